@@ -1,0 +1,2 @@
+//! The `sparselife` program.
+fn main() {}

@@ -1,0 +1,79 @@
+//! Keeps one call within its budget.
+
+use std::time::Instant;
+
+use super::{Budget, CancelToken, Progress, StopReason};
+use crate::count::Count;
+use crate::error::Result;
+
+/// Effort, counted by the code that spends it. A unit is roughly a nanosecond on a fast core, but
+/// no clock is involved, so the same run always does the same work.
+pub(crate) type Work = u64;
+
+/// The work between two looks at the clock and the cancel token.
+const POLL_INTERVAL: Work = 200_000;
+
+/// The work between two progress reports.
+const PROGRESS_INTERVAL: Work = 2_000_000;
+
+/// A running [`Budget`].
+pub(crate) struct Meter<'a> {
+    budget: &'a Budget,
+    deadline: Option<Instant>,
+    spent: Work,
+    next_poll: Work,
+    next_progress: Work,
+}
+
+impl<'a> Meter<'a> {
+    pub(crate) fn new(budget: &'a Budget) -> Self {
+        let deadline = budget.deadline_from_now();
+        Self { budget, deadline, spent: 0, next_poll: 0, next_progress: PROGRESS_INTERVAL }
+    }
+
+    /// Counts work that is about to be done. Cheap enough for an inner loop.
+    ///
+    /// # Errors
+    /// If the time has run out or the run is cancelled.
+    #[inline]
+    pub(crate) fn spend(&mut self, work: Work) -> Result<()> {
+        self.spent += work;
+        if self.spent < self.next_poll { Ok(()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
+        if self.budget.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+            return Err(StopReason::Cancelled.into());
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(StopReason::Time.into());
+        }
+        self.next_poll = self.spent + POLL_INTERVAL;
+        Ok(())
+    }
+
+    pub(crate) fn spent(&self) -> Work {
+        self.spent
+    }
+
+    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+        self.budget.has_room_for(bytes)
+    }
+
+    /// Fails unless `bytes` fit under the memory cap.
+    pub(crate) fn need_room_for(&self, bytes: u64) -> Result<()> {
+        if self.has_room_for(bytes) { Ok(()) } else { Err(StopReason::Memory.into()) }
+    }
+
+    /// Tells the progress callback the generation and the memory in use, if a report is due.
+    pub(crate) fn report(&mut self, facts: impl FnOnce() -> (Count, u64)) {
+        if let Some(callback) =
+            self.budget.progress.as_ref().filter(|_| self.spent >= self.next_progress)
+        {
+            self.next_progress = self.spent + PROGRESS_INTERVAL;
+            let (generation, memory) = facts();
+            callback(&Progress { generation, memory });
+        }
+    }
+}

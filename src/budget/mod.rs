@@ -1,0 +1,155 @@
+//! What a run may spend, and how it is stopped.
+
+mod machine;
+mod meter;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::count::Count;
+pub(crate) use meter::{Meter, Work};
+
+/// Why a run ended before its last generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// The next step would not fit in memory.
+    Memory,
+    /// The deadline passed, or the timeout did.
+    Time,
+    /// The [`CancelToken`] was used.
+    Cancelled,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Memory => "going on would pass the memory cap",
+            Self::Time => "the time ran out",
+            Self::Cancelled => "the run was cancelled",
+        })
+    }
+}
+
+/// Stops a run from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that is not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops every run that holds this token, now and from now on.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) has been called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl From<Arc<AtomicBool>> for CancelToken {
+    /// A token that is cancelled while `flag` is true, as a signal handler may set it.
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
+/// How far a run has come, as told to [`Budget::on_progress`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The last whole generation.
+    pub generation: Count,
+    /// The bytes that count against the memory cap.
+    pub memory: u64,
+}
+
+type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
+
+/// The memory and time that a run may use, who may cancel it, and who hears of its progress.
+///
+/// A run that exhausts its budget fails with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped)
+/// and leaves a whole generation, from which it can go on. The clock is read only when there is a
+/// deadline or a timeout.
+#[derive(Clone, Default)]
+pub struct Budget {
+    memory: Option<u64>,
+    deadline: Option<Instant>,
+    timeout: Option<Duration>,
+    cancel: Option<CancelToken>,
+    progress: Option<ProgressCallback>,
+}
+
+impl Budget {
+    /// No deadline, and half the memory of the machine or its container.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Caps a universe's own allocations, with room kept for one snapshot of it.
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Stops any run that is going at `deadline`, or that starts after it.
+    #[must_use]
+    pub fn deadline(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// Gives each call this long, counted from its own start.
+    #[must_use]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Stops when `token` is cancelled.
+    #[must_use]
+    pub fn cancel_on(self, token: CancelToken) -> Self {
+        Self { cancel: Some(token), ..self }
+    }
+
+    /// Calls `callback` as a long run goes, some hundreds of times a second, on any thread.
+    #[must_use]
+    pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(callback)), ..self }
+    }
+
+    /// This budget with its timeout started now, for a job that makes many calls.
+    pub(crate) fn started(&self) -> Self {
+        Self { deadline: self.deadline_from_now(), timeout: None, ..self.clone() }
+    }
+
+    fn deadline_from_now(&self) -> Option<Instant> {
+        let timed_out = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        self.deadline.into_iter().chain(timed_out).min()
+    }
+
+    /// Whether `bytes` fit under the memory cap.
+    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+        match self.memory {
+            Some(cap) => bytes <= cap,
+            None => machine::has_room_for(bytes),
+        }
+    }
+}
+
+impl fmt::Debug for Budget {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Budget")
+            .field("memory", &self.memory)
+            .field("deadline", &self.deadline)
+            .field("timeout", &self.timeout)
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! Rectangles of any size, anywhere.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Rect;
+use crate::count::{Coordinate, Count};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The smallest rectangle around a pattern's cells, which may lie beyond `i64`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// The first column.
+    pub x: Coordinate,
+    /// The first row.
+    pub y: Coordinate,
+    /// The number of columns, at least 1.
+    pub width: Count,
+    /// The number of rows, at least 1.
+    pub height: Count,
+}
+
+impl Bounds {
+    /// The last column, which is inside.
+    pub fn right(&self) -> Coordinate {
+        last(&self.x, &self.width)
+    }
+
+    /// The last row, which is inside.
+    pub fn bottom(&self) -> Coordinate {
+        last(&self.y, &self.height)
+    }
+
+    /// The same rectangle on `i64` coordinates.
+    ///
+    /// # Errors
+    /// If any of it lies beyond `i64`.
+    pub fn to_rect(&self) -> Result<Rect> {
+        match [&self.x, &self.y, &self.right(), &self.bottom()].map(i64::try_from) {
+            [Ok(left), Ok(top), Ok(right), Ok(bottom)] => {
+                Ok(Rect::from_corners((left, top), (right, bottom)))
+            }
+            _ => Err(Error::new(
+                ErrorKind::OutOfRange,
+                "the pattern has cells outside the range of i64",
+            )),
+        }
+    }
+}
+
+fn last(first: &Coordinate, side: &Count) -> Coordinate {
+    first + &side.clone().into() - 1.into()
+}
+
+impl From<Rect> for Bounds {
+    fn from(rect: Rect) -> Self {
+        Self {
+            x: rect.left().into(),
+            y: rect.top().into(),
+            width: rect.width().into(),
+            height: rect.height().into(),
+        }
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} by {} at ({}, {})", self.width, self.height, self.x, self.y)
+    }
+}

@@ -1,0 +1,11 @@
+//! Points, rectangles and the symmetries of the square. x grows right and y grows down.
+
+mod bounds;
+mod orientation;
+mod point;
+mod rect;
+
+pub use bounds::Bounds;
+pub use orientation::Orientation;
+pub use point::Point;
+pub use rect::Rect;

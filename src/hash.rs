@@ -1,0 +1,86 @@
+//! Hashing: the one place that names `fxhash`.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use fxhash::FxHasher64;
+
+pub(crate) type HashSet<T> = hashbrown::HashSet<T, BuildFx>;
+pub(crate) type HashMap<K, V> = hashbrown::HashMap<K, V, BuildFx>;
+
+/// The odd number nearest to 2^64 over the golden ratio.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Multiplies to 128 bits and folds the halves together, so that every bit in reaches every bit out.
+#[inline]
+pub(crate) fn fold_multiply(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline]
+pub(crate) fn hash_of(value: &impl Hash) -> u64 {
+    BuildFx.hash_one(value)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BuildFx;
+
+impl BuildHasher for BuildFx {
+    type Hasher = MixedFx;
+
+    #[inline]
+    fn build_hasher(&self) -> MixedFx {
+        MixedFx(FxHasher64::default())
+    }
+}
+
+/// `fxhash`, mended in the two ways that coordinates need.
+///
+/// Alone, it leaves the low bits weak, and `hashbrown` indexes by them, so keys spaced by a power
+/// of two pile up: the finish folds the high bits down. And small pairs such as (x, y) and
+/// (-x, -y) can collide in all 64 bits: each signed word is first offset by a large odd constant.
+pub(crate) struct MixedFx(FxHasher64);
+
+impl Hasher for MixedFx {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(bytes);
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.0.write_u32(word);
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0.write_u64(word);
+    }
+
+    #[inline]
+    fn write_i64(&mut self, word: i64) {
+        self.0.write_u64((word as u64).wrapping_add(GOLDEN));
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        fold_multiply(self.0.finish(), GOLDEN)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::hash_of;
+
+    /// Random hashes would fill 1 - 1/e, or 63%, of as many buckets as there are keys.
+    #[test]
+    fn grids_of_any_spacing_fill_the_buckets() {
+        for shift in 0..56 {
+            let keys =
+                (-64..64i64).flat_map(|x| (-64..64i64).map(move |y| (x << shift, y << shift)));
+            let buckets: std::collections::HashSet<u64> =
+                keys.map(|key| hash_of(&key) % (1 << 14)).collect();
+            assert!(buckets.len() > 1 << 13, "spacing 2^{shift} fills {} buckets", buckets.len());
+        }
+    }
+}

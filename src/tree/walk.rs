@@ -1,0 +1,243 @@
+//! Walks over any quadtree of 8x8 leaves: a pattern's, or HashLife's.
+
+use std::hash::Hash;
+use std::ops::Deref;
+
+use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
+use crate::error::{Result, out_of_memory};
+use crate::geometry::{Point, Rect};
+use crate::hash::HashMap;
+use crate::limits::Limits;
+
+/// The four squares of this level that meet at the origin hold every cell within `i64`.
+const I64_QUADRANT_LEVEL: u32 = 64;
+
+/// Read access to a quadtree centred on the origin. An empty square is `None`.
+pub(crate) trait Quadtree {
+    type Node: Copy + Ord + Hash;
+
+    /// The root and its level, which is at least 4.
+    fn root(&self) -> Option<(u32, Self::Node)>;
+
+    fn quarters(&self, level: u32, node: Self::Node) -> [Option<Self::Node>; 4];
+
+    fn bits(&self, leaf: Self::Node) -> u64;
+}
+
+/// Runs one level of a recursion over a tree, on more stack if the tree is deep enough to need it.
+#[inline]
+pub(crate) fn descend<T>(level: u32, recurse: impl FnOnce() -> T) -> T {
+    if level > 64 && level.is_multiple_of(16) {
+        stacker::maybe_grow(256 << 10, 2 << 20, recurse)
+    } else {
+        recurse()
+    }
+}
+
+/// A node that is not empty, and where it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Square<Node> {
+    pub(crate) level: u32,
+    pub(crate) node: Node,
+    /// The x of the top-left cell.
+    pub(crate) left: i128,
+    /// The y of the top-left cell.
+    pub(crate) top: i128,
+}
+
+impl<Node: Copy> Square<Node> {
+    /// The squares, one to a quadrant, that hold all of the tree's cells within `i64`.
+    pub(crate) fn quadrants(tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
+        std::array::from_fn(|index| {
+            let (root_level, root) = tree.root()?;
+            let (mut level, mut node) = (root_level - 1, tree.quarters(root_level, root)[index]?);
+            while level > I64_QUADRANT_LEVEL {
+                (level, node) = (level - 1, tree.quarters(level, node)[3 - index]?);
+            }
+            let start = |half: usize| (half as i128 - 1) << level;
+            Some(Self { level, node, left: start(index % 2), top: start(index / 2) + 1 })
+        })
+    }
+
+    #[inline]
+    pub(crate) fn quarters(&self, tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
+        let (level, nodes) = (self.level - 1, tree.quarters(self.level, self.node));
+        std::array::from_fn(|index| {
+            let (left, top) = (
+                self.left + ((index as i128 % 2) << level),
+                self.top + ((index as i128 / 2) << level),
+            );
+            Some(Self { level, node: nodes[index]?, left, top })
+        })
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(&self, rect: Rect) -> bool {
+        let side = 1i128 << self.level;
+        let along = |start: i128, first: i64, last: i64| {
+            start <= last.into() && start + side > first.into()
+        };
+        along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
+    }
+
+    #[inline]
+    pub(crate) fn is_inside(&self, rect: Rect) -> bool {
+        let side = 1i128 << self.level;
+        let along = |start: i128, first: i64, last: i64| {
+            start >= first.into() && start + side - 1 <= last.into()
+        };
+        along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
+    }
+
+    /// This square, which must be a leaf, less its cells outside `rect`.
+    #[inline]
+    pub(crate) fn block_within(&self, tree: &impl Quadtree<Node = Node>, rect: Rect) -> Block {
+        Block {
+            x: (self.left >> 3) as i64,
+            y: ((self.top - 1) >> 3) as i64,
+            bits: tree.bits(self.node),
+        }
+        .clipped(rect)
+    }
+}
+
+/// The blocks of a tree that have cells in a rectangle, clipped to it, in Z order.
+#[derive(Clone)]
+pub(crate) struct Blocks<T: Deref<Target: Quadtree>> {
+    tree: T,
+    rect: Rect,
+    pending: Vec<Square<<T::Target as Quadtree>::Node>>,
+}
+
+impl<T: Deref<Target: Quadtree + Sized>> Blocks<T> {
+    pub(crate) fn new(tree: T, rect: Rect) -> Self {
+        let pending = Square::quadrants(&*tree).into_iter().rev().flatten().collect();
+        Self { tree, rect, pending }
+    }
+}
+
+impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
+    type Item = Block;
+
+    fn next(&mut self) -> Option<Block> {
+        loop {
+            let square = self.pending.pop()?;
+            if !square.overlaps(self.rect) {
+                continue;
+            }
+            if square.level > LEAF_LEVEL {
+                self.pending.extend(square.quarters(&*self.tree).into_iter().rev().flatten());
+                continue;
+            }
+            let block = square.block_within(&*self.tree, self.rect);
+            if block.bits != 0 {
+                return Some(block);
+            }
+        }
+    }
+}
+
+pub(crate) fn contains(tree: &impl Quadtree, cell: Point) -> bool {
+    let mut squares = Square::quadrants(tree);
+    while let Some(square) =
+        squares.into_iter().flatten().find(|square| square.overlaps(cell.into()))
+    {
+        if square.level == LEAF_LEVEL {
+            return square.block_within(tree, cell.into()).bits != 0;
+        }
+        squares = square.quarters(tree);
+    }
+    false
+}
+
+/// Copies a whole tree, or only its cells within a rectangle.
+pub(crate) fn copy<Q: Quadtree>(source: &Q, within: Option<Rect>, limits: &Limits) -> Result<Tree> {
+    let Some((root_level, root)) = source.root() else { return Ok(Tree::empty()) };
+    let mut copier =
+        Copier { source, builder: TreeBuilder::new(limits), copies: HashMap::default() };
+    let Some(rect) = within else {
+        let root = copier.whole(root_level, root)?;
+        return copier.builder.finish(root_level, root);
+    };
+    let level = root_level.min(I64_QUADRANT_LEVEL + 1);
+    let root = copier.join_parts(level, Square::quadrants(source), rect)?;
+    copier.builder.finish(level, root)
+}
+
+struct Copier<'a, Q: Quadtree> {
+    source: &'a Q,
+    builder: TreeBuilder,
+    /// By level, node, and the sides of the rectangle that cut it: a side cuts every square of a
+    /// level at the same offset.
+    copies: HashMap<(u32, Q::Node, u8), NodeId>,
+}
+
+impl<Q: Quadtree> Copier<'_, Q> {
+    /// No side of the rectangle cuts the node.
+    const UNCUT: u8 = 0;
+
+    fn whole(&mut self, level: u32, node: Q::Node) -> Result<NodeId> {
+        if level == LEAF_LEVEL {
+            return self.builder.leaf(self.source.bits(node));
+        }
+        self.remember((level, node, Self::UNCUT), |copier| {
+            let mut quarters = [EMPTY; 4];
+            for (copy, quarter) in quarters.iter_mut().zip(copier.source.quarters(level, node)) {
+                if let Some(quarter) = quarter {
+                    *copy = descend(level, || copier.whole(level - 1, quarter))?;
+                }
+            }
+            copier.builder.node(level, quarters)
+        })
+    }
+
+    fn part(&mut self, square: Square<Q::Node>, rect: Rect) -> Result<NodeId> {
+        if square.is_inside(rect) {
+            return self.whole(square.level, square.node);
+        }
+        if square.level == LEAF_LEVEL {
+            return self.builder.leaf(square.block_within(self.source, rect).bits);
+        }
+        let last = (1i128 << square.level) - 1;
+        let cuts = u8::from(square.left < rect.left().into())
+            | u8::from(square.top < rect.top().into()) << 1
+            | u8::from(square.left + last > rect.right().into()) << 2
+            | u8::from(square.top + last > rect.bottom().into()) << 3;
+        self.remember((square.level, square.node, cuts), |copier| {
+            copier.join_parts(square.level, square.quarters(copier.source), rect)
+        })
+    }
+
+    fn join_parts(
+        &mut self,
+        level: u32,
+        squares: [Option<Square<Q::Node>>; 4],
+        rect: Rect,
+    ) -> Result<NodeId> {
+        let mut quarters = [EMPTY; 4];
+        for (copy, square) in quarters.iter_mut().zip(squares) {
+            if let Some(square) = square.filter(|square| square.overlaps(rect)) {
+                *copy = self.part(square, rect)?;
+            }
+        }
+        self.builder.node(level, quarters)
+    }
+
+    fn remember(
+        &mut self,
+        key: (u32, Q::Node, u8),
+        make: impl FnOnce(&mut Self) -> Result<NodeId>,
+    ) -> Result<NodeId> {
+        // A square of four leaves is as quick to copy again as to look up.
+        if key.0 == LEAF_LEVEL + 1 {
+            return make(self);
+        }
+        if let Some(&copy) = self.copies.get(&key) {
+            return Ok(copy);
+        }
+        let copy = make(self)?;
+        self.copies.try_reserve(1).map_err(out_of_memory)?;
+        self.copies.insert(key, copy);
+        Ok(copy)
+    }
+}
