@@ -1,31 +1,94 @@
 //! Rules, and the grids that they run on.
 
+mod birth_survival;
 mod grid;
+mod map;
+mod names;
+mod neighbors;
+mod parse;
+mod suffix;
 mod table;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use table::{CENTER, FULL, Neighborhood, Table, bit_at};
 
-use crate::geometry::Rect;
+use crate::geometry::{Orientation, Rect};
+use neighbors::Neighbors;
 
 /// A two-state rule on the 3x3 neighbourhood, and the grid that it runs on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+///
+/// It parses from any of these spellings and prints in the canonical one, which serde stores too.
+///
+/// | Kind | Examples |
+/// |---|---|
+/// | Outer-totalistic, B0 included | `B36/S23`, `b36s23`, `23/36` (survivals first) |
+/// | Isotropic | `B2-a/S12` |
+/// | Von Neumann, hexagonal | `B2/S013V`, `B2/S34H` |
+/// | Any table | `MAP` and 86, 22 or 6 characters of base64 |
+/// | A common name | `Life`, `HighLife`, `Seeds`, `Day & Night`, `tlife` |
+/// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
+///
+/// Rules are equal when they do the same on the same grid, however they were written.
+///
+/// A malformed string fails with [`ErrorKind::Parse`](crate::ErrorKind::Parse). One of another
+/// family (Generations, Larger than Life, one-dimensional, hexagonal isotropic, History, Super or
+/// a rule table) fails with [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported).
+///
+/// ```
+/// use sparselife::Rule;
+///
+/// assert_eq!("23/3".parse::<Rule>()?, Rule::LIFE);
+/// let rule: Rule = "highlife:t64".parse()?;
+/// assert_eq!(rule.to_string(), "B36/S23:T64,64");
+/// assert!(rule.is_finite());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Copy)]
 pub struct Rule {
     table: Table,
     grid: Grid,
+    notation: Notation,
+}
+
+/// The choices in printing a rule that its table and grid leave open.
+#[derive(Clone, Copy)]
+struct Notation {
+    neighbors: Neighbors,
+    map: bool,
+    negative_shift: bool,
+}
+
+impl Notation {
+    const PLAIN: Self = Self { neighbors: Neighbors::Moore, map: false, negative_shift: false };
 }
 
 impl Rule {
     /// Conway's Life, `B3/S23`, on an unbounded plane.
-    pub const LIFE: Self = Self { table: Table::LIFE, grid: Grid::UNBOUNDED };
+    pub const LIFE: Self =
+        Self { table: Table::LIFE, grid: Grid::UNBOUNDED, notation: Notation::PLAIN };
 
     /// The cells of the grid, if it is bounded. A strip's infinite side spans all of `i64`.
     pub fn bounds(&self) -> Option<Rect> {
         self.grid.is_bounded().then(|| self.grid.rect())
     }
 
+    /// Whether the grid has edges all round, unlike the unbounded plane or a strip.
+    pub fn is_finite(&self) -> bool {
+        self.grid.is_finite()
+    }
+
     pub(crate) fn new(table: Table, grid: Grid) -> Self {
-        Self { table, grid }
+        let mut choices = Neighbors::ALL.into_iter();
+        let notation = match choices.find(|&choice| birth_survival::can_write(&table, choice)) {
+            Some(neighbors) => Notation { neighbors, ..Notation::PLAIN },
+            None => Notation { map: true, ..Notation::PLAIN },
+        };
+        Self { table, grid, notation }
     }
 
     pub(crate) fn grid(&self) -> &Grid {
@@ -56,5 +119,58 @@ impl Rule {
 impl Default for Rule {
     fn default() -> Self {
         Self::LIFE
+    }
+}
+
+/// Whether a neighbourhood has the same fate when it is turned or flipped by `orientation`.
+pub(crate) fn is_symmetric(table: &Table, orientation: Orientation) -> bool {
+    (0..=FULL).all(|cells| {
+        table.next_state(cells) == table.next_state(neighbors::oriented(cells, orientation))
+    })
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.table == other.table && self.grid == other.grid
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.table, self.grid).hash(hasher);
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Notation { neighbors, map, negative_shift } = self.notation;
+        let mut text = String::new();
+        if map {
+            map::write(&self.table, neighbors, &mut text);
+        } else {
+            birth_survival::write(&self.table, neighbors, &mut text)?;
+        }
+        suffix::write(&self.grid, negative_shift, &mut text)?;
+        formatter.pad(&text)
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

@@ -1,0 +1,106 @@
+//! The suffix that names a bounded grid: `:T20,10`, `:K8*+1,6`, `:S30`.
+
+use std::fmt::{self, Write};
+
+use super::parse::Refusal;
+use super::{Grid, Topology};
+
+const LONGEST_SIDE: u32 = 2_000_000_000;
+
+/// A width or a height, with its marks.
+#[derive(Clone, Copy)]
+struct Side {
+    length: u32,
+    starred: bool,
+    shift: i64,
+}
+
+impl Side {
+    fn parse(text: &str) -> Result<Self, Refusal> {
+        let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let digits = length.strip_suffix('*').unwrap_or(length);
+        let starred = digits.len() < length.len();
+        let length = digits.parse().ok().filter(|&side| side <= LONGEST_SIDE).ok_or_else(|| {
+            Refusal::malformed(format!("a grid's side is a number from 0 to {LONGEST_SIDE}"))
+        })?;
+        let shift = if shift.is_empty() { Ok(0) } else { shift.parse() };
+        let shift = shift.map_err(|_| Refusal::malformed("a grid's shift is a whole number"))?;
+        Ok(Self { length, starred, shift })
+    }
+
+    /// The shift, as a distance forward that is less than the side.
+    fn reduced_shift(self) -> u32 {
+        self.shift.checked_rem_euclid(self.length.into()).unwrap_or(0) as u32
+    }
+}
+
+/// Reads what follows the colon. Also says whether a shift was written as negative.
+pub(super) fn parse(text: &str) -> Result<(Grid, bool), Refusal> {
+    let text = text.to_ascii_uppercase().replace(' ', "");
+    let require = |holds, cause: &str| if holds { Ok(()) } else { Err(Refusal::malformed(cause)) };
+    require(
+        text.starts_with(['P', 'T', 'K', 'C', 'S']),
+        "after the colon comes a grid, which starts with P, T, K, C or S, as T20,10 does",
+    )?;
+    let (letter, sides) = text.split_at(1);
+    let (width, height) = match sides.split_once(',') {
+        Some((width, height)) => (Side::parse(width)?, Side::parse(height)?),
+        None => Side::parse(sides).map(|side| (side, Side { starred: false, shift: 0, ..side }))?,
+    };
+    let finite = width.length != 0 && height.length != 0;
+    let shifted = width.shift != 0 || height.shift != 0;
+    require(finite || "PT".contains(letter), "only a plane or a torus can have a side of 0")?;
+    require(finite || !shifted, "a grid with an infinite side cannot have a shift")?;
+    require(!shifted || "TK".contains(letter), "only a torus or a Klein bottle has a shift")?;
+    require(letter == "K" || !(width.starred || height.starred), "only a Klein bottle has a `*`")?;
+    let topology = match letter {
+        "T" if width.length != 0 || height.length != 0 => {
+            let (top_shift, side_shift) = (width.reduced_shift(), height.reduced_shift());
+            require(top_shift == 0 || side_shift == 0, "only one side of a torus can be shifted")?;
+            Topology::Torus { top_shift, side_shift }
+        }
+        "K" => {
+            require(!(width.starred && height.starred), "a Klein bottle has a `*` on one side")?;
+            let (reversed, other) = if width.starred { (width, height) } else { (height, width) };
+            require(other.reduced_shift() == 0, "a Klein bottle's shift goes on its `*` side")?;
+            let shifted = reversed.reduced_shift() != 0 && reversed.length.is_multiple_of(2);
+            Topology::Klein { top_reversed: width.starred, shifted }
+        }
+        "C" => Topology::CrossSurface,
+        "S" => {
+            require(width.length == height.length, "a sphere is square, so it takes one number")?;
+            Topology::Sphere
+        }
+        _ => Topology::Plane,
+    };
+    let grid = Grid { topology, width: width.length, height: height.length };
+    Ok((grid, width.shift < 0 || height.shift < 0))
+}
+
+pub(super) fn write(grid: &Grid, negative_shift: bool, out: &mut String) -> fmt::Result {
+    let Grid { topology, width, height } = *grid;
+    let shift = |shift: u32, side: u32| match shift {
+        0 => String::new(),
+        _ if negative_shift => format!("-{}", side - shift),
+        _ => format!("+{shift}"),
+    };
+    match topology {
+        _ if !grid.is_bounded() => Ok(()),
+        Topology::Plane => write!(out, ":P{width},{height}"),
+        Topology::Torus { top_shift, side_shift } => {
+            write!(
+                out,
+                ":T{width}{},{height}{}",
+                shift(top_shift, width),
+                shift(side_shift, height)
+            )
+        }
+        Topology::Klein { top_reversed, shifted } => {
+            let marks = if shifted { "*+1" } else { "*" };
+            let (top, side) = if top_reversed { (marks, "") } else { ("", marks) };
+            write!(out, ":K{width}{top},{height}{side}")
+        }
+        Topology::CrossSurface => write!(out, ":C{width},{height}"),
+        Topology::Sphere => write!(out, ":S{width}"),
+    }
+}

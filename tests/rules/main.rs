@@ -1,0 +1,3 @@
+//! Rule strings, and what each family of rules does on each grid.
+
+mod strings;

@@ -1,0 +1,184 @@
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use sparselife::{ErrorKind, Rect, Rule};
+
+const LIFE_AS_MAP: &str =
+    "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
+
+fn rule(text: &str) -> Rule {
+    text.parse().unwrap()
+}
+
+/// The second of each pair is what bgolly 3.3 saves for the first.
+#[test]
+fn rules_print_as_golly_prints_them() {
+    for (text, canonical) in [
+        ("b36/s23", "B36/S23"),
+        ("S23/B36", "B36/S23"),
+        ("b36s23", "B36/S23"),
+        ("s23b36", "B36/S23"),
+        ("23/36", "B36/S23"),
+        ("B633/S32", "B36/S23"),
+        ("B3/23", "B3/S23"),
+        ("23/B3", "B3/S23"),
+        ("S23/3", "B3/S23"),
+        ("3/S23", "B3/S23"),
+        ("b2", "B2/S"),
+        ("/2", "B2/S"),
+        ("S23", "B/S23"),
+        ("B2-a/S12", "B2-a/S12"),
+        ("B2a2c/S", "B2ac/S"),
+        ("B2_S2a", "B2/S2a"),
+        ("B2ceaikn3aceijk/S4aceijkn", "B23-nqry/S4aceijkn"),
+        ("B2/S34H", "B2/S34H"),
+        ("b2s013v", "B2/S013V"),
+        ("MAPAAAAAA==", "MAPAAAAAA"),
+        (LIFE_AS_MAP, LIFE_AS_MAP),
+        ("B3/S23:t10-3,8", "B3/S23:T10-3,8"),
+        ("B3/S23:T10,8+9", "B3/S23:T10,8+1"),
+        ("B3/S23:T10+10,8", "B3/S23:T10,8"),
+        ("B3/S23:T10+2", "B3/S23:T10+2,10"),
+        ("B3/S23:T0,5", "B3/S23:T0,5"),
+        ("B3/S23:P0,0", "B3/S23"),
+        ("B3/S23:K10,8", "B3/S23:K10,8*"),
+        ("B3/S23:K10*", "B3/S23:K10*,10"),
+        ("B3/S23:K10*+3,8", "B3/S23:K10*+1,8"),
+        ("B3/S23:K11*+1,8", "B3/S23:K11*,8"),
+        ("B3/S23:C5", "B3/S23:C5,5"),
+        ("B3/S23:S10", "B3/S23:S10"),
+    ] {
+        assert_eq!(rule(text).to_string(), canonical, "{text}");
+    }
+}
+
+#[test]
+fn common_names_are_known_in_any_case() {
+    for (name, canonical) in [
+        ("LIFE", "B3/S23"),
+        ("Conway's Life", "B3/S23"),
+        ("highlife:T8", "B36/S23:T8,8"),
+        ("Seeds", "B2/S"),
+        ("Day & Night", "B3678/S34678"),
+        ("DayAndNight", "B3678/S34678"),
+        ("tlife", "B3/S2-i34q"),
+        ("2x2", "B36/S125"),
+    ] {
+        assert_eq!(rule(name).to_string(), canonical, "{name}");
+    }
+}
+
+#[test]
+fn equality_ignores_the_spelling() {
+    let lives = ["Life", LIFE_AS_MAP, "B3aceijknqry/S23", "23/3/2", "B3/S23:T0,0"];
+    assert_eq!(lives.map(rule).into_iter().collect::<HashSet<_>>(), [Rule::LIFE].into());
+    assert_eq!(rule("Life:T10-3,8"), rule("Life:T10+7,8"));
+    assert_eq!(rule("B/S01234V"), rule("B/S012345678"));
+    assert_ne!(rule("Life:T8"), rule("Life:P8"));
+}
+
+#[test]
+fn a_strip_is_bounded_but_not_finite() {
+    assert_eq!(rule("Life:P5,4").bounds(), Some(Rect::from_corners((-2, -2), (2, 1))));
+    assert!(rule("Life:P5,4").is_finite());
+    assert!(rule("Life:T5,0").bounds().is_some() && !rule("Life:T5,0").is_finite());
+    assert!(Rule::LIFE.bounds().is_none() && !Rule::LIFE.is_finite());
+}
+
+fn assert_refused(kind: ErrorKind, cases: &[(&str, &str)]) {
+    for (text, cause) in cases {
+        let error = text.parse::<Rule>().unwrap_err();
+        let message = error.to_string();
+        assert_eq!(error.kind(), kind, "{message}");
+        assert!(["rule", text, cause].iter().all(|part| message.contains(part)), "{message}");
+    }
+}
+
+#[test]
+fn other_families_are_refused_by_name() {
+    let cases = [
+        ("345/2/4", "Generations"),
+        ("/2/3:T10", "Generations"),
+        ("B2/S/C3", "Generations"),
+        ("g3b2s", "Generations"),
+        ("MAPAAAAAA/3", "Generations"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
+        ("W30", "one-dimensional"),
+        ("B2o/S2m34H", "hexagonal isotropic"),
+        ("WireWorld", "rule tables"),
+        ("Banks-I", "rule tables"),
+        ("LifeHistory", "`History`"),
+        ("B36/S23Super:T8", "`Super`"),
+        ("LifeInvestigator", "`Investigator`"),
+    ];
+    assert_refused(ErrorKind::Unsupported, &cases);
+}
+
+#[test]
+fn malformed_rules_are_refused_with_the_cause() {
+    let cases = [
+        ("", "empty"),
+        ("B39/S23", "9 neighbours"),
+        ("B2/S5V", "only 4"),
+        ("23", "which digits"),
+        ("B3/B2", "one B half"),
+        ("B2H/S34", "last"),
+        ("B2z/S", "`z`"),
+        ("B0c/S", "`c`"),
+        ("B2a/SV", "suffix V"),
+        ("B2-/S", "minus"),
+        ("B2-a2a/S", "twice"),
+        ("B3/S2é", "'é'"),
+        ("MAPAAAA", "has 4"),
+        ("MAPAA!AAA", "base64"),
+        ("Life:", "grid"),
+        ("Life:T10,x", "side"),
+        ("Life:T2000000001", "side"),
+        ("Life:T10+1,8+1", "one side"),
+        ("Life:T0,8+1", "infinite"),
+        ("Life:P10+1,8", "shift"),
+        ("Life:T10*,8", "`*`"),
+        ("Life:K10+1,8*", "shift"),
+        ("Life:K10*,8*", "one side"),
+        ("Life:C0,8", "side of 0"),
+        ("Life:S10,8", "square"),
+    ];
+    assert_refused(ErrorKind::Parse, &cases);
+}
+
+#[test]
+fn serde_stores_the_string() {
+    let torus = rule("23/36:t8");
+    assert_eq!(serde_json::to_string(&torus).unwrap(), r#""B36/S23:T8,8""#);
+    let bytes = postcard::to_stdvec(&torus).unwrap();
+    assert_eq!(postcard::from_bytes::<Rule>(&bytes).unwrap(), torus);
+    assert!(serde_json::from_str::<Rule>(r#""B9""#).is_err());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_rule_survives_printing(
+        text in "(B0?(2-?[aceikn]{1,5})?(5-?[aceijknqry]{1,9})?/S(4-?[aceijknqrtwyz]{1,12})?8?\
+                 |B[0-4]{0,4}/S[0-4]{0,4}[VH]?|MAP[A-Za-z0-9+/]{6}|MAP[A-Za-z0-9+/]{22}\
+                 |MAP[A-Za-z0-9+/]{86})(:T[1-9][+-][0-9],7|:K8,[1-9]\\*\\+1|:[PCS][1-9])?",
+    ) {
+        let printed = rule(&text).to_string();
+        prop_assert_eq!(rule(&printed), rule(&text));
+        prop_assert_eq!(rule(&printed).to_string(), printed);
+    }
+
+    #[test]
+    fn any_text_is_a_rule_or_an_error_about_one(text in "(MAP|B|S)?[BSbs0-9/_:,*+TKVHac²é-]{0,10}") {
+        match text.parse::<Rule>() {
+            Ok(parsed) => prop_assert_eq!(rule(&parsed.to_string()), parsed),
+            Err(error) => prop_assert!(error.to_string().starts_with("the rule")),
+        }
+    }
+}
