@@ -1,6 +1,12 @@
 //! A pattern as an immutable value.
 
 mod cells;
+mod combine;
+mod crop;
+mod memo;
+mod shift;
+mod soup;
+mod transform;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,6 +18,7 @@ use crate::limits::{Limit, Limits};
 use crate::rule::Rule;
 use crate::tree::{self, BlockWriter, Tree};
 pub use cells::Cells;
+pub use combine::SetOperation;
 
 /// Live cells, a rule and a generation: an immutable value that is cheap to clone.
 ///
@@ -67,6 +74,11 @@ impl Pattern {
             rule.grid().require_inside(&bounds)?;
         }
         Ok(Self { tree, rule, generation })
+    }
+
+    /// Other cells, with this rule and generation.
+    fn with_tree(&self, tree: Tree) -> Result<Self> {
+        Self::from_tree(tree, self.rule, self.generation())
     }
 
     pub(crate) fn tree(&self) -> &Arc<Tree> {

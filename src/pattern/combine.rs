@@ -1,0 +1,195 @@
+//! Set operations on two patterns.
+
+use super::Pattern;
+use super::memo::Memo;
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Limits;
+use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Quarters, Tree, TreeBuilder, descend};
+
+/// Which cells of two patterns [`Pattern::combine_with`] keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SetOperation {
+    /// Those in either.
+    Union,
+    /// Those in both.
+    Intersection,
+    /// Those in the first and not in the second.
+    Difference,
+    /// Those in exactly one.
+    SymmetricDifference,
+}
+
+impl SetOperation {
+    #[inline]
+    fn apply(self, first: u64, second: u64) -> u64 {
+        match self {
+            Self::Union => first | second,
+            Self::Intersection => first & second,
+            Self::Difference => first & !second,
+            Self::SymmetricDifference => first ^ second,
+        }
+    }
+
+    /// Whether two squares may leave any cell, judged only by which of them are empty.
+    #[inline]
+    fn may_keep_any(self, first: NodeId, second: NodeId) -> bool {
+        // The three bits are a cell in the first alone, one in both, and one in the second alone.
+        self.apply(0b110 * u64::from(first != EMPTY), 0b011 * u64::from(second != EMPTY)) != 0
+    }
+}
+
+impl Pattern {
+    /// The cells of either pattern, at this one's generation.
+    ///
+    /// Like the other set operations, it costs one step for each distinct pair of nodes that
+    /// coincide, however many cells they hold.
+    ///
+    /// ```
+    /// use sparselife::{Orientation, Pattern, Rule};
+    ///
+    /// let glider = Pattern::from_cells(Rule::LIFE, [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
+    /// let oncoming = glider.orient(Orientation::Rotate180)?.translate(20, 21)?;
+    /// assert_eq!(glider.union(&oncoming)?.population(), 10);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the rules or the grids differ; if the rule's background alternates, and one generation
+    /// is odd and the other even; or if the work would pass the default limit on nodes.
+    pub fn union(&self, other: &Self) -> Result<Self> {
+        self.combine_with(other, SetOperation::Union, &Limits::default())
+    }
+
+    /// The cells that the patterns share, at this one's generation.
+    ///
+    /// # Errors
+    /// As [`union`](Self::union).
+    pub fn intersection(&self, other: &Self) -> Result<Self> {
+        self.combine_with(other, SetOperation::Intersection, &Limits::default())
+    }
+
+    /// This pattern less the cells of `other`.
+    ///
+    /// # Errors
+    /// As [`union`](Self::union).
+    pub fn difference(&self, other: &Self) -> Result<Self> {
+        self.combine_with(other, SetOperation::Difference, &Limits::default())
+    }
+
+    /// The cells of exactly one of the patterns, at this one's generation.
+    ///
+    /// # Errors
+    /// As [`union`](Self::union).
+    pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
+        self.combine_with(other, SetOperation::SymmetricDifference, &Limits::default())
+    }
+
+    /// Any of the four set operations, under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`union`](Self::union).
+    pub fn combine_with(
+        &self,
+        other: &Self,
+        operation: SetOperation,
+        limits: &Limits,
+    ) -> Result<Self> {
+        self.require_same_world(other)?;
+        let level = self.tree.root_level().max(other.tree.root_level());
+        let mut combiner = Combiner {
+            trees: [&self.tree, &other.tree],
+            operation,
+            builder: TreeBuilder::new(limits),
+            pairs: Memo::new(limits),
+        };
+        let root = combiner.join(level, combiner.trees.map(|tree| root_at(tree, level)))?;
+        drop(combiner.pairs);
+        self.with_tree(combiner.builder.finish(level, root)?)
+    }
+
+    /// Fails unless a cell means the same in both patterns.
+    pub(super) fn require_same_world(&self, other: &Self) -> Result<()> {
+        let cause = if self.rule != other.rule {
+            format!(
+                "patterns under different rules or grids cannot be mixed: {} and {}; \
+                 give them one rule with `Pattern::with_rule`",
+                self.rule, other.rule
+            )
+        } else if self.generation.is_odd() != other.generation.is_odd() && self.alternates() {
+            format!(
+                "generations {} and {} cannot be mixed: under the rule {}, the background is \
+                 alive in odd generations and dead in even ones",
+                self.generation, other.generation, self.rule
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Invalid, cause))
+    }
+
+    /// Whether the stored cells step one way from even generations and another from odd ones.
+    fn alternates(&self) -> bool {
+        let [even, odd] = self.rule.steps();
+        even != odd
+    }
+}
+
+/// The quarters of a tree's root, grown to `level`.
+///
+/// A square too large to be in the tree holds one quarter of the true root in its corner at the
+/// origin. It is numbered by its quadrant, from 1.
+fn root_at(tree: &Tree, level: u32) -> Quarters {
+    if level == tree.root_level() { true_root(tree) } else { [1, 2, 3, 4] }
+}
+
+fn true_root(tree: &Tree) -> Quarters {
+    tree.nodes(tree.root_level())[tree.root() as usize]
+}
+
+/// The quarters of any square below the root that [`root_at`] gives.
+#[inline]
+fn quarters(tree: &Tree, level: u32, node: NodeId) -> Quarters {
+    if level < tree.root_level() {
+        return tree.nodes(level)[node as usize];
+    }
+    let mut quarters = [EMPTY; 4];
+    if let Some(quadrant) = (node as usize).checked_sub(1) {
+        quarters[3 - quadrant] = root_at(tree, level)[quadrant];
+    }
+    quarters
+}
+
+struct Combiner<'a> {
+    trees: [&'a Tree; 2],
+    operation: SetOperation,
+    builder: TreeBuilder,
+    pairs: Memo<(NodeId, NodeId)>,
+}
+
+impl Combiner<'_> {
+    fn pair(&mut self, level: u32, first: NodeId, second: NodeId) -> Result<NodeId> {
+        if !self.operation.may_keep_any(first, second) {
+            return Ok(EMPTY);
+        }
+        let [ours, theirs] = self.trees;
+        if level == LEAF_LEVEL {
+            let (first, second) = (ours.leaves()[first as usize], theirs.leaves()[second as usize]);
+            return self.builder.leaf(self.operation.apply(first, second));
+        }
+        if let Some(result) = self.pairs.get(level, &(first, second)) {
+            return Ok(result);
+        }
+        let result =
+            self.join(level, [quarters(ours, level, first), quarters(theirs, level, second)])?;
+        self.pairs.insert(level, (first, second), result)
+    }
+
+    fn join(&mut self, level: u32, [first, second]: [Quarters; 2]) -> Result<NodeId> {
+        let mut quarters = [EMPTY; 4];
+        for (index, quarter) in quarters.iter_mut().enumerate() {
+            *quarter = descend(level, || self.pair(level - 1, first[index], second[index]))?;
+        }
+        self.builder.node(level, quarters)
+    }
+}

@@ -1,0 +1,157 @@
+//! Moves a tree by any offset.
+
+use num_bigint::BigInt;
+
+use super::memo::Memo;
+use crate::error::{Result, out_of_memory};
+use crate::limits::{Limit, Limits};
+use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Quarters, Tree, TreeBuilder, descend};
+
+/// Four squares of one level, two by two, in the order of a node's quarters.
+type Four = [Option<NodeId>; 4];
+
+/// The cells of `source`, moved `dx` to the right and `dy` down.
+pub(super) fn shift(
+    source: &impl Quadtree<Node = NodeId>,
+    dx: &BigInt,
+    dy: &BigInt,
+    limits: &Limits,
+) -> Result<Tree> {
+    let Some((level, root)) = source.root() else { return Ok(Tree::empty()) };
+    let reach = dx.bits().max(dy.bits());
+    if reach > level.into() {
+        limits.check(Limit::Depth, reach)?;
+    }
+    // A root of this level holds the moved square, wherever it lands.
+    let top_level = u32::try_from(reach.max(level.into()) + 2).map_err(out_of_memory)?;
+    let margin = (BigInt::from(1) << (top_level - 1)) - (BigInt::from(1) << (level - 1));
+    let corner = [&margin + dx, &margin + dy];
+
+    let mut shifter = Shifter {
+        source,
+        offset: corner.each_ref().map(|start| -start),
+        aligned_up_to: corner.each_ref().map(|start| start.trailing_zeros().unwrap_or(u64::MAX)),
+        // The spare levels are trimmed when the tree is finished, so its depth is judged then.
+        builder: TreeBuilder::new(&limits.clone().with(Limit::Depth, u64::MAX)),
+        windows: Memo::new(limits),
+    };
+    let mut squares = shifter.spread(level, root)?;
+    for level in level..top_level {
+        let [column, row] = corner.each_ref().map(|start| start.bit(level.into()).into());
+        squares = parents(squares, level + 1, column, row, &mut shifter.builder)?;
+    }
+    drop(shifter.windows);
+    let tree = shifter.builder.finish(top_level, squares[0])?;
+    limits.check(Limit::Depth, tree.root_level().into()).map(|()| tree)
+}
+
+/// The four nodes of `level` around four squares, the first of which is quarter (`column`, `row`)
+/// of the first node.
+fn parents(
+    squares: Quarters,
+    level: u32,
+    column: usize,
+    row: usize,
+    builder: &mut TreeBuilder,
+) -> Result<Quarters> {
+    let mut parents = [[EMPTY; 4]; 4];
+    for (index, square) in squares.into_iter().enumerate() {
+        let (parent, quarter) = locate(column + index % 2, row + index / 2);
+        parents[parent][quarter] = square;
+    }
+    let [a, b, c, d] = parents.map(|quarters| builder.node(level, quarters));
+    Ok([a?, b?, c?, d?])
+}
+
+/// Which of four nodes holds the square at (`column`, `row`) of their sixteen, and as which quarter.
+#[inline]
+fn locate(column: usize, row: usize) -> (usize, usize) {
+    (row / 2 * 2 + column / 2, row % 2 * 2 + column % 2)
+}
+
+/// Each square of the result is a *window* on four squares of the source, and every window of a
+/// level has the same offset from the first of its four.
+struct Shifter<'a, Q> {
+    source: &'a Q,
+    /// Across and down. A level's offset is the remainder by its side.
+    offset: [BigInt; 2],
+    /// Across and down, the highest level whose offset is zero.
+    aligned_up_to: [u64; 2],
+    builder: TreeBuilder,
+    windows: Memo<Quarters>,
+}
+
+impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
+    /// The four squares of the result that the source's root lands on.
+    fn spread(&mut self, level: u32, root: NodeId) -> Result<Quarters> {
+        // Unless it is aligned, the first window starts in the empty square before the root.
+        let [across, down] = self.is_aligned(level).map(|aligned| usize::from(!aligned));
+        let mut squares = [EMPTY; 4];
+        for (index, square) in squares.iter_mut().enumerate() {
+            let four = std::array::from_fn(|part| {
+                (index % 2 + part % 2 == across && index / 2 + part / 2 == down).then_some(root)
+            });
+            *square = self.window(level, four)?;
+        }
+        Ok(squares)
+    }
+
+    fn is_aligned(&self, level: u32) -> [bool; 2] {
+        self.aligned_up_to.map(|highest| highest >= level.into())
+    }
+
+    fn window(&mut self, level: u32, mut four: Four) -> Result<NodeId> {
+        // Squares that the window misses must not tell two windows apart.
+        let [across, down] = self.is_aligned(level);
+        if across {
+            (four[1], four[3]) = (None, None);
+        }
+        if down {
+            (four[2], four[3]) = (None, None);
+        }
+        if four == [None; 4] {
+            return Ok(EMPTY);
+        }
+        let key = four.map(|node| node.unwrap_or(EMPTY));
+        if let Some(window) = self.windows.get(level, &key) {
+            return Ok(window);
+        }
+        let sixteen = four.map(|node| node.map_or([None; 4], |id| self.source.quarters(level, id)));
+        let [left, top] = self.offset_bits(level - 1, 1);
+        let within = |index: usize| -> Four {
+            std::array::from_fn(|part| {
+                let (node, quarter) =
+                    locate(left + index % 2 + part % 2, top + index / 2 + part / 2);
+                sixteen[node][quarter]
+            })
+        };
+        let [a, b, c, d] = [0, 1, 2, 3].map(within);
+        let quarters = if level - 1 == LEAF_LEVEL {
+            let offset = self.offset_bits(0, LEAF_LEVEL);
+            let [a, b, c, d] = [a, b, c, d].map(|leaves| self.leaf(leaves, offset));
+            [a?, b?, c?, d?]
+        } else {
+            let mut window = |four| descend(level, || self.window(level - 1, four));
+            [window(a)?, window(b)?, window(c)?, window(d)?]
+        };
+        let window = self.builder.node(level, quarters)?;
+        self.windows.insert(level, key, window)
+    }
+
+    /// Of each offset, `count` bits from bit `first` up.
+    fn offset_bits(&self, first: u32, count: u32) -> [usize; 2] {
+        self.offset.each_ref().map(|offset| {
+            (0..count).map(|bit| usize::from(offset.bit((first + bit).into())) << bit).sum()
+        })
+    }
+
+    #[inline]
+    fn leaf(&mut self, leaves: Four, [left, top]: [usize; 2]) -> Result<NodeId> {
+        let [nw, ne, sw, se] = leaves.map(|leaf| leaf.map_or(0, |leaf| self.source.bits(leaf)));
+        let rows =
+            |upper, lower| ((u128::from(lower) << 64 | u128::from(upper)) >> (8 * top)) as u64;
+        let from_west = u64::from_ne_bytes([0xff >> left; 8]);
+        self.builder
+            .leaf(rows(nw, sw) >> left & from_west | rows(ne, se) << (8 - left) & !from_west)
+    }
+}
