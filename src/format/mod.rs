@@ -1,1 +1,44 @@
-//! format
+//! Pattern files: reading, writing, and the serde forms.
+//!
+//! Bytes pass through `decode` (gzip, encodings) and `source` (lines, places, code tags) to
+//! `read`, which picks the format's reader. Readers gather cells on a `canvas` and all else in a
+//! `draft`. `write` checks a document against the limits and hands it to the format's writer.
+
+mod apgcode;
+mod canvas;
+mod decode;
+mod document;
+mod draft;
+mod emit;
+mod json;
+mod kind;
+mod life106;
+mod line;
+mod macrocell;
+mod mcell;
+mod output;
+mod picture;
+mod read;
+mod rle;
+mod runs;
+mod source;
+mod states;
+mod stored;
+mod text;
+mod warning;
+mod write;
+
+pub(crate) use decode::decode;
+pub use document::Document;
+pub use kind::Format;
+pub use output::check_writable;
+pub(crate) use output::write_file;
+pub use warning::{Warning, WarningKind};
+
+use crate::error::{Error, ErrorKind};
+
+/// The error for input that breaks its format's rules.
+#[cold]
+fn malformed(cause: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Parse, cause)
+}

@@ -1,0 +1,167 @@
+//! A pattern with what its file says about it.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use super::{Format, Warning, text};
+use crate::geometry::Rect;
+use crate::pattern::Pattern;
+
+/// A [`Pattern`] with its name, author and comments: what readers return and writers take.
+///
+/// Its text is always in single lines with no control characters, so that no comment can become
+/// a header or cells when it is written. Equality and serde cover the pattern, the text and the
+/// declared box, but not the format or the warnings, which describe one reading of one file.
+///
+/// ```
+/// use sparselife::{Document, Format};
+///
+/// let glider: Document = "#N Glider\nx = 3, y = 3\nbo$2bo$3o!".parse()?;
+/// assert_eq!(glider.name(), Some("Glider"));
+/// assert_eq!(glider.pattern().population(), 5);
+///
+/// let mut file = Vec::new();
+/// let lost = glider.write(&mut file, Format::Plaintext)?;
+/// assert_eq!(file, b"!Name: Glider\n.O.\n..O\nOOO\n");
+/// assert!(lost.is_empty());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Document {
+    pub(super) pattern: Pattern,
+    pub(super) name: Option<String>,
+    pub(super) author: Option<String>,
+    pub(super) comments: Vec<String>,
+    pub(super) declared_box: Option<Rect>,
+    pub(super) format: Option<Format>,
+    pub(super) warnings: Vec<Warning>,
+}
+
+impl Document {
+    /// A pattern with nothing said about it.
+    pub fn new(pattern: impl Into<Pattern>) -> Self {
+        Self { pattern: pattern.into(), ..Self::default() }
+    }
+
+    /// The cells, rule and generation.
+    pub fn pattern(&self) -> &Pattern {
+        &self.pattern
+    }
+
+    /// The pattern's name.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// Who found or built the pattern.
+    pub fn author(&self) -> Option<&str> {
+        self.author.as_deref()
+    }
+
+    /// The comments, a line each.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    /// The box that an RLE header declares, placed where the body starts. It need not match the
+    /// cells. It is `None` if there is no header, a side is 0, or the box passes `i64`.
+    pub fn declared_box(&self) -> Option<Rect> {
+        self.declared_box
+    }
+
+    /// The format that this was read from.
+    pub fn format(&self) -> Option<Format> {
+        self.format
+    }
+
+    /// The harmless oddities of the file that this was read from: the first of each kind.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The same name, author and comments on another pattern, such as a later generation.
+    #[must_use]
+    pub fn with_pattern(self, pattern: impl Into<Pattern>) -> Self {
+        let Self { name, author, comments, .. } = self;
+        Self { name, author, comments, ..Self::new(pattern) }
+    }
+
+    /// Sets the name, or clears it if `name` is blank. Line breaks become spaces.
+    #[must_use]
+    pub fn with_name(self, name: impl AsRef<str>) -> Self {
+        Self { name: text::label(name.as_ref()), ..self }
+    }
+
+    /// Sets the author, or clears it if `author` is blank. Line breaks become spaces.
+    #[must_use]
+    pub fn with_author(self, author: impl AsRef<str>) -> Self {
+        Self { author: text::label(author.as_ref()), ..self }
+    }
+
+    /// Replaces the comments. One that has several lines becomes several comments.
+    #[must_use]
+    pub fn with_comments(self, comments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut lines = Vec::new();
+        for comment in comments {
+            let comment = comment.as_ref().replace("\r\n", "\n");
+            lines.extend(comment.split(['\n', '\r']).map(text::one_line));
+        }
+        Self { comments: lines, ..self }
+    }
+
+    /// Sets the declared box. RLE keeps it, if it holds every cell and lies within the grid.
+    #[must_use]
+    pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
+        Self { declared_box: declared_box.into(), ..self }
+    }
+
+    /// The name, the author and each comment.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &String> {
+        self.name.iter().chain(&self.author).chain(&self.comments)
+    }
+
+    fn content(&self) -> impl Eq + Hash + '_ {
+        (&self.pattern, &self.name, &self.author, &self.comments, self.declared_box)
+    }
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        self.content() == other.content()
+    }
+}
+
+impl Eq for Document {}
+
+impl Hash for Document {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.content().hash(state);
+    }
+}
+
+impl From<Pattern> for Document {
+    fn from(pattern: Pattern) -> Self {
+        Self::new(pattern)
+    }
+}
+
+impl From<Document> for Pattern {
+    fn from(document: Document) -> Self {
+        document.pattern
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Document")
+            .field("pattern", &self.pattern)
+            .field("name", &self.name)
+            .field("author", &self.author)
+            .field("comments", &format_args!("{} lines", self.comments.len()))
+            .field("declared_box", &self.declared_box)
+            .field("format", &self.format)
+            .field("warnings", &self.warnings)
+            .finish()
+    }
+}

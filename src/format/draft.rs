@@ -1,0 +1,137 @@
+//! What a file has said so far, other than its cells.
+
+use std::fmt::Display;
+
+use super::canvas::Origin;
+use super::line::{Line, Place};
+use super::states::States;
+use super::{Document, Format, Warning, WarningKind, text};
+use crate::count::Count;
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+pub(super) struct Draft<'a> {
+    pub(super) limits: &'a Limits,
+    pub(super) document: Document,
+    pub(super) states: States,
+    pub(super) position: Option<Origin>,
+    rule: Option<(Rule, Place)>,
+    generation: Option<Count>,
+    text_size: u64,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(limits: &'a Limits) -> Self {
+        Self {
+            limits,
+            document: Document::default(),
+            states: States::Two,
+            position: None,
+            rule: None,
+            generation: None,
+            text_size: 0,
+        }
+    }
+
+    /// Keeps the first warning of each kind.
+    pub(super) fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
+        if self.document.warnings.iter().all(|warning| warning.kind() != kind) {
+            self.document.warnings.push(Warning::new(kind, message));
+        }
+    }
+
+    /// Counts a line that holds no cells against the limit.
+    pub(super) fn charge(&mut self, line: &Line<'_>) -> Result<()> {
+        self.text_size += line.raw.len() as u64 + text::LINE_OVERHEAD;
+        text::check_size(self.text_size, self.limits).map_err(|error| line.start.mark(error))
+    }
+
+    /// Takes a `#` line that the format has no other use for, as a name, an author or a comment.
+    pub(super) fn note(&mut self, line: &Line<'_>) {
+        match line.tagged() {
+            Some(("N" | "n", name)) => self.name(name),
+            Some(("O" | "o", author)) => self.author(author),
+            Some(("" | "C" | "c" | "D" | "d", comment)) => self.comment(comment),
+            _ => self.comment(line.text().trim_start_matches('#')),
+        }
+    }
+
+    /// A second name becomes a comment.
+    pub(super) fn name(&mut self, name: &str) {
+        match self.document.name {
+            None => self.document.name = text::label(name),
+            Some(_) => self.comment(name),
+        }
+    }
+
+    /// A second author becomes a comment.
+    pub(super) fn author(&mut self, author: &str) {
+        match self.document.author {
+            None => self.document.author = text::label(author),
+            Some(_) => self.comment(author),
+        }
+    }
+
+    pub(super) fn comment(&mut self, comment: &str) {
+        self.document.comments.push(text::one_line(comment));
+    }
+
+    pub(super) fn rule(&self) -> Rule {
+        self.rule.map_or(Rule::LIFE, |(rule, _)| rule)
+    }
+
+    pub(super) fn set_rule(&mut self, written: &str, place: Place) -> Result<()> {
+        let (rule, states) =
+            States::parse_rule(written.trim()).map_err(|error| place.mark(error))?;
+        agree("rule", self.rule.map(|(rule, _)| rule).as_ref(), &rule, place)?;
+        self.rule = Some((rule, place));
+        if states != States::Two {
+            self.states = states;
+            let message = format!(
+                "the rule {} is read as {rule}: odd states are alive, and the markings are dropped",
+                text::one_line(written.trim())
+            );
+            self.warn(WarningKind::LostStates, message);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_generation(&mut self, line: &Line<'_>, part: &str) -> Result<()> {
+        let generation = line.count(part.trim(), self.limits)?;
+        agree("generation", self.generation.as_ref(), &generation, line.place_of(part))?;
+        self.generation = Some(generation);
+        Ok(())
+    }
+
+    /// Reads `x y` or `x,y`.
+    pub(super) fn origin(&self, line: &Line<'_>, part: &str) -> Result<Origin> {
+        let [x, y] = line.pair(part)?;
+        Ok(Origin { x: line.coordinate(x, self.limits)?, y: line.coordinate(y, self.limits)? })
+    }
+
+    /// Gives the file's rule and generation to `cells`.
+    pub(super) fn finish(self, cells: &Pattern, format: Format) -> Result<Document> {
+        let pattern = cells.with_rule(self.rule()).map_err(|error| match self.rule {
+            Some((_, place)) => place.mark(error),
+            None => error,
+        })?;
+        let pattern = pattern.with_generation(self.generation.unwrap_or_default());
+        Ok(Document { pattern, format: Some(format), ..self.document })
+    }
+}
+
+/// Refuses a file that says two different things.
+pub(super) fn agree<T: PartialEq + Display>(
+    what: &str,
+    earlier: Option<&T>,
+    later: &T,
+    place: Place,
+) -> Result<()> {
+    earlier.filter(|&earlier| earlier != later).map_or(Ok(()), |earlier| {
+        Err(place.mark(super::malformed(format!(
+            "the file is ambiguous: its {what} is either {earlier} or {later}; remove one"
+        ))))
+    })
+}

@@ -1,0 +1,117 @@
+//! The formats, by name and by extension.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::output;
+use crate::error::{Error, ErrorKind, Result, find_named};
+
+/// A format of pattern files. It prints and parses as its name on the command line.
+///
+/// Reading needs no format: the content decides. Any format may be wrapped in gzip.
+///
+/// ```
+/// use sparselife::Format;
+///
+/// assert_eq!(Format::from_path("later.mc.gz")?, Format::Macrocell);
+/// assert_eq!("rle".parse::<Format>()?, Format::Rle);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Runs of cells, row by row: `.rle`. The usual format.
+    Rle,
+    /// A tree in which equal squares are stored once: `.mc`. It holds any pattern.
+    Macrocell,
+    /// A picture of `.` and `O`: `.cells` or `.txt`. It holds no rule, position or generation.
+    Plaintext,
+    /// Placed pictures of `.` and `*`. Read only.
+    Life105,
+    /// A list of coordinates: `.lif` or `.life`. It holds no rule or generation.
+    Life106,
+    /// The files of Mirek's Cellebration. Read only.
+    MCell,
+    /// Catagolue's name for an object, such as `xq4_153`. Read only.
+    Apgcode,
+    /// The serde form of a [`Document`](crate::Document): `.json`. It holds any pattern.
+    Json,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::Rle,
+        Self::Macrocell,
+        Self::Plaintext,
+        Self::Life105,
+        Self::Life106,
+        Self::MCell,
+        Self::Apgcode,
+        Self::Json,
+    ];
+
+    /// The name, and the extensions that it is written under.
+    const fn facts(self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::Rle => ("rle", &["rle"]),
+            Self::Macrocell => ("macrocell", &["mc"]),
+            Self::Plaintext => ("plaintext", &["cells", "txt"]),
+            Self::Life105 => ("life105", &[]),
+            Self::Life106 => ("life106", &["lif", "life"]),
+            Self::MCell => ("mcell", &[]),
+            Self::Apgcode => ("apgcode", &[]),
+            Self::Json => ("json", &["json"]),
+        }
+    }
+
+    /// Whether patterns can be written in this format, as well as read.
+    pub const fn is_writable(self) -> bool {
+        !self.facts().1.is_empty()
+    }
+
+    /// The format to write to `path`, by its extension. A last `.gz` is looked past.
+    ///
+    /// A device or a pipe with no extension, such as `/dev/stdout`, gets RLE.
+    ///
+    /// # Errors
+    /// If the extension is not one that is written. The message lists those that are.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let inner = if output::wants_gzip(path) { path.with_extension("") } else { path.into() };
+        let found = match inner.extension() {
+            Some(extension) => Self::from_extension(&extension.to_string_lossy()),
+            None => output::is_stream(path).then_some(Self::Rle),
+        };
+        found.ok_or_else(|| {
+            let known: Vec<&str> = Self::ALL.iter().flat_map(|it| it.facts().1).copied().collect();
+            let cause = format!(
+                "the extension names no format that can be written; use one of .{}, with or \
+                 without .gz",
+                known.join(", .")
+            );
+            Error::new(ErrorKind::Invalid, cause).in_file(path)
+        })
+    }
+
+    fn from_extension(extension: &str) -> Option<Self> {
+        let matches = |known: &&str| known.eq_ignore_ascii_case(extension);
+        Self::ALL.iter().copied().find(|format| format.facts().1.iter().any(matches))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.facts().0)
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    /// Takes a name such as `macrocell`, or an extension such as `mc`.
+    fn from_str(name: &str) -> Result<Self> {
+        Self::from_extension(name).map_or_else(|| find_named("format", Self::ALL, name), Ok)
+    }
+}

@@ -1,0 +1,52 @@
+//! Life 1.06: the x and y of a live cell on each line.
+
+use std::io::Write;
+
+use super::canvas::cells_of;
+use super::draft::Draft;
+use super::emit::write_text;
+use super::picture::take_life_comment;
+use super::runs::Frame;
+use super::source::Source;
+use super::{Document, Format};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::limits::Limit;
+use crate::tree::BlockWriter;
+
+pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    let (mut cells, mut listed) = (BlockWriter::new(draft.limits), 0);
+    while let Some(line) = source.next_line()? {
+        if let Some((tag, pair)) = line.tagged() {
+            if tag.eq_ignore_ascii_case("P") && !pair.is_empty() {
+                let cause = "`#P` is ambiguous in Life 1.06: either it moves the cells, or their \
+                             coordinates are absolute";
+                return Err(line.error(pair, cause));
+            }
+            take_life_comment(&line, &mut draft, Format::Life106)?;
+            continue;
+        }
+        let [x, y] = line.pair(line.text())?;
+        listed += 1;
+        draft.limits.check(Limit::Cells, listed)?;
+        cells.push_cell(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?))?;
+    }
+    draft.finish(&cells_of(cells.finish()?)?, Format::Life106)
+}
+
+/// The frame must lie within `i64`.
+pub(super) fn write(
+    document: &Document,
+    frame: Option<&Frame>,
+    output: &mut dyn Write,
+) -> Result<()> {
+    writeln!(output, "#Life 1.06")?;
+    write_text(document, ["#N ", "#O ", "#D "], output)?;
+    let Some(frame) = frame else { return Ok(()) };
+    let (left, top) = (i64::try_from(frame.origin().x)?, i64::try_from(frame.origin().y)?);
+    frame.for_each_run(&mut |run| {
+        let (x, y) = (left.wrapping_add_unsigned(run.column), top.wrapping_add_unsigned(run.row));
+        (0..run.length)
+            .try_for_each(|step| Ok(writeln!(output, "{} {y}", x.wrapping_add_unsigned(step))?))
+    })
+}

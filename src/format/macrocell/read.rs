@@ -1,0 +1,189 @@
+//! Reads macrocell files, in the two-state and the multi-state layout.
+
+use super::SIGNATURE;
+use crate::error::{Result, out_of_memory};
+use crate::format::canvas::cells_of;
+use crate::format::draft::Draft;
+use crate::format::line::Line;
+use crate::format::source::Source;
+use crate::format::text::is_blank;
+use crate::format::{Document, Format, WarningKind, malformed};
+use crate::geometry::Point;
+use crate::limits::Limit;
+use crate::tree::{BlockWriter, EMPTY, LEAF_LEVEL, Tree, TreeBuilder};
+
+pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    let first = source.line()?;
+    let promised = first.text().strip_prefix(SIGNATURE.0);
+    let promised = promised.map(|rest| rest.strip_suffix(SIGNATURE.1)?.parse::<usize>().ok());
+    let mut table = Table { builder: TreeBuilder::new(draft.limits), nodes: Vec::new() };
+    let mut has_timeline = false;
+    while let Some(line) = source.next_line()? {
+        let Some((tag, value)) = line.tagged() else {
+            table.take(&line, &draft).map_err(|error| line.start.mark(error))?;
+            continue;
+        };
+        draft.charge(&line)?;
+        match tag {
+            "R" | "r" => draft.set_rule(value, line.place_of(value))?,
+            "G" | "g" => draft.set_generation(&line, value)?,
+            "FRAMES" | "FRAME" => has_timeline = true,
+            _ => draft.note(&line),
+        }
+    }
+    let found = table.nodes.len();
+    if promised.is_some_and(|promised| promised != Some(found)) {
+        return Err(malformed(format!(
+            "the file has {found} nodes, which is not what its first line says: it is cut off \
+             (truncated) or damaged"
+        )));
+    }
+    if has_timeline {
+        draft.warn(WarningKind::Ignored, "only the last frame of the timeline is read");
+    } else if let Some(index) = table.nodes.iter().rev().skip(1).rposition(|node| !node.is_used) {
+        return Err(malformed(format!(
+            "node {} is no part of the last node, so the tree does not fit together: the file is \
+             cut off (truncated) or damaged",
+            found - 1 - index
+        )));
+    } else if found == 0 && promised.is_none() {
+        let message = "the file has no nodes: it is an empty pattern, unless it is cut off";
+        draft.warn(WarningKind::MissingEnd, message);
+    }
+    let cells = cells_of(table.finish(&draft)?)?;
+    draft.finish(&cells, Format::Macrocell)
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    level: u32,
+    /// An id from the builder or, below the leaves' level, the top-left part of a leaf's bits.
+    value: u32,
+    is_used: bool,
+}
+
+struct Table {
+    builder: TreeBuilder,
+    nodes: Vec<Node>,
+}
+
+impl Table {
+    #[inline]
+    fn take(&mut self, line: &Line<'_>, draft: &Draft<'_>) -> Result<()> {
+        draft.limits.check(Limit::Nodes, self.nodes.len() as u64 + 1)?;
+        let (level, value) = if line.text().starts_with(['.', '*', '$']) {
+            (LEAF_LEVEL, self.builder.leaf(leaf_bits(line)?)?)
+        } else {
+            self.inner_node(line, draft)?
+        };
+        self.nodes.try_reserve(1).map_err(out_of_memory)?;
+        self.nodes.push(Node { level, value, is_used: false });
+        Ok(())
+    }
+
+    fn inner_node(&mut self, line: &Line<'_>, draft: &Draft<'_>) -> Result<(u32, u32)> {
+        let [(level, _), parts @ ..] = five_numbers(line)?;
+        draft.limits.check(Limit::Depth, level)?;
+        let level = u32::try_from(level).ok().filter(|&level| level > 0);
+        let level = level.ok_or_else(|| malformed("a node's level must be from 1 to 2^32 - 1"))?;
+        let mut quarters = [EMPTY; 4];
+        for (quarter, (number, part)) in quarters.iter_mut().zip(parts) {
+            let value = match level {
+                1 => draft.states.is_alive(number).map(u32::from),
+                _ => self.child(number, level - 1),
+            };
+            *quarter = value.map_err(|error| line.place_of(part).mark(error))?;
+        }
+        if level > LEAF_LEVEL {
+            return Ok((level, self.builder.node(level, quarters)?));
+        }
+        let placed = quarters.into_iter().zip([0, 1, 8, 9]);
+        let bits = placed.map(|(bits, step)| u64::from(bits) << (step << (level - 1))).sum();
+        Ok((level, if level == LEAF_LEVEL { self.builder.leaf(bits)? } else { bits as u32 }))
+    }
+
+    #[inline]
+    fn child(&mut self, number: u64, level: u32) -> Result<u32> {
+        let Some(index) = number.checked_sub(1) else { return Ok(EMPTY) };
+        let node = usize::try_from(index).ok().and_then(|index| self.nodes.get_mut(index));
+        let node = node.ok_or_else(|| {
+            malformed(format!("this refers to node {number}, which is not defined before it"))
+        })?;
+        if node.level != level {
+            return Err(malformed(format!(
+                "node {number} has level {}, but a child of this node must have level {level}",
+                node.level
+            )));
+        }
+        node.is_used = true;
+        Ok(node.value)
+    }
+
+    fn finish(self, draft: &Draft<'_>) -> Result<Tree> {
+        let Some(&Node { level, value, .. }) = self.nodes.last() else { return Ok(Tree::empty()) };
+        drop(self.nodes);
+        if level > LEAF_LEVEL {
+            return self.builder.finish(level, value);
+        }
+        // A root this small straddles the leaves of our own tree.
+        let bits = if level == LEAF_LEVEL { self.builder.bits(value) } else { value.into() };
+        let (mut cells, half) = (BlockWriter::new(draft.limits), 1 << (level - 1));
+        for bit in (0..64).filter(|bit| bits >> bit & 1 == 1) {
+            cells.push_cell(Point::new(bit % 8 - half, bit / 8 + 1 - half))?;
+        }
+        cells.finish()
+    }
+}
+
+fn leaf_bits(line: &Line<'_>) -> Result<u64> {
+    let text = line.text();
+    let (mut bits, mut row, mut column) = (0, 0u32, 0u32);
+    for (offset, byte) in text.bytes().enumerate() {
+        // Cells and row ends come in no order that a branch could predict.
+        let (is_alive, is_end) = (byte == b'*', byte == b'$');
+        let is_known = is_alive | is_end | (byte == b'.');
+        if !is_known | (row > 7) | (column - u32::from(is_end & (column > 0)) > 7) {
+            let rest = &text[offset..];
+            return Err(match rest.chars().next().filter(|_| !is_known) {
+                Some(found) => {
+                    line.error(rest, format!("unexpected character {found:?} in a leaf"))
+                }
+                None => line.error(rest, "a leaf node has more than 8 rows or columns"),
+            });
+        }
+        bits |= u64::from(is_alive).wrapping_shl(8 * row + column);
+        row += u32::from(is_end);
+        column = (column + 1) * u32::from(!is_end);
+    }
+    if column > 0 {
+        let cause = "a leaf node's last row has no `$`: the file is cut off (truncated) or damaged";
+        return Err(line.error(&text[text.len()..], cause));
+    }
+    Ok(bits)
+}
+
+/// Each number, with the text from where it starts.
+fn five_numbers<'a>(line: &'a Line<'_>) -> Result<[(u64, &'a str); 5]> {
+    let wrong = |rest: &str| {
+        let found = match rest.chars().next() {
+            Some(found) => format!("the unexpected character {found:?}"),
+            None => "too few: the file is cut off (truncated) or damaged".to_owned(),
+        };
+        line.error(
+            rest,
+            format!("a node is five numbers, a level and four children; found {found}"),
+        )
+    };
+    let mut rest = line.text();
+    let mut numbers = [(0, rest); 5];
+    for number in &mut numbers {
+        let (digits, others) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        let value = digits.parse().map_err(|_| match digits {
+            "" => wrong(rest),
+            _ => line.error(rest, "a node's number is too large for the 64-bit limit"),
+        })?;
+        *number = (value, rest);
+        rest = others.trim_start_matches(is_blank);
+    }
+    if rest.is_empty() { Ok(numbers) } else { Err(wrong(rest)) }
+}

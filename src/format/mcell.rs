@@ -1,0 +1,116 @@
+//! MCell: keyword lines, of which those marked `#L` join into one RLE body.
+
+use super::canvas::{Canvas, Origin};
+use super::draft::Draft;
+use super::line::{Line, Place};
+use super::rle::Body;
+use super::source::Source;
+use super::text::quoted;
+use super::{Document, Format, malformed};
+use crate::count::{Coordinate, Count};
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    source.line()?;
+    let (mut settings, mut body) = (Settings::default(), None);
+    while let Some(line) = source.next_line()? {
+        let Some((tag, value)) = line.tagged() else {
+            return Err(line.error(line.text(), "every line of an MCell file must start with `#`"));
+        };
+        if !tag.eq_ignore_ascii_case("L") {
+            draft.charge(&line)?;
+            settings.take(&line, &mut draft)?;
+            continue;
+        }
+        if body.is_none() {
+            // So that a rule that cannot be run is named before its states are met.
+            settings.apply(&mut Draft::new(draft.limits), false)?;
+        }
+        let body =
+            body.get_or_insert_with(|| Body::new(Canvas::new(&Origin::default(), draft.limits)));
+        // Small letters start the high states here, where RLE has its `b` and `o`.
+        let plain = value.find(|c: char| c.is_ascii_lowercase()).unwrap_or(value.len());
+        let (used, result) = body.feed(&value.as_bytes()[..plain], settings.states);
+        result.map_err(|error| line.place_of(&value[used..]).mark(error))?;
+        if let Some(found) = value[used..].chars().next() {
+            let cause = format!("unexpected character {found:?} among two-state MCell cells");
+            return Err(line.error(&value[used..], cause));
+        }
+    }
+    settings.apply(&mut draft, true)?;
+    let body = body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
+    let mut cells = body.finish()?.finish()?;
+    if let Some((grid, bounds)) = draft.rule().bounds().zip(cells.bounds()) {
+        let shift = |first: i64, side: u128, taken: &Count, start: &Coordinate| {
+            let margin = (Coordinate::from(side + 1) - taken.clone().into()).0 / 2;
+            &(Coordinate(margin) + first.into()) - start
+        };
+        if settings.board.is_some() {
+            let dx = shift(grid.left(), grid.width(), &bounds.width, &bounds.x);
+            let dy = shift(grid.top(), grid.height(), &bounds.height, &bounds.y);
+            cells = cells.translate_with(dx, dy, draft.limits)?;
+        }
+    }
+    draft.finish(&cells, Format::MCell)
+}
+
+#[derive(Default)]
+struct Settings {
+    game: Option<(String, Place)>,
+    rule: Option<(String, Place)>,
+    /// Golly's name for the rule, which overrides the game and the rule.
+    golly: Option<(String, Place)>,
+    board: Option<(Count, Count, Place)>,
+    wraps: bool,
+    states: super::states::States,
+}
+
+impl Settings {
+    fn take(&mut self, line: &Line<'_>, draft: &mut Draft<'_>) -> Result<()> {
+        let (tag, value) = line.tagged().unwrap_or_default();
+        let (value, place) = (value.trim(), line.place_of(value));
+        match tag.to_ascii_uppercase().as_str() {
+            "GAME" => self.game = Some((value.to_owned(), place)),
+            "GOLLY" => self.golly = Some((value.to_owned(), place)),
+            "RULE" => self.rule.get_or_insert((String::new(), place)).0.push_str(value),
+            "BOARD" => {
+                let sides = value.split_once(['x', 'X']);
+                let (width, height) =
+                    sides.ok_or_else(|| line.error(value, "expected a board such as 60x40"))?;
+                let [width, height] = [width, height].map(|it| line.count(it.trim(), draft.limits));
+                self.board = Some((width?, height?, place));
+            }
+            "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
+            "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
+            "" | "C" | "D" | "N" | "O" => draft.note(line),
+            // The rest set up MCell's display.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gives `draft` the rule, on its board if `with_board`.
+    fn apply(&mut self, draft: &mut Draft<'_>, with_board: bool) -> Result<()> {
+        let other_game = self.game.as_ref().filter(|(game, _)| !game.eq_ignore_ascii_case("Life"));
+        if let (None, Some((game, place))) = (&self.golly, other_game) {
+            let rule = quoted(self.rule.as_ref().map_or("", |(rule, _)| rule));
+            let cause = format!(
+                "the rule {rule} is of the family {}, which is not supported; only two-state \
+                 rules on the 3x3 neighborhood are",
+                quoted(game)
+            );
+            return Err(place.mark(Error::new(ErrorKind::Unsupported, cause)));
+        }
+        let stated = self.golly.clone().or_else(|| self.rule.clone());
+        let board = self.board.as_ref().filter(|_| with_board);
+        let life = || board.map(|&(.., place)| ("B3/S23".to_owned(), place));
+        if let Some((mut rule, place)) = stated.or_else(life) {
+            if let Some((width, height, _)) = board {
+                rule += &format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' });
+            }
+            draft.set_rule(&rule, place)?;
+        }
+        self.states = draft.states;
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! Writing a file whole or not at all.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Finds out now whether a file could be saved at `path` later, and leaves no trace.
+///
+/// Call it before a long run. It cannot foresee a disk that fills.
+///
+/// ```
+/// assert!(sparselife::check_writable("no/such/folder/out.rle").is_err());
+/// ```
+///
+/// # Errors
+/// If the folder is missing or read-only, or `path` is a folder or a read-only file.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    let path = path.as_ref();
+    let attempt = || match Target::find(path)? {
+        // Opening a pipe would wait for its reader, and closing it would end that reader's input.
+        Target::Stream => Ok(()),
+        Target::File { path, old } => create_beside(&path, old.as_ref())?.close(),
+    };
+    attempt().map_err(|error| Error::from(error).in_file(path))
+}
+
+/// Replaces the file at `path` with what `content` writes, or leaves it as it was. The writer is
+/// buffered, and compresses if the name ends in `.gz`. A device or a pipe is written directly.
+pub(crate) fn write_file(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let fill = |file: &File| {
+        if !wants_gzip(path) {
+            return buffered(file, content);
+        }
+        let mut encoder = GzEncoder::new(file, Compression::new(4));
+        buffered(&mut encoder, content)?;
+        Ok(encoder.try_finish()?)
+    };
+    let attempt = || match Target::find(path)? {
+        Target::Stream => fill(&OpenOptions::new().append(true).open(path)?),
+        Target::File { path, old } => {
+            let new = create_beside(&path, old.as_ref())?;
+            fill(new.as_file())?;
+            new.as_file().sync_all()?;
+            new.persist(&path).map_err(|failure| failure.error)?;
+            // The file is whole either way, and not every system can sync a folder.
+            let _ = File::open(folder_of(&path)).and_then(|folder| folder.sync_all());
+            Ok(())
+        }
+    };
+    attempt().map_err(|error| error.in_file(path))
+}
+
+/// Runs `content` on a buffer in front of `output`, and flushes both.
+pub(super) fn buffered(
+    output: impl Write,
+    content: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let mut output = BufWriter::with_capacity(32 << 10, output);
+    let result = content(&mut output).and_then(|()| Ok(output.flush()?));
+    // Dropping the buffer would write again after a failure.
+    drop(output.into_parts());
+    result
+}
+
+pub(super) fn wants_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+pub(super) fn is_stream(path: &Path) -> bool {
+    matches!(Target::find(path), Ok(Target::Stream))
+}
+
+enum Target {
+    /// A device, a pipe or an open descriptor, which cannot be replaced.
+    Stream,
+    /// Where the links end, and what is there now.
+    File { path: PathBuf, old: Option<Metadata> },
+}
+
+impl Target {
+    fn find(path: &Path) -> io::Result<Self> {
+        let old = match fs::metadata(path) {
+            Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Ok(old) if !old.is_file() => return Ok(Self::Stream),
+            Ok(old) => Some(old),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error),
+        };
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let Ok(link) = fs::read_link(&path) else { break };
+            // `/dev/stdout` leads through here when the shell has sent it to a file.
+            if fs::canonicalize(folder_of(&path))?.starts_with("/proc") {
+                return Ok(Self::Stream);
+            }
+            path = folder_of(&path).join(link);
+        }
+        if path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "this is not a file's name"));
+        }
+        Ok(Self::File { path, old })
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// An empty file that can take the place of `path`, and is removed if it does not.
+fn create_beside(path: &Path, old: Option<&Metadata>) -> io::Result<NamedTempFile> {
+    if old.is_some() {
+        // A rename would pass over a read-only file's protection.
+        OpenOptions::new().write(true).open(path)?;
+    }
+    let new = tempfile::Builder::new()
+        .prefix(".sparselife-")
+        .suffix(".tmp")
+        .make_in(folder_of(path), |name| File::create_new(name))?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only a privileged user may give a file away; any other may still keep its group.
+            let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()))
+                .or_else(|_| fchown(new.as_file(), None, Some(old.gid())));
+        }
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(new)
+}

@@ -1,0 +1,217 @@
+//! The ways in, and telling the formats apart.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+use super::canvas::Origin;
+use super::draft::Draft;
+use super::line::after;
+use super::rle::{self, Header};
+use super::source::Source;
+use super::{Document, Format, apgcode, json, life106, macrocell, malformed, mcell, picture, text};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+
+/// How far ahead to look when nothing names the format.
+const SNIFFED_BYTES: usize = 1024;
+
+/// Files that are handed to us by mistake, by how they start.
+const STRANGERS: [(&[u8], &str); 9] = [
+    (b"<", "a web page (HTML) or XML; download the raw file instead"),
+    (b"PK\x03\x04", "a zip archive; unpack it first"),
+    (b"BZh", "a bzip2 archive; unpack it first"),
+    (b"\xfd7zXZ", "an xz archive; unpack it first"),
+    (b"\x1f\x8b", "gzip within gzip; unpack it first"),
+    (b"\x89PNG", "a PNG image"),
+    (b"%PDF", "a PDF document"),
+    (b"{\\rtf", "rich text; save it as plain text"),
+    (b"@RULE", "a rule table, and those rules are not supported"),
+];
+
+impl Document {
+    /// Reads the file at `path`, in any [`Format`], under the default limits.
+    ///
+    /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16, any
+    /// line ending and a forum's code tags are all undone. Time and memory follow the size of the
+    /// file and the cells that it spells out; a macrocell tree is never expanded.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is malformed, cut off or ambiguous, has a rule that is not
+    /// supported, or passes a limit. The error names the file, the line and the column.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &Limits::default())
+    }
+
+    /// As [`open`](Self::open), under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(Error::from);
+        file.and_then(|file| Self::read_with(file, limits)).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads `input` to its end, as [`open`](Self::open) reads a file. It needs no buffer.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn read(input: impl Read) -> Result<Self> {
+        Self::read_with(input, &Limits::default())
+    }
+
+    /// As [`read`](Self::read), under the caller's own limits.
+    ///
+    /// ```
+    /// use sparselife::{Document, ErrorKind, Limit, Limits};
+    ///
+    /// let limits = Limits::new().with(Limit::Cells, 1000);
+    /// let error = Document::read_with("5000o!".as_bytes(), &limits).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Limit(Limit::Cells));
+    /// ```
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
+        read(&mut input, limits)
+    }
+}
+
+impl FromStr for Document {
+    type Err = Error;
+
+    /// Reads the text of a file in any [`Format`], under the default limits.
+    fn from_str(text: &str) -> Result<Self> {
+        Self::read(text.as_bytes())
+    }
+}
+
+impl Pattern {
+    /// Reads the pattern in a file of any [`Format`], under the default limits.
+    ///
+    /// [`Document::open`] says more, and also gives the name, the comments and any warnings.
+    ///
+    /// ```
+    /// let gun = sparselife::Pattern::open("patterns/gosper-gun.rle")?;
+    /// assert_eq!(gun.population(), 36);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Document::open`].
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Document::open(path).map(Self::from)
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = Error;
+
+    /// Reads the text of a file in any [`Format`], such as `bo$2bo$3o!`, under the default limits.
+    fn from_str(text: &str) -> Result<Self> {
+        text.parse::<Document>().map(Self::from)
+    }
+}
+
+fn read(input: &mut dyn Read, limits: &Limits) -> Result<Document> {
+    let mut source = Source::new(input, limits)?;
+    let result = read_any(&mut source, Draft::new(limits));
+    result.and_then(|document| source.drain().map(|()| document)).map_err(|error| {
+        match error.kind() {
+            ErrorKind::Io => error,
+            _ => source.place().mark(error),
+        }
+    })
+}
+
+fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    source.skip_code_tag()?;
+    if source.skip_blanks()?.is_none() {
+        return Err(malformed("no pattern found: the file is empty"));
+    }
+    let start = source.peek(8)?;
+    if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return Err(malformed(format!("no pattern found: this is not a pattern file, but {what}")));
+    }
+    if source.starts_with("{")? {
+        return json::read(source, draft.limits);
+    }
+    // Comments may come before the line that names the format.
+    let mut header = Header::default();
+    while source.skip_blanks()? == Some('#') {
+        if source.starts_with("#MCell")? {
+            return mcell::read(source, draft);
+        }
+        let line = source.line()?;
+        match after(line.text(), "#Life").map(str::trim_start) {
+            Some(version) if version.starts_with("1.05") => {
+                return picture::read(source, draft, &Origin::default(), Format::Life105);
+            }
+            Some(version) if version.starts_with("1.06") => return life106::read(source, draft),
+            Some(version) if version.contains('.') && version.parse::<f32>().is_ok() => {
+                let cause = format!("Life {version} is not supported; versions 1.05 and 1.06 are");
+                return Err(line.place_of(version).mark(Error::new(ErrorKind::Unsupported, cause)));
+            }
+            _ => header.take_comment(&line, &mut draft)?,
+        }
+    }
+    let position = header.position(&draft).cloned();
+    match (sniff_cells(source.peek(SNIFFED_BYTES)?)?, position) {
+        (Format::Macrocell, _) => macrocell::read(source, draft),
+        (Format::Apgcode, _) => apgcode::read(source, draft),
+        (Format::Plaintext, Some(origin)) => picture::read(source, draft, &origin, Format::Life105),
+        (Format::Plaintext, None) => {
+            picture::read(source, draft, &Origin::default(), Format::Plaintext)
+        }
+        _ => rle::read(source, header, draft),
+    }
+}
+
+/// The format of what follows the first comments.
+fn sniff_cells(bytes: &[u8]) -> Result<Format> {
+    let bytes = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+    let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let is_rle = |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'!' | b'A'..=b'X' | b'p'..=b'y');
+    let is_mark = |byte: &u8| b"XOxo".contains(byte) || byte.is_ascii_whitespace();
+    // What comes after the first cells tells `.o.` the row of a picture from `.o.` the runs.
+    let drawn =
+        bytes.iter().take_while(|&&byte| picture::is_cell(byte) || !byte.is_ascii_graphic());
+    let (drawn, rest) = bytes.split_at(drawn.count());
+    let has_runs =
+        rest.first().is_some_and(is_rle) && !drawn.contains(&b'*') && !drawn.contains(&b'O');
+    Ok(match line {
+        [] => return Err(malformed("no pattern found: the file has only comments, and no cells")),
+        [b'[', b'M' | b'm', b'2', b']', ..] => Format::Macrocell,
+        [b'!', ..] => Format::Plaintext,
+        _ if rle::is_header(line) => Format::Rle,
+        _ if apgcode::is_code(line) => Format::Apgcode,
+        _ if bytes.iter().all(is_mark)
+            && rest.first().is_some_and(|&byte| byte == b'X' || line.len() < bytes.len()) =>
+        {
+            return Err(malformed(
+                "no pattern found: this is a grid of X and O, which is a map for capture",
+            ));
+        }
+        [first, ..] if picture::is_cell(*first) && !has_runs => Format::Plaintext,
+        _ if line
+            .iter()
+            .take_while(|&&byte| byte != b'!')
+            .filter(|b| b.is_ascii_graphic())
+            .take(8)
+            .all(is_rle)
+            && is_rle(&line[0]) =>
+        {
+            Format::Rle
+        }
+        _ => {
+            return Err(malformed(format!(
+                "no pattern found: unexpected text {} is in no format that is known (RLE, macrocell, \
+                 plaintext, Life 1.05 or 1.06, MCell, apgcode or JSON)",
+                text::quoted(&text::from_bytes(line))
+            )));
+        }
+    })
+}

@@ -1,0 +1,160 @@
+//! The lines of an RLE file that hold no cells.
+
+use crate::count::{Coordinate, Count};
+use crate::error::Result;
+use crate::format::WarningKind;
+use crate::format::canvas::{Canvas, Origin};
+use crate::format::draft::{Draft, agree};
+use crate::format::line::{Line, after};
+use crate::format::source::Source;
+use crate::format::text::{self, is_blank, quoted};
+use crate::geometry::{Bounds, Rect};
+
+/// Only `x` and then `=` starts a header, since `x` is also a live cell.
+pub(in crate::format) fn is_header(bytes: &[u8]) -> bool {
+    let start = text::from_bytes(&bytes[..bytes.len().min(64)]);
+    let is_filler = |character: char| is_blank(character) || !character.is_ascii();
+    after(&start, "x").is_some_and(|rest| rest.trim_start_matches(is_filler).starts_with('='))
+}
+
+#[derive(Default)]
+pub(in crate::format) struct Header {
+    pub(super) size: Option<(Count, Count)>,
+    /// From `#P` or `#R`. It yields to `#CXRLE`, which Golly adds when it saves such a file.
+    corner: Option<Origin>,
+}
+
+impl Header {
+    /// Takes `#` lines for as long as they come.
+    pub(in crate::format) fn take_comments(
+        &mut self,
+        source: &mut Source<'_>,
+        draft: &mut Draft<'_>,
+    ) -> Result<()> {
+        while source.skip_blanks()? == Some('#') {
+            self.take_comment(&source.line()?, draft)?;
+        }
+        Ok(())
+    }
+
+    pub(in crate::format) fn take_comment(
+        &mut self,
+        line: &Line<'_>,
+        draft: &mut Draft<'_>,
+    ) -> Result<()> {
+        draft.charge(line)?;
+        let is_rule = |text: &str| text.contains(|c: char| c == '/' || c.is_alphabetic());
+        match line.tagged().unwrap_or_default() {
+            (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
+                take_extension(line, fields, draft)?
+            }
+            ("R" | "r", rule) if is_rule(rule) => draft.set_rule(rule, line.place_of(rule))?,
+            ("P" | "p" | "R" | "r", "") => {}
+            ("P" | "p" | "R" | "r", pair) => {
+                let corner = draft.origin(line, pair)?;
+                agree("position", self.corner.as_ref(), &corner, line.place_of(pair))?;
+                self.corner = Some(corner);
+            }
+            _ => draft.note(line),
+        }
+        Ok(())
+    }
+
+    /// Takes `x = W, y = H, rule = R`. The rule may hold commas, so it has the rest of the line.
+    pub(super) fn take_size_line(&mut self, line: &Line<'_>, draft: &mut Draft<'_>) -> Result<()> {
+        let is_separator = |character| matches!(character, ',' | ';') || is_blank(character);
+        let mut rest = line.text().trim_end_matches(is_separator);
+        let mut side = |key| {
+            let value = value_of(line, rest, key)?;
+            let (digits, others) = value.split_at(value.find(is_separator).unwrap_or(value.len()));
+            rest = others.trim_start_matches(is_separator);
+            line.count(digits, draft.limits)
+        };
+        self.size = Some((side("x")?, side("y")?));
+        if !rest.is_empty() {
+            let rule = value_of(line, rest, "rule")?;
+            draft.set_rule(rule, line.place_of(rule))?;
+        }
+        Ok(())
+    }
+
+    /// The position that the file states, if it does.
+    pub(in crate::format) fn position<'a>(&'a self, draft: &'a Draft<'_>) -> Option<&'a Origin> {
+        draft.position.as_ref().or(self.corner.as_ref())
+    }
+
+    /// Where the body starts. On a bounded grid the header's box is centered if it fits.
+    pub(super) fn origin(&self, draft: &Draft<'_>) -> Origin {
+        if let Some(position) = self.position(draft) {
+            return position.clone();
+        }
+        let grid = *draft.rule().grid();
+        let fits = |side: &Count, most: u32| *side > 0 && (most == 0 || *side <= most);
+        let (width, height) = match &self.size {
+            _ if !grid.is_bounded() => return Origin::default(),
+            Some((width, height)) if fits(width, grid.width) && fits(height, grid.height) => {
+                (width.clone(), height.clone())
+            }
+            _ => (grid.width.into(), grid.height.into()),
+        };
+        let start = |side: Count| -Coordinate::from(Count(side.0 >> 1u8));
+        Origin { x: start(width), y: start(height) }
+    }
+
+    pub(super) fn declared_box(&self, origin: &Origin) -> Option<Rect> {
+        let (width, height) = self.size.clone().filter(|(w, h)| *w > 0 && *h > 0)?;
+        Bounds { x: origin.x.clone(), y: origin.y.clone(), width, height }.to_rect().ok()
+    }
+
+    pub(super) fn warn_of_wrong_size(&self, canvas: &Canvas<'_>, draft: &mut Draft<'_>) {
+        // Many programs write 0 by 0 for a size that they do not know.
+        let Some((width, height)) = self.size.as_ref().filter(|(w, h)| *w > 0 || *h > 0) else {
+            return;
+        };
+        let (columns, rows) = (canvas.width(), canvas.row() + u128::from(canvas.column() > 0));
+        if *width != columns || *height < rows || *height > canvas.row() + 1 {
+            let message = format!(
+                "the header says {width} by {height}, but the cells that follow, which are kept, \
+                 take {columns} by {rows}"
+            );
+            draft.warn(WarningKind::WrongSize, message);
+        }
+    }
+}
+
+/// What follows `key =` at the start of `text`.
+fn value_of<'a>(line: &Line<'_>, text: &'a str, key: &str) -> Result<&'a str> {
+    let value = after(text, key).and_then(|rest| rest.trim_start().strip_prefix('='));
+    value.map(str::trim_start).ok_or_else(|| {
+        line.error(text, format!("expected `{key} =` in the header, but found {}", quoted(text)))
+    })
+}
+
+/// Takes the `Pos=X,Y Gen=N` of a `#CXRLE` line.
+fn take_extension(line: &Line<'_>, fields: &str, draft: &mut Draft<'_>) -> Result<()> {
+    let mut rest = fields.trim_start();
+    while !rest.is_empty() {
+        let Some((key, value)) = rest.split_once('=') else {
+            return Err(line.error(rest, "expected `Pos=X,Y` or `Gen=N` after #CXRLE"));
+        };
+        // A value may hold blanks, so it ends where the next key starts.
+        let starts_key = |&(at, _): &(usize, &str)| value[..at].ends_with(is_blank);
+        let next_key = value.match_indices(char::is_alphabetic).find(starts_key);
+        let (value, others) = value.split_at(next_key.map_or(value.len(), |(at, _)| at));
+        let value = value.trim().trim_end_matches(',');
+        match key.trim().to_ascii_lowercase().as_str() {
+            "pos" => {
+                let position = draft.origin(line, value)?;
+                agree("position", draft.position.as_ref(), &position, line.place_of(value))?;
+                draft.position = Some(position);
+            }
+            "gen" => draft.set_generation(line, value)?,
+            _ => {
+                let message = format!("the #CXRLE field {} is ignored", quoted(key));
+                draft.warn(WarningKind::Ignored, message);
+            }
+        }
+        rest = others;
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! RLE: a header, then runs of dead and live cells, row by row.
+
+mod body;
+mod header;
+mod short_runs;
+mod write;
+
+pub(super) use body::Body;
+pub(super) use header::{Header, is_header};
+pub(super) use write::write;
+
+use super::canvas::Canvas;
+use super::draft::Draft;
+use super::source::Source;
+use super::{Document, Format, WarningKind, malformed};
+use crate::error::Result;
+
+/// Reads on from the end of the first comments, which `header` and `draft` have taken.
+pub(super) fn read(
+    source: &mut Source<'_>,
+    mut header: Header,
+    mut draft: Draft<'_>,
+) -> Result<Document> {
+    if is_header(source.peek(64)?) {
+        header.take_size_line(&source.line()?, &mut draft)?;
+        header.take_comments(source, &mut draft)?;
+    }
+    let mut body = Body::new(Canvas::new(&header.origin(&draft), draft.limits));
+    let is_closed = loop {
+        let bytes = source.peek(1)?;
+        let (length, (used, result)) = (bytes.len(), body.feed(bytes, draft.states));
+        source.consume(used);
+        result?;
+        if used == length && length > 0 {
+            continue;
+        }
+        match source.peek_char()? {
+            None => break false,
+            Some(('!', _)) => break true,
+            Some(('#', _)) if source.is_at_line_start() => {
+                header.take_comment(&source.line()?, &mut draft)?;
+            }
+            Some((blank, length)) if super::text::is_blank(blank) => {
+                body.take_blank()?;
+                source.consume(length);
+            }
+            Some(_) => return Err(source.unexpected("the RLE cells")),
+        }
+    };
+    let canvas = body.finish()?;
+    if is_closed {
+        source.consume(1);
+        if source.skip_blanks()?.is_some() {
+            let line = source.place().line;
+            draft.warn(WarningKind::Ignored, format!("line {line}: text after the `!` is ignored"));
+        }
+        header.warn_of_wrong_size(&canvas, &mut draft);
+    } else {
+        require_whole(&header, &canvas)?;
+        draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
+    }
+    // Comments among the cells may have moved it.
+    let origin = header.origin(&draft);
+    draft.document.declared_box = header.declared_box(&origin);
+    draft.finish(&canvas.finish_at(&origin)?, Format::Rle)
+}
+
+/// A body with no `!` is trusted only if it fills its header's box, or has rows and no header.
+fn require_whole(header: &Header, canvas: &Canvas<'_>) -> Result<()> {
+    let rows = canvas.row() + u128::from(canvas.column() > 0);
+    match &header.size {
+        Some(_) if rows == 0 => Err(malformed("the file ends after its header: it is cut off")),
+        Some((width, height)) if *width > canvas.width() || *height > rows => {
+            Err(malformed(format!(
+                "the cells end with no `!` after {} columns and {rows} rows, but the header says \
+                 {width} by {height}: either the file is cut off (truncated), or it is whole and \
+                 needs a `!`",
+                canvas.width()
+            )))
+        }
+        None if canvas.row() == 0 => {
+            Err(malformed("no pattern found: RLE needs a header, a `$` or a closing `!`"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,263 @@
+//! Decoded text as a stream: every line ends in LF, code tags are gone, and places are known.
+
+use std::io::{self, Read};
+
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::line::{Line, Place};
+use super::{decode, malformed, text};
+use crate::error::{Error, Result, out_of_memory};
+use crate::limits::Limits;
+
+const FIRST_BUFFER: usize = 2 << 10;
+const USUAL_BUFFER: usize = 64 << 10;
+
+/// Bytes held back until more arrive, so that no line end or closing tag is seen in part.
+const LOOKAHEAD: usize = 8;
+
+/// How forums and chats open and close a block of code.
+const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
+
+/// What comes along when a block of code is copied from a forum page.
+const FORUM_CAPTION: &str = "code: select all";
+
+pub(super) struct Source<'a> {
+    input: Box<dyn Read + 'a>,
+    limits: &'a Limits,
+    /// `next..ready` is for the reader, and `ready..filled` is held back.
+    buffer: Vec<u8>,
+    next: usize,
+    ready: usize,
+    filled: usize,
+    ended: bool,
+    closing_tag: Option<&'static str>,
+    /// The place of the byte at `counted`. It catches up with `next` only when it is needed.
+    place: Place,
+    counted: usize,
+    only_indent_so_far: bool,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(input: impl Read + 'a, limits: &'a Limits) -> Result<Self> {
+        Ok(Self {
+            input: decode(input, limits)?,
+            limits,
+            buffer: vec![0; FIRST_BUFFER],
+            next: 0,
+            ready: 0,
+            filled: 0,
+            ended: false,
+            closing_tag: None,
+            place: Place { line: 1, column: 1 },
+            counted: 0,
+            only_indent_so_far: true,
+        })
+    }
+
+    /// The coming bytes: at least `least` of them, unless the input ends first.
+    #[inline]
+    pub(super) fn peek(&mut self, least: usize) -> Result<&[u8]> {
+        while self.ready - self.next < least && !self.ended {
+            self.fill()?;
+        }
+        Ok(&self.buffer[self.next..self.ready])
+    }
+
+    #[inline]
+    pub(super) fn consume(&mut self, bytes: usize) {
+        self.next += bytes;
+    }
+
+    pub(super) fn starts_with(&mut self, prefix: &str) -> Result<bool> {
+        Ok(starts_with(self.peek(prefix.len())?, prefix))
+    }
+
+    /// The next character, and its length in bytes.
+    #[inline]
+    pub(super) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
+        let bytes = self.peek(4)?;
+        let Some(&first) = bytes.first() else { return Ok(None) };
+        let length = (first.leading_ones() as usize).max(1);
+        let decoded = bytes.get(..length).and_then(|bytes| std::str::from_utf8(bytes).ok());
+        let character = decoded.and_then(|text| text.chars().next());
+        Ok(Some(character.map_or((first.into(), 1), |character| (character, length))))
+    }
+
+    /// Skips blanks and line ends, and returns the character after them.
+    #[inline]
+    pub(super) fn skip_blanks(&mut self) -> Result<Option<char>> {
+        loop {
+            let bytes = self.peek(1)?;
+            if let Some(&byte) = bytes.first().filter(|byte| byte.is_ascii_graphic()) {
+                return Ok(Some(byte.into()));
+            }
+            self.next += bytes.len() - bytes.trim_ascii_start().len();
+            match self.peek_char()? {
+                Some((blank, length)) if text::is_blank(blank) => self.next += length,
+                other => return Ok(other.map(|(character, _)| character)),
+            }
+        }
+    }
+
+    /// Skips an opening code tag, if one comes next. The input then ends at its closing tag.
+    pub(super) fn skip_code_tag(&mut self) -> Result<()> {
+        self.skip_blanks()?;
+        if self.starts_with(FORUM_CAPTION)? {
+            self.consume(FORUM_CAPTION.len());
+        }
+        for (opening, closing) in CODE_TAGS {
+            if self.starts_with(opening)? {
+                // The tag may name a language, as in `[code=rle]`.
+                let rest = &self.peek(32)?[opening.len()..];
+                let word =
+                    rest.iter().take(16).take_while(|b| b.is_ascii_alphabetic() || **b == b'=');
+                let word = word.count();
+                let length = match rest.get(word) {
+                    Some(b']' | b'\n') => word + 1,
+                    _ => 0,
+                };
+                self.consume(opening.len() + length);
+                self.closing_tag = Some(closing);
+                return self.end_at_closing_tag(self.next);
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest of the present line, which is empty at the end of the input.
+    #[inline]
+    pub(super) fn line(&mut self) -> Result<Line<'_>> {
+        let mut searched = 0;
+        let (length, line_end) = loop {
+            let bytes = &self.buffer[self.next..self.ready];
+            match memchr(b'\n', &bytes[searched..]) {
+                Some(more) => break (searched + more, 1),
+                None if self.ended => break (bytes.len(), 0),
+                None => searched = bytes.len(),
+            }
+            text::check_size(searched as u64, self.limits)?;
+            self.fill()?;
+        };
+        let (start, first) = (self.place(), self.next);
+        self.next += length + line_end;
+        if line_end == 1 {
+            self.place = Place { line: start.line + 1, column: 1 };
+            (self.counted, self.only_indent_so_far) = (self.next, true);
+        }
+        Ok(Line { raw: text::from_bytes(&self.buffer[first..first + length]), start })
+    }
+
+    /// The next line that is not blank.
+    #[inline]
+    pub(super) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        self.skip_blanks()?.map(|_| self.line()).transpose()
+    }
+
+    /// Reads to the end, which is what shows a gzip stream to be whole.
+    pub(super) fn drain(&mut self) -> Result<()> {
+        if !self.ended {
+            io::copy(&mut self.input, &mut io::sink())?;
+        }
+        self.ended = true;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn place(&mut self) -> Place {
+        if self.counted < self.next {
+            self.count();
+        }
+        self.place
+    }
+
+    pub(super) fn is_at_line_start(&mut self) -> bool {
+        self.place();
+        self.only_indent_so_far
+    }
+
+    /// The error for the next character, which has no meaning in `what`.
+    #[cold]
+    pub(super) fn unexpected(&mut self, what: &str) -> Error {
+        match self.peek_char() {
+            Ok(Some((found, _))) => malformed(format!("unexpected character {found:?} in {what}")),
+            Ok(None) => malformed(format!("unexpected end of the file in {what}")),
+            Err(error) => error,
+        }
+    }
+
+    fn count(&mut self) {
+        let mut passed = &self.buffer[self.counted..self.next];
+        if let Some(last) = memrchr(b'\n', passed) {
+            let lines = memchr_iter(b'\n', passed).count() as u64;
+            self.place = Place { line: self.place.line + lines, column: 1 };
+            (passed, self.only_indent_so_far) = (&passed[last + 1..], true);
+        }
+        let continues = |byte: &&u8| **byte & 0xc0 == 0x80;
+        let continuations =
+            if passed.is_ascii() { 0 } else { passed.iter().filter(continues).count() };
+        self.place.column += (passed.len() - continuations) as u64;
+        self.only_indent_so_far =
+            self.only_indent_so_far && !passed.iter().any(u8::is_ascii_graphic);
+        self.counted = self.next;
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        self.count();
+        let was_full = self.filled + FIRST_BUFFER / 2 >= self.buffer.len();
+        if self.next > 0 {
+            self.buffer.copy_within(self.next..self.filled, 0);
+            (self.ready, self.filled) = (self.ready - self.next, self.filled - self.next);
+            (self.next, self.counted) = (0, 0);
+        }
+        let size = self.buffer.len();
+        if self.filled > size / 2 || (was_full && size < USUAL_BUFFER) {
+            self.buffer.try_reserve_exact(size).map_err(out_of_memory)?;
+            self.buffer.resize(2 * size, 0);
+        }
+        let length = self.input.read(&mut self.buffer[self.filled..])?;
+        (self.filled, self.ended) = (self.filled + length, length == 0);
+        let fresh = self.ready;
+        self.unify_line_ends();
+        self.end_at_closing_tag(fresh)
+    }
+
+    /// Makes the bytes that were held back ready, with LF for CR, CRLF and the CRCRLF of a file
+    /// that was converted twice.
+    fn unify_line_ends(&mut self) {
+        let bytes = &mut self.buffer[..self.filled];
+        let end = if self.ended { bytes.len() } else { bytes.len().saturating_sub(LOOKAHEAD) };
+        let (mut from, mut to) = (self.ready, self.ready);
+        while from < end {
+            let plain = memchr(b'\r', &bytes[from..end]).unwrap_or(end - from);
+            if from != to {
+                bytes.copy_within(from..from + plain, to);
+            }
+            (from, to) = (from + plain, to + plain);
+            while from < end && bytes[from] == b'\r' {
+                from += match bytes[from + 1..] {
+                    [b'\n', ..] => 2,
+                    [b'\r', b'\n', ..] => 3,
+                    _ => 1,
+                };
+                bytes[to] = b'\n';
+                to += 1;
+            }
+        }
+        bytes.copy_within(from.., to);
+        (self.ready, self.filled) = (to, self.filled - (from - to));
+    }
+
+    fn end_at_closing_tag(&mut self, from: usize) -> Result<()> {
+        let Some(tag) = self.closing_tag else { return Ok(()) };
+        let found = memchr_iter(tag.as_bytes()[0], &self.buffer[from..self.ready])
+            .find(|offset| starts_with(&self.buffer[from + offset..self.filled], tag));
+        found.map_or(Ok(()), |offset| {
+            self.ready = from + offset;
+            self.drain()
+        })
+    }
+}
+
+fn starts_with(bytes: &[u8], prefix: &str) -> bool {
+    bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+}

@@ -1,0 +1,86 @@
+//! The node table: `leaves`, and `levels` of nodes that number their quarters in the level below.
+//!
+//! Numbers start at 1, and 0 is an empty square. The last level holds the root alone.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::error::Result;
+use crate::format::{malformed, text};
+use crate::limits::Limits;
+use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Quarters, Tree, TreeBuilder};
+
+/// 8x8 cells, of which bit `8 * row + column` is one. Text formats, whose readers may round large
+/// numbers, get 16 hexadecimal digits.
+pub(super) struct Leaf(u64);
+
+impl Serialize for Leaf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(&format_args!("{:016x}", self.0))
+        } else {
+            serializer.serialize_u64(self.0)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Leaf {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u64::deserialize(deserializer).map(Self);
+        }
+        let digits = String::deserialize(deserializer)?;
+        let is_whole = digits.len() == 16 && !digits.starts_with('+');
+        u64::from_str_radix(&digits, 16).ok().filter(|_| is_whole).map(Self).ok_or_else(|| {
+            let found = text::quoted(&digits);
+            de::Error::custom(format!("a leaf is 16 hexadecimal digits, not {found}"))
+        })
+    }
+}
+
+pub(super) struct Leaves<'a>(pub(super) &'a Tree);
+
+impl Serialize for Leaves<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.leaves()[1..].iter().copied().map(Leaf))
+    }
+}
+
+pub(super) struct Levels<'a>(pub(super) &'a Tree);
+
+impl Serialize for Levels<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let last = if self.0.is_empty() { LEAF_LEVEL } else { self.0.root_level() };
+        serializer.collect_seq((MIN_ROOT_LEVEL..last + 1).map(|level| &self.0.nodes(level)[1..]))
+    }
+}
+
+pub(super) fn build(
+    leaves: Vec<Leaf>,
+    levels: Vec<Vec<Quarters>>,
+    limits: &Limits,
+) -> Result<Tree> {
+    match levels.last() {
+        None if leaves.is_empty() => return Ok(Tree::empty()),
+        Some(last) if last.len() == 1 => {}
+        _ => return Err(malformed("the last of a pattern's levels must hold one node, its root")),
+    }
+    let mut builder = TreeBuilder::new(limits);
+    let mut ids =
+        leaves.into_iter().map(|leaf| builder.leaf(leaf.0)).collect::<Result<Vec<_>>>()?;
+    let mut level = LEAF_LEVEL;
+    for nodes in levels {
+        level += 1;
+        let join = |mut quarters: Quarters| {
+            for quarter in quarters.iter_mut().filter(|number| **number != EMPTY) {
+                *quarter = *ids.get(*quarter as usize - 1).ok_or_else(|| {
+                    malformed(format!(
+                        "a node of level {level} refers to node {quarter}, which is not defined"
+                    ))
+                })?;
+            }
+            builder.node(level, quarters)
+        };
+        ids = nodes.into_iter().map(join).collect::<Result<_>>()?;
+    }
+    builder.finish(level, ids[0])
+}

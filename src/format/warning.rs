@@ -1,0 +1,48 @@
+//! What a reader let pass, and what a writer left out.
+
+use std::fmt;
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An RLE header gives a size that is not the body's. The body was trusted.
+    WrongSize,
+    /// Nothing marks the end of the file, though nothing shows that it was cut off.
+    MissingEnd,
+    /// Part of the file was passed over, such as text after the end of the pattern.
+    Ignored,
+    /// A History or Super file was read as its two-state pattern, without its markings.
+    LostStates,
+    /// The format written cannot hold the rule.
+    LostRule,
+    /// The format written cannot hold the position.
+    LostPosition,
+    /// The format written cannot hold the generation.
+    LostGeneration,
+}
+
+/// A harmless oddity in a file that was read, or something that a written file does not hold.
+/// It prints as one line meant for the user.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Warning {
+    kind: WarningKind,
+    message: String,
+}
+
+impl Warning {
+    pub(super) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// What this is about.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&self.message)
+    }
+}

@@ -1,0 +1,220 @@
+//! The ways out, and the checks that come before anything is written.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::canvas::MOST_SPAN;
+use super::output::buffered;
+use super::runs::Frame;
+use super::{Document, Format, Warning, WarningKind};
+use super::{json, life106, macrocell, picture, rle, stored, write_file};
+use crate::count::Count;
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Bounds;
+use crate::limits::{Limit, Limits};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+impl Document {
+    /// Saves to `path` in the format that its extension names, with gzip if it ends in `.gz`.
+    /// Returns a warning for each thing that the format cannot hold.
+    ///
+    /// The file is replaced whole or not at all: it is written beside the target, synced and
+    /// renamed. A symlink is followed and permissions are kept. A device or a pipe is written
+    /// directly. Macrocell and JSON cost time by the tree's nodes, and the others by the cells.
+    ///
+    /// # Errors
+    /// If the extension is unknown, or writing fails. With [`ErrorKind::Limit`], before anything
+    /// is touched, if the pattern is too large for the format or could not be read back under the
+    /// default limits.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
+        self.save_with(&path, Format::from_path(&path)?, &Limits::default())
+    }
+
+    /// As [`save`](Self::save), in the given format and under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`save`](Self::save), or if the format is only read.
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        format: Format,
+        limits: &Limits,
+    ) -> Result<Vec<Warning>> {
+        let path = path.as_ref();
+        let job = Job::new(self, format, limits).map_err(|error| error.in_file(path))?;
+        write_file(path, |output| job.write(output))?;
+        Ok(job.losses())
+    }
+
+    /// Writes to `output`, which needs no buffer, and flushes it. Returns a warning for each thing
+    /// that the format cannot hold.
+    ///
+    /// # Errors
+    /// As [`save`](Self::save), or if the format is only read.
+    pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<Warning>> {
+        self.write_with(output, format, &Limits::default())
+    }
+
+    /// As [`write`](Self::write), under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write).
+    pub fn write_with(
+        &self,
+        output: impl Write,
+        format: Format,
+        limits: &Limits,
+    ) -> Result<Vec<Warning>> {
+        let job = Job::new(self, format, limits)?;
+        buffered(output, |output| job.write(output))?;
+        Ok(job.losses())
+    }
+}
+
+impl Pattern {
+    /// Saves to `path`, whole or not at all, in the format that its extension names. Returns a
+    /// warning for each thing that the format cannot hold. [`Document::save`] says more.
+    ///
+    /// ```no_run
+    /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
+    /// glider.save("glider.mc.gz")?;
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Document::save`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
+        Document::new(self).save(path)
+    }
+}
+
+/// A document that is known to fit its format.
+struct Job<'a> {
+    document: &'a Document,
+    format: Format,
+    /// The box to spell out, in the formats that do. An empty pattern has none.
+    frame: Option<Frame>,
+}
+
+impl<'a> Job<'a> {
+    /// Refuses what a reader under the same limits would.
+    fn new(document: &'a Document, format: Format, limits: &Limits) -> Result<Self> {
+        if !format.is_writable() {
+            let cause = format!("the {format} format can be read, but not written");
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        let pattern = document.pattern();
+        stored::check_size(document, limits)?;
+        let mut job = Self { document, format, frame: None };
+        // No node or cell takes more bytes than this, and no header more than its numbers and 1024.
+        let mut most_bytes = 80 * u128::from(pattern.tree().node_count());
+        if !matches!(format, Format::Macrocell | Format::Json) {
+            most_bytes = 64 * u128::from(pattern.expandable_population(limits)?);
+            job.frame = job.find_frame(limits)?;
+        }
+        if let Some(frame) = job.frame.as_ref().filter(|_| format == Format::Plaintext) {
+            let area = frame.width().saturating_mul(frame.height());
+            limits.check(Limit::Cells, u64::try_from(area).unwrap_or(u64::MAX))?;
+            most_bytes = area.saturating_mul(2);
+        }
+        let numbers = u64::from(pattern.tree().root_level()) + pattern.generation().digits();
+        let text: usize = document.texts().map(|text| 2 * text.len() + 16).sum();
+        let rest = u128::from(numbers) + text as u128 + 1024;
+        if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
+            job.write(&mut Tally { bytes: 0, limits })?;
+        }
+        Ok(job)
+    }
+
+    fn find_frame(&self, limits: &Limits) -> Result<Option<Frame>> {
+        let pattern = self.document.pattern();
+        let Some(bounds) = self.declared_bounds().or_else(|| pattern.bounds()) else {
+            return Ok(None);
+        };
+        let too_large = |what: &str| {
+            let cause = format!(
+                "the pattern {what}, which is a fixed limit of the {} format; save it as macrocell",
+                self.format
+            );
+            Err(Error::new(ErrorKind::Limit(Limit::Depth), cause))
+        };
+        if bounds.width > MOST_SPAN || bounds.height > MOST_SPAN {
+            return too_large("spans more than 2^64 columns or rows");
+        }
+        if self.format == Format::Life106 && bounds.to_rect().is_err() {
+            return too_large("lies beyond i64");
+        }
+        if self.format == Format::Rle {
+            let numbers = [&bounds.x, &bounds.y].map(|it| Count(it.0.magnitude().clone()));
+            let mut numbers = numbers.iter().chain([&bounds.width, &bounds.height]);
+            numbers.try_for_each(|number| limits.check(Limit::Digits, number.digits()))?;
+        }
+        // A reader holds every leaf that has a cell before it finds the equal ones.
+        let sum = |_, parts: [&u64; 4]| parts.into_iter().fold(0, |sum, it| it.saturating_add(sum));
+        limits.check(Limit::Nodes, pattern.tree().fold(|bits| u64::from(bits != 0), sum))?;
+        Frame::new(pattern, bounds, limits).map(Some)
+    }
+
+    /// The declared box, where it can be written as it is.
+    fn declared_bounds(&self) -> Option<Bounds> {
+        let pattern = self.document.pattern();
+        let declared = self.document.declared_box().filter(|_| self.format == Format::Rle)?;
+        let holds_cells = pattern
+            .bounds()
+            .is_none_or(|cells| cells.to_rect().is_ok_and(|cells| declared.contains_rect(cells)));
+        let fits_grid = pattern.rule().bounds().is_none_or(|grid| grid.contains_rect(declared));
+        (holds_cells && fits_grid).then(|| declared.into())
+    }
+
+    fn write(&self, output: &mut dyn Write) -> Result<()> {
+        let (document, frame) = (self.document, self.frame.as_ref());
+        match self.format {
+            Format::Macrocell => macrocell::write(document, output),
+            Format::Json => json::write(document, output),
+            Format::Plaintext => picture::write(document, frame, output),
+            Format::Life106 => life106::write(document, frame, output),
+            _ => rle::write(document, frame, output),
+        }
+    }
+
+    fn losses(&self) -> Vec<Warning> {
+        let (pattern, format) = (self.document.pattern(), self.format);
+        let mut losses = Vec::new();
+        let mut lose = |kind, what: String| {
+            let message = format!("the {format} format cannot hold the {what}, which is lost");
+            losses.push(Warning::new(kind, message));
+        };
+        if matches!(format, Format::Plaintext | Format::Life106) {
+            if pattern.rule() != Rule::LIFE {
+                lose(WarningKind::LostRule, format!("rule {}", pattern.rule()));
+            }
+            if !pattern.generation().is_zero() {
+                lose(WarningKind::LostGeneration, format!("generation {}", pattern.generation()));
+            }
+        }
+        let origin = self.frame.as_ref().map(Frame::origin).unwrap_or_default();
+        if format == Format::Plaintext && (origin.x != 0 || origin.y != 0) {
+            lose(WarningKind::LostPosition, format!("position {origin}"));
+        }
+        losses
+    }
+}
+
+/// Counts what would be written, and fails once that passes the limit.
+struct Tally<'a> {
+    bytes: u64,
+    limits: &'a Limits,
+}
+
+impl Write for Tally<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes += bytes.len() as u64;
+        self.limits.check(Limit::Bytes, self.bytes).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

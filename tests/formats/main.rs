@@ -1,0 +1,3 @@
+//! Pattern files, through the public API.
+
+mod forms;
