@@ -1,0 +1,124 @@
+//! Cells held a bit each, for maps that are too busy to list.
+
+mod flood;
+mod regions;
+mod rows;
+
+use super::mark::Mark;
+use super::pieces::{Pieces, Run};
+use crate::error::{Result, out_of_memory};
+use crate::geometry::{Point, Rect};
+pub(super) use rows::RowWriter;
+
+/// Every cell of a box. A set bit is an O.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Bitmap {
+    bounds: Rect,
+    /// The words in a row. The spare bits of its last are clear.
+    stride: usize,
+    words: Vec<u64>,
+}
+
+/// The positions of a word's set bits, from the lowest.
+#[inline]
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = std::num::NonZero::new(word)?.trailing_zeros();
+        word &= word - 1;
+        Some(position as usize)
+    })
+}
+
+impl Bitmap {
+    /// The size of a bitmap of `bounds`, which is at most 2^122.
+    pub(super) fn words_for(bounds: Rect) -> u128 {
+        bounds.width().div_ceil(64) * bounds.height()
+    }
+
+    pub(super) fn new(bounds: Rect, mark: Mark) -> Result<Self> {
+        let length = usize::try_from(Self::words_for(bounds)).map_err(out_of_memory)?;
+        let mut words = Vec::new();
+        words.try_reserve_exact(length).map_err(out_of_memory)?;
+        words.resize(length, 0);
+        let mut bitmap = Self { bounds, stride: bounds.width().div_ceil(64) as usize, words };
+        if mark == Mark::O {
+            bitmap.fill(bounds, mark);
+        }
+        Ok(bitmap)
+    }
+
+    pub(super) fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    fn column(&self, x: i64) -> usize {
+        x.abs_diff(self.bounds.left()) as usize
+    }
+
+    fn row_start(&self, y: i64) -> usize {
+        y.abs_diff(self.bounds.top()) as usize * self.stride
+    }
+
+    /// The words of a row within the box. The first cell is in the lowest bit.
+    pub(super) fn row(&self, y: i64) -> &[u64] {
+        &self.words[self.row_start(y)..][..self.stride]
+    }
+
+    /// The mark of a cell within the box.
+    #[inline]
+    pub(super) fn get(&self, cell: Point) -> Mark {
+        let column = self.column(cell.x);
+        let word = self.words[self.row_start(cell.y) + column / 64];
+        if word >> (column % 64) & 1 == 1 { Mark::O } else { Mark::X }
+    }
+
+    /// Marks a rectangle within the box.
+    pub(super) fn fill(&mut self, rect: Rect, mark: Mark) {
+        let (first, last) = (self.column(rect.left()), self.column(rect.right()));
+        for y in rect.top()..=rect.bottom() {
+            let start = self.row_start(y);
+            for index in first / 64..=last / 64 {
+                let from_first = u64::MAX << first.saturating_sub(64 * index);
+                let mask = from_first & u64::MAX >> (64 * index + 63).saturating_sub(last);
+                let word = &mut self.words[start + index];
+                *word = if mark == Mark::O { *word | mask } else { *word & !mask };
+            }
+        }
+    }
+
+    /// The number of O.
+    pub(super) fn count(&self) -> u64 {
+        self.words.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    /// Replaces `runs` with those of `mark` in row `y`.
+    pub(super) fn list_runs(&self, y: i64, mark: Mark, runs: &mut Vec<Run>) {
+        runs.clear();
+        let (width, right) = (self.bounds.width() as usize, self.bounds.right());
+        let (mut carry, mut inside) = (0, false);
+        for (index, &word) in self.row(y).iter().enumerate() {
+            let word = if mark == Mark::O { word } else { !word };
+            let changes = ones(word ^ (word << 1 | carry)).map(|bit| 64 * index + bit);
+            for column in changes.take_while(|&column| column < width) {
+                let x = self.bounds.left() + column as i64;
+                match runs.last_mut() {
+                    Some(run) if inside => run.right = x - 1,
+                    _ => runs.push(Run { left: x, right }),
+                }
+                inside = !inside;
+            }
+            carry = word >> 63;
+        }
+    }
+
+    /// Adds the cells of `mark` to `pieces`.
+    pub(super) fn find_pieces(&self, mark: Mark, pieces: &mut Pieces<'_>) -> Result<()> {
+        let (mut above, mut runs, mut grown) = (Vec::new(), Vec::new(), Vec::new());
+        for y in self.bounds.top()..=self.bounds.bottom() {
+            self.list_runs(y, mark, &mut runs);
+            pieces.next_row(y, &above, &runs, &mut grown)?;
+            std::mem::swap(&mut above, &mut grown);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! JSON: the sparse form, or an array of rows.
+
+use std::fmt;
+use std::io::{self, BufRead, BufReader, Write};
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess};
+
+use super::stored::{Loader, Stored};
+use crate::capture::bitmap::RowWriter;
+use crate::capture::map::Map;
+use crate::capture::mark::Mark;
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+
+pub(super) fn read(input: impl BufRead, limits: &Limits) -> Result<Map> {
+    let loader = Loader::new(limits);
+    // The parser asks for a byte at a time, which only this type makes cheap.
+    let mut parser = serde_json::Deserializer::from_reader(BufReader::new(input));
+    let map = parser.deserialize_any(EitherForm(&loader));
+    map.and_then(|map| parser.end().map(|()| map)).map_err(|error| {
+        if error.is_io() {
+            return io::Error::from(error).into();
+        }
+        let (line, column, text) = (error.line(), error.column(), error.to_string());
+        let cause = text.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&text);
+        let prefix = if error.is_data() { "" } else { "malformed JSON: " };
+        Error::new(loader.failure.get(), format!("{prefix}{cause:.300}"))
+            .at(line.max(1) as u64, column.max(1) as u64)
+    })
+}
+
+pub(super) fn write(map: &Map, mut output: impl Write, limits: &Limits) -> Result<()> {
+    serde_json::to_writer(&mut output, &Stored::new(map, limits)?).map_err(io::Error::from)?;
+    Ok(writeln!(output)?)
+}
+
+struct EitherForm<'a>(&'a Loader<'a>);
+
+impl<'de> de::Visitor<'de> for EitherForm<'_> {
+    type Value = Map;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a map, or an array of rows")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Map, A::Error> {
+        self.0.visit_map(fields)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<Map, A::Error> {
+        let (loader, mut writer) = (self.0, RowWriter::new(self.0.limits));
+        while rows.next_element_seed(Marks { loader, writer: &mut writer, row: true })?.is_some() {
+            writer.end_row().map_err(|error| loader.fail(error))?;
+        }
+        Ok(Map::from_bitmap(writer.finish().map_err(|error| loader.fail(error))?, Mark::O))
+    }
+}
+
+/// A row, which is a string or an array, or else one mark of an array.
+struct Marks<'a, 'b> {
+    loader: &'a Loader<'b>,
+    writer: &'a mut RowWriter<'b>,
+    row: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for Marks<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Marks<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if self.row { "a row of X and O" } else { "\"X\" or \"O\"" })
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        let mut letters = text.chars().filter(|&letter| letter != ' ');
+        if !self.row && letters.clone().count() != 1 {
+            return Err(E::invalid_value(de::Unexpected::Str(text), &self));
+        }
+        let pushed = letters.try_for_each(|letter| self.writer.push(letter.try_into()?));
+        pushed.map_err(|error| self.loader.fail(error))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut marks: A) -> Result<(), A::Error> {
+        if !self.row {
+            return Err(de::Error::invalid_type(de::Unexpected::Seq, &self));
+        }
+        let Self { loader, writer, .. } = self;
+        while marks.next_element_seed(Marks { loader, writer, row: false })?.is_some() {}
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! A map in serde, which is also the sparse JSON file.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use crate::capture::map::{Map, require_inside};
+use crate::capture::mark::Mark;
+use crate::error::{Error, ErrorKind, Result, out_of_memory};
+use crate::geometry::{Point, Rect};
+use crate::limits::{Limit, Limits};
+
+const VERSION: u32 = 1;
+const FIELDS: &[&str] = &["version", "bounds", "background", "cells", "rects"];
+
+#[derive(Serialize)]
+#[serde(rename = "Map")]
+pub(super) struct Stored {
+    version: u32,
+    bounds: Rect,
+    background: Mark,
+    cells: Vec<Point>,
+    rects: Vec<Rect>,
+}
+
+impl Stored {
+    /// Lists the map as [`Map::rects`] does, unless crossings would make that much the longer.
+    pub(super) fn new(map: &Map, limits: &Limits) -> Result<Self> {
+        let (mark, length) = (!map.background(), map.list_length());
+        let mut rects = if length == 0 {
+            map.rects_with(mark, limits)?
+        } else {
+            let most = limits.get(Limit::Rects).min(4 * length + 64);
+            let tidy = map.rects_with(mark, &Limits::new().with(Limit::Rects, most));
+            tidy.unwrap_or_else(|_| map.listed())
+        };
+        limits.check(Limit::Rects, rects.len() as u64)?;
+        let cells = rects.extract_if(.., |rect| (rect.width(), rect.height()) == (1, 1));
+        let cells = cells.map(|rect| Point::new(rect.left(), rect.top())).collect();
+        Ok(Self { version: VERSION, bounds: map.bounds(), background: !mark, cells, rects })
+    }
+}
+
+impl Serialize for Map {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored::new(self, &Limits::default()).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Map {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Loader::new(&Limits::default()).deserialize(deserializer)
+    }
+}
+
+/// Deserializes a map under some limits.
+pub(super) struct Loader<'a> {
+    pub(super) limits: &'a Limits,
+    /// Serde passes on only an error's text, so its kind waits here.
+    pub(super) failure: Cell<ErrorKind>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(limits: &'a Limits) -> Self {
+        Self { limits, failure: Cell::new(ErrorKind::Parse) }
+    }
+
+    pub(super) fn fail<E: de::Error>(&self, error: Error) -> E {
+        self.failure.set(error.kind());
+        E::custom(error)
+    }
+
+    fn check_version<E: de::Error>(&self, version: u32) -> Result<(), E> {
+        if version == VERSION {
+            return Ok(());
+        }
+        let cause = format!("this map has format version {version}, but only {VERSION} is known");
+        Err(self.fail(Error::new(ErrorKind::Unsupported, cause)))
+    }
+
+    fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> List<'b, T> {
+        List { loader: self, bounds, rects, item: PhantomData }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &Loader<'_> {
+    type Value = Map;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Map, D::Error> {
+        deserializer.deserialize_struct("Map", FIELDS, self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for &Loader<'_> {
+    type Value = Map;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a map with `bounds`, `background`, `cells` and `rects`")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Map, A::Error> {
+        let missing = |index: usize| de::Error::missing_field(FIELDS[index]);
+        self.check_version(fields.next_element()?.ok_or_else(|| missing(0))?)?;
+        let bounds = fields.next_element()?.ok_or_else(|| missing(1))?;
+        let mut map = Map::new(bounds, fields.next_element()?.ok_or_else(|| missing(2))?);
+        let (bounds, mut rects) = (Some(bounds), Vec::new());
+        fields.next_element_seed(self.list::<Point>(bounds, &mut rects))?.ok_or(missing(3))?;
+        fields.next_element_seed(self.list::<Rect>(bounds, &mut rects))?.ok_or(missing(4))?;
+        map.add(rects);
+        Ok(map)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Map, A::Error> {
+        let (mut bounds, mut background, mut rects) = (None, None, Vec::new());
+        let (mut seen, mut unknown) = ([false; FIELDS.len()], None);
+        while let Some(key) = fields.next_key::<String>()? {
+            let Some(index) = FIELDS.iter().position(|&field| field == key) else {
+                // A later `version` may explain it.
+                fields.next_value::<IgnoredAny>()?;
+                unknown.get_or_insert(format!("{key:.40}"));
+                continue;
+            };
+            if std::mem::replace(&mut seen[index], true) {
+                return Err(de::Error::duplicate_field(FIELDS[index]));
+            }
+            match FIELDS[index] {
+                "version" => self.check_version(fields.next_value()?)?,
+                "bounds" => bounds = Some(fields.next_value()?),
+                "background" => background = Some(fields.next_value()?),
+                "cells" => fields.next_value_seed(self.list::<Point>(bounds, &mut rects))?,
+                _ => fields.next_value_seed(self.list::<Rect>(bounds, &mut rects))?,
+            }
+        }
+        if let Some(key) = unknown {
+            return Err(de::Error::unknown_field(&key, FIELDS));
+        }
+        let no_box =
+            "the map has no bounding box; give `bounds` with `x`, `y`, `width` and `height`";
+        let no_background = "the map has no `background`; give \"O\" or \"X\"";
+        let mut map = Map::new(
+            bounds.ok_or_else(|| de::Error::custom(no_box))?,
+            background.ok_or_else(|| de::Error::custom(no_background))?,
+        );
+        let all_inside = rects.iter().try_for_each(|&rect| require_inside(map.bounds(), rect));
+        all_inside.map_err(|error| self.fail(error))?;
+        map.add(rects);
+        Ok(map)
+    }
+}
+
+/// Appends a list of cells or of rectangles. If the box is known, an error has the item's place.
+struct List<'a, T> {
+    loader: &'a Loader<'a>,
+    bounds: Option<Rect>,
+    rects: &'a mut Vec<Rect>,
+    item: PhantomData<T>,
+}
+
+impl<T> List<'_, T> {
+    fn push(&mut self, rect: Rect) -> Result<()> {
+        require_inside(self.bounds.unwrap_or(Rect::ALL), rect)?;
+        self.loader.limits.check(Limit::Rects, self.rects.len() as u64 + 1)?;
+        self.rects.try_reserve(1).map_err(out_of_memory)?;
+        self.rects.push(rect);
+        Ok(())
+    }
+}
+
+impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for List<'_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(self)
+        } else {
+            deserializer.deserialize_seq(self)
+        }
+    }
+}
+
+impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for List<'_, T> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    /// `null` is an absent list.
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element::<T>()? {
+            self.push(item.into()).map_err(|error| self.loader.fail(error))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! Between maps and Life: a live cell is an X.
+
+use super::gather::Gatherer;
+use super::map::{Map, require_inside};
+use super::mark::Mark;
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::hash::HashMap;
+use crate::limits::{Limit, Limits};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square, Tree, TreeBuilder};
+
+impl Map {
+    /// The map in which `live` cells are X and the rest of `bounds` is O.
+    ///
+    /// # Errors
+    /// If a cell is outside `bounds`.
+    pub fn from_cells(
+        bounds: Rect,
+        live: impl IntoIterator<Item = impl Into<Point>>,
+    ) -> Result<Self> {
+        let limits = Limits::none();
+        let mut gatherer = Gatherer::new(bounds, &limits);
+        live.into_iter().try_for_each(|cell| gatherer.push(cell.into().into()))?;
+        gatherer.finish()
+    }
+
+    /// The map in which the pattern's cells are X and the rest of `bounds` is O. Solid areas and
+    /// straight lines are not expanded.
+    ///
+    /// # Errors
+    /// If a cell is outside `bounds` (crop the pattern first to leave it out), or the pattern
+    /// takes more rectangles than [`Limit::Rects`].
+    pub fn from_pattern(bounds: Rect, pattern: &Pattern) -> Result<Self> {
+        Self::from_pattern_with(bounds, pattern, &Limits::default())
+    }
+
+    /// As [`Map::from_pattern`], under the caller's own limits.
+    ///
+    /// # Errors
+    /// If a cell is outside `bounds`, or the pattern takes more rectangles than [`Limit::Rects`].
+    pub fn from_pattern_with(bounds: Rect, pattern: &Pattern, limits: &Limits) -> Result<Self> {
+        if let Some(extent) = pattern.bounds() {
+            require_inside(bounds, extent.to_rect()?)?;
+        }
+        let tree = &**pattern.tree();
+        let gatherer = Gatherer::new(bounds, limits);
+        let mut lister = Lister { tree, stripes: find_stripes(tree), gatherer };
+        for square in Square::quadrants(tree).into_iter().flatten() {
+            lister.list(square, [square.level; 2])?;
+        }
+        lister.gatherer.finish()
+    }
+
+    /// The pattern whose live cells are the X, at generation 0. Rectangles are not expanded: the
+    /// cost follows their number and the logarithm of their sides.
+    ///
+    /// # Errors
+    /// If a cell is outside the rule's bounded grid, or past [`Limit::Rects`] or [`Limit::Nodes`].
+    pub fn to_pattern(&self, rule: Rule) -> Result<Pattern> {
+        self.to_pattern_with(rule, &Limits::default())
+    }
+
+    /// As [`Map::to_pattern`], under the caller's own limits.
+    ///
+    /// # Errors
+    /// If a cell is outside the rule's bounded grid, or past [`Limit::Rects`] or [`Limit::Nodes`].
+    pub fn to_pattern_with(&self, rule: Rule, limits: &Limits) -> Result<Pattern> {
+        let rects = self.rects_with(Mark::X, limits)?;
+        let builder = TreeBuilder::new(limits);
+        let mut painter = Painter { builder, stripes: HashMap::default(), remembered: 0, limits };
+        // The tree's rows are one off, so that the top row of `i64` takes the larger root.
+        let mut quarters = [EMPTY; 4];
+        for (index, quarter) in quarters.iter_mut().enumerate() {
+            let start = |half: usize| (half as i128 - 1) << 64;
+            let corner = [start(index % 2), start(index / 2) + 1];
+            let spans =
+                rects.iter().map(|rect| [[rect.left(), rect.right()], [rect.top(), rect.bottom()]]);
+            *quarter = painter.paint(64, clip(spans, corner, 64))?;
+        }
+        let root = painter.builder.node(65, quarters)?;
+        Pattern::from_tree(painter.builder.finish(65, root)?, rule, Count::ZERO)
+    }
+}
+
+/// For each level from the leaves up, and each node: whether all its columns are equal, and
+/// whether all its rows are.
+fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
+    let leaves = tree
+        .leaves()
+        .iter()
+        .map(|bits| bits.to_le_bytes())
+        .map(|rows| [rows.iter().all(|&row| row == 0 || row == u8::MAX), rows == [rows[0]; 8]]);
+    let mut levels = vec![leaves.collect::<Vec<_>>()];
+    for level in LEAF_LEVEL + 1..=tree.root_level() {
+        let below = &levels[levels.len() - 1];
+        let nodes = tree.nodes(level).iter().map(|&[nw, ne, sw, se]| {
+            let both = |axis: usize| below[nw as usize][axis] && below[se as usize][axis];
+            [nw == ne && sw == se && both(0), nw == sw && ne == se && both(1)]
+        });
+        levels.push(nodes.collect());
+    }
+    levels
+}
+
+/// Turns a tree into rectangles.
+struct Lister<'a> {
+    tree: &'a Tree,
+    stripes: Vec<Vec<[bool; 2]>>,
+    gatherer: Gatherer<'a>,
+}
+
+impl Lister<'_> {
+    /// Lists a square that repeats until it is 2^`reach[0]` wide and 2^`reach[1]` high.
+    fn list(&mut self, square: Square<NodeId>, reach: [u32; 2]) -> Result<()> {
+        let stripes = self.stripes[(square.level - LEAF_LEVEL) as usize][square.node as usize];
+        let [width, height] = reach.map(|level| 1i128 << level);
+        let mut push = |x: i128, y: i128, width: i128, height: i128| {
+            let (left, top) = (square.left + x, square.top + y);
+            let far = ((left + width - 1) as i64, (top + height - 1) as i64);
+            self.gatherer.push(Rect::from_corners((left as i64, top as i64), far))
+        };
+        if stripes == [true; 2] {
+            return push(0, 0, width, height);
+        }
+        if square.level == LEAF_LEVEL {
+            let (rows, height) = if stripes[1] { (1, height) } else { (8, 1) };
+            for (y, mut row) in (0..rows).zip(self.tree.bits(square.node).to_le_bytes()) {
+                while row != 0 {
+                    let x = row.trailing_zeros();
+                    let length = if stripes[0] { width } else { (row >> x).trailing_ones().into() };
+                    push(x.into(), y, length, height)?;
+                    row &= row.wrapping_add(1 << x);
+                }
+            }
+            return Ok(());
+        }
+        let reach = [0, 1].map(|axis| if stripes[axis] { reach[axis] } else { square.level - 1 });
+        for (index, quarter) in square.quarters(self.tree).into_iter().enumerate() {
+            let is_repeat = stripes[0] && index % 2 == 1 || stripes[1] && index / 2 == 1;
+            if let Some(quarter) = quarter.filter(|_| !is_repeat) {
+                self.list(quarter, reach)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first and last columns of a rectangle, then its first and last rows.
+type Spans<T> = [[T; 2]; 2];
+
+/// The parts of `rects` within the square of `level` at `corner`, measured from that corner.
+fn clip<T: Copy + Into<i128>>(
+    rects: impl Iterator<Item = Spans<T>>,
+    corner: [i128; 2],
+    level: u32,
+) -> Vec<Spans<u64>> {
+    let span = |[first, last]: [T; 2], start: i128| {
+        let first = (first.into() - start).max(0);
+        let last = (last.into() - start).min((1 << level) - 1);
+        (first <= last).then_some([first as u64, last as u64])
+    };
+    rects.filter_map(|[x, y]| Some([span(x, corner[0])?, span(y, corner[1])?])).collect()
+}
+
+/// Turns rectangles that do not overlap into a tree.
+struct Painter<'a> {
+    builder: TreeBuilder,
+    /// The squares in which no rectangle has a corner. They repeat all along a long side.
+    stripes: HashMap<(u32, Vec<Spans<u64>>), NodeId>,
+    remembered: u64,
+    limits: &'a Limits,
+}
+
+impl Painter<'_> {
+    fn paint(&mut self, level: u32, rects: Vec<Spans<u64>>) -> Result<NodeId> {
+        if rects.is_empty() {
+            return Ok(EMPTY);
+        }
+        if level == LEAF_LEVEL {
+            let rows = rects.iter().flat_map(|&[[left, right], [top, bottom]]| {
+                (top..=bottom).map(move |y| ((2 << right) - (1 << left)) << (8 * y))
+            });
+            return self.builder.leaf(rows.sum());
+        }
+        let whole = [0, u64::MAX >> (64 - level)];
+        let repeats = rects.iter().all(|spans| spans.contains(&whole));
+        let key = (level, rects);
+        if let Some(&node) = repeats.then(|| self.stripes.get(&key)).flatten() {
+            return Ok(node);
+        }
+        let mut quarters = [EMPTY; 4];
+        for (index, quarter) in (0..).zip(&mut quarters) {
+            let corner = [index % 2, index / 2].map(|half: i128| half << (level - 1));
+            *quarter = self.paint(level - 1, clip(key.1.iter().copied(), corner, level - 1))?;
+        }
+        let node = self.builder.node(level, quarters)?;
+        if repeats {
+            // An entry's own upkeep weighs as much as two more rectangles.
+            self.remembered += key.1.len() as u64 + 2;
+            self.limits.check(Limit::Rects, self.remembered)?;
+            self.stripes.insert(key, node);
+        }
+        Ok(node)
+    }
+}

@@ -1,0 +1,181 @@
+//! Map files: as people save them, as they go wrong, and as earlier releases wrote them.
+
+use std::io::{self, Read};
+
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use sparselife::capture::{Map, MapFormat, Mark};
+use sparselife::{ErrorKind, Limit, Limits, Point};
+
+use crate::rect;
+
+const SPELLINGS: [&str; 13] = [
+    "XXXO\nXOXO\nXXXX",
+    "\u{feff}\n\nxxxo\nxoxo\nxxxx\n\n",
+    "X X X O\r\nX O X O\r\nX X X X\r\n",
+    "XXXO\r\r\nXOXO\r\r\nXXXX\r\r\n",
+    "X\tX\tX\tO\rX\tO\tX\tO\rX\u{a0}X\tX\tX",
+    "X, X, X, O,\nX, O, X, O,\nX, X, X, X,\n,,,,\n",
+    ";\"X\";\"X\";\"X\";\"O\"\n;X;O;X;O\n;X;X;X;X\n",
+    r#"[["X","X","X","O"],["X","O","X","O"],["x","x","x","x"]]"#,
+    r#" ["XXXO", "XOXO", "XXXX"] "#,
+    r#"{"cells": [[1, "1"], [3, 0], [3, 1], [3, 1]], "background": "x",
+        "bounds": {"x": "0", "y": 0, "width": "4", "height": 3}}"#,
+    r#"{"bounds": {"x": 0, "y": 0, "width": 4, "height": 3}, "background": "X", "rects": null,
+        "cells": [[1, 1], [3, 0], [3, 1]]}"#,
+    "x = 4, y = 3\n3o$obo$4o!",
+    "#N Yard\n#C XOX\nx=4,y=3,rule=B36/S23\r\n3ob$\r\nobob$4o!\r\n",
+];
+
+fn yard() -> Map {
+    Map::from_rows(["XXXO", "XOXO", "XXXX"]).unwrap()
+}
+
+fn written(map: &Map, format: MapFormat) -> Vec<u8> {
+    let mut file = Vec::new();
+    map.write(&mut file, format).unwrap();
+    file
+}
+
+#[test]
+fn every_spelling_gives_the_same_map() {
+    for text in SPELLINGS {
+        assert_eq!(text.parse::<Map>().unwrap(), yard(), "{text:?}");
+    }
+    let utf16: Vec<u8> = SPELLINGS[1].encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(Map::read(&utf16[..]).unwrap(), yard());
+}
+
+#[test]
+fn long_rows_may_mix_tight_and_spaced_marks() {
+    let rows: Vec<String> = (0..400usize)
+        .map(|y| (0..333).map(|x| if (x * x + 3 * y) % 7 < 3 { 'X' } else { 'o' }).collect())
+        .collect();
+    let typed = rows.iter().enumerate().map(|(y, row)| {
+        let (left, right) = row.split_at(y % 333);
+        format!("{left}\u{2003}{right}\r\n")
+    });
+    let map: Map = typed.collect::<String>().parse().unwrap();
+    let text = String::from_utf8(written(&map, MapFormat::Text)).unwrap();
+    assert_eq!(text, rows.join("\n").to_uppercase() + "\n");
+}
+
+#[test]
+fn bad_files_are_refused_by_place_and_cause() {
+    let sparse = |rest: &str| {
+        format!(r#"{{"bounds": {{"x": 0, "y": 0, "width": 4, "height": 4}},{}{rest}}}"#, '\n')
+    };
+    let far_stray = "X".repeat(200) + "\n" + &"O".repeat(150) + "?";
+    for (text, message) in [
+        ("XXX\nXO\nXXX\n", "line 2, column 3: row 2 has 2 marks, but the first row has 3"),
+        ("\nXXX\nX ? X\n", "line 3, column 3: stray mark '?'"),
+        (&far_stray, "line 2, column 151: stray mark '?'"),
+        ("0XX\nXXX", "line 1, column 1: stray mark '0': a map holds only X and O; did you mean"),
+        ("XX\nX\u{41e}", "U+041E"),
+        ("###\n#O#\n###", "line 1, column 1: stray mark '#'"),
+        ("X,,O\nX,O,", "line 1, column 4: a cell before this one is empty"),
+        ("X,O,\n,X,O", "line 2, column 2: a cell before this one is empty"),
+        ("XO\n\nOX", "line 3, column 1: a blank line"),
+        (" \n", "no bounding box"),
+        ("[]", "no bounding box"),
+        ("3o$obo$3o!", "no bounding box"),
+        ("x = 2, y = 2\n3o!", "outside the box"),
+        ("[\"XX\",\n\"X\"]", "row 2 has 1 mark,"),
+        (r#"[["X", 0]]"#, "the letter O for the digit 0"),
+        (r#"[["XO"]]"#, "expected \"X\" or \"O\""),
+        (r#"{"background": "O", "cells": [[1, 1]]}"#, "no bounding box"),
+        (&sparse(r#""cells": []"#), "no `background`"),
+        (&sparse(r#""background": "O", "cells": [[4, 1]]"#), "the cell (4, 1) is outside the box"),
+        (&sparse(r#""background": "O", "cell": [[1, 1]]"#), "unknown field `cell`"),
+        (&sparse(r#""cells": [], "cells": []"#), "duplicate field `cells`"),
+        (&sparse(r#""layers": 3, "version": 2"#), "format version 2"),
+        (&"[".repeat(100_000), "expected \"X\" or \"O\""),
+    ] {
+        let error = text.parse::<Map>().unwrap_err().to_string();
+        assert!(error.contains(message), "{text:.80}: {error}");
+    }
+}
+
+#[test]
+fn each_limit_is_named_by_its_kind() {
+    for (text, limit, most) in [
+        (SPELLINGS[0], Limit::Cells, 12),
+        (SPELLINGS[7], Limit::Cells, 12),
+        (SPELLINGS[9], Limit::Rects, 4),
+        (SPELLINGS[0], Limit::Bytes, 14),
+        (SPELLINGS[8], Limit::Bytes, 26),
+    ] {
+        let read = |most| Map::read_with(text.as_bytes(), &Limits::new().with(limit, most));
+        assert_eq!(read(most).unwrap(), yard());
+        assert_eq!(read(most - 1).unwrap_err().kind(), ErrorKind::Limit(limit));
+    }
+}
+
+#[test]
+fn a_vast_map_is_saved_only_as_json() {
+    let map = Map::open("patterns/vast-walls.json").unwrap().capture().unwrap().into_map();
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["out.txt", "out.rle"] {
+        let error = map.save(folder.path().join(name)).unwrap_err().to_string();
+        assert!(["too large", "limit", ".json"].iter().all(|word| error.contains(word)), "{error}");
+    }
+    assert_eq!(map.save(folder.path().join("out.png")).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    map.save(folder.path().join("out.JSON.gz")).unwrap();
+    assert_eq!(Map::open(folder.path().join("out.JSON.gz")).unwrap(), map);
+}
+
+#[test]
+fn files_of_version_1_are_read_and_still_written() {
+    let mut map = Map::new(rect(-1, 2, 4, 3), Mark::X);
+    map.try_extend([(0, 3), (2, 2), (2, 3)].map(Point::from)).unwrap();
+    let frozen = |name: &str| std::fs::read(format!("tests/capture/frozen/v1.{name}")).unwrap();
+    for (name, expected) in [("txt", &yard()), ("json", &map), ("rle", &map)] {
+        assert_eq!(&Map::read(&frozen(name)[..]).unwrap(), expected);
+        assert_eq!(written(&map, name.parse().unwrap()), frozen(name));
+    }
+    let mut bytes = frozen("postcard");
+    assert_eq!(postcard::from_bytes::<Map>(&bytes).unwrap(), map);
+    assert_eq!(postcard::to_allocvec(&map).unwrap(), bytes);
+    bytes[0] = 2;
+    assert!(postcard::from_bytes::<Map>(&bytes).is_err());
+}
+
+#[test]
+fn a_failure_at_any_byte_is_an_io_error() {
+    struct Broken;
+    impl Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+    for &format in MapFormat::ALL {
+        let file = written(&yard(), format);
+        for length in 0..file.len() {
+            assert_eq!(Map::read(file[..length].chain(Broken)).unwrap_err().kind(), ErrorKind::Io);
+            let error = yard().write(&mut vec![0; length][..], format).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Io);
+        }
+    }
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_reads_back_equal() {
+    let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+    let mut pick = |choices: usize| rng.next_u32() as usize % choices;
+    let mut accepted = 0;
+    for text in SPELLINGS.iter().cycle().take(6000) {
+        let mut bytes = text.as_bytes().to_vec();
+        for _ in 0..=pick(3) {
+            let (at, byte) = (pick(bytes.len()), b"XOxob019-$!,[]{}\"\n\r \xc3\xff"[pick(22)]);
+            bytes.splice(at..at + pick(2), std::iter::repeat_n(byte, pick(3)));
+        }
+        if let Ok(map) = Map::read(&bytes[..]) {
+            let capture = map.capture().unwrap();
+            assert_eq!(capture.captured() + capture.open(), map.count(Mark::O));
+            assert_eq!(Map::read(&written(&map, MapFormat::Json)[..]).unwrap(), map);
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 100, "{accepted}");
+}
