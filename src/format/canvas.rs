@@ -23,6 +23,13 @@ pub(super) struct Origin {
     pub(super) y: Coordinate,
 }
 
+impl Origin {
+    /// Where a canvas gathers rows that start here: on an axis beyond `i64`, at 0.
+    pub(super) fn within_i64(&self) -> [i64; 2] {
+        [&self.x, &self.y].map(|it| i64::try_from(it).unwrap_or(0))
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "({}, {})", self.x, self.y)
@@ -55,7 +62,7 @@ pub(super) struct Canvas<'a> {
 impl<'a> Canvas<'a> {
     /// An origin beyond `i64` is reached by a move, in [`Canvas::finish_at`].
     pub(super) fn new(origin: &Origin, limits: &'a Limits) -> Self {
-        let [left, top] = [&origin.x, &origin.y].map(|it| i64::try_from(it).unwrap_or(0));
+        let [left, top] = origin.within_i64();
         Self {
             limits,
             blocks: BlockWriter::new(limits),

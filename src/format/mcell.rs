@@ -5,6 +5,7 @@ use super::draft::Draft;
 use super::line::{Line, Place};
 use super::rle::Body;
 use super::source::Source;
+use super::states::States;
 use super::text::quoted;
 use super::{Document, Format, malformed};
 use crate::count::{Coordinate, Count};
@@ -24,32 +25,33 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
         }
         if body.is_none() {
             // So that a rule that cannot be run is named before its states are met.
-            settings.apply(&mut Draft::new(draft.limits), false)?;
+            if let Some((rule, place)) = settings.rule()? {
+                draft.states = States::parse_rule(rule).map_err(|error| place.mark(error))?.1;
+            }
         }
         let body =
             body.get_or_insert_with(|| Body::new(Canvas::new(&Origin::default(), draft.limits)));
         // Small letters start the high states here, where RLE has its `b` and `o`.
         let plain = value.find(|c: char| c.is_ascii_lowercase()).unwrap_or(value.len());
-        let (used, result) = body.feed(&value.as_bytes()[..plain], settings.states);
+        let (used, result) = body.feed(&value.as_bytes()[..plain], draft.states);
         result.map_err(|error| line.place_of(&value[used..]).mark(error))?;
         if let Some(found) = value[used..].chars().next() {
             let cause = format!("unexpected character {found:?} among two-state MCell cells");
             return Err(line.error(&value[used..], cause));
         }
     }
-    settings.apply(&mut draft, true)?;
+    settings.apply(&mut draft)?;
     let body = body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
     let mut cells = body.finish()?.finish()?;
-    if let Some((grid, bounds)) = draft.rule().bounds().zip(cells.bounds()) {
-        let shift = |first: i64, side: u128, taken: &Count, start: &Coordinate| {
-            let margin = (Coordinate::from(side + 1) - taken.clone().into()).0 / 2;
-            &(Coordinate(margin) + first.into()) - start
+    let board = draft.rule().bounds().filter(|_| settings.board.is_some());
+    if let Some((board, bounds)) = board.zip(cells.bounds()) {
+        // As in Golly, the body starts in the corner and moves by the live cells' margin.
+        let shift = |corner: i64, side: u128, taken: Count| {
+            Coordinate((Coordinate::from(side + 1) - taken.into()).0 / 2 + corner)
         };
-        if settings.board.is_some() {
-            let dx = shift(grid.left(), grid.width(), &bounds.width, &bounds.x);
-            let dy = shift(grid.top(), grid.height(), &bounds.height, &bounds.y);
-            cells = cells.translate_with(dx, dy, draft.limits)?;
-        }
+        let dx = shift(board.left(), board.width(), bounds.width);
+        let dy = shift(board.top(), board.height(), bounds.height);
+        cells = cells.translate_with(dx, dy, draft.limits)?;
     }
     draft.finish(&cells, Format::MCell)
 }
@@ -62,7 +64,6 @@ struct Settings {
     golly: Option<(String, Place)>,
     board: Option<(Count, Count, Place)>,
     wraps: bool,
-    states: super::states::States,
 }
 
 impl Settings {
@@ -89,8 +90,7 @@ impl Settings {
         Ok(())
     }
 
-    /// Gives `draft` the rule, on its board if `with_board`.
-    fn apply(&mut self, draft: &mut Draft<'_>, with_board: bool) -> Result<()> {
+    fn rule(&self) -> Result<Option<&(String, Place)>> {
         let other_game = self.game.as_ref().filter(|(game, _)| !game.eq_ignore_ascii_case("Life"));
         if let (None, Some((game, place))) = (&self.golly, other_game) {
             let rule = quoted(self.rule.as_ref().map_or("", |(rule, _)| rule));
@@ -101,16 +101,17 @@ impl Settings {
             );
             return Err(place.mark(Error::new(ErrorKind::Unsupported, cause)));
         }
-        let stated = self.golly.clone().or_else(|| self.rule.clone());
-        let board = self.board.as_ref().filter(|_| with_board);
-        let life = || board.map(|&(.., place)| ("B3/S23".to_owned(), place));
-        if let Some((mut rule, place)) = stated.or_else(life) {
-            if let Some((width, height, _)) = board {
-                rule += &format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' });
-            }
-            draft.set_rule(&rule, place)?;
-        }
-        self.states = draft.states;
-        Ok(())
+        Ok(self.golly.as_ref().or(self.rule.as_ref()))
+    }
+
+    /// Gives `draft` the rule, with the board as its grid.
+    fn apply(&self, draft: &mut Draft<'_>) -> Result<()> {
+        let stated = self.rule()?;
+        let Some((width, height, place)) = &self.board else {
+            return stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, *place));
+        };
+        let (rule, place) = stated.map_or(("B3/S23", place), |(rule, place)| (rule, place));
+        let topology = if self.wraps { 'T' } else { 'P' };
+        draft.set_rule(&format!("{rule}:{topology}{width},{height}"), *place)
     }
 }

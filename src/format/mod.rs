@@ -21,6 +21,7 @@ mod picture;
 mod read;
 mod rle;
 mod runs;
+mod sniff;
 mod source;
 mod states;
 mod stored;

@@ -1,4 +1,4 @@
-//! The ways in, and telling the formats apart.
+//! The ways in, and the choice of a reader.
 
 use std::fs::File;
 use std::io::Read;
@@ -10,26 +10,12 @@ use super::draft::Draft;
 use super::line::after;
 use super::rle::{self, Header};
 use super::source::Source;
-use super::{Document, Format, apgcode, json, life106, macrocell, malformed, mcell, picture, text};
+use super::{
+    Document, Format, apgcode, json, life106, macrocell, malformed, mcell, picture, sniff,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::pattern::Pattern;
-
-/// How far ahead to look when nothing names the format.
-const SNIFFED_BYTES: usize = 1024;
-
-/// Files that are handed to us by mistake, by how they start.
-const STRANGERS: [(&[u8], &str); 9] = [
-    (b"<", "a web page (HTML) or XML; download the raw file instead"),
-    (b"PK\x03\x04", "a zip archive; unpack it first"),
-    (b"BZh", "a bzip2 archive; unpack it first"),
-    (b"\xfd7zXZ", "an xz archive; unpack it first"),
-    (b"\x1f\x8b", "gzip within gzip; unpack it first"),
-    (b"\x89PNG", "a PNG image"),
-    (b"%PDF", "a PDF document"),
-    (b"{\\rtf", "rich text; save it as plain text"),
-    (b"@RULE", "a rule table, and those rules are not supported"),
-];
 
 impl Document {
     /// Reads the file at `path`, in any [`Format`], under the default limits.
@@ -132,13 +118,6 @@ fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
     if source.skip_blanks()?.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    let start = source.peek(8)?;
-    if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| start.starts_with(magic)) {
-        return Err(malformed(format!("no pattern found: this is not a pattern file, but {what}")));
-    }
-    if source.starts_with("{")? {
-        return json::read(source, draft.limits);
-    }
     // Comments may come before the line that names the format.
     let mut header = Header::default();
     while source.skip_blanks()? == Some('#') {
@@ -159,8 +138,9 @@ fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
         }
     }
     let position = header.position(&draft).cloned();
-    match (sniff_cells(source.peek(SNIFFED_BYTES)?)?, position) {
+    match (sniff::format_of(source.peek(sniff::WINDOW)?)?, position) {
         (Format::Macrocell, _) => macrocell::read(source, draft),
+        (Format::Json, _) => json::read(source, draft.limits),
         (Format::Apgcode, _) => apgcode::read(source, draft),
         (Format::Plaintext, Some(origin)) => picture::read(source, draft, &origin, Format::Life105),
         (Format::Plaintext, None) => {
@@ -168,50 +148,4 @@ fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
         }
         _ => rle::read(source, header, draft),
     }
-}
-
-/// The format of what follows the first comments.
-fn sniff_cells(bytes: &[u8]) -> Result<Format> {
-    let bytes = &bytes[..bytes.len().min(SNIFFED_BYTES)];
-    let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let is_rle = |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'.' | b'$' | b'!' | b'A'..=b'X' | b'p'..=b'y');
-    let is_mark = |byte: &u8| b"XOxo".contains(byte) || byte.is_ascii_whitespace();
-    // What comes after the first cells tells `.o.` the row of a picture from `.o.` the runs.
-    let drawn =
-        bytes.iter().take_while(|&&byte| picture::is_cell(byte) || !byte.is_ascii_graphic());
-    let (drawn, rest) = bytes.split_at(drawn.count());
-    let has_runs =
-        rest.first().is_some_and(is_rle) && !drawn.contains(&b'*') && !drawn.contains(&b'O');
-    Ok(match line {
-        [] => return Err(malformed("no pattern found: the file has only comments, and no cells")),
-        [b'[', b'M' | b'm', b'2', b']', ..] => Format::Macrocell,
-        [b'!', ..] => Format::Plaintext,
-        _ if rle::is_header(line) => Format::Rle,
-        _ if apgcode::is_code(line) => Format::Apgcode,
-        _ if bytes.iter().all(is_mark)
-            && rest.first().is_some_and(|&byte| byte == b'X' || line.len() < bytes.len()) =>
-        {
-            return Err(malformed(
-                "no pattern found: this is a grid of X and O, which is a map for capture",
-            ));
-        }
-        [first, ..] if picture::is_cell(*first) && !has_runs => Format::Plaintext,
-        _ if line
-            .iter()
-            .take_while(|&&byte| byte != b'!')
-            .filter(|b| b.is_ascii_graphic())
-            .take(8)
-            .all(is_rle)
-            && is_rle(&line[0]) =>
-        {
-            Format::Rle
-        }
-        _ => {
-            return Err(malformed(format!(
-                "no pattern found: unexpected text {} is in no format that is known (RLE, macrocell, \
-                 plaintext, Life 1.05 or 1.06, MCell, apgcode or JSON)",
-                text::quoted(&text::from_bytes(line))
-            )));
-        }
-    })
 }

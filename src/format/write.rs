@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::canvas::MOST_SPAN;
+use super::canvas::{MOST_SPAN, cells_of};
 use super::output::buffered;
 use super::runs::Frame;
 use super::{Document, Format, Warning, WarningKind};
 use super::{json, life106, macrocell, picture, rle, stored, write_file};
-use crate::count::Count;
+use crate::count::{Coordinate, Count};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Bounds;
 use crate::limits::{Limit, Limits};
@@ -150,10 +150,15 @@ impl<'a> Job<'a> {
             let mut numbers = numbers.iter().chain([&bounds.width, &bounds.height]);
             numbers.try_for_each(|number| limits.check(Limit::Digits, number.digits()))?;
         }
-        // A reader holds every leaf that has a cell before it finds the equal ones.
+        let frame = Frame::new(pattern, bounds, limits)?;
+        // A reader holds every leaf that has a cell, where it reads it, before it finds equal ones.
+        let origin = frame.origin();
+        let [x, y] = if self.format == Format::Plaintext { [0; 2] } else { origin.within_i64() };
+        let (dx, dy) = (Coordinate::from(x) - origin.x, Coordinate::from(y) - origin.y);
+        let as_read = cells_of(pattern.tree().clone())?.translate_with(dx, dy, limits)?;
         let sum = |_, parts: [&u64; 4]| parts.into_iter().fold(0, |sum, it| it.saturating_add(sum));
-        limits.check(Limit::Nodes, pattern.tree().fold(|bits| u64::from(bits != 0), sum))?;
-        Frame::new(pattern, bounds, limits).map(Some)
+        limits.check(Limit::Nodes, as_read.tree().fold(|bits| u64::from(bits != 0), sum))?;
+        Ok(Some(frame))
     }
 
     /// The declared box, where it can be written as it is.

@@ -1,0 +1,147 @@
+//! The same pattern, saved in other ways.
+
+use sparselife::{Coordinate, Count, Document, Format, Pattern, Rect, WarningKind};
+
+use crate::forms::Form;
+use crate::{GLIDER, glider, gzip, life};
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+fn utf32(text: &str, unit: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    text.chars().map(u32::from).flat_map(unit).collect()
+}
+
+#[test]
+fn every_format_survives_every_encoding_line_end_and_wrapping() {
+    for form in Form::all().iter().filter(|form| form.refuse.is_none()) {
+        let Ok(text) = std::fs::read_to_string(form.path()) else { continue };
+        let text = text.replace("\r\n", "\n").replace(['\u{feff}'], "");
+        let text = text.replace("[code]", "").replace("[/code]", "");
+        let marked = format!("\u{feff}{text}");
+        let expected = Document::open(form.path()).unwrap();
+        let variants: [(&str, Vec<u8>); 19] = [
+            ("CR", text.replace('\n', "\r").into()),
+            ("CRLF", text.replace('\n', "\r\n").into()),
+            ("CRCRLF", text.replace('\n', "\r\r\n").into()),
+            ("no last line end", text.trim_end().into()),
+            ("indent", format!("\t {}", text.replace('\n', "\n\t ")).into()),
+            ("no-break spaces", text.replace('\n', "\u{a0} \n").into()),
+            ("blank lines around", format!("\n \n{text}\n\n").into()),
+            ("DOS end mark", format!("{text}\u{1a}").into()),
+            ("code tags", format!("[CODE]{}[/CODE] Enjoy!", text.trim_end()).into()),
+            ("code fence", format!("```life\n{text}\n```\n").into()),
+            ("forum caption", format!("Code: Select all\n\n{text}").into()),
+            ("UTF-8 mark", marked.clone().into()),
+            ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
+            ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
+            ("UTF-16 with no mark", utf16(&text, u16::to_le_bytes)),
+            ("UTF-32LE", utf32(&marked, u32::to_le_bytes)),
+            ("UTF-32BE", utf32(&marked, u32::to_be_bytes)),
+            ("gzip of UTF-16", gzip(&utf16(&marked, u16::to_le_bytes))),
+            ("gzip in parts", text.as_bytes().chunks(7).flat_map(gzip).collect()),
+        ];
+        for (variant, bytes) in variants {
+            let read = Document::read(&bytes[..]).map_err(|error| error.to_string());
+            assert_eq!(read.as_ref(), Ok(&expected), "{} with {variant}", form.file);
+        }
+    }
+}
+
+#[test]
+fn a_glider_is_a_glider_in_any_hand() {
+    for (text, format) in [
+        ("X=3 Y=3 Rule=b3/s23,\nbo$2bo$3o!", Format::Rle),
+        ("x\u{a0}=\u{a0}3,\u{a0}y = 3\nbo$\u{a0}2bo$3o!", Format::Rle),
+        ("#r 23/3\nx = 3, y = 3, rule = B3/S23\nbo$2 bo$3\no!", Format::Rle),
+        ("x = 3, y = 3\nbo$\n  #C between rows!\n2bo$3o$!", Format::Rle),
+        (".o$..o$ooo!", Format::Rle),
+        (".o\n..o\nooo", Format::Plaintext),
+        ("!\n.*.\n..*\n!aside\n***\n", Format::Plaintext),
+        ("#C a picture\n.O\n..O\nOOO", Format::Plaintext),
+        ("#P 0 0\n.*\n..*\n#P 0 2\n***", Format::Life105),
+        (
+            "#life 1.05\n#P 1 0\n*\n\n.*\n#P -70 2\n......................................................................***",
+            Format::Life105,
+        ),
+        ("#C saved\n#Life 1.06\n+1 0\n 2\t1\n0,2\n1, 2\n2  2", Format::Life106),
+        ("#MCell 4.20\n#RULE 23\n#RULE /3\n#L .A$2\n#L .A$3A", Format::MCell),
+        ("#MCell 4.20\n#GAME Special\n#GOLLY LifeHistory\n#L BC$2.A$3A", Format::MCell),
+        ("xq4_456", Format::Apgcode),
+        ("[M2]\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2", Format::Macrocell),
+    ] {
+        let document: Document = text.parse().unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!((document.pattern(), document.format()), (&glider(), Some(format)), "{text}");
+    }
+}
+
+#[test]
+fn apgcodes_spell_gaps_and_strips() {
+    let cells = [(0, 0), (3, 0), (7, 0), (22, 4), (0, 10)];
+    assert_eq!("xp2_1w1x1yagzz1".parse::<Pattern>().unwrap(), life(&cells));
+}
+
+/// The positions are Golly's.
+#[test]
+fn small_macrocell_roots_and_mcell_boards_are_placed() {
+    assert_eq!("[M2]\n*$".parse::<Pattern>().unwrap(), life(&[(-4, -3)]));
+    assert_eq!("[M2]\n1 1 0 0 1".parse::<Pattern>().unwrap(), life(&[(-1, 0), (0, 1)]));
+    let board: Pattern = "#MCell 4.20\n#BOARD 20x10\n#L 2$4.AA$3.AA$4.A".parse().unwrap();
+    assert_eq!(board.bounds(), Some(Rect::new(2, 1, 3, 3).unwrap().into()));
+    assert_eq!(board.rule().to_string(), "B3/S23:P20,10");
+}
+
+#[test]
+fn a_position_counts_wherever_it_stands() {
+    let moved = glider().translate(-9, 4).unwrap().with_generation(7u32.into());
+    for text in [
+        "#CXRLE Gen = 7 Pos = -9, 4\nbo$2bo$3o!",
+        "#N Late\nx = 3, y = 3\n#CXRLE Pos=-9,4 Gen=7\nbo$2bo$3o!",
+        "x = 3, y = 3\nbo$\n#CXRLE Pos=-9,4\n#CXRLE Gen=7\n2bo$3o!",
+        "#CXRLE Pos=-9,4 Gen=7\n#R 100 100\nbo$2bo$3o!",
+    ] {
+        assert_eq!(text.parse::<Pattern>().unwrap(), moved, "{text}");
+    }
+}
+
+#[test]
+fn positions_and_generations_pass_i64() {
+    let far = Count::power_of_two(200);
+    let pattern: Pattern = format!("#CXRLE Pos={far},-{far} Gen={far}\no!").parse().unwrap();
+    let (bounds, distance) = (pattern.bounds().unwrap(), Coordinate::from(far.clone()));
+    assert_eq!((bounds.x, bounds.y, pattern.generation()), (distance.clone(), -distance, far));
+    let straddling: Pattern = format!("#CXRLE Pos={},0\n3o!", i64::MAX).parse().unwrap();
+    assert_eq!(straddling.bounds().unwrap().right(), i128::from(i64::MAX) + 2);
+}
+
+#[test]
+fn the_text_and_the_box_are_kept() {
+    let document: Document = GLIDER.parse().unwrap();
+    assert_eq!(document.name(), Some("Glider"));
+    assert_eq!(document.comments(), ["Heads south-east."]);
+    let document = Document::read(&b"#O Jos\xe9\n#C   art\n#P 2 3\nx = 9, y = 8\no!"[..]).unwrap();
+    assert_eq!((document.author(), &*document.comments()[0]), (Some("Jos\u{e9}"), "  art"));
+    assert_eq!(document.declared_box(), Rect::new(2, 3, 9, 8).ok());
+}
+
+#[test]
+fn harmless_oddities_are_warnings() {
+    for (text, kinds) in [
+        (GLIDER, &[][..]),
+        ("x = 0, y = 0\nbo$2bo$3o!", &[]),
+        ("x = 2, y = 3\nbo$2bo$3o!", &[WarningKind::WrongSize]),
+        ("x = 3, y = 9\nbo$2bo$3o!", &[WarningKind::WrongSize]),
+        ("x = 3, y = 3\nbo$2bo$3o", &[WarningKind::MissingEnd]),
+        ("#CXRLE A=1 B=2\nbo$2bo$3o! more", &[WarningKind::Ignored]),
+        ("x = 1, y = 1, rule = B36/S23History:T8,8\nC!", &[WarningKind::LostStates]),
+        ("[M2]\n#FRAMES 2 0 2^0\n*$\n4 1 0 0 0\n#FRAME 0 2\n4 0 1 0 0", &[WarningKind::Ignored]),
+    ] {
+        let document: Document = text.parse().unwrap();
+        assert_eq!(
+            document.warnings().iter().map(|it| it.kind()).collect::<Vec<_>>(),
+            kinds,
+            "{text}"
+        );
+    }
+}

@@ -1,0 +1,102 @@
+//! Broken and ambiguous files.
+
+use sparselife::{Document, ErrorKind, Format, Pattern};
+
+use crate::{GLIDER, gzip, written};
+
+#[test]
+fn each_fault_is_named_at_its_place() {
+    for (text, line, column, words) in [
+        ("x = 3, y = 3\r\nbo$\r\n2b@$3o!", 3, 3, "'@'"),
+        ("#C \u{e9}\nbo$2bo#$3o!", 2, 7, "'#'"),
+        ("x = 3, y = three\no!", 1, 12, "whole number"),
+        ("x = 3\no!", 1, 6, "`y =`"),
+        ("x = 1, y = 1, rule = WireWorld\nA!", 1, 22, "WireWorld"),
+        ("x = 1, y = 1, rule = LifeHistory\nG!", 2, 1, "state 7"),
+        ("x = 3, y = 3\nBO$2BO$3O!", 2, 1, "either state 2"),
+        ("x = 12, y = 1\n1 2o!", 2, 3, "either"),
+        ("x = 1, y = 1\n0bo!", 2, 2, "ambiguous"),
+        ("x = 1, y = 1\noqo!", 2, 3, "'q'"),
+        ("x = 1, y = 1\no3!", 2, 3, "count 3"),
+        ("x = 3, y = 3\nbo$2bo", 2, 7, "cut off"),
+        ("x = 3, y = 3\n", 2, 1, "cut off"),
+        ("x = 3, y = 3\nbo$2bo$3o\nx = 1, y = 1\no!", 3, 3, "'='"),
+        ("#r 23/36\nx = 1, y = 1, rule = Life\no!", 2, 22, "either B36/S23 or B3/S23"),
+        ("#CXRLE Pos=1,1\n#CXRLE Pos=1,2\no!", 2, 12, "either (1, 1) or (1, 2)"),
+        ("#CXRLE Gen=-1\no!", 1, 12, "whole number"),
+        ("#CXRLE Pos=9,0\nx = 1, y = 1, rule = B3/S23:P8,8\no!", 2, 22, "outside"),
+        ("18446744073709551615b18446744073709551615bo!", 1, 42, "2^64"),
+        ("<!DOCTYPE html>", 1, 1, "web page"),
+        ("Dear reader,", 1, 1, "no known format"),
+        ("XXX\nXOX\nXXX\n", 1, 1, "grid of X and O"),
+        ("ooo\noxo\nooo\n", 1, 1, "grid of X and O"),
+        ("!Name: Lost\n", 2, 1, "only comments"),
+        ("!\n.O.\n.X.", 3, 2, "'X'"),
+        (".O\nO O", 2, 3, "ambiguous"),
+        (" O\n  O\nOOO", 2, 3, "ambiguous"),
+        ("#Life 1.07\n0 0", 1, 7, "1.07"),
+        ("#Life 1.06\n1 2 3", 2, 1, "two coordinates"),
+        ("#Life 1.06\n1 9223372036854775808", 2, 3, "i64"),
+        ("#MCell 4.20\n#GAME Generations\n#RULE 345/2/4\n#L AB", 2, 7, "Generations"),
+        ("#MCell 4.20\n#L AbA", 2, 5, "'b'"),
+        ("[M2]\n*$\n5 1 0 0 0", 3, 3, "level 4"),
+        ("[M2]\n*$\n4 1 0 0", 3, 8, "five numbers"),
+        ("[M2]\n*$\n**$\n4 2 0 0 0", 4, 10, "node 1 is no part"),
+        ("[M2]\n*********$", 2, 9, "8 rows or columns"),
+        ("[M2]\n$$$$$$$$*$", 2, 9, "8 rows or columns"),
+        ("[M2]\n1 2 0 0 0", 2, 3, "state 2"),
+        ("xs4_3", 1, 3, "cut off"),
+        ("xs4_33\nxs4_33", 2, 1, "one apgcode"),
+        ("\n{\"leaves\": [], \"levels\": [], \"rool\": 1}", 2, 39, "rool"),
+        ("{\"leaves\": [], \"levels\": [[[1, 0, 0, 0]]]}", 1, 42, "not defined"),
+    ] {
+        let error = text.parse::<Document>().expect_err(text);
+        assert!(error.to_string().contains(words), "{text}: {error}");
+        assert_eq!((error.line(), error.column()), (Some(line), Some(column)), "{text}: {error}");
+    }
+}
+
+#[test]
+fn places_are_right_far_into_a_file() {
+    let text =
+        format!("x = 1, y = 1\r\n{}{}?", "2o3bobo2b$\r\n".repeat(30_000), "bo".repeat(50_000));
+    let error = text.parse::<Pattern>().unwrap_err();
+    assert_eq!((error.line(), error.column()), (Some(30_002), Some(100_001)));
+}
+
+#[test]
+fn no_cut_in_a_macrocell_json_or_gzip_file_of_ours_loads_in_part() {
+    let gun = Document::open("patterns/gosper-gun.rle").unwrap();
+    let files = [Format::Macrocell, Format::Json].map(|format| written(&gun, format).into_bytes());
+    for file in files.into_iter().chain([gzip(written(&gun, Format::Rle).as_bytes())]) {
+        // Before its node count starts, a macrocell file is an empty pattern, with a warning.
+        for length in "[M2] (sparselife, 1".len()..file.len() - 1 {
+            assert!(
+                Document::read(&file[..length]).is_err(),
+                "{:?}",
+                file[..length].escape_ascii().to_string()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cut_in_rle_is_refused_up_to_the_last_row_and_then_warned_of() {
+    let file = written(&Document::open("patterns/gosper-gun.rle").unwrap(), Format::Rle);
+    for length in 0..file.len() - 1 {
+        if let Ok(document) = file[..length].parse::<Document>() {
+            assert!(
+                length > file.rfind('$').unwrap() && !document.warnings().is_empty(),
+                "{length}"
+            );
+        }
+    }
+}
+
+#[test]
+fn damage_after_the_last_cell_of_a_gzip_file_is_found() {
+    let mut file = gzip(format!("{GLIDER}{}", "and so on ".repeat(10_000)).as_bytes());
+    *file.iter_mut().nth_back(5).unwrap() ^= 1;
+    let error = Document::read(&file[..]).unwrap_err();
+    assert!(error.kind() == ErrorKind::Parse && error.to_string().contains("gzip"), "{error}");
+}

@@ -1,0 +1,57 @@
+//! The law that the property tests, the mutation tests and the fuzzer all check.
+
+use sparselife::{Document, ErrorKind, Format, Limit, Limits, Pattern, Rule, WarningKind};
+
+/// Small enough that no input is slow.
+pub(crate) fn small_limits() -> Limits {
+    Limits::new()
+        .with(Limit::Bytes, 1 << 18)
+        .with(Limit::Cells, 1 << 14)
+        .with(Limit::Nodes, 1 << 12)
+        .with(Limit::Rects, 1 << 12)
+        .with(Limit::Depth, 300)
+}
+
+/// Each format either refuses `document` for a limit before writing, or gives back all that it
+/// did not warn of losing. Returns how many formats took it.
+pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
+    let mut taken = 0;
+    for &format in Format::ALL.iter().filter(|format| format.is_writable()) {
+        let mut file = Vec::new();
+        let losses = match document.write_with(&mut file, format, limits) {
+            Ok(losses) => losses,
+            Err(error) => {
+                assert!(matches!(error.kind(), ErrorKind::Limit(_)), "{format}: {error}");
+                assert!(file.is_empty(), "{format} wrote before it refused");
+                continue;
+            }
+        };
+        let context = || format!("{format}:\n{}", String::from_utf8_lossy(&file));
+        let read = Document::read_with(&file[..], limits)
+            .unwrap_or_else(|error| panic!("{error}, in {}", context()));
+        let expected =
+            losses.iter().fold(document.pattern().clone(), |it, loss| lose(it, loss.kind()));
+        assert_eq!(read.pattern(), &expected, "{}", context());
+        assert_eq!(read.format(), Some(format), "{}", context());
+        assert_eq!(read.warnings(), [], "{}", context());
+        assert_eq!(
+            (read.name(), read.author(), read.comments()),
+            (document.name(), document.author(), document.comments()),
+            "{}",
+            context()
+        );
+        taken += 1;
+    }
+    taken
+}
+
+fn lose(pattern: Pattern, kind: WarningKind) -> Pattern {
+    match (kind, pattern.bounds()) {
+        (WarningKind::LostRule, _) => pattern.with_rule(Rule::LIFE).unwrap(),
+        (WarningKind::LostGeneration, _) => pattern.with_generation(0u32.into()),
+        (WarningKind::LostPosition, Some(bounds)) => {
+            pattern.translate(-bounds.x, -bounds.y).unwrap()
+        }
+        _ => panic!("a writer warned of {kind:?}"),
+    }
+}
