@@ -15,6 +15,8 @@ pub(super) struct Place {
 }
 
 impl Place {
+    pub(super) const START: Self = Self { line: 1, column: 1 };
+
     pub(super) fn mark(self, error: Error) -> Error {
         error.at(self.line, self.column)
     }

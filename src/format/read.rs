@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::canvas::Origin;
 use super::draft::Draft;
-use super::line::after;
+use super::line::{Place, after};
 use super::rle::{self, Header};
 use super::source::Source;
 use super::{
@@ -103,14 +103,15 @@ impl FromStr for Pattern {
 }
 
 fn read(input: &mut dyn Read, limits: &Limits) -> Result<Document> {
-    let mut source = Source::new(input, limits)?;
-    let result = read_any(&mut source, Draft::new(limits));
-    result.and_then(|document| source.drain().map(|()| document)).map_err(|error| {
-        match error.kind() {
-            ErrorKind::Io => error,
-            _ => source.place().mark(error),
-        }
-    })
+    // A failure of the system is no fault of any line.
+    let locate = |error: Error, place: Place| match error.kind() {
+        ErrorKind::Io => error,
+        _ => place.mark(error),
+    };
+    let mut source = Source::new(input, limits).map_err(|error| locate(error, Place::START))?;
+    read_any(&mut source, Draft::new(limits))
+        .and_then(|document| source.drain().map(|()| document))
+        .map_err(|error| locate(error, source.place()))
 }
 
 fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {

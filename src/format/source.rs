@@ -48,7 +48,7 @@ impl<'a> Source<'a> {
             filled: 0,
             ended: false,
             closing_tag: None,
-            place: Place { line: 1, column: 1 },
+            place: Place::START,
             counted: 0,
             only_indent_so_far: true,
         })

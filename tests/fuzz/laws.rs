@@ -1,0 +1,70 @@
+//! What the fuzz targets check: no panic, and whatever is accepted writes and reads back equal.
+
+#[path = "../formats/round_trip.rs"]
+mod round_trip;
+
+use std::fmt::Debug;
+
+use libfuzzer_sys::Corpus;
+use round_trip::{assert_reads_back, small_limits};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sparselife::capture::{Map, MapFormat};
+use sparselife::{Count, Document, ErrorKind, Pattern, Point, Rect, Rule};
+
+/// Keeps to files that begin with `start`, so that a target spends its time on one reader.
+pub fn file_starting(start: &[u8], bytes: &[u8]) -> Corpus {
+    if !bytes.starts_with(start) {
+        return Corpus::Reject;
+    }
+    match Document::read_with(bytes, &small_limits()) {
+        Ok(document) => _ = assert_reads_back(&document, &small_limits()),
+        Err(error) => assert!(error.line().is_some(), "no place in: {error}"),
+    }
+    Corpus::Keep
+}
+
+pub fn rule(bytes: &[u8]) -> Corpus {
+    let Ok(text) = str::from_utf8(bytes) else { return Corpus::Reject };
+    if let Ok(rule) = text.parse::<Rule>() {
+        assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+    }
+    Corpus::Keep
+}
+
+pub fn stored(bytes: &[u8]) -> Corpus {
+    stored_as::<Pattern>(bytes);
+    stored_as::<Document>(bytes);
+    stored_as::<Point>(bytes);
+    stored_as::<Rect>(bytes);
+    stored_as::<Count>(bytes);
+    stored_as::<Rule>(bytes);
+    stored_as::<Map>(bytes);
+    Corpus::Keep
+}
+
+fn stored_as<T: Serialize + DeserializeOwned + PartialEq + Debug>(bytes: &[u8]) {
+    let values = [postcard::from_bytes::<T>(bytes).ok(), serde_json::from_slice(bytes).ok()];
+    for value in values.into_iter().flatten() {
+        let (binary, json) = (postcard::to_stdvec(&value), serde_json::to_vec(&value));
+        assert_eq!(postcard::from_bytes::<T>(&binary.unwrap()).unwrap(), value);
+        assert_eq!(serde_json::from_slice::<T>(&json.unwrap()).unwrap(), value);
+    }
+}
+
+pub fn map(bytes: &[u8]) -> Corpus {
+    let limits = small_limits();
+    let Ok(map) = Map::read_with(bytes, &limits) else { return Corpus::Keep };
+    for &format in MapFormat::ALL {
+        let mut file = Vec::new();
+        if let Err(error) = map.write_with(&mut file, format, &limits) {
+            assert!(matches!(error.kind(), ErrorKind::Limit(_)), "{format}: {error}");
+            continue;
+        }
+        let read = Map::read_with(&file[..], &limits).unwrap();
+        // A text grid has no position.
+        assert!(read == map || format == MapFormat::Text, "{format}");
+        assert_eq!(read.count(map.background()), map.count(map.background()), "{format}");
+    }
+    Corpus::Keep
+}
