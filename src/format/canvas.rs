@@ -92,6 +92,11 @@ impl<'a> Canvas<'a> {
         self.widest.max(self.column())
     }
 
+    /// The rows so far, the present one included once it has a cell.
+    pub(super) fn height(&self) -> u128 {
+        self.row + u128::from(self.column() > 0)
+    }
+
     /// Adds up to 64 cells, the first in the lowest bit.
     #[inline]
     pub(super) fn push(&mut self, bits: u64, length: u32) -> Result<()> {
@@ -150,7 +155,7 @@ impl<'a> Canvas<'a> {
 
     /// The cells, under Life.
     pub(super) fn finish(mut self) -> Result<Pattern> {
-        check_span(self.width().max(self.row + u128::from(self.column() > 0)))?;
+        check_span(self.width().max(self.height()))?;
         self.store_word()?;
         self.store_band()?;
         cells_of(self.blocks.finish()?)

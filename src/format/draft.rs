@@ -50,11 +50,17 @@ impl<'a> Draft<'a> {
 
     /// Takes a `#` line that the format has no other use for, as a name, an author or a comment.
     pub(super) fn note(&mut self, line: &Line<'_>) {
-        match line.tagged() {
+        let whole = line.text().trim_start_matches('#');
+        // The blank after a tag is sometimes left out, as in `#NGlider`.
+        let tagged = match whole.as_bytes() {
+            [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => Some(whole.split_at(1)),
+            _ => line.tagged(),
+        };
+        match tagged {
             Some(("N" | "n", name)) => self.name(name),
             Some(("O" | "o", author)) => self.author(author),
             Some(("" | "C" | "c" | "D" | "d", comment)) => self.comment(comment),
-            _ => self.comment(line.text().trim_start_matches('#')),
+            _ => self.comment(whole),
         }
     }
 
@@ -76,6 +82,10 @@ impl<'a> Draft<'a> {
 
     pub(super) fn comment(&mut self, comment: &str) {
         self.document.comments.push(text::one_line(comment));
+    }
+
+    pub(super) fn has_rule(&self) -> bool {
+        self.rule.is_some()
     }
 
     pub(super) fn rule(&self) -> Rule {

@@ -120,7 +120,7 @@ fn the_text_and_the_box_are_kept() {
     let document: Document = GLIDER.parse().unwrap();
     assert_eq!(document.name(), Some("Glider"));
     assert_eq!(document.comments(), ["Heads south-east."]);
-    let document = Document::read(&b"#O Jos\xe9\n#C   art\n#P 2 3\nx = 9, y = 8\no!"[..]).unwrap();
+    let document = Document::read(&b"#OJos\xe9\n#C   art\n#P 2 3\nx = 9, y = 8\no!"[..]).unwrap();
     assert_eq!((document.author(), &*document.comments()[0]), (Some("Jos\u{e9}"), "  art"));
     assert_eq!(document.declared_box(), Rect::new(2, 3, 9, 8).ok());
 }
@@ -133,6 +133,8 @@ fn harmless_oddities_are_warnings() {
         ("x = 2, y = 3\nbo$2bo$3o!", &[WarningKind::WrongSize]),
         ("x = 3, y = 9\nbo$2bo$3o!", &[WarningKind::WrongSize]),
         ("x = 3, y = 3\nbo$2bo$3o", &[WarningKind::MissingEnd]),
+        ("x = 3, y = 3\n3o$o$o\n", &[WarningKind::MissingEnd]),
+        ("[M2] (golly 3.3)\n#R B3/S23\n", &[WarningKind::MissingEnd]),
         ("#CXRLE A=1 B=2\nbo$2bo$3o! more", &[WarningKind::Ignored]),
         ("x = 1, y = 1, rule = B36/S23History:T8,8\nC!", &[WarningKind::LostStates]),
         ("[M2]\n#FRAMES 2 0 2^0\n*$\n4 1 0 0 0\n#FRAME 0 2\n4 0 1 0 0", &[WarningKind::Ignored]),

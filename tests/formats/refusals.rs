@@ -19,6 +19,7 @@ fn each_fault_is_named_at_its_place() {
         ("x = 1, y = 1\noqo!", 2, 3, "'q'"),
         ("x = 1, y = 1\no3!", 2, 3, "count 3"),
         ("x = 3, y = 3\nbo$2bo", 2, 7, "cut off"),
+        ("x = 3, y = 3\n3o$o$o", 2, 7, "either the file is cut off"),
         ("x = 3, y = 3\n", 2, 1, "cut off"),
         ("x = 3, y = 3\nbo$2bo$3o\nx = 1, y = 1\no!", 3, 3, "'='"),
         ("#r 23/36\nx = 1, y = 1, rule = Life\no!", 2, 22, "either B36/S23 or B3/S23"),
@@ -65,29 +66,16 @@ fn places_are_right_far_into_a_file() {
 }
 
 #[test]
-fn no_cut_in_a_macrocell_json_or_gzip_file_of_ours_loads_in_part() {
+fn no_cut_off_file_of_ours_loads_in_part() {
     let gun = Document::open("patterns/gosper-gun.rle").unwrap();
-    let files = [Format::Macrocell, Format::Json].map(|format| written(&gun, format).into_bytes());
+    let files = [Format::Rle, Format::Macrocell, Format::Json]
+        .map(|format| written(&gun, format).into_bytes());
     for file in files.into_iter().chain([gzip(written(&gun, Format::Rle).as_bytes())]) {
-        // Before its node count starts, a macrocell file is an empty pattern, with a warning.
-        for length in "[M2] (sparselife, 1".len()..file.len() - 1 {
+        for length in 0..file.len() - 1 {
             assert!(
                 Document::read(&file[..length]).is_err(),
                 "{:?}",
                 file[..length].escape_ascii().to_string()
-            );
-        }
-    }
-}
-
-#[test]
-fn a_cut_in_rle_is_refused_up_to_the_last_row_and_then_warned_of() {
-    let file = written(&Document::open("patterns/gosper-gun.rle").unwrap(), Format::Rle);
-    for length in 0..file.len() - 1 {
-        if let Ok(document) = file[..length].parse::<Document>() {
-            assert!(
-                length > file.rfind('$').unwrap() && !document.warnings().is_empty(),
-                "{length}"
             );
         }
     }

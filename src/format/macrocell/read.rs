@@ -46,6 +46,9 @@ pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> 
              cut off (truncated) or damaged",
             found - 1 - index
         )));
+    } else if found == 0 && !(draft.has_rule() && source.is_at_line_start()) {
+        // An empty pattern is saved as a header alone, but that header has a whole rule line.
+        return Err(malformed("no pattern found: the file has no nodes, so it may be cut off"));
     } else if found == 0 && promised.is_none() {
         let message = "the file has no nodes: it is an empty pattern, unless it is cut off";
         draft.warn(WarningKind::MissingEnd, message);
@@ -136,30 +139,40 @@ impl Table {
 }
 
 fn leaf_bits(line: &Line<'_>) -> Result<u64> {
-    let text = line.text();
-    let (mut bits, mut row, mut column) = (0, 0u32, 0u32);
-    for (offset, byte) in text.bytes().enumerate() {
-        // Cells and row ends come in no order that a branch could predict.
-        let (is_alive, is_end) = (byte == b'*', byte == b'$');
-        let is_known = is_alive | is_end | (byte == b'.');
-        if !is_known | (row > 7) | (column - u32::from(is_end & (column > 0)) > 7) {
-            let rest = &text[offset..];
-            return Err(match rest.chars().next().filter(|_| !is_known) {
-                Some(found) => {
-                    line.error(rest, format!("unexpected character {found:?} in a leaf"))
-                }
-                None => line.error(rest, "a leaf node has more than 8 rows or columns"),
-            });
+    let (mut rest, mut bits) = (line.text(), 0);
+    for row in 0..8 {
+        let (cells, length) = first_cells(rest.as_bytes());
+        bits |= cells << (8 * row);
+        rest = &rest[length..];
+        match rest.strip_prefix('$') {
+            Some("") => return Ok(bits),
+            Some(others) => rest = others,
+            None => break,
         }
-        bits |= u64::from(is_alive).wrapping_shl(8 * row + column);
-        row += u32::from(is_end);
-        column = (column + 1) * u32::from(!is_end);
     }
-    if column > 0 {
-        let cause = "a leaf node's last row has no `$`: the file is cut off (truncated) or damaged";
-        return Err(line.error(&text[text.len()..], cause));
-    }
-    Ok(bits)
+    Err(match rest.chars().next() {
+        Some('.' | '*' | '$') => line.error(rest, "a leaf node has more than 8 rows or columns"),
+        Some(found) => line.error(rest, format!("unexpected character {found:?} in a leaf node")),
+        None => {
+            line.error(rest, "a leaf node's last row has no `$`: the file is cut off or damaged")
+        }
+    })
+}
+
+/// The cells that `bytes` start with, up to eight, and their number. It takes all eight at once,
+/// since no branch could predict where a row ends.
+#[inline]
+fn first_cells(bytes: &[u8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let word = match bytes.first_chunk() {
+        Some(&eight) => u64::from_le_bytes(eight),
+        None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    // `*` is `.` less its bit 2.
+    let others = (word | (4 * EACH_BYTE)) ^ (u64::from(b'.') * EACH_BYTE);
+    let length = others.trailing_zeros() as usize / 8;
+    let gathered = (!word >> 2 & EACH_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    (gathered & ((1 << length) - 1), length)
 }
 
 /// Each number, with the text from where it starts.

@@ -111,7 +111,7 @@ impl Header {
         let Some((width, height)) = self.size.as_ref().filter(|(w, h)| *w > 0 || *h > 0) else {
             return;
         };
-        let (columns, rows) = (canvas.width(), canvas.row() + u128::from(canvas.column() > 0));
+        let (columns, rows) = (canvas.width(), canvas.height());
         if *width != columns || *height < rows || *height > canvas.row() + 1 {
             let message = format!(
                 "the header says {width} by {height}, but the cells that follow, which are kept, \

@@ -12,7 +12,7 @@ pub(super) use write::write;
 use super::canvas::Canvas;
 use super::draft::Draft;
 use super::source::Source;
-use super::{Document, Format, WarningKind, malformed};
+use super::{Document, Format, WarningKind, malformed, text};
 use crate::error::Result;
 
 /// Reads on from the end of the first comments, which `header` and `draft` have taken.
@@ -40,7 +40,7 @@ pub(super) fn read(
             Some(('#', _)) if source.is_at_line_start() => {
                 header.take_comment(&source.line()?, &mut draft)?;
             }
-            Some((blank, length)) if super::text::is_blank(blank) => {
+            Some((blank, length)) if text::is_blank(blank) => {
                 body.take_blank()?;
                 source.consume(length);
             }
@@ -56,7 +56,7 @@ pub(super) fn read(
         }
         header.warn_of_wrong_size(&canvas, &mut draft);
     } else {
-        require_whole(&header, &canvas)?;
+        require_whole(&header, &canvas, source.is_at_line_start())?;
         draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
     // Comments among the cells may have moved it.
@@ -66,18 +66,16 @@ pub(super) fn read(
 }
 
 /// A body with no `!` is trusted only if it fills its header's box, or has rows and no header.
-fn require_whole(header: &Header, canvas: &Canvas<'_>) -> Result<()> {
-    let rows = canvas.row() + u128::from(canvas.column() > 0);
+/// If the file stops in the middle of a line, the last row must fill the box too.
+fn require_whole(header: &Header, canvas: &Canvas<'_>, ends_line: bool) -> Result<()> {
+    let rows = canvas.height();
+    let columns = if ends_line || canvas.column() == 0 { canvas.width() } else { canvas.column() };
     match &header.size {
         Some(_) if rows == 0 => Err(malformed("the file ends after its header: it is cut off")),
-        Some((width, height)) if *width > canvas.width() || *height > rows => {
-            Err(malformed(format!(
-                "the cells end with no `!` after {} columns and {rows} rows, but the header says \
-                 {width} by {height}: either the file is cut off (truncated), or it is whole and \
-                 needs a `!`",
-                canvas.width()
-            )))
-        }
+        Some((width, height)) if *width > columns || *height > rows => Err(malformed(format!(
+            "the cells end with no `!` in row {rows}, short of the header's {width} by {height}: \
+             either the file is cut off (truncated), or it is whole and needs a `!`"
+        ))),
         None if canvas.row() == 0 => {
             Err(malformed("no pattern found: RLE needs a header, a `$` or a closing `!`"))
         }

@@ -29,23 +29,30 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-/// The cells and their number, at 16 times the class of the byte before plus the byte's own.
-static CELLS: [(u32, u32); 256] = {
-    let mut cells = [(0, UNUSUAL); 256];
-    let mut pair = 0;
-    while pair < 256 {
-        let (before, class) = (pair as u8 / 16, pair as u8 % 16);
-        let is_counted = matches!(before, 1..=9);
-        let length = if is_counted { before as u32 } else { 1 };
-        cells[pair] = match class {
-            DEAD => (0, length),
-            ALIVE => ((1 << length) - 1, length),
-            LINE_END..=9 if !is_counted => (0, 0),
-            _ => (0, UNUSUAL),
-        };
-        pair += 1;
+/// The cells that a byte adds, and their number.
+const fn cells_of(before: u8, class: u8) -> (u16, u16) {
+    let is_counted = matches!(before, 1..=9);
+    let length = if is_counted { before as u16 } else { 1 };
+    match class {
+        DEAD => (0, length),
+        ALIVE => ((1 << length) - 1, length),
+        LINE_END..=9 if !is_counted => (0, 0),
+        _ => (0, UNUSUAL as u16),
     }
-    cells
+}
+
+/// The cells that two bytes add, and their number. The index has three classes of four bits each:
+/// from the lowest, those of the byte before, the first and the second.
+static PAIRS: [(u16, u16); 4096] = {
+    let mut pairs = [(0, 0); 4096];
+    let mut index = 0;
+    while index < 4096 {
+        let (before, first, second) = (index as u8 % 16, index as u8 / 16, (index >> 8) as u8);
+        let (first, second) = (cells_of(before, first), cells_of(first, second));
+        pairs[index] = (first.0 | second.0.wrapping_shl(first.1 as u32), first.1 + second.1);
+        index += 1;
+    }
+    pairs
 };
 
 /// The cells of a group.
@@ -54,23 +61,23 @@ pub(super) struct Cells {
     pub(super) bits: u64,
     pub(super) length: u32,
     /// The class of the last byte.
-    last: u8,
+    last: usize,
 }
 
 impl Cells {
     /// What comes before a group that starts between two runs.
-    pub(super) const NONE: Self = Self { bits: 0, length: 0, last: LINE_END };
+    pub(super) const NONE: Self = Self { bits: 0, length: 0, last: LINE_END as usize };
 
     /// The cells of the next group, unless it holds anything but short runs and line ends.
     #[inline]
     pub(super) fn next(&self, group: &[u8; GROUP]) -> Option<Self> {
         let mut cells = Self { last: self.last, ..Self::NONE };
-        for &byte in group {
-            let class = CLASSES[usize::from(byte)];
-            let (bits, length) = CELLS[usize::from(cells.last << 4 | class)];
+        for pair in group.as_chunks::<2>().0 {
+            let [first, second] = pair.map(|byte| usize::from(CLASSES[usize::from(byte)]));
+            let (bits, length) = PAIRS[(cells.last + 16 * first + 256 * second) % PAIRS.len()];
             cells.bits |= u64::from(bits).wrapping_shl(cells.length);
-            cells.length += length;
-            cells.last = class;
+            cells.length += u32::from(length);
+            cells.last = second;
         }
         (cells.length < UNUSUAL).then_some(cells)
     }
