@@ -16,10 +16,30 @@ const POLL_INTERVAL: Work = 200_000;
 /// The work between two progress reports.
 const PROGRESS_INTERVAL: Work = 2_000_000;
 
+/// The part of a running budget that can end it from outside.
+#[derive(Clone, Default)]
+pub(crate) struct Watch {
+    deadline: Option<Instant>,
+    cancel: Option<CancelToken>,
+}
+
+impl Watch {
+    /// Fails if the time has run out or the run is cancelled.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
+            return Err(StopReason::Cancelled.into());
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(StopReason::Time.into());
+        }
+        Ok(())
+    }
+}
+
 /// A running [`Budget`].
 pub(crate) struct Meter<'a> {
     budget: &'a Budget,
-    deadline: Option<Instant>,
+    watch: Watch,
     spent: Work,
     next_poll: Work,
     next_progress: Work,
@@ -27,8 +47,8 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(crate) fn new(budget: &'a Budget) -> Self {
-        let deadline = budget.deadline_from_now();
-        Self { budget, deadline, spent: 0, next_poll: 0, next_progress: PROGRESS_INTERVAL }
+        let watch = Watch { deadline: budget.deadline_from_now(), cancel: budget.cancel.clone() };
+        Self { budget, watch, spent: 0, next_poll: 0, next_progress: PROGRESS_INTERVAL }
     }
 
     /// Counts work that is about to be done. Cheap enough for an inner loop.
@@ -41,16 +61,20 @@ impl<'a> Meter<'a> {
         if self.spent < self.next_poll { Ok(()) } else { self.poll() }
     }
 
+    /// Counts work that is already done, which it is too late to stop.
+    pub(crate) fn count(&mut self, work: Work) {
+        self.spent += work;
+    }
+
     #[cold]
     fn poll(&mut self) -> Result<()> {
-        if self.budget.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
-            return Err(StopReason::Cancelled.into());
-        }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Err(StopReason::Time.into());
-        }
+        self.watch.check()?;
         self.next_poll = self.spent + POLL_INTERVAL;
         Ok(())
+    }
+
+    pub(crate) fn watch(&self) -> &Watch {
+        &self.watch
     }
 
     pub(crate) fn spent(&self) -> Work {

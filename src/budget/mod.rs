@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::count::Count;
-pub(crate) use meter::{Meter, Work};
+pub(crate) use meter::{Meter, Watch, Work};
 
 /// Why a run ended before its last generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,6 +126,11 @@ impl Budget {
     /// This budget with its timeout started now, for a job that makes many calls.
     pub(crate) fn started(&self) -> Self {
         Self { deadline: self.deadline_from_now(), timeout: None, ..self.clone() }
+    }
+
+    /// This budget's memory cap alone, for work that must not be left half done.
+    pub(crate) fn memory_only(&self) -> Self {
+        Self { memory: self.memory, ..Self::default() }
     }
 
     fn deadline_from_now(&self) -> Option<Instant> {

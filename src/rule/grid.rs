@@ -1,7 +1,10 @@
 //! The shape of the world, and how its edges join.
 
+use super::Rule;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Bounds, Point, Rect};
+
+pub(super) const MAX_SIDE: u32 = 2_000_000_000;
 
 /// How the edges of a grid join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +35,16 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub(crate) const UNBOUNDED: Self = Self { topology: Topology::Plane, width: 0, height: 0 };
+
+    /// A finite grid.
+    pub(crate) fn new(topology: Topology, width: u32, height: u32) -> Result<Self> {
+        if [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
+            return Ok(Self { topology, width, height });
+        }
+        let cause =
+            format!("a grid cannot be {width} by {height}; each side must be from 1 to {MAX_SIDE}");
+        Err(Error::new(ErrorKind::Invalid, cause))
+    }
 
     /// Whether there is any edge.
     pub(crate) fn is_bounded(&self) -> bool {
@@ -125,5 +138,24 @@ impl Grid {
         around
             .filter_map(move |step| cell.checked_add(step.x, step.y))
             .filter(move |&near| !rect.contains(near))
+    }
+}
+
+impl Rule {
+    /// This rule on a grid with walls, centered on the origin: the suffix `:Pw,h`.
+    ///
+    /// # Errors
+    /// If a side is 0, or more than 2,000,000,000.
+    pub fn on_plane(self, width: u32, height: u32) -> Result<Self> {
+        Grid::new(Topology::Plane, width, height).map(|grid| self.with_grid(grid))
+    }
+
+    /// This rule on a torus, centered on the origin: the suffix `:Tw,h`.
+    ///
+    /// # Errors
+    /// If a side is 0, or more than 2,000,000,000.
+    pub fn on_torus(self, width: u32, height: u32) -> Result<Self> {
+        let torus = Topology::Torus { top_shift: 0, side_shift: 0 };
+        Grid::new(torus, width, height).map(|grid| self.with_grid(grid))
     }
 }

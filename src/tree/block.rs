@@ -1,6 +1,7 @@
 //! Leaves with positions: the flat form in which cells enter and leave a tree.
 
 use super::{Tree, TreeBuilder};
+use crate::budget::Watch;
 use crate::error::{Result, out_of_memory};
 use crate::geometry::{Point, Rect};
 use crate::limits::{Limit, Limits};
@@ -63,11 +64,17 @@ impl Block {
 pub(crate) struct BlockWriter {
     blocks: Vec<Block>,
     limits: Limits,
+    watch: Watch,
 }
 
 impl BlockWriter {
     pub(crate) fn new(limits: &Limits) -> Self {
-        Self { blocks: Vec::new(), limits: limits.clone() }
+        Self { blocks: Vec::new(), limits: limits.clone(), watch: Watch::default() }
+    }
+
+    /// Lets a deadline or a cancel token end the building.
+    pub(crate) fn watched(self, watch: &Watch) -> Self {
+        Self { watch: watch.clone(), ..self }
     }
 
     #[inline]
@@ -102,18 +109,13 @@ impl BlockWriter {
     }
 
     fn merge(&mut self) -> Result<()> {
-        self.blocks.sort_unstable_by_key(|block| (block.y, block.x));
-        self.blocks.dedup_by(|later, kept| {
-            let same_place = (later.x, later.y) == (kept.x, kept.y);
-            kept.bits |= if same_place { later.bits } else { 0 };
-            same_place
-        });
+        merge_blocks(&mut self.blocks);
         self.limits.check(Limit::Nodes, self.blocks.len() as u64)
     }
 
     pub(crate) fn finish(mut self) -> Result<Tree> {
         self.merge()?;
-        let mut builder = TreeBuilder::new(&self.limits);
+        let mut builder = TreeBuilder::new(&self.limits).watched(&self.watch);
         // From here on `bits` is a node's id, and x and y count in nodes of the present level.
         let mut squares = self.blocks;
         for square in &mut squares {
@@ -132,6 +134,23 @@ impl BlockWriter {
         let root = builder.node(level + 1, quarters)?;
         builder.finish(level + 1, root)
     }
+}
+
+/// Sorts blocks into reading order, and makes one of any that share a place.
+pub(crate) fn merge_blocks(blocks: &mut Vec<Block>) {
+    blocks.sort_unstable_by_key(|block| (block.y, block.x));
+    blocks.dedup_by(|later, kept| {
+        let same_place = (later.x, later.y) == (kept.x, kept.y);
+        kept.bits |= if same_place { later.bits } else { 0 };
+        same_place
+    });
+}
+
+/// The tree of some cells, under no limits.
+pub(crate) fn gather(cells: impl IntoIterator<Item = Point>) -> Result<Tree> {
+    let mut writer = BlockWriter::new(&Limits::none());
+    cells.into_iter().try_for_each(|cell| writer.push_cell(cell))?;
+    writer.finish()
 }
 
 /// Joins squares four at a time, by merging each pair of rows. Both lists are in reading order.

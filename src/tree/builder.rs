@@ -5,6 +5,7 @@ use std::hash::Hash;
 use hashbrown::HashTable;
 
 use super::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quarters, Tree};
+use crate::budget::Watch;
 use crate::error::{Result, out_of_memory};
 use crate::hash::hash_of;
 use crate::limits::{Limit, Limits};
@@ -43,6 +44,7 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
 
 struct Allowance {
     limits: Limits,
+    watch: Watch,
     nodes: u64,
 }
 
@@ -50,6 +52,9 @@ impl Allowance {
     #[inline]
     fn take_one(&mut self) -> Result<()> {
         self.nodes += 1;
+        if self.nodes.is_multiple_of(1 << 14) {
+            self.watch.check()?;
+        }
         self.limits.check(Limit::Nodes, self.nodes)
     }
 }
@@ -67,8 +72,14 @@ impl TreeBuilder {
         Self {
             leaves: Interner::new(),
             levels: Vec::new(),
-            allowance: Allowance { limits: limits.clone(), nodes: 0 },
+            allowance: Allowance { limits: limits.clone(), watch: Watch::default(), nodes: 0 },
         }
+    }
+
+    /// Lets a deadline or a cancel token end the building.
+    pub(crate) fn watched(mut self, watch: &Watch) -> Self {
+        self.allowance.watch = watch.clone();
+        self
     }
 
     /// The id of the leaf in which bit `8 * row + column` is a cell.

@@ -9,10 +9,10 @@ mod builder;
 mod measure;
 mod walk;
 
-pub(crate) use block::{Block, BlockWriter};
+pub(crate) use block::{Block, BlockWriter, gather, merge_blocks};
 pub(crate) use builder::TreeBuilder;
 pub(crate) use measure::bounds;
-pub(crate) use walk::{Blocks, Quadtree, Square, contains, copy, descend};
+pub(crate) use walk::{Blocks, Quadtree, Square, contains, copy, copy_into, descend};
 
 /// A node's number within its level.
 pub(crate) type NodeId = u32;

@@ -152,9 +152,17 @@ pub(crate) fn contains(tree: &impl Quadtree, cell: Point) -> bool {
 
 /// Copies a whole tree, or only its cells within a rectangle.
 pub(crate) fn copy<Q: Quadtree>(source: &Q, within: Option<Rect>, limits: &Limits) -> Result<Tree> {
+    copy_into(TreeBuilder::new(limits), source, within)
+}
+
+/// Like [`copy`], under the limits and the watch of `builder`.
+pub(crate) fn copy_into<Q: Quadtree>(
+    builder: TreeBuilder,
+    source: &Q,
+    within: Option<Rect>,
+) -> Result<Tree> {
     let Some((root_level, root)) = source.root() else { return Ok(Tree::empty()) };
-    let mut copier =
-        Copier { source, builder: TreeBuilder::new(limits), copies: HashMap::default() };
+    let mut copier = Copier { source, builder, copies: HashMap::default() };
     let Some(rect) = within else {
         let root = copier.whole(root_level, root)?;
         return copier.builder.finish(root_level, root);

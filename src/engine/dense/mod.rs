@@ -1,0 +1,156 @@
+//! The dense board: a bounded grid, a byte to a cell, stepped in place.
+
+mod step;
+mod stepper;
+
+use std::fmt;
+
+use step::{ALIVE, decode, grid_of, mark_row};
+pub use step::{step_in_place, step_in_place_with};
+
+use crate::budget::{Budget, Meter, Work};
+use crate::count::Count;
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Point, Rect};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+/// The cost of stepping one cell.
+const CELL_WORK: Work = 3;
+
+/// A bounded grid, stepped in place with O(1) extra memory.
+///
+/// It is slow and plain, and shares no stepping code with the other engines, so that it can
+/// [check](crate::CrossCheck) them. Like every bounded grid it is centered on the origin.
+///
+/// ```
+/// use sparselife::{DenseBoard, Rule};
+///
+/// let mut board = DenseBoard::from_rows(Rule::LIFE, &[[0, 0, 0], [1, 1, 1], [0, 0, 0]])?;
+/// board.step()?;
+/// assert!(board.rows().all(|row| row == [0, 1, 0]));
+/// assert!(board.contains((0, -1)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct DenseBoard {
+    rows: Vec<Vec<u8>>,
+    /// Its grid is finite, and the size of `rows`.
+    rule: Rule,
+    generation: Count,
+}
+
+impl DenseBoard {
+    /// A copy of rows of 0 and 1, at generation 0. If the rule has no grid, they get walls.
+    ///
+    /// # Errors
+    /// If the rows are empty, ragged or not the size of the rule's grid, or hold another value.
+    pub fn from_rows<Cell, Row>(rule: Rule, rows: &[Row]) -> Result<Self>
+    where
+        Cell: Copy + PartialEq + From<u8>,
+        Row: AsRef<[Cell]>,
+    {
+        let grid = grid_of(rows, rule.grid())?.ok_or_else(|| {
+            Error::new(ErrorKind::Invalid, "a dense board needs at least one cell")
+        })?;
+        let bytes =
+            |row: &Row| row.as_ref().iter().map(|&cell| u8::from(cell == ALIVE.into())).collect();
+        Ok(Self {
+            rows: rows.iter().map(bytes).collect(),
+            rule: rule.with_grid(grid),
+            generation: Count::ZERO,
+        })
+    }
+
+    /// A board with a pattern's cells, rule and generation.
+    ///
+    /// # Errors
+    /// If the rule's grid is infinite, or larger than the default [`Limit::Cells`](crate::Limit::Cells).
+    pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
+        Self::load(pattern, &Limits::new(), &mut Meter::new(&Budget::new()))
+    }
+
+    /// The board as an immutable value.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        Ok(Pattern::from_cells(self.rule, self.cells())?.with_generation(self.generation()))
+    }
+
+    /// The rule, with its grid.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The generation that the cells belong to.
+    pub fn generation(&self) -> Count {
+        self.generation.clone()
+    }
+
+    /// Advances by one generation, at a cost that follows the area.
+    ///
+    /// # Errors
+    /// None at present: it has the signature of the other boards.
+    pub fn step(&mut self) -> Result<()> {
+        self.step_within(&mut Meter::new(&Budget::new()))
+    }
+
+    pub(crate) fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        let (grid, rule) =
+            (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
+        let marked = (0..self.rows.len()).try_for_each(|y| {
+            meter
+                .spend(Work::from(grid.width) * CELL_WORK)
+                .map(|()| mark_row(&mut self.rows, y, grid, &rule))
+        });
+        decode(&mut self.rows, marked.is_ok());
+        marked.map(|()| self.generation += &1u32.into())
+    }
+
+    /// The rows of 0 and 1, from the top.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> + DoubleEndedIterator {
+        self.rows.iter().map(Vec::as_slice)
+    }
+
+    /// The live cells, in reading order.
+    pub fn cells(&self) -> impl Iterator<Item = Point> {
+        let states = self.rule.grid().rect().points().zip(self.rows.iter().flatten());
+        states.filter(|(_, state)| **state == ALIVE).map(|(cell, _)| cell)
+    }
+
+    /// Whether `cell` is alive. Nothing outside the grid is.
+    pub fn contains(&self, cell: impl Into<Point>) -> bool {
+        self.index(cell.into()).is_some_and(|(x, y)| self.rows[y][x] == ALIVE)
+    }
+
+    /// Makes `cell` alive or dead.
+    ///
+    /// # Errors
+    /// If it is outside the grid.
+    pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
+        let cell = cell.into();
+        match self.index(cell) {
+            Some((x, y)) => self.rows[y][x] = alive.into(),
+            None => self.rule.grid().require_inside(&Rect::from(cell).into())?,
+        }
+        Ok(())
+    }
+
+    fn index(&self, cell: Point) -> Option<(usize, usize)> {
+        let grid = self.rule.grid().rect();
+        grid.contains(cell)
+            .then(|| ((cell.x - grid.left()) as usize, (cell.y - grid.top()) as usize))
+    }
+}
+
+impl fmt::Debug for DenseBoard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("DenseBoard")
+            .field("rule", &self.rule)
+            .field("generation", &self.generation)
+            .finish_non_exhaustive()
+    }
+}

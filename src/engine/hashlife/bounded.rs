@@ -1,0 +1,91 @@
+//! HashLife on a bounded grid: it jumps while no cell can reach an edge, and otherwise takes one
+//! generation at a time, with ghosts around the grid for the cells across each join.
+
+use super::HashLife;
+use super::store::Root;
+use crate::budget::{Meter, Work};
+use crate::count::{Coordinate, Count};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Bounds, Rect};
+use crate::rule::{Grid, Topology};
+use crate::tree::{self, Block, Blocks};
+
+/// The cost of flipping one block.
+const TOGGLE_WORK: Work = 400;
+
+/// The fewest dead lines between `cells` and an edge of the grid.
+pub(super) fn clearance(grid: &Grid, cells: &Bounds) -> Count {
+    let rect = grid.rect();
+    let across = [&cells.x - &rect.left().into(), Coordinate::from(rect.right()) - cells.right()];
+    let down = [&cells.y - &rect.top().into(), Coordinate::from(rect.bottom()) - cells.bottom()];
+    let gaps =
+        [(grid.width, across), (grid.height, down)].into_iter().filter(|(side, _)| *side != 0);
+    Count(gaps.flat_map(|(_, gaps)| gaps).min().unwrap_or_default().0.into_parts().1)
+}
+
+/// The lines from `near` to `far` cells outside each edge, where 0 is the edge itself.
+fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
+    let rect = grid.rect();
+    let (left, top) = (rect.left().saturating_sub(far), rect.top().saturating_sub(far));
+    let (right, bottom) = (rect.right().saturating_add(far), rect.bottom().saturating_add(far));
+    let mut borders = Vec::new();
+    if grid.width != 0 {
+        borders.push(Rect::from_corners((left, top), (rect.left() - near, bottom)));
+        borders.push(Rect::from_corners((rect.right() + near, top), (right, bottom)));
+    }
+    if grid.height != 0 {
+        borders.push(Rect::from_corners((left, top), (right, rect.top() - near)));
+        borders.push(Rect::from_corners((left, rect.bottom() + near), (right, bottom)));
+    }
+    borders
+}
+
+impl HashLife {
+    /// The root with a live ghost outside the grid for each live cell across a join.
+    pub(super) fn with_ghosts(&mut self, cells: &Bounds, meter: &mut Meter<'_>) -> Result<Root> {
+        let inland = Rect::from_corners((i64::MIN + 2, i64::MIN + 2), (i64::MAX - 2, i64::MAX - 2));
+        if !cells.to_rect().is_ok_and(|cells| inland.contains_rect(cells)) {
+            let cause = "a pattern that touches the edge of a strip cannot be followed past the range of i64";
+            return Err(Error::new(ErrorKind::OutOfRange, cause));
+        }
+        let mut ghosts = Vec::new();
+        for border in
+            borders(&self.grid, 0, 0).into_iter().filter(|_| self.grid.topology != Topology::Plane)
+        {
+            for mut block in Blocks::new(&*self, border) {
+                meter.spend(TOGGLE_WORK)?;
+                meter.need_room_for(self.store.bytes(0) + 2 * size_of_val(&*ghosts) as u64)?;
+                let cells = std::iter::from_fn(|| block.pop());
+                ghosts.extend(cells.flat_map(|cell| self.grid.images(cell)).map(Block::of));
+            }
+        }
+        self.toggle_all(self.root, ghosts, meter)
+    }
+
+    /// `root` less its ghosts, and whatever was born outside the grid.
+    pub(super) fn without_ghosts(&mut self, root: Root, meter: &mut Meter<'_>) -> Result<Root> {
+        let before = std::mem::replace(&mut self.root, root);
+        let outside = borders(&self.grid, 1, 2)
+            .into_iter()
+            .flat_map(|border| Blocks::new(&*self, border))
+            .collect();
+        self.root = before;
+        self.toggle_all(root, outside, meter)
+    }
+
+    /// Flips each cell of `blocks` once, however often it is listed.
+    fn toggle_all(
+        &mut self,
+        mut root: Root,
+        mut blocks: Vec<Block>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Root> {
+        tree::merge_blocks(&mut blocks);
+        for block in blocks {
+            meter.spend(TOGGLE_WORK)?;
+            meter.need_room_for(self.store.bytes(1))?;
+            root = self.store.toggle(root, block)?;
+        }
+        Ok(root)
+    }
+}

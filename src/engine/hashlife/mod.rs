@@ -1,0 +1,122 @@
+//! HashLife: a quadtree in which each distinct square is stored once, and remembers what its
+//! middle becomes. Whatever repeats, in space or in time, is computed once.
+
+mod bounded;
+mod cells;
+mod census;
+mod collect;
+mod jump;
+mod leaf;
+mod pace;
+mod recursion;
+mod store;
+mod table;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use census::Totals;
+use jump::Reserve;
+use pace::Pace;
+use store::{Jump, Root, Store};
+
+use super::{Goal, Stepper};
+use crate::budget::Meter;
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::{Bounds, Point, Rect};
+use crate::kernel::{Isa, Program};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::rule::Grid;
+use crate::tree::{self, Block, Tree, TreeBuilder};
+
+pub(crate) struct HashLife {
+    store: Store,
+    root: Root,
+    grid: Grid,
+    program: Program,
+    isa: Isa,
+    pace: Pace,
+    /// The jump that was paused, if one was.
+    under_way: Option<Jump>,
+    reserve: Reserve,
+    /// Whether the store holds nothing but the root and the work of the jump under way.
+    collected: bool,
+    /// So that counting after a short jump visits only the squares that changed.
+    populations: Mutex<Totals<u64>>,
+}
+
+impl HashLife {
+    pub(crate) fn load(pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Self> {
+        meter.need_room_for(Self::room_for(pattern.tree()))?;
+        let mut store = Store::new()?;
+        Ok(Self {
+            root: store.import(pattern.tree(), meter)?,
+            store,
+            grid: *pattern.rule().grid(),
+            program: Program::compile(&pattern.rule()),
+            isa: Isa::chosen()?,
+            pace: Pace::default(),
+            under_way: None,
+            reserve: Reserve::default(),
+            collected: true,
+            populations: Mutex::default(),
+        })
+    }
+
+    /// About the bytes that taking in `tree` needs.
+    fn room_for(tree: &Tree) -> u64 {
+        let squares =
+            |level| if level <= tree.root_level() { tree.nodes(level).len() as u64 } else { 0 };
+        let nodes: u64 = (store::BASE_LEVEL..=tree.root_level()).map(squares).sum();
+        squares(leaf::LEAF_LEVEL) * 160 + nodes * 52
+    }
+
+    fn populations(&self) -> MutexGuard<'_, Totals<u64>> {
+        // Every entry is whole, whatever became of the thread that added it.
+        self.populations.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stepper for HashLife {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        self.advance(goal, meter)
+    }
+
+    fn contains(&self, cell: Point) -> bool {
+        tree::contains(self, cell)
+    }
+
+    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+        if self.contains(cell) != alive {
+            self.root = self.store.toggle(self.root, Block::of(cell))?;
+            self.note_edit();
+        }
+        Ok(())
+    }
+
+    fn population(&self) -> Count {
+        self.store.population(self.root, &mut self.populations())
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        tree::bounds(self)
+    }
+
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
+        tree::copy_into(TreeBuilder::new(&Limits::none()).watched(meter.watch()), self, within)
+    }
+
+    fn memory(&self) -> u64 {
+        self.store.bytes(0) + self.populations().allocation_size() as u64
+    }
+
+    fn jump_under_way(&self) -> f64 {
+        self.under_way.map_or(0.0, |jump| jump.generations().to_f64_lossy())
+    }
+
+    fn tiles(&self) -> f64 {
+        // Squares of 64 cells a side, each a little under two tiles.
+        2.0 * self.store.occupied_squares(self.root, store::BASE_LEVEL)
+    }
+}

@@ -1,0 +1,84 @@
+//! How long HashLife's next jump should be.
+//!
+//! A jump has no generation in its middle, so a run that is stopped loses the one under way. Jumps
+//! therefore start short and double, for as long as they are quick or doubling pays.
+
+use super::recursion::BASE_EXPONENT;
+use super::store::Jump;
+use crate::budget::Work;
+use crate::count::Count;
+
+/// A jump that costs less than this is never too long.
+const QUICK: Work = 200_000_000;
+
+#[derive(Default)]
+pub(super) struct Pace {
+    /// The longest jump allowed is 16 generations, doubled this many times.
+    doublings: u32,
+    /// What the jump under way has cost so far, and what the last full-length one did.
+    work: Work,
+    previous_work: Work,
+}
+
+impl Pace {
+    /// The longest jump, of at most `generations`, that the pace allows. `odd` says whether the
+    /// rule alternates and the present generation is odd.
+    pub(super) fn jump(&self, generations: &Count, odd: bool) -> Jump {
+        match generations.saturating_u64() {
+            few @ ..16 => Jump::Short { generations: few as u8, odd },
+            _ if odd => Jump::Short { generations: 1, odd },
+            _ => Jump::Long {
+                exponent: (generations.0.bits() - 1).min(self.longest().into()) as u32,
+            },
+        }
+    }
+
+    fn longest(&self) -> u32 {
+        // The first length comes twice, so that each later jump starts at a multiple of itself.
+        BASE_EXPONENT + self.doublings.saturating_sub(1)
+    }
+
+    pub(super) fn spent(&mut self, work: Work) {
+        self.work += work;
+    }
+
+    /// Notes a finished jump. `has_room` says whether memory would hold one of twice the length.
+    pub(super) fn landed(&mut self, jump: Jump, has_room: bool) {
+        let work = std::mem::take(&mut self.work);
+        if jump == (Jump::Long { exponent: self.longest() }) {
+            let doubling_paid = work < self.previous_work / 2 * 3;
+            let doubles = has_room && (work < QUICK || doubling_paid);
+            self.doublings += u32::from(doubles);
+            self.previous_work = if doubles { work } else { 0 };
+        }
+    }
+
+    /// Notes a jump that did not fit in memory, and returns whether a shorter one is left to try.
+    pub(super) fn overflowed(&mut self, jump: Jump) -> bool {
+        (self.work, self.previous_work) = (0, 0);
+        match jump {
+            Jump::Long { exponent } if exponent > BASE_EXPONENT => {
+                self.doublings = exponent - BASE_EXPONENT;
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Jump {
+    pub(super) fn generations(self) -> Count {
+        match self {
+            Self::Short { generations, .. } => u32::from(generations).into(),
+            Self::Long { exponent } => Count::power_of_two(exponent),
+        }
+    }
+
+    /// The level of the smallest square that can make this jump.
+    pub(super) fn level(self) -> u32 {
+        match self {
+            Self::Short { .. } => BASE_EXPONENT + 2,
+            Self::Long { exponent } => exponent + 2,
+        }
+    }
+}

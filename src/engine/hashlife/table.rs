@@ -1,0 +1,151 @@
+//! The distinct squares of one level: an arena, and an open-addressed index into it.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::engine::slab::{Slab, prefetch};
+use crate::error::{Result, out_of_memory};
+use crate::hash::fold_multiply;
+use crate::tree::{NodeId, Quarters};
+
+/// What a square is looked up by.
+pub(super) trait Key: Copy + Default + PartialEq {
+    /// The key, and whatever is stored beside it.
+    type Entry: Pod;
+
+    fn hash(&self) -> u32;
+    fn of(entry: &Self::Entry) -> &Self;
+    fn into_entry(self) -> Self::Entry;
+}
+
+/// A result that has not been computed.
+pub(super) const UNKNOWN: NodeId = NodeId::MAX;
+
+/// A square above the leaves.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Node {
+    pub(super) quarters: Quarters,
+    /// Its middle, a quarter of its side's generations on; or [`UNKNOWN`].
+    pub(super) result: NodeId,
+}
+
+impl Key for Quarters {
+    type Entry = Node;
+
+    #[inline]
+    fn hash(&self) -> u32 {
+        let [north, south]: [u64; 2] = bytemuck::must_cast(*self);
+        let mixed = fold_multiply(north ^ 0x9e37_79b9_7f4a_7c15, south ^ 0xc2b2_ae3d_27d4_eb4f);
+        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    }
+
+    #[inline]
+    fn of(node: &Node) -> &Self {
+        &node.quarters
+    }
+
+    #[inline]
+    fn into_entry(self) -> Node {
+        Node { quarters: self, result: UNKNOWN }
+    }
+}
+
+/// A hash beside its id spares a look at the arena for every key but the right one.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Slot {
+    hash: u32,
+    /// 0 in a free slot. The empty square has that id, and is not in the index.
+    id: NodeId,
+}
+
+pub(super) struct Table<K: Key> {
+    /// By id. The first is the empty square, and its own result.
+    pub(super) entries: Slab<K::Entry>,
+    /// A power of two of them, at most half in use.
+    slots: Slab<Slot>,
+}
+
+impl<K: Key> Table<K> {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self { entries: Slab::zeroed(1)?, slots: Slab::zeroed(16)? })
+    }
+
+    /// The high bits choose the slot, so that growing the index reads and writes it in order.
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    /// Starts fetching the slot that `intern` will want.
+    #[inline]
+    pub(super) fn prefetch(&self, hash: u32) {
+        prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
+    }
+
+    /// The id of the square whose key has this `hash`, added if it is new.
+    #[inline(always)]
+    pub(super) fn intern(&mut self, key: &K, hash: u32) -> Result<NodeId> {
+        if *key == K::default() {
+            return Ok(0);
+        }
+        let mut index = self.home(hash);
+        loop {
+            let slot = self.slots[index];
+            if slot.id == 0 {
+                break;
+            }
+            if slot.hash == hash && K::of(&self.entries[slot.id as usize]) == key {
+                return Ok(slot.id);
+            }
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        let id = self.entries.len() as NodeId;
+        if 2 * self.entries.len() >= self.slots.len() {
+            self.grow()?;
+            index = self.free_slot(hash);
+        }
+        self.entries.push(key.into_entry())?;
+        self.slots[index] = Slot { hash, id };
+        Ok(id)
+    }
+
+    fn free_slot(&self, hash: u32) -> usize {
+        let mut index = self.home(hash);
+        while self.slots[index].id != 0 {
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        index
+    }
+
+    fn place(&mut self, slot: Slot) {
+        let index = self.free_slot(slot.hash);
+        self.slots[index] = slot;
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<()> {
+        // This also keeps every id below `UNKNOWN`.
+        let slots = u32::try_from(2 * self.slots.len() as u64).map_err(out_of_memory)?;
+        let old = std::mem::replace(&mut self.slots, Slab::zeroed(slots as usize)?);
+        old.iter().filter(|slot| slot.id != 0).for_each(|&slot| self.place(slot));
+        Ok(())
+    }
+
+    /// Keeps the first `len` entries, which may have been rewritten, and indexes them afresh.
+    /// It cannot fail, since where smaller allocations are refused it keeps the ones it has.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.entries.truncate(len);
+        self.slots.truncate((2 * len).next_power_of_two().max(16));
+        self.slots.fill(Slot::zeroed());
+        for id in 1..len {
+            self.place(Slot { hash: K::of(&self.entries[id]).hash(), id: id as NodeId });
+        }
+    }
+
+    /// The bytes in use, and those of the next index if `more` entries would call for it.
+    pub(super) fn bytes(&self, more: usize) -> u64 {
+        let will_grow = 2 * (self.entries.len() + more) > self.slots.len() && more > 0;
+        self.entries.bytes() + self.slots.bytes() * if will_grow { 3 } else { 1 }
+    }
+}

@@ -1,0 +1,189 @@
+//! A growable array for an engine's bulk storage.
+#![allow(unsafe_code)]
+
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use crate::error::{Result, out_of_memory};
+
+/// The size of a huge page.
+const PAGE: usize = 2 << 20;
+
+/// From this size on, one huge page costs less than the small ones that it replaces.
+#[cfg(target_os = "linux")]
+const MAP_FROM: usize = PAGE / 8;
+
+/// Like a `Vec`, but a refused allocation is an error. On Linux a large one lives in huge pages,
+/// which random look-ups need, grows without being copied, and goes back to the system when freed.
+pub(super) struct Slab<T: Pod> {
+    /// The start of `home`'s memory, kept here so that indexing need not ask which kind it is.
+    start: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    home: Home<T>,
+}
+
+enum Home<T> {
+    Heap(Vec<T>),
+    #[cfg(target_os = "linux")]
+    Mapped(memmap2::MmapMut),
+}
+
+// SAFETY: `start` points into memory that `home` alone owns, as a `Vec`'s pointer does.
+unsafe impl<T: Pod + Send> Send for Slab<T> {}
+// SAFETY: as above; `&Slab` gives only shared access to that memory.
+unsafe impl<T: Pod + Sync> Sync for Slab<T> {}
+
+impl<T: Pod> Slab<T> {
+    pub(super) fn new() -> Self {
+        Self { start: NonNull::dangling(), len: 0, capacity: 0, home: Home::Heap(Vec::new()) }
+    }
+
+    pub(super) fn zeroed(len: usize) -> Result<Self> {
+        let mut slab = Self::new();
+        slab.set_capacity(len)?;
+        slab.len = len;
+        Ok(slab)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, value: T) -> Result<()> {
+        self.reserve(1)?;
+        let index = self.len;
+        self.len += 1;
+        self[index] = value;
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
+        if more <= self.capacity - self.len {
+            return Ok(());
+        }
+        self.set_capacity(self.len.saturating_add(more).max(2 * self.capacity).max(8))
+    }
+
+    /// Drops the tail and gives its memory back.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+        // If the system will not take it back, it stays as spare room.
+        let _ = self.set_capacity(self.len);
+    }
+
+    /// The bytes in use. Pages that were never touched cost nothing.
+    pub(super) fn bytes(&self) -> u64 {
+        match self.home {
+            Home::Heap(_) => (self.capacity * size_of::<T>()) as u64,
+            #[cfg(target_os = "linux")]
+            Home::Mapped(_) => (self.len * size_of::<T>()).next_multiple_of(PAGE) as u64,
+        }
+    }
+
+    /// Makes room for at least `capacity` values, which is no less than `len`. New room is zeroed.
+    #[cold]
+    fn set_capacity(&mut self, capacity: usize) -> Result<()> {
+        let bytes = capacity
+            .checked_mul(size_of::<T>())
+            .filter(|&bytes| bytes < isize::MAX as usize - PAGE);
+        #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+        let bytes = bytes.ok_or_else(|| out_of_memory(()))?;
+        match &mut self.home {
+            #[cfg(target_os = "linux")]
+            Home::Mapped(map) if bytes >= MAP_FROM => {
+                let anywhere = memmap2::RemapOptions::new().may_move(true);
+                // SAFETY: the map is anonymous, so all of its new length is valid, and `&mut self`
+                // means that nothing points into it but `start`, which is renewed below.
+                unsafe { map.remap(bytes.next_multiple_of(PAGE), anywhere) }
+                    .map_err(out_of_memory)?;
+            }
+            #[cfg(target_os = "linux")]
+            Home::Mapped(_) => {
+                let mut values = self.to_vec();
+                values.resize(capacity, T::zeroed());
+                self.home = Home::Heap(values);
+            }
+            #[cfg(target_os = "linux")]
+            Home::Heap(_) if bytes >= MAP_FROM => {
+                let mut map = memmap2::MmapMut::map_anon(bytes.next_multiple_of(PAGE))
+                    .map_err(out_of_memory)?;
+                // Only a hint: small pages work too.
+                let _ = map.advise(memmap2::Advice::HugePage);
+                map[..size_of_val::<[T]>(self)].copy_from_slice(bytemuck::cast_slice(self));
+                self.home = Home::Mapped(map);
+            }
+            Home::Heap(values) => {
+                values
+                    .try_reserve_exact(capacity.saturating_sub(values.len()))
+                    .map_err(out_of_memory)?;
+                values.resize(capacity, T::zeroed());
+                values.shrink_to_fit();
+            }
+        }
+        let memory: &mut [T] = match &mut self.home {
+            Home::Heap(values) => values,
+            #[cfg(target_os = "linux")]
+            Home::Mapped(map) => {
+                let whole_values = map.len() - map.len() % size_of::<T>();
+                bytemuck::cast_slice_mut(&mut map[..whole_values])
+            }
+        };
+        self.capacity = memory.len();
+        self.start = NonNull::from(memory).cast();
+        Ok(())
+    }
+}
+
+impl<T: Pod> Deref for Slab<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `start` begins `capacity` initialized values that `home` owns, and `len` is no more.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T: Pod> DerefMut for Slab<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as in `deref`, and `&mut self` makes the access exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    }
+}
+
+/// Asks for `value`, which need not be valid, to be brought into the cache.
+#[inline(always)]
+pub(super) fn prefetch<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch changes nothing that a program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(value.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Slab;
+
+    #[test]
+    fn values_survive_growing_large_and_shrinking_again() {
+        let mut slab = Slab::new();
+        (0..400_000u32).try_for_each(|index| slab.push([index; 5])).unwrap();
+        for len in [400_000, 150_000, 7] {
+            slab.truncate(len);
+            assert!(slab.iter().map(|value| value[4]).eq(0..len as u32));
+        }
+        assert_eq!(slab.bytes(), 7 * 20);
+    }
+
+    #[test]
+    fn an_impossible_allocation_is_an_error() {
+        assert!(Slab::<u64>::zeroed(usize::MAX / 32).is_err());
+        assert!(Slab::<u64>::zeroed(usize::MAX).is_err());
+    }
+}

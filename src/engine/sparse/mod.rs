@@ -1,0 +1,145 @@
+//! The sparse board: a hash set of live cells.
+
+mod collection;
+mod step;
+mod stepper;
+
+pub use collection::{IntoIter, Iter};
+
+use crate::budget::{Budget, Meter};
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+use crate::hash::HashSet;
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use step::Scratch;
+
+/// A set of live cells on `i64` coordinates, stepped in one pass over those cells.
+///
+/// Time and memory follow the population, never the area. It is a collection like `HashSet`,
+/// and the reference to which the faster engines of a [`Universe`](crate::Universe) are held.
+/// Two boards are equal when their cells, rules and generations are.
+///
+/// ```
+/// use sparselife::SparseBoard;
+///
+/// let mut board: SparseBoard = [(0, 0), (1, 0), (2, 0)].into_iter().collect();
+/// board.step()?;
+/// assert!(board.contains((1, -1)) && board.contains((1, 0)) && board.contains((1, 1)));
+/// assert_eq!(board.len(), 3);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct SparseBoard {
+    live: HashSet<Point>,
+    rule: Rule,
+    generation: Count,
+    scratch: Scratch,
+}
+
+impl SparseBoard {
+    /// An empty board under Life.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty board under `rule`.
+    pub fn with_rule(rule: Rule) -> Self {
+        Self { rule, ..Self::default() }
+    }
+
+    /// A board with a pattern's cells, rule and generation.
+    ///
+    /// # Errors
+    /// If a cell lies beyond `i64`, or there are more than the default [`Limit::Cells`](crate::Limit::Cells).
+    pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
+        Self::load(pattern, &Limits::new(), &mut Meter::new(&Budget::new()))
+    }
+
+    /// The board as an immutable value.
+    ///
+    /// # Errors
+    /// If a cell is outside the rule's bounded grid.
+    pub fn to_pattern(&self) -> Result<Pattern> {
+        Ok(Pattern::from_cells(self.rule, self)?.with_generation(self.generation()))
+    }
+
+    /// The rule, with its grid.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The generation that the cells belong to.
+    pub fn generation(&self) -> Count {
+        self.generation.clone()
+    }
+
+    /// Advances by one generation.
+    ///
+    /// # Errors
+    /// If a cell would be born beyond `i64`, a cell was inserted outside the rule's bounded grid,
+    /// or memory runs out. The board is then unchanged.
+    pub fn step(&mut self) -> Result<()> {
+        self.advance(1)
+    }
+
+    /// Advances by `generations`, each at a cost that follows the population.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step). The board then holds the last whole generation.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        let budget = Budget::new();
+        let mut meter = Meter::new(&budget);
+        for _ in 0..generations {
+            self.step_within(&mut meter).map_err(|error| error.at_generation(self.generation()))?;
+        }
+        Ok(())
+    }
+
+    /// The number of live cells.
+    pub fn len(&self) -> usize {
+        self.live.len()
+    }
+
+    /// Whether there are no live cells.
+    pub fn is_empty(&self) -> bool {
+        self.live.is_empty()
+    }
+
+    /// Whether `cell` is alive.
+    pub fn contains(&self, cell: impl Into<Point>) -> bool {
+        self.live.contains(&cell.into())
+    }
+
+    /// Makes `cell` alive, and returns whether it was dead.
+    pub fn insert(&mut self, cell: impl Into<Point>) -> bool {
+        self.live.insert(cell.into())
+    }
+
+    /// Makes `cell` dead, and returns whether it was alive.
+    pub fn remove(&mut self, cell: impl Into<Point>) -> bool {
+        self.live.remove(&cell.into())
+    }
+
+    /// Keeps only the cells of which `keep` approves.
+    pub fn retain(&mut self, mut keep: impl FnMut(Point) -> bool) {
+        self.live.retain(|&cell| keep(cell));
+    }
+
+    /// Makes every cell dead.
+    pub fn clear(&mut self) {
+        self.live.clear();
+    }
+
+    /// The live cells, in no stated order.
+    pub fn iter(&self) -> Iter<'_> {
+        self.into_iter()
+    }
+
+    /// The smallest rectangle around the live cells, or `None` if there are none.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.iter().map(Rect::from).reduce(|all, cell| all.hull(cell))
+    }
+}

@@ -1,0 +1,69 @@
+//! The sparse board as one of a universe's engines.
+
+use super::SparseBoard;
+use super::step::{CELL_WORK, room_to_save};
+use crate::budget::Meter;
+use crate::count::Count;
+use crate::engine::{Goal, Stepper};
+use crate::error::{Result, out_of_memory};
+use crate::geometry::{Bounds, Point, Rect};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::tree::{Tree, gather};
+
+impl SparseBoard {
+    pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
+        let cells = pattern.cells()?;
+        let population = pattern.expandable_population(limits)?;
+        let population = u32::try_from(population).map_err(out_of_memory)? as usize;
+        meter.need_room_for(room_to_save(population))?;
+        let mut board =
+            Self { generation: pattern.generation(), ..Self::with_rule(pattern.rule()) };
+        board.live.try_reserve(population).map_err(out_of_memory)?;
+        for cell in cells {
+            meter.spend(CELL_WORK)?;
+            board.insert(cell);
+        }
+        Ok(board)
+    }
+}
+
+impl Stepper for SparseBoard {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        if self.is_empty() {
+            self.generation += goal.generations;
+            return Ok(goal.generations.clone());
+        }
+        self.step_within(meter).map(|()| 1u32.into())
+    }
+
+    fn contains(&self, cell: Point) -> bool {
+        self.contains(cell)
+    }
+
+    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+        if alive {
+            self.live.try_reserve(1).map_err(out_of_memory)?;
+            self.insert(cell);
+        } else {
+            self.remove(cell);
+        }
+        Ok(())
+    }
+
+    fn population(&self) -> Count {
+        self.len().into()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.bounds().map(Bounds::from)
+    }
+
+    fn to_tree(&self, within: Option<Rect>, _: &Meter<'_>) -> Result<Tree> {
+        gather(self.iter().filter(|&cell| within.is_none_or(|rect| rect.contains(cell))))
+    }
+
+    fn memory(&self) -> u64 {
+        (self.live.allocation_size() + self.scratch.memory()) as u64
+    }
+}

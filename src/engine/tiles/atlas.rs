@@ -1,0 +1,123 @@
+//! The sparse set of tiles: where each is, what it holds, and who its neighbors are.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::edge::{Edge, window_inside};
+use super::tile::{CORE, DIRECTIONS, Place, Tile, TileId, VOID};
+use crate::engine::slab::Slab;
+use crate::error::{Result, out_of_memory};
+use crate::geometry::Rect;
+use crate::hash::HashMap;
+use crate::rule::Grid;
+
+/// What a visit needs to know of a tile besides its cells.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Links {
+    /// By direction, the tile itself included.
+    pub(super) around: [TileId; 9],
+    /// One more than its index in `edges`, or 0 if it has none.
+    pub(super) edge: u32,
+}
+
+pub(super) struct Atlas {
+    pub(super) grid: Grid,
+    ids: HashMap<Place, TileId>,
+    pub(super) places: Slab<Place>,
+    pub(super) links: Slab<Links>,
+    /// Every tile's cells now, and one step ago.
+    pub(super) now: Slab<Tile>,
+    pub(super) before: Slab<Tile>,
+    pub(super) edges: Vec<Edge>,
+    edge_bytes: usize,
+    /// Edge tiles whose [`Edge`] is put off until they wake, or a vast grid would be ringed at once.
+    pub(super) unsurveyed: Vec<TileId>,
+    /// Tiles whose window passes the range of `i64`.
+    pub(super) at_rim: Vec<TileId>,
+}
+
+impl Atlas {
+    pub(super) fn new(grid: Grid) -> Result<Self> {
+        Ok(Self {
+            grid,
+            ids: HashMap::default(),
+            // Each begins with the void.
+            places: Slab::zeroed(1)?,
+            links: Slab::zeroed(1)?,
+            now: Slab::zeroed(1)?,
+            before: Slab::zeroed(1)?,
+            edges: Vec::new(),
+            edge_bytes: 0,
+            unsurveyed: Vec::new(),
+            at_rim: Vec::new(),
+        })
+    }
+
+    /// One more than the last id.
+    pub(super) fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    pub(super) fn ids(&self) -> std::ops::Range<TileId> {
+        VOID + 1..self.len() as TileId
+    }
+
+    pub(super) fn find(&self, place: Place) -> TileId {
+        self.ids.get(&place).copied().unwrap_or(VOID)
+    }
+
+    /// The tile at `place`, made if need be; or the void, if that is wholly outside the grid.
+    pub(super) fn find_or_make(&mut self, place: Place) -> Result<TileId> {
+        let (columns, rows) =
+            if self.grid.is_bounded() { window_inside(place, &self.grid) } else { (!0, !0) };
+        if columns & CORE == 0 || rows & CORE == 0 {
+            return Ok(VOID);
+        }
+        if let Some(&id) = self.ids.get(&place) {
+            return Ok(id);
+        }
+        // Reserve first, so that a failure leaves no half of a tile.
+        let id = TileId::try_from(self.len() + 1).map_err(out_of_memory)? - 1;
+        self.ids.try_reserve(1).map_err(out_of_memory)?;
+        self.places.reserve(1)?;
+        self.links.reserve(1)?;
+        self.now.reserve(1)?;
+        self.before.reserve(1)?;
+
+        self.ids.insert(place, id);
+        let around = std::array::from_fn(|direction| self.find(place.towards(direction)));
+        self.places.push(place)?;
+        self.links.push(Links { around, edge: 0 })?;
+        self.now.push(Tile::default())?;
+        self.before.push(Tile::default())?;
+        for (direction, neighbor) in
+            around.into_iter().enumerate().filter(|&(_, neighbor)| neighbor != VOID)
+        {
+            self.links[neighbor as usize].around[DIRECTIONS.len() - 1 - direction] = id;
+        }
+        if (columns, rows) != (!0, !0) {
+            self.unsurveyed.push(id);
+        }
+        if place.window_within(Rect::ALL) != (!0, !0) {
+            self.at_rim.push(id);
+        }
+        Ok(id)
+    }
+
+    /// Works out what `unsurveyed[index]` sees across the grid's joins, and takes it off that list.
+    pub(super) fn survey(&mut self, index: usize) -> Result<()> {
+        let (id, grid) = (self.unsurveyed[index] as usize, self.grid);
+        let edge = Edge::survey(self.places[id], &grid, |place| self.find_or_make(place))?;
+        self.edge_bytes += edge.memory();
+        self.edges.push(edge);
+        self.links[id].edge = self.edges.len() as u32;
+        self.unsurveyed.swap_remove(index);
+        Ok(())
+    }
+
+    pub(super) fn memory(&self) -> u64 {
+        let slabs =
+            self.places.bytes() + self.links.bytes() + self.now.bytes() + self.before.bytes();
+        slabs + (self.ids.allocation_size() + self.edge_bytes) as u64
+    }
+}

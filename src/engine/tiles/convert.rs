@@ -1,0 +1,156 @@
+//! Moving cells into the tiles and out of them.
+
+use super::atlas::Atlas;
+use super::set::TileSet;
+use super::tile::{BLOCKS, CORE, MARGIN, Place, TileId, VOID};
+use super::{Threads, Tiles};
+use crate::budget::{Meter, Work};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::kernel::{Isa, Program};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::tree::{Block, BlockWriter, Blocks, Tree};
+
+/// The cost of placing one block.
+const BLOCK_WORK: Work = 15;
+
+/// Too few tiles to be worth sweeping.
+const FEW_TILES: usize = 512;
+
+impl Tiles {
+    pub(crate) fn load(
+        pattern: &Pattern,
+        limits: &Limits,
+        threads: &Threads,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self> {
+        pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
+        let population = pattern.expandable_population(limits)?;
+        let mut atlas = Atlas::new(*pattern.rule().grid())?;
+        let (mut last_place, mut id) = (None, VOID);
+        for block in Blocks::new(&**pattern.tree(), Rect::ALL) {
+            meter.spend(BLOCK_WORK)?;
+            let (place, column, row) = Place::of_block(&block);
+            if last_place.replace(place) != Some(place) {
+                meter.need_room_for(Self::room_for(atlas.len() as u64))?;
+                id = atlas.find_or_make(place)?;
+            }
+            atlas.now[id as usize].add_block(column, row, block.bits);
+        }
+        let mut tiles = Self {
+            atlas,
+            program: Program::compile(&pattern.rule()),
+            isa: Isa::chosen()?,
+            threads: threads.clone(),
+            populations: [population, 0],
+            stride: MARGIN,
+            recent_goals: [0; 2],
+            sleepless_steps: 0,
+            awake: TileSet::default(),
+            unlinked: Vec::new(),
+            edited: Vec::new(),
+            sweep_at: 0,
+            visiting: Vec::new(),
+            findings: Vec::new(),
+        };
+        tiles.start_afresh();
+        Ok(tiles)
+    }
+
+    /// Treats every cell of a new atlas as just set.
+    fn start_afresh(&mut self) {
+        (self.awake, self.populations[1], self.sleepless_steps) = (TileSet::default(), 0, 2);
+        self.awake.cover(self.atlas.len());
+        self.unlinked.clear();
+        self.edited.clear();
+        self.findings.clear();
+        for id in self.atlas.ids() {
+            self.note_edit(id, self.atlas.now[id as usize].seen_from());
+        }
+        self.sweep_at = 2 * self.atlas.len() + FEW_TILES;
+    }
+
+    /// Drops the empty tiles that ships leave behind them, if they are many.
+    pub(super) fn sweep(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        let occupied = self.occupied(self.atlas.ids());
+        meter.spend(self.atlas.len() as Work * BLOCK_WORK)?;
+        if 3 * occupied.len() > 2 * self.atlas.len() {
+            self.sweep_at = self.atlas.len() * 3 / 2;
+            return Ok(());
+        }
+        let mut atlas = Atlas::new(self.atlas.grid)?;
+        for (place, old) in occupied {
+            let id = atlas.find_or_make(place)?;
+            atlas.now[id as usize] = self.atlas.now[old as usize];
+        }
+        self.atlas = atlas;
+        self.start_afresh();
+        // Lone objects each bring up to three empty neighbors straight back.
+        self.sweep_at *= 2;
+        Ok(())
+    }
+
+    /// Those of `ids` that have a cell, in reading order.
+    fn occupied(&self, ids: impl Iterator<Item = TileId>) -> Vec<(Place, TileId)> {
+        let with_cells = ids.filter(|&id| self.atlas.now[id as usize].columns() != 0);
+        let mut tiles: Vec<_> = with_cells.map(|id| (self.atlas.places[id as usize], id)).collect();
+        tiles.sort_unstable();
+        tiles
+    }
+
+    /// The occupied tiles that meet `rect`, found by place or from the list, whichever is shorter.
+    fn occupied_within(&self, rect: Rect) -> Vec<(Place, TileId)> {
+        let corners = [(rect.left(), rect.top()), (rect.right(), rect.bottom())];
+        let [first, last] = corners.map(|corner| Place::of_cell(corner.into()).0);
+        let places = Rect::from_corners((first.x, first.y), (last.x, last.y));
+        if places.width() * places.height() < self.atlas.len() as u128 {
+            return self
+                .occupied(places.points().map(|at| self.atlas.find(Place { x: at.x, y: at.y })));
+        }
+        self.occupied(self.atlas.ids().filter(|&id| {
+            let (columns, rows) = self.atlas.places[id as usize].window_within(rect);
+            columns & CORE != 0 && rows & CORE != 0
+        }))
+    }
+
+    pub(super) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
+        let tiles = self.occupied_within(within.unwrap_or(Rect::ALL));
+        let mut writer = BlockWriter::new(&Limits::none()).watched(meter.watch());
+        for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
+            for row in 0..BLOCKS {
+                for &(place, id) in band {
+                    for column in 0..BLOCKS {
+                        let (x, y) = (
+                            place.x * BLOCKS as i64 + column as i64,
+                            place.y * BLOCKS as i64 + row as i64,
+                        );
+                        let block =
+                            Block { x, y, bits: self.atlas.now[id as usize].block(column, row) };
+                        writer.push(within.map_or(block, |rect| block.clipped(rect)))?;
+                    }
+                }
+            }
+        }
+        writer.finish()
+    }
+
+    pub(super) fn bounding_rect(&self) -> Option<Rect> {
+        let around = |id: TileId| {
+            let tile = &self.atlas.now[id as usize];
+            let columns = std::num::NonZero::new(tile.columns())?;
+            let first = tile.rows().iter().position(|&row| row != 0)? as u32;
+            let last = tile.rows().iter().rposition(|&row| row != 0)? as u32;
+            let (left, top) = self.atlas.places[id as usize].window_corner();
+            // Every live cell is within i64.
+            let cell = |column: u32, row: u32| {
+                ((left + i128::from(column)) as i64, (top + i128::from(MARGIN + row)) as i64)
+            };
+            Some(Rect::from_corners(
+                cell(columns.trailing_zeros(), first),
+                cell(columns.ilog2(), last),
+            ))
+        };
+        self.atlas.ids().filter_map(around).reduce(|all, tile| all.hull(tile))
+    }
+}

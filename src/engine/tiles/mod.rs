@@ -1,0 +1,188 @@
+//! Bit tiles in a sparse set, stepped up to eight generations at a visit.
+//!
+//! Each tile keeps its cells now and one step ago, and a step overwrites the older. If a tile's
+//! window is as it was two steps ago, the older cells are already the right ones, so it sleeps.
+//! That covers still lifes, and every oscillator whose period divides two strides.
+
+mod atlas;
+mod convert;
+mod edge;
+mod set;
+mod step;
+mod tile;
+mod visit;
+
+use atlas::Atlas;
+use set::TileSet;
+use tile::{Directions, Place, Tile, TileId, VOID};
+use visit::Findings;
+
+use super::{Goal, Stepper, Threads, ones};
+use crate::budget::{Meter, Work};
+use crate::count::Count;
+use crate::error::Result;
+use crate::geometry::{Bounds, Point, Rect};
+use crate::kernel::{Isa, Program};
+use crate::tree::Tree;
+
+/// What a tile costs against the memory cap: itself twice over, its links, and a snapshot of it.
+const TILE_BYTES: u64 = 2 * size_of::<Tile>() as u64 + 112 + 1600;
+
+pub(crate) struct Tiles {
+    atlas: Atlas,
+    program: Program,
+    isa: Isa,
+    threads: Threads,
+    /// The population of `atlas.now` and of `atlas.before`.
+    populations: [u64; 2],
+    /// The generations in each of the latest steps. Sleep holds only while it stays the same.
+    stride: u32,
+    /// The last two short goals, by which a caller's loop is noticed.
+    recent_goals: [u32; 2],
+    /// For this many more steps, the older cells cannot be trusted and no tile sleeps.
+    sleepless_steps: u8,
+    awake: TileSet,
+    /// Neighbors to make and wake before the next step.
+    unlinked: Vec<(TileId, Directions)>,
+    /// Tiles that were edited, whose cells are thus no successor of their older cells. Each must
+    /// be visited in the next two steps.
+    edited: Vec<TileId>,
+    /// The number of tiles at which to drop the empty ones.
+    sweep_at: usize,
+    /// The tiles of the present step, and each thread's findings: kept for their allocations.
+    visiting: Vec<TileId>,
+    findings: Vec<Findings>,
+}
+
+impl Tiles {
+    /// The side of a tile, in cells.
+    pub(crate) const SIDE: u32 = tile::SIDE;
+
+    /// What one generation of one tile costs in a long run.
+    pub(crate) fn work_per_tile(program: &Program) -> f64 {
+        visit_work(program, tile::MARGIN) as f64 / f64::from(tile::MARGIN)
+    }
+
+    /// What `tiles` count for against the memory cap.
+    pub(crate) fn room_for(tiles: u64) -> u64 {
+        tiles.saturating_mul(TILE_BYTES)
+    }
+
+    /// Makes and wakes the neighbors that have been asked for.
+    fn link(&mut self) -> Result<()> {
+        while let Some(&(id, directions)) = self.unlinked.last() {
+            for direction in ones(directions.into()) {
+                let neighbor = match self.atlas.links[id as usize].around[direction as usize] {
+                    VOID => self
+                        .atlas
+                        .find_or_make(self.atlas.places[id as usize].towards(direction as usize))?,
+                    known => known,
+                };
+                self.wake(neighbor);
+            }
+            self.unlinked.pop();
+        }
+        Ok(())
+    }
+
+    fn wake(&mut self, id: TileId) {
+        self.awake.cover(self.atlas.len());
+        self.awake.insert(id);
+    }
+
+    /// Surveys the edge tiles that are awake.
+    fn survey_awake_edges(&mut self) -> Result<()> {
+        // Backwards, since each survey moves the last entry, and those that it adds can wait.
+        for index in (0..self.atlas.unsurveyed.len()).rev() {
+            if self.awake.contains(self.atlas.unsurveyed[index]) {
+                self.atlas.survey(index)?;
+                self.awake.cover(self.atlas.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// Wakes every tile that can see the edited ones, and returns those.
+    fn wake_around_edits(&mut self) -> Result<Vec<TileId>> {
+        for index in 0..self.edited.len() {
+            self.wake(self.edited[index]);
+        }
+        self.survey_awake_edges()?;
+        for &id in &self.edited {
+            if let Some(edge) = self.atlas.links[id as usize].edge.checked_sub(1) {
+                self.atlas.edges[edge as usize]
+                    .sources
+                    .iter()
+                    .for_each(|&source| self.awake.insert(source));
+            }
+        }
+        Ok(std::mem::take(&mut self.edited))
+    }
+
+    /// Notes that some cells of a tile were changed from outside, and who sees them.
+    fn note_edit(&mut self, id: TileId, seen_from: Directions) {
+        match self.unlinked.last_mut() {
+            Some((last, directions)) if *last == id => *directions |= seen_from,
+            _ => self.unlinked.push((id, seen_from)),
+        }
+        if self.edited.last() != Some(&id) {
+            self.edited.push(id);
+        }
+    }
+}
+
+/// The cost of one visit.
+fn visit_work(program: &Program, stride: u32) -> Work {
+    25 + program.work() * Work::from(stride)
+}
+
+impl Stepper for Tiles {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        self.advance(goal, meter)
+    }
+
+    fn contains(&self, cell: Point) -> bool {
+        let (place, bit, row) = Place::of_cell(cell);
+        self.atlas.now[self.atlas.find(place) as usize].rows()[row] >> bit & 1 == 1
+    }
+
+    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+        if self.contains(cell) == alive {
+            return Ok(());
+        }
+        // However many cells are set between steps, the notes of them stay as few as the tiles.
+        if self.unlinked.len() > 2 * self.atlas.len() {
+            self.link()?;
+            self.edited.sort_unstable();
+            self.edited.dedup();
+        }
+        let (place, bit, row) = Place::of_cell(cell);
+        let id = self.atlas.find_or_make(place)?;
+        let mut change = Tile::default();
+        change.rows_mut()[row] = 1 << bit;
+        self.atlas.now[id as usize].rows_mut()[row] ^= 1 << bit;
+        self.populations[0] = self.populations[0].wrapping_add_signed(if alive { 1 } else { -1 });
+        self.note_edit(id, change.seen_from());
+        Ok(())
+    }
+
+    fn population(&self) -> Count {
+        self.populations[0].into()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.bounding_rect().map(Bounds::from)
+    }
+
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
+        self.snapshot(within, meter)
+    }
+
+    fn memory(&self) -> u64 {
+        self.atlas.memory()
+    }
+
+    fn tiles(&self) -> f64 {
+        self.atlas.len() as f64
+    }
+}

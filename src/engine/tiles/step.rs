@@ -1,0 +1,205 @@
+//! Choosing a stride, and sharing each step among threads.
+
+use num_traits::ToPrimitive;
+
+use super::edge::longest_stride;
+use super::tile::{MARGIN, VOID};
+use super::visit::{Findings, Scene, Visits};
+use super::{Tiles, visit_work};
+use crate::budget::{Meter, Work};
+use crate::count::Count;
+use crate::engine::{Goal, beyond_i64, threads};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::rule::Topology;
+
+/// The least part of a step that repays handing it to a thread.
+const SHARE_WORK: Work = 6_000;
+
+/// The least run of steps that repays waking the threads.
+const WAKE_WORK: Work = 300_000;
+
+/// The cost of a step apart from its visits.
+const STEP_WORK: Work = 60;
+
+/// Up to this many generations, an exact fit matters more than a long stride.
+const FEW_GENERATIONS: u32 = 64;
+
+/// The visits between two looks at the clock, within one step.
+const VISITS_PER_POLL: usize = 1 << 13;
+
+impl Tiles {
+    pub(super) fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        let stride = self.stride_for(goal.generations);
+        if stride != self.stride {
+            (self.stride, self.sleepless_steps) = (stride, 2);
+        }
+        let steps = Count(&goal.generations.0 / stride);
+        let expected =
+            if self.sleepless_steps > 0 { self.atlas.len() } else { self.visiting.len() };
+        let step_work = expected as Work * visit_work(&self.program, stride);
+        let repays_threads = step_work >= 2 * SHARE_WORK
+            && step_work.saturating_mul(steps.saturating_u64()) >= WAKE_WORK;
+        let taken = if repays_threads {
+            self.threads.clone().run(|threads| self.take_steps(&steps, goal, threads, meter))
+        } else {
+            self.take_steps(&steps, goal, 1, meter)
+        };
+        taken.map(|steps| Count(steps.0 * stride))
+    }
+
+    fn stride_for(&mut self, generations: &Count) -> u32 {
+        let longest =
+            if self.atlas.at_rim.is_empty() { longest_stride(&self.atlas.grid) } else { 1 };
+        let Some(few @ ..=FEW_GENERATIONS) = generations.0.to_u32() else { return longest };
+        let looping = self.recent_goals.contains(&few);
+        self.recent_goals = [few, self.recent_goals[0]];
+        // Changing the stride wakes every tile, so a loop of short calls gets one that divides them.
+        (1..=longest.min(few)).rev().find(|stride| !looping || few % stride == 0).unwrap_or(1)
+    }
+
+    /// Takes up to `steps` steps, and returns how many. An error waits for the next call if any
+    /// were taken.
+    fn take_steps(
+        &mut self,
+        steps: &Count,
+        goal: &Goal<'_>,
+        threads: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Count> {
+        let (most, until) = (steps.saturating_u64(), meter.spent().saturating_add(goal.work));
+        let mut taken = 0;
+        while taken < most {
+            let odd = goal.odd ^ (taken % 2 == 1 && self.stride % 2 == 1);
+            match self.take_step(odd, threads, meter) {
+                Ok(true) => taken += 1,
+                // The stride is now too long for how near the cells are to the end of `i64`.
+                Ok(false) => break,
+                Err(error) if taken == 0 => return Err(error),
+                Err(_) => break,
+            }
+            if self.visiting.is_empty() {
+                // All asleep: the two sets of cells alternate for ever.
+                if steps.is_odd() != (taken % 2 == 1) {
+                    self.turn_over();
+                }
+                return Ok(steps.clone());
+            }
+            if meter.spent() >= until {
+                break;
+            }
+        }
+        Ok(taken.into())
+    }
+
+    /// Returns whether the step was taken.
+    fn take_step(&mut self, odd: bool, threads: usize, meter: &mut Meter<'_>) -> Result<bool> {
+        if self.atlas.len() >= self.sweep_at {
+            self.sweep(meter)?;
+        }
+        meter.spend(STEP_WORK + self.atlas.len() as Work / 32)?;
+        if !self.unlinked.is_empty() {
+            let most_new: u64 = self
+                .unlinked
+                .iter()
+                .map(|(_, directions)| u64::from(directions.count_ones()))
+                .sum();
+            // A new tile is empty, and several neighbors ask for it, so it counts for less.
+            meter.need_room_for(Self::room_for(self.atlas.len() as u64 + most_new / 4))?;
+            self.link()?;
+        }
+        if self.stride > 1 && !self.atlas.at_rim.is_empty() {
+            return Ok(false);
+        }
+        let edited = self.wake_around_edits()?;
+        let stepped = self.visit_awake_tiles(odd, threads, meter);
+        edited.into_iter().for_each(|id| self.awake.insert(id));
+        if stepped.is_err() {
+            // The older cells are spoiled, but the present ones are whole.
+            self.sleepless_steps = 2;
+        }
+        stepped.map(|()| true)
+    }
+
+    fn visit_awake_tiles(
+        &mut self,
+        odd: bool,
+        threads: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        if self.sleepless_steps > 0 {
+            self.atlas.ids().for_each(|id| self.wake(id));
+        }
+        self.survey_awake_edges()?;
+        self.awake.remove(VOID);
+        self.visiting.clear();
+        self.awake.drain_into(&mut self.visiting);
+
+        let work = visit_work(&self.program, self.stride);
+        for start in (0..self.visiting.len()).step_by(VISITS_PER_POLL * threads) {
+            let visits = (self.visiting.len() - start).min(VISITS_PER_POLL * threads);
+            meter.spend(visits as Work * work)?;
+            let shares = (visits as Work * work / SHARE_WORK).clamp(1, threads as Work);
+            self.visit(start..start + visits, shares as usize, odd);
+        }
+        self.turn_over();
+        if self.has_passed_i64() {
+            self.turn_over();
+            return Err(beyond_i64());
+        }
+        self.sleepless_steps = self.sleepless_steps.saturating_sub(1);
+        Ok(())
+    }
+
+    /// Visits a range of `visiting`, in `shares` parts at once.
+    fn visit(&mut self, range: std::ops::Range<usize>, shares: usize, odd: bool) {
+        let atlas = &mut self.atlas;
+        let walled = atlas.grid.topology == Topology::Plane;
+        let (now, links, edges) = (&*atlas.now, &*atlas.links, &*atlas.edges);
+        let scene =
+            &Scene { program: &self.program, stride: self.stride, odd, walled, now, links, edges };
+        self.findings.resize_with(self.findings.len().max(shares), Findings::default);
+
+        // The ids are in order, so each share writes to a stretch of tiles of its own.
+        let (mut rest, mut first) = (&mut *atlas.before, 0);
+        let parts = self.visiting[range.clone()]
+            .chunks(range.len().div_ceil(shares))
+            .zip(&mut self.findings);
+        let mut jobs = parts.map(|(ids, findings)| {
+            let end = ids[ids.len() - 1] as usize + 1;
+            let next;
+            (next, rest) = std::mem::take(&mut rest).split_at_mut(end - first);
+            findings.woken.cover(links.len());
+            Some(Visits { scene, ids, next, first: std::mem::replace(&mut first, end), findings })
+        });
+        let isa = self.isa;
+        let run =
+            |job: &mut Option<Visits<'_>>| job.take().into_iter().for_each(|job| isa.run(job));
+        if shares == 1 {
+            run(&mut jobs.next().flatten());
+        } else {
+            threads::for_each(&mut jobs.collect::<Vec<_>>(), &run);
+        }
+
+        for findings in &mut self.findings[..shares] {
+            self.awake.absorb(&mut findings.woken);
+            self.unlinked.append(&mut findings.unlinked);
+            self.populations[1] =
+                self.populations[1].wrapping_add_signed(std::mem::take(&mut findings.growth));
+        }
+    }
+
+    /// Makes the older cells the present ones.
+    fn turn_over(&mut self) {
+        std::mem::swap(&mut self.atlas.now, &mut self.atlas.before);
+        self.populations.swap(0, 1);
+    }
+
+    fn has_passed_i64(&self) -> bool {
+        self.atlas.at_rim.iter().any(|&id| {
+            let (columns, rows) = self.atlas.places[id as usize].window_within(Rect::ALL);
+            let mut cells = (MARGIN..).zip(self.atlas.now[id as usize].rows());
+            cells.any(|(row, &cells)| cells & !columns != 0 || (cells != 0 && rows >> row & 1 == 0))
+        })
+    }
+}

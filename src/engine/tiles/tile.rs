@@ -1,0 +1,124 @@
+//! One tile: 48x48 cells in the middle of the kernel's 64x64 window.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::geometry::{Point, Rect};
+use crate::kernel::Words;
+use crate::tree::Block;
+
+/// The cells between a tile and the edge of its window, and so the most generations in one visit.
+pub(super) const MARGIN: u32 = 8;
+pub(super) const SIDE: u32 = 64 - 2 * MARGIN;
+/// The blocks along one side, and the vectors in a tile.
+pub(super) const BLOCKS: usize = SIDE as usize / 8;
+/// The bits of a window's row that belong to the tile.
+pub(super) const CORE: u64 = (u64::MAX >> (2 * MARGIN)) << MARGIN;
+
+pub(super) type TileId = u32;
+
+/// The tile that stands in for every missing one. It is always empty, and never visited.
+pub(super) const VOID: TileId = 0;
+
+/// The eight neighbors and the tile itself, in reading order, so `8 - d` is opposite to `d`.
+pub(super) const DIRECTIONS: [(i64, i64); 9] =
+    [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
+
+/// A bit for each of the [`DIRECTIONS`].
+pub(super) type Directions = u16;
+
+/// Where a tile is, counted in tiles. Tile (0, 0) starts where block (0, 0) does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Place {
+    pub(super) y: i64,
+    pub(super) x: i64,
+}
+
+impl Place {
+    /// The tile that holds `block`, and the block's column and row within it.
+    #[inline]
+    pub(super) fn of_block(block: &Block) -> (Self, usize, usize) {
+        let side = BLOCKS as i64;
+        let place = Self { x: block.x.div_euclid(side), y: block.y.div_euclid(side) };
+        (place, (block.x - place.x * side) as usize, (block.y - place.y * side) as usize)
+    }
+
+    /// The tile that holds `cell`, the cell's bit in a row, and that row.
+    pub(super) fn of_cell(cell: Point) -> (Self, u32, usize) {
+        let block = Block::of(cell);
+        let (place, column, row) = Self::of_block(&block);
+        let bit = block.bits.trailing_zeros();
+        (place, MARGIN + 8 * column as u32 + bit % 8, 8 * row + bit as usize / 8)
+    }
+
+    pub(super) fn towards(self, direction: usize) -> Self {
+        Self { x: self.x + DIRECTIONS[direction].0, y: self.y + DIRECTIONS[direction].1 }
+    }
+
+    /// The top-left cell of the tile's window, which need not be within `i64`.
+    pub(super) fn window_corner(self) -> (i128, i128) {
+        let start = |tile: i64| i128::from(tile) * i128::from(SIDE) - i128::from(MARGIN);
+        (start(self.x), start(self.y) + 1)
+    }
+
+    /// The columns and the rows of the tile's window that lie within `rect`, a bit each.
+    pub(super) fn window_within(self, rect: Rect) -> (u64, u64) {
+        let lines = |origin: i128, first: i64, last: i64| {
+            let before = |line: i128| ((1u128 << (line - origin).clamp(0, 64)) - 1) as u64;
+            before(i128::from(last) + 1) & !before(first.into())
+        };
+        let (left, top) = self.window_corner();
+        (lines(left, rect.left(), rect.right()), lines(top, rect.top(), rect.bottom()))
+    }
+}
+
+/// A tile's cells, each row in the [`CORE`] bits of a word.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Tile(pub(super) [Words; BLOCKS]);
+
+impl Tile {
+    #[inline]
+    pub(super) fn rows(&self) -> &[u64; SIDE as usize] {
+        bytemuck::must_cast_ref(self)
+    }
+
+    #[inline]
+    pub(super) fn rows_mut(&mut self) -> &mut [u64; SIDE as usize] {
+        bytemuck::must_cast_mut(self)
+    }
+
+    /// The columns that have a cell.
+    pub(super) fn columns(&self) -> u64 {
+        union(self.rows())
+    }
+
+    #[inline]
+    pub(super) fn add_block(&mut self, column: usize, row: usize, bits: u64) {
+        for (word, byte) in self.0[row].0.iter_mut().zip(bits.to_le_bytes()) {
+            *word |= u64::from(byte) << (MARGIN as usize + 8 * column);
+        }
+    }
+
+    #[inline]
+    pub(super) fn block(&self, column: usize, row: usize) -> u64 {
+        u64::from_le_bytes(self.0[row].0.map(|word| (word >> (MARGIN as usize + 8 * column)) as u8))
+    }
+
+    /// The tiles whose windows hold any of these cells.
+    pub(super) fn seen_from(&self) -> Directions {
+        let bands = [union(&self.0[0].0), self.columns(), union(&self.0[BLOCKS - 1].0)];
+        (0..9)
+            .map(|direction| {
+                Directions::from(bands[direction / 3] & STRIPS[direction % 3] != 0) << direction
+            })
+            .sum()
+    }
+}
+
+/// The columns that the tiles to the west see, all of them, and those that the tiles to the east see.
+pub(super) const STRIPS: [u64; 3] = [CORE & !(CORE << MARGIN), CORE, CORE & !(CORE >> MARGIN)];
+
+fn union(rows: &[u64]) -> u64 {
+    rows.iter().fold(0, |all, row| all | row)
+}

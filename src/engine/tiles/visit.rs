@@ -1,0 +1,134 @@
+//! Advancing the tiles that are awake.
+
+use super::atlas::Links;
+use super::edge::Edge;
+use super::set::TileSet;
+use super::tile::{BLOCKS, CORE, Directions, SIDE, STRIPS, Tile, TileId, VOID};
+use crate::kernel::{Job, Lanes, Program, Words, eight};
+
+/// What every visit of one step reads.
+pub(super) struct Scene<'a> {
+    pub(super) program: &'a Program,
+    pub(super) stride: u32,
+    pub(super) odd: bool,
+    /// Whether what crosses the grid's edge must be cleared after every generation.
+    pub(super) walled: bool,
+    pub(super) now: &'a [Tile],
+    pub(super) links: &'a [Links],
+    pub(super) edges: &'a [Edge],
+}
+
+/// What one thread's visits found.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// The tiles whose windows are not as they were two steps ago.
+    pub(super) woken: TileSet,
+    /// Tiles with such neighbors that do not exist yet.
+    pub(super) unlinked: Vec<(TileId, Directions)>,
+    /// The population written, less the population that it replaced.
+    pub(super) growth: i64,
+}
+
+/// Visits to some of a step's tiles.
+pub(super) struct Visits<'a> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) ids: &'a [TileId],
+    /// The cells of one step ago, to be replaced by the next step's, from tile `first` on.
+    pub(super) next: &'a mut [Tile],
+    pub(super) first: usize,
+    pub(super) findings: &'a mut Findings,
+}
+
+impl Job for Visits<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { scene, ids, next, first, findings } = self;
+        let (mut gained, mut lost) = (L::splat(0), L::splat(0));
+        for &id in ids {
+            let links = &scene.links[id as usize];
+            let edge = links.edge.checked_sub(1).map(|index| &scene.edges[index as usize]);
+            let window = gather::<L>(scene.now, links);
+            let window = match edge {
+                None => scene.program.advance(window, scene.stride, scene.odd),
+                Some(edge) => advance_at_edge(window, edge, scene),
+            };
+
+            let mut changes = [L::splat(0); BLOCKS];
+            for ((words, change), rows) in
+                next[id as usize - first].0.iter_mut().zip(&mut changes).zip(&window[1..])
+            {
+                let (old, new) = (L::load(words), rows.and(L::splat(CORE)));
+                (gained, lost) = (gained.add(new.count_ones()), lost.add(old.count_ones()));
+                (*words, *change) = (new.store(), old.xor(new));
+            }
+            findings.wake(id, links, seen_from(changes), edge);
+        }
+        let total = |counts: Words| counts.0.iter().sum::<u64>() as i64;
+        findings.growth += total(gained.store()) - total(lost.store());
+    }
+}
+
+impl Findings {
+    #[inline(always)]
+    fn wake(&mut self, id: TileId, links: &Links, directions: Directions, edge: Option<&Edge>) {
+        // No branches: which neighbors wake is beyond any predictor.
+        let mut missing = 0;
+        for (direction, &neighbor) in links.around.iter().enumerate() {
+            self.woken.insert_if(neighbor, directions >> direction & 1 == 1);
+            missing |= Directions::from(neighbor == VOID) << direction;
+        }
+        if missing & directions != 0 {
+            self.unlinked.push((id, missing & directions));
+        }
+        for &source in edge.map_or(&[][..], |edge| &edge.sources) {
+            self.woken.insert_if(source, directions != 0);
+        }
+    }
+}
+
+/// A tile with a margin from each of its neighbors.
+#[inline(always)]
+fn gather<L: Lanes>(tiles: &[Tile], links: &Links) -> [L; 8] {
+    eight!(i => {
+        let (band, vector) = match i {
+            0 => (0, BLOCKS - 1),
+            7 => (2, 0),
+            _ => (1, (i + 7) % 8),
+        };
+        let row = |column: usize| &tiles[links.around[3 * band + column] as usize].0[vector];
+        L::load(row(0)).west(SIDE).or(L::load(row(1))).or(L::load(row(2)).east(SIDE))
+    })
+}
+
+#[inline(always)]
+fn advance_at_edge<L: Lanes>(window: [L; 8], edge: &Edge, scene: &Scene<'_>) -> [L; 8] {
+    let mut words = eight!(i => window[i].store());
+    let rows: &mut [u64; 64] = bytemuck::must_cast_mut(&mut words);
+    for ghost in &edge.ghosts {
+        let source = scene.now[ghost.source as usize].rows()[usize::from(ghost.source_row)];
+        rows[usize::from(ghost.window_row) % 64] |=
+            source.rotate_left(ghost.rotation.into()) & ghost.columns;
+    }
+    let mut window = eight!(i => L::load(&words[i]));
+    let (rounds, generations) = if scene.walled { (scene.stride, 1) } else { (1, scene.stride) };
+    for round in 0..rounds {
+        let next = scene.program.advance(window, generations, scene.odd ^ (round % 2 == 1));
+        window = eight!(i => next[i].and(L::load(&edge.inside[i])));
+    }
+    window
+}
+
+/// The tiles whose windows hold any of these cells: [`Tile::seen_from`], in registers.
+#[inline(always)]
+fn seen_from<L: Lanes>([top, a, b, c, d, bottom]: [L; BLOCKS]) -> Directions {
+    let bands = [top, top.or(a).or(b).or(c).or(d).or(bottom), bottom];
+    let mut directions = 0;
+    for direction in 0..9 {
+        directions |=
+            Directions::from(bands[direction / 3].intersects(L::splat(STRIPS[direction % 3])))
+                << direction;
+    }
+    directions
+}

@@ -1,0 +1,79 @@
+//! Chooses the instruction set, once.
+
+use std::sync::OnceLock;
+
+use super::lanes::{Job, Lanes, Words};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Names the widest instruction set that may be used.
+const VARIABLE: &str = "SPARSELIFE_KERNEL";
+
+/// Widest first. NEON ranks below the x86 sets so that one setting can serve a mixed fleet.
+const NAMES: [&str; 4] = ["avx512", "avx2", "neon", "portable"];
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Isa {
+    #[cfg(target_arch = "x86_64")]
+    Avx512(super::avx512::Avx512),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(super::avx2::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+    Neon,
+    Portable,
+}
+
+impl Isa {
+    /// The widest that the CPU has and the environment allows.
+    pub(crate) fn chosen() -> Result<Self> {
+        static CHOICE: OnceLock<Option<Isa>> = OnceLock::new();
+        let choice = CHOICE.get_or_init(|| {
+            Self::at_most(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
+        });
+        choice.ok_or_else(|| {
+            Error::new(
+                ErrorKind::Invalid,
+                format!("{VARIABLE} must be one of {}", NAMES.join(", ")),
+            )
+        })
+    }
+
+    pub(super) fn at_most(widest: &str) -> Option<Self> {
+        let allowed = NAMES
+            .into_iter()
+            .skip_while(|name| !widest.is_empty() && !name.eq_ignore_ascii_case(widest));
+        allowed.filter_map(Self::named).next()
+    }
+
+    /// Every one that the CPU has.
+    #[cfg(test)]
+    pub(crate) fn available() -> impl Iterator<Item = Self> {
+        NAMES.into_iter().filter_map(Self::named)
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        match name {
+            #[cfg(target_arch = "x86_64")]
+            "avx512" => super::avx512::Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            "avx2" => super::avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            "neon" => Some(Self::Neon),
+            "portable" => Some(Self::Portable),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(proof) => proof.run(job),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(proof) => proof.run(job),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            Self::Neon => super::neon::Vector::call(job),
+            Self::Portable => Words::call(job),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! One generation of a window, and the choice of how to compute it for a rule.
+
+use super::circuit::Circuit;
+use super::eight;
+use super::lanes::{Job, Lanes, Sum, Words};
+use crate::budget::Work;
+use crate::rule::{CENTER, FULL, Rule, Table};
+
+/// A rule, compiled for the kernel.
+pub(crate) struct Program {
+    /// The step from an even generation, and from an odd one.
+    steps: [Step; 2],
+    alternates: bool,
+}
+
+#[derive(Clone)]
+enum Step {
+    Life,
+    /// All ones or all zeros, by the live cells of the 3x3 square and then by its center.
+    Totalistic([[u64; 2]; 10]),
+    General(Circuit),
+}
+
+impl Step {
+    fn compile(table: &Table) -> Self {
+        if *table == Table::LIFE {
+            return Self::Life;
+        }
+        let class = |cells: u16| (cells.count_ones() as usize, usize::from(cells & CENTER != 0));
+        let mut verdicts = [[0; 2]; 10];
+        for (total, center) in (0..=FULL).filter(|&cells| table.next_state(cells)).map(class) {
+            verdicts[total][center] = u64::MAX;
+        }
+        let totalistic = Table::from_fn(|cells| verdicts[class(cells).0][class(cells).1] != 0);
+        if totalistic == *table {
+            Self::Totalistic(verdicts)
+        } else {
+            Self::General(Circuit::compile(table))
+        }
+    }
+}
+
+impl Program {
+    pub(crate) fn compile(rule: &Rule) -> Self {
+        let [even, odd] = rule.steps();
+        let (first, alternates) = (Step::compile(&even), even != odd);
+        Self {
+            steps: [first.clone(), if alternates { Step::compile(&odd) } else { first }],
+            alternates,
+        }
+    }
+
+    /// Whether odd and even generations step differently, as under B0 without S8.
+    pub(crate) fn alternates(&self) -> bool {
+        self.alternates
+    }
+
+    /// What one generation of one window costs.
+    pub(crate) fn work(&self) -> Work {
+        match self.steps[0] {
+            Step::Life => 7,
+            Step::Totalistic(_) => 18,
+            Step::General(_) => 32,
+        }
+    }
+
+    /// Advances 64 rows, eight to a vector, starting from an odd generation or an even one.
+    /// Each generation spoils one more cell all round the window's edge.
+    #[inline(always)]
+    pub(crate) fn advance<L: Lanes>(&self, window: [L; 8], generations: u32, odd: bool) -> [L; 8] {
+        // With row r in vector r mod 8, the rows above and below are simply the adjacent vectors.
+        let mut rows = L::transpose(window);
+        if L::HOLDS_A_WINDOW && matches!(self.steps, [Step::Life, Step::Life]) {
+            for _ in 0..generations {
+                rows = life(rows);
+            }
+        } else {
+            let mut words = eight!(i => rows[i].store());
+            for generation in 0..generations {
+                L::call(Generation(
+                    &self.steps[(generation as usize + usize::from(odd)) % 2],
+                    &mut words,
+                ));
+            }
+            rows = eight!(i => L::load(&words[i]));
+        }
+        L::transpose(rows)
+    }
+}
+
+/// One generation of a window in memory, with its rows interleaved.
+struct Generation<'a>(&'a Step, &'a mut [Words; 8]);
+
+impl Job for Generation<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(step, words) = self;
+        let rows = eight!(i => L::load(&words[i]));
+        let next = match step {
+            Step::Life => life(rows),
+            Step::Totalistic(verdicts) => totalistic(rows, verdicts),
+            Step::General(circuit) => L::look_up(&with_neighbors(rows), circuit),
+        };
+        *words = eight!(i => next[i].store());
+    }
+}
+
+/// The eight vectors, between the one above the first and the one below the last.
+#[inline(always)]
+fn with_neighbors<L: Lanes>([a, b, c, d, e, f, g, h]: [L; 8]) -> [L; 10] {
+    [h.previous_lanes(), a, b, c, d, e, f, g, h, a.next_lanes()]
+}
+
+/// For each cell, the ones and twos of the count of itself and its two sides.
+struct RowSums<L> {
+    ones: [L; 10],
+    twos: [L; 10],
+}
+
+impl<L: Lanes> RowSums<L> {
+    #[inline(always)]
+    fn of(rows: &[L; 8]) -> Self {
+        Self {
+            ones: with_neighbors(eight!(i => L::xor3(rows[i].east(1), rows[i].west(1), rows[i]))),
+            twos: with_neighbors(
+                eight!(i => L::majority(rows[i].east(1), rows[i].west(1), rows[i])),
+            ),
+        }
+    }
+
+    /// Adds the sums of the rows above and below to those of `row`.
+    #[inline(always)]
+    fn square(&self, row: usize) -> Sum<L> {
+        let Self { ones, twos } = self;
+        // Consecutive rows share a pair, and with it one operation where there is no `xor3`.
+        let (a, b, c) =
+            if row.is_multiple_of(2) { (row + 1, row + 2, row) } else { (row, row + 1, row + 2) };
+        Sum {
+            ones: L::xor3(ones[a], ones[b], ones[c]),
+            carry: L::majority(ones[a], ones[b], ones[c]),
+            twos: L::xor3(twos[a], twos[b], twos[c]),
+            fours: L::majority(twos[a], twos[b], twos[c]),
+        }
+    }
+}
+
+#[inline(always)]
+fn life<L: Lanes>(rows: [L; 8]) -> [L; 8] {
+    let sums = RowSums::of(&rows);
+    eight!(i => L::life(sums.square(i), rows[i]))
+}
+
+#[inline(always)]
+fn totalistic<L: Lanes>(rows: [L; 8], verdicts: &[[u64; 2]; 10]) -> [L; 8] {
+    let sums = RowSums::of(&rows);
+    eight!(i => choose_verdict(sums.square(i), rows[i], verdicts))
+}
+
+/// Narrows the verdicts down to one, a bit of the total at a time.
+#[inline(always)]
+fn choose_verdict<L: Lanes>(sum: Sum<L>, center: L, verdicts: &[[u64; 2]; 10]) -> L {
+    let by_total =
+        eight!(i => center.select(L::splat(verdicts[i + 1][1]), L::splat(verdicts[i + 1][0])));
+    // Nothing comes of a total of 0, and a total of 9 includes the center.
+    let by_half = [
+        sum.ones.and(by_total[0]),
+        sum.ones.select(by_total[2], by_total[1]),
+        sum.ones.select(by_total[4], by_total[3]),
+        sum.ones.select(by_total[6], by_total[5]),
+        sum.ones.select(L::splat(verdicts[9][1]), by_total[7]),
+    ];
+    let even_half = sum
+        .carry
+        .select(sum.fours.select(by_half[4], by_half[2]), sum.fours.select(by_half[2], by_half[0]));
+    sum.carry.xor(sum.twos).select(sum.fours.select(by_half[3], by_half[1]), even_half)
+}

@@ -1,0 +1,75 @@
+use proptest::prelude::*;
+
+use super::{Isa, Job, Lanes, Program, Words, eight};
+use crate::rule::{CENTER, Grid, Rule, Table, bit_at};
+use crate::testing::seeded;
+
+struct Advance<'a>(&'a Program, [Words; 8], u32, bool);
+
+impl Job for Advance<'_> {
+    type Output = [Words; 8];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> [Words; 8] {
+        let Self(program, window, generations, odd) = self;
+        let next = program.advance(eight!(i => L::load(&window[i])), generations, odd);
+        eight!(i => next[i].store())
+    }
+}
+
+/// One generation, a cell at a time, wrapping at the window's edge.
+fn by_cells(rows: [u64; 64], table: &Table) -> [u64; 64] {
+    let alive = |x: i64, y: i64| rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
+    let around = |x, y| {
+        let offsets = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
+        offsets.filter(|(dx, dy)| alive(x + dx, y + dy)).map(|(dx, dy)| bit_at(dx, dy)).sum()
+    };
+    std::array::from_fn(|y| {
+        (0..64).map(|x| u64::from(table.next_state(around(x, y as i64))) << x).sum()
+    })
+}
+
+fn tables() -> impl Strategy<Value = Table> {
+    let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
+    prop_oneof![
+        Just(Table::LIFE),
+        any::<u32>().prop_map(move |bits| Table::from_fn(|cells| bits >> class(cells) & 1 == 1)),
+        (1..512u16).prop_map(|odd| Table::from_fn(
+            |cells| Table::LIFE.next_state(cells) != (cells == odd)
+        )),
+        any::<[u16; 32]>()
+            .prop_map(|bits| Table::from_fn(|cells| bits[usize::from(cells / 16)] >> (cells % 16)
+                & 1
+                == 1)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn every_kernel_of_this_cpu_follows_the_rule(
+        table in tables(), halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool,
+    ) {
+        let rule = Rule::new(table, Grid::UNBOUNDED);
+        let start: [u64; 64] = bytemuck::cast(halves);
+        let expected = (0..generations as usize)
+            .fold(start, |rows, age| by_cells(rows, &rule.steps()[(age + usize::from(odd)) % 2]));
+        let unspoiled = |rows: [u64; 64]| -> Vec<u64> {
+            let rows = &rows[generations as usize..64 - generations as usize];
+            rows.iter().map(|row| row << generations >> (2 * generations)).collect()
+        };
+        for isa in Isa::available() {
+            let found = isa.run(Advance(&Program::compile(&rule), bytemuck::cast(start), generations, odd));
+            prop_assert_eq!(unspoiled(bytemuck::cast(found)), unspoiled(expected), "{:?}", isa);
+        }
+    }
+}
+
+#[test]
+fn the_environment_can_only_narrow_the_kernel() {
+    assert!(matches!(Isa::at_most("PORTABLE"), Some(Isa::Portable)));
+    assert!(!format!("{:?}", Isa::at_most("avx2").unwrap()).contains("512"));
+    assert!(Isa::at_most("").is_some());
+    assert!(Isa::at_most("sse9").is_none());
+}

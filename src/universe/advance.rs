@@ -1,0 +1,187 @@
+//! Running: the one place that loads engines and moves cells between them.
+
+use super::policy::{Choice, Reason, Sample, Survey};
+use super::{Engine, Holder, Stint, Universe};
+use crate::budget::{Meter, StopReason, Work};
+use crate::count::Count;
+use crate::engine::{DenseBoard, Goal, HashLife, SparseBoard, Stepper, Tiles};
+use crate::error::{Error, ErrorKind, Result};
+use crate::kernel::Program;
+use crate::pattern::Pattern;
+use crate::tree::{LEAF_LEVEL, Tree};
+
+/// The most work between two reports of progress.
+const SLICE: Work = 2_000_000;
+
+/// The history is halved when it is this long.
+const LONGEST_HISTORY: usize = 2048;
+
+impl Universe {
+    /// Advances by `generations`: any integer, or a [`Count`].
+    ///
+    /// # Errors
+    /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if
+    /// `generations` is negative or a named engine would lose a cell past `i64`. The universe
+    /// then holds the last whole generation, and can be advanced again.
+    pub fn advance(&mut self, generations: impl TryInto<Count, Error: Into<Error>>) -> Result<()> {
+        let generations = generations.try_into().map_err(Into::into)?;
+        let budget = self.budget.clone();
+        self.run(generations, &mut Meter::new(&budget))
+            .map_err(|error| error.at_generation(self.generation()))
+    }
+
+    /// Advances until the generation is `generation`.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance), and if that generation is already past.
+    pub fn advance_to(
+        &mut self,
+        generation: impl TryInto<Count, Error: Into<Error>>,
+    ) -> Result<()> {
+        let target = generation.try_into().map_err(Into::into)?;
+        let remaining = target.checked_sub(&self.generation).ok_or_else(|| {
+            let cause = format!(
+                "cannot go back to generation {target}: the pattern is at {}",
+                self.generation
+            );
+            Error::new(ErrorKind::Invalid, cause)
+        })?;
+        self.advance(remaining)
+    }
+
+    fn run(&mut self, mut remaining: Count, meter: &mut Meter<'_>) -> Result<()> {
+        // The generation at which an engine last could not go on. The other gets one try there.
+        let mut stuck_at = None;
+        while !remaining.is_zero() {
+            let Holder::Engine(engine) = &mut self.cells else {
+                self.load(remaining.to_f64_lossy(), meter)?;
+                continue;
+            };
+            let work = self.policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
+            let (goal, spent) = (
+                Goal { generations: &remaining, odd: self.generation.is_odd(), work },
+                meter.spent(),
+            );
+            let choice = match engine.step(&goal, meter) {
+                Ok(done) => {
+                    self.generation += &done;
+                    remaining.0 -= &done.0;
+                    meter.report(|| (self.generation.clone(), engine.memory()));
+                    let sample = Sample {
+                        generations: done.to_f64_lossy(),
+                        work: meter.spent() - spent,
+                        jump: engine.jump_under_way(),
+                        remaining: remaining.to_f64_lossy(),
+                    };
+                    self.policy
+                        .as_mut()
+                        .and_then(|policy| policy.observe(&sample, || engine.tiles()))
+                }
+                Err(error) => {
+                    let first_try = stuck_at.replace(self.generation.clone()).as_ref()
+                        != Some(&self.generation);
+                    match &mut self.policy {
+                        Some(policy) if first_try && is_about_the_engine(&error) => {
+                            Some(policy.cannot_go_on())
+                        }
+                        _ => return Err(error),
+                    }
+                }
+            };
+            if let Some(choice) = choice.filter(|_| !remaining.is_zero()) {
+                self.switch(choice, meter)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
+        if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
+            self.policy.iter_mut().for_each(|policy| policy.refused());
+            return Ok(());
+        }
+        // The old engine goes before the new one comes, so that the cap holds.
+        self.cells = Holder::Pattern(self.snapshot(None, meter)?);
+        self.load_chosen(choice, meter)
+    }
+
+    fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
+        let Holder::Engine(engine) = &self.cells else { return true };
+        meter.has_room_for(Tiles::room_for(engine.tiles() as u64))
+            && engine.bounds().is_none_or(|bounds| bounds.to_rect().is_ok())
+    }
+
+    /// Puts idle cells into the engine that suits a run of `generations`.
+    pub(super) fn load(&mut self, generations: f64, meter: &mut Meter<'_>) -> Result<()> {
+        let (Holder::Pattern(pattern), Some(policy)) = (&self.cells, &mut self.policy) else {
+            return Ok(());
+        };
+        let choice = policy.start(&survey(pattern), generations);
+        self.load_chosen(choice, meter)
+    }
+
+    /// Loads the chosen engine or, if that cannot hold the cells, the other.
+    fn load_chosen(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
+        let loaded = match self.load_into(choice.engine, choice.reason, meter) {
+            Err(error) if is_about_the_engine(&error) => {
+                let other =
+                    if choice.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
+                self.load_into(other, Reason::Room, meter).map_err(|_| error)
+            }
+            loaded => loaded,
+        };
+        let engine = self.engine;
+        loaded.map(|()| self.policy.iter_mut().for_each(|policy| policy.loaded(engine)))
+    }
+
+    pub(super) fn load_into(
+        &mut self,
+        engine: Engine,
+        reason: Reason,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
+        let stepper: Box<dyn Stepper> = match engine {
+            Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
+            Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
+            Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
+            Engine::HashLife | Engine::Auto => Box::new(HashLife::load(pattern, meter)?),
+        };
+        (self.cells, self.engine) = (Holder::Engine(stepper), engine);
+        if self.history.len() >= LONGEST_HISTORY {
+            self.history.drain(..LONGEST_HISTORY / 2);
+        }
+        self.history.push(Stint { engine, generation: self.generation(), reason });
+        Ok(())
+    }
+}
+
+/// Whether another engine might do what this one could not.
+fn is_about_the_engine(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::Stopped(StopReason::Memory) | ErrorKind::OutOfRange | ErrorKind::Limit(_)
+    )
+}
+
+fn survey(pattern: &Pattern) -> Survey {
+    let tree: &Tree = pattern.tree();
+    // For each square, the blocks in it that have cells, and the same for squares of a tile's size.
+    let tile_level = Tiles::SIDE.next_power_of_two().ilog2().min(tree.root_level());
+    let [blocks, tiles] = tree.fold(
+        |bits| [f64::from(bits != 0), 0.0],
+        |level, quarters| {
+            let sum = |index: usize| quarters.iter().map(|counts| counts[index]).sum::<f64>();
+            [sum(0), if level == tile_level { sum(0).min(1.0) } else { sum(1) }]
+        },
+    );
+    let grid = pattern.rule().grid().rect();
+    let side = grid.width().min(grid.height()) as f64;
+    Survey {
+        tiles,
+        repetition: blocks / tree.leaves().len() as f64,
+        squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
+        tile_work: Tiles::work_per_tile(&Program::compile(&pattern.rule())),
+        confined: pattern.rule().grid().is_bounded() && side < 1e6,
+    }
+}

@@ -1,0 +1,91 @@
+//! A universe's options.
+
+use super::policy::{Policy, Reason};
+use super::{Engine, Holder, Universe};
+use crate::budget::{Budget, Meter};
+use crate::engine::Threads;
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+
+/// Options for a [`Universe`].
+///
+/// ```
+/// use std::time::Duration;
+/// use sparselife::{Budget, Engine, Pattern, Universe};
+///
+/// let mut universe = Universe::builder()
+///     .engine(Engine::Tiles)
+///     .threads(1)
+///     .budget(Budget::new().memory(64 << 20).timeout(Duration::from_secs(60)))
+///     .build(Pattern::open("patterns/r-pentomino.rle")?)?;
+/// universe.advance(1103)?;
+/// assert_eq!(universe.population(), 116);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct UniverseBuilder {
+    engine: Engine,
+    threads: Threads,
+    budget: Budget,
+    limits: Limits,
+}
+
+impl UniverseBuilder {
+    /// Names the engine, which is then obeyed or refused, never replaced.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Uses at most this many threads. With 1 or 0, all work is on the caller's.
+    ///
+    /// By default, large steps use the `rayon` pool that the caller is in, or else the global
+    /// one. Without the `threads` feature there is only ever the caller's thread.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Threads::at_most(threads), ..self }
+    }
+
+    /// Sets what each call to advance may spend.
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Sets the limits on expanding the pattern into an engine that lists its cells.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// A universe that starts from `pattern`.
+    ///
+    /// # Errors
+    /// If the named engine cannot hold the pattern: its grid, its coordinates or, within the
+    /// limits and the memory cap, its cells.
+    pub fn build(&self, pattern: impl Into<Pattern>) -> Result<Universe> {
+        let mut universe = self.clone().build_idle(pattern.into());
+        if self.engine != Engine::Auto {
+            universe.policy = None;
+            universe.load_into(
+                self.engine,
+                Reason::Named,
+                &mut Meter::new(&self.budget.memory_only()),
+            )?;
+        }
+        Ok(universe)
+    }
+
+    /// An automatic universe, which puts off choosing until it knows how far it is to go.
+    pub(super) fn build_idle(self, pattern: Pattern) -> Universe {
+        Universe {
+            rule: pattern.rule(),
+            generation: pattern.generation(),
+            cells: Holder::Pattern(pattern),
+            engine: Engine::HashLife,
+            policy: Some(Policy::default()),
+            history: Vec::new(),
+            budget: self.budget,
+            limits: self.limits,
+            threads: self.threads,
+        }
+    }
+}

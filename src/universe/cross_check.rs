@@ -1,0 +1,294 @@
+//! Holding an engine to the dense board, cell for cell.
+
+use std::fmt;
+
+use super::{Engine, Universe};
+use crate::budget::{Budget, Meter};
+use crate::count::Count;
+use crate::engine::{DenseBoard, SparseBoard};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Point, Rect};
+use crate::limits::{Limit, Limits};
+use crate::pattern::Pattern;
+use crate::rule::{Grid, Topology};
+
+/// Runs an engine beside the dense board, and finds the first cell on which they differ.
+///
+/// The dense board holds only a region. Unless that is the whole of a bounded grid, its edge
+/// spoils one more line of cells in each generation, and only the others are compared.
+///
+/// ```
+/// use sparselife::{CrossCheck, Pattern};
+///
+/// let report = CrossCheck::new(20).run(&Pattern::open("patterns/r-pentomino.rle")?)?;
+/// assert_eq!((report.generations, report.mismatch), (20, None));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct CrossCheck {
+    generations: u64,
+    region: Option<Rect>,
+    engine: Engine,
+    limits: Limits,
+    budget: Budget,
+}
+
+/// What a [`CrossCheck`] compared, and what it found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use = "a mismatch is in the report, and is not an error"]
+pub struct CheckReport {
+    /// The cells that the dense board held.
+    pub region: Rect,
+    /// The generations compared: at least 1, and fewer than asked if the region ran out.
+    pub generations: u64,
+    /// The cells compared, added up over those generations.
+    pub cells: Count,
+    /// The first difference, if there was one.
+    pub mismatch: Option<Mismatch>,
+}
+
+/// The first cell, in reading order, of the first generation in which an engine was wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The generation.
+    pub generation: Count,
+    /// The cell.
+    pub cell: Point,
+    /// Whether the dense board has it alive.
+    pub expected: bool,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (dense, other) = if self.expected { ("alive", "dead") } else { ("dead", "alive") };
+        let Self { generation, cell, .. } = self;
+        write!(
+            formatter,
+            "at generation {generation}, cell {cell} is {other}, but the dense board has it {dense}"
+        )
+    }
+}
+
+impl CrossCheck {
+    /// A check of the sparse board over `generations`.
+    pub fn new(generations: u64) -> Self {
+        Self {
+            generations,
+            region: None,
+            engine: Engine::Sparse,
+            limits: Limits::new(),
+            budget: Budget::new(),
+        }
+    }
+
+    /// Sets the cells that the dense board holds. By default they are the whole of a finite grid,
+    /// or else the pattern's bounds grown by twice the generations, which loses no cell.
+    pub fn region(self, region: Rect) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// Checks another engine in place of the sparse board.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Sets the limits, of which [`Limit::Cells`] bounds the region's area.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Sets what the whole check may spend.
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Runs the check, at a cost of the region's area for each generation.
+    ///
+    /// # Errors
+    /// If nothing would be compared, the engine is the dense board itself, the region is too
+    /// large, or either side cannot hold the pattern or runs out of budget.
+    pub fn run(&self, pattern: &Pattern) -> Result<CheckReport> {
+        if self.engine == Engine::Dense {
+            return Err(nothing_compared("the dense board would be checked against itself"));
+        }
+        let budget = self.budget.started();
+        let options = Universe::builder().engine(self.engine).limits(self.limits.clone());
+        let mut universe = options.budget(budget.clone()).build(pattern)?;
+        self.compare(pattern, &budget, |rect| {
+            universe.advance(1)?;
+            Ok(universe.cells_in(rect)?.collect())
+        })
+    }
+
+    /// Checks a stepper of your own: `step` must advance the board's cells by one generation.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run), and whatever `step` returns.
+    pub fn run_stepper(
+        &self,
+        pattern: &Pattern,
+        mut step: impl FnMut(&mut SparseBoard) -> Result<()>,
+    ) -> Result<CheckReport> {
+        let mut board = SparseBoard::load(pattern, &self.limits, &mut Meter::new(&self.budget))?;
+        self.compare(pattern, &self.budget, |rect| {
+            step(&mut board)?;
+            Ok(board.iter().filter(|&cell| rect.contains(cell)).collect())
+        })
+    }
+
+    /// `next_cells` advances the subject by one generation, and lists its cells in a rectangle.
+    fn compare(
+        &self,
+        pattern: &Pattern,
+        budget: &Budget,
+        mut next_cells: impl FnMut(Rect) -> Result<Vec<Point>>,
+    ) -> Result<CheckReport> {
+        let mut meter = Meter::new(budget);
+        let region = self.choose_region(pattern)?;
+        let mut reference = Reference::new(pattern, region, &self.limits, &mut meter)?;
+        let mut report = CheckReport { region, generations: 0, cells: Count::ZERO, mismatch: None };
+        while report.generations < self.generations && report.mismatch.is_none() {
+            let Some(trusted) = reference.step(&mut meter)? else { break };
+            let mut found = next_cells(trusted)?;
+            found.sort_unstable();
+            report.generations += 1;
+            report.cells += &trusted.area();
+            report.mismatch = first_difference(reference.cells_in(trusted), found.into_iter()).map(
+                |(cell, expected)| Mismatch {
+                    generation: reference.board.generation(),
+                    cell,
+                    expected,
+                },
+            );
+            meter.report(|| (reference.board.generation(), region.area().saturating_u64()));
+        }
+        match (report.generations, self.generations) {
+            (_, 0) => Err(nothing_compared("no generations were asked for")),
+            (0, _) => Err(nothing_compared(
+                "the region's edge reaches all of it at once; make it at least 3 by 3",
+            )),
+            _ => Ok(report),
+        }
+    }
+
+    fn choose_region(&self, pattern: &Pattern) -> Result<Rect> {
+        let grid = *pattern.rule().grid();
+        let wanted = match self.region {
+            Some(region) => region,
+            None if grid.is_finite() => grid.rect(),
+            None => {
+                let cells = pattern
+                    .bounds()
+                    .map_or(Ok(Point::default().into()), |bounds| bounds.to_rect())?;
+                let margin = self.generations.saturating_mul(2);
+                let grown = |side: u32, first: i64, last: i64| match side {
+                    0 => (
+                        first.saturating_sub_unsigned(margin),
+                        last.saturating_add_unsigned(margin),
+                    ),
+                    _ => (i64::MIN, i64::MAX),
+                };
+                let (left, right) = grown(grid.width, cells.left(), cells.right());
+                let (top, bottom) = grown(grid.height, cells.top(), cells.bottom());
+                Rect::from_corners((left, top), (right, bottom))
+            }
+        };
+        wanted
+            .intersection(grid.rect())
+            .ok_or_else(|| nothing_compared("the region is outside the rule's grid"))
+    }
+}
+
+fn nothing_compared(why: &str) -> Error {
+    Error::new(ErrorKind::Invalid, format!("nothing would be compared: {why}"))
+}
+
+/// The first cell in only one of two sorted lists, and whether that is the expected one.
+fn first_difference(
+    mut expected: impl Iterator<Item = Point>,
+    mut found: impl Iterator<Item = Point>,
+) -> Option<(Point, bool)> {
+    loop {
+        match (expected.next(), found.next()) {
+            (Some(a), Some(b)) if a == b => {}
+            (a, b) => {
+                return a
+                    .map(|cell| (cell, true))
+                    .into_iter()
+                    .chain(b.map(|cell| (cell, false)))
+                    .min();
+            }
+        }
+    }
+}
+
+/// The dense board over a region, and the part of it that is still exact.
+struct Reference {
+    board: DenseBoard,
+    region: Rect,
+    trusted: Rect,
+    /// The columns and the rows that each generation spoils at each edge: 0 where the region's
+    /// edges are the grid's own.
+    spoiled: (i64, i64),
+}
+
+impl Reference {
+    fn new(
+        pattern: &Pattern,
+        region: Rect,
+        limits: &Limits,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self> {
+        limits.check(Limit::Cells, region.area().saturating_u64())?;
+        let grid = *pattern.rule().grid();
+        let spans = (region.width() == grid.width.into(), region.height() == grid.height.into());
+        let straight = matches!(
+            grid.topology,
+            Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
+        );
+        let (topology, exact) = if straight || spans == (true, true) {
+            (grid.topology, spans)
+        } else {
+            (Topology::Plane, (false, false))
+        };
+        let side = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);
+        let small = Grid::new(topology, side(region.width()), side(region.height()))?;
+        let empty =
+            Pattern::empty(pattern.rule().with_grid(small)).with_generation(pattern.generation());
+        let mut board = DenseBoard::load(&empty, limits, meter)?;
+        for cell in pattern.cells_in(region) {
+            board.set(moved(cell, region, small.rect()), true)?;
+        }
+        Ok(Self { board, region, trusted: region, spoiled: ((!exact.0).into(), (!exact.1).into()) })
+    }
+
+    /// Advances, and returns the cells that are still exact, if any are.
+    fn step(&mut self, meter: &mut Meter<'_>) -> Result<Option<Rect>> {
+        let (rect, (dx, dy)) = (self.trusted, self.spoiled);
+        if rect.width() <= 2 * dx as u128 || rect.height() <= 2 * dy as u128 {
+            return Ok(None);
+        }
+        self.trusted = Rect::from_corners(
+            (rect.left() + dx, rect.top() + dy),
+            (rect.right() - dx, rect.bottom() - dy),
+        );
+        self.board.step_within(meter).map(|()| Some(self.trusted))
+    }
+
+    /// In reading order.
+    fn cells_in(&self, rect: Rect) -> impl Iterator<Item = Point> {
+        let small = self.board.rule().grid().rect();
+        self.board
+            .cells()
+            .map(move |cell| moved(cell, small, self.region))
+            .filter(move |&cell| rect.contains(cell))
+    }
+}
+
+/// The cell of `to` that is where `cell` is in `from`.
+fn moved(cell: Point, from: Rect, to: Rect) -> Point {
+    Point::new(to.left() + (cell.x - from.left()), to.top() + (cell.y - from.top()))
+}

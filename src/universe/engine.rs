@@ -1,0 +1,69 @@
+//! The engines by name, and the record of which ran.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::policy::Reason;
+use crate::count::Count;
+use crate::error::{Error, Result, find_named};
+
+/// A way of computing generations. All give the same cells.
+///
+/// It prints and parses as its name on the command line, such as `hashlife`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Tiles or HashLife, whichever is measured to cost less, changing as the pattern does.
+    #[default]
+    Auto,
+    /// The [`SparseBoard`](crate::SparseBoard): a hash set of cells within `i64`.
+    Sparse,
+    /// The [`DenseBoard`](crate::DenseBoard): a byte to a cell, on finite grids only.
+    Dense,
+    /// Bit tiles stepped with vector instructions, within `i64`. Best for chaos.
+    Tiles,
+    /// A tree that remembers its squares' futures. Best for whatever repeats, and has no bounds.
+    HashLife,
+}
+
+impl Engine {
+    /// Every engine.
+    pub const ALL: &[Self] = &[Self::Auto, Self::Sparse, Self::Dense, Self::Tiles, Self::HashLife];
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Auto => "auto",
+            Self::Sparse => "sparse",
+            Self::Dense => "dense",
+            Self::Tiles => "tiles",
+            Self::HashLife => "hashlife",
+        })
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_named("engine", Self::ALL, name)
+    }
+}
+
+/// A stretch of a run on one engine. It prints as a sentence that also says why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stint {
+    /// The engine: never [`Engine::Auto`].
+    pub engine: Engine,
+    /// The generation at which it took over.
+    pub generation: Count,
+    pub(super) reason: Reason,
+}
+
+impl fmt::Display for Stint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} from generation {}: {}", self.engine, self.generation, self.reason)
+    }
+}

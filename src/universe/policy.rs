@@ -1,0 +1,205 @@
+//! When `auto` changes engine. It sees only counts of work, never a clock or a cell.
+//!
+//! Tiles cost what they are measured to cost. HashLife can be far cheaper, but only running it
+//! shows whether it is. So tiles earn it a try now and then, and the try ends once HashLife has
+//! fallen behind tiles by an allowance. Each failure doubles the wait for the next try, so the
+//! work lost stays a fraction of the whole.
+
+use std::fmt;
+
+use super::Engine;
+use crate::budget::Work;
+
+/// What moving one tile to the other engine costs, and any move at all.
+const MOVE_WORK_PER_TILE: f64 = 1_500.0;
+const MOVE_WORK: f64 = 30_000.0;
+
+/// Tiles run for this many times the cost of a failed try before HashLife gets one.
+const PATIENCE: f64 = 4.0;
+
+/// A try must stand to save this many times what it would lose by failing.
+const WORTH_A_TRY: f64 = 4.0;
+
+/// A pattern whose blocks occur this many times each, on average, was built rather than grown.
+const REPETITIVE: f64 = 3.0;
+
+/// Why an engine took over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reason {
+    Named,
+    Confined,
+    Irregular,
+    Repetitive,
+    Try,
+    FellBehind,
+    Room,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Named => "it was asked for by name",
+            Self::Confined => "the grid's edges would keep HashLife from jumping",
+            Self::Irregular => "the run is short, or the pattern repeats itself little",
+            Self::Repetitive => "the pattern repeats itself",
+            Self::Try => "enough of the run is left to repay trying it",
+            Self::FellBehind => "HashLife was costing more for each generation",
+            Self::Room => "the other engine could not hold the cells",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Choice {
+    pub(super) engine: Engine,
+    pub(super) reason: Reason,
+}
+
+/// What can be told of a pattern before it has run.
+pub(super) struct Survey {
+    /// The tiles that it would fill.
+    pub(super) tiles: f64,
+    /// Its distinct squares of about a tile's size.
+    pub(super) squares: f64,
+    /// How many times each distinct block occurs, on average.
+    pub(super) repetition: f64,
+    /// What one generation of one tile costs under its rule.
+    pub(super) tile_work: f64,
+    /// Whether its grid is too small for long jumps.
+    pub(super) confined: bool,
+}
+
+/// One slice of a run.
+pub(super) struct Sample {
+    pub(super) generations: f64,
+    pub(super) work: Work,
+    /// The generations of a jump that the slice left unfinished.
+    pub(super) jump: f64,
+    /// The generations left in the present call.
+    pub(super) remaining: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Policy {
+    on_hashlife: bool,
+    confined: bool,
+    /// The tiles that the cells filled when last counted.
+    tiles: f64,
+    /// What a generation of one tile costs: as measured, where sleep counts, or else at worst.
+    tile_work: f64,
+    /// The work of the whole run, and of the present engine's stint.
+    total_work: f64,
+    stint_work: f64,
+    /// How far HashLife has fallen behind what tiles would have cost, since it was last ahead.
+    deficit: f64,
+    /// The deficit at which HashLife is given up.
+    allowance: f64,
+    /// The work that tiles must do before the next try, at least.
+    wait: f64,
+}
+
+impl Policy {
+    /// Chooses the engine for cells that are in none, with `generations` to go.
+    pub(super) fn start(&mut self, survey: &Survey, generations: f64) -> Choice {
+        (self.tiles, self.tile_work, self.confined) =
+            (survey.tiles, survey.tile_work, survey.confined);
+        let on_tiles = self.move_work() + self.tile_rate() * generations;
+        let tree_work = MOVE_WORK + MOVE_WORK_PER_TILE * survey.squares;
+        let (engine, reason) = if survey.confined {
+            (Engine::Tiles, Reason::Confined)
+        } else if survey.repetition >= REPETITIVE && on_tiles > 16.0 * tree_work {
+            (Engine::HashLife, Reason::Repetitive)
+        } else {
+            (Engine::Tiles, Reason::Irregular)
+        };
+        // Such a pattern may take HashLife a while to learn, and is seldom one that dies down.
+        self.allowance = (on_tiles / 16.0).min(32.0 * tree_work);
+        Choice { engine, reason }
+    }
+
+    /// Notes that `engine` has taken the cells.
+    pub(super) fn loaded(&mut self, engine: Engine) {
+        (self.on_hashlife, self.stint_work, self.deficit) = (engine == Engine::HashLife, 0.0, 0.0);
+    }
+
+    /// Notes that tiles were chosen but cannot hold the cells.
+    pub(super) fn refused(&mut self) {
+        self.allowance = 2.0 * self.allowance.max(self.deficit);
+    }
+
+    /// The engine to turn to when the present one is out of memory or of coordinates.
+    pub(super) fn cannot_go_on(&mut self) -> Choice {
+        self.wait = 2.0 * self.wait.max(self.total_work);
+        self.allowance = self.allowance.max(self.total_work);
+        Choice {
+            engine: if self.on_hashlife { Engine::Tiles } else { Engine::HashLife },
+            reason: Reason::Room,
+        }
+    }
+
+    /// The work to do before the next sample.
+    pub(super) fn slice(&self) -> Work {
+        (self.total_work / 16.0).max(100_000.0) as Work
+    }
+
+    /// Decides whether to change engine. `count_tiles` may cost a pass over the cells.
+    pub(super) fn observe(
+        &mut self,
+        sample: &Sample,
+        count_tiles: impl FnOnce() -> f64,
+    ) -> Option<Choice> {
+        self.total_work += sample.work as f64;
+        self.stint_work += sample.work as f64;
+        if self.on_hashlife {
+            self.observe_hashlife(sample, count_tiles)
+        } else {
+            self.observe_tiles(sample, count_tiles())
+        }
+    }
+
+    fn observe_tiles(&mut self, sample: &Sample, tiles: f64) -> Option<Choice> {
+        if sample.generations == 0.0 {
+            return None;
+        }
+        self.tiles = tiles.max(1.0);
+        self.tile_work = sample.work as f64 / sample.generations / self.tiles;
+        let allowance = self.move_work().max(self.stint_work / 8.0);
+        let failed_try = 2.0 * self.move_work() + allowance;
+        let earned = self.stint_work >= self.wait.max(PATIENCE * 3.0 * self.move_work());
+        let worthwhile = self.tile_rate() * sample.remaining >= WORTH_A_TRY * failed_try;
+        (earned && worthwhile && !self.confined).then(|| {
+            self.allowance = allowance;
+            Choice { engine: Engine::HashLife, reason: Reason::Try }
+        })
+    }
+
+    fn observe_hashlife(
+        &mut self,
+        sample: &Sample,
+        count_tiles: impl FnOnce() -> f64,
+    ) -> Option<Choice> {
+        self.deficit =
+            (self.deficit + sample.work as f64 - self.tile_rate() * sample.generations).max(0.0);
+        let behind = |policy: &Self| policy.deficit - policy.tile_rate() * sample.jump;
+        if behind(self) <= self.allowance.max(self.move_work()) {
+            return None;
+        }
+        // Before giving up, see whether the pattern has grown: tiles would then cost more too.
+        let before = std::mem::replace(&mut self.tiles, count_tiles().max(1.0));
+        if self.tiles > 1.25 * before {
+            self.deficit *= before / self.tiles;
+            return None;
+        }
+        self.wait = 2.0 * self.wait.max(self.deficit + 2.0 * self.move_work());
+        Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
+    }
+
+    /// What a generation costs on tiles.
+    fn tile_rate(&self) -> f64 {
+        self.tiles * self.tile_work
+    }
+
+    fn move_work(&self) -> f64 {
+        MOVE_WORK + MOVE_WORK_PER_TILE * self.tiles
+    }
+}

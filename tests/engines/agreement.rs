@@ -1,0 +1,197 @@
+//! Every engine gives the sparse board's cells, however it is driven.
+
+use proptest::prelude::*;
+use sparselife::{Bounds, Engine, Point, Rect, SparseBoard, Universe};
+
+use crate::support::*;
+
+/// Something that a program does with a universe.
+#[derive(Clone, Debug)]
+enum Action {
+    Advance { generations: u64, times: u8 },
+    Set(Point, bool),
+}
+
+fn actions() -> impl Strategy<Value = Vec<Action>> {
+    let advance = (prop_oneof![1..4u64, 1..20u64], 1..6u8)
+        .prop_map(|(generations, times)| Action::Advance { generations, times });
+    let set = ((-60..60i64, -60..60i64), any::<bool>())
+        .prop_map(|(cell, alive)| Action::Set(cell.into(), alive));
+    prop::collection::vec(prop_oneof![1 => advance, 2 => set], 1..10)
+}
+
+proptest! {
+    #![proptest_config(seeded(160))]
+
+    #[test]
+    fn all_engines_agree(start in patterns(), generations in 0..75u64, corners: [(i8, i8); 2]) {
+        let expected = by_sparse_board(&start, generations);
+        let [a, b] = corners.map(|(x, y)| (i64::from(x), i64::from(y)));
+        let rect = Rect::from_corners(a, b);
+        let mut within: Vec<Point> = expected.cells().unwrap().filter(|&cell| rect.contains(cell)).collect();
+        within.sort();
+        for engine in engines_for(start.rule()) {
+            let mut universe = on(engine, &start);
+            universe.advance(generations).unwrap();
+            prop_assert_eq!(&universe.pattern().unwrap(), &expected, "{}", engine);
+            prop_assert_eq!(universe.population(), expected.population(), "{}", engine);
+            prop_assert_eq!(universe.bounds(), expected.bounds(), "{}", engine);
+            let mut found: Vec<Point> = universe.cells_in(rect).unwrap().collect();
+            found.sort();
+            prop_assert_eq!(&found, &within, "{}", engine);
+            prop_assert!(within.iter().all(|cell| universe.contains(cell)), "{}", engine);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_steps_then_b_is_a_plus_b(start in patterns(), a in 0..50u64, b in 0..50u64) {
+        for engine in [Engine::Tiles, Engine::HashLife] {
+            let mut universe = on(engine, &start);
+            universe.advance(a).unwrap();
+            universe.advance(b).unwrap();
+            prop_assert_eq!(universe.pattern().unwrap(), run(engine, &start, a + b), "{}", engine);
+        }
+    }
+
+    #[test]
+    fn stepping_commutes_with_moving(rule in rules(), seed: u64, dx: i32, dy in -1i64 << 62..1 << 62, generations in 0..40u64) {
+        let start = soup(&rule, 12, seed);
+        let expected = by_sparse_board(&start, generations).translate(dx, dy).unwrap();
+        for engine in engines_for(start.rule()) {
+            prop_assert_eq!(&run(engine, &start.translate(dx, dy).unwrap(), generations), &expected, "{}", engine);
+        }
+    }
+
+    #[test]
+    fn edits_between_short_runs_are_kept(start in patterns(), actions in actions()) {
+        let mut board = SparseBoard::from_pattern(&start).unwrap();
+        let mut universes: Vec<Universe> = engines_for(start.rule()).map(|engine| on(engine, &start)).collect();
+        let grid = start.rule().bounds().unwrap_or(Rect::ALL);
+        for action in actions {
+            match action {
+                Action::Advance { generations, times } => for _ in 0..times {
+                    board.advance(generations).unwrap();
+                    universes.iter_mut().for_each(|universe| universe.advance(generations).unwrap());
+                },
+                Action::Set(cell, alive) => for cell in Rect::new(cell.x, cell.y, 3, 2).unwrap().points() {
+                    if grid.contains(cell) {
+                        if alive { board.insert(cell) } else { board.remove(cell) };
+                    }
+                    for universe in &mut universes {
+                        prop_assert_eq!(universe.set(cell, alive).is_ok(), grid.contains(cell));
+                    }
+                },
+            }
+            for universe in &universes {
+                prop_assert_eq!(universe.population(), board.len(), "{}", universe.engine());
+                prop_assert_eq!(universe.bounds(), board.bounds().map(Bounds::from), "{}", universe.engine());
+            }
+        }
+        for universe in &universes {
+            prop_assert_eq!(universe.pattern().unwrap(), board.to_pattern().unwrap(), "{}", universe.engine());
+        }
+    }
+
+    /// Ash sleeps, and gliders then wake it, from across a join too.
+    #[test]
+    fn sleeping_tiles_wake_when_they_should(grid in grids(), seed: u64, stride in 1..12u64) {
+        let rule: sparselife::Rule = format!("Life{grid}").parse().unwrap();
+        let rect = Rect::new(-12, -12, 24, 24).unwrap().intersection(rule.bounds().unwrap_or(Rect::ALL)).unwrap();
+        let start = sparselife::Pattern::soup(rule, rect, 0.5, seed).unwrap();
+        let mut universe = on(Engine::Tiles, &start);
+        (0..600 / stride).for_each(|_| universe.advance(stride).unwrap());
+        prop_assert_eq!(universe.pattern().unwrap(), by_sparse_board(&start, 600 / stride * stride));
+    }
+}
+
+#[test]
+fn an_edit_wakes_ash_on_the_far_side_of_a_join() {
+    let blocks = [(-50, 0), (-50, 1), (-49, 0), (-49, 1)];
+    let start = life(blocks).with_rule("Life:T100,100".parse().unwrap()).unwrap();
+    let (mut universe, mut board) =
+        (on(Engine::Tiles, &start), SparseBoard::from_pattern(&start).unwrap());
+    universe.advance(800).unwrap();
+    board.advance(800).unwrap();
+    universe.set((49, 0), true).unwrap();
+    board.insert((49, 0));
+    universe.advance(80).unwrap();
+    board.advance(80).unwrap();
+    assert_eq!(universe.pattern().unwrap(), board.to_pattern().unwrap());
+    assert_ne!(board.len(), blocks.len());
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    for rule in ["Life", "tlife:T700,700"] {
+        let start = soup(rule, 700, 1);
+        let expected = run(Engine::HashLife, &start, 19);
+        for threads in [1, 2, 7] {
+            let mut universe =
+                Universe::builder().engine(Engine::Tiles).threads(threads).build(&start).unwrap();
+            universe.advance(19).unwrap();
+            assert_eq!(universe.population(), expected.population());
+            assert_eq!(universe.pattern().unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
+    let start = soup("Life", 200, 3);
+    let mut universe = Universe::new(&start);
+    universe.advance(10_000_000).unwrap();
+    assert_eq!(universe.history()[0].engine, Engine::Tiles);
+    assert_eq!(universe.engine(), Engine::HashLife);
+    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 10_000_000));
+}
+
+#[test]
+fn auto_returns_to_tiles_when_chaos_breaks_out() {
+    let mut universe = Universe::new(life(GLIDER));
+    universe.advance(1_000_000_000).unwrap();
+    assert_eq!(universe.engine(), Engine::HashLife);
+    soup("Life", 400, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
+    let start = universe.pattern().unwrap();
+    universe.advance(500).unwrap();
+    assert_eq!(universe.engine(), Engine::Tiles);
+    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 500));
+}
+
+#[test]
+fn tiles_forget_the_empty_trail_of_a_glider() {
+    let mut universe = on(Engine::Tiles, &life(GLIDER));
+    universe.advance(4_000_000).unwrap();
+    assert_eq!(
+        universe.bounds().unwrap().to_rect().unwrap(),
+        Rect::new(1_000_000, 1_000_000, 3, 3).unwrap()
+    );
+    assert!(universe.memory_usage() < 8 << 20, "{} bytes", universe.memory_usage());
+}
+
+#[test]
+fn oscillators_cost_tiles_nothing_however_long_they_run() {
+    let mut universe = on(Engine::Tiles, &life([(0, 0), (1, 0), (2, 0)]));
+    universe.advance(10u128.pow(30) + 1).unwrap();
+    assert_eq!(
+        universe.pattern().unwrap().with_generation(0u32.into()),
+        life([(1, -1), (1, 0), (1, 1)])
+    );
+}
+
+#[test]
+fn hashlife_jumps_within_a_vast_grid() {
+    let start = life(GLIDER).with_rule("Life:T2000000000,2000000000".parse().unwrap()).unwrap();
+    // Once round, diagonally.
+    assert_eq!(
+        run(Engine::HashLife, &start, 8_000_000_000),
+        start.with_generation(8_000_000_000u64.into())
+    );
+    assert_eq!(
+        run(Engine::Auto, &start, 8_000_000_000),
+        start.with_generation(8_000_000_000u64.into())
+    );
+}

@@ -1,0 +1,114 @@
+//! The sparse board as a collection, and the dense board on a caller's own rows.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use sparselife::{
+    DenseBoard, Engine, ErrorKind, Point, Rule, SparseBoard, Universe, step_in_place,
+    step_in_place_with,
+};
+
+use crate::support::*;
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn the_sparse_board_behaves_as_a_set(edits in prop::collection::vec((-3..3i64, -3..3i64, any::<bool>()), 0..60)) {
+        let (mut board, mut set) = (SparseBoard::new(), BTreeSet::new());
+        for (x, y, alive) in edits {
+            let cell = Point::new(x, y);
+            prop_assert_eq!(board.contains(cell), set.contains(&cell));
+            if alive {
+                prop_assert_eq!(board.insert(cell), set.insert(cell));
+            } else {
+                prop_assert_eq!(board.remove(cell), set.remove(&cell));
+            }
+        }
+        prop_assert_eq!(board.iter().len(), set.len());
+        prop_assert_eq!(&board, &set.iter().collect::<SparseBoard>());
+        prop_assert_eq!(board.into_iter().collect::<BTreeSet<_>>(), set);
+    }
+
+    #[test]
+    fn rows_stepped_in_place_match_the_sparse_board(
+        mut rows in (1..9usize).prop_flat_map(|width| prop::collection::vec(prop::collection::vec(0..2i32, width), 1..9)),
+        torus: bool,
+    ) {
+        let (width, height) = (rows[0].len() as u32, rows.len() as u32);
+        let rule = if torus { Rule::LIFE.on_torus(width, height).unwrap() } else { Rule::LIFE };
+        let as_pattern = |rows: &[Vec<i32>]| DenseBoard::from_rows(rule, rows).unwrap().to_pattern().unwrap();
+        let expected = by_sparse_board(&as_pattern(&rows), 1).with_generation(0u32.into());
+        step_in_place_with(&mut rows, rule).unwrap();
+        prop_assert_eq!(as_pattern(&rows), expected);
+    }
+
+    #[test]
+    fn boards_survive_serde(start in patterns()) {
+        let board = SparseBoard::from_pattern(&start).unwrap();
+        prop_assert_eq!(&serde_json::from_str::<SparseBoard>(&serde_json::to_string(&board).unwrap()).unwrap(), &board);
+        let bytes = postcard::to_stdvec(&board).unwrap();
+        prop_assert_eq!(postcard::from_bytes::<DenseBoard>(&bytes).ok(), DenseBoard::from_pattern(&start).ok());
+        if let Ok(dense) = DenseBoard::from_pattern(&start) {
+            prop_assert_eq!(postcard::to_stdvec(&dense).unwrap(), bytes);
+        }
+    }
+}
+
+#[test]
+fn a_glider_moves_down_between_walls() {
+    let mut rows = [[0u8, 1, 0], [0, 0, 1], [1, 1, 1], [0, 0, 0]];
+    step_in_place(&mut rows).unwrap();
+    assert_eq!(rows, [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]);
+}
+
+#[test]
+fn bad_rows_are_refused_before_anything_changes() {
+    let torus = Rule::LIFE.on_torus(3, 3).unwrap();
+    for (rows, rule, cause) in [
+        (vec![vec![1, 1, 1], vec![0, 0]], Rule::LIFE, "rows[1] has 2 cells"),
+        (vec![vec![1, 1, 1], vec![0, 0, 2]], Rule::LIFE, "rows[1][2]"),
+        (vec![vec![1, 1, 1], vec![-1, 0, 0]], Rule::LIFE, "rows[1][0]"),
+        (vec![vec![1, 1, 1], vec![0, 0, 0]], torus, "3 by 2"),
+        (vec![vec![1, 1, 1]], "B03/S23".parse().unwrap(), "odd and even"),
+    ] {
+        let mut mine = rows.clone();
+        let message = step_in_place_with(&mut mine, rule).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(mine, rows);
+    }
+}
+
+#[test]
+fn rows_with_no_cells_are_left_alone() {
+    for mut rows in [vec![], vec![Vec::<u8>::new(); 2]] {
+        assert!(step_in_place(&mut rows).is_ok());
+    }
+}
+
+#[test]
+fn the_sparse_board_refuses_to_step_a_cell_outside_its_grid() {
+    let mut board = SparseBoard::with_rule(Rule::LIFE.on_torus(4, 4).unwrap());
+    board.insert((2, 0));
+    assert_eq!(board.step().unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert!(board.contains((2, 0)));
+}
+
+#[test]
+fn the_dense_engine_refuses_infinite_and_vast_grids() {
+    let refusal = |rule: &str| {
+        let pattern = life(GLIDER).with_rule(rule.parse().unwrap()).unwrap();
+        Universe::builder().engine(Engine::Dense).build(pattern).unwrap_err().kind()
+    };
+    assert_eq!([refusal("Life"), refusal("Life:T10,0")], [ErrorKind::Unsupported; 2]);
+    assert!(matches!(refusal("Life:T1000000,1000000"), ErrorKind::Limit(_)));
+}
+
+#[test]
+fn a_universe_cannot_go_back() {
+    let mut universe = Universe::new(life(GLIDER));
+    universe.advance_to(8).unwrap();
+    assert_eq!(universe.advance_to(7).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(universe.advance(-1).unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!(universe.generation(), 8);
+}

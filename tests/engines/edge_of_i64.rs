@@ -1,0 +1,53 @@
+//! Nothing wraps at the end of the coordinates.
+
+use sparselife::{Engine, ErrorKind, Orientation, Rect, SparseBoard, Universe};
+
+use crate::support::*;
+
+#[test]
+fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
+    let near_corner = life(GLIDER).translate(i64::MAX - 30, i64::MAX - 33).unwrap();
+    for orientation in Orientation::ALL {
+        let start = near_corner.orient(orientation).unwrap();
+        let far = near_corner.translate(100, 100).unwrap().orient(orientation).unwrap();
+        for engine in [Engine::Auto, Engine::HashLife] {
+            assert_eq!(run(engine, &start, 400), far.with_generation(400u32.into()));
+        }
+        for engine in [Engine::Sparse, Engine::Tiles] {
+            let mut universe = on(engine, &start);
+            let error = universe.advance(400).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::OutOfRange);
+            let reached = u64::try_from(error.generation().unwrap()).unwrap();
+            assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, reached));
+            assert!(
+                run(Engine::HashLife, &start, reached + 1).cells().is_err(),
+                "{engine} stopped early"
+            );
+            assert!(Universe::builder().engine(engine).build(&far).is_err());
+        }
+    }
+}
+
+#[test]
+fn a_block_lives_in_each_corner() {
+    let ends = [i64::MIN, i64::MIN + 1, i64::MAX - 1, i64::MAX];
+    let blocks = life(ends.into_iter().flat_map(|x| ends.map(|y| (x, y))));
+    for engine in engines_for(blocks.rule()) {
+        let mut universe = on(engine, &blocks);
+        universe.advance(50).unwrap();
+        assert_eq!(universe.bounds(), Some(Rect::ALL.into()));
+        assert_eq!(universe.cells_in(Rect::ALL).unwrap().count(), 16);
+        universe.set((i64::MIN, i64::MIN), false).unwrap();
+        assert!(
+            !universe.contains((i64::MIN, i64::MIN)) && universe.contains((i64::MAX, i64::MIN))
+        );
+    }
+}
+
+#[test]
+fn a_failed_step_leaves_the_sparse_board_as_it_was() {
+    let mut board = SparseBoard::from([(i64::MAX, 0), (i64::MAX, 1), (i64::MAX, 2)]);
+    let before = board.clone();
+    assert_eq!(board.step().unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!(board, before);
+}
