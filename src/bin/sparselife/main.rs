@@ -1,2 +1,51 @@
-//! The `sparselife` program.
-fn main() {}
+//! The `sparselife` program. It uses only the library's public API.
+
+mod commands;
+mod console;
+mod failure;
+mod options;
+mod progress;
+mod report;
+mod signals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use failure::Failure;
+
+/// Exact, fast Life on huge and unbounded grids, and region capture on sparse maps
+#[derive(Debug, Parser)]
+#[command(
+    name = "sparselife",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Example:
+  sparselife run patterns/gosper-gun.rle -g 1e9
+
+Counts are typed as 1000000, 1_000_000, 1e6, 10^6 or 2^20. The file `-` is standard input or output.
+
+Exit status: 0 done, 1 bad input or failed I/O, 2 bad usage, 3 stopped early, 4 engines disagree."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    let Cli { command } = Cli::parse();
+    let outcome = signals::survive_file_size_limit().and_then(|()| command.execute());
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_options_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,86 @@
+//! `sparselife capture`.
+
+use clap::{Args, ValueHint};
+use sparselife::Limits;
+use sparselife::capture::{Connectivity, Map, MapFormat};
+
+use crate::console;
+use crate::failure::{Failure, Result};
+use crate::options::values::OneOf;
+use crate::options::{LimitOptions, Source, Target};
+use crate::report::{Report, ReportOptions};
+
+/// The widest and the tallest map that is printed unasked.
+const SMALL_SIDE: u128 = 100;
+
+/// Turn to X every region of O that cannot reach the edge of a map
+///
+/// A map is a text grid of X and O, a JSON array of rows, sparse JSON, or RLE whose header is the
+/// box. With no -o, a small map is printed with the counts.
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  sparselife capture patterns/courtyards.txt
+  sparselife capture patterns/courtyards.txt --diagonal -o captured.json")]
+pub(crate) struct Capture {
+    /// The map, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    file: Source,
+
+    /// Save the captured map to this file (.txt, .json or .rle), or - for standard output
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: Option<Target>,
+
+    /// The format to write [default: by the extension, and text for -]
+    #[arg(long, value_name = "F", value_parser = OneOf(MapFormat::ALL.to_vec()), requires = "output")]
+    format: Option<MapFormat>,
+
+    /// Let O connect through corners too
+    #[arg(long)]
+    diagonal: bool,
+
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+impl Capture {
+    pub(crate) fn execute(self) -> Result {
+        let limits = self.limits.get();
+        let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
+        let map = self
+            .file
+            .load(|path| Map::open_with(path, &limits), |stdin| Map::read_with(stdin, &limits))?;
+        let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
+        let capture = map.capture_with(connectivity, &limits).map_err(Failure::failed)?;
+
+        let bounds = map.bounds();
+        if let Some((target, format)) = file {
+            save(capture.map(), target, format, &limits)?;
+        } else if !self.report.json && bounds.width().max(bounds.height()) <= SMALL_SIDE {
+            save(capture.map(), &Target::Stdout, MapFormat::Text, &Limits::default())?;
+            console::print("\n")?;
+        }
+        let mut report = Report::default();
+        report
+            .count("regions", capture.region_count())
+            .count("captured", capture.captured())
+            .count("open", capture.open());
+        self.report.print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
+    }
+
+    fn prepare<'a>(&self, target: &'a Target) -> Result<(&'a Target, MapFormat)> {
+        Ok((
+            target,
+            target.format(self.format, MapFormat::Text, |path| MapFormat::from_path(path))?,
+        ))
+    }
+}
+
+fn save(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result {
+    target.store(
+        |path| map.save_with(path, format, limits),
+        |stdout| map.write_with(stdout, format, limits),
+    )
+}

@@ -1,0 +1,77 @@
+//! `sparselife check`.
+
+use clap::Args;
+use serde_json::json;
+use sparselife::{Bounds, CrossCheck, Engine, Rect};
+
+use crate::failure::{Failure, Result, Status};
+use crate::options::values::{self, OneOf};
+use crate::options::{BudgetOptions, Input, LimitOptions};
+use crate::progress::Bar;
+use crate::report::{Report, ReportOptions};
+
+/// Hold an engine to the dense board, cell for cell, on a bounded region
+///
+/// Only the cells that the region's edge cannot have influenced are compared. If the two differ,
+/// the first generation and cell are named, and the exit status is 4.
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  sparselife check patterns/r-pentomino.rle -g 200
+  sparselife check patterns/acorn.rle -g 50 --engine hashlife --region -100,-100,200,200")]
+pub(crate) struct Check {
+    #[command(flatten)]
+    input: Input,
+
+    /// The number of generations to compare
+    #[arg(short, long, value_name = "N", default_value = "100", value_parser = values::count::<u64>)]
+    generations: u64,
+
+    /// The region [default: the grid, or the bounds grown by 2N]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
+    region: Option<Rect>,
+
+    /// The engine to check
+    #[arg(long, value_name = "NAME", default_value_t = Engine::Sparse, value_parser = OneOf(checkable_engines()))]
+    engine: Engine,
+
+    #[command(flatten)]
+    budget: BudgetOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+fn checkable_engines() -> Vec<Engine> {
+    Engine::ALL.iter().copied().filter(|&engine| engine != Engine::Dense).collect()
+}
+
+impl Check {
+    pub(crate) fn execute(self) -> Result {
+        let (limits, budget, engine) = (self.limits.get(), self.budget.start(), self.engine);
+        let pattern = self.input.pattern(&limits)?;
+        let last = pattern.generation() + self.generations.into();
+        let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
+        let check = CrossCheck::new(self.generations).engine(engine).limits(limits).budget(budget);
+        let found = self.region.into_iter().fold(check, CrossCheck::region).run(&pattern)?;
+        drop(bar);
+
+        let mut report = Report::default();
+        report
+            .fact("outcome", if found.mismatch.is_none() { "agree" } else { "disagree" })
+            .fact("engine", engine.to_string())
+            .key("region", Bounds::from(found.region))
+            .line("region", found.region)
+            .count("generations", found.generations)
+            .count("cells", found.cells);
+        let Some(mismatch) = found.mismatch else {
+            return self.report.print(report.key("mismatch", ()));
+        };
+        let (x, y) = (mismatch.cell.x.to_string(), mismatch.cell.y.to_string());
+        let place = json!({"generation": mismatch.generation, "x": x, "y": y, "expected": mismatch.expected});
+        // The disagreement matters more than a failure to print it.
+        let _ = self.report.print(report.key("mismatch", place));
+        Err(Failure::new(Status::EnginesDisagree, mismatch).of(engine))
+    }
+}

@@ -1,0 +1,73 @@
+//! `sparselife convert`.
+
+use clap::{Args, ValueHint};
+use sparselife::{Limits, Orientation, Pattern, Rect};
+
+use crate::failure::Result;
+use crate::options::values::{self, Number, OneOf};
+use crate::options::{FormatOption, Input, LimitOptions, Target};
+
+/// Write a pattern in another format, cropped, turned or moved
+///
+/// The edits apply in this order: --crop, --orient, --to-origin, --move, --center, --rule.
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  sparselife convert patterns/gosper-gun.rle gun.mc.gz
+  sparselife convert patterns/glider.rle - --orient rotate-90 --move -10,5")]
+pub(crate) struct Convert {
+    #[command(flatten)]
+    input: Input,
+
+    /// The file to write, or - for standard output. A last .gz compresses it
+    #[arg(value_hint = ValueHint::FilePath)]
+    out: Target,
+
+    #[command(flatten)]
+    format: FormatOption,
+
+    /// Keep only the cells in this rectangle
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
+    crop: Option<Rect>,
+
+    /// Turn (clockwise) or flip about the cell (0, 0)
+    #[arg(long, value_name = "NAME", value_parser = OneOf(Orientation::ALL.to_vec()))]
+    orient: Option<Orientation>,
+
+    /// Move the top-left corner of the bounds to (0, 0)
+    #[arg(long, conflicts_with = "center")]
+    to_origin: bool,
+
+    /// Move right by DX and down by DY
+    #[arg(long = "move", value_name = "DX,DY", value_parser = values::offset)]
+    #[arg(allow_hyphen_values = true, conflicts_with = "center")]
+    offset: Option<[Number; 2]>,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+impl Convert {
+    pub(crate) fn execute(self) -> Result {
+        let limits = self.limits.get();
+        let file = self.format.prepare(&self.out)?;
+        file.save(&self.input.read_and(&limits, |pattern| self.edit(pattern, &limits))?, &limits)
+    }
+
+    fn edit(&self, mut pattern: Pattern, limits: &Limits) -> Result<Pattern> {
+        if let Some(rect) = self.crop {
+            pattern = pattern.crop(rect)?;
+        }
+        if let Some(orientation) = self.orient {
+            pattern = pattern.orient_with(orientation, limits)?;
+        }
+        if let Some(bounds) = self.to_origin.then(|| pattern.bounds()).flatten() {
+            pattern = pattern.translate_with(-bounds.x, -bounds.y, limits)?;
+        }
+        if let Some([dx, dy]) = &self.offset {
+            pattern =
+                pattern.translate_with(dx.coordinate(limits)?, dy.coordinate(limits)?, limits)?;
+        }
+        Ok(pattern)
+    }
+}

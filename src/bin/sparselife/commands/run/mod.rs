@@ -1,0 +1,171 @@
+//! `sparselife run`.
+
+mod checkpoint;
+mod keeper;
+
+use std::time::Duration;
+
+use clap::{ArgGroup, Args, ValueHint};
+use sparselife::{Budget, Error, ErrorKind, Limits, Pattern, StopReason};
+
+use crate::failure::{Failure, Result, Status};
+use crate::options::values::{self, Number};
+use crate::options::{BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, Target};
+use crate::progress::Bar;
+use crate::report::{Report, ReportOptions};
+use crate::{console, signals};
+use checkpoint::Checkpoints;
+use keeper::Keeper;
+
+/// Advance a pattern by any number of generations
+///
+/// If the run stops early (--memory, --timeout, Ctrl-C or SIGTERM), the generation reached is saved
+/// to OUT and the exit status is 3. A second Ctrl-C quits at once.
+#[derive(Args, Debug)]
+#[command(group = ArgGroup::new("end").required(true), after_help = "\
+Examples:
+  sparselife run patterns/gosper-gun.rle -g 1e9
+  sparselife run patterns/acorn.rle --to 5206 -o ash.mc --checkpoint 10m")]
+pub(crate) struct Run {
+    /// Advance by N generations, such as 1000, 1e9 or 2^200
+    #[arg(short, long, value_name = "N", group = "end", allow_negative_numbers = true)]
+    generations: Option<Number>,
+
+    /// Advance to generation N
+    #[arg(long, value_name = "N", group = "end", allow_negative_numbers = true)]
+    to: Option<Number>,
+
+    /// Save the result to this file, or - for standard output. A last .gz compresses it
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: Option<Target>,
+
+    #[command(flatten)]
+    format: FormatOption,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    engine: EngineOptions,
+    #[command(flatten)]
+    budget: BudgetOptions,
+
+    /// Rewrite OUT this often; `run OUT --to N -o OUT` resumes from it
+    #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
+    checkpoint: Option<Duration>,
+
+    /// Say which engines ran, and why
+    #[arg(short, long)]
+    verbose: bool,
+
+    #[command(flatten)]
+    report: ReportOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+impl Run {
+    pub(crate) fn execute(self) -> Result {
+        let (limits, deadline, budget) =
+            (self.limits.get(), self.budget.deadline(), self.budget.start());
+        let count = self.generations.as_ref().or(self.to.as_ref());
+        let count = count.expect("clap requires one of the two").count(&limits)?;
+        let (pattern, mut keeper, budget) = self.load(&limits, budget)?;
+        let first = pattern.generation();
+        let last = if self.to.is_some() { count } else { &first + &count };
+        let (budget, bar) = Bar::attach(budget, first.clone(), Some(last.clone()));
+
+        let mut report = Report::default();
+        let mut universe = match self.engine.universe(pattern.clone(), &limits, budget.clone()) {
+            Ok(universe) => universe,
+            Err(stop) if stop_name(&stop).is_some() => {
+                report.pattern(&first, &pattern.population(), pattern.rule(), pattern.bounds());
+                report.fact("engine", self.engine.engine.to_string());
+                let saved = keeper.map(|mut keeper| keeper.finish(pattern));
+                return self.conclude(report, Err(stop), saved);
+            }
+            Err(error) => return Err(error.into()),
+        };
+        drop(pattern);
+
+        let outcome = match self.checkpoint.zip(keeper.as_mut()) {
+            Some((interval, keeper)) => {
+                Checkpoints { interval, deadline, budget, keeper, bar: &bar }
+                    .advance_to(&mut universe, &last)
+            }
+            None => universe.advance_to(&last),
+        };
+        drop(bar);
+        if self.verbose {
+            universe.history().iter().for_each(console::note);
+        }
+        let reached = universe.generation();
+        let outcome = match outcome {
+            Err(error) if reached == first && stop_name(&error).is_none() => {
+                return Err(error.into());
+            }
+            outcome => outcome,
+        };
+        report.pattern(&reached, &universe.population(), universe.rule(), universe.bounds());
+        report.fact("engine", universe.engine().to_string());
+        let saved = match keeper {
+            Some(mut keeper) => {
+                let snapshot = universe.pattern().map_err(Failure::in_saving);
+                // Writing needs memory too, and the cap has room only for the snapshot.
+                drop(universe);
+                Some(snapshot.and_then(|pattern| keeper.finish(pattern)))
+            }
+            None => {
+                // The system takes the memory back faster than the destructors would.
+                std::mem::forget(universe);
+                None
+            }
+        };
+        self.conclude(report, outcome, saved)
+    }
+
+    /// Checks the output, reads the input, and has signals cancel the budget.
+    fn load(&self, limits: &Limits, budget: Budget) -> Result<(Pattern, Option<Keeper>, Budget)> {
+        if self.checkpoint.is_some() && self.output.as_ref().is_some_and(Target::is_stdout) {
+            return Err(Failure::usage("`--checkpoint` rewrites OUT, so OUT must be a file"));
+        }
+        let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
+        // While it waits for input there is nothing to save, and Ctrl-C should simply quit.
+        let early = (!self.input.file.may_block()).then(signals::interruption);
+        let document = self.input.read(limits)?;
+        let budget = budget.cancel_on(early.unwrap_or_else(signals::interruption)?);
+        let pattern = document.pattern().clone();
+        Ok((pattern, file.map(|file| Keeper::new(file, document, limits)), budget))
+    }
+
+    /// Prints the report, and fails with the gravest thing that went wrong.
+    fn conclude(
+        &self,
+        mut report: Report,
+        outcome: sparselife::Result<()>,
+        saved: Option<Result>,
+    ) -> Result {
+        if let Some(reason) = outcome.as_ref().err().and_then(stop_name) {
+            report.fact("stopped", reason);
+        }
+        let taken = self.output.as_ref().is_some_and(Target::is_stdout);
+        let printed = self.report.print_unless(taken, &report);
+        let Err(ended) = outcome.map_err(Failure::from) else {
+            return saved.unwrap_or(Ok(())).and(printed);
+        };
+        Err(match saved.zip(self.output.as_ref()) {
+            None => ended.and("nothing was saved, as there is no `-o`"),
+            Some((Ok(()), target)) => ended.and(format_args!("saved to {target}")),
+            Some((Err(unsaved), _)) if unsaved.status() == Status::ClosedPipe => ended,
+            Some((Err(unsaved), _)) => Failure::failed(ended).and(unsaved),
+        })
+    }
+}
+
+/// The value of the key `stopped`, if `error` is an early stop.
+fn stop_name(error: &Error) -> Option<&'static str> {
+    match error.kind() {
+        ErrorKind::Stopped(StopReason::Memory) => Some("memory"),
+        ErrorKind::Stopped(StopReason::Time) => Some("time"),
+        ErrorKind::Stopped(_) => Some("interrupted"),
+        _ => None,
+    }
+}

@@ -1,0 +1,106 @@
+//! How a command ends when it does not succeed.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::process::ExitCode;
+
+use sparselife::{Error, ErrorKind, StopReason};
+
+use crate::console;
+
+pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    /// Whoever read our output has stopped, which is no fault.
+    ClosedPipe = 0,
+    /// Bad input, or failed I/O.
+    Failed = 1,
+    BadUsage = 2,
+    StoppedEarly = 3,
+    EnginesDisagree = 4,
+}
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    status: Status,
+    message: String,
+    /// The library's name for it, if it came from there.
+    kind: Option<ErrorKind>,
+}
+
+impl Failure {
+    pub(crate) fn new(status: Status, message: impl Display) -> Self {
+        Self { status, message: message.to_string(), kind: None }
+    }
+
+    pub(crate) fn failed(message: impl Display) -> Self {
+        Self::new(Status::Failed, message)
+    }
+
+    pub(crate) fn usage(message: impl Display) -> Self {
+        Self::new(Status::BadUsage, message)
+    }
+
+    /// A write that ran out of memory saved nothing, so it is no early stop.
+    pub(crate) fn in_saving(error: Error) -> Self {
+        match Self::from(error) {
+            stop @ Self { status: Status::StoppedEarly, .. } => {
+                Self { status: Status::Failed, ..stop }
+            }
+            failure => failure,
+        }
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Whether it passed a limit, or the memory that there is.
+    pub(crate) fn is_too_large(&self) -> bool {
+        matches!(self.kind, Some(ErrorKind::Limit(_) | ErrorKind::Stopped(StopReason::Memory)))
+    }
+
+    /// The same failure, with more said after it.
+    pub(crate) fn and(self, more: impl Display) -> Self {
+        Self { message: format!("{self}; {more}"), ..self }
+    }
+
+    /// The same failure, said of `subject`.
+    pub(crate) fn of(self, subject: impl Display) -> Self {
+        Self { message: format!("{subject}: {self}"), ..self }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        match self.status {
+            Status::ClosedPipe => {}
+            Status::StoppedEarly => console::note(&self.message),
+            _ => console::error(&self.message),
+        }
+        ExitCode::from(self.status as u8)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Stopped(_) => Status::StoppedEarly,
+            _ if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Status::ClosedPipe,
+            _ => Status::Failed,
+        };
+        Self { kind: Some(error.kind()), ..Self::new(status, error) }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Error::from(error).into()
+    }
+}

@@ -1,0 +1,12 @@
+//! Options that several commands share.
+
+mod input;
+mod limits;
+mod output;
+mod spending;
+pub(crate) mod values;
+
+pub(crate) use input::{Input, Source};
+pub(crate) use limits::LimitOptions;
+pub(crate) use output::{FormatOption, PatternFile, Target};
+pub(crate) use spending::BudgetOptions;

@@ -1,0 +1,129 @@
+//! The file that a command writes.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::{self, StdoutLock};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use sparselife::{Document, Format, Limits, Warning};
+
+use super::values::OneOf;
+use crate::console;
+use crate::failure::{Failure, Result};
+
+/// A file's name, or `-`.
+#[derive(Clone, Debug)]
+pub(crate) enum Target {
+    Stdout,
+    File(PathBuf),
+}
+
+impl Target {
+    /// Fails now if writing later is sure to.
+    pub(crate) fn check(&self) -> Result {
+        Ok(self.path().map_or(Ok(()), sparselife::check_writable)?)
+    }
+
+    /// Checks the target, and settles the format to write to it.
+    pub(crate) fn format<F>(
+        &self,
+        chosen: Option<F>,
+        for_stdout: F,
+        by_extension: impl FnOnce(&Path) -> sparselife::Result<F>,
+    ) -> Result<F> {
+        self.check()?;
+        let implied = || self.path().map_or(Ok(for_stdout), by_extension);
+        chosen
+            .map_or_else(implied, Ok)
+            .map_err(|error| Failure::usage(error).and("or give `--format`"))
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stdout => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    pub(crate) fn is_stdout(&self) -> bool {
+        self.path().is_none()
+    }
+
+    /// Writes it with whichever function suits.
+    pub(crate) fn store<T>(
+        &self,
+        save: impl FnOnce(&Path) -> sparselife::Result<T>,
+        write: impl FnOnce(StdoutLock<'static>) -> sparselife::Result<T>,
+    ) -> Result<T> {
+        match self {
+            Self::File(path) => save(path).map_err(Failure::in_saving),
+            Self::Stdout => {
+                write(io::stdout().lock()).map_err(|error| Failure::in_saving(error).of(self))
+            }
+        }
+    }
+}
+
+impl From<OsString> for Target {
+    fn from(name: OsString) -> Self {
+        if name == "-" || name == "/dev/stdout" { Self::Stdout } else { Self::File(name.into()) }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdout => formatter.write_str("standard output"),
+            Self::File(path) => path.display().fmt(formatter),
+        }
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct FormatOption {
+    /// The format to write [default: by the extension, and rle for -]
+    #[arg(long, value_name = "F", value_parser = OneOf(writable_formats()))]
+    format: Option<Format>,
+}
+
+fn writable_formats() -> Vec<Format> {
+    Format::ALL.iter().copied().filter(|format| format.is_writable()).collect()
+}
+
+impl FormatOption {
+    /// Settles the format, and finds out now whether `target` can be written.
+    pub(crate) fn prepare(&self, target: &Target) -> Result<PatternFile> {
+        if let Some(format) = self.format.filter(|format| !format.is_writable()) {
+            return Err(Failure::usage(format!(
+                "the {format} format can be read, but not written"
+            )));
+        }
+        let format = target.format(self.format, Format::Rle, |path| Format::from_path(path))?;
+        Ok(PatternFile { target: target.clone(), format })
+    }
+}
+
+/// Where a pattern goes, and in what format.
+pub(crate) struct PatternFile {
+    pub(crate) target: Target,
+    format: Format,
+}
+
+impl PatternFile {
+    /// Writes `document`, and returns what the format could not hold.
+    pub(crate) fn write(&self, document: &Document, limits: &Limits) -> Result<Vec<Warning>> {
+        self.target.store(
+            |path| document.save_with(path, self.format, limits),
+            |stdout| document.write_with(stdout, self.format, limits),
+        )
+    }
+
+    /// Writes `document`, and warns of what the format could not hold.
+    pub(crate) fn save(&self, document: &Document, limits: &Limits) -> Result {
+        for loss in self.write(document, limits)? {
+            console::warn(format_args!("{}: {loss}", self.target));
+        }
+        Ok(())
+    }
+}

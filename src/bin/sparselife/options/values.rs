@@ -1,0 +1,200 @@
+//! The values that options take.
+
+use std::convert::Infallible;
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Arg, Command};
+use sparselife::{Coordinate, Count, Error, ErrorKind, Limit, Limits, Point, Rect};
+
+use crate::failure::{Failure, Result};
+
+/// What clap prints after "invalid value".
+type Complaint = Box<dyn std::error::Error + Send + Sync>;
+
+/// A number of any size, not yet parsed, since `--limit digits=N` may come after it.
+#[derive(Clone, Debug)]
+pub(crate) struct Number(String);
+
+impl Number {
+    pub(crate) fn count(&self, limits: &Limits) -> Result<Count> {
+        Count::parse_with(&self.0, limits).map_err(bad_number)
+    }
+
+    pub(crate) fn coordinate(&self, limits: &Limits) -> Result<Coordinate> {
+        Coordinate::parse_with(&self.0, limits).map_err(bad_number)
+    }
+}
+
+fn bad_number(error: Error) -> Failure {
+    if error.kind() == ErrorKind::Parse { Failure::usage(error) } else { error.into() }
+}
+
+impl FromStr for Number {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.to_owned()))
+    }
+}
+
+/// Parses a `T` as the library does, and lists the choices for help and completions.
+#[derive(Clone)]
+pub(crate) struct OneOf<T>(pub(crate) Vec<T>);
+
+impl<T> TypedValueParser for OneOf<T>
+where
+    T: Display + FromStr<Err = Error> + Clone + Send + Sync + 'static,
+{
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        text: &OsStr,
+    ) -> Result<T, clap::Error> {
+        T::from_str.parse_ref(command, arg, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        // Clap takes only names that live for ever.
+        Some(Box::new(self.0.iter().map(|choice| PossibleValue::new(&*choice.to_string().leak()))))
+    }
+}
+
+/// A count that fits in `T`, in any of the ways that a [`Count`] is typed.
+pub(crate) fn count<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, Complaint> {
+    Ok(text.parse::<Count>()?.try_into()?)
+}
+
+/// As [`count`], but never zero.
+pub(crate) fn positive<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, Complaint> {
+    if text.parse::<Count>()?.is_zero() { Err("it must be at least 1".into()) } else { count(text) }
+}
+
+fn parts<'a, const N: usize>(text: &'a str, form: &str) -> Result<[&'a str; N], Complaint> {
+    let parts: Vec<&str> = text.split(',').collect();
+    parts.try_into().map_err(|_| format!("expected {N} numbers, as {form}").into())
+}
+
+fn coordinate(text: &str) -> Result<i64, Complaint> {
+    Ok(text.parse::<Coordinate>()?.try_into()?)
+}
+
+pub(crate) fn point(text: &str) -> Result<Point, Complaint> {
+    let [x, y] = parts(text, "X,Y")?;
+    Ok(Point::new(coordinate(x)?, coordinate(y)?))
+}
+
+pub(crate) fn offset(text: &str) -> Result<[Number; 2], Complaint> {
+    Ok(parts(text, "DX,DY")?.map(|part| Number(part.to_owned())))
+}
+
+pub(crate) fn rect(text: &str) -> Result<Rect, Complaint> {
+    let [x, y, width, height] = parts(text, "X,Y,W,H")?;
+    Ok(Rect::new(coordinate(x)?, coordinate(y)?, count(width)?, count(height)?)?)
+}
+
+/// `WxH`, `W,H`, or one number for a square.
+pub(crate) fn size<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<(T, T), Complaint> {
+    let (width, height) = text.split_once(['x', 'X', ',']).unwrap_or((text, text));
+    Ok((positive(width)?, positive(height)?))
+}
+
+/// A share such as `0.375` or `37.5%`.
+pub(crate) fn share(text: &str) -> Result<f64, Complaint> {
+    let share = match text.strip_suffix('%') {
+        Some(percent) => format!("{percent}e-2").parse(),
+        None => text.parse(),
+    };
+    let share = share.ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or_else(|| "expected a number from 0 to 1, or from 0% to 100%".into())
+}
+
+pub(crate) fn limit(text: &str) -> Result<(Limit, u64), Complaint> {
+    let (name, most) = text.split_once('=').ok_or("expected NAME=N, such as nodes=1e8")?;
+    let most = if most.eq_ignore_ascii_case("none") { u64::MAX } else { bytes(most)? };
+    Ok((name.parse()?, most))
+}
+
+/// Splits a quantity into its number and its unit, in lower case.
+fn with_unit(text: &str) -> (&str, String) {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    (number.trim(), text[number.len()..].to_lowercase())
+}
+
+/// A size such as `128M`, `1.5G` or `2^30`. Units are powers of 1024.
+pub(crate) fn bytes(text: &str) -> Result<u64, Complaint> {
+    let (number, unit) = with_unit(text);
+    let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty());
+    let prefix = prefix.or(unit.strip_suffix('b')).unwrap_or(&unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
+    let power = power.filter(|_| !number.is_empty());
+    let scale = 1u64 << (10 * power.ok_or("expected a size such as 500K, 128M or 1.5G")?);
+    if number.contains('.') && scale > 1 {
+        let bytes = number.parse::<f64>()? * scale as f64;
+        let fits = (0.0..u64::MAX as f64).contains(&bytes);
+        return fits.then_some(bytes as u64).ok_or_else(|| "the size is out of range".into());
+    }
+    Ok((number.parse::<Count>()? * scale.into()).try_into()?)
+}
+
+/// A time such as `500ms`, `1.5s`, `10m` or `8h`. A bare number is seconds.
+pub(crate) fn duration(text: &str) -> Result<Duration, Complaint> {
+    let (number, unit) = with_unit(text);
+    let seconds = match unit.as_str() {
+        "ms" => Some(0.001),
+        "" | "s" | "sec" => Some(1.0),
+        "m" | "min" => Some(60.0),
+        "h" => Some(3600.0),
+        "d" => Some(86_400.0),
+        _ => None,
+    };
+    let seconds = seconds.zip(number.parse::<f64>().ok()).map(|(unit, number)| unit * number);
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| "expected a time such as 500ms, 1.5s, 10m or 8h".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_powers_of_1024() {
+        let sizes = [
+            ("128M", 128 << 20),
+            ("1.5GiB", 3 << 29),
+            ("64 kb", 1 << 16),
+            ("2^30", 1 << 30),
+            ("1e3", 1000),
+        ];
+        for (text, expected) in sizes {
+            assert_eq!(bytes(text).unwrap(), expected, "{text}");
+        }
+        for text in ["", "M", "12Q", "-1M", "-1.5M", "1.5", "2^64", "1e30T", "5ib"] {
+            assert!(bytes(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn times_take_units_and_fractions() {
+        for (text, millis) in
+            [("0.05s", 50), ("250ms", 250), ("2", 2000), ("1.5m", 90_000), ("8h", 28_800_000)]
+        {
+            assert_eq!(duration(text).unwrap(), Duration::from_millis(millis), "{text}");
+        }
+        for text in ["", "s", "-1s", "nan", "inf", "3 weeks", "1e400"] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_percentage_is_the_same_number_as_its_decimal() {
+        assert_eq!(share("33.3%").unwrap(), 0.333);
+        assert!(share("50").is_err());
+    }
+}

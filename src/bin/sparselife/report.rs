@@ -1,0 +1,142 @@
+//! A command's result: lines for people, or one JSON object.
+
+use std::fmt::{Display, Write};
+
+use clap::Args;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use sparselife::{Bounds, Count, Rule};
+
+use crate::console;
+use crate::failure::{Failure, Result};
+
+/// Named facts, in the order that they are shown.
+#[derive(Default)]
+pub(crate) struct Report {
+    keys: Vec<(&'static str, Value)>,
+    lines: Vec<(&'static str, String)>,
+}
+
+impl Report {
+    /// What `run` and `info` both say of a pattern.
+    pub(crate) fn pattern(
+        &mut self,
+        generation: &Count,
+        population: &Count,
+        rule: Rule,
+        bounds: Option<Bounds>,
+    ) -> &mut Self {
+        self.count("generation", generation).count("population", population).fact("rule", rule);
+        self.key("bounds", &bounds);
+        self.line("bounds", bounds.map_or("none".into(), |bounds| bounds.to_string()))
+    }
+
+    /// Adds a fact to both forms.
+    pub(crate) fn fact(
+        &mut self,
+        name: &'static str,
+        value: impl Display + Serialize,
+    ) -> &mut Self {
+        self.key(name, &value).line(name, value)
+    }
+
+    /// Adds a number that may be large to both forms. JSON gets it as a decimal string.
+    pub(crate) fn count(&mut self, name: &'static str, count: impl Into<Count>) -> &mut Self {
+        let count = count.into();
+        self.key(name, &count).line(name, grouped(&count))
+    }
+
+    /// Adds a fact to the JSON alone.
+    pub(crate) fn key(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
+        let value = serde_json::to_value(value).expect("facts have only strings for keys");
+        self.keys.push((name, value));
+        self
+    }
+
+    /// Makes sure that the JSON has these keys, whatever the outcome.
+    pub(crate) fn null_unless_set(&mut self, names: &[&'static str]) -> &mut Self {
+        for name in names {
+            if self.keys.iter().all(|(known, _)| known != name) {
+                self.key(name, ());
+            }
+        }
+        self
+    }
+
+    /// Adds a line to the readable form alone.
+    pub(crate) fn line(&mut self, label: &'static str, text: impl Display) -> &mut Self {
+        self.lines.push((label, console::printable(&text.to_string())));
+        self
+    }
+
+    /// Adds lines to the readable form, under one label.
+    pub(crate) fn list(
+        &mut self,
+        mut label: &'static str,
+        items: impl IntoIterator<Item = impl Display>,
+    ) -> &mut Self {
+        for item in items {
+            self.line(std::mem::take(&mut label), item);
+        }
+        self
+    }
+
+    fn readable(&self) -> String {
+        let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        self.lines.iter().fold(String::new(), |mut all, (label, text)| {
+            let _ = writeln!(all, "{}", format!("{label:width$}  {text}").trim_end());
+            all
+        })
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.keys.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct ReportOptions {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+impl ReportOptions {
+    /// Prints `report` on standard output.
+    pub(crate) fn print(&self, report: &Report) -> Result {
+        console::print(self.text(report)?)
+    }
+
+    /// Prints `report` on standard output or, if that is `taken` by a file, on standard error.
+    pub(crate) fn print_unless(&self, taken: bool, report: &Report) -> Result {
+        if !taken {
+            return self.print(report);
+        }
+        // Between the stages of a pipeline, a summary that nobody asked for is noise.
+        if self.json {
+            console::print_aside(&self.text(report)?);
+        }
+        Ok(())
+    }
+
+    fn text(&self, report: &Report) -> Result<String> {
+        if self.json {
+            Ok(serde_json::to_string(report).map_err(Failure::failed)? + "\n")
+        } else {
+            Ok(report.readable())
+        }
+    }
+}
+
+/// `count` with commas between its thousands, if it has five digits or more.
+pub(crate) fn grouped(count: &Count) -> String {
+    let mut text = count.to_string();
+    if text.len() > 4 {
+        for place in (1..text.len()).rev().skip(2).step_by(3) {
+            text.insert(place, ',');
+        }
+    }
+    text
+}
