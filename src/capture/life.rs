@@ -1,10 +1,10 @@
 //! Between maps and Life: a live cell is an X.
 
 use super::gather::Gatherer;
-use super::map::{Map, require_inside};
+use super::map::Map;
 use super::mark::Mark;
 use crate::count::Count;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::hash::HashMap;
 use crate::limits::{Limit, Limits};
@@ -42,8 +42,12 @@ impl Map {
     /// # Errors
     /// If a cell is outside `bounds`, or the pattern takes more rectangles than [`Limit::Rects`].
     pub fn from_pattern_with(bounds: Rect, pattern: &Pattern, limits: &Limits) -> Result<Self> {
-        if let Some(extent) = pattern.bounds() {
-            require_inside(bounds, extent.to_rect()?)?;
+        if let Some(extent) = pattern.bounds()
+            && !extent.to_rect().is_ok_and(|extent| bounds.contains_rect(extent))
+        {
+            let cause =
+                format!("the live cells take {extent}, and reach outside the box of {bounds}");
+            return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let tree = &**pattern.tree();
         let gatherer = Gatherer::new(bounds, limits);

@@ -112,6 +112,15 @@ fn each_limit_is_named_by_its_kind() {
 }
 
 #[test]
+fn endless_input_is_refused_by_a_limit() {
+    let limits = Limits::new().with(Limit::Cells, 1000);
+    for (start, byte) in [("", b'X'), ("[\"", b'X'), ("{\"notes\": ", b'[')] {
+        let error = Map::read_with(start.as_bytes().chain(io::repeat(byte)), &limits).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Limit(Limit::Cells), "{start}");
+    }
+}
+
+#[test]
 fn a_vast_map_is_saved_only_as_json() {
     let map = Map::open("patterns/vast-walls.json").unwrap().capture().unwrap().into_map();
     let folder = tempfile::tempdir().unwrap();

@@ -1,38 +1,94 @@
 //! Parts the O that can reach the edge from the O that cannot, a word at a time.
-
-use std::collections::VecDeque;
+//!
+//! The flood goes down the map, then up, then down again, visiting only the words that it has newly
+//! reached. Finishing a row before the next lets one visit serve many of a word's runs.
 
 use super::Bitmap;
 use crate::capture::mark::{Connectivity, Mark};
 use crate::error::Result;
 
+/// A word's row, and its place in that row.
+type Spot = (usize, usize);
+
 struct Flood {
     /// The O that have not been flooded.
     dry: Bitmap,
-    /// The O that have been reached. Those that are still dry as well wait their turn.
+    /// The O that have been reached. A word waits its turn while some of these are still dry.
     reached: Bitmap,
-    /// The index and the place in its row of each word that waits, once each.
-    queue: VecDeque<(usize, usize)>,
+    connectivity: Connectivity,
 }
 
 impl Flood {
-    #[inline]
-    fn reach(&mut self, index: usize, place: usize, cells: u64) {
+    /// Reaches some cells of a word, and lists the word if that sets it waiting.
+    #[inline(always)]
+    fn reach(&mut self, (row, place): Spot, cells: u64, waiting: &mut Vec<Spot>) {
+        let index = row * self.dry.stride + place;
         let (dry, reached) = (self.dry.words[index], &mut self.reached.words[index]);
-        if cells & dry != 0 && *reached & dry == 0 {
-            self.queue.push_back((index, place));
+        if (cells & dry != 0) & (*reached & dry == 0) {
+            waiting.push((row, place));
         }
         *reached |= cells & dry;
     }
 
     /// Reaches into the words on each side of one, from those of `cells` that touch them.
-    #[inline]
-    fn reach_sideways(&mut self, index: usize, place: usize, cells: u64) {
+    #[inline(always)]
+    fn reach_sideways(&mut self, (row, place): Spot, cells: u64, waiting: &mut Vec<Spot>) {
         if place > 0 {
-            self.reach(index - 1, place - 1, cells << 63);
+            self.reach((row, place - 1), cells << 63, waiting);
         }
         if place + 1 < self.dry.stride {
-            self.reach(index + 1, place + 1, cells >> 63);
+            self.reach((row, place + 1), cells >> 63, waiting);
+        }
+    }
+
+    /// Reaches a word from the `cells` straight above or below it.
+    #[inline(always)]
+    fn reach_across(&mut self, spot: Spot, cells: u64, waiting: &mut Vec<Spot>) {
+        match self.connectivity {
+            Connectivity::Four => self.reach(spot, cells, waiting),
+            Connectivity::Eight => {
+                self.reach(spot, cells << 1 | cells | cells >> 1, waiting);
+                self.reach_sideways(spot, cells, waiting);
+            }
+        }
+    }
+
+    /// Floods the runs of a word that have been reached, and returns them.
+    #[inline(always)]
+    fn soak(&mut self, (row, place): Spot) -> u64 {
+        let index = row * self.dry.stride + place;
+        let wet = runs_holding(self.dry.words[index], self.reached.words[index]);
+        self.dry.words[index] &= !wet;
+        self.reached.words[index] |= wet;
+        wet
+    }
+
+    /// Floods from `seeds`, a stack whose top is the first row of the pass.
+    fn run(&mut self, mut seeds: Vec<Spot>) {
+        let height = self.dry.words.len() / self.dry.stride;
+        let (mut here, mut ahead, mut behind) = (Vec::new(), Vec::new(), Vec::new());
+        let mut step = -1;
+        while !seeds.is_empty() {
+            while let Some(&(row, _)) = here.last().or(seeds.last()) {
+                here.extend(std::iter::from_fn(|| seeds.pop_if(|seed| seed.0 == row)));
+                let [next, last] = [step, -step].map(|step| row.wrapping_add_signed(step));
+                let mut done = 0;
+                while let Some(&spot) = here.get(done) {
+                    let wet = self.soak(spot);
+                    self.reach_sideways(spot, wet, &mut here);
+                    if next < height {
+                        self.reach_across((next, spot.1), wet, &mut ahead);
+                    }
+                    if last < height {
+                        self.reach_across((last, spot.1), wet, &mut behind);
+                    }
+                    done += 1;
+                }
+                here.clear();
+                std::mem::swap(&mut here, &mut ahead);
+            }
+            std::mem::swap(&mut seeds, &mut behind);
+            step = -step;
         }
     }
 }
@@ -53,34 +109,19 @@ fn runs_holding(word: u64, seeds: u64) -> u64 {
 impl Bitmap {
     /// The O that can reach the edge, and the O that cannot.
     pub(in crate::capture) fn flood(&self, connectivity: Connectivity) -> Result<(Self, Self)> {
-        let (stride, length) = (self.stride, self.words.len());
+        let (stride, height) = (self.stride, self.words.len() / self.stride);
         let reached = Self::new(self.bounds, Mark::X)?;
-        let mut flood = Flood { dry: self.clone(), reached, queue: VecDeque::new() };
-        for place in 0..stride {
-            flood.reach(place, place, u64::MAX);
-            flood.reach(length - stride + place, place, u64::MAX);
-        }
+        let (mut flood, mut seeds) =
+            (Flood { dry: self.clone(), reached, connectivity }, Vec::new());
         let last_column = 1 << (self.column(self.bounds.right()) % 64);
-        for start in (0..length).step_by(stride) {
-            flood.reach(start, 0, 1);
-            flood.reach(start + stride - 1, stride - 1, last_column);
-        }
-        while let Some((index, place)) = flood.queue.pop_front() {
-            let wet = runs_holding(flood.dry.words[index], flood.reached.words[index]);
-            flood.dry.words[index] &= !wet;
-            flood.reached.words[index] |= wet;
-            flood.reach_sideways(index, place, wet);
-            for neighbor in [index.wrapping_sub(stride), index + stride] {
-                match connectivity {
-                    _ if neighbor >= length => {}
-                    Connectivity::Four => flood.reach(neighbor, place, wet),
-                    Connectivity::Eight => {
-                        flood.reach(neighbor, place, wet << 1 | wet | wet >> 1);
-                        flood.reach_sideways(neighbor, place, wet);
-                    }
-                }
+        for row in 0..height {
+            if row == 0 || row == height - 1 {
+                (0..stride).for_each(|place| flood.reach((row, place), u64::MAX, &mut seeds));
             }
+            flood.reach((row, 0), 1, &mut seeds);
+            flood.reach((row, stride - 1), last_column, &mut seeds);
         }
+        flood.run(seeds);
         Ok((flood.reached, flood.dry))
     }
 }

@@ -1,22 +1,23 @@
 //! JSON: the sparse form, or an array of rows.
 
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufReader, Read, Write};
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess};
 
+use super::BUFFER;
 use super::stored::{Loader, Stored};
 use crate::capture::bitmap::RowWriter;
 use crate::capture::map::Map;
 use crate::capture::mark::Mark;
 use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::limits::{Limit, Limits};
 
-pub(super) fn read(input: impl BufRead, limits: &Limits) -> Result<Map> {
+pub(super) fn read(input: impl Read, limits: &Limits) -> Result<Map> {
     let loader = Loader::new(limits);
-    // The parser asks for a byte at a time, which only this type makes cheap.
-    let mut parser = serde_json::Deserializer::from_reader(BufReader::new(input));
+    let input = BufReader::with_capacity(BUFFER, Watched { input, loader: &loader });
+    let mut parser = serde_json::Deserializer::from_reader(input);
     let map = parser.deserialize_any(EitherForm(&loader));
     map.and_then(|map| parser.end().map(|()| map)).map_err(|error| {
         if error.is_io() {
@@ -33,6 +34,21 @@ pub(super) fn read(input: impl BufRead, limits: &Limits) -> Result<Map> {
 pub(super) fn write(map: &Map, mut output: impl Write, limits: &Limits) -> Result<()> {
     serde_json::to_writer(&mut output, &Stored::new(map, limits)?).map_err(io::Error::from)?;
     Ok(writeln!(output)?)
+}
+
+/// Bounds what the parser holds before it shows us, which at worst is a whole map in one string.
+struct Watched<'a, R> {
+    input: R,
+    loader: &'a Loader<'a>,
+}
+
+impl<R: Read> Read for Watched<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Loader { held, limits, .. } = self.loader;
+        let beyond_a_buffer = held.get().saturating_sub(BUFFER as u64);
+        limits.check(Limit::Cells, beyond_a_buffer).map_err(io::Error::other)?;
+        self.input.read(buffer).inspect(|&length| held.set(held.get() + length as u64))
+    }
 }
 
 struct EitherForm<'a>(&'a Loader<'a>);
@@ -80,6 +96,7 @@ impl<'de> de::Visitor<'de> for Marks<'_, '_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.loader.held.set(0);
         let mut letters = text.chars().filter(|&letter| letter != ' ');
         if !self.row && letters.clone().count() != 1 {
             return Err(E::invalid_value(de::Unexpected::Str(text), &self));

@@ -61,11 +61,13 @@ pub(super) struct Loader<'a> {
     pub(super) limits: &'a Limits,
     /// Serde passes on only an error's text, so its kind waits here.
     pub(super) failure: Cell<ErrorKind>,
+    /// The bytes that a file's parser has read since it last handed over an item.
+    pub(super) held: Cell<u64>,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(limits: &'a Limits) -> Self {
-        Self { limits, failure: Cell::new(ErrorKind::Parse) }
+        Self { limits, failure: Cell::new(ErrorKind::Parse), held: Cell::new(0) }
     }
 
     pub(super) fn fail<E: de::Error>(&self, error: Error) -> E {
@@ -161,6 +163,7 @@ struct List<'a, T> {
 
 impl<T> List<'_, T> {
     fn push(&mut self, rect: Rect) -> Result<()> {
+        self.loader.held.set(0);
         require_inside(self.bounds.unwrap_or(Rect::ALL), rect)?;
         self.loader.limits.check(Limit::Rects, self.rects.len() as u64 + 1)?;
         self.rects.try_reserve(1).map_err(out_of_memory)?;
