@@ -1,1 +1,13 @@
-//! render
+//! Ways to see a pattern: pixels in the caller's buffer, population against time and, with the
+//! `images` feature, PNG pictures and animated GIFs.
+
+mod curve;
+#[cfg(feature = "images")]
+mod image;
+mod raster;
+mod viewport;
+
+pub use curve::{PopulationCurve, TimeScale};
+#[cfg(feature = "images")]
+pub use image::{Animation, Canvas, Picture};
+pub use viewport::Viewport;

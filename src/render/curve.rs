@@ -1,0 +1,155 @@
+//! Population against time.
+
+use std::fmt;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use num_bigint::BigUint;
+
+use crate::count::Count;
+use crate::error::Result;
+use crate::universe::Universe;
+
+/// How samples are spread over a run, and how a plot shows time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TimeScale {
+    /// At equal distances.
+    #[default]
+    Linear,
+    /// At equal ratios, as many between 10 and 100 generations as between 10^8 and 10^9.
+    Logarithmic,
+}
+
+/// The exact population at some generations of a run.
+///
+/// ```
+/// use sparselife::render::PopulationCurve;
+/// use sparselife::{Pattern, Universe};
+///
+/// let mut universe = Universe::new("2o$o$3bo$2b2o!".parse::<Pattern>()?); // A beacon.
+/// let mut curve = PopulationCurve::new(2u32);
+/// curve.record(&mut universe)?;
+///
+/// let mut csv = Vec::new();
+/// curve.write_csv(&mut csv)?;
+/// assert_eq!(csv, b"generation,population\n0,6\n1,8\n2,6\n");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct PopulationCurve {
+    generations: Count,
+    samples: u32,
+    pub(super) scale: TimeScale,
+    points: Vec<(Count, Count)>,
+}
+
+impl PopulationCurve {
+    /// A curve over so many generations, with nothing recorded yet.
+    pub fn new(generations: impl Into<Count>) -> Self {
+        let scale = TimeScale::Linear;
+        Self { generations: generations.into(), samples: 1000, scale, points: Vec::new() }
+    }
+
+    /// Takes this many samples after the first, or one of every generation if they are fewer. The
+    /// last generation is always sampled. The default is 1000.
+    #[must_use]
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Spreads the samples in this way. The default is linear.
+    #[must_use]
+    pub fn scale(self, scale: TimeScale) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Advances `universe` to the end of the curve, which starts at the generation where it is
+    /// first recorded.
+    ///
+    /// Each sample is one call to the universe, so a budget for the whole needs a deadline rather
+    /// than a timeout.
+    ///
+    /// # Errors
+    /// As [`Universe::advance`]. The samples so far are kept, and recording again resumes.
+    pub fn record(&mut self, universe: &mut Universe) -> Result<()> {
+        if self.points.is_empty() {
+            self.points.push((universe.generation(), universe.population()));
+        }
+        while let Some(generation) = self.next_generation() {
+            universe.advance_to(&generation)?;
+            self.points.push((generation, universe.population()));
+        }
+        Ok(())
+    }
+
+    fn next_generation(&self) -> Option<Count> {
+        let (start, total) = (&self.points.first()?.0.0, &self.generations.0);
+        let elapsed = &self.points.last()?.0.0 - start;
+        if elapsed >= *total {
+            return None;
+        }
+        let taken = self.points.len() as u64 - 1;
+        let left = u64::from(self.samples).saturating_sub(taken).max(1);
+        let next = match self.scale {
+            _ if left == 1 => total.clone(),
+            TimeScale::Linear => total * (taken + 1) / self.samples,
+            TimeScale::Logarithmic if taken == 0 => BigUint::from(1u8),
+            TimeScale::Logarithmic => {
+                let (from, to) = (log10(&elapsed), log10(total));
+                power_of_ten(from + (to - from) / left as f64)
+            }
+        };
+        Some(Count(start + next.clamp(elapsed + 1u8, total.clone())))
+    }
+
+    /// Each generation that has been sampled, with its population, from the earliest.
+    pub fn points(&self) -> &[(Count, Count)] {
+        &self.points
+    }
+
+    /// Writes the points as CSV, under the heading `generation,population`.
+    ///
+    /// # Errors
+    /// If `output` fails.
+    pub fn write_csv(&self, output: impl Write) -> Result<()> {
+        let mut output = BufWriter::new(output);
+        writeln!(output, "generation,population")?;
+        for (generation, population) in &self.points {
+            writeln!(output, "{generation},{population}")?;
+        }
+        Ok(output.flush()?)
+    }
+
+    /// Saves the points as CSV. The file is replaced whole or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save_csv(&self, path: impl AsRef<Path>) -> Result<()> {
+        crate::format::write_file(path.as_ref(), |output| self.write_csv(output))
+    }
+}
+
+/// The logarithm of a number of any size.
+pub(super) fn log10(number: &BigUint) -> f64 {
+    let dropped = number.bits().saturating_sub(64);
+    Count(number >> dropped).to_f64_lossy().log10() + dropped as f64 * std::f64::consts::LOG10_2
+}
+
+/// 10^`exponent`, rounded to a whole number with at most five digits before its zeros.
+fn power_of_ten(exponent: f64) -> BigUint {
+    let zeros = (exponent.floor() - 4.0).max(0.0);
+    BigUint::from(10u8).pow(zeros as u32) * 10f64.powf(exponent - zeros).round() as u64
+}
+
+impl fmt::Debug for PopulationCurve {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("PopulationCurve")
+            .field("generations", &self.generations)
+            .field("samples", &self.samples)
+            .field("scale", &self.scale)
+            .field("recorded", &self.points.len())
+            .finish()
+    }
+}

@@ -1,0 +1,188 @@
+//! Animated GIFs.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use num_bigint::BigInt;
+
+use super::picture::{PALETTE, Picture};
+use super::{Canvas, cells};
+use crate::budget::{Budget, Meter};
+use crate::count::{Coordinate, Count};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Bounds;
+use crate::pattern::Pattern;
+use crate::render::Viewport;
+use crate::universe::Universe;
+
+/// Draws a run as a GIF that loops.
+///
+/// The pattern is run twice: once to find a view that holds every frame, and once to draw them.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::render::Animation;
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let mut gif = Vec::new();
+/// Animation::new(32).follow(true).write_gif(&glider, &mut gif)?;
+/// assert!(gif.starts_with(b"GIF89a"));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Animation {
+    frames: u32,
+    step: Count,
+    follow: bool,
+    frame_time: Duration,
+    canvas: Canvas,
+    budget: Budget,
+}
+
+impl Animation {
+    /// So many frames, one generation and a tenth of a second apart, seen from one place. The first
+    /// is the pattern as it is.
+    pub fn new(frames: u32) -> Self {
+        Self {
+            frames,
+            step: 1u32.into(),
+            follow: false,
+            frame_time: Duration::from_millis(100),
+            canvas: Canvas::new(),
+            budget: Budget::new(),
+        }
+    }
+
+    /// Advances so many generations between frames.
+    #[must_use]
+    pub fn step(self, generations: impl Into<Count>) -> Self {
+        Self { step: generations.into(), ..self }
+    }
+
+    /// Whether the view travels with the pattern, at its average velocity.
+    #[must_use]
+    pub fn follow(self, follow: bool) -> Self {
+        Self { follow, ..self }
+    }
+
+    /// Shows each frame this long, to the nearest hundredth of a second.
+    #[must_use]
+    pub fn frame_time(self, frame_time: Duration) -> Self {
+        Self { frame_time, ..self }
+    }
+
+    /// Takes the size, zoom, region and limits of this canvas.
+    #[must_use]
+    pub fn canvas(self, canvas: Canvas) -> Self {
+        Self { canvas, ..self }
+    }
+
+    /// Runs and draws under this budget. A timeout covers the whole animation.
+    #[must_use]
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Saves the GIF. The file is replaced whole or not at all.
+    ///
+    /// # Errors
+    /// As [`Animation::write_gif`].
+    pub fn save_gif(&self, pattern: &Pattern, path: impl AsRef<Path>) -> Result<()> {
+        crate::format::write_file(path.as_ref(), |output| self.write_gif(pattern, output))
+    }
+
+    /// Writes the GIF.
+    ///
+    /// # Errors
+    /// If all the frames together pass [`Limit::Pixels`](crate::Limit::Pixels), the budget runs
+    /// out or `output` fails. A GIF also needs at least one frame, sides below 65,536 pixels, and
+    /// a frame time from 0.01 to 655 seconds.
+    pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
+        let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
+        if delay == 0 || self.frames == 0 {
+            let cause = "a GIF needs at least one frame, shown for 0.01 to 655 seconds";
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        let budget = self.budget.started();
+        let (viewport, travel) = self.plan(pattern, &budget)?;
+        let [Ok(width), Ok(height)] = [viewport.width(), viewport.height()].map(u16::try_from)
+        else {
+            return Err(Error::new(ErrorKind::Unsupported, "a GIF's sides end at 65535 pixels"));
+        };
+        let mut picture = Picture::blank(width.into(), height.into(), &self.canvas.limits)?;
+        let mut encoder =
+            gif::Encoder::new(output, width, height, PALETTE.as_flattened()).map_err(from_gif)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
+        let (mut universe, mut meter) = (self.start(pattern, &budget)?, Meter::new(&budget));
+        let (x, y) = viewport.cell_at(0, 0);
+        for frame in 0..self.frames {
+            meter.spend(picture.inks.len() as u64)?;
+            if frame > 0 {
+                universe.advance(&self.step)?;
+            }
+            let [dx, dy] = self.drift(&travel, frame);
+            cells::draw(&universe.pattern()?, &viewport.at(&x + &dx, &y + &dy), &mut picture)?;
+            let buffer = picture.inks.as_slice().into();
+            let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
+            encoder.write_frame(&frame).map_err(from_gif)?;
+        }
+        Ok(encoder.into_inner().map_err(from_gif)?.flush()?)
+    }
+
+    fn start(&self, pattern: &Pattern, budget: &Budget) -> Result<Universe> {
+        Universe::builder().limits(self.canvas.limits.clone()).budget(budget.clone()).build(pattern)
+    }
+
+    /// The first frame's viewport, and how far the view travels in one whole loop.
+    fn plan(&self, pattern: &Pattern, budget: &Budget) -> Result<(Viewport, [BigInt; 2])> {
+        let check = |viewport: &Viewport| {
+            let pixels = u64::from(viewport.width()) * u64::from(viewport.height());
+            self.canvas.check_pixels(pixels.saturating_mul(self.frames.into()))
+        };
+        // No frame is smaller than that of one cell, so a hopeless run need not start.
+        let speck = Bounds::from(crate::geometry::Rect::from_corners((0, 0), (0, 0)));
+        check(&self.canvas.frame(Some(speck))?)?;
+
+        let mut universe = self.start(pattern, budget)?;
+        let mut extents = vec![universe.bounds()];
+        // The frame after the last is where a ship must be for the loop to close.
+        for _ in 1..u64::from(self.frames) + u64::from(self.follow) {
+            universe.advance(&self.step)?;
+            extents.push(universe.bounds());
+        }
+        let travel = match (&extents[0], &extents[extents.len() - 1]) {
+            (Some(first), Some(last)) if self.follow => [
+                (&last.x.0 + last.right().0 - &first.x.0 - first.right().0) / 2,
+                (&last.y.0 + last.bottom().0 - &first.y.0 - first.bottom().0) / 2,
+            ],
+            _ => Default::default(),
+        };
+        let seen = (0..self.frames).zip(extents).filter_map(|(frame, extent)| {
+            let ([dx, dy], extent) = (self.drift(&travel, frame), extent?);
+            Some(Bounds { x: extent.x - dx, y: extent.y - dy, ..extent })
+        });
+        let viewport = self.canvas.frame(seen.reduce(hull))?;
+        check(&viewport).map(|()| (viewport, travel))
+    }
+
+    /// How far the view has come by `frame`.
+    fn drift(&self, travel: &[BigInt; 2], frame: u32) -> [Coordinate; 2] {
+        travel.each_ref().map(|whole| Coordinate(whole * frame / self.frames))
+    }
+}
+
+fn hull(a: Bounds, b: Bounds) -> Bounds {
+    let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
+    let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+    let side =
+        |first: &Coordinate, last: Coordinate| Count((last.0 - &first.0 + 1u8).into_parts().1);
+    Bounds { width: side(&x, right), height: side(&y, bottom), x, y }
+}
+
+fn from_gif(error: gif::EncodingError) -> Error {
+    match error {
+        gif::EncodingError::Io(error) => error.into(),
+        error => io::Error::other(error).into(),
+    }
+}

@@ -1,0 +1,42 @@
+//! Live cells on ruled paper.
+
+use super::picture::{BOLD_LINE, FINE_LINE, GROUND, Ink, LIVE, Picture};
+use crate::count::Coordinate;
+use crate::error::Result;
+use crate::pattern::Pattern;
+use crate::render::Viewport;
+
+/// From this zoom there is room for a line between cells.
+pub(super) const RULED_ZOOM: i32 = 3;
+
+/// Draws over all of `picture`, which is the viewport's size.
+pub(super) fn draw(pattern: &Pattern, viewport: &Viewport, picture: &mut Picture) -> Result<()> {
+    viewport.draw(pattern, &mut picture.inks, GROUND, LIVE)?;
+    let (x, y) = viewport.cell_at(0, 0);
+    let columns = ruling(&x, viewport.width(), viewport.zoom());
+    for (row, across) in picture.rows_mut().zip(ruling(&y, viewport.height(), viewport.zoom())) {
+        for (ink, line) in row.iter_mut().zip(columns.iter().map(|&down| down.max(across))) {
+            if line != GROUND && (*ink == GROUND || viewport.zoom() >= RULED_ZOOM) {
+                *ink = line;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The line, if any, at each pixel along one axis. Every eighth cell's is bolder, and is fixed to
+/// the plane, so that a ship that is followed can be seen to move.
+fn ruling(first: &Coordinate, pixels: u32, zoom: i32) -> Vec<Ink> {
+    let phase: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
+    let line = |pixel: u64| {
+        let zoom = zoom.clamp(0, 32);
+        let is_eighth = (phase + (pixel >> zoom)).is_multiple_of(8);
+        match (pixel.is_multiple_of(1 << zoom), is_eighth) {
+            (true, true) if zoom >= RULED_ZOOM => BOLD_LINE,
+            (true, false) if zoom >= RULED_ZOOM => FINE_LINE,
+            (true, true) if zoom > 0 => FINE_LINE,
+            _ => GROUND,
+        }
+    };
+    (0..pixels.into()).map(line).collect()
+}

@@ -1,0 +1,106 @@
+//! A captured map.
+
+use std::ops::Range;
+
+use super::Canvas;
+use super::cells::RULED_ZOOM;
+use super::picture::{GROUND, HUES, Ink, OPEN, OPEN_BY_WALL, Picture, REGION, WALL};
+use crate::capture::{Capture, Mark};
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::render::Viewport;
+
+pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
+    let (before, limits) = (capture.before(), &canvas.limits);
+    let walls = before.rects_with(Mark::X, limits)?;
+    let open = capture.map().rects_with(Mark::O, limits)?;
+    let regions = capture.regions()?;
+    let detail = match before.background() {
+        Mark::O => walls.iter().copied().reduce(hull),
+        Mark::X => {
+            open.iter().copied().chain(regions.iter().map(|region| region.bounds())).reduce(hull)
+        }
+    };
+    let longer_side = |rect: Rect| rect.width().max(rect.height());
+    let bounds = before.bounds();
+    let is_lost = |detail: &Rect| longer_side(bounds) > (4 * longer_side(*detail)).max(256);
+    let viewport = canvas.frame(Some(detail.filter(is_lost).unwrap_or(bounds).into()))?;
+
+    let picture = Picture::blank(viewport.width(), viewport.height(), limits)?;
+    let mut painter = Painter { origin: origin(&viewport), zoom: viewport.zoom(), picture };
+    painter.paint(&open, |_| OPEN);
+    for (region, hue) in regions.iter().zip((0..HUES).cycle()) {
+        painter.paint(region.rects(), |_| REGION + hue);
+    }
+    // A pixel that a wall shares with something else takes a darker shade of that.
+    painter.paint(&walls, |ink| match ink {
+        GROUND => WALL,
+        OPEN => OPEN_BY_WALL,
+        _ if (REGION..REGION + HUES).contains(&ink) => ink + HUES,
+        _ => ink,
+    });
+    painter.rule();
+    Ok(painter.picture)
+}
+
+fn hull(a: Rect, b: Rect) -> Rect {
+    a.hull(b)
+}
+
+/// The first cell, or `None` if the zoom is so far out that it is beyond `i128`.
+fn origin(viewport: &Viewport) -> [Option<i128>; 2] {
+    let (x, y) = viewport.cell_at(0, 0);
+    [x, y].map(|start| i128::try_from(start).ok().filter(|start| *start > i128::MIN / 2))
+}
+
+struct Painter {
+    origin: [Option<i128>; 2],
+    zoom: i32,
+    picture: Picture,
+}
+
+impl Painter {
+    /// The pixels along one axis that show any of the cells from `first` to `last`.
+    fn span(&self, axis: usize, first: i64, last: i64) -> Range<usize> {
+        let pixels = [self.picture.width(), self.picture.height()][axis];
+        let Some(origin) = self.origin[axis] else {
+            return pixels as usize / 2..pixels as usize / 2 + 1;
+        };
+        let (first, last) = (i128::from(first) - origin, i128::from(last) - origin);
+        let (start, end) = if self.zoom >= 0 {
+            (first << self.zoom.min(32), (last + 1) << self.zoom.min(32))
+        } else {
+            let scale = self.zoom.unsigned_abs().min(127);
+            (first >> scale, (last >> scale) + 1)
+        };
+        start.clamp(0, pixels.into()) as usize..end.clamp(0, pixels.into()) as usize
+    }
+
+    fn paint(&mut self, rects: &[Rect], mix: impl Fn(Ink) -> Ink) {
+        let (width, mut previous) = (self.picture.width() as usize, None);
+        for rect in rects {
+            let columns = self.span(0, rect.left(), rect.right());
+            let spans = (columns, self.span(1, rect.top(), rect.bottom()));
+            if previous.as_ref() != Some(&spans) {
+                for row in spans.1.clone() {
+                    let inks = &mut self.picture.inks[row * width..][spans.0.clone()];
+                    inks.iter_mut().for_each(|ink| *ink = mix(*ink));
+                }
+                previous = Some(spans);
+            }
+        }
+    }
+
+    /// Draws a line between cells, if there is room.
+    fn rule(&mut self) {
+        if self.zoom < RULED_ZOOM {
+            return;
+        }
+        let is_line = |pixel: u64| pixel.is_multiple_of(1 << self.zoom.min(32));
+        for (y, row) in (0..).zip(self.picture.rows_mut()) {
+            for (_, ink) in (0..).zip(row).filter(|&(x, _)| is_line(x) || is_line(y)) {
+                *ink = GROUND;
+            }
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! A window of pixels onto the plane.
+
+use num_bigint::{BigInt, BigUint};
+
+use super::raster;
+use crate::count::{Coordinate, Count};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Bounds;
+use crate::pattern::Pattern;
+use crate::universe::Universe;
+
+/// A rectangle of pixels that shows any part of the plane, beyond `i64` too.
+///
+/// At *zoom* `z` a cell is 2^`z` pixels wide, so at zoom -3 a pixel covers 8 by 8 cells. A pixel
+/// is lit if any cell under it is alive, so a lone cell stays visible however far out the zoom.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::render::Viewport;
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let mut screen = ['?'; 4 * 3];
+/// Viewport::new(4, 3).at(-1, 0).draw(&glider, &mut screen, '.', '#')?;
+/// assert_eq!(String::from_iter(screen), ["..#.", "...#", ".###"].concat());
+///
+/// Viewport::new(4, 3).with_zoom(-100).draw(&glider, &mut screen, '.', '#')?;
+/// assert_eq!(String::from_iter(screen), ["#...", "....", "...."].concat());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Viewport {
+    x: Coordinate,
+    y: Coordinate,
+    width: u32,
+    height: u32,
+    zoom: i32,
+}
+
+impl Viewport {
+    /// So many pixels, one to a cell, with the cell (0, 0) at the top left.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { x: 0.into(), y: 0.into(), width, height, zoom: 0 }
+    }
+
+    /// The smallest viewport at `zoom` that starts where `area` does and shows all of it.
+    ///
+    /// # Errors
+    /// If that takes more than `u32::MAX` pixels across or down.
+    pub fn covering(area: impl Into<Bounds>, zoom: i32) -> Result<Self> {
+        let area = area.into();
+        match [&area.width, &area.height].map(|side| pixels_for(side, zoom)) {
+            [Some(width), Some(height)] => Ok(Self { x: area.x, y: area.y, width, height, zoom }),
+            _ => Err(Error::new(
+                ErrorKind::OutOfRange,
+                format!("at zoom {zoom}, a side of {area} passes the limit of 2^32 pixels"),
+            )),
+        }
+    }
+
+    /// This viewport with the cell (`x`, `y`) at the top left.
+    #[must_use]
+    pub fn at(&self, x: impl Into<Coordinate>, y: impl Into<Coordinate>) -> Self {
+        Self { x: x.into(), y: y.into(), ..*self }
+    }
+
+    /// This viewport with the cell (`x`, `y`) in the middle.
+    #[must_use]
+    pub fn centered_on(&self, x: impl Into<Coordinate>, y: impl Into<Coordinate>) -> Self {
+        let [across, down] = self.half_span();
+        self.at(x.into() - across, y.into() - down)
+    }
+
+    /// This viewport at another zoom, with the same cell at the top left.
+    #[must_use]
+    pub fn with_zoom(&self, zoom: i32) -> Self {
+        Self { zoom, ..self.clone() }
+    }
+
+    /// This viewport with another number of pixels, about the same middle.
+    #[must_use]
+    pub fn resized(&self, width: u32, height: u32) -> Self {
+        let (x, y) = self.center();
+        Self { width, height, ..self.clone() }.centered_on(x, y)
+    }
+
+    /// This viewport zoomed in by `steps`, or out if they are negative, about the same middle.
+    #[must_use]
+    pub fn zoomed(&self, steps: i32) -> Self {
+        let (x, y) = self.center();
+        self.with_zoom(self.zoom.saturating_add(steps)).centered_on(x, y)
+    }
+
+    /// This viewport moved right and down by so many pixels, rounded outward to whole cells.
+    #[must_use]
+    pub fn panned(&self, right: i32, down: i32) -> Self {
+        let [dx, dy] = [right, down]
+            .map(|pixels| BigInt::from(self.cells_for(pixels.unsigned_abs())) * pixels.signum());
+        self.at(&self.x + &Coordinate(dx), &self.y + &Coordinate(dy))
+    }
+
+    /// These pixels at the closest zoom that shows all of `area`, with `area` in the middle.
+    #[must_use]
+    pub fn fitted(&self, area: impl Into<Bounds>) -> Self {
+        let area = area.into();
+        let closest = |side: &Count, pixels: u32| {
+            let (pixels, bits) = (pixels.max(1), side.0.bits().min(1 << 30) as i32);
+            let zoom = pixels.ilog2() as i32 + 1 - bits;
+            zoom - i32::from(pixels_for(side, zoom).is_none_or(|needed| needed > pixels))
+        };
+        let zoom = closest(&area.width, self.width).min(closest(&area.height, self.height));
+        self.with_zoom(zoom).around(&area)
+    }
+
+    /// This viewport with equal margins around `area`.
+    pub(super) fn around(&self, area: &Bounds) -> Self {
+        let start = |first: &Coordinate, side: &Count, pixels: u32| {
+            let spare = BigInt::from(self.cells_for(pixels)) - BigInt::from(side.0.clone());
+            Coordinate(&first.0 - (spare >> 1))
+        };
+        self.at(start(&area.x, &area.width, self.width), start(&area.y, &area.height, self.height))
+    }
+
+    /// The number of pixels across.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of pixels down.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// The power of two that is a cell's width in pixels.
+    pub fn zoom(&self) -> i32 {
+        self.zoom
+    }
+
+    /// The cell in the middle.
+    pub fn center(&self) -> (Coordinate, Coordinate) {
+        let [across, down] = self.half_span();
+        (&self.x + &across, &self.y + &down)
+    }
+
+    /// The first cell under a pixel, such as the one that was clicked.
+    pub fn cell_at(&self, column: u32, row: u32) -> (Coordinate, Coordinate) {
+        let [dx, dy] =
+            [column, row].map(|pixel| Coordinate(shifted(pixel.into(), self.zoom).into()));
+        (&self.x + &dx, &self.y + &dy)
+    }
+
+    /// The cells that show, in whole or in part, or `None` if there are no pixels.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let [width, height] = [self.width, self.height].map(|side| Count(self.cells_for(side)));
+        let (x, y) = (self.x.clone(), self.y.clone());
+        (self.width > 0 && self.height > 0).then_some(Bounds { x, y, width, height })
+    }
+
+    /// Fills `pixels`, row by row from the top, with `live` where there is a live cell and `dead`
+    /// elsewhere.
+    ///
+    /// The cost follows the pixels, not the population: the pattern's tree is followed down to
+    /// squares the size of a pixel, and further only to tell which side of a pixel's edge has cells.
+    ///
+    /// # Errors
+    /// If `pixels` is not as long as the width times the height.
+    pub fn draw<P: Copy>(
+        &self,
+        pattern: &Pattern,
+        pixels: &mut [P],
+        dead: P,
+        live: P,
+    ) -> Result<()> {
+        if pixels.len() as u64 != u64::from(self.width) * u64::from(self.height) {
+            let (length, width, height) = (pixels.len(), self.width, self.height);
+            let cause = format!("the buffer has {length} pixels, not {width} by {height}");
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        pixels.fill(dead);
+        let (width, height) = (self.width as usize, self.height as usize);
+        if self.zoom <= 0 {
+            raster::scan(pattern.tree(), self, &mut |x, y| pixels[y * width + x] = live);
+            return Ok(());
+        }
+        let side = 1usize.checked_shl(self.zoom as u32).unwrap_or(usize::MAX);
+        let [columns, rows] = [width, height].map(|pixels| pixels.div_ceil(side) as u32);
+        let cells = Self::new(columns, rows).at(&self.x, &self.y);
+        raster::scan(pattern.tree(), &cells, &mut |x, y| {
+            for row in pixels[y * side * width..].chunks_mut(width).take(side) {
+                row[x * side..].iter_mut().take(side).for_each(|pixel| *pixel = live);
+            }
+        });
+        Ok(())
+    }
+
+    /// As [`Viewport::draw`], for the present generation of a universe. It first copies the part
+    /// that shows, which costs as [`Universe::pattern_in`] does.
+    ///
+    /// # Errors
+    /// If `pixels` is not as long as the width times the height, or the copy fails.
+    pub fn draw_universe<P: Copy>(
+        &self,
+        universe: &Universe,
+        pixels: &mut [P],
+        dead: P,
+        live: P,
+    ) -> Result<()> {
+        let shown = match self.bounds().as_ref().map(Bounds::to_rect) {
+            None => Pattern::default(),
+            Some(Ok(rect)) => universe.pattern_in(rect)?,
+            Some(Err(_)) => universe.pattern()?,
+        };
+        self.draw(&shown, pixels, dead, live)
+    }
+
+    /// The number of cells that so many pixels show, in whole or in part.
+    fn cells_for(&self, pixels: u32) -> BigUint {
+        match pixels.checked_sub(1) {
+            Some(last) if self.zoom > 0 => shifted(last.into(), self.zoom) + 1u8,
+            _ => shifted(pixels.into(), self.zoom),
+        }
+    }
+
+    fn half_span(&self) -> [Coordinate; 2] {
+        [self.width, self.height].map(|side| Count(self.cells_for(side) >> 1).into())
+    }
+}
+
+/// `value` over 2^`exponent`, rounded down.
+fn shifted(value: BigUint, exponent: i32) -> BigUint {
+    if exponent < 0 { value << exponent.unsigned_abs() } else { value >> exponent }
+}
+
+/// The number of pixels that show so many cells, if it fits.
+fn pixels_for(cells: &Count, zoom: i32) -> Option<u32> {
+    let pixels = match zoom {
+        32.. => return None,
+        0.. => &cells.0 << zoom,
+        _ if cells.is_zero() => BigUint::ZERO,
+        _ => ((&cells.0 - 1u8) >> zoom.unsigned_abs()) + 1u8,
+    };
+    pixels.try_into().ok()
+}

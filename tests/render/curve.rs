@@ -1,0 +1,62 @@
+//! Population against time.
+
+use sparselife::render::{PopulationCurve, TimeScale};
+use sparselife::{Budget, CancelToken, Count, ErrorKind, Pattern, StopReason, Universe};
+
+use crate::{GLIDER, pattern};
+
+fn recorded(mut curve: PopulationCurve, start: Pattern) -> PopulationCurve {
+    curve.record(&mut Universe::new(start)).unwrap();
+    curve
+}
+
+fn generations(curve: PopulationCurve) -> Vec<u64> {
+    let curve = recorded(curve, pattern(GLIDER));
+    curve.points().iter().map(|(generation, _)| generation.try_into().unwrap()).collect()
+}
+
+#[test]
+fn samples_are_spread_as_asked_and_include_both_ends() {
+    let linear = |total: u64, samples| generations(PopulationCurve::new(total).samples(samples));
+    assert_eq!(linear(100, 4), [0, 25, 50, 75, 100]);
+    assert_eq!(linear(3, 50), [0, 1, 2, 3]);
+    assert_eq!(linear(9, 0), [0, 9]);
+    assert_eq!(linear(0, 5), [0]);
+    let logarithmic = |total: u64, samples| {
+        generations(PopulationCurve::new(total).samples(samples).scale(TimeScale::Logarithmic))
+    };
+    assert_eq!(logarithmic(1_000_000_000, 4), [0, 1, 1000, 1_000_000, 1_000_000_000]);
+    assert_eq!(logarithmic(6, 6), [0, 1, 2, 3, 4, 5, 6]);
+    assert_eq!(logarithmic(5000, 100).len(), 101);
+}
+
+#[test]
+fn the_r_pentomino_has_its_published_populations() {
+    let curve = recorded(PopulationCurve::new(1103u32).samples(2000), pattern("b2o$2o$bo!"));
+    let peak = curve.points().iter().max_by_key(|(_, population)| population).unwrap();
+    assert_eq!(*peak, (821u32.into(), 319u32.into()));
+    assert_eq!(curve.points()[1103], (1103u32.into(), 116u32.into()));
+}
+
+#[test]
+fn counts_past_64_bits_are_saved_exactly() {
+    let start = pattern(GLIDER).with_generation(7u32.into());
+    let curve = recorded(PopulationCurve::new(Count::power_of_two(70)).samples(1), start);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    curve.save_csv(&file).unwrap();
+    let csv = std::fs::read_to_string(&file).unwrap();
+    assert_eq!(csv, "generation,population\n7,5\n1180591620717411303431,5\n");
+}
+
+#[test]
+fn a_stopped_recording_resumes() {
+    let (soup, token) = (pattern("b2o$2o$bo!"), CancelToken::new());
+    let (mut universe, mut curve) = (Universe::new(&soup), PopulationCurve::new(300u32));
+    token.cancel();
+    universe.set_budget(Budget::new().cancel_on(token));
+    let error = curve.record(&mut universe).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Cancelled));
+    universe.set_budget(Budget::new());
+    curve.record(&mut universe).unwrap();
+    assert_eq!(curve, recorded(PopulationCurve::new(300u32), soup));
+}

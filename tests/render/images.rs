@@ -1,0 +1,148 @@
+//! Pictures and animations, read back with the decoders of `png` and `gif`.
+
+use std::collections::HashSet;
+use std::io::Cursor;
+use std::time::Duration;
+
+use sparselife::capture::Map;
+use sparselife::render::{Animation, Canvas, Picture, PopulationCurve, TimeScale};
+use sparselife::{Budget, Count, ErrorKind, Limit, Limits, Pattern, Rect, StopReason, Universe};
+
+use crate::{GLIDER, pattern};
+
+fn is_bright(color: &[u8]) -> bool {
+    color[..3].iter().any(|&channel| channel > 160)
+}
+
+fn sketch(picture: &Picture) -> String {
+    picture.pixels().map(|color| if is_bright(&color) { '#' } else { '.' }).collect()
+}
+
+fn colors(picture: &Picture) -> usize {
+    picture.pixels().collect::<HashSet<_>>().len()
+}
+
+/// Which pixels are bright, in each frame.
+fn frames(animation: Animation, start: &Pattern) -> Vec<Vec<bool>> {
+    let (mut file, mut options) = (Vec::new(), gif::DecodeOptions::new());
+    animation.write_gif(start, &mut file).unwrap();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let frames = options.read_info(&file[..]).unwrap().into_iter();
+    frames.map(|frame| frame.unwrap().buffer.chunks(4).map(is_bright).collect()).collect()
+}
+
+#[test]
+fn a_png_holds_the_cells_of_its_region() {
+    let canvas = Canvas::new().region(Rect::new(-1, 0, 4, 3).unwrap()).zoom(0);
+    let picture = canvas.draw_pattern(&pattern(GLIDER)).unwrap();
+    assert_eq!(sketch(&picture), ["..#.", "...#", ".###"].concat());
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    picture.save_png(&file).unwrap();
+    let mut decoder = png::Decoder::new(Cursor::new(std::fs::read(&file).unwrap()));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let mut bytes = [0; 4 * 3 * 3];
+    decoder.read_info().unwrap().next_frame(&mut bytes).unwrap();
+    assert!(picture.pixels().flatten().eq(bytes));
+}
+
+#[test]
+fn a_picture_fits_cells_that_are_any_distance_apart() {
+    let dot = pattern("o!");
+    let pair = dot.union(&dot.translate(Count::power_of_two(300), 9).unwrap()).unwrap();
+    for canvas in [Canvas::new(), Canvas::new().size(50, 20)] {
+        let picture = canvas.draw_pattern(&pair).unwrap();
+        assert_eq!(sketch(&picture).matches('#').count(), 2);
+        assert!(picture.width() < 1100 && picture.height() < 1100);
+    }
+}
+
+#[test]
+fn an_empty_pattern_draws_an_empty_picture() {
+    let picture = Canvas::new().draw_pattern(&Pattern::default()).unwrap();
+    assert!(picture.width() > 0 && !sketch(&picture).contains('#'));
+    let frames = frames(Animation::new(2).follow(true), &Pattern::default());
+    assert!(frames.len() == 2 && !frames.concat().contains(&true));
+}
+
+#[test]
+fn a_picture_past_the_limit_is_refused() {
+    let (glider, small) = (pattern(GLIDER), Limits::new().with(Limit::Pixels, 9_999));
+    let capture = Map::from_rows(["X"]).unwrap().capture().unwrap();
+    let vast = Canvas::new().size(u32::MAX, u32::MAX);
+    let thumbnail = Canvas::new().size(10, 10).limits(small);
+    for error in [
+        vast.draw_pattern(&glider).unwrap_err(),
+        vast.draw_capture(&capture).unwrap_err(),
+        vast.draw_curve(&PopulationCurve::new(1u32)).unwrap_err(),
+        Canvas::new().zoom(20).draw_pattern(&glider).unwrap_err(),
+        Canvas::new().zoom(i32::MAX).draw_pattern(&glider).unwrap_err(),
+        Animation::new(100).canvas(thumbnail).write_gif(&glider, Vec::new()).unwrap_err(),
+        Animation::new(u32::MAX).write_gif(&glider, Vec::new()).unwrap_err(),
+    ] {
+        assert_eq!(error.kind(), ErrorKind::Limit(Limit::Pixels), "{error}");
+    }
+    let error = Canvas::new().size(0, 5).draw_pattern(&glider).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn a_ship_that_is_followed_stays_in_place() {
+    let animation = Animation::new(12).canvas(Canvas::new().zoom(0));
+    let [fixed, followed] =
+        [false, true].map(|follow| frames(animation.clone().follow(follow), &pattern(GLIDER)));
+    assert_eq!((fixed.len(), followed.len()), (12, 12));
+    assert!(fixed[0] != fixed[4] && followed[0] != followed[1]);
+    assert_eq!(followed[..8], followed[4..]);
+    let lit = |frame: &Vec<bool>| frame.iter().filter(|&&lit| lit).count();
+    assert!(fixed.iter().chain(&followed).all(|frame| lit(frame) == 5));
+}
+
+#[test]
+fn an_animation_that_runs_out_of_time_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let animation = Animation::new(9).budget(Budget::new().timeout(Duration::ZERO));
+    let error = animation.save_gif(&pattern(GLIDER), folder.path().join("out.gif")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Time));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn walls_open_ground_and_each_region_have_their_own_colors() {
+    let map = Map::from_rows(["XXXXXO", "XOXOXO", "XXXXXO"]).unwrap();
+    let canvas = Canvas::new().region(map.bounds()).zoom(0);
+    let picture = canvas.draw_capture(&map.capture().unwrap()).unwrap();
+    assert_eq!(sketch(&picture), [".....#", ".#.#.#", ".....#"].concat());
+    assert_eq!(colors(&picture), 4);
+}
+
+#[test]
+fn the_rooms_of_a_vast_map_fill_its_picture() {
+    let capture = Map::open("patterns/vast-walls.json").unwrap().capture().unwrap();
+    let picture = Canvas::new().draw_capture(&capture).unwrap();
+    let pixels: Vec<_> = picture.pixels().collect();
+    let row = &pixels[(picture.height() / 2 * picture.width()) as usize..];
+    let at = |tenths: u32| row[(picture.width() * tenths / 10) as usize];
+    assert!(at(1) == at(3) && at(6) == at(9) && at(0) != at(1) && at(1) != at(6));
+    for zoom in [i32::MAX, 3, -70, -500] {
+        assert!(Canvas::new().size(9, 9).zoom(zoom).draw_capture(&capture).is_ok());
+    }
+}
+
+#[test]
+fn a_plot_draws_any_curve_and_shows_its_shape() {
+    let plot = |rle: &str, generations: Count, scale| {
+        let mut curve = PopulationCurve::new(generations).samples(20).scale(scale);
+        let blank = Canvas::new().draw_curve(&curve).unwrap();
+        curve.record(&mut Universe::new(pattern(rle))).unwrap();
+        (colors(&blank), Canvas::new().draw_curve(&curve).unwrap())
+    };
+    for scale in [TimeScale::Linear, TimeScale::Logarithmic] {
+        for generations in [Count::ZERO, 1u32.into(), Count::power_of_two(1100)] {
+            let (blank, picture) = plot("2o$2o!", generations, scale);
+            assert!(colors(&picture) > blank);
+        }
+        // Both end with nothing, but one lasts longer.
+        assert_ne!(plot("o!", 9u32.into(), scale).1, plot("o$bo$2bo!", 9u32.into(), scale).1);
+    }
+}

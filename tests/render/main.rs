@@ -1,0 +1,14 @@
+//! Viewports, population curves and pictures.
+
+mod curve;
+#[cfg(feature = "images")]
+mod images;
+mod viewport;
+
+use sparselife::Pattern;
+
+fn pattern(rle: &str) -> Pattern {
+    rle.parse().unwrap()
+}
+
+const GLIDER: &str = "bo$2bo$3o!";
