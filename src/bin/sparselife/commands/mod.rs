@@ -1,9 +1,11 @@
 //! The commands, a file each.
 
 mod capture;
+mod check;
 mod completions;
 mod convert;
 mod info;
+mod run;
 mod soup;
 
 use clap::Subcommand;
@@ -12,8 +14,10 @@ use crate::failure::Result;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    Run(run::Run),
     Info(info::Info),
     Convert(convert::Convert),
+    Check(check::Check),
     Capture(capture::Capture),
     Soup(soup::Soup),
     Completions(completions::Completions),
@@ -22,8 +26,10 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn execute(self) -> Result {
         match self {
+            Self::Run(command) => command.execute(),
             Self::Info(command) => command.execute(),
             Self::Convert(command) => command.execute(),
+            Self::Check(command) => command.execute(),
             Self::Capture(command) => command.execute(),
             Self::Soup(command) => command.execute(),
             Self::Completions(command) => command.execute(),

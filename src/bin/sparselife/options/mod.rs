@@ -1,11 +1,13 @@
 //! Options that several commands share.
 
+mod engine;
 mod input;
 mod limits;
 mod output;
 mod spending;
 pub(crate) mod values;
 
+pub(crate) use engine::EngineOptions;
 pub(crate) use input::{Input, Source};
 pub(crate) use limits::LimitOptions;
 pub(crate) use output::{FormatOption, PatternFile, Target};
