@@ -1,3 +1,4 @@
 //! Rule strings, and what each family of rules does on each grid.
 
+mod results;
 mod strings;
