@@ -1,2 +1,44 @@
-//! Benchmarks.
-fn main() {}
+//! Soups settled a second, beside the cost of only running them for their lifespans.
+
+use std::hint::black_box;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use sparselife::analysis::{identify, settle};
+use sparselife::{Pattern, Rect, Rule, Universe};
+
+const SOUPS: u64 = 500;
+
+fn soups(criterion: &mut Criterion) {
+    let square = Rect::new(0, 0, 16, 16).unwrap();
+    let soup = |seed| Pattern::soup(Rule::LIFE, square, 0.5, seed).unwrap();
+    let ash = |seed| settle(&soup(seed)).unwrap().settled().unwrap();
+    let lifespans: Vec<_> = (0..SOUPS).map(|seed| ash(seed).lifespan()).collect();
+
+    let mut group = criterion.benchmark_group("16x16 soups");
+    group.throughput(Throughput::Elements(SOUPS)).sample_size(10);
+    group.bench_function("settle", |bencher| {
+        bencher.iter(|| (0..SOUPS).for_each(|seed| drop(black_box(ash(seed)))));
+    });
+    group.bench_function("only run", |bencher| {
+        bencher.iter(|| {
+            for (seed, lifespan) in (0..).zip(&lifespans) {
+                let mut universe = Universe::new(soup(seed));
+                universe.advance(lifespan).unwrap();
+                black_box(universe);
+            }
+        });
+    });
+    group.finish();
+}
+
+fn objects(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("identify");
+    for code in ["xs4_33", "xq4_153", "xp30_w33z8kqrqk8zzzx33"] {
+        let object: Pattern = code.parse().unwrap();
+        group.bench_function(code, |bencher| bencher.iter(|| identify(&object).unwrap()));
+    }
+    group.finish();
+}
+
+criterion_group!(benches, soups, objects);
+criterion_main!(benches);

@@ -1,0 +1,176 @@
+//! How far an analysis may go.
+
+use super::report::{Cutoff, Identity, Outcome, Undecided};
+use super::{components, identify, settle};
+use crate::budget::{Budget, Meter};
+use crate::count::Count;
+use crate::error::{Error, ErrorKind, Result, out_of_memory};
+use crate::geometry::{Point, Rect};
+use crate::limits::Limits;
+use crate::pattern::Pattern;
+use crate::universe::{Universe, UniverseBuilder};
+
+/// The memory that an analysis needs for each cell that it lists.
+const BYTES_PER_CELL: u64 = 128;
+
+/// Identifies, settles and splits patterns, within limits. One can serve many threads at once.
+///
+/// ```
+/// use sparselife::analysis::{Analyzer, Outcome};
+/// use sparselife::{Pattern, Rule};
+///
+/// let r_pentomino = Pattern::from_cells(Rule::LIFE, [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)])?;
+/// let outcome = Analyzer::new().generations(1000).settle(&r_pentomino)?;
+/// assert!(matches!(outcome, Outcome::Undecided(_)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Analyzer {
+    pub(super) generations: u64,
+    growth: u64,
+    pub(super) limits: Limits,
+    pub(super) budget: Budget,
+    engines: UniverseBuilder,
+}
+
+impl Analyzer {
+    /// Gives up after a million generations, or once a pattern has gained a million cells.
+    pub fn new() -> Self {
+        Self {
+            generations: 1_000_000,
+            growth: 1_000_000,
+            limits: Limits::new(),
+            budget: Budget::new(),
+            engines: Universe::builder(),
+        }
+    }
+
+    /// Gives up on a pattern that has not repeated or settled after this many generations.
+    ///
+    /// [`settle`](Self::settle) leaps over long stretches in which ships only travel, and those do
+    /// not count.
+    #[must_use]
+    pub fn generations(self, generations: u64) -> Self {
+        Self { generations, ..self }
+    }
+
+    /// Gives up on a pattern that is seen with this many more cells than it began with.
+    #[must_use]
+    pub fn growth(self, cells: u64) -> Self {
+        Self { growth: cells, ..self }
+    }
+
+    /// Bounds the patterns and lists of cells that are built along the way.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Sets the time and memory that each call may use. A timeout covers the whole call.
+    #[must_use]
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
+    /// Runs large patterns on at most this many threads, as [`UniverseBuilder::threads`] does.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { engines: self.engines.threads(threads), ..self }
+    }
+
+    /// Finds whether `pattern`, taken whole, repeats: at once, after a while, or not at all.
+    ///
+    /// A repeat is confirmed cell for cell. The pattern is run for a few times as long as it takes
+    /// to repeat, or at most three times the generation limit, but is looked at in only about the
+    /// square root of those generations.
+    ///
+    /// # Errors
+    /// If the grid is bounded, a limit is passed, or the budget runs out.
+    pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
+        require_unbounded(pattern, "identified")?;
+        identify::identify(&self.started(), pattern)
+    }
+
+    /// Runs `pattern` until only still lifes, oscillators and ships that never meet remain.
+    ///
+    /// [`Outcome::Settled`] is a proof: every object repeats when it is alone, and none disturbs
+    /// another at any later time. The cost is about that of running the pattern twice for its
+    /// lifespan, and a few passes over the cells that remain.
+    ///
+    /// # Errors
+    /// If the grid is bounded, the pattern is more than 2^60 cells across, a limit is passed, or
+    /// the budget runs out.
+    pub fn settle(&self, pattern: &Pattern) -> Result<Outcome> {
+        require_unbounded(pattern, "settled")?;
+        settle::settle(&self.started(), pattern)
+    }
+
+    /// Splits `pattern` into parts, in the reading order of their first cells. Two cells are in
+    /// one part if they are at most `reach` apart in both x and y, so 1 joins cells that touch and
+    /// 2 those that share a neighbour. Cells also touch across the joined edges of a grid.
+    ///
+    /// The parts keep their position, rule and generation. Costs the population times the reach.
+    ///
+    /// # Errors
+    /// If a cell is beyond `i64`, there are more than [`Limit::Cells`](crate::Limit::Cells), the
+    /// budget runs out, or the reach is more than 1 on a grid with joined edges.
+    pub fn components(&self, pattern: &Pattern, reach: u64) -> Result<Vec<Pattern>> {
+        components::components(self, pattern, reach)
+    }
+
+    fn started(&self) -> Self {
+        self.clone().budget(self.budget.started())
+    }
+
+    pub(super) fn universe(&self, pattern: &Pattern) -> Result<Universe> {
+        let builder = self.engines.clone().limits(self.limits.clone()).budget(self.budget.clone());
+        builder.build(pattern)
+    }
+
+    pub(super) fn to_origin(&self, pattern: &Pattern) -> Result<Pattern> {
+        let Some(bounds) = pattern.bounds() else { return Ok(pattern.clone()) };
+        pattern.translate_with(-bounds.x, -bounds.y, &self.limits)
+    }
+
+    /// The population past which `pattern` has grown too much.
+    pub(super) fn most_cells(&self, pattern: &Pattern) -> Count {
+        pattern.population() + self.growth.into()
+    }
+
+    /// The cells of `pattern`, which must lie within `i64`, in reading order.
+    pub(super) fn list(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
+        let population = pattern.expandable_population(&self.limits)?;
+        meter.need_room_for(population.saturating_mul(BYTES_PER_CELL))?;
+        meter.spend(population)?;
+        let mut cells = Vec::new();
+        let length = usize::try_from(population).map_err(out_of_memory)?;
+        cells.try_reserve_exact(length).map_err(out_of_memory)?;
+        cells.extend(pattern.cells_in(Rect::ALL));
+        cells.sort_unstable();
+        Ok(cells)
+    }
+}
+
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Where a run that began with `start` was given up.
+pub(super) fn undecided(cutoff: Cutoff, start: &Pattern, universe: &Universe) -> Undecided {
+    let generations = universe.generation().checked_sub(&start.generation()).unwrap_or_default();
+    Undecided { cutoff, generations, population: universe.population() }
+}
+
+fn require_unbounded(pattern: &Pattern, done: &str) -> Result<()> {
+    let rule = pattern.rule();
+    if !rule.grid().is_bounded() {
+        return Ok(());
+    }
+    let cause = format!(
+        "a pattern cannot be {done} on the bounded grid of {rule}, because objects are defined on \
+         the open plane, where ships can escape; use the rule without its grid"
+    );
+    Err(Error::new(ErrorKind::Unsupported, cause))
+}

@@ -1,0 +1,261 @@
+//! Finds the period of a whole pattern.
+//!
+//! A round notes m generations in a row, then looks only at every m-th. Within m such strides one
+//! of them matches a noted generation, if the pattern is in a cycle no longer than m². Each round
+//! starts later and reaches further than the last.
+
+use std::sync::Arc;
+
+use super::analyzer::{Analyzer, undecided};
+use super::apgcode::{Speller, Symmetry};
+use super::object::Object;
+use super::report::{Cutoff, Identity, Undecided};
+use super::step::{Stepper, WORK_PER_CELL, step};
+use crate::budget::Meter;
+use crate::count::Count;
+use crate::error::Result;
+use crate::hash::{HashMap, HashSet, hash_of};
+use crate::pattern::Pattern;
+use crate::tree::Tree;
+use crate::universe::Universe;
+
+/// The longest period that the first round can find.
+const FIRST_REACH: u64 = 64;
+
+/// Rounds stop growing here, so that their lengths add up within `u64`.
+const LONGEST_REACH: u64 = 1 << 60;
+
+/// An object with more cells than these, in one phase or in all together, is oversized.
+const MOST_CELLS_IN_A_PHASE: u64 = 1 << 16;
+const MOST_CELLS_TO_SPELL: u64 = 1 << 26;
+
+struct Search<'a> {
+    options: &'a Analyzer,
+    start: &'a Pattern,
+    stepper: Stepper,
+    most_cells: Count,
+}
+
+/// How a round ended.
+enum Round {
+    /// This pattern comes back after so many generations.
+    Repeats(Pattern, u64),
+    Grew,
+    Nothing,
+}
+
+pub(super) fn identify(options: &Analyzer, start: &Pattern) -> Result<Identity> {
+    let most_cells = options.most_cells(start);
+    let search = Search { options, start, stepper: Stepper::new(start), most_cells };
+    let limit = options.generations.min(LONGEST_REACH);
+    let mut universe = options.universe(start)?;
+    let mut reach = FIRST_REACH;
+    // What to report if the limit is reached, noted on the way past it.
+    let mut at_limit = None;
+    loop {
+        let is_last = at_limit.is_some();
+        match search.round(&mut universe, reach.min(limit), &mut at_limit)? {
+            Round::Repeats(phase, multiple) => {
+                return match search.describe(&phase, multiple)? {
+                    Some(identity) => Ok(identity),
+                    None => search.give_up(at_limit),
+                };
+            }
+            Round::Grew => {
+                return Ok(Identity::Undecided(undecided(Cutoff::Growth, start, &universe)));
+            }
+            Round::Nothing if is_last && reach >= limit => return search.give_up(at_limit),
+            Round::Nothing => reach = if at_limit.is_some() { limit } else { reach.min(limit) * 4 },
+        }
+    }
+}
+
+impl Search<'_> {
+    fn elapsed(&self, generation: Count) -> u64 {
+        generation.checked_sub(&self.start.generation()).unwrap_or_default().saturating_u64()
+    }
+
+    fn give_up(&self, at_limit: Option<Undecided>) -> Result<Identity> {
+        let replay = || -> Result<Undecided> {
+            let mut universe = self.options.universe(self.start)?;
+            universe.advance(self.options.generations)?;
+            Ok(undecided(Cutoff::Generations, self.start, &universe))
+        };
+        at_limit.map_or_else(replay, Ok).map(Identity::Undecided)
+    }
+
+    /// Advances, and fills in `at_limit` on the way past the generation limit.
+    fn advance(
+        &self,
+        universe: &mut Universe,
+        by: u64,
+        at_limit: &mut Option<Undecided>,
+    ) -> Result<()> {
+        let limit = self.options.generations.min(LONGEST_REACH);
+        let to_limit = limit.saturating_sub(self.elapsed(universe.generation()));
+        if at_limit.is_some() || to_limit > by {
+            return universe.advance(by);
+        }
+        universe.advance(to_limit)?;
+        *at_limit = Some(undecided(Cutoff::Generations, self.start, universe));
+        universe.advance(by - to_limit)
+    }
+
+    /// Looks for a period of up to `reach`. A round that passes the generation limit ends there,
+    /// since the last round, which starts past the limit, misses nothing.
+    fn round(
+        &self,
+        universe: &mut Universe,
+        reach: u64,
+        at_limit: &mut Option<Undecided>,
+    ) -> Result<Round> {
+        let is_last = at_limit.is_some();
+        let stride = reach.isqrt().max(1).next_multiple_of(8);
+        let first = universe.pattern()?;
+        let mut outlines = HashSet::default();
+        for _ in 0..stride {
+            outlines.insert(self.outline(universe));
+            self.advance(universe, 1, at_limit)?;
+        }
+        // Made only if an outline matches, which that of a growing pattern never does.
+        let mut prints = None;
+        for strides in 1..=reach.div_ceil(stride) {
+            if universe.population() > self.most_cells {
+                return Ok(Round::Grew);
+            }
+            if outlines.contains(&self.outline(universe)) {
+                let prints = match &mut prints {
+                    Some(prints) => prints,
+                    None => prints.insert(self.prints(&first, stride)?),
+                };
+                let now = universe.pattern()?;
+                for &noted in prints.get(&self.print(&now)?).into_iter().flatten().rev() {
+                    if self.are_alike(&self.after(&first, noted)?, &now)? {
+                        return Ok(Round::Repeats(now, strides * stride - noted));
+                    }
+                }
+            }
+            if at_limit.is_some() && !is_last {
+                break;
+            }
+            self.advance(universe, stride, at_limit)?;
+        }
+        Ok(Round::Nothing)
+    }
+
+    /// A hash of what is cheap to know about the cells, wherever they are.
+    fn outline(&self, universe: &Universe) -> u64 {
+        hash_of(&(universe.population(), universe.bounds().map(|box_| (box_.width, box_.height))))
+    }
+
+    /// The cells wherever they are, and which of the rule's steps comes next.
+    fn shape(&self, pattern: &Pattern) -> Result<(Arc<Tree>, bool)> {
+        let is_offbeat = self.stepper.beat == 2 && pattern.generation().is_odd();
+        let tree = self.options.to_origin(pattern)?.tree().clone();
+        Ok((tree, is_offbeat && !pattern.is_empty()))
+    }
+
+    fn print(&self, pattern: &Pattern) -> Result<u64> {
+        self.shape(pattern).map(|shape| hash_of(&shape))
+    }
+
+    /// For each print in the `count` generations from `first`, when it is seen.
+    fn prints(&self, first: &Pattern, count: u64) -> Result<HashMap<u64, Vec<u64>>> {
+        let mut universe = self.options.universe(first)?;
+        let mut prints: HashMap<u64, Vec<u64>> = HashMap::default();
+        for time in 0..count {
+            prints.entry(self.print(&universe.pattern()?)?).or_default().push(time);
+            universe.advance(1u64)?;
+        }
+        Ok(prints)
+    }
+
+    fn are_alike(&self, a: &Pattern, b: &Pattern) -> Result<bool> {
+        Ok(a.population() == b.population() && self.shape(a)? == self.shape(b)?)
+    }
+
+    fn after(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
+        let mut universe = self.options.universe(pattern)?;
+        universe.advance(generations)?;
+        universe.pattern()
+    }
+
+    /// The whole answer, given a `phase` that comes back after `multiple` generations, or `None`
+    /// if the first repeat comes after the limit.
+    fn describe(&self, phase: &Pattern, multiple: u64) -> Result<Option<Identity>> {
+        let mut period = multiple;
+        for prime in prime_factors(multiple) {
+            if self.are_alike(phase, &self.after(phase, period / prime)?)? {
+                period /= prime;
+            }
+        }
+        let generations = self.onset(period, self.elapsed(phase.generation()))?;
+        let needed = if phase.is_empty() { generations } else { generations + period };
+        Ok(Some(match generations {
+            _ if needed > self.options.generations => return Ok(None),
+            _ if phase.is_empty() => Identity::Dies { generations },
+            0 => Identity::Periodic(self.object(phase, period)?),
+            _ => Identity::Becomes { generations, object: self.object(phase, period)? },
+        }))
+    }
+
+    /// The first time at which the pattern is in its cycle, as it is by `inside`.
+    fn onset(&self, period: u64, mut inside: u64) -> Result<u64> {
+        let mut pair = [self.start.clone(), self.after(self.start, period)?];
+        if self.are_alike(&pair[0], &pair[1])? {
+            return Ok(0);
+        }
+        let mut outside = 0;
+        while inside - outside > 1 {
+            let half = (inside - outside) / 2;
+            let later = [self.after(&pair[0], half)?, self.after(&pair[1], half)?];
+            if self.are_alike(&later[0], &later[1])? {
+                inside = outside + half;
+            } else {
+                (outside, pair) = (outside + half, later);
+            }
+        }
+        Ok(inside)
+    }
+
+    fn object(&self, phase: &Pattern, period: u64) -> Result<Object> {
+        let mut displacement = (0, 0);
+        let mut is_compact = false;
+        if let Some((from, to)) = phase.bounds().zip(self.after(phase, period)?.bounds()) {
+            is_compact = from.width.clone().max(from.height.clone()) <= u32::MAX;
+            displacement = ((to.x - from.x).try_into()?, (to.y - from.y).try_into()?);
+        }
+        let (population, symmetries) = (phase.population(), Symmetry::of(&self.stepper));
+        let mut speller = Speller::new(&self.stepper, &symmetries);
+        let cells = population.saturating_u64();
+        let could_fit = cells <= MOST_CELLS_IN_A_PHASE;
+        if is_compact && could_fit && cells.saturating_mul(period) <= MOST_CELLS_TO_SPELL {
+            let mut meter = Meter::new(&self.options.budget);
+            let at_origin = self.options.to_origin(phase)?;
+            let mut cells = self.options.list(&at_origin, &mut meter)?;
+            for time in (self.elapsed(phase.generation()) as i64..).take(period as usize) {
+                meter.spend(5 * WORK_PER_CELL * cells.len() as u64)?;
+                speller.look_at(&cells, time);
+                cells = step(self.stepper.table(time), &cells);
+            }
+        }
+        Ok(speller.finish(&population, period, displacement))
+    }
+}
+
+/// Each prime as often as it divides `number`.
+fn prime_factors(mut number: u64) -> Vec<u64> {
+    let (mut primes, mut divisor) = (Vec::new(), 2);
+    while number > 1 {
+        if divisor * divisor > number {
+            divisor = number;
+        }
+        if number.is_multiple_of(divisor) {
+            primes.push(divisor);
+            number /= divisor;
+        } else {
+            divisor += 1;
+        }
+    }
+    primes
+}

@@ -1,0 +1,135 @@
+//! Still lifes, oscillators and spaceships.
+
+use std::fmt;
+
+/// How an [`Object`] repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ObjectKind {
+    /// It never changes.
+    StillLife,
+    /// It comes back in the same place.
+    Oscillator,
+    /// It comes back in another place.
+    Spaceship,
+}
+
+impl ObjectKind {
+    pub(super) fn of(period: u64, displacement: (i64, i64)) -> Self {
+        match (period, displacement) {
+            (1, (0, 0)) => Self::StillLife,
+            (_, (0, 0)) => Self::Oscillator,
+            _ => Self::Spaceship,
+        }
+    }
+}
+
+impl fmt::Display for ObjectKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+        })
+    }
+}
+
+/// A pattern that repeats. It prints as `glider (xq4_153): spaceship, period 4, c/4 diagonal`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Object {
+    pub(super) apgcode: String,
+    pub(super) period: u64,
+    pub(super) displacement: (i64, i64),
+    pub(super) name: Option<&'static str>,
+}
+
+impl Object {
+    /// Whether it is a still life, an oscillator or a spaceship.
+    pub fn kind(&self) -> ObjectKind {
+        ObjectKind::of(self.period, self.displacement)
+    }
+
+    /// The least number of generations after which it is the same again. Under a rule whose
+    /// background flashes, that is even.
+    pub fn period(&self) -> u64 {
+        self.period
+    }
+
+    /// How far right and down it moves in a period. A census counts all directions together, and
+    /// gives the one with `dx >= dy >= 0`.
+    pub fn displacement(&self) -> (i64, i64) {
+        self.displacement
+    }
+
+    /// The speed, if it is a spaceship.
+    pub fn speed(&self) -> Option<Speed> {
+        (self.displacement != (0, 0)).then(|| Speed::new(self.displacement, self.period))
+    }
+
+    /// Catagolue's name for it, such as `xs4_33`: the same in any phase and position, and in any
+    /// orientation that the rule treats alike.
+    ///
+    /// As on Catagolue, an object whose box is over about 40,000 cells or whose spelling is over
+    /// 1,280 characters is oversized: its code is `ov_s` and the population, or `ov_p` or `ov_q`
+    /// and the period.
+    pub fn apgcode(&self) -> &str {
+        &self.apgcode
+    }
+
+    /// The common name, for some dozens of well-known objects of Life.
+    pub fn name(&self) -> Option<&str> {
+        self.name
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name {
+            Some(name) => write!(formatter, "{name} ({}): {}", self.apgcode, self.kind())?,
+            None => write!(formatter, "{}: {}", self.apgcode, self.kind())?,
+        }
+        if self.kind() != ObjectKind::StillLife {
+            write!(formatter, ", period {}", self.period)?;
+        }
+        self.speed().map_or(Ok(()), |speed| write!(formatter, ", {speed}"))
+    }
+}
+
+/// How fast a spaceship moves, in lowest terms and whichever way it faces.
+///
+/// It prints as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Speed {
+    along: u64,
+    across: u64,
+    generations: u64,
+}
+
+impl Speed {
+    fn new((dx, dy): (i64, i64), period: u64) -> Self {
+        let (dx, dy) = (dx.unsigned_abs(), dy.unsigned_abs());
+        let common = gcd(gcd(dx, dy), period);
+        Self {
+            along: dx.max(dy) / common,
+            across: dx.min(dy) / common,
+            generations: period / common,
+        }
+    }
+}
+
+impl fmt::Display for Speed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { along, across, generations } = *self;
+        let cells = if along == 1 { String::new() } else { along.to_string() };
+        let time = if generations == 1 { String::new() } else { format!("/{generations}") };
+        formatter.pad(&match across {
+            0 => format!("{cells}c{time} orthogonal"),
+            _ if across == along => format!("{cells}c{time} diagonal"),
+            _ => format!("({along},{across})c{time}"),
+        })
+    }
+}
+
+pub(super) fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -1,0 +1,40 @@
+//! How hard one attempt at a proof may try.
+
+use crate::analysis::step::WORK_PER_CELL;
+use crate::budget::{Budget, Meter};
+use crate::error::Result;
+use crate::geometry::Point;
+
+/// The caller's budget, which ends the analysis, and an allowance, which ends only the attempt.
+pub(super) struct Effort<'a> {
+    pub(super) meter: Meter<'a>,
+    /// In cells stepped.
+    allowance: u64,
+    kept_bytes: u64,
+}
+
+impl<'a> Effort<'a> {
+    pub(super) fn new(budget: &'a Budget) -> Self {
+        Self { meter: Meter::new(budget), allowance: 0, kept_bytes: 0 }
+    }
+
+    pub(super) fn begin(&mut self, allowance: u64) {
+        (self.allowance, self.kept_bytes) = (allowance, 0);
+    }
+
+    /// Counts `cells` that are about to be stepped.
+    pub(super) fn spend(&mut self, cells: usize) -> Result<()> {
+        self.allowance = self.allowance.saturating_sub(cells as u64 + 1);
+        self.meter.spend((cells as u64 + 1) * WORK_PER_CELL)
+    }
+
+    /// Counts a list of `cells` that is about to be stored.
+    pub(super) fn keep(&mut self, cells: usize) -> Result<()> {
+        self.kept_bytes += ((cells + 12) * size_of::<Point>()) as u64;
+        self.meter.need_room_for(self.kept_bytes)
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.allowance == 0
+    }
+}

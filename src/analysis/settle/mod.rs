@@ -1,0 +1,158 @@
+//! Runs a pattern until it is proved to have settled.
+//!
+//! An engine does the running. When the population goes flat, and now and then besides, a survey
+//! tries to see the cells as a scene of objects. If they never clash, the pattern has settled. If
+//! they will, the run leaps to that moment and goes on.
+
+mod effort;
+mod history;
+mod orbit;
+mod owners;
+mod scene;
+mod survey;
+
+use std::rc::Rc;
+
+use super::analyzer::{Analyzer, undecided};
+use super::apgcode::{Speller, Symmetry};
+use super::object::Object;
+use super::report::{Ash, Cutoff, Outcome};
+use super::step::{Stepper, Time};
+use crate::count::Count;
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Bounds, Rect};
+use crate::hash::HashMap;
+use crate::pattern::Pattern;
+use effort::Effort;
+use history::History;
+use orbit::Orbit;
+use scene::Scene;
+use survey::{Survey, survey};
+
+/// A pattern starts within this distance of the origin.
+const EXTENT: i64 = 1 << 60;
+
+/// The last time that is looked at. With [`EXTENT`], it keeps every position well within `i64`.
+const HORIZON: Time = 1 << 60;
+
+/// When the first survey is made whatever the population does. Each next is four times later.
+const FIRST_LONG_SURVEY: u64 = 4096;
+
+/// The most cells that a survey steps in search of long periods.
+const LONGEST_SURVEY: u64 = 1 << 24;
+
+/// How many generations a survey may watch a flat population for, at most.
+const LONGEST_WATCH: u64 = 128;
+
+/// The shortest stretch that is worth a leap.
+const SHORTEST_LEAP: Time = 1024;
+
+pub(super) fn settle(options: &Analyzer, pattern: &Pattern) -> Result<Outcome> {
+    let near = Rect::from_corners((-EXTENT, -EXTENT), (EXTENT, EXTENT));
+    let is_far = |bounds: &Bounds| !bounds.to_rect().is_ok_and(|rect| near.contains_rect(rect));
+    let Some(bounds) = pattern.bounds().filter(is_far) else {
+        return run(options, pattern);
+    };
+    if bounds.width > EXTENT || bounds.height > EXTENT {
+        let cause = "a pattern more than 2^60 cells across cannot be settled";
+        return Err(Error::new(ErrorKind::OutOfRange, cause));
+    }
+    let mut outcome = run(options, &options.to_origin(pattern)?)?;
+    if let Outcome::Settled(Ash { pattern, .. }) = &mut outcome {
+        *pattern = pattern.translate_with(bounds.x, bounds.y, &options.limits)?;
+    }
+    Ok(outcome)
+}
+
+fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
+    let (stepper, most_cells) = (Stepper::new(start), options.most_cells(start));
+    let (mut history, mut effort) = (History::new(options, start), Effort::new(&options.budget));
+    let mut universe = options.universe(start)?;
+    // `time` counts the generations that were leapt, and `ran` does not.
+    let (mut time, mut ran, mut next_long_survey) = (0, 0, FIRST_LONG_SURVEY);
+    let (mut quiet_since, mut failures) = (0, 0);
+    loop {
+        let stride = (history.stride.min(HORIZON - time) as u64).min(options.generations - ran);
+        universe.advance(stride)?;
+        (time, ran) = (time + stride as Time, ran + stride);
+        let population = universe.population();
+        if population > most_cells {
+            return Ok(Outcome::Undecided(undecided(Cutoff::Growth, start, &universe)));
+        }
+        let population = population.saturating_u64();
+        history.note(time, population, &universe)?;
+
+        let is_last = ran == options.generations || time == HORIZON;
+        let mut allowance = 0;
+        if history.is_flat(quiet_since) {
+            let watch = (2 * history.stride as u64).min(LONGEST_WATCH);
+            allowance = watch.saturating_mul(population.saturating_add(16));
+        }
+        if is_last || ran >= next_long_survey {
+            next_long_survey = ran.saturating_mul(4);
+            let least = LONGEST_WATCH * (population.min(1 << 12) + 16);
+            let earned = if history.is_growing() { 0 } else { ran.saturating_mul(ran) / 1024 };
+            allowance = allowance.max(earned.clamp(least, LONGEST_SURVEY));
+        }
+        if allowance / 8 > population {
+            effort.begin(allowance);
+            let cells = options.list(&universe.pattern()?, &mut effort.meter)?;
+            let patience = (allowance / (population + 1) / 2) as Time;
+            match survey(&cells, time, patience, &stepper, &mut effort)? {
+                Some(Survey { scene, until: None }) => {
+                    let lifespan = history.lifespan(&scene, &mut effort)?;
+                    return Ok(Outcome::Settled(Ash {
+                        lifespan: Count::try_from(lifespan)?,
+                        pattern: pattern_at(&scene, lifespan, start)?,
+                        census: census(&scene, &stepper, &mut effort)?,
+                    }));
+                }
+                Some(Survey { scene, until: Some(until) }) => {
+                    if until - time >= SHORTEST_LEAP && !is_last {
+                        let pattern = pattern_at(&scene, until, start)?;
+                        (time, universe) = (until, options.universe(&pattern)?);
+                        history.resume(time, pattern);
+                    }
+                    quiet_since = until;
+                }
+                None => {
+                    failures += 1;
+                    quiet_since = time + history.stride.saturating_mul(failures).min(time / 4);
+                }
+            }
+        }
+        if is_last {
+            return Ok(Outcome::Undecided(undecided(Cutoff::Generations, start, &universe)));
+        }
+    }
+}
+
+fn pattern_at(scene: &Scene, time: Time, start: &Pattern) -> Result<Pattern> {
+    let generation = start.generation() + Count::try_from(time)?;
+    Ok(Pattern::from_cells(start.rule(), scene.cells_at(time))?.with_generation(generation))
+}
+
+fn census(scene: &Scene, stepper: &Stepper, effort: &mut Effort) -> Result<Vec<(Object, u64)>> {
+    let mut orbits: HashMap<*const Orbit, (&Orbit, u64)> = HashMap::default();
+    for object in &scene.objects {
+        orbits.entry(Rc::as_ptr(&object.orbit)).or_insert((&object.orbit, 0)).1 += 1;
+    }
+    let symmetries = Symmetry::of(stepper);
+    let mut counts: HashMap<Object, u64> = HashMap::default();
+    for (orbit, count) in orbits.into_values() {
+        let mut speller = Speller::new(stepper, &symmetries);
+        for (time, phase) in (scene.epoch..).zip(&orbit.phases) {
+            effort.spend(4 * phase.len())?;
+            speller.look_at(phase, time);
+        }
+        let (dx, dy) = (orbit.displacement.0.abs(), orbit.displacement.1.abs());
+        let (population, period) = (orbit.phases[0].len().into(), orbit.period() as u64);
+        let object = speller.finish(&population, period, (dx.max(dy), dx.min(dy)));
+        *counts.entry(object).or_default() += count;
+    }
+    let mut census: Vec<(Object, u64)> = counts.into_iter().collect();
+    census.sort_by(|(a, m), (b, n)| {
+        (n, a.apgcode(), a.displacement()).cmp(&(m, b.apgcode(), b.displacement()))
+    });
+    Ok(census)
+}

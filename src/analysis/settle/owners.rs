@@ -1,0 +1,137 @@
+//! Tells which cells belong together, by running them with an owner for each.
+//!
+//! Every island starts as its own owner, and a cell that is born goes to the owner that would have
+//! made it alone. Owners merge when their cells touch, or when a cell fares differently from how
+//! they would have left it apart. So a pulsar becomes one owner and a bi-block stays two.
+
+use crate::analysis::components::{Partition, connect};
+use crate::analysis::step::scan;
+use crate::budget::Meter;
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::rule::{CENTER, Neighborhood, Table};
+
+/// Cells in reading order, and the owner of each.
+#[derive(Clone, Default)]
+pub(super) struct Owned {
+    pub(super) cells: Vec<Point>,
+    pub(super) owners: Vec<usize>,
+}
+
+/// A neighbourhood with cells of several owners.
+struct Shared {
+    /// Each owner and its cells.
+    parts: Vec<(usize, Neighborhood)>,
+    /// Where the centre is in the next generation's list, if it lives.
+    index: Option<usize>,
+}
+
+pub(super) struct Ownership {
+    pub(super) now: Owned,
+    /// Owners are numbers below this.
+    pub(super) owner_count: usize,
+    merged: Partition,
+}
+
+impl Ownership {
+    pub(super) fn new(cells: Vec<Point>, meter: &mut Meter) -> Result<Self> {
+        let (owner_count, owners) = connect(&cells, 1, meter)?.numbered();
+        Ok(Self { now: Owned { cells, owners }, owner_count, merged: Partition::new(owner_count) })
+    }
+
+    /// Renames the owners that have merged into others.
+    pub(super) fn update(&mut self, owned: &mut Owned) {
+        owned.owners.iter_mut().for_each(|owner| *owner = self.merged.find(*owner));
+    }
+
+    /// Takes one step, and says whether any owners merged.
+    pub(super) fn step(&mut self, table: &Table) -> bool {
+        let Owned { cells, owners } = &self.now;
+        let room = cells.len() + cells.len() / 4;
+        let mut next = Owned { cells: Vec::with_capacity(room), owners: Vec::with_capacity(room) };
+        let mut shared = Vec::new();
+        scan(cells, |cell, neighborhood, ends| {
+            let lives = table.next_state(neighborhood);
+            if !lives && neighborhood.is_power_of_two() {
+                return;
+            }
+            let mut parts = parts(neighborhood, ends, owners);
+            let Some((owner, _)) = parts.clone().next() else { return };
+            if parts.clone().any(|(other, _)| other != owner) {
+                let index = lives.then_some(next.cells.len());
+                shared.push(Shared { parts: parts.by_ref().collect(), index });
+            }
+            if lives {
+                next.cells.push(cell);
+                next.owners.push(owner);
+            }
+        });
+        // Where only two owners meet there is no choice in whom to merge, so those go first.
+        shared.iter_mut().for_each(|shared| self.regroup(&mut shared.parts));
+        shared.sort_by_key(|shared| shared.parts.len());
+        let mut any_merged = false;
+        for Shared { mut parts, index } in shared {
+            any_merged |= self.reconcile(&mut parts, table);
+            let maker = parts.iter().find(|&&(_, cells)| table.next_state(cells));
+            if let (Some(index), Some(&(owner, _))) = (index, maker) {
+                next.owners[index] = owner;
+            }
+        }
+        if any_merged {
+            self.update(&mut next);
+        }
+        self.now = next;
+        any_merged
+    }
+
+    /// Leaves one part for each owner.
+    fn regroup(&mut self, parts: &mut Vec<(usize, Neighborhood)>) {
+        parts.iter_mut().for_each(|(owner, _)| *owner = self.merged.find(*owner));
+        parts.sort_unstable();
+        parts.dedup_by(|later, kept| {
+            kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
+            later.0 == kept.0
+        });
+    }
+
+    /// Merges two of the owners if that explains the centre's fate, or else all of them. Says
+    /// whether there was any need.
+    fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &Table) -> bool {
+        self.regroup(parts);
+        let whole = parts.iter().fold(0, |whole, part| whole | part.1);
+        let makes = |cells| usize::from(table.next_state(cells));
+        let makers: usize = parts.iter().map(|part| makes(part.1)).sum();
+        let are_apart = whole & CENTER == 0;
+        if parts.len() == 1 || (are_apart && makers == makes(whole)) {
+            return false;
+        }
+        let mut pairs = (0..parts.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let pair = pairs.find(|&(a, b)| {
+            let (a, b) = (parts[a].1, parts[b].1);
+            are_apart && makers - makes(a) - makes(b) + makes(a | b) == makes(whole)
+        });
+        match pair {
+            Some((a, b)) => self.merged.join(parts[a].0, parts[b].0),
+            None => parts.iter().for_each(|part| self.merged.join(parts[0].0, part.0)),
+        }
+        self.regroup(parts);
+        true
+    }
+}
+
+/// The owner and the bit of each cell in a neighbourhood that [`scan`] found.
+#[inline]
+fn parts(
+    mut neighborhood: Neighborhood,
+    mut ends: [usize; 3],
+    owners: &[usize],
+) -> impl Iterator<Item = (usize, Neighborhood)> + Clone {
+    std::iter::from_fn(move || {
+        // Low bits are the cells that come last in the list.
+        let bit = std::num::NonZero::new(neighborhood)?.trailing_zeros();
+        neighborhood &= neighborhood - 1;
+        let end = &mut ends[2 - bit as usize / 3];
+        *end -= 1;
+        Some((owners[*end], 1 << bit))
+    })
+}

@@ -1,0 +1,211 @@
+//! Objects in their places, and the proof that they leave each other alone.
+//!
+//! A scene says where every cell would be, at any time, if no object felt another. It *clashes* at
+//! a time when one step of the rule does not lead to what it says for the next. Only objects whose
+//! hulls are within reach can clash. Those of one velocity stay so for ever, but repeat together,
+//! so one common period tells all. Those of different velocities are within reach for one finite
+//! stretch, which is computed, and then checked generation by generation.
+
+use std::rc::Rc;
+
+use super::HORIZON;
+use super::effort::Effort;
+use super::orbit::{Hull, Orbit, REACH};
+use crate::analysis::components::{Partition, gather};
+use crate::analysis::object::gcd;
+use crate::analysis::step::{Stepper, Time, moved, step};
+use crate::error::Result;
+use crate::geometry::{Point, Rect};
+
+/// An object whose first cell is at `origin` at the epoch.
+pub(super) struct Placed {
+    pub(super) orbit: Rc<Orbit>,
+    pub(super) origin: Point,
+}
+
+impl Placed {
+    fn hull(&self) -> Hull {
+        let (Hull { rect, velocity }, Point { x, y }) = (self.orbit.hull, self.origin);
+        let corners = ((rect.left() + x, rect.top() + y), (rect.right() + x, rect.bottom() + y));
+        Hull { rect: Rect::from_corners(corners.0, corners.1), velocity }
+    }
+}
+
+/// Objects of one velocity, out of reach of all others of that velocity.
+struct Convoy {
+    objects: Vec<usize>,
+    hull: Hull,
+}
+
+/// Two convoys, and the first and last times at which they are within reach.
+struct Encounter {
+    times: (Time, Time),
+    convoys: [usize; 2],
+}
+
+pub(super) struct Scene {
+    pub(super) epoch: Time,
+    pub(super) objects: Vec<Placed>,
+    /// Sorted by velocity.
+    convoys: Vec<Convoy>,
+    stepper: Stepper,
+}
+
+impl Scene {
+    pub(super) fn new(
+        epoch: Time,
+        mut objects: Vec<Placed>,
+        stepper: Stepper,
+        effort: &mut Effort,
+    ) -> Result<Self> {
+        objects
+            .sort_by_cached_key(|object| (object.orbit.hull.velocity, object.hull().rect.left()));
+        let hulls: Vec<Hull> = objects.iter().map(Placed::hull).collect();
+        let mut partition = Partition::new(hulls.len());
+        for (index, Hull { rect, velocity }) in hulls.iter().enumerate() {
+            let beside = (index + 1..).zip(&hulls[index + 1..]).take_while(|(_, other)| {
+                other.velocity == *velocity && other.rect.left() <= rect.right() + REACH
+            });
+            for (other, Hull { rect: its, .. }) in beside {
+                effort.meter.spend(2)?;
+                if its.top() <= rect.bottom() + REACH && rect.top() <= its.bottom() + REACH {
+                    partition.join(index, other);
+                }
+            }
+        }
+        let (count, numbers) = partition.numbered();
+        let convoy = |objects: Vec<usize>| {
+            let hull = around(objects.iter().map(|&object| hulls[object]))?;
+            Some(Convoy { objects, hull })
+        };
+        let convoys = gather(count, &numbers, 0..).into_iter().filter_map(convoy).collect();
+        Ok(Self { epoch, objects, convoys, stepper })
+    }
+
+    pub(super) fn population_at(&self, time: Time) -> u64 {
+        self.objects.iter().map(|object| object.orbit.at(time - self.epoch).0.len() as u64).sum()
+    }
+
+    /// Every cell at `time`, in reading order. One that two objects hold comes twice.
+    pub(super) fn cells_at(&self, time: Time) -> Vec<Point> {
+        self.cells_of(0..self.objects.len(), time)
+    }
+
+    fn cells_of(&self, objects: impl Iterator<Item = usize>, time: Time) -> Vec<Point> {
+        let mut cells = Vec::with_capacity(64);
+        for Placed { orbit, origin } in objects.map(|object| &self.objects[object]) {
+            let (phase, dx, dy) = orbit.at(time - self.epoch);
+            cells.extend(moved(phase, origin.x + dx, origin.y + dy));
+        }
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Whether these convoys, with nothing else, clash at `time`.
+    fn clash(&self, convoys: &[usize], time: Time, effort: &mut Effort) -> Result<bool> {
+        let objects = || convoys.iter().flat_map(|&convoy| &self.convoys[convoy].objects).copied();
+        let cells = self.cells_of(objects(), time);
+        effort.spend(cells.len())?;
+        Ok(cells.windows(2).any(|pair| pair[0] == pair[1])
+            || step(self.stepper.table(time), &cells) != self.cells_of(objects(), time + 1))
+    }
+
+    /// `None` if the scene never clashes from its epoch on. Otherwise a time up to which it holds:
+    /// that of the first clash, or that at which the effort or the range of times ran out.
+    pub(super) fn holds_until(&self, effort: &mut Effort) -> Result<Option<Time>> {
+        let mut until = None;
+        for (index, Convoy { objects, .. }) in self.convoys.iter().enumerate() {
+            if objects.len() == 1 {
+                continue;
+            }
+            let periods = objects.iter().map(|&object| self.objects[object].orbit.period() as u64);
+            let period = periods.fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b));
+            let times = (self.epoch..until.unwrap_or(Time::MAX)).zip(0..period);
+            for (time, _) in times {
+                if effort.is_spent() || self.clash(&[index], time, effort)? {
+                    until = Some(time);
+                    break;
+                }
+            }
+        }
+        let encounters = self.encounters(self.epoch, until, effort)?;
+        let stops = |convoys: &[usize], time| {
+            Ok(time >= HORIZON || effort.is_spent() || self.clash(convoys, time, effort)?)
+        };
+        Ok(first_time(encounters, stops)?.or(until))
+    }
+
+    /// The last clash from `from` up to the epoch, in a scene that has none later.
+    pub(super) fn last_clash(&self, from: Time, effort: &mut Effort) -> Result<Option<Time>> {
+        let mut encounters = self.encounters(from, Some(self.epoch), effort)?;
+        for Encounter { times, .. } in &mut encounters {
+            *times = (-times.1, -times.0);
+        }
+        let last = first_time(encounters, |convoys, time| self.clash(convoys, -time, effort))?;
+        Ok(last.map(|time| -time))
+    }
+
+    /// The encounters from `from` until just before `until`. Times past the horizon count as it.
+    fn encounters(
+        &self,
+        from: Time,
+        until: Option<Time>,
+        effort: &mut Effort,
+    ) -> Result<Vec<Encounter>> {
+        let epoch = i128::from(self.epoch);
+        let from = i128::from(from) - epoch;
+        let to = until.map_or(i128::MAX, |until| i128::from(until) - 1 - epoch);
+        let absolute = |time: i128| (time + epoch).min(HORIZON.into()) as Time;
+        let (mut encounters, mut start) = (Vec::new(), 0);
+        for fleet in self.convoys.chunk_by(|a, b| a.hull.velocity == b.hull.velocity) {
+            let whole = around(fleet.iter().map(|convoy| convoy.hull));
+            for (index, convoy) in self.convoys.iter().enumerate().skip(start + fleet.len()) {
+                // Most ships have left the whole fleet behind.
+                if whole.and_then(|whole| whole.near(&convoy.hull, from, to)).is_none() {
+                    continue;
+                }
+                effort.meter.spend(20 * fleet.len() as u64)?;
+                for (other, Convoy { hull, .. }) in (start..).zip(fleet) {
+                    if let Some((first, last)) = hull.near(&convoy.hull, from, to) {
+                        effort.keep(0)?;
+                        let times = (absolute(first), absolute(last));
+                        encounters.push(Encounter { times, convoys: [index, other] });
+                    }
+                }
+            }
+            start += fleet.len();
+        }
+        Ok(encounters)
+    }
+}
+
+/// One hull around several of the same velocity.
+fn around(hulls: impl Iterator<Item = Hull>) -> Option<Hull> {
+    hulls.reduce(|all, one| Hull { rect: all.rect.hull(one.rect), ..all })
+}
+
+/// The first time at which `test` is true of the convoys that are then in an encounter.
+fn first_time(
+    mut waiting: Vec<Encounter>,
+    mut test: impl FnMut(&[usize], Time) -> Result<bool>,
+) -> Result<Option<Time>> {
+    waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse(encounter.times));
+    let mut going: Vec<Encounter> = Vec::new();
+    let mut time = 0;
+    loop {
+        going.retain(|encounter| encounter.times.1 > time);
+        time = match waiting.last() {
+            _ if !going.is_empty() => time + 1,
+            Some(next) => next.times.0,
+            None => return Ok(None),
+        };
+        going.extend(std::iter::from_fn(|| waiting.pop_if(|next| next.times.0 <= time)));
+        let mut convoys: Vec<usize> =
+            going.iter().flat_map(|encounter| encounter.convoys).collect();
+        convoys.sort_unstable();
+        convoys.dedup();
+        if test(&convoys, time)? {
+            return Ok(Some(time));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! One attempt to see a pattern as a scene of objects.
+//!
+//! The cells are run with their owners and compared with a *mark*, an earlier generation that is
+//! renewed at doubling intervals. Once every owner has looked as it did at the mark, the owners are
+//! proposed as objects. That is only a guess: [`Orbit`] and [`Scene`] supply the proof.
+
+use std::rc::Rc;
+
+use super::effort::Effort;
+use super::orbit::Orbit;
+use super::owners::{Owned, Ownership};
+use super::scene::{Placed, Scene};
+use crate::analysis::components::gather;
+use crate::analysis::step::{Stepper, Time, moved};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::hash::{HashMap, hash_of};
+
+/// How long the first mark stands. That is enough for nearly all that a soup leaves.
+const FIRST_WATCH: Time = 4;
+
+/// A scene that is the true state of the pattern from the time of the survey.
+pub(super) struct Survey {
+    pub(super) scene: Scene,
+    /// The time up to which it is known to be so, or `None` if it is for ever.
+    pub(super) until: Option<Time>,
+}
+
+/// A generation to compare with, and which owners have yet to look as they did in it.
+struct Mark {
+    time: Time,
+    owned: Owned,
+    prints: Vec<u64>,
+    awaited: Vec<bool>,
+}
+
+impl Mark {
+    fn new(time: Time, ownership: &Ownership) -> Self {
+        let prints = prints(&ownership.now, ownership.owner_count);
+        let awaited = prints.iter().map(|&print| print != 0).collect();
+        Self { time, owned: ownership.now.clone(), prints, awaited }
+    }
+
+    /// Awaits afresh each owner that has taken in another.
+    fn follow_merges(&mut self, ownership: &mut Ownership) {
+        ownership.update(&mut self.owned);
+        let merged = prints(&self.owned, ownership.owner_count);
+        for ((awaited, old), new) in self.awaited.iter_mut().zip(&self.prints).zip(&merged) {
+            *awaited = *new != 0 && (*awaited || old != new);
+        }
+        self.prints = merged;
+    }
+
+    /// Notes the owners that are back, and says whether all have been.
+    fn all_are_back(&mut self, ownership: &Ownership) -> bool {
+        let now = prints(&ownership.now, ownership.owner_count);
+        for ((awaited, then), now) in self.awaited.iter_mut().zip(&self.prints).zip(now) {
+            *awaited &= *then != now;
+        }
+        !self.awaited.contains(&true)
+    }
+
+    /// The owners as objects, if each repeats alone within `longest`.
+    fn scene(
+        &self,
+        longest: Time,
+        stepper: &Stepper,
+        effort: &mut Effort,
+    ) -> Result<Option<Scene>> {
+        let Owned { cells, owners } = &self.owned;
+        let mut orbits: HashMap<Vec<Point>, Rc<Orbit>> = HashMap::default();
+        let (mut objects, mut shape) = (Vec::new(), Vec::new());
+        for cells in gather(self.prints.len(), owners, cells.iter().copied()) {
+            let Some(&origin) = cells.first() else { continue };
+            shape.clear();
+            shape.extend(moved(&cells, -origin.x, -origin.y));
+            let orbit = match orbits.get(&shape) {
+                Some(orbit) => orbit.clone(),
+                None => match Orbit::trace(&shape, self.time, longest, stepper, effort)? {
+                    Some(orbit) => orbits.entry(shape.clone()).or_insert(orbit.into()).clone(),
+                    None => return Ok(None),
+                },
+            };
+            objects.push(Placed { orbit, origin });
+        }
+        Scene::new(self.time, objects, *stepper, effort).map(Some)
+    }
+}
+
+/// For each owner, a hash of its cells that ignores where they are, or 0 if it has none.
+fn prints(owned: &Owned, owner_count: usize) -> Vec<u64> {
+    let (mut firsts, mut prints) = (vec![None; owner_count], vec![0u64; owner_count]);
+    for (cell, &owner) in owned.cells.iter().zip(&owned.owners) {
+        let first: &mut Point = firsts[owner].get_or_insert(*cell);
+        prints[owner] = hash_of(&(prints[owner], cell.x - first.x, cell.y - first.y)) | 1;
+    }
+    prints
+}
+
+/// Looks for a scene that `cells`, the pattern at `start`, are part of.
+///
+/// Objects that clash may only be the parts of a larger one, such as a glider between reflectors.
+/// So a clash within `patience` generations is run through, and the search goes on.
+pub(super) fn survey(
+    cells: &[Point],
+    start: Time,
+    patience: Time,
+    stepper: &Stepper,
+    effort: &mut Effort,
+) -> Result<Option<Survey>> {
+    let mut ownership = Ownership::new(cells.to_vec(), &mut effort.meter)?;
+    let (mut mark, mut watch) = (Mark::new(start, &ownership), FIRST_WATCH);
+    let (mut best, mut not_before) = (None, start);
+    let mut time = start;
+    while !effort.is_spent() {
+        effort.spend(ownership.now.cells.len().max(ownership.owner_count))?;
+        if ownership.step(stepper.table(time)) {
+            mark.follow_merges(&mut ownership);
+        }
+        time += 1;
+        let watched = time - mark.time;
+        if watched % stepper.beat == 0 && mark.all_are_back(&ownership) && time > not_before {
+            not_before = mark.time + watch;
+            if let Some(scene) = mark.scene(watched, stepper, effort)? {
+                // Otherwise the pattern settled as we watched, and owners span several objects.
+                if mark.time != start && scene.cells_at(start) != cells {
+                    break;
+                }
+                let until = scene.holds_until(effort)?;
+                best = Some(Survey { scene, until });
+                match until {
+                    Some(until) if until - start < patience => not_before = until.max(time),
+                    _ => break,
+                }
+            }
+        }
+        if watched == watch {
+            (mark, watch) = (Mark::new(time, &ownership), 2 * watch);
+        }
+    }
+    Ok(best)
+}

@@ -1,0 +1,102 @@
+//! Steps a short list of cells. An object has too few to be worth an engine.
+//!
+//! Lists are in reading order, and their cells are far from the ends of `i64`.
+
+use crate::budget::Work;
+use crate::geometry::Point;
+use crate::pattern::Pattern;
+use crate::rule::{Neighborhood, Table};
+
+/// A number of generations, counted from the pattern under analysis.
+pub(super) type Time = i64;
+
+/// The cost of stepping one cell.
+pub(super) const WORK_PER_CELL: Work = 40;
+
+/// A rule, as it applies at each [`Time`].
+#[derive(Clone, Copy)]
+pub(super) struct Stepper {
+    tables: [Table; 2],
+    first_is_odd: bool,
+    /// 2 if the rule's even and odd steps differ, so that periods are even. Otherwise 1.
+    pub(super) beat: Time,
+}
+
+impl Stepper {
+    pub(super) fn new(start: &Pattern) -> Self {
+        let tables = start.rule().steps();
+        let beat = if tables[0] == tables[1] { 1 } else { 2 };
+        Self { tables, first_is_odd: start.generation().is_odd(), beat }
+    }
+
+    pub(super) fn tables(&self) -> &[Table; 2] {
+        &self.tables
+    }
+
+    /// Whether the rule takes the odd one of two different steps from `time`.
+    pub(super) fn is_offbeat(&self, time: Time) -> bool {
+        self.beat == 2 && (time & 1 == 1) != self.first_is_odd
+    }
+
+    pub(super) fn table(&self, time: Time) -> &Table {
+        &self.tables[usize::from(self.is_offbeat(time))]
+    }
+}
+
+pub(super) fn step(table: &Table, cells: &[Point]) -> Vec<Point> {
+    let mut next = Vec::with_capacity(cells.len() + 8);
+    scan(cells, |cell, neighborhood, _| {
+        if table.next_state(neighborhood) {
+            next.push(cell);
+        }
+    });
+    next
+}
+
+/// Visits, in reading order, every place whose neighbourhood is not empty. The last argument is,
+/// for each of its three rows, the index just past that row's cells.
+#[inline]
+pub(super) fn scan(cells: &[Point], mut visit: impl FnMut(Point, Neighborhood, [usize; 3])) {
+    const EAST_TWO_COLUMNS: Neighborhood = 0b011_011_011;
+
+    // Where the rows above, at and below `y` begin, and where the last ends.
+    let mut starts = [0; 4];
+    let mut y = 0;
+    loop {
+        if starts[1] < starts[3] {
+            y += 1;
+        } else if let Some(cell) = cells.get(starts[3]) {
+            y = cell.y - 1;
+        } else {
+            return;
+        }
+        let below = cells[starts[3]..].iter().take_while(|cell| cell.y == y + 1).count();
+        starts = [starts[1], starts[2], starts[3], starts[3] + below];
+
+        let mut next = [starts[0], starts[1], starts[2]];
+        let head =
+            |row: usize, at: usize| if at < starts[row + 1] { cells[at].x } else { i64::MAX };
+        let mut heads = [0, 1, 2].map(|row| head(row, next[row]));
+        let (mut window, mut east): (Neighborhood, i64) = (0, 0);
+        loop {
+            window = (window & EAST_TWO_COLUMNS) << 1;
+            east = if window == 0 { heads[0].min(heads[1]).min(heads[2]) } else { east + 1 };
+            if east == i64::MAX {
+                break;
+            }
+            for row in 0..3 {
+                if heads[row] == east {
+                    window |= 1 << (6 - 3 * row);
+                    next[row] += 1;
+                    heads[row] = head(row, next[row]);
+                }
+            }
+            visit(Point::new(east - 1, y), window, next);
+        }
+    }
+}
+
+/// `cells`, each moved by `dx` and `dy`.
+pub(super) fn moved(cells: &[Point], dx: i64, dy: i64) -> impl Iterator<Item = Point> {
+    cells.iter().map(move |cell| Point::new(cell.x + dx, cell.y + dy))
+}

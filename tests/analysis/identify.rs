@@ -1,0 +1,158 @@
+use sparselife::analysis::{Analyzer, Cutoff, Identity, Object, ObjectKind, identify};
+use sparselife::{Budget, CancelToken, Count, ErrorKind, Orientation, Pattern, StopReason};
+
+use crate::{
+    BLOCK, DIEHARD, GLIDER, GOSPER_GUN, LWSS, PENTADECATHLON, R_PENTOMINO, after, beside, life,
+    under,
+};
+
+fn object(pattern: &Pattern) -> Object {
+    match identify(pattern).unwrap() {
+        Identity::Periodic(object) => object,
+        other => panic!("{other}"),
+    }
+}
+
+fn cutoff(analyzer: Analyzer, pattern: &Pattern) -> Option<Cutoff> {
+    match analyzer.identify(pattern).unwrap() {
+        Identity::Undecided(undecided) => Some(undecided.cutoff),
+        _ => None,
+    }
+}
+
+#[test]
+fn an_apgcode_is_the_same_in_any_phase_orientation_and_place() {
+    for (code, period) in [
+        ("xs7_178c", 1),
+        ("xp2_318c", 2),
+        ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", 3),
+        ("xp15_4r4z4r4", 15),
+        ("xp30_w33z8kqrqk8zzzx33", 30),
+        ("xq4_27dee6", 4),
+        ("xq16_gcbgzvgg826frc", 16),
+    ] {
+        for (turn, orientation) in (0..).zip(Orientation::ALL) {
+            let turned = after(&life(code), 3 * turn).orient(orientation).unwrap();
+            let found = object(&turned.translate(Count::power_of_two(90), -77).unwrap());
+            assert_eq!((found.apgcode(), found.period()), (code, period));
+        }
+    }
+}
+
+#[test]
+fn objects_print_their_name_kind_and_speed() {
+    let described = |text| object(&life(text)).to_string();
+    assert_eq!(described(BLOCK), "block (xs4_33): still life");
+    assert_eq!(described(PENTADECATHLON), "pentadecathlon (xp15_4r4z4r4): oscillator, period 15");
+    assert_eq!(
+        described(LWSS),
+        "lightweight spaceship (xq4_6frc): spaceship, period 4, c/2 orthogonal"
+    );
+    assert_eq!(object(&life(LWSS)).displacement(), (-2, 0));
+    assert_eq!(object(&life(BLOCK)).speed(), None);
+}
+
+#[test]
+fn a_ship_of_period_one_is_no_still_life() {
+    let moon = object(&under("Seeds", "o2bo$b2o!"));
+    assert_eq!((moon.kind(), moon.apgcode()), (ObjectKind::Spaceship, "xq1_69"));
+    assert_eq!(moon.speed().unwrap().to_string(), "c orthogonal");
+}
+
+#[test]
+fn a_rule_without_symmetry_tells_orientations_apart() {
+    // Each cell takes the state of its western neighbour, so every pattern drifts east.
+    let drift =
+        "MAPAAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////w";
+    let (row, column) = (object(&under(drift, "3o!")), object(&under(drift, "o$o$o!")));
+    assert_eq!((row.apgcode(), column.apgcode()), ("xq1_111", "xq1_7"));
+    assert_eq!(row.displacement(), (1, 0));
+}
+
+#[test]
+fn a_hexagonal_rule_treats_its_three_axes_alike() {
+    for domino in ["2o!", "o$o!", "o$bo!"] {
+        assert_eq!(object(&under("B/S1H", domino)).apgcode(), "xs2_3");
+    }
+}
+
+#[test]
+fn a_flashing_background_makes_the_period_even() {
+    // This rule inverts every cell, so the cells that differ from the background never change,
+    // and since its two steps agree on them, they are a still life.
+    assert_eq!(object(&under("B012345678/S", "o!")).period(), 1);
+    // Here they differ, though not on a lone cell.
+    assert_eq!(object(&under("B01245678/S", "o!")).period(), 2);
+}
+
+#[test]
+fn a_predecessor_is_not_called_periodic() {
+    let identity = identify(&life("2o$o!")).unwrap();
+    assert_eq!(
+        identity.to_string(),
+        "not periodic, but after 1 generation it becomes block (xs4_33): still life"
+    );
+    let Identity::Becomes { generations, object, .. } = identify(&life("3o2$bo$bo$bo!")).unwrap()
+    else {
+        panic!("the thunderbird leaves only still lifes and blinkers")
+    };
+    assert_eq!((generations, object.period()), (243, 2));
+}
+
+#[test]
+fn death_is_reported_with_its_generation() {
+    assert_eq!(identify(&life(DIEHARD)).unwrap().to_string(), "dies after 130 generations");
+    assert_eq!(identify(&Pattern::default()).unwrap().to_string(), "empty");
+}
+
+#[test]
+fn the_generation_limit_is_exact() {
+    let within = |generations, text| cutoff(Analyzer::new().generations(generations), &life(text));
+    for (text, needed) in [(BLOCK, 1), (PENTADECATHLON, 15), (DIEHARD, 130), ("3o2$bo$bo$bo!", 245)]
+    {
+        assert_eq!(within(needed, text), None, "{text}");
+        assert_eq!(within(needed - 1, text), Some(Cutoff::Generations), "{text}");
+    }
+    assert_eq!(within(u64::MAX, BLOCK), None);
+}
+
+#[test]
+fn what_spreads_does_not_repeat() {
+    let analyzer = Analyzer::new().generations(5000);
+    assert_eq!(
+        analyzer.identify(&life(R_PENTOMINO)).unwrap().to_string(),
+        "does not repeat: reached the generation limit after 5000 generations, with 116 cells"
+    );
+    assert_eq!(cutoff(analyzer.growth(100), &life(GOSPER_GUN)), Some(Cutoff::Growth));
+}
+
+#[test]
+fn a_long_period_is_the_least_one() {
+    assert_eq!(object(&crate::settle::relay(400)).period(), 60 + 400 * 120);
+}
+
+#[test]
+fn wide_gaps_are_spelled_until_the_code_is_oversized() {
+    let blocks = |gap: i64| object(&beside(&life(BLOCK), &life(BLOCK), 2 + gap, 0));
+    assert_eq!(blocks(39).apgcode(), "xs8_33yz33");
+    assert_eq!(blocks(39 + 5).apgcode(), "xs8_33yzy133");
+    assert_eq!(blocks(9994).apgcode().len(), "xs8_3333".len() + 2 * 9994usize.div_ceil(39));
+    assert_eq!(blocks(9995).apgcode(), "ov_s8");
+    assert_eq!(blocks(1 << 40).apgcode(), "ov_s8");
+}
+
+#[test]
+fn a_bounded_grid_is_refused() {
+    let error = identify(&under("Life:T20", GLIDER)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert!(error.to_string().contains("B3/S23:T20,20"), "{error}");
+}
+
+#[test]
+fn the_budget_applies() {
+    let token = CancelToken::new();
+    token.cancel();
+    let analyzer = Analyzer::new().budget(Budget::new().cancel_on(token));
+    let error = analyzer.identify(&life(GOSPER_GUN)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Cancelled));
+}

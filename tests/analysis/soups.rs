@@ -1,0 +1,30 @@
+//! Holds `settle` to the reference engine on random soups.
+
+use sparselife::analysis::settle;
+use sparselife::{Pattern, Rect, Rule};
+
+use crate::after;
+
+/// A multiple of the period of everything that these soups leave.
+const LAP: u64 = 120;
+
+/// Whether all that is not back after a lap is ships, which fly as they would alone.
+fn looks_settled(pattern: &Pattern) -> bool {
+    let later = after(pattern, LAP);
+    let (gone, come) = (pattern.difference(&later).unwrap(), later.difference(pattern).unwrap());
+    gone.population() == come.population() && after(&gone, LAP) == come
+}
+
+#[test]
+fn a_soup_is_settled_at_its_lifespan_and_not_a_generation_sooner() {
+    for (rule, seeds) in [(Rule::LIFE, 0..40), ("HighLife".parse().unwrap(), 40..60)] {
+        for seed in seeds {
+            let soup = Pattern::soup(rule, Rect::new(0, 0, 16, 16).unwrap(), 0.5, seed).unwrap();
+            let ash = settle(&soup).unwrap().settled().unwrap();
+            let just_before = after(&soup, u64::try_from(ash.lifespan()).unwrap() - 1);
+            let at_the_end = after(&just_before, 1);
+            assert_eq!(&at_the_end.with_generation(ash.lifespan()), ash.pattern(), "seed {seed}");
+            assert!(looks_settled(&at_the_end) && !looks_settled(&just_before), "seed {seed}");
+        }
+    }
+}
