@@ -1,0 +1,74 @@
+//! `convert` and `soup`.
+
+use crate::{GLIDER, Shell};
+
+#[test]
+fn the_extension_or_the_option_names_the_format() {
+    let shell = Shell::new();
+    for (target, start) in
+        [("a.mc", "[M2]"), ("a.rle", "#CXRLE"), ("a.lif", "#Life 1.06"), ("a.json", "{")]
+    {
+        shell.pipe(GLIDER, &format!("convert - {target}")).exits(0);
+        assert!(shell.read(target).starts_with(start), "{target}");
+        assert_eq!(shell.json(&format!("info {target}")), shell.json("info a.mc"));
+    }
+    assert!(shell.pipe(GLIDER, "convert - - --format mc").exits(0).out.starts_with("[M2]"));
+    shell.pipe(GLIDER, "convert - a.docx").exits(2).says("--format");
+    shell.pipe(GLIDER, "convert - - --format mcell").exits(2).says("not written");
+}
+
+#[test]
+fn oddities_and_losses_are_warnings_on_standard_error() {
+    let odd = "x = 1, y = 1, rule = B36/S23\n3o!";
+    let ran = Shell::new().pipe(odd, "convert - - --format plaintext").exits(0);
+    assert_eq!(ran.out, "OOO\n");
+    ran.says("warning: standard input: ").says("warning: standard output: ").says("B36/S23");
+}
+
+#[test]
+fn edits_apply_as_crop_orient_move() {
+    let edits = "--move -10,-1e3 --orient rotate-90 --crop -5,-5,7,8";
+    let ran = Shell::new().pipe(GLIDER, &format!("convert - - --format life106 {edits}")).exits(0);
+    assert_eq!(ran.out, "#Life 1.06\n-12 -1000\n-12 -999\n-10 -999\n");
+}
+
+#[test]
+fn a_move_may_pass_i64_and_come_back() {
+    let shell = Shell::new();
+    shell.pipe(GLIDER, "convert - far.mc --move 2^100,-2^90").exits(0);
+    assert_eq!(shell.json("info far.mc")["bounds"]["x"], (1u128 << 100).to_string());
+    assert_eq!(
+        shell.run("convert far.mc - --to-origin").exits(0).out,
+        shell.pipe(GLIDER, "convert - -").out
+    );
+}
+
+#[test]
+fn only_the_final_cells_must_fit_the_grid() {
+    let (shell, corner) = (Shell::new(), "#CXRLE Pos=-2,-2\nx = 1, y = 1, rule = B3/S23:T4,4\no!");
+    shell.pipe(corner, "convert - - --orient flip-x").exits(1).says("outside");
+    assert!(
+        shell
+            .pipe(corner, "convert - - --orient flip-x --move -1,0")
+            .exits(0)
+            .out
+            .contains("Pos=1,-2")
+    );
+}
+
+#[test]
+fn a_soup_notes_the_command_that_makes_it_again() {
+    let shell = Shell::new();
+    let soup = shell.run("soup --size 20x7 --density 30%").exits(0).out;
+    let recipe = soup.lines().find_map(|line| line.strip_prefix("#C sparselife ")).unwrap();
+    assert_eq!(shell.run(recipe).exits(0).out, soup);
+    assert_ne!(shell.run("soup --size 20x7 --density 30%").out, soup);
+}
+
+#[test]
+fn a_soup_fills_a_bounded_grid_of_its_size() {
+    let shell = Shell::new();
+    shell.run("soup --size 9x4 --density 1 --rule Life:T9,4 -o full.rle").exits(0);
+    assert_eq!(shell.json("info full.rle")["population"], "36");
+    shell.run("soup --size 1e9").exits(1).says("--limit cells=N");
+}

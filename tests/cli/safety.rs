@@ -1,0 +1,161 @@
+//! Early stops, checkpoints and failed writes: no run is lost, and no file is half written.
+
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
+
+use crate::{GLIDER, PROGRAM, Ran, Shell};
+
+/// A shell with `chaos.rle`, a torus that never calms down.
+fn with_chaos() -> Shell {
+    let shell = Shell::new();
+    shell.run("soup --size 64 --seed 1 --rule B34/S34:T64,64 -o chaos.rle").exits(0);
+    shell
+}
+
+/// Starts an endless run, and waits for its first checkpoint.
+fn start_checkpointing(shell: &Shell) -> Child {
+    let mut command = shell.command("run chaos.rle --to 1e15 -o out.mc --checkpoint 20ms --json");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while !shell.path("out.mc").exists() {
+        assert_eq!(child.try_wait().unwrap(), None);
+        thread::sleep(Duration::from_millis(5));
+    }
+    child
+}
+
+/// The generation in `out.mc`, which must be what an unbroken run of `input` gives.
+fn saved_generation(shell: &Shell, input: &str) -> String {
+    let generation = shell.json("info out.mc")["generation"].as_str().unwrap().to_owned();
+    shell.run(&format!("run {input} --to {generation} -o straight.mc")).exits(0);
+    assert_eq!(shell.read("out.mc"), shell.read("straight.mc"));
+    generation
+}
+
+#[track_caller]
+fn assert_stopped(shell: &Shell, input: &str, ran: Ran, reason: &str) {
+    let report = ran.exits(3).says("saved to out.mc").json();
+    assert_eq!(report["stopped"], reason);
+    assert_eq!(report["generation"], saved_generation(shell, input));
+}
+
+#[test]
+fn a_timeout_saves_the_generation_reached() {
+    let shell = with_chaos();
+    for options in ["--timeout 0s", "--timeout 50ms", "--timeout 50ms --checkpoint 10ms"] {
+        let ran = shell.run(&format!("run chaos.rle -g 1e15 -o out.mc --json {options}"));
+        assert_stopped(&shell, "chaos.rle", ran, "time");
+    }
+}
+
+#[test]
+fn the_memory_cap_saves_the_generation_reached() {
+    let shell = Shell::new();
+    shell.run("soup --seed 1 --rule Seeds -o seeds.rle").exits(0);
+    for cap in ["1", "200K"] {
+        let ran = shell
+            .run(&format!("run seeds.rle -g 1e15 -o out.mc --json --engine sparse --memory {cap}"));
+        assert_stopped(&shell, "seeds.rle", ran, "memory");
+    }
+}
+
+#[test]
+fn signals_save_the_generation_reached() {
+    for signal in ["INT", "TERM"] {
+        let shell = with_chaos();
+        let child = start_checkpointing(&shell);
+        let kill = format!("kill -{signal} {}", child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_stopped(
+            &shell,
+            "chaos.rle",
+            child.wait_with_output().unwrap().into(),
+            "interrupted",
+        );
+    }
+}
+
+#[test]
+fn a_killed_run_resumes_from_its_checkpoint() {
+    let shell = with_chaos();
+    let mut child = start_checkpointing(&shell);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let goal = saved_generation(&shell, "chaos.rle").parse::<u64>().unwrap() + 100;
+    shell.run(&format!("run out.mc --to {goal} -o out.mc --checkpoint 1ms")).exits(0);
+    assert_eq!(saved_generation(&shell, "chaos.rle"), goal.to_string());
+}
+
+#[test]
+fn an_error_in_mid_run_still_saves() {
+    let shell = Shell::new();
+    shell.write("edge.rle", &format!("#CXRLE Pos={},0\n{GLIDER}", i64::MAX - 9));
+    shell.run("run edge.rle -g 400 --engine sparse -o out.mc").exits(1).says("saved to out.mc");
+    assert_ne!(saved_generation(&shell, "edge.rle"), "0");
+}
+
+#[test]
+fn an_unwritable_target_is_found_before_the_run() {
+    let ran = with_chaos().run("run chaos.rle -g 1e15 -o absent/out.rle --timeout 20s");
+    assert_eq!(ran.exits(1).says("absent/out.rle").out, "");
+}
+
+#[test]
+fn a_result_too_large_for_its_format_is_saved_beside_the_target() {
+    let shell = Shell::new();
+    shell.write("gun.rle", "old");
+    shell.write("gun.mc", "precious");
+    shell.run("run patterns/gosper-gun.rle -g 1e12 -o gun.rle").exits(1).says("gun-2.mc");
+    assert_eq!((shell.read("gun.rle"), shell.read("gun.mc")), ("old".into(), "precious".into()));
+    assert_eq!(shell.json("info gun-2.mc")["generation"], "1000000000000");
+
+    // With no generation computed, there is nothing to lose.
+    shell.run("run gun-2.mc -g 0 -o more.rle").exits(1).says("limit");
+    shell.run("convert gun-2.mc more.rle").exits(1).says("limit");
+    assert_eq!(shell.files(), ["gun-2.mc", "gun.mc", "gun.rle"]);
+
+    shell.run("run gun-2.mc -g 1 -o -").exits(1).says("sparselife-result.mc");
+    assert_eq!(shell.json("info sparselife-result.mc")["generation"], "1000000000001");
+}
+
+#[test]
+fn a_write_that_runs_out_of_room_leaves_the_old_file() {
+    let shell = Shell::new();
+    shell.write("soup.rle", "old");
+    let script = r#"ulimit -f 1 && exec "$0" soup --size 200 -o soup.rle"#;
+    let output =
+        Command::new("sh").args(["-c", script, PROGRAM]).current_dir(shell.path("")).output();
+    Ran::from(output.unwrap()).exits(1).says("soup.rle");
+    assert_eq!((shell.read("soup.rle"), shell.files()), ("old".into(), vec!["soup.rle".into()]));
+}
+
+const WRITERS: [&str; 4] = [
+    "convert patterns/glider.rle -",
+    "info patterns/glider.rle",
+    "run patterns/glider.rle -g 1 -o -",
+    "completions bash",
+];
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error() {
+    let shell = Shell::new();
+    for command in WRITERS {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        Ran::from(shell.command(command).stdout(full).output().unwrap())
+            .exits(1)
+            .says("standard output");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    let shell = Shell::new();
+    for command in WRITERS {
+        let (_, writer) = std::io::pipe().unwrap();
+        assert_eq!(
+            Ran::from(shell.command(command).stdout(writer).output().unwrap()).exits(0).err,
+            ""
+        );
+    }
+}
