@@ -4,6 +4,7 @@
 
 mod convert;
 mod manners;
+mod pictures;
 mod run;
 #[cfg(unix)]
 mod safety;

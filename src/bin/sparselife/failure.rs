@@ -53,6 +53,12 @@ impl Failure {
         }
     }
 
+    /// Undoes [`in_saving`](Self::in_saving), for a write that runs a pattern as it goes.
+    pub(crate) fn in_running(self) -> Self {
+        let stopped = matches!(self.kind, Some(ErrorKind::Stopped(_)));
+        if stopped { Self { status: Status::StoppedEarly, ..self } } else { self }
+    }
+
     pub(crate) fn status(&self) -> Status {
         self.status
     }

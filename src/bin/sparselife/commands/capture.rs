@@ -7,7 +7,7 @@ use sparselife::capture::{Connectivity, Map, MapFormat};
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{LimitOptions, Source, Target};
+use crate::options::{CanvasOptions, LimitOptions, Source, Target};
 use crate::report::{Report, ReportOptions};
 
 /// The widest and the tallest map that is printed unasked.
@@ -18,10 +18,10 @@ const SMALL_SIDE: u128 = 100;
 /// A map is a text grid of X and O, a JSON array of rows, sparse JSON, or RLE whose header is the
 /// box. With no -o, a small map is printed with the counts.
 #[derive(Args, Debug)]
-#[command(after_help = "\
+#[command(mut_group("CanvasOptions", |group| group.requires("picture")), after_help = "\
 Examples:
   sparselife capture patterns/courtyards.txt
-  sparselife capture patterns/courtyards.txt --diagonal -o captured.json")]
+  sparselife capture patterns/courtyards.txt --diagonal -o captured.json --picture captured.png")]
 pub(crate) struct Capture {
     /// The map, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
@@ -39,6 +39,12 @@ pub(crate) struct Capture {
     #[arg(long)]
     diagonal: bool,
 
+    /// Draw the map to this PNG file, with the captured regions in colors
+    #[arg(long, value_name = "PNG", value_hint = ValueHint::FilePath)]
+    picture: Option<Target>,
+
+    #[command(flatten)]
+    canvas: CanvasOptions,
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
@@ -49,25 +55,41 @@ impl Capture {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
         let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
-        let map = self
-            .file
-            .load(|path| Map::open_with(path, &limits), |stdin| Map::read_with(stdin, &limits))?;
+        self.picture.iter().try_for_each(|target| target.check_for_image("png"))?;
+        let stdout_users =
+            self.output.iter().chain(&self.picture).filter(|it| it.is_stdout()).count();
+        if stdout_users > 1 {
+            return Err(Failure::usage(
+                "the map and its picture cannot both go to standard output",
+            ));
+        }
+        let (map, stdout_is_taken) = (self.read(&limits)?, stdout_users > 0);
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
         let capture = map.capture_with(connectivity, &limits).map_err(Failure::failed)?;
 
         let bounds = map.bounds();
         if let Some((target, format)) = file {
             save(capture.map(), target, format, &limits)?;
-        } else if !self.report.json && bounds.width().max(bounds.height()) <= SMALL_SIDE {
+        } else if !self.report.json
+            && !stdout_is_taken
+            && bounds.width().max(bounds.height()) <= SMALL_SIDE
+        {
             save(capture.map(), &Target::Stdout, MapFormat::Text, &Limits::default())?;
             console::print("\n")?;
+        }
+        if let Some(target) = &self.picture {
+            target.store_png(&self.canvas.canvas(&limits).draw_capture(&capture)?)?;
         }
         let mut report = Report::default();
         report
             .count("regions", capture.region_count())
             .count("captured", capture.captured())
             .count("open", capture.open());
-        self.report.print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
+        self.report.print_unless(stdout_is_taken, &report)
+    }
+
+    fn read(&self, limits: &Limits) -> Result<Map> {
+        self.file.load(|path| Map::open_with(path, limits), |stdin| Map::read_with(stdin, limits))
     }
 
     fn prepare<'a>(&self, target: &'a Target) -> Result<(&'a Target, MapFormat)> {

@@ -1,12 +1,16 @@
 //! The commands, a file each.
 
+mod animate;
 mod capture;
 mod check;
 mod completions;
 mod convert;
+mod draw;
 mod info;
+mod population;
 mod run;
 mod soup;
+mod view;
 
 use clap::Subcommand;
 
@@ -20,6 +24,10 @@ pub(crate) enum Command {
     Check(check::Check),
     Capture(capture::Capture),
     Soup(soup::Soup),
+    Draw(draw::Draw),
+    Animate(animate::Animate),
+    Population(population::Population),
+    View(view::View),
     Completions(completions::Completions),
 }
 
@@ -32,6 +40,10 @@ impl Command {
             Self::Check(command) => command.execute(),
             Self::Capture(command) => command.execute(),
             Self::Soup(command) => command.execute(),
+            Self::Draw(command) => command.execute(),
+            Self::Animate(command) => command.execute(),
+            Self::Population(command) => command.execute(),
+            Self::View(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -4,6 +4,7 @@ mod engine;
 mod input;
 mod limits;
 mod output;
+mod picture;
 mod spending;
 pub(crate) mod values;
 
@@ -11,4 +12,5 @@ pub(crate) use engine::EngineOptions;
 pub(crate) use input::{Input, Source};
 pub(crate) use limits::LimitOptions;
 pub(crate) use output::{FormatOption, PatternFile, Target};
-pub(crate) use spending::BudgetOptions;
+pub(crate) use picture::{CanvasOptions, sized_canvas};
+pub(crate) use spending::{BudgetOptions, MemoryOption};

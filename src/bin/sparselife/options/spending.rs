@@ -8,10 +8,22 @@ use sparselife::Budget;
 use super::values;
 
 #[derive(Args, Debug)]
-pub(crate) struct BudgetOptions {
+pub(crate) struct MemoryOption {
     /// Stop rather than use more memory than this, such as 128M [default: half the machine's]
     #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
     memory: Option<u64>,
+}
+
+impl MemoryOption {
+    pub(crate) fn budget(&self) -> Budget {
+        self.memory.into_iter().fold(Budget::new(), Budget::memory)
+    }
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct BudgetOptions {
+    #[command(flatten)]
+    memory: MemoryOption,
 
     /// Stop after this long, such as 30s or 8h
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
@@ -26,7 +38,6 @@ impl BudgetOptions {
 
     /// The budget, with its timeout starting now.
     pub(crate) fn start(&self) -> Budget {
-        let budget = self.memory.into_iter().fold(Budget::new(), Budget::memory);
-        self.deadline().into_iter().fold(budget, Budget::deadline)
+        self.deadline().into_iter().fold(self.memory.budget(), Budget::deadline)
     }
 }

@@ -1,0 +1,73 @@
+//! `sparselife animate`.
+
+use std::time::Duration;
+
+use clap::{Args, ValueHint};
+use sparselife::render::Animation;
+
+use crate::failure::{Failure, Result};
+use crate::options::values::{self, Number};
+use crate::options::{BudgetOptions, CanvasOptions, Input, LimitOptions, Target};
+use crate::progress::Bar;
+use crate::signals;
+
+/// Draw a run as a GIF that loops
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  sparselife animate patterns/pulsar.rle -o pulsar.gif --frames 3 --frame-time 300ms
+  sparselife animate patterns/lwss.rle -o ship.gif --frames 16 --follow")]
+pub(crate) struct Animate {
+    /// The GIF file to write, or - for standard output
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: Target,
+
+    /// The number of frames. The first is the pattern as it is
+    #[arg(long, value_name = "N", default_value = "100", value_parser = values::positive::<u32>)]
+    frames: u32,
+
+    /// The generations between frames
+    #[arg(long, value_name = "N", default_value = "1")]
+    step: Number,
+
+    /// How long each frame shows
+    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = values::duration)]
+    frame_time: Duration,
+
+    /// Travel with the pattern, as for a spaceship
+    #[arg(long)]
+    follow: bool,
+
+    #[command(flatten)]
+    canvas: CanvasOptions,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    budget: BudgetOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+impl Animate {
+    pub(crate) fn execute(self) -> Result {
+        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let step = self.step.count(&limits)?;
+        self.output.check_for_image("gif")?;
+        let pattern = self.input.pattern(&limits)?;
+        // An orderly stop removes the half-written file.
+        let budget = budget.cancel_on(signals::interruption()?);
+        let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
+        let animation = Animation::new(self.frames)
+            .step(step)
+            .frame_time(self.frame_time)
+            .follow(self.follow)
+            .canvas(self.canvas.canvas(&limits))
+            .budget(budget);
+        self.output
+            .store(
+                |path| animation.save_gif(&pattern, path),
+                |stdout| animation.write_gif(&pattern, stdout),
+            )
+            .map_err(Failure::in_running)
+    }
+}

@@ -1,0 +1,157 @@
+//! What the viewer shows, and how fast it goes.
+
+use std::time::{Duration, Instant};
+
+use sparselife::Count;
+use sparselife::render::Viewport;
+
+use super::worker::{Snapshot, Worker};
+use crate::failure::Result;
+
+/// The least time between two steps.
+const FRAME: Duration = Duration::from_millis(32);
+
+/// About one step a second.
+const SLOWEST: i32 = -5;
+
+/// Past this a few cells fill the screen.
+const CLOSEST_ZOOM: i32 = 4;
+
+/// Fitting never blows a small pattern up past this.
+const CLOSEST_FIT: i32 = 1;
+
+/// The keystrokes that pan by one screen.
+const PANS_PER_SCREEN: u32 = 8;
+
+pub(super) struct Player {
+    worker: Worker,
+    pub(super) shown: Snapshot,
+    /// Why the run last stopped, if not by request.
+    pub(super) trouble: Option<String>,
+    pub(super) playing: bool,
+    /// A step is 2^`speed` generations. Below zero it is one, and the frames come more slowly.
+    pub(super) speed: i32,
+    last_step: Instant,
+    viewport: Viewport,
+    framing: Framing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Framing {
+    /// The next frame is to be fitted to the pattern.
+    Refit,
+    /// The view stays until the pattern leaves it, and is then fitted again.
+    Fitted,
+    /// The user has moved the view.
+    Manual,
+}
+
+impl Player {
+    pub(super) fn new(worker: Worker, shown: Snapshot) -> Self {
+        Self {
+            worker,
+            shown,
+            trouble: None,
+            playing: false,
+            speed: -1,
+            last_step: Instant::now(),
+            viewport: Viewport::new(0, 0),
+            framing: Framing::Refit,
+        }
+    }
+
+    /// Takes in a finished step and starts one that is due. Returns whether there is news to show.
+    pub(super) fn tick(&mut self) -> Result<bool> {
+        let step = self.worker.finished()?;
+        let news = step.is_some();
+        if let Some(step) = step {
+            self.playing &= step.trouble.is_none();
+            self.trouble = step.trouble;
+            if let Some(snapshot) = step.snapshot {
+                self.shown = snapshot;
+            }
+        }
+        if self.playing && self.last_step.elapsed() >= self.frame_time() {
+            self.start_step();
+        }
+        Ok(news)
+    }
+
+    pub(super) fn is_active(&self) -> bool {
+        self.playing || self.worker.is_busy()
+    }
+
+    pub(super) fn frame_time(&self) -> Duration {
+        FRAME * (1 << self.speed.min(0).unsigned_abs())
+    }
+
+    fn start_step(&mut self) {
+        if !self.worker.is_busy() {
+            self.last_step = Instant::now();
+            self.worker.advance(Count::power_of_two(self.speed.max(0).unsigned_abs()));
+        }
+    }
+
+    pub(super) fn play_or_pause(&mut self) {
+        self.playing = !self.is_active();
+        self.worker.cut_short();
+    }
+
+    pub(super) fn step(&mut self) {
+        self.playing = false;
+        self.start_step();
+    }
+
+    pub(super) fn change_speed(&mut self, doublings: i32) {
+        self.speed = (self.speed + doublings).max(SLOWEST);
+        if doublings < 0 {
+            self.worker.cut_short();
+        }
+    }
+
+    pub(super) fn pan(&mut self, right: i32, down: i32) {
+        let [across, along] = [self.viewport.width(), self.viewport.height()]
+            .map(|side| side.div_ceil(PANS_PER_SCREEN) as i32);
+        self.look(self.viewport.panned(right * across, down * along));
+    }
+
+    pub(super) fn zoom(&mut self, steps: i32) {
+        if self.viewport.zoom() + steps <= CLOSEST_ZOOM {
+            self.look(self.viewport.zoomed(steps));
+        }
+    }
+
+    fn look(&mut self, viewport: Viewport) {
+        (self.viewport, self.framing) = (viewport, Framing::Manual);
+    }
+
+    pub(super) fn fit(&mut self) {
+        self.framing = Framing::Refit;
+    }
+
+    /// The view for a screen of so many pixels.
+    pub(super) fn viewport(&mut self, width: u32, height: u32) -> &Viewport {
+        if (width, height) != (self.viewport.width(), self.viewport.height()) {
+            self.viewport = self.viewport.resized(width, height);
+        }
+        if self.framing == Framing::Refit || (self.framing == Framing::Fitted && !self.shows_all())
+        {
+            // A finite grid is shown whole, so that the view never has to move.
+            let rule = self.shown.pattern.rule();
+            let grid = rule.bounds().filter(|_| rule.is_finite()).map(Into::into);
+            if let Some(subject) = grid.or_else(|| self.shown.bounds.clone()) {
+                let fitted = self.viewport.fitted(subject);
+                self.viewport = fitted.zoomed((CLOSEST_FIT - fitted.zoom()).min(0));
+            }
+            self.framing = Framing::Fitted;
+        }
+        &self.viewport
+    }
+
+    fn shows_all(&self) -> bool {
+        self.viewport.bounds().zip(self.shown.bounds.as_ref()).is_none_or(|(view, cells)| {
+            (view.x <= cells.x && cells.right() <= view.right())
+                && (view.y <= cells.y && cells.bottom() <= view.bottom())
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! The size and view of a picture, and where it goes.
+
+use std::io::{self, IsTerminal};
+
+use clap::Args;
+use sparselife::render::{Canvas, Picture};
+use sparselife::{Limits, Rect};
+
+use super::{Target, values};
+use crate::failure::{Failure, Result};
+
+#[derive(Args, Debug)]
+pub(crate) struct CanvasOptions {
+    /// The picture's width and height in pixels [default: cut to fit, up to about 1000]
+    #[arg(long, value_name = "WxH", value_parser = values::size::<u32>)]
+    size: Option<(u32, u32)>,
+
+    /// Draw a cell 2^Z pixels wide; Z may be negative [default: the closest that fits]
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    zoom: Option<i16>,
+
+    /// Draw these cells [default: all]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
+    region: Option<Rect>,
+}
+
+impl CanvasOptions {
+    pub(crate) fn canvas(&self, limits: &Limits) -> Canvas {
+        let canvas = sized_canvas(self.size, limits);
+        let canvas = self.zoom.map(i32::from).into_iter().fold(canvas, Canvas::zoom);
+        self.region.into_iter().fold(canvas, Canvas::region)
+    }
+}
+
+pub(crate) fn sized_canvas(size: Option<(u32, u32)>, limits: &Limits) -> Canvas {
+    let canvas = Canvas::new().limits(limits.clone());
+    size.into_iter().fold(canvas, |canvas, (width, height)| canvas.size(width, height))
+}
+
+impl Target {
+    /// Fails now unless this can take an image of the format whose extension is `format`.
+    pub(crate) fn check_for_image(&self, format: &str) -> Result {
+        if self.is_stdout() && io::stdout().is_terminal() {
+            return Err(Failure::usage(
+                "a terminal cannot show the picture; name a file, or use a pipe",
+            ));
+        }
+        if self.extension().is_some_and(|extension| extension != format) {
+            return Err(Failure::usage(format!("{self}: only .{format} can be written here")));
+        }
+        self.check()
+    }
+
+    pub(crate) fn extension(&self) -> Option<String> {
+        Some(self.path()?.extension()?.to_string_lossy().to_lowercase())
+    }
+
+    pub(crate) fn store_png(&self, picture: &Picture) -> Result {
+        self.store(|path| picture.save_png(path), |stdout| picture.write_png(stdout))
+    }
+}

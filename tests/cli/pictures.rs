@@ -1,0 +1,59 @@
+//! `draw`, `animate`, `population`, `capture --picture` and `view`.
+
+use std::fs;
+use std::io::Cursor;
+
+use crate::{GLIDER, Shell};
+
+fn png_size(bytes: &[u8]) -> (u32, u32) {
+    png::Decoder::new(Cursor::new(bytes)).read_info().unwrap().info().size()
+}
+
+#[test]
+fn size_zoom_and_region_shape_a_picture() {
+    let shell = Shell::new();
+    let size = |input: &str, command: &str| png_size(&shell.pipe(input, command).exits(0).bytes);
+    assert_eq!(size(GLIDER, "draw - -o - --size 320x200"), (320, 200));
+    assert_eq!(size(GLIDER, "draw - -o - --region -8,-8,64,32 --zoom -2"), (16, 8));
+    assert_eq!(size("x = 0, y = 0\n!", "draw - -o - --size 50"), (50, 50));
+    assert_eq!(size("XXX\nXOX\nXXX", "capture - --picture - --size 90x60"), (90, 60));
+}
+
+#[test]
+fn a_refused_picture_leaves_no_file() {
+    let shell = Shell::new();
+    shell.pipe(GLIDER, "draw - -o big.png --size 1e6").exits(1).says("--limit pixels=N");
+    shell.pipe(GLIDER, "draw - -o photo.jpg").exits(2).says(".png");
+    shell.pipe(GLIDER, "animate - -o slow.gif --timeout 0s").exits(3);
+    shell.pipe(GLIDER, "population - -g 9 -o a.csv -o tiny.png --size 10").exits(1);
+    shell.pipe("XO", "capture - --zoom 2").exits(2).says("--picture");
+    assert!(shell.files().is_empty());
+}
+
+#[test]
+fn an_animation_has_the_frames_asked_for() {
+    let gif =
+        Shell::new().pipe(GLIDER, "animate - -o - --frames 7 --frame-time 50ms --follow").exits(0);
+    let frames = gif::DecodeOptions::new().read_info(gif.bytes.as_slice()).unwrap().into_iter();
+    assert_eq!(frames.map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [5; 7]);
+}
+
+#[test]
+fn population_is_csv_or_a_plot_by_the_extension() {
+    let (shell, beacon) = (Shell::new(), "2o$o$3bo$2b2o!");
+    let csv = "generation,population\n0,6\n1,8\n2,6\n";
+    assert_eq!(shell.pipe(beacon, "population - -g 2").exits(0).out, csv);
+    assert_eq!(
+        shell.pipe(beacon, "population - -g 2 -o a.csv -o a.png --size 400x300").exits(0).out,
+        ""
+    );
+    assert_eq!(shell.read("a.csv"), csv);
+    assert_eq!(png_size(&fs::read(shell.path("a.png")).unwrap()), (400, 300));
+    let stopped = shell.pipe(beacon, "population - -g 2 --timeout 0s").exits(3);
+    assert_eq!(stopped.out, "generation,population\n0,6\n");
+}
+
+#[test]
+fn view_without_a_terminal_says_so() {
+    assert_eq!(Shell::new().pipe(GLIDER, "view -").exits(1).says("terminal").out, "");
+}
