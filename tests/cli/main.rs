@@ -5,6 +5,7 @@
 mod convert;
 mod manners;
 mod pictures;
+mod questions;
 mod run;
 #[cfg(unix)]
 mod safety;

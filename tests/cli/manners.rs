@@ -39,6 +39,14 @@ fn every_command_has_an_example_that_works() {
 }
 
 #[test]
+fn the_examples_in_the_manual_work() {
+    let shell = Shell::new();
+    let manual = include_str!("../../docs/command-line.md");
+    assert!(examples(manual).count() > 10);
+    examples(manual).for_each(|example| run_example(&shell, example));
+}
+
+#[test]
 fn the_version_and_completions_print() {
     let shell = Shell::new();
     assert_eq!(
@@ -101,7 +109,16 @@ fn a_file_cannot_send_escape_codes_to_the_terminal() {
 #[test]
 fn limits_can_be_lowered_and_raised() {
     let shell = Shell::new();
-    for command in ["info -", "run - -g 1", "convert - -", "check -"] {
+    for command in [
+        "info -",
+        "run - -g 1",
+        "convert - -",
+        "check -",
+        "identify -",
+        "settle -",
+        "draw - -o -",
+        "capture -",
+    ] {
         shell.pipe(GLIDER, &format!("{command} --limit bytes=5")).exits(1).says("--limit bytes=N");
     }
     shell.pipe("2o$2o!", "run - -g 1e1300").exits(1).says("--limit digits=N");

@@ -34,7 +34,13 @@ fn a_captured_map_reads_back_in_every_format() {
 fn a_vast_map_is_counted_but_not_printed() {
     let map = r#"{"bounds": {"x": 0, "y": 0, "width": 1000000000, "height": 1000000000}, "background": "O"}"#;
     let shell = Shell::new();
-    assert!(shell.pipe(map, "capture -").exits(0).out.ends_with("open      1,000,000,000,000,000,000\n"));
+    assert!(
+        shell
+            .pipe(map, "capture -")
+            .exits(0)
+            .out
+            .ends_with("open      1,000,000,000,000,000,000\n")
+    );
     shell.pipe(map, "capture - -o map.txt").exits(1).says("too large");
     assert!(shell.files().is_empty());
 }
@@ -43,7 +49,10 @@ fn a_vast_map_is_counted_but_not_printed() {
 fn a_glider_is_identified() {
     let report = Shell::new().pipe(GLIDER, "identify - --json").exits(0).json();
     let keys = ["outcome", "name", "apgcode", "period", "dx", "dy", "speed"];
-    assert_eq!(keys.map(|key| &report[key]), ["periodic", "glider", "xq4_153", "4", "1", "1", "c/4 diagonal"]);
+    assert_eq!(
+        keys.map(|key| &report[key]),
+        ["periodic", "glider", "xq4_153", "4", "1", "1", "c/4 diagonal"]
+    );
 }
 
 #[test]
@@ -51,7 +60,10 @@ fn a_pattern_that_does_not_repeat_has_no_apgcode() {
     let shell = Shell::new();
     for (pattern, outcome) in [("o!", "dies"), ("2o$o!", "becomes"), ("b2o$2o$bo!", "undecided")] {
         let report = shell.pipe(pattern, "identify - -g 100 --json").exits(0).json();
-        assert_eq!((&report["outcome"], report.get("apgcode")), (&json!(outcome), Some(&json!(null))));
+        assert_eq!(
+            (&report["outcome"], report.get("apgcode")),
+            (&json!(outcome), Some(&json!(null)))
+        );
     }
 }
 

@@ -6,9 +6,11 @@ mod check;
 mod completions;
 mod convert;
 mod draw;
+mod identify;
 mod info;
 mod population;
 mod run;
+mod settle;
 mod soup;
 mod view;
 
@@ -23,6 +25,8 @@ pub(crate) enum Command {
     Convert(convert::Convert),
     Check(check::Check),
     Capture(capture::Capture),
+    Identify(identify::Identify),
+    Settle(settle::Settle),
     Soup(soup::Soup),
     Draw(draw::Draw),
     Animate(animate::Animate),
@@ -39,6 +43,8 @@ impl Command {
             Self::Convert(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::Capture(command) => command.execute(),
+            Self::Identify(command) => command.execute(),
+            Self::Settle(command) => command.execute(),
             Self::Soup(command) => command.execute(),
             Self::Draw(command) => command.execute(),
             Self::Animate(command) => command.execute(),

@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+mod analysis;
 mod engine;
 mod input;
 mod limits;
@@ -8,6 +9,7 @@ mod picture;
 mod spending;
 pub(crate) mod values;
 
+pub(crate) use analysis::AnalysisOptions;
 pub(crate) use engine::EngineOptions;
 pub(crate) use input::{Input, Source};
 pub(crate) use limits::LimitOptions;

@@ -9,11 +9,9 @@ use std::time::Duration;
 
 use clap::Args;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use sparselife::CancelToken;
 
 use crate::failure::{Failure, Result};
 use crate::options::{EngineOptions, Input, LimitOptions, MemoryOption};
-use crate::signals;
 use player::Player;
 use screen::Screen;
 use worker::Worker;
@@ -66,14 +64,14 @@ impl View {
         if self.play {
             player.play_or_pause();
         }
-        watch(player, &signals::termination()?)
+        watch(player)
     }
 }
 
-fn watch(mut player: Player, ended: &CancelToken) -> Result {
+fn watch(mut player: Player) -> Result {
     let mut screen = Screen::open()?;
     let mut changed = true;
-    while !ended.is_cancelled() {
+    loop {
         if player.tick()? | changed {
             screen.draw(&mut player)?;
         }
@@ -89,7 +87,6 @@ fn watch(mut player: Player, ended: &CancelToken) -> Result {
             changed = true;
         }
     }
-    Ok(())
 }
 
 fn quits(key: KeyEvent) -> bool {

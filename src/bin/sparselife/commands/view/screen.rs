@@ -1,7 +1,9 @@
 //! The terminal: cells as half blocks, a line of status and a line of help.
 
-use std::io::{self, Stdout};
+use std::io::{self, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
+use std::time::Duration;
+use std::{process, thread};
 
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
@@ -13,11 +15,12 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use ratatui::widgets::Widget;
-use sparselife::Count;
+use sparselife::{CancelToken, Count};
 
 use super::player::Player;
 use crate::failure::{Failure, Result};
 use crate::report::grouped;
+use crate::signals;
 
 const HELP: &str =
     "q quit  space play/pause  n step  [ slower  ] faster  arrows pan  +- zoom  f fit";
@@ -25,7 +28,7 @@ const HELP: &str =
 /// A character is two pixels. Bit 0 of the index is the upper, and bit 1 the lower.
 const HALF_BLOCKS: [char; 4] = [' ', '▀', '▄', '█'];
 
-/// Restores the terminal when it is dropped, or when any thread panics.
+/// Restores the terminal when it is dropped, when any thread panics, and on a signal to end.
 ///
 /// Ratatui's own clean-up is not used: it panics if the terminal has hung up.
 pub(super) struct Screen(ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>);
@@ -39,6 +42,8 @@ impl Screen {
             restore();
             report_panic(panic);
         }));
+        let ended = signals::termination()?;
+        thread::Builder::new().spawn(move || exit_when(&ended))?;
         terminal::enable_raw_mode().map_err(unusable)?;
         let screen = Self(ManuallyDrop::new(terminal));
         execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
@@ -57,6 +62,17 @@ impl Drop for Screen {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// Ends the process on a signal or a hang-up. The main thread cannot, since reading keys from a
+/// terminal that has hung up never returns.
+fn exit_when(ended: &CancelToken) {
+    while !ended.is_cancelled() && io::stdout().is_terminal() {
+        thread::sleep(Duration::from_millis(50));
+    }
+    let _no_more_frames = io::stdout().lock();
+    restore();
+    process::exit(0);
 }
 
 fn restore() {

@@ -1,0 +1,53 @@
+//! `sparselife settle`.
+
+use std::collections::BTreeMap;
+
+use clap::Args;
+use sparselife::Count;
+use sparselife::analysis::{Analyzer, Ash, Outcome};
+
+use crate::failure::Result;
+use crate::options::AnalysisOptions;
+use crate::report::{Report, ReportOptions};
+
+/// Run a pattern until it is proved to have settled, and count what is left
+///
+/// A pattern has settled when only still lifes, oscillators and ships that never meet remain. One
+/// that has not by the limits is `undecided`, which is an answer too: the exit status is 0.
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Example:
+  sparselife settle patterns/r-pentomino.rle")]
+pub(crate) struct Settle {
+    #[command(flatten)]
+    analysis: AnalysisOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+impl Settle {
+    pub(crate) fn execute(self) -> Result {
+        let mut report = Report::default();
+        match self.analysis.ask(Analyzer::settle)? {
+            Outcome::Settled(ash) => describe(&ash, &mut report),
+            Outcome::Undecided(undecided) => report.undecided(&undecided),
+            _ => report.fact("outcome", "undecided"),
+        };
+        self.report.print(report.null_unless_set(&["lifespan", "population", "census"]))
+    }
+}
+
+fn describe<'a>(ash: &Ash, report: &'a mut Report) -> &'a mut Report {
+    let mut census: BTreeMap<&str, Count> = BTreeMap::new();
+    for (object, count) in ash.census() {
+        // Objects too large to spell out can share a code.
+        *census.entry(object.apgcode()).or_default() += &count.into();
+    }
+    let width = ash.census().next().map_or(0, |(_, most)| most.to_string().len());
+    report
+        .fact("outcome", "settled")
+        .count("lifespan", ash.lifespan())
+        .count("population", ash.population())
+        .key("census", census)
+        .list("census", ash.census().map(|(object, count)| format!("{count:>width$}  {object}")))
+}
