@@ -76,6 +76,7 @@ fn bad_usage_exits_2() {
         "run - -g 1 --threads 0",
         "run - -g 1 --checkpoint 1s",
         "run - -g 1 --checkpoint 1s -o -",
+        "run - -g 1 --format rle",
         "info - --limit height=3",
         "check - --region 0,0,0,5",
         "convert - - --move 1",

@@ -85,5 +85,6 @@ fn the_r_pentomino_settles_as_published() {
 fn undecided_is_an_answer_but_a_timeout_is_a_stop() {
     let shell = Shell::new();
     assert_eq!(shell.json("settle patterns/gosper-gun.rle -g 1000")["outcome"], "undecided");
-    shell.run("settle patterns/gosper-gun.rle --timeout 0s").exits(3);
+    let report = shell.run("settle patterns/gosper-gun.rle --timeout 0s --json").exits(3).json();
+    assert_eq!([&report["outcome"], &report["stopped"]], ["undecided", "time"]);
 }

@@ -1,5 +1,7 @@
 //! Early stops, checkpoints and failed writes: no run is lost, and no file is half written.
 
+use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -22,6 +24,11 @@ fn start_checkpointing(shell: &Shell) -> Child {
         thread::sleep(Duration::from_millis(5));
     }
     child
+}
+
+fn send(signal: &str, child: &Child) {
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 /// The generation in `out.mc`, which must be what an unbroken run of `input` gives.
@@ -64,8 +71,7 @@ fn signals_save_the_generation_reached() {
     for signal in ["INT", "TERM"] {
         let shell = with_chaos();
         let child = start_checkpointing(&shell);
-        let kill = format!("kill -{signal} {}", child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        send(signal, &child);
         assert_stopped(
             &shell,
             "chaos.rle",
@@ -73,6 +79,20 @@ fn signals_save_the_generation_reached() {
             "interrupted",
         );
     }
+}
+
+#[test]
+fn a_second_interrupt_quits_even_while_a_save_is_stuck() {
+    // The result is larger than a pipe holds, and only its first byte is read.
+    let shell = Shell::new();
+    shell.run("soup --size 1000 -o large.rle").exits(0);
+    let mut child =
+        shell.command("run large.rle -g 1 -o -").stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    while child.try_wait().unwrap().is_none() {
+        send("INT", &child);
+    }
+    assert_eq!(child.wait().unwrap().signal(), Some(signal_hook::consts::SIGINT));
 }
 
 #[test]

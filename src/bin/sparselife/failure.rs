@@ -110,3 +110,13 @@ impl From<io::Error> for Failure {
         Error::from(error).into()
     }
 }
+
+/// The value of the key `stopped`, if `error` is an early stop.
+pub(crate) fn stop_name(error: &Error) -> Option<&'static str> {
+    match error.kind() {
+        ErrorKind::Stopped(StopReason::Memory) => Some("memory"),
+        ErrorKind::Stopped(StopReason::Time) => Some("time"),
+        ErrorKind::Stopped(_) => Some("interrupted"),
+        _ => None,
+    }
+}

@@ -1,7 +1,9 @@
 //! Turns signals into orderly stops.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -9,14 +11,33 @@ use sparselife::CancelToken;
 
 use crate::failure::Result;
 
+/// Interrupts closer together than this are one: `timeout` sends each signal twice.
+const ECHO: Duration = Duration::from_millis(10);
+
 /// A token that Ctrl-C and SIGTERM cancel. A second Ctrl-C ends the process at once.
 ///
-/// SIGHUP is left alone, since a handler would undo `nohup`.
-pub(crate) fn interruption() -> Result<CancelToken> {
+/// If there is `work_to_save`, a thread tells a second Ctrl-C from an echo of the first. SIGHUP is
+/// left alone, since a handler would undo `nohup`.
+pub(crate) fn interruption(work_to_save: bool) -> Result<CancelToken> {
     let interrupted = Arc::new(AtomicBool::new(false));
+    let armed = if work_to_save { follow(interrupted.clone()) } else { interrupted.clone() };
     // Handlers run in this order, so the first finds the flag set only the second time.
-    flag::register_conditional_default(SIGINT, interrupted.clone())?;
+    flag::register_conditional_default(SIGINT, armed)?;
     cancel_on(&[SIGINT, SIGTERM], interrupted)
+}
+
+/// A flag that is set a little after `leader` is or, if no thread can be had, with it.
+fn follow(leader: Arc<AtomicBool>) -> Arc<AtomicBool> {
+    let follower = Arc::new(AtomicBool::new(false));
+    let (watched, late) = (leader.clone(), follower.clone());
+    let watcher = thread::Builder::new().spawn(move || {
+        while !watched.load(Ordering::Relaxed) {
+            thread::sleep(ECHO);
+        }
+        thread::sleep(ECHO);
+        late.store(true, Ordering::Relaxed);
+    });
+    if watcher.is_ok() { follower } else { leader }
 }
 
 /// A token that is cancelled by any of the signals that ask a process to end.

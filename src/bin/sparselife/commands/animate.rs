@@ -55,7 +55,7 @@ impl Animate {
         self.output.check_for_image("gif")?;
         let pattern = self.input.pattern(&limits)?;
         // An orderly stop removes the half-written file.
-        let budget = budget.cancel_on(signals::interruption()?);
+        let budget = budget.cancel_on(signals::interruption(false)?);
         let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
         let animation = Animation::new(self.frames)
             .step(step)

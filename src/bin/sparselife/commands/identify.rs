@@ -5,7 +5,7 @@ use sparselife::analysis::{Analyzer, Identity, Object};
 
 use crate::failure::Result;
 use crate::options::AnalysisOptions;
-use crate::report::{Report, ReportOptions};
+use crate::report::Report;
 
 /// Name a still life, oscillator or spaceship: its period, speed and apgcode
 #[derive(Args, Debug)]
@@ -15,33 +15,32 @@ Example:
 pub(crate) struct Identify {
     #[command(flatten)]
     analysis: AnalysisOptions,
-    #[command(flatten)]
-    report: ReportOptions,
 }
 
 impl Identify {
     pub(crate) fn execute(self) -> Result {
-        let identity = self.analysis.ask(Analyzer::identify)?;
-        let mut report = Report::default();
-        match &identity {
-            Identity::Periodic(object) => describe(object, report.key("outcome", "periodic")),
-            Identity::Becomes { generations, object, .. } => report
-                .key("outcome", "becomes")
-                .key("generations", generations.to_string())
-                .key("becomes", describe(object, &mut Report::default()))
-                .line("outcome", &identity),
-            Identity::Dies { generations, .. } => report
-                .key("outcome", "dies")
-                .key("generations", generations.to_string())
-                .line("outcome", &identity),
-            Identity::Undecided(undecided) => report.undecided(undecided),
-            _ => report.fact("outcome", identity.to_string()),
-        };
-        self.report.print(report.null_unless_set(&["apgcode", "period", "dx", "dy"]))
+        self.analysis.answer(Analyzer::identify, describe, &["apgcode", "period", "dx", "dy"])
     }
 }
 
-fn describe<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
+fn describe(identity: &Identity, report: &mut Report) {
+    match identity {
+        Identity::Periodic(object) => describe_object(object, report.key("outcome", "periodic")),
+        Identity::Becomes { generations, object, .. } => report
+            .key("outcome", "becomes")
+            .key("generations", generations.to_string())
+            .key("becomes", describe_object(object, &mut Report::default()))
+            .line("outcome", identity),
+        Identity::Dies { generations, .. } => report
+            .key("outcome", "dies")
+            .key("generations", generations.to_string())
+            .line("outcome", identity),
+        Identity::Undecided(undecided) => report.undecided(undecided),
+        _ => report.fact("outcome", identity.to_string()),
+    };
+}
+
+fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
     let (dx, dy) = object.displacement();
     let speed = object.speed().map(|speed| speed.to_string());
     report

@@ -63,7 +63,7 @@ impl Population {
 
         let pattern = self.input.pattern(&limits)?;
         let last = pattern.generation() + generations;
-        let budget = budget.cancel_on(signals::interruption()?);
+        let budget = budget.cancel_on(signals::interruption(true)?);
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
         let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);

@@ -8,7 +8,7 @@ use sparselife::analysis::{Analyzer, Ash, Outcome};
 
 use crate::failure::Result;
 use crate::options::AnalysisOptions;
-use crate::report::{Report, ReportOptions};
+use crate::report::Report;
 
 /// Run a pattern until it is proved to have settled, and count what is left
 ///
@@ -21,23 +21,23 @@ Example:
 pub(crate) struct Settle {
     #[command(flatten)]
     analysis: AnalysisOptions,
-    #[command(flatten)]
-    report: ReportOptions,
 }
 
 impl Settle {
     pub(crate) fn execute(self) -> Result {
-        let mut report = Report::default();
-        match self.analysis.ask(Analyzer::settle)? {
-            Outcome::Settled(ash) => describe(&ash, &mut report),
-            Outcome::Undecided(undecided) => report.undecided(&undecided),
-            _ => report.fact("outcome", "undecided"),
-        };
-        self.report.print(report.null_unless_set(&["lifespan", "population", "census"]))
+        self.analysis.answer(Analyzer::settle, describe, &["lifespan", "population", "census"])
     }
 }
 
-fn describe<'a>(ash: &Ash, report: &'a mut Report) -> &'a mut Report {
+fn describe(outcome: &Outcome, report: &mut Report) {
+    match outcome {
+        Outcome::Settled(ash) => describe_ash(ash, report),
+        Outcome::Undecided(undecided) => report.undecided(undecided),
+        _ => report.fact("outcome", "undecided"),
+    };
+}
+
+fn describe_ash<'a>(ash: &Ash, report: &'a mut Report) -> &'a mut Report {
     let mut census: BTreeMap<&str, Count> = BTreeMap::new();
     for (object, count) in ash.census() {
         // Objects too large to spell out can share a code.

@@ -4,10 +4,11 @@ use clap::Args;
 use sparselife::Pattern;
 use sparselife::analysis::{Analyzer, Cutoff, Undecided};
 
+use super::engine::ThreadsOption;
 use super::{BudgetOptions, Input, LimitOptions, values};
-use crate::failure::Result;
+use crate::failure::{Result, stop_name};
 use crate::progress::Bar;
-use crate::report::{Report, grouped};
+use crate::report::{Report, ReportOptions, grouped};
 
 #[derive(Args, Debug)]
 pub(crate) struct AnalysisOptions {
@@ -23,23 +24,45 @@ pub(crate) struct AnalysisOptions {
     growth: Option<u64>,
 
     #[command(flatten)]
+    threads: ThreadsOption,
+    #[command(flatten)]
     budget: BudgetOptions,
+    #[command(flatten)]
+    report: ReportOptions,
     #[command(flatten)]
     limits: LimitOptions,
 }
 
 impl AnalysisOptions {
-    /// Reads the pattern and puts `question` to it.
-    pub(crate) fn ask<T>(
+    /// Reads the pattern, puts `question` to it, and prints what `describe` makes of the answer.
+    /// The JSON has all of `keys`, whatever the outcome.
+    pub(crate) fn answer<T>(
         &self,
         question: impl FnOnce(&Analyzer, &Pattern) -> sparselife::Result<T>,
-    ) -> Result<T> {
+        describe: impl FnOnce(&T, &mut Report),
+        keys: &[&'static str],
+    ) -> Result {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let pattern = self.input.pattern(&limits)?;
-        let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
+        let (budget, bar) = Bar::attach(budget, pattern.generation(), None);
         let analyzer = Analyzer::new().limits(limits).budget(budget);
         let analyzer = self.generations.into_iter().fold(analyzer, Analyzer::generations);
-        Ok(question(&self.growth.into_iter().fold(analyzer, Analyzer::growth), &pattern)?)
+        let analyzer = self.growth.into_iter().fold(analyzer, Analyzer::growth);
+        let answer =
+            question(&self.threads.most.into_iter().fold(analyzer, Analyzer::threads), &pattern);
+        drop(bar);
+
+        let mut report = Report::default();
+        match &answer {
+            Ok(answer) => describe(answer, &mut report),
+            Err(error) => match stop_name(error) {
+                Some(reason) => _ = report.fact("outcome", "undecided").fact("stopped", reason),
+                None => return Ok(answer.map(drop)?),
+            },
+        }
+        let printed = self.report.print(report.null_unless_set(keys));
+        answer?;
+        printed
     }
 }
 

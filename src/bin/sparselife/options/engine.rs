@@ -11,9 +11,15 @@ pub(crate) struct EngineOptions {
     #[arg(long, value_name = "NAME", default_value_t = Engine::Auto, value_parser = OneOf(Engine::ALL.to_vec()))]
     pub(crate) engine: Engine,
 
+    #[command(flatten)]
+    threads: ThreadsOption,
+}
+
+#[derive(Args, Debug)]
+pub(crate) struct ThreadsOption {
     /// The most threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = values::positive::<usize>)]
-    threads: Option<usize>,
+    #[arg(long = "threads", value_name = "N", value_parser = values::positive::<usize>)]
+    pub(super) most: Option<usize>,
 }
 
 impl EngineOptions {
@@ -24,7 +30,7 @@ impl EngineOptions {
         budget: Budget,
     ) -> sparselife::Result<Universe> {
         let mut builder = Universe::builder().engine(self.engine);
-        if let Some(threads) = self.threads {
+        if let Some(threads) = self.threads.most {
             builder = builder.threads(threads);
         }
         builder.limits(limits.clone()).budget(budget).build(pattern)

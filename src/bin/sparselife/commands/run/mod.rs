@@ -6,9 +6,9 @@ mod keeper;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueHint};
-use sparselife::{Budget, Error, ErrorKind, Limits, Pattern, StopReason};
+use sparselife::{Budget, Limits, Pattern};
 
-use crate::failure::{Failure, Result, Status};
+use crate::failure::{Failure, Result, Status, stop_name};
 use crate::options::values::{self, Number};
 use crate::options::{BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, Target};
 use crate::progress::Bar;
@@ -22,6 +22,7 @@ use keeper::Keeper;
 /// If the run stops early (--memory, --timeout, Ctrl-C or SIGTERM), the generation reached is saved
 /// to OUT and the exit status is 3. A second Ctrl-C quits at once.
 #[derive(Args, Debug)]
+#[command(mut_arg("format", |format| format.requires("output")))]
 #[command(group = ArgGroup::new("end").required(true), after_help = "\
 Examples:
   sparselife run patterns/gosper-gun.rle -g 1e9
@@ -129,9 +130,10 @@ impl Run {
         }
         let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         // While it waits for input there is nothing to save, and Ctrl-C should simply quit.
-        let early = (!self.input.file.may_block()).then(signals::interruption);
+        let catch_signals = || signals::interruption(file.is_some());
+        let early = (!self.input.file.may_block()).then(catch_signals);
         let document = self.input.read(limits)?;
-        let budget = budget.cancel_on(early.unwrap_or_else(signals::interruption)?);
+        let budget = budget.cancel_on(early.unwrap_or_else(catch_signals)?);
         let pattern = document.pattern().clone();
         Ok((pattern, file.map(|file| Keeper::new(file, document, limits)), budget))
     }
@@ -157,15 +159,5 @@ impl Run {
             Some((Err(unsaved), _)) if unsaved.status() == Status::ClosedPipe => ended,
             Some((Err(unsaved), _)) => Failure::failed(ended).and(unsaved),
         })
-    }
-}
-
-/// The value of the key `stopped`, if `error` is an early stop.
-fn stop_name(error: &Error) -> Option<&'static str> {
-    match error.kind() {
-        ErrorKind::Stopped(StopReason::Memory) => Some("memory"),
-        ErrorKind::Stopped(StopReason::Time) => Some("time"),
-        ErrorKind::Stopped(_) => Some("interrupted"),
-        _ => None,
     }
 }
