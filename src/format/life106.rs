@@ -15,8 +15,17 @@ use crate::limits::Limit;
 use crate::tree::BlockWriter;
 
 pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let (mut cells, mut listed) = (BlockWriter::new(draft.limits), 0);
-    while let Some(line) = source.next_line()? {
+    let (mut cells, mut listed, limits) = (BlockWriter::new(draft.limits), 0, draft.limits);
+    let mut push = |cell| {
+        listed += 1;
+        limits.check(Limit::Cells, listed).and_then(|()| cells.push_cell(cell))
+    };
+    loop {
+        while let Some((cell, length)) = plain_line(source.peek(1)?) {
+            push(cell)?;
+            source.consume(length);
+        }
+        let Some(line) = source.next_line()? else { break };
         if let Some((tag, pair)) = line.tagged() {
             if tag.eq_ignore_ascii_case("P") && !pair.is_empty() {
                 let cause = "`#P` is ambiguous in Life 1.06: either it moves the cells, or their \
@@ -27,11 +36,28 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
             continue;
         }
         let [x, y] = line.pair(line.text())?;
-        listed += 1;
-        draft.limits.check(Limit::Cells, listed)?;
-        cells.push_cell(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?))?;
+        push(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?))?;
     }
     draft.finish(&cells_of(cells.finish()?)?, Format::Life106)
+}
+
+/// The cell on a line as programs write it, and the line's length: a short cut past [`Source::line`].
+#[inline]
+fn plain_line(bytes: &[u8]) -> Option<(Point, usize)> {
+    let (x, rest) = plain_number(bytes)?;
+    let (y, rest) = plain_number(rest.strip_prefix(b" ")?)?;
+    Some((Point::new(x, y), bytes.len() - rest.strip_prefix(b"\n")?.len()))
+}
+
+#[inline]
+fn plain_number(bytes: &[u8]) -> Option<(i64, &[u8])> {
+    /// So many digits cannot pass `i64`.
+    const MOST_DIGITS: usize = 18;
+    let (sign, bytes) = bytes.strip_prefix(b"-").map_or((1, bytes), |rest| (-1, rest));
+    let digits = bytes.iter().take(MOST_DIGITS).take_while(|byte| byte.is_ascii_digit());
+    let (size, length) = digits
+        .fold((0, 0), |(size, length), digit| (10 * size + i64::from(digit - b'0'), length + 1));
+    (length > 0).then(|| (sign * size, &bytes[length..]))
 }
 
 /// The frame must lie within `i64`.

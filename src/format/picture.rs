@@ -11,6 +11,7 @@ use super::source::Source;
 use super::text::is_blank;
 use super::{Document, Format, malformed};
 use crate::error::Result;
+use crate::limits::Limit;
 
 pub(super) fn is_cell(byte: u8) -> bool {
     matches!(byte, b'.' | b'O' | b'o' | b'*')
@@ -26,6 +27,7 @@ pub(super) fn read(
     let mut canvas = Canvas::new(&Origin::default(), draft.limits);
     canvas.restart_at(i64::try_from(&origin.x)?, i64::try_from(&origin.y)?)?;
     let (mut first_indent, mut uneven_row, mut has_dots) = (None, None, false);
+    let mut drawn = 0;
     while let Some((character, length)) = source.peek_char()? {
         match character {
             '\n' => {
@@ -50,11 +52,16 @@ pub(super) fn read(
                 ));
             }
             _ => {
-                let place = source.place();
-                if *first_indent.get_or_insert(place.column) != place.column {
-                    uneven_row.get_or_insert(place);
+                // Once a dot has shown how dead cells are drawn, indents mean nothing.
+                if !has_dots {
+                    let place = source.place();
+                    if *first_indent.get_or_insert(place.column) != place.column {
+                        uneven_row.get_or_insert(place);
+                    }
                 }
                 has_dots |= take_cells(source, &mut canvas)?;
+                drawn += canvas.column() as u64;
+                draft.limits.check(Limit::Cells, drawn)?;
             }
         }
     }

@@ -77,7 +77,10 @@ impl<'a> Source<'a> {
     pub(super) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
         let bytes = self.peek(4)?;
         let Some(&first) = bytes.first() else { return Ok(None) };
-        let length = (first.leading_ones() as usize).max(1);
+        if first.is_ascii() {
+            return Ok(Some((first.into(), 1)));
+        }
+        let length = first.leading_ones() as usize;
         let decoded = bytes.get(..length).and_then(|bytes| std::str::from_utf8(bytes).ok());
         let character = decoded.and_then(|text| text.chars().next());
         Ok(Some(character.map_or((first.into(), 1), |character| (character, length))))

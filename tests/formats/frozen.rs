@@ -59,8 +59,8 @@ fn serde_forms_load_and_are_still_stored_the_same() {
 }
 
 #[test]
-fn absent_fields_have_defaults_in_text() {
-    let json = r#"{"leaves": ["0000000000000001"], "levels": [[[0, 0, 0, 1]]]}"#;
+fn text_may_leave_out_fields_and_quote_numbers() {
+    let json = r#"{"leaves": ["0000000000000001"], "levels": [[[0, 0, 0, "1"]]]}"#;
     assert_eq!(serde_json::from_str::<Pattern>(json).unwrap(), crate::life(&[(0, 1)]));
 }
 

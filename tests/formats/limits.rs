@@ -26,7 +26,10 @@ impl Read for Endless {
 
 #[test]
 fn endless_input_meets_a_limit() {
-    let limits = Limits::new().with(Limit::Bytes, 1 << 21).with(Limit::Nodes, 1000);
+    let limits = Limits::new()
+        .with(Limit::Bytes, 1 << 21)
+        .with(Limit::Nodes, 1000)
+        .with(Limit::Cells, 1 << 20);
     for (start, repeated, limit) in [
         ("", "\n", Limit::Bytes),
         ("#C ", "a", Limit::Bytes),
@@ -37,6 +40,7 @@ fn endless_input_meets_a_limit() {
         ("x = 1, y = 1\n", "o99$", Limit::Nodes),
         ("x = 1, y = 1\n", "o99b", Limit::Nodes),
         ("!\n", "O\n", Limit::Nodes),
+        ("!\n", "........\n", Limit::Cells),
         ("[M2]\n", "*$\n", Limit::Nodes),
         ("#Life 1.06\n", "0 0\n", Limit::Bytes),
         ("xp2_", "1", Limit::Bytes),

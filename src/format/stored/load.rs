@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::table::{self, Leaf};
+use super::table::{self, Leaf, Node, Number};
 use super::{FIELDS, PATTERN_FIELDS, VERSION};
 use crate::count::{Count, Digits};
 use crate::error::{Error, ErrorKind, Result, out_of_memory};
@@ -15,7 +15,7 @@ use crate::format::{Document, malformed, text};
 use crate::limits::{Limit, Limits};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::tree::{LEAF_LEVEL, Quarters};
+use crate::tree::LEAF_LEVEL;
 
 pub(in crate::format) struct Loader<'a> {
     limits: &'a Limits,
@@ -80,7 +80,7 @@ struct Parts {
     rule: Rule,
     generation: Count,
     leaves: Option<Vec<Leaf>>,
-    levels: Option<Vec<Vec<Quarters>>>,
+    levels: Option<Vec<Vec<Node>>>,
     document: Document,
 }
 
@@ -162,7 +162,7 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
         let Self { loader, name, parts } = self;
         let count_node = || loader.count(Limit::Nodes, &loader.nodes);
         match name {
-            "version" => loader.pass(check_version(u32::deserialize(value)?))?,
+            "version" => loader.pass(check_version(Number::deserialize(value)?.0))?,
             "rule" => parts.rule = Rule::deserialize(value)?,
             "generation" => {
                 let Digits(digits) = Digits::deserialize(value)?;
@@ -173,8 +173,8 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
                 parts.leaves = Some(leaves.deserialize(value)?);
             }
             "levels" => {
-                let nodes = loader.list(PhantomData, |_: &Quarters| count_node());
-                let count_level = |_: &Vec<Quarters>| loader.count(Limit::Depth, &loader.depth);
+                let nodes = loader.list(PhantomData, |_: &Node| count_node());
+                let count_level = |_: &Vec<Node>| loader.count(Limit::Depth, &loader.depth);
                 parts.levels = Some(loader.list(nodes, count_level).deserialize(value)?);
             }
             "name" | "author" => {

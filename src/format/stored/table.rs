@@ -2,12 +2,15 @@
 //!
 //! Numbers start at 1, and 0 is an empty square. The last level holds the root alone.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::fmt;
+
+use serde::de::{self, Unexpected};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::Result;
 use crate::format::{malformed, text};
 use crate::limits::Limits;
-use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Quarters, Tree, TreeBuilder};
+use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Tree, TreeBuilder};
 
 /// 8x8 cells, of which bit `8 * row + column` is one. Text formats, whose readers may round large
 /// numbers, get 16 hexadecimal digits.
@@ -37,6 +40,44 @@ impl<'de> Deserialize<'de> for Leaf {
     }
 }
 
+/// A `u32` that text formats may also give as a string.
+pub(super) struct Number(pub(super) u32);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = u32;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a whole number from 0 to 2^32 - 1")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<u32, E> {
+                text.trim().parse().map_err(|_| E::invalid_value(Unexpected::Str(text), &self))
+            }
+
+            fn visit_i64<E: de::Error>(self, value: i64) -> Result<u32, E> {
+                value.try_into().map_err(|_| E::invalid_value(Unexpected::Signed(value), &self))
+            }
+
+            fn visit_u64<E: de::Error>(self, value: u64) -> Result<u32, E> {
+                value.try_into().map_err(|_| E::invalid_value(Unexpected::Unsigned(value), &self))
+            }
+        }
+
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(Visitor).map(Self)
+        } else {
+            u32::deserialize(deserializer).map(Self)
+        }
+    }
+}
+
+/// The numbers of a node's quarters.
+pub(super) type Node = [Number; 4];
+
 pub(super) struct Leaves<'a>(pub(super) &'a Tree);
 
 impl Serialize for Leaves<'_> {
@@ -54,11 +95,7 @@ impl Serialize for Levels<'_> {
     }
 }
 
-pub(super) fn build(
-    leaves: Vec<Leaf>,
-    levels: Vec<Vec<Quarters>>,
-    limits: &Limits,
-) -> Result<Tree> {
+pub(super) fn build(leaves: Vec<Leaf>, levels: Vec<Vec<Node>>, limits: &Limits) -> Result<Tree> {
     match levels.last() {
         None if leaves.is_empty() => return Ok(Tree::empty()),
         Some(last) if last.len() == 1 => {}
@@ -70,7 +107,8 @@ pub(super) fn build(
     let mut level = LEAF_LEVEL;
     for nodes in levels {
         level += 1;
-        let join = |mut quarters: Quarters| {
+        let join = |node: Node| {
+            let mut quarters = node.map(|number| number.0);
             for quarter in quarters.iter_mut().filter(|number| **number != EMPTY) {
                 *quarter = *ids.get(*quarter as usize - 1).ok_or_else(|| {
                     malformed(format!(
