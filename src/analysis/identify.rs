@@ -53,7 +53,14 @@ pub(super) fn identify(options: &Analyzer, start: &Pattern) -> Result<Identity> 
     // What to report if the limit is reached, noted on the way past it.
     let mut at_limit = None;
     loop {
+        if reach > FIRST_REACH && at_limit.is_none() {
+            // One long call lets the universe choose its engine for a long run.
+            search.advance(&mut universe, reach.next_power_of_two() / 8, &mut at_limit)?;
+        }
         let is_last = at_limit.is_some();
+        if is_last {
+            reach = limit;
+        }
         match search.round(&mut universe, reach.min(limit), &mut at_limit)? {
             Round::Repeats(phase, multiple) => {
                 return match search.describe(&phase, multiple)? {
@@ -64,8 +71,8 @@ pub(super) fn identify(options: &Analyzer, start: &Pattern) -> Result<Identity> 
             Round::Grew => {
                 return Ok(Identity::Undecided(undecided(Cutoff::Growth, start, &universe)));
             }
-            Round::Nothing if is_last && reach >= limit => return search.give_up(at_limit),
-            Round::Nothing => reach = if at_limit.is_some() { limit } else { reach.min(limit) * 4 },
+            Round::Nothing if is_last => return search.give_up(at_limit),
+            Round::Nothing => reach = reach.min(limit) * 4,
         }
     }
 }
@@ -110,7 +117,7 @@ impl Search<'_> {
         at_limit: &mut Option<Undecided>,
     ) -> Result<Round> {
         let is_last = at_limit.is_some();
-        let stride = reach.isqrt().max(1).next_multiple_of(8);
+        let stride = reach.isqrt().next_power_of_two().max(8);
         let first = universe.pattern()?;
         let mut outlines = HashSet::default();
         for _ in 0..stride {

@@ -128,19 +128,6 @@ fn misplaced(character: char) -> Refusal {
     })
 }
 
-/// Whether births and survivals over `neighbors` can say all that `table` does.
-pub(super) fn can_write(table: &Table, neighbors: Neighbors) -> bool {
-    if neighbors == Neighbors::Moore {
-        return Orientation::ALL.into_iter().all(|turn| super::is_symmetric(table, turn));
-    }
-    let mut by_count = [[None; 9]; 2];
-    (0..=FULL).all(|cells| {
-        let count = (cells & neighbors.mask()).count_ones() as usize;
-        let next = table.next_state(cells);
-        *by_count[usize::from(cells & CENTER != 0)][count].get_or_insert(next) == next
-    })
-}
-
 pub(super) fn write(table: &Table, neighbors: Neighbors, out: &mut String) -> fmt::Result {
     use fmt::Write;
 

@@ -17,7 +17,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use table::{CENTER, FULL, Neighborhood, Table, bit_at};
 
-use crate::geometry::{Orientation, Rect};
+use crate::geometry::Rect;
 use neighbors::Neighbors;
 
 /// A two-state rule on the 3x3 neighbourhood, and the grid that it runs on.
@@ -82,13 +82,9 @@ impl Rule {
         self.grid.is_finite()
     }
 
+    #[cfg(test)]
     pub(crate) fn new(table: Table, grid: Grid) -> Self {
-        let mut choices = Neighbors::ALL.into_iter();
-        let notation = match choices.find(|&choice| birth_survival::can_write(&table, choice)) {
-            Some(neighbors) => Notation { neighbors, ..Notation::PLAIN },
-            None => Notation { map: true, ..Notation::PLAIN },
-        };
-        Self { table, grid, notation }
+        Self { table, grid, notation: Notation { map: true, ..Notation::PLAIN } }
     }
 
     pub(crate) fn grid(&self) -> &Grid {
@@ -120,13 +116,6 @@ impl Default for Rule {
     fn default() -> Self {
         Self::LIFE
     }
-}
-
-/// Whether a neighbourhood has the same fate when it is turned or flipped by `orientation`.
-pub(crate) fn is_symmetric(table: &Table, orientation: Orientation) -> bool {
-    (0..=FULL).all(|cells| {
-        table.next_state(cells) == table.next_state(neighbors::oriented(cells, orientation))
-    })
 }
 
 impl PartialEq for Rule {

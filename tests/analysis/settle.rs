@@ -117,7 +117,9 @@ fn gliders_that_meet_late_do_what_they_would_do_early() {
 
 #[test]
 fn a_ship_may_catch_a_slower_one_or_hit_old_ash() {
-    let dart = life("xq3_mhqkzarahh0heezdhb5").orient(Orientation::FlipX).unwrap();
+    let heads_left = |ship: &Pattern| after(ship, 3) == ship.translate(-1, 0).unwrap();
+    let darts = Orientation::ALL.map(|turn| life("xq3_mhqkzarahh0heezdhb5").orient(turn).unwrap());
+    let dart = darts.into_iter().find(heads_left).unwrap();
     let chase = |gap| ash(&beside(&dart.to_origin().unwrap(), &life(LWSS), gap, 5));
     assert!(chase(30).lifespan() > 0);
     // In 12 generations the faster ship gains 2 cells.

@@ -9,11 +9,18 @@ use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
-/// Populations are first noted this often: a multiple of all the commonest periods.
-const FIRST_STRIDE: Time = 24;
+/// How often the population is noted at first, and for how many looks. The first stride is a
+/// multiple of the commonest periods, and the next two take in 5, 7, 14, 15 and 30.
+const STRIDES: [(Time, usize); 3] = [(24, 64), (120, 48), (840, 16)];
 
-/// The stride grows when there are this many populations.
-const MOST_SAMPLES: usize = 64;
+/// After those, the stride doubles every so many looks.
+const LOOKS_PER_DOUBLING: usize = 8;
+
+/// A snapshot costs about as much as running for the time between this many early looks.
+const LOOKS_PER_SNAPSHOT: usize = 8;
+
+/// A pattern is growing if its population rose at each of this many looks.
+const RISES: usize = 8;
 
 /// A stretch this short is searched generation by generation.
 const SHORT_STRETCH: Time = 128;
@@ -22,57 +29,76 @@ pub(super) struct History<'a> {
     options: &'a Analyzer,
     /// The pattern at some times, in order. The first is at time 0.
     snapshots: Vec<(Time, Pattern)>,
-    /// Recent times and their populations, a stride apart.
-    samples: Vec<(Time, u64)>,
-    pub(super) stride: Time,
+    /// The time and the population at each look since the last leap.
+    looks: Vec<(Time, u64)>,
 }
 
 impl<'a> History<'a> {
     pub(super) fn new(options: &'a Analyzer, start: &Pattern) -> Self {
-        let mut history =
-            Self { options, snapshots: vec![], samples: vec![], stride: FIRST_STRIDE };
-        history.resume(0, start.clone());
-        history
+        let looks = vec![(0, start.population().saturating_u64())];
+        Self { options, snapshots: vec![(0, start.clone())], looks }
     }
 
     /// Starts afresh from `pattern`.
     pub(super) fn resume(&mut self, time: Time, pattern: Pattern) {
-        self.samples = vec![(time, pattern.population().saturating_u64())];
-        self.stride = FIRST_STRIDE;
-        // The lifespan nearly always ends after the latest; an earlier one can be run to again.
-        self.snapshots.truncate(1);
-        self.snapshots.push((time, pattern));
+        self.looks = vec![(time, pattern.population().saturating_u64())];
+        self.keep(time, pattern);
     }
 
     pub(super) fn note(&mut self, time: Time, population: u64, universe: &Universe) -> Result<()> {
-        self.samples.push((time, population));
-        if self.samples.len() == MOST_SAMPLES {
-            // The first factors take in the periods 5, 14, 15 and 30.
-            let factor = [5, 7].into_iter().find(|factor| self.stride % factor != 0).unwrap_or(2);
-            self.stride *= factor;
-            let stride = self.stride;
-            self.samples.retain(|(then, _)| (time - then) % stride == 0);
-            self.snapshots.push((time, universe.pattern()?));
+        self.looks.push((time, population));
+        if self.looks.len().is_multiple_of(LOOKS_PER_SNAPSHOT) && !self.is_growing() {
+            self.keep(time, universe.pattern()?);
         }
         Ok(())
     }
 
-    /// Whether the population was the same at the last three looks, all at `since` or later.
-    pub(super) fn is_flat(&self, since: Time) -> bool {
-        matches!(self.samples[..], [.., (time, a), (_, b), (_, c)] if time >= since && a == b && b == c)
+    /// The lifespan nearly always ends after one of the last two. Others can be run to again.
+    fn keep(&mut self, time: Time, pattern: Pattern) {
+        self.snapshots.push((time, pattern));
+        if self.snapshots.len() > 3 {
+            self.snapshots.remove(1);
+        }
     }
 
-    /// Whether each recent population is larger than all the early ones.
+    /// How long to run before the next look.
+    pub(super) fn stride(&self) -> Time {
+        let mut looks = self.looks.len() - 1;
+        let mut usual = 0;
+        for (stride, count) in STRIDES {
+            usual = stride;
+            match looks.checked_sub(count) {
+                Some(later) => looks = later,
+                None => return self.lengthened(usual),
+            }
+        }
+        self.lengthened(usual << (1 + looks / LOOKS_PER_DOUBLING).min(50))
+    }
+
+    /// What grows is not about to go flat, and long jumps of a power of two suit HashLife.
+    fn lengthened(&self, stride: Time) -> Time {
+        match self.looks[..] {
+            [(first, _), .., (last, _)] if self.is_growing() => {
+                stride.max((1 << (last - first).ilog2()) / 2)
+            }
+            _ => stride,
+        }
+    }
+
+    /// Whether the population was the same at the last three looks, all at `since` or later.
+    pub(super) fn is_flat(&self, since: Time) -> bool {
+        matches!(self.looks[..], [.., (time, a), (_, b), (_, c)] if time >= since && a == b && b == c)
+    }
+
     pub(super) fn is_growing(&self) -> bool {
-        let populations = || self.samples.iter().map(|&(_, population)| population);
-        let third = self.samples.len() / 3;
-        third > 1 && populations().take(third).max() < populations().rev().take(third).min()
+        let recent = self.looks.last_chunk::<{ RISES + 1 }>();
+        recent.is_some_and(|recent| recent.is_sorted_by(|before, after| before.1 < after.1))
     }
 
     /// The first time from which the pattern is `scene` for ever, as it is from the scene's epoch.
     pub(super) fn lifespan(&mut self, scene: &Scene, effort: &mut Effort) -> Result<Time> {
-        let mut samples = self.samples.iter().rev();
-        let last_unlike = samples.find(|&&(time, cells)| scene.population_at(time) != cells);
+        let mut looks = self.looks.iter().rev();
+        let last_unlike = looks.find(|&&(time, cells)| scene.population_at(time) != cells);
         let mut earliest = last_unlike.map_or(0, |(time, _)| time + 1);
         loop {
             let time = self.becomes(scene, earliest)?;

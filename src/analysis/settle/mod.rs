@@ -72,7 +72,7 @@ fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
     let (mut time, mut ran, mut next_long_survey) = (0, 0, FIRST_LONG_SURVEY);
     let (mut quiet_since, mut failures) = (0, 0);
     loop {
-        let stride = (history.stride.min(HORIZON - time) as u64).min(options.generations - ran);
+        let stride = (history.stride().min(HORIZON - time) as u64).min(options.generations - ran);
         universe.advance(stride)?;
         (time, ran) = (time + stride as Time, ran + stride);
         let population = universe.population();
@@ -85,7 +85,7 @@ fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
         let is_last = ran == options.generations || time == HORIZON;
         let mut allowance = 0;
         if history.is_flat(quiet_since) {
-            let watch = (2 * history.stride as u64).min(LONGEST_WATCH);
+            let watch = (2 * stride).min(LONGEST_WATCH);
             allowance = watch.saturating_mul(population.saturating_add(16));
         }
         if is_last || ran >= next_long_survey {
@@ -117,7 +117,7 @@ fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
                 }
                 None => {
                     failures += 1;
-                    quiet_since = time + history.stride.saturating_mul(failures).min(time / 4);
+                    quiet_since = time + (stride as Time).saturating_mul(failures).min(time / 4);
                 }
             }
         }
