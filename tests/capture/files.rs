@@ -11,7 +11,7 @@ use crate::rect;
 
 const SPELLINGS: [&str; 13] = [
     "XXXO\nXOXO\nXXXX",
-    "\u{feff}\n\nxxxo\nxoxo\nxxxx\n\n",
+    "\u{feff}\n\nxxxo\n \nxoxo\n\nxxxx\n\n",
     "X X X O\r\nX O X O\r\nX X X X\r\n",
     "XXXO\r\r\nXOXO\r\r\nXXXX\r\r\n",
     "X\tX\tX\tO\rX\tO\tX\tO\rX\u{a0}X\tX\tX",
@@ -75,7 +75,7 @@ fn bad_files_are_refused_by_place_and_cause() {
         ("###\n#O#\n###", "line 1, column 1: stray mark '#'"),
         ("X,,O\nX,O,", "line 1, column 4: a cell before this one is empty"),
         ("X,O,\n,X,O", "line 2, column 2: a cell before this one is empty"),
-        ("XO\n\nOX", "line 3, column 1: a blank line"),
+        ("X,O\n,\nO,X", "line 3, column 1: a row above this one has only empty cells"),
         (" \n", "no bounding box"),
         ("[]", "no bounding box"),
         ("3o$obo$3o!", "no bounding box"),
@@ -108,6 +108,17 @@ fn each_limit_is_named_by_its_kind() {
         let read = |most| Map::read_with(text.as_bytes(), &Limits::new().with(limit, most));
         assert_eq!(read(most).unwrap(), yard());
         assert_eq!(read(most - 1).unwrap_err().kind(), ErrorKind::Limit(limit));
+    }
+}
+
+#[test]
+fn nothing_is_written_that_is_too_long_to_read_back() {
+    for &format in MapFormat::ALL {
+        let (length, mut file) = (written(&yard(), format).len() as u64, Vec::new());
+        let limits = |most| Limits::new().with(Limit::Bytes, most);
+        let error = yard().write_with(&mut file, format, &limits(length - 1)).unwrap_err();
+        assert_eq!((error.kind(), file.len()), (ErrorKind::Limit(Limit::Bytes), 0));
+        yard().write_with(&mut file, format, &limits(length)).unwrap();
     }
 }
 

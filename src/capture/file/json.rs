@@ -32,8 +32,32 @@ pub(super) fn read(input: impl Read, limits: &Limits) -> Result<Map> {
 }
 
 pub(super) fn write(map: &Map, mut output: impl Write, limits: &Limits) -> Result<()> {
-    serde_json::to_writer(&mut output, &Stored::new(map, limits)?).map_err(io::Error::from)?;
-    Ok(writeln!(output)?)
+    let stored = Stored::new(map, limits)?;
+    let write = |mut output: &mut dyn Write| {
+        serde_json::to_writer(&mut output, &stored)?;
+        writeln!(output)
+    };
+    // No rectangle takes 128 bytes, so only a very long list needs a rehearsal.
+    if 128 * (stored.len() + 2) > limits.get(Limit::Bytes) {
+        let mut length = Length(0);
+        write(&mut length)?;
+        limits.check(Limit::Bytes, length.0)?;
+    }
+    Ok(write(&mut output)?)
+}
+
+/// Counts bytes in place of writing them.
+struct Length(u64);
+
+impl Write for Length {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Bounds what the parser holds before it shows us, which at worst is a whole map in one string.

@@ -42,6 +42,11 @@ impl Stored {
         let cells = cells.map(|rect| Point::new(rect.left(), rect.top())).collect();
         Ok(Self { version: VERSION, bounds: map.bounds(), background: !mark, cells, rects })
     }
+
+    /// The number of cells and rectangles.
+    pub(super) fn len(&self) -> u64 {
+        (self.cells.len() + self.rects.len()) as u64
+    }
 }
 
 impl Serialize for Map {

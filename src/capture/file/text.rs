@@ -17,7 +17,7 @@ pub(super) fn read(mut input: impl BufRead, limits: &Limits) -> Result<Map> {
         column: 0,
         commas: 0,
         indent: None,
-        last_row_line: 0,
+        after_empty_row: false,
         after_return: false,
     };
     match reader.take_all(&mut input) {
@@ -36,7 +36,8 @@ struct Reader<'a> {
     commas: u64,
     /// The commas before the first mark of every row, as a spreadsheet's empty columns give.
     indent: Option<u64>,
-    last_row_line: u64,
+    /// Whether a line of only commas has come since the first row.
+    after_empty_row: bool,
     /// Whether the last line ended in CR, so that an LF now is part of that ending.
     after_return: bool,
 }
@@ -107,8 +108,8 @@ impl Reader<'_> {
         let cause =
             if self.rows.column() > 0 || *self.indent.get_or_insert(self.commas) != self.commas {
                 "a cell before this one is empty; every cell needs an X or an O"
-            } else if self.last_row_line > 0 && self.line > self.last_row_line + 1 {
-                "a blank line parts this row from those above; a file holds one map, with no gaps"
+            } else if self.after_empty_row {
+                "a row above this one has only empty cells; every cell needs an X or an O"
             } else {
                 return Ok(());
             };
@@ -143,7 +144,8 @@ impl Reader<'_> {
     fn end_line(&mut self) -> Result<()> {
         if self.rows.column() > 0 {
             self.rows.end_row()?;
-            self.last_row_line = self.line;
+        } else if self.commas > 0 && self.indent.is_some() {
+            self.after_empty_row = true;
         }
         (self.line, self.column, self.commas) = (self.line + 1, 0, 0);
         Ok(())
