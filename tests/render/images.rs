@@ -124,6 +124,8 @@ fn the_rooms_of_a_vast_map_fill_its_picture() {
     let row = &pixels[(picture.height() / 2 * picture.width()) as usize..];
     let at = |tenths: u32| row[(picture.width() * tenths / 10) as usize];
     assert!(at(1) == at(3) && at(6) == at(9) && at(0) != at(1) && at(1) != at(6));
+    let walls = row[..picture.width() as usize].iter().filter(|color| !is_bright(&color[..]));
+    assert_eq!(walls.count(), 3);
     for zoom in [i32::MAX, 3, -70, -500] {
         assert!(Canvas::new().size(9, 9).zoom(zoom).draw_capture(&capture).is_ok());
     }

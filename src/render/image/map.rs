@@ -10,16 +10,21 @@ use crate::error::Result;
 use crate::geometry::Rect;
 use crate::render::Viewport;
 
+/// In pixels.
+const LONG_WALL: u128 = 16;
+
 pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let (before, limits) = (capture.before(), &canvas.limits);
-    let walls = before.rects_with(Mark::X, limits)?;
+    let mut walls = before.rects_with(Mark::X, limits)?;
     let open = capture.map().rects_with(Mark::O, limits)?;
     let regions = capture.regions()?;
     let detail = match before.background() {
-        Mark::O => walls.iter().copied().reduce(hull),
-        Mark::X => {
-            open.iter().copied().chain(regions.iter().map(|region| region.bounds())).reduce(hull)
-        }
+        Mark::O => walls.iter().copied().reduce(|a, b| a.hull(b)),
+        Mark::X => open
+            .iter()
+            .copied()
+            .chain(regions.iter().map(|region| region.bounds()))
+            .reduce(|a, b| a.hull(b)),
     };
     let longer_side = |rect: Rect| rect.width().max(rect.height());
     let bounds = before.bounds();
@@ -39,12 +44,18 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
         _ if (REGION..REGION + HUES).contains(&ink) => ink + HUES,
         _ => ink,
     });
+    // Long walls are drawn as lines however thin they are, but never hide a whole region.
+    let in_pixels = |cells: u128| cells >> viewport.zoom().min(0).unsigned_abs().min(127);
+    walls.retain(|&wall| in_pixels(longer_side(wall)) >= LONG_WALL);
+    painter.paint(&walls, |_| WALL);
+    for (region, hue) in regions.iter().zip((0..HUES).cycle()) {
+        if region.rects().iter().all(|rect| in_pixels(rect.width().min(rect.height())) < 3) {
+            painter
+                .paint(region.rects(), |ink| if ink == WALL { REGION + HUES + hue } else { ink });
+        }
+    }
     painter.rule();
     Ok(painter.picture)
-}
-
-fn hull(a: Rect, b: Rect) -> Rect {
-    a.hull(b)
 }
 
 /// The first cell, or `None` if the zoom is so far out that it is beyond `i128`.
