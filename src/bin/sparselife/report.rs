@@ -3,17 +3,17 @@
 use std::fmt::{Display, Write};
 
 use clap::Args;
-use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde::Serialize;
 use sparselife::{Bounds, Count, Rule};
 
 use crate::console;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 /// Named facts, in the order that they are shown.
 #[derive(Default)]
 pub(crate) struct Report {
-    keys: Vec<(&'static str, Value)>,
+    /// Each value is JSON text, since a `serde_json::Value` would sort the keys within it.
+    keys: Vec<(&'static str, String)>,
     lines: Vec<(&'static str, String)>,
 }
 
@@ -48,8 +48,14 @@ impl Report {
 
     /// Adds a fact to the JSON alone.
     pub(crate) fn key(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
-        let value = serde_json::to_value(value).expect("facts have only strings for keys");
+        let value = serde_json::to_string(&value).expect("facts have only strings for keys");
         self.keys.push((name, value));
+        self
+    }
+
+    /// Adds an object to the JSON alone.
+    pub(crate) fn nest(&mut self, name: &'static str, inner: &Self) -> &mut Self {
+        self.keys.push((name, inner.json()));
         self
     }
 
@@ -88,11 +94,10 @@ impl Report {
             all
         })
     }
-}
 
-impl Serialize for Report {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.keys.iter().map(|(name, value)| (name, value)))
+    fn json(&self) -> String {
+        let members = self.keys.iter().map(|(name, value)| format!("\"{name}\":{value}"));
+        format!("{{{}}}", members.collect::<Vec<_>>().join(","))
     }
 }
 
@@ -106,7 +111,7 @@ pub(crate) struct ReportOptions {
 impl ReportOptions {
     /// Prints `report` on standard output.
     pub(crate) fn print(&self, report: &Report) -> Result {
-        console::print(self.text(report)?)
+        console::print(self.text(report))
     }
 
     /// Prints `report` on standard output or, if that is `taken` by a file, on standard error.
@@ -116,17 +121,13 @@ impl ReportOptions {
         }
         // Between the stages of a pipeline, a summary that nobody asked for is noise.
         if self.json {
-            console::print_aside(&self.text(report)?);
+            console::print_aside(&self.text(report));
         }
         Ok(())
     }
 
-    fn text(&self, report: &Report) -> Result<String> {
-        if self.json {
-            Ok(serde_json::to_string(report).map_err(Failure::failed)? + "\n")
-        } else {
-            Ok(report.readable())
-        }
+    fn text(&self, report: &Report) -> String {
+        if self.json { report.json() + "\n" } else { report.readable() }
     }
 }
 

@@ -29,7 +29,7 @@ fn describe(identity: &Identity, report: &mut Report) {
         Identity::Becomes { generations, object, .. } => report
             .key("outcome", "becomes")
             .key("generations", generations.to_string())
-            .key("becomes", describe_object(object, &mut Report::default()))
+            .nest("becomes", describe_object(object, &mut Report::default()))
             .line("outcome", identity),
         Identity::Dies { generations, .. } => report
             .key("outcome", "dies")
