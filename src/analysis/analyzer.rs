@@ -94,8 +94,8 @@ impl Analyzer {
     /// Runs `pattern` until only still lifes, oscillators and ships that never meet remain.
     ///
     /// [`Outcome::Settled`] is a proof: every object repeats when it is alone, and none disturbs
-    /// another at any later time. The cost is about that of running the pattern twice for its
-    /// lifespan, and a few passes over the cells that remain.
+    /// another at any later time. The cost is about that of running the pattern for a little
+    /// more than its lifespan, and a few passes over the cells that remain.
     ///
     /// # Errors
     /// If the grid is bounded, the pattern is more than 2^60 cells across, a limit is passed, or

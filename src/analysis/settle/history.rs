@@ -4,7 +4,6 @@ use super::effort::Effort;
 use super::scene::Scene;
 use crate::analysis::Analyzer;
 use crate::analysis::step::Time;
-use crate::count::Count;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -21,6 +20,9 @@ const LOOKS_PER_SNAPSHOT: usize = 8;
 
 /// A pattern is growing if its population rose at each of this many looks.
 const RISES: usize = 8;
+
+/// After this long, so is one that gained a tenth in the last quarter of the run.
+const LONG_RUN: Time = 1 << 14;
 
 /// A stretch this short is searched generation by generation.
 const SHORT_STRETCH: Time = 128;
@@ -92,7 +94,12 @@ impl<'a> History<'a> {
 
     pub(super) fn is_growing(&self) -> bool {
         let recent = self.looks.last_chunk::<{ RISES + 1 }>();
-        recent.is_some_and(|recent| recent.is_sorted_by(|before, after| before.1 < after.1))
+        if recent.is_some_and(|recent| recent.is_sorted_by(|before, after| before.1 < after.1)) {
+            return true;
+        }
+        let [(first, _), .., (last, now)] = self.looks[..] else { return false };
+        let earlier = self.looks.iter().rfind(|(time, _)| last - time >= (last - first) / 4);
+        last - first >= LONG_RUN && earlier.is_some_and(|&(_, then)| now - now / 10 > then)
     }
 
     /// The first time from which the pattern is `scene` for ever, as it is from the scene's epoch.
@@ -143,7 +150,7 @@ impl<'a> History<'a> {
 }
 
 fn is_like(universe: &Universe, scene: &Scene, time: Time) -> bool {
-    universe.population() == Count::from(scene.population_at(time)) && {
+    universe.population() == scene.population_at(time) && {
         let cells = scene.cells_at(time);
         cells.windows(2).all(|pair| pair[0] != pair[1])
             && cells.iter().all(|cell| universe.contains(cell))
