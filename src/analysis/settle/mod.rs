@@ -108,7 +108,9 @@ fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
                     }));
                 }
                 Some(Survey { scene, until: Some(until) }) => {
-                    if until - time >= SHORTEST_LEAP && !is_last {
+                    // A slow puffer is a scene between puffs, so leaps must lengthen.
+                    let is_long = until - time >= SHORTEST_LEAP.max(ran as Time / 8);
+                    if is_long && !is_last {
                         let pattern = pattern_at(&scene, until, start)?;
                         (time, universe) = (until, options.universe(&pattern)?);
                         history.resume(time, pattern);
