@@ -26,6 +26,8 @@ pub(crate) struct Watch {
 impl Watch {
     /// Fails if the time has run out or the run is cancelled.
     pub(crate) fn check(&self) -> Result<()> {
+        #[cfg(test)]
+        crate::testing::burn_fuse()?;
         if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             return Err(StopReason::Cancelled.into());
         }

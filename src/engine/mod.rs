@@ -2,6 +2,8 @@
 
 mod dense;
 mod hashlife;
+#[cfg(test)]
+mod kernel_tests;
 mod serial;
 mod slab;
 mod sparse;
@@ -18,6 +20,7 @@ use crate::budget::{Meter, Work};
 use crate::count::Count;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Bounds, Point, Rect};
+use crate::kernel::Isa;
 use crate::tree::Tree;
 
 /// The most that one [`Stepper::step`] may do.
@@ -63,6 +66,10 @@ pub(crate) trait Stepper: Send + Sync {
     fn tiles(&self) -> f64 {
         0.0
     }
+}
+
+fn instruction_set() -> Result<Isa> {
+    Isa::chosen().map_err(|cause| Error::new(ErrorKind::Invalid, cause))
 }
 
 /// The positions of the bits that are set.

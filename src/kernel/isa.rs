@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use super::lanes::{Job, Lanes, Words};
-use crate::error::{Error, ErrorKind, Result};
 
 /// Names the widest instruction set that may be used.
 const VARIABLE: &str = "SPARSELIFE_KERNEL";
@@ -25,20 +24,15 @@ pub(crate) enum Isa {
 
 impl Isa {
     /// The widest that the CPU has and the environment allows.
-    pub(crate) fn chosen() -> Result<Self> {
+    pub(crate) fn chosen() -> Result<Self, String> {
         static CHOICE: OnceLock<Option<Isa>> = OnceLock::new();
         let choice = CHOICE.get_or_init(|| {
             Self::at_most(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
         });
-        choice.ok_or_else(|| {
-            Error::new(
-                ErrorKind::Invalid,
-                format!("{VARIABLE} must be one of {}", NAMES.join(", ")),
-            )
-        })
+        choice.ok_or_else(|| format!("{VARIABLE} must be one of {}", NAMES.join(", ")))
     }
 
-    pub(super) fn at_most(widest: &str) -> Option<Self> {
+    pub(crate) fn at_most(widest: &str) -> Option<Self> {
         let allowed = NAMES
             .into_iter()
             .skip_while(|name| !widest.is_empty() && !name.eq_ignore_ascii_case(widest));

@@ -14,8 +14,6 @@ mod lanes;
 mod neon;
 mod portable;
 mod step;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use isa::Isa;
 pub(crate) use lanes::{Job, Lanes, Words};

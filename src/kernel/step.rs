@@ -4,7 +4,7 @@ use super::circuit::Circuit;
 use super::eight;
 use super::lanes::{Job, Lanes, Sum, Words};
 use crate::budget::Work;
-use crate::rule::{CENTER, FULL, Rule, Table};
+use crate::rule::{CENTER, FULL, Table};
 
 /// A rule, compiled for the kernel.
 pub(crate) struct Program {
@@ -41,8 +41,7 @@ impl Step {
 }
 
 impl Program {
-    pub(crate) fn compile(rule: &Rule) -> Self {
-        let [even, odd] = rule.steps();
+    pub(crate) fn compile([even, odd]: [Table; 2]) -> Self {
         let (first, alternates) = (Step::compile(&even), even != odd);
         Self {
             steps: [first.clone(), if alternates { Step::compile(&odd) } else { first }],

@@ -181,7 +181,7 @@ fn survey(pattern: &Pattern) -> Survey {
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
-        tile_work: Tiles::work_per_tile(&Program::compile(&pattern.rule())),
+        tile_work: Tiles::work_per_tile(&Program::compile(pattern.rule().steps())),
         confined: pattern.rule().grid().is_bounded() && side < 1e6,
     }
 }

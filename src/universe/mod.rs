@@ -5,6 +5,8 @@ mod builder;
 mod cross_check;
 mod engine;
 mod policy;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

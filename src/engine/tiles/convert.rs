@@ -7,7 +7,7 @@ use super::{Threads, Tiles};
 use crate::budget::{Meter, Work};
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::kernel::{Isa, Program};
+use crate::kernel::Program;
 use crate::limits::Limits;
 use crate::pattern::Pattern;
 use crate::tree::{Block, BlockWriter, Blocks, Tree};
@@ -40,8 +40,8 @@ impl Tiles {
         }
         let mut tiles = Self {
             atlas,
-            program: Program::compile(&pattern.rule()),
-            isa: Isa::chosen()?,
+            program: Program::compile(pattern.rule().steps()),
+            isa: crate::engine::instruction_set()?,
             threads: threads.clone(),
             populations: [population, 0],
             stride: MARGIN,

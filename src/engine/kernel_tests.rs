@@ -1,7 +1,9 @@
+//! Every kernel that this CPU has, held to a step that takes a cell at a time.
+
 use proptest::prelude::*;
 
-use super::{Isa, Job, Lanes, Program, Words, eight};
-use crate::rule::{CENTER, Grid, Rule, Table, bit_at};
+use crate::kernel::{Isa, Job, Lanes, Program, Words, eight};
+use crate::rule::{CENTER, Table, bit_at};
 use crate::testing::seeded;
 
 struct Advance<'a>(&'a Program, [Words; 8], u32, bool);
@@ -29,16 +31,17 @@ fn by_cells(rows: [u64; 64], table: &Table) -> [u64; 64] {
     })
 }
 
+/// Rules of each kind that the kernel treats in its own way. All keep empty space empty.
 fn tables() -> impl Strategy<Value = Table> {
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     prop_oneof![
         Just(Table::LIFE),
-        any::<u32>().prop_map(move |bits| Table::from_fn(|cells| bits >> class(cells) & 1 == 1)),
+        any::<u32>().prop_map(move |bits| Table::from_fn(|cells| bits << 1 >> class(cells) & 1 == 1)),
         (1..512u16).prop_map(|odd| Table::from_fn(
             |cells| Table::LIFE.next_state(cells) != (cells == odd)
         )),
         any::<[u16; 32]>()
-            .prop_map(|bits| Table::from_fn(|cells| bits[usize::from(cells / 16)] >> (cells % 16)
+            .prop_map(|bits| Table::from_fn(|cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16)
                 & 1
                 == 1)),
     ]
@@ -49,18 +52,18 @@ proptest! {
 
     #[test]
     fn every_kernel_of_this_cpu_follows_the_rule(
-        table in tables(), halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool,
+        steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
+        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool,
     ) {
-        let rule = Rule::new(table, Grid::UNBOUNDED);
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)
-            .fold(start, |rows, age| by_cells(rows, &rule.steps()[(age + usize::from(odd)) % 2]));
+            .fold(start, |rows, age| by_cells(rows, &steps[(age + usize::from(odd)) % 2]));
         let unspoiled = |rows: [u64; 64]| -> Vec<u64> {
             let rows = &rows[generations as usize..64 - generations as usize];
             rows.iter().map(|row| row << generations >> (2 * generations)).collect()
         };
         for isa in Isa::available() {
-            let found = isa.run(Advance(&Program::compile(&rule), bytemuck::cast(start), generations, odd));
+            let found = isa.run(Advance(&Program::compile(steps), bytemuck::cast(start), generations, odd));
             prop_assert_eq!(unspoiled(bytemuck::cast(found)), unspoiled(expected), "{:?}", isa);
         }
     }
