@@ -43,7 +43,9 @@ fn regimes(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(name);
         for &engine in engines {
             let options = Universe::builder().engine(engine);
-            group.bench_function(engine.to_string(), |bencher| bencher.iter(|| run(&options, &start, generations)));
+            group.bench_function(engine.to_string(), |bencher| {
+                bencher.iter(|| run(&options, &start, generations))
+            });
         }
     }
 }
@@ -52,7 +54,9 @@ fn threads_and_area(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("soup for 1024 generations");
     for (side, threads) in [(1296, 2), (4096, 2), (4096, 1)] {
         let (start, options) = (soup("Life", side), Universe::builder().threads(threads));
-        group.bench_function(format!("side {side}, threads {threads}"), |bencher| bencher.iter(|| run(&options, &start, 1024)));
+        group.bench_function(format!("side {side}, threads {threads}"), |bencher| {
+            bencher.iter(|| run(&options, &start, 1024))
+        });
     }
 }
 
@@ -62,7 +66,9 @@ fn a_callers_loop(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("a caller's loop");
     for engine in [Auto, Tiles] {
         let options = Universe::builder().engine(engine);
-        group.bench_function(format!("{engine}, one call"), |bencher| bencher.iter(|| run(&options, &start, GENERATIONS)));
+        group.bench_function(format!("{engine}, one call"), |bencher| {
+            bencher.iter(|| run(&options, &start, GENERATIONS))
+        });
         for (name, edits) in [("counting", false), ("counting and editing", true)] {
             group.bench_function(format!("{engine}, single steps, {name}"), |bencher| {
                 bencher.iter(|| {
@@ -97,12 +103,15 @@ fn sparse_board(criterion: &mut Criterion) {
     let set: HashSet<(i64, i64)> = board.iter().map(Into::into).collect();
     let advance = |mut board: SparseBoard| board.advance(100).unwrap();
     let mut group = criterion.benchmark_group("sparse board, 100 generations");
-    group.bench_function("soup", |bencher| bencher.iter_batched(|| board.clone(), advance, BatchSize::SmallInput));
+    group.bench_function("soup", |bencher| {
+        bencher.iter_batched(|| board.clone(), advance, BatchSize::SmallInput)
+    });
     group.bench_function("soup in a std HashSet", |bencher| {
         bencher.iter(|| (0..100).fold(set.clone(), |live, _| step_std_set(&live)));
     });
     for spacing in [1_000_003, 1 << 20, 1 << 32] {
-        let board: SparseBoard = (0..2000).flat_map(|row| (0..3).map(move |x| (x, row * spacing))).collect();
+        let board: SparseBoard =
+            (0..2000).flat_map(|row| (0..3).map(move |x| (x, row * spacing))).collect();
         group.bench_function(format!("blinkers {spacing} apart"), |bencher| {
             bencher.iter_batched(|| board.clone(), advance, BatchSize::SmallInput);
         });

@@ -45,7 +45,9 @@ fn cell_updates(criterion: &mut Criterion) {
     const SIDE: u32 = 1920;
     let glider = Pattern::open("patterns/glider.rle").unwrap();
     let places = Rect::new(-40, -40, 80, 80).unwrap().points();
-    let cells = places.flat_map(|at| glider.cells().unwrap().map(move |cell| (24 * at.x + cell.x + 4, 24 * at.y + cell.y + 4)));
+    let cells = places.flat_map(|at| {
+        glider.cells().unwrap().map(move |cell| (24 * at.x + cell.x + 4, 24 * at.y + cell.y + 4))
+    });
     let fleet = Pattern::from_cells(Rule::LIFE.on_torus(SIDE, SIDE).unwrap(), cells).unwrap();
     let mut universe = Universe::builder().engine(Engine::Tiles).threads(1).build(fleet).unwrap();
     group.throughput(Throughput::Elements(u64::from(SIDE * SIDE) * u64::from(GENERATIONS)));

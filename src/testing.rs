@@ -18,7 +18,8 @@ thread_local! {
 }
 
 pub(crate) fn burn_fuse() -> Result<()> {
-    let left = FUSE.get().map(|polls| polls.checked_sub(1).ok_or(StopReason::Cancelled)).transpose()?;
+    let left =
+        FUSE.get().map(|polls| polls.checked_sub(1).ok_or(StopReason::Cancelled)).transpose()?;
     FUSE.set(left);
     Ok(())
 }

@@ -117,7 +117,7 @@ impl Budget {
         Self { cancel: Some(token), ..self }
     }
 
-    /// Calls `callback` as a long run goes, some hundreds of times a second, on any thread.
+    /// Calls `callback` as a long run goes, about a hundred times a second, on the thread that called.
     #[must_use]
     pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(callback)), ..self }

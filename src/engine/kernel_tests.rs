@@ -36,14 +36,14 @@ fn tables() -> impl Strategy<Value = Table> {
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     prop_oneof![
         Just(Table::LIFE),
-        any::<u32>().prop_map(move |bits| Table::from_fn(|cells| bits << 1 >> class(cells) & 1 == 1)),
+        any::<u32>()
+            .prop_map(move |bits| Table::from_fn(|cells| bits << 1 >> class(cells) & 1 == 1)),
         (1..512u16).prop_map(|odd| Table::from_fn(
             |cells| Table::LIFE.next_state(cells) != (cells == odd)
         )),
-        any::<[u16; 32]>()
-            .prop_map(|bits| Table::from_fn(|cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16)
-                & 1
-                == 1)),
+        any::<[u16; 32]>().prop_map(|bits| Table::from_fn(
+            |cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16) & 1 == 1
+        )),
     ]
 }
 

@@ -33,12 +33,18 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
         }
         allowance.take_one()?;
         let id = NodeId::try_from(values.len()).map_err(out_of_memory)?;
-        values.try_reserve(1).map_err(out_of_memory)?;
+        self.reserve(1)?;
+        let Self { values, ids } = self;
         values.push(value);
-        let rehash = |&id: &NodeId| hash_of(&values[id as usize]);
-        ids.try_reserve(1, rehash).map_err(out_of_memory)?;
-        ids.insert_unique(hash, id, rehash);
+        ids.insert_unique(hash, id, |&id| hash_of(&values[id as usize]));
         Ok(id)
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) -> Result<()> {
+        let Self { values, ids } = self;
+        values.try_reserve(more).map_err(out_of_memory)?;
+        ids.try_reserve(more, |&id| hash_of(&values[id as usize])).map_err(out_of_memory)
     }
 }
 
@@ -82,6 +88,28 @@ impl TreeBuilder {
         self
     }
 
+    /// Makes room for `count` distinct squares of `level`, which spares growing by steps.
+    pub(crate) fn reserve(&mut self, level: u32, count: usize) -> Result<()> {
+        match level.checked_sub(MIN_ROOT_LEVEL) {
+            None => self.leaves.reserve(count),
+            Some(_) => Self::level_mut(&mut self.levels, level, &self.allowance)?.reserve(count),
+        }
+    }
+
+    #[inline]
+    fn level_mut<'a>(
+        levels: &'a mut Vec<Interner<Quarters>>,
+        level: u32,
+        allowance: &Allowance,
+    ) -> Result<&'a mut Interner<Quarters>> {
+        let index = (level - MIN_ROOT_LEVEL) as usize;
+        if index >= levels.len() {
+            allowance.limits.check(Limit::Depth, level.into())?;
+            levels.resize_with(index + 1, Interner::new);
+        }
+        Ok(&mut levels[index])
+    }
+
     /// The id of the leaf in which bit `8 * row + column` is a cell.
     #[inline]
     pub(crate) fn leaf(&mut self, bits: u64) -> Result<NodeId> {
@@ -92,12 +120,8 @@ impl TreeBuilder {
     /// level below.
     #[inline]
     pub(crate) fn node(&mut self, level: u32, quarters: Quarters) -> Result<NodeId> {
-        let index = (level - MIN_ROOT_LEVEL) as usize;
-        if index >= self.levels.len() {
-            self.allowance.limits.check(Limit::Depth, level.into())?;
-            self.levels.resize_with(index + 1, Interner::new);
-        }
-        self.levels[index].intern(quarters, &mut self.allowance)
+        Self::level_mut(&mut self.levels, level, &self.allowance)?
+            .intern(quarters, &mut self.allowance)
     }
 
     pub(crate) fn bits(&self, leaf: NodeId) -> u64 {

@@ -11,7 +11,7 @@ use crate::pattern::Pattern;
 use crate::tree::{LEAF_LEVEL, Tree};
 
 /// The most work between two reports of progress.
-const SLICE: Work = 2_000_000;
+const SLICE: Work = 10_000_000;
 
 /// The history is halved when it is this long.
 const LONGEST_HISTORY: usize = 2048;

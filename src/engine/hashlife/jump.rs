@@ -101,13 +101,14 @@ impl HashLife {
         while root.level < level {
             root = self.store.padded(root)?;
         }
-        let (store, program) = (&mut self.store, &self.program);
+        let (store, scratch, program) = (&mut self.store, &mut self.scratch, &self.program);
         let mut recursion =
-            Recursion { store, program, isa: self.isa, meter, pause_at, unreported: 0 };
-        let id = recursion.after(level, root.id, jump);
+            Recursion { store, scratch, program, isa: self.isa, meter, pause_at, unreported: 0 };
+        let mut id = [root.id];
+        let outcome = recursion.advance(level, &mut id, jump);
         let unreported = recursion.unreported;
         meter.count(unreported);
-        root = Root { level: level - 1, id: id? };
+        root = outcome.map(|()| Root { level: level - 1, id: id[0] })?;
         if at_edge.is_some() {
             root = self.without_ghosts(root, meter)?;
         }

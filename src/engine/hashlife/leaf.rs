@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::table::Key;
+use super::table::{Key, Node};
+use crate::engine::slab::prefetch;
 use crate::hash::fold_multiply;
 use crate::kernel::{Job, Lanes, Program, Words, eight};
+use crate::tree::NodeId;
 
 pub(super) const LEAF_LEVEL: u32 = 5;
 
@@ -67,7 +69,7 @@ impl Key for Leaf {
 
 /// The middle of four leaves, some generations on: at most 16.
 #[inline(always)]
-pub(super) fn advance_middle<L: Lanes>(
+fn advance_middle<L: Lanes>(
     quarters: [&Leaf; 4],
     program: &Program,
     generations: u32,
@@ -85,19 +87,36 @@ pub(super) fn advance_middle<L: Lanes>(
     ])
 }
 
-/// One [`advance_middle`].
-pub(super) struct BaseCase<'a> {
-    pub(super) quarters: [&'a Leaf; 4],
+/// The [`advance_middle`] of each of some squares.
+pub(super) struct BaseCases<'a> {
+    pub(super) squares: &'a [NodeId],
+    pub(super) nodes: &'a [Node],
+    pub(super) leaves: &'a [Leaf],
     pub(super) program: &'a Program,
     pub(super) generations: u32,
     pub(super) odd: bool,
+    pub(super) middles: &'a mut Vec<Leaf>,
 }
 
-impl Job for BaseCase<'_> {
-    type Output = Leaf;
+impl Job for BaseCases<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Leaf {
-        advance_middle::<L>(self.quarters, self.program, self.generations, self.odd)
+    fn run<L: Lanes>(self) {
+        let quarters =
+            |id: NodeId| self.nodes[id as usize].quarters.map(|leaf| &self.leaves[leaf as usize]);
+        self.squares
+            .iter()
+            .flat_map(|&id| quarters(id))
+            .flat_map(|leaf| &leaf.0)
+            .for_each(|words| prefetch(words));
+        for &id in self.squares {
+            self.middles.push(advance_middle::<L>(
+                quarters(id),
+                self.program,
+                self.generations,
+                self.odd,
+            ));
+        }
     }
 }

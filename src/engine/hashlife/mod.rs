@@ -17,6 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use census::Totals;
 use jump::Reserve;
 use pace::Pace;
+use recursion::Scratch;
 use store::{Jump, Root, Store};
 
 use super::{Goal, Stepper};
@@ -32,6 +33,7 @@ use crate::tree::{self, Block, Tree, TreeBuilder};
 
 pub(crate) struct HashLife {
     store: Store,
+    scratch: Scratch,
     root: Root,
     grid: Grid,
     program: Program,
@@ -53,6 +55,7 @@ impl HashLife {
         Ok(Self {
             root: store.import(pattern.tree(), meter)?,
             store,
+            scratch: Scratch::default(),
             grid: *pattern.rule().grid(),
             program: Program::compile(pattern.rule().steps()),
             isa: crate::engine::instruction_set()?,

@@ -9,7 +9,7 @@ use crate::budget::Work;
 use crate::count::Count;
 
 /// A jump that costs less than this is never too long.
-const QUICK: Work = 200_000_000;
+const QUICK: Work = 1_000_000_000;
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -67,6 +67,11 @@ impl Pace {
 }
 
 impl Jump {
+    /// The longest that a square of `level` can make.
+    pub(super) fn longest_at(level: u32) -> Self {
+        Self::Long { exponent: level - 2 }
+    }
+
     pub(super) fn generations(self) -> Count {
         match self {
             Self::Short { generations, .. } => u32::from(generations).into(),

@@ -1,27 +1,37 @@
 //! The recursion: a square's middle, some generations on, from the same for its parts.
+//!
+//! Nearly all of its time would go in waiting for memory, one look-up after another. But squares
+//! of one level never depend on each other, so it works on a batch of them at once, and their
+//! cache misses overlap.
 
-use super::leaf::{BaseCase, LEAF_LEVEL};
+use super::leaf::{BaseCases, Leaf};
 use super::store::{BASE_LEVEL, Jump, Store};
-use super::table::UNKNOWN;
+use super::table::{Lookups, UNKNOWN};
 use crate::budget::{Meter, Work};
 use crate::error::{Error, out_of_memory};
 use crate::kernel::{Isa, Program};
 use crate::tree::{EMPTY, NodeId, Quarters, descend};
 
+/// The most squares whose results are found together.
+const BATCH: usize = 64;
+
+/// In place of the result of a square that is in the batch being gathered.
+const PENDING: NodeId = UNKNOWN - 1;
+
 /// The cost of finding a node's result, apart from its parts' results.
-pub(super) const NODE_WORK: Work = 110;
+pub(super) const NODE_WORK: Work = 100;
 
 /// The cost of storing a base case's leaf.
-const LEAF_WORK: Work = 40;
+const LEAF_WORK: Work = 30;
 
-/// The generations of a whole base case.
+/// The generations of a whole base case are two to this power.
 pub(super) const BASE_EXPONENT: u32 = BASE_LEVEL - 2;
 
 /// The work between two looks at the budget.
 const POLL_WORK: Work = 100_000;
 
 /// The most squares that one table can gain between two looks at the budget.
-const SQUARES_PER_POLL: usize = 13 * (POLL_WORK / NODE_WORK) as usize;
+const SQUARES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
 
 /// Why the recursion was left unfinished. Every result found so far is kept, so starting it again
 /// comes quickly back to the same place.
@@ -37,10 +47,20 @@ impl From<Error> for Halt {
     }
 }
 
-type Outcome<T> = Result<T, Halt>;
+type Outcome<T = ()> = Result<T, Halt>;
+
+/// The recursion's working memory, kept from one jump to the next.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Spare lists of ids. Each level of the recursion borrows a few.
+    lists: Vec<Vec<NodeId>>,
+    nodes: Lookups<Quarters>,
+    leaves: Lookups<Leaf>,
+}
 
 pub(super) struct Recursion<'a, 'b> {
     pub(super) store: &'a mut Store,
+    pub(super) scratch: &'a mut Scratch,
     pub(super) program: &'a Program,
     pub(super) isa: Isa,
     pub(super) meter: &'a mut Meter<'b>,
@@ -51,123 +71,186 @@ pub(super) struct Recursion<'a, 'b> {
 }
 
 impl Recursion<'_, '_> {
-    /// The middle of a square after `jump`, which is at most a quarter of its side.
-    pub(super) fn after(&mut self, level: u32, id: NodeId, jump: Jump) -> Outcome<NodeId> {
-        if id == EMPTY || jump == (Jump::Long { exponent: level - 2 }) {
-            return self.result(level, id);
-        }
-        if let Some(&result) = self.store.partial_results.get(&(level, id, jump)) {
-            return Ok(result);
-        }
-        let result = match jump {
-            Jump::Short { generations, odd } if level == BASE_LEVEL => {
-                self.base_case(id, generations.into(), odd)?
-            }
-            _ => descend(level, || self.partial_result(level, id, jump))?,
-        };
-        self.store.partial_results.try_reserve(1).map_err(out_of_memory)?;
-        self.store.partial_results.insert((level, id, jump), result);
-        self.charge(NODE_WORK)?;
-        Ok(result)
-    }
-
-    /// The middle of a square after a quarter of its side's generations.
-    #[inline(always)]
-    fn result(&mut self, level: u32, id: NodeId) -> Outcome<NodeId> {
-        match self.store.table(level).entries[id as usize].result {
-            UNKNOWN => self.find_result(level, id),
-            known => Ok(known),
-        }
-    }
-
-    fn find_result(&mut self, level: u32, id: NodeId) -> Outcome<NodeId> {
-        let (result, work) = if level == BASE_LEVEL {
-            (self.base_case(id, 1 << BASE_EXPONENT, false)?, 0)
+    /// Replaces each square by its middle after `jump`, which is at most a quarter of its side.
+    pub(super) fn advance(&mut self, level: u32, squares: &mut [NodeId], jump: Jump) -> Outcome {
+        if jump == Jump::longest_at(level) {
+            self.jump_fully(level, squares)
         } else {
-            (descend(level, || self.two_half_jumps(level, id))?, NODE_WORK)
+            self.jump_partly(level, squares, jump)
+        }
+    }
+
+    /// For the longest jump, whose result is kept in the node itself.
+    fn jump_fully(&mut self, level: u32, squares: &mut [NodeId]) -> Outcome {
+        let mut batch = [EMPTY; BATCH];
+        let mut unseen = squares.iter();
+        while unseen.len() > 0 {
+            let (nodes, mut len) = (&mut *self.store.table_mut(level).entries, 0);
+            // No branch on whether a result is known, which no predictor could guess.
+            for &id in unseen.by_ref() {
+                let result = &mut nodes[id as usize].result;
+                batch[len] = id;
+                len += usize::from(*result == UNKNOWN);
+                *result = PENDING.min(*result);
+                if len == BATCH {
+                    break;
+                }
+            }
+            if len > 0 {
+                self.learn(level, &batch[..len])?;
+            }
+        }
+        let nodes = &*self.store.table(level).entries;
+        squares.iter_mut().for_each(|square| *square = nodes[*square as usize].result);
+        Ok(())
+    }
+
+    /// Finds and stores the results of squares that are marked as pending.
+    fn learn(&mut self, level: u32, batch: &[NodeId]) -> Outcome {
+        let outcome = descend(level, || self.compute(level, batch, Jump::longest_at(level)));
+        let nodes = &mut *self.store.table_mut(level).entries;
+        let results = outcome
+            .inspect_err(|_| batch.iter().for_each(|&id| nodes[id as usize].result = UNKNOWN))?;
+        batch.iter().zip(&results).for_each(|(&id, &result)| nodes[id as usize].result = result);
+        self.scratch.lists.push(results);
+        self.poll_if_due()
+    }
+
+    /// For a shorter jump, whose result is kept in a table on the side.
+    fn jump_partly(&mut self, level: u32, squares: &mut [NodeId], jump: Jump) -> Outcome {
+        let mut batch = self.list();
+        for squares in squares.chunks_mut(BATCH) {
+            let known = &self.store.partial_results;
+            batch.clear();
+            batch.extend(
+                squares
+                    .iter()
+                    .filter(|&&id| id != EMPTY && !known.contains_key(&(level, id, jump))),
+            );
+            batch.sort_unstable();
+            batch.dedup();
+            if !batch.is_empty() {
+                let results = descend(level, || self.compute(level, &batch, jump))?;
+                let known = &mut self.store.partial_results;
+                known.try_reserve(batch.len()).map_err(out_of_memory)?;
+                known.extend(
+                    batch.iter().zip(&results).map(|(&id, &result)| ((level, id, jump), result)),
+                );
+                self.scratch.lists.push(results);
+                self.unreported += batch.len() as Work * NODE_WORK;
+                self.poll_if_due()?;
+            }
+            for square in squares.iter_mut().filter(|square| **square != EMPTY) {
+                *square = self.store.partial_results[&(level, *square, jump)];
+            }
+        }
+        self.scratch.lists.push(batch);
+        Ok(())
+    }
+
+    /// The middle of each square after `jump`, in two halves. In a jump shorter than the longest,
+    /// no time passes in the first.
+    fn compute(&mut self, level: u32, batch: &[NodeId], jump: Jump) -> Outcome<Vec<NodeId>> {
+        let mut squares = self.list();
+        if level == BASE_LEVEL {
+            squares.extend_from_slice(batch);
+            return self.base_cases(&mut squares, jump).map(|()| squares);
+        }
+        self.split_in_nine(level, batch, &mut squares)?;
+        let second_half = if jump == Jump::longest_at(level) {
+            self.jump_fully(level - 1, &mut squares)?;
+            Jump::longest_at(level - 1)
+        } else {
+            self.take_middles(level - 1, &mut squares)?;
+            jump
         };
-        self.store.table_mut(level).entries[id as usize].result = result;
-        self.charge(work)?;
-        Ok(result)
+
+        let keys = self.scratch.nodes.start();
+        for &[a, b, c, d, e, f, g, h, i] in squares.as_chunks().0 {
+            keys.extend_from_slice(&[[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]);
+        }
+        self.join(level - 1, &mut squares)?;
+        self.advance(level - 1, &mut squares, second_half)?;
+
+        self.scratch.nodes.start().extend_from_slice(squares.as_chunks().0);
+        self.join(level - 1, &mut squares)?;
+        self.unreported += batch.len() as Work * NODE_WORK;
+        Ok(squares)
     }
 
-    #[inline(always)]
-    fn two_half_jumps(&mut self, level: u32, id: NodeId) -> Outcome<NodeId> {
-        let mut nine = self.nine_overlapping(level, id)?;
-        for square in &mut nine {
-            *square = self.result(level - 1, *square)?;
+    /// Lists the squares of half the side at the corners, edges and middle of each, in reading order.
+    fn split_in_nine(&mut self, level: u32, batch: &[NodeId], nines: &mut Vec<NodeId>) -> Outcome {
+        let keys = self.scratch.nodes.start();
+        for &id in batch {
+            let [a, b, c, d] = self.store.sixteenths(level, id);
+            keys.extend_from_slice(&[
+                [a[1], b[0], a[3], b[2]],
+                [a[2], a[3], c[0], c[1]],
+                [a[3], b[2], c[1], d[0]],
+                [b[2], b[3], d[0], d[1]],
+                [c[1], d[0], c[3], d[2]],
+            ]);
         }
-        let mut four = self.store.join_all(level - 1, four_overlapping(nine))?;
-        for square in &mut four {
-            *square = self.result(level - 1, *square)?;
+        let between = self.store.table_mut(level - 1).intern_all(&mut self.scratch.nodes)?;
+        for (&id, &[north, west, middle, east, south]) in batch.iter().zip(between.as_chunks().0) {
+            let [nw, ne, sw, se] = self.store.quarters(level, id);
+            nines.extend_from_slice(&[nw, north, ne, west, middle, east, sw, south, se]);
         }
-        Ok(self.store.join(level - 1, four)?)
+        Ok(())
     }
 
-    /// Like `two_half_jumps`, but no time passes in the first half.
-    fn partial_result(&mut self, level: u32, id: NodeId, jump: Jump) -> Outcome<NodeId> {
-        let mut nine = self.nine_overlapping(level, id)?;
-        for square in &mut nine {
-            *square = self.middle(level - 1, *square)?;
+    /// Replaces each square by its middle as it is now.
+    fn take_middles(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Outcome {
+        if level == BASE_LEVEL {
+            return self.base_cases(squares, Jump::Short { generations: 0, odd: false });
         }
-        let mut four = self.store.join_all(level - 1, four_overlapping(nine))?;
-        for square in &mut four {
-            *square = self.after(level - 1, *square, jump)?;
-        }
-        Ok(self.store.join(level - 1, four)?)
+        let middles = squares
+            .iter()
+            .map(|&id| self.store.sixteenths(level, id))
+            .map(|[a, b, c, d]| [a[3], b[2], c[1], d[0]]);
+        self.scratch.nodes.start().extend(middles);
+        self.join(level - 1, squares)
     }
 
-    /// The squares of half the side at the corners, the edges and the middle, in reading order.
-    #[inline(always)]
-    fn nine_overlapping(&mut self, level: u32, id: NodeId) -> Outcome<[NodeId; 9]> {
-        let [nw, ne, sw, se] = self.store.quarters(level, id);
-        let [a, b, c, d] = self.store.sixteenths(level, id);
-        let between = [
-            [a[1], b[0], a[3], b[2]],
-            [a[2], a[3], c[0], c[1]],
-            [a[3], b[2], c[1], d[0]],
-            [b[2], b[3], d[0], d[1]],
-            [c[1], d[0], c[3], d[2]],
-        ];
-        let [north, west, middle, east, south] = self.store.join_all(level - 1, between)?;
-        Ok([nw, north, ne, west, middle, east, sw, south, se])
+    /// Replaces `squares` by the nodes whose quarters are in the scratch list.
+    fn join(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Outcome {
+        squares.clear();
+        squares.extend_from_slice(self.store.table_mut(level).intern_all(&mut self.scratch.nodes)?);
+        Ok(())
     }
 
-    fn middle(&mut self, level: u32, id: NodeId) -> Outcome<NodeId> {
-        if id == EMPTY {
-            return Ok(EMPTY);
-        }
-        if level - 1 == LEAF_LEVEL {
-            return self.base_case(id, 0, false);
-        }
-        let [a, b, c, d] = self.store.sixteenths(level, id);
-        Ok(self.store.join(level - 1, [a[3], b[2], c[1], d[0]])?)
+    /// Replaces each square of four leaves by the leaf at its middle after `jump`.
+    fn base_cases(&mut self, squares: &mut [NodeId], jump: Jump) -> Outcome {
+        let (generations, odd) = match jump {
+            Jump::Short { generations, odd } => (generations.into(), odd),
+            Jump::Long { exponent } => (1 << exponent, false),
+        };
+        let (nodes, leaves) = (&*self.store.table(BASE_LEVEL).entries, &*self.store.leaves.entries);
+        let (program, middles) = (self.program, self.scratch.leaves.start());
+        self.isa.run(BaseCases { squares, nodes, leaves, program, generations, odd, middles });
+        squares.copy_from_slice(self.store.leaves.intern_all(&mut self.scratch.leaves)?);
+        self.unreported +=
+            squares.len() as Work * (LEAF_WORK + Work::from(generations) * self.program.work());
+        Ok(())
     }
 
-    fn base_case(&mut self, id: NodeId, generations: u32, odd: bool) -> Outcome<NodeId> {
-        let quarters = self.store.quarters(BASE_LEVEL, id).map(|leaf| self.store.leaf(leaf));
-        let leaf = self.isa.run(BaseCase { quarters, program: self.program, generations, odd });
-        self.unreported += LEAF_WORK + Work::from(generations) * self.program.work();
-        Ok(self.store.add_leaf(&leaf)?)
+    /// An empty list, with the room that its last user left.
+    fn list(&mut self) -> Vec<NodeId> {
+        let mut list = self.scratch.lists.pop().unwrap_or_default();
+        list.clear();
+        list
     }
 
-    /// Called only once a result is stored, so that even the shortest run of work makes progress.
+    /// Called only once results are stored, so that even the shortest run of work makes progress.
     #[inline]
-    fn charge(&mut self, work: Work) -> Outcome<()> {
-        self.unreported += work;
+    fn poll_if_due(&mut self) -> Outcome {
         if self.unreported < POLL_WORK { Ok(()) } else { self.poll() }
     }
 
     #[cold]
-    fn poll(&mut self) -> Outcome<()> {
+    fn poll(&mut self) -> Outcome {
         self.meter.spend(std::mem::take(&mut self.unreported))?;
         self.meter.need_room_for(self.store.bytes(SQUARES_PER_POLL))?;
         if self.meter.spent() < self.pause_at { Ok(()) } else { Err(Halt::Paused) }
     }
-}
-
-/// The four two-by-two groups of nine squares.
-#[inline(always)]
-fn four_overlapping([a, b, c, d, e, f, g, h, i]: [NodeId; 9]) -> [Quarters; 4] {
-    [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
 }

@@ -85,36 +85,15 @@ impl Store {
         self.table_mut(level).intern(&quarters, quarters.hash())
     }
 
-    /// Joins several squares at once, so that their cache misses overlap.
-    #[inline(always)]
-    pub(super) fn join_all<const N: usize>(
-        &mut self,
-        level: u32,
-        squares: [Quarters; N],
-    ) -> Result<[NodeId; N]> {
-        let table = self.table_mut(level);
-        let mut ids = [EMPTY; N];
-        for (hash, quarters) in ids.iter_mut().zip(&squares) {
-            *hash = quarters.hash();
-            table.prefetch(*hash);
-        }
-        for (id, quarters) in ids.iter_mut().zip(&squares) {
-            *id = table.intern(quarters, *id)?;
-        }
-        Ok(ids)
-    }
-
     /// The same cells in a square of twice the side.
     pub(super) fn padded(&mut self, root: Root) -> Result<Root> {
         self.reach(root.level + 1)?;
-        let [nw, ne, sw, se] = self.quarters(root.level, root.id);
-        let corners = [
-            [EMPTY, EMPTY, EMPTY, nw],
-            [EMPTY, EMPTY, ne, EMPTY],
-            [EMPTY, sw, EMPTY, EMPTY],
-            [se, EMPTY, EMPTY, EMPTY],
-        ];
-        let quarters = self.join_all(root.level, corners)?;
+        let mut quarters = self.quarters(root.level, root.id);
+        for (index, quarter) in quarters.iter_mut().enumerate() {
+            let mut inner_corner = [EMPTY; 4];
+            inner_corner[3 - index] = *quarter;
+            *quarter = self.join(root.level, inner_corner)?;
+        }
         Ok(Root { level: root.level + 1, id: self.join(root.level + 1, quarters)? })
     }
 

@@ -1,5 +1,7 @@
 //! The distinct squares of one level: an arena, and an open-addressed index into it.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::engine::slab::{Slab, prefetch};
@@ -59,6 +61,23 @@ struct Slot {
     id: NodeId,
 }
 
+/// Keys to look up together, and the room to do it in.
+#[derive(Default)]
+pub(super) struct Lookups<K> {
+    keys: Vec<K>,
+    hashes: Vec<u32>,
+    ids: Vec<NodeId>,
+    misses: Vec<u32>,
+}
+
+impl<K> Lookups<K> {
+    /// The list of keys, emptied.
+    pub(super) fn start(&mut self) -> &mut Vec<K> {
+        self.keys.clear();
+        &mut self.keys
+    }
+}
+
 pub(super) struct Table<K: Key> {
     /// By id. The first is the empty square, and its own result.
     pub(super) entries: Slab<K::Entry>,
@@ -77,10 +96,37 @@ impl<K: Key> Table<K> {
         ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
     }
 
-    /// Starts fetching the slot that `intern` will want.
-    #[inline]
-    pub(super) fn prefetch(&self, hash: u32) {
-        prefetch(self.slots.as_ptr().wrapping_add(self.home(hash)));
+    /// The id of each of the keys, in passes that each have their cache misses all at once, and
+    /// no branch on whether a key is found.
+    pub(super) fn intern_all<'a>(&mut self, lookups: &'a mut Lookups<K>) -> Result<&'a [NodeId]> {
+        let Lookups { keys, hashes, ids, misses } = lookups;
+        let len = keys.len();
+        if hashes.len() < len {
+            [&mut *hashes, ids, misses].into_iter().for_each(|list| list.resize(len, 0));
+        }
+        let (hashes, ids, misses) = (&mut hashes[..len], &mut ids[..len], &mut misses[..len]);
+        let (slots, entries) = (&*self.slots, &*self.entries);
+        for (hash, key) in hashes.iter_mut().zip(&*keys) {
+            *hash = key.hash();
+            prefetch(slots.as_ptr().wrapping_add(self.home(*hash)));
+        }
+        // Most keys are at home or next door. For the rest, this guesses the empty square.
+        for (id, &hash) in ids.iter_mut().zip(&*hashes) {
+            let home = self.home(hash);
+            let (first, second) = (slots[home], slots[(home + 1) & (slots.len() - 1)]);
+            let next_door = select_unpredictable(second.hash == hash, second.id, 0);
+            *id = select_unpredictable(first.hash == hash, first.id, next_door);
+            prefetch(entries.as_ptr().wrapping_add(*id as usize));
+        }
+        let mut missed = 0;
+        for (index, (&id, key)) in (0..).zip(ids.iter().zip(&*keys)) {
+            misses[missed] = index;
+            missed += usize::from(K::of(&entries[id as usize]) != key);
+        }
+        for index in misses[..missed].iter().map(|&index| index as usize) {
+            ids[index] = self.intern(&keys[index], hashes[index])?;
+        }
+        Ok(ids)
     }
 
     /// The id of the square whose key has this `hash`, added if it is new.

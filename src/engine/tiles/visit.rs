@@ -4,7 +4,12 @@ use super::atlas::Links;
 use super::edge::Edge;
 use super::set::TileSet;
 use super::tile::{BLOCKS, CORE, Directions, SIDE, STRIPS, Tile, TileId, VOID};
+use crate::engine::slab::prefetch;
 use crate::kernel::{Job, Lanes, Program, Words, eight};
+
+/// With more tiles awake than this, each is fetched a few visits ahead.
+const FIT_IN_CACHE: usize = 512;
+const FETCH_AHEAD: usize = 3;
 
 /// What every visit of one step reads.
 pub(super) struct Scene<'a> {
@@ -46,7 +51,10 @@ impl Job for Visits<'_> {
     fn run<L: Lanes>(self) {
         let Self { scene, ids, next, first, findings } = self;
         let (mut gained, mut lost) = (L::splat(0), L::splat(0));
-        for &id in ids {
+        for (index, &id) in ids.iter().enumerate() {
+            if let Some(&soon) = ids.get(index + FETCH_AHEAD).filter(|_| ids.len() > FIT_IN_CACHE) {
+                prefetch_visit(scene, soon, &next[soon as usize - first]);
+            }
             let links = &scene.links[id as usize];
             let edge = links.edge.checked_sub(1).map(|index| &scene.edges[index as usize]);
             let window = gather::<L>(scene.now, links);
@@ -86,6 +94,24 @@ impl Findings {
             self.woken.insert_if(source, directions != 0);
         }
     }
+}
+
+/// Starts fetching all that a visit touches.
+#[inline(always)]
+fn prefetch_visit(scene: &Scene<'_>, id: TileId, next: &Tile) {
+    let [north_west, north, north_east, west, own, east, south_west, south, south_east] = scene
+        .links[id as usize]
+        .around
+        .map(|id| scene.now.as_ptr().wrapping_add(id as usize).cast::<Words>());
+    for vector in 0..BLOCKS {
+        [west, own, east, next.0.as_ptr()]
+            .into_iter()
+            .for_each(|tile| prefetch(tile.wrapping_add(vector)));
+    }
+    [north_west, north, north_east]
+        .into_iter()
+        .for_each(|tile| prefetch(tile.wrapping_add(BLOCKS - 1)));
+    [south_west, south, south_east].into_iter().for_each(prefetch);
 }
 
 /// A tile with a margin from each of its neighbors.
