@@ -62,6 +62,11 @@ pub(crate) trait Stepper: Send + Sync {
         0.0
     }
 
+    /// About how many tiles are awake with cells that they have not had before.
+    fn novel_tiles(&self) -> f64 {
+        0.0
+    }
+
     /// About how many tiles the cells fill, for the engines among which `auto` chooses.
     fn tiles(&self) -> f64 {
         0.0

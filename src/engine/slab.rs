@@ -13,7 +13,7 @@ const PAGE: usize = 2 << 20;
 
 /// From this size on, one huge page costs less than the small ones that it replaces.
 #[cfg(target_os = "linux")]
-const MAP_FROM: usize = PAGE / 8;
+const MAP_FROM: usize = PAGE / 2;
 
 /// Like a `Vec`, but a refused allocation is an error. On Linux a large one lives in huge pages,
 /// which random look-ups need, grows without being copied, and goes back to the system when freed.

@@ -13,6 +13,9 @@ use crate::tree::{LEAF_LEVEL, Tree};
 /// The most work between two reports of progress.
 const SLICE: Work = 10_000_000;
 
+/// Calls shorter than this leave HashLife no room to jump.
+const SHORTEST_JUMP: u64 = 64;
+
 /// The history is halved when it is this long.
 const LONGEST_HISTORY: usize = 2048;
 
@@ -52,7 +55,16 @@ impl Universe {
     fn run(&mut self, mut remaining: Count, meter: &mut Meter<'_>) -> Result<()> {
         // The generation at which an engine last could not go on. The other gets one try there.
         let mut stuck_at = None;
+        // A caller who advances again and again is taken to go on for as long again.
+        let in_jumps = remaining.saturating_u64() >= SHORTEST_JUMP;
+        let began = self.history.first().filter(|_| in_jumps).map(|first| &first.generation);
+        let earlier = began
+            .and_then(|began| self.generation.checked_sub(began))
+            .map_or(0.0, |age| age.to_f64_lossy());
         while !remaining.is_zero() {
+            if let Some(choice) = self.next_move.take() {
+                self.switch(choice, meter)?;
+            }
             let Holder::Engine(engine) = &mut self.cells else {
                 self.load(remaining.to_f64_lossy(), meter)?;
                 continue;
@@ -62,7 +74,7 @@ impl Universe {
                 Goal { generations: &remaining, odd: self.generation.is_odd(), work },
                 meter.spent(),
             );
-            let choice = match engine.step(&goal, meter) {
+            self.next_move = match engine.step(&goal, meter) {
                 Ok(done) => {
                     self.generation += &done;
                     remaining.0 -= &done.0;
@@ -71,7 +83,8 @@ impl Universe {
                         generations: done.to_f64_lossy(),
                         work: meter.spent() - spent,
                         jump: engine.jump_under_way(),
-                        remaining: remaining.to_f64_lossy(),
+                        novel_tiles: engine.novel_tiles(),
+                        horizon: remaining.to_f64_lossy().max(earlier),
                     };
                     self.policy
                         .as_mut()
@@ -88,9 +101,6 @@ impl Universe {
                     }
                 }
             };
-            if let Some(choice) = choice.filter(|_| !remaining.is_zero()) {
-                self.switch(choice, meter)?;
-            }
         }
         Ok(())
     }

@@ -82,6 +82,7 @@ impl UniverseBuilder {
             cells: Holder::Pattern(pattern),
             engine: Engine::HashLife,
             policy: Some(Policy::default()),
+            next_move: None,
             history: Vec::new(),
             budget: self.budget,
             limits: self.limits,

@@ -13,7 +13,7 @@ use std::fmt;
 pub use builder::UniverseBuilder;
 pub use cross_check::{CheckReport, CrossCheck, Mismatch};
 pub use engine::{Engine, Stint};
-use policy::Policy;
+use policy::{Choice, Policy};
 
 use crate::budget::{Budget, Meter};
 use crate::count::Count;
@@ -64,6 +64,8 @@ pub struct Universe {
     engine: Engine,
     /// `None` if the engine was named.
     policy: Option<Policy>,
+    /// A change of engine that waits for the next step, since there may be none.
+    next_move: Option<Choice>,
     history: Vec<Stint>,
     budget: Budget,
     limits: Limits,

@@ -195,3 +195,20 @@ fn hashlife_jumps_within_a_vast_grid() {
         start.with_generation(8_000_000_000u64.into())
     );
 }
+
+#[test]
+fn auto_finds_hashlife_for_patterns_that_grow() {
+    for name in ["gosper-gun", "puffer", "spacefiller", "replicator"] {
+        let mut universe = Universe::new(shipped(name));
+        universe.advance(1 << 29).unwrap();
+        let last = universe.history().last().unwrap();
+        assert!(last.engine == Engine::HashLife && last.generation < 50_000, "{name}: {last}");
+    }
+}
+
+#[test]
+fn auto_finds_hashlife_over_many_calls() {
+    let mut universe = Universe::new(shipped("gosper-gun"));
+    (0..2000).for_each(|_| universe.advance(120).unwrap());
+    assert_eq!((universe.engine(), universe.population()), (Engine::HashLife, 40_036u32.into()));
+}

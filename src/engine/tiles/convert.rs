@@ -1,6 +1,7 @@
 //! Moving cells into the tiles and out of them.
 
 use super::atlas::Atlas;
+use super::novelty::Novelty;
 use super::set::TileSet;
 use super::tile::{BLOCKS, CORE, MARGIN, Place, TileId, VOID};
 use super::{Threads, Tiles};
@@ -51,6 +52,7 @@ impl Tiles {
             unlinked: Vec::new(),
             edited: Vec::new(),
             sweep_at: 0,
+            novelty: Novelty::new(),
             visiting: Vec::new(),
             findings: Vec::new(),
         };

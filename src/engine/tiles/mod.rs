@@ -7,12 +7,14 @@
 mod atlas;
 mod convert;
 mod edge;
+mod novelty;
 mod set;
 mod step;
 mod tile;
 mod visit;
 
 use atlas::Atlas;
+use novelty::Novelty;
 use set::TileSet;
 use tile::{Directions, Place, Tile, TileId, VOID};
 use visit::Findings;
@@ -49,6 +51,7 @@ pub(crate) struct Tiles {
     edited: Vec<TileId>,
     /// The number of tiles at which to drop the empty ones.
     sweep_at: usize,
+    novelty: Novelty,
     /// The tiles of the present step, and each thread's findings: kept for their allocations.
     visiting: Vec<TileId>,
     findings: Vec<Findings>,
@@ -180,6 +183,10 @@ impl Stepper for Tiles {
 
     fn memory(&self) -> u64 {
         self.atlas.memory()
+    }
+
+    fn novel_tiles(&self) -> f64 {
+        self.visiting.len() as f64 * f64::from(self.novelty.share)
     }
 
     fn tiles(&self) -> f64 {

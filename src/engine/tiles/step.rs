@@ -138,14 +138,17 @@ impl Tiles {
         let work = visit_work(&self.program, self.stride);
         for start in (0..self.visiting.len()).step_by(VISITS_PER_POLL * threads) {
             let visits = (self.visiting.len() - start).min(VISITS_PER_POLL * threads);
-            meter.spend(visits as Work * work)?;
             let shares = (visits as Work * work / SHARE_WORK).clamp(1, threads as Work);
+            meter.spend(visits as Work * work / shares)?;
             self.visit(start..start + visits, shares as usize, odd);
         }
         self.turn_over();
         if self.has_passed_i64() {
             self.turn_over();
             return Err(beyond_i64());
+        }
+        if self.stride == MARGIN {
+            self.novelty.observe(&self.visiting, &self.atlas.now);
         }
         self.sleepless_steps = self.sleepless_steps.saturating_sub(1);
         Ok(())

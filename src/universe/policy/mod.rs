@@ -1,9 +1,12 @@
 //! When `auto` changes engine. It sees only counts of work, never a clock or a cell.
 //!
 //! Tiles cost what they are measured to cost. HashLife can be far cheaper, but only running it
-//! shows whether it is. So tiles earn it a try now and then, and the try ends once HashLife has
-//! fallen behind tiles by an allowance. Each failure doubles the wait for the next try, so the
-//! work lost stays a fraction of the whole.
+//! shows whether it is. It gets a try soon after the tiles' work starts to repeat, and otherwise
+//! rarely. The try ends once HashLife has fallen behind tiles by an allowance. Each failure
+//! doubles the wait for the next try, so the work lost stays a fraction of the whole.
+
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -11,11 +14,20 @@ use super::Engine;
 use crate::budget::Work;
 
 /// What moving one tile to the other engine costs, and any move at all.
-const MOVE_WORK_PER_TILE: f64 = 1_500.0;
-const MOVE_WORK: f64 = 30_000.0;
+const MOVE_WORK_PER_TILE: f64 = 1_000.0;
+const MOVE_WORK: f64 = 50_000.0;
 
-/// Tiles run for this many times the cost of a failed try before HashLife gets one.
-const PATIENCE: f64 = 4.0;
+/// What HashLife spends on a generation of a tile that it has never seen, beyond the kernel's
+/// work, of which it does this many times more than tiles do.
+const NOVEL_TILE_WORK: f64 = 12.0;
+const KERNEL_OVERLAP: f64 = 1.6;
+
+/// With no sign that HashLife would win, tiles run for this many moves' worth before a try.
+const PATIENCE: f64 = 128.0;
+
+/// While this many times a stint's work lies ahead, tries come sooner and last longer: they can
+/// waste little of the whole, and one that succeeds saves nearly all of it.
+const HIGH_STAKES: f64 = 4096.0;
 
 /// A try must stand to save this many times what it would lose by failing.
 const WORTH_A_TRY: f64 = 4.0;
@@ -30,6 +42,7 @@ pub(super) enum Reason {
     Confined,
     Irregular,
     Repetitive,
+    Repeating,
     Try,
     FellBehind,
     Room,
@@ -42,6 +55,7 @@ impl fmt::Display for Reason {
             Self::Confined => "the grid's edges would keep HashLife from jumping",
             Self::Irregular => "the run is short, or the pattern repeats itself little",
             Self::Repetitive => "the pattern repeats itself",
+            Self::Repeating => "most of the tiles' work had been done before",
             Self::Try => "enough of the run is left to repay trying it",
             Self::FellBehind => "HashLife was costing more for each generation",
             Self::Room => "the other engine could not hold the cells",
@@ -70,13 +84,16 @@ pub(super) struct Survey {
 }
 
 /// One slice of a run.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
     pub(super) generations: f64,
     pub(super) work: Work,
-    /// The generations of a jump that the slice left unfinished.
+    /// From HashLife: the generations of a jump that the slice left unfinished.
     pub(super) jump: f64,
-    /// The generations left in the present call.
-    pub(super) remaining: f64,
+    /// From tiles: how many are awake with cells that they have not had before.
+    pub(super) novel_tiles: f64,
+    /// The generations that the run is expected to go on for, in jumps that HashLife could make.
+    pub(super) horizon: f64,
 }
 
 #[derive(Default)]
@@ -85,7 +102,8 @@ pub(super) struct Policy {
     confined: bool,
     /// The tiles that the cells filled when last counted.
     tiles: f64,
-    /// What a generation of one tile costs: as measured, where sleep counts, or else at worst.
+    /// What a generation costs for a tile that is awake, and lately for each, asleep or not.
+    awake_tile_work: f64,
     tile_work: f64,
     /// The work of the whole run, and of the present engine's stint.
     total_work: f64,
@@ -101,19 +119,18 @@ pub(super) struct Policy {
 impl Policy {
     /// Chooses the engine for cells that are in none, with `generations` to go.
     pub(super) fn start(&mut self, survey: &Survey, generations: f64) -> Choice {
-        (self.tiles, self.tile_work, self.confined) =
-            (survey.tiles, survey.tile_work, survey.confined);
+        (self.tiles, self.confined) = (survey.tiles.max(1.0), survey.confined);
+        (self.awake_tile_work, self.tile_work) = (survey.tile_work, survey.tile_work);
         let on_tiles = self.move_work() + self.tile_rate() * generations;
         let tree_work = MOVE_WORK + MOVE_WORK_PER_TILE * survey.squares;
-        let (engine, reason) = if survey.confined {
-            (Engine::Tiles, Reason::Confined)
-        } else if survey.repetition >= REPETITIVE && on_tiles > 16.0 * tree_work {
-            (Engine::HashLife, Reason::Repetitive)
-        } else {
-            (Engine::Tiles, Reason::Irregular)
-        };
-        // Such a pattern may take HashLife a while to learn, and is seldom one that dies down.
-        self.allowance = (on_tiles / 16.0).min(32.0 * tree_work);
+        // A built pattern may take HashLife a while to learn, and is seldom one that dies down.
+        self.allowance = (on_tiles / 16.0).min(64.0 * tree_work);
+        let (engine, reason) =
+            if survey.repetition >= REPETITIVE && on_tiles > 32.0 * tree_work && !survey.confined {
+                (Engine::HashLife, Reason::Repetitive)
+            } else {
+                (Engine::Tiles, if survey.confined { Reason::Confined } else { Reason::Irregular })
+            };
         Choice { engine, reason }
     }
 
@@ -139,7 +156,7 @@ impl Policy {
 
     /// The work to do before the next sample.
     pub(super) fn slice(&self) -> Work {
-        (self.total_work / 16.0).max(100_000.0) as Work
+        (self.total_work / 8.0).max(self.move_work()) as Work
     }
 
     /// Decides whether to change engine. `count_tiles` may cost a pass over the cells.
@@ -158,18 +175,26 @@ impl Policy {
     }
 
     fn observe_tiles(&mut self, sample: &Sample, tiles: f64) -> Option<Choice> {
-        if sample.generations == 0.0 {
+        if sample.generations == 0.0 || self.confined {
             return None;
         }
         self.tiles = tiles.max(1.0);
         self.tile_work = sample.work as f64 / sample.generations / self.tiles;
-        let allowance = self.move_work().max(self.stint_work / 8.0);
-        let failed_try = 2.0 * self.move_work() + allowance;
-        let earned = self.stint_work >= self.wait.max(PATIENCE * 3.0 * self.move_work());
-        let worthwhile = self.tile_rate() * sample.remaining >= WORTH_A_TRY * failed_try;
-        (earned && worthwhile && !self.confined).then(|| {
+        let forecast =
+            sample.novel_tiles * (NOVEL_TILE_WORK + KERNEL_OVERLAP * self.awake_tile_work);
+        let (moving, spent) = (self.move_work(), self.stint_work);
+        let at_stake = self.tile_rate() * sample.horizon;
+        let (reason, wait, allowance) = if forecast < 0.75 * self.tile_rate() {
+            (Reason::Repeating, moving, spent / 4.0 + 8.0 * moving)
+        } else if at_stake > HIGH_STAKES * spent {
+            (Reason::Try, PATIENCE / 8.0 * moving, spent / 2.0)
+        } else {
+            (Reason::Try, PATIENCE * moving, spent / 16.0)
+        };
+        let allowance = allowance.min(at_stake / WORTH_A_TRY - 2.0 * self.move_work());
+        (self.stint_work >= wait.max(self.wait) && allowance >= self.move_work()).then(|| {
             self.allowance = allowance;
-            Choice { engine: Engine::HashLife, reason: Reason::Try }
+            Choice { engine: Engine::HashLife, reason }
         })
     }
 
@@ -180,8 +205,7 @@ impl Policy {
     ) -> Option<Choice> {
         self.deficit =
             (self.deficit + sample.work as f64 - self.tile_rate() * sample.generations).max(0.0);
-        let behind = |policy: &Self| policy.deficit - policy.tile_rate() * sample.jump;
-        if behind(self) <= self.allowance.max(self.move_work()) {
+        if self.deficit - self.tile_rate() * sample.jump <= self.allowance.max(self.move_work()) {
             return None;
         }
         // Before giving up, see whether the pattern has grown: tiles would then cost more too.

@@ -1,0 +1,43 @@
+//! Estimates how much of the tiles' work is new. The rest is what HashLife would have remembered.
+
+use super::tile::{Tile, TileId};
+use crate::hash::hash_of;
+
+/// The fingerprints remembered: enough to notice a period of a few hundred steps.
+const MEMORY: usize = 4096;
+
+/// The most tiles looked at in a step, roughly, and the least spacing between their ids.
+const SAMPLES: usize = 16;
+const LEAST_SPACING: usize = 8;
+
+/// The estimate forgets at this rate, for each tile looked at.
+const FORGETTING: f32 = 1.0 / 256.0;
+
+pub(super) struct Novelty {
+    /// Empty until the first look.
+    seen: Vec<u16>,
+    /// Of the tiles looked at lately, the share whose cells had not been seen before.
+    pub(super) share: f32,
+}
+
+impl Novelty {
+    pub(super) fn new() -> Self {
+        Self { seen: Vec::new(), share: 1.0 }
+    }
+
+    /// Looks at a few of the tiles just visited: the same few each time, so that it sees them repeat.
+    pub(super) fn observe(&mut self, visited: &[TileId], tiles: &[Tile]) {
+        self.seen.resize(MEMORY, 0);
+        let spacing = (visited.len() / SAMPLES).next_power_of_two().max(LEAST_SPACING);
+        for &id in visited.iter().filter(|&&id| id as usize & (spacing - 1) == 1) {
+            let columns = tiles[id as usize].0.iter().fold([0u64; 8], |sum, words| {
+                std::array::from_fn(|lane| sum[lane].rotate_left(11) ^ words.0[lane])
+            });
+            let hash = hash_of(&columns);
+            let fingerprint = (hash >> 48) as u16;
+            let is_new = std::mem::replace(&mut self.seen[hash as usize % MEMORY], fingerprint)
+                != fingerprint;
+            self.share += (f32::from(u8::from(is_new)) - self.share) * FORGETTING;
+        }
+    }
+}
