@@ -3,6 +3,7 @@
 mod step;
 mod stepper;
 
+use std::convert::Infallible;
 use std::fmt;
 
 use step::{ALIVE, decode, grid_of, mark_row};
@@ -28,7 +29,7 @@ const CELL_WORK: Work = 3;
 /// use sparselife::{DenseBoard, Rule};
 ///
 /// let mut board = DenseBoard::from_rows(Rule::LIFE, &[[0, 0, 0], [1, 1, 1], [0, 0, 0]])?;
-/// board.step()?;
+/// board.step();
 /// assert!(board.rows().all(|row| row == [0, 1, 0]));
 /// assert!(board.contains((0, -1)));
 /// # Ok::<(), sparselife::Error>(())
@@ -90,21 +91,19 @@ impl DenseBoard {
     }
 
     /// Advances by one generation, at a cost that follows the area.
-    ///
-    /// # Errors
-    /// None at present: it has the signature of the other boards.
-    pub fn step(&mut self) -> Result<()> {
-        self.step_within(&mut Meter::new(&Budget::new()))
+    pub fn step(&mut self) {
+        let Ok(()) = self.step_unless::<Infallible>(|| Ok(()));
     }
 
     pub(crate) fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        let (grid, rule) =
-            (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
-        let marked = (0..self.rows.len()).try_for_each(|y| {
-            meter
-                .spend(Work::from(grid.width) * CELL_WORK)
-                .map(|()| mark_row(&mut self.rows, y, grid, &rule))
-        });
+        let row_work = Work::from(self.rule.grid().width) * CELL_WORK;
+        self.step_unless(|| meter.spend(row_work))
+    }
+
+    /// Asks `go_on` before each row. If that fails, the board is as it was.
+    fn step_unless<E>(&mut self, mut go_on: impl FnMut() -> Result<(), E>) -> Result<(), E> {
+        let (grid, rule) = (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
+        let marked = (0..self.rows.len()).try_for_each(|y| go_on().map(|()| mark_row(&mut self.rows, y, grid, &rule)));
         decode(&mut self.rows, marked.is_ok());
         marked.map(|()| self.generation += &1u32.into())
     }

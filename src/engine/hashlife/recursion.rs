@@ -13,7 +13,7 @@ use crate::kernel::{Isa, Program};
 use crate::tree::{EMPTY, NodeId, Quarters, descend};
 
 /// The most squares whose results are found together.
-const BATCH: usize = 64;
+const BATCH: usize = 128;
 
 /// In place of the result of a square that is in the batch being gathered.
 const PENDING: NodeId = UNKNOWN - 1;
