@@ -116,7 +116,7 @@ impl Pattern {
                  give them one rule with `Pattern::with_rule`",
                 self.rule, other.rule
             )
-        } else if self.generation.is_odd() != other.generation.is_odd() && self.alternates() {
+        } else if self.generation.is_odd() != other.generation.is_odd() && self.rule.flashes() {
             format!(
                 "generations {} and {} cannot be mixed: under the rule {}, the background is \
                  alive in odd generations and dead in even ones",
@@ -126,12 +126,6 @@ impl Pattern {
             return Ok(());
         };
         Err(Error::new(ErrorKind::Invalid, cause))
-    }
-
-    /// Whether the stored cells step one way from even generations and another from odd ones.
-    fn alternates(&self) -> bool {
-        let [even, odd] = self.rule.steps();
-        even != odd
     }
 }
 

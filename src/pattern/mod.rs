@@ -105,8 +105,8 @@ impl Pattern {
 
     /// The same cells and rule, called another generation.
     #[must_use]
-    pub fn with_generation(&self, generation: Count) -> Self {
-        Self { generation, ..self.clone() }
+    pub fn with_generation(&self, generation: impl Into<Count>) -> Self {
+        Self { generation: generation.into(), ..self.clone() }
     }
 
     /// Whether there are no live cells.

@@ -82,9 +82,9 @@ impl Rule {
         self.grid.is_finite()
     }
 
-    #[cfg(test)]
-    pub(crate) fn new(table: Table, grid: Grid) -> Self {
-        Self { table, grid, notation: Notation { map: true, ..Notation::PLAIN } }
+    /// Whether the background is alive in odd generations only, as under B0 without S8.
+    pub(crate) fn flashes(&self) -> bool {
+        self.table.next_state(0) && !self.table.next_state(FULL)
     }
 
     pub(crate) fn grid(&self) -> &Grid {

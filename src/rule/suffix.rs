@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::grid::MAX_SIDE;
 use super::parse::Refusal;
 use super::{Grid, Topology};
-
-const LONGEST_SIDE: u32 = 2_000_000_000;
 
 /// A width or a height, with its marks.
 #[derive(Clone, Copy)]
@@ -20,8 +19,8 @@ impl Side {
         let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = length.strip_suffix('*').unwrap_or(length);
         let starred = digits.len() < length.len();
-        let length = digits.parse().ok().filter(|&side| side <= LONGEST_SIDE).ok_or_else(|| {
-            Refusal::malformed(format!("a grid's side is a number from 0 to {LONGEST_SIDE}"))
+        let length = digits.parse().ok().filter(|&side| side <= MAX_SIDE).ok_or_else(|| {
+            Refusal::malformed(format!("a grid's side is a number from 0 to {MAX_SIDE}"))
         })?;
         let shift = if shift.is_empty() { Ok(0) } else { shift.parse() };
         let shift = shift.map_err(|_| Refusal::malformed("a grid's shift is a whole number"))?;

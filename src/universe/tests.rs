@@ -10,7 +10,7 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
     for (engine, rule, side, generations) in [
         (Engine::Sparse, "Life", 40, 120u64),
         (Engine::Dense, "Life:K60*,60", 60, 300),
-        (Engine::Tiles, "B013/S23:T500,500", 500, 203),
+        (Engine::Tiles, "B34/S34:T500,500", 500, 403),
         (Engine::HashLife, "Life", 100, 1500),
         (Engine::HashLife, "B013/S23:T50,50", 50, 80),
         (Engine::Auto, "Life", 100, 100_000),

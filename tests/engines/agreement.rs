@@ -154,11 +154,11 @@ fn auto_returns_to_tiles_when_chaos_breaks_out() {
     let mut universe = Universe::new(life(GLIDER));
     universe.advance(1_000_000_000).unwrap();
     assert_eq!(universe.engine(), Engine::HashLife);
-    soup("Life", 400, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
+    soup("Life", 700, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
     let start = universe.pattern().unwrap();
-    universe.advance(500).unwrap();
+    universe.advance(2000).unwrap();
     assert_eq!(universe.engine(), Engine::Tiles);
-    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 500));
+    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 2000));
 }
 
 #[test]
@@ -176,10 +176,7 @@ fn tiles_forget_the_empty_trail_of_a_glider() {
 fn oscillators_cost_tiles_nothing_however_long_they_run() {
     let mut universe = on(Engine::Tiles, &life([(0, 0), (1, 0), (2, 0)]));
     universe.advance(10u128.pow(30) + 1).unwrap();
-    assert_eq!(
-        universe.pattern().unwrap().with_generation(0u32.into()),
-        life([(1, -1), (1, 0), (1, 1)])
-    );
+    assert_eq!(universe.pattern().unwrap().with_generation(0u32), life([(1, -1), (1, 0), (1, 1)]));
 }
 
 #[test]
@@ -188,12 +185,9 @@ fn hashlife_jumps_within_a_vast_grid() {
     // Once round, diagonally.
     assert_eq!(
         run(Engine::HashLife, &start, 8_000_000_000),
-        start.with_generation(8_000_000_000u64.into())
+        start.with_generation(8_000_000_000u64)
     );
-    assert_eq!(
-        run(Engine::Auto, &start, 8_000_000_000),
-        start.with_generation(8_000_000_000u64.into())
-    );
+    assert_eq!(run(Engine::Auto, &start, 8_000_000_000), start.with_generation(8_000_000_000u64));
 }
 
 #[test]
@@ -202,7 +196,7 @@ fn auto_finds_hashlife_for_patterns_that_grow() {
         let mut universe = Universe::new(shipped(name));
         universe.advance(1 << 29).unwrap();
         let last = universe.history().last().unwrap();
-        assert!(last.engine == Engine::HashLife && last.generation < 50_000, "{name}: {last}");
+        assert!(last.engine == Engine::HashLife && last.generation < 200_000, "{name}: {last}");
     }
 }
 

@@ -11,7 +11,7 @@ fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
         let start = near_corner.orient(orientation).unwrap();
         let far = near_corner.translate(100, 100).unwrap().orient(orientation).unwrap();
         for engine in [Engine::Auto, Engine::HashLife] {
-            assert_eq!(run(engine, &start, 400), far.with_generation(400u32.into()));
+            assert_eq!(run(engine, &start, 400), far.with_generation(400u32));
         }
         for engine in [Engine::Sparse, Engine::Tiles] {
             let mut universe = on(engine, &start);

@@ -95,7 +95,7 @@ pub(crate) fn patterns() -> impl Strategy<Value = Pattern> {
             let grid = rule.bounds().unwrap_or(Rect::ALL);
             let (x, y) = (x.clamp(grid.left(), grid.right()), y.clamp(grid.top(), grid.bottom()));
             let rect = Rect::new(x, y, width, height).unwrap().intersection(grid).unwrap();
-            Pattern::soup(rule, rect, 0.4, seed).unwrap().with_generation((seed % 2).into())
+            Pattern::soup(rule, rect, 0.4, seed).unwrap().with_generation(seed % 2)
         },
     )
 }

@@ -40,7 +40,7 @@ fn the_r_pentomino_has_its_published_populations() {
 
 #[test]
 fn counts_past_64_bits_are_saved_exactly() {
-    let start = pattern(GLIDER).with_generation(7u32.into());
+    let start = pattern(GLIDER).with_generation(7u32);
     let curve = recorded(PopulationCurve::new(Count::power_of_two(70)).samples(1), start);
     let file = tempfile::NamedTempFile::new().unwrap();
     curve.save_csv(&file).unwrap();

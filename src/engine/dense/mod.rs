@@ -102,8 +102,10 @@ impl DenseBoard {
 
     /// Asks `go_on` before each row. If that fails, the board is as it was.
     fn step_unless<E>(&mut self, mut go_on: impl FnMut() -> Result<(), E>) -> Result<(), E> {
-        let (grid, rule) = (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
-        let marked = (0..self.rows.len()).try_for_each(|y| go_on().map(|()| mark_row(&mut self.rows, y, grid, &rule)));
+        let (grid, rule) =
+            (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
+        let marked = (0..self.rows.len())
+            .try_for_each(|y| go_on().map(|()| mark_row(&mut self.rows, y, grid, &rule)));
         decode(&mut self.rows, marked.is_ok());
         marked.map(|()| self.generation += &1u32.into())
     }

@@ -27,7 +27,7 @@ const PATIENCE: f64 = 128.0;
 
 /// While this many times a stint's work lies ahead, tries come sooner and last longer: they can
 /// waste little of the whole, and one that succeeds saves nearly all of it.
-const HIGH_STAKES: f64 = 4096.0;
+const HIGH_STAKES: f64 = 256.0;
 
 /// A try must stand to save this many times what it would lose by failing.
 const WORTH_A_TRY: f64 = 4.0;
@@ -108,6 +108,7 @@ pub(super) struct Policy {
     /// The work of the whole run, and of the present engine's stint.
     total_work: f64,
     stint_work: f64,
+    stint_generations: f64,
     /// How far HashLife has fallen behind what tiles would have cost, since it was last ahead.
     deficit: f64,
     /// The deficit at which HashLife is given up.
@@ -136,7 +137,8 @@ impl Policy {
 
     /// Notes that `engine` has taken the cells.
     pub(super) fn loaded(&mut self, engine: Engine) {
-        (self.on_hashlife, self.stint_work, self.deficit) = (engine == Engine::HashLife, 0.0, 0.0);
+        self.on_hashlife = engine == Engine::HashLife;
+        (self.stint_work, self.stint_generations, self.deficit) = (0.0, 0.0, 0.0);
     }
 
     /// Notes that tiles were chosen but cannot hold the cells.
@@ -167,6 +169,7 @@ impl Policy {
     ) -> Option<Choice> {
         self.total_work += sample.work as f64;
         self.stint_work += sample.work as f64;
+        self.stint_generations += sample.generations;
         if self.on_hashlife {
             self.observe_hashlife(sample, count_tiles)
         } else {
@@ -183,10 +186,11 @@ impl Policy {
         let forecast =
             sample.novel_tiles * (NOVEL_TILE_WORK + KERNEL_OVERLAP * self.awake_tile_work);
         let (moving, spent) = (self.move_work(), self.stint_work);
+        let dying_down = self.tile_rate() < 0.9 * spent / self.stint_generations;
         let at_stake = self.tile_rate() * sample.horizon;
         let (reason, wait, allowance) = if forecast < 0.75 * self.tile_rate() {
             (Reason::Repeating, moving, spent / 4.0 + 8.0 * moving)
-        } else if at_stake > HIGH_STAKES * spent {
+        } else if at_stake > HIGH_STAKES * spent && !dying_down {
             (Reason::Try, PATIENCE / 8.0 * moving, spent / 2.0)
         } else {
             (Reason::Try, PATIENCE * moving, spent / 16.0)

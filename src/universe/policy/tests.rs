@@ -13,8 +13,9 @@ struct Phase {
 
 const TILES: f64 = 2000.0;
 
-/// What a 2048x2048 soup costs while it burns, as it dies down, and as ash with gliders.
-const BURNING: Phase = Phase { until: 3e3, tiles: 17e3, hashlife: 60e3, novel_tiles: 1600.0 };
+/// Roughly what a 2048x2048 soup costs as it burns, as it dies down, and as ash with gliders.
+const IGNITING: Phase = Phase { until: 1e3, tiles: 19e3, hashlife: 75e3, novel_tiles: 1850.0 };
+const BURNING: Phase = Phase { until: 3e3, tiles: 14e3, hashlife: 60e3, novel_tiles: 1600.0 };
 const SMOLDERING: Phase = Phase { until: 8e3, tiles: 5e3, hashlife: 8e3, novel_tiles: 300.0 };
 const ASH: Phase = Phase { until: 1e7, tiles: 4e3, hashlife: 1.0, novel_tiles: 0.0 };
 
@@ -62,7 +63,7 @@ fn ideal(phases: &[Phase]) -> f64 {
 
 #[test]
 fn a_soup_burns_on_tiles_and_its_ash_moves_to_hashlife() {
-    let phases = [BURNING, SMOLDERING, ASH];
+    let phases = [IGNITING, BURNING, SMOLDERING, ASH];
     let (cost, engines) = play(&phases, 1.0, f64::MAX);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
     assert!(cost < 1.3 * ideal(&phases));
