@@ -126,6 +126,11 @@ impl Rect {
             .then_some(Self { top_left, bottom_right })
     }
 
+    /// The smallest rectangle that holds all of `parts`, which are cells or rectangles.
+    pub(crate) fn around(parts: impl IntoIterator<Item = impl Into<Self>>) -> Option<Self> {
+        parts.into_iter().map(Into::into).reduce(|all, part| all.hull(part))
+    }
+
     /// The smallest rectangle that holds both.
     pub(crate) fn hull(&self, other: Self) -> Self {
         Self {
