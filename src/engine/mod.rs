@@ -45,7 +45,7 @@ pub(crate) trait Stepper: Send + Sync {
     fn contains(&self, cell: Point) -> bool;
 
     /// The cell must be inside the grid.
-    fn set(&mut self, cell: Point, alive: bool) -> Result<()>;
+    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()>;
 
     fn population(&self) -> Count;
 

@@ -131,6 +131,21 @@ impl Rect {
         parts.into_iter().map(Into::into).reduce(|all, part| all.hull(part))
     }
 
+    /// This rectangle with a margin all round, as far as `i64` reaches.
+    pub(crate) fn grown(&self, margin: u64) -> Self {
+        let (left, top) = (
+            self.left().saturating_sub_unsigned(margin),
+            self.top().saturating_sub_unsigned(margin),
+        );
+        Self::from_corners(
+            (left, top),
+            (
+                self.right().saturating_add_unsigned(margin),
+                self.bottom().saturating_add_unsigned(margin),
+            ),
+        )
+    }
+
     /// The smallest rectangle that holds both.
     pub(crate) fn hull(&self, other: Self) -> Self {
         Self {

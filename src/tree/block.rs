@@ -118,7 +118,7 @@ impl BlockWriter {
         let mut builder = TreeBuilder::new(&self.limits).watched(&self.watch);
         // From here on `bits` is a node's id, and x and y count in nodes of the present level.
         let mut squares = self.blocks;
-        builder.reserve(super::LEAF_LEVEL, squares.len())?;
+        builder.reserve_leaves(squares.len())?;
         for square in &mut squares {
             square.bits = builder.leaf(square.bits)?.into();
         }
@@ -157,7 +157,6 @@ pub(crate) fn gather(cells: impl IntoIterator<Item = Point>) -> Result<Tree> {
 /// Joins squares four at a time, by merging each pair of rows. Both lists are in reading order.
 fn parents(squares: &[Block], level: u32, builder: &mut TreeBuilder) -> Result<Vec<Block>> {
     let mut parents = Vec::new();
-    builder.reserve(level, squares.len() / 4)?;
     for band in squares.chunk_by(|a, b| a.y >> 1 == b.y >> 1) {
         let (upper, lower) = band.split_at(band.partition_point(|square| square.y & 1 == 0));
         let mut rows = [upper, lower];

@@ -44,7 +44,16 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
     fn reserve(&mut self, more: usize) -> Result<()> {
         let Self { values, ids } = self;
         values.try_reserve(more).map_err(out_of_memory)?;
-        ids.try_reserve(more, |&id| hash_of(&values[id as usize])).map_err(out_of_memory)
+        if more > ids.capacity() - ids.len() {
+            // Filling a new table reads the values in order; growing would read them at random.
+            let (mut larger, rehash) =
+                (HashTable::new(), |&id: &NodeId| hash_of(&values[id as usize]));
+            larger.try_reserve(ids.len() + more.max(ids.len()), rehash).map_err(out_of_memory)?;
+            *ids = larger;
+            (1..values.len() as NodeId)
+                .for_each(|id| _ = ids.insert_unique(rehash(&id), id, rehash));
+        }
+        Ok(())
     }
 }
 
@@ -88,26 +97,9 @@ impl TreeBuilder {
         self
     }
 
-    /// Makes room for `count` distinct squares of `level`, which spares growing by steps.
-    pub(crate) fn reserve(&mut self, level: u32, count: usize) -> Result<()> {
-        match level.checked_sub(MIN_ROOT_LEVEL) {
-            None => self.leaves.reserve(count),
-            Some(_) => Self::level_mut(&mut self.levels, level, &self.allowance)?.reserve(count),
-        }
-    }
-
-    #[inline]
-    fn level_mut<'a>(
-        levels: &'a mut Vec<Interner<Quarters>>,
-        level: u32,
-        allowance: &Allowance,
-    ) -> Result<&'a mut Interner<Quarters>> {
-        let index = (level - MIN_ROOT_LEVEL) as usize;
-        if index >= levels.len() {
-            allowance.limits.check(Limit::Depth, level.into())?;
-            levels.resize_with(index + 1, Interner::new);
-        }
-        Ok(&mut levels[index])
+    /// Makes room for `count` distinct leaves, which spares growing by steps.
+    pub(super) fn reserve_leaves(&mut self, count: usize) -> Result<()> {
+        self.leaves.reserve(count)
     }
 
     /// The id of the leaf in which bit `8 * row + column` is a cell.
@@ -120,8 +112,12 @@ impl TreeBuilder {
     /// level below.
     #[inline]
     pub(crate) fn node(&mut self, level: u32, quarters: Quarters) -> Result<NodeId> {
-        Self::level_mut(&mut self.levels, level, &self.allowance)?
-            .intern(quarters, &mut self.allowance)
+        let index = (level - MIN_ROOT_LEVEL) as usize;
+        if index >= self.levels.len() {
+            self.allowance.limits.check(Limit::Depth, level.into())?;
+            self.levels.resize_with(index + 1, Interner::new);
+        }
+        self.levels[index].intern(quarters, &mut self.allowance)
     }
 
     pub(crate) fn bits(&self, leaf: NodeId) -> u64 {

@@ -5,14 +5,16 @@
 //! tree's *row* of a cell is its y less one.
 
 mod block;
+mod blocks;
 mod builder;
 mod measure;
 mod walk;
 
 pub(crate) use block::{Block, BlockWriter, gather, merge_blocks};
+pub(crate) use blocks::Blocks;
 pub(crate) use builder::TreeBuilder;
 pub(crate) use measure::bounds;
-pub(crate) use walk::{Blocks, Quadtree, Square, contains, copy, copy_into, descend};
+pub(crate) use walk::{Quadtree, Square, contains, copy, copy_into, descend};
 
 /// A node's number within its level.
 pub(crate) type NodeId = u32;

@@ -1,7 +1,6 @@
 //! Walks over any quadtree of 8x8 leaves: a pattern's, or HashLife's.
 
 use std::hash::Hash;
-use std::ops::Deref;
 
 use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
 use crate::error::{Result, out_of_memory};
@@ -89,6 +88,16 @@ impl<Node: Copy> Square<Node> {
         along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
     }
 
+    /// The sides of `rect` that cut this square, a bit each. A side cuts every square of a level at
+    /// the same offset, so equal nodes with equal cuts have the same cells in `rect`.
+    pub(super) fn cuts(&self, rect: Rect) -> u8 {
+        let last = (1i128 << self.level) - 1;
+        u8::from(self.left < rect.left().into())
+            | u8::from(self.top < rect.top().into()) << 1
+            | u8::from(self.left + last > rect.right().into()) << 2
+            | u8::from(self.top + last > rect.bottom().into()) << 3
+    }
+
     /// This square, which must be a leaf, less its cells outside `rect`.
     #[inline]
     pub(crate) fn block_within(&self, tree: &impl Quadtree<Node = Node>, rect: Rect) -> Block {
@@ -98,42 +107,6 @@ impl<Node: Copy> Square<Node> {
             bits: tree.bits(self.node),
         }
         .clipped(rect)
-    }
-}
-
-/// The blocks of a tree that have cells in a rectangle, clipped to it, in Z order.
-#[derive(Clone)]
-pub(crate) struct Blocks<T: Deref<Target: Quadtree>> {
-    tree: T,
-    rect: Rect,
-    pending: Vec<Square<<T::Target as Quadtree>::Node>>,
-}
-
-impl<T: Deref<Target: Quadtree + Sized>> Blocks<T> {
-    pub(crate) fn new(tree: T, rect: Rect) -> Self {
-        let pending = Square::quadrants(&*tree).into_iter().rev().flatten().collect();
-        Self { tree, rect, pending }
-    }
-}
-
-impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
-    type Item = Block;
-
-    fn next(&mut self) -> Option<Block> {
-        loop {
-            let square = self.pending.pop()?;
-            if !square.overlaps(self.rect) {
-                continue;
-            }
-            if square.level > LEAF_LEVEL {
-                self.pending.extend(square.quarters(&*self.tree).into_iter().rev().flatten());
-                continue;
-            }
-            let block = square.block_within(&*self.tree, self.rect);
-            if block.bits != 0 {
-                return Some(block);
-            }
-        }
     }
 }
 
@@ -175,8 +148,7 @@ pub(crate) fn copy_into<Q: Quadtree>(
 struct Copier<'a, Q: Quadtree> {
     source: &'a Q,
     builder: TreeBuilder,
-    /// By level, node, and the sides of the rectangle that cut it: a side cuts every square of a
-    /// level at the same offset.
+    /// By level, node and [`Square::cuts`].
     copies: HashMap<(u32, Q::Node, u8), NodeId>,
 }
 
@@ -206,11 +178,7 @@ impl<Q: Quadtree> Copier<'_, Q> {
         if square.level == LEAF_LEVEL {
             return self.builder.leaf(square.block_within(self.source, rect).bits);
         }
-        let last = (1i128 << square.level) - 1;
-        let cuts = u8::from(square.left < rect.left().into())
-            | u8::from(square.top < rect.top().into()) << 1
-            | u8::from(square.left + last > rect.right().into()) << 2
-            | u8::from(square.top + last > rect.bottom().into()) << 3;
+        let cuts = square.cuts(rect);
         self.remember((square.level, square.node, cuts), |copier| {
             copier.join_parts(square.level, square.quarters(copier.source), rect)
         })

@@ -1,12 +1,13 @@
 //! Running: the one place that loads engines and moves cells between them.
 
-use super::policy::{Choice, Reason, Sample, Survey};
+use super::policy::{Choice, Policy, Reason, Sample, Survey};
 use super::{Engine, Holder, Stint, Universe};
 use crate::budget::{Meter, StopReason, Work};
 use crate::count::Count;
 use crate::engine::{DenseBoard, Goal, HashLife, SparseBoard, Stepper, Tiles};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::Program;
+use crate::limits::Limit;
 use crate::pattern::Pattern;
 use crate::tree::{LEAF_LEVEL, Tree};
 
@@ -107,7 +108,7 @@ impl Universe {
 
     fn switch(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
-            self.policy.iter_mut().for_each(|policy| policy.refused());
+            self.policy.iter_mut().for_each(Policy::refused);
             return Ok(());
         }
         // The old engine goes before the new one comes, so that the cap holds.
@@ -118,6 +119,7 @@ impl Universe {
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
         let Holder::Engine(engine) = &self.cells else { return true };
         meter.has_room_for(Tiles::room_for(engine.tiles() as u64))
+            && engine.population() <= self.limits.get(Limit::Cells)
             && engine.bounds().is_none_or(|bounds| bounds.to_rect().is_ok())
     }
 
@@ -136,7 +138,9 @@ impl Universe {
             Err(error) if is_about_the_engine(&error) => {
                 let other =
                     if choice.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
-                self.load_into(other, Reason::Room, meter).map_err(|_| error)
+                self.policy.iter_mut().for_each(Policy::refused);
+                let loaded = self.load_into(other, Reason::Room, meter);
+                loaded.map_err(|second| if is_about_the_engine(&second) { error } else { second })
             }
             loaded => loaded,
         };

@@ -3,14 +3,17 @@
 use std::fmt;
 
 use super::{Engine, Universe};
-use crate::budget::{Budget, Meter};
+use crate::budget::{Budget, Meter, Work};
 use crate::count::Count;
 use crate::engine::{DenseBoard, SparseBoard};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
 use crate::limits::{Limit, Limits};
 use crate::pattern::Pattern;
-use crate::rule::{Grid, Topology};
+use crate::rule::{Grid, Rule, Topology};
+
+/// The cost of looking for one cell on the dense board.
+const COMPARING_WORK: Work = 5;
 
 /// Runs an engine beside the dense board, and finds the first cell on which they differ.
 ///
@@ -100,7 +103,7 @@ impl CrossCheck {
         Self { limits, ..self }
     }
 
-    /// Sets what the whole check may spend.
+    /// Sets the time that the whole check may take, and the memory that each of its sides may.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
@@ -119,7 +122,7 @@ impl CrossCheck {
         let mut universe = options.budget(budget.clone()).build(pattern)?;
         self.compare(pattern, &budget, |rect| {
             universe.advance(1)?;
-            Ok(universe.cells_in(rect)?.collect())
+            universe.pattern_in(rect)
         })
     }
 
@@ -135,16 +138,16 @@ impl CrossCheck {
         let mut board = SparseBoard::load(pattern, &self.limits, &mut Meter::new(&self.budget))?;
         self.compare(pattern, &self.budget, |rect| {
             step(&mut board)?;
-            Ok(board.iter().filter(|&cell| rect.contains(cell)).collect())
+            Pattern::from_cells(Rule::LIFE, board.iter().filter(|&cell| rect.contains(cell)))
         })
     }
 
-    /// `next_cells` advances the subject by one generation, and lists its cells in a rectangle.
+    /// `next_cells` advances the subject by one generation, and gives its cells in a rectangle.
     fn compare(
         &self,
         pattern: &Pattern,
         budget: &Budget,
-        mut next_cells: impl FnMut(Rect) -> Result<Vec<Point>>,
+        mut next_cells: impl FnMut(Rect) -> Result<Pattern>,
     ) -> Result<CheckReport> {
         let mut meter = Meter::new(budget);
         let region = self.choose_region(pattern)?;
@@ -152,17 +155,9 @@ impl CrossCheck {
         let mut report = CheckReport { region, generations: 0, cells: Count::ZERO, mismatch: None };
         while report.generations < self.generations && report.mismatch.is_none() {
             let Some(trusted) = reference.step(&mut meter)? else { break };
-            let mut found = next_cells(trusted)?;
-            found.sort_unstable();
+            report.mismatch = reference.first_difference(&next_cells(trusted)?, &mut meter)?;
             report.generations += 1;
             report.cells += &trusted.area();
-            report.mismatch = first_difference(reference.cells_in(trusted), found.into_iter()).map(
-                |(cell, expected)| Mismatch {
-                    generation: reference.board.generation(),
-                    cell,
-                    expected,
-                },
-            );
             meter.report(|| (reference.board.generation(), region.area().saturating_u64()));
         }
         match (report.generations, self.generations) {
@@ -183,17 +178,13 @@ impl CrossCheck {
                 let cells = pattern
                     .bounds()
                     .map_or(Ok(Point::default().into()), |bounds| bounds.to_rect())?;
-                let margin = self.generations.saturating_mul(2);
-                let grown = |side: u32, first: i64, last: i64| match side {
-                    0 => (
-                        first.saturating_sub_unsigned(margin),
-                        last.saturating_add_unsigned(margin),
-                    ),
-                    _ => (i64::MIN, i64::MAX),
-                };
-                let (left, right) = grown(grid.width, cells.left(), cells.right());
-                let (top, bottom) = grown(grid.height, cells.top(), cells.bottom());
-                Rect::from_corners((left, top), (right, bottom))
+                let grown = cells.grown(self.generations.saturating_mul(2));
+                // Across a strip, all of it.
+                let (across, down) = (
+                    if grid.width == 0 { grown } else { Rect::ALL },
+                    if grid.height == 0 { grown } else { Rect::ALL },
+                );
+                Rect::from_corners((across.left(), down.top()), (across.right(), down.bottom()))
             }
         };
         wanted
@@ -204,25 +195,6 @@ impl CrossCheck {
 
 fn nothing_compared(why: &str) -> Error {
     Error::new(ErrorKind::Invalid, format!("nothing would be compared: {why}"))
-}
-
-/// The first cell in only one of two sorted lists, and whether that is the expected one.
-fn first_difference(
-    mut expected: impl Iterator<Item = Point>,
-    mut found: impl Iterator<Item = Point>,
-) -> Option<(Point, bool)> {
-    loop {
-        match (expected.next(), found.next()) {
-            (Some(a), Some(b)) if a == b => {}
-            (a, b) => {
-                return a
-                    .map(|cell| (cell, true))
-                    .into_iter()
-                    .chain(b.map(|cell| (cell, false)))
-                    .min();
-            }
-        }
-    }
 }
 
 /// The dense board over a region, and the part of it that is still exact.
@@ -278,13 +250,35 @@ impl Reference {
         self.board.step_within(meter).map(|()| Some(self.trusted))
     }
 
-    /// In reading order.
-    fn cells_in(&self, rect: Rect) -> impl Iterator<Item = Point> {
+    /// The first trusted cell on which the board and `found` differ.
+    fn first_difference(&self, found: &Pattern, meter: &mut Meter<'_>) -> Result<Option<Mismatch>> {
         let small = self.board.rule().grid().rect();
-        self.board
-            .cells()
-            .map(move |cell| moved(cell, small, self.region))
-            .filter(move |&cell| rect.contains(cell))
+        let (mut first, mut shared) = (None, 0u64);
+        for cell in found.cells_in(self.trusted) {
+            meter.spend(COMPARING_WORK)?;
+            if self.board.contains(moved(cell, self.region, small)) {
+                shared += 1;
+            } else {
+                first = first.into_iter().chain([(cell, false)]).min();
+            }
+        }
+        let expected = || {
+            self.board
+                .cells()
+                .map(|cell| moved(cell, small, self.region))
+                .filter(|cell| self.trusted.contains(cell))
+        };
+        if expected().count() as u64 != shared {
+            first = first
+                .into_iter()
+                .chain(expected().find(|cell| !found.contains(cell)).map(|cell| (cell, true)))
+                .min();
+        }
+        Ok(first.map(|(cell, expected)| Mismatch {
+            generation: self.board.generation(),
+            cell,
+            expected,
+        }))
     }
 }
 

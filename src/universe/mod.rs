@@ -132,18 +132,20 @@ impl Universe {
     /// Makes `cell` alive or dead.
     ///
     /// # Errors
-    /// If it is outside the rule's bounded grid, or memory runs out.
+    /// If it is outside the rule's bounded grid, or would pass the memory cap.
     pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
         if !self.rule.grid().rect().contains(cell) {
             self.rule.grid().require_inside(&Rect::from(cell).into())?;
         }
+        // An edit is not a run, so a spent deadline does not stop it.
+        let budget = self.budget.memory_only();
+        let mut meter = Meter::new(&budget);
         loop {
             if let Holder::Engine(engine) = &mut self.cells {
-                return engine.set(cell, alive);
+                return engine.set(cell, alive, &meter);
             }
-            // An edit is not a run, so a spent deadline does not stop it.
-            self.load(0.0, &mut Meter::new(&self.budget.memory_only()))?;
+            self.load(0.0, &mut meter)?;
         }
     }
 

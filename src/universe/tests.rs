@@ -11,9 +11,9 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
         (Engine::Sparse, "Life", 40, 120u64),
         (Engine::Dense, "Life:K60*,60", 60, 300),
         (Engine::Tiles, "B34/S34:T500,500", 500, 403),
-        (Engine::HashLife, "Life", 100, 1500),
+        (Engine::HashLife, "Life", 200, 1500),
         (Engine::HashLife, "B013/S23:T50,50", 50, 80),
-        (Engine::Auto, "Life", 100, 100_000),
+        (Engine::Auto, "Life", 250, 1_000_000),
     ] {
         let rect = Rect::new(-side / 2, -side / 2, side as u64, side as u64).unwrap();
         let start = Pattern::soup(rule.parse().unwrap(), rect, 0.5, 1).unwrap();

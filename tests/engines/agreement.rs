@@ -141,7 +141,8 @@ fn the_number_of_threads_changes_nothing() {
 
 #[test]
 fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
-    let start = soup("Life", 200, 3);
+    // A pulsar keeps its tiles awake.
+    let start = soup("Life", 200, 3).union(&shipped("pulsar").translate(900, 0).unwrap()).unwrap();
     let mut universe = Universe::new(&start);
     universe.advance(10_000_000).unwrap();
     assert_eq!(universe.history()[0].engine, Engine::Tiles);
@@ -151,7 +152,7 @@ fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
 
 #[test]
 fn auto_returns_to_tiles_when_chaos_breaks_out() {
-    let mut universe = Universe::new(life(GLIDER));
+    let mut universe = Universe::new(shipped("pulsar"));
     universe.advance(1_000_000_000).unwrap();
     assert_eq!(universe.engine(), Engine::HashLife);
     soup("Life", 700, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
@@ -163,7 +164,8 @@ fn auto_returns_to_tiles_when_chaos_breaks_out() {
 
 #[test]
 fn tiles_forget_the_empty_trail_of_a_glider() {
-    let mut universe = on(Engine::Tiles, &life(GLIDER));
+    let vast_grid = "Life:P9000000,9000000".parse().unwrap();
+    let mut universe = on(Engine::Tiles, &life(GLIDER).with_rule(vast_grid).unwrap());
     universe.advance(4_000_000).unwrap();
     assert_eq!(
         universe.bounds().unwrap().to_rect().unwrap(),

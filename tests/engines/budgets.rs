@@ -4,7 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use sparselife::{Budget, CancelToken, Engine, ErrorKind, Pattern, StopReason, Universe};
+use sparselife::{
+    Budget, CancelToken, Engine, ErrorKind, Limit, Limits, Pattern, Rect, Rule, StopReason,
+    Universe,
+};
 
 use crate::support::*;
 
@@ -96,4 +99,91 @@ fn hashlife_collects_its_garbage_and_goes_on() {
     tight.advance(20_000).unwrap();
     assert!(tight.memory_usage() <= cap);
     assert_eq!(tight.pattern().unwrap(), run(Engine::Tiles, &start, 20_000));
+}
+
+#[test]
+fn edits_stop_at_the_memory_cap() {
+    for engine in engines_for(Rule::LIFE) {
+        let mut universe = Universe::builder()
+            .engine(engine)
+            .budget(Budget::new().memory(1 << 20))
+            .build(life([]))
+            .unwrap();
+        let refused =
+            (0..1_000_000).position(|step| universe.set((step * 101, step * step), true).is_err());
+        assert_eq!(Some(universe.population()), refused.map(Into::into), "{engine}");
+        assert!(universe.memory_usage() <= 1 << 20, "{engine}");
+    }
+}
+
+#[test]
+fn empty_tiles_give_way_to_the_memory_cap() {
+    let start = life(GLIDER).with_rule("Life:P9000000,9000000".parse().unwrap()).unwrap();
+    let mut universe = Universe::builder()
+        .engine(Engine::Tiles)
+        .budget(Budget::new().memory(1 << 20))
+        .build(start)
+        .unwrap();
+    universe.advance(400_000).unwrap();
+    assert!(universe.contains((100_001, 100_000)));
+}
+
+#[test]
+fn the_ghosts_of_a_narrow_torus_count_against_the_cap() {
+    let start =
+        Pattern::from_cells("Life:T1,0".parse().unwrap(), (0..600).map(|row| (0, 48 * row)))
+            .unwrap();
+    let mut universe = Universe::builder()
+        .engine(Engine::Tiles)
+        .budget(Budget::new().memory(4 << 20))
+        .build(start)
+        .unwrap();
+    assert_eq!(universe.advance(8).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
+    assert!(universe.memory_usage() <= 4 << 20);
+}
+
+/// A row of 2^47 copies of one block of a macrocell file, from the cell (0, 1) eastward.
+fn endless_row(block: &str) -> Pattern {
+    let doublings: String =
+        (4..=50).map(|level| format!("{level} {0} {0} 0 0\n", level - 3)).collect();
+    format!("[M2]\n{block}\n{doublings}51 0 0 0 48\n").parse().unwrap()
+}
+
+#[test]
+fn an_endless_row_along_a_wall_stops_at_the_cap() {
+    let start = endless_row("********$").with_rule("Life:P0,3".parse().unwrap()).unwrap();
+    let mut universe =
+        Universe::builder().budget(Budget::new().memory(4 << 20)).build(&start).unwrap();
+    assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
+    assert_eq!(universe.pattern().unwrap(), start);
+}
+
+#[test]
+fn a_rectangle_that_grazes_an_endless_row_is_searched_at_once() {
+    let blocks = endless_row("$$.**$.**$");
+    assert_eq!(blocks.cells_in(Rect::new(0, 1, 1 << 60, 2).unwrap()).count(), 0);
+    assert_eq!(blocks.cells_in(Rect::new(0, 1, 1 << 14, 3).unwrap()).count(), 2 << 11);
+}
+
+#[test]
+fn auto_goes_on_when_tiles_are_over_a_limit() {
+    let scattered =
+        life((1..300i64).flat_map(|n| (0..3).map(move |x| (x + (n << 50) / 7, n.pow(7)))));
+    let limits = Limits::new().with(Limit::Cells, 10);
+    let mut universe = Universe::builder().limits(limits).build(&scattered).unwrap();
+    universe.advance(1001).unwrap();
+    assert_eq!(
+        universe.pattern().unwrap(),
+        by_sparse_board(&scattered, 1).with_generation(1001u32)
+    );
+}
+
+#[test]
+fn a_cancel_is_reported_as_one_whichever_engine_was_loading() {
+    let token = CancelToken::new();
+    token.cancel();
+    let far = life(GLIDER).translate(1i128 << 70, 0).unwrap();
+    let mut universe =
+        Universe::builder().budget(Budget::new().cancel_on(token)).build(far).unwrap();
+    assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Cancelled));
 }

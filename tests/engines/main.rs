@@ -6,4 +6,5 @@ mod budgets;
 mod cross_check;
 mod edge_of_i64;
 mod published;
+mod ships;
 mod support;

@@ -6,7 +6,7 @@ mod stepper;
 use std::convert::Infallible;
 use std::fmt;
 
-use step::{ALIVE, decode, grid_of, mark_row};
+use step::{ALIVE, decode, grid_of, mark_cells};
 pub use step::{step_in_place, step_in_place_with};
 
 use crate::budget::{Budget, Meter, Work};
@@ -92,20 +92,24 @@ impl DenseBoard {
 
     /// Advances by one generation, at a cost that follows the area.
     pub fn step(&mut self) {
-        let Ok(()) = self.step_unless::<Infallible>(|| Ok(()));
+        let Ok(()) = self.step_unless::<Infallible>(|_| Ok(()));
     }
 
     pub(crate) fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        let row_work = Work::from(self.rule.grid().width) * CELL_WORK;
-        self.step_unless(|| meter.spend(row_work))
+        self.step_unless(|cells| meter.spend(cells as Work * CELL_WORK))
     }
 
-    /// Asks `go_on` before each row. If that fails, the board is as it was.
-    fn step_unless<E>(&mut self, mut go_on: impl FnMut() -> Result<(), E>) -> Result<(), E> {
+    /// Asks `go_on` before each stretch of cells. If that fails, the board is as it was.
+    fn step_unless<E>(&mut self, mut go_on: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
+        const STRETCH: usize = 1 << 16;
         let (grid, rule) =
             (self.rule.grid(), self.rule.steps()[usize::from(self.generation.is_odd())]);
-        let marked = (0..self.rows.len())
-            .try_for_each(|y| go_on().map(|()| mark_row(&mut self.rows, y, grid, &rule)));
+        let width = grid.width as usize;
+        let mut stretches = (0..self.rows.len())
+            .flat_map(|y| (0..width).step_by(STRETCH).map(move |x| (y, x..width.min(x + STRETCH))));
+        let marked = stretches.try_for_each(|(y, columns)| {
+            go_on(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, &rule))
+        });
         decode(&mut self.rows, marked.is_ok());
         marked.map(|()| self.generation += &1u32.into())
     }

@@ -1,5 +1,7 @@
 //! One generation of a bounded grid, in place. Nothing here is shared with the sparse board.
 
+use std::ops::Range;
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Point;
 use crate::rule::{Grid, Neighborhood, Rule, Table, Topology};
@@ -57,7 +59,7 @@ where
         return Err(Error::new(ErrorKind::Unsupported, cause));
     }
     if let Some(grid) = grid_of(rows, rule.grid())? {
-        (0..rows.len()).for_each(|y| mark_row(rows, y, &grid, &even));
+        (0..rows.len()).for_each(|y| mark_cells(rows, y, 0..grid.width as usize, &grid, &even));
         decode(rows, true);
     }
     Ok(())
@@ -94,9 +96,14 @@ where
     }
 }
 
-/// The first pass, for one row: marks the cells that change, in a way that keeps their old state.
-pub(super) fn mark_row<Cell, Row>(rows: &mut [Row], y: usize, grid: &Grid, rule: &Table)
-where
+/// The first pass, for part of a row: marks the cells that change, in a way that keeps their old state.
+pub(super) fn mark_cells<Cell, Row>(
+    rows: &mut [Row],
+    y: usize,
+    columns: Range<usize>,
+    grid: &Grid,
+    rule: &Table,
+) where
     Cell: Copy + PartialEq + From<u8>,
     Row: AsRef<[Cell]> + AsMut<[Cell]>,
 {
@@ -120,8 +127,8 @@ where
         let [above, level, below] = [-1, 0, 1].map(|dy| was_alive(rows, x, y as i64 + dy));
         square << 1 & 0b110_110_110 | above << 6 | level << 3 | below
     };
-    let mut square = slide(rows, slide(rows, 0, -1), 0);
-    for x in 0..grid.width as usize {
+    let mut square = slide(rows, slide(rows, 0, columns.start as i64 - 1), columns.start as i64);
+    for x in columns {
         square = slide(rows, square, x as i64 + 1);
         let cell = &mut rows[y].as_mut()[x];
         match (*cell == ALIVE.into(), rule.next_state(square)) {

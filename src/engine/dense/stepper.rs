@@ -55,7 +55,7 @@ impl Stepper for DenseBoard {
         self.contains(cell)
     }
 
-    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+    fn set(&mut self, cell: Point, alive: bool, _: &Meter<'_>) -> Result<()> {
         self.set(cell, alive)
     }
 
@@ -64,7 +64,7 @@ impl Stepper for DenseBoard {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.cells().map(Rect::from).reduce(|all, cell| all.hull(cell)).map(Bounds::from)
+        Rect::around(self.cells()).map(Bounds::from)
     }
 
     fn to_tree(&self, within: Option<Rect>, _: &Meter<'_>) -> Result<Tree> {

@@ -26,8 +26,8 @@ pub(super) fn clearance(grid: &Grid, cells: &Bounds) -> Count {
 /// The lines from `near` to `far` cells outside each edge, where 0 is the edge itself.
 fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
     let rect = grid.rect();
-    let (left, top) = (rect.left().saturating_sub(far), rect.top().saturating_sub(far));
-    let (right, bottom) = (rect.right().saturating_add(far), rect.bottom().saturating_add(far));
+    let outer = rect.grown(far.unsigned_abs());
+    let (left, top, right, bottom) = (outer.left(), outer.top(), outer.right(), outer.bottom());
     let mut borders = Vec::new();
     if grid.width != 0 {
         borders.push(Rect::from_corners((left, top), (rect.left() - near, bottom)));
@@ -48,16 +48,13 @@ impl HashLife {
             let cause = "a pattern that touches the edge of a strip cannot be followed past the range of i64";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        let mut ghosts = Vec::new();
-        for border in
-            borders(&self.grid, 0, 0).into_iter().filter(|_| self.grid.topology != Topology::Plane)
+        let (mut ghosts, joined) = (Vec::new(), self.grid.topology != Topology::Plane);
+        for mut block in
+            if joined { self.blocks_along(borders(&self.grid, 0, 0), meter)? } else { Vec::new() }
         {
-            for mut block in Blocks::new(&*self, border) {
-                meter.spend(TOGGLE_WORK)?;
-                meter.need_room_for(self.store.bytes(0) + 2 * size_of_val(&*ghosts) as u64)?;
-                let cells = std::iter::from_fn(|| block.pop());
-                ghosts.extend(cells.flat_map(|cell| self.grid.images(cell)).map(Block::of));
-            }
+            self.charge_for_block(&ghosts, meter)?;
+            let cells = std::iter::from_fn(|| block.pop());
+            ghosts.extend(cells.flat_map(|cell| self.grid.images(cell)).map(Block::of));
         }
         self.toggle_all(self.root, ghosts, meter)
     }
@@ -65,12 +62,24 @@ impl HashLife {
     /// `root` less its ghosts, and whatever was born outside the grid.
     pub(super) fn without_ghosts(&mut self, root: Root, meter: &mut Meter<'_>) -> Result<Root> {
         let before = std::mem::replace(&mut self.root, root);
-        let outside = borders(&self.grid, 1, 2)
-            .into_iter()
-            .flat_map(|border| Blocks::new(&*self, border))
-            .collect();
+        let outside = self.blocks_along(borders(&self.grid, 1, 2), meter);
         self.root = before;
-        self.toggle_all(root, outside, meter)
+        self.toggle_all(root, outside?, meter)
+    }
+
+    fn blocks_along(&self, borders: Vec<Rect>, meter: &mut Meter<'_>) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
+        for block in borders.into_iter().flat_map(|border| Blocks::new(self, border)) {
+            self.charge_for_block(&blocks, meter)?;
+            blocks.push(block);
+        }
+        Ok(blocks)
+    }
+
+    /// An edge may have far more blocks than the tree has squares, so each one counts.
+    fn charge_for_block(&self, list: &[Block], meter: &mut Meter<'_>) -> Result<()> {
+        meter.spend(TOGGLE_WORK)?;
+        meter.need_room_for(self.store.bytes(1) + 3 * size_of_val(list) as u64)
     }
 
     /// Flips each cell of `blocks` once, however often it is listed.
@@ -81,9 +90,8 @@ impl HashLife {
         meter: &mut Meter<'_>,
     ) -> Result<Root> {
         tree::merge_blocks(&mut blocks);
-        for block in blocks {
-            meter.spend(TOGGLE_WORK)?;
-            meter.need_room_for(self.store.bytes(1))?;
+        for &block in &blocks {
+            self.charge_for_block(&blocks, meter)?;
             root = self.store.toggle(root, block)?;
         }
         Ok(root)

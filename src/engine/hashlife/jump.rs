@@ -47,7 +47,8 @@ impl HashLife {
             },
             None => (goal.generations.clone(), None),
         };
-        let jump = self.pace.jump(&most, goal.odd && self.program.alternates());
+        let jump =
+            self.pace.jump(goal.generations, &most, self.program.alternates().then_some(goal.odd));
         let (work_before, bytes_before) = (meter.spent(), self.store.bytes(0));
         let outcome = self.jump(jump, at_edge, work_before.saturating_add(goal.work), meter);
         self.pace.spent(meter.spent() - work_before);
@@ -134,12 +135,15 @@ impl HashLife {
         snapshot_bytes(self.store.census()) - self.reserve.garbage
     }
 
-    pub(super) fn note_edit(&mut self) {
-        self.collected = false;
-        self.reserve.edits += 1;
-        if self.reserve.edits > EDITS_WORTH_COLLECTING.max(self.reserve.kept) {
+    pub(super) fn make_room_for_edit(&mut self, meter: &Meter<'_>) -> Result<()> {
+        let is_littered = self.reserve.edits > EDITS_WORTH_COLLECTING.max(self.reserve.kept);
+        if is_littered || !self.has_room_for_snapshot(self.root, meter) {
             self.collect();
+            // With an eighth to spare, so that the next edit need not collect again.
+            meter.need_room_for((self.memory() + self.snapshot_bound()) / 8 * 9)?;
         }
+        (self.collected, self.reserve.edits) = (false, self.reserve.edits + 1);
+        Ok(())
     }
 
     fn collect(&mut self) {

@@ -67,12 +67,12 @@ impl HashLife {
         })
     }
 
-    /// About the bytes that taking in `tree` needs.
+    /// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
     fn room_for(tree: &Tree) -> u64 {
         let squares =
             |level| if level <= tree.root_level() { tree.nodes(level).len() as u64 } else { 0 };
         let nodes: u64 = (store::BASE_LEVEL..=tree.root_level()).map(squares).sum();
-        squares(leaf::LEAF_LEVEL) * 160 + nodes * 52
+        squares(leaf::LEAF_LEVEL) * 160 + nodes * 52 + tree.node_count() * 40
     }
 
     fn populations(&self) -> MutexGuard<'_, Totals<u64>> {
@@ -90,10 +90,10 @@ impl Stepper for HashLife {
         tree::contains(self, cell)
     }
 
-    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
         if self.contains(cell) != alive {
+            self.make_room_for_edit(meter)?;
             self.root = self.store.toggle(self.root, Block::of(cell))?;
-            self.note_edit();
         }
         Ok(())
     }

@@ -21,21 +21,36 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// The longest jump, of at most `generations`, that the pace allows. `odd` says whether the
-    /// rule alternates and the present generation is odd.
-    pub(super) fn jump(&self, generations: &Count, odd: bool) -> Jump {
-        match generations.saturating_u64() {
-            few @ ..16 => Jump::Short { generations: few as u8, odd },
-            _ if odd => Jump::Short { generations: 1, odd },
-            _ => Jump::Long {
-                exponent: (generations.0.bits() - 1).min(self.longest().into()) as u32,
-            },
+    /// The next jump towards a goal `remaining` generations away, of no more than `most`. `odd` is
+    /// the parity of the present generation, under a rule that alternates.
+    ///
+    /// The goal's low bits go first, while the pattern is young and small, so that the run ends
+    /// on its longest jump.
+    pub(super) fn jump(&self, remaining: &Count, most: &Count, odd: Option<bool>) -> Jump {
+        let short = |generations: u64| Jump::Short {
+            generations: generations as u8,
+            odd: odd == Some(true),
+        };
+        let mut odd_lot = remaining.0.iter_u64_digits().next().unwrap_or(0) % 16;
+        // A long jump must start from an even generation, so one may have to be left for the end.
+        if odd.is_some_and(|odd| odd != (odd_lot % 2 == 1)) {
+            odd_lot = (odd_lot + 15) % 16;
+        }
+        match (most.saturating_u64(), odd_lot) {
+            (few @ ..16, _) => short(few),
+            (_, 1..) => short(odd_lot),
+            _ => {
+                let lowest_bit = (&remaining.0 >> BASE_EXPONENT).trailing_zeros().unwrap_or(0)
+                    + u64::from(BASE_EXPONENT);
+                Jump::Long {
+                    exponent: lowest_bit.min(most.0.bits() - 1).min(self.longest().into()) as u32,
+                }
+            }
         }
     }
 
     fn longest(&self) -> u32 {
-        // The first length comes twice, so that each later jump starts at a multiple of itself.
-        BASE_EXPONENT + self.doublings.saturating_sub(1)
+        BASE_EXPONENT + self.doublings
     }
 
     pub(super) fn spent(&mut self, work: Work) {
@@ -58,7 +73,7 @@ impl Pace {
         (self.work, self.previous_work) = (0, 0);
         match jump {
             Jump::Long { exponent } if exponent > BASE_EXPONENT => {
-                self.doublings = exponent - BASE_EXPONENT;
+                self.doublings = exponent - BASE_EXPONENT - 1;
                 true
             }
             _ => false,

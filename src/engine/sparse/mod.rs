@@ -140,6 +140,6 @@ impl SparseBoard {
 
     /// The smallest rectangle around the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        self.iter().map(Rect::from).reduce(|all, cell| all.hull(cell))
+        Rect::around(self)
     }
 }

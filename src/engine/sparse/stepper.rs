@@ -41,8 +41,9 @@ impl Stepper for SparseBoard {
         self.contains(cell)
     }
 
-    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
         if alive {
+            meter.need_room_for(room_to_save(self.len() + 1))?;
             self.live.try_reserve(1).map_err(out_of_memory)?;
             self.insert(cell);
         } else {

@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::edge::{Edge, window_inside};
 use super::tile::{CORE, DIRECTIONS, Place, Tile, TileId, VOID};
+use crate::engine::ones;
 use crate::engine::slab::Slab;
 use crate::error::{Result, out_of_memory};
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 use crate::hash::HashMap;
 use crate::rule::Grid;
 
@@ -29,7 +30,7 @@ pub(super) struct Atlas {
     pub(super) now: Slab<Tile>,
     pub(super) before: Slab<Tile>,
     pub(super) edges: Vec<Edge>,
-    edge_bytes: usize,
+    pub(super) edge_bytes: usize,
     /// Edge tiles whose [`Edge`] is put off until they wake, or a vast grid would be ringed at once.
     pub(super) unsurveyed: Vec<TileId>,
     /// Tiles whose window passes the range of `i64`.
@@ -113,6 +114,24 @@ impl Atlas {
         self.links[id].edge = self.edges.len() as u32;
         self.unsurveyed.swap_remove(index);
         Ok(())
+    }
+
+    /// The smallest rectangle around a tile's cells.
+    pub(super) fn bounds_of(&self, id: TileId) -> Option<Rect> {
+        let (tile, place) = (&self.now[id as usize], self.places[id as usize]);
+        let columns = std::num::NonZero::new(tile.columns())?;
+        let first = tile.rows().iter().position(|&row| row != 0)?;
+        let last = tile.rows().iter().rposition(|&row| row != 0)?;
+        Some(Rect::from_corners(
+            place.cell(columns.trailing_zeros(), first),
+            place.cell(columns.ilog2(), last),
+        ))
+    }
+
+    pub(super) fn cells_of(&self, id: TileId) -> impl Iterator<Item = Point> {
+        let (rows, place) =
+            (self.now[id as usize].rows().iter().enumerate(), self.places[id as usize]);
+        rows.flat_map(move |(row, &cells)| ones(cells).map(move |bit| place.cell(bit, row)))
     }
 
     pub(super) fn memory(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! Moving cells into the tiles and out of them.
 
 use super::atlas::Atlas;
+use super::fleet::Fleet;
 use super::novelty::Novelty;
 use super::set::TileSet;
 use super::tile::{BLOCKS, CORE, MARGIN, Place, TileId, VOID};
@@ -52,6 +53,7 @@ impl Tiles {
             unlinked: Vec::new(),
             edited: Vec::new(),
             sweep_at: 0,
+            fleet: Fleet::default(),
             novelty: Novelty::new(),
             visiting: Vec::new(),
             findings: Vec::new(),
@@ -77,7 +79,7 @@ impl Tiles {
     pub(super) fn sweep(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         let occupied = self.occupied(self.atlas.ids());
         meter.spend(self.atlas.len() as Work * BLOCK_WORK)?;
-        if 3 * occupied.len() > 2 * self.atlas.len() {
+        if 4 * occupied.len() > 3 * self.atlas.len() {
             self.sweep_at = self.atlas.len() * 3 / 2;
             return Ok(());
         }
@@ -134,25 +136,9 @@ impl Tiles {
                 }
             }
         }
+        let mut sailing =
+            self.fleet.cells().filter(|&cell| within.is_none_or(|rect| rect.contains(cell)));
+        sailing.try_for_each(|cell| writer.push_cell(cell))?;
         writer.finish()
-    }
-
-    pub(super) fn bounding_rect(&self) -> Option<Rect> {
-        let around = |id: TileId| {
-            let tile = &self.atlas.now[id as usize];
-            let columns = std::num::NonZero::new(tile.columns())?;
-            let first = tile.rows().iter().position(|&row| row != 0)? as u32;
-            let last = tile.rows().iter().rposition(|&row| row != 0)? as u32;
-            let (left, top) = self.atlas.places[id as usize].window_corner();
-            // Every live cell is within i64.
-            let cell = |column: u32, row: u32| {
-                ((left + i128::from(column)) as i64, (top + i128::from(MARGIN + row)) as i64)
-            };
-            Some(Rect::from_corners(
-                cell(columns.trailing_zeros(), first),
-                cell(columns.ilog2(), last),
-            ))
-        };
-        self.atlas.ids().filter_map(around).reduce(|all, tile| all.hull(tile))
     }
 }

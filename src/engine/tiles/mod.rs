@@ -7,13 +7,16 @@
 mod atlas;
 mod convert;
 mod edge;
+mod fleet;
 mod novelty;
 mod set;
+mod ship;
 mod step;
 mod tile;
 mod visit;
 
 use atlas::Atlas;
+use fleet::Fleet;
 use novelty::Novelty;
 use set::TileSet;
 use tile::{Directions, Place, Tile, TileId, VOID};
@@ -29,6 +32,9 @@ use crate::tree::Tree;
 
 /// What a tile costs against the memory cap: itself twice over, its links, and a snapshot of it.
 const TILE_BYTES: u64 = 2 * size_of::<Tile>() as u64 + 112 + 1600;
+
+/// The cost of finding what a tile sees across the grid's joins.
+const SURVEY_WORK: Work = 8_000;
 
 pub(crate) struct Tiles {
     atlas: Atlas,
@@ -51,6 +57,8 @@ pub(crate) struct Tiles {
     edited: Vec<TileId>,
     /// The number of tiles at which to drop the empty ones.
     sweep_at: usize,
+    /// The cells that are not in the tiles. There are none unless the stride is the longest.
+    fleet: Fleet,
     novelty: Novelty,
     /// The tiles of the present step, and each thread's findings: kept for their allocations.
     visiting: Vec<TileId>,
@@ -69,6 +77,11 @@ impl Tiles {
     /// What `tiles` count for against the memory cap.
     pub(crate) fn room_for(tiles: u64) -> u64 {
         tiles.saturating_mul(TILE_BYTES)
+    }
+
+    /// What the tiles and `more` new ones count for against the memory cap.
+    fn room_with(&self, more: u64) -> u64 {
+        Self::room_for(self.atlas.len() as u64 + more) + self.atlas.edge_bytes as u64
     }
 
     /// Makes and wakes the neighbors that have been asked for.
@@ -94,23 +107,26 @@ impl Tiles {
     }
 
     /// Surveys the edge tiles that are awake.
-    fn survey_awake_edges(&mut self) -> Result<()> {
+    fn survey_awake_edges(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         // Backwards, since each survey moves the last entry, and those that it adds can wait.
         for index in (0..self.atlas.unsurveyed.len()).rev() {
             if self.awake.contains(self.atlas.unsurveyed[index]) {
-                self.atlas.survey(index)?;
+                meter.spend(SURVEY_WORK)?;
+                meter.need_room_for(self.room_with(0))?;
+                let surveyed = self.atlas.survey(index);
                 self.awake.cover(self.atlas.len());
+                surveyed?;
             }
         }
         Ok(())
     }
 
     /// Wakes every tile that can see the edited ones, and returns those.
-    fn wake_around_edits(&mut self) -> Result<Vec<TileId>> {
+    fn wake_around_edits(&mut self, meter: &mut Meter<'_>) -> Result<Vec<TileId>> {
         for index in 0..self.edited.len() {
             self.wake(self.edited[index]);
         }
-        self.survey_awake_edges()?;
+        self.survey_awake_edges(meter)?;
         for &id in &self.edited {
             if let Some(edge) = self.atlas.links[id as usize].edge.checked_sub(1) {
                 self.atlas.edges[edge as usize]
@@ -120,6 +136,30 @@ impl Tiles {
             }
         }
         Ok(std::mem::take(&mut self.edited))
+    }
+
+    /// Flips all of `cells` in the tiles or, on failure, none.
+    fn toggle_all(&mut self, cells: &[Point]) -> Result<()> {
+        // However many cells are set between steps, the notes of them stay as few as the tiles.
+        if self.unlinked.len() > 2 * self.atlas.len() {
+            self.link()?;
+            self.edited.sort_unstable();
+            self.edited.dedup();
+        }
+        cells
+            .iter()
+            .try_for_each(|&cell| self.atlas.find_or_make(Place::of_cell(cell).0).map(drop))?;
+        for &cell in cells {
+            let (place, bit, row) = Place::of_cell(cell);
+            let id = self.atlas.find(place);
+            let word = &mut self.atlas.now[id as usize].rows_mut()[row];
+            *word ^= 1 << bit;
+            self.populations[0] = self.populations[0] + 2 * (*word >> bit & 1) - 1;
+            let mut change = Tile::default();
+            change.rows_mut()[row] = 1 << bit;
+            self.note_edit(id, change.seen_from());
+        }
+        Ok(())
     }
 
     /// Notes that some cells of a tile were changed from outside, and who sees them.
@@ -147,34 +187,28 @@ impl Stepper for Tiles {
     fn contains(&self, cell: Point) -> bool {
         let (place, bit, row) = Place::of_cell(cell);
         self.atlas.now[self.atlas.find(place) as usize].rows()[row] >> bit & 1 == 1
+            || self.fleet.contains(cell)
     }
 
-    fn set(&mut self, cell: Point, alive: bool) -> Result<()> {
+    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
         if self.contains(cell) == alive {
             return Ok(());
         }
-        // However many cells are set between steps, the notes of them stay as few as the tiles.
-        if self.unlinked.len() > 2 * self.atlas.len() {
-            self.link()?;
-            self.edited.sort_unstable();
-            self.edited.dedup();
+        if self.atlas.find(Place::of_cell(cell).0) == VOID {
+            meter.need_room_for(self.room_with(1))?;
         }
-        let (place, bit, row) = Place::of_cell(cell);
-        let id = self.atlas.find_or_make(place)?;
-        let mut change = Tile::default();
-        change.rows_mut()[row] = 1 << bit;
-        self.atlas.now[id as usize].rows_mut()[row] ^= 1 << bit;
-        self.populations[0] = self.populations[0].wrapping_add_signed(if alive { 1 } else { -1 });
-        self.note_edit(id, change.seen_from());
-        Ok(())
+        self.fleet.shelter(cell.into());
+        self.land_ships(false)?;
+        self.toggle_all(&[cell])
     }
 
     fn population(&self) -> Count {
-        self.populations[0].into()
+        (self.populations[0] + self.fleet.population()).into()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.bounding_rect().map(Bounds::from)
+        let tiles = self.atlas.ids().filter_map(|id| self.atlas.bounds_of(id));
+        Rect::around(tiles.chain(self.fleet.cells().map(Rect::from))).map(Bounds::from)
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {

@@ -32,6 +32,7 @@ impl Tiles {
     pub(super) fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         let stride = self.stride_for(goal.generations);
         if stride != self.stride {
+            self.land_ships(true)?;
             (self.stride, self.sleepless_steps) = (stride, 2);
         }
         let steps = Count(&goal.generations.0 / stride);
@@ -79,11 +80,7 @@ impl Tiles {
                 Err(_) => break,
             }
             if self.visiting.is_empty() {
-                // All asleep: the two sets of cells alternate for ever.
-                if steps.is_odd() != (taken % 2 == 1) {
-                    self.turn_over();
-                }
-                return Ok(steps.clone());
+                return Ok(self.sleep_through(&Count(&steps.0 - taken)) + taken.into());
             }
             if meter.spent() >= until {
                 break;
@@ -92,26 +89,48 @@ impl Tiles {
         Ok(taken.into())
     }
 
+    /// With every tile asleep, takes up to `steps` steps at once, and returns how many.
+    fn sleep_through(&mut self, steps: &Count) -> Count {
+        let sailed =
+            self.fleet.steps_left().map(|left| left.min(steps.0.to_u128().unwrap_or(left)));
+        self.fleet.sail(sailed.unwrap_or(0));
+        let steps = sailed.map_or_else(|| steps.clone(), Count::from);
+        if steps.is_odd() {
+            self.turn_over();
+        }
+        steps
+    }
+
+    /// Drops empty tiles if they are many or in the way, and checks the cap for those to be made.
+    fn make_room(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        // A new tile is empty, and several neighbors ask for it, so each request counts for less.
+        let needed = |tiles: &Self| {
+            let requests =
+                tiles.unlinked.iter().map(|(_, directions)| u64::from(directions.count_ones()));
+            tiles.room_with(requests.sum::<u64>() / 8)
+        };
+        if self.atlas.len() >= self.sweep_at || !meter.has_room_for(needed(self)) {
+            self.sweep(meter)?;
+            meter.need_room_for(needed(self))?;
+        }
+        Ok(())
+    }
+
     /// Returns whether the step was taken.
     fn take_step(&mut self, odd: bool, threads: usize, meter: &mut Meter<'_>) -> Result<bool> {
-        if self.atlas.len() >= self.sweep_at {
-            self.sweep(meter)?;
-        }
         meter.spend(STEP_WORK + self.atlas.len() as Work / 32)?;
+        if self.stride == MARGIN && !self.atlas.grid.is_bounded() && self.fleet.search_is_due() {
+            self.launch_ships(odd, meter)?;
+        }
+        self.land_ships(false)?;
         if !self.unlinked.is_empty() {
-            let most_new: u64 = self
-                .unlinked
-                .iter()
-                .map(|(_, directions)| u64::from(directions.count_ones()))
-                .sum();
-            // A new tile is empty, and several neighbors ask for it, so it counts for less.
-            meter.need_room_for(Self::room_for(self.atlas.len() as u64 + most_new / 4))?;
+            self.make_room(meter)?;
             self.link()?;
         }
         if self.stride > 1 && !self.atlas.at_rim.is_empty() {
             return Ok(false);
         }
-        let edited = self.wake_around_edits()?;
+        let edited = self.wake_around_edits(meter)?;
         let stepped = self.visit_awake_tiles(odd, threads, meter);
         edited.into_iter().for_each(|id| self.awake.insert(id));
         if stepped.is_err() {
@@ -130,7 +149,7 @@ impl Tiles {
         if self.sleepless_steps > 0 {
             self.atlas.ids().for_each(|id| self.wake(id));
         }
-        self.survey_awake_edges()?;
+        self.survey_awake_edges(meter)?;
         self.awake.remove(VOID);
         self.visiting.clear();
         self.awake.drain_into(&mut self.visiting);
@@ -147,6 +166,7 @@ impl Tiles {
             self.turn_over();
             return Err(beyond_i64());
         }
+        self.sail_one_step(STEP_WORK + self.visiting.len() as Work * work);
         if self.stride == MARGIN {
             self.novelty.observe(&self.visiting, &self.atlas.now);
         }

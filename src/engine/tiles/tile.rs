@@ -61,6 +61,21 @@ impl Place {
         (start(self.x), start(self.y) + 1)
     }
 
+    /// The cell at a bit of a row of the tile. It must be within `i64`, as every live cell is.
+    pub(super) fn cell(self, bit: u32, row: usize) -> Point {
+        let (left, top) = self.window_corner();
+        Point::new((left + i128::from(bit)) as i64, (top + i128::from(MARGIN) + row as i128) as i64)
+    }
+
+    pub(super) fn is_inside(self, rect: Rect) -> bool {
+        let (left, top) = self.window_corner();
+        let along = |corner: i128, first: i64, last: i64| {
+            corner + i128::from(MARGIN) >= first.into()
+                && corner + i128::from(MARGIN + SIDE - 1) <= last.into()
+        };
+        along(left, rect.left(), rect.right()) && along(top, rect.top(), rect.bottom())
+    }
+
     /// The columns and the rows of the tile's window that lie within `rect`, a bit each.
     pub(super) fn window_within(self, rect: Rect) -> (u64, u64) {
         let lines = |origin: i128, first: i64, last: i64| {
@@ -86,6 +101,10 @@ impl Tile {
     #[inline]
     pub(super) fn rows_mut(&mut self) -> &mut [u64; SIDE as usize] {
         bytemuck::must_cast_mut(self)
+    }
+
+    pub(super) fn population(&self) -> u32 {
+        self.rows().iter().map(|row| row.count_ones()).sum()
     }
 
     /// The columns that have a cell.

@@ -27,7 +27,7 @@ const PATIENCE: f64 = 128.0;
 
 /// While this many times a stint's work lies ahead, tries come sooner and last longer: they can
 /// waste little of the whole, and one that succeeds saves nearly all of it.
-const HIGH_STAKES: f64 = 256.0;
+const HIGH_STAKES: f64 = 1024.0;
 
 /// A try must stand to save this many times what it would lose by failing.
 const WORTH_A_TRY: f64 = 4.0;
@@ -141,7 +141,7 @@ impl Policy {
         (self.stint_work, self.stint_generations, self.deficit) = (0.0, 0.0, 0.0);
     }
 
-    /// Notes that tiles were chosen but cannot hold the cells.
+    /// Notes that the chosen engine cannot hold the cells.
     pub(super) fn refused(&mut self) {
         self.allowance = 2.0 * self.allowance.max(self.deficit);
     }
@@ -187,11 +187,12 @@ impl Policy {
             sample.novel_tiles * (NOVEL_TILE_WORK + KERNEL_OVERLAP * self.awake_tile_work);
         let (moving, spent) = (self.move_work(), self.stint_work);
         let dying_down = self.tile_rate() < 0.9 * spent / self.stint_generations;
+        let all_chaos = sample.novel_tiles > self.tiles / 4.0;
         let at_stake = self.tile_rate() * sample.horizon;
         let (reason, wait, allowance) = if forecast < 0.75 * self.tile_rate() {
             (Reason::Repeating, moving, spent / 4.0 + 8.0 * moving)
-        } else if at_stake > HIGH_STAKES * spent && !dying_down {
-            (Reason::Try, PATIENCE / 8.0 * moving, spent / 2.0)
+        } else if at_stake > HIGH_STAKES * spent && !dying_down && !all_chaos {
+            (Reason::Try, 2.0 * moving, spent)
         } else {
             (Reason::Try, PATIENCE * moving, spent / 16.0)
         };
