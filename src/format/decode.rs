@@ -14,7 +14,7 @@ use crate::limits::{Limit, Limits};
 ///
 /// Other bytes pass unchanged, so they need not be valid UTF-8. The errors of the returned reader
 /// convert to [`Error`] with their kind intact. Only reading to the end shows that gzip is whole.
-pub(crate) fn decode<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Box<dyn Read + 'a>> {
+pub(super) fn decode<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Box<dyn Read + 'a>> {
     let mut input = Metered { input: Box::new(input), bytes: 0, limits: limits.clone() };
     let mut start = first_bytes(&mut input)?;
     if start.starts_with(&[0x1f, 0x8b]) {

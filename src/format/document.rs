@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Format, Warning, text};
+use super::{Format, Warning, WarningKind, text};
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 
@@ -113,6 +113,13 @@ impl Document {
     #[must_use]
     pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
         Self { declared_box: declared_box.into(), ..self }
+    }
+
+    /// Keeps the first warning of each kind.
+    pub(super) fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
+        if self.warnings.iter().all(|warning| warning.kind() != kind) {
+            self.warnings.push(Warning::new(kind, message));
+        }
     }
 
     /// The name, the author and each comment.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::canvas::Origin;
 use super::line::{Line, Place};
 use super::states::States;
-use super::{Document, Format, Warning, WarningKind, text};
+use super::{Document, Format, WarningKind, text};
 use crate::count::Count;
 use crate::error::Result;
 use crate::limits::Limits;
@@ -17,6 +17,8 @@ pub(super) struct Draft<'a> {
     pub(super) document: Document,
     pub(super) states: States,
     pub(super) position: Option<Origin>,
+    /// The first comment that could be a row of cells.
+    pub(super) row_of_hashes: Option<Place>,
     rule: Option<(Rule, Place)>,
     generation: Option<Count>,
     text_size: u64,
@@ -29,17 +31,15 @@ impl<'a> Draft<'a> {
             document: Document::default(),
             states: States::Two,
             position: None,
+            row_of_hashes: None,
             rule: None,
             generation: None,
             text_size: 0,
         }
     }
 
-    /// Keeps the first warning of each kind.
     pub(super) fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
-        if self.document.warnings.iter().all(|warning| warning.kind() != kind) {
-            self.document.warnings.push(Warning::new(kind, message));
-        }
+        self.document.warn(kind, message);
     }
 
     /// Counts a line that holds no cells against the limit.
@@ -49,7 +49,13 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes a `#` line that the format has no other use for, as a name, an author or a comment.
-    pub(super) fn note(&mut self, line: &Line<'_>) {
+    pub(super) fn note(&mut self, line: &Line<'_>) -> Result<()> {
+        if line.setting().is_some_and(|(tag, _)| tag == "CXRLE") {
+            return Err(line.error(line.text(), "`#CXRLE` is ambiguous outside RLE; remove it"));
+        }
+        if line.is_row_of_hashes() {
+            self.row_of_hashes.get_or_insert(line.start);
+        }
         let whole = line.text().trim_start_matches('#');
         // The blank after a tag is sometimes left out, as in `#NGlider`.
         let tagged = match whole.as_bytes() {
@@ -62,6 +68,7 @@ impl<'a> Draft<'a> {
             Some(("" | "C" | "c" | "D" | "d", comment)) => self.comment(comment),
             _ => self.comment(whole),
         }
+        Ok(())
     }
 
     /// A second name becomes a comment.
@@ -84,6 +91,10 @@ impl<'a> Draft<'a> {
         self.document.comments.push(text::one_line(comment));
     }
 
+    pub(super) fn has_generation(&self) -> bool {
+        self.generation.is_some()
+    }
+
     pub(super) fn has_rule(&self) -> bool {
         self.rule.is_some()
     }
@@ -95,7 +106,8 @@ impl<'a> Draft<'a> {
     pub(super) fn set_rule(&mut self, written: &str, place: Place) -> Result<()> {
         let (rule, states) =
             States::parse_rule(written.trim()).map_err(|error| place.mark(error))?;
-        agree("rule", self.rule.map(|(rule, _)| rule).as_ref(), &rule, place)?;
+        agree("rule", self.rule.map(|(rule, _)| rule).as_ref(), &rule)
+            .map_err(|error| place.mark(error))?;
         self.rule = Some((rule, place));
         if states != States::Two {
             self.states = states;
@@ -110,7 +122,8 @@ impl<'a> Draft<'a> {
 
     pub(super) fn set_generation(&mut self, line: &Line<'_>, part: &str) -> Result<()> {
         let generation = line.count(part.trim(), self.limits)?;
-        agree("generation", self.generation.as_ref(), &generation, line.place_of(part))?;
+        agree("generation", self.generation.as_ref(), &generation)
+            .map_err(|error| line.place_of(part).mark(error))?;
         self.generation = Some(generation);
         Ok(())
     }
@@ -137,11 +150,10 @@ pub(super) fn agree<T: PartialEq + Display>(
     what: &str,
     earlier: Option<&T>,
     later: &T,
-    place: Place,
 ) -> Result<()> {
     earlier.filter(|&earlier| earlier != later).map_or(Ok(()), |earlier| {
-        Err(place.mark(super::malformed(format!(
+        Err(super::malformed(format!(
             "the file is ambiguous: its {what} is either {earlier} or {later}; remove one"
-        ))))
+        )))
     })
 }

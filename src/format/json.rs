@@ -1,52 +1,74 @@
-//! The serde form as a JSON file.
+//! Serde forms as JSON files.
 
 use std::io::{self, BufReader, Read, Write};
 
+use serde::Serialize;
 use serde::de::DeserializeSeed;
 
 use super::line::Place;
 use super::source::Source;
-use super::stored::{Loader, Stored};
+use super::stored::{Failure, Loader, Stored};
 use super::{Document, Format, malformed, text};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 
 pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Document> {
-    let (start, loader) = (source.place(), Loader::of_document(limits));
-    let input = Guard { source, limits, depth: 0, string: None, is_escaped: false };
+    let loader = Loader::of_document(limits);
+    let may_hold = |bytes| text::check_size(bytes, limits);
+    let document = parse_json(source, "a pattern", &loader, &loader.failure, &may_hold)?;
+    Ok(Document { format: Some(Format::Json), ..document })
+}
+
+pub(super) fn write(document: &Document, output: &mut dyn Write) -> Result<()> {
+    write_json(&Stored::Document(document), output)
+}
+
+/// Reads the rest of `source` as `what`, with a `seed` that leaves its own errors in `failure`.
+/// `may_hold` judges the bytes that the parser holds before it shows them.
+pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
+    source: &mut Source<'_>,
+    what: &str,
+    seed: S,
+    failure: &Failure,
+    may_hold: &dyn Fn(u64) -> Result<()>,
+) -> Result<S::Value> {
+    let start = source.place();
+    let input = Guard { source, may_hold, depth: 0, string: None, is_escaped: false };
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
-    let result =
-        (&loader).deserialize(&mut json).and_then(|document| json.end().map(|()| document));
-    let document = result.map_err(|error| {
+    seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value)).map_err(|error| {
         if error.is_io() {
             return io::Error::from(error).into();
         }
         let (line, column) = (error.line().max(1) as u64, error.column().max(1) as u64);
         let indent = if line == 1 { start.column - 1 } else { 0 };
         let place = Place { line: start.line + line - 1, column: indent + column };
-        place.mark(loader.take_failure().unwrap_or_else(|| explain(&error)))
-    })?;
-    Ok(Document { format: Some(Format::Json), ..document })
+        place.mark(failure.take().unwrap_or_else(|| explain(&error, what)))
+    })
 }
 
-fn explain(error: &serde_json::Error) -> Error {
+fn explain(error: &serde_json::Error, what: &str) -> Error {
     if error.is_eof() {
         return malformed("the JSON ends early: the file is cut off (truncated)");
     }
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    malformed(format!("this JSON is not a pattern: {cause:.400}"))
+    if error.is_data() {
+        malformed(format!("this JSON is not {what}: {cause:.400}"))
+    } else {
+        malformed(format!("malformed JSON: {cause:.400}"))
+    }
 }
 
-pub(super) fn write(document: &Document, output: &mut dyn Write) -> Result<()> {
-    serde_json::to_writer(&mut *output, &Stored::Document(document)).map_err(io::Error::from)?;
+/// Writes `value` on one line.
+pub(crate) fn write_json(value: &impl Serialize, output: &mut dyn Write) -> Result<()> {
+    serde_json::to_writer(&mut *output, value).map_err(io::Error::from)?;
     Ok(output.write_all(b"\n")?)
 }
 
 /// Bounds what the JSON parser holds before it shows us: one string, and the open brackets.
 struct Guard<'a, 'b> {
     source: &'a mut Source<'b>,
-    limits: &'a Limits,
+    may_hold: &'a dyn Fn(u64) -> Result<()>,
     depth: u64,
     /// The length so far of the string that is open.
     string: Option<u64>,
@@ -72,7 +94,7 @@ impl Read for Guard<'_, '_> {
             }
         }
         let held = self.depth.max(self.string.unwrap_or(0));
-        text::check_size(held, self.limits).map_err(io::Error::other)?;
+        (self.may_hold)(held).map_err(io::Error::other)?;
         Ok(length)
     }
 }

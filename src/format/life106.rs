@@ -26,7 +26,7 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
             source.consume(length);
         }
         let Some(line) = source.next_line()? else { break };
-        if let Some((tag, pair)) = line.tagged() {
+        if let Some((tag, pair)) = line.setting() {
             if tag.eq_ignore_ascii_case("P") && !pair.is_empty() {
                 let cause = "`#P` is ambiguous in Life 1.06: either it moves the cells, or their \
                              coordinates are absolute";

@@ -15,7 +15,7 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
     source.line()?;
     let (mut settings, mut body) = (Settings::default(), None);
     while let Some(line) = source.next_line()? {
-        let Some((tag, value)) = line.tagged() else {
+        let Some((tag, value)) = keyed(&line) else {
             return Err(line.error(line.text(), "every line of an MCell file must start with `#`"));
         };
         if !tag.eq_ignore_ascii_case("L") {
@@ -56,6 +56,19 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
     draft.finish(&cells, Format::MCell)
 }
 
+/// A line's keyword and value, with or without a blank between them.
+fn keyed<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
+    let (tag, value) = line.tagged()?;
+    let keywords = ["BOARD", "GAME", "GOLLY", "RULE", "WRAP", "L"];
+    let is_prose = |keyword| keyword == "L" && tag.contains(char::is_lowercase);
+    Some(
+        match keywords.into_iter().find(|it| tag.starts_with(it) && tag != *it && !is_prose(*it)) {
+            Some(keyword) => (keyword, &line.text()[1 + keyword.len()..]),
+            None => (tag, value),
+        },
+    )
+}
+
 #[derive(Default)]
 struct Settings {
     game: Option<(String, Place)>,
@@ -68,7 +81,7 @@ struct Settings {
 
 impl Settings {
     fn take(&mut self, line: &Line<'_>, draft: &mut Draft<'_>) -> Result<()> {
-        let (tag, value) = line.tagged().unwrap_or_default();
+        let (tag, value) = keyed(line).unwrap_or_default();
         let (value, place) = (value.trim(), line.place_of(value));
         match tag.to_ascii_uppercase().as_str() {
             "GAME" => self.game = Some((value.to_owned(), place)),
@@ -83,7 +96,7 @@ impl Settings {
             }
             "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
-            "" | "C" | "D" | "N" | "O" => draft.note(line),
+            "" | "C" | "CXRLE" | "D" | "N" | "O" => draft.note(line)?,
             // The rest set up MCell's display.
             _ => {}
         }

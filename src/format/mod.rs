@@ -3,6 +3,7 @@
 //! Bytes pass through `decode` (gzip, encodings) and `source` (lines, places, code tags) to
 //! `read`, which picks the format's reader. Readers gather cells on a `canvas` and all else in a
 //! `draft`. `write` checks a document against the limits and hands it to the format's writer.
+//! Map files share the source, the output and the reading of JSON.
 
 mod apgcode;
 mod canvas;
@@ -29,11 +30,15 @@ mod text;
 mod warning;
 mod write;
 
-pub(crate) use decode::decode;
 pub use document::Document;
+pub(crate) use json::{parse_json, write_json};
 pub use kind::Format;
 pub use output::check_writable;
-pub(crate) use output::write_file;
+pub(crate) use output::{buffered, check_length, write_file};
+pub(crate) use rle::is_header;
+pub(crate) use source::Source;
+pub(crate) use stored::{Failure, Version, for_each_field};
+pub(crate) use text::is_blank;
 pub use warning::{Warning, WarningKind};
 
 use crate::error::{Error, ErrorKind};

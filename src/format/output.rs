@@ -9,6 +9,7 @@ use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::limits::{Limit, Limits};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -63,7 +64,7 @@ pub(crate) fn write_file(
 }
 
 /// Runs `content` on a buffer in front of `output`, and flushes both.
-pub(super) fn buffered(
+pub(crate) fn buffered(
     output: impl Write,
     content: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
@@ -72,6 +73,31 @@ pub(super) fn buffered(
     // Dropping the buffer would write again after a failure.
     drop(output.into_parts());
     result
+}
+
+/// Rehearses `content`, and fails as soon as it has written more than [`Limit::Bytes`].
+pub(crate) fn check_length(
+    limits: &Limits,
+    content: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    content(&mut Tally { bytes: 0, limits })
+}
+
+struct Tally<'a> {
+    bytes: u64,
+    limits: &'a Limits,
+}
+
+impl Write for Tally<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes += bytes.len() as u64;
+        self.limits.check(Limit::Bytes, self.bytes).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 pub(super) fn wants_gzip(path: &Path) -> bool {

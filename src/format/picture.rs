@@ -5,12 +5,12 @@ use std::io::Write;
 use super::canvas::{Canvas, Origin};
 use super::draft::Draft;
 use super::emit::write_text;
-use super::line::{Line, after};
+use super::line::{Line, Place, after};
 use super::runs::Frame;
 use super::source::Source;
 use super::text::is_blank;
 use super::{Document, Format, malformed};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits::Limit;
 
 pub(super) fn is_cell(byte: u8) -> bool {
@@ -40,7 +40,12 @@ pub(super) fn read(
             }
             _ if is_blank(character) => source.consume(length),
             '!' | '#' if canvas.column() == 0 => {
-                take_comment(&source.line()?, &mut draft, &mut canvas, format)?;
+                let line = source.line()?;
+                if format == Format::Plaintext && first_indent.is_some() && line.is_row_of_hashes()
+                {
+                    return Err(ambiguous_hashes(line.start));
+                }
+                take_comment(&line, &mut draft, &mut canvas, format)?;
             }
             _ if !u8::try_from(character).is_ok_and(is_cell) => {
                 return Err(source.unexpected("a picture, whose cells are `.` and `O` or `*`"));
@@ -74,7 +79,19 @@ pub(super) fn read(
              write `.` for a dead cell",
         )));
     }
-    draft.finish(&canvas.finish()?, format)
+    let cells = canvas.finish()?;
+    // Elsewhere such a line is a banner, unless nothing else could be the live cells.
+    match draft.row_of_hashes {
+        Some(place) if cells.is_empty() => Err(ambiguous_hashes(place)),
+        _ => draft.finish(&cells, format),
+    }
+}
+
+fn ambiguous_hashes(place: Place) -> Error {
+    place.mark(malformed(
+        "this line is ambiguous: it is either a comment or a row whose live cells are `#`; write \
+         `O` for a live cell, or `!` before a comment",
+    ))
 }
 
 /// Takes cells for as long as they come, and says whether any was dead.
@@ -101,7 +118,7 @@ fn take_comment(
     canvas: &mut Canvas<'_>,
     format: Format,
 ) -> Result<()> {
-    if let Some(("P" | "p", pair)) = line.tagged() {
+    if let Some(("P" | "p", pair)) = line.setting() {
         let [x, y] = if pair.is_empty() { ["0"; 2] } else { line.pair(pair)? };
         return canvas.restart_at(line.small_coordinate(x)?, line.small_coordinate(y)?);
     }
@@ -126,15 +143,12 @@ pub(super) fn take_life_comment(
     format: Format,
 ) -> Result<()> {
     draft.charge(line)?;
-    match line.tagged() {
+    match line.setting() {
         Some(("N" | "n", "")) if format != Format::Plaintext => {
             draft.set_rule("B3/S23", line.start)
         }
         Some(("R" | "r", rule)) => draft.set_rule(rule, line.place_of(rule)),
-        _ => {
-            draft.note(line);
-            Ok(())
-        }
+        _ => draft.note(line),
     }
 }
 

@@ -7,11 +7,12 @@ use std::str::FromStr;
 
 use super::canvas::Origin;
 use super::draft::Draft;
-use super::line::{Place, after};
+use super::line::after;
 use super::rle::{self, Header};
 use super::source::Source;
 use super::{
-    Document, Format, apgcode, json, life106, macrocell, malformed, mcell, picture, sniff,
+    Document, Format, WarningKind, apgcode, json, life106, macrocell, malformed, mcell, picture,
+    sniff,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
@@ -62,7 +63,15 @@ impl Document {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
-        read(&mut input, limits)
+        Self::from_source(&mut Source::open(&mut input, limits)?, limits)
+    }
+
+    pub(crate) fn from_source(source: &mut Source<'_>, limits: &Limits) -> Result<Self> {
+        let mut document = source.read_whole(|source| read_any(source, Draft::new(limits)))?;
+        if source.has_second_block() {
+            document.warn(WarningKind::Ignored, "only the first block of code is read");
+        }
+        Ok(document)
     }
 }
 
@@ -102,51 +111,76 @@ impl FromStr for Pattern {
     }
 }
 
-fn read(input: &mut dyn Read, limits: &Limits) -> Result<Document> {
-    // A failure of the system is no fault of any line.
-    let locate = |error: Error, place: Place| match error.kind() {
-        ErrorKind::Io => error,
-        _ => place.mark(error),
-    };
-    let mut source = Source::new(input, limits).map_err(|error| locate(error, Place::START))?;
-    read_any(&mut source, Draft::new(limits))
-        .and_then(|document| source.drain().map(|()| document))
-        .map_err(|error| locate(error, source.place()))
-}
-
 fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    source.skip_code_tag()?;
     if source.skip_blanks()?.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    // Comments may come before the line that names the format.
     let mut header = Header::default();
+    let format = match named_format(source, &mut header, &mut draft)? {
+        Some(format) => format,
+        None => match (sniff::format_of(source.peek(sniff::WINDOW)?)?, header.position(&draft)) {
+            (Format::Plaintext, Some(origin)) => {
+                let origin = origin.clone();
+                return picture::read(source, draft, &origin, Format::Life105);
+            }
+            (format, _) => format,
+        },
+    };
+    refuse_stray_settings(format, &header, &draft)?;
+    match format {
+        Format::Rle => rle::read(source, header, draft),
+        Format::Macrocell => macrocell::read(source, draft),
+        Format::Plaintext | Format::Life105 => {
+            picture::read(source, draft, &Origin::default(), format)
+        }
+        Format::Life106 => life106::read(source, draft),
+        Format::MCell => mcell::read(source, draft),
+        Format::Apgcode => apgcode::read(source, draft),
+        Format::Json => {
+            let mut document = json::read(source, draft.limits)?;
+            if draft.document.texts().next().is_some() {
+                document.warn(WarningKind::Ignored, "the comments before the JSON are ignored");
+            }
+            Ok(document)
+        }
+    }
+}
+
+/// Takes the first `#` lines, up to one that names the format if there is one.
+fn named_format(
+    source: &mut Source<'_>,
+    header: &mut Header,
+    draft: &mut Draft<'_>,
+) -> Result<Option<Format>> {
     while source.skip_blanks()? == Some('#') {
         if source.starts_with("#MCell")? {
-            return mcell::read(source, draft);
+            return Ok(Some(Format::MCell));
         }
         let line = source.line()?;
         match after(line.text(), "#Life").map(str::trim_start) {
-            Some(version) if version.starts_with("1.05") => {
-                return picture::read(source, draft, &Origin::default(), Format::Life105);
-            }
-            Some(version) if version.starts_with("1.06") => return life106::read(source, draft),
+            Some(version) if version.starts_with("1.05") => return Ok(Some(Format::Life105)),
+            Some(version) if version.starts_with("1.06") => return Ok(Some(Format::Life106)),
             Some(version) if version.contains('.') && version.parse::<f32>().is_ok() => {
                 let cause = format!("Life {version} is not supported; versions 1.05 and 1.06 are");
                 return Err(line.place_of(version).mark(Error::new(ErrorKind::Unsupported, cause)));
             }
-            _ => header.take_comment(&line, &mut draft)?,
+            _ => header.take_comment(&line, draft)?,
         }
     }
-    let position = header.position(&draft).cloned();
-    match (sniff::format_of(source.peek(sniff::WINDOW)?)?, position) {
-        (Format::Macrocell, _) => macrocell::read(source, draft),
-        (Format::Json, _) => json::read(source, draft.limits),
-        (Format::Apgcode, _) => apgcode::read(source, draft),
-        (Format::Plaintext, Some(origin)) => picture::read(source, draft, &origin, Format::Life105),
-        (Format::Plaintext, None) => {
-            picture::read(source, draft, &Origin::default(), Format::Plaintext)
-        }
-        _ => rle::read(source, header, draft),
-    }
+    Ok(None)
+}
+
+/// Refuses what the first `#` lines have set, where the format that follows has its own say.
+fn refuse_stray_settings(format: Format, header: &Header, draft: &Draft<'_>) -> Result<()> {
+    let what = match format {
+        Format::Rle => return Ok(()),
+        _ if header.position(draft).is_some() => "position",
+        Format::Json if draft.has_rule() => "rule",
+        Format::Json if draft.has_generation() => "generation",
+        _ => return Ok(()),
+    };
+    Err(malformed(format!(
+        "the file is ambiguous: a `#` line gives a {what} before the {format} data, which has its \
+         own; remove that line"
+    )))
 }

@@ -1,12 +1,13 @@
 //! Decoded text as a stream: every line ends in LF, code tags are gone, and places are known.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 
 use memchr::{memchr, memchr_iter, memrchr};
 
+use super::decode::decode;
 use super::line::{Line, Place};
-use super::{decode, malformed, text};
-use crate::error::{Error, Result, out_of_memory};
+use super::{malformed, text};
+use crate::error::{Error, ErrorKind, Result, out_of_memory};
 use crate::limits::Limits;
 
 const FIRST_BUFFER: usize = 2 << 10;
@@ -21,7 +22,7 @@ const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 /// What comes along when a block of code is copied from a forum page.
 const FORUM_CAPTION: &str = "code: select all";
 
-pub(super) struct Source<'a> {
+pub(crate) struct Source<'a> {
     input: Box<dyn Read + 'a>,
     limits: &'a Limits,
     /// `next..ready` is for the reader, and `ready..filled` is held back.
@@ -31,6 +32,7 @@ pub(super) struct Source<'a> {
     filled: usize,
     ended: bool,
     closing_tag: Option<&'static str>,
+    has_second_block: bool,
     /// The place of the byte at `counted`. It catches up with `next` only when it is needed.
     place: Place,
     counted: usize,
@@ -38,9 +40,10 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(input: impl Read + 'a, limits: &'a Limits) -> Result<Self> {
-        Ok(Self {
-            input: decode(input, limits)?,
+    /// The text of `input`, from just after its opening code tag if it has one.
+    pub(crate) fn open(input: &'a mut dyn Read, limits: &'a Limits) -> Result<Self> {
+        let mut source = Self {
+            input: decode(input, limits).map_err(|error| locate(error, Place::START))?,
             limits,
             buffer: vec![0; FIRST_BUFFER],
             next: 0,
@@ -48,15 +51,29 @@ impl<'a> Source<'a> {
             filled: 0,
             ended: false,
             closing_tag: None,
+            has_second_block: false,
             place: Place::START,
             counted: 0,
             only_indent_so_far: true,
-        })
+        };
+        source.skip_code_tag().map_err(|error| locate(error, source.place()))?;
+        Ok(source)
+    }
+
+    /// Runs `read`, and then goes to the end of the input. An error with no place gets the present one.
+    pub(crate) fn read_whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let result = read(self).and_then(|value| self.drain().map(|()| value));
+        result.map_err(|error| locate(error, self.place()))
+    }
+
+    /// Whether another block of code follows the closing tag, once that has been reached.
+    pub(crate) fn has_second_block(&self) -> bool {
+        self.has_second_block
     }
 
     /// The coming bytes: at least `least` of them, unless the input ends first.
     #[inline]
-    pub(super) fn peek(&mut self, least: usize) -> Result<&[u8]> {
+    pub(crate) fn peek(&mut self, least: usize) -> Result<&[u8]> {
         while self.ready - self.next < least && !self.ended {
             self.fill()?;
         }
@@ -64,7 +81,7 @@ impl<'a> Source<'a> {
     }
 
     #[inline]
-    pub(super) fn consume(&mut self, bytes: usize) {
+    pub(crate) fn consume(&mut self, bytes: usize) {
         self.next += bytes;
     }
 
@@ -74,7 +91,7 @@ impl<'a> Source<'a> {
 
     /// The next character, and its length in bytes.
     #[inline]
-    pub(super) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
+    pub(crate) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
         let bytes = self.peek(4)?;
         let Some(&first) = bytes.first() else { return Ok(None) };
         if first.is_ascii() {
@@ -103,7 +120,7 @@ impl<'a> Source<'a> {
     }
 
     /// Skips an opening code tag, if one comes next. The input then ends at its closing tag.
-    pub(super) fn skip_code_tag(&mut self) -> Result<()> {
+    fn skip_code_tag(&mut self) -> Result<()> {
         self.skip_blanks()?;
         if self.starts_with(FORUM_CAPTION)? {
             self.consume(FORUM_CAPTION.len());
@@ -157,7 +174,7 @@ impl<'a> Source<'a> {
     }
 
     /// Reads to the end, which is what shows a gzip stream to be whole.
-    pub(super) fn drain(&mut self) -> Result<()> {
+    fn drain(&mut self) -> Result<()> {
         if !self.ended {
             io::copy(&mut self.input, &mut io::sink())?;
         }
@@ -256,9 +273,29 @@ impl<'a> Source<'a> {
             .find(|offset| starts_with(&self.buffer[from + offset..self.filled], tag));
         found.map_or(Ok(()), |offset| {
             self.ready = from + offset;
+            let held = &self.buffer[self.ready + tag.len()..self.filled];
+            let unread = self.input.by_ref().take(if self.ended { 0 } else { u64::MAX });
+            self.has_second_block = opens_block(held.chain(unread))?;
             self.drain()
         })
     }
+}
+
+/// A failure of the system is no fault of any line.
+fn locate(error: Error, place: Place) -> Error {
+    if error.kind() == ErrorKind::Io { error } else { place.mark(error) }
+}
+
+/// Reads up to the first opening code tag, and says whether there was one.
+fn opens_block(input: impl Read) -> Result<bool> {
+    let mut recent = [0; 5];
+    for byte in BufReader::new(input).bytes() {
+        recent = [recent[1], recent[2], recent[3], recent[4], byte?.to_ascii_lowercase()];
+        if CODE_TAGS.iter().any(|(opening, _)| recent.ends_with(opening.as_bytes())) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn starts_with(bytes: &[u8], prefix: &str) -> bool {

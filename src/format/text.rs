@@ -21,7 +21,7 @@ pub(super) fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Spaces of every kind, and the invisible marks that web pages and DOS leave in text.
 #[inline]
-pub(super) fn is_blank(character: char) -> bool {
+pub(crate) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{1a}' | '\u{200b}' | '\u{feff}')
 }
 

@@ -35,6 +35,11 @@ impl Warning {
         Self { kind, message: message.into() }
     }
 
+    /// The warning that a file in `format` was written without `what`.
+    pub(crate) fn lost(kind: WarningKind, format: impl fmt::Display, what: &str) -> Self {
+        Self::new(kind, format!("the {format} format cannot hold the {what}, which is lost"))
+    }
+
     /// What this is about.
     pub fn kind(&self) -> WarningKind {
         self.kind

@@ -1,10 +1,10 @@
 //! The ways out, and the checks that come before anything is written.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use super::canvas::{MOST_SPAN, cells_of};
-use super::output::buffered;
+use super::output::{buffered, check_length};
 use super::runs::Frame;
 use super::{Document, Format, Warning, WarningKind};
 use super::{json, life106, macrocell, picture, rle, stored, write_file};
@@ -24,9 +24,9 @@ impl Document {
     /// directly. Macrocell and JSON cost time by the tree's nodes, and the others by the cells.
     ///
     /// # Errors
-    /// If the extension is unknown, or writing fails. With [`ErrorKind::Limit`], before anything
-    /// is touched, if the pattern is too large for the format or could not be read back under the
-    /// default limits.
+    /// If the extension is unknown, or writing fails. Before anything is touched, with
+    /// [`ErrorKind::Limit`] if the pattern could not be read back under the default limits, and with
+    /// [`ErrorKind::OutOfRange`] if it is wider or further out than the format can ever hold.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         self.save_with(&path, Format::from_path(&path)?, &Limits::default())
     }
@@ -122,7 +122,7 @@ impl<'a> Job<'a> {
         let text: usize = document.texts().map(|text| 2 * text.len() + 16).sum();
         let rest = u128::from(numbers) + text as u128 + 1024;
         if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
-            job.write(&mut Tally { bytes: 0, limits })?;
+            check_length(limits, |output| job.write(output))?;
         }
         Ok(job)
     }
@@ -137,7 +137,7 @@ impl<'a> Job<'a> {
                 "the pattern {what}, which is a fixed limit of the {} format; save it as macrocell",
                 self.format
             );
-            Err(Error::new(ErrorKind::Limit(Limit::Depth), cause))
+            Err(Error::new(ErrorKind::OutOfRange, cause))
         };
         if bounds.width > MOST_SPAN || bounds.height > MOST_SPAN {
             return too_large("spans more than 2^64 columns or rows");
@@ -186,10 +186,7 @@ impl<'a> Job<'a> {
     fn losses(&self) -> Vec<Warning> {
         let (pattern, format) = (self.document.pattern(), self.format);
         let mut losses = Vec::new();
-        let mut lose = |kind, what: String| {
-            let message = format!("the {format} format cannot hold the {what}, which is lost");
-            losses.push(Warning::new(kind, message));
-        };
+        let mut lose = |kind, what: String| losses.push(Warning::lost(kind, format, &what));
         if matches!(format, Format::Plaintext | Format::Life106) {
             if pattern.rule() != Rule::LIFE {
                 lose(WarningKind::LostRule, format!("rule {}", pattern.rule()));
@@ -203,23 +200,5 @@ impl<'a> Job<'a> {
             lose(WarningKind::LostPosition, format!("position {origin}"));
         }
         losses
-    }
-}
-
-/// Counts what would be written, and fails once that passes the limit.
-struct Tally<'a> {
-    bytes: u64,
-    limits: &'a Limits,
-}
-
-impl Write for Tally<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes += bytes.len() as u64;
-        self.limits.check(Limit::Bytes, self.bytes).map_err(io::Error::other)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

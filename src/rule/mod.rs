@@ -35,9 +35,10 @@ use neighbors::Neighbors;
 ///
 /// Rules are equal when they do the same on the same grid, however they were written.
 ///
-/// A malformed string fails with [`ErrorKind::Parse`](crate::ErrorKind::Parse). One of another
-/// family (Generations, Larger than Life, one-dimensional, hexagonal isotropic, History, Super or
-/// a rule table) fails with [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported).
+/// A string that is malformed or over 1,024 bytes fails with
+/// [`ErrorKind::Parse`](crate::ErrorKind::Parse). One of another family (Generations, Larger than
+/// Life, one-dimensional, hexagonal isotropic, History, Super or a rule table) fails with
+/// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported).
 ///
 /// ```
 /// use sparselife::Rule;

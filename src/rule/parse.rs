@@ -6,6 +6,9 @@ use super::neighbors::Neighbors;
 use super::{Grid, Notation, Rule, Table, birth_survival, map, names, suffix};
 use crate::error::{Error, ErrorKind, Result};
 
+/// In bytes. The longest rule that says nothing twice is a fraction of this.
+const LONGEST: usize = 1024;
+
 /// Why a rule string was refused, in words that follow the rule's own name.
 pub(super) enum Refusal {
     Malformed(String),
@@ -50,6 +53,9 @@ impl FromStr for Rule {
 }
 
 fn parse(text: &str) -> Result<Rule, Refusal> {
+    if text.len() > LONGEST {
+        return Err(Refusal::malformed(format!("it is longer than {LONGEST} bytes")));
+    }
     let (rule, grid) = text.split_once(':').map_or((text, None), |(rule, grid)| (rule, Some(grid)));
     let rule = rule.trim_end();
     let digits = strip_map_prefix(rule);

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use sparselife::capture::{Map, MapFormat, Mark};
-use sparselife::{ErrorKind, Limit, Limits, Point};
+use sparselife::{ErrorKind, Limit, Limits, Point, WarningKind};
 
 use crate::rect;
 
@@ -47,6 +47,32 @@ fn every_spelling_gives_the_same_map() {
 }
 
 #[test]
+fn a_map_may_be_wrapped_and_versioned_as_a_pattern_may() {
+    let versioned = SPELLINGS[9].replacen('{', r#"{"version": "1", "#, 1);
+    for text in SPELLINGS.into_iter().chain([&*versioned]) {
+        for wrapped in [format!("```text\n{text}\n```\n"), format!("[code]{text}[/code] Enjoy!")] {
+            assert_eq!(wrapped.parse::<Map>().unwrap(), yard(), "{wrapped:?}");
+        }
+    }
+}
+
+#[test]
+fn only_text_loses_a_position_and_says_so() {
+    let (map, folder) = (Map::new(rect(0, -7, 2, 2), Mark::X), tempfile::tempdir().unwrap());
+    for &format in MapFormat::ALL {
+        let losses = map.write(io::sink(), format).unwrap();
+        let kinds: Vec<_> = losses.iter().map(|loss| loss.kind()).collect();
+        let expected = (format == MapFormat::Text).then_some(WarningKind::LostPosition);
+        assert_eq!(kinds, expected.as_slice());
+        assert_eq!(
+            map.save_with(folder.path().join("map"), format, &Limits::new()).unwrap(),
+            losses
+        );
+        assert_eq!(yard().write(io::sink(), format).unwrap(), []);
+    }
+}
+
+#[test]
 fn long_rows_may_mix_tight_and_spaced_marks() {
     let rows: Vec<String> = (0..400usize)
         .map(|y| (0..333).map(|x| if (x * x + 3 * y) % 7 < 3 { 'X' } else { 'o' }).collect())
@@ -77,6 +103,8 @@ fn bad_files_are_refused_by_place_and_cause() {
         ("X,O,\n,X,O", "line 2, column 2: a cell before this one is empty"),
         ("X,O\n,\nO,X", "line 3, column 1: a row above this one has only empty cells"),
         (" \n", "no bounding box"),
+        ("```\nXO\n```\n```\nOX\n```", "a second block"),
+        ("```\nXO\nX?\n```", "line 3, column 2: stray mark '?'"),
         ("[]", "no bounding box"),
         ("3o$obo$3o!", "no bounding box"),
         ("x = 2, y = 2\n3o!", "outside the box"),

@@ -107,6 +107,34 @@ fn a_killed_run_resumes_from_its_checkpoint() {
 }
 
 #[test]
+fn a_checkpoint_needs_a_format_that_a_run_can_resume_from() {
+    let shell = Shell::new();
+    let run = |out| shell.run(&format!("run patterns/glider.rle -g 4 --checkpoint 1s -o {out}"));
+    for out in ["out.cells", "out.lif.gz", "out.mc --format plaintext"] {
+        run(out).exits(2).says("keeps the rule");
+    }
+    assert!(shell.files().is_empty());
+    for out in ["out.rle", "out.mc.gz", "out.json"] {
+        run(out).exits(0);
+        assert_eq!(shell.json(&format!("info {out}"))["generation"], "4");
+    }
+}
+
+#[test]
+fn a_result_out_of_its_formats_range_is_saved_beside_the_target() {
+    let shell = Shell::new();
+    shell.run("run patterns/glider.rle -g 1e30 -o far.lif").exits(1).says("i64").says("far.mc");
+    assert_eq!(shell.json("info far.mc")["population"], "5");
+}
+
+#[test]
+fn a_map_that_loses_its_position_is_warned_of() {
+    let (shell, map) = (Shell::new(), "#CXRLE Pos=3,4\nx = 2, y = 1\no!");
+    shell.pipe(map, "capture - -o out.txt").exits(0).says("out.txt: the text format cannot hold");
+    assert_eq!(shell.pipe(map, "capture - -o out.json").exits(0).err, "");
+}
+
+#[test]
 fn an_error_in_mid_run_still_saves() {
     let shell = Shell::new();
     shell.write("edge.rle", &format!("#CXRLE Pos={},0\n{GLIDER}", i64::MAX - 9));

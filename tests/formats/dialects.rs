@@ -60,6 +60,7 @@ fn a_glider_is_a_glider_in_any_hand() {
         (".o\n..o\nooo", Format::Plaintext),
         ("!\n.*.\n..*\n!aside\n***\n", Format::Plaintext),
         ("#C a picture\n.O\n..O\nOOO", Format::Plaintext),
+        ("#######\n.O\n..O\nOOO", Format::Plaintext),
         ("#P 0 0\n.*\n..*\n#P 0 2\n***", Format::Life105),
         (
             "#life 1.05\n#P 1 0\n*\n\n.*\n#P -70 2\n......................................................................***",
@@ -106,6 +107,40 @@ fn a_position_counts_wherever_it_stands() {
 }
 
 #[test]
+fn a_setting_needs_no_blank_after_its_tag() {
+    for (tight, usual) in [
+        (
+            "#Life 1.05\n#R23/36\n#P-10 -10\n**\n**\n#P10 10\n***",
+            "#Life 1.05\n#R 23/36\n#P -10 -10\n**\n**\n#P 10 10\n***",
+        ),
+        ("#Life 1.06\n#RHighLife\n0 0", "#Life 1.06\n#R 23/36\n0 0"),
+        ("#r23/36\n#R-3,4\no!", "#r 23/36\n#R -3 4\no!"),
+        ("#Rule B36/S23\n#CXRLEPos=1,2\no!", "#r 23/36\n#P 1 2\no!"),
+        ("#Rule: b36s23\no!", "#r 23/36\no!"),
+        ("[M2]\n#RB36/S23\n#G100\n*$", "[M2]\n#R B36/S23\n#G 100\n*$"),
+        (
+            "#MCell 4\n#RULE23/36\n#BOARD8x8\n#LA$\n#L.A",
+            "#MCell 4\n#RULE 23/36\n#BOARD 8x8\n#L A$.A",
+        ),
+    ] {
+        assert_eq!(tight.parse::<Document>().unwrap(), usual.parse().unwrap(), "{tight}");
+    }
+}
+
+#[test]
+fn prose_that_starts_like_a_setting_is_a_comment() {
+    let prose =
+        ["Rule found by chance", "Rules", "Rule 30", "Pattern", "P30 gun", "Ref:a/1", "Gun"];
+    for (start, cells) in [("", "o!"), ("#Life 1.05\n", "*"), ("[M2]\n", "*$")] {
+        let plain: Document = format!("{start}{cells}").parse().unwrap();
+        for line in prose {
+            let document: Document = format!("{start}#{line}\n{cells}").parse().unwrap();
+            assert_eq!(document, plain.clone().with_comments([line]));
+        }
+    }
+}
+
+#[test]
 fn positions_and_generations_pass_i64() {
     let far = Count::power_of_two(200);
     let pattern: Pattern = format!("#CXRLE Pos={far},-{far} Gen={far}\no!").parse().unwrap();
@@ -134,6 +169,14 @@ fn harmless_oddities_are_warnings() {
         ("x = 3, y = 9\nbo$2bo$3o!", &[WarningKind::WrongSize]),
         ("x = 3, y = 3\nbo$2bo$3o", &[WarningKind::MissingEnd]),
         ("x = 3, y = 3\n3o$o$o\n", &[WarningKind::MissingEnd]),
+        ("bo$2bo$3o", &[WarningKind::MissingEnd]),
+        ("x = 0, y = 0\nbo$2bo$3o", &[WarningKind::MissingEnd]),
+        ("bob$2bo$2ob\n", &[WarningKind::MissingEnd]),
+        ("x = 3, y = 3\nbob$2bo$2ob", &[WarningKind::MissingEnd]),
+        ("[code]o![/code] Enjoy!", &[]),
+        ("[code]o![/code] and [CODE]2o![/CODE]", &[WarningKind::Ignored]),
+        (&format!("```\nO\n```{}```\nOO\n```", " ".repeat(9000)), &[WarningKind::Ignored]),
+        ("#C aside\n{\"leaves\": [], \"levels\": []}", &[WarningKind::Ignored]),
         ("[M2] (golly 3.3)\n#R B3/S23\n", &[WarningKind::MissingEnd]),
         ("#CXRLE A=1 B=2\nbo$2bo$3o! more", &[WarningKind::Ignored]),
         ("x = 1, y = 1, rule = B36/S23History:T8,8\nC!", &[WarningKind::LostStates]),

@@ -104,19 +104,20 @@ fn bytes_are_counted_after_gzip_and_to_the_byte() {
 }
 
 #[test]
-fn what_is_too_large_for_a_format_is_a_limit() {
+fn what_is_too_large_for_a_format_is_a_limit_only_if_raising_one_could_help() {
+    let (cells, range) = (ErrorKind::Limit(Limit::Cells), ErrorKind::OutOfRange);
     let square: Document = full_square(50).parse().unwrap();
     let corners = life(&[(i64::MIN, i64::MIN), (i64::MAX, i64::MAX)]);
     let wider = corners.union(&corners.translate(1, 0).unwrap()).unwrap();
-    for (document, formats) in [
-        (square, &[Format::Rle, Format::Plaintext, Format::Life106][..]),
-        (Document::new(&wider), &[Format::Rle]),
-        (Document::new(corners.translate(1, 0).unwrap()), &[Format::Life106]),
-        (Document::new(&corners), &[Format::Plaintext]),
+    for (document, formats, kind) in [
+        (square, &[Format::Rle, Format::Plaintext, Format::Life106][..], cells),
+        (Document::new(&wider), &[Format::Rle], range),
+        (Document::new(corners.translate(1, 0).unwrap()), &[Format::Life106], range),
+        (Document::new(&corners), &[Format::Plaintext], cells),
     ] {
         for &format in formats {
             let error = document.write(io::sink(), format).unwrap_err();
-            assert!(matches!(error.kind(), ErrorKind::Limit(_)), "{format}: {error}");
+            assert_eq!(error.kind(), kind, "{format}: {error}");
         }
         assert_eq!(written(&document, Format::Macrocell).parse::<Document>().unwrap(), document);
     }

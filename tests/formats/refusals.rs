@@ -27,6 +27,26 @@ fn each_fault_is_named_at_its_place() {
         ("#CXRLE Gen=-1\no!", 1, 12, "whole number"),
         ("#CXRLE Pos=9,0\nx = 1, y = 1, rule = B3/S23:P8,8\no!", 2, 22, "outside"),
         ("18446744073709551615b18446744073709551615bo!", 1, 42, "2^64"),
+        ("x = 0, y = 0\n24bo$22bobo$12b2o6b", 2, 20, "cut off"),
+        ("x = 1, y = 1\n24bo$22bobo$12b2o6b", 2, 20, "cut off"),
+        ("24bo$22bobo$12b2o6b", 1, 20, "cut off"),
+        ("24.A$22.A.", 1, 11, "cut off"),
+        ("x = 0, y = 0\n24bo", 2, 5, "cut off"),
+        ("#R345/2/4\no!", 1, 3, "Generations"),
+        ("#Rule B39/S23\no!", 1, 7, "malformed"),
+        ("#Life 1.06\n#P1 1\n0 0", 2, 3, "ambiguous"),
+        (".....\n#####\n.....", 2, 1, "live cells are `#`"),
+        (".O.\n#.#\nOOO", 2, 1, "live cells are `#`"),
+        ("##.\n...", 1, 1, "live cells are `#`"),
+        ("#Life 1.05\n...\n###", 3, 1, "live cells are `#`"),
+        ("#CXRLE Pos=50,50\n#Life 1.05\n**", 3, 1, "position"),
+        ("#P 5 5\n#Life 1.06\n0 0", 3, 1, "position"),
+        ("#P 5 5\n#MCell 4.20\n#L A", 2, 1, "position"),
+        ("#P 5 5\n[M2]\n*$", 2, 1, "position"),
+        ("#P 5 5\nxs4_33", 2, 1, "position"),
+        ("#Life 1.05\n#CXRLE Pos=50,50\n**", 2, 1, "outside RLE"),
+        ("#r 23/36\n{\"leaves\": [], \"levels\": []}", 2, 1, "a rule before"),
+        ("#CXRLE Gen=5\n{\"leaves\": [], \"levels\": []}", 2, 1, "a generation before"),
         ("<!DOCTYPE html>", 1, 1, "web page"),
         ("Dear reader,", 1, 1, "no known format"),
         ("XXX\nXOX\nXXX\n", 1, 1, "grid of X and O"),
@@ -63,6 +83,13 @@ fn places_are_right_far_into_a_file() {
         format!("x = 1, y = 1\r\n{}{}?", "2o3bobo2b$\r\n".repeat(30_000), "bo".repeat(50_000));
     let error = text.parse::<Pattern>().unwrap_err();
     assert_eq!((error.line(), error.column()), (Some(30_002), Some(100_001)));
+}
+
+#[test]
+fn places_are_right_far_into_a_line_of_fields() {
+    let text = format!("#CXRLE {}Gen=1\no!", "Gen=0 Pos=1,1 ".repeat(50_000));
+    let error = text.parse::<Pattern>().unwrap_err();
+    assert_eq!((error.line(), error.column()), (Some(1), Some(700_012)), "{error}");
 }
 
 #[test]

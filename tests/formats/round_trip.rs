@@ -21,7 +21,10 @@ pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
         let losses = match document.write_with(&mut file, format, limits) {
             Ok(losses) => losses,
             Err(error) => {
-                assert!(matches!(error.kind(), ErrorKind::Limit(_)), "{format}: {error}");
+                assert!(
+                    matches!(error.kind(), ErrorKind::Limit(_) | ErrorKind::OutOfRange),
+                    "{format}: {error}"
+                );
                 assert!(file.is_empty(), "{format} wrote before it refused");
                 continue;
             }

@@ -58,7 +58,7 @@ pub fn map(bytes: &[u8]) -> Corpus {
     for &format in MapFormat::ALL {
         let mut file = Vec::new();
         if let Err(error) = map.write_with(&mut file, format, &limits) {
-            assert!(matches!(error.kind(), ErrorKind::Limit(_)), "{format}: {error}");
+            assert!(matches!(error.kind(), ErrorKind::Limit(_) | ErrorKind::OutOfRange), "{format}: {error}");
             continue;
         }
         let read = Map::read_with(&file[..], &limits).unwrap();

@@ -182,3 +182,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_rule_is_at_most_1024_bytes() {
+    let padded = |length: usize| format!("B3/S2{}", "3".repeat(length - 5));
+    assert_eq!(rule(&padded(1024)), Rule::LIFE);
+    let error = padded(1025).parse::<Rule>().unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Parse && error.to_string().contains("1024 bytes"),
+        "{error}"
+    );
+}

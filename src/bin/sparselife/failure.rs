@@ -63,9 +63,16 @@ impl Failure {
         self.status
     }
 
-    /// Whether it passed a limit, or the memory that there is.
+    /// Whether a write passed a limit, its format's range, or the memory that there is.
     pub(crate) fn is_too_large(&self) -> bool {
-        matches!(self.kind, Some(ErrorKind::Limit(_) | ErrorKind::Stopped(StopReason::Memory)))
+        matches!(
+            self.kind,
+            Some(
+                ErrorKind::Limit(_)
+                    | ErrorKind::OutOfRange
+                    | ErrorKind::Stopped(StopReason::Memory)
+            )
+        )
     }
 
     /// The same failure, with more said after it.

@@ -1,81 +1,47 @@
 //! JSON: the sparse form, or an array of rows.
 
 use std::fmt;
-use std::io::{self, BufReader, Read, Write};
+use std::io::Write;
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess};
 
-use super::BUFFER;
 use super::stored::{Loader, Stored};
 use crate::capture::bitmap::RowWriter;
 use crate::capture::map::Map;
 use crate::capture::mark::Mark;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::format::{Source, check_length, parse_json, write_json};
 use crate::limits::{Limit, Limits};
 
-pub(super) fn read(input: impl Read, limits: &Limits) -> Result<Map> {
+/// The bytes of a key or a number, which the parser may hold however few cells are allowed.
+const SHORT_STRING: u64 = 1024;
+
+pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
     let loader = Loader::new(limits);
-    let input = BufReader::with_capacity(BUFFER, Watched { input, loader: &loader });
-    let mut parser = serde_json::Deserializer::from_reader(input);
-    let map = parser.deserialize_any(EitherForm(&loader));
-    map.and_then(|map| parser.end().map(|()| map)).map_err(|error| {
-        if error.is_io() {
-            return io::Error::from(error).into();
-        }
-        let (line, column, text) = (error.line(), error.column(), error.to_string());
-        let cause = text.strip_suffix(&format!(" at line {line} column {column}")).unwrap_or(&text);
-        let prefix = if error.is_data() { "" } else { "malformed JSON: " };
-        Error::new(loader.failure.get(), format!("{prefix}{cause:.300}"))
-            .at(line.max(1) as u64, column.max(1) as u64)
-    })
+    // At worst a whole map is one string.
+    let may_hold = |bytes: u64| limits.check(Limit::Cells, bytes.saturating_sub(SHORT_STRING));
+    parse_json(source, "a map", EitherForm(&loader), &loader.failure, &may_hold)
 }
 
-pub(super) fn write(map: &Map, mut output: impl Write, limits: &Limits) -> Result<()> {
+pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {
     let stored = Stored::new(map, limits)?;
-    let write = |mut output: &mut dyn Write| {
-        serde_json::to_writer(&mut output, &stored)?;
-        writeln!(output)
-    };
     // No rectangle takes 128 bytes, so only a very long list needs a rehearsal.
     if 128 * (stored.len() + 2) > limits.get(Limit::Bytes) {
-        let mut length = Length(0);
-        write(&mut length)?;
-        limits.check(Limit::Bytes, length.0)?;
+        check_length(limits, |output| write_json(&stored, output))?;
     }
-    Ok(write(&mut output)?)
-}
-
-/// Counts bytes in place of writing them.
-struct Length(u64);
-
-impl Write for Length {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() as u64;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// Bounds what the parser holds before it shows us, which at worst is a whole map in one string.
-struct Watched<'a, R> {
-    input: R,
-    loader: &'a Loader<'a>,
-}
-
-impl<R: Read> Read for Watched<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Loader { held, limits, .. } = self.loader;
-        let beyond_a_buffer = held.get().saturating_sub(BUFFER as u64);
-        limits.check(Limit::Cells, beyond_a_buffer).map_err(io::Error::other)?;
-        self.input.read(buffer).inspect(|&length| held.set(held.get() + length as u64))
-    }
+    write_json(&stored, output)
 }
 
 struct EitherForm<'a>(&'a Loader<'a>);
+
+impl<'de> DeserializeSeed<'de> for EitherForm<'_> {
+    type Value = Map;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Map, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
 
 impl<'de> de::Visitor<'de> for EitherForm<'_> {
     type Value = Map;
@@ -91,9 +57,9 @@ impl<'de> de::Visitor<'de> for EitherForm<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<Map, A::Error> {
         let (loader, mut writer) = (self.0, RowWriter::new(self.0.limits));
         while rows.next_element_seed(Marks { loader, writer: &mut writer, row: true })?.is_some() {
-            writer.end_row().map_err(|error| loader.fail(error))?;
+            loader.failure.pass(writer.end_row())?;
         }
-        Ok(Map::from_bitmap(writer.finish().map_err(|error| loader.fail(error))?, Mark::O))
+        Ok(Map::from_bitmap(loader.failure.pass(writer.finish())?, Mark::O))
     }
 }
 
@@ -120,13 +86,12 @@ impl<'de> de::Visitor<'de> for Marks<'_, '_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.loader.held.set(0);
         let mut letters = text.chars().filter(|&letter| letter != ' ');
         if !self.row && letters.clone().count() != 1 {
             return Err(E::invalid_value(de::Unexpected::Str(text), &self));
         }
         let pushed = letters.try_for_each(|letter| self.writer.push(letter.try_into()?));
-        pushed.map_err(|error| self.loader.fail(error))
+        self.loader.failure.pass(pushed)
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result, find_named};
+use crate::format::is_header;
 
 /// A format of map files. It prints and parses as its name on the command line.
 ///
@@ -59,22 +60,18 @@ impl MapFormat {
 
     /// The format of a file that starts so. What is like no other is text, whose errors are plainest.
     pub(super) fn of_content(start: &[u8]) -> Self {
-        let lines = start.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
+        let lines = start.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
         let mut lines = lines.filter(|line| !line.is_empty());
         let is_rle = |line: &[u8]| {
             let is_run = |byte: &u8| byte.is_ascii_digit() || b"bo$! ".contains(byte);
-            match line {
-                [b'x' | b'X', rest @ ..] => rest.trim_ascii_start().starts_with(b"="),
-                _ => line.iter().all(is_run) && line.iter().any(|byte| b"b$!".contains(byte)),
-            }
+            is_header(line)
+                || (line.iter().all(is_run) && line.iter().any(|byte| b"b$!".contains(byte)))
         };
         match lines.next().unwrap_or_default() {
-            [b'[', b'M', b'2', ..] | [b'[', b'c', b'o', b'd', b'e', ..] => Self::Rle,
+            [b'[', b'M', b'2', ..] => Self::Rle,
             [b'{' | b'[', ..] => Self::Json,
             [b'#', b'C' | b'c' | b'N' | b'L', ..] => Self::Rle,
-            [b'#' | b'`', ..] if lines.find(|line| line[0] != b'#').is_some_and(is_rle) => {
-                Self::Rle
-            }
+            [b'#', ..] if lines.find(|line| line[0] != b'#').is_some_and(is_rle) => Self::Rle,
             first if is_rle(first) => Self::Rle,
             _ => Self::Text,
         }

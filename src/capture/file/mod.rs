@@ -7,24 +7,25 @@ mod stored;
 mod text;
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
 use super::map::Map;
-use crate::error::{Error, Result};
-use crate::format::{decode, write_file};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Source, Warning, WarningKind, buffered, write_file};
+use crate::geometry::Point;
 use crate::limits::Limits;
 pub use kind::MapFormat;
 
-/// The size of a file's buffer, and how far ahead its format is looked for.
-const BUFFER: usize = 64 << 10;
+/// How far ahead a file's format is looked for.
+const WINDOW: usize = 16 << 10;
 
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.
     ///
-    /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16 and any
-    /// line ending are all undone.
+    /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16, any
+    /// line ending and a forum's code tags are all undone.
     ///
     /// ```
     /// let map = sparselife::capture::Map::open("patterns/courtyards.txt")?;
@@ -60,17 +61,18 @@ impl Map {
     ///
     /// # Errors
     /// As [`Map::open`].
-    pub fn read_with(input: impl Read, limits: &Limits) -> Result<Self> {
-        read(&mut decode(input, limits)?, limits)
+    pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
+        read(&mut Source::open(&mut input, limits)?, limits)
     }
 
     /// Saves to `path` in the format that its extension names, with gzip if it ends in `.gz`. The
-    /// file is replaced whole or not at all.
+    /// file is replaced whole or not at all. Returns a warning for each thing that the format
+    /// cannot hold: text loses the position of a box that does not start at (0, 0).
     ///
     /// # Errors
     /// If the extension is unknown or writing fails, or if the map is too large for the format, so
     /// that it could not be read back under the default limits. JSON suits a map of any area.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         self.save_with(&path, MapFormat::from_path(&path)?, &Limits::default())
     }
 
@@ -83,16 +85,17 @@ impl Map {
         path: impl AsRef<Path>,
         format: MapFormat,
         limits: &Limits,
-    ) -> Result<()> {
-        write_file(path.as_ref(), |output| self.write_with(output, format, limits))
+    ) -> Result<Vec<Warning>> {
+        write_file(path.as_ref(), |output| write(self, output, format, limits))?;
+        Ok(losses(self, format))
     }
 
     /// Writes to `output`, which needs no buffer, and flushes it. If the map is too large for the
-    /// format, nothing is written.
+    /// format, nothing is written. Returns warnings as [`Map::save`] does.
     ///
     /// # Errors
     /// As [`Map::save`].
-    pub fn write(&self, output: impl Write, format: MapFormat) -> Result<()> {
+    pub fn write(&self, output: impl Write, format: MapFormat) -> Result<Vec<Warning>> {
         self.write_with(output, format, &Limits::default())
     }
 
@@ -100,29 +103,44 @@ impl Map {
     ///
     /// # Errors
     /// As [`Map::save`].
-    pub fn write_with(&self, output: impl Write, format: MapFormat, limits: &Limits) -> Result<()> {
-        let mut output = BufWriter::with_capacity(BUFFER, output);
-        let written = match format {
-            MapFormat::Text => text::write(self, &mut output, limits),
-            MapFormat::Json => json::write(self, &mut output, limits),
-            MapFormat::Rle => rle::write(self, &mut output, limits),
-        };
-        let result = written.and_then(|()| Ok(output.flush()?));
-        // Dropping the buffer would write again after a failure.
-        drop(output.into_parts());
-        result
+    pub fn write_with(
+        &self,
+        output: impl Write,
+        format: MapFormat,
+        limits: &Limits,
+    ) -> Result<Vec<Warning>> {
+        buffered(output, |output| write(self, output, format, limits))?;
+        Ok(losses(self, format))
     }
 }
 
-fn read(input: &mut dyn Read, limits: &Limits) -> Result<Map> {
-    let mut start = Vec::new();
-    input.take(BUFFER as u64).read_to_end(&mut start)?;
-    let input = BufReader::with_capacity(BUFFER, start.chain(input));
-    match MapFormat::of_content(&start) {
-        MapFormat::Text => text::read(input, limits),
-        MapFormat::Json => json::read(input, limits),
-        MapFormat::Rle => rle::read(input, limits),
+fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
+    let map = match MapFormat::of_content(source.peek(WINDOW)?) {
+        MapFormat::Text => source.read_whole(|source| text::read(source, limits)),
+        MapFormat::Json => source.read_whole(|source| json::read(source, limits)),
+        MapFormat::Rle => rle::read(source, limits),
+    }?;
+    if source.has_second_block() {
+        let cause = "the file is ambiguous: a second block of code follows the map; remove one";
+        return Err(Error::new(ErrorKind::Parse, cause));
     }
+    Ok(map)
+}
+
+fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) -> Result<()> {
+    match format {
+        MapFormat::Text => text::write(map, output, limits),
+        MapFormat::Json => json::write(map, output, limits),
+        MapFormat::Rle => rle::write(map, output, limits),
+    }
+}
+
+fn losses(map: &Map, format: MapFormat) -> Vec<Warning> {
+    let corner = Point::new(map.bounds().left(), map.bounds().top());
+    if format != MapFormat::Text || corner == Point::new(0, 0) {
+        return Vec::new();
+    }
+    vec![Warning::lost(WarningKind::LostPosition, format, &format!("position {corner}"))]
 }
 
 impl FromStr for Map {

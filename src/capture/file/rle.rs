@@ -1,16 +1,16 @@
 //! RLE, by way of a pattern.
 
-use std::io::{Read, Write};
+use std::io::Write;
 
 use super::suggest_json;
 use crate::capture::map::Map;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Document, Format};
+use crate::format::{Document, Format, Source};
 use crate::limits::Limits;
 use crate::rule::Rule;
 
-pub(super) fn read(input: impl Read, limits: &Limits) -> Result<Map> {
-    let document = Document::read_with(input, limits)?;
+pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
+    let document = Document::from_source(source, limits)?;
     let bounds = document.declared_box().ok_or_else(|| {
         let cause = "the map has no bounding box; RLE needs a header `x = WIDTH, y = HEIGHT`, \
                      with sides of at least 1 that end within i64";
@@ -19,7 +19,7 @@ pub(super) fn read(input: impl Read, limits: &Limits) -> Result<Map> {
     Map::from_pattern_with(bounds, document.pattern(), limits)
 }
 
-pub(super) fn write(map: &Map, output: impl Write, limits: &Limits) -> Result<()> {
+pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {
     let document = Document::new(map.to_pattern_with(Rule::LIFE, limits)?);
     match document.with_declared_box(map.bounds()).write_with(output, Format::Rle, limits) {
         Err(error) if matches!(error.kind(), ErrorKind::Limit(_)) => {

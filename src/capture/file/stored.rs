@@ -1,15 +1,15 @@
 //! A map in serde, which is also the sparse JSON file.
 
-use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::capture::map::{Map, require_inside};
 use crate::capture::mark::Mark;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
+use crate::error::{Result, out_of_memory};
+use crate::format::{Failure, Version, for_each_field};
 use crate::geometry::{Point, Rect};
 use crate::limits::{Limit, Limits};
 
@@ -64,28 +64,16 @@ impl<'de> Deserialize<'de> for Map {
 /// Deserializes a map under some limits.
 pub(super) struct Loader<'a> {
     pub(super) limits: &'a Limits,
-    /// Serde passes on only an error's text, so its kind waits here.
-    pub(super) failure: Cell<ErrorKind>,
-    /// The bytes that a file's parser has read since it last handed over an item.
-    pub(super) held: Cell<u64>,
+    pub(super) failure: Failure,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(limits: &'a Limits) -> Self {
-        Self { limits, failure: Cell::new(ErrorKind::Parse), held: Cell::new(0) }
+        Self { limits, failure: Failure::default() }
     }
 
-    pub(super) fn fail<E: de::Error>(&self, error: Error) -> E {
-        self.failure.set(error.kind());
-        E::custom(error)
-    }
-
-    fn check_version<E: de::Error>(&self, version: u32) -> Result<(), E> {
-        if version == VERSION {
-            return Ok(());
-        }
-        let cause = format!("this map has format version {version}, but only {VERSION} is known");
-        Err(self.fail(Error::new(ErrorKind::Unsupported, cause)))
+    fn version(&self) -> Version<'_> {
+        Version { what: "map", known: VERSION, failure: &self.failure }
     }
 
     fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> List<'b, T> {
@@ -110,7 +98,7 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Map, A::Error> {
         let missing = |index: usize| de::Error::missing_field(FIELDS[index]);
-        self.check_version(fields.next_element()?.ok_or_else(|| missing(0))?)?;
+        fields.next_element_seed(self.version())?.ok_or_else(|| missing(0))?;
         let bounds = fields.next_element()?.ok_or_else(|| missing(1))?;
         let mut map = Map::new(bounds, fields.next_element()?.ok_or_else(|| missing(2))?);
         let (bounds, mut rects) = (Some(bounds), Vec::new());
@@ -120,30 +108,15 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
         Ok(map)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Map, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Map, A::Error> {
         let (mut bounds, mut background, mut rects) = (None, None, Vec::new());
-        let (mut seen, mut unknown) = ([false; FIELDS.len()], None);
-        while let Some(key) = fields.next_key::<String>()? {
-            let Some(index) = FIELDS.iter().position(|&field| field == key) else {
-                // A later `version` may explain it.
-                fields.next_value::<IgnoredAny>()?;
-                unknown.get_or_insert(format!("{key:.40}"));
-                continue;
-            };
-            if std::mem::replace(&mut seen[index], true) {
-                return Err(de::Error::duplicate_field(FIELDS[index]));
-            }
-            match FIELDS[index] {
-                "version" => self.check_version(fields.next_value()?)?,
-                "bounds" => bounds = Some(fields.next_value()?),
-                "background" => background = Some(fields.next_value()?),
-                "cells" => fields.next_value_seed(self.list::<Point>(bounds, &mut rects))?,
-                _ => fields.next_value_seed(self.list::<Rect>(bounds, &mut rects))?,
-            }
-        }
-        if let Some(key) = unknown {
-            return Err(de::Error::unknown_field(&key, FIELDS));
-        }
+        for_each_field(fields, FIELDS, |name, fields| match name {
+            "version" => fields.next_value_seed(self.version()),
+            "bounds" => fields.next_value().map(|rect| bounds = Some(rect)),
+            "background" => fields.next_value().map(|mark| background = Some(mark)),
+            "cells" => fields.next_value_seed(self.list::<Point>(bounds, &mut rects)),
+            _ => fields.next_value_seed(self.list::<Rect>(bounds, &mut rects)),
+        })?;
         let no_box =
             "the map has no bounding box; give `bounds` with `x`, `y`, `width` and `height`";
         let no_background = "the map has no `background`; give \"O\" or \"X\"";
@@ -152,7 +125,7 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
             background.ok_or_else(|| de::Error::custom(no_background))?,
         );
         let all_inside = rects.iter().try_for_each(|&rect| require_inside(map.bounds(), rect));
-        all_inside.map_err(|error| self.fail(error))?;
+        self.failure.pass(all_inside)?;
         map.add(rects);
         Ok(map)
     }
@@ -168,7 +141,6 @@ struct List<'a, T> {
 
 impl<T> List<'_, T> {
     fn push(&mut self, rect: Rect) -> Result<()> {
-        self.loader.held.set(0);
         require_inside(self.bounds.unwrap_or(Rect::ALL), rect)?;
         self.loader.limits.check(Limit::Rects, self.rects.len() as u64 + 1)?;
         self.rects.try_reserve(1).map_err(out_of_memory)?;
@@ -203,7 +175,8 @@ impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for List<'_, T> {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element::<T>()? {
-            self.push(item.into()).map_err(|error| self.loader.fail(error))?;
+            let pushed = self.push(item.into());
+            self.loader.failure.pass(pushed)?;
         }
         Ok(())
     }

@@ -1,84 +1,69 @@
 //! Grids of X and O, as people type them.
 
 use std::borrow::Cow;
-use std::io::{BufRead, Read, Write};
+use std::io::Write;
 
 use super::suggest_json;
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::{Map, Store};
 use crate::capture::mark::Mark;
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Source, is_blank};
 use crate::limits::{Limit, Limits};
 
-pub(super) fn read(mut input: impl BufRead, limits: &Limits) -> Result<Map> {
-    let mut reader = Reader {
-        rows: RowWriter::new(limits),
-        line: 1,
-        column: 0,
-        commas: 0,
-        indent: None,
-        after_empty_row: false,
-        after_return: false,
-    };
-    match reader.take_all(&mut input) {
-        Ok(()) => Ok(Map::from_bitmap(reader.rows.finish()?, Mark::O)),
-        Err(error) if error.kind() == ErrorKind::Io => Err(error),
-        Err(error) => Err(error.at(reader.line, reader.column + 1)),
+pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
+    let rows = RowWriter::new(limits);
+    let mut reader = Reader { rows, commas: 0, indent: None, after_empty_row: false };
+    while let Some((character, length)) = source.peek_char()? {
+        if character.is_ascii() {
+            let mut used = 0;
+            let result = reader.take_ascii(source.peek(1)?, &mut used);
+            source.consume(used);
+            result?;
+        } else {
+            reader.take_other(character)?;
+            source.consume(length);
+        }
     }
+    reader.end_line()?;
+    Ok(Map::from_bitmap(reader.rows.finish()?, Mark::O))
 }
 
 struct Reader<'a> {
     rows: RowWriter<'a>,
-    line: u64,
-    /// The characters of this line that are behind us.
-    column: u64,
     /// The commas and semicolons since the last mark or line end.
     commas: u64,
     /// The commas before the first mark of every row, as a spreadsheet's empty columns give.
     indent: Option<u64>,
     /// Whether a line of only commas has come since the first row.
     after_empty_row: bool,
-    /// Whether the last line ended in CR, so that an LF now is part of that ending.
-    after_return: bool,
 }
 
 impl Reader<'_> {
-    fn take_all(&mut self, input: &mut impl BufRead) -> Result<()> {
-        loop {
-            let bytes = input.fill_buf()?;
-            match self.take_ascii(bytes)? {
-                _ if bytes.is_empty() => return self.end_line(),
-                0 => self.take_wide(input)?,
-                used => input.consume(used),
-            }
-        }
-    }
-
-    /// Takes bytes up to the first that is not ASCII, and says how many.
-    fn take_ascii(&mut self, bytes: &[u8]) -> Result<usize> {
-        let mut used = 0;
-        while used < bytes.len() {
-            let end = bytes.len().min(used + 64);
-            while used < end {
-                let byte = bytes[used];
-                match byte {
+    /// Takes bytes up to the first that is wrong or not ASCII, and counts them in `used`.
+    #[inline]
+    fn take_ascii(&mut self, bytes: &[u8], used: &mut usize) -> Result<()> {
+        while *used < bytes.len() {
+            let end = bytes.len().min(*used + 64);
+            while *used < end {
+                match bytes[*used] {
                     b'X' | b'x' => self.take_mark(Mark::X)?,
                     b'O' | b'o' => self.take_mark(Mark::O)?,
                     b' ' | b'\t' | b'"' | b'\'' => {}
                     b',' | b';' => self.commas += 1,
-                    b'\n' | b'\r' => {
-                        self.take_line_end(byte)?;
-                        used += 1 + self.take_tight(&bytes[used + 1..])?;
-                        continue;
+                    b'\n' => {
+                        self.end_line()?;
+                        *used += 1;
+                        break;
                     }
-                    0x80.. => return Ok(used),
-                    _ => self.take_other(byte.into())?,
+                    0x80.. => return Ok(()),
+                    byte => self.take_other(byte.into())?,
                 }
-                (used, self.column) = (used + 1, self.column + 1);
+                *used += 1;
             }
-            used += self.take_tight(&bytes[used..])?;
+            *used += self.take_tight(&bytes[*used..])?;
         }
-        Ok(used)
+        Ok(())
     }
 
     /// Takes a stretch of marks with nothing between them, if one comes next and is long.
@@ -89,9 +74,7 @@ impl Reader<'_> {
         if self.rows.column() == 0 {
             self.check_gap()?;
         }
-        let length = self.rows.push_letters(bytes)?;
-        self.column += length as u64;
-        Ok(length)
+        self.rows.push_letters(bytes)
     }
 
     #[inline]
@@ -116,29 +99,8 @@ impl Reader<'_> {
         Err(Error::new(ErrorKind::Parse, cause))
     }
 
-    fn take_wide(&mut self, input: &mut impl BufRead) -> Result<()> {
-        let length = input.fill_buf()?.first().map_or(1, |first| first.leading_ones().clamp(1, 4));
-        let mut bytes = Vec::new();
-        input.take(length.into()).read_to_end(&mut bytes)?;
-        let text = String::from_utf8_lossy(&bytes);
-        self.take_other(text.chars().next().unwrap_or(char::REPLACEMENT_CHARACTER))?;
-        self.column += 1;
-        Ok(())
-    }
-
     fn take_other(&mut self, character: char) -> Result<()> {
-        // Besides blanks: the end-of-file mark of DOS, and two spaces of no width.
-        if character.is_whitespace() || matches!(character, '\x1a' | '\u{200b}' | '\u{feff}') {
-            return Ok(());
-        }
-        self.take_mark(character.try_into()?)
-    }
-
-    fn take_line_end(&mut self, byte: u8) -> Result<()> {
-        // A file that was converted twice has two CRs before each LF.
-        let continues = self.after_return && self.column == 0;
-        self.after_return = byte == b'\r';
-        if continues { Ok(()) } else { self.end_line() }
+        if is_blank(character) { Ok(()) } else { self.take_mark(character.try_into()?) }
     }
 
     fn end_line(&mut self) -> Result<()> {
@@ -147,12 +109,12 @@ impl Reader<'_> {
         } else if self.commas > 0 && self.indent.is_some() {
             self.after_empty_row = true;
         }
-        (self.line, self.column, self.commas) = (self.line + 1, 0, 0);
+        self.commas = 0;
         Ok(())
     }
 }
 
-pub(super) fn write(map: &Map, mut output: impl Write, limits: &Limits) -> Result<()> {
+pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {
     let bounds = map.bounds();
     let (cells, rows) = (bounds.area().saturating_u64(), bounds.height() as u64);
     let needs =

@@ -19,7 +19,7 @@ pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> 
     let mut table = Table { builder: TreeBuilder::new(draft.limits), nodes: Vec::new() };
     let mut has_timeline = false;
     while let Some(line) = source.next_line()? {
-        let Some((tag, value)) = line.tagged() else {
+        let Some((tag, value)) = line.setting() else {
             table.take(&line, &draft).map_err(|error| line.start.mark(error))?;
             continue;
         };
@@ -28,7 +28,7 @@ pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> 
             "R" | "r" => draft.set_rule(value, line.place_of(value))?,
             "G" | "g" => draft.set_generation(&line, value)?,
             "FRAMES" | "FRAME" => has_timeline = true,
-            _ => draft.note(&line),
+            _ => draft.note(&line)?,
         }
     }
     let found = table.nodes.len();

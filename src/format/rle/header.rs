@@ -11,7 +11,7 @@ use crate::format::text::{self, is_blank, quoted};
 use crate::geometry::{Bounds, Rect};
 
 /// Only `x` and then `=` starts a header, since `x` is also a live cell.
-pub(in crate::format) fn is_header(bytes: &[u8]) -> bool {
+pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(64)]);
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
     after(&start, "x").is_some_and(|rest| rest.trim_start_matches(is_filler).starts_with('='))
@@ -44,7 +44,7 @@ impl Header {
     ) -> Result<()> {
         draft.charge(line)?;
         let is_rule = |text: &str| text.contains(|c: char| c == '/' || c.is_alphabetic());
-        match line.tagged().unwrap_or_default() {
+        match line.setting().unwrap_or_default() {
             (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
                 take_extension(line, fields, draft)?
             }
@@ -52,10 +52,11 @@ impl Header {
             ("P" | "p" | "R" | "r", "") => {}
             ("P" | "p" | "R" | "r", pair) => {
                 let corner = draft.origin(line, pair)?;
-                agree("position", self.corner.as_ref(), &corner, line.place_of(pair))?;
+                agree("position", self.corner.as_ref(), &corner)
+                    .map_err(|error| line.place_of(pair).mark(error))?;
                 self.corner = Some(corner);
             }
-            _ => draft.note(line),
+            _ => draft.note(line)?,
         }
         Ok(())
     }
@@ -145,7 +146,8 @@ fn take_extension(line: &Line<'_>, fields: &str, draft: &mut Draft<'_>) -> Resul
         match key.trim().to_ascii_lowercase().as_str() {
             "pos" => {
                 let position = draft.origin(line, value)?;
-                agree("position", draft.position.as_ref(), &position, line.place_of(value))?;
+                agree("position", draft.position.as_ref(), &position)
+                    .map_err(|error| line.place_of(value).mark(error))?;
                 draft.position = Some(position);
             }
             "gen" => draft.set_generation(line, value)?,

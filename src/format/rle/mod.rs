@@ -6,7 +6,8 @@ mod short_runs;
 mod write;
 
 pub(super) use body::Body;
-pub(super) use header::{Header, is_header};
+pub(super) use header::Header;
+pub(crate) use header::is_header;
 pub(super) use write::write;
 
 use super::canvas::Canvas;
@@ -26,9 +27,11 @@ pub(super) fn read(
         header.take_comments(source, &mut draft)?;
     }
     let mut body = Body::new(Canvas::new(&header.origin(&draft), draft.limits));
+    let mut last_byte = None;
     let is_closed = loop {
         let bytes = source.peek(1)?;
         let (length, (used, result)) = (bytes.len(), body.feed(bytes, draft.states));
+        last_byte = bytes[..used].trim_ascii_end().last().copied().or(last_byte);
         source.consume(used);
         result?;
         if used == length && length > 0 {
@@ -56,7 +59,7 @@ pub(super) fn read(
         }
         header.warn_of_wrong_size(&canvas, &mut draft);
     } else {
-        require_whole(&header, &canvas, source.is_at_line_start())?;
+        require_whole(&header, &canvas, source.is_at_line_start(), last_byte)?;
         draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
     // Comments among the cells may have moved it.
@@ -66,10 +69,18 @@ pub(super) fn read(
 }
 
 /// A body with no `!` is trusted only if it fills its header's box, or has rows and no header.
-/// If the file stops in the middle of a line, the last row must fill the box too.
-fn require_whole(header: &Header, canvas: &Canvas<'_>, ends_line: bool) -> Result<()> {
+/// If the file stops in the middle of a line, the last row must fill the box too; and with
+/// no box to go by, it must not stop where no writer would, in dead cells or in its first row.
+fn require_whole(
+    header: &Header,
+    canvas: &Canvas<'_>,
+    ends_line: bool,
+    last_byte: Option<u8>,
+) -> Result<()> {
     let rows = canvas.height();
     let columns = if ends_line || canvas.column() == 0 { canvas.width() } else { canvas.column() };
+    let is_boxed = header.size.as_ref().is_some_and(|(x, y)| *x >= canvas.width() && *y >= rows);
+    let stops_short = !ends_line && (matches!(last_byte, Some(b'b' | b'.')) || canvas.row() == 0);
     match &header.size {
         Some(_) if rows == 0 => Err(malformed("the file ends after its header: it is cut off")),
         Some((width, height)) if *width > columns || *height > rows => Err(malformed(format!(
@@ -79,6 +90,10 @@ fn require_whole(header: &Header, canvas: &Canvas<'_>, ends_line: bool) -> Resul
         None if canvas.row() == 0 => {
             Err(malformed("no pattern found: RLE needs a header, a `$` or a closing `!`"))
         }
+        _ if stops_short && !is_boxed => Err(malformed(format!(
+            "the cells stop within row {rows} with no `!`, and no header gives their size: either \
+             the file is cut off (truncated), or it is whole and needs a `!`"
+        ))),
         _ => Ok(()),
     }
 }

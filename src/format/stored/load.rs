@@ -4,13 +4,13 @@ use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::table::{self, Leaf, Node, Number};
-use super::{FIELDS, PATTERN_FIELDS, VERSION};
+use super::table::{self, Leaf, Node};
+use super::{FIELDS, Failure, PATTERN_FIELDS, VERSION, Version, for_each_field};
 use crate::count::{Count, Digits};
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
+use crate::error::{Result, out_of_memory};
 use crate::format::{Document, malformed, text};
 use crate::limits::{Limit, Limits};
 use crate::pattern::Pattern;
@@ -24,8 +24,7 @@ pub(in crate::format) struct Loader<'a> {
     nodes: Cell<u64>,
     depth: Cell<u64>,
     text_size: Cell<u64>,
-    /// Serde's errors hold only a message, so ours waits here with its kind.
-    failure: Cell<Option<Error>>,
+    pub(in crate::format) failure: Failure,
 }
 
 impl<'a> Loader<'a> {
@@ -37,24 +36,12 @@ impl<'a> Loader<'a> {
             nodes: Cell::new(0),
             depth: Cell::new(LEAF_LEVEL.into()),
             text_size: Cell::new(0),
-            failure: Cell::new(None),
+            failure: Failure::default(),
         }
     }
 
     pub(super) fn of_pattern(limits: &'a Limits) -> Self {
         Self { name: "Pattern", fields: &FIELDS[..PATTERN_FIELDS], ..Self::of_document(limits) }
-    }
-
-    pub(in crate::format) fn take_failure(&self) -> Option<Error> {
-        self.failure.take()
-    }
-
-    fn pass<T, E: de::Error>(&self, result: Result<T>) -> Result<T, E> {
-        result.map_err(|error| {
-            let theirs = E::custom(&error);
-            self.failure.set(Some(error));
-            theirs
-        })
     }
 
     fn count(&self, limit: Limit, so_far: &Cell<u64>) -> Result<()> {
@@ -120,31 +107,15 @@ impl<'de> Visitor<'de> for &Loader<'_> {
                 .next_element_seed(field)?
                 .ok_or_else(|| de::Error::invalid_length(index, &self))?;
         }
-        self.pass(parts.finish(self.limits))
+        self.failure.pass(parts.finish(self.limits))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
-        let (mut parts, mut seen, mut unknown) = (Parts::default(), [false; FIELDS.len()], None);
-        while let Some(key) = entries.next_key::<String>()? {
-            let Some(index) = FIELDS.iter().position(|&name| name == key) else {
-                // A newer version may be the reason, and its number may come later.
-                unknown.get_or_insert(key);
-                entries.next_value::<IgnoredAny>()?;
-                continue;
-            };
-            if std::mem::replace(&mut seen[index], true) {
-                return Err(de::Error::duplicate_field(FIELDS[index]));
-            }
-            entries.next_value_seed(Field {
-                loader: self,
-                name: FIELDS[index],
-                parts: &mut parts,
-            })?;
-        }
-        match unknown {
-            Some(key) => Err(de::Error::unknown_field(&text::one_line(&key), self.fields)),
-            None => self.pass(parts.finish(self.limits)),
-        }
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Document, A::Error> {
+        let mut parts = Parts::default();
+        for_each_field(entries, &FIELDS, |name, entries| {
+            entries.next_value_seed(Field { loader: self, name, parts: &mut parts })
+        })?;
+        self.failure.pass(parts.finish(self.limits))
     }
 }
 
@@ -162,11 +133,13 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
         let Self { loader, name, parts } = self;
         let count_node = || loader.count(Limit::Nodes, &loader.nodes);
         match name {
-            "version" => loader.pass(check_version(Number::deserialize(value)?.0))?,
+            "version" => Version { what: "pattern", known: VERSION, failure: &loader.failure }
+                .deserialize(value)?,
             "rule" => parts.rule = Rule::deserialize(value)?,
             "generation" => {
                 let Digits(digits) = Digits::deserialize(value)?;
-                parts.generation = loader.pass(Count::parse_with(&digits, loader.limits))?;
+                parts.generation =
+                    loader.failure.pass(Count::parse_with(&digits, loader.limits))?;
             }
             "leaves" => {
                 let leaves = loader.list(PhantomData, |_: &Leaf| count_node());
@@ -179,7 +152,7 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
             }
             "name" | "author" => {
                 let label = Option::<String>::deserialize(value)?.unwrap_or_default();
-                loader.pass(loader.charge(&label))?;
+                loader.failure.pass(loader.charge(&label))?;
                 let Document { name: title, author, .. } = &mut parts.document;
                 *(if name == "name" { title } else { author }) = text::label(&label);
             }
@@ -192,17 +165,6 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
         }
         Ok(())
     }
-}
-
-fn check_version(version: u32) -> Result<()> {
-    if version == VERSION {
-        return Ok(());
-    }
-    let cause = format!(
-        "the pattern is stored in format version {version}, but this release of sparselife reads \
-         only version {VERSION}"
-    );
-    Err(Error::new(ErrorKind::Unsupported, cause))
 }
 
 /// A list whose items are checked as they come. It trusts no length that the input states.
@@ -239,8 +201,8 @@ where
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Self::Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = values.next_element_seed(self.item)? {
-            self.loader.pass((self.check)(&item))?;
-            self.loader.pass(items.try_reserve(1).map_err(out_of_memory))?;
+            self.loader.failure.pass((self.check)(&item))?;
+            self.loader.failure.pass(items.try_reserve(1).map_err(out_of_memory))?;
             items.push(item);
         }
         Ok(items)

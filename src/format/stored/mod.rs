@@ -4,6 +4,7 @@
 //! fields and then `name`, `author`, `comments` and `box`. The table is the tree itself, which has
 //! one form for each set of cells, so equal patterns give equal bytes.
 
+mod fields;
 mod load;
 mod table;
 
@@ -11,6 +12,7 @@ use serde::de::DeserializeSeed;
 use serde::ser::{self, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub(crate) use fields::{Failure, Version, for_each_field};
 pub(super) use load::Loader;
 use table::{Leaves, Levels};
 

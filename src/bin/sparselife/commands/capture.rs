@@ -1,8 +1,8 @@
 //! `sparselife capture`.
 
 use clap::{Args, ValueHint};
-use sparselife::Limits;
 use sparselife::capture::{Connectivity, Map, MapFormat};
+use sparselife::{Limits, Warning};
 
 use crate::console;
 use crate::failure::{Failure, Result};
@@ -69,7 +69,7 @@ impl Capture {
 
         let bounds = map.bounds();
         if let Some((target, format)) = file {
-            save(capture.map(), target, format, &limits)?;
+            target.warn_of(&save(capture.map(), target, format, &limits)?);
         } else if !self.report.json
             && !stdout_is_taken
             && bounds.width().max(bounds.height()) <= SMALL_SIDE
@@ -100,7 +100,7 @@ impl Capture {
     }
 }
 
-fn save(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result {
+fn save(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result<Vec<Warning>> {
     target.store(
         |path| map.save_with(path, format, limits),
         |stdout| map.write_with(stdout, format, limits),

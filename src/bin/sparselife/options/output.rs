@@ -50,6 +50,11 @@ impl Target {
         self.path().is_none()
     }
 
+    /// Tells the user what was lost in writing it.
+    pub(crate) fn warn_of(&self, losses: &[Warning]) {
+        losses.iter().for_each(|loss| console::warn(format_args!("{self}: {loss}")));
+    }
+
     /// Writes it with whichever function suits.
     pub(crate) fn store<T>(
         &self,
@@ -107,23 +112,17 @@ impl FormatOption {
 /// Where a pattern goes, and in what format.
 pub(crate) struct PatternFile {
     pub(crate) target: Target,
-    format: Format,
+    pub(crate) format: Format,
 }
 
 impl PatternFile {
-    /// Writes `document`, and returns what the format could not hold.
-    pub(crate) fn write(&self, document: &Document, limits: &Limits) -> Result<Vec<Warning>> {
-        self.target.store(
-            |path| document.save_with(path, self.format, limits),
-            |stdout| document.write_with(stdout, self.format, limits),
-        )
-    }
-
     /// Writes `document`, and warns of what the format could not hold.
     pub(crate) fn save(&self, document: &Document, limits: &Limits) -> Result {
-        for loss in self.write(document, limits)? {
-            console::warn(format_args!("{}: {loss}", self.target));
-        }
+        let losses = self.target.store(
+            |path| document.save_with(path, self.format, limits),
+            |stdout| document.write_with(stdout, self.format, limits),
+        )?;
+        self.target.warn_of(&losses);
         Ok(())
     }
 }

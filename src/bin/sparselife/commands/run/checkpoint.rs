@@ -47,7 +47,7 @@ impl Checkpoints<'_> {
             }
             let start = Instant::now();
             let snapshot = universe.pattern().map_err(Failure::from);
-            let saved = snapshot.and_then(|pattern| self.keeper.checkpoint(pattern));
+            let saved = snapshot.and_then(|pattern| self.keeper.save(pattern));
             saving = start.elapsed();
 
             // The disk may have room again by the next try, so the run goes on.

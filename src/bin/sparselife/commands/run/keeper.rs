@@ -33,15 +33,8 @@ impl Keeper {
         }
     }
 
-    /// Saves `pattern`, and says nothing of what the format loses.
-    pub(super) fn checkpoint(&mut self, pattern: Pattern) -> Result {
-        let document = self.text.clone().with_pattern(pattern);
-        let written = self.file.write(&document, &self.limits).map(drop);
-        written.map_err(|failure| self.recover(failure, &document))
-    }
-
-    /// Saves the last generation of the run.
-    pub(super) fn finish(&mut self, pattern: Pattern) -> Result {
+    /// Saves one generation of the run, in place of the one before.
+    pub(super) fn save(&mut self, pattern: Pattern) -> Result {
         let document = self.text.clone().with_pattern(pattern);
         let saved = self.file.save(&document, &self.limits);
         saved.map_err(|failure| self.recover(failure, &document))

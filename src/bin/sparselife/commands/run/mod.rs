@@ -6,11 +6,13 @@ mod keeper;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueHint};
-use sparselife::{Budget, Limits, Pattern};
+use sparselife::{Budget, Format, Limits, Pattern};
 
 use crate::failure::{Failure, Result, Status, stop_name};
 use crate::options::values::{self, Number};
-use crate::options::{BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, Target};
+use crate::options::{
+    BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, PatternFile, Target,
+};
 use crate::progress::Bar;
 use crate::report::{Report, ReportOptions};
 use crate::{console, signals};
@@ -49,7 +51,7 @@ pub(crate) struct Run {
     #[command(flatten)]
     budget: BudgetOptions,
 
-    /// Rewrite OUT this often; `run OUT --to N -o OUT` resumes from it
+    /// Rewrite OUT (.mc, .rle or .json) this often; `run OUT --to N -o OUT` resumes from it
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 
@@ -80,7 +82,7 @@ impl Run {
             Err(stop) if stop_name(&stop).is_some() => {
                 report.pattern(&first, &pattern.population(), pattern.rule(), pattern.bounds());
                 report.fact("engine", self.engine.engine.to_string());
-                let saved = keeper.map(|mut keeper| keeper.finish(pattern));
+                let saved = keeper.map(|mut keeper| keeper.save(pattern));
                 return self.conclude(report, Err(stop), saved);
             }
             Err(error) => return Err(error.into()),
@@ -112,7 +114,7 @@ impl Run {
                 let snapshot = universe.pattern().map_err(Failure::in_saving);
                 // Writing needs memory too, and the cap has room only for the snapshot.
                 drop(universe);
-                Some(snapshot.and_then(|pattern| keeper.finish(pattern)))
+                Some(snapshot.and_then(|pattern| keeper.save(pattern)))
             }
             None => {
                 // The system takes the memory back faster than the destructors would.
@@ -125,10 +127,8 @@ impl Run {
 
     /// Checks the output, reads the input, and has signals cancel the budget.
     fn load(&self, limits: &Limits, budget: Budget) -> Result<(Pattern, Option<Keeper>, Budget)> {
-        if self.checkpoint.is_some() && self.output.as_ref().is_some_and(Target::is_stdout) {
-            return Err(Failure::usage("`--checkpoint` rewrites OUT, so OUT must be a file"));
-        }
         let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
+        file.iter().filter(|_| self.checkpoint.is_some()).try_for_each(require_resumable)?;
         // While it waits for input there is nothing to save, and Ctrl-C should simply quit.
         let catch_signals = || signals::interruption(file.is_some());
         let early = (!self.input.file.may_block()).then(catch_signals);
@@ -159,5 +159,19 @@ impl Run {
             Some((Err(unsaved), _)) if unsaved.status() == Status::ClosedPipe => ended,
             Some((Err(unsaved), _)) => Failure::failed(ended).and(unsaved),
         })
+    }
+}
+
+/// Refuses an output from which a run could not go on exactly where it stopped.
+fn require_resumable(file: &PatternFile) -> Result {
+    match file.format {
+        _ if file.target.is_stdout() => {
+            Err(Failure::usage("`--checkpoint` rewrites OUT, so OUT must be a file"))
+        }
+        Format::Macrocell | Format::Rle | Format::Json => Ok(()),
+        format => Err(Failure::usage(format!(
+            "`--checkpoint` needs a format that keeps the rule, the position and the generation, \
+             which {format} does not; use .mc, .rle or .json"
+        ))),
     }
 }
