@@ -127,11 +127,6 @@ impl Analyzer {
         builder.build(pattern)
     }
 
-    pub(super) fn to_origin(&self, pattern: &Pattern) -> Result<Pattern> {
-        let Some(bounds) = pattern.bounds() else { return Ok(pattern.clone()) };
-        pattern.translate_with(-bounds.x, -bounds.y, &self.limits)
-    }
-
     /// The population past which `pattern` has grown too much.
     pub(super) fn most_cells(&self, pattern: &Pattern) -> Count {
         pattern.population() + self.growth.into()

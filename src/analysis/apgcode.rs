@@ -84,7 +84,7 @@ impl<'a> Speller<'a> {
         let table = self.stepper.table(time);
         self.acts_as_in_life &= phase.len() <= LARGEST_NAMED
             && (table == &Table::LIFE || step(table, phase) == step(&Table::LIFE, phase));
-        let bounds = phase.iter().map(|&cell| Rect::from(cell)).reduce(|all, one| all.hull(one));
+        let bounds = Rect::around(phase.iter().copied());
         let fits = bounds.is_some_and(|it| (it.width() + 2) * (it.height() + 2) <= LARGEST_AREA);
         if !fits || self.stepper.is_offbeat(time) {
             return;

@@ -4,51 +4,15 @@ use super::analyzer::Analyzer;
 use crate::budget::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::pattern::Pattern;
+use crate::pattern::{Label, Pattern, Sets};
 use crate::rule::Topology;
 
 /// The memory of a pattern of a few cells, with its tree.
 const BYTES_PER_PART: u64 = 1024;
 
-/// Sets of the numbers below some bound, each named by its least member.
-pub(super) struct Partition(Vec<usize>);
-
-impl Partition {
-    pub(super) fn new(len: usize) -> Self {
-        Self((0..len).collect())
-    }
-
-    #[inline]
-    pub(super) fn find(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    #[inline]
-    pub(super) fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b)] = a.min(b);
-    }
-
-    /// The number of sets, and for each member its set's place among them.
-    pub(super) fn numbered(mut self) -> (usize, Vec<usize>) {
-        let mut sets = 0;
-        // A member points at a lesser one, which has been given its number already.
-        for member in 0..self.0.len() {
-            let parent = self.0[member];
-            self.0[member] = if parent == member { sets } else { self.0[parent] };
-            sets += usize::from(parent == member);
-        }
-        (sets, self.0)
-    }
-}
-
 /// Joins the cells, which are in reading order, that are at most `reach` apart.
-pub(super) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<Partition> {
-    let mut partition = Partition::new(cells.len());
+pub(super) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<Sets> {
+    let mut sets = Sets::apart(cells.len())?;
     let near = |a: i64, b: i64| a.abs_diff(b) <= reach;
     let mut rows: Vec<std::ops::Range<usize>> = Vec::new();
     for row in cells.chunk_by(|a, b| a.y == b.y) {
@@ -56,7 +20,7 @@ pub(super) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<
         let here = start..start + row.len();
         for index in here.clone().skip(1).filter(|&index| near(cells[index - 1].x, cells[index].x))
         {
-            partition.join(index - 1, index);
+            sets.join(index as Label - 1, index as Label);
         }
         for above in rows.iter().rev().take_while(|above| near(cells[above.start].y, row[0].y)) {
             meter.spend(4 * (above.len() + row.len()) as u64)?;
@@ -67,13 +31,13 @@ pub(super) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<
                 right += cells[right..above.end].iter().take_while(|cell| cell.x < x).count();
                 let nearest = right.saturating_sub(1).max(above.start)..above.end.min(right + 1);
                 for other in nearest.filter(|&other| near(cells[other].x, x)) {
-                    partition.join(other, index);
+                    sets.join(other as Label, index as Label);
                 }
             }
         }
         rows.push(here);
     }
-    Ok(partition)
+    Ok(sets)
 }
 
 /// Sorts `items` into `count` lists, by the number that goes with each.
@@ -103,7 +67,7 @@ pub(super) fn components(
     pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
     let mut meter = Meter::new(&options.budget);
     let cells = options.list(pattern, &mut meter)?;
-    let mut partition = connect(&cells, reach, &mut meter)?;
+    let mut sets = connect(&cells, reach, &mut meter)?;
     if has_joins && reach == 1 {
         for (index, cell) in cells.iter().enumerate() {
             meter.spend(20)?;
@@ -112,10 +76,12 @@ pub(super) fn components(
                 .filter_map(|step| cell.checked_add(step.x, step.y))
                 .filter(|&neighbor| !rule.grid().rect().contains(neighbor))
                 .filter_map(|neighbor| cells.binary_search(&rule.grid().resolve(neighbor)?).ok());
-            over_an_edge.for_each(|other| partition.join(index, other));
+            for other in over_an_edge {
+                sets.join(index as Label, other as Label);
+            }
         }
     }
-    let (count, numbers) = partition.numbered();
+    let (count, numbers) = sets.numbered();
     meter.need_room_for(count as u64 * BYTES_PER_PART)?;
     let part = |cells: Vec<Point>| {
         meter.spend(1000 + 20 * cells.len() as u64)?;

@@ -54,7 +54,6 @@ pub(super) fn identify(options: &Analyzer, start: &Pattern) -> Result<Identity> 
     let mut at_limit = None;
     loop {
         if reach > FIRST_REACH && at_limit.is_none() {
-            // One long call lets the universe choose its engine for a long run.
             search.advance(&mut universe, reach.next_power_of_two() / 8, &mut at_limit)?;
         }
         let is_last = at_limit.is_some();
@@ -158,7 +157,7 @@ impl Search<'_> {
     /// The cells wherever they are, and which of the rule's steps comes next.
     fn shape(&self, pattern: &Pattern) -> Result<(Arc<Tree>, bool)> {
         let is_offbeat = self.stepper.beat == 2 && pattern.generation().is_odd();
-        let tree = self.options.to_origin(pattern)?.tree().clone();
+        let tree = pattern.to_origin_with(&self.options.limits)?.tree().clone();
         Ok((tree, is_offbeat && !pattern.is_empty()))
     }
 
@@ -200,9 +199,12 @@ impl Search<'_> {
         let needed = if phase.is_empty() { generations } else { generations + period };
         Ok(Some(match generations {
             _ if needed > self.options.generations => return Ok(None),
-            _ if phase.is_empty() => Identity::Dies { generations },
+            _ if phase.is_empty() => Identity::Dies { generations: generations.into() },
             0 => Identity::Periodic(self.object(phase, period)?),
-            _ => Identity::Becomes { generations, object: self.object(phase, period)? },
+            _ => Identity::Becomes {
+                generations: generations.into(),
+                object: self.object(phase, period)?,
+            },
         }))
     }
 
@@ -238,7 +240,7 @@ impl Search<'_> {
         let could_fit = cells <= MOST_CELLS_IN_A_PHASE;
         if is_compact && could_fit && cells.saturating_mul(period) <= MOST_CELLS_TO_SPELL {
             let mut meter = Meter::new(&self.options.budget);
-            let at_origin = self.options.to_origin(phase)?;
+            let at_origin = phase.to_origin_with(&self.options.limits)?;
             let mut cells = self.options.list(&at_origin, &mut meter)?;
             for time in (self.elapsed(phase.generation()) as i64..).take(period as usize) {
                 meter.spend(5 * WORK_PER_CELL * cells.len() as u64)?;

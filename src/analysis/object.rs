@@ -115,6 +115,18 @@ impl Speed {
             generations: period / common,
         }
     }
+
+    /// The cells that it travels along each axis in [`generations`](Self::generations), the
+    /// larger first: (2, 0) for `2c/5 orthogonal`, and (1, 1) for `c/4 diagonal`.
+    pub fn cells(&self) -> (u64, u64) {
+        (self.along, self.across)
+    }
+
+    /// The time that it takes to travel [`cells`](Self::cells): 5 for `2c/5 orthogonal`. It divides
+    /// the period.
+    pub fn generations(&self) -> u64 {
+        self.generations
+    }
 }
 
 impl fmt::Display for Speed {

@@ -16,7 +16,7 @@ pub enum Identity {
     #[non_exhaustive]
     Becomes {
         /// How long it takes to become a phase of the object.
-        generations: u64,
+        generations: Count,
         /// What it becomes.
         object: Object,
     },
@@ -24,9 +24,9 @@ pub enum Identity {
     #[non_exhaustive]
     Dies {
         /// How long it takes for the last cell to go.
-        generations: u64,
+        generations: Count,
     },
-    /// The pattern did not repeat within the limits.
+    /// No repeat was found within the limits. The pattern may yet repeat.
     Undecided(Undecided),
 }
 
@@ -38,11 +38,19 @@ impl fmt::Display for Identity {
                 let time = counted(generations, "generation");
                 write!(formatter, "not periodic, but after {time} it becomes {object}")
             }
-            Self::Dies { generations: 0 } => formatter.write_str("empty"),
+            Self::Dies { generations } if generations.is_zero() => formatter.write_str("empty"),
             Self::Dies { generations } => {
                 write!(formatter, "dies after {}", counted(generations, "generation"))
             }
-            Self::Undecided(undecided) => write!(formatter, "does not repeat: {undecided}"),
+            Self::Undecided(Undecided { cutoff, generations, population }) => {
+                let (time, cells) =
+                    (counted(generations, "generation"), counted(population, "cell"));
+                let limit = cutoff.name();
+                write!(
+                    formatter,
+                    "no repeat found within {time}: reached the {limit} limit, with {cells}"
+                )
+            }
         }
     }
 }
@@ -133,6 +141,15 @@ pub enum Cutoff {
     Growth,
 }
 
+impl Cutoff {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Generations => "generation",
+            Self::Growth => "growth",
+        }
+    }
+}
+
 /// Where an analysis gave up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -147,10 +164,7 @@ pub struct Undecided {
 
 impl fmt::Display for Undecided {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let limit = match self.cutoff {
-            Cutoff::Generations => "generation",
-            Cutoff::Growth => "growth",
-        };
+        let limit = self.cutoff.name();
         let time = counted(&self.generations, "generation");
         let cells = counted(&self.population, "cell");
         write!(formatter, "reached the {limit} limit after {time}, with {cells}")

@@ -223,7 +223,7 @@ impl Map {
         };
         let (mut rects, mut runs) = (Vec::new(), Vec::new());
         for y in self.bounds.top()..=self.bounds.bottom() {
-            bitmap.list_runs(y, !self.background, &mut runs);
+            bitmap.list_runs(y, !self.background, u64::MAX, &mut runs);
             rects.extend(runs.iter().map(|run| run.in_rows(y, y)));
         }
         rects

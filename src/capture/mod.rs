@@ -43,7 +43,6 @@ mod map;
 mod mark;
 mod outcome;
 mod pieces;
-mod sets;
 mod sparse;
 
 pub use file::MapFormat;

@@ -5,11 +5,11 @@
 //! described.
 
 use super::mark::Connectivity;
-use super::sets::{Label, Sets};
 use crate::count::Count;
 use crate::error::{Result, out_of_memory};
 use crate::geometry::Rect;
 use crate::limits::{Limit, Limits};
+use crate::pattern::{Label, Sets};
 
 /// The columns from `left` to `right`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +55,11 @@ impl<'a> Pieces<'a> {
     pub(super) fn new(bounds: Rect, connectivity: Connectivity, limits: &'a Limits) -> Self {
         let bottom = bounds.bottom();
         Self { rects: Vec::new(), sets: Sets::default(), bottom, connectivity, limits }
+    }
+
+    /// The most runs that a row can have within the limit, since each is part of its own piece.
+    pub(super) fn most_runs(&self) -> u64 {
+        self.limits.get(Limit::Rects)
     }
 
     /// Replaces the runs `above` row `y` with `runs`, and lists those in `grown`. Both are sorted.

@@ -4,6 +4,7 @@ mod cells;
 mod combine;
 mod crop;
 mod memo;
+mod sets;
 mod shift;
 mod soup;
 mod transform;
@@ -19,6 +20,7 @@ use crate::rule::Rule;
 use crate::tree::{self, BlockWriter, Tree};
 pub use cells::Cells;
 pub use combine::SetOperation;
+pub(crate) use sets::{Label, Sets};
 
 /// Live cells, a rule and a generation: an immutable value that is cheap to clone.
 ///

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::Pattern;
 use super::shift::shift;
-use crate::count::Coordinate;
+use crate::count::{Coordinate, Count};
 use crate::error::Result;
 use crate::geometry::Orientation;
 use crate::limits::Limits;
@@ -54,8 +54,45 @@ impl Pattern {
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn to_origin(&self) -> Result<Self> {
-        self.bounds()
-            .map_or_else(|| Ok(self.clone()), |bounds| self.translate(-bounds.x, -bounds.y))
+        self.to_origin_with(&Limits::default())
+    }
+
+    /// As [`to_origin`](Self::to_origin), under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`translate`](Self::translate).
+    pub fn to_origin_with(&self, limits: &Limits) -> Result<Self> {
+        let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
+        self.translate_with(-bounds.x, -bounds.y, limits)
+    }
+
+    /// This pattern moved so that its bounds lie as a bounded grid of their size does: they start
+    /// at (-floor(width / 2), -floor(height / 2)). It then fits any grid that is large enough.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let torus = "Life:T3,3".parse()?;
+    /// assert!(glider.with_rule(torus).is_err());
+    /// assert!(glider.centered()?.with_rule(torus)?.contains((-1, 1)));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`translate`](Self::translate).
+    pub fn centered(&self) -> Result<Self> {
+        self.centered_with(&Limits::default())
+    }
+
+    /// As [`centered`](Self::centered), under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`translate`](Self::translate).
+    pub fn centered_with(&self, limits: &Limits) -> Result<Self> {
+        let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
+        let shift = |first: Coordinate, side: Count| -first - Count(side.0 >> 1u8).into();
+        self.translate_with(shift(bounds.x, bounds.width), shift(bounds.y, bounds.height), limits)
     }
 
     /// This pattern turned or flipped about the cell (0, 0). Costs as much as a move.

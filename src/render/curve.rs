@@ -1,14 +1,19 @@
 //! Population against time.
 
 use std::fmt;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use num_bigint::BigUint;
 
 use crate::count::Count;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::format::{buffered, write_file};
+use crate::limits::{Limit, Limits};
 use crate::universe::Universe;
+
+/// What a sample counts against [`Limit::Pixels`]: a pixel takes a byte, and a sample about so many.
+const PIXELS_PER_SAMPLE: u64 = 256;
 
 /// How samples are spread over a run, and how a plot shows time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,14 +46,15 @@ pub struct PopulationCurve {
     generations: Count,
     samples: u32,
     pub(super) scale: TimeScale,
+    limits: Limits,
     points: Vec<(Count, Count)>,
 }
 
 impl PopulationCurve {
     /// A curve over so many generations, with nothing recorded yet.
     pub fn new(generations: impl Into<Count>) -> Self {
-        let scale = TimeScale::Linear;
-        Self { generations: generations.into(), samples: 1000, scale, points: Vec::new() }
+        let (scale, limits) = (TimeScale::Linear, Limits::new());
+        Self { generations: generations.into(), samples: 1000, scale, limits, points: Vec::new() }
     }
 
     /// Takes this many samples after the first, or one of every generation if they are fewer. The
@@ -64,6 +70,13 @@ impl PopulationCurve {
         Self { scale, ..self }
     }
 
+    /// Records under these limits. A sample counts as 256 of [`Limit::Pixels`], so by default there
+    /// can be about a million.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
     /// Advances `universe` to the end of the curve, which starts at the generation where it is
     /// first recorded.
     ///
@@ -71,8 +84,15 @@ impl PopulationCurve {
     /// than a timeout.
     ///
     /// # Errors
-    /// As [`Universe::advance`]. The samples so far are kept, and recording again resumes.
+    /// Before any is taken, if the samples would pass the [limits](Self::limits). Otherwise as
+    /// [`Universe::advance`]: the samples so far are kept, and recording again resumes.
     pub fn record(&mut self, universe: &mut Universe) -> Result<()> {
+        let samples = self.generations.saturating_u64().min(self.samples.into());
+        self.limits.check(Limit::Pixels, samples * PIXELS_PER_SAMPLE).map_err(|error| {
+            let cause =
+                format!("{samples} samples count as {PIXELS_PER_SAMPLE} pixels each: {error}");
+            Error::new(error.kind(), cause)
+        })?;
         if self.points.is_empty() {
             self.points.push((universe.generation(), universe.population()));
         }
@@ -113,12 +133,13 @@ impl PopulationCurve {
     /// # Errors
     /// If `output` fails.
     pub fn write_csv(&self, output: impl Write) -> Result<()> {
-        let mut output = BufWriter::new(output);
-        writeln!(output, "generation,population")?;
-        for (generation, population) in &self.points {
-            writeln!(output, "{generation},{population}")?;
-        }
-        Ok(output.flush()?)
+        buffered(output, |output| {
+            writeln!(output, "generation,population")?;
+            for (generation, population) in &self.points {
+                writeln!(output, "{generation},{population}")?;
+            }
+            Ok(())
+        })
     }
 
     /// Saves the points as CSV. The file is replaced whole or not at all.
@@ -126,7 +147,7 @@ impl PopulationCurve {
     /// # Errors
     /// If the file cannot be written.
     pub fn save_csv(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::format::write_file(path.as_ref(), |output| self.write_csv(output))
+        write_file(path.as_ref(), |output| self.write_csv(output))
     }
 }
 

@@ -33,7 +33,7 @@ pub struct Viewport {
     y: Coordinate,
     width: u32,
     height: u32,
-    zoom: i32,
+    zoom: i16,
 }
 
 impl Viewport {
@@ -46,7 +46,7 @@ impl Viewport {
     ///
     /// # Errors
     /// If that takes more than `u32::MAX` pixels across or down.
-    pub fn covering(area: impl Into<Bounds>, zoom: i32) -> Result<Self> {
+    pub fn covering(area: impl Into<Bounds>, zoom: i16) -> Result<Self> {
         let area = area.into();
         match [&area.width, &area.height].map(|side| pixels_for(side, zoom)) {
             [Some(width), Some(height)] => Ok(Self { x: area.x, y: area.y, width, height, zoom }),
@@ -72,7 +72,7 @@ impl Viewport {
 
     /// This viewport at another zoom, with the same cell at the top left.
     #[must_use]
-    pub fn with_zoom(&self, zoom: i32) -> Self {
+    pub fn with_zoom(&self, zoom: i16) -> Self {
         Self { zoom, ..self.clone() }
     }
 
@@ -83,9 +83,10 @@ impl Viewport {
         Self { width, height, ..self.clone() }.centered_on(x, y)
     }
 
-    /// This viewport zoomed in by `steps`, or out if they are negative, about the same middle.
+    /// This viewport zoomed in by `steps`, or out if they are negative, about the same middle. The
+    /// zoom stops at the ends of `i16`.
     #[must_use]
-    pub fn zoomed(&self, steps: i32) -> Self {
+    pub fn zoomed(&self, steps: i16) -> Self {
         let (x, y) = self.center();
         self.with_zoom(self.zoom.saturating_add(steps)).centered_on(x, y)
     }
@@ -98,14 +99,15 @@ impl Viewport {
         self.at(&self.x + &Coordinate(dx), &self.y + &Coordinate(dy))
     }
 
-    /// These pixels at the closest zoom that shows all of `area`, with `area` in the middle.
+    /// These pixels at the closest zoom that shows all of `area`, with `area` in the middle. The
+    /// furthest zoom, `i16::MIN`, is enough for any pattern of depth up to 32,768.
     #[must_use]
     pub fn fitted(&self, area: impl Into<Bounds>) -> Self {
         let area = area.into();
         let closest = |side: &Count, pixels: u32| {
             let (pixels, bits) = (pixels.max(1), side.0.bits().min(1 << 30) as i32);
-            let zoom = pixels.ilog2() as i32 + 1 - bits;
-            zoom - i32::from(pixels_for(side, zoom).is_none_or(|needed| needed > pixels))
+            let zoom = i16::try_from(pixels.ilog2() as i32 + 1 - bits).unwrap_or(i16::MIN);
+            zoom.saturating_sub(pixels_for(side, zoom).is_none_or(|needed| needed > pixels).into())
         };
         let zoom = closest(&area.width, self.width).min(closest(&area.height, self.height));
         self.with_zoom(zoom).around(&area)
@@ -131,7 +133,7 @@ impl Viewport {
     }
 
     /// The power of two that is a cell's width in pixels.
-    pub fn zoom(&self) -> i32 {
+    pub fn zoom(&self) -> i16 {
         self.zoom
     }
 
@@ -226,12 +228,12 @@ impl Viewport {
 }
 
 /// `value` over 2^`exponent`, rounded down.
-fn shifted(value: BigUint, exponent: i32) -> BigUint {
+fn shifted(value: BigUint, exponent: i16) -> BigUint {
     if exponent < 0 { value << exponent.unsigned_abs() } else { value >> exponent }
 }
 
 /// The number of pixels that show so many cells, if it fits.
-fn pixels_for(cells: &Count, zoom: i32) -> Option<u32> {
+fn pixels_for(cells: &Count, zoom: i16) -> Option<u32> {
     let pixels = match zoom {
         32.. => return None,
         0.. => &cells.0 << zoom,

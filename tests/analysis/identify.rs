@@ -96,7 +96,7 @@ fn a_predecessor_is_not_called_periodic() {
     else {
         panic!("the thunderbird leaves only still lifes and blinkers")
     };
-    assert_eq!((generations, object.period()), (243, 2));
+    assert_eq!((generations, object.period()), (243u32.into(), 2));
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn what_spreads_does_not_repeat() {
     let analyzer = Analyzer::new().generations(5000);
     assert_eq!(
         analyzer.identify(&life(R_PENTOMINO)).unwrap().to_string(),
-        "does not repeat: reached the generation limit after 5000 generations, with 116 cells"
+        "no repeat found within 5000 generations: reached the generation limit, with 116 cells"
     );
     assert_eq!(cutoff(analyzer.growth(100), &life(GOSPER_GUN)), Some(Cutoff::Growth));
 }
@@ -155,4 +155,12 @@ fn the_budget_applies() {
     let analyzer = Analyzer::new().budget(Budget::new().cancel_on(token));
     let error = analyzer.identify(&life(GOSPER_GUN)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Cancelled));
+}
+
+#[test]
+fn a_speed_is_in_lowest_terms() {
+    for (ship, cells, generations) in [(GLIDER, (1, 1), 4), (LWSS, (1, 0), 2)] {
+        let speed = object(&life(ship)).speed().unwrap();
+        assert_eq!((speed.cells(), speed.generations()), (cells, generations));
+    }
 }

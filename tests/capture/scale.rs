@@ -1,6 +1,8 @@
 //! Maps that could not be finished if any cost followed their area, or their rectangles squared.
 
-use sparselife::capture::{Map, Mark, capture_in_place};
+use proptest::prelude::Rng;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+use sparselife::capture::{Connectivity, Map, Mark, capture_in_place};
 use sparselife::{Count, ErrorKind, Limit, Limits, Point, Rect, Rule};
 
 use crate::{rect, ring};
@@ -97,4 +99,27 @@ fn a_winding_corridor_does_not_overflow_the_stack() {
     grid[0][1] = b'X';
     assert_eq!(Map::from_rows(&grid).unwrap().capture().unwrap().region_count(), 1);
     assert_eq!(capture_in_place(&mut grid).unwrap(), 500 * 999 + 499);
+}
+
+/// Counting takes a wide grid in strips and forgets regions as it goes. Listing does neither.
+#[test]
+fn a_wide_and_busy_grid_has_as_many_regions_as_it_lists() {
+    let mut rng = TestRng::from_seed(RngAlgorithm::XorShift, &[7; 16]);
+    let rows =
+        (0..100).map(|_| Vec::from_iter((0..33_000).map(|_| b"XXO"[rng.next_u32() as usize % 3])));
+    let map = Map::from_rows(rows).unwrap();
+    for connectivity in [Connectivity::Four, Connectivity::Eight] {
+        let capture = map.capture_with(connectivity, &Limits::new()).unwrap();
+        assert_eq!(capture.region_count(), capture.regions().unwrap().len() as u64);
+    }
+}
+
+#[test]
+fn one_long_row_counts_against_the_limit_on_rectangles() {
+    let map = Map::from_rows(["XO".repeat(1000)]).unwrap();
+    let rects = |most| map.rects_with(Mark::O, &Limits::new().with(Limit::Rects, most));
+    assert_eq!(rects(1000).unwrap().len(), 1000);
+    for most in [0, 32, 999] {
+        assert_eq!(rects(most).unwrap_err().kind(), ErrorKind::Limit(Limit::Rects));
+    }
 }

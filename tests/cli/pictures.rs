@@ -57,3 +57,14 @@ fn population_is_csv_or_a_plot_by_the_extension() {
 fn view_without_a_terminal_says_so() {
     assert_eq!(Shell::new().pipe(GLIDER, "view -").exits(1).says("terminal").out, "");
 }
+
+#[test]
+fn too_many_frames_or_samples_are_refused_and_nothing_is_written() {
+    let shell = Shell::new();
+    shell.pipe(GLIDER, "animate - -o a.gif --size 1 --frames 2e8").exits(1).says("`pixels` limit");
+    shell
+        .pipe(GLIDER, "population - -o a.csv -g 1e9 --samples 2e8")
+        .exits(1)
+        .says("`pixels` limit");
+    assert!(shell.files().is_empty());
+}

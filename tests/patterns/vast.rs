@@ -1,6 +1,6 @@
 //! Patterns too large or too far away to list.
 
-use sparselife::{Coordinate, Count, Orientation, Pattern, Rect};
+use sparselife::{Coordinate, Count, ErrorKind, Limit, Limits, Orientation, Pattern, Rect};
 
 use crate::{glider, life};
 
@@ -62,4 +62,18 @@ fn a_population_can_fill_all_of_i64() {
     });
     assert_eq!(full.population(), Count::power_of_two(130));
     assert_eq!(full.population_in(Rect::ALL), Count::power_of_two(128));
+}
+
+#[test]
+fn a_pattern_of_any_width_is_centered_or_moved_to_the_origin() {
+    let wide = glider().union(&glider().translate(Count::power_of_two(200), 1).unwrap()).unwrap();
+    let half = Coordinate::from(Count::power_of_two(199)) + 1.into();
+    let centered = wide.centered().unwrap();
+    assert_eq!(centered, wide.translate(-half, -2).unwrap());
+    assert_eq!(centered.to_origin().unwrap(), wide);
+    assert_eq!(Pattern::default().centered().unwrap(), Pattern::default());
+    let shallow = Limits::new().with(Limit::Depth, 100);
+    for moved in [wide.centered_with(&shallow), centered.to_origin_with(&shallow)] {
+        assert_eq!(moved.unwrap_err().kind(), ErrorKind::Limit(Limit::Depth));
+    }
 }

@@ -1,7 +1,9 @@
 //! Population against time.
 
 use sparselife::render::{PopulationCurve, TimeScale};
-use sparselife::{Budget, CancelToken, Count, ErrorKind, Pattern, StopReason, Universe};
+use sparselife::{
+    Budget, CancelToken, Count, ErrorKind, Limit, Limits, Pattern, StopReason, Universe,
+};
 
 use crate::{GLIDER, pattern};
 
@@ -59,4 +61,19 @@ fn a_stopped_recording_resumes() {
     universe.set_budget(Budget::new());
     curve.record(&mut universe).unwrap();
     assert_eq!(curve, recorded(PopulationCurve::new(300u32), soup));
+}
+
+#[test]
+fn samples_count_against_the_limit_before_any_is_taken() {
+    let mut universe = Universe::new(pattern(GLIDER));
+    let limited =
+        |total: u32| PopulationCurve::new(total).limits(Limits::new().with(Limit::Pixels, 2560));
+    for mut curve in [PopulationCurve::new(u64::MAX).samples(u32::MAX), limited(11)] {
+        assert_eq!(
+            curve.record(&mut universe).unwrap_err().kind(),
+            ErrorKind::Limit(Limit::Pixels)
+        );
+        assert!(curve.points().is_empty() && universe.generation().is_zero());
+    }
+    assert_eq!(generations(limited(10)).len(), 11);
 }

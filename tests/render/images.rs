@@ -76,8 +76,12 @@ fn a_picture_past_the_limit_is_refused() {
         vast.draw_capture(&capture).unwrap_err(),
         vast.draw_curve(&PopulationCurve::new(1u32)).unwrap_err(),
         Canvas::new().zoom(20).draw_pattern(&glider).unwrap_err(),
-        Canvas::new().zoom(i32::MAX).draw_pattern(&glider).unwrap_err(),
+        Canvas::new().zoom(i16::MAX).draw_pattern(&glider).unwrap_err(),
         Animation::new(100).canvas(thumbnail).write_gif(&glider, Vec::new()).unwrap_err(),
+        Animation::new(200_000_000)
+            .canvas(Canvas::new().size(1, 1))
+            .write_gif(&glider, Vec::new())
+            .unwrap_err(),
         Animation::new(u32::MAX).write_gif(&glider, Vec::new()).unwrap_err(),
     ] {
         assert_eq!(error.kind(), ErrorKind::Limit(Limit::Pixels), "{error}");
@@ -126,7 +130,7 @@ fn the_rooms_of_a_vast_map_fill_its_picture() {
     assert!(at(1) == at(3) && at(6) == at(9) && at(0) != at(1) && at(1) != at(6));
     let walls = row[..picture.width() as usize].iter().filter(|color| !is_bright(&color[..]));
     assert_eq!(walls.count(), 3);
-    for zoom in [i32::MAX, 3, -70, -500] {
+    for zoom in [i16::MAX, 3, -70, -500] {
         assert!(Canvas::new().size(9, 9).zoom(zoom).draw_capture(&capture).is_ok());
     }
 }
@@ -147,4 +151,24 @@ fn a_plot_draws_any_curve_and_shows_its_shape() {
         // Both end with nothing, but one lasts longer.
         assert_ne!(plot("o!", 9u32.into(), scale).1, plot("o$bo$2bo!", 9u32.into(), scale).1);
     }
+}
+
+#[test]
+fn a_pattern_too_wide_for_the_furthest_zoom_is_refused() {
+    let pair = |exponent: u32| {
+        let file = (5..=exponent + 2).map(|level| {
+            let last = level - 3;
+            if level == exponent + 2 {
+                format!("{level} {last} {last} 0 0\n")
+            } else {
+                format!("{level} {last} 0 0 0\n")
+            }
+        });
+        let file = format!("[M2]\n*$\n4 1 0 0 0\n{}", file.collect::<String>());
+        Pattern::from(sparselife::Document::read_with(file.as_bytes(), &Limits::none()).unwrap())
+    };
+    let canvas = Canvas::new().size(4, 1);
+    let picture = canvas.draw_pattern(&pair(32_766)).unwrap();
+    assert_eq!(picture.pixels().collect::<HashSet<_>>().len(), 2);
+    assert_eq!(canvas.draw_pattern(&pair(40_000)).unwrap_err().kind(), ErrorKind::OutOfRange);
 }

@@ -33,9 +33,9 @@ fn expected(viewport: &Viewport, (left, top): (i64, i64), cells: &[(i64, i64)]) 
 fn scenes() -> impl Strategy<Value = (Viewport, (i64, i64), Vec<(i64, i64)>)> {
     let start = || prop_oneof![-70..70i64, any::<i64>(), (-9..9i64).prop_map(|at| at << 20 | 1)];
     let offset = || (-1..12i128, prop_oneof![-2..2i64, -9..9i64, any::<i64>()]);
-    let zoom = prop_oneof![3 => -9..4, 1 => -70..40];
+    let zoom = prop_oneof![3 => -9..4i16, 1 => -70..40i16];
     (0..11u32, 0..11u32, zoom, start(), start(), vec((offset(), offset()), 0..60)).prop_map(
-        |(width, height, zoom, left, top, offsets): (_, _, i32, _, _, _)| {
+        |(width, height, zoom, left, top, offsets): (_, _, i16, _, _, _)| {
             let place = |first: i64, (pixels, cells): (i128, i64)| {
                 let side = 1i128 << (-zoom).max(0);
                 (i128::from(first) + pixels * side + i128::from(cells) % side) as i64
@@ -102,8 +102,8 @@ fn a_line_that_hugs_a_pixels_edge_costs_nothing_by_its_length() {
 #[test]
 fn extreme_zooms_and_deep_trees_are_exact() {
     let glider = pattern(GLIDER);
-    assert_eq!(drawn(&Viewport::new(2, 1).at(1, 0).with_zoom(i32::MAX), &glider), [true; 2]);
-    assert_eq!(drawn(&Viewport::new(2, 1).at(2, 0).with_zoom(i32::MIN), &glider), [true, false]);
+    assert_eq!(drawn(&Viewport::new(2, 1).at(1, 0).with_zoom(i16::MAX), &glider), [true; 2]);
+    assert_eq!(drawn(&Viewport::new(2, 1).at(2, 0).with_zoom(i16::MIN), &glider), [true, false]);
     let far = Count::power_of_two(4000);
     let pair = glider.union(&glider.translate(far, 0).unwrap()).unwrap();
     let viewport = Viewport::new(3, 1).fitted(pair.bounds().unwrap());

@@ -57,7 +57,7 @@ pub(super) fn settle(options: &Analyzer, pattern: &Pattern) -> Result<Outcome> {
         let cause = "a pattern more than 2^60 cells across cannot be settled";
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
-    let mut outcome = run(options, &options.to_origin(pattern)?)?;
+    let mut outcome = run(options, &pattern.to_origin_with(&options.limits)?)?;
     if let Outcome::Settled(Ash { pattern, .. }) = &mut outcome {
         *pattern = pattern.translate_with(bounds.x, bounds.y, &options.limits)?;
     }

@@ -4,11 +4,12 @@
 //! made it alone. Owners merge when their cells touch, or when a cell fares differently from how
 //! they would have left it apart. So a pulsar becomes one owner and a bi-block stays two.
 
-use crate::analysis::components::{Partition, connect};
+use crate::analysis::components::connect;
 use crate::analysis::step::scan;
 use crate::budget::Meter;
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::pattern::{Label, Sets};
 use crate::rule::{CENTER, Neighborhood, Table};
 
 /// Cells in reading order, and the owner of each.
@@ -30,18 +31,18 @@ pub(super) struct Ownership {
     pub(super) now: Owned,
     /// Owners are numbers below this.
     pub(super) owner_count: usize,
-    merged: Partition,
+    merged: Sets,
 }
 
 impl Ownership {
     pub(super) fn new(cells: Vec<Point>, meter: &mut Meter) -> Result<Self> {
         let (owner_count, owners) = connect(&cells, 1, meter)?.numbered();
-        Ok(Self { now: Owned { cells, owners }, owner_count, merged: Partition::new(owner_count) })
+        Ok(Self { now: Owned { cells, owners }, owner_count, merged: Sets::apart(owner_count)? })
     }
 
     /// Renames the owners that have merged into others.
     pub(super) fn update(&mut self, owned: &mut Owned) {
-        owned.owners.iter_mut().for_each(|owner| *owner = self.merged.find(*owner));
+        owned.owners.iter_mut().for_each(|owner| *owner = self.leader(*owner));
     }
 
     /// Takes one step, and says whether any owners merged.
@@ -84,9 +85,17 @@ impl Ownership {
         any_merged
     }
 
+    fn leader(&mut self, owner: usize) -> usize {
+        self.merged.leader(owner as Label) as usize
+    }
+
+    fn merge(&mut self, a: usize, b: usize) {
+        self.merged.join(a as Label, b as Label);
+    }
+
     /// Leaves one part for each owner.
     fn regroup(&mut self, parts: &mut Vec<(usize, Neighborhood)>) {
-        parts.iter_mut().for_each(|(owner, _)| *owner = self.merged.find(*owner));
+        parts.iter_mut().for_each(|(owner, _)| *owner = self.leader(*owner));
         parts.sort_unstable();
         parts.dedup_by(|later, kept| {
             kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
@@ -111,8 +120,8 @@ impl Ownership {
             are_apart && makers - makes(a) - makes(b) + makes(a | b) == makes(whole)
         });
         match pair {
-            Some((a, b)) => self.merged.join(parts[a].0, parts[b].0),
-            None => parts.iter().for_each(|part| self.merged.join(parts[0].0, part.0)),
+            Some((a, b)) => self.merge(parts[a].0, parts[b].0),
+            None => parts.iter().for_each(|part| self.merge(parts[0].0, part.0)),
         }
         self.regroup(parts);
         true

@@ -11,11 +11,12 @@ use std::rc::Rc;
 use super::HORIZON;
 use super::effort::Effort;
 use super::orbit::{Hull, Orbit, REACH};
-use crate::analysis::components::{Partition, gather};
+use crate::analysis::components::gather;
 use crate::analysis::object::gcd;
 use crate::analysis::step::{Stepper, Time, moved, step};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
+use crate::pattern::{Label, Sets};
 
 /// An object whose first cell is at `origin` at the epoch.
 pub(super) struct Placed {
@@ -61,7 +62,7 @@ impl Scene {
         objects
             .sort_by_cached_key(|object| (object.orbit.hull.velocity, object.hull().rect.left()));
         let hulls: Vec<Hull> = objects.iter().map(Placed::hull).collect();
-        let mut partition = Partition::new(hulls.len());
+        let mut sets = Sets::apart(hulls.len())?;
         for (index, Hull { rect, velocity }) in hulls.iter().enumerate() {
             let beside = (index + 1..).zip(&hulls[index + 1..]).take_while(|(_, other)| {
                 other.velocity == *velocity && other.rect.left() <= rect.right() + REACH
@@ -69,11 +70,11 @@ impl Scene {
             for (other, Hull { rect: its, .. }) in beside {
                 effort.meter.spend(2)?;
                 if its.top() <= rect.bottom() + REACH && rect.top() <= its.bottom() + REACH {
-                    partition.join(index, other);
+                    sets.join(index as Label, other as Label);
                 }
             }
         }
-        let (count, numbers) = partition.numbered();
+        let (count, numbers) = sets.numbered();
         let convoy = |objects: Vec<usize>| {
             let hull = around(objects.iter().map(|&object| hulls[object]))?;
             Some(Convoy { objects, hull })

@@ -91,8 +91,8 @@ impl Bitmap {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    /// Replaces `runs` with those of `mark` in row `y`.
-    pub(super) fn list_runs(&self, y: i64, mark: Mark, runs: &mut Vec<Run>) {
+    /// Replaces `runs` with those of `mark` in row `y`. It gives up once it has more than `most`.
+    pub(super) fn list_runs(&self, y: i64, mark: Mark, most: u64, runs: &mut Vec<Run>) {
         runs.clear();
         let (width, right) = (self.bounds.width() as usize, self.bounds.right());
         let (mut carry, mut inside) = (0, false);
@@ -107,6 +107,9 @@ impl Bitmap {
                 }
                 inside = !inside;
             }
+            if runs.len() as u64 > most {
+                return;
+            }
             carry = word >> 63;
         }
     }
@@ -115,7 +118,7 @@ impl Bitmap {
     pub(super) fn find_pieces(&self, mark: Mark, pieces: &mut Pieces<'_>) -> Result<()> {
         let (mut above, mut runs, mut grown) = (Vec::new(), Vec::new(), Vec::new());
         for y in self.bounds.top()..=self.bounds.bottom() {
-            self.list_runs(y, mark, &mut runs);
+            self.list_runs(y, mark, pieces.most_runs(), &mut runs);
             pieces.next_row(y, &above, &runs, &mut grown)?;
             std::mem::swap(&mut above, &mut grown);
         }

@@ -16,6 +16,9 @@ use crate::pattern::Pattern;
 use crate::render::Viewport;
 use crate::universe::Universe;
 
+/// The least that a frame counts against the limit, since its bounds are held until all are known.
+const LEAST_FRAME_PIXELS: u64 = 1024;
+
 /// Draws a run as a GIF that loops.
 ///
 /// The pattern is run twice: once to find a view that holds every frame, and once to draw them.
@@ -95,9 +98,9 @@ impl Animation {
     /// Writes the GIF.
     ///
     /// # Errors
-    /// If all the frames together pass [`Limit::Pixels`](crate::Limit::Pixels), the budget runs
-    /// out or `output` fails. A GIF also needs at least one frame, sides below 65,536 pixels, and
-    /// a frame time from 0.01 to 655 seconds.
+    /// If all the frames together pass [`Limit::Pixels`](crate::Limit::Pixels), with each
+    /// counting as at least 1,024, or if the budget runs out or `output` fails. A GIF also needs at
+    /// least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655 seconds.
     pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
         let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
         if delay == 0 || self.frames == 0 {
@@ -138,7 +141,8 @@ impl Animation {
     fn plan(&self, pattern: &Pattern, budget: &Budget) -> Result<(Viewport, [BigInt; 2])> {
         let check = |viewport: &Viewport| {
             let pixels = u64::from(viewport.width()) * u64::from(viewport.height());
-            self.canvas.check_pixels(pixels.saturating_mul(self.frames.into()))
+            self.canvas
+                .check_pixels(pixels.max(LEAST_FRAME_PIXELS).saturating_mul(self.frames.into()))
         };
         // No frame is smaller than that of one cell, so a hopeless run need not start.
         let speck = Bounds::from(crate::geometry::Rect::from_corners((0, 0), (0, 0)));

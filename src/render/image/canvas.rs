@@ -13,7 +13,10 @@ use crate::render::{PopulationCurve, Viewport};
 const ROOM: u32 = 1024;
 
 /// A small subject is not blown up past this.
-const CLOSEST_ZOOM: i32 = 5;
+const CLOSEST_ZOOM: i16 = 5;
+
+/// A side of this many bits fits in a pixel at the furthest zoom.
+const WIDEST_BITS: u64 = i16::MIN.unsigned_abs() as u64;
 
 const PLOT_SIZE: (u32, u32) = (960, 540);
 
@@ -33,7 +36,7 @@ const PLOT_SIZE: (u32, u32) = (960, 540);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Canvas {
     size: Option<(u32, u32)>,
-    zoom: Option<i32>,
+    zoom: Option<i16>,
     region: Option<Rect>,
     pub(super) limits: Limits,
 }
@@ -52,7 +55,7 @@ impl Canvas {
 
     /// Draws a cell 2^`zoom` pixels wide, in place of the closest zoom that fits.
     #[must_use]
-    pub fn zoom(self, zoom: i32) -> Self {
+    pub fn zoom(self, zoom: i16) -> Self {
         Self { zoom: Some(zoom), ..self }
     }
 
@@ -71,7 +74,8 @@ impl Canvas {
     /// Draws a pattern, at the cost of [`Viewport::draw`]. An empty one draws an empty picture.
     ///
     /// # Errors
-    /// If the size has no pixels, or more than [`Limit::Pixels`].
+    /// If the size has no pixels or more than [`Limit::Pixels`], or the pattern is too wide for the
+    /// furthest zoom.
     pub fn draw_pattern(&self, pattern: &Pattern) -> Result<Picture> {
         let viewport = self.frame(pattern.bounds())?;
         let mut picture = Picture::blank(viewport.width(), viewport.height(), &self.limits)?;
@@ -107,6 +111,11 @@ impl Canvas {
     pub(super) fn frame(&self, subject: Option<Bounds>) -> Result<Viewport> {
         let nothing = || Rect::from_corners((0, 0), (7, 7)).into();
         let subject = self.region.map(Bounds::from).or(subject).unwrap_or_else(nothing);
+        if self.zoom.is_none() && subject.width.0.bits().max(subject.height.0.bits()) > WIDEST_BITS
+        {
+            let cause = format!("no zoom is sure to show a side of 2^{WIDEST_BITS} cells or more");
+            return Err(Error::new(ErrorKind::OutOfRange, cause));
+        }
         let has_margin = u32::from(self.region.is_none());
         let fit = |width: u32, height: u32| {
             let closest = Viewport::new(width, height).fitted(subject.clone()).zoom();

@@ -7,7 +7,7 @@ use crate::pattern::Pattern;
 use crate::render::Viewport;
 
 /// From this zoom there is room for a line between cells.
-pub(super) const RULED_ZOOM: i32 = 3;
+pub(super) const RULED_ZOOM: i16 = 3;
 
 /// Draws over all of `picture`, which is the viewport's size.
 pub(super) fn draw(pattern: &Pattern, viewport: &Viewport, picture: &mut Picture) -> Result<()> {
@@ -26,7 +26,7 @@ pub(super) fn draw(pattern: &Pattern, viewport: &Viewport, picture: &mut Picture
 
 /// The line, if any, at each pixel along one axis. Every eighth cell's is bolder, and is fixed to
 /// the plane, so that a ship that is followed can be seen to move.
-fn ruling(first: &Coordinate, pixels: u32, zoom: i32) -> Vec<Ink> {
+fn ruling(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<Ink> {
     let phase: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
         let zoom = zoom.clamp(0, 32);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Canvas;
 use super::cells::RULED_ZOOM;
 use super::picture::{GROUND, HUES, Ink, OPEN, OPEN_BY_WALL, Picture, REGION, WALL};
-use crate::capture::{Capture, Mark};
+use crate::capture::{Capture, Mark, Region};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::render::Viewport;
@@ -19,12 +19,8 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let open = capture.map().rects_with(Mark::O, limits)?;
     let regions = capture.regions()?;
     let detail = match before.background() {
-        Mark::O => walls.iter().copied().reduce(|a, b| a.hull(b)),
-        Mark::X => open
-            .iter()
-            .copied()
-            .chain(regions.iter().map(|region| region.bounds()))
-            .reduce(|a, b| a.hull(b)),
+        Mark::O => Rect::around(walls.iter().copied()),
+        Mark::X => Rect::around(open.iter().copied().chain(regions.iter().map(Region::bounds))),
     };
     let longer_side = |rect: Rect| rect.width().max(rect.height());
     let bounds = before.bounds();
@@ -66,7 +62,7 @@ fn origin(viewport: &Viewport) -> [Option<i128>; 2] {
 
 struct Painter {
     origin: [Option<i128>; 2],
-    zoom: i32,
+    zoom: i16,
     picture: Picture,
 }
 

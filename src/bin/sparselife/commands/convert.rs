@@ -61,8 +61,8 @@ impl Convert {
         if let Some(orientation) = self.orient {
             pattern = pattern.orient_with(orientation, limits)?;
         }
-        if let Some(bounds) = self.to_origin.then(|| pattern.bounds()).flatten() {
-            pattern = pattern.translate_with(-bounds.x, -bounds.y, limits)?;
+        if self.to_origin {
+            pattern = pattern.to_origin_with(limits)?;
         }
         if let Some([dx, dy]) = &self.offset {
             pattern =

@@ -28,13 +28,12 @@ fn describe(identity: &Identity, report: &mut Report) {
         Identity::Periodic(object) => describe_object(object, report.key("outcome", "periodic")),
         Identity::Becomes { generations, object, .. } => report
             .key("outcome", "becomes")
-            .key("generations", generations.to_string())
+            .key("generations", generations)
             .nest("becomes", describe_object(object, &mut Report::default()))
             .line("outcome", identity),
-        Identity::Dies { generations, .. } => report
-            .key("outcome", "dies")
-            .key("generations", generations.to_string())
-            .line("outcome", identity),
+        Identity::Dies { generations, .. } => {
+            report.key("outcome", "dies").key("generations", generations).line("outcome", identity)
+        }
         Identity::Undecided(undecided) => report.undecided(undecided),
         _ => report.fact("outcome", identity.to_string()),
     };

@@ -53,7 +53,10 @@ impl Population {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let generations = self.generations.count(&limits)?;
         let scale = if self.log { TimeScale::Logarithmic } else { TimeScale::Linear };
-        let mut curve = PopulationCurve::new(&generations).samples(self.samples).scale(scale);
+        let mut curve = PopulationCurve::new(&generations)
+            .samples(self.samples)
+            .scale(scale)
+            .limits(limits.clone());
         let canvas = sized_canvas(self.size, &limits);
         self.output.iter().try_for_each(Target::check)?;
         if self.size.is_some() {
@@ -67,6 +70,9 @@ impl Population {
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
         let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);
+        if curve.points().is_empty() {
+            return Ok(recorded?);
+        }
 
         for target in &self.output {
             match target.extension().as_deref() {

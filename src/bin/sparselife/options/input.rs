@@ -99,7 +99,7 @@ impl Input {
         let original = document.pattern();
         let mut pattern = edit(original.with_rule(Rule::LIFE)?)?;
         if self.center {
-            pattern = centered(pattern, limits)?;
+            pattern = pattern.centered_with(limits)?;
         }
         let pattern = pattern.with_rule(rule.unwrap_or(original.rule())).map_err(|error| {
             let failure = Failure::from(error).of(&self.file);
@@ -107,11 +107,4 @@ impl Input {
         })?;
         Ok(if pattern == *original { document } else { document.with_pattern(pattern) })
     }
-}
-
-fn centered(pattern: Pattern, limits: &Limits) -> Result<Pattern> {
-    let Some(bounds) = pattern.bounds() else { return Ok(pattern) };
-    let (width, height) = (i128::try_from(bounds.width)?, i128::try_from(bounds.height)?);
-    let (dx, dy) = (-bounds.x - (width / 2).into(), -bounds.y - (height / 2).into());
-    Ok(pattern.translate_with(dx, dy, limits)?)
 }

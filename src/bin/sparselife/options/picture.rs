@@ -27,7 +27,7 @@ pub(crate) struct CanvasOptions {
 impl CanvasOptions {
     pub(crate) fn canvas(&self, limits: &Limits) -> Canvas {
         let canvas = sized_canvas(self.size, limits);
-        let canvas = self.zoom.map(i32::from).into_iter().fold(canvas, Canvas::zoom);
+        let canvas = self.zoom.into_iter().fold(canvas, Canvas::zoom);
         self.region.into_iter().fold(canvas, Canvas::region)
     }
 }

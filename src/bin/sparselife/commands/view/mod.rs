@@ -2,9 +2,12 @@
 
 mod player;
 mod screen;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use clap::Args;
@@ -78,15 +81,23 @@ fn watch(mut player: Player) -> Result {
         changed = event::poll(if player.is_active() { BUSY_WAIT } else { IDLE_WAIT })?;
         // Keys that are held down come faster than frames, so all are taken before the next.
         while event::poll(Duration::ZERO)? {
-            match event::read()? {
-                Event::Key(key) if key.kind == KeyEventKind::Release => {}
-                Event::Key(key) if quits(key) => return Ok(()),
-                Event::Key(key) => obey(key.code, &mut player),
-                _ => {}
+            if take(&event::read()?, &mut player).is_break() {
+                return Ok(());
             }
             changed = true;
         }
     }
+}
+
+/// Acts on `event`, and breaks if it asks to quit.
+fn take(event: &Event, player: &mut Player) -> ControlFlow<()> {
+    match *event {
+        Event::Key(key) if key.kind == KeyEventKind::Release => {}
+        Event::Key(key) if quits(key) => return ControlFlow::Break(()),
+        Event::Key(key) => obey(key.code, player),
+        _ => {}
+    }
+    ControlFlow::Continue(())
 }
 
 fn quits(key: KeyEvent) -> bool {

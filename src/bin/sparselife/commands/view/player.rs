@@ -15,10 +15,10 @@ const FRAME: Duration = Duration::from_millis(32);
 const SLOWEST: i32 = -5;
 
 /// Past this a few cells fill the screen.
-const CLOSEST_ZOOM: i32 = 4;
+const CLOSEST_ZOOM: i16 = 4;
 
 /// Fitting never blows a small pattern up past this.
-const CLOSEST_FIT: i32 = 1;
+const CLOSEST_FIT: i16 = 1;
 
 /// The keystrokes that pan by one screen.
 const PANS_PER_SCREEN: u32 = 8;
@@ -115,8 +115,8 @@ impl Player {
         self.look(self.viewport.panned(right * across, down * along));
     }
 
-    pub(super) fn zoom(&mut self, steps: i32) {
-        if self.viewport.zoom() + steps <= CLOSEST_ZOOM {
+    pub(super) fn zoom(&mut self, steps: i16) {
+        if self.viewport.zoom().saturating_add(steps) <= CLOSEST_ZOOM {
             self.look(self.viewport.zoomed(steps));
         }
     }
@@ -141,7 +141,7 @@ impl Player {
             let grid = rule.bounds().filter(|_| rule.is_finite()).map(Into::into);
             if let Some(subject) = grid.or_else(|| self.shown.bounds.clone()) {
                 let fitted = self.viewport.fitted(subject);
-                self.viewport = fitted.zoomed((CLOSEST_FIT - fitted.zoom()).min(0));
+                self.viewport = fitted.zoomed(CLOSEST_FIT.saturating_sub(fitted.zoom()).min(0));
             }
             self.framing = Framing::Fitted;
         }

@@ -82,7 +82,11 @@ fn restore() {
     }
 }
 
-fn paint(player: &mut Player, area: Rect, buffer: &mut Buffer) -> sparselife::Result<()> {
+pub(super) fn paint(
+    player: &mut Player,
+    area: Rect,
+    buffer: &mut Buffer,
+) -> sparselife::Result<()> {
     let rows = [Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)];
     let [board, status_line, help_line] = Layout::vertical(rows).areas(area);
     let viewport = player.viewport(board.width.into(), 2 * u32::from(board.height)).clone();
@@ -93,7 +97,7 @@ fn paint(player: &mut Player, area: Rect, buffer: &mut Buffer) -> sparselife::Re
         let upper = 2 * usize::from(place.y - board.y) * width + usize::from(place.x - board.x);
         buffer[place].set_char(HALF_BLOCKS[usize::from(pixels[upper] + 2 * pixels[upper + width])]);
     }
-    Line::from(status(player, viewport.zoom())).reversed().render(status_line, buffer);
+    Line::from(status(player, viewport.zoom().into())).reversed().render(status_line, buffer);
     Line::from(player.trouble.as_deref().unwrap_or(HELP)).render(help_line, buffer);
     Ok(())
 }

@@ -1,28 +1,36 @@
-//! Union-find.
+//! Union-find, which tells the connected parts of a pattern or a map.
 
 use crate::error::{Result, out_of_memory};
 
 /// Names a member of [`Sets`]. They are numbered from 0 as they are added.
-pub(super) type Label = u32;
+pub(crate) type Label = u32;
 
 /// Disjoint sets, each led by its least member.
 #[derive(Default)]
-pub(super) struct Sets {
+pub(crate) struct Sets {
     parents: Vec<Label>,
     joins: u64,
 }
 
 impl Sets {
+    /// So many sets of one member. Every number below `members` is then a [`Label`].
+    pub(crate) fn apart(members: usize) -> Result<Self> {
+        let mut sets = Self::default();
+        sets.reserve(members)?;
+        sets.parents.extend(0..members as Label);
+        Ok(sets)
+    }
+
     /// Makes sure that `more` members can be added.
     #[inline]
-    pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
+    pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
         Label::try_from(self.parents.len() + more).map_err(out_of_memory)?;
         self.parents.try_reserve(more).map_err(out_of_memory)
     }
 
     /// Adds a set of one member, for which room has been reserved.
     #[inline]
-    pub(super) fn add(&mut self) -> Label {
+    pub(crate) fn add(&mut self) -> Label {
         let label = self.parents.len() as Label;
         self.parents.push(label);
         label
@@ -30,7 +38,7 @@ impl Sets {
 
     /// The least member of `label`'s set.
     #[inline]
-    pub(super) fn leader(&mut self, mut label: Label) -> Label {
+    pub(crate) fn leader(&mut self, mut label: Label) -> Label {
         loop {
             // Two steps are nearly always enough, which makes the branch easy to predict.
             let ancestor = self.parents[self.parents[label as usize] as usize];
@@ -44,15 +52,31 @@ impl Sets {
 
     /// Merges two members' sets, and returns the leader.
     #[inline]
-    pub(super) fn join(&mut self, a: Label, b: Label) -> Label {
+    pub(crate) fn join(&mut self, a: Label, b: Label) -> Label {
         let (a, b) = (self.leader(a), self.leader(b));
         self.parents[a.max(b) as usize] = a.min(b);
         self.joins += u64::from(a != b);
         a.min(b)
     }
 
+    /// The number of sets, and for each member its set's place among them.
+    pub(crate) fn numbered(self) -> (usize, Vec<usize>) {
+        let (mut sets, mut numbers) = (0, Vec::with_capacity(self.parents.len()));
+        // A member points at a lesser one, which has been given its number already.
+        for parent in self.parents {
+            let known = numbers.get(parent as usize).copied();
+            numbers.push(known.unwrap_or(sets));
+            sets += usize::from(known.is_none());
+        }
+        (sets, numbers)
+    }
+
+    pub(crate) fn member_count(&self) -> usize {
+        self.parents.len()
+    }
+
     /// The number of sets.
-    pub(super) fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         self.parents.len() as u64 - self.joins
     }
 }
