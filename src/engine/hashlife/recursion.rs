@@ -19,10 +19,10 @@ const BATCH: usize = 128;
 const PENDING: NodeId = UNKNOWN - 1;
 
 /// The cost of finding a node's result, apart from its parts' results.
-pub(super) const NODE_WORK: Work = 100;
+pub(super) const NODE_WORK: Work = 170;
 
 /// The cost of storing a base case's leaf.
-const LEAF_WORK: Work = 30;
+const LEAF_WORK: Work = 110;
 
 /// The generations of a whole base case are two to this power.
 pub(super) const BASE_EXPONENT: u32 = BASE_LEVEL - 2;

@@ -158,7 +158,8 @@ impl Tiles {
         for start in (0..self.visiting.len()).step_by(VISITS_PER_POLL * threads) {
             let visits = (self.visiting.len() - start).min(VISITS_PER_POLL * threads);
             let shares = (visits as Work * work / SHARE_WORK).clamp(1, threads as Work);
-            meter.spend(visits as Work * work / shares)?;
+            // Each thread after the first is worth about half of it.
+            meter.spend(visits as Work * work * 2 / (shares + 1))?;
             self.visit(start..start + visits, shares as usize, odd);
         }
         self.turn_over();

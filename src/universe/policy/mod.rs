@@ -19,21 +19,22 @@ const MOVE_WORK: f64 = 50_000.0;
 
 /// What HashLife spends on a generation of a tile that it has never seen, beyond the kernel's
 /// work, of which it does this many times more than tiles do.
-const NOVEL_TILE_WORK: f64 = 12.0;
+const NOVEL_TILE_WORK: f64 = 28.0;
 const KERNEL_OVERLAP: f64 = 1.6;
 
 /// With no sign that HashLife would win, tiles run for this many moves' worth before a try.
 const PATIENCE: f64 = 128.0;
 
-/// While this many times a stint's work lies ahead, tries come sooner and last longer: they can
-/// waste little of the whole, and one that succeeds saves nearly all of it.
-const HIGH_STAKES: f64 = 1024.0;
+/// While this many times a stint's work lies ahead in a long run, a try comes soon even with no
+/// sign, unless the pattern behaves like a soup: one that succeeds saves nearly all of that work.
+const HIGH_STAKES: f64 = 16.0;
+const LONG_RUN: f64 = 50e6;
 
 /// A try must stand to save this many times what it would lose by failing.
 const WORTH_A_TRY: f64 = 4.0;
 
 /// A pattern whose blocks occur this many times each, on average, was built rather than grown.
-const REPETITIVE: f64 = 3.0;
+const REPETITIVE: f64 = 2.0;
 
 /// Why an engine took over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,8 +101,9 @@ pub(super) struct Sample {
 pub(super) struct Policy {
     on_hashlife: bool,
     confined: bool,
-    /// The tiles that the cells filled when last counted.
+    /// The tiles that the cells filled when last counted, and at the first sample of the stint.
     tiles: f64,
+    first_tiles: f64,
     /// What a generation costs for a tile that is awake, and lately for each, asleep or not.
     awake_tile_work: f64,
     tile_work: f64,
@@ -182,21 +184,27 @@ impl Policy {
             return None;
         }
         self.tiles = tiles.max(1.0);
+        if self.stint_generations == sample.generations {
+            self.first_tiles = self.tiles;
+        }
         self.tile_work = sample.work as f64 / sample.generations / self.tiles;
+        let (moving, spent) = (self.move_work(), self.stint_work);
+        let at_stake = self.tile_rate() * sample.horizon;
         let forecast =
             sample.novel_tiles * (NOVEL_TILE_WORK + KERNEL_OVERLAP * self.awake_tile_work);
-        let (moving, spent) = (self.move_work(), self.stint_work);
-        let dying_down = self.tile_rate() < 0.9 * spent / self.stint_generations;
-        let all_chaos = sample.novel_tiles > self.tiles / 4.0;
-        let at_stake = self.tile_rate() * sample.horizon;
+        let dying_down = self.tile_rate() < 0.8 * spent / self.stint_generations;
+        let burning = sample.novel_tiles > self.tiles / 4.0 && self.tiles < 2.0 * self.first_tiles;
+        let high_stakes = at_stake > (HIGH_STAKES * spent).max(LONG_RUN);
+        // HashLife needs time to learn, and gets more the more there is to win.
+        let generous = (at_stake * (moving + spent)).sqrt().max(8.0 * moving);
         let (reason, wait, allowance) = if forecast < 0.75 * self.tile_rate() {
-            (Reason::Repeating, moving, spent / 4.0 + 8.0 * moving)
-        } else if at_stake > HIGH_STAKES * spent && !dying_down && !all_chaos {
-            (Reason::Try, 2.0 * moving, spent)
+            (Reason::Repeating, moving, generous)
+        } else if high_stakes && !dying_down && !burning {
+            (Reason::Try, 2.0 * moving, generous)
         } else {
             (Reason::Try, PATIENCE * moving, spent / 16.0)
         };
-        let allowance = allowance.min(at_stake / WORTH_A_TRY - 2.0 * self.move_work());
+        let allowance = allowance.min(at_stake / WORTH_A_TRY - 2.0 * moving);
         (self.stint_work >= wait.max(self.wait) && allowance >= self.move_work()).then(|| {
             self.allowance = allowance;
             Choice { engine: Engine::HashLife, reason }
