@@ -126,6 +126,24 @@ impl Coordinate {
     }
 }
 
+/// A number of generations: a `u64`, a [`Count`] or a reference to one.
+///
+/// No other primitive is accepted, so that a literal such as `5 << 30` is a `u64` and cannot
+/// overflow as an `i32` unseen. This trait is sealed.
+pub trait IntoCount: Into<Count> + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! into_count {
+    ($($source:ty),*) => {$(
+        impl sealed::Sealed for $source {}
+        impl IntoCount for $source {}
+    )*};
+}
+into_count!(u64, Count, &Count);
+
 impl From<Count> for Coordinate {
     fn from(count: Count) -> Self {
         Self(count.0.into())
@@ -143,6 +161,12 @@ impl Neg for Coordinate {
 impl AddAssign<&Count> for Count {
     fn add_assign(&mut self, other: &Count) {
         self.0 += &other.0;
+    }
+}
+
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Count) {
+        self.0 += other.0;
     }
 }
 
@@ -182,7 +206,7 @@ macro_rules! from_primitives {
         }
     )*};
 }
-from_primitives!(Count: u32 u64 u128 usize);
+from_primitives!(Count: u8 u16 u32 u64 u128 usize);
 from_primitives!(Coordinate: i32 i64 i128 u32 u64 u128 usize);
 
 macro_rules! count_from_signed {

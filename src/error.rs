@@ -32,7 +32,8 @@ pub enum ErrorKind {
     Stopped(StopReason),
 }
 
-/// Why an operation failed, and where. It prints as one line meant for the user.
+/// Why an operation failed, and where. It prints as one line meant for the user, which includes
+/// any underlying error, so it has no `source`. An [`io::Error`] converts into one.
 ///
 /// ```
 /// use sparselife::{ErrorKind, Rule};
@@ -40,11 +41,10 @@ pub enum ErrorKind {
 /// let error = "B39/S23".parse::<Rule>().unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Parse);
 /// ```
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[error("{0}")]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
 struct Details {
     kind: ErrorKind,
     cause: String,
@@ -114,6 +114,12 @@ impl Error {
     /// How the system failed, for an error of kind [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.0.io_kind
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Error").field("kind", &self.kind()).field("message", &self.to_string()).finish()
     }
 }
 

@@ -62,7 +62,7 @@ pub mod sparse {
 }
 
 pub use budget::{Budget, CancelToken, Progress, StopReason};
-pub use count::{Coordinate, Count};
+pub use count::{Coordinate, Count, IntoCount};
 pub use engine::{DenseBoard, SparseBoard, step_in_place, step_in_place_with};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Document, Format, Warning, WarningKind, check_writable};

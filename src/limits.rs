@@ -10,18 +10,25 @@ use crate::error::{Error, ErrorKind, Result};
 #[non_exhaustive]
 pub enum Limit {
     /// Bytes of input, after decompression.
+    /// By default 2^30.
     Bytes,
     /// Levels of a pattern's tree. A pattern of depth `d` lies within a square of side 2^`d`.
+    /// By default 4096.
     Depth,
     /// Nodes of a pattern's tree, its 8x8 leaves included.
+    /// By default 2^24.
     Nodes,
     /// Decimal digits of a count or a coordinate.
+    /// By default 1300.
     Digits,
     /// Cells, when a pattern or a map is expanded into a list or a grid of them.
+    /// By default 2^28.
     Cells,
     /// Rectangles and runs of an X/O map, and of the sweep that captures it.
+    /// By default 2^24.
     Rects,
     /// Pixels of a picture, or of all the frames of an animation.
+    /// By default 2^28.
     Pixels,
 }
 
@@ -81,7 +88,9 @@ impl FromStr for Limit {
 /// Bounds on the size of what is read, built or expanded, so that no file can exhaust its reader.
 ///
 /// The defaults sit well above real files. Past a limit the operation fails with
-/// [`ErrorKind::Limit`].
+/// [`ErrorKind::Limit`]. Serde always obeys the defaults; to read JSON under others, use
+/// [`Document::read_with`](crate::Document::read_with). Limits do not bound what a run grows into:
+/// a [`Budget`](crate::Budget) does.
 ///
 /// ```
 /// use sparselife::{Limit, Limits};

@@ -8,11 +8,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use crate::count::Count;
 pub(crate) use meter::{Meter, Watch, Work};
 
 /// Why a run ended before its last generation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum StopReason {
     /// The next step would not fit in memory.
@@ -78,6 +81,39 @@ type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 /// A run that exhausts its budget fails with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped)
 /// and leaves a whole generation, from which it can go on. The clock is read only when there is a
 /// deadline or a timeout.
+///
+/// A service that runs patterns from strangers, and stores what comes of them:
+///
+/// ```
+/// use std::time::Duration;
+/// use sparselife::{Budget, Document, ErrorKind, Limit, Limits, Pattern, StopReason, Universe};
+///
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// struct Job {
+///     result: Pattern,
+///     stopped: Option<StopReason>,
+/// }
+///
+/// fn serve(text: &str, generations: u64) -> sparselife::Result<Job> {
+///     let limits = Limits::new().with(Limit::Bytes, 1 << 16).with(Limit::Cells, 1 << 20);
+///     let document = Document::read_with(text.as_bytes(), &limits)?;
+///     let budget = Budget::new().memory(4 << 20).timeout(Duration::from_secs(5));
+///     let mut universe = Universe::builder().limits(limits).budget(budget).build(document)?;
+///     let stopped = match universe.advance(generations) {
+///         Ok(()) => None,
+///         Err(error) => match error.kind() {
+///             ErrorKind::Stopped(reason) => Some(reason),
+///             _ => return Err(error),
+///         },
+///     };
+///     Ok(Job { result: universe.pattern()?, stopped })
+/// }
+///
+/// let explosion = serve("x = 3, y = 3, rule = B2/S23\nb2o$2o$bo!", 1_000_000_000)?;
+/// let stored: Job = serde_json::from_str(&serde_json::to_string(&explosion)?)?;
+/// assert!(stored.stopped.is_some() && stored.result == explosion.result);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Budget {
     memory: Option<u64>,

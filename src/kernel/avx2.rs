@@ -3,6 +3,7 @@
 
 use std::arch::x86_64::*;
 
+use super::circuit::Circuit;
 use super::eight;
 use super::lanes::{Job, Lanes, Words};
 
@@ -96,9 +97,57 @@ impl Lanes for Vector {
         let [low, high] = self.and(other).0;
         simd!(_mm256_testz_si256(_mm256_or_si256(low, high), _mm256_set1_epi8(-1))) == 0
     }
+
+    /// Judges one bit of every byte at a time: two rows choose a byte of the rule, from four tables
+    /// of sixteen, and the third row a bit of that.
+    #[inline(always)]
+    fn look_up(rows: &[Self; 10], circuit: &Circuit) -> [Self; 8] {
+        let tables: [__m128i; 4] = bytemuck::must_cast(circuit.bytes);
+        let (bytes, single_bits) = (0x0101_0101_0101_0101, Self::splat(0x8040_2010_0804_0201));
+        let mut next = [Self::splat(0); 8];
+        for (next, rows) in next.iter_mut().zip(rows.windows(3)) {
+            for bit in 0..8 {
+                let low_three = Self::splat(7 * bytes);
+                let upper = rows[0].move_bit(bit, 1).and(low_three);
+                let lower = rows[2].move_bit(bit, 1).and(low_three);
+                let index = upper.or(rows[1].move_bit(bit, 4).and(Self::splat(8 * bytes)));
+                // A blend looks at each byte's top bit.
+                let (center, east) = (rows[1].move_bit(bit, 7), rows[1].move_bit(bit, 6));
+                let mut dead = Self::splat(0);
+                for i in 0..2 {
+                    dead.0[i] = simd!({
+                        let [a, b, c, d] = [
+                            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[0]), index.0[i]),
+                            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[1]), index.0[i]),
+                            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[2]), index.0[i]),
+                            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(tables[3]), index.0[i]),
+                        ];
+                        let halves = (
+                            _mm256_blendv_epi8(a, b, center.0[i]),
+                            _mm256_blendv_epi8(c, d, center.0[i]),
+                        );
+                        let verdicts = _mm256_blendv_epi8(halves.0, halves.1, east.0[i]);
+                        let verdict = _mm256_and_si256(
+                            verdicts,
+                            _mm256_shuffle_epi8(single_bits.0[i], lower.0[i]),
+                        );
+                        _mm256_cmpeq_epi8(verdict, _mm256_setzero_si256())
+                    });
+                }
+                *next = next.or(Self::splat(bytes << bit).and_not(dead));
+            }
+        }
+        next
+    }
 }
 
 impl Vector {
+    /// Shifts so that bit `from` of each byte becomes bit `to`.
+    #[inline(always)]
+    fn move_bit(self, from: u32, to: u32) -> Self {
+        if from < to { self.east(to - from) } else { self.west(from - to) }
+    }
+
     /// The last two lanes of one register, then the first two of the other.
     #[inline(always)]
     fn swap_inner(self, first: usize) -> __m256i {

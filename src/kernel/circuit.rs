@@ -34,7 +34,7 @@ pub(crate) struct Circuit {
     /// A diagram of nine inputs has at most 141 gates.
     gates: Vec<Gate>,
     output: Wire,
-    /// The rule again, for CPUs that look up 64 bytes at once. Byte `8 * middle + upper` holds,
+    /// The rule again, for CPUs that look up many bytes at once. Byte `8 * middle + upper` holds,
     /// at bit `lower`, the verdict on three rows of three cells whose bit 0 is the west one.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     pub(super) bytes: Words,

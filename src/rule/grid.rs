@@ -143,14 +143,15 @@ impl Grid {
 
 impl Rule {
     /// This rule on a grid with walls, centered on the origin: the suffix `:Pw,h`.
+    /// Its top-left cell is (-(`width` / 2), -(`height` / 2)).
     ///
     /// # Errors
     /// If a side is 0, or more than 2,000,000,000.
-    pub fn on_plane(self, width: u32, height: u32) -> Result<Self> {
+    pub fn with_walls(self, width: u32, height: u32) -> Result<Self> {
         Grid::new(Topology::Plane, width, height).map(|grid| self.with_grid(grid))
     }
 
-    /// This rule on a torus, centered on the origin: the suffix `:Tw,h`.
+    /// This rule on a torus, placed as [`with_walls`](Self::with_walls) is: the suffix `:Tw,h`.
     ///
     /// # Errors
     /// If a side is 0, or more than 2,000,000,000.

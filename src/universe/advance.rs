@@ -3,7 +3,7 @@
 use super::policy::{Choice, Policy, Reason, Sample, Survey};
 use super::{Engine, Holder, Stint, Universe};
 use crate::budget::{Meter, StopReason, Work};
-use crate::count::Count;
+use crate::count::{Count, IntoCount};
 use crate::engine::{DenseBoard, Goal, HashLife, SparseBoard, Stepper, Tiles};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernel::Program;
@@ -21,14 +21,18 @@ const SHORTEST_JUMP: u64 = 64;
 const LONGEST_HISTORY: usize = 2048;
 
 impl Universe {
-    /// Advances by `generations`: any integer, or a [`Count`].
+    /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
+    ///
+    /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
+    /// the number of digits in `generations`. Calling this in a loop rebuilds nothing, though one
+    /// long call is a few times faster than single steps.
     ///
     /// # Errors
-    /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if
-    /// `generations` is negative or a named engine would lose a cell past `i64`. The universe
-    /// then holds the last whole generation, and can be advanced again.
-    pub fn advance(&mut self, generations: impl TryInto<Count, Error: Into<Error>>) -> Result<()> {
-        let generations = generations.try_into().map_err(Into::into)?;
+    /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a named
+    /// engine would lose a cell past `i64`. The universe then holds the last whole generation, and
+    /// can be advanced again.
+    pub fn advance(&mut self, generations: impl IntoCount) -> Result<()> {
+        let generations = generations.into();
         let budget = self.budget.clone();
         self.run(generations, &mut Meter::new(&budget))
             .map_err(|error| error.at_generation(self.generation()))
@@ -40,9 +44,9 @@ impl Universe {
     /// As for [`advance`](Self::advance), and if that generation is already past.
     pub fn advance_to(
         &mut self,
-        generation: impl TryInto<Count, Error: Into<Error>>,
+        generation: impl IntoCount,
     ) -> Result<()> {
-        let target = generation.try_into().map_err(Into::into)?;
+        let target: Count = generation.into();
         let remaining = target.checked_sub(&self.generation).ok_or_else(|| {
             let cause = format!(
                 "cannot go back to generation {target}: the pattern is at {}",

@@ -27,6 +27,22 @@ const COMPARING_WORK: Work = 5;
 /// assert_eq!((report.generations, report.mismatch), (20, None));
 /// # Ok::<(), sparselife::Error>(())
 /// ```
+///
+/// To hold the sparse board to rows of your own, as you step them:
+///
+/// ```
+/// use sparselife::{DenseBoard, Rule, SparseBoard, step_in_place};
+///
+/// let mut rows = vec![vec![0, 1, 1, 0], vec![1, 1, 0, 0], vec![0, 1, 0, 0], vec![0, 0, 0, 0]];
+/// let read = |rows: &[Vec<u8>]| DenseBoard::from_rows(Rule::LIFE, rows)?.to_pattern();
+/// let mut board = SparseBoard::from_pattern(&read(&rows)?)?;
+/// for generation in 1..=10 {
+///     step_in_place(&mut rows)?;
+///     board.step()?;
+///     assert_eq!(board.to_pattern()?, read(&rows)?.with_generation(generation));
+/// }
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct CrossCheck {

@@ -1,7 +1,7 @@
 //! Every engine gives the sparse board's cells, however it is driven.
 
 use proptest::prelude::*;
-use sparselife::{Bounds, Engine, Point, Rect, SparseBoard, Universe};
+use sparselife::{Bounds, Count, Engine, Point, Rect, SparseBoard, Universe};
 
 use crate::support::*;
 
@@ -177,7 +177,7 @@ fn tiles_forget_the_empty_trail_of_a_glider() {
 #[test]
 fn oscillators_cost_tiles_nothing_however_long_they_run() {
     let mut universe = on(Engine::Tiles, &life([(0, 0), (1, 0), (2, 0)]));
-    universe.advance(10u128.pow(30) + 1).unwrap();
+    universe.advance(Count::from(10u128.pow(30) + 1)).unwrap();
     assert_eq!(universe.pattern().unwrap().with_generation(0u32), life([(1, -1), (1, 0), (1, 1)]));
 }
 

@@ -88,7 +88,7 @@ fn rows_with_no_cells_are_left_alone() {
 
 #[test]
 fn the_sparse_board_refuses_to_step_a_cell_outside_its_grid() {
-    let mut board = SparseBoard::with_rule(Rule::LIFE.on_torus(4, 4).unwrap());
+    let mut board = SparseBoard::empty(Rule::LIFE.on_torus(4, 4).unwrap());
     board.insert((2, 0));
     assert_eq!(board.step().unwrap_err().kind(), ErrorKind::OutOfRange);
     assert!(board.contains((2, 0)));
@@ -109,6 +109,12 @@ fn a_universe_cannot_go_back() {
     let mut universe = Universe::new(life(GLIDER));
     universe.advance_to(8).unwrap();
     assert_eq!(universe.advance_to(7).unwrap_err().kind(), ErrorKind::Invalid);
-    assert_eq!(universe.advance(-1).unwrap_err().kind(), ErrorKind::OutOfRange);
     assert_eq!(universe.generation(), 8);
+}
+
+#[test]
+fn a_literal_number_of_generations_is_a_u64() {
+    let mut universe = Universe::default();
+    universe.advance(5 << 30).unwrap();
+    assert_eq!(universe.generation(), 5_368_709_120u64);
 }

@@ -46,6 +46,6 @@ fn a_glider_travels_a_quarter_of_any_number_of_generations() {
 fn a_gun_makes_five_cells_every_thirty_generations_for_ever() {
     let periods = 10u128.pow(30);
     let mut universe = Universe::new(shipped("gosper-gun"));
-    universe.advance(30 * periods).unwrap();
+    universe.advance(Count::from(30 * periods)).unwrap();
     assert_eq!(universe.population(), 36 + 5 * periods);
 }

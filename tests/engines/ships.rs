@@ -1,7 +1,7 @@
 //! Tiles stop stepping a ship that is leaving, and must take it back if anything can reach it.
 
 use proptest::prelude::*;
-use sparselife::{Engine, ErrorKind, Orientation, Pattern, Rect};
+use sparselife::{Count, Engine, ErrorKind, Orientation, Pattern, Rect};
 
 use crate::support::*;
 
@@ -37,11 +37,13 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn traffic_runs_on_tiles_as_on_hashlife(start in traffic(), calls in prop::collection::vec(1..400u64, 1..5), rest in 0..8u64) {
+    fn traffic_runs_on_tiles_as_on_hashlife(start in traffic(), legs in prop::collection::vec((1..3000u64, 0..12u64), 1..5)) {
         let [mut tiles, mut hashlife] = [Engine::Tiles, Engine::HashLife].map(|engine| on(engine, &start));
-        for generations in calls.into_iter().map(|steps| 8 * steps).chain([rest]) {
-            tiles.advance(generations).unwrap();
-            hashlife.advance(generations).unwrap();
+        for (generations, stride) in legs {
+            // In one call, or in many short ones.
+            let call = if stride == 0 || stride > 8 { generations } else { stride };
+            (0..generations / call).for_each(|_| tiles.advance(call).unwrap());
+            hashlife.advance_to(tiles.generation()).unwrap();
             let expected = hashlife.pattern().unwrap();
             prop_assert_eq!((tiles.population(), tiles.bounds()), (expected.population(), expected.bounds()));
             prop_assert!(expected.cells().unwrap().all(|cell| tiles.contains(cell)));
@@ -85,7 +87,7 @@ fn escaped_gliders_cost_tiles_nothing() {
 #[test]
 fn an_escaped_glider_still_stops_tiles_at_the_end_of_i64() {
     let mut universe = on(Engine::Tiles, &life(GLIDER));
-    assert_eq!(universe.advance(1u128 << 100).unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!(universe.advance(Count::power_of_two(100)).unwrap_err().kind(), ErrorKind::OutOfRange);
     let bounds = universe.bounds().unwrap().to_rect().unwrap();
     assert_eq!(
         (universe.population(), bounds.right().max(bounds.bottom())),

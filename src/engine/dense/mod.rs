@@ -23,7 +23,8 @@ const CELL_WORK: Work = 3;
 /// A bounded grid, stepped in place with O(1) extra memory.
 ///
 /// It is slow and plain, and shares no stepping code with the other engines, so that it can
-/// [check](crate::CrossCheck) them. Like every bounded grid it is centered on the origin.
+/// [check](crate::CrossCheck) them. Like every bounded grid its top-left cell
+/// is (-(width / 2), -(height / 2)).
 ///
 /// ```
 /// use sparselife::{DenseBoard, Rule};

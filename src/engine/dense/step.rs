@@ -13,7 +13,8 @@ const DYING: u8 = 2;
 const BORN: u8 = 3;
 
 /// Advances your own rows of 0 and 1 by one generation of Life, with O(1) extra memory.
-/// Everything beyond the rows is dead, and stays so.
+/// Everything beyond the rows is dead, and stays so. The cells may be any integers but `i8`; a
+/// `bool` has no room for the old state beside the new.
 ///
 /// ```
 /// let mut rows = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];

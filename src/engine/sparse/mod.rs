@@ -46,7 +46,7 @@ impl SparseBoard {
     }
 
     /// An empty board under `rule`.
-    pub fn with_rule(rule: Rule) -> Self {
+    pub fn empty(rule: Rule) -> Self {
         Self { rule, ..Self::default() }
     }
 

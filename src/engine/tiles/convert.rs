@@ -69,10 +69,18 @@ impl Tiles {
         self.unlinked.clear();
         self.edited.clear();
         self.findings.clear();
-        for id in self.atlas.ids() {
-            self.note_edit(id, self.atlas.now[id as usize].seen_from());
-        }
+        self.note_every_cell();
         self.sweep_at = 2 * self.atlas.len() + FEW_TILES;
+    }
+
+    /// Notes the older cells too: if they come back, that is no change and would wake no one.
+    pub(super) fn note_every_cell(&mut self) {
+        for id in self.atlas.ids() {
+            let seen_from = self.atlas.now[id as usize].seen_from() | self.atlas.before[id as usize].seen_from();
+            if seen_from != 0 {
+                self.note_edit(id, seen_from);
+            }
+        }
     }
 
     /// Drops the empty tiles that ships leave behind them, if they are many.

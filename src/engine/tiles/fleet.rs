@@ -32,10 +32,10 @@ const WORK_PER_SEARCH: Work = 24;
 #[derive(Default)]
 pub(super) struct Fleet {
     ships: Vec<Ship>,
-    /// The steps taken.
+    /// The generations for which there have been ships.
     clock: i128,
-    /// The step by which some ship must land, if there are any.
-    last_step: i128,
+    /// The time at which some ship must land, if there are any.
+    last_time: i128,
     /// While there are ships: around every cell of the tiles, if they have any.
     harbor: Option<Rect>,
     /// Whether it has grown since the ships were last checked against it.
@@ -51,17 +51,16 @@ impl Fleet {
     }
 
     pub(super) fn population(&self) -> u64 {
-        self.ships.iter().map(Ship::population).sum()
+        self.ships.iter().map(|ship| ship.cells(self.clock).len() as u64).sum()
     }
 
-    /// The steps that can be taken before a ship must land, if there are any ships.
-    pub(super) fn steps_left(&self) -> Option<u128> {
-        (!self.ships.is_empty()).then(|| (self.last_step - self.clock) as u128)
-    }
-
-    /// Takes steps: no more than are left.
-    pub(super) fn sail(&mut self, steps: u128) {
-        self.clock += if self.ships.is_empty() { 0 } else { steps as i128 };
+    /// Lets up to `steps` steps pass, but not beyond the time when a ship must land. Returns how
+    /// many did, if there are ships to limit them.
+    pub(super) fn sail(&mut self, steps: u128, stride: u32) -> Option<u128> {
+        let left = (self.last_time - self.clock).max(0) as u128 / u128::from(stride);
+        let steps = (!self.ships.is_empty()).then_some(steps.min(left))?;
+        self.clock += (steps * u128::from(stride)) as i128;
+        Some(steps)
     }
 
     /// Makes sure that the harbor holds `cells`.
@@ -113,7 +112,7 @@ impl Tiles {
         if self.fleet.ships.is_empty() {
             return;
         }
-        self.fleet.sail(1);
+        self.fleet.clock += i128::from(self.stride);
         for &id in &self.visiting {
             if !self.is_in_harbor(id) {
                 self.atlas.bounds_of(id).into_iter().for_each(|cells| self.fleet.shelter(cells));
@@ -121,9 +120,9 @@ impl Tiles {
         }
     }
 
-    /// Lands every ship, or only those that the next step could bring into contact.
-    pub(super) fn land_ships(&mut self, all: bool) -> Result<()> {
-        let all = all || self.fleet.clock >= self.fleet.last_step;
+    /// Lands the ships that the next step could bring into contact, or all near the end of `i64`.
+    pub(super) fn land_ships(&mut self) -> Result<()> {
+        let all = self.fleet.clock >= self.fleet.last_time;
         if self.fleet.ships.is_empty() || !(all || self.fleet.harbor_grew) {
             return Ok(());
         }
@@ -178,7 +177,7 @@ impl Tiles {
         // Until the cells are out of the tiles, the harbor must be taken to hold them.
         self.toggle_all(&cells).inspect_err(|_| self.fleet.shelter(Rect::ALL))?;
         self.fleet.ships.append(&mut cleared);
-        self.fleet.last_step = self.fleet.ships.iter().map(Ship::last_step).min().unwrap_or(0);
+        self.fleet.last_time = self.fleet.ships.iter().map(Ship::last_time).min().unwrap_or(0);
         Ok(())
     }
 

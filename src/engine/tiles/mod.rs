@@ -2,7 +2,8 @@
 //!
 //! Each tile keeps its cells now and one step ago, and a step overwrites the older. If a tile's
 //! window is as it was two steps ago, the older cells are already the right ones, so it sleeps.
-//! That covers still lifes, and every oscillator whose period divides two strides.
+//! That covers still lifes, and every oscillator whose period divides two strides. Ships that are
+//! leaving need no tiles at all: see `fleet`.
 
 mod atlas;
 mod convert;
@@ -57,7 +58,7 @@ pub(crate) struct Tiles {
     edited: Vec<TileId>,
     /// The number of tiles at which to drop the empty ones.
     sweep_at: usize,
-    /// The cells that are not in the tiles. There are none unless the stride is the longest.
+    /// The cells that are not in the tiles.
     fleet: Fleet,
     novelty: Novelty,
     /// The tiles of the present step, and each thread's findings: kept for their allocations.
@@ -198,7 +199,7 @@ impl Stepper for Tiles {
             meter.need_room_for(self.room_with(1))?;
         }
         self.fleet.shelter(cell.into());
-        self.land_ships(false)?;
+        self.land_ships()?;
         self.toggle_all(&[cell])
     }
 

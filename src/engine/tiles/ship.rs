@@ -8,20 +8,24 @@ use crate::kernel::{Isa, Job, Lanes, Program, Words, eight};
 /// Cells this far apart share no neighbor.
 const APART: i128 = 3;
 
-/// The longest side of a ship. Centered in a window, it cannot reach the edge in one step.
+/// The longest side of a ship. Centered in a window, it cannot reach the edge in one lap.
 const LONGEST_SIDE: u128 = 32;
 
 /// A ship is followed until it is this near the end of `i64`.
 const RIM: i128 = 256;
 
-/// Cells that one step of the longest stride moves, and does not otherwise change.
+/// The generations after which a ship is as it was, but moved.
+const LAP: i128 = MARGIN as i128;
+
+/// Cells that a lap moves, and does not otherwise change. Times are the fleet's clock.
 pub(super) struct Ship {
-    /// The step of the fleet's clock at which `cells` and `wake` are true.
+    /// When its first lap began.
     epoch: i128,
-    cells: Vec<Point>,
-    /// Around every cell of every generation of one step.
+    /// The cells of each generation of that lap.
+    phases: Vec<Vec<Point>>,
+    /// Around every cell of that lap and the next, and so of any step that starts in the first.
     wake: Rect,
-    /// The columns and the rows moved in one step.
+    /// The columns and the rows moved in a lap.
     velocity: [i128; 2],
 }
 
@@ -31,7 +35,7 @@ fn spans(rect: Rect) -> [[i128; 2]; 2] {
 }
 
 impl Ship {
-    /// Runs `cells` alone for one step, from the clock's time `now`, to see whether they are a ship.
+    /// Runs `cells` alone for one lap, from `now`, to see whether they are a ship.
     pub(super) fn recognize(
         cells: &[Point],
         now: i128,
@@ -49,40 +53,52 @@ impl Ship {
         cells
             .iter()
             .for_each(|cell| rows[(cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x));
-        let [last, all] =
-            isa.run(Trial { window: bytemuck::cast(rows), program, odd }).map(|window| {
-                let rows = (corner.y..).zip(bytemuck::cast::<_, [u64; 64]>(window));
-                rows.flat_map(|(y, row)| {
-                    ones(row).map(move |x| Point::new(corner.x + i64::from(x), y))
-                })
-                .collect::<Vec<_>>()
-            });
-        let mut cells = cells.to_vec();
-        cells.sort_unstable();
-        let (dx, dy) = (last.first()?.x - cells[0].x, last.first()?.y - cells[0].y);
-        let moved = (dx, dy) != (0, 0)
-            && cells.iter().map(|cell| cell.checked_add(dx, dy)).eq(last.into_iter().map(Some));
-        let ship =
-            Self { epoch: now, cells, wake: Rect::around(all)?, velocity: [dx.into(), dy.into()] };
-        (moved && ship.last_step() > now + RIM).then_some(ship)
+        let cells_of = |window: &[Words; 8]| -> Vec<Point> {
+            let rows = bytemuck::cast_ref::<_, [u64; 64]>(window).iter().zip(0..);
+            rows.flat_map(|(&row, y)| {
+                ones(row).map(move |x| Point::new(corner.x + i64::from(x), corner.y + y))
+            })
+            .collect()
+        };
+        let windows = isa.run(Trial { window: bytemuck::cast(rows), program, odd });
+        let (first, last) = (cells_of(&windows[0]), cells_of(&windows[LAP as usize]));
+        let (dx, dy) = (last.first()?.x - first[0].x, last.first()?.y - first[0].y);
+        if (dx, dy) == (0, 0)
+            || !first.iter().map(|cell| cell.checked_add(dx, dy)).eq(last.into_iter().map(Some))
+        {
+            return None;
+        }
+        let phases: Vec<Vec<Point>> = windows[..LAP as usize].iter().map(cells_of).collect();
+        let two_laps =
+            phases.iter().flatten().flat_map(|&cell| [Some(cell), cell.checked_add(dx, dy)]);
+        let ship = Self {
+            epoch: now,
+            wake: Rect::around(two_laps.flatten())?,
+            phases,
+            velocity: [dx.into(), dy.into()],
+        };
+        (ship.last_time() > now + LAP * RIM).then_some(ship)
     }
 
-    pub(super) fn population(&self) -> u64 {
-        self.cells.len() as u64
+    /// How far the laps completed have moved it, and the cells of its present phase before that move.
+    fn at(&self, now: i128) -> ([i128; 2], &[Point]) {
+        let age = (now - self.epoch) as u128;
+        let (laps, phase) = (age / LAP as u128, age % LAP as u128);
+        (self.velocity.map(|speed| speed * laps as i128), &self.phases[phase as usize])
     }
 
-    /// The cells at step `now`, which is no later than [`last_step`](Self::last_step).
-    pub(super) fn cells(&self, now: i128) -> impl Iterator<Item = Point> {
-        let [dx, dy] = self.velocity.map(|speed| speed * (now - self.epoch));
-        self.cells.iter().map(move |cell| {
+    /// The cells at `now`, which is no later than a step after [`last_time`](Self::last_time).
+    pub(super) fn cells(&self, now: i128) -> impl ExactSizeIterator<Item = Point> {
+        let ([dx, dy], cells) = self.at(now);
+        cells.iter().map(move |cell| {
             Point::new((dx + i128::from(cell.x)) as i64, (dy + i128::from(cell.y)) as i64)
         })
     }
 
+    #[inline]
     fn wake(&self, now: i128) -> [[i128; 2]; 2] {
-        [0, 1].map(|axis| {
-            spans(self.wake)[axis].map(|line| line + self.velocity[axis] * (now - self.epoch))
-        })
+        let (([dx, dy], _), [[left, right], [top, bottom]]) = (self.at(now), spans(self.wake));
+        [[left + dx, right + dx], [top + dy, bottom + dy]]
     }
 
     /// How far the ship's next step is beyond `others`, in a direction in which it is leaving them.
@@ -99,23 +115,23 @@ impl Ship {
     /// The least lead that cells moving at the speed of light cannot close within a step.
     pub(super) const SAFE_LEAD: i128 = MARGIN as i128 + APART;
 
-    /// The last step at which it is well within `i64`.
-    pub(super) fn last_step(&self) -> i128 {
+    /// The last time at which it is well within `i64`.
+    pub(super) fn last_time(&self) -> i128 {
         let (wake, world) = (spans(self.wake), spans(Rect::ALL));
         let along = |axis: usize| match self.velocity[axis] {
-            0 => i128::MAX / 2,
+            0 => u64::MAX.into(),
             speed @ 1.. => (world[axis][1] - RIM - wake[axis][1]) / speed,
             speed => (world[axis][0] + RIM - wake[axis][0]) / speed,
         };
-        self.epoch + along(0).min(along(1))
+        self.epoch + LAP * along(0).min(along(1))
     }
 
-    /// Whether the two could touch in any step from `now` on.
+    /// Whether the two could touch from `now` on.
     pub(super) fn may_meet(&self, other: &Self, now: i128) -> bool {
         let (mine, theirs) = (self.wake(now), other.wake(now));
         let (mut first, mut last) = (0, i128::MAX);
         for axis in 0..2 {
-            // They are near on this axis when `closing * steps` is in `least..=most`.
+            // They are near on this axis when `closing * laps` is in `least..=most`.
             let closing = self.velocity[axis] - other.velocity[axis];
             let (least, most) = (
                 theirs[axis][0] - mine[axis][1] - APART + 1,
@@ -133,7 +149,7 @@ impl Ship {
     }
 }
 
-/// One step of a window, a generation at a time.
+/// One lap of a window, a generation at a time.
 struct Trial<'a> {
     window: [Words; 8],
     program: &'a Program,
@@ -141,17 +157,20 @@ struct Trial<'a> {
 }
 
 impl Job for Trial<'_> {
-    /// The last generation, and all of them together.
-    type Output = [[Words; 8]; 2];
+    /// Every generation, the first included.
+    type Output = [[Words; 8]; LAP as usize + 1];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let mut rows = eight!(i => L::load(&self.window[i]));
-        let mut all = rows;
-        for generation in 0..MARGIN {
-            rows = self.program.advance(rows, 1, self.odd ^ (generation % 2 == 1));
-            all = eight!(i => all[i].or(rows[i]));
+        let mut windows = [self.window; _];
+        for age in 0..LAP as usize {
+            let rows = self.program.advance(
+                eight!(i => L::load(&windows[age][i])),
+                1,
+                self.odd ^ (age % 2 == 1),
+            );
+            windows[age + 1] = eight!(i => rows[i].store());
         }
-        [eight!(i => rows[i].store()), eight!(i => all[i].store())]
+        windows
     }
 }

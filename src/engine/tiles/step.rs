@@ -32,7 +32,10 @@ impl Tiles {
     pub(super) fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         let stride = self.stride_for(goal.generations);
         if stride != self.stride {
-            self.land_ships(true)?;
+            if stride > self.stride {
+                // The margins widen, and may now reach tiles that do not exist.
+                self.note_every_cell();
+            }
             (self.stride, self.sleepless_steps) = (stride, 2);
         }
         let steps = Count(&goal.generations.0 / stride);
@@ -91,9 +94,7 @@ impl Tiles {
 
     /// With every tile asleep, takes up to `steps` steps at once, and returns how many.
     fn sleep_through(&mut self, steps: &Count) -> Count {
-        let sailed =
-            self.fleet.steps_left().map(|left| left.min(steps.0.to_u128().unwrap_or(left)));
-        self.fleet.sail(sailed.unwrap_or(0));
+        let sailed = self.fleet.sail(steps.0.to_u128().unwrap_or(u128::MAX), self.stride);
         let steps = sailed.map_or_else(|| steps.clone(), Count::from);
         if steps.is_odd() {
             self.turn_over();
@@ -119,10 +120,10 @@ impl Tiles {
     /// Returns whether the step was taken.
     fn take_step(&mut self, odd: bool, threads: usize, meter: &mut Meter<'_>) -> Result<bool> {
         meter.spend(STEP_WORK + self.atlas.len() as Work / 32)?;
-        if self.stride == MARGIN && !self.atlas.grid.is_bounded() && self.fleet.search_is_due() {
+        if !self.atlas.grid.is_bounded() && self.fleet.search_is_due() {
             self.launch_ships(odd, meter)?;
         }
-        self.land_ships(false)?;
+        self.land_ships()?;
         if !self.unlinked.is_empty() {
             self.make_room(meter)?;
             self.link()?;

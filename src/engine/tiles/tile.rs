@@ -129,14 +129,18 @@ impl Tile {
         let bands = [union(&self.0[0].0), self.columns(), union(&self.0[BLOCKS - 1].0)];
         (0..9)
             .map(|direction| {
-                Directions::from(bands[direction / 3] & STRIPS[direction % 3] != 0) << direction
+                Directions::from(bands[direction / 3] & strips(MARGIN)[direction % 3] != 0)
+                    << direction
             })
             .sum()
     }
 }
 
-/// The columns that the tiles to the west see, all of them, and those that the tiles to the east see.
-pub(super) const STRIPS: [u64; 3] = [CORE & !(CORE << MARGIN), CORE, CORE & !(CORE >> MARGIN)];
+/// The columns that can reach the tiles to the west in `stride` generations, all of them, and those
+/// that can reach the tiles to the east.
+pub(super) const fn strips(stride: u32) -> [u64; 3] {
+    [CORE & !(CORE << stride), CORE, CORE & !(CORE >> stride)]
+}
 
 fn union(rows: &[u64]) -> u64 {
     rows.iter().fold(0, |all, row| all | row)

@@ -3,7 +3,7 @@
 use super::atlas::Links;
 use super::edge::Edge;
 use super::set::TileSet;
-use super::tile::{BLOCKS, CORE, Directions, SIDE, STRIPS, Tile, TileId, VOID};
+use super::tile::{BLOCKS, CORE, Directions, SIDE, Tile, TileId, VOID, strips};
 use crate::engine::slab::prefetch;
 use crate::kernel::{Job, Lanes, Program, Words, eight};
 
@@ -51,6 +51,7 @@ impl Job for Visits<'_> {
     fn run<L: Lanes>(self) {
         let Self { scene, ids, next, first, findings } = self;
         let (mut gained, mut lost) = (L::splat(0), L::splat(0));
+        let margins = Margins::new(scene.stride);
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&soon) = ids.get(index + FETCH_AHEAD).filter(|_| ids.len() > FIT_IN_CACHE) {
                 prefetch_visit(scene, soon, &next[soon as usize - first]);
@@ -71,7 +72,7 @@ impl Job for Visits<'_> {
                 (gained, lost) = (gained.add(new.count_ones()), lost.add(old.count_ones()));
                 (*words, *change) = (new.store(), old.xor(new));
             }
-            findings.wake(id, links, seen_from(changes), edge);
+            findings.wake(id, links, margins.reached_by::<L>(changes), edge);
         }
         let total = |counts: Words| counts.0.iter().sum::<u64>() as i64;
         findings.growth += total(gained.store()) - total(lost.store());
@@ -146,15 +147,35 @@ fn advance_at_edge<L: Lanes>(window: [L; 8], edge: &Edge, scene: &Scene<'_>) -> 
     window
 }
 
-/// The tiles whose windows hold any of these cells: [`Tile::seen_from`], in registers.
-#[inline(always)]
-fn seen_from<L: Lanes>([top, a, b, c, d, bottom]: [L; BLOCKS]) -> Directions {
-    let bands = [top, top.or(a).or(b).or(c).or(d).or(bottom), bottom];
-    let mut directions = 0;
-    for direction in 0..9 {
-        directions |=
-            Directions::from(bands[direction / 3].intersects(L::splat(STRIPS[direction % 3])))
-                << direction;
+/// The cells of a tile that can reach its neighbors in one step.
+struct Margins {
+    /// The rows of the first vector, and of the last.
+    top: Words,
+    bottom: Words,
+    columns: [u64; 3],
+}
+
+impl Margins {
+    #[inline(always)]
+    fn new(stride: u32) -> Self {
+        let row = |depth: usize| if depth < stride as usize { u64::MAX } else { 0 };
+        Self {
+            top: Words(eight!(i => row(i))),
+            bottom: Words(eight!(i => row(7 - i))),
+            columns: strips(stride),
+        }
     }
-    directions
+
+    /// The tiles that any of these cells can reach.
+    #[inline(always)]
+    fn reached_by<L: Lanes>(&self, [top, a, b, c, d, bottom]: [L; BLOCKS]) -> Directions {
+        let all = top.or(a).or(b).or(c).or(d).or(bottom);
+        let bands = [top.and(L::load(&self.top)), all, bottom.and(L::load(&self.bottom))];
+        let mut directions = 0;
+        for direction in 0..9 {
+            let reached = bands[direction / 3].intersects(L::splat(self.columns[direction % 3]));
+            directions |= Directions::from(reached) << direction;
+        }
+        directions
+    }
 }

@@ -30,6 +30,9 @@ const PATIENCE: f64 = 128.0;
 const HIGH_STAKES: f64 = 16.0;
 const LONG_RUN: f64 = 50e6;
 
+/// Once HashLife has been this many times cheaper than tiles, it needs no more time to learn.
+const PROVEN: f64 = 256.0;
+
 /// A try must stand to save this many times what it would lose by failing.
 const WORTH_A_TRY: f64 = 4.0;
 
@@ -218,6 +221,9 @@ impl Policy {
     ) -> Option<Choice> {
         self.deficit =
             (self.deficit + sample.work as f64 - self.tile_rate() * sample.generations).max(0.0);
+        if self.tile_rate() * self.stint_generations > PROVEN * self.stint_work {
+            self.allowance = self.allowance.min(8.0 * self.move_work() + self.total_work / 2.0);
+        }
         if self.deficit - self.tile_rate() * sample.jump <= self.allowance.max(self.move_work()) {
             return None;
         }
