@@ -11,7 +11,7 @@ const SOUPS: u64 = 500;
 fn soups(criterion: &mut Criterion) {
     let square = Rect::new(0, 0, 16, 16).unwrap();
     let soup = |seed| Pattern::soup(Rule::LIFE, square, 0.5, seed).unwrap();
-    let ash = |seed| settle(&soup(seed)).unwrap().settled().unwrap();
+    let ash = |seed| settle(&soup(seed)).unwrap().into_ash().unwrap();
     let lifespans: Vec<_> = (0..SOUPS).map(|seed| ash(seed).lifespan()).collect();
 
     let mut group = criterion.benchmark_group("16x16 soups");

@@ -52,7 +52,7 @@ fn cell_updates(criterion: &mut Criterion) {
     let mut universe = Universe::builder().engine(Engine::Tiles).threads(1).build(fleet).unwrap();
     group.throughput(Throughput::Elements(u64::from(SIDE * SIDE) * u64::from(GENERATIONS)));
     group.sample_size(10).bench_function("active torus, one thread", |bencher| {
-        bencher.iter(|| universe.advance(GENERATIONS).unwrap());
+        bencher.iter(|| universe.advance(u64::from(GENERATIONS)).unwrap());
     });
 }
 

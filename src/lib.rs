@@ -51,6 +51,7 @@ mod limits;
 mod pattern;
 pub mod render;
 mod rule;
+mod sets;
 #[cfg(test)]
 mod testing;
 mod tree;

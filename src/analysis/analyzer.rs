@@ -107,7 +107,7 @@ impl Analyzer {
 
     /// Splits `pattern` into parts, in the reading order of their first cells. Two cells are in
     /// one part if they are at most `reach` apart in both x and y, so 1 joins cells that touch and
-    /// 2 those that share a neighbour. Cells also touch across the joined edges of a grid.
+    /// 2 those that share a neighbor. Cells also touch across the joined edges of a grid.
     ///
     /// The parts keep their position, rule and generation. Costs the population times the reach.
     ///

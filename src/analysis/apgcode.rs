@@ -49,7 +49,7 @@ impl Symmetry {
         Point::new(a * x + b * y, c * x + d * y)
     }
 
-    /// A neighbour that is taken out of the 3x3 square must be one that `table` ignores.
+    /// A neighbor that is taken out of the 3x3 square must be one that `table` ignores.
     fn preserves(self, table: &Table) -> bool {
         let images: [Neighborhood; 9] = std::array::from_fn(|bit| {
             let Point { x, y } = self.apply(Point::new(1 - bit as i64 % 3, 1 - bit as i64 / 3));

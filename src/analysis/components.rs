@@ -4,8 +4,9 @@ use super::analyzer::Analyzer;
 use crate::budget::Meter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Point, Rect};
-use crate::pattern::{Label, Pattern, Sets};
+use crate::pattern::Pattern;
 use crate::rule::Topology;
+use crate::sets::{Label, Sets};
 
 /// The memory of a pattern of a few cells, with its tree.
 const BYTES_PER_PART: u64 = 1024;

@@ -117,7 +117,7 @@ impl Search<'_> {
     ) -> Result<Round> {
         let is_last = at_limit.is_some();
         let stride = reach.isqrt().next_power_of_two().max(8);
-        let first = universe.pattern()?;
+        let first = universe.to_pattern()?;
         let mut outlines = HashSet::default();
         for _ in 0..stride {
             outlines.insert(self.outline(universe));
@@ -134,7 +134,7 @@ impl Search<'_> {
                     Some(prints) => prints,
                     None => prints.insert(self.prints(&first, stride)?),
                 };
-                let now = universe.pattern()?;
+                let now = universe.to_pattern()?;
                 for &noted in prints.get(&self.print(&now)?).into_iter().flatten().rev() {
                     if self.are_alike(&self.after(&first, noted)?, &now)? {
                         return Ok(Round::Repeats(now, strides * stride - noted));
@@ -170,7 +170,7 @@ impl Search<'_> {
         let mut universe = self.options.universe(first)?;
         let mut prints: HashMap<u64, Vec<u64>> = HashMap::default();
         for time in 0..count {
-            prints.entry(self.print(&universe.pattern()?)?).or_default().push(time);
+            prints.entry(self.print(&universe.to_pattern()?)?).or_default().push(time);
             universe.advance(1u64)?;
         }
         Ok(prints)
@@ -183,7 +183,7 @@ impl Search<'_> {
     fn after(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let mut universe = self.options.universe(pattern)?;
         universe.advance(generations)?;
-        universe.pattern()
+        universe.to_pattern()
     }
 
     /// The whole answer, given a `phase` that comes back after `multiple` generations, or `None`

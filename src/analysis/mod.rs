@@ -15,6 +15,25 @@
 //! assert_eq!(ash.count("xq4_153"), 6); // Gliders.
 //! # Ok::<(), sparselife::Error>(())
 //! ```
+//!
+//! A search of seeded soups on two threads:
+//!
+//! ```
+//! use sparselife::analysis::settle;
+//! use sparselife::{Pattern, Rect, Result, Rule};
+//!
+//! fn gliders_from(seeds: std::ops::Range<u64>) -> Result<u64> {
+//!     let count = |seed| {
+//!         let soup = Pattern::soup(Rule::LIFE, Rect::new(0, 0, 16, 16)?, 0.5, seed)?;
+//!         Ok(settle(&soup)?.into_ash().map_or(0, |ash| ash.count("xq4_153")))
+//!     };
+//!     seeds.map(count).sum()
+//! }
+//!
+//! let other_half = std::thread::spawn(|| gliders_from(20..40));
+//! assert!(gliders_from(0..20)? + other_half.join().unwrap()? > 0);
+//! # Ok::<(), sparselife::Error>(())
+//! ```
 
 mod analyzer;
 mod apgcode;

@@ -67,7 +67,7 @@ pub enum Outcome {
 
 impl Outcome {
     /// The ash, if the pattern settled.
-    pub fn settled(self) -> Option<Ash> {
+    pub fn into_ash(self) -> Option<Ash> {
         match self {
             Self::Settled(ash) => Some(ash),
             Self::Undecided(_) => None,

@@ -53,7 +53,7 @@ pub(super) fn step(table: &Table, cells: &[Point]) -> Vec<Point> {
     next
 }
 
-/// Visits, in reading order, every place whose neighbourhood is not empty. The last argument is,
+/// Visits, in reading order, every place whose neighborhood is not empty. The last argument is,
 /// for each of its three rows, the index just past that row's cells.
 #[inline]
 pub(super) fn scan(cells: &[Point], mut visit: impl FnMut(Point, Neighborhood, [usize; 3])) {

@@ -86,7 +86,7 @@ type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 ///
 /// ```
 /// use std::time::Duration;
-/// use sparselife::{Budget, Document, ErrorKind, Limit, Limits, Pattern, StopReason, Universe};
+/// use sparselife::{Budget, ErrorKind, Limit, Limits, Pattern, StopReason, Universe};
 ///
 /// #[derive(serde::Serialize, serde::Deserialize)]
 /// struct Job {
@@ -96,9 +96,9 @@ type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 ///
 /// fn serve(text: &str, generations: u64) -> sparselife::Result<Job> {
 ///     let limits = Limits::new().with(Limit::Bytes, 1 << 16).with(Limit::Cells, 1 << 20);
-///     let document = Document::read_with(text.as_bytes(), &limits)?;
+///     let pattern = Pattern::parse_with(text, &limits)?;
 ///     let budget = Budget::new().memory(4 << 20).timeout(Duration::from_secs(5));
-///     let mut universe = Universe::builder().limits(limits).budget(budget).build(document)?;
+///     let mut universe = Universe::builder().limits(limits).budget(budget).build(pattern)?;
 ///     let stopped = match universe.advance(generations) {
 ///         Ok(()) => None,
 ///         Err(error) => match error.kind() {
@@ -106,7 +106,7 @@ type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 ///             _ => return Err(error),
 ///         },
 ///     };
-///     Ok(Job { result: universe.pattern()?, stopped })
+///     Ok(Job { result: universe.to_pattern()?, stopped })
 /// }
 ///
 /// let explosion = serve("x = 3, y = 3, rule = B2/S23\nb2o$2o$bo!", 1_000_000_000)?;

@@ -193,6 +193,26 @@ impl Region {
         &self.rects
     }
 
+    /// Whether `cell` is in the region, at a cost that follows its rectangles.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    /// use sparselife::capture::{Map, Mark};
+    ///
+    /// let mut level = Map::new(Rect::ALL, Mark::O);
+    /// level.fill(Rect::new(0, 0, 21, 10)?, Mark::X)?; // A house,
+    /// level.fill(Rect::new(1, 1, 19, 8)?, Mark::O)?; // hollowed out
+    /// level.fill(Rect::new(8, 0, 1, 10)?, Mark::X)?; // and split by a wall.
+    /// let rooms = level.capture()?.regions()?;
+    /// let clicked = rooms.iter().find(|room| room.contains((12, 4))).unwrap();
+    /// assert_eq!(clicked.area(), 88);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    pub fn contains(&self, cell: impl Into<Point>) -> bool {
+        let cell = cell.into();
+        self.rects.iter().any(|rect| rect.contains(cell))
+    }
+
     /// Every cell, found as it is asked for, rectangle by rectangle.
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         self.rects.iter().flat_map(Rect::points)

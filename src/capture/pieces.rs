@@ -9,7 +9,7 @@ use crate::count::Count;
 use crate::error::{Result, out_of_memory};
 use crate::geometry::Rect;
 use crate::limits::{Limit, Limits};
-use crate::pattern::{Label, Sets};
+use crate::sets::{Label, Sets};
 
 /// The columns from `left` to `right`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -100,12 +100,21 @@ impl Pattern {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Document::open(path).map(Self::from)
     }
+
+    /// Parses as [`FromStr`] does, under the caller's own limits.
+    ///
+    /// # Errors
+    /// As [`Document::read_with`].
+    pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
+        Document::read_with(text.as_bytes(), limits).map(Self::from)
+    }
 }
 
 impl FromStr for Pattern {
     type Err = Error;
 
     /// Reads the text of a file in any [`Format`], such as `bo$2bo$3o!`, under the default limits.
+    /// Warnings, such as for a missing `!`, are dropped: a [`Document`] keeps them.
     fn from_str(text: &str) -> Result<Self> {
         text.parse::<Document>().map(Self::from)
     }

@@ -4,7 +4,6 @@ mod cells;
 mod combine;
 mod crop;
 mod memo;
-mod sets;
 mod shift;
 mod soup;
 mod transform;
@@ -12,7 +11,7 @@ mod transform;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::count::Count;
+use crate::count::{Count, IntoCount};
 use crate::error::Result;
 use crate::geometry::{Bounds, Point, Rect};
 use crate::limits::{Limit, Limits};
@@ -20,7 +19,6 @@ use crate::rule::Rule;
 use crate::tree::{self, BlockWriter, Tree};
 pub use cells::Cells;
 pub use combine::SetOperation;
-pub(crate) use sets::{Label, Sets};
 
 /// Live cells, a rule and a generation: an immutable value that is cheap to clone.
 ///
@@ -107,7 +105,7 @@ impl Pattern {
 
     /// The same cells and rule, called another generation.
     #[must_use]
-    pub fn with_generation(&self, generation: impl Into<Count>) -> Self {
+    pub fn with_generation(&self, generation: impl IntoCount) -> Self {
         Self { generation: generation.into(), ..self.clone() }
     }
 

@@ -123,7 +123,7 @@ impl Pattern {
         if orientation == Orientation::Identity {
             return Ok(self.clone());
         }
-        // The root's centre is half a cell left of the cell (0, 0), and half a cell below it.
+        // The root's center is half a cell left of the cell (0, 0), and half a cell below it.
         let lag = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
         let (dx, dy) = (lag(orientation.negates_x()), -lag(orientation.negates_y()));
         self.with_tree(shift(&Oriented { tree: &self.tree, orientation }, &dx, &dy, limits)?)
@@ -165,7 +165,7 @@ impl Pattern {
     }
 }
 
-/// A tree seen turned or flipped about the centre of its root.
+/// A tree seen turned or flipped about the center of its root.
 struct Oriented<'a> {
     tree: &'a Tree,
     orientation: Orientation,

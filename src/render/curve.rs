@@ -6,7 +6,7 @@ use std::path::Path;
 
 use num_bigint::BigUint;
 
-use crate::count::Count;
+use crate::count::{Count, IntoCount};
 use crate::error::{Error, Result};
 use crate::format::{buffered, write_file};
 use crate::limits::{Limit, Limits};
@@ -33,7 +33,7 @@ pub enum TimeScale {
 /// use sparselife::{Pattern, Universe};
 ///
 /// let mut universe = Universe::new("2o$o$3bo$2b2o!".parse::<Pattern>()?); // A beacon.
-/// let mut curve = PopulationCurve::new(2u32);
+/// let mut curve = PopulationCurve::new(2);
 /// curve.record(&mut universe)?;
 ///
 /// let mut csv = Vec::new();
@@ -52,7 +52,7 @@ pub struct PopulationCurve {
 
 impl PopulationCurve {
     /// A curve over so many generations, with nothing recorded yet.
-    pub fn new(generations: impl Into<Count>) -> Self {
+    pub fn new(generations: impl IntoCount) -> Self {
         let (scale, limits) = (TimeScale::Linear, Limits::new());
         Self { generations: generations.into(), samples: 1000, scale, limits, points: Vec::new() }
     }

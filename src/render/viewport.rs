@@ -5,7 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use super::raster;
 use crate::count::{Coordinate, Count};
 use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Point};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -25,6 +25,24 @@ use crate::universe::Universe;
 ///
 /// Viewport::new(4, 3).with_zoom(-100).draw(&glider, &mut screen, '.', '#')?;
 /// assert_eq!(String::from_iter(screen), ["#...", "....", "...."].concat());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// A game loop that steps, edits and draws on every frame:
+///
+/// ```
+/// use sparselife::render::Viewport;
+/// use sparselife::{Pattern, Universe};
+///
+/// let mut universe = Universe::new(Pattern::open("patterns/acorn.rle")?);
+/// let view = Viewport::new(80, 24).centered_on(0, 0);
+/// let mut screen = [0u32; 80 * 24];
+/// for _frame in 0..60 {
+///     universe.advance(1)?;
+///     universe.set(view.point_at(2, 6)?, true)?;
+///     view.draw_universe(&universe, &mut screen, 0x000000, 0xffffff)?;
+/// }
+/// assert_eq!(screen[6 * 80 + 2], 0xffffff);
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -150,6 +168,15 @@ impl Viewport {
         (&self.x + &dx, &self.y + &dy)
     }
 
+    /// [`cell_at`](Self::cell_at) as a [`Point`], such as [`Universe::set`] takes.
+    ///
+    /// # Errors
+    /// If the cell is beyond `i64`.
+    pub fn point_at(&self, column: u32, row: u32) -> Result<Point> {
+        let (x, y) = self.cell_at(column, row);
+        Ok(Point::new(x.try_into()?, y.try_into()?))
+    }
+
     /// The cells that show, in whole or in part, or `None` if there are no pixels.
     pub fn bounds(&self) -> Option<Bounds> {
         let [width, height] = [self.width, self.height].map(|side| Count(self.cells_for(side)));
@@ -195,7 +222,7 @@ impl Viewport {
     }
 
     /// As [`Viewport::draw`], for the present generation of a universe. It first copies the part
-    /// that shows, which costs as [`Universe::pattern_in`] does.
+    /// that shows, which costs as [`Universe::to_pattern_in`] does.
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height, or the copy fails.
@@ -208,8 +235,8 @@ impl Viewport {
     ) -> Result<()> {
         let shown = match self.bounds().as_ref().map(Bounds::to_rect) {
             None => Pattern::default(),
-            Some(Ok(rect)) => universe.pattern_in(rect)?,
-            Some(Err(_)) => universe.pattern()?,
+            Some(Ok(rect)) => universe.to_pattern_in(rect)?,
+            Some(Err(_)) => universe.to_pattern()?,
         };
         self.draw(&shown, pixels, dead, live)
     }

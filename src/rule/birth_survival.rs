@@ -7,7 +7,7 @@ use super::parse::Refusal;
 use super::{CENTER, FULL, Neighborhood, Table};
 use crate::geometry::Orientation;
 
-/// For each arrangement of neighbours, whether it is listed.
+/// For each arrangement of neighbors, whether it is listed.
 type Listed = [bool; FULL as usize + 1];
 
 pub(super) fn parse(text: &str) -> Result<(Table, Neighbors), Refusal> {
@@ -70,7 +70,7 @@ fn listed(mut half: &str, neighbors: Neighbors) -> Result<Listed, Refusal> {
         if count > neighbors.count() {
             let most = neighbors.count();
             return Err(Refusal::malformed(format!(
-                "it counts {count} neighbours, but a cell has only {most}"
+                "it counts {count} neighbors, but a cell has only {most}"
             )));
         }
         let rest = &half[1..];
@@ -93,7 +93,7 @@ fn listed(mut half: &str, neighbors: Neighbors) -> Result<Listed, Refusal> {
     Ok(listed)
 }
 
-/// The arrangements of `count` neighbours that the letters of `selection` name.
+/// The arrangements of `count` neighbors that the letters of `selection` name.
 fn named(count: u32, selection: &str, neighbors: Neighbors) -> Result<Vec<Neighborhood>, Refusal> {
     let mut named = Vec::new();
     for wanted in selection.chars() {
@@ -113,7 +113,7 @@ fn named(count: u32, selection: &str, neighbors: Neighbors) -> Result<Vec<Neighb
             )));
         }
         let (_, cells) = letters(count).find(|&(letter, _)| letter == wanted).ok_or_else(|| {
-            Refusal::malformed(format!("no arrangement of {count} neighbours is called `{wanted}`"))
+            Refusal::malformed(format!("no arrangement of {count} neighbors is called `{wanted}`"))
         })?;
         named.extend(Orientation::ALL.map(|orientation| oriented(cells, orientation)));
     }

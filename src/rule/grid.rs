@@ -25,7 +25,7 @@ pub(crate) enum Topology {
     Sphere,
 }
 
-/// A grid centred on the origin. A side of 0 is infinite.
+/// A grid centered on the origin. A side of 0 is infinite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
     pub(crate) topology: Topology,
@@ -126,7 +126,7 @@ impl Grid {
 
     /// The cells just outside the grid that stand for `cell`. Some may come more than once.
     pub(crate) fn images(&self, cell: Point) -> impl Iterator<Item = Point> {
-        // Being neighbours is mutual, so each image touches a cell that `cell` sees over an edge.
+        // Being neighbors is mutual, so each image touches a cell that `cell` sees over an edge.
         let seen = self.outside_neighbors(cell).filter_map(|neighbor| self.resolve(neighbor));
         seen.flat_map(|seen| self.outside_neighbors(seen))
             .filter(move |&image| self.resolve(image) == Some(cell))

@@ -13,7 +13,7 @@ pub(super) const PREFIX: &str = "MAP";
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
-/// The neighbours that a table of this length is for.
+/// The neighbors that a table of this length is for.
 pub(super) fn neighbors_of(digits: &str) -> Option<Neighbors> {
     let length = digits.trim_end_matches('=').len();
     Neighbors::ALL.into_iter().find(|neighbors| (2usize << neighbors.count()).div_ceil(6) == length)

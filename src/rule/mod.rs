@@ -20,7 +20,7 @@ pub(crate) use table::{CENTER, FULL, Neighborhood, Table, bit_at};
 use crate::geometry::Rect;
 use neighbors::Neighbors;
 
-/// A two-state rule on the 3x3 neighbourhood, and the grid that it runs on.
+/// A two-state rule on the 3x3 neighborhood, and the grid that it runs on.
 ///
 /// It parses from any of these spellings and prints in the canonical one, which serde stores too.
 ///

@@ -12,7 +12,7 @@ const SW: Neighborhood = bit_at(-1, 1);
 const S: Neighborhood = bit_at(0, 1);
 const SE: Neighborhood = bit_at(1, 1);
 
-/// The neighbours that a rule's notation speaks of.
+/// The neighbors that a rule's notation speaks of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Neighbors {
     Moore,
@@ -43,18 +43,18 @@ impl Neighbors {
         }
     }
 
-    /// Every arrangement of these neighbours, around a dead cell.
+    /// Every arrangement of these neighbors, around a dead cell.
     pub(super) fn arrangements(self) -> impl Iterator<Item = Neighborhood> {
         (0..=FULL).filter(move |cells| cells & !self.mask() == 0)
     }
 
-    /// Every state of these neighbours and their cell, in the order of a MAP rule's bits.
+    /// Every state of these neighbors and their cell, in the order of a MAP rule's bits.
     pub(super) fn states(self) -> impl Iterator<Item = Neighborhood> {
         (0..=FULL).filter(move |cells| cells & !(self.mask() | CENTER) == 0)
     }
 }
 
-/// One arrangement for each letter of 1 to 4 live neighbours, in the order that letters print.
+/// One arrangement for each letter of 1 to 4 live neighbors, in the order that letters print.
 const LETTERS: [&[(char, Neighborhood)]; 4] = [
     &[('c', NE), ('e', N)],
     &[('a', N | NE), ('c', NE | SE), ('e', N | E), ('i', N | S), ('k', N | SE), ('n', NE | SW)],
@@ -87,7 +87,7 @@ const LETTERS: [&[(char, Neighborhood)]; 4] = [
     ],
 ];
 
-/// The letters of `count` live neighbours, each with one of its arrangements.
+/// The letters of `count` live neighbors, each with one of its arrangements.
 pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, Neighborhood)> {
     let (row, complement) = match count {
         1..=4 => (LETTERS[count as usize - 1], 0),

@@ -26,7 +26,7 @@ impl Refusal {
 
     fn family(family: &str) -> Self {
         Self::Unsupported(format!(
-            "is a {family}; only two-state rules on the 3x3 neighbourhood are supported"
+            "is a {family}; only two-state rules on the 3x3 neighborhood are supported"
         ))
     }
 

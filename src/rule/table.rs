@@ -1,6 +1,6 @@
 //! A rule as a look-up table.
 
-/// A cell and its eight neighbours, a bit each. From bit 8 down: NW N NE W centre E SW S SE.
+/// A cell and its eight neighbors, a bit each. From bit 8 down: NW N NE W center E SW S SE.
 pub(crate) type Neighborhood = u16;
 
 /// The cell's own bit in a [`Neighborhood`].
@@ -9,7 +9,7 @@ pub(crate) const CENTER: Neighborhood = bit_at(0, 0);
 /// The [`Neighborhood`] in which every cell is alive.
 pub(crate) const FULL: Neighborhood = 0x1ff;
 
-/// The bit of the neighbour `dx` to the right and `dy` below.
+/// The bit of the neighbor `dx` to the right and `dy` below.
 #[inline]
 pub(crate) const fn bit_at(dx: i64, dy: i64) -> Neighborhood {
     1 << (4 - 3 * dy - dx)

@@ -131,14 +131,14 @@ impl TreeBuilder {
         }
     }
 
-    /// The tree whose root, centred on the origin, is `root`. Its level must be at least 4.
+    /// The tree whose root, centered on the origin, is `root`. Its level must be at least 4.
     pub(crate) fn finish(self, mut level: u32, root: NodeId) -> Result<Tree> {
         if root == EMPTY {
             return Ok(Tree::empty());
         }
         let mut root = self.quarters(level, root);
-        while let Some(centre) = self.centre_if_alone(level, root) {
-            (level, root) = (level - 1, centre);
+        while let Some(center) = self.center_if_alone(level, root) {
+            (level, root) = (level - 1, center);
         }
         let leaves = self.leaves.values;
         let mut below: Vec<Vec<Quarters>> =
@@ -159,19 +159,19 @@ impl TreeBuilder {
     }
 
     /// The quarters of a node's central half, if the rest of the node is empty.
-    fn centre_if_alone(&self, level: u32, quarters: Quarters) -> Option<Quarters> {
+    fn center_if_alone(&self, level: u32, quarters: Quarters) -> Option<Quarters> {
         if level - 1 == LEAF_LEVEL {
             return None;
         }
-        let mut centre = [EMPTY; 4];
+        let mut center = [EMPTY; 4];
         for (index, quarter) in quarters.into_iter().enumerate() {
             let mut eighths = self.quarters(level - 1, quarter);
-            centre[index] = std::mem::take(&mut eighths[3 - index]);
+            center[index] = std::mem::take(&mut eighths[3 - index]);
             if eighths != [EMPTY; 4] {
                 return None;
             }
         }
-        Some(centre)
+        Some(center)
     }
 }
 

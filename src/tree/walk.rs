@@ -11,7 +11,7 @@ use crate::limits::Limits;
 /// The four squares of this level that meet at the origin hold every cell within `i64`.
 const I64_QUADRANT_LEVEL: u32 = 64;
 
-/// Read access to a quadtree centred on the origin. An empty square is `None`.
+/// Read access to a quadtree centered on the origin. An empty square is `None`.
 pub(crate) trait Quadtree {
     type Node: Copy + Ord + Hash;
 

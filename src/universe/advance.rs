@@ -42,10 +42,7 @@ impl Universe {
     ///
     /// # Errors
     /// As for [`advance`](Self::advance), and if that generation is already past.
-    pub fn advance_to(
-        &mut self,
-        generation: impl IntoCount,
-    ) -> Result<()> {
+    pub fn advance_to(&mut self, generation: impl IntoCount) -> Result<()> {
         let target: Count = generation.into();
         let remaining = target.checked_sub(&self.generation).ok_or_else(|| {
             let cause = format!(

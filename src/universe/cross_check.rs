@@ -138,7 +138,7 @@ impl CrossCheck {
         let mut universe = options.budget(budget.clone()).build(pattern)?;
         self.compare(pattern, &budget, |rect| {
             universe.advance(1)?;
-            universe.pattern_in(rect)
+            universe.to_pattern_in(rect)
         })
     }
 

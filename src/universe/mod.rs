@@ -154,14 +154,14 @@ impl Universe {
     /// # Errors
     /// If memory runs out.
     pub fn cells_in(&self, rect: Rect) -> Result<Cells> {
-        Ok(self.pattern_in(rect)?.cells_in(rect))
+        Ok(self.to_pattern_in(rect)?.cells_in(rect))
     }
 
     /// A snapshot, at a cost that follows what the engine stores. A spent budget does not stop it.
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn pattern(&self) -> Result<Pattern> {
+    pub fn to_pattern(&self) -> Result<Pattern> {
         self.snapshot(None, &Meter::new(&Budget::new()))
     }
 
@@ -169,7 +169,7 @@ impl Universe {
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn pattern_in(&self, rect: Rect) -> Result<Pattern> {
+    pub fn to_pattern_in(&self, rect: Rect) -> Result<Pattern> {
         self.snapshot(Some(rect), &Meter::new(&Budget::new()))
     }
 

@@ -20,7 +20,7 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
         let on = |engine| Universe::builder().engine(engine).threads(1).build(&start).unwrap();
         let unbroken = |generations: u64| {
             let mut universe = on(Engine::Tiles);
-            universe.advance(generations).and_then(|()| universe.pattern()).unwrap()
+            universe.advance(generations).and_then(|()| universe.to_pattern()).unwrap()
         };
         let expected = unbroken(generations);
         for polls in 0.. {
@@ -34,9 +34,9 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
             };
             assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
             let reached = stop.generation().unwrap().try_into().unwrap();
-            assert_eq!(universe.pattern().unwrap(), unbroken(reached), "{engine}, poll {polls}");
+            assert_eq!(universe.to_pattern().unwrap(), unbroken(reached), "{engine}, poll {polls}");
             universe.advance_to(generations).unwrap();
-            assert_eq!(universe.pattern().unwrap(), expected, "{engine}, after poll {polls}");
+            assert_eq!(universe.to_pattern().unwrap(), expected, "{engine}, after poll {polls}");
         }
     }
 }

@@ -14,7 +14,7 @@ fn on(rule: &str, cells: &[(i64, i64)]) -> Pattern {
 #[test]
 fn parts_keep_their_place_and_generation() {
     let (block, glider) = (life(BLOCK), life(GLIDER).translate(3, 0).unwrap());
-    let later = |pattern: &Pattern| pattern.with_generation(7u32);
+    let later = |pattern: &Pattern| pattern.with_generation(7);
     let parts = components(&later(&beside(&block, &glider, 0, 0))).unwrap();
     assert_eq!(parts, [later(&block), later(&glider)]);
     assert_eq!(components(&Pattern::default()).unwrap(), []);

@@ -61,7 +61,7 @@ fn a_ship_of_period_one_is_no_still_life() {
 
 #[test]
 fn a_rule_without_symmetry_tells_orientations_apart() {
-    // Each cell takes the state of its western neighbour, so every pattern drifts east.
+    // Each cell takes the state of its western neighbor, so every pattern drifts east.
     let drift =
         "MAPAAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////w";
     let (row, column) = (object(&under(drift, "3o!")), object(&under(drift, "o$o$o!")));

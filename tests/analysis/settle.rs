@@ -51,7 +51,7 @@ fn the_census_is_in_order_and_prints_common_names() {
     let ash = ash(&life(R_PENTOMINO));
     assert_eq!(census(&ash), "8 block, 6 glider, 4 blinker, 4 beehive, 1 boat, 1 ship, 1 loaf");
     assert_eq!((ash.count("xs4_33"), ash.count("xs8_6996")), (8, 0));
-    assert_eq!(ash.pattern(), &after(&life(R_PENTOMINO), 1103).with_generation(1103u32));
+    assert_eq!(ash.pattern(), &after(&life(R_PENTOMINO), 1103).with_generation(1103));
     let text = "settled after 1103 generations, with 116 cells\n  8  block (xs4_33): still life\n";
     assert!(ash.to_string().starts_with(text), "{ash}");
 }

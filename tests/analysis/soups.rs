@@ -20,7 +20,7 @@ fn a_soup_is_settled_at_its_lifespan_and_not_a_generation_sooner() {
     for (rule, seeds) in [(Rule::LIFE, 0..40), ("HighLife".parse().unwrap(), 40..60)] {
         for seed in seeds {
             let soup = Pattern::soup(rule, Rect::new(0, 0, 16, 16).unwrap(), 0.5, seed).unwrap();
-            let ash = settle(&soup).unwrap().settled().unwrap();
+            let ash = settle(&soup).unwrap().into_ash().unwrap();
             let just_before = after(&soup, u64::try_from(ash.lifespan()).unwrap() - 1);
             let at_the_end = after(&just_before, 1);
             assert_eq!(&at_the_end.with_generation(ash.lifespan()), ash.pattern(), "seed {seed}");

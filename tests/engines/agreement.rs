@@ -33,7 +33,7 @@ proptest! {
         for engine in engines_for(start.rule()) {
             let mut universe = on(engine, &start);
             universe.advance(generations).unwrap();
-            prop_assert_eq!(&universe.pattern().unwrap(), &expected, "{}", engine);
+            prop_assert_eq!(&universe.to_pattern().unwrap(), &expected, "{}", engine);
             prop_assert_eq!(universe.population(), expected.population(), "{}", engine);
             prop_assert_eq!(universe.bounds(), expected.bounds(), "{}", engine);
             let mut found: Vec<Point> = universe.cells_in(rect).unwrap().collect();
@@ -53,7 +53,7 @@ proptest! {
             let mut universe = on(engine, &start);
             universe.advance(a).unwrap();
             universe.advance(b).unwrap();
-            prop_assert_eq!(universe.pattern().unwrap(), run(engine, &start, a + b), "{}", engine);
+            prop_assert_eq!(universe.to_pattern().unwrap(), run(engine, &start, a + b), "{}", engine);
         }
     }
 
@@ -92,7 +92,7 @@ proptest! {
             }
         }
         for universe in &universes {
-            prop_assert_eq!(universe.pattern().unwrap(), board.to_pattern().unwrap(), "{}", universe.engine());
+            prop_assert_eq!(universe.to_pattern().unwrap(), board.to_pattern().unwrap(), "{}", universe.engine());
         }
     }
 
@@ -104,7 +104,7 @@ proptest! {
         let start = sparselife::Pattern::soup(rule, rect, 0.5, seed).unwrap();
         let mut universe = on(Engine::Tiles, &start);
         (0..600 / stride).for_each(|_| universe.advance(stride).unwrap());
-        prop_assert_eq!(universe.pattern().unwrap(), by_sparse_board(&start, 600 / stride * stride));
+        prop_assert_eq!(universe.to_pattern().unwrap(), by_sparse_board(&start, 600 / stride * stride));
     }
 }
 
@@ -120,7 +120,7 @@ fn an_edit_wakes_ash_on_the_far_side_of_a_join() {
     board.insert((49, 0));
     universe.advance(80).unwrap();
     board.advance(80).unwrap();
-    assert_eq!(universe.pattern().unwrap(), board.to_pattern().unwrap());
+    assert_eq!(universe.to_pattern().unwrap(), board.to_pattern().unwrap());
     assert_ne!(board.len(), blocks.len());
 }
 
@@ -134,7 +134,7 @@ fn the_number_of_threads_changes_nothing() {
                 Universe::builder().engine(Engine::Tiles).threads(threads).build(&start).unwrap();
             universe.advance(19).unwrap();
             assert_eq!(universe.population(), expected.population());
-            assert_eq!(universe.pattern().unwrap(), expected);
+            assert_eq!(universe.to_pattern().unwrap(), expected);
         }
     }
 }
@@ -147,7 +147,7 @@ fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
     universe.advance(10_000_000).unwrap();
     assert_eq!(universe.history()[0].engine, Engine::Tiles);
     assert_eq!(universe.engine(), Engine::HashLife);
-    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 10_000_000));
+    assert_eq!(universe.to_pattern().unwrap(), run(Engine::HashLife, &start, 10_000_000));
 }
 
 #[test]
@@ -156,10 +156,10 @@ fn auto_returns_to_tiles_when_chaos_breaks_out() {
     universe.advance(1_000_000_000).unwrap();
     assert_eq!(universe.engine(), Engine::HashLife);
     soup("Life", 700, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
-    let start = universe.pattern().unwrap();
+    let start = universe.to_pattern().unwrap();
     universe.advance(2000).unwrap();
     assert_eq!(universe.engine(), Engine::Tiles);
-    assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, 2000));
+    assert_eq!(universe.to_pattern().unwrap(), run(Engine::HashLife, &start, 2000));
 }
 
 #[test]
@@ -178,18 +178,15 @@ fn tiles_forget_the_empty_trail_of_a_glider() {
 fn oscillators_cost_tiles_nothing_however_long_they_run() {
     let mut universe = on(Engine::Tiles, &life([(0, 0), (1, 0), (2, 0)]));
     universe.advance(Count::from(10u128.pow(30) + 1)).unwrap();
-    assert_eq!(universe.pattern().unwrap().with_generation(0u32), life([(1, -1), (1, 0), (1, 1)]));
+    assert_eq!(universe.to_pattern().unwrap().with_generation(0), life([(1, -1), (1, 0), (1, 1)]));
 }
 
 #[test]
 fn hashlife_jumps_within_a_vast_grid() {
     let start = life(GLIDER).with_rule("Life:T2000000000,2000000000".parse().unwrap()).unwrap();
     // Once round, diagonally.
-    assert_eq!(
-        run(Engine::HashLife, &start, 8_000_000_000),
-        start.with_generation(8_000_000_000u64)
-    );
-    assert_eq!(run(Engine::Auto, &start, 8_000_000_000), start.with_generation(8_000_000_000u64));
+    assert_eq!(run(Engine::HashLife, &start, 8_000_000_000), start.with_generation(8_000_000_000));
+    assert_eq!(run(Engine::Auto, &start, 8_000_000_000), start.with_generation(8_000_000_000));
 }
 
 #[test]

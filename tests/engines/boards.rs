@@ -38,7 +38,7 @@ proptest! {
         let (width, height) = (rows[0].len() as u32, rows.len() as u32);
         let rule = if torus { Rule::LIFE.on_torus(width, height).unwrap() } else { Rule::LIFE };
         let as_pattern = |rows: &[Vec<i32>]| DenseBoard::from_rows(rule, rows).unwrap().to_pattern().unwrap();
-        let expected = by_sparse_board(&as_pattern(&rows), 1).with_generation(0u32);
+        let expected = by_sparse_board(&as_pattern(&rows), 1).with_generation(0);
         step_in_place_with(&mut rows, rule).unwrap();
         prop_assert_eq!(as_pattern(&rows), expected);
     }

@@ -16,7 +16,7 @@ fn assert_whole(universe: &Universe, stop: &sparselife::Error, start: &Pattern) 
     assert_eq!(stop.generation(), Some(&universe.generation()));
     let reached = universe.generation().try_into().unwrap();
     assert_eq!(
-        universe.pattern().unwrap(),
+        universe.to_pattern().unwrap(),
         run(Engine::Tiles, start, reached),
         "{}",
         universe.engine()
@@ -36,7 +36,7 @@ fn a_spent_budget_stops_every_engine_before_it_starts() {
             let mut universe =
                 Universe::builder().engine(engine).budget(budget.clone()).build(&start).unwrap();
             assert_eq!(universe.advance(9).unwrap_err().kind(), ErrorKind::Stopped(reason));
-            assert_eq!(universe.pattern().unwrap(), start);
+            assert_eq!(universe.to_pattern().unwrap(), start);
             universe.set((0, 0), true).unwrap();
         }
     }
@@ -79,7 +79,7 @@ fn growth_stops_at_the_memory_cap_and_resumes_under_a_larger_one() {
         universe.set_budget(Budget::new());
         universe.advance(20).unwrap();
         assert_eq!(
-            universe.pattern().unwrap(),
+            universe.to_pattern().unwrap(),
             run(Engine::Tiles, &start, universe.generation().try_into().unwrap())
         );
     }
@@ -98,7 +98,7 @@ fn hashlife_collects_its_garbage_and_goes_on() {
         .unwrap();
     tight.advance(20_000).unwrap();
     assert!(tight.memory_usage() <= cap);
-    assert_eq!(tight.pattern().unwrap(), run(Engine::Tiles, &start, 20_000));
+    assert_eq!(tight.to_pattern().unwrap(), run(Engine::Tiles, &start, 20_000));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn an_endless_row_along_a_wall_stops_at_the_cap() {
     let mut universe =
         Universe::builder().budget(Budget::new().memory(4 << 20)).build(&start).unwrap();
     assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
-    assert_eq!(universe.pattern().unwrap(), start);
+    assert_eq!(universe.to_pattern().unwrap(), start);
 }
 
 #[test]
@@ -173,8 +173,8 @@ fn auto_goes_on_when_tiles_are_over_a_limit() {
     let mut universe = Universe::builder().limits(limits).build(&scattered).unwrap();
     universe.advance(1001).unwrap();
     assert_eq!(
-        universe.pattern().unwrap(),
-        by_sparse_board(&scattered, 1).with_generation(1001u32)
+        universe.to_pattern().unwrap(),
+        by_sparse_board(&scattered, 1).with_generation(1001)
     );
 }
 

@@ -11,14 +11,14 @@ fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
         let start = near_corner.orient(orientation).unwrap();
         let far = near_corner.translate(100, 100).unwrap().orient(orientation).unwrap();
         for engine in [Engine::Auto, Engine::HashLife] {
-            assert_eq!(run(engine, &start, 400), far.with_generation(400u32));
+            assert_eq!(run(engine, &start, 400), far.with_generation(400));
         }
         for engine in [Engine::Sparse, Engine::Tiles] {
             let mut universe = on(engine, &start);
             let error = universe.advance(400).unwrap_err();
             assert_eq!(error.kind(), ErrorKind::OutOfRange);
             let reached = u64::try_from(error.generation().unwrap()).unwrap();
-            assert_eq!(universe.pattern().unwrap(), run(Engine::HashLife, &start, reached));
+            assert_eq!(universe.to_pattern().unwrap(), run(Engine::HashLife, &start, reached));
             assert!(
                 run(Engine::HashLife, &start, reached + 1).cells().is_err(),
                 "{engine} stopped early"

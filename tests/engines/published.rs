@@ -39,7 +39,7 @@ fn a_glider_travels_a_quarter_of_any_number_of_generations() {
         (universe.population(), universe.generation()),
         (5u32.into(), Count::power_of_two(1000))
     );
-    assert!(universe.pattern().unwrap().cells().is_err());
+    assert!(universe.to_pattern().unwrap().cells().is_err());
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn traffic() -> impl Strategy<Value = Pattern> {
             Pattern::default(),
             |all, (name, orientation, phase, dx, dy, along, aside)| {
                 let part = by_sparse_board(&shipped(name), phase)
-                    .with_generation(0u32)
+                    .with_generation(0)
                     .orient(orientation)
                     .unwrap();
                 all.union(&part.translate(dx * along + aside, dy * along).unwrap()).unwrap()
@@ -44,10 +44,10 @@ proptest! {
             let call = if stride == 0 || stride > 8 { generations } else { stride };
             (0..generations / call).for_each(|_| tiles.advance(call).unwrap());
             hashlife.advance_to(tiles.generation()).unwrap();
-            let expected = hashlife.pattern().unwrap();
+            let expected = hashlife.to_pattern().unwrap();
             prop_assert_eq!((tiles.population(), tiles.bounds()), (expected.population(), expected.bounds()));
             prop_assert!(expected.cells().unwrap().all(|cell| tiles.contains(cell)));
-            prop_assert_eq!(tiles.pattern().unwrap(), expected);
+            prop_assert_eq!(tiles.to_pattern().unwrap(), expected);
         }
     }
 }
@@ -71,7 +71,7 @@ proptest! {
             }
             universe.advance(800).unwrap();
         }
-        prop_assert_eq!(tiles.pattern().unwrap(), hashlife.pattern().unwrap());
+        prop_assert_eq!(tiles.to_pattern().unwrap(), hashlife.to_pattern().unwrap());
     }
 }
 
@@ -87,7 +87,10 @@ fn escaped_gliders_cost_tiles_nothing() {
 #[test]
 fn an_escaped_glider_still_stops_tiles_at_the_end_of_i64() {
     let mut universe = on(Engine::Tiles, &life(GLIDER));
-    assert_eq!(universe.advance(Count::power_of_two(100)).unwrap_err().kind(), ErrorKind::OutOfRange);
+    assert_eq!(
+        universe.advance(Count::power_of_two(100)).unwrap_err().kind(),
+        ErrorKind::OutOfRange
+    );
     let bounds = universe.bounds().unwrap().to_rect().unwrap();
     assert_eq!(
         (universe.population(), bounds.right().max(bounds.bottom())),

@@ -39,7 +39,7 @@ pub(crate) fn on(engine: Engine, pattern: &Pattern) -> Universe {
 pub(crate) fn run(engine: Engine, pattern: &Pattern, generations: u64) -> Pattern {
     let mut universe = on(engine, pattern);
     universe.advance(generations).unwrap();
-    universe.pattern().unwrap()
+    universe.to_pattern().unwrap()
 }
 
 pub(crate) fn by_sparse_board(pattern: &Pattern, generations: u64) -> Pattern {

@@ -95,7 +95,7 @@ fn small_macrocell_roots_and_mcell_boards_are_placed() {
 
 #[test]
 fn a_position_counts_wherever_it_stands() {
-    let moved = glider().translate(-9, 4).unwrap().with_generation(7u32);
+    let moved = glider().translate(-9, 4).unwrap().with_generation(7);
     for text in [
         "#CXRLE Gen = 7 Pos = -9, 4\nbo$2bo$3o!",
         "#N Late\nx = 3, y = 3\n#CXRLE Pos=-9,4 Gen=7\nbo$2bo$3o!",

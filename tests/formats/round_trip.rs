@@ -51,7 +51,7 @@ pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
 fn lose(pattern: Pattern, kind: WarningKind) -> Pattern {
     match (kind, pattern.bounds()) {
         (WarningKind::LostRule, _) => pattern.with_rule(Rule::LIFE).unwrap(),
-        (WarningKind::LostGeneration, _) => pattern.with_generation(0u32),
+        (WarningKind::LostGeneration, _) => pattern.with_generation(0),
         (WarningKind::LostPosition, Some(bounds)) => {
             pattern.translate(-bounds.x, -bounds.y).unwrap()
         }

@@ -19,7 +19,7 @@ fn rules_and_grids_do_not_mix() {
 #[test]
 fn parities_mix_unless_the_background_alternates() {
     for (rule, mixes) in [("B3/S23", true), ("B03/S238", true), ("B03/S23", false)] {
-        let at = |generation: u32| glider_under(rule).with_generation(generation);
+        let at = |generation: u64| glider_under(rule).with_generation(generation);
         assert_eq!(at(2).union(&at(3)).is_ok(), mixes, "{rule}");
         assert_eq!(at(1).union(&at(3)).unwrap(), at(1), "{rule}");
     }

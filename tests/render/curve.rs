@@ -34,7 +34,7 @@ fn samples_are_spread_as_asked_and_include_both_ends() {
 
 #[test]
 fn the_r_pentomino_has_its_published_populations() {
-    let curve = recorded(PopulationCurve::new(1103u32).samples(2000), pattern("b2o$2o$bo!"));
+    let curve = recorded(PopulationCurve::new(1103).samples(2000), pattern("b2o$2o$bo!"));
     let peak = curve.points().iter().max_by_key(|(_, population)| population).unwrap();
     assert_eq!(*peak, (821u32.into(), 319u32.into()));
     assert_eq!(curve.points()[1103], (1103u32.into(), 116u32.into()));
@@ -42,7 +42,7 @@ fn the_r_pentomino_has_its_published_populations() {
 
 #[test]
 fn counts_past_64_bits_are_saved_exactly() {
-    let start = pattern(GLIDER).with_generation(7u32);
+    let start = pattern(GLIDER).with_generation(7);
     let curve = recorded(PopulationCurve::new(Count::power_of_two(70)).samples(1), start);
     let file = tempfile::NamedTempFile::new().unwrap();
     curve.save_csv(&file).unwrap();
@@ -53,21 +53,21 @@ fn counts_past_64_bits_are_saved_exactly() {
 #[test]
 fn a_stopped_recording_resumes() {
     let (soup, token) = (pattern("b2o$2o$bo!"), CancelToken::new());
-    let (mut universe, mut curve) = (Universe::new(&soup), PopulationCurve::new(300u32));
+    let (mut universe, mut curve) = (Universe::new(&soup), PopulationCurve::new(300));
     token.cancel();
     universe.set_budget(Budget::new().cancel_on(token));
     let error = curve.record(&mut universe).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Cancelled));
     universe.set_budget(Budget::new());
     curve.record(&mut universe).unwrap();
-    assert_eq!(curve, recorded(PopulationCurve::new(300u32), soup));
+    assert_eq!(curve, recorded(PopulationCurve::new(300), soup));
 }
 
 #[test]
 fn samples_count_against_the_limit_before_any_is_taken() {
     let mut universe = Universe::new(pattern(GLIDER));
     let limited =
-        |total: u32| PopulationCurve::new(total).limits(Limits::new().with(Limit::Pixels, 2560));
+        |total: u64| PopulationCurve::new(total).limits(Limits::new().with(Limit::Pixels, 2560));
     for mut curve in [PopulationCurve::new(u64::MAX).samples(u32::MAX), limited(11)] {
         assert_eq!(
             curve.record(&mut universe).unwrap_err().kind(),

@@ -74,7 +74,7 @@ fn a_picture_past_the_limit_is_refused() {
     for error in [
         vast.draw_pattern(&glider).unwrap_err(),
         vast.draw_capture(&capture).unwrap_err(),
-        vast.draw_curve(&PopulationCurve::new(1u32)).unwrap_err(),
+        vast.draw_curve(&PopulationCurve::new(1)).unwrap_err(),
         Canvas::new().zoom(20).draw_pattern(&glider).unwrap_err(),
         Canvas::new().zoom(i16::MAX).draw_pattern(&glider).unwrap_err(),
         Animation::new(100).canvas(thumbnail).write_gif(&glider, Vec::new()).unwrap_err(),

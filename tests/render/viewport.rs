@@ -116,7 +116,7 @@ fn every_engine_shows_the_same_pixels() {
     let viewport = Viewport::new(8, 8).at(8, 8).with_zoom(1);
     for &engine in Engine::ALL {
         let mut universe = Universe::builder().engine(engine).build(&on_torus).unwrap();
-        universe.advance(32u32).unwrap();
+        universe.advance(32).unwrap();
         let mut pixels = [true; 64];
         viewport.draw_universe(&universe, &mut pixels, false, true).unwrap();
         assert_eq!(pixels[..], drawn(&viewport.at(0, 0), &on_torus), "{engine}");

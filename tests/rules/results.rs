@@ -1,6 +1,6 @@
 use sparselife::{Count, Engine, Pattern, Rule, Universe};
 
-const GENERATIONS: u32 = 7;
+const GENERATIONS: u64 = 7;
 
 #[test]
 fn every_engine_matches_golly_in_each_family_and_on_each_grid() {
@@ -18,7 +18,7 @@ fn every_engine_matches_golly_in_each_family_and_on_each_grid() {
             let start = soup.with_rule(rule).unwrap();
             let mut universe = Universe::builder().engine(engine).build(start).unwrap();
             universe.advance(GENERATIONS).unwrap();
-            assert_eq!(shape(universe.pattern().unwrap()), expected, "{rule} on {engine}");
+            assert_eq!(shape(universe.to_pattern().unwrap()), expected, "{rule} on {engine}");
         }
         cases += 1;
     }

@@ -119,7 +119,7 @@ fn other_families_are_refused_by_name() {
 fn malformed_rules_are_refused_with_the_cause() {
     let cases = [
         ("", "empty"),
-        ("B39/S23", "9 neighbours"),
+        ("B39/S23", "9 neighbors"),
         ("B2/S5V", "only 4"),
         ("23", "which digits"),
         ("B3/B2", "one B half"),

@@ -4,6 +4,7 @@ use super::effort::Effort;
 use super::scene::Scene;
 use crate::analysis::Analyzer;
 use crate::analysis::step::Time;
+use crate::count::Count;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -50,7 +51,7 @@ impl<'a> History<'a> {
     pub(super) fn note(&mut self, time: Time, population: u64, universe: &Universe) -> Result<()> {
         self.looks.push((time, population));
         if self.looks.len().is_multiple_of(LOOKS_PER_SNAPSHOT) && !self.is_growing() {
-            self.keep(time, universe.pattern()?);
+            self.keep(time, universe.to_pattern()?);
         }
         Ok(())
     }
@@ -129,7 +130,7 @@ impl<'a> History<'a> {
             } else {
                 from = probe + 1;
                 let place = self.snapshots.partition_point(|&(time, _)| time <= probe);
-                self.snapshots.insert(place, (probe, universe.pattern()?));
+                self.snapshots.insert(place, (probe, universe.to_pattern()?));
             }
         }
         let mut universe = self.replay(from)?;
@@ -144,7 +145,7 @@ impl<'a> History<'a> {
         let before = self.snapshots.partition_point(|&(then, _)| then <= time);
         let (then, pattern) = &self.snapshots[before - 1];
         let mut universe = self.options.universe(pattern)?;
-        universe.advance(time - then)?;
+        universe.advance(Count::try_from(time - then)?)?;
         Ok(universe)
     }
 }

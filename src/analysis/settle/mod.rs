@@ -96,7 +96,7 @@ fn run(options: &Analyzer, start: &Pattern) -> Result<Outcome> {
         }
         if allowance / 8 > population {
             effort.begin(allowance);
-            let cells = options.list(&universe.pattern()?, &mut effort.meter)?;
+            let cells = options.list(&universe.to_pattern()?, &mut effort.meter)?;
             let patience = (allowance / (population + 1) / 2) as Time;
             match survey(&cells, time, patience, &stepper, &mut effort)? {
                 Some(Survey { scene, until: None }) => {

@@ -6,7 +6,7 @@ use crate::analysis::step::{Stepper, Time, moved, step};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 
-/// Cells this far apart can share a neighbour. Further apart, they cannot affect each other.
+/// Cells this far apart can share a neighbor. Further apart, they cannot affect each other.
 pub(super) const REACH: i64 = 2;
 
 /// Cells moved in so many generations, in lowest terms.

@@ -9,8 +9,8 @@ use crate::analysis::step::scan;
 use crate::budget::Meter;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::pattern::{Label, Sets};
 use crate::rule::{CENTER, Neighborhood, Table};
+use crate::sets::{Label, Sets};
 
 /// Cells in reading order, and the owner of each.
 #[derive(Clone, Default)]
@@ -19,11 +19,11 @@ pub(super) struct Owned {
     pub(super) owners: Vec<usize>,
 }
 
-/// A neighbourhood with cells of several owners.
+/// A neighborhood with cells of several owners.
 struct Shared {
     /// Each owner and its cells.
     parts: Vec<(usize, Neighborhood)>,
-    /// Where the centre is in the next generation's list, if it lives.
+    /// Where the center is in the next generation's list, if it lives.
     index: Option<usize>,
 }
 
@@ -103,7 +103,7 @@ impl Ownership {
         });
     }
 
-    /// Merges two of the owners if that explains the centre's fate, or else all of them. Says
+    /// Merges two of the owners if that explains the center's fate, or else all of them. Says
     /// whether there was any need.
     fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &Table) -> bool {
         self.regroup(parts);
@@ -128,7 +128,7 @@ impl Ownership {
     }
 }
 
-/// The owner and the bit of each cell in a neighbourhood that [`scan`] found.
+/// The owner and the bit of each cell in a neighborhood that [`scan`] found.
 #[inline]
 fn parts(
     mut neighborhood: Neighborhood,

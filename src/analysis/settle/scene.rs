@@ -16,7 +16,7 @@ use crate::analysis::object::gcd;
 use crate::analysis::step::{Stepper, Time, moved, step};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::pattern::{Label, Sets};
+use crate::sets::{Label, Sets};
 
 /// An object whose first cell is at `origin` at the epoch.
 pub(super) struct Placed {

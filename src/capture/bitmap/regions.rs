@@ -10,7 +10,7 @@ use super::{Bitmap, ones};
 use crate::capture::mark::Connectivity;
 use crate::error::Result;
 use crate::hash::HashMap;
-use crate::pattern::{Label, Sets};
+use crate::sets::{Label, Sets};
 
 /// The words across a strip. A row's labels take 33 times its cells, so no more are held at once.
 const STRIP: usize = 256;

@@ -17,8 +17,7 @@ impl SparseBoard {
         let population = pattern.expandable_population(limits)?;
         let population = u32::try_from(population).map_err(out_of_memory)? as usize;
         meter.need_room_for(room_to_save(population))?;
-        let mut board =
-            Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
+        let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
         board.live.try_reserve(population).map_err(out_of_memory)?;
         for cell in cells {
             meter.spend(CELL_WORK)?;

@@ -76,7 +76,8 @@ impl Tiles {
     /// Notes the older cells too: if they come back, that is no change and would wake no one.
     pub(super) fn note_every_cell(&mut self) {
         for id in self.atlas.ids() {
-            let seen_from = self.atlas.now[id as usize].seen_from() | self.atlas.before[id as usize].seen_from();
+            let seen_from = self.atlas.now[id as usize].seen_from()
+                | self.atlas.before[id as usize].seen_from();
             if seen_from != 0 {
                 self.note_edit(id, seen_from);
             }

@@ -9,7 +9,7 @@ use num_bigint::BigInt;
 use super::picture::{PALETTE, Picture};
 use super::{Canvas, cells};
 use crate::budget::{Budget, Meter};
-use crate::count::{Coordinate, Count};
+use crate::count::{Coordinate, Count, IntoCount};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Bounds;
 use crate::pattern::Pattern;
@@ -59,7 +59,7 @@ impl Animation {
 
     /// Advances so many generations between frames.
     #[must_use]
-    pub fn step(self, generations: impl Into<Count>) -> Self {
+    pub fn step(self, generations: impl IntoCount) -> Self {
         Self { step: generations.into(), ..self }
     }
 
@@ -125,7 +125,7 @@ impl Animation {
                 universe.advance(&self.step)?;
             }
             let [dx, dy] = self.drift(&travel, frame);
-            cells::draw(&universe.pattern()?, &viewport.at(&x + &dx, &y + &dy), &mut picture)?;
+            cells::draw(&universe.to_pattern()?, &viewport.at(&x + &dx, &y + &dy), &mut picture)?;
             let buffer = picture.inks.as_slice().into();
             let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
             encoder.write_frame(&frame).map_err(from_gif)?;

@@ -46,7 +46,7 @@ impl Checkpoints<'_> {
                 continue;
             }
             let start = Instant::now();
-            let snapshot = universe.pattern().map_err(Failure::from);
+            let snapshot = universe.to_pattern().map_err(Failure::from);
             let saved = snapshot.and_then(|pattern| self.keeper.save(pattern));
             saving = start.elapsed();
 

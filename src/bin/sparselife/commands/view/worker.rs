@@ -80,7 +80,7 @@ impl Worker {
 fn step(universe: &mut Universe, generations: &Count) -> Step {
     let stop = universe.advance(generations).err();
     let stop = stop.filter(|error| error.kind() != ErrorKind::Stopped(StopReason::Cancelled));
-    let (snapshot, trouble) = match universe.pattern() {
+    let (snapshot, trouble) = match universe.to_pattern() {
         Ok(pattern) => (Some(pattern.into()), stop),
         Err(error) => (None, Some(error)),
     };
