@@ -12,7 +12,11 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(crate) fn at_most(threads: usize) -> Self {
-        Self { wanted: Some(threads), ..Self::default() }
+        Self {
+            wanted: Some(threads),
+            #[cfg(feature = "threads")]
+            pool: Default::default(),
+        }
     }
 }
 
