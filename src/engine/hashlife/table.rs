@@ -52,15 +52,6 @@ impl Key for Quarters {
     }
 }
 
-/// A hash beside its id spares a look at the arena for every key but the right one.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Slot {
-    hash: u32,
-    /// 0 in a free slot. The empty square has that id, and is not in the index.
-    id: NodeId,
-}
-
 /// Keys to look up together, and the room to do it in.
 #[derive(Default)]
 pub(super) struct Lookups<K> {
@@ -81,8 +72,10 @@ impl<K> Lookups<K> {
 pub(super) struct Table<K: Key> {
     /// By id. The first is the empty square, and its own result.
     pub(super) entries: Slab<K::Entry>,
-    /// A power of two of them, at most half in use.
-    slots: Slab<Slot>,
+    /// A power of two of them, at most half in use. A hash's low bits choose the slot. There they
+    /// are replaced by the id, and the rest spare a look at the arena for nearly every wrong key.
+    /// A free slot is 0: the empty square has that id, and is not in the index.
+    slots: Slab<u32>,
 }
 
 impl<K: Key> Table<K> {
@@ -90,10 +83,10 @@ impl<K: Key> Table<K> {
         Ok(Self { entries: Slab::zeroed(1)?, slots: Slab::zeroed(16)? })
     }
 
-    /// The high bits choose the slot, so that growing the index reads and writes it in order.
+    /// The low bits.
     #[inline]
-    fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    fn mask(&self) -> u32 {
+        self.slots.len() as u32 - 1
     }
 
     /// The id of each of the keys, in passes that each have their cache misses all at once, and
@@ -105,17 +98,18 @@ impl<K: Key> Table<K> {
             [&mut *hashes, ids, misses].into_iter().for_each(|list| list.resize(len, 0));
         }
         let (hashes, ids, misses) = (&mut hashes[..len], &mut ids[..len], &mut misses[..len]);
-        let (slots, entries) = (&*self.slots, &*self.entries);
+        let (slots, entries, mask) = (&*self.slots, &*self.entries, self.mask());
         for (hash, key) in hashes.iter_mut().zip(&*keys) {
             *hash = key.hash();
-            prefetch(slots.as_ptr().wrapping_add(self.home(*hash)));
+            prefetch(slots.as_ptr().wrapping_add((*hash & mask) as usize));
         }
-        // Most keys are at home or next door. For the rest, this guesses the empty square.
+        // Most keys are within a slot or two of home. For the rest, this guesses the empty square.
         for (id, &hash) in ids.iter_mut().zip(&*hashes) {
-            let home = self.home(hash);
-            let (first, second) = (slots[home], slots[(home + 1) & (slots.len() - 1)]);
-            let next_door = select_unpredictable(second.hash == hash, second.id, 0);
-            *id = select_unpredictable(first.hash == hash, first.id, next_door);
+            let guess = |step: u32, otherwise: NodeId| {
+                let id = slots[(hash.wrapping_add(step) & mask) as usize] ^ (hash & !mask);
+                select_unpredictable(id <= mask, id, otherwise)
+            };
+            *id = guess(0, guess(1, guess(2, 0)));
             prefetch(entries.as_ptr().wrapping_add(*id as usize));
         }
         let mut missed = 0;
@@ -135,16 +129,14 @@ impl<K: Key> Table<K> {
         if *key == K::default() {
             return Ok(0);
         }
-        let mut index = self.home(hash);
-        loop {
-            let slot = self.slots[index];
-            if slot.id == 0 {
-                break;
+        let mask = self.mask();
+        let mut index = hash & mask;
+        while let slot @ 1.. = self.slots[index as usize] {
+            let id = slot ^ (hash & !mask);
+            if id <= mask && K::of(&self.entries[id as usize]) == key {
+                return Ok(id);
             }
-            if slot.hash == hash && K::of(&self.entries[slot.id as usize]) == key {
-                return Ok(slot.id);
-            }
-            index = (index + 1) & (self.slots.len() - 1);
+            index = (index + 1) & mask;
         }
         let id = self.entries.len() as NodeId;
         if 2 * self.entries.len() >= self.slots.len() {
@@ -152,30 +144,41 @@ impl<K: Key> Table<K> {
             index = self.free_slot(hash);
         }
         self.entries.push(key.into_entry())?;
-        self.slots[index] = Slot { hash, id };
+        self.slots[index as usize] = hash & !self.mask() | id;
         Ok(id)
     }
 
-    fn free_slot(&self, hash: u32) -> usize {
-        let mut index = self.home(hash);
-        while self.slots[index].id != 0 {
-            index = (index + 1) & (self.slots.len() - 1);
+    #[inline]
+    fn free_slot(&self, hash: u32) -> u32 {
+        let mut index = hash & self.mask();
+        while self.slots[index as usize] != 0 {
+            index = (index + 1) & self.mask();
         }
         index
-    }
-
-    fn place(&mut self, slot: Slot) {
-        let index = self.free_slot(slot.hash);
-        self.slots[index] = slot;
     }
 
     #[cold]
     fn grow(&mut self) -> Result<()> {
         // This also keeps every id below `UNKNOWN`.
         let slots = u32::try_from(2 * self.slots.len() as u64).map_err(out_of_memory)?;
-        let old = std::mem::replace(&mut self.slots, Slab::zeroed(slots as usize)?);
-        old.iter().filter(|slot| slot.id != 0).for_each(|&slot| self.place(slot));
+        self.slots = Slab::zeroed(slots as usize)?;
+        self.fill_index();
         Ok(())
+    }
+
+    /// Puts every entry in an empty index, a few at a time so that their cache misses overlap.
+    fn fill_index(&mut self) {
+        let (mask, mut hashes) = (self.mask(), [0; 64]);
+        for first in (1..self.entries.len()).step_by(hashes.len()) {
+            for (hash, entry) in hashes.iter_mut().zip(&self.entries[first..]) {
+                *hash = K::of(entry).hash();
+                prefetch(self.slots.as_ptr().wrapping_add((*hash & mask) as usize));
+            }
+            for (id, hash) in (first..self.entries.len()).zip(hashes) {
+                let index = self.free_slot(hash);
+                self.slots[index as usize] = hash & !mask | id as NodeId;
+            }
+        }
     }
 
     /// Keeps the first `len` entries, which may have been rewritten, and indexes them afresh.
@@ -183,10 +186,8 @@ impl<K: Key> Table<K> {
     pub(super) fn truncate(&mut self, len: usize) {
         self.entries.truncate(len);
         self.slots.truncate((2 * len).next_power_of_two().max(16));
-        self.slots.fill(Slot::zeroed());
-        for id in 1..len {
-            self.place(Slot { hash: K::of(&self.entries[id]).hash(), id: id as NodeId });
-        }
+        self.slots.fill(0);
+        self.fill_index();
     }
 
     /// The bytes in use, and those of the next index if `more` entries would call for it.
