@@ -6,6 +6,7 @@ use crate::budget::{Meter, StopReason, Work};
 use crate::count::{Count, IntoCount};
 use crate::engine::{DenseBoard, Goal, HashLife, SparseBoard, Stepper, Tiles};
 use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::Rect;
 use crate::kernel::Program;
 use crate::limits::Limit;
 use crate::pattern::Pattern;
@@ -88,9 +89,12 @@ impl Universe {
                         novel_tiles: engine.novel_tiles(),
                         horizon: remaining.to_f64_lossy().max(earlier),
                     };
-                    self.policy
+                    let choice = self
+                        .policy
                         .as_mut()
-                        .and_then(|policy| policy.observe(&sample, || engine.tiles()))
+                        .and_then(|policy| policy.observe(&sample, || engine.tiles()));
+                    // There is no going back to an engine at the generation where it failed.
+                    choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
                 Err(error) => {
                     let first_try = stuck_at.replace(self.generation.clone()).as_ref()
@@ -190,13 +194,12 @@ fn survey(pattern: &Pattern) -> Survey {
             [sum(0), if level == tile_level { sum(0).min(1.0) } else { sum(1) }]
         },
     );
-    let grid = pattern.rule().grid().rect();
-    let side = grid.width().min(grid.height()) as f64;
+    let narrowest = |grid: Rect| grid.width().min(grid.height()) as f64;
     Survey {
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
         tile_work: Tiles::work_per_tile(&Program::compile(pattern.rule().steps())),
-        confined: pattern.rule().grid().is_bounded() && side < 1e6,
+        side: pattern.rule().bounds().map_or(f64::INFINITY, narrowest),
     }
 }

@@ -205,3 +205,12 @@ fn auto_finds_hashlife_over_many_calls() {
     (0..2000).for_each(|_| universe.advance(120).unwrap());
     assert_eq!((universe.engine(), universe.population()), (Engine::HashLife, 40_036u32.into()));
 }
+
+#[test]
+fn auto_sleeps_through_an_endless_run_of_still_lifes_on_a_vast_grid() {
+    let blocks = (0..8).flat_map(|n| [(16 * n, 2), (16 * n + 1, 2), (16 * n, 3), (16 * n + 1, 3)]);
+    let mut universe =
+        Universe::new(life(blocks).with_rule("Life:T1000000,1000000".parse().unwrap()).unwrap());
+    universe.advance(Count::power_of_two(100)).unwrap();
+    assert_eq!(universe.population(), 32);
+}

@@ -51,3 +51,12 @@ fn a_failed_step_leaves_the_sparse_board_as_it_was() {
     assert_eq!(board.step().unwrap_err().kind(), ErrorKind::OutOfRange);
     assert_eq!(board, before);
 }
+
+#[test]
+fn auto_stays_on_hashlife_however_long_the_step_past_the_edge_takes() {
+    let far_apart = (1..200i64).map(|n| (n.wrapping_mul(0x1e37_79b9_7f4a_7c15) / 2, n.pow(8)));
+    let clutter =
+        far_apart.flat_map(|(x, y)| [(x, y), (x + 1, y), (x + y % 5, y + 1 + x.rem_euclid(7))]);
+    let start = life(clutter.chain((0..3).map(|y| (i64::MAX, y))));
+    assert_eq!(run(Engine::Auto, &start, 1), run(Engine::HashLife, &start, 1));
+}

@@ -70,8 +70,9 @@ impl Fleet {
     }
 
     pub(super) fn contains(&self, cell: Point) -> bool {
-        !self.harbor.is_some_and(|harbor| harbor.contains(cell))
-            && self.cells().any(|own| own == cell)
+        let no_ship_is_near =
+            !self.harbor_grew && self.harbor.is_some_and(|harbor| harbor.contains(cell));
+        !no_ship_is_near && self.cells().any(|own| own == cell)
     }
 
     pub(super) fn search_is_due(&self) -> bool {

@@ -39,6 +39,13 @@ const WORTH_A_TRY: f64 = 4.0;
 /// A pattern whose blocks occur this many times each, on average, was built rather than grown.
 const REPETITIVE: f64 = 2.0;
 
+/// On a grid narrower than this, cells soon reach an edge, where HashLife cannot jump at all.
+const CONFINING_SIDE: f64 = 1e6;
+
+/// On a wider one, no jump is longer than the side. A run that needs more jumps than this starts
+/// on tiles, which may sleep through all of it.
+const MOST_JUMPS: f64 = 1e4;
+
 /// Why an engine took over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
@@ -83,8 +90,8 @@ pub(super) struct Survey {
     pub(super) repetition: f64,
     /// What one generation of one tile costs under its rule.
     pub(super) tile_work: f64,
-    /// Whether its grid is too small for long jumps.
-    pub(super) confined: bool,
+    /// The narrower side of its grid, which bounds HashLife's jumps.
+    pub(super) side: f64,
 }
 
 /// One slice of a run.
@@ -125,18 +132,19 @@ pub(super) struct Policy {
 impl Policy {
     /// Chooses the engine for cells that are in none, with `generations` to go.
     pub(super) fn start(&mut self, survey: &Survey, generations: f64) -> Choice {
-        (self.tiles, self.confined) = (survey.tiles.max(1.0), survey.confined);
+        (self.tiles, self.confined) = (survey.tiles.max(1.0), survey.side < CONFINING_SIDE);
         (self.awake_tile_work, self.tile_work) = (survey.tile_work, survey.tile_work);
         let on_tiles = self.move_work() + self.tile_rate() * generations;
         let tree_work = MOVE_WORK + MOVE_WORK_PER_TILE * survey.squares;
         // A built pattern may take HashLife a while to learn, and is seldom one that dies down.
         self.allowance = (on_tiles / 16.0).min(64.0 * tree_work);
-        let (engine, reason) =
-            if survey.repetition >= REPETITIVE && on_tiles > 32.0 * tree_work && !survey.confined {
-                (Engine::HashLife, Reason::Repetitive)
-            } else {
-                (Engine::Tiles, if survey.confined { Reason::Confined } else { Reason::Irregular })
-            };
+        let (engine, reason) = if self.confined || generations / survey.side > MOST_JUMPS {
+            (Engine::Tiles, Reason::Confined)
+        } else if survey.repetition >= REPETITIVE && on_tiles > 32.0 * tree_work {
+            (Engine::HashLife, Reason::Repetitive)
+        } else {
+            (Engine::Tiles, Reason::Irregular)
+        };
         Choice { engine, reason }
     }
 

@@ -27,7 +27,7 @@ fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
         squares: TILES / repetition,
         repetition,
         tile_work: 10.0,
-        confined: false,
+        side: f64::INFINITY,
     };
     let mut policy = Policy::default();
     let mut engines = vec![policy.start(&survey, call.min(end)).engine];
