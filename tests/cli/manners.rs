@@ -47,6 +47,16 @@ fn the_examples_in_the_manual_work() {
 }
 
 #[test]
+fn the_commands_in_the_readme_work() {
+    let (shell, readme) = (Shell::new(), include_str!("../../README.md"));
+    let through_cargo = "cargo run --release --features cli -- ";
+    let main_job = readme.lines().find_map(|line| line.strip_prefix(through_cargo)).unwrap();
+    assert!(shell.run(main_job).exits(0).out.contains("166,666,713"));
+    assert!(examples(readme).count() > 0);
+    examples(readme).for_each(|example| run_example(&shell, example));
+}
+
+#[test]
 fn the_version_and_completions_print() {
     let shell = Shell::new();
     assert_eq!(

@@ -1,9 +1,10 @@
 //! When `auto` changes engine. It sees only counts of work, never a clock or a cell.
 //!
 //! Tiles cost what they are measured to cost. HashLife can be far cheaper, but only running it
-//! shows whether it is. It gets a try soon after the tiles' work starts to repeat, and otherwise
-//! rarely. The try ends once HashLife has fallen behind tiles by an allowance. Each failure
-//! doubles the wait for the next try, so the work lost stays a fraction of the whole.
+//! shows whether it is. It gets a try soon after the tiles' work starts to repeat, or early in a
+//! long run of anything but a soup, and otherwise rarely. The try ends once HashLife has fallen
+//! behind tiles by an allowance. Each failure doubles the wait for the next try, so the work lost
+//! stays a fraction of the whole.
 
 #[cfg(test)]
 mod tests;
