@@ -3,6 +3,7 @@
 mod collection;
 mod step;
 mod stepper;
+mod tally;
 
 pub use collection::{IntoIter, Iter};
 
@@ -115,27 +116,33 @@ impl SparseBoard {
 
     /// Makes `cell` alive, and returns whether it was dead.
     pub fn insert(&mut self, cell: impl Into<Point>) -> bool {
-        self.live.insert(cell.into())
+        self.edit().insert(cell.into())
     }
 
     /// Makes `cell` dead, and returns whether it was alive.
     pub fn remove(&mut self, cell: impl Into<Point>) -> bool {
-        self.live.remove(&cell.into())
+        self.edit().remove(&cell.into())
     }
 
     /// Keeps only the cells of which `keep` approves.
     pub fn retain(&mut self, mut keep: impl FnMut(Point) -> bool) {
-        self.live.retain(|&cell| keep(cell));
+        self.edit().retain(|&cell| keep(cell));
     }
 
     /// Makes every cell dead.
     pub fn clear(&mut self) {
-        self.live.clear();
+        self.edit().clear();
     }
 
     /// The live cells, in no stated order.
     pub fn iter(&self) -> Iter<'_> {
         self.into_iter()
+    }
+
+    /// The one way to change the cells other than a step.
+    fn edit(&mut self) -> &mut HashSet<Point> {
+        self.scratch.roll.clear();
+        &mut self.live
     }
 
     /// The smallest rectangle around the live cells, or `None` if there are none.

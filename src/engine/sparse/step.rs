@@ -1,6 +1,7 @@
 //! One generation of the sparse board.
 
 use super::SparseBoard;
+use super::tally::Tally;
 use crate::budget::{Meter, Work};
 use crate::engine::beyond_i64;
 use crate::error::{Result, out_of_memory};
@@ -21,12 +22,13 @@ const SNAPSHOT_BYTES: u64 = 120;
 /// The tables that a step works in, kept from one generation to the next.
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// What each cell near a live one sees. The bits count the neighbors and also place them,
-    /// so one pass serves every rule.
-    tally: HashMap<Point, Neighborhood>,
-    /// The same for the cells just past the range of `i64`.
+    tally: Tally,
+    /// The tally of the cells just past the range of `i64`.
     tally_beyond: HashMap<(i128, i128), Neighborhood>,
     next: HashSet<Point>,
+    /// The live cells as the last step found them, near ones together; or none, after an edit.
+    /// In that order, millions of them can be tallied without leaving the cache.
+    pub(super) roll: Vec<Point>,
     /// The rule's tables, which take a while to derive.
     steps: Option<[Table; 2]>,
 }
@@ -53,46 +55,69 @@ impl SparseBoard {
                 && rect.top() < cell.y
                 && cell.y < rect.bottom()
         };
-        self.scratch.clear(self.live.len());
-        let held = self.live.allocation_size() + self.scratch.next.allocation_size();
-        for &cell in &self.live {
-            meter.spend(AROUND.len() as Work * CELL_WORK)?;
-            self.scratch.make_room(held, meter)?;
+        self.scratch.clear(self.live.len())?;
+        let roll = self.take_roll()?;
+        let held =
+            self.live.allocation_size() + self.scratch.next.allocation_size() + size_of_val(&*roll);
+        for &cell in &roll {
+            meter.spend(4 * CELL_WORK)?;
+            self.scratch.tally.make_room(held, meter)?;
             if inland(cell) {
                 for (dx, dy) in AROUND {
-                    *self.scratch.tally.entry(Point::new(cell.x - dx, cell.y - dy)).or_default() |=
-                        bit_at(dx, dy);
+                    self.scratch.tally.add(Point::new(cell.x - dx, cell.y - dy), bit_at(dx, dy))?;
                 }
             } else {
                 grid.require_inside(&Rect::from(cell).into())?;
                 for seen_at in grid.images(cell).chain([cell]) {
-                    self.scratch.tally_at_edge(seen_at, rect, (grid.width == 0, grid.height == 0));
+                    self.scratch.tally_at_edge(
+                        seen_at,
+                        rect,
+                        (grid.width == 0, grid.height == 0),
+                    )?;
                 }
             }
         }
+        self.scratch.roll = roll;
         Ok(())
+    }
+
+    fn take_roll(&mut self) -> Result<Vec<Point>> {
+        let mut roll = std::mem::take(&mut self.scratch.roll);
+        if roll.is_empty() {
+            roll.try_reserve(self.live.len()).map_err(out_of_memory)?;
+            roll.extend(&self.live);
+        }
+        Ok(roll)
     }
 
     /// The tally decides the next generation.
     fn judge(&mut self, rule: &Table, meter: &mut Meter<'_>) -> Result<()> {
-        let Scratch { tally, tally_beyond, next, .. } = &mut self.scratch;
+        let Scratch { tally, tally_beyond, next, roll, .. } = &mut self.scratch;
         if tally_beyond.values().any(|&seen| rule.next_state(seen)) {
             return Err(beyond_i64());
         }
-        let survivors =
-            tally.iter().filter(|(_, seen)| rule.next_state(**seen)).map(|(&cell, _)| cell);
-        let population = survivors.clone().count();
         meter.spend(CELL_WORK)?;
-        meter.need_room_for(room_to_save(population))?;
-        if population > next.capacity() {
-            *next = HashSet::default();
-            let held = self.live.allocation_size() + tally.allocation_size();
-            meter.need_room_for(held as u64 + table_bytes(population))?;
-            next.try_reserve(population).map_err(out_of_memory)?;
-        }
-        for cell in survivors {
+        roll.clear();
+        let held = self.live.allocation_size() + tally.memory();
+        for cell in tally.cells_where(|seen| rule.next_state(seen)) {
             meter.spend(CELL_WORK)?;
-            next.insert(cell);
+            if roll.len() == roll.capacity() {
+                meter.need_room_for(
+                    (held + next.allocation_size() + 2 * size_of_val(&**roll)) as u64,
+                )?;
+                roll.try_reserve(1).map_err(out_of_memory)?;
+            }
+            roll.push(cell);
+        }
+        meter.need_room_for(room_to_save(roll.len()))?;
+        if roll.len() > next.capacity() {
+            *next = HashSet::default();
+            meter.need_room_for((held + size_of_val(&**roll)) as u64 + table_bytes(roll.len()))?;
+            next.try_reserve(roll.len()).map_err(out_of_memory)?;
+        }
+        for cells in roll.chunks(1024) {
+            meter.spend(cells.len() as Work * CELL_WORK)?;
+            next.extend(cells);
         }
         std::mem::swap(&mut self.live, next);
         self.generation += &1u32.into();
@@ -103,42 +128,38 @@ impl SparseBoard {
 impl Scratch {
     /// Empties the tables, and shrinks any that a larger generation left, since passing over a
     /// table costs its capacity.
-    fn clear(&mut self, population: usize) {
-        self.tally.clear();
+    fn clear(&mut self, population: usize) -> Result<()> {
         self.tally_beyond.clear();
         self.next.clear();
-        self.tally.shrink_to(32 * population + 64);
         self.next.shrink_to(4 * population + 64);
-    }
-
-    /// Grows the tally before it would grow itself, which could neither fail nor heed the cap.
-    #[inline]
-    fn make_room(&mut self, held: usize, meter: &Meter<'_>) -> Result<()> {
-        const ONE_CELL_AND_ITS_IMAGES: usize = 4 * AROUND.len();
-        if self.tally.capacity() - self.tally.len() < ONE_CELL_AND_ITS_IMAGES {
-            meter.need_room_for((held + 3 * self.tally.allocation_size()) as u64)?;
-            self.tally.try_reserve(ONE_CELL_AND_ITS_IMAGES).map_err(out_of_memory)?;
-        }
-        Ok(())
+        self.roll.shrink_to(4 * population + 64);
+        self.tally.clear(population)
     }
 
     /// Tallies a cell whose neighbors may be off the grid or, where that is infinite, past `i64`.
-    fn tally_at_edge(&mut self, cell: Point, grid: Rect, (infinite_x, infinite_y): (bool, bool)) {
+    fn tally_at_edge(
+        &mut self,
+        cell: Point,
+        grid: Rect,
+        (infinite_x, infinite_y): (bool, bool),
+    ) -> Result<()> {
         for (dx, dy) in AROUND {
             let (x, y) = (i128::from(cell.x) - i128::from(dx), i128::from(cell.y) - i128::from(dy));
             let across = infinite_x || (grid.left().into()..=grid.right().into()).contains(&x);
             let down = infinite_y || (grid.top().into()..=grid.bottom().into()).contains(&y);
             if across && down {
-                *match cell.checked_add(-dx, -dy) {
-                    Some(neighbor) => self.tally.entry(neighbor).or_default(),
-                    None => self.tally_beyond.entry((x, y)).or_default(),
-                } |= bit_at(dx, dy);
+                match cell.checked_add(-dx, -dy) {
+                    Some(neighbor) => self.tally.add(neighbor, bit_at(dx, dy))?,
+                    None => *self.tally_beyond.entry((x, y)).or_default() |= bit_at(dx, dy),
+                }
             }
         }
+        Ok(())
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.tally.allocation_size()
+        self.roll.capacity() * size_of::<Point>()
+            + self.tally.memory()
             + self.tally_beyond.allocation_size()
             + self.next.allocation_size()
     }

@@ -19,9 +19,11 @@ impl SparseBoard {
         meter.need_room_for(room_to_save(population))?;
         let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
         board.live.try_reserve(population).map_err(out_of_memory)?;
+        board.scratch.roll.try_reserve(population).map_err(out_of_memory)?;
         for cell in cells {
             meter.spend(CELL_WORK)?;
-            board.insert(cell);
+            board.live.insert(cell);
+            board.scratch.roll.push(cell);
         }
         Ok(board)
     }
