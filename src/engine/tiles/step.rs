@@ -42,7 +42,7 @@ impl Tiles {
         let expected =
             if self.sleepless_steps > 0 { self.atlas.len() } else { self.visiting.len() };
         let step_work = expected as Work * visit_work(&self.program, stride);
-        let repays_threads = step_work >= 2 * SHARE_WORK
+        let repays_threads = step_work >= 3 * SHARE_WORK
             && step_work.saturating_mul(steps.saturating_u64()) >= WAKE_WORK;
         let taken = if repays_threads {
             self.threads.clone().run(|threads| self.take_steps(&steps, goal, threads, meter))
