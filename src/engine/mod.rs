@@ -2,6 +2,7 @@
 
 mod dense;
 mod hashlife;
+mod jumps;
 #[cfg(test)]
 mod kernel_tests;
 #[cfg(feature = "threads")]
@@ -9,12 +10,16 @@ mod pool;
 mod serde;
 mod slab;
 mod sparse;
+mod store;
+mod streamlife;
 mod threads;
 mod tiles;
 
 pub use dense::{DenseBoard, step_in_place, step_in_place_with};
-pub(crate) use hashlife::HashLife;
+pub(crate) use hashlife::HASHLIFE;
+pub(crate) use jumps::Jumper;
 pub use sparse::{IntoIter, Iter, SparseBoard};
+pub(crate) use streamlife::STREAMLIFE;
 pub(crate) use threads::Threads;
 pub(crate) use tiles::Tiles;
 

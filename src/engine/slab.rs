@@ -4,7 +4,7 @@
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use bytemuck::Pod;
+use bytemuck::Zeroable;
 
 use crate::error::{Result, out_of_memory};
 
@@ -17,7 +17,7 @@ const MAP_FROM: usize = PAGE / 2;
 
 /// Like a `Vec`, but a refused allocation is an error. On Linux a large one lives in huge pages,
 /// which random look-ups need, grows without being copied, and goes back to the system when freed.
-pub(super) struct Slab<T: Pod> {
+pub(super) struct Slab<T: Zeroable> {
     /// The start of `home`'s memory, kept here so that indexing need not ask which kind it is.
     start: NonNull<T>,
     len: usize,
@@ -34,11 +34,11 @@ enum Home<T> {
 }
 
 // SAFETY: `start` points into memory that `home` alone owns, as a `Vec`'s pointer does.
-unsafe impl<T: Pod + Send> Send for Slab<T> {}
+unsafe impl<T: Zeroable + Send> Send for Slab<T> {}
 // SAFETY: as above; `&Slab` gives only shared access to that memory.
-unsafe impl<T: Pod + Sync> Sync for Slab<T> {}
+unsafe impl<T: Zeroable + Sync> Sync for Slab<T> {}
 
-impl<T: Pod> Slab<T> {
+impl<T: Zeroable> Slab<T> {
     pub(super) fn new() -> Self {
         Self {
             start: NonNull::dangling(),
@@ -51,9 +51,17 @@ impl<T: Pod> Slab<T> {
 
     pub(super) fn zeroed(len: usize) -> Result<Self> {
         let mut slab = Self::new();
-        slab.set_capacity(len)?;
-        slab.len = len;
+        slab.lengthen(len)?;
         Ok(slab)
+    }
+
+    /// Makes it at least `len` long. The new values are zero, or ones that were truncated.
+    pub(super) fn lengthen(&mut self, len: usize) -> Result<()> {
+        if len > self.capacity {
+            self.set_capacity(len)?;
+        }
+        self.len = self.len.max(len);
+        Ok(())
     }
 
     #[inline]
@@ -83,11 +91,17 @@ impl<T: Pod> Slab<T> {
 
     /// The bytes in use. Pages that were never touched cost nothing.
     pub(super) fn bytes(&self) -> u64 {
+        self.bytes_touching(self.len)
+    }
+
+    /// The same, if only the first `len` values have been touched.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub(super) fn bytes_touching(&self, len: usize) -> u64 {
         match self.home {
             Home::Heap(_) => (self.capacity * size_of::<T>()) as u64,
             #[cfg(target_os = "linux")]
             Home::Mapped(_) => {
-                (self.len.max(self.touched) * size_of::<T>()).next_multiple_of(PAGE) as u64
+                (len.max(self.touched) * size_of::<T>()).next_multiple_of(PAGE) as u64
             }
         }
     }
@@ -115,29 +129,26 @@ impl<T: Pod> Slab<T> {
                     .map_err(out_of_memory)?;
                 // Only a hint: small pages work too.
                 let _ = map.advise(memmap2::Advice::HugePage);
-                map[..size_of_val::<[T]>(self)].copy_from_slice(bytemuck::cast_slice(self));
+                values_in(&mut map)[..self.len].swap_with_slice(self);
                 self.home = Home::Mapped(map);
             }
             Home::Heap(values) if capacity >= values.len() => {
                 values.try_reserve_exact(capacity - values.len()).map_err(out_of_memory)?;
-                values.resize(capacity, T::zeroed());
+                values.resize_with(capacity, T::zeroed);
             }
             // A `Vec` that shrinks by itself aborts if that is refused.
             _ => {
                 let mut values = Vec::new();
                 values.try_reserve_exact(capacity).map_err(out_of_memory)?;
-                values.extend_from_slice(self);
-                values.resize(capacity, T::zeroed());
+                values.resize_with(capacity, T::zeroed);
+                values[..self.len].swap_with_slice(self);
                 self.home = Home::Heap(values);
             }
         }
         let memory: &mut [T] = match &mut self.home {
             Home::Heap(values) => values,
             #[cfg(target_os = "linux")]
-            Home::Mapped(map) => {
-                let whole_values = map.len() - map.len() % size_of::<T>();
-                bytemuck::cast_slice_mut(&mut map[..whole_values])
-            }
+            Home::Mapped(map) => values_in(map),
         };
         self.capacity = memory.len();
         self.start = NonNull::from(memory).cast();
@@ -145,7 +156,15 @@ impl<T: Pod> Slab<T> {
     }
 }
 
-impl<T: Pod> Deref for Slab<T> {
+/// Call it only on a slab's own map, with the slab's own type.
+#[cfg(target_os = "linux")]
+fn values_in<T: Zeroable>(map: &mut memmap2::MmapMut) -> &mut [T] {
+    const { assert!(align_of::<T>() <= 4096 && !std::mem::needs_drop::<T>()) };
+    // SAFETY: a map starts on a page, and holds only zeros, which `T` allows, or values of `T`.
+    unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), map.len() / size_of::<T>()) }
+}
+
+impl<T: Zeroable> Deref for Slab<T> {
     type Target = [T];
 
     #[inline]
@@ -155,7 +174,7 @@ impl<T: Pod> Deref for Slab<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Slab<T> {
+impl<T: Zeroable> DerefMut for Slab<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as in `deref`, and `&mut self` makes the access exclusive.

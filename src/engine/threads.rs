@@ -1,5 +1,8 @@
 //! The threads that a universe may use. None is started until there is work that repays it.
 
+use std::sync::{Mutex, MutexGuard, TryLockError, TryLockResult};
+use std::time::Duration;
+
 /// A wish for some number of threads, and the pool that grants it.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "threads"), expect(dead_code))]
@@ -51,4 +54,47 @@ pub(super) fn for_each<T: Send>(items: &mut [T], visit: &(impl Fn(&mut T) + Sync
         return;
     }
     items.iter_mut().for_each(visit);
+}
+
+/// Waits for another thread that will not be long, without the cost of sleeping and being woken.
+#[derive(Default)]
+pub(super) struct Backoff(u32);
+
+impl Backoff {
+    /// After so many waits the other thread may be wanting this core, and after so many it is slow.
+    const SPINS: u32 = 1 << 9;
+    const YIELDS: u32 = 1 << 11;
+
+    pub(super) fn wait(&mut self) {
+        self.0 = self.0.saturating_add(1);
+        match self.0 {
+            ..Self::SPINS => std::hint::spin_loop(),
+            Self::SPINS..Self::YIELDS => std::thread::yield_now(),
+            _ => std::thread::sleep(Duration::from_micros(50)),
+        }
+    }
+
+    /// Whether the next wait is a sleep.
+    pub(super) fn is_drowsy(&self) -> bool {
+        self.0 >= Self::YIELDS - 1
+    }
+}
+
+/// Takes a lock that is never held for long, and whose value a panic cannot spoil.
+#[inline]
+pub(super) fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    soon(|| mutex.try_lock())
+}
+
+/// The same, for any kind of lock.
+#[inline]
+pub(super) fn soon<Guard>(try_lock: impl Fn() -> TryLockResult<Guard>) -> Guard {
+    let mut backoff = Backoff::default();
+    loop {
+        match try_lock() {
+            Ok(guard) => return guard,
+            Err(TryLockError::Poisoned(poisoned)) => return poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => backoff.wait(),
+        }
+    }
 }

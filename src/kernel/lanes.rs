@@ -74,11 +74,10 @@ pub(crate) trait Lanes: Copy {
     /// Life's verdict: the 3x3 square holds three cells, or four of which the center is one.
     #[inline(always)]
     fn life(sum: Sum<Self>, center: Self) -> Self {
-        let twos = sum.carry.xor(sum.twos);
-        let fours = sum.carry.and(sum.twos).xor(sum.fours);
-        let three = sum.ones.and(twos).and_not(fours);
-        let four = fours.and_not(sum.ones.or(twos));
-        three.or(four.and(center))
+        // Three is a one and an odd number of pairs, and four is neither.
+        let out_of_step = Self::xor3(sum.carry, sum.twos, sum.ones);
+        let one_or_two_pairs = sum.carry.or(sum.twos).xor(sum.fours);
+        one_or_two_pairs.and(sum.ones.or(center)).and_not(out_of_step)
     }
 
     /// The next state of the middle of each three consecutive `rows`, under any rule at all.
@@ -95,4 +94,17 @@ pub(crate) struct Sum<L> {
     pub(super) carry: L,
     pub(super) twos: L,
     pub(super) fours: L,
+}
+
+impl<L: Lanes> Sum<L> {
+    /// Adds the ones and twos of three rows. Two sums with the same `a` and `b` share some work.
+    #[inline(always)]
+    pub(super) fn of(a: [L; 2], b: [L; 2], c: [L; 2]) -> Self {
+        Self {
+            ones: L::xor3(a[0], b[0], c[0]),
+            carry: L::majority(a[0], b[0], c[0]),
+            twos: L::xor3(a[1], b[1], c[1]),
+            fours: L::majority(a[1], b[1], c[1]),
+        }
+    }
 }

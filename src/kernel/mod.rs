@@ -13,10 +13,12 @@ mod lanes;
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod neon;
 mod portable;
+mod stack;
 mod step;
 
 pub(crate) use isa::Isa;
 pub(crate) use lanes::{Job, Lanes, Words};
+pub(crate) use stack::Stack;
 pub(crate) use step::Program;
 
 /// Builds an array of eight from an expression in the index.

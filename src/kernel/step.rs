@@ -9,12 +9,12 @@ use crate::rule::{CENTER, FULL, RuleTable};
 /// A rule, compiled for the kernel.
 pub(crate) struct Program {
     /// The step from an even generation, and from an odd one.
-    steps: [CompiledStep; 2],
+    pub(super) steps: [CompiledStep; 2],
     alternates: bool,
 }
 
 #[derive(Clone)]
-enum CompiledStep {
+pub(super) enum CompiledStep {
     Life,
     /// All ones or all zeros, by the live cells of the 3x3 square and then by its center.
     Totalistic([[u64; 2]; 10]),
@@ -151,12 +151,7 @@ impl<L: Lanes> RowSums<L> {
         // Consecutive rows share a pair, and with it one operation where there is no `xor3`.
         let (a, b, c) =
             if row.is_multiple_of(2) { (row + 1, row + 2, row) } else { (row, row + 1, row + 2) };
-        Sum {
-            ones: L::xor3(ones[a], ones[b], ones[c]),
-            carry: L::majority(ones[a], ones[b], ones[c]),
-            twos: L::xor3(twos[a], twos[b], twos[c]),
-            fours: L::majority(twos[a], twos[b], twos[c]),
-        }
+        Sum::of([ones[a], twos[a]], [ones[b], twos[b]], [ones[c], twos[c]])
     }
 }
 
@@ -176,7 +171,7 @@ fn totalistic<L: Lanes>(rows: [L; 8], verdicts: &[[u64; 2]; 10]) -> [L; 8] {
 /// rounds: the center picks one of each total's two verdicts, the ones bit picks between each even
 /// total and the next, and the remaining bits pick among those.
 #[inline(always)]
-fn choose_verdict<L: Lanes>(sum: Sum<L>, center: L, verdicts: &[[u64; 2]; 10]) -> L {
+pub(super) fn choose_verdict<L: Lanes>(sum: Sum<L>, center: L, verdicts: &[[u64; 2]; 10]) -> L {
     let by_total =
         eight!(i => center.select(L::splat(verdicts[i + 1][1]), L::splat(verdicts[i + 1][0])));
     // Nothing comes of a total of 0, and a total of 9 includes the center.

@@ -4,7 +4,7 @@ use super::policy::{Choice, FirstLook, Policy, Reason, Sample};
 use super::{Engine, Holder, Stint, Universe};
 use crate::budget::{Meter, StopReason, Work};
 use crate::count::{Count, IntoCount};
-use crate::engine::{DenseBoard, Goal, HashLife, SparseBoard, Stepper, Tiles};
+use crate::engine::{DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 use crate::limits::Limit;
@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use crate::tree::{LEAF_LEVEL, Tree};
 
 /// The most work between two reports of progress.
-const SLICE: Work = 10_000_000;
+const SLICE: Work = 100_000_000;
 
 /// Calls shorter than this leave HashLife no room to jump.
 const SHORTEST_JUMP: u64 = 64;
@@ -174,7 +174,12 @@ impl Universe {
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
             Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
-            Engine::HashLife | Engine::Auto => Box::new(HashLife::load(pattern, meter)?),
+            Engine::HashLife | Engine::Auto => {
+                Box::new(Jumper::load(HASHLIFE, pattern, &self.threads, meter)?)
+            }
+            Engine::StreamLife => {
+                Box::new(Jumper::load(STREAMLIFE, pattern, &self.threads, meter)?)
+            }
         };
         (self.cells, self.engine) = (Holder::Engine(stepper), engine);
         if self.history.len() >= LONGEST_HISTORY {

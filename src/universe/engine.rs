@@ -24,11 +24,15 @@ pub enum Engine {
     Tiles,
     /// A tree that remembers its squares' futures. Best for whatever repeats, and has no bounds.
     HashLife,
+    /// HashLife in two layers, which move apart wherever they provably cannot touch. Best for long
+    /// streams of ships, as in self-constructing patterns; elsewhere it is slower than HashLife.
+    StreamLife,
 }
 
 impl Engine {
     /// Every engine.
-    pub const ALL: &[Self] = &[Self::Auto, Self::Sparse, Self::Dense, Self::Tiles, Self::HashLife];
+    pub const ALL: &[Self] =
+        &[Self::Auto, Self::Sparse, Self::Dense, Self::Tiles, Self::HashLife, Self::StreamLife];
 }
 
 impl fmt::Display for Engine {
@@ -39,6 +43,7 @@ impl fmt::Display for Engine {
             Self::Dense => "dense",
             Self::Tiles => "tiles",
             Self::HashLife => "hashlife",
+            Self::StreamLife => "streamlife",
         })
     }
 }

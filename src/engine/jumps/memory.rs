@@ -1,13 +1,12 @@
-//! Keeping HashLife under the memory cap: when to collect, and the room that is kept for a snapshot.
+//! Keeping the store under the memory cap: when to collect, and the room that is kept for a snapshot.
 
-use super::HashLife;
+use super::Jumper;
 use super::cells::Part;
 use super::leaf::Leaf;
 use super::pace::Plan;
-use super::store::{BASE_LEVEL, Root};
-use super::table::SquareTable;
 use crate::budget::{Meter, StopReason};
 use crate::engine::Stepper;
+use crate::engine::store::{BASE_LEVEL, LEAF_LEVEL, Root, Table};
 use crate::error::{Error, ErrorKind, Result};
 use crate::tree::{BYTES_PER_NODE, Quarters, Tree, bytes_per_copy, bytes_per_square};
 
@@ -49,7 +48,7 @@ pub(super) struct Calls {
 
 /// The most that a snapshot of so many leaves and nodes takes.
 fn snapshot_bytes((leaves, nodes): (u64, u64)) -> u64 {
-    leaves * bytes_per_square(Leaf::LEVEL) + (leaves + nodes) * bytes_per_copy::<Part>()
+    leaves * bytes_per_square(LEAF_LEVEL) + (leaves + nodes) * bytes_per_copy::<Part>()
 }
 
 /// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
@@ -57,16 +56,21 @@ pub(super) fn room_to_load(tree: &Tree) -> u64 {
     let squares =
         |level| if level <= tree.root_level() { tree.nodes(level).len() as u64 } else { 0 };
     let nodes: u64 = (BASE_LEVEL..=tree.root_level()).map(squares).sum();
-    squares(Leaf::LEVEL) * SquareTable::<Leaf>::BYTES_PER_SQUARE
-        + nodes * SquareTable::<Quarters>::BYTES_PER_SQUARE
+    squares(LEAF_LEVEL) * Table::<Leaf>::BYTES_PER_ENTRY
+        + nodes * Table::<Quarters>::BYTES_PER_ENTRY
         + tree.node_count() * BYTES_PER_NODE
 }
 
-impl HashLife {
+impl Jumper {
     /// Notes what some work on the jump under way has allocated.
     pub(super) fn note_growth_from(&mut self, bytes_before: u64) {
         self.reserve.jump_bytes += self.store.bytes(0).saturating_sub(bytes_before);
         self.reserve.edits = 0;
+    }
+
+    /// Notes that the jump under way has been given up.
+    pub(super) fn note_litter(&mut self) {
+        (self.reserve.is_littered, self.reserve.jump_bytes) = (true, 0);
     }
 
     /// Makes `root`, the result of a jump, the present generation if it and a snapshot of it fit.

@@ -1,10 +1,11 @@
-//! HashLife on a bounded grid: it jumps while no cell can reach an edge, and otherwise takes one
+//! On a bounded grid, the cells jump while none can reach an edge, and otherwise take one
 //! generation at a time, with ghosts around the grid for the cells across each join.
 
-use super::HashLife;
-use super::store::Root;
+use super::Jumper;
+use super::cells::View;
 use crate::budget::{Meter, Work};
 use crate::count::{Coordinate, Count};
+use crate::engine::store::Root;
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Bounds, Rect};
 use crate::rule::{Grid, Topology};
@@ -40,7 +41,7 @@ fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
     borders
 }
 
-impl HashLife {
+impl Jumper {
     /// The root with a live ghost outside the grid for each live cell across a join.
     pub(super) fn with_ghosts(&mut self, cells: &Bounds, meter: &mut Meter<'_>) -> Result<Root> {
         let interior =
@@ -50,9 +51,11 @@ impl HashLife {
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let (mut ghosts, joined) = (Vec::new(), self.grid.topology != Topology::Plane);
-        for mut block in
-            if joined { self.blocks_along(borders(&self.grid, 0, 0), meter)? } else { Vec::new() }
-        {
+        for mut block in if joined {
+            self.blocks_along(self.root, borders(&self.grid, 0, 0), meter)?
+        } else {
+            Vec::new()
+        } {
             self.charge_for_block(&ghosts, meter)?;
             let cells = std::iter::from_fn(|| block.pop());
             ghosts.extend(cells.flat_map(|cell| self.grid.images(cell)).map(Block::of));
@@ -62,15 +65,18 @@ impl HashLife {
 
     /// `root` less its ghosts, and whatever was born outside the grid.
     pub(super) fn without_ghosts(&mut self, root: Root, meter: &mut Meter<'_>) -> Result<Root> {
-        let before = std::mem::replace(&mut self.root, root);
-        let outside = self.blocks_along(borders(&self.grid, 1, 2), meter);
-        self.root = before;
-        self.toggle_all(root, outside?, meter)
+        let outside = self.blocks_along(root, borders(&self.grid, 1, 2), meter)?;
+        self.toggle_all(root, outside, meter)
     }
 
-    fn blocks_along(&self, borders: Vec<Rect>, meter: &mut Meter<'_>) -> Result<Vec<Block>> {
-        let mut blocks = Vec::new();
-        for block in borders.into_iter().flat_map(|border| Blocks::new(self, border)) {
+    fn blocks_along(
+        &self,
+        root: Root,
+        borders: Vec<Rect>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Block>> {
+        let (cells, mut blocks) = (View { store: &self.store, root }, Vec::new());
+        for block in borders.into_iter().flat_map(|border| Blocks::new(&cells, border)) {
             self.charge_for_block(&blocks, meter)?;
             blocks.push(block);
         }
@@ -83,7 +89,7 @@ impl HashLife {
         meter.need_room_for(self.store.bytes(1) + 3 * size_of_val(list) as u64)
     }
 
-    /// Flips each cell of `blocks` once, however often it is listed.
+    /// Flips each cell of `blocks` in the first layer once, however often it is listed.
     fn toggle_all(
         &mut self,
         mut root: Root,
@@ -93,7 +99,7 @@ impl HashLife {
         tree::merge_blocks(&mut blocks);
         for &block in &blocks {
             self.charge_for_block(&blocks, meter)?;
-            root = self.store.toggle(root, block)?;
+            root = self.store.toggle(root, 0, block)?;
         }
         Ok(root)
     }

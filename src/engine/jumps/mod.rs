@@ -1,28 +1,31 @@
-//! HashLife: a quadtree in which each distinct square is stored once, and remembers what its
-//! middle becomes. Whatever repeats, in space or in time, is computed once.
+//! What the engines that jump have in common: cells in a tree whose squares remember their futures,
+//! the recursion over it on any number of threads, the pace of the jumps, and the memory they take.
 
 mod bounded;
 mod cells;
-mod collect;
-mod deep;
+mod crew;
 mod jump;
-mod leaf;
+pub(super) mod leaf;
 mod memory;
 mod pace;
 mod population;
 mod recursion;
-mod store;
-mod table;
+mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use cells::View;
+use leaf::Leaf;
 use memory::{Calls, Reserve};
+pub(super) use pace::Jump;
 use pace::Pace;
 use population::Totals;
-use recursion::Scratch;
-use store::{Root, Store};
+pub(super) use recursion::memo_key;
+use worker::Scratch;
+pub(super) use worker::{Attempt, Place, Question, Worker};
 
-use super::{Goal, Stepper};
+use super::store::{BASE_LEVEL, Layers, Root, Store};
+use super::{Goal, Stepper, Threads};
 use crate::budget::Meter;
 use crate::count::Count;
 use crate::error::Result;
@@ -30,12 +33,21 @@ use crate::geometry::{Bounds, Point, Rect};
 use crate::kernel::{Isa, Program};
 use crate::pattern::Pattern;
 use crate::rule::Grid;
-use crate::tree::{self, Block, Tree};
+use crate::tree::{self, Block, EMPTY, Tree};
 
-pub(crate) struct HashLife {
-    store: Store,
-    scratch: Scratch,
+/// What sets one such engine apart: how it finds the middle of the root after a jump. After a short
+/// one, every cell must be in the first layer.
+pub(crate) struct Method(pub(super) fn(&mut Worker<'_, '_>, Root, Jump) -> Attempt<Layers>);
+
+pub(crate) struct Jumper {
+    method: Method,
+    store: Store<Leaf>,
     root: Root,
+    threads: Threads,
+    /// For each thread.
+    scratch: Vec<Scratch>,
+    /// Whether the jump under way, or else the last one, has cost enough to share.
+    is_heavy: bool,
     grid: Grid,
     program: Program,
     isa: Isa,
@@ -48,23 +60,35 @@ pub(crate) struct HashLife {
     populations: Mutex<Totals>,
 }
 
-impl HashLife {
-    pub(crate) fn load(pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Self> {
+impl Jumper {
+    pub(crate) fn load(
+        method: Method,
+        pattern: &Pattern,
+        threads: &Threads,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self> {
         meter.need_room_for(memory::room_to_load(pattern.tree()))?;
         let mut store = Store::new()?;
         Ok(Self {
+            method,
             root: store.import(pattern.tree(), meter)?,
+            pace: Pace::new(store.square_counts().1),
             store,
-            scratch: Scratch::default(),
+            threads: threads.clone(),
+            scratch: Vec::new(),
+            is_heavy: false,
             grid: *pattern.rule().grid(),
             program: Program::compile(pattern.rule().steps()),
             isa: crate::engine::instruction_set()?,
-            pace: Pace::default(),
             under_way: 0.0,
             reserve: Reserve::default(),
             calls: Calls::default(),
             populations: Mutex::default(),
         })
+    }
+
+    fn cells(&self) -> View<'_> {
+        View { store: &self.store, root: self.root }
     }
 
     fn populations(&self) -> MutexGuard<'_, Totals> {
@@ -73,19 +97,21 @@ impl HashLife {
     }
 }
 
-impl Stepper for HashLife {
+impl Stepper for Jumper {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         self.advance(goal, meter)
     }
 
     fn contains(&self, cell: Point) -> bool {
-        tree::contains(self, cell)
+        tree::contains(&self.cells(), cell)
     }
 
     fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
         if self.contains(cell) != alive {
             self.make_room_for_edit(meter)?;
-            self.root = self.store.toggle(self.root, Block::of(cell))?;
+            let second = Root { layers: [self.root.layers[1], EMPTY], ..self.root };
+            let in_second = tree::contains(&View { store: &self.store, root: second }, cell);
+            self.root = self.store.toggle(self.root, in_second.into(), Block::of(cell))?;
         }
         Ok(())
     }
@@ -95,11 +121,11 @@ impl Stepper for HashLife {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        tree::bounds(self)
+        tree::bounds(&self.cells())
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
-        tree::copy(self, within, &meter.snapshot_allowance())
+        tree::copy(&self.cells(), within, &meter.snapshot_allowance())
     }
 
     fn memory(&self) -> u64 {
@@ -112,6 +138,6 @@ impl Stepper for HashLife {
 
     fn tiles(&self) -> f64 {
         // Squares of 64 cells a side, each a little under two tiles.
-        2.0 * self.store.occupied_squares(self.root, store::BASE_LEVEL)
+        2.0 * self.store.occupied_squares(self.root, BASE_LEVEL)
     }
 }

@@ -1,8 +1,8 @@
 //! Counting cells and squares, without visiting any distinct square twice.
 
-use super::leaf::Leaf;
-use super::store::{Root, Store};
+use super::leaf::{self, Leaf};
 use crate::count::Count;
+use crate::engine::store::{LEAF_LEVEL, Root, Store};
 use crate::hash::HashMap;
 use crate::tree::{self, EMPTY, NodeId};
 
@@ -12,13 +12,13 @@ const SMALL_LEVEL: u32 = 31;
 /// By level and id, what has been counted.
 pub(super) type Totals = HashMap<(u32, NodeId), u64>;
 
-impl Store {
+impl Store<Leaf> {
     /// `known` holds the populations of small squares, which one count leaves for the next.
     pub(super) fn population(&self, root: Root, known: &mut Totals) -> Count {
-        self.total(root, Leaf::LEVEL, known, &|leaf| self.leaf(leaf).population().into())
+        self.total(root, LEAF_LEVEL, known, &|id| leaf::population(self.leaf(id)).into())
     }
 
-    /// How many places hold a square of `level` that is not empty.
+    /// How many places hold a square of `level` that is not empty, in each layer.
     pub(super) fn occupied_squares(&self, root: Root, level: u32) -> f64 {
         self.total(root, level, &mut Totals::default(), &|_| 1).to_f64_lossy()
     }
@@ -31,9 +31,24 @@ impl Store {
         known: &mut Totals,
         measure: &impl Fn(NodeId) -> u64,
     ) -> Count {
+        let mut total_of = |id| self.layer_total(root.level, id, floor, known, measure);
+        total_of(root.layers[0]) + total_of(root.layers[1])
+    }
+
+    fn layer_total(
+        &self,
+        top: u32,
+        id: NodeId,
+        floor: u32,
+        known: &mut Totals,
+        measure: &impl Fn(NodeId) -> u64,
+    ) -> Count {
+        if id == EMPTY {
+            return Count::ZERO;
+        }
         // Lists each level's distinct squares, down to those whose sums are small.
-        let (mut ids, mut levels) = (vec![root.id], Vec::new());
-        for level in (SMALL_LEVEL + 1..=root.level).rev() {
+        let (mut ids, mut levels) = (vec![id], Vec::new());
+        for level in (SMALL_LEVEL + 1..=top).rev() {
             let nodes: Vec<_> = ids.iter().map(|&id| self.quarters(level, id)).collect();
             ids.clear();
             ids.extend(nodes.as_flattened());
@@ -43,7 +58,7 @@ impl Store {
             levels.push(nodes.into_iter().map(|quarters| quarters.map(rank)).collect());
         }
         levels.reverse();
-        let level = root.level.min(SMALL_LEVEL);
+        let level = top.min(SMALL_LEVEL);
         let small = ids.into_iter().map(|id| self.small_total(level, id, floor, known, measure));
         tree::total(small.collect(), &levels)
     }

@@ -1,10 +1,12 @@
-//! How long HashLife's next jump should be.
+//! How long the next jump should be.
 //!
 //! A jump has no generation in its middle, so a run that is stopped loses the one under way. Jumps
-//! therefore start short and double, for as long as they are quick or doubling pays.
+//! therefore start short and double, for as long as they are quick or doubling pays. But each one
+//! walks the whole tree, which may be most of its cost. So first comes a leap: a try at the whole
+//! goal, which is given up after a few walks' work. What it has learned is kept.
 
-use super::recursion::{BASE_EXPONENT, NODE_WORK};
-use super::store::Jump;
+use super::recursion::BASE_EXPONENT;
+use super::worker::NODE_WORK;
 use crate::budget::Work;
 use crate::count::Count;
 
@@ -17,8 +19,50 @@ const VAST: u32 = 64;
 /// A jump that finds fewer results than this on each level is little more than a walk down the tree.
 const RESULTS_IN_A_WALK: Work = 96;
 
+/// How far one jump goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::engine) enum Jump {
+    /// Fewer generations than the 16 of a base case, from an odd generation or an even one.
+    Short { generations: u8, odd: bool },
+    /// 2^`exponent` generations, at least 16. Under a rule that alternates, from an even one.
+    Long { exponent: u32 },
+    /// Several long jumps in one pass, of which each square takes those shorter than its own longest.
+    /// Jumps with one serial number have the same length.
+    Mixed { serial: u32 },
+}
+
+impl Jump {
+    /// The longest that a square of `level` can make.
+    pub(in crate::engine) fn longest_at(level: u32) -> Self {
+        Self::Long { exponent: level - 2 }
+    }
+
+    /// Two words that no other jump has.
+    pub(super) fn code(self) -> [u32; 2] {
+        match self {
+            Self::Short { generations, odd } => [odd.into(), generations.into()],
+            Self::Long { exponent } => [2, exponent],
+            Self::Mixed { serial } => [3, serial],
+        }
+    }
+
+    /// The generations of a jump that has come down to a base case, and whether the first is odd.
+    pub(in crate::engine) fn at_base(self) -> (u32, bool) {
+        match self {
+            Self::Short { generations, odd } => (generations.into(), odd),
+            _ => (1 << BASE_EXPONENT, false),
+        }
+    }
+}
+
+/// The longest leap is two to this power.
+const LEAP_EXPONENT: u32 = 40;
+
+/// What a leap may cost, for each node of the tree.
+const LEAP_WORK: Work = 64 * NODE_WORK;
+
 /// A jump, and how far it goes.
-pub(super) struct Plan {
+pub(in crate::engine) struct Plan {
     pub(super) jump: Jump,
     pub(super) generations: Count,
 }
@@ -44,6 +88,23 @@ impl Plan {
             Jump::Mixed { .. } => self.exponent() + 3,
         }
     }
+
+    /// The jumps of the level below that make up `jump`, a part of this plan. If one is enough, it is
+    /// the second.
+    pub(in crate::engine) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
+        let full = Jump::longest_at(level - 1);
+        match jump {
+            Jump::Mixed { .. } => {
+                let (bits, top) = (&self.generations.0, u64::from(level - 3));
+                let lowest = bits.trailing_zeros().unwrap_or(0);
+                let has_several = (lowest + 1..top).any(|bit| bits.bit(bit));
+                let rest = if has_several { jump } else { Jump::Long { exponent: lowest as u32 } };
+                if bits.bit(top) { (Some(rest), full) } else { (None, rest) }
+            }
+            _ if jump == Jump::longest_at(level) => (Some(full), full),
+            _ => (None, jump),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -55,9 +116,30 @@ pub(super) struct Pace {
     previous_work: Work,
     /// The length of the last mixed jump, and its serial number.
     mixed: (Count, u32),
+    /// The work at which the leap is given up, until it has been or has landed.
+    leap: Option<Work>,
 }
 
 impl Pace {
+    /// For a tree of so many nodes.
+    pub(super) fn new(nodes: u64) -> Self {
+        let doublings = LEAP_EXPONENT - BASE_EXPONENT;
+        Self { doublings, leap: Some(nodes * LEAP_WORK), ..Self::default() }
+    }
+
+    /// The work that the jump under way may have before the plan is made again.
+    pub(super) fn patience(&self) -> Work {
+        self.leap.map_or(Work::MAX, |most| most.saturating_sub(self.work))
+    }
+
+    pub(super) fn give_up_leap(&mut self) -> bool {
+        let was_leaping = self.leap.take().is_some();
+        if was_leaping {
+            (self.doublings, self.work) = (0, 0);
+        }
+        was_leaping
+    }
+
     /// The next jump towards a goal `remaining` generations away, of no more than `most`. `odd` is
     /// the parity of the present generation, under a rule that alternates.
     ///
@@ -98,6 +180,9 @@ impl Pace {
     /// Notes a finished jump in a tree of `level`. `has_room` says whether memory would hold one of
     /// twice the length.
     pub(super) fn finished(&mut self, plan: &Plan, level: u32, has_room: bool) {
+        if plan.exponent() >= BASE_EXPONENT && self.leap.take().is_some() {
+            self.doublings = plan.exponent() - BASE_EXPONENT;
+        }
         let (work, longest) = (std::mem::take(&mut self.work), self.longest());
         if plan.exponent() == longest {
             let doubling_paid = work < self.previous_work / 2 * 3;
@@ -114,15 +199,11 @@ impl Pace {
     /// Notes a jump that did not fit in memory, and returns whether a shorter one is left to try.
     pub(super) fn overflowed(&mut self, plan: &Plan) -> bool {
         (self.work, self.previous_work) = (0, 0);
+        if self.give_up_leap() {
+            return true;
+        }
         let exponent = plan.exponent();
         let shorter = exponent.saturating_sub(if exponent > VAST { exponent / 4 } else { 1 });
         shorter.checked_sub(BASE_EXPONENT).map(|doublings| self.doublings = doublings).is_some()
-    }
-}
-
-impl Jump {
-    /// The longest that a square of `level` can make.
-    pub(super) fn longest_at(level: u32) -> Self {
-        Self::Long { exponent: level - 2 }
     }
 }

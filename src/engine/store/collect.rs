@@ -1,8 +1,7 @@
 //! The garbage collector. A node refers only to the level below, so marking is one pass down the
 //! levels and compacting is one pass up, with a bit and a half of extra memory for each square.
 
-use super::store::{BASE_LEVEL, Root, Store};
-use super::table::{Node, UNKNOWN};
+use super::{BASE_LEVEL, Key, NOTE, RESULT, Root, Store};
 use crate::tree::{EMPTY, NodeId};
 
 /// The squares of one level that are in use.
@@ -41,65 +40,67 @@ impl MarkBits {
         self.before = self.words.iter().scan(0, running).collect();
     }
 
-    /// A square's id after compacting, or [`UNKNOWN`] if it is not kept.
+    fn contains(&self, id: NodeId) -> bool {
+        self.words[id as usize / 64] >> (id % 64) & 1 == 1
+    }
+
+    /// A marked square's id after compacting.
     fn rank(&self, id: NodeId) -> NodeId {
-        match self.words.get(id as usize / 64) {
-            Some(word) if word >> (id % 64) & 1 == 1 => {
-                self.before[id as usize / 64] + (word & ((1 << (id % 64)) - 1)).count_ones()
-            }
-            _ => UNKNOWN,
-        }
+        let word = id as usize / 64;
+        self.before[word] + (self.words[word] & ((1 << (id % 64)) - 1)).count_ones()
     }
 }
 
 /// The squares that a root is made of: the leaves first, then each level up.
-pub(super) struct Live(Vec<MarkBits>);
+pub(in crate::engine) struct Live(Vec<MarkBits>);
 
 impl Live {
     /// The numbers of leaves and of nodes.
-    pub(super) fn square_counts(&self) -> (u64, u64) {
+    pub(in crate::engine) fn square_counts(&self) -> (u64, u64) {
         (self.0[0].len(), self.0[1..].iter().map(MarkBits::len).sum())
     }
 }
 
-impl Store {
-    pub(super) fn mark(&self, root: Root) -> Live {
-        let sizes = self.levels.iter().map(|table| table.entries.len());
+impl<Leaf: Key> Store<Leaf> {
+    pub(in crate::engine) fn mark(&self, root: Root) -> Live {
+        let sizes = self.levels.iter().map(|level| level.squares.len());
         let mut marks: Vec<MarkBits> =
-            [self.leaves.entries.len()].into_iter().chain(sizes).map(MarkBits::new).collect();
+            [self.leaves.len()].into_iter().chain(sizes).map(MarkBits::new).collect();
         let top = (root.level - BASE_LEVEL) as usize;
-        marks[top + 1].insert(root.id);
-        for (index, table) in self.levels[..=top].iter().enumerate().rev() {
+        root.layers.into_iter().for_each(|id| marks[top + 1].insert(id));
+        for (index, level) in self.levels[..=top].iter().enumerate().rev() {
             let (below, here) = marks.split_at_mut(index + 1);
             here[0]
                 .iter()
-                .flat_map(|id| table.entries[id].quarters)
+                .flat_map(|id| level.squares.entries()[id].quarters())
                 .for_each(|quarter| below[index].insert(quarter));
         }
         Live(marks)
     }
 
     /// Keeps only the squares that `root` is made of, and returns its new name.
-    pub(super) fn collect(&mut self, root: Root) -> Root {
-        self.partial_results = Default::default();
+    pub(in crate::engine) fn collect(&mut self, root: Root) -> Root {
+        self.records.truncate(1);
+        self.levels.iter_mut().for_each(|level| level.memos.truncate(1));
         let Live(mut marks) = self.mark(root);
         marks.iter_mut().for_each(MarkBits::prepare_ranks);
-        for (new, old) in marks[0].iter().enumerate() {
-            self.leaves.entries[new] = self.leaves.entries[old];
+        for (new, old) in self.leaves.entries().iter().zip(marks[0].iter()) {
+            Leaf::of(self.leaf(old as NodeId)).write(new);
         }
         self.leaves.truncate(marks[0].len() as usize);
-        for (table, [below, here]) in
-            self.levels.iter_mut().zip(marks.windows(2).map(|pair| [&pair[0], &pair[1]]))
-        {
-            for (new, old) in here.iter().enumerate() {
-                let Node { quarters, result } = table.entries[old];
-                table.entries[new] = Node {
-                    quarters: quarters.map(|id| below.rank(id)),
-                    result: below.rank(result),
-                };
+        for (level, pair) in self.levels.iter_mut().zip(marks.windows(2)) {
+            let (nodes, below, here) = (level.squares.entries(), &pair[0], &pair[1]);
+            for (new, old) in nodes.iter().zip(here.iter().map(|old| &nodes[old])) {
+                let result = old.answers[RESULT].is_known().then(|| old.answers[RESULT].get());
+                old.quarters().map(|id| below.rank(id)).write(new);
+                if let Some(result) = result.filter(|&result| below.contains(result)) {
+                    new.answers[RESULT].set(below.rank(result));
+                }
             }
-            table.truncate(here.len() as usize);
+            nodes[EMPTY as usize].answers[NOTE].set(EMPTY);
+            level.squares.truncate(here.len() as usize);
         }
-        Root { id: marks[(root.level - BASE_LEVEL) as usize + 1].rank(root.id), ..root }
+        let top = &marks[(root.level - BASE_LEVEL) as usize + 1];
+        Root { layers: root.layers.map(|id| top.rank(id)), ..root }
     }
 }

@@ -1,0 +1,362 @@
+//! One thread's part in a jump: asking a question of many squares, and working out each answer once.
+//!
+//! Nearly all of the time would go in waiting for memory, one look-up after another. But squares
+//! of one level never depend on each other, so they are answered in batches, whose cache misses
+//! overlap.
+
+use super::crew::{Crew, Hold, Ledger};
+use super::leaf::Leaf;
+use super::pace::{Jump, Plan};
+use crate::budget::Work;
+use crate::engine::store::{Answer, Full, Key, Lookups, NOTE, Node, RESULT, Record, Store, Table};
+use crate::engine::threads::Backoff;
+use crate::error::Error;
+use crate::kernel::{Isa, Program};
+use crate::tree::{NodeId, Quarters, STACK_LEVELS};
+
+/// The most squares that are answered together.
+const BATCH: usize = 128;
+
+/// The fewest squares that are worth sharing with another thread.
+const LEAST_SHARED: usize = 16;
+
+/// The cost of answering for a node, apart from its parts.
+pub(in crate::engine) const NODE_WORK: Work = 170;
+
+/// The work between two looks at the budget.
+const POLL_WORK: Work = 100_000;
+
+/// The most entries that one thread can add to a table between two looks at the budget.
+const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
+
+/// Why the recursion was left unfinished. Every answer found so far is kept, so starting it again
+/// comes quickly back to the same place.
+pub(in crate::engine) enum Halt {
+    /// It has done the work that it was given, or another thread has halted.
+    Paused,
+    /// These are too far down for the stack, and must be answered first.
+    TooDeep(Question, Vec<NodeId>),
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub(in crate::engine) type Attempt<T = ()> = Result<T, Halt>;
+
+/// Where a question's answers are kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::engine) enum Place {
+    /// In the squares.
+    Result,
+    Note,
+    /// In memos. The second answer of each must be set before the first.
+    Memo,
+}
+
+/// Something to be found out about squares or memos of one level.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Question {
+    pub(in crate::engine) level: u32,
+    pub(in crate::engine) jump: Jump,
+    pub(in crate::engine) place: Place,
+    /// Sets the answers of a whole batch or, if it halts, of none. It asks only about lower levels.
+    pub(in crate::engine) answer: fn(&mut Worker<'_, '_>, Question, &[NodeId]) -> Attempt,
+}
+
+impl Question {
+    /// The answer for each id.
+    #[inline]
+    fn answers<'a>(&self, store: &'a Store<Leaf>) -> impl Fn(NodeId) -> &'a Answer + use<'a> {
+        let level = store.level(self.level);
+        let table = if self.place == Place::Memo { &level.memos } else { &level.squares };
+        let entries: &[Node] = table.entries();
+        let which = if self.place == Place::Note { NOTE } else { RESULT };
+        move |id| &entries[id as usize].answers[which]
+    }
+}
+
+/// A thread's working memory, kept from one jump to the next.
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Spare lists of ids. Each level of the recursion borrows a few.
+    lists: Vec<Vec<NodeId>>,
+    nodes: Lookups<Quarters>,
+    records: Lookups<Record>,
+}
+
+/// What all the threads of a jump are told.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Brief<'a> {
+    pub(in crate::engine) program: &'a Program,
+    pub(in crate::engine) isa: Isa,
+    pub(in crate::engine) plan: &'a Plan,
+    pub(super) ledger: &'a dyn Ledger,
+}
+
+pub(in crate::engine) struct Worker<'a, 's> {
+    pub(in crate::engine) brief: Brief<'a>,
+    crew: &'a Crew<'s>,
+    seat: usize,
+    /// `None` only while it makes way for a table to grow.
+    hold: Option<Hold<'a, 's>>,
+    scratch: &'a mut Scratch,
+    /// The level at which the stack has taken enough.
+    floor: u32,
+    /// Work that the budget has not been told of.
+    pub(in crate::engine) unreported: Work,
+}
+
+impl<'a, 's> Worker<'a, 's> {
+    pub(super) fn new(
+        brief: Brief<'a>,
+        crew: &'a Crew<'s>,
+        seat: usize,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        Self { brief, crew, seat, hold: Some(crew.hold()), scratch, floor: 0, unreported: 0 }
+    }
+
+    #[inline]
+    pub(in crate::engine) fn store(&self) -> &Store<Leaf> {
+        held(&self.hold)
+    }
+
+    /// Runs `job`, which asks about squares of `level`, however deep the tree is.
+    pub(super) fn lead<T>(
+        &mut self,
+        level: u32,
+        job: impl Fn(&mut Self) -> Attempt<T>,
+    ) -> Attempt<T> {
+        let mut put_off: Vec<(Question, Vec<NodeId>)> = Vec::new();
+        loop {
+            let top = put_off.last().map_or(level, |(question, _)| question.level);
+            self.floor = top.checked_sub(STACK_LEVELS).filter(|&it| it > STACK_LEVELS).unwrap_or(0);
+            let outcome = match put_off.last() {
+                Some((question, ids)) => self.settle(*question, ids).map(|()| None),
+                None => job(self).map(Some),
+            };
+            match outcome {
+                Ok(None) => drop(put_off.pop()),
+                Ok(Some(done)) => return Ok(done),
+                Err(Halt::TooDeep(question, ids)) => put_off.push((question, ids)),
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
+    /// Takes offers until the jump is over.
+    pub(super) fn help(&mut self) -> Attempt {
+        self.wait(STACK_LEVELS, |_| false)
+    }
+
+    /// Replaces each id by its answer.
+    pub(in crate::engine) fn ask(&mut self, question: Question, ids: &mut [NodeId]) -> Attempt {
+        self.settle(question, ids)?;
+        let answer = question.answers(self.store());
+        ids.iter_mut().for_each(|id| *id = answer(*id).get());
+        Ok(())
+    }
+
+    /// Makes sure that each id has its answer.
+    pub(in crate::engine) fn settle(&mut self, question: Question, ids: &[NodeId]) -> Attempt {
+        let (mut open, mut len) = (self.list(), 0);
+        open.resize(ids.len(), 0);
+        let answer = question.answers(self.store());
+        // No branch on whether an answer is known, which no predictor could guess.
+        for &id in ids {
+            open[len] = id;
+            len += usize::from(!answer(id).is_known());
+        }
+        drop(answer);
+        open.truncate(len);
+        if len > 0 && question.level <= self.floor {
+            return Err(Halt::TooDeep(question, open));
+        }
+        self.answer_unclaimed(question, &open)?;
+        if self.crew.size() > 1 {
+            let mut awaited = open.iter().peekable();
+            self.wait(question.level, |store| {
+                let answer = question.answers(store);
+                while awaited.next_if(|&&id| answer(id).is_known()).is_some() {}
+                awaited.peek().is_none()
+            })?;
+        }
+        self.recycle(open);
+        Ok(())
+    }
+
+    fn answer_unclaimed(&mut self, question: Question, mut ids: &[NodeId]) -> Attempt {
+        let has_rivals = self.crew.size() > 1;
+        while !ids.is_empty() {
+            let mut own = ids;
+            if has_rivals && ids.len() >= LEAST_SHARED {
+                own = self.crew.offer(self.seat, question, ids);
+            }
+            let (mut batch, mut len) = (self.list(), 0);
+            batch.resize(BATCH.min(own.len()), 0);
+            let answer = question.answers(self.store());
+            for &id in own {
+                batch[len] = id;
+                len += usize::from(answer(id).claim(has_rivals));
+                ids = &ids[1..];
+                if len == BATCH {
+                    break;
+                }
+            }
+            drop(answer);
+            if len > 0 {
+                (question.answer)(self, question, &batch[..len]).inspect_err(|_| {
+                    batch[..len]
+                        .iter()
+                        .copied()
+                        .map(question.answers(self.store()))
+                        .for_each(Answer::forget);
+                })?;
+                // Only once answers are stored, so that even the shortest run of work makes progress.
+                self.unreported += len as Work * NODE_WORK;
+                if self.unreported >= POLL_WORK {
+                    self.poll()?;
+                }
+            }
+            self.recycle(batch);
+        }
+        Ok(())
+    }
+
+    /// Takes offers up to `level` until `is_done`.
+    fn wait(&mut self, level: u32, mut is_done: impl FnMut(&Store<Leaf>) -> bool) -> Attempt {
+        if is_done(self.store()) {
+            return Ok(());
+        }
+        let mut backoff = Backoff::default();
+        while !is_done(self.store()) {
+            if self.crew.is_over() {
+                return Err(Halt::Paused);
+            }
+            if let Some(offer) = self.crew.look_for_offer(self.seat, level) {
+                self.answer_unclaimed(offer.question, &offer.ids)?;
+                backoff = Backoff::default();
+            } else if self.crew.is_growing() || backoff.is_drowsy() {
+                self.letting_go(|_| backoff.wait());
+            } else {
+                backoff.wait();
+            }
+        }
+        self.crew.stop_looking(self.seat);
+        Ok(())
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Attempt {
+        let bytes = self.store().bytes(ENTRIES_PER_POLL * self.crew.size());
+        self.brief.ledger.report(std::mem::take(&mut self.unreported), bytes)?;
+        if self.crew.is_over() { Err(Halt::Paused) } else { Ok(()) }
+    }
+
+    fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Crew<'s>) -> T) -> T {
+        self.hold = None;
+        let outcome = meanwhile(self.crew);
+        self.hold = Some(self.crew.hold());
+        outcome
+    }
+
+    /// Stores the answers of a batch.
+    pub(in crate::engine) fn record(
+        &self,
+        question: Question,
+        batch: &[NodeId],
+        answers: &[NodeId],
+    ) {
+        let answer = question.answers(self.store());
+        batch.iter().zip(answers).for_each(|(&id, &value)| answer(id).set(value));
+    }
+
+    /// An empty list for the keys of squares or memos, and the store to make them from.
+    #[inline]
+    pub(in crate::engine) fn node_keys(&mut self) -> (&mut Vec<Quarters>, &Store<Leaf>) {
+        (self.scratch.nodes.start(), held(&self.hold))
+    }
+
+    /// The same, for leaves or records.
+    #[inline]
+    pub(in crate::engine) fn record_keys(&mut self) -> (&mut Vec<Record>, &Store<Leaf>) {
+        (self.scratch.records.start(), held(&self.hold))
+    }
+
+    /// Replaces `ids` by those of the listed keys, as squares of `level`.
+    pub(in crate::engine) fn intern_squares(
+        &mut self,
+        level: u32,
+        ids: &mut Vec<NodeId>,
+    ) -> Attempt {
+        self.intern(
+            ids,
+            |it| &mut it.nodes,
+            |it| &it.level(level).squares,
+            |it| &mut it.level_mut(level).squares,
+        )
+    }
+
+    pub(in crate::engine) fn intern_memos(&mut self, level: u32, ids: &mut Vec<NodeId>) -> Attempt {
+        self.intern(
+            ids,
+            |it| &mut it.nodes,
+            |it| &it.level(level).memos,
+            |it| &mut it.level_mut(level).memos,
+        )
+    }
+
+    pub(in crate::engine) fn intern_leaves(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
+        self.intern(ids, |it| &mut it.records, |it| &it.leaves, |it| &mut it.leaves)
+    }
+
+    pub(in crate::engine) fn intern_records(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
+        self.intern(ids, |it| &mut it.records, |it| &it.records, |it| &mut it.records)
+    }
+
+    #[inline]
+    fn intern<K: Key>(
+        &mut self,
+        ids: &mut Vec<NodeId>,
+        lookups: impl Fn(&mut Scratch) -> &mut Lookups<K>,
+        table: impl Fn(&Store<Leaf>) -> &Table<K>,
+        table_mut: impl Fn(&mut Store<Leaf>) -> &mut Table<K>,
+    ) -> Attempt {
+        if self.crew.is_growing() {
+            self.letting_go(|_| ());
+        }
+        while let Err(Full(more)) = table(held(&self.hold)).intern_all(lookups(self.scratch)) {
+            self.letting_go(|crew| crew.grow(|store| table_mut(store).grow(more)))?;
+        }
+        lookups(self.scratch).trade_ids(ids);
+        Ok(())
+    }
+
+    /// An empty list, with the room that its last user left.
+    #[inline]
+    pub(in crate::engine) fn list(&mut self) -> Vec<NodeId> {
+        self.scratch.lists.pop().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(in crate::engine) fn recycle(&mut self, mut list: Vec<NodeId>) {
+        list.clear();
+        self.scratch.lists.push(list);
+    }
+}
+
+/// However a thread leaves, the others must not wait for it.
+impl Drop for Worker<'_, '_> {
+    fn drop(&mut self) {
+        self.crew.end(None);
+    }
+}
+
+#[inline]
+fn held<'a>(hold: &'a Option<Hold<'_, '_>>) -> &'a Store<Leaf> {
+    hold.as_ref().expect("a worker lets go of the store only within `letting_go`")
+}

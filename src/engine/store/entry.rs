@@ -1,0 +1,171 @@
+//! What the tables hold. It is all atomic words, so that threads share it with no lock and no `unsafe`.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use bytemuck::Zeroable;
+
+use crate::hash::fold_multiply;
+use crate::tree::{NodeId, Quarters};
+
+/// What an entry is looked up by. The default key is entry 0.
+pub(in crate::engine) trait Key: Copy + Default {
+    /// The key, and whatever is stored beside it.
+    type Entry: Zeroable;
+
+    fn hash(&self) -> u32;
+    fn is_default(&self) -> bool;
+    fn of(entry: &Self::Entry) -> Self;
+    fn is_in(&self, entry: &Self::Entry) -> bool;
+    /// Writes over an entry that no other thread can see.
+    fn write(&self, entry: &Self::Entry);
+}
+
+/// Four ids, and two things that may be known about them.
+#[derive(Zeroable)]
+pub(in crate::engine) struct Node {
+    halves: [AtomicU64; 2],
+    pub(in crate::engine) answers: [Answer; 2],
+}
+
+impl Node {
+    #[inline]
+    pub(in crate::engine) fn quarters(&self) -> Quarters {
+        Quarters::of(self)
+    }
+}
+
+impl Key for Quarters {
+    type Entry = Node;
+
+    #[inline]
+    fn hash(&self) -> u32 {
+        let [north, south]: [u64; 2] = bytemuck::must_cast(*self);
+        let mixed = fold_multiply(north ^ 0x9e37_79b9_7f4a_7c15, south ^ 0xc2b2_ae3d_27d4_eb4f);
+        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    }
+
+    #[inline]
+    fn is_default(&self) -> bool {
+        bytemuck::must_cast::<_, u128>(*self) == 0
+    }
+
+    #[inline]
+    fn of(node: &Node) -> Self {
+        bytemuck::must_cast([node.halves[0].load(Relaxed), node.halves[1].load(Relaxed)])
+    }
+
+    #[inline]
+    fn is_in(&self, node: &Node) -> bool {
+        let [north, south]: [u64; 2] = bytemuck::must_cast(*self);
+        (north ^ node.halves[0].load(Relaxed)) | (south ^ node.halves[1].load(Relaxed)) == 0
+    }
+
+    #[inline]
+    fn write(&self, node: &Node) {
+        let halves: [u64; 2] = bytemuck::must_cast(*self);
+        node.halves.iter().zip(halves).for_each(|(word, half)| word.store(half, Relaxed));
+        node.answers.iter().for_each(Answer::forget);
+    }
+}
+
+/// 1,024 bits: a leaf of two-state cells, or a value too large for an [`Answer`].
+pub(in crate::engine) type Record = [u64; 16];
+
+#[derive(Zeroable)]
+#[repr(align(64))]
+pub(in crate::engine) struct RecordEntry([AtomicU64; 16]);
+
+impl RecordEntry {
+    #[inline(always)]
+    pub(in crate::engine) fn word(&self, index: usize) -> u64 {
+        self.0[index].load(Relaxed)
+    }
+}
+
+impl Key for Record {
+    type Entry = RecordEntry;
+
+    #[inline]
+    fn hash(&self) -> u32 {
+        // A different odd number for each word, so that moving a row changes the hash.
+        const SALTS: Record = {
+            let (mut salts, mut index) = ([0x9e37_79b9_7f4a_7c15_u64; 16], 1);
+            while index < salts.len() {
+                salts[index] = salts[index - 1].wrapping_mul(salts[0]);
+                index += 1;
+            }
+            salts
+        };
+        let word = |index: usize| self[index] ^ SALTS[index];
+        let sum = (0..8)
+            .map(|pair| fold_multiply(word(2 * pair), word(2 * pair + 1)))
+            .fold(0, u64::wrapping_add);
+        fold_multiply(sum, SALTS[0]) as u32
+    }
+
+    #[inline]
+    fn is_default(&self) -> bool {
+        self.iter().fold(0, |all, word| all | word) == 0
+    }
+
+    #[inline]
+    fn of(entry: &RecordEntry) -> Self {
+        std::array::from_fn(|index| entry.word(index))
+    }
+
+    #[inline]
+    fn is_in(&self, entry: &RecordEntry) -> bool {
+        (0..self.len()).fold(0, |all, index| all | (self[index] ^ entry.word(index))) == 0
+    }
+
+    #[inline]
+    fn write(&self, entry: &RecordEntry) {
+        entry.0.iter().zip(self).for_each(|(word, &value)| word.store(value, Relaxed));
+    }
+}
+
+/// An id that is unknown, or claimed by the thread that is working it out, or known.
+///
+/// It is stored plus [`Self::KNOWN`]. Whoever reads an id also sees the entry that it names.
+#[derive(Zeroable)]
+pub(in crate::engine) struct Answer(AtomicU32);
+
+impl Answer {
+    const UNKNOWN: u32 = 0;
+    const CLAIMED: u32 = 1;
+    const KNOWN: u32 = 2;
+
+    #[inline]
+    pub(in crate::engine) fn is_known(&self) -> bool {
+        self.0.load(Acquire) >= Self::KNOWN
+    }
+
+    /// It must be known.
+    #[inline]
+    pub(in crate::engine) fn get(&self) -> NodeId {
+        self.0.load(Acquire) - Self::KNOWN
+    }
+
+    #[inline]
+    pub(in crate::engine) fn set(&self, id: NodeId) {
+        self.0.store(id + Self::KNOWN, Release);
+    }
+
+    #[inline]
+    pub(in crate::engine) fn forget(&self) {
+        self.0.store(Self::UNKNOWN, Relaxed);
+    }
+
+    /// Returns whether it is now the caller's to work out. That is cheaper with no rivals.
+    #[inline]
+    pub(in crate::engine) fn claim(&self, has_rivals: bool) -> bool {
+        let state = self.0.load(Relaxed);
+        if has_rivals {
+            return state == Self::UNKNOWN
+                && self.0.compare_exchange(state, Self::CLAIMED, Relaxed, Relaxed).is_ok();
+        }
+        self.0.store(state.max(Self::CLAIMED), Relaxed);
+        state == Self::UNKNOWN
+    }
+}

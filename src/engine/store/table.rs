@@ -1,0 +1,284 @@
+//! Distinct keys, numbered: an arena, and an open-addressed index into it.
+//!
+//! Any number of threads may look keys up at once. They take turns to add the few that are new, and
+//! only growing needs the table to itself.
+
+use std::hint::select_unpredictable;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+
+use super::entry::Key;
+use crate::engine::slab::{Slab, prefetch};
+use crate::engine::threads::{Backoff, lock_soon};
+use crate::error::{Result, out_of_memory};
+use crate::tree::NodeId;
+
+/// Fewer keys than this are quicker to look up one by one.
+const FEW_KEYS: usize = 32;
+
+/// The entries that a thread puts in a new index at a time.
+const INDEXED_TOGETHER: usize = 2048;
+
+/// Keys to look up together, and the room to do it in.
+#[derive(Default)]
+pub(in crate::engine) struct Lookups<K> {
+    keys: Vec<K>,
+    ids: Vec<NodeId>,
+    /// The keys that have not been found yet: their places in `keys`, and their hashes.
+    open: Vec<(u32, u32)>,
+}
+
+impl<K> Lookups<K> {
+    /// The list of keys, emptied.
+    pub(in crate::engine) fn start(&mut self) -> &mut Vec<K> {
+        self.keys.clear();
+        &mut self.keys
+    }
+
+    /// Replaces `list` by the id of each key, once they have been interned.
+    pub(in crate::engine) fn trade_ids(&mut self, list: &mut Vec<NodeId>) {
+        std::mem::swap(&mut self.ids, list);
+    }
+}
+
+/// The table must grow before it can take so many more entries.
+pub(in crate::engine) struct Full(pub(in crate::engine) usize);
+
+pub(in crate::engine) struct Table<K: Key> {
+    /// By id, with room for those to come.
+    entries: Slab<K::Entry>,
+    /// A power of two of them, at most half in use. A hash's low bits choose the slot. There they
+    /// are replaced by the id, and the rest spare a look at the arena for nearly every wrong key.
+    /// A free slot is 0: the default key has that id, and is not in the index.
+    slots: Slab<AtomicU32>,
+    /// After growing: the first entry that no thread has set out to index, one past the last, and
+    /// how many are not yet indexed.
+    next_to_index: AtomicUsize,
+    end_to_index: usize,
+    unindexed: AtomicUsize,
+    tail: Tail,
+}
+
+/// What adding a key writes, on a cache line apart from what looking one up reads.
+#[repr(align(64))]
+struct Tail {
+    turn: Mutex<()>,
+    len: AtomicUsize,
+}
+
+impl<K: Key> Table<K> {
+    /// An entry, and its share of an index that is a quarter full and of the one that that replaced.
+    pub(in crate::engine) const BYTES_PER_ENTRY: u64 =
+        (size_of::<K::Entry>() + 6 * size_of::<u32>()) as u64;
+
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self {
+            entries: Slab::zeroed(1)?,
+            slots: Slab::zeroed(4)?,
+            next_to_index: AtomicUsize::new(0),
+            end_to_index: 0,
+            unindexed: AtomicUsize::new(0),
+            tail: Tail { turn: Mutex::new(()), len: AtomicUsize::new(1) },
+        })
+    }
+
+    /// By id. Those past [`len`](Self::len) mean nothing.
+    #[inline]
+    pub(in crate::engine) fn entries(&self) -> &[K::Entry] {
+        &self.entries
+    }
+
+    pub(in crate::engine) fn len(&self) -> usize {
+        self.tail.len.load(Relaxed)
+    }
+
+    /// The low bits.
+    #[inline]
+    fn mask(&self) -> u32 {
+        self.slots.len() as u32 - 1
+    }
+
+    /// The id of `key`, which is added if it is new.
+    #[inline]
+    pub(in crate::engine) fn intern(&mut self, key: &K) -> Result<NodeId> {
+        if key.is_default() {
+            return Ok(0);
+        }
+        if !self.has_room_for(1) {
+            self.grow(1)?;
+        }
+        self.finish_index();
+        Ok(self.find_or_add(key, key.hash()))
+    }
+
+    /// Finds the id of each key, and adds those that are new.
+    pub(in crate::engine) fn intern_all(&self, lookups: &mut Lookups<K>) -> Result<(), Full> {
+        self.finish_index();
+        let missed = self.find_most(lookups);
+        if missed == 0 {
+            return Ok(());
+        }
+        let _turn = lock_soon(&self.tail.turn);
+        if !self.has_room_for(missed) {
+            return Err(Full(missed));
+        }
+        for &(index, hash) in &lookups.open[..missed] {
+            lookups.ids[index as usize] = self.find_or_add(&lookups.keys[index as usize], hash);
+        }
+        Ok(())
+    }
+
+    /// Works in passes whose cache misses overlap: hash the keys, guess each one's id from the slots,
+    /// and check the guesses. Returns how many are left open.
+    fn find_most(&self, Lookups { keys, ids, open }: &mut Lookups<K>) -> usize {
+        let (slots, entries, mask) = (&*self.slots, &*self.entries, self.mask());
+        ids.clear();
+        ids.resize(keys.len(), 0);
+        open.resize(open.len().max(keys.len()), (0, 0));
+        let (keys, ids, open) = (&keys[..], &mut ids[..], &mut open[..]);
+        let (mut wanted, mut missed) = (0, 0);
+        if keys.len() < FEW_KEYS {
+            for (index, key) in (0..).zip(keys).filter(|(_, key)| !key.is_default()) {
+                open[missed] = (index, key.hash());
+                match self.probe(key, open[missed].1) {
+                    Ok(id) => ids[index as usize] = id,
+                    Err(_) => missed += 1,
+                }
+            }
+            return missed;
+        }
+        for (index, key) in (0..).zip(keys) {
+            let hash = key.hash();
+            prefetch(slots.as_ptr().wrapping_add((hash & mask) as usize));
+            open[wanted] = (index, hash);
+            wanted += usize::from(!key.is_default());
+        }
+        // Most keys are within a slot or two of home. For the rest, this guesses entry 0.
+        for &(index, hash) in &open[..wanted] {
+            let guess = |step: u32, otherwise: NodeId| {
+                let slot = slots[(hash.wrapping_add(step) & mask) as usize].load(Acquire);
+                let id = slot ^ (hash & !mask);
+                select_unpredictable(id <= mask, id, otherwise)
+            };
+            let id = guess(0, guess(1, guess(2, 0)));
+            let entry = entries.as_ptr().wrapping_add(id as usize);
+            prefetch(entry);
+            prefetch(entry.wrapping_add(1).cast::<u8>().wrapping_sub(1));
+            ids[index as usize] = id;
+        }
+        for next in 0..wanted {
+            let index = open[next].0 as usize;
+            open[missed] = open[next];
+            missed += usize::from(!keys[index].is_in(&entries[ids[index] as usize]));
+        }
+        missed
+    }
+
+    /// The id of a key that is not the default, or else the slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, key: &K, hash: u32) -> Result<NodeId, usize> {
+        let mask = self.mask();
+        let mut index = hash & mask;
+        while let slot @ 1.. = self.slots[index as usize].load(Acquire) {
+            let id = slot ^ (hash & !mask);
+            if id <= mask && key.is_in(&self.entries[id as usize]) {
+                return Ok(id);
+            }
+            index = (index + 1) & mask;
+        }
+        Err(index as usize)
+    }
+
+    /// There must be room, and no other thread adding.
+    #[inline(always)]
+    fn find_or_add(&self, key: &K, hash: u32) -> NodeId {
+        self.probe(key, hash).unwrap_or_else(|slot| {
+            let id = self.len();
+            key.write(&self.entries[id]);
+            self.tail.len.store(id + 1, Relaxed);
+            self.slots[slot].store(hash & !self.mask() | id as NodeId, Release);
+            id as NodeId
+        })
+    }
+
+    fn has_room_for(&self, more: usize) -> bool {
+        self.len() + more <= self.entries.len()
+    }
+
+    /// Makes room for `more` entries. A new index is left for whoever next needs it to fill.
+    #[cold]
+    pub(in crate::engine) fn grow(&mut self, more: usize) -> Result<()> {
+        let slots = (2 * (self.len() + more)).next_power_of_two();
+        if slots > self.slots.len() {
+            // This also keeps every id small enough for an answer.
+            u32::try_from(slots).map_err(out_of_memory)?;
+            self.slots = Slab::zeroed(slots)?;
+            self.start_index();
+        }
+        self.entries.lengthen(self.slots.len() / 2)
+    }
+
+    fn start_index(&mut self) {
+        self.end_to_index = self.len();
+        (self.next_to_index, self.unindexed) = (1.into(), (self.len() - 1).into());
+    }
+
+    #[inline]
+    fn finish_index(&self) {
+        if self.unindexed.load(Acquire) != 0 {
+            self.help_to_index();
+        }
+    }
+
+    #[cold]
+    fn help_to_index(&self) {
+        let mut hashes = [0; 64];
+        let next_share = || Some(self.next_to_index.fetch_add(INDEXED_TOGETHER, Relaxed));
+        while let Some(start) = next_share().filter(|&start| start < self.end_to_index) {
+            let end = self.end_to_index.min(start + INDEXED_TOGETHER);
+            // A few at a time, so that their cache misses overlap.
+            for first in (start..end).step_by(hashes.len()) {
+                for (hash, entry) in hashes.iter_mut().zip(&self.entries[first..end]) {
+                    *hash = K::of(entry).hash();
+                    prefetch(self.slots.as_ptr().wrapping_add((*hash & self.mask()) as usize));
+                }
+                (first..end).zip(hashes).for_each(|(id, hash)| self.index(id as NodeId, hash));
+            }
+            self.unindexed.fetch_sub(end - start, Release);
+        }
+        let mut backoff = Backoff::default();
+        while self.unindexed.load(Acquire) != 0 {
+            backoff.wait();
+        }
+    }
+
+    #[inline]
+    fn index(&self, id: NodeId, hash: u32) {
+        let mask = self.mask();
+        let takes = |slot: &AtomicU32| {
+            slot.load(Relaxed) == 0
+                && slot.compare_exchange(0, hash & !mask | id, Relaxed, Relaxed).is_ok()
+        };
+        let mut index = hash & mask;
+        while !takes(&self.slots[index as usize]) {
+            index = (index + 1) & mask;
+        }
+    }
+
+    /// Keeps the first `len` entries, which may have been rewritten, and indexes them afresh.
+    /// It cannot fail, since where smaller allocations are refused it keeps the ones it has.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.entries.truncate(len);
+        self.tail.len = len.into();
+        self.slots.truncate((2 * len).next_power_of_two().max(4));
+        self.slots.fill_with(AtomicU32::default);
+        self.start_index();
+    }
+
+    /// The bytes in use, and those that `more` entries would add by making it grow.
+    pub(super) fn bytes(&self, more: usize) -> u64 {
+        let will_grow = 2 * (self.len() + more) > self.slots.len();
+        self.entries.bytes_touching(self.len()) + self.slots.bytes() * if will_grow { 3 } else { 1 }
+    }
+}

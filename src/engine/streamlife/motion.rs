@@ -1,0 +1,145 @@
+//! What is proved about how a square moves, and when two layers therefore cannot touch.
+//!
+//! A square *has a heading* if, four generations on, all of it but a rim of four cells is its present
+//! cells moved by that heading. That needs no cell from outside it. By induction it then goes on
+//! moving so, within a rim that widens by a cell in each generation: and the longest jump asks for
+//! no more than that. Its *lanes* are those that hold a cell in the first four generations, and so in
+//! all of them.
+//!
+//! Take two layers with headings along one axis, whose lanes are too far apart for any 3x3 square to
+//! hold cells of both. Each cell's next state then depends on one layer alone, so the future of both
+//! is the union of their futures. This holds under every rule, since all leave empty space empty.
+
+use super::heading::{AXES, HEADINGS, Heading, lane};
+use crate::engine::store::{Record, RecordEntry};
+
+/// A run of lanes, widened by the reach of a cell. The top two bits of each end are the axis, so that
+/// runs sort by it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Run(u64);
+
+impl Run {
+    const AXIS_SHIFT: u32 = 30;
+
+    fn new(first: u32, last: u32) -> Self {
+        Self(u64::from(first) << 32 | u64::from(last))
+    }
+
+    fn first(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn last(self) -> u32 {
+        self.0 as u32
+    }
+
+    fn axis(self) -> usize {
+        (self.first() >> Self::AXIS_SHIFT) as usize
+    }
+}
+
+/// A square's headings and its lanes along them, as they are gathered.
+///
+/// In its record, the first word is the headings that it lacks, and the rest are its runs in order. So
+/// the empty square's record is all zeros.
+#[derive(Default)]
+pub(super) struct Motion {
+    lacks: u8,
+    runs: Vec<Run>,
+}
+
+impl Motion {
+    /// Above this, lanes do not fit in a run, and nothing is proved.
+    pub(super) const HIGHEST_LEVEL: u32 = Run::AXIS_SHIFT - 2;
+
+    /// In place of the headings that a square lacks, if it has none.
+    pub(super) const ADRIFT: u8 = u8::MAX;
+
+    /// Starts again, for a square that lacks these headings.
+    pub(super) fn start(&mut self, lacks: u8) {
+        self.lacks = lacks;
+        self.runs.clear();
+    }
+
+    pub(super) fn travels_along(&self, axis: usize) -> bool {
+        axes(self.lacks) >> (2 * axis) & 1 == 1
+    }
+
+    /// Adds lanes `first` to `last`.
+    pub(super) fn add_run(&mut self, axis: usize, first: u32, last: u32) {
+        let base = (axis as u32) << Run::AXIS_SHIFT;
+        self.runs.push(Run::new(base + first, base + last));
+    }
+
+    /// Adds the lanes of a square within this one, whose corner is at `(x, y)` and whose side is
+    /// `shortfall` less.
+    pub(super) fn add_part(&mut self, part: &RecordEntry, (x, y): (u32, u32), shortfall: u32) {
+        for run in runs(part) {
+            if self.travels_along(run.axis()) {
+                let offset = lane(run.axis(), x, y, shortfall);
+                self.runs.push(Run::new(run.first() + offset, run.last() + offset));
+            }
+        }
+    }
+
+    pub(super) fn finish(&mut self) -> Record {
+        let (runs, mut record) = (&mut self.runs, Record::default());
+        runs.sort_unstable();
+        // Filling in a gap only makes the proof shyer. The narrowest go first.
+        let mut widest_filled = 1;
+        loop {
+            runs.dedup_by(|next, run| {
+                let joins = next.axis() == run.axis() && next.first() <= run.last() + widest_filled;
+                if joins {
+                    *run = Run::new(run.first(), run.last().max(next.last()));
+                }
+                joins
+            });
+            if runs.len() < record.len() {
+                break;
+            }
+            widest_filled *= 2;
+        }
+        record[0] = self.lacks.into();
+        record[1..].iter_mut().zip(runs).for_each(|(word, run)| *word = run.0);
+        record
+    }
+
+    /// The headings that a square lacks, a bit each.
+    #[inline]
+    pub(super) fn lacked_by(square: &RecordEntry) -> u8 {
+        square.word(0) as u8
+    }
+
+    /// One of a square's headings, if it has any. All give it the same future.
+    pub(super) fn heading_of(square: &RecordEntry) -> Option<Heading> {
+        HEADINGS.get(Self::lacked_by(square).trailing_ones() as usize).copied()
+    }
+
+    #[inline]
+    pub(super) fn cannot_touch(first: &RecordEntry, second: &RecordEntry) -> bool {
+        let shared = axes(Self::lacked_by(first)) & axes(Self::lacked_by(second));
+        shared != 0
+            && (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
+    }
+}
+
+/// Bit `2 * axis` for each axis along which a square has a heading.
+#[inline]
+fn axes(lacks: u8) -> u8 {
+    !(lacks & lacks >> 1) & 0b0101_0101
+}
+
+#[inline]
+fn runs(square: &RecordEntry) -> impl Iterator<Item = Run> {
+    // A run is never zero, since it has been widened.
+    (1..size_of::<Record>() / 8).map(|index| Run(square.word(index))).take_while(|run| run.0 != 0)
+}
+
+fn overlap(first: &RecordEntry, second: &RecordEntry, axis: usize) -> bool {
+    let mut others = runs(second).peekable();
+    runs(first).filter(|run| run.axis() == axis).any(|run| {
+        while others.next_if(|other| other.last() < run.first()).is_some() {}
+        others.peek().is_some_and(|other| other.first() <= run.last())
+    })
+}

@@ -1,0 +1,106 @@
+//! Eight windows at once, one in each lane. No lane needs another's cells, and the rows that the
+//! edge has spoiled are skipped, so each window costs a fraction of what it does alone.
+
+use super::eight;
+use super::lanes::{Job, Lanes, Sum, Words};
+use super::step::{CompiledStep, Program, choose_verdict};
+
+/// Row `r` of window `w` is `rows[r].0[w]`.
+#[derive(Clone)]
+pub(crate) struct Stack {
+    pub(crate) rows: [Words; 64],
+    /// The generations so far, and so the lines that are spoiled along each side. Less than 28.
+    age: usize,
+}
+
+impl Stack {
+    pub(crate) const WINDOWS: usize = 8;
+
+    pub(crate) fn new() -> Self {
+        Self { rows: [Words::default(); 64], age: 0 }
+    }
+
+    /// Call it when the rows have been filled again.
+    pub(crate) fn renew(&mut self) {
+        self.age = 0;
+    }
+
+    /// `odd` is the parity of the generation that the rows were filled at.
+    #[inline(always)]
+    pub(crate) fn advance<L: Lanes>(&mut self, program: &Program, generations: usize, odd: bool) {
+        for _ in 0..generations {
+            let step = &program.steps[(self.age + usize::from(odd)) % 2];
+            L::call(Generation(step, &mut self.rows[self.age..64 - self.age]));
+            self.age += 1;
+        }
+    }
+}
+
+/// One generation of all but the first and last of an even number of rows, which is ten or more.
+struct Generation<'a>(&'a CompiledStep, &'a mut [Words]);
+
+/// The next state of some cells, from the counts of their 3x3 squares.
+trait Verdict {
+    fn on<L: Lanes>(&self, sum: Sum<L>, center: L) -> L;
+}
+
+struct Life;
+
+impl Verdict for Life {
+    #[inline(always)]
+    fn on<L: Lanes>(&self, sum: Sum<L>, center: L) -> L {
+        L::life(sum, center)
+    }
+}
+
+impl Verdict for [[u64; 2]; 10] {
+    #[inline(always)]
+    fn on<L: Lanes>(&self, sum: Sum<L>, center: L) -> L {
+        choose_verdict(sum, center, self)
+    }
+}
+
+impl Job for Generation<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        match self {
+            Self(CompiledStep::Life, rows) => by_counting::<L>(rows, &Life),
+            Self(CompiledStep::Totalistic(verdicts), rows) => by_counting::<L>(rows, verdicts),
+            Self(CompiledStep::General(circuit), rows) => {
+                let (last, mut above) = (rows.len() - 1, L::load(&rows[0]));
+                for first in (1..last).step_by(8) {
+                    let [a, b, c, d, e, f, g, h] = eight!(i => L::load(&rows[last.min(first + i)]));
+                    let below = L::load(&rows[last.min(first + 8)]);
+                    let next = L::look_up(&[above, a, b, c, d, e, f, g, h, below], circuit);
+                    for (row, next) in rows[first..last].iter_mut().zip(next) {
+                        *row = next.store();
+                    }
+                    above = h;
+                }
+            }
+        }
+    }
+}
+
+/// Goes down the rows two at a time, since two rows share half of their sums.
+#[inline(always)]
+fn by_counting<L: Lanes>(rows: &mut [Words], verdict: &impl Verdict) {
+    let (mut above, mut upper) = (row_sum::<L>(&rows[0]), row_sum::<L>(&rows[1]));
+    for first in (1..rows.len() - 2).step_by(2) {
+        let [upper_row, lower_row, row_below] = &mut rows[first..first + 3] else { return };
+        let lower = row_sum::<L>(lower_row);
+        *upper_row = verdict.on(Sum::of(upper, lower, above), L::load(upper_row)).store();
+        let below = row_sum::<L>(row_below);
+        *lower_row = verdict.on(Sum::of(upper, lower, below), L::load(lower_row)).store();
+        (above, upper) = (lower, below);
+    }
+}
+
+/// For each cell, the ones and twos of the count of itself and its two sides.
+#[inline(always)]
+fn row_sum<L: Lanes>(row: &Words) -> [L; 2] {
+    let row = L::load(row);
+    [L::xor3(row.east(1), row.west(1), row), L::majority(row.east(1), row.west(1), row)]
+}
