@@ -6,6 +6,7 @@ mod cap;
 mod cgroup;
 mod machine;
 mod meter;
+mod stopwatch;
 
 use std::fmt;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub(crate) use allowance::Allowance;
 use cap::Cap;
 pub(crate) use machine::note_refusal;
 pub(crate) use meter::{Meter, Work};
+pub(crate) use stopwatch::Stopwatch;
 
 /// Why a run ended before its last generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

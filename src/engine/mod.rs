@@ -11,7 +11,7 @@ mod serde;
 mod slab;
 mod sparse;
 mod store;
-mod streamlife;
+pub(crate) mod streamlife;
 mod threads;
 mod tiles;
 
@@ -67,6 +67,11 @@ pub(crate) trait Stepper: Send + Sync {
     /// The generations of the jump that the last step paused in, if it did.
     fn jump_under_way(&self) -> f64 {
         0.0
+    }
+
+    /// The engine as a tree that jumps, if it is one.
+    fn jumper(&mut self) -> Option<&mut Jumper> {
+        None
     }
 
     /// About how many tiles are awake with cells that they have not had before.

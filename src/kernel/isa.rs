@@ -58,6 +58,17 @@ impl Isa {
         }
     }
 
+    /// Roughly how many times as long the kernel takes as with AVX-512, for which work is counted.
+    pub(crate) fn slowness(self) -> u64 {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 1,
+            Self::Portable => 16,
+            #[allow(unreachable_patterns, reason = "some targets have only plain words")]
+            _ => 8,
+        }
+    }
+
     #[inline]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
         match self {

@@ -6,10 +6,11 @@ use super::lanes::{Job, Lanes, Sum, Words};
 use super::step::{CompiledStep, Program, choose_verdict};
 
 /// Row `r` of window `w` is `rows[r].0[w]`.
-#[derive(Clone)]
 pub(crate) struct Stack {
     pub(crate) rows: [Words; 64],
-    /// The generations so far, and so the lines that are spoiled along each side. Less than 28.
+    /// How many are in use.
+    windows: usize,
+    /// The generations so far, and so the lines that are spoiled along each side.
     age: usize,
 }
 
@@ -17,26 +18,50 @@ impl Stack {
     pub(crate) const WINDOWS: usize = 8;
 
     pub(crate) fn new() -> Self {
-        Self { rows: [Words::default(); 64], age: 0 }
+        Self { rows: [Words::default(); 64], windows: 0, age: 0 }
     }
 
-    /// Call it when the rows have been filled again.
-    pub(crate) fn renew(&mut self) {
-        self.age = 0;
+    /// Call it when so many of the first windows have been filled again.
+    pub(crate) fn renew(&mut self, windows: usize) {
+        (self.windows, self.age) = (windows.min(Self::WINDOWS), 0);
     }
 
-    /// `odd` is the parity of the generation that the rows were filled at.
+    /// `odd` is the parity of the generation that the rows were filled at. Their age must stay under 32.
     #[inline(always)]
     pub(crate) fn advance<L: Lanes>(&mut self, program: &Program, generations: usize, odd: bool) {
-        for _ in 0..generations {
-            let step = &program.steps[(self.age + usize::from(odd)) % 2];
-            L::call(Generation(step, &mut self.rows[self.age..64 - self.age]));
-            self.age += 1;
+        let (first, odd) = (self.age, odd != (self.age % 2 == 1));
+        self.age += generations;
+        // Unused lanes cost as much as the others, so a few windows are quicker one by one.
+        if self.windows * (generations + 1) <= generations * if L::HOLDS_A_WINDOW { 5 } else { 3 } {
+            return L::call(OneByOne(self, program, generations as u32, odd));
+        }
+        for (age, step) in (first..self.age).zip(program.steps.iter().cycle().skip(odd.into())) {
+            L::call(Generation(step, &mut self.rows[age..64 - age]));
         }
     }
 }
 
-/// One generation of all but the first and last of an even number of rows, which is ten or more.
+/// Some generations of each window in turn, from an odd one or an even one.
+struct OneByOne<'a>(&'a mut Stack, &'a Program, u32, bool);
+
+impl Job for OneByOne<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(Stack { rows, windows, .. }, program, generations, odd) = self;
+        for at in 0..*windows {
+            let window = eight!(i => L::load(&Words(eight!(j => rows[8 * i + j].0[at]))));
+            for (rows, vector) in
+                rows.chunks_exact_mut(8).zip(program.advance(window, generations, odd))
+            {
+                rows.iter_mut().zip(vector.store().0).for_each(|(row, cells)| row.0[at] = cells);
+            }
+        }
+    }
+}
+
+/// One generation of all but the first and last of an even number of rows.
 struct Generation<'a>(&'a CompiledStep, &'a mut [Words]);
 
 /// The next state of some cells, from the counts of their 3x3 squares.

@@ -1,10 +1,12 @@
 //! Running: the one place that loads engines and moves cells between them.
 
-use super::policy::{Choice, FirstLook, Policy, Reason, Sample};
+use super::policy::{Choice, FirstLook, Probe, Reason, Sample};
 use super::{Engine, Holder, Stint, Universe};
-use crate::budget::{Meter, StopReason, Work};
+use crate::budget::{Meter, StopReason, Stopwatch, Work};
 use crate::count::{Count, IntoCount};
-use crate::engine::{DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles};
+use crate::engine::{
+    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles, streamlife,
+};
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
 use crate::limits::Limit;
@@ -14,7 +16,7 @@ use crate::tree::{LEAF_LEVEL, Tree};
 /// The most work between two reports of progress.
 const SLICE: Work = 100_000_000;
 
-/// Calls shorter than this leave HashLife no room to jump.
+/// Calls shorter than this leave a tree no room to jump.
 const SHORTEST_JUMP: u64 = 64;
 
 /// The history is halved when it is this long.
@@ -83,26 +85,21 @@ impl Universe {
                 continue;
             };
             let work = self.policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
-            let (goal, spent) = (
-                Goal { generations: &remaining, odd: self.generation.is_odd(), work },
-                meter.spent(),
-            );
+            let goal = Goal { generations: &remaining, odd: self.generation.is_odd(), work };
+            let stopwatch = Stopwatch::start(meter);
             self.next_move = match engine.step(&goal, meter) {
                 Ok(done) => {
                     self.generation += &done;
                     remaining.0 -= &done.0;
-                    meter.report(|| (self.generation.clone(), engine.memory()));
                     let sample = Sample {
                         generations: done.to_f64_lossy(),
-                        work: meter.spent() - spent,
+                        time: stopwatch.nanoseconds(meter),
                         jump: engine.jump_under_way(),
                         novel_tiles: engine.novel_tiles(),
                         horizon: remaining.to_f64_lossy().max(earlier),
                     };
-                    let choice = self
-                        .policy
-                        .as_mut()
-                        .and_then(|policy| policy.observe(&sample, || engine.tiles()));
+                    meter.report(|| (self.generation.clone(), engine.memory()));
+                    let choice = self.policy.as_mut().and_then(|it| it.observe(&sample, engine));
                     // There is no going back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
@@ -123,7 +120,11 @@ impl Universe {
 
     fn switch(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
-            self.policy.iter_mut().for_each(Policy::refused);
+            return Ok(());
+        }
+        if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
+            engine.jumper().into_iter().for_each(|tree| tree.go_on_by(STREAMLIFE));
+            self.note_stint(choice.engine, choice.reason);
             return Ok(());
         }
         // The old engine goes before the new one comes, so that the cap holds.
@@ -149,18 +150,15 @@ impl Universe {
 
     /// Loads the chosen engine or, if that cannot hold the cells, the other.
     fn load_chosen(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
-        let loaded = match self.load_into(choice.engine, choice.reason, meter) {
+        match self.load_into(choice.engine, choice.reason, meter) {
             Err(error) if is_about_the_engine(&error) => {
                 let other =
                     if choice.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
-                self.policy.iter_mut().for_each(Policy::refused);
                 let loaded = self.load_into(other, Reason::Room, meter);
                 loaded.map_err(|second| if is_about_the_engine(&second) { error } else { second })
             }
             loaded => loaded,
-        };
-        let engine = self.engine;
-        loaded.map(|()| self.policy.iter_mut().for_each(|policy| policy.loaded(engine)))
+        }
     }
 
     pub(super) fn load_into(
@@ -181,12 +179,28 @@ impl Universe {
                 Box::new(Jumper::load(STREAMLIFE, pattern, &self.threads, meter)?)
             }
         };
-        (self.cells, self.engine) = (Holder::Engine(stepper), engine);
+        self.cells = Holder::Engine(stepper);
+        self.note_stint(engine, reason);
+        Ok(())
+    }
+
+    fn note_stint(&mut self, engine: Engine, reason: Reason) {
+        self.engine = engine;
+        self.policy.iter_mut().for_each(|policy| policy.loaded(engine));
         if self.history.len() >= LONGEST_HISTORY {
             self.history.drain(..LONGEST_HISTORY / 2);
         }
         self.history.push(Stint { engine, generation: self.generation(), reason });
-        Ok(())
+    }
+}
+
+impl Probe for Box<dyn Stepper> {
+    fn count_tiles(&mut self) -> f64 {
+        self.tiles()
+    }
+
+    fn has_passing_streams(&mut self) -> bool {
+        self.jumper().is_some_and(streamlife::would_pay)
     }
 }
 
@@ -214,7 +228,7 @@ fn first_look(pattern: &Pattern) -> FirstLook {
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
-        tile_work: Tiles::work_per_tile(&pattern.rule()),
+        tile_time: Tiles::time_per_tile(&pattern.rule()),
         side: pattern.rule().bounds().map_or(f64::INFINITY, narrowest),
     }
 }

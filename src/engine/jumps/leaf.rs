@@ -10,9 +10,6 @@ pub(in crate::engine) type Leaf = Record;
 
 const LOW_HALF: u64 = u32::MAX as u64;
 
-/// Up to this many windows are quicker to advance one by one than in a stack.
-const FEW_WINDOWS: usize = 2;
-
 /// The first word and the shift that find a block's rows. Blocks count from 0 to 3 on each axis.
 fn place_of_block(column: usize, row: usize) -> (usize, usize) {
     (8 * (row % 2), 8 * column + 32 * (row / 2))
@@ -74,7 +71,7 @@ pub(in crate::engine) fn fill(stack: &mut Stack, store: &Store<Leaf>, squares: &
     for (window, &quarters) in (0..Stack::WINDOWS).zip(squares) {
         for_each_row(store, quarters, |row, cells| stack.rows[row].0[window] = cells);
     }
-    stack.renew();
+    stack.renew(squares.len());
 }
 
 /// The middles of squares of four leaves, some generations on: at most 16.
@@ -96,19 +93,9 @@ impl Job for BaseCases<'_> {
         let mut stack = Stack::new();
         for (index, group) in squares.chunks(Stack::WINDOWS).enumerate() {
             prefetch_leaves(store, squares.chunks(Stack::WINDOWS).nth(index + 1).unwrap_or(&[]));
-            if group.len() > FEW_WINDOWS {
-                fill(&mut stack, store, group);
-                stack.advance::<L>(program, generations as usize, odd);
-                middles.extend((0..group.len()).map(|at| middle(|row| stack.rows[row].0[at])));
-                continue;
-            }
-            for &quarters in group {
-                let mut words = [Words::default(); 8];
-                for_each_row(store, quarters, |row, cells| words[row / 8].0[row % 8] = cells);
-                let window = program.advance(eight!(i => L::load(&words[i])), generations, odd);
-                words = eight!(i => window[i].store());
-                middles.push(middle(|row| words[row / 8].0[row % 8]));
-            }
+            fill(&mut stack, store, group);
+            stack.advance::<L>(program, generations as usize, odd);
+            middles.extend((0..group.len()).map(|at| middle(|row| stack.rows[row].0[at])));
         }
     }
 }

@@ -148,9 +148,10 @@ impl Jumper {
         snapshot_bytes(self.store.square_counts()) - self.reserve.garbage
     }
 
-    fn collect(&mut self) {
+    pub(super) fn collect(&mut self) {
         *self.populations() = Default::default();
         self.root = self.store.collect(self.root);
+        self.looked_at = self.store.squares_by_level().collect();
         self.reserve = Reserve { kept: self.store.square_counts().1, ..Reserve::default() };
     }
 }

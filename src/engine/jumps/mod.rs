@@ -9,6 +9,7 @@ pub(super) mod leaf;
 mod memory;
 mod pace;
 mod population;
+mod recent;
 mod recursion;
 mod worker;
 
@@ -20,6 +21,7 @@ use memory::{Calls, Reserve};
 pub(super) use pace::Jump;
 use pace::Pace;
 use population::Totals;
+pub(super) use recent::Recent;
 pub(super) use recursion::memo_key;
 use worker::Scratch;
 pub(super) use worker::{Attempt, Place, Question, Worker};
@@ -56,6 +58,8 @@ pub(crate) struct Jumper {
     under_way: f64,
     reserve: Reserve,
     calls: Calls,
+    /// The squares of each level that are not recent.
+    looked_at: Vec<usize>,
     /// So that counting after a short jump visits only the squares that changed.
     populations: Mutex<Totals>,
 }
@@ -72,6 +76,7 @@ impl Jumper {
         Ok(Self {
             method,
             root: store.import(pattern.tree(), meter)?,
+            looked_at: store.squares_by_level().collect(),
             pace: Pace::new(store.square_counts().1),
             store,
             threads: threads.clone(),
@@ -85,6 +90,13 @@ impl Jumper {
             calls: Calls::default(),
             populations: Mutex::default(),
         })
+    }
+
+    /// Changes to a method that can go on from the present layers.
+    pub(crate) fn go_on_by(&mut self, method: Method) {
+        // Each method has its own kind of memo.
+        self.collect();
+        (self.method, self.pace) = (method, Pace::new(self.store.square_counts().1));
     }
 
     fn cells(&self) -> View<'_> {
@@ -134,6 +146,10 @@ impl Stepper for Jumper {
 
     fn jump_under_way(&self) -> f64 {
         self.under_way
+    }
+
+    fn jumper(&mut self) -> Option<&mut Self> {
+        Some(self)
     }
 
     fn tiles(&self) -> f64 {

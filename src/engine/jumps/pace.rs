@@ -62,7 +62,7 @@ const LEAP_EXPONENT: u32 = 40;
 const LEAP_WORK: Work = 64 * NODE_WORK;
 
 /// A jump, and how far it goes.
-pub(in crate::engine) struct Plan {
+pub(super) struct Plan {
     pub(super) jump: Jump,
     pub(super) generations: Count,
 }
@@ -91,7 +91,7 @@ impl Plan {
 
     /// The jumps of the level below that make up `jump`, a part of this plan. If one is enough, it is
     /// the second.
-    pub(in crate::engine) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
+    pub(super) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
         let full = Jump::longest_at(level - 1);
         match jump {
             Jump::Mixed { .. } => {

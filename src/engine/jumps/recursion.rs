@@ -43,8 +43,6 @@ impl Worker<'_, '_> {
         self.ask(Question { level, jump, place, answer }, squares)
     }
 
-    /// Jumps in two halves. Nine overlapping squares of half the side are advanced, their middles are
-    /// joined into four, and those are advanced again.
     fn find_middles(&mut self, question: Question, batch: &[NodeId]) -> Attempt {
         let (Question { level, jump, place, .. }, mut squares) = (question, self.list());
         squares.extend_from_slice(batch);
@@ -55,20 +53,35 @@ impl Worker<'_, '_> {
         if level == BASE_LEVEL {
             self.base_cases(&mut squares, jump)?;
         } else {
-            let (first_half, second_half) = self.brief.plan.halves(level, jump);
-            if let Some(first_half) = first_half {
-                self.split_in_nine(level, &mut squares)?;
-                self.advance(level - 1, &mut squares, first_half)?;
-            } else {
-                self.take_nine_middles(level, &mut squares)?;
-            }
-            self.join_nines_in_fours(level - 1, &mut squares)?;
-            self.advance(level - 1, &mut squares, second_half)?;
-            self.join_fours(level - 1, &mut squares)?;
+            self.in_two_halves(level, &mut squares, jump, |worker, parts, jump| {
+                worker.advance(level - 1, parts, jump)
+            })?;
         }
         self.record(question, batch, &squares);
         self.recycle(squares);
         Ok(())
+    }
+
+    /// Replaces each square by its middle after `jump`. Nine overlapping parts of half the side are
+    /// advanced, their middles are joined into four, and those are advanced again.
+    #[inline]
+    pub(in crate::engine) fn in_two_halves(
+        &mut self,
+        level: u32,
+        squares: &mut Vec<NodeId>,
+        jump: Jump,
+        advance_parts: impl Fn(&mut Self, &mut Vec<NodeId>, Jump) -> Attempt,
+    ) -> Attempt {
+        let (first_half, second_half) = self.brief.plan.halves(level, jump);
+        if let Some(first_half) = first_half {
+            self.split_in_nine(level, squares)?;
+            advance_parts(self, squares, first_half)?;
+        } else {
+            self.take_nine_middles(level, squares)?;
+        }
+        self.join_nines_in_fours(level - 1, squares)?;
+        advance_parts(self, squares, second_half)?;
+        self.join_fours(level - 1, squares)
     }
 
     /// Replaces each square by those of half the side at its corners, edges and middle, in reading
@@ -104,11 +117,7 @@ impl Worker<'_, '_> {
     }
 
     /// Replaces each square by the middles of those nine, as they are now.
-    pub(in crate::engine) fn take_nine_middles(
-        &mut self,
-        level: u32,
-        squares: &mut Vec<NodeId>,
-    ) -> Attempt {
+    fn take_nine_middles(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
         if level == BASE_LEVEL + 1 {
             self.split_in_nine(level, squares)?;
             return self.base_cases(squares, Jump::Short { generations: 0, odd: false });
@@ -132,11 +141,7 @@ impl Worker<'_, '_> {
     }
 
     /// Replaces each three by three squares by the four of `level` that they make up.
-    pub(in crate::engine) fn join_nines_in_fours(
-        &mut self,
-        level: u32,
-        squares: &mut Vec<NodeId>,
-    ) -> Attempt {
+    fn join_nines_in_fours(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
         let keys = self.node_keys().0;
         for &[a, b, c, d, e, f, g, h, i] in squares.as_chunks().0 {
             keys.extend_from_slice(&[[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]);

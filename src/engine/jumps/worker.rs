@@ -93,7 +93,7 @@ pub(super) struct Scratch {
 pub(in crate::engine) struct Brief<'a> {
     pub(in crate::engine) program: &'a Program,
     pub(in crate::engine) isa: Isa,
-    pub(in crate::engine) plan: &'a Plan,
+    pub(super) plan: &'a Plan,
     pub(super) ledger: &'a dyn Ledger,
 }
 

@@ -63,7 +63,7 @@ impl Live {
 
 impl<Leaf: Key> Store<Leaf> {
     pub(in crate::engine) fn mark(&self, root: Root) -> Live {
-        let sizes = self.levels.iter().map(|level| level.squares.len());
+        let sizes = self.squares_by_level();
         let mut marks: Vec<MarkBits> =
             [self.leaves.len()].into_iter().chain(sizes).map(MarkBits::new).collect();
         let top = (root.level - BASE_LEVEL) as usize;

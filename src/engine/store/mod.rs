@@ -142,8 +142,12 @@ impl<Leaf: Key> Store<Leaf> {
 
     /// The numbers of leaves and of nodes.
     pub(super) fn square_counts(&self) -> (u64, u64) {
-        let nodes: usize = self.levels.iter().map(|level| level.squares.len()).sum();
-        (self.leaves.len() as u64, nodes as u64)
+        (self.leaves.len() as u64, self.squares_by_level().sum::<usize>() as u64)
+    }
+
+    /// From [`BASE_LEVEL`] up.
+    pub(super) fn squares_by_level(&self) -> impl Iterator<Item = usize> {
+        self.levels.iter().map(|level| level.squares.len())
     }
 
     /// About the bytes that the entries fill. Unlike what is allocated, it does not grow in leaps.

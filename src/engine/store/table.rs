@@ -14,9 +14,6 @@ use crate::engine::threads::{Backoff, lock_soon};
 use crate::error::{Result, out_of_memory};
 use crate::tree::NodeId;
 
-/// Fewer keys than this are quicker to look up one by one.
-const FEW_KEYS: usize = 32;
-
 /// The entries that a thread puts in a new index at a time.
 const INDEXED_TOGETHER: usize = 2048;
 
@@ -138,16 +135,6 @@ impl<K: Key> Table<K> {
         open.resize(open.len().max(keys.len()), (0, 0));
         let (keys, ids, open) = (&keys[..], &mut ids[..], &mut open[..]);
         let (mut wanted, mut missed) = (0, 0);
-        if keys.len() < FEW_KEYS {
-            for (index, key) in (0..).zip(keys).filter(|(_, key)| !key.is_default()) {
-                open[missed] = (index, key.hash());
-                match self.probe(key, open[missed].1) {
-                    Ok(id) => ids[index as usize] = id,
-                    Err(_) => missed += 1,
-                }
-            }
-            return missed;
-        }
         for (index, key) in (0..).zip(keys) {
             let hash = key.hash();
             prefetch(slots.as_ptr().wrapping_add((hash & mask) as usize));

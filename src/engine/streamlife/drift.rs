@@ -2,8 +2,9 @@
 //! is the same however many ships it holds.
 
 use super::motion::Motion;
+use super::survey;
 use crate::engine::jumps::{Attempt, Jump, Place, Question, Worker};
-use crate::engine::store::{LEAF_LEVEL, NOTE};
+use crate::engine::store::LEAF_LEVEL;
 use crate::tree::NodeId;
 
 /// In that jump, a heading's unit is a sixteenth of the side: a square so many levels down.
@@ -42,8 +43,8 @@ fn find_middles(worker: &mut Worker<'_, '_>, question: Question, batch: &[NodeId
     let nodes = store.nodes(level - (DEPTH - 1));
     parts.resize(squares.len(), 0);
     for ((&id, grid), middle) in batch.iter().zip(squares.chunks(64)).zip(parts.chunks_mut(64)) {
-        let motion = store.nodes(level)[id as usize].answers[NOTE].get();
-        let heading = Motion::heading_of(&store.records.entries()[motion as usize])
+        let heading = survey::motions(store, level)(id)
+            .and_then(Motion::heading_of)
             .expect("only a square with a heading is advanced apart");
         let (left, top) = ((4 - heading.dx) as usize, (4 - heading.dy) as usize);
         for row in 0..8 {

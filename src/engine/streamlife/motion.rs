@@ -52,9 +52,6 @@ impl Motion {
     /// Above this, lanes do not fit in a run, and nothing is proved.
     pub(super) const HIGHEST_LEVEL: u32 = Run::AXIS_SHIFT - 2;
 
-    /// In place of the headings that a square lacks, if it has none.
-    pub(super) const ADRIFT: u8 = u8::MAX;
-
     /// Starts again, for a square that lacks these headings.
     pub(super) fn start(&mut self, lacks: u8) {
         self.lacks = lacks;
@@ -62,7 +59,7 @@ impl Motion {
     }
 
     pub(super) fn travels_along(&self, axis: usize) -> bool {
-        axes(self.lacks) >> (2 * axis) & 1 == 1
+        self.lacks >> (2 * axis) & 0b11 != 0b11
     }
 
     /// Adds lanes `first` to `last`.
@@ -116,18 +113,12 @@ impl Motion {
         HEADINGS.get(Self::lacked_by(square).trailing_ones() as usize).copied()
     }
 
+    /// Whether each square has a heading that belongs in its layer, and they are proved to stay apart.
     #[inline]
     pub(super) fn cannot_touch(first: &RecordEntry, second: &RecordEntry) -> bool {
-        let shared = axes(Self::lacked_by(first)) & axes(Self::lacked_by(second));
-        shared != 0
-            && (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
+        let shared = !(Self::lacked_by(first) | Self::lacked_by(second) >> 1);
+        (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
     }
-}
-
-/// Bit `2 * axis` for each axis along which a square has a heading.
-#[inline]
-fn axes(lacks: u8) -> u8 {
-    !(lacks & lacks >> 1) & 0b0101_0101
 }
 
 #[inline]

@@ -3,6 +3,8 @@
 //! A cell goes to the second layer if all near it have lately moved by a heading that belongs there.
 //! That depends on no square's place, so a ship that lies across two is sorted alike by both.
 
+use std::ops::Range;
+
 use super::heading::{HEADINGS, Heading, PERIOD};
 use crate::engine::jumps::leaf::{self, Leaf};
 use crate::engine::store::Store;
@@ -15,7 +17,7 @@ const WHOLE: u32 = 16;
 /// How far around a cell the others must have moved with it.
 const RADIUS: usize = 2;
 
-/// For each pair of squares of four leaves, the two layers of its middle some generations on.
+/// For each pair of squares of four leaves, its middle some generations on: as a list of pairs.
 pub(super) struct SortedMiddles<'a> {
     pub(super) layers: [&'a [Quarters]; 2],
     pub(super) store: &'a Store<Leaf>,
@@ -32,7 +34,9 @@ impl Job for SortedMiddles<'_> {
     fn run<L: Lanes>(self) {
         let Self { layers, store, program, generations, odd, middles } = self;
         layers.into_iter().for_each(|squares| leaf::prefetch_leaves(store, squares));
-        let mut stack = Stack::new();
+        let (mut stack, pairs, mut done) = (Stack::new(), layers[0].len(), 0);
+        let mut ships = [Words::default(); 64];
+        middles.resize(2 * pairs, Leaf::default());
         for (first, second) in
             layers[0].chunks(Stack::WINDOWS).zip(layers[1].chunks(Stack::WINDOWS))
         {
@@ -51,43 +55,42 @@ impl Job for SortedMiddles<'_> {
                 let before = stack.rows;
                 stack.advance::<L>(program, PERIOD, odd);
                 for heading in HEADINGS.into_iter().skip(1).step_by(2) {
-                    mark::<L>(&mut marks, heading, &before, &stack.rows);
+                    let rows = heading.source_of(16)..heading.source_of(48);
+                    steady::<L>(heading, [&before, &stack.rows], rows.clone(), &mut ships);
+                    for (marks, ships) in marks[16..].iter_mut().zip(&ships[rows]) {
+                        *marks = L::load(marks).or(heading.move_along(L::load(ships))).store();
+                    }
                 }
                 stack.advance::<L>(program, PERIOD, odd);
             } else {
                 stack.advance::<L>(program, generations as usize, odd);
             }
             for at in 0..first.len() {
-                middles.push(leaf::middle(|row| stack.rows[row].0[at] & !marks[row].0[at]));
-                middles.push(leaf::middle(|row| stack.rows[row].0[at] & marks[row].0[at]));
+                middles[done] = leaf::middle(|row| stack.rows[row].0[at] & !marks[row].0[at]);
+                middles[pairs + done] =
+                    leaf::middle(|row| stack.rows[row].0[at] & marks[row].0[at]);
+                done += 1;
             }
         }
     }
 }
 
-/// Marks where, a period after `after`, the cells will be that have come from `before` by `heading`.
+/// For each of `rows`, the cells of `after` that have come from `before` by `heading` with all near them.
 #[inline(always)]
-fn mark<L: Lanes>(
-    marks: &mut [Words; 64],
+pub(super) fn steady<L: Lanes>(
     heading: Heading,
-    before: &[Words; 64],
-    after: &[Words; 64],
+    [before, after]: [&[Words; 64]; 2],
+    rows: Range<usize>,
+    steady: &mut [Words; 64],
 ) {
-    let mut near_misfit = [L::splat(0); 64];
-    for row in heading.source_of(16) - RADIUS..heading.source_of(48) + RADIUS {
+    // Row by row, the cells that are beside a misfit: for the five rows around the next to be judged.
+    let mut near = [L::splat(0); 5];
+    for row in rows.start - RADIUS..rows.end + RADIUS {
         let misfit =
             heading.move_along(L::load(&before[heading.source_of(row)])).xor(L::load(&after[row]));
-        near_misfit[row] = misfit;
-        for cells in 1..=RADIUS as u32 {
-            near_misfit[row] = near_misfit[row].or(misfit.east(cells)).or(misfit.west(cells));
-        }
-    }
-    for (row, marks) in marks.iter_mut().enumerate().take(48).skip(16) {
-        let source = heading.source_of(row);
-        let mut steady = L::load(&after[source]);
-        for &misfit in &near_misfit[source - RADIUS..=source + RADIUS] {
-            steady = steady.and_not(misfit);
-        }
-        *marks = L::load(marks).or(heading.move_along(steady)).store();
+        let beside = misfit.east(1).or(misfit.west(1)).or(misfit.east(2)).or(misfit.west(2));
+        near = [near[1], near[2], near[3], near[4], misfit.or(beside)];
+        let spoiled = near[0].or(near[1]).or(near[2]).or(near[3]).or(near[4]);
+        steady[row - RADIUS] = L::load(&after[row - RADIUS]).and_not(spoiled).store();
     }
 }

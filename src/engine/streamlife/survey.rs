@@ -5,62 +5,96 @@ use super::motion::Motion;
 use crate::budget::Work;
 use crate::engine::jumps::leaf::{self, Leaf};
 use crate::engine::jumps::{Attempt, Jump, Place, Question, Worker};
-use crate::engine::store::{BASE_LEVEL, Record, Store};
+use crate::engine::store::{Answer, BASE_LEVEL, NOTE, Record, RecordEntry, Store};
 use crate::kernel::{Job, Lanes, Program, Stack, Words};
-use crate::tree::{EMPTY, NodeId, Quarters};
+use crate::tree::{NodeId, Quarters};
+
+/// In place of a record, the note of a square with no heading. Most are such, wherever there is work.
+const HEADLESS: NodeId = NodeId::MAX / 2;
 
 /// Its answer is the id of the motion's record.
 pub(super) fn question(level: u32) -> Question {
     Question { level, jump: Jump::longest_at(level), place: Place::Note, answer: find_motions }
 }
 
+/// The motion of each square that has been surveyed, if it has a heading.
+#[inline]
+pub(super) fn motions<'a>(
+    store: &'a Store<Leaf>,
+    level: u32,
+) -> impl Fn(NodeId) -> Option<&'a RecordEntry> {
+    let (nodes, records) = (store.nodes(level), store.records.entries());
+    move |id| records.get(nodes[id as usize].answers[NOTE].get() as usize)
+}
+
 fn find_motions(worker: &mut Worker<'_, '_>, question: Question, batch: &[NodeId]) -> Attempt {
-    let mut ids = worker.list();
-    if question.level == BASE_LEVEL {
+    let (level, mut hopefuls, mut notes) = (question.level, worker.list(), worker.list());
+    hopefuls.extend_from_slice(batch);
+    if level == BASE_LEVEL {
         let (leaves, brief) = (worker.leaves_of(batch), worker.brief);
         let ((motions, store), program) = (worker.record_keys(), brief.program);
         brief.isa.run(Survey { squares: leaves.as_chunks().0, store, program, motions });
         worker.unreported += (batch.len() * PERIOD) as Work * program.work();
         worker.recycle(leaves);
     } else {
-        list_motions_from_parts(worker, question.level, batch)?;
+        keep_hopefuls(worker, level, &mut hopefuls)?;
+        if !hopefuls.is_empty() {
+            list_motions_from_parts(worker, level, &hopefuls)?;
+        }
     }
-    worker.intern_records(&mut ids)?;
-    worker.record(question, batch, &ids);
-    worker.recycle(ids);
+    if !hopefuls.is_empty() {
+        worker.intern_records(&mut notes)?;
+    }
+    let (nodes, records) = (worker.store().nodes(level), worker.store().records.entries());
+    let mut found = hopefuls.iter().zip(&notes).peekable();
+    for id in batch {
+        let note = found.next_if(|(hopeful, _)| *hopeful == id).map(|(_, &note)| note);
+        let note = note.filter(|&note| Motion::heading_of(&records[note as usize]).is_some());
+        nodes[*id as usize].answers[NOTE].set(note.unwrap_or(HEADLESS));
+    }
+    [hopefuls, notes].into_iter().for_each(|list| worker.recycle(list));
+    Ok(())
+}
+
+/// Drops the squares that have a quarter with no heading, which spares making their other parts.
+fn keep_hopefuls(worker: &mut Worker<'_, '_>, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
+    let drop_ruled_out = |store: &Store<Leaf>, squares: &mut Vec<NodeId>| {
+        let notes = |id: NodeId| &store.nodes(level - 1)[id as usize].answers[NOTE];
+        let is_headless = |note: &Answer| note.is_known() && note.get() == HEADLESS;
+        squares.retain(|&id| !store.quarters(level, id).map(notes).into_iter().any(is_headless));
+    };
+    drop_ruled_out(worker.store(), squares);
+    if !squares.is_empty() {
+        let mut quarters = worker.list();
+        squares.iter().for_each(|&id| quarters.extend(worker.store().quarters(level, id)));
+        worker.settle(question(level - 1), &quarters)?;
+        worker.recycle(quarters);
+        drop_ruled_out(worker.store(), squares);
+    }
     Ok(())
 }
 
 /// The nine overlapping parts of a square, each less its rim, cover the square less its own. So it has
 /// the headings that all of them have, and the lanes that any has.
-fn list_motions_from_parts(worker: &mut Worker<'_, '_>, level: u32, batch: &[NodeId]) -> Attempt {
-    let (mut quarters, mut nines) = (worker.list(), worker.list());
-    let lacked = |store: &Store<Leaf>, parts: &[NodeId]| {
-        let records = store.records.entries();
-        parts.iter().fold(0, |all, &id| all | Motion::lacked_by(&records[id as usize]))
-    };
-    // The quarters alone rule out most squares, and spare making the other five parts.
-    batch.iter().for_each(|&id| quarters.extend(worker.store().quarters(level, id)));
-    worker.ask(question(level - 1), &mut quarters)?;
-    let is_adrift = |store: &Store<Leaf>, parts: &[NodeId]| lacked(store, parts) == Motion::ADRIFT;
-    let hopeful = |(&id, parts)| if is_adrift(worker.store(), parts) { EMPTY } else { id };
-    nines.extend(batch.iter().zip(quarters.chunks_exact(4)).map(hopeful).filter(|&id| id != EMPTY));
+fn list_motions_from_parts(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId]) -> Attempt {
+    let mut nines = worker.list();
+    nines.extend_from_slice(squares);
     worker.split_in_nine(level, &mut nines)?;
-    worker.ask(question(level - 1), &mut nines)?;
-
-    let (motions, store) = worker.record_keys();
-    let (mut motion, mut hopefuls) = (Motion::default(), nines.chunks_exact(9));
+    worker.settle(question(level - 1), &nines)?;
+    let (records, store) = worker.record_keys();
+    let (mut motion, motion_of) = (Motion::default(), motions(store, level - 1));
     let step = 1 << (level - 2);
-    for quarters in quarters.chunks_exact(4) {
-        let parts = (!is_adrift(store, quarters)).then(|| hopefuls.next()).flatten();
-        motion.start(lacked(store, parts.unwrap_or(quarters)));
-        for (index, &id) in (0..).zip(parts.unwrap_or_default()) {
+    for nine in nines.as_chunks::<9>().0 {
+        let parts = nine.map(&motion_of);
+        motion.start(parts.iter().fold(0, |all, it| all | it.map_or(u8::MAX, Motion::lacked_by)));
+        for (index, part) in (0..).zip(parts) {
             let corner = (index % 3 * step, index / 3 * step);
-            motion.add_part(&store.records.entries()[id as usize], corner, 2 * step);
+            part.into_iter().for_each(|part| motion.add_part(part, corner, 2 * step));
         }
-        motions.push(motion.finish());
+        records.push(motion.finish());
     }
-    [quarters, nines].into_iter().for_each(|list| worker.recycle(list));
+    drop(motion_of);
+    worker.recycle(nines);
     Ok(())
 }
 

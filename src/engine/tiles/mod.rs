@@ -71,10 +71,11 @@ impl Tiles {
     /// The side of a tile, in cells.
     pub(crate) const SIDE: u32 = tile::SIDE;
 
-    /// What one generation of one tile costs in a long run.
-    pub(crate) fn work_per_tile(rule: &Rule) -> f64 {
-        visit_work(Program::work_of(&rule.steps()[0]), tile::MARGIN) as f64
-            / f64::from(tile::MARGIN)
+    /// Roughly the nanoseconds that one generation of one tile takes in a long run.
+    pub(crate) fn time_per_tile(rule: &Rule) -> f64 {
+        let window_work =
+            Program::work_of(&rule.steps()[0]) * Isa::chosen().map_or(1, Isa::slowness);
+        visit_work(window_work, tile::MARGIN) as f64 / f64::from(tile::MARGIN)
     }
 
     /// Makes and wakes the neighbors that have been asked for.

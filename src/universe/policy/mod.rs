@@ -1,10 +1,12 @@
-//! When `auto` changes engine. It sees only counts of work, never a clock or a cell.
+//! When `auto` changes engine. It sees only times, counts and hints, never a cell.
 //!
-//! Tiles cost what they are measured to cost. HashLife can be far cheaper, but only running it
-//! shows whether it is. It gets a try soon after the tiles' work starts to repeat, or early in a
-//! long run of anything but a soup, and otherwise rarely. The try ends once HashLife has fallen
-//! behind tiles by an allowance. Each failure doubles the wait for the next try, so the work lost
-//! stays a fraction of the whole.
+//! Tiles cost the same from one generation to the next, so they set the price: the rest of the run at
+//! their rate is the *stake*. A tree costs more until it has learned the pattern and then next to
+//! nothing, and only running it shows which. So it is lent time. It keeps the cells until it has fallen
+//! behind the tiles' price by more than the loan, and the tiles then run for at least as long as was lost.
+//! A loan is a small share of the stake, and no more than the run has taken so far, or a first grant.
+//!
+//! The tree is HashLife, which hands over to StreamLife if it is seen to be learning passing streams.
 
 #[cfg(test)]
 mod tests;
@@ -14,38 +16,27 @@ use std::fmt;
 use super::Engine;
 use crate::budget::Work;
 
-/// What moving one tile to the other engine costs, and any move at all.
-const MOVE_WORK_PER_TILE: f64 = 1_000.0;
-const MOVE_WORK: f64 = 50_000.0;
+/// Nanoseconds.
+type Time = f64;
 
-/// What HashLife spends on a generation of a tile that it has never seen, beyond the kernel's
-/// work, of which it does this many times more than tiles do.
-const NOVEL_TILE_WORK: f64 = 28.0;
-const KERNEL_OVERLAP: f64 = 1.6;
+/// Roughly the least that a try at the tree costs: any try, and each tile that is moved there and back.
+const TRY_TIME: Time = 200_000.0;
+const TRY_TIME_PER_TILE: Time = 8_000.0;
 
-/// With no sign that HashLife would win, tiles run for this many moves' worth before a try.
-const PATIENCE: f64 = 128.0;
+/// The first grant, in tries.
+const GRANT: f64 = 16.0;
 
-/// While this many times a stint's work lies ahead in a long run, a try comes soon even with no
-/// sign, unless the pattern behaves like a soup: one that succeeds saves nearly all of that work.
-const HIGH_STAKES: f64 = 16.0;
-const LONG_RUN: f64 = 50e6;
+/// A loan is at most this share of the stake. While a soup burns, it is that share again of the time.
+const SHARE: f64 = 1.0 / 8.0;
 
-/// Once HashLife has been this many times cheaper than tiles, it needs no more time to learn.
-const PROVEN: f64 = 256.0;
-
-/// A try must stand to save this many times what it would lose by failing.
-const WORTH_A_TRY: f64 = 4.0;
+/// Early in a run, a tree that is within this factor of the tiles' price is learning at no loss.
+const LEARNING_PRICE: f64 = 2.0;
 
 /// A pattern whose blocks occur this many times each, on average, was built rather than grown.
 const REPETITIVE: f64 = 2.0;
 
-/// On a grid narrower than this, cells soon reach an edge, where HashLife cannot jump at all.
+/// On a grid narrower than this, cells soon reach an edge, where a tree cannot jump at all.
 const CONFINING_SIDE: f64 = 1e6;
-
-/// On a wider one, no jump is longer than the side. A run that needs more jumps than this starts
-/// on tiles, which may sleep through all of it.
-const MOST_JUMPS: f64 = 1e4;
 
 /// Why an engine took over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +45,7 @@ pub(super) enum Reason {
     Confined,
     Irregular,
     Repetitive,
-    Repeating,
+    Streams,
     Try,
     FellBehind,
     Room,
@@ -67,9 +58,9 @@ impl fmt::Display for Reason {
             Self::Confined => "the grid's edges would keep HashLife from jumping",
             Self::Irregular => "the run is short, or the pattern repeats itself little",
             Self::Repetitive => "the pattern repeats itself",
-            Self::Repeating => "most of the tiles' work had been done before",
+            Self::Streams => "most of HashLife's work was on streams of ships that pass each other",
             Self::Try => "enough of the run is left to repay trying it",
-            Self::FellBehind => "HashLife was costing more for each generation",
+            Self::FellBehind => "the tree was costing more for each generation",
             Self::Room => "the other engine could not hold the cells",
         })
     }
@@ -89,9 +80,9 @@ pub(super) struct FirstLook {
     pub(super) squares: f64,
     /// How many times each distinct block occurs, on average.
     pub(super) repetition: f64,
-    /// What one generation of one tile costs under its rule.
-    pub(super) tile_work: f64,
-    /// The narrower side of its grid, which bounds HashLife's jumps.
+    /// A guess at what one generation of one tile takes, under its rule and on this CPU.
+    pub(super) tile_time: Time,
+    /// The narrower side of its grid, which bounds a tree's jumps.
     pub(super) side: f64,
 }
 
@@ -99,49 +90,48 @@ pub(super) struct FirstLook {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
     pub(super) generations: f64,
-    pub(super) work: Work,
-    /// From HashLife: the generations of a jump that the slice left unfinished.
+    pub(super) time: Time,
+    /// From a tree: the generations of a jump that the slice left unfinished.
     pub(super) jump: f64,
     /// From tiles: how many are awake with cells that they have not had before.
     pub(super) novel_tiles: f64,
-    /// The generations that the run is expected to go on for, in jumps that HashLife could make.
+    /// The generations that the run is expected to go on for, in jumps that a tree could make.
     pub(super) horizon: f64,
+}
+
+/// What the policy may ask of the engine that is running. Each answer may cost a pass over the cells.
+pub(super) trait Probe {
+    fn count_tiles(&mut self) -> f64;
+    fn has_passing_streams(&mut self) -> bool;
 }
 
 #[derive(Default)]
 pub(super) struct Policy {
-    on_hashlife: bool,
+    engine: Engine,
     confined: bool,
-    /// The tiles that the cells filled when last counted, and at the first sample of the stint.
+    /// The tiles that the cells filled when last counted, and what a generation took for each.
     tiles: f64,
-    first_tiles: f64,
-    /// What a generation costs for a tile that is awake, and lately for each, asleep or not.
-    awake_tile_work: f64,
-    tile_work: f64,
-    /// The work of the whole run, and of the present engine's stint.
-    total_work: f64,
-    stint_work: f64,
-    stint_generations: f64,
-    /// How far HashLife has fallen behind what tiles would have cost, since it was last ahead.
-    deficit: f64,
-    /// The deficit at which HashLife is given up.
-    allowance: f64,
-    /// The work that tiles must do before the next try, at least.
-    wait: f64,
+    tile_time: Time,
+    /// Whether the tiles were last seen to be mostly chaos, of which a tree can learn nothing.
+    is_burning: bool,
+    /// The run so far, and the present engine's part of it.
+    generations: f64,
+    time: Time,
+    stint_time: Time,
+    /// How far the tree is behind the tiles' price, and what the tries that failed have cost.
+    debt: Time,
+    lost: Time,
 }
 
 impl Policy {
     /// Chooses the engine for cells that are in none, with `generations` to go.
-    pub(super) fn start(&mut self, first_look: &FirstLook, generations: f64) -> Choice {
-        (self.tiles, self.confined) = (first_look.tiles.max(1.0), first_look.side < CONFINING_SIDE);
-        (self.awake_tile_work, self.tile_work) = (first_look.tile_work, first_look.tile_work);
-        let on_tiles = self.move_work() + self.tile_rate() * generations;
-        let tree_work = MOVE_WORK + MOVE_WORK_PER_TILE * first_look.squares;
-        // A built pattern may take HashLife a while to learn, and is seldom one that dies down.
-        self.allowance = (on_tiles / 16.0).min(64.0 * tree_work);
-        let (engine, reason) = if self.confined || generations / first_look.side > MOST_JUMPS {
+    pub(super) fn start(&mut self, look: &FirstLook, generations: f64) -> Choice {
+        (self.tiles, self.tile_time) = (look.tiles.max(1.0), look.tile_time);
+        self.confined = look.side < CONFINING_SIDE;
+        let on_tiles = try_time(self.tiles) / 4.0 + self.price() * generations;
+        let (engine, reason) = if look.side.is_finite() {
             (Engine::Tiles, Reason::Confined)
-        } else if first_look.repetition >= REPETITIVE && on_tiles > 32.0 * tree_work {
+        } else if look.repetition >= REPETITIVE && on_tiles > try_time(look.squares) {
             (Engine::HashLife, Reason::Repetitive)
         } else {
             (Engine::Tiles, Reason::Irregular)
@@ -151,43 +141,30 @@ impl Policy {
 
     /// Notes that `engine` has taken the cells.
     pub(super) fn loaded(&mut self, engine: Engine) {
-        self.on_hashlife = engine == Engine::HashLife;
-        (self.stint_work, self.stint_generations, self.deficit) = (0.0, 0.0, 0.0);
-    }
-
-    /// Notes that the chosen engine cannot hold the cells.
-    pub(super) fn refused(&mut self) {
-        self.allowance = 2.0 * self.allowance.max(self.deficit);
+        (self.engine, self.stint_time, self.debt) = (engine, 0.0, 0.0);
     }
 
     /// The engine to turn to when the present one is out of memory or of coordinates.
     pub(super) fn cannot_go_on(&mut self) -> Choice {
-        self.wait = 2.0 * self.wait.max(self.total_work);
-        self.allowance = self.allowance.max(self.total_work);
-        Choice {
-            engine: if self.on_hashlife { Engine::Tiles } else { Engine::HashLife },
-            reason: Reason::Room,
-        }
+        self.lost += self.time;
+        let engine = if self.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
+        Choice { engine, reason: Reason::Room }
     }
 
     /// The work to do before the next sample.
     pub(super) fn slice(&self) -> Work {
-        (self.total_work / 8.0).max(self.move_work()) as Work
+        (SHARE * (self.time / 2.0).max(try_time(self.tiles))) as Work
     }
 
-    /// Decides whether to change engine. `count_tiles` may cost a pass over the cells.
-    pub(super) fn observe(
-        &mut self,
-        sample: &Sample,
-        count_tiles: impl FnOnce() -> f64,
-    ) -> Option<Choice> {
-        self.total_work += sample.work as f64;
-        self.stint_work += sample.work as f64;
-        self.stint_generations += sample.generations;
-        if self.on_hashlife {
-            self.observe_hashlife(sample, count_tiles)
+    /// Decides whether to change engine.
+    pub(super) fn observe(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
+        self.generations += sample.generations;
+        self.time += sample.time;
+        self.stint_time += sample.time;
+        if self.engine == Engine::Tiles {
+            self.observe_tiles(sample, probe.count_tiles())
         } else {
-            self.observe_tiles(sample, count_tiles())
+            self.observe_tree(sample, probe)
         }
     }
 
@@ -196,62 +173,48 @@ impl Policy {
             return None;
         }
         self.tiles = tiles.max(1.0);
-        if self.stint_generations == sample.generations {
-            self.first_tiles = self.tiles;
-        }
-        self.tile_work = sample.work as f64 / sample.generations / self.tiles;
-        let (moving, spent) = (self.move_work(), self.stint_work);
-        let at_stake = self.tile_rate() * sample.horizon;
-        let forecast =
-            sample.novel_tiles * (NOVEL_TILE_WORK + KERNEL_OVERLAP * self.awake_tile_work);
-        let dying_down = self.tile_rate() < 0.8 * spent / self.stint_generations;
-        let burning = sample.novel_tiles > self.tiles / 4.0 && self.tiles < 2.0 * self.first_tiles;
-        let high_stakes = at_stake > (HIGH_STAKES * spent).max(LONG_RUN);
-        // HashLife needs time to learn, and gets more the more there is to win.
-        let generous = (at_stake * (moving + spent)).sqrt().max(8.0 * moving);
-        let (reason, wait, allowance) = if forecast < 0.75 * self.tile_rate() {
-            (Reason::Repeating, moving, generous)
-        } else if high_stakes && !dying_down && !burning {
-            (Reason::Try, 2.0 * moving, generous)
-        } else {
-            (Reason::Try, PATIENCE * moving, spent / 16.0)
-        };
-        let allowance = allowance.min(at_stake / WORTH_A_TRY - 2.0 * moving);
-        (self.stint_work >= wait.max(self.wait) && allowance >= self.move_work()).then(|| {
-            self.allowance = allowance;
-            Choice { engine: Engine::HashLife, reason }
-        })
+        self.tile_time = sample.time / sample.generations / self.tiles;
+        self.is_burning = sample.novel_tiles > self.tiles / 4.0;
+        let wait = self.lost + try_time(self.tiles) / 4.0;
+        (self.stint_time >= wait && self.loan(sample) >= self.lost + try_time(self.tiles))
+            .then_some(Choice { engine: Engine::HashLife, reason: Reason::Try })
     }
 
-    fn observe_hashlife(
-        &mut self,
-        sample: &Sample,
-        count_tiles: impl FnOnce() -> f64,
-    ) -> Option<Choice> {
-        self.deficit =
-            (self.deficit + sample.work as f64 - self.tile_rate() * sample.generations).max(0.0);
-        if self.tile_rate() * self.stint_generations > PROVEN * self.stint_work {
-            self.allowance = self.allowance.min(8.0 * self.move_work() + self.total_work / 2.0);
+    fn observe_tree(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
+        let is_early = self.generations < sample.horizon / 4.0;
+        if is_early && self.engine == Engine::HashLife && probe.has_passing_streams() {
+            return Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams });
         }
-        if self.deficit - self.tile_rate() * sample.jump <= self.allowance.max(self.move_work()) {
+        let price = self.price() * if is_early { LEARNING_PRICE } else { 1.0 };
+        self.debt = (self.debt + sample.time - price * sample.generations).max(0.0);
+        if self.debt - price * sample.jump <= self.loan(sample).max(try_time(self.tiles)) {
             return None;
         }
         // Before giving up, see whether the pattern has grown: tiles would then cost more too.
-        let before = std::mem::replace(&mut self.tiles, count_tiles().max(1.0));
-        if self.tiles > 1.25 * before {
-            self.deficit *= before / self.tiles;
+        let before = std::mem::replace(&mut self.tiles, probe.count_tiles().max(1.0));
+        if self.tiles > before * (1.0 + SHARE) {
+            self.debt *= before / self.tiles;
             return None;
         }
-        self.wait = 2.0 * self.wait.max(self.deficit + 2.0 * self.move_work());
+        self.lost += std::mem::take(&mut self.debt);
         Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
     }
 
-    /// What a generation costs on tiles.
-    fn tile_rate(&self) -> f64 {
-        self.tiles * self.tile_work
+    /// How far the tree may fall behind.
+    fn loan(&self, sample: &Sample) -> Time {
+        let earned = match self.is_burning {
+            true => SHARE * SHARE * self.time,
+            false => (self.time - self.debt).max(GRANT * try_time(self.tiles)),
+        };
+        earned.min(SHARE * self.price() * sample.horizon)
     }
 
-    fn move_work(&self) -> f64 {
-        MOVE_WORK + MOVE_WORK_PER_TILE * self.tiles
+    /// What a generation takes on tiles.
+    fn price(&self) -> Time {
+        self.tiles * self.tile_time
     }
+}
+
+fn try_time(tiles: f64) -> Time {
+    TRY_TIME + TRY_TIME_PER_TILE * tiles
 }
