@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::kernel::{Isa, Job, Lanes, Program, Words, eight};
+use crate::kernel::{Isa, Job, Lanes, Program, Stack, Words, eight};
 use crate::rule::{CENTER, RuleTable, bit_at};
 use crate::testing::seeded;
 
@@ -16,6 +16,24 @@ impl Job for Advance<'_> {
         let Self(program, window, generations, odd) = self;
         let next = program.advance(eight!(i => L::load(&window[i])), generations, odd);
         eight!(i => next[i].store())
+    }
+}
+
+/// The same for the last of so many windows in a stack, in two calls.
+struct AdvanceStack<'a>(&'a Program, [u64; 64], usize, usize, bool);
+
+impl Job for AdvanceStack<'_> {
+    type Output = [u64; 64];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> [u64; 64] {
+        let (Self(program, window, windows, generations, odd), mut stack) = (self, Stack::new());
+        stack.rows =
+            window.map(|row| Words(eight!(i => if i == windows - 1 { row } else { !row })));
+        stack.renew(windows);
+        stack.advance::<L>(program, generations / 3, odd);
+        stack.advance::<L>(program, generations - generations / 3, odd);
+        stack.rows.map(|row| row.0[windows - 1])
     }
 }
 
@@ -53,7 +71,7 @@ proptest! {
     #[test]
     fn every_kernel_of_this_cpu_follows_the_rule(
         steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
-        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool,
+        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=Stack::WINDOWS,
     ) {
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)
@@ -65,6 +83,8 @@ proptest! {
         for isa in Isa::available() {
             let found = isa.run(Advance(&Program::compile(steps), bytemuck::cast(start), generations, odd));
             prop_assert_eq!(unspoiled(bytemuck::cast(found)), unspoiled(expected), "{:?}", isa);
+            let found = isa.run(AdvanceStack(&Program::compile(steps), start, windows, generations as usize, odd));
+            prop_assert_eq!(unspoiled(found), unspoiled(expected), "{:?}, in a stack", isa);
         }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Goal<'a> {
     pub(crate) generations: &'a Count,
     /// Whether the present generation is odd, which rules with B0 must know.
     pub(crate) odd: bool,
-    /// Return at the first chance after this much.
+    /// Return at a good chance after this much.
     pub(crate) work: Work,
 }
 
@@ -101,7 +101,6 @@ fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
 /// The error of an engine whose next generation has a cell that it cannot hold.
 #[cold]
 fn beyond_i64() -> Error {
-    let cause =
-        "a cell would pass the range of i64, where only the hashlife and auto engines can follow";
+    let cause = "a cell would pass the range of i64, where only the hashlife, streamlife and auto engines can follow";
     Error::new(ErrorKind::OutOfRange, cause)
 }

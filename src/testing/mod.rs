@@ -1,7 +1,8 @@
-//! What the unit tests share. The tests in `tests/` include `seeded.rs` and `strategies.rs` too.
+//! What the unit tests share. The tests in `tests/` include the other files here too.
 
 mod seeded;
 mod strategies;
+pub(crate) mod streams;
 
 use std::cell::Cell;
 

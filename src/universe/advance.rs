@@ -13,8 +13,8 @@ use crate::limits::Limit;
 use crate::pattern::Pattern;
 use crate::tree::{LEAF_LEVEL, Tree};
 
-/// The most work between two reports of progress.
-const SLICE: Work = 100_000_000;
+/// The most work that is asked for between two reports of progress.
+const SLICE: Work = 10_000_000;
 
 /// Calls shorter than this leave a tree no room to jump.
 const SHORTEST_JUMP: u64 = 64;
@@ -75,13 +75,13 @@ impl Universe {
         let began = self.history.first().filter(|_| in_jumps).map(|first| &first.generation);
         let earlier = began
             .and_then(|began| self.generation.checked_sub(began))
-            .map_or(0.0, |age| age.to_f64_lossy());
+            .map_or(0.0, |age| roughly(&age));
         while !remaining.is_zero() {
             if let Some(choice) = self.next_move.take() {
                 self.switch(choice, meter)?;
             }
             let Holder::Engine(engine) = &mut self.cells else {
-                self.load(remaining.to_f64_lossy(), meter)?;
+                self.load(roughly(&remaining), meter)?;
                 continue;
             };
             let work = self.policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
@@ -92,11 +92,11 @@ impl Universe {
                     self.generation += &done;
                     remaining.0 -= &done.0;
                     let sample = Sample {
-                        generations: done.to_f64_lossy(),
+                        generations: roughly(&done),
                         time: stopwatch.nanoseconds(meter),
                         jump: engine.jump_under_way(),
                         novel_tiles: engine.novel_tiles(),
-                        horizon: remaining.to_f64_lossy().max(earlier),
+                        horizon: roughly(&remaining).max(earlier),
                     };
                     meter.report(|| (self.generation.clone(), engine.memory()));
                     let choice = self.policy.as_mut().and_then(|it| it.observe(&sample, engine));
@@ -195,6 +195,10 @@ impl Universe {
 }
 
 impl Probe for Box<dyn Stepper> {
+    fn count_cells(&mut self) -> f64 {
+        self.population().to_f64_lossy()
+    }
+
     fn count_tiles(&mut self) -> f64 {
         self.tiles()
     }
@@ -202,6 +206,11 @@ impl Probe for Box<dyn Stepper> {
     fn has_passing_streams(&mut self) -> bool {
         self.jumper().is_some_and(streamlife::would_pay)
     }
+}
+
+/// A number of generations that the policy can multiply without reaching infinity.
+fn roughly(generations: &Count) -> f64 {
+    generations.to_f64_lossy().min(1e200)
 }
 
 /// Whether another engine might do what this one could not.
@@ -214,17 +223,18 @@ fn is_about_the_engine(error: &Error) -> bool {
 
 fn first_look(pattern: &Pattern) -> FirstLook {
     let tree: &Tree = pattern.tree();
-    // For each square, the blocks in it that have cells, and the same for squares of a tile's size.
+    // For each square: its cells, its blocks that have any, and its squares of a tile's size that do.
     let tile_level = Tiles::SIDE.next_power_of_two().ilog2().min(tree.root_level());
-    let [blocks, tiles] = tree.fold(
-        |bits| [f64::from(bits != 0), 0.0],
+    let [cells, blocks, tiles] = tree.fold(
+        |bits| [bits.count_ones().into(), f64::from(bits != 0), 0.0],
         |level, quarters| {
             let sum = |index: usize| quarters.iter().map(|counts| counts[index]).sum::<f64>();
-            [sum(0), if level == tile_level { sum(0).min(1.0) } else { sum(1) }]
+            [sum(0), sum(1), if level == tile_level { sum(0).min(1.0) } else { sum(2) }]
         },
     );
     let narrowest = |grid: Rect| grid.width().min(grid.height()) as f64;
     FirstLook {
+        cells,
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,

@@ -1,9 +1,11 @@
-use super::{Engine, Universe};
-use crate::budget::StopReason;
+use super::policy::Probe;
+use super::{Engine, Holder, Universe};
+use crate::budget::{Budget, StopReason};
 use crate::error::ErrorKind;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::testing::FUSE;
+use crate::testing::streams::{SHIPS, uneven_gaps};
 
 #[test]
 fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
@@ -13,6 +15,7 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
         (Engine::Tiles, "B34/S34:T500,500", 500, 403),
         (Engine::HashLife, "Life", 200, 1500),
         (Engine::HashLife, "B013/S23:T50,50", 50, 80),
+        (Engine::StreamLife, "Life", 120, 1000),
         (Engine::Auto, "Life", 250, 1_000_000),
     ] {
         let rect = Rect::new(-side / 2, -side / 2, side as u64, side as u64).unwrap();
@@ -37,6 +40,66 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
             assert_eq!(universe.to_pattern().unwrap(), unbroken(reached), "{engine}, poll {polls}");
             universe.advance_to(generations).unwrap();
             assert_eq!(universe.to_pattern().unwrap(), expected, "{engine}, after poll {polls}");
+        }
+    }
+}
+
+/// Two long streams that pass each other or, at a small `offset`, collide.
+fn streams(offset: i64) -> Pattern {
+    SHIPS[0].opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
+}
+
+fn on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
+    let mut universe = Universe::builder().engine(engine).build(start).unwrap();
+    universe.advance(generations).unwrap();
+    universe
+}
+
+#[test]
+fn passing_streams_are_told_from_other_work() {
+    let soup =
+        Pattern::soup(Default::default(), Rect::new(0, 0, 300, 300).unwrap(), 0.5, 1).unwrap();
+    let one_way = SHIPS[0].stream(uneven_gaps(8000, 1));
+    for (start, expected) in [(streams(14), true), (one_way, false), (soup, false)] {
+        let Holder::Engine(mut engine) = on(Engine::HashLife, &start, 1 << 16).cells else {
+            panic!()
+        };
+        assert_eq!(engine.has_passing_streams(), expected);
+        assert!(engine.memory() > 4 << 20, "there was too little to look at");
+    }
+}
+
+#[test]
+fn streamlife_goes_on_from_hashlifes_tree() {
+    let mut universe = on(Engine::HashLife, &streams(14), 3000);
+    universe.next_move =
+        Some(super::Choice { engine: Engine::StreamLife, reason: super::policy::Reason::Streams });
+    universe.advance(3000).unwrap();
+    assert_eq!(universe.engine(), Engine::StreamLife);
+    assert_eq!(
+        universe.to_pattern().unwrap(),
+        on(Engine::Tiles, &streams(14), 6000).to_pattern().unwrap()
+    );
+}
+
+/// A pool of our own has as many threads as are asked for, however few the cores.
+#[cfg(feature = "threads")]
+#[test]
+fn any_crew_gives_the_same_cells_however_often_it_is_stopped() {
+    let soup =
+        Pattern::soup(Default::default(), Rect::new(0, 0, 500, 500).unwrap(), 0.5, 1).unwrap();
+    for (start, generations) in [(soup, 300), (streams(14), 20_000), (streams(3), 5000)] {
+        let expected = on(Engine::Tiles, &start, generations).to_pattern().unwrap();
+        for (engine, threads) in
+            [Engine::HashLife, Engine::StreamLife].into_iter().flat_map(|it| [(it, 3), (it, 16)])
+        {
+            let mut universe = Universe::builder().engine(engine).build(&start).unwrap();
+            universe.set_budget(Budget::new().timeout(std::time::Duration::from_millis(40)));
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            while let Err(stop) = pool.install(|| universe.advance_to(generations)) {
+                assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Time));
+            }
+            assert_eq!(universe.to_pattern().unwrap(), expected, "{engine} on {threads} threads");
         }
     }
 }

@@ -49,7 +49,7 @@ proptest! {
 
     #[test]
     fn a_steps_then_b_is_a_plus_b(start in patterns(), a in 0..50u64, b in 0..50u64) {
-        for engine in [Engine::Tiles, Engine::HashLife] {
+        for engine in [Engine::Tiles, Engine::HashLife, Engine::StreamLife] {
             let mut universe = on(engine, &start);
             universe.advance(a).unwrap();
             universe.advance(b).unwrap();
@@ -155,7 +155,7 @@ fn auto_returns_to_tiles_when_chaos_breaks_out() {
     let mut universe = Universe::new(shipped("pulsar"));
     universe.advance(1_000_000_000).unwrap();
     assert_eq!(universe.engine(), Engine::HashLife);
-    soup("Life", 700, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
+    soup("Life", 1200, 1).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
     let start = universe.to_pattern().unwrap();
     universe.advance(2000).unwrap();
     assert_eq!(universe.engine(), Engine::Tiles);

@@ -10,7 +10,7 @@ fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
     for orientation in Orientation::ALL {
         let start = near_corner.orient(orientation).unwrap();
         let far = near_corner.translate(100, 100).unwrap().orient(orientation).unwrap();
-        for engine in [Engine::Auto, Engine::HashLife] {
+        for engine in [Engine::Auto, Engine::HashLife, Engine::StreamLife] {
             assert_eq!(run(engine, &start, 400), far.with_generation(400));
         }
         for engine in [Engine::Sparse, Engine::Tiles] {

@@ -25,12 +25,12 @@ fn a_glider_goes_on_from_far_along_in_little_memory_and_on_a_small_stack() {
 fn the_results_of_earlier_calls_do_not_pile_up() {
     let mut universe = on(Engine::HashLife, &life(GLIDER));
     let (step, mut most) = ("1e97".parse::<Count>().unwrap(), 0);
-    for _ in 0..400 {
+    for _ in 0..600 {
         universe.advance(&step).unwrap();
         most = most.max(universe.memory_usage());
     }
     assert!(universe.memory_usage() < most, "nothing was collected from {most} bytes");
-    assert_eq!(universe.bounds().unwrap().x, "1e99".parse::<Coordinate>().unwrap());
+    assert_eq!(universe.bounds().unwrap().x, "15e98".parse::<Coordinate>().unwrap());
 }
 
 #[test]

@@ -9,8 +9,10 @@ use crate::support::*;
 fn a_large_step_finishes_after_a_fork() {
     let start = soup("Life", 700, 1);
     let expected = run(Engine::HashLife, &start, 128).population();
-    for options in [Universe::builder(), Universe::builder().threads(2)] {
-        let mut universe = options.engine(Engine::Tiles).build(&start).unwrap();
+    let on =
+        |engine| [Universe::builder(), Universe::builder().threads(2)].map(|it| it.engine(engine));
+    for options in [Engine::Tiles, Engine::HashLife].into_iter().flat_map(on) {
+        let mut universe = options.build(&start).unwrap();
         universe.advance(64).unwrap();
         let mut status = 0;
         // SAFETY: the child uses only its own copy of the universe, and leaves without unwinding.

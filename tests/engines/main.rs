@@ -14,4 +14,7 @@ mod seeded;
 mod ships;
 #[path = "../../src/testing/strategies.rs"]
 mod strategies;
+mod streamlife;
+#[path = "../../src/testing/streams.rs"]
+mod streams;
 mod support;

@@ -17,14 +17,14 @@ fn methuselahs_end_with_their_published_populations() {
             );
         }
     }
-    for engine in [Engine::Auto, Engine::Tiles, Engine::HashLife] {
+    for engine in [Engine::Auto, Engine::Tiles, Engine::HashLife, Engine::StreamLife] {
         assert_eq!(run(engine, &shipped("lidka"), 29055).population(), 1625, "{engine}");
     }
 }
 
 #[test]
 fn the_gosper_gun_has_166_666_713_cells_at_a_billion() {
-    for engine in [Engine::Auto, Engine::HashLife] {
+    for engine in [Engine::Auto, Engine::HashLife, Engine::StreamLife] {
         assert_eq!(run(engine, &shipped("gosper-gun"), 1_000_000_000).population(), 166_666_713);
     }
 }

@@ -34,7 +34,7 @@ impl Jumper {
         let plan =
             self.pace.plan(goal.generations, &most, self.program.alternates().then_some(goal.odd));
         let (work_before, bytes_before) = (meter.spent(), self.store.bytes(0));
-        let pause_at = work_before.saturating_add(goal.work.min(self.pace.patience()));
+        let pause_at = work_before.saturating_add(self.pace.until_pause(goal.work));
         let outcome = self.jump(&plan, at_edge, pause_at, meter);
         self.pace.spent(meter.spent() - work_before);
         self.note_growth_from(bytes_before);
@@ -47,7 +47,7 @@ impl Jumper {
             }
             Err(Halt::Failed(error)) => self.recover(error, &plan, meter).map(|()| Count::ZERO),
             Err(_) => {
-                if self.pace.patience() == 0 {
+                if self.pace.has_leap_failed() {
                     self.pace.give_up_leap();
                     self.note_litter();
                 } else {

@@ -6,9 +6,9 @@ use super::leaf::Leaf;
 use super::pace::Plan;
 use crate::budget::{Meter, StopReason};
 use crate::engine::Stepper;
-use crate::engine::store::{BASE_LEVEL, LEAF_LEVEL, Root, Table};
+use crate::engine::store::{BASE_LEVEL, LEAF_LEVEL, Layers, Root, Table};
 use crate::error::{Error, ErrorKind, Result};
-use crate::tree::{BYTES_PER_NODE, Quarters, Tree, bytes_per_copy, bytes_per_square};
+use crate::tree::{BYTES_PER_NODE, EMPTY, Quarters, Tree, bytes_per_copy, bytes_per_square};
 
 /// Edits leave old squares behind. Past this many, they are collected if they outnumber the rest.
 const EDITS_WORTH_COLLECTING: u64 = 1 << 16;
@@ -19,6 +19,8 @@ const EDITS_WORTH_COLLECTING: u64 = 1 << 16;
 pub(super) struct Reserve {
     /// For the squares that were garbage at the last count, what need not be kept.
     garbage: u64,
+    /// For the squares of the root that have cells of both layers, what must be kept besides.
+    overlaps: u64,
     /// Whether it holds more than the root and the work of the jump under way.
     is_littered: bool,
     /// What the jump under way has allocated.
@@ -75,10 +77,13 @@ impl Jumper {
 
     /// Makes `root`, the result of a jump, the present generation if it and a snapshot of it fit.
     pub(super) fn keep(&mut self, root: Root, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
+        let overlaps = self.room_for_overlaps(root, meter)?;
+        let overlaps_before = std::mem::replace(&mut self.reserve.overlaps, overlaps);
         let fits_now = self.has_room_for_snapshot(root, meter);
         if !fits_now {
             // Once collected, the squares take less than half of what their snapshot might.
-            meter.need_room_for(self.snapshot_bound() * 3 / 2)?;
+            let fits_later = meter.need_room_for(self.snapshot_bound() * 3 / 2);
+            fits_later.inspect_err(|_| self.reserve.overlaps = overlaps_before)?;
         }
         (self.root, self.reserve.is_littered) = (root, true);
         let jump_bytes = std::mem::take(&mut self.reserve.jump_bytes);
@@ -87,6 +92,24 @@ impl Jumper {
             self.collect();
         }
         Ok(())
+    }
+
+    /// A snapshot merges the layers, and so has a square for each distinct pair that overlaps.
+    fn room_for_overlaps(&self, root: Root, meter: &Meter<'_>) -> Result<u64> {
+        let overlaps = |layers: &Layers| !layers.contains(&EMPTY);
+        let (mut pairs, mut nodes) = (Vec::from_iter(Some(root.layers).filter(overlaps)), 0);
+        for level in (BASE_LEVEL..=root.level).rev() {
+            if pairs.is_empty() {
+                break;
+            }
+            nodes += pairs.len() as u64;
+            meter.need_room_for(snapshot_bytes((0, nodes)))?;
+            let quarters = pairs.iter().flat_map(|&pair| self.store.layered_quarters(level, pair));
+            pairs = quarters.filter(overlaps).collect();
+            pairs.sort_unstable();
+            pairs.dedup();
+        }
+        Ok(snapshot_bytes((pairs.len() as u64, nodes)))
     }
 
     /// Makes room after a jump has failed, and gives `error` back unless another try may do better.
@@ -145,13 +168,14 @@ impl Jumper {
     }
 
     fn snapshot_bound(&self) -> u64 {
-        snapshot_bytes(self.store.square_counts()) - self.reserve.garbage
+        snapshot_bytes(self.store.square_counts()) - self.reserve.garbage + self.reserve.overlaps
     }
 
     pub(super) fn collect(&mut self) {
         *self.populations() = Default::default();
         self.root = self.store.collect(self.root);
         self.looked_at = self.store.squares_by_level().collect();
-        self.reserve = Reserve { kept: self.store.square_counts().1, ..Reserve::default() };
+        let (kept, overlaps) = (self.store.square_counts().1, self.reserve.overlaps);
+        self.reserve = Reserve { kept, overlaps, ..Reserve::default() };
     }
 }

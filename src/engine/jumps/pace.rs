@@ -127,11 +127,18 @@ impl Pace {
         Self { doublings, leap: Some(nodes * LEAP_WORK), ..Self::default() }
     }
 
-    /// The work that the jump under way may have before the plan is made again.
-    pub(super) fn patience(&self) -> Work {
-        self.leap.map_or(Work::MAX, |most| most.saturating_sub(self.work))
+    /// The work to do before a pause, when the caller would like one after `wanted`. Coming back to the
+    /// same place costs something, so a long jump pauses less often.
+    pub(super) fn until_pause(&self, wanted: Work) -> Work {
+        let until_leap_ends = self.leap.map_or(Work::MAX, |most| most.saturating_sub(self.work));
+        wanted.max(self.work.min(QUICK) / 8).min(until_leap_ends)
     }
 
+    pub(super) fn has_leap_failed(&self) -> bool {
+        self.leap.is_some_and(|most| self.work >= most)
+    }
+
+    /// Returns whether there was one.
     pub(super) fn give_up_leap(&mut self) -> bool {
         let was_leaping = self.leap.take().is_some();
         if was_leaping {

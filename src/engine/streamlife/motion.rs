@@ -74,7 +74,11 @@ impl Motion {
         for run in runs(part) {
             if self.travels_along(run.axis()) {
                 let offset = lane(run.axis(), x, y, shortfall);
-                self.runs.push(Run::new(run.first() + offset, run.last() + offset));
+                let moved = Run::new(run.first() + offset, run.last() + offset);
+                // The parts along a stream mostly repeat one another.
+                if !self.runs.contains(&moved) {
+                    self.runs.push(moved);
+                }
             }
         }
     }

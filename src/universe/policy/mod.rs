@@ -6,7 +6,7 @@
 //! behind the tiles' price by more than the loan, and the tiles then run for at least as long as was lost.
 //! A loan is a small share of the stake, and no more than the run has taken so far, or a first grant.
 //!
-//! The tree is HashLife, which hands over to StreamLife if it is seen to be learning passing streams.
+//! The tree is HashLife, which hands over to StreamLife if passing streams keep it from learning.
 
 #[cfg(test)]
 mod tests;
@@ -19,12 +19,12 @@ use crate::budget::Work;
 /// Nanoseconds.
 type Time = f64;
 
-/// Roughly the least that a try at the tree costs: any try, and each tile that is moved there and back.
-const TRY_TIME: Time = 200_000.0;
-const TRY_TIME_PER_TILE: Time = 8_000.0;
+/// The least that a fair try at the tree takes: any try, and each tile. Moving the cells is a share of it.
+const TRY_TIME: Time = 6_000_000.0;
+const TRY_TIME_PER_TILE: Time = 16_000.0;
 
 /// The first grant, in tries.
-const GRANT: f64 = 16.0;
+const GRANT: f64 = 8.0;
 
 /// A loan is at most this share of the stake. While a soup burns, it is that share again of the time.
 const SHARE: f64 = 1.0 / 8.0;
@@ -34,6 +34,9 @@ const LEARNING_PRICE: f64 = 2.0;
 
 /// A pattern whose blocks occur this many times each, on average, was built rather than grown.
 const REPETITIVE: f64 = 2.0;
+
+/// A pattern with this many cells to a tile, on average, is a soup for as long as its tiles keep changing.
+const SOUP_CELLS_PER_TILE: f64 = 400.0;
 
 /// On a grid narrower than this, cells soon reach an edge, where a tree cannot jump at all.
 const CONFINING_SIDE: f64 = 1e6;
@@ -74,6 +77,7 @@ pub(super) struct Choice {
 
 /// What can be told of a pattern before it has run.
 pub(super) struct FirstLook {
+    pub(super) cells: f64,
     /// The tiles that it would fill.
     pub(super) tiles: f64,
     /// Its distinct squares of about a tile's size.
@@ -101,8 +105,21 @@ pub(super) struct Sample {
 
 /// What the policy may ask of the engine that is running. Each answer may cost a pass over the cells.
 pub(super) trait Probe {
+    fn count_cells(&mut self) -> f64;
     fn count_tiles(&mut self) -> f64;
     fn has_passing_streams(&mut self) -> bool;
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stretch {
+    generations: f64,
+    time: Time,
+}
+
+impl Stretch {
+    fn rate(self) -> Time {
+        self.time / self.generations
+    }
 }
 
 #[derive(Default)]
@@ -112,12 +129,16 @@ pub(super) struct Policy {
     /// The tiles that the cells filled when last counted, and what a generation took for each.
     tiles: f64,
     tile_time: Time,
-    /// Whether the tiles were last seen to be mostly chaos, of which a tree can learn nothing.
+    /// The most that a tile is taken to cost unmeasured. A few tiles cost more each than many do.
+    dearest_tile: Time,
+    /// Whether the cells are a soup that has not died down, of which a tree can learn nothing.
     is_burning: bool,
-    /// The run so far, and the present engine's part of it.
-    generations: f64,
-    time: Time,
-    stint_time: Time,
+    /// The run so far, the present engine's part of it, and the jump under way.
+    run: Stretch,
+    stint: Stretch,
+    jump: Stretch,
+    /// Whether the tree's last jump was much cheaper for its length than those before.
+    is_learning: bool,
     /// How far the tree is behind the tiles' price, and what the tries that failed have cost.
     debt: Time,
     lost: Time,
@@ -127,11 +148,16 @@ impl Policy {
     /// Chooses the engine for cells that are in none, with `generations` to go.
     pub(super) fn start(&mut self, look: &FirstLook, generations: f64) -> Choice {
         (self.tiles, self.tile_time) = (look.tiles.max(1.0), look.tile_time);
+        self.dearest_tile = 2.0 * look.tile_time;
+        self.is_burning = look.cells > SOUP_CELLS_PER_TILE * self.tiles;
         self.confined = look.side < CONFINING_SIDE;
-        let on_tiles = try_time(self.tiles) / 4.0 + self.price() * generations;
+        let on_tiles = SHARE * TRY_TIME_PER_TILE * self.tiles + self.price() * generations;
         let (engine, reason) = if look.side.is_finite() {
             (Engine::Tiles, Reason::Confined)
-        } else if look.repetition >= REPETITIVE && on_tiles > try_time(look.squares) {
+        } else if look.repetition >= REPETITIVE
+            && on_tiles > (SHARE * TRY_TIME + TRY_TIME_PER_TILE * look.squares) / 2.0
+        {
+            self.is_burning = false;
             (Engine::HashLife, Reason::Repetitive)
         } else {
             (Engine::Tiles, Reason::Irregular)
@@ -141,49 +167,65 @@ impl Policy {
 
     /// Notes that `engine` has taken the cells.
     pub(super) fn loaded(&mut self, engine: Engine) {
-        (self.engine, self.stint_time, self.debt) = (engine, 0.0, 0.0);
+        self.engine = engine;
+        (self.stint, self.jump, self.is_learning, self.debt) = Default::default();
     }
 
     /// The engine to turn to when the present one is out of memory or of coordinates.
     pub(super) fn cannot_go_on(&mut self) -> Choice {
-        self.lost += self.time;
+        self.lost += self.run.time;
         let engine = if self.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
         Choice { engine, reason: Reason::Room }
     }
 
     /// The work to do before the next sample.
     pub(super) fn slice(&self) -> Work {
-        (SHARE * (self.time / 2.0).max(try_time(self.tiles))) as Work
+        (SHARE / 2.0 * self.run.time.max(try_time(self.tiles))) as Work
     }
 
     /// Decides whether to change engine.
     pub(super) fn observe(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        self.generations += sample.generations;
-        self.time += sample.time;
-        self.stint_time += sample.time;
+        for stretch in [&mut self.run, &mut self.stint, &mut self.jump] {
+            stretch.generations += sample.generations;
+            stretch.time += sample.time;
+        }
         if self.engine == Engine::Tiles {
-            self.observe_tiles(sample, probe.count_tiles())
+            self.observe_tiles(sample, probe)
         } else {
             self.observe_tree(sample, probe)
         }
     }
 
-    fn observe_tiles(&mut self, sample: &Sample, tiles: f64) -> Option<Choice> {
+    fn observe_tiles(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
         if sample.generations == 0.0 || self.confined {
             return None;
         }
-        self.tiles = tiles.max(1.0);
+        self.tiles = probe.count_tiles().max(1.0);
         self.tile_time = sample.time / sample.generations / self.tiles;
-        self.is_burning = sample.novel_tiles > self.tiles / 4.0;
-        let wait = self.lost + try_time(self.tiles) / 4.0;
-        (self.stint_time >= wait && self.loan(sample) >= self.lost + try_time(self.tiles))
+        self.is_burning = sample.novel_tiles > self.tiles / 4.0
+            && (self.is_burning || probe.count_cells() > SOUP_CELLS_PER_TILE * self.tiles);
+        let wait = self.lost + SHARE * try_time(self.tiles);
+        (self.stint.time >= wait && self.loan(sample) >= self.lost + try_time(self.tiles))
             .then_some(Choice { engine: Engine::HashLife, reason: Reason::Try })
     }
 
     fn observe_tree(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        let is_early = self.generations < sample.horizon / 4.0;
-        if is_early && self.engine == Engine::HashLife && probe.has_passing_streams() {
+        let is_early = self.run.generations < sample.horizon / 4.0;
+        if sample.generations > 0.0 {
+            self.is_learning =
+                std::mem::take(&mut self.jump).rate() < self.stint.rate() * 2.0 / 3.0;
+        }
+        if is_early
+            && !self.is_learning
+            && self.engine == Engine::HashLife
+            && probe.has_passing_streams()
+        {
             return Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams });
+        }
+        if sample.generations + sample.jump == 0.0 && self.stint.generations < 16.0 {
+            // The first long jump was given up for shorter ones, which will gain from what it learned.
+            self.lost += self.debt;
+            self.loaded(self.engine);
         }
         let price = self.price() * if is_early { LEARNING_PRICE } else { 1.0 };
         self.debt = (self.debt + sample.time - price * sample.generations).max(0.0);
@@ -193,6 +235,7 @@ impl Policy {
         // Before giving up, see whether the pattern has grown: tiles would then cost more too.
         let before = std::mem::replace(&mut self.tiles, probe.count_tiles().max(1.0));
         if self.tiles > before * (1.0 + SHARE) {
+            self.tile_time = self.tile_time.min(self.dearest_tile);
             self.debt *= before / self.tiles;
             return None;
         }
@@ -203,8 +246,8 @@ impl Policy {
     /// How far the tree may fall behind.
     fn loan(&self, sample: &Sample) -> Time {
         let earned = match self.is_burning {
-            true => SHARE * SHARE * self.time,
-            false => (self.time - self.debt).max(GRANT * try_time(self.tiles)),
+            true => SHARE * SHARE * self.run.time,
+            false => (self.run.time - self.debt).max(GRANT * try_time(self.tiles)),
         };
         earned.min(SHARE * self.price() * sample.horizon)
     }

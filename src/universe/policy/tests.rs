@@ -2,51 +2,76 @@
 
 use super::*;
 
-/// The costs of a stretch of a run, for each generation.
+/// A stretch of a run, and the nanoseconds that each engine takes for a generation of it.
 #[derive(Clone, Copy)]
 struct Phase {
     until: f64,
     tiles: f64,
     hashlife: f64,
+    /// If there are passing streams.
+    streamlife: Option<f64>,
     novel_tiles: f64,
 }
 
 const TILES: f64 = 2000.0;
 
 /// Roughly what a 2048x2048 soup costs as it burns, as it dies down, and as ash with gliders.
-const IGNITING: Phase = Phase { until: 1e3, tiles: 19e3, hashlife: 75e3, novel_tiles: 1850.0 };
-const BURNING: Phase = Phase { until: 3e3, tiles: 14e3, hashlife: 60e3, novel_tiles: 1600.0 };
-const SMOLDERING: Phase = Phase { until: 8e3, tiles: 5e3, hashlife: 8e3, novel_tiles: 300.0 };
-const ASH: Phase = Phase { until: 1e7, tiles: 4e3, hashlife: 1.0, novel_tiles: 0.0 };
+const IGNITING: Phase =
+    Phase { until: 1e3, tiles: 150e3, hashlife: 600e3, novel_tiles: 1850.0, ..ASH };
+const BURNING: Phase =
+    Phase { until: 3e3, tiles: 110e3, hashlife: 480e3, novel_tiles: 1600.0, ..ASH };
+const SMOLDERING: Phase =
+    Phase { until: 8e3, tiles: 40e3, hashlife: 64e3, novel_tiles: 300.0, ..ASH };
+const ASH: Phase =
+    Phase { until: 1e7, tiles: 30e3, hashlife: 8.0, streamlife: None, novel_tiles: 0.0 };
+
+impl Probe for Phase {
+    fn count_cells(&mut self) -> f64 {
+        self.novel_tiles * 1000.0
+    }
+
+    fn count_tiles(&mut self) -> f64 {
+        TILES
+    }
+
+    fn has_passing_streams(&mut self) -> bool {
+        self.streamlife.is_some()
+    }
+}
 
 /// Plays a run in calls of `call` generations. Returns its whole cost, and the engines in turn.
 fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
     let end = phases[phases.len() - 1].until;
+    let (squares, side) = (TILES / repetition, f64::INFINITY);
     let first_look = FirstLook {
+        cells: phases[0].novel_tiles * 1000.0,
         tiles: TILES,
-        squares: TILES / repetition,
+        squares,
         repetition,
-        tile_work: 10.0,
-        side: f64::INFINITY,
+        tile_time: 60.0,
+        side,
     };
     let mut policy = Policy::default();
     let mut engines = vec![policy.start(&first_look, call.min(end)).engine];
     policy.loaded(engines[0]);
     let (mut generation, mut cost) = (0.0, 0.0);
-    while let Some(phase) = phases.iter().find(|phase| generation < phase.until) {
-        let rate =
-            if engines.last() == Some(&Engine::Tiles) { phase.tiles } else { phase.hashlife };
+    while let Some(mut phase) = phases.iter().copied().find(|phase| generation < phase.until) {
+        let rate = match engines[engines.len() - 1] {
+            Engine::Tiles => phase.tiles,
+            Engine::HashLife => phase.hashlife,
+            _ => phase.streamlife.unwrap(),
+        };
         let in_call = (call - generation % call).min(end - generation);
         let generations =
             (policy.slice() as f64 / rate).ceil().min(phase.until - generation).min(in_call);
-        (generation, cost) = (generation + generations, cost + generations * rate);
-        let (work, horizon) = ((generations * rate) as Work, in_call - generations);
+        let (time, horizon) = (generations * rate, in_call - generations);
+        (generation, cost) = (generation + generations, cost + time);
         let sample =
-            Sample { generations, work, horizon, novel_tiles: phase.novel_tiles, jump: 0.0 };
-        if let Some(choice) = policy.observe(&sample, || TILES) {
+            Sample { generations, time, horizon, novel_tiles: phase.novel_tiles, jump: 0.0 };
+        if let Some(choice) = policy.observe(&sample, &mut phase) {
             policy.loaded(choice.engine);
             engines.push(choice.engine);
-            cost += policy.move_work();
+            cost += SHARE * try_time(TILES);
         }
     }
     (cost, engines)
@@ -88,7 +113,23 @@ fn a_misleading_forecast_costs_a_bounded_share() {
 fn a_period_too_long_to_forecast_is_still_found() {
     let (cost, engines) = play(&[Phase { novel_tiles: 400.0, until: 1e9, ..ASH }], 1.0, f64::MAX);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
-    assert!(cost < 2e9);
+    assert!(cost < 1e10);
+}
+
+#[test]
+fn a_tree_that_is_slow_to_learn_is_given_time() {
+    let phases = [
+        Phase { until: 500.0, hashlife: 400e3, ..ASH },
+        Phase { until: 2e4, hashlife: 100e3, ..ASH },
+        ASH,
+    ];
+    assert_eq!(play(&phases, 50.0, f64::MAX).1, [Engine::HashLife]);
+}
+
+#[test]
+fn passing_streams_go_to_streamlife() {
+    let streams = Phase { hashlife: 20e3, streamlife: Some(1e3), ..ASH };
+    assert_eq!(play(&[streams], 50.0, f64::MAX).1, [Engine::HashLife, Engine::StreamLife]);
 }
 
 #[test]

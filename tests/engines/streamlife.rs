@@ -1,0 +1,164 @@
+//! StreamLife, on the cases at which its proof could be wrong.
+
+use proptest::prelude::*;
+use sparselife::{Budget, Count, Engine, Orientation, Pattern, SparseBoard, Universe};
+
+use crate::streams::{SHIPS, uneven_gaps};
+use crate::support::*;
+
+fn gaps() -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(prop_oneof![4 => 30..90u64, 1 => 90..900u64], 1..12)
+}
+
+fn placed(pattern: impl Strategy<Value = Pattern>) -> impl Strategy<Value = Pattern> {
+    let turns = prop::sample::select(Orientation::ALL.to_vec());
+    (pattern, turns, -300..300i64, -300..300i64)
+        .prop_map(|(pattern, turn, x, y)| pattern.orient(turn).unwrap().translate(x, y).unwrap())
+}
+
+/// Streams that miss widely, graze or collide.
+fn opposing_streams() -> impl Strategy<Value = Pattern> {
+    (0..SHIPS.len(), gaps(), gaps(), -16..20i64)
+        .prop_map(|(ship, first, second, offset)| SHIPS[ship].opposing([&first, &second], offset))
+}
+
+/// A stream that misses a block, grazes it or hits it.
+fn stream_and_block() -> impl Strategy<Value = Pattern> {
+    (0..SHIPS.len(), gaps(), -9..12i64).prop_map(|(ship, gaps, y)| {
+        SHIPS[ship].stream(gaps).union(&life([(0, y), (1, y), (0, y + 1), (1, y + 1)])).unwrap()
+    })
+}
+
+/// Streams on any lanes and headings, which may cross, overtake or run side by side.
+fn tangles() -> impl Strategy<Value = Pattern> {
+    let stream = (0..SHIPS.len(), gaps()).prop_map(|(ship, gaps)| SHIPS[ship].stream(gaps));
+    prop::collection::vec(placed(stream), 2..5)
+        .prop_map(|streams| streams.iter().fold(life([]), |all, it| all.union(it).unwrap()))
+}
+
+proptest! {
+    #![proptest_config(seeded(96))]
+
+    #[test]
+    fn streams_give_the_cells_of_the_sparse_board(
+        start in placed(prop_oneof![3 => opposing_streams(), 2 => stream_and_block(), 1 => tangles()]),
+        // Ships of Life fly under the first three. The last has other ships, and no steady background.
+        rule in "Life|Life|HighLife|B38/S238|Life:T3000,3000|B013/S23",
+        calls in prop::collection::vec(prop_oneof![Just(512), (1..40u64).prop_map(|n| 16 * n), 1..300u64], 1..4),
+    ) {
+        let start = start.with_rule(rule.parse()?);
+        prop_assume!(start.is_ok());
+        let start = start?;
+        let (mut universe, mut board) = (on(Engine::StreamLife, &start), SparseBoard::from_pattern(&start)?);
+        for generations in calls {
+            let generations = if rule.starts_with("B0") { generations % 64 } else { generations };
+            universe.advance(generations)?;
+            board.advance(generations)?;
+            prop_assert_eq!(universe.to_pattern()?, board.to_pattern()?);
+            prop_assert_eq!(universe.population(), board.len());
+        }
+    }
+
+    #[test]
+    fn an_edit_finds_a_cell_in_either_layer(first in gaps(), second in gaps(), nth in 0..60usize) {
+        let start = SHIPS[0].opposing([&first, &second], 14);
+        let (mut universe, mut board) = (on(Engine::StreamLife, &start), SparseBoard::from_pattern(&start)?);
+        universe.advance(64)?;
+        board.advance(64)?;
+        let mut cells: Vec<_> = board.iter().collect();
+        cells.sort();
+        let cell = cells[nth % cells.len()];
+        universe.set(cell, false)?;
+        board.remove(cell);
+        prop_assert_eq!(universe.population(), board.len());
+        universe.advance(64)?;
+        board.advance(64)?;
+        prop_assert_eq!(universe.to_pattern()?, board.to_pattern()?);
+    }
+}
+
+#[test]
+fn two_ships_pass_or_collide_on_every_lane_and_in_every_phase() {
+    for ship in SHIPS {
+        let mut passed = 0;
+        for (offset, delay) in (-12..16).flat_map(|offset| (0..8).map(move |delay| (offset, delay)))
+        {
+            let pair = ship.opposing([&[200 + delay % 2], &[200 + delay / 2 * 3]], offset);
+            for turn in [Orientation::Identity, Orientation::Rotate90] {
+                let start = pair.orient(turn).unwrap();
+                let expected = by_sparse_board(&start, 256);
+                assert_eq!(
+                    run(Engine::StreamLife, &start, 256),
+                    expected,
+                    "{ship:?} {offset} {delay}"
+                );
+                passed += usize::from(expected.population() == start.population());
+            }
+        }
+        assert!((100..400).contains(&passed), "{passed} of 448 pairs passed");
+    }
+}
+
+#[test]
+fn more_lanes_than_a_record_holds_are_all_heeded() {
+    let lanes = (0..40)
+        .map(|lane| SHIPS[0].stream([3000]).translate(0, 30 * lane + lane * lane / 9).unwrap());
+    let fleet = lanes.fold(life([]), |all, ship| all.union(&ship).unwrap());
+    for offset in (0..1350).step_by(37) {
+        let start = fleet.union(&SHIPS[0].opposing([&[], &[3000]], offset)).unwrap();
+        assert_eq!(
+            run(Engine::StreamLife, &start, 4096),
+            run(Engine::Tiles, &start, 4096),
+            "{offset}"
+        );
+    }
+}
+
+/// Two long streams that pass each other at close range, and where they are after so many generations.
+fn passing(generations: u64) -> [Pattern; 2] {
+    let gaps = [uneven_gaps(300, 1), uneven_gaps(300, 1000)];
+    let forward = SHIPS[0].opposing([&gaps[0], &[]], 0);
+    let back = SHIPS[0].opposing([&[], &gaps[1]], 14);
+    [0, generations as i64 / 4].map(|far| {
+        let both = forward.translate(far, far).unwrap().union(&back.translate(-far, -far).unwrap());
+        both.unwrap().with_generation(4 * far as u64)
+    })
+}
+
+#[test]
+fn passing_streams_take_a_fraction_of_hashlifes_memory() {
+    let [start, end] = passing(1 << 16);
+    let [streamlife, hashlife] = [Engine::StreamLife, Engine::HashLife].map(|engine| {
+        let mut universe = on(engine, &start);
+        universe.advance(1 << 16).unwrap();
+        assert_eq!(universe.to_pattern().unwrap(), end, "{engine}");
+        universe.memory_usage()
+    });
+    assert!(3 * streamlife < hashlife, "{streamlife} bytes against {hashlife}");
+}
+
+#[test]
+fn both_layers_survive_collection() {
+    let [start, end] = passing(60 * 1008);
+    let run_within = |budget| {
+        let options = Universe::builder().engine(Engine::StreamLife).budget(budget);
+        let mut universe = options.build(&start).unwrap();
+        (0..60).for_each(|_| universe.advance(1008).unwrap());
+        assert_eq!(universe.to_pattern().unwrap(), end);
+        universe.memory_usage()
+    };
+    let cap = run_within(Budget::new()) / 2;
+    assert!(run_within(Budget::new().memory(cap)) <= cap);
+}
+
+#[test]
+fn streams_go_on_past_the_levels_that_have_lanes() {
+    let start = SHIPS[0].opposing([&[100, 57], &[300, 91]], 14);
+    let [streamlife, hashlife] = [Engine::StreamLife, Engine::HashLife].map(|engine| {
+        let mut universe = on(engine, &start);
+        universe.advance("1e80".parse::<Count>().unwrap()).unwrap();
+        universe.to_pattern().unwrap()
+    });
+    assert_eq!(streamlife, hashlife);
+    assert_eq!(streamlife.population(), 20);
+}
