@@ -4,9 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::hint::black_box;
 use std::time::Duration;
 
+#[path = "../src/testing/streams.rs"]
+mod streams;
+
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
-use sparselife::Engine::{Auto, Dense, HashLife, Sparse, Tiles};
+use sparselife::Engine::{Auto, Dense, HashLife, Sparse, StreamLife, Tiles};
 use sparselife::{Engine, Pattern, Rect, SparseBoard, Universe};
+use streams::{SHIPS, uneven_gaps};
 
 fn soup(rule: &str, side: u64) -> Pattern {
     let corner = -(side as i64 / 2);
@@ -27,6 +31,7 @@ fn run(options: &sparselife::UniverseBuilder, start: &Pattern, generations: u64)
 
 fn regimes(criterion: &mut Criterion) {
     let all: &[Engine] = &[Auto, Tiles, HashLife];
+    let streams = SHIPS[0].opposing([&uneven_gaps(600, 1), &uneven_gaps(600, 1000)], 14);
     for (name, start, generations, engines) in [
         ("large soup", soup("Life", 2048), 2048, all),
         ("small soup", soup("Life", 512), 20_000, all),
@@ -38,6 +43,7 @@ fn regimes(criterion: &mut Criterion) {
         ("gun", shipped("gosper-gun"), 1_000_000_000, &[Auto, HashLife]),
         ("puffer", shipped("puffer"), 10_000_000, &[Auto, HashLife]),
         ("spacefiller", shipped("spacefiller"), 1_000_000_000, &[Auto, HashLife]),
+        ("passing streams", streams, 1 << 17, &[Auto, HashLife, StreamLife]),
         ("small torus", soup("Life:T128,128", 128), 100, &[Sparse, Dense, Tiles, HashLife]),
     ] {
         let mut group = criterion.benchmark_group(name);
@@ -55,6 +61,16 @@ fn threads_and_area(criterion: &mut Criterion) {
     for (side, threads) in [(1296, 2), (4096, 2), (4096, 1)] {
         let (start, options) = (soup("Life", side), Universe::builder().threads(threads));
         group.bench_function(format!("side {side}, threads {threads}"), |bencher| {
+            bencher.iter(|| run(&options, &start, 1024))
+        });
+    }
+}
+
+fn threads_in_a_tree(criterion: &mut Criterion) {
+    let (mut group, start) = (criterion.benchmark_group("HashLife on a soup"), soup("Life", 1024));
+    for threads in [1, 2, 4, 16] {
+        let options = Universe::builder().engine(HashLife).threads(threads);
+        group.bench_function(format!("threads {threads}"), |bencher| {
             bencher.iter(|| run(&options, &start, 1024))
         });
     }
@@ -124,6 +140,6 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = regimes, threads_and_area, a_callers_loop, sparse_board
+    targets = regimes, threads_and_area, threads_in_a_tree, a_callers_loop, sparse_board
 }
 criterion_main!(benches);

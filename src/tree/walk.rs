@@ -1,4 +1,4 @@
-//! Walks over any quadtree of 8x8 leaves: a pattern's, or HashLife's.
+//! Walks over any quadtree of 8x8 leaves: a pattern's, or an engine's.
 
 use std::hash::Hash;
 

@@ -5,7 +5,8 @@ use super::{Engine, Holder, Stint, Universe};
 use crate::budget::{Meter, StopReason, Stopwatch, Work};
 use crate::count::{Count, IntoCount};
 use crate::engine::{
-    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles, streamlife,
+    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles,
+    has_passing_streams,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
@@ -204,7 +205,7 @@ impl Probe for Box<dyn Stepper> {
     }
 
     fn has_passing_streams(&mut self) -> bool {
-        self.jumper().is_some_and(streamlife::would_pay)
+        self.jumper().is_some_and(has_passing_streams)
     }
 }
 

@@ -13,7 +13,8 @@ use crate::error::{Error, Result, find_named};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Tiles or HashLife, whichever is measured to cost less, changing as the pattern does.
+    /// Tiles, HashLife or StreamLife, whichever is measured to cost least, changing as the pattern does.
+    /// It goes by the clock, so two runs may take different paths to the same cells.
     #[default]
     Auto,
     /// The [`SparseBoard`](crate::SparseBoard): a hash set of cells within `i64`.

@@ -169,7 +169,7 @@ impl Universe {
         self.snapshot(None, &Meter::new(&Budget::new()))
     }
 
-    /// A snapshot of only the cells within `rect`. Tiles and HashLife do not visit the rest.
+    /// A snapshot of only the cells within `rect`. Tiles and the trees do not visit the rest.
     ///
     /// # Errors
     /// If memory runs out.

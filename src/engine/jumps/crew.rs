@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, RwLock, RwLockReadGuard};
 
 use super::leaf::Leaf;
-use super::worker::{Attempt, Halt, Question};
+use super::question::{Attempt, Halt, Question};
 use crate::budget::{Meter, Work};
 use crate::engine::store::Store;
 use crate::engine::threads::{Backoff, lock_soon, soon};

@@ -9,8 +9,10 @@ pub(super) mod leaf;
 mod memory;
 mod pace;
 mod population;
+mod question;
 mod recent;
 mod recursion;
+mod scratch;
 mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -21,10 +23,11 @@ use memory::{Calls, Reserve};
 pub(super) use pace::Jump;
 use pace::Pace;
 use population::Totals;
+pub(super) use question::{Attempt, Place, Question};
 pub(super) use recent::Recent;
 pub(super) use recursion::memo_key;
-use worker::Scratch;
-pub(super) use worker::{Attempt, Place, Question, Worker};
+use scratch::Scratch;
+pub(super) use worker::Worker;
 
 use super::store::{BASE_LEVEL, Layers, Root, Store};
 use super::{Goal, Stepper, Threads};

@@ -2,7 +2,8 @@
 
 use super::leaf::BaseCases;
 use super::pace::Jump;
-use super::worker::{Attempt, Place, Question, Worker};
+use super::question::{Attempt, Place, Question};
+use super::worker::Worker;
 use crate::budget::Work;
 use crate::engine::store::{BASE_LEVEL, Layers, Node};
 use crate::tree::{EMPTY, NodeId, Quarters};

@@ -6,87 +6,29 @@
 
 use super::crew::{Crew, Hold, Ledger};
 use super::leaf::Leaf;
-use super::pace::{Jump, Plan};
+use super::pace::Plan;
+use super::question::{Attempt, Halt, Question};
+use super::scratch::Scratch;
 use crate::budget::Work;
-use crate::engine::store::{Answer, Full, Key, Lookups, NOTE, Node, RESULT, Record, Store, Table};
+use crate::engine::store::{Answer, Store};
 use crate::engine::threads::Backoff;
-use crate::error::Error;
 use crate::kernel::{Isa, Program};
-use crate::tree::{NodeId, Quarters, STACK_LEVELS};
+use crate::tree::{NodeId, STACK_LEVELS};
 
 /// The most squares that are answered together.
 const BATCH: usize = 128;
 
 /// The fewest squares that are worth sharing with another thread.
-const LEAST_SHARED: usize = 16;
+const LEAST_SHARED: usize = 8;
 
 /// The cost of answering for a node, apart from its parts.
-pub(in crate::engine) const NODE_WORK: Work = 170;
+pub(super) const NODE_WORK: Work = 170;
 
 /// The work between two looks at the budget.
 const POLL_WORK: Work = 100_000;
 
 /// The most entries that one thread can add to a table between two looks at the budget.
 const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
-
-/// Why the recursion was left unfinished. Every answer found so far is kept, so starting it again
-/// comes quickly back to the same place.
-pub(in crate::engine) enum Halt {
-    /// It has done the work that it was given, or another thread has halted.
-    Paused,
-    /// These are too far down for the stack, and must be answered first.
-    TooDeep(Question, Vec<NodeId>),
-    Failed(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-pub(in crate::engine) type Attempt<T = ()> = Result<T, Halt>;
-
-/// Where a question's answers are kept.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::engine) enum Place {
-    /// In the squares.
-    Result,
-    Note,
-    /// In memos. The second answer of each must be set before the first.
-    Memo,
-}
-
-/// Something to be found out about squares or memos of one level.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct Question {
-    pub(in crate::engine) level: u32,
-    pub(in crate::engine) jump: Jump,
-    pub(in crate::engine) place: Place,
-    /// Sets the answers of a whole batch or, if it halts, of none. It asks only about lower levels.
-    pub(in crate::engine) answer: fn(&mut Worker<'_, '_>, Question, &[NodeId]) -> Attempt,
-}
-
-impl Question {
-    /// The answer for each id.
-    #[inline]
-    fn answers<'a>(&self, store: &'a Store<Leaf>) -> impl Fn(NodeId) -> &'a Answer + use<'a> {
-        let level = store.level(self.level);
-        let table = if self.place == Place::Memo { &level.memos } else { &level.squares };
-        let entries: &[Node] = table.entries();
-        let which = if self.place == Place::Note { NOTE } else { RESULT };
-        move |id| &entries[id as usize].answers[which]
-    }
-}
-
-/// A thread's working memory, kept from one jump to the next.
-#[derive(Default)]
-pub(super) struct Scratch {
-    /// Spare lists of ids. Each level of the recursion borrows a few.
-    lists: Vec<Vec<NodeId>>,
-    nodes: Lookups<Quarters>,
-    records: Lookups<Record>,
-}
 
 /// What all the threads of a jump are told.
 #[derive(Clone, Copy)]
@@ -102,8 +44,8 @@ pub(in crate::engine) struct Worker<'a, 's> {
     crew: &'a Crew<'s>,
     seat: usize,
     /// `None` only while it makes way for a table to grow.
-    hold: Option<Hold<'a, 's>>,
-    scratch: &'a mut Scratch,
+    pub(super) hold: Option<Hold<'a, 's>>,
+    pub(super) scratch: &'a mut Scratch,
     /// The level at which the stack has taken enough.
     floor: u32,
     /// Work that the budget has not been told of.
@@ -125,7 +67,8 @@ impl<'a, 's> Worker<'a, 's> {
         held(&self.hold)
     }
 
-    /// Runs `job`, which asks about squares of `level`, however deep the tree is.
+    /// Runs `job`, which asks about squares of `level`, however deep the tree is. What is too far down
+    /// is answered from here, and then the asking starts again.
     pub(super) fn lead<T>(
         &mut self,
         level: u32,
@@ -257,7 +200,15 @@ impl<'a, 's> Worker<'a, 's> {
         if self.crew.is_over() { Err(Halt::Paused) } else { Ok(()) }
     }
 
-    fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Crew<'s>) -> T) -> T {
+    /// Lets a table grow, if another thread is waiting for that.
+    #[inline]
+    pub(super) fn make_way(&mut self) {
+        if self.crew.is_growing() {
+            self.letting_go(|_| ());
+        }
+    }
+
+    pub(super) fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Crew<'s>) -> T) -> T {
         self.hold = None;
         let outcome = meanwhile(self.crew);
         self.hold = Some(self.crew.hold());
@@ -274,79 +225,6 @@ impl<'a, 's> Worker<'a, 's> {
         let answer = question.answers(self.store());
         batch.iter().zip(answers).for_each(|(&id, &value)| answer(id).set(value));
     }
-
-    /// An empty list for the keys of squares or memos, and the store to make them from.
-    #[inline]
-    pub(in crate::engine) fn node_keys(&mut self) -> (&mut Vec<Quarters>, &Store<Leaf>) {
-        (self.scratch.nodes.start(), held(&self.hold))
-    }
-
-    /// The same, for leaves or records.
-    #[inline]
-    pub(in crate::engine) fn record_keys(&mut self) -> (&mut Vec<Record>, &Store<Leaf>) {
-        (self.scratch.records.start(), held(&self.hold))
-    }
-
-    /// Replaces `ids` by those of the listed keys, as squares of `level`.
-    pub(in crate::engine) fn intern_squares(
-        &mut self,
-        level: u32,
-        ids: &mut Vec<NodeId>,
-    ) -> Attempt {
-        self.intern(
-            ids,
-            |it| &mut it.nodes,
-            |it| &it.level(level).squares,
-            |it| &mut it.level_mut(level).squares,
-        )
-    }
-
-    pub(in crate::engine) fn intern_memos(&mut self, level: u32, ids: &mut Vec<NodeId>) -> Attempt {
-        self.intern(
-            ids,
-            |it| &mut it.nodes,
-            |it| &it.level(level).memos,
-            |it| &mut it.level_mut(level).memos,
-        )
-    }
-
-    pub(in crate::engine) fn intern_leaves(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
-        self.intern(ids, |it| &mut it.records, |it| &it.leaves, |it| &mut it.leaves)
-    }
-
-    pub(in crate::engine) fn intern_records(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
-        self.intern(ids, |it| &mut it.records, |it| &it.records, |it| &mut it.records)
-    }
-
-    #[inline]
-    fn intern<K: Key>(
-        &mut self,
-        ids: &mut Vec<NodeId>,
-        lookups: impl Fn(&mut Scratch) -> &mut Lookups<K>,
-        table: impl Fn(&Store<Leaf>) -> &Table<K>,
-        table_mut: impl Fn(&mut Store<Leaf>) -> &mut Table<K>,
-    ) -> Attempt {
-        if self.crew.is_growing() {
-            self.letting_go(|_| ());
-        }
-        while let Err(Full(more)) = table(held(&self.hold)).intern_all(lookups(self.scratch)) {
-            self.letting_go(|crew| crew.grow(|store| table_mut(store).grow(more)))?;
-        }
-        lookups(self.scratch).trade_ids(ids);
-        Ok(())
-    }
-
-    /// An empty list, with the room that its last user left.
-    #[inline]
-    pub(in crate::engine) fn list(&mut self) -> Vec<NodeId> {
-        self.scratch.lists.pop().unwrap_or_default()
-    }
-
-    #[inline]
-    pub(in crate::engine) fn recycle(&mut self, mut list: Vec<NodeId>) {
-        list.clear();
-        self.scratch.lists.push(list);
-    }
 }
 
 /// However a thread leaves, the others must not wait for it.
@@ -357,6 +235,6 @@ impl Drop for Worker<'_, '_> {
 }
 
 #[inline]
-fn held<'a>(hold: &'a Option<Hold<'_, '_>>) -> &'a Store<Leaf> {
+pub(super) fn held<'a>(hold: &'a Option<Hold<'_, '_>>) -> &'a Store<Leaf> {
     hold.as_ref().expect("a worker lets go of the store only within `letting_go`")
 }

@@ -20,7 +20,7 @@ const ENOUGH: usize = 30;
 const SOUND: std::ops::Range<usize> = 8..56;
 const SOUND_COLUMNS: u64 = u64::MAX >> (2 * SOUND.start) << SOUND.start;
 
-pub(crate) fn would_pay(tree: &mut Jumper) -> bool {
+pub(crate) fn has_passing_streams(tree: &mut Jumper) -> bool {
     tree.recent(SQUARES).is_some_and(|recent| recent.isa.run(CountPassing(&recent)) >= ENOUGH)
 }
 
