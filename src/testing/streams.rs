@@ -1,4 +1,4 @@
-//! Streams of ships, for the tests of StreamLife.
+//! Streams of ships, for the tests and benchmarks of StreamLife.
 
 use sparselife::{Orientation, Pattern, SparseBoard};
 

@@ -92,7 +92,7 @@ impl CrossCheck {
     }
 
     /// Whether [`run`](Self::run) also checks a second copy of the engine, which advances up to 1,024
-    /// generations in a call. Single steps never make HashLife jump, or tiles take a whole stride.
+    /// generations in a call. Single steps never make a tree jump, or tiles take a whole stride.
     ///
     /// A mismatch is narrowed down to the shortest call, from the same start, that goes wrong.
     pub fn mixed_strides(self, mixed_strides: bool) -> Self {
