@@ -19,7 +19,7 @@ pub use dense::{DenseBoard, step_in_place, step_in_place_with};
 pub(crate) use hashlife::HASHLIFE;
 pub(crate) use jumps::Jumper;
 pub use sparse::{IntoIter, Iter, SparseBoard};
-pub(crate) use streamlife::{STREAMLIFE, has_passing_streams};
+pub(crate) use streamlife::{STREAMLIFE, passing_streams};
 pub(crate) use threads::Threads;
 pub(crate) use tiles::Tiles;
 

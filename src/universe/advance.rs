@@ -5,8 +5,7 @@ use super::{Engine, Holder, Stint, Universe};
 use crate::budget::{Meter, StopReason, Stopwatch, Work};
 use crate::count::{Count, IntoCount};
 use crate::engine::{
-    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles,
-    has_passing_streams,
+    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles, passing_streams,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::Rect;
@@ -204,8 +203,8 @@ impl Probe for Box<dyn Stepper> {
         self.tiles()
     }
 
-    fn has_passing_streams(&mut self) -> bool {
-        self.jumper().is_some_and(has_passing_streams)
+    fn passing_streams(&mut self) -> f64 {
+        self.jumper().map_or(0.0, passing_streams)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whether StreamLife would do better than a HashLife that is running.
 //!
 //! It costs two or three times as much wherever it proves nothing, and a lone stream costs HashLife
-//! little. So it pays only if most of the new squares are ships alone, going both ways.
+//! little. So it pays only if most of the new squares are ships alone, and many of them go both ways.
 
 use super::heading::{HEADINGS, PERIOD};
 use super::sort::steady;
@@ -11,20 +11,22 @@ use crate::hash::hash_of;
 use crate::kernel::{Job, Lanes, Stack, Words};
 use crate::tree::{EMPTY, Quarters};
 
-/// The squares that are looked at, and how many of them must be seen to be passing streams. The test
-/// misses about half, since it sees few windows and not their rims.
 const SQUARES: usize = 100;
-const ENOUGH: usize = 30;
 
 /// The rows and columns of a window whose cells can be judged after a period.
 const SOUND: std::ops::Range<usize> = 8..56;
 const SOUND_COLUMNS: u64 = u64::MAX >> (2 * SOUND.start) << SOUND.start;
 
-pub(crate) fn has_passing_streams(tree: &mut Jumper) -> bool {
-    tree.recent(SQUARES).is_some_and(|recent| recent.isa.run(CountPassing(&recent)) >= ENOUGH)
+/// The share of a tree's new squares that are seen to be ships going both ways, if most are ships alone.
+/// It is about half of the true share, since the look takes in few windows and not their rims.
+pub(crate) fn passing_streams(tree: &mut Jumper) -> f64 {
+    match tree.recent(SQUARES).map(|recent| recent.isa.run(CountPassing(&recent))) {
+        Some([ships, both_ways]) if 3 * ships >= 2 * SQUARES => both_ways as f64 / SQUARES as f64,
+        _ => 0.0,
+    }
 }
 
-/// Counts the squares that are passing streams, by a few windows from each.
+/// Counts the squares that are ships alone and those of them that go both ways, by a few windows each.
 struct CountPassing<'a>(&'a Recent<'a>);
 
 impl CountPassing<'_> {
@@ -41,11 +43,11 @@ impl CountPassing<'_> {
 }
 
 impl Job for CountPassing<'_> {
-    type Output = usize;
+    type Output = [usize; 2];
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> usize {
-        let (mut stack, mut ships, mut passing) = (Stack::new(), [Words::default(); 64], 0);
+    fn run<L: Lanes>(self) -> [usize; 2] {
+        let (mut stack, mut ships, mut counts) = (Stack::new(), [Words::default(); 64], [0; 2]);
         let sound = L::splat(SOUND_COLUMNS);
         for &square in &self.0.squares {
             let windows: [_; Stack::WINDOWS] =
@@ -63,8 +65,9 @@ impl Job for CountPassing<'_> {
             }
             let has_others =
                 others[SOUND].iter().flat_map(|row| row.0).any(|row| row & SOUND_COLUMNS != 0);
-            passing += usize::from(has_layer == [true; 2] && !has_others);
+            counts[0] += usize::from(!has_others);
+            counts[1] += usize::from(!has_others && has_layer == [true; 2]);
         }
-        passing
+        counts
     }
 }

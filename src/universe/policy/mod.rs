@@ -38,6 +38,11 @@ const REPETITIVE: f64 = 2.0;
 /// A pattern with this many cells to a tile, on average, is a soup for as long as its tiles keep changing.
 const SOUP_CELLS_PER_TILE: f64 = 400.0;
 
+/// The share of passing streams that calls for StreamLife. Those that a pattern starts with are mostly
+/// tapes, and those that it makes are mostly periodic, which HashLife learns in the end.
+const GIVEN_STREAMS: f64 = 0.12;
+const GROWN_STREAMS: f64 = 0.45;
+
 /// On a grid narrower than this, cells soon reach an edge, where a tree cannot jump at all.
 const CONFINING_SIDE: f64 = 1e6;
 
@@ -107,7 +112,8 @@ pub(super) struct Sample {
 pub(super) trait Probe {
     fn count_cells(&mut self) -> f64;
     fn count_tiles(&mut self) -> f64;
-    fn has_passing_streams(&mut self) -> bool;
+    /// The share of the recent work that is seen to be on them.
+    fn passing_streams(&mut self) -> f64;
 }
 
 #[derive(Clone, Copy, Default)]
@@ -215,15 +221,16 @@ impl Policy {
             self.is_learning =
                 std::mem::take(&mut self.jump).rate() < self.stint.rate() * 2.0 / 3.0;
         }
+        let enough = if self.is_on_first_jump() { GIVEN_STREAMS } else { GROWN_STREAMS };
         if is_early
             && !self.is_learning
             && self.engine == Engine::HashLife
-            && probe.has_passing_streams()
+            && probe.passing_streams() >= enough
         {
             return Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams });
         }
-        if sample.generations + sample.jump == 0.0 && self.stint.generations < 16.0 {
-            // The first long jump was given up for shorter ones, which will gain from what it learned.
+        if sample.generations + sample.jump == 0.0 && self.is_on_first_jump() {
+            // It was given up for shorter ones, which will gain from what it learned.
             self.lost += self.debt;
             self.loaded(self.engine);
         }
@@ -241,6 +248,11 @@ impl Policy {
         }
         self.lost += std::mem::take(&mut self.debt);
         Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
+    }
+
+    /// A few generations may have gone before it, to make the rest a multiple of sixteen.
+    fn is_on_first_jump(&self) -> bool {
+        self.stint.generations < 16.0
     }
 
     /// How far the tree may fall behind.

@@ -34,8 +34,8 @@ impl Probe for Phase {
         TILES
     }
 
-    fn has_passing_streams(&mut self) -> bool {
-        self.streamlife.is_some()
+    fn passing_streams(&mut self) -> f64 {
+        self.streamlife.map_or(0.0, |_| 0.5)
     }
 }
 
