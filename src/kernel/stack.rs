@@ -1,6 +1,8 @@
 //! Eight windows at once, one in each lane. No lane needs another's cells, and the rows that the
 //! edge has spoiled are skipped, so each window costs a fraction of what it does alone.
 
+use std::marker::PhantomData;
+
 use super::eight;
 use super::lanes::{Job, Lanes, Sum, Words};
 use super::step::{CompiledStep, Program, choose_verdict};
@@ -32,11 +34,12 @@ impl Stack {
         let (first, odd) = (self.age, odd != (self.age % 2 == 1));
         self.age += generations;
         // Unused lanes cost as much as the others, so a few windows are quicker one by one.
-        if self.windows * (generations + 1) <= generations * if L::HOLDS_A_WINDOW { 5 } else { 3 } {
+        let few = if L::HOLDS_A_WINDOW { 5 } else { 2 };
+        if self.windows * (generations + 1) <= few * generations {
             return L::call(OneByOne(self, program, generations as u32, odd));
         }
         for (age, step) in (first..self.age).zip(program.steps.iter().cycle().skip(odd.into())) {
-            L::call(Generation(step, &mut self.rows[age..64 - age]));
+            L::call(Generation(step, &mut self.rows[age..64 - age], self.windows));
         }
     }
 }
@@ -61,8 +64,8 @@ impl Job for OneByOne<'_> {
     }
 }
 
-/// One generation of all but the first and last of an even number of rows.
-struct Generation<'a>(&'a CompiledStep, &'a mut [Words]);
+/// One generation of all but the first and last of an even number of rows, for so many windows.
+struct Generation<'a>(&'a CompiledStep, &'a mut [Words], usize);
 
 /// The next state of some cells, from the counts of their 3x3 squares.
 trait Verdict {
@@ -91,9 +94,11 @@ impl Job for Generation<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         match self {
-            Self(CompiledStep::Life, rows) => by_counting::<L>(rows, &Life),
-            Self(CompiledStep::Totalistic(verdicts), rows) => by_counting::<L>(rows, verdicts),
-            Self(CompiledStep::General(circuit), rows) => {
+            Self(CompiledStep::Life, rows, windows) => by_counting::<L>(rows, windows, &Life),
+            Self(CompiledStep::Totalistic(verdicts), rows, windows) => {
+                by_counting::<L>(rows, windows, verdicts)
+            }
+            Self(CompiledStep::General(circuit), rows, _) => {
                 let (last, mut above) = (rows.len() - 1, L::load(&rows[0]));
                 for first in (1..last).step_by(8) {
                     let [a, b, c, d, e, f, g, h] = eight!(i => L::load(&rows[last.min(first + i)]));
@@ -111,21 +116,43 @@ impl Job for Generation<'_> {
 
 /// Goes down the rows two at a time, since two rows share half of their sums.
 #[inline(always)]
-fn by_counting<L: Lanes>(rows: &mut [Words], verdict: &impl Verdict) {
-    let (mut above, mut upper) = (row_sum::<L>(&rows[0]), row_sum::<L>(&rows[1]));
-    for first in (1..rows.len() - 2).step_by(2) {
-        let [upper_row, lower_row, row_below] = &mut rows[first..first + 3] else { return };
-        let lower = row_sum::<L>(lower_row);
-        *upper_row = verdict.on(Sum::of(upper, lower, above), L::load(upper_row)).store();
-        let below = row_sum::<L>(row_below);
-        *lower_row = verdict.on(Sum::of(upper, lower, below), L::load(lower_row)).store();
-        (above, upper) = (lower, below);
+fn by_counting<L: Lanes>(rows: &mut [Words], windows: usize, verdict: &impl Verdict) {
+    for part in 0..windows.div_ceil(Part::<L>::LANES) {
+        let part = Part::<L>(part % (Stack::WINDOWS / Part::<L>::LANES), PhantomData);
+        let (mut above, mut upper) = (row_sum(part.load(&rows[0])), row_sum(part.load(&rows[1])));
+        for first in (1..rows.len() - 2).step_by(2) {
+            let [upper_row, lower_row, row_below] = &mut rows[first..first + 3] else { return };
+            let (lower, below) = (row_sum(part.load(lower_row)), row_sum(part.load(row_below)));
+            part.store(verdict.on(Sum::of(upper, lower, above), part.load(upper_row)), upper_row);
+            part.store(verdict.on(Sum::of(upper, lower, below), part.load(lower_row)), lower_row);
+            (above, upper) = (lower, below);
+        }
+    }
+}
+
+/// The lanes that are stepped together. Where registers are few that is half of them, and the compiler
+/// drops the work on the other half.
+struct Part<L>(usize, PhantomData<L>);
+
+impl<L: Lanes> Part<L> {
+    const LANES: usize = if L::HOLDS_A_WINDOW { 8 } else { 4 };
+
+    #[inline(always)]
+    fn load(&self, row: &Words) -> L {
+        let mut words = Words::default();
+        words.0[..Self::LANES].copy_from_slice(&row.0[self.0 * Self::LANES..][..Self::LANES]);
+        L::load(&words)
+    }
+
+    #[inline(always)]
+    fn store(&self, cells: L, row: &mut Words) {
+        row.0[self.0 * Self::LANES..][..Self::LANES]
+            .copy_from_slice(&cells.store().0[..Self::LANES]);
     }
 }
 
 /// For each cell, the ones and twos of the count of itself and its two sides.
 #[inline(always)]
-fn row_sum<L: Lanes>(row: &Words) -> [L; 2] {
-    let row = L::load(row);
+fn row_sum<L: Lanes>(row: L) -> [L; 2] {
     [L::xor3(row.east(1), row.west(1), row), L::majority(row.east(1), row.west(1), row)]
 }
