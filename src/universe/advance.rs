@@ -118,9 +118,13 @@ impl Universe {
         Ok(())
     }
 
-    fn switch(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
+    fn switch(&mut self, mut choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
-            return Ok(());
+            if (self.engine, choice.reason) != (Engine::StreamLife, Reason::Room) {
+                return Ok(());
+            }
+            // One layer may fit where two did not.
+            choice.engine = Engine::HashLife;
         }
         if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
             engine.jumper().into_iter().for_each(|tree| tree.go_on_by(STREAMLIFE));

@@ -10,15 +10,18 @@ use crate::support::*;
 fn a_glider_goes_on_from_far_along_in_little_memory_and_on_a_small_stack() {
     let leg: Count = "1e600".parse().unwrap();
     let quarter = Coordinate::from("25e598".parse::<Count>().unwrap());
-    let run = move || {
+    let run = |engine| {
         let start = life(GLIDER).translate(&quarter, &quarter).unwrap();
-        let mut universe = on(Engine::HashLife, &start);
+        let mut universe = on(engine, &start);
         universe.advance(&leg).unwrap();
         assert!(universe.memory_usage() < 32 << 20, "{} bytes", universe.memory_usage());
-        let expected = start.translate(&quarter, &quarter).unwrap().with_generation(leg);
+        let expected = start.translate(&quarter, &quarter).unwrap().with_generation(leg.clone());
         assert_eq!(universe.to_pattern().unwrap(), expected);
     };
-    std::thread::Builder::new().stack_size(512 << 10).spawn(run).unwrap().join().unwrap();
+    std::thread::scope(|scope| {
+        let small = std::thread::Builder::new().stack_size(512 << 10);
+        small.spawn_scoped(scope, || [Engine::HashLife, Engine::StreamLife].map(run)).unwrap();
+    });
 }
 
 #[test]

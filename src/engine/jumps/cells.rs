@@ -27,6 +27,8 @@ pub(super) struct Part {
 
 impl Part {
     fn whole(layers: Layers) -> Option<Self> {
+        // The same cells are one part, whichever layer has them.
+        let layers = if layers[0] == EMPTY { [layers[1], EMPTY] } else { layers };
         (layers != [EMPTY; 2]).then_some(Self { layers, column: 0, row: 0 })
     }
 }

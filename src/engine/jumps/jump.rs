@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use super::Jumper;
 use super::bounded::clearance;
 use super::crew::Crew;
-use super::pace::Plan;
+use super::pace::{Plan, walk_work};
 use super::question::{Attempt, Halt};
 use super::scratch::Scratch;
 use super::worker::{Brief, NODE_WORK, Worker};
@@ -17,8 +17,13 @@ use crate::error::Result;
 use crate::geometry::Bounds;
 use crate::tree::EMPTY;
 
-/// A jump has to cost this much before it is worth waking other threads for.
-const SOLO_WORK: Work = 1_000_000;
+/// What a jump has to cost before it is worth waking other threads for. A walk has nothing to share.
+fn solo_work(root: Root) -> Work {
+    walk_work(root.level).max(1_000_000)
+}
+
+/// A thread's lists are not counted, and take a megabyte or two. A cap must be many times that for each.
+const CAP_PER_THREAD: u64 = 16 << 20;
 
 impl Jumper {
     pub(super) fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
@@ -44,7 +49,7 @@ impl Jumper {
         match outcome.and_then(|root| Ok(self.keep(root, &plan, meter)?)) {
             Ok(()) => {
                 self.note_goal(plan.generations == *goal.generations);
-                self.is_heavy = meter.spent() - work_before >= SOLO_WORK;
+                self.is_heavy = meter.spent() - work_before >= solo_work(self.root);
                 Ok(plan.generations)
             }
             Err(Halt::Failed(error)) => self.recover(error, &plan, meter).map(|()| Count::ZERO),
@@ -95,7 +100,7 @@ impl Jumper {
         meter: &mut Meter<'_>,
     ) -> Attempt<Root> {
         if !self.is_heavy {
-            let heavy_at = meter.spent().saturating_add(SOLO_WORK);
+            let heavy_at = meter.spent().saturating_add(solo_work(root));
             match self.run_crew(1, root, plan, pause_at.min(heavy_at), meter) {
                 Err(Halt::Paused) if meter.spent() >= heavy_at => self.is_heavy = true,
                 outcome => return outcome,
@@ -106,12 +111,15 @@ impl Jumper {
 
     fn run_crew(
         &mut self,
-        threads: usize,
+        mut threads: usize,
         root: Root,
         plan: &Plan,
         pause_at: Work,
         meter: &mut Meter<'_>,
     ) -> Attempt<Root> {
+        while threads > 2 && !meter.has_room_for(threads as u64 * CAP_PER_THREAD) {
+            threads /= 2;
+        }
         self.scratch.resize_with(self.scratch.len().max(threads), Scratch::default);
         let (crew, ledger) = (Crew::new(&mut self.store, threads), (Mutex::new(meter), pause_at));
         let brief = Brief { program: &self.program, isa: self.isa, plan, ledger: &ledger };

@@ -2,8 +2,8 @@
 //!
 //! A jump has no generation in its middle, so a run that is stopped loses the one under way. Jumps
 //! therefore start short and double, for as long as they are quick or doubling pays. But each one
-//! walks the whole tree, which may be most of its cost. So first comes a leap: a try at the whole
-//! goal, which is given up after a few walks' work. What it has learned is kept.
+//! walks the whole tree, which may be most of its cost. So first comes a leap: a try at all of
+//! the goal that one jump can take, which is given up after a few walks' work. What it has learned is kept.
 
 use super::recursion::BASE_EXPONENT;
 use super::worker::NODE_WORK;
@@ -18,6 +18,10 @@ const VAST: u32 = 64;
 
 /// A jump that finds fewer results than this on each level is little more than a walk down the tree.
 const RESULTS_IN_A_WALK: Work = 96;
+
+pub(super) fn walk_work(level: u32) -> Work {
+    Work::from(level) * RESULTS_IN_A_WALK * NODE_WORK
+}
 
 /// How far one jump goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,8 +198,7 @@ impl Pace {
         if plan.exponent() == longest {
             let doubling_paid = work < self.previous_work / 2 * 3;
             let doubles = has_room && (work < QUICK || doubling_paid);
-            let was_a_walk =
-                level > VAST && work < Work::from(level) * RESULTS_IN_A_WALK * NODE_WORK;
+            let was_a_walk = level > VAST && work < walk_work(level);
             if doubles {
                 self.doublings += if was_a_walk || longest > VAST { longest / 2 } else { 1 };
             }

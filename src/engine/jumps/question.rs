@@ -28,8 +28,9 @@ pub(in crate::engine) type Attempt<T = ()> = Result<T, Halt>;
 /// Where a question's answers are kept.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::engine) enum Place {
-    /// A square's first answer, or its second.
+    /// A square's first answer.
     Result,
+    /// Its second.
     Note,
     /// In memos. The second answer of each must be set before the first.
     Memo,

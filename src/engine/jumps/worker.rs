@@ -13,7 +13,7 @@ use crate::budget::Work;
 use crate::engine::store::{Answer, Store};
 use crate::engine::threads::Backoff;
 use crate::kernel::{Isa, Program};
-use crate::tree::{NodeId, STACK_LEVELS};
+use crate::tree::NodeId;
 
 /// The most squares that are answered together.
 const BATCH: usize = 128;
@@ -21,13 +21,16 @@ const BATCH: usize = 128;
 /// The fewest squares that are worth sharing with another thread.
 const LEAST_SHARED: usize = 8;
 
+/// The most levels that go on the stack. A deeper tree costs up to twice as much for each level.
+const DEEPEST: u32 = 384;
+
 /// The cost of answering for a node, apart from its parts.
 pub(super) const NODE_WORK: Work = 170;
 
 /// The work between two looks at the budget.
 const POLL_WORK: Work = 100_000;
 
-/// The most entries that one thread can add to a table between two looks at the budget.
+/// About the most entries that one thread can add to a table between two looks at the budget.
 const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
 
 /// What all the threads of a jump are told.
@@ -77,7 +80,7 @@ impl<'a, 's> Worker<'a, 's> {
         let mut put_off: Vec<(Question, Vec<NodeId>)> = Vec::new();
         loop {
             let top = put_off.last().map_or(level, |(question, _)| question.level);
-            self.floor = top.checked_sub(STACK_LEVELS).filter(|&it| it > STACK_LEVELS).unwrap_or(0);
+            self.floor = if top > DEEPEST { top - DEEPEST / 2 } else { 0 };
             let outcome = match put_off.last() {
                 Some((question, ids)) => self.settle(*question, ids).map(|()| None),
                 None => job(self).map(Some),
@@ -93,7 +96,7 @@ impl<'a, 's> Worker<'a, 's> {
 
     /// Takes offers until the jump is over.
     pub(super) fn help(&mut self) -> Attempt {
-        self.wait(STACK_LEVELS, |_| false)
+        self.wait(DEEPEST / 2, |_| false)
     }
 
     /// Replaces each id by its answer.

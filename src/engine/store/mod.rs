@@ -155,6 +155,7 @@ impl<Leaf: Key> Store<Leaf> {
         let (leaves, nodes) = self.square_counts();
         let memos: u64 = self.levels.iter().map(|level| level.memos.len() as u64).sum();
         leaves * Table::<Leaf>::BYTES_PER_ENTRY
+            + self.records.len() as u64 * Table::<Record>::BYTES_PER_ENTRY
             + (nodes + memos) * Table::<Quarters>::BYTES_PER_ENTRY
     }
 

@@ -263,7 +263,7 @@ impl<K: Key> Table<K> {
         self.start_index();
     }
 
-    /// The bytes in use, and those that `more` entries would add by making it grow.
+    /// The bytes in use, and those of the next index if `more` entries would call for it.
     pub(super) fn bytes(&self, more: usize) -> u64 {
         let will_grow = 2 * (self.len() + more) > self.slots.len();
         self.entries.bytes_touching(self.len()) + self.slots.bytes() * if will_grow { 3 } else { 1 }

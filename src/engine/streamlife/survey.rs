@@ -12,7 +12,7 @@ use crate::tree::{NodeId, Quarters};
 /// In place of a record, the note of a square with no heading. Most are such, wherever there is work.
 const HEADLESS: NodeId = NodeId::MAX / 2;
 
-/// Its answer is the id of the motion's record.
+/// Its answer is the id of the motion's record, or [`HEADLESS`].
 pub(super) fn question(level: u32) -> Question {
     Question { level, jump: Jump::longest_at(level), place: Place::Note, answer: find_motions }
 }
