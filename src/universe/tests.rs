@@ -1,6 +1,6 @@
 use super::policy::Probe;
 use super::{Engine, Holder, Universe};
-use crate::budget::{Budget, StopReason};
+use crate::budget::StopReason;
 use crate::error::ErrorKind;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
@@ -95,7 +95,7 @@ fn any_crew_gives_the_same_cells_however_often_it_is_stopped() {
             [Engine::HashLife, Engine::StreamLife].into_iter().flat_map(|it| [(it, 3), (it, 16)])
         {
             let mut universe = Universe::builder().engine(engine).build(&start).unwrap();
-            universe.set_budget(Budget::new().timeout(std::time::Duration::from_millis(40)));
+            universe.set_budget(crate::Budget::new().timeout(std::time::Duration::from_millis(40)));
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             while let Err(stop) = pool.install(|| universe.advance_to(generations)) {
                 assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Time));
