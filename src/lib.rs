@@ -21,7 +21,7 @@
 //! | Open, save, move and combine patterns | [`Pattern`], and [`Document`] for names and comments |
 //! | Build from many parts, find and replace, compare | [`workbench`] |
 //! | Name an object, find a lifespan, explain a gun, search soups | [`analysis`] |
-//! | Run Generations, rule tables, History or Larger than Life | [`multistate`] |
+//! | Run Generations, rule tables, History or Larger than Life | The same types: see [`Rule`] |
 //! | Draw | [`render`] |
 //! | Take input from strangers | [`Limits`] for its size, and [`Budget`] for its run |
 //!
@@ -30,66 +30,82 @@
 //!
 //! # Features
 //!
-//! | Feature | Default | Adds |
-//! |---|---|---|
-//! | `threads` | Yes | Large steps on several cores |
-//! | `images` | No | PNG pictures, plots and animated GIFs, in [`render`] |
-//! | `cli` | No | The `sparselife` program |
+//! With `default-features = false`, the library has the sparse and dense boards, capture, [`Pattern`] and
+//! [`Universe`] under every rule, serde, and RLE and macrocell as UTF-8 text. Whatever needs a missing feature
+//! is absent, or fails with an error that names the feature.
+//!
+//! | Feature | Default | Adds | Crates | Build time |
+//! |---|---|---|--:|--:|
+//! | None | | | 20 | 50 s |
+//! | `threads` | Yes | Large steps on several cores | 26 | 55 s |
+//! | `states` | Yes | Tiles and HashLife for the rules that are not two-state, which otherwise run on the slow sparse engine | 20 | 60 s |
+//! | `files` | Yes | The other formats, JSON, gzip, other encodings, map files, and saving to a path | 39 | 65 s |
+//! | `analysis` | Yes | [`analysis`], [`workbench`] and [`render`], with `files` | 48 | 100 s |
+//! | `images` | No | PNG pictures, plots and animated GIFs, with `analysis` | 63 | |
+//! | `cli` | No | The `sparselife` program, with all the others | 136 | |
+//!
+//! Each row is a build with that feature alone, on Linux. The default features together are 54 crates and about
+//! 100 s. A time is the CPU time of one cold `cargo build --release` on an AMD Zen 5, and varies by a tenth.
 //!
 //! The vector instructions are chosen at run time. Setting the environment variable
 //! `SPARSELIFE_KERNEL` to `avx2`, `neon` or `portable` forces narrower ones. In WebAssembly they are
 //! chosen when building, with `-C target-feature=+simd128`.
 
+// What only the optional parts use is still checked in a build without them, but is not compiled to code.
+#![cfg_attr(
+    not(all(feature = "analysis", feature = "states")),
+    allow(dead_code, unused_imports, unused_variables)
+)]
+
 // The strategies of the property tests name the crate as its users do.
 #[cfg(test)]
 extern crate self as sparselife;
 
+#[cfg(feature = "analysis")]
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 pub mod analysis;
-mod budget;
+mod base;
 pub mod capture;
-mod count;
+#[cfg(feature = "analysis")]
+#[cfg_attr(not(test), deny(clippy::disallowed_methods))]
+mod census;
+mod dense;
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 mod engine;
-mod error;
 mod format;
-mod geometry;
-mod hash;
-mod io;
-mod kernel;
-mod limits;
-pub mod multistate;
 mod pattern;
-mod platform;
+#[cfg(feature = "analysis")]
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 pub mod render;
 mod rule;
+pub mod sparse;
 #[cfg(test)]
 mod testing;
-mod tree;
-mod union_find;
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 mod universe;
+#[cfg(feature = "analysis")]
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 pub mod workbench;
 
-/// The iterators of a [`SparseBoard`].
-pub mod sparse {
-    pub use crate::engine::{IntoIter, Iter};
-}
-
-pub use budget::{Budget, CancelToken, Progress, StopReason};
-pub use count::{Coordinate, Count, IntoCount};
-pub use engine::{DenseBoard, SparseBoard, step_in_place, step_in_place_with};
-pub use error::{Error, ErrorKind, Result};
-pub use format::{Document, Format, Reading, built_in};
-pub use geometry::{Bounds, Orientation, Point, Rect};
-pub use io::{Warning, WarningKind, check_writable};
-pub use limits::{Limit, Limits};
+pub use base::{
+    Bounds, Budget, CancelToken, Coordinate, Count, Error, ErrorKind, IntoCount, Limit, Limits,
+    Orientation, Point, Progress, Rect, Remedy, Result, StopReason,
+};
+pub use dense::{CheckReport, CrossCheck, DenseBoard, Mismatch, step_in_place, step_in_place_with};
+pub use engine::Engine;
+#[cfg(feature = "files")]
+pub use format::io::check_writable;
+pub use format::io::{Warning, WarningKind};
+pub use format::{Document, Format, Reader, Reading, built_in, migrate};
 pub use pattern::{Cells, Pattern, SetOperation};
 pub use rule::Rule;
-pub use universe::{CheckReport, CrossCheck, Engine, Mismatch, Stint, Universe, UniverseBuilder};
+pub use sparse::SparseBoard;
+pub use universe::{Stint, Universe, UniverseBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/multistate.md")]
+struct MoreStates;

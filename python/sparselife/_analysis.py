@@ -22,7 +22,7 @@ def identify(
     """Finds whether the pattern, taken whole, repeats: at once, after a while, or by dying.
 
     With `period`, it only checks for that period or a divisor of it, in a few long jumps. It gives
-    up as `settle` does.
+    up as `settle` does. Under History and Super, every analysis looks at the live cells.
 
     >>> identify(Pattern("bo$2bo$3o!")).object.apgcode
     'xq4_153'
@@ -45,7 +45,8 @@ def settle(
     """Runs the pattern until it is proved to be only objects that never meet again.
 
     It raises UndecidedError after `max_generations`, or once the pattern has gained `max_growth`
-    cells; each is a million by default. It raises TimeoutError after `timeout` seconds.
+    cells; each is a million by default. It raises TimeoutError after `timeout` seconds. Under
+    Generations, Larger than Life and rule tables, it needs a finite grid.
 
     >>> settle(Pattern.built_in("r-pentomino")).lifespan
     1103

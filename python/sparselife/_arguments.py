@@ -12,6 +12,7 @@ from ._errors import Error, WrongTypeError
 
 T = TypeVar("T")
 Path = str | os.PathLike[str]
+Folders = Path | Iterable[Path]
 Limits = Mapping[str, int]
 
 U64_MAX = 2**64 - 1
@@ -67,11 +68,28 @@ def timeout(value: object) -> float | None:
     return float(value) if value < sys.maxsize else None
 
 
+def fraction(name: str, value: object) -> float:
+    if not isinstance(value, numbers.Real):
+        raise wrong_type(name, "a number", value)
+    if value < 0 or not value <= 1:
+        raise Error(f"{name} must be from 0 to 1, not {value}")
+    return float(value)
+
+
 def path(name: str, value: Any) -> str:
     try:
         return os.fsdecode(value)
     except TypeError:
         raise wrong_type(name, "a str or a path", value) from None
+
+
+def folders(value: Folders | None) -> list[str]:
+    if value is None:
+        return []
+    if isinstance(value, str | bytes | os.PathLike):
+        return [path("rules", value)]
+    listed = items("rules", value, "a folder or a list of folders")
+    return [path(f"rules[{n}]", folder) for n, folder in enumerate(listed)]
 
 
 def limits(value: Limits | None) -> dict[str, int]:

@@ -15,7 +15,10 @@ Question = tuple[Pattern, Pattern, bool, bool, bool]
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """The needle, advanced by `phase` and then `oriented`, has its bounds' top-left at (x, y)."""
+    """The needle, advanced by `phase` and then `oriented`, has its top-left at (x, y).
+
+    That is the corner of its `occupied_bounds`.
+    """
 
     x: int
     y: int
@@ -90,7 +93,8 @@ def find(
     """Every place where `needle` lies in `haystack`. Matches may overlap.
 
     The cells that touch the needle's must be dead, unless `loose`. `any_phase` needs a needle that
-    repeats.
+    repeats. States must match, but under History and Super a needle with no markings fits any live
+    cells.
 
     >>> ash = Pattern.built_in("r-pentomino").advanced(1103)
     >>> find(ash, Pattern("bo$2bo$3o!"), any_orientation=True, any_phase=True).count

@@ -50,6 +50,10 @@ def near_cell(name: str, value: object) -> Cell:
     return x, y
 
 
+def optional_bounds(extent: tuple[int, int, int, int] | None) -> Bounds | None:
+    return None if extent is None else Bounds(*extent)
+
+
 def rectangle(name: str, value: Any, least: int) -> Bounds:
     try:
         x, y, width, height = value

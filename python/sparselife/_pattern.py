@@ -1,12 +1,15 @@
 """A pattern as an immutable value."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, overload
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, TypeAlias, overload
 
-from . import _arguments, _arrays, _geometry, _native
-from ._arguments import Limits, Path
-from ._errors import warn
+from . import _arguments, _arrays, _geometry, _native, _states
+from ._arguments import Folders, Limits, Path
+from ._errors import Error, warn
 from ._geometry import Bounds, Cell, Slices
+from ._states import States
 
 if TYPE_CHECKING:
     from numpy import uint8
@@ -15,20 +18,32 @@ if TYPE_CHECKING:
 LIFE = "B3/S23"
 CELLS_AT_ONCE = 4096
 
+RuleLike: TypeAlias = "str | Pattern"
+Reading = Literal["grid", "coordinates"]
+
 
 class Pattern:
-    """Live cells, a rule and a generation: an immutable, hashable value.
+    """Cells, a rule and a generation: an immutable, hashable value.
 
-    `source` is the text of a file in any format, an apgcode, or (x, y) pairs. `rule` replaces any
-    that the text names; the default is Life.
+    `source` is the text of a file in any format, an apgcode, or the (x, y) of cells in state 1.
+    `read_as` is "grid" or "coordinates", for text that could be either.
 
-    A pattern acts as a set of (x, y): it has `in`, `len`, iteration in no stated order, and the
-    operators `|`, `&`, `-` and `^`, whose result has the left one's generation. `pattern[x, y]` is
-    whether a cell is alive, and `pattern[x0:x1, y0:y1]` is the cells in a rectangle, where they
-    lie. Negative numbers are coordinates, and do not count from the end.
+    `rule` replaces any that the text names; the default is Life. It is a rule's name, the text of a
+    `.rule` file, or a pattern whose rule is to be used. A rule table is looked for in the text,
+    then in the folder or folders `rules`, and then among those that are built in.
 
-    Patterns are equal when their cells, rules and generations are; see also `has_same_cells`.
-    Under a rule with B0, the cells are those that differ from the background.
+    A pattern acts as the set of its live cells: it has `in`, `len`, iteration in no stated order,
+    and the operators `|`, `&`, `-` and `^`, whose result has the left one's generation.
+    `pattern[x, y]` is whether a cell is alive, and `pattern[x0:x1, y0:y1]` is the cells in a
+    rectangle, where they lie. Negative numbers are coordinates, and do not count from the end.
+
+    Under History and Super the live cells are those in odd states, and under any other rule all but
+    state 0. Under a two-state rule with B0, they are those that differ from the background. Every
+    operation keeps the states, which `state`, `states` and `populations` give.
+
+    Patterns are equal when their states, rules and generations are; see also `has_same_cells`. The
+    `name`, `author` and `comments` do not count. They stay with a pattern that is advanced, moved,
+    sliced or edited, but the result of a set operator has none.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> sorted(glider[1:, :2])
@@ -40,27 +55,49 @@ class Pattern:
     __slots__ = ("_inner",)
     _inner: _native.Pattern
 
-    def __init__(self, source: str | Iterable[Cell] = (), *, rule: str | None = None) -> None:
+    def __init__(
+        self,
+        source: str | Iterable[Cell] = (),
+        *,
+        rule: "RuleLike | None" = None,
+        rules: Folders | None = None,
+        read_as: Reading | None = None,
+    ) -> None:
+        if isinstance(source, str):
+            reader = _reader(rule, _arguments.folders(rules), read_as, None)
+            self._inner, oddities = reader.parse(source)
+            warn(oddities)
+            return
         if isinstance(source, Pattern):
             inner = source._inner
-        elif isinstance(source, str):
-            inner, oddities = _native.Pattern.parse(source)
-            warn(oddities)
         else:
             pairs = _arguments.items("source", source, "text or (x, y) pairs")
             cells = [_geometry.near_cell(f"cell {n}", pair) for n, pair in enumerate(pairs)]
             inner = _native.Pattern.from_cells(cells)
-        self._inner = inner if rule is None else inner.with_rule(_arguments.text("rule", rule))
+        if rule is not None:
+            inner = inner.with_rule(_find_rule(rule, rules, own=inner.rule()))
+        if isinstance(source, Mapping) and inner.rule().states() > 2:
+            raise Error("the values of the mapping would be lost; use `Pattern.from_states`")
+        self._inner = inner
 
     @staticmethod
-    def open(path: Path, *, limits: Limits | None = None) -> "Pattern":
+    def open(
+        path: Path,
+        *,
+        rule: "RuleLike | None" = None,
+        rules: Folders | None = None,
+        read_as: Reading | None = None,
+        limits: Limits | None = None,
+    ) -> "Pattern":
         """Reads a file in any format, gzipped or not. The content decides, not the extension.
 
-        `limits` changes the bounds on its size, as in `{"nodes": 2**26}`.
+        A rule table is looked for in the file, then beside it, and then in `rules`. `rule` and
+        `read_as` are as for `Pattern`. `limits` changes the bounds on the file's size, as in
+        `{"nodes": 2**26}`.
         """
-        inner, oddities = _native.Pattern.open(
-            _arguments.path("path", path), _arguments.limits(limits)
-        )
+        path = _arguments.path("path", path)
+        folders = [os.path.dirname(path), *_arguments.folders(rules)]
+        inner, oddities = _reader(rule, folders, read_as, limits).open(path)
         warn(oddities)
         return wrap(inner)
 
@@ -70,26 +107,59 @@ class Pattern:
         return wrap(_native.Pattern.built_in(_arguments.text("name", name)))
 
     @staticmethod
-    def from_numpy(
-        array: "ArrayLike", *, rule: str = LIFE, origin: Cell | None = None
+    def from_states(states: States, *, rule: RuleLike, rules: Folders | None = None) -> "Pattern":
+        """The pattern of a mapping of (x, y) to states, or of such pairs. The later pair wins.
+
+        >>> Pattern.from_states({(0, 0): 1, (1, 0): 3, (2, 0): 3}, rule="WireWorld").populations
+        {1: 1, 3: 2}
+        """
+        return wrap(_native.Pattern.from_states(_find_rule(rule, rules), _states.listed(states)))
+
+    @staticmethod
+    def soup(
+        bounds: tuple[int, int, int, int],
+        *,
+        seed: int,
+        density: float = 0.5,
+        rule: RuleLike = LIFE,
+        rules: Folders | None = None,
     ) -> "Pattern":
-        """The cells of a 2-D array of bools, or of 0 and 1, indexed `[y, x]`.
+        """A rectangle, (x, y, width, height), in which each cell is in state 1 by chance.
+
+        The cells depend only on the size, `density` and `seed`, in every release.
+        """
+        corners = _geometry.near_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
+        seed = _arguments.integer("seed", seed, 0, _arguments.U64_MAX)
+        chance = _arguments.fraction("density", density)
+        return wrap(_native.Pattern.soup(_find_rule(rule, rules), corners, chance, seed))
+
+    @staticmethod
+    def from_numpy(
+        array: "ArrayLike",
+        *,
+        rule: RuleLike = LIFE,
+        rules: Folders | None = None,
+        origin: Cell | None = None,
+    ) -> "Pattern":
+        """The cells of a 2-D array of bools, or of the rule's states, indexed `[y, x]`.
 
         `array[0, 0]` is the cell `origin`: by default (0, 0), or the top-left of a finite grid.
         """
-        grid = _native.grid(_arguments.text("rule", rule))
+        found = _find_rule(rule, rules)
         if origin is None:
+            grid = found.grid()
             origin = (0, 0) if grid is None else grid[:2]
-        return wrap(_arrays.read(array).moved(*_geometry.cell("origin", origin)).with_rule(rule))
+        placed = _arrays.read(array, found).moved(*_geometry.cell("origin", origin))
+        return wrap(placed.with_rule(found))
 
     def to_numpy(self, bounds: tuple[int, int, int, int] | None = None) -> "NDArray[uint8]":
-        """A new array of 0 and 1, indexed `[y, x]`.
+        """A new array of each cell's state, indexed `[y, x]`: 0 and 1, under a two-state rule.
 
-        It covers `bounds`, given as (x, y, width, height): by default the pattern's own, or the
+        It covers `bounds`, given as (x, y, width, height): by default the `occupied_bounds`, or the
         whole of a finite grid.
         """
         if bounds is None:
-            whole = _native.grid(self.rule) or self.bounds or (0, 0, 0, 0)
+            whole = self._inner.rule().grid() or self.occupied_bounds or (0, 0, 0, 0)
             return _arrays.write(self._inner, Bounds(*whole))
         x, y, width, height = window = _geometry.rectangle("bounds", bounds, 0)
         return _arrays.write(self[x : x + width, y : y + height]._inner, window)
@@ -98,13 +168,29 @@ class Pattern:
         """Writes the format that the extension names, whole or not at all.
 
         `.mc` and `.json` hold any pattern, and a last `.gz` compresses. A `FileWarning` tells of
-        each thing that the format loses.
+        each thing that the format loses. Only these two and `.rle` hold more than two states; the
+        others refuse. A rule table from a folder is only named, except in `.json`.
         """
         warn(self._inner.save(_arguments.path("path", path), _arguments.limits(limits)))
 
     def to_rle(self) -> str:
-        """The text of an RLE file, from which `Pattern` makes an equal pattern."""
-        return self._inner.to_rle()
+        """The text of an RLE file, from which `Pattern`, given the same `rules`, makes it again."""
+        return self._inner.to_rle().decode()
+
+    @property
+    def name(self) -> str | None:
+        """The name that the file gave it, or None."""
+        return self._inner.name()
+
+    @property
+    def author(self) -> str | None:
+        """Who found or built it, or None."""
+        return self._inner.author()
+
+    @property
+    def comments(self) -> tuple[str, ...]:
+        """The comments, a line each."""
+        return tuple(self._inner.comments())
 
     @property
     def population(self) -> int:
@@ -112,20 +198,51 @@ class Pattern:
         return self._inner.population()
 
     @property
+    def populations(self) -> dict[int, int]:
+        """A new dict of how many cells are in each state but 0, from the lowest that occurs."""
+        return dict(self._inner.populations())
+
+    @property
     def bounds(self) -> Bounds | None:
         """The smallest rectangle around the live cells, or None if there are none."""
-        extent = self._inner.bounds()
-        return None if extent is None else Bounds(*extent)
+        return _geometry.optional_bounds(self._inner.bounds())
+
+    @property
+    def occupied_bounds(self) -> Bounds | None:
+        """As `bounds`, around every cell that is not in state 0, so with any markings."""
+        return _geometry.optional_bounds(self._inner.occupied_bounds())
 
     @property
     def rule(self) -> str:
         """The rule, with any bounded grid, as in "B3/S23:T64,64"."""
-        return self._inner.rule()
+        return self._inner.rule().name()
 
     @property
     def generation(self) -> int:
         """The generation that the cells belong to."""
         return self._inner.generation()
+
+    def state(self, x: int, y: int) -> int:
+        """The state of a cell.
+
+        >>> Pattern("x = 6, y = 1, rule = WireWorld\\nBA4C!").advanced(3).state(4, 0)
+        1
+        """
+        x, y = _geometry.cell("the cell", (x, y))
+        if _geometry.is_near(x, y):
+            return self._inner.state(x, y)
+        return max(self[x : x + 1, y : y + 1].populations, default=0)
+
+    def states(self) -> Iterator[tuple[Cell, int]]:
+        """Each cell that is not in state 0, as `((x, y), state)`, in no stated order."""
+        for state in self.populations:
+            for cell in self.selected(state):
+                yield cell, state
+
+    def selected(self, *states: int) -> "Pattern":
+        """The cells that are in any of these states, as a pattern under Life with no grid."""
+        numbers = [_arguments.integer("a state", it, 1, _states.LAST_STATE) for it in states]
+        return wrap(self._inner.selected(numbers))
 
     def advanced(self, generations: int, *, timeout: float | None = None) -> "Pattern":
         """The pattern so many generations later. Raises TimeoutError after `timeout` seconds."""
@@ -147,16 +264,51 @@ class Pattern:
         """
         return wrap(self._inner.oriented(_arguments.text("orientation", orientation)))
 
-    def with_rule(self, rule: str) -> "Pattern":
-        """The same cells and generation under another rule. They must lie within its grid."""
-        return Pattern(self, rule=_arguments.text("rule", rule))
+    def with_states(self, states: States) -> "Pattern":
+        """The pattern with some cells set, to state 0 too. `states` is as for `from_states`.
+
+        It costs a pass over the whole pattern, so give it many cells at once.
+        """
+        return wrap(self._inner.with_states(_states.listed(states)))
+
+    def with_rule(self, rule: RuleLike, *, rules: Folders | None = None) -> "Pattern":
+        """The same cells and generation under another rule, which must have their states.
+
+        They must lie within its grid. A History or Super pattern that is given a two-state rule
+        keeps only its live cells. Without `rules`, the name of its own rule table means that table.
+        """
+        return wrap(self._inner.with_rule(_find_rule(rule, rules, own=self._inner.rule())))
+
+    def without_markings(self) -> "Pattern":
+        """The live cells of a History or Super pattern, under its two-state rule and on its grid.
+
+        Any boundary is dropped too. A pattern under another rule is returned as it is.
+        """
+        return wrap(self._inner.with_rule(self._inner.rule().without_markings()))
+
+    def with_name(self, name: str | None) -> "Pattern":
+        """The same pattern with another name, or with none. Line breaks become spaces."""
+        return wrap(self._inner.with_name("" if name is None else _arguments.text("name", name)))
+
+    def with_author(self, author: str | None) -> "Pattern":
+        """The same pattern with another author, or with none. Line breaks become spaces."""
+        label = "" if author is None else _arguments.text("author", author)
+        return wrap(self._inner.with_author(label))
+
+    def with_comments(self, comments: str | Iterable[str]) -> "Pattern":
+        """The same pattern with other comments. Each line of the text, or of each text, is one."""
+        if isinstance(comments, str):
+            comments = [comments] if comments else []
+        listed = _arguments.items("comments", comments, "a str or a list of them")
+        lines = [_arguments.text(f"comments[{n}]", line) for n, line in enumerate(listed)]
+        return wrap(self._inner.with_comments(lines))
 
     def with_generation(self, generation: int) -> "Pattern":
         """The same cells and rule, called another generation."""
         return wrap(self._inner.with_generation(_arguments.integer("generation", generation, 0)))
 
     def has_same_cells(self, other: "Pattern") -> bool:
-        """Whether both have the same cells in the same places, whatever the rule and generation."""
+        """Whether every cell has the same state in both, whatever the rule and generation."""
         return self._inner.has_same_cells(unwrap("other", other))
 
     def __or__(self, other: "Pattern") -> "Pattern":
@@ -189,11 +341,11 @@ class Pattern:
     def __getitem__(self, key: Cell | Slices) -> "bool | Pattern":
         if not _geometry.is_slices(key):
             return _geometry.cell("the cell", key) in self
-        whole = self.bounds or Bounds(0, 0, 0, 0)
+        whole = self.occupied_bounds or Bounds(0, 0, 0, 0)
         asked = _geometry.closed(key, whole)
         part = asked and _geometry.overlap(asked, whole)
         if part is None:
-            return Pattern(rule=self.rule).with_generation(self.generation)
+            return wrap(self._inner.emptied())
         if part == whole:
             return self
         dx, dy = _geometry.shift_to_near("the slice", part)
@@ -248,6 +400,41 @@ def unwrap(name: str, pattern: object) -> _native.Pattern:
 def describe(kind: str, rule: str, generation: int, population: int) -> str:
     age, size = _arguments.digits(generation), _arguments.digits(population)
     return f"<{kind} {rule}, generation {age}, population {size}>"
+
+
+def _given_rule(rule: object) -> _native.Rule | str:
+    """The rule itself if the argument holds it, or else the name to look for."""
+    if isinstance(rule, Pattern):
+        return rule._inner.rule()
+    if not isinstance(rule, str):
+        raise _arguments.wrong_type("rule", "a str or a Pattern", rule)
+    return _native.Rule.from_text(rule) if "@RULE" in rule else rule
+
+
+def _find_rule(
+    rule: object, rules: Folders | None, own: _native.Rule | None = None
+) -> _native.Rule:
+    """The rule that the arguments give. Without folders, the name of `own` means `own`."""
+    given, folders = _given_rule(rule), _arguments.folders(rules)
+    if isinstance(given, _native.Rule):
+        return given
+    name, colon, grid = given.partition(":")
+    if own is not None and not folders and name == own.without_grid().name():
+        # If this fails, the look-up below gives the rule, or an error that quotes it as written.
+        with suppress(Error):
+            return own.with_grid_of(_native.Rule.find(LIFE + colon + grid, []))
+    return _native.Rule.find(given, folders)
+
+
+def _reader(
+    rule: object, folders: list[str], read_as: object, limits: Limits | None
+) -> _native.Reader:
+    return _native.Reader(
+        None if rule is None else _given_rule(rule),
+        folders,
+        None if read_as is None else _arguments.text("read_as", read_as),
+        _arguments.limits(limits),
+    )
 
 
 def _moved(inner: _native.Pattern, dx: int, dy: int) -> _native.Pattern:

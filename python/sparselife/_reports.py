@@ -11,11 +11,12 @@ from ._pattern import Pattern
 class Object:
     """A pattern that repeats.
 
-    `apgcode` is Catagolue's name for it, and `name` the common one, if it is well known. It moves
-    right and down by `displacement` in a `period`. A ship has a `speed`, as in "c/4 diagonal".
+    `apgcode` is Catagolue's name for it, or None under Generations, Larger than Life and rule
+    tables. `name` is the common one, if it is well known. It moves right and down by `displacement`
+    in a `period`. A ship has a `speed`, as in "c/4 diagonal".
     """
 
-    apgcode: str
+    apgcode: str | None
     name: str | None
     kind: Literal["still life", "oscillator", "spaceship"]
     period: int

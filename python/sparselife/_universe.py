@@ -1,12 +1,14 @@
 """A pattern in motion."""
 
+import numbers
 from typing import Any, overload
 
-from . import _arguments, _geometry, _native
+from . import _arguments, _geometry, _native, _states
 from ._arguments import Limits
 from ._errors import Error
 from ._geometry import Bounds, Cell, Slices
 from ._pattern import Pattern, describe, unwrap, wrap
+from ._states import States
 
 
 class Universe:
@@ -16,9 +18,10 @@ class Universe:
     most to use, and `memory` a cap in bytes; the defaults are every core and half of the machine's
     memory. `limits` is as for `Pattern.open`. The cells never depend on any of these.
 
-    It is indexed as a `Pattern` is, and `universe[x, y] = True` sets a cell. `|=`, `&=`, `-=` and
-    `^=` combine a pattern with its cells. It takes one call at a time: a second one, from another
-    thread or a signal handler, raises RuntimeError.
+    It is indexed as a `Pattern` is. `universe[x, y] = True` makes a cell alive, and leaves one that
+    is alive in its state; `universe[x, y] = 3` sets its state. `|=`, `&=`, `-=` and `^=` combine a
+    pattern with its cells. It takes one call at a time: a second one, from another thread or a
+    signal handler, raises RuntimeError.
 
     >>> universe = Universe(Pattern.built_in("r-pentomino"))
     >>> universe.advance(1103)
@@ -63,8 +66,23 @@ class Universe:
         now = self.generation
         self.advance(_arguments.integer("generation", generation, now) - now, timeout=timeout)
 
+    def state(self, x: int, y: int) -> int:
+        """The state of a cell."""
+        x, y = _geometry.cell("the cell", (x, y))
+        if _geometry.is_near(x, y):
+            return self._inner.state(x, y)
+        return self.to_pattern().state(x, y)
+
+    def set_states(self, states: States) -> None:
+        """Sets all of these cells, or none. `states` is as for `Pattern.from_states`.
+
+        It costs about as much as a snapshot, as does setting one cell under a rule of more than two
+        states, so give it many cells at once.
+        """
+        self._inner.set_states(_states.listed(states))
+
     def to_pattern(self) -> Pattern:
-        """A snapshot, which later changes leave alone."""
+        """A snapshot, which later changes leave alone, with the name, author and comments."""
         return wrap(self._inner.to_pattern())
 
     @property
@@ -73,15 +91,24 @@ class Universe:
         return self._inner.population()
 
     @property
+    def populations(self) -> dict[int, int]:
+        """A new dict of how many cells are in each state but 0. It costs a snapshot."""
+        return self.to_pattern().populations
+
+    @property
     def bounds(self) -> Bounds | None:
         """The smallest rectangle around the live cells, or None if there are none."""
-        extent = self._inner.bounds()
-        return None if extent is None else Bounds(*extent)
+        return _geometry.optional_bounds(self._inner.bounds())
+
+    @property
+    def occupied_bounds(self) -> Bounds | None:
+        """As `bounds`, around every cell that is not in state 0, so with any markings."""
+        return _geometry.optional_bounds(self._inner.occupied_bounds())
 
     @property
     def rule(self) -> str:
         """The rule, with any bounded grid."""
-        return self._inner.rule()
+        return self._inner.rule().name()
 
     @property
     def generation(self) -> int:
@@ -109,10 +136,15 @@ class Universe:
                 return wrap(self._inner.to_pattern_in((first, last)))
         return self.to_pattern()[left:right, top:bottom]
 
-    def __setitem__(self, cell: Cell, alive: bool) -> None:
-        if alive not in (False, True):
-            raise Error(f"a cell is True or False, not {alive!r}")
-        self._inner.set(*_geometry.near_cell("the cell", cell), bool(alive))
+    def __setitem__(self, cell: Cell, value: int) -> None:
+        x, y = _geometry.near_cell("the cell", cell)
+        is_number = not isinstance(value, bool) and isinstance(value, numbers.Number)
+        if is_number and self._inner.rule().states() > 2:
+            self._inner.set_states([((x, y), _states.state("the state", value))])
+        elif value in (False, True):
+            self._inner.set(x, y, bool(value))
+        else:
+            raise Error(f"a cell is True or False, not {value!r}")
 
     def __ior__(self, other: Pattern) -> "Universe":
         return self._paste(other, "union")

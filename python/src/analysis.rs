@@ -9,7 +9,7 @@ use crate::pattern::Pattern;
 use crate::running::interruptible;
 use crate::values::{Extent, Int, extent};
 
-type Object = (String, Option<String>, &'static str, u64, (i64, i64), Option<String>);
+type Object = (Option<String>, Option<String>, &'static str, u64, (i64, i64), Option<String>);
 type Sighting = (Object, Extent, u64);
 type Counts = Vec<(String, u64)>;
 type Ash = (Int, Pattern, Counts, Vec<Sighting>, Option<u64>);
@@ -38,8 +38,8 @@ impl Analyzer {
         period: Option<u64>,
     ) -> Result<(&'static str, Int, Option<Object>)> {
         let identity = self.run(py, |analyzer| match period {
-            Some(period) => analyzer.confirm_period(&pattern.0, period),
-            None => analyzer.identify(&pattern.0),
+            Some(period) => analyzer.confirm_period(&pattern.value, period),
+            None => analyzer.identify(&pattern.value),
         })?;
         match identity {
             Identity::Periodic(it) => Ok(("periodic", Int(0.into()), Some(object(&it)?))),
@@ -53,10 +53,10 @@ impl Analyzer {
     }
 
     fn settle(&self, py: Python<'_>, pattern: &Pattern) -> Result<Ash> {
-        match self.run(py, |analyzer| analyzer.settle(&pattern.0))? {
+        match self.run(py, |analyzer| analyzer.settle(&pattern.value))? {
             Outcome::Settled(ash) => Ok((
                 ash.lifespan().into(),
-                Pattern(ash.pattern().clone()),
+                pattern.caption.on(ash.pattern().clone()),
                 counts(ash.census()),
                 sightings(ash.objects())?,
                 ash.cycle(),
@@ -73,7 +73,7 @@ impl Analyzer {
         py: Python<'_>,
         pattern: &Pattern,
     ) -> Result<(&'static str, Option<Int>, Vec<Source>)> {
-        match self.run(py, |analyzer| analyzer.explain_growth(&pattern.0))? {
+        match self.run(py, |analyzer| analyzer.explain_growth(&pattern.value))? {
             Growth::Linear { since, sources, .. } => {
                 Ok(("linear", Some(since.into()), sources.iter().map(source).collect()))
             }
@@ -84,13 +84,13 @@ impl Analyzer {
     }
 
     fn objects(&self, py: Python<'_>, pattern: &Pattern) -> Result<(Vec<Sighting>, Pattern)> {
-        let inventory = self.run(py, |analyzer| analyzer.objects(&pattern.0))?;
-        Ok((sightings(inventory.objects())?, Pattern(inventory.rest().clone())))
+        let inventory = self.run(py, |analyzer| analyzer.objects(&pattern.value))?;
+        Ok((sightings(inventory.objects())?, pattern.caption.on(inventory.rest().clone())))
     }
 
     fn components(&self, py: Python<'_>, pattern: &Pattern, reach: u64) -> Result<Vec<Pattern>> {
-        let parts = self.run(py, |analyzer| analyzer.components(&pattern.0, reach))?;
-        Ok(parts.into_iter().map(Pattern).collect())
+        let parts = self.run(py, |analyzer| analyzer.components(&pattern.value, reach))?;
+        Ok(parts.into_iter().map(Pattern::from).collect())
     }
 }
 
@@ -114,7 +114,8 @@ fn object(object: &analysis::Object) -> Result<Object> {
         other => return Err(unknown(&other)),
     };
     let (name, speed) = (object.name().map(Into::into), object.speed().map(|it| it.to_string()));
-    Ok((object.apgcode().into(), name, kind, object.period(), object.displacement(), speed))
+    let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty()).map(Into::into);
+    Ok((apgcode, name, kind, object.period(), object.displacement(), speed))
 }
 
 fn sightings(sightings: &[analysis::Sighting]) -> Result<Vec<Sighting>> {

@@ -1,11 +1,12 @@
 //! The crate's errors, as Python's exceptions.
 
+use std::error::Error as _;
 use std::io;
 use std::path::Path;
 
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyTimeoutError};
 use pyo3::prelude::*;
-use sparselife::{Error, ErrorKind, StopReason};
+use sparselife::{Error, ErrorKind, Remedy, StopReason};
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
@@ -42,7 +43,10 @@ pub(crate) fn refusal(cause: String) -> Failure {
 }
 
 fn exception(error: &Error) -> PyErr {
-    let message = error.to_string();
+    let message = match advice(error) {
+        Some(advice) => format!("{error}; {advice}"),
+        None => error.to_string(),
+    };
     match error.kind() {
         ErrorKind::Io => os_error(error, message),
         ErrorKind::Stopped(StopReason::Memory) => PyMemoryError::new_err(message),
@@ -51,6 +55,23 @@ fn exception(error: &Error) -> PyErr {
         ErrorKind::Limit(_) => ours("LimitError", message, Some(error)),
         _ => ours("Error", message, Some(error)),
     }
+}
+
+/// How to get past `error` in Python. Each piece names the calls that have the keyword, since the
+/// same error can come from one that does not.
+fn advice(error: &Error) -> Option<String> {
+    if let ErrorKind::Limit(limit) = error.kind() {
+        return Some(format!("in a call that takes `limits`, give `limits={{\"{limit}\": N}}`"));
+    }
+    let advice = match error.remedy()? {
+        Remedy::Reading => {
+            r#"`Pattern` and `Pattern.open` take `read_as="grid"` or `"coordinates"`"#
+        }
+        Remedy::RuleFolder => "a `Pattern` is given the folders to look in with `rules=`",
+        Remedy::Marks => "the Python package takes no other marks, so replace them with X and O",
+        _ => return None,
+    };
+    Some(advice.to_owned())
 }
 
 /// An instance of one of the classes in `_errors.py`.
@@ -68,15 +89,15 @@ fn ours(class: &str, message: String, source: Option<&Error>) -> PyErr {
 }
 
 fn os_error(error: &Error, message: String) -> PyErr {
-    // The crate keeps the system's number only in the text. On Windows it is no `errno`.
-    let numbered = message.strip_suffix(')').and_then(|text| text.rsplit_once(" (os error "));
+    // On Windows the system's number is no `errno`.
     if cfg!(unix)
-        && let Some((text, number)) = numbered
-        && let Ok(errno) = number.parse::<i32>()
+        && let Some(source) = error.source().and_then(|it| it.downcast_ref::<io::Error>())
+        && let Some(errno) = source.raw_os_error()
         && let Some(path) = error.path()
-        && let Some(cause) = text.strip_prefix(&format!("{}: ", path.display()))
     {
-        return PyOSError::new_err((errno, cause.to_owned(), path.as_os_str().to_owned()));
+        // Python prints the number itself.
+        let cause = source.to_string().replace(&format!(" (os error {errno})"), "");
+        return PyOSError::new_err((errno, cause, path.as_os_str().to_owned()));
     }
     io::Error::new(error.io_kind().unwrap_or(io::ErrorKind::Other), message).into()
 }

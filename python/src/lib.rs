@@ -10,6 +10,8 @@ mod failure;
 mod find;
 mod lock;
 mod pattern;
+mod reader;
+mod rule;
 mod running;
 mod universe;
 mod values;
@@ -22,7 +24,9 @@ mod _native {
         capture::{Map, capture_rows},
         census::{Census, check_writable},
         find::Matches,
-        pattern::{Cells, Pattern, grid},
+        pattern::{Cells, Pattern},
+        reader::Reader,
+        rule::Rule,
         universe::Universe,
     };
 

@@ -1,76 +1,104 @@
 //! Patterns.
 
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use sparselife::render::Canvas;
 use sparselife::workbench::{Placement, Workbench};
-use sparselife::{Budget, Document, Format, Limit, Limits, Rule};
+use sparselife::{Budget, Document, Format, Limit, Limits, Rect};
 
 use crate::failure::Result;
 use crate::lock::Lock;
+use crate::rule::Rule;
 use crate::running::{interruptible, released};
-use crate::values::{self, Corners, Extent, Int, NamedLimits, extent, messages, rect};
+use crate::values::{self, Corners, Extent, Int, NamedLimits, States, extent, messages, rect};
 
+/// Equality and the hash leave out the caption.
 #[pyclass(frozen, eq, hash, module = "sparselife._native")]
-#[derive(PartialEq, Hash)]
-pub(crate) struct Pattern(pub(crate) sparselife::Pattern);
+pub(crate) struct Pattern {
+    pub(crate) value: sparselife::Pattern,
+    pub(crate) caption: Caption,
+}
 
-/// A pattern, and the warnings from reading it.
-type Read = (Pattern, Vec<String>);
+/// A name, an author and comments, held as a document with no cells. Patterns that are made from
+/// one another share it, so long comments do not slow their operations.
+#[derive(Clone, Default)]
+pub(crate) struct Caption(Arc<Document>);
 
-fn read(document: Document) -> Read {
-    let warnings = messages(document.warnings());
-    (Pattern(document.into()), warnings)
+impl Caption {
+    /// Returns `value` with this caption.
+    pub(crate) fn on(&self, value: sparselife::Pattern) -> Pattern {
+        Pattern { value, caption: self.clone() }
+    }
 }
 
 #[pymethods]
 impl Pattern {
     #[staticmethod]
-    fn parse(py: Python<'_>, text: &str) -> Result<Read> {
-        released(py, || text.parse().map(read))
-    }
-
-    #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Read> {
-        released(py, || Document::open_with(path, &values::limits(&limits)?).map(read))
-    }
-
-    #[staticmethod]
     fn built_in(py: Python<'_>, name: &str) -> Result<Self> {
-        released(py, || sparselife::built_in(name)?.parse().map(Self))
+        released(py, || sparselife::built_in(name)?.parse::<Document>().map(Self::from))
     }
 
     #[staticmethod]
     fn from_cells(py: Python<'_>, cells: Vec<(i64, i64)>) -> Result<Self> {
-        released(py, || sparselife::Pattern::from_cells(Rule::LIFE, cells).map(Self))
+        let life = sparselife::Rule::LIFE;
+        released(py, || sparselife::Pattern::from_cells(life, cells).map(Self::from))
     }
 
-    /// From a byte for each cell, row by row, with the first at (0, 0).
     #[staticmethod]
-    fn from_bytes(py: Python<'_>, bytes: &[u8], width: usize) -> Result<Self> {
-        let cells = bytes.chunks(width.max(1)).zip(0..).flat_map(|(row, y)| {
-            row.iter().zip(0..).filter(|(byte, _)| **byte != 0).map(move |(_, x)| (x, y))
-        });
-        released(py, || sparselife::Pattern::from_cells(Rule::LIFE, cells).map(Self))
+    fn from_states(py: Python<'_>, rule: &Rule, cells: States) -> Result<Self> {
+        released(py, || sparselife::Pattern::from_states(rule.0.clone(), cells).map(Self::from))
     }
 
-    /// A byte for each cell of the rectangle that starts at (0, 0), row by row.
+    #[staticmethod]
+    fn soup(
+        py: Python<'_>,
+        rule: &Rule,
+        corners: Corners,
+        density: f64,
+        seed: u64,
+    ) -> Result<Self> {
+        released(py, || {
+            sparselife::Pattern::soup(rule.0.clone(), rect(corners), density, seed).map(Self::from)
+        })
+    }
+
+    /// From the state of each cell, row by row, with the first at (0, 0).
+    #[staticmethod]
+    fn from_bytes(py: Python<'_>, rule: &Rule, bytes: &[u8], width: usize) -> Result<Self> {
+        let cells = bytes.chunks(width.max(1)).zip(0..).flat_map(|(row, y)| {
+            let occupied = row.iter().zip(0..).filter(|(state, _)| **state != 0);
+            occupied.map(move |(&state, x)| ((x, y), state))
+        });
+        let rule = rule.0.clone();
+        released(py, || {
+            // A tree of bits is built in an eighth of the memory.
+            let built = if rule.states() == 2 {
+                sparselife::Pattern::from_cells(rule, cells.map(|(cell, _)| cell))
+            } else {
+                sparselife::Pattern::from_states(rule, cells)
+            };
+            built.map(Self::from)
+        })
+    }
+
+    /// The state of each cell of the rectangle that starts at (0, 0), row by row.
     fn to_bytes<'py>(
         &self,
         py: Python<'py>,
         width: u64,
         height: u64,
     ) -> Result<Bound<'py, PyByteArray>> {
-        let window = sparselife::Rect::new(0, 0, width, height)?;
+        let window = Rect::new(0, 0, width, height)?;
         let size = usize::try_from(window.area())?;
         Ok(PyByteArray::new_with(py, size, |bytes| {
-            let mark = |cell: sparselife::Point| {
-                bytes[cell.y as usize * width as usize + cell.x as usize] = 1;
+            let mark = |(cell, state): (sparselife::Point, u8)| {
+                bytes[cell.y as usize * width as usize + cell.x as usize] = state;
             };
-            let cells = self.0.cells_in(window);
-            py.detach(|| cells.for_each(mark));
+            py.detach(|| self.value.states_in(window).for_each(mark));
             Ok(())
         })?)
     }
@@ -84,78 +112,125 @@ impl Pattern {
     /// A pickle is trusted, so whatever could be built can be stored and loaded.
     #[staticmethod]
     fn load(py: Python<'_>, stored: &[u8]) -> Result<Self> {
-        released(py, || Ok(Self(Document::read_with(stored, &Limits::none())?.into())))
+        released(py, || Document::read_with(stored, &Limits::none()).map(Self::from))
     }
 
     fn store(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        released(py, || {
-            let mut stored = Vec::new();
-            Document::new(&self.0).write_with(&mut stored, Format::Json, &Limits::none())?;
-            Ok(stored)
-        })
+        self.written(py, Format::Json, &Limits::none())
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Vec<String>> {
         released(py, || {
             let (format, limits) = (Format::from_path(&path)?, values::limits(&limits)?);
-            Ok(messages(&Document::new(&self.0).save_with(path, format, &limits)?))
+            Ok(messages(&self.document().save_with(path, format, &limits)?))
         })
     }
 
-    fn to_rle(&self, py: Python<'_>) -> Result<String> {
-        released(py, || self.0.to_rle())
+    fn to_rle(&self, py: Python<'_>) -> Result<Vec<u8>> {
+        self.written(py, Format::Rle, &Limits::new())
     }
 
     fn to_png(&self, py: Python<'_>) -> Result<Vec<u8>> {
         interruptible(py, Budget::new(), None, |budget| {
             let mut png = Vec::new();
-            Canvas::new().draw_pattern_with(&self.0, &budget)?.write_png_with(&mut png, &budget)?;
+            Canvas::new().budget(budget).draw_pattern(&self.value)?.write_png(&mut png)?;
             Ok(png)
         })
     }
 
-    fn rule(&self) -> String {
-        self.0.rule().to_string()
+    fn name(&self) -> Option<&str> {
+        self.caption.0.name()
+    }
+
+    fn author(&self) -> Option<&str> {
+        self.caption.0.author()
+    }
+
+    fn comments(&self) -> &[String] {
+        self.caption.0.comments()
+    }
+
+    fn with_name(&self, name: &str) -> Self {
+        self.document().with_name(name).into()
+    }
+
+    fn with_author(&self, author: &str) -> Self {
+        self.document().with_author(author).into()
+    }
+
+    fn with_comments(&self, comments: Vec<String>) -> Self {
+        self.document().with_comments(comments).into()
+    }
+
+    fn rule(&self) -> Rule {
+        Rule(self.value.rule())
     }
 
     fn generation(&self) -> Int {
-        self.0.generation().into()
+        self.value.generation().into()
     }
 
     fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.value.is_empty()
     }
 
     fn population(&self, py: Python<'_>) -> Result<Int> {
-        released(py, || Ok(self.0.population().into()))
+        released(py, || Ok(self.value.population().into()))
+    }
+
+    fn populations(&self, py: Python<'_>) -> Result<Vec<(u8, Int)>> {
+        let populations = released(py, || Ok(self.value.populations()))?;
+        Ok(populations.into_iter().map(|(state, count)| (state, count.into())).collect())
     }
 
     fn bounds(&self, py: Python<'_>) -> Result<Option<Extent>> {
-        released(py, || Ok(self.0.bounds().map(extent)))
+        released(py, || Ok(self.value.bounds().map(extent)))
+    }
+
+    fn occupied_bounds(&self, py: Python<'_>) -> Result<Option<Extent>> {
+        released(py, || Ok(self.value.occupied_bounds().map(extent)))
+    }
+
+    fn state(&self, x: i64, y: i64) -> u8 {
+        self.value.state((x, y))
     }
 
     fn contains(&self, x: i64, y: i64) -> bool {
-        self.0.contains((x, y))
+        self.value.contains((x, y))
     }
 
     fn has_same_cells(&self, other: &Self) -> bool {
-        self.0.has_same_cells(&other.0)
+        self.value.has_same_cells(&other.value)
     }
 
     fn cells(&self, py: Python<'_>) -> Result<Cells> {
-        released(py, || Ok(Cells(Lock::new("iterator", self.0.cells()?))))
+        released(py, || Ok(Cells(Lock::new("iterator", self.value.cells()?))))
     }
 
-    fn with_rule(&self, py: Python<'_>, rule: &str) -> Result<Self> {
-        released(py, || self.0.with_rule(rule.parse()?).map(Self))
+    fn selected(&self, py: Python<'_>, states: Vec<u8>) -> Result<Self> {
+        released(py, || self.value.select(|state| states.contains(&state)).map(Self::from))
+    }
+
+    fn with_rule(&self, py: Python<'_>, rule: &Rule) -> Result<Self> {
+        released(py, || Ok(self.caption.on(self.value.with_rule(rule.0.clone())?)))
     }
 
     fn with_generation(&self, generation: Int) -> Result<Self> {
-        Ok(Self(self.0.with_generation(generation.count()?)))
+        Ok(self.caption.on(self.value.with_generation(generation.count()?)))
+    }
+
+    fn with_states(&self, py: Python<'_>, cells: States) -> Result<Self> {
+        released(py, || Ok(self.caption.on(self.value.with_states(cells)?)))
     }
 
     fn cropped(&self, py: Python<'_>, corners: Corners) -> Result<Self> {
-        released(py, || self.0.crop(rect(corners)).map(Self))
+        released(py, || Ok(self.caption.on(self.value.crop(rect(corners))?)))
+    }
+
+    /// The same pattern with no cells.
+    fn emptied(&self) -> Self {
+        let empty = sparselife::Pattern::empty(self.value.rule());
+        self.caption.on(empty.with_generation(self.value.generation()))
     }
 
     fn moved(&self, py: Python<'_>, dx: Int, dy: Int) -> Result<Self> {
@@ -168,13 +243,50 @@ impl Pattern {
 
     fn combined(&self, py: Python<'_>, other: &Self, operation: &str) -> Result<Self> {
         let operation = operation.parse()?;
-        on_workbench(py, |bench| bench.combine([self.0.clone(), other.0.clone()], operation))
+        let parts = [&self.value, &other.value];
+        on_workbench(py, |bench| bench.combine(parts.map(Clone::clone), operation)).map(Self::from)
     }
 }
 
 impl Pattern {
+    fn document(&self) -> Document {
+        Document::clone(&self.caption.0).with_pattern(&self.value)
+    }
+
+    fn written(&self, py: Python<'_>, format: Format, limits: &Limits) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        released(py, || self.document().write_with(&mut bytes, format, limits))?;
+        Ok(bytes)
+    }
+
     fn placed(&self, py: Python<'_>, placement: &Placement) -> Result<Self> {
-        on_workbench(py, |bench| bench.place(&self.0, placement))
+        Ok(self.caption.on(on_workbench(py, |bench| bench.place(&self.value, placement))?))
+    }
+}
+
+impl From<sparselife::Pattern> for Pattern {
+    fn from(value: sparselife::Pattern) -> Self {
+        Caption::default().on(value)
+    }
+}
+
+impl From<Document> for Pattern {
+    fn from(document: Document) -> Self {
+        let value = document.pattern().clone();
+        let caption = Caption(document.with_pattern(sparselife::Pattern::default()).into());
+        Self { value, caption }
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.value.hash(hasher);
     }
 }
 
@@ -182,10 +294,8 @@ impl Pattern {
 pub(crate) fn on_workbench(
     py: Python<'_>,
     job: impl Fn(Workbench) -> sparselife::Result<sparselife::Pattern> + Sync,
-) -> Result<Pattern> {
-    interruptible(py, Budget::new(), None, |budget| {
-        job(Workbench::new().budget(budget)).map(Pattern)
-    })
+) -> Result<sparselife::Pattern> {
+    interruptible(py, Budget::new(), None, |budget| job(Workbench::new().budget(budget)))
 }
 
 /// Live cells, handed over in batches.
@@ -197,11 +307,4 @@ impl Cells {
     fn take(&self, most: usize) -> Result<Vec<(i64, i64)>> {
         Ok(self.0.take()?.by_ref().take(most).map(Into::into).collect())
     }
-}
-
-/// The rule's grid, if that is finite.
-#[pyfunction]
-pub(crate) fn grid(rule: &str) -> Result<Option<Extent>> {
-    let rule: Rule = rule.parse()?;
-    Ok(rule.bounds().filter(|_| rule.is_finite()).map(extent))
 }

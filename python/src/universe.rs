@@ -5,15 +5,18 @@ use sparselife::{Budget, UniverseBuilder};
 
 use crate::failure::Result;
 use crate::lock::Lock;
-use crate::pattern::Pattern;
+use crate::pattern::{Caption, Pattern};
+use crate::rule::Rule;
 use crate::running::{interruptible, released};
-use crate::values::{self, Corners, Extent, Int, NamedLimits, extent, rect};
+use crate::values::{self, Corners, Extent, Int, NamedLimits, States, extent, rect};
 
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Universe {
     universe: Lock<sparselife::Universe>,
     /// The memory cap, to which each run adds its own deadline and token.
     budget: Budget,
+    /// That of the pattern that it started from, for its snapshots.
+    caption: Caption,
 }
 
 #[pymethods]
@@ -33,8 +36,12 @@ impl Universe {
             .limits(values::limits(&limits)?)
             .budget(budget.clone());
         let builder = threads.into_iter().fold(builder, UniverseBuilder::threads);
-        let universe = released(py, || builder.build(&pattern.0))?;
-        Ok(Self { universe: Lock::new("universe", universe), budget })
+        let universe = released(py, || builder.build(&pattern.value))?;
+        Ok(Self {
+            universe: Lock::new("universe", universe),
+            budget,
+            caption: pattern.caption.clone(),
+        })
     }
 
     fn advance(&self, py: Python<'_>, generations: Int, timeout: Option<f64>) -> Result<()> {
@@ -46,8 +53,8 @@ impl Universe {
         })
     }
 
-    fn rule(&self) -> Result<String> {
-        Ok(self.universe.take()?.rule().to_string())
+    fn rule(&self) -> Result<Rule> {
+        Ok(Rule(self.universe.take()?.rule()))
     }
 
     fn generation(&self) -> Result<Int> {
@@ -62,6 +69,14 @@ impl Universe {
         self.with(py, |universe| Ok(universe.bounds().map(extent)))
     }
 
+    fn occupied_bounds(&self, py: Python<'_>) -> Result<Option<Extent>> {
+        self.with(py, |universe| Ok(universe.occupied_bounds().map(extent)))
+    }
+
+    fn state(&self, x: i64, y: i64) -> Result<u8> {
+        Ok(self.universe.take()?.state((x, y)))
+    }
+
     fn contains(&self, x: i64, y: i64) -> Result<bool> {
         Ok(self.universe.take()?.contains((x, y)))
     }
@@ -70,16 +85,20 @@ impl Universe {
         self.with(py, |universe| universe.set((x, y), alive))
     }
 
+    fn set_states(&self, py: Python<'_>, cells: States) -> Result<()> {
+        self.with(py, |universe| universe.set_states(cells))
+    }
+
     fn paste(&self, py: Python<'_>, pattern: &Pattern, operation: &str) -> Result<()> {
-        self.with(py, |universe| universe.paste(&pattern.0, operation.parse()?))
+        self.with(py, |universe| universe.paste(&pattern.value, operation.parse()?))
     }
 
     fn to_pattern(&self, py: Python<'_>) -> Result<Pattern> {
-        self.with(py, |universe| universe.to_pattern().map(Pattern))
+        self.with(py, |universe| Ok(self.caption.on(universe.to_pattern()?)))
     }
 
     fn to_pattern_in(&self, py: Python<'_>, corners: Corners) -> Result<Pattern> {
-        self.with(py, |universe| universe.to_pattern_in(rect(corners)).map(Pattern))
+        self.with(py, |universe| Ok(self.caption.on(universe.to_pattern_in(rect(corners))?)))
     }
 }
 

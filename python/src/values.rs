@@ -71,6 +71,9 @@ pub(crate) fn rect((first, last): Corners) -> Rect {
     Rect::from_corners(first, last)
 }
 
+/// Cells, each with its state.
+pub(crate) type States = Vec<((i64, i64), u8)>;
+
 /// The limits that differ from the defaults, by name.
 pub(crate) type NamedLimits = BTreeMap<String, u64>;
 

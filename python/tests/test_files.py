@@ -57,3 +57,26 @@ def test_limits_apply_to_reading_and_writing(tmp_path, glider):
     glider.save(path, limits={"cells": 5})
     with pytest.raises(sl.LimitError, match="`cells`"):
         sl.Pattern.open(path, limits={"cells": 4})
+
+
+def test_errors_advise_in_terms_of_python(tmp_path, glider):
+    with pytest.raises(sl.LimitError, match=r'give `limits=\{"cells": N\}`$'):
+        glider.save(tmp_path / "a.rle", limits={"cells": 4})
+    with pytest.raises(sl.ParseError, match="replace them with X and O"):
+        sl.capture(["X0X"])
+
+
+def test_an_ambiguous_file_is_read_as_its_error_advises(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_text("0 1\n1 0\n1 1")
+    with pytest.raises(sl.ParseError, match='`read_as="grid"`'):
+        sl.Pattern.open(path)
+    assert set(sl.Pattern.open(path, read_as="grid")) == {(1, 0), (0, 1), (0, 2), (1, 2)}
+    assert set(sl.Pattern(path.read_text(), read_as="coordinates")) == {(0, 1), (1, 0), (1, 1)}
+
+
+def test_opening_a_file_warns_at_the_callers_line(tmp_path):
+    (tmp_path / "a.rle").write_text("x = 1, y = 1\nbo$2bo$3o!")
+    with pytest.warns(sl.FileWarning, match="header") as caught:
+        sl.Pattern.open(tmp_path / "a.rle")
+    assert caught[0].filename == __file__

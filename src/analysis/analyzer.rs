@@ -3,13 +3,16 @@
 use super::report::{Identity, Outcome};
 use super::settings::Settings;
 use super::{Growth, Inventory, components, growth, identify, inventory, settle};
-use crate::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::Limits;
-use crate::pattern::Pattern;
+use crate::base::{Budget, Error, ErrorKind, Limits, Result};
+use crate::pattern::{Pattern, SetOperation};
 use crate::rule::Rule;
 
 /// Identifies, settles, explains and splits patterns, within limits. One can serve many threads at once.
+///
+/// Under History and Super it looks at the live cells, and a pattern in its answer has the markings too. It
+/// refuses a boundary (state 6), which would change their future. Under the other rules of more than two states,
+/// or of a longer range, it can [`identify`](Self::identify), [confirm a period](Self::confirm_period), split into
+/// [`components`](Self::components), and [`settle`](Self::settle) on a finite grid; it refuses the rest by name.
 ///
 /// ```
 /// use sparselife::analysis::{Analyzer, Outcome};
@@ -78,8 +81,8 @@ impl Analyzer {
     /// # Errors
     /// If the grid is an endless strip, a limit is passed, or the budget runs out.
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
-        refuse_strip(pattern.rule(), "identified")?;
-        identify::identify(&self.settings.started(), pattern)
+        refuse_strip(&pattern.rule(), "identified")?;
+        identify::identify(&self.settings.started(), &pattern.live_part("identified")?)
     }
 
     /// Finds whether `pattern` is back after `period` generations and, if so, its least period, which divides
@@ -91,11 +94,15 @@ impl Analyzer {
     /// # Errors
     /// If `period` is 0, or as [`identify`](Self::identify).
     pub fn confirm_period(&self, pattern: &Pattern, period: u64) -> Result<Identity> {
-        refuse_strip(pattern.rule(), "identified")?;
+        refuse_strip(&pattern.rule(), "identified")?;
         if period == 0 {
             return Err(Error::new(ErrorKind::Invalid, "a period must be at least 1"));
         }
-        identify::confirm_period(&self.settings.started(), pattern, period)
+        identify::confirm_period(
+            &self.settings.started(),
+            &pattern.live_part("identified")?,
+            period,
+        )
     }
 
     /// Each object of `pattern` as it stands, with its place, phase and heading, and the cells that are left
@@ -104,13 +111,29 @@ impl Analyzer {
     /// # Errors
     /// If the grid is bounded, or as [`settle`](Self::settle).
     pub fn objects(&self, pattern: &Pattern) -> Result<Inventory> {
-        require_unbounded(pattern.rule(), "divided into objects")?;
-        inventory::take(&self.settings.started(), pattern)
+        let settings = self.settings.started();
+        let mut inventory =
+            inventory::take(&settings, &live_on_the_plane(pattern, "divided into objects")?)?;
+        if pattern.rule().is_marked() {
+            inventory.rest = pattern.combined(
+                &inventory.rest,
+                SetOperation::Intersection,
+                &settings.allowance(),
+            )?;
+        }
+        Ok(inventory)
     }
 
+    /// Any markings stay where they are.
     pub(crate) fn rewind(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
-        require_unbounded(pattern.rule(), "rewound")?;
-        inventory::rewind(&self.settings.started(), pattern, generations)
+        let settings = self.settings.started();
+        let live = live_on_the_plane(pattern, "rewound")?;
+        let earlier = inventory::rewind(&settings, &live, generations)?;
+        if !pattern.rule().is_marked() {
+            return Ok(earlier);
+        }
+        let markings = pattern.combined(&live, SetOperation::Difference, &settings.allowance())?;
+        earlier.combined(&markings, SetOperation::Union, &settings.allowance())
     }
 
     /// Runs `pattern` until only still lifes, oscillators and ships that never meet remain.
@@ -125,8 +148,21 @@ impl Analyzer {
     /// If the grid is an endless strip, the pattern is more than 2^60 cells across, a limit is passed, or
     /// the budget runs out.
     pub fn settle(&self, pattern: &Pattern) -> Result<Outcome> {
-        refuse_strip(pattern.rule(), "settled")?;
-        settle::settle(&self.settings.started(), pattern)
+        refuse_strip(&pattern.rule(), "settled")?;
+        let settings = self.settings.started();
+        let live = match pattern.rule().is_finite() {
+            true => pattern.live_part("settled")?,
+            false => live_on_the_plane(pattern, "settled")?,
+        };
+        let mut outcome = settle::settle(&settings, &live)?;
+        if let Outcome::Settled(ash) = &mut outcome
+            && pattern.rule().is_marked()
+        {
+            let mut universe = settings.universe(pattern)?;
+            universe.advance_to(ash.pattern.generation())?;
+            ash.pattern = settings.snapshot(&universe)?;
+        }
+        Ok(outcome)
     }
 
     /// Runs `pattern` until it is proved to be guns, puffers or rakes, what they emit, and ash.
@@ -137,15 +173,14 @@ impl Analyzer {
     /// # Errors
     /// If the grid is bounded, or as [`settle`](Self::settle).
     pub fn explain_growth(&self, pattern: &Pattern) -> Result<Growth> {
-        require_unbounded(pattern.rule(), "explained")?;
-        growth::explain(&self.settings.started(), pattern)
+        growth::explain(&self.settings.started(), &live_on_the_plane(pattern, "explained")?)
     }
 
     /// Splits `pattern` into parts, in the reading order of their first cells. Two cells are in
     /// one part if they are at most `reach` apart in both x and y, so 1 joins cells that touch and
     /// 2 those that share a neighbor. Cells also touch across the joined edges of a grid.
     ///
-    /// The parts keep their position, rule and generation. Costs the population times the reach.
+    /// The parts are of live cells, and keep their states, position, rule and generation. Costs the population times the reach.
     ///
     /// # Errors
     /// If a cell is beyond `i64`, there are more than [`Limit::Cells`](crate::Limit::Cells), the
@@ -161,11 +196,19 @@ impl Default for Analyzer {
     }
 }
 
-fn refuse_strip(rule: Rule, done: &str) -> Result<()> {
+/// The live cells of `pattern`, for an analysis that is defined only under two-state rules on the open plane.
+fn live_on_the_plane(pattern: &Pattern, done: &str) -> Result<Pattern> {
+    require_unbounded(&pattern.rule(), done)?;
+    let live = pattern.live_part(done)?;
+    live.rule().require_two_states(&format!("a pattern that is to be {done}"))?;
+    Ok(live)
+}
+
+fn refuse_strip(rule: &Rule, done: &str) -> Result<()> {
     if rule.is_finite() { Ok(()) } else { require_unbounded(rule, done) }
 }
 
-pub(super) fn require_unbounded(rule: Rule, done: &str) -> Result<()> {
+pub(crate) fn require_unbounded(rule: &Rule, done: &str) -> Result<()> {
     if !rule.grid().is_bounded() {
         return Ok(());
     }

@@ -6,10 +6,7 @@
 use super::cell_list::{RuleSchedule, step};
 use super::names::name_of;
 use super::object::{Object, ObjectKind};
-use crate::budget::Meter;
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::base::{Count, Meter, Point, Rect, Result};
 use crate::rule::{FULL, Neighborhood, RuleTable, bit_at};
 
 /// The longest spelling that Catagolue takes.
@@ -25,7 +22,7 @@ const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// Takes (x, y) to (ax + by, cx + dy).
 #[derive(Clone, Copy)]
-pub(super) struct Isometry([i64; 4]);
+pub(crate) struct Isometry([i64; 4]);
 
 impl Isometry {
     /// Those of the square, then the further eight of the hexagon that lacks NE and SW.
@@ -38,7 +35,7 @@ impl Isometry {
     ];
 
     /// Those that the rule treats alike.
-    pub(super) fn of(schedule: &RuleSchedule) -> Vec<Self> {
+    pub(crate) fn of(schedule: &RuleSchedule) -> Vec<Self> {
         let all = Self::ALL.into_iter().map(Self);
         if schedule.tables() == &[RuleTable::LIFE; 2] {
             return all.take(8).collect();

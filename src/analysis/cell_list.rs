@@ -3,21 +3,19 @@
 //!
 //! Lists are in reading order, and their cells are far from the ends of `i64`.
 
-use crate::budget::{Meter, Work};
-use crate::error::Result;
-use crate::geometry::Point;
+use crate::base::{Meter, Point, Result, Work};
 use crate::pattern::Pattern;
 use crate::rule::{Neighborhood, RuleTable};
 
 /// A number of generations, counted from the pattern under analysis.
-pub(super) type Time = i64;
+pub(crate) type Time = i64;
 
 /// The cost of stepping one cell.
 pub(super) const WORK_PER_CELL: Work = 40;
 
 /// A rule, as it applies at each [`Time`].
 #[derive(Clone, Copy)]
-pub(super) struct RuleSchedule {
+pub(crate) struct RuleSchedule {
     tables: [RuleTable; 2],
     first_is_odd: bool,
     /// 2 if the rule's even and odd steps differ, so that periods are even. Otherwise 1.
@@ -25,10 +23,11 @@ pub(super) struct RuleSchedule {
 }
 
 impl RuleSchedule {
-    pub(super) fn new(start: &Pattern) -> Self {
-        let tables = start.rule().steps();
+    /// Fails unless the rule is two-state.
+    pub(crate) fn new(start: &Pattern) -> Result<Self> {
+        let tables = start.rule().require_two_states("this analysis")?.steps();
         let cycle = if tables[0] == tables[1] { 1 } else { 2 };
-        Self { tables, first_is_odd: start.generation().is_odd(), cycle }
+        Ok(Self { tables, first_is_odd: start.generation().is_odd(), cycle })
     }
 
     pub(super) fn tables(&self) -> &[RuleTable; 2] {
@@ -40,12 +39,12 @@ impl RuleSchedule {
         self.cycle == 2 && (time & 1 == 1) != self.first_is_odd
     }
 
-    pub(super) fn table(&self, time: Time) -> &RuleTable {
+    pub(crate) fn table(&self, time: Time) -> &RuleTable {
         &self.tables[usize::from(self.takes_odd_step(time))]
     }
 }
 
-pub(super) fn step(table: &RuleTable, cells: &[Point], meter: &mut Meter) -> Result<Vec<Point>> {
+pub(crate) fn step(table: &RuleTable, cells: &[Point], meter: &mut Meter) -> Result<Vec<Point>> {
     let mut next = Vec::with_capacity(cells.len() + 8);
     scan(cells, meter, |cell, neighborhood, _| {
         if table.next_state(neighborhood) {
@@ -113,7 +112,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::{RuleSchedule, step};
-    use crate::budget::{Budget, Meter};
+    use crate::base::{Budget, Meter};
     use crate::testing::{rules, seeded};
     use crate::{Pattern, Point, Rect, SparseBoard};
 
@@ -124,7 +123,7 @@ mod tests {
         fn a_list_steps_as_the_sparse_board_does(rule in rules(), seed: u64) {
             let soup = Pattern::soup(rule.parse()?, Rect::new(-9, -5, 20, 12)?, 0.3, seed)?;
             let start = soup.with_generation(seed % 2);
-            let (schedule, mut board) = (RuleSchedule::new(&start), SparseBoard::from_pattern(&start)?);
+            let (schedule, mut board) = (RuleSchedule::new(&start)?, SparseBoard::from_pattern(&start)?);
             let sorted = |board: &SparseBoard| Vec::from_iter(std::collections::BTreeSet::<Point>::from_iter(board));
             let mut cells = sorted(&board);
             for time in 0..6 {

@@ -1,12 +1,11 @@
 //! Connected components.
 
 use super::settings::Settings;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Point, connect};
+use crate::base::{Error, ErrorKind, Label, Point, Result, connect};
 use crate::pattern::Pattern;
+use crate::pattern::states::StateTree;
+use crate::pattern::tree::{Quarters, Tree};
 use crate::rule::Topology;
-use crate::tree::{Quarters, Tree};
-use crate::union_find::Label;
 
 /// A pattern of a few cells, whose tree has a few nodes on each of a dozen levels.
 const BYTES_PER_PART: u64 =
@@ -40,7 +39,11 @@ pub(super) fn components(
     meter.need_room_for(sets.count() * BYTES_PER_PART)?;
     let part = |cells: Vec<Point>| {
         meter.spend(1000 + 20 * cells.len() as u64)?;
-        settings.pattern(rule, cells, pattern.generation())
+        if !pattern.has_states() {
+            return settings.pattern(rule.clone(), cells, pattern.generation());
+        }
+        let cells = cells.into_iter().map(|cell| (cell, pattern.state(cell)));
+        pattern.with_tree(StateTree::from_cells(cells, &settings.allowance())?)
     };
     sets.groups(cells).into_iter().map(part).collect()
 }

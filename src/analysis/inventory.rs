@@ -10,12 +10,8 @@ use super::cell_list::{RuleSchedule, Time};
 use super::scene::{Effort, Orbits, Placed, Survey, owners_within, survey};
 use super::settings::Settings;
 use super::sighting::{Sighting, sightings};
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Point, connect};
-use crate::hash::HashMap;
+use crate::base::{Count, Error, ErrorKind, HashMap, Point, Result, connect, group_by_number};
 use crate::pattern::Pattern;
-use crate::union_find::group_by_number;
 
 const LONGEST_PERIOD: Time = 512;
 
@@ -27,9 +23,10 @@ const ALLOWANCE: u64 = 1 << 25;
 
 /// What [`objects`](super::objects) found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[must_use]
 pub struct Inventory {
     objects: Vec<Sighting>,
-    rest: Pattern,
+    pub(super) rest: Pattern,
 }
 
 impl Inventory {
@@ -38,7 +35,7 @@ impl Inventory {
         &self.objects
     }
 
-    /// The cells that are in none of them.
+    /// The live cells that are in none of them, with any markings.
     pub fn rest(&self) -> &Pattern {
         &self.rest
     }
@@ -46,7 +43,7 @@ impl Inventory {
 
 pub(super) fn take(settings: &Settings, pattern: &Pattern) -> Result<Inventory> {
     let near = settings.bring_near(pattern, "divided into objects")?;
-    let (schedule, effort) = (&RuleSchedule::new(pattern), &mut Effort::new(&settings.budget));
+    let (schedule, effort) = (&RuleSchedule::new(pattern)?, &mut Effort::new(&settings.budget));
     let (found, rest) = divide(settings, near.as_ref().map_or(pattern, |(near, _)| near), effort)?;
     let mut objects = sightings(&found, (0, 0), schedule, effort)?;
     let mut rest = settings.pattern(pattern.rule(), rest, pattern.generation())?;
@@ -95,7 +92,7 @@ fn divide(
     effort: &mut Effort,
 ) -> Result<(Vec<Placed>, Vec<Point>)> {
     let (schedule, mut rest) =
-        (&RuleSchedule::new(pattern), settings.list(pattern, &mut effort.meter)?);
+        (&RuleSchedule::new(pattern)?, settings.list(pattern, &mut effort.meter)?);
     let (mut orbits, mut objects) = (Orbits::new(0, LONGEST_PERIOD, schedule), Vec::new());
     // Ash is quickly known for what it is, and is divided just as `settle` divides it.
     effort.begin(64 * (rest.len() as u64 + 16));

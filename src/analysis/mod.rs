@@ -18,31 +18,30 @@
 //! # Ok::<(), sparselife::Error>(())
 //! ```
 
-mod analyzer;
-mod apgcode;
-mod cell_list;
-mod census;
+pub(crate) mod analyzer;
+pub(crate) mod apgcode;
+pub(crate) mod cell_list;
 mod components;
-mod growth;
+pub(crate) mod growth;
 mod identify;
 mod inventory;
-mod names;
-mod object;
+pub(crate) mod names;
+pub(crate) mod object;
 mod report;
-mod scene;
-mod settings;
-mod settle;
+pub(crate) mod scene;
+pub(crate) mod settings;
+pub(crate) mod settle;
 mod sighting;
 
 pub use analyzer::Analyzer;
-pub use census::{Census, CensusEntry, Search, Symmetry};
 pub use growth::{Growth, GrowthSource};
 pub use inventory::Inventory;
 pub use object::{Object, ObjectKind, Speed};
 pub use report::{Ash, Cutoff, Identity, Outcome, Undecided};
 pub use sighting::Sighting;
 
-use crate::error::Result;
+use crate::base::Result;
+pub use crate::census::{Census, CensusEntry, Search, Symmetry};
 use crate::pattern::Pattern;
 
 /// [`Analyzer::identify`] with the default limits.

@@ -1,6 +1,6 @@
 //! The common names of objects in Life.
 
-pub(super) fn name_of(apgcode: &str) -> Option<&'static str> {
+pub(crate) fn name_of(apgcode: &str) -> Option<&'static str> {
     Some(match apgcode {
         "xs4_33" => "block",
         "xs4_252" => "tub",

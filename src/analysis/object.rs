@@ -80,6 +80,8 @@ impl Object {
     /// As on Catagolue, an object whose box is over about 40,000 cells or whose spelling is over
     /// 1,280 characters is oversized: its code is `ov_s` and the population, or `ov_p` or `ov_q`
     /// and the period. So is all that is on a finite grid, unless it would do the same on the plane.
+    ///
+    /// It is empty under Generations, Larger than Life and rule tables, for which no code is worked out.
     pub fn apgcode(&self) -> &str {
         &self.apgcode
     }
@@ -109,6 +111,7 @@ impl fmt::Display for Object {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name {
             Some(name) => write!(formatter, "{name} ({}): {}", self.apgcode, self.kind())?,
+            None if self.apgcode.is_empty() => write!(formatter, "{}", self.kind())?,
             None => write!(formatter, "{}: {}", self.apgcode, self.kind())?,
         }
         if self.kind() != ObjectKind::StillLife {

@@ -4,15 +4,16 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::object::Object;
+use super::object::{Object, ObjectKind};
 use super::sighting::Sighting;
-use crate::count::Count;
+use crate::base::Count;
 use crate::pattern::Pattern;
 
 /// What [`identify`](super::identify) found. Generations count from the pattern as it was given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[must_use]
 pub enum Identity {
     /// The pattern is a phase of this object.
     Periodic(Object),
@@ -40,7 +41,13 @@ impl fmt::Display for Identity {
             Self::Periodic(object) => object.fmt(formatter),
             Self::Becomes { generations, object } => {
                 let time = counted(generations, "generation");
-                write!(formatter, "not periodic, but after {time} it becomes {object}")
+                // An object with no apgcode prints as its kind, which needs an article.
+                let article = match object.kind() {
+                    _ if !object.apgcode().is_empty() => "",
+                    ObjectKind::Oscillator => "an ",
+                    _ => "a ",
+                };
+                write!(formatter, "not periodic, but after {time} it becomes {article}{object}")
             }
             Self::Dies { generations } if generations.is_zero() => formatter.write_str("empty"),
             Self::Dies { generations } => {
@@ -63,6 +70,7 @@ impl fmt::Display for Identity {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[must_use]
 pub enum Outcome {
     /// The pattern is proved to settle into this.
     Settled(Ash),

@@ -1,14 +1,13 @@
 //! How far an analysis may go, and the means that it has.
 
 use super::report::{Cutoff, Undecided};
-use crate::budget::{Allowance, Budget, Meter, Work};
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::geometry::{Bounds, Point, Rect};
-use crate::limits::Limits;
+use crate::base::{
+    Allowance, Bounds, Budget, Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result, Work,
+    out_of_memory,
+};
 use crate::pattern::Pattern;
+use crate::pattern::tree::{Tree, for_each_run};
 use crate::rule::Rule;
-use crate::tree::{Tree, for_each_run};
 use crate::universe::{Universe, UniverseBuilder};
 
 /// An analysis holds each cell that it lists in up to five lists, each with a number beside it.
@@ -21,16 +20,16 @@ const EXTENT: i64 = 1 << 60;
 const LISTING_WORK: Work = 10;
 
 #[derive(Clone, Debug)]
-pub(super) struct Settings {
-    pub(super) generations: u64,
-    pub(super) growth: u64,
-    pub(super) limits: Limits,
-    pub(super) budget: Budget,
-    pub(super) engines: UniverseBuilder,
+pub(crate) struct Settings {
+    pub(crate) generations: u64,
+    pub(crate) growth: u64,
+    pub(crate) limits: Limits,
+    pub(crate) budget: Budget,
+    pub(crate) engines: UniverseBuilder,
 }
 
 impl Settings {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             generations: 1_000_000,
             growth: 1_000_000,
@@ -45,12 +44,12 @@ impl Settings {
         Self { budget: self.budget.started().shared_by(3), ..self.clone() }
     }
 
-    pub(super) fn universe(&self, pattern: &Pattern) -> Result<Universe> {
+    pub(crate) fn universe(&self, pattern: &Pattern) -> Result<Universe> {
         let builder = self.engines.clone().limits(self.limits.clone()).budget(self.budget.clone());
         builder.build(pattern)
     }
 
-    pub(super) fn meter(&self) -> Meter<'_> {
+    pub(crate) fn meter(&self) -> Meter<'_> {
         Meter::new(&self.budget)
     }
 
@@ -58,12 +57,12 @@ impl Settings {
         self.meter().allowance(&self.limits)
     }
 
-    pub(super) fn snapshot(&self, universe: &Universe) -> Result<Pattern> {
+    pub(crate) fn snapshot(&self, universe: &Universe) -> Result<Pattern> {
         universe.snapshot(None, &self.meter())
     }
 
     /// The pattern of `cells`, which the limits have already bounded.
-    pub(super) fn pattern(
+    pub(crate) fn pattern(
         &self,
         rule: Rule,
         cells: Vec<Point>,
@@ -91,11 +90,11 @@ impl Settings {
 
     /// The population past which `pattern` has grown too much.
     pub(super) fn most_cells(&self, pattern: &Pattern) -> Count {
-        pattern.population() + self.growth.into()
+        pattern.population() + self.growth
     }
 
     /// The cells of `pattern`, which must lie within `i64`, in reading order.
-    pub(super) fn list(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
+    pub(crate) fn list(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
         let population = pattern.expandable_population(&self.limits)?;
         meter.need_room_for(population.saturating_mul(BYTES_PER_CELL))?;
         meter.spend(LISTING_WORK)?;

@@ -9,10 +9,7 @@ use super::apgcode::Isometry;
 use super::cell_list::{RuleSchedule, Time};
 use super::object::Object;
 use super::scene::{Effort, Placed};
-use crate::count::Coordinate;
-use crate::error::Result;
-use crate::geometry::Bounds;
-use crate::hash::HashMap;
+use crate::base::{Bounds, Coordinate, HashMap, Result};
 
 /// One object where it lies.
 ///

@@ -2,9 +2,7 @@
 
 use super::map::{Map, require_inside};
 use super::mark::Mark;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::limits::{Limit, Limits};
+use crate::base::{Limit, Limits, Rect, Result};
 
 /// Hands rectangles over in batches, so that a busy map turns into a bitmap before it is all read.
 pub(super) struct MapBuilder<'a> {

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::mark::{Connectivity, Mark};
-use crate::error::Result;
-use crate::io::grid::ragged;
+use crate::base::Result;
+use crate::format::io::grid::ragged;
 
 /// The sides of a cell, then its corners.
 const STEPS: [(isize, isize); 8] =

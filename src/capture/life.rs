@@ -3,13 +3,10 @@
 use super::builder::MapBuilder;
 use super::map::Map;
 use super::paint::paint;
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Point, Rect};
-use crate::limits::Limits;
+use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result};
 use crate::pattern::Pattern;
+use crate::pattern::tree::{LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
 use crate::rule::Rule;
-use crate::tree::{LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
 
 impl Map {
     /// The map in which `live` cells are X and the rest of `bounds` is O.

@@ -7,10 +7,7 @@ use super::bitmap::{Bitmap, RowWriter};
 use super::mark::{Connectivity, Mark};
 use super::pieces::Pieces;
 use super::sparse::{self, RectSet, Side};
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::geometry::{Point, Rect};
-use crate::limits::Limits;
+use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result, out_of_memory};
 
 /// A box in which every cell is X or O.
 ///

@@ -3,18 +3,16 @@
 use std::fmt;
 use std::ops::Not;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Remedy, Result, deserialize_variant};
 
 /// What a cell of a map holds. `!mark` is the other one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
     /// A wall, or a live cell.
-    #[serde(alias = "x")]
     X,
     /// Open ground, or a dead cell.
-    #[serde(alias = "o")]
     O,
 }
 
@@ -54,16 +52,37 @@ impl TryFrom<char> for Mark {
 
 #[cold]
 pub(super) fn stray(letter: char) -> Error {
-    let hint = match letter {
-        '0' => "; did you mean the letter O for the digit 0? If 0 and 1 are the marks, `--marks` \
-                must say which is the wall"
-            .to_owned(),
-        '1' | '#' | '.' => "; `--marks A,B` names others, with the wall first".to_owned(),
-        // Cyrillic and Greek have letters that look just like ours.
-        _ if !letter.is_ascii() => format!(", and this is U+{:04X}", u32::from(letter)),
-        _ => String::new(),
+    let error = |hint: &str| {
+        Error::new(
+            ErrorKind::Parse,
+            format!("stray mark {letter:?}: a map holds only X and O{hint}"),
+        )
     };
-    Error::new(ErrorKind::Parse, format!("stray mark {letter:?}: a map holds only X and O{hint}"))
+    match letter {
+        '0' => error(
+            "; did you mean the letter O for the digit 0? If 0 and 1 are the marks, name them, with the wall first",
+        )
+        .with_remedy(Remedy::Marks),
+        '1' | '#' | '.' => error(", unless other marks are named, with the wall first").with_remedy(Remedy::Marks),
+        // Cyrillic and Greek have letters that look just like ours.
+        _ if !letter.is_ascii() => error(&format!(", and this is U+{:04X}", u32::from(letter))),
+        _ => error(""),
+    }
+}
+
+/// What serde stores for each mark, in order.
+const MARK_NAMES: &[&str] = &["X", "O"];
+
+impl Serialize for Mark {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant("Mark", *self as u32, MARK_NAMES[*self as usize])
+    }
+}
+
+impl<'de> Deserialize<'de> for Mark {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserialize_variant(deserializer, "Mark", MARK_NAMES).map(|index| [Self::X, Self::O][index])
+    }
 }
 
 impl fmt::Display for Mark {

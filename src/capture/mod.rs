@@ -36,6 +36,7 @@
 
 mod bitmap;
 mod builder;
+#[cfg(feature = "files")]
 mod file;
 mod in_place;
 mod life;
@@ -45,7 +46,9 @@ mod outcome;
 mod paint;
 mod pieces;
 mod sparse;
+mod stored;
 
+#[cfg(feature = "files")]
 pub use file::MapFormat;
 pub use in_place::{capture_in_place, capture_in_place_with};
 pub use map::Map;

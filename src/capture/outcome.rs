@@ -6,10 +6,7 @@ use super::bitmap::Bitmap;
 use super::map::{Map, Storage};
 use super::mark::{Connectivity, Mark};
 use super::pieces::{Pieces, area_of};
-use crate::count::Count;
-use crate::error::{Result, out_of_memory};
-use crate::geometry::{Point, Rect};
-use crate::limits::Limits;
+use crate::base::{Count, Limits, Point, Rect, Result, out_of_memory};
 
 impl Map {
     /// Finds the regions of O that cannot reach the edge of the box through their four neighbors.
@@ -84,6 +81,7 @@ fn touches_edge(bounds: Rect, rect: Rect) -> bool {
 
 /// What [`Map::capture`] found.
 #[derive(Clone)]
+#[must_use = "capturing leaves the map as it was; the captured map is in the result"]
 pub struct Capture {
     #[cfg(feature = "images")]
     before: Map,

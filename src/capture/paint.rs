@@ -3,11 +3,8 @@
 use super::bitmap::Bitmap;
 use super::map::{Map, Storage};
 use super::mark::Mark;
-use crate::budget::Allowance;
-use crate::error::Result;
-use crate::hash::HashMap;
-use crate::limits::{Limit, Limits};
-use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
+use crate::base::{Allowance, HashMap, Limit, Limits, Result};
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
 
 /// The tree's rows are one off, so that the top row of `i64` takes a root this large.
 const ROOT_LEVEL: u32 = 65;

@@ -5,11 +5,7 @@
 //! described.
 
 use super::mark::Connectivity;
-use crate::count::Count;
-use crate::error::{Result, out_of_memory};
-use crate::geometry::Rect;
-use crate::limits::{Limit, Limits};
-use crate::union_find::{Label, UnionFind};
+use crate::base::{Count, Label, Limit, Limits, Rect, Result, UnionFind, out_of_memory};
 
 /// The columns from `left` to `right`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,7 +114,7 @@ pub(super) fn total_area(sizes: impl IntoIterator<Item = (u128, u128)>) -> Count
             None => large += &(Count::from(width) * Count::from(height)),
         }
     }
-    large + small.into()
+    large + Count::from(small)
 }
 
 /// The number of cells in rectangles that do not overlap.

@@ -1,36 +1,28 @@
-//! The engines, behind one small trait. None knows another.
+//! The engines, behind one small trait. StreamLife is built on HashLife, and no other engine knows
+//! another.
 
-mod dense;
-mod hashlife;
-mod jumps;
-#[cfg(test)]
-mod kernel_tests;
-mod pens;
+pub(crate) mod hashlife;
+pub(crate) mod kernel;
+mod kind;
 #[cfg(feature = "threads")]
 mod pool;
-mod serde;
-mod slab;
-mod sparse;
-pub(crate) mod store;
+pub(crate) mod recurrence;
+pub(crate) mod slab;
+pub(crate) mod states;
 mod streamlife;
 mod threads;
 mod tiles;
 
-pub use dense::{DenseBoard, step_in_place, step_in_place_with};
-pub(crate) use hashlife::HASHLIFE;
-pub(crate) use jumps::Jumper;
-pub(crate) use pens::{Outline, Pens};
-pub use sparse::{IntoIter, Iter, SparseBoard};
+pub(crate) use hashlife::{HASHLIFE, Jumper};
+pub use kind::Engine;
 pub(crate) use streamlife::{STREAMLIFE, has_passing_streams};
 pub(crate) use threads::{Threads, for_each, lock_soon};
 pub(crate) use tiles::Tiles;
 
-use crate::budget::{Meter, Work};
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Bounds, Point, Rect};
-use crate::kernel::Isa;
-use crate::tree::Tree;
+use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, Work};
+use crate::engine::kernel::Isa;
+use crate::pattern::CellTree;
+use crate::rule::State;
 
 /// The most that one [`Stepper::step`] may do.
 pub(crate) struct Goal<'a> {
@@ -51,17 +43,32 @@ pub(crate) trait Stepper: Send + Sync {
     /// If the budget is spent, or the cells cannot be held. They are then as they were.
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count>;
 
-    fn contains(&self, cell: Point) -> bool;
+    fn state(&self, cell: Point) -> State;
 
-    /// The cell must be inside the grid.
-    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()>;
+    /// Edits a cell in place, as only the two-state engines can. The cell must be inside the grid.
+    fn set(&mut self, _cell: Point, _alive: bool, _meter: &Meter<'_>) -> Result<()> {
+        Err(Error::new(ErrorKind::Unsupported, "this engine cannot edit its cells in place"))
+    }
 
+    /// The number of cells that are not in state 0.
     fn population(&self) -> Count;
 
+    /// The smallest rectangle around the cells that are not in state 0.
     fn bounds(&self) -> Option<Bounds>;
 
-    /// A snapshot of every cell, or of those within a rectangle.
-    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree>;
+    /// The number of cells in odd states, which are the live ones under History and Super. The default
+    /// is for an engine that runs neither.
+    fn odd_population(&self) -> Count {
+        self.population()
+    }
+
+    /// The smallest rectangle around the cells in odd states, with a default likewise.
+    fn odd_bounds(&self) -> Option<Bounds> {
+        self.bounds()
+    }
+
+    /// A snapshot of every cell, or of those within a rectangle. A tree of states may hold more than that.
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree>;
 
     /// The bytes allocated.
     fn memory(&self) -> u64;
@@ -101,18 +108,9 @@ pub(crate) fn instruction_set() -> Result<Isa> {
     Isa::chosen().map_err(|cause| Error::new(ErrorKind::Invalid, cause))
 }
 
-/// The positions of the bits that are set.
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let position = std::num::NonZero::new(bits)?.trailing_zeros();
-        bits &= bits - 1;
-        Some(position)
-    })
-}
-
 /// The error of an engine whose next generation has a cell that it cannot hold.
 #[cold]
-fn beyond_i64() -> Error {
+pub(crate) fn beyond_i64() -> Error {
     let cause = "a cell would pass the range of i64, where only the hashlife, streamlife and auto engines can follow";
     Error::new(ErrorKind::OutOfRange, cause)
 }

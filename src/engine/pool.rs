@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::platform::HAS_SYSTEM;
+use crate::base::HAS_SYSTEM;
 
 /// How long the global pool has to show that it is alive.
 const PATIENCE: Duration = Duration::from_millis(100);

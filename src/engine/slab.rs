@@ -6,8 +6,7 @@ use std::ptr::NonNull;
 
 use bytemuck::Zeroable;
 
-use crate::error::{Result, out_of_memory};
-use crate::platform::HAS_MAPS;
+use crate::base::{HAS_MAPS, Result, out_of_memory};
 
 /// The size of a huge page.
 const PAGE: usize = 2 << 20;
@@ -23,7 +22,7 @@ pub(super) const fn peak_bytes(bytes: u64) -> u64 {
 
 /// Like a `Vec`, but a refused allocation is an error. On Linux a large one lives in huge pages,
 /// which random look-ups need, grows without being copied, and goes back to the system when freed.
-pub(super) struct Slab<T: Zeroable> {
+pub(crate) struct Slab<T: Zeroable> {
     /// The start of `home`'s memory, kept here so that indexing need not ask which kind it is.
     start: NonNull<T>,
     len: usize,
@@ -55,7 +54,7 @@ impl<T: Zeroable> Slab<T> {
         }
     }
 
-    pub(super) fn zeroed(len: usize) -> Result<Self> {
+    pub(crate) fn zeroed(len: usize) -> Result<Self> {
         let mut slab = Self::new();
         slab.lengthen(len)?;
         Ok(slab)

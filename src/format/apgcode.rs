@@ -1,14 +1,10 @@
 //! apgcodes: Catagolue's names for objects, which spell out their cells in strips five rows tall.
 
 use super::draft::Draft;
-use super::rows::cells_of;
 use super::{Document, Format};
-use crate::budget::Allowance;
-use crate::error::Result;
-use crate::geometry::Point;
-use crate::io::Source;
-use crate::limits::Limit;
-use crate::tree::BlockWriter;
+use crate::base::text::Source;
+use crate::base::{Allowance, Limit, Point, Result};
+use crate::pattern::tree::BlockWriter;
 
 /// Whether `line` starts as a code does, be it one with cells or not.
 pub(super) fn is_code(line: &[u8]) -> bool {
@@ -57,7 +53,7 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>) -> Result<Document
         return Err(line.error(&code[code.len()..], "the apgcode is cut off after a `y`"));
     }
     draft.limits.check(Limit::Cells, population)?;
-    let stated = crate::io::after(prefix, "xs");
+    let stated = crate::base::text::after(prefix, "xs");
     if let Some(stated) = stated.filter(|stated| stated.parse() != Ok(population)) {
         let cause = format!(
             "the apgcode says {stated} cells but spells out {population}: it is cut off or damaged"
@@ -67,5 +63,5 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>) -> Result<Document
     if source.skip_blanks()?.is_some() {
         return Err(source.unexpected("a file that should hold one apgcode and no more"));
     }
-    draft.finish(&cells_of(cells.finish()?)?, Format::Apgcode)
+    draft.finish(cells.finish()?, Format::Apgcode)
 }

@@ -1,6 +1,6 @@
 //! The files of `patterns/`, built into the library.
 
-use crate::error::{Result, find_named};
+use crate::base::{Result, find_named};
 
 macro_rules! files {
     ($($name:literal $extension:literal),* $(,)?) => {

@@ -3,15 +3,13 @@
 use super::board::is_mark;
 use super::draft::Draft;
 use super::plaintext::take_comment;
-use super::rows::cells_of;
 use super::{Document, Format};
-use crate::budget::Allowance;
-use crate::error::Result;
-use crate::geometry::Point;
-use crate::io::grid::{Opening, after_label, is_gap, opening, refuse_error_cell, title_or_row};
-use crate::io::{Source, malformed, text};
-use crate::limits::Limit;
-use crate::tree::BlockWriter;
+use crate::base::text::{Source, malformed};
+use crate::base::{Allowance, Limit, Point, Result, text};
+use crate::format::io::grid::{
+    Opening, after_label, is_gap, opening, refuse_error_cell, title_or_row,
+};
+use crate::pattern::tree::BlockWriter;
 
 /// The words or numbers of `text`.
 fn fields(text: &str) -> impl DoubleEndedIterator<Item = &str> {
@@ -155,5 +153,5 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
     if listed == 1 && has_title && !has_header {
         return Err(malformed("no pattern found: this is text, with one pair of numbers after it"));
     }
-    draft.finish(&cells_of(cells.finish()?)?, Format::Life106)
+    draft.finish(cells.finish()?, Format::Life106)
 }

@@ -4,8 +4,8 @@ use super::draft::Draft;
 use super::plaintext::take_comment;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
-use crate::error::Result;
-use crate::io::{Line, Source, malformed};
+use crate::base::Result;
+use crate::base::text::{Line, Source, malformed};
 
 /// The moves of a line such as `2k3h@!`: two up and three left, in the keys of vi.
 fn moves_of(line: &str) -> Option<&str> {
@@ -75,5 +75,5 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
     if !has_rows {
         return Err(malformed("no pattern found: the file has only comments, and no cells"));
     }
-    draft.finish(&rows.finish_at(&origin)?, Format::Dblife)
+    draft.finish(rows.finish_at(&origin)?, Format::Dblife)
 }

@@ -4,10 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::Format;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Rect;
-use crate::io::{Warning, WarningKind, text};
-use crate::limits::Limits;
+use crate::base::{Allowance, Error, ErrorKind, Limits, Rect, Result, text};
+use crate::format::io::{Warning, WarningKind};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
@@ -31,14 +29,13 @@ use crate::rule::Rule;
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 #[derive(Clone, Default)]
+#[must_use]
 pub struct Document {
     pub(super) pattern: Pattern,
     pub(super) name: Option<String>,
     pub(super) author: Option<String>,
     pub(super) comments: Vec<String>,
     pub(super) declared_box: Option<Rect>,
-    /// The box of a picture or a grid. Like the format, it describes one file.
-    pub(super) drawn_box: Option<Rect>,
     pub(super) format: Option<Format>,
     pub(super) warnings: Vec<Warning>,
 }
@@ -69,8 +66,9 @@ impl Document {
         &self.comments
     }
 
-    /// The box that an RLE header declares, placed where the body starts. It need not match the
-    /// cells. It is `None` if there is no header, a side is 0, or the box passes `i64`.
+    /// The file's own box: the rows and columns of a picture, a grid or an array, or the size in an RLE
+    /// header, placed where the body starts. It need not match the cells. It is `None` if the file has no
+    /// such box, a side is 0, or the box passes `i64`.
     pub fn declared_box(&self) -> Option<Rect> {
         self.declared_box
     }
@@ -86,26 +84,22 @@ impl Document {
     }
 
     /// The same name, author and comments on another pattern, such as a later generation.
-    #[must_use]
     pub fn with_pattern(self, pattern: impl Into<Pattern>) -> Self {
         let Self { name, author, comments, .. } = self;
         Self { name, author, comments, ..Self::new(pattern) }
     }
 
     /// Sets the name, or clears it if `name` is blank. Line breaks become spaces.
-    #[must_use]
     pub fn with_name(self, name: impl AsRef<str>) -> Self {
         Self { name: text::label(name.as_ref()), ..self }
     }
 
     /// Sets the author, or clears it if `author` is blank. Line breaks become spaces.
-    #[must_use]
     pub fn with_author(self, author: impl AsRef<str>) -> Self {
         Self { author: text::label(author.as_ref()), ..self }
     }
 
     /// Replaces the comments. One that has several lines becomes several comments.
-    #[must_use]
     pub fn with_comments(self, comments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut lines = Vec::new();
         for comment in comments {
@@ -115,14 +109,13 @@ impl Document {
         Self { comments: lines, ..self }
     }
 
-    /// Sets the declared box. RLE keeps it, if it holds every cell and lies within the grid.
-    #[must_use]
+    /// Sets the declared box. RLE, CSV and arrays keep it, if it holds every cell and lies within the grid.
     pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
         Self { declared_box: declared_box.into(), ..self }
     }
 
-    /// Makes the file's own box the grid, with walls: the rows and columns of a picture, a grid or an
-    /// array, or the box of an RLE header. The cells move with it to where a bounded grid lies.
+    /// Makes the [declared box](Self::declared_box) the grid, with walls. The cells move with it to where a
+    /// bounded grid lies.
     ///
     /// ```
     /// use sparselife::{Document, Format, Universe};
@@ -138,7 +131,7 @@ impl Document {
     /// ```
     ///
     /// # Errors
-    /// If there is no such box, a cell is outside it, or a side is more than a grid's can be.
+    /// If there is no such box, a cell is outside it, or the rule cannot have a grid of that size.
     pub fn with_walls(self) -> Result<Self> {
         self.on_own_box(Rule::with_walls)
     }
@@ -151,32 +144,32 @@ impl Document {
         self.on_own_box(Rule::on_torus)
     }
 
-    fn on_own_box(self, on_grid: fn(Rule, u32, u32) -> Result<Rule>) -> Result<Self> {
-        let own = self.own_box().ok_or_else(|| {
+    fn on_own_box(self, on_grid: fn(&Rule, u32, u32) -> Result<Rule>) -> Result<Self> {
+        let own = self.declared_box.ok_or_else(|| {
             let cause = "the file has no box of its own to make a grid of; a picture, a grid, an \
                          array and RLE with a header have one";
             Error::new(ErrorKind::Invalid, cause)
         })?;
-        if let Some(cells) = self.pattern.bounds().filter(|cells| !cells.is_within(own)) {
+        if let Some(cells) = self.pattern.occupied_bounds().filter(|cells| !cells.is_within(own)) {
             let cause =
-                format!("the live cells take {cells}, and reach outside the file's box of {own}");
+                format!("the cells take {cells}, and reach outside the file's box of {own}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let side = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);
-        let rule = on_grid(self.pattern.rule(), side(own.width()), side(own.height()))?;
+        let rule = on_grid(&self.pattern.rule(), side(own.width()), side(own.height()))?;
         let [[dx, _], [dy, _]] = rule.grid().rect().spans();
         let (dx, dy) = (dx - i128::from(own.left()), dy - i128::from(own.top()));
-        let moved = self.pattern.with_rule(Rule::LIFE)?.translate_with(dx, dy, &Limits::none())?;
+        let moved = self.pattern.cell_tree().moved(
+            dx.into(),
+            dy.into(),
+            &Allowance::unmetered(&Limits::none()),
+        )?;
+        let declared_box = rule.bounds();
         Ok(Self {
-            pattern: moved.with_rule(rule)?,
-            declared_box: None,
-            drawn_box: rule.bounds(),
+            pattern: Pattern::from_tree(moved, rule, self.pattern.generation())?,
+            declared_box,
             ..self
         })
-    }
-
-    pub(crate) fn own_box(&self) -> Option<Rect> {
-        self.declared_box.or(self.drawn_box)
     }
 
     /// Keeps the first warning of each kind.

@@ -4,44 +4,44 @@ use std::fmt::Display;
 
 use super::emit::{CONTINUED, LONGEST_TEXT};
 use super::rows::Origin;
-use super::states::States;
-use super::{Document, Format, unheeded};
-use crate::count::Count;
-use crate::error::Result;
-use crate::io::grid::{DEAD_MARKS, is_drawing, is_nearly_marks};
-use crate::io::{Line, Place, WarningKind, text};
-use crate::limits::Limits;
-use crate::pattern::Pattern;
-use crate::rule::{Rule, suffix};
-
-/// What a file says of its rule, for a caller who knows more rules than [`Rule`] does.
-#[derive(Default)]
-pub(crate) struct WrittenRule {
-    pub(crate) name: Option<(String, Place)>,
-    /// The lines of a rule file that are marked with [`RULE_LINE`].
-    pub(crate) lines: Vec<Line<'static>>,
-}
+use super::{Document, Format, Reader, unheeded};
+use crate::base::text::{Line, Place, malformed, quoted};
+use crate::base::{Count, Limits, Result, text};
+use crate::format::io::WarningKind;
+use crate::format::io::grid::{DEAD_MARKS, is_drawing, is_nearly_marks};
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::{Grid, Rule, State, WrittenRule};
 
 /// Starts each line of a rule file that is kept among a pattern's `#` lines.
 pub(crate) const RULE_LINE: &str = "#@";
 
 pub(crate) struct Draft<'a> {
     pub(crate) limits: &'a Limits,
+    pub(super) reader: &'a Reader,
     pub(super) document: Document,
-    pub(super) states: States,
+    /// The highest state that a cell may have, as far as is known.
+    pub(super) last_state: State,
+    /// The lines of any rule tables that are in the file.
+    pub(super) embedded: Vec<Line<'static>>,
     pub(super) position: Option<Origin>,
     /// The first comment that could be a row of `#` and `.`.
     pub(super) row_of_hashes: Option<Place>,
     /// The first that could be a row of `#` and any other marks, unless it is a banner above text.
     pub(super) drawing: Option<Place>,
     drawing_is_banner: bool,
-    rule: Option<(Rule, Place)>,
-    /// If the rule goes here, `rule` is only Life on its grid.
-    written_rule: Option<&'a mut WrittenRule>,
+    rule: Option<FileRule>,
     generation: Option<Count>,
     text_size: u64,
     /// Where the last text went.
     last_text: Option<TextField>,
+}
+
+/// The rule that a file states.
+struct FileRule {
+    written: WrittenRule,
+    /// `None` for a table, which is looked for last because it may follow the cells.
+    spelled: Option<Rule>,
+    place: Place,
 }
 
 #[derive(Clone, Copy)]
@@ -52,26 +52,22 @@ enum TextField {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(limits: &'a Limits) -> Self {
+    pub(super) fn new(reader: &'a Reader) -> Self {
         Self {
-            limits,
+            limits: &reader.limits,
+            reader,
             document: Document::default(),
-            states: States::Two,
+            last_state: (reader.most_states() - 1) as State,
+            embedded: Vec::new(),
             position: None,
             row_of_hashes: None,
             drawing: None,
             drawing_is_banner: true,
             rule: None,
-            written_rule: None,
             generation: None,
             text_size: 0,
             last_text: None,
         }
-    }
-
-    /// A draft that keeps every state, and leaves the rule to the caller.
-    pub(crate) fn of_all_states(limits: &'a Limits, rule: &'a mut WrittenRule) -> Self {
-        Self { states: States::All, written_rule: Some(rule), ..Self::new(limits) }
     }
 
     pub(super) fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
@@ -86,11 +82,10 @@ impl<'a> Draft<'a> {
 
     /// Takes a `#` line that the format has no other use for, as a name, an author or a comment.
     pub(super) fn note(&mut self, line: &Line<'_>) -> Result<()> {
-        if let Some((rule, rest)) =
-            self.written_rule.as_mut().zip(line.text().strip_prefix(RULE_LINE))
-            && (!rule.lines.is_empty() || rest.trim_start().starts_with("@RULE"))
+        if let Some(rest) = line.text().strip_prefix(RULE_LINE)
+            && (!self.embedded.is_empty() || rest.trim_start().starts_with("@RULE"))
         {
-            rule.lines.push(Line { raw: rest.to_owned().into(), start: line.place_of(rest) });
+            self.embedded.push(Line { raw: rest.to_owned().into(), start: line.place_of(rest) });
             return Ok(());
         }
         if line.setting().is_some_and(|(tag, _)| tag == "CXRLE") {
@@ -174,35 +169,50 @@ impl<'a> Draft<'a> {
         self.rule.is_some()
     }
 
-    pub(super) fn rule(&self) -> Rule {
-        self.rule.map_or(Rule::LIFE, |(rule, _)| rule)
+    /// The grid that the file states, by which its cells are placed.
+    pub(super) fn grid(&self) -> Grid {
+        self.rule.as_ref().map_or(Grid::UNBOUNDED, |rule| rule.written.grid())
     }
 
-    pub(super) fn set_rule(&mut self, written: &str, place: Place) -> Result<()> {
-        if let Some(WrittenRule { name, .. }) = &mut self.written_rule {
-            let written = text::one_line(written.trim());
-            let mark = |error| place.mark(error);
-            agree("rule", name.as_ref().map(|(name, _)| name), &written).map_err(mark)?;
-            let (_, grid) = suffix::split(&written).map_err(|it| mark(it.naming(&written)))?;
-            (self.rule, *name) =
-                (Some((Rule::LIFE.with_grid(grid), place)), Some((written, place)));
-            return Ok(());
+    /// Whether the pattern's rule will be a table, which the rest of the file may hold.
+    pub(super) fn seeks_table(&self) -> bool {
+        match self.reader.has_rule() {
+            true => self.reader.seeks_table(),
+            false => self.rule.as_ref().is_some_and(|rule| rule.spelled.is_none()),
         }
-        let (rule, states) =
-            States::parse_rule(written.trim()).map_err(|error| place.mark(error))?;
-        agree("rule", self.rule.map(|(rule, _)| rule).as_ref(), &rule)
-            .map_err(|error| place.mark(error))?;
-        self.rule = Some((rule, place));
-        if states != States::Two {
-            self.states = states;
-            let message = format!(
-                "the rule {} is read as {rule}: odd states are alive, and the markings are dropped; \
-                 `multistate::Pattern` keeps them (on the command line, with `--all-states`)",
-                text::one_line(written.trim())
-            );
-            self.warn(WarningKind::LostStates, message);
-        }
+    }
+
+    pub(super) fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
+        let written = self.expect_rule(text, place)?;
+        let spelled = match written.spelled() {
+            Err(_) if self.reader.has_rule() => None,
+            spelled => spelled.map_err(|error| place.mark(error))?,
+        };
+        let rule = FileRule { written, spelled, place };
+        let agreed = match (&self.rule, &rule.spelled) {
+            (Some(FileRule { spelled: Some(earlier), .. }), Some(later)) => {
+                agree("rule", Some(earlier), later)
+            }
+            (earlier, _) => {
+                let earlier = earlier.as_ref().map(|it| it.written.text());
+                agree("rule", earlier.as_ref(), &rule.written.text())
+            }
+        };
+        agreed.map_err(|error| place.mark(error))?;
+        self.rule = Some(rule);
         Ok(())
+    }
+
+    /// Lets the cells have the states of the rule `text`, which need not have its grid yet.
+    pub(super) fn expect_rule(&mut self, text: &str, place: Place) -> Result<WrittenRule> {
+        let written =
+            WrittenRule::new(&text::one_line(text.trim())).map_err(|error| place.mark(error))?;
+        let states = match written.most_states() {
+            Err(_) if self.reader.has_rule() => 256,
+            states => states.map_err(|error| place.mark(error))?,
+        };
+        self.last_state = self.last_state.max((states - 1) as State);
+        Ok(written)
     }
 
     pub(super) fn set_generation(&mut self, line: &Line<'_>, part: &str) -> Result<()> {
@@ -220,16 +230,53 @@ impl<'a> Draft<'a> {
     }
 
     /// Gives the file's rule and generation to `cells`.
-    pub(crate) fn finish(self, cells: &Pattern, format: Format) -> Result<Document> {
-        let pattern = cells.with_rule(self.rule()).map_err(|error| match self.rule {
-            Some((_, place)) => place.mark(error),
-            None => error,
-        })?;
+    pub(super) fn finish(mut self, cells: impl Into<CellTree>, format: Format) -> Result<Document> {
+        let (cells, written) = (cells.into(), self.rule.as_ref().map(|rule| &rule.written));
+        let pattern = match self.reader.under_given_rule(
+            &cells,
+            written,
+            &self.embedded,
+            &mut self.document,
+        )? {
+            Some(pattern) => pattern,
+            None => self.under_own_rule(cells)?,
+        };
         let pattern = pattern.with_generation(self.generation.unwrap_or_default());
         let mut document = Document { pattern, format: Some(format), ..self.document };
-        unheeded::warn(&mut document);
+        unheeded::warn(&mut document, self.reader.has_rule());
         Ok(document)
     }
+
+    fn under_own_rule(&mut self, cells: CellTree) -> Result<Pattern> {
+        let pattern = match self.rule.take() {
+            None => Pattern::from_tree(cells, Rule::LIFE, Count::ZERO)?,
+            Some(FileRule { written, spelled, place }) => spelled
+                .map_or_else(|| self.reader.lookup(&self.embedded).rule(written.text()), Ok)
+                .and_then(|rule| Pattern::from_tree(cells, rule, Count::ZERO))
+                .map_err(|error| place.mark(error))?,
+        };
+        let rule = pattern.rule();
+        if let Some(first) = self.embedded.first().filter(|_| rule.embedded_text().is_none()) {
+            let (line, heading) = (first.start.line, quoted(first.text()));
+            let message =
+                format!("line {line}: {heading} is ignored, since the pattern's rule is {rule}");
+            self.warn(WarningKind::Ignored, message);
+        }
+        Ok(pattern)
+    }
+}
+
+/// Returns a state that a file gives by its number, unless that is past `last_state`.
+#[inline]
+pub(super) fn checked_state(state: u64, last_state: State) -> Result<State> {
+    State::try_from(state).ok().filter(|&state| state <= last_state).ok_or_else(|| {
+        malformed(match last_state {
+            State::MAX => format!("a cell has state {state}, but no rule has any past 255"),
+            _ => {
+                format!("a cell has state {state}, but the rule has only states 0 to {last_state}")
+            }
+        })
+    })
 }
 
 /// Refuses a file that says two different things.
@@ -239,7 +286,7 @@ pub(super) fn agree<T: PartialEq + Display>(
     later: &T,
 ) -> Result<()> {
     earlier.filter(|&earlier| earlier != later).map_or(Ok(()), |earlier| {
-        Err(crate::io::malformed(format!(
+        Err(malformed(format!(
             "the file is ambiguous: its {what} is either {earlier} or {later}; remove one"
         )))
     })

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::Document;
-use crate::error::Result;
+use crate::base::Result;
 
 /// Golly takes the end of a line of 10,000 bytes for cells. So text is cut after this many, and ends
 /// in a mark. It goes on in a comment whose tag is followed by `+`.

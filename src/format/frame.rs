@@ -1,17 +1,16 @@
 //! The box that a format spells out, cell by cell.
 
-use super::rows::{Origin, cells_of};
-use crate::error::Result;
-use crate::geometry::{Bounds, Rect};
-use crate::limits::Limits;
-use crate::pattern::Pattern;
-use crate::tree::{Run, for_each_run};
+use super::rows::Origin;
+use crate::base::{Allowance, Bounds, Limits, Point, Rect, Result, out_of_memory};
+use crate::pattern::tree::{Block, Run, for_each_run};
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::State;
 
 /// A box of at most 2^64 by 2^64, and the cells in it.
 pub(super) struct Frame {
     origin: Origin,
     /// The cells and the box, moved to within `i64` if they were not there.
-    cells: Pattern,
+    cells: CellTree,
     rect: Rect,
 }
 
@@ -20,11 +19,11 @@ impl Frame {
     pub(super) fn new(pattern: &Pattern, bounds: Bounds, limits: &Limits) -> Result<Self> {
         let origin = Origin { x: bounds.x.clone(), y: bounds.y.clone() };
         if let Ok(rect) = bounds.to_rect() {
-            return Ok(Self { origin, cells: pattern.clone(), rect });
+            return Ok(Self { origin, cells: pattern.cell_tree(), rect });
         }
         let moved = Bounds { x: i64::MIN.into(), y: i64::MIN.into(), ..bounds };
         let (dx, dy) = (&moved.x - &origin.x, &moved.y - &origin.y);
-        let cells = cells_of(pattern.tree().clone())?.translate_with(dx, dy, limits)?;
+        let cells = pattern.cell_tree().moved(dx, dy, &Allowance::unmetered(limits))?;
         Ok(Self { origin, cells, rect: moved.to_rect()? })
     }
 
@@ -40,8 +39,29 @@ impl Frame {
         self.rect.height()
     }
 
-    /// Visits each longest run, counted from the frame's top-left cell.
+    /// Replaces `states` by those of the cells of `run`.
+    pub(super) fn copy_states(&self, run: Run, states: &mut Vec<State>) -> Result<()> {
+        let length = usize::try_from(run.length).map_err(out_of_memory)?;
+        states.clear();
+        states.try_reserve(length).map_err(out_of_memory)?;
+        let CellTree::States(tree) = &self.cells else {
+            states.resize(length, 1);
+            return Ok(());
+        };
+        let left = self.rect.left().wrapping_add_unsigned(run.column);
+        let top = self.rect.top().wrapping_add_unsigned(run.row);
+        while states.len() < length {
+            let Block { x, y, bits } = Block::of(Point::new(left + states.len() as i64, top));
+            let start = bits.trailing_zeros() as usize;
+            let cells = (8 - start % 8).min(length - states.len());
+            states.extend_from_slice(&tree.block_at(x, y)[start..start + cells]);
+        }
+        Ok(())
+    }
+
+    /// Visits each longest run of cells that are not in state 0,
+    /// counted from the frame's top-left cell.
     pub(super) fn for_each_run(&self, visit: &mut impl FnMut(Run) -> Result<()>) -> Result<()> {
-        for_each_run(self.cells.tree(), self.rect, visit)
+        for_each_run(self.cells.occupied(), self.rect, visit)
     }
 }

@@ -1,11 +1,13 @@
 //! The formats, by name and by extension.
 
 use std::fmt;
+#[cfg(feature = "files")]
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::error::{Error, ErrorKind, Result, find_named};
-use crate::io::{is_stream, wants_gzip};
+use crate::base::{Error, ErrorKind, Result, find_named};
+#[cfg(feature = "files")]
+use crate::format::io::{is_stream, wants_gzip};
 
 /// A format of pattern files. It prints and parses as its name on the command line.
 ///
@@ -93,6 +95,7 @@ impl Format {
     ///
     /// # Errors
     /// If the extension is not one that is written. The message lists those that are.
+    #[cfg(feature = "files")]
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let inner = if wants_gzip(path) { path.with_extension("") } else { path.into() };

@@ -6,14 +6,10 @@ use super::draft::Draft;
 use super::emit::write_text;
 use super::frame::Frame;
 use super::plaintext::take_life_comment;
-use super::rows::cells_of;
 use super::{Document, Format};
-use crate::budget::Allowance;
-use crate::error::Result;
-use crate::geometry::Point;
-use crate::io::Source;
-use crate::limits::Limit;
-use crate::tree::BlockWriter;
+use crate::base::text::Source;
+use crate::base::{Allowance, Limit, Point, Result};
+use crate::pattern::tree::BlockWriter;
 
 pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
     let (mut cells, mut listed, limits) =
@@ -40,7 +36,7 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
         let [x, y] = line.pair(line.text())?;
         push(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?))?;
     }
-    draft.finish(&cells_of(cells.finish()?)?, Format::Life106)
+    draft.finish(cells.finish()?, Format::Life106)
 }
 
 /// The cell on a line as programs write it, and the line's length: a short cut past [`Source::line`].

@@ -2,28 +2,25 @@
 
 use super::draft::Draft;
 use super::rle::Body;
-use super::rows::{Origin, RowCollector, Runs};
-use super::states::States;
+use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
-use crate::count::{Coordinate, Count};
-use crate::error::Result;
-use crate::geometry::{Bounds, Rect};
-use crate::io::text::quoted;
-use crate::io::{Line, Place, Source, malformed};
+use crate::base::text::{Line, Place, Source, malformed, quoted};
+use crate::base::{Allowance, Bounds, Coordinate, Count, Rect, Result};
+use crate::pattern::tree;
 use crate::rule::Refusal;
 
 pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let (collector, board) = read_runs::<RowCollector<'_>>(source, &mut draft)?;
+    let (collector, board) = read_runs(source, &mut draft)?;
     let mut cells = collector.finish()?;
-    if let Some((board, bounds)) = board.zip(cells.bounds()) {
+    if let Some((board, bounds)) = board.zip(tree::bounds(cells.occupied())) {
         let [dx, dy] = shift_onto(board, bounds);
-        cells = cells.translate_with(dx, dy, draft.limits)?;
+        cells = cells.moved(dx, dy, &Allowance::unmetered(draft.limits))?;
     }
-    draft.finish(&cells, Format::MCell)
+    draft.finish(cells, Format::MCell)
 }
 
 /// As in Golly, the body starts in the board's corner and moves by the live cells' margin.
-pub(crate) fn shift_onto(board: Rect, cells: Bounds) -> [Coordinate; 2] {
+fn shift_onto(board: Rect, cells: Bounds) -> [Coordinate; 2] {
     let shift = |corner: i64, side: u128, taken: Count| {
         Coordinate((Coordinate::from(side + 1) - taken.into()).0 / 2 + corner)
     };
@@ -34,10 +31,10 @@ pub(crate) fn shift_onto(board: Rect, cells: Bounds) -> [Coordinate; 2] {
 }
 
 /// The runs, which start at the origin, and the board if there is one.
-pub(crate) fn read_runs<'a, R: Runs<'a>>(
+fn read_runs<'a>(
     source: &mut Source<'_>,
     draft: &mut Draft<'a>,
-) -> Result<(R, Option<Rect>)> {
+) -> Result<(RowCollector<'a>, Option<Rect>)> {
     source.line()?;
     let (mut settings, mut body) = (Settings::default(), None);
     while let Some(line) = source.next_line()? {
@@ -49,21 +46,21 @@ pub(crate) fn read_runs<'a, R: Runs<'a>>(
             settings.take(&line, draft)?;
             continue;
         }
-        if body.is_none() && draft.states != States::All {
-            // So that a rule that cannot be run is named before its states are met.
-            if let Some((rule, place)) = settings.rule(draft.states)? {
-                draft.states = States::parse_rule(rule).map_err(|error| place.mark(error))?.1;
-            }
+        // The rule is read now, so that one which cannot be run is named before its states are met.
+        if body.is_none()
+            && let Some((rule, place)) = settings.rule()?
+        {
+            draft.expect_rule(rule, *place)?;
         }
-        let body =
-            body.get_or_insert_with(|| Body::new(R::starting_at(&Origin::default(), draft.limits)));
+        let body = body
+            .get_or_insert_with(|| Body::new(RowCollector::new(&Origin::default(), draft.limits)));
         // Small letters start the high states here: from `a`, where RLE starts from `p`.
         let as_rle = |byte: u8| match byte {
-            b'a'..=b'j' if draft.states == States::All => Some(byte - b'a' + b'p'),
+            b'a'..=b'j' if draft.last_state > 1 => Some(byte - b'a' + b'p'),
             _ => (!byte.is_ascii_lowercase()).then_some(byte),
         };
         let (used, result) =
-            body.feed(&Vec::from_iter(value.bytes().map_while(as_rle)), draft.states);
+            body.feed(&Vec::from_iter(value.bytes().map_while(as_rle)), draft.last_state);
         result.map_err(|error| line.place_of(&value[used..]).mark(error))?;
         if let Some(found) = value[used..].chars().next() {
             let cause = format!("unexpected character {found:?} among the MCell cells");
@@ -72,7 +69,8 @@ pub(crate) fn read_runs<'a, R: Runs<'a>>(
     }
     settings.apply(draft)?;
     let body = body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
-    Ok((body.finish()?, draft.rule().bounds().filter(|_| settings.board.is_some())))
+    let grid = draft.grid();
+    Ok((body.finish()?, (settings.board.is_some() && grid.is_bounded()).then(|| grid.rect())))
 }
 
 /// A line's keyword and value, with or without a blank between them.
@@ -122,25 +120,25 @@ impl Settings {
         Ok(())
     }
 
-    fn rule(&self, states: States) -> Result<Option<&(String, Place)>> {
-        let other_game = self.game.as_ref().filter(|(game, _)| !game.eq_ignore_ascii_case("Life"));
-        if let (None, Some((game, place))) = (&self.golly, other_game) {
+    fn rule(&self) -> Result<Option<&(String, Place)>> {
+        let is_known = |game: &str| {
+            ["Life", "Generations", "Larger than Life"]
+                .iter()
+                .any(|it| game.eq_ignore_ascii_case(it))
+        };
+        if let (None, Some((game, place))) = (&self.golly, &self.game)
+            && !is_known(game)
+        {
             let rule = self.rule.as_ref().map_or("", |(rule, _)| rule);
-            let is_multistate =
-                ["Generations", "Larger than Life"].iter().any(|it| game.eq_ignore_ascii_case(it));
             let family = format!("rule of the game {}", quoted(game));
-            match (is_multistate, states) {
-                (true, States::All) => {}
-                (true, _) => return Err(place.mark(Refusal::multistate(&family).naming(rule))),
-                (false, _) => return Err(place.mark(Refusal::family(&family).naming(rule))),
-            }
+            return Err(place.mark(Refusal::family(&family).naming(rule)));
         }
         Ok(self.golly.as_ref().or(self.rule.as_ref()))
     }
 
     /// Gives `draft` the rule, with the board as its grid.
     fn apply(&self, draft: &mut Draft<'_>) -> Result<()> {
-        let stated = self.rule(draft.states)?;
+        let stated = self.rule()?;
         let Some((width, height, place)) = &self.board else {
             return stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, *place));
         };

@@ -1,9 +1,8 @@
 //! Pattern files: reading, writing, and the serde forms.
 //!
-//! `read` picks the format's reader, which takes lines from a [`Source`](crate::io::Source), and
+//! `read` picks the format's reader, which takes lines from a [`Source`](crate::base::text::Source), and
 //! puts cells in `rows` and all else in a `draft`. `write` checks a document against the limits and
-//! hands it to the format's writer. Multi-state files are read and written by the same code, with cells
-//! of their own: it is generic over `rows::Runs` and `macrocell::Squares`.
+//! hands it to the format's writer.
 
 mod apgcode;
 mod board;
@@ -11,21 +10,21 @@ mod built_in;
 mod coordinates;
 mod dblife;
 mod document;
-pub(crate) mod draft;
+mod draft;
 mod emit;
 mod frame;
-mod json;
+pub(crate) mod io;
 mod kind;
 mod life106;
-pub(crate) mod macrocell;
-pub(crate) mod mcell;
+mod macrocell;
+mod mcell;
 mod plaintext;
 mod portability;
-pub(crate) mod read;
-pub(crate) mod rle;
-pub(crate) mod rows;
+mod read;
+mod reader;
+mod rle;
+mod rows;
 mod sniff;
-mod states;
 mod stored;
 mod table;
 mod tags;
@@ -35,6 +34,6 @@ mod write;
 pub use built_in::built_in;
 pub use document::Document;
 pub use kind::{Format, Reading};
-pub(crate) use portability::misplacing;
+pub use reader::Reader;
 pub(crate) use rle::is_header;
-pub(crate) use stored::{Levels, StoredNode, check_size, join_levels};
+pub use stored::migrate;

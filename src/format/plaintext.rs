@@ -6,8 +6,8 @@ use super::draft::Draft;
 use super::emit::write_text;
 use super::frame::Frame;
 use super::{Document, Format};
-use crate::error::Result;
-use crate::io::{Line, after};
+use crate::base::Result;
+use crate::base::text::{Line, after};
 
 /// Takes a line that starts with `!`, `#` or `//`, or a title.
 pub(super) fn take_comment(line: &Line<'_>, draft: &mut Draft<'_>, format: Format) -> Result<()> {

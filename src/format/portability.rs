@@ -3,7 +3,11 @@
 use super::frame::Frame;
 use super::rows::Origin;
 use super::{Document, Format};
-use crate::count::Coordinate;
+use crate::base::Coordinate;
+use crate::rule::Family;
+
+/// The largest grid that Golly holds under Larger than Life.
+const MOST_RANGE_CELLS: u64 = 100_000_000;
 
 /// Golly starts a new line after this many bytes.
 const LONGEST_ROW: u128 = 19_999;
@@ -16,7 +20,20 @@ pub(super) fn misreading(
 ) -> Option<&'static str> {
     let has_digits = |text: &String| text.contains(|character: char| character.is_ascii_digit());
     let misplaced = frame.and_then(|it| misplacing(it.origin(), it.width(), it.height()));
+    let rule = document.pattern().rule();
+    let is_range_rule = matches!(rule.family(), Family::Range(_));
+    let is_too_large =
+        is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > MOST_RANGE_CELLS);
     match format {
+        Format::Rle | Format::Macrocell if is_too_large => {
+            Some("Golly cannot hold a grid as large as this under Larger than Life")
+        }
+        Format::Macrocell if is_range_rule => {
+            Some("Golly cannot open macrocell under Larger than Life; it can open RLE")
+        }
+        Format::Macrocell if rule.embedded_text().is_some() => {
+            Some("Golly passes over the table in a macrocell file, and will need it as a rule file")
+        }
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
         Format::Life106 if document.texts().any(has_digits) => {
             Some("LifeViewer would take the numbers in the name, author or comments for cells")
@@ -24,7 +41,7 @@ pub(super) fn misreading(
         Format::Plaintext if frame.is_some_and(|frame| frame.width() > LONGEST_ROW) => {
             Some("Golly would split rows as long as these; RLE has no such limit")
         }
-        Format::Macrocell if document.pattern().rule().flashes() => {
+        Format::Macrocell if rule.flashes() => {
             Some("Golly cannot open macrocell under a rule with B0 and without S8; it can open RLE")
         }
         _ => None,
@@ -32,7 +49,7 @@ pub(super) fn misreading(
 }
 
 /// The same, of a box that is spelled out cell by cell.
-pub(crate) fn misplacing(origin: Origin, width: u128, height: u128) -> Option<&'static str> {
+fn misplacing(origin: Origin, width: u128, height: u128) -> Option<&'static str> {
     let passes_32_bits =
         [(origin.x, width), (origin.y, height)].into_iter().any(|(first, side)| {
             first < i32::MIN

@@ -7,27 +7,55 @@ use std::str::FromStr;
 
 use super::draft::Draft;
 use super::rle::{self, Header};
-use super::rows::Origin;
 use super::{
-    Document, Format, Reading, apgcode, board, coordinates, dblife, json, life106, macrocell,
-    mcell, sniff,
+    Document, Format, Reader, Reading, apgcode, board, coordinates, dblife, life106, macrocell,
+    mcell, sniff, stored,
 };
-use crate::error::{Error, ErrorKind, Result};
-use crate::io::grid::{HashLines, WINDOW};
-use crate::io::{Source, WarningKind, after, malformed};
-use crate::limits::Limits;
+use crate::base::text::{Source, after, malformed, needs_files};
+use crate::base::{Error, ErrorKind, Limits, Result};
+use crate::format::io::WarningKind;
+use crate::format::io::grid::{HashLines, WINDOW};
 use crate::pattern::Pattern;
 
+impl Reader {
+    /// Reads the file at `path`, as [`Document::open`] does, but with this reader's options.
+    ///
+    /// # Errors
+    /// As [`Document::open`].
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Document> {
+        let (reader, path) = (self.prepared()?, path.as_ref());
+        let file = File::open(path).map_err(Error::from);
+        file.and_then(|file| reader.read(file)).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads `input` to its end, once. It needs no buffer.
+    ///
+    /// # Errors
+    /// As [`Document::open`].
+    pub fn read(&self, mut input: impl Read) -> Result<Document> {
+        self.prepared()?.read_source(&mut Source::open(&mut input, &self.limits)?)
+    }
+
+    pub(crate) fn read_source(&self, source: &mut Source<'_>) -> Result<Document> {
+        let mut document = source.read_whole(|source| read_any(source, Draft::new(self)))?;
+        if source.has_second_block() {
+            document.warn(WarningKind::Ignored, "only the first block of code is read");
+        }
+        Ok(document)
+    }
+}
+
 impl Document {
-    /// Reads the file at `path`, in any [`Format`], under the default limits.
+    /// Reads the file at `path`, in any [`Format`] and under any [`Rule`](crate::Rule), within the default
+    /// limits. A rule table may be in the file, beside it, or built in; a [`Reader`] can look elsewhere.
     ///
     /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16, any
     /// line ending and a forum's code tags are all undone. Time and memory follow the size of the
     /// file and the cells that it spells out; a macrocell tree is never expanded.
     ///
     /// # Errors
-    /// If the file cannot be read, is malformed, cut off or ambiguous, has a rule that is not
-    /// two-state ([`multistate::Document`](crate::multistate::Document) takes those), or passes a limit. The error names the file, the line and the column.
+    /// If the file or its rule's file cannot be read, is malformed, cut off or ambiguous, or passes a
+    /// limit. The error names the file, the line and the column.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Limits::default())
     }
@@ -37,12 +65,12 @@ impl Document {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
-        let path = path.as_ref();
-        let file = File::open(path).map_err(Error::from);
-        file.and_then(|file| Self::read_with(file, limits)).map_err(|error| error.in_file(path))
+        let reader = Reader::new().limits(limits.clone());
+        path.as_ref().parent().into_iter().fold(reader, Reader::folder).open(path)
     }
 
-    /// Reads `input` to its end, as [`open`](Self::open) reads a file. It needs no buffer.
+    /// Reads `input` to its end, as [`open`](Self::open) reads a file, but looks in no folder. It needs
+    /// no buffer.
     ///
     /// # Errors
     /// As [`open`](Self::open).
@@ -62,8 +90,8 @@ impl Document {
     ///
     /// # Errors
     /// As [`open`](Self::open).
-    pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
-        Self::from_source(&mut Source::open(&mut input, limits)?, None, limits)
+    pub fn read_with(input: impl Read, limits: &Limits) -> Result<Self> {
+        Reader::new().limits(limits.clone()).read(input)
     }
 
     /// As [`read_with`](Self::read_with), for a file that could be read in two ways. A file in a
@@ -82,21 +110,8 @@ impl Document {
     ///
     /// # Errors
     /// As [`open`](Self::open).
-    pub fn read_as(mut input: impl Read, reading: Reading, limits: &Limits) -> Result<Self> {
-        Self::from_source(&mut Source::open(&mut input, limits)?, Some(reading), limits)
-    }
-
-    pub(crate) fn from_source(
-        source: &mut Source<'_>,
-        reading: Option<Reading>,
-        limits: &Limits,
-    ) -> Result<Self> {
-        let mut document =
-            source.read_whole(|source| read_any(source, Draft::new(limits), reading))?;
-        if source.has_second_block() {
-            document.warn(WarningKind::Ignored, "only the first block of code is read");
-        }
-        Ok(document)
+    pub fn read_as(input: impl Read, reading: Reading, limits: &Limits) -> Result<Self> {
+        Reader::new().reading(reading).limits(limits.clone()).read(input)
     }
 }
 
@@ -145,36 +160,14 @@ impl FromStr for Pattern {
     }
 }
 
-fn read_any(
-    source: &mut Source<'_>,
-    mut draft: Draft<'_>,
-    reading: Option<Reading>,
-) -> Result<Document> {
-    let start = read_start(source, &mut draft, reading)?;
-    read_rest(source, start, draft)
-}
-
-/// What the first `#` lines and a look past them have told.
-pub(crate) struct Start {
-    pub(crate) format: Format,
-    pub(crate) header: Header,
-    /// Whether a line named the format.
-    is_named: bool,
-    is_a_grid: bool,
-    /// Where a `#` line has put a picture.
-    picture_at: Option<Origin>,
-}
-
-pub(crate) fn read_start(
-    source: &mut Source<'_>,
-    draft: &mut Draft<'_>,
-    reading: Option<Reading>,
-) -> Result<Start> {
+fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
     if source.skip_margin()?.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    let (mut header, is_a_grid) = (Header::default(), reading == Some(Reading::Grid));
-    let named = named_format(source, &mut header, draft)?;
+    let reading = draft.reader.reading;
+    let is_a_grid = reading == Some(Reading::Grid);
+    let mut header = Header::default();
+    let named = named_format(source, &mut header, &mut draft)?;
     let format = match named {
         Some(format) => format,
         None if source.starts_with("#")? => Format::Plaintext,
@@ -184,35 +177,25 @@ pub(crate) fn read_start(
             sniff::format_of(source.peek(WINDOW)?, announces_list, reading)?
         }
     };
-    let picture_at = header.position(draft).filter(|_| format == Format::Plaintext).cloned();
+    let picture_at = header.position(&draft).filter(|_| format == Format::Plaintext).cloned();
     if picture_at.is_none() {
-        refuse_stray_settings(format, &header, draft)?;
-    }
-    Ok(Start { format, header, is_named: named.is_some(), is_a_grid, picture_at })
-}
-
-pub(crate) fn read_rest(
-    source: &mut Source<'_>,
-    start: Start,
-    draft: Draft<'_>,
-) -> Result<Document> {
-    let Start { format, header, is_named, is_a_grid, picture_at } = start;
-    if let Some(origin) = picture_at {
-        return board::read(source, draft, &origin, Format::Life105, is_a_grid);
+        refuse_stray_settings(format, &header, &draft)?;
     }
     match format {
         Format::Rle => rle::read(source, header, draft),
         Format::Macrocell => macrocell::read(source, draft),
+        _ if !cfg!(feature = "files") => Err(needs_files(format_args!("the {format} format"))),
         Format::Plaintext | Format::Life105 | Format::Array | Format::Csv => {
-            board::read(source, draft, &Origin::default(), format, is_a_grid)
+            let format = if picture_at.is_some() { Format::Life105 } else { format };
+            board::read(source, draft, &picture_at.unwrap_or_default(), format, is_a_grid)
         }
         Format::Dblife => dblife::read(source, draft),
-        Format::Life106 if !is_named => coordinates::read(source, draft),
+        Format::Life106 if named.is_none() => coordinates::read(source, draft),
         Format::Life106 => life106::read(source, draft),
         Format::MCell => mcell::read(source, draft),
         Format::Apgcode => apgcode::read(source, draft),
         Format::Json => {
-            let mut document = json::read(source, draft.limits)?;
+            let mut document = stored::read_json(source, draft.reader)?;
             if draft.document.texts().next().is_some() {
                 document.warn(WarningKind::Ignored, "the comments before the JSON are ignored");
             }

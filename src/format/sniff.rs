@@ -2,9 +2,11 @@
 
 use super::board::{self, IS_A_MAP};
 use super::{Format, Reading, apgcode, coordinates, dblife, rle};
-use crate::error::{Error, Result};
-use crate::io::grid::{MOST_TITLES, Opening, WINDOW, is_drawing, is_gap, is_object, opening};
-use crate::io::{malformed, text};
+use crate::base::text::malformed;
+use crate::base::{Error, Remedy, Result, text};
+use crate::format::io::grid::{
+    MOST_TITLES, Opening, WINDOW, is_drawing, is_gap, is_object, opening,
+};
 
 /// How much of a file tells a picture from runs, and from a map.
 const SAMPLE: usize = 1024;
@@ -94,8 +96,9 @@ fn home_made(
             _ if coordinates::has_more_columns(line) && reading != Some(Reading::Grid) => {
                 return Err(malformed(
                     "this header names more columns than x and y; a list of live cells has only \
-                     those two, and `--read-as grid` takes the rows for a grid",
-                ));
+                     those two, so read the file as a grid if its rows are rows of cells",
+                )
+                .with_remedy(Remedy::Reading));
             }
             _ if dblife::is_own_line(line) && (window[0] == b'!' || line.ends_with('!')) => {
                 return Ok(Some(Format::Dblife));
@@ -179,8 +182,9 @@ fn grid_or_list(bytes: &[u8], has_header: bool, reading: Option<Reading>) -> Res
 fn grid_or_list_is_ambiguous() -> Error {
     malformed(
         "the file is ambiguous: two columns of 0 and 1 are either a grid or a list of coordinates; \
-         choose with `--read-as grid` or `--read-as coordinates`",
+         choose the reading `grid` or `coordinates`",
     )
+    .with_remedy(Remedy::Reading)
 }
 
 fn is_in_runs(byte: &u8) -> bool {

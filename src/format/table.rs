@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::frame::Frame;
-use crate::error::Result;
-use crate::io::grid::{self, Style};
+use crate::base::Result;
+use crate::format::io::grid::{self, Style};
 
 pub(super) fn write(frame: Option<&Frame>, style: Style, output: &mut dyn Write) -> Result<()> {
     let (width, height) = frame.map_or((1, 1), |frame| (frame.width(), frame.height()));

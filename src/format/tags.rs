@@ -1,7 +1,8 @@
 //! The `#` lines of pattern files: which are settings, and which only text.
 
-use super::states::States;
-use crate::io::{Line, after, split_pair, text};
+use crate::base::text;
+use crate::base::text::{Line, after, split_pair};
+use crate::rule::Rule;
 
 /// How a setting's tag may be written, its usual tag, and what tells its value from prose.
 type Setting = (&'static str, &'static str, fn(&str) -> bool);
@@ -59,5 +60,5 @@ fn is_rule(text: &str) -> bool {
         && text.contains('/')
         && !text.contains(text::is_blank);
     // A bare number or a letter or two may parse, as in `#Rule 30` and `#Rules`.
-    is_meant || (text.len() > 2 && !is_number(text) && States::parse_rule(text).is_ok())
+    is_meant || (text.len() > 2 && !is_number(text) && text.parse::<Rule>().is_ok())
 }

@@ -1,11 +1,12 @@
 //! Comments that ask for something which is not done, so that the pattern may not be the one meant.
 
 use super::{Document, Format};
-use crate::io::text::{is_blank, quoted};
-use crate::io::{WarningKind, after};
+use crate::base::text::{after, is_blank, quoted};
+use crate::format::io::WarningKind;
 use crate::rule::Rule;
 
-pub(super) fn warn(document: &mut Document) {
+/// If the caller has given the rule, what the comments say of it does not matter.
+pub(super) fn warn(document: &mut Document, is_rule_given: bool) {
     let comments = &document.comments;
     let lost_cells = if pastes(comments) {
         Some(
@@ -24,11 +25,8 @@ pub(super) fn warn(document: &mut Document) {
     let is_other = |rule: &&str| rule.parse::<Rule>().ok() != Some(document.pattern.rule());
     let rule =
         if holds_no_rule { comments.iter().find_map(|comment| named_rule(comment)) } else { None };
-    let lost_rule = rule.filter(is_other).map(|rule| {
-        format!(
-            "a comment names the rule {}, but comments do not set it; `--rule` does",
-            quoted(rule)
-        )
+    let lost_rule = rule.filter(|rule| !is_rule_given && is_other(rule)).map(|rule| {
+        format!("a comment names the rule {}, but comments do not set it", quoted(rule))
     });
     for (kind, message) in
         [(WarningKind::LostCells, lost_cells), (WarningKind::LostRule, lost_rule)]

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::path::Path;
 
 use super::frame::Frame;
-use super::rows::{MOST_SPAN, cells_of};
-use super::{Document, Format};
-use super::{json, life106, macrocell, plaintext, portability, rle, stored, table};
-use crate::count::{Coordinate, Count};
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Bounds;
-use crate::io::grid::Style;
-use crate::io::{Warning, WarningKind, buffered, check_length, write_file};
-use crate::limits::{Limit, Limits};
+use super::macrocell::SmallNodes;
+use super::rows::MOST_SPAN;
+use super::stored::Stored;
+use super::{Document, Format, life106, macrocell, plaintext, portability, rle, stored, table};
+use crate::base::text::needs_files;
+use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Limit, Limits, Result};
+use crate::format::io::grid::Style;
+use crate::format::io::{Warning, WarningKind, buffered, check_length};
+#[cfg(feature = "files")]
+use crate::format::io::{write_file, write_json};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
@@ -21,14 +22,19 @@ impl Document {
     /// Returns a warning for each thing that the format cannot hold, and if other programs would
     /// misread the file.
     ///
+    /// Only RLE, macrocell and JSON hold more than two states. A rule table that came as text, or
+    /// embedded in a pattern, is saved with the cells. One from a folder is only named, except in JSON.
+    ///
     /// The file is replaced whole or not at all: it is written beside the target, synced and
     /// renamed. A symlink is followed and permissions are kept. A device or a pipe is written
     /// directly. Macrocell and JSON cost time by the tree's nodes, and the others by the cells.
     ///
     /// # Errors
     /// If the extension is unknown, or writing fails. Before anything is touched, with
+    /// [`ErrorKind::Unsupported`] if the format cannot hold the rule's states, with
     /// [`ErrorKind::Limit`] if the pattern could not be read back under the default limits, and with
     /// [`ErrorKind::OutOfRange`] if it is wider or further out than the format can ever hold.
+    #[cfg(feature = "files")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         self.save_with(&path, Format::from_path(&path)?, &Limits::default())
     }
@@ -37,6 +43,7 @@ impl Document {
     ///
     /// # Errors
     /// As [`save`](Self::save), or if the format is only read.
+    #[cfg(feature = "files")]
     pub fn save_with(
         &self,
         path: impl AsRef<Path>,
@@ -86,6 +93,7 @@ impl Pattern {
     ///
     /// # Errors
     /// As [`Document::save`].
+    #[cfg(feature = "files")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         Document::new(self).save(path)
     }
@@ -117,6 +125,8 @@ struct WritePlan<'a> {
     format: Format,
     /// The box to spell out, in the formats that do. An empty pattern has none.
     frame: Option<Frame>,
+    /// For macrocell in the multi-state layout.
+    small_nodes: Option<SmallNodes>,
 }
 
 impl<'a> WritePlan<'a> {
@@ -126,13 +136,36 @@ impl<'a> WritePlan<'a> {
             let cause = format!("the {format} format can be read, but not written");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
-        let pattern = document.pattern();
+        if !cfg!(feature = "files") && !matches!(format, Format::Rle | Format::Macrocell) {
+            return Err(needs_files(format_args!("the {format} format")));
+        }
+        let (pattern, rule) = (document.pattern(), document.pattern().rule());
+        if rule.states() > 2 && !matches!(format, Format::Rle | Format::Macrocell | Format::Json) {
+            let mut cause = format!(
+                "the {format} format cannot hold the rule {rule} and its states; use .rle, .mc or .json"
+            );
+            if rule.is_marked() {
+                cause += &format!(
+                    ", or give the pattern the rule {} to keep only its live cells",
+                    rule.without_markings()
+                );
+            }
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
         stored::check_size(document, limits)?;
-        let mut plan = Self { document, format, frame: None };
+        let mut plan = Self { document, format, frame: None, small_nodes: None };
+        let mut nodes = pattern.occupied().node_count();
+        if format == Format::Macrocell && !rule.is_two_state() {
+            let small = plan.small_nodes.insert(SmallNodes::of(&*pattern.state_tree()?)?);
+            nodes += small.below_leaves();
+            limits.check(Limit::Nodes, nodes)?;
+        }
         // No node or cell takes more bytes than this, and no header more than its numbers and 1024.
-        let mut most_bytes = 80 * u128::from(pattern.tree().node_count());
+        let mut most_bytes = 140 * u128::from(nodes);
         if !matches!(format, Format::Macrocell | Format::Json) {
-            most_bytes = 64 * u128::from(pattern.expandable_population(limits)?);
+            let cells = pattern.occupied().population().saturating_u64();
+            limits.check(Limit::Cells, cells)?;
+            most_bytes = 64 * u128::from(cells);
             plan.frame = plan.find_frame(limits)?;
         }
         if let Some(frame) = plan.frame.as_ref().filter(|_| draws_every_cell(format)) {
@@ -140,9 +173,10 @@ impl<'a> WritePlan<'a> {
             limits.check(Limit::Cells, u64::try_from(area).unwrap_or(u64::MAX))?;
             most_bytes = area.saturating_mul(if format == Format::Plaintext { 2 } else { 6 });
         }
-        let numbers = u64::from(pattern.tree().root_level()) + pattern.generation().digits();
+        let numbers = u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
         let text: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
-        let rest = u128::from(numbers) + text + 1024;
+        let table = 6 * rule.stored_text().unwrap_or_default().len() as u128;
+        let rest = u128::from(numbers) + text + table + 1024;
         if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
             check_length(limits, |output| plan.write(output))?;
         }
@@ -151,7 +185,7 @@ impl<'a> WritePlan<'a> {
 
     fn find_frame(&self, limits: &Limits) -> Result<Option<Frame>> {
         let pattern = self.document.pattern();
-        let Some(bounds) = self.wider_bounds().or_else(|| pattern.bounds()) else {
+        let Some(bounds) = self.wider_bounds().or_else(|| pattern.occupied_bounds()) else {
             return Ok(None);
         };
         let too_large = |what: &str| {
@@ -177,10 +211,8 @@ impl<'a> WritePlan<'a> {
         let origin = frame.origin();
         let [x, y] = if draws_every_cell(self.format) { [0; 2] } else { origin.within_i64() };
         let (dx, dy) = (Coordinate::from(x) - origin.x, Coordinate::from(y) - origin.y);
-        let as_read = cells_of(pattern.tree().clone())?.translate_with(dx, dy, limits)?;
-        let sum = |_, parts: [&u64; 4]| parts.into_iter().fold(0, |sum, it| it.saturating_add(sum));
-        let leaves = as_read.tree().fold(|bits| u64::from(bits != 0), sum);
-        limits.check(Limit::Nodes, leaves).map_err(|error| {
+        let as_read = pattern.cell_tree().moved(dx, dy, &Allowance::unmetered(limits))?;
+        limits.check(Limit::Nodes, as_read.occupied().placed_leaves()).map_err(|error| {
             Error::new(
                 error.kind(),
                 format!("to read it back would take {error}; or save it as macrocell"),
@@ -195,20 +227,22 @@ impl<'a> WritePlan<'a> {
         let wider = match self.format {
             Format::Rle => document.declared_box(),
             Format::Array | Format::Csv => {
-                rule.bounds().filter(|_| rule.is_finite()).or(document.own_box())
+                rule.bounds().filter(|_| rule.is_finite()).or(document.declared_box())
             }
             _ => None,
         }?;
         let fits_grid = rule.bounds().is_none_or(|grid| grid.contains_rect(wider));
-        let holds_cells = document.pattern().bounds().is_none_or(|cells| cells.is_within(wider));
+        let holds_cells =
+            document.pattern().occupied_bounds().is_none_or(|cells| cells.is_within(wider));
         (holds_cells && fits_grid).then(|| wider.into())
     }
 
     fn write(&self, output: &mut dyn Write) -> Result<()> {
         let (document, frame) = (self.document, self.frame.as_ref());
         match self.format {
-            Format::Macrocell => macrocell::write(document, output),
-            Format::Json => json::write(document, output),
+            Format::Macrocell => macrocell::write(document, self.small_nodes.as_ref(), output),
+            #[cfg(feature = "files")]
+            Format::Json => write_json(&Stored::Document(document), output),
             Format::Plaintext => plaintext::write(document, frame, output),
             Format::Life106 => life106::write(document, frame, output),
             Format::Array => table::write(frame, Style::Array, output),

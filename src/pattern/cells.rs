@@ -4,8 +4,8 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::sync::Arc;
 
-use crate::geometry::{Point, Rect};
-use crate::tree::{Block, Blocks, Tree};
+use crate::base::{Point, Rect};
+use crate::pattern::tree::{Block, Blocks, Tree};
 
 /// An iterator over live cells, in no stated order. It borrows nothing.
 #[derive(Clone)]

@@ -3,14 +3,23 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Pattern;
 use super::memo::Memo;
-use crate::budget::Allowance;
-use crate::error::{Error, ErrorKind, Result, find_named};
-use crate::limits::Limits;
-use crate::tree::{Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder};
+use super::{CellTree, Pattern};
+use crate::base::{Allowance, Error, ErrorKind, Limits, Result, find_named};
+use crate::pattern::tree::{
+    Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder,
+};
+use crate::rule::{Marking, Rule, State};
 
 /// Which cells of two patterns [`Pattern::combine_with`] keeps.
+///
+/// The operation decides which cells are alive. Their states are chosen like this:
+///
+/// - Under History and Super, markings are kept. In a union or a symmetric difference a live state beats
+///   a dead one, and otherwise the higher state wins; state 1 on a marked cell becomes the marked live
+///   state. A cell that an operation kills keeps its mark, and leaves no trail.
+/// - Under any other rule, the second pattern's state wins in a union.
+/// - An intersection or a difference takes states from the first pattern alone.
 ///
 /// It prints and parses as `union`, `intersection`, `difference` or `xor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +47,21 @@ impl SetOperation {
             Self::Intersection => first & second,
             Self::Difference => first & !second,
             Self::SymmetricDifference => first ^ second,
+        }
+    }
+
+    /// The state of a cell that the first pattern gives `first`, and the second `second`.
+    #[inline]
+    fn state(self, first: State, second: State, rule: &Rule) -> State {
+        let lives = self.apply(rule.is_alive(first).into(), rule.is_alive(second).into()) == 1;
+        let second =
+            if matches!(self, Self::Union | Self::SymmetricDifference) { second } else { 0 };
+        match (rule.is_marked(), lives) {
+            (true, true) => Marking::overlaid(first, second),
+            (true, false) => Marking::killed(Marking::overlaid(first, second)),
+            (false, true) if second != 0 => second,
+            (false, true) => first,
+            (false, false) => 0,
         }
     }
 
@@ -69,7 +93,9 @@ impl FromStr for SetOperation {
 }
 
 impl Pattern {
-    /// The cells of either pattern, at this one's generation.
+    /// The cells of either pattern, at this one's generation. [`SetOperation`] says which state a cell
+    /// gets if the two differ. A two-state pattern can join a History or Super one on the same rule,
+    /// and the result then has markings.
     ///
     /// Like the other set operations, it costs one step for each distinct pair of nodes that
     /// coincide, however many cells they hold. To join many parts, use
@@ -134,28 +160,27 @@ impl Pattern {
         operation: SetOperation,
         allowance: &Allowance,
     ) -> Result<Self> {
-        self.require_same_world(other)?;
+        let rule = self.common_rule(other)?;
         allowance.poll(0)?;
-        let level = self.tree.root_level().max(other.tree.root_level());
-        let mut combiner = Combiner {
-            trees: [&self.tree, &other.tree],
-            operation,
-            builder: TreeBuilder::new(allowance),
-            pairs: Memo::new(allowance),
+        let cells = if self.has_states() || other.has_states() {
+            let state = |first, second| operation.state(first, second, &rule);
+            CellTree::from(self.state_tree()?.zip(&*other.state_tree()?, state, allowance)?)
+        } else {
+            combine_trees([&self.live, &other.live], operation, allowance)?.into()
         };
-        let [first, second] = combiner.trees.map(|tree| root_at(tree, level));
-        let mut quarters = [EMPTY; 4];
-        for (index, quarter) in quarters.iter_mut().enumerate() {
-            *quarter = combiner.solve(level - 1, (first[index], second[index]))?;
-        }
-        let root = combiner.builder.node(level, quarters)?;
-        drop(combiner.pairs);
-        self.with_tree(combiner.builder.finish(level, root)?)
+        Self::from_tree(cells, rule, self.generation())
     }
 
-    /// Fails unless a cell means the same in both patterns.
-    pub(crate) fn require_same_world(&self, other: &Self) -> Result<()> {
-        let cause = if self.rule != other.rule {
+    /// This pattern with every cell of `mask` put in state 0.
+    pub(super) fn erased(&self, mask: &Tree, allowance: &Allowance) -> Result<Self> {
+        let erase = |tree: &Tree| combine_trees([tree, mask], SetOperation::Difference, allowance);
+        self.with_tree(self.cell_tree().rearranged(erase, allowance)?)
+    }
+
+    /// Returns the rule that holds the cells of both patterns. Fails unless a cell means the same in both.
+    pub(crate) fn common_rule(&self, other: &Self) -> Result<Rule> {
+        let rule = self.rule.with_markings_of(&other.rule);
+        let cause = if rule != other.rule.with_markings_of(&self.rule) {
             format!(
                 "patterns under different rules or grids cannot be mixed: {} and {}; \
                  give them one rule first",
@@ -168,17 +193,48 @@ impl Pattern {
                 self.generation, other.generation, self.rule
             )
         } else {
-            return Ok(());
+            return Ok(rule);
         };
         Err(Error::new(ErrorKind::Invalid, cause))
     }
+}
+
+pub(super) fn combine_trees(
+    trees: [&Tree; 2],
+    operation: SetOperation,
+    allowance: &Allowance,
+) -> Result<Tree> {
+    let [ours, theirs] = trees.map(Tree::leaves);
+    let leaf = |first: usize, second: usize| Ok(operation.apply(ours[first], theirs[second]));
+    zip_trees(trees, operation, leaf, allowance)
+}
+
+/// The tree that has, in each place, the `leaf` for the ids of the leaves that the two trees have there.
+/// It passes over the squares where `operation` could keep no cell.
+pub(super) fn zip_trees(
+    trees: [&Tree; 2],
+    operation: SetOperation,
+    leaf: impl FnMut(usize, usize) -> Result<u64>,
+    allowance: &Allowance,
+) -> Result<Tree> {
+    let level = trees[0].root_level().max(trees[1].root_level());
+    let (builder, pairs) = (TreeBuilder::new(allowance), Memo::new(allowance));
+    let mut combiner = Combiner { trees, operation, leaf, builder, pairs };
+    let [first, second] = trees.map(|tree| root_at(tree, level));
+    let mut quarters = [EMPTY; 4];
+    for (index, quarter) in quarters.iter_mut().enumerate() {
+        *quarter = combiner.solve(level - 1, (first[index], second[index]))?;
+    }
+    let root = combiner.builder.node(level, quarters)?;
+    drop(combiner.pairs);
+    combiner.builder.finish(level, root)
 }
 
 /// The quarters of a tree's root, grown to `level`.
 ///
 /// A square too large to be in the tree holds one quarter of the true root in its corner at the
 /// origin. It is numbered by its quadrant, from 1.
-pub(crate) fn root_at(tree: &Tree, level: u32) -> Quarters {
+pub(super) fn root_at(tree: &Tree, level: u32) -> Quarters {
     if level == tree.root_level() { true_root(tree) } else { [1, 2, 3, 4] }
 }
 
@@ -188,7 +244,7 @@ fn true_root(tree: &Tree) -> Quarters {
 
 /// The quarters of any square below the root that [`root_at`] gives.
 #[inline]
-pub(crate) fn quarters(tree: &Tree, level: u32, node: NodeId) -> Quarters {
+pub(super) fn quarters(tree: &Tree, level: u32, node: NodeId) -> Quarters {
     if level < tree.root_level() {
         return tree.nodes(level)[node as usize];
     }
@@ -199,15 +255,16 @@ pub(crate) fn quarters(tree: &Tree, level: u32, node: NodeId) -> Quarters {
     quarters
 }
 
-struct Combiner<'a> {
+struct Combiner<'a, F> {
     trees: [&'a Tree; 2],
     operation: SetOperation,
+    leaf: F,
     builder: TreeBuilder,
     pairs: Memo<(NodeId, NodeId)>,
 }
 
 /// A task is the square that each tree has in one place.
-impl Descent for Combiner<'_> {
+impl<F: FnMut(usize, usize) -> Result<u64>> Descent for Combiner<'_, F> {
     type Task = (NodeId, NodeId);
     type Value = NodeId;
     type Error = Error;
@@ -218,8 +275,7 @@ impl Descent for Combiner<'_> {
         Ok(if !self.operation.may_keep_any(first, second) {
             Opened::Known(EMPTY)
         } else if level == LEAF_LEVEL {
-            let (first, second) = (ours.leaves()[first as usize], theirs.leaves()[second as usize]);
-            Opened::Known(self.builder.leaf(self.operation.apply(first, second))?)
+            Opened::Known(self.builder.leaf((self.leaf)(first as usize, second as usize)?)?)
         } else if let Some(result) = self.pairs.get(level, &pair) {
             Opened::Known(result)
         } else {

@@ -1,16 +1,11 @@
 //! The part of a pattern within a rectangle.
 
-use super::{Pattern, SetOperation};
-use crate::budget::Allowance;
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::hash::HashMap;
-use crate::limits::Limits;
-use crate::tree::{self, LEAF_LEVEL, NodeId, Square, Tree};
+use super::Pattern;
+use crate::base::{Allowance, Count, Error, HashMap, Limits, Rect, Result};
+use crate::pattern::tree::{self, LEAF_LEVEL, NodeId, Square, Tree};
 
 impl Pattern {
-    /// The cells within `rect`, where they are.
+    /// The cells within `rect`, where they are. It is a [`Rect`], or [`Bounds`](crate::Bounds).
     ///
     /// The cost follows the nodes that `rect` meets. The result has at most a few times the nodes
     /// of this pattern, so no limit applies.
@@ -26,28 +21,33 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If the system has no memory for the result.
-    pub fn crop(&self, rect: Rect) -> Result<Self> {
-        self.with_tree(tree::copy(&*self.tree, Some(rect), &Allowance::unmetered(&Limits::none()))?)
+    /// If the bounds reach beyond `i64`, or the system has no memory for the result.
+    pub fn crop(&self, rect: impl TryInto<Rect, Error: Into<Error>>) -> Result<Self> {
+        self.inside(rect.try_into().map_err(Into::into)?, &Allowance::unmetered(&Limits::none()))
     }
 
-    /// The cells outside `rect`. It costs as much as a [`crop`](Self::crop) and a pass over the nodes.
+    pub(crate) fn inside(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
+        let crop = |tree: &Tree| tree::copy(tree, Some(rect), allowance);
+        self.with_tree(self.cell_tree().rearranged(crop, allowance)?)
+    }
+
+    /// This pattern with every cell within `rect` put in state 0, markings too. It costs as much as a
+    /// [`crop`](Self::crop) and a pass over the nodes.
     ///
     /// # Errors
-    /// If the system has no memory for the result.
-    pub fn cleared(&self, rect: Rect) -> Result<Self> {
-        self.outside(rect, &Allowance::unmetered(&Limits::none()))
+    /// As [`crop`](Self::crop).
+    pub fn cleared(&self, rect: impl TryInto<Rect, Error: Into<Error>>) -> Result<Self> {
+        self.outside(rect.try_into().map_err(Into::into)?, &Allowance::unmetered(&Limits::none()))
     }
 
     pub(crate) fn outside(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
-        let inside = self.with_tree(tree::copy(&*self.tree, Some(rect), allowance)?)?;
-        self.combined(&inside, SetOperation::Difference, allowance)
+        self.erased(&tree::copy(self.occupied(), Some(rect), allowance)?, allowance)
     }
 
     /// The number of live cells within `rect`. The cost follows the nodes that `rect` meets.
     pub fn population_in(&self, rect: Rect) -> Count {
-        let mut counter = Counter { tree: &self.tree, rect, counts: HashMap::default() };
-        let quadrants = Square::quadrants(&*self.tree).into_iter().flatten();
+        let mut counter = Counter { tree: &self.live, rect, counts: HashMap::default() };
+        let quadrants = Square::quadrants(&*self.live).into_iter().flatten();
         quadrants.map(|quadrant| counter.count(quadrant).into()).sum()
     }
 }

@@ -2,10 +2,8 @@
 
 use std::hash::Hash;
 
-use crate::budget::Allowance;
-use crate::error::{Result, out_of_memory};
-use crate::hash::{HashMap, bytes_per_entry};
-use crate::tree::{MIN_ROOT_LEVEL, NodeId};
+use crate::base::{Allowance, HashMap, Result, bytes_per_entry, out_of_memory};
+use crate::pattern::tree::{MIN_ROOT_LEVEL, NodeId};
 
 /// Results by level and key.
 ///

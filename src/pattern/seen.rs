@@ -6,10 +6,10 @@
 use num_bigint::BigInt;
 
 use super::memo::Memo;
-use crate::budget::Allowance;
-use crate::error::{Error, Result};
-use crate::limits::Limit;
-use crate::tree::{Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quadtree, Quarters, TreeBuilder};
+use crate::base::{Allowance, Error, Limit, Result};
+use crate::pattern::tree::{
+    Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quadtree, Quarters, TreeBuilder,
+};
 
 /// Where the windows' edges cut the source's squares: at the same place in all of a level.
 pub(super) struct Cuts {

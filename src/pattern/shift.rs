@@ -4,10 +4,8 @@ use num_bigint::BigInt;
 
 use super::memo::Memo;
 use super::seen::{Cuts, SeenParts};
-use crate::budget::Allowance;
-use crate::error::{Error, Result, out_of_memory};
-use crate::limits::Limit;
-use crate::tree::{
+use crate::base::{Allowance, Error, Limit, Result, out_of_memory};
+use crate::pattern::tree::{
     Descent, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Opened, Quadtree, Quarters, Tree,
     TreeBuilder,
 };

@@ -2,16 +2,12 @@
 
 use super::Pattern;
 use super::shift::shift;
-use crate::budget::Allowance;
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::geometry::Rect;
-use crate::limits::{Limit, Limits};
+use crate::base::{Allowance, Count, Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
+use crate::pattern::tree::{Block, BlockWriter, Tree};
 use crate::rule::Rule;
-use crate::tree::{Block, BlockWriter, Tree};
 
 impl Pattern {
-    /// Fills `rect` at random: each cell is alive with probability `density`. The cost follows
+    /// Fills `rect` at random: each cell is in state 1 with probability `density`. The cost follows
     /// the area.
     ///
     /// The cells depend only on the rectangle's size, the density and the seed, and are the same

@@ -7,10 +7,8 @@ use super::SetOperation;
 use super::combine::{quarters, root_at};
 use super::memo::Memo;
 use super::shift::{leaf_within, locate};
-use crate::budget::Allowance;
-use crate::error::{Error, ErrorKind, Result};
-use crate::limits::Limit;
-use crate::tree::{
+use crate::base::{Allowance, Error, ErrorKind, Limit, Result};
+use crate::pattern::tree::{
     Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, STACK_LEVELS, Tree, TreeBuilder,
 };
 

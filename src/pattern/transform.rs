@@ -2,14 +2,24 @@
 
 use num_bigint::BigInt;
 
-use super::Pattern;
 use super::shift::shift;
-use crate::budget::Allowance;
-use crate::count::Coordinate;
-use crate::error::Result;
-use crate::geometry::{Bounds, Orientation};
-use crate::limits::Limits;
-use crate::tree::{self, NodeId, Quadtree, Tree};
+use super::{CellTree, Pattern};
+use crate::base::{Allowance, Bounds, Coordinate, Limits, Orientation, Result};
+use crate::pattern::tree::{NodeId, Quadtree, Tree};
+
+impl CellTree {
+    pub(crate) fn moved(
+        self,
+        Coordinate(dx): Coordinate,
+        Coordinate(dy): Coordinate,
+        allowance: &Allowance,
+    ) -> Result<Self> {
+        if dx == BigInt::ZERO && dy == BigInt::ZERO {
+            return Ok(self);
+        }
+        self.rearranged(|tree| shift(tree, &dx, &dy, allowance), allowance)
+    }
+}
 
 impl Pattern {
     /// This pattern moved `dx` to the right and `dy` down, by any distance.
@@ -48,17 +58,17 @@ impl Pattern {
 
     pub(crate) fn moved(
         &self,
-        Coordinate(dx): Coordinate,
-        Coordinate(dy): Coordinate,
+        dx: Coordinate,
+        dy: Coordinate,
         allowance: &Allowance,
     ) -> Result<Self> {
-        if dx == BigInt::ZERO && dy == BigInt::ZERO {
+        if dx == 0 && dy == 0 {
             return Ok(self.clone());
         }
-        self.with_tree(shift(&*self.tree, &dx, &dy, allowance)?)
+        self.with_tree(self.cell_tree().moved(dx, dy, allowance)?)
     }
 
-    /// This pattern moved so that its bounds start at (0, 0).
+    /// This pattern moved so that its [occupied bounds](Self::occupied_bounds) start at (0, 0).
     ///
     /// # Errors
     /// As [`translate`](Self::translate).
@@ -75,19 +85,19 @@ impl Pattern {
     }
 
     pub(crate) fn moved_to_origin(&self, allowance: &Allowance) -> Result<Self> {
-        let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
+        let Some(bounds) = self.occupied_bounds() else { return Ok(self.clone()) };
         self.moved(-bounds.x, -bounds.y, allowance)
     }
 
-    /// This pattern moved so that its bounds lie as a bounded grid of their size does: they start
+    /// This pattern moved so that its occupied bounds lie as a bounded grid of their size does: they start
     /// at (-floor(width / 2), -floor(height / 2)). It then fits any grid that is large enough.
     ///
     /// ```
     /// use sparselife::Pattern;
     ///
     /// let glider: Pattern = "bo$2bo$3o!".parse()?;
-    /// let torus = "Life:T3,3".parse()?;
-    /// assert!(glider.with_rule(torus).is_err());
+    /// let torus: sparselife::Rule = "Life:T3,3".parse()?;
+    /// assert!(glider.with_rule(torus.clone()).is_err());
     /// assert!(glider.centered()?.with_rule(torus)?.contains((-1, 1)));
     /// # Ok::<(), sparselife::Error>(())
     /// ```
@@ -103,14 +113,14 @@ impl Pattern {
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn centered_with(&self, limits: &Limits) -> Result<Self> {
-        let [dx, dy] = self.bounds().map(Bounds::shift_to_center).unwrap_or_default();
+        let [dx, dy] = self.occupied_bounds().map(Bounds::shift_to_center).unwrap_or_default();
         self.translate_with(dx, dy, limits)
     }
 
     /// This pattern turned or flipped about the cell (0, 0). Costs as much as a move.
     ///
     /// The rule stays as it is, so under one that lacks the symmetry, such as a hexagonal rule,
-    /// the result evolves differently.
+    /// the result evolves differently. So do the states, and one that stands for a direction does not turn.
     ///
     /// ```
     /// use sparselife::{Orientation, Pattern, Rule};
@@ -142,45 +152,8 @@ impl Pattern {
         // The root's center is half a cell left of the cell (0, 0), and half a cell below it.
         let lag = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
         let (dx, dy) = (lag(orientation.negates_x()), -lag(orientation.negates_y()));
-        let turned = Oriented { tree: &self.tree, orientation };
-        self.with_tree(shift(&turned, &dx, &dy, allowance)?)
-    }
-
-    /// Whether some move, turn or flip gives this pattern the cells of `other`. Generations are
-    /// not compared. Costs at most eight moves.
-    ///
-    /// ```
-    /// use sparselife::{Orientation, Pattern, Rule};
-    ///
-    /// let glider = Pattern::from_cells(Rule::LIFE, [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])?;
-    /// let other = glider.orient(Orientation::FlipY)?.translate(100, 7)?;
-    /// assert!(glider.is_congruent_to(&other)?);
-    /// # Ok::<(), sparselife::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the two could not be joined by [`union`](Self::union) for their rules, or a move would
-    /// pass the default limits.
-    pub fn is_congruent_to(&self, other: &Self) -> Result<bool> {
-        self.require_same_world(other)?;
-        let Some(target) = other.bounds() else { return Ok(self.is_empty()) };
-        if self.population() != other.population() {
-            return Ok(false);
-        }
-        for orientation in Orientation::ALL {
-            let turned = Oriented { tree: &self.tree, orientation };
-            let Some(bounds) = tree::bounds(&turned) else { break };
-            if (&bounds.width, &bounds.height) != (&target.width, &target.height) {
-                continue;
-            }
-            let (dx, dy) = (&target.x - &bounds.x, &target.y - &bounds.y);
-            if shift(&turned, &dx.0, &dy.0, &Allowance::unmetered(&Limits::default()))?
-                == *other.tree
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let turn = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);
+        self.with_tree(self.cell_tree().rearranged(turn, allowance)?)
     }
 }
 

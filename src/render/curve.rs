@@ -6,12 +6,8 @@ use std::path::Path;
 
 use num_bigint::BigUint;
 
-use super::run::Run;
-use crate::count::{Count, IntoCount};
-use crate::error::{Error, Result, out_of_memory};
-use crate::io::{buffered, write_file};
-use crate::limits::{Limit, Limits};
-use crate::multistate;
+use crate::base::{Count, Error, IntoCount, Limit, Limits, Result, out_of_memory};
+use crate::format::io::{buffered, write_file};
 use crate::universe::Universe;
 
 /// What a sample counts against [`Limit::Pixels`]: a pixel takes a byte, and a sample about so many.
@@ -48,6 +44,7 @@ pub struct PopulationCurve {
     generations: Count,
     samples: u32,
     pub(super) scale: TimeScale,
+    all_states: bool,
     limits: Limits,
     points: Vec<(Count, Count)>,
 }
@@ -56,7 +53,14 @@ impl PopulationCurve {
     /// A curve over so many generations, with nothing recorded yet.
     pub fn new(generations: impl IntoCount) -> Self {
         let (scale, limits) = (TimeScale::Linear, Limits::new());
-        Self { generations: generations.into(), samples: 1000, scale, limits, points: Vec::new() }
+        Self {
+            generations: generations.into(),
+            samples: 1000,
+            scale,
+            all_states: false,
+            limits,
+            points: Vec::new(),
+        }
     }
 
     /// Takes this many samples after the first, or one of every generation if they are fewer. The
@@ -79,6 +83,13 @@ impl PopulationCurve {
         Self { limits, ..self }
     }
 
+    /// Whether to count every cell that is not in state 0, as Golly does, in place of the live cells. The two
+    /// differ only under History and Super.
+    #[must_use]
+    pub fn all_states(self, all_states: bool) -> Self {
+        Self { all_states, ..self }
+    }
+
     /// Advances `universe` to the end of the curve, which starts at the generation where it is
     /// first recorded.
     ///
@@ -89,18 +100,6 @@ impl PopulationCurve {
     /// Before any is taken, if the samples would pass the [limits](Self::limits). Otherwise as
     /// [`Universe::advance`]: the samples so far are kept, and recording again resumes.
     pub fn record(&mut self, universe: &mut Universe) -> Result<()> {
-        self.record_run(universe)
-    }
-
-    /// As [`record`](Self::record), for the cells of a multi-state universe that are not in state 0.
-    ///
-    /// # Errors
-    /// As [`record`](Self::record).
-    pub fn record_states(&mut self, universe: &mut multistate::Universe) -> Result<()> {
-        self.record_run(universe)
-    }
-
-    fn record_run(&mut self, universe: &mut impl Run) -> Result<()> {
         let samples = self.generations.saturating_u64().min(self.samples.into());
         self.limits.check(Limit::Pixels, samples * PIXELS_PER_SAMPLE).map_err(|error| {
             let cause =
@@ -108,13 +107,17 @@ impl PopulationCurve {
             Error::new(error.kind(), cause)
         })?;
         if self.points.is_empty() {
-            self.points.push((universe.generation(), universe.population()));
+            self.points.push((universe.generation(), self.population_of(universe)));
         }
         let recorded = self.sample(universe);
         universe.count_against_cap(0).and(recorded)
     }
 
-    fn sample(&mut self, universe: &mut impl Run) -> Result<()> {
+    fn population_of(&self, universe: &Universe) -> Count {
+        if self.all_states { universe.occupied_population() } else { universe.population() }
+    }
+
+    fn sample(&mut self, universe: &mut Universe) -> Result<()> {
         let bytes =
             |(generation, population): &(Count, Count)| generation.bytes() + population.bytes();
         let mut held: u64 = self.points.iter().map(bytes).sum();
@@ -122,7 +125,7 @@ impl PopulationCurve {
             universe.count_against_cap(held)?;
             self.points.try_reserve(1).map_err(out_of_memory)?;
             universe.advance_to(&generation)?;
-            let point = (generation, universe.population());
+            let point = (generation, self.population_of(universe));
             held += bytes(&point);
             self.points.push(point);
         }

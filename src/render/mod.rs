@@ -5,12 +5,17 @@ mod curve;
 #[cfg(feature = "images")]
 mod image;
 mod raster;
-mod run;
 mod shade;
 mod states;
 mod viewport;
 
 pub use curve::{PopulationCurve, TimeScale};
 #[cfg(feature = "images")]
-pub use image::{Animation, Canvas, Picture, Theme};
+pub use image::Animation;
+#[cfg(feature = "images")]
+pub use image::Canvas;
+#[cfg(feature = "images")]
+pub use image::Picture;
+#[cfg(feature = "images")]
+pub use image::Theme;
 pub use viewport::Viewport;

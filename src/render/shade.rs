@@ -1,8 +1,7 @@
 //! Turns densities into shades.
 
 use super::{Viewport, raster};
-use crate::budget::Meter;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
+use crate::base::{Error, ErrorKind, Meter, Result, out_of_memory};
 use crate::pattern::Pattern;
 
 /// The pixels between two looks at the budget.

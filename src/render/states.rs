@@ -1,14 +1,14 @@
 //! Finds the state that each pixel shows.
 
 use super::Viewport;
-use crate::budget::{Budget, Meter};
-use crate::error::{Result, out_of_memory};
-use crate::limits::Limits;
-use crate::multistate::{Pattern, State, StateTree};
-use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId};
+use crate::base::{Budget, Limits, Meter, Result, out_of_memory};
+use crate::pattern::states::StateTree;
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId};
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::State;
 
 impl Viewport {
-    /// Fills `pixels`, row by row from the top, with the states of a multi-state pattern. A pixel over
+    /// Fills `pixels`, row by row from the top, with the states of the cells. A pixel over
     /// many cells gets the lowest state but 0 that any of them has. It costs the pixels, and a move of the
     /// part that shows.
     ///
@@ -41,15 +41,12 @@ pub(super) fn draw(
     // With the first cell in the corner of the south-east quadrant, pixels line up with squares.
     let (allowance, within) = (meter.allowance(&Limits::none()), bounds.to_rect().ok());
     let (dx, dy) = (-bounds.x, crate::Coordinate::from(1) - bounds.y);
-    let align = |plane: crate::Pattern| {
-        let shown = crate::tree::copy(&**plane.tree(), within, &allowance)?;
-        crate::Pattern::from_tree(shown, plane.rule(), plane.generation())?.moved(
-            dx.clone(),
-            dy.clone(),
-            &allowance,
-        )
+    let shown =
+        within.map_or_else(|| Ok(pattern.clone()), |rect| pattern.inside(rect, &allowance))?;
+    let tree = match shown.cell_tree().moved(dx, dy, &allowance)? {
+        CellTree::TwoState(tree) => StateTree::uniform(&tree, 1)?.into(),
+        CellTree::States(tree) => tree,
     };
-    let tree = pattern.tree().rearranged(align, &allowance)?;
 
     let (width, height) = (u64::from(viewport.width()), u64::from(viewport.height()));
     let (scale, dot) =

@@ -4,10 +4,7 @@ use num_bigint::{BigInt, BigUint};
 
 use super::raster::{self, Screen};
 use super::shade;
-use crate::budget::{Budget, Meter};
-use crate::count::{Coordinate, Count};
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Bounds, Point};
+use crate::base::{Bounds, Budget, Coordinate, Count, Error, ErrorKind, Meter, Point, Result};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 

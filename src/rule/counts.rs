@@ -1,7 +1,7 @@
 //! Rules as the numbers of neighbors that cause a birth and allow survival.
 
-use super::{CENTER, Grid, Notation, Rule, RuleTable};
-use crate::error::{Error, ErrorKind, Result};
+use super::{CENTER, Family, Rule, RuleTable, TwoStateRule};
+use crate::base::{Error, ErrorKind, Result};
 
 impl Rule {
     /// The rule with these births and survivals, among eight neighbors, on the unbounded plane.
@@ -27,21 +27,23 @@ impl Rule {
             let counts = if cells & CENTER == 0 { births } else { survivals };
             counts.contains(&((cells & !CENTER).count_ones() as u8))
         });
-        Ok(Self { table, grid: Grid::UNBOUNDED, notation: Notation::PLAIN })
+        Ok(Self { family: Family::TwoState(TwoStateRule::from_table(table)), ..Self::LIFE })
     }
 
-    /// The births and the survivals, in order, if the rule asks only how many of eight neighbors are alive.
+    /// The births and the survivals, in order, if the rule is two-state and asks only how many of eight
+    /// neighbors are alive.
     pub fn counts(&self) -> Option<(Vec<u8>, Vec<u8>)> {
+        let Family::TwoState(rule) = &self.family else { return None };
         let counts = |center| {
             let with = |count: u8| {
                 [0, 1, 2, 3, 5, 6, 7, 8][..count.into()]
                     .iter()
                     .fold(center, |cells, bit| cells | 1 << bit)
             };
-            Vec::from_iter((0..=8).filter(|&count| self.table.next_state(with(count))))
+            Vec::from_iter((0..=8).filter(|&count| rule.table().next_state(with(count))))
         };
         let (births, survivals) = (counts(0), counts(CENTER));
-        (Self::from_counts(&births, &survivals).ok()?.table == self.table)
+        (Self::from_counts(&births, &survivals).ok()?.family == self.family)
             .then_some((births, survivals))
     }
 }

@@ -1,8 +1,6 @@
 //! The shape of the world, and how its edges join.
 
-use super::Rule;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{AROUND, Bounds, Point, Rect};
+use crate::base::{AROUND, Bounds, Error, ErrorKind, Point, Rect, Result};
 
 pub(super) const MAX_SIDE: u32 = 2_000_000_000;
 
@@ -139,31 +137,5 @@ impl Grid {
             .into_iter()
             .filter_map(move |(dx, dy)| cell.checked_add(dx, dy))
             .filter(move |&near| !rect.contains(near))
-    }
-}
-
-impl Rule {
-    /// This rule on the unbounded plane.
-    #[must_use]
-    pub fn without_grid(self) -> Self {
-        self.with_grid(Grid::UNBOUNDED)
-    }
-
-    /// This rule on a grid with walls, centered on the origin: the suffix `:Pw,h`.
-    /// Its top-left cell is (-(`width` / 2), -(`height` / 2)).
-    ///
-    /// # Errors
-    /// If a side is 0, or more than 2,000,000,000.
-    pub fn with_walls(self, width: u32, height: u32) -> Result<Self> {
-        Grid::new(Topology::Plane, width, height).map(|grid| self.with_grid(grid))
-    }
-
-    /// This rule on a torus, placed as [`with_walls`](Self::with_walls) is: the suffix `:Tw,h`.
-    ///
-    /// # Errors
-    /// If a side is 0, or more than 2,000,000,000.
-    pub fn on_torus(self, width: u32, height: u32) -> Result<Self> {
-        let torus = Topology::Torus { top_shift: 0, side_shift: 0 };
-        Grid::new(torus, width, height).map(|grid| self.with_grid(grid))
     }
 }

@@ -1,96 +1,160 @@
-//! Rules, and the grids that they run on.
+//! Every family of rules, and the grids that they run on.
 
-mod birth_survival;
+mod colors;
 mod counts;
 mod grid;
-mod map;
-mod names;
-mod neighbors;
-mod parse;
+mod lookup;
+mod marked;
+mod notation;
 mod range;
-pub(crate) mod suffix;
+mod refusal;
+mod suffix;
 mod table;
-mod wolfram;
+mod two_state;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use std::str::FromStr;
+use std::sync::Arc;
 
 pub(crate) use grid::{Grid, Topology};
-pub(crate) use parse::{Refusal, is_table_name, parse};
-pub(crate) use table::{CENTER, FULL, Neighborhood, RuleTable, bit_at};
+pub(crate) use lookup::{Lookup, WrittenRule, split_stored};
+pub(crate) use marked::{BOUNDARY, Marking};
+pub(crate) use range::{RangeRule, Shape};
+pub(crate) use refusal::Refusal;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use table::Table;
+pub(crate) use two_state::{CENTER, FULL, Neighborhood, RuleTable, TwoStateRule, bit_at};
 
-use crate::count::IntoCount;
-use crate::geometry::Rect;
-use neighbors::Neighbors;
+use crate::base::{Error, ErrorKind, IntoCount, Limits, Rect, Result, Work};
 
-/// A two-state rule on the 3x3 neighborhood, and the grid that it runs on.
+/// What a cell holds. Empty space is state 0.
+pub(crate) type State = u8;
+
+/// The states of a cell and its eight neighbors, in reading order.
+pub(crate) type Around = [State; 9];
+
+/// The cell's own place in an [`Around`].
+const MIDDLE: usize = 4;
+
+/// A rule of up to 256 states, and the grid that it runs on. It is cheap to clone.
 ///
-/// It parses from any of these spellings and prints in the canonical one, which serde stores too.
+/// It parses from any of these spellings, and prints in the canonical one.
 ///
-/// | Kind | Examples |
+/// | Family | Examples |
 /// |---|---|
-/// | Outer-totalistic, B0 included | `B36/S23`, `b36s23`, `23/36` (survivals first) |
-/// | Isotropic | `B2-a/S12` |
-/// | Von Neumann, hexagonal | `B2/S013V`, `B2/S34H` |
-/// | Any table | `MAP` and 86, 22 or 6 characters of base64 |
-/// | Larger than Life of range 1 | `R1,C0,M0,S2..3,B3..3,NM`, `R1,C2,S2-3,B3` |
-/// | One-dimensional, of even number | `W30`, `W110` |
-/// | A common name | `Life`, `HighLife`, `Seeds`, `Day & Night`, `tlife` |
+/// | Two states: outer-totalistic, B0 included | `B36/S23`, `b36s23`, `23/36` (survivals first) |
+/// | Two states: isotropic | `B2-a/S12` |
+/// | Two states: von Neumann, hexagonal | `B2/S013V`, `B2/S34H` |
+/// | Two states: any table | `MAP` and 86, 22 or 6 characters of base64 |
+/// | Two states: one-dimensional, of even number | `W30`, `W110` |
+/// | Two states: a common name | `Life`, `HighLife`, `Seeds`, `Day & Night`, `tlife` |
+/// | History and Super, on a two-state rule | `LifeHistory`, `B36/S23Super` |
+/// | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345`, `2-a/3ik/5`, `/2/3V`, `BriansBrain` |
+/// | Larger than Life, to range 500 | `R5,C0,M1,S34..58,B34..45,NM`, `R1,C2,S2-3,B3`, `5,34,45,34,58` |
+/// | A rule table | `WireWorld`, or any name that a [`Reader`](crate::Reader) can find |
 /// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
 ///
-/// Rules are equal when they do the same on the same grid, however they were written.
+/// Larger than Life takes only walls and the plain torus. Parsing looks in no folder. Two-state rules
+/// are equal when they do the same on the same grid, however they were written.
 ///
-/// A string that is malformed or over 1,024 bytes fails with
-/// [`ErrorKind::Parse`](crate::ErrorKind::Parse). One of another family (Generations, a longer
-/// range, triangular, hexagonal isotropic, History, Super or a rule table) fails with
-/// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported). Most of those are a
-/// [`multistate::Rule`](crate::multistate::Rule).
+/// A string that is malformed or over 1,024 bytes fails with [`ErrorKind::Parse`]. One of another
+/// family, or the name of an unknown table, fails with [`ErrorKind::Unsupported`].
 ///
 /// ```
 /// use sparselife::Rule;
 ///
 /// assert_eq!("23/3".parse::<Rule>()?, Rule::LIFE);
-/// let rule: Rule = "highlife:t64".parse()?;
-/// assert_eq!(rule.to_string(), "B36/S23:T64,64");
-/// assert!(rule.is_finite());
+/// let star_wars: Rule = "B2/S345/C4:t100".parse()?;
+/// assert_eq!(star_wars.to_string(), "345/2/4:T100,100");
+/// assert_eq!(star_wars.states(), 4);
+/// assert!(star_wars.is_finite());
 /// # Ok::<(), sparselife::Error>(())
 /// ```
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Rule {
-    table: RuleTable,
+    family: Family,
     grid: Grid,
-    notation: Notation,
-}
-
-/// The choices in printing a rule that its table and grid leave open.
-#[derive(Clone, Copy)]
-struct Notation {
-    neighbors: Neighbors,
-    spelling: Spelling,
+    /// Whether the grid's shift was written as negative. It matters only to how the rule prints.
     negative_shift: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Spelling {
-    BirthSurvival,
-    Map,
-    Wolfram(u8),
-}
-
-impl Notation {
-    const PLAIN: Self = Self {
-        neighbors: Neighbors::Moore,
-        spelling: Spelling::BirthSurvival,
-        negative_shift: false,
-    };
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    TwoState(TwoStateRule),
+    /// State 1 follows `base`, but a cell that dies passes through every other state, and is in the
+    /// way of births until it has. There are at least three states.
+    Generations {
+        base: TwoStateRule,
+        states: u16,
+    },
+    /// History or Super. The odd states follow `base`. State 6 acts on the `neighbors` that `base` is
+    /// written for.
+    Marked {
+        base: TwoStateRule,
+        neighbors: Neighborhood,
+        marking: Marking,
+    },
+    Range(RangeRule),
+    Table(Arc<Table>),
 }
 
 impl Rule {
     /// Conway's Life, `B3/S23`, on an unbounded plane.
-    pub const LIFE: Self =
-        Self { table: RuleTable::LIFE, grid: Grid::UNBOUNDED, notation: Notation::PLAIN };
+    pub const LIFE: Self = Self {
+        family: Family::TwoState(TwoStateRule::LIFE),
+        grid: Grid::UNBOUNDED,
+        negative_shift: false,
+    };
+
+    /// The rule that the text of a `.rule` file gives, on the unbounded plane. Patterns under it are
+    /// saved with that text.
+    ///
+    /// ```
+    /// use sparselife::{Limits, Rule};
+    ///
+    /// let text = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\n\
+    ///             var a={0,1,2}\nvar b=a\nvar c=a\na,b,c,b";
+    /// assert_eq!(Rule::from_text(text, &Limits::new())?.to_string(), "Drift");
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If it is malformed, with the line and column; if it makes cells out of empty space; or if it
+    /// passes [`Limit::Transitions`](crate::Limit::Transitions).
+    pub fn from_text(text: &str, limits: &Limits) -> Result<Self> {
+        Ok(Self { family: Family::Table(Table::from_text(text, limits)?.into()), ..Self::LIFE })
+    }
+
+    /// Returns the rule, unless its family cannot run on its grid or cannot have B0.
+    fn checked(self) -> Result<Self> {
+        let fault = match &self.family {
+            Family::Range(range) => range.check_grid(&self.grid).err(),
+            Family::Marked { base, .. } if base.has_b0() => Some(format!(
+                "has B0, which only a two-state rule can have; the rule {} would keep only the live cells",
+                self.without_markings()
+            )),
+            Family::Generations { base, .. } if base.has_b0() => {
+                Some("has B0, which only a two-state rule can have".to_owned())
+            }
+            _ => None,
+        };
+        match fault {
+            Some(fault) => Err(Refusal::Unsupported(fault).naming(&self.to_string())),
+            None => Ok(self),
+        }
+    }
+
+    /// The number of states, state 0 included: from 2 to 256.
+    pub fn states(&self) -> u16 {
+        match &self.family {
+            Family::TwoState(_) => 2,
+            Family::Generations { states, .. } => *states,
+            Family::Marked { marking, .. } => marking.states(),
+            Family::Range(range) => range.states,
+            Family::Table(table) => table.states(),
+        }
+    }
 
     /// The cells of the grid, if it is bounded. A strip's infinite side spans all of `i64`.
     pub fn bounds(&self) -> Option<Rect> {
@@ -102,9 +166,79 @@ impl Rule {
         self.grid.is_finite()
     }
 
-    /// Whether the background is alive in `generation`: always under B0 with S8, and in odd
-    /// generations under B0 without it. The cells that a pattern, a universe or a board then holds
-    /// and counts are the dead ones.
+    /// This rule on the unbounded plane. Larger than Life with B0 would fill that plane, so a pattern
+    /// under the result can be moved and combined, but cannot be advanced.
+    #[must_use]
+    pub fn without_grid(&self) -> Self {
+        Self { grid: Grid::UNBOUNDED, ..self.clone() }
+    }
+
+    /// This rule on a grid with walls, centered on the origin: the suffix `:Pw,h`.
+    /// Its top-left cell is (-(`width` / 2), -(`height` / 2)).
+    ///
+    /// # Errors
+    /// If a side is 0, more than 2,000,000,000, or less than twice the range of Larger than Life.
+    pub fn with_walls(&self, width: u32, height: u32) -> Result<Self> {
+        self.with_grid(Grid::new(Topology::Plane, width, height)?)
+    }
+
+    /// This rule on a torus, placed as [`with_walls`](Self::with_walls) is: the suffix `:Tw,h`.
+    ///
+    /// # Errors
+    /// As [`with_walls`](Self::with_walls).
+    pub fn on_torus(&self, width: u32, height: u32) -> Result<Self> {
+        self.with_grid(Grid::new(Topology::Torus { top_shift: 0, side_shift: 0 }, width, height)?)
+    }
+
+    /// This rule on the grid of `other`, or on the unbounded plane if `other` has no grid.
+    ///
+    /// # Errors
+    /// If this rule is Larger than Life, and cannot run on that grid.
+    pub fn with_grid_of(&self, other: &Self) -> Result<Self> {
+        Self { family: self.family.clone(), ..other.clone() }.checked()
+    }
+
+    pub(crate) fn with_grid(&self, grid: Grid) -> Result<Self> {
+        Self { grid, ..self.clone() }.checked()
+    }
+
+    /// The two-state rule under a History or Super rule, on the same grid. Any other rule is returned as it is.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// let marked: Pattern = "x = 4, y = 1, rule = LifeHistory\nABCD!".parse()?;
+    /// let plain = marked.with_rule(marked.rule().without_markings())?;
+    /// assert_eq!(plain, "obo!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    #[must_use]
+    pub fn without_markings(&self) -> Self {
+        match self.family {
+            Family::Marked { base, .. } => Self { family: Family::TwoState(base), ..self.clone() },
+            _ => self.clone(),
+        }
+    }
+
+    /// This rule, with room for the markings of `other`: as History or Super, if this is a two-state or
+    /// History rule and `other` has more markings. Otherwise it is returned as it is.
+    pub(crate) fn with_markings_of(&self, other: &Self) -> Self {
+        let (base, neighbors) = match self.family {
+            Family::TwoState(base) if !base.has_b0() => (base, base.neighbors()),
+            Family::Marked { base, neighbors, marking: Marking::History } => (base, neighbors),
+            _ => return self.clone(),
+        };
+        match other.family {
+            Family::Marked { marking, .. } => {
+                Self { family: Family::Marked { base, neighbors, marking }, ..self.clone() }
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether the background is alive in `generation`: always under a two-state rule with B0 and S8, and
+    /// in odd generations under one with B0 alone. The cells that a pattern, a universe or a board then
+    /// holds and counts are the dead ones.
     ///
     /// ```
     /// let rule: sparselife::Rule = "B0/S2".parse()?;
@@ -112,47 +246,130 @@ impl Rule {
     /// # Ok::<(), sparselife::Error>(())
     /// ```
     pub fn has_live_background(&self, generation: impl IntoCount) -> bool {
-        self.table.next_state(0) && (!self.flashes() || generation.into().is_odd())
+        matches!(self.family, Family::TwoState(rule) if rule.has_b0())
+            && (!self.flashes() || generation.into().is_odd())
     }
 
-    /// What becomes of each cell's real state.
-    pub(crate) fn table(&self) -> &RuleTable {
-        &self.table
-    }
-
-    /// Whether the background is alive in odd generations only, as under B0 without S8.
+    /// Whether the background is alive in odd generations only.
     pub(crate) fn flashes(&self) -> bool {
-        self.table.next_state(0) && !self.table.next_state(FULL)
+        matches!(self.family, Family::TwoState(rule) if rule.flashes())
     }
 
-    /// The neighbors that its notation speaks of.
-    pub(crate) fn neighbors(&self) -> Neighborhood {
-        self.notation.neighbors.mask()
+    /// Whether the stored cells take one step from even generations and another from odd ones.
+    pub(crate) fn alternates(&self) -> bool {
+        matches!(self.family, Family::TwoState(rule) if rule.flashes() && rule.steps()[0] != rule.steps()[1])
+    }
+
+    pub(crate) fn family(&self) -> &Family {
+        &self.family
     }
 
     pub(crate) fn grid(&self) -> &Grid {
         &self.grid
     }
 
-    pub(crate) fn with_grid(self, grid: Grid) -> Self {
-        Self { grid, ..self }
+    /// Whether it has two states on the 3x3 neighborhood, and so runs on the two-state engines.
+    pub(crate) fn is_two_state(&self) -> bool {
+        matches!(self.family, Family::TwoState(_))
     }
 
-    /// What becomes of the stored cells, which are those that differ from the background: first
-    /// in a step from an even generation, then from an odd one. Both keep empty space empty.
-    pub(crate) fn steps(&self) -> [RuleTable; 2] {
-        let table = self.table;
-        match (table.next_state(0), table.next_state(FULL)) {
-            (false, _) => [table; 2],
-            // The background is always alive.
-            (true, true) => [RuleTable::from_fn(|cells| !table.next_state(cells ^ FULL)); 2],
-            // The background is alive in odd generations.
-            (true, false) => [
-                RuleTable::from_fn(|cells| !table.next_state(cells)),
-                RuleTable::from_fn(|cells| table.next_state(cells ^ FULL)),
-            ],
+    /// Whether it is History or Super.
+    pub(crate) fn is_marked(&self) -> bool {
+        matches!(self.family, Family::Marked { .. })
+    }
+
+    /// Whether a cell in `state` counts as alive.
+    pub(crate) fn is_alive(&self, state: State) -> bool {
+        if self.is_marked() { state % 2 == 1 } else { state != 0 }
+    }
+
+    /// Returns the two-state rule. For another family, the error says that `user` needs one.
+    pub(crate) fn require_two_states(&self, user: &str) -> Result<TwoStateRule> {
+        let family = match &self.family {
+            Family::TwoState(rule) => return Ok(*rule),
+            Family::Generations { .. } => "a Generations rule".to_owned(),
+            Family::Marked { marking, .. } => {
+                let (suffix, base) = (marking.suffix(), self.without_markings());
+                format!("a {suffix} rule; the rule {base} would keep only the live cells")
+            }
+            Family::Range(_) => "a Larger than Life rule".to_owned(),
+            Family::Table(_) => "a rule table".to_owned(),
+        };
+        let cause = format!("{user} needs a two-state rule of range 1, and {self} is {family}");
+        Err(Error::new(ErrorKind::Unsupported, cause))
+    }
+
+    fn table(&self) -> Option<&Table> {
+        match &self.family {
+            Family::Table(table) => Some(table),
+            _ => None,
         }
     }
+
+    /// The text of its table, if that came with a pattern, so that every format must save it.
+    pub(crate) fn embedded_text(&self) -> Option<&str> {
+        self.table().filter(|table| table.is_embedded()).map(Table::text)
+    }
+
+    /// The text of its table, unless the name alone finds it. Serde stores it, having no folder to look in.
+    pub(crate) fn stored_text(&self) -> Option<&str> {
+        self.table().map(Table::text).filter(|text| !lookup::is_built_in(text))
+    }
+
+    /// Whether cells are born with no live cell near, as under Larger than Life with B0.
+    pub(crate) fn fills_empty_space(&self) -> bool {
+        matches!(&self.family, Family::Range(range) if range.births.contains(&0))
+    }
+
+    /// Fails if the rule would fill an unbounded plane, which [`without_grid`](Self::without_grid) allows.
+    pub(crate) fn require_runnable(&self) -> Result<()> {
+        self.clone().checked().map(drop)
+    }
+
+    /// If not, a cell in state 0 stays so for ever, as under WireWorld.
+    pub(crate) fn may_have_births(&self) -> bool {
+        self.table().is_none_or(Table::may_have_births)
+    }
+
+    /// Which cells of an [`Around`] it may look at.
+    pub(crate) fn cells_seen(&self) -> [bool; 9] {
+        let neighbors = self.table().map(Table::neighbors);
+        std::array::from_fn(|at| at == MIDDLE || neighbors.is_none_or(|it| it.contains(&at)))
+    }
+
+    /// What becomes of a cell, under a rule of range 1. It adds what that cost to `work`.
+    pub(crate) fn next_state(&self, around: &Around, work: &mut Work) -> State {
+        let state = around[MIDDLE];
+        *work += 20;
+        match &self.family {
+            Family::TwoState(rule) => rule.table().next_state(those(around, |it| it == 1)).into(),
+            Family::Generations { base, states } => {
+                aged(state, base.table().next_state(those(around, |it| it == 1)), *states)
+            }
+            Family::Marked { base, neighbors, .. } => {
+                let lives = base.table().next_state(those(around, |it| it % 2 == 1));
+                Marking::next_state(around, *neighbors, lives)
+            }
+            Family::Range(range) => {
+                let seen = (0..).zip(around).filter(|&(at, _)| range.sees(at % 3 - 1, at / 3 - 1));
+                range.next_state(state, seen.filter(|&(_, &it)| it == 1).count() as u32)
+            }
+            Family::Table(table) => table.next_state(around, work),
+        }
+    }
+}
+
+/// The cells whose states `pass`, a bit each.
+fn those(around: &Around, pass: impl Fn(State) -> bool) -> Neighborhood {
+    around.iter().fold(0, |cells, &state| cells << 1 | Neighborhood::from(pass(state)))
+}
+
+/// The next state where cells decay. `lives` is the verdict on a cell of state 0 or 1.
+#[inline(always)]
+pub(crate) fn aged(state: State, lives: bool, states: u16) -> State {
+    let last = (states - 1) as State;
+    let older = if state == 0 || state == last { 0 } else { state.wrapping_add(1) };
+    if lives && state <= 1 { 1 } else { older }
 }
 
 impl Default for Rule {
@@ -163,7 +380,7 @@ impl Default for Rule {
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.table == other.table && self.grid == other.grid
+        self.family == other.family && self.grid == other.grid
     }
 }
 
@@ -171,20 +388,22 @@ impl Eq for Rule {}
 
 impl Hash for Rule {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.table, self.grid).hash(hasher);
+        (&self.family, self.grid).hash(hasher);
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Lookup::nowhere(&Limits::default()).rule(text)
     }
 }
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Notation { neighbors, spelling, negative_shift } = self.notation;
-        let mut text = String::new();
-        match spelling {
-            Spelling::BirthSurvival => birth_survival::write(&self.table, neighbors, &mut text)?,
-            Spelling::Map => map::write(&self.table, neighbors, &mut text),
-            Spelling::Wolfram(number) => text = format!("W{number}"),
-        }
-        suffix::write(&self.grid, negative_shift, &mut text)?;
+        let mut text = notation::spelling(&self.family);
+        suffix::write(&self.grid, self.negative_shift, &mut text)?;
         formatter.pad(&text)
     }
 }
@@ -195,14 +414,22 @@ impl fmt::Debug for Rule {
     }
 }
 
+/// A string: the rule as it prints and, from the next line, the text of any table that is not built in.
 impl Serialize for Rule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        match self.stored_text() {
+            Some(table) => serializer.collect_str(&format_args!("{self}\n{table}")),
+            None => serializer.collect_str(self),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        let (text, limits) = (String::deserialize(deserializer)?, Limits::default());
+        let (name, table) = lookup::split_stored(&text, &limits).map_err(de::Error::custom)?;
+        Lookup { embedded: &table, ..Lookup::nowhere(&limits) }
+            .rule(name)
+            .map_err(de::Error::custom)
     }
 }

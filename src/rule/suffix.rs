@@ -3,8 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::grid::MAX_SIDE;
-use super::parse::Refusal;
-use super::{Grid, Topology};
+use super::{Grid, Refusal, Topology};
 
 /// A width or a height, with its marks.
 #[derive(Clone, Copy)]
@@ -30,14 +29,6 @@ impl Side {
     /// The shift, as a distance forward that is less than the side.
     fn reduced_shift(self) -> u32 {
         self.shift.checked_rem_euclid(self.length.into()).unwrap_or(0) as u32
-    }
-}
-
-/// What comes before any colon, and the grid.
-pub(crate) fn split(rule: &str) -> Result<(&str, Grid), Refusal> {
-    match rule.split_once(':') {
-        Some((name, grid)) => Ok((name.trim_end(), parse(grid)?.0)),
-        None => Ok((rule, Grid::UNBOUNDED)),
     }
 }
 

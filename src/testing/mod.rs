@@ -9,8 +9,7 @@ use std::cell::Cell;
 pub(crate) use seeded::seeded;
 pub(crate) use strategies::{patterns, rules};
 
-use crate::budget::StopReason;
-use crate::error::Result;
+use crate::base::{Result, StopReason};
 
 thread_local! {
     /// The polls of a budget that this thread may make before one fails, and all after it.

@@ -2,23 +2,27 @@
 
 use super::policy::{Choice, FirstLook, Policy, Probe, Reason, Sample};
 use super::{Engine, Holder, Stint, Universe};
-use crate::budget::{Meter, StopReason, Stopwatch, Work};
-use crate::count::{Count, IntoCount};
-use crate::engine::{
-    DenseBoard, Goal, HASHLIFE, Jumper, STREAMLIFE, SparseBoard, Stepper, Tiles,
-    has_passing_streams,
+use crate::base::{
+    Count, Error, ErrorKind, IntoCount, Limit, Meter, Rect, Result, StopReason, Stopwatch, Work,
 };
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Rect;
-use crate::limits::Limit;
+use crate::dense::DenseBoard;
+use crate::engine::{
+    Goal, HASHLIFE, Jumper, STREAMLIFE, Stepper, Tiles, has_passing_streams, states,
+};
 use crate::pattern::Pattern;
-use crate::tree::{LEAF_LEVEL, Tree};
+use crate::pattern::tree::{LEAF_LEVEL, Tree};
+use crate::rule::Family;
+use crate::sparse::SparseBoard;
 
 /// The most work that is asked for between two reports of progress.
 const SLICE: Work = 10_000_000;
 
 /// Calls shorter than this leave a tree no room to jump.
 const SHORTEST_JUMP: u64 = 64;
+
+/// A guess at the nanoseconds that one generation of a tile of bytes takes. Only its cells that see a change
+/// are stepped, so the real time can be far less or far more.
+const TIME_PER_TILE_OF_BYTES: f64 = 500.0;
 
 /// The history is halved when it is this long.
 const LONGEST_HISTORY: usize = 2048;
@@ -27,7 +31,7 @@ impl Universe {
     /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
     ///
     /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
-    /// the number of digits in `generations`. On a small finite grid, [`Engine::Auto`] skips whole cycles
+    /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a small finite grid, [`Engine::Auto`] skips whole cycles
     /// once it has proved one. Calling this in a loop rebuilds nothing, though one
     /// long call is two or three times as fast as single steps.
     ///
@@ -61,6 +65,7 @@ impl Universe {
         let earlier = began
             .and_then(|began| self.generation.checked_sub(began))
             .map_or(0.0, |age| roughly(&age).min(calls * roughly(&remaining)));
+        let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
             if let Some(choice) = self.next_move.take() {
                 self.switch(choice, meter)?;
@@ -69,7 +74,8 @@ impl Universe {
                 self.load(roughly(&remaining), meter)?;
                 continue;
             };
-            let work = self.policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
+            let policy = self.policy.as_mut().filter(|_| has_choice);
+            let work = policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
             let goal = Goal { generations: &remaining, odd: self.generation.is_odd(), work };
             let stopwatch = Stopwatch::start(meter);
             self.next_move = match engine.step(&goal, meter) {
@@ -85,14 +91,14 @@ impl Universe {
                         horizon: roughly(&remaining).max(earlier),
                     };
                     meter.report(|| (self.generation.clone(), engine.memory()));
-                    let choice = self.policy.as_mut().and_then(|it| it.observe(&sample, engine));
+                    let choice = policy.and_then(|it| it.observe(&sample, engine));
                     // There is no going back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
                 Err(error) => {
                     let first_try = stuck_at.replace(self.generation.clone()).as_ref()
                         != Some(&self.generation);
-                    match &mut self.policy {
+                    match policy {
                         Some(policy) if first_try && is_about_the_engine(&error) => {
                             Some(policy.cannot_go_on())
                         }
@@ -113,7 +119,9 @@ impl Universe {
             choice.engine = Engine::HashLife;
         }
         if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
-            engine.jumper().into_iter().for_each(|tree| tree.go_on_by(STREAMLIFE));
+            if let Some(tree) = engine.jumper() {
+                tree.go_on_by(STREAMLIFE);
+            }
             self.note_stint(choice.engine, choice.reason);
             return Ok(());
         }
@@ -124,13 +132,31 @@ impl Universe {
 
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
         let Holder::Engine(engine) = &self.cells else { return true };
-        meter.has_room_for(Tiles::room_for(engine.tiles() as u64))
+        let tiles = engine.tiles() as u64;
+        let (room, extent) = match self.rule.is_two_state() {
+            true => (Tiles::room_for(tiles), Rect::ALL),
+            false => (states::room_for_tiles(tiles), states::listable()),
+        };
+        meter.has_room_for(room)
             && engine.population() <= self.limits.get(Limit::Cells)
-            && engine.bounds().is_none_or(|bounds| bounds.to_rect().is_ok())
+            && engine.bounds().is_none_or(|bounds| bounds.is_within(extent))
+    }
+
+    /// Whether HashLife can run the rule. If not, `auto` has no choice to make.
+    pub(super) fn has_hashlife(&self) -> bool {
+        self.rule.is_two_state() || states::has_hashlife(&self.rule)
+    }
+
+    /// The engine that an automatic universe names while no engine holds its cells.
+    pub(super) fn idle_engine(&self) -> Engine {
+        if self.has_hashlife() { Engine::HashLife } else { states::WITHOUT_HASHLIFE }
     }
 
     /// Puts idle cells into the engine that was named, or that suits a run of `generations`.
     pub(super) fn load(&mut self, generations: f64, meter: &mut Meter<'_>) -> Result<()> {
+        if self.policy.is_some() && !self.has_hashlife() {
+            return self.load_into(states::WITHOUT_HASHLIFE, Reason::OnlyEngine, meter);
+        }
         let (Holder::Pattern(pattern), Some(policy)) = (&self.cells, &mut self.policy) else {
             return self.load_into(self.engine, Reason::Named, meter);
         };
@@ -159,6 +185,9 @@ impl Universe {
     ) -> Result<()> {
         let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
         let stepper: Box<dyn Stepper> = match engine {
+            _ if !self.rule.is_two_state() => {
+                states::load(engine, pattern, &self.limits, &self.threads, meter)?
+            }
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
             Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
@@ -176,7 +205,9 @@ impl Universe {
 
     fn note_stint(&mut self, engine: Engine, reason: Reason) {
         self.engine = engine;
-        self.policy.iter_mut().for_each(|policy| policy.loaded(engine));
+        if let Some(policy) = &mut self.policy {
+            policy.loaded(engine);
+        }
         if self.history.len() >= LONGEST_HISTORY {
             self.history.drain(..LONGEST_HISTORY / 2);
         }
@@ -230,7 +261,7 @@ fn is_about_the_engine(error: &Error) -> bool {
 }
 
 fn first_look(pattern: &Pattern) -> FirstLook {
-    let tree: &Tree = pattern.tree();
+    let (tree, rule): (&Tree, _) = (pattern.occupied(), pattern.rule());
     // For each square: its cells, its blocks that have any, and its squares of a tile's size that do.
     let tile_level = Tiles::SIDE.next_power_of_two().ilog2().min(tree.root_level());
     let [cells, blocks, tiles] = tree.fold(
@@ -241,12 +272,17 @@ fn first_look(pattern: &Pattern) -> FirstLook {
         },
     );
     let narrowest = |grid: Rect| grid.width().min(grid.height()) as f64;
+    let time_per_tile_of_bits = match rule.family() {
+        Family::TwoState(rule) => Some(Tiles::time_per_tile(rule)),
+        _ => states::time_per_tile_of_planes(&rule),
+    };
     FirstLook {
         cells,
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
-        tile_time: Tiles::time_per_tile(&pattern.rule()),
-        side: pattern.rule().bounds().map_or(f64::INFINITY, narrowest),
+        tile_time: time_per_tile_of_bits.unwrap_or(TIME_PER_TILE_OF_BYTES),
+        tiles_hold_bytes: time_per_tile_of_bits.is_none(),
+        side: rule.bounds().map_or(f64::INFINITY, narrowest),
     }
 }

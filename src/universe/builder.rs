@@ -2,10 +2,8 @@
 
 use super::policy::Policy;
 use super::{Engine, Holder, Universe};
-use crate::budget::{Budget, Meter, StopReason};
+use crate::base::{Budget, ErrorKind, Limits, Meter, Result, StopReason};
 use crate::engine::Threads;
-use crate::error::{ErrorKind, Result};
-use crate::limits::Limits;
 use crate::pattern::Pattern;
 
 /// Options for a [`Universe`].
@@ -33,7 +31,8 @@ pub struct UniverseBuilder {
 }
 
 impl UniverseBuilder {
-    /// Names the engine, which is then obeyed or refused, never replaced.
+    /// Names the engine, which is then obeyed or refused, never replaced. [`Engine`] says which
+    /// rules each runs.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
@@ -59,7 +58,7 @@ impl UniverseBuilder {
     /// A universe that starts from `pattern`.
     ///
     /// # Errors
-    /// If the named engine cannot hold the pattern: its grid, its coordinates or, within the
+    /// If the named engine cannot hold the pattern: its rule, its grid, its coordinates or, within the
     /// limits and the memory cap, its cells.
     pub fn build(&self, pattern: impl Into<Pattern>) -> Result<Universe> {
         let mut universe = self.clone().build_idle(pattern.into());
@@ -77,7 +76,7 @@ impl UniverseBuilder {
 
     /// An automatic universe, which puts off choosing until it knows how far it is to go.
     pub(super) fn build_idle(self, pattern: Pattern) -> Universe {
-        Universe {
+        let mut universe = Universe {
             rule: pattern.rule(),
             generation: pattern.generation(),
             cells: Holder::Pattern(pattern),
@@ -89,6 +88,8 @@ impl UniverseBuilder {
             budget: self.budget,
             limits: self.limits,
             threads: self.threads,
-        }
+        };
+        universe.engine = universe.idle_engine();
+        universe
     }
 }

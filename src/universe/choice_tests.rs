@@ -1,8 +1,8 @@
 //! Which engine `auto` chooses. Unit tests go by counted work, so on one thread no load can change that.
 
 use super::{Engine, Universe};
+use crate::base::Rect;
 use crate::format::built_in;
-use crate::geometry::Rect;
 use crate::pattern::Pattern;
 
 fn shipped(name: &str) -> Pattern {

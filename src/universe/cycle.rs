@@ -5,16 +5,15 @@
 
 use super::Universe;
 use super::policy::CONFINING_SIDE;
-use crate::budget::Meter;
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::{Point, Rect};
-use crate::pattern::{Pattern, SetOperation};
+use crate::base::{Count, Meter, Point, Result};
+use crate::pattern::Pattern;
 
-/// A shorter run is not watched.
+/// A shorter run is not watched. Under the other rules a generation costs far more against a snapshot than
+/// under two-state ones, so watching pays sooner.
 const LONG_RUN: u64 = 1 << 14;
+const LONG_RUN_WITH_STATES: u64 = 1 << 9;
 
-/// A cycle is found as a multiple of the leg, so short is best; but a crowded grid wants calls that are
+/// A cycle is found as a multiple of the leg, so short is best; but a crowded two-state grid wants calls that are
 /// long enough for threads.
 const SHORT_LEG: u64 = 64;
 const LONG_LEG: u64 = 1024;
@@ -26,7 +25,7 @@ const WITNESSES: usize = 8;
 struct Anchor {
     pattern: Pattern,
     population: Count,
-    /// Cells of it that have been seen to be missing later.
+    /// Cells that have been seen in another state later.
     witnesses: Vec<Point>,
 }
 
@@ -38,13 +37,14 @@ impl Universe {
     ) -> Result<()> {
         let (goal, grid) = (&self.generation + &generations, self.rule.grid());
         // On a larger grid, legs would keep a tree from jumping.
-        let is_small = grid.is_finite() && f64::from(grid.width.min(grid.height)) < CONFINING_SIDE;
-        if !is_small || self.policy.is_none() {
+        let is_small = f64::from(grid.width.min(grid.height)) < CONFINING_SIDE;
+        if !grid.is_finite() || (!is_small && self.has_hashlife()) || self.policy.is_none() {
             return self.run(generations, meter);
         }
         let remaining = |this: &Self| goal.checked_sub(&this.generation).unwrap_or_default();
+        let long_run = if self.rule.is_two_state() { LONG_RUN } else { LONG_RUN_WITH_STATES };
         let mut legs = 4;
-        while self.cycle.is_none() && remaining(self) >= LONG_RUN {
+        while self.cycle.is_none() && remaining(self) >= long_run {
             self.cycle = self.watch(legs, &goal, meter)?;
             legs = legs.saturating_mul(2);
         }
@@ -58,7 +58,8 @@ impl Universe {
     /// Runs for up to so many `legs`, but not past `goal`. Returns the time that the cells took to come back.
     fn watch(&mut self, legs: u64, goal: &Count, meter: &mut Meter<'_>) -> Result<Option<Count>> {
         let population = self.population();
-        let leg = if population < CROWDED { SHORT_LEG } else { LONG_LEG };
+        let leg =
+            if self.rule.is_two_state() && population >= CROWDED { LONG_LEG } else { SHORT_LEG };
         let legs =
             legs.min(goal.checked_sub(&self.generation).unwrap_or_default().saturating_u64() / leg);
         // The cap has kept room for one snapshot, and this takes three.
@@ -77,16 +78,14 @@ impl Universe {
     }
 
     fn is_back_at(&self, anchor: &mut Anchor, meter: &Meter<'_>) -> Result<bool> {
-        if self.population() != anchor.population
-            || anchor.witnesses.iter().any(|cell| !self.contains(cell))
-        {
+        let differs = |cell: &Point| self.state(cell) != anchor.pattern.state(cell);
+        if anchor.witnesses.iter().any(differs) || self.population() != anchor.population {
             return Ok(false);
         }
         let now = self.snapshot(None, meter)?;
-        let missing =
-            anchor.pattern.combined(&now, SetOperation::Difference, &meter.snapshot_allowance())?;
-        anchor.witnesses.splice(..0, missing.cells_in(Rect::ALL).take(1));
+        let witness = anchor.pattern.differing_cell(&now, &meter.snapshot_allowance())?;
+        anchor.witnesses.splice(..0, witness);
         anchor.witnesses.truncate(WITNESSES);
-        Ok(missing.is_empty())
+        Ok(witness.is_none())
     }
 }

@@ -1,14 +1,64 @@
-//! Changing many cells at once, and copying a universe. A tree keeps what it knows through all of it.
+//! Changing cells, and copying a universe. A tree keeps what it knows through all of it.
 
-use super::{Engine, Holder, Universe};
-use crate::budget::Meter;
+use super::{Holder, Universe};
+use crate::base::{Allowance, Error, ErrorKind, Meter, Point, Rect, Result};
 use crate::engine::Stepper;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Rect;
 use crate::pattern::{Pattern, SetOperation};
+use crate::rule::Marking;
 
 impl Universe {
-    /// Goes back, or on, to the cells and the generation of `snapshot`. HashLife and StreamLife keep what
+    /// Makes `cell` alive or dead. A cell that is so already keeps its state, and under History and Super a
+    /// marked cell keeps its mark. Under a rule that is not two-state, it costs about as much as a snapshot.
+    ///
+    /// # Errors
+    /// If it is outside the rule's bounded grid, or would pass the memory cap.
+    pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
+        let cell = cell.into();
+        if !self.rule.grid().rect().contains(cell) {
+            self.rule.grid().require_inside(&Rect::from(cell).into())?;
+        }
+        if !self.rule.is_two_state() {
+            let state = match self.state(cell) {
+                state if self.rule.is_alive(state) == alive => return Ok(()),
+                state if self.rule.is_marked() && alive => Marking::overlaid(state, 1),
+                state if self.rule.is_marked() => Marking::killed(state),
+                _ => alive.into(),
+            };
+            return self.set_states([(cell, state)]);
+        }
+        self.cycle = None;
+        // An edit is not a run, so a spent deadline does not stop it.
+        let budget = self.budget.memory_only();
+        let mut meter = Meter::new(&budget);
+        loop {
+            if let Holder::Engine(engine) = &mut self.cells {
+                return engine.set(cell, alive, &meter);
+            }
+            self.load(0.0, &mut meter)?;
+        }
+    }
+
+    /// Sets the states of some cells: all of them, or none. It costs about as much as a snapshot, so
+    /// give it many at once.
+    ///
+    /// # Errors
+    /// As [`Pattern::with_states`] and [`restore`](Self::restore), or at the memory cap.
+    pub fn set_states(
+        &mut self,
+        cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
+    ) -> Result<()> {
+        let cells = Vec::from_iter(cells.into_iter().map(|(cell, state)| (cell.into(), state)));
+        self.edit(|pattern, allowance| pattern.overwritten(&cells, allowance))
+    }
+
+    /// Replaces the cells by what `change` makes of a snapshot.
+    fn edit(&mut self, change: impl FnOnce(Pattern, &Allowance) -> Result<Pattern>) -> Result<()> {
+        let budget = self.budget.memory_only();
+        let meter = Meter::new(&budget);
+        self.restore(&change(self.snapshot(None, &meter)?, &meter.allowance(&self.limits))?)
+    }
+
+    /// Goes back, or on, to the cells and the generation of `snapshot`. Under a two-state rule, HashLife and StreamLife keep what
     /// they have learned, so running the same stretch again costs next to nothing.
     ///
     /// ```
@@ -45,7 +95,7 @@ impl Universe {
         if tree.is_none_or(|tree| tree.replace_cells(snapshot, meter).is_err()) {
             let cells = std::mem::replace(&mut self.cells, Holder::Pattern(snapshot.clone()));
             if self.policy.is_some() {
-                self.engine = Engine::HashLife;
+                self.engine = self.idle_engine();
             } else if let Err(error) = self.load(0.0, meter) {
                 (self.cells, self.generation) = (cells, generation);
                 return Err(error);
@@ -59,25 +109,23 @@ impl Universe {
     /// for a few cells [`set`](Self::set) is quicker.
     ///
     /// # Errors
-    /// As [`Pattern::union`] and [`restore`](Self::restore), or at the memory cap.
+    /// As [`Pattern::union`] and [`restore`](Self::restore), or at the memory cap. A two-state pattern can
+    /// be pasted into a History or Super universe, but markings cannot be pasted into a two-state one.
     pub fn paste(&mut self, pattern: &Pattern, operation: SetOperation) -> Result<()> {
-        let budget = self.budget.memory_only();
-        let meter = Meter::new(&budget);
-        self.restore(&self.snapshot(None, &meter)?.combined(
-            pattern,
-            operation,
-            &meter.allowance(&self.limits),
-        )?)
+        let rule = self.rule();
+        self.edit(|cells, allowance| {
+            let pasted = cells.combined(pattern, operation, allowance)?;
+            // This fails if the universe's rule lacks a state, where `with_rule` would drop markings.
+            Pattern::from_tree(pasted.cell_tree(), rule, pasted.generation())
+        })
     }
 
-    /// Makes every cell within `rect` dead.
+    /// Puts every cell within `rect` in state 0, markings too.
     ///
     /// # Errors
     /// If memory runs out.
     pub fn clear(&mut self, rect: Rect) -> Result<()> {
-        let budget = self.budget.memory_only();
-        let meter = Meter::new(&budget);
-        self.restore(&self.snapshot(None, &meter)?.outside(rect, &meter.allowance(&self.limits))?)
+        self.edit(|cells, allowance| cells.outside(rect, allowance))
     }
 
     /// A universe that is like this one, and knows what it has learned. It has the same budget, with a
@@ -94,6 +142,7 @@ impl Universe {
             || self.snapshot(None, &Meter::new(&self.budget.memory_only())).map(Holder::Pattern);
         Ok(Self {
             cells: copy.map_or_else(idle, |engine: Box<dyn Stepper>| Ok(Holder::Engine(engine)))?,
+            rule: self.rule(),
             generation: self.generation(),
             policy: self.policy.clone(),
             history: self.history.clone(),

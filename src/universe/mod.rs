@@ -7,35 +7,29 @@ mod choice_tests;
 mod cross_check;
 mod cycle;
 mod edit;
-mod engine;
 mod policy;
+mod stint;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
 pub use builder::UniverseBuilder;
-pub use cross_check::{CheckReport, CrossCheck, Mismatch};
-pub use engine::{Engine, Stint};
 use policy::{Choice, Policy};
+pub use stint::Stint;
 
-use crate::budget::{Budget, Meter};
-use crate::count::Count;
-use crate::engine::{Stepper, Threads};
-use crate::error::Result;
-use crate::geometry::{Bounds, Point, Rect};
-use crate::limits::Limits;
+use crate::base::{Bounds, Budget, Count, Limits, Meter, Point, Rect, Result};
+use crate::engine::{Engine, Stepper, Threads};
 use crate::pattern::{Cells, Pattern};
 use crate::rule::Rule;
-use crate::tree;
 
 /// A pattern that can be advanced and edited.
 ///
 /// By default it moves the cells between its engines as it measures what they cost. The results
 /// never depend on the engine, nor on the number of threads.
 ///
-/// Under a rule with B0, a live cell here is one that *differs from the background*, as in a
-/// [`Pattern`]: see [`Rule::has_live_background`].
+/// It runs every rule, and a live cell is what it is in a [`Pattern`]: under History and Super a cell in an odd
+/// state, and under a two-state rule with B0 one that [differs from the background](Rule::has_live_background).
 ///
 /// ```
 /// use sparselife::{Pattern, Universe};
@@ -104,13 +98,14 @@ impl Universe {
         self.budget = budget;
     }
 
-    pub(crate) fn budget_mut(&mut self) -> &mut Budget {
-        &mut self.budget
+    /// Counts `bytes` that the caller holds against the memory cap, in place of any counted so far.
+    pub(crate) fn count_against_cap(&mut self, bytes: u64) -> Result<()> {
+        self.budget.hold(bytes).map_err(|error| error.at_generation(self.generation()))
     }
 
     /// The rule, with its grid.
     pub fn rule(&self) -> Rule {
-        self.rule
+        self.rule.clone()
     }
 
     /// The present generation.
@@ -122,6 +117,15 @@ impl Universe {
     pub fn population(&self) -> Count {
         match &self.cells {
             Holder::Pattern(pattern) => pattern.population(),
+            Holder::Engine(engine) if self.rule.is_marked() => engine.odd_population(),
+            Holder::Engine(engine) => engine.population(),
+        }
+    }
+
+    /// The number of cells that are not in state 0, as [`Pattern::occupied_population`] is.
+    pub fn occupied_population(&self) -> Count {
+        match &self.cells {
+            Holder::Pattern(pattern) => pattern.occupied_population(),
             Holder::Engine(engine) => engine.population(),
         }
     }
@@ -130,36 +134,29 @@ impl Universe {
     pub fn bounds(&self) -> Option<Bounds> {
         match &self.cells {
             Holder::Pattern(pattern) => pattern.bounds(),
+            Holder::Engine(engine) if self.rule.is_marked() => engine.odd_bounds(),
+            Holder::Engine(engine) => engine.bounds(),
+        }
+    }
+
+    /// The smallest rectangle around the cells that are not in state 0, as [`Pattern::occupied_bounds`] is.
+    pub fn occupied_bounds(&self) -> Option<Bounds> {
+        match &self.cells {
+            Holder::Pattern(pattern) => pattern.occupied_bounds(),
             Holder::Engine(engine) => engine.bounds(),
         }
     }
 
     /// Whether `cell` is alive.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
-        match &self.cells {
-            Holder::Pattern(pattern) => pattern.contains(cell),
-            Holder::Engine(engine) => engine.contains(cell.into()),
-        }
+        self.rule.is_alive(self.state(cell))
     }
 
-    /// Makes `cell` alive or dead.
-    ///
-    /// # Errors
-    /// If it is outside the rule's bounded grid, or would pass the memory cap.
-    pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
-        let cell = cell.into();
-        if !self.rule.grid().rect().contains(cell) {
-            self.rule.grid().require_inside(&Rect::from(cell).into())?;
-        }
-        self.cycle = None;
-        // An edit is not a run, so a spent deadline does not stop it.
-        let budget = self.budget.memory_only();
-        let mut meter = Meter::new(&budget);
-        loop {
-            if let Holder::Engine(engine) = &mut self.cells {
-                return engine.set(cell, alive, &meter);
-            }
-            self.load(0.0, &mut meter)?;
+    /// The state of `cell`.
+    pub fn state(&self, cell: impl Into<Point>) -> u8 {
+        match &self.cells {
+            Holder::Pattern(pattern) => pattern.state(cell),
+            Holder::Engine(engine) => engine.state(cell.into()),
         }
     }
 
@@ -180,7 +177,8 @@ impl Universe {
         self.snapshot(None, &Meter::new(&Budget::new()))
     }
 
-    /// A snapshot of only the cells within `rect`. Tiles and the trees do not visit the rest.
+    /// A snapshot of only the cells within `rect`. Under a two-state rule, tiles and the trees do not
+    /// visit the rest.
     ///
     /// # Errors
     /// If memory runs out.
@@ -197,18 +195,28 @@ impl Universe {
     }
 
     pub(crate) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Pattern> {
-        let tree = match &self.cells {
-            Holder::Pattern(pattern) if within.is_none() => return Ok(pattern.clone()),
-            Holder::Pattern(pattern) => {
-                tree::copy(&**pattern.tree(), within, &meter.snapshot_allowance())?
+        let whole = match &self.cells {
+            Holder::Pattern(pattern) => pattern.clone(),
+            Holder::Engine(engine) => {
+                let cells = Pattern::from_tree(
+                    engine.to_tree(within, meter)?,
+                    self.rule(),
+                    self.generation(),
+                )?;
+                if self.rule.is_two_state() {
+                    return Ok(cells);
+                }
+                cells
             }
-            Holder::Engine(engine) => engine.to_tree(within, meter)?,
         };
-        Pattern::from_tree(tree, self.rule, self.generation())
+        match within {
+            Some(rect) => whole.inside(rect, &meter.snapshot_allowance()),
+            None => Ok(whole),
+        }
     }
 
     /// The engine that holds the cells now: never [`Engine::Auto`]. Until that has had to choose,
-    /// it is HashLife, whose tree a pattern already is.
+    /// it is HashLife, whose tree a pattern already is, if HashLife can run the rule.
     pub fn engine(&self) -> Engine {
         self.engine
     }

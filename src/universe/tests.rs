@@ -1,8 +1,6 @@
 use super::policy::Probe;
 use super::{Engine, Holder, Universe};
-use crate::budget::StopReason;
-use crate::error::ErrorKind;
-use crate::geometry::Rect;
+use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
 use crate::testing::FUSE;
 use crate::testing::streams::{SHIPS, uneven_gaps};

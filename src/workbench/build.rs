@@ -1,16 +1,16 @@
 //! One pattern from many parts, or from many copies of one.
 
 use super::{Workbench, off_grid};
-use crate::count::IntoCount;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Point;
+use crate::base::{Error, ErrorKind, IntoCount, Point, Result};
+use crate::pattern::tree::BlockWriter;
 use crate::pattern::{Pattern, SetOperation};
-use crate::tree::BlockWriter;
 
 impl Workbench {
     /// Any number of parts as one, at the first one's generation. A difference is the first less all the others.
     ///
     /// They are joined in pairs, then pairs of pairs, so the time is nearly in step with their total size.
+    /// That order never changes which cells are alive. It can change the state of a cell that three or more parts
+    /// share, in a symmetric difference, or in a union under History and Super.
     ///
     /// # Errors
     /// As [`Pattern::union`], or if there are no parts or the budget runs out.
@@ -28,7 +28,7 @@ impl Workbench {
         // Like the digits of a binary number: each is twice as many parts as the next, or more.
         let mut joined: Vec<Pattern> = Vec::new();
         for (count, mut part) in (1u64..).zip(parts) {
-            first.require_same_world(&part)?;
+            first.common_rule(&part)?;
             for earlier in joined.drain(joined.len() - count.trailing_zeros() as usize..).rev() {
                 part = earlier.combined(&part, among_rest, allowance)?;
             }
@@ -58,7 +58,8 @@ impl Workbench {
 
     /// Replaces each live cell (x, y) by a copy of `live`, moved by x and y times the `pitch`; and each dead
     /// cell within the bounds by one of `dead`, if that is given. The result has the rule and the generation
-    /// of `live`.
+    /// of `live`. Overlapping copies of one tile join as in a [union](SetOperation), taken from the lowest state to the
+    /// highest. The copies of `dead` are then the second part of a union with those of `live`.
     ///
     /// # Errors
     /// If `pattern` has more cells than the limit, a copy would start beyond `i64`, or as [`tile`](Self::tile)
@@ -77,13 +78,14 @@ impl Workbench {
             for cell in cells {
                 marks.push_cell(spread(cell, pitch)?)?;
             }
-            Pattern::from_tree(marks.finish()?, plane, live.generation())
+            Pattern::from_tree(marks.finish()?, plane.clone(), live.generation())
         };
         pattern.expandable_population(&self.limits)?;
+        let mut rule = live.rule();
         let marks = marks_of(&mut pattern.cells()?)?;
         let mut whole = marks.stamped(&off_grid(live)?, allowance)?;
         if let Some((dead, bounds)) = dead.zip(pattern.bounds()) {
-            live.require_same_world(dead)?;
+            rule = live.common_rule(dead)?;
             let corner = marks_of(&mut bounds.to_rect()?.points().take(1))?;
             let others = bench.tile(&corner, (bounds.width, bounds.height), pitch)?;
             let others = others.combined(&marks, SetOperation::Difference, allowance)?;
@@ -93,7 +95,7 @@ impl Workbench {
                 allowance,
             )?;
         }
-        whole.with_rule(live.rule())
+        whole.with_rule(rule)
     }
 }
 

@@ -2,17 +2,14 @@
 
 use super::forms::{Form, Leeway};
 use super::{Placement, Workbench, off_grid};
-use crate::budget::Meter;
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Orientation, Point, Rect};
-use crate::hash::HashSet;
+use crate::base::{Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result};
+use crate::pattern::tree::BYTES_PER_NODE;
 use crate::pattern::{Pattern, SetOperation};
-use crate::rule::Topology;
-use crate::tree::BYTES_PER_NODE;
+use crate::rule::{Rule, Topology};
 
 /// All the places where a needle lies in a haystack. They are held compressed, so there may be any number.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Matches {
     haystack: Pattern,
     needle: Pattern,
@@ -24,7 +21,7 @@ pub struct Matches {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Match {
-    /// The top-left of its bounds.
+    /// The top-left of its [occupied bounds](Pattern::occupied_bounds).
     pub corner: Point,
     /// The generations by which the needle was advanced.
     pub phase: u64,
@@ -47,18 +44,31 @@ impl Matches {
     }
 }
 
+/// The rule to give a `piece` that has states, in a haystack under `rule`. Fails if markings would be taken
+/// for other states, or other states for markings.
+fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
+    let common = rule.with_markings_of(&piece.rule());
+    if common.is_marked() == piece.rule().is_marked() {
+        return Ok(common);
+    }
+    let cause =
+        format!("the states of a pattern under {} mean something else under {rule}", piece.rule());
+    Err(Error::new(ErrorKind::Invalid, cause))
+}
+
 impl Workbench {
     /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any surroundings, the
     /// cells that touch the needle's must be dead. Matches may overlap.
+    ///
+    /// Each cell of the needle must lie on one in the same state. But under History and Super, a needle with no
+    /// markings fits any live cells, and a boundary that touches them spoils the match as a live cell would.
+    /// Only a needle's live cells count if any phase will do, or if the haystack's rule is two-state.
     ///
     /// # Errors
     /// If the needle is empty, the haystack's grid has joined edges, a limit is passed or the budget runs out;
     /// if any phase will do, and the needle is not found to repeat; or if not, and a flashing background is
     /// alive in only one of the two.
     pub fn find(&self, haystack: &Pattern, needle: &Pattern, leeway: Leeway) -> Result<Matches> {
-        if needle.is_empty() {
-            return Err(Error::new(ErrorKind::Invalid, "the pattern to find has no cells"));
-        }
         if haystack.rule().grid().topology != Topology::Plane {
             let cause = format!(
                 "a match could lie across the joined edges of {}; to search the cells as they lie, use the rule without its grid",
@@ -67,12 +77,20 @@ impl Workbench {
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let (bench, plane) = (self.started(), off_grid(haystack)?);
-        let needle = needle.with_rule(plane.rule())?;
+        let rule = plane.rule();
+        let needle = if needle.has_states() && !leeway.phase && rule.states() > 2 {
+            needle.with_rule(rule_for_states(needle, &rule)?)?
+        } else {
+            needle.live_part("looked for by its live cells")?.with_rule(rule.without_markings())?
+        };
+        if needle.occupied().is_empty() {
+            return Err(Error::new(ErrorKind::Invalid, "the pattern to find has no cells"));
+        }
         let (mut seen, mut corners, mut nodes) = (HashSet::default(), Vec::new(), 0);
         bench.search_forms(&needle, &plane, leeway, |Form { placement, cells }| {
-            if seen.insert(cells.tree().clone()) {
+            if seen.insert(cells.with_generation(0u64)) {
                 let found = plane.places_of(&cells, !leeway.surroundings, &bench.allowance())?;
-                nodes += cells.tree().node_count() + found.tree().node_count();
+                nodes += cells.occupied().node_count() + found.tree().node_count();
                 Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
                 corners.extend((!found.is_empty()).then_some((placement, found)));
             }
@@ -82,15 +100,20 @@ impl Workbench {
     }
 
     /// The haystack, with every match taken out and `replacement` put in for each. That lies beside a match
-    /// as it lay beside the needle, and is advanced and turned as the needle was.
+    /// as it lay beside the needle, and is advanced and turned as the needle was. Under History and Super, only the live
+    /// cells of a match are taken out, and the markings stay.
     ///
     /// # Errors
     /// If a cell would be outside the grid, a limit is passed or the budget runs out.
     pub fn replace(&self, matches: &Matches, replacement: &Pattern) -> Result<Pattern> {
         let (bench, Matches { haystack, needle, corners }) = (self.started(), matches);
         let (allowance, mut whole) = (&bench.allowance(), off_grid(haystack)?);
-        let replacement =
-            replacement.with_rule(needle.rule())?.with_generation(needle.generation());
+        // A replacement with no markings is advanced without them, so that it brings no trail.
+        let rule = match replacement.has_states() {
+            true => rule_for_states(replacement, &whole.rule())?,
+            false => whole.rule().without_markings(),
+        };
+        let replacement = Pattern::from_tree(replacement.cell_tree(), rule, needle.generation())?;
         for (part, operation) in
             [(needle, SetOperation::Difference), (&replacement, SetOperation::Union)]
         {
@@ -102,6 +125,6 @@ impl Workbench {
                 )?;
             }
         }
-        whole.with_rule(haystack.rule())
+        whole.with_rule(whole.rule().with_grid_of(&haystack.rule())?)
     }
 }

@@ -2,8 +2,7 @@
 
 use super::{Placement, Workbench, off_grid};
 use crate::analysis::Identity;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Orientation;
+use crate::base::{Error, ErrorKind, Orientation, Result};
 use crate::pattern::Pattern;
 
 /// How a pattern may differ and still be recognized. By default it may not.
@@ -12,7 +11,7 @@ use crate::pattern::Pattern;
 pub struct Leeway {
     position: bool,
     orientation: bool,
-    phase: bool,
+    pub(super) phase: bool,
     pub(super) surroundings: bool,
 }
 
@@ -43,7 +42,7 @@ impl Leeway {
     }
 }
 
-/// A pattern, placed so that its bounds start at (0, 0) on the open plane.
+/// A pattern, placed so that its occupied bounds start at (0, 0) on the open plane.
 pub(super) struct Form {
     pub(super) placement: Placement,
     pub(super) cells: Pattern,
@@ -51,7 +50,8 @@ pub(super) struct Form {
 
 impl Workbench {
     /// A way to [`place`](Self::place) `first` that gives the cells of `second`, if `leeway` allows one.
-    /// Generations are not compared.
+    /// Generations are not compared, and states are. Under History and Super, only the live cells are
+    /// compared if any phase will do, or if one of the two is under the two-state rule.
     ///
     /// # Errors
     /// If their rules or grids differ, a limit is passed or the budget runs out; or if other phases must be
@@ -63,8 +63,16 @@ impl Workbench {
         leeway: Leeway,
     ) -> Result<Option<Placement>> {
         let in_step = second.with_generation(first.generation());
-        first.require_same_world(if leeway.phase { &in_step } else { second })?;
-        let Some(bounds) = second.bounds().filter(|_| leeway.position && !first.is_empty()) else {
+        first.common_rule(if leeway.phase { &in_step } else { second })?;
+        let ignores_markings =
+            leeway.phase || first.rule().is_two_state() || second.rule().is_two_state();
+        let compared = |pattern: &Pattern| match ignores_markings {
+            true => pattern.live_part("compared by its live cells"),
+            false => Ok(pattern.clone()),
+        };
+        let (first, second) = (&compared(first)?, &compared(second)?);
+        let can_move = leeway.position && !first.occupied().is_empty();
+        let Some(bounds) = second.occupied_bounds().filter(|_| can_move) else {
             return Ok(first.has_same_cells(second).then(Placement::new));
         };
         let bench = self.started();
@@ -88,15 +96,15 @@ impl Workbench {
         let allowance = &self.allowance();
         let orientations = &Orientation::ALL[..if leeway.orientation { 8 } else { 1 }];
         if !leeway.phase {
-            off_grid(pattern)?.require_same_world(beside)?;
+            off_grid(pattern)?.common_rule(beside)?;
         }
         let (mut now, mut period) = (pattern.clone(), 1);
         for phase in 0.. {
-            let is_in_step = off_grid(&now)?.require_same_world(beside).is_ok();
+            let is_in_step = off_grid(&now)?.common_rule(beside).is_ok();
             for &orientation in orientations.iter().filter(|_| is_in_step) {
                 allowance.poll(0)?;
                 let turned = off_grid(&now)?.oriented(orientation, allowance)?;
-                let Some(bounds) = turned.bounds() else { continue };
+                let Some(bounds) = turned.occupied_bounds() else { continue };
                 let placement = Placement::new()
                     .advanced(phase)
                     .oriented(orientation)

@@ -1,6 +1,8 @@
 //! Building patterns from parts, finding one within another, and comparing them.
 //!
-//! All of it works on the trees, so the cost follows the distinct squares and not the cells.
+//! All of it works on the trees, so the cost follows the distinct squares and not the cells. It takes
+//! patterns under any rule, and keeps their states. [`SetOperation`](crate::SetOperation) says which state a
+//! cell gets where two parts differ.
 //!
 //! ```
 //! use sparselife::workbench::{Leeway, Placement, Workbench};
@@ -24,9 +26,7 @@ pub use forms::Leeway;
 pub use placement::Placement;
 
 use crate::analysis::Analyzer;
-use crate::budget::{Allowance, Budget, Meter};
-use crate::error::Result;
-use crate::limits::Limits;
+use crate::base::{Allowance, Budget, Limits, Meter, Result};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 

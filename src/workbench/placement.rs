@@ -3,9 +3,7 @@
 use std::fmt;
 
 use super::{Workbench, off_grid};
-use crate::count::{Coordinate, Count};
-use crate::error::Result;
-use crate::geometry::Orientation;
+use crate::base::{Coordinate, Count, Orientation, Result};
 use crate::pattern::Pattern;
 
 /// What is done to a part: it is advanced, then turned about the cell (0, 0), and then moved.

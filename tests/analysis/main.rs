@@ -2,6 +2,8 @@
 //!
 //! Apgcodes are Catagolue's, and lifespans and censuses are those published on LifeWiki.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod budgets;
 mod catagolue;
 mod census;

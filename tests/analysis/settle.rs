@@ -123,11 +123,11 @@ fn a_ship_may_catch_a_slower_one_or_hit_old_ash() {
     let chase = |gap| ash(&beside(&dart.to_origin().unwrap(), &life(LWSS), gap, 5));
     assert!(chase(30).lifespan() > 0);
     // In 12 generations the faster ship gains 2 cells.
-    assert_eq!(chase(30 + 2_000_000).lifespan(), chase(30).lifespan() + 12_000_000u32.into());
+    assert_eq!(chase(30 + 2_000_000).lifespan(), chase(30).lifespan() + 12_000_000);
 
     let struck = |by: i64| ash(&beside(&life(R_PENTOMINO), &life(GLIDER), 8 - by, -by));
     assert!(struck(1000).lifespan() > 3000);
-    assert_eq!(struck(1_001_000).lifespan(), struck(1000).lifespan() + 4_000_000u32.into());
+    assert_eq!(struck(1_001_000).lifespan(), struck(1000).lifespan() + 4_000_000);
 }
 
 #[test]

@@ -19,7 +19,8 @@ fn looks_settled(pattern: &Pattern) -> bool {
 fn a_soup_is_settled_at_its_lifespan_and_not_a_generation_sooner() {
     for (rule, seeds) in [(Rule::LIFE, 0..40), ("HighLife".parse().unwrap(), 40..60)] {
         for seed in seeds {
-            let soup = Pattern::soup(rule, Rect::new(0, 0, 16, 16).unwrap(), 0.5, seed).unwrap();
+            let soup =
+                Pattern::soup(rule.clone(), Rect::new(0, 0, 16, 16).unwrap(), 0.5, seed).unwrap();
             let ash = settle(&soup).unwrap().into_ash().unwrap();
             let just_before = after(&soup, u64::try_from(ash.lifespan()).unwrap() - 1);
             let at_the_end = after(&just_before, 1);

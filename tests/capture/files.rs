@@ -124,7 +124,7 @@ fn bad_files_are_refused_by_place_and_cause() {
         (&far_stray, "line 2, column 151: stray mark '?'"),
         ("0XX\nXXX", "line 1, column 1: stray mark '0': a map holds only X and O; did you mean"),
         ("XX\nX\u{41e}", "U+041E"),
-        ("###\n#O#\n###", "stray mark '#': a map holds only X and O; `--marks A,B`"),
+        ("###\n#O#\n###", "stray mark '#': a map holds only X and O, unless other marks are named"),
         ("XXAB\nXOXO\nXXXX", "line 1, column 1: this line is ambiguous"),
         ("Dear all,\nhere is no map.", "line 1, column 1: no map found"),
         ("X,,O\nX,O,", "line 1, column 4: a cell before this one is empty"),

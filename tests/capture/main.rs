@@ -1,5 +1,7 @@
 //! Region capture: worked examples, files, and the sweep held to the flood.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod examples;
 mod files;
 mod properties;

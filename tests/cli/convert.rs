@@ -72,3 +72,18 @@ fn a_soup_fills_a_bounded_grid_of_its_size() {
     assert_eq!(shell.json("info full.rle")["population"], "36");
     shell.run("soup --size 1e9").exits(1).says("--limit cells=N");
 }
+
+#[test]
+fn a_board_keeps_its_box_until_it_is_edited() {
+    let (shell, board) = (Shell::new(), "0,0,0,0\n0,1,1,0\n0,0,0,0\n");
+    let rle = shell.pipe(board, "convert - -").exits_quietly().out;
+    assert_eq!(shell.pipe(rle, "convert - - --format csv").exits_quietly().out, board);
+    assert_eq!(
+        shell.pipe(board, "convert - - --format csv --rule Life").exits_quietly().out,
+        board
+    );
+    for edit in ["--move 1,1", "--rule HighLife"] {
+        let edited = shell.pipe(board, &format!("convert - - {edit}")).exits_quietly().out;
+        assert!(edited.contains("x = 2, y = 1") && edited.ends_with("\n2o!\n"), "{edited}");
+    }
+}

@@ -6,6 +6,7 @@ mod boards;
 mod census;
 mod convert;
 mod manners;
+mod markings;
 mod messages;
 mod multistate;
 mod pictures;
@@ -122,6 +123,13 @@ impl Ran {
     #[track_caller]
     fn says(self, words: &str) -> Self {
         assert!(self.err.contains(words), "{words:?} is not in {:?}", self.err);
+        self
+    }
+
+    /// Succeeds with no warning.
+    #[track_caller]
+    fn exits_quietly(self) -> Self {
+        assert_eq!((self.status, &*self.err), (Some(0), ""));
         self
     }
 

@@ -61,3 +61,10 @@ fn a_higher_limit_is_advised_only_where_it_may_help() {
         advice(shell.run("settle patterns/acorn.rle -g 100")).starts_with("raise `--generations`")
     );
 }
+
+#[test]
+fn a_rule_in_a_comment_points_to_the_option() {
+    let (shell, picture) = (Shell::new(), "!Rule: B36/S23\nOO\n");
+    shell.pipe(picture, "info -").exits(0).says("`--rule` does");
+    shell.pipe(picture, "info - --rule HighLife").exits_quietly();
+}

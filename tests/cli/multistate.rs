@@ -1,13 +1,16 @@
-//! Files with more than two states.
+//! Generations, Larger than Life and rule tables.
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{GLIDER, Ran, Shell};
 
 const WIRE: &str = "#N Wire\nx = 6, y = 1, rule = WireWorld\nBA4C!\n";
-const MARKED: &str = "x = 3, y = 1, rule = LifeHistory\nACE!\n";
+const BRAIN_SHIP: &str = "x = 2, y = 2, rule = /2/3\n2A$2B!\n";
+
+/// A table under which a lone cell goes from state 1 to state 2, and stays there.
+const TABLE: &str = "n_states:3\nneighborhood:oneDimensional\n1,0,0,2\n";
 
 #[test]
 fn the_main_commands_take_states_with_no_flag() {
@@ -39,38 +42,171 @@ fn the_main_commands_take_states_with_no_flag() {
 }
 
 #[test]
-fn the_other_commands_and_formats_refuse_them_by_name() {
+fn what_needs_two_states_refuses_the_other_rules_by_name() {
     let shell = Shell::new();
-    shell.write("wire.rle", WIRE);
-    for command in ["identify", "settle", "objects", "growth"] {
-        shell.run(&format!("{command} wire.rle")).exits(1).says("WireWorld").says("run, info");
+    for rule in ["WireWorld", "/2/3", "R2,C3,M1,S3..7,B3..4,NM"] {
+        shell.write("in.rle", &format!("x = 2, y = 2, rule = {rule}\n2A$2B!\n"));
+        for command in ["settle", "objects", "growth", "check"] {
+            shell.run(&format!("{command} in.rle")).exits(1).says(rule).says("two-state");
+        }
+        shell.run("capture in.rle").exits(1).says(rule);
+        shell.run(&format!("census --seed a --soups 1 --rule {rule}")).exits(1).says(rule);
     }
-    shell.run("run wire.rle -g 1e30 -o out.cells").exits(1).says("use .rle, .mc or .json");
-    shell.pipe(MARKED, "identify - --all-states").exits(1).says("only two states");
-    assert_eq!(shell.files(), ["wire.rle"]);
+    shell.run("census --seed a --soups 1 --rule LifeHistory").exits(1).says("LifeHistory");
 }
 
 #[test]
-fn markings_are_kept_only_on_request() {
+fn a_format_that_cannot_hold_the_states_is_refused_before_the_work() {
     let shell = Shell::new();
-    assert!(
-        shell
-            .pipe(MARKED, "run - -g 1 -o -")
-            .exits(0)
-            .says("--all-states")
-            .out
-            .ends_with("o$o$o!\n")
-    );
-    let kept = shell.pipe(MARKED, "run - -g 1 -o - --all-states").exits(0);
-    assert!(kept.out.ends_with("LifeHistory\n.A$BCD$.A!\n") && kept.err.is_empty(), "{kept:?}");
-    shell.pipe(MARKED.replace('E', "F"), "info -").exits(1).says("--all-states");
-    assert!(
-        shell
-            .pipe(GLIDER, "convert - - --all-states --format plaintext")
-            .exits(0)
-            .out
-            .ends_with("OOO\n")
-    );
+    shell.write("wire.rle", WIRE);
+    shell.write("marked.rle", "x = 2, y = 1, rule = LifeHistory\nAD!\n");
+    // Work that had begun would run out of time, with exit status 3.
+    for command in [
+        "run wire.rle -g 1e30 -o",
+        "run marked.rle -g 1e30 -o",
+        "tile wire.rle --copies 1e9 --pitch 1001 -o",
+        "combine glider@0,0,1e9 marked.rle -o",
+        "metafy glider --live wire.rle -o",
+        "metafy glider --live glider --dead marked.rle -o",
+        "find wire.rle wire.rle --replace wire.rle -o",
+        "find glider glider --replace marked.rle -o",
+        "objects marked.rle --rest",
+    ] {
+        let ran = shell.run(&format!("{command} out.cells --timeout 0s"));
+        ran.exits(1).says("use .rle, .mc or .json");
+    }
+    shell.run("soup --size 1e9 --rule /2/3 -o out.cells").exits(1).says("use .rle, .mc or .json");
+    assert_eq!(shell.files(), ["marked.rle", "wire.rle"]);
+}
+
+#[test]
+fn wireworld_tiles_and_compares() {
+    let shell = Shell::new();
+    shell.write("wire.rle", WIRE);
+    shell.run("tile wire.rle --copies 1x2 --pitch 9x3 -o tiled.rle").exits_quietly();
+    shell.run("combine wire.rle wire.rle@0,3 -o joined.rle").exits_quietly();
+    assert!(shell.read("tiled.rle").ends_with("\nBA4C3$BA4C!\n"));
+    assert_eq!(shell.json("compare tiled.rle joined.rle")["outcome"], "same");
+
+    shell.write("other.rle", &WIRE.replace("BA", "AB"));
+    assert_eq!(shell.json("compare wire.rle other.rle")["outcome"], "different");
+}
+
+#[test]
+fn the_later_part_gives_a_cell_its_state() {
+    let shell = Shell::new();
+    shell.write("wire.rle", WIRE);
+    for (operation, cells) in [
+        ("union", "\nBACBA4C!\n"),
+        ("xor", "\nBAC3.3C!\n"),
+        ("intersection", "\n3C!\n"),
+        ("difference", "\nBAC!\n"),
+    ] {
+        let ran =
+            shell.run(&format!("combine wire.rle wire.rle@3,0 --op {operation}")).exits_quietly();
+        assert!(ran.out.ends_with(cells), "{operation}: {}", ran.out);
+    }
+}
+
+#[test]
+fn find_tells_states_apart() {
+    let shell = Shell::new();
+    shell.write("wire.rle", "x = 9, y = 1, rule = WireWorld\nBA2CAB3C!\n");
+    shell.write("needle.rle", "x = 2, y = 1, rule = WireWorld\nBA!\n");
+    assert_eq!(shell.json("find wire.rle needle.rle --loose")["count"], "1");
+
+    // The replacement names no rule, and takes the haystack's.
+    let replace = "find wire.rle needle.rle --loose --replace - -o -";
+    assert!(shell.pipe("x = 2, y = 1\n2C!", replace).exits_quietly().out.ends_with("\n4CAB3C!\n"));
+}
+
+#[test]
+fn a_generations_ship_is_identified_with_no_apgcode() {
+    let shell = Shell::new();
+    shell.write("ship.rle", BRAIN_SHIP);
+    let report = shell.json("identify ship.rle");
+    let keys = ["outcome", "period", "dx", "dy"];
+    assert_eq!(keys.map(|key| &report[key]), ["periodic", "1", "0", "-1"]);
+    assert_eq!(report.get("apgcode"), Some(&Value::Null));
+    assert!(!shell.run("identify ship.rle").exits_quietly().out.contains("apgcode"));
+    assert_eq!(shell.json("settle ship.rle --rule /2/3:T8,8")["cycle"], "8");
+    assert!(shell.pipe(WIRE, "identify -").exits_quietly().out.contains("becomes a still life"));
+}
+
+#[test]
+fn a_soup_takes_any_rule() {
+    let shell = Shell::new();
+    shell.write("patterns/Mine.table", TABLE);
+    shell.run("soup --size 8x8 --seed 1 -o life.rle").exits_quietly();
+    let cells = shell.json("info life.rle")["population"].clone();
+    for rule in ["345/2/4", "R2,C3,M1,S3..7,B3..4,NM", "Mine"] {
+        let soup = format!("soup --size 8x8 --seed 1 --rule {rule} --rules patterns -o soup.rle");
+        shell.run(&soup).exits_quietly();
+        let report = shell.json("info soup.rle --rules patterns");
+        assert_eq!((&report["rule"], &report["states"]), (&json!(rule), &json!({"1": cells})));
+    }
+    assert_eq!(shell.json("info life.rle")["states"], json!({"1": cells}));
+}
+
+#[test]
+fn every_input_finds_its_rule_file() {
+    let shell = Shell::new();
+    let cell = "x = 1, y = 1, rule = Mine\nA!";
+    shell.write("cell.rle", cell);
+    shell.write("patterns/cell.rle", cell);
+    shell.write("patterns/Mine.table", TABLE);
+    for command in [
+        "combine @ @@5,0",
+        "compare @ @",
+        "find @ @ --replace @ -o -",
+        "metafy glider --live @ --dead @",
+        "tile @ --copies 2",
+        "identify @",
+    ] {
+        let of = |file: &str| command.replace(" @", &format!(" {file}"));
+        shell.run(&of("cell.rle")).exits(1).says("Mine.rule").says("`--rules DIR`");
+        shell.run(&of("patterns/cell.rle")).exits_quietly();
+        shell.run(&format!("{} --rules patterns", of("cell.rle"))).exits_quietly();
+        let mut by_variable = shell.command(&of("cell.rle"));
+        Ran::from(by_variable.env("SPARSELIFE_RULES", "patterns").output().unwrap())
+            .exits_quietly();
+    }
+}
+
+#[test]
+fn a_table_in_the_first_input_serves_the_others() {
+    let shell = Shell::new();
+    shell.write("own.rle", &format!("x = 1, y = 1, rule = Mine\nB!\n@RULE Mine\n@TABLE\n{TABLE}"));
+    shell.write("plain.rle", "o!");
+    let joined = shell.run("combine own.rle plain.rle@2,0,1 --rule Mine:T9,9").exits_quietly();
+    assert!(joined.out.contains("rule = Mine:T9,9\nB.B!\n"), "{}", joined.out);
+    shell.write("named.rle", "x = 1, y = 1, rule = Mine\nB!");
+    assert_eq!(shell.json("find own.rle named.rle")["count"], "1");
+}
+
+#[test]
+fn only_the_final_cells_need_to_fit_the_grid_of_a_given_rule() {
+    let shell = Shell::new();
+    let far = "#CXRLE Pos=100,100\nx = 3, y = 1\n3o!";
+    let fills_the_plane = "R2,C0,M1,S3..7,B0..4,NM";
+    for rule in ["B36/S23", "LifeHistory", "/2/3", "WireWorld", fills_the_plane] {
+        let convert = format!("convert - - --rule {rule}:T8,8");
+        shell.pipe(far, &convert).exits(1).says("`--center`");
+        for edit in ["--center", "--move -101,-100"] {
+            let ran = shell.pipe(far, &format!("{convert} {edit}")).exits_quietly();
+            let header = format!("#CXRLE Pos=-1,0 Gen=0\nx = 3, y = 1, rule = {rule}:T8,8\n");
+            assert!(ran.out.starts_with(&header), "{}", ran.out);
+        }
+    }
+}
+
+#[test]
+fn a_mistake_in_the_given_rule_is_not_put_on_a_line_of_the_file() {
+    let shell = Shell::new();
+    for rule in ["B39/S23", "b39s23", "Unknown", "WireWorld:T8,x"] {
+        let ran = shell.pipe(GLIDER, &format!("info - --rule {rule}")).exits(1).says(rule);
+        assert!(!ran.err.contains("line "), "{}", ran.err);
+    }
 }
 
 #[test]

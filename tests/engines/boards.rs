@@ -31,15 +31,34 @@ proptest! {
     }
 
     #[test]
+    fn its_operators_are_those_of_a_set(sets in prop::array::uniform2(prop::collection::btree_set((0..3i64, 0..2i64), 0..6))) {
+        let [first, second] = &sets;
+        let [ours, theirs] = [first, second].map(SparseBoard::from_iter);
+        prop_assert_eq!(&ours | &theirs, SparseBoard::from_iter(first | second));
+        prop_assert_eq!(&ours & &theirs, SparseBoard::from_iter(first & second));
+        prop_assert_eq!(&ours - &theirs, SparseBoard::from_iter(first - second));
+        prop_assert_eq!(&ours ^ &theirs, SparseBoard::from_iter(first ^ second));
+        prop_assert_eq!(ours.is_subset(&theirs), first.is_subset(second));
+        prop_assert_eq!(ours.is_superset(&theirs), first.is_superset(second));
+        prop_assert_eq!(ours.is_disjoint(&theirs), first.is_disjoint(second));
+    }
+
+    #[test]
+    fn a_board_prints_as_text_that_parses_back(start in patterns()) {
+        let board = SparseBoard::from_pattern(&start)?;
+        prop_assert_eq!(board.to_string().parse::<SparseBoard>()?, board);
+    }
+
+    #[test]
     fn rows_stepped_in_place_match_the_sparse_board(
         mut rows in (1..9usize).prop_flat_map(|width| prop::collection::vec(prop::collection::vec(0..2i32, width), 1..9)),
         torus: bool,
     ) {
         let (width, height) = (rows[0].len() as u32, rows.len() as u32);
         let rule = if torus { Rule::LIFE.on_torus(width, height).unwrap() } else { Rule::LIFE };
-        let as_pattern = |rows: &[Vec<i32>]| DenseBoard::from_rows(rule, rows).unwrap().to_pattern().unwrap();
+        let as_pattern = |rows: &[Vec<i32>]| DenseBoard::from_rows(rule.clone(), rows).unwrap().to_pattern().unwrap();
         let expected = by_sparse_board(&as_pattern(&rows), 1).with_generation(0);
-        step_in_place_with(&mut rows, rule).unwrap();
+        step_in_place_with(&mut rows, rule.clone()).unwrap();
         prop_assert_eq!(as_pattern(&rows), expected);
     }
 
@@ -128,4 +147,28 @@ fn a_callers_rows_are_real_states_under_b0() {
     // Beyond a wall is dead, so only the middle cell has eight neighbors.
     assert_eq!(after([[1; 3]; 3], "B0/S8"), [[0; 3], [0, 1, 0], [0; 3]]);
     assert_eq!(after([[1, 0, 0], [0; 3], [0; 3]], "B0/S"), [[0, 0, 1], [0, 0, 1], [1, 1, 1]]);
+}
+
+#[test]
+fn a_board_shows_its_cells() {
+    let cells = Vec::from([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]);
+    let glider: SparseBoard = cells.iter().collect();
+    assert_eq!("bo$2bo$3o!".parse::<SparseBoard>().unwrap(), glider);
+    assert!(glider.to_string().ends_with("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!"), "{glider}");
+    assert!(
+        format!("{glider:?}").contains("{(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}"),
+        "{glider:?}"
+    );
+
+    let row = SparseBoard::from_iter((0..101).map(|x| (x, 0)));
+    assert!(
+        format!("{row:?}").contains("(99, 0), ..}") && format!("{row:#?}").contains("(100, 0)}")
+    );
+}
+
+#[test]
+fn an_operator_keeps_the_first_boards_rule_and_generation() {
+    let mut block: SparseBoard = "x = 2, y = 2, rule = B36/S23\n2o$2o!".parse().unwrap();
+    block.advance(3).unwrap();
+    assert_eq!(&block | &SparseBoard::new(), block);
 }

@@ -32,9 +32,9 @@ fn skipping_changes_no_cell() {
 
 #[test]
 fn an_edit_ends_what_was_proved() {
-    let rule = "Life:T16,16".parse().unwrap();
+    let blinker = life([(0, 0), (1, 0), (2, 0)]).with_rule("Life:T16,16".parse().unwrap()).unwrap();
     for pasted in [false, true] {
-        let mut universe = Universe::new(life([(0, 0), (1, 0), (2, 0)]).with_rule(rule).unwrap());
+        let mut universe = Universe::new(&blinker);
         universe.advance(1 << 20).unwrap();
         if pasted {
             universe.clear(Rect::new(0, 0, 1, 1).unwrap()).unwrap();

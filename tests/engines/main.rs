@@ -1,5 +1,7 @@
 //! The engines, held to published figures and to one another.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod agreement;
 mod boards;
 mod budgets;

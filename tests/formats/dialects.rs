@@ -68,13 +68,15 @@ fn a_glider_is_a_glider_in_any_hand() {
         ),
         ("#C saved\n#Life 1.06\n+1 0\n 2\t1\n0,2\n1, 2\n2  2", Format::Life106),
         ("#MCell 4.20\n#RULE 23\n#RULE /3\n#L .A$2\n#L .A$3A", Format::MCell),
-        ("#MCell 4.20\n#GAME Special\n#GOLLY LifeHistory\n#L BC$2.A$3A", Format::MCell),
         ("xq4_456", Format::Apgcode),
         ("[M2]\n$$$$$$$.*$\n..*$***$\n4 0 1 0 2", Format::Macrocell),
     ] {
         let document: Document = text.parse().unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!((document.pattern(), document.format()), (&glider(), Some(format)), "{text}");
     }
+    let marked: Pattern =
+        "#MCell 4.20\n#GAME Special\n#GOLLY LifeHistory\n#L BC$2.A$3A".parse().unwrap();
+    assert_eq!(marked, "x = 3, y = 3, rule = LifeHistory\nBC$2.A$3A!".parse().unwrap());
 }
 
 #[test]
@@ -181,7 +183,7 @@ fn harmless_oddities_are_warnings() {
         ("#C aside\n{\"leaves\": [], \"levels\": []}", &[WarningKind::Ignored]),
         ("[M2] (golly 3.3)\n#R B3/S23\n", &[WarningKind::MissingEnd]),
         ("#CXRLE A=1 B=2\nbo$2bo$3o! more", &[WarningKind::Ignored]),
-        ("x = 1, y = 1, rule = B36/S23History:T8,8\nC!", &[WarningKind::LostStates]),
+        ("x = 1, y = 1, rule = B36/S23History:T8,8\nC!", &[]),
         ("[M2]\n#FRAMES 2 0 2^0\n*$\n4 1 0 0 0\n#FRAME 0 2\n4 0 1 0 0", &[WarningKind::Ignored]),
     ] {
         let document: Document = text.parse().unwrap();

@@ -1,6 +1,7 @@
 //! Readers and writers that fail, at each byte in turn.
 
-use std::io::{self, ErrorKind::*, Read, Write};
+use std::io::ErrorKind::*;
+use std::io::{self, Read, Write};
 
 use sparselife::Document;
 

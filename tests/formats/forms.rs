@@ -1,15 +1,18 @@
 //! Small files in the forms that people save, with the answers in `forms/expected.json`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use sparselife::{Document, Pattern, Point};
+use sparselife::{Document, Pattern, Point, Rect};
 
 #[derive(Deserialize)]
 pub(crate) struct Form {
     pub(crate) file: String,
     #[serde(default)]
     cells: Vec<Point>,
+    /// Under a rule of many states, the x, y and state of every cell, from the same corner.
+    states: Option<Vec<(i64, i64, u8)>>,
     #[serde(default)]
     rule: String,
     #[serde(default)]
@@ -43,6 +46,17 @@ fn ordinary_files_give_their_cells_rule_generation_and_position() {
         cells.sort();
         expected.sort();
         assert_eq!(cells, expected, "{}", form.file);
+        if let Some(expected) = &form.states {
+            let states = pattern
+                .states_in(Rect::ALL)
+                .map(|(cell, state)| (cell.x - corner.x, cell.y - corner.y, state));
+            assert_eq!(
+                BTreeSet::from_iter(states),
+                expected.iter().copied().collect(),
+                "{}",
+                form.file
+            );
+        }
         assert_eq!(pattern.rule().to_string(), form.rule, "{}", form.file);
         assert_eq!(pattern.generation(), form.generation, "{}", form.file);
         assert_eq!(corner, form.origin.unwrap_or(corner), "{}", form.file);

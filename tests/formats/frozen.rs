@@ -31,7 +31,7 @@ fn pattern_files_open_and_are_still_written_the_same() {
         ("glider.rle", sample()),
         ("glider.mc", sample().with_declared_box(None)),
         ("glider.json", sample()),
-        ("glider.cells", described(glider())),
+        ("glider.cells", described(glider()).with_declared_box(Rect::new(0, 0, 3, 3).unwrap())),
         ("glider.lif", described(glider().translate(-2, 7).unwrap())),
     ] {
         assert_eq!(Document::read(&frozen(name)[..]).unwrap(), expected, "{name}");
@@ -66,14 +66,14 @@ fn text_may_leave_out_fields_and_quote_numbers() {
 
 #[test]
 fn a_newer_version_is_refused_by_its_number() {
-    for json in [r#"{"version": 2, "leaves": "new"}"#, r#"{"new": {}, "version": 2}"#] {
+    for json in [r#"{"version": 3, "leaves": "new"}"#, r#"{"new": {}, "version": 3}"#] {
         let error = json.parse::<Pattern>().unwrap_err();
-        assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains("version 2"));
+        assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains("version 3"));
         assert!(
-            serde_json::from_str::<Document>(json).unwrap_err().to_string().contains("version 2")
+            serde_json::from_str::<Document>(json).unwrap_err().to_string().contains("version 3")
         );
     }
     let mut binary = frozen("pattern.postcard");
-    binary[0] = 2;
+    binary[0] = 3;
     assert!(postcard::from_bytes::<Pattern>(&binary).is_err());
 }

@@ -8,7 +8,7 @@ use crate::{GLIDER, full_square, gzip, life, writable_formats, written};
 
 fn assert_names(limit: Limit, error: &Error) {
     assert_eq!(error.kind(), ErrorKind::Limit(limit), "{error}");
-    assert!(error.to_string().contains(&format!("--limit {limit}=")), "{error}");
+    assert!(error.to_string().contains(&format!("`{limit}` limit")), "{error}");
 }
 
 /// The same text, for ever.

@@ -1,8 +1,11 @@
 //! Pattern files, through the public API.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod boards;
 mod classics;
 mod dialects;
+mod errors;
 mod faults;
 mod forms;
 mod frozen;

@@ -12,23 +12,25 @@ pub(crate) fn small_limits() -> Limits {
         .with(Limit::Depth, 300)
 }
 
-/// Each format either refuses `document` for a limit before writing, or gives back all that it
+/// Each format either refuses `document` for a limit or for its states before writing, or gives back all that it
 /// did not warn of losing. Returns how many formats took it.
 pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
     let mut taken = 0;
     for &format in Format::ALL.iter().filter(|format| format.is_writable()) {
         let mut file = Vec::new();
+        let holds_states = document.pattern().rule().states() == 2
+            || matches!(format, Format::Rle | Format::Macrocell | Format::Json);
         let losses = match document.write_with(&mut file, format, limits) {
             Ok(losses) => losses,
             Err(error) => {
-                assert!(
-                    matches!(error.kind(), ErrorKind::Limit(_) | ErrorKind::OutOfRange),
-                    "{format}: {error}"
-                );
+                let is_too_large =
+                    matches!(error.kind(), ErrorKind::Limit(_) | ErrorKind::OutOfRange);
+                assert!(is_too_large || !holds_states, "{format}: {error}");
                 assert!(file.is_empty(), "{format} wrote before it refused");
                 continue;
             }
         };
+        assert!(holds_states, "{format} took a rule of many states");
         let context = || format!("{format}:\n{}", String::from_utf8_lossy(&file));
         let read = Document::read_with(&file[..], limits)
             .unwrap_or_else(|error| panic!("{error}, in {}", context()));

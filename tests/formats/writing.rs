@@ -1,6 +1,7 @@
 //! What the writers put down.
 
-use sparselife::{Document, ErrorKind, Format, Limits, Pattern, Rect, WarningKind::*};
+use sparselife::WarningKind::*;
+use sparselife::{Document, ErrorKind, Format, Limits, Pattern, Rect};
 
 use crate::round_trip::assert_reads_back;
 use crate::{glider, life, writable_formats, written};

@@ -2,8 +2,6 @@
 
 #[path = "../formats/round_trip.rs"]
 mod round_trip;
-#[path = "../multistate/round_trip.rs"]
-mod states_round_trip;
 
 use std::fmt::Debug;
 
@@ -12,8 +10,8 @@ use round_trip::{assert_reads_back, small_limits};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sparselife::capture::{Map, MapFormat};
-use sparselife::{Count, Document, Engine, ErrorKind, Limit, Pattern, Point, Reading, Rect, Result, Rule, multistate};
-use states_round_trip::count_round_trips;
+use sparselife::migrate::MultistateDocumentV1;
+use sparselife::{Count, Document, Engine, ErrorKind, Limit, Pattern, Point, Reading, Rect, Result, Rule, Universe};
 
 /// Keeps to files that begin with `start`, so that a target spends its time on one reader.
 pub fn file_starting(start: &[u8], bytes: &[u8]) -> Corpus {
@@ -40,9 +38,6 @@ pub fn rule(bytes: &[u8]) -> Corpus {
     if let Ok(rule) = text.parse::<Rule>() {
         assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
     }
-    if let Ok(rule) = text.parse::<multistate::Rule>() {
-        assert_eq!(rule.to_string().parse::<multistate::Rule>().unwrap(), rule);
-    }
     Corpus::Keep
 }
 
@@ -53,9 +48,11 @@ pub fn stored(bytes: &[u8]) -> Corpus {
     stored_as::<Rect>(bytes);
     stored_as::<Count>(bytes);
     stored_as::<Rule>(bytes);
-    stored_as::<multistate::Document>(bytes);
     stored_as::<Map>(bytes);
     stored_as::<sparselife::analysis::Census>(bytes);
+    if let Ok(old) = postcard::from_bytes::<MultistateDocumentV1>(bytes) {
+        assert_reads_back(&old.into(), &small_limits());
+    }
     Corpus::Keep
 }
 
@@ -95,18 +92,10 @@ fn check_map(read: Result<Map>) -> Corpus {
     Corpus::Keep
 }
 
-pub fn multistate_file(bytes: &[u8]) -> Corpus {
-    match multistate::Reader::new().limits(small_limits()).read(bytes) {
-        Ok(document) => _ = count_round_trips(&document, &small_limits()),
-        Err(error) => assert!(error.line().is_some(), "no place in: {error}"),
-    }
-    Corpus::Keep
-}
-
 /// A rule that is accepted must also run alike on every engine.
 pub fn rule_file(bytes: &[u8]) -> Corpus {
     let Ok(text) = str::from_utf8(bytes) else { return Corpus::Reject };
-    let rule = match multistate::Rule::from_text(text, &small_limits().with(Limit::Transitions, 1 << 10)) {
+    let rule = match Rule::from_text(text, &small_limits().with(Limit::Transitions, 1 << 10)) {
         Ok(rule) => rule,
         Err(error) => {
             assert!(error.line().is_some(), "no place in: {error}");
@@ -114,13 +103,13 @@ pub fn rule_file(bytes: &[u8]) -> Corpus {
         }
     };
     let cells = (0..).zip(bytes).take(36).map(|(at, &byte)| ((at % 6, at / 6), (u16::from(byte) % rule.states()) as u8));
-    let start = multistate::Pattern::from_cells(rule.clone(), cells).unwrap();
+    let start = Pattern::from_states(rule.clone(), cells).unwrap();
     let [expected, others @ ..] = [Engine::Sparse, Engine::Tiles, Engine::HashLife].map(|engine| {
-        let mut universe = multistate::Universe::builder().engine(engine).build(&start).unwrap();
+        let mut universe = Universe::builder().engine(engine).build(&start).unwrap();
         universe.advance(2).unwrap();
         universe.to_pattern().unwrap()
     });
     assert!(others.iter().all(|other| *other == expected));
-    count_round_trips(&multistate::Document::new(start), &small_limits());
+    assert_reads_back(&Document::new(start), &small_limits());
     Corpus::Keep
 }

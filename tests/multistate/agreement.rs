@@ -3,8 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use sparselife::multistate::{Pattern, Rule, Universe};
-use sparselife::{Count, Engine, ErrorKind, Rect};
+use sparselife::{Count, Engine, ErrorKind, Pattern, Rect, Rule, Universe};
 
 use crate::seeded::seeded;
 use crate::{advanced, cells, pattern, rule, soup, universes};
@@ -146,7 +145,7 @@ proptest! {
     ) {
         let marked = placed(rule(&format!("{base}{suffix}")), (-9, -9), seed);
         let boundary = marked.select(|state| state == 6).unwrap();
-        let marked = marked.with_cells(boundary.cells().unwrap().map(|cell| (cell, 0))).unwrap();
+        let marked = marked.with_states(boundary.cells().unwrap().map(|cell| (cell, 0))).unwrap();
         let alive = |pattern: &Pattern| pattern.select(|state| state % 2 == 1).unwrap();
         let expected = alive(&marked).with_rule(base.parse().unwrap()).unwrap().advanced(9).unwrap();
         prop_assert!(alive(&advanced(&marked, 9)).has_same_cells(&expected));
@@ -191,8 +190,8 @@ fn many_tiles_give_the_same_cells_on_any_number_of_threads() {
 
 #[test]
 fn auto_leaps_with_a_gun_and_leaves_chaos_to_tiles() {
-    let gun = sparselife::Pattern::open("patterns/gosper-gun.rle").unwrap();
-    let gun = Pattern::try_from(&gun).unwrap().with_rule(rule("LifeHistory")).unwrap();
+    let gun = Pattern::open("patterns/gosper-gun.rle").unwrap();
+    let gun = gun.with_rule(rule("LifeHistory")).unwrap();
     let mut universe = Universe::new(gun);
     universe.advance(1_000_000_000).unwrap();
     let alive = universe.to_pattern().unwrap().select(|state| state == 1).unwrap();
@@ -244,11 +243,11 @@ fn auto_skips_cycles_on_a_finite_grid_until_an_edit_breaks_them() {
         assert_eq!(universe.to_pattern().unwrap().with_generation(1), next);
 
         let head = next.select(|state| state == 1).unwrap().cells().unwrap().next().unwrap();
-        universe.set_cells([(head, 0)]).unwrap();
+        universe.set_states([(head, 0)]).unwrap();
         universe.advance(7 << 13).unwrap();
         let mut plain = Universe::builder()
             .engine(Engine::Tiles)
-            .build(next.with_cells([(head, 0)]).unwrap())
+            .build(next.with_states([(head, 0)]).unwrap())
             .unwrap();
         plain.advance(7 << 13).unwrap();
         assert_eq!(cells(&universe.to_pattern().unwrap()), cells(&plain.to_pattern().unwrap()));

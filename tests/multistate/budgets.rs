@@ -1,7 +1,6 @@
 //! A run that is stopped leaves a whole generation, and can go on.
 
-use sparselife::multistate::{Pattern, Universe};
-use sparselife::{Budget, CancelToken, Engine, ErrorKind, Rect, StopReason};
+use sparselife::{Budget, CancelToken, Engine, ErrorKind, Pattern, Rect, StopReason, Universe};
 
 use crate::{pattern, rule, soup, universes};
 
@@ -50,10 +49,12 @@ fn a_run_that_is_cancelled_midway_resumes() {
 
 #[test]
 fn the_tree_collects_to_stay_under_the_cap() {
-    let acorn = sparselife::Pattern::open("patterns/acorn.rle").unwrap();
+    let acorn = Pattern::open("patterns/acorn.rle").unwrap().with_rule(rule("LifeSuper")).unwrap();
+    // State 13 leaves no trail.
+    let acorn = acorn.with_states(acorn.cells().unwrap().map(|cell| (cell, 13))).unwrap();
     let builder =
         Universe::builder().engine(Engine::HashLife).budget(Budget::new().memory(3 << 20));
-    let mut universe = builder.build(Pattern::try_from(&acorn).unwrap()).unwrap();
+    let mut universe = builder.build(acorn).unwrap();
     universe.advance(5206).unwrap();
     assert!(universe.population() == 633 && universe.memory_usage() <= 3 << 20);
 }

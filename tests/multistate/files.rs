@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use sparselife::multistate::{Document, Pattern, Reader, Rule};
-use sparselife::{Count, ErrorKind, Format, Limit, Limits, Rect, WarningKind};
+use sparselife::{
+    Count, Document, ErrorKind, Format, Limit, Limits, Pattern, Reader, Rect, Rule, WarningKind,
+};
 
-use crate::round_trip::count_round_trips;
+use crate::round_trip::{assert_reads_back, small_limits};
 use crate::seeded::seeded;
-use crate::{cells, pattern, rule, soup};
-
-const DRIFT: &str =
-    "@RULE Drift\n@TABLE\nn_states:30\nneighborhood:oneDimensional\n1,0,0,29 # Note.\n";
+use crate::{DRIFT, cells, pattern, rule, soup};
 
 proptest! {
     #![proptest_config(seeded(100))]
@@ -26,7 +24,7 @@ proptest! {
         let rule = Rule::from_text(name, &Limits::new()).unwrap_or_else(|_| rule(name));
         let pattern = soup(&rule, Rect::new(x, y, width, height).unwrap(), seed).with_generation(seed);
         let document = Document::new(&pattern).with_name("N").with_author("A").with_comments(["@RULE x", ""]);
-        prop_assert_eq!(count_round_trips(&document, &Limits::new()), 3);
+        prop_assert!(assert_reads_back(&document, &small_limits()) >= 3);
         prop_assert_eq!(&postcard::from_bytes::<Pattern>(&postcard::to_stdvec(&pattern)?)?, &pattern);
         prop_assert_eq!(rmp_serde::from_slice::<Document>(&rmp_serde::to_vec_named(&document)?)?, document);
     }
@@ -52,7 +50,7 @@ fn states_are_named_as_in_each_formats_specification() {
 fn the_released_forms_still_open() {
     let drift = Rule::from_text(DRIFT, &Limits::new()).unwrap();
     let expected =
-        Pattern::from_cells(drift, [((-3, 2), 29), ((9, -20), 1)]).unwrap().with_generation(7);
+        Pattern::from_states(drift, [((-3, 2), 29), ((9, -20), 1)]).unwrap().with_generation(7);
     for extension in ["rle", "mc", "json"] {
         let document =
             Reader::new().open(format!("tests/multistate/frozen/drift.{extension}")).unwrap();
@@ -80,14 +78,14 @@ fn a_files_box_can_be_its_grid() {
         Reader::new().read(&b"x = 4, y = 3, rule = /2/3\n$.B!"[..]).unwrap().on_torus().unwrap();
     assert_eq!(
         document.pattern(),
-        &Pattern::from_cells(rule("/2/3:T4,3"), [((-1, 0), 2)]).unwrap()
+        &Pattern::from_states(rule("/2/3:T4,3"), [((-1, 0), 2)]).unwrap()
     );
 }
 
 #[test]
 fn bad_files_are_refused_with_a_place_and_a_cause() {
     let cases = [
-        ("x = 3, y = 1, rule = /2/3\n2AC!", 1, "(2, 0) has state 3"),
+        ("x = 3, y = 1, rule = /2/3\n2AC!", 2, "column 3: a cell has state 3"),
         ("x = 1, y = 1, rule = /2/256\nyP!", 2, "past 255"),
         ("x = 3, y = 2, rule = /2/3\nAB", 2, "cut off"),
         ("x = 3, y = 1, rule = /2/3:P2,2\n3A!", 1, "outside"),
@@ -97,9 +95,9 @@ fn bad_files_are_refused_with_a_place_and_a_cause() {
             5,
             "2 to 256",
         ),
-        ("[M2]\n#R /2/3\n1 0 0 0 256", 3, "past 255"),
+        ("[M2]\n#R /2/3\n1 0 0 0 256", 3, "state 256"),
         ("#MCell 4.20\n#GAME Margolus\n#RULE MS\n#L A", 2, "Margolus"),
-        (r#"{"version": 2, "cubes": []}"#, 1, "version 2"),
+        (r#"{"version": 3, "cubes": []}"#, 1, "version 3"),
         (r#"{"blocks": ["00"], "levels": [], "rule": "/2/3"}"#, 1, "128 hexadecimal"),
     ];
     for (text, line, words) in cases {
@@ -116,13 +114,11 @@ fn a_writer_refuses_what_it_cannot_hold_and_warns_of_what_golly_cannot_read() {
     let wire = pattern("WireWorld", "ABC!");
     assert_eq!(write(&wire, Format::Plaintext).unwrap_err().kind(), ErrorKind::Unsupported);
     let far = wire.translate(Count::power_of_two(70), 0).unwrap();
-    assert_eq!(count_round_trips(&Document::new(&far), &Limits::new()), 2);
+    assert_eq!(assert_reads_back(&Document::new(&far), &Limits::new()), 3);
     for (pattern, format) in [
         (wire.translate(1i64 << 40, 0).unwrap(), Format::Rle),
         (pattern("5,34,45,34,58", "o!"), Format::Macrocell),
     ] {
         assert_eq!(write(&pattern, format).unwrap()[0].kind(), WarningKind::Unportable);
     }
-    let json = serde_json::to_string(&wire).unwrap();
-    assert!(json.parse::<sparselife::Pattern>().unwrap_err().is_multistate());
 }

@@ -1,6 +1,6 @@
 //! Every engine, held to what bgolly made of small soups.
 
-use sparselife::multistate::Pattern;
+use sparselife::Pattern;
 
 use crate::{advanced, cells, pattern};
 

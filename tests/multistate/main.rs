@@ -1,22 +1,37 @@
-//! Multi-state rules, files and engines.
+//! Rules of many states, through every part of the library.
+
+#![cfg(all(feature = "analysis", feature = "states"))]
 
 mod agreement;
+mod analysis;
 mod budgets;
 mod files;
 mod golly;
+mod model;
 mod patterns;
 #[cfg(feature = "images")]
 mod pictures;
+mod reader;
+#[path = "../formats/round_trip.rs"]
 mod round_trip;
 mod rules;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
+mod stored;
 mod tables;
+mod universe;
+mod workbench;
 
-use std::collections::BTreeMap;
+use model::States;
+use sparselife::{Engine, ErrorKind, Pattern, Rect, Rule, Universe};
 
-use sparselife::multistate::{Pattern, Rule, Universe};
-use sparselife::{Engine, ErrorKind, Rect};
+const DRIFT: &str =
+    "@RULE Drift\n@TABLE\nn_states:30\nneighborhood:oneDimensional\n1,0,0,29 # Note.\n";
+
+const BOSCO: &str = "R5,C0,M1,S34..58,B34..45,NM";
+
+/// Under Bosco's rule, it moves 5 cells left in 6 generations.
+const BUG: &str = "6bo$4b4o$2b7o$b9o$5o4b2o$4o6bo$4o6bo$5o4b2o$b9o$2b7o$4b4o$6bo!";
 
 fn rule(text: &str) -> Rule {
     text.parse().unwrap()
@@ -26,8 +41,8 @@ fn pattern(rule: &str, runs: &str) -> Pattern {
     format!("x = 0, y = 0, rule = {rule}\n{runs}").parse().unwrap()
 }
 
-fn cells(pattern: &Pattern) -> BTreeMap<(i64, i64), u8> {
-    pattern.cells_in(Rect::ALL).map(|(cell, state)| ((cell.x, cell.y), state)).collect()
+fn cells(pattern: &Pattern) -> States {
+    pattern.states_in(Rect::ALL).map(|(cell, state)| ((cell.x, cell.y), state)).collect()
 }
 
 /// A universe on each engine that takes the rule, the reference first.
@@ -61,5 +76,5 @@ fn soup(rule: &Rule, rect: Rect, mut seed: u64) -> Pattern {
     };
     let cells =
         rect.points().map(|cell| (cell, [0, 1, random(rule.states())][usize::from(random(3))]));
-    Pattern::from_cells(rule.clone(), cells).unwrap()
+    Pattern::from_states(rule.clone(), cells).unwrap()
 }

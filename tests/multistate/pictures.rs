@@ -1,8 +1,7 @@
 //! Pictures, animations and curves of states.
 
-use sparselife::multistate::{Pattern, Universe};
 use sparselife::render::{Animation, Canvas, PopulationCurve};
-use sparselife::{Budget, Rect};
+use sparselife::{Pattern, Rect, Universe};
 
 use crate::{pattern, rule};
 
@@ -11,11 +10,11 @@ fn each_state_is_drawn_in_its_rules_color() {
     for text in ["WireWorld", "LifeSuper", "/2/251", "/2/256"] {
         let (rule, last) = (rule(text), (rule(text).states() - 1) as u8);
         let row =
-            Pattern::from_cells(rule.clone(), (0..=last).map(|state| ((state.into(), 0), state)))
+            Pattern::from_states(rule.clone(), (0..=last).map(|state| ((state.into(), 0), state)))
                 .unwrap();
         let canvas =
             Canvas::new().zoom(0).region(Rect::new(0, 0, rule.states().into(), 1).unwrap());
-        let pixels = Vec::from_iter(canvas.draw_states(&row, &Budget::new()).unwrap().pixels());
+        let pixels = Vec::from_iter(canvas.draw_pattern(&row).unwrap().pixels());
         let own = (0..=last).filter(|&state| pixels[usize::from(state)] == rule.color(state));
         assert!(own.count() >= usize::from(rule.states().min(251)), "{text}");
     }
@@ -26,7 +25,7 @@ fn an_electron_is_animated_and_counted() {
     let wire = pattern("WireWorld", "BA4C!");
     let (canvas, mut file) =
         (Canvas::new().zoom(0).region(Rect::new(0, 0, 6, 1).unwrap()), Vec::new());
-    Animation::new(3).canvas(canvas).write_states_gif(&wire, &mut file).unwrap();
+    Animation::new(3).canvas(canvas).write_gif(&wire, &mut file).unwrap();
     let mut options = gif::DecodeOptions::new();
     options.set_color_output(gif::ColorOutput::RGBA);
     let heads = options.read_info(&file[..]).unwrap().into_iter().map(|frame| {
@@ -35,7 +34,7 @@ fn an_electron_is_animated_and_counted() {
     assert_eq!(Vec::from_iter(heads), [Some(1), Some(2), Some(3)]);
 
     let mut curve = PopulationCurve::new(2);
-    curve.record_states(&mut Universe::new(pattern("/2/3", "A!"))).unwrap();
+    curve.record(&mut Universe::new(pattern("/2/3", "A!"))).unwrap();
     assert!(
         curve
             .points()

@@ -1,7 +1,6 @@
 //! Rules that are spelled out.
 
-use sparselife::ErrorKind;
-use sparselife::multistate::Rule;
+use sparselife::{ErrorKind, Rule};
 
 use crate::{advanced, pattern, rule};
 
@@ -58,17 +57,6 @@ fn a_refusal_says_why() {
         assert!(error.kind() == kind && error.to_string().contains(words), "{text}: {error:?}");
     }
     assert!(rule("5,34,45,34,58").on_torus(9, 10).is_err());
-}
-
-#[test]
-fn the_two_state_types_still_refuse_and_name_these() {
-    for text in ["345/2/4", "WireWorld", "R5,C0,M1,S34..58,B34..45,NM"] {
-        let error =
-            format!("x = 1, y = 1, rule = {text}\nA!").parse::<sparselife::Pattern>().unwrap_err();
-        assert_eq!((error.kind(), error.is_multistate()), (ErrorKind::Unsupported, true));
-        assert!(error.to_string().contains("multistate::Pattern"), "{error}");
-    }
-    assert!(!"B39/S23".parse::<sparselife::Rule>().unwrap_err().is_multistate());
 }
 
 /// Each case is three rows, and the next state of the middle cell, as Golly 4 defines it.

@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use sparselife::multistate::{Pattern, Reader, Rule};
-use sparselife::{ErrorKind, Limit, Limits};
+use sparselife::{ErrorKind, Limit, Limits, Pattern, Reader, Rule};
 use tempfile::TempDir;
 
 use crate::advanced;
@@ -41,7 +40,8 @@ fn no_folder_is_searched_unasked_and_no_name_leaves_one() {
     fs::create_dir(&inner).unwrap();
     fs::write(top.path().join("Secret.table"), table(2)).unwrap();
     fs::write(top.path().join("p.rle"), "x = 1, y = 1, rule = Secret\nA!").unwrap();
-    assert_eq!(Pattern::open(top.path().join("p.rle")).unwrap_err().kind(), ErrorKind::Unsupported);
+    let unasked = Reader::new().open(top.path().join("p.rle")).unwrap_err();
+    assert_eq!(unasked.kind(), ErrorKind::Unsupported);
     assert!(Reader::new().folder(top.path()).open(top.path().join("p.rle")).is_ok());
 
     let reader = Reader::new().folder(&inner);
@@ -140,13 +140,17 @@ fn an_embedded_rule_that_is_not_the_patterns_is_warned_of() {
     let document = Reader::new().read(file.as_bytes()).unwrap();
     assert!(document.warnings()[0].to_string().contains("line 4: \"@RULE Other\" is ignored"));
     assert_eq!(document.comments(), ["@ A note."]);
-    assert_eq!(Reader::new().find_rule_for(&document, "Other:T9").unwrap().states(), 9);
+
+    let document = Reader::new().rule_named("Other:T9").read(file.as_bytes()).unwrap();
+    let rule = document.pattern().rule();
+    assert_eq!((&*rule.to_string(), rule.states()), ("Other:T9,9", 9));
+    assert_eq!(document.warnings(), []);
 }
 
 #[test]
 fn what_follows_a_second_rule_line_does_not_join_the_saved_table() {
     let text = "@RULE T\n@TABLE\nn_states:3\nneighborhood:oneDimensional\n@RULE U\n1,0,0,2\n";
     let rule = Rule::from_text(text, &Limits::default()).unwrap();
-    let saved = Pattern::from_cells(rule, [((0, 0), 1)]).unwrap().to_rle().unwrap();
+    let saved = Pattern::from_states(rule, [((0, 0), 1)]).unwrap().to_rle().unwrap();
     assert_eq!(next_state(&Reader::new(), &saved), 1);
 }

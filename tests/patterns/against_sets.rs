@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use sparselife::{Orientation, Point, Rect};
 
-use crate::{Set, life};
+use crate::{Set, are_congruent, life};
 
 /// Near the origin, near a seam of any level, or anywhere that leaves room to add two.
 fn coordinate() -> impl Strategy<Value = i64> {
@@ -86,7 +86,7 @@ proptest! {
         dx in coordinate(),
     ) {
         let copy = life(moved(&oriented(&cells, orientation), dx, 5));
-        prop_assert!(life(&cells).is_congruent_to(&copy)?);
+        prop_assert!(are_congruent(&life(&cells), &copy)?);
     }
 
     #[test]
@@ -95,6 +95,6 @@ proptest! {
     ) {
         let [a, b]: [Set; 2] = shapes.map(|shape| shape.into_iter().map(Point::from).collect());
         let expected = Orientation::ALL.iter().any(|&way| at_origin(&oriented(&a, way)) == at_origin(&b));
-        prop_assert_eq!(life(&a).is_congruent_to(&life(&b))?, expected);
+        prop_assert_eq!(are_congruent(&life(&a), &life(&b))?, expected);
     }
 }

@@ -30,3 +30,11 @@ fn what_may_be_a_fraction_is_refused() {
         assert_eq!(text.parse::<Count>().unwrap_err().kind(), ErrorKind::Parse, "{text}");
     }
 }
+
+#[test]
+fn a_plain_number_can_be_added_to_a_count() {
+    assert_eq!(crate::glider().population() + 1, 6);
+    let mut count = Count::from(u64::MAX);
+    count += 1;
+    assert_eq!(count, Count::power_of_two(64));
+}

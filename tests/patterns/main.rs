@@ -1,5 +1,7 @@
 //! Patterns as values, held to plain sets of cells.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod against_sets;
 mod counts;
 mod refusals;
@@ -10,7 +12,8 @@ mod vast;
 
 use std::collections::BTreeSet;
 
-use sparselife::{Pattern, Point, Rule};
+use sparselife::workbench::{Leeway, Workbench};
+use sparselife::{Pattern, Point, Result, Rule};
 
 type Set = BTreeSet<Point>;
 
@@ -20,4 +23,9 @@ fn life(cells: impl IntoIterator<Item = impl Into<Point>>) -> Pattern {
 
 fn glider() -> Pattern {
     life([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)])
+}
+
+/// Whether some move, turn or flip makes `first` into `second`.
+fn are_congruent(first: &Pattern, second: &Pattern) -> Result<bool> {
+    Ok(Workbench::new().compare(first, second, Leeway::new().any_orientation())?.is_some())
 }

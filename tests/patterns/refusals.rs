@@ -1,6 +1,6 @@
 use sparselife::{Count, ErrorKind, Limit, Limits, Pattern, Rect, Rule, SetOperation};
 
-use crate::glider;
+use crate::{are_congruent, glider};
 
 fn glider_under(rule: &str) -> Pattern {
     glider().with_rule(rule.parse().unwrap()).unwrap()
@@ -12,7 +12,7 @@ fn rules_and_grids_do_not_mix() {
         let error = glider().union(&glider_under(rule)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Invalid);
         assert!(error.to_string().contains(rule), "{error}");
-        assert!(glider().is_congruent_to(&glider_under(rule)).is_err());
+        assert!(are_congruent(&glider(), &glider_under(rule)).is_err());
     }
 }
 
@@ -51,4 +51,24 @@ fn the_limit_on_nodes_applies() {
     for result in [moved, joined] {
         assert_eq!(result.unwrap_err().kind(), ErrorKind::Limit(Limit::Nodes));
     }
+}
+
+#[test]
+fn bounds_can_be_cropped_to_unless_they_pass_i64() {
+    let bounds = glider().bounds().unwrap();
+    assert_eq!(glider().crop(bounds.clone()).unwrap(), glider());
+    assert!(glider().cleared(bounds).unwrap().is_empty());
+    let far = glider().translate(Count::power_of_two(70), 0).unwrap();
+    assert_eq!(far.crop(far.bounds().unwrap()).unwrap_err().kind(), ErrorKind::OutOfRange);
+}
+
+/// The check is the compiler's: this does not build unless each statement draws the warning.
+#[test]
+#[deny(unfulfilled_lint_expectations)]
+fn a_result_that_is_thrown_away_draws_a_warning() -> sparselife::Result<()> {
+    #[expect(unused_must_use)]
+    glider().advanced(4)?;
+    #[expect(unused_must_use)]
+    "XXX\nXOX\nXXX".parse::<sparselife::capture::Map>()?.capture()?;
+    Ok(())
 }

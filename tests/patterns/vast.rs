@@ -2,7 +2,7 @@
 
 use sparselife::{Coordinate, Count, ErrorKind, Limit, Limits, Orientation, Pattern, Rect};
 
-use crate::{glider, life};
+use crate::{are_congruent, glider, life};
 
 /// Gliders every 10 cells, 2^`doublings` to a side.
 fn lattice(doublings: u32) -> Pattern {
@@ -28,7 +28,7 @@ fn operations_never_expand_a_quadrillion_cells() {
     assert_eq!(lattice.crop(rect).unwrap().population(), 15_000_000_000_000u64);
 
     let turned = next.orient(Orientation::Rotate270).unwrap();
-    assert!(lattice.is_congruent_to(&turned).unwrap());
+    assert!(are_congruent(&lattice, &turned).unwrap());
 }
 
 #[test]

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use sparselife::capture::Map;
 use sparselife::render::{Animation, Canvas, Picture, PopulationCurve, Theme, TimeScale};
-use sparselife::{Budget, Count, ErrorKind, Limit, Limits, Pattern, Rect, StopReason, Universe};
+use sparselife::{
+    Budget, CancelToken, Count, ErrorKind, Limit, Limits, Pattern, Rect, StopReason, Universe,
+};
 
 use crate::{GLIDER, pattern};
 
@@ -223,12 +225,15 @@ fn a_budget_stops_drawing_and_saving() {
     let (glider, canvas) = (pattern(GLIDER), Canvas::new().size(2000, 2000).zoom(-1));
     let (spent, small) = (Budget::new().timeout(Duration::ZERO), Budget::new().memory(8 << 20));
     let folder = tempfile::tempdir().unwrap();
-    let picture = Canvas::new().draw_pattern(&glider).unwrap();
+    let token = CancelToken::new();
+    let cancellable = Canvas::new().budget(Budget::new().cancel_on(token.clone()));
+    let picture = cancellable.draw_pattern(&glider).unwrap();
+    token.cancel();
     let animation = Animation::new(2).canvas(canvas.clone()).budget(small.clone());
     for (outcome, reason) in [
-        (canvas.draw_pattern_with(&glider, &spent).map(drop), StopReason::Time),
-        (canvas.draw_pattern_with(&glider, &small).map(drop), StopReason::Memory),
-        (picture.save_png_with(folder.path().join("out.png"), &spent), StopReason::Time),
+        (canvas.clone().budget(spent).draw_pattern(&glider).map(drop), StopReason::Time),
+        (canvas.budget(small).draw_pattern(&glider).map(drop), StopReason::Memory),
+        (picture.save_png(folder.path().join("out.png")), StopReason::Cancelled),
         (animation.write_gif(&glider, Vec::new()), StopReason::Memory),
     ] {
         assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Stopped(reason));

@@ -1,5 +1,7 @@
 //! Viewports, population curves and pictures.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod curve;
 #[cfg(feature = "images")]
 mod framing;

@@ -15,7 +15,7 @@ fn every_engine_matches_golly_in_each_family_and_on_each_grid() {
         assert_eq!(rule.to_string(), text);
         let expected = shape(format!("x = 0, y = 0\n{saved}").parse().unwrap());
         for &engine in Engine::ALL.iter().filter(|&&it| it != Engine::Dense || rule.is_finite()) {
-            let start = soup.with_rule(rule).unwrap();
+            let start = soup.with_rule(rule.clone()).unwrap();
             let mut universe = Universe::builder().engine(engine).build(start).unwrap();
             universe.advance(GENERATIONS).unwrap();
             assert_eq!(shape(universe.to_pattern().unwrap()), expected, "{rule} on {engine}");

@@ -108,26 +108,34 @@ fn assert_refused(kind: ErrorKind, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn every_family_parses_as_a_rule() {
+    for (text, states) in [
+        ("345/2/4", 4),
+        ("/2/3:T10", 3),
+        ("B2/S/C3", 3),
+        ("g3b2s", 3),
+        ("MAPAAAAAA/3", 3),
+        ("R5,C0,M1,S34..58,B34..45,NM", 2),
+        ("R1,C3,M0,S2..3,B3..3,NM", 3),
+        ("History", 7),
+        ("WireWorld", 4),
+        ("LifeHistory", 7),
+        ("B36/S23Super:T8", 26),
+    ] {
+        assert_eq!(rule(text).states(), states, "{text}");
+    }
+}
+
+#[test]
 fn other_families_are_refused_by_name() {
     let cases = [
-        ("345/2/4", "Generations"),
-        ("/2/3:T10", "Generations"),
-        ("B2/S/C3", "Generations"),
-        ("g3b2s", "Generations"),
-        ("MAPAAAAAA/3", "Generations"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("R1,C3,M0,S2..3,B3..3,NM", "more than two states"),
         ("R1,C0,M0,S2..3,B0..3,NM", "B0"),
         ("W31", "odd one-dimensional"),
         ("B456/S34L", "triangular"),
         ("B2/S12LE:T8", "triangular"),
-        ("History", "two states"),
         ("B2o/S2m34H", "hexagonal isotropic"),
-        ("WireWorld", "rule tables"),
-        ("Banks-I", "rule tables"),
-        ("LifeHistory", "`History`"),
-        ("B36/S23Super:T8", "`Super`"),
-        ("LifeInvestigator", "`Investigator`"),
+        ("Banks-I", "Banks-I.rule"),
+        ("LifeInvestigator", "LifeInvestigator.rule"),
     ];
     assert_refused(ErrorKind::Unsupported, &cases);
 }

@@ -1,6 +1,6 @@
 //! The engines and their kernel, held to LifeWiki's figures and to the sparse board.
 
-use sparselife::{Coordinate, Count, Engine, Rule, Universe, multistate};
+use sparselife::{Coordinate, Count, Engine, Pattern, Rule, Universe};
 
 use crate::*;
 
@@ -52,11 +52,11 @@ checks! {
         for case in include_str!("../multistate/golly.txt").split("=== ").skip(1) {
             let (generations, rest) = case.split_once('\n').unwrap();
             let (start, end) = rest.split_once("---\n").unwrap();
-            let start: multistate::Pattern = start.parse().unwrap();
-            let end: multistate::Pattern = format!("x = 0, y = 0, rule = B/S/256\n{end}").parse().unwrap();
+            let start: Pattern = start.parse().unwrap();
+            let end: Pattern = format!("x = 0, y = 0, rule = B/S/256\n{end}").parse().unwrap();
             for engine in [Engine::Tiles, Engine::HashLife] {
                 // HashLife refuses grids and long ranges.
-                let built = multistate::Universe::builder().engine(engine).build(&start);
+                let built = Universe::builder().engine(engine).build(&start);
                 if engine == Engine::HashLife && built.is_err() {
                     continue;
                 }

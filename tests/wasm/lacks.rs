@@ -72,7 +72,7 @@ checks! {
         let mut census = Census::new(Rule::LIFE, "C1".parse().unwrap(), "k_wasm").unwrap();
         assert_lacks_clock(Search::new().budget(timed()).run(&mut census, 0..4));
         assert_lacks_clock(CrossCheck::new(4).budget(timed()).run(&gun));
-        assert_lacks_clock(Canvas::new().draw_pattern_with(&gun, &timed()));
+        assert_lacks_clock(Canvas::new().budget(timed()).draw_pattern(&gun));
         assert_lacks_clock(Animation::new(4).budget(timed()).write_gif(&gun, Vec::new()));
         let bench = Workbench::new().budget(timed());
         assert_lacks_clock(bench.find(&gun, &read(GLIDER), Leeway::new()));

@@ -1,5 +1,7 @@
 //! Finding, building and comparing, held to plain sets of cells.
 
+#![cfg(all(feature = "analysis", feature = "states"))]
+
 mod build;
 mod compare;
 mod find;

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use super::parts::{Patch, Unclaimed};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
 use crate::analysis::scene::{Effort, Orbit, Placed, owners_within};
-use crate::error::Result;
-use crate::geometry::{Point, Velocity};
+use crate::base::{Point, Result, Velocity};
 
-pub(in crate::analysis) struct Emitter {
+pub(crate) struct Emitter {
     /// A period of the patch and the objects near it. The next also leaves a copy of each stream's
     /// first object.
     pub(super) body: Placed,
@@ -101,7 +100,7 @@ impl Emitter {
     }
 
     /// The objects of the body that play no part in it, such as ash around a gun.
-    pub(in crate::analysis) fn bystanders(
+    pub(crate) fn bystanders(
         &self,
         epoch: Time,
         schedule: &RuleSchedule,

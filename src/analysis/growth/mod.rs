@@ -3,14 +3,16 @@
 //! At doubling intervals, `parts` tells the objects from the cells that are restless, `emitter`
 //! guesses at what repeats around those, and `proof` shows that the guess holds for all time.
 
-mod code;
 mod emitter;
-mod law;
 mod parts;
+mod population;
 mod proof;
 mod report;
 
 use num_integer::lcm;
+pub(crate) use population::catagolue_codes;
+pub(crate) use proof::{Explanation, attempt};
+pub use report::{Growth, GrowthSource};
 
 use super::cell_list::{RuleSchedule, Time};
 use super::object::census_of;
@@ -18,11 +20,8 @@ use super::report::Cutoff;
 use super::scene::{Effort, HORIZON};
 use super::settings::{Settings, undecided};
 use super::sighting::sightings;
-use crate::error::{Result, out_of_memory};
+use crate::base::{Result, out_of_memory};
 use crate::pattern::Pattern;
-pub(super) use code::catagolue_codes;
-pub(super) use proof::{Explanation, attempt};
-pub use report::{Growth, GrowthSource};
 
 /// When the first attempt is made.
 const FIRST_ATTEMPT: u64 = 256;
@@ -33,7 +32,7 @@ const ALLOWANCE: u64 = 1 << 25;
 pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> {
     let near = settings.bring_near(pattern, "explained")?;
     let start = near.as_ref().map_or(pattern, |(near, _)| near);
-    let (schedule, most_cells) = (RuleSchedule::new(start), settings.most_cells(start));
+    let (schedule, most_cells) = (RuleSchedule::new(start)?, settings.most_cells(start));
     let (mut universe, mut effort) = (settings.universe(start)?, Effort::new(&settings.budget));
     let (mut time, mut due, last) = (0, FIRST_ATTEMPT, settings.generations.min(HORIZON as u64));
     loop {
@@ -53,7 +52,7 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
             Some(found) => {
                 drop(universe);
                 let populations = populations(settings, start, found.epoch as u64)?;
-                let since = law::first_lawful_time(&found, &populations, &mut effort.meter)?;
+                let since = population::first_lawful_time(&found, &populations, &mut effort.meter)?;
                 let sources = sources(&found, &schedule, &mut effort)?;
                 return Ok(Growth::Linear { since: since.into(), sources });
             }

@@ -2,9 +2,7 @@
 
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::scene::{Effort, Orbits, Placed, owners_within};
-use crate::error::Result;
-use crate::geometry::{Point, Rect};
-use crate::hash::HashMap;
+use crate::base::{HashMap, Point, Rect, Result};
 
 /// More patches than this are chaos.
 const MOST_PATCHES: usize = 64;

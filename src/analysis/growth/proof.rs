@@ -20,9 +20,7 @@ use super::emitter::Emitter;
 use super::parts::divide;
 use crate::analysis::cell_list::{RuleSchedule, Time, step};
 use crate::analysis::scene::{Effort, Placed, Scene};
-use crate::budget::Work;
-use crate::error::Result;
-use crate::geometry::{MovingBox, Point, Wedge};
+use crate::base::{MovingBox, Point, Result, Wedge, Work};
 
 /// Objects are watched for at least this long.
 const SHORTEST_WATCH: Time = 32;
@@ -34,23 +32,23 @@ const LONGEST_PERIOD: Time = 1 << 24;
 const TEST_WORK: Work = 100;
 
 /// All the cells of a pattern, from `epoch` on.
-pub(in crate::analysis) struct Explanation {
-    pub(in crate::analysis) epoch: Time,
+pub(crate) struct Explanation {
+    pub(crate) epoch: Time,
     /// With any that emit nothing, which are objects too slow to be seen as such.
-    pub(in crate::analysis) bodies: Vec<Emitter>,
+    pub(crate) bodies: Vec<Emitter>,
     /// The objects that are in no body and no stream.
-    pub(in crate::analysis) ash: Vec<Placed>,
+    pub(crate) ash: Vec<Placed>,
 }
 
 impl Explanation {
-    pub(in crate::analysis) fn emitters(&self) -> impl Iterator<Item = &Emitter> {
+    pub(crate) fn emitters(&self) -> impl Iterator<Item = &Emitter> {
         self.bodies.iter().filter(|body| !body.streams.is_empty())
     }
 }
 
 /// Tries to explain the `cells` that a pattern has at `start`. Each stage steps at most about
 /// `allowance` cells, and a later attempt looks further.
-pub(in crate::analysis) fn attempt(
+pub(crate) fn attempt(
     cells: Vec<Point>,
     start: Time,
     allowance: u64,

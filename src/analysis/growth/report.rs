@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::object::{Object, Speed};
 use crate::analysis::report::{Undecided, counted};
-use crate::count::Count;
+use crate::base::Count;
 
 /// What [`growth`](crate::analysis::growth) found. Generations count from the pattern as it was given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[must_use]
 pub enum Growth {
     /// The pattern is proved to end as these sources, all that they emit, and ash.
     #[non_exhaustive]

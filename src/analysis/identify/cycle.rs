@@ -1,16 +1,12 @@
 //! From a number of generations after which a pattern may be back, its least period and what it is.
 
-use std::sync::Arc;
-
 use crate::analysis::apgcode::{Isometry, Speller};
 use crate::analysis::cell_list::{RuleSchedule, WORK_PER_CELL, step};
 use crate::analysis::object::Object;
 use crate::analysis::report::{Cutoff, Identity};
 use crate::analysis::settings::{Settings, undecided};
-use crate::budget::Meter;
-use crate::error::Result;
+use crate::base::{Meter, Result};
 use crate::pattern::Pattern;
-use crate::tree::Tree;
 use crate::universe::Universe;
 
 /// An object with more cells than these, in one phase or in all together, is oversized.
@@ -23,29 +19,33 @@ pub(super) struct Cycle {
     next: Pattern,
 }
 
-pub(in crate::analysis) fn confirm_period(
+pub(crate) fn confirm_period(
     settings: &Settings,
     start: &Pattern,
     period: u64,
 ) -> Result<Identity> {
     let mut universe = settings.universe(start)?;
     Ok(match settings.least_cycle(&mut universe, start, period)? {
-        Some(_) if start.is_empty() => Identity::Dies { generations: 0u32.into() },
+        Some(_) if is_dead(start) => Identity::Dies { generations: 0u32.into() },
         Some(cycle) => Identity::Periodic(settings.object(start, &cycle)?),
         None => Identity::Undecided(undecided(Cutoff::Period, start, &universe)),
     })
 }
 
+/// Whether `pattern` has no cells, and will never have any.
+pub(super) fn is_dead(pattern: &Pattern) -> bool {
+    pattern.is_empty() && !pattern.rule().fills_empty_space()
+}
+
 impl Settings {
     /// The cells, wherever they are unless the grid is finite, and which of the rule's steps comes next.
-    pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Arc<Tree>, bool)> {
-        let takes_odd_step = RuleSchedule::new(pattern).takes_odd_step(0) && !pattern.is_empty();
-        let cells = if pattern.rule().is_finite() {
-            pattern
-        } else {
-            &pattern.moved_to_origin(&self.allowance())?
-        };
-        Ok((cells.tree().clone(), takes_odd_step))
+    pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, bool)> {
+        let rule = pattern.rule();
+        let takes_odd_step =
+            pattern.generation().is_odd() && rule.alternates() && !pattern.is_empty();
+        let cells =
+            if rule.is_finite() { pattern } else { &pattern.moved_to_origin(&self.allowance())? };
+        Ok((cells.with_generation(0u64), takes_odd_step))
     }
 
     pub(super) fn are_alike(&self, a: &Pattern, b: &Pattern) -> Result<bool> {
@@ -98,7 +98,10 @@ impl Settings {
             is_compact = from.width.clone().max(from.height.clone()) <= u32::MAX;
             displacement = ((to.x - from.x).try_into()?, (to.y - from.y).try_into()?);
         }
-        let (population, schedule) = (phase.population(), RuleSchedule::new(phase));
+        if !phase.rule().is_two_state() {
+            return Ok(Object { apgcode: String::new(), period, displacement, name: None });
+        }
+        let (population, schedule) = (phase.population(), RuleSchedule::new(phase)?);
         let isometries = Isometry::of(&schedule);
         let mut speller = Speller::new(&schedule, &isometries);
         let cells = population.saturating_u64();
@@ -123,7 +126,7 @@ impl Settings {
         if !phase.rule().is_finite() {
             return Ok(true);
         }
-        let (schedule, meter) = (RuleSchedule::new(phase), &mut self.meter());
+        let (schedule, meter) = (RuleSchedule::new(phase)?, &mut self.meter());
         let (mut universe, mut cells) = (self.universe(phase)?, self.list(phase, meter)?);
         for time in 0..period as i64 {
             universe.advance(1u64)?;

@@ -6,17 +6,16 @@
 
 mod cycle;
 
+use cycle::Cycle;
+pub(super) use cycle::confirm_period;
+
 use super::cell_list::{RuleSchedule, Time};
 use super::report::{Cutoff, Identity, Undecided};
 use super::scene::{Effort, Survey, survey};
 use super::settings::{Settings, near_the_origin, undecided};
-use crate::count::Count;
-use crate::error::{Result, out_of_memory};
-use crate::hash::{HashMap, HashSet, bytes_per_entry, hash_of};
+use crate::base::{Count, HashMap, HashSet, Result, bytes_per_entry, hash_of, out_of_memory};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
-use cycle::Cycle;
-pub(super) use cycle::confirm_period;
 
 /// The longest period that the first round can find.
 const FIRST_REACH: u64 = 64;
@@ -86,7 +85,8 @@ impl Hunt<'_> {
     fn comes_apart(&self, universe: &Universe, limit: u64) -> Result<Option<Undecided>> {
         let (now, population) =
             (self.elapsed(universe.generation()), universe.population().saturating_u64());
-        if population > FEW_CELLS || now > limit || self.start.rule().is_finite() {
+        let rule = self.start.rule();
+        if population > FEW_CELLS || now > limit || rule.is_finite() || !rule.is_two_state() {
             return Ok(None);
         }
         let pattern = self.settings.snapshot(universe)?;
@@ -96,7 +96,7 @@ impl Hunt<'_> {
         let effort = &mut Effort::new(&self.settings.budget);
         effort.begin(SURVEY_WATCH * (population + 64));
         let cells = self.settings.list(&pattern, &mut effort.meter)?;
-        Ok(match survey(&cells, now as Time, 0, &RuleSchedule::new(self.start), effort)? {
+        Ok(match survey(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)? {
             Some(Survey { scene, until: None }) if scene.comes_apart() => Some(Undecided {
                 cutoff: Cutoff::Generations,
                 generations: limit.into(),
@@ -209,10 +209,10 @@ impl Hunt<'_> {
         let cycle = self.settings.cycle_within(phase, multiple)?;
         let Some(cycle @ Cycle { period, .. }) = cycle else { return Ok(None) };
         let generations = self.onset(period, self.elapsed(phase.generation()))?;
-        let needed = if phase.is_empty() { generations } else { generations + period };
+        let needed = if cycle::is_dead(phase) { generations } else { generations + period };
         Ok(Some(match generations {
             _ if needed > self.settings.generations => return Ok(None),
-            _ if phase.is_empty() => Identity::Dies { generations: generations.into() },
+            _ if cycle::is_dead(phase) => Identity::Dies { generations: generations.into() },
             0 => Identity::Periodic(self.settings.object(phase, &cycle)?),
             _ => Identity::Becomes {
                 generations: generations.into(),

@@ -2,9 +2,7 @@
 
 use super::owners::{Owned, Ownership};
 use crate::analysis::cell_list::Time;
-use crate::geometry::Point;
-use crate::hash::hash_of;
-use crate::union_find::group_by_number;
+use crate::base::{Point, group_by_number, hash_of};
 
 pub(super) struct Baseline {
     pub(super) time: Time,

@@ -1,8 +1,6 @@
 //! Finds, among many boxes of one velocity, the few that another comes near.
 
-use crate::budget::{Meter, Work};
-use crate::error::Result;
-use crate::geometry::MovingBox;
+use crate::base::{Meter, MovingBox, Result, Work};
 
 /// So few boxes are tested one by one.
 const FEW: usize = 8;

@@ -17,39 +17,36 @@ mod survey;
 
 use std::rc::Rc;
 
-use num_integer::gcd;
-
-use super::cell_list::{RuleSchedule, Time, step};
-use crate::budget::Meter;
-use crate::error::Result;
-use crate::geometry::{MovingBox, Point, Rect};
-use crate::union_find::{Label, UnionFind};
 use box_tree::{BoxTree, Numbered};
-pub(super) use effort::Effort;
-pub(super) use orbit::{Orbit, Orbits};
+pub(crate) use effort::Effort;
+use num_integer::gcd;
+pub(crate) use orbit::{Orbit, Orbits};
 pub(super) use owners::{owners_within, populations_by_owner};
 pub(super) use slow::slow_survey;
-pub(super) use survey::{Survey, survey};
+pub(crate) use survey::{Survey, survey};
+
+use super::cell_list::{RuleSchedule, Time, step};
+use crate::base::{Label, Meter, MovingBox, Point, Rect, Result, UnionFind};
 
 /// The last time that is looked at. It keeps every position well within `i64`.
 pub(super) const HORIZON: Time = 1 << 60;
 
 /// An object whose first cell is at `origin` at the epoch.
 #[derive(Clone)]
-pub(super) struct Placed {
-    pub(super) orbit: Rc<Orbit>,
+pub(crate) struct Placed {
+    pub(crate) orbit: Rc<Orbit>,
     pub(super) origin: Point,
     /// For one that stays in place, how long before the epoch its orbit starts. It is whole cycles of the rule.
     pub(super) age: Time,
 }
 
 impl Placed {
-    pub(super) fn hull(&self) -> MovingBox {
+    pub(crate) fn hull(&self) -> MovingBox {
         self.orbit.hull.moved(self.origin)
     }
 
     /// Its cells at `time` from the epoch, in reading order.
-    pub(super) fn cells_at(&self, time: Time) -> impl Iterator<Item = Point> {
+    pub(crate) fn cells_at(&self, time: Time) -> impl Iterator<Item = Point> {
         let (phase, dx, dy) = self.orbit.at(self.age + time);
         phase.cells(Point::new(self.origin.x + dx, self.origin.y + dy))
     }
@@ -61,7 +58,7 @@ impl Placed {
             .rect
     }
 
-    pub(super) fn population_at(&self, time: Time) -> u64 {
+    pub(crate) fn population_at(&self, time: Time) -> u64 {
         self.orbit.at(self.age + time).0.population as u64
     }
 }
@@ -78,9 +75,9 @@ struct Encounter {
     convoys: [usize; 2],
 }
 
-pub(super) struct Scene {
+pub(crate) struct Scene {
     pub(super) epoch: Time,
-    pub(super) objects: Vec<Placed>,
+    pub(crate) objects: Vec<Placed>,
     /// Sorted by velocity.
     convoys: Vec<Convoy>,
     schedule: RuleSchedule,

@@ -8,53 +8,53 @@ use super::phase::Phase;
 use crate::analysis::apgcode::{Isometry, Speller};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
 use crate::analysis::object::Object;
-use crate::error::Result;
-use crate::geometry::{MovingBox, Point, Rect, Velocity};
-use crate::hash::HashMap;
+use crate::base::{HashMap, MovingBox, Point, Rect, Result, Velocity};
+use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 
 /// No object is taken to gain this many cells, beyond eight times its own.
 const MOST_GROWTH: usize = 4096;
 
 /// An object that was seen to repeat, cell for cell, when it was alone.
-pub(in crate::analysis) struct Orbit {
+pub(crate) struct Orbit {
     /// From the epoch on, for one period.
-    pub(in crate::analysis) phases: Vec<Phase>,
-    pub(in crate::analysis) displacement: (i64, i64),
+    pub(crate) phases: Vec<Phase>,
+    pub(crate) displacement: (i64, i64),
     /// It always holds the object. Its time is counted from the epoch.
-    pub(in crate::analysis) hull: MovingBox,
+    pub(crate) hull: MovingBox,
 }
 
 impl Orbit {
     /// Runs `cells` alone from `epoch`, and gives `None` unless they are back within `longest`.
-    pub(in crate::analysis) fn trace(
+    pub(crate) fn trace(
         cells: &[Point],
         epoch: Time,
         longest: Time,
         schedule: &RuleSchedule,
         effort: &mut Effort,
     ) -> Result<Option<Self>> {
-        let (mut phases, mut before, mut last) = (Vec::new(), Vec::new(), cells.to_vec());
-        for period in 1..=longest {
-            effort.spend(last.len())?;
-            let next = step(schedule.table(epoch + period - 1), &last, &mut effort.meter)?;
-            let Some(first) = next.first() else { break };
-            phases.push(effort.keep_phase(&last)?);
-            let (dx, dy) = (first.x - cells[0].x, first.y - cells[0].y);
-            if period % schedule.cycle == 0 && moved(cells, dx, dy).eq(next.iter().copied()) {
-                return Ok(Some(Self::new(phases, (dx, dy))));
+        let limits = RecurrenceLimits {
+            longest_period: longest,
+            period_multiple: schedule.cycle,
+            most_cells: MOST_GROWTH + 8 * cells.len(),
+        };
+        let mut phases = Vec::new();
+        let found = find_recurrence(cells, limits, |age, cells| -> Result<_> {
+            effort.spend(cells.len())?;
+            let next = step(schedule.table(epoch + age), cells, &mut effort.meter)?;
+            if !next.is_empty() {
+                phases.push(effort.keep_phase(cells)?);
             }
-            // It has become a still life or a blinker, and will not be back; or it is exploding.
-            if (period > 2 && next == before) || next.len() > MOST_GROWTH + 8 * cells.len() {
-                break;
-            }
-            before = std::mem::replace(&mut last, next);
+            Ok(next)
+        })?;
+        if let Some(recurrence) = found {
+            return Ok(Some(Self::new(phases, recurrence.displacement)));
         }
         phases.iter().for_each(|phase| effort.give_back(phase.bytes()));
         Ok(None)
     }
 
     /// The phase after the last is the first, moved by `dx` and `dy`.
-    pub(in crate::analysis) fn new(phases: Vec<Phase>, (dx, dy): (i64, i64)) -> Self {
+    pub(crate) fn new(phases: Vec<Phase>, (dx, dy): (i64, i64)) -> Self {
         let period = phases.len() as Time;
         let velocity = Velocity::new((dx, dy), period);
         let mut rect = phases[0].bounds;
@@ -70,12 +70,12 @@ impl Orbit {
         Self { phases, displacement: (dx, dy), hull: MovingBox { rect, velocity } }
     }
 
-    pub(in crate::analysis) fn period(&self) -> Time {
+    pub(crate) fn period(&self) -> Time {
         self.phases.len() as Time
     }
 
     /// What it is, and the way that it is heading.
-    pub(in crate::analysis) fn object(
+    pub(crate) fn object(
         &self,
         epoch: Time,
         schedule: &RuleSchedule,
@@ -96,7 +96,7 @@ impl Orbit {
     }
 
     /// The time from the epoch of the phase with the fewest cells, and of those the first in reading order.
-    pub(in crate::analysis) fn least_phase(&self) -> Time {
+    pub(crate) fn least_phase(&self) -> Time {
         let fewest = self.phases.iter().map(|phase| phase.population).min();
         let least = (0..).zip(&self.phases).filter(|(_, phase)| Some(phase.population) == fewest);
         let shape = |phase: &Phase| {
@@ -106,14 +106,14 @@ impl Orbit {
     }
 
     /// The phase at `time` from the epoch, and how far whole periods have moved it.
-    pub(in crate::analysis) fn at(&self, time: Time) -> (&Phase, i64, i64) {
+    pub(crate) fn at(&self, time: Time) -> (&Phase, i64, i64) {
         let (laps, phase) = (time.div_euclid(self.period()), time.rem_euclid(self.period()));
         (&self.phases[phase as usize], laps * self.displacement.0, laps * self.displacement.1)
     }
 }
 
 /// The orbits of the shapes met at one epoch, so that each is traced once.
-pub(in crate::analysis) struct Orbits<'a> {
+pub(crate) struct Orbits<'a> {
     epoch: Time,
     longest: Time,
     schedule: &'a RuleSchedule,
@@ -122,23 +122,19 @@ pub(in crate::analysis) struct Orbits<'a> {
 }
 
 impl<'a> Orbits<'a> {
-    pub(in crate::analysis) fn new(epoch: Time, longest: Time, schedule: &'a RuleSchedule) -> Self {
+    pub(crate) fn new(epoch: Time, longest: Time, schedule: &'a RuleSchedule) -> Self {
         Self { epoch, longest, schedule, known: HashMap::default(), shape: Vec::new() }
     }
 
     /// Forgets all the shapes, if there are more than so many.
-    pub(in crate::analysis) fn forget_past(&mut self, shapes: usize) {
+    pub(crate) fn forget_past(&mut self, shapes: usize) {
         if self.known.len() > shapes {
             self.known.clear();
         }
     }
 
     /// Some cells as an object, if alone they are back within the longest period.
-    pub(in crate::analysis) fn place(
-        &mut self,
-        cells: &[Point],
-        effort: &mut Effort,
-    ) -> Result<Option<Placed>> {
+    pub(crate) fn place(&mut self, cells: &[Point], effort: &mut Effort) -> Result<Option<Placed>> {
         let (Self { epoch, longest, schedule, known, shape }, origin) = (self, cells[0]);
         effort.meter.spend(20 * cells.len() as u64)?;
         shape.clear();

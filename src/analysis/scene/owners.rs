@@ -6,12 +6,8 @@
 
 use super::effort::Effort;
 use crate::analysis::cell_list::{RuleSchedule, Time, scan};
-use crate::budget::Meter;
-use crate::error::Result;
-use crate::geometry::{Point, connect};
-use crate::hash::HashMap;
+use crate::base::{HashMap, Label, Meter, Point, Result, UnionFind, connect, group_by_number};
 use crate::rule::{CENTER, Neighborhood, RuleTable};
-use crate::union_find::{Label, UnionFind, group_by_number};
 
 /// A cell and its owner, in this generation, in a next that may be larger, and in one that is kept.
 const BYTES_PER_CELL: u64 = 4 * size_of::<(Point, usize)>() as u64;
@@ -160,7 +156,7 @@ impl Ownership {
 
 /// Runs `cells`, the pattern at `start`, until `times` begin, and divides them into the parts that leave
 /// each other alone through those, or until the effort is spent. A spark that is made in the meantime stays with its maker.
-pub(in crate::analysis) fn owners_within(
+pub(crate) fn owners_within(
     cells: Vec<Point>,
     start: Time,
     times: std::ops::Range<Time>,
@@ -186,7 +182,7 @@ pub(in crate::analysis) fn owners_within(
 }
 
 /// As [`owners_within`], but gives each part's population at each of the `times`; or nothing, if the effort is spent.
-pub(in crate::analysis) fn populations_by_owner(
+pub(crate) fn populations_by_owner(
     cells: Vec<Point>,
     start: Time,
     times: std::ops::Range<Time>,

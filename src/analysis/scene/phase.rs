@@ -1,20 +1,20 @@
 //! One phase of an object, in about a byte for each cell. A slow oscillator has tens of thousands.
 
-use crate::geometry::{Point, Rect};
+use crate::base::{Point, Rect};
 
 /// In place of a step along a row, the sign that a longer step across and one down follow.
 const FAR: u8 = 0;
 
-pub(in crate::analysis) struct Phase {
+pub(crate) struct Phase {
     /// Each cell as a step from the one before.
     steps: Box<[u8]>,
-    pub(in crate::analysis) population: usize,
+    pub(crate) population: usize,
     pub(super) bounds: Rect,
 }
 
 impl Phase {
     /// `cells` are in reading order, and there is at least one.
-    pub(in crate::analysis) fn new(cells: &[Point]) -> Self {
+    pub(crate) fn new(cells: &[Point]) -> Self {
         let (mut steps, mut last) = (Vec::with_capacity(2 * cells.len() + 8), Point::default());
         let mut bounds = Rect::from(cells[0]);
         for &cell in cells {
@@ -31,7 +31,7 @@ impl Phase {
     }
 
     /// In reading order, moved by `by`.
-    pub(in crate::analysis) fn cells(&self, by: Point) -> impl Iterator<Item = Point> {
+    pub(crate) fn cells(&self, by: Point) -> impl Iterator<Item = Point> {
         let (mut steps, mut cell) = (self.steps.iter().copied(), by);
         (0..self.population).map(move |_| {
             match steps.next().unwrap_or(FAR) {
@@ -42,7 +42,7 @@ impl Phase {
         })
     }
 
-    pub(in crate::analysis) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>() + self.steps.len()
     }
 }

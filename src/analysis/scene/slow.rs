@@ -8,10 +8,7 @@ use super::box_tree::{BoxTree, Numbered};
 use super::owners::Ownership;
 use super::{Effort, Orbits, Placed, Scene, owners_within};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::error::Result;
-use crate::geometry::{MovingBox, Point, Rect, Velocity};
-use crate::hash::HashSet;
-use crate::union_find::group_by_number;
+use crate::base::{HashSet, MovingBox, Point, Rect, Result, Velocity, group_by_number};
 
 const FIRST_WATCH: Time = 16;
 
@@ -19,7 +16,7 @@ const FIRST_WATCH: Time = 16;
 const STINT: Time = 16;
 
 /// A scene that `cells`, the pattern at `start`, are part of for ever, with periods up to `longest`.
-pub(in crate::analysis) fn slow_survey(
+pub(crate) fn slow_survey(
     cells: &[Point],
     start: Time,
     longest: Time,

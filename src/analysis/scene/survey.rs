@@ -10,17 +10,16 @@ use super::effort::Effort;
 use super::orbit::Orbits;
 use super::owners::Ownership;
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::error::Result;
-use crate::geometry::Point;
+use crate::base::{Point, Result};
 
 /// How long the first baseline stands. That is enough for nearly all that a soup leaves.
 const FIRST_WATCH: Time = 4;
 
 /// A scene that is the true state of the pattern from the time of the survey.
-pub(in crate::analysis) struct Survey {
-    pub(in crate::analysis) scene: Scene,
+pub(crate) struct Survey {
+    pub(crate) scene: Scene,
     /// The time up to which it is known to be so, or `None` if it is for ever.
-    pub(in crate::analysis) until: Option<Time>,
+    pub(crate) until: Option<Time>,
 }
 
 /// The owners as objects, if each repeats alone within `longest`.
@@ -42,7 +41,7 @@ fn scene_of(
 ///
 /// Objects that clash may only be the parts of a larger one, such as a glider between reflectors.
 /// So a clash within `patience` generations is run through, and the search goes on.
-pub(in crate::analysis) fn survey(
+pub(crate) fn survey(
     cells: &[Point],
     start: Time,
     patience: Time,

@@ -3,9 +3,7 @@
 use crate::analysis::cell_list::Time;
 use crate::analysis::scene::{Effort, Scene};
 use crate::analysis::settings::Settings;
-use crate::budget::Work;
-use crate::count::Count;
-use crate::error::Result;
+use crate::base::{Count, Result, Work};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -63,7 +61,7 @@ impl<'a> History<'a> {
     fn keep(&mut self, time: Time, pattern: Pattern) {
         self.snapshots.push((time, pattern));
         if self.snapshots.len() > 3 {
-            self.snapshots.remove(1);
+            _ = self.snapshots.remove(1);
         }
     }
 

@@ -7,6 +7,9 @@
 mod history;
 mod slow;
 
+use history::History;
+use slow::SlowSurveys;
+
 use super::cell_list::{RuleSchedule, Time};
 use super::identify::identify;
 use super::object::census_of;
@@ -14,11 +17,8 @@ use super::report::{Ash, Cutoff, Identity, Outcome};
 use super::scene::{Effort, HORIZON, Scene, Survey, survey};
 use super::settings::{Settings, undecided};
 use super::sighting::sightings;
-use crate::count::Count;
-use crate::error::Result;
+use crate::base::{Count, Result};
 use crate::pattern::Pattern;
-use history::History;
-use slow::SlowSurveys;
 
 /// When the first survey is made whatever the population does. Each next is four times later.
 const FIRST_LONG_SURVEY: u64 = 4096;
@@ -32,7 +32,7 @@ const LONGEST_WATCH: u64 = 128;
 /// The shortest stretch that is worth a leap.
 const SHORTEST_LEAP: Time = 1024;
 
-pub(super) fn settle(settings: &Settings, pattern: &Pattern) -> Result<Outcome> {
+pub(crate) fn settle(settings: &Settings, pattern: &Pattern) -> Result<Outcome> {
     if pattern.rule().is_finite() {
         return on_a_finite_grid(settings, pattern);
     }
@@ -52,7 +52,9 @@ fn on_a_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
     let (lifespan, cycle) = match identify(settings, start)? {
         Identity::Periodic(object) => (Count::ZERO, object.period()),
         Identity::Becomes { generations, object } => (generations, object.period()),
-        Identity::Dies { generations } => (generations, RuleSchedule::new(start).cycle as u64),
+        Identity::Dies { generations } => {
+            (generations, if start.rule().alternates() { 2 } else { 1 })
+        }
         Identity::Undecided(undecided) => return Ok(Outcome::Undecided(undecided)),
     };
     let mut universe = settings.universe(start)?;
@@ -62,13 +64,13 @@ fn on_a_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
 }
 
 fn run(settings: &Settings, start: &Pattern) -> Result<Outcome> {
-    let (schedule, most_cells) = (RuleSchedule::new(start), settings.most_cells(start));
+    let (schedule, most_cells) = (RuleSchedule::new(start)?, settings.most_cells(start));
     let (mut history, mut effort) = (History::new(settings, start), Effort::new(&settings.budget));
     let mut universe = settings.universe(start)?;
     // `time` counts the generations that were leapt, and `ran` does not.
     let (mut time, mut ran, mut next_long_survey) = (0, 0, FIRST_LONG_SURVEY);
     let (mut quiet_since, mut failures) = (0, 0);
-    let mut slow = SlowSurveys::new(start, settings);
+    let mut slow = SlowSurveys::new(start, settings)?;
     loop {
         let stride = (history.stride().min(HORIZON - time) as u64).min(settings.generations - ran);
         universe.advance(stride)?;
@@ -135,7 +137,7 @@ fn ash_of(
     settings: &Settings,
     effort: &mut Effort,
 ) -> Result<Outcome> {
-    let (lifespan, schedule) = (history.lifespan(scene, effort)?, &RuleSchedule::new(start));
+    let (lifespan, schedule) = (history.lifespan(scene, effort)?, &RuleSchedule::new(start)?);
     let objects = sightings(&scene.objects, (scene.epoch, lifespan), schedule, effort)?;
     Ok(Outcome::Settled(Ash {
         lifespan: Count::try_from(lifespan)?,

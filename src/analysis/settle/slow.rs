@@ -3,8 +3,7 @@
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::scene::{Effort, HORIZON, Scene, slow_survey};
 use crate::analysis::settings::Settings;
-use crate::error::Result;
-use crate::geometry::Rect;
+use crate::base::{Rect, Result};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -26,14 +25,14 @@ pub(super) struct SlowSurveys {
 }
 
 impl SlowSurveys {
-    pub(super) fn new(start: &Pattern, settings: &Settings) -> Self {
+    pub(super) fn new(start: &Pattern, settings: &Settings) -> Result<Self> {
         let bounds = start.bounds().and_then(|bounds| bounds.to_rect().ok());
-        Self {
-            schedule: RuleSchedule::new(start),
+        Ok(Self {
+            schedule: RuleSchedule::new(start)?,
             allowance: settings.generations.saturating_mul(CELLS_PER_GENERATION),
             home: bounds.map_or(Rect::ALL, |bounds| bounds.grown(HOME)),
             abroad: 0,
-        }
+        })
     }
 
     /// One chance, at a `time` by which so many generations `ran`. Each is four times later than the last.

@@ -1,9 +1,9 @@
-//! How a command ends when it does not succeed.
+//! How a command ends when it does not succeed, and which option may help.
 
 use std::fmt::{self, Display};
 use std::io;
 
-use sparselife::{Error, ErrorKind, StopReason};
+use sparselife::{Error, ErrorKind, Remedy, StopReason, Warning, WarningKind};
 
 use crate::console;
 
@@ -105,7 +105,33 @@ impl From<Error> for Failure {
             _ if error.io_kind() == Some(io::ErrorKind::BrokenPipe) => Status::ClosedPipe,
             _ => Status::Failed,
         };
-        Self { kind: Some(error.kind()), ..Self::new(status, error) }
+        let failure = Self { kind: Some(error.kind()), ..Self::new(status, &error) };
+        match advice(&error) {
+            Some(advice) => failure.and(advice),
+            None => failure,
+        }
+    }
+}
+
+/// The option that may get past `error`. The library says what to choose, but names no option.
+fn advice(error: &Error) -> Option<String> {
+    if let ErrorKind::Limit(limit) = error.kind() {
+        return Some(format!("use `--limit {limit}=N`"));
+    }
+    let advice = match error.remedy()? {
+        Remedy::Reading => "use `--read-as grid` or `--read-as coordinates`",
+        Remedy::Marks => "use `--marks A,B`",
+        Remedy::RuleFolder => "`--rules DIR` adds a folder to look in",
+        _ => return None,
+    };
+    Some(advice.to_owned())
+}
+
+/// A warning from reading a file, with any option that may help.
+pub(crate) fn reading_warning(warning: &Warning) -> String {
+    match warning.kind() {
+        WarningKind::LostRule => format!("{warning}; `--rule` does"),
+        _ => warning.to_string(),
     }
 }
 

@@ -3,7 +3,6 @@
 mod checkpoint;
 mod commands;
 mod console;
-mod either;
 mod failure;
 mod options;
 mod progress;
@@ -16,7 +15,6 @@ mod tests;
 use std::process::ExitCode;
 
 use clap::Parser;
-
 use commands::Command;
 use failure::Failure;
 

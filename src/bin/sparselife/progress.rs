@@ -31,7 +31,10 @@ impl Bar {
                 let share = length.map_or(0.0, |length| since_first(generation) / length);
                 (share, format!("generation {}, {}", grouped(generation), HumanBytes(*memory)))
             });
-        (show.into_iter().fold(budget, Budget::on_progress), bar)
+        match show {
+            Some(show) => (budget.on_progress(show), bar),
+            None => (budget, bar),
+        }
     }
 
     /// Has `search` show its progress from a census of `first` soups to one with so many `more`.
@@ -42,11 +45,10 @@ impl Bar {
                 [soups, (added / elapsed.as_secs_f64()) as u64].map(|it| grouped(&it.into()));
             (added / more as f64, format!("{soups} soups, {pace} a second"))
         });
-        (
-            show.into_iter()
-                .fold(search, |search, show| search.on_progress(move |soups| show(&soups))),
-            bar,
-        )
+        match show {
+            Some(show) => (search.on_progress(move |soups| show(&soups)), bar),
+            None => (search, bar),
+        }
     }
 
     /// A bar and, on a terminal, what updates it. `describe` gives the share that is done, and a message.

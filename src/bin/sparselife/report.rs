@@ -6,11 +6,34 @@ use std::fmt::{Display, Write};
 use clap::Args;
 use serde::Serialize;
 use sparselife::analysis::{Object, Sighting, Speed};
-use sparselife::{Bounds, Count};
+use sparselife::{Bounds, Count, Pattern, Rule, Universe};
 
 use crate::console;
-use crate::either::{AnyRule, Multi, Two};
 use crate::failure::Result;
+
+/// Which cells a population and its bounds take in. The two differ only under History and Super.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Counting {
+    LiveCells,
+    /// Every cell that is not in state 0.
+    AllStates,
+}
+
+impl Counting {
+    pub(crate) fn population(self, pattern: &Pattern) -> Count {
+        match self {
+            Self::LiveCells => pattern.population(),
+            Self::AllStates => pattern.occupied_population(),
+        }
+    }
+
+    pub(crate) fn bounds(self, pattern: &Pattern) -> Option<Bounds> {
+        match self {
+            Self::LiveCells => pattern.bounds(),
+            Self::AllStates => pattern.occupied_bounds(),
+        }
+    }
+}
 
 /// Named facts, in the order that they are shown.
 #[derive(Default)]
@@ -21,20 +44,33 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// What `run` and `info` both say of a pattern.
-    pub(crate) fn pattern(
+    /// The generation, population, rule and bounds of a pattern.
+    pub(crate) fn pattern(&mut self, pattern: &Pattern, counting: Counting) -> &mut Self {
+        let population = counting.population(pattern);
+        self.summary(&pattern.generation(), &population, &pattern.rule(), counting.bounds(pattern))
+    }
+
+    /// The same facts of a universe, which gives them without the memory that a snapshot takes.
+    pub(crate) fn universe(&mut self, universe: &Universe, counting: Counting) -> &mut Self {
+        let (population, bounds) = match counting {
+            Counting::LiveCells => (universe.population(), universe.bounds()),
+            Counting::AllStates => (universe.occupied_population(), universe.occupied_bounds()),
+        };
+        self.summary(&universe.generation(), &population, &universe.rule(), bounds)
+    }
+
+    fn summary(
         &mut self,
         generation: &Count,
         population: &Count,
-        rule: AnyRule,
+        rule: &Rule,
         bounds: Option<Bounds>,
     ) -> &mut Self {
-        self.count("generation", generation).count("population", population);
-        match &rule {
-            Two(rule) => self.fact("rule", rule),
-            Multi(rule) => self.fact("rule", rule.to_string()),
-        };
-        if matches!(rule, Two(rule) if rule.has_live_background(generation)) {
+        // A rule's serde form would bring the whole text of its table.
+        self.count("generation", generation)
+            .count("population", population)
+            .fact("rule", rule.to_string());
+        if rule.has_live_background(generation) {
             self.line(
                 "background",
                 "alive: the population and the bounds are those of the dead cells",
@@ -44,11 +80,14 @@ impl Report {
         self.line("bounds", bounds.map_or("none".into(), |bounds| bounds.to_string()))
     }
 
-    /// The cells in each state.
-    pub(crate) fn states(&mut self, populations: &[(u8, Count)]) -> &mut Self {
-        let lines =
-            populations.iter().map(|(state, cells)| format!("{state:<3} {}", grouped(cells)));
-        self.key("states", BTreeMap::from_iter(populations.iter().cloned())).list("states", lines)
+    /// The cells in each state. A reader is shown them only if the rule has more than two states.
+    pub(crate) fn states(&mut self, pattern: &Pattern) -> &mut Self {
+        let populations = BTreeMap::from_iter(pattern.populations());
+        if pattern.rule().states() > 2 {
+            let line = |(state, cells): (&u8, &Count)| format!("{state:<3} {}", grouped(cells));
+            self.list("states", populations.iter().map(line));
+        }
+        self.key("states", populations)
     }
 
     /// How an object or a source of them repeats.
@@ -97,7 +136,7 @@ impl Report {
         let (mut counts, mut lines, mut width) = (BTreeMap::<&str, Count>::new(), Vec::new(), 0);
         for (object, count) in objects {
             // Objects too large to spell out can share a code.
-            *counts.entry(object.apgcode()).or_default() += &count.into();
+            *counts.entry(object.apgcode()).or_default() += count;
             width = width.max(count.to_string().len());
             lines.push(format!("{count:>width$}  {object}"));
         }
@@ -224,4 +263,12 @@ pub(crate) fn grouped(count: &Count) -> String {
         }
     }
     text
+}
+
+/// `count` in full if it is short, and otherwise its first digits, marked as rough.
+pub(crate) fn brief(count: &Count) -> String {
+    match count.to_string() {
+        digits if digits.len() <= 12 => grouped(count),
+        digits => format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
+    }
 }

@@ -4,8 +4,8 @@
 //! reached. Finishing a row before the next lets one visit serve many of a word's runs.
 
 use super::Bitmap;
+use crate::base::Result;
 use crate::capture::mark::{Connectivity, Mark};
-use crate::error::Result;
 
 /// A word's row, and its place in that row.
 type Spot = (usize, usize);

@@ -4,11 +4,11 @@ mod flood;
 mod regions;
 mod rows;
 
+pub(super) use rows::RowWriter;
+
 use super::mark::Mark;
 use super::pieces::{Pieces, Run};
-use crate::error::{Result, out_of_memory};
-use crate::geometry::{Point, Rect};
-pub(super) use rows::RowWriter;
+use crate::base::{Point, Rect, Result, out_of_memory};
 
 /// Every cell of a box. A set bit is an O.
 #[derive(Clone, PartialEq, Eq)]

@@ -7,10 +7,8 @@
 use std::ops::Range;
 
 use super::{Bitmap, ones};
+use crate::base::{HashMap, Label, Result, UnionFind};
 use crate::capture::mark::Connectivity;
-use crate::error::Result;
-use crate::hash::HashMap;
-use crate::union_find::{Label, UnionFind};
 
 /// The words across a strip. A row's labels take 33 times its cells, so no more are held at once.
 const STRIP: usize = 256;

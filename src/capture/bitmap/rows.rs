@@ -1,11 +1,9 @@
 //! Builds a bitmap from rows of marks whose size is not known beforehand.
 
 use super::Bitmap;
+use crate::base::{Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
 use crate::capture::mark::Mark;
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::geometry::Rect;
-use crate::io::grid::{pack, ragged};
-use crate::limits::{Limit, Limits};
+use crate::format::io::grid::{pack, ragged};
 
 /// Takes marks in reading order. The bitmap's top-left cell is (0, 0).
 pub(in crate::capture) struct RowWriter<'a> {

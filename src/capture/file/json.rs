@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use super::stored::{Loader, Stored};
+use crate::base::text::Source;
+use crate::base::{Limit, Limits, Result};
 use crate::capture::map::Map;
-use crate::error::Result;
-use crate::io::{Source, check_length, parse_json, write_json};
-use crate::limits::{Limit, Limits};
+use crate::capture::stored::{Loader, Stored};
+use crate::format::io::{check_length, parse_json, write_json};
 
 pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
     let loader = Loader::new(limits);

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::error::{Error, ErrorKind, Result, find_named};
+use crate::base::{Error, ErrorKind, Result, find_named};
+use crate::format::io::grid::is_object;
+use crate::format::io::is_stream;
 use crate::format::is_header;
-use crate::io::grid::is_object;
-use crate::io::is_stream;
 
 /// A format of map files. It prints and parses as its name on the command line.
 ///

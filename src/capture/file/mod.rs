@@ -3,7 +3,6 @@
 mod json;
 mod kind;
 mod rle;
-mod stored;
 mod text;
 
 use std::fs::File;
@@ -11,14 +10,13 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::map::Map;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Point;
-use crate::io::grid::WINDOW;
-use crate::io::text::is_blank;
-use crate::io::{Source, Warning, WarningKind, buffered, write_file};
-use crate::limits::Limits;
 pub use kind::MapFormat;
+
+use super::map::Map;
+use crate::base::text::{Source, is_blank};
+use crate::base::{Error, ErrorKind, Limits, Point, Result};
+use crate::format::io::grid::WINDOW;
+use crate::format::io::{Warning, WarningKind, buffered, write_file};
 
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.

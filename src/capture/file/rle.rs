@@ -3,16 +3,22 @@
 use std::io::Write;
 
 use super::suggest_json;
+use crate::base::text::Source;
+use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::capture::map::Map;
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Document, Format};
-use crate::io::Source;
-use crate::limits::Limits;
+use crate::format::{Document, Format, Reader};
 use crate::rule::Rule;
 
 pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
-    let document = Document::from_source(source, None, limits)?;
-    let bounds = document.declared_box().ok_or_else(|| {
+    let document = Reader::new().limits(limits.clone()).read_source(source)?;
+    if document.pattern().has_states() {
+        let (rule, cause) = (document.pattern().rule(), "a map has only the two marks X and O");
+        let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");
+        return Err(Error::new(ErrorKind::Unsupported, cause));
+    }
+    // The marks of a picture do not say which of them is the wall.
+    let is_boxed = matches!(document.format(), Some(Format::Rle | Format::Json));
+    let bounds = document.declared_box().filter(|_| is_boxed).ok_or_else(|| {
         let cause = match document.format() {
             Some(Format::Rle) | None => "the map has no bounding box; RLE needs a header \
                 `x = WIDTH, y = HEIGHT`, with sides of at least 1 that end within i64"

@@ -4,14 +4,12 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use super::{MapFormat, suggest_json};
+use crate::base::text::{Line, Source, malformed};
+use crate::base::{Error, Limit, Limits, Point, Result};
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::{Map, Storage};
 use crate::capture::mark::{Mark, stray};
-use crate::error::{Error, Result};
-use crate::geometry::Point;
-use crate::io::grid::{self, Cells, Doubt, Style, is_gap, is_nearly_marks};
-use crate::io::{Line, Source, malformed};
-use crate::limits::{Limit, Limits};
+use crate::format::io::grid::{self, Cells, Doubt, Style, is_gap, is_nearly_marks};
 
 /// `marks` are what stands for X and for O, if they do not stand for themselves.
 pub(super) fn read(

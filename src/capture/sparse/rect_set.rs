@@ -6,7 +6,7 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
-use crate::geometry::{Point, Rect};
+use crate::base::{Point, Rect};
 
 /// So few rectangles are quicker to scan than to index.
 const FEW: usize = 8;

@@ -10,10 +10,8 @@ use std::iter::Peekable;
 use std::vec;
 
 use super::cover::Cover;
+use crate::base::{Count, Rect, Result};
 use crate::capture::pieces::{Growing, Pieces, Run, total_area};
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::Rect;
 
 /// The cells under some rectangles, or the rest.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 
 use super::motion::Motion;
 use super::survey;
-use crate::engine::jumps::{Attempt, Jump, Place, Question, Worker};
-use crate::engine::store::LEAF_LEVEL;
-use crate::tree::NodeId;
+use crate::engine::hashlife::store::LEAF_LEVEL;
+use crate::engine::hashlife::{Attempt, Jump, Place, Question, Worker};
+use crate::pattern::tree::NodeId;
 
 /// In that jump, a heading's unit is a sixteenth of the side: a square so many levels down.
 const DEPTH: u32 = 4;

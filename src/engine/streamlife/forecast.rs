@@ -5,11 +5,11 @@
 
 use super::heading::{HEADINGS, PERIOD};
 use super::sort::steady;
-use crate::engine::jumps::{Jumper, Recent, leaf};
-use crate::engine::store::BASE_LEVEL;
-use crate::hash::hash_of;
-use crate::kernel::{Job, Lanes, Stack, sound_columns};
-use crate::tree::{EMPTY, Quarters};
+use crate::base::hash_of;
+use crate::engine::hashlife::store::BASE_LEVEL;
+use crate::engine::hashlife::{Jumper, Recent, leaf};
+use crate::engine::kernel::{Job, Lanes, Stack, sound_columns};
+use crate::pattern::tree::{EMPTY, Quarters};
 
 /// The squares that are looked at, and the windows of each.
 const SQUARES: usize = 100;

@@ -1,6 +1,6 @@
 //! The velocities that StreamLife looks for: a glider's and a lightweight spaceship's, each way.
 
-use crate::kernel::Lanes;
+use crate::engine::kernel::Lanes;
 
 /// The generations in which a ship moves by its heading.
 pub(super) const PERIOD: usize = 4;

@@ -17,10 +17,10 @@ pub(crate) use forecast::has_passing_streams;
 use motion::Motion;
 use sort::SortedMiddles;
 
-use super::jumps::{Attempt, Jump, Method, Place, Question, Worker, memo_key};
-use super::store::BASE_LEVEL;
-use crate::budget::Work;
-use crate::tree::{EMPTY, NodeId};
+use super::hashlife::store::BASE_LEVEL;
+use super::hashlife::{Attempt, Jump, Method, Place, Question, Worker, memo_key};
+use crate::base::Work;
+use crate::pattern::tree::{EMPTY, NodeId};
 
 pub(crate) const STREAMLIFE: Method = Method(|worker, root, jump| {
     let mut pairs = root.layers.to_vec();

@@ -11,7 +11,7 @@
 //! is the union of their futures. This holds under every rule, since all leave empty space empty.
 
 use super::heading::{AXES, HEADINGS, Heading, lane};
-use crate::engine::store::{Record, RecordEntry};
+use crate::engine::hashlife::store::{Record, RecordEntry};
 
 /// A run of lanes, widened by the reach of a cell. The top two bits of each end are the axis, so that
 /// runs sort by it.

@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use super::heading::{HEADINGS, Heading, PERIOD};
-use crate::engine::jumps::leaf::{self, Leaf};
-use crate::engine::store::Store;
-use crate::kernel::{Job, Lanes, Program, Stack};
-use crate::tree::{EMPTY, Quarters};
+use crate::engine::hashlife::leaf::{self, Leaf};
+use crate::engine::hashlife::store::Store;
+use crate::engine::kernel::{Job, Lanes, Program, Stack};
+use crate::pattern::tree::{EMPTY, Quarters};
 
 /// The generations of a whole base case. Shorter ones leave every cell in the first layer.
 const WHOLE: u32 = 16;

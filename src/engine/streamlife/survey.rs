@@ -2,12 +2,12 @@
 
 use super::heading::{AXES, HEADINGS, PERIOD, REACH, lane};
 use super::motion::Motion;
-use crate::budget::Work;
-use crate::engine::jumps::leaf::{self, Leaf};
-use crate::engine::jumps::{Attempt, Jump, Place, Question, Worker};
-use crate::engine::store::{Answer, BASE_LEVEL, NOTE, Record, RecordEntry, Store};
-use crate::kernel::{Job, Lanes, MOST_LANES, Program, Stack, sound_columns};
-use crate::tree::{NodeId, Quarters};
+use crate::base::Work;
+use crate::engine::hashlife::leaf::{self, Leaf};
+use crate::engine::hashlife::store::{Answer, BASE_LEVEL, NOTE, Record, RecordEntry, Store};
+use crate::engine::hashlife::{Attempt, Jump, Place, Question, Worker};
+use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, sound_columns};
+use crate::pattern::tree::{NodeId, Quarters};
 
 /// In place of a record, the note of a square with no heading. Most are such, wherever there is work.
 const HEADLESS: NodeId = NodeId::MAX / 2;

@@ -7,11 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use super::edge::{Edge, window_inside};
 use super::phase::Phase;
 use super::tile::{CORE, TileId, TilePlace, VOID};
-use crate::engine::ones;
+use crate::base::{AROUND, HashMap, Point, Rect, Result, ones, out_of_memory};
 use crate::engine::slab::Slab;
-use crate::error::{Result, out_of_memory};
-use crate::geometry::{AROUND, Point, Rect};
-use crate::hash::HashMap;
 use crate::rule::Grid;
 
 /// What a visit needs to know of a tile besides its cells.

@@ -71,7 +71,7 @@ impl Awake {
         let groups = self.bands.as_chunks_mut().0;
         for (first, flags) in (0..).step_by(FLAGS).zip(self.flags.as_chunks_mut().0) {
             if *flags != [0; FLAGS] {
-                for bit in crate::engine::ones(u64::from_le_bytes(std::mem::take(flags))) {
+                for bit in crate::base::ones(u64::from_le_bytes(std::mem::take(flags))) {
                     let group = first + bit as usize / 8;
                     if groups[group] != [0; GROUP] {
                         visit(group, std::mem::take(&mut groups[group]));

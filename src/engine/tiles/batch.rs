@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 use super::share::Share;
 use super::tile::{BANDS, Bands, CORE, MARGIN, SIDE, Tile, TileId, strips};
 use super::visit::StepInputs;
+use crate::engine::kernel::{Band, Lanes, MOST_LANES, four, three};
 use crate::engine::slab::prefetch;
-use crate::kernel::{Band, Lanes, MOST_LANES, four, three};
 
 /// Consecutive bands of one tile. Its window has one more above them and one below.
 #[derive(Clone, Copy, Zeroable)]

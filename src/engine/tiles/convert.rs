@@ -7,13 +7,10 @@ use super::novelty::Novelty;
 use super::rhythm::Rhythm;
 use super::tile::{BLOCKS, CORE, MARGIN, TileId, TilePlace, VOID};
 use super::{Threads, Tiles};
-use crate::budget::{Meter, Work};
-use crate::error::Result;
-use crate::geometry::Rect;
-use crate::kernel::Program;
-use crate::limits::Limits;
+use crate::base::{Limits, Meter, Rect, Result, Work};
+use crate::engine::kernel::Program;
 use crate::pattern::Pattern;
-use crate::tree::{Block, BlockWriter, Blocks, Tree};
+use crate::pattern::tree::{Block, BlockWriter, Blocks, Tree};
 
 /// The cost of placing one block.
 const BLOCK_WORK: Work = 15;
@@ -43,7 +40,7 @@ impl Tiles {
         }
         let mut tiles = Self {
             atlas,
-            program: Program::compile(pattern.rule().steps()),
+            program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),
             isa: crate::engine::instruction_set()?,
             threads: threads.clone(),
             stride: MARGIN,

@@ -1,10 +1,8 @@
 //! What a tile at the edge of a bounded grid sees beyond it.
 
 use super::tile::{Bands, MARGIN, Tile, TileId, TilePlace};
-use crate::engine::ones;
-use crate::error::Result;
-use crate::geometry::Point;
-use crate::kernel::Lanes;
+use crate::base::{Point, Result, ones};
+use crate::engine::kernel::Lanes;
 use crate::rule::{Grid, Topology};
 
 /// Some cells of consecutive rows of another tile, and where they appear in this tile's window.

@@ -8,9 +8,7 @@
 use super::Tiles;
 use super::ship::Ship;
 use super::tile::{MARGIN, TileId, TilePlace};
-use crate::budget::{Meter, Work};
-use crate::error::Result;
-use crate::geometry::{Point, REACH, Rect, connect};
+use crate::base::{Meter, Point, REACH, Rect, Result, Work, connect};
 
 /// Every pair of ships must be checked, so there is a limit.
 const MOST_SHIPS: usize = 2048;

@@ -11,7 +11,6 @@ mod batch;
 mod convert;
 mod edge;
 mod escaped;
-mod memory;
 mod novelty;
 mod phase;
 mod rhythm;
@@ -23,22 +22,24 @@ mod tile;
 mod validate;
 mod visit;
 
-use atlas::Atlas;
+use atlas::{Atlas, Links};
 use awake::Awake;
 use escaped::EscapedShips;
 use novelty::Novelty;
+use phase::Phase;
 use rhythm::Rhythm;
-use tile::{ALL_BANDS, Bands, Directions, Tile, TileId, TilePlace, VOID};
+use tile::{ALL_BANDS, BLOCKS, Bands, Directions, Tile, TileId, TilePlace, VOID};
 use visit::Findings;
 
-use super::{Goal, Stepper, Threads, ones};
-use crate::budget::{Meter, Stopwatch, Work};
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::{Bounds, Point, Rect};
-use crate::kernel::{Isa, Program};
-use crate::rule::Rule;
-use crate::tree::Tree;
+use super::{Goal, Stepper, Threads};
+use crate::base::{
+    Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, ones,
+};
+use crate::engine::kernel::{Isa, Program};
+use crate::engine::slab::peak_bytes;
+use crate::pattern::CellTree;
+use crate::pattern::tree::BYTES_PER_BLOCK;
+use crate::rule::{State, TwoStateRule};
 
 /// The cost of finding what a tile sees across the grid's joins.
 const EDGE_WORK: Work = 8_000;
@@ -47,6 +48,11 @@ const EDGE_WORK: Work = 8_000;
 const VISIT_WORK: Work = 25;
 
 const SAMPLED_TILES: usize = 8;
+
+/// A tile's two phases, the way to it and to its neighbors, and a snapshot of it.
+const TILE_BYTES: u64 = peak_bytes(2 * Phase::TILE_BYTES + size_of::<(TilePlace, Links)>() as u64)
+    + bytes_per_entry::<(TilePlace, TileId)>()
+    + (BLOCKS * BLOCKS) as u64 * BYTES_PER_BLOCK;
 
 pub(crate) struct Tiles {
     atlas: Atlas,
@@ -80,10 +86,35 @@ impl Tiles {
     pub(crate) const SIDE: u32 = tile::SIDE;
 
     /// Roughly the nanoseconds that one generation of one tile takes in a long run.
-    pub(crate) fn time_per_tile(rule: &Rule) -> f64 {
+    pub(crate) fn time_per_tile(rule: &TwoStateRule) -> f64 {
         let work = visit_work(&Program::compile(rule.steps()), tile::MARGIN, &[(VOID, ALL_BANDS)]);
         let isa = Isa::chosen().ok().filter(|_| Stopwatch::USES_CLOCK);
         work as f64 / f64::from(tile::MARGIN) * isa.map_or(1.0, Isa::slowness)
+    }
+
+    /// What `tiles` count for against the memory cap.
+    pub(crate) fn room_for(tiles: u64) -> u64 {
+        tiles.saturating_mul(TILE_BYTES)
+    }
+
+    /// What the tiles and `more` new ones count for against the memory cap.
+    fn room_with(&self, more: u64) -> u64 {
+        Self::room_for(self.atlas.len() as u64 + more) + self.atlas.edge_bytes as u64
+    }
+
+    /// Drops empty tiles if they are many or in the way, and checks the cap for those to be made.
+    fn make_room(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        // A new tile is empty, and several neighbors ask for it, so each request counts for less.
+        let needed = |tiles: &Self| {
+            let requests =
+                tiles.unlinked.iter().map(|(_, directions)| u64::from(directions.count_ones()));
+            tiles.room_with(requests.sum::<u64>() / 8)
+        };
+        if self.atlas.len() >= self.sweep_at || !meter.has_room_for(needed(self)) {
+            self.sweep(meter)?;
+            meter.need_room_for(needed(self))?;
+        }
+        Ok(())
     }
 
     /// Makes and wakes the neighbors that have been asked for.
@@ -195,14 +226,15 @@ impl Stepper for Tiles {
         done
     }
 
-    fn contains(&self, cell: Point) -> bool {
+    fn state(&self, cell: Point) -> State {
         let (place, bit, row) = TilePlace::of_cell(cell);
-        self.atlas.now[self.atlas.find(place) as usize].rows()[row] >> bit & 1 == 1
-            || self.escaped.contains(cell)
+        let is_in_a_tile =
+            self.atlas.now[self.atlas.find(place) as usize].rows()[row] >> bit & 1 == 1;
+        State::from(is_in_a_tile || self.escaped.contains(cell))
     }
 
     fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
-        if self.contains(cell) == alive {
+        if self.state(cell) == State::from(alive) {
             return Ok(());
         }
         if self.atlas.find(TilePlace::of_cell(cell).0) == VOID {
@@ -223,8 +255,8 @@ impl Stepper for Tiles {
         Rect::around(tiles.chain(self.escaped.cells().map(Rect::from))).map(Bounds::from)
     }
 
-    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
-        self.snapshot(within, meter)
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        self.snapshot(within, meter).map(CellTree::from)
     }
 
     fn memory(&self) -> u64 {

@@ -1,7 +1,7 @@
 //! Estimates how much of the tiles' work is new. The rest is what HashLife would have remembered.
 
 use super::tile::{Bands, Tile, TileId};
-use crate::hash::hash_of;
+use crate::base::hash_of;
 
 /// The fingerprints remembered: enough to notice a period of a few hundred steps.
 const MEMORY: usize = 4096;

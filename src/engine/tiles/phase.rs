@@ -3,10 +3,9 @@
 use std::ops::Deref;
 
 use super::tile::{Tile, TileId};
-use crate::engine::ones;
+use crate::base::{Result, ones};
+use crate::engine::kernel::{Isa, Job, Lanes};
 use crate::engine::slab::Slab;
-use crate::error::Result;
-use crate::kernel::{Isa, Job, Lanes};
 
 pub(super) struct Phase {
     tiles: Slab<Tile>,

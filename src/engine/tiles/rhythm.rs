@@ -8,7 +8,7 @@ use num_integer::lcm;
 use super::Tiles;
 use super::phase::Phase;
 use super::tile::{Tile, TileId};
-use crate::budget::Meter;
+use crate::base::Meter;
 
 /// The most phases, which with the longest stride cover every period that divides 120 or 240.
 const MOST_PHASES: usize = 60;
@@ -45,7 +45,7 @@ impl Rhythm {
             self.periods.iter().copied().filter(|&it| !phases.is_multiple_of(it)).collect();
         let restless = periods.len() + self.watched.len();
         // The commonest first.
-        periods.sort_by_key(|period| {
+        periods.sort_unstable_by_key(|period| {
             (
                 std::cmp::Reverse(self.periods.iter().filter(|&other| other == period).count()),
                 *period,

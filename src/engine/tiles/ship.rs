@@ -1,9 +1,11 @@
 //! A small spaceship, whose future needs no stepping.
 
+use std::convert::Infallible;
+
 use super::tile::MARGIN;
-use crate::engine::ones;
-use crate::geometry::{MovingBox, Point, REACH, Rect, Velocity};
-use crate::kernel::{Isa, Job, Lanes, Program};
+use crate::base::{MovingBox, Point, REACH, Rect, Velocity, ones};
+use crate::engine::kernel::{Isa, Job, Lanes, Program};
+use crate::engine::recurrence::{Recurrence, RecurrenceLimits, find_recurrence};
 
 /// The longest side of a ship. Centered in a window, it cannot reach the edge in one lap.
 const LONGEST_SIDE: u128 = 32;
@@ -28,7 +30,8 @@ pub(super) struct Ship {
 }
 
 impl Ship {
-    /// Runs `cells` alone for one lap, from `now`, to see whether they are a ship.
+    /// Runs `cells`, which are in reading order, alone from `now`. Returns them as a ship if they move
+    /// with a period that divides a lap.
     pub(super) fn recognize(
         cells: &[Point],
         now: i128,
@@ -36,32 +39,30 @@ impl Ship {
         isa: Isa,
         odd: bool,
     ) -> Option<Self> {
-        let start = Rect::around(cells.iter().copied())?;
-        if start.width().max(start.height()) > LONGEST_SIDE {
-            return None;
-        }
-        let corner = Point::new(start.left(), start.top()).checked_add(-16, -16)?;
-        corner.checked_add(63, 63)?;
-        let mut rows = [0u64; 64];
-        cells
-            .iter()
-            .for_each(|cell| rows[(cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x));
-        let cells_of = |window: &[u64; 64]| -> Vec<Point> {
-            let rows = window.iter().zip(0..);
-            rows.flat_map(|(&row, y)| {
-                ones(row).map(move |x| Point::new(corner.x + i64::from(x), corner.y + y))
-            })
-            .collect()
+        let mut window = Window::around(cells)?;
+        let limits = RecurrenceLimits {
+            longest_period: LAP as i64,
+            period_multiple: if program.alternates() { 2 } else { 1 },
+            most_cells: usize::MAX,
         };
-        let windows = isa.run(Trial { window: rows, program, odd });
-        let (first, last) = (cells_of(&windows[0]), cells_of(&windows[LAP as usize]));
-        let (dx, dy) = (last.first()?.x - first[0].x, last.first()?.y - first[0].y);
-        if (dx, dy) == (0, 0)
-            || !first.iter().map(|cell| cell.checked_add(dx, dy)).eq(last.into_iter().map(Some))
-        {
+        let mut phases = Vec::new();
+        let Ok(found) = find_recurrence(cells, limits, |age, cells| {
+            phases.push(cells.to_vec());
+            isa.run(Generation { rows: &mut window.rows, program, odd: odd ^ (age % 2 == 1) });
+            Ok::<_, Infallible>(window.cells())
+        });
+        let Recurrence { period, displacement: (right, down) } = found?;
+        if (right, down) == (0, 0) || LAP as i64 % period != 0 {
             return None;
         }
-        let phases: Vec<Vec<Point>> = windows[..LAP as usize].iter().map(cells_of).collect();
+        // A lap may be several periods. Each later phase is an earlier one, moved.
+        for earlier in 0..(LAP as i64 - period) as usize {
+            let moved =
+                phases[earlier].iter().map(|cell| Point::new(cell.x + right, cell.y + down));
+            phases.push(moved.collect());
+        }
+        let periods = LAP as i64 / period;
+        let (dx, dy) = (periods * right, periods * down);
         let two_laps =
             phases.iter().flatten().flat_map(|&cell| [Some(cell), cell.checked_add(dx, dy)]);
         let ship = Self {
@@ -133,27 +134,63 @@ impl Ship {
     }
 }
 
-/// One lap of a window, a generation at a time.
-struct Trial<'a> {
-    window: [u64; 64],
+/// A square of 64x64 cells, in which the kernel steps a cluster alone.
+struct Window {
+    /// The top-left cell.
+    corner: Point,
+    /// Bit `x` of row `y` is a cell.
+    rows: [u64; 64],
+}
+
+impl Window {
+    /// Returns `None` if `cells` are too large for a ship, or too near the end of `i64`.
+    fn around(cells: &[Point]) -> Option<Self> {
+        let bounds = Rect::around(cells.iter().copied())?;
+        if bounds.width().max(bounds.height()) > LONGEST_SIDE {
+            return None;
+        }
+        let corner = Point::new(bounds.left(), bounds.top()).checked_add(-16, -16)?;
+        corner.checked_add(63, 63)?;
+        let mut rows = [0; 64];
+        for cell in cells {
+            rows[(cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x);
+        }
+        Some(Self { corner, rows })
+    }
+
+    /// Returns the live cells in reading order.
+    fn cells(&self) -> Vec<Point> {
+        let population: u32 =
+            self.rows.iter().filter(|&&row| row != 0).map(|row| row.count_ones()).sum();
+        let mut cells = Vec::with_capacity(population as usize);
+        for (&row, y) in self.rows.iter().zip(0..) {
+            for x in ones(row) {
+                cells.push(Point::new(self.corner.x + i64::from(x), self.corner.y + y));
+            }
+        }
+        cells
+    }
+}
+
+/// Advances the rows of a window by one generation.
+struct Generation<'a> {
+    rows: &'a mut [u64; 64],
     program: &'a Program,
     odd: bool,
 }
 
-impl Job for Trial<'_> {
-    /// Every generation, the first included.
-    type Output = [[u64; 64]; LAP as usize + 1];
+impl Job for Generation<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Self::Output {
-        let (mut windows, mut rows) = ([self.window; _], [L::splat(0); 64]);
-        for (row, cells) in rows.iter_mut().zip(self.window) {
-            *row = L::splat(cells);
+    fn run<L: Lanes>(self) {
+        let mut vectors = [L::splat(0); 64];
+        for (vector, &row) in vectors.iter_mut().zip(&*self.rows) {
+            *vector = L::splat(row);
         }
-        for (age, window) in windows[1..].iter_mut().enumerate() {
-            self.program.advance(&mut rows, 1, self.odd ^ (age % 2 == 1));
-            window.iter_mut().zip(&rows).for_each(|(cells, row)| *cells = row.lanes()[0]);
+        self.program.advance(&mut vectors, 1, self.odd);
+        for (row, vector) in self.rows.iter_mut().zip(&vectors) {
+            *row = vector.lanes()[0];
         }
-        windows
     }
 }

@@ -7,11 +7,8 @@ use super::share::Shares;
 use super::tile::{ALL_BANDS, MARGIN, VOID};
 use super::visit::{Findings, StepInputs, Visits};
 use super::{Tiles, visit_work};
-use crate::budget::{Meter, Work};
-use crate::count::Count;
+use crate::base::{Count, Meter, Rect, Result, Work};
 use crate::engine::{Goal, beyond_i64, threads};
-use crate::error::Result;
-use crate::geometry::Rect;
 
 /// The least part of a step that repays handing it to a thread.
 const SHARE_WORK: Work = 6_000;
@@ -86,7 +83,7 @@ impl Tiles {
                 Err(_) => break,
             }
             if self.visiting.is_empty() && self.atlas.past.iter().all(|it| it.edited.is_empty()) {
-                return Ok(self.sleep_through(&Count(&steps.0 - taken)) + taken.into());
+                return Ok(self.sleep_through(&Count(&steps.0 - taken)) + taken);
             }
             if meter.spent() >= until {
                 break;

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geometry::{AROUND, Point, Rect};
-use crate::kernel::Band;
-use crate::tree::Block;
+use crate::base::{AROUND, Point, Rect};
+use crate::engine::kernel::Band;
+use crate::pattern::tree::Block;
 
 /// The cells between a tile and the edge of its window, and so the most generations in one visit.
 pub(super) const MARGIN: u32 = 4;

@@ -6,10 +6,8 @@ use super::share::Share;
 use super::tile::{ALL_BANDS, BANDS, CORE, Tile, VOID};
 use super::visit::{Findings, StepInputs, Visits};
 use super::{Threads, Tiles};
-use crate::budget::{Budget, Meter};
-use crate::engine::{Goal, Stepper, ones};
-use crate::geometry::{AROUND, Point, Rect};
-use crate::limits::Limits;
+use crate::base::{AROUND, Budget, Limits, Meter, Point, Rect, ones};
+use crate::engine::{Goal, Stepper};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::testing::{patterns, seeded};
@@ -101,7 +99,7 @@ fn drive_with_phases(
         if let Some(cell) =
             edit.map(Point::from).filter(|&cell| tiles.atlas.grid.rect().contains(cell))
         {
-            tiles.set(cell, !tiles.contains(cell), meter)?;
+            tiles.set(cell, tiles.state(cell) == 0, meter)?;
             prop_assert_eq!(tiles.validate(odd), Ok(()));
         }
     }
@@ -133,7 +131,7 @@ proptest! {
         let [short, long] = [2, 2 * half_ring].map(|ring| drive_with_phases(&soup, &calls, ring));
         let budget = Budget::new();
         let cells = |tiles: Tiles| tiles.to_tree(None, &Meter::new(&budget));
-        prop_assert!(cells(short?)? == cells(long?)?);
+        prop_assert!(cells(short?)?.occupied() == cells(long?)?.occupied());
     }
 }
 
@@ -158,7 +156,7 @@ fn oscillators_of_periods_3_5_and_15_fall_asleep() {
         let (field, budget) = (field_of(oscillator), Budget::new());
         let tiles = drive(&field, &[(6000, None)]).unwrap();
         assert!(tiles.visiting.is_empty(), "{oscillator}");
-        assert!(tiles.to_tree(None, &Meter::new(&budget)).unwrap() == **field.tree());
+        assert!(tiles.to_tree(None, &Meter::new(&budget)).unwrap().occupied() == &**field.tree());
     }
 }
 

@@ -9,8 +9,8 @@ use super::batch::{Run, advance_batch, prefetch_runs};
 use super::edge::Edge;
 use super::share::Share;
 use super::tile::{ALL_BANDS, BANDS, Bands, Directions, Tile, TileId, VOID};
+use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program};
 use crate::engine::slab::prefetch;
-use crate::kernel::{Job, Lanes, MOST_LANES, Program};
 use crate::rule::Topology;
 
 /// The tiles whose runs are sorted at a time: few enough that neighbors still share the cache.

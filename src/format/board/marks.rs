@@ -1,8 +1,8 @@
 //! Which marks a board may use, and which of them go together.
 
-use crate::error::Result;
-use crate::io::grid::DEAD_MARKS;
-use crate::io::malformed;
+use crate::base::text::malformed;
+use crate::base::{Remedy, Result};
+use crate::format::io::grid::DEAD_MARKS;
 
 /// The marks of a live cell. A board uses those of one group.
 const LIVE_MARKS: [&str; 8] = ["Oo*", "Xx", "#", "@", "1", "■", "█", "●"];
@@ -40,15 +40,15 @@ impl Pair {
     pub(super) fn admit(&mut self, mark: char) -> Result<bool> {
         let is_live = group_of(mark).is_some();
         if !is_mark(mark) && mark != ' ' {
-            let hint = match mark {
-                '2'..='9' => {
-                    "0 and 1; remove any line that gives its size or, if it is a list of cells, give `--read-as coordinates`"
-                }
-                _ => "a pair such as `.` and `O`, or 0 and 1",
-            };
-            return Err(malformed(format!(
-                "unexpected character {mark:?} in a grid, whose marks are {hint}"
-            )));
+            let stray = format!("unexpected character {mark:?} in a grid, whose marks are");
+            return Err(match mark {
+                '2'..='9' => malformed(format!(
+                    "{stray} 0 and 1; remove any line that gives its size or, if it is a list of cells, \
+                     read it as coordinates"
+                ))
+                .with_remedy(Remedy::Reading),
+                _ => malformed(format!("{stray} a pair such as `.` and `O`, or 0 and 1")),
+            });
         }
         let first = *if is_live { &mut self.live } else { &mut self.dead }.get_or_insert(mark);
         let cause = match (self.dead, self.live) {

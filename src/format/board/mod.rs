@@ -8,17 +8,16 @@ mod marks;
 mod seen;
 
 pub(super) use marks::{IS_A_MAP, is_mark};
+use seen::Seen;
 
 use super::draft::Draft;
 use super::plaintext::take_comment;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
-use crate::error::{Error, Result};
-use crate::geometry::Rect;
-use crate::io::grid::{self, Cells, Doubt, Gap, Layout};
-use crate::io::{Line, Margin, Place, Source, WarningKind, malformed};
-use crate::limits::Limit;
-use seen::Seen;
+use crate::base::text::{Line, Margin, Place, Source, malformed};
+use crate::base::{Error, Limit, Rect, Result};
+use crate::format::io::WarningKind;
+use crate::format::io::grid::{self, Cells, Doubt, Gap, Layout};
 
 /// Reads plaintext, Life 1.05 or any other grid, with the first row at `origin`. If the caller says
 /// that it `is_a_grid`, a space is always a cell.
@@ -213,20 +212,20 @@ impl<'a> Board<'a> {
         let hashes = if seen.pair.live == Some('#') {
             draft.drawing
         } else {
-            draft.row_of_hashes.filter(|_| cells.is_empty())
+            draft.row_of_hashes.filter(|_| cells.occupied().is_empty())
         };
         hashes.map_or(Ok(()), |place| Err(ambiguous_hashes(place)))?;
         if layout.has_output {
             draft.warn(WarningKind::Ignored, "only the input is read, and not the output after it");
         }
         let is_placed = format == Format::Life105 || draft.position.is_some();
-        draft.document.drawn_box = spaced_box.or(drawn_box).filter(|_| !is_placed);
+        draft.document.declared_box = spaced_box.or(drawn_box).filter(|_| !is_placed);
         let format = match format {
             _ if layout.is_array => Format::Array,
             Format::Plaintext if seen.anywhere.commas => Format::Csv,
             format => format,
         };
-        draft.finish(&cells, format)
+        draft.finish(cells, format)
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a board has shown of its layout, and whether that leaves only one way to read it.
 
 use super::marks::Pair;
-use crate::error::{Error, Result};
-use crate::io::grid::{Doubt, Gap, Layout};
-use crate::io::malformed;
+use crate::base::text::malformed;
+use crate::base::{Error, Remedy, Result};
+use crate::format::io::grid::{Doubt, Gap, Layout};
 
 /// The kinds of gap that have been met. Spaces beside a comma are only padding.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -87,9 +87,10 @@ impl Seen {
         } else if self.columns == [true; 2] || is_a_grid {
             return Ok(());
         } else {
-            "the spaces are ambiguous: marks stand only in every second column, so the others are \
-             either dead cells or only spacing; `--read-as grid` takes them for dead cells, or \
-             else remove them"
+            let cause = "the spaces are ambiguous: marks stand only in every second column, so the others \
+                         are either dead cells or only spacing; read the file as a grid to take them for \
+                         dead cells, or else remove them";
+            return Err(malformed(cause).with_remedy(Remedy::Reading));
         };
         Err(malformed(cause))
     }

@@ -1,78 +1,24 @@
 //! Reads macrocell files, in the two-state and the multi-state layout.
 
 use super::SIGNATURE;
-use crate::budget::Allowance;
-use crate::error::{Result, out_of_memory};
-use crate::format::draft::Draft;
-use crate::format::rows::cells_of;
+use super::states::StateSquares;
+use crate::base::text::{Line, Source, is_blank, malformed};
+use crate::base::{Allowance, Limit, Result, out_of_memory};
+use crate::format::draft::{Draft, checked_state};
+use crate::format::io::WarningKind;
 use crate::format::{Document, Format};
-use crate::geometry::Point;
-use crate::io::text::is_blank;
-use crate::io::{Line, Source, WarningKind, malformed};
-use crate::limits::Limit;
-use crate::tree::{EMPTY, LEAF_LEVEL, Tree, TreeBuilder};
-
-/// What the nodes of a file are made into. Each square gets a value, which is 0 if it is empty.
-pub(crate) trait Squares {
-    /// A leaf of 8x8 cells in states 0 and 1.
-    fn leaf(&mut self, bits: u64) -> Result<u32>;
-    /// A square of four values or, at level 1, of four states.
-    fn join(&mut self, level: u32, quarters: [u32; 4]) -> Result<u32>;
-}
-
-/// A value is an id or, below the leaves' level, the top-left part of a leaf's bits.
-impl Squares for TreeBuilder {
-    #[inline]
-    fn leaf(&mut self, bits: u64) -> Result<u32> {
-        self.leaf(bits)
-    }
-
-    #[inline]
-    fn join(&mut self, level: u32, quarters: [u32; 4]) -> Result<u32> {
-        if level > LEAF_LEVEL {
-            return self.node(level, quarters);
-        }
-        let placed = quarters.into_iter().zip([0, 1, 8, 9]);
-        let bits = placed.map(|(bits, step)| u64::from(bits) << (step << (level - 1))).sum();
-        if level == LEAF_LEVEL { self.leaf(bits) } else { Ok(bits as u32) }
-    }
-}
+use crate::pattern::CellTree;
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, Tree, TreeBuilder};
 
 pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let allowance = Allowance::unmetered(draft.limits);
-    let mut builder = TreeBuilder::new(&allowance);
-    let tree = match read_nodes(source, &mut builder, &mut draft)? {
-        None => Tree::empty(),
-        Some((level, root)) if level > LEAF_LEVEL => builder.finish(level, root)?,
-        Some((level, root)) => {
-            let bits = if level == LEAF_LEVEL { builder.bits(root) } else { root.into() };
-            let cells = (0..64).filter(|bit| bits >> bit & 1 == 1);
-            Tree::from_cells(cells.map(|bit| cell_of_small_root(level, bit)), &allowance)?
-        }
-    };
-    draft.finish(&cells_of(tree)?, Format::Macrocell)
-}
-
-/// The cell at `8 * row + column` of a root so small that it straddles the leaves of our own tree.
-pub(crate) fn cell_of_small_root(level: u32, index: usize) -> Point {
-    let (index, half) = (index as i64, 1 << (level - 1));
-    Point::new(index % 8 - half, index / 8 + 1 - half)
-}
-
-/// Gives every node to `squares`, and returns the level and the value of the last.
-pub(crate) fn read_nodes(
-    source: &mut Source<'_>,
-    squares: &mut impl Squares,
-    draft: &mut Draft<'_>,
-) -> Result<Option<(u32, u32)>> {
     let first = source.line()?;
     let promised = first.text().strip_prefix(SIGNATURE.0);
     let promised = promised.map(|rest| rest.strip_suffix(SIGNATURE.1)?.parse::<usize>().ok());
-    let mut list = NodeList { squares, nodes: Vec::new() };
+    let mut list = NodeList::new(Allowance::unmetered(draft.limits));
     let mut has_timeline = false;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = line.setting() else {
-            list.take(&line, draft).map_err(|error| line.start.mark(error))?;
+            list.take(&line, &draft).map_err(|error| line.start.mark(error))?;
             continue;
         };
         draft.charge(&line)?;
@@ -105,27 +51,55 @@ pub(crate) fn read_nodes(
         let message = "the file has no nodes: it is an empty pattern, unless it is cut off";
         draft.warn(WarningKind::MissingEnd, message);
     }
-    Ok(list.nodes.last().map(|root| (root.level, root.value)))
+    draft.finish(list.finish()?, Format::Macrocell)
 }
 
 #[derive(Clone, Copy)]
 struct ListedNode {
     level: u32,
+    /// It is 0 for an empty square. From the leaves' level up, it is the square's id in the tree.
     value: u32,
     is_used: bool,
 }
 
-struct NodeList<'a, S> {
-    squares: &'a mut S,
+struct NodeList {
     nodes: Vec<ListedNode>,
+    builder: TreeBuilder,
+    /// Only for a file in the multi-state layout, whose first node is smaller than a leaf.
+    states: Option<StateSquares>,
+    allowance: Allowance,
 }
 
-impl<S: Squares> NodeList<'_, S> {
+impl NodeList {
+    fn new(allowance: Allowance) -> Self {
+        Self { nodes: Vec::new(), builder: TreeBuilder::new(&allowance), states: None, allowance }
+    }
+
+    fn finish(self) -> Result<CellTree> {
+        let Some(&ListedNode { level, value, .. }) = self.nodes.last() else {
+            return Ok(Tree::empty().into());
+        };
+        let mut builder = self.builder;
+        match self.states {
+            None if level > LEAF_LEVEL => builder.finish(level, value).map(CellTree::from),
+            Some(states) => states.finish(builder, level, value).map(CellTree::from),
+            None => {
+                let mut states = StateSquares::new(&self.allowance);
+                let leaf = states.leaf(builder.bits(value), &mut builder)?;
+                states.finish(builder, level, leaf).map(CellTree::from)
+            }
+        }
+    }
+
     #[inline]
     fn take(&mut self, line: &Line<'_>, draft: &Draft<'_>) -> Result<()> {
         draft.limits.check(Limit::Nodes, self.nodes.len() as u64 + 1)?;
         let (level, value) = if line.text().starts_with(['.', '*', '$']) {
-            (LEAF_LEVEL, self.squares.leaf(leaf_bits(line)?)?)
+            let bits = leaf_bits(line)?;
+            match &mut self.states {
+                Some(states) => (LEAF_LEVEL, states.leaf(bits, &mut self.builder)?),
+                None => (LEAF_LEVEL, self.builder.leaf(bits)?),
+            }
         } else {
             self.inner_node(line, draft)?
         };
@@ -142,12 +116,22 @@ impl<S: Squares> NodeList<'_, S> {
         let mut quarters = [EMPTY; 4];
         for (quarter, (number, part)) in quarters.iter_mut().zip(parts) {
             let value = match level {
-                1 => draft.states.kept(number).map(u32::from),
+                1 => checked_state(number, draft.last_state).map(u32::from),
                 _ => self.child(number, level - 1),
             };
             *quarter = value.map_err(|error| line.place_of(part).mark(error))?;
         }
-        Ok((level, self.squares.join(level, quarters)?))
+        if level > LEAF_LEVEL {
+            return Ok((level, self.builder.node(level, quarters)?));
+        }
+        if self.states.is_none() && self.builder.len() > 0 {
+            return Err(malformed(
+                "a node smaller than 16x16 follows a leaf that is drawn in `.` and `*`, so the file mixes \
+                 the two-state and the multi-state layout",
+            ));
+        }
+        let states = self.states.get_or_insert_with(|| StateSquares::new(&self.allowance));
+        Ok((level, states.join(level, quarters, &mut self.builder)?))
     }
 
     #[inline]

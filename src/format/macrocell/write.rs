@@ -1,18 +1,56 @@
 //! Writes macrocell files.
 
-use std::fmt::Display;
 use std::io::Write;
 
-use super::SIGNATURE;
-use crate::error::Result;
+use super::{SIGNATURE, SmallNodes};
+use crate::base::Result;
 use crate::format::Document;
+use crate::format::draft::RULE_LINE;
 use crate::format::emit::{push_decimal, write_text};
-use crate::tree::{EMPTY, MIN_ROOT_LEVEL, Tree};
+use crate::pattern::tree::{EMPTY, MIN_ROOT_LEVEL, Tree};
 
-pub(in crate::format) fn write(document: &Document, output: &mut dyn Write) -> Result<()> {
-    let (pattern, tree) = (document.pattern(), document.pattern().tree());
-    write_header(document, tree.node_count(), &pattern.rule(), output)?;
+/// Writes the multi-state layout if the `small` nodes are given, and otherwise the two-state layout.
+pub(in crate::format) fn write(
+    document: &Document,
+    small: Option<&SmallNodes>,
+    output: &mut dyn Write,
+) -> Result<()> {
+    let (pattern, tree) = (document.pattern(), document.pattern().occupied());
+    let (rule, below_leaves) = (pattern.rule(), small.map_or(0, SmallNodes::below_leaves));
+    writeln!(
+        output,
+        "{}{}{}\n#R {rule}",
+        SIGNATURE.0,
+        tree.node_count() + below_leaves,
+        SIGNATURE.1
+    )?;
+    if !pattern.generation().is_zero() {
+        writeln!(output, "#G {}", pattern.generation())?;
+    }
+    write_text(document, ["#N ", "#O ", "#C "], output)?;
+    for line in rule.embedded_text().unwrap_or_default().lines() {
+        writeln!(output, "{RULE_LINE} {line}")?;
+    }
+    match small {
+        Some(small) => write_small_nodes(small, output)?,
+        None => write_leaves(tree, output)?,
+    }
+    write_levels(tree, below_leaves, output)
+}
 
+fn write_small_nodes(small: &SmallNodes, output: &mut dyn Write) -> Result<()> {
+    let mut line = Vec::new();
+    let before_children = [0, 0, small.0[0].len() as u64];
+    for ((level, nodes), before) in (1..).zip(&small.0).zip(before_children) {
+        for quarters in nodes {
+            let number = |id| if id == 0 { 0 } else { before + u64::from(id) };
+            write_node(level, quarters.map(number), &mut line, output)?;
+        }
+    }
+    Ok(())
+}
+
+fn write_leaves(tree: &Tree, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::with_capacity(128);
     for &leaf in &tree.leaves()[1..] {
         line.clear();
@@ -25,26 +63,12 @@ pub(in crate::format) fn write(document: &Document, output: &mut dyn Write) -> R
         line.push(b'\n');
         output.write_all(&line)?;
     }
-    write_levels(tree, 0, output)
-}
-
-pub(crate) fn write_header(
-    document: &Document,
-    nodes: u64,
-    rule: &dyn Display,
-    output: &mut dyn Write,
-) -> Result<()> {
-    writeln!(output, "{}{nodes}{}\n#R {rule}", SIGNATURE.0, SIGNATURE.1)?;
-    let generation = document.pattern().generation();
-    if !generation.is_zero() {
-        writeln!(output, "#G {generation}")?;
-    }
-    write_text(document, ["#N ", "#O ", "#C "], output)
+    Ok(())
 }
 
 /// The nodes above the leaves, before which came so many others. It goes level by level, so that a
 /// node's number is its id plus the nodes of the levels below.
-pub(crate) fn write_levels(tree: &Tree, before_leaves: u64, output: &mut dyn Write) -> Result<()> {
+fn write_levels(tree: &Tree, before_leaves: u64, output: &mut dyn Write) -> Result<()> {
     let (mut before_children, mut children) = (before_leaves, tree.leaves().len() as u64 - 1);
     let mut line = Vec::new();
     for level in MIN_ROOT_LEVEL..=tree.root_level() {
@@ -60,7 +84,7 @@ pub(crate) fn write_levels(tree: &Tree, before_leaves: u64, output: &mut dyn Wri
 
 /// `line` is room to work in.
 #[inline]
-pub(crate) fn write_node(
+fn write_node(
     level: u32,
     numbers: [u64; 4],
     line: &mut Vec<u8>,

@@ -1,10 +1,11 @@
 //! The runs of an RLE body, taken in pieces of any size.
 
 use super::short_runs::{GROUP, ShortRuns};
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::rows::Runs;
-use crate::format::states::States;
-use crate::io::malformed;
+use crate::base::text::malformed;
+use crate::base::{Error, ErrorKind, Result};
+use crate::format::draft::checked_state;
+use crate::format::rows::RowCollector;
+use crate::rule::State;
 
 /// The bytes read one by one after a group that was not all short runs. It doubles while the
 /// groups keep failing, as they do in a sparse pattern.
@@ -19,21 +20,25 @@ enum Gap {
     LineEnd,
 }
 
-pub(in crate::format) struct Body<R> {
-    collector: R,
+pub(in crate::format) struct Body<'a> {
+    collector: RowCollector<'a>,
     count: Option<u64>,
     gap: Gap,
     /// A letter from `p` to `y`, which may be the first half of a state.
     prefix: Option<u8>,
 }
 
-impl<'a, R: Runs<'a>> Body<R> {
-    pub(in crate::format) fn new(collector: R) -> Self {
+impl<'a> Body<'a> {
+    pub(in crate::format) fn new(collector: RowCollector<'a>) -> Self {
         Self { collector, count: None, gap: Gap::None, prefix: None }
     }
 
     /// Takes bytes up to the first that is wrong or no part of a run, and says how many.
-    pub(in crate::format) fn feed(&mut self, bytes: &[u8], states: States) -> (usize, Result<()>) {
+    pub(in crate::format) fn feed(
+        &mut self,
+        bytes: &[u8],
+        last_state: State,
+    ) -> (usize, Result<()>) {
         let (mut used, mut detour) = (0, FIRST_DETOUR);
         while used < bytes.len() {
             if self.count.is_none() && self.prefix.is_none() {
@@ -45,7 +50,7 @@ impl<'a, R: Runs<'a>> Body<R> {
             }
             let resume = used + detour;
             while used < bytes.len() && (used < resume || self.count.is_some()) {
-                match self.take(bytes[used], states) {
+                match self.take(bytes[used], last_state) {
                     Ok(true) => used += 1,
                     result => return (used, result.map(drop)),
                 }
@@ -59,7 +64,7 @@ impl<'a, R: Runs<'a>> Body<R> {
         let (mut cells, mut used) = (ShortRuns::NONE, 0);
         for group in bytes.as_chunks().0 {
             let Some(next) = cells.next(group) else { break };
-            self.collector.push_bits(next.bits, next.length)?;
+            self.collector.push(next.bits, next.length)?;
             (cells, used) = (next, used + GROUP);
         }
         Ok(used - usize::from(cells.ends_in_digit()))
@@ -67,7 +72,7 @@ impl<'a, R: Runs<'a>> Body<R> {
 
     /// Whether `byte` is part of a body.
     #[inline]
-    fn take(&mut self, byte: u8, states: States) -> Result<bool> {
+    fn take(&mut self, byte: u8, last_state: State) -> Result<bool> {
         if self.prefix.is_some() && !matches!(byte, b'A'..=b'X' | b'\n') {
             self.take_lone_prefix()?;
         }
@@ -76,9 +81,9 @@ impl<'a, R: Runs<'a>> Body<R> {
             b'b' | b'.' | b'o' => self.take_run((byte == b'o').into())?,
             b'$' => {
                 let rows = self.take_count()?;
-                self.collector.end_rows(rows)?;
+                self.collector.go_down(rows)?;
             }
-            b'A'..=b'X' => self.take_state(byte, states)?,
+            b'A'..=b'X' => self.take_state(byte, last_state)?,
             b'p'..=b'y' => self.prefix = Some(byte),
             b'\n' => self.gap = Gap::LineEnd,
             b' ' | b'\t' => self.take_blank()?,
@@ -124,17 +129,17 @@ impl<'a, R: Runs<'a>> Body<R> {
         self.collector.push_state(state, length)
     }
 
-    fn take_state(&mut self, letter: u8, states: States) -> Result<()> {
+    fn take_state(&mut self, letter: u8, last_state: State) -> Result<()> {
         let high = self.prefix.take().map_or(0, |prefix| prefix - b'p' + 1);
         let state = 24 * u64::from(high) + u64::from(letter - b'A' + 1);
-        if states == States::Two && high == 0 && matches!(letter, b'B' | b'O') {
+        if last_state == 1 && high == 0 && matches!(letter, b'B' | b'O') {
             let (letter, small) = (char::from(letter), char::from(letter.to_ascii_lowercase()));
             return Err(malformed(format!(
                 "the character `{letter}` is ambiguous: it is either state {state}, which a \
                  two-state rule does not have, or `{small}` written as a capital"
             )));
         }
-        self.take_run(states.kept(state)?)
+        self.take_run(checked_state(state, last_state)?)
     }
 
     /// Old files mark some of their live cells with `x` and `y`.
@@ -148,7 +153,7 @@ impl<'a, R: Runs<'a>> Body<R> {
         }
     }
 
-    pub(in crate::format) fn finish(mut self) -> Result<R> {
+    pub(in crate::format) fn finish(mut self) -> Result<RowCollector<'a>> {
         self.take_lone_prefix()?;
         match self.count {
             None => Ok(self.collector),

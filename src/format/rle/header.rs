@@ -1,12 +1,10 @@
 //! The lines of an RLE file that hold no cells.
 
-use crate::count::{Coordinate, Count};
-use crate::error::Result;
+use crate::base::text::{self, Line, Source, after, is_blank, quoted};
+use crate::base::{Bounds, Coordinate, Count, Rect, Result};
 use crate::format::draft::{Draft, agree};
+use crate::format::io::WarningKind;
 use crate::format::rows::{Origin, RowCollector};
-use crate::geometry::{Bounds, Rect};
-use crate::io::text::{self, is_blank, quoted};
-use crate::io::{Line, Source, WarningKind, after};
 
 /// Only `x` and then `=` starts a header, since `x` is also a live cell; and it may name an array.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
@@ -124,7 +122,7 @@ impl Header {
         if let Some(position) = self.position(draft) {
             return position.clone();
         }
-        let grid = *draft.rule().grid();
+        let grid = draft.grid();
         let fits = |side: &Count, most: u32| *side > 0 && (most == 0 || *side <= most);
         let (width, height) = match &self.size {
             _ if !grid.is_bounded() => return Origin::default(),

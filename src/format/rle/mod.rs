@@ -8,41 +8,29 @@ mod write;
 pub(super) use body::Body;
 pub(crate) use header::{Header, is_header};
 pub(super) use write::write;
-pub(crate) use write::{Lines, write_header};
 
 use super::draft::Draft;
-use super::rows::{Origin, RowCollector, Runs};
-use super::states::States;
+use super::rows::RowCollector;
 use super::{Document, Format};
-use crate::error::{ErrorKind, Result};
-use crate::io::{Source, WarningKind, malformed, text};
-use crate::limits::Limit;
+use crate::base::text::{Source, malformed};
+use crate::base::{ErrorKind, Limit, Result, text};
+use crate::format::io::WarningKind;
 
 /// Reads on from the end of the first comments, which `header` and `draft` have taken.
 pub(super) fn read(
     source: &mut Source<'_>,
-    header: Header,
+    mut header: Header,
     mut draft: Draft<'_>,
 ) -> Result<Document> {
-    let (collector, origin) = read_runs::<RowCollector<'_>>(source, header, &mut draft)?;
-    draft.finish(&collector.finish_at(&origin)?, Format::Rle)
-}
-
-/// The same, as far as the runs and where they start.
-pub(crate) fn read_runs<'a, R: Runs<'a>>(
-    source: &mut Source<'_>,
-    mut header: Header,
-    draft: &mut Draft<'a>,
-) -> Result<(R, Origin)> {
     if is_header(source.peek(64)?) {
-        header.take_size_line(&source.line()?, draft)?;
-        header.take_comments(source, draft)?;
+        header.take_size_line(&source.line()?, &mut draft)?;
+        header.take_comments(source, &mut draft)?;
     }
-    let mut body = Body::new(R::starting_at(&header.origin(draft), draft.limits));
+    let mut body = Body::new(RowCollector::new(&header.origin(&draft), draft.limits));
     let mut last_byte = None;
     let is_closed = loop {
         let bytes = source.peek(1)?;
-        let (length, (used, result)) = (bytes.len(), body.feed(bytes, draft.states));
+        let (length, (used, result)) = (bytes.len(), body.feed(bytes, draft.last_state));
         last_byte = bytes[..used].trim_ascii_end().last().copied().or(last_byte);
         source.consume(used);
         result?;
@@ -53,7 +41,7 @@ pub(crate) fn read_runs<'a, R: Runs<'a>>(
             None => break false,
             Some(('!', _)) => break true,
             Some(('#', _)) if source.is_at_line_start() => {
-                header.take_comment(&source.line()?, draft)?;
+                header.take_comment(&source.line()?, &mut draft)?;
             }
             Some((blank, length)) if text::is_blank(blank) => {
                 body.take_blank()?;
@@ -65,16 +53,19 @@ pub(crate) fn read_runs<'a, R: Runs<'a>>(
     let collector = body.finish()?;
     if is_closed {
         source.consume(1);
-        take_last_comments(source, draft)?;
-        header.warn_of_wrong_size(collector.outline(), draft);
+        take_last_comments(source, &mut draft)?;
+        if draft.seeks_table() {
+            take_tables(source, &mut draft)?;
+        }
+        header.warn_of_wrong_size(&collector, &mut draft);
     } else {
-        require_whole(&header, collector.outline(), source.is_at_line_start(), last_byte)?;
+        require_whole(&header, &collector, source.is_at_line_start(), last_byte)?;
         draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
     // Comments among the cells may have moved it.
-    let origin = header.origin(draft);
+    let origin = header.origin(&draft);
     draft.document.declared_box = header.declared_box(&origin);
-    Ok((collector, origin))
+    draft.finish(collector.finish_at(&origin)?, Format::Rle)
 }
 
 /// A body with no `!` is trusted only if it fills its header's box, or has rows and no header.
@@ -109,10 +100,19 @@ fn require_whole(
     }
 }
 
+/// Takes the rest of the file, from its first `@RULE` line.
+fn take_tables(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
+    while source.skip_blanks()?.is_some() && !source.starts_with("@RULE")? {
+        source.line()?;
+    }
+    draft.embedded.extend(source.remaining_lines()?);
+    Ok(())
+}
+
 /// Takes the comments after the `!`. Nothing there can change the cells, so the rest is passed over.
 fn take_last_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
     while source.skip_blanks()?.is_some() {
-        if draft.states == States::All && source.starts_with("@RULE")? {
+        if draft.seeks_table() && source.starts_with("@RULE")? {
             break;
         }
         let number = source.place().line;
@@ -134,7 +134,7 @@ fn take_last_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<
             }
             _ => {
                 let what = match source.starts_with("@RULE")? {
-                    true => "the pattern's rule is a two-state one, so the rule file",
+                    true => "the pattern's rule is not a table, so the rule file",
                     false => "text",
                 };
                 draft.warn(

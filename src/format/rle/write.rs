@@ -1,13 +1,12 @@
 //! Writes RLE.
 
-use std::fmt::Display;
 use std::io::Write;
 
-use crate::error::Result;
+use crate::base::Result;
 use crate::format::Document;
 use crate::format::emit::{push_decimal, write_text};
 use crate::format::frame::Frame;
-use crate::format::rows::Origin;
+use crate::rule::State;
 
 const LINE_WIDTH: usize = 70;
 
@@ -18,20 +17,33 @@ pub(in crate::format) fn write(
 ) -> Result<()> {
     let (pattern, origin) = (document.pattern(), frame.map(Frame::origin).unwrap_or_default());
     let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
-    write_header(document, &origin, (width, height), &pattern.rule(), output)?;
+    let rule = pattern.rule();
+    // Golly obeys this line only at the very top.
+    writeln!(output, "#CXRLE Pos={},{} Gen={}", origin.x, origin.y, pattern.generation())?;
+    write_text(document, ["#N ", "#O ", "#C "], output)?;
+    writeln!(output, "x = {width}, y = {height}, rule = {rule}")?;
+
+    let [dead, live] = if rule.states() == 2 { *b"bo" } else { *b".A" };
 
     let mut lines = Lines::new(output);
     if let Some(frame) = frame {
         let (mut column, mut row, mut widest) = (0u128, 0, 0);
+        let mut states = Vec::new();
         frame.for_each_run(&mut |run| {
             if run.row > row {
                 lines.push(run.row - row, b'$')?;
                 (column, row) = (0, run.row);
             }
-            lines.push(run.column - column as u64, b'b')?;
+            lines.push(run.column - column as u64, dead)?;
             column = u128::from(run.column) + u128::from(run.length);
             widest = column.max(widest);
-            lines.push(run.length, b'o')
+            if !pattern.has_states() {
+                return lines.push(run.length, live);
+            }
+            frame.copy_states(run, &mut states)?;
+            states
+                .chunk_by(State::eq)
+                .try_for_each(|alike| lines.push_state(alike.len() as u64, alike[0]))
         })?;
         // A declared box can be larger than its cells. Dead cells then show that it is meant.
         let rows_left = (height - 1) as u64 - row;
@@ -40,40 +52,30 @@ pub(in crate::format) fn write(
             let cells_left = width - if rows_left == 0 { column } else { 0 };
             // A row as wide as `i64` has one cell more than a count can hold.
             let count = u64::try_from(cells_left).unwrap_or(u64::MAX);
-            lines.push(count, b'b')?;
-            lines.push((cells_left - u128::from(count)) as u64, b'b')?;
+            lines.push(count, dead)?;
+            lines.push((cells_left - u128::from(count)) as u64, dead)?;
         }
     }
-    lines.finish()
-}
-
-pub(crate) fn write_header(
-    document: &Document,
-    origin: &Origin,
-    (width, height): (u128, u128),
-    rule: &dyn Display,
-    output: &mut dyn Write,
-) -> Result<()> {
-    // Golly obeys this line only at the very top.
-    let generation = document.pattern().generation();
-    writeln!(output, "#CXRLE Pos={},{} Gen={generation}", origin.x, origin.y)?;
-    write_text(document, ["#N ", "#O ", "#C "], output)?;
-    Ok(writeln!(output, "x = {width}, y = {height}, rule = {rule}")?)
+    lines.finish()?;
+    if let Some(table) = rule.embedded_text() {
+        write!(output, "\n{table}")?;
+    }
+    Ok(())
 }
 
 /// Wraps lines between runs.
-pub(crate) struct Lines<'a> {
+struct Lines<'a> {
     output: &'a mut dyn Write,
     line: Vec<u8>,
 }
 
 impl<'a> Lines<'a> {
-    pub(crate) fn new(output: &'a mut dyn Write) -> Self {
+    fn new(output: &'a mut dyn Write) -> Self {
         Self { output, line: Vec::with_capacity(2 * LINE_WIDTH) }
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, count: u64, letter: u8) -> Result<()> {
+    fn push(&mut self, count: u64, letter: u8) -> Result<()> {
         let start = self.line.len();
         match count {
             0 => return Ok(()),
@@ -91,17 +93,21 @@ impl<'a> Lines<'a> {
         if self.line.len() > LINE_WIDTH { self.end_line(start) } else { Ok(()) }
     }
 
-    /// A run of a state whose name is two letters.
-    pub(crate) fn push_pair(&mut self, count: u64, letters: [u8; 2]) -> Result<()> {
+    /// A run of a state above 0. States are `A` to `X`, and then `pA` to `yO`.
+    fn push_state(&mut self, count: u64, state: State) -> Result<()> {
+        let (high, low) = ((state - 1) / 24, (state - 1) % 24);
+        if high == 0 {
+            return self.push(count, b'A' + low);
+        }
         let start = self.line.len();
         if count > 1 {
             push_decimal(&mut self.line, count);
         }
-        self.line.extend(letters);
+        self.line.extend([b'o' + high, b'A' + low]);
         if self.line.len() > LINE_WIDTH { self.end_line(start) } else { Ok(()) }
     }
 
-    pub(crate) fn finish(mut self) -> Result<()> {
+    fn finish(mut self) -> Result<()> {
         self.push(1, b'!')?;
         self.end_line(self.line.len())
     }

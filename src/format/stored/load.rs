@@ -7,49 +7,72 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::nodes::{self, StoredLeaf, StoredNode};
-use super::{FIELDS, PATTERN_FIELDS, VERSION};
-use crate::count::{Count, Digits};
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::Document;
-use crate::io::{ErrorSlot, List, Version, for_each_field, malformed, text};
-use crate::limits::{Limit, Limits};
-use crate::pattern::Pattern;
-use crate::rule::Rule;
-use crate::tree::LEAF_LEVEL;
+use super::nodes::{self, StoredBlock, StoredLeaf, StoredNode};
+use crate::base::text::{self, malformed};
+use crate::base::{Count, Digits, Limit, Limits, Result};
+use crate::format::io::{ErrorSlot, List, Version, for_each_field};
+use crate::format::{Document, Reader};
+use crate::pattern::tree::LEAF_LEVEL;
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::{Lookup, WrittenRule, split_stored};
 
-/// The fields, and one that marks a multi-state pattern.
-const KNOWN_FIELDS: [&str; FIELDS.len() + 1] = {
-    let mut known = ["blocks"; FIELDS.len() + 1];
-    known.split_at_mut(FIELDS.len()).0.copy_from_slice(&FIELDS);
-    known
+/// A serde struct that holds a pattern.
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    pub(super) name: &'static str,
+    /// The latest version that is read.
+    pub(super) newest: u32,
+    /// In the order in which a format without field names has them. From version 2, `leaves` means `blocks`.
+    pub(super) fields: &'static [&'static str],
+    /// Every name that a field may have in a format with field names.
+    pub(super) keys: &'static [&'static str],
+}
+
+/// The multi-state form of version 1 has the first two. It needs no migration where fields have names.
+const KEYS: &[&str] = &[
+    "table",
+    "blocks",
+    "version",
+    "rule",
+    "generation",
+    "leaves",
+    "levels",
+    "name",
+    "author",
+    "comments",
+    "box",
+];
+
+pub(super) const DOCUMENT: Form =
+    Form { name: "Document", newest: 2, fields: KEYS.split_at(2).1, keys: KEYS };
+pub(super) const PATTERN: Form = Form {
+    name: "Pattern",
+    newest: 2,
+    fields: DOCUMENT.fields.split_at(5).0,
+    keys: KEYS.split_at(7).0,
 };
 
-pub(in crate::format) struct Loader<'a> {
+pub(super) struct Loader<'a> {
+    form: Form,
+    reader: &'a Reader,
     limits: &'a Limits,
-    name: &'static str,
-    fields: &'static [&'static str],
     nodes: Cell<u64>,
     depth: Cell<u64>,
     text_size: Cell<u64>,
-    pub(in crate::format) failure: ErrorSlot,
+    pub(super) failure: ErrorSlot,
 }
 
 impl<'a> Loader<'a> {
-    pub(in crate::format) fn of_document(limits: &'a Limits) -> Self {
+    pub(super) fn new(form: Form, reader: &'a Reader) -> Self {
         Self {
-            limits,
-            name: "Document",
-            fields: &FIELDS,
+            form,
+            reader,
+            limits: &reader.limits,
             nodes: Cell::new(0),
             depth: Cell::new(LEAF_LEVEL.into()),
             text_size: Cell::new(0),
             failure: ErrorSlot::default(),
         }
-    }
-
-    pub(super) fn of_pattern(limits: &'a Limits) -> Self {
-        Self { name: "Pattern", fields: &FIELDS[..PATTERN_FIELDS], ..Self::of_document(limits) }
     }
 
     fn count(&self, limit: Limit, so_far: &Cell<u64>) -> Result<()> {
@@ -70,23 +93,52 @@ impl<'a> Loader<'a> {
 /// The fields that have been read.
 #[derive(Default)]
 struct Parts {
-    rule: Rule,
+    version: u32,
+    rule: Option<String>,
+    table: Option<String>,
     generation: Count,
     leaves: Option<Vec<StoredLeaf>>,
+    blocks: Option<Vec<StoredBlock>>,
     levels: Option<Vec<Vec<StoredNode>>>,
     document: Document,
 }
 
 impl Parts {
-    fn finish(self, limits: &Limits) -> Result<Document> {
-        let (leaves, levels) = self.leaves.zip(self.levels).ok_or_else(|| {
-            malformed("no pattern found: a stored pattern has the fields `leaves` and `levels`")
-        })?;
-        let tree = nodes::join_levels(leaves.into_iter().map(|leaf| leaf.0), levels, limits)?;
-        Ok(Document {
-            pattern: Pattern::from_tree(tree, self.rule, self.generation)?,
-            ..self.document
-        })
+    fn finish(mut self, reader: &Reader) -> Result<Document> {
+        let limits = &reader.limits;
+        let cells: CellTree = match (self.leaves, self.blocks, self.levels) {
+            (Some(leaves), None, Some(levels)) => {
+                nodes::join_levels(leaves.into_iter().map(|leaf| leaf.0), levels, limits)?.into()
+            }
+            (None, Some(blocks), Some(levels)) => {
+                nodes::join_blocks(blocks, levels, limits)?.into()
+            }
+            _ => {
+                return Err(malformed(
+                    "no pattern found: a stored pattern has the field `levels`, and either `leaves` or `blocks`",
+                ));
+            }
+        };
+
+        let mut stored = self.rule.unwrap_or_else(|| "Life".to_owned());
+        if let Some(table) = self.table {
+            stored.extend(["\n", &table]);
+        }
+        let (name, embedded) = split_stored(&stored, limits)?;
+        let pattern = match reader.under_given_rule(
+            &cells,
+            WrittenRule::new(name).ok().as_ref(),
+            &embedded,
+            &mut self.document,
+        )? {
+            Some(pattern) => pattern,
+            // The stored text is the whole rule, so no folder is looked in.
+            None => {
+                let rule = Lookup { embedded: &embedded, ..Lookup::nowhere(limits) }.rule(name)?;
+                Pattern::from_tree(cells, rule, Count::ZERO)?
+            }
+        };
+        Ok(Document { pattern: pattern.with_generation(self.generation), ..self.document })
     }
 }
 
@@ -94,7 +146,10 @@ impl<'de> DeserializeSeed<'de> for &Loader<'_> {
     type Value = Document;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Document, D::Error> {
-        deserializer.deserialize_struct(self.name, self.fields, self)
+        // `#[serde(flatten)]` passes on only the fields that are named here, and counts as a text format.
+        let names =
+            if deserializer.is_human_readable() { self.form.keys } else { self.form.fields };
+        deserializer.deserialize_struct(self.form.name, names, self)
     }
 }
 
@@ -107,21 +162,22 @@ impl<'de> Visitor<'de> for &Loader<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Document, A::Error> {
         let mut parts = Parts::default();
-        for (index, name) in self.fields.iter().enumerate() {
+        for (index, &name) in self.form.fields.iter().enumerate() {
+            let name = if name == "leaves" && parts.version >= 2 { "blocks" } else { name };
             let field = Field { loader: self, name, parts: &mut parts };
             values
                 .next_element_seed(field)?
                 .ok_or_else(|| de::Error::invalid_length(index, &self))?;
         }
-        self.failure.pass(parts.finish(self.limits))
+        self.failure.pass(parts.finish(self.reader))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Document, A::Error> {
         let mut parts = Parts::default();
-        for_each_field(entries, &KNOWN_FIELDS, |name, entries| {
+        for_each_field(entries, KEYS, |name, entries| {
             entries.next_value_seed(Field { loader: self, name, parts: &mut parts })
         })?;
-        self.failure.pass(parts.finish(self.limits))
+        self.failure.pass(parts.finish(self.reader))
     }
 }
 
@@ -139,14 +195,19 @@ impl<'de> DeserializeSeed<'de> for Field<'_> {
         let Self { loader, name, parts } = self;
         let count_node = || loader.count(Limit::Nodes, &loader.nodes);
         match name {
-            "version" => Version { what: "pattern", known: VERSION, failure: &loader.failure }
-                .deserialize(value)?,
-            "rule" => parts.rule = loader.failure.pass(String::deserialize(value)?.parse())?,
+            "version" => {
+                let version = Version {
+                    what: "pattern",
+                    newest: loader.form.newest,
+                    failure: &loader.failure,
+                };
+                parts.version = version.deserialize(value)?;
+            }
+            "rule" => parts.rule = Some(String::deserialize(value)?),
+            "table" => parts.table = Deserialize::deserialize(value)?,
             "blocks" => {
-                let cause = "this is the stored form of a `multistate::Pattern`";
-                loader
-                    .failure
-                    .pass(Err(Error::new(ErrorKind::Unsupported, cause).for_multistate()))?
+                let blocks = loader.list(PhantomData, |_: &StoredBlock| count_node());
+                parts.blocks = Some(blocks.deserialize(value)?);
             }
             "generation" => {
                 let Digits(digits) = Digits::deserialize(value)?;

@@ -1,48 +1,61 @@
-//! The serde forms of [`Pattern`] and [`Document`].
+//! The serde forms of [`Pattern`] and [`Document`], which are also the JSON format.
 //!
 //! A pattern is `version`, `rule`, `generation`, `leaves` and `levels`. A document is the same
 //! fields and then `name`, `author`, `comments` and `box`. The table is the tree itself, which has
 //! one form for each set of cells, so equal patterns give equal bytes.
+//!
+//! Version 1 is written under a two-state rule. Version 2 is written under any other, and has `blocks` of
+//! states in place of `leaves`. Both have as many fields, because a binary format must be told that
+//! number before the version can be read.
 
 mod load;
+pub mod migrate;
 mod nodes;
 
+use load::{DOCUMENT, Loader, PATTERN};
+use nodes::{Blocks, Leaves, Levels};
 use serde::de::DeserializeSeed;
 use serde::ser::{self, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(super) use load::Loader;
-use nodes::Leaves;
-pub(crate) use nodes::{Levels, StoredNode, join_levels};
-
-use super::Document;
 use super::emit::LONGEST_TEXT;
-use crate::error::Result;
-use crate::io::text;
-use crate::limits::{Limit, Limits};
+#[cfg(feature = "files")]
+use super::io::parse_json;
+use super::{Document, Format, Reader};
+use crate::base::text::{self, Source};
+use crate::base::{Limit, Limits, Result};
 use crate::pattern::Pattern;
 
-const VERSION: u32 = 1;
+#[cfg(feature = "files")]
+pub(super) fn read_json(source: &mut Source<'_>, reader: &Reader) -> Result<Document> {
+    let loader = Loader::new(DOCUMENT, reader);
+    let document = parse_json(source, "a pattern", &loader, &loader.failure, &reader.limits)?;
+    Ok(Document { format: Some(Format::Json), ..document })
+}
 
-const FIELDS: [&str; 9] =
-    ["version", "rule", "generation", "leaves", "levels", "name", "author", "comments", "box"];
-
-/// How many of [`FIELDS`] a pattern has.
-const PATTERN_FIELDS: usize = 5;
+#[cfg(not(feature = "files"))]
+pub(super) fn read_json(_: &mut Source<'_>, _: &Reader) -> Result<Document> {
+    Err(text::needs_files("the json format"))
+}
 
 /// Refuses a document that no reader would take under `limits`, whatever the format.
-pub(crate) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
-    let (pattern, tree) = (document.pattern(), document.pattern().tree());
+pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
+    let pattern = document.pattern();
+    let (tree, rule) = (pattern.occupied(), pattern.rule());
+    rule.require_runnable()?;
     limits.check(Limit::Depth, tree.root_level().into())?;
     limits.check(Limit::Nodes, tree.node_count())?;
     limits.check(Limit::Digits, pattern.generation().digits())?;
+
     // Readers also count each line's tag, and the lines that hold the rule and the position.
-    let lines = |text: &String| 1 + (text.len() / (LONGEST_TEXT - 3)) as u64;
-    let tagged = |text: &String| {
-        text.len() as u64 + lines(text) * ("!Author: ".len() as u64 + text::LINE_OVERHEAD)
+    let tagged = |text: &str| {
+        let lines = 1 + (text.len() / (LONGEST_TEXT - 3)) as u64;
+        text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD)
     };
     let header = 512 + u64::from(tree.root_level()) + pattern.generation().digits();
-    text::check_size(header + document.texts().map(tagged).sum::<u64>(), limits)
+    let texts =
+        document.texts().map(String::as_str).chain(rule.stored_text().unwrap_or_default().lines());
+    text::check_size(header + texts.map(tagged).sum::<u64>(), limits)
 }
 
 /// A value that has passed [`check_size`].
@@ -53,17 +66,24 @@ pub(super) enum Stored<'a> {
 
 impl Serialize for Stored<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (pattern, mut fields) = match *self {
-            Self::Pattern(it) => (it, serializer.serialize_struct("Pattern", PATTERN_FIELDS)?),
-            Self::Document(it) => {
-                (it.pattern(), serializer.serialize_struct("Document", FIELDS.len())?)
-            }
+        let (pattern, form) = match *self {
+            Self::Pattern(pattern) => (pattern, PATTERN),
+            Self::Document(document) => (document.pattern(), DOCUMENT),
         };
-        fields.serialize_field("version", &VERSION)?;
-        fields.serialize_field("rule", &pattern.rule())?;
+        let mut fields = serializer.serialize_struct(form.name, form.fields.len())?;
+        let rule = pattern.rule();
+        fields.serialize_field("version", &if rule.is_two_state() { 1u32 } else { 2 })?;
+        fields.serialize_field("rule", &rule)?;
         fields.serialize_field("generation", &pattern.generation())?;
-        fields.serialize_field("leaves", &Leaves(pattern.tree()))?;
-        fields.serialize_field("levels", &Levels(pattern.tree()))?;
+        if rule.is_two_state() {
+            fields.serialize_field("leaves", &Leaves(pattern.tree()))?;
+        } else {
+            fields.serialize_field(
+                "blocks",
+                &Blocks(&*pattern.state_tree().map_err(ser::Error::custom)?),
+            )?;
+        }
+        fields.serialize_field("levels", &Levels(pattern.occupied()))?;
         if let Self::Document(document) = self {
             fields.serialize_field("name", &document.name())?;
             fields.serialize_field("author", &document.author())?;
@@ -83,10 +103,10 @@ impl Serialize for Pattern {
     }
 }
 
-/// Obeys the default [`Limits`], and refuses a newer version by its number.
+/// Obeys the default [`Limits`], looks in no folder, and refuses a newer version by its number.
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Loader::of_pattern(&Limits::default()).deserialize(deserializer).map(Self::from)
+        Loader::new(PATTERN, &Reader::new()).deserialize(deserializer).map(Self::from)
     }
 }
 
@@ -98,9 +118,9 @@ impl Serialize for Document {
     }
 }
 
-/// Obeys the default [`Limits`], and refuses a newer version by its number.
+/// Obeys the default [`Limits`], looks in no folder, and refuses a newer version by its number.
 impl<'de> Deserialize<'de> for Document {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Loader::of_document(&Limits::default()).deserialize(deserializer)
+        Loader::new(DOCUMENT, &Reader::new()).deserialize(deserializer)
     }
 }

@@ -1,16 +1,16 @@
-//! The node table: `leaves`, and `levels` of nodes that number their quarters in the level below.
+//! The node table: `leaves` or `blocks`, and `levels` of nodes that number their quarters in the level below.
 //!
 //! Numbers start at 1, and 0 is an empty square. The last level holds the root alone.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::budget::Allowance;
-use crate::error::Result;
-use crate::io::{SmallNumber, malformed, text};
-use crate::limits::Limits;
-use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Tree, TreeBuilder};
+use crate::base::text::malformed;
+use crate::base::{Allowance, Limits, Result, text};
+use crate::format::io::SmallNumber;
+use crate::pattern::states::{BlockNumbers, NO_STATES, StateBlock, StateTree};
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Tree, TreeBuilder};
 
 /// 8x8 cells, of which bit `8 * row + column` is one. Text formats, whose readers may round large
 /// numbers, get 16 hexadecimal digits.
@@ -57,8 +57,46 @@ impl de::Visitor<'_> for EitherForm {
     }
 }
 
+/// A block's states, as two hexadecimal digits each.
+pub(super) struct StoredBlock(StateBlock);
+
+impl Serialize for StoredBlock {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut digits = String::with_capacity(2 * self.0.len());
+        self.0
+            .iter()
+            .try_for_each(|state| write!(digits, "{state:02x}"))
+            .map_err(ser::Error::custom)?;
+        serializer.serialize_str(&digits)
+    }
+}
+
+impl<'de> Deserialize<'de> for StoredBlock {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (digits, mut block) = (String::deserialize(deserializer)?, NO_STATES);
+        if digits.len() != 2 * block.len() || !digits.bytes().all(|it| it.is_ascii_hexdigit()) {
+            let found = text::quoted(&digits);
+            return Err(de::Error::custom(format!(
+                "a block is 128 hexadecimal digits, not {found}"
+            )));
+        }
+        for (at, state) in (0..).step_by(2).zip(&mut block) {
+            *state = u8::from_str_radix(&digits[at..at + 2], 16).map_err(de::Error::custom)?;
+        }
+        Ok(Self(block))
+    }
+}
+
+pub(super) struct Blocks<'a>(pub(super) &'a StateTree);
+
+impl Serialize for Blocks<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.blocks()[1..].iter().copied().map(StoredBlock))
+    }
+}
+
 /// The numbers of a node's quarters.
-pub(crate) type StoredNode = [SmallNumber; 4];
+pub(super) type StoredNode = [SmallNumber; 4];
 
 pub(super) struct Leaves<'a>(pub(super) &'a Tree);
 
@@ -68,7 +106,7 @@ impl Serialize for Leaves<'_> {
     }
 }
 
-pub(crate) struct Levels<'a>(pub(crate) &'a Tree);
+pub(super) struct Levels<'a>(pub(super) &'a Tree);
 
 impl Serialize for Levels<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -77,7 +115,7 @@ impl Serialize for Levels<'_> {
     }
 }
 
-pub(crate) fn join_levels(
+pub(super) fn join_levels(
     leaves: impl ExactSizeIterator<Item = u64>,
     levels: Vec<Vec<StoredNode>>,
     limits: &Limits,
@@ -106,4 +144,15 @@ pub(crate) fn join_levels(
         ids = nodes.into_iter().map(join).collect::<Result<_>>()?;
     }
     builder.finish(level, ids[0])
+}
+
+pub(super) fn join_blocks(
+    blocks: Vec<StoredBlock>,
+    levels: Vec<Vec<StoredNode>>,
+    limits: &Limits,
+) -> Result<StateTree> {
+    let mut numbers = BlockNumbers::new(&Allowance::unmetered(limits));
+    let leaves = blocks.into_iter().map(|block| numbers.number(&block.0).map(u64::from));
+    let leaves = leaves.collect::<Result<Vec<_>>>()?;
+    numbers.finish(join_levels(leaves.into_iter(), levels, limits)?)
 }

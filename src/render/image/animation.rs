@@ -7,16 +7,14 @@ use std::time::Duration;
 use num_bigint::BigInt;
 
 use super::canvas::ROOM;
-use super::subject::Subject;
-use super::{Canvas, Picture, lzw};
-use crate::budget::{Budget, Meter};
-use crate::count::{Coordinate, Count, IntoCount};
-use crate::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::geometry::{Bounds, Rect};
-use crate::multistate;
+use super::{Canvas, body, inks, lzw};
+use crate::base::{
+    Bounds, Budget, Coordinate, Count, Error, ErrorKind, IntoCount, Meter, Rect, Result,
+    out_of_memory,
+};
 use crate::pattern::Pattern;
 use crate::render::Viewport;
-use crate::render::run::Run;
+use crate::universe::Universe;
 
 /// The least that a frame counts against the limit, since its bounds are held until all are known.
 const LEAST_FRAME_PIXELS: u64 = 1024;
@@ -95,7 +93,7 @@ impl Animation {
         Self { canvas, ..self }
     }
 
-    /// Runs and draws under this budget. A timeout covers the whole animation.
+    /// Runs and draws under this budget, in place of the canvas's. A timeout covers the whole animation.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
@@ -106,7 +104,7 @@ impl Animation {
     /// # Errors
     /// As [`Animation::write_gif`].
     pub fn save_gif(&self, pattern: &Pattern, path: impl AsRef<Path>) -> Result<()> {
-        crate::io::write_file(path.as_ref(), |output| self.write_gif(pattern, output))
+        crate::format::io::write_file(path.as_ref(), |output| self.write_gif(pattern, output))
     }
 
     /// Writes the GIF.
@@ -117,34 +115,6 @@ impl Animation {
     /// least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655 seconds.
     /// A velocity needs a period of at least 1.
     pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
-        self.write(pattern, output)
-    }
-
-    /// As [`Animation::save_gif`], for a multi-state pattern.
-    ///
-    /// # Errors
-    /// As [`Animation::write_gif`] and [`Canvas::draw_states`].
-    pub fn save_states_gif(
-        &self,
-        pattern: &multistate::Pattern,
-        path: impl AsRef<Path>,
-    ) -> Result<()> {
-        crate::io::write_file(path.as_ref(), |output| self.write(pattern, output))
-    }
-
-    /// As [`Animation::write_gif`], for a multi-state pattern.
-    ///
-    /// # Errors
-    /// As [`Animation::write_gif`] and [`Canvas::draw_states`].
-    pub fn write_states_gif(
-        &self,
-        pattern: &multistate::Pattern,
-        output: impl Write,
-    ) -> Result<()> {
-        self.write(pattern, output)
-    }
-
-    fn write<S: Subject>(&self, pattern: &S, output: impl Write) -> Result<()> {
         let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
         if delay == 0 || self.frames == 0 {
             let cause = "a GIF needs at least one frame, shown for 0.01 to 655 seconds";
@@ -163,9 +133,8 @@ impl Animation {
         let held = 3 * u64::from(width) * u64::from(height);
         let budget = budget.beside(held);
         Meter::new(&budget).need_room_for(0)?;
-        let palette = pattern.palette(self.canvas.theme);
-        let mut picture =
-            Picture::blank(width.into(), height.into(), palette.clone(), &self.canvas.limits)?;
+        let palette = inks::palette(&pattern.rule(), self.canvas.theme);
+        let mut picture = self.canvas.blank_in(palette.clone(), width.into(), height.into())?;
         let mut encoder =
             gif::Encoder::new(output, width, height, palette.as_flattened()).map_err(from_gif)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(from_gif)?;
@@ -178,7 +147,7 @@ impl Animation {
             let budget = budget.clone().beside(held + universe.memory_usage());
             let (mut meter, [dx, dy]) = (Meter::new(&budget), travel.by(frame));
             let (cells, viewport) =
-                (S::snapshot(&universe, &meter)?, viewport.at(&x + &dx, &y + &dy));
+                (universe.snapshot(None, &meter)?, viewport.at(&x + &dx, &y + &dy));
             self.canvas.paint(&cells, &viewport, &mut picture, &mut meter)?;
             let buffer = lzw::compress(&picture.inks, &mut meter)?.into();
             let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
@@ -187,12 +156,12 @@ impl Animation {
         Ok(encoder.into_inner().map_err(from_gif)?.flush()?)
     }
 
-    fn start<S: Subject>(&self, pattern: &S, budget: &Budget) -> Result<S::Run> {
-        pattern.start(self.canvas.limits.clone(), budget.clone())
+    fn start(&self, pattern: &Pattern, budget: &Budget) -> Result<Universe> {
+        Universe::builder().limits(self.canvas.limits.clone()).budget(budget.clone()).build(pattern)
     }
 
     /// The first frame's viewport, and how it moves.
-    fn plan(&self, pattern: &impl Subject, budget: &Budget) -> Result<(Viewport, Travel)> {
+    fn plan(&self, pattern: &Pattern, budget: &Budget) -> Result<(Viewport, Travel)> {
         let last = pattern.generation() + self.step.clone() * (self.frames - 1).into();
         // No frame is smaller than that of one cell, so a hopeless run need not start.
         self.frame(Some(Rect::from_corners((0, 0), (0, 0)).into()), &last)?;
@@ -222,9 +191,9 @@ impl Animation {
     }
 
     /// What each of so many frames must show.
-    fn extents<S: Subject>(
+    fn extents(
         &self,
-        pattern: &S,
+        pattern: &Pattern,
         frames: u64,
         budget: &Budget,
     ) -> Result<Vec<Option<Bounds>>> {
@@ -239,13 +208,13 @@ impl Animation {
             if self.canvas.ignores_ships {
                 let budget = budget.clone().beside(held + universe.memory_usage());
                 let mut meter = Meter::new(&budget);
-                body = S::snapshot(&universe, &meter)?.body(&mut meter)?;
+                body = body::bounds(&universe.snapshot(None, &meter)?, &mut meter)?;
             }
             // Frames with only ships that are leaving count only if all are like that.
             if body.is_some() && !std::mem::replace(&mut has_body, true) {
                 extents.fill(None);
             }
-            let extent = if has_body { body } else { universe.bounds() };
+            let extent = if has_body { body } else { universe.occupied_bounds() };
             held += extent.as_ref().map_or(0, Bounds::bytes);
             extents.try_reserve(1).map_err(out_of_memory)?;
             extents.push(extent);

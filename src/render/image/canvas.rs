@@ -1,15 +1,10 @@
 //! How large a picture is, what part of the plane it shows, and in what style.
 
 use super::picture::Picture;
-use super::subject::Subject;
-use super::{Theme, cells, counter, map, plot};
-use crate::budget::{Budget, Meter};
+use super::theme::Color;
+use super::{Theme, body, cells, counter, inks, map, plot};
+use crate::base::{Bounds, Budget, Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
 use crate::capture::Capture;
-use crate::count::Count;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Bounds, Rect};
-use crate::limits::{Limit, Limits};
-use crate::multistate;
 use crate::pattern::Pattern;
 use crate::render::{PopulationCurve, Viewport};
 
@@ -37,7 +32,7 @@ const PLOT_SIZE: (u32, u32) = (960, 540);
 /// assert!(png.starts_with(b"\x89PNG"));
 /// # Ok::<(), sparselife::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Canvas {
     size: Option<(u32, u32)>,
     zoom: Option<i16>,
@@ -47,6 +42,7 @@ pub struct Canvas {
     has_counter: bool,
     pub(super) theme: Theme,
     pub(super) limits: Limits,
+    budget: Budget,
 }
 
 impl Canvas {
@@ -109,47 +105,35 @@ impl Canvas {
         Self { limits, ..self }
     }
 
+    /// Draws patterns under this budget, against whose memory cap the picture counts. Writing the picture as
+    /// a PNG obeys it too.
+    #[must_use]
+    pub fn budget(self, budget: Budget) -> Self {
+        Self { budget, ..self }
+    }
+
     /// Draws a pattern, at the cost of [`Viewport::draw_shaded`]. An empty one draws an empty
-    /// picture.
+    /// picture. Under a rule that is not two-state, the states have the [colors](crate::Rule::color) of the
+    /// rule, with no shading, at the cost of [`Viewport::draw_states`].
     ///
     /// # Errors
     /// If the size has no pixels, no room for the counter or more than [`Limit::Pixels`], or the
     /// pattern is too wide for the furthest zoom. Ships can be ignored only within 2^126 cells of
-    /// the origin.
+    /// the origin, and only under a two-state rule or its History or Super. Also if the budget runs out.
     pub fn draw_pattern(&self, pattern: &Pattern) -> Result<Picture> {
-        self.draw_pattern_with(pattern, &Budget::new())
-    }
-
-    /// As [`Canvas::draw_pattern`], under a budget. The picture counts against its memory cap.
-    ///
-    /// # Errors
-    /// As for [`Canvas::draw_pattern`], and if the budget runs out.
-    pub fn draw_pattern_with(&self, pattern: &Pattern, budget: &Budget) -> Result<Picture> {
-        self.draw_subject(pattern, budget)
-    }
-
-    /// Draws a multi-state pattern in the [colors](multistate::Rule::color) of its rule, at the cost of
-    /// [`Viewport::draw_states`]. There is no shading.
-    ///
-    /// # Errors
-    /// As for [`Canvas::draw_pattern_with`], and if ships are to be ignored.
-    pub fn draw_states(&self, pattern: &multistate::Pattern, budget: &Budget) -> Result<Picture> {
-        self.draw_subject(pattern, budget)
-    }
-
-    fn draw_subject(&self, pattern: &impl Subject, budget: &Budget) -> Result<Picture> {
-        let budget = budget.started();
+        let budget = self.budget.started();
         let body = match self.ignores_ships && self.region.is_none() {
-            true => pattern.body(&mut Meter::new(&budget))?,
+            true => body::bounds(pattern, &mut Meter::new(&budget))?,
             false => None,
         };
-        let subject = body.or_else(|| pattern.bounds());
+        let subject = body.or_else(|| pattern.occupied_bounds());
         let viewport = self.frame_cells(subject, &pattern.generation(), ROOM)?;
         let (width, height) = self.size_around(&viewport);
         let budget = budget.beside(u64::from(width) * u64::from(height));
         let mut meter = Meter::new(&budget);
         meter.need_room_for(0)?;
-        let mut picture = Picture::blank(width, height, pattern.palette(self.theme), &self.limits)?;
+        let mut picture =
+            self.blank_in(inks::palette(&pattern.rule(), self.theme), width, height)?;
         self.paint(pattern, &viewport, &mut picture, &mut meter)?;
         Ok(picture)
     }
@@ -179,13 +163,17 @@ impl Canvas {
     }
 
     pub(super) fn blank(&self, width: u32, height: u32) -> Result<Picture> {
-        Picture::blank(width, height, self.theme.palette(), &self.limits)
+        self.blank_in(self.theme.palette(), width, height)
+    }
+
+    pub(super) fn blank_in(&self, palette: Vec<Color>, width: u32, height: u32) -> Result<Picture> {
+        Picture::blank(width, height, palette, &self.limits, self.budget.clone())
     }
 
     /// Draws over all of `picture`, whose size is that [around](Self::size_around) the viewport.
     pub(super) fn paint(
         &self,
-        pattern: &impl Subject,
+        pattern: &Pattern,
         viewport: &Viewport,
         picture: &mut Picture,
         meter: &mut Meter<'_>,

@@ -1,11 +1,10 @@
 //! Cells on ruled paper.
 
+use super::inks;
 use super::picture::Picture;
-use super::subject::Subject;
 use super::theme::{BOLD_LINE, FINE_LINE, GROUND, Ink};
-use crate::budget::Meter;
-use crate::count::Coordinate;
-use crate::error::Result;
+use crate::base::{Coordinate, Meter, Result};
+use crate::pattern::Pattern;
 use crate::render::Viewport;
 
 /// From this zoom there is room for a line between cells.
@@ -13,7 +12,7 @@ pub(super) const RULED_ZOOM: i16 = 3;
 
 /// Draws over the top of `picture`, which is as wide as the viewport and at least as high.
 pub(super) fn draw(
-    pattern: &impl Subject,
+    pattern: &Pattern,
     viewport: &Viewport,
     is_shaded: bool,
     picture: &mut Picture,
@@ -21,7 +20,7 @@ pub(super) fn draw(
 ) -> Result<()> {
     let inks = &mut picture.inks[..viewport.width() as usize * viewport.height() as usize];
     meter.spend(inks.len() as u64)?;
-    pattern.draw(viewport, is_shaded, inks, meter)?;
+    inks::draw(pattern, viewport, is_shaded, inks, meter)?;
     if viewport.zoom() <= 0 {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use embedded_graphics::text::Alignment;
 use super::paper::{LETTER_WIDTH, Paper};
 use super::picture::Picture;
 use super::theme::{FINE_LINE, TEXT};
-use crate::count::Count;
+use crate::base::Count;
 
 pub(super) const HEIGHT: u32 = 21;
 

@@ -6,8 +6,7 @@ use weezl::encode::Encoder;
 use weezl::{BitOrder, LzwStatus};
 
 use super::theme::Ink;
-use crate::budget::Meter;
-use crate::error::Result;
+use crate::base::{Meter, Result};
 
 /// The pixels between two looks at the budget.
 const BATCH: usize = 1 << 16;

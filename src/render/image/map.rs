@@ -6,9 +6,8 @@ use super::Canvas;
 use super::cells::RULED_ZOOM;
 use super::picture::Picture;
 use super::theme::{GROUND, HUES, Ink, OPEN, OPEN_BY_WALL, REGION, WALL};
+use crate::base::{Rect, Result};
 use crate::capture::{Capture, Mark, Region};
-use crate::error::Result;
-use crate::geometry::Rect;
 use crate::render::Viewport;
 
 /// In pixels.

@@ -5,12 +5,12 @@ mod body;
 mod canvas;
 mod cells;
 mod counter;
+mod inks;
 mod lzw;
 mod map;
 mod paper;
 mod picture;
 mod plot;
-mod subject;
 mod theme;
 
 pub use animation::Animation;

@@ -5,20 +5,21 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::theme::{Color, GROUND, Ink};
-use crate::budget::{Budget, Meter};
-use crate::error::{Error, Result, out_of_memory};
-use crate::limits::{Limit, Limits};
+use crate::base::{Budget, Error, Limit, Limits, Meter, Result, out_of_memory};
 
 /// The pixels that are compressed between two looks at the budget.
 const BATCH: usize = 1 << 16;
 
 /// A finished picture, as a [`Canvas`](super::Canvas) draws it.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
+#[must_use]
 pub struct Picture {
     width: u32,
     height: u32,
     palette: Vec<Color>,
     pub(super) inks: Vec<Ink>,
+    /// That of its canvas.
+    budget: Budget,
 }
 
 impl Picture {
@@ -27,6 +28,7 @@ impl Picture {
         height: u32,
         palette: Vec<Color>,
         limits: &Limits,
+        budget: Budget,
     ) -> Result<Self> {
         let pixels = u64::from(width) * u64::from(height);
         limits.check(Limit::Pixels, pixels)?;
@@ -34,7 +36,7 @@ impl Picture {
         let mut inks = Vec::new();
         inks.try_reserve_exact(pixels).map_err(out_of_memory)?;
         inks.resize(pixels, GROUND);
-        Ok(Self { width, height, palette, inks })
+        Ok(Self { width, height, palette, inks, budget })
     }
 
     pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Ink]> {
@@ -60,17 +62,9 @@ impl Picture {
     /// Writes a PNG.
     ///
     /// # Errors
-    /// If `output` fails.
-    pub fn write_png(&self, output: impl Write) -> Result<()> {
-        self.write_png_with(output, &Budget::new())
-    }
-
-    /// As [`Picture::write_png`], until `budget` stops it.
-    ///
-    /// # Errors
-    /// If `output` fails, or the budget runs out.
-    pub fn write_png_with(&self, mut output: impl Write, budget: &Budget) -> Result<()> {
-        let mut meter = Meter::new(budget);
+    /// If `output` fails, or the [budget](super::Canvas::budget) of the canvas that drew it runs out.
+    pub fn write_png(&self, mut output: impl Write) -> Result<()> {
+        let mut meter = Meter::new(&self.budget);
         // The encoder does not pass on the kind of a failure to write, so it writes to memory.
         meter.need_room_for(2 * self.inks.len() as u64)?;
         let mut file = Vec::new();
@@ -91,23 +85,23 @@ impl Picture {
     /// Saves a PNG. The file is replaced whole or not at all.
     ///
     /// # Errors
-    /// If the file cannot be written.
+    /// As [`write_png`](Self::write_png).
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_png_with(path, &Budget::new())
-    }
-
-    /// As [`Picture::save_png`], until `budget` stops it.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or the budget runs out.
-    pub fn save_png_with(&self, path: impl AsRef<Path>, budget: &Budget) -> Result<()> {
-        crate::io::write_file(path.as_ref(), |output| self.write_png_with(output, budget))
+        crate::format::io::write_file(path.as_ref(), |output| self.write_png(output))
     }
 }
 
 fn from_png(error: png::EncodingError) -> Error {
     io::Error::other(error).into()
 }
+
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, &self.palette, &self.inks) == (other.width, &other.palette, &other.inks)
+    }
+}
+
+impl Eq for Picture {}
 
 impl fmt::Debug for Picture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

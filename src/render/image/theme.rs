@@ -1,6 +1,6 @@
 //! The inks that pictures are drawn in, and their colors.
 
-use crate::multistate::Rule;
+use crate::rule::Rule;
 
 /// An index into a palette.
 pub(super) type Ink = u8;

@@ -6,10 +6,9 @@
 use super::cut::{Cut, SideOfCut, leaf_masks, quarter_places};
 use super::scanner::Shown;
 use super::{Layout, locate};
-use crate::budget::Meter;
-use crate::error::{Result, out_of_memory};
+use crate::base::{Meter, Result, out_of_memory};
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Quadtree, Tree};
 use crate::render::Viewport;
-use crate::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Quadtree, Tree};
 
 /// The live cells in each part of a square, over the area of the whole square.
 type Shares = [f32; 4];

@@ -12,14 +12,14 @@ mod screen;
 mod search;
 mod sweep;
 
-use num_bigint::BigInt;
-
-use super::Viewport;
-use crate::tree::{Quadtree, Tree};
 use cut::Cut;
 pub(super) use density::add_densities;
+use num_bigint::BigInt;
 use scanner::{Scanner, Shown};
 pub(super) use screen::Screen;
+
+use super::Viewport;
+use crate::pattern::tree::{Quadtree, Tree};
 
 /// Squares up to this many levels above a pixel have positions, in pixels, that fit an `i64`.
 const NEAR_LEVELS: u32 = 40;

@@ -5,7 +5,7 @@ use super::patch::{PATCH_LEVELS, Patch};
 use super::screen::Screen;
 use super::search::Search;
 use super::sweep;
-use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Tree};
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Tree};
 
 /// A view is drawn in pieces of this many levels above a pixel, to tell how much of it is left.
 const PIECE_LEVELS: u32 = 5;

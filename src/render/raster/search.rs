@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 
 use super::cut::{Cut, Parts, SideOfCut, leaf_masks, leaf_parts, quarter_places};
-use crate::hash::HashMap;
-use crate::tree::{Descent, LEAF_LEVEL, NodeId, Opened, Quadtree, STACK_LEVELS, Tree};
+use crate::base::HashMap;
+use crate::pattern::tree::{Descent, LEAF_LEVEL, NodeId, Opened, Quadtree, STACK_LEVELS, Tree};
 
 /// A square, if it has cells, and where it lies across and down.
 type Placed = Option<(NodeId, [SideOfCut; 2])>;

@@ -2,7 +2,7 @@
 //! with no branch and no hashing, whether the node shows or not.
 
 use super::cut::{Cut, Parts, SideOfCut, leaf_masks, leaf_parts, quarter_places};
-use crate::tree::{LEAF_LEVEL, MIN_ROOT_LEVEL, Tree};
+use crate::pattern::tree::{LEAF_LEVEL, MIN_ROOT_LEVEL, Tree};
 
 const ACROSS: [SideOfCut; 2] = [SideOfCut::Across; 2];
 

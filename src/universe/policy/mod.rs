@@ -7,6 +7,9 @@
 //! A loan is a small share of the stake, and no more than the run has taken so far, or a first grant.
 //!
 //! The tree is HashLife, which hands over to StreamLife if passing streams keep it from learning.
+//!
+//! Under rule tables and Super, tiles hold bytes and look up one cell at a time, as the tree does. The tree is
+//! then never far slower than they are, even on a soup, so it is lent more.
 
 #[cfg(test)]
 mod tests;
@@ -14,7 +17,7 @@ mod tests;
 use std::fmt;
 
 use super::Engine;
-use crate::budget::Work;
+use crate::base::Work;
 
 /// Nanoseconds.
 type Time = f64;
@@ -28,6 +31,9 @@ const GRANT: f64 = 8.0;
 
 /// A loan is at most this share of the stake. While a soup burns, it is that share again of the time.
 const SHARE: f64 = 1.0 / 8.0;
+
+/// Where tiles hold bytes, the first grant and the share of the stake are this many times as large.
+const BYTES_FACTOR: f64 = 4.0;
 
 /// Early in a run, a tree that is within this factor of the tiles' price is learning at no loss.
 const LEARNING_PRICE: f64 = 2.0;
@@ -48,6 +54,7 @@ pub(super) const CONFINING_SIDE: f64 = 1e6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
     Named,
+    OnlyEngine,
     Confined,
     Irregular,
     Repetitive,
@@ -61,6 +68,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Named => "it was asked for by name",
+            Self::OnlyEngine => "HashLife cannot run this rule on this grid",
             Self::Confined => "the grid's edges would keep HashLife from jumping",
             Self::Irregular => "the run is short, or the pattern repeats itself little",
             Self::Repetitive => "the pattern repeats itself",
@@ -91,6 +99,8 @@ pub(super) struct FirstLook {
     pub(super) tile_time: Time,
     /// The narrower side of its grid, which bounds a tree's jumps.
     pub(super) side: f64,
+    /// Whether its tiles hold a byte for each cell, and not bits that a vector kernel steps.
+    pub(super) tiles_hold_bytes: bool,
 }
 
 /// One slice of a run.
@@ -131,6 +141,7 @@ impl Stretch {
 pub(super) struct Policy {
     engine: Engine,
     confined: bool,
+    tiles_hold_bytes: bool,
     /// The tiles that the cells filled when last counted, and what a generation took for each.
     tiles: f64,
     tile_time: Time,
@@ -157,7 +168,8 @@ impl Policy {
     pub(super) fn start(&mut self, look: &FirstLook, generations: f64) -> Choice {
         (self.tiles, self.tile_time) = (look.tiles.max(1.0), look.tile_time);
         self.dearest_tile = 2.0 * look.tile_time;
-        self.is_burning = look.cells > SOUP_CELLS_PER_TILE * self.tiles;
+        self.tiles_hold_bytes = look.tiles_hold_bytes;
+        self.is_burning = !look.tiles_hold_bytes && look.cells > SOUP_CELLS_PER_TILE * self.tiles;
         self.began_burning = self.is_burning;
         self.confined = look.side < CONFINING_SIDE;
         let on_tiles = SHARE * TRY_TIME_PER_TILE * self.tiles + self.price() * generations;
@@ -217,7 +229,8 @@ impl Policy {
         }
         self.tiles = probe.count_tiles().max(1.0);
         self.tile_time = sample.time / sample.generations / self.tiles;
-        let is_dense = probe.count_cells() > SOUP_CELLS_PER_TILE * self.tiles;
+        let is_dense =
+            !self.tiles_hold_bytes && probe.count_cells() > SOUP_CELLS_PER_TILE * self.tiles;
         // A soup thins long before it is ash, and an agar's rim never stops changing.
         let least_novel_tiles = self.tiles * if is_dense { 1.0 / 4.0 } else { 1.0 / 16.0 };
         let novel_tiles = sample.novelty * sample.awake_tiles;
@@ -270,9 +283,12 @@ impl Policy {
         if self.debt - price * sample.jump <= self.loan(sample).max(try_time(self.tiles)) {
             return None;
         }
-        // Before giving up, see whether the pattern has grown: tiles would then cost more too.
+        // Before giving up, see whether the pattern has grown: tiles of bits would then cost more too. Tiles of
+        // bytes cost only what changes, which for a turmite is the same however large its trail is.
         let before = std::mem::replace(&mut self.tiles, probe.count_tiles().max(1.0));
-        if self.tiles > before * (1.0 + SHARE) {
+        if self.tiles_hold_bytes {
+            self.tile_time *= before / self.tiles;
+        } else if self.tiles > before * (1.0 + SHARE) {
             self.tile_time = self.tile_time.min(self.dearest_tile);
             self.debt *= before / self.tiles;
             return None;
@@ -288,11 +304,12 @@ impl Policy {
 
     /// How far the tree may fall behind.
     fn loan(&self, sample: &Sample) -> Time {
+        let factor = if self.tiles_hold_bytes { BYTES_FACTOR } else { 1.0 };
         let earned = match self.is_burning {
             true => SHARE * SHARE * self.run.time,
-            false => (self.run.time - self.debt).max(GRANT * try_time(self.tiles)),
+            false => (self.run.time - self.debt).max(factor * GRANT * try_time(self.tiles)),
         };
-        earned.min(SHARE * self.stake(sample))
+        earned.min(factor * SHARE * self.stake(sample))
     }
 
     /// What the rest of the run would take on tiles.

@@ -57,6 +57,7 @@ fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
         repetition,
         tile_time: 60.0,
         side,
+        tiles_hold_bytes: false,
     };
     let mut policy = Policy::default();
     let mut engines = vec![policy.start(&first_look, call.min(end)).engine];
@@ -166,4 +167,45 @@ fn a_built_pattern_starts_on_hashlife_and_leaves_it_if_it_breaks_down() {
 #[test]
 fn short_calls_never_pay_for_a_move() {
     assert_eq!(play(&[Phase { until: 1e5, ..ASH }], 1.0, 1.0).1, [Engine::Tiles]);
+}
+
+/// A turmite, whose trail fills more tiles whenever it is looked at.
+struct Trail(f64);
+
+impl Probe for Trail {
+    fn count_cells(&mut self) -> f64 {
+        1000.0 * self.0
+    }
+
+    fn count_tiles(&mut self) -> f64 {
+        self.0 *= 2.0;
+        self.0
+    }
+
+    fn has_passing_streams(&mut self, _: bool) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_growing_trail_does_not_excuse_a_tree_that_is_behind_tiles_of_bytes() {
+    let first_look = FirstLook {
+        cells: 1.0,
+        tiles: 1.0,
+        squares: 1.0,
+        repetition: 1.0,
+        tile_time: 500.0,
+        side: f64::INFINITY,
+        tiles_hold_bytes: true,
+    };
+    let (mut policy, mut trail) = (Policy::default(), Trail(1.0));
+    let engine = policy.start(&first_look, 1e6).engine;
+    policy.loaded(engine);
+    let sample = |time| Sample { generations: 1e4, time, horizon: 1e6, ..Sample::default() };
+    assert_eq!(policy.observe(&sample(2e6), &mut trail).unwrap().engine, Engine::HashLife);
+    policy.loaded(Engine::HashLife);
+
+    // The tree takes ten times as long, so it has lost the whole stake within twenty samples.
+    let choice = (0..20).find_map(|_| policy.observe(&sample(2e7), &mut trail));
+    assert_eq!(choice, Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind }));
 }

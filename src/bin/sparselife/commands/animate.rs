@@ -6,7 +6,6 @@ use clap::{Args, ValueHint};
 use sparselife::Point;
 use sparselife::render::Animation;
 
-use crate::either::{Multi, Two};
 use crate::failure::{Failure, Result};
 use crate::options::values::{self, Number};
 use crate::options::{BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target};
@@ -65,7 +64,7 @@ impl Animate {
         if (Duration::from_millis(5)..Duration::from_millis(15)).contains(&self.frame_time) {
             console::warn("browsers show a frame of under 20 ms for 100 ms");
         }
-        let pattern = self.input.read_any(&limits)?.pattern();
+        let pattern = self.input.pattern(&limits)?;
         // An orderly stop removes the half-written file.
         let budget = budget.cancel_on(signals::interruption(false)?);
         let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
@@ -79,17 +78,12 @@ impl Animate {
             Some((Point { x, y }, period)) => animation.velocity(x, y, period),
             None => animation,
         };
-        match &pattern {
-            Two(pattern) => self.output.store(
-                |path| animation.save_gif(pattern, path),
-                |stdout| animation.write_gif(pattern, stdout),
-            ),
-            Multi(pattern) => self.output.store(
-                |path| animation.save_states_gif(pattern, path),
-                |stdout| animation.write_states_gif(pattern, stdout),
-            ),
-        }
-        .map_err(Failure::in_running)
+        self.output
+            .store(
+                |path| animation.save_gif(&pattern, path),
+                |stdout| animation.write_gif(&pattern, stdout),
+            )
+            .map_err(Failure::in_running)
     }
 }
 

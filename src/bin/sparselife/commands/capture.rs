@@ -59,7 +59,9 @@ impl Capture {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
         let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
-        self.picture.iter().try_for_each(|target| target.check_for_image("png"))?;
+        if let Some(target) = &self.picture {
+            target.check_for_image("png")?;
+        }
         let stdout_users =
             self.output.iter().chain(&self.picture).filter(|it| it.is_stdout()).count();
         if stdout_users > 1 {

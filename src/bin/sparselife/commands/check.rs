@@ -60,12 +60,15 @@ impl Check {
     ) -> Result {
         let (limits, budget, engine) = (self.limits.get(), self.budget.start(), self.engine);
         let pattern = self.input.pattern(&limits)?;
-        let last = pattern.generation() + self.generations.into();
+        let last = pattern.generation() + self.generations;
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
         let check = CrossCheck::new(self.generations).engine(engine).limits(limits).budget(budget);
         // The sparse board takes single steps, whatever the stride.
-        let check = check.mixed_strides(engine != Engine::Sparse);
-        let found = run(&self.region.into_iter().fold(check, CrossCheck::region), &pattern)?;
+        let mut check = check.mixed_strides(engine != Engine::Sparse);
+        if let Some(region) = self.region {
+            check = check.region(region);
+        }
+        let found = run(&check, &pattern)?;
         drop(bar);
 
         let mut report = Report::default();

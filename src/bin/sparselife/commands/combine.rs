@@ -1,11 +1,12 @@
 //! `sparselife combine`.
 
 use clap::{Args, ValueHint};
-use sparselife::{Document, Pattern, Rule, SetOperation};
+use sparselife::workbench::{Placement, Workbench};
+use sparselife::{Document, Limits, Pattern, Rule, SetOperation};
 
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{BenchOptions, OutputOptions, Part};
+use crate::options::{BenchOptions, OutputOptions, Part, ReadOptions, read_under_rule};
 
 /// Join parts into one pattern, each with its own offset, orientation and phase
 ///
@@ -30,6 +31,8 @@ pub(crate) struct Combine {
     rule: Option<String>,
 
     #[command(flatten)]
+    reading: ReadOptions,
+    #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
     bench: BenchOptions,
@@ -37,17 +40,67 @@ pub(crate) struct Combine {
 
 impl Combine {
     pub(crate) fn execute(self) -> Result {
-        let ((bench, limits), file) = (self.bench.start(), self.output.prepare()?);
-        let rule = self.rule.as_deref().map(str::parse::<Rule>).transpose()?;
-        let parts: Vec<Pattern> =
-            self.parts.iter().map(|it| it.place(rule, &bench, &limits)).collect::<Result<_>>()?;
-        let odd_one = parts.iter().position(|part| part.rule() != parts[0].rule());
-        let whole = bench.combine(parts, self.op).map_err(|error| match odd_one {
+        let (bench, limits) = self.bench.start();
+        let file = self.output.prepare()?;
+        let placements: Vec<Placement> =
+            self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
+        let parts = self.read_parts(&limits)?;
+        let first_rule = parts[0].1.clone();
+        for (_, rule) in &parts {
+            // A part may have to be run to reach its phase, so every rule is checked before any is.
+            file.check_holds(rule.clone())?;
+        }
+        let odd_one = parts
+            .iter()
+            .position(|(_, rule)| rule.without_markings() != first_rule.without_markings());
+
+        let mut placed = Vec::new();
+        for (index, (pattern, rule)) in parts.into_iter().enumerate() {
+            let part = place(&bench, &pattern, rule, &placements[index]);
+            placed.push(part.map_err(|error| Failure::from(error).of(&self.parts[index].file))?);
+        }
+        let whole = bench.combine(placed, self.op).map_err(|error| match odd_one {
             Some(index) => {
                 Failure::from(error).of(&self.parts[index].file).and("`--rule` does that")
             }
             None => error.into(),
         })?;
         file.save(&Document::new(whole), &limits)
+    }
+
+    /// Each part's cells, with the rule and grid that they are to end on.
+    fn read_parts(&self, limits: &Limits) -> Result<Vec<(Pattern, Rule)>> {
+        let mut parts: Vec<(Pattern, Rule)> = Vec::new();
+        for Part { file, .. } in &self.parts {
+            let reader = self.reading.reader(file, limits);
+            let (document, rule) = match (&self.rule, parts.first()) {
+                (Some(text), None) => read_under_rule(file, reader, text)?,
+                // The rule is found once, since its table may be in the first part or beside it.
+                (Some(_), Some((_, rule))) => {
+                    (file.read(&reader.rule(rule.without_grid()))?, rule.clone())
+                }
+                (None, _) => {
+                    let document = file.read(&reader)?;
+                    let rule = document.pattern().rule();
+                    (document, rule)
+                }
+            };
+            parts.push((document.into(), rule));
+        }
+        Ok(parts)
+    }
+}
+
+/// Puts a part in its place, under `rule`. Unless it is to be run, it needs to fit the grid only there.
+fn place(
+    bench: &Workbench,
+    part: &Pattern,
+    rule: Rule,
+    placement: &Placement,
+) -> sparselife::Result<Pattern> {
+    if placement.phase() == 0 {
+        bench.place(part, placement)?.with_rule(rule)
+    } else {
+        bench.place(&part.with_rule(rule)?, placement)
     }
 }

@@ -1,10 +1,9 @@
 //! `sparselife compare`.
 
 use clap::{Args, ValueHint};
-use sparselife::Pattern;
 
 use crate::failure::Result;
-use crate::options::{BenchOptions, InputFile, LeewayOptions};
+use crate::options::{BenchOptions, InputFile, LeewayOptions, ReadOptions};
 use crate::report::{Report, ReportOptions};
 
 /// Tell whether two patterns have the same cells, exactly or up to a move, a turn or a phase
@@ -30,6 +29,8 @@ pub(crate) struct Compare {
     #[command(flatten)]
     leeway: LeewayOptions,
     #[command(flatten)]
+    reading: ReadOptions,
+    #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
     bench: BenchOptions,
@@ -38,12 +39,12 @@ pub(crate) struct Compare {
 impl Compare {
     pub(crate) fn execute(self) -> Result {
         let (bench, limits) = self.bench.start();
-        let [first, second] =
-            [&self.first, &self.second].map(|file| file.document(&limits).map(Pattern::from));
+        let first = self.first.read(&self.reading.reader(&self.first, &limits))?;
+        let second = self.second.read(&self.reading.reader(&self.second, &limits))?;
         let leeway =
             if self.any_position { self.leeway.get().any_position() } else { self.leeway.get() };
         let mut report = Report::default();
-        match bench.compare(&first?, &second?, leeway)? {
+        match bench.compare(first.pattern(), second.pattern(), leeway)? {
             Some(placement) => report
                 .fact("outcome", "same")
                 .key("dx", placement.offset().0)

@@ -1,9 +1,8 @@
 //! `sparselife convert`.
 
 use clap::{Args, ValueHint};
-use sparselife::{Limits, Orientation, Rect};
+use sparselife::{Format, Limits, Orientation, Pattern, Rect};
 
-use crate::either::AnyPattern;
 use crate::failure::Result;
 use crate::options::values::{self, Number, OneOf};
 use crate::options::{FormatOption, Input, LimitOptions, Target};
@@ -39,7 +38,7 @@ pub(crate) struct Convert {
     #[arg(long, value_name = "NAME", value_parser = OneOf(Orientation::ALL.to_vec()))]
     orient: Option<Orientation>,
 
-    /// Move the top-left corner of the bounds to (0, 0)
+    /// Move the top-left corner of the cells and markings to (0, 0)
     #[arg(long, conflicts_with = "center")]
     to_origin: bool,
 
@@ -60,13 +59,16 @@ impl Convert {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
         let file = self.format.prepare(&self.out)?;
-        file.save_any(
-            &self.input.read_and(&limits, |pattern| self.edit(pattern, &limits))?,
-            &limits,
-        )
+        let mut document =
+            self.input.read_and_edit(&limits, |pattern| self.edit(pattern, &limits))?;
+        // A new rule is an edit too, and the header of an edited file is cut to its cells.
+        if self.input.replaces_rule() && file.format == Format::Rle {
+            document = document.with_declared_box(None);
+        }
+        file.save(&document, &limits)
     }
 
-    fn edit(&self, mut pattern: AnyPattern, limits: &Limits) -> Result<AnyPattern> {
+    fn edit(&self, mut pattern: Pattern, limits: &Limits) -> Result<Pattern> {
         if let Some(rect) = self.crop {
             pattern = pattern.crop(rect)?;
         }

@@ -2,7 +2,6 @@
 
 use clap::{Args, ValueHint};
 
-use crate::either::{Multi, Two};
 use crate::failure::{Failure, Result};
 use crate::options::{BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target};
 use crate::signals;
@@ -34,19 +33,13 @@ impl Draw {
     pub(crate) fn execute(self) -> Result {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         self.output.check_for_image("png")?;
-        let pattern = self.input.read_any(&limits)?.pattern();
+        let pattern = self.input.pattern(&limits)?;
         // An orderly stop removes the half-written file.
         let budget = budget.cancel_on(signals::interruption(false)?);
-        let canvas = self.cells.apply(self.canvas.canvas(&limits));
-        let picture = match &pattern {
-            Two(pattern) => canvas.draw_pattern_with(pattern, &budget),
-            Multi(pattern) => canvas.draw_states(pattern, &budget),
-        }?;
+        let canvas = self.cells.apply(self.canvas.canvas(&limits)).budget(budget);
+        let picture = canvas.draw_pattern(&pattern)?;
         self.output
-            .store(
-                |path| picture.save_png_with(path, &budget),
-                |stdout| picture.write_png_with(stdout, &budget),
-            )
+            .store(|path| picture.save_png(path), |stdout| picture.write_png(stdout))
             .map_err(Failure::in_running)
     }
 }

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueHint};
 use sparselife::workbench::{Match, Matches};
-use sparselife::{Count, Pattern, Rect};
+use sparselife::{Count, Limits, Pattern, Rect, Rule};
 
 use crate::failure::Result;
 use crate::options::{BenchOptions, FormatOption, Input, InputFile, LeewayOptions, Target, values};
@@ -42,7 +42,7 @@ pub(crate) struct Find {
     #[arg(long, value_name = "N", value_parser = values::count::<usize>)]
     list: Option<usize>,
 
-    /// Put this in place of each match, lying beside it as it lies beside the needle
+    /// Put this in place of each match, at the offset that it has from the needle
     #[arg(long, value_name = "INPUT", requires = "output", value_hint = ValueHint::FilePath)]
     replace: Option<InputFile>,
 
@@ -62,18 +62,38 @@ impl Find {
     pub(crate) fn execute(self) -> Result {
         let (bench, limits) = self.bench.start();
         let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
-        let (haystack, needle) = (self.haystack.read(&limits)?, self.needle.document(&limits)?);
-        let replacement =
-            self.replace.as_ref().map(|it| it.document(&limits).map(Pattern::from)).transpose()?;
+        let haystack = self.haystack.read(&limits)?;
+        let rule = haystack.pattern().rule();
+        let read_piece = |file| self.read_piece(file, &rule, &limits);
+        let needle = read_piece(&self.needle)?;
+        let replacement = self.replace.as_ref().map(read_piece).transpose()?;
+        if let Some((file, replacement)) = file.as_ref().zip(replacement.as_ref()) {
+            file.check_holds(rule.clone())?;
+            if replacement.populations().iter().any(|&(state, _)| state > 1) {
+                file.check_holds(replacement.rule())?;
+            }
+        }
         let leeway =
             if self.loose { self.leeway.get().any_surroundings() } else { self.leeway.get() };
-        let matches = bench.find(haystack.pattern(), needle.pattern(), leeway)?;
+        let matches = bench.find(haystack.pattern(), &needle, leeway)?;
         if let Some((file, replacement)) = file.zip(replacement) {
-            file.save(&haystack.with_pattern(bench.replace(&matches, &replacement)?), &limits)?;
+            let replaced = bench.replace(&matches, &replacement)?;
+            file.save(&haystack.with_pattern(replaced), &limits)?;
         }
         let report =
             describe(&matches, self.list.unwrap_or(if self.report.json { LISTED } else { SHOWN }));
         self.report.print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
+    }
+
+    /// Reads the needle or the replacement, for a haystack under `rule`.
+    fn read_piece(&self, file: &InputFile, rule: &Rule, limits: &Limits) -> Result<Pattern> {
+        let mut reader = self.haystack.reader_for(file, limits);
+        // Such a piece may be bare RLE with states, or may name a table that only the haystack holds.
+        // Under a two-state rule, History or Super, its own rule says whether it has markings.
+        if rule.without_markings().states() > 2 {
+            reader = reader.rule(rule.without_grid());
+        }
+        file.read(&reader).map(Pattern::from)
     }
 }
 

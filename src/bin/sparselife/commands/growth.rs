@@ -6,7 +6,7 @@ use sparselife::analysis::{self, Analyzer, GrowthSource, Undecided};
 
 use crate::failure::Result;
 use crate::options::{AnalysisOptions, Question};
-use crate::report::{Report, grouped};
+use crate::report::{Counting, Report, grouped};
 
 /// Explain a gun, a puffer or a rake: its period, its velocity and what it emits
 ///
@@ -38,7 +38,11 @@ impl Question for Growth {
         analyzer.explain_growth(pattern)
     }
 
-    fn describe<'a>(growth: &'a Self::Answer, report: &mut Report) -> Option<&'a Undecided> {
+    fn describe<'a>(
+        growth: &'a Self::Answer,
+        _: Counting,
+        report: &mut Report,
+    ) -> Option<&'a Undecided> {
         match growth {
             analysis::Growth::Linear { since, sources, .. } => {
                 report.fact("outcome", "linear").key("since", since);

@@ -6,7 +6,7 @@ use sparselife::analysis::{Analyzer, Identity, Object, Undecided};
 
 use crate::failure::Result;
 use crate::options::{AnalysisOptions, Question, grows_for_ever, values};
-use crate::report::Report;
+use crate::report::{Counting, Report};
 
 /// Name a still life, oscillator or spaceship: its period, speed and apgcode
 #[derive(Args, Debug)]
@@ -40,7 +40,11 @@ impl Question for Identify {
         )
     }
 
-    fn describe<'a>(identity: &'a Identity, report: &mut Report) -> Option<&'a Undecided> {
+    fn describe<'a>(
+        identity: &'a Identity,
+        _: Counting,
+        report: &mut Report,
+    ) -> Option<&'a Undecided> {
         match identity {
             Identity::Periodic(object) => {
                 describe_object(object, report.key("outcome", "periodic"))
@@ -72,10 +76,13 @@ impl Question for Identify {
 }
 
 fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
+    // Generations, Larger than Life and rule tables have no apgcodes.
+    let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty());
     report
         .key("name", object.name())
         .list("name", object.name())
         .fact("kind", object.kind().to_string())
-        .fact("apgcode", object.apgcode())
+        .key("apgcode", apgcode)
+        .list("apgcode", apgcode)
         .motion(object.period(), object.displacement(), object.speed())
 }

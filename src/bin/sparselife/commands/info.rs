@@ -2,7 +2,6 @@
 
 use clap::Args;
 
-use crate::either::Multi;
 use crate::failure::Result;
 use crate::options::{Input, LimitOptions};
 use crate::report::{Report, ReportOptions};
@@ -23,19 +22,15 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn execute(self) -> Result {
-        let document = self.input.read_any(&self.limits.get())?;
+        let document = self.input.read(&self.limits.get())?;
         let pattern = document.pattern();
         let mut report = Report::default();
-        report.list("name", document.name()).list("author", document.author()).pattern(
-            &pattern.generation(),
-            &pattern.population(),
-            pattern.rule(),
-            pattern.bounds(),
-        );
-        if let Multi(pattern) = &pattern {
-            report.states(&pattern.populations());
-        }
         report
+            .list("name", document.name())
+            .list("author", document.author())
+            .pattern(pattern, self.input.counting());
+        report
+            .states(pattern)
             .list("comments", document.comments())
             .key("name", document.name())
             .key("author", document.author())

@@ -35,13 +35,18 @@ pub(crate) struct Metafy {
 
 impl Metafy {
     pub(crate) fn execute(self) -> Result {
-        let ((bench, limits), file) = (self.bench.start(), self.output.prepare()?);
-        let (pattern, live) = (self.input.pattern(&limits)?, self.live.document(&limits)?);
-        let dead = self.dead.map(|dead| dead.document(&limits).map(Pattern::from)).transpose()?;
+        let (bench, limits) = self.bench.start();
+        let file = self.output.prepare()?;
+        let pattern = self.input.pattern(&limits)?;
+        let read_copy = |input: &InputFile| -> Result<Document> {
+            let document = input.read(&self.input.reader_for(input, &limits))?;
+            file.check_holds(document.pattern().rule())?;
+            Ok(document)
+        };
+        let live = read_copy(&self.live)?;
+        let dead = self.dead.as_ref().map(read_copy).transpose()?.map(Pattern::from);
         let pitch = self.pitch.map_or_else(|| own_size(&live), Ok)?;
-        file.save(
-            &Document::new(bench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?),
-            &limits,
-        )
+        let whole = bench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
+        file.save(&Document::new(whole), &limits)
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Objects {
     #[command(flatten)]
     input: Input,
 
-    /// Save the cells that are in no object to this file
+    /// Save the cells that are in no object, and any markings, to this file
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     rest: Option<Target>,
 
@@ -36,22 +36,31 @@ impl Objects {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let file = self.rest.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         let document = self.input.read(&limits)?;
+        if let Some(file) = &file {
+            file.check_holds(document.pattern().rule())?;
+        }
         let inventory =
             Analyzer::new().limits(limits.clone()).budget(budget).objects(document.pattern())?;
-        let (objects, rest) = (inventory.objects(), inventory.rest());
-        file.map_or(Ok(()), |file| file.save(&document.with_pattern(rest), &limits))?;
+        let objects = inventory.objects();
+        if let Some(file) = &file {
+            file.save(&document.with_pattern(inventory.rest()), &limits)?;
+        }
 
-        let (mut report, mut left_over) = (Report::default(), Report::default());
-        let within = |bounds| format!("{} cells, within {bounds}", grouped(&rest.population()));
+        let population = self.input.counting().population(inventory.rest());
+        let bounds = self.input.counting().bounds(inventory.rest());
+        let mut rest = Report::default();
+        rest.key("population", &population).key("bounds", &bounds);
+        let left_over = match bounds {
+            Some(bounds) => format!("{} cells, within {bounds}", grouped(&population)),
+            None => "nothing".to_owned(),
+        };
+        let mut report = Report::default();
         report
             .count("count", objects.len())
             .sightings(objects)
             .list("objects", objects)
-            .nest(
-                "rest",
-                left_over.key("population", rest.population()).key("bounds", rest.bounds()),
-            )
-            .line("left over", rest.bounds().map_or("nothing".into(), within));
+            .nest("rest", &rest)
+            .line("left over", left_over);
         self.report.print_unless(self.rest.as_ref().is_some_and(Target::is_stdout), &report)
     }
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use clap::{Args, ValueHint};
 use sparselife::render::{Canvas, PopulationCurve, TimeScale};
 
-use crate::either::{Multi, Two};
 use crate::failure::{Failure, Result};
 use crate::options::values::{self, Number};
 use crate::options::{
     BudgetOptions, EngineOptions, Input, LimitOptions, Target, ThemeName, sized_canvas,
 };
 use crate::progress::Bar;
+use crate::report::Counting;
 use crate::rescue::Rescue;
 use crate::{console, signals};
 
@@ -66,23 +66,21 @@ impl Population {
         let mut curve = PopulationCurve::new(&generations)
             .samples(self.samples)
             .scale(scale)
+            .all_states(self.input.counting() == Counting::AllStates)
             .limits(limits.clone());
         let canvas = sized_canvas(self.size, &limits).theme(self.theme.into());
         self.output.iter().try_for_each(Target::check)?;
         self.output.iter().for_each(warn_of_extension);
         if self.size.is_some() {
             // A size that will be refused should be so before the run.
-            canvas.draw_curve(&curve)?;
+            drop(canvas.draw_curve(&curve)?);
         }
 
-        let pattern = self.input.read_any(&limits)?.pattern();
+        let pattern = self.input.pattern(&limits)?;
         let last = pattern.generation() + generations;
         let budget = budget.cancel_on(signals::interruption(true)?);
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
-        let recorded = match self.engine.universe(pattern, &limits, budget)? {
-            Two(mut universe) => curve.record(&mut universe),
-            Multi(mut universe) => curve.record_states(&mut universe),
-        };
+        let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);
         if curve.points().is_empty() {
             return Ok(recorded?);

@@ -6,7 +6,7 @@ use sparselife::analysis::{Analyzer, Ash, Identity, Outcome, Undecided};
 
 use crate::failure::Result;
 use crate::options::{AnalysisOptions, Question, grows_for_ever};
-use crate::report::{Report, grouped};
+use crate::report::{Counting, Report, grouped};
 
 /// Run a pattern until it is proved to have settled, and count what is left
 ///
@@ -37,9 +37,13 @@ impl Question for Settle {
         analyzer.settle(pattern)
     }
 
-    fn describe<'a>(outcome: &'a Outcome, report: &mut Report) -> Option<&'a Undecided> {
+    fn describe<'a>(
+        outcome: &'a Outcome,
+        counting: Counting,
+        report: &mut Report,
+    ) -> Option<&'a Undecided> {
         match outcome {
-            Outcome::Settled(ash) => describe_ash(ash, report),
+            Outcome::Settled(ash) => describe_ash(ash, counting, report),
             Outcome::Undecided(undecided) => return Some(undecided),
             _ => report.fact("outcome", "undecided"),
         };
@@ -59,11 +63,11 @@ impl Question for Settle {
     }
 }
 
-fn describe_ash<'a>(ash: &Ash, report: &'a mut Report) -> &'a mut Report {
+fn describe_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut Report {
     report
         .fact("outcome", "settled")
         .count("lifespan", ash.lifespan())
-        .count("population", ash.population());
+        .count("population", counting.population(ash.pattern()));
     match ash.cycle() {
         Some(cycle) => report.count("cycle", cycle),
         None => report.objects("census", ash.census()).sightings(ash.objects()),

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, RandomState};
 
 use clap::Args;
 use sparselife::analysis::Symmetry;
-use sparselife::{Document, Pattern, Point, Rect, Rule};
+use sparselife::{Document, Pattern, Point, Rect};
 
 use crate::failure::Result;
 use crate::options::values::OneOf;
-use crate::options::{LimitOptions, OutputOptions, values};
+use crate::options::{LimitOptions, OutputOptions, RuleFolders, values};
 
 /// Make a random pattern, the same for a seed on every platform and in every release
 #[derive(Args, Debug)]
@@ -47,6 +47,8 @@ pub(crate) struct Soup {
     at: Option<Point>,
 
     #[command(flatten)]
+    folders: RuleFolders,
+    #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
     limits: LimitOptions,
@@ -55,8 +57,10 @@ pub(crate) struct Soup {
 impl Soup {
     pub(crate) fn execute(self) -> Result {
         let Self { size: (width, height), density, .. } = self;
-        let (limits, rule) = (self.limits.get(), self.rule.parse::<Rule>()?);
+        let limits = self.limits.get();
+        let rule = self.folders.reader(None, &limits).find_rule(&self.rule)?;
         let file = self.output.prepare()?;
+        file.check_holds(rule.clone())?;
         if let Some(id) = &self.catagolue {
             let symmetry = self.symmetry.unwrap_or_default();
             let recipe = format!("Catagolue's {symmetry} soup with the id {id:?}");

@@ -30,8 +30,10 @@ pub(crate) struct Tile {
 
 impl Tile {
     pub(crate) fn execute(self) -> Result {
-        let ((bench, limits), file) = (self.bench.start(), self.output.prepare()?);
+        let (bench, limits) = self.bench.start();
+        let file = self.output.prepare()?;
         let document = self.input.read(&limits)?;
+        file.check_holds(document.pattern().rule())?;
         let pitch = self.pitch.map_or_else(|| own_size(&document), Ok)?;
         let tiled = bench.tile(document.pattern(), self.copies, pitch)?;
         file.save(&document.with_pattern(tiled), &limits)

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use clap::Args;
-use sparselife::Pattern;
 use sparselife::analysis::{Analyzer, Cutoff, Growth, Undecided};
+use sparselife::{Count, Pattern};
 
-use super::engine::ThreadsOption;
-use super::{BudgetOptions, Input, LimitOptions, values};
+use super::input::Input;
+use super::resources::{BudgetOptions, LimitOptions, ThreadsOption};
+use super::values;
 use crate::failure::{Result, stop_name};
 use crate::progress::Bar;
-use crate::report::{Report, ReportOptions, grouped};
+use crate::report::{Counting, Report, ReportOptions, grouped};
 
 /// No analysis looks further than this.
 const LAST_GENERATION: u64 = 1 << 60;
@@ -35,7 +36,11 @@ pub(crate) trait Question {
     fn ask(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Self::Answer>;
 
     /// Adds `answer` to `report`, and returns where the analysis gave up if it did.
-    fn describe<'a>(answer: &'a Self::Answer, report: &mut Report) -> Option<&'a Undecided>;
+    fn describe<'a>(
+        answer: &'a Self::Answer,
+        counting: Counting,
+        report: &mut Report,
+    ) -> Option<&'a Undecided>;
 
     /// Why it gave up, if another analysis shows that no higher limit can help.
     fn why_hopeless(analyzer: &Analyzer, pattern: &Pattern) -> Option<String>;
@@ -70,17 +75,23 @@ impl AnalysisOptions {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let pattern = self.input.pattern(&limits)?;
         let (watched, bar) = Bar::attach(budget.clone(), pattern.generation(), None);
-        let analyzer = Analyzer::new().limits(limits).budget(watched);
-        let analyzer = self.generations.into_iter().fold(analyzer, Analyzer::generations);
-        let analyzer = self.growth.into_iter().fold(analyzer, Analyzer::growth);
-        let analyzer = self.threads.most.into_iter().fold(analyzer, Analyzer::threads);
+        let mut analyzer = Analyzer::new().limits(limits).budget(watched);
+        if let Some(generations) = self.generations {
+            analyzer = analyzer.generations(generations);
+        }
+        if let Some(cells) = self.growth {
+            analyzer = analyzer.growth(cells);
+        }
+        if let Some(most) = self.threads.most {
+            analyzer = analyzer.threads(most);
+        }
         let answer = question.ask(&analyzer, &pattern);
         drop(bar);
 
         let mut report = Report::default();
         match &answer {
             Ok(answer) => {
-                if let Some(undecided) = Q::describe(answer, &mut report) {
+                if let Some(undecided) = Q::describe(answer, self.input.counting(), &mut report) {
                     report.undecided(undecided);
                     let brief = analyzer.budget(budget.timeout(SECOND_OPINION));
                     if !self.report.json {
@@ -134,7 +145,7 @@ fn advice<Q: Question>(undecided: &Undecided, start: &Pattern, brief: &Analyzer)
     } else if undecided.generations >= LAST_GENERATION {
         "no later generation can be looked at".into()
     } else if undecided.cutoff == Cutoff::Growth
-        || undecided.population > start.population() * GROWN.into()
+        || undecided.population > start.population() * Count::from(GROWN)
     {
         format!("{}, try a higher {raise}", Q::IF_GROWN)
     } else {

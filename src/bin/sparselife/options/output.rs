@@ -6,11 +6,10 @@ use std::io::{self, StdoutLock};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use sparselife::{Document, Format, Limits, Point, Warning, multistate};
+use sparselife::{Document, Format, Limits, Pattern, Rule, Warning};
 
 use super::values::OneOf;
 use crate::console;
-use crate::either::{AnyDocument, AnyPattern, Multi};
 use crate::failure::{Failure, Result};
 
 /// A file's name, or `-`.
@@ -53,7 +52,9 @@ impl Target {
 
     /// Tells the user what was lost in writing it.
     pub(crate) fn warn_of(&self, losses: &[Warning]) {
-        losses.iter().for_each(|loss| console::warn(format_args!("{self}: {loss}")));
+        for loss in losses {
+            console::warn(format_args!("{self}: {loss}"));
+        }
     }
 
     /// Writes it with whichever function suits.
@@ -134,21 +135,15 @@ pub(crate) struct PatternFile {
 }
 
 impl PatternFile {
-    /// Writes `document`, and warns of what the format could not hold.
-    pub(crate) fn save(&self, document: &Document, limits: &Limits) -> Result {
-        self.save_any(&document.clone().into(), limits)
-    }
-
-    /// Fails now if the format cannot hold the states of `pattern`.
-    pub(crate) fn check_holds(&self, pattern: &AnyPattern) -> Result {
-        let Multi(pattern) = pattern else { return Ok(()) };
-        let empty = multistate::Pattern::from_cells(pattern.rule(), [(Point::default(), 0)])?;
-        let written =
-            multistate::Document::new(empty).write_with(io::sink(), self.format, &Limits::none());
+    /// Fails now, and not after a long run, if the format cannot hold the states of `rule`.
+    pub(crate) fn check_holds(&self, rule: Rule) -> Result {
+        let empty = Document::new(Pattern::empty(rule));
+        let written = empty.write_with(io::sink(), self.format, &Limits::none());
         written.map(drop).map_err(|error| Failure::from(error).of(&self.target))
     }
 
-    pub(crate) fn save_any(&self, document: &AnyDocument, limits: &Limits) -> Result {
+    /// Writes `document`, and warns of what the format could not hold.
+    pub(crate) fn save(&self, document: &Document, limits: &Limits) -> Result {
         let losses = self.target.store(
             |path| document.save_with(path, self.format, limits),
             |stdout| document.write_with(stdout, self.format, limits),

@@ -6,7 +6,8 @@ use clap::{Args, ValueEnum};
 use sparselife::render::{Canvas, Picture, Theme};
 use sparselife::{Limits, Rect};
 
-use super::{Target, values};
+use super::output::Target;
+use super::values;
 use crate::failure::{Failure, Result};
 
 #[derive(Args, Debug)]
@@ -30,9 +31,15 @@ pub(crate) struct CanvasOptions {
 
 impl CanvasOptions {
     pub(crate) fn canvas(&self, limits: &Limits) -> Canvas {
-        let canvas = sized_canvas(self.size, limits).theme(self.theme.unwrap_or_default().into());
-        let canvas = self.zoom.into_iter().fold(canvas, Canvas::zoom);
-        self.region.into_iter().fold(canvas, Canvas::region)
+        let mut canvas =
+            sized_canvas(self.size, limits).theme(self.theme.unwrap_or_default().into());
+        if let Some(zoom) = self.zoom {
+            canvas = canvas.zoom(zoom);
+        }
+        if let Some(region) = self.region {
+            canvas = canvas.region(region);
+        }
+        canvas
     }
 }
 
@@ -76,7 +83,10 @@ impl From<ThemeName> for Theme {
 
 pub(crate) fn sized_canvas(size: Option<(u32, u32)>, limits: &Limits) -> Canvas {
     let canvas = Canvas::new().limits(limits.clone());
-    size.into_iter().fold(canvas, |canvas, (width, height)| canvas.size(width, height))
+    match size {
+        Some((width, height)) => canvas.size(width, height),
+        None => canvas,
+    }
 }
 
 impl Target {

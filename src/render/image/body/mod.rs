@@ -7,15 +7,11 @@
 mod ships;
 
 use num_bigint::BigInt;
-
-use crate::budget::Meter;
-use crate::count::Coordinate;
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::Bounds;
-use crate::hash::{HashMap, table_bytes};
-use crate::pattern::Pattern;
-use crate::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Tree};
 use ships::{Ships, WINDOW_LEVEL, Window};
+
+use crate::base::{Bounds, Coordinate, Error, ErrorKind, HashMap, Meter, Result, table_bytes};
+use crate::pattern::Pattern;
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Tree};
 
 /// The deepest tree whose distances fit a `u128`. The search's frames are small enough for that.
 const DEEPEST: u32 = 127;
@@ -34,16 +30,18 @@ struct Side {
 
 /// The bounds of the body, or `None` if there is nothing but ships that are leaving.
 pub(super) fn bounds(pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Option<Bounds>> {
+    if pattern.rule().is_finite() {
+        return Ok(pattern.occupied_bounds());
+    }
+    let pattern = &pattern.live_part("divided into ships and the rest")?;
+    pattern.rule().require_two_states("telling ships apart")?;
     let tree: &Tree = pattern.tree();
     let level = tree.root_level();
-    if pattern.rule().is_finite() {
-        return Ok(pattern.bounds());
-    }
     if level > DEEPEST {
         let cause = format!("ships are told apart only within 2^{} of the origin", DEEPEST - 1);
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
-    let (mut ships, mut gaps) = (Ships::new(pattern), [[0; 2]; 2]);
+    let (mut ships, mut gaps) = (Ships::new(pattern)?, [[0; 2]; 2]);
     let root = [[EMPTY; 3], [EMPTY, tree.root(), EMPTY], [EMPTY; 3]];
     for (axis, is_last) in [(0, false), (0, true), (1, false), (1, true)] {
         let side = Side { axis, is_last };

@@ -1,15 +1,10 @@
 //! Tells small ships from other cells, by running each cluster alone.
 
 use super::Side;
-use crate::budget::Meter;
-use crate::count::Count;
-use crate::error::Result;
-use crate::geometry::{Point, REACH, Rect};
-use crate::hash::HashMap;
+use crate::analysis::cell_list::{RuleSchedule, step};
+use crate::base::{HashMap, Meter, Point, REACH, Rect, Result};
+use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 use crate::pattern::Pattern;
-use crate::rule::{Grid, Rule};
-use crate::tree::Tree;
-use crate::universe::{Engine, Universe};
 
 /// The level of the squares whose cells are looked at one by one.
 pub(super) const WINDOW_LEVEL: u32 = 5;
@@ -20,27 +15,23 @@ pub(super) type Window = [u128; 3 << WINDOW_LEVEL];
 /// The largest ship is this wide, so that a window shows all that is in reach of it.
 const WIDEST: u128 = (1 << WINDOW_LEVEL) - REACH as u128;
 const MOST_CELLS: usize = 128;
-const LONGEST_PERIOD: u64 = 32;
+
+/// A step here is two generations, since a rule with B0 is two rules that take turns.
+const LIMITS: RecurrenceLimits =
+    RecurrenceLimits { longest_period: 32, period_multiple: 1, most_cells: 4 * MOST_CELLS };
 
 /// The most clusters that are remembered.
 const MOST_KNOWN: usize = 1 << 10;
 
 pub(super) struct Ships {
-    rule: Rule,
-    generation: Count,
+    schedule: RuleSchedule,
     /// How far each cluster moves, across and down, before it recurs. Zero if it is no ship.
     known: HashMap<Vec<Point>, [i64; 2]>,
 }
 
 impl Ships {
-    pub(super) fn new(pattern: &Pattern) -> Self {
-        // Only a rule with B0 minds the generation, and then only whether it is odd.
-        let generation = u8::from(pattern.generation().is_odd()).into();
-        Self {
-            rule: pattern.rule().with_grid(Grid::UNBOUNDED),
-            generation,
-            known: HashMap::default(),
-        }
+    pub(super) fn new(pattern: &Pattern) -> Result<Self> {
+        Ok(Self { schedule: RuleSchedule::new(pattern)?, known: HashMap::default() })
     }
 
     /// The lines between `side` of the window's middle square, which is of `level`, and its first
@@ -85,28 +76,13 @@ impl Ships {
         Ok(moved)
     }
 
-    /// Runs a cluster whose bounds start at the origin, until it recurs or is given up.
+    /// Returns how far a cluster moves before it recurs, or zero if it does not recur.
     fn run(&self, cluster: &[Point], meter: &mut Meter<'_>) -> Result<[i64; 2]> {
-        let tree = Tree::from_cells(cluster.iter().copied(), &meter.snapshot_allowance())?;
-        let pattern = Pattern::from_tree(tree, self.rule, self.generation.clone())?;
-        let mut universe = Universe::builder().engine(Engine::Sparse).build(pattern)?;
-        for _ in 0..LONGEST_PERIOD {
-            // Two at a time, since a rule with B0 is two rules that take turns.
-            universe.advance(2)?;
-            let population = universe.population().saturating_u64();
-            meter.spend(200 * population)?;
-            let Some(bounds) = universe.bounds().filter(|_| population <= 4 * MOST_CELLS as u64)
-            else {
-                break;
-            };
-            let (dx, dy) = (i64::try_from(bounds.x)?, i64::try_from(bounds.y)?);
-            if population == cluster.len() as u64
-                && cluster.iter().all(|cell| universe.contains((cell.x + dx, cell.y + dy)))
-            {
-                return Ok([dx, dy]);
-            }
-        }
-        Ok([0, 0])
+        let found = find_recurrence(cluster, LIMITS, |_, cells| {
+            let halfway = step(self.schedule.table(0), cells, meter)?;
+            step(self.schedule.table(1), &halfway, meter)
+        })?;
+        Ok(found.map_or([0, 0], |recurrence| recurrence.displacement.into()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::count::Count;
+use crate::base::Count;
 use crate::render::curve::log10;
 
 pub(super) enum Axis {

@@ -2,6 +2,7 @@
 
 mod axis;
 
+use axis::{Axis, label};
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Line;
 use embedded_graphics::text::Alignment;
@@ -12,7 +13,6 @@ use super::picture::Picture;
 use super::theme::{BOLD_LINE, LIVE, TEXT, UNDER_CURVE};
 use crate::render::curve::log10;
 use crate::render::{PopulationCurve, TimeScale};
-use axis::{Axis, label};
 
 /// The room above, below and to the right of the axes.
 const TOP: i32 = 48;

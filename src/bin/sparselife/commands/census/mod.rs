@@ -8,8 +8,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
+use file::CensusFile;
 use sparselife::analysis::{self, Search, Symmetry};
 use sparselife::{Budget, Rule};
+use summary::summarize;
 
 use crate::checkpoint::{Checkpoints, Resumable};
 use crate::failure::{Failure, Result, stop_name};
@@ -18,8 +20,6 @@ use crate::options::{BudgetOptions, Target, ThreadsOption};
 use crate::progress::Bar;
 use crate::report::ReportOptions;
 use crate::signals;
-use file::CensusFile;
-use summary::summarize;
 
 const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
 
@@ -87,11 +87,9 @@ impl Census {
         let printed = match outcome.as_ref().map_err(stop_name) {
             Err(None) => Ok(()),
             stopped => {
-                stopped
-                    .err()
-                    .flatten()
-                    .into_iter()
-                    .for_each(|reason| _ = report.fact("stopped", reason));
+                if let Err(Some(reason)) = stopped {
+                    report.fact("stopped", reason);
+                }
                 self.report
                     .print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
             }
@@ -116,11 +114,18 @@ impl Census {
         let soups = self.from..end.ok_or_else(|| {
             Failure::usage("`--from` and `--soups` must add up to less than 2^64")
         })?;
-        let mut census = analysis::Census::new(self.rule.parse::<Rule>()?, self.symmetry, seed)?;
-        file.iter().try_for_each(|file| file.resume(&mut census))?;
+        // A census takes no rule table, so the usual advice to name a folder of them would not help.
+        let rule = self.rule.parse::<Rule>().map_err(Failure::failed)?;
+        let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
+        if let Some(file) = &file {
+            file.resume(&mut census)?;
+        }
 
         let budget = budget.cancel_on(signals::interruption(file.is_some())?);
-        let search = self.threads.most.into_iter().fold(Search::new(), Search::threads);
+        let mut search = Search::new();
+        if let Some(most) = self.threads.most {
+            search = search.threads(most);
+        }
         let missing = census.missing(soups.clone()).map(|range| range.end - range.start).sum();
         let (search, bar) = Bar::follow(search, census.soups(), missing);
         let outcome = match file.filter(|file| file.can_be_rewritten()) {
@@ -144,7 +149,9 @@ impl Census {
             let other = analysis::Census::open(path).map_err(Failure::outside_a_run)?;
             sum.merge(&other).map_err(|error| Failure::from(error).of(path.display()))?;
         }
-        file.iter().try_for_each(|file| file.require_no_loss(&sum))?;
+        if let Some(file) = file {
+            file.require_no_loss(&sum)?;
+        }
         Ok(sum)
     }
 }

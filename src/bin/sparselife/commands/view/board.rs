@@ -3,11 +3,10 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
-use sparselife::multistate;
 use sparselife::render::Theme;
+use sparselife::{Pattern, Point, Rule};
 
-use super::viewer::Viewer;
-use crate::either::{Multi, Two};
+use super::camera::Camera;
 use crate::options::ThemeName;
 
 /// Colors of the terminal's 256: the ground, and then ever more live cells.
@@ -35,8 +34,8 @@ impl Style {
         }
     }
 
-    /// For each state.
-    fn colors_of(self, rule: &multistate::Rule) -> Vec<Color> {
+    /// The color of each state of `rule`.
+    fn colors_of(self, rule: &Rule) -> Vec<Color> {
         let colors = self.theme.map(|theme| Theme::from(theme).colors_of(rule));
         colors.map_or(vec![Color::Reset], |colors| colors.into_iter().map(nearest).collect())
     }
@@ -60,23 +59,28 @@ fn nearest(wanted: [u8; 3]) -> Color {
     Color::Indexed((16..=255).min_by_key(distance).unwrap_or(0))
 }
 
-pub(super) fn paint(viewer: &Viewer, board: Rect, buffer: &mut Buffer) -> sparselife::Result<()> {
-    let (viewport, style) = (viewer.camera.viewport(), viewer.style);
+pub(super) fn paint(
+    pattern: &Pattern,
+    camera: &Camera,
+    cursor: Option<Point>,
+    style: Style,
+    board: Rect,
+    buffer: &mut Buffer,
+) -> sparselife::Result<()> {
+    let viewport = camera.viewport();
     let width = usize::from(board.width);
     let mut pixels = vec![0; 2 * width * usize::from(board.height)];
     let shades: &[u8] = if style.is_shaded && style.theme.is_some() { &SHADES } else { &[0, FULL] };
-    let colors = match &viewer.player.shown.pattern {
-        Two(pattern) => {
-            viewport.draw_shaded(pattern, &mut pixels, shades)?;
-            Vec::from(SHADES.map(|shade| style.color(shade)))
+    // A pixel's color can show either a density or a state, so only two states are shaded.
+    let colors = if pattern.rule().states() == 2 {
+        viewport.draw_shaded(pattern, &mut pixels, shades)?;
+        Vec::from(SHADES.map(|shade| style.color(shade)))
+    } else {
+        viewport.draw_states(pattern, &mut pixels)?;
+        if style.theme.is_none() {
+            pixels.iter_mut().for_each(|state| *state = (*state).min(1));
         }
-        Multi(pattern) => {
-            viewport.draw_states(pattern, &mut pixels)?;
-            if style.theme.is_none() {
-                pixels.iter_mut().for_each(|state| *state = (*state).min(1));
-            }
-            style.colors_of(&pattern.rule())
-        }
+        style.colors_of(&pattern.rule())
     };
     let color = |pixel: u8| colors[usize::from(pixel).min(colors.len() - 1)];
     for place in board.positions() {
@@ -89,7 +93,7 @@ pub(super) fn paint(viewer: &Viewer, board: Rect, buffer: &mut Buffer) -> sparse
         };
         buffer[place].set_char(block).set_fg(color(ink)).set_bg(color(ground));
     }
-    if let Some([x, y]) = viewer.cursor.and_then(|cell| viewer.camera.pixel_of(cell)) {
+    if let Some([x, y]) = cursor.and_then(|cell| camera.pixel_of(cell)) {
         let (side, color) = (1 << viewport.zoom(), style.theme.map_or(Color::Reset, |_| CURSOR));
         let cell = Rect::new(board.x + x as u16, board.y + (y / 2) as u16, side, side / 2);
         for place in cell.intersection(board).positions() {

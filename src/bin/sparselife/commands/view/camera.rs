@@ -90,7 +90,8 @@ impl Camera {
     }
 
     fn look(&mut self, viewport: Viewport) {
-        (self.viewport, self.framing) = (viewport, Framing::Manual);
+        self.viewport = viewport;
+        self.framing = Framing::Manual;
     }
 
     pub(super) fn fit(&mut self) {

@@ -2,15 +2,13 @@
 
 use std::io::{self, Write};
 
-use sparselife::{Count, Format, Limits};
-
-use crate::either::{AnyDocument, AnyPattern};
+use sparselife::{Count, Document, Format, Limits, Pattern};
 
 const MOST_KEPT: usize = 64;
 
 pub(super) struct Checkpoints {
     /// In order of generation, each with its size.
-    kept: Vec<(AnyPattern, u64)>,
+    kept: Vec<(Pattern, u64)>,
     /// The most bytes that they may take together.
     room: u64,
 }
@@ -21,7 +19,7 @@ impl Checkpoints {
     }
 
     /// Keeps `pattern` if it fits at all, and thins out the others to make room.
-    pub(super) fn keep(&mut self, pattern: &AnyPattern) {
+    pub(super) fn keep(&mut self, pattern: &Pattern) {
         let Some(bytes) = size(pattern, self.room) else { return };
         while self.kept.len() >= MOST_KEPT || self.bytes() + bytes > self.room {
             // Every other one goes, so the oldest are the furthest apart.
@@ -31,7 +29,7 @@ impl Checkpoints {
     }
 
     /// The last that is no later than `generation`.
-    pub(super) fn latest(&self, generation: &Count) -> Option<&AnyPattern> {
+    pub(super) fn latest(&self, generation: &Count) -> Option<&Pattern> {
         self.kept[..self.count_up_to(generation)].last().map(|(pattern, _)| pattern)
     }
 
@@ -54,9 +52,9 @@ impl Checkpoints {
 
 /// A little more than the memory that `pattern` takes, unless that is over `most`. Its macrocell
 /// file has a line for each of its nodes.
-fn size(pattern: &AnyPattern, most: u64) -> Option<u64> {
+fn size(pattern: &Pattern, most: u64) -> Option<u64> {
     let mut scale = Scale { bytes: 0, most };
-    AnyDocument::new(pattern.clone())
+    Document::new(pattern.clone())
         .write_with(&mut scale, Format::Macrocell, &Limits::none())
         .ok()?;
     Some(scale.bytes)
@@ -82,10 +80,9 @@ impl Write for Scale {
 
 #[cfg(test)]
 mod tests {
-    use sparselife::{Pattern, Rect, Rule};
+    use sparselife::{Rect, Rule};
 
     use super::*;
-    use crate::either::Two;
 
     #[test]
     fn what_is_kept_fits_the_room_and_has_the_newest() {
@@ -94,7 +91,7 @@ mod tests {
         for (room, most) in [(0, 0), (10_000, 10_000 / 512), (u64::MAX, MOST_KEPT)] {
             let mut checkpoints = Checkpoints::new(room);
             for generation in 0..200u64 {
-                let pattern = Two(soup(generation).unwrap().with_generation(generation));
+                let pattern = soup(generation).unwrap().with_generation(generation);
                 checkpoints.keep(&pattern);
                 assert!(checkpoints.kept.len() <= most);
                 assert_eq!(checkpoints.latest(&generation.into()), (room > 0).then_some(&pattern));

@@ -1,14 +1,13 @@
 //! `sparselife view`.
 //!
-//! Keys and the mouse act on the `Viewer`. Its `Player` queues orders for the `Worker`, on whose
-//! thread a `Session` carries them out on the `Timeline`.
+//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`. The
+//! viewer's `Player` queues orders for the `Worker`, on whose thread a `Session` carries them out on the
+//! `Timeline`. Imports run in that direction only.
 
 mod board;
 mod camera;
 mod checkpoints;
-mod dialog;
-mod keys;
-mod mouse;
+mod controls;
 mod paint;
 mod player;
 mod screen;
@@ -16,7 +15,6 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod timeline;
-mod unsaved;
 mod viewer;
 mod worker;
 
@@ -24,23 +22,21 @@ use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use clap::Args;
-use ratatui::crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
-use sparselife::Budget;
-
-use crate::console;
-use crate::either::AnyDocument;
-use crate::failure::{Failure, Result};
-use crate::options::{EngineOptions, Input, LimitOptions, MemoryOption, ThemeName, values};
 use board::Style;
-use keys::KEYS;
+use clap::Args;
+use controls::KEYS;
 use player::Player;
+use ratatui::crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
 use screen::Screen;
-use session::Session;
+use session::{Session, Unsaved};
+use sparselife::{Budget, Document};
 use timeline::Timeline;
-use unsaved::Unsaved;
 use viewer::Viewer;
 use worker::Worker;
+
+use crate::console;
+use crate::failure::{Failure, Result};
+use crate::options::{EngineOptions, Input, LimitOptions, MemoryOption, ThemeName, values};
 
 /// How long to wait for a key while a step is due or under way, and while all is still.
 const BUSY_WAIT: Duration = Duration::from_millis(5);
@@ -92,7 +88,7 @@ impl View {
                 "`view` needs a terminal, and standard output is not one; `draw` writes a picture",
             ));
         }
-        let document = self.input.read_any(&self.limits.get())?;
+        let document = self.input.read(&self.limits.get())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
         watch(viewer, &unsaved).map_err(|failure| match unsaved.rescue() {
             Some(rescued) => rescued.of(failure),
@@ -100,15 +96,18 @@ impl View {
         })
     }
 
-    fn open(self, document: AnyDocument, has_color: bool) -> Result<(Viewer, Unsaved)> {
+    fn open(self, document: Document, has_color: bool) -> Result<(Viewer, Unsaved)> {
         let (limits, cap) = (self.limits.get(), self.memory.memory);
         let room = cap.map_or(u64::MAX, |cap| cap / CHECKPOINT_SHARE).min(CHECKPOINT_BYTES);
-        let budget = cap.map(|cap| cap - room).into_iter().fold(Budget::new(), Budget::memory);
+        let mut budget = Budget::new();
+        if let Some(cap) = cap {
+            budget = budget.memory(cap - room);
+        }
         let (engine, its_limits) = (self.engine, limits.clone());
         let build = Box::new(move |pattern, budget| engine.universe(pattern, &its_limits, budget));
-        let timeline = Timeline::new(document.pattern(), build, room, &budget)
+        let timeline = Timeline::new(document.pattern().clone(), build, room, &budget)
             .map_err(Failure::outside_a_run)?;
-        let session = Session::new(timeline, document, limits.clone());
+        let session = Session::new(timeline, document, limits.clone(), self.input.counting());
         let (shown, unsaved) = (session.snapshot(), session.unsaved.clone());
         let mut player = Player::new(Worker::spawn(session, budget, self.timeout)?, shown);
         player.playing = self.play;

@@ -8,12 +8,11 @@ use ratatui::widgets::{Clear, Widget};
 use sparselife::{Coordinate, Count};
 
 use super::board;
-use super::dialog::Dialog;
-use super::keys::KEYS;
+use super::controls::KEYS;
 use super::player::Player;
-use super::viewer::Viewer;
+use super::viewer::{Dialog, Viewer};
 use crate::console::printable;
-use crate::report::grouped;
+use crate::report::{brief, grouped};
 
 const HINTS: &str = "q quit  ? keys  space play  n step  b back  g go to  e edit  s save";
 const EDITING_HINTS: &str = "e done  arrows move  d draw  x erase  s save  ? keys";
@@ -27,7 +26,14 @@ pub(super) fn paint(
     let [board, status_line, last_line] = Layout::vertical(rows).areas(area);
     viewer.camera.resize(board.width.into(), 2 * u32::from(board.height));
     viewer.frame();
-    board::paint(viewer, board, buffer)?;
+    board::paint(
+        &viewer.player.shown.pattern,
+        &viewer.camera,
+        viewer.cursor,
+        viewer.style,
+        board,
+        buffer,
+    )?;
     let zoom = viewer.camera.viewport().zoom().into();
     let status = Some(status(&viewer.player, zoom, grouped))
         .filter(|exact| exact.len() <= status_line.width.into())
@@ -97,15 +103,7 @@ fn power_of_two(exponent: i32) -> String {
     if exponent <= 10 { (1 << exponent).to_string() } else { format!("2^{exponent}") }
 }
 
-/// `count` in full if it is short, and otherwise its first digits, marked as rough.
-pub(super) fn brief(count: &Count) -> String {
-    match count.to_string() {
-        digits if digits.len() <= 12 => grouped(count),
-        digits => format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
-    }
-}
-
-/// The same for a coordinate, which is in full if it fits an `i64`.
+/// `coordinate` in full if it fits an `i64`, and otherwise its first digits, marked as rough.
 fn signed(coordinate: &Coordinate) -> String {
     let text = coordinate.to_string();
     let (sign, digits) = text.split_at(text.starts_with('-').into());

@@ -14,7 +14,7 @@ use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScr
 use sparselife::CancelToken;
 
 use super::paint::paint;
-use super::unsaved::Unsaved;
+use super::session::Unsaved;
 use super::viewer::Viewer;
 use crate::failure::{Failure, Result};
 use crate::{console, signals};
@@ -64,7 +64,9 @@ fn exit_when(ended: &CancelToken, unsaved: &Unsaved) {
     }
     let _no_more_frames = io::stdout().lock();
     restore();
-    unsaved.rescue().into_iter().for_each(console::note);
+    if let Some(rescued) = unsaved.rescue() {
+        console::note(rescued);
+    }
     process::exit(0);
 }
 

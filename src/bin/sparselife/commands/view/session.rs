@@ -1,13 +1,17 @@
 //! Carries out the viewer's orders: on the timeline, and on files.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sparselife::{Bounds, Budget, Count, ErrorKind, Format, Limits, Point, Result, StopReason};
+use sparselife::{
+    Bounds, Budget, Count, Document, ErrorKind, Format, Limits, Pattern, Point, Result, StopReason,
+};
 
 use super::timeline::Timeline;
-use super::unsaved::Unsaved;
-use crate::either::{AnyDocument, AnyPattern};
 use crate::failure::Failure;
+use crate::options::Target;
+use crate::report::Counting;
+use crate::rescue::Rescue;
 
 pub(super) enum Order {
     Advance(Count),
@@ -22,8 +26,9 @@ pub(super) enum Order {
 
 /// The state after an order, with what is too slow to work out on every frame.
 pub(super) struct Snapshot {
-    pub(super) pattern: AnyPattern,
+    pub(super) pattern: Pattern,
     pub(super) population: Count,
+    /// Around the cells and any markings.
     pub(super) bounds: Option<Bounds>,
     /// The last generation that has an edit.
     pub(super) last_edit: Option<Count>,
@@ -42,24 +47,30 @@ pub(super) struct Outcome {
 pub(super) struct Session {
     timeline: Timeline,
     /// Its name, author and comments are saved with the cells.
-    loaded: AnyDocument,
+    loaded: Document,
     limits: Limits,
+    counting: Counting,
     is_unsaved: bool,
     file: Option<PathBuf>,
     pub(super) unsaved: Unsaved,
 }
 
 impl Session {
-    pub(super) fn new(timeline: Timeline, loaded: AnyDocument, limits: Limits) -> Self {
+    pub(super) fn new(
+        timeline: Timeline,
+        loaded: Document,
+        limits: Limits,
+        counting: Counting,
+    ) -> Self {
         let unsaved = Unsaved::default();
-        Self { timeline, loaded, limits, is_unsaved: false, file: None, unsaved }
+        Self { timeline, loaded, limits, counting, is_unsaved: false, file: None, unsaved }
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
         let pattern = self.timeline.present().clone();
         Snapshot {
-            population: pattern.population(),
-            bounds: pattern.bounds(),
+            population: self.counting.population(&pattern),
+            bounds: pattern.occupied_bounds(),
             pattern,
             last_edit: self.timeline.last_edit(),
             is_unsaved: self.is_unsaved,
@@ -91,7 +102,9 @@ impl Session {
         goal: Option<Count>,
         budget: &Budget,
     ) -> Result<Option<String>> {
-        goal.iter().try_for_each(|goal| self.timeline.go_to(goal, budget))?;
+        if let Some(goal) = &goal {
+            self.timeline.go_to(goal, budget)?;
+        }
         match order {
             Order::Revert => self.timeline.revert(),
             Order::Edit(cells) => self.is_unsaved |= self.timeline.edit(&cells, budget)?,
@@ -103,13 +116,14 @@ impl Session {
 
     fn save(&mut self, path: &Path) -> Result<String> {
         let losses = self.document().save_with(path, Format::from_path(path)?, &self.limits)?;
-        (self.is_unsaved, self.file) = (false, Some(path.to_owned()));
+        self.is_unsaved = false;
+        self.file = Some(path.to_owned());
         let losses: String = losses.iter().map(|loss| format!("; {loss}")).collect();
         Ok(format!("saved to {}{losses}", path.display()))
     }
 
-    fn document(&self) -> AnyDocument {
-        self.loaded.with_pattern(self.timeline.present().clone())
+    fn document(&self) -> Document {
+        self.loaded.clone().with_pattern(self.timeline.present().clone())
     }
 }
 
@@ -127,5 +141,30 @@ impl Order {
     /// Whether it holds work of the user's, which no pause or failure may drop.
     pub(super) fn is_precious(&self) -> bool {
         matches!(self, Self::Edit(_) | Self::Save(_))
+    }
+}
+
+/// The pattern on show, while it has edits that are not saved. Clones share it.
+#[derive(Clone, Default)]
+pub(super) struct Unsaved(Arc<Mutex<Option<Document>>>);
+
+impl Unsaved {
+    pub(super) fn set(&self, document: Option<Document>) {
+        *self.lock() = document;
+    }
+
+    /// Saves it, if there is one, under a name that is free. Returns what the user should be told.
+    pub(super) fn rescue(&self) -> Option<Failure> {
+        // The lock is held throughout, so that no other caller can go on to end the process.
+        let mut unsaved = self.lock();
+        let document = unsaved.take()?;
+        let failure = Failure::failed("`view` was ended with edits that were not saved");
+        Some(Rescue::new("macrocell", "mc").after(failure, &Target::Stdout, |path| {
+            document.save_with(path, Format::Macrocell, &Limits::none()).map(drop)
+        }))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Document>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -9,7 +9,7 @@ use sparselife::Pattern;
 use super::*;
 use crate::Cli;
 use crate::commands::Command;
-use crate::either::{AnyPattern, Multi, Two};
+use crate::report::brief;
 
 /// Room for four lines of cells.
 const AREA: Rect = Rect::new(0, 0, 48, 6);
@@ -28,15 +28,11 @@ impl Terminal {
     }
 
     fn of(pattern: Pattern, options: &str) -> Self {
-        Self::of_any(Two(pattern), options)
-    }
-
-    fn of_any(pattern: AnyPattern, options: &str) -> Self {
         let arguments = format!("sparselife view - {options}");
         let Command::View(view) = Cli::parse_from(arguments.split_whitespace()).command else {
             panic!("{arguments} is no view")
         };
-        let mut terminal = Self { viewer: view.open(AnyDocument::new(pattern), true).unwrap().0 };
+        let mut terminal = Self { viewer: view.open(Document::new(pattern), true).unwrap().0 };
         terminal.frame();
         terminal
     }
@@ -86,16 +82,14 @@ impl Terminal {
     fn status(&mut self) -> String {
         self.frame();
         let viewer = &self.viewer;
-        let status =
-            paint::status(&viewer.player, viewer.camera.viewport().zoom().into(), paint::brief);
+        let status = paint::status(&viewer.player, viewer.camera.viewport().zoom().into(), brief);
         assert!(status.starts_with(self.frame()[4].trim_end()));
         status.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// The live cells, in order.
     fn cells(&self) -> Vec<(i64, i64)> {
-        let Two(pattern) = &self.viewer.player.shown.pattern else { panic!("it has states") };
-        let cells = pattern.cells().unwrap();
+        let cells = self.viewer.player.shown.pattern.cells().unwrap();
         let mut cells = Vec::from_iter(cells.map(|cell| (cell.x, cell.y)));
         cells.sort_unstable();
         cells
@@ -208,7 +202,8 @@ fn the_cursor_draws_and_erases_where_the_coordinates_say() {
 
 #[test]
 fn the_mouse_draws_lines_and_erases_them() {
-    use {MouseButton::*, MouseEventKind::*};
+    use MouseButton::*;
+    use MouseEventKind::*;
     // The glider's box starts at column 20 of the first row, and a cell is two columns.
     let mut terminal = Terminal::new();
     terminal.mouse(Down(Left), 30, 0).mouse(Drag(Left), 37, 3).mouse(Up(Left), 37, 3);
@@ -260,7 +255,7 @@ fn a_save_holds_what_shows_and_asks_before_it_replaces_a_file() {
     );
 
     assert!(terminal.types(&save).types("y").shows("saved to"));
-    assert_eq!(Two(Pattern::open(&path).unwrap()), terminal.viewer.player.shown.pattern);
+    assert_eq!(Pattern::open(&path).unwrap(), terminal.viewer.player.shown.pattern);
     assert!(terminal.types("xs\n").shows("saved to"));
     assert_eq!(Pattern::open(&path).unwrap().population(), 5);
     assert!(terminal.take(Event::Key(KeyCode::Char('q').into())).is_break());
@@ -294,12 +289,46 @@ fn a_terminal_of_any_size_can_be_drawn_on() {
 #[test]
 fn states_show_in_their_own_colors_and_can_be_drawn() {
     let wire = "x = 3, y = 1, rule = WireWorld\nBAC!".parse().unwrap();
-    let mut terminal = Terminal::of_any(Multi(wire), "");
+    let mut terminal = Terminal::of(wire, "");
     let buffer = terminal.buffer();
     let cells = buffer.content().iter().filter(|cell| ["█", "▀", "▄"].contains(&cell.symbol()));
     assert_eq!(std::collections::HashSet::<_>::from_iter(cells.map(|cell| cell.fg)).len(), 3);
 
     terminal.types("nejccd");
     let (cursor, shown) = (terminal.viewer.cursor.unwrap(), &terminal.viewer.player.shown.pattern);
-    assert_eq!([shown.state((2, 0).into()), shown.state(cursor)], [1, 3]);
+    assert_eq!([shown.state((2, 0)), shown.state(cursor)], [1, 3]);
+}
+
+/// A glider, with a marked cell to its right that it never reaches.
+fn marked_glider() -> Pattern {
+    "x = 8, y = 3, rule = LifeHistory\n.A5.D$2.A$3A!".parse().unwrap()
+}
+
+#[test]
+fn markings_are_framed_and_are_counted_only_on_request() {
+    let mut terminal = Terminal::of(marked_glider(), "");
+    assert_eq!(terminal.center()[0], 4);
+    assert!(terminal.status().ends_with("pop 5"));
+    assert!(Terminal::of(marked_glider(), "--all-states").status().ends_with("pop 6"));
+}
+
+#[test]
+fn markings_survive_an_edit_a_step_back_and_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.rle");
+    let mut terminal = Terminal::of(marked_glider(), "");
+    terminal.types("ellcccd").types("nnbb");
+    let cursor = terminal.viewer.cursor.unwrap();
+    assert!(terminal.types(&format!("s{}\n", path.display())).shows("saved to"));
+    assert_eq!(Pattern::open(&path).unwrap(), marked_glider().with_states([(cursor, 4)]).unwrap());
+
+    let plaintext = path.with_extension("cells");
+    terminal
+        .types("s")
+        .take(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)))
+        .continue_value()
+        .unwrap();
+    terminal.types(&format!("{}\n", plaintext.display()));
+    assert!(terminal.viewer.player.notice.as_ref().unwrap().contains("cannot hold the rule"));
+    assert!(!plaintext.exists());
 }

@@ -5,10 +5,9 @@
 
 use std::time::{Duration, Instant};
 
-use sparselife::{Budget, Count, Point, Result};
+use sparselife::{Budget, Count, Pattern, Point, Result, Universe};
 
 use super::checkpoints::Checkpoints;
-use crate::either::{AnyPattern, AnyUniverse};
 
 /// A checkpoint is kept after so much running.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
@@ -17,7 +16,7 @@ const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
 const MOVES_AHEAD: u32 = 32;
 
 /// Makes a universe of a pattern.
-pub(super) type Build = Box<dyn Fn(AnyPattern, Budget) -> Result<AnyUniverse> + Send>;
+pub(super) type Build = Box<dyn Fn(Pattern, Budget) -> Result<Universe> + Send>;
 
 /// Cells that were given states, in order, in one generation.
 struct Edit {
@@ -27,10 +26,10 @@ struct Edit {
 
 pub(super) struct Timeline {
     build: Build,
-    loaded: AnyPattern,
-    present: AnyPattern,
+    loaded: Pattern,
+    present: Pattern,
     /// The present in an engine. It is dropped whenever it might differ.
-    universe: Option<AnyUniverse>,
+    universe: Option<Universe>,
     /// In order of generation, and none later than the present.
     edits: Vec<Edit>,
     /// Each has the edits of earlier generations, and perhaps some of its own.
@@ -41,12 +40,7 @@ pub(super) struct Timeline {
 
 impl Timeline {
     /// Starts at `loaded`, with `room` bytes for checkpoints.
-    pub(super) fn new(
-        loaded: AnyPattern,
-        build: Build,
-        room: u64,
-        budget: &Budget,
-    ) -> Result<Self> {
+    pub(super) fn new(loaded: Pattern, build: Build, room: u64, budget: &Budget) -> Result<Self> {
         Ok(Self {
             universe: Some(build(loaded.clone(), budget.clone())?),
             build,
@@ -58,7 +52,7 @@ impl Timeline {
         })
     }
 
-    pub(super) fn present(&self) -> &AnyPattern {
+    pub(super) fn present(&self) -> &Pattern {
         &self.present
     }
 
@@ -73,7 +67,7 @@ impl Timeline {
             return Ok(false);
         }
         let mut universe = self.take_universe(budget)?;
-        universe.set_cells(cells)?;
+        universe.set_states(cells.iter().copied())?;
         self.adopt(universe)?;
         let generation = self.present.generation();
         match self.edits.last_mut() {
@@ -105,7 +99,8 @@ impl Timeline {
 
     /// Returns to the pattern as it was loaded, with no edits.
     pub(super) fn revert(&mut self) {
-        (self.present, self.universe) = (self.loaded.clone(), None);
+        self.present = self.loaded.clone();
+        self.universe = None;
         self.edits.clear();
         self.checkpoints.clear();
     }
@@ -115,7 +110,7 @@ impl Timeline {
         self.universe = None;
         let base = self.checkpoints.latest(goal).unwrap_or(&self.loaded);
         let (mut universe, start) = ((self.build)(base.clone(), budget.clone())?, Instant::now());
-        let waypoint = goal.checked_sub(&(distance * MOVES_AHEAD.into()));
+        let waypoint = goal.checked_sub(&(distance * Count::from(MOVES_AHEAD)));
         if let Some(waypoint) = waypoint.filter(|waypoint| *waypoint > base.generation()) {
             self.replay(&mut universe, &waypoint)?;
             if start.elapsed() >= CHECKPOINT_TIME {
@@ -130,16 +125,16 @@ impl Timeline {
     }
 
     /// Advances `universe` with the edits on its way. Making a generation's twice does no harm.
-    fn replay(&self, universe: &mut AnyUniverse, goal: &Count) -> Result<()> {
+    fn replay(&self, universe: &mut Universe, goal: &Count) -> Result<()> {
         let span = universe.generation()..=goal.clone();
         for edit in self.edits.iter().filter(|edit| span.contains(&edit.generation)) {
             universe.advance_to(&edit.generation)?;
-            universe.set_cells(&edit.cells)?;
+            universe.set_states(edit.cells.iter().copied())?;
         }
         universe.advance_to(goal)
     }
 
-    fn take_universe(&mut self, budget: &Budget) -> Result<AnyUniverse> {
+    fn take_universe(&mut self, budget: &Budget) -> Result<Universe> {
         let Some(mut universe) = self.universe.take() else {
             return (self.build)(self.present.clone(), budget.clone());
         };
@@ -147,8 +142,9 @@ impl Timeline {
         Ok(universe)
     }
 
-    fn adopt(&mut self, universe: AnyUniverse) -> Result<()> {
-        (self.present, self.universe) = (universe.to_pattern()?, Some(universe));
+    fn adopt(&mut self, universe: Universe) -> Result<()> {
+        self.present = universe.to_pattern()?;
+        self.universe = Some(universe);
         Ok(())
     }
 }
@@ -158,21 +154,19 @@ mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
-    use sparselife::{CancelToken, Engine, Pattern, Universe};
+    use sparselife::{CancelToken, Engine};
 
     use super::*;
-    use crate::either::Two;
 
-    fn two(pattern: &AnyPattern) -> &Pattern {
-        let Two(pattern) = pattern else { panic!("{pattern:?} has more than two states") };
-        pattern
-    }
+    /// Two states, History, Super, Generations, Larger than Life and a table.
+    const RULES: [&str; 6] =
+        ["Life", "LifeHistory", "LifeSuper", "345/2/4", "R2,C3,M1,S3..7,B3..4,NM", "WireWorld"];
 
-    fn acorn() -> Timeline {
-        let build =
-            |pattern, budget| Universe::builder().budget(budget).build(two(&pattern)).map(Two);
+    fn acorn(rule: &str) -> Timeline {
+        let build = |pattern, budget| Universe::builder().budget(budget).build(pattern);
         let acorn = Pattern::open("patterns/acorn.rle").unwrap();
-        Timeline::new(Two(acorn), Box::new(build), 1 << 14, &Budget::new()).unwrap()
+        let acorn = acorn.with_rule(rule.parse().unwrap()).unwrap();
+        Timeline::new(acorn, Box::new(build), 1 << 14, &Budget::new()).unwrap()
     }
 
     fn sparse(pattern: &Pattern) -> Universe {
@@ -189,10 +183,11 @@ mod tests {
 
         #[test]
         fn any_path_through_time_matches_a_list_of_every_generation(
-            moves in vec((-9..14isize, any::<bool>(), vec((0..4i64, 0..3i64, any::<bool>()), 0..3)), 0..40)
+            rule in proptest::sample::select(&RULES[..]),
+            moves in vec((-9..14isize, any::<bool>(), vec((0..4i64, 0..3i64, any::<u16>()), 0..3)), 0..40)
         ) {
-            let (mut timeline, budget) = (acorn(), Budget::new());
-            let mut all = vec![two(timeline.present()).clone()];
+            let (mut timeline, budget) = (acorn(rule), Budget::new());
+            let mut all = vec![timeline.present().clone()];
             for (distance, is_kept, cells) in moves {
                 let goal = (all.len() - 1).saturating_add_signed(distance);
                 all.truncate(goal + 1);
@@ -202,13 +197,12 @@ mod tests {
                     all.push(universe.to_pattern().unwrap());
                 }
                 timeline.go_to(&goal.into(), &budget).unwrap();
-                prop_assert_eq!(two(timeline.present()), &all[goal]);
-                for (x, y, alive) in cells {
-                    let mut universe = sparse(&all[goal]);
-                    universe.set((x, y), alive).unwrap();
-                    all[goal] = universe.to_pattern().unwrap();
-                    timeline.edit(&[(Point::new(x, y), alive.into())], &budget).unwrap();
-                    if is_kept && alive {
+                prop_assert_eq!(timeline.present(), &all[goal]);
+                for (x, y, state) in cells {
+                    let (cell, state) = (Point::new(x, y), (state % all[0].rule().states()) as u8);
+                    all[goal] = all[goal].with_states([(cell, state)]).unwrap();
+                    timeline.edit(&[(cell, state)], &budget).unwrap();
+                    if is_kept && state != 0 {
                         timeline.checkpoints.keep(&timeline.present);
                     }
                 }
@@ -218,7 +212,7 @@ mod tests {
 
     #[test]
     fn a_move_back_that_is_stopped_changes_nothing() {
-        let (mut timeline, budget, token) = (acorn(), Budget::new(), CancelToken::new());
+        let (mut timeline, budget, token) = (acorn("Life"), Budget::new(), CancelToken::new());
         timeline.go_to(&9u8.into(), &budget).unwrap();
         timeline.edit(&[(Point::new(50, 50), 1)], &budget).unwrap();
         let before = timeline.present().clone();

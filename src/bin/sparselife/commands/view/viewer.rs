@@ -1,11 +1,23 @@
 //! All that is on the screen, and what can be done to it by keys and mouse alike.
 
+use std::path::PathBuf;
+
 use sparselife::{Coordinate, Limits, Point};
 
 use super::board::Style;
 use super::camera::{Camera, EDITING_ZOOM};
-use super::dialog::Dialog;
 use super::player::Player;
+use crate::report::brief;
+
+/// A question that the viewer asks.
+pub(super) enum Dialog {
+    /// The list of keys, which any key puts away.
+    Keys,
+    GoTo(String),
+    SaveAs(String),
+    Replace(PathBuf),
+    Quit,
+}
 
 pub(super) struct Viewer {
     pub(super) player: Player,
@@ -43,7 +55,9 @@ impl Viewer {
     pub(super) fn frame(&mut self) {
         self.camera.frame(&self.player.shown);
         self.cursor = self.cursor.filter(|_| self.camera.viewport().zoom() >= EDITING_ZOOM);
-        self.cursor.into_iter().for_each(|cell| self.camera.show(cell));
+        if let Some(cell) = self.cursor {
+            self.camera.show(cell);
+        }
     }
 
     /// The cell whose coordinates show: at the mouse, or else the cursor, or else in the middle.
@@ -53,6 +67,23 @@ impl Viewer {
             (None, Some(cell)) => (cell.x.into(), cell.y.into()),
             (None, None) => self.camera.viewport().center(),
         }
+    }
+
+    /// What the user is being asked, if anything.
+    pub(super) fn question(&self) -> Option<String> {
+        Some(match &self.dialog {
+            Some(Dialog::Keys) => "Press any key".to_owned(),
+            Some(Dialog::GoTo(text)) => format!("Go to generation: {text}_"),
+            Some(Dialog::SaveAs(text)) => format!("Save as: {text}_"),
+            Some(Dialog::Replace(path)) => format!("Replace {}? (y/n)", path.display()),
+            Some(Dialog::Quit) => "Quit, and lose what is not saved? (y/n)".to_owned(),
+            None => match self.player.goal_of(self.player.held.as_ref()?) {
+                Some(goal) => {
+                    format!("Drop the edits made after generation {}? (y/n)", brief(&goal))
+                }
+                None => "Drop all edits? (y/n)".to_owned(),
+            },
+        })
     }
 
     pub(super) fn tell(&mut self, notice: impl ToString) {

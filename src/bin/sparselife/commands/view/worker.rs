@@ -32,7 +32,10 @@ impl Worker {
         thread::Builder::new().spawn(move || {
             inbox.into_iter().try_for_each(|(order, cancel)| {
                 let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-                let budget = deadline.into_iter().fold(budget.clone(), Budget::deadline);
+                let mut budget = budget.clone();
+                if let Some(deadline) = deadline {
+                    budget = budget.deadline(deadline);
+                }
                 outbox.send(session.obey(order, &budget.cancel_on(cancel))).ok()
             })
         })?;
@@ -63,7 +66,11 @@ impl Worker {
 
     /// Ends a move that is under way.
     pub(super) fn cut_short(&self) {
-        self.under_way.iter().filter(|job| !job.is_precious).for_each(|job| job.cancel.cancel());
+        if let Some(job) = &self.under_way
+            && !job.is_precious
+        {
+            job.cancel.cancel();
+        }
     }
 
     /// What came of the order under way, if it ends within `patience`.

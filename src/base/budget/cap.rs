@@ -1,0 +1,43 @@
+//! The memory cap, as one part of a job sees it.
+
+use super::{StopReason, machine};
+use crate::base::error::{Result, out_of_memory};
+
+/// Parts this small are not held to a share: together they are lost in a process's own size.
+const SMALL_PART: u64 = 4 << 20;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cap {
+    /// `None` for the machine's default.
+    pub(super) most: Option<u64>,
+    /// The bytes that the job holds outside this part.
+    pub(super) held: u64,
+    /// The other parts, each of which may take as much as this one.
+    pub(super) other_parts: u64,
+}
+
+impl Cap {
+    /// Fails unless this part may take `bytes`.
+    pub(super) fn require(&self, bytes: u64) -> Result<()> {
+        match self.whole(bytes) {
+            whole if !self.allows(whole) => Err(StopReason::Memory.into()),
+            whole if !machine::can_spare(whole) => Err(out_of_memory(())),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn has_room_for(&self, bytes: u64) -> bool {
+        let whole = self.whole(bytes);
+        self.allows(whole) && machine::can_spare(whole)
+    }
+
+    /// What the whole job may come to, if this part takes `bytes`.
+    fn whole(&self, bytes: u64) -> u64 {
+        let others = bytes.saturating_sub(SMALL_PART).saturating_mul(self.other_parts);
+        bytes.saturating_add(others).saturating_add(self.held)
+    }
+
+    fn allows(&self, bytes: u64) -> bool {
+        self.most.map_or_else(|| machine::fits_default_cap(bytes), |most| bytes <= most)
+    }
+}

@@ -1,0 +1,397 @@
+//! Exact integers of any size.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+use std::str::FromStr;
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::{CheckedSub, Pow, ToPrimitive, Zero};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{Limit, Limits};
+
+/// An exact whole number of any size, never negative: a population, a generation or an area.
+///
+/// It compares with the primitive integers, adds to a `u64`, and parses from `1000000`, `1_000_000`, `1,000,000`,
+/// `1e6`, `1.5e6`, `10^6` or `2^20`. Serde stores it as a decimal string.
+///
+/// ```
+/// use sparselife::Count;
+///
+/// let million: Count = "1e6".parse()?;
+/// assert_eq!(&million + 1, 1_000_001);
+/// assert_eq!(u32::try_from(&million)?, 1_000_000);
+/// assert!(u64::try_from(Count::power_of_two(200)).is_err());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count(pub(crate) BigUint);
+
+/// An exact signed position on one axis, of any size.
+///
+/// It compares with the primitive integers and parses like a [`Count`], with an optional sign.
+/// Serde stores it as a decimal string.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Coordinate(pub(crate) BigInt);
+
+impl Count {
+    /// Nothing.
+    pub const ZERO: Self = Self(BigUint::ZERO);
+
+    /// Two to the power of `exponent`.
+    pub fn power_of_two(exponent: u32) -> Self {
+        Self(BigUint::from(1u8) << exponent)
+    }
+
+    /// Whether this is zero.
+    pub fn is_zero(&self) -> bool {
+        self.0.is_zero()
+    }
+
+    /// `self - other`, or `None` if that would be negative.
+    pub fn checked_sub(&self, other: &Self) -> Option<Self> {
+        self.0.checked_sub(&other.0).map(Self)
+    }
+
+    /// The nearest `f64`, for plots and progress bars. It is infinite past about 10^308.
+    pub fn to_f64_lossy(&self) -> f64 {
+        self.0.to_f64().unwrap_or(f64::INFINITY)
+    }
+
+    /// Parses as [`FromStr`] does, under the caller's own limits.
+    ///
+    /// # Errors
+    /// If `text` is not a whole number, or its value has more digits than [`Limit::Digits`].
+    pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
+        let text = text.trim();
+        let malformed = || {
+            let shown: String = text.chars().take(40).collect();
+            let cause =
+                format!("{shown:?} is not a whole number such as 1000, 1_000, 1.5e3 or 2^10");
+            Error::new(ErrorKind::Parse, cause)
+        };
+        let number = |part: &str| {
+            let separator = if is_in_thousands(part) { b',' } else { b'_' };
+            let digits: Vec<u8> = part.bytes().filter(|&byte| byte != separator).collect();
+            limits.check(Limit::Digits, digits.len() as u64)?;
+            let plain = digits.iter().all(u8::is_ascii_digit);
+            plain.then(|| BigUint::parse_bytes(&digits, 10)).flatten().ok_or_else(malformed)
+        };
+        let power = |base: BigUint, exponent: BigUint| {
+            if base.bits() <= 1 {
+                return Ok(if exponent.is_zero() { BigUint::from(1u8) } else { base });
+            }
+            // A floor on the digits, so that a vast power is refused before it is computed.
+            let exponent = exponent.to_u64().unwrap_or(u64::MAX);
+            limits.check(Limit::Digits, (base.bits() - 1).saturating_mul(exponent) / 4)?;
+            Ok::<_, Error>(Pow::pow(base, exponent))
+        };
+        let count = Self(if let Some((base, exponent)) = text.split_once('^') {
+            power(number(base)?, number(exponent)?)?
+        } else if let Some((mantissa, exponent)) = text.split_once(['e', 'E']) {
+            let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+            let fraction = fraction.trim_end_matches('0');
+            let exponent = number(exponent.strip_prefix('+').unwrap_or(exponent))?;
+            let zeros = exponent.checked_sub(&fraction.len().into()).ok_or_else(malformed)?;
+            let is_plain = !mantissa.contains('.') || !mantissa.contains([',', '_']);
+            let digits = is_plain.then(|| format!("{whole}{fraction}")).ok_or_else(malformed)?;
+            number(&digits)? * power(BigUint::from(10u8), zeros)?
+        } else {
+            number(text)?
+        });
+        limits.check(Limit::Digits, count.digits())?;
+        Ok(count)
+    }
+
+    /// The length of the decimal form.
+    pub(crate) fn digits(&self) -> u64 {
+        self.to_string().len() as u64
+    }
+
+    /// The memory that it takes, with what an allocator adds to its digits.
+    pub(crate) fn bytes(&self) -> u64 {
+        2 * size_of::<Self>() as u64 + self.0.bits() / 8
+    }
+
+    /// The generations from this one to `target`.
+    pub(crate) fn until(&self, target: &Self) -> Result<Self> {
+        target.checked_sub(self).ok_or_else(|| {
+            let cause = format!("cannot go back to generation {target}: the pattern is at {self}");
+            Error::new(ErrorKind::Invalid, cause)
+        })
+    }
+
+    pub(crate) fn is_odd(&self) -> bool {
+        self.0.bit(0)
+    }
+
+    /// The value, or `u64::MAX` if it is larger: for comparing with a limit.
+    pub(crate) fn saturating_u64(&self) -> u64 {
+        self.0.to_u64().unwrap_or(u64::MAX)
+    }
+}
+
+/// Whether commas part `number` into thousands. Anywhere else, one may be a decimal comma.
+fn is_in_thousands(number: &str) -> bool {
+    number.split_once(',').is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && rest.split(',').all(|group| group.len() == 3)
+    })
+}
+
+impl Coordinate {
+    /// Parses as [`FromStr`] does, under the caller's own limits.
+    ///
+    /// # Errors
+    /// If `text` is not an integer, or its value has more digits than [`Limit::Digits`].
+    pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
+        let text = text.trim();
+        let size = Count::parse_with(text.strip_prefix(['-', '+']).unwrap_or(text), limits)?;
+        Ok(if text.starts_with('-') { -Self::from(size) } else { size.into() })
+    }
+}
+
+/// A number of generations: a `u64`, a [`Count`] or a reference to one.
+///
+/// No other primitive is accepted, so that a literal such as `5 << 30` is a `u64` and cannot
+/// overflow as an `i32` unseen: Rust takes a literal for an `i32` wherever more than one integer type would
+/// do. Write `u64::from(n)` for a `u32`. This trait is sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `u64` or a `Count`",
+    label = "convert it with `u64::from(…)` or `Count::from(…)`",
+    note = "if other integer types were accepted, a literal such as `5 << 30` would overflow as an `i32`"
+)]
+pub trait IntoCount: Into<Count> + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! into_count {
+    ($($source:ty),*) => {$(
+        impl sealed::Sealed for $source {}
+        impl IntoCount for $source {}
+    )*};
+}
+into_count!(u64, Count, &Count);
+
+impl From<Count> for Coordinate {
+    fn from(count: Count) -> Self {
+        Self(count.0.into())
+    }
+}
+
+impl Neg for Coordinate {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl AddAssign<&Count> for Count {
+    fn add_assign(&mut self, other: &Count) {
+        self.0 += &other.0;
+    }
+}
+
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Count) {
+        self.0 += other.0;
+    }
+}
+
+impl AddAssign<u64> for Count {
+    fn add_assign(&mut self, other: u64) {
+        self.0 += other;
+    }
+}
+
+impl Sum for Count {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        Self(counts.map(|count| count.0).sum())
+    }
+}
+
+macro_rules! operators {
+    ($($number:ident: $operator:ident $method:ident),*) => {$(
+        impl $operator for $number {
+            type Output = $number;
+
+            fn $method(self, other: Self) -> $number {
+                $number(self.0.$method(other.0))
+            }
+        }
+
+        impl $operator for &$number {
+            type Output = $number;
+
+            fn $method(self, other: Self) -> $number {
+                $number((&self.0).$method(&other.0))
+            }
+        }
+    )*};
+}
+operators!(Count: Add add, Count: Mul mul, Coordinate: Add add, Coordinate: Sub sub);
+
+impl Add<u64> for Count {
+    type Output = Count;
+
+    fn add(self, other: u64) -> Count {
+        Count(self.0 + other)
+    }
+}
+
+impl Add<u64> for &Count {
+    type Output = Count;
+
+    fn add(self, other: u64) -> Count {
+        Count(&self.0 + other)
+    }
+}
+
+macro_rules! from_primitives {
+    ($number:ident: $($primitive:ty)*) => {$(
+        impl From<$primitive> for $number {
+            fn from(value: $primitive) -> Self {
+                Self(value.into())
+            }
+        }
+    )*};
+}
+from_primitives!(Count: u8 u16 u32 u64 u128 usize);
+from_primitives!(Coordinate: i32 i64 i128 u32 u64 u128 usize);
+
+macro_rules! count_from_signed {
+    ($($primitive:ty)*) => {$(
+        impl TryFrom<$primitive> for Count {
+            type Error = Error;
+
+            fn try_from(value: $primitive) -> Result<Self> {
+                u128::try_from(value).map(Self::from).map_err(|_| {
+                    Error::new(ErrorKind::OutOfRange, format!("{value} is negative; a count cannot be"))
+                })
+            }
+        }
+    )*};
+}
+count_from_signed!(i32 i64 i128);
+
+macro_rules! against_primitives {
+    ($number:ident: $($primitive:ty)*) => {$(
+        impl TryFrom<&$number> for $primitive {
+            type Error = Error;
+
+            fn try_from(value: &$number) -> Result<Self> {
+                Self::try_from(&value.0).map_err(|_| {
+                    let cause = format!("{value} does not fit in {}", stringify!($primitive));
+                    Error::new(ErrorKind::OutOfRange, cause)
+                })
+            }
+        }
+
+        impl TryFrom<$number> for $primitive {
+            type Error = Error;
+
+            fn try_from(value: $number) -> Result<Self> {
+                Self::try_from(&value)
+            }
+        }
+
+        impl PartialEq<$primitive> for $number {
+            fn eq(&self, other: &$primitive) -> bool {
+                self.partial_cmp(other) == Some(Ordering::Equal)
+            }
+        }
+
+        impl PartialOrd<$primitive> for $number {
+            fn partial_cmp(&self, other: &$primitive) -> Option<Ordering> {
+                Some(BigInt::from(self.0.clone()).cmp(&BigInt::from(*other)))
+            }
+        }
+    )*};
+}
+against_primitives!(Count: i32 i64 i128 u32 u64 u128 usize);
+against_primitives!(Coordinate: i32 i64 i128 u32 u64 u128 usize);
+
+macro_rules! as_text {
+    ($($number:ident)*) => {$(
+        impl From<&$number> for $number {
+            fn from(value: &$number) -> Self {
+                value.clone()
+            }
+        }
+
+        impl fmt::Display for $number {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(&self.0, formatter)
+            }
+        }
+
+        impl fmt::Debug for $number {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, formatter)
+            }
+        }
+
+        impl FromStr for $number {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                Self::parse_with(text, &Limits::default())
+            }
+        }
+
+        impl Serialize for $number {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $number {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Digits::deserialize(deserializer)?.0.parse().map_err(de::Error::custom)
+            }
+        }
+    )*};
+}
+as_text!(Count Coordinate);
+
+/// A stored integer, not yet parsed: a string or, in a format that people edit, a number too.
+pub(crate) struct Digits(pub(crate) String);
+
+impl<'de> Deserialize<'de> for Digits {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = Digits;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a whole number, in quotes if it is past 64 bits")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Digits, E> {
+                Ok(Digits(text.to_owned()))
+            }
+
+            fn visit_i64<E>(self, value: i64) -> Result<Digits, E> {
+                Ok(Digits(value.to_string()))
+            }
+
+            fn visit_u64<E>(self, value: u64) -> Result<Digits, E> {
+                Ok(Digits(value.to_string()))
+            }
+        }
+
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(Visitor)
+        } else {
+            deserializer.deserialize_str(Visitor)
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The space between two moving boxes, which holds a stream from its head to its source.
+
+use super::{MovingBox, REACH, Velocity};
+
+/// At each time from 0 on, the convex hull of two boxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Wedge(pub(crate) [MovingBox; 2]);
+
+/// A direction, by its steps right and down.
+type Normal = [i128; 2];
+
+impl From<MovingBox> for Wedge {
+    fn from(only: MovingBox) -> Self {
+        Self([only; 2])
+    }
+}
+
+impl Wedge {
+    /// Whether the two are proved to stay out of [`REACH`] for ever, by a line that runs between them.
+    /// Their velocities must be in terms below 2^30.
+    pub(crate) fn stays_clear_of(&self, other: &Self) -> bool {
+        let velocities = [self.0[0], self.0[1], other.0[0], other.0[1]].map(|end| end.velocity);
+        let pairs = (0..4).flat_map(|a| (0..a).map(move |b| (velocities[a], velocities[b])));
+        let mut normals = [[1, 0], [0, 1]].into_iter().chain(pairs.map(across_the_difference));
+        normals.any(|normal| self.stays_behind(other, normal) || other.stays_behind(self, normal))
+    }
+
+    /// Whether, looking along `normal`, this is out of reach behind `other` and never gains on it.
+    fn stays_behind(&self, other: &Self, normal: Normal) -> bool {
+        let reach = i128::from(REACH) * (normal[0].abs() + normal[1].abs());
+        let pace = |of: Velocity, beside: Velocity| {
+            let [dx, dy] = of.cells.map(i128::from);
+            (normal[0] * dx + normal[1] * dy) * i128::from(beside.time)
+        };
+        self.0.iter().all(|behind| {
+            other.0.iter().all(|ahead| {
+                let (a, b) = (behind.velocity, ahead.velocity);
+                extent(behind, normal)[1] + reach < extent(ahead, normal)[0]
+                    && pace(a, b) <= pace(b, a)
+            })
+        })
+    }
+}
+
+fn across_the_difference((a, b): (Velocity, Velocity)) -> Normal {
+    let gain = |axis: usize| {
+        i128::from(a.cells[axis]) * i128::from(b.time)
+            - i128::from(b.cells[axis]) * i128::from(a.time)
+    };
+    [-gain(1), gain(0)]
+}
+
+/// How far along `normal` a box starts and ends at time 0.
+fn extent(of: &MovingBox, normal: Normal) -> [i128; 2] {
+    let spans = of.rect.spans();
+    let end =
+        |far: bool, axis: usize| normal[axis] * spans[axis][usize::from(far == (normal[axis] > 0))];
+    [end(false, 0) + end(false, 1), end(true, 0) + end(true, 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::geometry::Rect;
+    use crate::testing::seeded;
+
+    fn boxes() -> impl Strategy<Value = MovingBox> {
+        (-30..30i64, -30..30i64, 1..4u64, -2..=2i64, -2..=2i64, 2..5i64).prop_map(
+            |(x, y, side, dx, dy, time)| MovingBox {
+                rect: Rect::new(x, y, side, side).unwrap(),
+                velocity: Velocity::new((dx, dy), time),
+            },
+        )
+    }
+
+    /// Points along a wedge's spine at `time`.
+    fn spine(Wedge(ends): Wedge, time: f64) -> impl Iterator<Item = [f64; 2]> + Clone {
+        let corner = move |end: usize, axis: usize| {
+            let MovingBox { rect, velocity } = ends[end];
+            rect.spans()[axis][0] as f64 + time * velocity.cells[axis] as f64 / velocity.time as f64
+        };
+        let shares = (0..=32).map(|part| f64::from(part) / 32.0);
+        shares.map(move |share| {
+            [0, 1].map(|axis| share * corner(0, axis) + (1.0 - share) * corner(1, axis))
+        })
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn wedges_that_stay_clear_have_no_points_in_reach(a in [boxes(), boxes()], b in [boxes(), boxes()]) {
+            let (a, b) = (Wedge(a), Wedge(b));
+            for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
+                let is_near = |[x, y]: [f64; 2]| spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0);
+                prop_assert!(!spine(a, time).any(is_near));
+            }
+        }
+
+        #[test]
+        fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
+            // Whole generations are too coarse to see a corner that is only grazed.
+            let slowed = |it: MovingBox| MovingBox { velocity: Velocity { time: it.velocity.time * 5040, ..it.velocity }, ..it };
+            let is_never_near = slowed(a).times_near(&slowed(b), 0, i128::MAX).is_none();
+            prop_assert_eq!(Wedge::from(a).stays_clear_of(&b.into()), is_never_near);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What every other folder builds on: errors, exact integers, limits, budgets, geometry, hashing and
+//! lines of text.
+
+mod budget;
+mod by_name;
+mod count;
+mod error;
+mod geometry;
+mod hash;
+mod limits;
+mod platform;
+pub(crate) mod text;
+mod union_find;
+
+pub(crate) use budget::{Allowance, Meter, Stopwatch, Work};
+pub use budget::{Budget, CancelToken, Progress, StopReason};
+pub(crate) use by_name::deserialize_variant;
+pub(crate) use count::Digits;
+pub use count::{Coordinate, Count, IntoCount};
+pub use error::{Error, ErrorKind, Remedy, Result};
+pub(crate) use error::{find_named, out_of_memory};
+pub(crate) use geometry::{AROUND, MovingBox, REACH, Velocity, Wedge, connect};
+pub use geometry::{Bounds, Orientation, Point, Rect};
+pub(crate) use hash::{HashMap, HashSet, bytes_per_entry, fold_multiply, hash_of, table_bytes};
+pub use limits::{Limit, Limits};
+pub(crate) use platform::{HAS_MAPS, HAS_SYSTEM};
+pub(crate) use union_find::{Label, UnionFind, group_by_number};
+
+/// Returns the positions of the bits that are set, from the lowest.
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(position)
+    })
+}

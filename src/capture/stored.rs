@@ -1,0 +1,192 @@
+//! A map in serde, which is also the sparse JSON file.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+
+use crate::base::{Limit, Limits, Point, Rect, Result, out_of_memory};
+use crate::capture::map::{Map, require_inside};
+use crate::capture::mark::Mark;
+use crate::format::io::{ErrorSlot, Version, for_each_field};
+
+const VERSION: u32 = 1;
+const FIELDS: &[&str] = &["version", "bounds", "background", "cells", "rects"];
+
+pub(super) struct Stored {
+    version: u32,
+    bounds: Rect,
+    background: Mark,
+    cells: Vec<Point>,
+    rects: Vec<Rect>,
+}
+
+impl Serialize for Stored {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Map", FIELDS.len())?;
+        fields.serialize_field("version", &self.version)?;
+        fields.serialize_field("bounds", &self.bounds)?;
+        fields.serialize_field("background", &self.background)?;
+        fields.serialize_field("cells", &self.cells)?;
+        fields.serialize_field("rects", &self.rects)?;
+        fields.end()
+    }
+}
+
+impl Stored {
+    /// Lists the map as [`Map::rects`] does, unless crossings would make that much the longer.
+    pub(super) fn new(map: &Map, limits: &Limits) -> Result<Self> {
+        let (mark, length) = (!map.background(), map.list_length());
+        let mut rects = if length == 0 {
+            map.rects_with(mark, limits)?
+        } else {
+            let most = limits.get(Limit::Rects).min(4 * length + 64);
+            let tidy = map.rects_with(mark, &Limits::new().with(Limit::Rects, most));
+            tidy.unwrap_or_else(|_| map.listed())
+        };
+        limits.check(Limit::Rects, rects.len() as u64)?;
+        let cells = rects.extract_if(.., |rect| (rect.width(), rect.height()) == (1, 1));
+        let cells = cells.map(|rect| Point::new(rect.left(), rect.top())).collect();
+        Ok(Self { version: VERSION, bounds: map.bounds(), background: !mark, cells, rects })
+    }
+
+    /// The number of cells and rectangles.
+    pub(super) fn len(&self) -> u64 {
+        (self.cells.len() + self.rects.len()) as u64
+    }
+}
+
+impl Serialize for Map {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored::new(self, &Limits::default()).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Map {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Loader::new(&Limits::default()).deserialize(deserializer)
+    }
+}
+
+/// Deserializes a map under some limits.
+pub(super) struct Loader<'a> {
+    pub(super) limits: &'a Limits,
+    pub(super) failure: ErrorSlot,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(limits: &'a Limits) -> Self {
+        Self { limits, failure: ErrorSlot::default() }
+    }
+
+    fn version(&self) -> Version<'_> {
+        Version { what: "map", newest: VERSION, failure: &self.failure }
+    }
+
+    fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> List<'b, T> {
+        List { loader: self, bounds, rects, item: PhantomData }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &Loader<'_> {
+    type Value = Map;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Map, D::Error> {
+        deserializer.deserialize_struct("Map", FIELDS, self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for &Loader<'_> {
+    type Value = Map;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a map with `bounds`, `background`, `cells` and `rects`")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Map, A::Error> {
+        let missing = |index: usize| de::Error::missing_field(FIELDS[index]);
+        fields.next_element_seed(self.version())?.ok_or_else(|| missing(0))?;
+        let bounds = fields.next_element()?.ok_or_else(|| missing(1))?;
+        let mut map = Map::new(bounds, fields.next_element()?.ok_or_else(|| missing(2))?);
+        let (bounds, mut rects) = (Some(bounds), Vec::new());
+        fields.next_element_seed(self.list::<Point>(bounds, &mut rects))?.ok_or(missing(3))?;
+        fields.next_element_seed(self.list::<Rect>(bounds, &mut rects))?.ok_or(missing(4))?;
+        map.add(rects);
+        Ok(map)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Map, A::Error> {
+        let (mut bounds, mut background, mut rects) = (None, None, Vec::new());
+        for_each_field(fields, FIELDS, |name, fields| match name {
+            "version" => fields.next_value_seed(self.version()).map(drop),
+            "bounds" => fields.next_value().map(|rect| bounds = Some(rect)),
+            "background" => fields.next_value().map(|mark| background = Some(mark)),
+            "cells" => fields.next_value_seed(self.list::<Point>(bounds, &mut rects)),
+            _ => fields.next_value_seed(self.list::<Rect>(bounds, &mut rects)),
+        })?;
+        let no_box =
+            "the map has no bounding box; give `bounds` with `x`, `y`, `width` and `height`";
+        let no_background = "the map has no `background`; give \"O\" or \"X\"";
+        let mut map = Map::new(
+            bounds.ok_or_else(|| de::Error::custom(no_box))?,
+            background.ok_or_else(|| de::Error::custom(no_background))?,
+        );
+        let all_inside = rects.iter().try_for_each(|&rect| require_inside(map.bounds(), rect));
+        self.failure.pass(all_inside)?;
+        map.add(rects);
+        Ok(map)
+    }
+}
+
+/// Appends a list of cells or of rectangles. If the box is known, an error has the item's place.
+struct List<'a, T> {
+    loader: &'a Loader<'a>,
+    bounds: Option<Rect>,
+    rects: &'a mut Vec<Rect>,
+    item: PhantomData<T>,
+}
+
+impl<T> List<'_, T> {
+    fn push(&mut self, rect: Rect) -> Result<()> {
+        require_inside(self.bounds.unwrap_or(Rect::ALL), rect)?;
+        self.loader.limits.check(Limit::Rects, self.rects.len() as u64 + 1)?;
+        self.rects.try_reserve(1).map_err(out_of_memory)?;
+        self.rects.push(rect);
+        Ok(())
+    }
+}
+
+impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for List<'_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_any(self)
+        } else {
+            deserializer.deserialize_seq(self)
+        }
+    }
+}
+
+impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for List<'_, T> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    /// `null` is an absent list.
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element::<T>()? {
+            let pushed = self.push(item.into());
+            self.loader.failure.pass(pushed)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Ships that have left a soup, and are followed by arithmetic for as long as nothing can reach them.
+
+use crate::analysis::cell_list::{RuleSchedule, Time};
+use crate::analysis::scene::{Effort, Orbits, Placed};
+use crate::base::{MovingBox, Point, REACH, Rect, Result, connect};
+use crate::census::pens::{Outline, Pens};
+
+/// A fringe that is deeper or has more cells is not worth a look.
+const DEEPEST_FRINGE: u128 = 48;
+const MOST_CELLS: usize = 48;
+
+/// Slower ships stay in the pen.
+const LONGEST_PERIOD: Time = 12;
+
+/// When so many shapes have been tried, they are forgotten.
+const MOST_SHAPES: usize = 1024;
+
+/// Tells whether a fringe is ships.
+pub(super) struct Lookout<'a>(Orbits<'a>);
+
+impl<'a> Lookout<'a> {
+    pub(super) fn new(schedule: &'a RuleSchedule) -> Self {
+        Self(Orbits::new(0, LONGEST_PERIOD, schedule))
+    }
+
+    fn ships(&mut self, mut cells: Vec<Point>, effort: &mut Effort) -> Result<Option<Vec<Placed>>> {
+        self.0.forget_past(MOST_SHAPES);
+        effort.begin(u64::MAX);
+        cells.sort_unstable();
+        let clusters = connect(&cells, REACH, &mut effort.meter)?.groups(cells);
+        let ship = |cells: &Vec<Point>| {
+            Ok(self.0.place(cells, effort)?.filter(|it| it.orbit.displacement != (0, 0)))
+        };
+        clusters.iter().map(ship).collect()
+    }
+}
+
+struct Escapee {
+    ship: Placed,
+    epoch: Time,
+}
+
+impl Escapee {
+    /// A box that holds it from `time` on.
+    fn hull_at(&self, time: Time) -> MovingBox {
+        let hull @ MovingBox { velocity, .. } = self.ship.hull();
+        let [x, y] = velocity.cells.map(|cells| cells * (time - self.epoch) / velocity.time);
+        // The move was rounded.
+        MovingBox { rect: hull.rect.grown(1), velocity }.moved(Point::new(x, y))
+    }
+
+    /// Whether no cell within `bounds` at `time`, even at the speed of light, can reach it in a leg.
+    fn is_safe_from(&self, bounds: Rect, time: Time) -> bool {
+        let (MovingBox { rect, velocity }, gap) = (self.hull_at(time), (Pens::LEG + REACH) as i64);
+        let [dx, dy] = velocity.cells;
+        (dx >= 0 && rect.left() - bounds.right() > gap)
+            || (dx <= 0 && bounds.left() - rect.right() > gap)
+            || (dy >= 0 && rect.top() - bounds.bottom() > gap)
+            || (dy <= 0 && bounds.top() - rect.bottom() > gap)
+    }
+}
+
+/// Those of one soup. No two of them ever come within reach.
+#[derive(Default)]
+pub(super) struct Escapees(Vec<Escapee>);
+
+impl Escapees {
+    pub(super) fn population_at(&self, time: Time) -> u64 {
+        self.0.iter().map(|it| it.ship.population_at(time - it.epoch)).sum()
+    }
+
+    /// The cells of each.
+    pub(super) fn cells_at(&self, time: Time) -> impl Iterator<Item = Vec<Point>> {
+        self.0.iter().map(move |it| it.ship.cells_at(time - it.epoch).collect())
+    }
+
+    /// Takes out of a pen the ships that are leaving, and puts back any that are not safe. Returns
+    /// whether the soup can go on there for another leg.
+    pub(super) fn update(
+        &mut self,
+        (pens, pen): (&mut Pens, usize),
+        mut outline: Outline,
+        time: Time,
+        lookout: &mut Lookout,
+        effort: &mut Effort,
+    ) -> Result<bool> {
+        for fringe in outline.fringes().filter(|it| it.width().min(it.height()) <= DEEPEST_FRINGE) {
+            let cells = pens.cells(pen, fringe);
+            if (1..=MOST_CELLS).contains(&cells.len())
+                && let Some(ships) = lookout.ships(cells.clone(), effort)?
+                && self.admit(ships, time)
+            {
+                pens.set(pen, &cells, false);
+                outline = pens.outline(pen);
+            }
+        }
+        while let Some(bounds) = outline.bounds() {
+            let Some(index) = self.0.iter().position(|it| !it.is_safe_from(bounds, time)) else {
+                return Ok(Pens::room().contains_rect(bounds));
+            };
+            if !Pens::room().contains_rect(self.0[index].hull_at(time).rect) {
+                return Ok(false);
+            }
+            let Escapee { ship, epoch } = self.0.swap_remove(index);
+            pens.set(pen, &Vec::from_iter(ship.cells_at(time - epoch)), true);
+            outline = pens.outline(pen);
+        }
+        Ok(true)
+    }
+
+    /// Takes all of `ships` or, if any might meet another, none.
+    fn admit(&mut self, ships: Vec<Placed>, time: Time) -> bool {
+        let before = self.0.len();
+        for ship in ships {
+            let meets = |other: &Escapee| {
+                ship.hull().times_near(&other.hull_at(time), 0, i128::MAX).is_some()
+            };
+            if self.0.iter().any(meets) {
+                self.0.truncate(before);
+                return false;
+            }
+            self.0.push(Escapee { ship, epoch: time });
+        }
+        true
+    }
+}

@@ -1,0 +1,209 @@
+//! The serde form of a census, and its JSON file.
+//!
+//! It is `version`, `census` and `checksum`. A wrong count would look like any other, so the last is
+//! the start of the SHA-256 hash of the second, written as JSON with no spaces.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::path::Path;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::ser::{self, SerializeStruct};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+
+use super::{Census, CensusEntry};
+use crate::base::text::{Source, malformed};
+use crate::base::{Count, Error, Limits, Result};
+use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_file, write_json};
+
+const VERSION: u32 = 1;
+
+const FIELDS: &[&str] = &["version", "census", "checksum"];
+
+impl Census {
+    /// Reads a file that [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If it cannot be read, is no census, is of a newer version, or has been damaged or edited.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (limits, loader) = (Limits::new(), Loader::default());
+        let attempt = || {
+            Source::open(&mut File::open(&path)?, &limits)?.read_whole(|source| {
+                parse_json(source, "a census", &loader, &loader.failure, &limits)
+            })
+        };
+        attempt().map_err(|error: Error| error.in_file(path.as_ref()))
+    }
+
+    /// Writes its serde form as JSON, whole or not at all. A name that ends in `.gz` compresses it.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_file(path.as_ref(), |output| write_json(self, output))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    /// As text, so that the checksum does not depend on how a release spells it.
+    rule: String,
+    symmetry: String,
+    seed: String,
+    /// The first soup of each range, and the one after its last.
+    ranges: Vec<[Count; 2]>,
+    objects: BTreeMap<String, StoredEntry>,
+    undecided: Vec<Count>,
+    /// Soups and their lifespans.
+    longest: Vec<[Count; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredEntry {
+    name: Option<String>,
+    count: Count,
+    samples: Vec<Count>,
+}
+
+impl Contents {
+    fn of(census: &Census) -> Self {
+        let stored = |CensusEntry { apgcode, name, count, samples }: CensusEntry| {
+            let samples = samples.into_iter().map(Count::from).collect();
+            (apgcode, StoredEntry { name, count: count.into(), samples })
+        };
+        Self {
+            rule: census.rule().to_string(),
+            symmetry: census.symmetry().to_string(),
+            seed: census.seed().into(),
+            ranges: census.ranges().map(|range| [range.start.into(), range.end.into()]).collect(),
+            objects: census.entries.values().cloned().map(stored).collect(),
+            undecided: census.undecided().map(Count::from).collect(),
+            longest: census
+                .longest()
+                .map(|(soup, lifespan)| [soup.into(), lifespan.into()])
+                .collect(),
+        }
+    }
+
+    fn checksum(&self) -> Result<String> {
+        let mut json = Vec::new();
+        write_json(self, &mut json)?;
+        let hash = Sha256::digest(json.trim_ascii_end());
+        Ok(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    fn into_census(self, checksum: &str) -> Result<Census> {
+        if self.checksum()? != checksum {
+            return Err(malformed(
+                "the census does not match its checksum: it has been damaged or edited",
+            ));
+        }
+        let mut census = Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?;
+        let ranges =
+            self.ranges.iter().map(|[start, end]| Ok(u64::try_from(start)?..u64::try_from(end)?));
+        census.add(ranges.collect::<Result<Vec<_>>>()?.into_iter(), [].iter())?;
+        let done = census.done.clone();
+        let soup = |number: &Count| match u64::try_from(number)? {
+            soup if done.contains(soup) => Ok(soup),
+            soup => Err(malformed(format!(
+                "the census names soup {soup}, which is in none of its ranges"
+            ))),
+        };
+        let entries =
+            self.objects.into_iter().map(|(apgcode, StoredEntry { name, count, samples })| {
+                let samples = samples.iter().map(soup).collect::<Result<_>>()?;
+                Ok(CensusEntry { apgcode, name, count: u64::try_from(&count)?, samples })
+            });
+        census.add([].into_iter(), entries.collect::<Result<Vec<_>>>()?.iter())?;
+        census.undecided = self.undecided.iter().map(soup).collect::<Result<_>>()?;
+        for [number, lifespan] in &self.longest {
+            census.longest.add(soup(number)?, u64::try_from(lifespan)?);
+        }
+        Ok(census)
+    }
+}
+
+/// A version, the contents, and a checksum of them. Equal censuses give equal bytes.
+impl Serialize for Census {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let contents = Contents::of(self);
+        let mut fields = serializer.serialize_struct("Census", FIELDS.len())?;
+        fields.serialize_field("version", &VERSION)?;
+        fields.serialize_field("census", &contents)?;
+        fields.serialize_field("checksum", &contents.checksum().map_err(ser::Error::custom)?)?;
+        fields.end()
+    }
+}
+
+/// Refuses one that does not match its checksum, and a newer version by its number.
+impl<'de> Deserialize<'de> for Census {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        (&Loader::default()).deserialize(deserializer)
+    }
+}
+
+#[derive(Default)]
+struct Loader {
+    failure: ErrorSlot,
+}
+
+impl Loader {
+    fn version(&self) -> Version<'_> {
+        Version { what: "census", newest: VERSION, failure: &self.failure }
+    }
+
+    fn finish<E: de::Error>(
+        &self,
+        fields: (Option<u32>, Option<Contents>, Option<String>),
+    ) -> Result<Census, E> {
+        match fields {
+            (None, ..) => Err(E::missing_field("version")),
+            (_, None, _) => Err(E::missing_field("census")),
+            (.., None) => Err(E::missing_field("checksum")),
+            (_, Some(contents), Some(checksum)) => {
+                self.failure.pass(contents.into_census(&checksum))
+            }
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &Loader {
+    type Value = Census;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Census, D::Error> {
+        deserializer.deserialize_struct("Census", FIELDS, self)
+    }
+}
+
+impl<'de> Visitor<'de> for &Loader {
+    type Value = Census;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a census")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Census, A::Error> {
+        self.finish((
+            fields.next_element_seed(self.version())?,
+            fields.next_element()?,
+            fields.next_element()?,
+        ))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Census, A::Error> {
+        let (mut version, mut contents, mut checksum) = (None, None, None);
+        for_each_field(entries, FIELDS, |name, entries| {
+            match name {
+                "version" => version = Some(entries.next_value_seed(self.version())?),
+                "census" => contents = Some(entries.next_value()?),
+                _ => checksum = Some(entries.next_value()?),
+            }
+            Ok(())
+        })?;
+        self.finish((version, contents, checksum))
+    }
+}

@@ -1,0 +1,108 @@
+//! Where a pen's cells are, to the nearest block of 4x4.
+
+use super::{Bands, MARGIN, PITCH, STRIP_WIDTH, line_of, span};
+use crate::base::Rect;
+use crate::engine::kernel::{Band, Job, Lanes};
+
+/// What one strip holds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Contents {
+    pub(super) bands: Bands,
+    /// As an outline has them.
+    columns: Bands,
+    population: u32,
+}
+
+/// A pen's population, and the columns and the rows of blocks that have a cell.
+pub(crate) struct Outline {
+    pub(crate) population: u64,
+    lines: [Bands; 2],
+}
+
+impl Outline {
+    /// The empty lines of blocks that part a fringe from the rest.
+    const GAP: u32 = 8;
+
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        (self.population > 0).then(|| rect_of(self.lines))
+    }
+
+    /// For each side that has one, the box of the cells that are beyond a wide gap, and far from the middle.
+    pub(crate) fn fringes(&self) -> impl Iterator<Item = Rect> + use<> {
+        let lines = self.lines;
+        let (low, high) = (
+            Bands::MAX >> (Bands::BITS / 2 + Self::GAP),
+            Bands::MAX << (Bands::BITS / 2 + Self::GAP),
+        );
+        let with_a_gap = move |axis: usize| {
+            let own = lines[axis];
+            let smeared = [1, 2, 4].iter().fold(own, |all, by| all | all << by);
+            // The first line of each group.
+            let starts = smeared & !(smeared << 1);
+            let later = starts & starts.wrapping_sub(1);
+            let last = 1 << later.checked_ilog2()?;
+            let (first_group, last_group) = (own & (later ^ (later - 1)) >> 1, own & !(last - 1));
+            let outer = [(first_group, low), (last_group, high)].into_iter();
+            Some(outer.filter(|(group, far)| group & !far == 0).map(move |(group, _)| {
+                rect_of(if axis == 0 { [group, lines[1]] } else { [lines[0], group] })
+            }))
+        };
+        (0..2).filter_map(with_a_gap).flatten()
+    }
+}
+
+fn rect_of(lines: [Bands; 2]) -> Rect {
+    let [columns, rows] = lines.map(span);
+    let bottom_right = (line_of(columns.end) - 1, line_of(rows.end) - 1);
+    Rect::from_corners((line_of(columns.start), line_of(rows.start)), bottom_right)
+}
+
+/// Brings what is known of one pen's strips up to date. A job for the sake of the CPU's counting.
+pub(super) struct Sizing<'a> {
+    pub(super) bands: &'a [Band],
+    pub(super) stale: &'a mut [Bands],
+    pub(super) used: &'a mut [Bands],
+    pub(super) contents: &'a mut [Contents],
+}
+
+impl Job for Sizing<'_> {
+    type Output = Outline;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Outline {
+        let Self { bands, stale, used, contents } = self;
+        let mut strips =
+            (0..).zip(&*stale).fold(0, |all, (strip, &it)| all | u64::from(it != 0) << strip);
+        while strips != 0 {
+            let strip = strips.trailing_zeros() as usize;
+            strips &= strips - 1;
+            let possible = std::mem::take(&mut stale[strip]) | contents[strip].bands;
+            used[strip] |= possible;
+            let (span, mut found, mut columns) = (span(possible), Contents::default(), 0);
+            for Band([a, b, c, d]) in bands[strip * PITCH..][span.clone()].iter().rev() {
+                found.population +=
+                    a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
+                found.bands = found.bands << 1 | Bands::from(a | b | c | d != 0);
+                columns |= a | b | c | d;
+            }
+            found.bands <<= span.start;
+            found.columns =
+                Bands::from(blocks_of(columns >> MARGIN)) << (1 + strip * STRIP_WIDTH / MARGIN);
+            contents[strip] = found;
+        }
+        contents.iter().fold(Outline { population: 0, lines: [0; 2] }, |all, strip| Outline {
+            population: all.population + u64::from(strip.population),
+            lines: [all.lines[0] | strip.columns, all.lines[1] | strip.bands],
+        })
+    }
+}
+
+/// A bit for each four bits that have one set.
+#[inline(always)]
+fn blocks_of(columns: u64) -> u16 {
+    let bits = (columns | columns >> 1 | columns >> 2 | columns >> 3) & 0x1111_1111_1111_1111;
+    let bits = (bits | bits >> 3) & 0x0303_0303_0303_0303;
+    let bits = (bits | bits >> 6) & 0x000f_000f_000f_000f;
+    let bits = (bits | bits >> 12) & 0x0000_00ff_0000_00ff;
+    (bits | bits >> 24) as u16
+}

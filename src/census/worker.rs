@@ -1,0 +1,146 @@
+//! One thread of a search: it keeps its pens full until no soup is left.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::Recipe;
+use super::escapees::{Escapees, Lookout};
+use super::judge::{Case, Judge};
+use super::running::{Loose, Penned, Running};
+use super::tally::{Fate, Tally};
+use crate::analysis::cell_list::{RuleSchedule, Time};
+use crate::analysis::settings::Settings;
+use crate::base::{Count, Result, Work};
+use crate::census::pens::Pens;
+use crate::engine::lock_soon;
+use crate::pattern::Pattern;
+
+/// How many soups a thread takes at a time.
+const HANDFUL: u64 = 8;
+
+/// The most work and soups from one handing in to the next.
+const WORK_PER_TALLY: Work = 30_000_000;
+const SOUPS_PER_TALLY: usize = 1024;
+
+/// The cost of making a soup and clearing it away.
+const SOUP_WORK: Work = 3_000;
+
+/// About what one cell costs for a leg, outside the pens.
+const LOOSE_WORK: Work = 10;
+
+/// The soups that no thread has taken, last first.
+pub(super) struct Queue(Mutex<Vec<Range<u64>>>);
+
+impl Queue {
+    pub(super) fn new(soups: impl Iterator<Item = Range<u64>>) -> Self {
+        let mut soups = Vec::from_iter(soups);
+        soups.reverse();
+        Self(Mutex::new(soups))
+    }
+
+    fn take(&self) -> Option<Range<u64>> {
+        let mut waiting = lock_soon(&self.0);
+        let Range { start, end } = waiting.pop()?;
+        let middle = end.min(start.saturating_add(HANDFUL));
+        waiting.extend((middle < end).then_some(middle..end));
+        Some(start..middle)
+    }
+
+    /// Has the other threads finish the soups that they hold, and take no more.
+    fn close(&self) {
+        lock_soon(&self.0).clear();
+    }
+}
+
+/// Does soups from `queue`, and hands in every one that it finishes, even if it then fails.
+pub(super) fn work(
+    recipe: &Recipe,
+    queue: &Queue,
+    settings: &Settings,
+    hand_in: &impl Fn(&Tally) -> Result<()>,
+) -> Result<()> {
+    let schedule =
+        RuleSchedule::new(&Pattern::empty(recipe.rule.clone())).inspect_err(|_| queue.close())?;
+    let mut worker = Worker {
+        recipe,
+        settings,
+        pens: Pens::new(&recipe.rule, &settings.meter()).inspect_err(|_| queue.close())?,
+        inmates: [const { None }; Pens::COUNT],
+        lookout: Lookout::new(&schedule),
+        judge: Judge::new(recipe, schedule, settings),
+    };
+    let mut soups = std::iter::from_fn(|| queue.take()).flatten().fuse();
+    loop {
+        let outcome = worker.work_a_while(&mut soups);
+        if hand_in(&worker.judge.tally).and(outcome).inspect_err(|_| queue.close())? {
+            return Ok(());
+        }
+        worker.judge.start_a_new_tally();
+    }
+}
+
+struct Worker<'a> {
+    recipe: &'a Recipe,
+    settings: &'a Settings,
+    pens: Pens,
+    /// By pen.
+    inmates: [Option<(Case, Escapees)>; Pens::COUNT],
+    lookout: Lookout<'a>,
+    judge: Judge<'a>,
+}
+
+impl Worker<'_> {
+    /// Returns whether all the soups are done.
+    fn work_a_while(&mut self, soups: &mut impl Iterator<Item = u64>) -> Result<bool> {
+        let until = self.judge.effort.meter.spent() + WORK_PER_TALLY;
+        while self.judge.effort.meter.spent() < until
+            && self.judge.tally.done.len() < SOUPS_PER_TALLY
+        {
+            let vacant = self.inmates.iter_mut().enumerate().filter(|(_, inmate)| inmate.is_none());
+            for ((pen, inmate), soup) in vacant.zip(&mut *soups) {
+                self.judge.effort.meter.spend(SOUP_WORK)?;
+                self.pens.set(pen, &self.recipe.centered_cells(soup), true);
+                *inmate = Some((Case::new(soup), Escapees::default()));
+            }
+            if self.inmates.iter().all(Option::is_none) {
+                return Ok(true);
+            }
+            self.pens.advance(&mut self.judge.effort.meter)?;
+            for pen in 0..Pens::COUNT {
+                if let Some((soup, fate)) = self.look_in(pen)? {
+                    self.judge.tally.add(soup, fate);
+                    self.pens.clear(pen);
+                    self.inmates[pen] = None;
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The soup in a pen and its fate, if that is now known.
+    fn look_in(&mut self, pen: usize) -> Result<Option<(u64, Fate)>> {
+        let Self { recipe, settings, pens, lookout, judge, .. } = self;
+        let Some((case, escapees)) = &mut self.inmates[pen] else { return Ok(None) };
+        let (outline, time) = (pens.outline(pen), (case.time() + Pens::LEG) as Time);
+        if let Some(fate) =
+            judge.look(case, &Penned { pens, pen, outline: &outline, escapees, time })?
+        {
+            return Ok(Some((case.soup, fate)));
+        }
+        if escapees.update((pens, pen), outline, time, lookout, &mut judge.effort)? {
+            return Ok(None);
+        }
+        let outline = &pens.outline(pen);
+        let cells = Penned { pens, pen, outline, escapees, time }.cells(&mut judge.effort.meter)?;
+        let universe =
+            settings.universe(&settings.pattern(recipe.rule.clone(), cells, Count::ZERO)?)?;
+        let mut loose = Loose { universe, settings };
+        loop {
+            loose.universe.advance(Pens::LEG)?;
+            judge.effort.meter.count(LOOSE_WORK * loose.population());
+            if let Some(fate) = judge.look(case, &loose)? {
+                return Ok(Some((case.soup, fate)));
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The dense board as one of a universe's engines.
+
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::DenseBoard;
+use super::step::{ALIVE, DEAD};
+use crate::base::{
+    Bounds, Count, Error, ErrorKind, Limit, Limits, Meter, Point, Rect, Result, out_of_memory,
+};
+use crate::engine::{Goal, Stepper};
+use crate::pattern::tree::{Block, BlockWriter};
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::{Grid, State};
+
+/// A row costs its cells, its `Vec`, and about as much again in the allocator.
+fn bytes(grid: &Grid) -> u64 {
+    (u64::from(grid.width) + 2 * size_of::<Vec<u8>>() as u64) * u64::from(grid.height)
+}
+
+impl DenseBoard {
+    pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
+        let rule = pattern.rule();
+        let steps = rule.require_two_states("the dense board")?.steps();
+        let grid = *rule.grid();
+        if !grid.is_finite() {
+            let cause = format!(
+                "the dense engine needs a grid bounded on all sides, such as `:T100,100`; {rule} has none"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        limits.check(Limit::Cells, grid.rect().area().saturating_u64())?;
+        // A snapshot of a full grid is about as large as the grid.
+        meter.need_room_for(bytes(&grid).saturating_mul(2))?;
+        let mut board = Self { rows: Vec::new(), rule, steps, generation: pattern.generation() };
+        board.rows.try_reserve_exact(grid.height as usize).map_err(out_of_memory)?;
+        for _ in 0..grid.height {
+            meter.spend(grid.width.into())?;
+            let mut row = Vec::new();
+            row.try_reserve_exact(grid.width as usize).map_err(out_of_memory)?;
+            row.resize(grid.width as usize, DEAD);
+            board.rows.push(row);
+        }
+        for cell in pattern.cells()? {
+            meter.spend(super::CELL_WORK)?;
+            board.set(cell, true)?;
+        }
+        Ok(board)
+    }
+
+    /// The block at (`x`, `y`), which must meet `grid`, the board's own cells.
+    fn block(&self, x: i64, y: i64, grid: Rect) -> Block {
+        let (left, top) = Block { x, y, bits: 0 }.corner();
+        let (left, top) = (left as i64 - grid.left(), top as i64 - grid.top());
+        let columns = left.max(0) as usize..(left + 8).min(grid.width() as i64) as usize;
+        let byte = |row: usize| {
+            let Some(row) = self.rows.get((top + row as i64) as usize) else { return 0 };
+            let cells = row[columns.clone()].iter().rev().fold(0, |byte, cell| byte << 1 | cell);
+            cells << (columns.start as i64 - left)
+        };
+        Block { x, y, bits: u64::from_le_bytes(std::array::from_fn(byte)) }
+    }
+}
+
+impl Stepper for DenseBoard {
+    fn step(&mut self, _: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        self.step_within(meter).map(|()| 1u32.into())
+    }
+
+    fn state(&self, cell: Point) -> State {
+        self.contains(cell).into()
+    }
+
+    fn set(&mut self, cell: Point, alive: bool, _: &Meter<'_>) -> Result<()> {
+        self.set(cell, alive)
+    }
+
+    fn population(&self) -> Count {
+        self.rows().map(|row| memchr_iter(ALIVE, row).count()).sum::<usize>().into()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        let grid = self.rule.grid().rect();
+        let spans = (grid.top()..).zip(self.rows()).filter_map(|(y, row)| {
+            let [first, last] = [memchr(ALIVE, row)?, memrchr(ALIVE, row)?];
+            Some(Rect::from_corners(
+                (grid.left() + first as i64, y),
+                (grid.left() + last as i64, y),
+            ))
+        });
+        Rect::around(spans).map(Bounds::from)
+    }
+
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        let (grid, mut writer) =
+            (self.rule.grid().rect(), BlockWriter::new(&meter.snapshot_allowance()));
+        let Some(region) = grid.intersection(within.unwrap_or(Rect::ALL)) else {
+            return writer.finish().map(CellTree::from);
+        };
+        let [first, last] = [(region.left(), region.top()), (region.right(), region.bottom())]
+            .map(|corner| Block::of(corner.into()));
+        for Point { x, y } in Rect::from_corners((first.x, first.y), (last.x, last.y)).points() {
+            writer.push(self.block(x, y, grid).clipped(region))?;
+        }
+        writer.finish().map(CellTree::from)
+    }
+
+    fn memory(&self) -> u64 {
+        bytes(self.rule.grid())
+    }
+}

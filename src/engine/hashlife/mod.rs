@@ -1,0 +1,47 @@
+//! HashLife: a quadtree in which each distinct square is stored once, and remembers what its middle
+//! becomes. Whatever repeats, in space or in time, is computed once.
+//!
+//! A square of level `n` is 2^n cells a side. No signal is faster than one cell in a generation, so
+//! the square alone decides what its middle half will be after 2^(n - 2) generations. That *result* is
+//! found from the results of squares of the level below, down to squares of 64x64 cells, which the
+//! kernel steps. A *jump* advances the whole pattern by finding the result of its root.
+//!
+//! Each file imports only those above it in this table.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `store/` | Holds the distinct squares and their results, and collects garbage |
+//! | `leaf.rs` | Lays out the 32x32 cells of a leaf, and passes leaves through the kernel |
+//! | `cells.rs` | Reads, writes and counts the cells of a root |
+//! | `bounded.rs` | Handles the edges of a bounded grid |
+//! | `pace.rs` | Chooses the length of each jump |
+//! | `worker.rs` | Answers for squares in batches, and shares the batches among threads |
+//! | `recursion.rs` | Finds a square's result from the results of its parts |
+//! | `jumper.rs` | Makes the jumps, and keeps the store under the memory cap |
+//!
+//! StreamLife runs on all of this too, with a [`Method`] of its own. That is why a root has two layers
+//! of cells. HashLife leaves the second layer empty.
+
+mod bounded;
+mod cells;
+mod jumper;
+pub(super) mod leaf;
+mod pace;
+mod recursion;
+pub(crate) mod store;
+mod worker;
+
+pub(crate) use jumper::Jumper;
+pub(super) use jumper::{Method, Recent};
+pub(super) use pace::Jump;
+pub(super) use recursion::memo_key;
+pub(super) use worker::{Attempt, Place, Question, Worker};
+
+use crate::pattern::tree::EMPTY;
+
+/// Runs the recursion on the first layer, which holds all the cells.
+pub(crate) const HASHLIFE: Method = Method(|worker, root, jump| {
+    let mut squares = vec![root.layers[0]];
+    worker.advance(root.level, &mut squares, jump)?;
+    Ok([squares[0], EMPTY])
+});

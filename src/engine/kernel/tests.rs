@@ -1,0 +1,89 @@
+//! Every kernel that this CPU has, held to a step that takes a cell at a time.
+
+use proptest::prelude::*;
+
+use crate::engine::kernel::{Isa, Job, Lanes, MOST_LANES, Program, Stack};
+use crate::rule::{CENTER, RuleTable, bit_at};
+use crate::testing::seeded;
+
+/// Advances the last of so many windows in a stack, in two calls.
+struct Advance<'a>(&'a Program, [u64; 64], usize, usize, bool);
+
+impl Job for Advance<'_> {
+    type Output = [u64; 64];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> [u64; 64] {
+        let (Self(program, window, windows, generations, odd), mut stack) = (self, Stack::new());
+        let last = (windows - 1) % L::COUNT;
+        for (row, cells) in stack.rows.iter_mut().zip(window) {
+            *row = L::splat(!cells);
+            row.lanes_mut()[last] = cells;
+        }
+        stack.renew(last + 1);
+        stack.advance(program, generations / 3, odd);
+        stack.advance(program, generations - generations / 3, odd);
+        stack.rows.map(|row| row.lanes()[last])
+    }
+}
+
+/// One generation, a cell at a time, wrapping at the window's edge.
+fn by_cells(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
+    let alive = |x: i64, y: i64| rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
+    let around = |x, y| {
+        let offsets = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
+        offsets.filter(|(dx, dy)| alive(x + dx, y + dy)).map(|(dx, dy)| bit_at(dx, dy)).sum()
+    };
+    std::array::from_fn(|y| {
+        (0..64).map(|x| u64::from(table.next_state(around(x, y as i64))) << x).sum()
+    })
+}
+
+/// Rules of each kind that the kernel treats in its own way. All keep empty space empty.
+fn tables() -> impl Strategy<Value = RuleTable> {
+    let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
+    let totalistic = prop_oneof![
+        Just(RuleTable::LIFE),
+        any::<u32>()
+            .prop_map(move |bits| RuleTable::from_fn(|cells| bits << 1 >> class(cells) & 1 == 1)),
+    ];
+    prop_oneof![
+        totalistic.clone(),
+        (totalistic, prop::collection::vec(1..512u16, 1..8)).prop_map(|(table, odd)| {
+            RuleTable::from_fn(|cells| table.next_state(cells) != odd.contains(&cells))
+        }),
+        any::<[u16; 32]>().prop_map(|bits| RuleTable::from_fn(
+            |cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16) & 1 == 1
+        )),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn every_kernel_of_this_cpu_follows_the_rule(
+        steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
+        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=MOST_LANES,
+    ) {
+        let start: [u64; 64] = bytemuck::cast(halves);
+        let expected = (0..generations as usize)
+            .fold(start, |rows, age| by_cells(rows, &steps[(age + usize::from(odd)) % 2]));
+        let unspoiled = |rows: [u64; 64]| -> Vec<u64> {
+            let rows = &rows[generations as usize..64 - generations as usize];
+            rows.iter().map(|row| row << generations >> (2 * generations)).collect()
+        };
+        for isa in Isa::available() {
+            let found = isa.run(Advance(&Program::compile(steps), start, windows, generations as usize, odd));
+            prop_assert_eq!(unspoiled(found), unspoiled(expected), "{:?}", isa);
+        }
+    }
+}
+
+#[test]
+fn the_environment_can_only_narrow_the_kernel() {
+    assert!(matches!(Isa::at_most("PORTABLE"), Some(Isa::Portable)));
+    assert!(!format!("{:?}", Isa::at_most("avx2").unwrap()).contains("512"));
+    assert!(Isa::at_most("").is_some());
+    assert!(Isa::at_most("sse9").is_none());
+}

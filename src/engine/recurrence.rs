@@ -1,0 +1,119 @@
+//! Recognizes a spaceship, an oscillator or a still life, by running a cluster of cells alone until it
+//! has its first shape again.
+//!
+//! The tiles, the analysis, the census and the pictures all recognize objects by [`find_recurrence`].
+//! Each passes its own way to step the cells, so that it can use the stepper that it has at hand,
+//! count the work against its own budget, and keep the phases if it needs them.
+
+use crate::base::Point;
+
+/// The first return of a cluster to the shape that it started in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Recurrence {
+    /// The number of steps that it took.
+    pub(crate) period: i64,
+    /// How far right and down the cluster moved. It is zero unless the cluster is a spaceship.
+    pub(crate) displacement: (i64, i64),
+}
+
+/// Which periods to look for, and when to give up.
+#[derive(Clone, Copy)]
+pub(crate) struct RecurrenceLimits {
+    /// The most steps to take.
+    pub(crate) longest_period: i64,
+    /// Only multiples of this count as periods. It is 2 if even and odd steps follow different rules,
+    /// and otherwise 1.
+    pub(crate) period_multiple: i64,
+    /// A cluster that grows to more cells than this is taken never to return.
+    pub(crate) most_cells: usize,
+}
+
+/// Steps `start` until it has the same shape again, and returns `None` if it does not within `limits`.
+///
+/// `step` is given the number of steps taken so far and the present cells, and returns the next cells.
+/// All lists of cells are in reading order.
+///
+/// # Errors
+/// Returns the first error of `step`.
+#[inline]
+pub(crate) fn find_recurrence<E>(
+    start: &[Point],
+    limits: RecurrenceLimits,
+    mut step: impl FnMut(i64, &[Point]) -> Result<Vec<Point>, E>,
+) -> Result<Option<Recurrence>, E> {
+    let mut previous = Vec::new();
+    let mut present = start.to_vec();
+    for period in 1..=limits.longest_period {
+        let next = step(period - 1, &present)?;
+        if period % limits.period_multiple == 0
+            && let Some(displacement) = displacement(start, &next)
+        {
+            return Ok(Some(Recurrence { period, displacement }));
+        }
+        // Cells that are as they were two steps ago will repeat those two steps for ever.
+        let has_settled = period > 2 && next == previous;
+        if next.is_empty() || has_settled || next.len() > limits.most_cells {
+            break;
+        }
+        previous = std::mem::replace(&mut present, next);
+    }
+    Ok(None)
+}
+
+/// Returns the move that takes `from` to `to`, if they have the same shape and are not empty.
+#[inline]
+fn displacement(from: &[Point], to: &[Point]) -> Option<(i64, i64)> {
+    if from.len() != to.len() {
+        return None;
+    }
+    let mut moves = from.iter().zip(to).map(|(from, to)| (to.x - from.x, to.y - from.y));
+    let first = moves.next()?;
+    moves.all(|other| other == first).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Error, Pattern};
+
+    const LIMITS: RecurrenceLimits =
+        RecurrenceLimits { longest_period: 8, period_multiple: 1, most_cells: 100 };
+
+    /// Returns the recurrence of a Life pattern, and the number of steps taken.
+    fn run(rle: &str, limits: RecurrenceLimits) -> (Option<Recurrence>, i64) {
+        let pattern: Pattern = rle.parse().unwrap();
+        let cells_after = |generations: i64| {
+            let mut cells = Vec::from_iter(pattern.advanced(generations as u64)?.cells()?);
+            cells.sort_unstable();
+            Ok::<_, Error>(cells)
+        };
+        let mut steps = 0;
+        let found = find_recurrence(&cells_after(0).unwrap(), limits, |age, _| {
+            steps += 1;
+            cells_after(age + 1)
+        });
+        (found.unwrap(), steps)
+    }
+
+    #[test]
+    fn a_glider_is_found_only_within_the_limits() {
+        let glider = "bo$2bo$3o!";
+        assert_eq!(run(glider, LIMITS), (Some(Recurrence { period: 4, displacement: (1, 1) }), 4));
+        assert_eq!(run(glider, RecurrenceLimits { longest_period: 3, ..LIMITS }), (None, 3));
+        assert_eq!(run(glider, RecurrenceLimits { most_cells: 4, ..LIMITS }), (None, 1));
+    }
+
+    #[test]
+    fn a_block_has_the_least_period_that_is_allowed() {
+        let still = |period| Some(Recurrence { period, displacement: (0, 0) });
+        let even = RecurrenceLimits { period_multiple: 2, ..LIMITS };
+        assert_eq!(run("2o$2o!", LIMITS), (still(1), 1));
+        assert_eq!(run("2o$2o!", even), (still(2), 2));
+    }
+
+    #[test]
+    fn a_cluster_that_dies_or_settles_is_given_up_early() {
+        assert_eq!(run("2o!", LIMITS), (None, 1));
+        assert_eq!(run("2o$o!", LIMITS), (None, 3));
+    }
+}

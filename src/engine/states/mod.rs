@@ -1,0 +1,152 @@
+//! The engines for every rule that is not two-state. None knows another.
+//!
+//! | Engine | Holds | For |
+//! |---|---|---|
+//! | `sparse` | A hash map of cells to states | Every rule: it is the reference |
+//! | `planes` | Tiles of bit planes | Generations and History |
+//! | `patches` | Squares of bytes | Larger than Life, by running sums |
+//! | `changes` | Squares of bytes, and the cells that are due | Tables and Super, cell by cell |
+//! | `hashlife` | The shared store, with leaves of bytes | Range 1, on the unbounded plane |
+//!
+//! The middle three all answer to the name [`Engine::Tiles`]. Without the `states` feature there is only the
+//! first.
+
+#[cfg(feature = "states")]
+mod changes;
+#[cfg(feature = "states")]
+mod hashlife;
+#[cfg(feature = "states")]
+mod patches;
+#[cfg(feature = "states")]
+mod planes;
+mod sparse;
+#[cfg(feature = "states")]
+mod verdicts;
+
+#[cfg(feature = "states")]
+use changes::Changes;
+#[cfg(feature = "states")]
+use hashlife::HashLife;
+#[cfg(feature = "states")]
+use patches::Patches;
+#[cfg(feature = "states")]
+use planes::Planes;
+use sparse::Sparse;
+
+use super::{Engine, Goal, Stepper, Threads};
+use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
+use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
+use crate::pattern::{Pattern, tree};
+use crate::rule::{Family, Rule};
+
+/// The engine that `auto` uses where HashLife cannot run.
+pub(crate) const WITHOUT_HASHLIFE: Engine =
+    if cfg!(feature = "states") { Engine::Tiles } else { Engine::Sparse };
+
+/// The engines that list their cells start within this rectangle. From there, no run that could ever
+/// end takes a cell past `i64`.
+pub(crate) fn listable() -> Rect {
+    Rect::from_corners((-1 << 62, -1 << 62), (1 << 62, 1 << 62))
+}
+
+/// Puts the cells of `pattern` into the engine that has the name `engine` and suits its rule.
+pub(crate) fn load(
+    engine: Engine,
+    pattern: &Pattern,
+    limits: &Limits,
+    threads: &Threads,
+    meter: &mut Meter<'_>,
+) -> Result<Box<dyn Stepper>> {
+    let rule = pattern.rule();
+    rule.require_runnable()?;
+    let cells = &*pattern.state_tree()?;
+    Ok(match (engine, rule.family()) {
+        (Engine::Sparse, _) => {
+            limits.check(Limit::Cells, cells.shape().population().saturating_u64())?;
+            Box::new(Sparse::load(cells, &rule, meter)?)
+        }
+        #[cfg(feature = "states")]
+        (Engine::Tiles, _) if Planes::suits(&rule) => {
+            Box::new(Planes::load(cells, &rule, threads, meter)?)
+        }
+        #[cfg(feature = "states")]
+        (Engine::Tiles, Family::Range(range)) => {
+            Box::new(Patches::load(cells, &rule, range, meter)?)
+        }
+        #[cfg(feature = "states")]
+        (Engine::Tiles, _) => Box::new(Changes::load(cells, &rule, meter)?),
+        #[cfg(feature = "states")]
+        (Engine::HashLife, _) if has_hashlife(&rule) => {
+            Box::new(HashLife::load(cells, &rule, meter)?)
+        }
+        #[cfg(not(feature = "states"))]
+        (Engine::Tiles | Engine::HashLife, _) => {
+            let cause = format!(
+                "under the rule {rule}, the {engine} engine needs the `states` feature of sparselife"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        _ => {
+            let cause = format!(
+                "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run every \
+                 rule, and hashlife those of range 1 on the unbounded plane"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+    })
+}
+
+/// Whether HashLife can run `rule`.
+pub(crate) fn has_hashlife(rule: &Rule) -> bool {
+    cfg!(feature = "states")
+        && !rule.grid().is_bounded()
+        && !matches!(rule.family(), Family::Range(it) if it.range > 1)
+}
+
+/// Roughly the nanoseconds that one generation of one tile takes, if the rule's tiles are bit planes.
+/// Otherwise they hold bytes.
+pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
+    #[cfg(feature = "states")]
+    if Planes::suits(rule) {
+        return Some(Planes::time_per_tile(rule));
+    }
+    None
+}
+
+/// About the bytes that so many tiles of 64x64 cells count for against the memory cap.
+pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
+    tiles.saturating_mul(64 * BYTES_PER_STATE_BLOCK)
+}
+
+/// Fails unless an engine that lists its cells can hold `cells`, in so many bytes for each block.
+fn check_listable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
+    if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
+        let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
+                     follow, and only at range 1 on the unbounded plane";
+        return Err(Error::new(ErrorKind::OutOfRange, cause));
+    }
+    meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))
+}
+
+/// Calls `step` until the goal is reached or its work is done, as [`Stepper::step`] must. `step` advances by
+/// at most the generations that it is given, and returns how many.
+fn step_towards(
+    goal: &Goal<'_>,
+    meter: &mut Meter<'_>,
+    mut step: impl FnMut(&Count, &mut Meter<'_>) -> Result<Count>,
+) -> Result<Count> {
+    let pause_at = meter.spent() + goal.work;
+    let mut rest = goal.generations.clone();
+    loop {
+        match step(&rest, meter) {
+            Ok(generations) => rest.0 -= generations.0,
+            Err(error) if rest == *goal.generations => return Err(error),
+            // The generations that were made must be reported. The next call meets the error again.
+            Err(_) => break,
+        }
+        if rest.is_zero() || meter.spent() >= pause_at {
+            break;
+        }
+    }
+    Ok(Count(&goal.generations.0 - rest.0))
+}

@@ -1,0 +1,142 @@
+//! The reference: a hash map of cells to states, written to be read.
+
+use super::check_listable;
+use crate::base::{
+    AROUND, Bounds, Count, HashMap, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
+};
+use crate::engine::{Goal, Stepper};
+use crate::pattern::CellTree;
+use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
+use crate::rule::{Family, Grid, RangeRule, Rule, State};
+
+/// The cells that are not in state 0.
+type Cells = HashMap<Point, State>;
+
+/// The next generation under a rule of range 1: each cell, and each beside one, is judged by the
+/// states around it.
+fn successor(cells: &Cells, rule: &Rule, meter: &mut Meter<'_>) -> Result<Cells> {
+    let around = |cell: Point| AROUND.map(|(dx, dy)| near(rule.grid(), cell, dx, dy));
+    let state = |cell: Option<Point>| cell.and_then(|cell| cells.get(&cell).copied()).unwrap_or(0);
+    let mut next = Cells::default();
+    for cell in cells.keys().flat_map(|&cell| around(cell)).flatten() {
+        let mut work = 100;
+        make_room(&mut next, cells, meter)?;
+        next.entry(cell).or_insert_with(|| rule.next_state(&around(cell).map(state), &mut work));
+        meter.spend(work)?;
+    }
+    next.retain(|_, state| *state != 0);
+    Ok(next)
+}
+
+/// The same under Larger than Life: each live cell adds one to the tally of all within its range.
+fn successor_in_range(
+    cells: &Cells,
+    rule: &RangeRule,
+    grid: &Grid,
+    meter: &mut Meter<'_>,
+) -> Result<Cells> {
+    let mut tally = HashMap::<Point, u32>::default();
+    let mut add = |cell: Point, count: u32| {
+        meter.spend(20).and_then(|()| make_room(&mut tally, cells, meter))?;
+        *tally.entry(cell).or_default() += count;
+        Ok(())
+    };
+    if rule.births.contains(&0) {
+        grid.rect().points().try_for_each(|cell| add(cell, 0))?;
+    }
+    let reach = Rect::from(Point::new(0, 0)).grown(rule.range.into());
+    for (&cell, &state) in cells {
+        add(cell, 0)?;
+        let steps = reach
+            .points()
+            .take_while(|_| state == 1)
+            .filter(|it| rule.sees(it.x as i32, it.y as i32));
+        steps
+            .filter_map(|step| near(grid, cell, step.x, step.y))
+            .try_for_each(|cell| -> Result<()> { add(cell, 1) })?;
+    }
+    let state = |cell| cells.get(&cell).copied().unwrap_or(0);
+    let next = tally.into_iter().map(|(cell, count)| (cell, rule.next_state(state(cell), count)));
+    Ok(next.filter(|&(_, state)| state != 0).collect())
+}
+
+/// The cell so far from `cell`, unless a wall is in the way.
+fn near(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
+    grid.resolve(Point::new(cell.x + dx, cell.y + dy))
+}
+
+/// An entry of a map, another of the map that is made from that, and a block of a snapshot.
+const BYTES_PER_CELL: u64 = 2 * bytes_per_entry::<(Point, u32)>() + BYTES_PER_STATE_BLOCK;
+
+/// For one more entry.
+fn make_room<T>(map: &mut HashMap<Point, T>, cells: &Cells, meter: &Meter<'_>) -> Result<()> {
+    if map.len() == map.capacity() {
+        meter.need_room_for(
+            cells.allocation_size() as u64 + 2 * map.len() as u64 * BYTES_PER_CELL,
+        )?;
+    }
+    map.try_reserve(1).map_err(out_of_memory)
+}
+
+pub(super) struct Sparse {
+    cells: Cells,
+    rule: Rule,
+}
+
+impl Sparse {
+    pub(super) fn load(tree: &StateTree, rule: &Rule, meter: &mut Meter<'_>) -> Result<Self> {
+        check_listable(tree, BYTES_PER_CELL, meter)?;
+        let mut cells = Cells::default();
+        for (cell, state) in tree.cells_in(Rect::ALL) {
+            meter.spend(20).and_then(|()| make_room(&mut cells, &Cells::default(), meter))?;
+            cells.insert(cell, state);
+        }
+        Ok(Self { cells, rule: rule.clone() })
+    }
+
+    fn odd_cells(&self) -> impl Iterator<Item = Point> {
+        self.cells.iter().filter(|&(_, state)| state % 2 == 1).map(|(&cell, _)| cell)
+    }
+}
+
+impl Stepper for Sparse {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        meter.spend(100)?;
+        let next = match self.rule.family() {
+            Family::Range(rule) => successor_in_range(&self.cells, rule, self.rule.grid(), meter)?,
+            _ => successor(&self.cells, &self.rule, meter)?,
+        };
+        let is_still = next == self.cells;
+        self.cells = next;
+        Ok(if is_still { goal.generations.clone() } else { 1u8.into() })
+    }
+
+    fn state(&self, cell: Point) -> State {
+        self.cells.get(&cell).copied().unwrap_or(0)
+    }
+
+    fn population(&self) -> Count {
+        self.cells.len().into()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        Rect::around(self.cells.keys().copied()).map(Bounds::from)
+    }
+
+    fn odd_population(&self) -> Count {
+        self.odd_cells().count().into()
+    }
+
+    fn odd_bounds(&self) -> Option<Bounds> {
+        Rect::around(self.odd_cells()).map(Bounds::from)
+    }
+
+    fn to_tree(&self, _: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        let cells = self.cells.iter().map(|(&cell, &state)| (cell, state));
+        StateTree::from_cells(cells, &meter.snapshot_allowance()).map(CellTree::from)
+    }
+
+    fn memory(&self) -> u64 {
+        self.cells.allocation_size() as u64
+    }
+}

@@ -1,0 +1,78 @@
+//! The rules that are spelled out in their own names.
+
+use super::{Family, Marking, RangeRule, Refusal, TwoStateRule};
+
+/// Reads a rule without its grid.
+pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
+    let refusal = match TwoStateRule::parse(text) {
+        Ok(rule) => return Ok(Family::TwoState(rule)),
+        Err(refusal) => refusal,
+    };
+    if RangeRule::is_notation(text) {
+        return match (RangeRule::parse(text), refusal) {
+            // With its impossible counts cut off, it may be a two-state rule after all.
+            (Ok(range), _) => Ok(TwoStateRule::parse(&range.to_string())
+                .map_or(Family::Range(range), Family::TwoState)),
+            (Err(refusal), Refusal::Unknown) | (_, refusal) => Err(refusal),
+        };
+    }
+    if let Some((base, states)) = split_generations(text) {
+        let states = states.parse().ok().filter(|states| (2..=256).contains(states));
+        let states = states.ok_or_else(|| Refusal::malformed("a rule has 2 to 256 states"))?;
+        let base = TwoStateRule::parse(&base)?;
+        return Ok(if states == 2 {
+            Family::TwoState(base)
+        } else {
+            Family::Generations { base, states }
+        });
+    }
+    if let Some((base, marking)) = Marking::split(text) {
+        let base = TwoStateRule::parse(base.trim_end())?;
+        return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
+    }
+    if text.contains('/') && text.to_ascii_lowercase().ends_with("investigator") {
+        return Err(Refusal::family("rule with the suffix Investigator"));
+    }
+    Err(refusal)
+}
+
+/// The two-state rule and the digits of the states, in `345/2/4V`, `B2/S345/C4` or `g4b2s345`.
+fn split_generations(text: &str) -> Option<(String, &str)> {
+    let leading_digits = |text: &'_ str| text.bytes().take_while(u8::is_ascii_digit).count();
+    if let Some(rest) = text.strip_prefix(['g', 'G']) {
+        let (states, base) = rest.split_at(leading_digits(rest));
+        let is_whole = !states.is_empty() && base.starts_with(['b', 'B']);
+        return is_whole.then(|| (base.to_owned(), states));
+    }
+    let (base, last) = text.rsplit_once('/')?;
+    let last = last.trim().trim_start_matches(['c', 'C', 'g', 'G']);
+    let (states, neighbors) = last.split_at(leading_digits(last));
+    let has_both_halves = base.contains('/')
+        || base.starts_with("MAP")
+        || (base.contains(['b', 'B']) && base.contains(['s', 'S']));
+    (has_both_halves && !states.is_empty()).then(|| (format!("{base}{neighbors}"), states))
+}
+
+/// As Golly spells it.
+pub(super) fn spelling(family: &Family) -> String {
+    match family {
+        Family::TwoState(rule) => rule.to_string(),
+        Family::Generations { base, states } => {
+            let text = base.to_string();
+            match text.strip_prefix('B').and_then(|halves| halves.split_once("/S")) {
+                Some((births, rest)) => {
+                    let (survivals, neighbors) =
+                        rest.split_at(rest.trim_end_matches(['H', 'V']).len());
+                    format!("{survivals}/{births}/{states}{neighbors}")
+                }
+                None => format!("{text}/{states}"),
+            }
+        }
+        Family::Marked { base, marking, .. } if base.to_string() == "B3/S23" => {
+            format!("Life{}", marking.suffix())
+        }
+        Family::Marked { base, marking, .. } => format!("{base}{}", marking.suffix()),
+        Family::Range(range) => range.to_string(),
+        Family::Table(table) => table.name().to_owned(),
+    }
+}

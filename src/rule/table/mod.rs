@@ -1,0 +1,226 @@
+//! Golly's rule files: a name, a `@TABLE` or a `@TREE`, and perhaps `@COLORS`.
+
+mod decisions;
+mod matcher;
+mod symmetry;
+mod transitions;
+
+use std::hash::{Hash, Hasher};
+
+use decisions::Decisions;
+use matcher::Matcher;
+
+use super::Around;
+use super::colors::{Color, between};
+use crate::base::text::{Line, Place, Source, is_blank, malformed, quoted};
+use crate::base::{Error, ErrorKind, Limits, Result, Work};
+use crate::rule::State;
+
+const RULE: &str = "@RULE";
+pub(super) const TABLE: &str = "@TABLE";
+pub(super) const TREE: &str = "@TREE";
+const COLORS: &str = "@COLORS";
+
+/// Two tables are equal when their texts are.
+pub(crate) struct Table {
+    name: String,
+    /// All of it, from a `@RULE` line.
+    text: String,
+    /// Whether the text came with a pattern, and so must be saved with it.
+    is_embedded: bool,
+    states: u16,
+    steps: Steps,
+    colors: Vec<Option<Color>>,
+}
+
+enum Steps {
+    Table(Matcher),
+    Tree(Decisions),
+}
+
+impl Table {
+    pub(crate) fn from_text(text: &str, limits: &Limits) -> Result<Self> {
+        let lines =
+            Source::open(&mut text.as_bytes(), limits)?.read_whole(Source::remaining_lines)?;
+        let first = lines.iter().find(|line| heading(line) == Some(RULE));
+        let first = first.ok_or_else(|| {
+            Place::START.mark(malformed("a rule starts with `@RULE` and its name"))
+        })?;
+        let name = name_in(first);
+        if !super::Lookup::may_be_table(name) {
+            let cause = format!("{} cannot be the name of a table", quoted(name));
+            return Err(first.error(name, cause));
+        }
+        Self::from_file(&lines, name, None, limits)
+    }
+
+    /// The one that is called `name`, among any number and any other text.
+    pub(super) fn among(lines: &[Line<'_>], name: &str, limits: &Limits) -> Result<Option<Self>> {
+        let mut rules = lines.chunk_by(|_, next| heading(next) != Some(RULE));
+        let found = rules.find(|rule| heading(&rule[0]) == Some(RULE) && name_in(&rule[0]) == name);
+        found.map(|lines| Self::from_file(lines, name, None, limits)).transpose()
+    }
+
+    /// A file with no headings is all one `section`. As in Golly, the first table or tree counts,
+    /// and the file's name wins over the one in it.
+    pub(super) fn from_file(
+        lines: &[Line<'_>],
+        name: &str,
+        section: Option<&str>,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let end = lines.last().map_or(Place::START, |line| line.start);
+        let section = section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
+        let sections = lines.chunk_by(|_, next| heading(next).is_none());
+        let sections = sections.filter_map(|lines| match heading(&lines[0]) {
+            Some(heading) => Some((heading, lines[0].start, &lines[1..])),
+            None => Some((section?, lines[0].start, lines)),
+        });
+        let (kind, start, body) =
+            sections.clone().find(|(it, ..)| [TABLE, TREE].contains(it)).ok_or_else(|| {
+                end.mark(malformed(format!("the rule {name:?} has no {TABLE} and no {TREE}")))
+            })?;
+        let parsed = match kind {
+            TABLE => transitions::parse(body, limits).map(|it| (it.states(), Steps::Table(it))),
+            _ => Decisions::parse(body).map(|it| (it.states(), Steps::Tree(it))),
+        };
+        let (states, steps) = parsed.map_err(|error| start.mark(error))?;
+        let mut colors = vec![None; states.into()];
+        for (.., lines) in sections.filter(|(it, ..)| *it == COLORS) {
+            lines.iter().for_each(|line| take_color(line, &mut colors));
+        }
+        let text = text_to_save(lines, name, section);
+        let table = Self { name: name.to_owned(), text, is_embedded: true, states, steps, colors };
+        match table.next_state(&[0; 9], &mut 0) {
+            0 => Ok(table),
+            state => Err(start.mark(Error::new(
+                ErrorKind::Unsupported,
+                format!(
+                    "the rule {name:?} turns empty space to state {state}, which is not supported"
+                ),
+            ))),
+        }
+    }
+
+    pub(super) fn kept_elsewhere(self) -> Self {
+        Self { is_embedded: false, ..self }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn is_embedded(&self) -> bool {
+        self.is_embedded
+    }
+
+    pub(super) fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// The places in an [`Around`] that it looks at, perhaps without the middle.
+    pub(super) fn neighbors(&self) -> &'static [usize] {
+        match &self.steps {
+            Steps::Table(matcher) => matcher.neighbors,
+            Steps::Tree(decisions) => decisions.order,
+        }
+    }
+
+    pub(super) fn color(&self, state: State) -> Option<Color> {
+        *self.colors.get(usize::from(state))?
+    }
+
+    pub(super) fn may_have_births(&self) -> bool {
+        !matches!(&self.steps, Steps::Table(matcher) if !matcher.may_have_births())
+    }
+
+    pub(super) fn next_state(&self, around: &Around, work: &mut Work) -> State {
+        match &self.steps {
+            Steps::Table(matcher) => matcher.next_state(around, work),
+            Steps::Tree(decisions) => decisions.next_state(around),
+        }
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Table {}
+
+impl Hash for Table {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.text.hash(hasher);
+    }
+}
+
+/// The lines under one `@RULE`, since a second would end an embedded rule.
+fn text_to_save(lines: &[Line<'_>], name: &str, section: Option<&str>) -> String {
+    let mut text = format!("{RULE} {name}\n");
+    section.iter().for_each(|section| text.extend([section, "\n"]));
+    let mut is_in_preamble = true;
+    for lines in lines.chunk_by(|_, next| heading(next).is_none()) {
+        let kept = match heading(&lines[0]) {
+            None => lines,
+            Some(RULE) if is_in_preamble => &lines[1..],
+            // Without their heading, these would join the section before.
+            Some(RULE) => &[],
+            Some(_) => {
+                is_in_preamble = false;
+                lines
+            }
+        };
+        kept.iter().for_each(|line| text.extend([line.text(), "\n"]));
+    }
+    text
+}
+
+fn heading<'a>(line: &'a Line<'_>) -> Option<&'a str> {
+    line.text().split(is_blank).next().filter(|word| word.starts_with('@'))
+}
+
+fn name_in<'a>(line: &'a Line<'_>) -> &'a str {
+    content(line)[RULE.len()..].trim_start_matches(is_blank)
+}
+
+/// A line up to any comment.
+fn content<'a>(line: &'a Line<'_>) -> &'a str {
+    line.text().split('#').next().unwrap_or_default().trim_end_matches(is_blank)
+}
+
+/// Reads a number that must be within `allowed`.
+fn number(
+    line: &Line<'_>,
+    word: &str,
+    allowed: std::ops::RangeInclusive<u32>,
+    what: &str,
+) -> Result<u32> {
+    word.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
+        let (least, most) = allowed.into_inner();
+        line.error(word, format!("{what} must be from {least} to {most}, not {}", quoted(word)))
+    })
+}
+
+/// Takes a state and its color, or the two ends of a gradient. A color changes no cell, so any other
+/// line is passed over, as it is in Golly.
+fn take_color(line: &Line<'_>, colors: &mut [Option<Color>]) {
+    let words = content(line).split(is_blank).filter(|word| !word.is_empty());
+    match Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()))[..] {
+        [a, b, c, x, y, z, ..] => {
+            let steps = colors.len() as u16 - 2;
+            for (step, color) in (0..).zip(&mut colors[1..]) {
+                *color = Some(between([[a, b, c], [x, y, z]], step, steps));
+            }
+        }
+        [state, red, green, blue, ..] if usize::from(state) < colors.len() => {
+            colors[usize::from(state)] = Some([red, green, blue]);
+        }
+        _ => {}
+    }
+}

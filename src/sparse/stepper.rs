@@ -1,0 +1,68 @@
+//! The sparse board as one of a universe's engines.
+
+use super::SparseBoard;
+use super::room::{LOOK_UP_WORK, room_to_save};
+use crate::base::{Bounds, Count, Limits, Meter, Point, Rect, Result, out_of_memory};
+use crate::engine::{Goal, Stepper};
+use crate::pattern::tree::Tree;
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::State;
+
+impl SparseBoard {
+    pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
+        pattern.rule().require_two_states("the sparse board")?;
+        let cells = pattern.cells()?;
+        let population = pattern.expandable_population(limits)?;
+        let population = u32::try_from(population).map_err(out_of_memory)? as usize;
+        meter.need_room_for(room_to_save(population))?;
+        let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
+        board.live.try_reserve(population).map_err(out_of_memory)?;
+        for cell in cells {
+            meter.spend(LOOK_UP_WORK)?;
+            board.live.insert(cell);
+        }
+        Ok(board)
+    }
+}
+
+impl Stepper for SparseBoard {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        if self.is_empty() {
+            self.generation += goal.generations;
+            return Ok(goal.generations.clone());
+        }
+        self.step_within(meter).map(|()| 1u32.into())
+    }
+
+    fn state(&self, cell: Point) -> State {
+        self.contains(cell).into()
+    }
+
+    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
+        if alive {
+            meter.need_room_for(room_to_save(self.len() + 1))?;
+            self.live.try_reserve(1).map_err(out_of_memory)?;
+            self.insert(cell);
+        } else {
+            self.remove(cell);
+        }
+        Ok(())
+    }
+
+    fn population(&self) -> Count {
+        self.len().into()
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        self.bounds().map(Bounds::from)
+    }
+
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        let cells = self.iter().filter(|&cell| within.is_none_or(|rect| rect.contains(cell)));
+        Tree::from_cells(cells, &meter.snapshot_allowance()).map(CellTree::from)
+    }
+
+    fn memory(&self) -> u64 {
+        (self.live.allocation_size() + self.scratch.memory()) as u64
+    }
+}
