@@ -5,7 +5,8 @@ use super::plaintext::take_comment;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
 use crate::base::Result;
-use crate::base::text::{Line, Source, malformed};
+use crate::base::text::{Line, malformed};
+use crate::format::io::grid::{BlankLine, Grid, Item};
 
 /// The moves of a line such as `2k3h@!`: two up and three left, in the keys of vi.
 fn moves_of(line: &str) -> Option<&str> {
@@ -13,11 +14,14 @@ fn moves_of(line: &str) -> Option<&str> {
     moves.chars().all(|it| it.is_ascii_digit() || "hjkl".contains(it)).then_some(moves)
 }
 
-/// Whether only this format has such a line, among those whose comments start with `!`.
-pub(super) fn is_own_line(line: &str) -> bool {
-    let has_counts = line.contains('O') && line.contains(|it| ('2'..='9').contains(&it));
-    moves_of(line).is_some()
-        || (has_counts && line.chars().all(|it| it.is_ascii_digit() || ".O".contains(it)))
+/// Whether `grid` has a row that only this format has. Counts show it only under a comment that starts with `!`.
+pub(super) fn is_dblife(grid: &Grid<'_>) -> bool {
+    let has_comment = grid.head.first().is_some_and(|line| line.text().starts_with('!'));
+    grid.sample.iter().map(Line::text).any(|row| {
+        let has_counts = || row.contains('O') && row.contains(|it| ('2'..='9').contains(&it));
+        let is_runs = || row.chars().all(|it| it.is_ascii_digit() || ".O".contains(it));
+        moves_of(row).is_some() || (has_comment && has_counts() && is_runs())
+    })
 }
 
 /// Each character of `line` that is no digit, with the count before it.
@@ -38,42 +42,49 @@ fn counted<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
     })
 }
 
-pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let (mut rows, mut has_rows) = (RowCollector::new(&Origin::default(), draft.limits), false);
-    let mut origin = Origin::default();
-    while !source.peek(1)?.is_empty() {
-        let line = source.line()?;
-        if line.text().starts_with('!') {
-            take_comment(&line, &mut draft, Format::Dblife)?;
-        } else if let Some(moves) = moves_of(line.text()).filter(|_| !has_rows) {
-            for step in moves.split_inclusive(char::is_alphabetic) {
-                let (digits, key) = step.split_at(step.trim_end_matches(char::is_alphabetic).len());
-                let count = if digits.is_empty() { 1 } else { line.small_coordinate(digits)? };
-                match key {
-                    "h" => origin.x = origin.x - count.into(),
-                    "l" => origin.x = origin.x + count.into(),
-                    "k" => origin.y = origin.y - count.into(),
-                    "j" => origin.y = origin.y + count.into(),
-                    _ => return Err(line.error(step, "this count has no move to count")),
-                }
-            }
-        } else if has_rows || !line.text().is_empty() {
-            for run in counted(&line) {
-                let (count, mark) = run?;
-                if !matches!(mark, "." | "O" | "o" | "*") {
-                    return Err(
-                        line.error(mark, format!("unexpected character '{mark}' in a dblife row"))
-                    );
-                }
-                rows.push_run(mark != ".", count.unsigned_abs())
-                    .map_err(|error| line.start.mark(error))?;
-            }
-            rows.go_down(1)?;
-            has_rows = true;
-        }
-    }
-    if !has_rows {
+pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    let mut rows = RowCollector::new(&Origin::default(), draft.limits);
+    let mut origin = draft.position.clone().unwrap_or_default();
+    grid.for_each_row(
+        BlankLine::DeadRow,
+        |_| false,
+        |item| match item {
+            Item::Comment(line) => take_comment(&line, &mut draft, Format::Dblife),
+            Item::Blank(_) => rows.go_down((rows.row() > 0).into()),
+            Item::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
+                Some(moves) => take_moves(&line, moves, &mut origin),
+                None => take_row(&line, &mut rows),
+            },
+        },
+    )?;
+    if rows.row() == 0 {
         return Err(malformed("no pattern found: the file has only comments, and no cells"));
     }
     draft.finish(rows.finish_at(&origin)?, Format::Dblife)
+}
+
+fn take_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> {
+    for step in moves.split_inclusive(char::is_alphabetic) {
+        let (digits, key) = step.split_at(step.trim_end_matches(char::is_alphabetic).len());
+        let count = if digits.is_empty() { 1 } else { line.small_coordinate(digits)? }.into();
+        match key {
+            "h" => origin.x = &origin.x - &count,
+            "l" => origin.x = &origin.x + &count,
+            "k" => origin.y = &origin.y - &count,
+            "j" => origin.y = &origin.y + &count,
+            _ => return Err(line.error(step, "this count has no move to count")),
+        }
+    }
+    Ok(())
+}
+
+fn take_row(line: &Line<'_>, rows: &mut RowCollector<'_>) -> Result<()> {
+    for run in counted(line) {
+        let (count, mark) = run?;
+        if !matches!(mark, "." | "O" | "o" | "*") {
+            return Err(line.error(mark, format!("unexpected character '{mark}' in a dblife row")));
+        }
+        rows.push_run(mark != ".", count.unsigned_abs()).map_err(|error| line.start.mark(error))?;
+    }
+    rows.go_down(1)
 }

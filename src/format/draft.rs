@@ -4,11 +4,10 @@ use std::fmt::Display;
 
 use super::emit::{CONTINUED, LONGEST_TEXT};
 use super::rows::Origin;
-use super::{Document, Format, Reader, unheeded};
+use super::{Document, Format, Reader, requests};
 use crate::base::text::{Line, Place, malformed, quoted};
-use crate::base::{Count, Limits, Result, text};
+use crate::base::{Coordinate, Count, Limits, Result, text};
 use crate::format::io::WarningKind;
-use crate::format::io::grid::{DEAD_MARKS, is_drawing, is_nearly_marks};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Grid, Rule, State, WrittenRule};
 
@@ -24,11 +23,6 @@ pub(crate) struct Draft<'a> {
     /// The lines of any rule tables that are in the file.
     pub(super) embedded: Vec<Line<'static>>,
     pub(super) position: Option<Origin>,
-    /// The first comment that could be a row of `#` and `.`.
-    pub(super) row_of_hashes: Option<Place>,
-    /// The first that could be a row of `#` and any other marks, unless it is a banner above text.
-    pub(super) drawing: Option<Place>,
-    drawing_is_banner: bool,
     rule: Option<FileRule>,
     generation: Option<Count>,
     text_size: u64,
@@ -60,9 +54,6 @@ impl<'a> Draft<'a> {
             last_state: (reader.most_states() - 1) as State,
             embedded: Vec::new(),
             position: None,
-            row_of_hashes: None,
-            drawing: None,
-            drawing_is_banner: true,
             rule: None,
             generation: None,
             text_size: 0,
@@ -94,18 +85,8 @@ impl<'a> Draft<'a> {
         if ["#C+", "#D+"].iter().any(|tag| self.continues_text(line, tag)) {
             return Ok(());
         }
-        if line.is_row_of_hashes() {
-            self.row_of_hashes.get_or_insert(line.start);
-        }
+        requests::refuse_include(line)?;
         let whole = line.text().trim_start_matches('#');
-        if is_drawing(whole)
-            || is_nearly_marks(line.text(), |it| it == '#' || DEAD_MARKS.contains(&it))
-        {
-            self.drawing.get_or_insert(line.start);
-            self.drawing_is_banner &= whole.is_empty();
-        } else if self.drawing_is_banner {
-            self.drawing = None;
-        }
         // The blank after a tag is sometimes left out, as in `#NGlider`.
         let tagged = match whole.as_bytes() {
             [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', ..] => Some(whole.split_at(1)),
@@ -174,6 +155,31 @@ impl<'a> Draft<'a> {
         self.rule.as_ref().map_or(Grid::UNBOUNDED, |rule| rule.written.grid())
     }
 
+    /// Where the cells start if the file does not say. On a bounded grid a box of this `size` is centered if it fits.
+    pub(super) fn usual_origin(&self, size: Option<&(Count, Count)>) -> Origin {
+        let grid = self.grid();
+        let fits = |side: &Count, most: u32| *side > 0 && (most == 0 || *side <= most);
+        let (width, height) = match size {
+            _ if !grid.is_bounded() => return Origin::default(),
+            Some((width, height)) if fits(width, grid.width) && fits(height, grid.height) => {
+                (width.clone(), height.clone())
+            }
+            _ => (grid.width.into(), grid.height.into()),
+        };
+        let start = |side: Count| -Coordinate::from(Count(side.0 >> 1u8));
+        Origin { x: start(width), y: start(height) }
+    }
+
+    /// In a file that has no line for its rule, takes the rule from any comment that names one.
+    pub(super) fn obey_rule_in_comments(&mut self) -> Result<()> {
+        if self.has_rule() || self.reader.has_rule() {
+            return Ok(());
+        }
+        let named = self.document.comments.iter().filter_map(|it| requests::named_rule(it));
+        let named = Vec::from_iter(named.map(str::to_owned));
+        named.iter().try_for_each(|rule| self.set_rule(rule, Place::START))
+    }
+
     /// Whether the pattern's rule will be a table, which the rest of the file may hold.
     pub(super) fn seeks_table(&self) -> bool {
         match self.reader.has_rule() {
@@ -231,6 +237,9 @@ impl<'a> Draft<'a> {
 
     /// Gives the file's rule and generation to `cells`.
     pub(super) fn finish(mut self, cells: impl Into<CellTree>, format: Format) -> Result<Document> {
+        if !matches!(format, Format::Rle | Format::Macrocell | Format::MCell) {
+            self.obey_rule_in_comments()?;
+        }
         let (cells, written) = (cells.into(), self.rule.as_ref().map(|rule| &rule.written));
         let pattern = match self.reader.under_given_rule(
             &cells,
@@ -243,7 +252,7 @@ impl<'a> Draft<'a> {
         };
         let pattern = pattern.with_generation(self.generation.unwrap_or_default());
         let mut document = Document { pattern, format: Some(format), ..self.document };
-        unheeded::warn(&mut document, self.reader.has_rule());
+        requests::warn_of_script(&mut document);
         Ok(document)
     }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::draft::Draft;
 use super::emit::write_text;
 use super::frame::Frame;
-use super::plaintext::take_life_comment;
+use super::plaintext::{take_life_comment, write_settings};
 use super::{Document, Format};
 use crate::base::text::Source;
 use crate::base::{Allowance, Limit, Point, Result};
@@ -24,12 +24,7 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
             source.consume(length);
         }
         let Some(line) = source.next_line()? else { break };
-        if let Some((tag, pair)) = line.setting() {
-            if tag.eq_ignore_ascii_case("P") && !pair.is_empty() {
-                let cause = "`#P` is ambiguous in Life 1.06: either it moves the cells, or their \
-                             coordinates are absolute";
-                return Err(line.error(pair, cause));
-            }
+        if line.text().starts_with('#') {
             take_life_comment(&line, &mut draft, Format::Life106)?;
             continue;
         }
@@ -66,6 +61,7 @@ pub(super) fn write(
 ) -> Result<()> {
     writeln!(output, "#Life 1.06")?;
     write_text(document, ["#N ", "#O ", "#D "], output)?;
+    write_settings(document, ["#R ", "#G "], output)?;
     let Some(frame) = frame else { return Ok(()) };
     let (left, top) = (i64::try_from(frame.origin().x)?, i64::try_from(frame.origin().y)?);
     frame.for_each_run(&mut |run| {

@@ -4,8 +4,8 @@ use super::draft::Draft;
 use super::rle::Body;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
-use crate::base::text::{Line, Place, Source, malformed, quoted};
-use crate::base::{Allowance, Bounds, Coordinate, Count, Rect, Result};
+use crate::base::text::{Line, Place, Source, after, malformed, quoted};
+use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Rect, Result};
 use crate::pattern::tree;
 use crate::rule::Refusal;
 
@@ -76,7 +76,7 @@ fn read_runs<'a>(
 /// A line's keyword and value, with or without a blank between them.
 fn keyed<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
     let (tag, value) = line.tagged()?;
-    let keywords = ["BOARD", "GAME", "GOLLY", "RULE", "WRAP", "L"];
+    let keywords = ["BOARD", "DIV", "GAME", "GOLLY", "RULE", "WRAP", "L"];
     let is_prose = |keyword| keyword == "L" && tag.contains(char::is_lowercase);
     Some(
         match keywords.into_iter().find(|it| tag.starts_with(it) && tag != *it && !is_prose(*it)) {
@@ -94,6 +94,9 @@ struct Settings {
     golly: Option<(String, Place)>,
     board: Option<(Count, Count, Place)>,
     wraps: bool,
+    /// The first active `#DIV` line, by which MCell adds or removes cells during the run.
+    diversity: Option<Place>,
+    diversities_are_off: bool,
 }
 
 impl Settings {
@@ -114,6 +117,15 @@ impl Settings {
             "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
             "" | "C" | "CXRLE" | "D" | "N" | "O" => draft.note(line)?,
+            "DIV" => {
+                let is_active =
+                    value.split(',').any(|field| field.trim().eq_ignore_ascii_case("act=1"));
+                if after(value, "#SYSTEM").is_some() {
+                    self.diversities_are_off = !is_active;
+                } else if is_active {
+                    self.diversity.get_or_insert(line.start);
+                }
+            }
             // The rest set up MCell's display.
             _ => {}
         }
@@ -138,6 +150,11 @@ impl Settings {
 
     /// Gives `draft` the rule, with the board as its grid.
     fn apply(&self, draft: &mut Draft<'_>) -> Result<()> {
+        if let Some(place) = self.diversity.filter(|_| !self.diversities_are_off) {
+            let cause = "this `#DIV` line has MCell change cells during the run, which is \
+                         not supported; remove it";
+            return Err(place.mark(Error::new(ErrorKind::Unsupported, cause)));
+        }
         let stated = self.rule()?;
         let Some((width, height, place)) = &self.board else {
             return stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, *place));

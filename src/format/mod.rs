@@ -22,13 +22,13 @@ mod plaintext;
 mod portability;
 mod read;
 mod reader;
+mod requests;
 mod rle;
 mod rows;
 mod sniff;
 mod stored;
 mod table;
 mod tags;
-mod unheeded;
 mod write;
 
 pub use built_in::built_in;

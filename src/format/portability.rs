@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::rows::Origin;
 use super::{Document, Format};
 use crate::base::Coordinate;
-use crate::rule::Family;
+use crate::rule::{Family, Rule};
 
 /// The largest grid that Golly holds under Larger than Life.
 const MOST_RANGE_CELLS: u64 = 100_000_000;
@@ -37,6 +37,9 @@ pub(super) fn misreading(
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
         Format::Life106 if document.texts().any(has_digits) => {
             Some("LifeViewer would take the numbers in the name, author or comments for cells")
+        }
+        Format::Plaintext | Format::Life106 if rule != Rule::LIFE => {
+            Some("Golly takes no rule from this format, and would run these cells under Life")
         }
         Format::Plaintext if frame.is_some_and(|frame| frame.width() > LONGEST_ROW) => {
             Some("Golly would split rows as long as these; RLE has no such limit")

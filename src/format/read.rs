@@ -8,13 +8,12 @@ use std::str::FromStr;
 use super::draft::Draft;
 use super::rle::{self, Header};
 use super::{
-    Document, Format, Reader, Reading, apgcode, board, coordinates, dblife, life106, macrocell,
-    mcell, sniff, stored,
+    Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, sniff, stored,
 };
-use crate::base::text::{Source, after, malformed, needs_files};
+use crate::base::text::{Source, after, from_bytes, is_blank, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
-use crate::format::io::grid::{HashLines, WINDOW};
+use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
 use crate::pattern::Pattern;
 
 impl Reader {
@@ -49,7 +48,7 @@ impl Document {
     /// Reads the file at `path`, in any [`Format`] and under any [`Rule`](crate::Rule), within the default
     /// limits. A rule table may be in the file, beside it, or built in; a [`Reader`] can look elsewhere.
     ///
-    /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16, any
+    /// The content decides the format, never the extension. gzip, byte-order marks, any
     /// line ending and a forum's code tags are all undone. Time and memory follow the size of the
     /// file and the cells that it spells out; a macrocell tree is never expanded.
     ///
@@ -136,9 +135,10 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`Document::open`].
+    /// As [`Document::open`] and [`Document::check_runnable`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Document::open(path).map(Self::from)
+        Document::open(&path)
+            .and_then(|it| runnable(it).map_err(|error| error.in_file(path.as_ref())))
     }
 
     /// Parses as [`FromStr`] does, under the caller's own limits.
@@ -146,7 +146,7 @@ impl Pattern {
     /// # Errors
     /// As [`Document::read_with`].
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
-        Document::read_with(text.as_bytes(), limits).map(Self::from)
+        Document::read_with(text.as_bytes(), limits).and_then(runnable)
     }
 }
 
@@ -156,41 +156,39 @@ impl FromStr for Pattern {
     /// Reads the text of a file in any [`Format`], such as `bo$2bo$3o!`, under the default limits.
     /// Warnings, such as for a missing `!`, are dropped: a [`Document`] keeps them.
     fn from_str(text: &str) -> Result<Self> {
-        text.parse::<Document>().map(Self::from)
+        text.parse().and_then(runnable)
     }
 }
 
+fn runnable(document: Document) -> Result<Pattern> {
+    document.check_runnable().map(|()| document.into())
+}
+
 fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    if source.skip_margin()?.is_none() {
+    if source.look_past(is_blank)?.1.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    let reading = draft.reader.reading;
-    let is_a_grid = reading == Some(Reading::Grid);
     let mut header = Header::default();
-    let named = named_format(source, &mut header, &mut draft)?;
-    let format = match named {
+    let format = match named_format(source, &mut header, &mut draft)? {
         Some(format) => format,
-        None if source.starts_with("#")? => Format::Plaintext,
         None => {
-            let announces_list =
-                draft.document.comments.iter().any(|it| coordinates::is_heading(it));
-            sniff::format_of(source.peek(WINDOW)?, announces_list, reading)?
+            let start = source.look_past(is_blank)?.0;
+            let bytes = &source.peek(start + WINDOW)?[start..];
+            sniff::format_of(&bytes[..bytes.len().min(WINDOW)])?
         }
     };
-    let picture_at = header.position(&draft).filter(|_| format == Format::Plaintext).cloned();
-    if picture_at.is_none() {
+    let position = header.position(&draft).filter(|_| format == Format::Plaintext).cloned();
+    if position.is_none() {
         refuse_stray_settings(format, &header, &draft)?;
+    }
+    // The blanks before a typed board may be dead cells.
+    if !matches!(format, Format::Plaintext | Format::Life105) {
+        source.skip_blanks()?;
     }
     match format {
         Format::Rle => rle::read(source, header, draft),
         Format::Macrocell => macrocell::read(source, draft),
         _ if !cfg!(feature = "files") => Err(needs_files(format_args!("the {format} format"))),
-        Format::Plaintext | Format::Life105 | Format::Array | Format::Csv => {
-            let format = if picture_at.is_some() { Format::Life105 } else { format };
-            board::read(source, draft, &picture_at.unwrap_or_default(), format, is_a_grid)
-        }
-        Format::Dblife => dblife::read(source, draft),
-        Format::Life106 if named.is_none() => coordinates::read(source, draft),
         Format::Life106 => life106::read(source, draft),
         Format::MCell => mcell::read(source, draft),
         Format::Apgcode => apgcode::read(source, draft),
@@ -201,6 +199,11 @@ fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
             }
             Ok(document)
         }
+        _ if position.is_some() => {
+            draft.position = position;
+            board::read(source, draft, Format::Life105)
+        }
+        _ => board::read(source, draft, format),
     }
 }
 
@@ -210,8 +213,22 @@ fn named_format(
     header: &mut Header,
     draft: &mut Draft<'_>,
 ) -> Result<Option<Format>> {
-    let mut hash_lines = HashLines::default();
-    while source.skip_margin()? == Some('#') && !hash_lines.starts_row(source)? {
+    // Looking ahead from each of a great many banners would take too long, and no picture has so many above it.
+    let mut looks_left = 1000;
+    while let (blanks, Some('#')) = source.look_past(is_blank)? {
+        let bytes = &source.peek(blanks + WINDOW)?[blanks..];
+        let bytes = &bytes[..bytes.len().min(WINDOW)];
+        let line = from_bytes(&bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]);
+        if is_error_cell(&line) {
+            return Ok(Some(Format::Plaintext));
+        }
+        if !is_comment(line.trim_end()) && looks_left > 0 {
+            looks_left -= 1;
+            if starts_row(&String::from_utf8_lossy(bytes), &board::is_mark) {
+                return Ok(Some(Format::Plaintext));
+            }
+        }
+        source.consume(blanks);
         if source.starts_with("#MCell")? {
             return Ok(Some(Format::MCell));
         }

@@ -37,24 +37,19 @@ impl Line<'_> {
         });
         settings.chain(self.tagged()).next()
     }
-
-    /// Whether this could be a row of a picture whose live cells are `#`.
-    pub(super) fn is_row_of_hashes(&self) -> bool {
-        self.text().bytes().all(|byte| matches!(byte, b'#' | b'.'))
-    }
 }
 
-fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_pair(text: &str) -> bool {
+pub(super) fn is_pair(text: &str) -> bool {
     split_pair(text).is_some_and(|pair| pair.into_iter().all(is_number))
 }
 
 /// A rule, or one word that is plainly meant as one and must be refused rather than passed over.
-fn is_rule(text: &str) -> bool {
+pub(super) fn is_rule(text: &str) -> bool {
     let counts = text.strip_prefix(['B', 'b', 'S', 's']).unwrap_or(text);
     let is_meant = counts.starts_with(|c: char| c == '/' || c.is_ascii_digit())
         && text.contains('/')

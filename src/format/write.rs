@@ -255,14 +255,6 @@ impl<'a> WritePlan<'a> {
         let (pattern, format) = (self.document.pattern(), self.format);
         let mut losses = Vec::new();
         let mut lose = |kind, what: String| losses.push(Warning::lost(kind, format, &what));
-        if matches!(format, Format::Plaintext | Format::Life106) {
-            if pattern.rule() != Rule::LIFE {
-                lose(WarningKind::LostRule, format!("rule {}", pattern.rule()));
-            }
-            if !pattern.generation().is_zero() {
-                lose(WarningKind::LostGeneration, format!("generation {}", pattern.generation()));
-            }
-        }
         let is_bare_board = matches!(format, Format::Array | Format::Csv);
         // Such a board is its own grid, and is given its walls or joins again as it is read.
         let is_own_grid = is_bare_board && pattern.rule().is_finite();
@@ -282,7 +274,7 @@ impl<'a> WritePlan<'a> {
             }
         }
         let origin = self.frame.as_ref().map(Frame::origin).unwrap_or_default();
-        if draws_every_cell(format) && !is_own_grid && (origin.x != 0 || origin.y != 0) {
+        if is_bare_board && !is_own_grid && (origin.x != 0 || origin.y != 0) {
             lose(WarningKind::LostPosition, format!("position {origin}"));
         }
         let misreading = portability::misreading(self.document, format, self.frame.as_ref());

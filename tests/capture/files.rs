@@ -92,6 +92,7 @@ fn a_map_may_have_a_label_a_title_or_marks_of_its_own() {
     ] {
         assert_eq!(read(text, x, o).unwrap(), yard(), "{text}");
     }
+    assert_eq!(read(SPELLINGS[11], '1', '0').unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(read("XO", 'X', 'X').unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(read("#S##\n#..#\n####", '#', '.').unwrap_err().line(), Some(1));
     assert_eq!(read("wlw\nWWW", 'W', 'L').unwrap_err().line(), Some(1));
@@ -99,13 +100,13 @@ fn a_map_may_have_a_label_a_title_or_marks_of_its_own() {
 }
 
 #[test]
-fn long_rows_may_mix_tight_and_spaced_marks() {
+fn long_rows_may_mix_capitals_and_small_letters() {
     let rows: Vec<String> = (0..400usize)
         .map(|y| (0..333).map(|x| if (x * x + 3 * y) % 7 < 3 { 'X' } else { 'o' }).collect())
         .collect();
     let typed = rows.iter().enumerate().map(|(y, row)| {
         let (left, right) = row.split_at(y % 333);
-        format!("{left}\u{2003}{right}\r\n")
+        format!("{left}{}\r\n", right.to_uppercase())
     });
     let map: Map = typed.collect::<String>().parse().unwrap();
     let text = String::from_utf8(written(&map, MapFormat::Text)).unwrap();
@@ -120,16 +121,28 @@ fn bad_files_are_refused_by_place_and_cause() {
     let far_stray = "X".repeat(200) + "\n" + &"O".repeat(150) + "?";
     for (text, message) in [
         ("XXX\nXO\nXXX\n", "line 2, column 3: row 2 has 2 marks, but the first row has 3"),
-        ("\nXXX\nX ? X\n", "line 3, column 3: stray mark '?'"),
+        ("\nX X X\nX ? X\n", "line 3, column 3: stray mark '?'"),
         (&far_stray, "line 2, column 151: stray mark '?'"),
         ("0XX\nXXX", "line 1, column 1: stray mark '0': a map holds only X and O; did you mean"),
         ("XX\nX\u{41e}", "U+041E"),
         ("###\n#O#\n###", "stray mark '#': a map holds only X and O, unless other marks are named"),
-        ("XXAB\nXOXO\nXXXX", "line 1, column 1: this line is ambiguous"),
+        ("XXAB\nXOXO\nXXXX", "line 1, column 1: \"XXAB\" is ambiguous"),
+        ("WWWW\nXOOX\nXXXX", "line 1, column 1: stray mark 'W'"),
+        ("WGGW\nXOOX\nXXXX", "line 1, column 1: \"WGGW\" is ambiguous"),
+        ("W,G,W\nX,O,X", "line 1, column 1: stray mark 'W'"),
+        ("East wing\n~~~~\nXOOX\nXXXX", "line 2, column 1: \"~~~~\" is ambiguous"),
+        ("####\nXOOX\nXXXX", "line 1, column 1: stray mark '#'"),
+        ("XXXX\nXOOX\n####", "line 3, column 1: stray mark '#'"),
+        ("XXX\nXOX\n\nXXX\nXOX", "line 3, column 1: this blank line is ambiguous"),
+        ("# One\nXXX\nXOX\n# Two\nXXX\nXOX", "line 4, column 1: this comment parts the rows"),
+        ("XXXX\n!XOX\nXXXX", "line 2, column 1: \"!XOX\" is ambiguous"),
+        ("////\nXOOX\nXXXX", "line 1, column 1: \"////\" is ambiguous"),
+        ("XXXX\n#OOX\nXXXX", "line 2, column 1: stray mark '#'"),
+        ("XXX XXX\nXOX XOX", "line 1, column 1: expected one mark for each cell"),
         ("Dear all,\nhere is no map.", "line 1, column 1: no map found"),
-        ("X,,O\nX,O,", "line 1, column 4: a cell before this one is empty"),
-        ("X,O,\n,X,O", "line 2, column 2: a cell before this one is empty"),
-        ("X,O\n,\nO,X", "line 3, column 1: a row above this one has only empty cells"),
+        ("X,,O\nX,O,", "line 1, column 3: this cell is empty"),
+        ("X,O,\n,X,O", "line 2, column 2: the indents are ambiguous"),
+        ("X,O\n,\nO,X", "line 2, column 1: this row has only empty cells"),
         (" \n", "no bounding box"),
         ("```\nXO\n```\n```\nOX\n```", "a second block"),
         ("```\nXO\nX?\n```", "line 3, column 2: stray mark '?'"),
@@ -138,14 +151,14 @@ fn bad_files_are_refused_by_place_and_cause() {
         ("x = 2, y = 2\n3o!", "outside the box"),
         ("[\"XX\",\n\"X\"]", "row 2 has 1 mark,"),
         (r#"[["X", 0]]"#, "the letter O for the digit 0"),
-        (r#"[["XO"]]"#, "line 1, column 3: expected one mark for each cell"),
+        (r#"[["X","O"],["XO"]]"#, "line 1, column 12: expected one mark for each cell"),
         (r#"{"background": "O", "cells": [[1, 1]]}"#, "no bounding box"),
         (&sparse(r#""cells": []"#), "no `background`"),
         (&sparse(r#""background": "O", "cells": [[4, 1]]"#), "the cell (4, 1) is outside the box"),
         (&sparse(r#""background": "O", "cell": [[1, 1]]"#), "unknown field `cell`"),
         (&sparse(r#""cells": [], "cells": []"#), "duplicate field `cells`"),
         (&sparse(r#""layers": 3, "version": 2"#), "format version 2"),
-        (&"[".repeat(100_000), "expected one mark for each cell"),
+        (&"[".repeat(100_000), "unexpected character '['"),
     ] {
         let error = text.parse::<Map>().unwrap_err().to_string();
         assert!(error.contains(message), "{text:.80}: {error}");
@@ -180,7 +193,7 @@ fn nothing_is_written_that_is_too_long_to_read_back() {
 
 #[test]
 fn endless_input_is_refused_by_a_limit() {
-    let limits = Limits::new().with(Limit::Cells, 1000).with(Limit::Bytes, 1 << 20);
+    let limits = Limits::new().with(Limit::Cells, 1000).with(Limit::Bytes, 1 << 21);
     for (start, byte, limit) in [
         ("", b'X', Limit::Cells),
         ("[\"", b'X', Limit::Cells),

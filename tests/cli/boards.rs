@@ -73,7 +73,7 @@ fn refusals_name_their_cause() {
     let shell = Shell::new();
     for case in Case::all() {
         let Some(words) = &case.refuse else { continue };
-        let message = case.run(&shell, "info").exits(1).err.to_lowercase();
+        let message = case.run(&shell, "run -g 1").exits(1).err.to_lowercase();
         assert!(words.iter().any(|word| message.contains(word)), "{}: {message}", case.file);
     }
 }

@@ -32,6 +32,14 @@ fn pictures_may_have_any_usual_pair_of_marks() {
         " #\n  #\n###",
         "010\n001\n111",
         "0 1 0\n\n0 0 1\n\n1 1 1",
+        "Glider\n******\n.O\n..O\nOOO",
+        "Box\n\t O\n\t  O\n\tOOO",
+        "Good work!\n.o\n..o\nooo\n! the end",
+        "Generation 10\n010\n001\n111",
+        "Tub\n.O.\n..O\nOOO",
+        "######\n# Glider\n######\n.O\n..O\nOOO",
+        "!Name: Glider\n.O\n! a remark\n..O\nOOO\n\n! the end",
+        "\".O.\",\n\"..O\",\n\"OOO\"",
     ]);
 }
 
@@ -46,6 +54,9 @@ fn spreadsheets_may_have_titles_quotes_and_empty_cells() {
         "\"0\",\"1\",\"0\"\n\"0\",\"0\",\"1\"\n\"1\",\"1\",\"1\"",
         "FALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,TRUE,TRUE",
         ",X,\n,,X\nX,X,X",
+        "V1,V2,V3\n0,1,0\n0,0,1\n1,1,1",
+        ",,,\n,0,1,0\n,0,0,1\n,1,1,1\n,,,",
+        "0.0e+00 1.0e+00 0.0e+00\n0.0 0.0 1.0\n1.0 1.0 1.0",
     ]);
 }
 
@@ -56,6 +67,10 @@ fn arrays_may_come_from_any_usual_language() {
         "{\"board\": [[false,true,false],[false,false,true],[true,true,true]]}",
         "board: list[str] = ['.#.', '..#', '###',]",
         "[[' ','*',' '],[' ',' ','*'],['*','*','*']]",
+        "B = [0 1 0; 0 0 1; 1 1 1];",
+        "[\n [\n  0,\n  1,\n  0\n ],\n [0, 0, 1],\n [1, 1, 1]\n]",
+        "Input: board = [[0,1,0],[0,0,1],[1,1,1]]\nOutput: [[0,1,0]]",
+        "Input:\n[\n [0,1,0],[0,0,1],[1,1,1]\n]\nOutput:\n[[0,1,0]]",
         "((0,1,0),(0,0,1),(1,1,1))",
         "[0, 1, 0]\n[0, 0, 1]\n[1, 1, 1]",
         "[[0 1 0]\n [0 0 1]\n [1 1 1]]",
@@ -78,6 +93,9 @@ fn coordinates_may_have_brackets_and_a_header_that_says_which_comes_first() {
         "y_pos,x_pos\n0,1\n1,2\n2,0\n2,1\n2,2",
         "row;col\n0;1\n1;2\n2;0\n2;1\n2;2",
         "(1, 0),\n(2, 1),\n(0, 2),\n(1, 2),\n(2, 2)",
+        "#Life 1.05\n#N\n1 0\n2 1\n0 2\n1 2\n2 2",
+        "1.0e+00 0.0e+00\n2.0 1.0\n0.0 2.0\n1.0 2.0\n2.0 2.0",
+        "2 2\n1 2\n0 2\n2 1\n1 0",
         "cells = {(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)}",
     ]);
     assert_eq!("# Life 1.06\n0 1\n1 1".parse::<Pattern>().unwrap(), life(&[(0, 1), (1, 1)]));
@@ -94,8 +112,8 @@ fn what_has_two_readings_or_none_is_refused_in_words_about_what_it_seems_to_be()
     for (text, line, words) in [
         ("0 1\n1 0", 1, "either a grid or a list"),
         ("[(0, 1), (1, 0)]", 1, "either a grid or a list"),
-        ("X X\n  X", 2, "either dead cells or only spacing"),
-        ("0110\n\n0110\n0110", 4, "either a dead row or the start of another"),
+        ("X X\n  X", 1, "either dead cells or only spacing"),
+        ("0110\n\n0110\n0110", 2, "either a dead row or the start of another"),
         ("0,1,0\n0,,1", 2, "empty"),
         ("01 0\n0 1 0", 1, "spacing"),
         (".-O\n.OO", 1, "ambiguous"),
@@ -103,22 +121,51 @@ fn what_has_two_readings_or_none_is_refused_in_words_about_what_it_seems_to_be()
         ("NaN,1,0\n0,0,1\n1,1,1", 1, "either a title or a row"),
         ("Input: 0 1 0\n0 0 1\n1 1 1", 1, "either a title or a row"),
         ("1 5 # the head\n2 5\n3 5", 1, "either a title or a row"),
-        ("##O#\n.#.#\n##..", 1, "either a comment or a row"),
-        ("---\n *\n  *\n***", 4, "either dead cells or only spacing"),
+        ("##O#\n.#.#\n##..", 1, "'#' and 'O'"),
+        ("---\n *\n  *\n***", 2, "either empty cells or only spacing"),
         ("x,y,alive\n0,1,1\n1,0,1", 1, "more columns"),
-        ("I have 3 apples\n1 2", 2, "this is text"),
+        ("I have 3 apples\n1 2", 1, "prose"),
         ("NaN 0\n2 1", 1, "either a title or a row"),
-        ("x,y\nn/a,0\n2,1", 2, "either a title or a row"),
+        ("x,y\nn/a,0\n2,1", 2, "whole number"),
         ("#N/A,1,0\n0,0,1\n1,1,1", 1, "spreadsheet error"),
         ("0,0,1\n#REF!,1,0\n1,1,1", 2, "spreadsheet error"),
         ("5,7\n#REF!,1", 2, "spreadsheet error"),
         ("010\n01\n111", 2, "row 2 has 2 marks"),
         ("[[0,1,0],[0,1]]", 1, "row 2 has 2 marks"),
         ("[[0,1,0],\n[0,1", 2, "cut off"),
-        ("[[0,1,0]] /* and", 1, "never closed"),
+        ("[[0,1,0]] /* and", 1, "more follows"),
         ("[[0,1,0],[1,1,1]]\nand so on", 2, "more follows"),
         ("[[0,1,2],[1,1,1]]", 1, "'2'"),
-        ("3 3\n010\n001\n111", 2, "the grid's size"),
+        ("3 3\n010\n001\n111", 1, "the grid's size"),
+        ("7 4\n  ##\n #  #\n  # #\n   #", 1, "the grid's size"),
+        ("4,3\n#..#\n#..#\n####", 1, "the grid's size"),
+        ("12 12\n4 5\n5 5\n6 5", 1, "the board's size"),
+        ("4 9\n9 4\n1 1", 1, "the board's size"),
+        ("10 2\n4 5\n5 5", 1, "the board's size"),
+        ("7 2\n7 3\n7 4\n-1 -1", 4, "marks the end"),
+        ("age,height\n31,170\n45,182", 1, "header"),
+        ("age height\n31 170\n45 182", 1, "header"),
+        ("x,y\n4,(2)\n5,(2)", 2, "(2)"),
+        ("4,2\n5 2", 2, "separator"),
+        ("4.5 2\n5 2", 1, "whole number"),
+        ("x;y\n1.000;2", 2, "whole number"),
+        ("4 2\n5 2\n\n8 8\n9 8", 3, "another board"),
+        ("[(4, 2), (5, 2)]\n[(8, 8)]", 2, "second board"),
+        ("!Name: Tub\n.O.\nO.O\n.O.\n!Name: Block\nOO\nOO", 5, "second board"),
+        ("! Tub\n.O.\nO.O\n.O.\n! Block\nOO\nOO", 5, "second board"),
+        (".O.\nO.O\n.O.\n\n# Block\nOO\nOO", 5, "second board"),
+        ("[0,1,1]\n[1,1,0]\n\n[1,0,1]\n[0,0,1]", 3, "another board"),
+        ("[[[0,1],[1,1]],[[1,0],[0,0]]]", 1, "second board"),
+        ("[0,1,0,0,0,1,1,1,1]", 1, "no rows"),
+        ("1 1 0; 1 0 1; 0 1 0", 1, "';'"),
+        ("1,0;1,0;0,0\n1,0;1,0;0,0", 1, "separator"),
+        (",0,1\n0,0,1\n1,1,0", 2, "empty cells"),
+        (",0,1,2\n0,0,1,1", 1, "header"),
+        ("Beehive\n*******\n.**.\n*..*\n.**.", 2, "underline"),
+        ("OO.  the top row\n.OO\n.O.", 1, "either a title or a row"),
+        ("010\n#10\n111", 2, "either a comment or a row"),
+        ("###\n.O.\nOOO", 2, "'#' and 'O'"),
+        ("# Glider\n#\n.#.\n..#\n###", 2, "either a comment or a row"),
         ("[[\"X\",\"O\"],[\"O\",\"X\"]]", 1, "a map for capture"),
         ("These are my notes on Life.\nThere are 2 lines.", 1, "prose"),
     ] {
@@ -135,26 +182,45 @@ fn a_reading_settles_spaces_and_arrays_of_pairs() {
     };
     assert_eq!(read("X X\n  X", Reading::Grid), life(&[(0, 0), (2, 0), (2, 1)]));
     assert_eq!(read("[(0, 1), (1, 1)]", Reading::Grid), life(&[(1, 0), (0, 1), (1, 1)]));
+    assert_eq!(read("9 9\n4 5\n-1 -1", Reading::Coordinates), life(&[(9, 9), (4, 5), (-1, -1)]));
     assert_eq!(read("[[0,1],[5,-1]]", Reading::Coordinates), life(&[(0, 1), (5, -1)]));
 }
 
 #[test]
-fn what_is_asked_for_and_not_done_gets_a_warning() {
-    for (text, kinds) in [
-        ("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!", &[WarningKind::LostCells][..]),
-        ("#C [[ ZOOM 4 ]] Paste this in.\n3o!", &[]),
-        ("#Life 1.05\n#I glider.l 3 4\n***", &[WarningKind::LostCells]),
-        ("#C I like this one\n3o!", &[]),
-        ("!Rule: B36/S23\nOOO", &[WarningKind::LostRule]),
-        ("B36/S23\n[[1,1,1]]", &[WarningKind::LostRule]),
-        ("#C [[ LABEL 1 1 2 \"do PASTE it\" ]]\n3o!", &[]),
-        ("!Rule: 23/3\nOOO", &[]),
-        ("Input: board = [[1,1,1]]\nOutput: [[0,1,0]]", &[WarningKind::Ignored]),
-        ("Input:\n[\n [1,1,1]\n]\nOutput:\n[[0,1,0]]", &[WarningKind::Ignored]),
+fn a_rule_in_a_comment_is_the_rule_of_a_format_that_has_no_other() {
+    for (text, rule) in [
+        ("!Rule: B36/S23\nOOO", "B36/S23"),
+        ("!Rule: HighLife (B36/S23)\nOOO", "B36/S23"),
+        ("! Rule = 23/36\nOOO", "B36/S23"),
+        ("# rule: B36/S23, on the plane\n111", "B36/S23"),
+        ("B36/S23\n[[1,1,1]]", "B36/S23"),
+        ("#Life 1.06\n#D Rule: B36/S23\n0 0\n1 0\n2 0", "B36/S23"),
+        ("!Rule: B3/S23\n! Rule: B36/S23\nOOO", "B3/S23"),
+        ("! Rule: keep it small\nOOO", "B3/S23"),
+        ("#C Rule: B36/S23\nx = 3, y = 1, rule = Life\n3o!", "B3/S23"),
+    ] {
+        let document: Document = text.parse().unwrap_or_else(|error| panic!("{text}: {error}"));
+        let expected = life(&[(0, 0), (1, 0), (2, 0)]).with_rule(rule.parse().unwrap()).unwrap();
+        assert_eq!((document.pattern(), document.warnings()), (&expected, &[][..]), "{text}");
+    }
+    let centered: Pattern = "!Rule: B3/S23:T4,4\nOOO".parse().unwrap();
+    assert_eq!(centered, "x = 3, y = 1, rule = B3/S23:T4,4\n3o!".parse().unwrap());
+}
+
+#[test]
+fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
+    for (text, changes_cells) in [
+        ("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!", true),
+        ("3o!\n#C [[ ZOOM 4\n#C RANDOMIZE ]]", true),
+        ("#C [[ ZOOM 4 ]] Paste this in.\n3o!", false),
+        ("#C [[ LABEL 1 1 2 \"do PASTE it\" ]]\n3o!", false),
+        ("#C I like this one\n3o!", false),
     ] {
         let document: Document = text.parse().unwrap();
-        assert_eq!(document.pattern(), &life(&[(0, 0), (1, 0), (2, 0)]), "{text}");
-        assert_eq!(Vec::from_iter(document.warnings().iter().map(|it| it.kind())), kinds, "{text}");
+        let kinds = Vec::from_iter(document.warnings().iter().map(|it| it.kind()));
+        assert_eq!(kinds == [WarningKind::LostCells], changes_cells, "{text}");
+        let refusal = text.parse::<Pattern>().err().map(|error| error.kind());
+        assert_eq!(refusal, changes_cells.then_some(ErrorKind::Unsupported), "{text}");
     }
 }
 

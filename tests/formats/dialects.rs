@@ -21,10 +21,9 @@ fn every_format_survives_every_encoding_line_end_and_wrapping() {
         let text = text.replace("[code]", "").replace("[/code]", "");
         let marked = format!("\u{feff}{text}");
         let expected = Document::open(form.path()).unwrap();
-        let variants: [(&str, Vec<u8>); 19] = [
+        let variants: [(&str, Vec<u8>); 15] = [
             ("CR", text.replace('\n', "\r").into()),
             ("CRLF", text.replace('\n', "\r\n").into()),
-            ("CRCRLF", text.replace('\n', "\r\r\n").into()),
             ("no last line end", text.trim_end().into()),
             ("indent", format!("\t {}", text.replace('\n', "\n\t ")).into()),
             ("no-break spaces", text.replace('\n', "\u{a0} \n").into()),
@@ -36,9 +35,6 @@ fn every_format_survives_every_encoding_line_end_and_wrapping() {
             ("UTF-8 mark", marked.clone().into()),
             ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
             ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
-            ("UTF-16 with no mark", utf16(&text, u16::to_le_bytes)),
-            ("UTF-32LE", utf32(&marked, u32::to_le_bytes)),
-            ("UTF-32BE", utf32(&marked, u32::to_be_bytes)),
             ("gzip of UTF-16", gzip(&utf16(&marked, u16::to_le_bytes))),
             ("gzip in parts", text.as_bytes().chunks(7).flat_map(gzip).collect()),
         ];
@@ -46,6 +42,33 @@ fn every_format_survives_every_encoding_line_end_and_wrapping() {
             let read = Document::read(&bytes[..]).map_err(|error| error.to_string());
             assert_eq!(read.as_ref(), Ok(&expected), "{} with {variant}", form.file);
         }
+    }
+}
+
+#[test]
+fn other_encodings_are_refused_as_such() {
+    for text in [GLIDER, "#N Glider\nbo$2bo$3o!", ".O\n..O\nOOO"] {
+        let marked = format!("\u{feff}{text}");
+        for bytes in [
+            utf16(text, u16::to_le_bytes),
+            utf16(text, u16::to_be_bytes),
+            utf32(&marked, u32::to_le_bytes),
+            utf32(&marked, u32::to_be_bytes),
+        ] {
+            let error = Document::read(&bytes[..]).unwrap_err();
+            assert!(error.to_string().contains("save it as UTF-8"), "{text}: {error}");
+        }
+    }
+}
+
+#[test]
+fn line_ends_that_were_converted_twice_add_no_dead_rows() {
+    let read = |text: &str| text.replace('\n', "\r\r\n").parse::<Pattern>();
+    for text in ["x = 3, y = 3\nbo$\n2bo$3o!", "0 1 0\n0 0 1\n1 1 1\n", "1 0\n2 1\n0 2\n1 2\n2 2"] {
+        assert_eq!(read(text).unwrap(), glider(), "{text}");
+    }
+    for text in ["OO\nOO", "! a\n2O\n2O\n"] {
+        assert!(read(text).unwrap_err().to_string().contains("line ends"), "{text}");
     }
 }
 

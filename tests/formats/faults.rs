@@ -40,7 +40,7 @@ impl Read for Trickle<'_> {
 fn samples() -> impl Iterator<Item = Vec<u8>> {
     let forms = Form::all().into_iter().filter(|form| form.refuse.is_none());
     let json = written(&GLIDER.parse().unwrap(), sparselife::Format::Json).into_bytes();
-    let utf16 = GLIDER.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{GLIDER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     forms.map(|form| std::fs::read(form.path()).unwrap()).chain([json, utf16])
 }
 

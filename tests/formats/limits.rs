@@ -39,16 +39,14 @@ fn endless_input_meets_a_limit() {
         ("x = 1, y = 1\n", "b", Limit::Bytes),
         ("x = 1, y = 1\n", "o99$", Limit::Nodes),
         ("x = 1, y = 1\n", "o99b", Limit::Nodes),
-        ("!\n", "O\n", Limit::Nodes),
-        ("!\n", "........\n", Limit::Cells),
+        ("!\n", "O\n", Limit::Bytes),
         ("[M2]\n", "*$\n", Limit::Nodes),
         ("#Life 1.06\n", "0 0\n", Limit::Bytes),
         ("", "0,0,0\n", Limit::Bytes),
-        ("", "000\n", Limit::Cells),
         ("[", "[0,0,0],", Limit::Bytes),
         ("[[0,0,0] /*", "a", Limit::Bytes),
         ("", "5 7\n", Limit::Bytes),
-        ("! a\n", "2O\n", Limit::Nodes),
+        ("! a\n", "2O\n", Limit::Bytes),
         ("xp2_", "1", Limit::Bytes),
         ("{\"name\": \"", "a", Limit::Bytes),
         ("{\"other\": ", "[", Limit::Bytes),
@@ -58,6 +56,17 @@ fn endless_input_meets_a_limit() {
     ] {
         let input = start.as_bytes().chain(Endless(repeated, 0));
         assert_names(limit, &Document::read_with(input, &limits).unwrap_err());
+    }
+}
+
+#[test]
+fn an_endless_grid_is_refused_long_before_the_limit_on_bytes() {
+    let limits = Limits::new().with(Limit::Bytes, 1 << 26).with(Limit::Cells, 1000);
+    for repeated in ["O", "O\n", "........\n", "0,0,0\n"] {
+        assert_names(
+            Limit::Cells,
+            &Document::read_with(Endless(repeated, 0), &limits).unwrap_err(),
+        );
     }
 }
 

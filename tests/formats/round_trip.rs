@@ -38,12 +38,15 @@ pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
         if matches!(format, Format::Csv | Format::Array) {
             assert_same_board(document, read, &kinds);
         } else {
-            let expected = kinds.into_iter().fold(document.pattern().clone(), lose);
-            assert_eq!(read.pattern(), &expected, "{}", context());
+            assert!(kinds.iter().all(|&kind| kind == WarningKind::Unportable), "{}", context());
+            assert_eq!(read.pattern(), document.pattern(), "{}", context());
             assert_eq!(read.format(), Some(format), "{}", context());
-            // A comment that asks for something still does.
-            let asks = |kind| matches!(kind, WarningKind::LostCells | WarningKind::LostRule);
-            assert!(read.warnings().iter().all(|it| asks(it.kind())), "{}", context());
+            // A script in the comments is still there.
+            assert!(
+                read.warnings().iter().all(|it| it.kind() == WarningKind::LostCells),
+                "{}",
+                context()
+            );
             assert_eq!(texts(&read), texts(document), "{}", context());
         }
         taken += 1;
@@ -67,16 +70,4 @@ fn assert_same_board(document: &Document, read: Document, losses: &[WarningKind]
         if losses.contains(&WarningKind::LostPosition) { cells.to_origin().unwrap() } else { cells }
     });
     assert_eq!(read, expected);
-}
-
-fn lose(pattern: Pattern, kind: WarningKind) -> Pattern {
-    match (kind, pattern.bounds()) {
-        (WarningKind::LostRule, _) => pattern.with_rule(Rule::LIFE).unwrap(),
-        (WarningKind::LostGeneration, _) => pattern.with_generation(0),
-        (WarningKind::LostPosition, Some(bounds)) => {
-            pattern.translate(-bounds.x, -bounds.y).unwrap()
-        }
-        (WarningKind::Unportable, _) => pattern,
-        _ => panic!("a writer warned of {kind:?}"),
-    }
 }

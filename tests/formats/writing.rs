@@ -13,8 +13,7 @@ fn formats_say_what_they_lose() {
     for format in writable_formats() {
         let losses = Document::new(&pattern).write(Vec::new(), format).unwrap();
         let expected = match format {
-            Format::Plaintext => &[LostRule, LostGeneration, LostPosition][..],
-            Format::Life106 => &[LostRule, LostGeneration],
+            Format::Plaintext | Format::Life106 => &[Unportable][..],
             Format::Csv | Format::Array => &[LostRule, LostPosition],
             _ => &[],
         };
@@ -33,8 +32,13 @@ fn formats_that_are_only_read_are_refused() {
 
 #[test]
 fn no_text_breaks_out_of_its_line() {
-    let tricks =
-        ["\nx = 1, y = 1\r9o!", "XRLE Pos=5,5", "Name: me", "a\u{2028}OOO\u{1b}[2J", "[/code]"];
+    let tricks = [
+        "\nx = 1, y = 1\r9o!",
+        "XRLE Pos=5,5",
+        "Rule: B36/S23",
+        "a\u{2028}OOO\u{1b}[2J",
+        "[/code]",
+    ];
     let document =
         Document::new(glider()).with_name(tricks[0]).with_author(tricks[3]).with_comments(tricks);
     assert_eq!(document.name(), Some("x = 1, y = 1 9o!"));

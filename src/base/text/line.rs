@@ -23,7 +23,8 @@ impl Place {
     }
 }
 
-/// A line, or the rest of one. Its methods take slices of [`Line::text`], to name their places.
+/// A line, part of one, or several. Its methods take slices of [`Line::text`], to name their places.
+#[derive(Clone)]
 pub(crate) struct Line<'a> {
     pub(crate) raw: Cow<'a, str>,
     pub(crate) start: Place,
@@ -40,7 +41,19 @@ impl Line<'_> {
     pub(crate) fn place_of(&self, part: &str) -> Place {
         let offset = part.as_ptr().addr().wrapping_sub(self.raw.as_ptr().addr());
         let before = self.raw.get(..offset).unwrap_or_default();
-        Place { column: self.start.column + before.chars().count() as u64, ..self.start }
+        let Some((above, last)) = before.rsplit_once('\n') else {
+            return Place {
+                column: self.start.column + before.chars().count() as u64,
+                ..self.start
+            };
+        };
+        let line =
+            self.start.line + 1 + memchr::memchr_iter(b'\n', above.as_bytes()).count() as u64;
+        Place { line, column: 1 + last.chars().count() as u64 }
+    }
+
+    pub(crate) fn lines(&self) -> Lines<'_> {
+        Lines { rest: &self.raw, place: self.start }
     }
 
     #[cold]
@@ -83,6 +96,38 @@ impl Line<'_> {
             return Ok(());
         }
         Err(self.error(part, format!("expected a whole number, but found {}", text::quoted(part))))
+    }
+}
+
+/// The lines of a text, each with its place.
+#[derive(Clone)]
+pub(crate) struct Lines<'a> {
+    rest: &'a str,
+    place: Place,
+}
+
+impl<'a> Lines<'a> {
+    pub(crate) fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    /// Goes on to the start of `part`, which is a slice of the rest, and returns it with its place.
+    pub(crate) fn skip_to(&mut self, part: &'a str) -> Line<'a> {
+        self.place = Line { raw: self.rest.into(), start: self.place }.place_of(part);
+        self.rest = &self.rest[part.as_ptr().addr() - self.rest.as_ptr().addr()..];
+        Line { raw: part.into(), start: self.place }
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        let line = self.rest.split_inclusive('\n').next()?;
+        let start = self.place;
+        self.rest = &self.rest[line.len()..];
+        self.place = Place { line: start.line + 1, column: 1 };
+        Some(Line { raw: line.trim_end_matches('\n').into(), start })
     }
 }
 

@@ -3,17 +3,15 @@
 //! Bytes come in through `decode` (gzip and encodings) and `source` (lines, places and code tags).
 //! This file has what is needed for free text, such as names, authors and comments.
 
-#[cfg(feature = "files")]
-mod codecs;
 mod decode;
+#[cfg(feature = "files")]
+mod gzip;
 mod line;
-mod margin;
 mod source;
 
 use std::borrow::Cow;
 
-pub(crate) use line::{Line, Place, after, split_pair};
-pub(crate) use margin::Margin;
+pub(crate) use line::{Line, Lines, Place, after, split_pair};
 pub(crate) use source::Source;
 
 use crate::base::error::{Error, ErrorKind, Result};
@@ -26,16 +24,6 @@ pub(crate) const LINE_OVERHEAD: u64 = 32;
 #[cold]
 pub(crate) fn malformed(cause: impl Into<String>) -> Error {
     Error::new(ErrorKind::Parse, cause)
-}
-
-/// A way in which a file's text may be packed or encoded.
-#[derive(Clone, Copy)]
-enum Codec {
-    Gzip,
-    Utf16Le,
-    Utf16Be,
-    Utf32Le,
-    Utf32Be,
 }
 
 #[cfg(not(feature = "files"))]

@@ -7,9 +7,9 @@ use memchr::{memchr, memchr_iter, memrchr};
 use super::decode::decode;
 use super::line::{Line, Place};
 use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
-use crate::base::limits::Limits;
+use crate::base::limits::{Limit, Limits};
 use crate::base::text;
-use crate::base::text::{Margin, malformed};
+use crate::base::text::malformed;
 
 const FIRST_BUFFER: usize = 2 << 10;
 const USUAL_BUFFER: usize = 64 << 10;
@@ -38,10 +38,7 @@ pub(crate) struct Source<'a> {
     place: Place,
     counted: usize,
     only_indent_so_far: bool,
-    /// Where the text starts, after any code tag.
-    start: Place,
-    /// What `skip_margin` has passed since the last line was taken.
-    margin: Margin,
+    has_mixed_line_ends: bool,
 }
 
 impl<'a> Source<'a> {
@@ -60,10 +57,10 @@ impl<'a> Source<'a> {
             place: Place::START,
             counted: 0,
             only_indent_so_far: true,
-            start: Place::START,
-            margin: Margin::default(),
+            has_mixed_line_ends: false,
         };
-        source.skip_code_tag().map_err(|error| locate(error, source.place()))?;
+        let opened = source.require_text().and_then(|()| source.skip_code_tag());
+        opened.map_err(|error| locate(error, source.place()))?;
         Ok(source)
     }
 
@@ -99,15 +96,25 @@ impl<'a> Source<'a> {
     /// The next character, and its length in bytes.
     #[inline]
     pub(crate) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
-        let bytes = self.peek(4)?;
-        let Some(&first) = bytes.first() else { return Ok(None) };
-        if first.is_ascii() {
-            return Ok(Some((first.into(), 1)));
+        Ok(first_char(self.peek(4)?))
+    }
+
+    /// Returns how many of the coming bytes are characters that `is_passed` accepts, and the character after
+    /// them, without taking any. It always passes ASCII blanks and line ends.
+    pub(crate) fn look_past(
+        &mut self,
+        is_passed: fn(char) -> bool,
+    ) -> Result<(usize, Option<char>)> {
+        let mut offset = 0;
+        loop {
+            let bytes = &self.peek(offset + 4)?[offset..];
+            offset += match (bytes.len() - bytes.trim_ascii_start().len(), first_char(bytes)) {
+                (0, Some((character, length))) if is_passed(character) => length,
+                (0, next) => return Ok((offset, next.map(|(character, _)| character))),
+                (blanks, _) => blanks,
+            };
+            text::check_size(offset as u64, self.limits)?;
         }
-        let length = first.leading_ones() as usize;
-        let decoded = bytes.get(..length).and_then(|bytes| std::str::from_utf8(bytes).ok());
-        let character = decoded.and_then(|text| text.chars().next());
-        Ok(Some(character.map_or((first.into(), 1), |character| (character, length))))
     }
 
     /// Skips blanks and line ends, and returns the character after them.
@@ -126,28 +133,39 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// As `skip_blanks`, but keeps count of the lines of spaces, which may be a picture's first rows.
-    pub(crate) fn skip_margin(&mut self) -> Result<Option<char>> {
-        if self.peek(1)?.first().is_some_and(u8::is_ascii_whitespace) {
-            self.margin = Margin::starting(self.peek(USUAL_BUFFER / 4)?);
-        }
-        self.skip_blanks()
+    /// Whether a line has ended in a lone CR just before one that ends in CRLF. A blank line may then be
+    /// only the work of a program that converted the line ends twice.
+    pub(crate) fn has_mixed_line_ends(&self) -> bool {
+        self.has_mixed_line_ends
     }
 
-    pub(crate) fn margin(&self) -> Margin {
-        self.margin
+    /// Refuses a file that starts with a zero byte, since the error for that byte would not help.
+    fn require_text(&mut self) -> Result<()> {
+        match self.peek(2)? {
+            [0, ..] | [_, 0, ..] => Err(malformed(
+                "this is binary data, or text in an encoding that is not read; save it as UTF-8",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes `prefix` and any blanks before it, if it comes next.
+    fn skip_prefix(&mut self, prefix: &str) -> Result<bool> {
+        let (blanks, _) = self.look_past(text::is_blank)?;
+        let is_next = starts_with(&self.peek(blanks + prefix.len())?[blanks..], prefix);
+        if is_next {
+            self.consume(blanks + prefix.len());
+        }
+        Ok(is_next)
     }
 
     /// Skips an opening code tag, if one comes next. The input then ends at its closing tag.
     fn skip_code_tag(&mut self) -> Result<()> {
-        self.skip_margin()?;
-        if self.starts_with(FORUM_CAPTION)? {
-            self.consume(FORUM_CAPTION.len());
-        }
+        self.skip_prefix(FORUM_CAPTION)?;
         for (opening, closing) in CODE_TAGS {
-            if self.starts_with(opening)? {
+            if self.skip_prefix(opening)? {
                 // The tag may name a language, as in `[code=rle]`.
-                let rest = &self.peek(32)?[opening.len()..];
+                let rest = self.peek(32)?;
                 let word =
                     rest.iter().take(16).take_while(|b| b.is_ascii_alphabetic() || **b == b'=');
                 let word = word.count();
@@ -155,8 +173,8 @@ impl<'a> Source<'a> {
                     Some(b']' | b'\n') => word + 1,
                     _ => 0,
                 };
-                self.consume(opening.len() + length);
-                (self.closing_tag, self.start) = (Some(closing), self.place());
+                self.consume(length);
+                self.closing_tag = Some(closing);
                 return self.end_at_closing_tag(self.next);
             }
         }
@@ -179,7 +197,6 @@ impl<'a> Source<'a> {
         };
         let (start, first) = (self.place(), self.next);
         self.next += length + line_end;
-        self.margin = Margin::default();
         if line_end == 1 {
             self.place = Place { line: start.line + 1, column: 1 };
             (self.counted, self.only_indent_so_far) = (self.next, true);
@@ -209,6 +226,28 @@ impl<'a> Source<'a> {
         Ok(lines)
     }
 
+    /// The rest of the text, whose rows are not held to the limit on a line. To refuse a vast grid before
+    /// all of it is in memory, its commonest marks count against the limit on cells.
+    pub(crate) fn rest_as_grid(&mut self) -> Result<Line<'static>> {
+        let (limits, start) = (self.limits, self.place());
+        let (mut text, mut marks) = (Vec::new(), 0);
+        while let bytes @ [_, ..] = self.peek(1)? {
+            if text.len() as u64 > text::allowance(limits) {
+                marks += bytes
+                    .iter()
+                    .filter(|it| matches!(it, b'.' | b'*' | b'O' | b'X' | b'0' | b'1'))
+                    .count() as u64;
+                limits.check(Limit::Cells, marks)?;
+            }
+            text.try_reserve(bytes.len()).map_err(out_of_memory)?;
+            text.extend_from_slice(bytes);
+            self.next = self.ready;
+        }
+        let text =
+            String::from_utf8(text).unwrap_or_else(|it| text::from_bytes(it.as_bytes()).into());
+        Ok(Line { raw: text.into(), start })
+    }
+
     /// Reads to the end, which is what shows a gzip stream to be whole.
     fn drain(&mut self) -> Result<()> {
         if !self.ended {
@@ -224,12 +263,6 @@ impl<'a> Source<'a> {
             self.count();
         }
         self.place
-    }
-
-    /// The characters of this line that are behind us, less any code tag.
-    pub(crate) fn indent(&mut self) -> u64 {
-        let place = self.place();
-        place.column - if place.line == self.start.line { self.start.column } else { 1 }
     }
 
     pub(crate) fn is_at_line_start(&mut self) -> bool {
@@ -283,8 +316,7 @@ impl<'a> Source<'a> {
         self.end_at_closing_tag(fresh)
     }
 
-    /// Makes the bytes that were held back ready, with LF for CR, CRLF and the CRCRLF of a file
-    /// that was converted twice.
+    /// Makes the bytes that were held back ready, with LF for CR and CRLF.
     fn unify_line_ends(&mut self) {
         let bytes = &mut self.buffer[..self.filled];
         let end = if self.ended { bytes.len() } else { bytes.len().saturating_sub(LOOKAHEAD) };
@@ -296,11 +328,8 @@ impl<'a> Source<'a> {
             }
             (from, to) = (from + plain, to + plain);
             while from < end && bytes[from] == b'\r' {
-                from += match bytes[from + 1..] {
-                    [b'\n', ..] => 2,
-                    [b'\r', b'\n', ..] => 3,
-                    _ => 1,
-                };
+                self.has_mixed_line_ends |= bytes[from + 1..].starts_with(b"\r\n");
+                from += 1 + usize::from(bytes.get(from + 1) == Some(&b'\n'));
                 bytes[to] = b'\n';
                 to += 1;
             }
@@ -321,6 +350,19 @@ impl<'a> Source<'a> {
             self.drain()
         })
     }
+}
+
+/// The first character of `bytes` and its length. A byte that is not UTF-8 stands for itself, as in Latin-1.
+#[inline]
+fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
+    let first = *bytes.first()?;
+    if first.is_ascii() {
+        return Some((first.into(), 1));
+    }
+    let length = first.leading_ones() as usize;
+    let decoded = bytes.get(..length).and_then(|bytes| std::str::from_utf8(bytes).ok());
+    let character = decoded.and_then(|text| text.chars().next());
+    Some(character.map_or((first.into(), 1), |character| (character, length)))
 }
 
 /// A failure of the system is no fault of any line.

@@ -21,10 +21,6 @@ impl<'a> RowWriter<'a> {
         Self { words: Vec::new(), partial: 0, column: 0, width: 0, height: 0, limits }
     }
 
-    pub(in crate::capture) fn is_empty(&self) -> bool {
-        self.height == 0 && self.column == 0
-    }
-
     /// The number of marks in this row so far.
     pub(in crate::capture) fn column(&self) -> usize {
         self.column

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use crate::base::text::from_bytes;
 use crate::base::{Error, ErrorKind, Result, find_named};
 use crate::format::io::grid::is_object;
 use crate::format::io::is_stream;
@@ -81,7 +82,7 @@ impl MapFormat {
         let is_tagged = |line: &[u8]| matches!(line, [b'#', b'C' | b'c' | b'N' | b'L', ..]);
         let first = lines.clone().next().unwrap_or_default();
         match lines.find(|line| line[0] != b'#') {
-            _ if is_object(start.trim_ascii_start()) => Self::Json,
+            _ if is_object(from_bytes(start).trim_start()) => Self::Json,
             _ if [&b"[M2"[..], b"#Life 1.0", b"#MCell"]
                 .iter()
                 .any(|name| first.starts_with(name)) =>

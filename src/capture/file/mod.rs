@@ -75,8 +75,8 @@ impl Map {
     /// ```
     ///
     /// # Errors
-    /// As [`Map::open`], or if the marks are the same, or one is a comma, a semicolon, a bracket or
-    /// a blank other than a space.
+    /// As [`Map::open`], if the file is not a grid, or if the marks are the same, or one is a comma, a
+    /// semicolon, a bracket or a blank other than a space.
     pub fn read_with_marks(
         mut input: impl Read,
         x: char,
@@ -145,6 +145,12 @@ impl Map {
 
 fn read(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> Result<Map> {
     let map = match MapFormat::of_content(source.peek(WINDOW)?, marks.is_some()) {
+        format @ (MapFormat::Json | MapFormat::Rle) if marks.is_some() => {
+            let cause = format!(
+                "marks were named, but they have no effect on the {format} format, which has none"
+            );
+            Err(Error::new(ErrorKind::Invalid, cause))
+        }
         MapFormat::Json => source.read_whole(|source| json::read(source, limits)),
         MapFormat::Rle => rle::read(source, limits),
         _ => source.read_whole(|source| text::read(source, marks, limits)),

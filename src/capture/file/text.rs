@@ -5,11 +5,11 @@ use std::io::Write;
 
 use super::{MapFormat, suggest_json};
 use crate::base::text::{Line, Source, malformed};
-use crate::base::{Error, Limit, Limits, Point, Result};
+use crate::base::{Limit, Limits, Point, Result};
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::{Map, Storage};
 use crate::capture::mark::{Mark, stray};
-use crate::format::io::grid::{self, Cells, Doubt, Style, is_gap, is_nearly_marks};
+use crate::format::io::grid::{self, Cells, Grid, Style};
 
 /// `marks` are what stands for X and for O, if they do not stand for themselves.
 pub(super) fn read(
@@ -17,56 +17,38 @@ pub(super) fn read(
     marks: Option<[char; 2]>,
     limits: &Limits,
 ) -> Result<Map> {
-    let mut cells = MapCells { rows: RowWriter::new(limits), marks, first_title: None };
-    grid::read(source, &mut cells)?;
-    let bitmap = cells.rows.finish().map_err(|no_marks| cells.first_title.unwrap_or(no_marks))?;
-    Ok(Map::from_bitmap(bitmap, Mark::O))
+    let text = source.rest_as_grid()?;
+    let is_mark = |it| marks.map_or("XxOo".contains(it), |marks| marks.contains(&it));
+    let mut grid = Grid::new(&text, &is_mark, |_| false, limits)?;
+    grid.has_plain_heading = !grid.head.is_empty();
+    if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
+        return Err(title
+            .start
+            .mark(malformed("no map found: this is text, and no rows of marks follow it")));
+    }
+    let mut cells = MapCells { rows: RowWriter::new(limits), marks };
+    grid.read_cells(&mut cells, false, true)?;
+    Ok(Map::from_bitmap(cells.rows.finish()?, Mark::O))
 }
 
 struct MapCells<'a> {
     rows: RowWriter<'a>,
     marks: Option<[char; 2]>,
-    /// The error for a file that turns out to be nothing but text.
-    first_title: Option<Error>,
-}
-
-impl MapCells<'_> {
-    fn mark(&self, character: char) -> Option<Mark> {
-        match self.marks {
-            Some([x, o]) => {
-                [(x, Mark::X), (o, Mark::O)].iter().find(|it| it.0 == character).map(|it| it.1)
-            }
-            None => {
-                matches!(character, 'X' | 'x' | 'O' | 'o').then(|| character.try_into().ok())?
-            }
-        }
-    }
-
-    fn stray(&self, character: char) -> Error {
-        self.marks.map_or_else(
-            || stray(character),
-            |[x, o]| {
-                malformed(format!("stray mark {character:?}: this map holds only {x:?} and {o:?}"))
-            },
-        )
-    }
 }
 
 impl Cells for MapCells<'_> {
-    fn could_be_mark(&self, character: char) -> bool {
-        self.mark(character).is_some()
-    }
+    const HAS_DEAD_CELLS: bool = false;
 
-    fn bit_of(&mut self, character: char) -> Result<Option<bool>> {
-        match self.mark(character) {
-            None if character != ' ' => Err(self.stray(character)),
-            mark => Ok(mark.map(|mark| mark == Mark::O)),
+    fn bit_of(&mut self, mark: char) -> Result<bool> {
+        match self.marks {
+            Some([x, o]) if mark == x || mark == o => Ok(mark == o),
+            None if "XxOo".contains(mark) => Ok(mark.eq_ignore_ascii_case(&'O')),
+            _ if mark == ' ' => Err(malformed("this cell is empty; every cell needs a mark")),
+            Some([x, o]) => {
+                Err(malformed(format!("stray mark {mark:?}: this map holds only {x:?} and {o:?}")))
+            }
+            None => Err(stray(mark)),
         }
-    }
-
-    fn hash_is_mark(&self) -> Option<bool> {
-        // With no marks named, a picture in `#` is read as rows, to be refused at its first.
-        self.marks.map(|marks| marks.contains(&'#')).or((!self.rows.is_empty()).then_some(false))
     }
 
     #[inline]
@@ -75,37 +57,12 @@ impl Cells for MapCells<'_> {
     }
 
     fn end_row(&mut self) -> Result<()> {
-        if self.rows.column() > 0 { self.rows.end_row() } else { Ok(()) }
+        self.rows.end_row()
     }
 
-    fn text(&mut self, line: &Line<'_>) -> Result<()> {
-        let text = line.text();
-        let others = || text.chars().filter(|&it| !self.could_be_mark(it) && !is_gap(it));
-        // Such a line may be a row with a slip in it, or with walls of `#`.
-        let has_marks = text.chars().any(|it| self.could_be_mark(it) && it != '#');
-        let is_like_a_row =
-            (has_marks && !text.contains(is_gap) && !others().any(char::is_alphanumeric))
-                || (text.starts_with('#')
-                    && self.could_be_mark('#')
-                    && is_nearly_marks(text, |it| self.could_be_mark(it)));
-        if let Some(other) = others().next().filter(|_| is_like_a_row) {
-            return Err(line.start.mark(self.stray(other)));
-        }
-        if self.first_title.is_none() && !text.starts_with(['#', '!', '/']) {
-            self.first_title = Some(match others().next().filter(|_| !text.contains(' ')) {
-                Some(other) => line.start.mark(self.stray(other)),
-                None => {
-                    line.error(text, "no map found: this is text, and no rows of marks follow it")
-                }
-            });
-        }
+    /// A map keeps no text.
+    fn comment(&mut self, _: &Line<'_>) -> Result<()> {
         Ok(())
-    }
-
-    fn doubt(&mut self, doubt: Doubt, error: Error) -> Result<()> {
-        // Letters mean the same however they are spaced, but digits that touch are a number.
-        let has_digits = self.marks.is_some_and(|marks| marks.iter().any(char::is_ascii_digit));
-        if doubt == Doubt::UnevenSpacing && !has_digits { Ok(()) } else { Err(error) }
     }
 }
 

@@ -12,7 +12,7 @@ pub enum WarningKind {
     MissingEnd,
     /// Part of the file was passed over, such as text after the end of the pattern.
     Ignored,
-    /// The format written cannot hold the rule, or a comment names one that was not applied.
+    /// The format written cannot hold the rule.
     LostRule,
     /// The format written cannot hold the position.
     LostPosition,
@@ -20,7 +20,7 @@ pub enum WarningKind {
     LostGeneration,
     /// The file written is whole and right, but Golly, LifeViewer or lifelib would misread it.
     Unportable,
-    /// A script or an include would add cells, which were left out.
+    /// A script would change the cells, so the pattern must not be run. See [`Document::check_runnable`](crate::Document::check_runnable).
     LostCells,
     /// The format written cannot hold the name, the author or the comments.
     LostText,

@@ -1,7 +1,7 @@
 //! The lines of an RLE file that hold no cells.
 
 use crate::base::text::{self, Line, Source, after, is_blank, quoted};
-use crate::base::{Bounds, Coordinate, Count, Rect, Result};
+use crate::base::{Bounds, Count, Rect, Result};
 use crate::format::draft::{Draft, agree};
 use crate::format::io::WarningKind;
 use crate::format::rows::{Origin, RowCollector};
@@ -117,22 +117,9 @@ impl Header {
         draft.position.as_ref().or(self.corner.as_ref())
     }
 
-    /// Where the body starts. On a bounded grid the header's box is centered if it fits.
+    /// Where the body starts.
     pub(super) fn origin(&self, draft: &Draft<'_>) -> Origin {
-        if let Some(position) = self.position(draft) {
-            return position.clone();
-        }
-        let grid = draft.grid();
-        let fits = |side: &Count, most: u32| *side > 0 && (most == 0 || *side <= most);
-        let (width, height) = match &self.size {
-            _ if !grid.is_bounded() => return Origin::default(),
-            Some((width, height)) if fits(width, grid.width) && fits(height, grid.height) => {
-                (width.clone(), height.clone())
-            }
-            _ => (grid.width.into(), grid.height.into()),
-        };
-        let start = |side: Count| -Coordinate::from(Count(side.0 >> 1u8));
-        Origin { x: start(width), y: start(height) }
+        self.position(draft).cloned().unwrap_or_else(|| draft.usual_origin(self.size.as_ref()))
     }
 
     pub(super) fn declared_box(&self, origin: &Origin) -> Option<Rect> {

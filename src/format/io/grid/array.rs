@@ -1,189 +1,167 @@
-//! Grids as arrays, in the ways of JSON, Python, Java, C++ and Rust.
+//! Finds the rows of an array, as JSON, Python, NumPy, MATLAB, Java, C++ and Rust write one.
 //!
-//! An array holds rows. A row is a string of marks, or an array of marks that may each be in quotes.
+//! A row is what the innermost brackets hold. If they hold several rows, those are strings or end in `;`.
 
-use super::opening::GLANCE;
-use super::{Cells, Layout, Reader, is_quote};
-use crate::base::text::malformed;
-use crate::base::{Error, Result};
+use super::cells::mark_of;
+use super::lines::{is_gap, is_quote};
+use super::{Item, second_board};
+use crate::base::Result;
+use crate::base::text::{Lines, after, is_blank, malformed};
 
-/// The bracket that closes `opening`, if that is one.
-fn closing(opening: char) -> Option<char> {
-    "[{(".find(opening).map(|index| char::from(b"]})"[index]))
-}
+const OPENING: [char; 3] = ['[', '{', '('];
+const CLOSING: [char; 3] = [']', '}', ')'];
 
-impl<C: Cells> Reader<'_, '_, C> {
-    /// Reads the array that starts after a label of `offset` bytes, and the rest of the file.
-    pub(super) fn array(mut self, offset: usize) -> Result<Layout> {
-        self.layout.is_array = true;
-        self.source.consume(offset);
-        if self.is_row_among_rows()? {
-            // As a program prints one row after another, with no bracket around them all.
-            while self.next()?.and_then(closing).is_some() {
-                self.row_of_array()?;
-                self.skip_comma()?;
-            }
-        } else {
-            self.list(Self::row_of_array)?;
+/// No array has more brackets than this around a row, those of its calls included.
+const MOST_DEPTH: usize = 8;
+
+/// How each thing starts and ends that may stand between brackets and says nothing of the cells.
+const FILLERS: [(&str, &str); 8] = [
+    (",", ""),
+    ("/*", "*/"),
+    ("//", "\n"),
+    ("# ", "\n"),
+    ("vec!", ""),
+    ("dtype", ")"),
+    ("\"board\"", ":"),
+    ("\"grid\"", ":"),
+];
+
+fn skip_filler(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_blank);
+        let Some(&(start, end)) = FILLERS.iter().find(|it| text.starts_with(it.0)) else {
+            return text;
+        };
+        let rest = &text[start.len()..];
+        // The bracket after NumPy's `dtype` closes the call.
+        let length = if end == ")" { 0 } else { end.len() };
+        match rest.find(end) {
+            Some(at) => text = &rest[at + length..],
+            None if end == "\n" => text = &rest[rest.len()..],
+            None => return text,
         }
-        self.tail()?;
-        Ok(self.layout)
-    }
-
-    /// Whether the bracket that comes next holds no other, and another follows it.
-    fn is_row_among_rows(&mut self) -> Result<bool> {
-        let inside = &self.source.peek(super::WINDOW)?[1..];
-        let end = inside.iter().position(|byte| b"[]{}()".contains(byte));
-        let after = end.filter(|&end| b"]})".contains(&inside[end])).map(|end| &inside[end + 1..]);
-        let next = after
-            .and_then(|after| after.iter().find(|&&it| it != b',' && !it.is_ascii_whitespace()));
-        Ok(next.is_some_and(|next| b"[{(".contains(next)))
-    }
-
-    /// Skips blanks and comments, and returns the character after them.
-    fn next(&mut self) -> Result<Option<char>> {
-        loop {
-            let next = self.source.skip_blanks()?;
-            let is_comment = match (next, self.source.peek(4)?) {
-                (Some('#'), [_, b' ', word, ..]) => {
-                    word.is_ascii_alphanumeric() || self.cells.hash_is_mark() == Some(false)
-                }
-                (Some('/'), [b'/', b'*', ..]) => {
-                    self.skip_block_comment()?;
-                    continue;
-                }
-                (Some('/'), bytes) => bytes.starts_with(b"//"),
-                (Some('v'), [b'v', b'e', b'c', b'!', ..]) => {
-                    self.source.consume(4);
-                    continue;
-                }
-                _ => false,
-            };
-            if !is_comment {
-                return Ok(next);
-            }
-            self.source.line()?;
-        }
-    }
-
-    fn skip_block_comment(&mut self) -> Result<()> {
-        self.source.consume(2);
-        while !self.source.starts_with("*/")? {
-            self.source.peek_char()?.ok_or_else(|| malformed("a comment is never closed"))?;
-            self.skip_character()?;
-        }
-        self.source.consume(2);
-        Ok(())
-    }
-
-    fn skip_character(&mut self) -> Result<()> {
-        let length = self.source.peek_char()?.map_or(0, |(_, length)| length);
-        self.source.consume(length);
-        Ok(())
-    }
-
-    fn skip_comma(&mut self) -> Result<()> {
-        if self.next()? == Some(',') { self.skip_character() } else { Ok(()) }
-    }
-
-    /// Takes the bracket that comes next, each item within it, and the bracket that closes it.
-    fn list(&mut self, item: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
-        let end = self.next()?.and_then(closing);
-        self.skip_character()?;
-        loop {
-            match self.next()? {
-                None => return Err(cut_off()),
-                next if next == end => return self.skip_character(),
-                Some(',' | ']' | '}' | ')') => return Err(self.source.unexpected("the array")),
-                // NumPy prints no commas.
-                Some(_) => item(self).and_then(|()| self.skip_comma())?,
-            }
-        }
-    }
-
-    fn row_of_array(&mut self) -> Result<()> {
-        match self.next()? {
-            Some(bracket) if closing(bracket).is_some() => self.list(Self::cell)?,
-            Some(quote) if is_quote(quote) => self.string()?,
-            _ => {
-                return Err(malformed(
-                    "expected a row of the array: a string, or a list in brackets",
-                ));
-            }
-        }
-        if self.column == 0 && self.rows == 0 {
-            return Err(malformed("the first row is empty, so the board has no bounding box"));
-        }
-        self.end_row()
-    }
-
-    fn cell(&mut self) -> Result<()> {
-        let (before, place) = (self.column, self.source.place());
-        match self.source.peek_char()? {
-            Some((quote, _)) if is_quote(quote) => {
-                self.string()?;
-                if self.column == before {
-                    self.take_mark(' ')?;
-                }
-            }
-            Some((mark, length)) if closing(mark).is_none() => _ = self.take_marks(mark, length)?,
-            _ => {}
-        }
-        if self.column == before + 1 {
-            return Ok(());
-        }
-        Err(place.mark(malformed("expected one mark for each cell of the row")))
-    }
-
-    /// Takes the marks between the quote that comes next and the one after it.
-    fn string(&mut self) -> Result<()> {
-        self.skip_character()?;
-        loop {
-            match self.source.peek_char()? {
-                None | Some(('\n', _)) => return Err(malformed("a quote is never closed")),
-                Some((quote, _)) if is_quote(quote) => return self.skip_character(),
-                Some(('\\', _)) => {
-                    let digits =
-                        self.source.peek(6)?.get(..6).and_then(|it| it.strip_prefix(b"\\u"));
-                    let code = digits
-                        .and_then(|it| u32::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
-                    let mark = code.and_then(char::from_u32);
-                    self.take_mark(mark.unwrap_or('\\'))?;
-                    self.source.consume(if mark.is_some() { 6 } else { 1 });
-                }
-                Some((mark, length)) => {
-                    self.take_mark(mark)?;
-                    self.source.consume(length);
-                }
-            }
-        }
-    }
-
-    /// Takes what may end the statement that the array is in. After a problem's input comes its output.
-    fn tail(&mut self) -> Result<()> {
-        while let Some(next) = self.next()? {
-            match next {
-                ')' | '}' | ';' | ',' | '.' => self.skip_character()?,
-                _ if self.source.starts_with("dtype")? => {
-                    let rest = self.source.peek(GLANCE)?;
-                    let length = rest.iter().take_while(|byte| !b")\n".contains(byte)).count();
-                    self.source.consume(length);
-                }
-                _ if self.source.starts_with("output")? => {
-                    self.layout.has_output = true;
-                    break;
-                }
-                _ => {
-                    return Err(malformed(
-                        "more follows the array; the file must hold one board and no more",
-                    ));
-                }
-            }
-        }
-        Ok(())
     }
 }
 
-fn cut_off() -> Error {
-    malformed("the array is never closed: the file is cut off (truncated)")
+/// Where an array opens in the first line of `text`, after any label such as `char[][] board =`.
+pub(super) fn start(text: &str) -> Option<usize> {
+    let line =
+        text.lines().next().filter(|line| !line.starts_with(|it: char| it.is_ascii_digit()))?;
+    // A type, as in `board: [[u8; 3]; 3] =`, is no array.
+    let label = line.split(['=', ',', '"', '\'']).next()?;
+    let from = if line[label.len()..].starts_with('=') { label.len() + 1 } else { 0 };
+    line[from..].match_indices(OPENING).map(|(at, _)| from + at).take(20).find(|&at| {
+        let inside = skip_filler(&text[at + 1..]);
+        let stands_alone = line[from..at].chars().all(is_blank);
+        inside.starts_with(OPENING)
+            || inside.starts_with(is_quote)
+            || (stands_alone && (from == 0 || inside.starts_with(['0', '1'])))
+    })
+}
+
+/// The bracket around the first row of the array that `text` starts with.
+pub(super) fn first_row_bracket(mut text: &str) -> Option<char> {
+    while skip_filler(&text[1..]).starts_with(OPENING) {
+        text = skip_filler(&text[1..]);
+    }
+    text.chars().next()
+}
+
+/// Whether `text` starts with a brace that opens a JSON object, other than one around a board.
+pub(crate) fn is_object(text: &str) -> bool {
+    let Some(inside) = text.strip_prefix('{').map(skip_filler) else { return false };
+    match inside.strip_prefix('"').map(|key| key.split_once('"')) {
+        Some(Some((_, rest))) => !rest.trim_start().starts_with([',', '}']),
+        _ => !inside.starts_with(['[', '{', '(', '\'', '“', '‘', '0', '1']),
+    }
+}
+
+/// Gives `take` the rows of the array that `lines` start with, up to about `most_rows`, and any comments after it.
+pub(super) fn walk<'a>(
+    mut lines: Lines<'a>,
+    most_rows: usize,
+    take: &mut dyn FnMut(Item<'a>) -> Result<()>,
+) -> Result<()> {
+    let mut rest = lines.rest();
+    // The brackets that will close those that are open.
+    let mut awaited = Vec::new();
+    let mut rows = 0;
+    // The number of brackets around each row, and whether the list of rows has ended.
+    let mut row_depth = None;
+    let mut has_ended = false;
+    while rest.starts_with(OPENING) || !awaited.is_empty() {
+        let place = lines.skip_to(rest).start;
+        let refuse = |cause: &str| Err(place.mark(malformed(cause)));
+        let Some(bracket) = rest.chars().next() else {
+            return refuse("the array is never closed: the file is cut off (truncated)");
+        };
+        let after_bracket = &rest[bracket.len_utf8()..];
+        rest = skip_filler(after_bracket);
+        let kind = OPENING.iter().position(|&it| it == bracket);
+        let Some(kind) = kind.filter(|_| awaited.len() < MOST_DEPTH) else {
+            if awaited.pop() != Some(bracket) {
+                return refuse(&format!("unexpected character {bracket:?} in the array"));
+            }
+            has_ended |= row_depth > Some(awaited.len() + 1);
+            // Where no bracket is around all the rows, only a blank line would part two boards.
+            let passed = after_bracket[..after_bracket.len() - rest.len()].split_inclusive('\n');
+            for blank in passed.skip(1).filter(|it| awaited.is_empty() && *it == "\n") {
+                take(Item::Blank(lines.skip_to(blank)))?;
+            }
+            continue;
+        };
+        awaited.push(CLOSING[kind]);
+        let end = rest.find(|it| OPENING.contains(&it) || CLOSING.contains(&it));
+        let (inside, next) = rest.split_at(end.unwrap_or(rest.len()));
+        if !next.starts_with(CLOSING) {
+            // These are not the innermost brackets, or the file is cut off.
+            rest = if next.is_empty() { next } else { rest };
+            continue;
+        }
+        rest = next;
+        if has_ended || *row_depth.get_or_insert(awaited.len()) != awaited.len() {
+            return Err(place.mark(second_board("the list of rows has ended")));
+        }
+        let several = several_rows(inside, &mut lines)?;
+        has_ended = several.is_some();
+        let is_alone = awaited.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
+        match several {
+            Some(_) if rows > 0 => return refuse("expected one mark for each cell of this row"),
+            Some(several) => {
+                several.take(most_rows).try_for_each(|row| take(Item::Row(lines.skip_to(row))))?;
+            }
+            None if inside.is_empty() || (is_alone && rows == 0 && bracket != '(') => {
+                return refuse("this list has no rows of cells, so the board has no bounding box");
+            }
+            None if rows == most_rows => return Ok(()),
+            None => take(Item::Row(lines.skip_to(inside.trim_end().trim_end_matches(','))))?,
+        }
+        rows += 1;
+    }
+    // A problem statement gives its output after its input, and that is kept as comments.
+    lines.skip_to(skip_filler(rest.trim_start_matches([';', '.'])));
+    for (index, line) in lines.filter(|line| !line.text().is_empty()).enumerate() {
+        let starts = |word| after(line.text(), word).is_some();
+        if (index == 0 && !starts("output")) || starts("input") {
+            return Err(line.start.mark(second_board("more follows the array")));
+        }
+        take(Item::Comment(line))?;
+    }
+    Ok(())
+}
+
+/// The rows `inside` a pair of brackets, if they are strings or are parted by `;`. Otherwise it is one row.
+fn several_rows<'a>(
+    inside: &'a str,
+    lines: &mut Lines<'a>,
+) -> Result<Option<Box<dyn Iterator<Item = &'a str> + 'a>>> {
+    let strings = inside.split(is_quote).skip(1).step_by(2);
+    if strings.clone().all(|string| mark_of(string).is_some()) {
+        let rows = inside.trim_end_matches(is_gap).split(';').map(str::trim);
+        return Ok(inside.contains(';').then(|| Box::new(rows) as _));
+    }
+    match inside.split(is_quote).step_by(2).find(|between| !skip_filler(between).is_empty()) {
+        Some(stray) => Err(lines.skip_to(stray).start.mark(malformed("expected a row in quotes"))),
+        None => Ok(Some(Box::new(strings))),
+    }
 }

@@ -1,194 +1,183 @@
-//! Grids with a row to a line: tight, spaced, or as a spreadsheet saves them.
+//! Tells a comment or a title from a row.
 
-use super::opening::{GLANCE, HashLines, MOST_TITLES, Opening, first_line, is_gap, opening};
-use super::slips::{refuse_error_cell, title_or_row};
-use super::{Cells, Doubt, Gap, Layout, Reader, is_quote};
-use crate::base::Result;
-use crate::base::text::{Place, is_blank, malformed};
+use super::cells::mark_of;
+use super::{DEAD_MARKS, Grid, WINDOW};
+use crate::base::text::{Line, after, is_blank, quoted};
+use crate::base::{Error, Result};
 
-/// What the lines so far have shown.
-#[derive(Default)]
-struct Habits {
-    separator: Option<char>,
-    /// Whether a space is a mark, and so no gap.
-    space_is_mark: bool,
-    hash_lines: HashLines,
-    titles: u32,
-    last_title: Option<(Place, String)>,
-    /// The commas before the first mark of every row, as a spreadsheet's empty columns give.
-    leading_commas: Option<u64>,
-    /// Whether a line of only commas has come since the first row.
-    has_empty_row: bool,
-    has_touching_marks: bool,
-    has_parted_marks: bool,
+pub(super) fn is_quote(character: char) -> bool {
+    matches!(character, '"' | '\'' | '‘' | '’' | '“' | '”')
 }
 
-/// Whether `bytes` start with a rule under a title. One as long as the next line is a dead row.
-fn is_underline(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    let (Some(line @ &[mark @ (b'=' | b'-' | b'_'), _, _, ..]), Some(next)) =
-        (lines.next(), lines.next())
-    else {
-        return false;
+/// Whether `character` may stand between marks.
+pub(crate) fn is_gap(character: char) -> bool {
+    is_blank(character) || is_quote(character) || matches!(character, ',' | ';')
+}
+
+fn is_in_drawing(character: char) -> bool {
+    character == '#' || DEAD_MARKS.contains(&character) || is_gap(character)
+}
+
+/// The runs of letters in `line` that are words. Such a run is a name like `Box`, or else at least half of it
+/// is letters that are not marks, and those are not all the same.
+fn words(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+    line.split(|it: char| !it.is_alphabetic()).filter(move |run| {
+        let others = || run.chars().filter(|&it| !is_mark(it));
+        let is_value = run.eq_ignore_ascii_case("true") || run.eq_ignore_ascii_case("false");
+        let rest = run.strip_prefix(|it: char| it.is_uppercase() && !is_mark(it));
+        let is_name = rest.is_some_and(|it| it.len() > 1 && it.chars().all(char::is_lowercase));
+        let is_varied = others().min() != others().max();
+        !is_value && (is_name || (is_varied && 2 * others().count() >= run.chars().count()))
+    })
+}
+
+/// Whether `line` starts as a comment does, and could not be a row of a picture drawn in `#`. Such a row
+/// need only be mostly `#` and dead marks, so that one with a mistake in it is not passed over.
+pub(crate) fn is_comment(line: &str) -> bool {
+    let Some(rest) = line.strip_prefix('#') else {
+        return line.starts_with('!') || line.starts_with("//");
     };
-    line.iter().all(|&byte| byte == mark) && (mark == b'=' || line.len() != next.len())
+    let signs = || line.chars().filter(|&it| !is_gap(it));
+    let is_mostly_drawn = || 2 * signs().filter(|&it| is_in_drawing(it)).count() > signs().count();
+    match rest.split_once(is_blank) {
+        None => {
+            !line.ends_with('#')
+                && !is_mostly_drawn()
+                && !rest.chars().all(|it| "OoXx*01.".contains(it))
+        }
+        Some(("C" | "c" | "D" | "P", _)) => true,
+        Some(("", word)) if word.len() > 1 && !word.contains([' ', '\t', '#']) => true,
+        _ => words(line, |_| false).next().is_some() || !is_mostly_drawn(),
+    }
 }
 
-impl<C: Cells> Reader<'_, '_, C> {
-    pub(super) fn lines(mut self) -> Result<Layout> {
-        let habits =
-            &mut Habits { space_is_mark: self.cells.could_be_mark(' '), ..Habits::default() };
-        let mut indent = self.source.indent();
-        while !self.source.peek(1)?.is_empty() {
-            let mut gap = Gap { indent: std::mem::take(&mut indent), ..Gap::default() };
-            let Some(first) = self.skip_indent(&mut gap, habits)? else {
-                self.cells.skip(gap, true)?;
-                break;
-            };
-            if self.rows == 0 && habits.titles > 0 && is_underline(self.source.peek(GLANCE)?) {
-                self.source.line()?;
-                continue;
-            }
-            let opening = self.judge(first, habits)?;
-            match opening {
-                Opening::Row => self.row(gap, habits)?,
-                Opening::Array(offset) => return self.array(offset),
-                Opening::Separator(separator) => {
-                    habits.separator = Some(separator);
-                    self.source.line()?;
-                }
-                Opening::Comment | Opening::Title => {
-                    let line = self.source.line()?;
-                    refuse_error_cell(line.text()).map_err(|error| line.start.mark(error))?;
-                    if opening == Opening::Title {
-                        habits.last_title = Some((line.start, line.text().to_owned()));
-                        habits.titles += 1;
-                        self.layout.has_title = true;
-                    }
-                    self.cells.text(&line)?;
-                }
-            }
-        }
-        match &habits.last_title {
-            Some((place, title)) if self.could_be_first_row(title) => {
-                Err(place.mark(title_or_row()))
-            }
-            _ => Ok(self.layout),
+/// Whether `comment` gives the name of a pattern.
+pub(super) fn is_name(comment: &str) -> bool {
+    comment.starts_with("#N ")
+        || after(comment.trim_start_matches(['!', '#', '/', ' ']), "Name:").is_some()
+}
+
+/// Whether `line` is a row that looks like a comment because its first cell is a spreadsheet's error.
+pub(crate) fn is_error_cell(line: &str) -> bool {
+    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
+    let halves = line.split_once([',', ';', '\t']);
+    halves.is_some_and(|(cell, rest)| ERRORS.contains(&cell) && !rest.contains(char::is_lowercase))
+}
+
+/// The lines near the start of `text` that are not blank.
+fn first_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let end = (0..=WINDOW.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    text[..end].lines().map(|line| line.trim_matches(is_blank)).filter(|line| !line.is_empty())
+}
+
+/// Whether the first line of `text`, such as `#####`, is the first row rather than a decoration of the comments.
+pub(crate) fn starts_row(text: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
+    let lines = first_lines(text);
+    let first = lines.clone().next().unwrap_or_default();
+    let is_as_wide = |row: &str| row.chars().count() == first.chars().count();
+    let fits =
+        |line: &&str| line.starts_with('#') || is_comment(line) || line.chars().all(is_in_drawing);
+    let (comments, rows): (Vec<_>, Vec<_>) =
+        lines.clone().take_while(fits).partition(|it| is_comment(it));
+    let is_banner =
+        first.chars().all(|it| it == '#') && !rows.get(1).is_some_and(|it| is_as_wide(it));
+    if is_banner && lines.clone().nth(1).is_some_and(is_comment) {
+        return false;
+    }
+    match lines.clone().find(|line| !fits(line)) {
+        _ if rows.iter().any(|row| row.contains('#') && !row.starts_with('#')) => true,
+        None => rows.iter().filter(|row| row.len() > 1).count() > comments.len(),
+        // A line that is shaped like the rows of a board in other marks is read as one, and so is refused.
+        Some(row) => {
+            row.chars().all(|it| is_mark(it) || is_gap(it))
+                && (is_as_wide(row) || first.contains('.'))
         }
     }
+}
 
-    /// Counts the blanks at the start of a line, and returns the character after them.
-    fn skip_indent(&mut self, gap: &mut Gap, habits: &Habits) -> Result<Option<char>> {
-        while let Some((character, length)) = self.source.peek_char()? {
-            if character == '\n' || !is_blank(character) || !self.widen(gap, character, habits) {
-                return Ok(Some(character));
-            }
-            self.source.consume(length);
-        }
-        Ok(None)
+/// Whether `line`, which starts `rest`, has a word in it, has only names such as `V1`, or decorates the text above it.
+pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<bool> {
+    let text = line.text();
+    let sign = text.chars().next().unwrap_or_default();
+    if sign == '#' && !starts_row(rest, grid.is_mark) {
+        return Ok(true);
     }
-
-    /// What the line is that starts with `first`.
-    fn judge(&mut self, first: char, habits: &mut Habits) -> Result<Opening> {
-        if first == '\n' || (self.rows > 0 && !matches!(first, '#' | '!' | '/')) {
-            return Ok(Opening::Row);
-        }
-        let cells = &*self.cells;
-        let is_mark =
-            if first == '#' { cells.hash_is_mark() } else { Some(cells.could_be_mark(first)) };
-        let could_be_row =
-            |line: &str| line.chars().all(|it| cells.could_be_mark(it) || is_gap(it));
-        let is_row = match is_mark {
-            Some(is_mark) => is_mark && could_be_row(&first_line(self.source.peek(GLANCE)?)),
-            None => habits.hash_lines.starts_row(self.source)?,
+    let is_repeated =
+        "=~-_*#".contains(sign) && text.len() > 2 && text.chars().all(|it| it == sign);
+    let Some(title) = grid.titles.last().filter(|_| is_repeated) else {
+        let is_numbered = |name: &str| {
+            name.strip_prefix(|it: char| it.is_alphabetic() && !(grid.is_mark)(it))
+                .is_some_and(|it| it.parse::<u32>().is_ok())
         };
-        if is_row {
-            return Ok(Opening::Row);
-        }
-        Ok(match opening(self.source.peek(GLANCE)?, &|it| cells.could_be_mark(it)) {
-            Opening::Comment => Opening::Comment,
-            _ if self.rows > 0 || habits.titles == MOST_TITLES => Opening::Row,
-            opening => opening,
-        })
+        let names_columns = text.split(is_gap).filter(|it| !it.is_empty()).all(is_numbered);
+        return Ok(names_columns || (sign != '#' && words(text, grid.is_mark).next().is_some()));
+    };
+    let mut rows = first_lines(rest).skip(1).filter(|it| !is_comment(it)).peekable();
+    let is_longest = rows.peek().is_some()
+        && text.len() > 3
+        && rows.clone().all(|row| row.chars().count() < text.len());
+    if rows.peek().is_some()
+        && (!rows.any(|row| row.contains(sign)) || (is_longest && DEAD_MARKS.contains(&sign)))
+    {
+        return Ok(true);
     }
+    if is_longest || text.len() == title.text().chars().count() {
+        let cause = "this line is ambiguous: it is either a row or an underline; put `# ` before \
+                     the title, and remove any underline";
+        return Err(line.error(text, cause));
+    }
+    Ok(false)
+}
 
-    /// Adds `character` to `gap`, if it is no mark.
-    #[inline]
-    fn widen(&self, gap: &mut Gap, character: char, habits: &Habits) -> bool {
-        match character {
-            _ if habits.separator == Some(character) => gap.commas += 1,
-            ',' | ';' => gap.commas += 1,
-            '\t' => gap.tabs += 1,
-            ' ' if habits.space_is_mark => return false,
-            // These take no room.
-            '\u{1a}' | '\u{200b}' | '\u{feff}' if self.column > 0 => {}
-            _ if is_blank(character) => gap.spaces += 1,
-            _ if is_quote(character) && !self.cells.could_be_mark(character) => {
-                gap.has_quotes = true
-            }
-            _ => return false,
+/// Fails if `title` could be a row of `width` cells, or holds one, on a board that has these `marks`.
+pub(super) fn check_title(
+    title: &Line<'_>,
+    width: u64,
+    separator: Option<char>,
+    marks: &[char],
+) -> Result<()> {
+    let text = title.text();
+    let is_row = match separator {
+        // The names of columns are longer than marks, and differ.
+        Some(separator) => {
+            let cells = text.split(|it| it == separator || (separator == ' ' && is_blank(it)));
+            let cells =
+                Vec::from_iter(cells.map(|it| it.trim_matches(is_gap)).filter(|it| !it.is_empty()));
+            let values = cells.iter().filter(|cell| mark_of(cell).is_some()).count();
+            let repeats = cells.windows(2).any(|pair| pair[0] == pair[1]);
+            cells.len() as u64 == width
+                && (2 * values > cells.len() || repeats || (values > 0 && separator != ' '))
         }
-        true
-    }
+        // A word such as `Glider` is no row at any length.
+        None => {
+            let letters = Vec::from_iter(text.chars().filter(|it| !marks.contains(it)).take(3));
+            let is_word = matches!(letters[..], [first, second, third]
+                if first.is_uppercase() && second.is_lowercase() && third.is_lowercase() && second != third);
+            text.chars().count() as u64 == width && !text.contains(is_blank) && !is_word
+        }
+    };
+    // As in `Input: 0 1 0`, or a row with a remark after it.
+    let rest = words(text, |it| marks.contains(&it))
+        .take(100)
+        .fold(text.to_owned(), |rest, word| rest.replacen(word, "?", 1));
+    let holds_row = rest
+        .split(|it| if is_gap(it) { separator.is_none() } else { !marks.contains(&it) })
+        .any(|part| {
+            let count = part.chars().filter(|&it| !is_gap(it)).count() as u64;
+            count > 1
+                && (count >= width
+                    || part.contains(|it| {
+                        !"01".contains(it) && !DEAD_MARKS.contains(&it) && !is_gap(it)
+                    }))
+        });
+    if is_row || holds_row { Err(title_or_row(title)) } else { Ok(()) }
+}
 
-    /// Takes the rest of a line, which has begun with `gap`.
-    fn row(&mut self, mut gap: Gap, habits: &mut Habits) -> Result<()> {
-        if habits.space_is_mark {
-            (0..std::mem::take(&mut gap.indent)).try_for_each(|_| self.take_mark(' '))?;
-        }
-        while let Some((character, length)) = self.source.peek_char()?.filter(|&(it, _)| it != '\n')
-        {
-            if self.widen(&mut gap, character, habits) {
-                self.source.consume(length);
-                continue;
-            }
-            self.check_gap(gap, habits)?;
-            self.cells.skip(std::mem::take(&mut gap), false)?;
-            habits.has_touching_marks |= self.take_marks(character, length)? > 1;
-            self.check_spacing(habits)?;
-        }
-        self.cells.skip(gap, true)?;
-        if self.column > 0 {
-            self.end_row()?;
-        } else {
-            habits.has_empty_row |= gap.commas > 0 && self.rows > 0;
-            self.cells.end_row()?;
-        }
-        let line_end = self.source.peek(1)?.len().min(1);
-        self.source.consume(line_end);
-        Ok(())
-    }
-
-    /// Doubts what lies before a mark, if skipping it could hide a missing cell or row.
-    #[inline]
-    fn check_gap(&mut self, gap: Gap, habits: &mut Habits) -> Result<()> {
-        let lacks_cell = if self.column > 0 {
-            let is_parted = gap.commas + gap.tabs + gap.spaces > 0;
-            habits.has_parted_marks |= is_parted;
-            habits.has_touching_marks |= !is_parted;
-            self.check_spacing(habits)?;
-            gap.commas > 1
-        } else {
-            *habits.leading_commas.get_or_insert(gap.commas) != gap.commas
-        };
-        let place = match (lacks_cell, habits.has_empty_row) {
-            (true, _) => "a cell before this one is empty",
-            (_, true) => "a row above this one has only empty cells",
-            _ => return Ok(()),
-        };
-        self.doubt(Doubt::EmptyCell, || malformed(format!("{place}; every cell needs a mark")))
-    }
-
-    #[inline]
-    fn check_spacing(&mut self, habits: &Habits) -> Result<()> {
-        if !(habits.has_touching_marks && habits.has_parted_marks) {
-            return Ok(());
-        }
-        self.doubt(Doubt::UnevenSpacing, || {
-            malformed(
-                "the spacing is ambiguous: some marks touch and others do not, so a gap is either \
-                 a cell or only spacing; write one mark for each cell, all tight or all apart",
-            )
-        })
-    }
+pub(crate) fn title_or_row(title: &Line<'_>) -> Error {
+    let cause = format!(
+        "{} is ambiguous: it is either a title or a row with a mistake in it; put `# ` before a \
+         title or a header",
+        quoted(title.text())
+    );
+    title.error(title.text(), cause)
 }

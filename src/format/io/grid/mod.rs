@@ -1,144 +1,238 @@
-//! The one reader of grids, for Life and for capture: a row of marks to a line, with or without
-//! anything between them, or an array from source code.
+//! The one reader of typed grids, for Life boards, lists of coordinates and capture's maps.
 //!
-//! It knows how grids are laid out. What each mark means is for its [`Cells`] to say.
+//! Every line is a row, a comment, or a title that could not be a row. [`Grid::new`] parts the comments
+//! and titles at the top from the rows, and finds the one separator. [`Grid::for_each_row`] then gives each
+//! row, whether it is a line or an array's innermost brackets, and `cells` reads a row as marks.
 
 mod array;
+mod cells;
 mod lines;
-mod marks;
-mod opening;
-mod slips;
 mod write;
 
-pub(crate) use marks::pack;
-pub(crate) use opening::{HashLines, MOST_TITLES, Opening, is_drawing, is_gap, is_object, opening};
-pub(crate) use slips::{after_label, is_nearly_marks, refuse_error_cell, title_or_row};
+pub(crate) use array::is_object;
+pub(crate) use cells::{Cells, pack, ragged};
+pub(crate) use lines::{is_comment, is_error_cell, is_gap, starts_row, title_or_row};
 pub(crate) use write::{Style, write};
 
-use crate::base::text::{Line, Source, malformed};
-use crate::base::{Error, Result};
+use crate::base::text::{LINE_OVERHEAD, Line, Lines, after, check_size, is_blank, malformed};
+use crate::base::{Error, Limits, Result};
 
-/// How far ahead the look of a file is judged.
+/// A file's format is decided from this many bytes.
 pub(crate) const WINDOW: usize = 64 << 10;
 
-/// The usual marks of a dead cell in a picture.
+/// The marks of a dead cell in a picture.
 pub(crate) const DEAD_MARKS: [char; 5] = ['.', '-', '_', '·', '□'];
 
-/// What takes a grid, in reading order.
-pub(crate) trait Cells {
-    fn could_be_mark(&self, character: char) -> bool;
+/// Text with more titles than this is taken for prose.
+const MOST_TITLES: usize = 20;
 
-    /// The bit that `mark` stands for. It is asked once for each, until the answer is `None`, which
-    /// is for a blank in quotes that is no cell.
-    fn bit_of(&mut self, mark: char) -> Result<Option<bool>>;
+/// The layout is decided from this many rows. The others must then keep to it.
+const SAMPLE_ROWS: usize = 1000;
 
-    /// Whether `#` is a mark, if that is known.
-    fn hash_is_mark(&self) -> Option<bool>;
+pub(crate) struct Grid<'a> {
+    /// The comments and titles above the rows.
+    pub(crate) head: Vec<Line<'a>>,
+    /// Those of them that are not comments. The last may be the header of a table.
+    pub(crate) titles: Vec<Line<'a>>,
+    /// The first rows.
+    pub(crate) sample: Vec<Line<'a>>,
+    /// What a spreadsheet's `sep=` line names, or else the first comma or semicolon between two cells.
+    pub(crate) separator: Option<char>,
+    /// The bracket that opens the first row, if the rows are in an array.
+    pub(crate) bracket: Option<char>,
+    /// Whether the board is headed by text that gives no name, so that any comment may head another.
+    pub(crate) has_plain_heading: bool,
+    /// Whether a blank line may come of a file's line ends having been converted twice.
+    pub(crate) has_mixed_line_ends: bool,
+    body: Lines<'a>,
+    is_mark: &'a dyn Fn(char) -> bool,
+}
 
-    /// Takes up to 64 cells, the first in the lowest bit.
-    fn push(&mut self, bits: u64, length: u32) -> Result<()>;
+/// What a blank line between two rows means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BlankLine {
+    DeadRow,
+    /// It is spacing if the same stands between all rows, and is otherwise refused.
+    Spacing,
+    /// The rows are placed in another way, so blank lines and comments may stand anywhere.
+    Nothing,
+}
 
-    /// Takes what a line has before a mark, or before its end.
-    fn skip(&mut self, _gap: Gap, _ends_line: bool) -> Result<()> {
+pub(crate) enum Item<'a> {
+    Row(Line<'a>),
+    Comment(Line<'a>),
+    /// A line with no marks.
+    Blank(Line<'a>),
+}
+
+impl<'a> Grid<'a> {
+    /// Finds the parts of `text`. A line with a word in it is a title, and so is any that `is_title` accepts.
+    pub(crate) fn new(
+        text: &'a Line<'_>,
+        is_mark: &'a dyn Fn(char) -> bool,
+        is_title: impl Fn(&str) -> bool,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut grid = Self {
+            head: Vec::new(),
+            titles: Vec::new(),
+            sample: Vec::new(),
+            separator: None,
+            bracket: None,
+            has_plain_heading: false,
+            has_mixed_line_ends: false,
+            body: text.lines(),
+            is_mark,
+        };
+        let mut lines = text.lines();
+        while let (rest, Some(line)) = (lines.rest(), lines.next()) {
+            let text = line.text();
+            if text.chars().all(is_gap) {
+                continue;
+            }
+            if let Some(named) = after(text.trim_matches('"'), "sep=") {
+                grid.separator = named.chars().next().or(Some('\t'));
+            } else if grid.is_comment(&line)? {
+                grid.head.push(line);
+            } else if let Some(start) = array::start(rest) {
+                grid.body.skip_to(&rest[start..]);
+                grid.bracket = array::first_row_bracket(&rest[start..]);
+                break;
+            } else if grid.titles.len() < MOST_TITLES
+                && (is_title(text) || lines::is_title(&line, rest, &grid)?)
+            {
+                grid.titles.push(line.clone());
+                grid.head.push(line);
+            } else {
+                break;
+            }
+            grid.body = lines.clone();
+            check_size(LINE_OVERHEAD * grid.head.len() as u64, limits)?;
+        }
+        let mut sample = Vec::new();
+        grid.walk(SAMPLE_ROWS, &mut |item| {
+            if let Item::Row(row) = item {
+                sample.push(row);
+            }
+            Ok(())
+        })?;
+        let separator_in =
+            |row: &Line<'_>| row.raw.trim_matches(is_gap).chars().find(|it| ",;".contains(*it));
+        grid.separator = grid.separator.or_else(|| sample.iter().find_map(separator_in));
+        grid.sample = sample;
+        Ok(grid)
+    }
+
+    /// Whether `line` is a comment. The marks that a user names may be those that start one.
+    fn is_comment(&self, line: &Line<'_>) -> Result<bool> {
+        let is_marks =
+            || line.raw.chars().all(|it| it != '#' && ((self.is_mark)(it) || is_gap(it)));
+        let is_comment = is_comment(line.text()) && !is_marks();
+        if is_comment && is_error_cell(line.text()) {
+            return Err(line.error(line.text(), "this cell holds a spreadsheet error"));
+        }
+        Ok(is_comment)
+    }
+
+    /// Gives `take` what follows the head, up to so many rows.
+    fn walk(&self, most_rows: usize, take: &mut dyn FnMut(Item<'a>) -> Result<()>) -> Result<()> {
+        if self.bracket.is_some() {
+            return array::walk(self.body.clone(), most_rows, take);
+        }
+        let uses_hashes =
+            self.sample.iter().any(|row| row.text().len() > 1 && row.raw.contains('#'));
+        let is_empty_comment = |line: &Line<'_>| {
+            line.text() == "#"
+                && !uses_hashes
+                && self.sample.len() > 1
+                && self.sample[0].text() != "#"
+        };
+        let mut rows = 0;
+        for line in self.body.clone() {
+            if line.raw.chars().all(is_gap) {
+                take(Item::Blank(line))?;
+            } else if self.is_comment(&line)? || is_empty_comment(&line) {
+                take(Item::Comment(line))?;
+            } else if rows < most_rows {
+                rows += 1;
+                take(Item::Row(line))?;
+            } else {
+                break;
+            }
+        }
         Ok(())
     }
 
-    /// Ends a row, or a line with no marks.
-    fn end_row(&mut self) -> Result<()>;
-
-    /// Takes a comment or a title.
-    fn text(&mut self, line: &Line<'_>) -> Result<()>;
-
-    /// Hears of the first of each kind of doubt, and fails with `error` if it cannot be excused.
-    fn doubt(&mut self, doubt: Doubt, error: Error) -> Result<()>;
-}
-
-/// What lies between marks.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Gap {
-    /// Commas, semicolons, and the character that a `sep=` line names.
-    pub(crate) commas: u64,
-    pub(crate) tabs: u64,
-    pub(crate) spaces: u64,
-    /// Blanks of any kind, which were passed before the first row was found.
-    pub(crate) indent: u64,
-    pub(crate) has_quotes: bool,
-}
-
-/// A sign that counting the marks may not give the cells.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Doubt {
-    EmptyCell,
-    Ragged,
-    /// Some marks touch, and others have a gap between them.
-    UnevenSpacing,
-}
-
-/// What a grid was found to be.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Layout {
-    pub(crate) is_array: bool,
-    pub(crate) has_title: bool,
-    /// Whether a problem statement's output came after it, and was passed over.
-    pub(crate) has_output: bool,
-}
-
-/// Reads the rest of `source`.
-pub(crate) fn read(source: &mut Source<'_>, cells: &mut impl Cells) -> Result<Layout> {
-    Reader {
-        source,
-        cells,
-        marks: marks::Known::default(),
-        layout: Layout::default(),
-        column: 0,
-        width: 0,
-        rows: 0,
-        doubts: Vec::new(),
-    }
-    .lines()
-}
-
-struct Reader<'r, 's, C> {
-    source: &'r mut Source<'s>,
-    cells: &'r mut C,
-    marks: marks::Known,
-    layout: Layout,
-    /// The marks of this row so far, and those of the first.
-    column: u64,
-    width: u64,
-    rows: u64,
-    doubts: Vec<Doubt>,
-}
-
-impl<C: Cells> Reader<'_, '_, C> {
-    #[cold]
-    fn doubt(&mut self, doubt: Doubt, error: impl FnOnce() -> Error) -> Result<()> {
-        if self.doubts.contains(&doubt) {
-            return Ok(());
-        }
-        self.doubts.push(doubt);
-        self.cells.doubt(doubt, self.source.place().mark(error()))
+    /// Gives `take` each row and comment, and fails where a second board starts. A line with no marks comes
+    /// as a row if `is_row` accepts it, and as a blank if it is a dead row between others.
+    pub(crate) fn for_each_row(
+        &self,
+        meaning: BlankLine,
+        is_row: impl Fn(&str) -> bool,
+        mut take: impl FnMut(Item<'a>) -> Result<()>,
+    ) -> Result<()> {
+        // Since the last row: the blank lines with the first of them, and the first comment.
+        let mut blanks: Option<(u64, Line<'a>)> = None;
+        let mut comment = None;
+        let mut is_heading = false;
+        let mut has_rows = false;
+        let mut usual_blanks = None;
+        self.walk(usize::MAX, &mut |item| {
+            let row = match item {
+                Item::Blank(line) if !is_row(&line.raw) => {
+                    blanks.get_or_insert((0, line)).0 += 1;
+                    return Ok(());
+                }
+                Item::Comment(line) => {
+                    comment.get_or_insert(line.start);
+                    is_heading |= self.has_plain_heading || lines::is_name(line.text());
+                    return take(Item::Comment(line));
+                }
+                Item::Row(row) | Item::Blank(row) => row,
+            };
+            let (blanks, comment) = (blanks.take(), comment.take());
+            if std::mem::replace(&mut has_rows, true) && meaning != BlankLine::Nothing {
+                if let Some(place) = comment.filter(|_| is_heading || blanks.is_some()) {
+                    return Err(place.mark(second_board("this comment parts the rows")));
+                }
+                let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
+                self.check_blanks(meaning, blanks.as_ref(), usual.as_ref())?;
+                if let Some((count, line)) = blanks.filter(|_| meaning == BlankLine::DeadRow) {
+                    (0..count).try_for_each(|_| take(Item::Blank(line.clone())))?;
+                }
+            }
+            take(Item::Row(row))
+        })
     }
 
-    fn end_row(&mut self) -> Result<()> {
-        let (length, row) = (std::mem::take(&mut self.column), self.rows + 1);
-        let width = if row == 1 { length } else { self.width };
-        if length != width {
-            self.doubt(Doubt::Ragged, || ragged(row, length, width))?;
-        }
-        (self.width, self.rows) = (width, row);
-        self.cells.end_row()
+    /// Checks the `blanks` above a row, given those that were between the first two rows.
+    fn check_blanks(
+        &self,
+        meaning: BlankLine,
+        blanks: Option<&(u64, Line<'_>)>,
+        usual: Option<&(u64, Line<'_>)>,
+    ) -> Result<()> {
+        let Some((_, line)) = blanks.or(usual) else { return Ok(()) };
+        let cause = match meaning {
+            BlankLine::DeadRow if self.has_mixed_line_ends => {
+                "this blank line is ambiguous: it is either a dead row or comes of the file's mixed \
+                 line ends; save the file with one kind of line end"
+            }
+            BlankLine::Spacing if !line.raw.chars().all(is_blank) => {
+                "this row has only empty cells; every cell needs a mark"
+            }
+            BlankLine::Spacing if blanks.map(|it| it.0) != usual.map(|it| it.0) => {
+                "this blank line is ambiguous: it is either a dead row or the start of another \
+                 board; fill it out, or remove it"
+            }
+            _ => return Ok(()),
+        };
+        Err(line.start.mark(malformed(cause)))
     }
 }
 
-fn is_quote(character: char) -> bool {
-    // The last are the curly ones in Windows-1252.
-    matches!(character, '"' | '\'' | '‘' | '’' | '“' | '”' | '\u{91}'..='\u{94}')
-}
-
-/// The error for row number `row`, counted from 1, which is not as long as the first.
+/// The error for a file in which `sign` shows that another board follows the first.
 #[cold]
-pub(crate) fn ragged(row: u64, length: u64, width: u64) -> Error {
-    let plural = if length == 1 { "" } else { "s" };
-    malformed(format!("row {row} has {length} mark{plural}, but the first row has {width}"))
+pub(crate) fn second_board(sign: &str) -> Error {
+    malformed(format!("{sign}, so a second board seems to start; a file may hold only one"))
 }
