@@ -176,6 +176,11 @@ fn a_stated_period_is_confirmed_by_its_least_divisor_or_not_at_all() {
             identify(&life(pattern)).unwrap()
         );
     }
+    // A large prime, and a product of two. Division would take a billion trials for each.
+    for multiple in [1_000_000_000_000_000_003, 4_294_967_279 * 4_294_967_291] {
+        let found = analyzer.confirm_period(&life(BLOCK), multiple).unwrap();
+        assert!(matches!(found, Identity::Periodic(block) if block.period() == 1));
+    }
     for (pattern, period) in [(GLIDER, 6), (GOSPER_GUN, 30), ("2o$o!", 4)] {
         let found = analyzer.confirm_period(&life(pattern), period).unwrap();
         assert!(

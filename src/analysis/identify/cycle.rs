@@ -1,11 +1,12 @@
 //! From a number of generations after which a pattern may be back, its least period and what it is.
 
+use super::factors::prime_factors;
 use crate::analysis::apgcode::{Isometry, Speller};
 use crate::analysis::cell_list::{RuleSchedule, WORK_PER_CELL, step};
 use crate::analysis::object::Object;
 use crate::analysis::report::{Cutoff, Identity};
 use crate::analysis::settings::{Settings, undecided};
-use crate::base::{Meter, Result};
+use crate::base::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -77,7 +78,7 @@ impl Settings {
             Ok(self.are_alike(phase, &next)?.then_some(Cycle { period, next }))
         };
         let Some(mut cycle) = cycle_of(multiple)? else { return Ok(None) };
-        for prime in prime_factors(multiple, &mut self.meter())? {
+        for prime in prime_factors(multiple) {
             while cycle.period.is_multiple_of(prime)
                 && let Some(shorter) = cycle_of(cycle.period / prime)?
             {
@@ -139,23 +140,4 @@ impl Settings {
         }
         Ok(true)
     }
-}
-
-/// Each once.
-fn prime_factors(mut number: u64, meter: &mut Meter) -> Result<Vec<u64>> {
-    let (mut primes, mut divisor) = (Vec::new(), 2);
-    while number > 1 {
-        meter.spend(10)?;
-        if divisor > number / divisor {
-            divisor = number;
-        }
-        if number.is_multiple_of(divisor) {
-            primes.push(divisor);
-            number /= divisor;
-        } else {
-            divisor += 1;
-        }
-    }
-    primes.dedup();
-    Ok(primes)
 }

@@ -5,6 +5,7 @@
 //! starts later and reaches further than the last.
 
 mod cycle;
+mod factors;
 
 use cycle::Cycle;
 pub(super) use cycle::confirm_period;
