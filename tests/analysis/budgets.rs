@@ -5,7 +5,7 @@ use std::time::Duration;
 use sparselife::analysis::Analyzer;
 use sparselife::{Budget, ErrorKind, Limit, Limits, Pattern, Rect, Rule, StopReason};
 
-use crate::{BLOCK, GLIDER, life};
+use crate::{BLOCK, GLIDER, LWSS, after, beside, life};
 
 #[test]
 fn moving_a_far_pattern_to_the_origin_is_within_the_budget() {
@@ -38,4 +38,39 @@ fn thousands_of_objects_in_a_column_or_beside_ships_are_all_counted() {
         (ash.lifespan(), ash.count("xs4_33"), ash.count("xq4_153")),
         (0u32.into(), 6000, 3000)
     );
+}
+
+/// Two rows of lightweight spaceships that approach each other. Each comes within reach of every ship of
+/// the other row, and passes it unharmed.
+fn passing_ships(ships_in_a_row: i64) -> Pattern {
+    let ship = Vec::from_iter(life(LWSS).cells().unwrap());
+    let cells = (0..ships_in_a_row).flat_map(|index| {
+        let x = 100 + 20 * index;
+        ship.iter().flat_map(move |cell| [(x + cell.x, cell.y), (-x - cell.x, 6 + cell.y)])
+    });
+    Pattern::from_cells(Rule::LIFE, cells).unwrap()
+}
+
+#[test]
+fn ships_that_approach_each_other_are_listed_in_little_memory() {
+    // A list of their million encounters would take several times the cap.
+    let analyzer = Analyzer::new().budget(Budget::new().memory(16 << 20));
+    let inventory = analyzer.objects(&passing_ships(1000)).unwrap();
+    assert_eq!((inventory.objects().len(), inventory.rest().population()), (2000, 0u32.into()));
+}
+
+#[test]
+fn a_collision_is_found_before_during_or_after_thousands_of_encounters() {
+    let ships = passing_ships(80);
+    for distance in [10, 300, 450, 700, 2000] {
+        let crash = beside(&life(GLIDER), &life(BLOCK), distance, distance + 1);
+        let mut ash = crash.clone();
+        let lifespan = (0..10_000u64).find(|_| {
+            let next = after(&ash, 1);
+            std::mem::replace(&mut ash, next) == ash
+        });
+        let found = Analyzer::new().settle(&beside(&ships, &crash, 0, 100)).unwrap();
+        let found = found.into_ash().unwrap();
+        assert_eq!((found.lifespan(), found.count("xq4_6frc")), (lifespan.unwrap().into(), 160));
+    }
 }

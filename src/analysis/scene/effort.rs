@@ -41,6 +41,11 @@ impl<'a> Effort<'a> {
         self.meter.need_room_for(self.kept_bytes)
     }
 
+    /// Fails unless the cap has room for `bytes` that are held for a moment, beside what is kept.
+    pub(super) fn need_room_for(&self, bytes: usize) -> Result<()> {
+        self.meter.need_room_for(self.kept_bytes + bytes as u64)
+    }
+
     /// Undoes a [`keep`](Self::keep).
     pub(super) fn give_back(&mut self, bytes: usize) {
         self.kept_bytes -= (bytes + ENTRY_BYTES) as u64;

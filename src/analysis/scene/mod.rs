@@ -4,7 +4,8 @@
 //! a time when one step of the rule does not lead to what it says for the next. Only objects whose
 //! hulls are within reach can clash. Those of one velocity stay so for ever, but repeat together,
 //! so one common period tells all. Those of different velocities are within reach for one finite
-//! stretch, which is computed, and then checked generation by generation.
+//! stretch, which is computed, and then checked generation by generation. Two streams of ships have as
+//! many such encounters as the product of their lengths, so they are listed for one window of time after another.
 
 mod baseline;
 mod box_tree;
@@ -30,6 +31,9 @@ use crate::base::{Label, Meter, MovingBox, Point, Rect, Result, UnionFind};
 
 /// The last time that is looked at. It keeps every position well within `i64`.
 pub(super) const HORIZON: Time = 1 << 60;
+
+/// A window of time may have so many encounters, and one more for each convoy.
+const ENCOUNTERS_PER_WINDOW: usize = 4096;
 
 /// An object whose first cell is at `origin` at the epoch.
 #[derive(Clone)]
@@ -69,10 +73,27 @@ struct Convoy {
     hull: MovingBox,
 }
 
-/// Two convoys, and the first and last times at which they are within reach.
+/// Two convoys, and the first and last times at which they are within reach, as distances from the epoch.
 struct Encounter {
-    times: (Time, Time),
+    times: (i128, i128),
     convoys: [usize; 2],
+}
+
+/// The way that a search goes from the epoch.
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+impl Direction {
+    /// Turns a stretch of times from the epoch into distances from it, or distances into times.
+    fn convert(self, (first, last): (i128, i128)) -> (i128, i128) {
+        match self {
+            Self::Forward => (first, last),
+            Self::Backward => (-last, -first),
+        }
+    }
 }
 
 pub(crate) struct Scene {
@@ -151,11 +172,14 @@ impl Scene {
         for convoy in 0..self.convoys.len() {
             until = self.convoy_holds_until(convoy, until, effort)?.or(until);
         }
-        let encounters = self.encounters(self.epoch, until, effort)?;
-        let stops = |convoys: &[usize], time| {
+        let last = until.map_or(i128::MAX, |until| i128::from(until - self.epoch) - 1);
+        let time_at =
+            |distance: i128| distance.saturating_add(self.epoch.into()).min(HORIZON.into()) as Time;
+        let stops = |convoys: &[usize], distance, effort: &mut Effort| {
+            let time = time_at(distance);
             Ok(time >= HORIZON || effort.is_spent() || self.clash(convoys, time, effort)?)
         };
-        Ok(first_time(encounters, stops)?.or(until))
+        Ok(self.nearest(Direction::Forward, (0, last), effort, stops)?.map(time_at).or(until))
     }
 
     /// The same, for one convoy alone, and only if that is `before` some time.
@@ -178,42 +202,79 @@ impl Scene {
 
     /// The last clash from `from` up to the epoch, in a scene that has none later.
     pub(super) fn last_clash(&self, from: Time, effort: &mut Effort) -> Result<Option<Time>> {
-        let mut encounters = self.encounters(from, Some(self.epoch), effort)?;
-        for Encounter { times, .. } in &mut encounters {
-            *times = (-times.1, -times.0);
-        }
-        let last = first_time(encounters, |convoys, time| self.clash(convoys, -time, effort))?;
-        Ok(last.map(|time| -time))
+        let time_at = |distance: i128| self.epoch - distance as Time;
+        let clashes = |convoys: &[usize], distance, effort: &mut Effort| {
+            self.clash(convoys, time_at(distance), effort)
+        };
+        let distances = (1, i128::from(self.epoch - from));
+        Ok(self.nearest(Direction::Backward, distances, effort, clashes)?.map(time_at))
     }
 
-    /// The encounters from `from` until just before `until`. Times past the horizon count as it.
+    /// The least distance from the epoch, from `first` to `last`, at which `test` is true of the convoys
+    /// that are then in an encounter.
+    fn nearest(
+        &self,
+        direction: Direction,
+        (mut first, last): (i128, i128),
+        effort: &mut Effort,
+        test: impl Fn(&[usize], i128, &mut Effort) -> Result<bool>,
+    ) -> Result<Option<i128>> {
+        let mut hulls: Vec<Numbered> = self.convoys.iter().map(|it| it.hull).enumerate().collect();
+        let groups = hulls.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity);
+        let trees = groups.map(|group| BoxTree::new(group, &mut effort.meter));
+        let trees = trees.collect::<Result<Vec<_>>>()?;
+        // The distance from the start of a window to its end. Most scenes need only one window.
+        let mut span = i128::MAX;
+        while first <= last {
+            let end = first.saturating_add(span).min(last);
+            let most = match end == first {
+                true => usize::MAX,
+                false => ENCOUNTERS_PER_WINDOW + self.convoys.len(),
+            };
+            let encounters = self.encounters(&trees, direction, (first, end), most, effort)?;
+            if encounters.len() > most {
+                let latest = encounters.iter().map(|it| it.times.0).fold(first, i128::max);
+                span = (latest - first) / 2;
+                continue;
+            }
+            let found = first_time(encounters, |convoys, at| test(convoys, at, effort))?;
+            if found.is_some() || end == last {
+                return Ok(found);
+            }
+            (first, span) = (end + 1, span.saturating_mul(2).max(1));
+        }
+        Ok(None)
+    }
+
+    /// The encounters within a `window` of distances from the epoch. The list is cut off soon after it has
+    /// more than `most`. There is one of `trees` for each velocity, in the order of the convoys.
     fn encounters(
         &self,
-        from: Time,
-        until: Option<Time>,
+        trees: &[BoxTree],
+        direction: Direction,
+        window: (i128, i128),
+        most: usize,
         effort: &mut Effort,
     ) -> Result<Vec<Encounter>> {
-        let epoch = i128::from(self.epoch);
-        let from = i128::from(from) - epoch;
-        let to = until.map_or(i128::MAX, |until| i128::from(until) - 1 - epoch);
-        let absolute = |time: i128| (time + epoch).min(HORIZON.into()) as Time;
-        let mut hulls: Vec<Numbered> = self.convoys.iter().map(|it| it.hull).enumerate().collect();
-        let (mut encounters, mut later) = (Vec::new(), &self.convoys[..]);
-        for group in hulls.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity) {
-            later = &later[group.len()..];
-            let tree = BoxTree::new(group, &mut effort.meter)?;
-            for (index, convoy) in (self.convoys.len() - later.len()..).zip(later) {
-                let before = encounters.len();
+        let (mut encounters, mut done) = (Vec::new(), 0);
+        for tree in trees {
+            done += tree.boxes().len();
+            for (index, convoy) in self.convoys.iter().enumerate().skip(done) {
+                let note = &mut |other, times| {
+                    let times = direction.convert(times);
+                    encounters.push(Encounter { times, convoys: [index, other] });
+                };
                 tree.for_each_near(
                     &convoy.hull,
-                    (from, to),
+                    direction.convert(window),
                     &mut effort.meter,
-                    &mut |other, times| {
-                        let times = (absolute(times.0), absolute(times.1));
-                        encounters.push(Encounter { times, convoys: [index, other] });
-                    },
+                    note,
                 )?;
-                (before..encounters.len()).try_for_each(|_| effort.keep(0))?;
+                // The list is there twice as it grows, and again as it is gone through.
+                effort.need_room_for(3 * size_of_val(&encounters[..]))?;
+                if encounters.len() > most {
+                    return Ok(encounters);
+                }
             }
         }
         Ok(encounters)
@@ -223,8 +284,8 @@ impl Scene {
 /// The first time at which `test` is true of the convoys that are then in an encounter.
 fn first_time(
     mut waiting: Vec<Encounter>,
-    mut test: impl FnMut(&[usize], Time) -> Result<bool>,
-) -> Result<Option<Time>> {
+    mut test: impl FnMut(&[usize], i128) -> Result<bool>,
+) -> Result<Option<i128>> {
     waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse(encounter.times));
     let mut going: Vec<Encounter> = Vec::new();
     let mut time = 0;

@@ -8,7 +8,9 @@ use super::box_tree::{BoxTree, Numbered};
 use super::owners::Ownership;
 use super::{Effort, Orbits, Placed, Scene, owners_within};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::base::{HashSet, MovingBox, Point, Rect, Result, Velocity, group_by_number};
+use crate::base::{
+    HashSet, MovingBox, Point, Rect, Result, Velocity, bytes_per_entry, group_by_number,
+};
 
 const FIRST_WATCH: Time = 16;
 
@@ -118,6 +120,7 @@ impl Parts {
                         )?;
                     }
                 }
+                effort.need_room_for(2 * visited.len() * bytes_per_entry::<Point>() as usize)?;
                 wake(&woken, time - epoch, &mut ownership, &mut baseline)?;
             }
             effort.spend(ownership.now.cells.len().max(ownership.owner_count))?;
