@@ -112,8 +112,8 @@ impl<'a> Judge<'a> {
         Self { recipe, settings, sieve, clusters: Clusters::new(), tally: Tally::default(), effort }
     }
 
-    pub(super) fn start_a_new_tally(&mut self) {
-        self.tally.clear();
+    /// Forgets the kinds of object if there are too many. The tally must have no soups.
+    pub(super) fn limit_kinds(&mut self) {
         if self.tally.entries.len() > MOST_KINDS {
             // The sieve names kinds by their places in the tally.
             (self.tally, self.sieve) = (Tally::default(), Sieve::new(self.sieve.schedule));

@@ -1,18 +1,27 @@
-//! Where the threads' tallies wait for the lifespans that matter.
+//! Adds the threads' tallies to the census, and measures the lifespans that matter.
 //!
-//! A thread knows only a generation by which a soup had settled. To find the first takes `settle`,
-//! which is asked of the most promising soups alone, until no other could be among the longest.
+//! A thread knows only a generation by which a soup had settled. To find the first takes `settle`, which
+//! is slow. So a soup that might be among the longest-lived waits outside the census, and then the most
+//! promising are measured until no other could be. One that a stop leaves unmeasured is not done.
+
+use std::time::Duration;
 
 use super::Census;
-use super::tally::Tally;
+use super::tally::{Settled, Tally};
 use super::totals::rank;
 use crate::analysis::settings::Settings;
 use crate::analysis::settle::settle;
-use crate::base::Result;
+use crate::base::{ErrorKind, HAS_SYSTEM, Result, StopReason};
 use crate::pattern::Pattern;
 
-/// So many soups may wait. Under a rule where all live about as long, each must be measured before a stop.
+/// The waiting soups are measured once there are so many.
 const MOST_WAITING: usize = 2048;
+
+/// They are also measured after so many tallies, which are about a second's work, so that a stop finds few.
+const MOST_TALLIES: u32 = 64;
+
+/// How long a search that must stop may go on measuring.
+const GRACE: Duration = Duration::from_millis(100);
 
 /// A soup is nearly always seen to have settled within this long.
 const LAST_STRETCH: u64 = 240;
@@ -20,54 +29,80 @@ const LAST_STRETCH: u64 = 240;
 pub(super) struct Ledger<'a> {
     /// It is exact at all times.
     census: &'a mut Census,
-    /// Soups that will be added to it, once those of them that are `waiting` have been measured.
-    pending: Census,
-    /// Soups, and the most that their lifespans can be.
-    waiting: Vec<(u64, u64)>,
-    /// With no end to the time, so that a stop loses no soup that is done.
     settings: Settings,
+    /// Its settled soups are the ones that wait.
+    waiting: Tally,
+    /// Since the waiting soups were last measured.
+    tallies: u32,
 }
 
 impl<'a> Ledger<'a> {
     pub(super) fn new(census: &'a mut Census, settings: &Settings) -> Self {
-        let settings = Settings { budget: settings.budget.memory_only(), ..settings.clone() };
-        Self {
-            pending: Census::empty(census.recipe.clone()),
-            census,
-            waiting: Vec::new(),
-            settings,
-        }
+        Self { census, settings: settings.clone(), waiting: Tally::default(), tallies: 0 }
     }
 
-    /// Returns how many soups are now done.
-    pub(super) fn add(&mut self, tally: &Tally) -> Result<u64> {
-        let found = tally.entries.iter().filter(|entry| entry.count > 0);
-        self.pending.add(tally.done.iter().map(|&soup| soup..soup + 1), found)?;
-        self.pending.undecided.extend(&tally.undecided);
-        self.waiting.extend(
-            tally.settled.iter().filter(|&&(soup, by)| self.census.longest.would_take(soup, by)),
-        );
-        if self.waiting.len() >= MOST_WAITING {
-            self.commit()?;
-        }
-        Ok(self.census.soups() + self.pending.soups())
+    /// How many soups the census has.
+    pub(super) fn soups(&self) -> u64 {
+        self.census.soups()
     }
 
-    /// Adds the pending soups to the census.
-    pub(super) fn commit(&mut self) -> Result<()> {
-        self.waiting.sort_unstable_by_key(rank);
-        let mut longest = self.census.longest.clone();
-        for &(soup, by) in &self.waiting {
-            if !longest.would_take(soup, by) {
-                break;
+    /// Takes the soups out of `tally`.
+    pub(super) fn add(&mut self, tally: &mut Tally) -> Result<()> {
+        for settled in std::mem::take(&mut tally.settled) {
+            if self.census.longest.would_take(settled.soup, settled.by) {
+                self.waiting.take_over(settled, tally);
+            } else {
+                tally.count(settled.soup, &settled.objects);
             }
-            self.lifespan(soup, by)?.into_iter().for_each(|lifespan| longest.add(soup, lifespan));
         }
-        self.census.merge(&self.pending)?;
-        self.census.longest = longest;
-        self.pending = Census::empty(self.census.recipe.clone());
-        self.waiting.clear();
+        tally.move_to(self.census)?;
+        self.tallies += 1;
+        if self.waiting.settled.len() >= MOST_WAITING || self.tallies >= MOST_TALLIES {
+            self.admit_waiting()?;
+        }
         Ok(())
+    }
+
+    /// Adds the soups that still wait, or as many as there is time for after a stop.
+    pub(super) fn close(&mut self) -> Result<()> {
+        let outcome = self.admit_waiting();
+        let Err(stop) = &outcome else { return outcome };
+        if let ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) = stop.kind() {
+            let budget = self.settings.budget.memory_only();
+            self.settings.budget =
+                if HAS_SYSTEM { budget.timeout(GRACE).started() } else { budget };
+            if self.admit_waiting().is_ok() {
+                return Ok(());
+            }
+        }
+        outcome
+    }
+
+    /// Adds each waiting soup that is measured or need not be. After an error, the others go on waiting.
+    fn admit_waiting(&mut self) -> Result<()> {
+        let (mut longest, mut outcome) = (self.census.longest.clone(), Ok(()));
+        let mut waiting = std::mem::take(&mut self.waiting.settled);
+        waiting.sort_unstable_by_key(|settled| rank(&(settled.soup, settled.by)));
+        for settled in waiting {
+            let Settled { soup, by, .. } = settled;
+            if longest.would_take(soup, by) {
+                outcome = outcome.and_then(|()| {
+                    if let Some(lifespan) = self.lifespan(soup, by)? {
+                        longest.add(soup, lifespan);
+                    }
+                    Ok(())
+                });
+                if outcome.is_err() {
+                    self.waiting.settled.push(settled);
+                    continue;
+                }
+            }
+            self.waiting.count(soup, &settled.objects);
+        }
+        self.waiting.move_to(self.census)?;
+        self.census.longest = longest;
+        self.tallies = 0;
+        outcome
     }
 
     /// That of a soup that had settled `by` some generation, and most likely only just.

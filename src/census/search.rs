@@ -109,16 +109,22 @@ impl Search {
         let settings = settings(budget.clone().shared_by(threads as u64 * PARTS_PER_THREAD));
         let ledger = Mutex::new(Ledger::new(census, &settings));
         let ledger = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        let hand_in = |tally: &Tally| {
-            // Under the lock, so that the numbers never go down.
+        // Under the lock, so that the numbers never go down.
+        let report = |ledger: &Ledger| {
+            if let Some(callback) = &self.progress {
+                callback(ledger.soups());
+            }
+        };
+        let hand_in = |tally: &mut Tally| {
             let mut ledger = ledger();
-            let soups = ledger.add(tally)?;
-            self.progress.iter().for_each(|callback| callback(soups));
-            Ok(())
+            ledger.add(tally).map(|()| report(&ledger))
         };
         let mut outcomes = Vec::from_iter((0..threads).map(|_| Ok(())));
         for_each(&mut outcomes, &|outcome| *outcome = work(&recipe, &queue, &settings, &hand_in));
-        ledger().commit().and(outcomes.into_iter().collect())
+        let mut ledger = ledger();
+        let closed = ledger.close();
+        report(&ledger);
+        closed.and(outcomes.into_iter().collect())
     }
 }
 

@@ -1,8 +1,8 @@
 //! What one thread has found since it last handed in.
 
-use super::CensusEntry;
+use super::{Census, CensusEntry};
 use crate::analysis::object::Object;
-use crate::base::HashMap;
+use crate::base::{HashMap, Result};
 
 /// A kind of object, by its place in a [`Tally`].
 #[derive(Clone, Copy)]
@@ -17,14 +17,23 @@ pub(super) enum Fate {
     Undecided,
 }
 
+/// A soup that settled.
+pub(super) struct Settled {
+    pub(super) soup: u64,
+    /// The most that its lifespan can be.
+    pub(super) by: u64,
+    pub(super) objects: Vec<Kind>,
+}
+
 #[derive(Default)]
 pub(super) struct Tally {
     kinds: HashMap<String, Kind>,
     pub(super) entries: Vec<CensusEntry>,
-    pub(super) done: Vec<u64>,
-    pub(super) undecided: Vec<u64>,
-    /// Soups that settled, and the most that their lifespans can be.
-    pub(super) settled: Vec<(u64, u64)>,
+    /// The soups that `entries` count, and the undecided ones.
+    done: Vec<u64>,
+    undecided: Vec<u64>,
+    /// Soups that are not counted yet, since their lifespans may have to be measured first.
+    pub(super) settled: Vec<Settled>,
 }
 
 impl Tally {
@@ -39,30 +48,48 @@ impl Tally {
         })
     }
 
+    pub(super) fn soups(&self) -> usize {
+        self.done.len() + self.settled.len()
+    }
+
     pub(super) fn add(&mut self, soup: u64, fate: Fate) {
-        self.done.push(soup);
-        let objects = match fate {
-            Fate::Settled(objects, by) => {
-                self.settled.push((soup, by));
-                objects
+        match fate {
+            Fate::Settled(objects, by) => self.settled.push(Settled { soup, by, objects }),
+            Fate::Grows(objects) => self.count(soup, &objects),
+            Fate::Undecided => {
+                self.done.push(soup);
+                self.undecided.push(soup);
             }
-            Fate::Grows(objects) => objects,
-            Fate::Undecided => return self.undecided.push(soup),
-        };
-        for Kind(index) in objects {
+        }
+    }
+
+    /// Adds a settled soup whose kinds are those of `other`.
+    pub(super) fn take_over(&mut self, mut settled: Settled, other: &Self) {
+        for kind in &mut settled.objects {
+            let entry = &other.entries[kind.0];
+            *kind = self.kind_with(entry.apgcode(), entry.name());
+        }
+        self.settled.push(settled);
+    }
+
+    pub(super) fn count(&mut self, soup: u64, objects: &[Kind]) {
+        self.done.push(soup);
+        for &Kind(index) in objects {
             self.entries[index].count += 1;
             self.entries[index].add_sample(soup);
         }
     }
 
-    /// Forgets the soups. The kinds stay good.
-    pub(super) fn clear(&mut self) {
+    /// Adds the soups that are counted to `census`, and forgets them. The kinds stay valid.
+    pub(super) fn move_to(&mut self, census: &mut Census) -> Result<()> {
+        let found = self.entries.iter().filter(|entry| entry.count > 0);
+        census.add(self.done.iter().map(|&soup| soup..soup + 1), found)?;
+        census.undecided.extend(self.undecided.drain(..));
         self.done.clear();
-        self.undecided.clear();
-        self.settled.clear();
         for entry in &mut self.entries {
             entry.count = 0;
             entry.samples.clear();
         }
+        Ok(())
     }
 }

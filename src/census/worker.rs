@@ -57,7 +57,7 @@ pub(super) fn work(
     recipe: &Recipe,
     queue: &Queue,
     settings: &Settings,
-    hand_in: &impl Fn(&Tally) -> Result<()>,
+    hand_in: &impl Fn(&mut Tally) -> Result<()>,
 ) -> Result<()> {
     let schedule =
         RuleSchedule::new(&Pattern::empty(recipe.rule.clone())).inspect_err(|_| queue.close())?;
@@ -72,10 +72,10 @@ pub(super) fn work(
     let mut soups = std::iter::from_fn(|| queue.take()).flatten().fuse();
     loop {
         let outcome = worker.work_a_while(&mut soups);
-        if hand_in(&worker.judge.tally).and(outcome).inspect_err(|_| queue.close())? {
+        if hand_in(&mut worker.judge.tally).and(outcome).inspect_err(|_| queue.close())? {
             return Ok(());
         }
-        worker.judge.start_a_new_tally();
+        worker.judge.limit_kinds();
     }
 }
 
@@ -93,8 +93,7 @@ impl Worker<'_> {
     /// Returns whether all the soups are done.
     fn work_a_while(&mut self, soups: &mut impl Iterator<Item = u64>) -> Result<bool> {
         let until = self.judge.effort.meter.spent() + WORK_PER_TALLY;
-        while self.judge.effort.meter.spent() < until
-            && self.judge.tally.done.len() < SOUPS_PER_TALLY
+        while self.judge.effort.meter.spent() < until && self.judge.tally.soups() < SOUPS_PER_TALLY
         {
             let vacant = self.inmates.iter_mut().enumerate().filter(|(_, inmate)| inmate.is_none());
             for ((pen, inmate), soup) in vacant.zip(&mut *soups) {

@@ -135,6 +135,25 @@ fn threads_shards_and_stops_make_no_difference() {
 }
 
 #[test]
+fn a_stop_while_lifespans_are_unmeasured_leaves_an_exact_census() {
+    // Under this rule, measuring a lifespan takes far longer than finding the ash.
+    let (rule, symmetry) = ("B3678/S34678", "D8_1");
+    let (mut stopped, token) = (census_of(rule, symmetry, "a", 0..0), CancelToken::new());
+    let search = Search::new().threads(1).budget(Budget::new().cancel_on(token.clone()));
+    let reports = AtomicU64::new(0);
+    let search = search.on_progress(move |soups| {
+        if soups >= 32 && reports.fetch_add(1, Ordering::Relaxed) == 4 {
+            token.cancel();
+        }
+    });
+    let stop = search.run(&mut stopped, 0..u64::MAX).unwrap_err();
+    assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
+    let end = stopped.ranges().last().unwrap().end;
+    Search::new().run(&mut stopped, 0..end).unwrap();
+    assert_eq!(stopped, census_of(rule, symmetry, "a", 0..end));
+}
+
+#[test]
 fn a_merge_that_would_be_wrong_is_refused_by_name_and_adds_nothing() {
     let mut census = life(0..20);
     let before = census.clone();
