@@ -117,8 +117,7 @@ impl Census {
     }
 
     fn soup(&self, number: u64) -> Result<Pattern> {
-        let id = format!("{}{number}", self.0.seed());
-        Ok(self.0.symmetry().soup(self.0.rule(), &id)?.into())
+        Ok(self.0.soup(number)?.into())
     }
 }
 

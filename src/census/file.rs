@@ -2,6 +2,9 @@
 //!
 //! It is `version`, `census` and `checksum`. A wrong count would look like any other, so the last is
 //! the start of the SHA-256 hash of the second, written as JSON with no spaces.
+//!
+//! The version gives the order in which a soup's bits are laid: 1 from left to right, and 2 from right to left.
+//! So the files of most rules are still read by release 1, which refuses those that it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,12 +16,13 @@ use serde::ser::{self, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
+use super::symmetry::BitOrder;
 use super::{Census, CensusEntry};
 use crate::base::text::{Source, malformed};
 use crate::base::{Count, Error, Limits, Result};
 use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_file, write_json};
 
-const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 const FIELDS: &[&str] = &["version", "census", "checksum"];
 
@@ -89,20 +93,24 @@ impl Contents {
         }
     }
 
-    fn checksum(&self) -> Result<String> {
-        let mut json = Vec::new();
+    fn checksum(&self, version: u32) -> Result<String> {
+        // The version changes what the contents mean, so it must not be edited unnoticed.
+        let mut json = if version == 1 { Vec::new() } else { version.to_string().into_bytes() };
         write_json(self, &mut json)?;
         let hash = Sha256::digest(json.trim_ascii_end());
         Ok(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
-    fn into_census(self, checksum: &str) -> Result<Census> {
-        if self.checksum()? != checksum {
+    fn into_census(self, version: u32, checksum: &str) -> Result<Census> {
+        if self.checksum(version)? != checksum {
             return Err(malformed(
                 "the census does not match its checksum: it has been damaged or edited",
             ));
         }
         let mut census = Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?;
+        if version == 1 && !self.ranges.is_empty() {
+            census.recipe.order = BitOrder::LeftToRight;
+        }
         let ranges =
             self.ranges.iter().map(|[start, end]| Ok(u64::try_from(start)?..u64::try_from(end)?));
         census.add(ranges.collect::<Result<Vec<_>>>()?.into_iter(), [].iter())?;
@@ -130,11 +138,16 @@ impl Contents {
 /// A version, the contents, and a checksum of them. Equal censuses give equal bytes.
 impl Serialize for Census {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let version: u32 = match self.recipe.order {
+            BitOrder::LeftToRight => 1,
+            BitOrder::RightToLeft => 2,
+        };
         let contents = Contents::of(self);
+        let checksum = contents.checksum(version).map_err(ser::Error::custom)?;
         let mut fields = serializer.serialize_struct("Census", FIELDS.len())?;
-        fields.serialize_field("version", &VERSION)?;
+        fields.serialize_field("version", &version)?;
         fields.serialize_field("census", &contents)?;
-        fields.serialize_field("checksum", &contents.checksum().map_err(ser::Error::custom)?)?;
+        fields.serialize_field("checksum", &checksum)?;
         fields.end()
     }
 }
@@ -153,7 +166,7 @@ struct Loader {
 
 impl Loader {
     fn version(&self) -> Version<'_> {
-        Version { what: "census", newest: VERSION, failure: &self.failure }
+        Version { what: "census", newest: NEWEST_VERSION, failure: &self.failure }
     }
 
     fn finish<E: de::Error>(
@@ -164,8 +177,8 @@ impl Loader {
             (None, ..) => Err(E::missing_field("version")),
             (_, None, _) => Err(E::missing_field("census")),
             (.., None) => Err(E::missing_field("checksum")),
-            (_, Some(contents), Some(checksum)) => {
-                self.failure.pass(contents.into_census(&checksum))
+            (Some(version), Some(contents), Some(checksum)) => {
+                self.failure.pass(contents.into_census(version, &checksum))
             }
         }
     }

@@ -24,6 +24,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 pub use search::Search;
+use symmetry::BitOrder;
 pub use symmetry::Symmetry;
 pub use totals::CensusEntry;
 use totals::{Longest, Ranges};
@@ -66,12 +67,18 @@ struct Recipe {
     rule: Rule,
     symmetry: Symmetry,
     seed: String,
+    /// It follows from the rule, except in a census that release 1 made.
+    order: BitOrder,
 }
 
 impl Recipe {
+    fn id(&self, soup: u64) -> String {
+        format!("{}{soup}", self.seed)
+    }
+
     /// A soup's cells, with their middle at the origin.
     fn centered_cells(&self, soup: u64) -> Vec<Point> {
-        self.symmetry.centered_cells(&format!("{}{soup}", self.seed))
+        self.symmetry.centered_cells(&self.id(soup), self.order)
     }
 
     fn pattern(&self, soup: u64, settings: &Settings) -> Result<Pattern> {
@@ -91,9 +98,21 @@ impl Recipe {
             refuse("symmetry", &self.symmetry, &other.symmetry)
         } else if self.seed != other.seed {
             refuse("seed", &format!("{:?}", self.seed), &format!("{:?}", other.seed))
+        } else if self.order != other.order {
+            Err(self.mirrored_soups())
         } else {
             Ok(())
         }
+    }
+
+    /// The error for mixing the soups of release 1 with Catagolue's.
+    fn mirrored_soups(&self) -> Error {
+        let cause = format!(
+            "a census that sparselife 1 made under {} counts the mirror images of Catagolue's soups, \
+             which end differently under that rule, so it cannot be mixed with the soups of this release",
+            self.rule
+        );
+        Error::new(ErrorKind::Invalid, cause)
     }
 }
 
@@ -105,7 +124,8 @@ impl Census {
     pub fn new(rule: Rule, symmetry: Symmetry, seed: impl Into<String>) -> Result<Self> {
         rule.require_two_states("a census")?;
         require_unbounded(&rule, "settled")?;
-        Ok(Self::empty(Recipe { rule, symmetry, seed: seed.into() }))
+        let order = BitOrder::of(&rule);
+        Ok(Self::empty(Recipe { rule, symmetry, seed: seed.into(), order }))
     }
 
     fn empty(recipe: Recipe) -> Self {
@@ -126,6 +146,22 @@ impl Census {
     /// What the id of each soup starts with.
     pub fn seed(&self) -> &str {
         &self.recipe.seed
+    }
+
+    /// Whether it counts the mirror images of Catagolue's soups, under a rule where they end differently.
+    /// Release 1 made such censuses. One can be read, saved and merged with its like, but not searched further.
+    pub fn has_mirrored_soups(&self) -> bool {
+        self.recipe.order != BitOrder::of(&self.recipe.rule)
+    }
+
+    /// The soup with this number, whether or not it is done.
+    ///
+    /// # Errors
+    /// If the system has no memory for it.
+    pub fn soup(&self, number: u64) -> Result<Pattern> {
+        let Recipe { rule, symmetry, order, .. } = &self.recipe;
+        let cells = symmetry.cells(&self.recipe.id(number), *order);
+        Settings::new().pattern(rule.clone(), cells, Count::ZERO)
     }
 
     /// How many soups are done, with the undecided ones.
@@ -170,7 +206,8 @@ impl Census {
     /// Adds the soups of `other`.
     ///
     /// # Errors
-    /// If the two differ in rule, symmetry or seed, or have a soup in common. Nothing is then added.
+    /// If the two differ in rule, symmetry or seed, have a soup in common, or only one
+    /// [has mirrored soups](Self::has_mirrored_soups). Nothing is then added.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.recipe.require_same(&other.recipe)?;
         self.add(other.done.iter(), other.entries.values())?;

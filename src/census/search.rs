@@ -65,8 +65,12 @@ impl Search {
     /// # Errors
     /// If the budget runs out. The census then has the soups that were finished, and the same call
     /// goes on from there. Also, with [`ErrorKind::Unsupported`], if the rule's soups explode: that
-    /// is, if most of the first 32 are undecided and there are more to come.
+    /// is, if most of the first 32 are undecided and there are more to come. Also if the census
+    /// [has mirrored soups](Census::has_mirrored_soups).
     pub fn run(&self, census: &mut Census, soups: Range<u64>) -> Result<()> {
+        if census.has_mirrored_soups() {
+            return Err(census.recipe.mirrored_soups());
+        }
         let budget = self.budget.started();
         let trial = soups.start..soups.start.saturating_add(TRIAL);
         if trial.end < soups.end {

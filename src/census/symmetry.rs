@@ -1,4 +1,8 @@
 //! Catagolue's soups: the bits of a hash, and their images under a symmetry.
+//!
+//! apgsearch lays the bits of a row from right to left. Under a rule that treats left and right alike,
+//! a soup and its mirror image leave the same objects, and the bits are laid from left to right, as
+//! release 1 laid them. Under any other rule they are laid as apgsearch lays them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,7 +12,7 @@ use sha2::{Digest, Sha256};
 use crate::analysis::settings::Settings;
 use crate::base::{Count, Error, Point, Result, find_named};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::{Around, Family, Rule, State};
 
 /// One of Catagolue's kinds of soup, such as `C1`, `D4_+2` or `8x32`. It parses from its name and
 /// prints as that. The default is `C1`, which is 16x16 and has no symmetry.
@@ -35,6 +39,34 @@ enum Layout {
     /// What fills the south-east, north-west, north-east and south-west quarters, each mirrored into
     /// place; and whether the axes run between columns and between rows, not through them.
     Quarters([Fill; 4], [bool; 2]),
+}
+
+/// The direction in which the bits of the hash fill a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BitOrder {
+    LeftToRight,
+    RightToLeft,
+}
+
+impl BitOrder {
+    /// The order of Catagolue's soups under `rule`.
+    pub(super) fn of(rule: &Rule) -> Self {
+        let treats_its_image_alike = |live: u32| {
+            let cells: Around = std::array::from_fn(|at| (live >> at & 1) as State);
+            let image = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|at| cells[at]);
+            rule.next_state(&cells, &mut 0) == rule.next_state(&image, &mut 0)
+        };
+        let is_symmetric = match rule.family() {
+            // Their higher states have the symmetry of the first two.
+            Family::TwoState(_) | Family::Generations { .. } | Family::Marked { .. } => {
+                (0..1 << 9).all(treats_its_image_alike)
+            }
+            Family::Range(_) => true,
+            // A table may have too many neighborhoods to compare, and apgsearch's order is always right.
+            Family::Table(_) => false,
+        };
+        if is_symmetric { Self::LeftToRight } else { Self::RightToLeft }
+    }
 }
 
 /// A 16x16 square that is made from the bits.
@@ -88,22 +120,27 @@ impl Symmetry {
     /// The soup that Catagolue makes from the SHA-256 hash of `id`. In a [`Census`](super::Census),
     /// the id of a soup is the seed and then its number, in decimal.
     ///
+    /// Under a rule that treats left and right alike, it is the mirror image of apgsearch's soup, and
+    /// leaves the same objects. Under any other, such as a hexagonal one, and under a rule table, it faces
+    /// as apgsearch's does.
+    ///
     /// # Errors
     /// If the soup does not fit the rule's bounded grid.
     pub fn soup(self, rule: Rule, id: &str) -> Result<Pattern> {
-        Settings::new().pattern(rule, self.cells(id), Count::ZERO)
+        let cells = self.cells(id, BitOrder::of(&rule));
+        Settings::new().pattern(rule, cells, Count::ZERO)
     }
 
-    pub(super) fn centered_cells(self, id: &str) -> Vec<Point> {
+    pub(super) fn centered_cells(self, id: &str, order: BitOrder) -> Vec<Point> {
         let (dx, dy) = match self.layout {
             Layout::Rows(width) => (width as i64 / 2, 128 / width as i64),
             Layout::Quarters(..) => (0, 0),
         };
-        self.cells(id).into_iter().map(|cell| Point::new(cell.x - dx, cell.y - dy)).collect()
+        self.cells(id, order).into_iter().map(|cell| Point::new(cell.x - dx, cell.y - dy)).collect()
     }
 
     /// In no order. One that lies on an axis may come twice.
-    fn cells(self, id: &str) -> Vec<Point> {
+    pub(super) fn cells(self, id: &str, order: BitOrder) -> Vec<Point> {
         let hash = Sha256::digest(id);
         let mut cells = Vec::with_capacity(256);
         match self.layout {
@@ -126,6 +163,15 @@ impl Symmetry {
                         cells.extend(images.map(|(x, y)| Point::new(place(0, x), place(1, y))));
                     });
                 }
+            }
+        }
+        if order == BitOrder::RightToLeft {
+            let left_plus_right = match self.layout {
+                Layout::Rows(width) => width as i64 - 1,
+                Layout::Quarters(_, [between_columns, _]) => -i64::from(between_columns),
+            };
+            for cell in &mut cells {
+                cell.x = left_plus_right - cell.x;
             }
         }
         cells

@@ -3,6 +3,8 @@
 use sparselife::analysis::Symmetry;
 use sparselife::{ErrorKind, Pattern, Rule};
 
+use crate::HEXAGONAL_MAP;
+
 #[test]
 fn a_plain_soup_is_the_hash_of_its_id() {
     // SHA-256 of "abc", from FIPS 180.
@@ -49,6 +51,56 @@ fn every_symmetry_gives_the_soup_that_lifelib_does() {
             .iter()
             .flat_map(|a| cells.iter().map(move |b| (a.x - b.x).pow(2) + (a.y - b.y).pow(2)));
         assert_eq!((cells.len(), pairs.sum::<i64>()), (population, spread), "{name}");
+    }
+}
+
+#[test]
+fn under_a_rule_that_a_mirror_changes_every_soup_faces_as_lifelibs_does() {
+    // The sum of (x + 256y)² over the cells, counted from the corner of their bounds, in lifelib 2.5.6.
+    let expected = [
+        ("C1", 591062290),
+        ("C2_1", 5121060320),
+        ("C2_2", 5423400745),
+        ("C2_4", 5512627261),
+        ("C4_1", 10242907904),
+        ("C4_4", 11363363686),
+        ("D2_+1", 4979531688),
+        ("D2_+2", 5503743524),
+        ("D2_x", 785134808),
+        ("D4_+1", 9751579094),
+        ("D4_+2", 9992552249),
+        ("D4_+4", 11043290746),
+        ("D4_x1", 10240665344),
+        ("D4_x4", 11360785254),
+        ("D8_1", 11467429786),
+        ("D8_4", 13018509702),
+        ("8x32", 136606930),
+        ("4x64", 29020626),
+        ("2x128", 6505426),
+        ("1x256", 3175634),
+    ];
+    assert_eq!(expected.len(), Symmetry::ALL.len());
+    for rule in ["B2/S34H", HEXAGONAL_MAP, "B0124/S1H", "34/2/3H", "B2/S34HHistory"] {
+        for (name, expected) in expected {
+            let symmetry: Symmetry = name.parse().unwrap();
+            let soup = symmetry.soup(rule.parse().unwrap(), "k_shared7").unwrap();
+            let cells = Vec::from_iter(soup.cells().unwrap());
+            let left = cells.iter().map(|cell| cell.x).min().unwrap();
+            let top = cells.iter().map(|cell| cell.y).min().unwrap();
+            let squares = cells.iter().map(|cell| (cell.x - left + 256 * (cell.y - top)).pow(2));
+            assert_eq!(squares.sum::<i64>(), expected, "{name} under {rule}");
+        }
+    }
+}
+
+#[test]
+fn under_a_rule_that_no_mirror_changes_a_soup_has_the_cells_that_it_has_under_life() {
+    let under = |rule: &str| {
+        let soup = Symmetry::default().soup(rule.parse().unwrap(), "abc").unwrap();
+        Vec::from_iter(soup.cells().unwrap())
+    };
+    for rule in ["B3/S2-i34q", "B2/S013V", "B0123478/S01234678", "345/2/4", "LifeHistory"] {
+        assert_eq!(under(rule), under("Life"), "{rule}");
     }
 }
 

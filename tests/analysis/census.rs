@@ -1,7 +1,7 @@
 //! A census is the sum of what `settle` finds, however it is come by.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,7 +9,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use sparselife::analysis::{Census, Search, Symmetry, settle};
 use sparselife::{Budget, CancelToken, ErrorKind, Rule, StopReason};
 
+use crate::HEXAGONAL_MAP;
+
 const FROZEN: &str = include_str!("frozen/census-v1.json");
+
+/// The first ten soups of `k_abc` under B2/S34H, as release 1 laid and saved them.
+const FROZEN_HEXAGONAL: &str = include_str!("frozen/census-v1-hexagonal.json");
 
 fn census_of(rule: &str, symmetry: &str, seed: &str, soups: Range<u64>) -> Census {
     let mut census = Census::new(rule.parse().unwrap(), symmetry.parse().unwrap(), seed).unwrap();
@@ -60,6 +65,62 @@ fn a_census_is_the_sum_of_what_settle_finds() {
         ("B3/S", "C1", 40),
     ] {
         assert_is_as_settle_finds(&census_of(rule, symmetry, "k_test", 0..soups));
+    }
+}
+
+#[test]
+fn a_hexagonal_census_is_lifelibs() {
+    // From the classifier of lifelib 2.5.6, after 4,096 generations of each soup.
+    for (rule, symmetry, expected) in [
+        ("B2/S34H", "C1", "xp2_13 2, xp2_142 9, xp2_145 3, xp2_3 38, xp4_29 2"),
+        (
+            "B2/S34H",
+            "C4_4",
+            "xp12_387 2, xp2_13 2, xp2_142 14, xp2_145 2, xp2_3 92, xp3_356 2, xp4_14g 8, xp4_29 12",
+        ),
+        (
+            HEXAGONAL_MAP,
+            "8x32",
+            "xp2_16 11, xp2_1ek6 1, xp3_16rdmo 1, xp4_12s 1, xp8_5f 3, xq4_3oe 2",
+        ),
+    ] {
+        let census = census_of(rule, symmetry, "k_abc", 0..10);
+        let counts = census.entries().map(|it| format!("{} {}", it.apgcode(), it.count()));
+        assert_eq!(BTreeSet::from_iter(counts), expected.split(", ").map(String::from).collect());
+    }
+}
+
+#[test]
+fn an_old_hexagonal_census_opens_whole_but_is_never_mixed_with_new_soups() {
+    let mut old: Census = serde_json::from_str(FROZEN_HEXAGONAL).unwrap();
+    assert_eq!(serde_json::to_string(&old).unwrap(), FROZEN_HEXAGONAL.trim_end());
+    assert!(old.has_mirrored_soups());
+    let (soup, lifespan) = old.longest().next().unwrap();
+    let ash = settle(&old.soup(soup).unwrap()).unwrap().into_ash().unwrap();
+    assert_eq!(ash.lifespan(), lifespan);
+
+    let mut new = census_of("B2/S34H", "C1", "k_abc", 10..20);
+    assert!(!new.has_mirrored_soups());
+    let before = (old.clone(), new.clone());
+    for refusal in [old.merge(&new), new.merge(&old), Search::new().run(&mut old, 0..20)] {
+        let error = refusal.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Invalid);
+        assert!(error.to_string().contains("mirror images"), "{error}");
+    }
+    assert_eq!((old, new), before);
+}
+
+#[test]
+fn a_new_hexagonal_census_has_a_version_that_release_1_refuses() {
+    let census = census_of("B2/S34H", "C1", "k_abc", 0..3);
+    let json = serde_json::to_string(&census).unwrap();
+    assert!(json.starts_with(r#"{"version":2,"#), "{json}");
+    assert_eq!(serde_json::from_str::<Census>(&json).unwrap(), census);
+    let stored = postcard::to_stdvec(&census).unwrap();
+    assert_eq!(postcard::from_bytes::<Census>(&stored).unwrap(), census);
+    for edited in [json.replacen(":2,", ":1,", 1), FROZEN_HEXAGONAL.replacen(":1,", ":2,", 1)] {
+        let error = serde_json::from_str::<Census>(&edited).unwrap_err();
+        assert!(error.to_string().contains("checksum"), "{error}");
     }
 }
 
@@ -226,8 +287,8 @@ fn no_damage_to_a_file_goes_unseen() {
 #[test]
 fn a_newer_file_is_refused_by_its_version() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, FROZEN.replace("\"version\":1", "\"version\":2,\"more\":0")).unwrap();
+    std::fs::write(&file, FROZEN.replace("\"version\":1", "\"version\":3,\"more\":0")).unwrap();
     let error = Census::open(&file).unwrap_err();
     assert_eq!((error.kind(), error.path()), (ErrorKind::Unsupported, Some(file.path())));
-    assert!(error.to_string().contains("version 2"), "{error}");
+    assert!(error.to_string().contains("version 3"), "{error}");
 }

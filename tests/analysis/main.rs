@@ -29,6 +29,10 @@ const DIEHARD: &str = "6bo$2o$bo3b3o!";
 const GOSPER_GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
                           2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
+/// The hexagonal isotropic rule B2o/S2m34H.
+const HEXAGONAL_MAP: &str =
+    "MAPEUQAMyIAVXcRRAAzIgBVdwCIVXcAAP/uAIhVdwAA/+4AADP/iAB37gAAM/+IAHfuiAB37gAA7oiIAHfuAADuiA";
+
 fn under(rule: &str, text: &str) -> Pattern {
     life(text).with_rule(rule.parse::<Rule>().unwrap()).unwrap()
 }

@@ -72,6 +72,21 @@ fn a_file_that_is_damaged_or_of_another_search_is_left_as_it_is() {
 }
 
 #[test]
+fn an_old_hexagonal_file_is_shown_but_not_continued() {
+    let (shell, old) = (Shell::new(), include_str!("../analysis/frozen/census-v1-hexagonal.json"));
+    shell.write("old.json", old);
+    let report = shell.json("census --merge old.json");
+    assert_eq!([&report["soups"], &report["mirrored"]], [&json!("10"), &json!(true)]);
+
+    let search = format!("{SEARCH} 5 --from 10 --rule B2/S34H");
+    assert_eq!(shell.json(&format!("{search} -o new.json"))["mirrored"], false);
+    shell.run(&format!("{search} -o old.json")).exits(1).says("mirror images");
+    shell.run("census --merge new.json old.json").exits(1).says("mirror images");
+    shell.run("census --merge new.json -o old.json").exits(1).says("mirror images");
+    assert_eq!((shell.files().len(), &*shell.read("old.json")), (2, old));
+}
+
+#[test]
 fn a_rule_that_explodes_is_refused_however_often_the_search_is_saved() {
     let search = format!("{SEARCH} 1e9 --rule B3/S12345 -o out.json --checkpoint 1ms");
     let shell = Shell::new();

@@ -10,6 +10,9 @@ use crate::report::{Report, grouped};
 /// A line of the readable form lists at most so many things.
 const LISTED: usize = 8;
 
+const MIRRORED: &str =
+    "sparselife 1 made them, as the mirror images of Catagolue's; see `convert --orient flip-x`";
+
 pub(super) fn summarize(census: &Census) -> Report {
     let counts = |numbers: &[u64]| Vec::from_iter(numbers.iter().copied().map(Count::from));
     let by_code = |value: &dyn Fn(&CensusEntry) -> Option<serde_json::Value>| {
@@ -26,6 +29,8 @@ pub(super) fn summarize(census: &Census) -> Report {
         .fact("symmetry", census.symmetry().to_string())
         .fact("seed", census.seed())
         .count("soups", census.soups())
+        .key("mirrored", census.has_mirrored_soups())
+        .list("", census.has_mirrored_soups().then_some(MIRRORED))
         .key("ranges", Vec::from_iter(census.ranges().map(|it| counts(&[it.start, it.end]))))
         .key("census", by_code(&|it| Some(it.count().to_string().into())))
         .key("names", by_code(&|it| it.name().map(Into::into)))
