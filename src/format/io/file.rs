@@ -67,6 +67,15 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     matches!(Destination::find(path), Ok(Destination::Stream))
 }
 
+/// The file that a save to `path` would replace or create, past any links. A stream has none.
+#[cfg(feature = "analysis")]
+pub(crate) fn replaced_file(path: &Path) -> io::Result<Option<PathBuf>> {
+    Ok(match Destination::find(path)? {
+        Destination::Stream => None,
+        Destination::File { path, .. } => Some(path),
+    })
+}
+
 enum Destination {
     /// A device, a pipe or an open descriptor, which cannot be replaced.
     Stream,

@@ -17,6 +17,8 @@ mod warning;
 pub(crate) use fields::{ErrorSlot, List, SmallNumber, Version, for_each_field};
 #[cfg(feature = "files")]
 pub use file::check_writable;
+#[cfg(feature = "analysis")]
+pub(crate) use file::replaced_file;
 #[cfg(feature = "files")]
 pub(crate) use file::{is_stream, wants_gzip, write_file};
 #[cfg(feature = "files")]
