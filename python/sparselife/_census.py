@@ -27,7 +27,10 @@ class Census:
         return wrap(_native.Census.open(_arguments.path("path", path)))
 
     def save(self, path: Path) -> None:
-        """Writes it as JSON, whole or not at all. A name that ends in `.gz` compresses it."""
+        """Writes it as JSON, whole or not at all. A name that ends in `.gz` compresses it.
+
+        It refuses to replace a file that has a soup which this census lacks, or that is no census.
+        """
         self._inner.save(_arguments.path("path", path))
 
     @property

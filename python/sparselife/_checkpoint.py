@@ -1,7 +1,9 @@
-"""The file that a search is resumed from and saved to."""
+"""When a search saves its file, and where the soups go if it cannot."""
 
 import os
+import tempfile
 import time
+from contextlib import suppress
 
 from . import _native
 from ._errors import Error
@@ -16,41 +18,47 @@ class Checkpoint:
     def __init__(self, path: str, total: _native.Census) -> None:
         # Another thread or a callback may change the working directory during a long search.
         self._path, self._total = os.path.abspath(path), total
-        _native.check_writable(self._path)
-        self._add_file_to(total)
+        self._file = _native.CensusFile(self._path, total)
         self._saved_soups: int | None = None
         self._due = time.monotonic()
 
     def save_if_due(self) -> None:
         if time.monotonic() >= self._due:
-            self.save()
+            self._save()
 
-    def save(self) -> None:
+    def close(self) -> None:
+        """Saves for the last time, elsewhere if need be, since an error returns no census."""
+        try:
+            self._save()
+        except (Error, OSError) as error:
+            spare = self._save_elsewhere()
+            if spare is not None:
+                rescue = f"the soups of this search were saved to {spare} instead"
+                if isinstance(error, OSError) and error.strerror:
+                    error.strerror += f"; {rescue}"
+                else:
+                    error.args = (f"{error}; {rescue}",)
+            raise
+
+    def _save(self) -> None:
         soups, start = self._total.soups(), time.monotonic()
         if soups == self._saved_soups:
             return
-        self._refuse_loss()
-        self._total.save(self._path)
+        self._file.save(self._total)
         end = time.monotonic()
         self._saved_soups, self._due = soups, end + WAIT_PER_SAVE * (end - start)
 
-    def _refuse_loss(self) -> None:
-        """Another search may have been given the same file."""
-        held = _native.Census(self._total.seed(), self._total.rule(), self._total.symmetry())
-        self._add_file_to(held)
-        for span in held.ranges():
-            if lost := self._total.missing(span):
-                raise self._refusal(f"it has gained soup {lost[0][0]}, which a save would lose")
-
-    def _add_file_to(self, census: _native.Census) -> None:
-        if os.path.isfile(self._path) and os.path.getsize(self._path) > 0:
-            held = _native.Census.open(self._path)
-            try:
-                census.merge(held)
-            except Error as error:
-                raise self._refusal(str(error)) from None
-
-    def _refusal(self, cause: str) -> Error:
-        error = Error(f"{self._path}: {cause}; give each search a file of its own")
-        error.path = self._path
-        return error
+    def _save_elsewhere(self) -> str | None:
+        """Saves under a new name beside the file, or else in the temporary folder."""
+        folder, name = os.path.split(self._path)
+        for place in (folder, None):
+            with suppress(OSError):
+                handle, spare = tempfile.mkstemp(".json", name.partition(".")[0] + "-", place)
+                os.close(handle)
+                try:
+                    self._total.save(spare)
+                except OSError:
+                    os.remove(spare)
+                    raise
+                return spare
+        return None

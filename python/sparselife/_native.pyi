@@ -7,6 +7,7 @@ __all__ = [
     "Analyzer",
     "Cells",
     "Census",
+    "CensusFile",
     "Map",
     "Matches",
     "Pattern",
@@ -14,7 +15,6 @@ __all__ = [
     "Rule",
     "Universe",
     "capture_rows",
-    "check_writable",
 ]
 
 _Cell: TypeAlias = tuple[int, int]
@@ -32,7 +32,6 @@ _Source: TypeAlias = tuple[int, _Cell, str | None, _Counts]
 VERSION: str
 
 def capture_rows(rows: list[str], diagonal: bool) -> list[str]: ...
-def check_writable(path: str) -> None: ...
 
 @final
 class Rule:
@@ -179,6 +178,11 @@ class Map:
     def regions(
         self, diagonal: bool, limits: _Limits
     ) -> list[tuple[int, _Extent, list[_Extent]]]: ...
+
+@final
+class CensusFile:
+    def __new__(cls, path: str, census: Census) -> CensusFile: ...
+    def save(self, census: Census) -> None: ...
 
 @final
 class Census:

@@ -44,7 +44,8 @@ def census(
 
     executor: Any `concurrent.futures.Executor`, to be given the shards. It is left running.
     file: Where progress is saved, as the search goes and when it ends, however it ends. Soups that
-        the file has are not done again, and the result includes them all.
+        the file has are not done again, and the result includes them all. Searches of
+        different soups may share a file.
     shard_size: The soups in a shard. By default it grows with their number.
     threads: The most for one shard. The default is every core, or one under an executor.
     progress: Called after each shard, on this thread, with the number of soups in the census.
@@ -82,7 +83,7 @@ def census(
             _share(executor, shards, threads or 1, total, after_shard)
     finally:
         if checkpoint is not None:
-            checkpoint.save()
+            checkpoint.close()
     return result
 
 

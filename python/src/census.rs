@@ -129,7 +129,17 @@ fn span(range: Range<u64>) -> Span {
     (range.start, range.end)
 }
 
-#[pyfunction]
-pub(crate) fn check_writable(py: Python<'_>, path: PathBuf) -> Result<()> {
-    released(py, || sparselife::check_writable(path))
+#[pyclass(module = "sparselife._native")]
+pub(crate) struct CensusFile(analysis::CensusFile);
+
+#[pymethods]
+impl CensusFile {
+    #[new]
+    fn new(py: Python<'_>, path: PathBuf, census: &mut Census) -> Result<Self> {
+        released(py, || analysis::CensusFile::resume(path, &mut census.0).map(Self))
+    }
+
+    fn save(&mut self, py: Python<'_>, census: &Census) -> Result<()> {
+        released(py, || self.0.save(&census.0))
+    }
 }

@@ -22,7 +22,7 @@ mod _native {
     use crate::{
         analysis::Analyzer,
         capture::{Map, capture_rows},
-        census::{Census, check_writable},
+        census::{Census, CensusFile},
         find::Matches,
         pattern::{Cells, Pattern},
         reader::Reader,

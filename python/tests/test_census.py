@@ -115,11 +115,61 @@ def test_a_damaged_file_is_refused_and_left_alone(tmp_path):
     assert file.read_text() == "{"
 
 
-def test_soups_that_another_search_saves_meanwhile_are_not_overwritten(tmp_path, single_run):
+def test_soups_that_another_search_saves_meanwhile_are_kept(tmp_path, single_run):
     file = tmp_path / "census.json"
-    with pytest.raises(sl.Error, match="gained soup"):
-        sl.census("k_abc", 2, file=file, shard_size=1, progress=lambda _: single_run.save(file))
+
+    def search_the_rest(soups):
+        if soups == 10:
+            sl.census("k_abc", range(30, 81), file=file)
+
+    sl.census("k_abc", 30, file=file, shard_size=10, progress=search_the_rest)
     assert sl.Census.open(file) == single_run
+
+
+def test_searches_that_save_at_once_lose_no_soups(tmp_path, single_run):
+    file = tmp_path / "census.json"
+    with ThreadPoolExecutor(9) as pool:
+        ranges = [range(first, first + 9) for first in range(0, 81, 9)]
+        list(pool.map(lambda soups: sl.census("k_abc", soups, file=file, shard_size=1), ranges))
+    assert sl.Census.open(file) == single_run
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_soups_that_the_file_can_no_longer_take_are_saved_beside_it(tmp_path):
+    file, other = tmp_path / "census.json", sl.census("k_xyz", 1)
+
+    def replace_the_file(_):
+        file.unlink()
+        other.save(file)
+
+    with pytest.raises(sl.Error, match=r"census\.json: .*seed.* were saved to") as refusal:
+        sl.census("k_abc", 2, file=file, shard_size=1, progress=replace_the_file)
+    (spare,) = set(tmp_path.iterdir()) - {file}
+    assert str(spare) in str(refusal.value)
+    assert (sl.Census.open(file), sl.Census.open(spare)) == (other, sl.census("k_abc", 2))
+
+
+def test_a_save_that_would_lose_soups_is_refused(tmp_path, single_run):
+    file = tmp_path / "census.json"
+    single_run.save(file)
+    with pytest.raises(sl.Error, match="soup 2, which would be lost"):
+        sl.census("k_abc", 2).save(file)
+    assert sl.Census.open(file) == single_run
+
+
+def test_an_old_hexagonal_file_opens_but_is_not_continued(repository, tmp_path):
+    file = tmp_path / "census.json"
+    file.write_bytes((repository / "tests/analysis/frozen/census-v1-hexagonal.json").read_bytes())
+    old = sl.Census.open(file)
+    assert set(old.soup(0)) == reference.soup("k_abc", 0)
+    with pytest.raises(sl.Error, match="mirror images"):
+        sl.census("k_abc", 20, rule="B2/S34H", file=file)
+    assert sl.Census.open(file) == pickle.loads(pickle.dumps(old)) == old
+
+    # The count is lifelib's.
+    new = sl.census("k_abc", 1, rule="B2/S34H")
+    assert new.counts == {"xp2_3": 7}
+    assert set(new.soup(0)) == {(15 - x, y) for x, y in reference.soup("k_abc", 0)}
 
 
 def test_a_file_that_cannot_be_written_is_refused_before_any_work(tmp_path):

@@ -41,7 +41,7 @@ pub use report::{Ash, Cutoff, Identity, Outcome, Undecided};
 pub use sighting::Sighting;
 
 use crate::base::Result;
-pub use crate::census::{Census, CensusEntry, Search, Symmetry};
+pub use crate::census::{Census, CensusEntry, CensusFile, Search, Symmetry};
 use crate::pattern::Pattern;
 
 /// [`Analyzer::identify`] with the default limits.

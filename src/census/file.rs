@@ -20,7 +20,7 @@ use super::symmetry::BitOrder;
 use super::{Census, CensusEntry};
 use crate::base::text::{Source, malformed};
 use crate::base::{Count, Error, Limits, Result};
-use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_file, write_json};
+use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_json};
 
 const NEWEST_VERSION: u32 = 2;
 
@@ -39,14 +39,6 @@ impl Census {
             })
         };
         attempt().map_err(|error: Error| error.in_file(path.as_ref()))
-    }
-
-    /// Writes its serde form as JSON, whole or not at all. A name that ends in `.gz` compresses it.
-    ///
-    /// # Errors
-    /// If the file cannot be written.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_file(path.as_ref(), |output| write_json(self, output))
     }
 }
 

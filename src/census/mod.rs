@@ -11,6 +11,7 @@ mod judge;
 mod ledger;
 mod pens;
 mod running;
+mod saving;
 mod search;
 mod sieve;
 mod symmetry;
@@ -23,6 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 
+pub use saving::CensusFile;
 pub use search::Search;
 use symmetry::BitOrder;
 pub use symmetry::Symmetry;

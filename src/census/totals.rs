@@ -72,6 +72,7 @@ impl Longest {
     pub(super) fn add(&mut self, soup: u64, lifespan: u64) {
         self.0.push((soup, lifespan));
         self.0.sort_unstable_by_key(rank);
+        self.0.dedup();
         self.0.truncate(PLACES);
     }
 }
@@ -116,10 +117,20 @@ impl Ranges {
         self.0.get(index).is_some_and(|range| range.start <= number)
     }
 
+    pub(super) fn difference(&self, other: &Self) -> Self {
+        Self(self.iter().flat_map(|range| other.gaps(range)).collect())
+    }
+
+    pub(super) fn intersection(&self, other: &Self) -> Self {
+        self.difference(&self.difference(other))
+    }
+
     /// The parts of `wanted` that are not in the set.
     pub(super) fn gaps(&self, wanted: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-        let starts = [0].into_iter().chain(self.iter().map(|range| range.end));
-        let ends = self.iter().map(|range| range.start).chain([u64::MAX]);
+        let first = self.0.partition_point(|range| range.end <= wanted.start);
+        let near = self.0[first..].iter().take_while(move |range| range.start < wanted.end);
+        let starts = [0].into_iter().chain(near.clone().map(|range| range.end));
+        let ends = near.map(|range| range.start).chain([u64::MAX]);
         let within = move |(start, end): (u64, u64)| start.max(wanted.start)..end.min(wanted.end);
         starts.zip(ends).map(within).filter(|gap| !gap.is_empty())
     }

@@ -7,6 +7,7 @@
 mod budgets;
 mod catagolue;
 mod census;
+mod census_files;
 mod components;
 mod growth;
 mod identify;

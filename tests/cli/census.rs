@@ -1,8 +1,10 @@
 //! Soup searches, and their files.
 
+use std::process::Stdio;
+
 use serde_json::json;
 
-use crate::Shell;
+use crate::{Ran, Shell};
 
 const SEARCH: &str = "census --seed k_abc --soups";
 
@@ -72,6 +74,21 @@ fn a_file_that_is_damaged_or_of_another_search_is_left_as_it_is() {
 }
 
 #[test]
+fn searches_of_different_soups_share_a_file() {
+    let shell = Shell::new();
+    let searches = [0, 300, 600].map(|from| {
+        let search = format!("{SEARCH} 300 --from {from} -o out.json --checkpoint 5ms --threads 1");
+        shell.command(&search).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+    });
+    for search in searches {
+        Ran::from(search.wait_with_output().unwrap()).exits_quietly();
+    }
+    assert_eq!(shell.files(), ["out.json"]);
+    shell.run(&format!("{SEARCH} 900 -o straight.json")).exits(0);
+    assert_eq!(shell.read("out.json"), shell.read("straight.json"));
+}
+
+#[test]
 fn an_old_hexagonal_file_is_shown_but_not_continued() {
     let (shell, old) = (Shell::new(), include_str!("../analysis/frozen/census-v1-hexagonal.json"));
     shell.write("old.json", old);
@@ -84,6 +101,14 @@ fn an_old_hexagonal_file_is_shown_but_not_continued() {
     shell.run("census --merge new.json old.json").exits(1).says("mirror images");
     shell.run("census --merge new.json -o old.json").exits(1).says("mirror images");
     assert_eq!((shell.files().len(), &*shell.read("old.json")), (2, old));
+}
+
+#[test]
+fn a_merge_refuses_the_options_of_a_search() {
+    let shell = Shell::new();
+    for option in ["--threads 1", "--memory 1G", "--timeout 1h", "--symmetry C1", "--from 0"] {
+        shell.run(&format!("census --merge a.json {option}")).exits(2).says("cannot be used with");
+    }
 }
 
 #[test]

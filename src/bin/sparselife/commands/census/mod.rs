@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
-use file::CensusFile;
+use file::Output;
 use sparselife::analysis::{self, Search, Symmetry};
 use sparselife::{Budget, Rule};
 use summary::summarize;
@@ -18,7 +18,7 @@ use crate::failure::{Failure, Result, stop_name};
 use crate::options::values::{self, OneOf};
 use crate::options::{BudgetOptions, Target, ThreadsOption};
 use crate::progress::Bar;
-use crate::report::ReportOptions;
+use crate::report::{Report, ReportOptions};
 use crate::signals;
 
 const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
@@ -56,7 +56,7 @@ pub(crate) struct Census {
 
     /// Search nothing, but add up these census files
     #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
-        conflicts_with_all = ["seed", "soups", "from", "rule", "symmetry", "checkpoint"])]
+        conflicts_with_all = ["seed", "soups", "from", "rule", "symmetry", "checkpoint", "most", "memory", "timeout"])]
     merge: Vec<PathBuf>,
 
     /// The census file, or - for standard output. If it exists, the search adds what it lacks
@@ -77,11 +77,13 @@ pub(crate) struct Census {
 
 impl Census {
     pub(crate) fn execute(self) -> Result {
-        let mut file = self.output.clone().map(CensusFile::new).transpose()?;
-        let (census, outcome) = match self.seed.as_ref().zip(self.soups) {
-            Some((seed, soups)) => self.search(seed, soups, file.as_mut())?,
-            None => (self.sum(file.as_ref())?, Ok(())),
-        };
+        let Some((seed, soups)) = self.seed.as_ref().zip(self.soups) else { return self.sum() };
+        // A census takes no rule table, so the usual advice to name a folder of them would not help.
+        let rule = self.rule.parse::<Rule>().map_err(Failure::failed)?;
+        let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
+        let file = self.output.as_ref().map(|target| Output::resume(target, &mut census));
+        let mut file = file.transpose()?;
+        let outcome = self.search(&mut census, soups, file.as_mut())?;
         let saved = file.map(|mut file| file.save(&census));
         let mut report = summarize(&census);
         let printed = match outcome.as_ref().map_err(stop_name) {
@@ -90,8 +92,7 @@ impl Census {
                 if let Err(Some(reason)) = stopped {
                     report.fact("stopped", reason);
                 }
-                self.report
-                    .print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
+                self.print(&report)
             }
         };
         match outcome {
@@ -102,25 +103,18 @@ impl Census {
         }
     }
 
-    /// The census that was reached, and how the search ended.
+    /// Adds to `census`, and returns how the search ended.
     fn search(
         &self,
-        seed: &str,
+        census: &mut analysis::Census,
         soups: u64,
-        file: Option<&mut CensusFile>,
-    ) -> Result<(analysis::Census, sparselife::Result<()>)> {
+        file: Option<&mut Output>,
+    ) -> Result<sparselife::Result<()>> {
         let (deadline, budget) = (self.budget.deadline(), self.budget.start());
         let end = self.from.checked_add(soups);
         let soups = self.from..end.ok_or_else(|| {
             Failure::usage("`--from` and `--soups` must add up to less than 2^64")
         })?;
-        // A census takes no rule table, so the usual advice to name a folder of them would not help.
-        let rule = self.rule.parse::<Rule>().map_err(Failure::failed)?;
-        let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
-        if let Some(file) = &file {
-            file.resume(&mut census)?;
-        }
-
         let budget = budget.cancel_on(signals::interruption(file.is_some())?);
         let mut search = Search::new();
         if let Some(most) = self.threads.most {
@@ -131,28 +125,32 @@ impl Census {
         let outcome = match file.filter(|file| file.can_be_rewritten()) {
             Some(file) => {
                 let interval = self.checkpoint.unwrap_or(USUAL_CHECKPOINT);
-                let job = &mut Job { search, census: &mut census, soups, file };
+                let job = &mut Job { search, census, soups, file };
                 Checkpoints { interval, deadline, budget, bar: &bar }.finish(job)
             }
             None if self.checkpoint.is_some() => {
                 return Err(Failure::usage("`--checkpoint` rewrites OUT, so OUT must be a file"));
             }
-            None => search.budget(budget).run(&mut census, soups),
+            None => search.budget(budget).run(census, soups),
         };
-        Ok((census, outcome))
+        Ok(outcome)
     }
 
-    fn sum(&self, file: Option<&CensusFile>) -> Result<analysis::Census> {
+    fn sum(&self) -> Result {
         let (first, others) = self.merge.split_first().expect("clap requires a file or a seed");
         let mut sum = analysis::Census::open(first).map_err(Failure::outside_a_run)?;
         for path in others {
             let other = analysis::Census::open(path).map_err(Failure::outside_a_run)?;
             sum.merge(&other).map_err(|error| Failure::from(error).of(path.display()))?;
         }
-        if let Some(file) = file {
-            file.require_no_loss(&sum)?;
+        if let Some(target) = &self.output {
+            file::replace(target, &sum)?;
         }
-        Ok(sum)
+        self.print(&summarize(&sum))
+    }
+
+    fn print(&self, report: &Report) -> Result {
+        self.report.print_unless(self.output.as_ref().is_some_and(Target::is_stdout), report)
     }
 }
 
@@ -160,7 +158,7 @@ struct Job<'a> {
     search: Search,
     census: &'a mut analysis::Census,
     soups: Range<u64>,
-    file: &'a mut CensusFile,
+    file: &'a mut Output,
 }
 
 impl Resumable for Job<'_> {
