@@ -2,6 +2,7 @@
 
 import math
 import os
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import suppress
@@ -117,13 +118,15 @@ def _share(
 ) -> None:
     """Has `executor` do the shards. Whether a lost one is run again is up to it."""
     recipe = total.seed(), total.rule(), total.symmetry()
+    # Dask takes equal calls for one task, so to cancel a shard would cancel another search's too.
+    search_id = uuid.uuid4().hex
     pending: set[Future[Census]] = set()
     # `concurrent.futures.wait` would pass over every pending future for each one that ends.
     ended: SimpleQueue[Future[Census]] = SimpleQueue()
     try:
         while True:
             for shard in islice(shards, MOST_PENDING - len(pending)):
-                future = executor.submit(search_shard, *recipe, shard, threads)
+                future = executor.submit(search_shard, *recipe, shard, threads, search_id)
                 pending.add(future)
                 future.add_done_callback(ended.put)
             if not pending:
@@ -146,7 +149,9 @@ def _next_ended(ended: "SimpleQueue[Future[Census]]") -> "Future[Census]":
             return ended.get(timeout=0.1)
 
 
-def search_shard(seed: str, rule: str, symmetry: str, shard: Span, threads: int) -> Census:
+def search_shard(
+    seed: str, rule: str, symmetry: str, shard: Span, threads: int, _search_id: str = ""
+) -> Census:
     """A worker's task. It has no side effects, so it is safe to run twice."""
     part = Census(seed, rule=rule, symmetry=symmetry)
     part._inner.search_shard(shard, threads)

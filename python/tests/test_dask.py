@@ -6,7 +6,7 @@ from concurrent.futures import Executor, wait
 
 import dask
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, Event, LocalCluster
 
 import sparselife as sl
 
@@ -78,3 +78,42 @@ def test_killing_a_worker_midway_loses_and_repeats_nothing(client, tmp_path, sin
     # What is left of the cluster goes on from the file, through Dask's executor as it comes.
     more = sl.census("k_abc", 90, executor=client.get_executor(), file=file)
     assert more == single_run + sl.census("k_abc", range(81, 90))
+
+
+def wait_for(name):
+    Event(name).wait()
+
+
+class Announcing(Executor):
+    """Dask's executor, which calls `then` once it has been given so many shards."""
+
+    def __init__(self, executor, shards, then):
+        self.executor, self.shards, self.then = executor, shards, then
+
+    def submit(self, task, *arguments):
+        future = self.executor.submit(task, *arguments)
+        self.shards -= 1
+        if self.shards == 0:
+            self.then()
+        return future
+
+
+def test_stopping_one_search_leaves_another_with_the_same_shards_running(client, single_run):
+    # Both workers are kept busy, so that the shards of both searches are waiting at the stop.
+    blockers = [
+        client.submit(wait_for, "go", workers=[worker], pure=False, priority=1)
+        for worker in client.nthreads()
+    ]
+
+    def stop():
+        raise KeyboardInterrupt
+
+    def start_and_stop_another():
+        another = Announcing(client.get_executor(), 8, stop)
+        with pytest.raises(KeyboardInterrupt):
+            sl.census("k_abc", 81, executor=another, shard_size=6)
+        Event("go").set()
+
+    executor = Announcing(client.get_executor(), 8, start_and_stop_another)
+    assert sl.census("k_abc", 81, executor=executor, shard_size=6) == single_run
+    client.gather(blockers)
