@@ -249,6 +249,49 @@ impl ReportOptions {
         Ok(())
     }
 
+    /// As [`print_unless`](Self::print_unless), with one more list at the end. That is printed a piece at
+    /// a time, so that its length takes no memory: as `objects` in JSON, and otherwise as `lines`.
+    pub(crate) fn print_with_long_list(
+        &self,
+        taken: bool,
+        report: &Report,
+        name: &'static str,
+        objects: impl Iterator<Item = Report>,
+        lines: impl Iterator<Item = String>,
+    ) -> Result {
+        const PIECE: usize = 1 << 16;
+        let mut text = String::new();
+        let mut add = |more: &str, is_last: bool| {
+            text.push_str(more);
+            if text.len() < PIECE && !is_last {
+                return Ok(());
+            }
+            let piece = std::mem::take(&mut text);
+            if !taken {
+                return console::print(piece);
+            }
+            if self.json {
+                console::print_aside(&piece);
+            }
+            Ok(())
+        };
+        if self.json {
+            let members = report.keys.iter().map(|(name, value)| format!("\"{name}\":{value},"));
+            add(&format!("{{{}\"{name}\":[", String::from_iter(members)), false)?;
+            for (index, object) in objects.enumerate() {
+                add(if index == 0 { "" } else { "," }, false)?;
+                add(&object.json(), false)?;
+            }
+            return add("]}\n", true);
+        }
+        let width = report.lines.iter().map(|(label, _)| label.len()).fold(name.len(), usize::max);
+        let labels = std::iter::once(name).chain(std::iter::repeat(""));
+        for (label, line) in report.lines.iter().cloned().chain(labels.zip(lines)) {
+            add(&format!("{label:width$}  {line}\n"), false)?;
+        }
+        add("", true)
+    }
+
     fn text(&self, report: &Report) -> String {
         if self.json { report.json() + "\n" } else { report.readable() }
     }
