@@ -7,7 +7,7 @@ from . import _arguments, _native
 from ._errors import Error, WrongTypeError
 from ._pattern import Pattern, unwrap, wrap
 
-FIRST_BATCH = 1024
+BATCH = 1024
 
 # The haystack, the needle, any_orientation, any_phase and loose.
 Question = tuple[Pattern, Pattern, bool, bool, bool]
@@ -56,9 +56,8 @@ class Matches:
         return wrap(self._inner.replaced(unwrap("replacement", replacement)))
 
     def __iter__(self) -> Iterator[Match]:
-        listed = 0
-        # Each batch passes over those before it, so they double.
-        while batch := self._inner.stretch(listed, max(listed, FIRST_BATCH)):
+        listed, listing = 0, self._inner.listing()
+        while batch := listing.take(BATCH):
             listed += len(batch)
             for x, y, orientation, phase in batch:
                 yield Match(x=x, y=y, orientation=orientation, phase=phase)

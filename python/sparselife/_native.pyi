@@ -9,6 +9,7 @@ __all__ = [
     "Census",
     "CensusFile",
     "Map",
+    "MatchListing",
     "Matches",
     "Pattern",
     "Reader",
@@ -126,6 +127,10 @@ class Universe:
     def to_pattern_in(self, corners: _Corners) -> Pattern: ...
 
 @final
+class MatchListing:
+    def take(self, most: int) -> list[tuple[int, int, str, int]]: ...
+
+@final
 class Matches:
     def __new__(
         cls,
@@ -137,7 +142,7 @@ class Matches:
         timeout: float | None,
     ) -> Matches: ...
     def count(self) -> int: ...
-    def stretch(self, skipped: int, most: int) -> list[tuple[int, int, str, int]]: ...
+    def listing(self) -> MatchListing: ...
     def replaced(self, replacement: Pattern) -> Pattern: ...
 
 @final

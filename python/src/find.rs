@@ -5,6 +5,7 @@ use sparselife::workbench::{self, Leeway, Workbench};
 use sparselife::{Budget, Rect};
 
 use crate::failure::Result;
+use crate::lock::Lock;
 use crate::pattern::{Caption, Pattern, on_workbench};
 use crate::running::{interruptible, released};
 use crate::values::Int;
@@ -45,18 +46,26 @@ impl Matches {
         released(py, || Ok(self.matches.count().into()))
     }
 
-    /// A stretch of those within `i64`. The crate's iterator borrows, so it cannot be kept.
-    fn stretch(&self, py: Python<'_>, skipped: usize, most: usize) -> Result<Vec<Match>> {
-        released(py, || {
-            let stretch = self.matches.within(Rect::ALL).skip(skipped).take(most);
-            Ok(stretch
-                .map(|it| (it.corner.x, it.corner.y, it.orientation.to_string(), it.phase))
-                .collect())
-        })
+    /// Those within `i64`.
+    fn listing(&self) -> MatchListing {
+        MatchListing(Lock::new("listing of matches", Box::new(self.matches.within(Rect::ALL))))
     }
 
     fn replaced(&self, py: Python<'_>, replacement: &Pattern) -> Result<Pattern> {
         let whole = on_workbench(py, |bench| bench.replace(&self.matches, &replacement.value))?;
         Ok(self.caption.on(whole))
+    }
+}
+
+/// Matches, handed over in batches.
+#[pyclass(frozen, module = "sparselife._native")]
+pub(crate) struct MatchListing(Lock<Box<dyn Iterator<Item = workbench::Match> + Send>>);
+
+#[pymethods]
+impl MatchListing {
+    fn take(&self, most: usize) -> Result<Vec<Match>> {
+        let facts =
+            |it: workbench::Match| (it.corner.x, it.corner.y, it.orientation.to_string(), it.phase);
+        Ok(self.0.take()?.by_ref().take(most).map(facts).collect())
     }
 }

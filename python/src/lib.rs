@@ -23,7 +23,7 @@ mod _native {
         analysis::Analyzer,
         capture::{Map, capture_rows},
         census::{Census, CensusFile},
-        find::Matches,
+        find::{MatchListing, Matches},
         pattern::{Cells, Pattern},
         reader::Reader,
         rule::Rule,

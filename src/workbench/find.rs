@@ -2,10 +2,15 @@
 
 use super::forms::{Form, Leeway};
 use super::{Placement, Workbench, off_grid};
-use crate::base::{Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result};
+use crate::base::{
+    Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result, Work, out_of_memory,
+};
 use crate::pattern::tree::BYTES_PER_NODE;
 use crate::pattern::{Pattern, SetOperation};
 use crate::rule::{Rule, Topology};
+
+/// The cost of listing one match.
+const LISTING_WORK: Work = 20;
 
 /// All the places where a needle lies in a haystack. They are held compressed, so there may be any number.
 #[derive(Clone, Debug)]
@@ -36,8 +41,8 @@ impl Matches {
     }
 
     /// Those whose corners are within `rect`, found as they are asked for, in no stated order.
-    pub fn within(&self, rect: Rect) -> impl Iterator<Item = Match> {
-        self.corners.iter().flat_map(move |(form, corners)| {
+    pub fn within(&self, rect: Rect) -> impl Iterator<Item = Match> + use<> {
+        self.corners.clone().into_iter().flat_map(move |(form, corners)| {
             let (phase, orientation) = (form.phase().unsigned_abs(), form.orientation());
             corners.cells_in(rect).map(move |corner| Match { corner, phase, orientation })
         })
@@ -56,6 +61,18 @@ fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
     Err(Error::new(ErrorKind::Invalid, cause))
 }
 
+/// Fails if the grid of `pattern` has joined edges, since `what` could then lie in pieces on both sides of them.
+fn require_no_seam(pattern: &Pattern, what: &str) -> Result<()> {
+    let rule = pattern.rule();
+    if rule.grid().topology == Topology::Plane {
+        return Ok(());
+    }
+    let cause = format!(
+        "{what} could lie across the joined edges of {rule}; to take the cells as they lie, use the rule without its grid"
+    );
+    Err(Error::new(ErrorKind::Unsupported, cause))
+}
+
 impl Workbench {
     /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any surroundings, the
     /// cells that touch the needle's must be dead. Matches may overlap.
@@ -65,17 +82,12 @@ impl Workbench {
     /// Only a needle's live cells count if any phase will do, or if the haystack's rule is two-state.
     ///
     /// # Errors
-    /// If the needle is empty, the haystack's grid has joined edges, a limit is passed or the budget runs out;
+    /// If the needle is empty, the grid of either has joined edges, a limit is passed or the budget runs out;
     /// if any phase will do, and the needle is not found to repeat; or if not, and a flashing background is
     /// alive in only one of the two.
     pub fn find(&self, haystack: &Pattern, needle: &Pattern, leeway: Leeway) -> Result<Matches> {
-        if haystack.rule().grid().topology != Topology::Plane {
-            let cause = format!(
-                "a match could lie across the joined edges of {}; to search the cells as they lie, use the rule without its grid",
-                haystack.rule()
-            );
-            return Err(Error::new(ErrorKind::Unsupported, cause));
-        }
+        require_no_seam(haystack, "a match")?;
+        require_no_seam(needle, "the pattern to find")?;
         let (bench, plane) = (self.started(), off_grid(haystack)?);
         let rule = plane.rule();
         let needle = if needle.has_states() && !leeway.phase && rule.states() > 2 {
@@ -99,13 +111,37 @@ impl Workbench {
         Ok(Matches { haystack: haystack.clone(), needle, corners })
     }
 
+    /// Up to `most` of the matches that are within `i64`, in the reading order of their corners. If there
+    /// are more, it is not stated which are listed.
+    ///
+    /// # Errors
+    /// If the list would pass the memory cap, or the budget runs out.
+    pub fn list(&self, matches: &Matches, most: usize) -> Result<Vec<Match>> {
+        let bench = self.started();
+        let mut meter = Meter::new(&bench.budget);
+        let within_i64: Count =
+            matches.corners.iter().map(|(_, corners)| corners.population_in(Rect::ALL)).sum();
+        let length = within_i64.saturating_u64().min(most as u64);
+        meter.need_room_for(length.saturating_mul(size_of::<Match>() as u64))?;
+        let mut list = Vec::new();
+        list.try_reserve_exact(length as usize).map_err(out_of_memory)?;
+        for found in matches.within(Rect::ALL).take(most) {
+            meter.spend(LISTING_WORK)?;
+            list.push(found);
+        }
+        let key = |found: &Match| (found.corner, found.phase, found.orientation as u8);
+        meter.sort_by_key(&mut list, &key).map(|()| list)
+    }
+
     /// The haystack, with every match taken out and `replacement` put in for each. That lies beside a match
     /// as it lay beside the needle, and is advanced and turned as the needle was. Under History and Super, only the live
     /// cells of a match are taken out, and the markings stay.
     ///
     /// # Errors
-    /// If a cell would be outside the grid, a limit is passed or the budget runs out.
+    /// If the replacement's grid has joined edges, a cell would be outside the haystack's grid, a limit is
+    /// passed or the budget runs out.
     pub fn replace(&self, matches: &Matches, replacement: &Pattern) -> Result<Pattern> {
+        require_no_seam(replacement, "the replacement")?;
         let (bench, Matches { haystack, needle, corners }) = (self.started(), matches);
         let (allowance, mut whole) = (&bench.allowance(), off_grid(haystack)?);
         // A replacement with no markings is advanced without them, so that it brings no trail.

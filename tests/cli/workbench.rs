@@ -86,3 +86,38 @@ fn a_stated_period_is_confirmed_and_a_finite_grid_has_a_cycle() {
     let report = shell.json("settle glider --rule Life:T10,15");
     assert_eq!([&report["lifespan"], &report["cycle"]], ["0", "120"]);
 }
+
+#[test]
+fn a_long_list_of_matches_is_printed_whole_or_refused_by_the_cap() {
+    let shell = Shell::new();
+    shell.run("tile xs4_33 --copies 100x50 --pitch 8 -o few.mc").exits(0);
+    let matches = shell.json("find few.mc xs4_33")["matches"].take();
+    assert_eq!(matches.as_array().unwrap().len(), 5000);
+    assert_eq!([&matches[4999]["x"], &matches[4999]["y"]], ["792", "392"]);
+    let lines = shell.run("find few.mc xs4_33 --list 4999").exits_quietly().out;
+    assert_eq!(lines.lines().count(), 5001);
+    assert!(lines.ends_with(" and 1 more; see `--list`\n"));
+
+    shell.run("tile xs4_33 --copies 100000x100000 --pitch 8 -o vast.mc").exits(0);
+    let replace = "find vast.mc xs4_33 --replace xs4_252 -o out.mc --memory 32M";
+    shell.run(&format!("{replace} --list 1e9")).exits(3).says("memory");
+    assert_eq!(shell.files(), ["few.mc", "vast.mc"]);
+}
+
+#[test]
+fn a_needle_that_lies_across_joined_edges_is_refused() {
+    let shell = Shell::new();
+    for rule in ["Life", "345/2/4"] {
+        shell.write("block.rle", &format!("x = 2, y = 2, rule = {rule}\n2o$2o!"));
+        shell.write("split.rle", &format!("x = 8, y = 2, rule = {rule}:T8,8\no6bo$o6bo!"));
+        shell.write("walled.rle", &format!("x = 2, y = 2, rule = {rule}:P2,2\n2o$2o!"));
+        for inputs in [
+            "split.rle block.rle",
+            "block.rle split.rle",
+            "block.rle block.rle --replace split.rle -o -",
+        ] {
+            shell.run(&format!("find {inputs}")).exits(1).says("joined edges");
+        }
+        assert_eq!(shell.json("find block.rle walled.rle")["count"], "1");
+    }
+}

@@ -129,3 +129,41 @@ fn searches_that_cannot_be_made_say_why() {
     let small = Workbench::new().budget(Budget::new().memory(10_000));
     assert_eq!(kind(small, &soup, &life("o!"), none), ErrorKind::Stopped(StopReason::Memory));
 }
+
+#[test]
+fn a_list_of_matches_is_in_reading_order_and_within_the_cap() {
+    let (bench, block) = (Workbench::new().budget(Budget::new().memory(8 << 20)), life("2o$2o!"));
+    let matches_among = |side: u64| {
+        let blocks = bench.tile(&block, (side, side), (7, 5)).unwrap();
+        bench.find(&blocks, &block, Leeway::new()).unwrap()
+    };
+    let all = bench.list(&matches_among(30), usize::MAX).unwrap();
+    let expected = (0..30).flat_map(|row| (0..30).map(move |column| (7 * column, 5 * row)));
+    assert!(all.iter().map(|found| (found.corner.x, found.corner.y)).eq(expected));
+
+    let vast = matches_among(100_000);
+    assert_eq!(bench.list(&vast, 1000).unwrap().len(), 1000);
+    for most in [1_000_000, usize::MAX] {
+        let stop = bench.list(&vast, most).unwrap_err();
+        assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Memory));
+    }
+}
+
+#[test]
+fn nothing_that_could_lie_across_joined_edges_is_taken_as_it_lies() {
+    let (bench, block, none) = (Workbench::new(), life("2o$2o!"), Leeway::new());
+    let matches = bench.find(&block, &block, none).unwrap();
+    let halves = pattern(&Set::from([(-4, 0), (-4, 1), (3, 0), (3, 1)]));
+    for grid in ["T8,8", "T8,0", "T8,8+1", "K8*,8", "C8,8", "S8"] {
+        let split = halves.with_rule(format!("Life:{grid}").parse().unwrap()).unwrap();
+        for refusal in [
+            bench.find(&split, &block, none).map(drop),
+            bench.find(&block, &split, none).map(drop),
+            bench.replace(&matches, &split).map(drop),
+        ] {
+            assert_eq!(refusal.unwrap_err().kind(), ErrorKind::Unsupported, "{grid}");
+        }
+    }
+    let walled = block.with_rule("Life:P8,8".parse().unwrap()).unwrap();
+    assert_eq!(bench.find(&walled, &walled, none).unwrap().count(), 1);
+}

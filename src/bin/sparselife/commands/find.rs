@@ -1,12 +1,12 @@
 //! `sparselife find`.
 
 use clap::{Args, ValueHint};
-use sparselife::workbench::{Match, Matches};
-use sparselife::{Count, Limits, Pattern, Rect, Rule};
+use sparselife::workbench::Match;
+use sparselife::{Count, Limits, Pattern, Rule};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{BenchOptions, FormatOption, Input, InputFile, LeewayOptions, Target, values};
-use crate::report::{Report, ReportOptions, grouped};
+use crate::report::{Counting, Report, ReportOptions, grouped};
 
 /// The readable form shows no more, unless it is asked to.
 const SHOWN: usize = 20;
@@ -18,6 +18,7 @@ const LISTED: usize = 100_000;
 #[derive(Args, Debug)]
 #[command(mut_arg("file", |file| file.value_name("HAYSTACK").index(1)))]
 #[command(mut_arg("format", |format| format.requires("output")))]
+#[command(mut_arg("all_states", |all_states| all_states.hide(true)))]
 #[command(after_help = "\
 Examples:
   sparselife find gosper-gun xs4_33
@@ -60,6 +61,17 @@ pub(crate) struct Find {
 
 impl Find {
     pub(crate) fn execute(self) -> Result {
+        let is_stdout_taken = self.output.as_ref().is_some_and(Target::is_stdout);
+        if self.list.is_some() && is_stdout_taken && !self.report.json {
+            return Err(Failure::usage(
+                "`--list` has no effect, since `-o -` leaves no place for the report; add `--json`",
+            ));
+        }
+        if self.haystack.counting() == Counting::AllStates {
+            return Err(Failure::usage(
+                "`--all-states` has no effect on `find`, which counts matches and not cells",
+            ));
+        }
         let (bench, limits) = self.bench.start();
         let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         let haystack = self.haystack.read(&limits)?;
@@ -76,46 +88,46 @@ impl Find {
         let leeway =
             if self.loose { self.leeway.get().any_surroundings() } else { self.leeway.get() };
         let matches = bench.find(haystack.pattern(), &needle, leeway)?;
-        if let Some((file, replacement)) = file.zip(replacement) {
-            let replaced = bench.replace(&matches, &replacement)?;
+        let replaced = replacement.map(|it| bench.replace(&matches, &it)).transpose()?;
+        // The list comes before the save, so that a command that fails has changed no file.
+        let most = self.list.unwrap_or(if self.report.json { LISTED } else { SHOWN });
+        let listed = bench.list(&matches, most)?;
+        if let Some((file, replaced)) = file.zip(replaced) {
             file.save(&haystack.with_pattern(replaced), &limits)?;
         }
-        let report =
-            describe(&matches, self.list.unwrap_or(if self.report.json { LISTED } else { SHOWN }));
-        self.report.print_unless(self.output.as_ref().is_some_and(Target::is_stdout), &report)
+        self.print(matches.count(), &listed, is_stdout_taken)
     }
 
     /// Reads the needle or the replacement, for a haystack under `rule`.
     fn read_piece(&self, file: &InputFile, rule: &Rule, limits: &Limits) -> Result<Pattern> {
-        let mut reader = self.haystack.reader_for(file, limits);
-        // Such a piece may be bare RLE with states, or may name a table that only the haystack holds.
-        // Under a two-state rule, History or Super, its own rule says whether it has markings.
-        if rule.without_markings().states() > 2 {
-            reader = reader.rule(rule.without_grid());
+        let reader = self.haystack.reader_for(file, limits);
+        // Under a two-state rule, History or Super, the piece's own rule says whether it has markings.
+        if rule.without_markings().states() == 2 {
+            return file.read(&reader).map(Pattern::from);
         }
-        file.read(&reader).map(Pattern::from)
+        // Any other piece may be bare RLE with states, or may name a table that only the haystack holds.
+        let piece = Pattern::from(file.read(&reader.clone().rule(rule.without_grid()))?);
+        // That has replaced its grid too, which the search must know of if its edges are joined.
+        let as_written = (!file.may_block()).then(|| file.load(|input| reader.read(input)));
+        let Some(Ok(as_written)) = as_written else { return Ok(piece) };
+        Ok(piece.with_rule(rule.with_grid_of(&as_written.pattern().rule())?)?)
     }
-}
 
-fn describe(matches: &Matches, most: usize) -> Report {
-    let (count, mut listed) =
-        (matches.count(), Vec::from_iter(matches.within(Rect::ALL).take(most)));
-    listed.sort_by_key(|found| found.corner);
-    let keys = |Match { corner, phase, orientation, .. }: &Match| {
+    fn print(&self, count: Count, listed: &[Match], is_stdout_taken: bool) -> Result {
+        let unlisted = count.checked_sub(&listed.len().into()).filter(|more| !more.is_zero());
+        let last_line = unlisted.map(|more| format!("and {} more; see `--list`", grouped(&more)));
+        let keys = |Match { corner, phase, orientation, .. }: &Match| {
+            let mut report = Report::default();
+            report.key("x", corner.x.to_string()).key("y", corner.y.to_string());
+            report.key("orientation", orientation.to_string()).key("phase", Count::from(*phase));
+            report
+        };
+        let line = |Match { corner, phase, orientation, .. }: &Match| {
+            format!("{corner}, {orientation}, phase {phase}")
+        };
         let mut report = Report::default();
-        report.key("x", corner.x.to_string()).key("y", corner.y.to_string());
-        report.key("orientation", orientation.to_string()).key("phase", Count::from(*phase));
-        report
-    };
-    let line = |Match { corner, phase, orientation, .. }: &Match| {
-        format!("{corner}, {orientation}, phase {phase}")
-    };
-    let unlisted = count.checked_sub(&listed.len().into()).filter(|more| !more.is_zero());
-    let mut report = Report::default();
-    report
-        .count("count", count)
-        .nest_all("matches", listed.iter().map(keys))
-        .list("matches", listed.iter().map(line))
-        .list("", unlisted.map(|more| format!("and {} more; see `--list`", grouped(&more))));
-    report
+        report.count("count", count);
+        let (objects, lines) = (listed.iter().map(keys), listed.iter().map(line).chain(last_line));
+        self.report.print_with_long_list(is_stdout_taken, &report, "matches", objects, lines)
+    }
 }
