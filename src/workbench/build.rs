@@ -1,14 +1,15 @@
 //! One pattern from many parts, or from many copies of one.
 
 use super::{Workbench, off_grid};
-use crate::base::{Error, ErrorKind, IntoCount, Point, Result};
-use crate::pattern::tree::BlockWriter;
+use crate::base::{Error, ErrorKind, IntoCount, Meter, Point, Result};
+use crate::pattern::tree::{BYTES_PER_NODE, BlockWriter};
 use crate::pattern::{Pattern, SetOperation};
 
 impl Workbench {
     /// Any number of parts as one, at the first one's generation. A difference is the first less all the others.
     ///
-    /// They are joined in pairs, then pairs of pairs, so the time is nearly in step with their total size.
+    /// They are joined in pairs, then pairs of pairs, so the time is nearly in step with their total size, and
+    /// parts that `parts` makes as it goes are never all held at once.
     /// That order never changes which cells are alive. It can change the state of a cell that three or more parts
     /// share, in a symmetric difference, or in a union under History and Super.
     ///
@@ -19,7 +20,8 @@ impl Workbench {
         parts: impl IntoIterator<Item = Pattern>,
         operation: SetOperation,
     ) -> Result<Pattern> {
-        let (allowance, mut parts) = (&self.started().allowance(), parts.into_iter());
+        let bench = self.started();
+        let (allowance, mut parts) = (&bench.allowance(), parts.into_iter());
         let first = parts
             .next()
             .ok_or_else(|| Error::new(ErrorKind::Invalid, "there are no parts to combine"))?;
@@ -33,6 +35,11 @@ impl Workbench {
                 part = earlier.combined(&part, among_rest, allowance)?;
             }
             joined.push(part);
+            // After an even count, these are all trees that this call has built.
+            if count.is_multiple_of(2) {
+                let nodes: u64 = joined.iter().map(|it| it.occupied().node_count()).sum();
+                Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
+            }
         }
         let Some(last) = joined.pop() else { return Ok(first) };
         let rest = joined

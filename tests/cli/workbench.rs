@@ -121,3 +121,17 @@ fn a_needle_that_lies_across_joined_edges_is_refused() {
         assert_eq!(shell.json("find block.rle walled.rle")["count"], "1");
     }
 }
+
+#[test]
+fn a_fault_in_a_part_that_is_read_late_is_named_and_nothing_is_saved() {
+    let shell = Shell::new();
+    shell.run("tile xs4_33 --copies 1000 --pitch 8 -o large.mc").exits(0);
+    for (part, words) in [
+        ("missing.rle", "missing.rle"),
+        ("replicator", "replicator: patterns under different rules"),
+        ("acorn@0,0,-1", "acorn: the pattern cannot be rewound"),
+    ] {
+        shell.run(&format!("combine large.mc glider {part} glider -o out.mc")).exits(1).says(words);
+    }
+    assert_eq!(shell.files(), ["large.mc"]);
+}

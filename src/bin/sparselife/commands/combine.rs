@@ -2,11 +2,15 @@
 
 use clap::{Args, ValueHint};
 use sparselife::workbench::{Placement, Workbench};
-use sparselife::{Document, Limits, Pattern, Rule, SetOperation};
+use sparselife::{Count, Document, Limits, Pattern, Rule, SetOperation};
 
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{BenchOptions, OutputOptions, Part, ReadOptions, read_under_rule};
+use crate::options::{BenchOptions, InputFile, OutputOptions, Part, ReadOptions, read_under_rule};
+
+/// Parts are read before any is placed until they have so many cells, so that a fault in a late one is
+/// found before a long run to an early one's phase.
+const CELLS_READ_AHEAD: u64 = 100_000;
 
 /// Join parts into one pattern, each with its own offset, orientation and phase
 ///
@@ -22,9 +26,9 @@ pub(crate) struct Combine {
     #[arg(value_name = "PART", required = true, value_hint = ValueHint::FilePath)]
     parts: Vec<Part>,
 
-    /// Which cells to keep. A difference is the first part less all the others
-    #[arg(long, value_name = "NAME", default_value = "union", value_parser = OneOf(SetOperation::ALL.to_vec()))]
-    op: SetOperation,
+    /// Which cells to keep. A difference is the first part less all the others [default: union]
+    #[arg(long, value_name = "NAME", value_parser = OneOf(SetOperation::ALL.to_vec()))]
+    op: Option<SetOperation>,
 
     /// Use this rule and grid in place of each part's
     #[arg(long, value_name = "R")]
@@ -40,54 +44,67 @@ pub(crate) struct Combine {
 
 impl Combine {
     pub(crate) fn execute(self) -> Result {
+        if self.op.is_some() && self.parts.len() == 1 {
+            return Err(Failure::usage("`--op` has no effect on one part; give two or more"));
+        }
         let (bench, limits) = self.bench.start();
         let file = self.output.prepare()?;
         let placements: Vec<Placement> =
             self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
-        let parts = self.read_parts(&limits)?;
-        let first_rule = parts[0].1.clone();
-        for (_, rule) in &parts {
-            // A part may have to be run to reach its phase, so every rule is checked before any is.
+        let mut first_rule: Option<Rule> = None;
+        let mut unread = self.parts.iter().map(|part| -> Result<(Pattern, Rule)> {
+            let (pattern, rule) = self.read_part(&part.file, first_rule.as_ref(), &limits)?;
             file.check_holds(rule.clone())?;
+            first_rule.get_or_insert_with(|| rule.clone());
+            Ok((pattern, rule))
+        });
+        let (mut read_ahead, mut cells) = (Vec::new(), Count::ZERO);
+        while cells < CELLS_READ_AHEAD
+            && let Some((pattern, rule)) = unread.next().transpose()?
+        {
+            cells += pattern.occupied_population();
+            read_ahead.push((pattern, rule));
         }
-        let odd_one = parts
-            .iter()
-            .position(|(_, rule)| rule.without_markings() != first_rule.without_markings());
+        let common_rule = read_ahead[0].1.without_markings();
 
-        let mut placed = Vec::new();
-        for (index, (pattern, rule)) in parts.into_iter().enumerate() {
-            let part = place(&bench, &pattern, rule, &placements[index]);
-            placed.push(part.map_err(|error| Failure::from(error).of(&self.parts[index].file))?);
-        }
-        let whole = bench.combine(placed, self.op).map_err(|error| match odd_one {
-            Some(index) => {
-                Failure::from(error).of(&self.parts[index].file).and("`--rule` does that")
-            }
+        // A part is placed only when it is to be joined, since the memory cap may not hold them all.
+        let (mut all_placed, mut odd_one) = (Ok(()), None);
+        let parts = read_ahead.into_iter().map(Ok).chain(unread).zip(&placements).zip(&self.parts);
+        let placed = parts.map_while(|((read, placement), Part { file, .. })| {
+            let placed = read.and_then(|(pattern, rule)| {
+                odd_one = (rule.without_markings() != common_rule).then_some(file);
+                place(&bench, &pattern, rule, placement).map_err(|it| Failure::from(it).of(file))
+            });
+            placed.map_err(|failure| all_placed = Err(failure)).ok()
+        });
+        let whole = bench.combine(placed, self.op.unwrap_or(SetOperation::Union));
+        all_placed?;
+        let whole = whole.map_err(|error| match odd_one {
+            Some(file) => Failure::from(error).of(file).and("`--rule` does that"),
             None => error.into(),
         })?;
         file.save(&Document::new(whole), &limits)
     }
 
-    /// Each part's cells, with the rule and grid that they are to end on.
-    fn read_parts(&self, limits: &Limits) -> Result<Vec<(Pattern, Rule)>> {
-        let mut parts: Vec<(Pattern, Rule)> = Vec::new();
-        for Part { file, .. } in &self.parts {
-            let reader = self.reading.reader(file, limits);
-            let (document, rule) = match (&self.rule, parts.first()) {
-                (Some(text), None) => read_under_rule(file, reader, text)?,
-                // The rule is found once, since its table may be in the first part or beside it.
-                (Some(_), Some((_, rule))) => {
-                    (file.read(&reader.rule(rule.without_grid()))?, rule.clone())
-                }
-                (None, _) => {
-                    let document = file.read(&reader)?;
-                    let rule = document.pattern().rule();
-                    (document, rule)
-                }
-            };
-            parts.push((document.into(), rule));
-        }
-        Ok(parts)
+    /// A part's cells, with the rule and grid that they are to end on.
+    fn read_part(
+        &self,
+        file: &InputFile,
+        first_rule: Option<&Rule>,
+        limits: &Limits,
+    ) -> Result<(Pattern, Rule)> {
+        let reader = self.reading.reader(file, limits);
+        let (document, rule) = match (&self.rule, first_rule) {
+            (Some(text), None) => read_under_rule(file, reader, text)?,
+            // The rule is found once, since its table may be in the first part or beside it.
+            (Some(_), Some(rule)) => (file.read(&reader.rule(rule.without_grid()))?, rule.clone()),
+            (None, _) => {
+                let document = file.read(&reader)?;
+                let rule = document.pattern().rule();
+                (document, rule)
+            }
+        };
+        Ok((document.into(), rule))
     }
 }
 
