@@ -65,7 +65,7 @@ fn all_states_counts_as_golly_does() {
 #[test]
 fn all_states_changes_no_file_and_any_rule_accepts_it() {
     let shell = shell();
-    for command in ["run marked.rle -g 9 -o -", "convert marked.rle -", "identify marked.rle"] {
+    for command in ["run marked.rle -g 9 -o -", "convert marked.rle -"] {
         let with_flag = shell.run(&format!("{command} --all-states")).exits_quietly();
         assert_eq!(with_flag.out, shell.run(command).exits_quietly().out);
     }

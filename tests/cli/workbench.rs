@@ -123,6 +123,19 @@ fn a_needle_that_lies_across_joined_edges_is_refused() {
 }
 
 #[test]
+fn an_option_that_can_have_no_effect_is_refused() {
+    let shell = Shell::new();
+    for command in [
+        "combine glider --op xor",
+        "find glider glider --all-states",
+        "find glider glider --replace glider -o - --list 5",
+        "identify glider --all-states",
+    ] {
+        shell.run(command).exits(2).says("has no effect");
+    }
+}
+
+#[test]
 fn a_fault_in_a_part_that_is_read_late_is_named_and_nothing_is_saved() {
     let shell = Shell::new();
     shell.run("tile xs4_33 --copies 1000 --pitch 8 -o large.mc").exits(0);

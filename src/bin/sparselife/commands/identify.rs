@@ -4,12 +4,13 @@ use clap::Args;
 use sparselife::Pattern;
 use sparselife::analysis::{Analyzer, Identity, Object, Undecided};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{AnalysisOptions, Question, grows_for_ever, values};
 use crate::report::{Counting, Report};
 
 /// Name a still life, oscillator or spaceship: its period, speed and apgcode
 #[derive(Args, Debug)]
+#[command(mut_arg("all_states", |all_states| all_states.hide(true)))]
 #[command(after_help = "\
 Example:
   sparselife identify patterns/glider.rle")]
@@ -24,6 +25,11 @@ pub(crate) struct Identify {
 
 impl Identify {
     pub(crate) fn execute(self) -> Result {
+        if self.analysis.counting() == Counting::AllStates {
+            return Err(Failure::usage(
+                "`--all-states` has no effect on `identify`, which names the live cells alone",
+            ));
+        }
         self.analysis.answer(&self)
     }
 }
