@@ -148,3 +148,13 @@ fn a_fault_in_a_part_that_is_read_late_is_named_and_nothing_is_saved() {
     }
     assert_eq!(shell.files(), ["large.mc"]);
 }
+
+/// So the memory does not grow with the number of parts. Which of two faults is met shows the order.
+#[test]
+fn a_part_is_joined_before_the_next_is_placed_and_a_large_one_before_the_next_is_read() {
+    let shell = Shell::new();
+    shell.run("tile xs4_33 --copies 1000 --pitch 8 -o large.mc").exits(0);
+    for parts in ["glider replicator acorn@0,0,-1", "large.mc replicator missing.rle"] {
+        shell.run(&format!("combine {parts}")).exits(1).says("replicator: patterns under");
+    }
+}
