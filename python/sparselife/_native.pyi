@@ -7,14 +7,15 @@ __all__ = [
     "Analyzer",
     "Cells",
     "Census",
+    "CensusFile",
     "Map",
+    "MatchListing",
     "Matches",
     "Pattern",
     "Reader",
     "Rule",
     "Universe",
     "capture_rows",
-    "check_writable",
 ]
 
 _Cell: TypeAlias = tuple[int, int]
@@ -32,7 +33,6 @@ _Source: TypeAlias = tuple[int, _Cell, str | None, _Counts]
 VERSION: str
 
 def capture_rows(rows: list[str], diagonal: bool) -> list[str]: ...
-def check_writable(path: str) -> None: ...
 
 @final
 class Rule:
@@ -127,6 +127,10 @@ class Universe:
     def to_pattern_in(self, corners: _Corners) -> Pattern: ...
 
 @final
+class MatchListing:
+    def take(self, most: int) -> list[tuple[int, int, str, int]]: ...
+
+@final
 class Matches:
     def __new__(
         cls,
@@ -138,7 +142,7 @@ class Matches:
         timeout: float | None,
     ) -> Matches: ...
     def count(self) -> int: ...
-    def stretch(self, skipped: int, most: int) -> list[tuple[int, int, str, int]]: ...
+    def listing(self) -> MatchListing: ...
     def replaced(self, replacement: Pattern) -> Pattern: ...
 
 @final
@@ -179,6 +183,11 @@ class Map:
     def regions(
         self, diagonal: bool, limits: _Limits
     ) -> list[tuple[int, _Extent, list[_Extent]]]: ...
+
+@final
+class CensusFile:
+    def __new__(cls, path: str, census: Census) -> CensusFile: ...
+    def save(self, census: Census) -> None: ...
 
 @final
 class Census:

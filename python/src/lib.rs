@@ -22,8 +22,8 @@ mod _native {
     use crate::{
         analysis::Analyzer,
         capture::{Map, capture_rows},
-        census::{Census, check_writable},
-        find::Matches,
+        census::{Census, CensusFile},
+        find::{MatchListing, Matches},
         pattern::{Cells, Pattern},
         reader::Reader,
         rule::Rule,

@@ -65,8 +65,12 @@ impl Search {
     /// # Errors
     /// If the budget runs out. The census then has the soups that were finished, and the same call
     /// goes on from there. Also, with [`ErrorKind::Unsupported`], if the rule's soups explode: that
-    /// is, if most of the first 32 are undecided and there are more to come.
+    /// is, if most of the first 32 are undecided and there are more to come. Also if the census
+    /// [has mirrored soups](Census::has_mirrored_soups).
     pub fn run(&self, census: &mut Census, soups: Range<u64>) -> Result<()> {
+        if census.has_mirrored_soups() {
+            return Err(census.recipe.mirrored_soups());
+        }
         let budget = self.budget.started();
         let trial = soups.start..soups.start.saturating_add(TRIAL);
         if trial.end < soups.end {
@@ -109,16 +113,22 @@ impl Search {
         let settings = settings(budget.clone().shared_by(threads as u64 * PARTS_PER_THREAD));
         let ledger = Mutex::new(Ledger::new(census, &settings));
         let ledger = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        let hand_in = |tally: &Tally| {
-            // Under the lock, so that the numbers never go down.
+        // Under the lock, so that the numbers never go down.
+        let report = |ledger: &Ledger| {
+            if let Some(callback) = &self.progress {
+                callback(ledger.soups());
+            }
+        };
+        let hand_in = |tally: &mut Tally| {
             let mut ledger = ledger();
-            let soups = ledger.add(tally)?;
-            self.progress.iter().for_each(|callback| callback(soups));
-            Ok(())
+            ledger.add(tally).map(|()| report(&ledger))
         };
         let mut outcomes = Vec::from_iter((0..threads).map(|_| Ok(())));
         for_each(&mut outcomes, &|outcome| *outcome = work(&recipe, &queue, &settings, &hand_in));
-        ledger().commit().and(outcomes.into_iter().collect())
+        let mut ledger = ledger();
+        let closed = ledger.close();
+        report(&ledger);
+        closed.and(outcomes.into_iter().collect())
     }
 }
 
