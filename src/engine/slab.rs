@@ -142,7 +142,9 @@ impl<T: Zeroable> Slab<T> {
                     .map_err(out_of_memory)?;
                 // Only a hint: small pages work too.
                 let _ = map.advise(memmap2::Advice::HugePage);
-                values_in(&mut map)[..self.len].swap_with_slice(self);
+                // SAFETY: a new anonymous map holds only zeros.
+                let values = unsafe { values_in(&mut map) };
+                values[..self.len].swap_with_slice(self);
                 self.home = Home::Mapped(map);
             }
             Home::Heap(values) if capacity >= values.len() => {
@@ -162,7 +164,9 @@ impl<T: Zeroable> Slab<T> {
         let memory: &mut [T] = match &mut self.home {
             Home::Heap(values) => values,
             #[cfg(target_os = "linux")]
-            Home::Mapped(map) => values_in(map),
+            // SAFETY: the slab made this map, which began as zeros and gains only zeros when it
+            // grows, and has written nothing to it but whole values of `T`.
+            Home::Mapped(map) => unsafe { values_in(map) },
         };
         self.capacity = memory.len();
         self.start = NonNull::from(memory).cast();
@@ -170,11 +174,15 @@ impl<T: Zeroable> Slab<T> {
     }
 }
 
-/// Call it only on a slab's own map, with the slab's own type.
+/// The values that fit in `map`.
+///
+/// # Safety
+/// `map` must be anonymous, and each value's place in it must hold zeros or a valid `T`.
 #[cfg(target_os = "linux")]
-fn values_in<T: Zeroable>(map: &mut memmap2::MmapMut) -> &mut [T] {
+unsafe fn values_in<T: Zeroable>(map: &mut memmap2::MmapMut) -> &mut [T] {
     const { assert!(align_of::<T>() <= 4096 && !std::mem::needs_drop::<T>()) };
-    // SAFETY: a map starts on a page, and holds only zeros, which `T` allows, or values of `T`.
+    // SAFETY: an anonymous map starts on a page, which is aligned for `T`. The caller vouches for its
+    // contents, `T` allows zeros, and the slice borrows the map exclusively.
     unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), map.len() / size_of::<T>()) }
 }
 

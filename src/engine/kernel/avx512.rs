@@ -35,7 +35,7 @@ impl Avx512 {
 #[repr(transparent)]
 struct Vector(__m512i);
 
-/// Calls intrinsics that take no pointers.
+/// Calls intrinsics that take no pointers, and need no feature that [`Avx512::detect`] does not find.
 macro_rules! simd {
     ($call:expr) => {
         // SAFETY: only `Avx512::run` names `Vector`, and it holds the proof of the CPU's features.
@@ -130,13 +130,16 @@ impl Lanes for Vector {
     }
 }
 
-/// Only `by_permute` makes one, on a CPU with VBMI: Ice Lake, Zen 4 and later.
+/// Proof that the CPU has VBMI, as Ice Lake, Zen 4 and later do: only `by_permute` makes one.
 struct Permute(Vector);
 
 impl ByteTable<Vector> for Permute {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
-        shift_in_bit(earlier, Vector(simd!(_mm512_permutexvar_epi8(index.0, self.0.0))), lower)
+        // SAFETY: this needs VBMI, which a `Vector` does not prove but a `Permute` does. Only
+        // `by_permute` makes one, and `look_up` calls that only after it has detected `avx512vbmi`.
+        let verdicts = unsafe { _mm512_permutexvar_epi8(index.0, self.0.0) };
+        shift_in_bit(earlier, Vector(verdicts), lower)
     }
 }
 
