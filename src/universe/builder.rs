@@ -40,7 +40,9 @@ impl UniverseBuilder {
     /// Uses at most this many threads. With 1 or 0, all work is on the caller's.
     ///
     /// By default, large steps use the `rayon` pool that the caller is in, or else the global
-    /// one. If that does not answer, as after `fork`, they use one of their own. Without the `threads` feature there is only ever the caller's thread.
+    /// one, and wait their turn if it is busy. After `fork` the global pool has lost its threads, so
+    /// they use a new one of the same size. Without the `threads` feature there is only ever the
+    /// caller's thread.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Threads::at_most(threads), ..self }
     }

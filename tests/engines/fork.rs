@@ -1,9 +1,25 @@
-//! A child of `fork` has its parent's thread pools, but not their threads.
+//! A child of `fork` has its parent's thread pools, but not their threads. A busy pool has both.
 #![allow(unsafe_code)]
 
 use sparselife::{Engine, Universe};
 
 use crate::support::*;
+
+/// Asserts that `is_right` holds in a child of `fork`.
+fn assert_after_fork(is_right: impl FnOnce() -> bool) {
+    let mut status = 0;
+    // SAFETY: the child uses only its own copies of the test's values, and leaves by `_exit`.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            // A hang ends in a signal.
+            libc::alarm(60);
+            libc::_exit(i32::from(!is_right()));
+        }
+        assert_eq!(libc::waitpid(child, &mut status, 0), child);
+    }
+    assert_eq!(status, 0);
+}
 
 #[test]
 fn a_large_step_finishes_after_a_fork() {
@@ -14,18 +30,52 @@ fn a_large_step_finishes_after_a_fork() {
     for options in [Engine::Tiles, Engine::HashLife].into_iter().flat_map(on) {
         let mut universe = options.build(&start).unwrap();
         universe.advance(64).unwrap();
-        let mut status = 0;
-        // SAFETY: the child uses only its own copy of the universe, and leaves without unwinding.
-        unsafe {
-            let child = libc::fork();
-            if child == 0 {
-                // A hang ends in a signal.
-                libc::alarm(60);
-                let is_right = universe.advance(64).is_ok() && universe.population() == expected;
-                libc::_exit(i32::from(!is_right));
-            }
-            assert_eq!(libc::waitpid(child, &mut status, 0), child);
+        assert_after_fork(|| universe.advance(64).is_ok() && universe.population() == expected);
+    }
+}
+
+/// The global pool is one that the program has started before it first calls the library.
+#[cfg(feature = "threads")]
+mod global_pool {
+    use std::process::Command;
+    use std::time::Duration;
+    use std::{env, fs, thread};
+
+    use super::*;
+
+    const THREADS: usize = 3;
+
+    /// Runs `test` in a process of its own, since a process has only one global pool.
+    fn with_global_pool(test: impl FnOnce()) {
+        const IS_ALONE: &str = "SPARSELIFE_TEST_IS_ALONE";
+        if env::var_os(IS_ALONE).is_some() {
+            rayon::ThreadPoolBuilder::new().num_threads(THREADS).build_global().unwrap();
+            rayon::broadcast(|_| ());
+            return test();
         }
-        assert_eq!(status, 0);
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.args(["--exact", thread::current().name().unwrap()]).env(IS_ALONE, "1");
+        let report = String::from_utf8(command.output().unwrap().stdout).unwrap();
+        assert!(report.contains("ok. 1 passed"), "{report}");
+    }
+
+    fn threads_started_by_a_large_step() -> usize {
+        let threads = || fs::read_dir("/proc/self/task").unwrap().count();
+        let before = threads();
+        let _ = run(Engine::Tiles, &soup("Life", 700, 1), 64);
+        threads() - before
+    }
+
+    #[test]
+    fn is_used_though_it_is_busy() {
+        with_global_pool(|| {
+            rayon::spawn_broadcast(|_| thread::sleep(Duration::from_secs(1)));
+            assert_eq!(threads_started_by_a_large_step(), 0);
+        });
+    }
+
+    #[test]
+    fn is_replaced_by_one_of_the_same_size_after_a_fork() {
+        with_global_pool(|| assert_after_fork(|| threads_started_by_a_large_step() == THREADS));
     }
 }
