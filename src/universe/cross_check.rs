@@ -6,11 +6,11 @@ use crate::dense::{CheckReport, CrossCheck};
 use crate::pattern::Pattern;
 
 impl CrossCheck {
-    /// Runs the check, at a cost of the region's area for each generation.
+    /// Runs the check, at a cost for each generation that follows the area near live cells.
     ///
     /// # Errors
-    /// If nothing would be compared, the engine is the dense board itself, the region is too
-    /// large, or either side cannot hold the pattern or runs out of budget.
+    /// If some generation cannot be compared because the region is too small, the engine is the
+    /// dense board itself, or either side cannot hold the pattern or runs out of budget.
     pub fn run(&self, pattern: &Pattern) -> Result<CheckReport> {
         self.run_engine(pattern, |pattern, engine, limits, budget| {
             let options = Universe::builder().engine(engine).limits(limits.clone());

@@ -123,3 +123,13 @@ fn check_says_how_much_it_compared() {
     assert_eq!(report["region"], json!({"x": "-10", "y": "-20", "width": "30", "height": "40"}));
     shell.run("check patterns/glider.rle -g 0").exits(1).says("compared");
 }
+
+#[test]
+fn check_compares_every_generation_or_says_why_not() {
+    let shell = Shell::new();
+    // A glider moves by (100, 100) in 400 generations.
+    let report = shell.json("check patterns/glider.rle -g 400 --region -3,-3,110,110");
+    assert_eq!([&report["outcome"], &report["generations"]], ["agree", "400"]);
+    let ran = shell.run("check patterns/glider.rle -g 400 --region -3,-3,50,50");
+    assert_eq!(ran.exits(1).says("larger region").out, "");
+}

@@ -1,5 +1,6 @@
 //! Holding an engine to the dense board, cell for cell.
 
+mod patches;
 mod reference;
 mod report;
 #[cfg(test)]
@@ -25,9 +26,9 @@ pub(crate) type Subject<'a> = Box<dyn FnMut(u64, Rect, &Meter<'_>) -> Result<Pat
 
 /// Runs an engine beside the dense board, and finds the first cell on which they differ.
 ///
-/// The dense board holds only a region. Unless that is the whole of a bounded grid, its edge
-/// spoils one more line of cells in each generation, and only the others are compared. But for as
-/// long as the region holds every live cell, and none has touched its edge, the whole plane is.
+/// Every generation that is asked for is compared, or the check fails. By default the whole plane is
+/// compared, and the dense board steps only the parts of it that are near live cells. A smaller
+/// [`region`](Self::region) checks a part of a pattern that is too large for that.
 ///
 /// It takes two-state rules, and the live cells of History and Super.
 ///
@@ -72,14 +73,18 @@ impl CrossCheck {
             generations,
             region: None,
             engine: Engine::Sparse,
-            mixed_strides: false,
+            mixed_strides: true,
             limits: Limits::new(),
             budget: Budget::new(),
         }
     }
 
-    /// Sets the cells that the dense board holds. By default they are the whole of a finite grid,
+    /// Sets the cells that the dense board may hold. By default they are the whole of a finite grid,
     /// or else the pattern's bounds grown by twice the generations, which loses no cell.
+    ///
+    /// While the region holds every live cell, the whole plane is compared. From then on, only the
+    /// cells that nothing outside it can have influenced are, which is one line fewer at each edge in
+    /// each generation. The check fails if no live cell is left among those.
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
     }
@@ -90,14 +95,15 @@ impl CrossCheck {
     }
 
     /// Whether [`run`](Self::run) also checks a second copy of the engine, which advances up to 1,024
-    /// generations in a call. Single steps never make a tree jump, or tiles take a whole stride.
+    /// generations in a call. Single steps never make a tree jump, or tiles take a whole stride,
+    /// so by default it does.
     ///
     /// A mismatch is narrowed down to the shortest call, from the same start, that goes wrong.
     pub fn mixed_strides(self, mixed_strides: bool) -> Self {
         Self { mixed_strides, ..self }
     }
 
-    /// Sets the limits, of which [`Limit::Cells`](crate::Limit::Cells) bounds the region's area.
+    /// Sets the limits, of which [`Limit::Cells`](crate::Limit::Cells) bounds the area that is stepped.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -150,6 +156,9 @@ impl CrossCheck {
         mixed: bool,
         new_subject: &mut dyn FnMut() -> Result<Subject<'a>>,
     ) -> Result<CheckReport> {
+        if self.generations == 0 {
+            return Err(nothing_compared("no generations were asked for"));
+        }
         let meter = &mut Meter::new(budget);
         let (mut stepping, mut striding) =
             (new_subject()?, mixed.then(&mut *new_subject).transpose()?);
@@ -159,11 +168,11 @@ impl CrossCheck {
         // The strides that were right, and the generations of the next so far.
         let (mut strides, mut stride) = (0, 0);
         while report.generations < self.generations && report.mismatch.is_none() {
-            let Some(trusted) = reference.step(meter)? else { break };
+            reference.step(meter)?;
             (report.generations, stride) = (report.generations + 1, stride + 1);
-            report.cells += &trusted.area();
+            report.cells += &reference.known_area();
             report.mismatch = judge(&mut stepping, 1, &reference, meter)?;
-            let is_last = report.generations == self.generations || reference.is_used_up();
+            let is_last = report.generations == self.generations;
             let is_due = report.mismatch.is_none() && (is_last || stride == nth_stride(strides));
             if let Some(subject) = striding.as_mut().filter(|_| is_due) {
                 if let Some(late) = judge(subject, stride, &reference, meter)? {
@@ -175,15 +184,9 @@ impl CrossCheck {
                 }
                 (strides, stride) = (strides + 1, 0);
             }
-            meter.report(|| (reference.generation(), region.area().saturating_u64()));
+            meter.report(|| (reference.generation(), reference.memory()));
         }
-        match (report.generations, self.generations) {
-            (_, 0) => Err(nothing_compared("no generations were asked for")),
-            (0, _) => Err(nothing_compared(
-                "the region's edge reaches all of it at once; make it at least 3 by 3",
-            )),
-            _ => Ok(report),
-        }
+        Ok(report)
     }
 
     fn choose_region(&self, pattern: &Pattern) -> Result<Rect> {
@@ -241,7 +244,7 @@ fn narrow<'a>(
     meter: &mut Meter<'_>,
 ) -> Result<Option<Mismatch>> {
     let earlier = || (0..strides).map(nth_stride);
-    (0..earlier().sum::<u64>()).try_for_each(|_| reference.step(meter).map(drop))?;
+    (0..earlier().sum::<u64>()).try_for_each(|_| reference.step(meter))?;
     for shorter in 1..stride {
         reference.step(meter)?;
         let mut subject = new_subject()?;

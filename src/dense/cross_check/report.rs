@@ -9,11 +9,11 @@ use crate::base::{Count, Point, Rect};
 #[non_exhaustive]
 #[must_use = "a mismatch is in the report, and is not an error"]
 pub struct CheckReport {
-    /// The cells that the dense board held.
+    /// The cells that the dense board was allowed to hold.
     pub region: Rect,
-    /// The generations compared: at least 1, and fewer than asked if the region ran out.
+    /// The generations compared: all that were asked for, unless a mismatch ended the check.
     pub generations: u64,
-    /// The cells of the region that its edge could not have reached, added up over those generations.
+    /// The cells of the region that were compared, added up over those generations.
     pub cells: Count,
     /// The first difference, if there was one.
     pub mismatch: Option<Mismatch>,

@@ -34,3 +34,13 @@ fn the_last_stride_is_cut_to_fit_and_still_compared() {
     assert_eq!(check(34, true, 12), None);
     assert_eq!(check(35, true, 12).map(|mismatch| mismatch.generation), Some(35u32.into()));
 }
+
+#[test]
+fn an_engine_is_given_long_calls_by_default() {
+    let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
+    let report = CrossCheck::new(20).run_engine(&glider, |pattern, _, _, _| {
+        let mut board = SparseBoard::from_pattern(pattern)?;
+        Ok(Box::new(move |_, _, _| board.step().and_then(|()| board.to_pattern())))
+    });
+    assert_eq!(report.unwrap().mismatch.map(|mismatch| mismatch.stride), Some(2));
+}

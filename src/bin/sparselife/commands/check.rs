@@ -12,9 +12,10 @@ use crate::report::{Report, ReportOptions};
 
 /// Hold an engine to the dense board, cell for cell, on a bounded region
 ///
-/// The engine is run in single steps and in mixed strides. Every cell is compared whose state the
-/// region's edge cannot have influenced. If the two differ, the first generation and cell are named,
-/// and the exit status is 4.
+/// The engine is run in single steps and in mixed strides. Every generation is compared: the whole
+/// plane while the region holds every live cell, and then the cells that nothing outside it can have
+/// influenced. A region too small for that is an error. If the two differ, the first generation and
+/// cell are named, and the exit status is 4.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
@@ -62,9 +63,8 @@ impl Check {
         let pattern = self.input.pattern(&limits)?;
         let last = pattern.generation() + self.generations;
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
-        let check = CrossCheck::new(self.generations).engine(engine).limits(limits).budget(budget);
-        // The sparse board takes single steps, whatever the stride.
-        let mut check = check.mixed_strides(engine != Engine::Sparse);
+        let mut check =
+            CrossCheck::new(self.generations).engine(engine).limits(limits).budget(budget);
         if let Some(region) = self.region {
             check = check.region(region);
         }
