@@ -10,12 +10,12 @@ use std::fmt;
 
 pub use cross_check::{CheckReport, CrossCheck, Mismatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
-use step::{ALIVE, decode, grid_of, mark_cells};
+use step::{ALIVE, DEAD, decode, grid_of, mark_cells};
 pub use step::{step_in_place, step_in_place_with};
 
 use crate::base::{Budget, Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result, Work};
 use crate::pattern::Pattern;
-use crate::rule::{Rule, RuleTable};
+use crate::rule::{Rule, RuleTable, Topology};
 
 /// The cost of stepping one cell.
 const CELL_WORK: Work = 3;
@@ -26,8 +26,9 @@ const CELL_WORK: Work = 3;
 /// [check](crate::CrossCheck) them. Like every bounded grid its top-left cell
 /// is (-(width / 2), -(height / 2)).
 ///
-/// Under a rule with B0, a live cell or a 1 here is one that *differs from the background*, as in a
-/// [`Pattern`]. To step rows of real states, use [`step_in_place_with`].
+/// Its rows and cells are real states under every rule, as for [`step_in_place_with`]. Under B0 a
+/// [`Pattern`] holds the cells that [differ from the background](Rule::has_live_background), and
+/// [`from_pattern`](Self::from_pattern) and [`to_pattern`](Self::to_pattern) convert.
 ///
 /// ```
 /// use sparselife::{DenseBoard, Rule};
@@ -43,13 +44,17 @@ pub struct DenseBoard {
     rows: Vec<Vec<u8>>,
     /// Its grid is finite, and the size of `rows`.
     rule: Rule,
-    /// The rule's tables, for a step from an even generation and from an odd one.
-    steps: [RuleTable; 2],
+    table: RuleTable,
     generation: Count,
+    /// The state of empty space in this generation. It is alive only under B0.
+    background: u8,
+    /// Whether the rule has B0 and the walls stay dead all the same. Otherwise they are background.
+    keeps_walls_dead: bool,
 }
 
 impl DenseBoard {
-    /// A copy of rows of 0 and 1, at generation 0. If the rule has no grid, they get walls.
+    /// A copy of rows of 0 and 1, at generation 0. If the rule has no grid, they get walls, and
+    /// beyond a wall is dead.
     ///
     /// # Errors
     /// If the rows are empty, ragged or not the size of the rule's grid, or hold another value.
@@ -63,15 +68,19 @@ impl DenseBoard {
         })?;
         let bytes =
             |row: &Row| row.as_ref().iter().map(|&cell| u8::from(cell == ALIVE.into())).collect();
+        let two_states = rule.require_two_states("the dense board")?;
         Ok(Self {
             rows: rows.iter().map(bytes).collect(),
-            steps: rule.require_two_states("the dense board")?.steps(),
-            rule: rule.with_grid(grid)?,
+            table: *two_states.table(),
             generation: Count::ZERO,
+            background: rule.has_live_background(0).into(),
+            keeps_walls_dead: two_states.has_b0() && grid.topology == Topology::Plane,
+            rule: rule.with_grid(grid)?,
         })
     }
 
-    /// A board with a pattern's cells, rule and generation.
+    /// A board with a pattern's cells, rule and generation. It steps as the pattern does, so under B0
+    /// its walls are in the state of the background.
     ///
     /// # Errors
     /// If the rule's grid is infinite, or larger than the default [`Limit::Cells`](crate::Limit::Cells).
@@ -82,10 +91,17 @@ impl DenseBoard {
     /// The board as an immutable value.
     ///
     /// # Errors
-    /// If memory runs out.
+    /// If memory runs out. Also if the board was made from rows, has walls and has a rule with B0:
+    /// a pattern's walls cannot stay dead, so it would have another future.
     #[allow(clippy::disallowed_methods, reason = "a board by itself has no budget")]
     pub fn to_pattern(&self) -> Result<Pattern> {
-        Ok(Pattern::from_cells(self.rule(), self.cells())?.with_generation(self.generation()))
+        if self.keeps_walls_dead {
+            let cause = "these rows have dead walls, but under B0 a pattern's walls are in the \
+                         state of its background; give the rule a grid with no walls, such as a torus";
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        let cells = self.cells_in_state(self.foreground());
+        Ok(Pattern::from_cells(self.rule(), cells)?.with_generation(self.generation()))
     }
 
     /// The rule, with its grid.
@@ -103,22 +119,27 @@ impl DenseBoard {
         let Ok(()) = self.step_unless::<Infallible>(|_| Ok(()));
     }
 
-    pub(crate) fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+    fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         self.step_unless(|cells| meter.spend(cells as Work * CELL_WORK))
     }
 
     /// Asks `go_on` before each stretch of cells. If that fails, the board is as it was.
     fn step_unless<E>(&mut self, mut go_on: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
         const STRETCH: usize = 1 << 16;
-        let (grid, rule) = (self.rule.grid(), self.steps[usize::from(self.generation.is_odd())]);
+        let (grid, rule) = (self.rule.grid(), &self.table);
+        let wall = if self.keeps_walls_dead { DEAD } else { self.background };
         let width = grid.width as usize;
         let mut stretches = (0..self.rows.len())
             .flat_map(|y| (0..width).step_by(STRETCH).map(move |x| (y, x..width.min(x + STRETCH))));
         let marked = stretches.try_for_each(|(y, columns)| {
-            go_on(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, &rule))
+            go_on(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, wall, rule))
         });
         decode(&mut self.rows, marked.is_ok());
-        marked.map(|()| self.generation += 1)
+        marked?;
+        let empty_space = if self.background == ALIVE { 0b111_111_111 } else { 0 };
+        self.background = rule.next_state(empty_space).into();
+        self.generation += 1;
+        Ok(())
     }
 
     /// The rows of 0 and 1, from the top.
@@ -128,15 +149,28 @@ impl DenseBoard {
 
     /// The live cells, in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Point> {
+        self.cells_in_state(ALIVE)
+    }
+
+    /// The state of the cells that a pattern holds: those that differ from the background.
+    fn foreground(&self) -> u8 {
+        ALIVE - self.background
+    }
+
+    fn cells_in_state(&self, state: u8) -> impl Iterator<Item = Point> {
         let grid = self.rule.grid().rect();
         (grid.top()..).zip(&self.rows).flat_map(move |(y, row)| {
-            memchr::memchr_iter(ALIVE, row).map(move |x| Point::new(grid.left() + x as i64, y))
+            memchr::memchr_iter(state, row).map(move |x| Point::new(grid.left() + x as i64, y))
         })
     }
 
     /// Whether `cell` is alive. Nothing outside the grid is.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
-        self.index(cell.into()).is_some_and(|(x, y)| self.rows[y][x] == ALIVE)
+        self.is_in_state(cell.into(), ALIVE)
+    }
+
+    fn is_in_state(&self, cell: Point, state: u8) -> bool {
+        self.index(cell).is_some_and(|(x, y)| self.rows[y][x] == state)
     }
 
     /// Makes `cell` alive or dead.

@@ -35,7 +35,7 @@ where
 /// Like [`step_in_place`], under any rule. If the rule has a grid, the rows are that grid.
 ///
 /// The rows are real states under every rule, and beyond a wall is dead. So under B0, a dead cell
-/// with no live neighbor is born.
+/// with no live neighbor is born. A [`DenseBoard`](crate::DenseBoard) made from the same rows steps alike.
 ///
 /// ```
 /// use sparselife::{Rule, step_in_place_with};
@@ -55,8 +55,9 @@ where
 {
     let two_states = rule.require_two_states("stepping in place")?;
     if let Some(grid) = grid_of(rows, rule.grid())? {
-        (0..rows.len())
-            .for_each(|y| mark_cells(rows, y, 0..grid.width as usize, &grid, two_states.table()));
+        for y in 0..rows.len() {
+            mark_cells(rows, y, 0..grid.width as usize, &grid, DEAD, two_states.table());
+        }
         decode(rows, true);
     }
     Ok(())
@@ -94,11 +95,13 @@ where
 }
 
 /// The first pass, for part of a row: marks the cells that change, in a way that keeps their old state.
+/// `wall` is the state of whatever lies beyond an edge that is not joined.
 pub(super) fn mark_cells<Cell, Row>(
     rows: &mut [Row],
     y: usize,
     columns: Range<usize>,
     grid: &Grid,
+    wall: u8,
     rule: &RuleTable,
 ) where
     Cell: Copy + PartialEq + From<u8>,
@@ -113,11 +116,8 @@ pub(super) fn mark_cells<Cell, Row>(
             grid.resolve(Point::new(left + x, top + y))
                 .and_then(|cell| at(cell.x - left, cell.y - top))
         };
-        Neighborhood::from(
-            at(x, y)
-                .or_else(over_an_edge)
-                .is_some_and(|cell| cell == ALIVE.into() || cell == DYING.into()),
-        )
+        let cell = at(x, y).or_else(over_an_edge).unwrap_or(wall.into());
+        Neighborhood::from(cell == ALIVE.into() || cell == DYING.into())
     };
     // Slides the 3x3 square one cell east, so that its east column is column `x`.
     let slide = |rows: &[Row], square: Neighborhood, x: i64| {

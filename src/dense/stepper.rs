@@ -1,9 +1,10 @@
-//! The dense board as one of a universe's engines.
+//! The dense board as one of a universe's engines. Like every engine, it gives and takes the cells
+//! that differ from the background.
 
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::DenseBoard;
-use super::step::{ALIVE, DEAD};
+use super::step::DEAD;
 use crate::base::{
     Bounds, Count, Error, ErrorKind, Limit, Limits, Meter, Point, Rect, Result, out_of_memory,
 };
@@ -20,7 +21,7 @@ fn bytes(grid: &Grid) -> u64 {
 impl DenseBoard {
     pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
         let rule = pattern.rule();
-        let steps = rule.require_two_states("the dense board")?.steps();
+        let table = *rule.require_two_states("the dense board")?.table();
         let grid = *rule.grid();
         if !grid.is_finite() {
             let cause = format!(
@@ -31,18 +32,21 @@ impl DenseBoard {
         limits.check(Limit::Cells, grid.rect().area().saturating_u64())?;
         // A snapshot of a full grid is about as large as the grid.
         meter.need_room_for(bytes(&grid).saturating_mul(2))?;
-        let mut board = Self { rows: Vec::new(), rule, steps, generation: pattern.generation() };
+        let generation = pattern.generation();
+        let background = rule.has_live_background(generation.clone()).into();
+        let mut board =
+            Self { rows: Vec::new(), rule, table, generation, background, keeps_walls_dead: false };
         board.rows.try_reserve_exact(grid.height as usize).map_err(out_of_memory)?;
         for _ in 0..grid.height {
             meter.spend(grid.width.into())?;
             let mut row = Vec::new();
             row.try_reserve_exact(grid.width as usize).map_err(out_of_memory)?;
-            row.resize(grid.width as usize, DEAD);
+            row.resize(grid.width as usize, background);
             board.rows.push(row);
         }
         for cell in pattern.cells()? {
             meter.spend(super::CELL_WORK)?;
-            board.set(cell, true)?;
+            board.set(cell, background == DEAD)?;
         }
         Ok(board)
     }
@@ -54,7 +58,8 @@ impl DenseBoard {
         let columns = left.max(0) as usize..(left + 8).min(grid.width() as i64) as usize;
         let byte = |row: usize| {
             let Some(row) = self.rows.get((top + row as i64) as usize) else { return 0 };
-            let cells = row[columns.clone()].iter().rev().fold(0, |byte, cell| byte << 1 | cell);
+            let cells = row[columns.clone()].iter().rev();
+            let cells = cells.fold(0, |byte, cell| byte << 1 | (cell ^ self.background));
             cells << (columns.start as i64 - left)
         };
         Block { x, y, bits: u64::from_le_bytes(std::array::from_fn(byte)) }
@@ -67,21 +72,21 @@ impl Stepper for DenseBoard {
     }
 
     fn state(&self, cell: Point) -> State {
-        self.contains(cell).into()
+        self.is_in_state(cell, self.foreground()).into()
     }
 
     fn set(&mut self, cell: Point, alive: bool, _: &Meter<'_>) -> Result<()> {
-        self.set(cell, alive)
+        self.set(cell, alive == (self.background == DEAD))
     }
 
     fn population(&self) -> Count {
-        self.rows().map(|row| memchr_iter(ALIVE, row).count()).sum::<usize>().into()
+        self.rows().map(|row| memchr_iter(self.foreground(), row).count()).sum::<usize>().into()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let grid = self.rule.grid().rect();
+        let (grid, state) = (self.rule.grid().rect(), self.foreground());
         let spans = (grid.top()..).zip(self.rows()).filter_map(|(y, row)| {
-            let [first, last] = [memchr(ALIVE, row)?, memrchr(ALIVE, row)?];
+            let [first, last] = [memchr(state, row)?, memrchr(state, row)?];
             Some(Rect::from_corners(
                 (grid.left() + first as i64, y),
                 (grid.left() + last as i64, y),

@@ -150,6 +150,47 @@ fn a_callers_rows_are_real_states_under_b0() {
 }
 
 #[test]
+fn a_dense_board_and_rows_stepped_in_place_agree_under_b0() {
+    for rule in ["B0/S8", "B0/S2", "B013/S23", "B0123478/S01234678"] {
+        for grid in ["", ":P5,4", ":T5,4", ":T5+1,4", ":K5*,4", ":C5,4"] {
+            let rule: Rule = format!("{rule}{grid}").parse().unwrap();
+            let mut rows = [[0u8, 1, 0, 0, 0], [0, 0, 1, 0, 0], [1, 1, 1, 0, 0], [0; 5]];
+            let mut board = DenseBoard::from_rows(rule.clone(), &rows).unwrap();
+            for generation in 0..6 {
+                assert!(board.rows().eq(&rows), "{rule}, generation {generation}");
+                assert_eq!(board.contains((-2, -2)), rows[0][0] == 1);
+                let population: u8 = rows.as_flattened().iter().sum();
+                assert_eq!(board.cells().count(), usize::from(population));
+                board.step();
+                step_in_place_with(&mut rows, rule.clone()).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_dense_board_converts_between_real_states_and_a_patterns_cells() {
+    let rule: Rule = "B0/S8:T3,3".parse().unwrap();
+    let board = DenseBoard::from_rows(rule, &[[1, 1, 1], [1, 1, 0], [1, 1, 1]]).unwrap();
+    let pattern = board.to_pattern().unwrap();
+    assert!(pattern.cells().unwrap().eq([Point::new(1, 0)]));
+    assert_eq!(DenseBoard::from_pattern(&pattern).unwrap(), board);
+
+    for rule in ["B013/S23:P9,9", "B0123478/S01234678:P9,9", "B013/S23:T9,9"] {
+        let start = soup(rule, 9, 1);
+        let mut board = DenseBoard::from_pattern(&start).unwrap();
+        for generation in 1..6 {
+            board.step();
+            assert_eq!(board.to_pattern().unwrap(), by_sparse_board(&start, generation));
+        }
+    }
+
+    // No pattern under B0 has walls that stay dead.
+    let walled = DenseBoard::from_rows("B0/S8".parse().unwrap(), &[[1; 3]; 3]).unwrap();
+    assert_eq!(walled.to_pattern().unwrap_err().kind(), ErrorKind::Unsupported);
+}
+
+#[test]
 fn a_board_shows_its_cells() {
     let cells = Vec::from([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]);
     let glider: SparseBoard = cells.iter().collect();
