@@ -149,6 +149,47 @@ fn an_unwritable_target_is_found_before_the_run() {
 }
 
 #[test]
+fn another_users_file_in_a_sticky_folder_is_found_before_the_run() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, chown};
+    use std::os::unix::process::CommandExt;
+
+    const NOBODY: u32 = 65534;
+    // The folder's mode and owner, the file's owner, the user, and whether rename(2) allows it.
+    for (mode, folder_owner, file_owner, user, is_allowed) in [
+        (0o1777, 0, 0, NOBODY, false),
+        (0o0777, 0, 0, NOBODY, true),
+        (0o1777, NOBODY, 0, NOBODY, true),
+        (0o1777, 0, NOBODY, NOBODY, true),
+        (0o1777, NOBODY, NOBODY, 0, true),
+    ] {
+        let shell = Shell::new();
+        shell.write("out.rle", "old");
+        let (folder, file, program) = (shell.path(""), shell.path("out.rle"), shell.path("copy"));
+        // Only root can give files away and become another user.
+        if chown(&file, Some(NOBODY), None).and(chown(&file, Some(file_owner), None)).is_err() {
+            return;
+        }
+        chown(&folder, Some(folder_owner), None).unwrap();
+        fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
+        fs::set_permissions(&file, Permissions::from_mode(0o666)).unwrap();
+        // The other user may have no way to the program where it was built.
+        assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
+
+        let mut command = Command::new(program);
+        command.args("run glider -g 4 -o out.rle".split(' ')).current_dir(folder);
+        let ran = Ran::from(command.uid(user).gid(user).output().unwrap());
+        if is_allowed {
+            ran.exits(0);
+        } else {
+            assert_eq!(ran.exits(1).says("may not be replaced").out, "");
+        }
+        assert_eq!(shell.read("out.rle") != "old", is_allowed);
+        assert_eq!(shell.files(), ["copy", "out.rle"]);
+    }
+}
+
+#[test]
 fn a_result_too_large_for_its_format_is_saved_beside_the_target() {
     let shell = Shell::new();
     shell.write("gun.rle", "old");

@@ -57,21 +57,24 @@ impl<'a> Replacement<'a> {
 
     /// Fails if [`commit`](Self::commit) is sure to.
     pub(super) fn rehearse(self) -> io::Result<()> {
-        // Linux asks whether a name may be removed, as it does for a rename, before it finds that
-        // this is no folder. Another user's file in a sticky folder may not.
-        if cfg!(target_os = "linux")
-            && self.target.is_file()
-            && let Err(error) = std::fs::remove_dir(self.target)
-            && error.raw_os_error() == Some(NOT_PERMITTED)
-        {
-            return Err(io::Error::new(error.kind(), format!("it may not be replaced: {error}")));
+        #[cfg(unix)]
+        if let Ok(old) = self.target.metadata() {
+            use std::os::unix::fs::MetadataExt;
+
+            const STICKY: u32 = 0o1000;
+
+            // In a sticky folder only the file's owner, the folder's owner or a privileged user may
+            // replace a file. The new file belongs to this user or, if they are privileged, has
+            // been given to the old one's owner.
+            let (folder, owner) = (folder_of(self.target).metadata()?, self.file.metadata()?.uid());
+            if folder.mode() & STICKY != 0 && owner != old.uid() && owner != folder.uid() {
+                let cause = "it may not be replaced: it is another user's file in a sticky folder";
+                return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
+            }
         }
         Ok(())
     }
 }
-
-/// `EPERM`.
-const NOT_PERMITTED: i32 = 1;
 
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
