@@ -166,6 +166,18 @@ impl Viewer {
         ControlFlow::Continue(())
     }
 
+    /// Adds pasted text to a generation or a name that is being typed. It never acts as keys, so it
+    /// neither enters that answer nor gives one to any other question.
+    pub(super) fn paste(&mut self, pasted: &str) {
+        let line = pasted.trim_matches(['\r', '\n']);
+        match &mut self.dialog {
+            Some(Dialog::GoTo(text) | Dialog::SaveAs(text)) if !line.contains(char::is_control) => {
+                text.push_str(line);
+            }
+            _ => self.tell("only one line can be pasted, after g or s"),
+        }
+    }
+
     fn go_to(&mut self, text: &str) {
         match Count::parse_with(text, &self.limits) {
             _ if text.is_empty() => {}

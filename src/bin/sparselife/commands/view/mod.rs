@@ -149,6 +149,7 @@ fn take(event: &Event, viewer: &mut Viewer) -> Result<ControlFlow<()>> {
             }
             viewer.point(mouse);
         }
+        Event::Paste(ref text) => viewer.paste(text),
         _ => {}
     }
     Ok(ControlFlow::Continue(()))

@@ -8,7 +8,9 @@ use std::{process, thread};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::cursor::Show;
-use ratatui::crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use ratatui::crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use ratatui::crossterm::execute;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use sparselife::CancelToken;
@@ -39,6 +41,8 @@ impl Screen {
         let screen = Self(ManuallyDrop::new(terminal));
         execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
         execute!(io::stdout(), EnableMouseCapture)?;
+        // Pasted text then comes as one event, and not as keys. An old Windows console refuses this.
+        let _ = execute!(io::stdout(), EnableBracketedPaste);
         Ok(screen)
     }
 
@@ -62,9 +66,11 @@ fn exit_when(ended: &CancelToken, unsaved: &Unsaved) {
     while !ended.is_cancelled() && io::stdout().is_terminal() {
         thread::sleep(Duration::from_millis(50));
     }
+    // The edits come first, since a write to a terminal that nobody reads may never return.
+    let rescued = unsaved.rescue();
     let _no_more_frames = io::stdout().lock();
     restore();
-    if let Some(rescued) = unsaved.rescue() {
+    if let Some(rescued) = rescued {
         console::note(rescued);
     }
     process::exit(0);
@@ -74,5 +80,6 @@ fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         let _ = terminal::disable_raw_mode();
         let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, Show);
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
     }
 }

@@ -56,6 +56,11 @@ impl Terminal {
         keys.chars().map(code).fold(self, Self::press)
     }
 
+    fn pastes(&mut self, text: &str) -> &mut Self {
+        assert!(self.take(Event::Paste(text.to_owned())).is_continue());
+        self
+    }
+
     fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
         let mouse = MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE };
         assert!(self.take(Event::Mouse(mouse)).is_continue());
@@ -121,6 +126,26 @@ fn a_step_is_as_long_as_the_speed_says() {
     );
     assert_eq!(terminal.types("]]]]n").status(), "paused step 8 zoom 2:1 gen 10 pop 5");
     assert_eq!(terminal.types(&"[".repeat(20)).status(), "paused 1/s zoom 2:1 gen 10 pop 5");
+}
+
+#[test]
+fn pasted_text_never_acts_as_keys() {
+    let mut terminal = Terminal::new();
+    terminal.types("e").pastes("x = 3, y = 3\rbo$2bo$3o!\rjxhxnq");
+    assert!(terminal.shows("pasted"));
+    assert_eq!(terminal.cells(), [(0, 2), (1, 0), (1, 2), (2, 1), (2, 2)]);
+
+    // It does not answer the question whether to quit with an edit unsaved.
+    terminal.types("llldq").pastes("y");
+    assert!(matches!(terminal.viewer.dialog, Some(viewer::Dialog::Quit)));
+}
+
+#[test]
+fn one_pasted_line_is_typed_into_an_answer_but_not_entered() {
+    let mut terminal = Terminal::new();
+    terminal.types("g1").pastes("2\r").pastes("3\r4");
+    assert!(terminal.status().ends_with("gen 0 pop 5"));
+    assert!(terminal.types("\n").status().ends_with("gen 12 pop 5"));
 }
 
 #[test]
