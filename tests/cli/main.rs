@@ -14,6 +14,8 @@ mod questions;
 mod run;
 #[cfg(unix)]
 mod safety;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod workbench;
 
 use std::fs;
@@ -69,9 +71,10 @@ impl Shell {
         #[allow(unsafe_code)]
         // SAFETY: `signal` may be called between `fork` and `exec`.
         unsafe {
-            // The tests themselves may be a background job, which ignores Ctrl-C.
+            // The tests themselves may be a background job, which ignores Ctrl-C, or under `nohup`.
             std::os::unix::process::CommandExt::pre_exec(&mut command, || {
                 libc::signal(libc::SIGINT, libc::SIG_DFL);
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
                 Ok(())
             });
         }

@@ -68,7 +68,7 @@ fn the_memory_cap_saves_the_generation_reached() {
 
 #[test]
 fn signals_save_the_generation_reached() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP", "XCPU"] {
         let shell = with_chaos();
         let child = start_checkpointing(&shell);
         send(signal, &child);
@@ -317,13 +317,15 @@ fn a_signal_during_a_save_leaves_no_file() {
 }
 
 #[test]
-fn an_interrupt_that_the_parent_ignores_is_ignored() {
-    let shell = with_chaos();
-    let arguments = "run chaos.rle -g 1e15 -o out.mc --checkpoint 20ms --timeout 1s --json";
-    let child = after("trap '' INT", &shell, arguments).spawn().unwrap();
-    while !shell.path("out.mc").exists() {
-        thread::sleep(Duration::from_millis(5));
+fn a_signal_that_the_parent_ignores_is_ignored() {
+    for signal in ["INT", "HUP"] {
+        let shell = with_chaos();
+        let arguments = "run chaos.rle -g 1e15 -o out.mc --checkpoint 20ms --timeout 1s --json";
+        let child = after(&format!("trap '' {signal}"), &shell, arguments).spawn().unwrap();
+        while !shell.path("out.mc").exists() {
+            thread::sleep(Duration::from_millis(5));
+        }
+        send(signal, &child);
+        assert_stopped(&shell, "chaos.rle", child.wait_with_output().unwrap().into(), "time");
     }
-    send("INT", &child);
-    assert_stopped(&shell, "chaos.rle", child.wait_with_output().unwrap().into(), "time");
 }

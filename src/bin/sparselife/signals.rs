@@ -14,7 +14,18 @@ use crate::failure::Result;
 /// Interrupts closer together than this are one: `timeout` sends each signal twice.
 const ECHO: Duration = Duration::from_millis(10);
 
-/// A token that Ctrl-C and SIGTERM cancel. A second Ctrl-C ends the process at once.
+/// The signals that ask for an orderly stop. A terminal that closes sends SIGHUP, and the system
+/// sends SIGXCPU at the soft limit on processor time.
+const STOPS: &[i32] = &[
+    SIGINT,
+    SIGTERM,
+    #[cfg(unix)]
+    signal_hook::consts::SIGHUP,
+    #[cfg(unix)]
+    signal_hook::consts::SIGXCPU,
+];
+
+/// A token that any of [`STOPS`] cancels. A second Ctrl-C ends the process at once.
 ///
 /// If there is `work_to_save`, a thread tells a second Ctrl-C from an echo of the first.
 pub(crate) fn interruption(work_to_save: bool) -> Result<CancelToken> {
@@ -24,7 +35,7 @@ pub(crate) fn interruption(work_to_save: bool) -> Result<CancelToken> {
     if !is_ignored(SIGINT) {
         flag::register_conditional_default(SIGINT, armed)?;
     }
-    cancel_on(&[SIGINT, SIGTERM], interrupted)
+    cancel_on(STOPS, interrupted)
 }
 
 /// A flag that is set a little after `leader` is or, if no thread can be had, with it.
@@ -45,8 +56,8 @@ fn follow(leader: Arc<AtomicBool>) -> Arc<AtomicBool> {
 pub(crate) fn termination() -> Result<CancelToken> {
     let ended = Arc::new(AtomicBool::new(false));
     #[cfg(unix)]
-    cancel_on(&[signal_hook::consts::SIGHUP], ended.clone())?;
-    cancel_on(signal_hook::consts::TERM_SIGNALS, ended)
+    cancel_on(&[signal_hook::consts::SIGQUIT], ended.clone())?;
+    cancel_on(STOPS, ended)
 }
 
 /// Makes a write past the system's limit on file size fail, where it would kill the process.
@@ -63,7 +74,8 @@ fn cancel_on(signals: &[i32], cancelled: Arc<AtomicBool>) -> Result<CancelToken>
     Ok(cancelled.into())
 }
 
-/// Whether our parent has us ignore `signal`, as a shell does Ctrl-C for a job in the background.
+/// Whether our parent has us ignore `signal`, as `nohup` does SIGHUP, and a shell does Ctrl-C for a
+/// job in the background.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {
