@@ -2,56 +2,36 @@
 
 use std::path::Path;
 
+use procfs_core::process::MountInfo;
+use procfs_core::{FromBufRead, ProcessCGroups};
+
 /// The files that hold a group's limits: two in version 2 of the hierarchy, and one in version 1.
 const LIMIT_FILES: [&str; 3] = ["memory.max", "memory.high", "memory.limit_in_bytes"];
 
 /// The least limit of the process's group and of those above it. `read` gives a file's text.
 pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64> {
-    let groups = read("/proc/self/cgroup".as_ref())?;
+    let groups =
+        ProcessCGroups::from_buf_read(read("/proc/self/cgroup".as_ref())?.as_bytes()).ok()?;
     let mounts = read("/proc/self/mountinfo".as_ref())?;
     let mut limits = Vec::new();
-    for Mount { controller, root, folder } in mounts.lines().filter_map(Mount::parse) {
+    for mount in mounts.lines().filter_map(|line| MountInfo::from_line(line).ok()) {
+        // Version 2 has one hierarchy for all controllers, whose number is 0.
+        let own = match mount.fs_type.as_str() {
+            "cgroup2" => groups.0.iter().find(|group| group.hierarchy == 0),
+            "cgroup" if mount.super_options.contains_key("memory") => {
+                groups.0.iter().find(|group| group.controllers.iter().any(|name| name == "memory"))
+            }
+            _ => continue,
+        };
         // A group outside the mounted part, as in some containers, is known only by the top folder.
-        let below = group_of(&groups, controller).and_then(|own| own.strip_prefix(root).ok());
+        let below = own.and_then(|own| Path::new(&own.pathname).strip_prefix(&mount.root).ok());
         for group in below.unwrap_or("".as_ref()).ancestors() {
-            let texts = LIMIT_FILES.iter().filter_map(|file| read(&folder.join(group).join(file)));
+            let folder = mount.mount_point.join(group);
+            let texts = LIMIT_FILES.iter().filter_map(|file| read(&folder.join(file)));
             limits.extend(texts.filter_map(|text| text.trim().parse::<u64>().ok()));
         }
     }
     limits.into_iter().min()
-}
-
-/// A hierarchy that can limit memory.
-struct Mount<'a> {
-    /// Empty in version 2, which has one hierarchy for all.
-    controller: &'static str,
-    /// The group that is seen at `folder`.
-    root: &'a Path,
-    folder: &'a Path,
-}
-
-impl<'a> Mount<'a> {
-    /// Reads a line of `mountinfo`.
-    fn parse(line: &'a str) -> Option<Self> {
-        let (place, kind) = line.split_once(" - ")?;
-        let controller = match Vec::from_iter(kind.split(' '))[..] {
-            ["cgroup2", ..] => "",
-            ["cgroup", _, options] if lists(options, "memory") => "memory",
-            _ => return None,
-        };
-        let mut paths = place.split(' ').skip(3).map(Path::new);
-        Some(Self { controller, root: paths.next()?, folder: paths.next()? })
-    }
-}
-
-/// The process's group under `controller`, from lines such as `4:memory:/slurm/job_7`.
-fn group_of<'a>(groups: &'a str, controller: &str) -> Option<&'a Path> {
-    let mut entries = groups.lines().filter_map(|line| line.split_once(':')?.1.split_once(':'));
-    entries.find(|(controllers, _)| lists(controllers, controller)).map(|(_, group)| group.as_ref())
-}
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(',').any(|listed| listed == name)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use num_bigint::BigInt;
 
 use super::canvas::ROOM;
-use super::{Canvas, body, inks, lzw};
+use super::{Canvas, body, inks};
 use crate::base::{
     Bounds, Budget, Coordinate, Count, Error, ErrorKind, IntoCount, Meter, Rect, Result,
     out_of_memory,
@@ -149,9 +149,9 @@ impl Animation {
             let (cells, viewport) =
                 (universe.snapshot(None, &meter)?, viewport.at(&x + &dx, &y + &dy));
             self.canvas.paint(&cells, &viewport, &mut picture, &mut meter)?;
-            let buffer = lzw::compress(&picture.inks, &mut meter)?.into();
+            let buffer = picture.inks.as_slice().into();
             let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };
-            encoder.write_lzw_pre_encoded_frame(&frame).map_err(from_gif)?;
+            encoder.write_frame(&frame).map_err(from_gif)?;
         }
         Ok(encoder.into_inner().map_err(from_gif)?.flush()?)
     }

@@ -6,7 +6,6 @@ mod canvas;
 mod cells;
 mod counter;
 mod inks;
-mod lzw;
 mod map;
 mod paper;
 mod picture;
