@@ -18,8 +18,8 @@ use crate::{console, signals};
 
 /// Advance a pattern by any number of generations
 ///
-/// If the run stops early (--memory, --timeout, Ctrl-C or SIGTERM), the generation reached is saved
-/// to OUT and the exit status is 3. A second Ctrl-C quits at once.
+/// If the run stops early (--memory, --timeout, Ctrl-C, SIGTERM or SIGHUP), the generation reached is
+/// saved to OUT and the exit status is 3. A second Ctrl-C quits at once.
 #[derive(Args, Debug)]
 #[command(mut_arg("format", |format| format.requires("output")))]
 #[command(group = ArgGroup::new("end").required(true), after_help = "\

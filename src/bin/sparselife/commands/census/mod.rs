@@ -25,8 +25,8 @@ const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
 
 /// Settle Catagolue's soups by the million, and count what they leave
 ///
-/// With `-o`, a search is saved as it goes and when it stops early (--memory, --timeout, Ctrl-C or
-/// SIGTERM; the exit status is then 3), and the same command resumes it.
+/// With `-o`, a search is saved as it goes and when it stops early (--memory, --timeout, Ctrl-C,
+/// SIGTERM or SIGHUP; the exit status is then 3), and the same command resumes it.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
