@@ -1,11 +1,12 @@
 //! Finds the rule that a name stands for.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::table::{self, Table};
+use super::two_state::names;
 use super::{Family, Grid, Refusal, Rule, notation, suffix};
-use crate::base::text::{Line, Source};
+use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
 /// In bytes. The longest rule that says nothing twice is a fraction of this.
@@ -82,23 +83,33 @@ impl WrittenRule {
         self.text.split(':').next().unwrap_or_default().trim_end()
     }
 
-    /// Returns the rule if the text spells it out, and `None` if the text may be the name of a table.
+    /// Whether it is a name and not a notation, so that a rule file may say what it means.
+    pub(crate) fn is_name(&self) -> bool {
+        is_name(self.name())
+    }
+
+    /// Returns the rule that the text spells out or has as its common name, and `None` if only a table can say
+    /// what it means. A table may still take the place of a common name.
     pub(crate) fn spelled(&self) -> Result<Option<Rule>> {
-        match notation::parse(self.name()) {
-            Ok(family) => self.with_family(family).map(Some),
-            // A table may have a name such as `2x2-blocks`, which starts as a notation does.
-            Err(_) if is_table_name(self.name()) => Ok(None),
-            Err(refusal) => Err(refusal.naming(&self.text)),
+        let family = notation::parse(self.name()).map_err(|refusal| refusal.naming(&self.text));
+        match family.and_then(|family| self.on_grid(Rule::from_family(family))) {
+            Err(_) if self.is_name() => Ok(None),
+            rule => rule.map(Some),
         }
     }
 
     /// The most states that the rule may have, whatever its grid. Fails if it is malformed.
     pub(crate) fn most_states(&self) -> Result<u16> {
         match notation::parse(self.name()) {
-            Ok(family) => Ok(Rule { family, ..Rule::LIFE }.states()),
-            Err(_) if is_table_name(self.name()) => Ok(256),
+            _ if self.is_name() => Ok(256),
+            Ok(family) => Ok(Rule::from_family(family).states()),
             Err(refusal) => Err(refusal.naming(&self.text)),
         }
+    }
+
+    /// The `@RULE` line of the first of the `embedded` rules that this rule has no use for.
+    pub(crate) fn first_unused<'a>(&self, embedded: &'a [Line<'a>]) -> Option<&'a Line<'a>> {
+        table::first_unused(embedded, self.name())
     }
 
     /// Whether it is History or Super, even on a rule that cannot be run so.
@@ -106,13 +117,68 @@ impl WrittenRule {
         matches!(notation::parse(self.name()), Ok(Family::Marked { .. }))
     }
 
-    fn with_family(&self, family: Family) -> Result<Rule> {
-        let grid = match &family {
+    fn on_grid(&self, rule: Rule) -> Result<Rule> {
+        let grid = match &rule.family {
             Family::Range(range) => range.enlarged(self.grid),
             _ => self.grid,
         };
-        Rule { family, grid, negative_shift: self.negative_shift }.checked()
+        Rule { grid, negative_shift: self.negative_shift, ..rule }.checked()
     }
+}
+
+impl Rule {
+    /// The rule string and the table with which to save a pattern in `folder`, so that it opens under this rule
+    /// again. A built-in rule is only named, unless a rule file there would take the place of that name.
+    pub(crate) fn as_saved_in(&self, folder: Option<&Path>) -> (String, Option<&str>) {
+        let text = self.to_string();
+        let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
+        let has_rival = || folder.is_some_and(|it| !rule_files(it, name).is_empty());
+        match (&self.family, self.table()) {
+            (_, Some(table)) if !is_built_in(table.text()) || has_rival() => {
+                (text, Some(table.text()))
+            }
+            (Family::Marked { base, marking, .. }, _) if is_table_name(name) && has_rival() => {
+                (format!("{base}{}{grid}", marking.suffix()), None)
+            }
+            _ => (text, None),
+        }
+    }
+}
+
+/// The files in `folder` that may hold the table `name`, each with the section that it is if it has no headings.
+fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)> {
+    let files = EXTENSIONS.map(|(end, section)| (format!("{name}.{end}"), section));
+    let exact = files.iter().map(|(file, section)| (folder.join(file), *section));
+    let exact = Vec::from_iter(exact.filter(|(path, _)| path.is_file()));
+    // A built-in name may be in any case, so its file may be too. Life and LifeHistory are named by so many
+    // patterns that listing the folder for each would slow the reading of a collection.
+    if !exact.is_empty() || name.starts_with("Life") || built_in(name).is_err() {
+        return exact;
+    }
+    let listing = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    let alike = listing.filter_map(|entry| {
+        let found = entry.file_name();
+        let (_, section) = files.iter().find(|(file, _)| found.eq_ignore_ascii_case(file))?;
+        Some((folder.join(found), *section))
+    });
+    let mut alike = Vec::from_iter(alike.filter(|(path, _)| path.is_file()));
+    alike.sort();
+    alike
+}
+
+/// The rule that `name` stands for if no table has that name.
+fn built_in(name: &str) -> Result<Rule, Refusal> {
+    let is_called = |words| names::is_spelling_of(words, &name.to_ascii_lowercase());
+    if is_called("wire world") {
+        return Rule::from_text(WIREWORLD, &Limits::none()).map_err(|_| Refusal::Unknown);
+    }
+    notation::parse(if is_called("brian s brain") { "/2/3" } else { name }).map(Rule::from_family)
+}
+
+/// Whether a table may be called `name`: any name that a file can have, unless it is a rule in a notation.
+pub(super) fn is_name(name: &str) -> bool {
+    // A table may have a name such as `2x2-blocks`, which starts as a notation does.
+    is_table_name(name) && (notation::is_common_name(name) || notation::parse(name).is_err())
 }
 
 /// Whether `name` could be that of a rule file. No such name is a path.
@@ -156,52 +222,56 @@ impl<'a> Lookup<'a> {
         Self { embedded: &[], folders: &[], limits }
     }
 
-    pub(super) fn may_be_table(name: &str) -> bool {
-        is_table_name(name) && notation::parse(name).is_err()
-    }
-
     /// The rule and grid that `text` spells out or names.
     pub(crate) fn rule(&self, text: &str) -> Result<Rule> {
         let written = WrittenRule::new(text)?;
-        if let Some(rule) = written.spelled()? {
-            return Ok(rule);
-        }
-        match (self.find(written.name())?, notation::parse(written.name())) {
-            (Some(family), _) | (None, Ok(family)) => written.with_family(family),
-            (None, Err(Refusal::Unknown)) => Err(self.not_found(written.name())),
-            (None, Err(refusal)) => Err(refusal.naming(written.text())),
-        }
+        let name = written.name();
+        let rule = match self.find(&written)? {
+            Some(rule) => rule,
+            None => built_in(name).map_err(|refusal| match refusal {
+                Refusal::Unknown if written.is_name() => self.not_found(name),
+                _ => refusal.naming(written.text()),
+            })?,
+        };
+        written.on_grid(rule)
     }
 
-    fn find(&self, name: &str) -> Result<Option<Family>> {
-        if let Some(table) = Table::among(self.embedded, name, self.limits)? {
-            return Ok(Some(Family::Table(table.into())));
+    /// The user's own table for `written`, if there is one.
+    fn find(&self, written: &WrittenRule) -> Result<Option<Rule>> {
+        let name = written.name();
+        let is_built_in = |rule: &Rule| notation::parse(name).is_ok_and(|it| it == rule.family);
+        match Table::among(self.embedded, name, self.limits)?.map(Rule::from_table) {
+            Some(rule) if written.is_name() => return Ok(Some(rule)),
+            Some(rule) if !is_built_in(&rule) => {
+                return Err(malformed(format!(
+                    "the file is ambiguous: {} is a rule's notation, but a table of that name does \
+                     something else; rename the table",
+                    quoted(name)
+                )));
+            }
+            _ => {}
         }
-        for folder in self.folders {
-            for (extension, section) in EXTENSIONS {
-                let path = folder.join(format!("{name}.{extension}"));
-                if path.is_file() {
-                    let table = self.open(&path, name, section).map_err(|it| it.in_file(&path))?;
-                    return Ok(Some(Family::Table(table.into())));
-                }
+        if !written.is_name() {
+            return Ok(None);
+        }
+        for (path, section) in self.folders.iter().flat_map(|folder| rule_files(folder, name)) {
+            if let Some(table) = self.open(&path, name, section).map_err(|it| it.in_file(&path))? {
+                // Golly's folder has tables for Life and LifeHistory, which no file should have to carry.
+                return Ok(Some(Rule::from_table(table)).filter(|rule| !is_built_in(rule)));
             }
         }
-        let letters = name.chars().filter(|it| it.is_alphanumeric());
-        Ok(match &*letters.collect::<String>().to_ascii_lowercase() {
-            "wireworld" => {
-                let table = Table::from_text(WIREWORLD, &Limits::none())?;
-                Some(Family::Table(table.kept_elsewhere().into()))
-            }
-            "briansbrain" => notation::parse("/2/3").ok(),
-            _ => None,
-        })
+        Ok(None)
     }
 
-    fn open(&self, path: &Path, name: &str, section: Option<&str>) -> Result<Table> {
+    /// Returns `None` for a file that gives only colors, which does not end the search.
+    fn open(&self, path: &Path, name: &str, section: Option<&str>) -> Result<Option<Table>> {
         let mut file = File::open(path)?;
         let lines =
             Source::open(&mut file, self.limits)?.read_whole(|source| source.remaining_lines())?;
-        Ok(Table::from_file(&lines, name, section, self.limits)?.kept_elsewhere())
+        if table::has_only_decorations(&lines) {
+            return Ok(None);
+        }
+        Table::from_file(&lines, name, section, self.limits).map(Some)
     }
 
     fn not_found(&self, name: &str) -> Error {

@@ -2,6 +2,7 @@
 
 mod colors;
 mod counts;
+mod equivalent;
 mod grid;
 mod lookup;
 mod marked;
@@ -24,6 +25,7 @@ pub(crate) use range::{RangeRule, Shape};
 pub(crate) use refusal::Refusal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use table::Table;
+pub(crate) use table::has_any_table;
 pub(crate) use two_state::{CENTER, FULL, Neighborhood, RuleTable, TwoStateRule, bit_at};
 
 use crate::base::{Error, ErrorKind, IntoCount, Limits, Rect, Result, Work};
@@ -56,7 +58,8 @@ const MIDDLE: usize = 4;
 /// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
 ///
 /// Larger than Life takes only walls and the plain torus. Parsing looks in no folder. Two-state rules
-/// are equal when they do the same on the same grid, however they were written.
+/// are equal when they do the same on the same grid, however they were written. A table of two states is such a
+/// rule. A table prints as its name, which may not parse to it again; serde and pattern files hold its text too.
 ///
 /// A string that is malformed or over 1,024 bytes fails with [`ErrorKind::Parse`]. One of another
 /// family, or the name of an unknown table, fails with [`ErrorKind::Unsupported`].
@@ -77,6 +80,9 @@ pub struct Rule {
     grid: Grid,
     /// Whether the grid's shift was written as negative. It matters only to how the rule prints.
     negative_shift: bool,
+    /// The table that it was read from, which gives it its name and its colors. The family is
+    /// [`Family::Table`] only if no other does the same.
+    table: Option<Arc<Table>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -105,6 +111,7 @@ impl Rule {
         family: Family::TwoState(TwoStateRule::LIFE),
         grid: Grid::UNBOUNDED,
         negative_shift: false,
+        table: None,
     };
 
     /// The rule that the text of a `.rule` file gives, on the unbounded plane. Patterns under it are
@@ -123,7 +130,22 @@ impl Rule {
     /// If it is malformed, with the line and column; if it makes cells out of empty space; or if it
     /// passes [`Limit::Transitions`](crate::Limit::Transitions).
     pub fn from_text(text: &str, limits: &Limits) -> Result<Self> {
-        Ok(Self { family: Family::Table(Table::from_text(text, limits)?.into()), ..Self::LIFE })
+        Table::from_text(text, limits).map(Self::from_table)
+    }
+
+    fn from_table(table: Table) -> Self {
+        let table = Arc::new(table);
+        let family = equivalent::family_of(&table).unwrap_or_else(|| Family::Table(table.clone()));
+        Self { family, table: Some(table), ..Self::LIFE }
+    }
+
+    fn from_family(family: Family) -> Self {
+        Self { family, ..Self::LIFE }
+    }
+
+    /// This rule's grid, with another family that came from no table.
+    fn with_family(&self, family: Family) -> Self {
+        Self { family, table: None, ..*self }
     }
 
     /// Returns the rule, unless its family cannot run on its grid or cannot have B0.
@@ -195,7 +217,7 @@ impl Rule {
     /// # Errors
     /// If this rule is Larger than Life, and cannot run on that grid.
     pub fn with_grid_of(&self, other: &Self) -> Result<Self> {
-        Self { family: self.family.clone(), ..other.clone() }.checked()
+        Self { grid: other.grid, negative_shift: other.negative_shift, ..self.clone() }.checked()
     }
 
     pub(crate) fn with_grid(&self, grid: Grid) -> Result<Self> {
@@ -215,7 +237,7 @@ impl Rule {
     #[must_use]
     pub fn without_markings(&self) -> Self {
         match self.family {
-            Family::Marked { base, .. } => Self { family: Family::TwoState(base), ..self.clone() },
+            Family::Marked { base, .. } => self.with_family(Family::TwoState(base)),
             _ => self.clone(),
         }
     }
@@ -230,7 +252,7 @@ impl Rule {
         };
         match other.family {
             Family::Marked { marking, .. } => {
-                Self { family: Family::Marked { base, neighbors, marking }, ..self.clone() }
+                self.with_family(Family::Marked { base, neighbors, marking })
             }
             _ => self.clone(),
         }
@@ -300,18 +322,24 @@ impl Rule {
     }
 
     fn table(&self) -> Option<&Table> {
+        self.table.as_deref()
+    }
+
+    /// Whether it was read from a table, whatever its family.
+    pub(crate) fn has_table(&self) -> bool {
+        self.table.is_some()
+    }
+
+    /// The same rule in the usual notation, for a file that has no room for a table. A table that no
+    /// notation can spell is returned as it is.
+    pub(crate) fn spelled_out(&self) -> Self {
         match &self.family {
-            Family::Table(table) => Some(table),
-            _ => None,
+            Family::Table(_) => self.clone(),
+            family => self.with_family(family.clone()),
         }
     }
 
-    /// The text of its table, if that came with a pattern, so that every format must save it.
-    pub(crate) fn embedded_text(&self) -> Option<&str> {
-        self.table().filter(|table| table.is_embedded()).map(Table::text)
-    }
-
-    /// The text of its table, unless the name alone finds it. Serde stores it, having no folder to look in.
+    /// The text of its table, unless that is built in. Whatever saves the rule must save this too.
     pub(crate) fn stored_text(&self) -> Option<&str> {
         self.table().map(Table::text).filter(|text| !lookup::is_built_in(text))
     }
@@ -328,7 +356,7 @@ impl Rule {
 
     /// If not, a cell in state 0 stays so for ever, as under WireWorld.
     pub(crate) fn may_have_births(&self) -> bool {
-        self.table().is_none_or(Table::may_have_births)
+        !matches!(&self.family, Family::Table(table) if !table.may_have_births())
     }
 
     /// Which cells of an [`Around`] it may look at.
@@ -402,7 +430,8 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = notation::spelling(&self.family);
+        let name = self.table().map(|table| table.name().to_owned());
+        let mut text = name.unwrap_or_else(|| notation::spelling(&self.family));
         suffix::write(&self.grid, self.negative_shift, &mut text)?;
         formatter.pad(&text)
     }

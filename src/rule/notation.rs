@@ -1,5 +1,6 @@
 //! The rules that are spelled out in their own names.
 
+use super::two_state::names;
 use super::{Family, Marking, RangeRule, Refusal, TwoStateRule};
 
 /// Reads a rule without its grid.
@@ -16,6 +17,11 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
             (Err(refusal), Refusal::Unknown) | (_, refusal) => Err(refusal),
         };
     }
+    // The base64 of a `MAP` may hold a slash and digits, so this comes before Generations.
+    if let Some((base, marking)) = Marking::split(text) {
+        let base = TwoStateRule::parse(base.trim_end())?;
+        return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
+    }
     if let Some((base, states)) = split_generations(text) {
         let states = states.parse().ok().filter(|states| (2..=256).contains(states));
         let states = states.ok_or_else(|| Refusal::malformed("a rule has 2 to 256 states"))?;
@@ -26,14 +32,25 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
             Family::Generations { base, states }
         });
     }
-    if let Some((base, marking)) = Marking::split(text) {
-        let base = TwoStateRule::parse(base.trim_end())?;
-        return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
-    }
     if text.contains('/') && text.to_ascii_lowercase().ends_with("investigator") {
         return Err(Refusal::family("rule with the suffix Investigator"));
     }
+    if is_margolus(text) {
+        return Err(Refusal::family("Margolus rule"));
+    }
     Err(refusal)
+}
+
+/// Whether `text` lists 16 blocks, as MCell's `MS,D0;8;4;…` and LifeViewer's `M0,8,4,…` do.
+fn is_margolus(text: &str) -> bool {
+    let blocks = text.strip_prefix("MS,D").or_else(|| text.strip_prefix('M'));
+    blocks.is_some_and(|blocks| blocks.split([',', ';']).count() == 16)
+}
+
+/// Whether `text` is a common name such as `Move`, with or without History or Super after it.
+pub(super) fn is_common_name(text: &str) -> bool {
+    let base = Marking::split(text).map_or(text, |(base, _)| base.trim_end());
+    names::look_up(base).is_some()
 }
 
 /// The two-state rule and the digits of the states, in `345/2/4V`, `B2/S345/C4` or `g4b2s345`.

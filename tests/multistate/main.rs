@@ -8,6 +8,7 @@ mod budgets;
 mod files;
 mod golly;
 mod model;
+mod own_tables;
 mod patterns;
 #[cfg(feature = "images")]
 mod pictures;

@@ -75,7 +75,7 @@ fn a_malformed_table_gets_its_line_and_column() {
         ("@RULE T\n@TABLE\nn_states:2\nneighborhood:Margolus".into(), 4, 14, "vonNeumann"),
         ("@RULE T\n@TABLE\n1,0,0,1".into(), 2, 1, "n_states"),
         ("@RULE T\n@COLORS".into(), 2, 1, "no @TABLE"),
-        ("@RULE Life\n@TABLE".into(), 1, 7, "cannot be the name"),
+        ("@RULE B3S23\n@TABLE".into(), 1, 7, "cannot be the name"),
         (format!("{tree}1 0 2"), 6, 5, "from 0 to 1"),
         (format!("{tree}1 0 1\n2 0 1"), 7, 5, "no earlier node"),
         (format!("{tree}1 0 1\n3 0 0"), 7, 3, "of depth 2"),

@@ -21,13 +21,14 @@ pub(super) const TABLE: &str = "@TABLE";
 pub(super) const TREE: &str = "@TREE";
 const COLORS: &str = "@COLORS";
 
+/// The sections that say only how cells look.
+const DECORATIONS: [&str; 3] = [COLORS, "@ICONS", "@NAMES"];
+
 /// Two tables are equal when their texts are.
 pub(crate) struct Table {
     name: String,
     /// All of it, from a `@RULE` line.
     text: String,
-    /// Whether the text came with a pattern, and so must be saved with it.
-    is_embedded: bool,
     states: u16,
     steps: Steps,
     colors: Vec<Option<Color>>,
@@ -47,7 +48,7 @@ impl Table {
             Place::START.mark(malformed("a rule starts with `@RULE` and its name"))
         })?;
         let name = name_in(first);
-        if !super::Lookup::may_be_table(name) {
+        if !super::lookup::is_name(name) {
             let cause = format!("{} cannot be the name of a table", quoted(name));
             return Err(first.error(name, cause));
         }
@@ -56,9 +57,7 @@ impl Table {
 
     /// The one that is called `name`, among any number and any other text.
     pub(super) fn among(lines: &[Line<'_>], name: &str, limits: &Limits) -> Result<Option<Self>> {
-        let mut rules = lines.chunk_by(|_, next| heading(next) != Some(RULE));
-        let found = rules.find(|rule| heading(&rule[0]) == Some(RULE) && name_in(&rule[0]) == name);
-        found.map(|lines| Self::from_file(lines, name, None, limits)).transpose()
+        rule_named(lines, name).map(|lines| Self::from_file(lines, name, None, limits)).transpose()
     }
 
     /// A file with no headings is all one `section`. As in Golly, the first table or tree counts,
@@ -90,7 +89,7 @@ impl Table {
             lines.iter().for_each(|line| take_color(line, &mut colors));
         }
         let text = text_to_save(lines, name, section);
-        let table = Self { name: name.to_owned(), text, is_embedded: true, states, steps, colors };
+        let table = Self { name: name.to_owned(), text, states, steps, colors };
         match table.next_state(&[0; 9], &mut 0) {
             0 => Ok(table),
             state => Err(start.mark(Error::new(
@@ -102,20 +101,12 @@ impl Table {
         }
     }
 
-    pub(super) fn kept_elsewhere(self) -> Self {
-        Self { is_embedded: false, ..self }
-    }
-
     pub(super) fn name(&self) -> &str {
         &self.name
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
-    }
-
-    pub(super) fn is_embedded(&self) -> bool {
-        self.is_embedded
     }
 
     pub(super) fn states(&self) -> u16 {
@@ -158,6 +149,39 @@ impl Hash for Table {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.text.hash(hasher);
     }
+}
+
+/// The lines of each rule among `lines`, from its `@RULE` line.
+fn rules<'a>(lines: &'a [Line<'a>]) -> impl Iterator<Item = &'a [Line<'a>]> + Clone {
+    let rules = lines.chunk_by(|_, next| heading(next) != Some(RULE));
+    rules.filter(|rule| heading(&rule[0]) == Some(RULE))
+}
+
+/// The first rule that is called `name`. Built-in names may be in any case, so these may be too, or else
+/// `move` would pass over a table called `Move`.
+fn rule_named<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a [Line<'a>]> {
+    let mut rules = rules(lines).filter(|rule| !has_only_decorations(rule));
+    let exact = rules.clone().find(|rule| name_in(&rule[0]) == name);
+    exact.or_else(|| rules.find(|rule| name_in(&rule[0]).eq_ignore_ascii_case(name)))
+}
+
+/// The `@RULE` line of the first rule among `lines` that a pattern under `name` has no use for.
+pub(super) fn first_unused<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a Line<'a>> {
+    let used = rule_named(lines, name);
+    let unused = rules(lines).find(|&rule| used.is_none_or(|used| !std::ptr::eq(used, rule)));
+    unused.map(|rule| &rule[0])
+}
+
+/// Whether any rule among `lines` says how cells change.
+pub(crate) fn has_any_table(lines: &[Line<'_>]) -> bool {
+    rules(lines).any(|rule| !has_only_decorations(rule))
+}
+
+/// Whether a rule file gives only colors, icons or names, for a rule that is defined elsewhere. One with no
+/// sections, or with a section of another name, may be a damaged table.
+pub(super) fn has_only_decorations(lines: &[Line<'_>]) -> bool {
+    let mut sections = lines.iter().filter_map(heading).filter(|&it| it != RULE).peekable();
+    sections.peek().is_some() && sections.all(|section| DECORATIONS.contains(&section))
 }
 
 /// The lines under one `@RULE`, since a second would end an embedded rule.

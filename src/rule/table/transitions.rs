@@ -3,9 +3,12 @@
 use super::matcher::{Matcher, StateSet, Transition};
 use super::symmetry::{RINGS, Ring};
 use super::{content, number};
-use crate::base::text::{Line, is_blank, malformed, quoted};
-use crate::base::{HashMap, Limit, Limits, Result, out_of_memory};
+use crate::base::text::{Line, after, is_blank, malformed, quoted};
+use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result, out_of_memory};
 use crate::rule::State;
+
+/// How the names start of the neighborhoods that Golly's specification has, but that Golly runs only by emulation.
+const EMULATED: [&str; 3] = ["Margolus", "square4", "triangular"];
 
 pub(super) fn parse(lines: &[Line<'_>], limits: &Limits) -> Result<Matcher> {
     let lines = lines.iter().filter(|line| !content(line).is_empty());
@@ -19,16 +22,16 @@ pub(super) fn parse(lines: &[Line<'_>], limits: &Limits) -> Result<Matcher> {
             )?;
         }
     }
-    let (Some((states_line, states)), Some((ring_line, ring))) = (settings.states, settings.ring)
-    else {
+    // The transitions of a Margolus table have colons, so the neighborhood is judged before any unknown setting.
+    let ring = settings.ring.map(|(line, name)| Ok::<_, Error>((line, ring_named(line, name)?)));
+    let ring = ring.transpose()?;
+    if let Some((line, key)) = settings.unknown {
+        return Err(line.error(key, format!("a table has no setting {}", quoted(key))));
+    }
+    let (Some((states_line, states)), Some((ring_line, ring))) = (settings.states, ring) else {
         return Err(malformed("a table must give its `n_states:` and its `neighborhood:`"));
     };
     let states = number(states_line, states, 2..=256, "n_states")?;
-    let ring = RINGS.iter().find(|it| it.name.eq_ignore_ascii_case(ring)).ok_or_else(|| {
-        let names = RINGS.map(|ring| ring.name).join(", ");
-        ring_line
-            .error(ring, format!("no neighborhood is called {}; choose from {names}", quoted(ring)))
-    })?;
     let (line, name) = settings.symmetry.unwrap_or((ring_line, "none"));
     let symmetry = ring.symmetry(name).ok_or_else(|| {
         let (shown, names) = (quoted(name), ring.symmetry_names());
@@ -57,6 +60,20 @@ pub(super) fn parse(lines: &[Line<'_>], limits: &Limits) -> Result<Matcher> {
     Matcher::new(states as usize, ring.neighbors, symmetry, table.sets, table.transitions)
 }
 
+fn ring_named(line: &Line<'_>, name: &str) -> Result<&'static Ring> {
+    RINGS.iter().find(|it| it.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let (shown, names) = (quoted(name), RINGS.map(|ring| ring.name).join(", "));
+        if !EMULATED.iter().any(|start| after(name, start).is_some()) {
+            return line.error(name, format!("no neighborhood is called {shown}; choose from {names}"));
+        }
+        let cause = format!(
+            "the neighborhood {shown} is not supported; Golly's RuleTableToTree.py makes a rule file that \
+             emulates it in one of {names}"
+        );
+        line.place_of(name).mark(Error::new(ErrorKind::Unsupported, cause))
+    })
+}
+
 type Setting<'a> = Option<(&'a Line<'a>, &'a str)>;
 
 #[derive(Default)]
@@ -64,15 +81,20 @@ struct Settings<'a> {
     states: Setting<'a>,
     ring: Setting<'a>,
     symmetry: Setting<'a>,
+    /// The first key that is none of those.
+    unknown: Setting<'a>,
 }
 
 impl<'a> Settings<'a> {
-    fn take(&mut self, line: &'a Line<'a>, key: &str, value: &'a str) -> Result<()> {
+    fn take(&mut self, line: &'a Line<'a>, key: &'a str, value: &'a str) -> Result<()> {
         let setting = match &*key.to_ascii_lowercase() {
             "n_states" => &mut self.states,
             "neighborhood" => &mut self.ring,
             "symmetries" => &mut self.symmetry,
-            _ => return Err(line.error(key, format!("a table has no setting {}", quoted(key)))),
+            _ => {
+                self.unknown.get_or_insert((line, key));
+                return Ok(());
+            }
         };
         match setting.replace((line, value)) {
             Some((_, earlier)) if earlier != value => Err(line.error(

@@ -2,7 +2,7 @@
 
 mod birth_survival;
 mod map;
-mod names;
+pub(super) mod names;
 mod neighbors;
 mod range;
 mod table;
@@ -37,6 +37,15 @@ impl TwoStateRule {
     /// The rule of an isotropic `table`, which prints as births and survivals.
     pub(super) const fn from_table(table: RuleTable) -> Self {
         Self { table, neighbors: Neighbors::Moore, spelling: Spelling::BirthSurvival }
+    }
+
+    /// The rule of any `table`. It prints as births and survivals if it is isotropic, and otherwise as a `MAP`.
+    pub(super) fn from_any_table(table: RuleTable) -> Self {
+        let as_counts = Self::from_table(table);
+        match Self::parse(&as_counts.to_string()) {
+            Ok(read_back) if read_back == as_counts => as_counts,
+            _ => Self { spelling: Spelling::Map, ..as_counts },
+        }
     }
 
     /// Reads a rule that has no grid after it.

@@ -45,14 +45,14 @@ const NAMES: &[(&str, &str)] = &[
 ];
 
 /// The births and survivals of the rule called `name`, in any case.
-pub(super) fn look_up(name: &str) -> Option<&'static str> {
+pub(in crate::rule) fn look_up(name: &str) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
     NAMES.iter().find(|(known, _)| is_spelling_of(known, &name)).map(|&(_, rule)| rule)
 }
 
 /// Whether `name` is the words of `known`, with at most one mark between each two. A mark anywhere
 /// else may make another rule's name, as in `Conway--`.
-fn is_spelling_of(known: &str, name: &str) -> bool {
+pub(in crate::rule) fn is_spelling_of(known: &str, name: &str) -> bool {
     let mut words = known.split(' ');
     let rest = words.next().and_then(|first| name.strip_prefix(first));
     let rest =
