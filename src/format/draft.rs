@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::emit::{CONTINUED, LONGEST_TEXT};
 use super::rows::Origin;
 use super::{Document, Format, Reader, unheeded};
-use crate::base::text::{Line, Place, malformed, quoted};
+use crate::base::text::{Line, Place, malformed};
 use crate::base::{Count, Limits, Result, text};
 use crate::format::io::WarningKind;
 use crate::format::io::grid::{DEAD_MARKS, is_drawing, is_nearly_marks};
@@ -39,7 +39,7 @@ pub(crate) struct Draft<'a> {
 /// The rule that a file states.
 struct FileRule {
     written: WrittenRule,
-    /// `None` for a table, which is looked for last because it may follow the cells.
+    /// What it means if no table has its name. Tables are looked for last, because one may follow the cells.
     spelled: Option<Rule>,
     place: Place,
 }
@@ -174,14 +174,6 @@ impl<'a> Draft<'a> {
         self.rule.as_ref().map_or(Grid::UNBOUNDED, |rule| rule.written.grid())
     }
 
-    /// Whether the pattern's rule will be a table, which the rest of the file may hold.
-    pub(super) fn seeks_table(&self) -> bool {
-        match self.reader.has_rule() {
-            true => self.reader.seeks_table(),
-            false => self.rule.as_ref().is_some_and(|rule| rule.spelled.is_none()),
-        }
-    }
-
     pub(super) fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
         let written = self.expect_rule(text, place)?;
         let spelled = match written.spelled() {
@@ -199,7 +191,10 @@ impl<'a> Draft<'a> {
             }
         };
         agreed.map_err(|error| place.mark(error))?;
-        self.rule = Some(rule);
+        // Of `Move` and `B368/S245`, only the first can be a table's name.
+        if rule.written.is_name() || !self.rule.as_ref().is_some_and(|it| it.written.is_name()) {
+            self.rule = Some(rule);
+        }
         Ok(())
     }
 
@@ -247,22 +242,13 @@ impl<'a> Draft<'a> {
         Ok(document)
     }
 
-    fn under_own_rule(&mut self, cells: CellTree) -> Result<Pattern> {
-        let pattern = match self.rule.take() {
-            None => Pattern::from_tree(cells, Rule::LIFE, Count::ZERO)?,
-            Some(FileRule { written, spelled, place }) => spelled
-                .map_or_else(|| self.reader.lookup(&self.embedded).rule(written.text()), Ok)
-                .and_then(|rule| Pattern::from_tree(cells, rule, Count::ZERO))
-                .map_err(|error| place.mark(error))?,
+    fn under_own_rule(&self, cells: CellTree) -> Result<Pattern> {
+        let Some(FileRule { written, place, .. }) = &self.rule else {
+            return Pattern::from_tree(cells, Rule::LIFE, Count::ZERO);
         };
-        let rule = pattern.rule();
-        if let Some(first) = self.embedded.first().filter(|_| rule.embedded_text().is_none()) {
-            let (line, heading) = (first.start.line, quoted(first.text()));
-            let message =
-                format!("line {line}: {heading} is ignored, since the pattern's rule is {rule}");
-            self.warn(WarningKind::Ignored, message);
-        }
-        Ok(pattern)
+        let rule = self.reader.lookup(&self.embedded).rule(written.text());
+        rule.and_then(|rule| Pattern::from_tree(cells, rule, Count::ZERO))
+            .map_err(|error| place.mark(error))
     }
 }
 
