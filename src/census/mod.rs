@@ -105,7 +105,8 @@ impl Census {
     pub fn new(rule: Rule, symmetry: Symmetry, seed: impl Into<String>) -> Result<Self> {
         rule.require_two_states("a census")?;
         require_unbounded(&rule, "settled")?;
-        Ok(Self::empty(Recipe { rule, symmetry, seed: seed.into() }))
+        // A census file has no room for a table, whose name alone could be taken for another rule's.
+        Ok(Self::empty(Recipe { rule: rule.spelled_out(), symmetry, seed: seed.into() }))
     }
 
     fn empty(recipe: Recipe) -> Self {

@@ -7,9 +7,14 @@ use crate::pattern::Pattern;
 use crate::render::{Viewport, shade, states};
 use crate::rule::Rule;
 
+/// A table of two states has colors of its own.
+fn has_plain_cells(rule: &Rule) -> bool {
+    rule.is_two_state() && !rule.has_table()
+}
+
 /// The color of each ink.
 pub(super) fn palette(rule: &Rule, theme: Theme) -> Vec<Color> {
-    if rule.is_two_state() {
+    if has_plain_cells(rule) {
         return theme.palette();
     }
     let colors = theme.colors_of(rule);
@@ -29,7 +34,7 @@ pub(super) fn draw(
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     let rule = pattern.rule();
-    if !rule.is_two_state() {
+    if !has_plain_cells(&rule) {
         states::draw(viewport, pattern, inks, meter)?;
         let by_state: [Ink; 256] = std::array::from_fn(|state| ink_of(state as u8, rule.states()));
         inks.iter_mut().for_each(|ink| *ink = by_state[usize::from(*ink)]);
