@@ -94,7 +94,7 @@ pub use base::{
 pub use dense::{CheckReport, CrossCheck, DenseBoard, Mismatch, step_in_place, step_in_place_with};
 pub use engine::Engine;
 #[cfg(feature = "files")]
-pub use format::io::check_writable;
+pub use format::check_writable;
 pub use format::io::{Warning, WarningKind};
 pub use format::{Document, Format, Reader, Reading, built_in, migrate};
 pub use pattern::{Cells, Pattern, SetOperation};

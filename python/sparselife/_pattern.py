@@ -30,7 +30,7 @@ class Pattern:
 
     `rule` replaces any that the text names; the default is Life. It is a rule's name, the text of a
     `.rule` file, or a pattern whose rule is to be used. A rule table is looked for in the text,
-    then in the folder or folders `rules`, and then among those that are built in.
+    then in the folder or folders `rules`, and then among the names that are built in.
 
     A pattern acts as the set of its live cells: it has `in`, `len`, iteration in no stated order,
     and the operators `|`, `&`, `-` and `^`, whose result has the left one's generation.
@@ -68,6 +68,10 @@ class Pattern:
             self._inner, oddities = reader.parse(source)
             warn(oddities)
             return
+        if read_as is not None:
+            raise Error("`read_as` has no effect, since `source` is not text")
+        if rules is not None and rule is None:
+            raise Error("`rules` has no effect without `rule`, since `source` is not text")
         if isinstance(source, Pattern):
             inner = source._inner
         else:
@@ -167,14 +171,15 @@ class Pattern:
     def save(self, path: Path, *, limits: Limits | None = None) -> None:
         """Writes the format that the extension names, whole or not at all.
 
-        `.mc` and `.json` hold any pattern, and a last `.gz` compresses. A `FileWarning` tells of
-        each thing that the format loses. Only these two and `.rle` hold more than two states; the
-        others refuse. A rule table from a folder is only named, except in `.json`.
+        `.mc` and `.json` hold any pattern, and a last `.gz` compresses. These two and `.rle` hold
+        every state, and the text of a rule table. The others refuse a pattern that would then run
+        differently, and a `FileWarning` tells of anything else that they leave out. A file that
+        holds what the new one could not, such as a second pattern, is not replaced.
         """
         warn(self._inner.save(_arguments.path("path", path), _arguments.limits(limits)))
 
     def to_rle(self) -> str:
-        """The text of an RLE file, from which `Pattern`, given the same `rules`, makes it again."""
+        """The text of an RLE file, with any rule table, from which `Pattern` makes it again."""
         return self._inner.to_rle().decode()
 
     @property

@@ -80,3 +80,13 @@ def test_opening_a_file_warns_at_the_callers_line(tmp_path):
     with pytest.warns(sl.FileWarning, match="header") as caught:
         sl.Pattern.open(tmp_path / "a.rle")
     assert caught[0].filename == __file__
+
+
+def test_a_file_of_several_patterns_is_not_replaced(tmp_path):
+    path, text = tmp_path / "all.rle", "x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n"
+    path.write_text(text)
+    with pytest.warns(sl.FileWarning, match="another pattern"):
+        first = sl.Pattern.open(path)
+    with pytest.raises(sl.Error, match="not replaced"):
+        first.moved(1, 1).save(path)
+    assert path.read_text() == text

@@ -65,12 +65,26 @@ def test_a_given_rule_replaces_one_that_cannot_be_found(tmp_path):
     assert (pattern.rule, dict(pattern.states())) == ("WireWorld", state_picture("12"))
 
 
-def test_a_pickle_and_a_json_file_hold_the_table(tmp_path, drifting):
+def test_a_pickle_and_a_saved_file_hold_the_table(tmp_path, drifting):
     assert drifts_right(pickle.loads(pickle.dumps(drifting)))
     assert drifts_right(pickle.loads(pickle.dumps(sl.Universe(drifting))).to_pattern())
     assert pickle.loads(pickle.dumps(sl.find(drifting, drifting))).count == 1
-    drifting.save(tmp_path / "a.json")
-    assert drifts_right(sl.Pattern.open(tmp_path / "a.json"))
+    assert drifts_right(sl.Pattern(drifting.to_rle()))
+    for name in ["a.json", "a.rle", "a.mc"]:
+        drifting.save(tmp_path / name)
+        assert drifts_right(sl.Pattern.open(tmp_path / name))
+
+
+def test_a_table_takes_the_place_of_a_built_in_name(folder):
+    (folder / "Move.rule").write_text(DRIFT_TABLE)
+    assert drifts_right(sl.Pattern("AB!", rule="Move", rules=folder))
+
+
+def test_a_keyword_that_can_have_no_effect_is_refused(folder):
+    with pytest.raises(sl.Error, match="`rules` has no effect"):
+        sl.Pattern([(0, 0)], rules=folder)
+    with pytest.raises(sl.Error, match="`read_as` has no effect"):
+        sl.Pattern([(0, 0)], read_as="grid")
 
 
 def test_a_pattern_lends_its_rule(drifting):

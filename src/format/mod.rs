@@ -13,6 +13,8 @@ mod document;
 mod draft;
 mod emit;
 mod frame;
+#[cfg(feature = "files")]
+mod held;
 pub(crate) mod io;
 mod kind;
 mod life106;
@@ -33,6 +35,10 @@ mod write;
 
 pub use built_in::built_in;
 pub use document::Document;
+#[cfg(feature = "files")]
+pub use held::check_writable;
+#[cfg(feature = "files")]
+pub(crate) use held::replaceable_document;
 pub use kind::{Format, Reading};
 pub use reader::Reader;
 pub(crate) use rle::is_header;

@@ -31,9 +31,6 @@ pub(super) fn misreading(
         Format::Macrocell if is_range_rule => {
             Some("Golly cannot open macrocell under Larger than Life; it can open RLE")
         }
-        Format::Macrocell if rule.embedded_text().is_some() => {
-            Some("Golly passes over the table in a macrocell file, and will need it as a rule file")
-        }
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
         Format::Life106 if document.texts().any(has_digits) => {
             Some("LifeViewer would take the numbers in the name, author or comments for cells")

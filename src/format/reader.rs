@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use super::io::WarningKind;
 use super::{Document, Reading};
-use crate::base::text::Line;
+use crate::base::text::{Line, malformed, quoted};
 use crate::base::{Allowance, Count, Error, Limits, Result};
 use crate::pattern::{CellTree, Pattern};
-use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule};
+use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule, has_any_table};
 
 /// Reads a pattern file of any format and any rule, with options that [`Document::open`](crate::Document::open)
 /// does not take.
 ///
 /// A rule table called `Name` is looked for in the pattern's own file, after the `!`; then in each
 /// [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`; and then among those that
-/// are built in. A reader looks in no other folder, not even the pattern's, and a name is never a path. The
-/// name of a two-state rule, such as `Maze`, is always that rule.
+/// are built in. A reader looks in no other folder, not even the pattern's, and a name is never a path. So a
+/// table that is found takes the place of a common name such as `Move`.
 ///
 /// ```no_run
 /// let document = sparselife::Reader::new().folder("rules").open("Langtons-Loops.rle")?;
@@ -29,6 +29,8 @@ pub struct Reader {
     rule: Option<GivenRule>,
     pub(super) reading: Option<Reading>,
     pub(super) limits: Limits,
+    /// Whether only what a file holds besides its cells and its rule is wanted.
+    pub(super) skips_cells: bool,
 }
 
 /// A rule that takes the place of the file's.
@@ -42,6 +44,12 @@ impl Reader {
     /// A reader that looks in no folder, under the default limits.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A reader that gives a file's text, generation and warnings, with an empty pattern. It looks for no table.
+    #[cfg(feature = "files")]
+    pub(super) fn without_cells() -> Self {
+        Self { skips_cells: true, ..Self::new().rule(Rule::LIFE) }
     }
 
     /// Looks for rule files in `folder` too, after any given so far.
@@ -90,7 +98,10 @@ impl Reader {
     /// before the file is read, and is not blamed on the file.
     pub(super) fn prepared(&self) -> Result<Self> {
         let spelled = match &self.rule {
-            Some(GivenRule::Named(text)) => WrittenRule::new(text)?.spelled()?,
+            Some(GivenRule::Named(text)) => {
+                let written = WrittenRule::new(text)?;
+                written.spelled()?.filter(|_| !written.is_name())
+            }
             _ => None,
         };
         Ok(spelled.into_iter().fold(self.clone(), Self::rule))
@@ -98,11 +109,6 @@ impl Reader {
 
     pub(super) fn has_rule(&self) -> bool {
         self.rule.is_some()
-    }
-
-    /// Whether its rule is a table that has yet to be found.
-    pub(super) fn seeks_table(&self) -> bool {
-        matches!(self.rule, Some(GivenRule::Named(_)))
     }
 
     /// The most states that its rule may have. It is 2 if there is no rule.
@@ -124,7 +130,11 @@ impl Reader {
         document: &mut Document,
     ) -> Result<Option<Pattern>> {
         let rule = match &self.rule {
-            None => return Ok(None),
+            _ if self.skips_cells => {
+                return check_tables(written, embedded, document)
+                    .map(|()| Some(Pattern::default()));
+            }
+            None => return check_tables(written, embedded, document).map(|()| None),
             Some(GivenRule::Found(rule)) => rule.clone(),
             Some(GivenRule::Named(text)) => {
                 self.lookup(embedded).rule(text).map_err(Error::with_final_place)?
@@ -146,4 +156,25 @@ impl Reader {
         };
         Pattern::from_tree(cells, rule, Count::ZERO).map(Some).map_err(Error::with_final_place)
     }
+}
+
+/// Refuses a file that holds a table but names no rule, and warns of a table that its rule does not use.
+fn check_tables(
+    written: Option<&WrittenRule>,
+    embedded: &[Line<'_>],
+    document: &mut Document,
+) -> Result<()> {
+    let unused = written.map_or(embedded.first(), |written| written.first_unused(embedded));
+    let Some(line) = unused else { return Ok(()) };
+    let heading = quoted(line.text());
+    if written.is_none() && has_any_table(embedded) {
+        return Err(line.start.mark(malformed(format!(
+            "the file is ambiguous: it names no rule, which means Life, but it holds the table {heading}"
+        ))));
+    }
+    let (number, rule) = (line.start.line, written.map_or("Life", WrittenRule::text));
+    let message =
+        format!("line {number}: {heading} is ignored, since the rule {rule} does not come from it");
+    document.warn(WarningKind::Ignored, message);
+    Ok(())
 }

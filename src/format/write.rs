@@ -1,9 +1,12 @@
 //! The ways out, and the checks that come before anything is written.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
 use super::frame::Frame;
+#[cfg(feature = "files")]
+use super::held;
 use super::macrocell::SmallNodes;
 use super::rows::MOST_SPAN;
 use super::stored::Stored;
@@ -13,7 +16,7 @@ use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Limit,
 use crate::format::io::grid::Style;
 use crate::format::io::{Warning, WarningKind, buffered, check_length};
 #[cfg(feature = "files")]
-use crate::format::io::{write_file, write_json};
+use crate::format::io::{is_stream, write_file, write_json};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
@@ -22,8 +25,8 @@ impl Document {
     /// Returns a warning for each thing that the format cannot hold, and if other programs would
     /// misread the file.
     ///
-    /// Only RLE, macrocell and JSON hold more than two states. A rule table that came as text, or
-    /// embedded in a pattern, is saved with the cells. One from a folder is only named, except in JSON.
+    /// Only RLE, macrocell and JSON hold more than two states. They hold the text of a rule table
+    /// too, so the file opens under the same rule wherever it is taken.
     ///
     /// The file is replaced whole or not at all: it is written beside the target, synced and
     /// renamed. A symlink is followed and permissions are kept. A device or a pipe is written
@@ -31,7 +34,8 @@ impl Document {
     ///
     /// # Errors
     /// If the extension is unknown, or writing fails. Before anything is touched, with
-    /// [`ErrorKind::Unsupported`] if the format cannot hold the rule's states, with
+    /// [`ErrorKind::Unsupported`] if the format cannot hold the rule or its states, with
+    /// [`ErrorKind::Invalid`] if the old file holds what the new one could not, such as a second pattern, with
     /// [`ErrorKind::Limit`] if the pattern could not be read back under the default limits, and with
     /// [`ErrorKind::OutOfRange`] if it is wider or further out than the format can ever hold.
     #[cfg(feature = "files")]
@@ -51,13 +55,18 @@ impl Document {
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
         let path = path.as_ref();
-        let plan = WritePlan::new(self, format, limits).map_err(|error| error.in_file(path))?;
+        let plan = WritePlan::new(self, format, path.parent(), limits);
+        let plan = plan.map_err(|error| error.in_file(path))?;
+        let losses = plan.losses();
+        if !is_stream(path) {
+            plan.require_safe_to_save(path, &losses, limits)?;
+        }
         write_file(path, |output| plan.write(output))?;
-        Ok(plan.losses())
+        Ok(losses)
     }
 
     /// Writes to `output`, which needs no buffer, and flushes it. Returns a warning for each thing
-    /// that the format cannot hold.
+    /// that the format cannot hold. Unlike [`save`](Self::save), it does not refuse to leave out the rule.
     ///
     /// # Errors
     /// As [`save`](Self::save), or if the format is only read.
@@ -75,7 +84,7 @@ impl Document {
         format: Format,
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
-        let plan = WritePlan::new(self, format, limits)?;
+        let plan = WritePlan::new(self, format, None, limits)?;
         buffered(output, |output| plan.write(output))?;
         Ok(plan.losses())
     }
@@ -115,14 +124,21 @@ impl Pattern {
     }
 }
 
+/// Whether `format` keeps the states, the rule and its table, the position, the generation and the text.
+fn holds_everything(format: Format) -> bool {
+    matches!(format, Format::Rle | Format::Macrocell | Format::Json)
+}
+
 fn draws_every_cell(format: Format) -> bool {
     matches!(format, Format::Plaintext | Format::Array | Format::Csv)
 }
 
 /// A document that is known to fit its format.
 struct WritePlan<'a> {
-    document: &'a Document,
+    document: Cow<'a, Document>,
     format: Format,
+    /// Where the file goes, if that is known.
+    folder: Option<&'a Path>,
     /// The box to spell out, in the formats that do. An empty pattern has none.
     frame: Option<Frame>,
     /// For macrocell in the multi-state layout.
@@ -131,7 +147,12 @@ struct WritePlan<'a> {
 
 impl<'a> WritePlan<'a> {
     /// Refuses what a reader under the same limits would.
-    fn new(document: &'a Document, format: Format, limits: &Limits) -> Result<Self> {
+    fn new(
+        document: &'a Document,
+        format: Format,
+        folder: Option<&'a Path>,
+        limits: &Limits,
+    ) -> Result<Self> {
         if !format.is_writable() {
             let cause = format!("the {format} format can be read, but not written");
             return Err(Error::new(ErrorKind::Unsupported, cause));
@@ -140,7 +161,7 @@ impl<'a> WritePlan<'a> {
             return Err(needs_files(format_args!("the {format} format")));
         }
         let (pattern, rule) = (document.pattern(), document.pattern().rule());
-        if rule.states() > 2 && !matches!(format, Format::Rle | Format::Macrocell | Format::Json) {
+        if rule.states() > 2 && !holds_everything(format) {
             let mut cause = format!(
                 "the {format} format cannot hold the rule {rule} and its states; use .rle, .mc or .json"
             );
@@ -153,9 +174,15 @@ impl<'a> WritePlan<'a> {
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         stored::check_size(document, limits)?;
-        let mut plan = Self { document, format, frame: None, small_nodes: None };
+        let mut to_write = Cow::Borrowed(document);
+        if rule.has_table() && !holds_everything(format) {
+            // Without the table, its name could be taken for another rule's.
+            to_write.to_mut().pattern = pattern.with_rule(rule.spelled_out())?;
+        }
+        let mut plan = Self { document: to_write, format, folder, frame: None, small_nodes: None };
         let mut nodes = pattern.occupied().node_count();
-        if format == Format::Macrocell && !rule.is_two_state() {
+        // Golly reads only the multi-state layout under a table, even one of two states.
+        if format == Format::Macrocell && (!rule.is_two_state() || rule.has_table()) {
             let small = plan.small_nodes.insert(SmallNodes::of(&*pattern.state_tree()?)?);
             nodes += small.below_leaves();
             limits.check(Limit::Nodes, nodes)?;
@@ -175,7 +202,7 @@ impl<'a> WritePlan<'a> {
         }
         let numbers = u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
         let text: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
-        let table = 6 * rule.stored_text().unwrap_or_default().len() as u128;
+        let table = 6 * rule.as_saved_in(folder).1.unwrap_or_default().len() as u128;
         let rest = u128::from(numbers) + text + table + 1024;
         if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
             check_length(limits, |output| plan.write(output))?;
@@ -223,7 +250,7 @@ impl<'a> WritePlan<'a> {
 
     /// The box to write in place of the cells' bounds, if the format keeps one and it can be written.
     fn wider_bounds(&self) -> Option<Bounds> {
-        let (document, rule) = (self.document, self.document.pattern().rule());
+        let (document, rule) = (&self.document, self.document.pattern().rule());
         let wider = match self.format {
             Format::Rle => document.declared_box(),
             Format::Array | Format::Csv => {
@@ -238,17 +265,49 @@ impl<'a> WritePlan<'a> {
     }
 
     fn write(&self, output: &mut dyn Write) -> Result<()> {
-        let (document, frame) = (self.document, self.frame.as_ref());
+        let (document, frame, rule) =
+            (&*self.document, self.frame.as_ref(), self.document.pattern().rule());
+        let (rule, table) = rule.as_saved_in(self.folder);
         match self.format {
-            Format::Macrocell => macrocell::write(document, self.small_nodes.as_ref(), output),
+            Format::Macrocell => {
+                macrocell::write(document, (&rule, table), self.small_nodes.as_ref(), output)
+            }
             #[cfg(feature = "files")]
             Format::Json => write_json(&Stored::Document(document), output),
             Format::Plaintext => plaintext::write(document, frame, output),
             Format::Life106 => life106::write(document, frame, output),
             Format::Array => table::write(frame, Style::Array, output),
             Format::Csv => table::write(frame, Style::Csv, output),
-            _ => rle::write(document, frame, output),
+            _ => rle::write(document, (&rule, table), frame, output),
         }
+    }
+
+    /// Refuses a file that would open under another rule, or that lacks something of the file that it replaces.
+    #[cfg(feature = "files")]
+    fn require_safe_to_save(&self, path: &Path, losses: &[Warning], limits: &Limits) -> Result<()> {
+        let (format, rule) = (self.format, self.document.pattern().rule());
+        let loses = |kind| losses.iter().any(|loss| loss.kind() == kind);
+        if loses(WarningKind::LostRule) {
+            let cause = format!(
+                "the {format} format cannot hold the rule {rule}, so the file would run differently; use \
+                 .rle, .mc or .json, or give the pattern the rule Life to keep only its cells"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause).in_file(path));
+        }
+        let old = held::replaceable_document(path, limits)?;
+        let Some(old) = old.filter(|_| matches!(format, Format::Array | Format::Csv)) else {
+            return Ok(());
+        };
+        let what = if old.texts().next().is_some() {
+            "a name, an author or comments"
+        } else if !old.pattern().generation().is_zero() {
+            "a generation"
+        } else if loses(WarningKind::LostPosition) && !old.format().is_some_and(draws_every_cell) {
+            "a position"
+        } else {
+            return Ok(());
+        };
+        Err(held::refusal(path, &format!("{what}, which the {format} format cannot")))
     }
 
     fn losses(&self) -> Vec<Warning> {
@@ -285,7 +344,7 @@ impl<'a> WritePlan<'a> {
         if draws_every_cell(format) && !is_own_grid && (origin.x != 0 || origin.y != 0) {
             lose(WarningKind::LostPosition, format!("position {origin}"));
         }
-        let misreading = portability::misreading(self.document, format, self.frame.as_ref());
+        let misreading = portability::misreading(&self.document, format, self.frame.as_ref());
         losses.extend(misreading.map(|why| Warning::new(WarningKind::Unportable, why)));
         losses
     }

@@ -14,6 +14,7 @@ mod other_programs;
 mod output;
 mod properties;
 mod refusals;
+mod replacing;
 mod round_trip;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;

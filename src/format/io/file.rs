@@ -14,18 +14,8 @@ use crate::base::{Error, Result};
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
-/// Finds out now whether a file could be saved at `path` later, and leaves no trace.
-///
-/// Call it before a long run. It cannot foresee a disk that fills.
-///
-/// ```
-/// assert!(sparselife::check_writable("no/such/folder/out.rle").is_err());
-/// ```
-///
-/// # Errors
-/// If the folder is missing or read-only, or `path` is a folder or a file that may not be replaced.
-pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
-    let path = path.as_ref();
+/// Fails if [`write_file`] is sure to, and leaves no trace.
+pub(crate) fn rehearse_write(path: &Path) -> Result<()> {
     let attempt = || match Destination::find(path)? {
         // Opening a pipe would wait for its reader, and closing it would end that reader's input.
         Destination::Stream => Ok(()),

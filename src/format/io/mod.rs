@@ -16,9 +16,7 @@ mod warning;
 
 pub(crate) use fields::{ErrorSlot, List, SmallNumber, Version, for_each_field};
 #[cfg(feature = "files")]
-pub use file::check_writable;
-#[cfg(feature = "files")]
-pub(crate) use file::{is_stream, wants_gzip, write_file};
+pub(crate) use file::{is_stream, rehearse_write, wants_gzip, write_file};
 #[cfg(feature = "files")]
 pub(crate) use json::{parse_json, write_json};
 pub(crate) use output::{buffered, check_length};

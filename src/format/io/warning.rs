@@ -10,7 +10,7 @@ pub enum WarningKind {
     WrongSize,
     /// Nothing marks the end of the file, though nothing shows that it was cut off.
     MissingEnd,
-    /// Part of the file was passed over, such as text after the end of the pattern.
+    /// Part of the file was passed over, such as a second pattern.
     Ignored,
     /// The format written cannot hold the rule, or a comment names one that was not applied.
     LostRule,

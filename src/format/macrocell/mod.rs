@@ -2,6 +2,7 @@
 
 mod read;
 mod states;
+mod timeline;
 mod write;
 
 pub(super) use read::read;

@@ -2,8 +2,9 @@
 
 use super::SIGNATURE;
 use super::states::StateSquares;
+use super::timeline::Timeline;
 use crate::base::text::{Line, Source, is_blank, malformed};
-use crate::base::{Allowance, Limit, Result, out_of_memory};
+use crate::base::{Allowance, Count, Limit, Result, out_of_memory};
 use crate::format::draft::{Draft, checked_state};
 use crate::format::io::WarningKind;
 use crate::format::{Document, Format};
@@ -15,17 +16,26 @@ pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> 
     let promised = first.text().strip_prefix(SIGNATURE.0);
     let promised = promised.map(|rest| rest.strip_suffix(SIGNATURE.1)?.parse::<usize>().ok());
     let mut list = NodeList::new(Allowance::unmetered(draft.limits));
-    let mut has_timeline = false;
+    let (mut timeline, mut generation) = (None::<Timeline>, Count::ZERO);
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = line.setting() else {
+            if draft.reader.skips_cells {
+                return draft.finish(Tree::empty(), Format::Macrocell);
+            }
             list.take(&line, &draft).map_err(|error| line.start.mark(error))?;
             continue;
         };
         draft.charge(&line)?;
         match tag {
             "R" | "r" => draft.set_rule(value, line.place_of(value))?,
-            "G" | "g" => draft.set_generation(&line, value)?,
-            "FRAMES" | "FRAME" => has_timeline = true,
+            "G" | "g" => {
+                draft.set_generation(&line, value)?;
+                generation = line.count(value.trim(), draft.limits)?;
+            }
+            "FRAMES" | "FRAME" => {
+                timeline.get_or_insert_default().take(tag, value, draft.limits);
+                draft.warn(WarningKind::Ignored, "only one frame of the timeline is read");
+            }
             _ => draft.note(&line)?,
         }
     }
@@ -36,8 +46,8 @@ pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> 
              (truncated) or damaged"
         )));
     }
-    if has_timeline {
-        draft.warn(WarningKind::Ignored, "only the last frame of the timeline is read");
+    if let Some(timeline) = timeline {
+        list.nodes.truncate(timeline.root_at(&generation, found)?);
     } else if let Some(index) = list.nodes.iter().rev().skip(1).rposition(|node| !node.is_used) {
         return Err(malformed(format!(
             "node {} is no part of the last node, so the tree does not fit together: the file is \

@@ -12,11 +12,12 @@ use crate::pattern::tree::{EMPTY, MIN_ROOT_LEVEL, Tree};
 /// Writes the multi-state layout if the `small` nodes are given, and otherwise the two-state layout.
 pub(in crate::format) fn write(
     document: &Document,
+    (rule, table): (&str, Option<&str>),
     small: Option<&SmallNodes>,
     output: &mut dyn Write,
 ) -> Result<()> {
     let (pattern, tree) = (document.pattern(), document.pattern().occupied());
-    let (rule, below_leaves) = (pattern.rule(), small.map_or(0, SmallNodes::below_leaves));
+    let below_leaves = small.map_or(0, SmallNodes::below_leaves);
     writeln!(
         output,
         "{}{}{}\n#R {rule}",
@@ -28,7 +29,7 @@ pub(in crate::format) fn write(
         writeln!(output, "#G {}", pattern.generation())?;
     }
     write_text(document, ["#N ", "#O ", "#C "], output)?;
-    for line in rule.embedded_text().unwrap_or_default().lines() {
+    for line in table.unwrap_or_default().lines() {
         writeln!(output, "{RULE_LINE} {line}")?;
     }
     match small {

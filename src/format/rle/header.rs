@@ -5,6 +5,7 @@ use crate::base::{Bounds, Coordinate, Count, Rect, Result};
 use crate::format::draft::{Draft, agree};
 use crate::format::io::WarningKind;
 use crate::format::rows::{Origin, RowCollector};
+use crate::rule::Rule;
 
 /// Only `x` and then `=` starts a header, since `x` is also a live cell; and it may name an array.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
@@ -102,10 +103,7 @@ impl Header {
                         format!("expected `rule =` in the header, but found {}", quoted(&key)),
                     ));
                 }
-                _ => draft.warn(
-                    WarningKind::Ignored,
-                    format!("the header's field {} is ignored", quoted(&key)),
-                ),
+                _ => pass_over_field("header's", line, &key, value, draft)?,
             }
         }
         self.size = Some(size.map(Option::unwrap_or_default).into());
@@ -156,6 +154,28 @@ impl Header {
     }
 }
 
+/// Warns of a field that no program reads, but refuses one that is plainly meant to change the pattern.
+fn pass_over_field(
+    owner: &str,
+    line: &Line<'_>,
+    key: &str,
+    value: &str,
+    draft: &mut Draft<'_>,
+) -> Result<()> {
+    let field = format!("the {owner} field {}", quoted(key));
+    let is_setting =
+        matches!(key, "rule" | "gen" | "generation" | "pos" | "position" | "grid" | "z");
+    if is_setting || (value.contains('/') && value.parse::<Rule>().is_ok()) {
+        let cause = format!(
+            "{field} cannot be obeyed; a rule goes after `rule =` in the header, and a position and a \
+             generation in `#CXRLE Pos=X,Y Gen=N`"
+        );
+        return Err(line.error(value, cause));
+    }
+    draft.warn(WarningKind::Ignored, format!("{field} is ignored"));
+    Ok(())
+}
+
 fn is_separator(character: char) -> bool {
     matches!(character, ',' | ';') || is_blank(character)
 }
@@ -191,10 +211,7 @@ fn take_extension(line: &Line<'_>, fields: &str, draft: &mut Draft<'_>) -> Resul
                 draft.position = Some(position);
             }
             "gen" => draft.set_generation(line, value)?,
-            _ => {
-                let message = format!("the #CXRLE field {} is ignored", quoted(key));
-                draft.warn(WarningKind::Ignored, message);
-            }
+            key => pass_over_field("#CXRLE", line, key, value, draft)?,
         }
         rest = others;
     }

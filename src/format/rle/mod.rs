@@ -3,17 +3,19 @@
 mod body;
 mod header;
 mod short_runs;
+mod tail;
 mod write;
 
 pub(super) use body::Body;
 pub(crate) use header::{Header, is_header};
+use memchr::memchr2;
 pub(super) use write::write;
 
 use super::draft::Draft;
 use super::rows::RowCollector;
 use super::{Document, Format};
 use crate::base::text::{Source, malformed};
-use crate::base::{ErrorKind, Limit, Result, text};
+use crate::base::{Result, text};
 use crate::format::io::WarningKind;
 
 /// Reads on from the end of the first comments, which `header` and `draft` have taken.
@@ -30,7 +32,11 @@ pub(super) fn read(
     let mut last_byte = None;
     let is_closed = loop {
         let bytes = source.peek(1)?;
-        let (length, (used, result)) = (bytes.len(), body.feed(bytes, draft.last_state));
+        let length = bytes.len();
+        let (used, result) = match draft.reader.skips_cells {
+            true => (memchr2(b'!', b'#', bytes).unwrap_or(length), Ok(())),
+            false => body.feed(bytes, draft.last_state),
+        };
         last_byte = bytes[..used].trim_ascii_end().last().copied().or(last_byte);
         source.consume(used);
         result?;
@@ -53,13 +59,12 @@ pub(super) fn read(
     let collector = body.finish()?;
     if is_closed {
         source.consume(1);
-        take_last_comments(source, &mut draft)?;
-        if draft.seeks_table() {
-            take_tables(source, &mut draft)?;
-        }
+        tail::take(source, &mut draft)?;
         header.warn_of_wrong_size(&collector, &mut draft);
     } else {
-        require_whole(&header, &collector, source.is_at_line_start(), last_byte)?;
+        // Every program that writes `#CXRLE` writes the `!` too, so a line end does not show that the row is whole.
+        let ends_line = source.is_at_line_start() && draft.position.is_none();
+        require_whole(&header, &collector, ends_line, last_byte)?;
         draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
     // Comments among the cells may have moved it.
@@ -98,52 +103,4 @@ fn require_whole(
         ))),
         _ => Ok(()),
     }
-}
-
-/// Takes the rest of the file, from its first `@RULE` line.
-fn take_tables(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
-    while source.skip_blanks()?.is_some() && !source.starts_with("@RULE")? {
-        source.line()?;
-    }
-    draft.embedded.extend(source.remaining_lines()?);
-    Ok(())
-}
-
-/// Takes the comments after the `!`. Nothing there can change the cells, so the rest is passed over.
-fn take_last_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
-    while source.skip_blanks()?.is_some() {
-        if draft.seeks_table() && source.starts_with("@RULE")? {
-            break;
-        }
-        let number = source.place().line;
-        let is_comment = matches!(
-            source.peek(3)?,
-            [b'#', b'C' | b'c' | b'D', b' ' | b'\t' | b'\n', ..]
-                | [b'#', b'C' | b'c' | b'D']
-                | [b'#', b' ', ..]
-        );
-        let take = |source: &mut Source<'_>, draft: &mut Draft<'_>| {
-            let line = source.line()?;
-            draft.charge(&line).and_then(|()| draft.note(&line))
-        };
-        match is_comment.then(|| take(source, draft)) {
-            Some(Ok(())) => {}
-            // Too many comments here cost only themselves.
-            Some(Err(error)) if error.kind() != ErrorKind::Limit(Limit::Bytes) => {
-                return Err(error);
-            }
-            _ => {
-                let what = match source.starts_with("@RULE")? {
-                    true => "the pattern's rule is not a table, so the rule file",
-                    false => "text",
-                };
-                draft.warn(
-                    WarningKind::Ignored,
-                    format!("line {number}: {what} after the `!` is ignored"),
-                );
-                break;
-            }
-        }
-    }
-    Ok(())
 }

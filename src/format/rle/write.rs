@@ -12,18 +12,18 @@ const LINE_WIDTH: usize = 70;
 
 pub(in crate::format) fn write(
     document: &Document,
+    (rule, table): (&str, Option<&str>),
     frame: Option<&Frame>,
     output: &mut dyn Write,
 ) -> Result<()> {
     let (pattern, origin) = (document.pattern(), frame.map(Frame::origin).unwrap_or_default());
     let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
-    let rule = pattern.rule();
     // Golly obeys this line only at the very top.
     writeln!(output, "#CXRLE Pos={},{} Gen={}", origin.x, origin.y, pattern.generation())?;
     write_text(document, ["#N ", "#O ", "#C "], output)?;
     writeln!(output, "x = {width}, y = {height}, rule = {rule}")?;
 
-    let [dead, live] = if rule.states() == 2 { *b"bo" } else { *b".A" };
+    let [dead, live] = if pattern.rule().states() == 2 { *b"bo" } else { *b".A" };
 
     let mut lines = Lines::new(output);
     if let Some(frame) = frame {
@@ -57,7 +57,7 @@ pub(in crate::format) fn write(
         }
     }
     lines.finish()?;
-    if let Some(table) = rule.embedded_text() {
+    if let Some(table) = table {
         write!(output, "\n{table}")?;
     }
     Ok(())

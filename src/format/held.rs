@@ -1,0 +1,56 @@
+//! What a file holds already, so that a save does not replace it with less.
+//!
+//! The file is looked at when it is about to be replaced, and nothing is remembered from reading it. So the answer
+//! is the same whether the pattern came from that path, from a link to it, or through a pipe.
+
+use std::path::Path;
+
+use super::io::{WarningKind, rehearse_write};
+use super::{Document, Reader, Reading};
+use crate::base::{Error, ErrorKind, Limit, Limits, Remedy, Result};
+
+/// Finds out now whether a file could be saved at `path` later, and leaves no trace.
+///
+/// Call it before a long run. It cannot foresee a disk that fills.
+///
+/// ```
+/// assert!(sparselife::check_writable("no/such/folder/out.rle").is_err());
+/// ```
+///
+/// # Errors
+/// If the folder is missing or read-only, or `path` is a folder or a file that may not be replaced. One that
+/// holds more than reading it gives, such as a file of several patterns, may not.
+pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
+    rehearse_write(path.as_ref())?;
+    replaceable_document(path.as_ref(), &Limits::default()).map(drop)
+}
+
+/// The document that a save to `path` would replace, without its cells and its rule. It is `None` if no pattern
+/// file is there. Fails if reading the file passes over any part of it, since no document could put that back.
+pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Option<Document>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    // The cells of RLE and macrocell are skipped. These limits keep the other formats from costing much.
+    let limits = limits.clone().with(Limit::Nodes, 1 << 16).with(Limit::Cells, 1 << 22);
+    let reader = Reader::without_cells().limits(limits);
+    let held = match reader.open(path) {
+        Err(error) if error.remedy() == Some(Remedy::Reading) => {
+            Reading::ALL.iter().find_map(|&reading| reader.clone().reading(reading).open(path).ok())
+        }
+        held => held.ok(),
+    };
+    let mut warnings = held.iter().flat_map(Document::warnings);
+    match warnings.find(|warning| warning.kind() == WarningKind::Ignored) {
+        Some(unread) => Err(refusal(path, &format!("more than reading it gives ({unread})"))),
+        None => Ok(held),
+    }
+}
+
+/// The error for a save that would lose `what` the file at `path` holds.
+pub(super) fn refusal(path: &Path, what: &str) -> Error {
+    let cause = format!(
+        "the file is not replaced, since it holds {what}; save to another file, or delete this one first"
+    );
+    Error::new(ErrorKind::Invalid, cause).in_file(path)
+}
