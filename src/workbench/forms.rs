@@ -1,8 +1,9 @@
 //! The forms in which a pattern may be recognized, and whether one pattern is a form of another.
 
+use super::seams::Seams;
 use super::{Placement, Workbench, off_grid};
 use crate::analysis::Identity;
-use crate::base::{Error, ErrorKind, Orientation, Result};
+use crate::base::{Coordinate, Error, ErrorKind, Orientation, Result};
 use crate::pattern::Pattern;
 
 /// How a pattern may differ and still be recognized. By default it may not.
@@ -53,9 +54,12 @@ impl Workbench {
     /// Generations are not compared, and states are. Under History and Super, only the live cells are
     /// compared if any phase will do, or if one of the two is under the two-state rule.
     ///
+    /// On a torus the move may carry cells across the joined edges, which [`place`](Self::place) does not do.
+    ///
     /// # Errors
     /// If their rules or grids differ, a limit is passed or the budget runs out; or if other phases must be
-    /// tried, and `first` is not found to repeat.
+    /// tried, and `first` is not found to repeat. Also if the two could be the same only across a shifted,
+    /// reversed or spherical join, or by a quarter turn across the join of a torus that is not square.
     pub fn compare(
         &self,
         first: &Pattern,
@@ -77,12 +81,29 @@ impl Workbench {
         };
         let bench = self.started();
         let target = off_grid(second)?.moved_to_origin(&bench.allowance())?;
-        bench.search_forms(first, &target, leeway, |Form { placement, cells }| {
+        let mut seams = Seams::new(*second.rule().grid(), &target);
+        let found = bench.search_forms(first, &target, leeway, |Form { placement, cells }| {
+            let shift = match cells.has_same_cells(&target) {
+                true => Some([0, 0]),
+                false => seams.shift_from(&cells, placement.orientation(), &bench.allowance())?,
+            };
             let (dx, dy) = placement.offset();
-            Ok(cells
-                .has_same_cells(&target)
-                .then(|| placement.moved(&dx + &bounds.x, &dy + &bounds.y)))
-        })
+            Ok(shift.map(|[x, y]| {
+                placement.moved(
+                    &dx + &bounds.x + Coordinate::from(x),
+                    &dy + &bounds.y + Coordinate::from(y),
+                )
+            }))
+        })?;
+        if found.is_none() && seams.may_hide_match() {
+            let cause = format!(
+                "the two may be the same across the joined edges of {}, which cannot be checked; to compare \
+                 the cells as they lie, use the rule without its grid",
+                second.rule()
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        Ok(found)
     }
 
     /// Shows `judge` each form of `pattern` whose background is that of `beside`, until it gives something.

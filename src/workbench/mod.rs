@@ -20,6 +20,7 @@ mod build;
 mod find;
 mod forms;
 mod placement;
+mod seams;
 
 pub use find::{Match, Matches};
 pub use forms::Leeway;
