@@ -5,12 +5,14 @@
 mod boards;
 mod census;
 mod convert;
+mod idle_options;
 mod manners;
 mod markings;
 mod messages;
 mod multistate;
 mod pictures;
 mod questions;
+mod replacing;
 mod run;
 #[cfg(unix)]
 mod safety;

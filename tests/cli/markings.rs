@@ -69,8 +69,8 @@ fn all_states_changes_no_file_and_any_rule_accepts_it() {
         let with_flag = shell.run(&format!("{command} --all-states")).exits_quietly();
         assert_eq!(with_flag.out, shell.run(command).exits_quietly().out);
     }
-    let plain = shell.pipe(GLIDER, "convert - - --all-states --format plaintext").exits_quietly();
-    assert!(plain.out.ends_with("OOO\n"));
+    let plain = shell.pipe(GLIDER, "run - -g 0 -o - --all-states --format plaintext");
+    assert!(plain.exits_quietly().out.ends_with("OOO\n"));
 }
 
 #[test]

@@ -28,9 +28,9 @@ fn many_frames_are_made_small_enough_unless_their_size_is_given() {
 }
 
 #[test]
-fn csv_under_another_name_is_warned_of() {
+fn csv_under_another_name_is_refused() {
     let shell = Shell::new();
-    shell.pipe(GLIDER, "population - -g 4 -o x.svg").exits(0).says("x.svg: this will be CSV");
+    shell.pipe(GLIDER, "population - -g 4 -o x.svg").exits(2).says("x.svg: only .csv");
     assert_eq!(shell.pipe(GLIDER, "population - -g 4 -o x.csv.gz -o x.png -o x").exits(0).err, "");
 }
 

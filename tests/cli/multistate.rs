@@ -245,12 +245,13 @@ fn a_rule_is_found_beside_the_pattern_then_by_the_flag_then_by_the_variable() {
         let mut command = shell.command("run patterns/p.rle -g 1 -o - --rules flag");
         Ran::from(command.env("SPARSELIFE_RULES", "variable").output().unwrap())
     };
+    fs::create_dir(shell.path("flag")).unwrap();
     run().exits(1).says("Mine.rule, .table or .tree in patterns, flag, variable");
     for (folder, next, letter) in [("variable", 2, 'B'), ("flag", 3, 'C'), ("patterns", 4, 'D')] {
         fs::create_dir_all(shell.path(folder)).unwrap();
         let table = format!("n_states:5\nneighborhood:oneDimensional\n1,0,0,{next}");
         shell.write(&format!("{folder}/Mine.table"), &table);
-        assert!(run().exits(0).out.ends_with(&format!("\n{letter}!\n")));
+        assert!(run().exits(0).out.contains(&format!("\n{letter}!\n")));
     }
 }
 

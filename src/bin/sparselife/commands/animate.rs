@@ -61,10 +61,13 @@ impl Animate {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let step = self.step.count(&limits)?;
         self.output.check_for_image("gif")?;
+        self.output.check_spares(&self.input.file)?;
+        self.check_options()?;
         if (Duration::from_millis(5)..Duration::from_millis(15)).contains(&self.frame_time) {
             console::warn("browsers show a frame of under 20 ms for 100 ms");
         }
         let pattern = self.input.pattern(&limits)?;
+        self.input.check_nothing_to_count(&pattern)?;
         // An orderly stop removes the half-written file.
         let budget = budget.cancel_on(signals::interruption(false)?);
         let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
@@ -84,6 +87,15 @@ impl Animate {
                 |stdout| animation.write_gif(&pattern, stdout),
             )
             .map_err(Failure::in_running)
+    }
+
+    fn check_options(&self) -> Result {
+        if self.cells.ignore_ships && self.canvas.region.is_some() && !self.follow {
+            return Err(Failure::usage(
+                "`--ignore-ships` has no effect on a `--region`, unless that is to `--follow` the pattern",
+            ));
+        }
+        Ok(())
     }
 }
 

@@ -3,9 +3,9 @@
 use clap::{Args, ValueHint};
 use sparselife::{Format, Limits, Orientation, Pattern, Rect};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::values::{self, Number, OneOf};
-use crate::options::{FormatOption, Input, LimitOptions, Target};
+use crate::options::{FormatOption, Input, LimitOptions, PatternFile, Target};
 
 /// Write a pattern in another format, cropped, turned or moved
 ///
@@ -61,11 +61,32 @@ impl Convert {
         let file = self.format.prepare(&self.out)?;
         let mut document =
             self.input.read_and_edit(&limits, |pattern| self.edit(pattern, &limits))?;
+        self.check_options(&file, document.pattern())?;
+        file.check_holds(document.pattern().rule())?;
         // A new rule is an edit too, and the header of an edited file is cut to its cells.
         if self.input.replaces_rule() && file.format == Format::Rle {
             document = document.with_declared_box(None);
         }
         file.save(&document, &limits)
+    }
+
+    /// Refuses the options that would leave no trace in `file`.
+    fn check_options(&self, file: &PatternFile, pattern: &Pattern) -> Result {
+        self.input.check_nothing_to_count(pattern)?;
+        if self.offset.is_some() {
+            file.check_shows_move("--move", &pattern.rule())?;
+        }
+        if self.input.centers() {
+            file.check_shows_move("--center", &pattern.rule())?;
+        }
+        // Generation 0 is what such a file opens at.
+        if self.generation.is_some() && !pattern.generation().is_zero() && file.is_bare_board() {
+            return Err(Failure::usage(format!(
+                "`--generation` has no effect, since the {} format holds none",
+                file.format
+            )));
+        }
+        Ok(())
     }
 
     fn edit(&self, mut pattern: Pattern, limits: &Limits) -> Result<Pattern> {

@@ -8,6 +8,7 @@ use crate::signals;
 
 /// Draw a pattern as a PNG picture
 #[derive(Args, Debug)]
+#[command(mut_arg("ignore_ships", |ignore| ignore.conflicts_with("region")))]
 #[command(after_help = "\
 Examples:
   sparselife draw patterns/pulsar.rle -o pulsar.png --size 800x600 --theme light
@@ -33,7 +34,9 @@ impl Draw {
     pub(crate) fn execute(self) -> Result {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         self.output.check_for_image("png")?;
+        self.output.check_spares(&self.input.file)?;
         let pattern = self.input.pattern(&limits)?;
+        self.input.check_nothing_to_count(&pattern)?;
         // An orderly stop removes the half-written file.
         let budget = budget.cancel_on(signals::interruption(false)?);
         let canvas = self.cells.apply(self.canvas.canvas(&limits)).budget(budget);

@@ -4,7 +4,7 @@ use clap::Args;
 use sparselife::Pattern;
 use sparselife::analysis::{self, Analyzer, GrowthSource, Undecided};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{AnalysisOptions, Question};
 use crate::report::{Counting, Report, grouped};
 
@@ -23,6 +23,11 @@ pub(crate) struct Growth {
 
 impl Growth {
     pub(crate) fn execute(self) -> Result {
+        if self.analysis.counting() == Counting::AllStates {
+            return Err(Failure::usage(
+                "`--all-states` has no effect on `growth`, which follows only the live cells",
+            ));
+        }
         self.analysis.answer(&self)
     }
 }

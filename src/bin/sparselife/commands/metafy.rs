@@ -38,6 +38,7 @@ impl Metafy {
         let (bench, limits) = self.bench.start();
         let file = self.output.prepare()?;
         let pattern = self.input.pattern(&limits)?;
+        self.input.check_nothing_to_count(&pattern)?;
         let read_copy = |input: &InputFile| -> Result<Document> {
             let document = input.read(&self.input.reader_for(input, &limits))?;
             file.check_holds(document.pattern().rule())?;
@@ -47,6 +48,10 @@ impl Metafy {
         let dead = self.dead.as_ref().map(read_copy).transpose()?.map(Pattern::from);
         let pitch = self.pitch.map_or_else(|| own_size(&live), Ok)?;
         let whole = bench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
-        file.save(&Document::new(whole), &limits)
+        file.save_built(
+            whole,
+            [&self.input.file, &self.live].into_iter().chain(&self.dead),
+            &limits,
+        )
     }
 }

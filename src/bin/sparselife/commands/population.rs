@@ -13,7 +13,7 @@ use crate::options::{
 use crate::progress::Bar;
 use crate::report::Counting;
 use crate::rescue::Rescue;
-use crate::{console, signals};
+use crate::signals;
 
 /// Record population against time, as CSV or as a plot
 ///
@@ -28,7 +28,7 @@ pub(crate) struct Population {
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
     generations: Number,
 
-    /// The file to write: a plot if it ends in .png, and otherwise CSV; repeatable
+    /// The file to write: a plot if it ends in .png, and CSV if in .csv, .txt or nothing; repeatable
     #[arg(short, long, value_name = "OUT", default_value = "-", value_hint = ValueHint::FilePath)]
     output: Vec<Target>,
 
@@ -44,9 +44,9 @@ pub(crate) struct Population {
     #[arg(long, value_name = "WxH", value_parser = values::size::<u32>)]
     size: Option<(u32, u32)>,
 
-    /// The plot's colors
-    #[arg(long, value_name = "NAME", default_value = "dark")]
-    theme: ThemeName,
+    /// The plot's colors [default: dark]
+    #[arg(long, value_name = "NAME")]
+    theme: Option<ThemeName>,
 
     #[command(flatten)]
     input: Input,
@@ -68,9 +68,8 @@ impl Population {
             .scale(scale)
             .all_states(self.input.counting() == Counting::AllStates)
             .limits(limits.clone());
-        let canvas = sized_canvas(self.size, &limits).theme(self.theme.into());
-        self.output.iter().try_for_each(Target::check)?;
-        self.output.iter().for_each(warn_of_extension);
+        let canvas = sized_canvas(self.size, &limits).theme(self.theme.unwrap_or_default().into());
+        self.check_outputs()?;
         if self.size.is_some() {
             // A size that will be refused should be so before the run.
             drop(canvas.draw_curve(&curve)?);
@@ -95,24 +94,43 @@ impl Population {
         Vec::from_iter(saves).into_iter().collect::<Result>()?;
         recorded.map_err(|error| Failure::from(error).and("the samples so far were written"))
     }
-}
 
-fn save(curve: &PopulationCurve, canvas: &Canvas, target: &Target) -> Result {
-    match target.extension().as_deref() {
-        Some("png") => target.store_png(&canvas.draw_curve(curve)?),
-        _ => target.store(|path| curve.save_csv(path), |stdout| curve.write_csv(stdout)),
+    fn check_outputs(&self) -> Result {
+        for target in &self.output {
+            check_extension(target)?;
+            target.check()?;
+            target.check_spares(&self.input.file)?;
+        }
+        if (self.size.is_some() || self.theme.is_some()) && !self.output.iter().any(is_plot) {
+            return Err(Failure::usage(
+                "`--size` and `--theme` have no effect without a plot; give an `-o` that ends in .png",
+            ));
+        }
+        Ok(())
     }
 }
 
-/// Warns if the name of `target` promises a format other than the one that it will get.
-fn warn_of_extension(target: &Target) {
+fn is_plot(target: &Target) -> bool {
+    target.extension().is_some_and(|extension| extension == "png")
+}
+
+fn save(curve: &PopulationCurve, canvas: &Canvas, target: &Target) -> Result {
+    if is_plot(target) {
+        return target.store_png(&canvas.draw_curve(curve)?);
+    }
+    target.store(|path| curve.save_csv(path), |stdout| curve.write_csv(stdout))
+}
+
+/// Fails if the name of `target` promises a format that it would not get, such as that of a pattern.
+fn check_extension(target: &Target) -> Result {
     let name = target.path().and_then(Path::file_name).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
     let is_text = match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.') {
         Some((_, extension)) => matches!(extension, "csv" | "txt"),
         None => true,
     };
-    if !is_text && !name.ends_with(".png") {
-        console::warn(format_args!("{target}: this will be CSV; a plot is written only to .png"));
+    if is_text || is_plot(target) {
+        return Ok(());
     }
+    Err(Failure::usage("only .csv, .txt and .png can be written here").of(target))
 }

@@ -12,6 +12,7 @@ use crate::options::{LimitOptions, OutputOptions, RuleFolders, values};
 
 /// Make a random pattern, the same for a seed on every platform and in every release
 #[derive(Args, Debug)]
+#[command(mut_arg("rules", |rules| rules.requires("rule")))]
 #[command(after_help = "\
 Examples:
   sparselife soup --size 512 --seed 7 --density 37.5% -o soup.rle
@@ -61,6 +62,9 @@ impl Soup {
         let rule = self.folders.reader(None, &limits).find_rule(&self.rule)?;
         let file = self.output.prepare()?;
         file.check_holds(rule.clone())?;
+        if self.at.is_some() {
+            file.check_shows_move("--at", &rule)?;
+        }
         if let Some(id) = &self.catagolue {
             let symmetry = self.symmetry.unwrap_or_default();
             let recipe = format!("Catagolue's {symmetry} soup with the id {id:?}");

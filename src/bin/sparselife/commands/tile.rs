@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{BenchOptions, Input, OutputOptions, own_size, values};
 
 /// Repeat a pattern in columns and rows
@@ -30,9 +30,13 @@ pub(crate) struct Tile {
 
 impl Tile {
     pub(crate) fn execute(self) -> Result {
+        if self.pitch.is_some() && self.copies == (1, 1) {
+            return Err(Failure::usage("`--pitch` has no effect on one copy"));
+        }
         let (bench, limits) = self.bench.start();
         let file = self.output.prepare()?;
         let document = self.input.read(&limits)?;
+        self.input.check_nothing_to_count(document.pattern())?;
         file.check_holds(document.pattern().rule())?;
         let pitch = self.pitch.map_or_else(|| own_size(&document), Ok)?;
         let tiled = bench.tile(document.pattern(), self.copies, pitch)?;

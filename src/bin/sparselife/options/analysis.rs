@@ -70,6 +70,10 @@ pub(crate) struct AnalysisOptions {
 }
 
 impl AnalysisOptions {
+    pub(crate) fn counting(&self) -> Counting {
+        self.input.counting()
+    }
+
     /// Reads the pattern, puts the question to it, and prints the answer.
     pub(crate) fn answer<Q: Question>(&self, question: &Q) -> Result {
         let (limits, budget) = (self.limits.get(), self.budget.start());

@@ -100,6 +100,22 @@ impl Input {
         if self.all_states { Counting::AllStates } else { Counting::LiveCells }
     }
 
+    pub(crate) fn centers(&self) -> bool {
+        self.center
+    }
+
+    /// Refuses `--all-states` in a command that counts no cells. Under History and Super the option also asks
+    /// for the markings to be kept, as it did in release 1.1.0, and they are.
+    pub(crate) fn check_nothing_to_count(&self, pattern: &Pattern) -> Result {
+        let rule = pattern.rule();
+        if self.all_states && rule == rule.without_markings() {
+            return Err(Failure::usage(
+                "`--all-states` has no effect, since this command counts no cells and keeps every state",
+            ));
+        }
+        Ok(())
+    }
+
     /// The file as it is read, and the rule and grid that its cells are to end on.
     fn document_and_rule(&self, limits: &Limits) -> Result<(Document, Rule)> {
         let reader = self.reading.reader(&self.file, limits);

@@ -6,8 +6,9 @@ use std::io::{self, StdoutLock};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use sparselife::{Document, Format, Limits, Pattern, Rule, Warning};
+use sparselife::{Document, Format, Limits, Pattern, Reader, Rule, Warning, WarningKind};
 
+use super::reading::InputFile;
 use super::values::OneOf;
 use crate::console;
 use crate::failure::{Failure, Result};
@@ -48,6 +49,28 @@ impl Target {
 
     pub(crate) fn is_stdout(&self) -> bool {
         self.path().is_none()
+    }
+
+    /// Whether writing it would replace the file that `input` is read from, by any path or link.
+    pub(crate) fn replaces(&self, input: &InputFile) -> bool {
+        let read = match input {
+            InputFile::Stdin => Path::new("/dev/stdin"),
+            InputFile::File(path) => path,
+        };
+        let written =
+            self.path().filter(|path| path.is_file()).and_then(|it| it.canonicalize().ok());
+        written.is_some() && written == read.canonicalize().ok()
+    }
+
+    /// Fails if this is the file of `input`, for an output such as a picture, which could not take its place.
+    pub(crate) fn check_spares(&self, input: &InputFile) -> Result {
+        if self.replaces(input) {
+            return Err(Failure::failed(
+                "this is the input, which would be lost; name another file",
+            )
+            .of(self));
+        }
+        Ok(())
     }
 
     /// Tells the user what was lost in writing it.
@@ -135,11 +158,54 @@ pub(crate) struct PatternFile {
 }
 
 impl PatternFile {
-    /// Fails now, and not after a long run, if the format cannot hold the states of `rule`.
+    /// Whether the format is rows of 0 and 1, with no position and no generation.
+    pub(crate) fn is_bare_board(&self) -> bool {
+        matches!(self.format, Format::Csv | Format::Array)
+    }
+
+    /// Fails now, and not after a long run, if the format cannot hold `rule` or its states.
     pub(crate) fn check_holds(&self, rule: Rule) -> Result {
         let empty = Document::new(Pattern::empty(rule));
-        let written = empty.write_with(io::sink(), self.format, &Limits::none());
-        written.map(drop).map_err(|error| Failure::from(error).of(&self.target))
+        let losses = empty.write_with(io::sink(), self.format, &Limits::none());
+        let losses = losses.map_err(|error| Failure::from(error).of(&self.target))?;
+        // As in the library, a stream may be given the cells alone, but a file would open under another rule.
+        let is_file = self.target.path().is_some_and(|path| path.is_file() || !path.exists());
+        if is_file && losses.iter().any(|loss| loss.kind() == WarningKind::LostRule) {
+            let (format, rule) = (self.format, empty.pattern().rule());
+            let cause = format!(
+                "the {format} format cannot hold the rule {rule}, so the file would run differently; use \
+                 .rle, .mc or .json, or write the cells alone to `-` with `--format {format}`"
+            );
+            return Err(Failure::failed(cause).of(&self.target));
+        }
+        Ok(())
+    }
+
+    /// Fails if `option`, which only moves the cells, would leave no trace in a file under `rule`.
+    pub(crate) fn check_shows_move(&self, option: &str, rule: &Rule) -> Result {
+        let format = self.format;
+        if self.is_bare_board() && !rule.is_finite() {
+            let cause =
+                format!("`{option}` has no effect, since the {format} format holds no position");
+            return Err(Failure::usage(cause));
+        }
+        Ok(())
+    }
+
+    /// Saves a pattern that was built from `inputs`. If it replaces one of them, it keeps that one's name,
+    /// author and comments.
+    pub(crate) fn save_built<'a>(
+        &self,
+        pattern: Pattern,
+        mut inputs: impl Iterator<Item = &'a InputFile>,
+        limits: &Limits,
+    ) -> Result {
+        let replaced = self.target.path().filter(|_| inputs.any(|it| self.target.replaces(it)));
+        // This rule has every state, and spares the reader the search for the file's own.
+        let reader = Reader::new().rule("/2/256".parse()?).limits(limits.clone());
+        let old =
+            replaced.map(|path| reader.open(path)).transpose().map_err(Failure::outside_a_run)?;
+        self.save(&old.unwrap_or_default().with_pattern(pattern), limits)
     }
 
     /// Writes `document`, and warns of what the format could not hold.

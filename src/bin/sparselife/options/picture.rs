@@ -22,7 +22,7 @@ pub(crate) struct CanvasOptions {
 
     /// Draw these cells [default: all]
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
-    region: Option<Rect>,
+    pub(crate) region: Option<Rect>,
 
     /// The colors [default: dark]
     #[arg(long, value_name = "NAME")]
@@ -48,7 +48,7 @@ impl CanvasOptions {
 pub(crate) struct CellOptions {
     /// Fit the picture to what stays, and not to ships that are flying away
     #[arg(long)]
-    ignore_ships: bool,
+    pub(crate) ignore_ships: bool,
 
     /// Light a pixel fully for any live cell, in place of shading it by density
     #[arg(long)]

@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use sparselife::{Document, Limits, Reader, Reading, Rule};
 
@@ -97,7 +98,13 @@ impl fmt::Display for InputFile {
 pub(crate) struct RuleFolders {
     /// Look for rule files here, after the pattern's own folder and before $SPARSELIFE_RULES; repeatable
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(existing_folder))]
     rules: Vec<PathBuf>,
+}
+
+/// A mistyped folder would otherwise leave a name such as `WireWorld` to the built-in rule.
+fn existing_folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if path.is_dir() { Ok(path) } else { Err("there is no such folder") }
 }
 
 impl RuleFolders {
