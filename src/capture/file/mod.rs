@@ -115,6 +115,7 @@ impl Map {
         format: MapFormat,
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
+        crate::format::replaceable_document(path.as_ref(), limits)?;
         write_file(path.as_ref(), |output| write(self, output, format, limits))?;
         Ok(losses(self, format))
     }

@@ -61,6 +61,7 @@ impl Capture {
         let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
         if let Some(target) = &self.picture {
             target.check_for_image("png")?;
+            target.check_spares(&self.file)?;
         }
         let stdout_users =
             self.output.iter().chain(&self.picture).filter(|it| it.is_stdout()).count();
@@ -70,6 +71,9 @@ impl Capture {
             ));
         }
         let (map, stdout_is_taken) = (self.read(&limits)?, stdout_users > 0);
+        if let Some((target, format)) = file.filter(|(target, _)| target.replaces(&self.file)) {
+            check_holds_only(&map, target, format, &limits)?;
+        }
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
         let capture = map.capture_with(connectivity, &limits).map_err(Failure::outside_a_run)?;
 
@@ -107,6 +111,21 @@ impl Capture {
             target.format(self.format, MapFormat::Text, |path| MapFormat::from_path(path))?,
         ))
     }
+}
+
+/// Fails unless the file that `map` was read from has just the letters and digits that writing `map` gives.
+/// A map keeps no title, comment or marks of its own.
+fn check_holds_only(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result {
+    let mut bare = Vec::new();
+    map.write_with(&mut bare, format, limits)?;
+    let held = target.path().map(std::fs::read).transpose()?.unwrap_or_default();
+    let letters =
+        |text: Vec<u8>| text.into_iter().filter(|it| it.is_ascii_alphanumeric() || !it.is_ascii());
+    if letters(held).eq(letters(bare)) {
+        return Ok(());
+    }
+    let cause = "the input is not replaced, since it may hold more than the map; name another file";
+    Err(Failure::failed(cause).of(target))
 }
 
 fn save(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result<Vec<Warning>> {

@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueHint};
 use sparselife::workbench::{Placement, Workbench};
-use sparselife::{Document, Limits, Pattern, Rule, SetOperation};
+use sparselife::{Limits, Pattern, Rule, SetOperation};
 
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
@@ -65,7 +65,7 @@ impl Combine {
             }
             None => error.into(),
         })?;
-        file.save(&Document::new(whole), &limits)
+        file.save_built(whole, self.parts.iter().map(|part| &part.file), &limits)
     }
 
     /// Each part's cells, with the rule and grid that they are to end on.
