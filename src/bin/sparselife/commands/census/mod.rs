@@ -10,13 +10,13 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 use file::CensusFile;
 use sparselife::analysis::{self, Search, Symmetry};
-use sparselife::{Budget, Rule};
+use sparselife::{Budget, Limits};
 use summary::summarize;
 
 use crate::checkpoint::{Checkpoints, Resumable};
 use crate::failure::{Failure, Result, stop_name};
 use crate::options::values::{self, OneOf};
-use crate::options::{BudgetOptions, Target, ThreadsOption};
+use crate::options::{BudgetOptions, RuleFolders, Target, ThreadsOption};
 use crate::progress::Bar;
 use crate::report::ReportOptions;
 use crate::signals;
@@ -28,6 +28,7 @@ const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
 /// With `-o`, a search is saved as it goes and when it stops early (--memory, --timeout, Ctrl-C or
 /// SIGTERM; the exit status is then 3), and the same command resumes it.
 #[derive(Args, Debug)]
+#[command(mut_arg("rules", |rules| rules.requires("rule")))]
 #[command(after_help = "\
 Examples:
   sparselife census --seed k_abc --soups 1000 -o first.json
@@ -67,6 +68,8 @@ pub(crate) struct Census {
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 
+    #[command(flatten)]
+    folders: RuleFolders,
     #[command(flatten)]
     threads: ThreadsOption,
     #[command(flatten)]
@@ -114,8 +117,7 @@ impl Census {
         let soups = self.from..end.ok_or_else(|| {
             Failure::usage("`--from` and `--soups` must add up to less than 2^64")
         })?;
-        // A census takes no rule table, so the usual advice to name a folder of them would not help.
-        let rule = self.rule.parse::<Rule>().map_err(Failure::failed)?;
+        let rule = self.folders.reader(None, &Limits::default()).find_rule(&self.rule)?;
         let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
         if let Some(file) = &file {
             file.resume(&mut census)?;
