@@ -131,10 +131,16 @@ impl Reader {
     ) -> Result<Option<Pattern>> {
         let rule = match &self.rule {
             _ if self.skips_cells => {
-                return check_tables(written, embedded, document)
-                    .map(|()| Some(Pattern::default()));
+                warn_of_unused_table(written, embedded, document);
+                return Ok(Some(Pattern::default()));
             }
-            None => return check_tables(written, embedded, document).map(|()| None),
+            None => {
+                if written.is_none() {
+                    require_no_table(embedded)?;
+                }
+                warn_of_unused_table(written, embedded, document);
+                return Ok(None);
+            }
             Some(GivenRule::Found(rule)) => rule.clone(),
             Some(GivenRule::Named(text)) => {
                 self.lookup(embedded).rule(text).map_err(Error::with_final_place)?
@@ -158,23 +164,25 @@ impl Reader {
     }
 }
 
-/// Refuses a file that holds a table but names no rule, and warns of a table that its rule does not use.
-fn check_tables(
+/// For a file that names no rule.
+fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
+    let Some(line) = embedded.first().filter(|_| has_any_table(embedded)) else { return Ok(()) };
+    Err(line.start.mark(malformed(format!(
+        "the file is ambiguous: it names no rule, which means Life, but it holds the table {}",
+        quoted(line.text())
+    ))))
+}
+
+fn warn_of_unused_table(
     written: Option<&WrittenRule>,
     embedded: &[Line<'_>],
     document: &mut Document,
-) -> Result<()> {
+) {
     let unused = written.map_or(embedded.first(), |written| written.first_unused(embedded));
-    let Some(line) = unused else { return Ok(()) };
-    let heading = quoted(line.text());
-    if written.is_none() && has_any_table(embedded) {
-        return Err(line.start.mark(malformed(format!(
-            "the file is ambiguous: it names no rule, which means Life, but it holds the table {heading}"
-        ))));
-    }
-    let (number, rule) = (line.start.line, written.map_or("Life", WrittenRule::text));
+    let Some(line) = unused else { return };
+    let (number, heading) = (line.start.line, quoted(line.text()));
+    let rule = written.map_or("Life", WrittenRule::text);
     let message =
         format!("line {number}: {heading} is ignored, since the rule {rule} does not come from it");
     document.warn(WarningKind::Ignored, message);
-    Ok(())
 }

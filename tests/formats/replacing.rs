@@ -24,6 +24,7 @@ fn a_file_that_holds_more_than_reading_gives_is_not_replaced() {
         "x = 1, y = 1, rule = Mine\nB!\nx = 1, y = 1, rule = Mine\nA!\n",
         "3o!\n#C A block.\n2o$2o!\n",
         "3o! 2o$2o!",
+        "3o!\nx = 1, y = 1, rule = Later\nA!\n@RULE Later\n@TABLE\nn_states:3\n",
         "3o!\n[M2] (golly 3.3)\n*$\n4 1 0 0 0\n",
         "[code]3o![/code] and [code]2o$2o![/code]",
         "x = 1, y = 1, rule = B3/S23\no!\n@RULE Other\n@TABLE\nn_states:3\n",

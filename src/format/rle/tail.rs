@@ -12,7 +12,11 @@ const RULE: &str = "@RULE";
 
 /// Keeps the text as comments and the tables for the rule, so that saving the pattern loses neither.
 pub(super) fn take(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
-    take_comments(source, draft)?;
+    let is_all_taken = take_comments(source, draft)?;
+    // The table may be that of a later pattern, and then it does not contradict a header with no rule.
+    if !is_all_taken && !draft.has_rule() && !draft.reader.has_rule() {
+        return Ok(());
+    }
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE)? {
         skip_line(source)?;
     }
@@ -20,8 +24,8 @@ pub(super) fn take(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()>
     Ok(())
 }
 
-/// Stops at a table, at another pattern, or at the limit on comments.
-fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
+/// Stops at any table. Returns false if it stopped before that, at another pattern or at the limit on comments.
+fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<bool> {
     // Once a line is not tagged as a comment, it and those after it may be the heading of another pattern.
     let mut unclaimed = Vec::new();
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE)? {
@@ -46,7 +50,7 @@ fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
             Err(error) => return Err(error),
         };
         draft.warn(WarningKind::Ignored, format!("line {number}: {trouble}"));
-        return Ok(());
+        return Ok(false);
     }
     for line in &unclaimed {
         if is_comment(line) {
@@ -55,7 +59,7 @@ fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
             draft.comment(line.text());
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 fn is_comment(line: &Line<'_>) -> bool {
