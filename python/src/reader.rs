@@ -38,15 +38,16 @@ impl Reader {
     }
 
     fn parse(&self, py: Python<'_>, text: &str) -> Result<Read> {
-        released(py, || self.0.read(text.as_bytes()).map(with_warnings))
+        released(py, || self.0.read(text.as_bytes()).and_then(with_warnings))
     }
 
     fn open(&self, py: Python<'_>, path: PathBuf) -> Result<Read> {
-        released(py, || self.0.open(path).map(with_warnings))
+        released(py, || self.0.open(path).and_then(with_warnings))
     }
 }
 
-fn with_warnings(document: Document) -> Read {
+fn with_warnings(document: Document) -> sparselife::Result<Read> {
+    document.check_runnable()?;
     let warnings = messages(document.warnings());
-    (document.into(), warnings)
+    Ok((document.into(), warnings))
 }

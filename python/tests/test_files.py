@@ -21,11 +21,16 @@ def test_rle_is_what_others_write(tmp_path, glider):
     assert set(sl.Pattern.open(tmp_path / "misnamed.mc")) == GLIDER
 
 
+def test_a_script_that_adds_cells_is_refused():
+    with pytest.raises(sl.Error, match="PASTE"):
+        sl.Pattern("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!")
+
+
 def test_losses_and_oddities_warn_at_the_callers_line(tmp_path, glider):
     with pytest.warns(sl.FileWarning, match="position") as caught:
-        glider.moved(5, 5).save(tmp_path / "a.cells")
+        glider.moved(5, 5).save(tmp_path / "a.csv")
     assert caught[0].filename == __file__
-    assert (tmp_path / "a.cells").read_text() == ".O.\n..O\nOOO\n"
+    assert (tmp_path / "a.csv").read_text() == "0,1,0\n0,0,1\n1,1,1\n"
     with pytest.warns(sl.FileWarning, match="header"):
         assert set(sl.Pattern("x = 1, y = 1\nbo$2bo$3o!")) == GLIDER
 
@@ -80,3 +85,13 @@ def test_opening_a_file_warns_at_the_callers_line(tmp_path):
     with pytest.warns(sl.FileWarning, match="header") as caught:
         sl.Pattern.open(tmp_path / "a.rle")
     assert caught[0].filename == __file__
+
+
+def test_a_file_of_several_patterns_is_not_replaced(tmp_path):
+    path, text = tmp_path / "all.rle", "x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n"
+    path.write_text(text)
+    with pytest.warns(sl.FileWarning, match="another pattern"):
+        first = sl.Pattern.open(path)
+    with pytest.raises(sl.Error, match="not replaced"):
+        first.moved(1, 1).save(path)
+    assert path.read_text() == text

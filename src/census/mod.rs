@@ -127,7 +127,8 @@ impl Census {
         rule.require_two_states("a census")?;
         require_unbounded(&rule, "settled")?;
         let order = BitOrder::of(&rule);
-        Ok(Self::empty(Recipe { rule, symmetry, seed: seed.into(), order }))
+        // A census file has no room for a table, whose name alone could be taken for another rule's.
+        Ok(Self::empty(Recipe { rule: rule.spelled_out(), symmetry, seed: seed.into(), order }))
     }
 
     fn empty(recipe: Recipe) -> Self {

@@ -11,7 +11,7 @@ use same_file::Handle;
 
 use super::Census;
 use crate::base::{Error, ErrorKind, Result};
-use crate::format::io::{check_writable, replaced_file, write_file, write_json};
+use crate::format::io::{rehearse_write, replaced_file, write_file, write_json};
 
 impl Census {
     /// Writes its serde form as JSON, whole or not at all. A name that ends in `.gz` compresses it.
@@ -98,7 +98,7 @@ impl CensusFile {
     /// [merged](Census::merge) into `census`.
     pub fn resume(path: impl AsRef<Path>, census: &mut Census) -> Result<Self> {
         let path = path.as_ref();
-        check_writable(path)?;
+        rehearse_write(path)?;
         let saved = held_in(path)?.unwrap_or_else(|| Census::empty(census.recipe.clone()));
         census.merge(&saved).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), saved })

@@ -27,12 +27,12 @@ pub enum Format {
     Rle,
     /// A tree in which equal squares are stored once: `.mc`. It holds any pattern.
     Macrocell,
-    /// A picture of `.` and `O`: `.cells` or `.txt`. It holds no rule, position or generation. Pictures
-    /// with other marks, and grids of 0 and 1, are read as this too.
+    /// A picture of `.` and `O`: `.cells` or `.txt`. Comments hold the rule, the position and the
+    /// generation. Pictures with other marks, and grids of 0 and 1, are read as this too.
     Plaintext,
     /// Placed pictures of `.` and `*`. Read only.
     Life105,
-    /// A list of coordinates: `.lif` or `.life`. It holds no rule or generation. Lists with no
+    /// A list of coordinates: `.lif` or `.life`. Lists with no
     /// first line to name them are read as this too.
     Life106,
     /// The files of Mirek's Cellebration. Read only.

@@ -10,7 +10,7 @@ use super::rle::{self, Header};
 use super::{
     Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, sniff, stored,
 };
-use crate::base::text::{Source, after, from_bytes, is_blank, malformed, needs_files};
+use crate::base::text::{AfterBlock, Source, after, from_bytes, is_blank, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
 use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
@@ -37,8 +37,15 @@ impl Reader {
 
     pub(crate) fn read_source(&self, source: &mut Source<'_>) -> Result<Document> {
         let mut document = source.read_whole(|source| read_any(source, Draft::new(self)))?;
-        if source.has_second_block() {
-            document.warn(WarningKind::Ignored, "only the first block of code is read");
+        match source.after_block() {
+            AfterBlock::AnotherBlock => {
+                document.warn(WarningKind::Ignored, "only the first block of code is read")
+            }
+            // The rest of a forum post matters only to a save that would replace it.
+            AfterBlock::Text if self.skips_cells => {
+                document.warn(WarningKind::Ignored, "text follows the block of code")
+            }
+            _ => {}
         }
         Ok(document)
     }

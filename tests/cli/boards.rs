@@ -127,3 +127,31 @@ fn a_map_of_digits_is_refused_until_its_marks_are_named() {
     assert_eq!(captured("1,0")["captured"], "1");
     assert_eq!(captured("0,1")["captured"], "0");
 }
+
+#[test]
+fn a_reading_or_marks_that_can_have_no_effect_are_refused() {
+    let (shell, rle) = (Shell::new(), "x = 3, y = 3\n3o$obo$3o!");
+    shell.pipe(rle, "info - --read-as grid").exits(2).says("no effect");
+    shell.pipe(rle, "combine - glider --read-as grid -o -").exits(2).says("no effect");
+    shell.pipe("0 1\n1 0", "compare - glider --read-as grid").exits(0);
+    shell.pipe(rle, "capture - --marks 1,0").exits(1).says("no effect");
+}
+
+#[test]
+fn a_file_whose_script_adds_cells_is_described_and_converted_but_not_worked_on() {
+    let (shell, file) = (Shell::new(), "#C [[ PASTE 2o$2o! 9 9 ]]\n3o!");
+    shell.pipe(file, "info -").exits(0).says("PASTE");
+    assert!(shell.pipe(file, "convert - -").exits(0).out.contains("[[ PASTE 2o$2o! 9 9 ]]"));
+    for command in ["run - -g 1", "run - -g 1 --rule HighLife", "identify -", "compare - glider"] {
+        shell.pipe(file, command).exits(1).says("PASTE");
+    }
+}
+
+#[test]
+fn a_forum_post_is_not_replaced_by_its_pattern() {
+    let (shell, post) = (Shell::new(), "[code]3o![/code] Found on a Tuesday.");
+    fs::write(shell.path("post.rle"), post).unwrap();
+    shell.run("info post.rle").exits_quietly();
+    shell.run("convert post.rle post.rle").exits(1).says("not replaced");
+    assert_eq!(fs::read_to_string(shell.path("post.rle")).unwrap(), post);
+}

@@ -110,11 +110,11 @@ fn a_killed_run_resumes_from_its_checkpoint() {
 fn a_checkpoint_needs_a_format_that_a_run_can_resume_from() {
     let shell = Shell::new();
     let run = |out| shell.run(&format!("run patterns/glider.rle -g 4 --checkpoint 1s -o {out}"));
-    for out in ["out.cells", "out.lif.gz", "out.mc --format plaintext"] {
+    for out in ["out.csv", "out.array.gz", "out.mc --format csv"] {
         run(out).exits(2).says("keeps the rule");
     }
     assert!(shell.files().is_empty());
-    for out in ["out.rle", "out.mc.gz", "out.json"] {
+    for out in ["out.rle", "out.mc.gz", "out.json", "out.cells", "out.lif"] {
         run(out).exits(0);
         assert_eq!(shell.json(&format!("info {out}"))["generation"], "4");
     }

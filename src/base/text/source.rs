@@ -23,6 +23,14 @@ const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 /// What comes along when a block of code is copied from a forum page.
 const FORUM_CAPTION: &str = "code: select all";
 
+/// What a file has after the tag that closes its block of code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AfterBlock {
+    Nothing,
+    Text,
+    AnotherBlock,
+}
+
 pub(crate) struct Source<'a> {
     input: Box<dyn Read + 'a>,
     limits: &'a Limits,
@@ -33,7 +41,8 @@ pub(crate) struct Source<'a> {
     filled: usize,
     ended: bool,
     closing_tag: Option<&'static str>,
-    has_second_block: bool,
+    /// What follows the closing tag, once that has been reached.
+    after_block: AfterBlock,
     /// The place of the byte at `counted`. It catches up with `next` only when it is needed.
     place: Place,
     counted: usize,
@@ -53,7 +62,7 @@ impl<'a> Source<'a> {
             filled: 0,
             ended: false,
             closing_tag: None,
-            has_second_block: false,
+            after_block: AfterBlock::Nothing,
             place: Place::START,
             counted: 0,
             only_indent_so_far: true,
@@ -70,9 +79,8 @@ impl<'a> Source<'a> {
         result.map_err(|error| locate(error, self.place()))
     }
 
-    /// Whether another block of code follows the closing tag, once that has been reached.
-    pub(crate) fn has_second_block(&self) -> bool {
-        self.has_second_block
+    pub(crate) fn after_block(&self) -> AfterBlock {
+        self.after_block
     }
 
     /// The coming bytes: at least `least` of them, unless the input ends first.
@@ -346,7 +354,7 @@ impl<'a> Source<'a> {
             self.ready = from + offset;
             let held = &self.buffer[self.ready + tag.len()..self.filled];
             let unread = self.input.by_ref().take(if self.ended { 0 } else { u64::MAX });
-            self.has_second_block = opens_block(held.chain(unread))?;
+            self.after_block = skim(held.chain(unread))?;
             self.drain()
         })
     }
@@ -370,16 +378,20 @@ fn locate(error: Error, place: Place) -> Error {
     if error.kind() == ErrorKind::Io { error } else { place.mark(error) }
 }
 
-/// Reads up to the first opening code tag, and says whether there was one.
-fn opens_block(input: impl Read) -> Result<bool> {
+/// Reads up to the first opening code tag, and says what was there.
+fn skim(input: impl Read) -> Result<AfterBlock> {
+    let mut found = AfterBlock::Nothing;
     let mut recent = [0; 5];
     for byte in BufReader::new(input).bytes() {
         recent = [recent[1], recent[2], recent[3], recent[4], byte?.to_ascii_lowercase()];
         if CODE_TAGS.iter().any(|(opening, _)| recent.ends_with(opening.as_bytes())) {
-            return Ok(true);
+            return Ok(AfterBlock::AnotherBlock);
+        }
+        if recent[4].is_ascii_graphic() {
+            found = AfterBlock::Text;
         }
     }
-    Ok(false)
+    Ok(found)
 }
 
 fn starts_with(bytes: &[u8], prefix: &str) -> bool {

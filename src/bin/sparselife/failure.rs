@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 
-use sparselife::{Error, ErrorKind, Remedy, StopReason, Warning, WarningKind};
+use sparselife::{Error, ErrorKind, Remedy, StopReason};
 
 use crate::console;
 
@@ -125,14 +125,6 @@ fn advice(error: &Error) -> Option<String> {
         _ => return None,
     };
     Some(advice.to_owned())
-}
-
-/// A warning from reading a file, with any option that may help.
-pub(crate) fn reading_warning(warning: &Warning) -> String {
-    match warning.kind() {
-        WarningKind::LostRule => format!("{warning}; `--rule` does"),
-        _ => warning.to_string(),
-    }
 }
 
 impl From<io::Error> for Failure {

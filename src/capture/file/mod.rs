@@ -13,7 +13,7 @@ use std::str::FromStr;
 pub use kind::MapFormat;
 
 use super::map::Map;
-use crate::base::text::{Source, is_blank};
+use crate::base::text::{AfterBlock, Source, is_blank};
 use crate::base::{Error, ErrorKind, Limits, Point, Result};
 use crate::format::io::grid::WINDOW;
 use crate::format::io::{Warning, WarningKind, buffered, write_file};
@@ -21,7 +21,7 @@ use crate::format::io::{Warning, WarningKind, buffered, write_file};
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.
     ///
-    /// The content decides the format, never the extension. gzip, byte-order marks, UTF-16, any
+    /// The content decides the format, never the extension. gzip, byte-order marks, any
     /// line ending and a forum's code tags are all undone.
     ///
     /// ```
@@ -115,6 +115,7 @@ impl Map {
         format: MapFormat,
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
+        crate::format::replaceable_document(path.as_ref(), limits)?;
         write_file(path.as_ref(), |output| write(self, output, format, limits))?;
         Ok(losses(self, format))
     }
@@ -155,7 +156,7 @@ fn read(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> R
         MapFormat::Rle => rle::read(source, limits),
         _ => source.read_whole(|source| text::read(source, marks, limits)),
     }?;
-    if source.has_second_block() {
+    if source.after_block() == AfterBlock::AnotherBlock {
         let cause = "the file is ambiguous: a second block of code follows the map; remove one";
         return Err(Error::new(ErrorKind::Parse, cause));
     }

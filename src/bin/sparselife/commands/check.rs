@@ -61,6 +61,7 @@ impl Check {
     ) -> Result {
         let (limits, budget, engine) = (self.limits.get(), self.budget.start(), self.engine);
         let pattern = self.input.pattern(&limits)?;
+        self.input.check_nothing_to_count(&pattern)?;
         let last = pattern.generation() + self.generations;
         let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
         let mut check =

@@ -6,7 +6,9 @@ use sparselife::{Count, Document, Limits, Pattern, Rule, SetOperation};
 
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{BenchOptions, InputFile, OutputOptions, Part, ReadOptions, read_under_rule};
+use crate::options::{
+    BenchOptions, InputFile, OutputOptions, Part, Purpose, ReadOptions, read_under_rule,
+};
 
 /// Parts are read before any is placed until they have so many cells, so that a fault in a late one is
 /// found before a long run to an early one's phase.
@@ -52,11 +54,13 @@ impl Combine {
         let placements: Vec<Placement> =
             self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
         let mut first_rule: Option<Rule> = None;
+        let mut formats = Vec::new();
         let mut unread = self.parts.iter().map(|part| -> Result<(Pattern, Rule)> {
-            let (pattern, rule) = self.read_part(&part.file, first_rule.as_ref(), &limits)?;
+            let (document, rule) = self.read_part(&part.file, first_rule.as_ref(), &limits)?;
+            formats.push(document.format());
             file.check_holds(rule.clone())?;
             first_rule.get_or_insert_with(|| rule.clone());
-            Ok((pattern, rule))
+            Ok((document.into(), rule))
         });
         let (mut read_ahead, mut cells) = (Vec::new(), Count::ZERO);
         while cells < CELLS_READ_AHEAD
@@ -83,7 +87,8 @@ impl Combine {
             Some(file) => Failure::from(error).of(file).and("`--rule` does that"),
             None => error.into(),
         })?;
-        file.save(&Document::new(whole), &limits)
+        self.reading.check_effect(&formats)?;
+        file.save_built(whole, self.parts.iter().map(|part| &part.file), &limits)
     }
 
     /// A part's cells, with the rule and grid that they are to end on.
@@ -92,10 +97,10 @@ impl Combine {
         file: &InputFile,
         first_rule: Option<&Rule>,
         limits: &Limits,
-    ) -> Result<(Pattern, Rule)> {
+    ) -> Result<(Document, Rule)> {
         let reader = self.reading.reader(file, limits);
         let (document, rule) = match (&self.rule, first_rule) {
-            (Some(text), None) => read_under_rule(file, reader, text)?,
+            (Some(text), None) => read_under_rule(file, reader, text, Purpose::Work)?,
             // The rule is found once, since its table may be in the first part or beside it.
             (Some(_), Some(rule)) => (file.read(&reader.rule(rule.without_grid()))?, rule.clone()),
             (None, _) => {
@@ -104,7 +109,7 @@ impl Combine {
                 (document, rule)
             }
         };
-        Ok((document.into(), rule))
+        Ok((document, rule))
     }
 }
 

@@ -41,6 +41,7 @@ impl Compare {
         let (bench, limits) = self.bench.start();
         let first = self.first.read(&self.reading.reader(&self.first, &limits))?;
         let second = self.second.read(&self.reading.reader(&self.second, &limits))?;
+        self.reading.check_effect(&[first.format(), second.format()])?;
         let leeway =
             if self.any_position { self.leeway.get().any_position() } else { self.leeway.get() };
         let mut report = Report::default();

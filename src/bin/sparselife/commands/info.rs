@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::failure::Result;
-use crate::options::{Input, LimitOptions};
+use crate::options::{Input, LimitOptions, Purpose};
 use crate::report::{Report, ReportOptions};
 
 /// Show a pattern's population, states, bounds, rule, name and comments
@@ -22,7 +22,7 @@ pub(crate) struct Info {
 
 impl Info {
     pub(crate) fn execute(self) -> Result {
-        let document = self.input.read(&self.limits.get())?;
+        let document = self.input.read_and_edit(Purpose::Copy, &self.limits.get(), Ok)?;
         let pattern = document.pattern();
         let mut report = Report::default();
         report

@@ -48,7 +48,7 @@ pub(crate) struct Run {
     #[command(flatten)]
     budget: BudgetOptions,
 
-    /// Rewrite OUT (.mc, .rle or .json) this often; `run OUT --to N -o OUT` resumes from it, given the same --rules
+    /// Rewrite OUT (.mc, .rle or .json) this often; `run OUT --to N -o OUT` resumes from it
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 
@@ -224,10 +224,10 @@ fn require_resumable(file: &PatternFile) -> Result {
         _ if file.target.is_stdout() => {
             Err(Failure::usage("`--checkpoint` rewrites OUT, so OUT must be a file"))
         }
-        Format::Macrocell | Format::Rle | Format::Json => Ok(()),
-        format => Err(Failure::usage(format!(
+        format @ (Format::Csv | Format::Array) => Err(Failure::usage(format!(
             "`--checkpoint` needs a format that keeps the rule, the position and the generation, \
              which {format} does not; use .mc, .rle or .json"
         ))),
+        _ => Ok(()),
     }
 }

@@ -3,7 +3,7 @@
 use clap::{Args, ValueHint};
 use sparselife::{Document, Limits, Pattern, Reader, Rule};
 
-use super::reading::{InputFile, ReadOptions, read_under_rule};
+use super::reading::{InputFile, Purpose, ReadOptions, read_under_rule};
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::report::Counting;
@@ -43,7 +43,7 @@ pub(crate) struct Input {
 impl Input {
     /// Reads the file, and warns of its oddities.
     pub(crate) fn read(&self, limits: &Limits) -> Result<Document> {
-        self.read_and_edit(limits, Ok)
+        self.read_and_edit(Purpose::Work, limits, Ok)
     }
 
     /// Reads the file for its pattern alone.
@@ -55,10 +55,11 @@ impl Input {
     /// box is kept unless the edit or `--center` changes the pattern.
     pub(crate) fn read_and_edit(
         &self,
+        purpose: Purpose,
         limits: &Limits,
         edit: impl FnOnce(Pattern) -> Result<Pattern>,
     ) -> Result<Document> {
-        let (document, rule) = self.document_and_rule(limits)?;
+        let (document, rule) = self.document_and_rule(purpose, limits)?;
         let original = document.pattern().with_rule(rule.without_grid())?;
         let mut pattern = edit(original.clone())?;
         let is_placed_by_hand = (self.center || self.rule.is_some()) && pattern == original;
@@ -100,17 +101,34 @@ impl Input {
         if self.all_states { Counting::AllStates } else { Counting::LiveCells }
     }
 
+    pub(crate) fn centers(&self) -> bool {
+        self.center
+    }
+
+    /// Refuses `--all-states` in a command that counts no cells. Under History and Super the option also asks
+    /// for the markings to be kept, as it did in release 1.1.0, and they are.
+    pub(crate) fn check_nothing_to_count(&self, pattern: &Pattern) -> Result {
+        let rule = pattern.rule();
+        if self.all_states && rule == rule.without_markings() {
+            return Err(Failure::usage(
+                "`--all-states` has no effect, since this command counts no cells and keeps every state",
+            ));
+        }
+        Ok(())
+    }
+
     /// The file as it is read, and the rule and grid that its cells are to end on.
-    fn document_and_rule(&self, limits: &Limits) -> Result<(Document, Rule)> {
+    fn document_and_rule(&self, purpose: Purpose, limits: &Limits) -> Result<(Document, Rule)> {
         let reader = self.reading.reader(&self.file, limits);
         let (document, rule) = match &self.rule {
-            Some(text) => read_under_rule(&self.file, reader, text)?,
+            Some(text) => read_under_rule(&self.file, reader, text, purpose)?,
             None => {
-                let document = self.file.read(&reader)?;
+                let document = self.file.read_for(purpose, &reader)?;
                 let rule = document.pattern().rule();
                 (document, rule)
             }
         };
+        self.reading.check_effect(&[document.format()])?;
         let on_own_box = match (self.walls, self.torus) {
             (true, _) => document.with_walls(),
             (_, true) => document.on_torus(),

@@ -13,7 +13,7 @@ pub(crate) use analysis::{AnalysisOptions, Question, grows_for_ever};
 pub(crate) use input::Input;
 pub(crate) use output::{FormatOption, OutputOptions, PatternFile, Target};
 pub(crate) use picture::{CanvasOptions, CellOptions, ThemeName, sized_canvas};
-pub(crate) use reading::{InputFile, ReadOptions, RuleFolders, read_under_rule};
+pub(crate) use reading::{InputFile, Purpose, ReadOptions, RuleFolders, read_under_rule};
 pub(crate) use resources::{
     BudgetOptions, EngineOptions, LimitOptions, MemoryOption, ThreadsOption,
 };

@@ -6,12 +6,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use sparselife::{Document, Limits, Reader, Reading, Rule};
+use sparselife::{Document, Format, Limits, Reader, Reading, Rule};
 
 use super::values::OneOf;
 use crate::console;
-use crate::failure::{self, Failure, Result};
+use crate::failure::{Failure, Result};
 
 /// More folders of rule files, listed as in `PATH`.
 const RULES_VARIABLE: &str = "SPARSELIFE_RULES";
@@ -21,6 +22,15 @@ const RULES_VARIABLE: &str = "SPARSELIFE_RULES";
 pub(crate) enum InputFile {
     Stdin,
     File(PathBuf),
+}
+
+/// Why a pattern is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// To run, search, draw or build on its cells, which must then be all that the file means.
+    Work,
+    /// To describe or convert the file, whose comments keep any script.
+    Copy,
 }
 
 impl InputFile {
@@ -41,11 +51,18 @@ impl InputFile {
         loaded.map_err(|error| Failure::outside_a_run(error).of(self))
     }
 
-    /// Reads it as a pattern, and warns of its oddities.
+    /// Reads it as a pattern to work on, and warns of its oddities.
     pub(crate) fn read(&self, reader: &Reader) -> Result<Document> {
+        self.read_for(Purpose::Work, reader)
+    }
+
+    pub(super) fn read_for(&self, purpose: Purpose, reader: &Reader) -> Result<Document> {
         let document = self.load(|input| reader.read(input))?;
+        if purpose == Purpose::Work {
+            document.check_runnable().map_err(|error| Failure::from(error).of(self))?;
+        }
         for warning in document.warnings() {
-            console::warn(format_args!("{self}: {}", failure::reading_warning(warning)));
+            console::warn(format_args!("{self}: {warning}"));
         }
         Ok(document)
     }
@@ -97,7 +114,13 @@ impl fmt::Display for InputFile {
 pub(crate) struct RuleFolders {
     /// Look for rule files here, after the pattern's own folder and before $SPARSELIFE_RULES; repeatable
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(existing_folder))]
     rules: Vec<PathBuf>,
+}
+
+/// A mistyped folder would otherwise leave a name such as `WireWorld` to the built-in rule.
+fn existing_folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if path.is_dir() { Ok(path) } else { Err("there is no such folder") }
 }
 
 impl RuleFolders {
@@ -129,6 +152,18 @@ impl ReadOptions {
             None => reader,
         }
     }
+
+    /// Refuses `--read-as` unless one of the inputs, which were in these `formats`, could be read in two ways.
+    pub(crate) fn check_effect(&self, formats: &[Option<Format>]) -> Result {
+        use Format::{Array, Csv, Life105, Life106, Plaintext};
+        let is_typed = |it: &_| matches!(it, Some(Plaintext | Csv | Array | Life105 | Life106));
+        if self.read_as.is_some() && !formats.iter().any(is_typed) {
+            return Err(Failure::usage(
+                "`--read-as` has no effect, since no input is a grid or a list of coordinates",
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Reads `file` under the rule that `text`, the value of `--rule`, spells out or names.
@@ -139,17 +174,18 @@ pub(crate) fn read_under_rule(
     file: &InputFile,
     reader: Reader,
     text: &str,
+    purpose: Purpose,
 ) -> Result<(Document, Rule)> {
     let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
     // No table has such a name, so a mistake in it is reported without blaming the file.
     if name.contains(['/', ',']) {
         let rule: Rule = text.parse()?;
-        return Ok((file.read(&reader.rule(rule.without_grid()))?, rule));
+        return Ok((file.read_for(purpose, &reader.rule(rule.without_grid()))?, rule));
     }
     // If the grid is malformed, the second attempt fails too, and its error quotes what was typed.
     let life_on_grid: Rule = format!("Life{grid}").parse().or_else(|_| text.parse())?;
     // The table may be in the file, so only the reader can find it.
-    let document = file.read(&reader.rule_named(name))?;
+    let document = file.read_for(purpose, &reader.rule_named(name))?;
     let rule = document.pattern().rule().with_grid_of(&life_on_grid)?;
     Ok((document, rule))
 }

@@ -10,13 +10,13 @@ use std::time::Duration;
 use clap::{Args, ValueHint};
 use file::Output;
 use sparselife::analysis::{self, Search, Symmetry};
-use sparselife::{Budget, Rule};
+use sparselife::{Budget, Limits};
 use summary::summarize;
 
 use crate::checkpoint::{Checkpoints, Resumable};
 use crate::failure::{Failure, Result, stop_name};
 use crate::options::values::{self, OneOf};
-use crate::options::{BudgetOptions, Target, ThreadsOption};
+use crate::options::{BudgetOptions, RuleFolders, Target, ThreadsOption};
 use crate::progress::Bar;
 use crate::report::{Report, ReportOptions};
 use crate::signals;
@@ -28,6 +28,7 @@ const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
 /// With `-o`, a search is saved as it goes and when it stops early (--memory, --timeout, Ctrl-C,
 /// SIGTERM or SIGHUP; the exit status is then 3), and the same command resumes it.
 #[derive(Args, Debug)]
+#[command(mut_arg("rules", |rules| rules.requires("rule")))]
 #[command(after_help = "\
 Examples:
   sparselife census --seed k_abc --soups 1000 -o first.json
@@ -56,7 +57,7 @@ pub(crate) struct Census {
 
     /// Search nothing, but add up these census files
     #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
-        conflicts_with_all = ["seed", "soups", "from", "rule", "symmetry", "checkpoint", "most", "memory", "timeout"])]
+        conflicts_with_all = ["seed", "soups", "from", "rule", "rules", "symmetry", "checkpoint", "most", "memory", "timeout"])]
     merge: Vec<PathBuf>,
 
     /// The census file, or - for standard output. If it exists, the search adds what it lacks
@@ -68,6 +69,8 @@ pub(crate) struct Census {
     checkpoint: Option<Duration>,
 
     #[command(flatten)]
+    folders: RuleFolders,
+    #[command(flatten)]
     threads: ThreadsOption,
     #[command(flatten)]
     budget: BudgetOptions,
@@ -78,8 +81,7 @@ pub(crate) struct Census {
 impl Census {
     pub(crate) fn execute(self) -> Result {
         let Some((seed, soups)) = self.seed.as_ref().zip(self.soups) else { return self.sum() };
-        // A census takes no rule table, so the usual advice to name a folder of them would not help.
-        let rule = self.rule.parse::<Rule>().map_err(Failure::failed)?;
+        let rule = self.folders.reader(None, &Limits::default()).find_rule(&self.rule)?;
         let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
         let file = self.output.as_ref().map(|target| Output::resume(target, &mut census));
         let mut file = file.transpose()?;
