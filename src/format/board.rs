@@ -7,6 +7,7 @@ use super::rows::{Origin, RowCollector};
 use super::{Document, Format, Reading, coordinates, dblife};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Allowance, Bounds, Error, Limit, Result};
+use crate::format::io::WarningKind;
 use crate::format::io::grid::{Cells, DEAD_MARKS, Grid};
 
 /// The marks of a live cell. A board uses those of one group.
@@ -24,7 +25,8 @@ fn group_of(mark: char) -> Option<usize> {
 /// said so or placed a block, and otherwise plaintext.
 pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) -> Result<Document> {
     let text = source.rest_as_grid()?;
-    let is_title = |line: &str| coordinates::is_header(line) || named_rule(line).is_some();
+    let is_title =
+        |line: &str| coordinates::is_y_first(line).is_some() || named_rule(line).is_some();
     let mut grid = Grid::new(&text, &is_mark, is_title, draft.limits)?;
     let rows = RowCollector::new(&Origin::default(), draft.limits);
     let mut board = Board { draft, format, rows, dead: None, live: None, cells: 0 };
@@ -47,6 +49,11 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) ->
     let has_text = document.texts().next().is_some();
     if is_banner && grid.head.last().map_or(has_text, |line| line.text().starts_with('#')) {
         return Err(first.start.mark(comment_or_row()));
+    }
+    // An array's own comments are not kept, which matters only to a save that would replace the file.
+    let has_comment = |it: &&str| grid.bracket.is_some() && grid.body().contains(it);
+    if board.draft.reader.skips_cells && ["//", "/*", "# "].iter().any(has_comment) {
+        board.draft.warn(WarningKind::Ignored, "the comments within the array are not kept");
     }
     if dblife::is_dblife(&grid) {
         dblife::read(&grid, board.draft)
@@ -132,6 +139,9 @@ impl Cells for Board<'_> {
     #[inline]
     fn push(&mut self, bits: u64, length: u32) -> Result<()> {
         self.cells += u64::from(length);
+        if self.draft.reader.skips_cells {
+            return Ok(());
+        }
         self.draft.limits.check(Limit::Cells, self.cells)?;
         self.rows.push(bits, length)
     }
@@ -170,7 +180,7 @@ impl Board<'_> {
         if self.format == Format::Life105 {
             return self.draft.finish(cells, Format::Life105);
         }
-        self.draft.obey_rule_in_comments()?;
+        self.draft.obey_rule_in_comments();
         let size = (width.into(), height.into());
         let Origin { x, y } =
             self.draft.position.take().unwrap_or_else(|| self.draft.usual_origin(Some(&size)));

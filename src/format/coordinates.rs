@@ -27,28 +27,36 @@ fn number(field: &str) -> Option<f64> {
     field.parse().ok().filter(|_| !matches!(field.as_bytes(), [b'0', b'0'..=b'9', ..]))
 }
 
-/// If `line` ends by naming the two columns, as in `x,y` or `(row, col)`, whether y comes first.
-fn is_y_first(line: &str) -> Option<bool> {
-    let is_y = |name: &str| {
-        name.to_ascii_lowercase().split(['_', '.']).find_map(|word| match word {
-            "x" | "c" | "j" | "col" | "cols" | "column" | "columns" => Some(false),
-            "y" | "r" | "i" | "row" | "rows" => Some(true),
-            _ => None,
-        })
-    };
-    let mut names =
-        line.rsplit(|it| is_gap(it) || "#!/:|()[]".contains(it)).filter(|it| !it.is_empty());
-    let last = is_y(names.next()?)?;
-    is_y(names.next()?).filter(|&first| first != last)
+/// If `line` names the two columns, as in `x,y` or `cells as (row, col)`, whether y comes first.
+pub(super) fn is_y_first(line: &str) -> Option<bool> {
+    const NAMES: [[&str; 2]; 7] = [
+        ["x", "y"],
+        ["c", "r"],
+        ["j", "i"],
+        ["col", "row"],
+        ["cols", "rows"],
+        ["column", "row"],
+        ["columns", "rows"],
+    ];
+    let line = line.to_ascii_lowercase();
+    let words = line.split(|it| is_gap(it) || "#!/:|()[]".contains(it)).filter(|it| !it.is_empty());
+    // A name may be part of a word, as in `y_pos`.
+    let has = |word: &str, name: &str| word.split(['_', '.']).any(|part| part == name);
+    words.clone().zip(words.skip(1)).find_map(|(first, second)| {
+        let is_either = |&[x, y]: &[&str; 2]| {
+            has(first, x) && has(second, y) || has(first, y) && has(second, x)
+        };
+        NAMES.iter().find(|names| is_either(names)).map(|[_, y]| has(first, y))
+    })
 }
 
-/// Whether `line` is a header that starts or ends with the names of x and y.
-pub(super) fn is_header(line: &str) -> bool {
-    is_y_first(line).is_some()
-        || line
-            .match_indices([',', ';', '\t'])
-            .nth(1)
-            .is_some_and(|(end, _)| is_y_first(&line[..end]).is_some())
+/// The line above the rows that may be their header: the last title or, if there is none, the last comment.
+fn header<'a>(grid: &'a Grid<'_>, draft: &'a Draft<'_>) -> &'a str {
+    let comment = draft.document.comments.last().map_or("", String::as_str);
+    let title = grid.titles.last().map(Line::text);
+    title
+        .filter(|title| is_y_first(title).is_some() || is_y_first(comment).is_none())
+        .unwrap_or(comment)
 }
 
 /// As in `# Life 1.06`, with its blank.
@@ -63,7 +71,7 @@ fn two_readings(cause: &str) -> Error {
 /// Whether the rows of `grid` are coordinates rather than cells. `draft` has taken the comments and titles above them.
 pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
     let (comments, first) = (&draft.document.comments, &grid.sample[0]);
-    let above = comments.last().map_or("", String::as_str);
+    let above = header(grid, draft);
     let pair = |row: &Line<'_>| {
         two_fields(&row.raw, grid.separator).and_then(|[x, y]| Some([number(x)?, number(y)?]))
     };
@@ -72,7 +80,7 @@ pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
     if let Some(reading) = draft.reader.reading {
         return Ok(reading == Reading::Coordinates);
     }
-    if grid.titles.last().is_some_and(|title| is_header(title.text())) {
+    if grid.titles.last().is_some_and(|title| is_y_first(title.text()).is_some()) {
         return Ok(true);
     }
     let sides = Vec::from_iter(first.raw.split(is_gap).filter(|it| !it.is_empty()));
@@ -106,19 +114,27 @@ pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
     }
 }
 
-/// Whether the text `above` the rows has two columns too, and they are not x and y. Two words of a comment are only prose.
+/// Whether the text `above` the rows is laid out in columns too, and they are not x and y. Words with only
+/// blanks between them are prose, except for a title of two.
 fn other_header(grid: &Grid<'_>, above: &str) -> bool {
-    let separator = grid.separator.or(above.contains('\t').then_some('\t'));
-    let is_prose = grid.titles.is_empty() && (separator.is_none() || above.contains(' '));
-    grid.bracket.is_none()
-        && !is_prose
-        && two_fields(above, separator).is_some()
-        && is_y_first(above).is_none()
+    let above = above.trim_matches(is_gap);
+    let words = above.split(is_gap).filter(|word| !word.is_empty()).count();
+    let is_parted = above.contains([',', ';', '\t']);
+    let has_columns = match grid.titles.is_empty() {
+        true => words == 2 && is_parted && grid.separator.is_some(),
+        false => {
+            is_parted
+                || above.contains("  ")
+                || above.matches('(').count() > 1
+                || (words == 2 && grid.separator.is_none())
+        }
+    };
+    has_columns && is_y_first(above).is_none()
 }
 
 pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
+    let above = header(grid, &draft).to_owned();
     let comments = &mut draft.document.comments;
-    let above = comments.last().cloned().unwrap_or_default();
     let y_first = is_y_first(&above);
     let is_chosen = draft.reader.reading.is_some() || comments.iter().any(|it| is_format_name(it));
     comments.retain(|it| {
@@ -199,7 +215,7 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_chosen: bool) -> Result<()> {
         if values.filter(|it| it.parse::<f64>().is_ok()).count() >= needed {
             return Err(title_or_row(title));
         }
-        if is_header(text) && fields(&grid.sample[0].raw, grid.separator).count() > 2 {
+        if is_y_first(text).is_some() && fields(&grid.sample[0].raw, grid.separator).count() > 2 {
             let cause = "this header names more columns than x and y, but a list of live cells has \
                          only those two";
             return Err(title.error(text, cause));
@@ -210,7 +226,7 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_chosen: bool) -> Result<()> {
             "the header {} does not name x and y, so the columns under it may be anything",
             quoted(above)
         );
-        return Err(grid.head.last().unwrap_or(&grid.sample[0]).start.mark(two_readings(&cause)));
+        return Err(grid.titles.last().unwrap_or(&grid.sample[0]).start.mark(two_readings(&cause)));
     }
     Ok(())
 }

@@ -171,13 +171,24 @@ impl<'a> Draft<'a> {
     }
 
     /// In a file that has no line for its rule, takes the rule from any comment that names one.
-    pub(super) fn obey_rule_in_comments(&mut self) -> Result<()> {
+    pub(super) fn obey_rule_in_comments(&mut self) {
         if self.has_rule() || self.reader.has_rule() {
-            return Ok(());
+            return;
         }
         let named = self.document.comments.iter().filter_map(|it| requests::named_rule(it));
         let named = Vec::from_iter(named.map(str::to_owned));
-        named.iter().try_for_each(|rule| self.set_rule(rule, Place::START))
+        let obeyed = named.iter().try_for_each(|rule| {
+            self.reader.lookup(&self.embedded).rule(rule)?;
+            self.set_rule(rule, Place::START)
+        });
+        // The comment may be prose in a file that we saved, so the file must still open.
+        if let Err(error) = obeyed {
+            let message = format!(
+                "the pattern cannot be run until its rule is given, since the one in its comments \
+                 cannot be used: {error}"
+            );
+            self.warn(WarningKind::LostRule, message);
+        }
     }
 
     pub(super) fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
@@ -233,7 +244,7 @@ impl<'a> Draft<'a> {
     /// Gives the file's rule and generation to `cells`.
     pub(super) fn finish(mut self, cells: impl Into<CellTree>, format: Format) -> Result<Document> {
         if !matches!(format, Format::Rle | Format::Macrocell | Format::MCell) {
-            self.obey_rule_in_comments()?;
+            self.obey_rule_in_comments();
         }
         let (cells, written) = (cells.into(), self.rule.as_ref().map(|rule| &rule.written));
         let pattern = match self.reader.under_given_rule(

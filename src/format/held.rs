@@ -5,9 +5,10 @@
 
 use std::path::Path;
 
+use super::io::grid::is_second_board;
 use super::io::{WarningKind, rehearse_write};
 use super::{Document, Reader, Reading};
-use crate::base::{Error, ErrorKind, Limit, Limits, Remedy, Result};
+use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
 /// Finds out now whether a file could be saved at `path` later, and leaves no trace.
 ///
@@ -31,13 +32,12 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
     if !path.is_file() {
         return Ok(None);
     }
-    // The cells of RLE and macrocell are skipped. These limits keep the other formats from costing much.
-    let limits = limits.clone().with(Limit::Nodes, 1 << 16).with(Limit::Cells, 1 << 22);
-    let reader = Reader::without_cells().limits(limits);
+    let reader = Reader::without_cells().limits(limits.clone());
     let held = match reader.open(path) {
         Err(error) if error.remedy() == Some(Remedy::Reading) => {
             Reading::ALL.iter().find_map(|&reading| reader.clone().reading(reading).open(path).ok())
         }
+        Err(error) if is_second_board(&error) => return Err(refusal(path, "several boards")),
         held => held.ok(),
     };
     let mut warnings = held.iter().flat_map(Document::warnings);

@@ -9,27 +9,31 @@ use super::plaintext::{take_life_comment, write_settings};
 use super::{Document, Format};
 use crate::base::text::Source;
 use crate::base::{Allowance, Limit, Point, Result};
+use crate::format::io::grid::{is_name, second_board};
 use crate::pattern::tree::BlockWriter;
 
 pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let (mut cells, mut listed, limits) =
-        (BlockWriter::new(&Allowance::unmetered(draft.limits)), 0, draft.limits);
-    let mut push = |cell| {
-        listed += 1;
-        limits.check(Limit::Cells, listed).and_then(|()| cells.push_cell(cell))
-    };
+    let mut cells = BlockWriter::new(&Allowance::unmetered(draft.limits));
+    let (mut listed, limits) = (0, draft.limits);
+    let mut push =
+        |cell, listed| limits.check(Limit::Cells, listed).and_then(|()| cells.push_cell(cell));
     loop {
         while let Some((cell, length)) = plain_line(source.peek(1)?) {
-            push(cell)?;
+            listed += 1;
+            push(cell, listed)?;
             source.consume(length);
         }
         let Some(line) = source.next_line()? else { break };
+        if is_name(line.text()) && listed > 0 {
+            return Err(line.start.mark(second_board("this name follows cells")));
+        }
         if line.text().starts_with('#') {
             take_life_comment(&line, &mut draft, Format::Life106)?;
             continue;
         }
         let [x, y] = line.pair(line.text())?;
-        push(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?))?;
+        listed += 1;
+        push(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?), listed)?;
     }
     draft.finish(cells.finish()?, Format::Life106)
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::draft::{Draft, agree};
 use super::emit::write_text;
 use super::frame::Frame;
-use super::requests::{named_rule, without_remark};
+use super::requests::named_rule;
 use super::tags::{is_number, is_pair};
 use super::{Document, Format};
 use crate::base::Result;
@@ -28,7 +28,7 @@ pub(super) fn take_comment(line: &Line<'_>, draft: &mut Draft<'_>, format: Forma
     }
     let value_of = |label| after(comment, label).map(str::trim).filter(|it| !it.is_empty());
     if let Some(rule) = value_of("Rule:").filter(|_| line.text().starts_with('!')) {
-        draft.set_rule(without_remark(rule), line.place_of(rule))?;
+        draft.set_rule(named_rule(comment).unwrap_or(rule), line.place_of(rule))?;
     } else if let Some(generation) = value_of("Generation:").filter(|it| is_number(it)) {
         draft.set_generation(line, generation)?;
     } else if let Some(pair) = value_of("Position:").filter(|it| is_pair(it)) {

@@ -24,6 +24,7 @@ pub(super) fn misreading(
     let is_range_rule = matches!(rule.family(), Family::Range(_));
     let is_too_large =
         is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > MOST_RANGE_CELLS);
+    let has_settings = rule != Rule::LIFE || !document.pattern().generation().is_zero();
     match format {
         Format::Rle | Format::Macrocell if is_too_large => {
             Some("Golly cannot hold a grid as large as this under Larger than Life")
@@ -32,10 +33,10 @@ pub(super) fn misreading(
             Some("Golly cannot open macrocell under Larger than Life; it can open RLE")
         }
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
-        Format::Life106 if document.texts().any(has_digits) => {
-            Some("LifeViewer would take the numbers in the name, author or comments for cells")
-        }
-        Format::Plaintext | Format::Life106 if rule != Rule::LIFE => {
+        Format::Life106 if document.texts().any(has_digits) || has_settings => Some(
+            "LifeViewer would take the numbers in the comments, the rule or the generation for cells",
+        ),
+        Format::Plaintext if rule != Rule::LIFE => {
             Some("Golly takes no rule from this format, and would run these cells under Life")
         }
         Format::Plaintext if frame.is_some_and(|frame| frame.width() > LONGEST_ROW) => {

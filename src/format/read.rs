@@ -8,7 +8,8 @@ use std::str::FromStr;
 use super::draft::Draft;
 use super::rle::{self, Header};
 use super::{
-    Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, sniff, stored,
+    Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, requests, sniff,
+    stored,
 };
 use crate::base::text::{AfterBlock, Source, after, from_bytes, is_blank, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
@@ -201,6 +202,7 @@ fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
         Format::Apgcode => apgcode::read(source, draft),
         Format::Json => {
             let mut document = stored::read_json(source, draft.reader)?;
+            requests::warn_of_script(&mut document);
             if draft.document.texts().next().is_some() {
                 document.warn(WarningKind::Ignored, "the comments before the JSON are ignored");
             }

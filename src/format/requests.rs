@@ -2,40 +2,42 @@
 
 use super::Document;
 use super::tags::is_rule;
-use crate::base::text::{Line, after, is_blank, quoted};
+use crate::base::text::{Line, after, is_blank};
 use crate::base::{Error, ErrorKind, Result};
 use crate::format::io::WarningKind;
 
-/// The rule in a comment such as `Rule: HighLife`, `Rule B36/S23` or `B36/S23`.
+/// The rule in a comment such as `Rule: HighLife`, `Rule 23/36` or `B36/S23`. After `Rule:`, a single word
+/// counts even if it is not known, since it may be the name of a table.
 pub(super) fn named_rule(comment: &str) -> Option<&str> {
-    let rest = after(comment.trim_start(), "Rule").map(str::trim_start);
-    let Some(value) = rest.and_then(|rest| rest.strip_prefix([':', '='])) else {
-        let value = rest.unwrap_or(comment).trim();
-        return (value.to_ascii_uppercase().contains("/S") && is_rule(value)).then_some(value);
+    let comment = comment.trim();
+    let Some(rest) = after(comment, "Rules").or(after(comment, "Rule")).map(str::trim_start) else {
+        return (comment.to_ascii_uppercase().contains("/S") && is_rule(comment))
+            .then_some(comment);
     };
+    let labelled = rest.strip_prefix([':', '=']);
+    let value = labelled.unwrap_or(rest);
+    let whole = value.split('(').next()?.trim().trim_end_matches('.');
     let words = value.split([' ', '(', ')']).map(|word| word.trim_end_matches([',', '.', ';']));
-    let mut candidates =
-        [without_remark(value)].into_iter().chain(words.filter(|it| it.contains('/')));
-    candidates.find(|candidate| is_rule(candidate))
+    let mut words = words.filter(|word| labelled.is_some() && word.contains('/'));
+    let is_one_word = labelled.is_some() && !whole.is_empty() && !whole.contains(is_blank);
+    if is_rule(whole) || is_one_word { Some(whole) } else { words.find(|word| is_rule(word)) }
 }
 
-/// A rule's text without a remark in brackets after it.
-pub(super) fn without_remark(rule: &str) -> &str {
-    rule.split('(').next().unwrap_or_default().trim()
-}
-
-/// Fails for Xlife's `#I file x y`, which adds the cells of another file.
+/// Fails for Xlife's `#I file x y`, which adds the cells of another file. A sentence that starts with `I` is a comment.
 pub(super) fn refuse_include(line: &Line<'_>) -> Result<()> {
-    let Some(("I", rest)) = line.tagged() else { return Ok(()) };
-    let mut words = rest.split_whitespace();
-    let Some(file) = words.next().filter(|_| words.all(|word| word.parse::<i64>().is_ok())) else {
-        return Ok(());
+    let Some(rest) = line.text().strip_prefix("#I") else { return Ok(()) };
+    let words = Vec::from_iter(rest.split_whitespace());
+    let is_file = |word: &&str| word.trim_end_matches('.').contains('.');
+    let has_offset = words.windows(2).any(|pair| pair.iter().all(|it| it.parse::<i64>().is_ok()));
+    let is_include = match rest.starts_with(is_blank) {
+        true => words.len() == 1 || has_offset || words.first().is_some_and(is_file),
+        false => has_offset && words.first().is_some_and(is_file),
     };
-    let cause = format!(
-        "`#I` includes the cells of {}, which is not supported; remove the line, and combine the \
-         two patterns",
-        quoted(file)
-    );
+    if !is_include {
+        return Ok(());
+    }
+    let cause = "`#I` includes the cells of another file, which is not supported; remove the line, \
+                 and combine the two patterns";
     Err(line.start.mark(Error::new(ErrorKind::Unsupported, cause)))
 }
 
@@ -44,11 +46,13 @@ pub(super) fn refuse_include(line: &Line<'_>) -> Result<()> {
 /// The document still opens, since the script is kept among its comments and is saved with them.
 pub(super) fn warn_of_script(document: &mut Document) {
     let mut in_script = false;
-    let unquoted = document.comments.iter().flat_map(|comment| comment.split('"').step_by(2));
-    let command = unquoted.flat_map(|text| text.split(is_blank)).find_map(|word| {
-        in_script = word == "[[" || (in_script && word != "]]");
+    let mut in_quotes = false;
+    let mut words = document.comments.iter().flat_map(|text| text.split(is_blank));
+    let command = words.find_map(|word| {
+        in_script = word == "[[" || (in_script && (in_quotes || word != "]]"));
+        in_quotes = in_script && in_quotes != (word.matches('"').count() % 2 == 1);
         let mut commands = ["PASTE", "RANDOMIZE", "KILLGLIDERS"].into_iter();
-        commands.find(|command| in_script && word.eq_ignore_ascii_case(command))
+        commands.find(|command| in_script && !in_quotes && word.eq_ignore_ascii_case(command))
     });
     if let Some(command) = command {
         let message = format!(
@@ -60,13 +64,15 @@ pub(super) fn warn_of_script(document: &mut Document) {
 }
 
 impl Document {
-    /// Fails if the file that this was read from has a script that would add or remove cells, so that
+    /// Fails if the file that this was read from has a script that would add or remove cells, or a comment that
+    /// names a rule which cannot be used, so that
     /// [`pattern`](Self::pattern) is not what the file means. [`Pattern::open`](crate::Pattern::open) checks this itself.
     ///
     /// # Errors
-    /// With [`ErrorKind::Unsupported`], naming the script's command.
+    /// With [`ErrorKind::Unsupported`], naming the command or the rule.
     pub fn check_runnable(&self) -> Result<()> {
-        match self.warnings().iter().find(|warning| warning.kind() == WarningKind::LostCells) {
+        let kinds = [WarningKind::LostCells, WarningKind::LostRule];
+        match self.warnings().iter().find(|warning| kinds.contains(&warning.kind())) {
             Some(warning) => Err(Error::new(ErrorKind::Unsupported, warning.to_string())),
             None => Ok(()),
         }

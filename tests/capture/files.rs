@@ -95,6 +95,7 @@ fn a_map_may_have_a_label_a_title_or_marks_of_its_own() {
     assert_eq!(read(SPELLINGS[11], '1', '0').unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(read("XO", 'X', 'X').unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(read("#S##\n#..#\n####", '#', '.').unwrap_err().line(), Some(1));
+    assert_eq!(read("#######\n#     #\n# S E #\n#######", '#', ' ').unwrap_err().line(), Some(3));
     assert_eq!(read("wlw\nWWW", 'W', 'L').unwrap_err().line(), Some(1));
     assert_eq!(read("10 1\n1 1 1", '1', '0').unwrap_err().kind(), ErrorKind::Parse);
 }
@@ -138,6 +139,10 @@ fn bad_files_are_refused_by_place_and_cause() {
         ("XXXX\n!XOX\nXXXX", "line 2, column 1: \"!XOX\" is ambiguous"),
         ("////\nXOOX\nXXXX", "line 1, column 1: \"////\" is ambiguous"),
         ("XXXX\n#OOX\nXXXX", "line 2, column 1: stray mark '#'"),
+        ("X X X\n# O X\nX X X", "line 2, column 1: \"# O X\" is ambiguous"),
+        ("Wgwg\nXOOX\nXXXX", "line 1, column 1: \"Wgwg\" is ambiguous"),
+        ("water,grass,water\nX,O,X", "line 1, column 1: \"water,grass,water\" is ambiguous"),
+        ("XXX\nXOX\n# the second\nXXX", "line 3, column 1: this comment parts the rows"),
         ("XXX XXX\nXOX XOX", "line 1, column 1: expected one mark for each cell"),
         ("Dear all,\nhere is no map.", "line 1, column 1: no map found"),
         ("X,,O\nX,O,", "line 1, column 3: this cell is empty"),

@@ -148,10 +148,15 @@ fn a_file_whose_script_adds_cells_is_described_and_converted_but_not_worked_on()
 }
 
 #[test]
-fn a_forum_post_is_not_replaced_by_its_pattern() {
-    let (shell, post) = (Shell::new(), "[code]3o![/code] Found on a Tuesday.");
-    fs::write(shell.path("post.rle"), post).unwrap();
-    shell.run("info post.rle").exits_quietly();
-    shell.run("convert post.rle post.rle").exits(1).says("not replaced");
-    assert_eq!(fs::read_to_string(shell.path("post.rle")).unwrap(), post);
+fn a_file_with_more_than_its_board_is_not_replaced() {
+    let shell = Shell::new();
+    for text in [
+        "[code]3o![/code] Found on a Tuesday.",
+        "[[0,1,0], // the top row\n[1,1,1]]",
+        "!Name: Tub\n.O.\nO.O\n.O.\n!Name: Block\nOO\nOO",
+    ] {
+        fs::write(shell.path("old.txt"), text).unwrap();
+        shell.run("convert glider old.txt").exits(1).says("not replaced");
+        assert_eq!(fs::read_to_string(shell.path("old.txt")).unwrap(), text);
+    }
 }

@@ -20,8 +20,8 @@ fn the_extension_or_the_option_names_the_format() {
 #[test]
 fn oddities_and_losses_are_warnings_on_standard_error() {
     let odd = "x = 1, y = 1, rule = B36/S23\n3o!";
-    let ran = Shell::new().pipe(odd, "convert - - --format plaintext").exits(0);
-    assert_eq!(ran.out, "OOO\n");
+    let ran = Shell::new().pipe(odd, "convert - - --format csv").exits(0);
+    assert_eq!(ran.out, "1,1,1\n");
     ran.says("warning: standard input: ").says("warning: standard output: ").says("B36/S23");
 }
 

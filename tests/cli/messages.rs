@@ -63,8 +63,9 @@ fn a_higher_limit_is_advised_only_where_it_may_help() {
 }
 
 #[test]
-fn a_rule_in_a_comment_points_to_the_option() {
-    let (shell, picture) = (Shell::new(), "!Rule: B36/S23\nOO\n");
-    shell.pipe(picture, "info -").exits(0).says("`--rule` does");
-    shell.pipe(picture, "info - --rule HighLife").exits_quietly();
+fn a_rule_in_a_comment_that_is_not_found_stops_a_run_until_one_is_given() {
+    let (shell, picture) = (Shell::new(), "! Rule: Foo\nOO\n");
+    shell.pipe(picture, "info -").exits(0).says("Foo");
+    shell.pipe(picture, "run - -g 1").exits(1).says("Foo");
+    shell.pipe(picture, "run - -g 1 --rule HighLife").exits_quietly();
 }

@@ -54,6 +54,8 @@ fn spreadsheets_may_have_titles_quotes_and_empty_cells() {
         "\"0\",\"1\",\"0\"\n\"0\",\"0\",\"1\"\n\"1\",\"1\",\"1\"",
         "FALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nTRUE,TRUE,TRUE",
         ",X,\n,,X\nX,X,X",
+        "A,B,C\n0,1,0\n0,0,1\n1,1,1",
+        "My glider...\n0E+00,1E+00,0E+00\n0,0,1\n1,1,1",
         "V1,V2,V3\n0,1,0\n0,0,1\n1,1,1",
         ",,,\n,0,1,0\n,0,0,1\n,1,1,1\n,,,",
         "0.0e+00 1.0e+00 0.0e+00\n0.0 0.0 1.0\n1.0 1.0 1.0",
@@ -67,6 +69,8 @@ fn arrays_may_come_from_any_usual_language() {
         "{\"board\": [[false,true,false],[false,false,true],[true,true,true]]}",
         "board: list[str] = ['.#.', '..#', '###',]",
         "[[' ','*',' '],[' ',' ','*'],['*','*','*']]",
+        "B = [0 1 0\n     0 0 1\n     1 1 1]",
+        "[\".O.\",\n // \"OOO\",\n \"..O\", # \"OOO\"\n \"OOO\"]",
         "B = [0 1 0; 0 0 1; 1 1 1];",
         "[\n [\n  0,\n  1,\n  0\n ],\n [0, 0, 1],\n [1, 1, 1]\n]",
         "Input: board = [[0,1,0],[0,0,1],[1,1,1]]\nOutput: [[0,1,0]]",
@@ -91,6 +95,9 @@ fn coordinates_may_have_brackets_and_a_header_that_says_which_comes_first() {
         "Glider,\n,\nx,y\n1,0\n2,1\n0,2\n1,2\n2,2",
         "# Cells as (row, col)\n0 1\n1 2\n2 0\n2 1\n2 2",
         "y_pos,x_pos\n0,1\n1,2\n2,0\n2,1\n2,2",
+        "row,col\n# a glider\n0,1\n1,2\n2,0\n2,1\n2,2",
+        "# y x pairs\n0 1\n1 2\n2 0\n2 1\n2 2",
+        "# 3 rows x 3 columns\n1 0\n2 1\n0 2\n1 2\n2 2",
         "row;col\n0;1\n1;2\n2;0\n2;1\n2;2",
         "(1, 0),\n(2, 1),\n(0, 2),\n(1, 2),\n(2, 2)",
         "#Life 1.05\n#N\n1 0\n2 1\n0 2\n1 2\n2 2",
@@ -144,6 +151,13 @@ fn what_has_two_readings_or_none_is_refused_in_words_about_what_it_seems_to_be()
         ("10 2\n4 5\n5 5", 1, "the board's size"),
         ("7 2\n7 3\n7 4\n-1 -1", 4, "marks the end"),
         ("age,height\n31,170\n45,182", 1, "header"),
+        ("age,height\n# units\n31,170\n45,182", 1, "header"),
+        ("age (y) height (cm)\n31 170\n45 182", 1, "header"),
+        ("name;age;height\n(31,170)\n(45,182)", 1, "header"),
+        ("#N Tub\n#P 0 0\n.*.\n*.*\n#N Block\n#P 0 0\n**", 5, "second board"),
+        ("#Life 1.05\n#D Tub\n.*.\n*.*\n\n#D Block\n**", 6, "second board"),
+        ("#Life 1.06\n#N A\n1 5\n#N B\n3 5", 4, "second board"),
+        ("!Name: Tub\n.O.\nO.O\n.O.\n!Block\nOO\nOO", 5, "second board"),
         ("age height\n31 170\n45 182", 1, "header"),
         ("x,y\n4,(2)\n5,(2)", 2, "(2)"),
         ("4,2\n5 2", 2, "separator"),
@@ -193,6 +207,8 @@ fn a_rule_in_a_comment_is_the_rule_of_a_format_that_has_no_other() {
         ("!Rule: HighLife (B36/S23)\nOOO", "B36/S23"),
         ("! Rule = 23/36\nOOO", "B36/S23"),
         ("# rule: B36/S23, on the plane\n111", "B36/S23"),
+        ("!Rule: B36/S23.\nOOO", "B36/S23"),
+        ("!Rule HighLife\nOOO", "B36/S23"),
         ("B36/S23\n[[1,1,1]]", "B36/S23"),
         ("#Life 1.06\n#D Rule: B36/S23\n0 0\n1 0\n2 0", "B36/S23"),
         ("!Rule: B3/S23\n! Rule: B36/S23\nOOO", "B3/S23"),
@@ -203,6 +219,9 @@ fn a_rule_in_a_comment_is_the_rule_of_a_format_that_has_no_other() {
         let expected = life(&[(0, 0), (1, 0), (2, 0)]).with_rule(rule.parse().unwrap()).unwrap();
         assert_eq!((document.pattern(), document.warnings()), (&expected, &[][..]), "{text}");
     }
+    let unknown = "! Rule: Foo\nOOO";
+    assert_eq!(unknown.parse::<Document>().unwrap().pattern().population(), 3);
+    assert!(unknown.parse::<Pattern>().unwrap_err().to_string().contains("Foo"));
     let centered: Pattern = "!Rule: B3/S23:T4,4\nOOO".parse().unwrap();
     assert_eq!(centered, "x = 3, y = 1, rule = B3/S23:T4,4\n3o!".parse().unwrap());
 }
@@ -212,6 +231,8 @@ fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
     for (text, changes_cells) in [
         ("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!", true),
         ("3o!\n#C [[ ZOOM 4\n#C RANDOMIZE ]]", true),
+        ("3o!\n[[ RLE a\n2o$2o!\nPASTE a 9 9 ]]", true),
+        ("#C a 5\" screen [[ PASTE 2o! 9 9 ]]\n3o!", true),
         ("#C [[ ZOOM 4 ]] Paste this in.\n3o!", false),
         ("#C [[ LABEL 1 1 2 \"do PASTE it\" ]]\n3o!", false),
         ("#C I like this one\n3o!", false),
@@ -221,6 +242,9 @@ fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
         assert_eq!(kinds == [WarningKind::LostCells], changes_cells, "{text}");
         let refusal = text.parse::<Pattern>().err().map(|error| error.kind());
         assert_eq!(refusal, changes_cells.then_some(ErrorKind::Unsupported), "{text}");
+        for format in [Format::Json, Format::Macrocell, Format::Plaintext] {
+            assert_eq!(written(&document, format).parse::<Pattern>().is_err(), changes_cells);
+        }
     }
 }
 

@@ -62,6 +62,7 @@ fn each_fault_is_named_at_its_place() {
         ("#MCell 4.20\n#L AbA", 2, 5, "'b'"),
         ("#MCell 4.20\n#DIV #SYSTEM,act=1\n#DIV #NOISE,act=1,cycl=1\n#L A", 3, 1, "`#DIV`"),
         ("#Life 1.05\n#I glider.l 3 4\n***", 2, 1, "`#I` includes"),
+        ("#I my file.l 3 4 # c\n3o!", 1, 1, "`#I` includes"),
         ("#I glider.l\n3o!", 1, 1, "`#I` includes"),
         ("#Life 1.05\n**\n#Life 1.05\n**", 3, 1, "second board"),
         ("#Life 1.06\n0 0\n#Life 1.06\n1 1", 3, 1, "second board"),

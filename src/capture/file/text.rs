@@ -20,7 +20,8 @@ pub(super) fn read(
     let text = source.rest_as_grid()?;
     let is_mark = |it| marks.map_or("XxOo".contains(it), |marks| marks.contains(&it));
     let mut grid = Grid::new(&text, &is_mark, |_| false, limits)?;
-    grid.has_plain_heading = !grid.head.is_empty();
+    // Two maps that were joined would have other regions, so no comment may stand between rows.
+    grid.has_plain_heading = true;
     if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
         return Err(title
             .start

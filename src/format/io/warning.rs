@@ -12,7 +12,7 @@ pub enum WarningKind {
     MissingEnd,
     /// Part of the file was passed over, such as a second pattern.
     Ignored,
-    /// The format written cannot hold the rule.
+    /// The format written cannot hold the rule, or a comment names one that cannot be used.
     LostRule,
     /// The format written cannot hold the position.
     LostPosition,

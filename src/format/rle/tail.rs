@@ -28,11 +28,17 @@ pub(super) fn take(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()>
 fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<bool> {
     // Once a line is not tagged as a comment, it and those after it may be the heading of another pattern.
     let mut unclaimed = Vec::new();
+    // A LifeViewer script may hold runs, which are then no other pattern.
+    let mut in_script = false;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE)? {
         let number = source.place().line;
         let line = source.line().and_then(|line| draft.charge(&line).map(|()| line));
+        if let Ok(line) = &line {
+            let [opens, closes] = ["[[", "]]"].map(|bracket| line.raw.rfind(bracket));
+            in_script = opens > closes || (in_script && closes.is_none());
+        }
         let trouble = match line {
-            Ok(line) if starts_pattern(line.text()) => {
+            Ok(line) if !in_script && starts_pattern(line.text()) => {
                 "another pattern follows, and only the first is read"
             }
             Ok(line) if unclaimed.is_empty() && is_comment(&line) => {

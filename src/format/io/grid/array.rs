@@ -1,9 +1,9 @@
 //! Finds the rows of an array, as JSON, Python, NumPy, MATLAB, Java, C++ and Rust write one.
 //!
-//! A row is what the innermost brackets hold. If they hold several rows, those are strings or end in `;`.
+//! A row is what the innermost brackets hold. If they hold several rows, those are strings, or end in `;` or a line end.
 
 use super::cells::mark_of;
-use super::lines::{is_gap, is_quote};
+use super::lines::is_quote;
 use super::{Item, second_board};
 use crate::base::Result;
 use crate::base::text::{Lines, after, is_blank, malformed};
@@ -105,7 +105,10 @@ pub(super) fn walk<'a>(
             has_ended |= row_depth > Some(awaited.len() + 1);
             // Where no bracket is around all the rows, only a blank line would part two boards.
             let passed = after_bracket[..after_bracket.len() - rest.len()].split_inclusive('\n');
-            for blank in passed.skip(1).filter(|it| awaited.is_empty() && *it == "\n") {
+            for blank in passed
+                .skip(1)
+                .filter(|it| awaited.is_empty() && it.trim_start_matches([' ', '\t']) == "\n")
+            {
                 take(Item::Blank(lines.skip_to(blank)))?;
             }
             continue;
@@ -122,9 +125,9 @@ pub(super) fn walk<'a>(
         if has_ended || *row_depth.get_or_insert(awaited.len()) != awaited.len() {
             return Err(place.mark(second_board("the list of rows has ended")));
         }
-        let several = several_rows(inside, &mut lines)?;
-        has_ended = several.is_some();
         let is_alone = awaited.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
+        let several = several_rows(inside, is_alone, &mut lines)?;
+        has_ended = several.is_some();
         match several {
             Some(_) if rows > 0 => return refuse("expected one mark for each cell of this row"),
             Some(several) => {
@@ -150,18 +153,23 @@ pub(super) fn walk<'a>(
     Ok(())
 }
 
-/// The rows `inside` a pair of brackets, if they are strings or are parted by `;`. Otherwise it is one row.
+/// The rows `inside` a pair of brackets, if they are strings or those of a MATLAB matrix. Otherwise it is one row.
 fn several_rows<'a>(
     inside: &'a str,
+    is_alone: bool,
     lines: &mut Lines<'a>,
 ) -> Result<Option<Box<dyn Iterator<Item = &'a str> + 'a>>> {
-    let strings = inside.split(is_quote).skip(1).step_by(2);
-    if strings.clone().all(|string| mark_of(string).is_some()) {
-        let rows = inside.trim_end_matches(is_gap).split(';').map(str::trim);
-        return Ok(inside.contains(';').then(|| Box::new(rows) as _));
+    // Each string, with what follows it.
+    let next_string =
+        |text: &'a str| skip_filler(text).strip_prefix(is_quote)?.split_once(is_quote);
+    let strings = std::iter::successors(next_string(inside), move |(_, rest)| next_string(rest));
+    if strings.clone().all(|(string, _)| mark_of(string).is_some()) {
+        let has_lines = is_alone && inside.trim_end().contains('\n') && !inside.contains(',');
+        let rows = inside.split([';', '\n']).map(str::trim).filter(|row| !row.is_empty());
+        return Ok((inside.contains(';') || has_lines).then(|| Box::new(rows) as _));
     }
-    match inside.split(is_quote).step_by(2).find(|between| !skip_filler(between).is_empty()) {
+    match strings.clone().last().map(|(_, rest)| skip_filler(rest)) {
+        None | Some("") => Ok(Some(Box::new(strings.map(|(string, _)| string)))),
         Some(stray) => Err(lines.skip_to(stray).start.mark(malformed("expected a row in quotes"))),
-        None => Ok(Some(Box::new(strings))),
     }
 }

@@ -1,6 +1,6 @@
 //! Reads the rows of a grid as marks.
 
-use super::lines::{check_title, is_comment, is_gap, is_quote};
+use super::lines::{check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns};
 use super::{BlankLine, DEAD_MARKS, Grid, Item};
 use crate::base::text::{Line, Place, is_blank, malformed, quoted};
 use crate::base::{Error, Remedy, Result};
@@ -42,7 +42,7 @@ impl Grid<'_> {
     ) -> Result<(u64, u64)> {
         let layout = self.layout(C::HAS_DEAD_CELLS, is_a_grid)?;
         let meaning = match layout.rows_may_be_short {
-            _ if has_blocks => BlankLine::Nothing,
+            _ if has_blocks => BlankLine::NothingInBlocks,
             true => BlankLine::DeadRow,
             false => BlankLine::Spacing,
         };
@@ -61,25 +61,23 @@ impl Grid<'_> {
             first_indent: None,
             other_indent: None,
         };
-        // A map's row of some other terrain may start as a comment does.
-        let could_be_row = |line: &Line<'_>| !C::HAS_DEAD_CELLS && !line.text().contains(is_blank);
         self.for_each_row(meaning, is_row, |item| match item {
             Item::Row(row) => rows.take_row(&row),
             Item::Blank(_) => rows.end_row(),
-            Item::Comment(line) if could_be_row(&line) && self.bracket.is_none() => {
-                rows.check_title(&line)
+            Item::Comment(line) => {
+                rows.check_comment(&line).and_then(|()| rows.cells.comment(&line))
             }
-            Item::Comment(line) => rows.cells.comment(&line),
         })?;
-        let is_underline = |title: &Line<'_>| {
-            !title.text().contains(char::is_alphabetic)
-                && self.titles[0].text().len() == title.text().len()
-        };
-        let titles = self.titles.iter().filter(|title| !is_underline(title));
-        let comments =
-            self.head.last().filter(|line| is_comment(line.text()) && could_be_row(line));
-        if self.bracket.is_none() {
-            titles.chain(comments).try_for_each(|title| rows.check_title(title))?;
+        for title in self.titles.iter().filter(|_| self.bracket.is_none()) {
+            let (text, first) = (title.text(), self.titles[0].text());
+            let is_underline =
+                text.len() == first.len() && text.chars().all(|it| "=-".contains(it));
+            if !is_underline && !names_columns(text, self.is_mark) {
+                check_title(title, rows.width, layout.separator, &rows.marks())?;
+            }
+        }
+        if let Some(line) = self.head.last().filter(|line| is_comment(line.text())) {
+            rows.check_comment(line)?;
         }
         Ok((rows.width, rows.height))
     }
@@ -133,10 +131,8 @@ impl Grid<'_> {
 pub(super) fn mark_of(cell: &str) -> Option<char> {
     let mut characters = cell.chars();
     let is_float = |value| {
-        cell.contains('.')
-            && cell.parse::<f64>() == Ok(value)
-            && cell.starts_with(['0', '1'])
-            && cell[1..].starts_with('.')
+        matches!(cell.as_bytes(), [b'0' | b'1', b'.' | b'e' | b'E', ..])
+            && cell.parse() == Ok::<f64, _>(value)
     };
     match (characters.next(), characters.next()) {
         (mark, None) => mark.or(Some(' ')),
@@ -204,9 +200,20 @@ impl<C: Cells> Rows<'_, C> {
         self.cells.end_row()
     }
 
-    fn check_title(&self, title: &Line<'_>) -> Result<()> {
-        let marks = Vec::from_iter(self.known.iter().map(|it| it.0));
-        check_title(title, self.width, self.layout.separator, &marks)
+    fn marks(&self) -> Vec<char> {
+        self.known.iter().map(|it| it.0).collect()
+    }
+
+    /// Fails if `comment` is shaped like a row, on a map or on a board that is drawn in its first character.
+    fn check_comment(&self, comment: &Line<'_>) -> Result<()> {
+        let (text, marks) = (comment.text(), self.marks());
+        let could_be_row =
+            !self.layout.is_array && (!C::HAS_DEAD_CELLS || text.starts_with(&marks[..]));
+        if could_be_row && is_shaped_like_row(text, self.width, self.layout.separator, &marks) {
+            let cause = format!("{} is ambiguous: it is either a comment or a row", quoted(text));
+            return Err(comment.error(text, cause));
+        }
+        Ok(())
     }
 
     /// Takes the cells of `text`, which is part of `row`, and returns their number.

@@ -1,5 +1,7 @@
 //! Tells a comment or a title from a row.
 
+use fxhash::FxHashSet;
+
 use super::cells::mark_of;
 use super::{DEAD_MARKS, Grid, WINDOW};
 use crate::base::text::{Line, after, is_blank, quoted};
@@ -52,7 +54,7 @@ pub(crate) fn is_comment(line: &str) -> bool {
 }
 
 /// Whether `comment` gives the name of a pattern.
-pub(super) fn is_name(comment: &str) -> bool {
+pub(crate) fn is_name(comment: &str) -> bool {
     comment.starts_with("#N ")
         || after(comment.trim_start_matches(['!', '#', '/', ' ']), "Name:").is_some()
 }
@@ -95,7 +97,18 @@ pub(crate) fn starts_row(text: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
     }
 }
 
-/// Whether `line`, which starts `rest`, has a word in it, has only names such as `V1`, or decorates the text above it.
+/// Whether `line` is the names that programs give to columns: `V1,V2,V3` or `A,B,C`.
+pub(super) fn names_columns(line: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
+    let names = || line.split(is_gap).filter(|it| !it.is_empty());
+    let is_numbered = |name: &str| {
+        let number = name.strip_prefix(|it: char| it.is_alphabetic() && !is_mark(it));
+        number.is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let is_lettered = |(name, letter): (&str, u8)| name.as_bytes().eq_ignore_ascii_case(&[letter]);
+    names().all(is_numbered) || (names().count() > 1 && names().zip(b'a'..=b'z').all(is_lettered))
+}
+
+/// Whether `line`, which starts `rest`, has a word in it, names columns, or decorates the text above it.
 pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<bool> {
     let text = line.text();
     let sign = text.chars().next().unwrap_or_default();
@@ -105,12 +118,8 @@ pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<b
     let is_repeated =
         "=~-_*#".contains(sign) && text.len() > 2 && text.chars().all(|it| it == sign);
     let Some(title) = grid.titles.last().filter(|_| is_repeated) else {
-        let is_numbered = |name: &str| {
-            name.strip_prefix(|it: char| it.is_alphabetic() && !(grid.is_mark)(it))
-                .is_some_and(|it| it.parse::<u32>().is_ok())
-        };
-        let names_columns = text.split(is_gap).filter(|it| !it.is_empty()).all(is_numbered);
-        return Ok(names_columns || (sign != '#' && words(text, grid.is_mark).next().is_some()));
+        return Ok(names_columns(text, grid.is_mark)
+            || (sign != '#' && words(text, grid.is_mark).next().is_some()));
     };
     let mut rows = first_lines(rest).skip(1).filter(|it| !is_comment(it)).peekable();
     let is_longest = rows.peek().is_some()
@@ -129,6 +138,31 @@ pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<b
     Ok(false)
 }
 
+/// The cells that `line` would have as a row.
+fn cells_of(line: &str, separator: char) -> Vec<&str> {
+    let cells = line.split(|it| it == separator || (separator == ' ' && is_blank(it)));
+    cells.map(|it| it.trim_matches(is_gap)).filter(|it| !it.is_empty()).collect()
+}
+
+/// Whether `line` has one character for each of a row's `width` cells, on a board that has these `marks`.
+pub(super) fn is_shaped_like_row(
+    line: &str,
+    width: u64,
+    separator: Option<char>,
+    marks: &[char],
+) -> bool {
+    match separator {
+        Some(separator) => {
+            let cells = cells_of(line, separator);
+            cells.len() as u64 == width && cells.iter().all(|cell| mark_of(cell).is_some())
+        }
+        None => {
+            line.chars().count() as u64 == width
+                && (marks.contains(&' ') || !line.contains(is_blank))
+        }
+    }
+}
+
 /// Fails if `title` could be a row of `width` cells, or holds one, on a board that has these `marks`.
 pub(super) fn check_title(
     title: &Line<'_>,
@@ -140,20 +174,20 @@ pub(super) fn check_title(
     let is_row = match separator {
         // The names of columns are longer than marks, and differ.
         Some(separator) => {
-            let cells = text.split(|it| it == separator || (separator == ' ' && is_blank(it)));
-            let cells =
-                Vec::from_iter(cells.map(|it| it.trim_matches(is_gap)).filter(|it| !it.is_empty()));
+            let cells = cells_of(text, separator);
             let values = cells.iter().filter(|cell| mark_of(cell).is_some()).count();
-            let repeats = cells.windows(2).any(|pair| pair[0] == pair[1]);
+            let repeats = FxHashSet::from_iter(&cells).len() < cells.len();
             cells.len() as u64 == width
                 && (2 * values > cells.len() || repeats || (values > 0 && separator != ' '))
         }
-        // A word such as `Glider` is no row at any length.
+        // Words such as `Glider` and `Level 1` are no row at any length.
         None => {
-            let letters = Vec::from_iter(text.chars().filter(|it| !marks.contains(it)).take(3));
-            let is_word = matches!(letters[..], [first, second, third]
-                if first.is_uppercase() && second.is_lowercase() && third.is_lowercase() && second != third);
-            text.chars().count() as u64 == width && !text.contains(is_blank) && !is_word
+            let letters = text.to_lowercase();
+            let letters = letters.chars().filter(|it| it.is_alphabetic() && !marks.contains(it));
+            let is_capitalized = text.starts_with(char::is_uppercase)
+                && text.chars().skip(1).take(2).all(char::is_lowercase);
+            let is_word = is_capitalized && FxHashSet::from_iter(letters).len() > 2;
+            is_shaped_like_row(text, width, separator, marks) && !is_word
         }
     };
     // As in `Input: 0 1 0`, or a row with a remark after it.
@@ -164,11 +198,8 @@ pub(super) fn check_title(
         .split(|it| if is_gap(it) { separator.is_none() } else { !marks.contains(&it) })
         .any(|part| {
             let count = part.chars().filter(|&it| !is_gap(it)).count() as u64;
-            count > 1
-                && (count >= width
-                    || part.contains(|it| {
-                        !"01".contains(it) && !DEAD_MARKS.contains(&it) && !is_gap(it)
-                    }))
+            let mut live = part.chars().filter(|it| !is_gap(*it) && !DEAD_MARKS.contains(it));
+            count > 1 && live.any(|it| count >= width || !it.is_ascii_digit())
         });
     if is_row || holds_row { Err(title_or_row(title)) } else { Ok(()) }
 }

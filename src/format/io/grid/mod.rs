@@ -11,8 +11,10 @@ mod write;
 
 pub(crate) use array::is_object;
 pub(crate) use cells::{Cells, pack, ragged};
-pub(crate) use lines::{is_comment, is_error_cell, is_gap, starts_row, title_or_row};
+pub(crate) use lines::{is_comment, is_error_cell, is_gap, is_name, starts_row, title_or_row};
 pub(crate) use write::{Style, write};
+
+use std::mem;
 
 use crate::base::text::{LINE_OVERHEAD, Line, Lines, after, check_size, is_blank, malformed};
 use crate::base::{Error, Limits, Result};
@@ -54,8 +56,10 @@ pub(crate) enum BlankLine {
     DeadRow,
     /// It is spacing if the same stands between all rows, and is otherwise refused.
     Spacing,
-    /// The rows are placed in another way, so blank lines and comments may stand anywhere.
+    /// It means nothing, and neither does a comment between rows unless it gives a name.
     Nothing,
+    /// It means nothing, as in Life 1.05, where `#P` may start another block of the same board.
+    NothingInBlocks,
 }
 
 pub(crate) enum Item<'a> {
@@ -123,6 +127,11 @@ impl<'a> Grid<'a> {
         Ok(grid)
     }
 
+    /// The text that follows the head.
+    pub(crate) fn body(&self) -> &str {
+        self.body.rest()
+    }
+
     /// Whether `line` is a comment. The marks that a user names may be those that start one.
     fn is_comment(&self, line: &Line<'_>) -> Result<bool> {
         let is_marks =
@@ -174,8 +183,10 @@ impl<'a> Grid<'a> {
         // Since the last row: the blank lines with the first of them, and the first comment.
         let mut blanks: Option<(u64, Line<'a>)> = None;
         let mut comment = None;
-        let mut is_heading = false;
-        let mut has_rows = false;
+        let mut is_named = false;
+        let mut is_placed = false;
+        // The lengths of the last two rows.
+        let mut lengths = [None; 2];
         let mut usual_blanks = None;
         self.walk(usize::MAX, &mut |item| {
             let row = match item {
@@ -185,16 +196,28 @@ impl<'a> Grid<'a> {
                 }
                 Item::Comment(line) => {
                     comment.get_or_insert(line.start);
-                    is_heading |= self.has_plain_heading || lines::is_name(line.text());
+                    is_named |= lines::is_name(line.text());
+                    is_placed |= after(line.text(), "#P").is_some();
                     return take(Item::Comment(line));
                 }
                 Item::Row(row) | Item::Blank(row) => row,
             };
             let (blanks, comment) = (blanks.take(), comment.take());
-            if std::mem::replace(&mut has_rows, true) && meaning != BlankLine::Nothing {
-                if let Some(place) = comment.filter(|_| is_heading || blanks.is_some()) {
-                    return Err(place.mark(second_board("this comment parts the rows")));
-                }
+            let (is_named, is_placed) = (mem::take(&mut is_named), mem::take(&mut is_placed));
+            let above = lengths;
+            lengths = [above[1], Some(row.raw.len())];
+            let changes_width =
+                meaning == BlankLine::DeadRow && above[0] == above[1] && above[1] != lengths[1];
+            let is_heading = match meaning {
+                BlankLine::Nothing => false,
+                BlankLine::NothingInBlocks if is_placed => false,
+                _ => self.has_plain_heading || blanks.is_some() || changes_width,
+            };
+            if let Some(place) = comment.filter(|_| above[1].is_some() && (is_named || is_heading))
+            {
+                return Err(place.mark(second_board("this comment parts the rows")));
+            }
+            if above[1].is_some() {
                 let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
                 self.check_blanks(meaning, blanks.as_ref(), usual.as_ref())?;
                 if let Some((count, line)) = blanks.filter(|_| meaning == BlankLine::DeadRow) {
@@ -231,8 +254,15 @@ impl<'a> Grid<'a> {
     }
 }
 
+const SECOND_BOARD: &str = "a second board seems to start; a file may hold only one";
+
 /// The error for a file in which `sign` shows that another board follows the first.
 #[cold]
 pub(crate) fn second_board(sign: &str) -> Error {
-    malformed(format!("{sign}, so a second board seems to start; a file may hold only one"))
+    malformed(format!("{sign}, so {SECOND_BOARD}"))
+}
+
+#[cfg(feature = "files")]
+pub(crate) fn is_second_board(error: &Error) -> bool {
+    error.to_string().ends_with(SECOND_BOARD)
 }
