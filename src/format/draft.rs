@@ -76,7 +76,11 @@ impl<'a> Draft<'a> {
         if let Some(rest) = line.text().strip_prefix(RULE_LINE)
             && (!self.embedded.is_empty() || rest.trim_start().starts_with("@RULE"))
         {
-            self.embedded.push(Line { raw: rest.to_owned().into(), start: line.place_of(rest) });
+            // No other reader keeps a table's blank lines, and tables are compared by their text.
+            if !rest.is_empty() {
+                let start = line.place_of(rest);
+                self.embedded.push(Line { raw: rest.to_owned().into(), start });
+            }
             return Ok(());
         }
         if line.setting().is_some_and(|(tag, _)| tag == "CXRLE") {

@@ -218,3 +218,11 @@ fn harmless_oddities_are_warnings() {
         );
     }
 }
+
+#[test]
+fn a_blank_line_in_a_table_does_not_make_it_another_rule() {
+    let table =
+        "#@ @RULE A\n#@ @TABLE\n#@ n_states:3\n#@ neighborhood:oneDimensional\n#@ 1,0,0,2\n";
+    let read = |table: &str| format!("[M2]\n#R A\n{table}1 0 0 0 1").parse::<Pattern>().unwrap();
+    assert_eq!(read(&table.replace("\n#@ n_", "\n#@ \n#@ n_")), read(table));
+}
