@@ -46,7 +46,7 @@ fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
     // With a `$` in the line, a stray character further on is better named by the reader of RLE.
     let checked = if body.contains(&b'$') { 4 } else { body.len() };
     let mut start = body.iter().filter(|byte| byte.is_ascii_graphic()).take(checked);
-    if body.is_empty() || body.contains(&b'=') || !start.all(is_in_runs) {
+    if !body.first().is_some_and(is_in_runs) || body.contains(&b'=') || !start.all(is_in_runs) {
         return false;
     }
     // A line with a dead run or a count is no row of a picture, and without `b` or `o` it may be a title.

@@ -35,6 +35,7 @@ fn pictures_may_have_any_usual_pair_of_marks() {
         "Glider\n******\n.O\n..O\nOOO",
         "Box\n\t O\n\t  O\n\tOOO",
         "Good work!\n.o\n..o\nooo\n! the end",
+        "Планер!\n.O\n..O\nOOO",
         "Generation 10\n010\n001\n111",
         "Tub\n.O.\n..O\nOOO",
         "######\n# Glider\n######\n.O\n..O\nOOO",

@@ -17,7 +17,7 @@ pub(super) fn decode<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Box<d
     let mut start = Vec::new();
     input.by_ref().take(2).read_to_end(&mut start)?;
     let is_packed = start == GZIP_MAGIC;
-    let input = Cursor::new(start).chain(input);
+    let input = Cursor::new(start.clone()).chain(input);
     #[cfg(feature = "files")]
     {
         let bytes: Box<dyn Read> =
@@ -26,9 +26,10 @@ pub(super) fn decode<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Box<d
         Ok(Box::new(text.utf8_passthru(true).strip_bom(true).build(metered(bytes, limits.clone()))))
     }
     #[cfg(not(feature = "files"))]
-    match is_packed {
-        true => Err(super::needs_files("gzip")),
-        false => Ok(Box::new(metered(Box::new(input), limits.clone()))),
+    match start[..] {
+        _ if is_packed => Err(super::needs_files("gzip")),
+        [0xfe | 0xff, ..] => Err(super::needs_files(super::NOT_UTF_8)),
+        _ => Ok(Box::new(metered(Box::new(input), limits.clone()))),
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) const DEAD_MARKS: [char; 5] = ['.', '-', '_', '·', '□'];
 /// Text with more titles than this is taken for prose.
 const MOST_TITLES: usize = 20;
 
-/// The layout is decided from this many rows. The others must then keep to it.
+/// The layout is decided from this many rows, or fewer if they are long. The others must then keep to it.
 const SAMPLE_ROWS: usize = 1000;
 
 pub(crate) struct Grid<'a> {
@@ -114,8 +114,12 @@ impl<'a> Grid<'a> {
             check_size(LINE_OVERHEAD * grid.head.len() as u64, limits)?;
         }
         let mut sample = Vec::new();
+        let mut bytes = 0;
         grid.walk(SAMPLE_ROWS, &mut |item| {
-            if let Item::Row(row) = item {
+            if let Item::Row(row) = item
+                && (bytes < 4 * WINDOW || sample.len() < 4)
+            {
+                bytes += row.raw.len();
                 sample.push(row);
             }
             Ok(())
