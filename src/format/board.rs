@@ -35,7 +35,8 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) ->
     }
     grid.head.iter().try_for_each(|line| board.comment(line))?;
     let document = &board.draft.document;
-    grid.has_plain_heading =
+    // If this board is headed by a plain comment, another board in the file would be too.
+    grid.comments_start_boards =
         document.name.is_none() && document.comments.iter().any(|it| !it.is_empty());
     grid.has_mixed_line_ends = source.has_mixed_line_ends();
 
@@ -43,7 +44,7 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) ->
         let no_cells = || malformed("no pattern found: the file has only comments, and no cells");
         return Err(grid.titles.first().map_or_else(no_cells, prose));
     };
-    // A line of only `#` under a `#` comment may as well be one, unless it is as wide as the next row.
+    // Under a `#` comment, a line of only `#` could be a comment too, unless it is as wide as the next row.
     let is_banner = first.text().chars().all(|it| it == '#')
         && grid.sample.get(1).is_some_and(|it| it.text().chars().count() != first.text().len());
     let has_text = document.texts().next().is_some();
@@ -172,8 +173,10 @@ impl Board<'_> {
         let has_blocks = has_blocks || self.format == Format::Life105;
         let is_a_grid = self.draft.reader.reading == Some(Reading::Grid);
         let (width, height) = grid.read_cells(&mut self, has_blocks, is_a_grid)?;
-        let is_slight = self.live.is_none() || self.cells < 3;
-        if let Some(title) = grid.titles.first().filter(|_| is_slight && grid.bracket.is_none()) {
+        // Prose may end in a line such as `---` or `*`, which would otherwise pass for a board.
+        let has_few_marks = self.live.is_none() || self.cells < 3;
+        if let Some(title) = grid.titles.first().filter(|_| has_few_marks && grid.bracket.is_none())
+        {
             return Err(prose(title));
         }
         let cells = self.rows.finish()?;

@@ -50,7 +50,8 @@ pub(super) fn is_y_first(line: &str) -> Option<bool> {
     })
 }
 
-/// The line above the rows that may be their header: the last title or, if there is none, the last comment.
+/// The line above the rows that may be their header. It is the last title, unless there is none or only the
+/// last comment names x and y.
 fn header<'a>(grid: &'a Grid<'_>, draft: &'a Draft<'_>) -> &'a str {
     let comment = draft.document.comments.last().map_or("", String::as_str);
     let title = grid.titles.last().map(Line::text);
@@ -83,6 +84,7 @@ pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
     if grid.titles.last().is_some_and(|title| is_y_first(title.text()).is_some()) {
         return Ok(true);
     }
+    // A size line, such as `7 4`, above the rows of a grid.
     let sides = Vec::from_iter(first.raw.split(is_gap).filter(|it| !it.is_empty()));
     let is_marks = |row: &Line<'_>| row.raw.chars().all(|it| is_mark(it) || is_gap(it));
     if sides.len() == 2
@@ -136,11 +138,13 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
     let above = header(grid, &draft).to_owned();
     let comments = &mut draft.document.comments;
     let y_first = is_y_first(&above);
-    let is_chosen = draft.reader.reading.is_some() || comments.iter().any(|it| is_format_name(it));
+    // The user or a `# Life 1.06` line has said that every pair is a cell.
+    let is_declared_list =
+        draft.reader.reading.is_some() || comments.iter().any(|it| is_format_name(it));
     comments.retain(|it| {
         !is_format_name(it) && (*it != above || grid.titles.is_empty() || y_first.is_none())
     });
-    check_titles(grid, &above, is_chosen)?;
+    check_titles(grid, &above, is_declared_list)?;
 
     let mut cells = BlockWriter::new(&Allowance::unmetered(draft.limits));
     let mut count = 0;
@@ -149,7 +153,7 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
     // In the pairs after the first: the least number, and the greatest of each column.
     let mut least = i64::MAX;
     let mut greatest = [i64::MIN; 2];
-    let blank_line = if is_chosen { BlankLine::Nothing } else { BlankLine::Spacing };
+    let blank_line = if is_declared_list { BlankLine::Nothing } else { BlankLine::Spacing };
     grid.for_each_row(
         blank_line,
         |_| false,
@@ -182,7 +186,7 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
     }
     if let (Some([a, b]), Some((last, place))) = (first, last)
         && count > 1
-        && !is_chosen
+        && !is_declared_list
         && grid.bracket.is_none()
     {
         let advice = "remove it, or read the file as coordinates to take every pair as a cell";
@@ -207,7 +211,7 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
 }
 
 /// Fails if a title could be a pair with a mistake in it, or is a header of other columns than x and y.
-fn check_titles(grid: &Grid<'_>, above: &str, is_chosen: bool) -> Result<()> {
+fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<()> {
     for title in &grid.titles {
         let text = title.text();
         let values = fields(text.rsplit([':', '=']).next().unwrap_or(text), grid.separator).take(2);
@@ -221,7 +225,7 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_chosen: bool) -> Result<()> {
             return Err(title.error(text, cause));
         }
     }
-    if other_header(grid, above) && !is_chosen {
+    if other_header(grid, above) && !is_declared_list {
         let cause = format!(
             "the header {} does not name x and y, so the columns under it may be anything",
             quoted(above)

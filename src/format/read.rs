@@ -11,7 +11,7 @@ use super::{
     Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, requests, sniff,
     stored,
 };
-use crate::base::text::{AfterBlock, Source, after, from_bytes, is_blank, malformed, needs_files};
+use crate::base::text::{AfterBlock, Source, after, from_bytes, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
 use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
@@ -173,14 +173,14 @@ fn runnable(document: Document) -> Result<Pattern> {
 }
 
 fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    if source.look_past(is_blank)?.1.is_none() {
+    if source.peek_past_blanks()?.1.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
     let mut header = Header::default();
     let format = match named_format(source, &mut header, &mut draft)? {
         Some(format) => format,
         None => {
-            let start = source.look_past(is_blank)?.0;
+            let start = source.peek_past_blanks()?.0;
             let bytes = &source.peek(start + WINDOW)?[start..];
             sniff::format_of(&bytes[..bytes.len().min(WINDOW)])?
         }
@@ -224,7 +224,7 @@ fn named_format(
 ) -> Result<Option<Format>> {
     // Looking ahead from each of a great many banners would take too long, and no picture has so many above it.
     let mut looks_left = 1000;
-    while let (blanks, Some('#')) = source.look_past(is_blank)? {
+    while let (blanks, Some('#')) = source.peek_past_blanks()? {
         let bytes = &source.peek(blanks + WINDOW)?[blanks..];
         let bytes = &bytes[..bytes.len().min(WINDOW)];
         let line = from_bytes(&bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]);

@@ -107,17 +107,14 @@ impl<'a> Source<'a> {
         Ok(first_char(self.peek(4)?))
     }
 
-    /// Returns how many of the coming bytes are characters that `is_passed` accepts, and the character after
-    /// them, without taking any. It always passes ASCII blanks and line ends.
-    pub(crate) fn look_past(
-        &mut self,
-        is_passed: fn(char) -> bool,
-    ) -> Result<(usize, Option<char>)> {
+    /// Returns how many of the coming bytes are blanks or line ends, and the character after them, without
+    /// taking any.
+    pub(crate) fn peek_past_blanks(&mut self) -> Result<(usize, Option<char>)> {
         let mut offset = 0;
         loop {
             let bytes = &self.peek(offset + 4)?[offset..];
             offset += match (bytes.len() - bytes.trim_ascii_start().len(), first_char(bytes)) {
-                (0, Some((character, length))) if is_passed(character) => length,
+                (0, Some((character, length))) if text::is_blank(character) => length,
                 (0, next) => return Ok((offset, next.map(|(character, _)| character))),
                 (blanks, _) => blanks,
             };
@@ -159,7 +156,7 @@ impl<'a> Source<'a> {
 
     /// Takes `prefix` and any blanks before it, if it comes next.
     fn skip_prefix(&mut self, prefix: &str) -> Result<bool> {
-        let (blanks, _) = self.look_past(text::is_blank)?;
+        let (blanks, _) = self.peek_past_blanks()?;
         let is_next = starts_with(&self.peek(blanks + prefix.len())?[blanks..], prefix);
         if is_next {
             self.consume(blanks + prefix.len());

@@ -21,7 +21,7 @@ pub(super) fn read(
     let is_mark = |it| marks.map_or("XxOo".contains(it), |marks| marks.contains(&it));
     let mut grid = Grid::new(&text, &is_mark, |_| false, limits)?;
     // Two maps that were joined would have other regions, so no comment may stand between rows.
-    grid.has_plain_heading = true;
+    grid.comments_start_boards = true;
     if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
         return Err(title
             .start

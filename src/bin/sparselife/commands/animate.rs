@@ -61,7 +61,7 @@ impl Animate {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         let step = self.step.count(&limits)?;
         self.output.check_for_image("gif")?;
-        self.output.check_spares(&self.input.file)?;
+        self.output.check_is_not_input(&self.input.file)?;
         self.check_options()?;
         if (Duration::from_millis(5)..Duration::from_millis(15)).contains(&self.frame_time) {
             console::warn("browsers show a frame of under 20 ms for 100 ms");

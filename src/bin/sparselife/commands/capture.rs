@@ -61,7 +61,7 @@ impl Capture {
         let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
         if let Some(target) = &self.picture {
             target.check_for_image("png")?;
-            target.check_spares(&self.file)?;
+            target.check_is_not_input(&self.file)?;
         }
         let stdout_users =
             self.output.iter().chain(&self.picture).filter(|it| it.is_stdout()).count();

@@ -34,7 +34,7 @@ impl Draw {
     pub(crate) fn execute(self) -> Result {
         let (limits, budget) = (self.limits.get(), self.budget.start());
         self.output.check_for_image("png")?;
-        self.output.check_spares(&self.input.file)?;
+        self.output.check_is_not_input(&self.input.file)?;
         let pattern = self.input.pattern(&limits)?;
         self.input.check_nothing_to_count(&pattern)?;
         // An orderly stop removes the half-written file.

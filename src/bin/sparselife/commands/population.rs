@@ -99,7 +99,7 @@ impl Population {
         for target in &self.output {
             check_extension(target)?;
             target.check()?;
-            target.check_spares(&self.input.file)?;
+            target.check_is_not_input(&self.input.file)?;
         }
         if (self.size.is_some() || self.theme.is_some()) && !self.output.iter().any(is_plot) {
             return Err(Failure::usage(

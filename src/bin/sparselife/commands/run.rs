@@ -48,7 +48,7 @@ pub(crate) struct Run {
     #[command(flatten)]
     budget: BudgetOptions,
 
-    /// Rewrite OUT (.mc, .rle or .json) this often; `run OUT --to N -o OUT` resumes from it
+    /// Rewrite OUT (any format but CSV or an array) this often; `run OUT --to N -o OUT` resumes from it
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 

@@ -63,7 +63,7 @@ impl Target {
     }
 
     /// Fails if this is the file of `input`, for an output such as a picture, which could not take its place.
-    pub(crate) fn check_spares(&self, input: &InputFile) -> Result {
+    pub(crate) fn check_is_not_input(&self, input: &InputFile) -> Result {
         if self.replaces(input) {
             return Err(Failure::failed(
                 "this is the input, which would be lost; name another file",

@@ -1,6 +1,9 @@
 //! Reads the rows of a grid as marks.
 
-use super::lines::{check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns};
+use super::lines::{
+    check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns,
+    split_at_separator,
+};
 use super::{BlankLine, DEAD_MARKS, Grid, Item};
 use crate::base::text::{Line, Place, is_blank, malformed, quoted};
 use crate::base::{Error, Remedy, Result};
@@ -218,7 +221,7 @@ impl<C: Cells> Rows<'_, C> {
 
     /// Takes the cells of `text`, which is part of `row`, and returns their number.
     fn take_parted(&mut self, row: &Line<'_>, text: &str, separator: char) -> Result<u64> {
-        let cells = text.split(|it| it == separator || (separator == ' ' && is_blank(it)));
+        let cells = split_at_separator(text, separator);
         cells.filter(|cell| separator != ' ' || !cell.is_empty()).try_fold(0, |length, cell| {
             let cell = cell.trim_matches(|it| is_blank(it) || is_quote(it));
             let mark = mark_of(cell).ok_or_else(|| {

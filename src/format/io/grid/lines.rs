@@ -20,16 +20,17 @@ fn is_in_drawing(character: char) -> bool {
     character == '#' || DEAD_MARKS.contains(&character) || is_gap(character)
 }
 
-/// The runs of letters in `line` that are words. Such a run is a name like `Box`, or else at least half of it
+/// The runs of letters in `line` that are words. Such a run is capitalized, like `Box`, or else at least half of it
 /// is letters that are not marks, and those are not all the same.
 fn words(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     line.split(|it: char| !it.is_alphabetic()).filter(move |run| {
         let others = || run.chars().filter(|&it| !is_mark(it));
         let is_value = run.eq_ignore_ascii_case("true") || run.eq_ignore_ascii_case("false");
         let rest = run.strip_prefix(|it: char| it.is_uppercase() && !is_mark(it));
-        let is_name = rest.is_some_and(|it| it.len() > 1 && it.chars().all(char::is_lowercase));
+        let is_capitalized =
+            rest.is_some_and(|it| it.len() > 1 && it.chars().all(char::is_lowercase));
         let is_varied = others().min() != others().max();
-        !is_value && (is_name || (is_varied && 2 * others().count() >= run.chars().count()))
+        !is_value && (is_capitalized || (is_varied && 2 * others().count() >= run.chars().count()))
     })
 }
 
@@ -138,9 +139,14 @@ pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<b
     Ok(false)
 }
 
+/// Splits `line` at each `separator`. A space as the separator stands for any blank.
+pub(super) fn split_at_separator(line: &str, separator: char) -> impl Iterator<Item = &str> {
+    line.split(move |it| it == separator || (separator == ' ' && is_blank(it)))
+}
+
 /// The cells that `line` would have as a row.
 fn cells_of(line: &str, separator: char) -> Vec<&str> {
-    let cells = line.split(|it| it == separator || (separator == ' ' && is_blank(it)));
+    let cells = split_at_separator(line, separator);
     cells.map(|it| it.trim_matches(is_gap)).filter(|it| !it.is_empty()).collect()
 }
 

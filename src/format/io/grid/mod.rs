@@ -42,8 +42,8 @@ pub(crate) struct Grid<'a> {
     pub(crate) separator: Option<char>,
     /// The bracket that opens the first row, if the rows are in an array.
     pub(crate) bracket: Option<char>,
-    /// Whether the board is headed by text that gives no name, so that any comment may head another.
-    pub(crate) has_plain_heading: bool,
+    /// Whether every comment between two rows is taken for the heading of a second board.
+    pub(crate) comments_start_boards: bool,
     /// Whether a blank line may come of a file's line ends having been converted twice.
     pub(crate) has_mixed_line_ends: bool,
     body: Lines<'a>,
@@ -83,7 +83,7 @@ impl<'a> Grid<'a> {
             sample: Vec::new(),
             separator: None,
             bracket: None,
-            has_plain_heading: false,
+            comments_start_boards: false,
             has_mixed_line_ends: false,
             body: text.lines(),
             is_mark,
@@ -215,7 +215,7 @@ impl<'a> Grid<'a> {
             let is_heading = match meaning {
                 BlankLine::Nothing => false,
                 BlankLine::NothingInBlocks if is_placed => false,
-                _ => self.has_plain_heading || blanks.is_some() || changes_width,
+                _ => self.comments_start_boards || blanks.is_some() || changes_width,
             };
             if let Some(place) = comment.filter(|_| above[1].is_some() && (is_named || is_heading))
             {
