@@ -4,7 +4,7 @@
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use bytemuck::Zeroable;
+pub(super) use bytemuck::Zeroable;
 
 use crate::base::{HAS_MAPS, Result, out_of_memory};
 
@@ -92,6 +92,15 @@ impl<T: Zeroable> Slab<T> {
         self.len = self.len.min(len);
         // If the system will not take it back, it stays as spare room.
         self.touched = if self.set_capacity(self.len).is_ok() { 0 } else { touched };
+    }
+
+    /// The same, but the values that are added later will be zero. Those from `used` on must be zero now.
+    pub(super) fn truncate_and_clear(&mut self, len: usize, used: usize) {
+        self.truncate(len);
+        // A map keeps whole pages, and may not have shrunk at all.
+        let kept = std::mem::replace(&mut self.len, used.min(self.capacity));
+        self[kept..].fill_with(T::zeroed);
+        self.len = kept;
     }
 
     /// The bytes in use. Pages that were never touched cost nothing.

@@ -73,11 +73,6 @@ impl Backoff {
             _ => std::thread::sleep(Duration::from_micros(50)),
         }
     }
-
-    /// Whether the next wait is a sleep.
-    pub(super) fn is_drowsy(&self) -> bool {
-        self.0 >= Self::YIELDS - 1
-    }
 }
 
 /// Takes a lock that is never held for long, and whose value a panic cannot spoil.

@@ -10,8 +10,10 @@ use super::bounded::clearance;
 use super::cells::{Part, Totals, View};
 use super::leaf::Leaf;
 use super::pace::{Jump, NODE_WORK, Pace, Plan, walk_work};
-use super::store::{BASE_LEVEL, LEAF_LEVEL, Layers, Root, Store, Table};
-use super::worker::{Attempt, Brief, Crew, Halt, Scratch, Worker};
+use super::question::{Attempt, Halt};
+use super::sharing::Workers;
+use super::store::{BASE_LEVEL, Keep, LEAF_LEVEL, Layers, Root, Store, Table};
+use super::worker::{JumpInputs, Scratch, Worker};
 use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, StopReason, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{Goal, Stepper, Threads, threads};
@@ -44,8 +46,15 @@ pub(crate) struct Jumper {
     pace: Pace,
     /// The generations of the jump that was paused, if one was.
     under_way: f64,
+    /// The generations that the last step was asked for.
+    goal: f64,
     reserve: Reserve,
     calls: Calls,
+    /// The size of the store at which it is collected, however much memory is free.
+    collect_at: u64,
+    /// Whether the store has ever been half way to a collection.
+    marks_use: bool,
+    shortage: Shortage,
     /// The squares of each level that are not recent.
     looked_at: Vec<usize>,
     loaded_squares: usize,
@@ -76,8 +85,12 @@ impl Jumper {
             program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),
             isa: crate::engine::instruction_set()?,
             under_way: 0.0,
+            goal: 0.0,
             reserve: Reserve::default(),
             calls: Calls::default(),
+            collect_at: FIRST_COLLECTION,
+            marks_use: false,
+            shortage: Shortage::NONE,
             populations: Mutex::default(),
         })
     }
@@ -91,9 +104,9 @@ impl Jumper {
 
     /// Changes to a method that can go on from the present layers.
     pub(crate) fn go_on_by(&mut self, method: Method) {
-        // Each method has its own kind of memo.
-        self.collect();
-        (self.method, self.pace) = (method, Pace::new(self.store.square_counts().1));
+        self.collect(Keep::Nothing);
+        self.method = method;
+        self.pace = Pace::new(self.store.square_counts().1);
     }
 
     fn cells(&self) -> View<'_> {
@@ -185,7 +198,8 @@ impl Jumper {
         if self.root.layers == [EMPTY; 2] {
             return Ok(goal.generations.clone());
         }
-        self.drop_stale_results();
+        self.goal = goal.generations.to_f64_lossy();
+        self.collect_if_due(meter);
         let (most, at_edge) = match self.grid.is_bounded().then(|| self.bounds()).flatten() {
             Some(cells) => match clearance(&self.grid, &cells) {
                 gap if gap.is_zero() => (1u32.into(), Some(cells)),
@@ -195,11 +209,11 @@ impl Jumper {
         };
         let plan =
             self.pace.plan(goal.generations, &most, self.program.alternates().then_some(goal.odd));
-        let (work_before, bytes_before) = (meter.spent(), self.store.bytes(0));
+        let work_before = meter.spent();
         let pause_at = work_before.saturating_add(self.pace.until_pause(goal.work));
         let outcome = self.jump(&plan, at_edge, pause_at, meter);
         self.pace.spent(meter.spent() - work_before);
-        self.note_growth_from(bytes_before);
+        self.reserve.edits = 0;
         self.under_way = 0.0;
         match outcome.and_then(|root| Ok(self.keep(root, &plan, meter)?)) {
             Ok(()) => {
@@ -256,15 +270,15 @@ impl Jumper {
     ) -> Attempt<Root> {
         if !self.is_heavy {
             let heavy_at = meter.spent().saturating_add(solo_work(root));
-            match self.run_crew(1, root, plan, pause_at.min(heavy_at), meter) {
+            match self.run_workers(1, root, plan, pause_at.min(heavy_at), meter) {
                 Err(Halt::Paused) if meter.spent() >= heavy_at => self.is_heavy = true,
                 outcome => return outcome,
             }
         }
-        self.threads.clone().run(|threads| self.run_crew(threads, root, plan, pause_at, meter))
+        self.threads.clone().run(|threads| self.run_workers(threads, root, plan, pause_at, meter))
     }
 
-    fn run_crew(
+    fn run_workers(
         &mut self,
         mut threads: usize,
         root: Root,
@@ -276,14 +290,17 @@ impl Jumper {
             threads /= 2;
         }
         self.scratch.resize_with(self.scratch.len().max(threads), Scratch::default);
-        let (crew, ledger) = (Crew::new(&mut self.store, threads), (Mutex::new(meter), pause_at));
-        let brief = Brief { program: &self.program, isa: self.isa, plan, ledger: &ledger };
+        self.scratch.iter_mut().for_each(|scratch| scratch.truncate_asked(0));
+        let (workers, meter) =
+            (Workers::new(&mut self.store, threads), (Mutex::new(meter), pause_at));
+        let (program, isa, marks_use) = (&self.program, self.isa, self.marks_use);
+        let inputs = JumpInputs { program, isa, plan, marks_use, meter: &meter };
         let (method, middle) = (self.method.0, Mutex::new(None));
-        let mut seats: Vec<_> = self.scratch[..threads].iter_mut().enumerate().collect();
-        // The first seat is taken first, so the others cannot keep it from a thread.
-        threads::for_each(&mut seats, &|(seat, scratch)| {
-            let mut worker = Worker::new(brief, &crew, *seat, scratch);
-            let outcome = match seat {
+        let mut numbered: Vec<_> = self.scratch[..threads].iter_mut().enumerate().collect();
+        // The first worker starts first, so the others cannot keep it from a thread.
+        threads::for_each(&mut numbered, &|(number, scratch)| {
+            let mut worker = Worker::new(inputs, &workers, *number, scratch);
+            let outcome = match number {
                 0 => worker.lead(root.level, |worker| method(worker, root, plan.jump)).map(
                     |layers| {
                         *threads::lock_soon(&middle) = Some(Root { level: root.level - 1, layers });
@@ -291,11 +308,11 @@ impl Jumper {
                 ),
                 _ => worker.help(),
             };
-            crew.end(outcome.err());
-            threads::lock_soon(&ledger.0).count(worker.unreported);
+            workers.end(outcome.err());
+            threads::lock_soon(&meter.0).count(worker.unreported);
         });
         let middle = *threads::lock_soon(&middle);
-        middle.ok_or_else(|| crew.first_halt().unwrap_or(Halt::Paused))
+        middle.ok_or_else(|| workers.first_halt().unwrap_or(Halt::Paused))
     }
 }
 
@@ -312,11 +329,34 @@ struct Reserve {
     overlaps: u64,
     /// Whether it holds more than the root and the work of the jump under way.
     is_littered: bool,
-    /// What the jump under way has allocated.
-    jump_bytes: u64,
     /// Cells set since the last jump or collection, and the nodes that that collection kept.
     edits: u64,
     kept: u64,
+}
+
+/// The store is first collected at this size. A smaller one is not worth the results that would be lost.
+const FIRST_COLLECTION: u64 = 512 << 20;
+
+/// A smaller store is collected on one thread.
+const LEAST_SHARED_COLLECTION: u64 = 16 << 20;
+
+/// How the jump under way has fared against the memory cap.
+#[derive(Clone, Copy)]
+struct Shortage {
+    /// The number of collections that the cap has forced.
+    collections: u32,
+    /// What the next of them may keep.
+    keep: Keep,
+}
+
+impl Shortage {
+    const NONE: Self = Self { collections: 0, keep: Keep::UsedAndYoung };
+
+    /// After a jump with more collections than this, the next is no longer.
+    const FEW: u32 = 2;
+
+    /// After so many, a jump may be losing its work as fast as it does it, and is given up for a shorter one.
+    const MOST: u32 = 16;
 }
 
 /// A caller who advances again and again leaves results that may never be wanted again. They are
@@ -354,15 +394,10 @@ fn room_to_load(tree: &Tree) -> u64 {
 
 /// Keeping the store under the memory cap: when to collect, and the room that is kept for a snapshot.
 impl Jumper {
-    /// Notes what some work on the jump under way has allocated.
-    fn note_growth_from(&mut self, bytes_before: u64) {
-        self.reserve.jump_bytes += self.store.bytes(0).saturating_sub(bytes_before);
-        self.reserve.edits = 0;
-    }
-
-    /// Notes that the jump under way has been given up.
+    /// Notes that the jump under way is over, and has left garbage.
     fn note_litter(&mut self) {
-        (self.reserve.is_littered, self.reserve.jump_bytes) = (true, 0);
+        self.reserve.is_littered = true;
+        self.shortage = Shortage::NONE;
     }
 
     /// Makes `root`, the result of a jump, the present generation if it and a snapshot of it fit.
@@ -375,11 +410,14 @@ impl Jumper {
             let fits_later = meter.need_room_for(self.snapshot_bound() * 3 / 2);
             fits_later.inspect_err(|_| self.reserve.overlaps = overlaps_before)?;
         }
-        (self.root, self.reserve.is_littered) = (root, true);
-        let jump_bytes = std::mem::take(&mut self.reserve.jump_bytes);
-        self.pace.finished(plan, root.level, meter.has_room_for(4 * jump_bytes));
+        self.root = root;
+        self.pace.finished(plan, root.level, self.shortage.collections <= Shortage::FEW);
+        self.note_litter();
         if !fits_now {
-            self.collect();
+            self.collect(Keep::UsedAndYoung);
+            if !self.has_room_for_snapshot(self.root, meter) {
+                self.collect(Keep::Nothing);
+            }
         }
         Ok(())
     }
@@ -405,12 +443,46 @@ impl Jumper {
     /// Makes room after a jump has failed, and gives `error` back unless another try may do better.
     fn recover(&mut self, error: Error, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
         let was_memory = error.kind() == ErrorKind::Stopped(StopReason::Memory);
+        if was_memory && self.collect_within_jump() {
+            return Ok(());
+        }
         // Unless garbage was to blame, only a shorter jump can help.
         let can_retry = was_memory && (self.reserve.is_littered || self.pace.overflowed(plan));
         if was_memory || !self.has_room_for_snapshot(self.root, meter) {
-            self.collect();
+            self.collect(Keep::Nothing);
+            self.shortage = Shortage::NONE;
         }
         if can_retry { Ok(()) } else { Err(error) }
+    }
+
+    /// Collects without losing the work of the jump under way, and returns whether that is still worth trying.
+    /// Each time that it frees too little, the next collection keeps less.
+    fn collect_within_jump(&mut self) -> bool {
+        let Shortage { collections, keep } = self.shortage;
+        if keep == Keep::Nothing || collections == Shortage::MOST {
+            return false;
+        }
+        let before = self.store.used_bytes();
+        self.collect(keep);
+        let keep = match keep {
+            _ if self.store.used_bytes() <= before / 3 * 2 => Keep::UsedAndYoung,
+            Keep::UsedAndYoung => Keep::Used,
+            _ => Keep::Nothing,
+        };
+        self.shortage = Shortage { collections: collections + 1, keep };
+        true
+    }
+
+    /// Collects if the store has grown large. The next time waits for a store that is a quarter larger, so
+    /// a pattern that needs many results at once gets room for them in the end, at a few times the cost.
+    fn collect_if_due(&mut self, meter: &Meter<'_>) {
+        self.drop_stale_results();
+        let bytes = self.store.used_bytes();
+        self.marks_use |= 2 * bytes >= self.collect_at || !meter.has_room_for(2 * bytes);
+        if bytes >= self.collect_at {
+            self.collect(Keep::UsedAndYoung);
+            self.collect_at = (self.collect_at / 4 * 5).max(2 * self.store.used_bytes());
+        }
     }
 
     /// Notes whether the jump just made has reached the caller's goal.
@@ -432,7 +504,7 @@ impl Jumper {
             let was_learning = last < calls.largest / 4;
             calls.next_drop = bytes + if was_learning { bytes } else { bytes / 8 };
             calls.largest = 0;
-            self.collect();
+            self.collect(Keep::UsedAndYoung);
         }
         self.calls.bytes_before = self.store.used_bytes();
     }
@@ -440,7 +512,7 @@ impl Jumper {
     fn make_room_for_edit(&mut self, meter: &Meter<'_>) -> Result<()> {
         let is_due = self.reserve.edits > EDITS_WORTH_COLLECTING.max(self.reserve.kept);
         if is_due || !self.has_room_for_snapshot(self.root, meter) {
-            self.collect();
+            self.collect(Keep::Nothing);
             // With an eighth to spare, so that the next edit need not collect again.
             meter.need_room_for((self.memory() + self.snapshot_bound()) / 8 * 9)?;
         }
@@ -452,7 +524,7 @@ impl Jumper {
     fn make_room_for_tree(&mut self, tree: &Tree, meter: &Meter<'_>) -> Result<()> {
         let needed = |this: &Self| this.memory() + room_to_load(tree);
         if !meter.has_room_for(needed(self) + snapshot_bytes(self.store.square_counts())) {
-            self.collect();
+            self.collect(Keep::Nothing);
         }
         (self.reserve.garbage, self.reserve.is_littered) = (0, true);
         meter.need_room_for(needed(self))
@@ -462,7 +534,7 @@ impl Jumper {
         let fits = |this: &Self| meter.has_room_for(this.memory() + this.snapshot_bound());
         fits(self) || {
             self.reserve.garbage = snapshot_bytes(self.store.square_counts())
-                - snapshot_bytes(self.store.mark(root).square_counts());
+                - snapshot_bytes(self.store.count_squares_of(root));
             fits(self)
         }
     }
@@ -471,23 +543,39 @@ impl Jumper {
         snapshot_bytes(self.store.square_counts()) - self.reserve.garbage + self.reserve.overlaps
     }
 
-    fn collect(&mut self) {
+    /// Unless it is to keep nothing, it keeps the work of the jump under way.
+    fn collect(&mut self, keep: Keep) {
         *self.populations() = Default::default();
-        self.root = self.store.collect(self.root);
+        self.marks_use |= keep != Keep::Nothing;
+        for scratch in std::mem::take(&mut self.scratch) {
+            scratch.mark_needed_answers(&self.store);
+        }
+        let (store, root) = (&mut self.store, self.root);
+        self.root = match store.used_bytes() {
+            ..LEAST_SHARED_COLLECTION => store.collect(root, keep, 1),
+            _ => self.threads.run(|threads| store.collect(root, keep, threads)),
+        };
         self.looked_at = self.store.squares_by_level().collect();
-        let (kept, overlaps) = (self.store.square_counts().1, self.reserve.overlaps);
-        self.reserve = Reserve { kept, overlaps, ..Reserve::default() };
+        self.reserve = Reserve {
+            garbage: 0,
+            is_littered: self.reserve.is_littered && keep != Keep::Nothing,
+            edits: 0,
+            kept: self.store.square_counts().1,
+            ..self.reserve
+        };
     }
 }
 
 /// The fewest new squares that are worth a look.
-const FEW_SQUARES: usize = 1 << 16;
+const FEW_SQUARES: usize = 1 << 13;
 
 /// Some new squares, by level and id, and the means to step them.
 pub(in crate::engine) struct Recent<'a> {
     pub(in crate::engine) squares: Vec<(u32, NodeId)>,
     /// How many times as many squares there are as were loaded.
     pub(in crate::engine) growth: usize,
+    /// The generations that the caller still wants, divided by the side of the root.
+    pub(in crate::engine) goal_for_width: f64,
     pub(in crate::engine) store: &'a Store<Leaf>,
     pub(in crate::engine) program: &'a Program,
     pub(in crate::engine) isa: Isa,
@@ -511,6 +599,7 @@ impl Jumper {
         Some(Recent {
             squares,
             growth: all / self.loaded_squares.max(1),
+            goal_for_width: self.goal / f64::from(self.root.level).exp2(),
             store: &self.store,
             program: &self.program,
             isa: self.isa,

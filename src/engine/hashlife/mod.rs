@@ -26,22 +26,28 @@ mod bounded;
 mod cells;
 mod jumper;
 pub(super) mod leaf;
+mod list;
 mod pace;
+mod question;
 mod recursion;
+mod sharing;
 pub(crate) mod store;
 mod worker;
 
 pub(crate) use jumper::Jumper;
 pub(super) use jumper::{Method, Recent};
+pub(super) use list::List;
 pub(super) use pace::Jump;
+pub(super) use question::{Attempt, Place, Question, SQUARE};
 pub(super) use recursion::memo_key;
-pub(super) use worker::{Attempt, Place, Question, Worker};
+pub(super) use worker::Worker;
 
 use crate::pattern::tree::EMPTY;
 
 /// Runs the recursion on the first layer, which holds all the cells.
 pub(crate) const HASHLIFE: Method = Method(|worker, root, jump| {
-    let mut squares = vec![root.layers[0]];
+    let mut squares = worker.list(1);
+    squares[0] = root.layers[0];
     worker.advance(root.level, &mut squares, jump)?;
     Ok([squares[0], EMPTY])
 });

@@ -69,6 +69,9 @@ const LEAP_EXPONENT: u32 = 40;
 /// What a leap may cost, for each node of the tree.
 const LEAP_WORK: Work = 64 * NODE_WORK;
 
+/// After a leap has failed, jumps start at 128 generations. Even in a soup, that costs no more than the leap did.
+const DOUBLINGS_AFTER_LEAP: u32 = 3;
+
 /// A jump, and how far it goes.
 pub(super) struct Plan {
     pub(super) jump: Jump,
@@ -146,13 +149,10 @@ impl Pace {
         self.leap.is_some_and(|most| self.work >= most)
     }
 
-    /// Returns whether there was one.
-    pub(super) fn give_up_leap(&mut self) -> bool {
-        let was_leaping = self.leap.take().is_some();
-        if was_leaping {
-            (self.doublings, self.work) = (0, 0);
-        }
-        was_leaping
+    pub(super) fn give_up_leap(&mut self) {
+        self.leap = None;
+        self.doublings = DOUBLINGS_AFTER_LEAP;
+        self.work = 0;
     }
 
     /// The next jump towards a goal `remaining` generations away, of no more than `most`. `odd` is
@@ -204,7 +204,12 @@ impl Pace {
             let doubles = has_room && (work < QUICK || doubling_paid);
             let was_a_walk = level > VAST && work < walk_work(level);
             if doubles {
-                self.doublings += if was_a_walk || longest > VAST { longest / 2 } else { 1 };
+                self.doublings += match was_a_walk || longest > VAST {
+                    true => longest / 2,
+                    // If the longer jump cost less than the last, the walks are most of the work.
+                    false if work < self.previous_work.min(QUICK / 8) => 2,
+                    false => 1,
+                };
             }
             self.previous_work = if doubles { work } else { 0 };
         }
@@ -213,7 +218,8 @@ impl Pace {
     /// Notes a jump that did not fit in memory, and returns whether a shorter one is left to try.
     pub(super) fn overflowed(&mut self, plan: &Plan) -> bool {
         (self.work, self.previous_work) = (0, 0);
-        if self.give_up_leap() {
+        if self.leap.take().is_some() {
+            self.doublings = 0;
             return true;
         }
         let exponent = plan.exponent();

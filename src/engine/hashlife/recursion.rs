@@ -1,9 +1,11 @@
 //! The recursion: a square's middle, some generations on, from the same for its parts.
 
 use super::leaf::BaseCases;
+use super::list::List;
 use super::pace::Jump;
-use super::store::{BASE_LEVEL, Layers};
-use super::worker::{Attempt, Place, Question, Worker};
+use super::question::{Attempt, Place, Question};
+use super::store::{BASE_LEVEL, Layers, NOTE, RESULT, SECOND_LAYER};
+use super::worker::Worker;
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
@@ -11,159 +13,213 @@ use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 #[inline]
 pub(in crate::engine) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
     let [kind, length] = jump.code();
-    if layers == [EMPTY; 2] { [EMPTY; 4] } else { [layers[0], layers[1], kind, length] }
+    let code = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], [kind, length]);
+    [layers[0], layers[1], code[0], code[1]]
 }
 
 impl Worker<'_, '_> {
     /// Replaces each square by its middle after `jump`, which is at most a quarter of its side.
+    #[inline]
     pub(in crate::engine) fn advance(
         &mut self,
         level: u32,
-        squares: &mut Vec<NodeId>,
+        squares: &mut List,
         jump: Jump,
     ) -> Attempt {
-        let place = if jump == Jump::longest_at(level) { Place::Result } else { Place::Memo };
-        if place == Place::Memo {
-            self.node_keys().0.extend(squares.iter().map(|&id| memo_key([id, EMPTY], jump)));
-            self.intern_memos(level, squares)?;
+        if jump == Jump::longest_at(level) {
+            let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
+                worker.find_results(question, batch)
+            };
+            return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
         }
-        let answer =
-            |worker: &mut Worker<'_, '_>, question, batch: &_| worker.find_middles(question, batch);
-        self.ask(Question { level, jump, place, answer }, squares)
+        let memos = self.intern_memos(level, squares.len(), |_, keys| {
+            for (position, &id) in squares.iter().enumerate() {
+                keys.put(position, memo_key([id, EMPTY], jump));
+            }
+        })?;
+        self.recycle(std::mem::replace(squares, memos));
+        let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
+            worker.find_memos(question, batch)
+        };
+        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
     }
 
-    fn find_middles(&mut self, question: Question, batch: &[NodeId]) -> Attempt {
-        let (Question { level, jump, place, .. }, mut squares) = (question, self.list());
-        squares.extend_from_slice(batch);
-        if place == Place::Memo {
-            let memos = self.store().level(level).memos.entries();
-            squares.iter_mut().for_each(|id| *id = memos[*id as usize].quarters()[0]);
-        }
-        if level == BASE_LEVEL {
-            self.base_cases(&mut squares, jump)?;
-        } else {
-            self.in_two_halves(level, &mut squares, jump, |worker, parts, jump| {
-                worker.advance(level - 1, parts, jump)
-            })?;
-        }
-        self.record(question, batch, &squares);
-        self.recycle(squares);
+    fn find_results(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+        let middles = self.middles(question, batch)?;
+        self.record_results(question.level, batch, middles);
         Ok(())
     }
 
-    /// Replaces each square by its middle after `jump`. Nine overlapping parts of half the side are
+    fn find_memos(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+        let mut squares = self.list(batch.len());
+        let memos = self.store().level(question.level).memos.entries();
+        for (square, &id) in squares.iter_mut().zip(batch) {
+            *square = memos[id as usize].quarters()[0];
+        }
+        let middles = self.middles(question, &squares)?;
+        let memos = self.store().level(question.level).memos.entries();
+        for (&id, &middle) in batch.iter().zip(&*middles) {
+            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
+            memos[id as usize].answers[RESULT].set(middle);
+        }
+        self.recycle(squares);
+        self.recycle(middles);
+        Ok(())
+    }
+
+    /// Stores the results of a batch of squares.
+    #[inline]
+    pub(in crate::engine) fn record_results(
+        &mut self,
+        level: u32,
+        batch: &[NodeId],
+        results: List,
+    ) {
+        let nodes = self.store().nodes(level);
+        for (&id, &result) in batch.iter().zip(&*results) {
+            nodes[id as usize].answers[RESULT].set(result);
+        }
+        self.recycle(results);
+    }
+
+    fn middles(&mut self, question: &Question, squares: &[NodeId]) -> Attempt<List> {
+        let Question { level, jump, .. } = *question;
+        if level == BASE_LEVEL {
+            return self.base_cases(squares, jump);
+        }
+        self.in_two_halves(level, squares, jump, |worker, parts, jump| {
+            worker.advance(level - 1, parts, jump)
+        })
+    }
+
+    /// Returns the middle of each square after `jump`. Nine overlapping parts of half the side are
     /// advanced, their middles are joined into four, and those are advanced again.
     #[inline]
     pub(in crate::engine) fn in_two_halves(
         &mut self,
         level: u32,
-        squares: &mut Vec<NodeId>,
+        squares: &[NodeId],
         jump: Jump,
-        advance_parts: impl Fn(&mut Self, &mut Vec<NodeId>, Jump) -> Attempt,
-    ) -> Attempt {
-        let (first_half, second_half) = self.brief.plan.halves(level, jump);
-        if let Some(first_half) = first_half {
-            self.split_in_nine(level, squares)?;
-            advance_parts(self, squares, first_half)?;
-        } else {
-            self.take_nine_middles(level, squares)?;
-        }
-        self.join_nines_in_fours(level - 1, squares)?;
-        advance_parts(self, squares, second_half)?;
-        self.join_fours(level - 1, squares)
+        advance_parts: impl Fn(&mut Self, &mut List, Jump) -> Attempt,
+    ) -> Attempt<List> {
+        let (first_half, second_half) = self.inputs.plan.halves(level, jump);
+        let nines = match first_half {
+            Some(first_half) => {
+                let mut nines = self.split_in_nine(level, squares)?;
+                advance_parts(self, &mut nines, first_half)?;
+                nines
+            }
+            None => self.take_nine_middles(level, squares)?,
+        };
+        let mut fours = self.join_nines_in_fours(level - 1, nines)?;
+        advance_parts(self, &mut fours, second_half)?;
+        self.join_fours(level - 1, fours)
     }
 
-    /// Replaces each square by those of half the side at its corners, edges and middle, in reading
-    /// order.
+    /// Returns, for each square, those of half the side at its corners, edges and middle, in reading order.
     pub(in crate::engine) fn split_in_nine(
         &mut self,
         level: u32,
-        squares: &mut Vec<NodeId>,
-    ) -> Attempt {
-        let (mut between, mut nines) = (self.list(), self.list());
-        let (keys, store) = self.node_keys();
-        let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
-        for &id in &*squares {
-            keys.extend_from_slice(&nodes[id as usize].between_quarters(below));
-        }
-        self.intern_squares(level - 1, &mut between)?;
-        let nodes = self.store().nodes(level);
-        for (&id, &[north, west, middle, east, south]) in squares.iter().zip(between.as_chunks().0)
-        {
-            let [nw, ne, sw, se] = nodes[id as usize].quarters();
-            nines.extend_from_slice(&[nw, north, ne, west, middle, east, sw, south, se]);
-        }
-        self.recycle(between);
-        self.recycle(std::mem::replace(squares, nines));
-        Ok(())
-    }
-
-    /// Replaces each square by the middles of those nine, as they are now.
-    fn take_nine_middles(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
-        if level == BASE_LEVEL + 1 {
-            self.split_in_nine(level, squares)?;
-            return self.base_cases(squares, Jump::Short { generations: 0, odd: false });
-        }
-        let (keys, store) = self.node_keys();
-        let [nodes, below, lowest] = [0, 1, 2].map(|down| store.nodes(level - down));
-        for &id in &*squares {
-            let parts = nodes[id as usize].sixteenths(below);
-            let mut grid = [[[EMPTY; 4]; 4]; 4];
-            for index in 0..16 {
-                let (row, column) = (index / 4, index % 4);
-                let part = parts[row / 2 * 2 + column / 2][row % 2 * 2 + column % 2];
-                grid[row][column] = lowest[part as usize].quarters();
+        squares: &[NodeId],
+    ) -> Attempt<List> {
+        self.intern_squares(level - 1, 9 * squares.len(), |store, keys| {
+            let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
+            for (index, &id) in squares.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
+                let start = 9 * index;
+                let node = &nodes[id as usize];
+                let [nw, ne, sw, se] = node.quarters();
+                let [north, west, middle, east, south] = node.between_quarters(below);
+                keys.put_id(start + 8, se);
+                keys.put_id(start + 6, sw);
+                keys.put_id(start + 2, ne);
+                keys.put_id(start, nw);
+                keys.put(start + 1, north);
+                keys.put(start + 3, west);
+                keys.put(start + 4, middle);
+                keys.put(start + 5, east);
+                keys.put(start + 7, south);
             }
-            keys.extend_from_slice(&std::array::from_fn::<_, 9, _>(|index| {
-                let (upper, lower, at) = (&grid[index / 3], &grid[index / 3 + 1], index % 3);
-                [upper[at][3], upper[at + 1][2], lower[at][1], lower[at + 1][0]]
-            }));
-        }
-        self.intern_squares(level - 2, squares)
+        })
     }
 
-    /// Replaces each three by three squares by the four of `level` that they make up.
-    fn join_nines_in_fours(&mut self, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
-        let keys = self.node_keys().0;
-        for &[a, b, c, d, e, f, g, h, i] in squares.as_chunks().0 {
-            keys.extend_from_slice(&[[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]);
+    /// Returns the middles of those nine, as they are now.
+    fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
+        if level == BASE_LEVEL + 1 {
+            let mut nines = self.split_in_nine(level, squares)?;
+            self.advance(BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
+            return Ok(nines);
         }
-        self.intern_squares(level, squares)
+        self.intern_squares(level - 2, 9 * squares.len(), |store, keys| {
+            let [nodes, below, lowest] = [0, 1, 2].map(|down| store.nodes(level - down));
+            for (start, &id) in (0..).step_by(9).zip(squares) {
+                let parts = nodes[id as usize].sixteenths(below);
+                let mut grid = [[[EMPTY; 4]; 4]; 4];
+                for index in 0..16 {
+                    let (row, column) = (index / 4, index % 4);
+                    let part = parts[row / 2 * 2 + column / 2][row % 2 * 2 + column % 2];
+                    grid[row][column] = lowest[part as usize].quarters();
+                }
+                for index in 0..9 {
+                    let (upper, lower, at) = (&grid[index / 3], &grid[index / 3 + 1], index % 3);
+                    let key = [upper[at][3], upper[at + 1][2], lower[at][1], lower[at + 1][0]];
+                    keys.put(start + index, key);
+                }
+            }
+        })
     }
 
-    /// Replaces each four squares by the one of `level` that they make up.
-    pub(in crate::engine) fn join_fours(
-        &mut self,
-        level: u32,
-        squares: &mut Vec<NodeId>,
-    ) -> Attempt {
-        self.node_keys().0.extend_from_slice(squares.as_chunks().0);
-        self.intern_squares(level, squares)
+    /// Returns, for each three by three squares, the four of `level` that they make up.
+    fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
+        let fours = self.intern_squares(level, nines.len() / 9 * 4, |_, keys| {
+            for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
+                nines.as_chunks().0.iter().enumerate()
+            {
+                // Under StreamLife, most squares of the second layer are empty.
+                if nine.iter().fold(0, |all, id| all | id) == EMPTY {
+                    continue;
+                }
+                let start = 4 * index;
+                keys.put(start, [a, b, d, e]);
+                keys.put(start + 1, [b, c, e, f]);
+                keys.put(start + 2, [d, e, g, h]);
+                keys.put(start + 3, [e, f, h, i]);
+            }
+        });
+        self.recycle(nines);
+        fours
+    }
+
+    /// Returns, for each four squares, the one of `level` that they make up.
+    pub(in crate::engine) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
+        let joined = self.intern_squares(level, fours.len() / 4, |_, keys| {
+            for (position, &quarters) in fours.as_chunks().0.iter().enumerate() {
+                keys.put(position, quarters);
+            }
+        });
+        self.recycle(fours);
+        joined
     }
 
     /// The four leaves of each square of the base level.
-    pub(in crate::engine) fn leaves_of(&mut self, squares: &[NodeId]) -> Vec<NodeId> {
-        let mut leaves = self.list();
+    pub(in crate::engine) fn leaves_of(&mut self, squares: &[NodeId]) -> List {
+        let mut leaves = self.list(4 * squares.len());
         let nodes = self.store().nodes(BASE_LEVEL);
-        squares.iter().for_each(|&id| leaves.extend(nodes[id as usize].quarters()));
+        for (leaves, &id) in leaves.as_chunks_mut().0.iter_mut().zip(squares) {
+            *leaves = nodes[id as usize].quarters();
+        }
         leaves
     }
 
-    /// Replaces each square of four leaves by the leaf at its middle after `jump`.
-    fn base_cases(&mut self, squares: &mut Vec<NodeId>, jump: Jump) -> Attempt {
-        let ((generations, odd), brief) = (jump.at_base(), self.brief);
-        let leaves = self.leaves_of(squares);
-        let ((middles, store), program) = (self.record_keys(), brief.program);
-        brief.isa.run(BaseCases {
-            squares: leaves.as_chunks().0,
-            store,
-            program,
-            generations,
-            odd,
-            middles,
+    /// Returns the leaf at the middle of each square of four leaves, after `jump`.
+    fn base_cases(&mut self, squares: &[NodeId], jump: Jump) -> Attempt<List> {
+        let ((generations, odd), inputs) = (jump.at_base(), self.inputs);
+        let (leaves, program) = (self.leaves_of(squares), inputs.program);
+        let middles = self.intern_leaves(squares.len(), |store, middles| {
+            let squares = leaves.as_chunks().0;
+            inputs.isa.run(BaseCases { squares, store, program, generations, odd, middles });
         });
         self.recycle(leaves);
-        self.unreported += squares.len() as Work * Work::from(generations) * program.work();
-        self.intern_leaves(squares)
+        self.count(squares.len() as Work * Work::from(generations) * program.work());
+        middles
     }
 }

@@ -4,28 +4,25 @@
 //! But squares of one level never depend on each other, so a [`Worker`] answers a [`Question`] for a
 //! batch of them, whose cache misses overlap.
 //!
-//! The workers of a jump share one store, through a [`Crew`]. A worker claims the squares that it will
-//! answer for, and offers half of a long list to a worker that is idle. A worker that needs a square
-//! which another has claimed is idle until the answer comes, and meanwhile takes only offers of that
-//! level or lower. Answering needs only lower levels, so the workers cannot deadlock.
+//! A worker claims the squares that it will answer for. One that needs a square which another has claimed
+//! is idle until the answer comes, and meanwhile takes only offers of that level or lower. Answering needs
+//! only lower levels, so the workers cannot deadlock.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Mutex, RwLock, RwLockReadGuard};
+use std::sync::Mutex;
 
 use super::leaf::Leaf;
-use super::pace::{Jump, NODE_WORK, Plan};
-use super::store::{Answer, Full, Key, Lookups, NOTE, Node, RESULT, Record, Store, Table};
-use crate::base::{Error, Meter, Result, Work};
+use super::list::List;
+use super::pace::{NODE_WORK, Plan};
+use super::question::{Attempt, Halt, Place, Question};
+use super::sharing::{Hold, Workers};
+use super::store::{Answer, BASE_LEVEL, Full, IdBlock, Key, Keys, Lookups, Record, Store, Table};
+use crate::base::{Meter, Work};
 use crate::engine::kernel::{Isa, Program};
-use crate::engine::threads::{Backoff, lock_soon, soon};
+use crate::engine::threads::lock_soon;
 use crate::pattern::tree::{NodeId, Quarters};
 
 /// The most squares that are answered together.
 const BATCH: usize = 128;
-
-/// The fewest squares that are worth sharing with another thread.
-const LEAST_SHARED: usize = 16;
 
 /// The most levels that go on the stack. A deeper tree costs up to twice as much for each level.
 const DEEPEST: u32 = 384;
@@ -33,104 +30,127 @@ const DEEPEST: u32 = 384;
 /// The work between two looks at the budget.
 const POLL_WORK: Work = 100_000;
 
-/// About the most entries that one thread can add to a table between two looks at the budget.
+/// About the most entries that one worker can add to a table between two looks at the budget.
 const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
 
-/// Why the recursion was left unfinished. Every answer found so far is kept, so starting it again
-/// comes quickly back to the same place.
-pub(in crate::engine) enum Halt {
-    /// It has done the work that it was given, or another thread has halted.
-    Paused,
-    /// These are too far down for the stack, and must be answered first.
-    TooDeep(Question, Vec<NodeId>),
-    Failed(Error),
-}
+/// One turn of an idle worker's spinning counts as this much work, and it spins for at most so much.
+const SPIN_WORK: Work = 30;
+const LONGEST_SPIN: Work = 200_000;
 
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
+/// Answers up to this level take so little time to find again that a collection need not keep them.
+const HIGHEST_UNRECORDED_LEVEL: u32 = BASE_LEVEL + 1;
 
-pub(in crate::engine) type Attempt<T = ()> = Result<T, Halt>;
-
-/// Where a question's answers are kept.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::engine) enum Place {
-    /// A square's first answer.
-    Result,
-    /// Its second.
-    Note,
-    /// In memos. The second answer of each must be set before the first.
-    Memo,
-}
-
-/// Something to be found out about squares or memos of one level.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct Question {
-    pub(in crate::engine) level: u32,
-    pub(in crate::engine) jump: Jump,
-    pub(in crate::engine) place: Place,
-    /// Sets the answers of a whole batch or, if it halts, of none. It asks only about lower levels.
-    pub(in crate::engine) answer: fn(&mut Worker<'_, '_>, Question, &[NodeId]) -> Attempt,
-}
-
-impl Question {
-    /// The answer for each id.
-    #[inline]
-    fn answers<'a>(&self, store: &'a Store<Leaf>) -> impl Fn(NodeId) -> &'a Answer + use<'a> {
-        let level = store.level(self.level);
-        let table = if self.place == Place::Memo { &level.memos } else { &level.squares };
-        let entries: &[Node] = table.entries();
-        let which = if self.place == Place::Note { NOTE } else { RESULT };
-        move |id| &entries[id as usize].answers[which]
-    }
-}
-
-/// A thread's working memory, kept from one jump to the next.
+/// A worker's memory, kept from one jump to the next. A collection must drop it.
 #[derive(Default)]
 pub(super) struct Scratch {
     /// Spare lists of ids. Each level of the recursion borrows a few.
-    lists: Vec<Vec<NodeId>>,
+    lists: Vec<List>,
     nodes: Lookups<Quarters>,
     records: Lookups<Record>,
+    /// For the leaves, the records, and then the squares and the memos of each level.
+    id_blocks: Vec<IdBlock>,
+    /// What the unfinished batches have asked: each question, and where its ids start in `asked_ids`.
+    asked: Vec<(Question, usize)>,
+    asked_ids: Vec<NodeId>,
 }
 
-/// What all the threads of a jump are told.
+impl Scratch {
+    /// Marks as used every answer that the worker would need to get back to where it halted.
+    pub(super) fn mark_needed_answers(&self, store: &Store<Leaf>) {
+        let mut ids = &self.asked_ids[..];
+        for (question, start) in self.asked.iter().rev() {
+            let answers = question.answers(store);
+            for &id in &ids[*start..] {
+                answers.of(id).mark_used(true);
+            }
+            ids = &ids[..*start];
+        }
+    }
+
+    /// Forgets all but the first `count` questions.
+    #[inline]
+    pub(super) fn truncate_asked(&mut self, count: usize) {
+        if let Some(&(_, start)) = self.asked.get(count) {
+            self.asked.truncate(count);
+            self.asked_ids.truncate(start);
+        }
+    }
+}
+
+/// What all the workers of a jump are told.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Brief<'a> {
+pub(in crate::engine) struct JumpInputs<'a> {
     pub(in crate::engine) program: &'a Program,
     pub(in crate::engine) isa: Isa,
     pub(super) plan: &'a Plan,
-    pub(super) ledger: &'a dyn Ledger,
+    /// Whether a collection is near enough for it to be worth marking the answers that are used.
+    pub(super) marks_use: bool,
+    pub(super) meter: &'a dyn SharedMeter,
+}
+
+/// The budget, for workers to report to.
+pub(super) trait SharedMeter: Sync {
+    /// Counts `work`, and fails if the jump must stop or `bytes` are too many.
+    fn report(&self, work: Work, bytes: u64) -> Attempt;
+}
+
+/// A meter, and its reading at which to pause.
+impl SharedMeter for (Mutex<&mut Meter<'_>>, Work) {
+    fn report(&self, work: Work, bytes: u64) -> Attempt {
+        let mut meter = lock_soon(&self.0);
+        meter.spend(work)?;
+        meter.need_room_for(bytes)?;
+        if meter.spent() < self.1 { Ok(()) } else { Err(Halt::Paused) }
+    }
 }
 
 pub(in crate::engine) struct Worker<'a, 's> {
-    pub(in crate::engine) brief: Brief<'a>,
-    crew: &'a Crew<'s>,
-    seat: usize,
-    /// `None` only while it makes way for a table to grow.
+    pub(in crate::engine) inputs: JumpInputs<'a>,
+    workers: &'a Workers<'s>,
+    number: usize,
+    /// `None` only while it sleeps, or makes way for a table to grow.
     hold: Option<Hold<'a, 's>>,
     scratch: &'a mut Scratch,
     /// The level at which the stack has taken enough.
     floor: u32,
     /// Work that the budget has not been told of.
-    pub(in crate::engine) unreported: Work,
+    pub(super) unreported: Work,
+    /// How much longer it may spin when it is idle.
+    spin_allowance: Work,
 }
 
 impl<'a, 's> Worker<'a, 's> {
     pub(super) fn new(
-        brief: Brief<'a>,
-        crew: &'a Crew<'s>,
-        seat: usize,
+        inputs: JumpInputs<'a>,
+        workers: &'a Workers<'s>,
+        number: usize,
         scratch: &'a mut Scratch,
     ) -> Self {
-        Self { brief, crew, seat, hold: Some(crew.hold()), scratch, floor: 0, unreported: 0 }
+        let hold = workers.hold();
+        let tables = 2 + 2 * hold.squares_by_level().len();
+        scratch.id_blocks.resize(tables, IdBlock::default());
+        Self {
+            inputs,
+            workers,
+            number,
+            hold: Some(hold),
+            scratch,
+            floor: 0,
+            unreported: 0,
+            spin_allowance: LONGEST_SPIN,
+        }
     }
 
     #[inline]
     pub(in crate::engine) fn store(&self) -> &Store<Leaf> {
         held(&self.hold)
+    }
+
+    /// Counts work that has been done.
+    #[inline]
+    pub(in crate::engine) fn count(&mut self, work: Work) {
+        self.unreported += work;
+        self.spin_allowance += work;
     }
 
     /// Runs `job`, which asks about squares of `level`, however deep the tree is. What is too far down
@@ -145,13 +165,13 @@ impl<'a, 's> Worker<'a, 's> {
             let top = put_off.last().map_or(level, |(question, _)| question.level);
             self.floor = if top > DEEPEST { top - DEEPEST / 2 } else { 0 };
             let outcome = match put_off.last() {
-                Some((question, ids)) => self.settle(*question, ids).map(|()| None),
+                Some((question, ids)) => self.settle(question, ids).map(|()| None),
                 None => job(self).map(Some),
             };
             match outcome {
                 Ok(None) => drop(put_off.pop()),
                 Ok(Some(done)) => return Ok(done),
-                Err(Halt::TooDeep(question, ids)) => put_off.push((question, ids)),
+                Err(Halt::TooDeep(rest)) => put_off.push(*rest),
                 Err(halt) => return Err(halt),
             }
         }
@@ -159,352 +179,293 @@ impl<'a, 's> Worker<'a, 's> {
 
     /// Takes offers until the jump is over.
     pub(super) fn help(&mut self) -> Attempt {
-        self.wait(DEEPEST / 2, |_| false)
+        self.wait(DEEPEST / 2, false, |_| false)
     }
 
-    /// Replaces each id by its answer.
-    pub(in crate::engine) fn ask(&mut self, question: Question, ids: &mut [NodeId]) -> Attempt {
-        self.settle(question, ids)?;
-        let answer = question.answers(self.store());
-        ids.iter_mut().for_each(|id| *id = answer(*id).get());
+    /// Replaces each id by its answer. None may have the bit `SQUARE`.
+    pub(in crate::engine) fn ask(&mut self, question: &Question, ids: &mut [NodeId]) -> Attempt {
+        self.note_asked(question, ids);
+        let (mut list, mut count) = (self.list(2 * ids.len()), 0);
+        let (open, positions) = list.split_at_mut(ids.len());
+        let (positions, answers) = (&mut positions[..open.len()], question.answers(self.store()));
+        // There is no branch on whether an answer is known, which no predictor could guess.
+        for (position, id) in ids.iter_mut().enumerate() {
+            let asked = *id;
+            let (answer, is_known) = answers.of_plain(asked).read();
+            *id = answer;
+            open[count] = asked;
+            positions[count] = position as u32;
+            count += usize::from(!is_known);
+        }
+        if count > 0 {
+            self.answer_all(question, &open[..count])?;
+            let answers = question.answers(self.store());
+            for (&id, &position) in open[..count].iter().zip(&*positions) {
+                ids[position as usize] = answers.of_plain(id).get();
+            }
+        }
+        self.recycle(list);
         Ok(())
     }
 
     /// Makes sure that each id has its answer.
-    pub(in crate::engine) fn settle(&mut self, question: Question, ids: &[NodeId]) -> Attempt {
-        let (mut open, mut len) = (self.list(), 0);
-        open.resize(ids.len(), 0);
-        let answer = question.answers(self.store());
-        // No branch on whether an answer is known, which no predictor could guess.
-        for &id in ids {
-            open[len] = id;
-            len += usize::from(!answer(id).is_known());
+    pub(in crate::engine) fn settle(&mut self, question: &Question, ids: &[NodeId]) -> Attempt {
+        self.note_asked(question, ids);
+        let (mut list, mut count) = (self.list(ids.len()), 0);
+        let (open, answers) = (&mut list[..], question.answers(self.store()));
+        let mut note = |id, answer: &Answer| {
+            open[count] = id;
+            count += usize::from(!answer.is_known());
+        };
+        match question.place {
+            Place::Memo => ids.iter().for_each(|&id| note(id, answers.of(id))),
+            _ => ids.iter().for_each(|&id| note(id, answers.of_plain(id))),
         }
-        drop(answer);
-        open.truncate(len);
-        if len > 0 && question.level <= self.floor {
-            return Err(Halt::TooDeep(question, open));
+        if count > 0 {
+            self.answer_all(question, &open[..count])?;
         }
-        self.answer_unclaimed(question, &open)?;
-        if self.crew.size() > 1 {
-            let mut awaited = open.iter().peekable();
-            self.wait(question.level, |store| {
-                let answer = question.answers(store);
-                while awaited.next_if(|&&id| answer(id).is_known()).is_some() {}
-                awaited.peek().is_none()
-            })?;
-        }
-        self.recycle(open);
+        self.recycle(list);
         Ok(())
     }
 
-    fn answer_unclaimed(&mut self, question: Question, mut ids: &[NodeId]) -> Attempt {
-        let has_rivals = self.crew.size() > 1;
-        while !ids.is_empty() {
-            let mut own = ids;
-            if has_rivals && ids.len() >= LEAST_SHARED {
-                own = self.crew.offer(self.seat, question, ids);
-            }
-            let (mut batch, mut len) = (self.list(), 0);
-            batch.resize(BATCH.min(own.len()), 0);
-            let answer = question.answers(self.store());
-            for &id in own {
-                batch[len] = id;
-                len += usize::from(answer(id).claim(has_rivals));
-                ids = &ids[1..];
-                if len == BATCH {
-                    break;
-                }
-            }
-            drop(answer);
-            if len > 0 {
-                (question.answer)(self, question, &batch[..len]).inspect_err(|_| {
-                    batch[..len]
-                        .iter()
-                        .copied()
-                        .map(question.answers(self.store()))
-                        .for_each(Answer::forget);
-                })?;
-                // Only once answers are stored, so that even the shortest run of work makes progress.
-                self.unreported += len as Work * NODE_WORK;
-                if self.unreported >= POLL_WORK {
-                    self.poll()?;
-                }
-            }
-            self.recycle(batch);
+    #[inline]
+    fn note_asked(&mut self, question: &Question, ids: &[NodeId]) {
+        if self.inputs.marks_use {
+            question.mark_used(self.store(), ids);
         }
+        if question.level > HIGHEST_UNRECORDED_LEVEL {
+            self.scratch.asked.push((*question, self.scratch.asked_ids.len()));
+            self.scratch.asked_ids.extend_from_slice(ids);
+        }
+    }
+
+    /// Answers for the ids that no other worker has claimed, and waits for the rest.
+    fn answer_all(&mut self, question: &Question, ids: &[NodeId]) -> Attempt {
+        if question.level <= self.floor {
+            return Err(Halt::TooDeep(Box::new((*question, ids.to_vec()))));
+        }
+        self.answer_unclaimed(question, ids)?;
+        // A worker that halts ends the jump before it drops its offer.
+        if !self.workers.is_shared() && !self.workers.is_over() {
+            return Ok(());
+        }
+        let mut awaited = ids.iter().peekable();
+        self.wait(question.level, true, |store| {
+            let answers = question.answers(store);
+            while awaited.next_if(|&&id| answers.of(id).is_known()).is_some() {}
+            awaited.peek().is_none()
+        })
+    }
+
+    fn answer_unclaimed(&mut self, question: &Question, mut ids: &[NodeId]) -> Attempt {
+        let mut list = self.list(BATCH);
+        while !ids.is_empty() {
+            let own = self.workers.offer(self.number, *question, ids);
+            let (answers, is_shared) = (question.answers(self.store()), self.workers.is_shared());
+            let (batch, mut count, mut passed) = (&mut list[..BATCH], 0, 0);
+            while passed < own.len() && count < BATCH {
+                batch[count] = own[passed];
+                count += usize::from(answers.of(own[passed]).claim(is_shared));
+                passed += 1;
+            }
+            ids = &ids[passed..];
+            if count > 0 {
+                self.answer_batch(question, &batch[..count])?;
+            }
+        }
+        self.recycle(list);
         Ok(())
+    }
+
+    /// Answers for squares that this worker has claimed. If it halts, it gives up its claims.
+    #[inline]
+    fn answer_batch(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+        let asked_before = self.scratch.asked.len();
+        if let Err(halt) = (question.answer)(self, question, batch) {
+            let answers = question.answers(self.store());
+            batch.iter().for_each(|&id| answers.of(id).forget());
+            return Err(halt);
+        }
+        self.scratch.truncate_asked(asked_before);
+        if self.workers.is_shared() {
+            self.workers.announce_answers(question.level);
+        }
+        // The budget is looked at only once answers are stored, so that the shortest run makes progress.
+        self.count(batch.len() as Work * NODE_WORK);
+        if self.unreported >= POLL_WORK { self.poll() } else { Ok(()) }
     }
 
     /// Takes offers up to `level` until `is_done`.
-    fn wait(&mut self, level: u32, mut is_done: impl FnMut(&Store<Leaf>) -> bool) -> Attempt {
+    fn wait(
+        &mut self,
+        level: u32,
+        awaits_answers: bool,
+        mut is_done: impl FnMut(&Store<Leaf>) -> bool,
+    ) -> Attempt {
         if is_done(self.store()) {
             return Ok(());
         }
-        let mut backoff = Backoff::default();
         while !is_done(self.store()) {
-            if self.crew.is_over() {
+            if self.workers.is_over() {
                 return Err(Halt::Paused);
             }
-            if let Some(offer) = self.crew.look_for_offer(self.seat, level) {
-                self.answer_unclaimed(offer.question, &offer.ids)?;
-                backoff = Backoff::default();
-            } else if self.crew.is_growing() || backoff.is_drowsy() {
-                self.letting_go(|_| backoff.wait());
+            if let Some(offer) = self.workers.look_for_offer(self.number, level) {
+                self.answer_unclaimed(&offer.question, &offer.ids)
+                    .map_err(|halt| self.end(halt))?;
+            } else if self.spin_allowance >= SPIN_WORK {
+                self.spin_allowance = self.spin_allowance.min(LONGEST_SPIN) - SPIN_WORK;
+                std::hint::spin_loop();
+                self.make_way();
             } else {
-                backoff.wait();
+                if self.workers.fall_asleep(self.number, awaits_answers) && !is_done(self.store()) {
+                    self.letting_go(|_| std::thread::park());
+                }
+                self.workers.wake_up(self.number, awaits_answers);
             }
         }
-        self.crew.stop_looking(self.seat);
+        self.workers.stop_looking(self.number);
         Ok(())
+    }
+
+    /// Ends the jump for every worker, and returns what this one then halts with.
+    #[cold]
+    fn end(&self, halt: Halt) -> Halt {
+        self.workers.end(Some(halt));
+        Halt::Paused
     }
 
     #[cold]
     fn poll(&mut self) -> Attempt {
-        let bytes = self.store().bytes(ENTRIES_PER_POLL * self.crew.size());
-        self.brief.ledger.report(std::mem::take(&mut self.unreported), bytes)?;
-        if self.crew.is_over() { Err(Halt::Paused) } else { Ok(()) }
+        let bytes = self.store().bytes(ENTRIES_PER_POLL * self.workers.count());
+        self.inputs.meter.report(std::mem::take(&mut self.unreported), bytes)?;
+        if self.workers.is_over() { Err(Halt::Paused) } else { Ok(()) }
     }
 
-    /// Lets a table grow, if another thread is waiting for that.
+    /// Lets a table grow, if another worker is waiting for that.
     #[inline]
     fn make_way(&mut self) {
-        if self.crew.is_growing() {
+        if self.workers.is_growing() {
             self.letting_go(|_| ());
         }
     }
 
-    fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Crew<'s>) -> T) -> T {
+    #[cold]
+    fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Workers<'s>) -> T) -> T {
         self.hold = None;
-        let outcome = meanwhile(self.crew);
-        self.hold = Some(self.crew.hold());
+        let outcome = meanwhile(self.workers);
+        self.hold = Some(self.workers.hold());
         outcome
-    }
-
-    /// Stores the answers of a batch.
-    pub(in crate::engine) fn record(
-        &self,
-        question: Question,
-        batch: &[NodeId],
-        answers: &[NodeId],
-    ) {
-        let answer = question.answers(self.store());
-        batch.iter().zip(answers).for_each(|(&id, &value)| answer(id).set(value));
     }
 }
 
-/// A worker's lists: of ids, and of keys that it turns into ids.
+/// Making lists of ids. Each `intern` method returns `count` ids, whose keys `list` gives.
 impl Worker<'_, '_> {
-    /// An empty list for the keys of squares or memos, and the store to make them from.
-    #[inline]
-    pub(in crate::engine) fn node_keys(&mut self) -> (&mut Vec<Quarters>, &Store<Leaf>) {
-        (self.scratch.nodes.start(), held(&self.hold))
-    }
-
-    /// The same, for leaves or records.
-    #[inline]
-    pub(in crate::engine) fn record_keys(&mut self) -> (&mut Vec<Record>, &Store<Leaf>) {
-        (self.scratch.records.start(), held(&self.hold))
-    }
-
-    /// Replaces `ids` by those of the listed keys, as squares of `level`.
+    #[inline(always)]
     pub(in crate::engine) fn intern_squares(
         &mut self,
         level: u32,
-        ids: &mut Vec<NodeId>,
-    ) -> Attempt {
+        count: usize,
+        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Quarters>),
+    ) -> Attempt<List> {
+        let number = 2 + 2 * (level - BASE_LEVEL) as usize;
         self.intern(
-            ids,
-            |it| &mut it.nodes,
-            |it| &it.level(level).squares,
-            |it| &mut it.level_mut(level).squares,
+            (number, count, list),
+            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks),
+            |store| &store.level(level).squares,
+            |store| &mut store.level_mut(level).squares,
         )
     }
 
-    pub(in crate::engine) fn intern_memos(&mut self, level: u32, ids: &mut Vec<NodeId>) -> Attempt {
+    #[inline(always)]
+    pub(in crate::engine) fn intern_memos(
+        &mut self,
+        level: u32,
+        count: usize,
+        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Quarters>),
+    ) -> Attempt<List> {
+        let number = 3 + 2 * (level - BASE_LEVEL) as usize;
         self.intern(
-            ids,
-            |it| &mut it.nodes,
-            |it| &it.level(level).memos,
-            |it| &mut it.level_mut(level).memos,
+            (number, count, list),
+            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks),
+            |store| &store.level(level).memos,
+            |store| &mut store.level_mut(level).memos,
         )
     }
 
-    pub(in crate::engine) fn intern_leaves(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
-        self.intern(ids, |it| &mut it.records, |it| &it.leaves, |it| &mut it.leaves)
+    #[inline(always)]
+    pub(in crate::engine) fn intern_leaves(
+        &mut self,
+        count: usize,
+        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Leaf>),
+    ) -> Attempt<List> {
+        self.intern(
+            (0, count, list),
+            |scratch| (&mut scratch.records, &mut scratch.id_blocks),
+            |store| &store.leaves,
+            |store| &mut store.leaves,
+        )
     }
 
-    pub(in crate::engine) fn intern_records(&mut self, ids: &mut Vec<NodeId>) -> Attempt {
-        self.intern(ids, |it| &mut it.records, |it| &it.records, |it| &mut it.records)
+    #[inline(always)]
+    pub(in crate::engine) fn intern_records(
+        &mut self,
+        count: usize,
+        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Record>),
+    ) -> Attempt<List> {
+        self.intern(
+            (1, count, list),
+            |scratch| (&mut scratch.records, &mut scratch.id_blocks),
+            |store| &store.records,
+            |store| &mut store.records,
+        )
     }
 
-    #[inline]
+    /// `number` is the table's place among the worker's blocks of ids.
+    #[inline(always)]
     fn intern<K: Key>(
         &mut self,
-        ids: &mut Vec<NodeId>,
-        lookups: impl Fn(&mut Scratch) -> &mut Lookups<K>,
+        (number, count, list): (usize, usize, impl FnOnce(&Store<Leaf>, &mut Keys<'_, K>)),
+        room: impl Fn(&mut Scratch) -> (&mut Lookups<K>, &mut Vec<IdBlock>),
         table: impl Fn(&Store<Leaf>) -> &Table<K>,
         table_mut: impl Fn(&mut Store<Leaf>) -> &mut Table<K>,
-    ) -> Attempt {
+    ) -> Attempt<List> {
         self.make_way();
-        while let Err(Full(more)) = table(held(&self.hold)).intern_all(lookups(self.scratch)) {
-            self.letting_go(|crew| crew.grow(|store| table_mut(store).grow(more)))?;
+        let (mut ids, store) = (self.list(count), held(&self.hold));
+        room(self.scratch).0.list_keys(&mut ids, |keys| list(store, keys));
+        loop {
+            let ((lookups, blocks), store) = (room(self.scratch), held(&self.hold));
+            let is_shared = self.workers.is_shared();
+            match table(store).intern_listed(lookups, &mut ids, &mut blocks[number], is_shared) {
+                Ok(()) => return Ok(ids),
+                Err(Full(more)) => {
+                    self.letting_go(|workers| workers.grow(|store| table_mut(store).grow(more)))?;
+                }
+            }
         }
-        lookups(self.scratch).trade_ids(ids);
-        Ok(())
     }
 
-    /// An empty list, with the room that its last user left.
+    /// A list of `len` ids, which must be written before they are read.
     #[inline]
-    pub(in crate::engine) fn list(&mut self) -> Vec<NodeId> {
-        self.scratch.lists.pop().unwrap_or_default()
+    pub(in crate::engine) fn list(&mut self, len: usize) -> List {
+        let mut list = self.scratch.lists.pop().unwrap_or_default();
+        list.set_len(len);
+        list
     }
 
     #[inline]
-    pub(in crate::engine) fn recycle(&mut self, mut list: Vec<NodeId>) {
-        list.clear();
+    pub(in crate::engine) fn recycle(&mut self, list: List) {
         self.scratch.lists.push(list);
     }
 }
 
-/// However a thread leaves, the others must not wait for it.
+/// However a worker leaves, the others must not wait for it.
 impl Drop for Worker<'_, '_> {
     fn drop(&mut self) {
-        self.crew.end(None);
+        self.workers.end(None);
     }
 }
 
 #[inline]
 fn held<'a>(hold: &'a Option<Hold<'_, '_>>) -> &'a Store<Leaf> {
     hold.as_ref().expect("a worker lets go of the store only within `letting_go`")
-}
-
-/// Squares that nobody has claimed yet. The thread that offers them will do those that are left, so
-/// an offer may be dropped.
-struct Offer {
-    question: Question,
-    ids: Vec<NodeId>,
-}
-
-/// One thread's place, on cache lines of its own.
-#[derive(Default)]
-#[repr(align(128))]
-struct Seat {
-    /// The highest level that it would take, or 0 if it is busy.
-    wanted: AtomicU32,
-    offer: Mutex<Option<Offer>>,
-}
-
-/// A thread's hold on the store. Nothing grows until every thread has let go.
-type Hold<'a, 's> = RwLockReadGuard<'a, &'s mut Store<Leaf>>;
-
-/// The budget, for threads to report to.
-pub(super) trait Ledger: Sync {
-    /// Counts `work`, and fails if the jump must stop or `bytes` are too many.
-    fn report(&self, work: Work, bytes: u64) -> Attempt;
-}
-
-/// A meter, and its reading at which to pause.
-impl Ledger for (Mutex<&mut Meter<'_>>, Work) {
-    fn report(&self, work: Work, bytes: u64) -> Attempt {
-        let mut meter = lock_soon(&self.0);
-        meter.spend(work)?;
-        meter.need_room_for(bytes)?;
-        if meter.spent() < self.1 { Ok(()) } else { Err(Halt::Paused) }
-    }
-}
-
-pub(super) struct Crew<'s> {
-    store: RwLock<&'s mut Store<Leaf>>,
-    /// The threads that wait to make a table grow.
-    growers: AtomicU32,
-    seats: Vec<Seat>,
-    is_over: AtomicBool,
-    /// Why the first thread to halt did so.
-    halt: Mutex<Option<Halt>>,
-}
-
-impl<'s> Crew<'s> {
-    pub(super) fn new(store: &'s mut Store<Leaf>, threads: usize) -> Self {
-        Self {
-            store: RwLock::new(store),
-            growers: AtomicU32::new(0),
-            seats: std::iter::repeat_with(Seat::default).take(threads).collect(),
-            is_over: AtomicBool::new(false),
-            halt: Mutex::new(None),
-        }
-    }
-
-    fn size(&self) -> usize {
-        self.seats.len()
-    }
-
-    fn hold(&self) -> Hold<'_, 's> {
-        let mut backoff = Backoff::default();
-        while self.is_growing() {
-            backoff.wait();
-        }
-        soon(|| self.store.try_read())
-    }
-
-    /// Whether threads should let go of the store.
-    #[inline]
-    fn is_growing(&self) -> bool {
-        self.growers.load(Relaxed) != 0
-    }
-
-    /// The caller must have let go.
-    fn grow(&self, grow: impl FnOnce(&mut Store<Leaf>) -> Result<()>) -> Result<()> {
-        self.growers.fetch_add(1, Relaxed);
-        let mut store = soon(|| self.store.try_write());
-        self.growers.fetch_sub(1, Relaxed);
-        grow(&mut store)
-    }
-
-    /// Gives the last of `ids` to a thread that wants them, if one does, and returns the rest.
-    fn offer<'a>(&self, from: usize, question: Question, ids: &'a [NodeId]) -> &'a [NodeId] {
-        let wants = |seat: &&Seat| seat.wanted.load(Relaxed) >= question.level;
-        let (before, after) = self.seats.split_at(from);
-        for seat in after[1..].iter().chain(before).filter(wants) {
-            let mut offer = lock_soon(&seat.offer);
-            if seat.wanted.swap(0, Relaxed) != 0 {
-                let (kept, given) = ids.split_at(ids.len() / 2);
-                *offer = Some(Offer { question, ids: given.to_vec() });
-                return kept;
-            }
-        }
-        ids
-    }
-
-    /// Says that a thread would take offers up to `level`, and returns one if it has come.
-    fn look_for_offer(&self, seat: usize, level: u32) -> Option<Offer> {
-        let seat = &self.seats[seat];
-        if seat.wanted.load(Relaxed) == level {
-            return None;
-        }
-        let offer = lock_soon(&seat.offer).take().filter(|offer| offer.question.level <= level);
-        seat.wanted.store(if offer.is_some() { 0 } else { level }, Relaxed);
-        offer
-    }
-
-    fn stop_looking(&self, seat: usize) {
-        self.seats[seat].wanted.store(0, Relaxed);
-    }
-
-    #[inline]
-    fn is_over(&self) -> bool {
-        self.is_over.load(Relaxed)
-    }
-
-    /// Tells every thread to leave, and keeps the first reason.
-    pub(super) fn end(&self, halt: Option<Halt>) {
-        if let Some(halt) = halt {
-            lock_soon(&self.halt).get_or_insert(halt);
-        }
-        self.is_over.store(true, Relaxed);
-    }
-
-    pub(super) fn first_halt(&self) -> Option<Halt> {
-        lock_soon(&self.halt).take()
-    }
 }

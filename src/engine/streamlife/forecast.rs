@@ -1,7 +1,8 @@
 //! Whether StreamLife would do better than a HashLife that is running.
 //!
-//! It costs two or three times as much wherever it proves nothing, and a lone stream costs HashLife
-//! little. So it pays only if most of the new squares are ships alone, and many of them go both ways.
+//! It costs two or three times as much wherever it proves nothing. So it pays only if most of the new
+//! squares are ships alone, and HashLife will not soon have learned them: either many go both ways, or the
+//! run is over before HashLife gains from learning them.
 
 use super::heading::{HEADINGS, PERIOD};
 use super::sort::steady;
@@ -28,12 +29,20 @@ const GROWN_STREAMS: f64 = 0.45;
 /// what the pattern has made.
 const GROWN: usize = 12;
 
+/// A run is short if its generations are at most this share of the pattern's width. Few ships then reach the
+/// end of their streams, so there is little else to compute.
+const SHORT_RUN: f64 = 1.0 / 128.0;
+
 pub(crate) fn has_passing_streams(tree: &mut Jumper, is_on_first_jump: bool) -> bool {
     let Some(recent) = tree.recent(SQUARES) else { return false };
     let [ships, both_ways] = recent.isa.run(CountPassing(&recent));
-    let enough =
-        if is_on_first_jump && recent.growth < GROWN { GIVEN_STREAMS } else { GROWN_STREAMS };
-    3 * ships >= 2 * SQUARES && both_ways as f64 >= enough * SQUARES as f64
+    let are_given = is_on_first_jump && recent.growth < GROWN;
+    let both_ways_enough = match are_given {
+        true if recent.goal_for_width <= SHORT_RUN => 0.0,
+        true => GIVEN_STREAMS,
+        false => GROWN_STREAMS,
+    };
+    3 * ships >= 2 * SQUARES && both_ways as f64 >= both_ways_enough * SQUARES as f64
 }
 
 /// Counts the squares that are ships alone and those of them that go both ways, by a few windows each.
@@ -63,7 +72,7 @@ impl Job for CountPassing<'_> {
             let windows: [_; WINDOWS] = std::array::from_fn(|seed| self.window(square, seed));
             let (mut has_others, mut has_layer) = (false, [false; 2]);
             for windows in windows.chunks(L::COUNT) {
-                leaf::fill(&mut stack, self.0.store, windows);
+                leaf::fill(&mut stack, self.0.store, [windows]);
                 let before = stack.rows;
                 stack.advance(self.0.program, PERIOD, false);
                 let mut others = stack.rows;

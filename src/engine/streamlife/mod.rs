@@ -13,17 +13,21 @@ mod motion;
 mod sort;
 mod survey;
 
+use std::hint::select_unpredictable;
+
 pub(crate) use forecast::has_passing_streams;
 use motion::Motion;
 use sort::SortedMiddles;
 
-use super::hashlife::store::BASE_LEVEL;
-use super::hashlife::{Attempt, Jump, Method, Place, Question, Worker, memo_key};
+use super::hashlife::leaf::Leaf;
+use super::hashlife::store::{BASE_LEVEL, NOTE, RESULT, SECOND_LAYER, Store};
+use super::hashlife::{Attempt, Jump, List, Method, Place, Question, SQUARE, Worker, memo_key};
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
 
 pub(crate) const STREAMLIFE: Method = Method(|worker, root, jump| {
-    let mut pairs = root.layers.to_vec();
+    let mut pairs = worker.list(2);
+    pairs.copy_from_slice(&root.layers);
     advance(worker, root.level, &mut pairs, jump)?;
     Ok([pairs[0], pairs[1]])
 });
@@ -36,35 +40,79 @@ fn layers(pairs: &mut [NodeId]) -> [&mut [NodeId]; 2] {
 
 /// Replaces each pair of squares by their middles after `jump`.
 fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: Jump) -> Attempt {
-    let (mut apart, mut together) = (worker.list(), worker.list());
-    if jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL {
-        worker.settle(survey::question(level), pairs)?;
-        let (motion_of, [firsts, seconds]) =
-            (survey::motions(worker.store(), level), layers(pairs));
-        for (index, (first, second)) in (0..).zip(firsts.iter_mut().zip(seconds)) {
-            if [*first, *second] == [EMPTY; 2] {
-                continue;
-            }
-            match motion_of(*first).and_then(|first| Some((first, motion_of(*second)?))) {
-                Some((a, b)) if Motion::cannot_touch(a, b) => apart.push(index),
-                Some((a, b)) if Motion::cannot_touch(b, a) => {
-                    std::mem::swap(first, second);
-                    apart.push(index);
-                }
-                _ => together.push(index),
-            }
-        }
+    let mut apart = worker.list(pairs.len() / 2);
+    let mut together = worker.list(pairs.len() / 2);
+    let is_surveyed = jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL;
+    if is_surveyed {
+        worker.settle(&survey::question(level), pairs)?;
+        take_known_middles(worker.store(), level, pairs, &mut together);
+        pick_apart(worker.store(), level, pairs, &mut together, &mut apart);
     } else {
-        together.extend(0..pairs.len() as u32 / 2);
+        apart.set_len(0);
+        (0..).zip(together.iter_mut()).for_each(|(index, place)| *place = index);
     }
     if !apart.is_empty() {
         advance_apart(worker, level, pairs, &apart)?;
     }
     if !together.is_empty() {
-        advance_together(worker, level, pairs, &together, jump)?;
+        advance_together(worker, level, pairs, &together, jump, is_surveyed)?;
     }
-    [apart, together].into_iter().for_each(|list| worker.recycle(list));
+    worker.recycle(together);
+    worker.recycle(apart);
     Ok(())
+}
+
+/// Replaces by its middles each pair that is one square whose result is known, as most are. Lists the indices
+/// of the `rest`.
+fn take_known_middles(store: &Store<Leaf>, level: u32, pairs: &mut [NodeId], rest: &mut List) {
+    let (nodes, records) = (store.nodes(level), store.records.entries());
+    let ([firsts, seconds], indices, mut count) = (layers(pairs), &mut rest[..], 0);
+    // There is no branch here, since no predictor could tell the kinds of pair apart.
+    for (index, (first, second)) in firsts.iter_mut().zip(seconds).enumerate() {
+        let answers = &nodes[(*first).max(*second) as usize].answers;
+        let (result, is_known) = answers[RESULT].read();
+        let note = answers[NOTE].get();
+        let record = select_unpredictable(note < SECOND_LAYER, note, EMPTY);
+        let middles = select_unpredictable(
+            Motion::belongs_in_second_layer(&records[record as usize]),
+            [EMPTY, result],
+            [result, note.saturating_sub(SECOND_LAYER)],
+        );
+        let is_taken = is_known & ((*first).min(*second) == EMPTY);
+        [*first, *second] = select_unpredictable(is_taken, middles, [*first, *second]);
+        indices[count] = index as u32;
+        count += usize::from(!is_taken);
+    }
+    rest.set_len(count);
+}
+
+/// Moves to `apart` the indices of the pairs whose layers cannot touch.
+fn pick_apart(
+    store: &Store<Leaf>,
+    level: u32,
+    pairs: &mut [NodeId],
+    together: &mut List,
+    apart: &mut List,
+) {
+    let (motion_of, [firsts, seconds]) = (survey::motions(store, level), layers(pairs));
+    let (indices, mut together_count, mut apart_count) = (&mut together[..], 0, 0);
+    for place in 0..indices.len() {
+        let index = indices[place];
+        let (first, second) = (&mut firsts[index as usize], &mut seconds[index as usize]);
+        match motion_of(*first).zip(motion_of(*second)) {
+            Some((a, b)) if Motion::cannot_touch(a, b) => {}
+            Some((a, b)) if Motion::cannot_touch(b, a) => std::mem::swap(first, second),
+            _ => {
+                indices[together_count] = index;
+                together_count += 1;
+                continue;
+            }
+        }
+        apart[apart_count] = index;
+        apart_count += 1;
+    }
+    together.set_len(together_count);
+    apart.set_len(apart_count);
 }
 
 /// Makes the longest jump for the pairs at `indices`, with each layer by itself.
@@ -74,70 +122,87 @@ fn advance_apart(
     pairs: &mut [NodeId],
     indices: &[u32],
 ) -> Attempt {
-    let mut squares = worker.list();
-    for layer in layers(pairs) {
-        squares.extend(indices.iter().map(|&at| layer[at as usize]));
+    let (mut squares, [firsts, seconds]) = (worker.list(2 * indices.len()), layers(pairs));
+    for (pair, &at) in squares.as_chunks_mut().0.iter_mut().zip(indices) {
+        *pair = [firsts[at as usize], seconds[at as usize]];
     }
     drift::advance(worker, level, &mut squares)?;
-    for (layer, middles) in layers(pairs).into_iter().zip(layers(&mut squares)) {
-        indices.iter().zip(middles).for_each(|(&at, middle)| layer[at as usize] = *middle);
+    for (&[first, second], &at) in squares.as_chunks().0.iter().zip(indices) {
+        firsts[at as usize] = first;
+        seconds[at as usize] = second;
     }
     worker.recycle(squares);
     Ok(())
 }
 
+/// Advances the pairs at `indices` with both layers at once.
+///
+/// If they were surveyed, a pair with one empty layer is a square with no heading. Nothing else asks for
+/// the result of such a square, so it holds both layers of its middle itself, which spares it a memo.
 fn advance_together(
     worker: &mut Worker<'_, '_>,
     level: u32,
     pairs: &mut [NodeId],
     indices: &[u32],
     jump: Jump,
+    is_surveyed: bool,
 ) -> Attempt {
-    let (indices, [first, second]) = (indices.iter().map(|&at| at as usize), layers(pairs));
-    let mut ids = worker.list();
-    worker.node_keys().0.extend(indices.clone().map(|at| memo_key([first[at], second[at]], jump)));
-    worker.intern_memos(level, &mut ids)?;
-    worker.settle(Question { level, jump, place: Place::Memo, answer: find_middles }, &ids)?;
-    let memos = worker.store().level(level).memos.entries();
-    for (at, &id) in indices.zip(&ids) {
-        let answers = &memos[id as usize].answers;
-        (first[at], second[at]) = (answers[0].get(), answers[1].get());
+    let (indices, [firsts, seconds]) = (indices.iter().map(|&at| at as usize), layers(pairs));
+    let ids = worker.intern_memos(level, indices.len(), |_, keys| {
+        for (position, at) in indices.clone().enumerate() {
+            let (first, second) = (firsts[at], seconds[at]);
+            let is_alone = is_surveyed & (first.min(second) == EMPTY);
+            keys.put_id(position, select_unpredictable(is_alone, SQUARE | first | second, EMPTY));
+            let layers = select_unpredictable(is_alone, [EMPTY; 2], [first, second]);
+            keys.put(position, memo_key(layers, jump));
+        }
+    })?;
+    let question = Question { level, jump, place: Place::Memo, answer: find_middles };
+    worker.settle(&question, &ids)?;
+    let answers = question.answers(worker.store());
+    for (at, &id) in indices.zip(&*ids) {
+        let answers = &answers.node(id).answers;
+        firsts[at] = answers[RESULT].get();
+        seconds[at] = answers[NOTE].get() - SECOND_LAYER;
     }
     worker.recycle(ids);
     Ok(())
 }
 
 /// The recursion's two halves, on both layers at once.
-fn find_middles(worker: &mut Worker<'_, '_>, question: Question, batch: &[NodeId]) -> Attempt {
-    let (Question { level, jump, .. }, mut pairs) = (question, worker.list());
-    let memos = worker.store().level(level).memos.entries();
-    for layer in 0..2 {
-        pairs.extend(batch.iter().map(|&id| memos[id as usize].quarters()[layer]));
+fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
+    let (Question { level, jump, .. }, mut pairs) = (*question, worker.list(2 * batch.len()));
+    let (answers, [firsts, seconds]) = (question.answers(worker.store()), layers(&mut pairs));
+    for ((first, second), &id) in firsts.iter_mut().zip(seconds).zip(batch) {
+        let [a, b, ..] = answers.node(id).quarters();
+        [*first, *second] = select_unpredictable(id & SQUARE != 0, [id & !SQUARE, EMPTY], [a, b]);
     }
-    if level == BASE_LEVEL {
-        base_cases(worker, &mut pairs, jump)?;
+    let mut middles = if level == BASE_LEVEL {
+        base_cases(worker, &pairs, jump)?
     } else {
-        worker.in_two_halves(level, &mut pairs, jump, |worker, pairs, jump| {
+        worker.in_two_halves(level, &pairs, jump, |worker, pairs, jump| {
             advance(worker, level - 1, pairs, jump)
-        })?;
+        })?
+    };
+    let (answers, [firsts, seconds]) = (question.answers(worker.store()), layers(&mut middles));
+    for ((&first, &second), &id) in firsts.iter().zip(&*seconds).zip(batch) {
+        let answers = &answers.node(id).answers;
+        answers[NOTE].set(SECOND_LAYER + second);
+        answers[RESULT].set(first);
     }
-    let (memos, [first, second]) =
-        (worker.store().level(level).memos.entries(), layers(&mut pairs));
-    for (index, &id) in batch.iter().enumerate() {
-        memos[id as usize].answers[1].set(second[index]);
-        memos[id as usize].answers[0].set(first[index]);
-    }
+    worker.recycle(middles);
     worker.recycle(pairs);
     Ok(())
 }
 
-fn base_cases(worker: &mut Worker<'_, '_>, pairs: &mut Vec<NodeId>, jump: Jump) -> Attempt {
-    let ((generations, odd), brief) = (jump.at_base(), worker.brief);
-    let leaves = worker.leaves_of(pairs);
-    let ((middles, store), program) = (worker.record_keys(), brief.program);
+fn base_cases(worker: &mut Worker<'_, '_>, pairs: &[NodeId], jump: Jump) -> Attempt<List> {
+    let ((generations, odd), inputs) = (jump.at_base(), worker.inputs);
+    let (leaves, program) = (worker.leaves_of(pairs), inputs.program);
     let layers = leaves.as_chunks().0.split_at(pairs.len() / 2).into();
-    brief.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });
-    worker.unreported += pairs.len() as Work / 2 * Work::from(generations) * program.work();
+    let middles = worker.intern_leaves(pairs.len(), |store, middles| {
+        inputs.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });
+    });
+    worker.count(pairs.len() as Work / 2 * Work::from(generations) * program.work());
     worker.recycle(leaves);
-    worker.intern_leaves(pairs)
+    middles
 }

@@ -10,8 +10,12 @@
 //! hold cells of both. Each cell's next state then depends on one layer alone, so the future of both
 //! is the union of their futures. This holds under every rule, since all leave empty space empty.
 
+use std::hint::select_unpredictable;
+
 use super::heading::{AXES, HEADINGS, Heading, lane};
+use crate::base::ones;
 use crate::engine::hashlife::store::{Record, RecordEntry};
+use crate::pattern::tree::{EMPTY, NodeId};
 
 /// A run of lanes, widened by the reach of a cell. The top two bits of each end are the axis, so that
 /// runs sort by it.
@@ -42,10 +46,17 @@ impl Run {
 ///
 /// In its record, the first word is the headings that it lacks, and the rest are its runs in order. So
 /// the empty square's record is all zeros.
-#[derive(Default)]
 pub(super) struct Motion {
     lacks: u8,
-    runs: Vec<Run>,
+    /// The first `count` are in use. The parts of a square have up to 135, and a window up to 192.
+    runs: [Run; 256],
+    count: usize,
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self { lacks: 0, runs: [Run(0); 256], count: 0 }
+    }
 }
 
 impl Motion {
@@ -55,7 +66,11 @@ impl Motion {
     /// Starts again, for a square that lacks these headings.
     pub(super) fn start(&mut self, lacks: u8) {
         self.lacks = lacks;
-        self.runs.clear();
+        self.count = 0;
+    }
+
+    pub(super) fn has_heading(&self) -> bool {
+        self.lacks != u8::MAX
     }
 
     pub(super) fn travels_along(&self, axis: usize) -> bool {
@@ -65,41 +80,41 @@ impl Motion {
     /// Adds lanes `first` to `last`.
     pub(super) fn add_run(&mut self, axis: usize, first: u32, last: u32) {
         let base = (axis as u32) << Run::AXIS_SHIFT;
-        self.runs.push(Run::new(base + first, base + last));
+        self.runs[self.count] = Run::new(base + first, base + last);
+        self.count += 1;
     }
 
-    /// Adds the lanes of a square within this one, whose corner is at `(x, y)` and whose side is
-    /// `shortfall` less.
-    pub(super) fn add_part(&mut self, part: &RecordEntry, (x, y): (u32, u32), shortfall: u32) {
-        for run in runs(part) {
-            if self.travels_along(run.axis()) {
-                let offset = lane(run.axis(), x, y, shortfall);
-                let moved = Run::new(run.first() + offset, run.last() + offset);
-                // The parts along a stream mostly repeat one another.
-                if !self.runs.contains(&moved) {
-                    self.runs.push(moved);
-                }
+    /// Adds the lanes of the nine overlapping parts of a square, in reading order, whose corners are `step`
+    /// apart. `notes` are the ids of their `records`.
+    pub(super) fn add_parts(&mut self, notes: &[NodeId; 9], records: &[RecordEntry], step: u32) {
+        // The parts overlap, so most runs come several times. This remembers the latest with each hash.
+        let (mut seen, mut count) = ([0; 32], self.count);
+        let has_cells = (0..9).map(|index| u64::from(notes[index] != EMPTY) << index).sum();
+        for index in ones(has_cells) {
+            let offsets: [u32; AXES] = std::array::from_fn(|axis| {
+                lane(axis, index % 3 * step, index / 3 * step, 2 * step)
+            });
+            for run in runs(&records[notes[index as usize] as usize]) {
+                let offset = offsets[run.axis()];
+                let moved = Run(run.0 + Run::new(offset, offset).0);
+                let seen = &mut seen[(moved.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+                let is_new = std::mem::replace(seen, moved.0) != moved.0;
+                self.runs[count] = moved;
+                count += usize::from(is_new & self.travels_along(run.axis()));
             }
         }
+        self.count = count;
     }
 
     pub(super) fn finish(&mut self) -> Record {
-        let (runs, mut record) = (&mut self.runs, Record::default());
+        let (mut runs, mut record) = (&mut self.runs[..self.count], Record::default());
         runs.sort_unstable();
         // Filling in a gap only makes the proof shyer. The narrowest go first.
         let mut widest_filled = 1;
-        loop {
-            runs.dedup_by(|next, run| {
-                let joins = next.axis() == run.axis() && next.first() <= run.last() + widest_filled;
-                if joins {
-                    *run = Run::new(run.first(), run.last().max(next.last()));
-                }
-                joins
-            });
-            if runs.len() < record.len() {
-                break;
-            }
+        runs = fill_gaps(runs, widest_filled);
+        while runs.len() >= record.len() {
             widest_filled *= 2;
+            runs = fill_gaps(runs, widest_filled);
         }
         record[0] = self.lacks.into();
         record[1..].iter_mut().zip(runs).for_each(|(word, run)| *word = run.0);
@@ -117,12 +132,33 @@ impl Motion {
         HEADINGS.get(Self::lacked_by(square).trailing_ones() as usize).copied()
     }
 
+    /// Whether a square has no heading of the first layer.
+    #[inline]
+    pub(super) fn belongs_in_second_layer(square: &RecordEntry) -> bool {
+        Self::lacked_by(square) & 0b0101_0101 == 0b0101_0101
+    }
+
     /// Whether each square has a heading that belongs in its layer, and they are proved to stay apart.
     #[inline]
     pub(super) fn cannot_touch(first: &RecordEntry, second: &RecordEntry) -> bool {
         let shared = !(Self::lacked_by(first) | Self::lacked_by(second) >> 1);
         (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
     }
+}
+
+/// Joins the sorted runs that are at most `widest` apart, and returns those that are left.
+#[inline]
+fn fill_gaps(runs: &mut [Run], widest: u32) -> &mut [Run] {
+    let Some(&(mut run)) = runs.first() else { return runs };
+    let mut place = 0;
+    for index in 1..runs.len() {
+        let next = runs[index];
+        let joins = (next.axis() == run.axis()) & (next.first() <= run.last() + widest);
+        run = select_unpredictable(joins, Run::new(run.first(), run.last().max(next.last())), next);
+        place += usize::from(!joins);
+        runs[place] = run;
+    }
+    &mut runs[..=place]
 }
 
 #[inline]

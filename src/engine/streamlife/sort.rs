@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::heading::{HEADINGS, Heading, PERIOD};
 use crate::engine::hashlife::leaf::{self, Leaf};
-use crate::engine::hashlife::store::Store;
-use crate::engine::kernel::{Job, Lanes, Program, Stack};
-use crate::pattern::tree::{EMPTY, Quarters};
+use crate::engine::hashlife::store::{Keys, Store};
+use crate::engine::kernel::{Job, Lanes, Program, Stack, four};
+use crate::pattern::tree::Quarters;
 
 /// The generations of a whole base case. Shorter ones leave every cell in the first layer.
 const WHOLE: u32 = 16;
@@ -18,16 +18,16 @@ const WHOLE: u32 = 16;
 const RADIUS: usize = 2;
 
 /// For each pair of squares of four leaves, its middle some generations on: as a list of pairs.
-pub(super) struct SortedMiddles<'a> {
+pub(super) struct SortedMiddles<'a, 'k> {
     pub(super) layers: [&'a [Quarters]; 2],
     pub(super) store: &'a Store<Leaf>,
     pub(super) program: &'a Program,
     pub(super) generations: u32,
     pub(super) odd: bool,
-    pub(super) middles: &'a mut Vec<Leaf>,
+    pub(super) middles: &'a mut Keys<'k, Leaf>,
 }
 
-impl Job for SortedMiddles<'_> {
+impl Job for SortedMiddles<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -36,38 +36,35 @@ impl Job for SortedMiddles<'_> {
         layers.into_iter().for_each(|squares| leaf::prefetch_leaves(store, squares));
         let (mut stack, pairs, mut done) = (Stack::<L>::new(), layers[0].len(), 0);
         let mut ships = [L::splat(0); 64];
-        middles.resize(2 * pairs, Leaf::default());
         for (first, second) in layers[0].chunks(L::COUNT).zip(layers[1].chunks(L::COUNT)) {
-            leaf::fill(&mut stack, store, first);
-            for (window, &quarters) in
-                second.iter().enumerate().filter(|(_, it)| **it != [EMPTY; 4])
-            {
-                leaf::for_each_row(store, quarters, |row, cells| {
-                    stack.rows[row].lanes_mut()[window] |= cells
-                });
-            }
+            leaf::fill(&mut stack, store, [first, second]);
             let mut marks = [L::splat(0); 64];
             if generations == WHOLE {
                 // The last period cannot be used: too little around the middle is sound by then.
                 stack.advance(program, WHOLE as usize - 2 * PERIOD, odd);
                 let before = stack.rows;
                 stack.advance(program, PERIOD, odd);
-                for heading in HEADINGS.into_iter().skip(1).step_by(2) {
+                // Written out, so that each heading's shifts are constants.
+                four!(axis => {
+                    let heading = HEADINGS[2 * axis + 1];
                     let rows = heading.source_of(16)..heading.source_of(48);
                     steady(heading, [&before, &stack.rows], rows.clone(), &mut ships);
                     for (marks, ships) in marks[16..].iter_mut().zip(&ships[rows]) {
                         *marks = marks.or(heading.move_along(*ships));
                     }
-                }
+                });
                 stack.advance(program, PERIOD, odd);
             } else {
                 stack.advance(program, generations as usize, odd);
             }
-            for at in 0..first.len() {
-                middles[done] =
-                    leaf::middle(|row| stack.rows[row].lanes()[at] & !marks[row].lanes()[at]);
-                middles[pairs + done] =
-                    leaf::middle(|row| stack.rows[row].lanes()[at] & marks[row].lanes()[at]);
+            let (mut others, mut ships) = (leaf::middles(&stack.rows), leaf::middles(&marks));
+            for (others, ships) in others.iter_mut().zip(&mut ships) {
+                *ships = ships.and(*others);
+                *others = others.xor(*ships);
+            }
+            for lane in 0..first.len() {
+                middles.put(done, leaf::in_lane(&others, lane));
+                middles.put(pairs + done, leaf::in_lane(&ships, lane));
                 done += 1;
             }
         }
@@ -86,8 +83,8 @@ pub(super) fn steady<L: Lanes>(
     let mut near = [L::splat(0); 5];
     for row in rows.start - RADIUS..rows.end + RADIUS {
         let misfit = heading.move_along(before[heading.source_of(row)]).xor(after[row]);
-        let beside = misfit.east(1).or(misfit.west(1)).or(misfit.east(2)).or(misfit.west(2));
-        near = [near[1], near[2], near[3], near[4], misfit.or(beside)];
+        let pair = misfit.or(misfit.east(1));
+        near = [near[1], near[2], near[3], near[4], pair.or(pair.west(2)).or(misfit.east(2))];
         let spoiled = near[0].or(near[1]).or(near[2]).or(near[3]).or(near[4]);
         steady[row - RADIUS] = after[row - RADIUS].and_not(spoiled);
     }

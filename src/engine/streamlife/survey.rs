@@ -1,18 +1,18 @@
 //! Finding each square's [`Motion`]: by stepping it at the base level, and from its parts above.
 
-use super::heading::{AXES, HEADINGS, PERIOD, REACH, lane};
+use super::heading::{AXES, HEADINGS, Heading, PERIOD, REACH, lane};
 use super::motion::Motion;
-use crate::base::Work;
+use crate::base::{Work, ones};
 use crate::engine::hashlife::leaf::{self, Leaf};
-use crate::engine::hashlife::store::{Answer, BASE_LEVEL, NOTE, Record, RecordEntry, Store};
-use crate::engine::hashlife::{Attempt, Jump, Place, Question, Worker};
-use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, sound_columns};
+use crate::engine::hashlife::store::{
+    BASE_LEVEL, Keys, NOTE, RESULT, Record, RecordEntry, SECOND_LAYER, Store,
+};
+use crate::engine::hashlife::{Attempt, Jump, List, Place, Question, Worker};
+use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, four, sound_columns};
 use crate::pattern::tree::{NodeId, Quarters};
 
-/// In place of a record, the note of a square with no heading. Most are such, wherever there is work.
-const HEADLESS: NodeId = NodeId::MAX / 2;
-
-/// Its answer is the id of the motion's record, or [`HEADLESS`].
+/// Its answer is the id of the motion's record. For a square with no heading, as most are wherever there is
+/// work, it is [`SECOND_LAYER`] or more.
 pub(super) fn question(level: u32) -> Question {
     Question { level, jump: Jump::longest_at(level), place: Place::Note, answer: find_motions }
 }
@@ -27,94 +27,125 @@ pub(super) fn motions<'a>(
     move |id| records.get(nodes[id as usize].answers[NOTE].get() as usize)
 }
 
-fn find_motions(worker: &mut Worker<'_, '_>, question: Question, batch: &[NodeId]) -> Attempt {
-    let (level, mut hopefuls, mut notes) = (question.level, worker.list(), worker.list());
-    hopefuls.extend_from_slice(batch);
+fn find_motions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
+    let (level, inputs) = (question.level, worker.inputs);
+    let mut hopefuls = worker.list(batch.len());
+    let mut notes = None;
     if level == BASE_LEVEL {
-        let (leaves, brief) = (worker.leaves_of(batch), worker.brief);
-        let ((motions, store), program) = (worker.record_keys(), brief.program);
-        brief.isa.run(Survey { squares: leaves.as_chunks().0, store, program, motions });
-        worker.unreported += (batch.len() * PERIOD) as Work * program.work();
+        let (leaves, program) = (worker.leaves_of(batch), inputs.program);
+        notes = Some(worker.intern_records(batch.len(), |store, motions| {
+            inputs.isa.run(Survey { squares: leaves.as_chunks().0, store, program, motions });
+        })?);
+        worker.count((batch.len() * PERIOD) as Work * program.work());
         worker.recycle(leaves);
+        hopefuls.copy_from_slice(batch);
     } else {
-        keep_hopefuls(worker, level, &mut hopefuls)?;
+        list_hopefuls(worker, level, batch, &mut hopefuls)?;
         if !hopefuls.is_empty() {
-            list_motions_from_parts(worker, level, &hopefuls)?;
+            notes = Some(motions_from_parts(worker, level, &hopefuls)?);
         }
     }
-    if !hopefuls.is_empty() {
-        worker.intern_records(&mut notes)?;
-    }
-    let (nodes, records) = (worker.store().nodes(level), worker.store().records.entries());
-    let mut found = hopefuls.iter().zip(&notes).peekable();
+    let nodes = worker.store().nodes(level);
+    let mut found = hopefuls.iter().zip(notes.as_deref().unwrap_or_default()).peekable();
     for id in batch {
-        let note = found.next_if(|(hopeful, _)| *hopeful == id).map(|(_, &note)| note);
-        let note = note.filter(|&note| Motion::heading_of(&records[note as usize]).is_some());
-        nodes[*id as usize].answers[NOTE].set(note.unwrap_or(HEADLESS));
+        let note = found.next_if(|(hopeful, _)| *hopeful == id);
+        let (note, answers) = (note.map_or(SECOND_LAYER, |it| *it.1), &nodes[*id as usize].answers);
+        if note == SECOND_LAYER {
+            // Its result is to be sorted into layers, and one that HashLife has left is not.
+            answers[RESULT].forget();
+        }
+        answers[NOTE].set(note);
     }
-    [hopefuls, notes].into_iter().for_each(|list| worker.recycle(list));
+    notes.into_iter().chain([hopefuls]).for_each(|list| worker.recycle(list));
     Ok(())
 }
 
-/// Drops the squares that have a quarter with no heading, which spares making their other parts.
-fn keep_hopefuls(worker: &mut Worker<'_, '_>, level: u32, squares: &mut Vec<NodeId>) -> Attempt {
-    let drop_ruled_out = |store: &Store<Leaf>, squares: &mut Vec<NodeId>| {
-        let notes = |id: NodeId| &store.nodes(level - 1)[id as usize].answers[NOTE];
-        let is_headless = |note: &Answer| note.is_known() && note.get() == HEADLESS;
-        squares.retain(|&id| !store.quarters(level, id).map(notes).into_iter().any(is_headless));
-    };
-    drop_ruled_out(worker.store(), squares);
-    if !squares.is_empty() {
-        let mut quarters = worker.list();
-        squares.iter().for_each(|&id| quarters.extend(worker.store().quarters(level, id)));
-        worker.settle(question(level - 1), &quarters)?;
-        worker.recycle(quarters);
-        drop_ruled_out(worker.store(), squares);
+/// Lists the squares whose quarters all have a heading, which spares making the other parts of the rest.
+fn list_hopefuls(
+    worker: &mut Worker<'_, '_>,
+    level: u32,
+    squares: &[NodeId],
+    hopefuls: &mut List,
+) -> Attempt {
+    hopefuls.copy_from_slice(squares);
+    if drop_ruled_out(worker.store(), level, hopefuls) {
+        return Ok(());
     }
+    let mut quarters = worker.list(4 * hopefuls.len());
+    for (quarters, &id) in quarters.as_chunks_mut().0.iter_mut().zip(&**hopefuls) {
+        *quarters = worker.store().quarters(level, id);
+    }
+    worker.settle(&question(level - 1), &quarters)?;
+    worker.recycle(quarters);
+    drop_ruled_out(worker.store(), level, hopefuls);
     Ok(())
+}
+
+/// Drops the squares that have a quarter which is known to have no heading. Returns whether all the quarters
+/// of the rest have been surveyed.
+fn drop_ruled_out(store: &Store<Leaf>, level: u32, list: &mut List) -> bool {
+    let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
+    let (squares, mut count, mut are_all_known) = (&mut list[..], 0, true);
+    for index in 0..squares.len() {
+        let (mut is_ruled_out, mut are_known) = (false, true);
+        for quarter in nodes[squares[index] as usize].quarters() {
+            let (note, is_known) = below[quarter as usize].answers[NOTE].read();
+            is_ruled_out |= is_known & (note >= SECOND_LAYER);
+            are_known &= is_known;
+        }
+        squares[count] = squares[index];
+        count += usize::from(!is_ruled_out);
+        are_all_known &= is_ruled_out | are_known;
+    }
+    list.set_len(count);
+    are_all_known
 }
 
 /// The nine overlapping parts of a square, each less its rim, cover the square less its own. So it has
-/// the headings that all of them have, and the lanes that any has.
-fn list_motions_from_parts(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId]) -> Attempt {
-    let mut nines = worker.list();
-    nines.extend_from_slice(squares);
-    worker.split_in_nine(level, &mut nines)?;
-    worker.settle(question(level - 1), &nines)?;
-    let (records, store) = worker.record_keys();
-    let (mut motion, motion_of) = (Motion::default(), motions(store, level - 1));
+/// the headings that all of them have, and the lanes that any has. Returns the note of each square.
+fn motions_from_parts(
+    worker: &mut Worker<'_, '_>,
+    level: u32,
+    squares: &[NodeId],
+) -> Attempt<List> {
+    let mut notes = worker.split_in_nine(level, squares)?;
+    worker.ask(&question(level - 1), &mut notes)?;
     let step = 1 << (level - 2);
-    for nine in nines.as_chunks::<9>().0 {
-        let parts = nine.map(&motion_of);
-        motion.start(parts.iter().fold(0, |all, it| all | it.map_or(u8::MAX, Motion::lacked_by)));
-        for (index, part) in (0..).zip(parts) {
-            let corner = (index % 3 * step, index / 3 * step);
-            part.into_iter().for_each(|part| motion.add_part(part, corner, 2 * step));
+    let motions = worker.intern_records(squares.len(), |store, motions| {
+        let (mut motion, records) = (Motion::default(), store.records.entries());
+        for (position, nine) in notes.as_chunks::<9>().0.iter().enumerate() {
+            let lacked =
+                |&note: &NodeId| records.get(note as usize).map_or(u8::MAX, Motion::lacked_by);
+            motion.start(nine.iter().map(lacked).fold(0, |all, lacks| all | lacks));
+            if !motion.has_heading() {
+                motions.put_id(position, SECOND_LAYER);
+                continue;
+            }
+            motion.add_parts(nine, records, step);
+            motions.put(position, motion.finish());
         }
-        records.push(motion.finish());
-    }
-    drop(motion_of);
-    worker.recycle(nines);
-    Ok(())
+    });
+    worker.recycle(notes);
+    motions
 }
 
 /// The motions of squares of four leaves.
-struct Survey<'a> {
+struct Survey<'a, 'k> {
     squares: &'a [Quarters],
     store: &'a Store<Leaf>,
     program: &'a Program,
-    motions: &'a mut Vec<Record>,
+    motions: &'a mut Keys<'k, Record>,
 }
 
-impl Job for Survey<'_> {
+impl Job for Survey<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let (mut stack, mut motion) = (Stack::<L>::new(), Motion::default());
         leaf::prefetch_leaves(self.store, self.squares);
-        for group in self.squares.chunks(L::COUNT) {
-            leaf::fill(&mut stack, self.store, group);
+        for (first, group) in (0..).step_by(L::COUNT).zip(self.squares.chunks(L::COUNT)) {
+            leaf::fill(&mut stack, self.store, [group]);
             let (start, mut ever_alive) = (stack.rows, [L::splat(0); 64]);
             for age in 0..PERIOD {
                 for (ever, now) in ever_alive[age..64 - age].iter_mut().zip(&stack.rows[age..]) {
@@ -122,39 +153,56 @@ impl Job for Survey<'_> {
                 }
                 stack.advance(self.program, 1, false);
             }
+            // A bit for each row that has a cell. The top bit of a word or of its negative is set unless it is 0.
+            let mut has_cells = L::splat(0);
+            for &row in &ever_alive {
+                let negative = row.xor(L::splat(!0)).add(L::splat(1));
+                has_cells = has_cells.west(1).or(row.or(negative).and(L::splat(1 << 63)));
+            }
             let mut lacks = [0; MOST_LANES];
-            for (index, heading) in HEADINGS.into_iter().enumerate() {
-                let mut misfits = L::splat(0);
-                for row in PERIOD..64 - PERIOD {
-                    let expected = heading.move_along(start[heading.source_of(row)]);
-                    misfits = misfits.or(expected.xor(stack.rows[row]));
-                }
+            // Written out, so that each heading's shifts are constants.
+            let misfits = [
+                four!(index => misfits(HEADINGS[index], &start, &stack.rows)),
+                four!(index => misfits(HEADINGS[4 + index], &start, &stack.rows)),
+            ];
+            for (index, misfits) in misfits.as_flattened().iter().enumerate() {
                 for (lacks, misfits) in lacks.iter_mut().zip(misfits.lanes()) {
                     *lacks |= u8::from(misfits & sound_columns(PERIOD) != 0) << index;
                 }
             }
             for (window, &lacks) in lacks[..group.len()].iter().enumerate() {
                 motion.start(lacks);
+                if !motion.has_heading() {
+                    self.motions.put_id(first + window, SECOND_LAYER);
+                    continue;
+                }
                 for axis in 0..AXES {
                     if motion.travels_along(axis) {
-                        add_lanes(
-                            &mut motion,
-                            axis,
-                            ever_alive.iter().map(|row| row.lanes()[window]),
-                        );
+                        let row = |y: usize| ever_alive[y].lanes()[window];
+                        add_lanes(&mut motion, axis, has_cells.lanes()[window], row);
                     }
                 }
-                self.motions.push(motion.finish());
+                self.motions.put(first + window, motion.finish());
             }
         }
     }
 }
 
-fn add_lanes(motion: &mut Motion, axis: usize, rows: impl Iterator<Item = u64>) {
+/// The columns in which the cells `after` a period are not those `before` it, moved by `heading`.
+#[inline(always)]
+fn misfits<L: Lanes>(heading: Heading, before: &[L; 64], after: &[L; 64]) -> L {
+    let mut misfits = L::splat(0);
+    for row in PERIOD..64 - PERIOD {
+        misfits = misfits.or(heading.move_along(before[heading.source_of(row)]).xor(after[row]));
+    }
+    misfits
+}
+
+fn add_lanes(motion: &mut Motion, axis: usize, has_cells: u64, row: impl Fn(usize) -> u64) {
     // Lanes go up by one from each cell of a row to the next, unless the row is a lane.
     let row_is_lane = lane(axis, 1, 0, 64) == lane(axis, 0, 0, 64);
-    let mut lanes = (0..).zip(rows).filter(|&(_, cells)| cells != 0).fold(0, |all, (y, cells)| {
-        all | u128::from(if row_is_lane { 1 } else { cells }) << lane(axis, 0, y, 64)
+    let mut lanes = ones(has_cells).fold(0, |all, y| {
+        all | u128::from(if row_is_lane { 1 } else { row(y as usize) }) << lane(axis, 0, y, 64)
     });
     while lanes != 0 {
         let first = lanes.trailing_zeros();

@@ -2,14 +2,14 @@
 //!
 //! It has a table of leaves, and tables of nodes for each level above them. It is generic over the
 //! leaf and knows nothing of cells or rules, so the multi-state HashLife uses it too.
-//!
-//! The garbage collector is at the end of this file. A node refers only to the level below, so
-//! marking is one pass down the levels and compacting is one pass up, with a bit and a half of extra
-//! memory for each square.
 
+mod collect;
+mod entry;
 mod table;
 
-pub(crate) use table::{Answer, Full, Key, Lookups, Node, Record, RecordEntry, Table};
+pub(crate) use collect::{Keep, first_young_id};
+pub(crate) use entry::{Answer, NOTE, Node, RESULT, Record, RecordEntry, SECOND_LAYER};
+pub(crate) use table::{Full, IdBlock, Key, Keys, Lookups, Table};
 
 use crate::base::Result;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
@@ -19,12 +19,6 @@ pub(crate) const LEAF_LEVEL: u32 = 5;
 
 /// The level of a node whose quarters are such leaves.
 pub(crate) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
-
-/// A square's first answer: its middle, a quarter of its side's generations on.
-pub(crate) const RESULT: usize = 0;
-
-/// Its second: the id of a record, which means what the engine likes.
-pub(crate) const NOTE: usize = 1;
 
 /// Two squares of one level, which lie one on the other and share no cell.
 pub(crate) type Layers = [NodeId; 2];
@@ -44,8 +38,6 @@ pub(crate) struct Level {
 }
 
 /// `BASE` is the level of a node whose quarters are leaves.
-///
-/// Collecting keeps squares and their results. It drops notes, records and memos.
 pub(crate) struct Store<Leaf: Key, const BASE: u32 = BASE_LEVEL> {
     pub(crate) leaves: Table<Leaf>,
     /// From `BASE` up.
@@ -73,9 +65,11 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
         while BASE + self.levels.len() as u32 <= level {
             let level = Level { squares: Table::new()?, memos: Table::new()? };
             // Whatever is asked about nothing, the answer is nothing.
-            for table in [&level.squares, &level.memos] {
-                table.entries()[EMPTY as usize].answers.iter().for_each(|it| it.set(EMPTY));
-            }
+            let [square, memo] = [&level.squares, &level.memos].map(|it| &it.entries()[0].answers);
+            square[RESULT].set(EMPTY);
+            square[NOTE].set(EMPTY);
+            memo[RESULT].set(EMPTY);
+            memo[NOTE].set(SECOND_LAYER + EMPTY);
             self.levels.push(level);
         }
         Ok(())
@@ -153,13 +147,13 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
         (sixteenths == [[EMPTY; 4]; 4]).then_some(middle)
     }
 
-    /// The numbers of leaves and of nodes.
+    /// The numbers of leaves and of nodes, gaps included.
     pub(crate) fn square_counts(&self) -> (u64, u64) {
         (self.leaves.len() as u64, self.squares_by_level().sum::<usize>() as u64)
     }
 
     /// From `BASE` up.
-    pub(crate) fn squares_by_level(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn squares_by_level(&self) -> impl ExactSizeIterator<Item = usize> {
         self.levels.iter().map(|level| level.squares.len())
     }
 
@@ -176,105 +170,5 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
     pub(crate) fn bytes(&self, more: usize) -> u64 {
         let levels = self.levels.iter().map(|it| it.squares.bytes(more) + it.memos.bytes(more));
         self.leaves.bytes(more) + self.records.bytes(more) + levels.sum::<u64>()
-    }
-}
-
-/// The squares of one level that are in use.
-struct MarkBits {
-    words: Vec<u64>,
-    /// The marks in all the words before each.
-    before: Vec<NodeId>,
-}
-
-impl MarkBits {
-    fn new(squares: usize) -> Self {
-        let mut marks = Self { words: vec![0; squares.div_ceil(64)], before: Vec::new() };
-        marks.insert(EMPTY);
-        marks
-    }
-
-    fn insert(&mut self, id: NodeId) {
-        self.words[id as usize / 64] |= 1 << (id % 64);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        let starts = (0..).step_by(64).zip(&self.words);
-        starts
-            .flat_map(|(start, &word)| crate::base::ones(word).map(move |bit| start + bit as usize))
-    }
-
-    fn len(&self) -> u64 {
-        self.words.iter().map(|word| u64::from(word.count_ones())).sum()
-    }
-
-    fn prepare_ranks(&mut self) {
-        let running = |total: &mut NodeId, word: &u64| {
-            Some(std::mem::replace(total, *total + word.count_ones()))
-        };
-        self.before = self.words.iter().scan(0, running).collect();
-    }
-
-    fn contains(&self, id: NodeId) -> bool {
-        self.words[id as usize / 64] >> (id % 64) & 1 == 1
-    }
-
-    /// A marked square's id after compacting.
-    fn rank(&self, id: NodeId) -> NodeId {
-        let word = id as usize / 64;
-        self.before[word] + (self.words[word] & ((1 << (id % 64)) - 1)).count_ones()
-    }
-}
-
-/// The squares that a root is made of: the leaves first, then each level up.
-pub(crate) struct Live(Vec<MarkBits>);
-
-impl Live {
-    /// The numbers of leaves and of nodes.
-    pub(crate) fn square_counts(&self) -> (u64, u64) {
-        (self.0[0].len(), self.0[1..].iter().map(MarkBits::len).sum())
-    }
-}
-
-impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
-    pub(crate) fn mark(&self, root: Root) -> Live {
-        let sizes = self.squares_by_level();
-        let mut marks: Vec<MarkBits> =
-            [self.leaves.len()].into_iter().chain(sizes).map(MarkBits::new).collect();
-        let top = (root.level - BASE) as usize;
-        root.layers.into_iter().for_each(|id| marks[top + 1].insert(id));
-        for (index, level) in self.levels[..=top].iter().enumerate().rev() {
-            let (below, here) = marks.split_at_mut(index + 1);
-            here[0]
-                .iter()
-                .flat_map(|id| level.squares.entries()[id].quarters())
-                .for_each(|quarter| below[index].insert(quarter));
-        }
-        Live(marks)
-    }
-
-    /// Keeps only the squares that `root` is made of, and returns its new name.
-    pub(crate) fn collect(&mut self, root: Root) -> Root {
-        self.records.truncate(1);
-        self.levels.iter_mut().for_each(|level| level.memos.truncate(1));
-        let Live(mut marks) = self.mark(root);
-        marks.iter_mut().for_each(MarkBits::prepare_ranks);
-        for (new, old) in self.leaves.entries().iter().zip(marks[0].iter()) {
-            Leaf::of(self.leaf(old as NodeId)).write(new);
-        }
-        self.leaves.truncate(marks[0].len() as usize);
-        for (level, pair) in self.levels.iter_mut().zip(marks.windows(2)) {
-            let (nodes, below, here) = (level.squares.entries(), &pair[0], &pair[1]);
-            for (new, old) in nodes.iter().zip(here.iter().map(|old| &nodes[old])) {
-                let result = old.answers[RESULT].is_known().then(|| old.answers[RESULT].get());
-                old.quarters().map(|id| below.rank(id)).write(new);
-                if let Some(result) = result.filter(|&result| below.contains(result)) {
-                    new.answers[RESULT].set(below.rank(result));
-                }
-            }
-            nodes[EMPTY as usize].answers[NOTE].set(EMPTY);
-            level.squares.truncate(here.len() as usize);
-        }
-        let top = &marks[(root.level - BASE) as usize + 1];
-        Root { layers: root.layers.map(|id| top.rank(id)), ..root }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{BASE, Squares, cells};
 use crate::base::{Meter, Result, Work};
-use crate::engine::hashlife::store::{Full, Lookups, Node, RESULT, Root, Table};
+use crate::engine::hashlife::store::{Lookups, Node, RESULT, Root, Table};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
@@ -49,7 +49,7 @@ pub(super) struct Jump {
     frames: Vec<Frame>,
     /// What passes between one level and the next.
     squares: Vec<NodeId>,
-    keys: Lookups<Quarters>,
+    keys: KeyList,
     spare: Vec<NodeId>,
 }
 
@@ -62,7 +62,7 @@ impl Jump {
             level: root.level + 1,
             frames: (BASE..=root.level).map(|_| Frame::default()).collect(),
             squares: vec![root.layers[0]],
-            keys: Lookups::default(),
+            keys: KeyList::default(),
             spare: Vec::new(),
         }
     }
@@ -263,15 +263,23 @@ fn stepped<const MARGIN: usize>(
     next
 }
 
-/// Replaces `ids` by those of the keys that are waiting.
-fn intern(
-    table: &mut Table<Quarters>,
-    lookups: &mut Lookups<Quarters>,
-    ids: &mut Vec<NodeId>,
-) -> Result<()> {
-    while let Err(Full(more)) = table.intern_all(lookups) {
-        table.grow(more)?;
+/// Keys to look up together, and the room to do it in.
+#[derive(Default)]
+struct KeyList {
+    keys: Vec<Quarters>,
+    lookups: Lookups<Quarters>,
+}
+
+impl KeyList {
+    /// The list of keys, emptied.
+    fn start(&mut self) -> &mut Vec<Quarters> {
+        self.keys.clear();
+        &mut self.keys
     }
-    lookups.trade_ids(ids);
-    Ok(())
+}
+
+/// Replaces `ids` by those of the keys that are waiting.
+fn intern(table: &mut Table<Quarters>, list: &mut KeyList, ids: &mut Vec<NodeId>) -> Result<()> {
+    ids.resize(list.keys.len(), EMPTY);
+    table.intern_each(&list.keys, &mut list.lookups, ids)
 }

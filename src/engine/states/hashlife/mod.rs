@@ -11,7 +11,7 @@ use jump::Jump;
 
 use super::verdicts::Verdicts;
 use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, StopReason, Work};
-use crate::engine::hashlife::store::{Root, Store, Table};
+use crate::engine::hashlife::store::{Keep, Root, Store, Table};
 use crate::engine::{Goal, Stepper};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
@@ -114,7 +114,7 @@ impl HashLife {
         let growth = self.store.used_bytes().saturating_sub(self.bytes_before);
         let mut counts = self.store.square_counts();
         if !meter.has_room_for(2 * (self.memory() + snapshot_bytes(counts))) {
-            counts = self.store.mark(root).square_counts();
+            counts = self.store.count_squares_of(root);
             meter.need_room_for(stored_bytes(counts) + snapshot_bytes(counts))?;
         }
         (self.root, self.reserve, self.is_tidy) = (root, snapshot_bytes(counts), false);
@@ -142,7 +142,7 @@ impl HashLife {
     }
 
     fn collect(&mut self) {
-        self.root = self.store.collect(self.root);
+        self.root = self.store.collect(self.root, Keep::Nothing, 1);
         (self.reserve, self.is_tidy) = (snapshot_bytes(self.store.square_counts()), true);
     }
 
