@@ -7,6 +7,7 @@ use super::counting::{Sum, Tally};
 use super::four;
 use super::lanes::{Band, Job, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, in_rounds};
+use super::three_input::{A, B, C, MAJORITY, PARITY, ThreeInputLogic, life_in_eight_operations};
 
 /// Proof that the CPU has the instructions used here.
 #[derive(Clone, Copy, Debug)]
@@ -43,15 +44,12 @@ macro_rules! simd {
     };
 }
 
-/// Any function of three bits, given as its truth table: write it in terms of `A`, `B` and `C`.
-#[inline(always)]
-fn logic<const TABLE: i32>([a, b, c]: [Vector; 3]) -> Vector {
-    Vector(simd!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+impl ThreeInputLogic for Vector {
+    #[inline(always)]
+    fn logic<const TABLE: i32>([a, b, c]: [Self; 3]) -> Self {
+        Self(simd!(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0)))
+    }
 }
-
-const A: i32 = 0xf0;
-const B: i32 = 0xcc;
-const C: i32 = 0xaa;
 
 impl Lanes for Vector {
     const LOOK_UP_COST: u32 = 120;
@@ -108,25 +106,33 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn xor_where(self, mask: Self, other: Self) -> Self {
-        logic::<{ A ^ (B & C) }>([self, mask, other])
+        Self::logic::<{ A ^ (B & C) }>([self, mask, other])
     }
 
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
         let cells = [self.east(1), self.west(1), self];
-        [logic::<{ A ^ B ^ C }>(cells), logic::<{ A & B | A & C | B & C }>(cells)]
+        [Self::logic::<PARITY>(cells), Self::logic::<MAJORITY>(cells)]
     }
 
     #[inline(always)]
     fn tally(planes: [Self; 3], _: [Self; 2]) -> Tally<Self> {
-        Tally { odd: logic::<{ A ^ B ^ C }>(planes), mixed: logic::<{ (A ^ B) | (B ^ C) }>(planes) }
+        Tally {
+            odd: Self::logic::<PARITY>(planes),
+            mixed: Self::logic::<{ (A ^ B) | (B ^ C) }>(planes),
+        }
     }
 
     #[inline(always)]
     fn life(Sum { ones, twos }: Sum<Self>, center: Self) -> Self {
-        let fitting = logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
-        let three_or_four = logic::<{ A & !(B ^ C) }>([fitting, twos.odd, ones.mixed]);
-        logic::<{ A & (B | C) }>([three_or_four, ones.odd, center])
+        let fitting = Self::logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
+        let three_or_four = Self::logic::<{ A & !(B ^ C) }>([fitting, twos.odd, ones.mixed]);
+        Self::logic::<{ A & (B | C) }>([three_or_four, ones.odd, center])
+    }
+
+    #[inline(always)]
+    fn generation_of_life(rows: &mut [Self]) {
+        life_in_eight_operations(rows);
     }
 }
 
@@ -152,7 +158,7 @@ impl ByteTable<Vector> for Shuffles {
             let offset = _mm512_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm512_shuffle_epi8(self.0[i].0, _mm512_add_epi8(index.0, offset))
         })));
-        shift_in_bit(earlier, logic::<{ A ^ B ^ C }>([a, b, c]).xor(d), lower)
+        shift_in_bit(earlier, Vector::logic::<PARITY>([a, b, c]).xor(d), lower)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::counting::{Sum, Tally};
+use super::counting::{Life, Sum, Tally, by_counting};
 use super::look_up::RuleBytes;
 
 /// The lanes of the widest vector.
@@ -103,5 +103,11 @@ pub(crate) trait Lanes: Pod {
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
         three_or_four.and(ones.odd.or(center))
+    }
+
+    /// Advances all but the first and last of an even number of rows, when nothing else needs their sums.
+    #[inline(always)]
+    fn generation_of_life(rows: &mut [Self]) {
+        by_counting(rows, Life);
     }
 }

@@ -22,6 +22,8 @@ mod simd128;
 mod stack;
 #[cfg(test)]
 mod tests;
+#[cfg(any(test, target_arch = "x86_64"))]
+mod three_input;
 
 pub(crate) use isa::Isa;
 pub(crate) use lanes::{Band, Job, Lanes, MOST_LANES};

@@ -115,7 +115,14 @@ impl<const EXCEPTIONS: bool> Job for Generations<'_, EXCEPTIONS> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         match self.0.polynomial {
-            None => self.by::<L>(Life),
+            None if EXCEPTIONS => self.by::<L>(Life),
+            None => {
+                let Self(_, words, generations) = self;
+                let rows = bytemuck::cast_slice_mut(words);
+                for age in 0..generations {
+                    L::generation_of_life(sound_rows(rows, age));
+                }
+            }
             Some(rule) if rule.needs_eights() => {
                 self.by::<L>(Totalistic::<L, true>::new(rule, &Functions::new()))
             }
