@@ -13,7 +13,7 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{HASHLIFE, Jumper};
+pub(crate) use hashlife::{HASHLIFE, Jumper, View};
 pub use kind::Engine;
 pub(crate) use streamlife::{STREAMLIFE, has_passing_streams};
 pub(crate) use threads::{Threads, for_each, lock_soon};
@@ -32,6 +32,12 @@ pub(crate) struct Goal<'a> {
     pub(crate) odd: bool,
     /// Return at a good chance after this much.
     pub(crate) work: Work,
+}
+
+/// An engine's cells, to be read without a copy.
+pub(crate) enum CellsInPlace<'a> {
+    Tiles(&'a Tiles),
+    Tree(View<'a>),
 }
 
 /// Cells that can be advanced.
@@ -69,6 +75,11 @@ pub(crate) trait Stepper: Send + Sync {
 
     /// A snapshot of every cell, or of those within a rectangle. A tree of states may hold more than that.
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree>;
+
+    /// The cells where they are, for the engines that can be drawn from directly.
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        None
+    }
 
     /// The bytes allocated.
     fn memory(&self) -> u64;

@@ -5,6 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use super::raster::{self, Screen};
 use super::shade;
 use crate::base::{Bounds, Budget, Coordinate, Count, Error, ErrorKind, Meter, Point, Result};
+use crate::engine::CellsInPlace;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -199,23 +200,15 @@ impl Viewport {
         dead: P,
         live: P,
     ) -> Result<()> {
-        self.check_length(pixels)?;
-        pixels.fill(dead);
-        let (width, height) = (self.width as usize, self.height as usize);
-        if self.zoom <= 0 {
-            raster::scan(pattern.tree(), self, Screen { pixels, width, live, dot: 1 });
-            return Ok(());
-        }
-        let side = 1usize.checked_shl(self.zoom as u32).unwrap_or(usize::MAX);
-        let [columns, rows] = [width, height].map(|pixels| pixels.div_ceil(side) as u32);
-        let cells = Self::new(columns, rows).at(&self.x, &self.y);
-        raster::scan(pattern.tree(), &cells, Screen { pixels, width, live, dot: side });
+        let (view, screen) = self.clear(pixels, dead, live)?;
+        raster::scan(&**pattern.tree(), &view, screen);
         Ok(())
     }
 
-    /// As [`Viewport::draw`], for the present generation of a universe. If an engine holds the
-    /// cells, it first copies the part that shows, which costs as
-    /// [`Universe::to_pattern_in`] does.
+    /// As [`Viewport::draw`], for the present generation of a universe.
+    ///
+    /// Under a two-state rule it draws straight from tiles, HashLife and StreamLife. From any other engine
+    /// it first copies the part that shows, which costs as [`Universe::to_pattern_in`] does.
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height, or the copy fails.
@@ -229,6 +222,14 @@ impl Viewport {
     ) -> Result<()> {
         if let Some(pattern) = universe.idle_pattern() {
             return self.draw(pattern, pixels, dead, live);
+        }
+        if let Some(cells) = universe.cells_in_place() {
+            let (view, screen) = self.clear(pixels, dead, live)?;
+            match cells {
+                CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
+                CellsInPlace::Tree(tree) => raster::scan(&tree, &view, screen),
+            }
+            return Ok(());
         }
         let shown = match self.bounds().as_ref().map(Bounds::to_rect) {
             None => Pattern::default(),
@@ -288,6 +289,23 @@ impl Viewport {
     ) -> Result<()> {
         self.check_length(pixels)?;
         shade::draw(self, pattern, pixels, shades, &mut Meter::new(&Budget::new()))
+    }
+
+    /// Fills `pixels` with `dead`. Returns a viewport of the same cells whose zoom is at most 0, and a screen
+    /// that enlarges each of its pixels as this one's zoom asks.
+    fn clear<'a, P: Copy>(
+        &self,
+        pixels: &'a mut [P],
+        dead: P,
+        live: P,
+    ) -> Result<(Self, Screen<'a, P>)> {
+        self.check_length(pixels)?;
+        pixels.fill(dead);
+        let dot = 1usize.checked_shl(self.zoom.max(0) as u32).unwrap_or(usize::MAX);
+        let [width, height] =
+            [self.width, self.height].map(|pixels| (pixels as usize).div_ceil(dot) as u32);
+        let view = Self { width, height, zoom: self.zoom.min(0), ..self.clone() };
+        Ok((view, Screen { pixels, width: self.width as usize, live, dot }))
     }
 
     pub(super) fn check_length<P>(&self, pixels: &[P]) -> Result<()> {

@@ -19,7 +19,7 @@ use policy::{Choice, Policy};
 pub use stint::Stint;
 
 use crate::base::{Bounds, Budget, Count, Limits, Meter, Point, Rect, Result};
-use crate::engine::{Engine, Stepper, Threads};
+use crate::engine::{CellsInPlace, Engine, Stepper, Threads};
 use crate::pattern::{Cells, Pattern};
 use crate::rule::Rule;
 
@@ -191,6 +191,14 @@ impl Universe {
         match &self.cells {
             Holder::Pattern(pattern) => Some(pattern),
             Holder::Engine(_) => None,
+        }
+    }
+
+    /// The cells, if an engine holds them that can be read without a copy.
+    pub(crate) fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        match &self.cells {
+            Holder::Pattern(_) => None,
+            Holder::Engine(engine) => engine.cells_in_place(),
         }
     }
 

@@ -11,6 +11,7 @@ mod large_views;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
 mod shading;
+mod universes;
 mod viewport;
 
 use sparselife::Pattern;

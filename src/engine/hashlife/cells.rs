@@ -9,14 +9,14 @@ use crate::pattern::tree::{self, Block, Blocks, EMPTY, NodeId, Quadtree, Tree};
 const IMPORT_WORK: Work = 40;
 
 /// The cells of both of a root's layers, as one tree.
-pub(super) struct View<'a> {
+pub(crate) struct View<'a> {
     pub(super) store: &'a Store<Leaf>,
     pub(super) root: Root,
 }
 
 /// A square of that tree, or one of the smaller squares within a leaf.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Part {
+pub(crate) struct Part {
     layers: Layers,
     /// The top-left block, within a leaf.
     column: u8,
@@ -38,6 +38,7 @@ impl Quadtree for View<'_> {
         Some((self.root.level, Part::whole(self.root.layers)?))
     }
 
+    #[inline]
     fn quarters(&self, level: u32, part: Part) -> [Option<Part>; 4] {
         if level > LEAF_LEVEL {
             return self.store.layered_quarters(level, part.layers).map(Part::whole);
@@ -54,6 +55,7 @@ impl Quadtree for View<'_> {
         })
     }
 
+    #[inline]
     fn bits(&self, part: Part) -> u64 {
         let bits = |id| leaf::block(self.store.leaf(id), part.column.into(), part.row.into());
         match part.layers {

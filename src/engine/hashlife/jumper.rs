@@ -14,7 +14,7 @@ use super::store::{BASE_LEVEL, LEAF_LEVEL, Layers, Root, Store, Table};
 use super::worker::{Attempt, Brief, Crew, Halt, Scratch, Worker};
 use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, StopReason, Work};
 use crate::engine::kernel::{Isa, Program};
-use crate::engine::{Goal, Stepper, Threads, threads};
+use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
 use crate::pattern::tree::{
     self, BYTES_PER_NODE, Block, EMPTY, NodeId, Quarters, Tree, bytes_per_copy, bytes_per_square,
 };
@@ -135,6 +135,10 @@ impl Stepper for Jumper {
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
         tree::copy(&self.cells(), within, &meter.snapshot_allowance()).map(CellTree::from)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::Tree(self.cells()))
     }
 
     fn memory(&self) -> u64 {

@@ -31,6 +31,7 @@ mod recursion;
 pub(crate) mod store;
 mod worker;
 
+pub(crate) use cells::View;
 pub(crate) use jumper::Jumper;
 pub(super) use jumper::{Method, Recent};
 pub(super) use pace::Jump;

@@ -5,7 +5,7 @@ use super::awake::Awake;
 use super::escaped::EscapedShips;
 use super::novelty::Novelty;
 use super::rhythm::Rhythm;
-use super::tile::{BLOCKS, CORE, MARGIN, TileId, TilePlace, VOID};
+use super::tile::{BLOCKS, MARGIN, TileId, TilePlace, VOID};
 use super::{Threads, Tiles};
 use crate::base::{Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
@@ -86,7 +86,8 @@ impl Tiles {
 
     /// Drops the empty tiles that ships leave behind them, if they are many.
     pub(super) fn sweep(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        let occupied = self.occupied(self.atlas.ids());
+        self.atlas.now.count(self.isa);
+        let occupied = self.occupied_within(Rect::ALL);
         meter.spend(self.atlas.len() as Work * BLOCK_WORK)?;
         if 4 * occupied.len() > 3 * self.atlas.len() {
             self.sweep_at = self.atlas.len() * 3 / 2;
@@ -104,28 +105,12 @@ impl Tiles {
         Ok(())
     }
 
-    /// Those of `ids` that have a cell, in reading order.
-    fn occupied(&self, ids: impl Iterator<Item = TileId>) -> Vec<(TilePlace, TileId)> {
-        let with_cells = ids.filter(|&id| self.atlas.now[id as usize].columns() != 0);
-        let mut tiles: Vec<_> = with_cells.map(|id| (self.atlas.places[id as usize], id)).collect();
+    /// The tiles that have a cell and overlap `rect`, in reading order.
+    fn occupied_within(&self, rect: Rect) -> Vec<(TilePlace, TileId)> {
+        let mut tiles = Vec::new();
+        self.for_each_occupied(rect, |place, id| tiles.push((place, id)));
         tiles.sort_unstable();
         tiles
-    }
-
-    /// The occupied tiles that meet `rect`, found by place or from the list, whichever is shorter.
-    fn occupied_within(&self, rect: Rect) -> Vec<(TilePlace, TileId)> {
-        let corners = [(rect.left(), rect.top()), (rect.right(), rect.bottom())];
-        let [first, last] = corners.map(|corner| TilePlace::of_cell(corner.into()).0);
-        let places = Rect::from_corners((first.x, first.y), (last.x, last.y));
-        if places.width() * places.height() < self.atlas.len() as u128 {
-            return self.occupied(
-                places.points().map(|at| self.atlas.find(TilePlace { x: at.x, y: at.y })),
-            );
-        }
-        self.occupied(self.atlas.ids().filter(|&id| {
-            let (columns, rows) = self.atlas.places[id as usize].window_within(rect);
-            columns & CORE != 0 && rows & CORE != 0
-        }))
     }
 
     pub(super) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {

@@ -231,7 +231,6 @@ impl Tiles {
     }
 
     fn is_within_tile_bounds(&self, id: TileId) -> bool {
-        let TilePlace { x, y } = self.atlas.places[id as usize];
-        self.escaped.inner_tiles.is_some_and(|inner| inner.contains(Point::new(x, y)))
+        self.escaped.inner_tiles.is_some_and(|inner| inner.contains(self.atlas.places[id as usize]))
     }
 }

@@ -13,6 +13,7 @@ mod edge;
 mod escaped;
 mod novelty;
 mod phase;
+mod read;
 mod rhythm;
 mod share;
 mod ship;
@@ -31,7 +32,7 @@ use rhythm::Rhythm;
 use tile::{ALL_BANDS, BLOCKS, Bands, Directions, Tile, TileId, TilePlace, VOID};
 use visit::Findings;
 
-use super::{Goal, Stepper, Threads};
+use super::{CellsInPlace, Goal, Stepper, Threads};
 use crate::base::{
     Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, ones,
 };
@@ -251,8 +252,12 @@ impl Stepper for Tiles {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let tiles = self.atlas.ids().filter_map(|id| self.atlas.bounds_of(id));
-        Rect::around(tiles.chain(self.escaped.cells().map(Rect::from))).map(Bounds::from)
+        let ships = self.escaped.cells().map(Rect::from);
+        Rect::around(ships.chain(self.bounds_of_tiles())).map(Bounds::from)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::Tiles(self))
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {

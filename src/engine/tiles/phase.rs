@@ -72,6 +72,12 @@ impl Phase {
         isa.run(Recount(self));
     }
 
+    /// Whether a tile had any cells when they were last counted.
+    #[inline]
+    pub(super) fn has_cells(&self, id: TileId) -> bool {
+        self.counts[id as usize] != 0
+    }
+
     pub(super) fn population(&self) -> u64 {
         self.population
     }

@@ -86,6 +86,13 @@ impl TilePlace {
     }
 }
 
+impl From<TilePlace> for Point {
+    #[inline]
+    fn from(TilePlace { x, y }: TilePlace) -> Self {
+        Self::new(x, y)
+    }
+}
+
 /// A tile's cells, each row in the [`CORE`] bits of a word.
 #[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]

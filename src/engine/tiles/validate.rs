@@ -27,7 +27,9 @@ impl Tiles {
             let (place, around) = (atlas.places[id as usize], atlas.links[id as usize].around);
             let neighbors = (0..AROUND.len()).map(|direction| atlas.find(place.towards(direction)));
             require(neighbors.eq(around), "a link leads to the wrong tile")?;
-            let Some(cells) = atlas.bounds_of(id) else { continue };
+            let cells = atlas.bounds_of(id);
+            require(atlas.now.has_cells(id) == cells.is_some(), "a tile is miscounted")?;
+            let Some(cells) = cells else { continue };
             require(atlas.grid.rect().contains_rect(cells), "a cell is off the grid")?;
             let holds_cells =
                 |bounds: Option<Rect>| bounds.is_some_and(|it| it.contains_rect(cells));

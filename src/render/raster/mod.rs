@@ -11,40 +11,76 @@ mod scanner;
 mod screen;
 mod search;
 mod sweep;
+mod tiles;
 
 use cut::Cut;
 pub(super) use density::add_densities;
 use num_bigint::BigInt;
 use scanner::{Scanner, Shown};
 pub(super) use screen::Screen;
+pub(super) use tiles::scan_tiles;
 
 use super::Viewport;
-use crate::pattern::tree::{Quadtree, Tree};
+use crate::base::hash_of;
+use crate::engine::View;
+use crate::pattern::tree::{NodeId, Quadtree, Tree};
 
 /// Squares up to this many levels above a pixel have positions, in pixels, that fit an `i64`.
 const NEAR_LEVELS: u32 = 40;
 
+/// A tree that can be drawn: a pattern's, or an engine's.
+pub(super) trait Drawable: Quadtree {
+    /// This as a pattern's tree. Only that is worth a sweep, since an engine's nodes lie among many that
+    /// are not in use.
+    fn as_tree(&self) -> Option<&Tree>;
+
+    /// A number whose low bits tell most nodes apart. In a pattern's tree it is the node's id.
+    fn number(node: Self::Node) -> usize;
+}
+
+impl Drawable for Tree {
+    fn as_tree(&self) -> Option<&Tree> {
+        Some(self)
+    }
+
+    #[inline]
+    fn number(node: NodeId) -> usize {
+        node as usize
+    }
+}
+
+impl Drawable for View<'_> {
+    fn as_tree(&self) -> Option<&Tree> {
+        None
+    }
+
+    #[inline]
+    fn number(node: Self::Node) -> usize {
+        hash_of(&node) as usize
+    }
+}
+
 /// Lights every pixel that has a cell. The viewport's zoom is at most 0.
-pub(super) fn scan<P: Copy>(tree: &Tree, viewport: &Viewport, screen: Screen<'_, P>) {
+pub(super) fn scan<P: Copy>(tree: &impl Drawable, viewport: &Viewport, screen: Screen<'_, P>) {
     if let Some(Layout { scale, size, cuts, level, squares }) = locate(tree, viewport) {
         Scanner::new(tree, scale, size, &cuts, screen).draw(level, squares.into_iter());
     }
 }
 
 /// How a tree lies under a viewport's pixels.
-struct Layout {
+struct Layout<Node = NodeId> {
     /// A pixel is 2^`scale` cells wide, or looks as if it were.
     scale: u32,
     size: [i64; 2],
     cuts: [Cut; 2],
     /// The level of `squares`, which hold every cell that shows.
     level: u32,
-    squares: Vec<Shown>,
+    squares: Vec<Shown<Node>>,
 }
 
 /// `None` if no cell shows. The viewport's zoom is at most 0.
-fn locate(tree: &Tree, viewport: &Viewport) -> Option<Layout> {
-    let (mut level, root) = Quadtree::root(tree)?;
+fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<Layout<Q::Node>> {
+    let (mut level, root) = tree.root()?;
     let (x, y) = viewport.cell_at(0, 0);
     let half = BigInt::from(1) << (level - 1);
     let corner = [-&half - x.0, 1 - half - y.0];

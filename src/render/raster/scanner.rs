@@ -4,8 +4,8 @@ use super::cut::{Cut, Parts};
 use super::patch::{PATCH_LEVELS, Patch};
 use super::screen::Screen;
 use super::search::Search;
-use super::sweep;
-use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Quadtree, Tree};
+use super::{Drawable, sweep};
+use crate::pattern::tree::{LEAF_LEVEL, NodeId};
 
 /// A view is drawn in pieces of this many levels above a pixel, to tell how much of it is left.
 const PIECE_LEVELS: u32 = 5;
@@ -20,27 +20,27 @@ const TRIAL_SHARE: u64 = 8;
 const KEPT_PATCHES: usize = 1 << 12;
 
 /// A node, and the pixel that its first cell is under.
-pub(super) type Shown = (NodeId, [i64; 2]);
+pub(super) type Shown<Node = NodeId> = (Node, [i64; 2]);
 
-pub(super) struct Scanner<'a, P> {
-    tree: &'a Tree,
+pub(super) struct Scanner<'a, Q: Drawable, P> {
+    tree: &'a Q,
     /// A pixel is 2^`scale` cells wide.
     scale: u32,
     size: [i64; 2],
     cuts: &'a [Cut; 2],
     /// How many cells into its first pixel a leaf starts, if it is larger than a pixel.
     inset: [u32; 2],
-    search: Search<'a>,
+    search: Search<'a, Q>,
     /// The parts of all the squares of a pixel's size, once searching has proved to cost more.
     swept: Option<Vec<Parts>>,
     /// Patches of the full size, by the low bits of their nodes.
-    kept: Vec<(NodeId, Patch)>,
+    kept: Vec<(Option<Q::Node>, Patch)>,
     screen: Screen<'a, P>,
 }
 
-impl<'a, P: Copy> Scanner<'a, P> {
+impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
     pub(super) fn new(
-        tree: &'a Tree,
+        tree: &'a Q,
         scale: u32,
         size: [i64; 2],
         cuts: &'a [Cut; 2],
@@ -53,25 +53,29 @@ impl<'a, P: Copy> Scanner<'a, P> {
     }
 
     /// Draws squares of one level.
-    pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = Shown>) {
+    pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = Shown<Q::Node>>) {
         if self.scale == 0 || top <= self.scale + PATCH_LEVELS {
             return squares.for_each(|square| self.visit(top, square));
         }
         let (level, mut pieces) = (top.min(self.scale + PIECE_LEVELS), Vec::new());
         squares.for_each(|square| self.gather(top, square, level, &mut pieces));
-        let distinct = self.tree.nodes(self.scale + PATCH_LEVELS).len();
+        let tree = self.tree.as_tree();
+        let distinct = tree.map_or(usize::MAX, |tree| tree.nodes(self.scale + PATCH_LEVELS).len());
         let patches = distinct.min(pieces.len() << (2 * (PIECE_LEVELS - PATCH_LEVELS)));
-        self.kept = vec![(EMPTY, Patch::default()); patches.min(KEPT_PATCHES).next_power_of_two()];
+        self.kept = vec![(None, Patch::default()); patches.min(KEPT_PATCHES).next_power_of_two()];
 
+        let Some(tree) = tree else {
+            return pieces.into_iter().for_each(|piece| self.visit(level, piece));
+        };
         // A search is quick where cells are dense or little of the tree shows, and a sweep elsewhere.
-        let sweep_cost = sweep::cost(self.tree, self.scale);
+        let sweep_cost = sweep::cost(tree, self.scale);
         for (done, &piece) in pieces.iter().enumerate() {
             let (spent, left) = (self.search.steps() * NODES_PER_STEP, pieces.len() - done);
             if self.swept.is_none()
                 && spent > sweep_cost / TRIAL_SHARE
                 && spent.saturating_mul(left as u64) / done as u64 > sweep_cost
             {
-                self.swept = Some(sweep::parts_by_node(self.tree, self.cuts, self.scale));
+                self.swept = Some(sweep::parts_by_node(tree, self.cuts, self.scale));
             }
             self.visit(level, piece);
         }
@@ -97,19 +101,25 @@ impl<'a, P: Copy> Scanner<'a, P> {
     fn for_each_quarter(
         &mut self,
         level: u32,
-        (node, [x, y]): Shown,
-        mut take: impl FnMut(&mut Self, Shown),
+        (node, [x, y]): Shown<Q::Node>,
+        mut take: impl FnMut(&mut Self, Shown<Q::Node>),
     ) {
         let half = self.side(level) / 2;
-        for (index, quarter) in (0..).zip(self.tree.nodes(level)[node as usize]) {
-            if quarter != EMPTY {
+        for (index, quarter) in (0..).zip(self.tree.quarters(level, node)) {
+            if let Some(quarter) = quarter {
                 take(self, (quarter, [x + index % 2 * half, y + index / 2 * half]));
             }
         }
     }
 
     /// Lists the squares of level `lowest` that show within `square`.
-    fn gather(&mut self, level: u32, square: Shown, lowest: u32, pieces: &mut Vec<Shown>) {
+    fn gather(
+        &mut self,
+        level: u32,
+        square: Shown<Q::Node>,
+        lowest: u32,
+        pieces: &mut Vec<Shown<Q::Node>>,
+    ) {
         if !self.shows(level, square.1) {
             return;
         }
@@ -121,7 +131,7 @@ impl<'a, P: Copy> Scanner<'a, P> {
         });
     }
 
-    fn visit(&mut self, level: u32, square @ (node, corner @ [x, y]): Shown) {
+    fn visit(&mut self, level: u32, square @ (node, corner @ [x, y]): Shown<Q::Node>) {
         if !self.shows(level, corner) {
             return;
         }
@@ -136,7 +146,7 @@ impl<'a, P: Copy> Scanner<'a, P> {
             let patch = self.kept_patch(level, node);
             self.screen.paint(x as usize, y as usize, patch);
         } else if level <= self.scale.max(LEAF_LEVEL) {
-            let patch = self.patch(level, node);
+            let patch = self.patch(level, Some(node));
             patch.for_each(|column, row| self.light_if_shown(x + column as i64, y + row as i64));
         } else {
             self.for_each_quarter(level, square, |this, quarter| this.visit(level - 1, quarter));
@@ -151,34 +161,34 @@ impl<'a, P: Copy> Scanner<'a, P> {
     }
 
     #[inline]
-    fn kept_patch(&mut self, level: u32, node: NodeId) -> Patch {
+    fn kept_patch(&mut self, level: u32, node: Q::Node) -> Patch {
         if level != self.scale + PATCH_LEVELS || self.kept.is_empty() {
-            return self.patch(level, node);
+            return self.patch(level, Some(node));
         }
-        let slot = node as usize & (self.kept.len() - 1);
-        if self.kept[slot].0 != node {
-            self.kept[slot] = (node, self.patch(level, node));
+        let slot = Q::number(node) & (self.kept.len() - 1);
+        if self.kept[slot].0 != Some(node) {
+            self.kept[slot] = (Some(node), self.patch(level, Some(node)));
         }
         self.kept[slot].1
     }
 
     #[inline(always)] // Most calls end at once, in a look-up.
-    fn patch(&mut self, level: u32, node: NodeId) -> Patch {
+    fn patch(&mut self, level: u32, node: Option<Q::Node>) -> Patch {
         match &self.swept {
-            Some(parts) if level <= self.scale => Patch::of_parts(parts[node as usize]),
-            _ if node == EMPTY => Patch::default(),
-            _ => self.new_patch(level, node),
+            // The empty square's parts are first in the list, which spares a branch.
+            Some(parts) if level <= self.scale => Patch::of_parts(parts[node.map_or(0, Q::number)]),
+            _ => node.map_or_else(Patch::default, |node| self.new_patch(level, node)),
         }
     }
 
-    fn new_patch(&mut self, level: u32, node: NodeId) -> Patch {
+    fn new_patch(&mut self, level: u32, node: Q::Node) -> Patch {
         if level <= self.scale {
             return Patch::of_parts(self.search.parts_of(level, node));
         }
         if level == LEAF_LEVEL {
             return Patch::of_leaf(self.tree.bits(node), self.scale, self.inset);
         }
-        let [nw, ne, sw, se] = self.tree.nodes(level)[node as usize];
+        let [nw, ne, sw, se] = self.tree.quarters(level, node);
         let below = level - 1;
         let quarters = [
             self.patch(below, nw),

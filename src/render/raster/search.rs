@@ -4,20 +4,20 @@ use std::convert::Infallible;
 
 use super::cut::{Cut, Parts, SideOfCut, leaf_masks, leaf_parts, quarter_places};
 use crate::base::HashMap;
-use crate::pattern::tree::{Descent, LEAF_LEVEL, NodeId, Opened, Quadtree, STACK_LEVELS, Tree};
+use crate::pattern::tree::{Descent, LEAF_LEVEL, Opened, Quadtree, STACK_LEVELS};
 
 /// A square, if it has cells, and where it lies across and down.
-type Placed = Option<(NodeId, [SideOfCut; 2])>;
+type Placed<Node> = Option<(Node, [SideOfCut; 2])>;
 
-pub(super) struct Search<'a> {
-    tree: &'a Tree,
+pub(super) struct Search<'a, Q: Quadtree> {
+    tree: &'a Q,
     cuts: &'a [Cut; 2],
-    known: HashMap<(u32, NodeId, [SideOfCut; 2]), Parts>,
+    known: HashMap<(u32, Q::Node, [SideOfCut; 2]), Parts>,
     steps: u64,
 }
 
-impl<'a> Search<'a> {
-    pub(super) fn new(tree: &'a Tree, cuts: &'a [Cut; 2]) -> Self {
+impl<'a, Q: Quadtree> Search<'a, Q> {
+    pub(super) fn new(tree: &'a Q, cuts: &'a [Cut; 2]) -> Self {
         Self { tree, cuts, known: HashMap::default(), steps: 0 }
     }
 
@@ -28,12 +28,12 @@ impl<'a> Search<'a> {
 
     /// The parts of a square that is no larger than a pixel.
     #[inline]
-    pub(super) fn parts_of(&mut self, level: u32, node: NodeId) -> Parts {
+    pub(super) fn parts_of(&mut self, level: u32, node: Q::Node) -> Parts {
         let Ok(parts) = self.solve(level, Some((node, self.cuts.each_ref().map(Cut::place))));
         parts
     }
 
-    fn parts(&mut self, level: u32, node: NodeId, places: [SideOfCut; 2]) -> Parts {
+    fn parts(&mut self, level: u32, node: Q::Node, places: [SideOfCut; 2]) -> Parts {
         let possible = SideOfCut::parts(places);
         if possible.is_power_of_two() {
             return possible;
@@ -61,7 +61,12 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn placed_quarters(&self, level: u32, node: NodeId, places: [SideOfCut; 2]) -> [Placed; 4] {
+    fn placed_quarters(
+        &self,
+        level: u32,
+        node: Q::Node,
+        places: [SideOfCut; 2],
+    ) -> [Placed<Q::Node>; 4] {
         let quarters = self.tree.quarters(level, node);
         let places = quarter_places(self.cuts, level, places);
         std::array::from_fn(|index| quarters[index].map(|quarter| (quarter, places[index])))
@@ -69,13 +74,17 @@ impl<'a> Search<'a> {
 }
 
 /// Leads [`Search::parts`] down the levels that are too many for the stack.
-impl Descent for Search<'_> {
-    type Task = Placed;
+impl<Q: Quadtree> Descent for Search<'_, Q> {
+    type Task = Placed<Q::Node>;
     type Value = Parts;
     type Error = Infallible;
 
     #[inline]
-    fn open(&mut self, level: u32, square: Placed) -> Result<Opened<Placed, Parts>, Infallible> {
+    fn open(
+        &mut self,
+        level: u32,
+        square: Self::Task,
+    ) -> Result<Opened<Self::Task, Parts>, Infallible> {
         let Some((node, places)) = square else { return Ok(Opened::Known(0)) };
         let is_quick = level <= STACK_LEVELS
             || SideOfCut::parts(places).is_power_of_two()
@@ -89,7 +98,7 @@ impl Descent for Search<'_> {
     fn close(
         &mut self,
         level: u32,
-        square: Placed,
+        square: Self::Task,
         parts: [Parts; 4],
     ) -> Result<Parts, Infallible> {
         let parts = parts.into_iter().fold(0, |all, one| all | one);

@@ -1,0 +1,114 @@
+//! Draws the tiles engine's cells, which are rows of bits and no tree.
+
+use num_bigint::BigInt;
+
+use super::screen::Screen;
+use crate::base::{Coordinate, Rect};
+use crate::engine::Tiles;
+use crate::render::Viewport;
+
+/// No tile reaches further from the origin than two to this power.
+const REACH_LEVEL: u32 = 64;
+
+/// A pixel of this scale is wider than all that the tiles can reach, so they meet at most one of its edges.
+const WIDEST_SCALE: u32 = REACH_LEVEL + 2;
+
+/// Lights every pixel that has a cell. The viewport's zoom is at most 0.
+pub(in crate::render) fn scan_tiles<P: Copy>(
+    tiles: &Tiles,
+    viewport: &Viewport,
+    mut screen: Screen<'_, P>,
+) {
+    let (x, y) = viewport.cell_at(0, 0);
+    let scale = viewport.zoom().unsigned_abs().into();
+    let across = Axis::new(&x, scale, viewport.width());
+    let down = Axis::new(&y, scale, viewport.height());
+    let (Some(across), Some(down)) = (across, down) else { return };
+    let shown = Rect::from_corners((across.first, down.first), (across.last, down.last));
+
+    tiles.for_each_tile_near(shown, |(left, top), rows| {
+        let column = across.pixel(left);
+        let row = down.pixel(top);
+        if column == across.pixel(left + 63) && row == down.pixel(top + rows.len() as i128 - 1) {
+            // Far out most tiles are under one pixel, and their cells need not be fetched.
+            screen.light(column as usize, row as usize);
+        } else {
+            let (columns, _) = shown.line_masks((left, top));
+            draw_rows(rows, (left, top), columns, [&across, &down], &mut screen);
+        }
+    });
+    for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
+        screen.light(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize);
+    }
+}
+
+/// Draws the `columns` of some rows, whose first has its bit 0 at (`left`, `top`).
+fn draw_rows<P: Copy>(
+    rows: &[u64],
+    (left, top): (i128, i128),
+    columns: u64,
+    [across, down]: [&Axis; 2],
+    screen: &mut Screen<'_, P>,
+) {
+    let (first_column, inset, scale) = across.within_word(left);
+    let (first_row, rows_inset, _) = down.within_word(top);
+    let start = (i128::from(down.first) - top).max(0) as usize;
+    let end = (i128::from(down.last) - top + 1).min(rows.len() as i128) as usize;
+    let mut cells = 0;
+    for (index, row) in rows.iter().enumerate().take(end).skip(start) {
+        cells |= row & columns;
+        let pixel = (rows_inset + index) >> scale;
+        if index + 1 < end && pixel == (rows_inset + index + 1) >> scale {
+            continue;
+        }
+        while cells != 0 {
+            let column = (inset + cells.trailing_zeros() as usize) >> scale;
+            screen.light(first_column.wrapping_add(column), first_row.wrapping_add(pixel));
+            let next_pixel = ((column + 1) << scale) - inset;
+            cells &= u64::MAX.unbounded_shl(next_pixel as u32);
+        }
+    }
+}
+
+/// How the pixels along one side of a viewport lie over the cells that tiles can hold.
+struct Axis {
+    /// Where pixel 0 starts, if every pixel is 2^`scale` cells wide.
+    origin: i128,
+    scale: u32,
+    /// The first and the last cell within `i64` that show.
+    first: i64,
+    last: i64,
+}
+
+impl Axis {
+    /// Returns `None` if no cell within `i64` shows.
+    fn new(start: &Coordinate, scale: u32, pixels: u32) -> Option<Self> {
+        // Wider pixels are replaced by ones of the widest scale that have the same edge among the tiles.
+        let reach = BigInt::from(1) << REACH_LEVEL;
+        let next_pixel: BigInt = ((-&reach - &start.0) >> scale) + 1;
+        let edge = (&start.0 + (&next_pixel << scale)).min(2 * reach);
+        let scale = scale.min(WIDEST_SCALE);
+        let origin = i128::try_from(edge - (next_pixel << scale)).ok()?;
+
+        let end = origin.checked_add(i128::from(pixels) << scale)?;
+        let first = i64::try_from(origin.max(i64::MIN.into())).ok()?;
+        let last = i64::try_from(end.checked_sub(1)?.min(i64::MAX.into())).ok()?;
+        (first <= last).then_some(Self { origin, scale, first, last })
+    }
+
+    /// The pixel over a cell, which need not show.
+    #[inline]
+    fn pixel(&self, cell: i128) -> i128 {
+        (cell - self.origin) >> self.scale
+    }
+
+    /// Returns `(pixel, inset, scale)`, such that the cell `n` after `start` is under the pixel
+    /// `pixel + ((inset + n) >> scale)` for any `n` below 64. That sum wraps if `start` does not show.
+    #[inline]
+    fn within_word(&self, start: i128) -> (usize, usize, u32) {
+        let pixel = self.pixel(start);
+        let scale = self.scale.min(u64::BITS.ilog2());
+        let to_next_pixel = self.origin + ((pixel + 1) << self.scale) - start;
+        (pixel as usize, ((1 << scale) - to_next_pixel).max(0) as usize, scale)
+    }
+}

@@ -1,0 +1,91 @@
+//! A running universe is drawn as its snapshot is, whichever engine holds it.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use sparselife::render::Viewport;
+use sparselife::{Coordinate, Count, Engine, Pattern, Rect, Rule, Universe};
+
+use crate::{GLIDER, pattern};
+
+const ENGINES: [Engine; 4] = [Engine::Tiles, Engine::HashLife, Engine::StreamLife, Engine::Auto];
+
+/// A viewport's size and zoom, the live cell that it is aimed at, the pixel that is over that cell, and how many
+/// cells into the pixel that lies, from either end.
+type Aim = ((u32, u32), i16, prop::sample::Index, (i32, i32), (i64, i64));
+
+fn aims() -> impl Strategy<Value = Vec<Aim>> {
+    let zoom = prop_oneof![4 => -8..3i16, 2 => -16..8i16, 1 => -70..-58i16, 1 => -300..70i16];
+    let pixel = || prop_oneof![-2..3, -20..110];
+    let inset = || prop_oneof![-3..3i64, -70..70i64, any::<i64>()];
+    vec(((0..100u32, 0..100u32), zoom, any(), (pixel(), pixel()), (inset(), inset())), 24)
+}
+
+fn assert_drawn_as_its_snapshot(universe: &Universe, aims: &[Aim]) -> Result<(), TestCaseError> {
+    let snapshot = universe.to_pattern()?;
+    prop_assert_eq!(universe.bounds(), snapshot.bounds());
+    let cells = Vec::from_iter(snapshot.cells()?.chain([(0, 0).into()]));
+    for &((width, height), zoom, cell, (column, row), (across, down)) in aims {
+        let cell = cell.get(&cells);
+        let start = |cell: i64, inset: i64| {
+            let inset = if zoom > -63 { inset % (1 << (-zoom).max(0)) } else { inset };
+            Coordinate::from(cell) - inset.into()
+        };
+        let view = Viewport::new(width, height).with_zoom(zoom);
+        let view = view.at(start(cell.x, across), start(cell.y, down)).panned(-column, -row);
+        let mut expected = vec![true; (width * height) as usize];
+        let mut found = expected.clone();
+        view.draw(&snapshot, &mut expected, false, true)?;
+        view.draw_universe(universe, &mut found, false, true)?;
+        prop_assert!(found == expected, "{:?} on {}", view, universe.engine());
+    }
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded::seeded(48))]
+
+    /// The longer runs let ships leave the tiles, and pass each other in StreamLife's two layers.
+    #[test]
+    fn soups_are_drawn_as_their_snapshots_are(
+        seed: u64,
+        x in prop_oneof![-200..200i64, -1i64 << 62..1 << 62],
+        y in prop_oneof![-200..200i64, -1i64 << 62..1 << 62],
+        generations in prop_oneof![1..9u64, 1..3000u64],
+        aims in aims(),
+    ) {
+        let soup = Pattern::soup(Rule::LIFE, Rect::new(x, y, 130, 70)?, 0.4, seed)?;
+        for engine in ENGINES {
+            let mut universe = Universe::builder().engine(engine).build(&soup)?;
+            universe.advance(generations)?;
+            universe.set((x, y), !universe.contains((x, y)))?;
+            assert_drawn_as_its_snapshot(&universe, &aims)?;
+        }
+    }
+
+    #[test]
+    fn cells_at_the_ends_of_i64_are_drawn_too(aims in aims()) {
+        let ends = [i64::MIN, i64::MIN + 57, -1, i64::MAX - 57, i64::MAX];
+        for engine in ENGINES {
+            let mut universe = Universe::builder().engine(engine).build(Pattern::default())?;
+            for (x, y) in ends.into_iter().flat_map(|x| ends.map(|y| (x, y))) {
+                universe.set((x, y), true)?;
+            }
+            assert_drawn_as_its_snapshot(&universe, &aims)?;
+        }
+    }
+}
+
+#[test]
+fn a_glider_is_found_where_its_speed_takes_it() {
+    for (engine, power) in [(Engine::Tiles, 40), (Engine::HashLife, 200), (Engine::StreamLife, 200)]
+    {
+        let mut universe = Universe::builder().engine(engine).build(pattern(GLIDER)).unwrap();
+        universe.advance(Count::power_of_two(power + 2)).unwrap();
+        let view = Viewport::new(3, 3).at(Count::power_of_two(power), Count::power_of_two(power));
+        let mut pixels = ['?'; 9];
+        view.draw_universe(&universe, &mut pixels, '.', '#').unwrap();
+        assert_eq!(String::from_iter(pixels), [".#.", "..#", "###"].concat(), "{engine}");
+        view.at(0, 0).draw_universe(&universe, &mut pixels, '.', '#').unwrap();
+        assert_eq!(pixels, ['.'; 9], "{engine}");
+    }
+}
