@@ -1,4 +1,5 @@
-//! A whole 1920x1080 view of a large pattern, beside the cost of only clearing its pixels.
+//! A whole 1920x1080 view of a large pattern, beside the cost of only clearing its pixels; and a frame of a running
+//! universe, beside its step alone and a frame that copies the cells.
 
 use std::hint::black_box;
 
@@ -58,5 +59,36 @@ fn views(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, views);
+/// What a program that shows every generation does for each: a step, and a fitted 1280x720 view.
+fn frames(criterion: &mut Criterion) {
+    // Guns along a line, each with a long stream of gliders: sparse, wide and all in motion, like a large ship.
+    let mut guns = Pattern::open("patterns/gosper-gun.rle").unwrap().advanced(30_000).unwrap();
+    for step in (0..6).map(|doubling| 1001 << doubling) {
+        guns = guns.union(&guns.translate(step, -step).unwrap()).unwrap();
+    }
+    let mut pixels = vec![0u32; 1280 * 720];
+    let fitted = |universe: &Universe| Viewport::new(1280, 720).fitted(universe.bounds().unwrap());
+    for engine in [Engine::Auto, Engine::Tiles, Engine::HashLife] {
+        let mut universe = Universe::builder().engine(engine).build(&guns).unwrap();
+        let mut group = criterion.benchmark_group(format!("frame on {engine}"));
+        group.sample_size(10);
+        group.bench_function("only step", |bencher| bencher.iter(|| universe.advance(1).unwrap()));
+        group.bench_function("step and draw", |bencher| {
+            bencher.iter(|| {
+                universe.advance(1).unwrap();
+                fitted(&universe).draw_universe(&universe, black_box(&mut pixels), 0, 1).unwrap();
+            });
+        });
+        group.bench_function("step, copy and draw", |bencher| {
+            bencher.iter(|| {
+                universe.advance(1).unwrap();
+                let copy = universe.to_pattern().unwrap();
+                fitted(&universe).draw(&copy, black_box(&mut pixels), 0, 1).unwrap();
+            });
+        });
+        group.finish();
+    }
+}
+
+criterion_group!(benches, views, frames);
 criterion_main!(benches);

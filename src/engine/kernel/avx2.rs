@@ -88,6 +88,19 @@ impl Lanes for Vector {
         })
     }
 
+    /// Halves the vectors after each round of swaps, and so moves lanes between halves only once.
+    #[inline(always)]
+    fn union_of_rows([a, b, c, d]: [Self; 4]) -> Self {
+        Self(simd!({
+            let ab =
+                _mm256_or_si256(_mm256_unpacklo_epi64(a.0, b.0), _mm256_unpackhi_epi64(a.0, b.0));
+            let cd =
+                _mm256_or_si256(_mm256_unpacklo_epi64(c.0, d.0), _mm256_unpackhi_epi64(c.0, d.0));
+            let in_place = _mm256_blend_epi32::<0xf0>(ab, cd);
+            _mm256_or_si256(in_place, _mm256_permute2x128_si256::<0x21>(ab, cd))
+        }))
+    }
+
     #[inline(always)]
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
         in_rounds(rows, &Shuffles(rule.quarters().map(|quarter| bytemuck::cast([quarter; 2]))));

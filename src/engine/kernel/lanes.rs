@@ -73,6 +73,13 @@ pub(crate) trait Lanes: Pod {
         bytemuck::must_cast_slice(std::slice::from_ref(self))
     }
 
+    /// In each group, lane `i` is the `or` of the four lanes of vector `i`.
+    #[inline(always)]
+    fn union_of_rows(vectors: [Self; 4]) -> Self {
+        let [a, b, c, d] = Self::transpose(vectors);
+        a.or(b).or(c.or(d))
+    }
+
     // AVX-512 does each of the rest in fewer instructions, and the optimizer does not reliably find
     // that by itself.
 

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::edge::{Edge, window_inside};
+use super::edge::{Edge, is_off_grid, window_inside};
 use super::phase::Phase;
-use super::tile::{CORE, TileId, TilePlace, VOID};
+use super::tile::{TileId, TilePlace, VOID};
 use crate::base::{AROUND, HashMap, Point, Rect, Result, ones, out_of_memory};
 use crate::engine::slab::Slab;
 use crate::rule::Grid;
@@ -26,9 +26,10 @@ pub(super) struct Atlas {
     ids: HashMap<TilePlace, TileId>,
     pub(super) places: Slab<TilePlace>,
     pub(super) links: Slab<Links>,
-    /// Every tile's cells now, and at an odd number of steps before, oldest first.
-    pub(super) now: Phase,
-    pub(super) past: VecDeque<Phase>,
+    /// Every tile's cells now, and at an odd number of steps before, oldest first. Each step moves
+    /// the phases along, which boxes make cheap.
+    pub(super) now: Box<Phase>,
+    pub(super) past: VecDeque<Box<Phase>>,
     pub(super) edges: Vec<Edge>,
     pub(super) edge_bytes: usize,
     /// Edge tiles whose [`Edge`] is put off until they wake, or a vast grid would be ringed at once.
@@ -64,6 +65,7 @@ impl Atlas {
     }
 
     /// Makes the oldest phase the present one, so many times over.
+    #[inline]
     pub(super) fn turn(&mut self, steps: usize) {
         for _ in 0..steps {
             std::mem::swap(&mut self.now, &mut self.past[0]);
@@ -85,7 +87,7 @@ impl Atlas {
     pub(super) fn find_or_make(&mut self, place: TilePlace) -> Result<TileId> {
         let (columns, rows) =
             if self.grid.is_bounded() { window_inside(place, &self.grid) } else { (!0, !0) };
-        if columns & CORE == 0 || rows & CORE == 0 {
+        if is_off_grid((columns, rows)) {
             return Ok(VOID);
         }
         if let Some(&id) = self.ids.get(&place) {
@@ -96,13 +98,13 @@ impl Atlas {
         self.ids.try_reserve(1).map_err(out_of_memory)?;
         self.places.reserve(1)?;
         self.links.reserve(1)?;
-        self.past.iter_mut().chain([&mut self.now]).try_for_each(Phase::reserve_tile)?;
+        self.past.iter_mut().chain([&mut self.now]).try_for_each(|phase| phase.reserve_tile())?;
 
         self.ids.insert(place, id);
         let around = std::array::from_fn(|direction| self.find(place.towards(direction)));
         self.places.push(place)?;
         self.links.push(Links { around, edge: 0 })?;
-        self.past.iter_mut().chain([&mut self.now]).try_for_each(Phase::add_tile)?;
+        self.past.iter_mut().chain([&mut self.now]).try_for_each(|phase| phase.add_tile())?;
         for (direction, neighbor) in
             around.into_iter().enumerate().filter(|&(_, neighbor)| neighbor != VOID)
         {
@@ -147,7 +149,7 @@ impl Atlas {
     }
 
     pub(super) fn memory(&self) -> u64 {
-        let phases: u64 = self.past.iter().chain([&self.now]).map(Phase::memory).sum();
+        let phases: u64 = self.past.iter().chain([&self.now]).map(|phase| phase.memory()).sum();
         phases
             + self.places.bytes()
             + self.links.bytes()

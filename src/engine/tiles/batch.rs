@@ -7,10 +7,18 @@ use std::slice;
 use bytemuck::Zeroable;
 
 use super::share::Share;
-use super::tile::{BANDS, Bands, CORE, MARGIN, SIDE, Tile, TileId, strips};
+use super::tile::{ALL_BANDS, BANDS, Bands, CORE, MARGIN, SIDE, Tile, TileId, strips};
 use super::visit::StepInputs;
 use crate::engine::kernel::{Band, Lanes, MOST_LANES, four, three};
 use crate::engine::slab::prefetch;
+
+/// Builds an array of [`MOST_LANES`] from an expression in the lane. Narrower vectors repeat their lanes, and the
+/// optimizer drops the repeats.
+macro_rules! each_lane {
+    ($lanes:ty, $lane:ident => $value:expr) => {
+        four!(@each index, { let $lane = index % <$lanes>::COUNT; $value }, 0 1 2 3 4 5 6 7)
+    };
+}
 
 /// Consecutive bands of one tile. Its window has one more above them and one below.
 #[derive(Clone, Copy, Zeroable)]
@@ -18,25 +26,38 @@ pub(super) struct Run {
     pub(super) id: TileId,
     pub(super) first: u8,
     pub(super) height: u8,
+    /// The tile's bands that are left for later runs.
+    pub(super) later: Bands,
 }
 
-/// For each lane, a tile and the first band of its run.
-type Places = [(TileId, usize); MOST_LANES];
+/// Which bands of a tile changed, in each of the [`strips`]. A strip has a field of 16 bits: one for the last band
+/// of the tile above, those of this tile, and one for the first band of the tile below.
+#[derive(Clone, Copy)]
+pub(super) struct Changes(u64);
 
-/// Which bands of each run changed, in each of the [`strips`].
-pub(super) struct Changes<L> {
-    /// A bit for each band, with the last at the top of its lane.
-    flags: [L; 3],
-    places: Places,
-    height: usize,
-}
+impl Changes {
+    /// Where the field of each strip starts. Those of the sides hold the strips' own columns.
+    const FIELDS: [u32; 3] = [0, 16, 48];
+    const LOWEST_BITS: u64 = 1 << Self::FIELDS[0] | 1 << Self::FIELDS[1] | 1 << Self::FIELDS[2];
 
-impl<L: Lanes> Changes<L> {
     #[inline(always)]
-    pub(super) fn of(&self, lane: usize) -> [Bands; 3] {
-        let lane = lane % L::COUNT;
-        let shift = 64 - self.height - self.places[lane].1;
-        three!(strip => (self.flags[strip].lanes()[lane] >> shift) as Bands)
+    pub(super) fn by_strip(self) -> [Bands; 3] {
+        Self::fields(self.0 >> 1)
+    }
+
+    /// The bands that can see these changes, in the tile in each direction.
+    #[inline(always)]
+    pub(super) fn reach(self) -> [Bands; 9] {
+        let near = self.0 | self.0 << 1 | self.0 >> 1;
+        let above = (near & Self::LOWEST_BITS) << (BANDS - 1);
+        let beside = near >> 1 & (Self::LOWEST_BITS * u64::from(ALL_BANDS));
+        let below = near >> (BANDS + 1) & Self::LOWEST_BITS;
+        bytemuck::must_cast([Self::fields(above), Self::fields(beside), Self::fields(below)])
+    }
+
+    #[inline(always)]
+    fn fields(word: u64) -> [Bands; 3] {
+        three!(strip => (word >> Self::FIELDS[strip]) as Bands)
     }
 }
 
@@ -49,85 +70,93 @@ pub(super) fn advance_batch<L: Lanes>(
     rows: &mut [L],
     share: &mut Share<'_>,
     ahead: &mut slice::Iter<'_, Run>,
-) -> Changes<L> {
+) -> [Changes; MOST_LANES] {
     // A few at a time, since a CPU drops the requests that it has no room for.
-    let few = L::COUNT / 4;
-    prefetch_runs(inputs, ahead, few, share);
+    let few = L::COUNT / 2;
     // To step a band that sleeps does no harm, so shorter runs grow, and spare lanes repeat the last.
     let height = usize::from(batch[0].height).clamp(1, BANDS);
-    let (mut places, window) = ([(0, 0); MOST_LANES], &mut rows.as_chunks_mut().0[..height + 2]);
-    for (lane, place) in places[..L::COUNT].iter_mut().enumerate() {
-        let run = batch[lane.min(batch.len() - 1)];
-        *place = (run.id, usize::from(run.first).min(BANDS - height));
-        gather(inputs, *place, window, lane);
+    let mut runs = [Run::zeroed(); MOST_LANES];
+    for (lane, run) in runs[..L::COUNT].iter_mut().enumerate() {
+        *run = batch[lane.min(batch.len() - 1)];
+        run.first = run.first.min((BANDS - height) as u8);
     }
+    let window = &mut rows.as_chunks_mut().0[..height + 2];
+    gather(inputs, &runs, window);
     prefetch_runs(inputs, ahead, few, share);
-    for band in window.iter_mut() {
-        *band = L::transpose(*band);
-    }
     let rows = window.as_flattened_mut();
     if inputs.edges.is_empty() {
         let unneeded = (MARGIN - inputs.stride) as usize;
         let rows = &mut rows[unneeded..4 * (height + 2) - unneeded];
         inputs.program.advance(rows, inputs.stride as usize, inputs.odd);
     } else {
-        advance_on_a_grid(inputs, &places[..L::COUNT], rows);
+        advance_on_a_grid(inputs, &runs[..L::COUNT], rows);
     }
     prefetch_runs(inputs, ahead, few, share);
-    let flags = put_back(&window[1..=height], &places, inputs.stride, share);
-    prefetch_runs(inputs, ahead, few, share);
-    Changes { flags, places, height }
+    let flags = put_back(&window[1..=height], &runs, inputs.stride, share);
+    let mut changes = [Changes(0); MOST_LANES];
+    for ((changes, flags), run) in changes.iter_mut().zip(flags.lanes()).zip(runs) {
+        *changes = Changes(flags >> (BANDS + 1 - height - usize::from(run.first)));
+    }
+    changes
 }
 
-/// Puts a run's window where a transposition of each band will take it to `lane`.
+/// Fills each lane of `window` with a run's bands, and the band above them and the band below.
 #[inline(always)]
-fn gather<L: Lanes>(
-    inputs: &StepInputs<'_>,
-    (id, first): (TileId, usize),
-    window: &mut [[L; 4]],
-    lane: usize,
-) {
+fn gather<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run; MOST_LANES], window: &mut [[L; 4]]) {
     let [top, middle @ .., bottom] = window else { return };
-    let end = first + middle.len();
-    let around = inputs.links[id as usize].around.as_chunks::<3>().0;
-    let tile = |row: usize, column: usize| &inputs.now[around[row][column] as usize].0;
-    let put = |vectors: &mut [L; 4], band: Band| {
-        bytemuck::must_cast_slice_mut(vectors)[lane % 4 * (L::COUNT / 4) + lane / 4] = band;
+    let (now, height) = (inputs.now, middle.len());
+    let links = each_lane!(L, lane => &inputs.links[runs[lane].id as usize]);
+    let tile = |lane: usize, row: usize, column: usize| {
+        &now[links[lane].around[3 * row + column] as usize].0
     };
-    let [(north, above), (south, below)] = margins(first, end);
-    put(top, side_by_side::<L>(three!(column => &tile(north, column)[above])));
-    put(bottom, side_by_side::<L>(three!(column => &tile(south, column)[below])));
-    let [west, own, east] = three!(column => &tile(1, column)[first..end]);
-    for (band, vectors) in middle.iter_mut().enumerate() {
-        put(vectors, side_by_side::<L>([&west[band], &own[band], &east[band]]));
+    let first = |lane: usize| usize::from(runs[lane].first);
+
+    let above = each_lane!(L, lane => {
+        let (row, band) = band_above(first(lane));
+        three!(column => slice::from_ref(&tile(lane, row, column)[band]))
+    });
+    *top = side_by_side(&above, 0);
+    let below = each_lane!(L, lane => {
+        let (row, band) = band_at(first(lane) + height);
+        three!(column => slice::from_ref(&tile(lane, row, column)[band]))
+    });
+    *bottom = side_by_side(&below, 0);
+    let beside =
+        each_lane!(L, lane => three!(column => &tile(lane, 1, column)[first(lane)..][..height]));
+    for band in 0..height {
+        middle[band] = side_by_side(&beside, band);
     }
 }
 
-/// Where the bands just above and below some of a tile's are: a row of its neighbors, and a band.
+/// Where the band before a tile's band `next` is: a row of the tile's neighbors, and a band.
 #[inline(always)]
-fn margins(first: usize, end: usize) -> [(usize, usize); 2] {
-    [
-        select_unpredictable(first == 0, (0, BANDS - 1), (1, first.wrapping_sub(1))),
-        select_unpredictable(end >= BANDS, (2, 0), (1, end)),
-    ]
+fn band_above(next: usize) -> (usize, usize) {
+    select_unpredictable(next == 0, (0, BANDS - 1), (1, next.wrapping_sub(1)))
 }
 
-/// A tile's band, with the near ends of the bands to its west and east shifted in.
+/// The same for a tile's `band`, which may be one past its last.
 #[inline(always)]
-fn side_by_side<L: Lanes>([west, own, east]: [&Band; 3]) -> Band {
-    let (west, east) = (L::from_bands(|_| *west), L::from_bands(|_| *east));
-    west.west(SIDE).or(L::from_bands(|_| *own)).or(east.east(SIDE)).bands()[0]
+fn band_at(band: usize) -> (usize, usize) {
+    select_unpredictable(band >= BANDS, (2, 0), (1, band))
+}
+
+/// The four rows of one band of the windows. `tiles` has, for each lane, bands of a tile and of those to its west
+/// and east, whose near ends are shifted in.
+#[inline(always)]
+fn side_by_side<L: Lanes>(tiles: &[[&[Band]; 3]; MOST_LANES], band: usize) -> [L; 4] {
+    L::transpose(four!(lane => {
+        let [west, own, east] =
+            three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
+        west.west(SIDE).or(own).or(east.east(SIDE))
+    }))
 }
 
 /// Advances windows of which some may reach past the edge of a bounded grid.
 #[inline(always)]
-fn advance_on_a_grid<L: Lanes>(
-    inputs: &StepInputs<'_>,
-    places: &[(TileId, usize)],
-    rows: &mut [L],
-) {
+fn advance_on_a_grid<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run], rows: &mut [L]) {
     let (mut columns, mut inside, mut any_edge) = (L::splat(!0), L::splat(!0), false);
-    for (lane, &(id, first)) in places.iter().enumerate() {
+    for (lane, &Run { id, first, .. }) in runs.iter().enumerate() {
+        let first = usize::from(first);
         let Some(edge) = inputs.edge_of(id) else { continue };
         edge.add_ghosts(inputs.now, 4 * first, rows, lane);
         (columns.lanes_mut()[lane], inside.lanes_mut()[lane]) =
@@ -150,34 +179,37 @@ fn advance_on_a_grid<L: Lanes>(
     }
 }
 
-/// Writes each lane's bands over those of its tile, and finds which differ from them.
+/// Writes each lane's bands over those of its tile, and finds which differ from them. The result has the fields of
+/// [`Changes`], with the last band at the top of each.
 #[inline(always)]
 fn put_back<L: Lanes>(
     bands: &[[L; 4]],
-    places: &Places,
+    runs: &[Run; MOST_LANES],
     stride: u32,
     Share { next, first_id, .. }: &mut Share<'_>,
-) -> [L; 3] {
+) -> L {
     // Two lanes may have the same tile.
     let next = Cell::from_mut(bytemuck::must_cast_slice_mut::<_, Band>(next)).as_slice_of_cells();
-    let mut targets = [&next[..bands.len()]; MOST_LANES];
-    for (target, &(id, first)) in targets[..L::COUNT].iter_mut().zip(places) {
-        *target = &next[(id as usize - *first_id) * BANDS + first..][..bands.len()];
-    }
-    let (strips, mut changed) = (strips(stride), [L::splat(0); 3]);
-    for (band, rows) in bands.iter().enumerate() {
-        let new = L::transpose(four!(row => rows[row].and(L::splat(CORE))));
+    let targets = each_lane!(L, lane => {
+        let Run { id, first, .. } = runs[lane];
+        &next[(id as usize - *first_id) * BANDS + usize::from(first)..][..bands.len()]
+    });
+    let [west, _, east] = strips(stride);
+    let [west_top, middle_top, east_top] = three!(strip => 1u64 << (Changes::FIELDS[strip] + 15));
+    let side_carries = (west_top - 1) | (east_top - (1 << Changes::FIELDS[2]));
+    let mut changed = L::splat(0);
+    for band in 0..bands.len() {
+        let new = L::transpose(four!(row => bands[band][row].and(L::splat(CORE))));
         let old = four!(lane => L::from_bands(|group| targets[4 * group + lane][band].get()));
         for lane in 0..L::COUNT {
             targets[lane][band].set(new[lane % 4].bands()[lane / 4]);
         }
-        let [a, b, c, d] = L::transpose(four!(lane => new[lane].xor(old[lane])));
-        for (changed, strip) in changed.iter_mut().zip(strips) {
-            // Any change carries into the top bit.
-            let differences = a.or(b).or(c.or(d)).and(L::splat(strip));
-            let flag = differences.add(L::splat(u64::MAX >> 1)).and_not(L::splat(u64::MAX >> 1));
-            *changed = changed.west(1).or(flag);
-        }
+        let differences = L::union_of_rows(four!(lane => new[lane].xor(old[lane])));
+        // Adding ones carries any change to the top bit of its field, or of the word.
+        let sides = differences.and(L::splat(west | east)).add(L::splat(side_carries));
+        let middle = differences.add(L::splat(east_top - 1)).and(L::splat(east_top));
+        let middle = middle.west((east_top / middle_top).ilog2());
+        changed = changed.west(1).or(sides.and(L::splat(west_top | east_top)).or(middle));
     }
     changed
 }
@@ -201,21 +233,24 @@ pub(super) fn prefetch_runs(
 
 #[inline(always)]
 fn prefetch_run(inputs: &StepInputs<'_>, run: &Run, next: *const Tile) {
-    let around = inputs.links[run.id as usize].around.as_chunks::<3>().0;
-    let fetch = |tile: *const Tile, band| prefetch(tile.cast::<Band>().wrapping_add(band));
-    let fetch_across = |(row, band): (usize, usize)| {
-        for id in around[row] {
-            fetch(inputs.now.as_ptr().wrapping_add(id as usize), band);
-        }
-    };
     let (first, height) = (usize::from(run.first), usize::from(run.height));
-    let [above, below] = margins(first, first + height);
-    fetch_across(above);
-    fetch_across(below);
+    let tile = |id: TileId| inputs.now.as_ptr().wrapping_add(id as usize);
+    let fetch = |tile: *const Tile, band| prefetch(tile.cast::<Band>().wrapping_add(band));
     // Two bands share a line of the cache. The count depends on the height alone, to be foreseen.
-    for pair in 0..=height / 2 {
-        let band = first + (2 * pair).min(height - 1);
-        fetch_across((1, band));
+    let lines = (0..height / 2 + 1).map(|pair| first + (2 * pair).min(height - 1));
+    for band in lines.clone() {
+        fetch(tile(run.id), band);
         fetch(next, band);
+    }
+    // The neighbors of a tall run are mostly awake too, and so are fetched for their own runs.
+    if height <= BANDS / 2 {
+        let around = inputs.links[run.id as usize].around.as_chunks::<3>().0;
+        for (row, band) in [band_above(first), band_at(first + height)] {
+            around[row].into_iter().for_each(|id| fetch(tile(id), band));
+        }
+        for band in lines {
+            fetch(tile(around[1][0]), band);
+            fetch(tile(around[1][2]), band);
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::{Threads, Tiles};
 use crate::base::{Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
 use crate::pattern::Pattern;
-use crate::pattern::tree::{Block, BlockWriter, Blocks, Tree};
+use crate::pattern::tree::{Block, BlockWriter, Tree};
 
 /// The cost of placing one block.
 const BLOCK_WORK: Work = 15;
@@ -29,7 +29,7 @@ impl Tiles {
         pattern.expandable_population(limits)?;
         let mut atlas = Atlas::new(*pattern.rule().grid())?;
         let (mut last_place, mut id) = (None, VOID);
-        for block in Blocks::new(&**pattern.tree(), Rect::ALL) {
+        pattern.tree().try_for_each_block(&mut |block| {
             meter.spend(BLOCK_WORK)?;
             let (place, column, row) = TilePlace::of_block(&block);
             if last_place.replace(place) != Some(place) {
@@ -37,7 +37,8 @@ impl Tiles {
                 id = atlas.find_or_make(place)?;
             }
             atlas.now.tile_mut(id).add_block(column, row, block.bits);
-        }
+            Ok(())
+        })?;
         let mut tiles = Self {
             atlas,
             program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),

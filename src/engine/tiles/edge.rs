@@ -1,7 +1,7 @@
 //! What a tile at the edge of a bounded grid sees beyond it.
 
-use super::tile::{Bands, MARGIN, Tile, TileId, TilePlace};
-use crate::base::{Point, Result, ones};
+use super::tile::{Bands, CORE, Directions, MARGIN, Tile, TileId, TilePlace};
+use crate::base::{AROUND, Point, Result, ones};
 use crate::engine::kernel::Lanes;
 use crate::rule::{Grid, Topology};
 
@@ -55,6 +55,8 @@ pub(super) struct Edge {
     /// The window's columns and rows that are inside the grid, a bit each.
     pub(super) columns: u64,
     pub(super) rows: u64,
+    /// The neighbors that would be wholly outside the grid, and so are never made.
+    pub(super) off_grid: Directions,
     ghosts: Vec<Ghost>,
 }
 
@@ -78,6 +80,11 @@ pub(super) fn window_inside(place: TilePlace, grid: &Grid) -> (u64, u64) {
     )
 }
 
+/// Whether a tile has no cell inside the grid, given the columns and rows of its window that are.
+pub(super) fn is_off_grid((columns, rows): (u64, u64)) -> bool {
+    columns & CORE == 0 || rows & CORE == 0
+}
+
 impl Edge {
     /// `tile_at` finds a tile, or makes it.
     pub(super) fn new(
@@ -86,7 +93,10 @@ impl Edge {
         mut tile_at: impl FnMut(TilePlace) -> Result<TileId>,
     ) -> Result<Self> {
         let (columns, rows) = window_inside(place, grid);
-        let mut edge = Self { columns, rows, ghosts: Vec::new() };
+        let off_grid =
+            (0..AROUND.len()).filter(|&to| is_off_grid(window_inside(place.towards(to), grid)));
+        let off_grid = off_grid.map(|to| 1 << to).sum();
+        let mut edge = Self { columns, rows, off_grid, ghosts: Vec::new() };
         if grid.topology == Topology::Plane {
             return Ok(edge);
         }

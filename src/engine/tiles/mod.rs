@@ -214,10 +214,13 @@ impl Tiles {
 /// The cost of visiting these bands. Four of them, with their share of the moving, cost as a bare window does.
 fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work {
     // A sample is enough, and keeps this a small part of a thin step.
-    let sample = awake.iter().step_by(awake.len() / SAMPLED_TILES + 1);
-    let (tiles, sampled) = (awake.len() as Work, sample.len().max(1) as Work);
-    let bands: Work = sample.map(|(_, bands)| Work::from(bands.count_ones()) + 2).sum();
-    tiles * VISIT_WORK + tiles * bands * program.work() * Work::from(stride) / (4 * sampled)
+    let sampled =
+        |index: usize| awake.get(index * awake.len() / SAMPLED_TILES).map_or(0, |it| it.1);
+    let sample: u128 = bytemuck::must_cast(std::array::from_fn::<_, SAMPLED_TILES, _>(sampled));
+    let bands = Work::from(sample.count_ones()) + 2 * SAMPLED_TILES as Work;
+    let tiles = awake.len() as Work;
+    let band_work = tiles * bands * program.work() * Work::from(stride);
+    tiles * VISIT_WORK + band_work / (4 * SAMPLED_TILES as Work)
 }
 
 impl Stepper for Tiles {

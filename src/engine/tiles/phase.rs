@@ -23,14 +23,14 @@ impl Phase {
     /// What one tile takes.
     pub(super) const TILE_BYTES: u64 = size_of::<Tile>() as u64 + size_of::<u16>() as u64 + 1;
 
-    pub(super) fn empty(tiles: usize) -> Result<Self> {
-        Ok(Self {
+    pub(super) fn empty(tiles: usize) -> Result<Box<Self>> {
+        Ok(Box::new(Self {
             tiles: Slab::zeroed(tiles)?,
             counts: Slab::zeroed(tiles)?,
             population: 0,
             uncounted: Slab::zeroed(tiles.div_ceil(64))?,
             edited: Vec::new(),
-        })
+        }))
     }
 
     /// Makes sure that the next [`add_tile`](Self::add_tile) does not fail.
@@ -46,14 +46,19 @@ impl Phase {
         self.uncounted.lengthen(self.tiles.len().div_ceil(64))
     }
 
-    /// All the tiles, for a caller who will change no others than `ids`.
-    pub(super) fn changing(&mut self, ids: impl IntoIterator<Item = TileId>) -> &mut [Tile] {
-        ids.into_iter().for_each(|id| self.uncounted[id as usize / 64] |= 1 << (id % 64));
+    /// A bit for each tile that must be counted again.
+    pub(super) fn uncounted_mut(&mut self) -> &mut [u64] {
+        &mut self.uncounted
+    }
+
+    /// All the tiles, for a caller who will change only those that are [uncounted](Self::uncounted_mut).
+    pub(super) fn tiles_mut(&mut self) -> &mut [Tile] {
         &mut self.tiles
     }
 
     pub(super) fn tile_mut(&mut self, id: TileId) -> &mut Tile {
-        &mut self.changing([id])[id as usize]
+        self.uncounted[id as usize / 64] |= 1 << (id % 64);
+        &mut self.tiles[id as usize]
     }
 
     /// Flips one cell, and keeps the count.

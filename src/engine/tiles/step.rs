@@ -130,18 +130,22 @@ impl Tiles {
         if self.sleepless_steps > 0 {
             self.atlas.ids().for_each(|id| self.wake(id));
         }
-        std::mem::take(&mut self.atlas.past[0].edited).into_iter().for_each(|id| self.wake(id));
+        while let Some(id) = self.atlas.past[0].edited.pop() {
+            self.wake(id);
+        }
         self.map_awake_edges(meter)?;
         self.awake.alarm().take(VOID);
-        self.awake.drain_into(&mut self.visiting);
+        self.awake.drain_into(&mut self.visiting, self.atlas.past[0].uncounted_mut());
 
         let mut step_work = STEP_WORK;
-        for start in (0..self.visiting.len()).step_by(VISITS_PER_POLL * threads) {
+        let mut start = 0;
+        while start < self.visiting.len() {
             let visits = start..self.visiting.len().min(start + VISITS_PER_POLL * threads);
             let work = visit_work(&self.program, self.stride, &self.visiting[visits.clone()]);
             let shares = (work / SHARE_WORK).clamp(1, threads as Work);
             // Each thread after the first is worth about half of it.
-            meter.spend(work * 2 / (shares + 1))?;
+            meter.spend(if shares == 1 { work } else { work * 2 / (shares + 1) })?;
+            start = visits.end;
             self.visit(visits, shares as usize, odd);
             step_work += work;
         }
@@ -180,8 +184,10 @@ impl Tiles {
             });
         }
         std::mem::swap(&mut self.awake, &mut self.findings[0].woken);
-        for findings in &mut self.findings[..shares] {
+        for findings in &mut self.findings[1..shares] {
             self.awake.absorb(&mut findings.woken);
+        }
+        for findings in &mut self.findings[..shares] {
             self.unlinked.append(&mut findings.unlinked);
         }
     }

@@ -5,10 +5,10 @@ use bytemuck::Zeroable;
 
 use super::atlas::{Atlas, Links};
 use super::awake::{Alarm, Awake};
-use super::batch::{Run, advance_batch, prefetch_runs};
+use super::batch::{Changes, Run, advance_batch, prefetch_runs};
 use super::edge::Edge;
 use super::share::Share;
-use super::tile::{ALL_BANDS, BANDS, Bands, Directions, Tile, TileId, VOID};
+use super::tile::{BANDS, Bands, Directions, Tile, TileId, VOID};
 use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program};
 use crate::engine::slab::prefetch;
 use crate::rule::Topology;
@@ -16,8 +16,12 @@ use crate::rule::Topology;
 /// The tiles whose runs are sorted at a time: few enough that neighbors still share the cache.
 const SORTED_TILES: usize = 64;
 
-/// Three bands sleep between runs, so a tile has at most four.
-type Runs = [Run; 4 * SORTED_TILES];
+/// Three bands sleep between runs, so a tile has at most four. The list needs one spare place.
+const MOST_RUNS: usize = 8 * SORTED_TILES;
+type Runs = [Run; MOST_RUNS];
+
+/// If one tile in so many is awake, looking at every tile afterwards costs less than flagging those that are woken.
+const CROWDED: usize = 32;
 
 /// With more tiles awake than this, a run's cells are fetched so many runs ahead.
 const FIT_IN_CACHE: usize = 512;
@@ -39,6 +43,7 @@ pub(super) struct StepInputs<'a> {
     /// Whether what crosses the grid's edge must be cleared after every generation.
     pub(super) walled: bool,
     is_large: bool,
+    is_crowded: bool,
     pub(super) now: &'a [Tile],
     pub(super) links: &'a [Links],
     pub(super) edges: &'a [Edge],
@@ -55,8 +60,9 @@ impl<'a> StepInputs<'a> {
     ) -> (Self, Share<'a>) {
         let Atlas { grid, links, now, past, edges, .. } = atlas;
         let (walled, is_large) = (grid.topology == Topology::Plane, awake.len() > FIT_IN_CACHE);
-        let share = Share::new(awake, past[0].changing(awake.iter().map(|&(id, _)| id)));
-        (Self { program, stride, odd, walled, is_large, now, links, edges }, share)
+        let is_crowded = awake.len() * CROWDED >= links.len();
+        let share = Share::new(awake, past[0].tiles_mut());
+        (Self { program, stride, odd, walled, is_large, is_crowded, now, links, edges }, share)
     }
 
     /// The same, for a step that is written elsewhere.
@@ -64,7 +70,7 @@ impl<'a> StepInputs<'a> {
     pub(super) fn reading(atlas: &'a Atlas, program: &'a Program, stride: u32, odd: bool) -> Self {
         let Atlas { grid, links, now, edges, .. } = atlas;
         let walled = grid.topology == Topology::Plane;
-        Self { program, stride, odd, walled, is_large: true, now, links, edges }
+        Self { program, stride, odd, walled, is_large: true, is_crowded: false, now, links, edges }
     }
 
     #[inline(always)]
@@ -100,6 +106,9 @@ impl Job for Visits<'_, '_> {
         let room = findings.room.get_or_insert_with(|| Box::new(Room::zeroed()));
         let rows: &mut [L] = bytemuck::cast_slice_mut(&mut room.rows);
         let mut alarm = findings.woken.alarm();
+        if inputs.is_crowded {
+            alarm.flag_all();
+        }
         while let Some(mut share) = take(SORTED_TILES) {
             for &(id, _) in if inputs.is_large { share.awake } else { &[] } {
                 prefetch(inputs.links.as_ptr().wrapping_add(id as usize));
@@ -109,14 +118,8 @@ impl Job for Visits<'_, '_> {
             prefetch_runs(inputs, &mut ahead, RUNS_AHEAD, &share);
             for batch in sorted.chunks(L::COUNT) {
                 let changes = advance_batch(inputs, batch, rows, &mut share, &mut ahead);
-                for (lane, run) in batch.iter().enumerate() {
-                    wake_around(
-                        run.id,
-                        changes.of(lane),
-                        inputs,
-                        &mut alarm,
-                        &mut findings.unlinked,
-                    );
+                for (run, changes) in batch.iter().zip(changes) {
+                    wake_around(run.id, changes, inputs, &mut alarm, &mut findings.unlinked);
                 }
             }
         }
@@ -126,20 +129,29 @@ impl Job for Visits<'_, '_> {
 /// Lists the runs of these tiles' bands, tallest first.
 #[inline(always)]
 fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [Runs; 2]) -> &'a [Run] {
-    let (mut places, mut count) = ([0usize; 16], 0);
-    for &(id, bands) in tiles {
+    let mut places = [0usize; 16];
+    for (run, &(id, bands)) in runs.iter_mut().zip(tiles) {
         // A window of its own costs more than two bands do.
         let bands = u32::from(bands) << 1;
         let widened = bands | bands << 1 | bands >> 1;
-        let mut left = (widened & widened << 1 & widened >> 1) >> 1;
-        while left != 0 {
-            let first = left.trailing_zeros();
-            let height = (left >> first).trailing_ones();
-            left &= left + (1 << first);
-            runs[count] = Run { id, first: first as u8, height: height as u8 };
-            count += 1;
-            places[height as usize % 16] += 1;
-        }
+        let later = ((widened & widened << 1 & widened >> 1) >> 1) as Bands;
+        *run = Run { id, first: 0, height: 0, later };
+    }
+    // What is left of a tile after a run joins the end of the list. A loop over each tile's runs would have a
+    // branch that no predictor can follow.
+    let mut count = 0;
+    let mut end = tiles.len();
+    while count < end {
+        let Run { id, later: bands, .. } = runs[count % MOST_RUNS];
+        let first = bands.trailing_zeros();
+        let carried = bands + (bands & bands.wrapping_neg());
+        let height = carried.trailing_zeros() - first;
+        let run = Run { id, first: first as u8, height: height as u8, later: bands & carried };
+        runs[count % MOST_RUNS] = run;
+        runs[end % MOST_RUNS] = run;
+        end += usize::from(run.later != 0);
+        count += 1;
+        places[height as usize % 16] += 1;
     }
     let mut taller = 0;
     for place in places[1..=BANDS].iter_mut().rev() {
@@ -157,34 +169,36 @@ fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [Runs; 2]) -
 #[inline(always)]
 fn wake_around(
     id: TileId,
-    changes: [Bands; 3],
+    changes: Changes,
     inputs: &StepInputs<'_>,
     alarm: &mut Alarm<'_>,
     unlinked: &mut Vec<(TileId, Directions)>,
 ) {
     // No branches: which neighbors wake is beyond any predictor.
-    let around = &inputs.links[id as usize].around;
-    for (direction, &neighbor) in around.iter().enumerate() {
-        alarm.wake(neighbor, reached(changes, direction));
+    let (around, reach) = (&inputs.links[id as usize].around, changes.reach());
+    for (&neighbor, bands) in around.iter().zip(reach) {
+        alarm.wake_flagged(neighbor, bands);
     }
+    if !inputs.is_crowded {
+        around.iter().for_each(|&neighbor| alarm.flag(neighbor));
+    }
+    let edge = inputs.edge_of(id);
     if alarm.take(VOID) != 0 {
-        let is_missing = move |&to: &usize| around[to] == VOID && reached(changes, to) != 0;
-        unlinked.push((id, (0..9).filter(is_missing).map(|to| 1 << to).sum()));
+        let missing = missing_neighbors(around, changes) & !edge.map_or(0, |edge| edge.off_grid);
+        if missing != 0 {
+            unlinked.push((id, missing));
+        }
     }
-    if let Some(edge) = inputs.edge_of(id).filter(|_| changes[1] != 0) {
-        for (source, bands) in edge.watchers(changes) {
+    if let Some(edge) = edge.filter(|_| changes.by_strip()[1] != 0) {
+        for (source, bands) in edge.watchers(changes.by_strip()) {
             alarm.wake(source, bands);
         }
     }
 }
 
-/// The bands of the tile in a direction that can see the changes to this one.
-#[inline(always)]
-fn reached(changes: [Bands; 3], direction: usize) -> Bands {
-    let bands = changes[direction % 3];
-    match direction / 3 {
-        0 => (bands & 1) << (BANDS - 1),
-        1 => (bands | bands << 1 | bands >> 1) & ALL_BANDS,
-        _ => bands >> (BANDS - 1),
-    }
+/// The directions in which a tile that does not exist would see these changes.
+#[inline(never)]
+fn missing_neighbors(around: &[TileId; 9], changes: Changes) -> Directions {
+    let reach = changes.reach();
+    (0..9).map(|to| Directions::from((around[to] == VOID) & (reach[to] != 0)) << to).sum()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Deref;
 
-use super::{Block, LEAF_LEVEL, Quadtree, Square};
-use crate::base::{HashSet, Rect};
+use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
+use crate::base::{HashSet, Rect, Result};
 
 /// Below this level, searching a square again costs less than remembering it.
 const REMEMBERED_LEVEL: u32 = 10;
@@ -52,5 +52,40 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
                 self.pending.extend(square.quarters(&*self.tree).into_iter().rev().flatten());
             }
         }
+    }
+}
+
+impl Tree {
+    /// Visits the blocks of a tree whose cells are all within `i64`, in Z order. With nothing to clip, it takes a
+    /// fraction of the time that [`Blocks`] does.
+    pub(crate) fn try_for_each_block(
+        &self,
+        visit: &mut impl FnMut(Block) -> Result<()>,
+    ) -> Result<()> {
+        for Square { level, node, left, top } in Square::quadrants(self).into_iter().flatten() {
+            self.visit_blocks(level, node, [(left >> 3) as i64, ((top - 1) >> 3) as i64], visit)?;
+        }
+        Ok(())
+    }
+
+    /// Visits the blocks of a node whose first block is at (`x`, `y`).
+    fn visit_blocks(
+        &self,
+        level: u32,
+        node: NodeId,
+        [x, y]: [i64; 2],
+        visit: &mut impl FnMut(Block) -> Result<()>,
+    ) -> Result<()> {
+        if level == LEAF_LEVEL {
+            return visit(Block { x, y, bits: self.bits(node) });
+        }
+        let half = 1 << (level - 1 - LEAF_LEVEL);
+        for (index, quarter) in (0..).zip(self.nodes(level)[node as usize]) {
+            if quarter != EMPTY {
+                let corner = [x + index % 2 * half, y + index / 2 * half];
+                self.visit_blocks(level - 1, quarter, corner, visit)?;
+            }
+        }
+        Ok(())
     }
 }

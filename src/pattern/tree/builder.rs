@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use super::{BYTES_PER_NODE, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quarters, Tree};
 use crate::base::{Allowance, Limit, Result, hash_of, out_of_memory};
@@ -23,18 +24,20 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
         if value == T::default() {
             return Ok(EMPTY);
         }
-        let Self { values, ids } = self;
-        let hash = hash_of(&value);
-        if let Some(&id) = ids.find(hash, |&id| values[id as usize] == value) {
-            return Ok(id);
-        }
-        spending.take_one()?;
-        let id = NodeId::try_from(values.len()).map_err(out_of_memory)?;
+        // With room made first, one search finds the value or its place.
         self.reserve(1)?;
         let Self { values, ids } = self;
-        values.push(value);
-        ids.insert_unique(hash, id, |&id| hash_of(&values[id as usize]));
-        Ok(id)
+        let is_equal = |&id: &NodeId| values[id as usize] == value;
+        match ids.entry(hash_of(&value), is_equal, |&id| hash_of(&values[id as usize])) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(place) => {
+                spending.take_one()?;
+                let id = NodeId::try_from(values.len()).map_err(out_of_memory)?;
+                place.insert(id);
+                values.push(value);
+                Ok(id)
+            }
+        }
     }
 
     #[inline]
