@@ -130,11 +130,11 @@ fn empty_tiles_give_way_to_the_memory_cap() {
 
 #[test]
 fn the_ghosts_of_a_narrow_klein_bottle_count_against_the_cap() {
-    // Off Linux, a tile counts for more.
-    let cap =
-        if cfg!(all(target_os = "linux", not(sparselife_heap_only))) { 4 << 20 } else { 5 << 20 };
+    // The cap holds the tiles, but not their ghosts too. Off Linux, a tile counts for more.
+    let has_maps = cfg!(all(target_os = "linux", not(sparselife_heap_only)));
+    let cap = if has_maps { 3000 << 10 } else { 4200 << 10 };
     let run_on = |grid: &str| {
-        let cells = (-300..300).map(|row| (0, 56 * row));
+        let cells = (-300..300).map(|row| (0, 56 * row + 28));
         let start = Pattern::from_cells(format!("Life:{grid}").parse().unwrap(), cells).unwrap();
         let options = Universe::builder().engine(Engine::Tiles).budget(Budget::new().memory(cap));
         let mut universe = options.build(start).unwrap();

@@ -2,6 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::Index;
 use sparselife::render::Viewport;
 use sparselife::{Coordinate, Count, Engine, Pattern, Rect, Rule, Universe};
 
@@ -11,13 +12,13 @@ const ENGINES: [Engine; 4] = [Engine::Tiles, Engine::HashLife, Engine::StreamLif
 
 /// A viewport's size and zoom, the live cell that it is aimed at, the pixel that is over that cell, and how many
 /// cells into the pixel that lies, from either end.
-type Aim = ((u32, u32), i16, prop::sample::Index, (i32, i32), (i64, i64));
+type Aim = ((u32, u32), i16, Index, (i32, i32), (i64, i64));
 
 fn aims() -> impl Strategy<Value = Vec<Aim>> {
     let zoom = prop_oneof![4 => -8..3i16, 2 => -16..8i16, 1 => -70..-58i16, 1 => -300..70i16];
     let pixel = || prop_oneof![-2..3, -20..110];
     let inset = || prop_oneof![-3..3i64, -70..70i64, any::<i64>()];
-    vec(((0..100u32, 0..100u32), zoom, any(), (pixel(), pixel()), (inset(), inset())), 24)
+    vec(((0..100u32, 0..100u32), zoom, any::<Index>(), (pixel(), pixel()), (inset(), inset())), 24)
 }
 
 fn assert_drawn_as_its_snapshot(universe: &Universe, aims: &[Aim]) -> Result<(), TestCaseError> {

@@ -104,10 +104,10 @@ pub(super) fn advance_batch<L: Lanes>(
 #[inline(always)]
 fn gather<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run; MOST_LANES], window: &mut [[L; 4]]) {
     let [top, middle @ .., bottom] = window else { return };
-    let (now, height) = (inputs.now, middle.len());
+    let height = middle.len();
     let links = each_lane!(L, lane => &inputs.links[runs[lane].id as usize]);
     let tile = |lane: usize, row: usize, column: usize| {
-        &now[links[lane].around[3 * row + column] as usize].0
+        &inputs.now[links[lane].around[3 * row + column] as usize].0
     };
     let first = |lane: usize| usize::from(runs[lane].first);
 
@@ -233,7 +233,8 @@ pub(super) fn prefetch_runs(
 
 #[inline(always)]
 fn prefetch_run(inputs: &StepInputs<'_>, run: &Run, next: *const Tile) {
-    let (first, height) = (usize::from(run.first), usize::from(run.height));
+    let first = usize::from(run.first);
+    let height = usize::from(run.height);
     let tile = |id: TileId| inputs.now.as_ptr().wrapping_add(id as usize);
     let fetch = |tile: *const Tile, band| prefetch(tile.cast::<Band>().wrapping_add(band));
     // Two bands share a line of the cache. The count depends on the height alone, to be foreseen.

@@ -175,8 +175,8 @@ fn wake_around(
     unlinked: &mut Vec<(TileId, Directions)>,
 ) {
     // No branches: which neighbors wake is beyond any predictor.
-    let (around, reach) = (&inputs.links[id as usize].around, changes.reach());
-    for (&neighbor, bands) in around.iter().zip(reach) {
+    let around = &inputs.links[id as usize].around;
+    for (&neighbor, bands) in around.iter().zip(changes.reach()) {
         alarm.wake_flagged(neighbor, bands);
     }
     if !inputs.is_crowded {
