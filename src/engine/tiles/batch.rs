@@ -123,8 +123,8 @@ fn gather<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run; MOST_LANES], window: &
     *bottom = side_by_side(&below, 0);
     let beside =
         each_lane!(L, lane => three!(column => &tile(lane, 1, column)[first(lane)..][..height]));
-    for band in 0..height {
-        middle[band] = side_by_side(&beside, band);
+    for (band, rows) in middle.iter_mut().enumerate() {
+        *rows = side_by_side(&beside, band);
     }
 }
 

@@ -16,7 +16,8 @@ use crate::rule::Topology;
 /// The tiles whose runs are sorted at a time: few enough that neighbors still share the cache.
 const SORTED_TILES: usize = 64;
 
-/// Three bands sleep between runs, so a tile has at most four. The list needs one spare place.
+/// Three bands sleep between runs, so a tile has at most four. The list is written one place past its end, and
+/// a length that is a power of two spares checking each index.
 const MOST_RUNS: usize = 8 * SORTED_TILES;
 type Runs = [Run; MOST_RUNS];
 
@@ -43,6 +44,7 @@ pub(super) struct StepInputs<'a> {
     /// Whether what crosses the grid's edge must be cleared after every generation.
     pub(super) walled: bool,
     is_large: bool,
+    /// Whether every group of tiles is flagged at the start, so that waking a tile need not flag it.
     is_crowded: bool,
     pub(super) now: &'a [Tile],
     pub(super) links: &'a [Links],
