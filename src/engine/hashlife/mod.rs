@@ -34,6 +34,7 @@ mod sharing;
 pub(crate) mod store;
 mod worker;
 
+pub(crate) use cells::View;
 pub(crate) use jumper::Jumper;
 pub(super) use jumper::{Method, Recent};
 pub(super) use list::List;

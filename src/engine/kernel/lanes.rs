@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::counting::{Sum, Tally};
+use super::counting::{Life, Sum, Tally, by_counting};
 use super::look_up::RuleBytes;
 
 /// The lanes of the widest vector.
@@ -73,6 +73,13 @@ pub(crate) trait Lanes: Pod {
         bytemuck::must_cast_slice(std::slice::from_ref(self))
     }
 
+    /// In each group, lane `i` is the `or` of the four lanes of vector `i`.
+    #[inline(always)]
+    fn union_of_rows(vectors: [Self; 4]) -> Self {
+        let [a, b, c, d] = Self::transpose(vectors);
+        a.or(b).or(c.or(d))
+    }
+
     // AVX-512 does each of the rest in fewer instructions, and the optimizer does not reliably find
     // that by itself.
 
@@ -103,5 +110,11 @@ pub(crate) trait Lanes: Pod {
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
         three_or_four.and(ones.odd.or(center))
+    }
+
+    /// Advances all but the first and last of an even number of rows, when nothing else needs their sums.
+    #[inline(always)]
+    fn generation_of_life(rows: &mut [Self]) {
+        by_counting(rows, Life);
     }
 }

@@ -13,6 +13,7 @@ mod edge;
 mod escaped;
 mod novelty;
 mod phase;
+mod read;
 mod rhythm;
 mod share;
 mod ship;
@@ -31,7 +32,7 @@ use rhythm::Rhythm;
 use tile::{ALL_BANDS, BLOCKS, Bands, Directions, Tile, TileId, TilePlace, VOID};
 use visit::Findings;
 
-use super::{Goal, Stepper, Threads};
+use super::{CellsInPlace, Goal, Stepper, Threads};
 use crate::base::{
     Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, ones,
 };
@@ -213,10 +214,13 @@ impl Tiles {
 /// The cost of visiting these bands. Four of them, with their share of the moving, cost as a bare window does.
 fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work {
     // A sample is enough, and keeps this a small part of a thin step.
-    let sample = awake.iter().step_by(awake.len() / SAMPLED_TILES + 1);
-    let (tiles, sampled) = (awake.len() as Work, sample.len().max(1) as Work);
-    let bands: Work = sample.map(|(_, bands)| Work::from(bands.count_ones()) + 2).sum();
-    tiles * VISIT_WORK + tiles * bands * program.work() * Work::from(stride) / (4 * sampled)
+    let sampled =
+        |index: usize| awake.get(index * awake.len() / SAMPLED_TILES).map_or(0, |it| it.1);
+    let sample: u128 = bytemuck::must_cast(std::array::from_fn::<_, SAMPLED_TILES, _>(sampled));
+    let bands = Work::from(sample.count_ones()) + 2 * SAMPLED_TILES as Work;
+    let tiles = awake.len() as Work;
+    let band_work = tiles * bands * program.work() * Work::from(stride);
+    tiles * VISIT_WORK + band_work / (4 * SAMPLED_TILES as Work)
 }
 
 impl Stepper for Tiles {
@@ -251,8 +255,12 @@ impl Stepper for Tiles {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let tiles = self.atlas.ids().filter_map(|id| self.atlas.bounds_of(id));
-        Rect::around(tiles.chain(self.escaped.cells().map(Rect::from))).map(Bounds::from)
+        let ships = self.escaped.cells().map(Rect::from);
+        Rect::around(ships.chain(self.bounds_of_tiles())).map(Bounds::from)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::Tiles(self))
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
