@@ -1,6 +1,6 @@
 //! The shape of the world, and how its edges join.
 
-use crate::base::{AROUND, Bounds, Error, ErrorKind, Point, Rect, Result};
+use crate::base::{AROUND, Bounds, Coordinate, Count, Error, ErrorKind, Point, Rect, Result};
 
 pub(super) const MAX_SIDE: u32 = 2_000_000_000;
 
@@ -63,6 +63,24 @@ impl Grid {
         };
         let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
         Rect::from_corners((left, top), (right, bottom))
+    }
+
+    /// The fewest dead lines between `cells` and an edge of a bounded grid. For so many generations, a rule of
+    /// range 1 does the same as on the plane.
+    pub(crate) fn clearance(&self, cells: &Bounds) -> Count {
+        let rect = self.rect();
+        let across =
+            [&cells.x - &rect.left().into(), Coordinate::from(rect.right()) - cells.right()];
+        let down =
+            [&cells.y - &rect.top().into(), Coordinate::from(rect.bottom()) - cells.bottom()];
+        let [across, down] = [across, down].map(|[before, after]| before.min(after));
+        let gap = match (self.width, self.height) {
+            (0, 0) => Coordinate::default(),
+            (_, 0) => across,
+            (0, _) => down,
+            _ => across.min(down),
+        };
+        Count(gap.0.into_parts().1)
     }
 
     pub(crate) fn require_inside(&self, cells: &Bounds) -> Result<()> {

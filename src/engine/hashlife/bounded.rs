@@ -6,27 +6,12 @@
 use super::cells::View;
 use super::leaf::Leaf;
 use super::store::{Root, Store};
-use crate::base::{Bounds, Coordinate, Count, Error, ErrorKind, Meter, Rect, Result, Work};
+use crate::base::{Bounds, Error, ErrorKind, Meter, Rect, Result, Work};
 use crate::pattern::tree::{self, Block, Blocks};
 use crate::rule::{Grid, Topology};
 
 /// The cost of flipping one block.
 const TOGGLE_WORK: Work = 400;
-
-/// The fewest dead lines between `cells` and an edge of the grid.
-pub(super) fn clearance(grid: &Grid, cells: &Bounds) -> Count {
-    let rect = grid.rect();
-    let across = [&cells.x - &rect.left().into(), Coordinate::from(rect.right()) - cells.right()];
-    let down = [&cells.y - &rect.top().into(), Coordinate::from(rect.bottom()) - cells.bottom()];
-    let [across, down] = [across, down].map(|[before, after]| before.min(after));
-    let gap = match (grid.width, grid.height) {
-        (0, 0) => Coordinate::default(),
-        (_, 0) => across,
-        (0, _) => down,
-        _ => across.min(down),
-    };
-    Count(gap.0.into_parts().1)
-}
 
 /// The lines from `near` to `far` cells outside each edge, where 0 is the edge itself.
 fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {

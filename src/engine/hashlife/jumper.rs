@@ -6,7 +6,6 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::bounded::clearance;
 use super::cells::{Part, Totals, View};
 use super::leaf::Leaf;
 use super::pace::{Jump, NODE_WORK, Pace, Plan, walk_work};
@@ -187,7 +186,7 @@ impl Jumper {
         }
         self.drop_stale_results();
         let (most, at_edge) = match self.grid.is_bounded().then(|| self.bounds()).flatten() {
-            Some(cells) => match clearance(&self.grid, &cells) {
+            Some(cells) => match self.grid.clearance(&cells) {
                 gap if gap.is_zero() => (1u32.into(), Some(cells)),
                 gap => (gap.min(goal.generations.clone()), None),
             },
