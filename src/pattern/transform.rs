@@ -1,11 +1,14 @@
 //! Moving, turning and flipping a pattern.
 
 use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
 
 use super::shift::shift;
-use super::{CellTree, Pattern};
-use crate::base::{Allowance, Bounds, Coordinate, Limits, Orientation, Result};
+use super::{CellTree, Pattern, SetOperation};
+use crate::base::{Allowance, Bounds, Coordinate, Limits, Orientation, Rect, Result};
 use crate::pattern::tree::{NodeId, Quadtree, Tree};
+use crate::rule::Topology;
 
 impl CellTree {
     pub(crate) fn moved(
@@ -18,6 +21,35 @@ impl CellTree {
             return Ok(self);
         }
         self.rearranged(|tree| shift(tree, &dx, &dy, allowance), allowance)
+    }
+}
+
+/// Some columns or rows of a grid that a move around it keeps together.
+struct Band {
+    /// The first and the last.
+    lines: [i64; 2],
+    /// How far they end up from where they were.
+    step: Coordinate,
+    /// How many times they cross the join.
+    laps: BigInt,
+}
+
+impl Band {
+    /// Cuts a grid's lines where a move by `distance` will part them. A `side` of 0 is infinite.
+    fn cut([first, last]: [i64; 2], side: u32, distance: &BigInt) -> Vec<Self> {
+        let band =
+            |lines, laps: BigInt| Self { lines, step: Coordinate(distance - &laps * side), laps };
+        if side == 0 {
+            return vec![band([first, last], BigInt::ZERO)];
+        }
+        let (laps, rest) = distance.div_mod_floor(&side.into());
+        match rest.to_i64() {
+            Some(rest @ 1..) => vec![
+                band([first, last - rest], laps.clone()),
+                band([last - rest + 1, last], laps + 1),
+            ],
+            _ => vec![band([first, last], laps)],
+        }
     }
 }
 
@@ -66,6 +98,36 @@ impl Pattern {
             return Ok(self.clone());
         }
         self.with_tree(self.cell_tree().moved(dx, dy, allowance)?)
+    }
+
+    /// This pattern moved right and down by `distance`, around a torus or along a strip. Its cells must start
+    /// within `i64`.
+    pub(crate) fn moved_around(
+        &self,
+        distance: [BigInt; 2],
+        allowance: &Allowance,
+    ) -> Result<Self> {
+        let grid = self.rule.grid();
+        let (rect, sides) = (grid.rect(), [grid.width, grid.height]);
+        let lines = [[rect.left(), rect.right()], [rect.top(), rect.bottom()]];
+        // On a shifted torus, each lap along the first axis is also a move along the second.
+        let (first, second, shift) = match grid.topology {
+            Topology::Torus { top_shift: shift @ 1.., .. } => (1, 0, shift),
+            Topology::Torus { side_shift, .. } => (0, 1, side_shift),
+            _ => (0, 1, 0),
+        };
+        let mut whole = Self::empty(self.rule()).with_generation(self.generation());
+        for outer in Band::cut(lines[first], sides[first], &distance[first]) {
+            let onward = &distance[second] + &outer.laps * shift;
+            for inner in Band::cut(lines[second], sides[second], &onward) {
+                let [columns, rows] = if first == 0 { [&outer, &inner] } else { [&inner, &outer] };
+                let corner = |end: usize| (columns.lines[end], rows.lines[end]);
+                let piece = self.inside(Rect::from_corners(corner(0), corner(1)), allowance)?;
+                let piece = piece.moved(columns.step.clone(), rows.step.clone(), allowance)?;
+                whole = whole.combined(&piece, SetOperation::Union, allowance)?;
+            }
+        }
+        Ok(whole)
     }
 
     /// This pattern moved so that its [occupied bounds](Self::occupied_bounds) start at (0, 0).

@@ -83,6 +83,12 @@ impl Grid {
         Count(gap.0.into_parts().1)
     }
 
+    /// Whether the grid looks the same after a move by `dx` and `dy`, so that any pattern runs alike in both places.
+    pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
+        matches!(self.topology, Topology::Torus { .. })
+            || ((dx == 0 || self.width == 0) && (dy == 0 || self.height == 0))
+    }
+
     pub(crate) fn require_inside(&self, cells: &Bounds) -> Result<()> {
         let rect = self.rect();
         let across = self.width == 0 || (cells.x >= rect.left() && cells.right() <= rect.right());

@@ -1,23 +1,24 @@
 //! Running: the one place that loads engines and moves cells between them.
 
-use super::policy::{Choice, FirstLook, Policy, Probe, Reason, Sample};
-use super::{Engine, Holder, Stint, Universe};
+use super::policy::{Choice, FirstLook, Probe, Reason, Sample};
+use super::{Engine, Holder, Stint, Universe, roughly};
 use crate::base::{
-    Count, Error, ErrorKind, IntoCount, Limit, Meter, Rect, Result, StopReason, Stopwatch, Work,
+    Bounds, Count, Error, ErrorKind, IntoCount, Limit, Meter, Rect, Result, StopReason, Stopwatch,
+    Work,
 };
 use crate::dense::DenseBoard;
 use crate::engine::{
     Goal, HASHLIFE, Jumper, STREAMLIFE, Stepper, Tiles, has_passing_streams, states,
 };
 use crate::pattern::Pattern;
-use crate::pattern::tree::{LEAF_LEVEL, Tree};
-use crate::rule::Family;
+use crate::pattern::tree::Tree;
+use crate::rule::{Family, Grid};
 use crate::sparse::SparseBoard;
 
 /// The most work that is asked for between two reports of progress.
 const SLICE: Work = 10_000_000;
 
-/// Calls shorter than this leave a tree no room to jump.
+/// A tree has no room to jump in a call shorter than this, or with a cell nearer than this to an edge.
 const SHORTEST_JUMP: u64 = 64;
 
 /// A guess at the nanoseconds that one generation of a tile of bytes takes. Only its cells that see a change
@@ -31,9 +32,9 @@ impl Universe {
     /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
     ///
     /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
-    /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a small finite grid, [`Engine::Auto`] skips whole cycles
-    /// once it has proved one. Calling this in a loop rebuilds nothing, though one
-    /// long call is two or three times as fast as single steps.
+    /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a bounded
+    /// grid, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over several.
+    /// Calling this in a loop rebuilds nothing, though one long call is two or three times as fast as single steps.
     ///
     /// # Errors
     /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a named
@@ -42,7 +43,8 @@ impl Universe {
     pub fn advance(&mut self, generations: impl IntoCount) -> Result<()> {
         let generations = generations.into();
         let budget = self.budget.clone();
-        self.run_past_cycles(generations, &mut Meter::new(&budget))
+        let later = self.expect_later_calls(&generations);
+        self.run_past_cycles(generations, later, &mut Meter::new(&budget))
             .map_err(|error| error.at_generation(self.generation()))
     }
 
@@ -54,17 +56,27 @@ impl Universe {
         self.advance(self.generation.until(&generation.into())?)
     }
 
-    pub(super) fn run(&mut self, mut remaining: Count, meter: &mut Meter<'_>) -> Result<()> {
+    /// Counts a call for `generations`, and guesses how many the calls after it will ask for in jumps.
+    ///
+    /// A caller who advances again and again is taken to go on for as long again, but with no more calls: one
+    /// long jump in the past does not promise a million short ones.
+    fn expect_later_calls(&mut self, generations: &Count) -> f64 {
+        self.calls += 1;
+        let in_jumps = generations.saturating_u64() >= SHORTEST_JUMP;
+        let first = self.history.first().filter(|_| in_jumps);
+        let age = first.and_then(|first| self.generation.checked_sub(&first.generation));
+        age.map_or(0.0, |age| roughly(&age).min((self.calls - 1) as f64 * roughly(generations)))
+    }
+
+    /// Advances by `remaining` generations, after which about `later` more are expected.
+    pub(super) fn run(
+        &mut self,
+        mut remaining: Count,
+        later: f64,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
         // The generation at which an engine last could not go on. The other gets one try there.
         let mut stuck_at = None;
-        // A caller who advances again and again is taken to go on for as long again, but with no
-        // more calls: one long jump in the past does not promise a million short ones.
-        let calls = self.policy.as_mut().map_or(0.0, Policy::count_call);
-        let in_jumps = remaining.saturating_u64() >= SHORTEST_JUMP;
-        let began = self.history.first().filter(|_| in_jumps).map(|first| &first.generation);
-        let earlier = began
-            .and_then(|began| self.generation.checked_sub(began))
-            .map_or(0.0, |age| roughly(&age).min(calls * roughly(&remaining)));
         let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
             if let Some(choice) = self.next_move.take() {
@@ -78,8 +90,11 @@ impl Universe {
             let work = policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
             let goal = Goal { generations: &remaining, odd: self.generation.is_odd(), work };
             let stopwatch = Stopwatch::start(meter);
-            self.next_move = match engine.step(&goal, meter) {
+            let outcome = engine.step(&goal, meter);
+            let mut running = Running { engine: &mut **engine, grid: self.rule.grid() };
+            self.next_move = match outcome {
                 Ok(done) => {
+                    let engine = &*running.engine;
                     self.generation += &done;
                     remaining.0 -= &done.0;
                     let sample = Sample {
@@ -88,10 +103,10 @@ impl Universe {
                         jump: engine.jump_under_way(),
                         awake_tiles: engine.awake_tiles(),
                         novelty: engine.novelty(),
-                        horizon: roughly(&remaining).max(earlier),
+                        horizon: roughly(&remaining) + later,
                     };
                     meter.report(|| (self.generation.clone(), engine.memory()));
-                    let choice = policy.and_then(|it| it.observe(&sample, engine));
+                    let choice = policy.and_then(|it| it.observe(&sample, &mut running));
                     // There is no going back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
@@ -100,7 +115,7 @@ impl Universe {
                         != Some(&self.generation);
                     match policy {
                         Some(policy) if first_try && is_about_the_engine(&error) => {
-                            Some(policy.cannot_go_on())
+                            Some(policy.cannot_go_on(&mut running))
                         }
                         _ => return Err(error),
                     }
@@ -149,7 +164,12 @@ impl Universe {
 
     /// The engine that an automatic universe names while no engine holds its cells.
     pub(super) fn idle_engine(&self) -> Engine {
-        if self.has_hashlife() { Engine::HashLife } else { states::WITHOUT_HASHLIFE }
+        let can_be_named = self.rule.is_two_state() || !self.rule.grid().is_bounded();
+        if self.has_hashlife() && can_be_named {
+            Engine::HashLife
+        } else {
+            states::WITHOUT_HASHLIFE
+        }
     }
 
     /// Puts idle cells into the engine that was named, or that suits a run of `generations`.
@@ -186,7 +206,8 @@ impl Universe {
         let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
         let stepper: Box<dyn Stepper> = match engine {
             _ if !self.rule.is_two_state() => {
-                states::load(engine, pattern, &self.limits, &self.threads, meter)?
+                let is_named = reason == Reason::Named;
+                states::load(engine, is_named, pattern, &self.limits, &self.threads, meter)?
             }
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
@@ -215,18 +236,29 @@ impl Universe {
     }
 }
 
-impl Probe for Box<dyn Stepper> {
-    fn count_cells(&mut self) -> f64 {
-        self.population().to_f64_lossy()
+/// An engine and its grid, as the policy sees them.
+pub(super) struct Running<'a> {
+    pub(super) engine: &'a mut dyn Stepper,
+    pub(super) grid: &'a Grid,
+}
+
+impl Probe for Running<'_> {
+    fn count_tiles(&mut self) -> f64 {
+        self.engine.tiles()
     }
 
-    fn count_tiles(&mut self) -> f64 {
-        self.tiles()
+    fn is_near_edge(&mut self) -> bool {
+        is_near_edge(self.grid, || self.engine.bounds())
     }
 
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool {
-        self.jumper().is_some_and(|tree| has_passing_streams(tree, is_on_first_jump))
+        self.engine.jumper().is_some_and(|tree| has_passing_streams(tree, is_on_first_jump))
     }
+}
+
+/// Whether cells with these bounds leave a tree no room to jump. On the plane, the bounds are not asked for.
+fn is_near_edge(grid: &Grid, bounds: impl FnOnce() -> Option<Bounds>) -> bool {
+    grid.is_bounded() && bounds().is_some_and(|cells| grid.clearance(&cells) < SHORTEST_JUMP)
 }
 
 impl Pattern {
@@ -245,11 +277,6 @@ impl Pattern {
         universe.advance(generations)?;
         universe.snapshot(None, &Meter::new(&universe.budget))
     }
-}
-
-/// A number of generations that the policy can multiply without reaching infinity.
-fn roughly(generations: &Count) -> f64 {
-    generations.to_f64_lossy().min(1e200)
 }
 
 /// Whether another engine might do what this one could not.
@@ -271,7 +298,6 @@ fn first_look(pattern: &Pattern) -> FirstLook {
             [sum(0), sum(1), if level == tile_level { sum(0).min(1.0) } else { sum(2) }]
         },
     );
-    let narrowest = |grid: Rect| grid.width().min(grid.height()) as f64;
     let time_per_tile_of_bits = match rule.family() {
         Family::TwoState(rule) => Some(Tiles::time_per_tile(rule)),
         _ => states::time_per_tile_of_planes(&rule),
@@ -280,9 +306,9 @@ fn first_look(pattern: &Pattern) -> FirstLook {
         cells,
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
-        squares: tree.nodes((LEAF_LEVEL + 2).min(tree.root_level())).len() as f64,
+        nodes: (tile_level..=tree.root_level()).map(|level| tree.nodes(level).len() as f64).sum(),
         tile_time: time_per_tile_of_bits.unwrap_or(TIME_PER_TILE_OF_BYTES),
         tiles_hold_bytes: time_per_tile_of_bits.is_none(),
-        side: rule.bounds().map_or(f64::INFINITY, narrowest),
+        is_near_edge: is_near_edge(rule.grid(), || pattern.occupied_bounds()),
     }
 }

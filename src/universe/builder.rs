@@ -1,5 +1,6 @@
 //! A universe's options.
 
+use super::cycle::CycleSearch;
 use super::policy::Policy;
 use super::{Engine, Holder, Universe};
 use crate::base::{Budget, ErrorKind, Limits, Meter, Result, StopReason};
@@ -86,7 +87,8 @@ impl UniverseBuilder {
             policy: Some(Policy::default()),
             next_move: None,
             history: Vec::new(),
-            cycle: None,
+            calls: 0,
+            cycles: CycleSearch::default(),
             budget: self.budget,
             limits: self.limits,
             threads: self.threads,

@@ -1,5 +1,6 @@
 //! Which engine `auto` chooses. Unit tests go by counted work, so on one thread no load can change that.
 
+use super::policy::Reason;
 use super::{Engine, Universe};
 use crate::base::Rect;
 use crate::format::built_in;
@@ -67,4 +68,78 @@ fn auto_finds_hashlife_over_many_calls() {
     let mut universe = after(Engine::Auto, &shipped("gosper-gun"), 0);
     (0..2000).for_each(|_| universe.advance(120).unwrap());
     assert_eq!((universe.engine(), universe.population()), (Engine::HashLife, 40_036u32.into()));
+}
+
+fn under(rule: &str, pattern: &Pattern) -> Pattern {
+    pattern.with_rule(rule.parse().unwrap()).unwrap()
+}
+
+fn engines(universe: &Universe) -> Vec<Engine> {
+    universe.history().iter().map(|stint| stint.engine).collect()
+}
+
+#[test]
+fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
+    let grids = ["P900000,900000", "T900000,900000", "K900000*,900000", "S900000", "T0,900000"];
+    let rules = if cfg!(feature = "states") { &["Life", "LifeHistory"][..] } else { &["Life"] };
+    for (rule, grid) in rules.iter().flat_map(|rule| grids.map(|grid| (rule, grid))) {
+        let gun = under(&format!("{rule}:{grid}"), &shipped("gosper-gun"));
+        let universe = after(Engine::Auto, &gun, 1_200_000);
+        assert_eq!(engines(&universe), [Engine::Tiles, Engine::HashLife], "{rule}:{grid}");
+        // It adds a glider in every 30 generations.
+        assert_eq!(universe.population(), 36 + 5 * 40_000);
+    }
+}
+
+#[test]
+fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
+    let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
+    let cells = Vec::from_iter(glider.cells().unwrap());
+    // The block keeps the whole from being a spaceship, whose flight would be skipped.
+    let scene = |distance: i64| {
+        let wrapped = |line: i64| (line + 500_000).rem_euclid(1_000_000) - 500_000;
+        let gliders = (0..60).map(|index| distance - 8 * index).flat_map(|lead| {
+            cells.iter().map(move |cell| (wrapped(cell.x + lead), wrapped(cell.y + lead)))
+        });
+        let block = [(100, 0), (101, 0), (100, 1), (101, 1)];
+        Pattern::from_cells("Life:T1000000,1000000".parse().unwrap(), gliders.chain(block)).unwrap()
+    };
+    let universe = after(Engine::Auto, &scene(490_000), 4 * 800_000);
+    let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
+    assert!(reasons.ends_with(&[Reason::NearEdge, Reason::Trial]), "{reasons:?}");
+    assert!(universe.to_pattern().unwrap().has_same_cells(&scene(490_000 + 800_000)));
+}
+
+#[test]
+fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
+    let universe = after(Engine::Auto, &soup("B34/S34:T256,256", 256), 200_000);
+    assert_eq!(engines(&universe), [Engine::Tiles]);
+}
+
+#[cfg(feature = "states")]
+#[test]
+fn a_tree_of_states_gives_its_cells_to_tiles_at_each_edge() {
+    // Under Super, state 13 leaves no trail.
+    for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
+        let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
+        let start: Pattern = text.parse().unwrap();
+        let universe = after(Engine::Auto, &start, 2_000_000);
+        let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
+        assert!(reasons.contains(&Reason::NearEdge), "{grid}: {reasons:?}");
+        let expected = after(Engine::Tiles, &start, 2_000_000);
+        assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap(), "{grid}");
+    }
+}
+
+#[test]
+fn scattered_oscillators_stay_on_tiles() {
+    let place = |index: i64, factor: i64| index.wrapping_mul(factor) >> 24;
+    let blinkers = (1..=5000).flat_map(|index| {
+        let (x, y) = (place(index, 0x5851_F42D_4C95_7F2D), place(index, 0x1405_7B7E_F767_814F));
+        [(x, y), (x + 1, y), (x + 2, y)]
+    });
+    let start = Pattern::from_cells(Default::default(), blinkers).unwrap();
+    let universe = after(Engine::Auto, &start, 1_000_000_000);
+    assert_eq!(engines(&universe), [Engine::Tiles]);
+    assert!(universe.to_pattern().unwrap().has_same_cells(&start));
 }

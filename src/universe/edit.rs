@@ -1,5 +1,6 @@
 //! Changing cells, and copying a universe. A tree keeps what it knows through all of it.
 
+use super::cycle::CycleSearch;
 use super::{Holder, Universe};
 use crate::base::{Allowance, Error, ErrorKind, Meter, Point, Rect, Result};
 use crate::engine::Stepper;
@@ -26,7 +27,7 @@ impl Universe {
             };
             return self.set_states([(cell, state)]);
         }
-        self.cycle = None;
+        self.cycles = CycleSearch::default();
         // An edit is not a run, so a spent deadline does not stop it.
         let budget = self.budget.memory_only();
         let mut meter = Meter::new(&budget);
@@ -85,6 +86,13 @@ impl Universe {
             );
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
+        self.replace_cells(snapshot)?;
+        self.cycles = CycleSearch::default();
+        Ok(())
+    }
+
+    /// Takes the cells and the generation of `snapshot`, which has the universe's rule.
+    pub(super) fn replace_cells(&mut self, snapshot: &Pattern) -> Result<()> {
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
         let tree = match &mut self.cells {
@@ -101,7 +109,7 @@ impl Universe {
                 return Err(error);
             }
         }
-        (self.cycle, self.next_move) = (None, None);
+        self.next_move = None;
         Ok(())
     }
 
@@ -146,7 +154,7 @@ impl Universe {
             generation: self.generation(),
             policy: self.policy.clone(),
             history: self.history.clone(),
-            cycle: self.cycle.clone(),
+            cycles: self.cycles.clone(),
             budget: self.budget.clone(),
             limits: self.limits.clone(),
             threads: self.threads.clone(),

@@ -15,6 +15,7 @@ mod tests;
 use std::fmt;
 
 pub use builder::UniverseBuilder;
+use cycle::CycleSearch;
 use policy::{Choice, Policy};
 pub use stint::Stint;
 
@@ -68,8 +69,9 @@ pub struct Universe {
     /// A change of engine that waits for the next step, since there may be none.
     next_move: Option<Choice>,
     history: Vec<Stint>,
-    /// A number of generations after which the cells are proved to be the same again.
-    cycle: Option<Count>,
+    /// The number of calls to advance so far.
+    calls: u64,
+    cycles: CycleSearch,
     budget: Budget,
     limits: Limits,
     threads: Threads,
@@ -234,6 +236,11 @@ impl Universe {
             Holder::Engine(engine) => engine.memory(),
         }
     }
+}
+
+/// A number of generations that the policy can multiply without reaching infinity.
+fn roughly(generations: &Count) -> f64 {
+    generations.to_f64_lossy().min(1e200)
 }
 
 impl Default for Universe {

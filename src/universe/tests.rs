@@ -1,7 +1,9 @@
+use super::advance::Running;
 use super::policy::Probe;
 use super::{Engine, Holder, Universe};
 use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
+use crate::rule::Grid;
 use crate::testing::FUSE;
 use crate::testing::streams::{SHIPS, uneven_gaps};
 
@@ -42,6 +44,32 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
     }
 }
 
+#[test]
+fn a_cycle_is_found_though_every_call_is_stopped_before_it_has_gone_round() {
+    // On a Klein bottle a move proves nothing, so the glider must come back to its place.
+    let glider: Pattern = "x = 3, y = 3, rule = Life:K61*,59\nbo$2bo$3o!".parse().unwrap();
+    let mut sparse = Universe::builder().engine(Engine::Sparse).build(&glider).unwrap();
+    let period = 8 * 61 * 59u64;
+    sparse.advance(period).unwrap();
+    assert!(sparse.to_pattern().unwrap().has_same_cells(&glider));
+
+    let (mut universe, goal) = (Universe::new(&glider), period << 40);
+    let mut stops = 0;
+    loop {
+        let before = universe.generation();
+        FUSE.set(Some(8));
+        let outcome = universe.advance_to(goal);
+        FUSE.set(None);
+        if outcome.is_ok() {
+            break;
+        }
+        stops += 1;
+        assert!(stops < 10_000, "the search starts afresh at each call");
+        assert!(stops > 1 || universe.generation() < before + period);
+    }
+    assert!(stops > 10 && universe.to_pattern().unwrap().has_same_cells(&glider));
+}
+
 /// Two long streams that pass each other or, at a small `offset`, collide.
 fn streams(offset: i64) -> Pattern {
     SHIPS[0].opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
@@ -62,7 +90,8 @@ fn passing_streams_are_told_from_other_work() {
         let Holder::Engine(mut engine) = on(Engine::HashLife, &start, 1 << 16).cells else {
             panic!()
         };
-        assert_eq!(engine.has_passing_streams(true), expected);
+        let mut running = Running { engine: &mut *engine, grid: &Grid::UNBOUNDED };
+        assert_eq!(running.has_passing_streams(true), expected);
         assert!(engine.memory() > 4 << 20, "there was too little to look at");
     }
 }

@@ -6,7 +6,7 @@
 //! | `planes` | Tiles of bit planes | Generations and History |
 //! | `patches` | Squares of bytes | Larger than Life, by running sums |
 //! | `changes` | Squares of bytes, and the cells that are due | Tables and Super, cell by cell |
-//! | `hashlife` | The shared store, with leaves of bytes | Range 1, on the unbounded plane |
+//! | `hashlife` | The shared store, with leaves of bytes | Range 1, until a cell is on a grid's edge |
 //!
 //! The middle three all answer to the name [`Engine::Tiles`]. Without the `states` feature there is only the
 //! first.
@@ -50,8 +50,11 @@ pub(crate) fn listable() -> Rect {
 }
 
 /// Puts the cells of `pattern` into the engine that has the name `engine` and suits its rule.
+///
+/// An engine that `is_named` must run to the end, which HashLife cannot promise on a bounded grid.
 pub(crate) fn load(
     engine: Engine,
+    is_named: bool,
     pattern: &Pattern,
     limits: &Limits,
     threads: &Threads,
@@ -76,7 +79,7 @@ pub(crate) fn load(
         #[cfg(feature = "states")]
         (Engine::Tiles, _) => Box::new(Changes::load(cells, &rule, meter)?),
         #[cfg(feature = "states")]
-        (Engine::HashLife, _) if has_hashlife(&rule) => {
+        (Engine::HashLife, _) if has_hashlife(&rule) && !(is_named && rule.grid().is_bounded()) => {
             Box::new(HashLife::load(cells, &rule, meter)?)
         }
         #[cfg(not(feature = "states"))]
@@ -96,11 +99,12 @@ pub(crate) fn load(
     })
 }
 
-/// Whether HashLife can run `rule`.
+/// Whether HashLife can run `rule`, at least while no cell is on an edge.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
+    // On a bounded grid, Larger than Life may make cells out of empty space.
+    let is_bounded = rule.grid().is_bounded();
     cfg!(feature = "states")
-        && !rule.grid().is_bounded()
-        && !matches!(rule.family(), Family::Range(it) if it.range > 1)
+        && !matches!(rule.family(), Family::Range(it) if it.range > 1 || is_bounded)
 }
 
 /// Roughly the nanoseconds that one generation of one tile takes, if the rule's tiles are bit planes.

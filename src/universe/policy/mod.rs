@@ -1,15 +1,14 @@
 //! When `auto` changes engine. It sees only times, counts and hints, never a cell.
 //!
-//! Tiles cost the same from one generation to the next, so they set the price: the rest of the run at
-//! their rate is the *stake*. A tree costs more until it has learned the pattern and then next to
-//! nothing, and only running it shows which. So it is lent time. It keeps the cells until it has fallen
-//! behind the tiles' price by more than the loan, and the tiles then run for at least as long as was lost.
-//! A loan is a small share of the stake, and no more than the run has taken so far, or a first grant.
+//! Tiles take about the same time for each generation. A tree is slower until it has learned the pattern, and
+//! then takes next to no time, and only running it shows whether it will. So the cells run on tiles, and the tree
+//! is given *trials*. A trial ends when the tree has fallen behind what tiles would have done by more than its
+//! *allowance*, which is a small share of the time that the rest of the run would take on tiles. After a failed
+//! trial, the tiles run for as long as all trials have lost, and the next allowance must be larger than that. A
+//! tree cannot jump while a cell is near an edge of the grid, so then no trial starts, and one under way soon
+//! ends. A pattern that repeats itself in space starts on the tree.
 //!
 //! The tree is HashLife, which hands over to StreamLife if passing streams keep it from learning.
-//!
-//! Under rule tables and Super, tiles hold bytes and look up one cell at a time, as the tree does. The tree is
-//! then never far slower than they are, even on a soup, so it is lent more.
 
 #[cfg(test)]
 mod tests;
@@ -22,44 +21,49 @@ use crate::base::Work;
 /// Nanoseconds.
 type Time = f64;
 
-/// The least that a fair try at the tree takes: any try, and each tile. Moving the cells is a share of it.
-const TRY_TIME: Time = 6_000_000.0;
-const TRY_TIME_PER_TILE: Time = 16_000.0;
+/// The shortest trial in which a tree can learn anything: a fixed time, plus a time for each tile or node.
+const TRIAL_TIME: Time = 6_000_000.0;
+const TRIAL_TIME_PER_TILE: Time = 16_000.0;
 
-/// The first grant, in tries.
-const GRANT: f64 = 8.0;
-
-/// A loan is at most this share of the stake. While a soup burns, it is that share again of the time.
+/// What counts as a small share: of the rest of the run for an allowance, of the shortest trial for moving the
+/// cells to another engine, and of a count or a time for a change that is worth another look.
 const SHARE: f64 = 1.0 / 8.0;
 
-/// Where tiles hold bytes, the first grant and the share of the stake are this many times as large.
-const BYTES_FACTOR: f64 = 4.0;
+/// A run may end much sooner than tiles foretell, as when they fall asleep. So an allowance is also at most the
+/// time that the run has taken so far, or this many shortest trials.
+const FIRST_ALLOWANCE: f64 = 8.0;
 
-/// Early in a run, a tree that is within this factor of the tiles' price is learning at no loss.
-const LEARNING_PRICE: f64 = 2.0;
-
-/// A price that grows in step with the generations is twice its mean so far.
-const RISING: f64 = 1.4;
+/// A tree skips the work that tiles see repeat. If that is worth this many shortest trials, there is a first trial
+/// even in a run that is too short to allow one otherwise.
+const REPEATED_WORK: f64 = 1.5;
 
 /// A pattern whose blocks occur this many times each, on average, was built rather than grown.
 const REPETITIVE: f64 = 2.0;
 
-/// A pattern with this many cells to a tile, on average, is a soup for as long as its tiles keep changing.
-const SOUP_CELLS_PER_TILE: f64 = 540.0;
+/// A pattern with more than this many nodes for each tile is lone objects, which tiles load sooner than a tree
+/// walks them.
+const SCATTERED: f64 = 2.0;
 
-/// On a grid narrower than this, cells soon reach an edge, where a tree cannot jump at all.
-pub(super) const CONFINING_SIDE: f64 = 1e6;
+/// A pattern that starts with this many cells to a tile, on average, is a soup, of which a tree can learn
+/// nothing. It is ash once less than this share of its tiles have cells that they have not had before.
+const SOUP_CELLS_PER_TILE: f64 = 540.0;
+const ASH_NOVELTY: f64 = 1.0 / 16.0;
+
+/// StreamLife starts with nothing learned, so HashLife hands over only while the run so far is at most this share
+/// of the rest, and not while each jump takes less than this share of the mean time per generation.
+const EARLY: f64 = 1.0 / 4.0;
+const LEARNING: f64 = 2.0 / 3.0;
 
 /// Why an engine took over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
     Named,
     OnlyEngine,
-    Confined,
+    NearEdge,
     Irregular,
     Repetitive,
     Streams,
-    Try,
+    Trial,
     FellBehind,
     Room,
 }
@@ -69,12 +73,12 @@ impl fmt::Display for Reason {
         formatter.write_str(match self {
             Self::Named => "it was asked for by name",
             Self::OnlyEngine => "HashLife cannot run this rule on this grid",
-            Self::Confined => "the grid's edges would keep HashLife from jumping",
+            Self::NearEdge => "cells are too near the grid's edge for HashLife to jump",
             Self::Irregular => "the run is short, or the pattern repeats itself little",
             Self::Repetitive => "the pattern repeats itself",
             Self::Streams => "most of HashLife's work was on streams of ships that pass each other",
-            Self::Try => "enough of the run is left to repay trying it",
-            Self::FellBehind => "the tree was costing more for each generation",
+            Self::Trial => "enough of the run is left for a trial of it",
+            Self::FellBehind => "the tree was taking longer for each generation",
             Self::Room => "the other engine could not hold the cells",
         })
     }
@@ -91,16 +95,15 @@ pub(super) struct FirstLook {
     pub(super) cells: f64,
     /// The tiles that it would fill.
     pub(super) tiles: f64,
-    /// Its distinct squares of about a tile's size.
-    pub(super) squares: f64,
+    /// The nodes of its tree that are as large as a tile, or larger. Each lone object has many.
+    pub(super) nodes: f64,
     /// How many times each distinct block occurs, on average.
     pub(super) repetition: f64,
     /// A guess at what one generation of one tile takes, under its rule and on this CPU.
     pub(super) tile_time: Time,
-    /// The narrower side of its grid, which bounds a tree's jumps.
-    pub(super) side: f64,
     /// Whether its tiles hold a byte for each cell, and not bits that a vector kernel steps.
     pub(super) tiles_hold_bytes: bool,
+    pub(super) is_near_edge: bool,
 }
 
 /// One slice of a run.
@@ -113,18 +116,20 @@ pub(super) struct Sample {
     /// From tiles: how many are awake, and the share of those with cells that they have not had before.
     pub(super) awake_tiles: f64,
     pub(super) novelty: f64,
-    /// The generations that the run is expected to go on for, in jumps that a tree could make.
+    /// The generations that the run is expected to go on for, in calls that are long enough for a tree to jump.
     pub(super) horizon: f64,
 }
 
 /// What the policy may ask of the engine that is running. Each answer may cost a pass over the cells.
 pub(super) trait Probe {
-    fn count_cells(&mut self) -> f64;
     fn count_tiles(&mut self) -> f64;
+    /// Whether a cell is too near an edge of the grid for a tree to jump.
+    fn is_near_edge(&mut self) -> bool;
     /// Whether enough of the recent work is on them to call for StreamLife.
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool;
 }
 
+/// Some generations, and the time that they took.
 #[derive(Clone, Copy, Default)]
 struct Stretch {
     generations: f64,
@@ -132,197 +137,206 @@ struct Stretch {
 }
 
 impl Stretch {
-    fn rate(self) -> Time {
+    fn add(&mut self, sample: &Sample) {
+        self.generations += sample.generations;
+        self.time += sample.time;
+    }
+
+    fn time_per_generation(self) -> Time {
         self.time / self.generations
     }
+}
+
+/// What has been seen since the present engine took the cells.
+#[derive(Clone, Copy, Default)]
+struct Turn {
+    so_far: Stretch,
+    /// On tiles: the time before which the edges are not looked at again.
+    next_look: Time,
+    /// On a tree: how far it has fallen behind what tiles would have done.
+    behind: Time,
+    /// On a tree that is behind: how long cells have been near an edge without a break.
+    time_at_edge: Time,
+    /// On a tree: the jump under way, and whether the last was much quicker for its length than those before.
+    jump: Stretch,
+    is_learning: bool,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Policy {
     engine: Engine,
-    confined: bool,
-    tiles_hold_bytes: bool,
-    /// The tiles that the cells filled when last counted, and what a generation took for each.
+    /// The tiles that the cells filled when last counted, and the time that a generation takes on them.
     tiles: f64,
-    tile_time: Time,
-    /// The most that a tile is taken to cost unmeasured. A few tiles cost more each than many do.
-    dearest_tile: Time,
-    /// Whether the cells are a soup that has not died down, of which a tree can learn nothing.
-    is_burning: bool,
-    began_burning: bool,
-    /// The run so far, the present engine's part of it, and the jump under way.
+    generation_time: Time,
+    /// As in the [`FirstLook`].
+    nodes: f64,
+    tiles_hold_bytes: bool,
+    /// Whether the cells began as a soup, and are not yet ash.
+    is_soup: bool,
+    /// The whole run so far, and the time that its failed trials have lost.
     run: Stretch,
-    stint: Stretch,
-    jump: Stretch,
-    /// Whether the tree's last jump was much cheaper for its length than those before.
-    is_learning: bool,
-    /// How far the tree is behind the tiles' price, and what the tries that failed have cost.
-    debt: Time,
     lost: Time,
-    /// The calls to advance so far.
-    calls: f64,
+    turn: Turn,
 }
 
 impl Policy {
     /// Chooses the engine for cells that are in none, with `generations` to go.
     pub(super) fn start(&mut self, look: &FirstLook, generations: f64) -> Choice {
-        (self.tiles, self.tile_time) = (look.tiles.max(1.0), look.tile_time);
-        self.dearest_tile = 2.0 * look.tile_time;
+        self.tiles = look.tiles.max(1.0);
+        self.generation_time = self.tiles * look.tile_time;
+        self.nodes = look.nodes;
         self.tiles_hold_bytes = look.tiles_hold_bytes;
-        self.is_burning = !look.tiles_hold_bytes && look.cells > SOUP_CELLS_PER_TILE * self.tiles;
-        self.began_burning = self.is_burning;
-        self.confined = look.side < CONFINING_SIDE;
-        let on_tiles = SHARE * TRY_TIME_PER_TILE * self.tiles + self.price() * generations;
-        let (engine, reason) = if look.side.is_finite() {
-            (Engine::Tiles, Reason::Confined)
-        } else if look.repetition >= REPETITIVE
-            && on_tiles > (SHARE * TRY_TIME + TRY_TIME_PER_TILE * look.squares) / 2.0
-        {
-            self.is_burning = false;
+        // Tiles must be filled before they run, and a tree must visit each of its nodes.
+        let on_tiles =
+            SHARE * TRIAL_TIME_PER_TILE * self.tiles + self.generation_time * generations;
+        let on_tree = SHARE * (TRIAL_TIME + TRIAL_TIME_PER_TILE * look.nodes);
+        let is_scattered = look.nodes > SCATTERED * self.tiles;
+        let (engine, reason) = if look.is_near_edge {
+            (Engine::Tiles, Reason::NearEdge)
+        } else if look.repetition >= REPETITIVE && !is_scattered && on_tiles > on_tree {
             (Engine::HashLife, Reason::Repetitive)
         } else {
             (Engine::Tiles, Reason::Irregular)
         };
+        self.is_soup = engine == Engine::Tiles
+            && !look.tiles_hold_bytes
+            && look.cells > SOUP_CELLS_PER_TILE * self.tiles;
         Choice { engine, reason }
-    }
-
-    /// Notes a call to advance, and returns how many came before it.
-    pub(super) fn count_call(&mut self) -> f64 {
-        self.calls += 1.0;
-        self.calls - 1.0
     }
 
     /// Notes that `engine` has taken the cells.
     pub(super) fn loaded(&mut self, engine: Engine) {
         self.engine = engine;
-        (self.stint, self.jump, self.is_learning, self.debt) = Default::default();
+        self.turn = Turn::default();
     }
 
-    /// The engine to turn to when the present one is out of memory or of coordinates.
-    pub(super) fn cannot_go_on(&mut self) -> Choice {
+    /// The engine to turn to when the present one is out of memory or of coordinates, or cannot cross an edge.
+    pub(super) fn cannot_go_on(&mut self, probe: &mut impl Probe) -> Choice {
+        if self.engine != Engine::Tiles && probe.is_near_edge() {
+            return self.end_trial_at_edge();
+        }
         self.lost += self.run.time;
         let engine = if self.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
         Choice { engine, reason: Reason::Room }
     }
 
-    /// The work to do before the next sample.
+    /// The work to do before the next sample: little enough that no decision comes much too late.
     pub(super) fn slice(&self) -> Work {
-        (SHARE / 2.0 * self.run.time.max(try_time(self.tiles))) as Work
+        (SHARE / 2.0 * self.run.time.max(self.shortest_trial())) as Work
     }
 
     /// Decides whether to change engine.
     pub(super) fn observe(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        for stretch in [&mut self.run, &mut self.stint, &mut self.jump] {
-            stretch.generations += sample.generations;
-            stretch.time += sample.time;
-        }
+        self.run.add(sample);
+        self.turn.so_far.add(sample);
         if self.engine == Engine::Tiles {
-            self.observe_tiles(sample, probe)
+            self.should_start_trial(sample, probe)
+                .then_some(Choice { engine: Engine::HashLife, reason: Reason::Trial })
+        } else if self.should_hand_over(sample, probe) {
+            Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams })
         } else {
-            self.observe_tree(sample, probe)
+            self.judge_trial(sample, probe)
         }
     }
 
-    fn observe_tiles(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        if sample.generations == 0.0 || self.confined {
-            return None;
+    fn should_start_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
+        if sample.generations == 0.0 {
+            return false;
         }
         self.tiles = probe.count_tiles().max(1.0);
-        self.tile_time = sample.time / sample.generations / self.tiles;
-        let is_dense =
-            !self.tiles_hold_bytes && probe.count_cells() > SOUP_CELLS_PER_TILE * self.tiles;
-        // A soup thins long before it is ash, and an agar's rim never stops changing.
-        let least_novel_tiles = self.tiles * if is_dense { 1.0 / 4.0 } else { 1.0 / 16.0 };
-        let novel_tiles = sample.novelty * sample.awake_tiles;
-        self.is_burning = (is_dense || self.is_burning) && novel_tiles > least_novel_tiles;
-        let wait = self.lost + SHARE * try_time(self.tiles);
-        let earns_one_try =
-            self.lost == 0.0 && (self.is_spreading(sample) || self.is_repeating(sample));
-        let repays = earns_one_try || self.loan(sample) >= self.lost + try_time(self.tiles);
-        (self.stint.time >= wait && repays)
-            .then_some(Choice { engine: Engine::HashLife, reason: Reason::Try })
+        self.generation_time = sample.time / sample.generations;
+        self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
+        let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
+        if time < self.turn.next_look.max(self.lost + SHARE * shortest) {
+            return false;
+        }
+        let repeated = (1.0 - sample.novelty) * self.rest_on_tiles(sample);
+        let is_promising =
+            self.lost == 0.0 && !self.is_soup && repeated >= REPEATED_WORK * shortest;
+        if !is_promising && self.allowance(sample) < self.lost + shortest {
+            return false;
+        }
+        self.turn.next_look = time * (1.0 + SHARE);
+        !probe.is_near_edge()
     }
 
-    /// Whether the price has kept rising with no soup to explain it, and enough would be left if it went on so.
-    /// That is the mark of guns, puffers and replicators, which a tree soon learns, and it earns one try.
-    fn is_spreading(&self, sample: &Sample) -> bool {
-        let rest = self.stake(sample) * (1.0 + sample.horizon / self.stint.generations / 2.0);
-        !self.began_burning
-            && self.stint.time >= 2.0 * TRY_TIME
-            && self.price() > RISING * self.stint.rate()
-            && rest >= 2.0 * try_time(self.tiles)
-    }
-
-    /// Whether the part of the stake that tiles would spend on repeating themselves is well over the cost of a
-    /// try. A tree skips that part, so it earns one try in a run that is too short for a loan.
-    fn is_repeating(&self, sample: &Sample) -> bool {
-        let repeated = (1.0 - sample.novelty) * self.stake(sample);
-        !self.is_burning && repeated >= 1.5 * try_time(self.tiles)
-    }
-
-    fn observe_tree(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        let is_early = self.run.generations < sample.horizon / 4.0;
+    /// Whether HashLife, early in the run, has stopped getting quicker because of passing streams.
+    fn should_hand_over(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
+        let turn = &mut self.turn;
+        turn.jump.add(sample);
         if sample.generations > 0.0 {
-            self.is_learning =
-                std::mem::take(&mut self.jump).rate() < self.stint.rate() * 2.0 / 3.0;
+            let last = std::mem::take(&mut turn.jump).time_per_generation();
+            turn.is_learning = last < LEARNING * turn.so_far.time_per_generation();
         }
-        if is_early
-            && !self.is_learning
-            && self.engine == Engine::HashLife
-            && probe.has_passing_streams(self.is_on_first_jump())
+        // A few generations may go before the first jump, to make the rest a multiple of sixteen.
+        let is_on_first_jump = turn.so_far.generations < 16.0;
+        let is_early = self.run.generations < EARLY * sample.horizon;
+        let is_stalled = is_early && !turn.is_learning && self.engine == Engine::HashLife;
+        if is_on_first_jump && sample.generations + sample.jump == 0.0 {
+            // That jump was given up for shorter ones, which must not seem quick beside it.
+            *turn = Turn { behind: turn.behind, ..Turn::default() };
+        }
+        is_stalled && probe.has_passing_streams(is_on_first_jump)
+    }
+
+    /// Returns the move back to tiles, if the trial has failed.
+    fn judge_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
+        let on_tiles = |generations: f64| self.generation_time * generations;
+        self.turn.behind = (self.turn.behind + sample.time - on_tiles(sample.generations)).max(0.0);
+        // One jump may be half of the run, so it counts for the tree before it has ended.
+        let behind = self.turn.behind - on_tiles(sample.jump);
+        let is_near_edge = behind > 0.0 && probe.is_near_edge();
+        self.turn.time_at_edge =
+            if is_near_edge { self.turn.time_at_edge + sample.time } else { 0.0 };
+        // Leaving the tree loses what it has learned, so it stays at an edge for as long as it took to get there.
+        let Turn { so_far, time_at_edge, .. } = self.turn;
+        let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
+        if behind <= self.shortest_trial() || (behind <= self.allowance(sample) && !is_held_at_edge)
         {
-            return Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams });
-        }
-        if sample.generations + sample.jump == 0.0 && self.is_on_first_jump() {
-            // It was given up for shorter ones, which will gain from what it learned.
-            self.lost += self.debt;
-            self.loaded(self.engine);
-        }
-        let price = self.price() * if is_early { LEARNING_PRICE } else { 1.0 };
-        self.debt = (self.debt + sample.time - price * sample.generations).max(0.0);
-        if self.debt - price * sample.jump <= self.loan(sample).max(try_time(self.tiles)) {
             return None;
         }
-        // Before giving up, see whether the pattern has grown: tiles of bits would then cost more too. Tiles of
-        // bytes cost only what changes, which for a turmite is the same however large its trail is.
-        let before = std::mem::replace(&mut self.tiles, probe.count_tiles().max(1.0));
-        if self.tiles_hold_bytes {
-            self.tile_time *= before / self.tiles;
-        } else if self.tiles > before * (1.0 + SHARE) {
-            self.tile_time = self.tile_time.min(self.dearest_tile);
-            self.debt *= before / self.tiles;
+        // If the pattern has grown, tiles of bits would be slower now too. Tiles of bytes step only what
+        // changes, which for a turmite is the same however large its trail is.
+        let tiles = probe.count_tiles().max(1.0);
+        let growth = tiles / std::mem::replace(&mut self.tiles, tiles);
+        if growth > 1.0 + SHARE && !self.tiles_hold_bytes {
+            self.generation_time *= growth;
+            self.turn.behind /= growth;
             return None;
         }
-        self.lost += std::mem::take(&mut self.debt);
+        if is_near_edge {
+            return Some(self.end_trial_at_edge());
+        }
+        self.lost += std::mem::take(&mut self.turn.behind);
         Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
     }
 
-    /// A few generations may have gone before it, to make the rest a multiple of sixteen.
-    fn is_on_first_jump(&self) -> bool {
-        self.stint.generations < 16.0
+    /// The cells may leave the edge again, so the time that the tree saved on its way there counts for it.
+    fn end_trial_at_edge(&mut self) -> Choice {
+        let Stretch { generations, time } = std::mem::take(&mut self.turn).so_far;
+        let saved = self.generation_time * generations - time - SHARE * self.shortest_trial();
+        self.lost = (self.lost - saved).max(0.0);
+        Choice { engine: Engine::Tiles, reason: Reason::NearEdge }
     }
 
     /// How far the tree may fall behind.
-    fn loan(&self, sample: &Sample) -> Time {
-        let factor = if self.tiles_hold_bytes { BYTES_FACTOR } else { 1.0 };
-        let earned = match self.is_burning {
+    fn allowance(&self, sample: &Sample) -> Time {
+        let most = match self.is_soup {
+            // A soup's time foretells nothing, since it will soon be ash.
             true => SHARE * SHARE * self.run.time,
-            false => (self.run.time - self.debt).max(factor * GRANT * try_time(self.tiles)),
+            false => {
+                (self.run.time - self.turn.behind).max(FIRST_ALLOWANCE * self.shortest_trial())
+            }
         };
-        earned.min(factor * SHARE * self.stake(sample))
+        most.min(SHARE * self.rest_on_tiles(sample))
     }
 
-    /// What the rest of the run would take on tiles.
-    fn stake(&self, sample: &Sample) -> Time {
-        self.price() * sample.horizon
+    fn shortest_trial(&self) -> Time {
+        TRIAL_TIME + TRIAL_TIME_PER_TILE * self.tiles.max(self.nodes)
     }
 
-    /// What a generation takes on tiles.
-    fn price(&self) -> Time {
-        self.tiles * self.tile_time
+    /// The time that the rest of the run would take on tiles.
+    fn rest_on_tiles(&self, sample: &Sample) -> Time {
+        self.generation_time * sample.horizon
     }
-}
-
-fn try_time(tiles: f64) -> Time {
-    TRY_TIME + TRY_TIME_PER_TILE * tiles
 }

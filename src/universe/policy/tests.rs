@@ -12,9 +12,11 @@ struct Phase {
     streamlife: Option<f64>,
     awake_tiles: f64,
     novel_tiles: f64,
+    is_near_edge: bool,
 }
 
 const TILES: f64 = 2000.0;
+const SHORTEST_TRIAL: Time = TRIAL_TIME + TRIAL_TIME_PER_TILE * TILES;
 
 /// Roughly what a 2048x2048 soup costs as it burns, as it dies down, and as ash with gliders.
 const IGNITING: Phase =
@@ -30,11 +32,12 @@ const ASH: Phase = Phase {
     streamlife: None,
     awake_tiles: TILES,
     novel_tiles: 0.0,
+    is_near_edge: false,
 };
 
 impl Probe for Phase {
-    fn count_cells(&mut self) -> f64 {
-        self.novel_tiles * 1000.0
+    fn is_near_edge(&mut self) -> bool {
+        self.is_near_edge
     }
 
     fn count_tiles(&mut self) -> f64 {
@@ -49,14 +52,13 @@ impl Probe for Phase {
 /// Plays a run in calls of `call` generations. Returns its whole cost, and the engines in turn.
 fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
     let end = phases[phases.len() - 1].until;
-    let (squares, side) = (TILES / repetition, f64::INFINITY);
     let first_look = FirstLook {
         cells: phases[0].novel_tiles * 1000.0,
         tiles: TILES,
-        squares,
+        nodes: TILES / repetition,
         repetition,
         tile_time: 60.0,
-        side,
+        is_near_edge: phases[0].is_near_edge,
         tiles_hold_bytes: false,
     };
     let mut policy = Policy::default();
@@ -79,7 +81,7 @@ fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
         if let Some(choice) = policy.observe(&sample, &mut phase) {
             policy.loaded(choice.engine);
             engines.push(choice.engine);
-            cost += SHARE * try_time(TILES);
+            cost += SHARE * SHORTEST_TRIAL;
         }
     }
     (cost, engines)
@@ -103,7 +105,7 @@ fn a_soup_burns_on_tiles_and_its_ash_moves_to_hashlife() {
 }
 
 #[test]
-fn endless_chaos_loses_little_to_tries() {
+fn endless_chaos_loses_little_to_trials() {
     let phases = [Phase { until: 1e7, ..BURNING }];
     let (cost, engines) = play(&phases, 1.0, f64::MAX);
     assert!(engines.len() > 2, "HashLife was never tried");
@@ -140,12 +142,12 @@ fn a_seed_that_grows_as_dense_as_a_soup_is_tried_soon() {
     let (cost, engines) =
         play(&[seed, Phase { until: 1e6, hashlife: 8.0, ..IGNITING }], 1.0, f64::MAX);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
-    assert!(cost < 2.0 * try_time(TILES), "{cost}");
+    assert!(cost < 2.0 * SHORTEST_TRIAL, "{cost}");
 }
 
 #[test]
-fn a_run_too_short_for_a_loan_is_tried_only_if_its_work_repeats() {
-    let until = 4.0 * try_time(TILES) / ASH.tiles;
+fn a_run_too_short_for_an_allowance_is_tried_only_if_its_work_repeats() {
+    let until = 4.0 * SHORTEST_TRIAL / ASH.tiles;
     let oscillators = Phase { until, awake_tiles: 100.0, ..ASH };
     assert_eq!(play(&[oscillators], 1.0, f64::MAX).1, [Engine::Tiles, Engine::HashLife]);
     let methuselah = Phase { novel_tiles: 90.0, ..oscillators };
@@ -165,16 +167,25 @@ fn a_built_pattern_starts_on_hashlife_and_leaves_it_if_it_breaks_down() {
 }
 
 #[test]
-fn short_calls_never_pay_for_a_move() {
+fn short_calls_never_cause_a_move() {
     assert_eq!(play(&[Phase { until: 1e5, ..ASH }], 1.0, 1.0).1, [Engine::Tiles]);
+}
+
+#[test]
+fn cells_go_to_tiles_at_each_edge_and_return_to_hashlife_after_it() {
+    let at_edge = |until| Phase { until, hashlife: 300e3, is_near_edge: true, ..ASH };
+    let phases = [1e7, 2e7, 3e7].map(|lap| [Phase { until: lap, ..ASH }, at_edge(lap + 1e4)]);
+    let (cost, engines) = play(phases.as_flattened(), 50.0, f64::MAX);
+    assert_eq!(engines, [Engine::HashLife, Engine::Tiles].repeat(3));
+    assert!(cost < 1.5 * ideal(phases.as_flattened()));
 }
 
 /// A turmite, whose trail fills more tiles whenever it is looked at.
 struct Trail(f64);
 
 impl Probe for Trail {
-    fn count_cells(&mut self) -> f64 {
-        1000.0 * self.0
+    fn is_near_edge(&mut self) -> bool {
+        false
     }
 
     fn count_tiles(&mut self) -> f64 {
@@ -192,10 +203,10 @@ fn a_growing_trail_does_not_excuse_a_tree_that_is_behind_tiles_of_bytes() {
     let first_look = FirstLook {
         cells: 1.0,
         tiles: 1.0,
-        squares: 1.0,
+        nodes: 1.0,
         repetition: 1.0,
         tile_time: 500.0,
-        side: f64::INFINITY,
+        is_near_edge: false,
         tiles_hold_bytes: true,
     };
     let (mut policy, mut trail) = (Policy::default(), Trail(1.0));
@@ -205,7 +216,7 @@ fn a_growing_trail_does_not_excuse_a_tree_that_is_behind_tiles_of_bytes() {
     assert_eq!(policy.observe(&sample(2e6), &mut trail).unwrap().engine, Engine::HashLife);
     policy.loaded(Engine::HashLife);
 
-    // The tree takes ten times as long, so it has lost the whole stake within twenty samples.
+    // The tree takes ten times as long, so within twenty samples it has lost as much as the whole run takes on tiles.
     let choice = (0..20).find_map(|_| policy.observe(&sample(2e7), &mut trail));
     assert_eq!(choice, Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind }));
 }

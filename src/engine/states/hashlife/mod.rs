@@ -2,6 +2,8 @@
 //!
 //! A cell is a look-up, which no vector speeds up, so it pays to remember much smaller squares than two-state
 //! HashLife does.
+//!
+//! It knows nothing of a grid's joins and walls, so on a bounded grid it goes on only until a cell is on an edge.
 
 mod cells;
 mod jump;
@@ -16,7 +18,7 @@ use crate::engine::{Goal, Stepper};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
 use crate::pattern::tree::{self, Block, EMPTY, LEAF_LEVEL, NodeId, Quarters, bytes_per_copy};
-use crate::rule::{Rule, State};
+use crate::rule::{Grid, Rule, State};
 
 /// Four rows of four states.
 type Leaf = [u32; 4];
@@ -37,6 +39,7 @@ pub(super) struct HashLife {
     /// Only its first layer has cells.
     root: Root,
     verdicts: Verdicts,
+    grid: Grid,
     /// The jump that was paused, if one was.
     jump: Option<Jump>,
     /// The next jump is at most two to this power.
@@ -59,20 +62,34 @@ fn stored_bytes((leaves, nodes): (u64, u64)) -> u64 {
 }
 
 impl HashLife {
-    /// The rule must have range 1, on the unbounded plane.
+    /// The rule must have range 1, and make no cells out of empty space.
     pub(super) fn load(tree: &StateTree, rule: &Rule, meter: &mut Meter<'_>) -> Result<Self> {
         let counts = (4 * tree.blocks().len() as u64, tree.shape().node_count());
         meter.need_room_for(stored_bytes(counts) + snapshot_bytes(counts))?;
         let mut store = Squares::new()?;
-        Ok(Self {
+        let tree = Self {
             root: cells::import(&mut store, tree, meter)?,
             verdicts: Verdicts::new(rule.clone()),
+            grid: *rule.grid(),
             jump: None,
             longest: FIRST_EXPONENT,
             is_tidy: true,
             reserve: snapshot_bytes(counts),
             bytes_before: 0,
             store,
+        };
+        tree.exponent_within_edges().map(|_| tree)
+    }
+
+    /// Two to this power is the longest jump that the grid's edges allow. It fails if they allow none.
+    fn exponent_within_edges(&self) -> Result<u32> {
+        let Some(cells) = self.grid.is_bounded().then(|| self.bounds()).flatten() else {
+            return Ok(u32::MAX);
+        };
+        self.grid.clearance(&cells).saturating_u64().checked_ilog2().ok_or_else(|| {
+            let cause = "a cell is on the grid's edge, where only the tiles and sparse engines can \
+                         follow under this rule, and they cannot hold the pattern";
+            Error::new(ErrorKind::OutOfRange, cause)
         })
     }
 
@@ -167,7 +184,7 @@ impl Stepper for HashLife {
         }
         // The low bits go first, so that what is left is a whole number of long jumps.
         let lowest = generations.0.trailing_zeros().unwrap_or(0);
-        let exponent = lowest.min(self.longest.into()) as u32;
+        let exponent = lowest.min(self.longest.min(self.exponent_within_edges()?).into()) as u32;
         match self.go_on(exponent, work, meter) {
             Ok(true) => Ok(Count::power_of_two(exponent)),
             Ok(false) => Ok(Count::ZERO),
