@@ -76,7 +76,7 @@ fn a_glider_lands_where_arithmetic_puts_it_on_a_vast_torus() {
         ((i128::from(line) + distance + side / 2).rem_euclid(side) - side / 2) as i64
     };
     let expected = life(GLIDER.map(|(x, y)| (wrapped(x, width), wrapped(y, height))));
-    let end = under(&rule, &life(GLIDER)).advanced(4 * distance as u128).unwrap();
+    let end = under(&rule, &life(GLIDER)).advanced(Count::from(4 * distance as u128)).unwrap();
     assert!(end.has_same_cells(&expected));
 }
 

@@ -162,6 +162,13 @@ struct Turn {
     is_learning: bool,
 }
 
+impl Turn {
+    /// A few generations may have gone before it, to make the rest a multiple of sixteen.
+    fn is_on_first_jump(&self) -> bool {
+        self.so_far.generations < 16.0
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Policy {
     engine: Engine,
@@ -234,6 +241,10 @@ impl Policy {
                 .then_some(Choice { engine: Engine::HashLife, reason: Reason::Trial })
         } else if self.should_hand_over(sample, probe) {
             Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams })
+        } else if self.turn.is_on_first_jump() && sample.generations + sample.jump == 0.0 {
+            // The tree has given up that jump for shorter ones, whose times cannot be compared with it.
+            self.turn = Turn::default();
+            None
         } else {
             self.judge_trial(sample, probe)
         }
@@ -268,15 +279,11 @@ impl Policy {
             let last = std::mem::take(&mut turn.jump).time_per_generation();
             turn.is_learning = last < LEARNING * turn.so_far.time_per_generation();
         }
-        // A few generations may go before the first jump, to make the rest a multiple of sixteen.
-        let is_on_first_jump = turn.so_far.generations < 16.0;
         let is_early = self.run.generations < EARLY * sample.horizon;
-        let is_stalled = is_early && !turn.is_learning && self.engine == Engine::HashLife;
-        if is_on_first_jump && sample.generations + sample.jump == 0.0 {
-            // That jump was given up for shorter ones, which must not seem quick beside it.
-            *turn = Turn { behind: turn.behind, ..Turn::default() };
-        }
-        is_stalled && probe.has_passing_streams(is_on_first_jump)
+        is_early
+            && !turn.is_learning
+            && self.engine == Engine::HashLife
+            && probe.has_passing_streams(turn.is_on_first_jump())
     }
 
     /// Returns the move back to tiles, if the trial has failed.
