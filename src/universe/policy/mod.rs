@@ -318,10 +318,12 @@ impl Policy {
         Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
     }
 
-    /// The cells may leave the edge again, so the time that the tree saved on its way there counts for it.
+    /// The cells may leave the edge again, so the time that the tree saved on its way there counts for it. Only a
+    /// share of the tiles' time is trusted, since tiles that were never left might have fallen asleep.
     fn end_trial_at_edge(&mut self) -> Choice {
         let Stretch { generations, time } = std::mem::take(&mut self.turn).so_far;
-        let saved = self.generation_time * generations - time - SHARE * self.shortest_trial();
+        let on_tiles = SHARE * self.generation_time * generations;
+        let saved = on_tiles - time - SHARE * self.shortest_trial();
         self.lost = (self.lost - saved).max(0.0);
         Choice { engine: Engine::Tiles, reason: Reason::NearEdge }
     }
