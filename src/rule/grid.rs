@@ -1,6 +1,6 @@
 //! The shape of the world, and how its edges join.
 
-use crate::base::{AROUND, Bounds, Error, ErrorKind, Point, Rect, Result};
+use crate::base::{AROUND, Bounds, Coordinate, Count, Error, ErrorKind, Point, Rect, Result};
 
 pub(super) const MAX_SIDE: u32 = 2_000_000_000;
 
@@ -63,6 +63,30 @@ impl Grid {
         };
         let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
         Rect::from_corners((left, top), (right, bottom))
+    }
+
+    /// The fewest dead lines between `cells` and an edge of a bounded grid. For so many generations, a rule of
+    /// range 1 does the same as on the plane.
+    pub(crate) fn clearance(&self, cells: &Bounds) -> Count {
+        let rect = self.rect();
+        let across =
+            [&cells.x - &rect.left().into(), Coordinate::from(rect.right()) - cells.right()];
+        let down =
+            [&cells.y - &rect.top().into(), Coordinate::from(rect.bottom()) - cells.bottom()];
+        let [across, down] = [across, down].map(|[before, after]| before.min(after));
+        let gap = match (self.width, self.height) {
+            (0, 0) => Coordinate::default(),
+            (_, 0) => across,
+            (0, _) => down,
+            _ => across.min(down),
+        };
+        Count(gap.0.into_parts().1)
+    }
+
+    /// Whether the grid looks the same after a move by `dx` and `dy`, so that any pattern runs alike in both places.
+    pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
+        matches!(self.topology, Topology::Torus { .. })
+            || ((dx == 0 || self.width == 0) && (dy == 0 || self.height == 0))
     }
 
     pub(crate) fn require_inside(&self, cells: &Bounds) -> Result<()> {
