@@ -54,6 +54,9 @@ const ASH_NOVELTY: f64 = 1.0 / 16.0;
 const EARLY: f64 = 1.0 / 4.0;
 const LEARNING: f64 = 2.0 / 3.0;
 
+/// The generations of a tree's shortest jump. It takes any fewer by visiting every node.
+const SHORTEST_TREE_JUMP: f64 = 16.0;
+
 /// Why an engine took over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
@@ -120,6 +123,13 @@ pub(super) struct Sample {
     pub(super) horizon: f64,
 }
 
+impl Sample {
+    /// Whether the caller asks for so few generations at a time that a tree cannot jump, as in drawing frames.
+    fn is_short_call(&self) -> bool {
+        self.generations + self.jump + self.horizon < SHORTEST_TREE_JUMP
+    }
+}
+
 /// What the policy may ask of the engine that is running. Each answer may cost a pass over the cells.
 pub(super) trait Probe {
     fn count_tiles(&mut self) -> f64;
@@ -163,9 +173,9 @@ struct Turn {
 }
 
 impl Turn {
-    /// A few generations may have gone before it, to make the rest a multiple of sixteen.
+    /// A few generations may have gone before it, to make the rest a multiple of the shortest jump.
     fn is_on_first_jump(&self) -> bool {
-        self.so_far.generations < 16.0
+        self.so_far.generations < SHORTEST_TREE_JUMP
     }
 }
 
@@ -279,7 +289,7 @@ impl Policy {
             let last = std::mem::take(&mut turn.jump).time_per_generation();
             turn.is_learning = last < LEARNING * turn.so_far.time_per_generation();
         }
-        let is_early = self.run.generations < EARLY * sample.horizon;
+        let is_early = !sample.is_short_call() && self.run.generations < EARLY * sample.horizon;
         is_early
             && !turn.is_learning
             && self.engine == Engine::HashLife
@@ -298,8 +308,9 @@ impl Policy {
         // Leaving the tree loses what it has learned, so it stays at an edge for as long as it took to get there.
         let Turn { so_far, time_at_edge, .. } = self.turn;
         let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
-        if behind <= self.shortest_trial() || (behind <= self.allowance(sample) && !is_held_at_edge)
-        {
+        // A tree learns little from short calls, so it then gets only the time that moving the cells takes.
+        let least = self.shortest_trial() * if sample.is_short_call() { SHARE } else { 1.0 };
+        if behind <= least || (behind <= self.allowance(sample) && !is_held_at_edge) {
             return None;
         }
         // If the pattern has grown, tiles of bits would be slower now too. Tiles of bytes step only what
