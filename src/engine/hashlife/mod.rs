@@ -6,7 +6,7 @@
 //! found from the results of squares of the level below, down to squares of 64x64 cells, which the
 //! kernel steps. A *jump* advances the whole pattern by finding the result of its root.
 //!
-//! Each file imports only those above it in this table.
+//! Each file builds on those above it in this table.
 //!
 //! | File | Its job |
 //! |---|---|
@@ -15,9 +15,12 @@
 //! | `cells.rs` | Reads, writes and counts the cells of a root |
 //! | `bounded.rs` | Handles the edges of a bounded grid |
 //! | `pace.rs` | Chooses the length of each jump |
-//! | `worker.rs` | Answers for squares in batches, and shares the batches among threads |
+//! | `list.rs` | Holds the ids of a batch |
+//! | `question.rs` | Says what is asked about a batch, and where the answers are kept |
+//! | `sharing.rs` | Passes work between threads, and lets the idle ones sleep |
+//! | `worker.rs` | Answers for squares in batches |
 //! | `recursion.rs` | Finds a square's result from the results of its parts |
-//! | `jumper.rs` | Makes the jumps, and keeps the store under the memory cap |
+//! | `jumper/` | Makes the jumps, and keeps the store under the memory cap |
 //!
 //! StreamLife runs on all of this too, with a [`Method`] of its own. That is why a root has two layers
 //! of cells. HashLife leaves the second layer empty.

@@ -1,7 +1,7 @@
 //! How long the next jump should be.
 //!
 //! A jump has no generation in its middle, so a run that is stopped loses the one under way. Jumps
-//! therefore start short and double, for as long as they are quick or doubling pays. But each one
+//! therefore start short and grow, for as long as they are quick or doubling pays. But each one
 //! walks the whole tree, which may be most of its cost. So first comes a leap: a try at all of
 //! the goal that one jump can take, which is given up after a few walks' work. What it has learned is kept.
 

@@ -18,12 +18,9 @@ use crate::base::Result;
 use crate::engine::threads::{Backoff, lock_soon, soon};
 use crate::pattern::tree::NodeId;
 
-/// The fewest squares that are worth sharing. Neighbors in a list need many of the same parts.
-const LEAST_SHARED: usize = 40;
-
 /// The least list that is worth waking a worker for, in base cases. A square is taken to cost twice as much
 /// as one of the level below.
-const LEAST_TO_WAKE_FOR: usize = 512;
+const LEAST_TO_WAKE_FOR: usize = 256;
 
 /// Squares that nobody has claimed yet. The worker that offers them will do those that are left, so
 /// an offer may be dropped.
@@ -123,16 +120,12 @@ impl<'s> Workers<'s> {
     }
 
     /// Gives the last half of `ids` to a worker that wants them, if one does, and returns the rest.
-    #[inline]
     pub(super) fn offer<'a>(
         &self,
         from: usize,
         question: Question,
         ids: &'a [NodeId],
     ) -> &'a [NodeId] {
-        if ids.len() < LEAST_SHARED {
-            return ids;
-        }
         let is_large = ids.len() << (question.level - BASE_LEVEL).min(8) >= LEAST_TO_WAKE_FOR;
         let wants = |mailbox: &&Mailbox| {
             mailbox.wanted.load(Relaxed) >= question.level

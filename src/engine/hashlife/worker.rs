@@ -24,6 +24,15 @@ use crate::pattern::tree::{NodeId, Quarters};
 /// The most squares that are answered together.
 const BATCH: usize = 128;
 
+/// The fewest squares that are worth sharing, for a wide pattern and for a narrow one. The few new squares of a
+/// narrow pattern are neighbors that need the same parts, so two workers would mostly wait for each other.
+const LEAST_SHARED_IF_WIDE: usize = 16;
+const LEAST_SHARED_IF_NARROW: usize = 64;
+
+/// A pattern is wide while this many of the latest batches have had at least so many squares, on average.
+const RECENT_BATCHES: usize = 256;
+const WIDE_BATCH: usize = 7;
+
 /// The most levels that go on the stack. A deeper tree costs up to twice as much for each level.
 const DEEPEST: u32 = 384;
 
@@ -34,7 +43,7 @@ const POLL_WORK: Work = 100_000;
 const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
 
 /// One turn of an idle worker's spinning counts as this much work, and it spins for at most so much.
-const SPIN_WORK: Work = 30;
+const SPIN_WORK: Work = 10;
 const LONGEST_SPIN: Work = 200_000;
 
 /// Answers up to this level take so little time to find again that a collection need not keep them.
@@ -52,6 +61,8 @@ pub(super) struct Scratch {
     /// What the unfinished batches have asked: each question, and where its ids start in `asked_ids`.
     asked: Vec<(Question, usize)>,
     asked_ids: Vec<NodeId>,
+    /// About the number of squares in the last [`RECENT_BATCHES`].
+    recent_squares: usize,
 }
 
 impl Scratch {
@@ -260,7 +271,10 @@ impl<'a, 's> Worker<'a, 's> {
     fn answer_unclaimed(&mut self, question: &Question, mut ids: &[NodeId]) -> Attempt {
         let mut list = self.list(BATCH);
         while !ids.is_empty() {
-            let own = self.workers.offer(self.number, *question, ids);
+            let own = match ids.len() >= self.least_shared(question) {
+                true => self.workers.offer(self.number, *question, ids),
+                false => ids,
+            };
             let (answers, is_shared) = (question.answers(self.store()), self.workers.is_shared());
             let (batch, mut count, mut passed) = (&mut list[..BATCH], 0, 0);
             while passed < own.len() && count < BATCH {
@@ -277,10 +291,18 @@ impl<'a, 's> Worker<'a, 's> {
         Ok(())
     }
 
+    fn least_shared(&self, question: &Question) -> usize {
+        let is_wide = self.scratch.recent_squares >= WIDE_BATCH * RECENT_BATCHES;
+        // Results at the base level have no parts to wait for, and take longer than notes do.
+        let are_base_cases = question.level == BASE_LEVEL && question.place != Place::Note;
+        if is_wide || are_base_cases { LEAST_SHARED_IF_WIDE } else { LEAST_SHARED_IF_NARROW }
+    }
+
     /// Answers for squares that this worker has claimed. If it halts, it gives up its claims.
     #[inline]
     fn answer_batch(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
-        let asked_before = self.scratch.asked.len();
+        let (asked_before, recent) = (self.scratch.asked.len(), self.scratch.recent_squares);
+        self.scratch.recent_squares = recent - recent / RECENT_BATCHES + batch.len();
         if let Err(halt) = (question.answer)(self, question, batch) {
             let answers = question.answers(self.store());
             batch.iter().for_each(|&id| answers.of(id).forget());

@@ -7,9 +7,14 @@ pub mod sync {
 }
 
 pub mod base {
-    pub type Result<T, E = ()> = std::result::Result<T, E>;
+    #[derive(Debug)]
+    pub struct Error;
 
-    pub fn out_of_memory((): ()) {}
+    pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+    pub fn out_of_memory((): ()) -> Error {
+        Error
+    }
 }
 
 pub mod pattern {

@@ -5,7 +5,7 @@
 //! or if the jump under way depends on it. It is *young* if it is among the newest of its table, and so has
 //! had no chance to be used yet. Keeping an answer keeps the squares that it names.
 //!
-//! A node refers only to the level below, so marking is one pass down the levels. Then every kept node has
+//! A square refers only to the level below, so marking is one pass down the levels. Then every kept node has
 //! its ids rewritten, and each table slides its kept entries to the front. All three steps are shared among
 //! threads, and take a bit and a half of extra memory for each entry.
 

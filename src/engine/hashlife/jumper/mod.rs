@@ -1,24 +1,25 @@
 //! The [`Jumper`], which owns the store and the root, and advances the cells by one jump at a time.
 //!
-//! For each jump it asks the [`Pace`] for a length, pads the root, and starts the workers. It keeps the
-//! result only if a snapshot of it would also fit under the memory cap, and decides when to collect
-//! garbage.
+//! For each jump it asks the [`Pace`] for a length, pads the root, and starts the workers. `memory.rs` decides
+//! when to collect garbage, and keeps a result only if a snapshot of it would also fit under the memory cap.
+
+mod memory;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::cells::{Part, Totals, View};
+use memory::{Calls, FIRST_COLLECTION, Reserve, Shortage, room_to_load};
+
+use super::cells::{Totals, View};
 use super::leaf::Leaf;
 use super::pace::{Jump, NODE_WORK, Pace, Plan, walk_work};
 use super::question::{Attempt, Halt};
 use super::sharing::Workers;
-use super::store::{BASE_LEVEL, Keep, LEAF_LEVEL, Layers, Root, Store, Table};
+use super::store::{BASE_LEVEL, Keep, Layers, Root, Store};
 use super::worker::{JumpInputs, Scratch, Worker};
-use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, StopReason, Work};
+use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
-use crate::pattern::tree::{
-    self, BYTES_PER_NODE, Block, EMPTY, NodeId, Quarters, Tree, bytes_per_copy, bytes_per_square,
-};
+use crate::pattern::tree::{self, Block, EMPTY, NodeId};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Grid, State};
 
@@ -319,256 +320,6 @@ impl Jumper {
     }
 }
 
-/// Edits leave old squares behind. Past this many, they are collected if they outnumber the rest.
-const EDITS_WORTH_COLLECTING: u64 = 1 << 16;
-
-/// What is known of the store's contents. Counting the live squares costs a pass over them, so
-/// between counts every new square is taken to be live.
-#[derive(Clone, Default)]
-struct Reserve {
-    /// For the squares that were garbage at the last count, what need not be kept.
-    garbage: u64,
-    /// For the squares of the root that have cells of both layers, what must be kept besides.
-    overlaps: u64,
-    /// Whether it holds more than the root and the work of the jump under way.
-    is_littered: bool,
-    /// Cells set since the last jump or collection, and the nodes that that collection kept.
-    edits: u64,
-    kept: u64,
-}
-
-/// The store is first collected at this size. A smaller one is not worth the results that would be lost.
-const FIRST_COLLECTION: u64 = 512 << 20;
-
-/// A smaller store is collected on one thread.
-const LEAST_SHARED_COLLECTION: u64 = 16 << 20;
-
-/// How the jump under way has fared against the memory cap.
-#[derive(Clone, Copy)]
-struct Shortage {
-    /// The number of collections that the cap has forced.
-    collections: u32,
-    /// What the next of them may keep.
-    keep: Keep,
-}
-
-impl Shortage {
-    const NONE: Self = Self { collections: 0, keep: Keep::UsedAndYoung };
-
-    /// After a jump with more collections than this, the next is no longer.
-    const FEW: u32 = 2;
-
-    /// After so many, a jump may be losing its work as fast as it does it, and is given up for a shorter one.
-    const MOST: u32 = 16;
-}
-
-/// A caller who advances again and again leaves results that may never be wanted again. They are
-/// dropped once they are so many calls' worth, and at least so many bytes.
-const CALLS_WORTH_COLLECTING: u64 = 32;
-const BYTES_WORTH_COLLECTING: u64 = 32 << 20;
-
-/// What is known of the calls so far.
-#[derive(Clone, Default)]
-struct Calls {
-    /// Whether the last jump ended one.
-    is_between: bool,
-    /// The store's size when the present one began.
-    bytes_before: u64,
-    /// The most that one has added to the store, since stale results were last dropped.
-    largest: u64,
-    /// The size that the store must pass before they are dropped again.
-    next_drop: u64,
-}
-
-/// The most that a snapshot of so many leaves and nodes takes.
-fn snapshot_bytes((leaves, nodes): (u64, u64)) -> u64 {
-    leaves * bytes_per_square(LEAF_LEVEL) + (leaves + nodes) * bytes_per_copy::<Part>()
-}
-
-/// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
-fn room_to_load(tree: &Tree) -> u64 {
-    let squares =
-        |level| if level <= tree.root_level() { tree.nodes(level).len() as u64 } else { 0 };
-    let nodes: u64 = (BASE_LEVEL..=tree.root_level()).map(squares).sum();
-    squares(LEAF_LEVEL) * Table::<Leaf>::BYTES_PER_ENTRY
-        + nodes * Table::<Quarters>::BYTES_PER_ENTRY
-        + tree.node_count() * BYTES_PER_NODE
-}
-
-/// Keeping the store under the memory cap: when to collect, and the room that is kept for a snapshot.
-impl Jumper {
-    /// Notes that the jump under way is over, and has left garbage.
-    fn note_litter(&mut self) {
-        self.reserve.is_littered = true;
-        self.shortage = Shortage::NONE;
-    }
-
-    /// Makes `root`, the result of a jump, the present generation if it and a snapshot of it fit.
-    fn keep(&mut self, root: Root, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
-        let overlaps = self.room_for_overlaps(root, meter)?;
-        let overlaps_before = std::mem::replace(&mut self.reserve.overlaps, overlaps);
-        let fits_now = self.has_room_for_snapshot(root, meter);
-        if !fits_now {
-            // Once collected, the squares take less than half of what their snapshot might.
-            let fits_later = meter.need_room_for(self.snapshot_bound() * 3 / 2);
-            fits_later.inspect_err(|_| self.reserve.overlaps = overlaps_before)?;
-        }
-        self.root = root;
-        self.pace.finished(plan, root.level, self.shortage.collections <= Shortage::FEW);
-        self.note_litter();
-        if !fits_now {
-            self.collect(Keep::UsedAndYoung);
-            if !self.has_room_for_snapshot(self.root, meter) {
-                self.collect(Keep::Nothing);
-            }
-        }
-        Ok(())
-    }
-
-    /// A snapshot merges the layers, and so has a square for each distinct pair that overlaps.
-    fn room_for_overlaps(&self, root: Root, meter: &Meter<'_>) -> Result<u64> {
-        let overlaps = |layers: &Layers| !layers.contains(&EMPTY);
-        let (mut pairs, mut nodes) = (Vec::from_iter(Some(root.layers).filter(overlaps)), 0);
-        for level in (BASE_LEVEL..=root.level).rev() {
-            if pairs.is_empty() {
-                break;
-            }
-            nodes += pairs.len() as u64;
-            meter.need_room_for(snapshot_bytes((0, nodes)))?;
-            let quarters = pairs.iter().flat_map(|&pair| self.store.layered_quarters(level, pair));
-            pairs = quarters.filter(overlaps).collect();
-            pairs.sort_unstable();
-            pairs.dedup();
-        }
-        Ok(snapshot_bytes((pairs.len() as u64, nodes)))
-    }
-
-    /// Makes room after a jump has failed, and gives `error` back unless another try may do better.
-    fn recover(&mut self, error: Error, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
-        let was_memory = error.kind() == ErrorKind::Stopped(StopReason::Memory);
-        if was_memory && self.collect_within_jump() {
-            return Ok(());
-        }
-        // Unless garbage was to blame, only a shorter jump can help.
-        let can_retry = was_memory && (self.reserve.is_littered || self.pace.overflowed(plan));
-        if was_memory || !self.has_room_for_snapshot(self.root, meter) {
-            self.collect(Keep::Nothing);
-            self.shortage = Shortage::NONE;
-        }
-        if can_retry { Ok(()) } else { Err(error) }
-    }
-
-    /// Collects without losing the work of the jump under way, and returns whether that is still worth trying.
-    /// Each time that it frees too little, the next collection keeps less.
-    fn collect_within_jump(&mut self) -> bool {
-        let Shortage { collections, keep } = self.shortage;
-        if keep == Keep::Nothing || collections == Shortage::MOST {
-            return false;
-        }
-        let before = self.store.used_bytes();
-        self.collect(keep);
-        let keep = match keep {
-            _ if self.store.used_bytes() <= before / 3 * 2 => Keep::UsedAndYoung,
-            Keep::UsedAndYoung => Keep::Used,
-            _ => Keep::Nothing,
-        };
-        self.shortage = Shortage { collections: collections + 1, keep };
-        true
-    }
-
-    /// Collects if the store has grown large. The next time waits for a store that is a quarter larger, so
-    /// a pattern that needs many results at once gets room for them in the end, at a few times the cost.
-    fn collect_if_due(&mut self, meter: &Meter<'_>) {
-        self.drop_stale_results();
-        let bytes = self.store.used_bytes();
-        self.marks_use |= 2 * bytes >= self.collect_at || !meter.has_room_for(2 * bytes);
-        if bytes >= self.collect_at {
-            self.collect(Keep::UsedAndYoung);
-            self.collect_at = (self.collect_at / 4 * 5).max(2 * self.store.used_bytes());
-        }
-    }
-
-    /// Notes whether the jump just made has reached the caller's goal.
-    fn note_goal(&mut self, is_reached: bool) {
-        self.calls.is_between = is_reached;
-    }
-
-    /// Collects between two calls, if many have passed. Each time waits for a larger store, so a
-    /// pattern that is slow to learn is learned in the end, at a few times the cost.
-    fn drop_stale_results(&mut self) {
-        if !std::mem::take(&mut self.calls.is_between) {
-            return;
-        }
-        let (bytes, calls) = (self.store.used_bytes(), &mut self.calls);
-        let last = bytes.saturating_sub(calls.bytes_before);
-        calls.largest = calls.largest.max(last);
-        let worth = (CALLS_WORTH_COLLECTING * calls.largest).max(BYTES_WORTH_COLLECTING);
-        if bytes > worth.max(calls.next_drop) {
-            let was_learning = last < calls.largest / 4;
-            calls.next_drop = bytes + if was_learning { bytes } else { bytes / 8 };
-            calls.largest = 0;
-            self.collect(Keep::UsedAndYoung);
-        }
-        self.calls.bytes_before = self.store.used_bytes();
-    }
-
-    fn make_room_for_edit(&mut self, meter: &Meter<'_>) -> Result<()> {
-        let is_due = self.reserve.edits > EDITS_WORTH_COLLECTING.max(self.reserve.kept);
-        if is_due || !self.has_room_for_snapshot(self.root, meter) {
-            self.collect(Keep::Nothing);
-            // With an eighth to spare, so that the next edit need not collect again.
-            meter.need_room_for((self.memory() + self.snapshot_bound()) / 8 * 9)?;
-        }
-        (self.reserve.is_littered, self.reserve.edits) = (true, self.reserve.edits + 1);
-        Ok(())
-    }
-
-    /// For a tree that is to replace the cells. Squares that were garbage may be part of it.
-    fn make_room_for_tree(&mut self, tree: &Tree, meter: &Meter<'_>) -> Result<()> {
-        let needed = |this: &Self| this.memory() + room_to_load(tree);
-        if !meter.has_room_for(needed(self) + snapshot_bytes(self.store.square_counts())) {
-            self.collect(Keep::Nothing);
-        }
-        (self.reserve.garbage, self.reserve.is_littered) = (0, true);
-        meter.need_room_for(needed(self))
-    }
-
-    fn has_room_for_snapshot(&mut self, root: Root, meter: &Meter<'_>) -> bool {
-        let fits = |this: &Self| meter.has_room_for(this.memory() + this.snapshot_bound());
-        fits(self) || {
-            self.reserve.garbage = snapshot_bytes(self.store.square_counts())
-                - snapshot_bytes(self.store.count_squares_of(root));
-            fits(self)
-        }
-    }
-
-    fn snapshot_bound(&self) -> u64 {
-        snapshot_bytes(self.store.square_counts()) - self.reserve.garbage + self.reserve.overlaps
-    }
-
-    /// Unless it is to keep nothing, it keeps the work of the jump under way.
-    fn collect(&mut self, keep: Keep) {
-        *self.populations() = Default::default();
-        self.marks_use |= keep != Keep::Nothing;
-        for scratch in std::mem::take(&mut self.scratch) {
-            scratch.mark_needed_answers(&self.store);
-        }
-        let (store, root) = (&mut self.store, self.root);
-        self.root = match store.used_bytes() {
-            ..LEAST_SHARED_COLLECTION => store.collect(root, keep, 1),
-            _ => self.threads.run(|threads| store.collect(root, keep, threads)),
-        };
-        self.looked_at = self.store.squares_by_level().collect();
-        self.reserve = Reserve {
-            garbage: 0,
-            is_littered: self.reserve.is_littered && keep != Keep::Nothing,
-            edits: 0,
-            kept: self.store.square_counts().1,
-            ..self.reserve
-        };
-    }
-}
-
 /// The fewest new squares that are worth a look.
 const FEW_SQUARES: usize = 1 << 13;
 
@@ -595,7 +346,9 @@ impl Jumper {
         let new_ids = (BASE_LEVEL..).zip(self.looked_at.iter().zip(&lens));
         let (mut squares, spacing, mut skip) = (Vec::new(), new / count, new / count / 2);
         for (level, (&old, &len)) in new_ids {
-            squares.extend((old + skip..len).step_by(spacing).map(|id| (level, id as NodeId)));
+            let ids = (old + skip..len).step_by(spacing).map(|id| id as NodeId);
+            let is_no_gap = |&id: &NodeId| self.store.quarters(level, id) != [EMPTY; 4];
+            squares.extend(ids.filter(is_no_gap).map(|id| (level, id)));
             skip = (skip + spacing - (len - old) % spacing) % spacing;
         }
         self.looked_at = lens;
