@@ -144,6 +144,11 @@ impl<T: Zeroable> Slab<T> {
                 // means that nothing points into it but `start`, which is renewed below.
                 unsafe { map.remap(bytes.next_multiple_of(PAGE), anywhere) }
                     .map_err(out_of_memory)?;
+                // If the map has shrunk, it may end in a part of a dropped value, which growing would bring back.
+                let whole_values = map.len() - map.len() % size_of::<T>();
+                if capacity < self.capacity {
+                    map[whole_values..].fill(0);
+                }
             }
             #[cfg(target_os = "linux")]
             Home::Heap(_) if HAS_MAPS && bytes >= MAP_FROM => {
@@ -239,6 +244,15 @@ mod tests {
             assert!(slab.iter().map(|value| value[4]).eq(0..len as u32));
         }
         assert_eq!(slab.bytes(), 7 * 20);
+    }
+
+    #[test]
+    fn cleared_values_come_back_as_zeros_even_where_a_page_ends_within_one() {
+        let mut slab = Slab::<[u64; 3]>::zeroed(200_000).unwrap();
+        slab.fill([1; 3]);
+        slab.truncate_and_clear(50_000, 200_000);
+        slab.lengthen(200_000).unwrap();
+        assert_eq!(slab.iter().rposition(|value| *value != [0; 3]), Some(49_999));
     }
 
     #[test]

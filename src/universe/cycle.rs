@@ -99,8 +99,14 @@ impl Universe {
             self.load(roughly(&self.generation.until(goal)?), meter)?;
         }
         let mut bounds = self.bounds_if_needed();
+        let mut unwatched = Count::from(LONG_LEG);
         while self.cycles.found.is_none() {
-            let end = self.end_of_leg(bounds.as_ref());
+            let mut end = self.end_of_leg(bounds.as_ref());
+            if !self.has_room_to_compare(meter) {
+                // Legs would only hold back an engine that can go far at once, so they double until there is room.
+                end += &unwatched;
+                unwatched.0 *= 2u8;
+            }
             let Some(rest) = goal.checked_sub(&end) else { break };
             self.run(self.generation.until(&end)?, roughly(&rest) + later, meter)?;
             if self.is_asleep() {
@@ -144,10 +150,14 @@ impl Universe {
         self.engine == Engine::Tiles && self.rule.is_two_state() && engine.awake_tiles() == 0.0
     }
 
+    /// The cap has kept room for one snapshot, and a comparison takes several.
+    fn has_room_to_compare(&self, meter: &Meter<'_>) -> bool {
+        meter.has_room_for(self.memory_usage().saturating_mul(16))
+    }
+
     /// Compares the cells with the anchor, and renews the anchor if that is due.
     fn look_for_cycle(&mut self, bounds: Option<&Bounds>, meter: &Meter<'_>) -> Result<()> {
-        // The cap has kept room for one snapshot, and a comparison takes several.
-        let has_room = meter.has_room_for(self.memory_usage().saturating_mul(16));
+        let has_room = self.has_room_to_compare(meter);
         if let Some(mut anchor) = self.cycles.anchor.take().filter(|_| has_room) {
             let compared = self.cycle_since(&mut anchor, bounds, meter);
             self.cycles.anchor = Some(anchor);

@@ -124,3 +124,12 @@ fn skipping_keeps_a_flashing_background_in_step() {
         }
     }
 }
+
+#[test]
+fn a_still_life_reaches_any_generation_under_a_cap_that_leaves_no_room_to_search() {
+    let block: Pattern = "x = 2, y = 2, rule = B3/S23/C3:T1000,1000\nAA$AA!".parse().unwrap();
+    let budget = sparselife::Budget::new().memory(128 << 10);
+    let mut universe = Universe::builder().budget(budget).build(&block).unwrap();
+    universe.advance(1_000_000_000_000_000_000).unwrap();
+    assert!(universe.to_pattern().unwrap().has_same_cells(&block));
+}

@@ -26,8 +26,8 @@ const BATCH: usize = 128;
 
 /// The fewest squares that are worth sharing, for a wide pattern and for a narrow one. The few new squares of a
 /// narrow pattern are neighbors that need the same parts, so two workers would mostly wait for each other.
-const LEAST_SHARED_IF_WIDE: usize = 16;
-const LEAST_SHARED_IF_NARROW: usize = 64;
+const LEAST_SHARED_IF_WIDE: usize = 8;
+const LEAST_SHARED_IF_NARROW: usize = 32;
 
 /// A pattern is wide while this many of the latest batches have had at least so many squares, on average.
 const RECENT_BATCHES: usize = 256;
@@ -172,17 +172,26 @@ impl<'a, 's> Worker<'a, 's> {
         job: impl Fn(&mut Self) -> Attempt<T>,
     ) -> Attempt<T> {
         let mut put_off: Vec<(Question, Vec<NodeId>)> = Vec::new();
+        let mut asked_before = Vec::new();
         loop {
             let top = put_off.last().map_or(level, |(question, _)| question.level);
             self.floor = if top > DEEPEST { top - DEEPEST / 2 } else { 0 };
+            let asked = self.scratch.asked.len();
             let outcome = match put_off.last() {
                 Some((question, ids)) => self.settle(question, ids).map(|()| None),
                 None => job(self).map(Some),
             };
             match outcome {
-                Ok(None) => drop(put_off.pop()),
+                Ok(None) => {
+                    // The question that put these off is asked again, and notes its ids again.
+                    self.scratch.truncate_asked(asked_before.pop().unwrap_or(0));
+                    put_off.pop();
+                }
                 Ok(Some(done)) => return Ok(done),
-                Err(Halt::TooDeep(rest)) => put_off.push(*rest),
+                Err(Halt::TooDeep(rest)) => {
+                    put_off.push(*rest);
+                    asked_before.push(asked);
+                }
                 Err(halt) => return Err(halt),
             }
         }

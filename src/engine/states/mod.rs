@@ -126,7 +126,7 @@ pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
 fn check_listable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
     if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
         let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
-                     follow, and only at range 1 on the unbounded plane";
+                     follow, and only at range 1 and away from the edges of the grid";
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
     meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))
