@@ -14,6 +14,8 @@ use crate::base::{Error, Result, find_named};
 /// | `StreamLife` | Two-state rules |
 /// | `Dense` | Two-state rules on a finite grid |
 ///
+/// `Auto` also runs those others on HashLife within a bounded grid, while no cell is on an edge.
+///
 /// It prints and parses as its name on the command line, such as `hashlife`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

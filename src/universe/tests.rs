@@ -86,13 +86,19 @@ fn passing_streams_are_told_from_other_work() {
     let soup =
         Pattern::soup(Default::default(), Rect::new(0, 0, 300, 300).unwrap(), 0.5, 1).unwrap();
     let one_way = SHIPS[0].stream(uneven_gaps(8000, 1));
-    for (start, expected) in [(streams(14), true), (one_way, false), (soup, false)] {
-        let Holder::Engine(mut engine) = on(Engine::HashLife, &start, 1 << 16).cells else {
+    // A stream that goes one way counts only in a run that is far shorter than the stream.
+    for (start, generations, expected) in [
+        (streams(14), 1 << 16, true),
+        (one_way.clone(), 1 << 16, false),
+        (one_way, 1 << 7, true),
+        (soup, 1 << 16, false),
+    ] {
+        let Holder::Engine(mut engine) = on(Engine::HashLife, &start, generations).cells else {
             panic!()
         };
         let mut running = Running { engine: &mut *engine, grid: &Grid::UNBOUNDED };
-        assert_eq!(running.has_passing_streams(true), expected);
-        assert!(engine.memory() > 4 << 20, "there was too little to look at");
+        assert_eq!(running.has_passing_streams(true), expected, "{generations} generations");
+        assert!(engine.memory() > 1 << 20, "there was too little to look at");
     }
 }
 

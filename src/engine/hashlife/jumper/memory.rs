@@ -287,7 +287,7 @@ mod tests {
         jumper.marks_use = true;
         let mut remaining = Count::from(generations);
         while !remaining.is_zero() {
-            let goal = Goal { generations: &remaining, odd: false, work: 1_000_000 };
+            let goal = Goal { generations: &remaining, odd: false, work: 100_000 };
             let done = jumper.step(&goal, &mut meter).unwrap();
             remaining.0 -= done.0;
             between(&mut jumper);
@@ -298,7 +298,7 @@ mod tests {
     }
 
     fn soup_and_its_future(generations: u64) -> [Pattern; 2] {
-        let square = Rect::new(-50, -50, 100, 100).unwrap();
+        let square = Rect::new(-100, -100, 200, 200).unwrap();
         let start = Pattern::soup(Rule::LIFE, square, 0.4, 3).unwrap();
         let mut reference = Universe::builder().engine(Engine::Sparse).build(&start).unwrap();
         reference.advance(generations).unwrap();
