@@ -20,7 +20,7 @@ use crate::pattern::tree::NodeId;
 
 /// The least list that is worth waking a worker for, in base cases. A square is taken to cost twice as much
 /// as one of the level below.
-const LEAST_TO_WAKE_FOR: usize = 64;
+const LEAST_TO_WAKE_FOR: usize = 256;
 
 /// Squares that nobody has claimed yet. The worker that offers them will do those that are left, so
 /// an offer may be dropped.

@@ -27,7 +27,7 @@ const BATCH: usize = 128;
 /// The fewest squares that are worth sharing, for a wide pattern and for a narrow one. The few new squares of a
 /// narrow pattern are neighbors that need the same parts, so two workers would mostly wait for each other.
 const LEAST_SHARED_IF_WIDE: usize = 8;
-const LEAST_SHARED_IF_NARROW: usize = 32;
+const LEAST_SHARED_IF_NARROW: usize = 64;
 
 /// A pattern is wide while this many of the latest batches have had at least so many squares, on average.
 const RECENT_BATCHES: usize = 256;
