@@ -60,7 +60,7 @@ impl Universe {
     }
 
     /// Goes back, or on, to the cells and the generation of `snapshot`. Under a two-state rule, HashLife and StreamLife keep what
-    /// they have learned, so running the same stretch again costs next to nothing.
+    /// they have learned, so running the same stretch again costs next to nothing, unless the store has been collected since.
     ///
     /// ```
     /// use sparselife::{Pattern, Rect, SetOperation, Universe};
