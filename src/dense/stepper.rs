@@ -75,8 +75,8 @@ impl Stepper for DenseBoard {
         self.is_in_state(cell, self.foreground()).into()
     }
 
-    fn set(&mut self, cell: Point, alive: bool, _: &Meter<'_>) -> Result<()> {
-        self.set(cell, alive == (self.background == DEAD))
+    fn set(&mut self, cell: Point, state: State, _: &Meter<'_>) -> Result<()> {
+        self.set(cell, (state != 0) == (self.background == DEAD))
     }
 
     fn population(&self) -> Count {

@@ -38,6 +38,7 @@ pub(crate) struct Goal<'a> {
 pub(crate) enum CellsInPlace<'a> {
     Tiles(&'a Tiles),
     Tree(View<'a>),
+    StateTiles(&'a dyn states::StateTiles),
 }
 
 /// Cells that can be advanced.
@@ -51,8 +52,11 @@ pub(crate) trait Stepper: Send + Sync {
 
     fn state(&self, cell: Point) -> State;
 
-    /// Edits a cell in place, as only the two-state engines can. The cell must be inside the grid.
-    fn set(&mut self, _cell: Point, _alive: bool, _meter: &Meter<'_>) -> Result<()> {
+    /// Edits a cell in place. The cell must be inside the grid, and the rule must have the state.
+    ///
+    /// # Errors
+    /// If the cell cannot be held. The cells are then as they were.
+    fn set(&mut self, _cell: Point, _state: State, _meter: &Meter<'_>) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "this engine cannot edit its cells in place"))
     }
 

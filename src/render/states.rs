@@ -2,7 +2,7 @@
 
 use super::Viewport;
 use crate::base::{Budget, Limits, Meter, Result, out_of_memory};
-use crate::pattern::states::StateTree;
+use crate::pattern::states::{StateQuadtree, StateTree};
 use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
@@ -71,7 +71,7 @@ pub(super) fn draw(
     }
     for (id, [x, y]) in squares {
         meter.spend(200)?;
-        for (at, &state) in (0..).zip(&tree.blocks()[id as usize]).filter(|it| *it.1 != 0) {
+        for (at, state) in (0..).zip(tree.states(id)).filter(|it| it.1 != 0) {
             show([(8 * x + at % 8) >> scale, (8 * y + at / 8) >> scale], state);
         }
     }

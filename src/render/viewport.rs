@@ -228,6 +228,9 @@ impl Viewport {
             match cells {
                 CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
                 CellsInPlace::Tree(tree) => raster::scan(&tree, &view, screen),
+                CellsInPlace::StateTiles(tiles) => {
+                    raster::scan_state_tiles(tiles, universe.rule().is_marked(), &view, screen)?;
+                }
             }
             return Ok(());
         }

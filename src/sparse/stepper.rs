@@ -38,8 +38,8 @@ impl Stepper for SparseBoard {
         self.contains(cell).into()
     }
 
-    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
-        if alive {
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if state != 0 {
             meter.need_room_for(room_to_save(self.len() + 1))?;
             self.live.try_reserve(1).map_err(out_of_memory)?;
             self.insert(cell);

@@ -33,7 +33,7 @@ impl Universe {
         let mut meter = Meter::new(&budget);
         loop {
             if let Holder::Engine(engine) = &mut self.cells {
-                return engine.set(cell, alive, &meter);
+                return engine.set(cell, alive.into(), &meter);
             }
             self.load(0.0, &mut meter)?;
         }

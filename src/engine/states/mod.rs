@@ -11,6 +11,7 @@
 //! The middle three all answer to the name [`Engine::Tiles`]. Without the `states` feature there is only the
 //! first.
 
+mod blocks;
 #[cfg(feature = "states")]
 mod changes;
 #[cfg(feature = "states")]
@@ -23,6 +24,7 @@ mod sparse;
 #[cfg(feature = "states")]
 mod verdicts;
 
+pub(crate) use blocks::StateTiles;
 #[cfg(feature = "states")]
 use changes::Changes;
 #[cfg(feature = "states")]

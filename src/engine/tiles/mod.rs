@@ -237,8 +237,8 @@ impl Stepper for Tiles {
         State::from(is_in_a_tile || self.escaped.contains(cell))
     }
 
-    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
-        if self.state(cell) == State::from(alive) {
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) == state {
             return Ok(());
         }
         if self.atlas.find(TilePlace::of_cell(cell).0) == VOID {

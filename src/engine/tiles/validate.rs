@@ -101,7 +101,7 @@ fn drive_with_phases(
         if let Some(cell) =
             edit.map(Point::from).filter(|&cell| tiles.atlas.grid.rect().contains(cell))
         {
-            tiles.set(cell, tiles.state(cell) == 0, meter)?;
+            tiles.set(cell, 1 - tiles.state(cell), meter)?;
             prop_assert_eq!(tiles.validate(odd), Ok(()));
         }
     }
@@ -167,7 +167,7 @@ fn a_ring_is_cut_back_when_memory_is_short() {
     let mut tiles = drive(&field_of(PENTADECATHLON), &[(6000, None)]).unwrap();
     assert_eq!(tiles.atlas.phases(), 30);
     let budget = Budget::new().memory(2 * tiles.room_with(0));
-    tiles.set(Point::new(9000, 0), true, &Meter::new(&budget)).unwrap();
+    tiles.set(Point::new(9000, 0), 1, &Meter::new(&budget)).unwrap();
     assert_eq!((tiles.atlas.phases(), tiles.validate(false)), (2, Ok(())));
 }
 

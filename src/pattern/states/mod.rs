@@ -9,7 +9,7 @@ pub(crate) use bits::{block_of_planes, occupied, plane};
 pub(crate) use writer::{BlockNumbers, StateWriter};
 
 use crate::base::{Count, Point, Rect, Result, ones, out_of_memory};
-use crate::pattern::tree::{self, Block, Blocks, LEAF_LEVEL, Tree};
+use crate::pattern::tree::{self, Block, Blocks, LEAF_LEVEL, NodeId, Quadtree, Tree};
 use crate::rule::State;
 
 /// 8x8 cells, in reading order.
@@ -22,6 +22,12 @@ pub(crate) const BYTES_PER_STATE_BLOCK: u64 = 3 * size_of::<StateBlock>() as u64
     + tree::BYTES_PER_BLOCK
     + tree::BYTES_PER_LEAF
     + tree::BYTES_PER_NODE;
+
+/// Read access to a quadtree of states. The [`bits`](Quadtree::bits) of a leaf are its cells that are not in
+/// state 0.
+pub(crate) trait StateQuadtree: Quadtree {
+    fn states(&self, leaf: Self::Node) -> StateBlock;
+}
 
 /// Cells and their states, in one canonical form. So equal cells are equal trees.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -113,5 +119,30 @@ impl StateTree {
     pub(crate) fn state(&self, cell: Point) -> State {
         let Block { x, y, bits } = Block::of(cell);
         self.block_at(x, y)[bits.trailing_zeros() as usize]
+    }
+}
+
+impl Quadtree for StateTree {
+    type Node = NodeId;
+
+    fn root(&self) -> Option<(u32, NodeId)> {
+        Quadtree::root(&self.shape)
+    }
+
+    #[inline]
+    fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
+        self.shape.quarters(level, node)
+    }
+
+    #[inline]
+    fn bits(&self, leaf: NodeId) -> u64 {
+        self.shape.bits(leaf)
+    }
+}
+
+impl StateQuadtree for StateTree {
+    #[inline]
+    fn states(&self, leaf: NodeId) -> StateBlock {
+        self.blocks[leaf as usize]
     }
 }

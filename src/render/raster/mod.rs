@@ -18,7 +18,7 @@ pub(super) use density::add_densities;
 use num_bigint::BigInt;
 use scanner::{Scanner, Shown};
 pub(super) use screen::Screen;
-pub(super) use tiles::scan_tiles;
+pub(super) use tiles::{scan_state_tiles, scan_tiles};
 
 use super::Viewport;
 use crate::base::hash_of;

@@ -3,8 +3,11 @@
 use num_bigint::BigInt;
 
 use super::screen::Screen;
-use crate::base::{Coordinate, Rect};
+use crate::base::{Coordinate, Rect, Result};
 use crate::engine::Tiles;
+use crate::engine::states::StateTiles;
+use crate::pattern::states::{occupied, plane};
+use crate::pattern::tree::Block;
 use crate::render::Viewport;
 
 /// No tile reaches further from the origin than two to this power.
@@ -19,13 +22,7 @@ pub(in crate::render) fn scan_tiles<P: Copy>(
     viewport: &Viewport,
     mut screen: Screen<'_, P>,
 ) {
-    let (x, y) = viewport.cell_at(0, 0);
-    let scale = viewport.zoom().unsigned_abs().into();
-    let across = Axis::new(&x, scale, viewport.width());
-    let down = Axis::new(&y, scale, viewport.height());
-    let (Some(across), Some(down)) = (across, down) else { return };
-    let shown = Rect::from_corners((across.first, down.first), (across.last, down.last));
-
+    let Some(([across, down], shown)) = axes(viewport) else { return };
     tiles.for_each_tile_near(shown, |(left, top), rows| {
         let column = across.pixel(left);
         let row = down.pixel(top);
@@ -40,6 +37,35 @@ pub(in crate::render) fn scan_tiles<P: Copy>(
     for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
         screen.light(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize);
     }
+}
+
+/// Lights every pixel that has a live cell: one in an odd state if the rule `is_marked`, or else in any but 0.
+pub(in crate::render) fn scan_state_tiles<P: Copy>(
+    tiles: &dyn StateTiles,
+    is_marked: bool,
+    viewport: &Viewport,
+    mut screen: Screen<'_, P>,
+) -> Result<()> {
+    let Some(([across, down], shown)) = axes(viewport) else { return Ok(()) };
+    tiles.for_each_block_near(shown, &mut |at, states| {
+        let bits = if is_marked { plane(states, 0) } else { occupied(states) };
+        let block = Block { x: at.x, y: at.y, bits }.clipped(shown);
+        if block.bits != 0 {
+            let rows = block.bits.to_le_bytes().map(u64::from);
+            draw_rows(&rows, block.corner(), u64::MAX, [&across, &down], &mut screen);
+        }
+        Ok(())
+    })
+}
+
+/// Returns a viewport's axes, across and down, and the cells within `i64` that show, if any do.
+fn axes(viewport: &Viewport) -> Option<([Axis; 2], Rect)> {
+    let (x, y) = viewport.cell_at(0, 0);
+    let scale = viewport.zoom().unsigned_abs().into();
+    let across = Axis::new(&x, scale, viewport.width())?;
+    let down = Axis::new(&y, scale, viewport.height())?;
+    let shown = Rect::from_corners((across.first, down.first), (across.last, down.last));
+    Some(([across, down], shown))
 }
 
 /// Draws the `columns` of some rows, whose first has its bit 0 at (`left`, `top`).

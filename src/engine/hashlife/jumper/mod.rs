@@ -128,8 +128,8 @@ impl Stepper for Jumper {
         tree::contains(&self.cells(), cell).into()
     }
 
-    fn set(&mut self, cell: Point, alive: bool, meter: &Meter<'_>) -> Result<()> {
-        if self.state(cell) != State::from(alive) {
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) != state {
             self.make_room_for_edit(meter)?;
             let second = Root { layers: [self.root.layers[1], EMPTY], ..self.root };
             let in_second = tree::contains(&View { store: &self.store, root: second }, cell);

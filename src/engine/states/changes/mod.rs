@@ -10,14 +10,13 @@ mod square;
 use place::{Key, LAST, Lines, SIDE, key_of, place_in};
 use square::{Change, Index, Reach, Square, UNKNOWN};
 
+use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::check_listable;
 use super::verdicts::Verdicts;
 use crate::base::{Bounds, Count, HashMap, Meter, Point, Rect, Result, ones, out_of_memory};
-use crate::engine::{Goal, Stepper};
+use crate::engine::{CellsInPlace, Goal, Stepper};
 use crate::pattern::CellTree;
-use crate::pattern::states::{
-    BYTES_PER_STATE_BLOCK, StateBlock, StateTree, StateWriter, occupied, plane,
-};
+use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
 use crate::rule::{Grid, Rule, State};
 
 /// What is kept free for each square: its blocks in a snapshot, which is more than a copy of it.
@@ -311,10 +310,12 @@ impl Stepper for Changes {
         (self.squares.len() * SIDE * SIDE) as f64 / 4096.0
     }
 
-    fn to_tree(&self, _: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
-        let mut writer = StateWriter::new(&meter.snapshot_allowance());
-        self.blocks().try_for_each(|(at, block)| writer.push(at.x, at.y, &block))?;
-        writer.finish().map(CellTree::from)
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        self.tree_near(within, meter)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::StateTiles(self))
     }
 
     fn memory(&self) -> u64 {
@@ -323,5 +324,13 @@ impl Stepper for Changes {
             + (self.awake.capacity() + self.at_seams.capacity()) * size_of::<Index>()
             + self.indexes.allocation_size();
         lists as u64 + self.with_seams * BYTES_OF_SEAMS + self.verdicts.bytes()
+    }
+}
+
+impl StateTiles for Changes {
+    fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
+        let squares = tiles_near(&self.indexes, SIDE, rect);
+        let mut blocks = squares.flat_map(|(_, &index)| self.squares[index as usize].blocks());
+        blocks.try_for_each(|(at, block)| visit(at, &block))
     }
 }

@@ -9,17 +9,16 @@ mod step;
 use seams::Seams;
 use step::{Kernel, Outcome, Visit};
 
+use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::{check_listable, step_towards};
 use crate::base::{
     AROUND, Bounds, Count, HashMap, HashSet, Meter, Point, Rect, Result, Work, bytes_per_entry,
     ones, out_of_memory,
 };
 use crate::engine::kernel::Isa;
-use crate::engine::{Goal, Stepper, Threads, for_each, instruction_set};
+use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set};
 use crate::pattern::CellTree;
-use crate::pattern::states::{
-    BYTES_PER_STATE_BLOCK, StateTree, StateWriter, block_of_planes, plane,
-};
+use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree, block_of_planes, plane};
 use crate::rule::{Grid, Rule, State};
 
 const MARGIN: usize = 4;
@@ -318,24 +317,36 @@ impl Stepper for Planes {
         self.tiles.len() as f64
     }
 
-    fn to_tree(&self, _: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
-        let mut writer = StateWriter::new(&meter.snapshot_allowance());
-        for (&[x, y], tile) in &self.tiles {
-            for (column, row) in (0..BLOCKS.pow(2)).map(|index| (index % BLOCKS, index / BLOCKS)) {
-                let bits = |plane: &Plane| {
-                    u64::from_le_bytes(std::array::from_fn(|at| {
-                        (plane[8 * row + at] >> (8 * column)) as u8
-                    }))
-                };
-                let [x, y] =
-                    [(x, column), (y, row)].map(|(tile, at)| tile * BLOCKS as i64 + at as i64);
-                writer.push(x, y, &block_of_planes(tile.iter().map(bits)))?;
-            }
-        }
-        writer.finish().map(CellTree::from)
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        self.tree_near(within, meter)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::StateTiles(self))
     }
 
     fn memory(&self) -> u64 {
         self.tiles.len() as u64 * self.bytes_per_tile() + self.scratch_bytes()
+    }
+}
+
+impl StateTiles for Planes {
+    fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
+        for ([x, y], tile) in tiles_near(&self.tiles, SIDE, rect) {
+            for (row, rows) in occupied(tile).as_chunks::<8>().0.iter().enumerate() {
+                let columns = rows.iter().fold(0, |columns, row| columns | row).to_le_bytes();
+                for column in (0..BLOCKS).filter(|&column| columns[column] != 0) {
+                    let bits = |plane: &Plane| {
+                        u64::from_le_bytes(std::array::from_fn(|at| {
+                            (plane[8 * row + at] >> (8 * column)) as u8
+                        }))
+                    };
+                    let [x, y] =
+                        [(x, column), (y, row)].map(|(tile, at)| tile * BLOCKS as i64 + at as i64);
+                    visit(Point::new(x, y), &block_of_planes(tile.iter().map(bits)))?;
+                }
+            }
+        }
+        Ok(())
     }
 }
