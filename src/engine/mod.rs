@@ -13,15 +13,15 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{HASHLIFE, Jumper, View};
+pub(crate) use hashlife::{HashLife, Jumper, Method, View};
 pub use kind::Engine;
-pub(crate) use streamlife::{STREAMLIFE, has_passing_streams};
+pub(crate) use streamlife::{StreamLife, has_passing_streams};
 pub(crate) use threads::{Threads, for_each, lock_soon};
 pub(crate) use tiles::Tiles;
 
 use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::Isa;
-use crate::pattern::CellTree;
+use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
 
 /// The most that one [`Stepper::step`] may do.
@@ -60,6 +60,12 @@ pub(crate) trait Stepper: Send + Sync {
         Err(Error::new(ErrorKind::Unsupported, "this engine cannot edit its cells in place"))
     }
 
+    /// Takes other cells under the same rule, if the engine knows more than its cells and can keep that. On
+    /// failure the old cells stay.
+    fn replace_cells(&mut self, _: &Pattern, _: &mut Meter<'_>) -> Result<()> {
+        Err(Error::new(ErrorKind::Unsupported, "this engine must be loaded again for other cells"))
+    }
+
     /// The number of cells that are not in state 0.
     fn population(&self) -> Count;
 
@@ -93,7 +99,7 @@ pub(crate) trait Stepper: Send + Sync {
         0.0
     }
 
-    /// The engine as a tree that jumps, if it is one.
+    /// The engine as a tree with leaves of bits, if it is one.
     fn jumper(&mut self) -> Option<&mut Jumper> {
         None
     }

@@ -142,6 +142,11 @@ impl Pattern {
         self.states.as_ref().map_or(&self.live, |states| states.shape())
     }
 
+    /// The highest state that a cell has, or 1 if none has more.
+    pub(crate) fn highest_state(&self) -> State {
+        self.states.as_ref().map_or(1, |states| states.highest_state())
+    }
+
     pub(super) fn has_boundary(&self) -> bool {
         self.rule.is_marked() && self.states_present().contains(&BOUNDARY)
     }

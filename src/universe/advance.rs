@@ -8,7 +8,7 @@ use crate::base::{
 };
 use crate::dense::DenseBoard;
 use crate::engine::{
-    Goal, HASHLIFE, Jumper, STREAMLIFE, Stepper, Tiles, has_passing_streams, states,
+    Goal, HashLife, Jumper, Method, Stepper, StreamLife, Tiles, has_passing_streams, states,
 };
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
@@ -115,7 +115,7 @@ impl Universe {
                         != Some(&self.generation);
                     match policy {
                         Some(policy) if first_try && is_about_the_engine(&error) => {
-                            Some(policy.cannot_go_on(&mut running))
+                            Some(policy.cannot_go_on())
                         }
                         _ => return Err(error),
                     }
@@ -135,7 +135,7 @@ impl Universe {
         }
         if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
             if let Some(tree) = engine.jumper() {
-                tree.go_on_by(STREAMLIFE);
+                tree.go_on_by::<StreamLife>();
             }
             self.note_stint(choice.engine, choice.reason);
             return Ok(());
@@ -164,12 +164,7 @@ impl Universe {
 
     /// The engine that an automatic universe names while no engine holds its cells.
     pub(super) fn idle_engine(&self) -> Engine {
-        let can_be_named = self.rule.is_two_state() || !self.rule.grid().is_bounded();
-        if self.has_hashlife() && can_be_named {
-            Engine::HashLife
-        } else {
-            states::WITHOUT_HASHLIFE
-        }
+        if self.has_hashlife() { Engine::HashLife } else { states::WITHOUT_HASHLIFE }
     }
 
     /// Puts idle cells into the engine that was named, or that suits a run of `generations`.
@@ -206,18 +201,23 @@ impl Universe {
         let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
         let stepper: Box<dyn Stepper> = match engine {
             _ if !self.rule.is_two_state() => {
-                let is_named = reason == Reason::Named;
-                states::load(engine, is_named, pattern, &self.limits, &self.threads, meter)?
+                states::load(engine, pattern, &self.limits, &self.threads, meter)?
             }
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
             Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
-            Engine::HashLife | Engine::Auto => {
-                Box::new(Jumper::load(HASHLIFE, pattern, &self.threads, meter)?)
-            }
-            Engine::StreamLife => {
-                Box::new(Jumper::load(STREAMLIFE, pattern, &self.threads, meter)?)
-            }
+            Engine::HashLife | Engine::Auto => Box::new(Jumper::load(
+                Method::of::<HashLife>(&self.rule),
+                pattern,
+                &self.threads,
+                meter,
+            )?),
+            Engine::StreamLife => Box::new(Jumper::load(
+                Method::of::<StreamLife>(&self.rule),
+                pattern,
+                &self.threads,
+                meter,
+            )?),
         };
         self.cells = Holder::Engine(stepper);
         self.note_stint(engine, reason);

@@ -96,7 +96,7 @@ impl Universe {
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
         let tree = match &mut self.cells {
-            Holder::Engine(engine) => engine.jumper(),
+            Holder::Engine(engine) => Some(engine),
             Holder::Pattern(_) => None,
         };
         let generation = std::mem::replace(&mut self.generation, snapshot.generation());

@@ -60,6 +60,20 @@ proptest! {
     }
 
     #[test]
+    fn streams_leave_the_trail_that_tiles_do(
+        start in placed(prop_oneof![3 => opposing_streams(), 2 => stream_and_block(), 1 => tangles()]),
+        calls in prop::collection::vec(prop_oneof![Just(1024), 1..900u64], 1..3),
+    ) {
+        let start = start.with_rule("LifeHistory".parse()?)?;
+        let (mut streams, mut tiles) = (on(Engine::StreamLife, &start), on(Engine::Tiles, &start));
+        for generations in calls {
+            streams.advance(generations)?;
+            tiles.advance(generations)?;
+            prop_assert_eq!(streams.to_pattern()?, tiles.to_pattern()?);
+        }
+    }
+
+    #[test]
     fn an_edit_finds_a_cell_in_either_layer(first in gaps(), second in gaps(), nth in 0..60usize) {
         let start = SHIPS[0].opposing([&first, &second], 14);
         let (mut universe, mut board) = (on(Engine::StreamLife, &start), SparseBoard::from_pattern(&start)?);

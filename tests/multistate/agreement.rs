@@ -222,7 +222,6 @@ fn an_engine_that_cannot_run_a_rule_is_refused_by_name() {
     for (engine, text) in [
         (Engine::Dense, "/2/3:T9"),
         (Engine::StreamLife, "/2/3"),
-        (Engine::HashLife, "/2/3:T9"),
         (Engine::HashLife, "5,34,45,34,58"),
     ] {
         let error = Universe::builder().engine(engine).build(pattern(text, "A!")).unwrap_err();

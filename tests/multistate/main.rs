@@ -20,6 +20,7 @@ mod rules;
 mod seeded;
 mod stored;
 mod tables;
+mod trees;
 mod universe;
 mod workbench;
 

@@ -1,143 +1,120 @@
-//! Reading, writing and counting the cells of a root. Counting visits each distinct square once.
+//! Putting cells into a root, and reading and counting them. Counting visits each distinct square once.
 
-use super::leaf::{self, Leaf};
-use super::store::{BASE_LEVEL, Key, LEAF_LEVEL, Layers, Root, Store};
+use super::leaf::{Leaf, Spot};
+use super::store::{Root, Store, Trees};
 use crate::base::{Count, HashMap, Meter, Rect, Result, Work, out_of_memory};
-use crate::pattern::tree::{self, Block, Blocks, EMPTY, NodeId, Quadtree, Tree};
+use crate::pattern::Pattern;
+use crate::pattern::states::{NO_STATES, StateBlock};
+use crate::pattern::tree::{self, Block, EMPTY, NodeId, Tree};
 
 /// The cost of taking in one square of a pattern.
 const IMPORT_WORK: Work = 40;
 
-/// The cells of both of a root's layers, as one tree.
-pub(crate) struct View<'a> {
-    pub(super) store: &'a Store<Leaf>,
-    pub(super) root: Root,
-}
-
-/// A square of that tree, or one of the smaller squares within a leaf.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Part {
-    layers: Layers,
-    /// The top-left block, within a leaf.
-    column: u8,
-    row: u8,
-}
-
-impl Part {
-    fn whole(layers: Layers) -> Option<Self> {
-        // The same cells are one part, whichever layer has them.
-        let layers = if layers[0] == EMPTY { [layers[1], EMPTY] } else { layers };
-        (layers != [EMPTY; 2]).then_some(Self { layers, column: 0, row: 0 })
-    }
-}
-
-impl Quadtree for View<'_> {
-    type Node = Part;
-
-    fn root(&self) -> Option<(u32, Part)> {
-        Some((self.root.level, Part::whole(self.root.layers)?))
-    }
-
-    #[inline]
-    fn quarters(&self, level: u32, part: Part) -> [Option<Part>; 4] {
-        if level > LEAF_LEVEL {
-            return self.store.layered_quarters(level, part.layers).map(Part::whole);
+impl<T: Leaf> Store<T> {
+    pub(super) fn import_pattern(
+        &mut self,
+        pattern: &Pattern,
+        meter: &mut Meter<'_>,
+    ) -> Result<Root> {
+        if pattern.occupied().root_level() > T::BASE_LEVEL {
+            return T::import(self, pattern, meter);
         }
-        let blocks = 1 << (level - 1 - tree::LEAF_LEVEL);
-        [(0, 0), (blocks, 0), (0, blocks), (blocks, blocks)].map(|(right, down)| {
-            let quarter = Part { column: part.column + right, row: part.row + down, ..part };
-            let within = |index| Part {
-                column: quarter.column + index % blocks,
-                row: quarter.row + index / blocks,
-                ..part
-            };
-            (0..blocks * blocks).any(|index| self.bits(within(index)) != 0).then_some(quarter)
-        })
+        let (states, empty) = (pattern.state_tree()?, Root::new(T::BASE_LEVEL + 1, &[]));
+        let mut blocks = states.blocks_in(Rect::ALL);
+        blocks.try_fold(empty, |root, (place, block)| self.write(root, place, block))
     }
 
-    #[inline]
-    fn bits(&self, part: Part) -> u64 {
-        let bits = |id| leaf::block(self.store.leaf(id), part.column.into(), part.row.into());
-        match part.layers {
-            [first, EMPTY] => bits(first),
-            [first, second] => bits(first) | bits(second),
-        }
-    }
-}
-
-impl Store<Leaf> {
-    pub(super) fn import(&mut self, tree: &Tree, meter: &mut Meter<'_>) -> Result<Root> {
-        if tree.root_level() <= BASE_LEVEL {
-            let empty = Root { level: BASE_LEVEL + 1, layers: [EMPTY; 2] };
-            return Blocks::new(tree, Rect::ALL)
-                .try_fold(empty, |root, block| self.toggle(root, 0, block));
-        }
-        self.reach(tree.root_level())?;
-        let mut ids: Vec<NodeId> = Vec::new();
-        for level in LEAF_LEVEL..=tree.root_level() {
+    /// Builds the first `N` trees of a root in the shape of a pattern's tree. `piece` makes the pieces for one of the
+    /// pattern's squares of that size, given its id.
+    pub(crate) fn import<const N: usize>(
+        &mut self,
+        shape: &Tree,
+        meter: &mut Meter<'_>,
+        mut piece: impl FnMut(&mut Self, usize) -> Result<[NodeId; N]>,
+    ) -> Result<Root> {
+        self.reach(shape.root_level())?;
+        let mut ids: Vec<[NodeId; N]> = Vec::new();
+        for level in T::PIECE_LEVEL..=shape.root_level() {
             let below = std::mem::take(&mut ids);
-            ids.try_reserve_exact(tree.nodes(level).len()).map_err(out_of_memory)?;
-            for quarters in tree.nodes(level) {
+            ids.try_reserve_exact(shape.len_of(level)).map_err(out_of_memory)?;
+            for id in 0..shape.len_of(level) {
                 meter.spend(IMPORT_WORK)?;
-                ids.push(if level == LEAF_LEVEL {
-                    self.leaves.intern(&leaf_of(tree, *quarters))?
-                } else {
-                    self.join(level, quarters.map(|quarter| below[quarter as usize]))?
-                });
+                if level == T::PIECE_LEVEL {
+                    ids.push(piece(self, id)?);
+                    continue;
+                }
+                let (quarters, mut trees) = (shape.nodes(level)[id], [EMPTY; N]);
+                for (index, tree) in trees.iter_mut().enumerate() {
+                    *tree = self.join(level, quarters.map(|id| below[id as usize][index]))?;
+                }
+                ids.push(trees);
             }
         }
-        Ok(Root { level: tree.root_level(), layers: [ids[tree.root() as usize], EMPTY] })
+        Ok(Root::new(shape.root_level(), &ids[shape.root() as usize]))
     }
 
-    /// Flips the cells of `block` in one layer.
-    pub(super) fn toggle(&mut self, mut root: Root, layer: usize, block: Block) -> Result<Root> {
-        // The root reaches 2^(level - 4) blocks each way from the origin.
-        let reach = |coordinate: i64| i64::BITS - (coordinate ^ coordinate >> 63).leading_zeros();
-        while root.level - 4 < reach(block.x).max(reach(block.y)) {
+    /// The states of the block that lies at `place`.
+    pub(super) fn read(&self, root: Root, place: Block) -> StateBlock {
+        if root.level < least_root_level(place) {
+            return NO_STATES;
+        }
+        let descend = |trees: Trees, level| {
+            trees.map(|id| self.quarters(level, id)[quarter_with(place, level, root)])
+        };
+        let piece = (T::PIECE_LEVEL + 1..=root.level).rev().fold(root.trees(), descend);
+        T::states(self, piece, Self::spot_of(place))
+    }
+
+    /// Gives the cells of `place` the `states` that are given for them.
+    pub(super) fn write(
+        &mut self,
+        mut root: Root,
+        place: Block,
+        states: &StateBlock,
+    ) -> Result<Root> {
+        while root.level < least_root_level(place) {
             root = self.padded(root)?;
         }
-        let mut quarters = self.quarters(root.level, root.layers[layer]);
-        let quadrant = &mut quarters[2 * usize::from(block.y >= 0) + usize::from(block.x >= 0)];
-        *quadrant = self.toggle_within(root.level - 1, *quadrant, block)?;
-        root.layers[layer] = self.join(root.level, quarters)?;
-        Ok(root)
+        let (mut path, mut old) = (Vec::with_capacity(root.level as usize), root.trees());
+        for level in (T::PIECE_LEVEL + 1..=root.level).rev() {
+            path.push((level, old));
+            old = old.map(|id| self.quarters(level, id)[quarter_with(place, level, root)]);
+        }
+        let mut new = T::with_block(self, old, Self::spot_of(place), place.bits, states)?;
+        for (level, parents) in path.into_iter().rev() {
+            for (index, parent) in parents.into_iter().enumerate() {
+                new[index] = if new[index] == old[index] {
+                    parent
+                } else {
+                    let mut quarters = self.quarters(level, parent);
+                    quarters[quarter_with(place, level, root)] = new[index];
+                    self.join(level, quarters)?
+                };
+            }
+            old = parents;
+        }
+        Ok(Root::new(root.level, &new))
     }
 
-    fn toggle_within(&mut self, top: u32, mut id: NodeId, block: Block) -> Result<NodeId> {
-        let mut path = Vec::with_capacity(top as usize);
-        for level in (BASE_LEVEL..=top).rev() {
-            // Above its top bit, a coordinate's sign goes on for ever.
-            let half = |coordinate: i64| (coordinate >> (level - 4).min(63) & 1) as usize;
-            let (quarters, index) = (self.quarters(level, id), 2 * half(block.y) + half(block.x));
-            id = quarters[index];
-            path.push((level, quarters, index));
-        }
-        let mut leaf = Leaf::of(self.leaf(id));
-        leaf::toggle_block(&mut leaf, (block.x & 3) as usize, (block.y & 3) as usize, block.bits);
-        path.into_iter().try_rfold(
-            self.leaves.intern(&leaf)?,
-            |id, (level, mut quarters, index)| {
-                quarters[index] = id;
-                self.join(level, quarters)
-            },
-        )
+    fn spot_of(place: Block) -> Spot {
+        let blocks = 1 << (T::PIECE_LEVEL - tree::LEAF_LEVEL);
+        [place.x, place.y].map(|coordinate| (coordinate & (blocks - 1)) as usize)
     }
 }
 
-/// The leaf that holds the same cells as a pattern's node of that size.
-fn leaf_of(tree: &Tree, quarters: tree::Quarters) -> Leaf {
-    let mut leaf = Leaf::default();
-    for (outer, quarter) in quarters.into_iter().enumerate() {
-        for (inner, &block) in tree.nodes(LEAF_LEVEL - 1)[quarter as usize].iter().enumerate() {
-            leaf::toggle_block(
-                &mut leaf,
-                outer % 2 * 2 + inner % 2,
-                outer / 2 * 2 + inner / 2,
-                tree.bits(block),
-            );
-        }
-    }
-    leaf
+/// A root reaches 2^(level - 4) blocks each way from the origin.
+fn least_root_level(place: Block) -> u32 {
+    let reach = |coordinate: i64| i64::BITS - (coordinate ^ coordinate >> 63).leading_zeros();
+    4 + reach(place.x).max(reach(place.y))
+}
+
+/// Which quarter has `place`, of the square of `level` that has it.
+#[inline]
+fn quarter_with(place: Block, level: u32, root: Root) -> usize {
+    // Above its top bit, a coordinate's sign goes on for ever.
+    let half = |coordinate: i64| (coordinate >> (level - 4).min(63) & 1) as usize;
+    // The root is centered, so there the negative half comes first.
+    (2 * half(place.y) + half(place.x)) ^ if level == root.level { 3 } else { 0 }
 }
 
 /// The highest level whose population always fits a `u64`.
@@ -146,30 +123,24 @@ const SMALL_LEVEL: u32 = 31;
 /// By level and id, what has been counted.
 pub(super) type Totals = HashMap<(u32, NodeId), u64>;
 
-impl Store<Leaf> {
-    /// `known` holds the populations of small squares, which one count leaves for the next.
-    pub(super) fn population(&self, root: Root, known: &mut Totals) -> Count {
-        self.total(root, LEAF_LEVEL, known, &|id| leaf::population(self.leaf(id)).into())
+impl<T: Leaf> Store<T> {
+    /// The number of live cells. `known` holds those of small squares, which one count leaves for the next.
+    pub(super) fn population(&self, root: Root, is_marked: bool, known: &mut Totals) -> Count {
+        let measure = |id| T::population(self, id, is_marked).into();
+        let mut count = |id| self.total(root.level, id, T::PIECE_LEVEL, known, &measure);
+        count(root.layers[0]) + count(root.layers[1])
     }
 
-    /// How many places hold a square of `level` that is not empty, in each layer.
+    /// About how many places hold a square of `level` that is not empty.
     pub(super) fn occupied_squares(&self, root: Root, level: u32) -> f64 {
-        self.total(root, level, &mut Totals::default(), &|_| 1).to_f64_lossy()
+        let (floor, mut known) = (level.min(root.level), Totals::default());
+        let count = |id| self.total(root.level, id, floor, &mut known, &|_| 1).to_f64_lossy();
+        let [first, second, trail, marked] = root.trees().map(count);
+        (first + second).max(trail).max(marked)
     }
 
-    /// The sum of `measure` over the squares of level `floor` that `root` is made of.
+    /// The sum of `measure` over the squares of level `floor` that a square of level `top` is made of.
     fn total(
-        &self,
-        root: Root,
-        floor: u32,
-        known: &mut Totals,
-        measure: &impl Fn(NodeId) -> u64,
-    ) -> Count {
-        let mut total_of = |id| self.layer_total(root.level, id, floor, known, measure);
-        total_of(root.layers[0]) + total_of(root.layers[1])
-    }
-
-    fn layer_total(
         &self,
         top: u32,
         id: NodeId,

@@ -7,7 +7,7 @@ use crate::pattern::tree::NodeId;
 /// Like a `Vec`, but making it longer writes nothing. Most lists of the recursion are so short that
 /// a call to clear them would cost as much as filling them.
 #[derive(Default)]
-pub(in crate::engine) struct List {
+pub(crate) struct List {
     room: Box<[NodeId]>,
     len: usize,
 }
@@ -15,7 +15,7 @@ pub(in crate::engine) struct List {
 impl List {
     /// Any ids that this adds are left over from an earlier use, and must be written before they are read.
     #[inline]
-    pub(in crate::engine) fn set_len(&mut self, len: usize) {
+    pub(crate) fn set_len(&mut self, len: usize) {
         if len > self.room.len() {
             self.make_room(len);
         }

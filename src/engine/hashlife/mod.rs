@@ -3,15 +3,17 @@
 //!
 //! A square of level `n` is 2^n cells a side. No signal is faster than one cell in a generation, so
 //! the square alone decides what its middle half will be after 2^(n - 2) generations. That *result* is
-//! found from the results of squares of the level below, down to squares of 64x64 cells, which the
-//! kernel steps. A *jump* advances the whole pattern by finding the result of its root.
+//! found from the results of squares of the level below, down to squares of four leaves, whose cells are
+//! stepped. A *jump* advances the whole pattern by finding the result of its root.
 //!
 //! Each file builds on those above it in this table.
 //!
 //! | File | Its job |
 //! |---|---|
 //! | `store/` | Holds the distinct squares and their results, and collects garbage |
-//! | `leaf.rs` | Lays out the 32x32 cells of a leaf, and passes leaves through the kernel |
+//! | `leaf.rs` | Says what a kind of leaf must do. All the rest is generic over that |
+//! | `bit_leaf.rs` | Lays out the 32x32 cells of a two-state leaf, and passes leaves through the kernel |
+//! | `view.rs` | Shows a root as a quadtree of blocks, like a pattern's |
 //! | `cells.rs` | Reads, writes and counts the cells of a root |
 //! | `bounded.rs` | Handles the edges of a bounded grid |
 //! | `pace.rs` | Chooses the length of each jump |
@@ -20,38 +22,35 @@
 //! | `sharing.rs` | Passes work between threads, and lets the idle ones sleep |
 //! | `worker.rs` | Answers for squares in batches |
 //! | `recursion.rs` | Finds a square's result from the results of its parts |
+//! | `trail.rs` | Finds the cells that change in a jump, which are all that History adds to two states |
 //! | `jumper/` | Makes the jumps, and keeps the store under the memory cap |
 //!
-//! StreamLife runs on all of this too, with a [`Method`] of its own. That is why a root has two layers
+//! StreamLife runs on all of this too, with a [`Recursion`] of its own. That is why a root has two layers
 //! of cells. HashLife leaves the second layer empty.
 
+pub(crate) mod bit_leaf;
 mod bounded;
 mod cells;
 mod jumper;
-pub(super) mod leaf;
+mod leaf;
 mod list;
 mod pace;
 mod question;
 mod recursion;
 mod sharing;
 pub(crate) mod store;
+mod trail;
+mod view;
 mod worker;
 
-pub(crate) use cells::View;
-pub(crate) use jumper::Jumper;
-pub(super) use jumper::{Method, Recent};
+pub(super) use jumper::Recent;
+pub(crate) use jumper::{Jumper, Method};
+#[cfg(feature = "states")]
+pub(super) use leaf::{Leaf, Spot};
 pub(super) use list::List;
 pub(super) use pace::Jump;
 pub(super) use question::{Attempt, Place, Question, SQUARE};
-pub(super) use recursion::memo_key;
+pub(crate) use recursion::HashLife;
+pub(super) use recursion::{Recursion, memo_key};
+pub(crate) use view::View;
 pub(super) use worker::Worker;
-
-use crate::pattern::tree::EMPTY;
-
-/// Runs the recursion on the first layer, which holds all the cells.
-pub(crate) const HASHLIFE: Method = Method(|worker, root, jump| {
-    let mut squares = worker.list(1);
-    squares[0] = root.layers[0];
-    worker.advance(root.level, &mut squares, jump)?;
-    Ok([squares[0], EMPTY])
-});

@@ -5,11 +5,7 @@
 //! walks the whole tree, which may be most of its cost. So first comes a leap: a try at all of
 //! the goal that one jump can take, which is given up after a few walks' work. What it has learned is kept.
 
-use super::store::BASE_LEVEL;
 use crate::base::{Count, Work};
-
-/// The generations of a whole base case are two to this power.
-const BASE_EXPONENT: u32 = BASE_LEVEL - 2;
 
 /// The cost of answering for a node, apart from its parts.
 pub(super) const NODE_WORK: Work = 170;
@@ -29,10 +25,10 @@ pub(super) fn walk_work(level: u32) -> Work {
 
 /// How far one jump goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::engine) enum Jump {
-    /// Fewer generations than the 16 of a base case, from an odd generation or an even one.
+pub(crate) enum Jump {
+    /// Fewer generations than a whole base case has, from an odd generation or an even one.
     Short { generations: u8, odd: bool },
-    /// 2^`exponent` generations, at least 16. Under a rule that alternates, from an even one.
+    /// 2^`exponent` generations, at least a whole base case. Under a rule that alternates, from an even one.
     Long { exponent: u32 },
     /// Several long jumps in one pass, of which each square takes those shorter than its own longest.
     /// Jumps with one serial number have the same length.
@@ -41,7 +37,7 @@ pub(in crate::engine) enum Jump {
 
 impl Jump {
     /// The longest that a square of `level` can make.
-    pub(in crate::engine) fn longest_at(level: u32) -> Self {
+    pub(crate) fn longest_at(level: u32) -> Self {
         Self::Long { exponent: level - 2 }
     }
 
@@ -55,10 +51,10 @@ impl Jump {
     }
 
     /// The generations of a jump that has come down to a base case, and whether the first is odd.
-    pub(in crate::engine) fn at_base(self) -> (u32, bool) {
+    pub(crate) fn at_base(self, base_level: u32) -> (u32, bool) {
         match self {
             Self::Short { generations, odd } => (generations.into(), odd),
-            _ => (1 << BASE_EXPONENT, false),
+            _ => (1 << (base_level - 2), false),
         }
     }
 }
@@ -69,7 +65,7 @@ const LEAP_EXPONENT: u32 = 40;
 /// What a leap may cost, for each node of the tree.
 const LEAP_WORK: Work = 64 * NODE_WORK;
 
-/// After a leap has failed, jumps start at 128 generations. Even in a soup, that costs no more than the leap did.
+/// After a leap has failed, jumps start at eight base cases. Starting at one was measured to be slower.
 const DOUBLINGS_AFTER_LEAP: u32 = 3;
 
 /// A jump, and how far it goes.
@@ -94,9 +90,8 @@ impl Plan {
     /// The level of the smallest square that can make this jump.
     pub(super) fn level(&self) -> u32 {
         match self.jump {
-            Jump::Short { .. } => BASE_EXPONENT + 2,
             Jump::Long { exponent } => exponent + 2,
-            Jump::Mixed { .. } => self.exponent() + 3,
+            Jump::Short { .. } | Jump::Mixed { .. } => self.exponent() + 3,
         }
     }
 
@@ -120,7 +115,9 @@ impl Plan {
 
 #[derive(Clone, Default)]
 pub(super) struct Pace {
-    /// The longest jump allowed is 16 generations, doubled this many times.
+    /// The generations of a whole base case are two to this power.
+    base_exponent: u32,
+    /// The longest jump allowed is a base case, doubled this many times.
     doublings: u32,
     /// What the jump under way has cost so far, and what the last full-length one did.
     work: Work,
@@ -133,9 +130,10 @@ pub(super) struct Pace {
 
 impl Pace {
     /// For a tree of so many nodes.
-    pub(super) fn new(nodes: u64) -> Self {
-        let doublings = LEAP_EXPONENT - BASE_EXPONENT;
-        Self { doublings, leap: Some(nodes * LEAP_WORK), ..Self::default() }
+    pub(super) fn new(nodes: u64, base_level: u32) -> Self {
+        let base_exponent = base_level - 2;
+        let doublings = LEAP_EXPONENT - base_exponent;
+        Self { base_exponent, doublings, leap: Some(nodes * LEAP_WORK), ..Self::default() }
     }
 
     /// The work to do before a pause, when the caller would like one after `wanted`. Coming back to the
@@ -161,17 +159,19 @@ impl Pace {
     /// The goal's low bits go first, while the pattern is young and small, so that the run ends
     /// on its longest jump. All that the pace allows go together, since each jump walks the tree.
     pub(super) fn plan(&mut self, remaining: &Count, most: &Count, odd: Option<bool>) -> Plan {
-        let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % 16;
+        let base = 1 << self.base_exponent;
+        let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % base;
         // A long jump must start from an even generation, so one may have to be left for the end.
         if odd.is_some_and(|odd| odd != (remainder % 2 == 1)) {
-            remainder = (remainder + 15) % 16;
+            remainder = (remainder + base - 1) % base;
         }
         match (most.saturating_u64(), remainder) {
-            (few @ ..16, _) | (_, few @ 1..) => return Plan::short(few, odd == Some(true)),
+            (few, _) if few < base => return Plan::short(few, odd == Some(true)),
+            (_, few @ 1..) => return Plan::short(few, odd == Some(true)),
             _ => {}
         }
         let longest = u64::from(self.longest()).min(most.0.bits() - 1) as u32;
-        let allowed = Count::power_of_two(longest + 1).0 - (1u32 << BASE_EXPONENT);
+        let allowed = Count::power_of_two(longest + 1).0 - base;
         let low_bits = Count(&remaining.0 & allowed);
         if low_bits.0.count_ones() > 1 && low_bits <= *most {
             if low_bits != self.mixed.0 {
@@ -185,7 +185,7 @@ impl Pace {
     }
 
     fn longest(&self) -> u32 {
-        BASE_EXPONENT + self.doublings
+        self.base_exponent + self.doublings
     }
 
     pub(super) fn spent(&mut self, work: Work) {
@@ -195,8 +195,8 @@ impl Pace {
     /// Notes a finished jump in a tree of `level`. `has_room` says whether memory would hold one of
     /// twice the length.
     pub(super) fn finished(&mut self, plan: &Plan, level: u32, has_room: bool) {
-        if plan.exponent() >= BASE_EXPONENT && self.leap.take().is_some() {
-            self.doublings = plan.exponent() - BASE_EXPONENT;
+        if plan.exponent() >= self.base_exponent && self.leap.take().is_some() {
+            self.doublings = plan.exponent() - self.base_exponent;
         }
         let (work, longest) = (std::mem::take(&mut self.work), self.longest());
         if plan.exponent() == longest {
@@ -224,6 +224,9 @@ impl Pace {
         }
         let exponent = plan.exponent();
         let shorter = exponent.saturating_sub(if exponent > VAST { exponent / 4 } else { 1 });
-        shorter.checked_sub(BASE_EXPONENT).map(|doublings| self.doublings = doublings).is_some()
+        shorter
+            .checked_sub(self.base_exponent)
+            .map(|doublings| self.doublings = doublings)
+            .is_some()
     }
 }

@@ -1,19 +1,20 @@
 //! What a worker is asked about a batch of squares, and where the answers are kept.
 
+use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
 use super::pace::Jump;
-use super::store::{Answer, NOTE, Node, RESULT, Store, first_young_id};
+use super::store::{Answer, NOTE, Node, RESULT, Store, Table, first_young_id};
 use super::worker::Worker;
 use crate::base::{Error, Result};
-use crate::pattern::tree::NodeId;
+use crate::pattern::tree::{NodeId, Quarters};
 
 /// Why the recursion was left unfinished. Every answer found so far is kept, so starting it again
 /// comes quickly back to the same place.
-pub(in crate::engine) enum Halt {
+pub(crate) enum Halt {
     /// It has done the work that it was given, or another worker has halted.
     Paused,
-    /// These are too far down for the stack, and must be answered first.
-    TooDeep(Box<(Question, Vec<NodeId>)>),
+    /// Some squares are too far down for the stack. The worker has put them off, and must answer for them first.
+    TooDeep,
     Failed(Error),
 }
 
@@ -23,11 +24,11 @@ impl From<Error> for Halt {
     }
 }
 
-pub(in crate::engine) type Attempt<T = ()> = Result<T, Halt>;
+pub(crate) type Attempt<T = ()> = Result<T, Halt>;
 
 /// Where a question's answers are kept.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::engine) enum Place {
+pub(crate) enum Place {
     /// In the results of squares.
     Result,
     /// In the notes of squares.
@@ -36,36 +37,40 @@ pub(in crate::engine) enum Place {
     Memo,
 }
 
-/// A bit that no id has. It marks a square in a list of memos.
-pub(in crate::engine) const SQUARE: NodeId = 1 << 30;
+/// A bit that no id has. It tags a square in a list of memos.
+pub(crate) const SQUARE: NodeId = 1 << 30;
 
 /// Something to be found out about squares or memos of one level.
 #[derive(Clone, Copy)]
-pub(in crate::engine) struct Question {
-    pub(in crate::engine) level: u32,
-    pub(in crate::engine) jump: Jump,
-    pub(in crate::engine) place: Place,
+pub(crate) struct Question<T: Leaf = BitLeaf> {
+    pub(crate) level: u32,
+    pub(crate) jump: Jump,
+    pub(crate) place: Place,
     /// Sets the answers of a whole batch or, if it halts, of none. It asks only about lower levels.
-    pub(in crate::engine) answer: fn(&mut Worker<'_, '_>, &Question, &[NodeId]) -> Attempt,
+    pub(crate) answer: fn(&mut Worker<'_, '_, T>, &Self, &[NodeId]) -> Attempt,
 }
 
-impl Question {
+impl<T: Leaf> Question<T> {
+    /// The tables of the ids without [`SQUARE`], and of those with it.
     #[inline(always)]
-    pub(in crate::engine) fn answers<'a>(&self, store: &'a Store<Leaf>) -> Answers<'a> {
+    fn tables<'a>(&self, store: &'a Store<T>) -> [&'a Table<Quarters>; 2] {
         let level = store.level(self.level);
-        let first = if self.place == Place::Memo { &level.memos } else { &level.squares };
+        [if self.place == Place::Memo { &level.memos } else { &level.squares }, &level.squares]
+    }
+
+    #[inline(always)]
+    pub(crate) fn answers<'a>(&self, store: &'a Store<T>) -> Answers<'a> {
         Answers {
-            tables: [first.entries(), level.squares.entries()],
+            tables: self.tables(store).map(Table::entries),
             is_note: self.place == Place::Note,
         }
     }
 
     /// Marks as used the answers of those of `ids` that are not young. Nearly every new answer is read a few
     /// times at once, by its neighbors, which says nothing of whether it will be wanted later.
-    pub(super) fn mark_used(&self, store: &Store<Leaf>, ids: &[NodeId]) {
-        let (level, answers) = (store.level(self.level), self.answers(store));
-        let first = if self.place == Place::Memo { &level.memos } else { &level.squares };
-        let young = [first, &level.squares].map(|table| first_young_id(table.len()));
+    pub(super) fn mark_used(&self, store: &Store<T>, ids: &[NodeId]) {
+        let answers = self.answers(store);
+        let young = self.tables(store).map(|table| first_young_id(table.len()));
         for &id in ids {
             answers.of(id).mark_used(id & !SQUARE < young[usize::from(id & SQUARE != 0)]);
         }
@@ -73,7 +78,7 @@ impl Question {
 }
 
 /// The answers to one question.
-pub(in crate::engine) struct Answers<'a> {
+pub(crate) struct Answers<'a> {
     /// The nodes of the ids without [`SQUARE`], and of those with it.
     tables: [&'a [Node]; 2],
     is_note: bool,
@@ -81,7 +86,7 @@ pub(in crate::engine) struct Answers<'a> {
 
 impl<'a> Answers<'a> {
     #[inline(always)]
-    pub(in crate::engine) fn node(&self, id: NodeId) -> &'a Node {
+    pub(crate) fn node(&self, id: NodeId) -> &'a Node {
         &self.tables[usize::from(id & SQUARE != 0)][(id & !SQUARE) as usize]
     }
 
@@ -92,7 +97,7 @@ impl<'a> Answers<'a> {
 
     /// The same, more quickly, for an id that does not have [`SQUARE`].
     #[inline(always)]
-    pub(super) fn of_plain(&self, id: NodeId) -> &'a Answer {
+    pub(super) fn of_untagged(&self, id: NodeId) -> &'a Answer {
         &self.tables[0][id as usize].answers[if self.is_note { NOTE } else { RESULT }]
     }
 }

@@ -1,33 +1,77 @@
 //! The recursion: a square's middle, some generations on, from the same for its parts.
 
-use super::leaf::BaseCases;
+use super::bit_leaf::BitLeaf;
+use super::leaf::Leaf;
 use super::list::List;
 use super::pace::Jump;
 use super::question::{Attempt, Place, Question};
-use super::store::{BASE_LEVEL, Layers, NOTE, RESULT, SECOND_LAYER};
+use super::store::{Layers, NOTE, RESULT, Root, SECOND_LAYER};
 use super::worker::Worker;
-use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+
+/// How squares are advanced, which is all that HashLife and StreamLife differ in.
+pub(crate) trait Recursion<T: Leaf = BitLeaf> {
+    /// How many of a root's layers it uses. A list has the squares of one layer after those of another.
+    const LAYERS: usize;
+
+    /// Replaces each square by its middle after `jump`. After a short jump, every cell must be in the first
+    /// layer.
+    fn advance(
+        worker: &mut Worker<'_, '_, T>,
+        level: u32,
+        squares: &mut List,
+        jump: Jump,
+    ) -> Attempt;
+
+    /// Returns, in order, the places in the first layer of the squares whose layers cannot touch in `jump`. The
+    /// layers of those may trade places.
+    fn find_apart(worker: &mut Worker<'_, '_, T>, _: u32, _: &mut List, _: Jump) -> Attempt<List> {
+        Ok(worker.list(0))
+    }
+}
+
+/// The plain recursion, on the first layer alone.
+pub(crate) struct HashLife;
+
+impl<T: Leaf> Recursion<T> for HashLife {
+    const LAYERS: usize = 1;
+
+    fn advance(
+        worker: &mut Worker<'_, '_, T>,
+        level: u32,
+        squares: &mut List,
+        jump: Jump,
+    ) -> Attempt {
+        worker.advance(level, squares, jump)
+    }
+}
+
+/// Returns the middle of the root's layers after `jump`.
+pub(super) fn advance_root<T: Leaf, R: Recursion<T>>(
+    worker: &mut Worker<'_, '_, T>,
+    root: Root,
+    jump: Jump,
+) -> Attempt<Root> {
+    let mut layers = worker.list(R::LAYERS);
+    layers.copy_from_slice(&root.layers[..R::LAYERS]);
+    R::advance(worker, root.level, &mut layers, jump)?;
+    Ok(Root::new(root.level - 1, &layers))
+}
 
 /// The key of the memo of `layers` after `jump`.
 #[inline]
-pub(in crate::engine) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
+pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
     let [kind, length] = jump.code();
     let code = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], [kind, length]);
     [layers[0], layers[1], code[0], code[1]]
 }
 
-impl Worker<'_, '_> {
+impl<T: Leaf> Worker<'_, '_, T> {
     /// Replaces each square by its middle after `jump`, which is at most a quarter of its side.
     #[inline]
-    pub(in crate::engine) fn advance(
-        &mut self,
-        level: u32,
-        squares: &mut List,
-        jump: Jump,
-    ) -> Attempt {
+    pub(crate) fn advance(&mut self, level: u32, squares: &mut List, jump: Jump) -> Attempt {
         if jump == Jump::longest_at(level) {
-            let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
+            let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
                 worker.find_results(question, batch)
             };
             return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
@@ -38,19 +82,19 @@ impl Worker<'_, '_> {
             }
         })?;
         self.recycle(std::mem::replace(squares, memos));
-        let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
+        let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
             worker.find_memos(question, batch)
         };
         self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
     }
 
-    fn find_results(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+    fn find_results(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
         let middles = self.middles(question, batch)?;
         self.record_results(question.level, batch, middles);
         Ok(())
     }
 
-    fn find_memos(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+    fn find_memos(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
         let mut squares = self.list(batch.len());
         let memos = self.store().level(question.level).memos.entries();
         for (square, &id) in squares.iter_mut().zip(batch) {
@@ -69,12 +113,7 @@ impl Worker<'_, '_> {
 
     /// Stores the results of a batch of squares.
     #[inline]
-    pub(in crate::engine) fn record_results(
-        &mut self,
-        level: u32,
-        batch: &[NodeId],
-        results: List,
-    ) {
+    pub(crate) fn record_results(&mut self, level: u32, batch: &[NodeId], results: List) {
         let nodes = self.store().nodes(level);
         for (&id, &result) in batch.iter().zip(&*results) {
             nodes[id as usize].answers[RESULT].set(result);
@@ -82,9 +121,9 @@ impl Worker<'_, '_> {
         self.recycle(results);
     }
 
-    fn middles(&mut self, question: &Question, squares: &[NodeId]) -> Attempt<List> {
+    fn middles(&mut self, question: &Question<T>, squares: &[NodeId]) -> Attempt<List> {
         let Question { level, jump, .. } = *question;
-        if level == BASE_LEVEL {
+        if level == T::BASE_LEVEL {
             return self.base_cases(squares, jump);
         }
         self.in_two_halves(level, squares, jump, |worker, parts, jump| {
@@ -95,14 +134,14 @@ impl Worker<'_, '_> {
     /// Returns the middle of each square after `jump`. Nine overlapping parts of half the side are
     /// advanced, their middles are joined into four, and those are advanced again.
     #[inline]
-    pub(in crate::engine) fn in_two_halves(
+    pub(crate) fn in_two_halves(
         &mut self,
         level: u32,
         squares: &[NodeId],
         jump: Jump,
         advance_parts: impl Fn(&mut Self, &mut List, Jump) -> Attempt,
     ) -> Attempt<List> {
-        let (first_half, second_half) = self.inputs.plan.halves(level, jump);
+        let (first_half, second_half) = self.halves(level, jump);
         let nines = match first_half {
             Some(first_half) => {
                 let mut nines = self.split_in_nine(level, squares)?;
@@ -117,11 +156,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each square, those of half the side at its corners, edges and middle, in reading order.
-    pub(in crate::engine) fn split_in_nine(
-        &mut self,
-        level: u32,
-        squares: &[NodeId],
-    ) -> Attempt<List> {
+    pub(crate) fn split_in_nine(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
         self.intern_squares(level - 1, 9 * squares.len(), |store, keys| {
             let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
             for (index, &id) in squares.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
@@ -143,10 +178,10 @@ impl Worker<'_, '_> {
     }
 
     /// Returns the middles of those nine, as they are now.
-    fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
-        if level == BASE_LEVEL + 1 {
+    pub(super) fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
+        if level == T::BASE_LEVEL + 1 {
             let mut nines = self.split_in_nine(level, squares)?;
-            self.advance(BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
+            self.advance(T::BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
             return Ok(nines);
         }
         self.intern_squares(level - 2, 9 * squares.len(), |store, keys| {
@@ -169,7 +204,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each three by three squares, the four of `level` that they make up.
-    fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
+    pub(super) fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
         let fours = self.intern_squares(level, nines.len() / 9 * 4, |_, keys| {
             for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
                 nines.as_chunks().0.iter().enumerate()
@@ -190,7 +225,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each four squares, the one of `level` that they make up.
-    pub(in crate::engine) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
+    pub(crate) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
         let joined = self.intern_squares(level, fours.len() / 4, |_, keys| {
             for (position, &quarters) in fours.as_chunks().0.iter().enumerate() {
                 keys.put(position, quarters);
@@ -201,9 +236,9 @@ impl Worker<'_, '_> {
     }
 
     /// The four leaves of each square of the base level.
-    pub(in crate::engine) fn leaves_of(&mut self, squares: &[NodeId]) -> List {
+    pub(crate) fn leaves_of(&mut self, squares: &[NodeId]) -> List {
         let mut leaves = self.list(4 * squares.len());
-        let nodes = self.store().nodes(BASE_LEVEL);
+        let nodes = self.store().nodes(T::BASE_LEVEL);
         for (leaves, &id) in leaves.as_chunks_mut().0.iter_mut().zip(squares) {
             *leaves = nodes[id as usize].quarters();
         }
@@ -212,14 +247,9 @@ impl Worker<'_, '_> {
 
     /// Returns the leaf at the middle of each square of four leaves, after `jump`.
     fn base_cases(&mut self, squares: &[NodeId], jump: Jump) -> Attempt<List> {
-        let ((generations, odd), inputs) = (jump.at_base(), self.inputs);
-        let (leaves, program) = (self.leaves_of(squares), inputs.program);
-        let middles = self.intern_leaves(squares.len(), |store, middles| {
-            let squares = leaves.as_chunks().0;
-            inputs.isa.run(BaseCases { squares, store, program, generations, odd, middles });
-        });
+        let ((generations, odd), leaves) = (jump.at_base(T::BASE_LEVEL), self.leaves_of(squares));
+        let middles = T::base_cases(self, leaves.as_chunks().0, generations, odd);
         self.recycle(leaves);
-        self.count(squares.len() as Work * Work::from(generations) * program.work());
         middles
     }
 }

@@ -13,7 +13,7 @@ use std::thread::{self, Thread};
 
 use super::leaf::Leaf;
 use super::question::{Halt, Question};
-use super::store::{BASE_LEVEL, Store};
+use super::store::Store;
 use crate::base::Result;
 use crate::engine::threads::{Backoff, lock_soon, soon};
 use crate::pattern::tree::NodeId;
@@ -24,8 +24,8 @@ const LEAST_TO_WAKE_FOR: usize = 256;
 
 /// Squares that nobody has claimed yet. The worker that offers them will do those that are left, so
 /// an offer may be dropped.
-pub(super) struct Offer {
-    pub(super) question: Question,
+pub(super) struct Offer<T: Leaf> {
+    pub(super) question: Question<T>,
     pub(super) ids: Vec<NodeId>,
     /// Counts the offer for as long as it is waiting or being worked on.
     _count: Arc<()>,
@@ -34,15 +34,15 @@ pub(super) struct Offer {
 /// How the others reach one worker. It is on cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-struct Mailbox {
+struct Mailbox<T: Leaf> {
     /// The highest level that the worker would take, or 0 if it is busy.
     wanted: AtomicU32,
-    offer: Mutex<Option<Offer>>,
+    offer: Mutex<Option<Offer<T>>>,
     is_asleep: AtomicBool,
     thread: OnceLock<Thread>,
 }
 
-impl Mailbox {
+impl<T: Leaf> Mailbox<T> {
     /// The caller must have made its change, and then passed a `SeqCst` fence.
     fn wake(&self) {
         if self.is_asleep.load(Acquire)
@@ -54,13 +54,13 @@ impl Mailbox {
 }
 
 /// A worker's hold on the store. Nothing grows until every worker has let go.
-pub(super) type Hold<'a, 's> = RwLockReadGuard<'a, &'s mut Store<Leaf>>;
+pub(super) type Hold<'a, 's, T> = RwLockReadGuard<'a, &'s mut Store<T>>;
 
-pub(super) struct Workers<'s> {
-    store: RwLock<&'s mut Store<Leaf>>,
+pub(super) struct Workers<'s, T: Leaf> {
+    store: RwLock<&'s mut Store<T>>,
     /// The number of workers that wait to make a table grow.
     growers: AtomicU32,
-    mailboxes: Vec<Mailbox>,
+    mailboxes: Vec<Mailbox<T>>,
     /// Each [`Offer`] holds a clone.
     offers: Arc<()>,
     /// The number of workers that sleep until some answers are known.
@@ -70,8 +70,8 @@ pub(super) struct Workers<'s> {
     halt: Mutex<Option<Halt>>,
 }
 
-impl<'s> Workers<'s> {
-    pub(super) fn new(store: &'s mut Store<Leaf>, count: usize) -> Self {
+impl<'s, T: Leaf> Workers<'s, T> {
+    pub(super) fn new(store: &'s mut Store<T>, count: usize) -> Self {
         Self {
             store: RwLock::new(store),
             growers: AtomicU32::new(0),
@@ -97,7 +97,7 @@ impl<'s> Workers<'s> {
         is_shared
     }
 
-    pub(super) fn hold(&self) -> Hold<'_, 's> {
+    pub(super) fn hold(&self) -> Hold<'_, 's, T> {
         let mut backoff = Backoff::default();
         while self.is_growing() {
             backoff.wait();
@@ -112,7 +112,7 @@ impl<'s> Workers<'s> {
     }
 
     /// The caller must have let go.
-    pub(super) fn grow(&self, grow: impl FnOnce(&mut Store<Leaf>) -> Result<()>) -> Result<()> {
+    pub(super) fn grow(&self, grow: impl FnOnce(&mut Store<T>) -> Result<()>) -> Result<()> {
         self.growers.fetch_add(1, Relaxed);
         let mut store = soon(|| self.store.try_write());
         self.growers.fetch_sub(1, Relaxed);
@@ -123,11 +123,11 @@ impl<'s> Workers<'s> {
     pub(super) fn offer<'a>(
         &self,
         from: usize,
-        question: Question,
+        question: Question<T>,
         ids: &'a [NodeId],
     ) -> &'a [NodeId] {
-        let is_large = ids.len() << (question.level - BASE_LEVEL).min(8) >= LEAST_TO_WAKE_FOR;
-        let wants = |mailbox: &&Mailbox| {
+        let is_large = ids.len() << (question.level - T::BASE_LEVEL).min(8) >= LEAST_TO_WAKE_FOR;
+        let wants = |mailbox: &&Mailbox<T>| {
             mailbox.wanted.load(Relaxed) >= question.level
                 && (is_large || !mailbox.is_asleep.load(Relaxed))
         };
@@ -147,7 +147,7 @@ impl<'s> Workers<'s> {
     }
 
     /// Says that a worker would take offers up to `level`, and returns one if it has come.
-    pub(super) fn look_for_offer(&self, worker: usize, level: u32) -> Option<Offer> {
+    pub(super) fn look_for_offer(&self, worker: usize, level: u32) -> Option<Offer<T>> {
         let mailbox = &self.mailboxes[worker];
         if mailbox.wanted.load(Relaxed) == level {
             return None;

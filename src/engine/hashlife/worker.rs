@@ -10,14 +10,15 @@
 
 use std::sync::Mutex;
 
+use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
 use super::list::List;
-use super::pace::{NODE_WORK, Plan};
+use super::pace::{Jump, NODE_WORK, Plan};
 use super::question::{Attempt, Halt, Place, Question};
 use super::sharing::{Hold, Workers};
-use super::store::{Answer, BASE_LEVEL, Full, IdBlock, Key, Keys, Lookups, Record, Store, Table};
+use super::store::{Answer, Full, IdBlock, Key, Keys, Lookups, Record, Store, Table};
 use crate::base::{Meter, Work};
-use crate::engine::kernel::{Isa, Program};
+use crate::engine::kernel::Isa;
 use crate::engine::threads::lock_soon;
 use crate::pattern::tree::{NodeId, Quarters};
 
@@ -29,8 +30,10 @@ const BATCH: usize = 128;
 const LEAST_SHARED_IF_WIDE: usize = 8;
 const LEAST_SHARED_IF_NARROW: usize = 64;
 
-/// A pattern is wide while this many of the latest batches have had at least so many squares, on average.
+/// The number of batches over which their mean size is taken.
 const RECENT_BATCHES: usize = 256;
+
+/// A pattern is wide while that mean is at least this many squares.
 const WIDE_BATCH: usize = 7;
 
 /// The most levels that go on the stack. A deeper tree costs up to twice as much for each level.
@@ -46,28 +49,31 @@ const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BAT
 const SPIN_WORK: Work = 10;
 const LONGEST_SPIN: Work = 200_000;
 
-/// Answers up to this level take so little time to find again that a collection need not keep them.
-const HIGHEST_UNRECORDED_LEVEL: u32 = BASE_LEVEL + 1;
+/// Answers up to this many levels above the base take so little time to find again that a collection need not
+/// keep them.
+const UNRECORDED_LEVELS: u32 = 1;
 
 /// A worker's memory, kept from one jump to the next. A collection must drop it.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct Scratch<T: Leaf> {
     /// Spare lists of ids. Each level of the recursion borrows a few.
     lists: Vec<List>,
     nodes: Lookups<Quarters>,
-    records: Lookups<Record>,
-    /// For the leaves, the records, and then the squares and the memos of each level.
-    id_blocks: Vec<IdBlock>,
+    records: (Lookups<Record>, IdBlock),
+    leaves: (Lookups<T>, IdBlock),
+    /// For the squares and the memos of each level, from the base up.
+    id_blocks: Vec<[IdBlock; 2]>,
+    of_base_cases: T::Scratch,
     /// What the unfinished batches have asked: each question, and where its ids start in `asked_ids`.
-    asked: Vec<(Question, usize)>,
+    asked: Vec<(Question<T>, usize)>,
     asked_ids: Vec<NodeId>,
     /// About the number of squares in the last [`RECENT_BATCHES`].
     recent_squares: usize,
 }
 
-impl Scratch {
+impl<T: Leaf> Scratch<T> {
     /// Marks as used every answer that the worker would need to get back to where it halted.
-    pub(super) fn mark_needed_answers(&self, store: &Store<Leaf>) {
+    pub(super) fn mark_needed_answers(&self, store: &Store<T>) {
         let mut ids = &self.asked_ids[..];
         for (question, start) in self.asked.iter().rev() {
             let answers = question.answers(store);
@@ -89,10 +95,9 @@ impl Scratch {
 }
 
 /// What all the workers of a jump are told.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct JumpInputs<'a> {
-    pub(in crate::engine) program: &'a Program,
-    pub(in crate::engine) isa: Isa,
+pub(crate) struct JumpInputs<'a, T: Leaf> {
+    pub(crate) stepping: &'a T::Stepping,
+    pub(crate) isa: Isa,
     pub(super) plan: &'a Plan,
     /// Whether a collection is near enough for it to be worth marking the answers that are used.
     pub(super) marks_use: bool,
@@ -115,31 +120,39 @@ impl SharedMeter for (Mutex<&mut Meter<'_>>, Work) {
     }
 }
 
-pub(in crate::engine) struct Worker<'a, 's> {
-    pub(in crate::engine) inputs: JumpInputs<'a>,
-    workers: &'a Workers<'s>,
+/// A question about squares that are too far down for the stack.
+struct PutOff<T: Leaf> {
+    question: Question<T>,
+    ids: Vec<NodeId>,
+    /// The number of questions that had been asked before the attempt that put it off.
+    asked_before: usize,
+}
+
+pub(crate) struct Worker<'a, 's, T: Leaf = BitLeaf> {
+    pub(crate) inputs: &'a JumpInputs<'a, T>,
+    workers: &'a Workers<'s, T>,
     number: usize,
     /// `None` only while it sleeps, or makes way for a table to grow.
-    hold: Option<Hold<'a, 's>>,
-    scratch: &'a mut Scratch,
+    hold: Option<Hold<'a, 's, T>>,
+    scratch: &'a mut Scratch<T>,
     /// The level at which the stack has taken enough.
     floor: u32,
+    put_off: Vec<PutOff<T>>,
     /// Work that the budget has not been told of.
     pub(super) unreported: Work,
     /// How much longer it may spin when it is idle.
     spin_allowance: Work,
 }
 
-impl<'a, 's> Worker<'a, 's> {
+impl<'a, 's, T: Leaf> Worker<'a, 's, T> {
     pub(super) fn new(
-        inputs: JumpInputs<'a>,
-        workers: &'a Workers<'s>,
+        inputs: &'a JumpInputs<'a, T>,
+        workers: &'a Workers<'s, T>,
         number: usize,
-        scratch: &'a mut Scratch,
+        scratch: &'a mut Scratch<T>,
     ) -> Self {
         let hold = workers.hold();
-        let tables = 2 + 2 * hold.squares_by_level().len();
-        scratch.id_blocks.resize(tables, IdBlock::default());
+        scratch.id_blocks.resize(hold.squares_by_level().len(), Default::default());
         Self {
             inputs,
             workers,
@@ -147,52 +160,58 @@ impl<'a, 's> Worker<'a, 's> {
             hold: Some(hold),
             scratch,
             floor: 0,
+            put_off: Vec::new(),
             unreported: 0,
             spin_allowance: LONGEST_SPIN,
         }
     }
 
     #[inline]
-    pub(in crate::engine) fn store(&self) -> &Store<Leaf> {
+    pub(crate) fn store(&self) -> &Store<T> {
         held(&self.hold)
+    }
+
+    pub(crate) fn leaf_scratch(&mut self) -> &mut T::Scratch {
+        &mut self.scratch.of_base_cases
+    }
+
+    /// The jumps of the level below that make up `jump`. If one is enough, it is the second.
+    #[inline]
+    pub(super) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
+        self.inputs.plan.halves(level, jump)
     }
 
     /// Counts work that has been done.
     #[inline]
-    pub(in crate::engine) fn count(&mut self, work: Work) {
+    pub(crate) fn count(&mut self, work: Work) {
         self.unreported += work;
         self.spin_allowance += work;
     }
 
     /// Runs `job`, which asks about squares of `level`, however deep the tree is. What is too far down
     /// is answered from here, and then the asking starts again.
-    pub(super) fn lead<T>(
+    pub(super) fn lead<Done>(
         &mut self,
         level: u32,
-        job: impl Fn(&mut Self) -> Attempt<T>,
-    ) -> Attempt<T> {
-        let mut put_off: Vec<(Question, Vec<NodeId>)> = Vec::new();
-        let mut asked_before = Vec::new();
+        job: impl Fn(&mut Self) -> Attempt<Done>,
+    ) -> Attempt<Done> {
         loop {
-            let top = put_off.last().map_or(level, |(question, _)| question.level);
+            let deepest = self.put_off.last().map(|it| (it.question, it.ids.clone()));
+            let top = deepest.as_ref().map_or(level, |(question, _)| question.level);
             self.floor = if top > DEEPEST { top - DEEPEST / 2 } else { 0 };
             let asked = self.scratch.asked.len();
-            let outcome = match put_off.last() {
-                Some((question, ids)) => self.settle(question, ids).map(|()| None),
+            let outcome = match deepest {
+                Some((question, ids)) => self.settle(&question, &ids).map(|()| None),
                 None => job(self).map(Some),
             };
-            match outcome {
-                Ok(None) => {
+            match (outcome, self.put_off.last_mut()) {
+                (Ok(Some(done)), _) => return Ok(done),
+                (Ok(None), _) => {
                     // The question that put these off is asked again, and notes its ids again.
-                    self.scratch.truncate_asked(asked_before.pop().unwrap_or(0));
-                    put_off.pop();
+                    self.scratch.truncate_asked(self.put_off.pop().map_or(0, |it| it.asked_before));
                 }
-                Ok(Some(done)) => return Ok(done),
-                Err(Halt::TooDeep(rest)) => {
-                    put_off.push(*rest);
-                    asked_before.push(asked);
-                }
-                Err(halt) => return Err(halt),
+                (Err(Halt::TooDeep), Some(put_off)) => put_off.asked_before = asked,
+                (Err(halt), _) => return Err(halt),
             }
         }
     }
@@ -203,7 +222,7 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     /// Replaces each id by its answer. None may have the bit `SQUARE`.
-    pub(in crate::engine) fn ask(&mut self, question: &Question, ids: &mut [NodeId]) -> Attempt {
+    pub(crate) fn ask(&mut self, question: &Question<T>, ids: &mut [NodeId]) -> Attempt {
         self.note_asked(question, ids);
         let (mut list, mut count) = (self.list(2 * ids.len()), 0);
         let (open, positions) = list.split_at_mut(ids.len());
@@ -211,7 +230,7 @@ impl<'a, 's> Worker<'a, 's> {
         // There is no branch on whether an answer is known, which no predictor could guess.
         for (position, id) in ids.iter_mut().enumerate() {
             let asked = *id;
-            let (answer, is_known) = answers.of_plain(asked).read();
+            let (answer, is_known) = answers.of_untagged(asked).read();
             *id = answer;
             open[count] = asked;
             positions[count] = position as u32;
@@ -221,7 +240,7 @@ impl<'a, 's> Worker<'a, 's> {
             self.answer_all(question, &open[..count])?;
             let answers = question.answers(self.store());
             for (&id, &position) in open[..count].iter().zip(&*positions) {
-                ids[position as usize] = answers.of_plain(id).get();
+                ids[position as usize] = answers.of_untagged(id).get();
             }
         }
         self.recycle(list);
@@ -229,7 +248,7 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     /// Makes sure that each id has its answer.
-    pub(in crate::engine) fn settle(&mut self, question: &Question, ids: &[NodeId]) -> Attempt {
+    pub(crate) fn settle(&mut self, question: &Question<T>, ids: &[NodeId]) -> Attempt {
         self.note_asked(question, ids);
         let (mut list, mut count) = (self.list(ids.len()), 0);
         let (open, answers) = (&mut list[..], question.answers(self.store()));
@@ -239,7 +258,7 @@ impl<'a, 's> Worker<'a, 's> {
         };
         match question.place {
             Place::Memo => ids.iter().for_each(|&id| note(id, answers.of(id))),
-            _ => ids.iter().for_each(|&id| note(id, answers.of_plain(id))),
+            _ => ids.iter().for_each(|&id| note(id, answers.of_untagged(id))),
         }
         if count > 0 {
             self.answer_all(question, &open[..count])?;
@@ -249,20 +268,21 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     #[inline]
-    fn note_asked(&mut self, question: &Question, ids: &[NodeId]) {
+    fn note_asked(&mut self, question: &Question<T>, ids: &[NodeId]) {
         if self.inputs.marks_use {
             question.mark_used(self.store(), ids);
         }
-        if question.level > HIGHEST_UNRECORDED_LEVEL {
+        if question.level > T::BASE_LEVEL + UNRECORDED_LEVELS {
             self.scratch.asked.push((*question, self.scratch.asked_ids.len()));
             self.scratch.asked_ids.extend_from_slice(ids);
         }
     }
 
     /// Answers for the ids that no other worker has claimed, and waits for the rest.
-    fn answer_all(&mut self, question: &Question, ids: &[NodeId]) -> Attempt {
+    fn answer_all(&mut self, question: &Question<T>, ids: &[NodeId]) -> Attempt {
         if question.level <= self.floor {
-            return Err(Halt::TooDeep(Box::new((*question, ids.to_vec()))));
+            self.put_off.push(PutOff { question: *question, ids: ids.to_vec(), asked_before: 0 });
+            return Err(Halt::TooDeep);
         }
         self.answer_unclaimed(question, ids)?;
         // A worker that halts ends the jump before it drops its offer.
@@ -277,7 +297,7 @@ impl<'a, 's> Worker<'a, 's> {
         })
     }
 
-    fn answer_unclaimed(&mut self, question: &Question, mut ids: &[NodeId]) -> Attempt {
+    fn answer_unclaimed(&mut self, question: &Question<T>, mut ids: &[NodeId]) -> Attempt {
         let mut list = self.list(BATCH);
         while !ids.is_empty() {
             let own = match ids.len() >= self.least_shared(question) {
@@ -300,16 +320,16 @@ impl<'a, 's> Worker<'a, 's> {
         Ok(())
     }
 
-    fn least_shared(&self, question: &Question) -> usize {
+    fn least_shared(&self, question: &Question<T>) -> usize {
         let is_wide = self.scratch.recent_squares >= WIDE_BATCH * RECENT_BATCHES;
         // Results at the base level have no parts to wait for, and take longer than notes do.
-        let are_base_cases = question.level == BASE_LEVEL && question.place != Place::Note;
+        let are_base_cases = question.level == T::BASE_LEVEL && question.place != Place::Note;
         if is_wide || are_base_cases { LEAST_SHARED_IF_WIDE } else { LEAST_SHARED_IF_NARROW }
     }
 
     /// Answers for squares that this worker has claimed. If it halts, it gives up its claims.
     #[inline]
-    fn answer_batch(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+    fn answer_batch(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
         let (asked_before, recent) = (self.scratch.asked.len(), self.scratch.recent_squares);
         self.scratch.recent_squares = recent - recent / RECENT_BATCHES + batch.len();
         if let Err(halt) = (question.answer)(self, question, batch) {
@@ -331,7 +351,7 @@ impl<'a, 's> Worker<'a, 's> {
         &mut self,
         level: u32,
         awaits_answers: bool,
-        mut is_done: impl FnMut(&Store<Leaf>) -> bool,
+        mut is_done: impl FnMut(&Store<T>) -> bool,
     ) -> Attempt {
         if is_done(self.store()) {
             return Ok(());
@@ -381,7 +401,7 @@ impl<'a, 's> Worker<'a, 's> {
     }
 
     #[cold]
-    fn letting_go<T>(&mut self, meanwhile: impl FnOnce(&Workers<'s>) -> T) -> T {
+    fn letting_go<R>(&mut self, meanwhile: impl FnOnce(&Workers<'s, T>) -> R) -> R {
         self.hold = None;
         let outcome = meanwhile(self.workers);
         self.hold = Some(self.workers.hold());
@@ -390,83 +410,89 @@ impl<'a, 's> Worker<'a, 's> {
 }
 
 /// Making lists of ids. Each `intern` method returns `count` ids, whose keys `list` gives.
-impl Worker<'_, '_> {
+impl<T: Leaf> Worker<'_, '_, T> {
     #[inline(always)]
-    pub(in crate::engine) fn intern_squares(
+    pub(crate) fn intern_squares(
         &mut self,
         level: u32,
         count: usize,
-        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Quarters>),
+        list: impl FnOnce(&Store<T>, &mut Keys<'_, Quarters>),
     ) -> Attempt<List> {
-        let number = 2 + 2 * (level - BASE_LEVEL) as usize;
+        let index = (level - T::BASE_LEVEL) as usize;
         self.intern(
-            (number, count, list),
-            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks),
+            count,
+            list,
+            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][0]),
             |store| &store.level(level).squares,
             |store| &mut store.level_mut(level).squares,
         )
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn intern_memos(
+    pub(crate) fn intern_memos(
         &mut self,
         level: u32,
         count: usize,
-        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Quarters>),
+        list: impl FnOnce(&Store<T>, &mut Keys<'_, Quarters>),
     ) -> Attempt<List> {
-        let number = 3 + 2 * (level - BASE_LEVEL) as usize;
+        let index = (level - T::BASE_LEVEL) as usize;
         self.intern(
-            (number, count, list),
-            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks),
+            count,
+            list,
+            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][1]),
             |store| &store.level(level).memos,
             |store| &mut store.level_mut(level).memos,
         )
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn intern_leaves(
+    pub(crate) fn intern_leaves(
         &mut self,
         count: usize,
-        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Leaf>),
+        list: impl FnOnce(&Store<T>, &mut Keys<'_, T>),
     ) -> Attempt<List> {
         self.intern(
-            (0, count, list),
-            |scratch| (&mut scratch.records, &mut scratch.id_blocks),
+            count,
+            list,
+            |scratch| (&mut scratch.leaves.0, &mut scratch.leaves.1),
             |store| &store.leaves,
             |store| &mut store.leaves,
         )
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn intern_records(
+    pub(crate) fn intern_records(
         &mut self,
         count: usize,
-        list: impl FnOnce(&Store<Leaf>, &mut Keys<'_, Record>),
+        list: impl FnOnce(&Store<T>, &mut Keys<'_, Record>),
     ) -> Attempt<List> {
         self.intern(
-            (1, count, list),
-            |scratch| (&mut scratch.records, &mut scratch.id_blocks),
+            count,
+            list,
+            |scratch| (&mut scratch.records.0, &mut scratch.records.1),
             |store| &store.records,
             |store| &mut store.records,
         )
     }
 
-    /// `number` is the table's place among the worker's blocks of ids.
+    /// The table is found anew each time, since the store may be let go of in between. `room` finds what the
+    /// worker keeps for it.
     #[inline(always)]
     fn intern<K: Key>(
         &mut self,
-        (number, count, list): (usize, usize, impl FnOnce(&Store<Leaf>, &mut Keys<'_, K>)),
-        room: impl Fn(&mut Scratch) -> (&mut Lookups<K>, &mut Vec<IdBlock>),
-        table: impl Fn(&Store<Leaf>) -> &Table<K>,
-        table_mut: impl Fn(&mut Store<Leaf>) -> &mut Table<K>,
+        count: usize,
+        list: impl FnOnce(&Store<T>, &mut Keys<'_, K>),
+        room: impl Fn(&mut Scratch<T>) -> (&mut Lookups<K>, &mut IdBlock),
+        table: impl Fn(&Store<T>) -> &Table<K>,
+        table_mut: impl Fn(&mut Store<T>) -> &mut Table<K>,
     ) -> Attempt<List> {
         self.make_way();
         let (mut ids, store) = (self.list(count), held(&self.hold));
         room(self.scratch).0.list_keys(&mut ids, |keys| list(store, keys));
         loop {
-            let ((lookups, blocks), store) = (room(self.scratch), held(&self.hold));
+            let ((lookups, block), store) = (room(self.scratch), held(&self.hold));
             let is_shared = self.workers.is_shared();
-            match table(store).intern_listed(lookups, &mut ids, &mut blocks[number], is_shared) {
+            match table(store).intern_listed(lookups, &mut ids, block, is_shared) {
                 Ok(()) => return Ok(ids),
                 Err(Full(more)) => {
                     self.letting_go(|workers| workers.grow(|store| table_mut(store).grow(more)))?;
@@ -477,26 +503,26 @@ impl Worker<'_, '_> {
 
     /// A list of `len` ids, which must be written before they are read.
     #[inline]
-    pub(in crate::engine) fn list(&mut self, len: usize) -> List {
+    pub(crate) fn list(&mut self, len: usize) -> List {
         let mut list = self.scratch.lists.pop().unwrap_or_default();
         list.set_len(len);
         list
     }
 
     #[inline]
-    pub(in crate::engine) fn recycle(&mut self, list: List) {
+    pub(crate) fn recycle(&mut self, list: List) {
         self.scratch.lists.push(list);
     }
 }
 
 /// However a worker leaves, the others must not wait for it.
-impl Drop for Worker<'_, '_> {
+impl<T: Leaf> Drop for Worker<'_, '_, T> {
     fn drop(&mut self) {
         self.workers.end(None);
     }
 }
 
 #[inline]
-fn held<'a>(hold: &'a Option<Hold<'_, '_>>) -> &'a Store<Leaf> {
+fn held<'a, T: Leaf>(hold: &'a Option<Hold<'_, '_, T>>) -> &'a Store<T> {
     hold.as_ref().expect("a worker lets go of the store only within `letting_go`")
 }

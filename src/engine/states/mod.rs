@@ -3,21 +3,22 @@
 //! | Engine | Holds | For |
 //! |---|---|---|
 //! | `sparse` | A hash map of cells to states | Every rule: it is the reference |
-//! | `planes` | Tiles of bit planes | Generations and History |
+//! | `planes` | Tiles of bit planes | Generations, History and Super |
 //! | `patches` | Squares of bytes | Larger than Life, by running sums |
-//! | `changes` | Squares of bytes, and the cells that are due | Tables and Super, cell by cell |
-//! | `hashlife` | The shared store, with leaves of bytes | Range 1, until a cell is on a grid's edge |
+//! | `changes` | Squares of bytes, and the cells that are due | Tables, cell by cell |
 //!
-//! The middle three all answer to the name [`Engine::Tiles`]. Without the `states` feature there is only the
-//! first.
+//! The last three all answer to the name [`Engine::Tiles`]. HashLife is the same as for two states, with other
+//! `leaves`. Without the `states` feature there is only the first.
 
 mod blocks;
 #[cfg(feature = "states")]
 mod changes;
 #[cfg(feature = "states")]
-mod hashlife;
+mod leaves;
 #[cfg(feature = "states")]
 mod patches;
+#[cfg(feature = "states")]
+mod plane_kernel;
 #[cfg(feature = "states")]
 mod planes;
 mod sparse;
@@ -28,7 +29,7 @@ pub(crate) use blocks::StateTiles;
 #[cfg(feature = "states")]
 use changes::Changes;
 #[cfg(feature = "states")]
-use hashlife::HashLife;
+use leaves::{ByteLeaf, PlaneLeaf};
 #[cfg(feature = "states")]
 use patches::Patches;
 #[cfg(feature = "states")]
@@ -36,6 +37,8 @@ use planes::Planes;
 use sparse::Sparse;
 
 use super::{Engine, Goal, Stepper, Threads};
+#[cfg(feature = "states")]
+use super::{HashLife, Jumper, Method, StreamLife, hashlife::bit_leaf};
 use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
@@ -52,11 +55,8 @@ pub(crate) fn listable() -> Rect {
 }
 
 /// Puts the cells of `pattern` into the engine that has the name `engine` and suits its rule.
-///
-/// An engine that `is_named` must run to the end, which HashLife cannot promise on a bounded grid.
 pub(crate) fn load(
     engine: Engine,
-    is_named: bool,
     pattern: &Pattern,
     limits: &Limits,
     threads: &Threads,
@@ -64,6 +64,10 @@ pub(crate) fn load(
 ) -> Result<Box<dyn Stepper>> {
     let rule = pattern.rule();
     rule.require_runnable()?;
+    #[cfg(feature = "states")]
+    if let Some(tree) = load_tree(engine, pattern, threads, meter)? {
+        return Ok(tree);
+    }
     let cells = &*pattern.state_tree()?;
     Ok(match (engine, rule.family()) {
         (Engine::Sparse, _) => {
@@ -71,7 +75,7 @@ pub(crate) fn load(
             Box::new(Sparse::load(cells, &rule, meter)?)
         }
         #[cfg(feature = "states")]
-        (Engine::Tiles, _) if Planes::suits(&rule) => {
+        (Engine::Tiles, _) if plane_kernel::suits(&rule) => {
             Box::new(Planes::load(cells, &rule, threads, meter)?)
         }
         #[cfg(feature = "states")]
@@ -80,12 +84,8 @@ pub(crate) fn load(
         }
         #[cfg(feature = "states")]
         (Engine::Tiles, _) => Box::new(Changes::load(cells, &rule, meter)?),
-        #[cfg(feature = "states")]
-        (Engine::HashLife, _) if has_hashlife(&rule) && !(is_named && rule.grid().is_bounded()) => {
-            Box::new(HashLife::load(cells, &rule, meter)?)
-        }
         #[cfg(not(feature = "states"))]
-        (Engine::Tiles | Engine::HashLife, _) => {
+        (Engine::Tiles | Engine::HashLife | Engine::StreamLife, _) => {
             let cause = format!(
                 "under the rule {rule}, the {engine} engine needs the `states` feature of sparselife"
             );
@@ -94,14 +94,40 @@ pub(crate) fn load(
         _ => {
             let cause = format!(
                 "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run every \
-                 rule, and hashlife those of range 1 on the unbounded plane"
+                 rule, hashlife those of range 1, and streamlife History and Super with no state above 5"
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
     })
 }
 
-/// Whether HashLife can run `rule`, at least while no cell is on an edge.
+/// Loads HashLife or StreamLife with the quickest leaves for the pattern, if `engine` is one and can run it.
+#[cfg(feature = "states")]
+fn load_tree(
+    engine: Engine,
+    pattern: &Pattern,
+    threads: &Threads,
+    meter: &mut Meter<'_>,
+) -> Result<Option<Box<dyn Stepper>>> {
+    let rule = pattern.rule();
+    Ok(Some(match engine {
+        Engine::StreamLife if bit_leaf::suit(pattern) => {
+            Box::new(Jumper::load(Method::of::<StreamLife>(&rule), pattern, threads, meter)?)
+        }
+        Engine::HashLife if bit_leaf::suit(pattern) => {
+            Box::new(Jumper::load(Method::of::<HashLife>(&rule), pattern, threads, meter)?)
+        }
+        Engine::HashLife if plane_kernel::suits(&rule) => {
+            Box::new(Jumper::<PlaneLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)
+        }
+        Engine::HashLife if has_hashlife(&rule) => {
+            Box::new(Jumper::<ByteLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// Whether HashLife can run `rule`.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
     // On a bounded grid, Larger than Life may make cells out of empty space.
     let is_bounded = rule.grid().is_bounded();
@@ -113,7 +139,7 @@ pub(crate) fn has_hashlife(rule: &Rule) -> bool {
 /// Otherwise they hold bytes.
 pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
     #[cfg(feature = "states")]
-    if Planes::suits(rule) {
+    if plane_kernel::suits(rule) {
         return Some(Planes::time_per_tile(rule));
     }
     None
@@ -128,7 +154,7 @@ pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
 fn check_listable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
     if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
         let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
-                     follow, and only at range 1 and away from the edges of the grid";
+                     follow, and only at range 1";
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
     meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))

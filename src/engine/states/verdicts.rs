@@ -19,7 +19,7 @@ struct Slot {
     middle: u32,
 }
 
-pub(super) struct Verdicts {
+pub(crate) struct Verdicts {
     rule: Rule,
     /// The bytes of the upper and lower rows that the rule looks at.
     outer_mask: u64,

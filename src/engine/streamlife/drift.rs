@@ -8,8 +8,8 @@
 use super::heading::Heading;
 use super::motion::Motion;
 use super::survey;
-use crate::engine::hashlife::leaf::{self, Leaf};
-use crate::engine::hashlife::store::{BASE_LEVEL, LEAF_LEVEL, Store};
+use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL, LEAF_LEVEL};
+use crate::engine::hashlife::store::Store;
 use crate::engine::hashlife::{Attempt, Jump, List, Place, Question, Worker};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
@@ -54,7 +54,7 @@ fn shift_leaves<const SIDE: usize>(
                 let (column, row) = place_of(index);
                 let around = quarters_at(&grid, left / 32 + column, top / 32 + row);
                 if around != [EMPTY; 4] {
-                    keys.put(start + index, leaf::cut_out(store, around, left % 32, top % 32));
+                    keys.put(start + index, bit_leaf::cut_out(store, around, left % 32, top % 32));
                 }
             }
         }
@@ -87,7 +87,7 @@ fn join_anew(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId]) -> Att
 }
 
 #[inline(always)]
-fn heading_of(store: &Store<Leaf>, level: u32, id: NodeId) -> Heading {
+fn heading_of(store: &Store, level: u32, id: NodeId) -> Heading {
     let heading = survey::motions(store, level)(id).and_then(Motion::heading_of);
     heading.expect("only a square with a heading is advanced apart")
 }
@@ -106,11 +106,7 @@ fn place_of(index: usize) -> (usize, usize) {
 
 /// The squares that make up one of `level`, `SIDE` of them each way, by row and column.
 #[inline(always)]
-fn parts_of<const SIDE: usize>(
-    store: &Store<Leaf>,
-    level: u32,
-    id: NodeId,
-) -> [[NodeId; SIDE]; SIDE] {
+fn parts_of<const SIDE: usize>(store: &Store, level: u32, id: NodeId) -> [[NodeId; SIDE]; SIDE] {
     let mut grid = [[EMPTY; SIDE]; SIDE];
     grid[0][0] = id;
     for depth in 0..SIDE.ilog2() {

@@ -7,8 +7,8 @@
 use super::heading::{HEADINGS, PERIOD};
 use super::sort::steady;
 use crate::base::hash_of;
-use crate::engine::hashlife::store::BASE_LEVEL;
-use crate::engine::hashlife::{Jumper, Recent, leaf};
+use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
+use crate::engine::hashlife::{Jumper, Recent};
 use crate::engine::kernel::{Job, Lanes, Stack, sound_columns};
 use crate::pattern::tree::{EMPTY, Quarters};
 
@@ -36,13 +36,14 @@ const SHORT_RUN: f64 = 1.0 / 128.0;
 pub(crate) fn has_passing_streams(tree: &mut Jumper, is_on_first_jump: bool) -> bool {
     let Some(recent) = tree.recent(SQUARES) else { return false };
     let [ships, both_ways] = recent.isa.run(CountPassing(&recent));
-    let are_given = is_on_first_jump && recent.growth < GROWN;
-    let both_ways_enough = match are_given {
+    let are_streams_given = is_on_first_jump && recent.growth < GROWN;
+    let both_ways_enough = match are_streams_given {
         true if recent.goal_for_width <= SHORT_RUN => 0.0,
         true => GIVEN_STREAMS,
         false => GROWN_STREAMS,
     };
-    3 * ships >= 2 * SQUARES && both_ways as f64 >= both_ways_enough * SQUARES as f64
+    let seen = recent.squares.len().max(SQUARES / 2);
+    3 * ships >= 2 * seen && both_ways as f64 >= both_ways_enough * seen as f64
 }
 
 /// Counts the squares that are ships alone and those of them that go both ways, by a few windows each.
@@ -72,7 +73,7 @@ impl Job for CountPassing<'_> {
             let windows: [_; WINDOWS] = std::array::from_fn(|seed| self.window(square, seed));
             let (mut has_others, mut has_layer) = (false, [false; 2]);
             for windows in windows.chunks(L::COUNT) {
-                leaf::fill(&mut stack, self.0.store, [windows]);
+                bit_leaf::fill(&mut stack, self.0.store, [windows]);
                 let before = stack.rows;
                 stack.advance(self.0.program, PERIOD, false);
                 let mut others = stack.rows;

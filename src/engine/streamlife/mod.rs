@@ -19,18 +19,49 @@ pub(crate) use forecast::has_passing_streams;
 use motion::Motion;
 use sort::SortedMiddles;
 
-use super::hashlife::leaf::Leaf;
-use super::hashlife::store::{BASE_LEVEL, NOTE, RESULT, SECOND_LAYER, Store};
-use super::hashlife::{Attempt, Jump, List, Method, Place, Question, SQUARE, Worker, memo_key};
+use super::hashlife::bit_leaf::BASE_LEVEL;
+use super::hashlife::store::{NOTE, RESULT, SECOND_LAYER, Store};
+use super::hashlife::{Attempt, Jump, List, Place, Question, Recursion, SQUARE, Worker, memo_key};
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
 
-pub(crate) const STREAMLIFE: Method = Method(|worker, root, jump| {
-    let mut pairs = worker.list(2);
-    pairs.copy_from_slice(&root.layers);
-    advance(worker, root.level, &mut pairs, jump)?;
-    Ok([pairs[0], pairs[1]])
-});
+pub(crate) struct StreamLife;
+
+impl Recursion for StreamLife {
+    const LAYERS: usize = 2;
+
+    fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut List, jump: Jump) -> Attempt {
+        advance(worker, level, pairs, jump)
+    }
+
+    fn find_apart(
+        worker: &mut Worker<'_, '_>,
+        level: u32,
+        pairs: &mut List,
+        jump: Jump,
+    ) -> Attempt<List> {
+        if !is_surveyed(level, jump) {
+            return Ok(worker.list(0));
+        }
+        worker.settle(&survey::question(level), pairs)?;
+        let (mut together, mut apart) =
+            (worker.list(pairs.len() / 2), worker.list(pairs.len() / 2));
+        let ([firsts, seconds], mut count) = (layers(pairs), 0);
+        for (index, (&first, &second)) in (0..).zip(firsts.iter().zip(&*seconds)) {
+            together[count] = index;
+            count += usize::from(first.min(second) != EMPTY);
+        }
+        together.set_len(count);
+        pick_apart(worker.store(), level, pairs, &mut together, &mut apart);
+        worker.recycle(together);
+        Ok(apart)
+    }
+}
+
+/// Whether anything can be proved about the motion of a square in this jump.
+fn is_surveyed(level: u32, jump: Jump) -> bool {
+    jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL
+}
 
 /// A list of pairs is the squares of the first layer and then, in the same order, those of the second.
 /// So one call splits or joins both.
@@ -42,7 +73,7 @@ fn layers(pairs: &mut [NodeId]) -> [&mut [NodeId]; 2] {
 fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: Jump) -> Attempt {
     let mut apart = worker.list(pairs.len() / 2);
     let mut together = worker.list(pairs.len() / 2);
-    let is_surveyed = jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL;
+    let is_surveyed = is_surveyed(level, jump);
     if is_surveyed {
         worker.settle(&survey::question(level), pairs)?;
         take_known_middles(worker.store(), level, pairs, &mut together);
@@ -64,7 +95,7 @@ fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: 
 
 /// Replaces by its middles each pair that is one square whose result is known, as most are. Lists the indices
 /// of the `rest`.
-fn take_known_middles(store: &Store<Leaf>, level: u32, pairs: &mut [NodeId], rest: &mut List) {
+fn take_known_middles(store: &Store, level: u32, pairs: &mut [NodeId], rest: &mut List) {
     let (nodes, records) = (store.nodes(level), store.records.entries());
     let ([firsts, seconds], indices, mut count) = (layers(pairs), &mut rest[..], 0);
     // There is no branch here, since no predictor could tell the kinds of pair apart.
@@ -88,7 +119,7 @@ fn take_known_middles(store: &Store<Leaf>, level: u32, pairs: &mut [NodeId], res
 
 /// Moves to `apart` the indices of the pairs whose layers cannot touch.
 fn pick_apart(
-    store: &Store<Leaf>,
+    store: &Store,
     level: u32,
     pairs: &mut [NodeId],
     together: &mut List,
@@ -196,8 +227,8 @@ fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
 }
 
 fn base_cases(worker: &mut Worker<'_, '_>, pairs: &[NodeId], jump: Jump) -> Attempt<List> {
-    let ((generations, odd), inputs) = (jump.at_base(), worker.inputs);
-    let (leaves, program) = (worker.leaves_of(pairs), inputs.program);
+    let ((generations, odd), inputs) = (jump.at_base(BASE_LEVEL), worker.inputs);
+    let (leaves, program) = (worker.leaves_of(pairs), inputs.stepping);
     let layers = leaves.as_chunks().0.split_at(pairs.len() / 2).into();
     let middles = worker.intern_leaves(pairs.len(), |store, middles| {
         inputs.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });

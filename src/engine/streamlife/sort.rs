@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::heading::{HEADINGS, Heading, PERIOD};
-use crate::engine::hashlife::leaf::{self, Leaf};
+use crate::engine::hashlife::bit_leaf::{self, BitLeaf};
 use crate::engine::hashlife::store::{Keys, Store};
 use crate::engine::kernel::{Job, Lanes, Program, Stack, four};
 use crate::pattern::tree::Quarters;
@@ -20,11 +20,11 @@ const RADIUS: usize = 2;
 /// For each pair of squares of four leaves, its middle some generations on: as a list of pairs.
 pub(super) struct SortedMiddles<'a, 'k> {
     pub(super) layers: [&'a [Quarters]; 2],
-    pub(super) store: &'a Store<Leaf>,
+    pub(super) store: &'a Store,
     pub(super) program: &'a Program,
     pub(super) generations: u32,
     pub(super) odd: bool,
-    pub(super) middles: &'a mut Keys<'k, Leaf>,
+    pub(super) middles: &'a mut Keys<'k, BitLeaf>,
 }
 
 impl Job for SortedMiddles<'_, '_> {
@@ -33,11 +33,11 @@ impl Job for SortedMiddles<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { layers, store, program, generations, odd, middles } = self;
-        layers.into_iter().for_each(|squares| leaf::prefetch_leaves(store, squares));
+        layers.into_iter().for_each(|squares| bit_leaf::prefetch_leaves(store, squares));
         let (mut stack, pairs, mut done) = (Stack::<L>::new(), layers[0].len(), 0);
         let mut ships = [L::splat(0); 64];
         for (first, second) in layers[0].chunks(L::COUNT).zip(layers[1].chunks(L::COUNT)) {
-            leaf::fill(&mut stack, store, [first, second]);
+            bit_leaf::fill(&mut stack, store, [first, second]);
             let mut marks = [L::splat(0); 64];
             if generations == WHOLE {
                 // The last period cannot be used: too little around the middle is sound by then.
@@ -57,14 +57,15 @@ impl Job for SortedMiddles<'_, '_> {
             } else {
                 stack.advance(program, generations as usize, odd);
             }
-            let (mut others, mut ships) = (leaf::middles(&stack.rows), leaf::middles(&marks));
+            let (mut others, mut ships) =
+                (bit_leaf::middles(&stack.rows), bit_leaf::middles(&marks));
             for (others, ships) in others.iter_mut().zip(&mut ships) {
                 *ships = ships.and(*others);
                 *others = others.xor(*ships);
             }
             for lane in 0..first.len() {
-                middles.put(done, leaf::in_lane(&others, lane));
-                middles.put(pairs + done, leaf::in_lane(&ships, lane));
+                middles.put(done, bit_leaf::in_lane(&others, lane));
+                middles.put(pairs + done, bit_leaf::in_lane(&ships, lane));
                 done += 1;
             }
         }

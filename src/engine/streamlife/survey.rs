@@ -3,9 +3,9 @@
 use super::heading::{AXES, HEADINGS, Heading, PERIOD, REACH, lane};
 use super::motion::Motion;
 use crate::base::{Work, ones};
-use crate::engine::hashlife::leaf::{self, Leaf};
+use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
 use crate::engine::hashlife::store::{
-    BASE_LEVEL, Keys, NOTE, RESULT, Record, RecordEntry, SECOND_LAYER, Store,
+    Keys, NOTE, RESULT, Record, RecordEntry, SECOND_LAYER, Store,
 };
 use crate::engine::hashlife::{Attempt, Jump, List, Place, Question, Worker};
 use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, four, sound_columns};
@@ -20,7 +20,7 @@ pub(super) fn question(level: u32) -> Question {
 /// The motion of each square that has been surveyed, if it has a heading.
 #[inline]
 pub(super) fn motions<'a>(
-    store: &'a Store<Leaf>,
+    store: &'a Store,
     level: u32,
 ) -> impl Fn(NodeId) -> Option<&'a RecordEntry> {
     let (nodes, records) = (store.nodes(level), store.records.entries());
@@ -32,7 +32,7 @@ fn find_motions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
     let mut hopefuls = worker.list(batch.len());
     let mut notes = None;
     if level == BASE_LEVEL {
-        let (leaves, program) = (worker.leaves_of(batch), inputs.program);
+        let (leaves, program) = (worker.leaves_of(batch), inputs.stepping);
         notes = Some(worker.intern_records(batch.len(), |store, motions| {
             inputs.isa.run(Survey { squares: leaves.as_chunks().0, store, program, motions });
         })?);
@@ -83,7 +83,7 @@ fn list_hopefuls(
 
 /// Drops the squares that have a quarter which is known to have no heading. Returns whether all the quarters
 /// of the rest have been surveyed.
-fn drop_ruled_out(store: &Store<Leaf>, level: u32, list: &mut List) -> bool {
+fn drop_ruled_out(store: &Store, level: u32, list: &mut List) -> bool {
     let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
     let (squares, mut count, mut are_all_known) = (&mut list[..], 0, true);
     for index in 0..squares.len() {
@@ -132,7 +132,7 @@ fn motions_from_parts(
 /// The motions of squares of four leaves.
 struct Survey<'a, 'k> {
     squares: &'a [Quarters],
-    store: &'a Store<Leaf>,
+    store: &'a Store,
     program: &'a Program,
     motions: &'a mut Keys<'k, Record>,
 }
@@ -143,9 +143,9 @@ impl Job for Survey<'_, '_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let (mut stack, mut motion) = (Stack::<L>::new(), Motion::default());
-        leaf::prefetch_leaves(self.store, self.squares);
+        bit_leaf::prefetch_leaves(self.store, self.squares);
         for (first, group) in (0..).step_by(L::COUNT).zip(self.squares.chunks(L::COUNT)) {
-            leaf::fill(&mut stack, self.store, [group]);
+            bit_leaf::fill(&mut stack, self.store, [group]);
             let (start, mut ever_alive) = (stack.rows, [L::splat(0); 64]);
             for age in 0..PERIOD {
                 for (ever, now) in ever_alive[age..64 - age].iter_mut().zip(&stack.rows[age..]) {

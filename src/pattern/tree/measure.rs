@@ -2,8 +2,8 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{LEAF_LEVEL, Quadtree, Quarters, Tree};
-use crate::base::{Bounds, Coordinate, Count};
+use super::{LEAF_LEVEL, NodeId, Quadtree, Quarters, Tree};
+use crate::base::{Bounds, Coordinate, Count, HashMap};
 
 impl Tree {
     pub(crate) fn population(&self) -> Count {
@@ -14,6 +14,28 @@ impl Tree {
     pub(crate) fn total(&self, values: Vec<u64>) -> Count {
         total(values, &self.levels)
     }
+}
+
+/// The number of cells in any quadtree.
+pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
+    let Some((root_level, root)) = tree.root() else { return Count::ZERO };
+    // Level by level from the top, each square is numbered by when it was first met.
+    let (mut squares, mut levels) = (vec![Some(root)], Vec::<Vec<Quarters>>::new());
+    for level in (LEAF_LEVEL + 1..=root_level).rev() {
+        let (mut below, mut numbers) = (Vec::new(), HashMap::default());
+        let mut number = |square| {
+            *numbers.entry(square).or_insert_with(|| {
+                below.push(square);
+                below.len() as NodeId - 1
+            })
+        };
+        let quarters = |square: &Option<_>| square.map_or([None; 4], |it| tree.quarters(level, it));
+        levels.push(squares.iter().map(|square| quarters(square).map(&mut number)).collect());
+        squares = below;
+    }
+    levels.reverse();
+    let cells = |leaf: Option<_>| leaf.map_or(0, |leaf| tree.bits(leaf).count_ones().into());
+    total(squares.into_iter().map(cells).collect(), &levels)
 }
 
 /// Adds `values` up through `levels` of nodes, which number their quarters in the level below, and

@@ -17,10 +17,10 @@ pub(crate) use block::{Block, BlockWriter, merge_blocks};
 pub(crate) use blocks::Blocks;
 pub(crate) use builder::TreeBuilder;
 pub(crate) use descent::{Descent, Opened, STACK_LEVELS};
-pub(crate) use measure::{bounds, total};
+pub(crate) use measure::{bounds, population, total};
 pub(crate) use runs::{Run, for_each_run};
 pub(crate) use size::*;
-pub(crate) use walk::{Pruned, Quadtree, Square, contains, copy, leaf_at};
+pub(crate) use walk::{Pruned, Quadtree, Square, contains, copy};
 
 /// A node's number within its level.
 pub(crate) type NodeId = u32;
@@ -78,6 +78,11 @@ impl Tree {
     /// The nodes of a level above the leaves, indexed by [`NodeId`].
     pub(crate) fn nodes(&self, level: u32) -> &[Quarters] {
         &self.levels[(level - MIN_ROOT_LEVEL) as usize]
+    }
+
+    /// The number of nodes or leaves of a level, the empty one included.
+    pub(crate) fn len_of(&self, level: u32) -> usize {
+        if level == LEAF_LEVEL { self.leaves.len() } else { self.nodes(level).len() }
     }
 
     /// The number of nodes and leaves, not counting the empty ones.

@@ -102,7 +102,7 @@ pub(crate) fn contains(tree: &impl Quadtree, cell: Point) -> bool {
 }
 
 /// The leaf that `cell` lies in, unless that is empty.
-pub(crate) fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<Square<Q::Node>> {
+fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<Square<Q::Node>> {
     let mut squares = Square::quadrants(tree);
     while let Some(square) =
         squares.into_iter().flatten().find(|square| square.overlaps(cell.into()))

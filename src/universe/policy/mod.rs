@@ -227,11 +227,8 @@ impl Policy {
         self.turn = Turn::default();
     }
 
-    /// The engine to turn to when the present one is out of memory or of coordinates, or cannot cross an edge.
-    pub(super) fn cannot_go_on(&mut self, probe: &mut impl Probe) -> Choice {
-        if self.engine != Engine::Tiles && probe.is_near_edge() {
-            return self.end_trial_at_edge();
-        }
+    /// The engine to turn to when the present one is out of memory or of coordinates.
+    pub(super) fn cannot_go_on(&mut self) -> Choice {
         self.lost += self.run.time;
         let engine = if self.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
         Choice { engine, reason: Reason::Room }

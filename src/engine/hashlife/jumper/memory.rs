@@ -7,13 +7,15 @@
 use super::Jumper;
 use crate::base::{Error, ErrorKind, Meter, Result, StopReason};
 use crate::engine::Stepper;
-use crate::engine::hashlife::cells::Part;
 use crate::engine::hashlife::leaf::Leaf;
 use crate::engine::hashlife::pace::Plan;
-use crate::engine::hashlife::store::{BASE_LEVEL, Keep, LEAF_LEVEL, Layers, Root, Table};
+use crate::engine::hashlife::store::{Keep, Root, Table, Trees};
+use crate::engine::hashlife::view::Part;
+use crate::pattern::states::BYTES_PER_STATE_BLOCK;
 use crate::pattern::tree::{
-    BYTES_PER_NODE, EMPTY, Quarters, Tree, bytes_per_copy, bytes_per_square,
+    self, BYTES_PER_NODE, EMPTY, Quarters, Tree, bytes_per_copy, bytes_per_square,
 };
+use crate::rule::Rule;
 
 /// Edits leave old squares behind. Past this many, they are collected if they outnumber the rest.
 const EDITS_WORTH_COLLECTING: u64 = 1 << 16;
@@ -24,7 +26,7 @@ const EDITS_WORTH_COLLECTING: u64 = 1 << 16;
 pub(super) struct Reserve {
     /// For the squares that were garbage at the last count, what need not be kept.
     garbage: u64,
-    /// For the squares of the root that have cells of both layers, what must be kept besides.
+    /// For the squares of the root that have cells of several of its trees, what must be kept besides.
     overlaps: u64,
     /// Whether it holds more than the root and the work of the jump under way.
     is_littered: bool,
@@ -52,7 +54,7 @@ pub(super) struct Shortage {
 impl Shortage {
     pub(super) const NONE: Self = Self { collections: 0, keep: Keep::UsedAndYoung };
 
-    /// After a jump with more collections than this, the next is no longer.
+    /// After a jump with more collections than this, the length of the jumps stops doubling.
     const FEW: u32 = 2;
 
     /// After so many, a jump may be losing its work as fast as it does it, and is given up for a shorter one.
@@ -77,30 +79,73 @@ pub(super) struct Calls {
     next_drop: u64,
 }
 
-/// The most that a snapshot of so many leaves and nodes takes.
-fn snapshot_bytes((leaves, nodes): (u64, u64)) -> u64 {
-    leaves * bytes_per_square(LEAF_LEVEL) + (leaves + nodes) * bytes_per_copy::<Part>()
+/// The bytes that cells take on their way into the store and out of it, under one rule.
+#[derive(Clone, Copy)]
+pub(super) struct Sizes {
+    piece_level: u32,
+    /// In the store, for each of a pattern's squares that is as large as a piece, and each that is larger.
+    stored_piece: u64,
+    stored_node: u64,
+    /// In a snapshot, for each of the store's leaves and nodes.
+    copied_leaf: u64,
+    copied_node: u64,
 }
 
-/// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
-pub(super) fn room_to_load(tree: &Tree) -> u64 {
-    let squares =
-        |level| if level <= tree.root_level() { tree.nodes(level).len() as u64 } else { 0 };
-    let nodes: u64 = (BASE_LEVEL..=tree.root_level()).map(squares).sum();
-    squares(LEAF_LEVEL) * Table::<Leaf>::BYTES_PER_ENTRY
-        + nodes * Table::<Quarters>::BYTES_PER_ENTRY
-        + tree.node_count() * BYTES_PER_NODE
+impl Sizes {
+    pub(super) fn new<T: Leaf>(rule: &Rule) -> Self {
+        let (piece_level, node) = (T::PIECE_LEVEL, Table::<Quarters>::BYTES_PER_ENTRY);
+        if rule.is_two_state() {
+            return Self {
+                piece_level,
+                stored_piece: Table::<T>::BYTES_PER_ENTRY,
+                stored_node: node,
+                copied_leaf: bytes_per_square(piece_level) + bytes_per_copy::<Part<2>>(),
+                copied_node: bytes_per_copy::<Part<2>>(),
+            };
+        }
+        let copy = bytes_per_copy::<Part<4>>() + BYTES_PER_NODE;
+        let piece = (BYTES_PER_STATE_BLOCK << (2 * (piece_level - tree::LEAF_LEVEL))) + copy;
+        // Where leaves are smaller than pieces, any node may be a piece.
+        let (copied_leaf, copied_node) =
+            if T::LEVEL == piece_level { (piece, copy) } else { (0, piece) };
+        let stored_node = if rule.is_marked() { 3 * node } else { node };
+        Self {
+            piece_level,
+            stored_piece: T::BYTES_PER_PIECE,
+            stored_node,
+            copied_leaf,
+            copied_node,
+        }
+    }
+
+    /// The most that a snapshot of so many leaves and nodes takes.
+    fn of_snapshot(self, (leaves, nodes): (u64, u64)) -> u64 {
+        leaves * self.copied_leaf + nodes * self.copied_node
+    }
+
+    /// The numbers of a pattern's squares that are as large as a piece, and that are larger.
+    fn counts(self, tree: &Tree) -> (u64, u64) {
+        let levels = self.piece_level..=tree.root_level();
+        let mut counts = levels.map(|level| tree.len_of(level) as u64);
+        (counts.next().unwrap_or(0), counts.sum())
+    }
+
+    /// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
+    pub(super) fn to_load(self, tree: &Tree) -> u64 {
+        let (pieces, nodes) = self.counts(tree);
+        pieces * self.stored_piece + nodes * self.stored_node + tree.node_count() * BYTES_PER_NODE
+    }
 }
 
-impl Jumper {
+impl<T: Leaf> Jumper<T> {
     /// Notes that the jump under way is over, and has left garbage.
-    pub(super) fn note_litter(&mut self) {
+    pub(super) fn end_jump(&mut self) {
         self.reserve.is_littered = true;
         self.shortage = Shortage::NONE;
     }
 
     /// Makes `root`, the result of a jump, the present generation if it and a snapshot of it fit.
-    pub(super) fn keep(&mut self, root: Root, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
+    pub(super) fn accept(&mut self, root: Root, plan: &Plan, meter: &Meter<'_>) -> Result<()> {
         let overlaps = self.room_for_overlaps(root, meter)?;
         let overlaps_before = std::mem::replace(&mut self.reserve.overlaps, overlaps);
         let fits_now = self.has_room_for_snapshot(root, meter);
@@ -111,7 +156,7 @@ impl Jumper {
         }
         self.root = root;
         self.pace.finished(plan, root.level, self.shortage.collections <= Shortage::FEW);
-        self.note_litter();
+        self.end_jump();
         if !fits_now {
             self.collect(Keep::UsedAndYoung);
             if !self.has_room_for_snapshot(self.root, meter) {
@@ -121,22 +166,37 @@ impl Jumper {
         Ok(())
     }
 
-    /// A snapshot merges the layers, and so has a square for each distinct pair that overlaps.
+    /// A snapshot merges the root's trees, and so has a square for each distinct way in which they overlap.
     fn room_for_overlaps(&self, root: Root, meter: &Meter<'_>) -> Result<u64> {
-        let overlaps = |layers: &Layers| !layers.contains(&EMPTY);
-        let (mut pairs, mut nodes) = (Vec::from_iter(Some(root.layers).filter(overlaps)), 0);
-        for level in (BASE_LEVEL..=root.level).rev() {
-            if pairs.is_empty() {
+        let overlaps = |trees: &Trees| trees.iter().filter(|&&id| id != EMPTY).count() > 1;
+        let (mut squares, mut nodes) = (Vec::from_iter(Some(root.trees()).filter(overlaps)), 0);
+        for level in (T::BASE_LEVEL..=root.level).rev() {
+            if squares.is_empty() {
                 break;
             }
-            nodes += pairs.len() as u64;
-            meter.need_room_for(snapshot_bytes((0, nodes)))?;
-            let quarters = pairs.iter().flat_map(|&pair| self.store.layered_quarters(level, pair));
-            pairs = quarters.filter(overlaps).collect();
-            pairs.sort_unstable();
-            pairs.dedup();
+            nodes += squares.len() as u64;
+            meter.need_room_for(self.sizes.of_snapshot((0, nodes)))?;
+            let quarters = squares.iter().flat_map(|&it| self.store.quarters_of_each(level, it));
+            squares = quarters.filter(overlaps).collect();
+            squares.sort_unstable();
+            squares.dedup();
         }
-        Ok(snapshot_bytes((pairs.len() as u64, nodes)))
+        Ok(self.sizes.of_snapshot((squares.len() as u64, nodes)))
+    }
+
+    /// Notes that an edit may have made the root's trees overlap in a new way on each level.
+    pub(super) fn note_edit(&mut self) {
+        if self.root.marks != [EMPTY; 2] {
+            self.reserve.overlaps += self.sizes.of_snapshot((1, self.root.level.into()));
+        }
+    }
+
+    /// Notes that the root has been made from `tree`, whose squares are all the ways in which its trees overlap.
+    pub(super) fn note_import(&mut self, tree: &Tree) {
+        self.reserve.overlaps = match self.root.marks {
+            [EMPTY, EMPTY] => 0,
+            _ => self.sizes.of_snapshot(self.sizes.counts(tree)),
+        };
     }
 
     /// Makes room after a jump has failed, and gives `error` back unless another try may do better.
@@ -222,8 +282,8 @@ impl Jumper {
 
     /// For a tree that is to replace the cells. Squares that were garbage may be part of it.
     pub(super) fn make_room_for_tree(&mut self, tree: &Tree, meter: &Meter<'_>) -> Result<()> {
-        let needed = |this: &Self| this.memory() + room_to_load(tree);
-        if !meter.has_room_for(needed(self) + snapshot_bytes(self.store.square_counts())) {
+        let needed = |this: &Self| this.memory() + this.sizes.to_load(tree);
+        if !meter.has_room_for(needed(self) + self.sizes.of_snapshot(self.store.square_counts())) {
             self.collect(Keep::Nothing);
         }
         (self.reserve.garbage, self.reserve.is_littered) = (0, true);
@@ -233,14 +293,15 @@ impl Jumper {
     fn has_room_for_snapshot(&mut self, root: Root, meter: &Meter<'_>) -> bool {
         let fits = |this: &Self| meter.has_room_for(this.memory() + this.snapshot_bound());
         fits(self) || {
-            self.reserve.garbage = snapshot_bytes(self.store.square_counts())
-                - snapshot_bytes(self.store.count_squares_of(root));
+            self.reserve.garbage = self.sizes.of_snapshot(self.store.square_counts())
+                - self.sizes.of_snapshot(self.store.count_squares_of(root));
             fits(self)
         }
     }
 
     fn snapshot_bound(&self) -> u64 {
-        snapshot_bytes(self.store.square_counts()) - self.reserve.garbage + self.reserve.overlaps
+        self.sizes.of_snapshot(self.store.square_counts()) - self.reserve.garbage
+            + self.reserve.overlaps
     }
 
     /// Unless it is to keep nothing, it keeps the work of the jump under way.
@@ -248,7 +309,9 @@ impl Jumper {
         *self.populations() = Default::default();
         self.marks_use |= keep != Keep::Nothing;
         for scratch in std::mem::take(&mut self.scratch) {
-            scratch.mark_needed_answers(&self.store);
+            if keep != Keep::Nothing {
+                scratch.mark_needed_answers(&self.store);
+            }
         }
         let (store, root) = (&mut self.store, self.root);
         self.root = match store.used_bytes() {
@@ -270,9 +333,9 @@ impl Jumper {
 mod tests {
     use super::*;
     use crate::base::{Budget, Count, Rect};
-    use crate::engine::hashlife::Method;
-    use crate::engine::{Engine, Goal, HASHLIFE, STREAMLIFE, Threads};
-    use crate::{Pattern, Rule, Universe};
+    use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
+    use crate::engine::{Engine, Goal, HashLife, Method, StreamLife, Threads};
+    use crate::{Pattern, Universe};
 
     /// Advances `start`, and calls `between` whenever the jumper pauses. Returns the cells and the work.
     fn run(
@@ -308,7 +371,7 @@ mod tests {
     #[test]
     fn a_jump_goes_on_after_a_collection_with_little_of_its_work_lost() {
         let [start, end] = soup_and_its_future(2048);
-        for method in [HASHLIFE, STREAMLIFE] {
+        for method in [Method::of::<HashLife>(&Rule::LIFE), Method::of::<StreamLife>(&Rule::LIFE)] {
             let (_, undisturbed) = run(method, &start, 2048, |_| ());
             for keep in [Keep::UsedAndYoung, Keep::Used] {
                 let mut within_jumps = 0;
@@ -328,7 +391,7 @@ mod tests {
         let [start, end] = soup_and_its_future(4096);
         let peak_with = |collect_at: u64| {
             let mut peak = 0;
-            let (cells, _) = run(HASHLIFE, &start, 4096, |jumper| {
+            let (cells, _) = run(Method::of::<HashLife>(&Rule::LIFE), &start, 4096, |jumper| {
                 if jumper.collect_at == FIRST_COLLECTION {
                     jumper.collect_at = collect_at;
                 }
@@ -348,7 +411,7 @@ mod tests {
         let square = Rect::new(-500, -500, 1000, 1000).unwrap();
         let start = Pattern::soup(Rule::LIFE, square, 0.4, 3).unwrap();
         let mut largest = 0;
-        let (cells, _) = run(STREAMLIFE, &start, 256, |jumper| {
+        let (cells, _) = run(Method::of::<StreamLife>(&Rule::LIFE), &start, 256, |jumper| {
             let nodes = jumper.store.level(BASE_LEVEL).squares.len();
             if jumper.under_way == 0.0 && nodes > largest {
                 largest = nodes;

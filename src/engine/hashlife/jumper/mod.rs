@@ -5,49 +5,76 @@
 
 mod memory;
 
+use std::any::Any;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use memory::{Calls, FIRST_COLLECTION, Reserve, Shortage, room_to_load};
+use memory::{Calls, FIRST_COLLECTION, Reserve, Shortage, Sizes};
 
-use super::cells::{Totals, View};
+use super::bit_leaf::{BASE_LEVEL, BitLeaf};
+use super::cells::Totals;
 use super::leaf::Leaf;
 use super::pace::{Jump, NODE_WORK, Pace, Plan, walk_work};
 use super::question::{Attempt, Halt};
+use super::recursion::{self, HashLife, Recursion};
 use super::sharing::Workers;
-use super::store::{BASE_LEVEL, Keep, Layers, Root, Store};
+use super::store::{Keep, RESULT, Root, Store};
+use super::trail;
+use super::view::{StateView, View};
 use super::worker::{JumpInputs, Scratch, Worker};
 use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
-use crate::pattern::tree::{self, Block, EMPTY, NodeId};
+use crate::pattern::states::{NO_STATES, OddCells, StateTree};
+use crate::pattern::tree::{self, Block, EMPTY, NodeId, Pruned};
 use crate::pattern::{CellTree, Pattern};
-use crate::rule::{Grid, State};
+use crate::rule::{Rule, State};
 
-/// How an engine finds the middle of the root after a jump, which is all that HashLife and StreamLife
-/// differ in. After a short jump, every cell must be in the first layer.
+/// The level of a square that is about as large as a tile.
+const TILE_LEVEL: u32 = 6;
+
+/// How the middle of the root after a jump is found.
 #[derive(Clone, Copy)]
-pub(crate) struct Method(
-    pub(in crate::engine) fn(&mut Worker<'_, '_>, Root, Jump) -> Attempt<Layers>,
+pub(crate) struct Method<T: Leaf = BitLeaf>(
+    fn(&mut Worker<'_, '_, T>, Root, Jump) -> Attempt<Root>,
 );
 
+impl<T: Leaf> Method<T> {
+    /// HashLife, for leaves that hold the whole state of each cell.
+    #[cfg(feature = "states")]
+    pub(crate) const HASHLIFE: Self = Self(recursion::advance_root::<T, HashLife>);
+}
+
+impl Method {
+    /// A recursion on leaves of bits. Under History and Super, it keeps a trail too.
+    pub(crate) fn of<R: Recursion>(rule: &Rule) -> Self {
+        match rule.is_marked() {
+            true => Self(trail::advance_root::<R>),
+            false => Self(recursion::advance_root::<BitLeaf, R>),
+        }
+    }
+}
+
 /// The state of HashLife or StreamLife between jumps.
-pub(crate) struct Jumper {
-    method: Method,
-    store: Store<Leaf>,
+pub(crate) struct Jumper<T: Leaf = BitLeaf> {
+    method: Method<T>,
+    store: Store<T>,
     root: Root,
     threads: Threads,
     /// For each thread.
-    scratch: Vec<Scratch>,
+    scratch: Vec<Scratch<T>>,
     /// Whether the jump under way, or else the last one, has cost enough to share.
     is_heavy: bool,
-    grid: Grid,
-    program: Program,
+    rule: Rule,
+    stepping: T::Stepping,
+    /// Whether odd and even generations step differently.
+    alternates: bool,
     isa: Isa,
     pace: Pace,
     /// The generations of the jump that was paused, if one was.
     under_way: f64,
     /// The generations that the last step was asked for.
     goal: f64,
+    sizes: Sizes,
     reserve: Reserve,
     calls: Calls,
     /// The size of the store at which it is collected, however much memory is free.
@@ -62,27 +89,31 @@ pub(crate) struct Jumper {
     populations: Mutex<Totals>,
 }
 
-impl Jumper {
+impl<T: Leaf> Jumper<T> {
     pub(crate) fn load(
-        method: Method,
+        method: Method<T>,
         pattern: &Pattern,
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
-        meter.need_room_for(room_to_load(pattern.tree()))?;
+        let rule = pattern.rule();
+        let sizes = Sizes::new::<T>(&rule);
+        meter.need_room_for(sizes.to_load(pattern.occupied()))?;
         let mut store = Store::new()?;
-        Ok(Self {
+        let mut jumper = Self {
             method,
-            root: store.import(pattern.tree(), meter)?,
+            root: store.import_pattern(pattern, meter)?,
             looked_at: store.squares_by_level().collect(),
             loaded_squares: store.square_counts().1 as usize,
-            pace: Pace::new(store.square_counts().1),
+            pace: Pace::new(store.square_counts().1, T::BASE_LEVEL),
             store,
             threads: threads.clone(),
             scratch: Vec::new(),
             is_heavy: false,
-            grid: *pattern.rule().grid(),
-            program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),
+            stepping: T::compile(&rule)?,
+            alternates: rule.alternates(),
+            rule,
+            sizes,
             isa: crate::engine::instruction_set()?,
             under_way: 0.0,
             goal: 0.0,
@@ -92,25 +123,26 @@ impl Jumper {
             marks_use: false,
             shortage: Shortage::NONE,
             populations: Mutex::default(),
-        })
+        };
+        jumper.note_import(pattern.occupied());
+        Ok(jumper)
     }
 
-    /// Takes other cells under the same rule, and keeps what it knows. On failure the old ones stay.
-    pub(crate) fn replace_cells(&mut self, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<()> {
-        self.make_room_for_tree(pattern.tree(), meter)?;
-        (self.root, self.under_way) = (self.store.import(pattern.tree(), meter)?, 0.0);
-        Ok(())
+    fn live_cells(&self) -> Option<View<'_>> {
+        T::live_cells(&self.store, self.root)
     }
 
-    /// Changes to a method that can go on from the present layers.
-    pub(crate) fn go_on_by(&mut self, method: Method) {
-        self.collect(Keep::Nothing);
-        self.method = method;
-        self.pace = Pace::new(self.store.square_counts().1);
+    /// The live cells, if they are all the cells. They are quicker to walk than states are.
+    fn two_state_cells(&self) -> Option<View<'_>> {
+        self.live_cells().filter(|_| self.root.marks == [EMPTY; 2])
     }
 
-    fn cells(&self) -> View<'_> {
-        View { store: &self.store, root: self.root }
+    fn states(&self) -> StateView<'_> {
+        self.store.state_view(self.root)
+    }
+
+    fn live_population(&self) -> Count {
+        self.store.population(self.root, self.rule.is_marked(), &mut self.populations())
     }
 
     fn populations(&self) -> MutexGuard<'_, Totals> {
@@ -119,39 +151,70 @@ impl Jumper {
     }
 }
 
-impl Stepper for Jumper {
+impl<T: Leaf> Stepper for Jumper<T> {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         self.advance(goal, meter)
     }
 
     fn state(&self, cell: Point) -> State {
-        tree::contains(&self.cells(), cell).into()
+        let place = Block::of(cell);
+        self.store.read(self.root, place)[place.bits.trailing_zeros() as usize]
     }
 
     fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
         if self.state(cell) != state {
             self.make_room_for_edit(meter)?;
-            let second = Root { layers: [self.root.layers[1], EMPTY], ..self.root };
-            let in_second = tree::contains(&View { store: &self.store, root: second }, cell);
-            self.root = self.store.toggle(self.root, in_second.into(), Block::of(cell))?;
+            let (place, mut states) = (Block::of(cell), NO_STATES);
+            states[place.bits.trailing_zeros() as usize] = state;
+            self.root = self.store.write(self.root, place, &states)?;
+            self.note_edit();
         }
         Ok(())
     }
 
+    fn replace_cells(&mut self, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<()> {
+        self.make_room_for_tree(pattern.occupied(), meter)?;
+        self.root = self.store.import_pattern(pattern, meter)?;
+        self.under_way = 0.0;
+        self.note_import(pattern.occupied());
+        Ok(())
+    }
+
     fn population(&self) -> Count {
-        self.store.population(self.root, &mut self.populations())
+        match self.rule.is_marked() {
+            true => tree::population(&self.states()),
+            false => self.live_population(),
+        }
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        tree::bounds(&self.cells())
+        match self.two_state_cells() {
+            Some(cells) => tree::bounds(&cells),
+            None => tree::bounds(&self.states()),
+        }
+    }
+
+    fn odd_population(&self) -> Count {
+        self.live_population()
+    }
+
+    fn odd_bounds(&self) -> Option<Bounds> {
+        match self.live_cells() {
+            Some(cells) => tree::bounds(&cells),
+            None => tree::bounds(&Pruned::new(&OddCells(&self.states()))),
+        }
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
-        tree::copy(&self.cells(), within, &meter.snapshot_allowance()).map(CellTree::from)
+        let allowance = meter.snapshot_allowance();
+        match self.two_state_cells() {
+            Some(cells) => tree::copy(&cells, within, &allowance).map(CellTree::from),
+            None => StateTree::copy(&self.states(), within, &allowance).map(CellTree::from),
+        }
     }
 
     fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
-        Some(CellsInPlace::Tree(self.cells()))
+        self.live_cells().map(CellsInPlace::Tree)
     }
 
     fn memory(&self) -> u64 {
@@ -167,7 +230,8 @@ impl Stepper for Jumper {
             store,
             threads: self.threads.clone(),
             scratch: Vec::new(),
-            program: self.program.clone(),
+            rule: self.rule.clone(),
+            stepping: self.stepping.clone(),
             pace: self.pace.clone(),
             reserve: self.reserve.clone(),
             calls: self.calls.clone(),
@@ -178,13 +242,13 @@ impl Stepper for Jumper {
         Some(self.store.try_clone().map(|store| Box::new(with(store)) as _))
     }
 
-    fn jumper(&mut self) -> Option<&mut Self> {
-        Some(self)
+    fn jumper(&mut self) -> Option<&mut Jumper> {
+        (self as &mut dyn Any).downcast_mut()
     }
 
     fn tiles(&self) -> f64 {
         // Squares of 64 cells a side, each about a third more than a tile.
-        1.3 * self.store.occupied_squares(self.root, BASE_LEVEL)
+        1.3 * self.store.occupied_squares(self.root, TILE_LEVEL).min(1e100)
     }
 }
 
@@ -197,29 +261,31 @@ fn solo_work(root: Root) -> Work {
 const CAP_PER_THREAD: u64 = 16 << 20;
 
 /// Making one jump.
-impl Jumper {
+impl<T: Leaf> Jumper<T> {
     fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         if self.root.layers == [EMPTY; 2] {
             return Ok(goal.generations.clone());
         }
         self.goal = goal.generations.to_f64_lossy();
         self.collect_if_due(meter);
-        let (most, at_edge) = match self.grid.is_bounded().then(|| self.bounds()).flatten() {
-            Some(cells) => match self.grid.clearance(&cells) {
+        let grid = self.rule.grid();
+        // A trail does nothing at an edge.
+        let bounds = || self.live_cells().map_or_else(|| self.bounds(), |it| tree::bounds(&it));
+        let (most, at_edge) = match grid.is_bounded().then(bounds).flatten() {
+            Some(cells) => match grid.clearance(&cells) {
                 gap if gap.is_zero() => (1u32.into(), Some(cells)),
                 gap => (gap.min(goal.generations.clone()), None),
             },
             None => (goal.generations.clone(), None),
         };
-        let plan =
-            self.pace.plan(goal.generations, &most, self.program.alternates().then_some(goal.odd));
+        let plan = self.pace.plan(goal.generations, &most, self.alternates.then_some(goal.odd));
         let work_before = meter.spent();
         let pause_at = work_before.saturating_add(self.pace.until_pause(goal.work));
         let outcome = self.jump(&plan, at_edge, pause_at, meter);
         self.pace.spent(meter.spent() - work_before);
         self.reserve.edits = 0;
         self.under_way = 0.0;
-        match outcome.and_then(|root| Ok(self.keep(root, &plan, meter)?)) {
+        match outcome.and_then(|root| Ok(self.accept(root, &plan, meter)?)) {
             Ok(()) => {
                 self.note_goal(plan.generations == *goal.generations);
                 self.is_heavy = meter.spent() - work_before >= solo_work(self.root);
@@ -229,7 +295,7 @@ impl Jumper {
             Err(_) => {
                 if self.pace.has_leap_failed() {
                     self.pace.give_up_leap();
-                    self.note_litter();
+                    self.end_jump();
                 } else {
                     self.under_way = plan.generations.to_f64_lossy();
                 }
@@ -248,7 +314,7 @@ impl Jumper {
     ) -> Attempt<Root> {
         meter.spend(4 * NODE_WORK)?;
         let mut root = match &at_edge {
-            Some(cells) => self.store.with_ghosts(self.root, cells, &self.grid, meter)?,
+            Some(cells) => self.store.with_ghosts(self.root, cells, self.rule.grid(), meter)?,
             None => self.root,
         };
         // The result is the middle half, and light must not leave it: so the cells start in the
@@ -259,7 +325,7 @@ impl Jumper {
         }
         root = self.find_middle(root, plan, pause_at, meter)?;
         if at_edge.is_some() {
-            root = self.store.without_ghosts(root, &self.grid, meter)?;
+            root = self.store.without_ghosts(root, self.rule.grid(), meter)?;
         }
         Ok(self.store.trimmed(root)?)
     }
@@ -297,19 +363,17 @@ impl Jumper {
         self.scratch.iter_mut().for_each(|scratch| scratch.truncate_asked(0));
         let (workers, meter) =
             (Workers::new(&mut self.store, threads), (Mutex::new(meter), pause_at));
-        let (program, isa, marks_use) = (&self.program, self.isa, self.marks_use);
-        let inputs = JumpInputs { program, isa, plan, marks_use, meter: &meter };
+        let (stepping, isa, marks_use) = (&self.stepping, self.isa, self.marks_use);
+        let inputs = JumpInputs { stepping, isa, plan, marks_use, meter: &meter };
         let (method, middle) = (self.method.0, Mutex::new(None));
         let mut numbered: Vec<_> = self.scratch[..threads].iter_mut().enumerate().collect();
         // The first worker starts first, so the others cannot keep it from a thread.
         threads::for_each(&mut numbered, &|(number, scratch)| {
-            let mut worker = Worker::new(inputs, &workers, *number, scratch);
+            let mut worker = Worker::new(&inputs, &workers, *number, scratch);
             let outcome = match number {
-                0 => worker.lead(root.level, |worker| method(worker, root, plan.jump)).map(
-                    |layers| {
-                        *threads::lock_soon(&middle) = Some(Root { level: root.level - 1, layers });
-                    },
-                ),
+                0 => worker
+                    .lead(root.level, |worker| method(worker, root, plan.jump))
+                    .map(|root| *threads::lock_soon(&middle) = Some(root)),
                 _ => worker.help(),
             };
             workers.end(outcome.err());
@@ -324,21 +388,28 @@ impl Jumper {
 const FEW_SQUARES: usize = 1 << 13;
 
 /// Some new squares, by level and id, and the means to step them.
-pub(in crate::engine) struct Recent<'a> {
-    pub(in crate::engine) squares: Vec<(u32, NodeId)>,
+pub(crate) struct Recent<'a> {
+    pub(crate) squares: Vec<(u32, NodeId)>,
     /// How many times as many squares there are as were loaded.
-    pub(in crate::engine) growth: usize,
+    pub(crate) growth: usize,
     /// The generations that the caller still wants, divided by the side of the root.
-    pub(in crate::engine) goal_for_width: f64,
-    pub(in crate::engine) store: &'a Store<Leaf>,
-    pub(in crate::engine) program: &'a Program,
-    pub(in crate::engine) isa: Isa,
+    pub(crate) goal_for_width: f64,
+    pub(crate) store: &'a Store,
+    pub(crate) program: &'a Program,
+    pub(crate) isa: Isa,
 }
 
 impl Jumper {
+    /// Changes to a recursion that can go on from the present layers.
+    pub(crate) fn go_on_by<R: Recursion>(&mut self) {
+        self.collect(Keep::Nothing);
+        self.method = Method::of::<R>(&self.rule);
+        self.pace = Pace::new(self.store.square_counts().1, BASE_LEVEL);
+    }
+
     /// About `count` squares, spread evenly over those made since the last look. There are none until
     /// the store has grown by half, so that looking costs little.
-    pub(in crate::engine) fn recent(&mut self, count: usize) -> Option<Recent<'_>> {
+    pub(crate) fn recent(&mut self, count: usize) -> Option<Recent<'_>> {
         let (all, old) = (self.store.square_counts().1 as usize, self.looked_at.iter().sum());
         let new = all.checked_sub(old).filter(|&new| new >= FEW_SQUARES.max(old / 2))?;
         let lens: Vec<usize> = self.store.squares_by_level().collect();
@@ -346,9 +417,16 @@ impl Jumper {
         let new_ids = (BASE_LEVEL..).zip(self.looked_at.iter().zip(&lens));
         let (mut squares, spacing, mut skip) = (Vec::new(), new / count, new / count / 2);
         for (level, (&old, &len)) in new_ids {
-            let ids = (old + skip..len).step_by(spacing).map(|id| id as NodeId);
-            let is_no_gap = |&id: &NodeId| self.store.quarters(level, id) != [EMPTY; 4];
-            squares.extend(ids.filter(is_no_gap).map(|id| (level, id)));
+            // The squares of a trail are never advanced, and the gaps among the ids are not squares.
+            let is_of_live_cells = |&id: &usize| {
+                let node = &self.store.nodes(level)[id];
+                node.quarters() != [EMPTY; 4]
+                    && (!self.rule.is_marked() || node.answers[RESULT].is_known())
+            };
+            let first_from =
+                |start: usize| (start..len.min(start + spacing)).find(is_of_live_cells);
+            let ids = (old + skip..len).step_by(spacing).filter_map(first_from);
+            squares.extend(ids.map(|id| (level, id as NodeId)));
             skip = (skip + spacing - (len - old) % spacing) % spacing;
         }
         self.looked_at = lens;
@@ -357,7 +435,7 @@ impl Jumper {
             growth: all / self.loaded_squares.max(1),
             goal_for_width: self.goal / f64::from(self.root.level).exp2(),
             store: &self.store,
-            program: &self.program,
+            program: &self.stepping,
             isa: self.isa,
         })
     }

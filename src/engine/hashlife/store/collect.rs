@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Answer, Key, NOTE, Node, RESULT, Root, SECOND_LAYER, Store, Table};
+use super::{Answer, Key, NOTE, Node, RESULT, Root, SECOND_LAYER, Store, StoredLeaf, Table, UNION};
 use crate::base::ones;
 use crate::engine::threads;
 use crate::pattern::tree::{EMPTY, NodeId};
@@ -111,7 +111,7 @@ struct Kept {
     records: Marks,
 }
 
-impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
+impl<T: StoredLeaf> Store<T> {
     /// The numbers of leaves and of nodes that `root` is made of.
     pub(crate) fn count_squares_of(&self, root: Root) -> (u64, u64) {
         let squares = self.mark(root, Keep::Nothing, 1).squares;
@@ -127,8 +127,8 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
         }
         self.rewrite_ids(&kept, threads);
         self.compact(&kept, threads);
-        let top = &kept.squares[(root.level - BASE) as usize + 1];
-        Root { layers: root.layers.map(|id| top.new_id(id)), ..root }
+        let top = &kept.squares[(root.level - T::BASE_LEVEL) as usize + 1];
+        Root::new(root.level, &root.trees().map(|id| top.new_id(id)))
     }
 
     fn mark(&self, root: Root, keep: Keep, threads: usize) -> Kept {
@@ -138,13 +138,13 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
             memos: self.levels.iter().map(|level| Marks::new(level.memos.len())).collect(),
             records: Marks::new(self.records.len()),
         };
-        for id in root.layers {
-            kept.squares[(root.level - BASE) as usize + 1].insert(id);
+        for id in root.trees() {
+            kept.squares[(root.level - T::BASE_LEVEL) as usize + 1].insert(id);
         }
         for (index, level) in self.levels.iter().enumerate().rev() {
             let (below, here) = (&kept.squares[index], &kept.squares[index + 1]);
-            // Calls `mark` with each node whose answers are kept, and marks what the answers name.
-            let mark_answers = |table: &Table<_>, mark: &(dyn Fn(NodeId, &Node) + Sync)| {
+            // Calls `mark` with each node whose answers are kept.
+            let for_each_kept = |table: &Table<_>, mark: &(dyn Fn(NodeId, &Node) + Sync)| {
                 let young = match keep {
                     Keep::Nothing => return,
                     Keep::Used => NodeId::MAX,
@@ -155,17 +155,19 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
                     for (id, node) in (ids.start as NodeId..).zip(nodes) {
                         if id >= young || node.answers.iter().any(Answer::is_used) {
                             mark(id, node);
-                            below.insert(node.answers[RESULT].known().unwrap_or(EMPTY));
-                            below.insert(second_layer(node).unwrap_or(EMPTY));
                         }
                     }
                 });
             };
-            mark_answers(&level.memos, &|id, memo| {
+            for_each_kept(&level.memos, &|id, memo| {
                 kept.memos[index].insert(id);
                 memo.quarters()[..2].iter().for_each(|&layer| here.insert(layer));
+                mark_answers(memo, if is_union(memo) { here } else { below });
             });
-            mark_answers(&level.squares, &|id, _| here.insert(id));
+            for_each_kept(&level.squares, &|id, node| {
+                here.insert(id);
+                mark_answers(node, below);
+            });
             for_each_share(level.squares.len(), threads, |ids| {
                 for node in here.within(ids).map(|id| &level.squares.entries()[id]) {
                     node.quarters().into_iter().for_each(|quarter| below.insert(quarter));
@@ -175,11 +177,37 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
                 }
             });
         }
+        self.for_each_leaf_of_records(&kept, threads, |_, mut leaf| {
+            leaf.records().iter().for_each(|&record| kept.records.insert(record));
+        });
         kept
+    }
+
+    /// Calls `visit` with each kept leaf and its entry, if the leaves are made of records.
+    fn for_each_leaf_of_records(
+        &self,
+        kept: &Kept,
+        threads: usize,
+        visit: impl Fn(&T::Entry, T) + Sync,
+    ) {
+        if T::default().records().is_empty() {
+            return;
+        }
+        for_each_share(self.leaves.len(), threads, |ids| {
+            for entry in kept.squares[0].within(ids).map(|id| &self.leaves.entries()[id]) {
+                visit(entry, T::of(entry));
+            }
+        });
     }
 
     /// Gives each kept node, where it lies, the new ids of what it names.
     fn rewrite_ids(&self, kept: &Kept, threads: usize) {
+        self.for_each_leaf_of_records(kept, threads, |entry, mut leaf| {
+            for record in leaf.records() {
+                *record = kept.records.new_id(*record);
+            }
+            leaf.write(entry);
+        });
         for (index, level) in self.levels.iter().enumerate() {
             let (below, here) = (&kept.squares[index], &kept.squares[index + 1]);
             for_each_share(level.squares.len(), threads, |ids| {
@@ -192,7 +220,7 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
                 for memo in kept.memos[index].within(ids).map(|id| &level.memos.entries()[id]) {
                     let [first, second, kind, length] = memo.quarters();
                     let key = [here.new_id(first), here.new_id(second), kind, length];
-                    rewrite(memo, key, below, &kept.records);
+                    rewrite(memo, key, if is_union(memo) { here } else { below }, &kept.records);
                 }
             });
         }
@@ -212,6 +240,16 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
     }
 }
 
+/// Marks the squares that a node's answers name.
+fn mark_answers(node: &Node, squares: &Marks) {
+    squares.insert(node.answers[RESULT].known().unwrap_or(EMPTY));
+    squares.insert(second_layer(node).unwrap_or(EMPTY));
+}
+
+fn is_union(memo: &Node) -> bool {
+    memo.quarters()[2] == UNION
+}
+
 fn record_of(node: &Node) -> Option<NodeId> {
     node.answers[NOTE].known().filter(|&note| note < SECOND_LAYER)
 }
@@ -221,10 +259,10 @@ fn second_layer(node: &Node) -> Option<NodeId> {
 }
 
 /// Gives `node` a new key, and the new ids of its answers. It forgets the answers that were not kept.
-fn rewrite(node: &Node, key: [NodeId; 4], below: &Marks, records: &Marks) {
+fn rewrite(node: &Node, key: [NodeId; 4], squares: &Marks, records: &Marks) {
     let (record, second) = (record_of(node), second_layer(node));
     let result = node.answers[RESULT].known().and_then(|first| {
-        Some([below.new_id_if_kept(first)?, below.new_id_if_kept(second.unwrap_or(EMPTY))?])
+        Some([squares.new_id_if_kept(first)?, squares.new_id_if_kept(second.unwrap_or(EMPTY))?])
     });
     key.write(node);
     if let Some([first, _]) = result {

@@ -95,7 +95,7 @@ impl Key for Quarters {
     }
 }
 
-/// 1,024 bits: a leaf of two-state cells, or a value too large for an [`Answer`].
+/// 1,024 bits: 32x32 cells of one bit each, or a value too large for an [`Answer`].
 pub(crate) type Record = [u64; 16];
 
 #[derive(Zeroable)]

@@ -1,7 +1,7 @@
 //! The store: every distinct square once, with the answers that are known about it.
 //!
 //! It has a table of leaves, and tables of nodes for each level above them. It is generic over the
-//! leaf and knows nothing of cells or rules, so the multi-state HashLife uses it too.
+//! leaf, and knows nothing of cells or rules.
 
 mod collect;
 mod entry;
@@ -14,14 +14,28 @@ pub(crate) use table::{Full, IdBlock, Key, Keys, Lookups, Table};
 use crate::base::Result;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// A leaf of two-state cells is 32 cells a side.
-pub(crate) const LEAF_LEVEL: u32 = 5;
+/// A leaf, as the store sees it.
+pub(crate) trait StoredLeaf: Key + Send + Sync + 'static {
+    const LEVEL: u32;
 
-/// The level of a node whose quarters are such leaves.
-pub(crate) const BASE_LEVEL: u32 = LEAF_LEVEL + 1;
+    /// The level of a node whose quarters are leaves.
+    const BASE_LEVEL: u32 = Self::LEVEL + 1;
+
+    /// The ids of the records that it is made of.
+    fn records(&mut self) -> &mut [NodeId] {
+        &mut []
+    }
+}
 
 /// Two squares of one level, which lie one on the other and share no cell.
 pub(crate) type Layers = [NodeId; 2];
+
+/// The squares that a root has in one place: its two layers, and then its two marks.
+pub(crate) type Trees = [NodeId; 4];
+
+/// The third word in the key of a memo whose answer is the union of its two squares. Unlike any other answer,
+/// that is of the same level as they are.
+pub(crate) const UNION: u32 = 8;
 
 /// A square centered on the origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +43,20 @@ pub(crate) struct Root {
     /// More than the store's base level.
     pub(crate) level: u32,
     pub(crate) layers: Layers,
+    /// Two squares that lie over the layers and are not stepped. Only History uses them.
+    pub(crate) marks: [NodeId; 2],
+}
+
+impl Root {
+    /// Any of the four trees that are not given are empty.
+    pub(crate) fn new(level: u32, trees: &[NodeId]) -> Self {
+        let id = |index: usize| trees.get(index).copied().unwrap_or(EMPTY);
+        Self { level, layers: [id(0), id(1)], marks: [id(2), id(3)] }
+    }
+
+    pub(crate) fn trees(self) -> Trees {
+        bytemuck::must_cast([self.layers, self.marks])
+    }
 }
 
 pub(crate) struct Level {
@@ -37,18 +65,17 @@ pub(crate) struct Level {
     pub(crate) memos: Table<Quarters>,
 }
 
-/// `BASE` is the level of a node whose quarters are leaves.
-pub(crate) struct Store<Leaf: Key, const BASE: u32 = BASE_LEVEL> {
-    pub(crate) leaves: Table<Leaf>,
-    /// From `BASE` up.
+pub(crate) struct Store<T: StoredLeaf = Record> {
+    pub(crate) leaves: Table<T>,
+    /// From the base level up.
     levels: Vec<Level>,
     pub(crate) records: Table<Record>,
 }
 
-impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
+impl<T: StoredLeaf> Store<T> {
     pub(crate) fn new() -> Result<Self> {
         let mut store = Self { leaves: Table::new()?, levels: Vec::new(), records: Table::new()? };
-        store.reach(BASE + 1)?;
+        store.reach(T::BASE_LEVEL + 1)?;
         Ok(store)
     }
 
@@ -62,7 +89,7 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
 
     /// Makes sure of tables up to `level`.
     pub(crate) fn reach(&mut self, level: u32) -> Result<()> {
-        while BASE + self.levels.len() as u32 <= level {
+        while T::BASE_LEVEL + self.levels.len() as u32 <= level {
             let level = Level { squares: Table::new()?, memos: Table::new()? };
             // Whatever is asked about nothing, the answer is nothing.
             let [square, memo] = [&level.squares, &level.memos].map(|it| &it.entries()[0].answers);
@@ -77,12 +104,12 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
 
     #[inline]
     pub(crate) fn level(&self, level: u32) -> &Level {
-        &self.levels[(level - BASE) as usize]
+        &self.levels[(level - T::BASE_LEVEL) as usize]
     }
 
     #[inline]
     pub(crate) fn level_mut(&mut self, level: u32) -> &mut Level {
-        &mut self.levels[(level - BASE) as usize]
+        &mut self.levels[(level - T::BASE_LEVEL) as usize]
     }
 
     #[inline]
@@ -95,14 +122,19 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
         self.nodes(level)[id as usize].quarters()
     }
 
+    /// The quarters of some squares that lie one on another.
     #[inline]
-    pub(crate) fn layered_quarters(&self, level: u32, [first, second]: Layers) -> [Layers; 4] {
-        let (first, second) = (self.quarters(level, first), self.quarters(level, second));
-        std::array::from_fn(|index| [first[index], second[index]])
+    pub(crate) fn quarters_of_each<const N: usize>(
+        &self,
+        level: u32,
+        ids: [NodeId; N],
+    ) -> [[NodeId; N]; 4] {
+        let quarters = ids.map(|id| self.quarters(level, id));
+        std::array::from_fn(|index| quarters.map(|four| four[index]))
     }
 
     #[inline]
-    pub(crate) fn leaf(&self, id: NodeId) -> &Leaf::Entry {
+    pub(crate) fn leaf(&self, id: NodeId) -> &T::Entry {
         &self.leaves.entries()[id as usize]
     }
 
@@ -112,30 +144,33 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
     }
 
     /// The same cells in a square of twice the side.
-    pub(crate) fn padded(&mut self, Root { level, mut layers }: Root) -> Result<Root> {
+    pub(crate) fn padded(&mut self, root: Root) -> Result<Root> {
+        let (level, mut trees) = (root.level, root.trees());
         self.reach(level + 1)?;
-        for layer in &mut layers {
-            let mut quarters = self.quarters(level, *layer);
+        for tree in trees.iter_mut().filter(|tree| **tree != EMPTY) {
+            let mut quarters = self.quarters(level, *tree);
             for (index, quarter) in quarters.iter_mut().enumerate() {
                 let mut inner_corner = [EMPTY; 4];
                 inner_corner[3 - index] = *quarter;
                 *quarter = self.join(level, inner_corner)?;
             }
-            *layer = self.join(level + 1, quarters)?;
+            *tree = self.join(level + 1, quarters)?;
         }
-        Ok(Root { level: level + 1, layers })
+        Ok(Root::new(level + 1, &trees))
     }
 
     /// The same cells in the smallest root that holds them.
     pub(crate) fn trimmed(&mut self, mut root: Root) -> Result<Root> {
-        while root.level > BASE + 1 {
-            let [Some(first), Some(second)] =
-                root.layers.map(|id| self.lone_middle(root.level, id))
-            else {
+        while root.level > T::BASE_LEVEL + 1 {
+            let mut trees = root.trees();
+            let middles = trees.map(|id| self.lone_middle(root.level, id));
+            if middles.contains(&None) {
                 break;
-            };
-            let level = root.level - 1;
-            root = Root { level, layers: [self.join(level, first)?, self.join(level, second)?] };
+            }
+            for (tree, quarters) in trees.iter_mut().zip(middles.into_iter().flatten()) {
+                *tree = self.join(root.level - 1, quarters)?;
+            }
+            root = Root::new(root.level - 1, &trees);
         }
         Ok(root)
     }
@@ -152,7 +187,7 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
         (self.leaves.len() as u64, self.squares_by_level().sum::<usize>() as u64)
     }
 
-    /// From `BASE` up.
+    /// From the base level up.
     pub(crate) fn squares_by_level(&self) -> impl ExactSizeIterator<Item = usize> {
         self.levels.iter().map(|level| level.squares.len())
     }
@@ -161,7 +196,7 @@ impl<Leaf: Key, const BASE: u32> Store<Leaf, BASE> {
     pub(crate) fn used_bytes(&self) -> u64 {
         let (leaves, nodes) = self.square_counts();
         let memos: u64 = self.levels.iter().map(|level| level.memos.len() as u64).sum();
-        leaves * Table::<Leaf>::BYTES_PER_ENTRY
+        leaves * Table::<T>::BYTES_PER_ENTRY
             + self.records.len() as u64 * Table::<Record>::BYTES_PER_ENTRY
             + (nodes + memos) * Table::<Quarters>::BYTES_PER_ENTRY
     }

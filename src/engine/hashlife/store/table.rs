@@ -191,25 +191,6 @@ impl<K: Key> Table<K> {
         Ok(id)
     }
 
-    /// Fills `ids` with those of `keys`. It is quicker than taking them one at a time.
-    pub(crate) fn intern_each(
-        &mut self,
-        keys: &[K],
-        lookups: &mut Lookups<K>,
-        ids: &mut [NodeId],
-    ) -> Result<()> {
-        lookups.list_keys(ids, |listed| {
-            keys.iter().enumerate().for_each(|(position, &key)| listed.put(position, key));
-        });
-        let mut block = IdBlock::default();
-        while let Err(Full(more)) = self.intern_listed(lookups, ids, &mut block, false) {
-            self.grow(more)?;
-        }
-        // No other block has been handed out since, so the rest of this one can go back.
-        self.len.0.store(self.len() - block.len(), Relaxed);
-        Ok(())
-    }
-
     /// Puts the id of each listed key in `ids`, and adds the keys that are new. `is_shared` must be true
     /// if another thread may be using the table. After [`Full`], it can be called again.
     ///

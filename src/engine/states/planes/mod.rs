@@ -1,4 +1,4 @@
-//! Generations and History, on tiles that hold a plane for each bit of the state.
+//! Generations, History and Super, on tiles that hold a plane for each bit of the state.
 //!
 //! A tile is stepped in a window four cells wider all round, for up to four generations. It sleeps
 //! while neither it nor the margin that it sees has changed over a visit.
@@ -7,9 +7,10 @@ mod seams;
 mod step;
 
 use seams::Seams;
-use step::{Kernel, Outcome, Visit};
+use step::{Outcome, Visit};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
+use super::plane_kernel::PlaneKernel;
 use super::{check_listable, step_towards};
 use crate::base::{
     AROUND, Bounds, Count, HashMap, HashSet, Meter, Point, Rect, Result, Work, bytes_per_entry,
@@ -50,7 +51,7 @@ pub(super) struct Planes {
     stride: usize,
     seams: Seams,
     grid: Grid,
-    kernel: Kernel,
+    kernel: PlaneKernel,
     isa: Isa,
     threads: Threads,
     /// For each awake tile, its planes after the visit under way and what has changed.
@@ -60,16 +61,12 @@ pub(super) struct Planes {
 }
 
 impl Planes {
-    pub(crate) fn suits(rule: &Rule) -> bool {
-        step::suits(rule)
-    }
-
     /// Roughly the nanoseconds that one generation of one tile takes.
     pub(super) fn time_per_tile(rule: &Rule) -> f64 {
-        Kernel::compile(rule).work(MARGIN) as f64 / MARGIN as f64
+        PlaneKernel::compile(rule).work(MARGIN) as f64 / MARGIN as f64
     }
 
-    /// The rule must [suit](Self::suits).
+    /// The rule must [suit](super::plane_kernel::suits).
     pub(super) fn load(
         cells: &StateTree,
         rule: &Rule,
@@ -83,7 +80,7 @@ impl Planes {
             stride: 0,
             seams: Seams::default(),
             grid: *rule.grid(),
-            kernel: Kernel::compile(rule),
+            kernel: PlaneKernel::compile(rule),
             isa: instruction_set()?,
             threads: threads.clone(),
             fresh: Vec::new(),
@@ -112,13 +109,13 @@ impl Planes {
 
     fn empty_tile(&self) -> Result<Vec<Plane>> {
         let mut tile = Vec::new();
-        tile.try_reserve_exact(self.kernel.planes).map_err(out_of_memory)?;
-        tile.resize(self.kernel.planes, [0; SIDE]);
+        tile.try_reserve_exact(self.kernel.planes()).map_err(out_of_memory)?;
+        tile.resize(self.kernel.planes(), [0; SIDE]);
         Ok(tile)
     }
 
     fn bytes_per_tile(&self) -> u64 {
-        (self.kernel.planes * size_of::<Plane>()) as u64 + bytes_per_entry::<(Key, Vec<Plane>)>()
+        (self.kernel.planes() * size_of::<Plane>()) as u64 + bytes_per_entry::<(Key, Vec<Plane>)>()
     }
 
     /// With its share of a snapshot.
@@ -152,7 +149,7 @@ impl Planes {
         let Self {
             tiles, awake, stride, seams, grid, kernel, isa, threads, fresh, outcomes, ..
         } = self;
-        let planes = kernel.planes;
+        let planes = kernel.planes();
         fresh
             .try_reserve((awake.len() * planes).saturating_sub(fresh.len()))
             .map_err(out_of_memory)?;
@@ -212,7 +209,7 @@ impl Planes {
             } else {
                 let tile = self.tiles.entry(key).or_insert_with(|| spare.pop().unwrap_or_default());
                 tile.copy_from_slice(
-                    &self.fresh[index * self.kernel.planes..][..self.kernel.planes],
+                    &self.fresh[index * self.kernel.planes()..][..self.kernel.planes()],
                 );
             }
             self.wake(key, seen_by);
@@ -294,11 +291,11 @@ impl Stepper for Planes {
     }
 
     fn population(&self) -> Count {
-        self.population_of(self.kernel.planes)
+        self.population_of(self.kernel.planes())
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.bounds_of(self.kernel.planes)
+        self.bounds_of(self.kernel.planes())
     }
 
     fn odd_population(&self) -> Count {

@@ -1,0 +1,147 @@
+//! HashLife's kinds of leaf, over jumps long enough for the recursion to have several levels.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use sparselife::{Budget, Count, Engine, ErrorKind, Pattern, Rect, Universe};
+
+use crate::seeded::seeded;
+use crate::{pattern, rule, soup};
+
+fn on(engine: Engine, start: &Pattern) -> Universe {
+    Universe::builder().engine(engine).build(start).unwrap()
+}
+
+/// A soup of only these states, in which half of the cells are in state 0.
+fn soup_of(name: &str, states: &[u8], corner: (i64, i64), seed: u64) -> Pattern {
+    let rect = Rect::new(corner.0, corner.1, 16, 16).unwrap();
+    let noise = soup(&rule("/2/256"), rect, seed);
+    let pick = |noise: u8, x: i64| {
+        states[(usize::from(noise) + x.unsigned_abs() as usize / 3) % states.len()]
+    };
+    let cells = noise.states_in(rect).filter(|&(_, noise)| noise < 128);
+    Pattern::from_states(rule(name), cells.map(|(cell, noise)| (cell, pick(noise, cell.x))))
+        .unwrap()
+}
+
+fn check_against_the_reference(
+    start: &Pattern,
+    engines: &[Engine],
+    strides: &[u64],
+) -> Result<(), TestCaseError> {
+    let mut reference = on(Engine::Sparse, start);
+    let mut universes = Vec::from_iter(engines.iter().map(|&engine| on(engine, start)));
+    for &stride in strides {
+        reference.advance(stride)?;
+        let expected = reference.to_pattern()?;
+        let part = Rect::new(-11, -5, 20, 13)?;
+        for universe in &mut universes {
+            universe.advance(stride)?;
+            prop_assert_eq!(&universe.to_pattern()?, &expected, "{}", universe.engine());
+            prop_assert_eq!(universe.to_pattern_in(part)?, reference.to_pattern_in(part)?);
+            prop_assert_eq!(universe.population(), expected.population());
+            prop_assert_eq!(universe.bounds(), expected.bounds());
+            prop_assert_eq!(universe.occupied_population(), expected.occupied_population());
+            prop_assert_eq!(universe.occupied_bounds(), expected.occupied_bounds());
+        }
+    }
+    Ok(())
+}
+
+fn strides() -> impl Strategy<Value = Vec<u64>> {
+    vec(prop_oneof![1..20u64, 1..100u64, Just(64)], 1..3)
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_trail_gives_the_markings_of_the_reference(
+        name in "(Life|B36/S23|B2/S34H|B3/S2-i34q)(History|Super)(|||:P50,50|:T50,50|:K50\\*,51|:S50)",
+        states in vec(1..6u8, 1..5), corner in (-24..8i64, -24..8i64), seed: u64, strides in strides(),
+    ) {
+        let start = soup_of(&name, &states, corner, seed);
+        check_against_the_reference(&start, &[Engine::HashLife, Engine::StreamLife], &strides)?;
+    }
+
+    #[test]
+    fn leaves_of_planes_or_bytes_give_the_states_of_the_reference(
+        (name, states) in select(vec![
+            ("LifeHistory", vec![1, 1, 1, 1, 3, 5, 2, 6]),
+            ("345/2/4", vec![1, 1, 2, 3]),
+            ("23/3/200", vec![1, 1, 1, 150]),
+            ("WireWorld", vec![3, 3, 3, 1, 2]),
+        ]),
+        grid in "||:P50,50|:C50,50", corner in (-24..8i64, -24..8i64), seed: u64, strides in strides(),
+    ) {
+        let start = soup_of(&format!("{name}{grid}"), &states, corner, seed);
+        check_against_the_reference(&start, &[Engine::HashLife], &strides)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    // With few states at a time, each way in which parents can agree on a color comes up often.
+    #[test]
+    fn the_kernel_passes_on_the_colors_of_super(
+        name in "(Life|B2/S34H|B12/S13V|B1238/S0123)Super", states in vec(1..26u8, 1..5), seed: u64,
+    ) {
+        let start = soup_of(&name, &states, (-8, -8), seed);
+        check_against_the_reference(&start, &[Engine::Tiles, Engine::HashLife], &[1, 2])?;
+    }
+}
+
+#[test]
+fn a_glider_leaves_its_trail_however_far_it_goes() {
+    let glider = pattern("LifeHistory", ".A$2.A$3A!");
+    let trail_after = |engine, generations: &Count| {
+        let mut universe = on(engine, &glider);
+        universe.advance(generations).unwrap();
+        universe.occupied_population()
+    };
+    let [short, longer] = [40u64, 44].map(|it| trail_after(Engine::Sparse, &it.into()).to_string());
+    let [short, longer] = [short, longer].map(|cells| cells.parse::<u128>().unwrap());
+    let periods = 10u128.pow(30);
+    for engine in [Engine::HashLife, Engine::StreamLife] {
+        let expected = short + (periods - 10) * (longer - short);
+        assert_eq!(trail_after(engine, &Count::from(4 * periods)), Count::from(expected));
+    }
+}
+
+#[test]
+fn a_boundary_that_is_drawn_into_a_run_takes_effect() {
+    let start = soup_of("LifeHistory", &[1, 1, 3], (-8, -8), 5);
+    let [mut reference, mut tree, mut streams] =
+        [Engine::Sparse, Engine::HashLife, Engine::StreamLife].map(|engine| on(engine, &start));
+    let wall = Vec::from_iter((-20..20).map(|y| ((0, y), 6)));
+    for universe in [&mut reference, &mut tree] {
+        universe.advance(20).unwrap();
+        universe.set_states(wall.clone()).unwrap();
+        universe.advance(70).unwrap();
+    }
+    assert_eq!(tree.to_pattern().unwrap(), reference.to_pattern().unwrap());
+    assert_eq!(streams.set_states(wall).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(streams.to_pattern().unwrap(), start);
+}
+
+#[test]
+fn every_kind_of_leaf_survives_collections_and_threads() {
+    let acorn = Pattern::open("patterns/acorn.rle").unwrap();
+    let in_state = |name: &str, state: u8| {
+        Pattern::from_states(rule(name), acorn.cells().unwrap().map(|cell| (cell, state))).unwrap()
+    };
+    let colored = in_state("LifeSuper", 9);
+    let with_bytes = in_state("R1,C2,S2-3,B3", 1);
+    for start in [in_state("LifeHistory", 5), colored, with_bytes] {
+        let mut expected = on(Engine::Tiles, &start);
+        expected.advance(3000).unwrap();
+        for (threads, cap) in [(1, 3 << 20), (3, 1 << 30)] {
+            let builder = Universe::builder().engine(Engine::HashLife).threads(threads);
+            let mut universe = builder.budget(Budget::new().memory(cap)).build(&start).unwrap();
+            universe.advance(3000).unwrap();
+            assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap());
+            assert!(universe.memory_usage() <= cap);
+        }
+    }
+}
