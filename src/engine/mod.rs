@@ -13,9 +13,9 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{HashLife, Jumper, Method, View};
+pub(crate) use hashlife::{Jumper, Method, View};
 pub use kind::Engine;
-pub(crate) use streamlife::{StreamLife, has_passing_streams};
+pub(crate) use streamlife::has_passing_streams;
 pub(crate) use threads::{Threads, for_each, lock_soon};
 pub(crate) use tiles::Tiles;
 

@@ -7,9 +7,7 @@ use crate::base::{
     Work,
 };
 use crate::dense::DenseBoard;
-use crate::engine::{
-    Goal, HashLife, Jumper, Method, Stepper, StreamLife, Tiles, has_passing_streams, states,
-};
+use crate::engine::{Goal, Jumper, Method, Stepper, Tiles, has_passing_streams, states};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Family, Grid};
@@ -135,7 +133,7 @@ impl Universe {
         }
         if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
             if let Some(tree) = engine.jumper() {
-                tree.go_on_by::<StreamLife>();
+                tree.go_on_by(Method::streamlife(&self.rule));
             }
             self.note_stint(choice.engine, choice.reason);
             return Ok(());
@@ -206,14 +204,11 @@ impl Universe {
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
             Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
-            Engine::HashLife | Engine::Auto => Box::new(Jumper::load(
-                Method::of::<HashLife>(&self.rule),
-                pattern,
-                &self.threads,
-                meter,
-            )?),
+            Engine::HashLife | Engine::Auto => {
+                Box::new(Jumper::load(Method::hashlife(&self.rule), pattern, &self.threads, meter)?)
+            }
             Engine::StreamLife => Box::new(Jumper::load(
-                Method::of::<StreamLife>(&self.rule),
+                Method::streamlife(&self.rule),
                 pattern,
                 &self.threads,
                 meter,

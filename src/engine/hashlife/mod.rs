@@ -22,10 +22,11 @@
 //! | `sharing.rs` | Passes work between threads, and lets the idle ones sleep |
 //! | `worker.rs` | Answers for squares in batches |
 //! | `recursion.rs` | Finds a square's result from the results of its parts |
+//! | `union.rs` | Unites the cells of two squares |
 //! | `trail.rs` | Finds the cells that change in a jump, which are all that History adds to two states |
 //! | `jumper/` | Makes the jumps, and keeps the store under the memory cap |
 //!
-//! StreamLife runs on all of this too, with a [`Recursion`] of its own. That is why a root has two layers
+//! StreamLife runs on all of this too, with a [`Method`] of its own. That is why a root has two layers
 //! of cells. HashLife leaves the second layer empty.
 
 pub(crate) mod bit_leaf;
@@ -39,7 +40,8 @@ mod question;
 mod recursion;
 mod sharing;
 pub(crate) mod store;
-mod trail;
+pub(super) mod trail;
+pub(super) mod union;
 mod view;
 mod worker;
 
@@ -50,7 +52,6 @@ pub(super) use leaf::{Leaf, Spot};
 pub(super) use list::List;
 pub(super) use pace::Jump;
 pub(super) use question::{Attempt, Place, Question, SQUARE};
-pub(crate) use recursion::HashLife;
-pub(super) use recursion::{Recursion, memo_key};
+pub(super) use recursion::memo_key;
 pub(crate) use view::View;
 pub(super) use worker::Worker;

@@ -3,7 +3,7 @@
 use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
 use super::pace::Jump;
-use super::store::{Answer, NOTE, Node, RESULT, Store, Table, first_young_id};
+use super::store::{Answer, NOTE, Node, RESULT, SECOND_LAYER, Store, Table, first_young_id};
 use super::worker::Worker;
 use crate::base::{Error, Result};
 use crate::pattern::tree::{NodeId, Quarters};
@@ -63,6 +63,17 @@ impl<T: Leaf> Question<T> {
         Answers {
             tables: self.tables(store).map(Table::entries),
             is_note: self.place == Place::Note,
+        }
+    }
+
+    /// Stores answers that are each two squares.
+    #[inline]
+    pub(crate) fn record_pairs(&self, store: &Store<T>, batch: &[NodeId], pairs: [&[NodeId]; 2]) {
+        let answers = self.answers(store);
+        for ((&first, &second), &id) in pairs[0].iter().zip(pairs[1]).zip(batch) {
+            let answers = &answers.node(id).answers;
+            answers[NOTE].set(SECOND_LAYER + second);
+            answers[RESULT].set(first);
         }
     }
 

@@ -1,6 +1,5 @@
 //! The recursion: a square's middle, some generations on, from the same for its parts.
 
-use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
 use super::list::List;
 use super::pace::Jump;
@@ -9,53 +8,15 @@ use super::store::{Layers, NOTE, RESULT, Root, SECOND_LAYER};
 use super::worker::Worker;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// How squares are advanced, which is all that HashLife and StreamLife differ in.
-pub(crate) trait Recursion<T: Leaf = BitLeaf> {
-    /// How many of a root's layers it uses. A list has the squares of one layer after those of another.
-    const LAYERS: usize;
-
-    /// Replaces each square by its middle after `jump`. After a short jump, every cell must be in the first
-    /// layer.
-    fn advance(
-        worker: &mut Worker<'_, '_, T>,
-        level: u32,
-        squares: &mut List,
-        jump: Jump,
-    ) -> Attempt;
-
-    /// Returns, in order, the places in the first layer of the squares whose layers cannot touch in `jump`. The
-    /// layers of those may trade places.
-    fn find_apart(worker: &mut Worker<'_, '_, T>, _: u32, _: &mut List, _: Jump) -> Attempt<List> {
-        Ok(worker.list(0))
-    }
-}
-
-/// The plain recursion, on the first layer alone.
-pub(crate) struct HashLife;
-
-impl<T: Leaf> Recursion<T> for HashLife {
-    const LAYERS: usize = 1;
-
-    fn advance(
-        worker: &mut Worker<'_, '_, T>,
-        level: u32,
-        squares: &mut List,
-        jump: Jump,
-    ) -> Attempt {
-        worker.advance(level, squares, jump)
-    }
-}
-
-/// Returns the middle of the root's layers after `jump`.
-pub(super) fn advance_root<T: Leaf, R: Recursion<T>>(
+/// HashLife's way to find the middle of a root. All the cells are in its first layer.
+pub(super) fn advance_root<T: Leaf>(
     worker: &mut Worker<'_, '_, T>,
     root: Root,
     jump: Jump,
 ) -> Attempt<Root> {
-    let mut layers = worker.list(R::LAYERS);
-    layers.copy_from_slice(&root.layers[..R::LAYERS]);
-    R::advance(worker, root.level, &mut layers, jump)?;
-    Ok(Root::new(root.level - 1, &layers))
+    let mut squares = worker.list_of(&root.layers[..1]);
+    worker.advance(root.level, &mut squares, jump)?;
+    Ok(Root::new(root.level - 1, &squares))
 }
 
 /// The key of the memo of `layers` after `jump`.
@@ -76,16 +37,41 @@ impl<T: Leaf> Worker<'_, '_, T> {
             };
             return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
         }
+        self.replace_by_memos(level, squares, jump)?;
+        let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
+            worker.find_memos(question, batch)
+        };
+        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
+    }
+
+    /// Replaces each square by its memo for `jump`.
+    #[inline]
+    pub(super) fn replace_by_memos(
+        &mut self,
+        level: u32,
+        squares: &mut List,
+        jump: Jump,
+    ) -> Attempt {
         let memos = self.intern_memos(level, squares.len(), |_, keys| {
             for (position, &id) in squares.iter().enumerate() {
                 keys.put(position, memo_key([id, EMPTY], jump));
             }
         })?;
         self.recycle(std::mem::replace(squares, memos));
-        let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
-            worker.find_memos(question, batch)
-        };
-        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
+        Ok(())
+    }
+
+    /// Lists the squares that some memos are about, in so many `layers`, one layer after the other.
+    #[inline]
+    pub(crate) fn layers_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> List {
+        let mut squares = self.list(layers * batch.len());
+        let memos = self.store().level(level).memos.entries();
+        for (layer, squares) in squares.chunks_exact_mut(batch.len()).enumerate() {
+            for (square, &id) in squares.iter_mut().zip(batch) {
+                *square = memos[id as usize].quarters()[layer];
+            }
+        }
+        squares
     }
 
     fn find_results(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
@@ -95,20 +81,22 @@ impl<T: Leaf> Worker<'_, '_, T> {
     }
 
     fn find_memos(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
-        let mut squares = self.list(batch.len());
-        let memos = self.store().level(question.level).memos.entries();
-        for (square, &id) in squares.iter_mut().zip(batch) {
-            *square = memos[id as usize].quarters()[0];
-        }
+        let squares = self.layers_of_memos(question.level, batch, 1);
         let middles = self.middles(question, &squares)?;
-        let memos = self.store().level(question.level).memos.entries();
-        for (&id, &middle) in batch.iter().zip(&*middles) {
-            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
-            memos[id as usize].answers[RESULT].set(middle);
-        }
+        self.record_memos(question.level, batch, middles);
         self.recycle(squares);
-        self.recycle(middles);
         Ok(())
+    }
+
+    /// Stores the answers of a batch of memos, which have nothing in a second layer.
+    #[inline]
+    pub(crate) fn record_memos(&mut self, level: u32, batch: &[NodeId], answers: List) {
+        let memos = self.store().level(level).memos.entries();
+        for (&id, &answer) in batch.iter().zip(&*answers) {
+            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
+            memos[id as usize].answers[RESULT].set(answer);
+        }
+        self.recycle(answers);
     }
 
     /// Stores the results of a batch of squares.
@@ -139,9 +127,9 @@ impl<T: Leaf> Worker<'_, '_, T> {
         level: u32,
         squares: &[NodeId],
         jump: Jump,
-        advance_parts: impl Fn(&mut Self, &mut List, Jump) -> Attempt,
+        mut advance_parts: impl FnMut(&mut Self, &mut List, Jump) -> Attempt,
     ) -> Attempt<List> {
-        let (first_half, second_half) = self.halves(level, jump);
+        let (first_half, second_half) = self.inputs.plan.halves(level, jump);
         let nines = match first_half {
             Some(first_half) => {
                 let mut nines = self.split_in_nine(level, squares)?;
@@ -178,7 +166,7 @@ impl<T: Leaf> Worker<'_, '_, T> {
     }
 
     /// Returns the middles of those nine, as they are now.
-    pub(super) fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
+    fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
         if level == T::BASE_LEVEL + 1 {
             let mut nines = self.split_in_nine(level, squares)?;
             self.advance(T::BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
@@ -204,7 +192,7 @@ impl<T: Leaf> Worker<'_, '_, T> {
     }
 
     /// Returns, for each three by three squares, the four of `level` that they make up.
-    pub(super) fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
+    pub(crate) fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
         let fours = self.intern_squares(level, nines.len() / 9 * 4, |_, keys| {
             for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
                 nines.as_chunks().0.iter().enumerate()
@@ -235,19 +223,20 @@ impl<T: Leaf> Worker<'_, '_, T> {
         joined
     }
 
-    /// The four leaves of each square of the base level.
-    pub(crate) fn leaves_of(&mut self, squares: &[NodeId]) -> List {
-        let mut leaves = self.list(4 * squares.len());
-        let nodes = self.store().nodes(T::BASE_LEVEL);
-        for (leaves, &id) in leaves.as_chunks_mut().0.iter_mut().zip(squares) {
-            *leaves = nodes[id as usize].quarters();
+    /// Lists the four quarters of each square.
+    pub(crate) fn quarters_of(&mut self, level: u32, squares: &[NodeId]) -> List {
+        let mut quarters = self.list(4 * squares.len());
+        let nodes = self.store().nodes(level);
+        for (quarters, &id) in quarters.as_chunks_mut().0.iter_mut().zip(squares) {
+            *quarters = nodes[id as usize].quarters();
         }
-        leaves
+        quarters
     }
 
     /// Returns the leaf at the middle of each square of four leaves, after `jump`.
     fn base_cases(&mut self, squares: &[NodeId], jump: Jump) -> Attempt<List> {
-        let ((generations, odd), leaves) = (jump.at_base(T::BASE_LEVEL), self.leaves_of(squares));
+        let ((generations, odd), leaves) =
+            (jump.at_base(T::BASE_LEVEL), self.quarters_of(T::BASE_LEVEL, squares));
         let middles = T::base_cases(self, leaves.as_chunks().0, generations, odd);
         self.recycle(leaves);
         middles

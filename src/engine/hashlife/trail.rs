@@ -15,273 +15,148 @@
 //!
 //! A jump adds its *changes* to the trail. The changes of a square are the cells of its middle that change
 //! at any time in the jump. They are found by the same recursion as its result, as the union of the changes
-//! in the two halves of the jump, and are remembered likewise.
+//! in the two halves of the jump. HashLife keeps them beside the result, where StreamLife would keep a second
+//! layer.
 
-use super::bit_leaf::{self, BASE_LEVEL, BitLeaf, LEAF_LEVEL};
+use super::bit_leaf::{self, BASE_LEVEL, BitLeaf};
 use super::list::List;
 use super::pace::Jump;
 use super::question::{Attempt, Place, Question};
-use super::recursion::{self, Recursion, memo_key};
-use super::store::{Key, Keys, Layers, RESULT, Root, Store, UNION};
+use super::store::{Keys, NOTE, RESULT, Root, SECOND_LAYER, Store};
+use super::union::unite_with_middles;
 use super::worker::Worker;
 use crate::base::Work;
 use crate::engine::kernel::{Job, Lanes, Program};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// Added to the kind of jump in a memo's key, to ask for the changes and not the result.
-const CHANGES: u32 = 4;
+/// HashLife's way to find the middle of a root that has a trail.
+pub(super) fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
+    let mut squares = worker.list_of(&root.layers[..1]);
+    let changes = advance(worker, root.level, &mut squares, jump)?;
+    with_marks(worker, root, Root::new(root.level - 1, &squares), changes[0])
+}
 
-/// Returns the middle of the root after `jump`, with the changes added to its trail.
-pub(super) fn advance_root<R: Recursion<BitLeaf>>(
+/// Gives `middle`, the layers of `root` after a jump, the marks of that root with the jump's `changes` added.
+pub(crate) fn with_marks(
     worker: &mut Worker<'_, '_>,
     root: Root,
-    jump: Jump,
+    middle: Root,
+    changes: NodeId,
 ) -> Attempt<Root> {
-    let mut layers = worker.list(R::LAYERS);
-    layers.copy_from_slice(&root.layers[..R::LAYERS]);
-    let changes = changes_of::<R>(worker, root.level, &mut layers, jump)?;
-    let middle = recursion::advance_root::<BitLeaf, R>(worker, root, jump)?;
-    let mut marks = worker.intern_squares(middle.level, 2, |store, keys| {
-        for (position, id) in root.marks.into_iter().enumerate() {
-            keys.put(position, middle_of(store, middle.level, store.quarters(root.level, id)));
-        }
-    })?;
-    unite(worker, middle.level, &mut marks[..1], &changes)?;
+    let old = root.marks.map(|id| worker.store().quarters(root.level, id));
+    let marks = unite_with_middles(worker, middle.level, &[changes, EMPTY], |index| old[index])?;
     Ok(Root { marks: [marks[0], marks[1]], ..middle })
 }
 
-/// The quarters of the square at the middle of four squares of `level`.
-#[inline]
-fn middle_of(store: &Store, level: u32, four: Quarters) -> Quarters {
-    std::array::from_fn(|index| store.quarters(level, four[index])[3 - index])
-}
-
-/// Returns the changes of each square in `jump`. The list has the squares of one layer after those of another,
-/// and the two layers of a square may trade places.
-fn changes_of<R: Recursion<BitLeaf>>(
+/// Replaces each square by its middle after `jump`, and returns their changes.
+fn advance(
     worker: &mut Worker<'_, '_>,
     level: u32,
     squares: &mut List,
     jump: Jump,
 ) -> Attempt<List> {
-    let count = squares.len() / R::LAYERS;
-    let apart = R::find_apart(worker, level, squares, jump)?;
-    let (firsts, seconds) = squares.split_at(count);
-    let mut changes = worker.intern_memos(level, count + apart.len(), |_, keys| {
-        let mut apart = apart.iter().enumerate().peekable();
-        for (index, &first) in firsts.iter().enumerate() {
-            let second = seconds.get(index).copied().unwrap_or(EMPTY);
-            // Layers that cannot touch are asked about one at a time, since each alone is far more likely
-            // to be known.
-            if let Some((extra, _)) = apart.next_if(|&(_, &at)| at as usize == index) {
-                keys.put(index, changes_key([first, EMPTY], jump));
-                keys.put(count + extra, changes_key([second, EMPTY], jump));
-            } else {
-                keys.put(index, changes_key([first.max(second), first.min(second)], jump));
-            }
-        }
-    })?;
-    let question = Question { level, jump, place: Place::Memo, answer: find_changes::<R> };
-    worker.ask(&question, &mut changes)?;
-    if !apart.is_empty() {
-        let mut united = worker.list(apart.len());
-        for (id, &at) in united.iter_mut().zip(&*apart) {
-            *id = changes[at as usize];
-        }
-        unite(worker, level - 1, &mut united, &changes[count..])?;
-        for (&id, &at) in united.iter().zip(&*apart) {
-            changes[at as usize] = id;
-        }
-        changes.set_len(count);
-        worker.recycle(united);
+    let place = if jump == Jump::longest_at(level) { Place::Result } else { Place::Memo };
+    if place == Place::Memo {
+        worker.replace_by_memos(level, squares, jump)?;
     }
-    worker.recycle(apart);
+    let question = Question { level, jump, place, answer: find_middles };
+    worker.settle(&question, squares)?;
+    let mut changes = worker.list(squares.len());
+    let answers = question.answers(worker.store());
+    for (square, changes) in squares.iter_mut().zip(&mut *changes) {
+        let answers = &answers.node(*square).answers;
+        *square = answers[RESULT].get();
+        // The note of the empty square is the empty record.
+        *changes = answers[NOTE].get().saturating_sub(SECOND_LAYER);
+    }
     Ok(changes)
 }
 
-#[inline]
-fn changes_key(layers: Layers, jump: Jump) -> Quarters {
-    let mut key = memo_key(layers, jump);
-    key[2] += CHANGES * u32::from(layers != [EMPTY; 2]);
-    key
-}
-
-fn find_changes<R: Recursion<BitLeaf>>(
-    worker: &mut Worker<'_, '_>,
-    question: &Question,
-    batch: &[NodeId],
-) -> Attempt {
-    let Question { level, jump, .. } = *question;
-    let mut squares = worker.list(R::LAYERS * batch.len());
-    let memos = worker.store().level(level).memos.entries();
-    for (layer, squares) in squares.chunks_exact_mut(batch.len()).enumerate() {
-        for (square, &id) in squares.iter_mut().zip(batch) {
-            *square = memos[id as usize].quarters()[layer];
-        }
-    }
-    let changes = match level {
-        BASE_LEVEL => base_cases(worker, &squares, batch.len(), jump)?,
-        _ => in_two_halves::<R>(worker, level, &squares, jump)?,
+fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
+    let Question { level, jump, place, .. } = *question;
+    let squares = match place {
+        Place::Memo => worker.layers_of_memos(level, batch, 1),
+        _ => worker.list_of(batch),
     };
-    worker.recycle(squares);
-    record(worker, level, batch, changes);
+    let (middles, changes) = if level == BASE_LEVEL {
+        let both = base_cases(worker, [&squares, &[]], jump, true)?;
+        (worker.list_of(&both[batch.len()..]), both)
+    } else {
+        in_two_halves(worker, level, &squares, jump, |worker, parts, jump| {
+            advance(worker, level - 1, parts, jump)
+        })?
+    };
+    question.record_pairs(worker.store(), batch, [&middles, &changes]);
+    [squares, middles, changes].into_iter().for_each(|list| worker.recycle(list));
     Ok(())
 }
 
-fn record(worker: &mut Worker<'_, '_>, level: u32, batch: &[NodeId], answers: List) {
-    let memos = worker.store().level(level).memos.entries();
-    for (&id, &answer) in batch.iter().zip(&*answers) {
-        memos[id as usize].answers[RESULT].set(answer);
-    }
-    worker.recycle(answers);
-}
-
-fn in_two_halves<R: Recursion<BitLeaf>>(
+/// Returns the middles of some squares after `jump`, and their changes. `advance_parts` replaces the squares of
+/// the level below by their middles, and returns their changes.
+#[inline]
+pub(crate) fn in_two_halves(
     worker: &mut Worker<'_, '_>,
     level: u32,
     squares: &[NodeId],
     jump: Jump,
-) -> Attempt<List> {
-    let (first_half, second_half) = worker.halves(level, jump);
-    let (nines, early) = match first_half {
-        Some(first_half) => {
-            let mut nines = worker.split_in_nine(level, squares)?;
-            let early = changes_of::<R>(worker, level - 1, &mut nines, first_half)?;
-            R::advance(worker, level - 1, &mut nines, first_half)?;
-            (nines, Some(early))
-        }
-        None => (worker.take_nine_middles(level, squares)?, None),
-    };
-    let mut fours = worker.join_nines_in_fours(level - 1, nines)?;
-    let mut changes = changes_of::<R>(worker, level - 1, &mut fours, second_half)?;
-    worker.recycle(fours);
+    advance_parts: impl Fn(&mut Worker<'_, '_>, &mut List, Jump) -> Attempt<List>,
+) -> Attempt<(List, List)> {
+    let (mut early, mut late) = (None, None);
+    let middles = worker.in_two_halves(level, squares, jump, |worker, parts, jump| {
+        early = late.replace(advance_parts(worker, parts, jump)?);
+        Ok(())
+    })?;
+    let mut quarters = late.unwrap_or_default();
     if let Some(early) = early {
-        let both = unite_halves(worker, level - 2, &early, &changes)?;
-        worker.recycle(std::mem::replace(&mut changes, both));
+        // Each square has three by three early parts. Its two by two late ones lie over the middle of those.
+        let early_around = |position: usize| {
+            let corner = position / 4 * 9 + position / 2 % 2 * 3 + position % 2;
+            [early[corner], early[corner + 1], early[corner + 3], early[corner + 4]]
+        };
+        let both = unite_with_middles(worker, level - 2, &quarters, early_around)?;
+        worker.recycle(std::mem::replace(&mut quarters, both));
         worker.recycle(early);
     }
-    worker.join_fours(level - 1, changes)
+    Ok((middles, worker.join_fours(level - 1, quarters)?))
 }
 
-/// Returns the quarters of each square's changes. `early` has three by three squares of `level` for the first
-/// half of the jump, and `late` has two by two for the second, which lie over the middle of those.
-fn unite_halves(
+/// Returns the changes of squares of four leaves, and after those their middles if it is to `list_middles`. The
+/// list of the second layer may be empty.
+pub(crate) fn base_cases(
     worker: &mut Worker<'_, '_>,
-    level: u32,
-    early: &[NodeId],
-    late: &[NodeId],
-) -> Attempt<List> {
-    let early_around = |position: usize| {
-        let corner = position / 4 * 9 + position / 2 % 2 * 3 + position % 2;
-        [0, 1, 3, 4].map(|offset| early[corner + offset])
-    };
-    if level == LEAF_LEVEL {
-        return worker.intern_leaves(late.len(), |store, keys| {
-            for (position, &late) in late.iter().enumerate() {
-                match early_around(position) {
-                    [EMPTY, EMPTY, EMPTY, EMPTY] => keys.put_id(position, late),
-                    around => {
-                        let early = bit_leaf::cut_out(store, around, 16, 16);
-                        keys.put(position, with_cells_of(early, store, late));
-                    }
-                }
-            }
-        });
-    }
-    let (mut firsts, mut seconds) = (worker.list(4 * late.len()), worker.list(4 * late.len()));
-    let quarters = firsts.as_chunks_mut().0.iter_mut().zip(seconds.as_chunks_mut().0);
-    for (position, (first, second)) in quarters.enumerate() {
-        *first = middle_of(worker.store(), level, early_around(position));
-        *second = worker.store().quarters(level, late[position]);
-    }
-    unite(worker, level - 1, &mut firsts, &seconds)?;
-    worker.recycle(seconds);
-    worker.join_fours(level, firsts)
-}
-
-#[inline]
-fn with_cells_of(leaf: BitLeaf, store: &Store, other: NodeId) -> BitLeaf {
-    std::array::from_fn(|index| leaf[index] | store.leaf(other).word(index))
-}
-
-/// Replaces each of `firsts` by its union with one of `seconds`.
-fn unite(
-    worker: &mut Worker<'_, '_>,
-    level: u32,
-    firsts: &mut [NodeId],
-    seconds: &[NodeId],
-) -> Attempt {
-    // The other unions are the square with the greater id.
-    let is_new = |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
-    let pairs = firsts.iter().zip(seconds).enumerate();
-    let new = pairs.filter(|&(_, (&first, &second))| is_new(first, second));
-    let unions = if level == LEAF_LEVEL {
-        worker.intern_leaves(firsts.len(), |store, keys| {
-            for (position, (&first, &second)) in new {
-                keys.put(position, with_cells_of(BitLeaf::of(store.leaf(first)), store, second));
-            }
-        })?
-    } else {
-        let mut unions = worker.intern_memos(level, firsts.len(), |_, keys| {
-            for (position, (&first, &second)) in new {
-                keys.put(position, [first.min(second), first.max(second), UNION, 0]);
-            }
-        })?;
-        let jump = Jump::longest_at(level);
-        worker
-            .ask(&Question { level, jump, place: Place::Memo, answer: find_unions }, &mut unions)?;
-        unions
-    };
-    for ((first, &second), &union) in firsts.iter_mut().zip(seconds).zip(&*unions) {
-        *first = if union == EMPTY { second.max(*first) } else { union };
-    }
-    worker.recycle(unions);
-    Ok(())
-}
-
-fn find_unions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
-    let level = question.level;
-    let (mut firsts, mut seconds) = (worker.list(4 * batch.len()), worker.list(4 * batch.len()));
-    let (store, memos) = (worker.store(), worker.store().level(level).memos.entries());
-    let quarters = firsts.as_chunks_mut().0.iter_mut().zip(seconds.as_chunks_mut().0);
-    for ((first, second), &id) in quarters.zip(batch) {
-        let key = memos[id as usize].quarters();
-        *first = store.quarters(level, key[0]);
-        *second = store.quarters(level, key[1]);
-    }
-    unite(worker, level - 1, &mut firsts, &seconds)?;
-    worker.recycle(seconds);
-    let unions = worker.join_fours(level, firsts)?;
-    record(worker, level, batch, unions);
-    Ok(())
-}
-
-/// Returns the changes of `count` squares of four leaves, which are listed in one layer or in two.
-fn base_cases(
-    worker: &mut Worker<'_, '_>,
-    squares: &[NodeId],
-    count: usize,
+    layers: [&[NodeId]; 2],
     jump: Jump,
+    list_middles: bool,
 ) -> Attempt<List> {
     let ((generations, _), inputs) = (jump.at_base(BASE_LEVEL), worker.inputs);
-    let (leaves, program) = (worker.leaves_of(squares), inputs.stepping);
-    let (firsts, seconds) = leaves.as_chunks().0.split_at(count);
-    let changes = worker.intern_leaves(count, |store, changes| {
-        inputs.isa.run(BaseCases { firsts, seconds, store, program, generations, changes });
-    });
+    let (count, program) = (layers[0].len(), inputs.stepping);
+    let leaves = layers.map(|squares| worker.quarters_of(BASE_LEVEL, squares));
+    let found =
+        worker.intern_leaves(if list_middles { 2 * count } else { count }, |store, keys| {
+            let [firsts, seconds] = leaves.each_ref().map(|leaves| leaves.as_chunks().0);
+            inputs.isa.run(BaseCases {
+                firsts,
+                seconds,
+                store,
+                program,
+                generations,
+                list_middles,
+                keys,
+            });
+        });
     worker.count(count as Work * Work::from(generations) * program.work());
-    worker.recycle(leaves);
-    changes
+    leaves.into_iter().for_each(|list| worker.recycle(list));
+    found
 }
 
 struct BaseCases<'a, 'k> {
     firsts: &'a [Quarters],
-    /// Empty if there is no second layer.
     seconds: &'a [Quarters],
     store: &'a Store,
     program: &'a Program,
     generations: u32,
-    changes: &'a mut Keys<'k, BitLeaf>,
+    list_middles: bool,
+    keys: &'a mut Keys<'k, BitLeaf>,
 }
 
 impl Job for BaseCases<'_, '_> {
@@ -289,7 +164,7 @@ impl Job for BaseCases<'_, '_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { firsts, seconds, store, program, generations, changes } = self;
+        let Self { firsts, seconds, store, program, generations, list_middles, keys } = self;
         let (leaves, mut rows) = (store.leaves.entries(), [L::splat(0); 64]);
         bit_leaf::prefetch_leaves(store, firsts);
         for (start, group) in (0..).step_by(L::COUNT).zip(firsts.chunks(L::COUNT)) {
@@ -307,7 +182,13 @@ impl Job for BaseCases<'_, '_> {
             }
             let words = bit_leaf::middles(&changed);
             for lane in 0..group.len() {
-                changes.put(start + lane, bit_leaf::in_lane(&words, lane));
+                keys.put(start + lane, bit_leaf::in_lane(&words, lane));
+            }
+            if list_middles {
+                let words = bit_leaf::middles(&rows);
+                for lane in 0..group.len() {
+                    keys.put(firsts.len() + start + lane, bit_leaf::in_lane(&words, lane));
+                }
             }
         }
     }

@@ -13,7 +13,7 @@ use std::sync::Mutex;
 use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
 use super::list::List;
-use super::pace::{Jump, NODE_WORK, Plan};
+use super::pace::{NODE_WORK, Plan};
 use super::question::{Attempt, Halt, Place, Question};
 use super::sharing::{Hold, Workers};
 use super::store::{Answer, Full, IdBlock, Key, Keys, Lookups, Record, Store, Table};
@@ -173,12 +173,6 @@ impl<'a, 's, T: Leaf> Worker<'a, 's, T> {
 
     pub(crate) fn leaf_scratch(&mut self) -> &mut T::Scratch {
         &mut self.scratch.of_base_cases
-    }
-
-    /// The jumps of the level below that make up `jump`. If one is enough, it is the second.
-    #[inline]
-    pub(super) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
-        self.inputs.plan.halves(level, jump)
     }
 
     /// Counts work that has been done.
@@ -506,6 +500,13 @@ impl<T: Leaf> Worker<'_, '_, T> {
     pub(crate) fn list(&mut self, len: usize) -> List {
         let mut list = self.scratch.lists.pop().unwrap_or_default();
         list.set_len(len);
+        list
+    }
+
+    #[inline]
+    pub(crate) fn list_of(&mut self, ids: &[NodeId]) -> List {
+        let mut list = self.list(ids.len());
+        list.copy_from_slice(ids);
         list
     }
 

@@ -38,7 +38,7 @@ use sparse::Sparse;
 
 use super::{Engine, Goal, Stepper, Threads};
 #[cfg(feature = "states")]
-use super::{HashLife, Jumper, Method, StreamLife, hashlife::bit_leaf};
+use super::{Jumper, Method, hashlife::bit_leaf};
 use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
@@ -112,10 +112,10 @@ fn load_tree(
     let rule = pattern.rule();
     Ok(Some(match engine {
         Engine::StreamLife if bit_leaf::suit(pattern) => {
-            Box::new(Jumper::load(Method::of::<StreamLife>(&rule), pattern, threads, meter)?)
+            Box::new(Jumper::load(Method::streamlife(&rule), pattern, threads, meter)?)
         }
         Engine::HashLife if bit_leaf::suit(pattern) => {
-            Box::new(Jumper::load(Method::of::<HashLife>(&rule), pattern, threads, meter)?)
+            Box::new(Jumper::load(Method::hashlife(&rule), pattern, threads, meter)?)
         }
         Engine::HashLife if plane_kernel::suits(&rule) => {
             Box::new(Jumper::<PlaneLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)

@@ -5,7 +5,7 @@
 //! that is a whole number of smaller squares, which only have to be joined anew. In a small one it is less
 //! than a leaf, and the cells of the leaves are shifted.
 
-use super::heading::Heading;
+use super::heading::{HEADINGS, Heading};
 use super::motion::Motion;
 use super::survey;
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL, LEAF_LEVEL};
@@ -24,17 +24,32 @@ pub(super) fn advance(worker: &mut Worker<'_, '_>, level: u32, squares: &mut Lis
 
 fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
     let level = question.level;
+    let middles = drifted(worker, level, batch, |store, index| {
+        HEADINGS[heading_of(store, level, batch[index])]
+    })?;
+    worker.record_results(level, batch, middles);
+    Ok(())
+}
+
+/// Returns the middle of each square after its cells have moved for the longest jump, by the `heading` that is
+/// given for its index.
+#[inline]
+pub(super) fn drifted(
+    worker: &mut Worker<'_, '_>,
+    level: u32,
+    squares: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
+) -> Attempt<List> {
     let (mut parts, parts_level) = match level - BASE_LEVEL {
-        0 => (shift_leaves::<2>(worker, level, batch)?, LEAF_LEVEL),
-        1 => (shift_leaves::<4>(worker, level, batch)?, LEAF_LEVEL),
-        2 => (shift_leaves::<8>(worker, level, batch)?, LEAF_LEVEL),
-        _ => (join_anew(worker, level, batch)?, level - (DEPTH - 1)),
+        0 => (shift_leaves::<2>(worker, level, squares, heading)?, LEAF_LEVEL),
+        1 => (shift_leaves::<4>(worker, level, squares, heading)?, LEAF_LEVEL),
+        2 => (shift_leaves::<8>(worker, level, squares, heading)?, LEAF_LEVEL),
+        _ => (join_anew(worker, level, squares, heading)?, level - (DEPTH - 1)),
     };
     for joined_level in parts_level + 1..level {
         parts = worker.join_fours(joined_level, parts)?;
     }
-    worker.record_results(level, batch, parts);
-    Ok(())
+    Ok(parts)
 }
 
 /// Returns the leaves of the middle of each square, which is `SIDE` leaves wide.
@@ -42,13 +57,15 @@ fn shift_leaves<const SIDE: usize>(
     worker: &mut Worker<'_, '_>,
     level: u32,
     squares: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
 ) -> Attempt<List> {
     let count = SIDE * SIDE / 4;
     worker.intern_leaves(count * squares.len(), |store, keys| {
-        for (start, &id) in (0..).step_by(count).zip(squares) {
+        for (index, &id) in squares.iter().enumerate() {
+            let start = count * index;
             let grid = parts_of::<SIDE>(store, level, id);
             // The corner of what drifts into the middle, in cells.
-            let (left, top) = source_corner(heading_of(store, level, id));
+            let (left, top) = source_corner(heading(store, index));
             let (left, top) = (left << (level - DEPTH), top << (level - DEPTH));
             for index in 0..count {
                 let (column, row) = place_of(index);
@@ -62,12 +79,18 @@ fn shift_leaves<const SIDE: usize>(
 }
 
 /// Returns the 16 parts of the middle of each square.
-fn join_anew(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId]) -> Attempt<List> {
+fn join_anew(
+    worker: &mut Worker<'_, '_>,
+    level: u32,
+    squares: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
+) -> Attempt<List> {
     worker.intern_squares(level - (DEPTH - 1), 16 * squares.len(), |store, keys| {
         let nodes = store.nodes(level - (DEPTH - 1));
-        for (start, &id) in (0..).step_by(16).zip(squares) {
+        for (index, &id) in squares.iter().enumerate() {
+            let start = 16 * index;
             let eighths = parts_of::<8>(store, level, id);
-            let (left, top) = source_corner(heading_of(store, level, id));
+            let (left, top) = source_corner(heading(store, index));
             // Only five by five of the eighths reach into the middle.
             let mut grid = [[EMPTY; 10]; 10];
             for (row, parts) in eighths[top / 2..][..5].iter().enumerate() {
@@ -86,8 +109,9 @@ fn join_anew(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId]) -> Att
     })
 }
 
+/// The number of a heading of a square that is known to have one.
 #[inline(always)]
-fn heading_of(store: &Store, level: u32, id: NodeId) -> Heading {
+pub(super) fn heading_of(store: &Store, level: u32, id: NodeId) -> usize {
     let heading = survey::motions(store, level)(id).and_then(Motion::heading_of);
     heading.expect("only a square with a heading is advanced apart")
 }

@@ -12,6 +12,7 @@ mod heading;
 mod motion;
 mod sort;
 mod survey;
+mod trail;
 
 use std::hint::select_unpredictable;
 
@@ -20,42 +21,23 @@ use motion::Motion;
 use sort::SortedMiddles;
 
 use super::hashlife::bit_leaf::BASE_LEVEL;
-use super::hashlife::store::{NOTE, RESULT, SECOND_LAYER, Store};
-use super::hashlife::{Attempt, Jump, List, Place, Question, Recursion, SQUARE, Worker, memo_key};
+use super::hashlife::store::{NOTE, RESULT, Root, SECOND_LAYER, Store};
+use super::hashlife::{Attempt, Jump, List, Method, Place, Question, SQUARE, Worker, memo_key};
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
+use crate::rule::Rule;
 
-pub(crate) struct StreamLife;
-
-impl Recursion for StreamLife {
-    const LAYERS: usize = 2;
-
-    fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut List, jump: Jump) -> Attempt {
-        advance(worker, level, pairs, jump)
+impl Method {
+    /// StreamLife. Under History and Super, it keeps a trail too.
+    pub(crate) fn streamlife(rule: &Rule) -> Self {
+        Self(if rule.is_marked() { trail::advance_root } else { advance_root })
     }
+}
 
-    fn find_apart(
-        worker: &mut Worker<'_, '_>,
-        level: u32,
-        pairs: &mut List,
-        jump: Jump,
-    ) -> Attempt<List> {
-        if !is_surveyed(level, jump) {
-            return Ok(worker.list(0));
-        }
-        worker.settle(&survey::question(level), pairs)?;
-        let (mut together, mut apart) =
-            (worker.list(pairs.len() / 2), worker.list(pairs.len() / 2));
-        let ([firsts, seconds], mut count) = (layers(pairs), 0);
-        for (index, (&first, &second)) in (0..).zip(firsts.iter().zip(&*seconds)) {
-            together[count] = index;
-            count += usize::from(first.min(second) != EMPTY);
-        }
-        together.set_len(count);
-        pick_apart(worker.store(), level, pairs, &mut together, &mut apart);
-        worker.recycle(together);
-        Ok(apart)
-    }
+fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
+    let mut pairs = worker.list_of(&root.layers);
+    advance(worker, root.level, &mut pairs, jump)?;
+    Ok(Root::new(root.level - 1, &pairs))
 }
 
 /// Whether anything can be proved about the motion of a square in this jump.
@@ -208,19 +190,14 @@ fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
         let [a, b, ..] = answers.node(id).quarters();
         [*first, *second] = select_unpredictable(id & SQUARE != 0, [id & !SQUARE, EMPTY], [a, b]);
     }
-    let mut middles = if level == BASE_LEVEL {
+    let middles = if level == BASE_LEVEL {
         base_cases(worker, &pairs, jump)?
     } else {
         worker.in_two_halves(level, &pairs, jump, |worker, pairs, jump| {
             advance(worker, level - 1, pairs, jump)
         })?
     };
-    let (answers, [firsts, seconds]) = (question.answers(worker.store()), layers(&mut middles));
-    for ((&first, &second), &id) in firsts.iter().zip(&*seconds).zip(batch) {
-        let answers = &answers.node(id).answers;
-        answers[NOTE].set(SECOND_LAYER + second);
-        answers[RESULT].set(first);
-    }
+    question.record_pairs(worker.store(), batch, middles.split_at(batch.len()).into());
     worker.recycle(middles);
     worker.recycle(pairs);
     Ok(())
@@ -228,7 +205,7 @@ fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
 
 fn base_cases(worker: &mut Worker<'_, '_>, pairs: &[NodeId], jump: Jump) -> Attempt<List> {
     let ((generations, odd), inputs) = (jump.at_base(BASE_LEVEL), worker.inputs);
-    let (leaves, program) = (worker.leaves_of(pairs), inputs.stepping);
+    let (leaves, program) = (worker.quarters_of(BASE_LEVEL, pairs), inputs.stepping);
     let layers = leaves.as_chunks().0.split_at(pairs.len() / 2).into();
     let middles = worker.intern_leaves(pairs.len(), |store, middles| {
         inputs.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });

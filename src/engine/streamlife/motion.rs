@@ -12,7 +12,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::heading::{AXES, HEADINGS, Heading, lane};
+use super::heading::{AXES, HEADINGS, lane};
 use crate::base::ones;
 use crate::engine::hashlife::store::{Record, RecordEntry};
 use crate::pattern::tree::{EMPTY, NodeId};
@@ -127,9 +127,9 @@ impl Motion {
         square.word(0) as u8
     }
 
-    /// One of a square's headings, if it has any. All give it the same future.
-    pub(super) fn heading_of(square: &RecordEntry) -> Option<Heading> {
-        HEADINGS.get(Self::lacked_by(square).trailing_ones() as usize).copied()
+    /// The number of one of a square's headings, if it has any. All give it the same future.
+    pub(super) fn heading_of(square: &RecordEntry) -> Option<usize> {
+        Some(Self::lacked_by(square).trailing_ones() as usize).filter(|&it| it < HEADINGS.len())
     }
 
     /// Whether a square has no heading of the first layer.

@@ -4,9 +4,7 @@ use super::heading::{AXES, HEADINGS, Heading, PERIOD, REACH, lane};
 use super::motion::Motion;
 use crate::base::{Work, ones};
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
-use crate::engine::hashlife::store::{
-    Keys, NOTE, RESULT, Record, RecordEntry, SECOND_LAYER, Store,
-};
+use crate::engine::hashlife::store::{Keys, NOTE, Record, RecordEntry, SECOND_LAYER, Store};
 use crate::engine::hashlife::{Attempt, Jump, List, Place, Question, Worker};
 use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, four, sound_columns};
 use crate::pattern::tree::{NodeId, Quarters};
@@ -32,7 +30,7 @@ fn find_motions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
     let mut hopefuls = worker.list(batch.len());
     let mut notes = None;
     if level == BASE_LEVEL {
-        let (leaves, program) = (worker.leaves_of(batch), inputs.stepping);
+        let (leaves, program) = (worker.quarters_of(BASE_LEVEL, batch), inputs.stepping);
         notes = Some(worker.intern_records(batch.len(), |store, motions| {
             inputs.isa.run(Survey { squares: leaves.as_chunks().0, store, program, motions });
         })?);
@@ -49,12 +47,7 @@ fn find_motions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
     let mut found = hopefuls.iter().zip(notes.as_deref().unwrap_or_default()).peekable();
     for id in batch {
         let note = found.next_if(|(hopeful, _)| *hopeful == id);
-        let (note, answers) = (note.map_or(SECOND_LAYER, |it| *it.1), &nodes[*id as usize].answers);
-        if note == SECOND_LAYER {
-            // Its result is to be sorted into layers, and one that HashLife has left is not.
-            answers[RESULT].forget();
-        }
-        answers[NOTE].set(note);
+        nodes[*id as usize].answers[NOTE].set(note.map_or(SECOND_LAYER, |it| *it.1));
     }
     notes.into_iter().chain([hopefuls]).for_each(|list| worker.recycle(list));
     Ok(())
@@ -71,10 +64,7 @@ fn list_hopefuls(
     if drop_ruled_out(worker.store(), level, hopefuls) {
         return Ok(());
     }
-    let mut quarters = worker.list(4 * hopefuls.len());
-    for (quarters, &id) in quarters.as_chunks_mut().0.iter_mut().zip(&**hopefuls) {
-        *quarters = worker.store().quarters(level, id);
-    }
+    let quarters = worker.quarters_of(level, hopefuls);
     worker.settle(&question(level - 1), &quarters)?;
     worker.recycle(quarters);
     drop_ruled_out(worker.store(), level, hopefuls);

@@ -334,7 +334,7 @@ mod tests {
     use super::*;
     use crate::base::{Budget, Count, Rect};
     use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
-    use crate::engine::{Engine, Goal, HashLife, Method, StreamLife, Threads};
+    use crate::engine::{Engine, Goal, Method, Threads};
     use crate::{Pattern, Universe};
 
     /// Advances `start`, and calls `between` whenever the jumper pauses. Returns the cells and the work.
@@ -371,7 +371,7 @@ mod tests {
     #[test]
     fn a_jump_goes_on_after_a_collection_with_little_of_its_work_lost() {
         let [start, end] = soup_and_its_future(2048);
-        for method in [Method::of::<HashLife>(&Rule::LIFE), Method::of::<StreamLife>(&Rule::LIFE)] {
+        for method in [Method::hashlife(&Rule::LIFE), Method::streamlife(&Rule::LIFE)] {
             let (_, undisturbed) = run(method, &start, 2048, |_| ());
             for keep in [Keep::UsedAndYoung, Keep::Used] {
                 let mut within_jumps = 0;
@@ -391,7 +391,7 @@ mod tests {
         let [start, end] = soup_and_its_future(4096);
         let peak_with = |collect_at: u64| {
             let mut peak = 0;
-            let (cells, _) = run(Method::of::<HashLife>(&Rule::LIFE), &start, 4096, |jumper| {
+            let (cells, _) = run(Method::hashlife(&Rule::LIFE), &start, 4096, |jumper| {
                 if jumper.collect_at == FIRST_COLLECTION {
                     jumper.collect_at = collect_at;
                 }
@@ -411,7 +411,7 @@ mod tests {
         let square = Rect::new(-500, -500, 1000, 1000).unwrap();
         let start = Pattern::soup(Rule::LIFE, square, 0.4, 3).unwrap();
         let mut largest = 0;
-        let (cells, _) = run(Method::of::<StreamLife>(&Rule::LIFE), &start, 256, |jumper| {
+        let (cells, _) = run(Method::streamlife(&Rule::LIFE), &start, 256, |jumper| {
             let nodes = jumper.store.level(BASE_LEVEL).squares.len();
             if jumper.under_way == 0.0 && nodes > largest {
                 largest = nodes;

@@ -15,7 +15,7 @@ use super::cells::Totals;
 use super::leaf::Leaf;
 use super::pace::{Jump, NODE_WORK, Pace, Plan, walk_work};
 use super::question::{Attempt, Halt};
-use super::recursion::{self, HashLife, Recursion};
+use super::recursion;
 use super::sharing::Workers;
 use super::store::{Keep, RESULT, Root, Store};
 use super::trail;
@@ -32,25 +32,22 @@ use crate::rule::{Rule, State};
 /// The level of a square that is about as large as a tile.
 const TILE_LEVEL: u32 = 6;
 
-/// How the middle of the root after a jump is found.
+/// How the middle of the root after a jump is found, which is all that HashLife and StreamLife differ in. After
+/// a short jump, every live cell must be in the first layer.
 #[derive(Clone, Copy)]
 pub(crate) struct Method<T: Leaf = BitLeaf>(
-    fn(&mut Worker<'_, '_, T>, Root, Jump) -> Attempt<Root>,
+    pub(crate) fn(&mut Worker<'_, '_, T>, Root, Jump) -> Attempt<Root>,
 );
 
 impl<T: Leaf> Method<T> {
-    /// HashLife, for leaves that hold the whole state of each cell.
-    #[cfg(feature = "states")]
-    pub(crate) const HASHLIFE: Self = Self(recursion::advance_root::<T, HashLife>);
+    /// HashLife, where the leaves hold the whole state of each cell.
+    pub(crate) const HASHLIFE: Self = Self(recursion::advance_root);
 }
 
 impl Method {
-    /// A recursion on leaves of bits. Under History and Super, it keeps a trail too.
-    pub(crate) fn of<R: Recursion>(rule: &Rule) -> Self {
-        match rule.is_marked() {
-            true => Self(trail::advance_root::<R>),
-            false => Self(recursion::advance_root::<BitLeaf, R>),
-        }
+    /// HashLife on leaves of bits. Under History and Super, it keeps a trail too.
+    pub(crate) fn hashlife(rule: &Rule) -> Self {
+        if rule.is_marked() { Self(trail::advance_root) } else { Self::HASHLIFE }
     }
 }
 
@@ -400,10 +397,12 @@ pub(crate) struct Recent<'a> {
 }
 
 impl Jumper {
-    /// Changes to a recursion that can go on from the present layers.
-    pub(crate) fn go_on_by<R: Recursion>(&mut self) {
+    /// Changes to a method that can go on from the present layers.
+    pub(crate) fn go_on_by(&mut self, method: Method) {
         self.collect(Keep::Nothing);
-        self.method = Method::of::<R>(&self.rule);
+        // Each method has its own use for the notes.
+        self.store.forget_answers();
+        self.method = method;
         self.pace = Pace::new(self.store.square_counts().1, BASE_LEVEL);
     }
 

@@ -182,6 +182,14 @@ impl<T: StoredLeaf> Store<T> {
         (sixteenths == [[EMPTY; 4]; 4]).then_some(middle)
     }
 
+    /// Forgets what is known about every square but the empty ones.
+    pub(crate) fn forget_answers(&mut self) {
+        for Level { squares, .. } in &self.levels {
+            let nodes = &squares.entries()[1..squares.len()];
+            nodes.iter().flat_map(|node| &node.answers).for_each(Answer::forget);
+        }
+    }
+
     /// The numbers of leaves and of nodes, gaps included.
     pub(crate) fn square_counts(&self) -> (u64, u64) {
         (self.leaves.len() as u64, self.squares_by_level().sum::<usize>() as u64)
