@@ -76,8 +76,7 @@ class Universe:
     def set_states(self, states: States) -> None:
         """Sets all of these cells, or none. `states` is as for `Pattern.from_states`.
 
-        It costs about as much as a snapshot, as does setting one cell under a rule of more than two
-        states, so give it many cells at once.
+        Up to about a thousand are set in place. More than that cost about as much as a snapshot.
         """
         self._inner.set_states(_states.listed(states))
 

@@ -33,6 +33,10 @@ pub enum Limit {
     /// Transitions of a rule table, once its bound variables have been given each of their values.
     /// By default 2^18.
     Transitions,
+    /// Bytes of memory for a rule table while it is compiled. In a run, the table counts against the
+    /// [memory cap](crate::Budget::memory), so a caller who sets that should set this no higher.
+    /// By default 2^30.
+    Table,
 }
 
 impl Limit {
@@ -46,6 +50,7 @@ impl Limit {
         Self::Rects,
         Self::Pixels,
         Self::Transitions,
+        Self::Table,
     ];
 
     /// The name, what is counted, and the default.
@@ -59,6 +64,7 @@ impl Limit {
             Self::Rects => ("rects", "rectangles and runs", 1 << 24),
             Self::Pixels => ("pixels", "pixels", 1 << 28),
             Self::Transitions => ("transitions", "transitions in a rule table", 1 << 18),
+            Self::Table => ("table", "bytes of memory for a rule table", 1 << 30),
         }
     }
 

@@ -3,6 +3,7 @@
 use super::{Viewport, raster};
 use crate::base::{Error, ErrorKind, Meter, Result, out_of_memory};
 use crate::pattern::Pattern;
+use crate::pattern::tree::Tree;
 
 /// The pixels between two looks at the budget.
 const BATCH: usize = 1 << 16;
@@ -26,23 +27,36 @@ pub(super) fn draw<P: Copy>(
     if viewport.zoom() >= 0 || between.is_empty() {
         return viewport.draw(pattern, pixels, dead, live);
     }
-    meter.need_room_for(pixels.len() as u64 * size_of::<f32>() as u64)?;
-    let mut densities = Vec::new();
-    densities.try_reserve_exact(pixels.len()).map_err(out_of_memory)?;
-    for batch in pixels.chunks(BATCH) {
-        meter.spend(batch.len() as u64)?;
-        densities.resize(densities.len() + batch.len(), 0.0);
-    }
-    raster::add_densities(pattern.tree(), viewport, &mut densities, meter)?;
+    let steps = between.len() as f32;
+    for_each_shade(viewport, pattern.tree(), meter, |at, shade| {
+        let lit = |shade: f32| *between.get((shade * steps + 0.5) as usize).unwrap_or(&live);
+        pixels[at] = shade.map_or(dead, lit);
+    })
+}
 
-    let (full, steps) = (full_density(&densities, meter)?, between.len() as f32);
-    for (pixels, densities) in pixels.chunks_mut(BATCH).zip(densities.chunks(BATCH)) {
-        meter.spend(2 * pixels.len() as u64)?;
-        for (pixel, &density) in pixels.iter_mut().zip(densities) {
-            *pixel = match density {
-                0.0 => dead,
-                _ => *between.get((density / full * steps + 0.5) as usize).unwrap_or(&live),
-            };
+/// Calls `visit` with the index of each pixel and, if it has a cell of `tree`, its shade: from above 0 to 1.
+/// The viewport's zoom is below 0.
+pub(super) fn for_each_shade(
+    viewport: &Viewport,
+    tree: &Tree,
+    meter: &mut Meter<'_>,
+    mut visit: impl FnMut(usize, Option<f32>),
+) -> Result<()> {
+    let length = viewport.width() as usize * viewport.height() as usize;
+    meter.need_room_for(length as u64 * size_of::<f32>() as u64)?;
+    let mut densities = Vec::new();
+    densities.try_reserve_exact(length).map_err(out_of_memory)?;
+    while densities.len() < length {
+        meter.spend(BATCH as u64)?;
+        densities.resize(length.min(densities.len() + BATCH), 0.0);
+    }
+    raster::add_densities(tree, viewport, &mut densities, meter)?;
+
+    let full = full_density(&densities, meter)?;
+    for (first, densities) in (0..).step_by(BATCH).zip(densities.chunks(BATCH)) {
+        meter.spend(2 * densities.len() as u64)?;
+        for (at, &density) in (first..).zip(densities) {
+            visit(at, (density > 0.0).then(|| (density / full).min(1.0)));
         }
     }
     Ok(())

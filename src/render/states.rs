@@ -1,16 +1,23 @@
-//! Finds the state that each pixel shows.
+//! The ways to draw states.
 
-use super::Viewport;
-use crate::base::{Budget, Limits, Meter, Result, out_of_memory};
-use crate::pattern::states::{StateQuadtree, StateTree};
-use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId};
-use crate::pattern::{CellTree, Pattern};
+use super::raster::StateScreen;
+use super::{Viewport, shade};
+use crate::base::{Budget, Meter, Result, out_of_memory};
+use crate::engine::CellsInPlace;
+use crate::pattern::Pattern;
 use crate::rule::State;
+use crate::universe::Universe;
+
+/// The strength of the sparsest pixel, which must stand out from the ground.
+const FAINTEST: f32 = 0.3;
+
+/// The same for a live cell of History or Super, which must stand out from the markings around it.
+const FAINTEST_OVER_MARKINGS: f32 = 0.6;
 
 impl Viewport {
-    /// Fills `pixels`, row by row from the top, with the states of the cells. A pixel over
-    /// many cells gets the lowest state but 0 that any of them has. It costs the pixels, and a move of the
-    /// part that shows.
+    /// Fills `pixels`, row by row from the top, with the states of the cells. A pixel over many cells gets the
+    /// lowest state of the live ones or, if it has only markings, the lowest of those. The cost follows the
+    /// pixels and the distinct nodes under them.
     ///
     /// ```
     /// use sparselife::render::Viewport;
@@ -24,102 +31,118 @@ impl Viewport {
     /// # Errors
     /// If `pixels` is not as long as the width times the height, or memory runs out.
     pub fn draw_states(&self, pattern: &Pattern, pixels: &mut [u8]) -> Result<()> {
-        self.check_length(pixels)?;
         draw(self, pattern, pixels, &mut Meter::new(&Budget::new()))
+    }
+
+    /// As [`Viewport::draw_states`], for the present generation of a universe. It copies cells only where
+    /// [`Viewport::draw_universe`] does.
+    ///
+    /// ```
+    /// use sparselife::render::Viewport;
+    /// use sparselife::{Pattern, Universe};
+    ///
+    /// let mut universe = Universe::new("x = 4, y = 1, rule = WireWorld\nBA2C!".parse::<Pattern>()?);
+    /// universe.advance(1)?;
+    /// let mut screen = [9; 5];
+    /// Viewport::new(5, 1).draw_universe_states(&universe, &mut screen)?;
+    /// assert_eq!(screen, [3, 2, 1, 3, 0]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `pixels` is not as long as the width times the height, or memory runs out.
+    pub fn draw_universe_states(&self, universe: &Universe, pixels: &mut [u8]) -> Result<()> {
+        match universe.cells_in_place() {
+            Some(CellsInPlace::Tiles(_) | CellsInPlace::Tree(_)) => {
+                self.draw_universe(universe, pixels, 0, 1)
+            }
+            Some(CellsInPlace::StateTiles(tiles)) => {
+                StateScreen::new(self, &universe.rule(), pixels)?.draw_tiles(tiles)
+            }
+            None => {
+                self.draw_states(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels)
+            }
+        }
+    }
+
+    /// Fills `pixels` with what `paint` makes of each one's state, as [`Viewport::draw_states`] finds it, and
+    /// of its *strength*: how far its color should be from the ground's to that state's, up to 1.
+    ///
+    /// The strength follows the density as the shades of [`Viewport::draw_shaded`] do, from a least value that
+    /// keeps one cell visible. It is 1 at zoom 0 or closer. Under History and Super, the live cells and the
+    /// markings each have a scale of their own.
+    ///
+    /// ```
+    /// use sparselife::render::Viewport;
+    ///
+    /// let (wire, mut screen) = ("x = 5, y = 2, rule = WireWorld\n2C2.B$2C!".parse()?, [(9, false); 3]);
+    /// let view = Viewport::new(3, 1).with_zoom(-1);
+    /// view.draw_shaded_states(&wire, &mut screen, |state, strength| (state, strength < 1.0))?;
+    /// assert_eq!(screen, [(3, false), (0, false), (2, true)]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Viewport::draw_density`].
+    pub fn draw_shaded_states<P>(
+        &self,
+        pattern: &Pattern,
+        pixels: &mut [P],
+        paint: impl FnMut(u8, f32) -> P,
+    ) -> Result<()> {
+        self.check_length(pixels)?;
+        draw_shaded(self, pattern, pixels, paint, &mut Meter::new(&Budget::new()))
     }
 }
 
-/// `pixels` has the viewport's size.
+/// [`Viewport::draw_states`] under a budget.
 pub(super) fn draw(
     viewport: &Viewport,
     pattern: &Pattern,
     pixels: &mut [State],
     meter: &mut Meter<'_>,
 ) -> Result<()> {
-    pixels.fill(0);
-    let Some(bounds) = viewport.bounds() else { return Ok(()) };
-    // With the first cell in the corner of the south-east quadrant, pixels line up with squares.
-    let (allowance, within) = (meter.allowance(&Limits::none()), bounds.to_rect().ok());
-    let (dx, dy) = (-bounds.x, crate::Coordinate::from(1) - bounds.y);
-    let shown =
-        within.map_or_else(|| Ok(pattern.clone()), |rect| pattern.inside(rect, &allowance))?;
-    let tree = match shown.cell_tree().moved(dx, dy, &allowance)? {
-        CellTree::TwoState(tree) => StateTree::uniform(&tree, 1)?.into(),
-        CellTree::States(tree) => tree,
-    };
+    if !pattern.has_states() {
+        return viewport.draw(pattern, pixels, 0, 1);
+    }
+    StateScreen::new(viewport, &pattern.rule(), pixels)?.draw_tree(&*pattern.state_tree()?, meter)
+}
 
-    let (width, height) = (u64::from(viewport.width()), u64::from(viewport.height()));
-    let (scale, dot) =
-        (u32::from(viewport.zoom().min(0).unsigned_abs()), viewport.zoom().clamp(0, 32));
-    let size = [width, height].map(|pixels| pixels.div_ceil(1 << dot));
-    let mut show = |[column, row]: [u64; 2], state: State| {
-        let span =
-            |at: u64, pixels: u64| (at << dot) as usize..((at + 1) << dot).min(pixels) as usize;
-        if column < size[0] && row < size[1] {
-            for y in span(row, height) {
-                let run = &mut pixels[y * width as usize..][span(column, width)];
-                run.fill(lower(run[0], state));
-            }
+/// [`Viewport::draw_shaded_states`] under a budget. `pixels` has the viewport's size.
+pub(super) fn draw_shaded<P>(
+    viewport: &Viewport,
+    pattern: &Pattern,
+    pixels: &mut [P],
+    mut paint: impl FnMut(State, f32) -> P,
+    meter: &mut Meter<'_>,
+) -> Result<()> {
+    meter.need_room_for(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
+    let mut states = Vec::new();
+    states.try_reserve_exact(pixels.len()).map_err(out_of_memory)?;
+    states.resize(pixels.len(), 0);
+    draw(viewport, pattern, &mut states, meter)?;
+    meter.spend(pixels.len() as u64)?;
+    for (pixel, &state) in pixels.iter_mut().zip(&states) {
+        if state == 0 || viewport.zoom() >= 0 {
+            *pixel = paint(state, 1.0);
         }
-    };
-    let level = scale.clamp(LEAF_LEVEL, tree.shape().root_level() - 1);
-    let squares = shown_squares(&tree, level, scale, size, meter)?;
-    if scale >= LEAF_LEVEL {
-        let lowest = lowest_states(&tree, level);
-        squares.into_iter().for_each(|(id, place)| show(place, lowest[id as usize]));
+    }
+    if viewport.zoom() >= 0 {
         return Ok(());
     }
-    for (id, [x, y]) in squares {
-        meter.spend(200)?;
-        for (at, state) in (0..).zip(tree.states(id)).filter(|it| it.1 != 0) {
-            show([(8 * x + at % 8) >> scale, (8 * y + at / 8) >> scale], state);
-        }
+
+    let rule = pattern.rule();
+    let faintest_live = if rule.is_marked() { FAINTEST_OVER_MARKINGS } else { FAINTEST };
+    let live = (&**pattern.tree(), true, faintest_live);
+    let markings =
+        (rule.is_marked() && pattern.has_states()).then(|| (pattern.occupied(), false, FAINTEST));
+    for (tree, is_alive, faintest) in [live].into_iter().chain(markings) {
+        shade::for_each_shade(viewport, tree, meter, |at, shade| {
+            if states[at] != 0 && rule.is_alive(states[at]) == is_alive {
+                pixels[at] =
+                    paint(states[at], 1.0 - (1.0 - faintest) * (1.0 - shade.unwrap_or(0.0)));
+            }
+        })?;
     }
     Ok(())
-}
-
-/// The lower of two states, where 0 is no state.
-fn lower(first: State, second: State) -> State {
-    first.wrapping_sub(1).min(second.wrapping_sub(1)).wrapping_add(1)
-}
-
-/// For each square of `level`.
-fn lowest_states(tree: &StateTree, level: u32) -> Vec<State> {
-    let of_leaves =
-        tree.blocks().iter().map(|block| block.iter().copied().fold(0, lower)).collect();
-    (MIN_ROOT_LEVEL..=level).fold(of_leaves, |below: Vec<State>, level| {
-        let lowest =
-            |quarters: &[NodeId; 4]| quarters.iter().map(|&id| below[id as usize]).fold(0, lower);
-        tree.shape().nodes(level).iter().map(lowest).collect()
-    })
-}
-
-/// The squares of level `floor` in the south-east quadrant that start within `size` squares of level
-/// `scale`, each with its column and row.
-fn shown_squares(
-    tree: &StateTree,
-    floor: u32,
-    scale: u32,
-    size: [u64; 2],
-    meter: &mut Meter<'_>,
-) -> Result<Vec<(NodeId, [u64; 2])>> {
-    let (shape, top) = (tree.shape(), tree.shape().root_level());
-    let mut squares = vec![(shape.nodes(top)[shape.root() as usize][3], [0, 0])];
-    for level in (floor..top - 1).rev() {
-        let mut parts = Vec::new();
-        meter.spend(20 * squares.len() as u64)?;
-        meter.need_room_for(5 * size_of_val(&*squares) as u64)?;
-        parts.try_reserve(4 * squares.len()).map_err(out_of_memory)?;
-        for (id, [x, y]) in squares {
-            for (at, part) in (0..).zip(shape.nodes(level + 1)[id as usize]) {
-                let place = [2 * x + at % 2, 2 * y + at / 2];
-                let shows = |axis: usize| {
-                    u128::from(place[axis]) << (level - scale).min(64) < size[axis].into()
-                };
-                parts.extend((part != EMPTY && shows(0) && shows(1)).then_some((part, place)));
-            }
-        }
-        squares = parts;
-    }
-    Ok(squares)
 }

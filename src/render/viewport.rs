@@ -207,12 +207,11 @@ impl Viewport {
 
     /// As [`Viewport::draw`], for the present generation of a universe.
     ///
-    /// Under a two-state rule it draws straight from tiles, HashLife and StreamLife. From any other engine
-    /// it first copies the part that shows, which costs as [`Universe::to_pattern_in`] does.
+    /// It draws straight from tiles, HashLife and StreamLife. From any other engine it first copies the part
+    /// that shows, which costs as [`Universe::to_pattern_in`] does.
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height, or the copy fails.
-    #[allow(clippy::disallowed_methods, reason = "a spent budget does not stop reading")]
     pub fn draw_universe<P: Copy>(
         &self,
         universe: &Universe,
@@ -220,9 +219,6 @@ impl Viewport {
         dead: P,
         live: P,
     ) -> Result<()> {
-        if let Some(pattern) = universe.idle_pattern() {
-            return self.draw(pattern, pixels, dead, live);
-        }
         if let Some(cells) = universe.cells_in_place() {
             let (view, screen) = self.clear(pixels, dead, live)?;
             match cells {
@@ -234,12 +230,12 @@ impl Viewport {
             }
             return Ok(());
         }
-        let shown = match self.bounds().as_ref().map(Bounds::to_rect) {
-            None => Pattern::default(),
-            Some(Ok(rect)) => universe.to_pattern_in(rect)?,
-            Some(Err(_)) => universe.to_pattern()?,
-        };
-        self.draw(&shown, pixels, dead, live)
+        self.draw(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels, dead, live)
+    }
+
+    /// A snapshot of `universe` that has every cell that shows, and perhaps no other.
+    pub(super) fn cells_shown(&self, universe: &Universe, meter: &Meter<'_>) -> Result<Pattern> {
+        universe.snapshot_near(self.bounds().and_then(|bounds| bounds.to_rect().ok()), meter)
     }
 
     /// Fills `pixels`, row by row from the top, with the share of the cells under each that are
@@ -296,7 +292,7 @@ impl Viewport {
 
     /// Fills `pixels` with `dead`. Returns a viewport of the same cells whose zoom is at most 0, and a screen
     /// that enlarges each of its pixels as this one's zoom asks.
-    fn clear<'a, P: Copy>(
+    pub(super) fn clear<'a, P: Copy>(
         &self,
         pixels: &'a mut [P],
         dead: P,

@@ -40,7 +40,7 @@ impl Rule {
 }
 
 /// The color `step` of `steps` on the way from one to the other.
-pub(super) fn between([from, to]: [Color; 2], step: u16, steps: u16) -> Color {
+pub(crate) fn between([from, to]: [Color; 2], step: u16, steps: u16) -> Color {
     let (steps, step) = (i32::from(steps.max(1)), i32::from(step.min(steps)));
     [0, 1, 2].map(|channel| {
         let (from, to) = (i32::from(from[channel]), i32::from(to[channel]));

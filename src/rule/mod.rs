@@ -18,6 +18,8 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::Arc;
 
+#[cfg(feature = "images")]
+pub(crate) use colors::between;
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use lookup::{Lookup, WrittenRule, split_stored};
 pub(crate) use marked::{BOUNDARY, Marking};
@@ -128,7 +130,7 @@ impl Rule {
     ///
     /// # Errors
     /// If it is malformed, with the line and column; if it makes cells out of empty space; or if it
-    /// passes [`Limit::Transitions`](crate::Limit::Transitions).
+    /// passes [`Limit::Transitions`](crate::Limit::Transitions) or [`Limit::Table`](crate::Limit::Table).
     pub fn from_text(text: &str, limits: &Limits) -> Result<Self> {
         Table::from_text(text, limits).map(Self::from_table)
     }
@@ -323,6 +325,11 @@ impl Rule {
 
     fn table(&self) -> Option<&Table> {
         self.table.as_deref()
+    }
+
+    /// The bytes that its table takes, if it has one.
+    pub(crate) fn table_bytes(&self) -> u64 {
+        self.table().map_or(0, Table::bytes)
     }
 
     /// Whether it was read from a table, whatever its family.

@@ -67,7 +67,8 @@ impl UniverseBuilder {
         let mut universe = self.clone().build_idle(pattern.into());
         if self.engine != Engine::Auto {
             (universe.policy, universe.engine) = (None, self.engine);
-            let loaded = universe.load(0.0, &mut Meter::new(&self.budget));
+            let budget = universe.budget.clone();
+            let loaded = universe.load(0.0, &mut Meter::new(&budget));
             // Building is not a run. If its time runs out, the first run loads the cells or says so.
             loaded.or_else(|error| match error.kind() {
                 ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) => Ok(()),
@@ -79,6 +80,7 @@ impl UniverseBuilder {
 
     /// An automatic universe, which puts off choosing until it knows how far it is to go.
     pub(super) fn build_idle(self, pattern: Pattern) -> Universe {
+        let budget = self.budget.beside_table(pattern.rule().table_bytes());
         let mut universe = Universe {
             rule: pattern.rule(),
             generation: pattern.generation(),
@@ -89,7 +91,7 @@ impl UniverseBuilder {
             history: Vec::new(),
             calls: 0,
             cycles: CycleSearch::default(),
-            budget: self.budget,
+            budget,
             limits: self.limits,
             threads: self.threads,
         };

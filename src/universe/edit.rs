@@ -2,14 +2,18 @@
 
 use super::cycle::CycleSearch;
 use super::{Holder, Universe};
-use crate::base::{Allowance, Error, ErrorKind, Meter, Point, Rect, Result};
+use crate::base::{Allowance, Budget, Error, ErrorKind, Meter, Point, Rect, Result};
 use crate::engine::Stepper;
 use crate::pattern::{Pattern, SetOperation};
-use crate::rule::Marking;
+use crate::rule::{Marking, State};
+
+/// The most cells that one call sets in place. Each leaves a tree a path of dead nodes, so for many cells a new
+/// tree costs less.
+const MOST_IN_PLACE: usize = 1024;
 
 impl Universe {
     /// Makes `cell` alive or dead. A cell that is so already keeps its state, and under History and Super a
-    /// marked cell keeps its mark. Under a rule that is not two-state, it costs about as much as a snapshot.
+    /// marked cell keeps its mark.
     ///
     /// # Errors
     /// If it is outside the rule's bounded grid, or would pass the memory cap.
@@ -18,29 +22,20 @@ impl Universe {
         if !self.rule.grid().rect().contains(cell) {
             self.rule.grid().require_inside(&Rect::from(cell).into())?;
         }
-        if !self.rule.is_two_state() {
-            let state = match self.state(cell) {
-                state if self.rule.is_alive(state) == alive => return Ok(()),
-                state if self.rule.is_marked() && alive => Marking::overlaid(state, 1),
-                state if self.rule.is_marked() => Marking::killed(state),
-                _ => alive.into(),
-            };
-            return self.set_states([(cell, state)]);
+        if self.rule.is_two_state() {
+            return self.set_in_place(&[(cell, alive.into())]);
         }
-        self.cycles = CycleSearch::default();
-        // An edit is not a run, so a spent deadline does not stop it.
-        let budget = self.budget.memory_only();
-        let mut meter = Meter::new(&budget);
-        loop {
-            if let Holder::Engine(engine) = &mut self.cells {
-                return engine.set(cell, alive.into(), &meter);
-            }
-            self.load(0.0, &mut meter)?;
-        }
+        let state = match self.state(cell) {
+            state if self.rule.is_alive(state) == alive => return Ok(()),
+            state if self.rule.is_marked() && alive => Marking::overlaid(state, 1),
+            state if self.rule.is_marked() => Marking::killed(state),
+            _ => alive.into(),
+        };
+        self.set_states([(cell, state)])
     }
 
-    /// Sets the states of some cells: all of them, or none. It costs about as much as a snapshot, so
-    /// give it many at once.
+    /// Sets the states of some cells: all of them, or none. Up to about a thousand are set where they are, each
+    /// as quickly as by [`set`](Self::set). More than that cost about as much as a snapshot.
     ///
     /// # Errors
     /// As [`Pattern::with_states`] and [`restore`](Self::restore), or at the memory cap.
@@ -49,7 +44,46 @@ impl Universe {
         cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
     ) -> Result<()> {
         let cells = Vec::from_iter(cells.into_iter().map(|(cell, state)| (cell.into(), state)));
+        let (grid, states) = (self.rule.grid().rect(), self.rule.states());
+        let is_valid =
+            |&(cell, state): &(Point, State)| grid.contains(cell) && u16::from(state) < states;
+        if cells.len() <= MOST_IN_PLACE && cells.iter().all(is_valid) {
+            match self.set_in_place(&cells) {
+                // A pattern can hold what an engine cannot, and `auto` may then find another engine.
+                Err(error) if !matches!(error.kind(), ErrorKind::Stopped(_)) => {}
+                outcome => return outcome,
+            }
+        }
         self.edit(|pattern, allowance| pattern.overwritten(&cells, allowance))
+    }
+
+    /// Has the engine set all of `cells`, or none. They must be within the grid, and in states of the rule.
+    fn set_in_place(&mut self, cells: &[(Point, State)]) -> Result<()> {
+        self.cycles = CycleSearch::default();
+        // An edit is not a run, so a spent deadline does not stop it.
+        let budget = self.budget.memory_only();
+        let meter = &mut Meter::new(&budget);
+        let engine = loop {
+            match &mut self.cells {
+                Holder::Engine(engine) => break engine,
+                Holder::Pattern(_) => self.load(0.0, meter)?,
+            }
+        };
+        if let &[(cell, state)] = cells {
+            return engine.set(cell, state, meter);
+        }
+        let before = Vec::from_iter(cells.iter().map(|&(cell, _)| (cell, engine.state(cell))));
+        for (done, &(cell, state)) in cells.iter().enumerate() {
+            if let Err(error) = engine.set(cell, state, meter) {
+                // The engine held the old states a moment ago, so the cap must not keep them out.
+                let uncapped = Budget::new().memory(u64::MAX);
+                for &(cell, state) in before[..done].iter().rev() {
+                    engine.set(cell, state, &Meter::new(&uncapped))?;
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the cells by what `change` makes of a snapshot.

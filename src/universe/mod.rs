@@ -97,7 +97,7 @@ impl Universe {
 
     /// Replaces the budget that later calls obey.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.budget = budget;
+        self.budget = budget.beside_table(self.rule.table_bytes());
     }
 
     /// Counts `bytes` that the caller holds against the memory cap, in place of any counted so far.
@@ -179,21 +179,12 @@ impl Universe {
         self.snapshot(None, &Meter::new(&Budget::new()))
     }
 
-    /// A snapshot of only the cells within `rect`. Under a two-state rule, tiles and the trees do not
-    /// visit the rest.
+    /// A snapshot of only the cells within `rect`. Tiles and the trees do not visit the rest.
     ///
     /// # Errors
     /// If memory runs out.
     pub fn to_pattern_in(&self, rect: Rect) -> Result<Pattern> {
         self.snapshot(Some(rect), &Meter::new(&Budget::new()))
-    }
-
-    /// The cells, if no engine holds them, so that they can be read without a copy.
-    pub(crate) fn idle_pattern(&self) -> Option<&Pattern> {
-        match &self.cells {
-            Holder::Pattern(pattern) => Some(pattern),
-            Holder::Engine(_) => None,
-        }
     }
 
     /// The cells, if an engine holds them that can be read without a copy.
@@ -205,23 +196,21 @@ impl Universe {
     }
 
     pub(crate) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Pattern> {
-        let whole = match &self.cells {
-            Holder::Pattern(pattern) => pattern.clone(),
-            Holder::Engine(engine) => {
-                let cells = Pattern::from_tree(
-                    engine.to_tree(within, meter)?,
-                    self.rule(),
-                    self.generation(),
-                )?;
-                if self.rule.is_two_state() {
-                    return Ok(cells);
-                }
-                cells
-            }
-        };
+        let cells = self.snapshot_near(within, meter)?;
+        let is_cropped = self.rule.is_two_state() && matches!(self.cells, Holder::Engine(_));
         match within {
-            Some(rect) => whole.inside(rect, &meter.snapshot_allowance()),
-            None => Ok(whole),
+            Some(rect) if !is_cropped => cells.inside(rect, &meter.snapshot_allowance()),
+            _ => Ok(cells),
+        }
+    }
+
+    /// A snapshot that has the cells `within` a rectangle, and any others that it would cost more to leave out.
+    pub(crate) fn snapshot_near(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Pattern> {
+        match &self.cells {
+            Holder::Pattern(pattern) => Ok(pattern.clone()),
+            Holder::Engine(engine) => {
+                Pattern::from_tree(engine.to_tree(within, meter)?, self.rule(), self.generation())
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The memory cap, as one part of a job sees it.
 
 use super::{StopReason, machine};
-use crate::base::error::{Result, out_of_memory};
+use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
 
 /// Parts this small are not held to a share: together they are lost in a process's own size.
 const SMALL_PART: u64 = 4 << 20;
@@ -12,6 +12,8 @@ pub(super) struct Cap {
     pub(super) most: Option<u64>,
     /// The bytes that the job holds outside this part.
     pub(super) held: u64,
+    /// The bytes of the rule's table, which all the parts share.
+    pub(super) table: u64,
     /// The other parts, each of which may take as much as this one.
     pub(super) other_parts: u64,
 }
@@ -20,6 +22,13 @@ impl Cap {
     /// Fails unless this part may take `bytes`.
     pub(super) fn require(&self, bytes: u64) -> Result<()> {
         match self.whole(bytes) {
+            _ if self.most.is_some_and(|most| self.table > most) => Err(Error::new(
+                ErrorKind::Stopped(StopReason::Memory),
+                format!(
+                    "the rule's table takes {} bytes, which is more than the memory cap",
+                    self.table
+                ),
+            )),
             whole if !self.allows(whole) => Err(StopReason::Memory.into()),
             whole if !machine::can_spare(whole) => Err(out_of_memory(())),
             _ => Ok(()),
@@ -34,7 +43,7 @@ impl Cap {
     /// What the whole job may come to, if this part takes `bytes`.
     fn whole(&self, bytes: u64) -> u64 {
         let others = bytes.saturating_sub(SMALL_PART).saturating_mul(self.other_parts);
-        bytes.saturating_add(others).saturating_add(self.held)
+        bytes.saturating_add(others).saturating_add(self.held).saturating_add(self.table)
     }
 
     fn allows(&self, bytes: u64) -> bool {

@@ -156,7 +156,7 @@ impl Budget {
         Self::default()
     }
 
-    /// Caps a universe's own allocations, with room kept for one snapshot of it.
+    /// Caps a universe's own allocations and its rule's table, with room kept for one snapshot of it.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { cap: Cap { most: Some(bytes), ..self.cap }, ..self }
@@ -216,6 +216,11 @@ impl Budget {
     #[cfg(feature = "images")]
     pub(crate) fn beside(self, bytes: u64) -> Self {
         Self { cap: Cap { held: bytes, ..self.cap }, ..self }
+    }
+
+    /// This budget, for a run under a rule whose table takes `bytes`.
+    pub(crate) fn beside_table(self, bytes: u64) -> Self {
+        Self { cap: Cap { table: bytes, ..self.cap }, ..self }
     }
 
     /// Counts `bytes` that the caller holds against the memory cap, in place of any counted so far.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 
-use sparselife::{Error, ErrorKind, Remedy, StopReason};
+use sparselife::{Error, ErrorKind, Limit, Remedy, StopReason};
 
 use crate::console;
 
@@ -115,6 +115,9 @@ impl From<Error> for Failure {
 
 /// The option that may get past `error`. The library says what to choose, but names no option.
 fn advice(error: &Error) -> Option<String> {
+    if error.kind() == ErrorKind::Limit(Limit::Table) {
+        return Some("it is the lesser of `--memory` and `--limit table=N`".to_owned());
+    }
     if let ErrorKind::Limit(limit) = error.kind() {
         return Some(format!("use `--limit {limit}=N`"));
     }

@@ -36,7 +36,7 @@ use planes::Planes;
 use sparse::Sparse;
 
 use super::{Engine, Goal, Stepper, Threads};
-use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
+use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Point, Rect, Result};
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
 use crate::rule::{Family, Rule};
@@ -127,11 +127,21 @@ pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
 /// Fails unless an engine that lists its cells can hold `cells`, in so many bytes for each block.
 fn check_listable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
     if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
-        let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
-                     follow, and only at range 1 and away from the edges of the grid";
-        return Err(Error::new(ErrorKind::OutOfRange, cause));
+        return Err(beyond_listable());
     }
     meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))
+}
+
+/// Fails unless an engine that lists its cells can hold `cell`.
+fn check_cell_listable(cell: Point) -> Result<()> {
+    if listable().contains(cell) { Ok(()) } else { Err(beyond_listable()) }
+}
+
+#[cold]
+fn beyond_listable() -> Error {
+    let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
+                 follow, and only at range 1 and away from the edges of the grid";
+    Error::new(ErrorKind::OutOfRange, cause)
 }
 
 /// Calls `step` until the goal is reached or its work is done, as [`Stepper::step`] must. `step` advances by

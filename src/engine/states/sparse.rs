@@ -1,6 +1,6 @@
 //! The reference: a hash map of cells to states, written to be read.
 
-use super::check_listable;
+use super::{check_cell_listable, check_listable};
 use crate::base::{
     AROUND, Bounds, Count, HashMap, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
 };
@@ -115,6 +115,17 @@ impl Stepper for Sparse {
         self.cells.get(&cell).copied().unwrap_or(0)
     }
 
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if state == 0 {
+            self.cells.remove(&cell);
+            return Ok(());
+        }
+        check_cell_listable(cell)?;
+        make_room(&mut self.cells, &Cells::default(), meter)?;
+        self.cells.insert(cell, state);
+        Ok(())
+    }
+
     fn population(&self) -> Count {
         self.cells.len().into()
     }
@@ -131,8 +142,9 @@ impl Stepper for Sparse {
         Rect::around(self.odd_cells()).map(Bounds::from)
     }
 
-    fn to_tree(&self, _: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
         let cells = self.cells.iter().map(|(&cell, &state)| (cell, state));
+        let cells = cells.filter(|&(cell, _)| within.is_none_or(|rect| rect.contains(cell)));
         StateTree::from_cells(cells, &meter.snapshot_allowance()).map(CellTree::from)
     }
 

@@ -146,8 +146,8 @@ impl Animation {
             }
             let budget = budget.clone().beside(held + universe.memory_usage());
             let (mut meter, [dx, dy]) = (Meter::new(&budget), travel.by(frame));
-            let (cells, viewport) =
-                (universe.snapshot(None, &meter)?, viewport.at(&x + &dx, &y + &dy));
+            let viewport = viewport.at(&x + &dx, &y + &dy);
+            let cells = viewport.cells_shown(&universe, &meter)?;
             self.canvas.paint(&cells, &viewport, &mut picture, &mut meter)?;
             let buffer = picture.inks.as_slice().into();
             let frame = gif::Frame { width, height, delay, buffer, ..Default::default() };

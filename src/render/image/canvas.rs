@@ -114,7 +114,7 @@ impl Canvas {
 
     /// Draws a pattern, at the cost of [`Viewport::draw_shaded`]. An empty one draws an empty
     /// picture. Under a rule that is not two-state, the states have the [colors](crate::Rule::color) of the
-    /// rule, with no shading, at the cost of [`Viewport::draw_states`].
+    /// rule, shaded as by [`Viewport::draw_shaded_states`].
     ///
     /// # Errors
     /// If the size has no pixels, no room for the counter or more than [`Limit::Pixels`], or the

@@ -2,6 +2,8 @@
 
 use num_bigint::{BigInt, BigUint};
 
+use crate::pattern::tree::LEAF_LEVEL;
+
 /// Which of the two by two pixels that a square overlaps have its cells. Bit `2 * row + column`.
 pub(super) type Parts = u8;
 
@@ -45,6 +47,11 @@ impl Cut {
     #[inline]
     pub(super) fn low_bits(&self) -> u32 {
         self.offset.iter_u32_digits().next().unwrap_or(0) % 8
+    }
+
+    /// How many cells into its first pixel a leaf starts, if it is no smaller than a pixel of this `scale`.
+    pub(super) fn inset(&self, scale: u32) -> u32 {
+        self.low_bits().wrapping_neg() % (1 << scale.min(LEAF_LEVEL))
     }
 }
 
@@ -92,4 +99,23 @@ pub(super) fn leaf_masks(cuts: &[Cut; 2], places: [SideOfCut; 2]) -> [u64; 4] {
 #[inline]
 pub(super) fn leaf_parts(bits: u64, masks: [u64; 4]) -> Parts {
     (0..4).map(|part| Parts::from(bits & masks[part] != 0) << part).sum()
+}
+
+/// The values of the parts of a square at these places, given those that it has across both cuts. `join` makes
+/// one value of two, and `none` is that of a part with no cells.
+#[inline]
+pub(super) fn moved<T: Copy>(
+    [nw, ne, sw, se]: [T; 4],
+    [x, y]: [SideOfCut; 2],
+    none: T,
+    join: impl Fn(T, T) -> T,
+) -> [T; 4] {
+    let along = |first: T, second: T, place| match place {
+        SideOfCut::Before => (join(first, second), none),
+        SideOfCut::Across => (first, second),
+        SideOfCut::After => (none, join(first, second)),
+    };
+    let ((nw, ne), (sw, se)) = (along(nw, ne, x), along(sw, se, x));
+    let ((nw, sw), (ne, se)) = (along(nw, sw, y), along(ne, se, y));
+    [nw, ne, sw, se]
 }

@@ -3,17 +3,18 @@
 //! As in a sweep, one pass from the leaves up tells how each square of a pixel's size is divided
 //! among the pixels that it overlaps. Those that show are then added to their pixels.
 
-use super::cut::{Cut, SideOfCut, leaf_masks, quarter_places};
-use super::scanner::Shown;
+use std::ops::Add;
+
+use super::cut::{Cut, SideOfCut, leaf_masks, moved, quarter_places};
 use super::{Layout, locate};
 use crate::base::{Meter, Result, out_of_memory};
-use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Quadtree, Tree};
+use crate::pattern::tree::{LEAF_LEVEL, MIN_ROOT_LEVEL, Quadtree, Tree};
 use crate::render::Viewport;
 
 /// The live cells in each part of a square, over the area of the whole square.
 type Shares = [f32; 4];
 
-/// The work of finding one square's shares, or of adding them to the pixels.
+/// The work of finding one square's shares.
 const WORK_PER_SQUARE: u64 = 16;
 
 /// The nodes between two looks at the budget.
@@ -36,50 +37,17 @@ pub(in crate::render) fn add_densities(
     // What a share of a lowest square, or a cell of a leaf, is of a pixel.
     let unit = if lowest == LEAF_LEVEL { 0 } else { lowest as i32 };
     let weight = 4f32.powi(unit + i32::from(viewport.zoom()));
-    let mut adder = Adder { tree, layout: &layout, lowest, source, weight, pixels };
-    layout.squares.iter().try_for_each(|&square| adder.visit(layout.level, square, meter))
-}
-
-/// What the lowest squares give to their pixels.
-enum Source {
-    /// Each pixel that a leaf overlaps, counted from its first, and the cells under that.
-    Leaves(Vec<([i64; 2], u64)>),
-    Nodes(Vec<Shares>),
-}
-
-struct Adder<'a> {
-    tree: &'a Tree,
-    layout: &'a Layout,
-    lowest: u32,
-    source: Source,
-    weight: f32,
-    pixels: &'a mut [f32],
-}
-
-impl Adder<'_> {
-    fn visit(&mut self, level: u32, (node, [x, y]): Shown, meter: &mut Meter<'_>) -> Result<()> {
-        let (side, [width, height]) =
-            (1 << level.saturating_sub(self.layout.scale), self.layout.size);
-        if node == EMPTY || x >= width || y >= height || x.min(y) + side < 0 {
-            return Ok(());
-        }
-        if level > self.lowest {
-            meter.spend(4 * WORK_PER_SQUARE)?;
-            for (index, quarter) in (0..).zip(self.tree.nodes(level)[node as usize]) {
-                let corner = [x + index % 2 * side / 2, y + index / 2 * side / 2];
-                self.visit(level - 1, (quarter, corner), meter)?;
-            }
-            return Ok(());
-        }
+    let [width, height] = layout.size;
+    layout.for_each_square(tree, lowest, meter, &mut |(node, [x, y]), _| {
         let mut add = |[dx, dy]: [i64; 2], amount: f32| {
             let (x, y) = (x + dx, y + dy);
             if (0..width).contains(&x) && (0..height).contains(&y) {
-                self.pixels[(y * width + x) as usize] += scaled(amount, self.weight);
+                pixels[(y * width + x) as usize] += scaled(amount, weight);
             }
         };
-        match &self.source {
+        match &source {
             Source::Leaves(masks) => {
-                let bits = self.tree.bits(node);
+                let bits = tree.bits(node);
                 masks.iter().for_each(|&(at, mask)| add(at, (bits & mask).count_ones() as f32));
             }
             Source::Nodes(shares) => (0..)
@@ -87,7 +55,14 @@ impl Adder<'_> {
                 .for_each(|(part, share)| add([part % 2, part / 2], share)),
         }
         Ok(())
-    }
+    })
+}
+
+/// What the lowest squares give to their pixels.
+enum Source {
+    /// Each pixel that a leaf overlaps, counted from its first, and the cells under that.
+    Leaves(Vec<([i64; 2], u64)>),
+    Nodes(Vec<Shares>),
 }
 
 /// A product that is zero only if `amount` is, so that no cell is lost in a vast square.
@@ -98,7 +73,7 @@ fn scaled(amount: f32, factor: f32) -> f32 {
 
 /// The pixels that a leaf overlaps, if it is at least as large as one.
 fn leaf_pixels(Layout { scale, cuts, .. }: &Layout) -> Vec<([i64; 2], u64)> {
-    let [across, down] = cuts.each_ref().map(|cut| cut.low_bits().wrapping_neg() % (1 << scale));
+    let [across, down] = cuts.each_ref().map(|cut| cut.inset(*scale));
     let mut pixels: Vec<([i64; 2], u64)> = Vec::new();
     for bit in 0..64 {
         let at = [across + bit % 8, down + bit / 8].map(|cells| i64::from(cells >> scale));
@@ -128,7 +103,8 @@ fn shares_by_node(
         let places = if level == top { cuts.each_ref().map(Cut::place) } else { across };
         let places = quarter_places(cuts, level, places);
         let of_node = |quarters: &[u32; 4]| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|i| moved(shares[quarters[i] as usize], places[i]));
+            let [a, b, c, d] =
+                [0, 1, 2, 3].map(|i| moved(shares[quarters[i] as usize], places[i], 0.0, f32::add));
             [0, 1, 2, 3].map(|part| scaled(a[part] + b[part] + c[part] + d[part], 0.25))
         };
         shares = metered_map(tree.nodes(level), of_node, held + size_of_val(&*shares), meter)?;
@@ -150,17 +126,4 @@ fn metered_map<T>(
         shares.extend(batch.iter().map(&shares_of));
     }
     Ok(shares)
-}
-
-/// The shares of a square at these places, given those that it has across both cuts.
-#[inline]
-fn moved([nw, ne, sw, se]: Shares, [x, y]: [SideOfCut; 2]) -> Shares {
-    let along = |first: f32, second: f32, place| match place {
-        SideOfCut::Before => (first + second, 0.0),
-        SideOfCut::Across => (first, second),
-        SideOfCut::After => (0.0, first + second),
-    };
-    let ((nw, ne), (sw, se)) = (along(nw, ne, x), along(sw, se, x));
-    let ((nw, sw), (ne, se)) = (along(nw, sw, y), along(ne, se, y));
-    [nw, ne, sw, se]
 }

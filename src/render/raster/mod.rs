@@ -1,4 +1,4 @@
-//! Finds the pixels that have a live cell under them, or how many they have.
+//! Finds the pixels that have a live cell under them, how many they have, or in what state.
 //!
 //! Pixels need not line up with the tree. But its squares of a pixel's size are all out by the same
 //! amount, so the edges of pixels cut them all in the same place, and the answer for one copy of a
@@ -10,6 +10,7 @@ mod patch;
 mod scanner;
 mod screen;
 mod search;
+mod states;
 mod sweep;
 mod tiles;
 
@@ -18,15 +19,19 @@ pub(super) use density::add_densities;
 use num_bigint::BigInt;
 use scanner::{Scanner, Shown};
 pub(super) use screen::Screen;
+pub(super) use states::StateScreen;
 pub(super) use tiles::{scan_state_tiles, scan_tiles};
 
 use super::Viewport;
-use crate::base::hash_of;
+use crate::base::{Meter, Result, hash_of};
 use crate::engine::View;
 use crate::pattern::tree::{NodeId, Quadtree, Tree};
 
 /// Squares up to this many levels above a pixel have positions, in pixels, that fit an `i64`.
 const NEAR_LEVELS: u32 = 40;
+
+/// The work of going down to the quarters of a square, and of drawing them.
+const WORK_PER_NODE: u64 = 64;
 
 /// A tree that can be drawn: a pattern's, or an engine's.
 pub(super) trait Drawable: Quadtree {
@@ -76,6 +81,47 @@ struct Layout<Node = NodeId> {
     /// The level of `squares`, which hold every cell that shows.
     level: u32,
     squares: Vec<Shown<Node>>,
+}
+
+impl<Node: Copy> Layout<Node> {
+    /// Calls `visit` for each square of level `lowest` that has cells and may show. That level must be at
+    /// least the lesser of [`scale`](Self::scale) and [`level`](Self::level).
+    fn for_each_square(
+        &self,
+        tree: &impl Quadtree<Node = Node>,
+        lowest: u32,
+        meter: &mut Meter<'_>,
+        visit: &mut impl FnMut(Shown<Node>, &mut Meter<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut squares = self.squares.iter();
+        squares.try_for_each(|&square| self.descend(tree, square, self.level, lowest, meter, visit))
+    }
+
+    fn descend(
+        &self,
+        tree: &impl Quadtree<Node = Node>,
+        square @ (node, [x, y]): Shown<Node>,
+        level: u32,
+        lowest: u32,
+        meter: &mut Meter<'_>,
+        visit: &mut impl FnMut(Shown<Node>, &mut Meter<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (side, [width, height]) = (1 << level.saturating_sub(self.scale), self.size);
+        if x >= width || y >= height || x.min(y) + side < 0 {
+            return Ok(());
+        }
+        if level <= lowest {
+            return visit(square, meter);
+        }
+        meter.spend(WORK_PER_NODE)?;
+        for (index, quarter) in (0..).zip(tree.quarters(level, node)) {
+            if let Some(quarter) = quarter {
+                let corner = [x + index % 2 * side / 2, y + index / 2 * side / 2];
+                self.descend(tree, (quarter, corner), level - 1, lowest, meter, visit)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// `None` if no cell shows. The viewport's zoom is at most 0.

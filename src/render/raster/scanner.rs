@@ -46,8 +46,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         cuts: &'a [Cut; 2],
         screen: Screen<'a, P>,
     ) -> Self {
-        let inset =
-            cuts.each_ref().map(|cut| cut.low_bits().wrapping_neg() % (1 << scale.min(LEAF_LEVEL)));
+        let inset = cuts.each_ref().map(|cut| cut.inset(scale));
         let search = Search::new(tree, cuts);
         Self { tree, scale, size, cuts, inset, search, swept: None, kept: Vec::new(), screen }
     }

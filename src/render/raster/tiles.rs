@@ -1,4 +1,4 @@
-//! Draws the tiles engine's cells, which are rows of bits and no tree.
+//! Draws the live cells of the tiled engines, which have no tree.
 
 use num_bigint::BigInt;
 
@@ -59,7 +59,7 @@ pub(in crate::render) fn scan_state_tiles<P: Copy>(
 }
 
 /// Returns a viewport's axes, across and down, and the cells within `i64` that show, if any do.
-fn axes(viewport: &Viewport) -> Option<([Axis; 2], Rect)> {
+pub(super) fn axes(viewport: &Viewport) -> Option<([Axis; 2], Rect)> {
     let (x, y) = viewport.cell_at(0, 0);
     let scale = viewport.zoom().unsigned_abs().into();
     let across = Axis::new(&x, scale, viewport.width())?;
@@ -97,7 +97,7 @@ fn draw_rows<P: Copy>(
 }
 
 /// How the pixels along one side of a viewport lie over the cells that tiles can hold.
-struct Axis {
+pub(super) struct Axis {
     /// Where pixel 0 starts, if every pixel is 2^`scale` cells wide.
     origin: i128,
     scale: u32,
@@ -131,7 +131,7 @@ impl Axis {
     /// Returns `(pixel, inset, scale)`, such that the cell `n` after `start` is under the pixel
     /// `pixel + ((inset + n) >> scale)` for any `n` below 64. That sum wraps if `start` does not show.
     #[inline]
-    fn within_word(&self, start: i128) -> (usize, usize, u32) {
+    pub(super) fn within_word(&self, start: i128) -> (usize, usize, u32) {
         let pixel = self.pixel(start);
         let scale = self.scale.min(u64::BITS.ilog2());
         let to_next_pixel = self.origin + ((pixel + 1) << self.scale) - start;

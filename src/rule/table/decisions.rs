@@ -1,6 +1,6 @@
 //! A `@TREE`: each node asks for one cell's state, and the last answer is the next state.
 
-use super::{content, number};
+use super::{Room, content, number};
 use crate::base::text::{Line, is_blank, malformed, quoted};
 use crate::base::{Result, out_of_memory};
 use crate::rule::{Around, State};
@@ -17,7 +17,7 @@ pub(super) struct Decisions {
 }
 
 impl Decisions {
-    pub(super) fn parse(lines: &[Line<'_>]) -> Result<Self> {
+    pub(super) fn parse(lines: &[Line<'_>], room: Room<'_>) -> Result<Self> {
         let mut lines = lines.iter().filter(|line| !content(line).is_empty()).peekable();
         let (mut states, mut order, mut nodes) = (None, None, None);
         while let Some(line) = lines.next_if(|line| content(line).contains('=')) {
@@ -39,6 +39,10 @@ impl Decisions {
         let (mut tree, mut depths) =
             (Self { states: states as usize, order, answers: Vec::new() }, Vec::new());
         for line in lines {
+            // A list that grows by doubling may take twice its length.
+            room.require(
+                2 * (depths.len() as u64 + 1) * u64::from(states + 1) * size_of::<u32>() as u64,
+            )?;
             let depth = tree.take_node(line, &depths)?;
             depths.push(depth);
         }
@@ -78,6 +82,10 @@ impl Decisions {
 
     pub(super) fn states(&self) -> u16 {
         self.states as u16
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.answers.capacity() * size_of::<u32>()
     }
 
     pub(super) fn next_state(&self, around: &Around) -> State {

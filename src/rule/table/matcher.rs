@@ -84,6 +84,12 @@ impl Matcher {
         self.states as u16
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.sets.capacity() * size_of::<StateSet>()
+            + self.transitions.capacity() * size_of::<Transition>()
+            + size_of_val(&*self.allowing)
+    }
+
     pub(super) fn may_have_births(&self) -> bool {
         let takes_zero = |it: &Transition| self.sets[it.inputs[0] as usize].contains(0);
         self.transitions.iter().any(|it| takes_zero(it) && it.result != 0)

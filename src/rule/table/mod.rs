@@ -13,7 +13,7 @@ use matcher::Matcher;
 use super::Around;
 use super::colors::{Color, between};
 use crate::base::text::{Line, Place, Source, is_blank, malformed, quoted};
-use crate::base::{Error, ErrorKind, Limits, Result, Work};
+use crate::base::{Error, ErrorKind, Limit, Limits, Result, Work};
 use crate::rule::State;
 
 const RULE: &str = "@RULE";
@@ -37,6 +37,21 @@ pub(crate) struct Table {
 enum Steps {
     Table(Matcher),
     Tree(Decisions),
+}
+
+/// What compiling a table may take.
+#[derive(Clone, Copy)]
+struct Room<'a> {
+    limits: &'a Limits,
+    /// The bytes that its text takes.
+    held: u64,
+}
+
+impl Room<'_> {
+    /// Fails unless the compiled form may take `bytes`.
+    fn require(self, bytes: u64) -> Result<()> {
+        self.limits.check(Limit::Table, self.held.saturating_add(bytes))
+    }
 }
 
 impl Table {
@@ -79,9 +94,12 @@ impl Table {
             sections.clone().find(|(it, ..)| [TABLE, TREE].contains(it)).ok_or_else(|| {
                 end.mark(malformed(format!("the rule {name:?} has no {TABLE} and no {TREE}")))
             })?;
+        // The lines are held meanwhile, and the table keeps a copy of their text.
+        let held = lines.iter().map(|line| (size_of::<Line<'_>>() + 2 * line.text().len()) as u64);
+        let room = Room { limits, held: held.sum() };
         let parsed = match kind {
-            TABLE => transitions::parse(body, limits).map(|it| (it.states(), Steps::Table(it))),
-            _ => Decisions::parse(body).map(|it| (it.states(), Steps::Tree(it))),
+            TABLE => transitions::parse(body, room).map(|it| (it.states(), Steps::Table(it))),
+            _ => Decisions::parse(body, room).map(|it| (it.states(), Steps::Tree(it))),
         };
         let (states, steps) = parsed.map_err(|error| start.mark(error))?;
         let mut colors = vec![None; states.into()];
@@ -111,6 +129,15 @@ impl Table {
 
     pub(super) fn states(&self) -> u16 {
         self.states
+    }
+
+    /// The bytes allocated.
+    pub(super) fn bytes(&self) -> u64 {
+        let steps = match &self.steps {
+            Steps::Table(matcher) => matcher.bytes(),
+            Steps::Tree(decisions) => decisions.bytes(),
+        };
+        (self.text.capacity() + steps) as u64
     }
 
     /// The places in an [`Around`] that it looks at, perhaps without the middle.

@@ -2,15 +2,15 @@
 
 use super::matcher::{Matcher, StateSet, Transition};
 use super::symmetry::{RINGS, Ring};
-use super::{content, number};
+use super::{Room, content, number};
 use crate::base::text::{Line, after, is_blank, malformed, quoted};
-use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result, out_of_memory};
+use crate::base::{Error, ErrorKind, HashMap, Limit, Result, bytes_per_entry, out_of_memory};
 use crate::rule::State;
 
 /// How the names start of the neighborhoods that Golly's specification has, but that Golly runs only by emulation.
 const EMULATED: [&str; 3] = ["Margolus", "square4", "triangular"];
 
-pub(super) fn parse(lines: &[Line<'_>], limits: &Limits) -> Result<Matcher> {
+pub(super) fn parse(lines: &[Line<'_>], room: Room<'_>) -> Result<Matcher> {
     let lines = lines.iter().filter(|line| !content(line).is_empty());
     let mut settings = Settings::default();
     for line in lines.clone() {
@@ -40,7 +40,7 @@ pub(super) fn parse(lines: &[Line<'_>], limits: &Limits) -> Result<Matcher> {
             format!("{} has no symmetry called {shown}; choose from {names}", ring.name),
         )
     })?;
-    let mut table = Draft::new(states, ring, limits);
+    let mut table = Draft::new(states, ring, room);
     for line in lines.filter(|line| !content(line).contains(':')) {
         let words = content(line)
             .trim_end_matches(';')
@@ -120,7 +120,7 @@ struct Draft<'a> {
     states: u32,
     /// The cells of a transition, its result aside.
     inputs: usize,
-    limits: &'a Limits,
+    room: Room<'a>,
     variables: HashMap<&'a str, Variable>,
     /// First each state alone, then each variable's.
     sets: Vec<StateSet>,
@@ -128,15 +128,27 @@ struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn new(states: u32, ring: &Ring, limits: &'a Limits) -> Self {
+    fn new(states: u32, ring: &Ring, room: Room<'a>) -> Self {
         Self {
             states,
             inputs: ring.neighbors.len() + 1,
-            limits,
+            room,
             variables: HashMap::default(),
             sets: (0..states).map(|state| StateSet::of(&[state as State])).collect(),
             transitions: Vec::new(),
         }
+    }
+
+    /// Fails unless there is room for the draft with `more` transitions, and for the matcher that is made of it.
+    fn require_room(&self, more: u64) -> Result<()> {
+        let states = u64::from(self.states);
+        // A list that grows by doubling may take twice its length.
+        let per_variable =
+            2 * (size_of::<StateSet>() as u64 + states) + bytes_per_entry::<(&str, Variable)>();
+        let per_transition =
+            2 * size_of::<Transition>() as u64 + (self.inputs as u64 * states).div_ceil(8);
+        let transitions = (self.transitions.len() as u64 + more).saturating_mul(per_transition);
+        self.room.require(transitions.saturating_add(self.variables.len() as u64 * per_variable))
     }
 
     fn state(&self, line: &Line<'_>, word: &str) -> Result<State> {
@@ -158,7 +170,8 @@ impl<'a> Draft<'a> {
         if values.is_empty() {
             return Err(line.error(name, format!("the variable {} has no states", quoted(name))));
         }
-        self.limits.check(Limit::Transitions, (self.sets.len() as u64).saturating_sub(256))?;
+        self.room.limits.check(Limit::Transitions, (self.sets.len() as u64).saturating_sub(256))?;
+        self.require_room(0)?;
         self.variables.insert(name, Variable { values, set: self.sets.len() as u32 });
         self.sets.push(set);
         Ok(())
@@ -198,7 +211,8 @@ impl<'a> Draft<'a> {
         }
         let values = Vec::from_iter(bound.iter().map(|name| &self.variables[name].values));
         let ways = values.iter().map(|values| values.len() as u64).product::<u64>();
-        self.limits.check(Limit::Transitions, self.transitions.len() as u64 + ways)?;
+        self.room.limits.check(Limit::Transitions, self.transitions.len() as u64 + ways)?;
+        self.require_room(ways)?;
         let more = usize::try_from(ways).map_err(out_of_memory)?;
         self.transitions.try_reserve(more).map_err(out_of_memory)?;
         for way in 0..more {

@@ -58,7 +58,7 @@ pub(crate) struct Animate {
 
 impl Animate {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
         let step = self.step.count(&limits)?;
         self.output.check_for_image("gif")?;
         self.output.check_is_not_input(&self.input.file)?;

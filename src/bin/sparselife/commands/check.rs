@@ -59,7 +59,8 @@ impl Check {
         self,
         run: impl FnOnce(&CrossCheck, &Pattern) -> sparselife::Result<CheckReport>,
     ) -> Result {
-        let (limits, budget, engine) = (self.limits.get(), self.budget.start(), self.engine);
+        let (limits, budget, engine) =
+            (self.limits.within(&self.budget.memory), self.budget.start(), self.engine);
         let pattern = self.input.pattern(&limits)?;
         self.input.check_nothing_to_count(&pattern)?;
         let last = pattern.generation() + self.generations;

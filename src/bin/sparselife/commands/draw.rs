@@ -32,7 +32,7 @@ pub(crate) struct Draw {
 
 impl Draw {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
         self.output.check_for_image("png")?;
         self.output.check_is_not_input(&self.input.file)?;
         let pattern = self.input.pattern(&limits)?;

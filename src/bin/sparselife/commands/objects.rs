@@ -33,7 +33,7 @@ pub(crate) struct Objects {
 
 impl Objects {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
         let file = self.rest.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         let document = self.input.read(&limits)?;
         if let Some(file) = &file {

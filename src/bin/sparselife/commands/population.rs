@@ -60,7 +60,7 @@ pub(crate) struct Population {
 
 impl Population {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
         let generations = self.generations.count(&limits)?;
         let scale = if self.log { TimeScale::Logarithmic } else { TimeScale::Linear };
         let mut curve = PopulationCurve::new(&generations)

@@ -65,7 +65,7 @@ pub(crate) struct Run {
 impl Run {
     pub(crate) fn execute(self) -> Result {
         let (limits, deadline, budget) =
-            (self.limits.get(), self.budget.deadline(), self.budget.start());
+            (self.limits.within(&self.budget.memory), self.budget.deadline(), self.budget.start());
         let count = self.generations.as_ref().or(self.to.as_ref());
         let count = count.expect("clap requires one of the two").count(&limits)?;
         let (pattern, mut keeper, budget) = self.load(&limits, budget)?;

@@ -76,7 +76,7 @@ impl AnalysisOptions {
 
     /// Reads the pattern, puts the question to it, and prints the answer.
     pub(crate) fn answer<Q: Question>(&self, question: &Q) -> Result {
-        let (limits, budget) = (self.limits.get(), self.budget.start());
+        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
         let pattern = self.input.pattern(&limits)?;
         let (watched, bar) = Bar::attach(budget.clone(), pattern.generation(), None);
         let mut analyzer = Analyzer::new().limits(limits).budget(watched);

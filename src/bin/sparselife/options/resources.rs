@@ -17,7 +17,7 @@ pub(crate) struct MemoryOption {
 #[derive(Args, Debug)]
 pub(crate) struct BudgetOptions {
     #[command(flatten)]
-    memory: MemoryOption,
+    pub(crate) memory: MemoryOption,
 
     /// Stop after this long, such as 30s or 8h
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
@@ -62,6 +62,13 @@ impl LimitOptions {
     pub(crate) fn get(&self) -> Limits {
         let changes = self.changes.iter();
         changes.fold(Limits::default(), |limits, &(limit, most)| limits.with(limit, most))
+    }
+
+    /// The limits of a command that has `--memory`, which a rule table must fit in.
+    pub(crate) fn within(&self, option: &MemoryOption) -> Limits {
+        let limits = self.get();
+        let table = limits.get(Limit::Table).min(option.memory.unwrap_or(u64::MAX));
+        limits.with(Limit::Table, table)
     }
 }
 

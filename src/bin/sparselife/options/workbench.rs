@@ -23,7 +23,12 @@ pub(crate) struct BenchOptions {
 impl BenchOptions {
     /// The workbench, whose timeout starts now, and its limits.
     pub(crate) fn start(&self) -> (Workbench, Limits) {
-        (Workbench::new().limits(self.limits.get()).budget(self.budget.start()), self.limits.get())
+        (
+            Workbench::new()
+                .limits(self.limits.within(&self.budget.memory))
+                .budget(self.budget.start()),
+            self.limits.within(&self.budget.memory),
+        )
     }
 }
 

@@ -11,8 +11,8 @@ use place::{Key, LAST, Lines, SIDE, key_of, place_in};
 use square::{Change, Index, Reach, Square, UNKNOWN};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
-use super::check_listable;
 use super::verdicts::Verdicts;
+use super::{check_cell_listable, check_listable};
 use crate::base::{Bounds, Count, HashMap, Meter, Point, Rect, Result, ones, out_of_memory};
 use crate::engine::{CellsInPlace, Goal, Stepper};
 use crate::pattern::CellTree;
@@ -77,11 +77,10 @@ impl Changes {
     }
 
     /// It is added if it is not there.
-    fn square_at(&mut self, key: Key, meter: &mut Meter<'_>) -> Result<Index> {
+    fn square_at(&mut self, key: Key, meter: &Meter<'_>) -> Result<Index> {
         if let Some(&index) = self.indexes.get(&key) {
             return Ok(index);
         }
-        meter.spend(300)?;
         let count = self.squares.len();
         let more = if count == self.squares.capacity() { count / 4 + 4 } else { 0 };
         self.need_room_for(more * size_of::<Square>(), meter)?;
@@ -138,7 +137,7 @@ impl Changes {
 
     /// Makes sure of each square that may show a change in these lines of another.
     #[inline(always)]
-    fn prepare_around(&mut self, index: Index, lines: Lines, meter: &mut Meter<'_>) -> Result<()> {
+    fn prepare_around(&mut self, index: Index, lines: Lines, meter: &Meter<'_>) -> Result<()> {
         let Square { key: [x, y], rim, .. } = self.squares[index as usize];
         // Of the squares before, at and after this one: a bit for each that shows any of the lines.
         let sides = |lines: u64| lines >> 1 & 1 | 2 | (lines >> LAST & 1) << 2;
@@ -288,6 +287,22 @@ impl Stepper for Changes {
             let [column, row] = place_in(key, cell).map(usize::from);
             self.squares[index as usize].rows[row][column]
         })
+    }
+
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) == state {
+            return Ok(());
+        }
+        check_cell_listable(cell)?;
+        let key = key_of(cell);
+        let [column, row] = place_in(key, cell);
+        let index = self.square_at(key, meter)?;
+        let lines = Lines { columns: 1 << column, rows: 1 << row };
+        self.prepare_around(index, lines, meter)?;
+        let change = self.squares[index as usize].edit(index, [column, row], state);
+        self.changes.push(change);
+        self.carry_out();
+        Ok(())
     }
 
     fn population(&self) -> Count {

@@ -144,6 +144,14 @@ impl Square {
         lines
     }
 
+    /// Returns the change that puts one of its own cells in `state`.
+    pub(super) fn edit(&mut self, index: Index, [column, row]: [u8; 2], state: State) -> Change {
+        self.open[usize::from(row)] |= 1 << column;
+        let mut change = self.change(index, row, 1 << column);
+        change.states[usize::from(column) - 1] = state;
+        change
+    }
+
     #[inline(always)]
     fn change(&self, square: Index, row: u8, columns: u64) -> Change {
         let states = bytemuck::pod_read_unaligned(&self.rows[usize::from(row)][1..=SIDE]);

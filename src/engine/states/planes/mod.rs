@@ -10,7 +10,7 @@ use seams::Seams;
 use step::{Kernel, Outcome, Visit};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
-use super::{check_listable, step_towards};
+use super::{check_cell_listable, check_listable, step_towards};
 use crate::base::{
     AROUND, Bounds, Count, HashMap, HashSet, Meter, Point, Rect, Result, Work, bytes_per_entry,
     ones, out_of_memory,
@@ -42,6 +42,13 @@ fn rect_of([x, y]: Key) -> Rect {
     Rect::from_corners(corner, (corner.x + side - 1, corner.y + side - 1))
 }
 
+/// The tile that holds `cell`, and the cell's column and row in it.
+fn place_of(cell: Point) -> (Key, [usize; 2]) {
+    let place = [i128::from(cell.x), i128::from(cell.y) - 1];
+    let key = place.map(|at| at.div_euclid(SIDE as i128) as i64);
+    (key, place.map(|at| at.rem_euclid(SIDE as i128) as usize))
+}
+
 pub(super) struct Planes {
     /// Those that have a cell.
     tiles: Tiles,
@@ -56,6 +63,7 @@ pub(super) struct Planes {
     /// For each awake tile, its planes after the visit under way and what has changed.
     fresh: Vec<Plane>,
     outcomes: Vec<Outcome>,
+    /// The tiles that see a change and are not yet listed as awake. Between steps, only edits leave any.
     woken: HashSet<Key>,
 }
 
@@ -95,19 +103,25 @@ impl Planes {
             let key = [place.x, place.y].map(|at| at.div_euclid(BLOCKS as i64));
             let [left, top] =
                 [place.x, place.y].map(|at| 8 * at.rem_euclid(BLOCKS as i64) as usize);
-            if !this.tiles.contains_key(&key) {
-                meter.need_room_for((this.tiles.len() as u64 + 1) * this.most_bytes_per_tile())?;
-                let tile = this.empty_tile()?;
-                this.tiles.try_reserve(1).map_err(out_of_memory)?;
-                this.tiles.insert(key, tile);
-            }
-            for (bit, rows) in (0..).zip(this.tiles.get_mut(&key).into_iter().flatten()) {
+            for (bit, rows) in (0..).zip(this.tile_at(key, meter)?) {
                 for (row, cells) in rows[top..].iter_mut().zip(plane(block, bit).to_le_bytes()) {
                     *row |= u64::from(cells) << left;
                 }
             }
         }
         Ok(this)
+    }
+
+    /// Returns the tile at `key`, after adding an empty one if there is none.
+    fn tile_at(&mut self, key: Key, meter: &Meter<'_>) -> Result<&mut [Plane]> {
+        let mut added = Vec::new();
+        if !self.tiles.contains_key(&key) {
+            let tiles = self.tiles.len() as u64 + 1;
+            meter.need_room_for(tiles * self.most_bytes_per_tile() + self.scratch_bytes())?;
+            added = self.empty_tile()?;
+            self.tiles.try_reserve(1).map_err(out_of_memory)?;
+        }
+        Ok(self.tiles.entry(key).or_insert(added))
     }
 
     fn empty_tile(&self) -> Result<Vec<Plane>> {
@@ -246,6 +260,9 @@ impl Planes {
                 .into_iter()
                 .for_each(|key| self.wake(key, 0x1ff));
             self.list_woken();
+        } else if !self.woken.is_empty() {
+            self.woken.extend(&self.awake);
+            self.list_woken();
         }
         meter.spend(100)?;
         if self.awake.is_empty() {
@@ -286,11 +303,26 @@ impl Stepper for Planes {
     }
 
     fn state(&self, cell: Point) -> State {
-        let place = [i128::from(cell.x), i128::from(cell.y) - 1];
-        let [column, row] = place.map(|at| at.rem_euclid(SIDE as i128) as usize);
-        let tile = self.tiles.get(&place.map(|at| at.div_euclid(SIDE as i128) as i64));
-        let planes = tile.into_iter().flatten().rev();
+        let (key, [column, row]) = place_of(cell);
+        let planes = self.tiles.get(&key).into_iter().flatten().rev();
         planes.fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as State)
+    }
+
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) == state {
+            return Ok(());
+        }
+        check_cell_listable(cell)?;
+        let (key, [column, row]) = place_of(cell);
+        let tile = self.tile_at(key, meter)?;
+        for (bit, plane) in tile.iter_mut().enumerate() {
+            plane[row] = plane[row] & !(1 << column) | u64::from(state >> bit & 1) << column;
+        }
+        if state == 0 && occupied(tile) == [0; SIDE] {
+            self.tiles.remove(&key);
+        }
+        self.wake(key, 0x1ff);
+        Ok(())
     }
 
     fn population(&self) -> Count {

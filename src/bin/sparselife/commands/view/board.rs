@@ -1,10 +1,12 @@
 //! The cells, as half blocks: a character is two pixels, one above the other.
 
+use std::collections::HashMap;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
-use sparselife::render::Theme;
-use sparselife::{Pattern, Point, Rule};
+use sparselife::render::{Theme, Viewport};
+use sparselife::{Pattern, Point, Result};
 
 use super::camera::Camera;
 use crate::options::ThemeName;
@@ -13,8 +15,8 @@ use crate::options::ThemeName;
 const DARK: [u8; 9] = [233, 24, 25, 31, 37, 43, 79, 122, 195];
 const LIGHT: [u8; 9] = [231, 116, 110, 74, 68, 31, 25, 24, 17];
 
-const SHADES: [u8; 9] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
-const FULL: u8 = SHADES[SHADES.len() - 1];
+/// The shade of the densest pixels.
+const FULL: u8 = 8;
 
 const CURSOR: Color = Color::Indexed(202);
 
@@ -34,11 +36,52 @@ impl Style {
         }
     }
 
-    /// The color of each state of `rule`.
-    fn colors_of(self, rule: &Rule) -> Vec<Color> {
-        let colors = self.theme.map(|theme| Theme::from(theme).colors_of(rule));
-        colors.map_or(vec![Color::Reset], |colors| colors.into_iter().map(nearest).collect())
+    /// The color of each pixel, or `None` where it is empty; and the color of the ground.
+    fn draw(self, pattern: &Pattern, viewport: &Viewport) -> Result<(Vec<Option<Color>>, Color)> {
+        let mut pixels = vec![None; viewport.width() as usize * viewport.height() as usize];
+        let rule = pattern.rule();
+        if rule.states() == 2 {
+            let faintest = if self.is_shaded && self.theme.is_some() { 1 } else { FULL };
+            let lit = (faintest..=FULL).map(|shade| Some(self.color(shade)));
+            let shades = Vec::from_iter([None].into_iter().chain(lit));
+            viewport.draw_shaded(pattern, &mut pixels, &shades)?;
+            return Ok((pixels, self.color(0)));
+        }
+        let colors = self.theme.map(|theme| Theme::from(theme).colors_of(&rule));
+        // Finding the terminal's nearest color is slow, so it is done once for each shade that shows.
+        let mut found = HashMap::new();
+        let mut color = |state: u8, strength: f32| {
+            let shade = (strength * f32::from(FULL)).ceil() as u8;
+            *found.entry((state, shade)).or_insert_with(|| match &colors {
+                Some(colors) => faded(colors[usize::from(state)], colors[0], shade),
+                None => Color::Reset,
+            })
+        };
+        let ground = color(0, 1.0);
+        let mut paint = |state: u8, strength: f32| (state != 0).then(|| color(state, strength));
+        if self.is_shaded && self.theme.is_some() {
+            viewport.draw_shaded_states(pattern, &mut pixels, paint)?;
+        } else {
+            let mut states = vec![0; pixels.len()];
+            viewport.draw_states(pattern, &mut states)?;
+            pixels = states.into_iter().map(|state| paint(state, 1.0)).collect();
+        }
+        Ok((pixels, ground))
     }
+}
+
+/// The terminal's color for one `shade` of `color`. Its colors are few, so a fuller shade is taken where that
+/// one would look like the ground.
+fn faded(color: [u8; 3], ground: [u8; 3], shade: u8) -> Color {
+    let mix = |shade: u8| {
+        let channel = |at: usize| {
+            let sum = u16::from(color[at]) * u16::from(shade)
+                + u16::from(ground[at]) * u16::from(FULL - shade);
+            (sum / u16::from(FULL)) as u8
+        };
+        nearest([0, 1, 2].map(channel))
+    };
+    (shade..FULL).map(mix).find(|&it| it != nearest(ground)).unwrap_or_else(|| nearest(color))
 }
 
 /// Of the terminal's 256: those of its cube of six levels, and its grays.
@@ -66,32 +109,19 @@ pub(super) fn paint(
     style: Style,
     board: Rect,
     buffer: &mut Buffer,
-) -> sparselife::Result<()> {
+) -> Result<()> {
     let viewport = camera.viewport();
     let width = usize::from(board.width);
-    let mut pixels = vec![0; 2 * width * usize::from(board.height)];
-    let shades: &[u8] = if style.is_shaded && style.theme.is_some() { &SHADES } else { &[0, FULL] };
-    // A pixel's color can show either a density or a state, so only two states are shaded.
-    let colors = if pattern.rule().states() == 2 {
-        viewport.draw_shaded(pattern, &mut pixels, shades)?;
-        Vec::from(SHADES.map(|shade| style.color(shade)))
-    } else {
-        viewport.draw_states(pattern, &mut pixels)?;
-        if style.theme.is_none() {
-            pixels.iter_mut().for_each(|state| *state = (*state).min(1));
-        }
-        style.colors_of(&pattern.rule())
-    };
-    let color = |pixel: u8| colors[usize::from(pixel).min(colors.len() - 1)];
+    let (pixels, ground) = style.draw(pattern, viewport)?;
     for place in board.positions() {
         let upper = 2 * usize::from(place.y - board.y) * width + usize::from(place.x - board.x);
-        let (block, ink, ground) = match (pixels[upper], pixels[upper + width]) {
-            (0, 0) => (' ', FULL, 0),
-            (0, lower) => ('▄', lower, 0),
-            (upper, lower) if upper == lower => ('█', upper, 0),
-            (upper, lower) => ('▀', upper, lower),
+        let (block, ink, behind) = match (pixels[upper], pixels[upper + width]) {
+            (None, None) => (' ', style.color(FULL), ground),
+            (None, Some(lower)) => ('▄', lower, ground),
+            (Some(upper), Some(lower)) if upper == lower => ('█', upper, ground),
+            (Some(upper), lower) => ('▀', upper, lower.unwrap_or(ground)),
         };
-        buffer[place].set_char(block).set_fg(color(ink)).set_bg(color(ground));
+        buffer[place].set_char(block).set_fg(ink).set_bg(behind);
     }
     if let Some([x, y]) = cursor.and_then(|cell| camera.pixel_of(cell)) {
         let (side, color) = (1 << viewport.zoom(), style.theme.map_or(Color::Reset, |_| CURSOR));

@@ -88,7 +88,7 @@ impl View {
                 "`view` needs a terminal, and standard output is not one; `draw` writes a picture",
             ));
         }
-        let document = self.input.read(&self.limits.get())?;
+        let document = self.input.read(&self.limits.within(&self.memory))?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
         watch(viewer, &unsaved).map_err(|failure| match unsaved.rescue() {
             Some(rescued) => rescued.of(failure),
