@@ -13,7 +13,7 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{Jumper, Method, View};
+pub(crate) use hashlife::{Jumper, Method, StateView, View};
 pub use kind::Engine;
 pub(crate) use streamlife::has_passing_streams;
 pub(crate) use threads::{Threads, for_each, lock_soon};
@@ -39,6 +39,8 @@ pub(crate) enum CellsInPlace<'a> {
     Tiles(&'a Tiles),
     Tree(View<'a>),
     StateTiles(&'a dyn states::StateTiles),
+    /// The states of a tree, and its live cells if it has those apart.
+    StateTree(StateView<'a>, Option<View<'a>>),
 }
 
 /// Cells that can be advanced.
