@@ -10,11 +10,9 @@ use crate::base::{Error, Result, find_named};
 /// | Engine | Runs |
 /// |---|---|
 /// | `Auto`, `Sparse`, `Tiles` | Every rule |
-/// | `HashLife` | Two-state rules, and others of range 1 on the unbounded plane |
-/// | `StreamLife` | Two-state rules |
+/// | `HashLife` | Two-state rules, and others of range 1 |
+/// | `StreamLife` | Two-state rules, and History and Super while no cell is above state 5 |
 /// | `Dense` | Two-state rules on a finite grid |
-///
-/// `Auto` also runs those others on HashLife within a bounded grid, while no cell is on an edge.
 ///
 /// It prints and parses as its name on the command line, such as `hashlife`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

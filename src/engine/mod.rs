@@ -1,5 +1,5 @@
-//! The engines, behind one small trait. StreamLife is built on HashLife, and no other engine knows
-//! another.
+//! The engines, behind one small trait. StreamLife and the leaves for more states are built on HashLife, and
+//! no other engine knows another.
 
 pub(crate) mod hashlife;
 pub(crate) mod kernel;

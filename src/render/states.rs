@@ -70,7 +70,12 @@ impl Viewport {
     }
 
     /// Sets to `live` the pixels that show a live state. One over both live cells and markings does.
-    pub(super) fn draw_live_by_states<P: Copy>(&self, universe: &Universe, pixels: &mut [P], live: P) -> Result<()> {
+    pub(super) fn draw_live_by_states<P: Copy>(
+        &self,
+        universe: &Universe,
+        pixels: &mut [P],
+        live: P,
+    ) -> Result<()> {
         let (mut states, rule) = (blank_states(pixels.len())?, universe.rule());
         self.draw_universe_states(universe, &mut states)?;
         for (pixel, state) in pixels.iter_mut().zip(states) {

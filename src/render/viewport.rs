@@ -223,8 +223,12 @@ impl Viewport {
             let (view, screen) = self.clear(pixels, dead, live)?;
             match cells {
                 CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
-                CellsInPlace::Tree(tree) | CellsInPlace::StateTree(_, Some(tree)) => raster::scan(&tree, &view, screen),
-                CellsInPlace::StateTree(_, None) => return self.draw_live_by_states(universe, pixels, live),
+                CellsInPlace::Tree(tree) | CellsInPlace::StateTree(_, Some(tree)) => {
+                    raster::scan(&tree, &view, screen)
+                }
+                CellsInPlace::StateTree(_, None) => {
+                    return self.draw_live_by_states(universe, pixels, live);
+                }
                 CellsInPlace::StateTiles(tiles) => {
                     raster::scan_state_tiles(tiles, universe.rule().is_marked(), &view, screen)?;
                 }

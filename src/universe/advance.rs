@@ -23,6 +23,9 @@ const SHORTEST_JUMP: u64 = 64;
 /// are stepped, so the real time can be far less or far more.
 const TIME_PER_TILE_OF_BYTES: f64 = 500.0;
 
+/// A tree that is left for tiles is kept only if the cap has room for this many times what both take.
+const ROOM_TO_REST: u64 = 4;
+
 /// The history is halved when it is this long.
 const LONGEST_HISTORY: usize = 2048;
 
@@ -77,6 +80,7 @@ impl Universe {
         let mut stuck_at = None;
         let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
+            meter.set_aside(self.resting_bytes());
             if let Some(choice) = self.next_move.take() {
                 self.switch(choice, meter)?;
             }
@@ -108,6 +112,7 @@ impl Universe {
                     // There is no going back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
+                Err(error) if is_out_of_room(&error) && self.resting_tree.take().is_some() => None,
                 Err(error) => {
                     let first_try = stuck_at.replace(self.generation.clone()).as_ref()
                         != Some(&self.generation);
@@ -138,19 +143,37 @@ impl Universe {
             self.note_stint(choice.engine, choice.reason);
             return Ok(());
         }
-        // The old engine goes before the new one comes, so that the cap holds.
-        self.cells = Holder::Pattern(self.snapshot(None, meter)?);
+        let may_rest = self.engine == Engine::HashLife && choice.reason != Reason::Room;
+        // Unless it rests, the old engine goes before the new one comes, so that the cap holds.
+        let cells = Holder::Pattern(self.snapshot(None, meter)?);
+        if let Holder::Engine(old) = std::mem::replace(&mut self.cells, cells)
+            && may_rest
+            && meter.has_room_for(
+                self.room_for_tiles(&*old)
+                    .saturating_add(old.memory())
+                    .saturating_mul(ROOM_TO_REST),
+            )
+        {
+            meter.set_aside(old.memory());
+            self.resting_tree = Some(old);
+        }
         self.load_chosen(choice, meter)
+    }
+
+    /// About the bytes that an engine's cells would take on tiles.
+    fn room_for_tiles(&self, engine: &dyn Stepper) -> u64 {
+        let tiles = engine.tiles() as u64;
+        if self.rule.is_two_state() {
+            Tiles::room_for(tiles)
+        } else {
+            states::room_for_tiles(tiles)
+        }
     }
 
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
         let Holder::Engine(engine) = &self.cells else { return true };
-        let tiles = engine.tiles() as u64;
-        let (room, extent) = match self.rule.is_two_state() {
-            true => (Tiles::room_for(tiles), Rect::ALL),
-            false => (states::room_for_tiles(tiles), states::listable()),
-        };
-        meter.has_room_for(room)
+        let extent = if self.rule.is_two_state() { Rect::ALL } else { states::listable() };
+        meter.has_room_for(self.room_for_tiles(&**engine))
             && engine.population() <= self.limits.get(Limit::Cells)
             && engine.bounds().is_none_or(|bounds| bounds.is_within(extent))
     }
@@ -197,6 +220,14 @@ impl Universe {
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
+        if let Some(mut tree) = self.resting_tree.take_if(|_| engine == Engine::HashLife) {
+            meter.set_aside(0);
+            if tree.replace_cells(pattern, meter).is_ok() {
+                self.cells = Holder::Engine(tree);
+                self.note_stint(engine, reason);
+                return Ok(());
+            }
+        }
         let stepper: Box<dyn Stepper> = match engine {
             _ if !self.rule.is_two_state() => {
                 states::load(engine, pattern, &self.limits, &self.threads, meter)?
@@ -276,10 +307,11 @@ impl Pattern {
 
 /// Whether another engine might do what this one could not.
 fn is_about_the_engine(error: &Error) -> bool {
-    matches!(
-        error.kind(),
-        ErrorKind::Stopped(StopReason::Memory) | ErrorKind::OutOfRange | ErrorKind::Limit(_)
-    )
+    is_out_of_room(error) || matches!(error.kind(), ErrorKind::OutOfRange | ErrorKind::Limit(_))
+}
+
+fn is_out_of_room(error: &Error) -> bool {
+    error.kind() == ErrorKind::Stopped(StopReason::Memory)
 }
 
 fn first_look(pattern: &Pattern) -> FirstLook {

@@ -88,6 +88,7 @@ impl UniverseBuilder {
             engine: Engine::HashLife,
             policy: Some(Policy::default()),
             next_move: None,
+            resting_tree: None,
             history: Vec::new(),
             calls: 0,
             cycles: CycleSearch::default(),

@@ -1,8 +1,8 @@
 //! Which engine `auto` chooses. Unit tests go by counted work, so on one thread no load can change that.
 
-use super::policy::Reason;
+use super::policy::{Choice, Reason};
 use super::{Engine, Universe};
-use crate::base::Rect;
+use crate::base::{Budget, Meter, Rect};
 use crate::format::built_in;
 use crate::pattern::Pattern;
 
@@ -108,6 +108,40 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
     let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
     assert!(reasons.ends_with(&[Reason::NearEdge, Reason::Trial]), "{reasons:?}");
     assert!(universe.to_pattern().unwrap().has_same_cells(&scene(490_000 + 800_000)));
+}
+
+#[test]
+fn a_tree_that_is_left_for_tiles_serves_the_next_trial_unless_its_room_is_needed() {
+    let acorn = shipped("acorn");
+    let on_tiles_after_a_trial = || {
+        let builder = Universe::builder().threads(1);
+        let mut universe = builder.build(&acorn).unwrap();
+        let budget = Budget::new();
+        let meter = &mut Meter::new(&budget);
+        universe.load_into(Engine::HashLife, Reason::Trial, meter).unwrap();
+        universe.policy = None;
+        universe.advance(4096).unwrap();
+        universe.next_move = Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind });
+        universe.advance(1).unwrap();
+        assert_eq!(universe.engine(), Engine::Tiles);
+        universe
+    };
+    let work_of_a_rerun = |mut universe: Universe| {
+        universe.restore(&acorn).unwrap();
+        universe.next_move = Some(Choice { engine: Engine::HashLife, reason: Reason::Trial });
+        let budget = Budget::new();
+        let meter = &mut Meter::new(&budget);
+        universe.run(4096u32.into(), 0.0, meter).unwrap();
+        assert_eq!(universe.to_pattern().unwrap(), acorn.advanced(4096).unwrap());
+        meter.spent()
+    };
+    let mut squeezed = on_tiles_after_a_trial();
+    let cap = squeezed.resting_bytes();
+    squeezed.set_budget(Budget::new().memory(cap));
+    squeezed.advance(1000).unwrap();
+    assert!(squeezed.memory_usage() < cap);
+    squeezed.set_budget(Budget::new());
+    assert!(4 * work_of_a_rerun(on_tiles_after_a_trial()) < work_of_a_rerun(squeezed));
 }
 
 #[test]

@@ -60,6 +60,8 @@ impl Universe {
     /// Has the engine set all of `cells`, or none. They must be within the grid, and in states of the rule.
     fn set_in_place(&mut self, cells: &[(Point, State)]) -> Result<()> {
         self.cycles = CycleSearch::default();
+        // An edit may need all the room that there is.
+        self.resting_tree = None;
         // An edit is not a run, so a spent deadline does not stop it.
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
@@ -88,12 +90,13 @@ impl Universe {
 
     /// Replaces the cells by what `change` makes of a snapshot.
     fn edit(&mut self, change: impl FnOnce(Pattern, &Allowance) -> Result<Pattern>) -> Result<()> {
+        self.resting_tree = None;
         let budget = self.budget.memory_only();
         let meter = Meter::new(&budget);
         self.restore(&change(self.snapshot(None, &meter)?, &meter.allowance(&self.limits))?)
     }
 
-    /// Goes back, or on, to the cells and the generation of `snapshot`. Under a two-state rule, HashLife and StreamLife keep what
+    /// Goes back, or on, to the cells and the generation of `snapshot`. HashLife and StreamLife keep what
     /// they have learned, so running the same stretch again costs next to nothing, unless the store has been collected since.
     ///
     /// ```
@@ -193,6 +196,7 @@ impl Universe {
             limits: self.limits.clone(),
             threads: self.threads.clone(),
             next_move: None,
+            resting_tree: None,
             ..*self
         })
     }

@@ -68,6 +68,8 @@ pub struct Universe {
     policy: Option<Policy>,
     /// A change of engine that waits for the next step, since there may be none.
     next_move: Option<Choice>,
+    /// The HashLife that `auto` last left for tiles, whose results serve its next trial.
+    resting_tree: Option<Box<dyn Stepper>>,
     history: Vec<Stint>,
     /// The number of calls to advance so far.
     calls: u64,
@@ -225,13 +227,17 @@ impl Universe {
         &self.history
     }
 
-    /// The bytes that the engine has allocated. Off Linux, they include those that a nearly full table
+    /// The bytes that the engines have allocated. Off Linux, they include those that a nearly full table
     /// will need to grow.
     pub fn memory_usage(&self) -> u64 {
         match &self.cells {
-            Holder::Pattern(_) => 0,
-            Holder::Engine(engine) => engine.memory(),
+            Holder::Pattern(_) => self.resting_bytes(),
+            Holder::Engine(engine) => engine.memory() + self.resting_bytes(),
         }
+    }
+
+    fn resting_bytes(&self) -> u64 {
+        self.resting_tree.as_ref().map_or(0, |tree| tree.memory())
     }
 }
 

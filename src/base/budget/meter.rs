@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::cap::Cap;
 use super::{Allowance, Budget, CancelToken, Progress, StopReason};
 use crate::base::count::Count;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -48,6 +49,7 @@ impl Watch {
 /// A running [`Budget`].
 pub(crate) struct Meter<'a> {
     budget: &'a Budget,
+    cap: Cap,
     watch: Watch,
     spent: Work,
     next_poll: Work,
@@ -61,7 +63,14 @@ impl<'a> Meter<'a> {
             lacks_clock: budget.lacks_clock(),
             cancel: budget.cancel.clone(),
         };
-        Self { budget, watch, spent: 0, next_poll: 0, next_progress: PROGRESS_INTERVAL }
+        Self {
+            budget,
+            cap: budget.cap,
+            watch,
+            spent: 0,
+            next_poll: 0,
+            next_progress: PROGRESS_INTERVAL,
+        }
     }
 
     /// Counts work that is about to be done. Cheap enough for an inner loop.
@@ -88,7 +97,7 @@ impl<'a> Meter<'a> {
 
     /// What building a tree may spend.
     pub(crate) fn allowance(&self, limits: &Limits) -> Allowance {
-        Allowance { limits: limits.clone(), watch: self.watch.clone(), cap: Some(self.budget.cap) }
+        Allowance { limits: limits.clone(), watch: self.watch.clone(), cap: Some(self.cap) }
     }
 
     /// What an engine's snapshot may spend. The cap has kept room for it, so only time is watched.
@@ -116,13 +125,18 @@ impl<'a> Meter<'a> {
         self.spent
     }
 
+    /// Counts `bytes` against the cap besides those that are asked for, in place of any set aside so far.
+    pub(crate) fn set_aside(&mut self, bytes: u64) {
+        self.cap.held = self.budget.cap.held.saturating_add(bytes);
+    }
+
     pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
-        self.budget.cap.has_room_for(bytes)
+        self.cap.has_room_for(bytes)
     }
 
     /// Fails unless `bytes` fit under the memory cap.
     pub(crate) fn need_room_for(&self, bytes: u64) -> Result<()> {
-        self.budget.cap.require(bytes)
+        self.cap.require(bytes)
     }
 
     /// Tells the progress callback the generation and the memory in use, if a report is due.

@@ -314,16 +314,16 @@ impl<L: Lanes> Row<L> {
         let of_low_colors = of_colors.and_not(three.or(high));
         let of_high_colors = of_colors.and_not(nine.or(eleven));
         let mut is_mixed = seven;
-        for bit in 0..4 {
-            is_mixed = is_mixed.or(set_bits[bit].and(clear_bits[bit]));
+        for (&set, &clear) in set_bits.iter().zip(clear_bits) {
+            is_mixed = is_mixed.or(set.and(clear));
         }
         let of_one_high_color = of_high_colors.and(high).and_not(is_mixed);
         next.set(born, 1);
         next.set(of_low_colors.and(nine).and_not(eleven), 9);
         next.set(of_low_colors.and(eleven).and_not(nine), 11);
         next.set(of_high_colors.and(is_mixed).and_not(three), 13);
-        for bit in 0..4 {
-            next.0[bit + 1] = next.0[bit + 1].or(of_one_high_color.and(set_bits[bit]));
+        for (plane, &set) in next.0[1..].iter_mut().zip(set_bits) {
+            *plane = plane.or(of_one_high_color.and(set));
         }
         next.set(born.and(self.is(4)), 3);
         next.set(born.and(self.is(8)), 7);

@@ -302,7 +302,7 @@ impl Policy {
         let is_near_edge = behind > 0.0 && probe.is_near_edge();
         self.turn.time_at_edge =
             if is_near_edge { self.turn.time_at_edge + sample.time } else { 0.0 };
-        // Leaving the tree loses what it has learned, so it stays at an edge for as long as it took to get there.
+        // Coming back to the tree takes another trial, so it stays at an edge for as long as it took to get there.
         let Turn { so_far, time_at_edge, .. } = self.turn;
         let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
         // A tree learns little from short calls, so it then gets only the time that moving the cells takes.

@@ -6,21 +6,24 @@ mod sharing {
 }
 
 mod leaf {
-    pub type Leaf = ();
+    pub trait Leaf: Copy + Default {
+        const BASE_LEVEL: u32 = 6;
+    }
+
+    impl Leaf for () {}
 }
 
 mod question {
     pub struct Halt;
 
     #[derive(Clone, Copy)]
-    pub struct Question {
+    pub struct Question<Leaf> {
         pub level: u32,
+        pub _leaf: Leaf,
     }
 }
 
 mod store {
-    pub const BASE_LEVEL: u32 = 6;
-
     pub type Store<Leaf> = Leaf;
 }
 
@@ -35,7 +38,7 @@ use sharing::Workers;
 const LEVEL: u32 = 20;
 
 /// Runs two workers, which also share a flag.
-fn run(first: fn(&Workers<'_>, &AtomicBool), second: fn(&Workers<'_>, &AtomicBool)) {
+fn run(first: fn(&Workers<'_, ()>, &AtomicBool), second: fn(&Workers<'_, ()>, &AtomicBool)) {
     crate::check(move || {
         let shared = Arc::new((Workers::new(Box::leak(Box::new(())), 2), AtomicBool::new(false)));
         let cloned = shared.clone();
@@ -46,7 +49,7 @@ fn run(first: fn(&Workers<'_>, &AtomicBool), second: fn(&Workers<'_>, &AtomicBoo
 }
 
 /// Sleeps once, as the second worker does when it has spun for long enough.
-fn sleep(workers: &Workers<'_>, awaits_answers: bool, is_done: impl Fn() -> bool) {
+fn sleep(workers: &Workers<'_, ()>, awaits_answers: bool, is_done: impl Fn() -> bool) {
     if workers.fall_asleep(1, awaits_answers) && !is_done() {
         thread::park();
     }
@@ -87,7 +90,7 @@ fn a_large_offer_is_taken_and_its_work_is_seen_once_the_store_is_no_longer_share
     run(
         |workers, is_worked_on| {
             let ids = [1; 1000];
-            while workers.offer(0, Question { level: LEVEL }, &ids).len() == ids.len() {
+            while workers.offer(0, Question { level: LEVEL, _leaf: () }, &ids).len() == ids.len() {
                 thread::yield_now();
             }
             while workers.is_shared() {

@@ -3,7 +3,7 @@
 use super::seams::Seams;
 use super::{Key, MARGIN, Plane, SIDE, Tiles, rect_of};
 use crate::base::{AROUND, Rect};
-use crate::engine::kernel::{Job, Lanes};
+use crate::engine::kernel::{Job, Lanes, three};
 use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel, Window};
 
 const COLUMNS: u64 = (1 << SIDE) - 1;
@@ -58,12 +58,15 @@ impl<'a> Visit<'a> {
 
     #[inline(always)]
     fn gather<L: Lanes>(&self, key @ [x, y]: Key, lane: usize, windows: &mut [Window<L>]) {
-        let near = AROUND.map(|(dx, dy)| self.tile([x + dx, y + dy]));
+        let mut near = [NOTHING; 9];
+        for (tile, (dx, dy)) in near.iter_mut().zip(AROUND) {
+            *tile = self.tile([x + dx, y + dy]);
+        }
         for (bit, window) in windows.iter_mut().enumerate() {
             let mut rows = [0; 64];
             let mut join = |band: usize, from: usize, to: usize, length: usize| {
                 let [west, own, east] =
-                    [0, 1, 2].map(|column| &near[3 * band + column][bit][from..from + length]);
+                    three!(column => &near[3 * band + column][bit][from..from + length]);
                 for (index, row) in rows[to..to + length].iter_mut().enumerate() {
                     *row = west[index] >> (SIDE - MARGIN)
                         | own[index] << MARGIN
