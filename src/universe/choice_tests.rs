@@ -152,14 +152,13 @@ fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
 
 #[cfg(feature = "states")]
 #[test]
-fn a_tree_of_states_gives_its_cells_to_tiles_at_each_edge() {
+fn auto_takes_a_ship_of_states_to_each_kind_of_edge_on_hashlife() {
     // Under Super, state 13 leaves no trail.
     for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
         let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
         let start: Pattern = text.parse().unwrap();
         let universe = after(Engine::Auto, &start, 2_000_000);
-        let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
-        assert!(reasons.contains(&Reason::NearEdge), "{grid}: {reasons:?}");
+        assert!(engines(&universe).contains(&Engine::HashLife), "{grid}");
         let expected = after(Engine::Tiles, &start, 2_000_000);
         assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap(), "{grid}");
     }
