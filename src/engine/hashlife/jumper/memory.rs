@@ -89,6 +89,8 @@ pub(super) struct Sizes {
     /// In a snapshot, for each of the store's leaves and nodes.
     copied_leaf: u64,
     copied_node: u64,
+    /// In a snapshot, for the states of each distinct block.
+    copied_block: u64,
 }
 
 impl Sizes {
@@ -101,6 +103,7 @@ impl Sizes {
                 stored_node: node,
                 copied_leaf: bytes_per_square(piece_level) + bytes_per_copy::<Part<2>>(),
                 copied_node: bytes_per_copy::<Part<2>>(),
+                copied_block: 0,
             };
         }
         let copy = bytes_per_copy::<Part<4>>() + BYTES_PER_NODE;
@@ -115,6 +118,7 @@ impl Sizes {
             stored_node,
             copied_leaf,
             copied_node,
+            copied_block: BYTES_PER_STATE_BLOCK,
         }
     }
 
@@ -133,7 +137,9 @@ impl Sizes {
     /// About the bytes that taking in `tree` needs, and then a snapshot of the same cells.
     pub(super) fn to_load(self, tree: &Tree) -> u64 {
         let (pieces, nodes) = self.counts(tree);
-        pieces * self.stored_piece + nodes * self.stored_node + tree.node_count() * BYTES_PER_NODE
+        let snapshot =
+            tree.node_count() * BYTES_PER_NODE + tree.leaves().len() as u64 * self.copied_block;
+        pieces * self.stored_piece + nodes * self.stored_node + snapshot
     }
 }
 
