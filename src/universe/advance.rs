@@ -10,7 +10,7 @@ use crate::dense::DenseBoard;
 use crate::engine::{Goal, Jumper, Method, Stepper, Tiles, has_passing_streams, states};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
-use crate::rule::{Family, Grid};
+use crate::rule::{Family, Grid, Rule};
 use crate::sparse::SparseBoard;
 
 /// The most work that is asked for between two reports of progress.
@@ -80,7 +80,8 @@ impl Universe {
         let mut stuck_at = None;
         let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
-            meter.set_aside(self.resting_bytes());
+            let resting_bytes = self.resting_bytes();
+            meter.set_aside(resting_bytes);
             if let Some(choice) = self.next_move.take() {
                 self.switch(choice, meter)?;
             }
@@ -93,7 +94,7 @@ impl Universe {
             let goal = Goal { generations: &remaining, odd: self.generation.is_odd(), work };
             let stopwatch = Stopwatch::start(meter);
             let outcome = engine.step(&goal, meter);
-            let mut running = Running { engine: &mut **engine, grid: self.rule.grid() };
+            let mut running = Running { engine: &mut **engine, rule: &self.rule };
             self.next_move = match outcome {
                 Ok(done) => {
                     let engine = &*running.engine;
@@ -107,7 +108,7 @@ impl Universe {
                         novelty: engine.novelty(),
                         horizon: roughly(&remaining) + later,
                     };
-                    meter.report(|| (self.generation.clone(), engine.memory()));
+                    meter.report(|| (self.generation.clone(), engine.memory() + resting_bytes));
                     let choice = policy.and_then(|it| it.observe(&sample, &mut running));
                     // There is no going back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
@@ -222,10 +223,23 @@ impl Universe {
         let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
         if let Some(mut tree) = self.resting_tree.take_if(|_| engine == Engine::HashLife) {
             meter.set_aside(0);
-            if tree.replace_cells(pattern, meter).is_ok() {
-                self.cells = Holder::Engine(tree);
-                self.note_stint(engine, reason);
-                return Ok(());
+            match tree.replace_cells(pattern, meter) {
+                Ok(()) => {
+                    self.cells = Holder::Engine(tree);
+                    self.note_stint(engine, reason);
+                    return Ok(());
+                }
+                Err(stop)
+                    if matches!(
+                        stop.kind(),
+                        ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled)
+                    ) =>
+                {
+                    self.resting_tree = Some(tree);
+                    return Err(stop);
+                }
+                // A new tree may have room for the cells, or leaves that can hold them.
+                Err(_) => {}
             }
         }
         let stepper: Box<dyn Stepper> = match engine {
@@ -262,10 +276,10 @@ impl Universe {
     }
 }
 
-/// An engine and its grid, as the policy sees them.
+/// An engine and its rule, as the policy sees them.
 pub(super) struct Running<'a> {
     pub(super) engine: &'a mut dyn Stepper,
-    pub(super) grid: &'a Grid,
+    pub(super) rule: &'a Rule,
 }
 
 impl Probe for Running<'_> {
@@ -274,7 +288,10 @@ impl Probe for Running<'_> {
     }
 
     fn is_near_edge(&mut self) -> bool {
-        is_near_edge(self.grid, || self.engine.bounds())
+        let engine = &*self.engine;
+        is_near_edge(self.rule.grid(), || {
+            if self.rule.is_marked() { engine.odd_bounds() } else { engine.bounds() }
+        })
     }
 
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool {
@@ -282,7 +299,7 @@ impl Probe for Running<'_> {
     }
 }
 
-/// Whether cells with these bounds leave a tree no room to jump. On the plane, the bounds are not asked for.
+/// Whether live cells with these bounds leave a tree no room to jump. On the plane, the bounds are not asked for.
 fn is_near_edge(grid: &Grid, bounds: impl FnOnce() -> Option<Bounds>) -> bool {
     grid.is_bounded() && bounds().is_some_and(|cells| grid.clearance(&cells) < SHORTEST_JUMP)
 }
@@ -336,6 +353,6 @@ fn first_look(pattern: &Pattern) -> FirstLook {
         nodes: (tile_level..=tree.root_level()).map(|level| tree.nodes(level).len() as f64).sum(),
         tile_time: time_per_tile_of_bits.unwrap_or(TIME_PER_TILE_OF_BYTES),
         tiles_hold_bytes: time_per_tile_of_bits.is_none(),
-        is_near_edge: is_near_edge(rule.grid(), || pattern.occupied_bounds()),
+        is_near_edge: is_near_edge(rule.grid(), || pattern.bounds()),
     }
 }

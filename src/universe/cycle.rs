@@ -135,7 +135,10 @@ impl Universe {
     fn end_of_leg(&self, bounds: Option<&Bounds>) -> Count {
         let (least, leg) = match bounds {
             Some(cells) if self.is_on_tree() => {
-                let clearance = self.rule.grid().clearance(cells).saturating_u64();
+                // A trail does not hold a jump back.
+                let live = self.rule.is_marked().then(|| self.bounds()).flatten();
+                let clearance =
+                    self.rule.grid().clearance(live.as_ref().unwrap_or(cells)).saturating_u64();
                 (SHORT_LEG, 1 << clearance.max(SHORT_LEG).ilog2())
             }
             _ if self.rule.is_two_state() && self.population() >= CROWDED => (LONG_LEG, LONG_LEG),
@@ -152,7 +155,7 @@ impl Universe {
 
     /// The cap has kept room for one snapshot, and a comparison takes several.
     fn has_room_to_compare(&self, meter: &Meter<'_>) -> bool {
-        meter.has_room_for(self.memory_usage().saturating_mul(16))
+        meter.has_room_for((self.memory_usage() - self.resting_bytes()).saturating_mul(16))
     }
 
     /// Compares the cells with the anchor, and renews the anchor if that is due.

@@ -1,4 +1,4 @@
-//! Changing cells, and copying a universe. A tree keeps what it knows through all of it.
+//! Changing cells, and copying a universe. A tree that holds the cells keeps what it knows through all of it.
 
 use super::cycle::CycleSearch;
 use super::{Holder, Universe};
@@ -173,7 +173,7 @@ impl Universe {
         self.edit(|cells, allowance| cells.outside(rect, allowance))
     }
 
-    /// A universe that is like this one, and knows what it has learned. It has the same budget, with a
+    /// A universe that is like this one, and knows what its present engine has learned. It has the same budget, with a
     /// memory cap of its own.
     ///
     /// # Errors

@@ -3,7 +3,7 @@ use super::policy::Probe;
 use super::{Engine, Holder, Universe};
 use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
-use crate::rule::Grid;
+use crate::rule::Rule;
 use crate::testing::FUSE;
 use crate::testing::streams::{SHIPS, uneven_gaps};
 
@@ -96,7 +96,7 @@ fn passing_streams_are_told_from_other_work() {
         let Holder::Engine(mut engine) = on(Engine::HashLife, &start, generations).cells else {
             panic!()
         };
-        let mut running = Running { engine: &mut *engine, grid: &Grid::UNBOUNDED };
+        let mut running = Running { engine: &mut *engine, rule: &Rule::LIFE };
         assert_eq!(running.has_passing_streams(true), expected, "{generations} generations");
         assert!(engine.memory() > 1 << 20, "there was too little to look at");
     }

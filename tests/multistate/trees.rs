@@ -145,3 +145,14 @@ fn every_kind_of_leaf_survives_collections_and_threads() {
         }
     }
 }
+
+#[test]
+fn edits_under_a_trail_leave_nothing_that_counts_against_the_cap() {
+    let builder =
+        Universe::builder().engine(Engine::HashLife).budget(Budget::new().memory(8 << 20));
+    let mut universe = builder.build(pattern("LifeHistory", "ABCDE!")).unwrap();
+    for turn in 0..20_001 {
+        universe.set((1, 0), turn % 2 == 0).unwrap();
+    }
+    assert_eq!(universe.to_pattern().unwrap(), pattern("LifeHistory", "2ACDE!"));
+}

@@ -125,7 +125,7 @@ impl<'a> Meter<'a> {
         self.spent
     }
 
-    /// Counts `bytes` against the cap besides those that are asked for, in place of any set aside so far.
+    /// Takes `bytes` off the memory cap for something that is not running. It replaces any amount set aside before.
     pub(crate) fn set_aside(&mut self, bytes: u64) {
         self.cap.held = self.budget.cap.held.saturating_add(bytes);
     }

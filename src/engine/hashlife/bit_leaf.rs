@@ -71,6 +71,7 @@ impl Leaf for BitLeaf {
     fn states(store: &Store, leaves: Trees, spot: Spot) -> StateBlock {
         let [first, second, trail, marked] = blocks(store, leaves, spot);
         let alive = first | second;
+        // These are the three bits of the state, by the table in `trail.rs`.
         block_of_planes([alive, trail & !(alive ^ marked), marked & !(alive & trail)].into_iter())
     }
 
@@ -102,7 +103,8 @@ impl Leaf for BitLeaf {
 }
 
 /// Whether leaves of bits can hold a pattern and all that becomes of it.
-pub(crate) fn suit(pattern: &Pattern) -> bool {
+#[cfg(feature = "states")]
+pub(crate) fn can_hold(pattern: &Pattern) -> bool {
     let rule = pattern.rule();
     rule.is_two_state() || (rule.is_marked() && pattern.highest_state() < BOUNDARY)
 }
@@ -114,7 +116,7 @@ fn require_held(state: State) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, format!("this engine cannot hold state {state}")))
 }
 
-/// The cells that each of a root's trees has for these states. All the live ones go in the first layer.
+/// The cells that each of a root's trees has for these states, by the table in `trail.rs`. All the live ones go in the first layer.
 fn bits_of_trees(states: &StateBlock) -> [u64; 4] {
     let [ones, twos, fours] = [0, 1, 2].map(|bit| plane(states, bit));
     [ones, 0, twos, fours | (twos & ones)]

@@ -7,7 +7,7 @@ use super::leaf::Leaf;
 use super::store::{Root, Store};
 use crate::base::{Bounds, Error, ErrorKind, HashMap, Meter, Rect, Result, Work, ones};
 use crate::pattern::states::NO_STATES;
-use crate::pattern::tree::{self, Block, Blocks};
+use crate::pattern::tree::{self, Block, Blocks, EMPTY, Quadtree};
 use crate::rule::{Grid, Topology};
 
 /// The cost of writing one block.
@@ -49,7 +49,10 @@ impl<T: Leaf> Store<T> {
             return Ok(root);
         }
         let mut ghosts = HashMap::default();
-        for mut place in self.blocks_along(root, borders(grid, 0, 0), meter)? {
+        // A trail does nothing to the cells beside it, and may be far longer than the live cells are wide.
+        let along_edges =
+            self.blocks_along(Root { markings: [EMPTY; 2], ..root }, borders(grid, 0, 0), meter)?;
+        for mut place in along_edges {
             self.charge_for_block(ghosts.allocation_size(), meter)?;
             let states = self.read(root, place);
             for state in ones(place.bits).map(|bit| states[bit as usize]) {
@@ -90,8 +93,20 @@ impl<T: Leaf> Store<T> {
         borders: Vec<Rect>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Block>> {
-        let (cells, mut blocks) = (self.state_view(root), Vec::new());
-        for block in borders.into_iter().flat_map(|border| Blocks::new(&cells, border)) {
+        match T::live_cells(self, root).filter(|_| root.markings == [EMPTY; 2]) {
+            Some(cells) => self.list_blocks(&cells, borders, meter),
+            None => self.list_blocks(&self.state_view(root), borders, meter),
+        }
+    }
+
+    fn list_blocks(
+        &self,
+        cells: &impl Quadtree,
+        borders: Vec<Rect>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Block>> {
+        let mut blocks = Vec::new();
+        for block in borders.into_iter().flat_map(|border| Blocks::new(cells, border)) {
             self.charge_for_block(size_of_val(&*blocks), meter)?;
             blocks.push(block);
         }

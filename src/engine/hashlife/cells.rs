@@ -1,7 +1,7 @@
 //! Putting cells into a root, and reading and counting them. Counting visits each distinct square once.
 
 use super::leaf::{Leaf, Spot};
-use super::store::{Root, Store, Trees};
+use super::store::{Root, Store};
 use crate::base::{Count, HashMap, Meter, Rect, Result, Work, out_of_memory};
 use crate::pattern::Pattern;
 use crate::pattern::states::{NO_STATES, StateBlock};
@@ -58,10 +58,13 @@ impl<T: Leaf> Store<T> {
         if root.level < least_root_level(place) {
             return NO_STATES;
         }
-        let descend = |trees: Trees, level| {
-            trees.map(|id| self.quarters(level, id)[quarter_with(place, level, root)])
-        };
-        let piece = (T::PIECE_LEVEL + 1..=root.level).rev().fold(root.trees(), descend);
+        let mut piece = root.trees();
+        for level in (T::PIECE_LEVEL + 1..=root.level).rev() {
+            piece = piece.map(|id| self.quarters(level, id)[quarter_with(place, level, root)]);
+            if piece == [EMPTY; 4] {
+                return NO_STATES;
+            }
+        }
         T::states(self, piece, Self::spot_of(place))
     }
 

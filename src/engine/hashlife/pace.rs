@@ -5,6 +5,7 @@
 //! walks the whole tree, which may be most of its cost. So first comes a leap: a try at all of
 //! the goal that one jump can take, which is given up after a few walks' work. What it has learned is kept.
 
+use super::store::MemoKind;
 use crate::base::{Count, Work};
 
 /// The cost of answering for a node, apart from its parts.
@@ -44,9 +45,13 @@ impl Jump {
     /// Two words that no other jump has.
     pub(super) fn code(self) -> [u32; 2] {
         match self {
-            Self::Short { generations, odd } => [odd.into(), generations.into()],
-            Self::Long { exponent } => [2, exponent],
-            Self::Mixed { serial } => [3, serial],
+            Self::Short { generations, odd } => {
+                let kind =
+                    if odd { MemoKind::ShortJumpFromOdd } else { MemoKind::ShortJumpFromEven };
+                [kind as u32, generations.into()]
+            }
+            Self::Long { exponent } => [MemoKind::LongJump as u32, exponent],
+            Self::Mixed { serial } => [MemoKind::MixedJump as u32, serial],
         }
     }
 

@@ -1,7 +1,7 @@
 //! History without a boundary, as an ordinary two-state run and a record of which cells have changed.
 //!
 //! The live cells then do not depend on the markings. So they stay in the layers, where HashLife and
-//! StreamLife learn them as they would under the two-state rule. The root's two *marks* hold the rest: the
+//! StreamLife learn them as they would under the two-state rule. The root's markings hold the rest in two trees: the
 //! *trail*, which is the cells that have changed, and the cells that are marked.
 //!
 //! | State | Alive | In the trail | Marked |
@@ -33,19 +33,19 @@ use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 pub(super) fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
     let mut squares = worker.list_of(&root.layers[..1]);
     let changes = advance(worker, root.level, &mut squares, jump)?;
-    with_marks(worker, root, Root::new(root.level - 1, &squares), changes[0])
+    with_markings(worker, root, Root::new(root.level - 1, &squares), changes[0])
 }
 
-/// Gives `middle`, the layers of `root` after a jump, the marks of that root with the jump's `changes` added.
-pub(crate) fn with_marks(
+/// Gives `middle`, the layers of `root` after a jump, the markings of that root with the jump's `changes` added.
+pub(crate) fn with_markings(
     worker: &mut Worker<'_, '_>,
     root: Root,
     middle: Root,
     changes: NodeId,
 ) -> Attempt<Root> {
-    let old = root.marks.map(|id| worker.store().quarters(root.level, id));
-    let marks = unite_with_middles(worker, middle.level, &[changes, EMPTY], |index| old[index])?;
-    Ok(Root { marks: [marks[0], marks[1]], ..middle })
+    let old = root.markings.map(|id| worker.store().quarters(root.level, id));
+    let markings = unite_with_middles(worker, middle.level, &[changes, EMPTY], |index| old[index])?;
+    Ok(Root { markings: [markings[0], markings[1]], ..middle })
 }
 
 /// Replaces each square by its middle after `jump`, and returns their changes.
@@ -120,8 +120,8 @@ pub(crate) fn in_two_halves(
     Ok((middles, worker.join_fours(level - 1, quarters)?))
 }
 
-/// Returns the changes of squares of four leaves, and after those their middles if it is to `list_middles`. The
-/// list of the second layer may be empty.
+/// Returns the changes of squares of four leaves, which are followed by their middles if `list_middles` is true.
+/// The list of the second layer may be empty.
 pub(crate) fn base_cases(
     worker: &mut Worker<'_, '_>,
     layers: [&[NodeId]; 2],

@@ -4,7 +4,7 @@ use super::bit_leaf::{self, BitLeaf, LEAF_LEVEL};
 use super::list::List;
 use super::pace::Jump;
 use super::question::{Attempt, Place, Question};
-use super::store::{Key, Store, UNION};
+use super::store::{Key, MemoKind, Store};
 use super::worker::Worker;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
@@ -57,7 +57,7 @@ pub(crate) fn unite(
     firsts: &mut [NodeId],
     seconds: &[NodeId],
 ) -> Attempt {
-    // The other unions are the square with the greater id.
+    // If the squares are equal or one is empty, the union is whichever has the greater id.
     let is_new = |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
     let pairs = firsts.iter().zip(seconds).enumerate();
     let new = pairs.filter(|&(_, (&first, &second))| is_new(first, second));
@@ -70,7 +70,10 @@ pub(crate) fn unite(
     } else {
         let mut unions = worker.intern_memos(level, firsts.len(), |_, keys| {
             for (position, (&first, &second)) in new {
-                keys.put(position, [first.min(second), first.max(second), UNION, 0]);
+                keys.put(
+                    position,
+                    [first.min(second), first.max(second), MemoKind::Union as u32, 0],
+                );
             }
         })?;
         let jump = Jump::longest_at(level);

@@ -111,10 +111,10 @@ fn load_tree(
 ) -> Result<Option<Box<dyn Stepper>>> {
     let rule = pattern.rule();
     Ok(Some(match engine {
-        Engine::StreamLife if bit_leaf::suit(pattern) => {
+        Engine::StreamLife if bit_leaf::can_hold(pattern) => {
             Box::new(Jumper::load(Method::streamlife(&rule), pattern, threads, meter)?)
         }
-        Engine::HashLife if bit_leaf::suit(pattern) => {
+        Engine::HashLife if bit_leaf::can_hold(pattern) => {
             Box::new(Jumper::load(Method::hashlife(&rule), pattern, threads, meter)?)
         }
         Engine::HashLife if plane_kernel::suits(&rule) => {
@@ -165,7 +165,7 @@ fn check_cell_listable(cell: Point) -> Result<()> {
 
 #[cold]
 fn beyond_listable() -> Error {
-    let cause = "a cell lies more than 2^62 from the origin, where only the hashlife engine can \
+    let cause = "a cell lies more than 2^62 from the origin, where only the tree engines can \
                  follow, and only at range 1";
     Error::new(ErrorKind::OutOfRange, cause)
 }

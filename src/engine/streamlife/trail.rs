@@ -7,21 +7,15 @@
 use super::heading::HEADINGS;
 use super::{advance, drift, is_surveyed, layers, pick_apart, survey};
 use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
-use crate::engine::hashlife::store::{Layers, Root};
+use crate::engine::hashlife::store::{Layers, MemoKind, Root};
 use crate::engine::hashlife::union::{unite, unite_with_middles};
 use crate::engine::hashlife::{Attempt, Jump, List, Place, Question, Worker, memo_key, trail};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// The third word of a memo's key says what was asked. The changes in a jump add this to the kind of jump.
-const CHANGES: u32 = 4;
-
-/// The third word for a square that is united with itself, moved by the heading in the fourth word.
-const SWEEP: u32 = 9;
-
 pub(super) fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
     let mut pairs = worker.list_of(&root.layers);
     let changes = advance_with_changes(worker, root.level, &mut pairs, jump)?;
-    trail::with_marks(worker, root, Root::new(root.level - 1, &pairs), changes[0])
+    trail::with_markings(worker, root, Root::new(root.level - 1, &pairs), changes[0])
 }
 
 /// Replaces each pair of squares by their middles after `jump`, and returns their changes.
@@ -59,7 +53,7 @@ fn advance_with_changes(
 #[inline]
 fn changes_key(layers: Layers, jump: Jump) -> Quarters {
     let mut key = memo_key(layers, jump);
-    key[2] += CHANGES * u32::from(layers != [EMPTY; 2]);
+    key[2] += MemoKind::Changes as u32 * u32::from(layers != [EMPTY; 2]);
     key
 }
 
@@ -111,7 +105,8 @@ fn find_changes(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
     Ok(())
 }
 
-/// Replaces each square, which has a heading, by its changes in the longest jump.
+/// Replaces each square, which has a heading, by its changes in the longest jump. The memo is the one that
+/// [`find_changes`] would fill with the same answer, more slowly.
 fn replace_drifting_by_changes(
     worker: &mut Worker<'_, '_>,
     level: u32,
@@ -156,7 +151,7 @@ fn sweep_first_half(worker: &mut Worker<'_, '_>, level: u32, squares: &[NodeId])
     let mut swept = worker.intern_memos(level - 1, fours.len(), |store, keys| {
         for (position, &id) in fours.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
             let heading = drift::heading_of(store, level, squares[position / 4]);
-            keys.put(position, [id, EMPTY, SWEEP, heading as u32]);
+            keys.put(position, [id, EMPTY, MemoKind::Sweep as u32, heading as u32]);
         }
     })?;
     worker.recycle(fours);

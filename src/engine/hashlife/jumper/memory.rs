@@ -192,14 +192,14 @@ impl<T: Leaf> Jumper<T> {
 
     /// Notes that an edit may have made the root's trees overlap in a new way on each level.
     pub(super) fn note_edit(&mut self) {
-        if self.root.marks != [EMPTY; 2] {
+        if self.root.markings != [EMPTY; 2] {
             self.reserve.overlaps += self.sizes.of_snapshot((1, self.root.level.into()));
         }
     }
 
     /// Notes that the root has been made from `tree`, whose squares are all the ways in which its trees overlap.
     pub(super) fn note_import(&mut self, tree: &Tree) {
-        self.reserve.overlaps = match self.root.marks {
+        self.reserve.overlaps = match self.root.markings {
             [EMPTY, EMPTY] => 0,
             _ => self.sizes.of_snapshot(self.sizes.counts(tree)),
         };
@@ -279,6 +279,7 @@ impl<T: Leaf> Jumper<T> {
         let is_due = self.reserve.edits > EDITS_WORTH_COLLECTING.max(self.reserve.kept);
         if is_due || !self.has_room_for_snapshot(self.root, meter) {
             self.collect(Keep::Nothing);
+            self.reserve.overlaps = self.room_for_overlaps(self.root, meter)?;
             // With an eighth to spare, so that the next edit need not collect again.
             meter.need_room_for((self.memory() + self.snapshot_bound()) / 8 * 9)?;
         }

@@ -131,7 +131,7 @@ impl<T: Leaf> Jumper<T> {
 
     /// The live cells, if they are all the cells. They are quicker to walk than states are.
     fn two_state_cells(&self) -> Option<View<'_>> {
-        self.live_cells().filter(|_| self.root.marks == [EMPTY; 2])
+        self.live_cells().filter(|_| self.root.markings == [EMPTY; 2])
     }
 
     fn states(&self) -> StateView<'_> {

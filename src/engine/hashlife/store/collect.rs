@@ -13,7 +13,9 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Answer, Key, NOTE, Node, RESULT, Root, SECOND_LAYER, Store, StoredLeaf, Table, UNION};
+use super::{
+    Answer, Key, MemoKind, NOTE, Node, RESULT, Root, SECOND_LAYER, Store, StoredLeaf, Table,
+};
 use crate::base::ones;
 use crate::engine::threads;
 use crate::pattern::tree::{EMPTY, NodeId};
@@ -247,7 +249,7 @@ fn mark_answers(node: &Node, squares: &Marks) {
 }
 
 fn is_union(memo: &Node) -> bool {
-    memo.quarters()[2] == UNION
+    memo.quarters()[2] == MemoKind::Union as u32
 }
 
 fn record_of(node: &Node) -> Option<NodeId> {

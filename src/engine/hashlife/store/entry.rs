@@ -14,7 +14,8 @@ use crate::pattern::tree::{NodeId, Quarters};
 pub(crate) const RESULT: usize = 0;
 
 /// Its second answer. It is the id of a record, which means what the engine likes, or else it is
-/// [`SECOND_LAYER`] plus the second layer of the result, and is set before the first.
+/// [`SECOND_LAYER`] plus a second square, and is set before the first answer. Under StreamLife that square is the
+/// second layer of the result, and under HashLife with a trail it is the cells that change.
 pub(crate) const NOTE: usize = 1;
 
 /// A bit that no id has.

@@ -30,12 +30,24 @@ pub(crate) trait StoredLeaf: Key + Send + Sync + 'static {
 /// Two squares of one level, which lie one on the other and share no cell.
 pub(crate) type Layers = [NodeId; 2];
 
-/// The squares that a root has in one place: its two layers, and then its two marks.
+/// The squares that a root has in one place: its two layers, and then the two of its markings.
 pub(crate) type Trees = [NodeId; 4];
 
-/// The third word in the key of a memo whose answer is the union of its two squares. Unlike any other answer,
-/// that is of the same level as they are.
-pub(crate) const UNION: u32 = 8;
+/// What a memo was asked, which is the third word of its key. The first two are squares, and the fourth is the
+/// length of the jump unless it says otherwise here.
+#[repr(u32)]
+pub(crate) enum MemoKind {
+    ShortJumpFromEven,
+    ShortJumpFromOdd,
+    LongJump,
+    MixedJump,
+    /// This and the next three ask for the cells that change in those jumps.
+    Changes,
+    /// The union of the two squares. Unlike any other answer, it is of the same level as they are.
+    Union = 8,
+    /// The middle of the first square, united with what the heading in the fourth word would move there.
+    Sweep,
+}
 
 /// A square centered on the origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,18 +56,18 @@ pub(crate) struct Root {
     pub(crate) level: u32,
     pub(crate) layers: Layers,
     /// Two squares that lie over the layers and are not stepped. Only History uses them.
-    pub(crate) marks: [NodeId; 2],
+    pub(crate) markings: [NodeId; 2],
 }
 
 impl Root {
     /// Any of the four trees that are not given are empty.
     pub(crate) fn new(level: u32, trees: &[NodeId]) -> Self {
         let id = |index: usize| trees.get(index).copied().unwrap_or(EMPTY);
-        Self { level, layers: [id(0), id(1)], marks: [id(2), id(3)] }
+        Self { level, layers: [id(0), id(1)], markings: [id(2), id(3)] }
     }
 
     pub(crate) fn trees(self) -> Trees {
-        bytemuck::must_cast([self.layers, self.marks])
+        bytemuck::must_cast([self.layers, self.markings])
     }
 }
 

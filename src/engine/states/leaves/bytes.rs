@@ -1,4 +1,4 @@
-//! A leaf of 4x4 states, for any rule of range 1.
+//! A leaf of 4x4 states, for the rules of range 1 that bit planes do not suit.
 //!
 //! Stepping a cell is a look-up, which no vector speeds up, so it pays to remember much smaller squares than
 //! under the rules that have a kernel.
@@ -8,7 +8,7 @@ use crate::engine::hashlife::store::{Key, Root, Store, StoredLeaf, Table, Trees}
 use crate::engine::hashlife::{Attempt, Leaf, List, Spot, Worker};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::Pattern;
-use crate::pattern::states::{StateBlock, occupied, plane};
+use crate::pattern::states::{StateBlock, occupied};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 use crate::rule::Rule;
 
@@ -99,9 +99,8 @@ impl Leaf for ByteLeaf {
         Ok([piece_of(store, block)?, EMPTY, EMPTY, EMPTY])
     }
 
-    fn population(store: &Store<Self>, piece: NodeId, is_marked: bool) -> u32 {
-        let block = block_of(store, store.quarters(Self::PIECE_LEVEL, piece));
-        if is_marked { plane(&block, 0) } else { occupied(&block) }.count_ones()
+    fn population(store: &Store<Self>, piece: NodeId, _: bool) -> u32 {
+        occupied(&block_of(store, store.quarters(Self::PIECE_LEVEL, piece))).count_ones()
     }
 }
 
