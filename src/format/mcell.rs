@@ -7,7 +7,19 @@ use super::{Document, Format};
 use crate::base::text::{Line, Place, Source, after, malformed, quoted};
 use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Rect, Result};
 use crate::pattern::tree;
-use crate::rule::Refusal;
+use crate::rule::{Refusal, State};
+
+/// The rules that are known by their tables in MCell's game "Rules table". A table is three settings, and then a
+/// row of ten next states for each state. Zeros at the end are left out.
+const TABLES: [(&str, &str); 3] = [
+    ("B3/S23", "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1"),
+    ("LifeHistory", HISTORICAL_LIFE),
+    (
+        "WireWorld",
+        "1,0,0,0,0,0,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,3,3,3,3,3,3,3,3,3,0,3,1,1,3,3,3,3,3,3",
+    ),
+];
+const HISTORICAL_LIFE: &str = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
 
 pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
     let (collector, board) = read_runs(source, &mut draft)?;
@@ -37,6 +49,7 @@ fn read_runs<'a>(
 ) -> Result<(RowCollector<'a>, Option<Rect>)> {
     source.line()?;
     let (mut settings, mut body) = (Settings::default(), None);
+    let mut has_higher_states = false;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = keyed(&line) else {
             return Err(line.error(line.text(), "every line of an MCell file must start with `#`"));
@@ -46,17 +59,21 @@ fn read_runs<'a>(
             settings.take(&line, draft)?;
             continue;
         }
-        // The rule is read now, so that one which cannot be run is named before its states are met.
-        if body.is_none()
-            && let Some((rule, place)) = settings.rule()?
-        {
-            draft.expect_rule(rule, *place)?;
-        }
-        let body = body
-            .get_or_insert_with(|| Body::new(RowCollector::new(&Origin::default(), draft.limits)));
+        let (body, reading) = match &mut body {
+            Some(started) => started,
+            None => {
+                // The rule is read now, so that one which cannot be run is named before its states are met.
+                let reading = settings.reading(draft)?;
+                let collector = RowCollector::new(&Origin::default(), draft.limits);
+                body.insert((Body::new(collector).renumbering(|it| reading.meaning(it)), reading))
+            }
+        };
+        has_higher_states |= value.contains(|it: char| it.is_ascii_alphabetic() && it != 'A');
         // Small letters start the high states here: from `a`, where RLE starts from `p`.
         let as_rle = |byte: u8| match byte {
-            b'a'..=b'j' if draft.last_state > 1 => Some(byte - b'a' + b'p'),
+            b'a'..=b'j' if reading.last_state > 1 || settings.has_many_colors => {
+                Some(byte - b'a' + b'p')
+            }
             _ => (!byte.is_ascii_lowercase()).then_some(byte),
         };
         let (used, result) =
@@ -67,10 +84,13 @@ fn read_runs<'a>(
             return Err(line.error(&value[used..], cause));
         }
     }
-    settings.apply(draft)?;
-    let body = body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
-    let grid = draft.grid();
-    Ok((body.finish()?, (settings.board.is_some() && grid.is_bounded()).then(|| grid.rect())))
+    let board = settings.apply(draft)?;
+    let (body, reading) =
+        body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
+    if has_higher_states && reading != settings.reading(draft)? {
+        return Err(malformed("the rule must come before the `#L` lines that use its states"));
+    }
+    Ok((body.finish()?, board))
 }
 
 /// A line's keyword and value, with or without a blank between them.
@@ -86,6 +106,27 @@ fn keyed<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
     )
 }
 
+/// How the states that are written become those of the rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Reading {
+    last_state: State,
+    /// Whether the table is HistoricalLife with marked states, which it numbers otherwise than LifeHistory.
+    has_marked_history: bool,
+}
+
+impl Reading {
+    fn meaning(self, written: State) -> State {
+        let state = match written {
+            3 if self.has_marked_history => 5,
+            5 if self.has_marked_history => 3,
+            8 if self.has_marked_history => 4,
+            _ => written,
+        };
+        // MCell saves the age of a live cell as its state.
+        if state > self.last_state { 1 } else { state }
+    }
+}
+
 #[derive(Default)]
 struct Settings {
     game: Option<(String, Place)>,
@@ -94,6 +135,8 @@ struct Settings {
     golly: Option<(String, Place)>,
     board: Option<(Count, Count, Place)>,
     wraps: bool,
+    /// Whether the palette is so large that an age may take two letters.
+    has_many_colors: bool,
     /// The first active `#DIV` line, by which MCell adds or removes cells during the run.
     diversity: Option<Place>,
     diversities_are_off: bool,
@@ -116,6 +159,7 @@ impl Settings {
             }
             "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
+            "CCOLORS" => self.has_many_colors = value.parse().is_ok_and(|it: u32| it > 25),
             "" | "C" | "CXRLE" | "D" | "N" | "O" => draft.note(line)?,
             "DIV" => {
                 let is_active =
@@ -132,24 +176,63 @@ impl Settings {
         Ok(())
     }
 
-    fn rule(&self) -> Result<Option<&(String, Place)>> {
+    /// The rule that the file states, in our notation.
+    fn rule(&self) -> Result<Option<(&str, Place)>> {
+        let stated = self.golly.as_ref().or(self.rule.as_ref());
+        let stated = stated.map(|(rule, place)| (rule.as_str(), *place));
+        let rule = stated.map_or("", |(rule, _)| rule);
         let is_known = |game: &str| {
             ["Life", "Generations", "Larger than Life"]
                 .iter()
                 .any(|it| game.eq_ignore_ascii_case(it))
         };
-        if let (None, Some((game, place))) = (&self.golly, &self.game)
-            && !is_known(game)
-        {
-            let rule = self.rule.as_ref().map_or("", |(rule, _)| rule);
-            let family = format!("rule of the game {}", quoted(game));
-            return Err(place.mark(Refusal::family(&family).naming(rule)));
+        match (&self.golly, &self.game, self.name_of_table()) {
+            (None, _, Some(name)) => Ok(stated.map(|(_, place)| (name, place))),
+            (None, Some((game, place)), _) if !is_known(game) => {
+                let family = format!("rule of the game {}", quoted(game));
+                Err(place.mark(Refusal::family(&family).naming(rule)))
+            }
+            _ => Ok(stated),
         }
-        Ok(self.golly.as_ref().or(self.rule.as_ref()))
     }
 
-    /// Gives `draft` the rule, with the board as its grid.
-    fn apply(&self, draft: &mut Draft<'_>) -> Result<()> {
+    /// The text of `#RULE`, without the blanks and the final zeros that a table may have.
+    fn table(&self) -> String {
+        let text = self.rule.as_ref().map_or("", |(rule, _)| rule).replace(' ', "");
+        text.trim_end_matches(',').trim_end_matches(",0").to_owned()
+    }
+
+    fn name_of_table(&self) -> Option<&'static str> {
+        let table = if self.has_marked_history() { HISTORICAL_LIFE.into() } else { self.table() };
+        TABLES.into_iter().find(|&(_, known)| known == table).map(|(name, _)| name)
+    }
+
+    /// Whether the table is HistoricalLife with more rows. As in Golly, those are taken for marked states.
+    fn has_marked_history(&self) -> bool {
+        let table = self.table();
+        let more = table.strip_prefix(HISTORICAL_LIFE);
+        self.golly.is_none() && more.is_some_and(|rows| rows.starts_with(','))
+    }
+
+    /// How the cells are to be read under the rule that has been stated so far.
+    fn reading(&self, draft: &mut Draft<'_>) -> Result<Reading> {
+        let mut states = None;
+        if let Some((rule, place)) = self.rule()?
+            && draft.expect_rule(rule, place)?.is_name()
+            && !draft.reader.has_rule()
+        {
+            // A rule that is not found yet may be embedded further on. If not, the error comes at the end.
+            states = draft.reader.lookup(&[]).rule(rule).ok().map(|rule| rule.states());
+        }
+        let states = states.filter(|_| draft.embedded.is_empty());
+        Ok(Reading {
+            last_state: states.map_or(draft.last_state, |states| (states - 1) as State),
+            has_marked_history: self.has_marked_history(),
+        })
+    }
+
+    /// Gives `draft` the rule, with the board as its grid, and returns the board if there is one.
+    fn apply(&self, draft: &mut Draft<'_>) -> Result<Option<Rect>> {
         if let Some(place) = self.diversity.filter(|_| !self.diversities_are_off) {
             let cause = "this `#DIV` line has MCell change cells during the run, which is \
                          not supported; remove it";
@@ -157,10 +240,16 @@ impl Settings {
         }
         let stated = self.rule()?;
         let Some((width, height, place)) = &self.board else {
-            return stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, *place));
+            stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, place))?;
+            return Ok(None);
         };
-        let (rule, place) = stated.map_or(("B3/S23", place), |(rule, place)| (rule, place));
+        let (rule, place) = stated.unwrap_or(("B3/S23", *place));
         let topology = if self.wraps { 'T' } else { 'P' };
-        draft.set_rule(&format!("{rule}:{topology}{width},{height}"), *place)
+        let on_board = format!("{rule}:{topology}{width},{height}");
+        let grid = draft.expect_rule(&on_board, place)?.grid();
+        // No cell is ever born under WireWorld, so walls would change nothing but which engines can run it.
+        let needs_no_grid = self.golly.is_none() && rule == "WireWorld" && !self.wraps;
+        draft.set_rule(if needs_no_grid { rule } else { &on_board }, place)?;
+        Ok(grid.is_bounded().then(|| grid.rect()))
     }
 }

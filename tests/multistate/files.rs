@@ -122,3 +122,35 @@ fn a_writer_refuses_what_it_cannot_hold_and_warns_of_what_golly_cannot_read() {
         assert_eq!(write(&pattern, format).unwrap()[0].kind(), WarningKind::Unportable);
     }
 }
+
+#[test]
+fn mcell_tables_are_known_as_wireworld_and_history() {
+    let read = |table: &str, rest: &str| {
+        format!("#MCell 4.20\n#GAME Rules table\n#RULE {table}\n{rest}").parse::<Pattern>()
+    };
+    let wireworld = "1,0,0,0,0,0,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,3,3,3,3,3,3,3,3,3,\n\
+                     #RULE 0,3,1,1,3,3,3,3,3,3";
+    let wire = pattern("WireWorld", "BA5C!");
+    assert_eq!(read(wireworld, "#L BA5C").unwrap(), wire);
+    let on_board = |wrap| read(wireworld, &format!("#BOARD 20x10\n#WRAP {wrap}\n#L BA5C")).unwrap();
+    assert_eq!(on_board(0), wire.translate(-3, 0).unwrap());
+    assert_eq!(on_board(1), on_board(0).with_rule(rule("WireWorld:T20,10")).unwrap());
+
+    let history = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
+    assert_eq!(read(history, "#L AB").unwrap(), pattern("LifeHistory", "AB!"));
+    let marked = read(&format!("{history},0,8,8,3,3"), "#L ABCEH").unwrap();
+    assert_eq!(marked, pattern("LifeHistory", "ABECD!"));
+
+    let other = read(&history.replace("2,2,1,1", "2,2,1,2"), "#L A").unwrap_err();
+    assert!(other.kind() == ErrorKind::Unsupported && other.to_string().contains("Rules table"));
+}
+
+#[test]
+fn an_mcell_state_past_the_rules_last_is_an_aged_live_cell() {
+    let read = |lines: &str| format!("#MCell 4.20\n{lines}").parse::<Pattern>();
+    assert_eq!(read("#RULE 23/3\n#L AB.2O").unwrap(), pattern("Life", "2ob2o!"));
+    assert_eq!(read("#RULE 23/3\n#CCOLORS 99\n#L AbA").unwrap(), pattern("Life", "2o!"));
+    assert_eq!(read("#RULE /2/3\n#L ABC").unwrap(), pattern("/2/3", "ABA!"));
+    assert_eq!(read("#GOLLY WireWorld\n#L BCD").unwrap(), pattern("WireWorld", "BCA!"));
+    assert!(read("#L AB\n#RULE /2/3").unwrap_err().to_string().contains("must come before"));
+}

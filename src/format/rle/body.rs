@@ -26,11 +26,18 @@ pub(in crate::format) struct Body<'a> {
     gap: Gap,
     /// A letter from `p` to `y`, which may be the first half of a state.
     prefix: Option<u8>,
+    /// The state that each written state stands for, in a format where the two may differ.
+    meanings: Option<Box<[State; 256]>>,
 }
 
 impl<'a> Body<'a> {
     pub(in crate::format) fn new(collector: RowCollector<'a>) -> Self {
-        Self { collector, count: None, gap: Gap::None, prefix: None }
+        Self { collector, count: None, gap: Gap::None, prefix: None, meanings: None }
+    }
+
+    /// Takes every state up to 255, and stores it as the state that `meaning` gives.
+    pub(in crate::format) fn renumbering(self, meaning: impl Fn(State) -> State) -> Self {
+        Self { meanings: Some(Box::new(std::array::from_fn(|it| meaning(it as State)))), ..self }
     }
 
     /// Takes bytes up to the first that is wrong or no part of a run, and says how many.
@@ -132,6 +139,9 @@ impl<'a> Body<'a> {
     fn take_state(&mut self, letter: u8, last_state: State) -> Result<()> {
         let high = self.prefix.take().map_or(0, |prefix| prefix - b'p' + 1);
         let state = 24 * u64::from(high) + u64::from(letter - b'A' + 1);
+        if let Some(meanings) = &self.meanings {
+            return self.take_run(meanings[usize::from(checked_state(state, State::MAX)?)]);
+        }
         if last_state == 1 && high == 0 && matches!(letter, b'B' | b'O') {
             let (letter, small) = (char::from(letter), char::from(letter.to_ascii_lowercase()));
             return Err(malformed(format!(
