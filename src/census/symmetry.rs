@@ -61,7 +61,7 @@ impl BitOrder {
             Family::TwoState(_) | Family::Generations { .. } | Family::Marked { .. } => {
                 (0..1 << 9).all(treats_its_image_alike)
             }
-            Family::Range(_) => true,
+            Family::Range(range) => range.neighbors.is_own_mirror_image(),
             // A table may have too many neighborhoods to compare, and apgsearch's order is always right.
             Family::Table(_) => false,
         };

@@ -6,8 +6,8 @@ use super::{Document, Format};
 use crate::base::Coordinate;
 use crate::rule::{Family, Rule};
 
-/// The largest grid that Golly holds under Larger than Life.
-const MOST_RANGE_CELLS: u64 = 100_000_000;
+/// The largest grid that Golly 5 holds under Larger than Life.
+const MOST_RANGE_CELLS: u64 = 1_000_000_000;
 
 /// Golly starts a new line after this many bytes.
 const LONGEST_ROW: u128 = 19_999;

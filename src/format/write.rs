@@ -187,7 +187,7 @@ impl<'a> WritePlan<'a> {
             nodes += small.below_leaves();
             limits.check(Limit::Nodes, nodes)?;
         }
-        // No node or cell takes more bytes than this, and no header more than its numbers and 1024.
+        // No node or cell takes more bytes than this, and no header more than its numbers, its rule and 1024.
         let mut most_bytes = 140 * u128::from(nodes);
         if !matches!(format, Format::Macrocell | Format::Json) {
             let cells = pattern.occupied().population().saturating_u64();
@@ -203,7 +203,7 @@ impl<'a> WritePlan<'a> {
         let numbers = u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
         let text: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
         let table = 6 * rule.as_saved_in(folder).1.unwrap_or_default().len() as u128;
-        let rest = u128::from(numbers) + text + table + 1024;
+        let rest = u128::from(numbers) + text + table + rule.to_string().len() as u128 + 1024;
         if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
             check_length(limits, |output| plan.write(output))?;
         }

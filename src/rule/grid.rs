@@ -84,7 +84,7 @@ impl Grid {
     }
 
     /// Whether the grid looks the same after a move by `dx` and `dy`, so that any pattern runs alike in both places.
-    pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
+    pub(super) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
         matches!(self.topology, Topology::Torus { .. })
             || ((dx == 0 || self.width == 0) && (dy == 0 || self.height == 0))
     }

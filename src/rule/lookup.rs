@@ -9,8 +9,8 @@ use super::{Family, Grid, Refusal, Rule, notation, suffix};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
-/// In bytes. The longest rule that says nothing twice is a fraction of this.
-const LONGEST: usize = 1024;
+/// In bytes. Only a range rule that lists its weights or many counts comes near this.
+const LONGEST: usize = 1 << 14;
 
 /// The files that may hold a table, in order, and the section that each is if it has no headings.
 const EXTENSIONS: [(&str, Option<&str>); 3] =

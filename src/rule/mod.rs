@@ -23,7 +23,9 @@ pub(crate) use colors::between;
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use lookup::{Lookup, WrittenRule, split_stored};
 pub(crate) use marked::{BOUNDARY, Marking};
-pub(crate) use range::{RangeRule, Shape};
+pub(crate) use range::RangeRule;
+#[cfg(feature = "states")]
+pub(crate) use range::Shape;
 pub(crate) use refusal::Refusal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use table::Table;
@@ -55,7 +57,8 @@ const MIDDLE: usize = 4;
 /// | Two states: a common name | `Life`, `HighLife`, `Seeds`, `Day & Night`, `tlife` |
 /// | History and Super, on a two-state rule | `LifeHistory`, `B36/S23Super` |
 /// | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345`, `2-a/3ik/5`, `/2/3V`, `BriansBrain` |
-/// | Larger than Life, to range 500 | `R5,C0,M1,S34..58,B34..45,NM`, `R1,C2,S2-3,B3`, `5,34,45,34,58` |
+/// | Larger than Life, to range 500 | `R5,C0,M1,S34..58,B34..45,NM`, `5,34,45,34,58` |
+/// | The same with lists of counts (HROT), on any of its neighborhoods | `R3,C2,S0,7-12,B8,12,N2`, `R1,C3,S3,B3-4,NW331122112,021` |
 /// | A rule table | `WireWorld`, or any name that a [`Reader`](crate::Reader) can find |
 /// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
 ///
@@ -63,7 +66,7 @@ const MIDDLE: usize = 4;
 /// are equal when they do the same on the same grid, however they were written. A table of two states is such a
 /// rule. A table prints as its name, which may not parse to it again; serde and pattern files hold its text too.
 ///
-/// A string that is malformed or over 1,024 bytes fails with [`ErrorKind::Parse`]. One of another
+/// A string that is malformed or over 16,384 bytes fails with [`ErrorKind::Parse`]. One of another
 /// family, or the name of an unknown table, fails with [`ErrorKind::Unsupported`].
 ///
 /// ```
@@ -103,7 +106,7 @@ pub(crate) enum Family {
         neighbors: Neighborhood,
         marking: Marking,
     },
-    Range(RangeRule),
+    Range(Arc<RangeRule>),
     Table(Arc<Table>),
 }
 
@@ -190,8 +193,7 @@ impl Rule {
         self.grid.is_finite()
     }
 
-    /// This rule on the unbounded plane. Larger than Life with B0 would fill that plane, so a pattern
-    /// under the result can be moved and combined, but cannot be advanced.
+    /// This rule on the unbounded plane.
     #[must_use]
     pub fn without_grid(&self) -> Self {
         Self { grid: Grid::UNBOUNDED, ..self.clone() }
@@ -261,8 +263,9 @@ impl Rule {
     }
 
     /// Whether the background is alive in `generation`: always under a two-state rule with B0 and S8, and
-    /// in odd generations under one with B0 alone. The cells that a pattern, a universe or a board then
-    /// holds and counts are the dead ones.
+    /// in odd generations under one with B0 alone. Under Larger than Life with two states, read the count of a
+    /// full neighborhood for 8. The cells that a pattern, a universe or a board then holds and counts are the
+    /// dead ones.
     ///
     /// ```
     /// let rule: sparselife::Rule = "B0/S2".parse()?;
@@ -270,18 +273,46 @@ impl Rule {
     /// # Ok::<(), sparselife::Error>(())
     /// ```
     pub fn has_live_background(&self, generation: impl IntoCount) -> bool {
-        matches!(self.family, Family::TwoState(rule) if rule.has_b0())
-            && (!self.flashes() || generation.into().is_odd())
+        match &self.family {
+            Family::TwoState(rule) if rule.has_b0() => {
+                !rule.flashes() || generation.into().is_odd()
+            }
+            Family::Range(range) => range.has_live_background(generation.into().is_odd()),
+            _ => false,
+        }
     }
 
     /// Whether the background is alive in odd generations only.
     pub(crate) fn flashes(&self) -> bool {
-        matches!(self.family, Family::TwoState(rule) if rule.flashes())
+        match &self.family {
+            Family::TwoState(rule) => rule.flashes(),
+            Family::Range(range) => range.flashes(),
+            _ => false,
+        }
     }
 
     /// Whether the stored cells take one step from even generations and another from odd ones.
     pub(crate) fn alternates(&self) -> bool {
-        matches!(self.family, Family::TwoState(rule) if rule.flashes() && rule.steps()[0] != rule.steps()[1])
+        match &self.family {
+            Family::TwoState(rule) => rule.flashes() && rule.steps()[0] != rule.steps()[1],
+            Family::Range(range) => range.alternates(),
+            _ => false,
+        }
+    }
+
+    /// Whether the cells are triangles, which point up and down by turns.
+    pub(crate) fn is_triangular(&self) -> bool {
+        matches!(&self.family, Family::Range(range) if range.neighbors.turns_over())
+    }
+
+    /// Whether any pattern runs alike before and after a move by `dx` and `dy`.
+    pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
+        // Where a torus has an odd side, the triangles on both sides of its join point the same way.
+        let keeps_side = |step: i64, side: u32| step == 0 || side.is_multiple_of(2);
+        let keeps_triangles = (dx ^ dy) & 1 == 0
+            && keeps_side(dx, self.grid.width)
+            && keeps_side(dy, self.grid.height);
+        self.grid.is_unchanged_by_move(dx, dy) && (keeps_triangles || !self.is_triangular())
     }
 
     pub(crate) fn family(&self) -> &Family {
@@ -351,14 +382,15 @@ impl Rule {
         self.table().map(Table::text).filter(|text| !lookup::is_built_in(text))
     }
 
-    /// Whether cells are born with no live cell near, as under Larger than Life with B0.
-    pub(crate) fn fills_empty_space(&self) -> bool {
-        matches!(&self.family, Family::Range(range) if range.births.contains(&0))
+    /// Fails if a file could not state the rule, as may be so after [`without_grid`](Self::without_grid).
+    pub(crate) fn require_readable(&self) -> Result<()> {
+        self.clone().checked().map(drop)
     }
 
-    /// Fails if the rule would fill an unbounded plane, which [`without_grid`](Self::without_grid) allows.
+    /// Fails under Larger than Life with B0 and more than two states, whose patterns open but cannot be run.
     pub(crate) fn require_runnable(&self) -> Result<()> {
-        self.clone().checked().map(drop)
+        let Family::Range(range) = &self.family else { return Ok(()) };
+        range.check_runnable().map_err(|it| Refusal::Unsupported(it).naming(&self.to_string()))
     }
 
     /// If not, a cell in state 0 stays so for ever, as under WireWorld.
@@ -385,10 +417,7 @@ impl Rule {
                 let lives = base.table().next_state(those(around, |it| it % 2 == 1));
                 Marking::next_state(around, *neighbors, lives)
             }
-            Family::Range(range) => {
-                let seen = (0..).zip(around).filter(|&(at, _)| range.sees(at % 3 - 1, at / 3 - 1));
-                range.next_state(state, seen.filter(|&(_, &it)| it == 1).count() as u32)
-            }
+            Family::Range(range) => range.next_state_among(around),
             Family::Table(table) => table.next_state(around, work),
         }
     }

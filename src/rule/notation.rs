@@ -1,7 +1,10 @@
 //! The rules that are spelled out in their own names.
 
 use super::two_state::names;
-use super::{Family, Marking, RangeRule, Refusal, TwoStateRule};
+use super::{Family, Marking, RangeRule, Refusal, TwoStateRule, range};
+
+/// The suffixes by which other programs add states to a two-state rule, besides History and Super.
+const OTHER_SUFFIXES: [&str; 3] = ["Investigator", "Symbiosis", "DeadlyEnemies"];
 
 /// Reads a rule without its grid.
 pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
@@ -9,13 +12,12 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
         Ok(rule) => return Ok(Family::TwoState(rule)),
         Err(refusal) => refusal,
     };
-    if RangeRule::is_notation(text) {
-        return match (RangeRule::parse(text), refusal) {
-            // With its impossible counts cut off, it may be a two-state rule after all.
-            (Ok(range), _) => Ok(TwoStateRule::parse(&range.to_string())
-                .map_or(Family::Range(range), Family::TwoState)),
-            (Err(refusal), Refusal::Unknown) | (_, refusal) => Err(refusal),
-        };
+    if let Some(family) = other_family(text) {
+        return Err(Refusal::family(&family));
+    }
+    if range::is_notation(text) {
+        let rule = RangeRule::parse(text)?;
+        return Ok(rule.as_two_state().map_or(Family::Range(rule.into()), Family::TwoState));
     }
     // The base64 of a `MAP` may hold a slash and digits, so this comes before Generations.
     if let Some((base, marking)) = Marking::split(text) {
@@ -32,13 +34,40 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
             Family::Generations { base, states }
         });
     }
-    if text.contains('/') && text.to_ascii_lowercase().ends_with("investigator") {
-        return Err(Refusal::family("rule with the suffix Investigator"));
-    }
-    if is_margolus(text) {
-        return Err(Refusal::family("Margolus rule"));
-    }
     Err(refusal)
+}
+
+/// Names the family of `text`, if it is one that only other programs run. Those that are written as HROT is are
+/// told apart by its parser.
+fn other_family(text: &str) -> Option<String> {
+    let small = text.to_ascii_lowercase();
+    let is_range_rule = range::is_notation(text);
+    let suffix = OTHER_SUFFIXES.iter().find(|it| small.ends_with(&it.to_ascii_lowercase()));
+    if let Some(suffix) = suffix.filter(|_| is_range_rule || text.contains('/')) {
+        return Some(format!("rule with the suffix {suffix}"));
+    }
+    if let Some((_, marking)) = Marking::split(text).filter(|_| is_range_rule) {
+        return Some(format!("range rule with the suffix {}", marking.suffix()));
+    }
+    // What follows the births and the survivals. The base64 of a `MAP` may hold anything.
+    let extras = Vec::from_iter(small.split('/').skip(2).filter(|_| !small.starts_with("map")));
+    let is_lengths = |field: &str| {
+        let lengths = field.trim_start_matches(['c', 'g']);
+        lengths.contains('-') && lengths.split('-').all(|it| it.parse::<u8>().is_ok())
+    };
+    let family = match extras[..] {
+        _ if text.split_once('|').is_some_and(|(a, b)| !a.is_empty() && !b.is_empty()) => {
+            "pair of alternating rules"
+        }
+        _ if is_margolus(text) => "Margolus rule",
+        _ if small.starts_with("2pca4,") => "partitioned cellular automaton",
+        _ if small.starts_with("3d") && text.contains('/') => "three-dimensional rule",
+        ["d" | "d0" | "d1"] => "Deficient rule",
+        [field] if is_lengths(field) => "rule of Extended Generations",
+        [_, _, _] if ["/f", "/k", "/l"].iter().all(|key| small.contains(key)) => "BSFKL rule",
+        _ => return None,
+    };
+    Some(family.to_owned())
 }
 
 /// Whether `text` lists 16 blocks, as MCell's `MS,D0;8;4;…` and LifeViewer's `M0,8,4,…` do.

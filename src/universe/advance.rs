@@ -34,7 +34,7 @@ impl Universe {
     ///
     /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
     /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a bounded
-    /// grid, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over several.
+    /// grid or at a long range, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over several.
     /// Calling this in a loop rebuilds nothing, though one long call is two or three times as fast as single steps.
     ///
     /// # Errors

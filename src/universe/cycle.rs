@@ -1,9 +1,10 @@
-//! Skipping whole cycles on a bounded grid, where no engine can jump far.
+//! Skipping whole cycles where no engine can jump far: on a bounded grid, or under a rule that HashLife cannot run.
 //!
 //! The run is cut into *legs*. After each leg the cells are compared with an *anchor*, which is an earlier
 //! generation that is renewed at doubling intervals. Nearly always the bounds, the population or one cell
-//! shows that they differ. If they are the same, the time between the two is a cycle. On a torus or along a
-//! strip every place is alike, so the same cells in another place prove a cycle too: that of a spaceship.
+//! shows that they differ. If they are the same, the time between the two is a cycle. On a torus, along a
+//! strip or on the unbounded plane every place is alike, so the same cells in another place prove a cycle too: that
+//! of a spaceship.
 //!
 //! The search is part of the universe, so it goes on from one call to the next, and after a stop.
 
@@ -77,7 +78,7 @@ impl Universe {
         later: f64,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        if !self.rule.grid().is_bounded() || self.policy.is_none() {
+        if (!self.rule.grid().is_bounded() && self.has_hashlife()) || self.policy.is_none() {
             return self.run(generations, later, meter);
         }
         let (goal, call) = (&self.generation + &generations, generations.saturating_u64());
@@ -122,9 +123,11 @@ impl Universe {
         matches!(self.engine, Engine::HashLife | Engine::StreamLife)
     }
 
-    /// The bounds of the cells, if they are on a tree or a move is being looked for.
+    /// The bounds of the cells, if they are cheap to find or a move is being looked for.
     fn bounds_if_needed(&self) -> Option<Bounds> {
-        let is_needed = self.is_on_tree() || self.cycles.legs_with_bounds > 0;
+        // The engine for long ranges keeps a box for each tile, so its bounds cost far less than a leg.
+        let is_cheap = self.is_on_tree() || !self.has_hashlife();
+        let is_needed = is_cheap || self.cycles.legs_with_bounds > 0;
         is_needed.then(|| self.occupied_bounds()).flatten()
     }
 
@@ -198,7 +201,7 @@ impl Universe {
     ) -> Result<Option<Cycle>> {
         let (dx, dy) = match anchor.rect.zip(bounds) {
             Some((before, now)) => match displacement(before, now) {
-                Some((dx, dy)) if self.rule.grid().is_unchanged_by_move(dx, dy) => (dx, dy),
+                Some((dx, dy)) if self.rule.is_unchanged_by_move(dx, dy) => (dx, dy),
                 _ => return Ok(None),
             },
             None => (0, 0),

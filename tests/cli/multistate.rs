@@ -188,8 +188,8 @@ fn a_table_in_the_first_input_serves_the_others() {
 fn only_the_final_cells_need_to_fit_the_grid_of_a_given_rule() {
     let shell = Shell::new();
     let far = "#CXRLE Pos=100,100\nx = 3, y = 1\n3o!";
-    let fills_the_plane = "R2,C0,M1,S3..7,B0..4,NM";
-    for rule in ["B36/S23", "LifeHistory", "/2/3", "WireWorld", fills_the_plane] {
+    let needs_a_grid = "R2,C3,M1,S3..7,B0..4,NM";
+    for rule in ["B36/S23", "LifeHistory", "/2/3", "WireWorld", needs_a_grid] {
         let convert = format!("convert - - --rule {rule}:T8,8");
         shell.pipe(far, &convert).exits(1).says("`--center`");
         for edit in ["--center", "--move -101,-100"] {

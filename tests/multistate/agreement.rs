@@ -25,19 +25,47 @@ fn near_rules() -> impl Strategy<Value = String> {
     prop_oneof![8 => spelled, 1 => Just("WireWorld".to_owned())]
 }
 
+/// What follows `N`, for every kind of neighborhood. `digits` fill any that is spelled out.
+fn neighborhood(letter: char, range: usize, states: usize, digits: &[u8]) -> String {
+    let hex = |skipped, count| {
+        String::from_iter(digits[skipped..][..count].iter().map(|it| format!("{it:x}")))
+    };
+    let cells = (2 * range + 1).pow(2);
+    let grid = ["", "H", "L", "L"][usize::from(digits[0] % 4)];
+    match letter {
+        '@' => format!("@{}{grid}", hex(1, cells / 4)),
+        'W' => format!("W{}{grid}", hex(1, cells)),
+        'w' => format!("W{}{grid}", hex(1, 2 * cells)),
+        's' => format!("W{},{}{grid}", hex(1, cells), hex(256, states)),
+        _ => letter.to_string(),
+    }
+}
+
+/// Rules on every neighborhood, with up to three intervals of survivals and of births, and now and then B0.
 fn range_rules() -> impl Strategy<Value = String> {
-    let shares = (0.0..0.2, 0.05..0.3, 0.0..0.2, 0.05..0.4);
-    (1..=7u32, select(vec![0, 3, 256]), 0..2, select(vec!["M", "N", "C"]), shares).prop_map(
-        |(range, states, middle, shape, (b, more_b, s, more_s))| {
-            let at = |share: f64| (share * f64::from((2 * range + 1).pow(2))) as u32;
-            let (b, s) = (at(b) + 1, at(s));
-            format!(
-                "R{range},C{states},M{middle},S{s}..{},B{b}..{},N{shape}",
-                s + at(more_s),
-                b + at(more_b)
-            )
-        },
-    )
+    let letters = select(Vec::from_iter("MMMNC2BD+X*#HA3LLG@WWws".chars()));
+    let shares = || vec((0.0..0.4, 0.0..0.2), 0..4);
+    let counts = (shares(), shares(), 0..2, select(vec!["", "", "0,", "0-1,"]), any::<bool>());
+    (letters, 1..=9usize, select(vec![2, 2, 3, 256]), vec(0..16u8, 800), counts)
+        .prop_map(|(letter, range, states, digits, (births, survivals, middle, b0, s_all))| {
+            let shape = neighborhood(letter, range, states, &digits);
+            let cells = match letter {
+                '+' | 'X' | '3' | 'A' | '*' | '#' => 6 * range,
+                'G' => (range + 1).pow(4),
+                _ => 3 * range * (range + 1),
+            };
+            let at = |share: f64| (share * cells as f64) as usize;
+            let list = |shares: &[(f64, f64)], least: usize| {
+                let ends = shares.iter().map(|&(from, more)| (least + at(from), at(more)));
+                Vec::from_iter(ends.map(|(from, more)| format!("{from}-{}", from + more)))
+            };
+            let mut survivals = list(&survivals, 0);
+            survivals.extend(s_all.then(|| format!("{}-{}", at(0.4), (2 * range + 1).pow(2))));
+            let (survivals, births) = (survivals.join(","), list(&births, 1).join(","));
+            let b0 = if states == 2 { b0 } else { "" };
+            format!("R{range},C{states},M{middle},S{survivals},B{b0}{births},N{shape}")
+        })
+        .prop_filter("the counts must be possible", |text| text.parse::<Rule>().is_ok())
 }
 
 /// The text of a table of three states with no symmetry. In one of two, nothing comes of state 0.
@@ -133,10 +161,19 @@ proptest! {
 
     #[test]
     fn running_sums_match_the_reference(
-        name in range_rules(), grid in select(vec!["", "", ":P20,15", ":T14,15", ":T130,70", ":P128,128"]),
-        corner in (-70..60i64, -70..60i64), seed: u64, strides in vec(0..3u64, 1..4),
+        name in range_rules(), grid in select(vec!["", "", "", ":P20,15", ":T14,15", ":T131,70", ":P128,128"]),
+        corner in (-70..60i64, -70..60i64), seed: u64, generation in 0..2u64, strides in vec(0..3u64, 1..3),
     ) {
-        check_strides(&placed(rule(&(name + grid)), corner, seed), &strides)?;
+        let start = placed(rule(&(name + grid)), corner, seed).with_generation(generation);
+        check_strides(&start, &strides)?;
+    }
+
+    #[test]
+    fn a_range_rule_prints_as_itself(name in range_rules(), grid in select(vec!["", ":T3,90"])) {
+        let written = rule(&(name + grid));
+        let read = rule(&written.to_string());
+        prop_assert_eq!(read.to_string(), written.to_string());
+        prop_assert_eq!(read, written);
     }
 
     #[test]
@@ -160,11 +197,18 @@ fn ash_that_sleeps_is_woken_by_a_stride_of_another_length() {
 
 #[test]
 fn long_ranges_match_the_reference() {
-    for (text, side) in
-        [("R40,C3,M1,S1..9,B12..13,NN", 9), ("R70,C0,M0,S0..40,B9..9,NC:T150,140", 5)]
-    {
-        let start = soup(&rule(text), Rect::new(-3, -3, side, side).unwrap(), 4);
-        assert_ne!(cells(&advanced(&start, 2)), cells(&start));
+    let shapes = "MN2BD+X*#HA3L".chars().map(|shape| format!("R14,C2,S1-3,B1,3,N{shape}"));
+    let others = [
+        "R40,C3,M1,S1..9,B12..13,NN",
+        "R70,C0,M0,S0..40,B9..9,NC:T150,140",
+        // These need sums of 32 bits.
+        "R130,C0,M0,S0..40,B10..10,NM",
+        "R16,C0,S200-900,B700-720,NG",
+    ];
+    for text in shapes.chain(others.map(String::from)) {
+        let start = soup(&rule(&text), Rect::new(-3, -3, 7, 6).unwrap(), 4);
+        let generations = if text.starts_with("R130") { 1 } else { 2 };
+        assert_ne!(cells(&advanced(&start, generations)), cells(&start), "{text}");
     }
     // One cell gives birth to its whole neighborhood.
     for (shape, area) in [("M", 1001 * 1001), ("N", 2 * 500 * 501 + 1)] {
@@ -186,6 +230,27 @@ fn many_tiles_give_the_same_cells_on_any_number_of_threads() {
             universe.to_pattern().unwrap()
         });
     assert!(one == several && one == tree);
+}
+
+#[test]
+fn a_large_range_soup_is_the_same_on_any_number_of_threads_and_in_any_place() {
+    let cases = [
+        (crate::BOSCO, 900),
+        ("R3,C4,S5-21,32,B21-38,44,NL", 900),
+        ("R2,C2,S2,11,B0,2-4,10,N#", 900),
+        // This is one rectangle, which is divided for the threads.
+        ("R30,C2,S900-1500,B1000-1450,NC", 280),
+    ];
+    for (text, width) in cases {
+        let start = soup(&rule(text), Rect::new(0, 0, width, width * 2 / 3).unwrap(), 1);
+        let [one, several] = [(1, 0), (3, 333)].map(|(threads, shift)| {
+            let moved = start.translate(shift, shift).unwrap();
+            let mut universe = Universe::builder().threads(threads).build(moved).unwrap();
+            universe.advance(3).unwrap();
+            universe.to_pattern().unwrap().translate(-shift, -shift).unwrap()
+        });
+        assert!(one == several && one.population() > 1000, "{text}");
+    }
 }
 
 #[test]

@@ -60,8 +60,9 @@ fn the_tree_collects_to_stay_under_the_cap() {
 }
 
 #[test]
-fn a_vast_grid_that_would_fill_is_refused() {
-    let mut universe = Universe::new(pattern("R1,C0,M0,S1..2,B0..1,NM:T45000000,2", "o!"));
-    universe.set_budget(Budget::new().memory(100 << 20));
+fn a_long_range_stops_at_the_memory_cap_with_its_cells_whole() {
+    let mut universe = Universe::new(pattern("R500,C0,M1,S1..1,B1..1,NM", "o!"));
+    universe.set_budget(Budget::new().memory(1 << 20));
     assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
+    assert_eq!(universe.population(), 1);
 }

@@ -7,7 +7,7 @@ use crate::{advanced, cells, pattern};
 #[test]
 fn every_family_symmetry_and_grid_matches_bgolly() {
     let cases = Vec::from_iter(include_str!("golly.txt").split("=== ").skip(1));
-    assert_eq!(cases.len(), 55);
+    assert_eq!(cases.len(), 53);
     for case in cases {
         let (generations, rest) = case.split_once('\n').unwrap();
         let (start, end) = rest.split_once("---\n").unwrap();

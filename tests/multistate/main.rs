@@ -12,6 +12,7 @@ mod own_tables;
 mod patterns;
 #[cfg(feature = "images")]
 mod pictures;
+mod ranges;
 mod reader;
 #[path = "../formats/round_trip.rs"]
 mod round_trip;

@@ -86,12 +86,12 @@ fn opening_a_path_finds_a_table_beside_it_and_a_reader_does_not() {
 }
 
 #[test]
-fn an_mcell_board_is_the_grid_that_larger_than_life_needs_for_b0() {
-    let rule = "#MCell 4.20\n#GAME Larger than Life\n#RULE R2,C0,M0,S2..3,B0..1,NM\n";
+fn an_mcell_board_is_the_grid_that_larger_than_life_needs_to_open_with_b0_and_many_states() {
+    let rule = "#MCell 4.20\n#GAME Larger than Life\n#RULE R2,C3,M0,S2..3,B0..1,NM\n";
     let (board, cells) = ("#BOARD 8x8\n#WRAP 1\n", "#L 3A\n");
     for text in [[rule, board, cells].concat(), [rule, cells, board].concat()] {
         let pattern: Pattern = text.parse().unwrap();
-        assert_eq!(pattern.rule().to_string(), "R2,C0,M0,S2..3,B0..1,NM:T8,8");
+        assert_eq!(pattern.rule().to_string(), "R2,C3,M0,S2..3,B0..1,NM:T8,8");
         assert_eq!(pattern.population(), 3);
     }
 }

@@ -26,6 +26,18 @@ fn every_spelling_prints_as_gollys() {
         ("5,34,45,34,58", "R5,C0,M1,S34..58,B34..45,NM", 2),
         ("R5,C2,S33-57,B34-45", "R5,C0,M0,S33..57,B34..45,NM", 2),
         ("r10,c255,m1,s2..3,b3..3,nc:T5,50", "R10,C255,M1,S2..3,B3..3,NC:T20,50", 255),
+        ("R2,C0,M1,S0..9,B7..8,NM", "R2,C0,M1,S1..9,B7..8,NM", 2),
+        ("R2,C0,M1,S0..0,B7..8,NM", "R2,C0,S,B7-8", 2),
+        ("R2,C0,M1,S3..7,B0..4,NM", "R2,C0,M0,S2..6,B0..4,NM", 2),
+        ("R3,C2,S27,0,7-9,10-12,B8,12,N2", "R3,C0,S0,7-12,27,B8,12,N2", 2),
+        ("R2,C4,S,B,N#", "R2,C4,S,B,N#", 4),
+        ("R3,C2,M0,S24..31,B24..28,NG", "R3,C0,M0,S24..31,B24..28,NG", 2),
+        ("R2,C2,S1,B2,NL:T5", "R2,C0,S1,B2,NL:T8,8", 2),
+        ("R2,C0,S1,B2,N@3AAFAAh", "R2,C0,S1,B2,N@3aafaaH", 2),
+        ("R1,C3,S3,B4,NW0810080A850A081008,0B1L", "R1,C3,S3,B4,NW0810080a850a081008,0b1L", 3),
+        ("R1,C2,S2-3,B0,3", "B03/S23", 2),
+        ("R1,C2,S3-4,B2,NH", "B2/S34H", 2),
+        ("R1,C2,S2-3,B3,NW111101111", "B3/S23", 2),
     ];
     for (written, printed, states) in cases {
         assert_eq!((&*rule(written).to_string(), rule(written).states()), (printed, states));
@@ -44,10 +56,32 @@ fn a_refusal_says_why() {
         ("B03/S23History", Unsupported, "B0"),
         ("R501,C0,M1,S1..2,B1..2,NM", Parse, "from 1 to 500"),
         ("R2,C0,M1,S1..26,B1..2,NM", Parse, "to 25"),
-        ("R2,C0,M1,S1..2,B0..2,NM", Unsupported, "B0"),
+        ("R2,C3,M1,S1..2,B0..2,NM", Unsupported, "B0"),
         ("R2,C0,M1,S1..2,B1..2,NM:K9*,9", Unsupported, "plain torus"),
-        ("R2,C0,M1,S1..2,B1..2,N+", Unsupported, "NM, NN and NC"),
-        ("R2,C2,S1,3,B2", Unsupported, "lists"),
+        ("R251,C2,S1,B2,NL", Parse, "from 1 to 250"),
+        ("R51,C2,S1,B2,NG", Parse, "from 1 to 50"),
+        ("R2,C2,S1,B20,N+", Parse, "no count above 8"),
+        ("R2,C2,S1,,3,B2", Parse, "a count"),
+        ("R2,C2,S1,B2,N@12345", Parse, "6 digits, not 5"),
+        ("R1,C2,S1,B2,NW1234", Parse, "9 or 18 digits"),
+        ("R1,C2,S1,B2,NW12340132x", Parse, "'X'"),
+        ("R1,C3,S1,B2,NW123401323,01", Parse, "3 states, but 2 state weights"),
+        // Under state weights, empty space has a count of 2.
+        ("R1,C3,S1,B2,NW110000000,120", Unsupported, "B0"),
+        ("R2,I4,S2-4,B3,NM", Unsupported, "Integer"),
+        ("R2,D1,S2-4,B3,NM", Unsupported, "Deficient"),
+        ("R2,B3,S2-4,G1-2-1,NN", Unsupported, "Extended"),
+        ("R2,B3,S2,F0,K4,L1,NM", Unsupported, "BSFKL"),
+        ("R2,C2,W1234", Unsupported, "one-dimensional"),
+        ("R2,C2,S2,B3,NK", Unsupported, "neighborhood NK"),
+        ("R2,C2,S2,B3,N@", Unsupported, "comments"),
+        ("R2,C2,S2,B3,NMHistory", Unsupported, "suffix History"),
+        ("B3/S23Symbiosis", Unsupported, "suffix Symbiosis"),
+        ("B3/S23|B36/S23", Unsupported, "alternating"),
+        ("2PCA4,0,2,4,3,8,5,6,7,1,9,10,11,12,13,14,15", Unsupported, "partitioned"),
+        ("3D4,5/5", Unsupported, "three-dimensional"),
+        ("23/3/1-1-1", Unsupported, "Extended"),
+        ("B3/S23/F0/K4/L1", Unsupported, "BSFKL"),
         ("Langtons-Loops", Unsupported, "no folder was given"),
         ("JvN29", Unsupported, "in code"),
         ("../WireWorld", Unsupported, "no folder in it"),
@@ -57,6 +91,10 @@ fn a_refusal_says_why() {
         assert!(error.kind() == kind && error.to_string().contains(words), "{text}: {error:?}");
     }
     assert!(rule("5,34,45,34,58").on_torus(9, 10).is_err());
+    let weighted =
+        |range: usize| format!("R{range},C2,S,B1,NW{}", "1".repeat((2 * range + 1).pow(2)));
+    assert_eq!(rule(&weighted(62)).states(), 2);
+    assert!(weighted(63).parse::<Rule>().unwrap_err().to_string().contains("longer than"));
 }
 
 /// Each case is three rows, and the next state of the middle cell, as Golly 4 defines it.

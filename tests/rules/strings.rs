@@ -129,7 +129,7 @@ fn every_family_parses_as_a_rule() {
 #[test]
 fn other_families_are_refused_by_name() {
     let cases = [
-        ("R1,C0,M0,S2..3,B0..3,NM", "B0"),
+        ("R1,C3,M0,S2..3,B0..3,NM", "B0"),
         ("W31", "odd one-dimensional"),
         ("B456/S34L", "triangular"),
         ("B2/S12LE:T8", "triangular"),
@@ -205,12 +205,12 @@ proptest! {
 }
 
 #[test]
-fn a_rule_is_at_most_1024_bytes() {
+fn a_rule_is_at_most_16384_bytes() {
     let padded = |length: usize| format!("B3/S2{}", "3".repeat(length - 5));
-    assert_eq!(rule(&padded(1024)), Rule::LIFE);
-    let error = padded(1025).parse::<Rule>().unwrap_err();
+    assert_eq!(rule(&padded(16384)), Rule::LIFE);
+    let error = padded(16385).parse::<Rule>().unwrap_err();
     assert!(
-        error.kind() == ErrorKind::Parse && error.to_string().contains("1024 bytes"),
+        error.kind() == ErrorKind::Parse && error.to_string().contains("16384 bytes"),
         "{error}"
     );
 }

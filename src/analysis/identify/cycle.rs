@@ -27,26 +27,24 @@ pub(crate) fn confirm_period(
 ) -> Result<Identity> {
     let mut universe = settings.universe(start)?;
     Ok(match settings.least_cycle(&mut universe, start, period)? {
-        Some(_) if is_dead(start) => Identity::Dies { generations: 0u32.into() },
+        Some(_) if start.is_empty() => Identity::Dies { generations: 0u32.into() },
         Some(cycle) => Identity::Periodic(settings.object(start, &cycle)?),
         None => Identity::Undecided(undecided(Cutoff::Period, start, &universe)),
     })
 }
 
-/// Whether `pattern` has no cells, and will never have any.
-pub(super) fn is_dead(pattern: &Pattern) -> bool {
-    pattern.is_empty() && !pattern.rule().fills_empty_space()
-}
-
 impl Settings {
-    /// The cells, wherever they are unless the grid is finite, and which of the rule's steps comes next.
-    pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, bool)> {
+    /// The cells, wherever they are unless the grid is finite, which of the rule's steps comes next, and
+    /// whether the corner of their bounds is on an odd triangle.
+    pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, [bool; 2])> {
         let rule = pattern.rule();
         let takes_odd_step =
             pattern.generation().is_odd() && rule.alternates() && !pattern.is_empty();
+        let bounds = rule.is_triangular().then(|| pattern.bounds()).flatten();
+        let is_on_odd_triangle = bounds.is_some_and(|it| it.x.0.bit(0) != it.y.0.bit(0));
         let cells =
             if rule.is_finite() { pattern } else { &pattern.moved_to_origin(&self.allowance())? };
-        Ok((cells.with_generation(0u64), takes_odd_step))
+        Ok((cells.with_generation(0u64), [takes_odd_step, is_on_odd_triangle]))
     }
 
     pub(super) fn are_alike(&self, a: &Pattern, b: &Pattern) -> Result<bool> {

@@ -210,10 +210,10 @@ impl Hunt<'_> {
         let cycle = self.settings.cycle_within(phase, multiple)?;
         let Some(cycle @ Cycle { period, .. }) = cycle else { return Ok(None) };
         let generations = self.onset(period, self.elapsed(phase.generation()))?;
-        let needed = if cycle::is_dead(phase) { generations } else { generations + period };
+        let needed = if phase.is_empty() { generations } else { generations + period };
         Ok(Some(match generations {
             _ if needed > self.settings.generations => return Ok(None),
-            _ if cycle::is_dead(phase) => Identity::Dies { generations: generations.into() },
+            _ if phase.is_empty() => Identity::Dies { generations: generations.into() },
             0 => Identity::Periodic(self.settings.object(phase, &cycle)?),
             _ => Identity::Becomes {
                 generations: generations.into(),

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `sparse` | A hash map of cells to states | Every rule: it is the reference |
 //! | `planes` | Tiles of bit planes | Generations, History and Super |
-//! | `patches` | Squares of bytes | Larger than Life, by running sums |
+//! | `patches` | Squares of bytes | Larger than Life, by running totals |
 //! | `changes` | Squares of bytes, and the cells that are due | Tables, cell by cell |
 //!
 //! The last three all answer to the name [`Engine::Tiles`]. HashLife is the same as for two states, with other
@@ -80,7 +80,7 @@ pub(crate) fn load(
         }
         #[cfg(feature = "states")]
         (Engine::Tiles, Family::Range(range)) => {
-            Box::new(Patches::load(cells, &rule, range, meter)?)
+            Box::new(Patches::load(cells, range, rule.grid(), threads, meter)?)
         }
         #[cfg(feature = "states")]
         (Engine::Tiles, _) => Box::new(Changes::load(cells, &rule, meter)?),
@@ -94,7 +94,8 @@ pub(crate) fn load(
         _ => {
             let cause = format!(
                 "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run every \
-                 rule, hashlife those of range 1, and streamlife History and Super with no state above 5"
+                 rule, hashlife those of range 1 with no triangles or B0, and streamlife History and \
+                 Super with no state above 5"
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
@@ -129,10 +130,7 @@ fn load_tree(
 
 /// Whether HashLife can run `rule`.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
-    // On a bounded grid, Larger than Life may make cells out of empty space.
-    let is_bounded = rule.grid().is_bounded();
-    cfg!(feature = "states")
-        && !matches!(rule.family(), Family::Range(it) if it.range > 1 || is_bounded)
+    cfg!(feature = "states") && !matches!(rule.family(), Family::Range(it) if !it.is_local())
 }
 
 /// Roughly the nanoseconds that one generation of one tile takes, if the rule's tiles are bit planes.

@@ -2,7 +2,8 @@
 
 use super::{check_cell_listable, check_listable};
 use crate::base::{
-    AROUND, Bounds, Count, HashMap, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
+    AROUND, Bounds, Count, Error, HashMap, Meter, Point, Rect, Result, bytes_per_entry,
+    out_of_memory,
 };
 use crate::engine::{Goal, Stepper};
 use crate::pattern::CellTree;
@@ -28,35 +29,33 @@ fn successor(cells: &Cells, rule: &Rule, meter: &mut Meter<'_>) -> Result<Cells>
     Ok(next)
 }
 
-/// The same under Larger than Life: each live cell adds one to the tally of all within its range.
+/// The same under Larger than Life: each cell adds its weight to the sum of every cell that has it in range.
 fn successor_in_range(
     cells: &Cells,
     rule: &RangeRule,
     grid: &Grid,
+    is_odd: bool,
     meter: &mut Meter<'_>,
 ) -> Result<Cells> {
-    let mut tally = HashMap::<Point, u32>::default();
-    let mut add = |cell: Point, count: u32| {
-        meter.spend(20).and_then(|()| make_room(&mut tally, cells, meter))?;
-        *tally.entry(cell).or_default() += count;
-        Ok(())
+    let mut sums = HashMap::<Point, i32>::default();
+    let mut add = |cell: Point, weight: i32| {
+        meter.spend(20).and_then(|()| make_room(&mut sums, cells, meter))?;
+        *sums.entry(cell).or_default() += weight;
+        Ok::<(), Error>(())
     };
-    if rule.births.contains(&0) {
-        grid.rect().points().try_for_each(|cell| add(cell, 0))?;
-    }
-    let reach = Rect::from(Point::new(0, 0)).grown(rule.range.into());
     for (&cell, &state) in cells {
+        // A cell is judged even if it has nothing in range.
         add(cell, 0)?;
-        let steps = reach
-            .points()
-            .take_while(|_| state == 1)
-            .filter(|it| rule.sees(it.x as i32, it.y as i32));
-        steps
-            .filter_map(|step| near(grid, cell, step.x, step.y))
-            .try_for_each(|cell| -> Result<()> { add(cell, 1) })?;
+        let state_weight = rule.state_weight(state);
+        for (dx, dy) in rule.neighbors.offsets().take_while(|_| state_weight != 0) {
+            let Some(middle) = near(grid, cell, (-dx).into(), (-dy).into()) else { continue };
+            let dy = if rule.is_upside_down(middle, grid) { -dy } else { dy };
+            add(middle, state_weight * rule.neighbors.weight(dx, dy))?;
+        }
     }
     let state = |cell| cells.get(&cell).copied().unwrap_or(0);
-    let next = tally.into_iter().map(|(cell, count)| (cell, rule.next_state(state(cell), count)));
+    let next =
+        sums.into_iter().map(|(cell, sum)| (cell, rule.next_state(state(cell), sum, is_odd)));
     Ok(next.filter(|&(_, state)| state != 0).collect())
 }
 
@@ -103,10 +102,12 @@ impl Stepper for Sparse {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         meter.spend(100)?;
         let next = match self.rule.family() {
-            Family::Range(rule) => successor_in_range(&self.cells, rule, self.rule.grid(), meter)?,
+            Family::Range(rule) => {
+                successor_in_range(&self.cells, rule, self.rule.grid(), goal.odd, meter)?
+            }
             _ => successor(&self.cells, &self.rule, meter)?,
         };
-        let is_still = next == self.cells;
+        let is_still = next == self.cells && (next.is_empty() || !self.rule.alternates());
         self.cells = next;
         Ok(if is_still { goal.generations.clone() } else { 1u8.into() })
     }

@@ -42,7 +42,7 @@ pub(super) fn read_json(_: &mut Source<'_>, _: &Reader) -> Result<Document> {
 pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
     let pattern = document.pattern();
     let (tree, rule) = (pattern.occupied(), pattern.rule());
-    rule.require_runnable()?;
+    rule.require_readable()?;
     limits.check(Limit::Depth, tree.root_level().into())?;
     limits.check(Limit::Nodes, tree.node_count())?;
     limits.check(Limit::Digits, pattern.generation().digits())?;
@@ -52,7 +52,8 @@ pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
         let lines = 1 + (text.len() / (LONGEST_TEXT - 3)) as u64;
         text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD)
     };
-    let header = 512 + u64::from(tree.root_level()) + pattern.generation().digits();
+    let rule_length = rule.to_string().len().saturating_sub(256) as u64;
+    let header = 512 + rule_length + u64::from(tree.root_level()) + pattern.generation().digits();
     let texts =
         document.texts().map(String::as_str).chain(rule.stored_text().unwrap_or_default().lines());
     text::check_size(header + texts.map(tagged).sum::<u64>(), limits)

@@ -4,7 +4,6 @@ mod birth_survival;
 mod map;
 pub(super) mod names;
 mod neighbors;
-mod range;
 mod table;
 mod wolfram;
 
@@ -41,10 +40,18 @@ impl TwoStateRule {
 
     /// The rule of any `table`. It prints as births and survivals if it is isotropic, and otherwise as a `MAP`.
     pub(super) fn from_any_table(table: RuleTable) -> Self {
-        let as_counts = Self::from_table(table);
+        Self::from_table_of_cells(table, FULL)
+    }
+
+    /// The same for a table that looks only at the cells `seen`, which give it the suffix `V` or `H` if they
+    /// are the neighbors of one.
+    pub(super) fn from_table_of_cells(table: RuleTable, seen: Neighborhood) -> Self {
+        let neighbors = Neighbors::ALL.into_iter().find(|it| it.mask() == seen & !CENTER);
+        let as_counts =
+            Self { neighbors: neighbors.unwrap_or(Neighbors::Moore), ..Self::from_table(table) };
         match Self::parse(&as_counts.to_string()) {
             Ok(read_back) if read_back == as_counts => as_counts,
-            _ => Self { spelling: Spelling::Map, ..as_counts },
+            _ => Self { spelling: Spelling::Map, ..Self::from_table(table) },
         }
     }
 
@@ -114,8 +121,6 @@ fn parse_name_or_counts(rule: &str) -> Result<(RuleTable, Neighbors), Refusal> {
     let rule = names::look_up(rule).unwrap_or(rule);
     match rule.to_ascii_lowercase().as_bytes() {
         [] => Err(Refusal::malformed("it is empty")),
-        [b'r', b'0'..=b'9', ..] => range::parse(rule),
-        [b'0'..=b'9', ..] if rule.split(',').count() == 5 => range::parse(rule),
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
         | [b'b' | b's', b'0'..=b'9' | b'/' | b'_' | b' ', ..]

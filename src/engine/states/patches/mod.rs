@@ -1,298 +1,326 @@
-//! Larger than Life, on squares of a byte to a cell. In each, only a box around what has changed is stepped.
+//! Larger than Life, on *patches* of 64x64 cells with a byte to a cell.
+//!
+//! Only a cell that has a change in range can change. So a generation has three stages:
+//!
+//! 1. `window` covers those cells with rectangles, which need not follow the edges of the patches.
+//! 2. A `worker` copies the cells around each rectangle, has `sums` find their next states, and lists what has
+//!    changed. The patches are only read, so the rectangles are shared among threads.
+//! 3. The changes are written to the patches.
+//!
+//! `plan` explains how a sum over any neighborhood costs little more than one over a small square.
 
-mod merge;
+mod patch;
 mod pieces;
+mod plan;
+mod strips;
 mod sums;
+mod window;
+mod worker;
 
-use merge::{Merge, Merged};
-use pieces::{Piece, for_each_piece};
-use sums::Sums;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{check_listable, step_towards};
+use patch::{BLOCKS, Key, PATCH_BYTES, PATCHES, Patch, PatchMap, SIDE};
+use plan::Plan;
+use strips::{Buffer, Rows, STRIP, array_at};
+use window::{Boxes, LEAST_SHARED_WORK, Planner};
+use worker::{Change, Generation, Worker, next_length, tasks};
+
+use super::blocks::{BlockVisitor, StateTiles, tiles_near};
+use super::{check_listable, listable};
 use crate::base::{
-    Bounds, Count, HashMap, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
+    Allowance, Bounds, Count, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
 };
-use crate::engine::kernel::Isa;
-use crate::engine::{Goal, Stepper, instruction_set};
+use crate::engine::kernel::{Isa, Job, Lanes};
+use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set, lock_soon};
 use crate::pattern::CellTree;
-use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree, StateWriter};
-use crate::rule::{Grid, RangeRule, Rule, State};
+use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
+use crate::rule::{Grid, RangeRule, State};
 
-/// A patch's column and row. Patch (0, 0) has its top-left cell at (0, 1), as block (0, 0) does.
-type Key = [i64; 2];
-
-/// How the plane is cut into patches: a side is two to this power.
-#[derive(Clone, Copy)]
-struct Cut(u32);
-
-impl Cut {
-    /// A patch is stepped with a margin of the range, so it should be several times that.
-    fn for_range(range: u32) -> Self {
-        Self((4 * range).next_power_of_two().ilog2().clamp(6, 10))
-    }
-
-    fn side(self) -> usize {
-        1 << self.0
-    }
-
-    fn rect(self, [x, y]: Key) -> Rect {
-        let (corner, last) = (Point::new(x << self.0, (y << self.0) + 1), (1 << self.0) - 1);
-        Rect::from_corners(corner, (corner.x + last, corner.y + last))
-    }
-
-    /// Each patch that `rect` meets, and the part of `rect` in it.
-    fn parts(self, rect: Rect) -> impl Iterator<Item = (Key, Rect)> {
-        let key = |x: i64, y: i64| (x >> self.0, (y - 1) >> self.0);
-        let keys =
-            Rect::from_corners(key(rect.left(), rect.top()), key(rect.right(), rect.bottom()));
-        keys.points()
-            .filter_map(move |Point { x, y }| Some(([x, y], self.rect([x, y]).intersection(rect)?)))
-    }
-
-    /// Where `cell` is among the cells of its patch.
-    fn index(self, x: i64, y: i64) -> usize {
-        let mask = (1 << self.0) - 1;
-        ((((y - 1) & mask) << self.0) + (x & mask)) as usize
-    }
-}
-
-struct Patch {
-    cells: Vec<State>,
-    /// It holds every cell that is not in state 0, and may be roomy.
-    occupied: Option<Rect>,
-    population: u64,
-}
+const BYTES_PER_PATCH: u64 =
+    PATCH_BYTES as u64 + bytes_per_entry::<(Key, Patch)>() + Planner::BYTES_PER_ZONE;
 
 pub(super) struct Patches {
-    cut: Cut,
-    patches: HashMap<Key, Patch>,
-    /// Boxes around the cells that the last generation changed.
-    changed: Vec<Rect>,
+    patches: PatchMap,
+    /// Boxes around the cells that have changed since they were last stepped from.
+    changed: Boxes,
+    rule: Arc<RangeRule>,
+    /// Whether the rule takes two steps by turns, so that a cell may change though nothing in its range has.
+    alternates: bool,
+    plan: Plan,
     grid: Grid,
-    sums: Sums,
     isa: Isa,
-    /// The boxes that the step under way has done, and their next states in turn.
-    stepped: Vec<(Key, Rect)>,
-    fresh: Vec<State>,
-    /// A box that is being stepped, with its margin.
-    window: Vec<State>,
+    threads: Threads,
+    /// How many threads there are, once a generation has been long enough to ask.
+    thread_count: Option<usize>,
+    planner: Planner,
+    /// There is always at least one.
+    workers: Vec<Worker>,
+    /// The next states of each window in turn.
+    next: Buffer,
 }
 
 impl Patches {
-    /// `range` is the pattern's rule.
     pub(super) fn load(
         cells: &StateTree,
-        rule: &Rule,
-        range: &RangeRule,
+        rule: &Arc<RangeRule>,
+        grid: &Grid,
+        threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         check_listable(cells, BYTES_PER_STATE_BLOCK, meter)?;
+        let plan = Plan::new(rule, meter)?;
         let mut this = Self {
-            cut: Cut::for_range(range.range),
-            patches: HashMap::default(),
-            changed: Vec::new(),
-            grid: *rule.grid(),
-            sums: Sums::new(range.clone()),
+            patches: PatchMap::default(),
+            changed: Boxes::new(plan.reach),
+            rule: rule.clone(),
+            alternates: rule.alternates(),
+            grid: *grid,
             isa: instruction_set()?,
-            stepped: Vec::new(),
-            fresh: Vec::new(),
-            window: Vec::new(),
+            threads: threads.clone(),
+            thread_count: None,
+            planner: Planner::new(plan.reach),
+            plan,
+            workers: vec![Worker::default()],
+            next: Buffer::default(),
         };
+        let mut padded = [0; 64 + STRIP];
         for (place, block) in cells.blocks_in(Rect::ALL) {
-            meter.spend(200)?;
-            let rect = Rect::from_corners(
-                (8 * place.x, 8 * place.y + 1),
-                (8 * place.x + 7, 8 * place.y + 8),
-            );
-            for (key, _) in this.cut.parts(rect) {
-                this.add_patch(key, meter)?;
-                this.merge(key, rect, block);
+            meter.spend(100)?;
+            padded[..64].copy_from_slice(block);
+            let rect = BLOCKS.rect([place.x, place.y]);
+            let key = PATCHES.key(rect.left(), rect.top());
+            this.add_patch(key, meter)?;
+            if let Some(patch) = this.patches.get_mut(&key) {
+                patch.write(rect, Rows { cells: &padded, pitch: 8 });
             }
         }
-        if rule.fills_empty_space() {
-            // Every patch of the grid may change, so there must be room for them all.
-            let grid = this.grid.rect();
-            let [across, down] =
-                [grid.width(), grid.height()].map(|side| (side >> this.cut.0) as u64 + 2);
-            meter.need_room_for((across * down).saturating_mul(this.cut.side().pow(2) as u64))?;
-            for (_, part) in this.cut.parts(grid) {
-                meter.spend(10)?;
-                this.changed.try_reserve(1).map_err(out_of_memory)?;
-                this.changed.push(part);
-            }
-        } else {
-            this.changed.extend(this.patches.values().filter_map(|patch| patch.occupied));
+        for (&key, patch) in &mut this.patches {
+            meter.spend(500)?;
+            patch.measure(PATCHES.rect(key));
         }
+        this.changed.reserve(this.patches.len())?;
+        this.count_all_as_changed();
         Ok(this)
     }
 
-    /// Unless it is there. It is empty, and so no change to the cells.
+    fn count_all_as_changed(&mut self) {
+        for rect in self.patches.values().filter_map(|patch| patch.occupied) {
+            self.changed.add(rect);
+        }
+    }
+
+    /// Inserts an empty patch at `key` if there is none.
+    #[inline]
     fn add_patch(&mut self, key: Key, meter: &Meter<'_>) -> Result<()> {
         if !self.patches.contains_key(&key) {
-            let (mut cells, area) = (Vec::new(), self.cut.side().pow(2));
-            let snapshot =
-                (self.patches.len() as u64 + 1) * (area as u64 / 64) * BYTES_PER_STATE_BLOCK;
-            meter.need_room_for(self.memory() + area as u64 + snapshot)?;
-            cells.try_reserve_exact(area).map_err(out_of_memory)?;
-            cells.resize(area, 0);
+            meter.need_room_for(self.memory_with_snapshot(self.patches.len() + 1))?;
             self.patches.try_reserve(1).map_err(out_of_memory)?;
-            self.patches.insert(key, Patch { cells, occupied: None, population: 0 });
+            self.patches.insert(key, Patch::empty().map_err(out_of_memory)?);
         }
         Ok(())
     }
 
-    /// Puts `states` in `rect` of a patch, and returns the box of those that were new to it.
-    fn merge(&mut self, key: Key, rect: Rect, states: &[State]) -> Option<Rect> {
-        let patch = self.patches.get_mut(&key)?;
-        let rows = &mut patch.cells[self.cut.index(rect.left(), rect.top())..];
-        let Merged { changed, occupied, before, after } =
-            self.isa.run(Merge { rows, stride: self.cut.side(), rect, states });
-        patch.population = patch.population - before + after;
-        let rest = patch.occupied.filter(|_| patch.population > after);
-        patch.occupied = Rect::around(rest.into_iter().chain(occupied));
-        changed
+    /// The bytes that would be in use with so many patches, and a snapshot of them.
+    fn memory_with_snapshot(&self, patches: usize) -> u64 {
+        self.scratch_bytes() + patches as u64 * (BYTES_PER_PATCH + 64 * BYTES_PER_STATE_BLOCK)
     }
 
-    /// The box in each patch that a change may reach.
-    fn targets(&self, meter: &mut Meter<'_>) -> Result<HashMap<Key, Rect>> {
-        let mut targets = HashMap::<Key, Rect>::default();
-        targets.try_reserve(self.changed.len()).map_err(out_of_memory)?;
-        for changed in &self.changed {
-            meter.spend(60)?;
-            // A box within one patch reaches a few more at most.
-            targets.try_reserve(16).map_err(out_of_memory)?;
-            for_each_piece(changed.grown(self.sums.rule.range.into()), &self.grid, |piece| {
-                for (key, part) in self.cut.parts(piece.rect) {
-                    targets.entry(key).and_modify(|it| *it = it.hull(part)).or_insert(part);
+    fn scratch_bytes(&self) -> u64 {
+        self.plan.bytes()
+            + self.next.bytes().len() as u64
+            + self.workers.iter().map(Worker::bytes).sum::<u64>()
+    }
+
+    /// Advances by one generation, from one that `is_odd` or else even. If it fails, no cell has changed.
+    fn advance(
+        &mut self,
+        is_odd: bool,
+        allowance: &Allowance,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        self.planner.plan(&self.changed, &self.patches, &self.grid, &self.plan, meter)?;
+        if self.planner.windows.iter().any(|it| it.work(&self.plan) >= LEAST_SHARED_WORK) {
+            let count = *self.thread_count.get_or_insert_with(|| self.threads.run(|count| count));
+            self.planner.divide(count, &self.patches, &self.grid, &self.plan);
+        }
+        self.step_windows(is_odd, allowance, meter)?;
+        let mut changes = 0;
+        for worker in 0..self.workers.len() {
+            changes += self.workers[worker].changes.len();
+            for change in 0..self.workers[worker].changes.len() {
+                self.add_patch(self.workers[worker].changes[change].key, meter)?;
+            }
+        }
+        self.changed.clear_for(if self.alternates { self.patches.len() } else { changes })?;
+        self.isa.run(Writing(self));
+        if self.alternates {
+            self.count_all_as_changed();
+        }
+        Ok(())
+    }
+
+    /// Has the workers find the next states of the planner's windows, and the changes that those make.
+    fn step_windows(
+        &mut self,
+        is_odd: bool,
+        allowance: &Allowance,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let mut length = 0usize;
+        let mut work = 0;
+        let mut worker_bytes = 0;
+        for window in &self.planner.windows {
+            length = length.saturating_add(next_length(window));
+            work += window.work(&self.plan);
+            worker_bytes = worker_bytes.max(Worker::room_for(window, &self.plan));
+        }
+        meter.spend(work)?;
+        let without_workers = self.memory_with_snapshot(self.patches.len())
+            + Buffer::room_for(length).saturating_sub(self.next.bytes().len() as u64);
+        // The bytes that would be in use if so many workers each took the largest window.
+        let memory_with = |count: usize, workers: &[Worker]| {
+            let held = (0..count).map(|index| workers.get(index).map_or(0, Worker::bytes));
+            without_workers + held.map(|held| worker_bytes.saturating_sub(held)).sum::<u64>()
+        };
+        meter.need_room_for(memory_with(1, &self.workers))?;
+
+        let Self { patches, rule, plan, grid, isa, threads, planner, workers, next, .. } = self;
+        let generation = Generation { rule, plan, grid, patches, isa: *isa, is_odd, allowance };
+        let tasks = tasks(&planner.windows, next.at_least(length)?);
+        for worker in &mut *workers {
+            worker.changes.clear();
+        }
+        if work < LEAST_SHARED_WORK || planner.windows.len() < 2 {
+            return workers[0].step_all(&generation, tasks);
+        }
+        let (tasks, meter) = (Mutex::new(tasks), &*meter);
+        let outcome = Mutex::new(Ok(()));
+        threads.run(|count| {
+            let fits = |&count: &usize| meter.has_room_for(memory_with(count, workers));
+            let count = (2..=count.min(planner.windows.len())).rev().find(fits).unwrap_or(1);
+            workers.resize_with(count.max(workers.len()), Worker::default);
+            for_each(&mut workers[..count], &|worker| {
+                let mine = std::iter::from_fn(|| lock_soon(&tasks).next());
+                if let Err(error) = worker.step_all(&generation, mine) {
+                    *lock_soon(&outcome) = Err(error);
                 }
             });
-        }
-        Ok(targets)
-    }
-
-    /// Steps as much of `target` as the cells near it could change, onto the end of `fresh`.
-    fn step_box(&mut self, key: Key, target: Rect, meter: &mut Meter<'_>) -> Result<()> {
-        let (range, cut) = (u64::from(self.sums.rule.range), self.cut);
-        let mut sources = Vec::new();
-        for_each_piece(target.grown(range), &self.grid, |piece| {
-            sources.extend(cut.parts(piece.rect).filter_map(|(key, part)| {
-                let patch = self.patches.get(&key)?;
-                Some((patch, Piece { rect: part.intersection(patch.occupied?)?, ..piece }))
-            }));
         });
-        meter.spend(100)?;
-        let occupied = Rect::around(sources.iter().map(|(_, piece)| piece.as_seen()));
-        let Some(target) = self.sums.may_change(occupied, target) else { return Ok(()) };
-        let window = target.grown(range);
-        let [width, area, more] =
-            [window.width(), window.width() * window.height(), target.width() * target.height()]
-                .map(|it| it as usize);
-        if area > self.window.capacity() || more > self.fresh.capacity() - self.fresh.len() {
-            let growth = 2 * (self.fresh.len() + more) + sums::BYTES_PER_CELL * area;
-            meter.need_room_for(self.memory() + growth as u64)?;
-        }
-        self.window.clear();
-        self.window.try_reserve_exact(area).map_err(out_of_memory)?;
-        self.fresh.try_reserve(more).map_err(out_of_memory)?;
-        self.window.resize(area, 0);
-        for (patch, piece) in sources {
-            let Some(part) = piece.as_seen().intersection(window) else { continue };
-            for y in part.top()..=part.bottom() {
-                let from = cut.index(part.left() - piece.shift.x, y - piece.shift.y);
-                let to =
-                    (y - window.top()) as usize * width + (part.left() - window.left()) as usize;
-                let length = part.width() as usize;
-                self.window[to..to + length].copy_from_slice(&patch.cells[from..from + length]);
-            }
-        }
-        let start = self.fresh.len();
-        self.fresh.resize(start + more, 0);
-        self.sums.step(self.isa, &self.window, width, &mut self.fresh[start..], meter)?;
-        if self.patches.contains_key(&key) || self.fresh[start..].iter().any(|&state| state != 0) {
-            self.add_patch(key, meter)?;
-            self.stepped.push((key, target));
-        } else {
-            self.fresh.truncate(start);
-        }
-        Ok(())
+        outcome.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    /// Advances by one generation, or by all of them if nothing changes any more.
-    fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
-        meter.spend(100)?;
-        if self.changed.is_empty() {
-            return Ok(generations.clone());
+/// Writes the workers' changes to the patches, all of which exist.
+struct Writing<'a>(&'a mut Patches);
+
+impl Job for Writing<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Patches { patches, changed, workers, next, .. } = self.0;
+        let changes = workers.iter().flat_map(|worker| &worker.changes);
+        let mut has_emptied = false;
+        for &Change { key, rect, start, pitch } in changes.clone() {
+            if let Some(patch) = patches.get_mut(&key) {
+                patch.write(rect, Rows { cells: &next.bytes()[start..], pitch });
+                patch.measure(rect);
+                has_emptied |= patch.population == 0;
+            }
+            changed.add(rect);
         }
-        self.stepped.clear();
-        self.fresh.clear();
-        for (key, target) in self.targets(meter)? {
-            self.step_box(key, target, meter)?;
-        }
-        self.changed.clear();
-        let (fresh, stepped) = (std::mem::take(&mut self.fresh), std::mem::take(&mut self.stepped));
-        let mut rest = &fresh[..];
-        for &(key, rect) in &stepped {
-            let states;
-            (states, rest) = rest.split_at((rect.width() * rect.height()) as usize);
-            let changed = self.merge(key, rect, states);
-            self.changed.extend(changed);
-            if self.patches.get(&key).is_some_and(|patch| patch.population == 0) {
-                self.patches.remove(&key);
+        // Two windows may change one patch, so none is removed until all have been written.
+        for change in changes.take_while(|_| has_emptied) {
+            if patches.get(&change.key).is_some_and(|patch| patch.population == 0) {
+                patches.remove(&change.key);
             }
         }
-        (self.fresh, self.stepped) = (fresh, stepped);
-        Ok(1u8.into())
     }
 }
 
 impl Stepper for Patches {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        step_towards(goal, meter, |generations, meter| self.advance(generations, meter))
+        // A generation can be so quick that counting it in a `Count` would show.
+        let (wanted, pause_at) = (goal.generations.saturating_u64(), meter.spent() + goal.work);
+        let allowance = meter.snapshot_allowance();
+        let mut done = 0u64;
+        meter.spend(100)?;
+        while done < wanted && (done == 0 || meter.spent() < pause_at) {
+            if self.changed.is_empty() {
+                return Ok(goal.generations.clone());
+            }
+            match self.advance(goal.odd != (done % 2 == 1), &allowance, meter) {
+                Ok(()) => done += 1,
+                Err(error) if done == 0 => return Err(error),
+                // The generations that were made must be reported. The next call meets the error again.
+                Err(_) => break,
+            }
+        }
+        Ok(done.into())
     }
 
     fn state(&self, cell: Point) -> State {
-        let Some(row) = cell.y.checked_sub(1) else { return 0 };
-        let patch = self.patches.get(&[cell.x >> self.cut.0, row >> self.cut.0]);
-        patch.map_or(0, |patch| patch.cells[self.cut.index(cell.x, cell.y)])
+        let patch = self.patches.get(&PATCHES.key(cell.x, cell.y));
+        patch.map_or(0, |patch| patch.rows_from(cell.x, cell.y).cells[0])
+    }
+
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) == state {
+            return Ok(());
+        }
+        if !listable().contains(cell) {
+            return Err(crate::engine::beyond_i64());
+        }
+        let key = PATCHES.key(cell.x, cell.y);
+        self.changed.reserve(1)?;
+        self.add_patch(key, meter)?;
+        if let Some(patch) = self.patches.get_mut(&key) {
+            patch.write(cell.into(), Rows { cells: &[state; STRIP], pitch: STRIP });
+            patch.measure(cell.into());
+            if patch.population == 0 {
+                self.patches.remove(&key);
+            }
+        }
+        self.changed.add(cell.into());
+        Ok(())
     }
 
     fn population(&self) -> Count {
-        self.patches.values().map(|patch| patch.population).sum::<u64>().into()
+        self.patches.values().map(|patch| u64::from(patch.population)).sum::<u64>().into()
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let rows = self.patches.iter().flat_map(|(&key, patch)| {
-            let corner = self.cut.rect(key);
-            (corner.top()..).zip(patch.cells.chunks(self.cut.side())).filter_map(move |(y, row)| {
-                let [first, last] =
-                    [row.iter().position(|&it| it != 0)?, row.iter().rposition(|&it| it != 0)?];
-                Some(Rect::from_corners(
-                    (corner.left() + first as i64, y),
-                    (corner.left() + last as i64, y),
-                ))
-            })
-        });
-        Rect::around(rows).map(Bounds::from)
+        Rect::around(self.patches.values().filter_map(|patch| patch.occupied)).map(Bounds::from)
     }
 
     fn tiles(&self) -> f64 {
-        (self.patches.len() * self.cut.side().pow(2)) as f64 / 4096.0
+        self.patches.len() as f64
     }
 
-    fn to_tree(&self, _: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
-        let (mut writer, side) = (StateWriter::new(&meter.snapshot_allowance()), self.cut.side());
-        for (patch, rect) in self.patches.values().filter_map(|it| Some((it, it.occupied?))) {
-            for ([x, y], _) in Cut(3).parts(rect) {
-                let cells = &patch.cells[self.cut.index(8 * x, 8 * y + 1)..];
-                writer.push(x, y, &std::array::from_fn(|at| cells[at / 8 * side + at % 8]))?;
-            }
-        }
-        writer.finish().map(CellTree::from)
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        self.tree_near(within, meter)
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(CellsInPlace::StateTiles(self))
     }
 
     fn memory(&self) -> u64 {
-        let lists = 3 * bytes_per_entry::<(Key, Patch)>();
-        let scratch = (self.fresh.capacity() + self.window.capacity()) as u64 + self.sums.bytes();
-        self.patches.len() as u64 * (self.cut.side().pow(2) as u64 + lists) + scratch
+        self.scratch_bytes() + self.patches.len() as u64 * BYTES_PER_PATCH
+    }
+}
+
+impl StateTiles for Patches {
+    fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
+        for (_, patch) in tiles_near(&self.patches, SIDE, rect) {
+            let part = patch.occupied.and_then(|occupied| occupied.intersection(rect));
+            for ([x, y], _) in part.into_iter().flat_map(|part| BLOCKS.parts(part)) {
+                let rows = patch.rows_from(8 * x, 8 * y + 1);
+                let block: [[State; 8]; 8] =
+                    std::array::from_fn(|row| *array_at(rows.cells, row * rows.pitch));
+                visit(Point::new(x, y), bytemuck::must_cast_ref(&block))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -10,25 +10,20 @@ pub(super) struct Piece {
     pub(super) shift: Point,
 }
 
-impl Piece {
-    pub(super) fn as_seen(&self) -> Rect {
-        moved(self.rect, self.shift.x, self.shift.y)
-    }
-}
-
-fn moved(rect: Rect, dx: i64, dy: i64) -> Rect {
+#[inline]
+pub(super) fn moved(rect: Rect, dx: i64, dy: i64) -> Rect {
     Rect::from_corners((rect.left() + dx, rect.top() + dy), (rect.right() + dx, rect.bottom() + dy))
 }
 
 /// The grid is a plane or a plain torus, and `rect` may reach past it by up to a side.
-pub(super) fn for_each_piece(rect: Rect, grid: &Grid, mut visit: impl FnMut(Piece)) {
-    let wraps = grid.topology != Topology::Plane && !grid.rect().contains_rect(rect);
-    let laps: &[i64] = if wraps { &[0, -1, 1] } else { &[0] };
-    for y in laps.iter().map(|lap| lap * i64::from(grid.height)) {
-        for x in laps.iter().map(|lap| lap * i64::from(grid.width)) {
-            if let Some(rect) = moved(rect, -x, -y).intersection(grid.rect()) {
-                visit(Piece { rect, shift: Point::new(x, y) });
-            }
-        }
-    }
+#[inline]
+pub(super) fn pieces(rect: Rect, grid: &Grid) -> impl Iterator<Item = Piece> + use<> {
+    const LAPS: [[i64; 2]; 9] =
+        [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+    let (whole, width, height) = (grid.rect(), i64::from(grid.width), i64::from(grid.height));
+    let wraps = grid.topology != Topology::Plane && !whole.contains_rect(rect);
+    LAPS[..if wraps { 9 } else { 1 }].iter().filter_map(move |[across, down]| {
+        let shift = Point::new(across * width, down * height);
+        Some(Piece { rect: moved(rect, -shift.x, -shift.y).intersection(whole)?, shift })
+    })
 }

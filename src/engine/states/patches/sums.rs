@@ -1,212 +1,280 @@
-//! Larger than Life by running sums.
+//! Finds the sums of a window's cells as its [`Plan`] says, and from them the next states.
 //!
-//! Sum each row from the left, and a run of cells is the difference of two sums. Sum those again down the
-//! columns, or down the diagonals, and a straight side of the neighborhood is the difference of two more.
-//! So a square takes two differences, a diamond four, and a circle one for each row. Sums may wrap.
+//! The rows are taken in *bands* that fit in the processor's first cache. Each band gets its terms, then a running
+//! total in each direction, and then its verdicts. The loops are written so that the compiler turns them into
+//! vectors, and a small change can undo that: measure after any.
 
-use crate::base::{Meter, Rect, Result, Work, out_of_memory};
-use crate::engine::kernel::{Isa, Job, Lanes};
-use crate::rule::{RangeRule, Shape, State, aged};
+use std::hint::black_box;
 
-/// The rows that are counted between two looks at the budget.
-const ROWS_AT_ONCE: usize = 32;
+use bytemuck::Pod;
+use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
 
-/// The most that each cell of a window takes, with its sums.
-pub(super) const BYTES_PER_CELL: usize = 10;
+use super::plan::{Differences, Plan, Term};
+use super::strips::{STRIP, array_at, array_at_mut};
+use super::window::Window;
+use crate::base::{Allowance, Result, Work};
+use crate::engine::kernel::{Job, Lanes};
+use crate::rule::{State, aged};
 
-/// A sum's table, and its column and row from the top-left of a cell's neighborhood.
-type Entry = [usize; 3];
+/// The terms are added up for this many bytes of sums at a time, so they may read and write so far past a band.
+pub(super) const OVERRUN: usize = 128;
 
-pub(super) struct Sums {
-    pub(super) rule: RangeRule,
-    /// How far beyond the live cells' box a birth can be: further out, too few of them are in range.
-    spread: u32,
-    /// A cell's count is the sum of each first entry less the second.
-    differences: Vec<[Entry; 2]>,
-    /// Each has a column and a row more than the window. Only a diamond has the second.
-    tables: [Vec<u32>; 2],
-    row: Vec<u32>,
-    within: Vec<[u8; 8]>,
+const BAND_BYTES: usize = 8 << 10;
+
+/// The most directions that a plan has.
+const MOST_DIRECTIONS: usize = 4;
+
+/// The work between two looks at the budget.
+pub(super) const POLL_INTERVAL: Work = 200_000;
+
+/// An unsigned integer that sums are kept in. All arithmetic on it wraps.
+trait Sum: Pod + Default + Ord + WrappingAdd + WrappingSub + WrappingMul {
+    fn wrap(value: impl AsPrimitive<u32>) -> Self;
 }
 
-impl Sums {
-    pub(super) fn new(rule: RangeRule) -> Self {
-        let (r, side) = (rule.range as usize, 2 * rule.range as usize + 1);
-        let differences = match rule.shape {
-            Shape::Square => vec![[[0, side, side], [0, side, 0]], [[0, 0, 0], [0, 0, side]]],
-            Shape::Diamond => vec![
-                [[0, side, r + 1], [0, r, 0]],
-                [[1, r + 1, side], [1, side, r + 1]],
-                [[1, r + 1, 0], [1, 0, r + 1]],
-                [[0, 0, r + 1], [0, r, side]],
-            ],
-            Shape::Circle => Vec::from_iter((0..side).map(|y| {
-                let half = rule.half_width(y.abs_diff(r) as u32) as usize;
-                [[0, r + half + 1, y + 1], [0, r - half, y + 1]]
-            })),
-        };
-        let mut in_range = 0;
-        let spread = (1..=rule.range).rev().find(|&distance| {
-            in_range += 2 * rule.half_width(distance) + 1;
-            in_range >= *rule.births.start()
-        });
-        Self {
-            spread: spread.unwrap_or(0),
-            rule,
-            differences,
-            tables: Default::default(),
-            row: Vec::new(),
-            within: Vec::new(),
+macro_rules! impl_sum {
+    ($($type:ty),*) => {$(
+        impl Sum for $type {
+            #[inline(always)]
+            fn wrap(value: impl AsPrimitive<u32>) -> Self {
+                value.as_() as Self
+            }
+        }
+    )*};
+}
+impl_sum!(u8, u16, u32);
+
+/// The rows in a band, and the sums before it that a running total may look back at.
+fn band_size(window: &Window, plan: &Plan) -> (usize, usize) {
+    ((BAND_BYTES / (window.pitch * plan.sum_bytes)).max(2), 2 * window.pitch)
+}
+
+/// The bytes of room that [`Summing`] needs for `window`.
+pub(super) fn room_for(window: &Window, plan: &Plan) -> usize {
+    let (rows, look_back) = band_size(window, plan);
+    let sums = 2 * (rows * window.pitch + OVERRUN) + (MOST_DIRECTIONS + 1) * look_back;
+    sums * plan.sum_bytes
+}
+
+/// Finds the next states of the rows of a window's target.
+pub(super) struct Summing<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) differences: &'a Differences,
+    pub(super) window: &'a Window,
+    /// The window's copy of the cells, and the weights of their states.
+    pub(super) states: &'a [State],
+    pub(super) weights: &'a [i8],
+    pub(super) is_odd: bool,
+    pub(super) room: &'a mut [u8],
+    pub(super) next: &'a mut [State],
+    pub(super) allowance: &'a Allowance,
+}
+
+impl Job for Summing<'_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Result<()> {
+        match self.plan.sum_bytes {
+            1 => self.with::<u8, 32, 128>(),
+            2 => self.with::<u16, 16, 64>(),
+            _ => self.with::<u32, 8, 32>(),
         }
     }
+}
 
-    pub(super) fn bytes(&self) -> u64 {
-        self.tables.iter().map(|table| (table.capacity() * size_of::<u32>()) as u64).sum()
-    }
+impl Summing<'_> {
+    /// `VECTOR` sums take 32 bytes, and `GROUP` sums take [`OVERRUN`] bytes.
+    #[inline(always)]
+    fn with<S: Sum, const VECTOR: usize, const GROUP: usize>(self) -> Result<()> {
+        let Self { plan, differences, window, states, weights, is_odd, room, next, allowance } =
+            self;
+        let (rows, look_back) = band_size(window, plan);
+        let band = rows * window.pitch;
+        let room: &mut [S] = bytemuck::cast_slice_mut(room);
+        let (sums, room) = room.split_at_mut(look_back + band + OVERRUN);
+        let (partial, histories) = room.split_at_mut(band + OVERRUN);
 
-    /// The part of `target` that can change, if all the cells in range are within `occupied`.
-    pub(super) fn may_change(&self, occupied: Option<Rect>, target: Rect) -> Option<Rect> {
-        if self.rule.births.contains(&0) {
-            return Some(target);
-        }
-        occupied?.grown(self.spread.into()).intersection(target)
-    }
-
-    /// Fills `next` from a window of this `width`, which has a margin of the range all round.
-    pub(super) fn step(
-        &mut self,
-        isa: Isa,
-        window: &[State],
-        width: usize,
-        next: &mut [State],
-        meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        let length = (width + 1) * (window.len() / width + 1);
-        let tables = if self.rule.shape == Shape::Diamond { 2 } else { 1 };
-        for table in self.tables[..tables].iter_mut().filter(|table| table.len() < length) {
-            table.try_reserve_exact(length - table.len()).map_err(out_of_memory)?;
-            table.resize(length, 0);
-        }
-        self.row.resize(width + 1, 0);
-        self.within.resize(width / 8, [0; 8]);
-        meter.spend(window.len() as Work)?;
-        isa.run(Summing { sums: self, window, width });
-        let rows = next.chunks_mut(ROWS_AT_ONCE * (width - 2 * self.rule.range as usize));
-        for (top, next) in (0..).step_by(ROWS_AT_ONCE).zip(rows) {
-            meter.spend((next.len() * (self.differences.len() + 2) / 6) as Work)?;
-            isa.run(Judging { sums: self, window, width, top, next });
+        let first = window.origin - window.rows_above * window.pitch;
+        let end = window.origin + window.cells();
+        let mut work = 0;
+        let mut start = first;
+        while start < end {
+            let length = band.min(end - start);
+            let padded = &mut sums[look_back..][..length.next_multiple_of(GROUP)];
+            add_terms::<S, GROUP>(&differences.terms, weights, start, window.pitch, padded);
+            for (index, &[dx, dy]) in differences.directions.iter().enumerate() {
+                // The sums just before the band are those that the last band had after the same direction.
+                let distance = ((dy * window.pitch as isize + dx) as usize).max(STRIP);
+                let history = &mut histories[index * look_back..][..distance];
+                let sums = &mut sums[look_back - distance..look_back + length];
+                if start == first {
+                    sums[..distance].fill(S::default());
+                } else {
+                    sums[..distance].copy_from_slice(history);
+                }
+                match (dx, dy) {
+                    (1, 0) => total_across::<S, VECTOR, 1>(sums, partial),
+                    (_, 0) => total_across::<S, VECTOR, 2>(sums, partial),
+                    _ => total_down(sums, distance),
+                }
+                if start + length < end {
+                    history.copy_from_slice(&sums[length..]);
+                }
+            }
+            let skipped = window.origin.saturating_sub(start);
+            if skipped < length {
+                let sums = &sums[look_back + skipped..look_back + length];
+                let next = &mut next[start + skipped - window.origin..];
+                judge(plan, is_odd, sums, &states[start + skipped..], next);
+            }
+            start += length;
+            work += plan.work(length);
+            if work > POLL_INTERVAL {
+                work = 0;
+                allowance.poll(0)?;
+            }
         }
         Ok(())
     }
 }
 
-/// Fills the tables.
-struct Summing<'a> {
-    sums: &'a mut Sums,
-    window: &'a [State],
-    width: usize,
-}
-
-impl Job for Summing<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let (Sums { rule, tables, row, within, .. }, pitch) = (self.sums, self.width + 1);
-        for table in tables.iter_mut().filter(|table| !table.is_empty()) {
-            table[..pitch].fill(0);
-        }
-        for (y, states) in self.window.chunks_exact(self.width).enumerate() {
-            if states.iter().fold(0, |any, state| any | state) == 0 {
-                row.fill(0);
-            } else {
-                sum_row(states, within, row);
-            }
-            let [first, second] = tables;
-            let (above, here) = first[y * pitch..][..2 * pitch].split_at_mut(pitch);
-            match rule.shape {
-                Shape::Circle => here.copy_from_slice(row),
-                Shape::Square => add(here, above, row),
-                Shape::Diamond => {
-                    here[0] = 0;
-                    add(&mut here[1..], above, &row[1..]);
-                    let (above, here) = second[y * pitch..][..2 * pitch].split_at_mut(pitch);
-                    add(here, &above[1..], row);
-                    here[pitch - 1] = row[pitch - 1];
-                }
-            }
-        }
-    }
-}
-
-/// The cells of state 1 before each place in a row, eight at a time. `within` is room to work in.
+/// Sets each of `sums` to the total of the terms around its cell. The first is for the cell at `start`.
 #[inline(always)]
-fn sum_row(states: &[State], within: &mut [[u8; 8]], sums: &mut [u32]) {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    let (eights, rest) = states.as_chunks::<8>();
-    for (&states, within) in eights.iter().zip(&mut *within) {
-        let others = u64::from_le_bytes(states) ^ EACH_BYTE;
-        let live = !(((others & (0x7f * EACH_BYTE)) + 0x7f * EACH_BYTE) | others) >> 7 & EACH_BYTE;
-        // The product adds each byte to all those above it.
-        *within = live.wrapping_mul(EACH_BYTE).to_le_bytes();
-    }
-    sums[0] = 0;
-    let ((sums, last_sums), mut total) = (sums[1..].as_chunks_mut::<8>(), 0);
-    for (within, sums) in within.iter().zip(sums) {
-        let mut eight = [total; 8];
-        for at in 0..8 {
-            eight[at] += u32::from(within[at]);
+fn add_terms<S: Sum, const GROUP: usize>(
+    [added, subtracted, scaled]: &[Vec<Term>; 3],
+    weights: &[i8],
+    start: usize,
+    pitch: usize,
+    sums: &mut [S],
+) {
+    for (index, sums) in sums.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+        let weights_of = |term: &Term| {
+            let offset = term.dy * pitch as isize + term.dx;
+            array_at::<_, GROUP>(weights, (start + index * GROUP).wrapping_add_signed(offset))
+        };
+        let mut totals = [S::default(); GROUP];
+        for term in added {
+            let weights = weights_of(term);
+            for at in 0..GROUP {
+                totals[at] = totals[at].wrapping_add(&S::wrap(weights[at]));
+            }
         }
-        (*sums, total) = (eight, total + u32::from(within[7]));
-    }
-    for (&state, sum) in rest.iter().zip(last_sums) {
-        total += u32::from(state == 1);
-        *sum = total;
+        for term in subtracted {
+            let weights = weights_of(term);
+            for at in 0..GROUP {
+                totals[at] = totals[at].wrapping_sub(&S::wrap(weights[at]));
+            }
+        }
+        for term in scaled {
+            let (weights, scale) = (weights_of(term), S::wrap(term.weight));
+            for at in 0..GROUP {
+                totals[at] = totals[at].wrapping_add(&S::wrap(weights[at]).wrapping_mul(&scale));
+            }
+        }
+        *sums = totals;
     }
 }
 
 #[inline(always)]
-fn add(sums: &mut [u32], first: &[u32], second: &[u32]) {
-    for ((sum, first), &second) in sums.iter_mut().zip(first).zip(second) {
-        *sum = first.wrapping_add(second);
+fn add<S: Sum, const N: usize>(totals: &mut [S; N], more: &[S; N]) {
+    for at in 0..N {
+        totals[at] = totals[at].wrapping_add(&more[at]);
     }
 }
 
-/// Finds the next states of some rows, from `top` down.
-struct Judging<'a> {
-    sums: &'a mut Sums,
-    window: &'a [State],
-    width: usize,
-    top: usize,
-    next: &'a mut [State],
+/// Adds to each sum, in order, the one that is `distance` before it. That is at least a strip.
+#[inline(always)]
+fn total_down<S: Sum>(sums: &mut [S], distance: usize) {
+    for strip in 0..(sums.len() - distance) / STRIP {
+        let above: [S; STRIP] = *array_at(sums, strip * STRIP);
+        add(array_at_mut(sums, strip * STRIP + distance), &above);
+    }
 }
 
-impl Job for Judging<'_> {
-    type Output = ();
+/// The same for a distance of `STEP`, which is 1 or 2. The band starts at `sums[STRIP]`.
+///
+/// A running total is the one a whole vector before it, plus the sums between the two. Those are added in fours
+/// first, into `partial`, so that no vector needs more than 12 additions.
+#[inline(always)]
+fn total_across<S: Sum, const VECTOR: usize, const STEP: usize>(sums: &mut [S], partial: &mut [S]) {
+    let mut totals: [S; VECTOR] = std::array::from_fn(|at| sums[STRIP - STEP + at % STEP]);
+    // What came before the band is in those totals, and must not be added again.
+    *array_at_mut(sums, 0) = [S::default(); STRIP];
+    let length = sums.len() - STRIP;
+    let (before, fours) = partial[..VECTOR + length].split_at_mut(VECTOR);
+    before.fill(S::default());
+    let taps = shifted::<S, VECTOR, 4>(sums, STRIP, STEP, 4 / STEP, length);
+    for (index, fours) in fours.as_chunks_mut().0.iter_mut().enumerate() {
+        *fours = total_of(&taps[..4 / STEP], index);
+    }
+    let taps = shifted::<S, VECTOR, 8>(partial, VECTOR, 4, VECTOR / 4, length);
+    for (index, sums) in sums[STRIP..].as_chunks_mut().0.iter_mut().enumerate() {
+        add(&mut totals, &total_of(&taps[..VECTOR / 4], index));
+        *sums = totals;
+    }
+}
 
-    #[inline(always)]
-    fn run<L: Lanes>(self) {
-        let Sums { rule, differences, tables, row, .. } = self.sums;
-        let (range, pitch) = (rule.range as usize, self.width + 1);
-        let counts = &mut row[..self.width - 2 * range];
-        let [(born, born_span), (stays, stays_span)] =
-            [rule.births.clone(), rule.survivals()].map(|it| (*it.start(), it.end() - it.start()));
-        let states = rule.states;
-        for (y, next) in (self.top..).zip(self.next.chunks_exact_mut(counts.len())) {
-            counts.fill(0);
-            for entries in &*differences {
-                let [more, less] =
-                    entries.map(|[table, dx, dy]| &tables[table][(y + dy) * pitch + dx..]);
-                for ((count, &more), &less) in counts.iter_mut().zip(more).zip(less) {
-                    *count = count.wrapping_add(more).wrapping_sub(less);
-                }
-            }
-            let own = &self.window[(y + range) * self.width + range..];
-            for ((next, &state), &count) in next.iter_mut().zip(own).zip(&*counts) {
-                let (least, span) =
-                    if state == 0 { (born, born_span) } else { (stays, stays_span) };
-                *next = aged(state, count.wrapping_sub(least) <= span, states);
-            }
+/// Returns `count` lists of vectors that are `length` sums long. The first starts at `start`, and each other
+/// starts `step` sums before the last.
+#[inline(always)]
+fn shifted<S, const VECTOR: usize, const MOST: usize>(
+    sums: &[S],
+    start: usize,
+    step: usize,
+    count: usize,
+    length: usize,
+) -> [&[[S; VECTOR]]; MOST] {
+    // If the compiler sees that the lists overlap, it reads each sum once and shuffles them, which is far slower.
+    let step = black_box(step);
+    let mut lists = [&[][..]; MOST];
+    for (back, list) in lists[..count].iter_mut().enumerate() {
+        *list = sums[start - back * step..][..length].as_chunks().0;
+    }
+    lists
+}
+
+#[inline(always)]
+fn total_of<S: Sum, const VECTOR: usize>(lists: &[&[[S; VECTOR]]], index: usize) -> [S; VECTOR] {
+    let mut total = [S::default(); VECTOR];
+    for list in lists {
+        add(&mut total, &list[index]);
+    }
+    total
+}
+
+/// Finds the next states of the cells that have these `sums`.
+#[inline(always)]
+fn judge<S: Sum>(plan: &Plan, is_odd: bool, sums: &[S], states: &[State], next: &mut [State]) {
+    let Some((last, others)) = plan.sums_to_live[usize::from(is_odd)].split_last() else { return };
+    let (next, all_states) = (&mut next[..sums.len()], plan.states);
+    if others.is_empty() {
+        let lives = test_of(last);
+        for ((next, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
+            *next = aged(state, lives(state, sum), all_states);
         }
+        return;
+    }
+    next.fill(0);
+    for pair in others.iter().chain([last]) {
+        let lives = test_of(pair);
+        for ((found, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
+            *found |= u8::from(lives(state, sum));
+        }
+    }
+    for (next, &state) in next.iter_mut().zip(states) {
+        *next = aged(state, *next != 0, all_states);
+    }
+}
+
+/// Returns the test of whether a cell's sum is in the one of a pair of intervals that is for its state.
+#[inline(always)]
+fn test_of<S: Sum>([births, survivals]: &[[u32; 2]; 2]) -> impl Fn(State, S) -> bool {
+    let (first_birth, births) = (S::wrap(births[0]), S::wrap(births[1]));
+    let (first_survival, survivals) = (S::wrap(survivals[0]), S::wrap(survivals[1]));
+    move |state, sum| {
+        let is_born = sum.wrapping_sub(&first_birth) < births;
+        let survives = sum.wrapping_sub(&first_survival) < survivals;
+        (is_born & (state == 0)) | (survives & (state != 0))
     }
 }

@@ -1,0 +1,132 @@
+//! Larger than Life and HROT: their neighborhoods, B0, and triangles.
+
+use sparselife::analysis::{Analyzer, Identity};
+use sparselife::{Count, Document, Engine, ErrorKind, Format, Pattern, Rect, Universe};
+
+use crate::{BOSCO, BUG, advanced, cells, pattern, rule, soup};
+
+fn on_engine(engine: Engine, start: &Pattern) -> Universe {
+    Universe::builder().engine(engine).build(start).unwrap()
+}
+
+#[test]
+fn every_neighborhood_matches_bgolly_5() {
+    let cases = Vec::from_iter(include_str!("ranges.txt").lines().skip(2));
+    assert_eq!(cases.len(), 23);
+    for case in cases {
+        let fields = Vec::from_iter(case.split(' '));
+        let numbers = Vec::from_iter(fields[2..].iter().map(|it| it.parse::<u64>().unwrap()));
+        let text = format!("#CXRLE Pos=-4,-4\nx = 8, y = 8, rule = {}\n{}", fields[0], fields[1]);
+        let end = advanced(&text.parse().unwrap(), numbers[0]);
+        let bounds = end.bounds().unwrap();
+        let found = [end.population(), bounds.width, bounds.height];
+        assert_eq!(found, [1, 2, 3].map(|at| Count::from(numbers[at])), "{case}");
+        assert_eq!(end.to_rle().unwrap().parse::<Pattern>().unwrap(), end, "{case}");
+    }
+}
+
+/// bgolly 3.3 stores the real states, and made the expected cells.
+#[test]
+fn b0_stores_the_cells_that_differ_from_the_background() {
+    let on_torus = |runs: &str| -> Pattern {
+        format!("x = 8, y = 6, rule = R2,C0,M0,S2..5,B0..3,NN:T8,6\n{runs}").parse().unwrap()
+    };
+    let end = advanced(&on_torus("3bob2o$3bob2o$2bo3bo$bo3bobo$ob3o$2bob2obo!"), 3);
+    let real = on_torus("2o3bobo$2obo2b2o$2o4b2o$2o2b2obo$2ob2o2bo$3o2bo!");
+    assert!(end.rule().has_live_background(3) && !end.rule().has_live_background(4));
+    let mut grid = end.rule().bounds().unwrap().points();
+    assert!(grid.all(|cell| end.contains(cell) != real.contains(cell)));
+}
+
+#[test]
+fn b0_with_a_background_that_stays_alive_runs_as_its_complement() {
+    // Bosco's rule with life and death exchanged: a count of n becomes 120 - n.
+    let inverse = pattern("R5,C2,S0-74,87-120,B0-62,88-120", BUG);
+    assert!(inverse.rule().has_live_background(0) && inverse.rule().has_live_background(1));
+    assert_eq!(cells(&advanced(&inverse, 5)), cells(&advanced(&pattern(BOSCO, BUG), 5)));
+}
+
+#[test]
+fn a_step_that_changes_nothing_is_not_the_end_under_b0() {
+    // A lone cell is left alone by steps from even generations, and dies in those from odd ones.
+    let start = pattern("R2,C2,S,B0-23", "o!");
+    assert_eq!(cells(&advanced(&start, 1)), cells(&start));
+    assert!(advanced(&start, 2).is_empty());
+    assert!(advanced(&start.with_generation(1), 1).is_empty());
+    let identity = Analyzer::new().identify(&start).unwrap();
+    assert!(matches!(identity, Identity::Dies { generations, .. } if generations == 2));
+}
+
+/// Release 1.1.0 saved such files.
+#[test]
+fn b0_with_many_states_opens_on_a_grid_but_cannot_be_run() {
+    let start = pattern("R2,C3,M1,S0..7,B0..4,NM:T8,8", "AB!");
+    assert_eq!(start.population(), 2);
+    assert_eq!(start.to_rle().unwrap().parse::<Pattern>().unwrap(), start);
+    let error = start.advanced(1).unwrap_err();
+    assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains("B0"));
+}
+
+/// A cell is born if the cell to its north is alive, or that to its south if it is upside down.
+const TRIANGLES: &str = "R1,C2,S,B1,N@40L";
+
+#[test]
+fn triangles_alternate_from_the_origin_or_from_the_corner_of_a_grid() {
+    let next = |text: &str, cell: (i64, i64)| {
+        let start = Pattern::from_states(rule(text), [(cell, 1)]).unwrap();
+        Vec::from_iter(cells(&advanced(&start, 1)).into_keys())
+    };
+    assert_eq!(next(TRIANGLES, (0, 1)), [(0, 2)]);
+    assert_eq!(next(TRIANGLES, (0, 0)), [(0, -1)]);
+    assert_eq!(next(&format!("{TRIANGLES}:P8,8"), (0, 0)), [(0, -1)]);
+    assert_eq!(next(&format!("{TRIANGLES}:P8,6"), (0, 0)), [(0, 1)]);
+}
+
+#[test]
+fn a_move_onto_the_other_kind_of_triangle_is_no_period() {
+    let start = pattern(TRIANGLES, "o!");
+    let Identity::Periodic(object) = Analyzer::new().identify(&start).unwrap() else {
+        panic!("the cell goes back and forth");
+    };
+    assert_eq!((object.period(), object.displacement()), (2, (0, 0)));
+    let error = Universe::builder().engine(Engine::HashLife).build(&start).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn every_format_that_holds_a_position_keeps_the_triangles() {
+    let start = soup(&rule("R2,C3,S5-9,B7-9,NL"), Rect::new(3, -8, 9, 9).unwrap(), 1);
+    for format in [Format::Rle, Format::Macrocell, Format::Json] {
+        let mut bytes = Vec::new();
+        Document::new(&start).write(&mut bytes, format).unwrap();
+        assert_eq!(String::from_utf8(bytes).unwrap().parse::<Pattern>().unwrap(), start);
+    }
+}
+
+#[test]
+fn auto_skips_ahead_with_a_bug_on_the_unbounded_plane() {
+    let (bug, periods) = (pattern(BOSCO, BUG), 10i64.pow(15));
+    let end = bug.advanced(6 * periods.unsigned_abs()).unwrap();
+    assert!(end.has_same_cells(&bug.translate(-5 * periods, 0).unwrap()));
+}
+
+#[test]
+fn edits_between_steps_match_the_reference() {
+    for text in [BOSCO, "R2,C4,S2-3,7,B3,12:T70,66", "R2,C2,S2,11,B0,2-4,10"] {
+        let start = soup(&rule(text), Rect::new(-6, -6, 12, 12).unwrap(), 2);
+        let [reference, tiles] = [Engine::Sparse, Engine::Tiles].map(|engine| {
+            let mut universe = on_engine(engine, &start);
+            for round in 0..4i64 {
+                universe.advance(1).unwrap();
+                let block = Rect::new(8 * round - 33, -2, 7, 7).unwrap();
+                for cell in block.points() {
+                    universe.set_states([(cell, u8::from(round != 2))]).unwrap();
+                }
+            }
+            universe.advance(1).unwrap();
+            let part = universe.to_pattern_in(Rect::new(-20, -3, 25, 9).unwrap()).unwrap();
+            (universe.population(), universe.bounds(), universe.to_pattern().unwrap(), part)
+        });
+        assert_eq!(tiles, reference, "{text}");
+    }
+}
