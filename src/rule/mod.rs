@@ -26,6 +26,8 @@ pub(crate) use marked::{BOUNDARY, Marking};
 pub(crate) use range::{RangeRule, Shape};
 pub(crate) use refusal::Refusal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+#[cfg(feature = "states")]
+pub(crate) use table::Diagram;
 use table::Table;
 pub(crate) use table::has_any_table;
 pub(crate) use two_state::{CENTER, FULL, Neighborhood, RuleTable, TwoStateRule, bit_at};
@@ -39,7 +41,7 @@ pub(crate) type State = u8;
 pub(crate) type Around = [State; 9];
 
 /// The cell's own place in an [`Around`].
-const MIDDLE: usize = 4;
+pub(crate) const MIDDLE: usize = 4;
 
 /// A rule of up to 256 states, and the grid that it runs on. It is cheap to clone.
 ///
@@ -370,6 +372,14 @@ impl Rule {
     pub(crate) fn cells_seen(&self) -> [bool; 9] {
         let neighbors = self.table().map(Table::neighbors);
         std::array::from_fn(|at| at == MIDDLE || neighbors.is_none_or(|it| it.contains(&at)))
+    }
+
+    /// The diagram of a rule that only a table can give, unless it is too large or `work` reaches `most_work`
+    /// first.
+    #[cfg(feature = "states")]
+    pub(crate) fn diagram(&self, work: &mut Work, most_work: Work) -> Option<Diagram> {
+        let Family::Table(table) = &self.family else { return None };
+        Diagram::of(table, work, most_work)
     }
 
     /// What becomes of a cell, under a rule of range 1. It adds what that cost to `work`.

@@ -70,6 +70,16 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0);
         fn next_lanes(self) = _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0);
+        // The sum has its top bit set, for which a shuffle gives 0, where the index is 16 or more.
+        fn shuffle(self, table: &[u8; 16]) = _mm256_shuffle_epi8(
+            _mm256_broadcastsi128_si256(bytemuck::must_cast(*table)),
+            _mm256_adds_epu8(self.0, _mm256_set1_epi8(0x70)),
+        );
+    }
+
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u32 {
+        !simd!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256()))) as u32
     }
 
     /// Swaps single lanes between neighboring vectors, and then pairs of lanes.

@@ -75,6 +75,16 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm512_alignr_epi64::<7>(self.0, self.0);
         fn next_lanes(self) = _mm512_alignr_epi64::<1>(self.0, self.0);
+        // The sum has its top bit set, for which a shuffle gives 0, where the index is 16 or more.
+        fn shuffle(self, table: &[u8; 16]) = _mm512_shuffle_epi8(
+            _mm512_broadcast_i32x4(bytemuck::must_cast(*table)),
+            _mm512_adds_epu8(self.0, _mm512_set1_epi8(0x70)),
+        );
+    }
+
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u32 {
+        simd!(_mm512_test_epi8_mask(self.0, self.0)) as u32
     }
 
     /// Swaps single lanes between neighboring vectors, and then pairs of lanes.

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::counting::{Life, Sum, Tally, by_counting};
 use super::look_up::RuleBytes;
+use crate::pattern::states::occupied;
 
 /// The lanes of the widest vector.
 pub(crate) const MOST_LANES: usize = 8;
@@ -55,6 +56,8 @@ pub(crate) trait Lanes: Pod {
     fn next_lanes(self) -> Self;
     /// In each group, lane `i` of vector `j` trades places with lane `j` of vector `i`.
     fn transpose(vectors: [Self; 4]) -> [Self; 4];
+    /// Each byte below 16 takes that entry of `table`, and any other becomes 0.
+    fn shuffle(self, table: &[u8; 16]) -> Self;
     /// Calls [`in_rounds`](super::look_up::in_rounds) with the best table that the CPU has.
     fn look_up(rows: &mut [Self], rule: &RuleBytes);
 
@@ -71,6 +74,12 @@ pub(crate) trait Lanes: Pod {
     #[inline(always)]
     fn bands(&self) -> &[Band] {
         bytemuck::must_cast_slice(std::slice::from_ref(self))
+    }
+
+    /// Which of the first 32 bytes in memory are not 0, a bit each.
+    #[inline(always)]
+    fn nonzero_bytes(self) -> u32 {
+        occupied(&bytemuck::must_cast([self.bands()[0], Band::default()])) as u32
     }
 
     /// In each group, lane `i` is the `or` of the four lanes of vector `i`.

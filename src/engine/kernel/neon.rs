@@ -63,6 +63,9 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = |i| vshlq_u64(self.0[i], vdupq_n_s64(-i64::from(cells)));
         fn previous_lanes(self) = |i| vextq_u64::<1>(self.0[1 - i], self.0[i]);
         fn next_lanes(self) = |i| vextq_u64::<1>(self.0[i], self.0[1 - i]);
+        fn shuffle(self, table: &[u8; 16]) = |i| vreinterpretq_u64_u8(
+            vqtbl1q_u8(bytemuck::must_cast(*table), vreinterpretq_u8_u64(self.0[i])),
+        );
     }
 
     #[inline(always)]

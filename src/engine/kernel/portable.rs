@@ -38,6 +38,9 @@ impl Lanes for Band {
         xor(other: Self) = |word, i| word ^ other.0[i];
         and_not(other: Self) = |word, i| word & !other.0[i];
         add(other: Self) = |word, i| word.wrapping_add(other.0[i]);
+        shuffle(table: &[u8; 16]) = |word, _| {
+            u64::from_ne_bytes(word.to_ne_bytes().map(|at| *table.get(usize::from(at)).unwrap_or(&0)))
+        };
         east(cells: u32) = |word, _| word << cells;
         west(cells: u32) = |word, _| word >> cells;
     }

@@ -54,6 +54,7 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = |i| u64x2_shr(self.0[i], cells);
         fn previous_lanes(self) = |i| u64x2_shuffle::<1, 2>(self.0[1 - i], self.0[i]);
         fn next_lanes(self) = |i| u64x2_shuffle::<1, 2>(self.0[i], self.0[1 - i]);
+        fn shuffle(self, table: &[u8; 16]) = |i| u8x16_swizzle(bytemuck::must_cast(*table), self.0[i]);
     }
 
     #[inline(always)]

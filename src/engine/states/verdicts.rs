@@ -4,7 +4,7 @@ use crate::base::{Result, Work, out_of_memory};
 use crate::rule::{Rule, State};
 
 /// What a cell costs if its neighborhood is remembered.
-const WORK_PER_CELL: Work = 3;
+pub(super) const WORK_PER_CELL: Work = 3;
 
 /// The table starts with two to the one power of slots, and grows to the other if they are too few.
 const FIRST_BITS: u32 = 10;

@@ -6,8 +6,8 @@ use crate::base::{Result, out_of_memory};
 use crate::rule::{Around, State};
 
 /// The cells that are asked about, in order, as places in an [`Around`].
-const VON_NEUMANN: &[usize] = &[1, 3, 5, 7, 4];
-const MOORE: &[usize] = &[0, 2, 6, 8, 1, 3, 5, 7, 4];
+pub(super) const VON_NEUMANN: &[usize] = &[1, 3, 5, 7, 4];
+pub(super) const MOORE: &[usize] = &[0, 2, 6, 8, 1, 3, 5, 7, 4];
 
 pub(super) struct Decisions {
     states: usize,
@@ -88,11 +88,15 @@ impl Decisions {
         self.answers.capacity() * size_of::<u32>()
     }
 
+    pub(super) fn root(&self) -> usize {
+        self.answers.len() / self.states - 1
+    }
+
+    pub(super) fn answer(&self, node: usize, state: State) -> usize {
+        self.answers[node * self.states + usize::from(state)] as usize
+    }
+
     pub(super) fn next_state(&self, around: &Around) -> State {
-        let root = self.answers.len() / self.states - 1;
-        let ask = |node: usize, &cell: &usize| {
-            self.answers[node * self.states + usize::from(around[cell])] as usize
-        };
-        self.order.iter().fold(root, ask) as State
+        self.order.iter().fold(self.root(), |node, &cell| self.answer(node, around[cell])) as State
     }
 }

@@ -124,6 +124,41 @@ impl Matcher {
         around[MIDDLE]
     }
 
+    /// What matters of a cell's neighbors while none is known. For each order of them it is the transitions that
+    /// may match, a bit each. Under `permute` it is the bytes of the known states, from the lowest.
+    pub(super) fn first_summary(&self) -> Vec<u64> {
+        match &self.symmetry {
+            Symmetry::Orders(orders) => {
+                vec![u64::MAX; orders.len() * self.transitions.len().div_ceil(64)]
+            }
+            Symmetry::Permute => vec![0],
+        }
+    }
+
+    /// Adds to a [summary](Self::first_summary) that the neighbor at `place` is in `state`.
+    pub(super) fn narrow(&self, summary: &mut [u64], place: usize, state: State) {
+        match &self.symmetry {
+            Symmetry::Orders(orders) => {
+                let groups = self.allowing.chunks_exact((self.neighbors.len() + 1) * self.states);
+                for (first, order) in orders.iter().enumerate() {
+                    let Some(input) = order.iter().position(|&it| it == place) else { return };
+                    for (matching, allowing) in
+                        summary[first * groups.len()..].iter_mut().zip(groups.clone())
+                    {
+                        *matching &= allowing[(input + 1) * self.states + usize::from(state)];
+                    }
+                }
+            }
+            Symmetry::Permute if self.neighbors.contains(&place) => {
+                let mut states = summary[0].to_le_bytes();
+                states[0] = state;
+                states.sort_unstable();
+                summary[0] = u64::from_le_bytes(states);
+            }
+            Symmetry::Permute => {}
+        }
+    }
+
     /// Whether each neighbor can be given an input of its own that allows it.
     fn matches_in_some_order(&self, transition: &Transition, around: &Around) -> bool {
         let inputs = &transition.inputs[1..=self.neighbors.len()];

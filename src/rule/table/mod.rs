@@ -1,6 +1,8 @@
 //! Golly's rule files: a name, a `@TABLE` or a `@TREE`, and perhaps `@COLORS`.
 
 mod decisions;
+#[cfg(feature = "states")]
+mod diagram;
 mod matcher;
 mod symmetry;
 mod transitions;
@@ -8,6 +10,8 @@ mod transitions;
 use std::hash::{Hash, Hasher};
 
 use decisions::Decisions;
+#[cfg(feature = "states")]
+pub(crate) use diagram::Diagram;
 use matcher::Matcher;
 
 use super::Around;

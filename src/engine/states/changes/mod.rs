@@ -2,22 +2,31 @@
 //!
 //! A generation is first planned, which may fail and alters no cell, and then carried out. Each change is
 //! copied to every square that shows that cell, so a square that does not exist would be blank.
+//!
+//! At first each cell is looked up alone, in [`Verdicts`]. Once a run has cost enough to repay it, a rule table is
+//! compiled into [`Shuffles`], which step the squares where many cells are due, and it is searched for the
+//! passive states that allow the quicker loop in [`few`].
 
+mod few;
 mod place;
 mod seams;
+mod shuffles;
 mod square;
 
-use place::{Key, LAST, Lines, SIDE, key_of, place_in};
-use square::{Change, Index, Reach, Square, UNKNOWN};
+use few::Few;
+use place::{Index, Key, LAST, Lines, SIDE, key_of, place_in};
+use shuffles::Shuffles;
+use square::{Change, Reach, Square, UNKNOWN, only_itself};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::verdicts::Verdicts;
-use super::{check_cell_listable, check_listable};
-use crate::base::{Bounds, Count, HashMap, Meter, Point, Rect, Result, ones, out_of_memory};
-use crate::engine::{CellsInPlace, Goal, Stepper};
+use super::{check_cell_listable, check_listable, step_towards};
+use crate::base::{Bounds, Count, HashMap, Meter, Point, Rect, Result, Work, ones, out_of_memory};
+use crate::engine::kernel::Isa;
+use crate::engine::{CellsInPlace, Goal, Stepper, instruction_set};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
-use crate::rule::{Grid, Rule, State};
+use crate::rule::{Diagram, Rule, State};
 
 /// What is kept free for each square: its blocks in a snapshot, which is more than a copy of it.
 const RESERVE_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
@@ -27,6 +36,11 @@ const WEST: usize = 3;
 
 /// About the most that a square's seams take.
 const BYTES_OF_SEAMS: u64 = 1024;
+
+/// The rule is first compiled after so much work, and for at most half as long. Each try that runs out is followed by
+/// one at four times the work, up to the last.
+const FIRST_COMPILING: Work = 200_000;
+const LAST_COMPILING: Work = FIRST_COMPILING << 8;
 
 pub(super) struct Changes {
     squares: Vec<Square>,
@@ -39,10 +53,15 @@ pub(super) struct Changes {
     /// The squares that have seams, and the number of all at which the blank ones next go.
     with_seams: u64,
     sweep_at: usize,
-    grid: Grid,
+    rule: Rule,
     may_have_births: bool,
     reach: Reach,
     verdicts: Verdicts,
+    shuffles: Option<Shuffles>,
+    few: Option<Box<Few>>,
+    /// The work of all generations so far, and that at which the rule is next compiled.
+    work: Work,
+    compile_at: Work,
 }
 
 impl Changes {
@@ -57,10 +76,14 @@ impl Changes {
             at_seams: Vec::new(),
             with_seams: 0,
             sweep_at: 0,
-            grid: *rule.grid(),
+            rule: rule.clone(),
             may_have_births: rule.may_have_births(),
             reach: Reach::new(rule.cells_seen()),
             verdicts: Verdicts::new(rule.clone()),
+            shuffles: None,
+            few: None,
+            work: 0,
+            compile_at: FIRST_COMPILING,
         };
         for (place, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(50)?;
@@ -89,7 +112,7 @@ impl Changes {
         self.indexes.try_reserve(1).map_err(out_of_memory)?;
         // Any square may wake while a plan is carried out, when nothing must fail.
         self.awake.try_reserve(count + 1 - self.awake.len()).map_err(out_of_memory)?;
-        let square = Square::new(key, &self.grid, self.may_have_births);
+        let square = Square::new(index, key, self.rule.grid(), self.may_have_births);
         self.with_seams += u64::from(!square.seams.is_empty());
         self.squares.push(square);
         self.indexes.insert(key, index);
@@ -97,8 +120,12 @@ impl Changes {
     }
 
     fn need_room_for(&self, more: usize, meter: &Meter<'_>) -> Result<()> {
-        let reserve = (self.squares.len() as u64 + 1) * RESERVE_PER_SQUARE;
-        meter.need_room_for(self.memory() + more as u64 + reserve)
+        meter.need_room_for(self.room_with(more as u64))
+    }
+
+    /// What counts against the memory cap, with `more` bytes.
+    fn room_with(&self, more: u64) -> u64 {
+        self.memory() + more + (self.squares.len() as u64 + 1) * RESERVE_PER_SQUARE
     }
 
     /// Drops the blank squares.
@@ -109,12 +136,48 @@ impl Changes {
         self.awake.clear();
         self.with_seams = 0;
         for (index, square) in (0..).zip(&mut self.squares) {
-            square.neighbors = [UNKNOWN; 9];
+            square.neighbors = only_itself(index);
             self.indexes.insert(square.key, index);
             self.awake.extend(square.is_awake().then_some(index));
             self.with_seams += u64::from(!square.seams.is_empty());
         }
         self.sweep_at = self.squares.len() + self.squares.len() / 2 + 32;
+    }
+
+    /// Tries to compile the rule. A run can do without that, so it goes on if there is no room.
+    #[cold]
+    fn compile(&mut self, meter: &mut Meter<'_>) {
+        let (mut work, most_work) = (0, self.compile_at / 2);
+        let has_room = meter.has_room_for(self.room_with(Diagram::MOST_BYTES));
+        if has_room && let Some(diagram) = self.rule.diagram(&mut work, most_work) {
+            self.few.get_or_insert_with(|| Box::new(Few::new(&diagram, &mut work)));
+            // Without vectors, a shuffle is slower than looking each cell up.
+            let isa = instruction_set().ok().filter(|isa| !matches!(isa, Isa::Portable));
+            self.shuffles = isa.and_then(|isa| Shuffles::new(diagram, isa, &mut work, most_work));
+        }
+        meter.count(work);
+        let was_cut_short = work > most_work && self.shuffles.is_none();
+        self.compile_at = if was_cut_short && self.compile_at < LAST_COMPILING {
+            4 * self.compile_at
+        } else {
+            Work::MAX
+        };
+    }
+
+    /// Advances by at least one generation and at most `generations`, and returns how many.
+    #[inline]
+    fn advance(&mut self, generations: u64, pause_at: Work, meter: &mut Meter<'_>) -> Result<u64> {
+        if let done @ 1.. = self.advance_few(generations, pause_at, meter) {
+            return Ok(done);
+        }
+        let before = meter.spent();
+        self.plan(meter).inspect_err(|_| self.abandon_plan())?;
+        self.carry_out();
+        if self.squares.len() >= self.sweep_at {
+            self.sweep();
+        }
+        self.try_few(meter.spent() - before, meter);
+        Ok(1)
     }
 
     fn plan(&mut self, meter: &mut Meter<'_>) -> Result<()> {
@@ -126,9 +189,18 @@ impl Changes {
             }
             let (index, mut work) = (self.awake[at], 15);
             let square = &mut self.squares[index as usize];
-            let lines = square.plan(index, &mut self.verdicts, &mut self.changes, &mut work);
+            let shuffles = self.shuffles.as_ref().filter(|_| square.is_dense);
+            let lines = shuffles
+                .and_then(|shuffles| shuffles.plan(square, index, &mut self.changes, &mut work))
+                .unwrap_or_else(|| {
+                    square.plan_cells(index, &mut self.verdicts, &mut self.changes, &mut work)
+                });
             self.prepare_around(index, lines, meter)?;
             meter.spend(work)?;
+            self.work += work;
+            if self.work >= self.compile_at {
+                self.compile(meter);
+            }
             self.verdicts.review()?;
         }
         self.awake.clear();
@@ -257,29 +329,17 @@ impl Changes {
 impl Stepper for Changes {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         meter.spend(30)?;
-        let (most, pause_at) = (goal.generations.saturating_u64(), meter.spent() + goal.work);
-        let mut done = 0;
-        while !self.awake.is_empty() {
-            if let Err(error) = self.plan(meter) {
-                self.abandon_plan();
-                return if done == 0 { Err(error) } else { Ok(done.into()) };
-            }
-            self.carry_out();
-            if self.squares.len() >= self.sweep_at {
-                self.sweep();
-            }
-            done += 1;
-            if done == most || meter.spent() >= pause_at {
-                return Ok(done.into());
-            }
-        }
-        Ok(goal.generations.clone())
+        let pause_at = meter.spent() + goal.work;
+        step_towards(goal, meter, |generations, meter| match self.awake.is_empty() {
+            true => Ok(generations.clone()),
+            false => self.advance(generations.saturating_u64(), pause_at, meter).map(Count::from),
+        })
     }
 
     fn state(&self, cell: Point) -> State {
         // Past a grid's edge, a square shows the cell that the place stands for. A cell so far out as to
         // overflow the arithmetic of keys is never held.
-        if !self.grid.rect().contains(cell) || cell.y == i64::MIN {
+        if !self.rule.grid().rect().contains(cell) || cell.y == i64::MIN {
             return 0;
         }
         let key = key_of(cell);
@@ -301,6 +361,9 @@ impl Stepper for Changes {
         self.prepare_around(index, lines, meter)?;
         let change = self.squares[index as usize].edit(index, [column, row], state);
         self.changes.push(change);
+        if let Some(few) = &mut self.few {
+            few.is_current = false;
+        }
         self.carry_out();
         Ok(())
     }
@@ -338,7 +401,10 @@ impl Stepper for Changes {
             + self.changes.capacity() * size_of::<Change>()
             + (self.awake.capacity() + self.at_seams.capacity()) * size_of::<Index>()
             + self.indexes.allocation_size();
-        lists as u64 + self.with_seams * BYTES_OF_SEAMS + self.verdicts.bytes()
+        lists as u64
+            + self.with_seams * BYTES_OF_SEAMS
+            + self.verdicts.bytes()
+            + self.few.as_deref().map_or(0, |_| Few::BYTES)
     }
 }
 

@@ -1,24 +1,27 @@
 //! A square of states, a copy of the ring around it, and which of its cells may change next.
 
-use super::place::{Key, Lines, SIDE, place_in};
+use super::place::{Index, Key, Lines, Place, SIDE, STRIDE, place_in};
 use super::seams::{self, Seam};
 use crate::base::{Point, Rect, Work, ones};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::states::StateBlock;
 use crate::rule::{Grid, State};
 
-/// A square's place in the list of them.
-pub(super) type Index = u32;
-
 /// For a neighbor that has not been looked for.
 pub(super) const UNKNOWN: Index = Index::MAX;
 
+/// Stepping whole rows of a square never costs less than this.
+const LEAST_WORK_BY_ROWS: Work = 80;
+
+/// What a row costs, besides its cells.
+pub(super) const WORK_PER_ROW: Work = 8;
+
 /// The next states of a row's own cells, and the columns where they are new.
 pub(super) struct Change {
+    pub(super) states: [State; SIDE],
+    pub(super) columns: u64,
     pub(super) square: Index,
     pub(super) row: u8,
-    pub(super) columns: u64,
-    pub(super) states: [State; SIDE],
 }
 
 /// For the rows above, at and below a change: whether the cells to the west, in line and to the east see
@@ -33,38 +36,48 @@ impl Reach {
     }
 }
 
+/// The neighbors of the square at `index` before any is looked for.
+pub(super) fn only_itself(index: Index) -> [Index; 9] {
+    std::array::from_fn(|at| if at == 4 { index } else { UNKNOWN })
+}
+
 pub(super) struct Square {
     pub(super) key: Key,
-    /// Each has room for four bytes to be read from any cell's west. Past a grid's edge, a place shows
-    /// the cell that it stands for.
-    pub(super) rows: [[State; SIDE + 4]; SIDE + 2],
+    /// Past a grid's edge, a place shows the cell that it stands for.
+    pub(super) rows: [[State; STRIDE]; SIDE + 2],
     /// The columns to work out in each row, after one spare; and the rows that have any, likewise.
     due: [u64; SIDE + 4],
     due_rows: u64,
+    /// What [`Shuffles`](super::shuffles::Shuffles) cost, or would have, when they were last tried here.
+    pub(super) work_by_rows: Work,
+    /// Whether looking up each due cell last cost more than that.
+    pub(super) is_dense: bool,
     /// The columns of each row that can ever change.
     open: [u64; SIDE + 1],
     /// Where it is on the grid, and the lines that have a cell on a seam.
-    inside: Lines,
+    pub(super) inside: Lines,
     pub(super) rim: Lines,
     pub(super) seams: Vec<Seam>,
-    /// In reading order.
+    /// In reading order, with itself in the middle.
     pub(super) neighbors: [Index; 9],
 }
 
 impl Square {
-    pub(super) fn new(key: Key, grid: &Grid, may_have_births: bool) -> Self {
+    pub(super) fn new(index: Index, key: Key, grid: &Grid, may_have_births: bool) -> Self {
         let inside = Lines::of(key, grid.rect());
         let (rim, seams) = seams::trace(key, grid);
         Self {
             key,
-            rows: [[0; SIDE + 4]; SIDE + 2],
+            rows: [[0; STRIDE]; SIDE + 2],
             due: [0; SIDE + 4],
             due_rows: 0,
+            is_dense: false,
+            work_by_rows: LEAST_WORK_BY_ROWS,
             open: [if may_have_births { inside.columns } else { 0 }; SIDE + 1],
             inside,
             rim,
             seams,
-            neighbors: [UNKNOWN; 9],
+            neighbors: only_itself(index),
         }
     }
 
@@ -90,16 +103,67 @@ impl Square {
         (self.due, self.due_rows) = ([u64::MAX; SIDE + 4], u64::MAX);
     }
 
-    /// Works out the cells that are due, and adds those that change to `changes`. Returns their lines.
+    /// Makes one cell due, in a row that has been [woken](Self::wake).
+    pub(super) fn make_due(&mut self, column: u8, row: u8) {
+        self.due[usize::from(row) + 1] |= 1 << column;
+    }
+
+    /// Its own cells whose states `pass`, given its own `index`.
+    pub(super) fn cells_where(
+        &self,
+        index: Index,
+        pass: impl Fn(State) -> bool + Copy,
+    ) -> impl Iterator<Item = Place> {
+        ones(self.inside.rows).flat_map(move |row| {
+            let states = self.rows[row as usize].iter().rev();
+            let columns = states.fold(0, |all, &state| all << 1 | u64::from(pass(state)));
+            ones(columns & self.inside.columns)
+                .map(move |column| Place::new(index, [column as u8, row as u8]))
+        })
+    }
+
+    /// Forgets which cells are due.
+    pub(super) fn put_to_sleep(&mut self) {
+        self.due = [0; SIDE + 4];
+        self.due_rows = 0;
+    }
+
+    /// Whether `cell` is its own, and is neither on its edge nor on the grid's.
     #[inline(always)]
-    pub(super) fn plan(
+    pub(super) fn is_inner(&self, cell: Place) -> bool {
+        let [column, row] = cell.lines();
+        (self.inside.columns << 1 >> column & self.inside.rows << 1 >> row) & 0b111 == 0b111
+    }
+
+    #[inline(always)]
+    pub(super) fn state(&self, cell: Place) -> State {
+        self.rows.as_flattened()[cell.offset as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn state_mut(&mut self, cell: Place) -> &mut State {
+        &mut self.rows.as_flattened_mut()[cell.offset as usize]
+    }
+
+    /// The neighborhood of the cell at `offset`, as [`Verdicts`] takes it.
+    #[inline(always)]
+    pub(super) fn around(&self, offset: usize) -> [u32; 3] {
+        let window = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
+        let word = |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&window[at..at + 4]));
+        [word(0), word(STRIDE), word(2 * STRIDE)]
+    }
+
+    /// Works out the cells that are due, one at a time, and adds those that change to `changes`. Returns their
+    /// lines.
+    #[inline(always)]
+    pub(super) fn plan_cells(
         &mut self,
         index: Index,
         verdicts: &mut Verdicts,
         changes: &mut Vec<Change>,
         work: &mut Work,
     ) -> Lines {
-        let mut lines = Lines::default();
+        let (mut lines, before) = (Lines::default(), *work);
         for y in ones(std::mem::take(&mut self.due_rows) >> 1 & self.inside.rows) {
             let row = y as usize;
             let due = std::mem::take(&mut self.due[row + 1]) & self.open[row];
@@ -124,9 +188,17 @@ impl Square {
             changes.truncate(count + usize::from(columns != 0));
             lines.columns |= columns << 1;
             lines.rows |= u64::from(columns != 0) << y;
-            *work += 8;
+            *work += WORK_PER_ROW;
         }
+        self.is_dense = *work - before > self.work_by_rows;
         lines
+    }
+
+    /// Each row that may have cells due, and those cells.
+    #[inline(always)]
+    pub(super) fn due_by_row(&self) -> impl Iterator<Item = (u8, u64)> {
+        let rows = ones(self.due_rows >> 1 & self.inside.rows).map(|row| row as usize);
+        rows.map(|row| (row as u8, self.due[row + 1] & self.open[row]))
     }
 
     /// Adds a change for each of its cells that is not in state 0, as if it had just come.
@@ -154,7 +226,8 @@ impl Square {
 
     #[inline(always)]
     fn change(&self, square: Index, row: u8, columns: u64) -> Change {
-        let states = bytemuck::pod_read_unaligned(&self.rows[usize::from(row)][1..=SIDE]);
+        let mut states = [0; SIDE];
+        states.copy_from_slice(&self.rows[usize::from(row)][1..=SIDE]);
         Change { square, row, columns, states }
     }
 
