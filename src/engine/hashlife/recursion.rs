@@ -1,80 +1,107 @@
 //! The recursion: a square's middle, some generations on, from the same for its parts.
 
-use super::leaf::BaseCases;
+use super::leaf::Leaf;
 use super::list::List;
 use super::pace::Jump;
 use super::question::{Attempt, Place, Question};
-use super::store::{BASE_LEVEL, Layers, NOTE, RESULT, SECOND_LAYER};
+use super::store::{Layers, NOTE, RESULT, Root, SECOND_LAYER};
 use super::worker::Worker;
-use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+
+/// HashLife's way to find the middle of a root. All the cells are in its first layer.
+pub(super) fn advance_root<T: Leaf>(
+    worker: &mut Worker<'_, '_, T>,
+    root: Root,
+    jump: Jump,
+) -> Attempt<Root> {
+    let mut squares = worker.list_of(&root.layers[..1]);
+    worker.advance(root.level, &mut squares, jump)?;
+    Ok(Root::new(root.level - 1, &squares))
+}
 
 /// The key of the memo of `layers` after `jump`.
 #[inline]
-pub(in crate::engine) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
+pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
     let [kind, length] = jump.code();
     let code = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], [kind, length]);
     [layers[0], layers[1], code[0], code[1]]
 }
 
-impl Worker<'_, '_> {
+impl<T: Leaf> Worker<'_, '_, T> {
     /// Replaces each square by its middle after `jump`, which is at most a quarter of its side.
     #[inline]
-    pub(in crate::engine) fn advance(
+    pub(crate) fn advance(&mut self, level: u32, squares: &mut List, jump: Jump) -> Attempt {
+        if jump == Jump::longest_at(level) {
+            let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
+                worker.find_results(question, batch)
+            };
+            return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
+        }
+        self.replace_by_memos(level, squares, jump)?;
+        let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
+            worker.find_memos(question, batch)
+        };
+        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
+    }
+
+    /// Replaces each square by its memo for `jump`.
+    #[inline]
+    pub(super) fn replace_by_memos(
         &mut self,
         level: u32,
         squares: &mut List,
         jump: Jump,
     ) -> Attempt {
-        if jump == Jump::longest_at(level) {
-            let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
-                worker.find_results(question, batch)
-            };
-            return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
-        }
         let memos = self.intern_memos(level, squares.len(), |_, keys| {
             for (position, &id) in squares.iter().enumerate() {
                 keys.put(position, memo_key([id, EMPTY], jump));
             }
         })?;
         self.recycle(std::mem::replace(squares, memos));
-        let answer = |worker: &mut Worker<'_, '_>, question: &_, batch: &_| {
-            worker.find_memos(question, batch)
-        };
-        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
+        Ok(())
     }
 
-    fn find_results(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
+    /// Lists the squares that some memos are about, in so many `layers`, one layer after the other.
+    #[inline]
+    pub(crate) fn layers_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> List {
+        let mut squares = self.list(layers * batch.len());
+        let memos = self.store().level(level).memos.entries();
+        for (layer, squares) in squares.chunks_exact_mut(batch.len()).enumerate() {
+            for (square, &id) in squares.iter_mut().zip(batch) {
+                *square = memos[id as usize].quarters()[layer];
+            }
+        }
+        squares
+    }
+
+    fn find_results(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
         let middles = self.middles(question, batch)?;
         self.record_results(question.level, batch, middles);
         Ok(())
     }
 
-    fn find_memos(&mut self, question: &Question, batch: &[NodeId]) -> Attempt {
-        let mut squares = self.list(batch.len());
-        let memos = self.store().level(question.level).memos.entries();
-        for (square, &id) in squares.iter_mut().zip(batch) {
-            *square = memos[id as usize].quarters()[0];
-        }
+    fn find_memos(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
+        let squares = self.layers_of_memos(question.level, batch, 1);
         let middles = self.middles(question, &squares)?;
-        let memos = self.store().level(question.level).memos.entries();
-        for (&id, &middle) in batch.iter().zip(&*middles) {
-            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
-            memos[id as usize].answers[RESULT].set(middle);
-        }
+        self.record_memos(question.level, batch, middles);
         self.recycle(squares);
-        self.recycle(middles);
         Ok(())
+    }
+
+    /// Stores the answers of a batch of memos, which have nothing in a second layer.
+    #[inline]
+    pub(crate) fn record_memos(&mut self, level: u32, batch: &[NodeId], answers: List) {
+        let memos = self.store().level(level).memos.entries();
+        for (&id, &answer) in batch.iter().zip(&*answers) {
+            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
+            memos[id as usize].answers[RESULT].set(answer);
+        }
+        self.recycle(answers);
     }
 
     /// Stores the results of a batch of squares.
     #[inline]
-    pub(in crate::engine) fn record_results(
-        &mut self,
-        level: u32,
-        batch: &[NodeId],
-        results: List,
-    ) {
+    pub(crate) fn record_results(&mut self, level: u32, batch: &[NodeId], results: List) {
         let nodes = self.store().nodes(level);
         for (&id, &result) in batch.iter().zip(&*results) {
             nodes[id as usize].answers[RESULT].set(result);
@@ -82,9 +109,9 @@ impl Worker<'_, '_> {
         self.recycle(results);
     }
 
-    fn middles(&mut self, question: &Question, squares: &[NodeId]) -> Attempt<List> {
+    fn middles(&mut self, question: &Question<T>, squares: &[NodeId]) -> Attempt<List> {
         let Question { level, jump, .. } = *question;
-        if level == BASE_LEVEL {
+        if level == T::BASE_LEVEL {
             return self.base_cases(squares, jump);
         }
         self.in_two_halves(level, squares, jump, |worker, parts, jump| {
@@ -95,12 +122,12 @@ impl Worker<'_, '_> {
     /// Returns the middle of each square after `jump`. Nine overlapping parts of half the side are
     /// advanced, their middles are joined into four, and those are advanced again.
     #[inline]
-    pub(in crate::engine) fn in_two_halves(
+    pub(crate) fn in_two_halves(
         &mut self,
         level: u32,
         squares: &[NodeId],
         jump: Jump,
-        advance_parts: impl Fn(&mut Self, &mut List, Jump) -> Attempt,
+        mut advance_parts: impl FnMut(&mut Self, &mut List, Jump) -> Attempt,
     ) -> Attempt<List> {
         let (first_half, second_half) = self.inputs.plan.halves(level, jump);
         let nines = match first_half {
@@ -117,11 +144,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each square, those of half the side at its corners, edges and middle, in reading order.
-    pub(in crate::engine) fn split_in_nine(
-        &mut self,
-        level: u32,
-        squares: &[NodeId],
-    ) -> Attempt<List> {
+    pub(crate) fn split_in_nine(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
         self.intern_squares(level - 1, 9 * squares.len(), |store, keys| {
             let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
             for (index, &id) in squares.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
@@ -144,9 +167,9 @@ impl Worker<'_, '_> {
 
     /// Returns the middles of those nine, as they are now.
     fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
-        if level == BASE_LEVEL + 1 {
+        if level == T::BASE_LEVEL + 1 {
             let mut nines = self.split_in_nine(level, squares)?;
-            self.advance(BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
+            self.advance(T::BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
             return Ok(nines);
         }
         self.intern_squares(level - 2, 9 * squares.len(), |store, keys| {
@@ -169,7 +192,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each three by three squares, the four of `level` that they make up.
-    fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
+    pub(crate) fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
         let fours = self.intern_squares(level, nines.len() / 9 * 4, |_, keys| {
             for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
                 nines.as_chunks().0.iter().enumerate()
@@ -190,7 +213,7 @@ impl Worker<'_, '_> {
     }
 
     /// Returns, for each four squares, the one of `level` that they make up.
-    pub(in crate::engine) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
+    pub(crate) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
         let joined = self.intern_squares(level, fours.len() / 4, |_, keys| {
             for (position, &quarters) in fours.as_chunks().0.iter().enumerate() {
                 keys.put(position, quarters);
@@ -200,26 +223,22 @@ impl Worker<'_, '_> {
         joined
     }
 
-    /// The four leaves of each square of the base level.
-    pub(in crate::engine) fn leaves_of(&mut self, squares: &[NodeId]) -> List {
-        let mut leaves = self.list(4 * squares.len());
-        let nodes = self.store().nodes(BASE_LEVEL);
-        for (leaves, &id) in leaves.as_chunks_mut().0.iter_mut().zip(squares) {
-            *leaves = nodes[id as usize].quarters();
+    /// Lists the four quarters of each square.
+    pub(crate) fn quarters_of(&mut self, level: u32, squares: &[NodeId]) -> List {
+        let mut quarters = self.list(4 * squares.len());
+        let nodes = self.store().nodes(level);
+        for (quarters, &id) in quarters.as_chunks_mut().0.iter_mut().zip(squares) {
+            *quarters = nodes[id as usize].quarters();
         }
-        leaves
+        quarters
     }
 
     /// Returns the leaf at the middle of each square of four leaves, after `jump`.
     fn base_cases(&mut self, squares: &[NodeId], jump: Jump) -> Attempt<List> {
-        let ((generations, odd), inputs) = (jump.at_base(), self.inputs);
-        let (leaves, program) = (self.leaves_of(squares), inputs.program);
-        let middles = self.intern_leaves(squares.len(), |store, middles| {
-            let squares = leaves.as_chunks().0;
-            inputs.isa.run(BaseCases { squares, store, program, generations, odd, middles });
-        });
+        let ((generations, odd), leaves) =
+            (jump.at_base(T::BASE_LEVEL), self.quarters_of(T::BASE_LEVEL, squares));
+        let middles = T::base_cases(self, leaves.as_chunks().0, generations, odd);
         self.recycle(leaves);
-        self.count(squares.len() as Work * Work::from(generations) * program.work());
         middles
     }
 }

@@ -12,6 +12,7 @@ mod heading;
 mod motion;
 mod sort;
 mod survey;
+mod trail;
 
 use std::hint::select_unpredictable;
 
@@ -19,18 +20,30 @@ pub(crate) use forecast::has_passing_streams;
 use motion::Motion;
 use sort::SortedMiddles;
 
-use super::hashlife::leaf::Leaf;
-use super::hashlife::store::{BASE_LEVEL, NOTE, RESULT, SECOND_LAYER, Store};
+use super::hashlife::bit_leaf::BASE_LEVEL;
+use super::hashlife::store::{NOTE, RESULT, Root, SECOND_LAYER, Store};
 use super::hashlife::{Attempt, Jump, List, Method, Place, Question, SQUARE, Worker, memo_key};
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
+use crate::rule::Rule;
 
-pub(crate) const STREAMLIFE: Method = Method(|worker, root, jump| {
-    let mut pairs = worker.list(2);
-    pairs.copy_from_slice(&root.layers);
+impl Method {
+    /// StreamLife. Under History and Super, it keeps a trail too.
+    pub(crate) fn streamlife(rule: &Rule) -> Self {
+        Self(if rule.is_marked() { trail::advance_root } else { advance_root })
+    }
+}
+
+fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
+    let mut pairs = worker.list_of(&root.layers);
     advance(worker, root.level, &mut pairs, jump)?;
-    Ok([pairs[0], pairs[1]])
-});
+    Ok(Root::new(root.level - 1, &pairs))
+}
+
+/// Whether anything can be proved about the motion of a square in this jump.
+fn is_surveyed(level: u32, jump: Jump) -> bool {
+    jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL
+}
 
 /// A list of pairs is the squares of the first layer and then, in the same order, those of the second.
 /// So one call splits or joins both.
@@ -42,7 +55,7 @@ fn layers(pairs: &mut [NodeId]) -> [&mut [NodeId]; 2] {
 fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: Jump) -> Attempt {
     let mut apart = worker.list(pairs.len() / 2);
     let mut together = worker.list(pairs.len() / 2);
-    let is_surveyed = jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL;
+    let is_surveyed = is_surveyed(level, jump);
     if is_surveyed {
         worker.settle(&survey::question(level), pairs)?;
         take_known_middles(worker.store(), level, pairs, &mut together);
@@ -64,7 +77,7 @@ fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: 
 
 /// Replaces by its middles each pair that is one square whose result is known, as most are. Lists the indices
 /// of the `rest`.
-fn take_known_middles(store: &Store<Leaf>, level: u32, pairs: &mut [NodeId], rest: &mut List) {
+fn take_known_middles(store: &Store, level: u32, pairs: &mut [NodeId], rest: &mut List) {
     let (nodes, records) = (store.nodes(level), store.records.entries());
     let ([firsts, seconds], indices, mut count) = (layers(pairs), &mut rest[..], 0);
     // There is no branch here, since no predictor could tell the kinds of pair apart.
@@ -88,7 +101,7 @@ fn take_known_middles(store: &Store<Leaf>, level: u32, pairs: &mut [NodeId], res
 
 /// Moves to `apart` the indices of the pairs whose layers cannot touch.
 fn pick_apart(
-    store: &Store<Leaf>,
+    store: &Store,
     level: u32,
     pairs: &mut [NodeId],
     together: &mut List,
@@ -177,27 +190,22 @@ fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeI
         let [a, b, ..] = answers.node(id).quarters();
         [*first, *second] = select_unpredictable(id & SQUARE != 0, [id & !SQUARE, EMPTY], [a, b]);
     }
-    let mut middles = if level == BASE_LEVEL {
+    let middles = if level == BASE_LEVEL {
         base_cases(worker, &pairs, jump)?
     } else {
         worker.in_two_halves(level, &pairs, jump, |worker, pairs, jump| {
             advance(worker, level - 1, pairs, jump)
         })?
     };
-    let (answers, [firsts, seconds]) = (question.answers(worker.store()), layers(&mut middles));
-    for ((&first, &second), &id) in firsts.iter().zip(&*seconds).zip(batch) {
-        let answers = &answers.node(id).answers;
-        answers[NOTE].set(SECOND_LAYER + second);
-        answers[RESULT].set(first);
-    }
+    question.record_pairs(worker.store(), batch, middles.split_at(batch.len()).into());
     worker.recycle(middles);
     worker.recycle(pairs);
     Ok(())
 }
 
 fn base_cases(worker: &mut Worker<'_, '_>, pairs: &[NodeId], jump: Jump) -> Attempt<List> {
-    let ((generations, odd), inputs) = (jump.at_base(), worker.inputs);
-    let (leaves, program) = (worker.leaves_of(pairs), inputs.program);
+    let ((generations, odd), inputs) = (jump.at_base(BASE_LEVEL), worker.inputs);
+    let (leaves, program) = (worker.quarters_of(BASE_LEVEL, pairs), inputs.stepping);
     let layers = leaves.as_chunks().0.split_at(pairs.len() / 2).into();
     let middles = worker.intern_leaves(pairs.len(), |store, middles| {
         inputs.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });
