@@ -1,5 +1,5 @@
 //! A whole 1920x1080 view of a large pattern, beside the cost of only clearing its pixels; and a frame of a running
-//! universe, beside its step alone and a frame that copies the cells.
+//! universe, beside its step alone and a frame that copies the cells; and edits and frames of states.
 
 use std::hint::black_box;
 
@@ -90,5 +90,34 @@ fn frames(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, views, frames);
+/// Editing and drawing a soup of states that has run for a generation, beside the same under Life.
+fn states(criterion: &mut Criterion) {
+    let mut pixels = vec![0u8; 1280 * 720];
+    let view = Viewport::new(1280, 720);
+    for engine in [Engine::Tiles, Engine::HashLife] {
+        let mut group = criterion.benchmark_group(format!("a soup of 1000x1000 on {engine}"));
+        group.sample_size(10);
+        for rule in ["Life", "LifeHistory", "345/2/4", "WireWorld"] {
+            let start = soup(1000, 0.3).with_rule(rule.parse().unwrap()).unwrap();
+            let mut universe = Universe::builder().engine(engine).build(start).unwrap();
+            universe.advance(1).unwrap();
+            group.bench_function(format!("{rule}, edit"), |bencher| {
+                bencher.iter(|| universe.set((500, 500), !universe.contains((500, 500))).unwrap());
+            });
+            group.bench_function(format!("{rule}, draw"), |bencher| {
+                bencher
+                    .iter(|| view.draw_universe_states(&universe, black_box(&mut pixels)).unwrap());
+            });
+            group.bench_function(format!("{rule}, copy and draw"), |bencher| {
+                bencher.iter(|| {
+                    view.draw_states(&universe.to_pattern().unwrap(), black_box(&mut pixels))
+                        .unwrap()
+                });
+            });
+        }
+        group.finish();
+    }
+}
+
+criterion_group!(benches, views, frames, states);
 criterion_main!(benches);

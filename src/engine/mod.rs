@@ -13,7 +13,7 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{Jumper, Method, View};
+pub(crate) use hashlife::{Jumper, Method, StateView, View};
 pub use kind::Engine;
 pub(crate) use streamlife::has_passing_streams;
 pub(crate) use threads::{Threads, for_each, lock_soon};
@@ -38,6 +38,8 @@ pub(crate) struct Goal<'a> {
 pub(crate) enum CellsInPlace<'a> {
     Tiles(&'a Tiles),
     Tree(View<'a>),
+    /// A tree under a rule of more states, with its live cells too if they are a tree of their own.
+    StateTree(StateView<'a>, Option<View<'a>>),
     StateTiles(&'a dyn states::StateTiles),
 }
 

@@ -56,6 +56,10 @@ impl Viewport {
             Some(CellsInPlace::Tiles(_) | CellsInPlace::Tree(_)) => {
                 self.draw_universe(universe, pixels, 0, 1)
             }
+            Some(CellsInPlace::StateTree(tree, _)) => {
+                let screen = StateScreen::new(self, &universe.rule(), pixels)?;
+                screen.draw_tree(&tree, &mut Meter::new(&Budget::new()))
+            }
             Some(CellsInPlace::StateTiles(tiles)) => {
                 StateScreen::new(self, &universe.rule(), pixels)?.draw_tiles(tiles)
             }
@@ -95,6 +99,14 @@ impl Viewport {
     }
 }
 
+/// Room for the states of so many pixels.
+pub(super) fn blank(pixels: usize) -> Result<Vec<State>> {
+    let mut states = Vec::new();
+    states.try_reserve_exact(pixels).map_err(out_of_memory)?;
+    states.resize(pixels, 0);
+    Ok(states)
+}
+
 /// [`Viewport::draw_states`] under a budget.
 pub(super) fn draw(
     viewport: &Viewport,
@@ -117,9 +129,7 @@ pub(super) fn draw_shaded<P>(
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     meter.need_room_for(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
-    let mut states = Vec::new();
-    states.try_reserve_exact(pixels.len()).map_err(out_of_memory)?;
-    states.resize(pixels.len(), 0);
+    let mut states = blank(pixels.len())?;
     draw(viewport, pattern, &mut states, meter)?;
     meter.spend(pixels.len() as u64)?;
     for (pixel, &state) in pixels.iter_mut().zip(&states) {

@@ -3,7 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::raster::{self, Screen};
-use super::shade;
+use super::{shade, states};
 use crate::base::{Bounds, Budget, Coordinate, Count, Error, ErrorKind, Meter, Point, Result};
 use crate::engine::CellsInPlace;
 use crate::pattern::Pattern;
@@ -219,18 +219,32 @@ impl Viewport {
         dead: P,
         live: P,
     ) -> Result<()> {
-        if let Some(cells) = universe.cells_in_place() {
-            let (view, screen) = self.clear(pixels, dead, live)?;
-            match cells {
-                CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
-                CellsInPlace::Tree(tree) => raster::scan(&tree, &view, screen),
-                CellsInPlace::StateTiles(tiles) => {
-                    raster::scan_state_tiles(tiles, universe.rule().is_marked(), &view, screen)?;
+        let Some(cells) = universe.cells_in_place() else {
+            let shown = self.cells_shown(universe, &Meter::new(&Budget::new()))?;
+            return self.draw(&shown, pixels, dead, live);
+        };
+        let (rule, (view, screen)) = (universe.rule(), self.clear(pixels, dead, live)?);
+        match cells {
+            CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
+            CellsInPlace::StateTiles(tiles) => {
+                raster::scan_state_tiles(tiles, rule.is_marked(), &view, screen)?
+            }
+            CellsInPlace::Tree(tree) | CellsInPlace::StateTree(_, Some(tree)) => {
+                raster::scan(&tree, &view, screen)
+            }
+            CellsInPlace::StateTree(tree, None) if !rule.is_marked() => {
+                raster::scan(&tree, &view, screen)
+            }
+            // A square may have only markings here, so it takes a pixel's state to tell whether it has a live cell.
+            CellsInPlace::StateTree(_, None) => {
+                let mut states = states::blank(pixels.len())?;
+                self.draw_universe_states(universe, &mut states)?;
+                for (pixel, state) in pixels.iter_mut().zip(states) {
+                    *pixel = if rule.is_alive(state) { live } else { dead };
                 }
             }
-            return Ok(());
         }
-        self.draw(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels, dead, live)
+        Ok(())
     }
 
     /// A snapshot of `universe` that has every cell that shows, and perhaps no other.

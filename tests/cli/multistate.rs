@@ -266,3 +266,16 @@ fn a_stop_saves_the_generation_reached() {
         assert_eq!(shell.json("info out.mc")[key], stopped.json()[key]);
     }
 }
+
+#[test]
+fn a_table_must_fit_in_the_memory_that_is_given() {
+    let (shell, states) =
+        (Shell::new(), Vec::from_iter((1..=200).map(|it| it.to_string())).join(","));
+    let table = format!(
+        "n_states:201\nneighborhood:vonNeumann\nvar a={{{states}}}\nvar b=a\na,a,b,b,0,0\n"
+    );
+    shell.write("Wide.table", &table);
+    shell.write("cell.rle", "x = 1, y = 1, rule = Wide\nA!");
+    shell.run("run cell.rle -g 1 --memory 4M").exits(1).says("rule table").says("--memory");
+    shell.run("run cell.rle -g 1 --memory 64M").exits(0);
+}

@@ -19,13 +19,13 @@ fn two_state_rules() -> impl Strategy<Value = String> {
     prop_oneof![3 => totalistic, 1 => Just("B2ce3-j/S2-a3ik".to_owned())]
 }
 
-fn near_rules() -> impl Strategy<Value = String> {
+pub(crate) fn near_rules() -> impl Strategy<Value = String> {
     let suffixes = vec!["/2", "/3", "/4", "/5", "/8", "/25", "/256", "History", "History", "Super"];
     let spelled = (two_state_rules(), select(suffixes)).prop_map(|(base, suffix)| base + suffix);
     prop_oneof![8 => spelled, 1 => Just("WireWorld".to_owned())]
 }
 
-fn range_rules() -> impl Strategy<Value = String> {
+pub(crate) fn range_rules() -> impl Strategy<Value = String> {
     let shares = (0.0..0.2, 0.05..0.3, 0.0..0.2, 0.05..0.4);
     (1..=7u32, select(vec![0, 3, 256]), 0..2, select(vec!["M", "N", "C"]), shares).prop_map(
         |(range, states, middle, shape, (b, more_b, s, more_s))| {
@@ -41,7 +41,7 @@ fn range_rules() -> impl Strategy<Value = String> {
 }
 
 /// The text of a table of three states with no symmetry. In one of two, nothing comes of state 0.
-fn tables() -> impl Strategy<Value = String> {
+pub(crate) fn tables() -> impl Strategy<Value = String> {
     let shapes = vec![("Moore", 8), ("hexagonal", 6), ("vonNeumann", 4), ("oneDimensional", 2)];
     let lines = vec((0..3u8, vec(0..12u8, 8), 0..3u8), 6..30);
     (select(shapes), lines, any::<bool>()).prop_map(|((shape, count), lines, has_births)| {
@@ -60,7 +60,7 @@ fn tables() -> impl Strategy<Value = String> {
 }
 
 /// Where a soup lies: across the seams of tiles, or over a corner or all of its grid.
-fn placed(rule: Rule, corner: (i64, i64), seed: u64) -> Pattern {
+pub(crate) fn placed(rule: Rule, corner: (i64, i64), seed: u64) -> Pattern {
     let rect = Rect::new(corner.0, corner.1, 20, 18).unwrap();
     let rect = match rule.bounds() {
         Some(grid) if grid.area() < 1000 => grid,
@@ -87,7 +87,7 @@ fn check_strides(start: &Pattern, strides: &[u64]) -> Result<(), TestCaseError> 
     Ok(())
 }
 
-const GRIDS: [&str; 21] = [
+pub(crate) const GRIDS: [&str; 21] = [
     "",
     "",
     "",

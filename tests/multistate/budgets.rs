@@ -1,6 +1,9 @@
 //! A run that is stopped leaves a whole generation, and can go on.
 
-use sparselife::{Budget, CancelToken, Engine, ErrorKind, Pattern, Rect, StopReason, Universe};
+use sparselife::{
+    Budget, CancelToken, Engine, ErrorKind, Limit, Limits, Pattern, Rect, Rule, StopReason,
+    Universe,
+};
 
 use crate::{pattern, rule, soup, universes};
 
@@ -64,4 +67,26 @@ fn a_vast_grid_that_would_fill_is_refused() {
     let mut universe = Universe::new(pattern("R1,C0,M0,S1..2,B0..1,NM:T45000000,2", "o!"));
     universe.set_budget(Budget::new().memory(100 << 20));
     assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
+}
+
+#[test]
+fn a_table_counts_as_memory_when_it_is_compiled_and_in_a_run() {
+    // Two bound variables make 200 * 200 transitions of one line.
+    let states = Vec::from_iter((1..=200).map(|state| state.to_string())).join(",");
+    let table = format!(
+        "@RULE Wide\n@TABLE\nn_states:201\nneighborhood:vonNeumann\nvar a={{{states}}}\nvar b=a\na,a,b,b,0,0\n"
+    );
+    let refusal = Rule::from_text(&table, &Limits::new().with(Limit::Table, 4 << 20)).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Limit(Limit::Table));
+
+    let rule = Rule::from_text(&table, &Limits::new()).unwrap();
+    for mut universe in universes(&Pattern::from_states(rule, [((0, 0), 7), ((1, 0), 9)]).unwrap())
+    {
+        universe.set_budget(Budget::new().memory(4 << 20));
+        let stop = universe.set((900, 900), true).and_then(|()| universe.advance(1)).unwrap_err();
+        assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Memory));
+        assert!(stop.to_string().contains("table"), "{stop}");
+        universe.set_budget(Budget::new().memory(32 << 20));
+        universe.advance(1).unwrap();
+    }
 }

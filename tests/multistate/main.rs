@@ -5,7 +5,9 @@
 mod agreement;
 mod analysis;
 mod budgets;
+mod edits;
 mod files;
+mod frames;
 mod golly;
 mod model;
 mod own_tables;

@@ -43,3 +43,17 @@ fn an_electron_is_animated_and_counted() {
             .eq([1u8, 1, 0].map(sparselife::Count::from))
     );
 }
+
+#[test]
+fn a_sparse_pixel_is_a_fainter_shade_of_its_states_color() {
+    let wire = pattern("WireWorld", "4CC$4C$4C$4C!");
+    let canvas = Canvas::new().zoom(-2).region(Rect::new(0, 0, 12, 4).unwrap());
+    let pixels = |canvas: &Canvas| Vec::from_iter(canvas.draw_pattern(&wire).unwrap().pixels());
+    let [ground, color] = [0, 3].map(|state| wire.rule().color(state));
+    let shaded = pixels(&canvas);
+    assert_eq!([shaded[0], shaded[2]], [color, ground]);
+    assert!(
+        (0..3).all(|channel| (ground[channel] + 1..color[channel]).contains(&shaded[1][channel]))
+    );
+    assert_eq!(pixels(&canvas.shading(false)), [color, color, ground]);
+}

@@ -53,5 +53,5 @@ pub(super) use list::List;
 pub(super) use pace::Jump;
 pub(super) use question::{Attempt, Place, Question, SQUARE};
 pub(super) use recursion::memo_key;
-pub(crate) use view::View;
+pub(crate) use view::{StateView, View};
 pub(super) use worker::Worker;

@@ -24,7 +24,7 @@ pub(super) use tiles::{scan_state_tiles, scan_tiles};
 
 use super::Viewport;
 use crate::base::{Meter, Result, hash_of};
-use crate::engine::View;
+use crate::engine::{StateView, View};
 use crate::pattern::tree::{NodeId, Quadtree, Tree};
 
 /// Squares up to this many levels above a pixel have positions, in pixels, that fit an `i64`.
@@ -37,10 +37,15 @@ const WORK_PER_NODE: u64 = 64;
 pub(super) trait Drawable: Quadtree {
     /// This as a pattern's tree. Only that is worth a sweep, since an engine's nodes lie among many that
     /// are not in use.
-    fn as_tree(&self) -> Option<&Tree>;
+    fn as_tree(&self) -> Option<&Tree> {
+        None
+    }
 
     /// A number whose low bits tell most nodes apart. In a pattern's tree it is the node's id.
-    fn number(node: Self::Node) -> usize;
+    #[inline]
+    fn number(node: Self::Node) -> usize {
+        hash_of(&node) as usize
+    }
 }
 
 impl Drawable for Tree {
@@ -54,16 +59,9 @@ impl Drawable for Tree {
     }
 }
 
-impl Drawable for View<'_> {
-    fn as_tree(&self) -> Option<&Tree> {
-        None
-    }
+impl Drawable for View<'_> {}
 
-    #[inline]
-    fn number(node: Self::Node) -> usize {
-        hash_of(&node) as usize
-    }
-}
+impl Drawable for StateView<'_> {}
 
 /// Lights every pixel that has a cell. The viewport's zoom is at most 0.
 pub(super) fn scan<P: Copy>(tree: &impl Drawable, viewport: &Viewport, screen: Screen<'_, P>) {

@@ -211,7 +211,10 @@ impl<T: Leaf> Stepper for Jumper<T> {
     }
 
     fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
-        self.live_cells().map(CellsInPlace::Tree)
+        Some(match self.two_state_cells() {
+            Some(cells) => CellsInPlace::Tree(cells),
+            None => CellsInPlace::StateTree(self.states(), self.live_cells()),
+        })
     }
 
     fn memory(&self) -> u64 {

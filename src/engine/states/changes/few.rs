@@ -91,6 +91,16 @@ impl Changes {
         }
     }
 
+    /// Lists the active cells at once, and keeps to the list however much it costs.
+    #[cfg(test)]
+    pub(super) fn list_few_now(&mut self, meter: &mut Meter<'_>) {
+        if let Some(mut few) = self.few.take() {
+            few.rival = Work::MAX;
+            few.is_current = self.list_active(&mut few, meter);
+            self.few = Some(few);
+        }
+    }
+
     /// Returns whether the list is whole, and fit to be stepped.
     #[cold]
     fn list_active(&mut self, few: &mut Few, meter: &mut Meter<'_>) -> bool {

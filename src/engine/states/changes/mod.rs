@@ -12,6 +12,8 @@ mod place;
 mod seams;
 mod shuffles;
 mod square;
+#[cfg(test)]
+mod tests;
 
 use few::Few;
 use place::{Index, Key, LAST, Lines, SIDE, key_of, place_in};
