@@ -34,7 +34,6 @@ pub(super) struct Few {
     active_at: [u16; 256],
     /// Every active cell and its state, if the list `is_current`.
     active: Vec<(Place, State)>,
-    /// Anything else that changes the cells or renumbers the squares must clear this.
     pub(super) is_current: bool,
     /// Within a generation: the cells that change, and those that will then be active.
     changed: Vec<(Place, State)>,
@@ -72,6 +71,13 @@ impl Few {
 }
 
 impl Changes {
+    /// An edit, and whatever renumbers the squares, must call this.
+    pub(super) fn forget_active_cells(&mut self) {
+        if let Some(few) = &mut self.few {
+            few.is_current = false;
+        }
+    }
+
     /// Lists the active cells, if it is time to look for them and they are few. `work` is what the last generation
     /// of rows cost.
     #[inline]

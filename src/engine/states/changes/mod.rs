@@ -23,7 +23,10 @@ use square::{Change, Reach, Square, UNKNOWN, only_itself};
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::verdicts::Verdicts;
 use super::{check_cell_listable, check_listable, step_towards};
-use crate::base::{Bounds, Count, HashMap, Meter, Point, Rect, Result, Work, ones, out_of_memory};
+use crate::base::{
+    Bounds, Count, Error, ErrorKind, HashMap, Meter, Point, Rect, Result, StopReason, Work, ones,
+    out_of_memory,
+};
 use crate::engine::kernel::Isa;
 use crate::engine::{CellsInPlace, Goal, Stepper, instruction_set};
 use crate::pattern::CellTree;
@@ -134,6 +137,7 @@ impl Changes {
     #[cold]
     fn sweep(&mut self) {
         self.squares.retain(|square| !square.is_blank());
+        self.forget_active_cells();
         self.indexes.clear();
         self.awake.clear();
         self.with_seams = 0;
@@ -173,7 +177,9 @@ impl Changes {
             return Ok(done);
         }
         let before = meter.spent();
-        self.plan(meter).inspect_err(|_| self.abandon_plan())?;
+        if let Err(error) = self.plan(meter) {
+            self.plan_again(error, meter)?;
+        }
         self.carry_out();
         if self.squares.len() >= self.sweep_at {
             self.sweep();
@@ -296,6 +302,17 @@ impl Changes {
         square
     }
 
+    /// After a plan that failed with `error`: if it was for want of memory, drops the blank squares and tries again.
+    #[cold]
+    fn plan_again(&mut self, error: Error, meter: &mut Meter<'_>) -> Result<()> {
+        self.abandon_plan();
+        if error.kind() != ErrorKind::Stopped(StopReason::Memory) {
+            return Err(error);
+        }
+        self.sweep();
+        self.plan(meter).inspect_err(|_| self.abandon_plan())
+    }
+
     /// After a plan that failed, which has forgotten some of what was due.
     fn abandon_plan(&mut self) {
         self.changes.clear();
@@ -363,9 +380,7 @@ impl Stepper for Changes {
         self.prepare_around(index, lines, meter)?;
         let change = self.squares[index as usize].edit(index, [column, row], state);
         self.changes.push(change);
-        if let Some(few) = &mut self.few {
-            few.is_current = false;
-        }
+        self.forget_active_cells();
         self.carry_out();
         Ok(())
     }

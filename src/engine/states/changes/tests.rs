@@ -57,21 +57,24 @@ fn heading(states: u8, shape: &str, symmetry: &str) -> String {
     )
 }
 
-/// The table of an ant that turns by so many eighths on each of two colors. State `2 + 8 * color + heading` is an
-/// ant, and its heading counts the neighbors clockwise.
-fn ant(turns: [u8; 2]) -> String {
-    let mut text = heading(18, "Moore", "none");
+/// The table of an ant that turns by so many quarters on each of two colors. State `2 + 4 * color + heading` is an
+/// ant. Its heading counts clockwise from north or, if it `is_diagonal`, from north-east.
+fn ant(turns: [u8; 2], is_diagonal: bool) -> String {
+    let mut text = heading(10, "Moore", "none");
     let inputs = |place: u8, state: u8| {
         String::from_iter(
             (0..8).map(|at| if at == place { format!("{state},") } else { format!("v{at},") }),
         )
     };
-    for state in 2..18 {
-        let heading = (state - 2) % 8;
-        text += &format!("{state},{}{}\n", inputs(8, 0), 1 - (state - 2) / 8);
+    for state in 2..10 {
+        let heading = (state - 2) % 4;
+        text += &format!("{state},{}{}\n", inputs(8, 0), 1 - (state - 2) / 4);
         for (color, turn) in (0..).zip(turns) {
-            let next = 2 + 8 * color + (heading + turn) % 8;
-            text += &format!("{color},{}{next}\n", inputs((heading + 4) % 8, state));
+            let next = 2 + 4 * color + (heading + turn) % 4;
+            text += &format!(
+                "{color},{}{next}\n",
+                inputs((2 * heading + 4 + u8::from(is_diagonal)) % 8, state)
+            );
         }
     }
     text
@@ -133,7 +136,11 @@ proptest! {
 
     #[test]
     fn the_list_of_active_cells_matches_the_reference(
-        table in prop_oneof![3 => [0..8u8, 0..8u8].prop_map(ant), 1 => tables()], grid in select(&GRIDS[..]),
+        table in prop_oneof![
+            3 => ([0..4u8, 0..4u8], any::<bool>()).prop_map(|(turns, is_diagonal)| ant(turns, is_diagonal)),
+            1 => tables(),
+        ],
+        grid in select(&GRIDS[..]),
         rounds in vec((-2..3i64, -2..3i64, any::<u8>(), 1..60u64), 2..5), corner in select(vec![0, 16, -32]),
     ) {
         let (rule, budget) = (rule_of(&table, grid), Budget::new());
@@ -150,7 +157,7 @@ proptest! {
                 sparse.set(cell, state, meter)?;
             }
             changes.list_few_now(meter);
-            let generations = if table.contains("n_states:18") { generations } else { generations % 6 };
+            let generations = if table.contains("n_states:10") { generations } else { generations % 6 };
             prop_assert!(advance(&mut changes, generations, meter) == advance(&mut sparse, generations, meter));
         }
     }
@@ -158,14 +165,14 @@ proptest! {
 
 #[test]
 fn an_ant_is_active_only_in_its_own_cell_and_behind_the_one_ahead() {
-    let diagram = rule_of(&ant([2, 6]), "").diagram(&mut 0, Work::MAX).unwrap();
+    let diagram = rule_of(&ant([1, 3], false), "").diagram(&mut 0, Work::MAX).unwrap();
     // The ant of state 2 heads north, so it is the south neighbor of the cell ahead.
     assert_eq!(diagram.active_places(&mut 0)[..3], [0, 0, 1 << 4 | 1 << 7]);
 }
 
 #[test]
 fn a_long_run_compiles_its_rule_and_lists_its_ant() {
-    let (rule, budget) = (rule_of(&ant([2, 6]), ""), Budget::new());
+    let (rule, budget) = (rule_of(&ant([1, 3], false), ""), Budget::new());
     let meter = &mut Meter::new(&budget);
     let start = || [(Point::new(0, 0), 2)].into_iter();
     let [(mut compiled, _), (mut plain, _)] = [(); 2].map(|()| load(&rule, start(), meter));

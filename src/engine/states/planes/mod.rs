@@ -318,7 +318,13 @@ impl Stepper for Planes {
         if state == 0 && occupied(tile) == [0; SIDE] {
             self.tiles.remove(&key);
         }
-        self.wake(key, 0x1ff);
+        let sees = |step: i64, line: usize| match step {
+            -1 => line < MARGIN,
+            1 => line >= SIDE - MARGIN,
+            _ => true,
+        };
+        let seen_by = AROUND.iter().rev().map(|&(dx, dy)| sees(dx, column) && sees(dy, row));
+        self.wake(key, seen_by.fold(0, |bits, is_seen| bits << 1 | u16::from(is_seen)));
         Ok(())
     }
 
