@@ -1,5 +1,5 @@
-//! The engines, behind one small trait. StreamLife is built on HashLife, and no other engine knows
-//! another.
+//! The engines, behind one small trait. StreamLife and the leaves for more states are built on HashLife, and
+//! no other engine knows another.
 
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
@@ -38,9 +38,9 @@ pub(crate) struct Goal<'a> {
 pub(crate) enum CellsInPlace<'a> {
     Tiles(&'a Tiles),
     Tree(View<'a>),
-    /// A tree under a rule of more states, with its live cells too if they are a tree of their own.
-    StateTree(StateView<'a>, Option<View<'a>>),
     StateTiles(&'a dyn states::StateTiles),
+    /// The states of a tree, and its live cells if it has those apart.
+    StateTree(StateView<'a>, Option<View<'a>>),
 }
 
 /// Cells that can be advanced.

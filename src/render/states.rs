@@ -56,17 +56,34 @@ impl Viewport {
             Some(CellsInPlace::Tiles(_) | CellsInPlace::Tree(_)) => {
                 self.draw_universe(universe, pixels, 0, 1)
             }
+            Some(CellsInPlace::StateTiles(tiles)) => {
+                StateScreen::new(self, &universe.rule(), pixels)?.draw_tiles(tiles)
+            }
             Some(CellsInPlace::StateTree(tree, _)) => {
                 let screen = StateScreen::new(self, &universe.rule(), pixels)?;
                 screen.draw_tree(&tree, &mut Meter::new(&Budget::new()))
-            }
-            Some(CellsInPlace::StateTiles(tiles)) => {
-                StateScreen::new(self, &universe.rule(), pixels)?.draw_tiles(tiles)
             }
             None => {
                 self.draw_states(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels)
             }
         }
+    }
+
+    /// Sets to `live` the pixels that show a live state. One over both live cells and markings does.
+    pub(super) fn draw_live_by_states<P: Copy>(
+        &self,
+        universe: &Universe,
+        pixels: &mut [P],
+        live: P,
+    ) -> Result<()> {
+        let (mut states, rule) = (blank_states(pixels.len())?, universe.rule());
+        self.draw_universe_states(universe, &mut states)?;
+        for (pixel, state) in pixels.iter_mut().zip(states) {
+            if rule.is_alive(state) {
+                *pixel = live;
+            }
+        }
+        Ok(())
     }
 
     /// Fills `pixels` with what `paint` makes of each one's state, as [`Viewport::draw_states`] finds it, and
@@ -99,14 +116,6 @@ impl Viewport {
     }
 }
 
-/// Room for the states of so many pixels.
-pub(super) fn blank(pixels: usize) -> Result<Vec<State>> {
-    let mut states = Vec::new();
-    states.try_reserve_exact(pixels).map_err(out_of_memory)?;
-    states.resize(pixels, 0);
-    Ok(states)
-}
-
 /// [`Viewport::draw_states`] under a budget.
 pub(super) fn draw(
     viewport: &Viewport,
@@ -129,7 +138,7 @@ pub(super) fn draw_shaded<P>(
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     meter.need_room_for(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
-    let mut states = blank(pixels.len())?;
+    let mut states = blank_states(pixels.len())?;
     draw(viewport, pattern, &mut states, meter)?;
     meter.spend(pixels.len() as u64)?;
     for (pixel, &state) in pixels.iter_mut().zip(&states) {
@@ -155,4 +164,11 @@ pub(super) fn draw_shaded<P>(
         })?;
     }
     Ok(())
+}
+
+fn blank_states(pixels: usize) -> Result<Vec<State>> {
+    let mut states = Vec::new();
+    states.try_reserve_exact(pixels).map_err(out_of_memory)?;
+    states.resize(pixels, 0);
+    Ok(states)
 }

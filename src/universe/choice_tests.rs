@@ -1,8 +1,8 @@
 //! Which engine `auto` chooses. Unit tests go by counted work, so on one thread no load can change that.
 
-use super::policy::Reason;
+use super::policy::{Choice, Reason};
 use super::{Engine, Universe};
-use crate::base::Rect;
+use crate::base::{Budget, Meter, Rect};
 use crate::format::built_in;
 use crate::pattern::Pattern;
 
@@ -111,6 +111,40 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
 }
 
 #[test]
+fn a_tree_that_is_left_for_tiles_serves_the_next_trial_unless_its_room_is_needed() {
+    let acorn = shipped("acorn");
+    let on_tiles_after_a_trial = || {
+        let builder = Universe::builder().threads(1);
+        let mut universe = builder.build(&acorn).unwrap();
+        let budget = Budget::new();
+        let meter = &mut Meter::new(&budget);
+        universe.load_into(Engine::HashLife, Reason::Trial, meter).unwrap();
+        universe.policy = None;
+        universe.advance(4096).unwrap();
+        universe.next_move = Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind });
+        universe.advance(1).unwrap();
+        assert_eq!(universe.engine(), Engine::Tiles);
+        universe
+    };
+    let work_of_a_rerun = |mut universe: Universe| {
+        universe.restore(&acorn).unwrap();
+        universe.next_move = Some(Choice { engine: Engine::HashLife, reason: Reason::Trial });
+        let budget = Budget::new();
+        let meter = &mut Meter::new(&budget);
+        universe.run(4096u32.into(), 0.0, meter).unwrap();
+        assert_eq!(universe.to_pattern().unwrap(), acorn.advanced(4096).unwrap());
+        meter.spent()
+    };
+    let mut squeezed = on_tiles_after_a_trial();
+    let cap = squeezed.resting_bytes();
+    squeezed.set_budget(Budget::new().memory(cap));
+    squeezed.advance(1000).unwrap();
+    assert!(squeezed.memory_usage() < cap);
+    squeezed.set_budget(Budget::new());
+    assert!(4 * work_of_a_rerun(on_tiles_after_a_trial()) < work_of_a_rerun(squeezed));
+}
+
+#[test]
 fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
     let universe = after(Engine::Auto, &soup("B34/S34:T256,256", 256), 200_000);
     assert_eq!(engines(&universe), [Engine::Tiles]);
@@ -118,14 +152,13 @@ fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
 
 #[cfg(feature = "states")]
 #[test]
-fn a_tree_of_states_gives_its_cells_to_tiles_at_each_edge() {
+fn auto_takes_a_ship_of_states_to_each_kind_of_edge_on_hashlife() {
     // Under Super, state 13 leaves no trail.
     for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
         let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
         let start: Pattern = text.parse().unwrap();
         let universe = after(Engine::Auto, &start, 2_000_000);
-        let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
-        assert!(reasons.contains(&Reason::NearEdge), "{grid}: {reasons:?}");
+        assert!(engines(&universe).contains(&Engine::HashLife), "{grid}");
         let expected = after(Engine::Tiles, &start, 2_000_000);
         assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap(), "{grid}");
     }
