@@ -42,8 +42,8 @@ const WEST: usize = 3;
 /// About the most that a square's seams take.
 const BYTES_OF_SEAMS: u64 = 1024;
 
-/// The rule is first compiled after so much work, and for at most half as long. Each try that runs out is followed by
-/// one at four times the work, up to the last.
+/// The rule is first compiled after so much work, and for at most half as long. Each try that runs out is
+/// followed by one at four times the work, up to the last.
 const FIRST_COMPILING: Work = 200_000;
 const LAST_COMPILING: Work = FIRST_COMPILING << 8;
 
