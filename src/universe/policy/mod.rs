@@ -33,6 +33,10 @@ const SHARE: f64 = 1.0 / 8.0;
 /// time that the run has taken so far, or this many shortest trials.
 const FIRST_ALLOWANCE: f64 = 8.0;
 
+/// Tiles of bytes get quicker as they learn their rule, so they run for this share of the shortest trial before a
+/// tree is judged against them.
+const WARM_UP_OF_BYTES: f64 = 0.75;
+
 /// A tree skips the work that tiles see repeat. If that is worth this many shortest trials, there is a first trial
 /// even in a run that is too short to allow one otherwise.
 const REPEATED_WORK: f64 = 1.5;
@@ -163,6 +167,8 @@ struct Turn {
     so_far: Stretch,
     /// On tiles: the time before which the edges are not looked at again.
     next_look: Time,
+    /// On tiles: what a generation took in the last sample.
+    last_generation_time: Option<Time>,
     /// On a tree: how far it has fallen behind what tiles would have done.
     behind: Time,
     /// On a tree that is behind: how long cells have been near an edge without a break.
@@ -262,10 +268,14 @@ impl Policy {
             return false;
         }
         self.tiles = probe.count_tiles().max(1.0);
-        self.generation_time = sample.time / sample.generations;
+        // One sample may include a cost that does not come again, such as compiling a table.
+        let latest = sample.time / sample.generations;
+        let previous = self.turn.last_generation_time.replace(latest);
+        self.generation_time = previous.map_or(latest, |previous| previous.min(latest));
         self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
         let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
-        if time < self.turn.next_look.max(self.lost + SHARE * shortest) {
+        let warm_up = shortest * if self.tiles_hold_bytes { WARM_UP_OF_BYTES } else { SHARE };
+        if time < self.turn.next_look.max(self.lost + warm_up) {
             return false;
         }
         let repeated = (1.0 - sample.novelty) * self.rest_on_tiles(sample);
