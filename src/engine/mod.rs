@@ -121,6 +121,11 @@ pub(crate) trait Stepper: Send + Sync {
         1.0
     }
 
+    /// Whether the engine will soon compile its rule, after which it may be much quicker.
+    fn will_compile(&self) -> bool {
+        false
+    }
+
     /// About how many tiles the cells fill, for the engines among which `auto` chooses.
     fn tiles(&self) -> f64 {
         0.0

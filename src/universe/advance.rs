@@ -106,6 +106,7 @@ impl Universe {
                         jump: engine.jump_under_way(),
                         awake_tiles: engine.awake_tiles(),
                         novelty: engine.novelty(),
+                        will_compile: engine.will_compile(),
                         horizon: roughly(&remaining) + later,
                     };
                     meter.report(|| (self.generation.clone(), engine.memory() + resting_bytes));

@@ -33,9 +33,10 @@ const SHARE: f64 = 1.0 / 8.0;
 /// time that the run has taken so far, or this many shortest trials.
 const FIRST_ALLOWANCE: f64 = 8.0;
 
-/// Tiles of bytes get quicker as they learn their rule, so they run for this share of the shortest trial before a
-/// tree is judged against them.
-const WARM_UP_OF_BYTES: f64 = 0.75;
+/// Tiles of bytes get quicker as they learn their rule. So a trial waits for this many samples after they have
+/// compiled it, and the tree is judged against this share of the time that they then took.
+const SAMPLES_AFTER_COMPILING: u32 = 3;
+const LATER_TIME_OF_BYTES: f64 = 0.5;
 
 /// A tree skips the work that tiles see repeat. If that is worth this many shortest trials, there is a first trial
 /// even in a run that is too short to allow one otherwise.
@@ -123,6 +124,8 @@ pub(super) struct Sample {
     /// From tiles: how many are awake, and the share of those with cells that they have not had before.
     pub(super) awake_tiles: f64,
     pub(super) novelty: f64,
+    /// From tiles: whether they will soon compile their rule, and may then be much quicker.
+    pub(super) will_compile: bool,
     /// The generations that the run is expected to go on for, in calls that are long enough for a tree to jump.
     pub(super) horizon: f64,
 }
@@ -169,6 +172,8 @@ struct Turn {
     next_look: Time,
     /// On tiles: what a generation took in the last sample.
     last_generation_time: Option<Time>,
+    /// On tiles: the samples since the last one in which they were yet to compile their rule.
+    steady_samples: u32,
     /// On a tree: how far it has fallen behind what tiles would have done.
     behind: Time,
     /// On a tree that is behind: how long cells have been near an edge without a break.
@@ -274,8 +279,11 @@ impl Policy {
         self.generation_time = previous.map_or(latest, |previous| previous.min(latest));
         self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
         let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
-        let warm_up = shortest * if self.tiles_hold_bytes { WARM_UP_OF_BYTES } else { SHARE };
-        if time < self.turn.next_look.max(self.lost + warm_up) {
+        self.turn.steady_samples =
+            if sample.will_compile { 0 } else { self.turn.steady_samples.saturating_add(1) };
+        let is_warming_up =
+            self.tiles_hold_bytes && self.turn.steady_samples < SAMPLES_AFTER_COMPILING;
+        if is_warming_up || time < self.turn.next_look.max(self.lost + SHARE * shortest) {
             return false;
         }
         let repeated = (1.0 - sample.novelty) * self.rest_on_tiles(sample);
@@ -305,7 +313,9 @@ impl Policy {
 
     /// Returns the move back to tiles, if the trial has failed.
     fn judge_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        let on_tiles = |generations: f64| self.generation_time * generations;
+        let has_been_timed = self.run.time > self.turn.so_far.time;
+        let share = if self.tiles_hold_bytes && has_been_timed { LATER_TIME_OF_BYTES } else { 1.0 };
+        let on_tiles = |generations: f64| share * self.generation_time * generations;
         self.turn.behind = (self.turn.behind + sample.time - on_tiles(sample.generations)).max(0.0);
         // One jump may be half of the run, so it counts for the tree before it has ended.
         let behind = self.turn.behind - on_tiles(sample.jump);

@@ -77,7 +77,8 @@ fn play(phases: &[Phase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
         let (time, horizon) = (generations * rate, in_call - generations);
         (generation, cost) = (generation + generations, cost + time);
         let (awake_tiles, novelty) = (phase.awake_tiles, phase.novel_tiles / phase.awake_tiles);
-        let sample = Sample { generations, time, horizon, awake_tiles, novelty, jump: 0.0 };
+        let sample =
+            Sample { generations, time, horizon, awake_tiles, novelty, ..Sample::default() };
         if let Some(choice) = policy.observe(&sample, &mut phase) {
             policy.loaded(choice.engine);
             engines.push(choice.engine);

@@ -47,6 +47,9 @@ const BYTES_OF_SEAMS: u64 = 1024;
 const FIRST_COMPILING: Work = 200_000;
 const LAST_COMPILING: Work = FIRST_COMPILING << 8;
 
+/// The tries up to this one take a few milliseconds, which is worth waiting for before HashLife is tried.
+const LAST_EARLY_COMPILING: Work = FIRST_COMPILING << 4;
+
 pub(super) struct Changes {
     squares: Vec<Square>,
     indexes: HashMap<Key, Index>,
@@ -399,6 +402,10 @@ impl Stepper for Changes {
 
     fn odd_bounds(&self) -> Option<Bounds> {
         self.bounds_of(|block| plane(block, 0))
+    }
+
+    fn will_compile(&self) -> bool {
+        self.compile_at <= LAST_EARLY_COMPILING
     }
 
     fn tiles(&self) -> f64 {
