@@ -263,9 +263,10 @@ impl<'a, 's, T: Leaf> Worker<'a, 's, T> {
 
     #[inline]
     fn note_asked(&mut self, question: &Question<T>, ids: &[NodeId]) {
-        if self.inputs.marks_use {
-            question.mark_used(self.store(), ids);
+        if !self.inputs.marks_use {
+            return;
         }
+        question.mark_used(self.store(), ids);
         if question.level > T::BASE_LEVEL + UNRECORDED_LEVELS {
             self.scratch.asked.push((*question, self.scratch.asked_ids.len()));
             self.scratch.asked_ids.extend_from_slice(ids);

@@ -34,7 +34,7 @@ const SHARE: f64 = 1.0 / 8.0;
 const FIRST_ALLOWANCE: f64 = 8.0;
 
 /// Tiles of bytes get quicker as they learn their rule. So a trial waits for this many samples after they have
-/// compiled it, and the tree is judged against this share of the time that they then took.
+/// compiled it, and they are expected to go on at this share of the time that they then took.
 const SAMPLES_AFTER_COMPILING: u32 = 3;
 const LATER_TIME_OF_BYTES: f64 = 0.5;
 
@@ -276,7 +276,8 @@ impl Policy {
         // One sample may include a cost that does not come again, such as compiling a table.
         let latest = sample.time / sample.generations;
         let previous = self.turn.last_generation_time.replace(latest);
-        self.generation_time = previous.map_or(latest, |previous| previous.min(latest));
+        let share = if self.tiles_hold_bytes { LATER_TIME_OF_BYTES } else { 1.0 };
+        self.generation_time = share * previous.map_or(latest, |previous| previous.min(latest));
         self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
         let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
         self.turn.steady_samples =
@@ -313,9 +314,7 @@ impl Policy {
 
     /// Returns the move back to tiles, if the trial has failed.
     fn judge_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        let has_been_timed = self.run.time > self.turn.so_far.time;
-        let share = if self.tiles_hold_bytes && has_been_timed { LATER_TIME_OF_BYTES } else { 1.0 };
-        let on_tiles = |generations: f64| share * self.generation_time * generations;
+        let on_tiles = |generations: f64| self.generation_time * generations;
         self.turn.behind = (self.turn.behind + sample.time - on_tiles(sample.generations)).max(0.0);
         // One jump may be half of the run, so it counts for the tree before it has ended.
         let behind = self.turn.behind - on_tiles(sample.jump);
