@@ -42,7 +42,7 @@ const WEST: usize = 3;
 /// About the most that a square's seams take.
 const BYTES_OF_SEAMS: u64 = 1024;
 
-/// The rule is first compiled after so much work, and for at most half as long. Each try that runs out is
+/// The rule is first compiled after so much work, and for at most as long. Each try that runs out is
 /// followed by one at four times the work, up to the last.
 const FIRST_COMPILING: Work = 200_000;
 const LAST_COMPILING: Work = FIRST_COMPILING << 8;
@@ -156,7 +156,7 @@ impl Changes {
     /// Tries to compile the rule. A run can do without that, so it goes on if there is no room.
     #[cold]
     fn compile(&mut self, meter: &mut Meter<'_>) {
-        let (mut work, most_work) = (0, self.compile_at / 2);
+        let (mut work, most_work) = (0, self.compile_at);
         let has_room = meter.has_room_for(self.room_with(Diagram::MOST_BYTES));
         if has_room && let Some(diagram) = self.rule.diagram(&mut work, most_work) {
             self.few.get_or_insert_with(|| Box::new(Few::new(&diagram, &mut work)));
