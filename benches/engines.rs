@@ -56,6 +56,24 @@ fn regimes(criterion: &mut Criterion) {
     }
 }
 
+fn markings(criterion: &mut Criterion) {
+    let streams = SHIPS[0].opposing([&uneven_gaps(600, 1), &uneven_gaps(600, 1000)], 14);
+    for (name, start, generations) in [
+        ("methuselah", shipped("lidka"), 30_000),
+        ("puffer", shipped("puffer"), 10_000_000),
+        ("passing streams", streams, 1 << 17),
+        ("soup", soup("Life", 1024), 2048),
+    ] {
+        let mut group = criterion.benchmark_group(format!("{name}, with markings"));
+        for rule in ["Life", "LifeHistory", "LifeSuper"] {
+            let start = start.with_rule(rule.parse().unwrap()).unwrap();
+            group.bench_function(rule, |bencher| {
+                bencher.iter(|| run(&Universe::builder(), &start, generations))
+            });
+        }
+    }
+}
+
 fn threads_and_area(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("soup for 1024 generations");
     for (side, threads) in [(1296, 2), (4096, 2), (4096, 1)] {
@@ -140,6 +158,6 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = regimes, threads_and_area, threads_in_a_tree, a_callers_loop, sparse_board
+    targets = regimes, markings, threads_and_area, threads_in_a_tree, a_callers_loop, sparse_board
 }
 criterion_main!(benches);

@@ -38,7 +38,7 @@ class Pattern:
     rectangle, where they lie. Negative numbers are coordinates, and do not count from the end.
 
     Under History and Super the live cells are those in odd states, and under any other rule all but
-    state 0. Under a two-state rule with B0, they are those that differ from the background. Every
+    state 0. Under a rule with B0, they are those that differ from the background. Every
     operation keeps the states, which `state`, `states` and `populations` give.
 
     Patterns are equal when their states, rules and generations are; see also `has_same_cells`. The

@@ -12,6 +12,8 @@ mod platform;
 pub(crate) mod text;
 mod union_find;
 
+#[cfg(feature = "states")]
+pub(crate) use budget::POLL_INTERVAL;
 pub(crate) use budget::{Allowance, Meter, Stopwatch, Work};
 pub use budget::{Budget, CancelToken, Progress, StopReason};
 pub(crate) use by_name::deserialize_variant;

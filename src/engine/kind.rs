@@ -10,7 +10,7 @@ use crate::base::{Error, Result, find_named};
 /// | Engine | Runs |
 /// |---|---|
 /// | `Auto`, `Sparse`, `Tiles` | Every rule |
-/// | `HashLife` | Two-state rules, and others of range 1 |
+/// | `HashLife` | Two-state rules, and others of range 1 that are not on triangles |
 /// | `StreamLife` | Two-state rules, and History and Super while no cell is above state 5 |
 /// | `Dense` | Two-state rules on a finite grid |
 ///

@@ -116,6 +116,7 @@ struct Reading {
 
 impl Reading {
     fn meaning(self, written: State) -> State {
+        // HistoricalLife has the starting cells in state 3, and the marked ones in 5 and 8.
         let state = match written {
             3 if self.has_marked_history => 5,
             5 if self.has_marked_history => 3,
@@ -217,14 +218,18 @@ impl Settings {
     /// How the cells are to be read under the rule that has been stated so far.
     fn reading(&self, draft: &mut Draft<'_>) -> Result<Reading> {
         let mut states = None;
-        if let Some((rule, place)) = self.rule()?
-            && draft.expect_rule(rule, place)?.is_name()
-            && !draft.reader.has_rule()
-        {
-            // A rule that is not found yet may be embedded further on. If not, the error comes at the end.
-            states = draft.reader.lookup(&[]).rule(rule).ok().map(|rule| rule.states());
+        // The file's own rule says which states are ages, even if the reader has another for the pattern.
+        if let Some((rule, place)) = self.rule()? {
+            let written = draft.expect_rule(rule, place)?;
+            states = match written.is_name() {
+                false => written.most_states().ok(),
+                // A rule that is not found yet may be embedded further on. If not, the error comes at the end.
+                true if draft.embedded.is_empty() => {
+                    draft.reader.lookup(&[]).rule(rule).ok().map(|rule| rule.states())
+                }
+                true => None,
+            };
         }
-        let states = states.filter(|_| draft.embedded.is_empty());
         Ok(Reading {
             last_state: states.map_or(draft.last_state, |states| (states - 1) as State),
             has_marked_history: self.has_marked_history(),
@@ -239,7 +244,9 @@ impl Settings {
             return Err(place.mark(Error::new(ErrorKind::Unsupported, cause)));
         }
         let stated = self.rule()?;
-        let Some((width, height, place)) = &self.board else {
+        let board =
+            self.board.as_ref().filter(|(width, height, _)| !(width.is_zero() && height.is_zero()));
+        let Some((width, height, place)) = board else {
             stated.map_or(Ok(()), |(rule, place)| draft.set_rule(rule, place))?;
             return Ok(None);
         };

@@ -38,7 +38,7 @@ use crate::rule::Rule;
 /// states, and under any other rule all that are not in state 0. [`state`](Self::state) and
 /// [`populations`](Self::populations) see every state, and every operation keeps the states.
 ///
-/// Under a two-state rule with B0, the live cells are those that differ from the background.
+/// Under a rule with B0, the live cells are those that differ from the background.
 ///
 /// ```
 /// use sparselife::{Pattern, Rule};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::table::{self, Table};
 use super::two_state::names;
-use super::{Family, Grid, Refusal, Rule, notation, suffix};
+use super::{Family, Grid, Refusal, Rule, Topology, notation, suffix};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
@@ -119,7 +119,17 @@ impl WrittenRule {
 
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
-            Family::Range(range) => range.enlarged(self.grid),
+            Family::Range(range) => match self.text.split_once(':') {
+                // `:T0,0` is no torus under another family, so its letter is read again.
+                Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
+                    range.enlarged(Grid {
+                        topology: Topology::Torus { top_shift: 0, side_shift: 0 },
+                        ..self.grid
+                    })
+                }
+                Some(_) => range.enlarged(self.grid),
+                None => self.grid,
+            },
             _ => self.grid,
         };
         Rule { grid, negative_shift: self.negative_shift, ..rule }.checked()

@@ -15,6 +15,12 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
     if let Some(family) = other_family(text) {
         return Err(Refusal::family(&family));
     }
+    if let Some((base, marking)) = Marking::split(text).filter(|_| range::is_notation(text)) {
+        let family = format!("range rule with the suffix {}", marking.suffix());
+        let base =
+            RangeRule::parse(base)?.as_two_state().ok_or_else(|| Refusal::family(&family))?;
+        return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
+    }
     if range::is_notation(text) {
         let rule = RangeRule::parse(text)?;
         return Ok(rule.as_two_state().map_or(Family::Range(rule.into()), Family::TwoState));
@@ -45,9 +51,6 @@ fn other_family(text: &str) -> Option<String> {
     let suffix = OTHER_SUFFIXES.iter().find(|it| small.ends_with(&it.to_ascii_lowercase()));
     if let Some(suffix) = suffix.filter(|_| is_range_rule || text.contains('/')) {
         return Some(format!("rule with the suffix {suffix}"));
-    }
-    if let Some((_, marking)) = Marking::split(text).filter(|_| is_range_rule) {
-        return Some(format!("range rule with the suffix {}", marking.suffix()));
     }
     // What follows the births and the survivals. The base64 of a `MAP` may hold anything.
     let extras = Vec::from_iter(small.split('/').skip(2).filter(|_| !small.starts_with("map")));

@@ -34,8 +34,9 @@ impl Universe {
     ///
     /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
     /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a bounded
-    /// grid or at a long range, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over several.
-    /// Calling this in a loop rebuilds nothing, though one long call is two or three times as fast as single steps.
+    /// grid or at a long range, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over
+    /// several. Calling this in a loop rebuilds nothing, though one long call is two or three times as fast as
+    /// single steps.
     ///
     /// # Errors
     /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a named

@@ -66,8 +66,8 @@ struct Anchor {
 #[derive(Clone)]
 struct Cycle {
     period: Count,
-    /// If they come back in another place: one generation of the cycle, and how far each period moves it.
-    flight: Option<(Pattern, (i64, i64))>,
+    /// How far right and down each period moves them.
+    displacement: [i64; 2],
 }
 
 impl Universe {
@@ -87,7 +87,7 @@ impl Universe {
         if is_long && call >= SHORTEST_CALL {
             self.search_for_cycle(&goal, later, meter)?;
         }
-        self.skip_cycles(&goal, meter)?;
+        self.skip_cycles(&goal, later, meter)?;
         self.run(self.generation.until(&goal)?, later, meter)
     }
 
@@ -220,8 +220,7 @@ impl Universe {
         let now = self.snapshot(None, meter)?.moved(left, up, &allowance)?;
         if now.has_same_cells(&anchor.pattern) {
             let period = anchor.pattern.generation().until(&self.generation)?;
-            let flight = ((dx, dy) != (0, 0)).then(|| (anchor.pattern.clone(), (dx, dy)));
-            return Ok(Some(Cycle { period, flight }));
+            return Ok(Some(Cycle { period, displacement: [dx, dy] }));
         }
         let witness = anchor.pattern.differing_cell(&now, &allowance)?;
         anchor.witnesses.splice(..0, witness);
@@ -230,21 +229,24 @@ impl Universe {
     }
 
     /// Skips as many whole cycles as lie before `goal`, if one has been found.
-    fn skip_cycles(&mut self, goal: &Count, meter: &Meter<'_>) -> Result<()> {
-        let Some(Cycle { period, flight }) = &self.cycles.found else { return Ok(()) };
-        let Some((start, (dx, dy))) = flight else {
-            let remaining = self.generation.until(goal)?;
-            self.generation += Count(&remaining.0 - &remaining.0 % &period.0);
-            return Ok(());
-        };
-        let (periods, rest) = start.generation().until(goal)?.0.div_rem(&period.0);
-        let landing = Count(&goal.0 - rest);
-        if landing < &self.generation + SHORTEST_CALL {
+    fn skip_cycles(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
+        let Some(Cycle { period, displacement }) = &self.cycles.found else { return Ok(()) };
+        let (periods, rest) = self.generation.until(goal)?.0.div_rem(&period.0);
+        let skipped = Count(&periods * &period.0);
+        if *displacement == [0, 0] {
+            self.generation += skipped;
             return Ok(());
         }
-        let distance = [dx, dy].map(|&step| BigInt::from(periods.clone()) * step);
-        let cells = start.moved_around(distance, &meter.allowance(&Limits::none()))?;
-        self.replace_cells(&cells.with_generation(landing))
+        if skipped < SHORTEST_CALL {
+            return Ok(());
+        }
+        let distance = displacement.map(|step| BigInt::from(periods.clone()) * step);
+        // The part of a period comes first, since the move may take the cells where no engine can step them.
+        self.run(Count(rest), later, meter)?;
+        let cells = self
+            .snapshot(None, meter)?
+            .moved_around(distance, &meter.allowance(&Limits::none()))?;
+        self.replace_cells(&cells.with_generation(goal.clone()))
     }
 }
 

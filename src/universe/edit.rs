@@ -97,7 +97,8 @@ impl Universe {
     }
 
     /// Goes back, or on, to the cells and the generation of `snapshot`. HashLife and StreamLife keep what
-    /// they have learned, so running the same stretch again costs next to nothing, unless the store has been collected since.
+    /// they have learned, so running the same stretch again costs next to nothing, unless the store has been
+    /// collected since.
     ///
     /// ```
     /// use sparselife::{Pattern, Rect, SetOperation, Universe};

@@ -30,7 +30,7 @@ use crate::rule::Rule;
 /// never depend on the engine, nor on the number of threads.
 ///
 /// It runs every rule, and a live cell is what it is in a [`Pattern`]: under History and Super a cell in an odd
-/// state, and under a two-state rule with B0 one that [differs from the background](Rule::has_live_background).
+/// state, and under a rule with B0 one that [differs from the background](Rule::has_live_background).
 ///
 /// ```
 /// use sparselife::{Pattern, Universe};

@@ -152,5 +152,10 @@ fn an_mcell_state_past_the_rules_last_is_an_aged_live_cell() {
     assert_eq!(read("#RULE 23/3\n#CCOLORS 99\n#L AbA").unwrap(), pattern("Life", "2o!"));
     assert_eq!(read("#RULE /2/3\n#L ABC").unwrap(), pattern("/2/3", "ABA!"));
     assert_eq!(read("#GOLLY WireWorld\n#L BCD").unwrap(), pattern("WireWorld", "BCA!"));
+    for given in ["Life", "LifeHistory", "345/2/4"] {
+        let text = "#MCell 4.20\n#RULE 23/3\n#L ABC";
+        let document = sparselife::Reader::new().rule_named(given).read(text.as_bytes()).unwrap();
+        assert_eq!(*document.pattern(), pattern(given, "3A!"));
+    }
     assert!(read("#L AB\n#RULE /2/3").unwrap_err().to_string().contains("must come before"));
 }

@@ -111,6 +111,29 @@ fn auto_skips_ahead_with_a_bug_on_the_unbounded_plane() {
 }
 
 #[test]
+fn a_flight_ends_beyond_i64_in_any_phase() {
+    let (bug, periods) = (pattern(BOSCO, BUG), 10u128.pow(30));
+    for phase in 0..6 {
+        let end = bug.advanced(sparselife::Count::from(6 * periods + u128::from(phase))).unwrap();
+        let moved_back = end.translate(sparselife::Count::from(5 * periods), 0).unwrap();
+        assert!(moved_back.has_same_cells(&crate::advanced(&bug, phase)));
+    }
+}
+
+#[test]
+fn a_side_of_zero_is_raised_as_bgolly_raises_it() {
+    let name = "R2,C0,M0,S2..2,B3..3,NM";
+    for (written, meant) in [("T0,10", "T4,10"), ("P0,0", "P4,4"), ("T0,0", "T4,4")] {
+        assert_eq!(rule(&format!("{name}:{written}")).to_string(), format!("{name}:{meant}"));
+    }
+}
+
+#[test]
+fn a_range_rule_that_is_life_can_have_markings() {
+    assert_eq!(rule("R1,C2,S2-3,B3History"), rule("LifeHistory"));
+}
+
+#[test]
 fn edits_between_steps_match_the_reference() {
     for text in [BOSCO, "R2,C4,S2-3,7,B3,12:T70,66", "R2,C2,S2,11,B0,2-4,10"] {
         let start = soup(&rule(text), Rect::new(-6, -6, 12, 12).unwrap(), 2);

@@ -13,7 +13,7 @@ use crate::base::limits::Limits;
 pub(crate) type Work = u64;
 
 /// The work between two looks at the clock and the cancel token.
-const POLL_INTERVAL: Work = 200_000;
+pub(crate) const POLL_INTERVAL: Work = 200_000;
 
 /// The work between two progress reports.
 const PROGRESS_INTERVAL: Work = 2_000_000;

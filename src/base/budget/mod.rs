@@ -16,6 +16,8 @@ use std::time::{Duration, Instant};
 pub(crate) use allowance::Allowance;
 use cap::Cap;
 pub(crate) use machine::note_refusal;
+#[cfg(feature = "states")]
+pub(crate) use meter::POLL_INTERVAL;
 pub(crate) use meter::{Meter, Work};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use stopwatch::Stopwatch;

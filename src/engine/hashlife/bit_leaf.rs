@@ -116,7 +116,8 @@ fn require_held(state: State) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, format!("this engine cannot hold state {state}")))
 }
 
-/// The cells that each of a root's trees has for these states, by the table in `trail.rs`. All the live ones go in the first layer.
+/// The cells that each of a root's trees has for these states, by the table in `trail.rs`. All the live ones go in
+/// the first layer.
 fn bits_of_trees(states: &StateBlock) -> [u64; 4] {
     let [ones, twos, fours] = [0, 1, 2].map(|bit| plane(states, bit));
     [ones, 0, twos, fours | (twos & ones)]

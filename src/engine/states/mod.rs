@@ -94,8 +94,8 @@ pub(crate) fn load(
         _ => {
             let cause = format!(
                 "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run every \
-                 rule, hashlife those of range 1 with no triangles or B0, and streamlife History and \
-                 Super with no state above 5"
+                 rule, hashlife those that see only the 3x3 square, and streamlife two states, or \
+                 History and Super with no state above 5"
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }

@@ -167,10 +167,10 @@ impl RangeRule {
         Some(TwoStateRule::from_table_of_cells(table, seen))
     }
 
-    /// The grid that Golly takes `grid` to mean: no side is less than twice the reach.
+    /// The grid that Golly takes `grid` to mean: no side is less than twice the reach, even one that is 0.
     pub(super) fn enlarged(&self, grid: Grid) -> Grid {
         let [width, height] = [grid.width, grid.height].map(|side| side.max(self.shortest_side()));
-        if grid.is_finite() { Grid { width, height, ..grid } } else { grid }
+        Grid { width, height, ..grid }
     }
 
     fn shortest_side(&self) -> u32 {
@@ -186,7 +186,7 @@ impl RangeRule {
         if !is_plain || grid.is_bounded() != grid.is_finite() {
             Err("is Larger than Life, whose only grids are finite, with walls or as a plain torus"
                 .into())
-        } else if self.enlarged(*grid) != *grid {
+        } else if grid.is_finite() && self.enlarged(*grid) != *grid {
             Err(format!("needs a grid of at least {} cells a side", self.shortest_side()))
         } else if grid.is_finite() {
             // Release 1.1.0 saved patterns with B0 and many states on such grids, and they must still open.

@@ -1,8 +1,9 @@
 //! A table or a tree as a reduced decision diagram, from which an engine can make quicker look-ups.
 //!
-//! The diagram asks for the state of one cell at each level, in a fixed order that ends with the middle. It is built from the top: two
-//! series of answers lead to the same node if they have the same *summary*, which is whatever the table still
-//! needs to know of them, such as the transitions that may yet match. Equal nodes are then merged from the bottom.
+//! The diagram asks for the state of one cell at each level, in a fixed order that ends with the middle. It is
+//! built from the top: two series of states lead to the same node if they have the same *summary*, which is
+//! whatever the table still needs to know of them, such as the transitions that may yet match. Equal nodes are then
+//! merged from the bottom.
 
 use super::decisions::{MOORE, VON_NEUMANN};
 use super::{Steps, Table};
@@ -94,7 +95,7 @@ impl Diagram {
         let order = if has_corners { MOORE } else { VON_NEUMANN };
         let states = usize::from(table.states());
         let mut levels = Vec::new();
-        // Each node's summary, and one series of answers that leads to it.
+        // Each node's summary, and one series of states that leads to it.
         let mut nodes: Vec<(Vec<u64>, Around)> = vec![(table.steps.first_summary(), [0; 9])];
         let mut summary = Vec::new();
         for &place in order {
@@ -239,7 +240,7 @@ impl Diagram {
 }
 
 impl Steps {
-    /// The summary of no answers.
+    /// The summary before any state is known.
     fn first_summary(&self) -> Vec<u64> {
         match self {
             Self::Table(matcher) => matcher.first_summary(),

@@ -23,12 +23,8 @@ pub(crate) struct BenchOptions {
 impl BenchOptions {
     /// The workbench, whose timeout starts now, and its limits.
     pub(crate) fn start(&self) -> (Workbench, Limits) {
-        (
-            Workbench::new()
-                .limits(self.limits.within(&self.budget.memory))
-                .budget(self.budget.start()),
-            self.limits.within(&self.budget.memory),
-        )
+        let limits = self.limits.within(&self.budget.memory);
+        (Workbench::new().limits(limits.clone()).budget(self.budget.start()), limits)
     }
 }
 

@@ -5,9 +5,9 @@
 //!
 //! At first each cell is looked up alone, in [`Verdicts`]. Once a run has cost enough to repay it, a rule table is
 //! compiled into [`Shuffles`], which step the squares where many cells are due, and it is searched for the
-//! passive states that allow the quicker loop in [`few`].
+//! passive states that allow the quicker loop in [`active`].
 
-mod few;
+mod active;
 mod place;
 mod seams;
 mod shuffles;
@@ -15,7 +15,7 @@ mod square;
 #[cfg(test)]
 mod tests;
 
-use few::Few;
+use active::ActiveList;
 use place::{Index, Key, LAST, Lines, SIDE, key_of, place_in};
 use shuffles::Shuffles;
 use square::{Change, Reach, Square, UNKNOWN, only_itself};
@@ -66,7 +66,7 @@ pub(super) struct Changes {
     reach: Reach,
     verdicts: Verdicts,
     shuffles: Option<Shuffles>,
-    few: Option<Box<Few>>,
+    active_list: Option<Box<ActiveList>>,
     /// The work of all generations so far, and that at which the rule is next compiled.
     work: Work,
     compile_at: Work,
@@ -89,7 +89,7 @@ impl Changes {
             reach: Reach::new(rule.cells_seen()),
             verdicts: Verdicts::new(rule.clone()),
             shuffles: None,
-            few: None,
+            active_list: None,
             work: 0,
             compile_at: FIRST_COMPILING,
         };
@@ -107,7 +107,7 @@ impl Changes {
         Ok(this)
     }
 
-    /// It is added if it is not there.
+    /// Returns the square at `key`, after adding an empty one if there is none.
     fn square_at(&mut self, key: Key, meter: &Meter<'_>) -> Result<Index> {
         if let Some(&index) = self.indexes.get(&key) {
             return Ok(index);
@@ -159,7 +159,7 @@ impl Changes {
         let (mut work, most_work) = (0, self.compile_at);
         let has_room = meter.has_room_for(self.room_with(Diagram::MOST_BYTES));
         if has_room && let Some(diagram) = self.rule.diagram(&mut work, most_work) {
-            self.few.get_or_insert_with(|| Box::new(Few::new(&diagram, &mut work)));
+            self.active_list.get_or_insert_with(|| Box::new(ActiveList::new(&diagram, &mut work)));
             // Without vectors, a shuffle is slower than looking each cell up.
             let isa = instruction_set().ok().filter(|isa| !matches!(isa, Isa::Portable));
             self.shuffles = isa.and_then(|isa| Shuffles::new(diagram, isa, &mut work, most_work));
@@ -176,7 +176,7 @@ impl Changes {
     /// Advances by at least one generation and at most `generations`, and returns how many.
     #[inline]
     fn advance(&mut self, generations: u64, pause_at: Work, meter: &mut Meter<'_>) -> Result<u64> {
-        if let done @ 1.. = self.advance_few(generations, pause_at, meter) {
+        if let done @ 1.. = self.advance_by_list(generations, pause_at, meter) {
             return Ok(done);
         }
         let before = meter.spent();
@@ -187,7 +187,7 @@ impl Changes {
         if self.squares.len() >= self.sweep_at {
             self.sweep();
         }
-        self.try_few(meter.spent() - before, meter);
+        self.try_list(meter.spent() - before, meter);
         Ok(1)
     }
 
@@ -218,7 +218,7 @@ impl Changes {
         Ok(())
     }
 
-    /// Makes sure of each square that may show a change in these lines of another.
+    /// Creates any missing square that may show a change in these lines of another.
     #[inline(always)]
     fn prepare_around(&mut self, index: Index, lines: Lines, meter: &Meter<'_>) -> Result<()> {
         let Square { key: [x, y], rim, .. } = self.squares[index as usize];
@@ -428,7 +428,7 @@ impl Stepper for Changes {
         lists as u64
             + self.with_seams * BYTES_OF_SEAMS
             + self.verdicts.bytes()
-            + self.few.as_deref().map_or(0, |_| Few::BYTES)
+            + self.active_list.as_deref().map_or(0, |_| ActiveList::BYTES)
     }
 }
 

@@ -71,7 +71,7 @@ impl Place {
 
     /// The cell that has this one at `place` in its neighborhood, in reading order. It may be in the ring.
     #[inline(always)]
-    pub(super) fn seer(self, place: u32) -> Self {
+    pub(super) fn seen_from(self, place: u32) -> Self {
         const ROW: i32 = STRIDE as i32;
         const STEPS: [i32; 9] = [ROW + 1, ROW, ROW - 1, 1, 0, -1, 1 - ROW, -ROW, -ROW - 1];
         Self { offset: self.offset.wrapping_add_signed(STEPS[place as usize]), ..self }

@@ -13,7 +13,7 @@ use crate::pattern::states::block_of_planes;
 use crate::rule::{Diagram, MIDDLE};
 
 /// An index is a byte, so a level has at most this many answers.
-const MOST_ANSWERS: usize = 256;
+const MOST_INDEXES: usize = 256;
 
 /// No order of the levels is likely to make a diagram fit if it has more answers than this.
 const MOST_TO_REORDER: usize = 4096;
@@ -69,7 +69,7 @@ impl Shuffles {
         most_work: Work,
     ) -> Option<Self> {
         let fits =
-            |diagram: &Diagram| diagram.levels().iter().all(|level| level.size() <= MOST_ANSWERS);
+            |diagram: &Diagram| diagram.levels().iter().all(|level| level.size() <= MOST_INDEXES);
         if !fits(&diagram) && diagram.size() <= MOST_TO_REORDER {
             diagram.reorder(work, most_work);
         }

@@ -148,7 +148,7 @@ proptest! {
         let (mut changes, mut sparse) = load(&rule, std::iter::empty(), meter);
         let diagram = rule.diagram(&mut 0, 10_000_000);
         prop_assume!(diagram.is_some());
-        changes.few = diagram.map(|diagram| Box::new(Few::new(&diagram, &mut 0)));
+        changes.active_list = diagram.map(|diagram| Box::new(ActiveList::new(&diagram, &mut 0)));
         changes.sweep_at = 5;
         for (x, y, state, generations) in rounds {
             let (cell, state) = (Point::new(corner + x, y), state % rule.states() as u8);
@@ -178,5 +178,7 @@ fn a_long_run_compiles_its_rule_and_lists_its_ant() {
     let [(mut compiled, _), (mut plain, _)] = [(); 2].map(|()| load(&rule, start(), meter));
     compiled.compile_at = FIRST_COMPILING;
     assert!(advance(&mut compiled, 200_000, meter) == advance(&mut plain, 200_000, meter));
-    assert!(compiled.few.is_some_and(|few| few.is_current) && plain.few.is_none());
+    assert!(
+        compiled.active_list.is_some_and(|list| list.is_current) && plain.active_list.is_none()
+    );
 }

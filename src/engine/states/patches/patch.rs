@@ -11,10 +11,10 @@ pub(super) type PatchMap = HashMap<Key, Patch>;
 
 /// A way to cut the plane into squares, whose side is two to this power.
 #[derive(Clone, Copy)]
-pub(super) struct Cut(pub(super) u32);
+pub(super) struct Tiling(pub(super) u32);
 
-pub(super) const BLOCKS: Cut = Cut(3);
-pub(super) const PATCHES: Cut = Cut(6);
+pub(super) const BLOCKS: Tiling = Tiling(3);
+pub(super) const PATCHES: Tiling = Tiling(6);
 
 /// The cells across a patch.
 pub(super) const SIDE: usize = 1 << PATCHES.0;
@@ -22,7 +22,7 @@ pub(super) const SIDE: usize = 1 << PATCHES.0;
 /// The bytes that a patch allocates.
 pub(super) const PATCH_BYTES: usize = SIDE * SIDE + STRIP;
 
-impl Cut {
+impl Tiling {
     /// The square that holds the cell (`x`, `y`).
     #[inline]
     pub(super) fn key(self, x: i64, y: i64) -> Key {
@@ -38,13 +38,13 @@ impl Cut {
     /// Each square that `rect` meets, with the part of `rect` that is in it.
     #[inline]
     pub(super) fn parts(self, rect: Rect) -> Parts {
-        Parts { cut: self, rect, next: Point::new(rect.left(), rect.top()) }
+        Parts { tiling: self, rect, next: Point::new(rect.left(), rect.top()) }
     }
 }
 
-/// The parts into which a [`Cut`] divides a rectangle, in reading order.
+/// The parts into which a [`Tiling`] divides a rectangle, in reading order.
 pub(super) struct Parts {
-    cut: Cut,
+    tiling: Tiling,
     rect: Rect,
     next: Point,
 }
@@ -54,8 +54,8 @@ impl Iterator for Parts {
 
     #[inline(always)]
     fn next(&mut self) -> Option<(Key, Rect)> {
-        let Self { cut, rect, next: first } = *self;
-        let mask = (1 << cut.0) - 1;
+        let Self { tiling, rect, next: first } = *self;
+        let mask = (1 << tiling.0) - 1;
         if first.y > rect.bottom() {
             return None;
         }
@@ -65,7 +65,7 @@ impl Iterator for Parts {
             true => Point::new(rect.left(), bottom + 1),
             false => Point::new(right + 1, first.y),
         };
-        Some((cut.key(first.x, first.y), Rect::from_corners(first, (right, bottom))))
+        Some((tiling.key(first.x, first.y), Rect::from_corners(first, (right, bottom))))
     }
 }
 

@@ -12,7 +12,7 @@ use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
 use super::plan::{Differences, Plan, Term};
 use super::strips::{STRIP, array_at, array_at_mut};
 use super::window::Window;
-use crate::base::{Allowance, Result, Work};
+use crate::base::{Allowance, POLL_INTERVAL, Result};
 use crate::engine::kernel::{Job, Lanes};
 use crate::rule::{State, aged};
 
@@ -23,9 +23,6 @@ const BAND_BYTES: usize = 8 << 10;
 
 /// The most directions that a plan has.
 const MOST_DIRECTIONS: usize = 4;
-
-/// The work between two looks at the budget.
-pub(super) const POLL_INTERVAL: Work = 200_000;
 
 /// An unsigned integer that sums are kept in. All arithmetic on it wraps.
 trait Sum: Pod + Default + Ord + WrappingAdd + WrappingSub + WrappingMul {

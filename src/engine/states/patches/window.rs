@@ -1,6 +1,6 @@
 //! Chooses the rectangles that a generation steps, and lays each out in memory.
 
-use super::patch::{Cut, Key, PATCHES, PatchMap};
+use super::patch::{Key, PATCHES, PatchMap, Tiling};
 use super::pieces::{moved, pieces};
 use super::plan::{OVERHANG, Plan};
 use super::strips::STRIP;
@@ -20,13 +20,13 @@ const LARGEST: [u128; 2] = [512, 256];
 
 /// Boxes around some cells, one in each *zone*: a square that is at least as wide as a patch and as the range.
 pub(super) struct Boxes {
-    zones: Cut,
+    zones: Tiling,
     boxes: HashMap<Key, Rect>,
 }
 
 impl Boxes {
     pub(super) fn new(reach: usize) -> Self {
-        let zones = Cut(reach.next_power_of_two().ilog2().max(PATCHES.0));
+        let zones = Tiling(reach.next_power_of_two().ilog2().max(PATCHES.0));
         Self { zones, boxes: HashMap::default() }
     }
 

@@ -4,9 +4,9 @@ use super::patch::{Key, PATCHES, PatchMap};
 use super::pieces::{moved, pieces};
 use super::plan::{Plan, StateWeights};
 use super::strips::{Buffer, Rows, STRIP, copy, differences};
-use super::sums::{self, POLL_INTERVAL, Summing};
+use super::sums::{self, Summing};
 use super::window::Window;
-use crate::base::{Allowance, Point, Rect, Result, out_of_memory};
+use crate::base::{Allowance, POLL_INTERVAL, Point, Rect, Result, out_of_memory};
 use crate::engine::kernel::{Isa, Job, Lanes};
 use crate::rule::{Grid, RangeRule, State};
 

@@ -24,12 +24,12 @@ const WORK_PER_TARGET: Work = 10;
 const MOST_WORK: Work = 60 * MOST_ACTIVE as Work;
 
 /// A run must do so many times the work of a search before the next: at first the least, and twice as much after
-/// each search that does not lead to a long stay.
-const LEAST_PATIENCE: Work = 4;
-const MOST_PATIENCE: Work = 1024;
-const LONG_STAY: u64 = 64;
+/// each search that does not lead to a long use of the list.
+const LEAST_WAIT: Work = 4;
+const MOST_WAIT: Work = 1024;
+const LONG_USE: u64 = 64;
 
-pub(super) struct Few {
+pub(super) struct ActiveList {
     /// For each state, the places in a neighborhood where it is active, a bit each.
     active_at: [u16; 256],
     /// Every active cell and its state, if the list `is_current`.
@@ -40,12 +40,13 @@ pub(super) struct Few {
     next_active: Vec<(Place, State)>,
     /// The work since the last search.
     waited: Work,
-    patience: Work,
+    /// The next search is made when the run has done this many times the work of one.
+    wait: Work,
     /// What a generation of rows cost then. One that costs more here is left to them.
-    rival: Work,
+    work_by_rows: Work,
 }
 
-impl Few {
+impl ActiveList {
     /// About the most that it allocates.
     pub(super) const BYTES: u64 =
         (size_of::<Self>() + 3 * 16 * MOST_ACTIVE * size_of::<(Place, State)>()) as u64;
@@ -59,8 +60,8 @@ impl Few {
             changed: Vec::new(),
             next_active: Vec::new(),
             waited: 0,
-            patience: LEAST_PATIENCE,
-            rival: 0,
+            wait: LEAST_WAIT,
+            work_by_rows: 0,
         }
     }
 
@@ -73,102 +74,107 @@ impl Few {
 impl Changes {
     /// An edit, and whatever renumbers the squares, must call this.
     pub(super) fn forget_active_cells(&mut self) {
-        if let Some(few) = &mut self.few {
-            few.is_current = false;
+        if let Some(list) = &mut self.active_list {
+            list.is_current = false;
         }
     }
 
     /// Lists the active cells, if it is time to look for them and they are few. `work` is what the last generation
     /// of rows cost.
     #[inline]
-    pub(super) fn try_few(&mut self, work: Work, meter: &mut Meter<'_>) {
+    pub(super) fn try_list(&mut self, work: Work, meter: &mut Meter<'_>) {
         let search = WORK_PER_SEARCH * self.squares.len() as Work;
-        let is_time = |few: &mut Box<Few>| {
-            few.is_current = false;
-            few.waited += work;
-            work <= MOST_WORK && few.waited >= few.patience * search
+        let is_time = |list: &mut Box<ActiveList>| {
+            list.is_current = false;
+            list.waited += work;
+            work <= MOST_WORK && list.waited >= list.wait * search
         };
-        if let Some(mut few) = self.few.take_if(is_time) {
-            few.waited = 0;
-            few.patience = MOST_PATIENCE.min(2 * few.patience);
-            few.rival = work;
-            few.is_current = self.list_active(&mut few, meter);
-            self.few = Some(few);
+        if let Some(mut list) = self.active_list.take_if(is_time) {
+            list.waited = 0;
+            list.wait = MOST_WAIT.min(2 * list.wait);
+            list.work_by_rows = work;
+            list.is_current = self.list_active(&mut list, meter);
+            self.active_list = Some(list);
         }
     }
 
     /// Lists the active cells at once, and keeps to the list however much it costs.
     #[cfg(test)]
     pub(super) fn list_few_now(&mut self, meter: &mut Meter<'_>) {
-        if let Some(mut few) = self.few.take() {
-            few.rival = Work::MAX;
-            few.is_current = self.list_active(&mut few, meter);
-            self.few = Some(few);
+        if let Some(mut list) = self.active_list.take() {
+            list.work_by_rows = Work::MAX;
+            list.is_current = self.list_active(&mut list, meter);
+            self.active_list = Some(list);
         }
     }
 
     /// Returns whether the list is whole, and fit to be stepped.
     #[cold]
-    fn list_active(&mut self, few: &mut Few, meter: &mut Meter<'_>) -> bool {
+    fn list_active(&mut self, list: &mut ActiveList, meter: &mut Meter<'_>) -> bool {
         let mut active = Vec::new();
         for (index, square) in (0..).zip(&self.squares) {
-            let cells = square.cells_where(index, |state| few.is_active(state));
+            let cells = square.cells_where(index, |state| list.is_active(state));
             active.extend(cells.map(|cell| (cell, square.state(cell))));
             if active.len() > MOST_ACTIVE || meter.spend(WORK_PER_SEARCH).is_err() {
                 return false;
             }
         }
-        few.active = active;
-        few.active.iter().all(|&(cell, _)| self.prepare_edge(cell, meter))
+        list.active = active;
+        list.active.iter().all(|&(cell, _)| self.prepare_edge(cell, meter))
     }
 
     /// Advances by at most `most` generations and until `pause_at` is spent, if the list is current. Returns how
     /// many. Whatever else stops it is left for the rows to meet, so it never fails.
-    pub(super) fn advance_few(&mut self, most: u64, pause_at: Work, meter: &mut Meter<'_>) -> u64 {
-        let Some(mut few) = self.few.take_if(|few| few.is_current) else { return 0 };
+    pub(super) fn advance_by_list(
+        &mut self,
+        most: u64,
+        pause_at: Work,
+        meter: &mut Meter<'_>,
+    ) -> u64 {
+        let Some(mut list) = self.active_list.take_if(|list| list.is_current) else { return 0 };
         self.awake.drain(..).for_each(|index| self.squares[index as usize].put_to_sleep());
         let (mut done, before) = (0, meter.spent());
-        while done < most && self.step_few(&mut few, meter) {
+        while done < most && self.step_by_list(&mut list, meter) {
             done += 1;
             if meter.spent() >= pause_at {
                 break;
             }
         }
-        few.waited += meter.spent() - before;
-        if done >= LONG_STAY {
-            few.patience = LEAST_PATIENCE;
+        list.waited += meter.spent() - before;
+        if done >= LONG_USE {
+            list.wait = LEAST_WAIT;
         }
-        for &(cell, state) in &few.active {
+        for &(cell, state) in &list.active {
             let neighbors = self.squares[cell.square as usize].neighbors;
-            for place in ones(few.active_at[usize::from(state)].into()) {
-                let target = cell.seer(place).in_own_square(&neighbors);
+            for place in ones(list.active_at[usize::from(state)].into()) {
+                let target = cell.seen_from(place).in_own_square(&neighbors);
                 let [column, row] = target.lines();
                 self.wake(target.square, row, 0).make_due(column, row);
             }
         }
-        self.few = Some(few);
+        self.active_list = Some(list);
         done
     }
 
-    /// Makes one generation, unless it is one for the rows. Returns whether it did.
+    /// Makes one generation, unless it is better left to the stepping of whole rows. Returns whether it did.
     #[inline(always)]
-    fn step_few(&mut self, few: &mut Few, meter: &mut Meter<'_>) -> bool {
-        few.changed.clear();
-        few.next_active.clear();
+    fn step_by_list(&mut self, list: &mut ActiveList, meter: &mut Meter<'_>) -> bool {
+        list.changed.clear();
+        list.next_active.clear();
         let (mut work, mut targets, mut is_any_at_edge) = (WORK_PER_GENERATION, 0, false);
-        for &(cell, old) in &few.active {
+        for &(cell, old) in &list.active {
             let own = &self.squares[cell.square as usize];
             let new = self.verdicts.next_state(own.around(cell.offset as usize), &mut work);
             if new != old {
-                few.changed.push((cell, new));
+                list.changed.push((cell, new));
             }
-            if few.is_active(new) {
-                few.next_active.push((cell, new));
+            if list.is_active(new) {
+                list.next_active.push((cell, new));
             }
             is_any_at_edge |= !own.is_inner(cell);
-            for place in ones(u64::from(few.active_at[usize::from(old)]) & !(1 << MIDDLE)) {
+            for place in ones(u64::from(list.active_at[usize::from(old)]) & !(1 << MIDDLE)) {
                 targets += 1;
-                let (mut target, mut square) = (cell.seer(place), own);
+                let (mut target, mut square) = (cell.seen_from(place), own);
                 if !square.is_inner(target) {
                     is_any_at_edge = true;
                     target = target.in_own_square(&own.neighbors);
@@ -177,26 +183,26 @@ impl Changes {
                 let new =
                     self.verdicts.next_state(square.around(target.offset as usize), &mut work);
                 if new != square.state(target) {
-                    few.changed.push((target, new));
+                    list.changed.push((target, new));
                 }
             }
         }
-        if few.changed.is_empty()
-            || few.active.len() > MOST_ACTIVE
+        if list.changed.is_empty()
+            || list.active.len() > MOST_ACTIVE
             || meter.spend(work).is_err()
-            || WORK_PER_TARGET * (few.active.len() as Work + targets) > few.rival
-            || is_any_at_edge && !self.pass_over_edges(&few.changed, meter)
+            || WORK_PER_TARGET * (list.active.len() as Work + targets) > list.work_by_rows
+            || is_any_at_edge && !self.pass_over_edges(&list.changed, meter)
         {
             return false;
         }
-        for &(cell, new) in &few.changed {
+        for &(cell, new) in &list.changed {
             let old = std::mem::replace(self.squares[cell.square as usize].state_mut(cell), new);
             // A cell that is the target of two has its new state by the second time, so it is listed once.
-            if few.is_active(new) && !few.is_active(old) {
-                few.next_active.push((cell, new));
+            if list.is_active(new) && !list.is_active(old) {
+                list.next_active.push((cell, new));
             }
         }
-        std::mem::swap(&mut few.active, &mut few.next_active);
+        std::mem::swap(&mut list.active, &mut list.next_active);
         true
     }
 
@@ -216,7 +222,7 @@ impl Changes {
         true
     }
 
-    /// Makes sure of each square that shows `cell`. Returns `false` if that fails or the cell is on the grid's edge.
+    /// Creates any missing square that shows `cell`. Returns `false` if that fails or the cell is on the grid's edge.
     #[inline]
     fn prepare_edge(&mut self, cell: Place, meter: &Meter<'_>) -> bool {
         let ([column, row], grid) = (cell.lines(), self.rule.grid());
