@@ -170,7 +170,7 @@ struct Turn {
     so_far: Stretch,
     /// On tiles: the time before which the edges are not looked at again.
     next_look: Time,
-    /// On tiles: what a generation took in the last sample.
+    /// On tiles of bytes: what a generation took in the last sample.
     last_generation_time: Option<Time>,
     /// On tiles: the samples since the last one in which they were yet to compile their rule.
     steady_samples: u32,
@@ -273,11 +273,13 @@ impl Policy {
             return false;
         }
         self.tiles = probe.count_tiles().max(1.0);
-        // One sample may include a cost that does not come again, such as compiling a table.
-        let latest = sample.time / sample.generations;
-        let previous = self.turn.last_generation_time.replace(latest);
-        let share = if self.tiles_hold_bytes { LATER_TIME_OF_BYTES } else { 1.0 };
-        self.generation_time = share * previous.map_or(latest, |previous| previous.min(latest));
+        self.generation_time = sample.time / sample.generations;
+        if self.tiles_hold_bytes {
+            // One sample may include a cost that does not come again, such as compiling the table.
+            let previous = self.turn.last_generation_time.replace(self.generation_time);
+            self.generation_time =
+                LATER_TIME_OF_BYTES * self.generation_time.min(previous.unwrap_or(f64::MAX));
+        }
         self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
         let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
         self.turn.steady_samples =

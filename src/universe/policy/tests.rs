@@ -214,7 +214,11 @@ fn a_growing_trail_does_not_excuse_a_tree_that_is_behind_tiles_of_bytes() {
     let engine = policy.start(&first_look, 1e6).engine;
     policy.loaded(engine);
     let sample = |time| Sample { generations: 1e4, time, horizon: 1e6, ..Sample::default() };
-    assert_eq!(policy.observe(&sample(2e6), &mut trail).unwrap().engine, Engine::HashLife);
+    let before_compiling = Sample { will_compile: true, ..sample(2e6) };
+    assert_eq!((0..10).find_map(|_| policy.observe(&before_compiling, &mut trail)), None);
+    let choice =
+        (0..SAMPLES_AFTER_COMPILING).find_map(|_| policy.observe(&sample(2e6), &mut trail));
+    assert_eq!(choice.unwrap().engine, Engine::HashLife);
     policy.loaded(Engine::HashLife);
 
     // The tree takes ten times as long, so within twenty samples it has lost as much as the whole run takes on tiles.
