@@ -4,6 +4,7 @@
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
 mod kind;
+mod novelty;
 #[cfg(feature = "threads")]
 mod pool;
 pub(crate) mod recurrence;

@@ -61,7 +61,8 @@ proptest! {
         states in vec(1..6u8, 1..5), corner in (-24..8i64, -24..8i64), seed: u64, strides in strides(),
     ) {
         let start = soup_of(&name, &states, corner, seed);
-        check_against_the_reference(&start, &[Engine::HashLife, Engine::StreamLife], &strides)?;
+        let engines = [Engine::HashLife, Engine::StreamLife, Engine::Tiles];
+        check_against_the_reference(&start, &engines, &strides)?;
     }
 
     #[test]
@@ -155,4 +156,19 @@ fn edits_under_a_trail_leave_nothing_that_counts_against_the_cap() {
         universe.set((1, 0), turn % 2 == 0).unwrap();
     }
     assert_eq!(universe.to_pattern().unwrap(), pattern("LifeHistory", "2ACDE!"));
+}
+
+#[test]
+fn tiles_take_states_of_a_higher_kind_than_they_were_loaded_with() {
+    let start = soup_of("LifeSuper", &[1], (-8, -8), 5);
+    let [reference, tiles] = [Engine::Sparse, Engine::Tiles].map(|engine| {
+        let mut universe = on(engine, &start);
+        for state in [2, 3, 6, 7, 13] {
+            universe.advance(5).unwrap();
+            universe.set_states((-3..3).map(|x| ((x, i64::from(state) - 6), state))).unwrap();
+        }
+        universe.advance(9).unwrap();
+        universe.to_pattern().unwrap()
+    });
+    assert_eq!(tiles, reference);
 }

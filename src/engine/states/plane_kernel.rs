@@ -40,6 +40,16 @@ impl PlaneKernel {
         self.last_state.ilog2() as usize + 1
     }
 
+    /// The number of planes that a pattern with no state above `highest` will ever need. Markings never lead to
+    /// others of a higher kind.
+    pub(super) fn planes_for(&self, highest: State) -> usize {
+        match highest {
+            ..=2 if self.neighbors.is_some() => 2,
+            ..=BOUNDARY if self.neighbors.is_some() => 3,
+            _ => self.planes(),
+        }
+    }
+
     /// What it costs to fill one window, advance it and read it back.
     pub(super) fn work(&self, generations: usize) -> Work {
         let planes = self.planes() as Work;

@@ -3,12 +3,12 @@
 use super::atlas::Atlas;
 use super::awake::Awake;
 use super::escaped::EscapedShips;
-use super::novelty::Novelty;
 use super::rhythm::Rhythm;
 use super::tile::{BLOCKS, MARGIN, TileId, TilePlace, VOID};
 use super::{Threads, Tiles};
 use crate::base::{Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
+use crate::engine::novelty::Novelty;
 use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, BlockWriter, Tree};
 

@@ -11,7 +11,6 @@ mod batch;
 mod convert;
 mod edge;
 mod escaped;
-mod novelty;
 mod phase;
 mod read;
 mod rhythm;
@@ -26,12 +25,12 @@ mod visit;
 use atlas::{Atlas, Links};
 use awake::Awake;
 use escaped::EscapedShips;
-use novelty::Novelty;
 use phase::Phase;
 use rhythm::Rhythm;
 use tile::{ALL_BANDS, BLOCKS, Bands, Directions, Tile, TileId, TilePlace, VOID};
 use visit::Findings;
 
+use super::novelty::Novelty;
 use super::{CellsInPlace, Goal, Stepper, Threads};
 use crate::base::{
     Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, ones,

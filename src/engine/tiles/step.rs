@@ -155,7 +155,8 @@ impl Tiles {
         self.atlas.turn(1);
         self.note_step(step_work);
         if self.stride == MARGIN {
-            self.novelty.observe(&self.visiting, &self.atlas.now);
+            let ids = self.visiting.iter().map(|&(id, _)| id as usize);
+            self.novelty.observe(ids.map(|id| (id, &self.atlas.now[id].rows()[..])));
         }
         match self.sleepless_steps {
             0 => self.watch_rhythm(meter),

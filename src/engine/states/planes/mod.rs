@@ -13,10 +13,11 @@ use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::plane_kernel::PlaneKernel;
 use super::{check_cell_listable, check_listable, step_towards};
 use crate::base::{
-    AROUND, Bounds, Count, HashMap, HashSet, Meter, Point, Rect, Result, Work, bytes_per_entry,
-    ones, out_of_memory,
+    AROUND, Bounds, Count, Error, ErrorKind, HashMap, HashSet, Meter, Point, Rect, Result, Work,
+    bytes_per_entry, hash_of, ones, out_of_memory,
 };
 use crate::engine::kernel::Isa;
+use crate::engine::novelty::Novelty;
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree, block_of_planes, plane};
@@ -59,6 +60,9 @@ pub(super) struct Planes {
     seams: Seams,
     grid: Grid,
     kernel: PlaneKernel,
+    /// The number of planes that a tile holds. Any higher ones are empty.
+    planes: usize,
+    novelty: Novelty,
     isa: Isa,
     threads: Threads,
     /// For each awake tile, its planes after the visit under way and what has changed.
@@ -82,13 +86,16 @@ impl Planes {
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         check_listable(cells, BYTES_PER_STATE_BLOCK, meter)?;
+        let kernel = PlaneKernel::compile(rule);
         let mut this = Self {
             tiles: Tiles::default(),
             awake: Vec::new(),
             stride: 0,
             seams: Seams::default(),
             grid: *rule.grid(),
-            kernel: PlaneKernel::compile(rule),
+            planes: kernel.planes_for(cells.highest_state()),
+            kernel,
+            novelty: Novelty::new(),
             isa: instruction_set()?,
             threads: threads.clone(),
             fresh: Vec::new(),
@@ -123,13 +130,13 @@ impl Planes {
 
     fn empty_tile(&self) -> Result<Vec<Plane>> {
         let mut tile = Vec::new();
-        tile.try_reserve_exact(self.kernel.planes()).map_err(out_of_memory)?;
-        tile.resize(self.kernel.planes(), [0; SIDE]);
+        tile.try_reserve_exact(self.planes).map_err(out_of_memory)?;
+        tile.resize(self.planes, [0; SIDE]);
         Ok(tile)
     }
 
     fn bytes_per_tile(&self) -> u64 {
-        (self.kernel.planes() * size_of::<Plane>()) as u64 + bytes_per_entry::<(Key, Vec<Plane>)>()
+        (self.planes * size_of::<Plane>()) as u64 + bytes_per_entry::<(Key, Vec<Plane>)>()
     }
 
     /// With its share of a snapshot.
@@ -163,7 +170,7 @@ impl Planes {
         let Self {
             tiles, awake, stride, seams, grid, kernel, isa, threads, fresh, outcomes, ..
         } = self;
-        let planes = kernel.planes();
+        let planes = self.planes;
         fresh
             .try_reserve((awake.len() * planes).saturating_sub(fresh.len()))
             .map_err(out_of_memory)?;
@@ -183,7 +190,8 @@ impl Planes {
                 tiles,
                 seams,
                 kernel,
-                grid: grid.rect(),
+                planes,
+                grid,
                 generations: *stride,
                 keys,
                 fresh,
@@ -222,9 +230,7 @@ impl Planes {
                 self.tiles.remove(&key);
             } else {
                 let tile = self.tiles.entry(key).or_insert_with(|| spare.pop().unwrap_or_default());
-                tile.copy_from_slice(
-                    &self.fresh[index * self.kernel.planes()..][..self.kernel.planes()],
-                );
+                tile.copy_from_slice(&self.fresh[index * self.planes..][..self.planes]);
             }
             self.wake(key, seen_by);
         }
@@ -247,9 +253,7 @@ fn occupied(tile: &[Plane]) -> Plane {
 impl Planes {
     /// Advances by one visit to the tiles, or by all the whole visits if they are asleep.
     fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
-        // Over an edge, only the nearest cells are fetched.
-        let longest = if self.grid.is_bounded() { 1 } else { MARGIN as u64 };
-        let stride = generations.saturating_u64().min(longest) as usize;
+        let stride = generations.saturating_u64().min(seams::depth(&self.grid)) as usize;
         // A tile that is the same after four generations may differ after three.
         let was_stride = std::mem::replace(&mut self.stride, stride);
         if was_stride != stride {
@@ -267,6 +271,11 @@ impl Planes {
         }
         meter.need_room_for(self.memory() + self.awake.len() as u64 * self.bytes_per_tile())?;
         self.visit(meter)?;
+        if stride == MARGIN {
+            let lowest_planes = self.fresh.iter().step_by(self.planes).map(Plane::as_slice);
+            self.novelty
+                .observe(self.awake.iter().map(|key| hash_of(key) as usize).zip(lowest_planes));
+        }
         self.commit(meter)?;
         Ok(stride.into())
     }
@@ -310,6 +319,10 @@ impl Stepper for Planes {
             return Ok(());
         }
         check_cell_listable(cell)?;
+        if self.kernel.planes_for(state) > self.planes {
+            let cause = format!("the tiles must be loaded again to hold state {state}");
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
         let (key, [column, row]) = place_of(cell);
         let tile = self.tile_at(key, meter)?;
         for (bit, plane) in tile.iter_mut().enumerate() {
@@ -329,11 +342,11 @@ impl Stepper for Planes {
     }
 
     fn population(&self) -> Count {
-        self.population_of(self.kernel.planes())
+        self.population_of(self.planes)
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.bounds_of(self.kernel.planes())
+        self.bounds_of(self.planes)
     }
 
     fn odd_population(&self) -> Count {
@@ -346,6 +359,10 @@ impl Stepper for Planes {
 
     fn awake_tiles(&self) -> f64 {
         self.awake.len() as f64
+    }
+
+    fn novelty(&self) -> f64 {
+        self.novelty.share.into()
     }
 
     fn tiles(&self) -> f64 {

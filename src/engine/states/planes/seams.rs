@@ -4,6 +4,16 @@ use super::{Key, MARGIN, SIDE, rect_of};
 use crate::base::{HashMap, Point, Rect};
 use crate::rule::{Grid, Topology};
 
+/// How far past an edge the cells can be fetched, which is the most generations of a visit. Past the corners of
+/// the other grids, only the nearest cells are defined.
+pub(super) fn depth(grid: &Grid) -> u64 {
+    if matches!(grid.topology, Topology::Plane | Topology::Torus { .. }) {
+        MARGIN as u64
+    } else {
+        1
+    }
+}
+
 /// Those that lie in one other tile. Seeing is mutual, so that tile sees this one too.
 pub(super) struct Seam {
     pub(super) source: Key,
@@ -23,7 +33,9 @@ impl Seams {
     }
 
     pub(super) fn find(&mut self, key: Key, grid: &Grid) -> &[Seam] {
-        if grid.topology == Topology::Plane || grid.rect().contains_rect(rect_of(key).grown(1)) {
+        if grid.topology == Topology::Plane
+            || grid.rect().contains_rect(rect_of(key).grown(depth(grid)))
+        {
             return &[];
         }
         self.0.entry(key).or_insert_with(|| trace(key, grid))
@@ -37,7 +49,7 @@ impl Seams {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        (self.0.allocation_size() + self.0.len() * 4 * SIDE * size_of::<[u8; 4]>()) as u64
+        (self.0.allocation_size() + self.0.len() * 4 * MARGIN * SIDE * size_of::<[u8; 4]>()) as u64
     }
 }
 
@@ -45,8 +57,10 @@ fn trace(key: Key, grid: &Grid) -> Vec<Seam> {
     let (window, mut seams) = (rect_of(key).grown(MARGIN as u64), Vec::<Seam>::new());
     let within =
         |rect: Rect, cell: Point| [(cell.x - rect.left()) as u8, (cell.y - rect.top()) as u8];
-    let around =
-        rect_of(key).intersection(grid.rect()).into_iter().flat_map(|it| it.grown(1).points());
+    let around = rect_of(key)
+        .intersection(grid.rect())
+        .into_iter()
+        .flat_map(|it| it.grown(depth(grid)).points());
     for ghost in around.filter(|&cell| !grid.rect().contains(cell)) {
         let Some(cell) = grid.resolve(ghost) else { continue };
         let source = [cell.x, cell.y - 1].map(|at| at.div_euclid(SIDE as i64));

@@ -2,9 +2,10 @@
 
 use super::seams::Seams;
 use super::{Key, MARGIN, Plane, SIDE, Tiles, rect_of};
-use crate::base::{AROUND, Rect};
+use crate::base::AROUND;
 use crate::engine::kernel::{Job, Lanes, three};
 use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel, Window};
+use crate::rule::{Grid, Topology};
 
 const COLUMNS: u64 = (1 << SIDE) - 1;
 
@@ -21,7 +22,9 @@ pub(super) struct Visit<'a> {
     pub(super) tiles: &'a Tiles,
     pub(super) seams: &'a Seams,
     pub(super) kernel: &'a PlaneKernel,
-    pub(super) grid: Rect,
+    /// The number of planes that a tile holds.
+    pub(super) planes: usize,
+    pub(super) grid: &'a Grid,
     pub(super) generations: usize,
     pub(super) keys: &'a [Key],
     pub(super) fresh: &'a mut [Plane],
@@ -36,15 +39,24 @@ impl Job for &mut Visit<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let (kernel, mut windows) = (self.kernel, [[L::splat(0); 64]; MOST_PLANES]);
-        let windows = &mut windows[..kernel.planes()];
+        // The kernel of History reads three planes, even if the last stays empty.
+        let windows = &mut windows[..self.planes.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
             let indexes = first..self.keys.len().min(first + L::COUNT);
-            for index in indexes.clone() {
-                self.gather(self.keys[index], index - first, windows);
+            let keys = &self.keys[indexes.clone()];
+            for (lane, &key) in keys.iter().enumerate() {
+                self.gather(key, lane, &mut windows[..self.planes]);
             }
-            kernel.advance(windows, self.generations);
+            if self.is_any_at_a_wall(keys) {
+                for _ in 0..self.generations {
+                    kernel.advance(windows, 1);
+                    self.clear_beyond_walls(keys, windows);
+                }
+            } else {
+                kernel.advance(windows, self.generations);
+            }
             for index in indexes {
-                self.outcomes[index] = self.scatter(index, index - first, windows);
+                self.outcomes[index] = self.scatter(index, index - first, &windows[..self.planes]);
             }
         }
     }
@@ -54,6 +66,33 @@ impl<'a> Visit<'a> {
     #[inline(always)]
     fn tile(&self, key: Key) -> &'a [Plane] {
         self.tiles.get(&key).map_or(NOTHING, Vec::as_slice)
+    }
+
+    fn is_any_at_a_wall(&self, keys: &[Key]) -> bool {
+        let is_at_edge =
+            |&key: &Key| !self.grid.rect().contains_rect(rect_of(key).grown(MARGIN as u64));
+        self.grid.is_bounded()
+            && self.grid.topology == Topology::Plane
+            && keys.iter().any(is_at_edge)
+    }
+
+    /// Removes the cells that were born outside the grid, before they can act on those inside.
+    #[inline(always)]
+    fn clear_beyond_walls<L: Lanes>(&self, keys: &[Key], windows: &mut [Window<L>]) {
+        let (mut columns, mut rows) = (L::splat(0), L::splat(0));
+        for (lane, &key) in keys.iter().enumerate() {
+            let window = rect_of(key).grown(MARGIN as u64);
+            let masks = self.grid.rect().line_masks((window.left().into(), window.top().into()));
+            columns.lanes_mut()[lane] = masks.0;
+            rows.lanes_mut()[lane] = masks.1;
+        }
+        for row in 0..64 {
+            // Adding all ones to a lone bit gives no ones, and to no bit gives all of them.
+            let is_outside = rows.west(row as u32).and(L::splat(1)).add(L::splat(u64::MAX));
+            for window in &mut *windows {
+                window[row] = window[row].and(columns).and_not(is_outside);
+            }
+        }
     }
 
     #[inline(always)]
@@ -93,7 +132,7 @@ impl<'a> Visit<'a> {
     #[inline(always)]
     fn scatter<L: Lanes>(&mut self, index: usize, lane: usize, windows: &[Window<L>]) -> Outcome {
         let (old, rect) = (self.tile(self.keys[index]), rect_of(self.keys[index]));
-        let (columns, rows) = self.grid.line_masks((rect.left().into(), rect.top().into()));
+        let (columns, rows) = self.grid.rect().line_masks((rect.left().into(), rect.top().into()));
         let (mut changes, mut had, mut has) = ([0; SIDE], 0, 0);
         for ((window, fresh), old) in
             windows.iter().zip(&mut self.fresh[index * windows.len()..]).zip(old)

@@ -1,6 +1,5 @@
 //! Estimates how much of the tiles' work is new. The rest is what HashLife would have remembered.
 
-use super::tile::{Bands, Tile, TileId};
 use crate::base::hash_of;
 
 /// The fingerprints remembered: enough to notice a period of a few hundred steps.
@@ -28,22 +27,22 @@ impl Novelty {
         Self { seen: Vec::new(), steps: 0, share: 1.0 }
     }
 
-    /// Looks at a few of the tiles just visited: the same few each time, so that it sees them repeat.
-    pub(super) fn observe(&mut self, visited: &[(TileId, Bands)], tiles: &[Tile]) {
+    /// Looks at a few of the tiles just visited: the same few each time, so that it sees them repeat. Each
+    /// comes with a number that stays the same from one step to the next, and its rows.
+    pub(super) fn observe<'a>(
+        &mut self,
+        visited: impl ExactSizeIterator<Item = (usize, &'a [u64])>,
+    ) {
         self.steps += 1;
         if !self.steps.is_multiple_of(STEPS_PER_LOOK) {
             return;
         }
         self.seen.resize(MEMORY, 0);
         let spacing = (visited.len() / SAMPLES).next_power_of_two().max(LEAST_SPACING);
-        for &(id, _) in visited.iter().filter(|&&(id, _)| id as usize & (spacing - 1) == 1) {
-            let columns =
-                tiles[id as usize].rows().as_chunks::<8>().0.iter().fold(
-                    [0u64; 8],
-                    |sum, words| {
-                        std::array::from_fn(|lane| sum[lane].rotate_left(11) ^ words[lane])
-                    },
-                );
+        for (_, rows) in visited.filter(|&(id, _)| id & (spacing - 1) == 1) {
+            let columns = rows.as_chunks::<8>().0.iter().fold([0u64; 8], |sum, words| {
+                std::array::from_fn(|lane| sum[lane].rotate_left(11) ^ words[lane])
+            });
             let hash = hash_of(&columns);
             let fingerprint = (hash >> 48) as u16;
             let is_new = std::mem::replace(&mut self.seen[hash as usize % MEMORY], fingerprint)
