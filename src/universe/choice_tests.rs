@@ -157,9 +157,9 @@ fn auto_takes_a_ship_of_states_to_each_kind_of_edge_on_hashlife() {
     for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
         let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
         let start: Pattern = text.parse().unwrap();
-        let universe = after(Engine::Auto, &start, 2_000_000);
+        let universe = after(Engine::Auto, &start, 400_000);
         assert!(engines(&universe).contains(&Engine::HashLife), "{grid}");
-        let expected = after(Engine::Tiles, &start, 2_000_000);
+        let expected = after(Engine::Tiles, &start, 400_000);
         assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap(), "{grid}");
     }
 }

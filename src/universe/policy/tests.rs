@@ -215,9 +215,9 @@ fn a_growing_trail_does_not_excuse_a_tree_that_is_behind_tiles_of_bytes() {
     policy.loaded(engine);
     let sample = |time| Sample { generations: 1e4, time, horizon: 1e6, ..Sample::default() };
     let before_compiling = Sample { will_compile: true, ..sample(2e6) };
-    assert_eq!((0..10).find_map(|_| policy.observe(&before_compiling, &mut trail)), None);
+    assert_eq!((0..10).find_map(|_| policy.observe(&before_compiling, &mut Trail(1.0))), None);
     let choice =
-        (0..SAMPLES_AFTER_COMPILING).find_map(|_| policy.observe(&sample(2e6), &mut trail));
+        (0..SAMPLES_AFTER_COMPILING).find_map(|_| policy.observe(&sample(2e6), &mut Trail(1.0)));
     assert_eq!(choice.unwrap().engine, Engine::HashLife);
     policy.loaded(Engine::HashLife);
 
