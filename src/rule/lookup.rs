@@ -120,7 +120,7 @@ impl WrittenRule {
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
             Family::Range(range) => match self.text.split_once(':') {
-                // `:T0,0` is no torus under another family, so its letter is read again.
+                // `:T0,0` has been parsed as the unbounded plane. A range rule enlarges it to a small torus.
                 Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
                     range.enlarged(Grid {
                         topology: Topology::Torus { top_shift: 0, side_shift: 0 },

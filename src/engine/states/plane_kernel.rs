@@ -40,8 +40,8 @@ impl PlaneKernel {
         self.last_state.ilog2() as usize + 1
     }
 
-    /// The number of planes that a pattern with no state above `highest` will ever need. Markings never lead to
-    /// others of a higher kind.
+    /// The number of planes that a pattern with no state above `highest` will ever need. Under History and Super,
+    /// states 0 to 2 lead only to each other, and so do states 0 to 6.
     pub(super) fn planes_for(&self, highest: State) -> usize {
         match highest {
             ..=2 if self.neighbors.is_some() => 2,

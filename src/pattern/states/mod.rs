@@ -7,7 +7,7 @@ mod walk;
 mod writer;
 
 pub(crate) use bits::{block_of_planes, occupied, plane};
-pub(crate) use walk::OddCells;
+pub(crate) use walk::Picked;
 pub(crate) use writer::{BlockNumbers, StateWriter};
 
 use crate::base::{Count, Point, Rect, Result, ones, out_of_memory};

@@ -1,11 +1,11 @@
 //! Between a tree of states and two-state trees, whose moves, crops and set operations it reuses.
 
-use super::{BlockNumbers, StateBlock, StateTree, block_of_planes, plane};
+use super::{BlockNumbers, Picked, StateBlock, StateTree, block_of_planes, plane};
 use crate::base::{Allowance, Error, HashMap, Result, out_of_memory};
 use crate::pattern::SetOperation;
 use crate::pattern::combine::{quarters, root_at, zip_trees};
 use crate::pattern::tree::{
-    self, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quadtree, Quarters, Tree, TreeBuilder,
+    self, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder,
 };
 use crate::rule::State;
 
@@ -66,28 +66,6 @@ impl StateTree {
         }
         let root = joiner.builder.node(level, quarters)?;
         joiner.numbers.finish(joiner.builder.finish(level, root)?)
-    }
-}
-
-/// Some of a tree's cells. A square that has none of them may still be there.
-struct Picked<'a, F> {
-    tree: &'a StateTree,
-    pick: F,
-}
-
-impl<F: Fn(&StateBlock) -> u64> Quadtree for Picked<'_, F> {
-    type Node = NodeId;
-
-    fn root(&self) -> Option<(u32, NodeId)> {
-        Quadtree::root(&self.tree.shape)
-    }
-
-    fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
-        self.tree.shape.quarters(level, node)
-    }
-
-    fn bits(&self, leaf: NodeId) -> u64 {
-        (self.pick)(&self.tree.blocks[leaf as usize])
     }
 }
 

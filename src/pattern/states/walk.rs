@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{BlockNumbers, StateQuadtree, StateTree, plane};
+use super::{BlockNumbers, StateBlock, StateQuadtree, StateTree};
 use crate::base::{Allowance, Error, Rect, Result};
 use crate::pattern::tree::{self, Quadtree};
 
@@ -53,21 +53,24 @@ impl<Q: StateQuadtree> Quadtree for Numbered<'_, Q> {
     }
 }
 
-/// The cells in odd states. A square that has none of them may still be there.
-pub(crate) struct OddCells<'a, Q>(pub(crate) &'a Q);
+/// The cells that `pick` gives for each block of a tree. A square that has none of them may still be there.
+pub(crate) struct Picked<'a, Q, F> {
+    pub(crate) tree: &'a Q,
+    pub(crate) pick: F,
+}
 
-impl<Q: StateQuadtree> Quadtree for OddCells<'_, Q> {
+impl<Q: StateQuadtree, F: Fn(&StateBlock) -> u64> Quadtree for Picked<'_, Q, F> {
     type Node = Q::Node;
 
     fn root(&self) -> Option<(u32, Q::Node)> {
-        self.0.root()
+        self.tree.root()
     }
 
     fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
-        self.0.quarters(level, node)
+        self.tree.quarters(level, node)
     }
 
     fn bits(&self, leaf: Q::Node) -> u64 {
-        plane(&self.0.states(leaf), 0)
+        (self.pick)(&self.tree.states(leaf))
     }
 }

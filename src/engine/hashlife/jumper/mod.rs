@@ -24,7 +24,7 @@ use super::worker::{JumpInputs, Scratch, Worker};
 use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
-use crate::pattern::states::{NO_STATES, OddCells, StateTree};
+use crate::pattern::states::{NO_STATES, Picked, StateBlock, StateTree, plane};
 use crate::pattern::tree::{self, Block, EMPTY, NodeId, Pruned};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Rule, State};
@@ -198,7 +198,10 @@ impl<T: Leaf> Stepper for Jumper<T> {
     fn odd_bounds(&self) -> Option<Bounds> {
         match self.live_cells() {
             Some(cells) => tree::bounds(&cells),
-            None => tree::bounds(&Pruned::new(&OddCells(&self.states()))),
+            None => {
+                let pick = |block: &StateBlock| plane(block, 0);
+                tree::bounds(&Pruned::new(&Picked { tree: &self.states(), pick }))
+            }
         }
     }
 
@@ -269,7 +272,7 @@ impl<T: Leaf> Jumper<T> {
         self.goal = goal.generations.to_f64_lossy();
         self.collect_if_due(meter);
         let grid = self.rule.grid();
-        // A trail does nothing at an edge.
+        // Only the live cells limit a jump near an edge, since a trail never affects its neighbors.
         let bounds = || self.live_cells().map_or_else(|| self.bounds(), |it| tree::bounds(&it));
         let (most, at_edge) = match grid.is_bounded().then(bounds).flatten() {
             Some(cells) => match grid.clearance(&cells) {

@@ -26,7 +26,7 @@ use window::{Boxes, LEAST_SHARED_WORK, Planner};
 use worker::{Change, Generation, Worker, next_length, tasks};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
-use super::{check_listable, listable};
+use super::{check_cell_listable, check_listable};
 use crate::base::{
     Allowance, Bounds, Count, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
 };
@@ -268,9 +268,7 @@ impl Stepper for Patches {
         if self.state(cell) == state {
             return Ok(());
         }
-        if !listable().contains(cell) {
-            return Err(crate::engine::beyond_i64());
-        }
+        check_cell_listable(cell)?;
         let key = PATCHES.key(cell.x, cell.y);
         self.changed.reserve(1)?;
         self.add_patch(key, meter)?;

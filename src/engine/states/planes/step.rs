@@ -87,7 +87,7 @@ impl<'a> Visit<'a> {
             rows.lanes_mut()[lane] = masks.1;
         }
         for row in 0..64 {
-            // Adding all ones to a lone bit gives no ones, and to no bit gives all of them.
+            // Subtracting 1 from the row's bit gives a mask that is all ones where the row is outside the grid.
             let is_outside = rows.west(row as u32).and(L::splat(1)).add(L::splat(u64::MAX));
             for window in &mut *windows {
                 window[row] = window[row].and(columns).and_not(is_outside);
