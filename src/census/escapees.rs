@@ -5,9 +5,15 @@ use crate::analysis::scene::{Effort, Orbits, Placed};
 use crate::base::{MovingBox, Point, REACH, Rect, Result, connect};
 use crate::census::pens::{Outline, Pens};
 
-/// A fringe that is deeper or has more cells is not worth a look.
+/// A fringe that is deeper is not worth a look.
 const DEEPEST_FRINGE: u128 = 48;
+
+/// Nor is a cluster that has more cells.
 const MOST_CELLS: usize = 48;
+
+/// Cells that are at most this far apart are taken for one ship. Two ships that fly closer together could not be
+/// told from two that meet.
+const SHIP_REACH: u64 = 8;
 
 /// Slower ships stay in the pen.
 const LONGEST_PERIOD: Time = 12;
@@ -15,7 +21,7 @@ const LONGEST_PERIOD: Time = 12;
 /// When so many shapes have been tried, they are forgotten.
 const MOST_SHAPES: usize = 1024;
 
-/// Tells whether a fringe is ships.
+/// Finds the ships among some cells.
 pub(super) struct Lookout<'a>(Orbits<'a>);
 
 impl<'a> Lookout<'a> {
@@ -23,15 +29,21 @@ impl<'a> Lookout<'a> {
         Self(Orbits::new(0, LONGEST_PERIOD, schedule))
     }
 
-    fn ships(&mut self, mut cells: Vec<Point>, effort: &mut Effort) -> Result<Option<Vec<Placed>>> {
+    fn ships(&mut self, mut cells: Vec<Point>, effort: &mut Effort) -> Result<Vec<Placed>> {
         self.0.forget_past(MOST_SHAPES);
         effort.begin(u64::MAX);
         cells.sort_unstable();
-        let clusters = connect(&cells, REACH, &mut effort.meter)?.groups(cells);
-        let ship = |cells: &Vec<Point>| {
-            Ok(self.0.place(cells, effort)?.filter(|it| it.orbit.displacement != (0, 0)))
+        let Some(bounds) = Rect::around(cells.iter().copied()) else { return Ok(Vec::new()) };
+        let clusters = match bounds.width().max(bounds.height()) <= SHIP_REACH.into() {
+            true => vec![cells],
+            false => connect(&cells, SHIP_REACH, &mut effort.meter)?.groups(cells),
         };
-        clusters.iter().map(ship).collect()
+        let mut ships = Vec::new();
+        for cluster in clusters.iter().filter(|cluster| cluster.len() <= MOST_CELLS) {
+            let object = self.0.place(cluster, effort)?;
+            ships.extend(object.filter(|object| object.orbit.displacement != (0, 0)));
+        }
+        Ok(ships)
     }
 }
 
@@ -85,14 +97,16 @@ impl Escapees {
         effort: &mut Effort,
     ) -> Result<bool> {
         for fringe in outline.fringes().filter(|it| it.width().min(it.height()) <= DEEPEST_FRINGE) {
-            let cells = pens.cells(pen, fringe);
-            if (1..=MOST_CELLS).contains(&cells.len())
-                && let Some(ships) = lookout.ships(cells.clone(), effort)?
-                && self.admit(ships, time)
-            {
-                pens.set(pen, &cells, false);
+            if pens.has_changed_within(pen, fringe) {
+                self.take(lookout.ships(pens.cells(pen, fringe), effort)?, (pens, pen), time);
                 outline = pens.outline(pen);
             }
+        }
+        // Ships that follow each other closely leave no gap, and so are in no fringe. To look at every cell is slow,
+        // but far quicker than to go on without a pen.
+        if let Some(bounds) = outline.bounds().filter(|&it| !Pens::room().contains_rect(it)) {
+            self.take(lookout.ships(pens.cells(pen, bounds), effort)?, (pens, pen), time);
+            outline = pens.outline(pen);
         }
         while let Some(bounds) = outline.bounds() {
             let Some(index) = self.0.iter().position(|it| !it.is_safe_from(bounds, time)) else {
@@ -108,19 +122,16 @@ impl Escapees {
         Ok(true)
     }
 
-    /// Takes all of `ships` or, if any might meet another, none.
-    fn admit(&mut self, ships: Vec<Placed>, time: Time) -> bool {
-        let before = self.0.len();
+    /// Takes out of a pen each of `ships` that can never meet one that is out already.
+    fn take(&mut self, ships: Vec<Placed>, (pens, pen): (&mut Pens, usize), time: Time) {
         for ship in ships {
             let meets = |other: &Escapee| {
                 ship.hull().times_near(&other.hull_at(time), 0, i128::MAX).is_some()
             };
-            if self.0.iter().any(meets) {
-                self.0.truncate(before);
-                return false;
+            if !self.0.iter().any(meets) {
+                pens.set(pen, &Vec::from_iter(ship.cells_at(0)), false);
+                self.0.push(Escapee { ship, epoch: time });
             }
-            self.0.push(Escapee { ship, epoch: time });
         }
-        true
     }
 }

@@ -5,7 +5,7 @@
 use super::Recipe;
 use super::clusters::Clusters;
 use super::running::Running;
-use super::sieve::{Sieve, Sifting};
+use super::sieve::{COMMON_PERIOD, LONGEST_PERIOD, Sieve, Sifting};
 use super::tally::{Fate, Tally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::growth::{Explanation, attempt, catagolue_codes};
@@ -35,6 +35,9 @@ const ALLOWANCE: u64 = 1 << 22;
 
 /// The longest cycle of the population that is noticed, in looks.
 const LONGEST_CYCLE: usize = 32;
+
+/// So many siftings in a row look only for common periods.
+const QUICK_SIFTINGS: u32 = 2;
 
 /// After so many siftings in a row that were unclear, `settle` is asked.
 const PATIENCE: u32 = 8;
@@ -148,7 +151,9 @@ impl<'a> Judge<'a> {
     fn sift(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
         let time = case.time();
         self.divide(soup)?;
-        match self.sieve.sift(&mut self.clusters, &mut self.tally, &mut self.effort)? {
+        let is_early = time < LATE_REVIEW && case.unclear_siftings < QUICK_SIFTINGS;
+        let longest = if is_early { COMMON_PERIOD } else { LONGEST_PERIOD };
+        match self.sieve.sift(&mut self.clusters, longest, &mut self.tally, &mut self.effort)? {
             Sifting::Ash(objects) => return Ok(Some(Fate::Settled(objects, time))),
             Sifting::Encounter(wait) if wait < i128::from(LAST_REVIEW - time) / 2 => {
                 (case.quiet_until, case.unclear_siftings) = (time + wait as u64, 0);

@@ -10,12 +10,16 @@ use super::tally::{Kind, Tally};
 use crate::analysis::apgcode::Isometry;
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::scene::{Effort, Orbit, Placed, Survey, survey};
-use crate::base::{HashMap, MovingBox, Point, REACH, Result, Work, bytes_per_entry};
+use crate::base::{HashMap, MovingBox, Point, REACH, Rect, Result, Work, bytes_per_entry};
 
 /// Slower clusters are left to `settle`.
-const LONGEST_PERIOD: Time = 256;
+pub(super) const LONGEST_PERIOD: Time = 256;
 
-/// So are soups with more clusters, since every pair is compared.
+/// Nearly every cluster that repeats does so within this long. A search that stops here wastes far less on a soup
+/// that only seemed to have settled.
+pub(super) const COMMON_PERIOD: Time = 32;
+
+/// `settle` also takes the soups with more clusters, since every pair is compared.
 const MOST_CLUSTERS: usize = 2048;
 
 /// The most cells that are stepped to split one cluster.
@@ -37,10 +41,38 @@ pub(super) enum Sifting {
 
 /// What is known of a shape that repeats, with its corner at the origin.
 struct Known {
+    period: Time,
     hull: MovingBox,
     /// If it stays in place, every cell that it ever has.
     envelope: Box<[[i8; 2]]>,
     objects: Box<[Kind]>,
+}
+
+/// A rectangle's left, top, right and bottom in 16 bits each, which is quick to compare with many others.
+#[derive(Clone, Copy)]
+struct ShortBox(u64);
+
+impl ShortBox {
+    /// Lines that are further from the origin are moved to this distance. That can only bring boxes nearer.
+    const FARTHEST: i64 = 1 << 12;
+
+    const ONE_IN_EACH: u64 = 0x0001_0001_0001_0001;
+
+    fn of(rect: Rect) -> Self {
+        let lines = [rect.left(), rect.top(), rect.right(), rect.bottom()];
+        let shorten =
+            |line: i64| (line.clamp(-Self::FARTHEST, Self::FARTHEST) + Self::FARTHEST) as u64;
+        Self(lines.into_iter().rfold(0, |all, line| all << 16 | shorten(line)))
+    }
+
+    /// Whether each box ends no more than [`REACH`] before the other starts, on both axes.
+    fn is_near(self, other: Self) -> bool {
+        let starts = self.0 & 0xffff_ffff | other.0 << 32;
+        let ends = other.0 >> 32 | self.0 & !0xffff_ffff;
+        let top_bits = Self::ONE_IN_EACH << 15;
+        // A top bit is borrowed from where a start is too great.
+        (ends + (top_bits + REACH * Self::ONE_IN_EACH) - starts) & top_bits == top_bits
+    }
 }
 
 /// A cluster that repeats.
@@ -93,9 +125,11 @@ impl Sieve {
         Self { isometries: Isometry::of(&schedule), schedule, shapes, kinds, bytes }
     }
 
+    /// A cluster whose period is more than `longest` is unclear.
     pub(super) fn sift(
         &mut self,
         clusters: &mut Clusters,
+        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Sifting> {
@@ -103,17 +137,23 @@ impl Sieve {
             return Ok(Sifting::Unclear);
         }
         let mut sites: Vec<Site> = Vec::with_capacity(clusters.len());
+        let mut boxes: Vec<ShortBox> = Vec::with_capacity(clusters.len());
         let mut cluster = 0;
         while cluster < clusters.len() {
             effort.meter.spend(LOOK_UP_WORK + sites.len() as Work)?;
             let (corner, shape) = clusters.get(cluster);
-            let Some(known) = self.look_up(shape, tally, effort)? else {
+            let Some(known) = self.look_up(shape, longest, tally, effort)? else {
                 return Ok(Sifting::Unclear);
             };
             let site = Site { cluster, corner, hull: known.hull.moved(corner), known };
-            match sites.iter().position(|other| site.is_beside(other)) {
+            let own_box = ShortBox::of(site.hull.rect);
+            let is_beside =
+                |&index: &usize| own_box.is_near(boxes[index]) && site.is_beside(&sites[index]);
+            let may_be_beside = boxes.iter().fold(false, |any, &it| any | own_box.is_near(it));
+            match may_be_beside.then(|| (0..sites.len()).find(is_beside)).flatten() {
                 // The two must be proved together.
                 Some(index) => {
+                    boxes.swap_remove(index);
                     let (other_corner, other_shape) =
                         clusters.get(sites.swap_remove(index).cluster);
                     let both = Vec::from_iter(
@@ -121,7 +161,10 @@ impl Sieve {
                     );
                     clusters.add_one(&both);
                 }
-                None => sites.push(site),
+                None => {
+                    sites.push(site);
+                    boxes.push(own_box);
+                }
             }
             cluster += 1;
         }
@@ -137,7 +180,7 @@ impl Sieve {
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<bool> {
-        Ok(self.look_up(shape, tally, effort)?.is_some())
+        Ok(self.look_up(shape, LONGEST_PERIOD, tally, effort)?.is_some())
     }
 
     pub(super) fn kinds_of(
@@ -162,14 +205,19 @@ impl Sieve {
     fn look_up(
         &mut self,
         shape: &Shape,
+        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Option<Rc<Known>>> {
         if let Some(known) = self.shapes.get(shape) {
-            return Ok(known.clone());
+            // The answer must not depend on what other soups have had.
+            return Ok(known.clone().filter(|known| known.period <= longest));
         }
-        let known =
-            self.study(&Vec::from_iter(cells_of(Point::default(), shape)), tally, effort)?;
+        let cells = Vec::from_iter(cells_of(Point::default(), shape));
+        let known = self.study(&cells, longest, tally, effort)?;
+        if known.is_none() && longest < LONGEST_PERIOD {
+            return Ok(None);
+        }
         let held = |it: &Known| {
             size_of::<Known>() + size_of_val(&*it.envelope) + size_of_val(&*it.objects)
         };
@@ -180,12 +228,13 @@ impl Sieve {
     fn study(
         &mut self,
         cells: &[Point],
+        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Option<Known>> {
         effort.begin(ALLOWANCE);
         let Some(Orbit { hull, phases, .. }) =
-            Orbit::trace(cells, 0, LONGEST_PERIOD, &self.schedule, effort)?
+            Orbit::trace(cells, 0, longest, &self.schedule, effort)?
         else {
             return Ok(None);
         };
@@ -205,7 +254,7 @@ impl Sieve {
         envelope.sort_unstable();
         envelope.dedup();
         let objects = self.kinds_of(&scene.objects, tally, effort)?.into();
-        Ok(Some(Known { hull, envelope: envelope.into(), objects }))
+        Ok(Some(Known { period: phases.len() as Time, hull, envelope: envelope.into(), objects }))
     }
 
     /// Makes room for an entry that holds so many bytes.

@@ -2,7 +2,10 @@
 //!
 //! One soup has too little awake to fill the kernel's lanes, and is over too soon to repay an engine.
 //! A pen is nine tall strips, so a band's neighbors lie at fixed distances, and one word says which of
-//! a strip's bands are awake. A band sleeps while all around it is as it was two steps before.
+//! a strip's bands are awake. A band sleeps while all around it is as it was a step before.
+//!
+//! A row of a strip is 64 bits. The middle ones are its own cells, and the margin at each end is a copy of the
+//! nearest cells of the strip on that side. So a strip can be stepped without reading any other.
 
 mod outline;
 mod step;
@@ -13,7 +16,7 @@ use std::ops::Range;
 
 pub(crate) use outline::Outline;
 use outline::{Contents, Sizing};
-use step::{Runs, Step};
+use step::{Scratch, Step, copy_east_edge, copy_west_edge};
 
 use crate::base::{Meter, Point, Rect, Result, Work, ones};
 use crate::engine::instruction_set;
@@ -21,10 +24,13 @@ use crate::engine::kernel::{Band, Isa, Program};
 use crate::engine::slab::Slab;
 use crate::rule::Rule;
 
-/// The generations in a step, the rows in a band, and the spare bits at each end of a row.
+/// The generations in a step, the rows in a band, and the copied bits at each end of a row.
 const MARGIN: usize = 4;
 const STRIP_WIDTH: usize = 64 - 2 * MARGIN;
 const STRIPS: usize = 9;
+
+/// The bits of a row that are its strip's own.
+const CORE: u64 = (u64::MAX >> (2 * MARGIN)) << MARGIN;
 
 /// A bit for each band of a strip, from the top. The first and the last band stay empty.
 type Bands = u128;
@@ -32,11 +38,10 @@ type Bands = u128;
 /// The bands from one strip to the next. It is no power of two, lest they share places in the cache.
 const PITCH: usize = Bands::BITS as usize + 2;
 
-/// With the empty ones that lie before, between and after the pens.
-const ALL_STRIPS: usize = Pens::COUNT * (STRIPS + 1) + 1;
+const ALL_STRIPS: usize = Pens::COUNT * STRIPS;
 
-/// The bands of one phase, and a few that are never used but let every window be of one size.
-const PHASE: usize = ALL_STRIPS * PITCH + 32;
+/// With a few that are never used but let every window be of one size.
+const ALL_BANDS: usize = ALL_STRIPS * PITCH + 32;
 
 /// The cost of one run of bands, in windows of the kernel.
 const RUN_WORK: Work = 4;
@@ -44,24 +49,21 @@ const RUN_WORK: Work = 4;
 pub(crate) struct Pens {
     program: Program,
     isa: Isa,
-    /// The present phase, and then the one a step before.
     bands: Slab<Band>,
     /// By strip: the bands that changed in the last step, or can see a change to their side.
     changed: Vec<Bands>,
     /// By strip: those that changed since it was last sized up, and what it held then.
     stale: Vec<Bands>,
     contents: Vec<Contents>,
-    /// By strip: those that may have a cell in either phase.
+    /// By strip: those that may have a cell, if only in a margin.
     used: Vec<Bands>,
-    /// Strips and their bands that were edited since the last leg.
-    edits: Vec<(usize, Bands)>,
-    runs: Runs,
+    scratch: Scratch,
 }
 
 impl Pens {
     pub(crate) const COUNT: usize = 32;
 
-    /// The generations in a leg. It is an even number of steps.
+    /// The generations in a leg. It is a whole number of steps.
     pub(crate) const LEG: u64 = 24;
 
     /// A pen's columns and rows are from minus this to one less than it.
@@ -71,17 +73,18 @@ impl Pens {
     const ROOM: i64 = Self::HALF_SIDE - MARGIN as i64 - Self::LEG as i64 - 1;
 
     pub(crate) fn new(rule: &Rule, meter: &Meter<'_>) -> Result<Self> {
-        meter.need_room_for((2 * PHASE * size_of::<Band>()) as u64)?;
+        meter.need_room_for(
+            (ALL_BANDS * size_of::<Band>() + ALL_STRIPS * Scratch::MOST_BYTES_PER_STRIP) as u64,
+        )?;
         Ok(Self {
             program: Program::compile(rule.require_two_states("a census")?.steps()),
             isa: instruction_set()?,
-            bands: Slab::zeroed(2 * PHASE)?,
+            bands: Slab::zeroed(ALL_BANDS)?,
             changed: vec![0; ALL_STRIPS],
             stale: vec![0; ALL_STRIPS],
             contents: vec![Contents::default(); ALL_STRIPS],
             used: vec![0; ALL_STRIPS],
-            edits: Vec::new(),
-            runs: Runs::default(),
+            scratch: Scratch::default(),
         })
     }
 
@@ -99,10 +102,16 @@ impl Pens {
                 &mut self.bands[strip * PITCH + band_of(y)].0[y.rem_euclid(MARGIN as i64) as usize];
             *row = *row & !(1 << bit) | u64::from(alive) << bit;
         }
-        let (seen, bands) = (bounds.grown(MARGIN as u64), bands_of(bounds));
-        for strip in strips_under(pen, seen) {
-            self.edits.push((strip, bands));
+        let bands = bands_of(bounds);
+        let rows = span(bands);
+        let strips = strips_under(pen, bounds.grown(MARGIN as u64));
+        for strip in strips.clone() {
+            self.changed[strip] |= bands;
             self.stale[strip] |= bands;
+        }
+        for strip in strips.skip(1) {
+            copy_west_edge(&mut self.bands, strip * PITCH + rows.start, rows.len());
+            copy_east_edge(&mut self.bands, (strip - 1) * PITCH + rows.start, rows.len());
         }
     }
 
@@ -110,35 +119,36 @@ impl Pens {
         for strip in strips_of(pen) {
             let used =
                 std::mem::take(&mut self.used[strip]) | std::mem::take(&mut self.stale[strip]);
-            let Range { start, end } = span(used);
-            for phase in [0, PHASE] {
-                self.bands[phase + strip * PITCH..][start..end].fill(Band::default());
+            if used != 0 {
+                self.bands[strip * PITCH..][span(used)].fill(Band::default());
+                self.changed[strip] = 0;
+                self.contents[strip] = Contents::default();
             }
-            (self.changed[strip], self.contents[strip]) = (0, Contents::default());
         }
     }
 
     /// Advances every pen by a leg, from an even generation.
     pub(crate) fn advance(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        let (mut now, mut next) = self.bands.split_at_mut(PHASE);
+        let Self { program, isa, bands, changed, stale, scratch, .. } = self;
+        scratch.find_changed_strips(changed);
         let mut runs = 0;
-        for step in 0..Self::LEG as usize / MARGIN {
-            // Edited cells are no successor of the phase before, and must be written over too.
-            for &(strip, bands) in if step < 2 { &self.edits[..] } else { &[] } {
-                self.changed[strip] |= bands;
-            }
-            let Self { program, changed, stale, .. } = self;
-            runs += self.isa.run(Step { program, now, next, changed, stale, runs: &mut self.runs });
-            std::mem::swap(&mut now, &mut next);
+        for _ in 0..Self::LEG as usize / MARGIN {
+            runs += isa.run(Step { program, bands, changed, stale, scratch });
         }
-        self.edits.clear();
-        self.stale.iter_mut().zip(&self.changed).for_each(|(stale, changed)| *stale |= changed);
+        for (stale, changed) in stale.iter_mut().zip(changed) {
+            *stale |= *changed;
+        }
         meter.spend((runs + Self::COUNT) as Work * RUN_WORK * self.program.work())
     }
 
-    /// Whether, since the last leg, a pen's cells are known to repeat every two steps.
+    /// Whether, since the last leg, a pen's cells are known to repeat at every step.
     pub(crate) fn is_asleep(&self, pen: usize) -> bool {
         self.changed[strips_of(pen)].iter().fold(0, |all, bands| all | bands) == 0
+    }
+
+    /// Whether a cell within `rect` may have changed in the last step.
+    pub(crate) fn has_changed_within(&self, pen: usize, rect: Rect) -> bool {
+        self.changed[strips_under(pen, rect)].iter().any(|bands| bands & bands_of(rect) != 0)
     }
 
     pub(crate) fn outline(&mut self, pen: usize) -> Outline {
@@ -161,7 +171,8 @@ impl Pens {
     ) {
         for strip in strips_under(pen, rect) {
             let left = ((strip - strips_of(pen).start) * STRIP_WIDTH) as i64 - Self::HALF_SIDE;
-            let (columns, rows) = (rect.line_masks((left.into(), 0)).0, rect.top()..=rect.bottom());
+            let columns = rect.line_masks((left.into(), 0)).0 & CORE >> MARGIN;
+            let rows = rect.top()..=rect.bottom();
             let mut bands = (self.contents[strip].bands | self.stale[strip]) & bands_of(rect);
             while bands != 0 {
                 let band = bands.trailing_zeros() as usize;
@@ -186,7 +197,7 @@ impl Pens {
 }
 
 fn strips_of(pen: usize) -> Range<usize> {
-    let first = pen * (STRIPS + 1) + 1;
+    let first = pen * STRIPS;
     first..first + STRIPS
 }
 

@@ -1,8 +1,12 @@
 //! Where a pen's cells are, to the nearest block of 4x4.
 
-use super::{Bands, MARGIN, PITCH, STRIP_WIDTH, line_of, span};
+use super::{Bands, CORE, MARGIN, PITCH, STRIP_WIDTH, line_of, span};
 use crate::base::Rect;
-use crate::engine::kernel::{Band, Job, Lanes};
+use crate::engine::kernel::{Band, Job, Lanes, four};
+
+/// A strip is counted in sections of so many bands, and only the sections that changed are counted again.
+const SECTION: usize = 4;
+const SECTIONS: usize = Bands::BITS as usize / SECTION;
 
 /// What one strip holds.
 #[derive(Clone, Copy, Default)]
@@ -11,6 +15,37 @@ pub(super) struct Contents {
     /// As an outline has them.
     columns: Bands,
     population: u32,
+    section_populations: [u16; SECTIONS],
+    /// A bit for each column of blocks that has a cell.
+    section_columns: [u16; SECTIONS],
+}
+
+impl Contents {
+    /// Counts again the sections of `strip` that have a `stale` band.
+    #[inline(always)]
+    fn update(&mut self, strip: &[Band], mut stale: Bands) {
+        let sections: &[[Band; SECTION]] = &strip.as_chunks().0[..SECTIONS];
+        while stale != 0 {
+            let section = stale.trailing_zeros() as usize / SECTION % SECTIONS;
+            let others = !(((1 << SECTION) - 1) << (SECTION * section));
+            stale &= others;
+
+            let mut population = 0;
+            let mut columns = 0;
+            let mut bands = 0u8;
+            for (index, &Band(rows)) in sections[section].iter().enumerate() {
+                let [a, b, c, d] = four!(row => rows[row] & CORE);
+                population += a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
+                columns |= a | b | c | d;
+                bands |= u8::from(a | b | c | d != 0) << index;
+            }
+            self.bands = self.bands & others | Bands::from(bands) << (SECTION * section);
+            self.population -= u32::from(self.section_populations[section]);
+            self.population += population;
+            self.section_populations[section] = population as u16;
+            self.section_columns[section] = blocks_of(columns >> MARGIN);
+        }
+    }
 }
 
 /// A pen's population, and the columns and the rows of blocks that have a cell.
@@ -76,19 +111,12 @@ impl Job for Sizing<'_> {
         while strips != 0 {
             let strip = strips.trailing_zeros() as usize;
             strips &= strips - 1;
-            let possible = std::mem::take(&mut stale[strip]) | contents[strip].bands;
-            used[strip] |= possible;
-            let (span, mut found, mut columns) = (span(possible), Contents::default(), 0);
-            for Band([a, b, c, d]) in bands[strip * PITCH..][span.clone()].iter().rev() {
-                found.population +=
-                    a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
-                found.bands = found.bands << 1 | Bands::from(a | b | c | d != 0);
-                columns |= a | b | c | d;
-            }
-            found.bands <<= span.start;
-            found.columns =
-                Bands::from(blocks_of(columns >> MARGIN)) << (1 + strip * STRIP_WIDTH / MARGIN);
-            contents[strip] = found;
+            let stale = std::mem::take(&mut stale[strip]);
+            used[strip] |= stale;
+            let contents = &mut contents[strip];
+            contents.update(&bands[strip * PITCH..], stale);
+            let columns = contents.section_columns.iter().fold(0, |all, columns| all | columns);
+            contents.columns = Bands::from(columns) << (1 + strip * STRIP_WIDTH / MARGIN);
         }
         contents.iter().fold(Outline { population: 0, lines: [0; 2] }, |all, strip| Outline {
             population: all.population + u64::from(strip.population),
