@@ -18,6 +18,7 @@
 //! | Step your own rows in place, or check an engine | [`step_in_place`], [`DenseBoard`], [`CrossCheck`] |
 //! | Capture the surrounded regions of an X/O map | [`capture`] |
 //! | Run any pattern as fast as can be | [`Universe`] |
+//! | Run small patterns by the million | [`Pattern::advanced`], [`advance_all`] |
 //! | Open, save, move and combine patterns | [`Pattern`], and [`Document`] for names and comments |
 //! | Build from many parts, find and replace, compare | [`workbench`] |
 //! | Name an object, find a lifespan, explain a gun, search soups | [`analysis`] |
@@ -100,7 +101,7 @@ pub use format::{Document, Format, Reader, Reading, built_in, migrate};
 pub use pattern::{Cells, Pattern, SetOperation};
 pub use rule::Rule;
 pub use sparse::SparseBoard;
-pub use universe::{Stint, Universe, UniverseBuilder};
+pub use universe::{Stint, Universe, UniverseBuilder, advance_all};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

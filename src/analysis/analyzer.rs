@@ -25,7 +25,7 @@ use crate::rule::Rule;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Analyzer {
-    settings: Settings,
+    pub(super) settings: Settings,
 }
 
 impl Analyzer {

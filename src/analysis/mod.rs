@@ -20,6 +20,7 @@
 
 pub(crate) mod analyzer;
 pub(crate) mod apgcode;
+mod batch;
 pub(crate) mod cell_list;
 mod components;
 pub(crate) mod growth;
@@ -34,6 +35,7 @@ pub(crate) mod settle;
 mod sighting;
 
 pub use analyzer::Analyzer;
+pub use batch::settle_all;
 pub use growth::{Growth, GrowthSource};
 pub use inventory::Inventory;
 pub use object::{Object, ObjectKind, Speed};

@@ -306,24 +306,6 @@ fn is_near_edge(grid: &Grid, bounds: impl FnOnce() -> Option<Bounds>) -> bool {
     grid.is_bounded() && bounds().is_some_and(|cells| grid.clearance(&cells) < SHORTEST_JUMP)
 }
 
-impl Pattern {
-    /// This pattern so many generations later. A [`Universe`] can do more, and do it under a budget.
-    ///
-    /// ```
-    /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
-    /// assert!(glider.advanced(4)?.has_same_cells(&glider.translate(1, 1)?));
-    /// # Ok::<(), sparselife::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As [`Universe::advance`].
-    pub fn advanced(&self, generations: impl IntoCount) -> Result<Self> {
-        let mut universe = Universe::new(self);
-        universe.advance(generations)?;
-        universe.snapshot(None, &Meter::new(&universe.budget))
-    }
-}
-
 /// Whether another engine might do what this one could not.
 fn is_about_the_engine(error: &Error) -> bool {
     is_out_of_room(error) || matches!(error.kind(), ErrorKind::OutOfRange | ErrorKind::Limit(_))

@@ -25,9 +25,9 @@ use crate::pattern::Pattern;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct UniverseBuilder {
-    engine: Engine,
-    threads: Threads,
-    budget: Budget,
+    pub(super) engine: Engine,
+    pub(super) threads: Threads,
+    pub(super) budget: Budget,
     limits: Limits,
 }
 

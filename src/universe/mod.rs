@@ -1,6 +1,7 @@
 //! The front door: a pattern in motion, on whichever engine suits it.
 
 mod advance;
+mod batch;
 mod builder;
 #[cfg(test)]
 mod choice_tests;
@@ -14,6 +15,7 @@ mod tests;
 
 use std::fmt;
 
+pub use batch::advance_all;
 pub use builder::UniverseBuilder;
 use cycle::CycleSearch;
 use policy::{Choice, Policy};

@@ -6,7 +6,7 @@ use super::escaped::EscapedShips;
 use super::rhythm::Rhythm;
 use super::tile::{BLOCKS, MARGIN, TileId, TilePlace, VOID};
 use super::{Threads, Tiles};
-use crate::base::{Limits, Meter, Rect, Result, Work};
+use crate::base::{Error, Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
 use crate::engine::novelty::Novelty;
 use crate::pattern::Pattern;
@@ -37,7 +37,7 @@ impl Tiles {
                 id = atlas.find_or_make(place)?;
             }
             atlas.now.tile_mut(id).add_block(column, row, block.bits);
-            Ok(())
+            Ok::<_, Error>(())
         })?;
         let mut tiles = Self {
             atlas,

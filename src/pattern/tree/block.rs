@@ -1,5 +1,6 @@
 //! Leaves with positions: the flat form in which cells enter and leave a tree.
 
+use super::small::{FEW_BLOCKS, small_tree};
 use super::{Tree, TreeBuilder};
 use crate::base::{Allowance, Limit, Point, Rect, Result, out_of_memory};
 
@@ -89,7 +90,7 @@ impl BlockWriter {
         self.merge()?;
         let to_the_limit = self.allowance.limits().get(Limit::Nodes) - self.blocks.len() as u64;
         let more = to_the_limit.clamp(self.blocks.len() as u64 / 8, self.blocks.len() as u64);
-        self.blocks.try_reserve_exact(more as usize + 64).map_err(out_of_memory)
+        self.blocks.try_reserve_exact(more as usize + FEW_BLOCKS).map_err(out_of_memory)
     }
 
     fn merge(&mut self) -> Result<()> {
@@ -98,7 +99,24 @@ impl BlockWriter {
         self.allowance.limits().check(Limit::Nodes, self.blocks.len() as u64)
     }
 
-    pub(crate) fn finish(mut self) -> Result<Tree> {
+    pub(crate) fn finish(self) -> Result<Tree> {
+        self.allowance.poll(0)?;
+        if self.blocks.is_empty() {
+            return Ok(Tree::empty());
+        }
+        let limits = self.allowance.limits();
+        // A tree that may pass a limit is built again below, which gives the error.
+        let is_allowed = |tree: &Tree| {
+            tree.node_count().max(self.blocks.len() as u64) <= limits.get(Limit::Nodes)
+                && u64::from(tree.root_level()) <= limits.get(Limit::Depth)
+        };
+        match small_tree(&self.blocks).filter(is_allowed) {
+            Some(tree) => Ok(tree),
+            None => self.finish_by_hashing(),
+        }
+    }
+
+    pub(super) fn finish_by_hashing(mut self) -> Result<Tree> {
         self.merge()?;
         let mut builder = TreeBuilder::new(&self.allowance);
         // From here on `bits` is a node's id, and x and y count in nodes of the present level.

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
-use crate::base::{HashSet, Rect, Result};
+use crate::base::{HashSet, Rect};
 
 /// Below this level, searching a square again costs less than remembering it.
 const REMEMBERED_LEVEL: u32 = 10;
@@ -58,10 +58,10 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
 impl Tree {
     /// Visits the blocks of a tree whose cells are all within `i64`, in Z order. With nothing to clip, it takes a
     /// fraction of the time that [`Blocks`] does.
-    pub(crate) fn try_for_each_block(
+    pub(crate) fn try_for_each_block<E>(
         &self,
-        visit: &mut impl FnMut(Block) -> Result<()>,
-    ) -> Result<()> {
+        visit: &mut impl FnMut(Block) -> Result<(), E>,
+    ) -> Result<(), E> {
         for Square { level, node, left, top } in Square::quadrants(self).into_iter().flatten() {
             self.visit_blocks(level, node, [(left >> 3) as i64, ((top - 1) >> 3) as i64], visit)?;
         }
@@ -69,13 +69,13 @@ impl Tree {
     }
 
     /// Visits the blocks of a node whose first block is at (`x`, `y`).
-    fn visit_blocks(
+    fn visit_blocks<E>(
         &self,
         level: u32,
         node: NodeId,
         [x, y]: [i64; 2],
-        visit: &mut impl FnMut(Block) -> Result<()>,
-    ) -> Result<()> {
+        visit: &mut impl FnMut(Block) -> Result<(), E>,
+    ) -> Result<(), E> {
         if level == LEAF_LEVEL {
             return visit(Block { x, y, bits: self.bits(node) });
         }

@@ -11,6 +11,7 @@ mod descent;
 mod measure;
 mod runs;
 mod size;
+mod small;
 mod walk;
 
 pub(crate) use block::{Block, BlockWriter, merge_blocks};
