@@ -96,7 +96,7 @@ pub use engine::Engine;
 #[cfg(feature = "files")]
 pub use format::check_writable;
 pub use format::io::{Warning, WarningKind};
-pub use format::{Document, Format, Reader, Reading, built_in, migrate};
+pub use format::{Collection, Document, Entry, Format, Reader, Reading, built_in, migrate};
 pub use pattern::{Cells, Pattern, SetOperation};
 pub use rule::Rule;
 pub use sparse::SparseBoard;

@@ -43,6 +43,8 @@ pub enum Remedy {
     Marks,
     /// Give the [`Reader`](crate::Reader) the folder that has the rule's file.
     RuleFolder,
+    /// [Pick](crate::Reader::pick) one of the patterns of a collection.
+    Pick,
 }
 
 /// Why an operation failed, and where. It prints as one whole line meant for the user. An [`io::Error`]
@@ -60,6 +62,8 @@ struct Details {
     kind: ErrorKind,
     cause: String,
     path: Option<PathBuf>,
+    /// The file within a zip archive.
+    member: Option<String>,
     place: Option<(u64, u64)>,
     /// Whether a missing place must stay so.
     is_place_final: bool,
@@ -76,6 +80,7 @@ impl Error {
             kind,
             cause,
             path: None,
+            member: None,
             place: None,
             is_place_final: false,
             generation: None,
@@ -102,6 +107,27 @@ impl Error {
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
+    }
+
+    /// Names the file within a zip archive, unless a nearer caller has named a file.
+    pub(crate) fn in_member(mut self, member: &str) -> Self {
+        if self.0.path.is_none() {
+            self.0.member.get_or_insert_with(|| member.to_owned());
+        }
+        self
+    }
+
+    /// A copy, which has only the kind of any [`io::Error`] that is its source.
+    pub(crate) fn duplicate(&self) -> Self {
+        let Details { cause, path, member, generation, source, .. } = &*self.0;
+        Self(Box::new(Details {
+            cause: cause.clone(),
+            path: path.clone(),
+            member: member.clone(),
+            generation: generation.clone(),
+            source: source.as_ref().map(|source| source.kind().into()),
+            ..*self.0
+        }))
     }
 
     /// Names the generation at which a run ended.
@@ -183,6 +209,9 @@ impl fmt::Display for Details {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(path) = &self.path {
             write!(formatter, "{}: ", path.display())?;
+        }
+        if let Some(member) = &self.member {
+            write!(formatter, "{member}: ")?;
         }
         if let Some((line, column)) = self.place {
             write!(formatter, "line {line}, column {column}: ")?;

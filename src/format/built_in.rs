@@ -1,6 +1,8 @@
-//! The files of `patterns/`, built into the library.
+//! The files of `patterns/` and the common objects, built into the library.
 
-use crate::base::{Result, find_named};
+use super::names::{file_of, is_same_name};
+use crate::base::Result;
+use crate::base::text::malformed;
 
 macro_rules! files {
     ($($name:literal $extension:literal),* $(,)?) => {
@@ -26,18 +28,26 @@ const FILES: &[(&str, &str)] = files![
     "vast-walls" ".json",
 ];
 
-/// The text of one of the patterns and maps that come with the crate, such as `gosper-gun`.
+/// The text of one of the patterns and maps that come with the crate, such as `gosper-gun`, or of any object
+/// that an analysis calls by name, such as `beehive`. Case, blanks and hyphens do not matter.
 ///
 /// ```
 /// let glider: sparselife::Pattern = sparselife::built_in("glider")?.parse()?;
 /// assert_eq!(glider.population(), 5);
+/// let boat: sparselife::Pattern = sparselife::built_in("long boat")?.parse()?;
+/// assert_eq!(boat.population(), 7);
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 ///
 /// # Errors
-/// If none has that name. The message lists them.
+/// If none has that name. The message lists the patterns and maps.
 pub fn built_in(name: &str) -> Result<&'static str> {
-    let name =
-        find_named("built-in pattern", &Vec::from_iter(FILES.iter().map(|file| file.0)), name)?;
-    Ok(FILES.iter().find(|file| file.0 == name).map_or("", |file| file.1))
+    let file = FILES.iter().find(|(known, _)| is_same_name(known, name.trim()));
+    file.map(|(_, text)| *text).or_else(|| file_of(name.trim())).ok_or_else(|| {
+        let names = Vec::from_iter(FILES.iter().map(|(name, _)| *name)).join(", ");
+        malformed(format!(
+            "no built-in pattern is called {name:?}; choose from {names}, or name a common object \
+             such as beehive"
+        ))
+    })
 }

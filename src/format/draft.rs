@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::collection::SharedRules;
 use super::emit::{CONTINUED, LONGEST_TEXT};
 use super::rows::Origin;
 use super::{Document, Format, Reader, requests};
@@ -17,6 +18,7 @@ pub(crate) const RULE_LINE: &str = "#@";
 pub(crate) struct Draft<'a> {
     pub(crate) limits: &'a Limits,
     pub(super) reader: &'a Reader,
+    shared: SharedRules<'a>,
     pub(super) document: Document,
     /// The highest state that a cell may have, as far as is known.
     pub(super) last_state: State,
@@ -31,10 +33,12 @@ pub(crate) struct Draft<'a> {
 }
 
 /// The rule that a file states.
-struct FileRule {
+#[derive(Clone)]
+pub(super) struct FileRule {
     written: WrittenRule,
     /// What it means if no table has its name. Tables are looked for last, because one may follow the cells.
     spelled: Option<Rule>,
+    last_state: State,
     place: Place,
 }
 
@@ -46,10 +50,11 @@ enum TextField {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(reader: &'a Reader) -> Self {
+    pub(super) fn new(reader: &'a Reader, shared: SharedRules<'a>) -> Self {
         Self {
             limits: &reader.limits,
             reader,
+            shared,
             document: Document::default(),
             last_state: (reader.most_states() - 1) as State,
             embedded: Vec::new(),
@@ -182,7 +187,7 @@ impl<'a> Draft<'a> {
         let named = self.document.comments.iter().filter_map(|it| requests::named_rule(it));
         let named = Vec::from_iter(named.map(str::to_owned));
         let obeyed = named.iter().try_for_each(|rule| {
-            self.reader.lookup(&self.embedded).rule(rule)?;
+            self.find_rule(rule)?;
             self.set_rule(rule, Place::START)
         });
         // The comment may be prose in a file that we saved, so the file must still open.
@@ -196,12 +201,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
-        let written = self.expect_rule(text, place)?;
-        let spelled = match written.spelled() {
-            Err(_) if self.reader.has_rule() => None,
-            spelled => spelled.map_err(|error| place.mark(error))?,
-        };
-        let rule = FileRule { written, spelled, place };
+        let rule = self.parse_rule(text, place)?;
         let agreed = match (&self.rule, &rule.spelled) {
             (Some(FileRule { spelled: Some(earlier), .. }), Some(later)) => {
                 agree("rule", Some(earlier), later)
@@ -213,22 +213,49 @@ impl<'a> Draft<'a> {
         };
         agreed.map_err(|error| place.mark(error))?;
         // Of `Move` and `B368/S245`, only the first can be a table's name.
-        if rule.written.is_name() || !self.rule.as_ref().is_some_and(|it| it.written.is_name()) {
+        if self.rule.as_ref().is_none_or(|it| !it.written.is_name() || rule.written.is_name()) {
             self.rule = Some(rule);
         }
         Ok(())
     }
 
+    /// Parsing a rule takes longer than reading a small pattern, so the last one of a collection is kept.
+    fn parse_rule(&mut self, text: &str, place: Place) -> Result<FileRule> {
+        let mut last = self.shared.last_stated();
+        if let Some(rule) = last.as_ref().filter(|rule| rule.written.text() == text) {
+            self.last_state = self.last_state.max(rule.last_state);
+            return Ok(FileRule { place, ..rule.clone() });
+        }
+        let (written, last_state) = self.written_rule(text, place)?;
+        self.last_state = self.last_state.max(last_state);
+        let spelled = match written.spelled() {
+            Err(_) if self.reader.has_rule() => None,
+            spelled => spelled.map_err(|error| place.mark(error))?,
+        };
+        Ok(last.insert(FileRule { written, spelled, last_state, place }).clone())
+    }
+
+    /// The rule that `text` spells out or names, wherever its table is.
+    pub(super) fn find_rule(&self, text: &str) -> Result<Rule> {
+        self.shared.find(self.reader.lookup(&self.embedded), text)
+    }
+
     /// Lets the cells have the states of the rule `text`, which need not have its grid yet.
     pub(super) fn expect_rule(&mut self, text: &str, place: Place) -> Result<WrittenRule> {
+        let (written, last_state) = self.written_rule(text, place)?;
+        self.last_state = self.last_state.max(last_state);
+        Ok(written)
+    }
+
+    /// The rule `text`, and the highest state that it may have.
+    fn written_rule(&self, text: &str, place: Place) -> Result<(WrittenRule, State)> {
         let written =
             WrittenRule::new(&text::one_line(text.trim())).map_err(|error| place.mark(error))?;
         let states = match written.most_states() {
             Err(_) if self.reader.has_rule() => 256,
             states => states.map_err(|error| place.mark(error))?,
         };
-        self.last_state = self.last_state.max((states - 1) as State);
-        Ok(written)
+        Ok((written, (states - 1) as State))
     }
 
     pub(super) fn set_generation(&mut self, line: &Line<'_>, part: &str) -> Result<()> {
@@ -255,6 +282,7 @@ impl<'a> Draft<'a> {
             &cells,
             written,
             &self.embedded,
+            |name| self.shared.find(self.reader.lookup(&self.embedded), name),
             &mut self.document,
         )? {
             Some(pattern) => pattern,
@@ -270,7 +298,7 @@ impl<'a> Draft<'a> {
         let Some(FileRule { written, place, .. }) = &self.rule else {
             return Pattern::from_tree(cells, Rule::LIFE, Count::ZERO);
         };
-        let rule = self.reader.lookup(&self.embedded).rule(written.text());
+        let rule = self.find_rule(written.text());
         rule.and_then(|rule| Pattern::from_tree(cells, rule, Count::ZERO))
             .map_err(|error| place.mark(error))
     }

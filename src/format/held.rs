@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use super::collection::is_zip;
 use super::io::grid::is_second_board;
 use super::io::{WarningKind, rehearse_write};
 use super::{Document, Reader, Reading};
@@ -33,11 +34,18 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
         return Ok(None);
     }
     let reader = Reader::without_cells().limits(limits.clone());
+    if is_zip(path) {
+        return Err(refusal(path, "a zip archive"));
+    }
     let held = match reader.open(path) {
         Err(error) if error.remedy() == Some(Remedy::Reading) => {
             Reading::ALL.iter().find_map(|&reading| reader.clone().reading(reading).open(path).ok())
         }
         Err(error) if is_second_board(&error) => return Err(refusal(path, "several boards")),
+        // The first pattern of a collection may be the only one that is broken.
+        Err(_) if reader.open_all(path).is_ok_and(|mut all| all.nth(1).is_some()) => {
+            return Err(refusal(path, "several patterns"));
+        }
         held => held.ok(),
     };
     let mut warnings = held.iter().flat_map(Document::warnings);

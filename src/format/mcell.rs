@@ -225,7 +225,7 @@ impl Settings {
                 false => written.most_states().ok(),
                 // A rule that is not found yet may be embedded further on. If not, the error comes at the end.
                 true if draft.embedded.is_empty() => {
-                    draft.reader.lookup(&[]).rule(rule).ok().map(|rule| rule.states())
+                    draft.find_rule(rule).ok().map(|rule| rule.states())
                 }
                 true => None,
             };

@@ -1,10 +1,10 @@
 //! The ways in, and the choice of a reader.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::str::FromStr;
 
+use super::collection::{self, Collection, Input};
 use super::draft::Draft;
 use super::rle::{self, Header};
 use super::{
@@ -23,21 +23,31 @@ impl Reader {
     /// # Errors
     /// As [`Document::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Document> {
-        let (reader, path) = (self.prepared()?, path.as_ref());
-        let file = File::open(path).map_err(Error::from);
-        file.and_then(|file| reader.read(file)).map_err(|error| error.in_file(path))
+        self.open_collection(path.as_ref())?.into_document()
     }
 
-    /// Reads `input` to its end, once. It needs no buffer.
+    /// Reads `input` to its end, once. It needs no buffer. A zip archive is held in memory meanwhile.
     ///
     /// # Errors
     /// As [`Document::open`].
-    pub fn read(&self, mut input: impl Read) -> Result<Document> {
-        self.prepared()?.read_source(&mut Source::open(&mut input, &self.limits)?)
+    pub fn read(&self, input: impl Read) -> Result<Document> {
+        let reader = self.prepared()?;
+        match Input::of(input, &self.limits)? {
+            Input::Text(mut text) => {
+                reader.read_source(&mut *Source::open(&mut text, &self.limits)?)
+            }
+            Input::Zip(bytes) => Collection::of_zip(reader, Cursor::new(bytes))?.into_document(),
+        }
     }
 
     pub(crate) fn read_source(&self, source: &mut Source<'_>) -> Result<Document> {
-        let mut document = source.read_whole(|source| read_any(source, Draft::new(self)))?;
+        let mut document = collection::read_one(self, source)?;
+        self.warn_of_other_blocks(source, &mut document);
+        Ok(document)
+    }
+
+    /// For a `source` that has been read to its end.
+    pub(super) fn warn_of_other_blocks(&self, source: &Source<'_>, document: &mut Document) {
         match source.after_block() {
             AfterBlock::AnotherBlock => {
                 document.warn(WarningKind::Ignored, "only the first block of code is read")
@@ -48,7 +58,6 @@ impl Reader {
             }
             _ => {}
         }
-        Ok(document)
     }
 }
 
@@ -58,7 +67,8 @@ impl Document {
     ///
     /// The content decides the format, never the extension. gzip, byte-order marks, any
     /// line ending and a forum's code tags are all undone. Time and memory follow the size of the
-    /// file and the cells that it spells out; a macrocell tree is never expanded.
+    /// file and the cells that it spells out; a macrocell tree is never expanded. Of a [`Collection`],
+    /// this gives the first pattern, with a warning that says how many there are.
     ///
     /// # Errors
     /// If the file or its rule's file cannot be read, is malformed, cut off or ambiguous, or passes a
@@ -172,19 +182,54 @@ fn runnable(document: Document) -> Result<Pattern> {
     document.check_runnable().map(|()| document.into())
 }
 
-fn read_any(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+/// Reads one pattern, which is all of `source`. Its first `heading` lines are comments even where they have no `#`.
+/// The content decides the format, unless the pattern's place in a collection has.
+pub(super) fn read_pattern(
+    source: &mut Source<'_>,
+    mut draft: Draft<'_>,
+    heading: u64,
+    format: Option<Format>,
+) -> Result<Document> {
+    let mut header = Header::default();
+    let end = source.place().line + heading;
+    while heading > 0 && source.skip_blanks()?.is_some() && source.place().line < end {
+        let line = source.line()?;
+        if line.text().starts_with('#') {
+            header.take_comment(&line, &mut draft)?;
+        } else {
+            draft.charge(&line)?;
+            draft.comment(line.text());
+        }
+    }
+    let format = match format {
+        Some(format) => format,
+        None => find_format(source, &mut header, &mut draft)?,
+    };
+    read_as(format, source, header, draft)
+}
+
+fn find_format(
+    source: &mut Source<'_>,
+    header: &mut Header,
+    draft: &mut Draft<'_>,
+) -> Result<Format> {
     if source.peek_past_blanks()?.1.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    let mut header = Header::default();
-    let format = match named_format(source, &mut header, &mut draft)? {
-        Some(format) => format,
-        None => {
-            let start = source.peek_past_blanks()?.0;
-            let bytes = &source.peek(start + WINDOW)?[start..];
-            sniff::format_of(&bytes[..bytes.len().min(WINDOW)])?
-        }
-    };
+    if let Some(format) = named_format(source, header, draft)? {
+        return Ok(format);
+    }
+    let start = source.peek_past_blanks()?.0;
+    let bytes = &source.peek(start + WINDOW)?[start..];
+    sniff::format_of(&bytes[..bytes.len().min(WINDOW)])
+}
+
+fn read_as(
+    format: Format,
+    source: &mut Source<'_>,
+    header: Header,
+    mut draft: Draft<'_>,
+) -> Result<Document> {
     let position = header.position(&draft).filter(|_| format == Format::Plaintext).cloned();
     if position.is_none() {
         refuse_stray_settings(format, &header, &draft)?;

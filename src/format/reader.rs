@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::collection::Pick;
 use super::io::WarningKind;
 use super::{Document, Reading};
 use crate::base::text::{Line, malformed, quoted};
@@ -12,8 +13,8 @@ use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule, has_any_table};
 /// Reads a pattern file of any format and any rule, with options that [`Document::open`](crate::Document::open)
 /// does not take.
 ///
-/// A rule table called `Name` is looked for in the pattern's own file, after the `!`; then in each
-/// [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`; and then among those that
+/// A rule table called `Name` is looked for in the pattern's own file, after the `!`; then in the rest of
+/// its [`Collection`](crate::Collection); then in each [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`; and then among those that
 /// are built in. A reader looks in no other folder, not even the pattern's, and a name is never a path. So a
 /// table that is found takes the place of a common name such as `Move`.
 ///
@@ -28,6 +29,7 @@ pub struct Reader {
     folders: Vec<PathBuf>,
     rule: Option<GivenRule>,
     pub(super) reading: Option<Reading>,
+    pub(super) pick: Option<Pick>,
     pub(super) limits: Limits,
     /// Whether only what a file holds besides its cells and its rule is wanted.
     pub(super) skips_cells: bool,
@@ -76,6 +78,25 @@ impl Reader {
         Self { reading: Some(reading), ..self }
     }
 
+    /// Reads only this pattern of a [`Collection`](crate::Collection), counted from 1. It is an error if there
+    /// are not so many.
+    ///
+    /// ```
+    /// let second = sparselife::Reader::new().pick(2).read("3o!\n2o$2o!".as_bytes())?;
+    /// assert_eq!(second.pattern().population(), 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    pub fn pick(self, number: u64) -> Self {
+        Self { pick: Some(Pick::Number(number)), ..self }
+    }
+
+    /// As [`pick`](Self::pick), for the pattern that has this name. In a zip it may also be the name of the
+    /// pattern's file, with or without its folders and extension. Case matters only where it tells two patterns
+    /// apart. It is an error if several have the name.
+    pub fn pick_named(self, name: impl Into<String>) -> Self {
+        Self { pick: Some(Pick::Name(name.into())), ..self }
+    }
+
     /// Reads under these limits.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -91,7 +112,7 @@ impl Reader {
 
     /// `embedded` has the lines of any tables that came with the pattern.
     pub(super) fn lookup<'a>(&'a self, embedded: &'a [Line<'a>]) -> Lookup<'a> {
-        Lookup { embedded, folders: &self.folders, limits: &self.limits }
+        Lookup { embedded, collection: None, folders: &self.folders, limits: &self.limits }
     }
 
     /// This reader, with its rule found already if that needs no table. So a malformed rule is refused
@@ -121,12 +142,13 @@ impl Reader {
     }
 
     /// The pattern of `cells` under this reader's rule, or `None` if it has no rule. `written` is the file's own.
-    /// Any warning goes to `document`.
+    /// `find` gives the rule that a name stands for. Any warning goes to `document`.
     pub(super) fn under_given_rule(
         &self,
         cells: &CellTree,
         written: Option<&WrittenRule>,
         embedded: &[Line<'_>],
+        find: impl FnOnce(&str) -> Result<Rule>,
         document: &mut Document,
     ) -> Result<Option<Pattern>> {
         let rule = match &self.rule {
@@ -142,9 +164,7 @@ impl Reader {
                 return Ok(None);
             }
             Some(GivenRule::Found(rule)) => rule.clone(),
-            Some(GivenRule::Named(text)) => {
-                self.lookup(embedded).rule(text).map_err(Error::with_final_place)?
-            }
+            Some(GivenRule::Named(text)) => find(text).map_err(Error::with_final_place)?,
         };
         let cells = match cells {
             CellTree::States(states)

@@ -8,7 +8,7 @@ use crate::format::io::grid::is_object;
 /// Files that are handed to us by mistake, by how they start.
 const STRANGERS: [(&[u8], &str); 11] = [
     (b"<", "a web page (HTML) or XML; download the raw file instead"),
-    (b"PK\x03\x04", "a zip archive; unpack it first"),
+    (b"PK\x03\x04", "a zip archive within another archive; unpack it first"),
     (b"BZh", "a bzip2 archive; unpack it first"),
     (b"\xfd7zXZ", "an xz archive; unpack it first"),
     (b"\x1f\x8b", "gzip within gzip; unpack it first"),

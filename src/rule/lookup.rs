@@ -13,7 +13,7 @@ use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 const LONGEST: usize = 1 << 14;
 
 /// The files that may hold a table, in order, and the section that each is if it has no headings.
-const EXTENSIONS: [(&str, Option<&str>); 3] =
+pub(crate) const EXTENSIONS: [(&str, Option<&str>); 3] =
     [("rule", None), ("table", Some(table::TABLE)), ("tree", Some(table::TREE))];
 
 /// Rules that Golly has in code, and no file gives.
@@ -49,6 +49,7 @@ var x=s
 3 184 94 52";
 
 /// A rule string that has been read as far as it can be without a look for its table.
+#[derive(Clone)]
 pub(crate) struct WrittenRule {
     text: String,
     grid: Grid,
@@ -219,17 +220,22 @@ pub(crate) fn split_stored<'a>(
     }
 }
 
+/// Finds the table that has a given name.
+pub(crate) type FindTable<'a> = &'a dyn Fn(&str) -> Result<Option<Rule>>;
+
 /// The places where a table may be, in the order that they are tried. The built-in rules come last.
 pub(crate) struct Lookup<'a> {
     /// The lines that came with a pattern.
     pub(crate) embedded: &'a [Line<'a>],
+    /// The tables of the collection that the pattern is in.
+    pub(crate) collection: Option<FindTable<'a>>,
     pub(crate) folders: &'a [PathBuf],
     pub(crate) limits: &'a Limits,
 }
 
 impl<'a> Lookup<'a> {
     pub(crate) fn nowhere(limits: &'a Limits) -> Self {
-        Self { embedded: &[], folders: &[], limits }
+        Self { embedded: &[], collection: None, folders: &[], limits }
     }
 
     /// The rule and grid that `text` spells out or names.
@@ -250,7 +256,7 @@ impl<'a> Lookup<'a> {
     fn find(&self, written: &WrittenRule) -> Result<Option<Rule>> {
         let name = written.name();
         let is_built_in = |rule: &Rule| notation::parse(name).is_ok_and(|it| it == rule.family);
-        match Table::among(self.embedded, name, self.limits)?.map(Rule::from_table) {
+        match self.embedded_table(name)? {
             Some(rule) if written.is_name() => return Ok(Some(rule)),
             Some(rule) if !is_built_in(&rule) => {
                 return Err(malformed(format!(
@@ -264,24 +270,43 @@ impl<'a> Lookup<'a> {
         if !written.is_name() {
             return Ok(None);
         }
+        // Golly's folder has tables for Life and LifeHistory, which no file should have to carry.
+        Ok(self.outside_table(name)?.filter(|rule| !is_built_in(rule)))
+    }
+
+    pub(crate) fn embedded_table(&self, name: &str) -> Result<Option<Rule>> {
+        Ok(Table::among(self.embedded, name, self.limits)?.map(Rule::from_table))
+    }
+
+    /// The table in the pattern's collection, or else in a folder.
+    fn outside_table(&self, name: &str) -> Result<Option<Rule>> {
+        if let Some(rule) = self.collection.map_or(Ok(None), |find| find(name))? {
+            return Ok(Some(rule));
+        }
         for (path, section) in self.folders.iter().flat_map(|folder| rule_files(folder, name)) {
-            if let Some(table) = self.open(&path, name, section).map_err(|it| it.in_file(&path))? {
-                // Golly's folder has tables for Life and LifeHistory, which no file should have to carry.
-                return Ok(Some(Rule::from_table(table)).filter(|rule| !is_built_in(rule)));
+            let read = || {
+                let mut file = File::open(&path)?;
+                self.read_table(&mut *Source::open(&mut file, self.limits)?, name, section)
+            };
+            if let Some(rule) = read().map_err(|error| error.in_file(&path))? {
+                return Ok(Some(rule));
             }
         }
         Ok(None)
     }
 
-    /// Returns `None` for a file that gives only colors, which does not end the search.
-    fn open(&self, path: &Path, name: &str, section: Option<&str>) -> Result<Option<Table>> {
-        let mut file = File::open(path)?;
-        let lines =
-            Source::open(&mut file, self.limits)?.read_whole(|source| source.remaining_lines())?;
+    /// Reads a rule file. Returns `None` for one that gives only colors, which does not end the search.
+    pub(crate) fn read_table(
+        &self,
+        file: &mut Source<'_>,
+        name: &str,
+        section: Option<&str>,
+    ) -> Result<Option<Rule>> {
+        let lines = file.read_whole(|source| source.remaining_lines())?;
         if table::has_only_decorations(&lines) {
             return Ok(None);
         }
-        Table::from_file(&lines, name, section, self.limits).map(Some)
+        Ok(Some(Rule::from_table(Table::from_file(&lines, name, section, self.limits)?)))
     }
 
     fn not_found(&self, name: &str) -> Error {

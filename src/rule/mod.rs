@@ -21,7 +21,7 @@ use std::sync::Arc;
 #[cfg(feature = "images")]
 pub(crate) use colors::between;
 pub(crate) use grid::{Grid, Topology};
-pub(crate) use lookup::{Lookup, WrittenRule, split_stored};
+pub(crate) use lookup::{EXTENSIONS, FindTable, Lookup, WrittenRule, split_stored};
 pub(crate) use marked::{BOUNDARY, Marking};
 pub(crate) use range::RangeRule;
 #[cfg(feature = "states")]

@@ -7,40 +7,39 @@ use crate::base::limits::{Limit, Limits};
 
 pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
-/// Unpacks gzip, follows and drops a byte-order mark, and enforces [`Limit::Bytes`].
+/// Unpacks gzip, follows and drops a byte-order mark, and enforces [`Limit::Bytes`], of which `spent` are gone.
 ///
 /// Text with no mark passes unchanged, so it need not be valid UTF-8. The errors of the returned reader
 /// convert to [`Error`] with their kind intact. Only reading to the end shows that gzip is whole.
-pub(super) fn decode<'a>(input: impl Read + 'a, limits: &Limits) -> Result<Box<dyn Read + 'a>> {
-    let metered = |input, limits| Metered { input, bytes: 0, limits };
-    let mut input = metered(Box::new(input), Limits::none());
+pub(super) fn decode<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<impl Read + use<R>> {
+    let mut input = Metered { input, bytes: 0, limits: Limits::none() };
     let mut start = Vec::new();
     input.by_ref().take(2).read_to_end(&mut start)?;
     let is_packed = start == GZIP_MAGIC;
     let input = Cursor::new(start.clone()).chain(input);
     #[cfg(feature = "files")]
     {
-        let bytes: Box<dyn Read> =
-            if is_packed { Box::new(super::gzip::unpack(input)) } else { Box::new(input) };
+        let input = super::gzip::unpack(input, is_packed);
+        let bytes = Metered { input, bytes: spent, limits: limits.clone() };
         let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(Box::new(text.utf8_passthru(true).strip_bom(true).build(metered(bytes, limits.clone()))))
+        Ok(text.utf8_passthru(true).strip_bom(true).build(bytes))
     }
     #[cfg(not(feature = "files"))]
     match start[..] {
         _ if is_packed => Err(super::needs_files("gzip")),
         [0xfe | 0xff, ..] => Err(super::needs_files(super::NOT_UTF_8)),
-        _ => Ok(Box::new(metered(Box::new(input), limits.clone()))),
+        _ => Ok(Metered { input, bytes: spent, limits: limits.clone() }),
     }
 }
 
 /// Counts bytes against the limit, retries interrupted reads, and makes every error one of ours.
-struct Metered<'a> {
-    input: Box<dyn Read + 'a>,
+struct Metered<R> {
+    input: R,
     bytes: u64,
     limits: Limits,
 }
 
-impl Read for Metered<'_> {
+impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = loop {
             match self.input.read(buffer) {

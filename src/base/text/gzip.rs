@@ -8,8 +8,27 @@ use super::decode::GZIP_MAGIC;
 use super::malformed;
 use crate::base::error::Error;
 
-pub(super) fn unpack(input: impl Read) -> impl Read {
-    Gunzip(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, input))))
+/// The bytes of `input`, unpacked if it `is_packed`.
+pub(super) fn unpack(input: impl Read, is_packed: bool) -> impl Read {
+    if !is_packed {
+        return Input::Plain(input);
+    }
+    Input::Packed(Box::new(Gunzip(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, input))))))
+}
+
+/// Unlike a `Box<dyn Read>`, this can go to another thread if `R` can.
+enum Input<R> {
+    Plain(R),
+    Packed(Box<Gunzip<BufReader<R>>>),
+}
+
+impl<R: Read> Read for Input<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(input) => input.read(buffer),
+            Self::Packed(input) => input.read(buffer),
+        }
+    }
 }
 
 /// The members of a gzip file, one after another, with the decompressor's errors in a user's words.

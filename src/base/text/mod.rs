@@ -12,7 +12,7 @@ mod source;
 use std::borrow::Cow;
 
 pub(crate) use line::{Line, Lines, Place, after, split_pair};
-pub(crate) use source::{AfterBlock, Source};
+pub(crate) use source::{AfterBlock, SendSource, Source, Text};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Limit, Limits};

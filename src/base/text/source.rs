@@ -31,9 +31,17 @@ pub(crate) enum AfterBlock {
     AnotherBlock,
 }
 
-pub(crate) struct Source<'a> {
-    input: Box<dyn Read + 'a>,
-    limits: &'a Limits,
+/// What every reader takes its text from.
+pub(crate) type Source<'a> = Text<dyn Read + 'a>;
+
+/// A [`Source`] that can go to another thread.
+pub(crate) type SendSource<'a> = Text<dyn Read + Send + 'a>;
+
+/// A reference to any of these converts to one to a [`Source`], which has the methods.
+pub(crate) struct Text<R: ?Sized> {
+    limits: Limits,
+    /// The bytes that have been taken from `input`.
+    length: u64,
     /// `next..ready` is for the reader, and `ready..filled` is held back.
     buffer: Vec<u8>,
     next: usize,
@@ -48,14 +56,15 @@ pub(crate) struct Source<'a> {
     counted: usize,
     only_indent_so_far: bool,
     has_mixed_line_ends: bool,
+    input: R,
 }
 
-impl<'a> Source<'a> {
-    /// The text of `input`, from just after its opening code tag if it has one.
-    pub(crate) fn open(input: &'a mut dyn Read, limits: &'a Limits) -> Result<Self> {
-        let mut source = Self {
-            input: decode(input, limits).map_err(|error| locate(error, Place::START))?,
-            limits,
+impl<R: Read> Text<R> {
+    /// Text that is decoded already, and starts at `place` in its file.
+    pub(crate) fn part(input: R, place: Place, limits: &Limits) -> Self {
+        Self {
+            limits: limits.clone(),
+            length: 0,
             buffer: vec![0; FIRST_BUFFER],
             next: 0,
             ready: 0,
@@ -63,20 +72,60 @@ impl<'a> Source<'a> {
             ended: false,
             closing_tag: None,
             after_block: AfterBlock::Nothing,
-            place: Place::START,
+            place,
             counted: 0,
             only_indent_so_far: true,
             has_mixed_line_ends: false,
-        };
-        let opened = source.require_text().and_then(|()| source.skip_code_tag());
-        opened.map_err(|error| locate(error, source.place()))?;
-        Ok(source)
+            input,
+        }
+    }
+}
+
+/// The text of `input`, from just after its opening code tag if it has one.
+fn open<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<Box<Text<impl Read + use<R>>>> {
+    let input = decode(input, limits, spent).map_err(|error| locate(error, Place::START))?;
+    let mut text = Box::new(Text::part(input, Place::START, limits));
+    let source: &mut Source<'_> = &mut *text;
+    let opened = source.require_text().and_then(|()| source.skip_code_tag());
+    opened.map_err(|error| locate(error, source.place()))?;
+    Ok(text)
+}
+
+impl<'a> SendSource<'a> {
+    /// As [`Source::open`], where other files have `spent` some of the limit on bytes.
+    pub(crate) fn open_owned(
+        input: Box<dyn Read + Send + 'a>,
+        limits: &Limits,
+        spent: u64,
+    ) -> Result<Box<Self>> {
+        Ok(open(input, limits, spent)?)
+    }
+}
+
+impl<'a> Source<'a> {
+    /// The text of `input`, from just after its opening code tag if it has one.
+    pub(crate) fn open(input: &'a mut dyn Read, limits: &Limits) -> Result<Box<Self>> {
+        Ok(open(input, limits, 0)?)
     }
 
     /// Runs `read`, and then goes to the end of the input. An error with no place gets the present one.
     pub(crate) fn read_whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = read(self).and_then(|value| self.drain().map(|()| value));
-        result.map_err(|error| locate(error, self.place()))
+        result.map_err(|error| self.locate(error))
+    }
+
+    /// Gives the present place to an error that has none.
+    pub(crate) fn locate(&mut self, error: Error) -> Error {
+        locate(error, self.place())
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// The bytes of text that have been unpacked so far.
+    pub(crate) fn length(&self) -> u64 {
+        self.length
     }
 
     pub(crate) fn after_block(&self) -> AfterBlock {
@@ -118,7 +167,7 @@ impl<'a> Source<'a> {
                 (0, next) => return Ok((offset, next.map(|(character, _)| character))),
                 (blanks, _) => blanks,
             };
-            text::check_size(offset as u64, self.limits)?;
+            text::check_size(offset as u64, &self.limits)?;
         }
     }
 
@@ -197,7 +246,7 @@ impl<'a> Source<'a> {
                 None if self.ended => break (bytes.len(), 0),
                 None => searched = bytes.len(),
             }
-            text::check_size(searched as u64, self.limits)?;
+            text::check_size(searched as u64, &self.limits)?;
             self.fill()?;
         };
         let (start, first) = (self.place(), self.next);
@@ -222,7 +271,7 @@ impl<'a> Source<'a> {
 
     /// The lines that are left and not blank. Together they count as one line does.
     pub(crate) fn remaining_lines(&mut self) -> Result<Vec<Line<'static>>> {
-        let (limits, mut lines, mut size) = (self.limits, Vec::new(), 0);
+        let (limits, mut lines, mut size) = (&self.limits.clone(), Vec::new(), 0);
         while let Some(Line { raw, start }) = self.next_line()? {
             size += raw.len() as u64 + text::LINE_OVERHEAD;
             text::check_size(size, limits)?;
@@ -234,7 +283,7 @@ impl<'a> Source<'a> {
     /// The rest of the text, whose rows are not held to the limit on a line. To refuse a vast grid before
     /// all of it is in memory, its commonest marks count against the limit on cells.
     pub(crate) fn rest_as_grid(&mut self) -> Result<Line<'static>> {
-        let (limits, start) = (self.limits, self.place());
+        let (limits, start) = (&self.limits.clone(), self.place());
         let (mut text, mut marks) = (Vec::new(), 0);
         while let bytes @ [_, ..] = self.peek(1)? {
             if text.len() as u64 > text::allowance(limits) {
@@ -254,9 +303,9 @@ impl<'a> Source<'a> {
     }
 
     /// Reads to the end, which is what shows a gzip stream to be whole.
-    fn drain(&mut self) -> Result<()> {
+    pub(crate) fn drain(&mut self) -> Result<()> {
         if !self.ended {
-            io::copy(&mut self.input, &mut io::sink())?;
+            self.length += io::copy(&mut self.input, &mut io::sink())?;
         }
         self.ended = true;
         Ok(())
@@ -316,6 +365,7 @@ impl<'a> Source<'a> {
         }
         let length = self.input.read(&mut self.buffer[self.filled..])?;
         (self.filled, self.ended) = (self.filled + length, length == 0);
+        self.length += length as u64;
         let fresh = self.ready;
         self.unify_line_ends();
         self.end_at_closing_tag(fresh)
@@ -350,8 +400,10 @@ impl<'a> Source<'a> {
         found.map_or(Ok(()), |offset| {
             self.ready = from + offset;
             let held = &self.buffer[self.ready + tag.len()..self.filled];
-            let unread = self.input.by_ref().take(if self.ended { 0 } else { u64::MAX });
-            self.after_block = skim(held.chain(unread))?;
+            let most = if self.ended { 0 } else { u64::MAX };
+            let mut unread = (&mut self.input).take(most);
+            self.after_block = skim(held.chain(&mut unread))?;
+            self.length += most - unread.limit();
             self.drain()
         })
     }

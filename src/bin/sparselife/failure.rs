@@ -121,13 +121,18 @@ fn advice(error: &Error) -> Option<String> {
     if let ErrorKind::Limit(limit) = error.kind() {
         return Some(format!("use `--limit {limit}=N`"));
     }
-    let advice = match error.remedy()? {
+    option_for(error.remedy()?).map(str::to_owned)
+}
+
+/// How a user of the program makes the choice that `remedy` stands for.
+pub(crate) fn option_for(remedy: Remedy) -> Option<&'static str> {
+    Some(match remedy {
         Remedy::Reading => "use `--read-as grid` or `--read-as coordinates`",
         Remedy::Marks => "use `--marks A,B`",
         Remedy::RuleFolder => "`--rules DIR` adds a folder to look in",
+        Remedy::Pick => "`--pick N` or `--pick NAME` chooses one",
         _ => return None,
-    };
-    Some(advice.to_owned())
+    })
 }
 
 impl From<io::Error> for Failure {

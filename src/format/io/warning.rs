@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::base::Remedy;
+
 /// What a [`Warning`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -32,11 +34,16 @@ pub enum WarningKind {
 pub struct Warning {
     kind: WarningKind,
     message: String,
+    remedy: Option<Remedy>,
 }
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), remedy: None }
+    }
+
+    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     /// The warning that a file in `format` was written without `what`.
@@ -47,6 +54,11 @@ impl Warning {
     /// What this is about.
     pub fn kind(&self) -> WarningKind {
         self.kind
+    }
+
+    /// The choice that would do away with this warning, if there is one.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.remedy
     }
 }
 

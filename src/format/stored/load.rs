@@ -129,6 +129,7 @@ impl Parts {
             &cells,
             WrittenRule::new(name).ok().as_ref(),
             &embedded,
+            |name| reader.lookup(&embedded).rule(name),
             &mut self.document,
         )? {
             Some(pattern) => pattern,

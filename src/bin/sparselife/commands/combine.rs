@@ -7,7 +7,8 @@ use sparselife::{Count, Document, Limits, Pattern, Rule, SetOperation};
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
 use crate::options::{
-    BenchOptions, InputFile, OutputOptions, Part, Purpose, ReadOptions, read_under_rule,
+    BenchOptions, InputFile, OutputOptions, Part, PickOption, PicksOption, Purpose, ReadOptions,
+    read_under_rule,
 };
 
 /// Parts are read before any is placed until they have so many cells, so that a fault in a late one is
@@ -27,6 +28,9 @@ pub(crate) struct Combine {
     /// The parts
     #[arg(value_name = "PART", required = true, value_hint = ValueHint::FilePath)]
     parts: Vec<Part>,
+
+    #[command(flatten)]
+    picks: PicksOption,
 
     /// Which cells to keep. A difference is the first part less all the others [default: union]
     #[arg(long, value_name = "NAME", value_parser = OneOf(SetOperation::ALL.to_vec()))]
@@ -55,8 +59,10 @@ impl Combine {
             self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
         let mut first_rule: Option<Rule> = None;
         let mut formats = Vec::new();
-        let mut unread = self.parts.iter().map(|part| -> Result<(Pattern, Rule)> {
-            let (document, rule) = self.read_part(&part.file, first_rule.as_ref(), &limits)?;
+        let files = Vec::from_iter(self.parts.iter().map(|part| &part.file));
+        let picks = self.picks.share_among(&files, &limits)?;
+        let mut unread = files.iter().zip(&picks).map(|(part, pick)| -> Result<(Pattern, Rule)> {
+            let (document, rule) = self.read_part(part, pick, first_rule.as_ref(), &limits)?;
             formats.push(document.format());
             file.check_holds(rule.clone())?;
             first_rule.get_or_insert_with(|| rule.clone());
@@ -88,23 +94,26 @@ impl Combine {
             None => error.into(),
         })?;
         self.reading.check_effect(&formats)?;
-        file.save_built(whole, self.parts.iter().map(|part| &part.file), &limits)
+        file.save_built(whole, files.into_iter(), &limits)
     }
 
     /// A part's cells, with the rule and grid that they are to end on.
     fn read_part(
         &self,
         file: &InputFile,
+        pick: &PickOption,
         first_rule: Option<&Rule>,
         limits: &Limits,
     ) -> Result<(Document, Rule)> {
-        let reader = self.reading.reader(file, limits);
+        let reader = pick.apply(self.reading.reader(file, limits));
         let (document, rule) = match (&self.rule, first_rule) {
             (Some(text), None) => read_under_rule(file, reader, text, Purpose::Work)?,
             // The rule is found once, since its table may be in the first part or beside it.
-            (Some(_), Some(rule)) => (file.read(&reader.rule(rule.without_grid()))?, rule.clone()),
+            (Some(_), Some(rule)) => {
+                (file.read_for(Purpose::Work, &reader.rule(rule.without_grid()))?, rule.clone())
+            }
             (None, _) => {
-                let document = file.read(&reader)?;
+                let document = file.read_for(Purpose::Work, &reader)?;
                 let rule = document.pattern().rule();
                 (document, rule)
             }

@@ -3,7 +3,7 @@
 use clap::{Args, ValueHint};
 
 use crate::failure::Result;
-use crate::options::{BenchOptions, InputFile, LeewayOptions, ReadOptions};
+use crate::options::{BenchOptions, InputFile, LeewayOptions, PicksOption, Purpose, ReadOptions};
 use crate::report::{Report, ReportOptions};
 
 /// Tell whether two patterns have the same cells, exactly or up to a move, a turn or a phase
@@ -22,6 +22,9 @@ pub(crate) struct Compare {
     #[arg(value_hint = ValueHint::FilePath)]
     second: InputFile,
 
+    #[command(flatten)]
+    picks: PicksOption,
+
     /// Allow any move
     #[arg(long)]
     any_position: bool,
@@ -39,8 +42,11 @@ pub(crate) struct Compare {
 impl Compare {
     pub(crate) fn execute(self) -> Result {
         let (bench, limits) = self.bench.start();
-        let first = self.first.read(&self.reading.reader(&self.first, &limits))?;
-        let second = self.second.read(&self.reading.reader(&self.second, &limits))?;
+        let picks = self.picks.share_among(&[&self.first, &self.second], &limits)?;
+        let read = |file: &InputFile, index: usize| {
+            file.read_for(Purpose::Work, &picks[index].apply(self.reading.reader(file, &limits)))
+        };
+        let (first, second) = (read(&self.first, 0)?, read(&self.second, 1)?);
         self.reading.check_effect(&[first.format(), second.format()])?;
         let leeway =
             if self.any_position { self.leeway.get().any_position() } else { self.leeway.get() };

@@ -3,6 +3,7 @@
 use clap::{Args, ValueHint};
 use sparselife::{Document, Limits, Pattern, Reader, Rule};
 
+use super::pick::PickOption;
 use super::reading::{InputFile, Purpose, ReadOptions, read_under_rule};
 use crate::console;
 use crate::failure::{Failure, Result};
@@ -12,9 +13,12 @@ const OWN_BOX: &str = "`--walls` or `--torus` makes the file's own box the grid"
 
 #[derive(Args, Debug)]
 pub(crate) struct Input {
-    /// A file in any format, an apgcode, a built-in name such as gosper-gun, or - for standard input
+    /// A file in any format, an apgcode, a name such as gosper-gun or beehive, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: InputFile,
+
+    #[command(flatten)]
+    pick: PickOption,
 
     /// Use this rule and grid in place of the file's, such as B36/S23 or Life:T100,100
     #[arg(long, value_name = "R")]
@@ -119,7 +123,7 @@ impl Input {
 
     /// The file as it is read, and the rule and grid that its cells are to end on.
     fn document_and_rule(&self, purpose: Purpose, limits: &Limits) -> Result<(Document, Rule)> {
-        let reader = self.reading.reader(&self.file, limits);
+        let reader = self.pick.apply(self.reading.reader(&self.file, limits));
         let (document, rule) = match &self.rule {
             Some(text) => read_under_rule(&self.file, reader, text, purpose)?,
             None => {

@@ -1,8 +1,10 @@
 //! Options that several commands share.
 
 mod analysis;
+mod collection;
 mod input;
 mod output;
+mod pick;
 mod picture;
 mod reading;
 mod resources;
@@ -10,8 +12,11 @@ pub(crate) mod values;
 mod workbench;
 
 pub(crate) use analysis::{AnalysisOptions, Question, grows_for_ever};
+#[allow(unused_imports)]
+pub(crate) use collection::{CollectionOptions, Listed, all_patterns};
 pub(crate) use input::Input;
 pub(crate) use output::{FormatOption, OutputOptions, PatternFile, Target};
+pub(crate) use pick::{PickOption, PicksOption};
 pub(crate) use picture::{CanvasOptions, CellOptions, ThemeName, sized_canvas};
 pub(crate) use reading::{InputFile, Purpose, ReadOptions, RuleFolders, read_under_rule};
 pub(crate) use resources::{

@@ -2,17 +2,17 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use sparselife::{Document, Format, Limits, Reader, Reading, Rule};
+use sparselife::{Collection, Document, Error, Format, Limits, Reader, Reading, Rule};
 
 use super::values::OneOf;
 use crate::console;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, option_for};
 
 /// More folders of rule files, listed as in `PATH`.
 const RULES_VARIABLE: &str = "SPARSELIFE_RULES";
@@ -48,23 +48,70 @@ impl InputFile {
             },
             Self::Stdin => read(&mut io::stdin().lock()),
         };
-        loaded.map_err(|error| Failure::outside_a_run(error).of(self))
+        loaded.map_err(|error| self.blame(error))
     }
 
-    /// Reads it as a pattern to work on, and warns of its oddities.
+    /// Opens it for all of its patterns.
+    pub(super) fn open_all(&self, reader: &Reader) -> Result<Collection<'static>> {
+        let opened = match self {
+            Self::File(path) => match File::open(path) {
+                // Given the path, the library need not hold a zip in memory.
+                Ok(_) if path.is_file() => reader.open_all(path),
+                Ok(stream) => reader.read_all(stream),
+                Err(error) => {
+                    let text = stand_in(path, error).map_err(|it| it.of(self))?;
+                    reader.read_all(Cursor::new(text.to_owned()))
+                }
+            },
+            Self::Stdin => reader.read_all(io::stdin()),
+        };
+        opened.map_err(|error| self.blame(error))
+    }
+
+    /// The failure to read it, which names it once.
+    pub(super) fn blame(&self, error: Error) -> Failure {
+        let is_named = matches!(self, Self::File(path) if error.path() == Some(path));
+        let failure = Failure::outside_a_run(error);
+        if is_named { failure } else { failure.of(self) }
+    }
+
+    /// Reads it as a further pattern to work on, to which `--pick` does not apply, and warns of its oddities.
     pub(crate) fn read(&self, reader: &Reader) -> Result<Document> {
-        self.read_for(Purpose::Work, reader)
+        let document = self.read_quietly(Purpose::Work, reader)?;
+        document.warnings().iter().for_each(|it| console::warn(format_args!("{self}: {it}")));
+        Ok(document)
     }
 
-    pub(super) fn read_for(&self, purpose: Purpose, reader: &Reader) -> Result<Document> {
+    /// Reads it, and warns of its oddities with the options that would do away with them.
+    pub(crate) fn read_for(&self, purpose: Purpose, reader: &Reader) -> Result<Document> {
+        let document = self.read_quietly(purpose, reader)?;
+        for warning in document.warnings() {
+            match warning.remedy().and_then(option_for) {
+                Some(option) => console::warn(format_args!("{self}: {warning}; {option}")),
+                None => console::warn(format_args!("{self}: {warning}")),
+            }
+        }
+        Ok(document)
+    }
+
+    fn read_quietly(&self, purpose: Purpose, reader: &Reader) -> Result<Document> {
         let document = self.load(|input| reader.read(input))?;
         if purpose == Purpose::Work {
             document.check_runnable().map_err(|error| Failure::from(error).of(self))?;
         }
-        for warning in document.warnings() {
-            console::warn(format_args!("{self}: {warning}"));
-        }
         Ok(document)
+    }
+
+    /// Whether it is a file of several patterns, or a stream that may be one.
+    pub(super) fn may_hold_several(&self, limits: &Limits) -> bool {
+        match self {
+            Self::File(path) if path.is_file() => {
+                let all = Reader::new().limits(limits.clone()).open_all(path);
+                all.is_ok_and(|all| all.count() > 1)
+            }
+            Self::File(path) => path.exists(),
+            Self::Stdin => true,
+        }
     }
 
     /// Whether reading may wait without end, as on a pipe or a keyboard.
@@ -81,16 +128,17 @@ impl InputFile {
     }
 }
 
-/// The text of an input that is no file, but an apgcode or the name of a built-in pattern.
+/// The text of an input that is no file, but an apgcode, perhaps with its rule, or the name of a built-in pattern.
 fn stand_in(path: &Path, error: io::Error) -> Result<&str> {
-    let is_no_file =
-        matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename);
-    let Some(name) = path.to_str().filter(|name| is_no_file && !name.contains(['.', '/', '\\']))
-    else {
-        return Err(error.into());
-    };
-    match name.split_once('_').map(|(prefix, _)| prefix.trim_end_matches(char::is_numeric)) {
-        Some("xs" | "xp" | "xq") => Ok(name),
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    let is_no_file = matches!(error.kind(), NotFound | InvalidFilename | NotADirectory);
+    let Some(text) = path.to_str().filter(|_| is_no_file) else { return Err(error.into()) };
+    let name = text.split('/').next().unwrap_or_default();
+    let prefix = name.split_once('_').map(|(prefix, _)| prefix.trim_end_matches(char::is_numeric));
+    match prefix {
+        _ if name.contains(['.', '\\']) => Err(error.into()),
+        Some("xs" | "xp" | "xq") if !Path::new(name).is_dir() => Ok(text),
+        _ if name != text => Err(error.into()),
         _ => sparselife::built_in(name).map_err(|unknown| Failure::from(error).and(unknown)),
     }
 }
@@ -176,16 +224,41 @@ pub(crate) fn read_under_rule(
     text: &str,
     purpose: Purpose,
 ) -> Result<(Document, Rule)> {
+    let (reader, grid) = under_rule(reader, text)?;
+    let document = file.read_for(purpose, &reader)?;
+    let rule = grid.rule_of(&document)?;
+    Ok((document, rule))
+}
+
+/// The grid that `--rule` names, which its reader leaves out.
+#[derive(Clone)]
+pub(super) enum GivenGrid {
+    /// The whole rule, which is spelled out.
+    WithRule(Rule),
+    /// Life on that grid.
+    Alone(Rule),
+}
+
+impl GivenGrid {
+    /// The rule that `document` was read under, on this grid.
+    pub(super) fn rule_of(&self, document: &Document) -> sparselife::Result<Rule> {
+        match self {
+            Self::WithRule(rule) => Ok(rule.clone()),
+            Self::Alone(life) => document.pattern().rule().with_grid_of(life),
+        }
+    }
+}
+
+/// Has `reader` give every pattern the rule `text`, on the unbounded plane.
+pub(super) fn under_rule(reader: Reader, text: &str) -> Result<(Reader, GivenGrid)> {
     let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
     // No table has such a name, so a mistake in it is reported without blaming the file.
     if name.contains(['/', ',']) {
         let rule: Rule = text.parse()?;
-        return Ok((file.read_for(purpose, &reader.rule(rule.without_grid()))?, rule));
+        return Ok((reader.rule(rule.without_grid()), GivenGrid::WithRule(rule)));
     }
     // If the grid is malformed, the second attempt fails too, and its error quotes what was typed.
     let life_on_grid: Rule = format!("Life{grid}").parse().or_else(|_| text.parse())?;
     // The table may be in the file, so only the reader can find it.
-    let document = file.read_for(purpose, &reader.rule_named(name))?;
-    let rule = document.pattern().rule().with_grid_of(&life_on_grid)?;
-    Ok((document, rule))
+    Ok((reader.rule_named(name), GivenGrid::Alone(life_on_grid)))
 }

@@ -1,0 +1,336 @@
+//! Finds where one pattern of a text ends and the next starts, by looking ahead.
+//!
+//! A pattern is a *heading* of comments, a first line, and perhaps more cells, comments and rule tables. The first
+//! line is an RLE header, runs with no header, an apgcode, or the line that names another format. A line that is
+//! plainly meant as one of those counts even if it is broken, so that it gets an error and is not taken for a comment.
+
+use memchr::memchr;
+
+use crate::base::Result;
+use crate::base::text::{self, Line, Place, Source, after, is_blank};
+use crate::format::io::grid::WINDOW;
+use crate::format::rle::is_header;
+use crate::format::{Format, apgcode, requests, sniff};
+
+pub(super) const RULE: &str = "@RULE";
+
+/// The sections of a rule file that hold no free text. In any other, RLE is an example and not a pattern of the file.
+const DATA_SECTIONS: [&str; 5] = ["@TABLE", "@TREE", "@COLORS", "@ICONS", "@NAMES"];
+
+/// The most lines of free text above the first pattern.
+const LONGEST_PREFACE: usize = 100;
+
+/// What the first line of a pattern is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Header,
+    Runs,
+    Code,
+    OtherFormat,
+}
+
+/// How a pattern starts.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
+    pub(super) kind: Kind,
+    /// The length of its heading in bytes.
+    pub(super) heading: usize,
+    /// Whether it is the start of the file, and reads as any file of one pattern does.
+    pub(super) is_ordinary_file: bool,
+}
+
+/// What comes before a gap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum After {
+    /// The `!` of RLE.
+    Cells { is_headerless: bool },
+    /// A line of cells that has no `!`.
+    UnclosedCells,
+    /// The line of an apgcode.
+    Code,
+}
+
+/// The text between the cells of a pattern and the heading of the next, by its offsets in the coming bytes.
+pub(super) struct Gap {
+    pub(super) end: usize,
+    /// Where its rule tables start.
+    pub(super) tables: Option<usize>,
+    /// The pattern at `end`. It is `None` if the search stopped short of any, or the file ends.
+    pub(super) next: Option<Start>,
+}
+
+/// The line that starts `offset` bytes ahead, with its line end. Of a very long one it is only the start.
+pub(super) fn line_at<'a>(source: &'a mut Source<'_>, offset: usize) -> Result<&'a [u8]> {
+    let mut searched = offset;
+    let end = loop {
+        let bytes = source.peek(searched + 1)?;
+        let bytes = &bytes[..bytes.len().min(offset + WINDOW)];
+        match memchr(b'\n', &bytes[searched..]) {
+            Some(more) => break searched + more + 1,
+            None if bytes.len() == searched => break searched,
+            None => searched = bytes.len(),
+        }
+    };
+    Ok(&source.peek(end)?[offset..end])
+}
+
+/// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
+pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
+    let (mut offset, mut free_lines, mut names_rule) = (0, 0, false);
+    let mut broken = None;
+    while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
+        let bytes = line_at(source, offset)?;
+        let (length, raw) = (bytes.len(), text::from_bytes(bytes).into_owned());
+        let line = raw.trim_matches(is_blank);
+        if length == 0 || ["#Life", "#MCell"].iter().any(|tag| names_format(line, tag)) {
+            break;
+        }
+        let heading = offset;
+        offset += length;
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        let start =
+            |kind, heading, is_ordinary_file| Some(Start { kind, heading, is_ordinary_file });
+        if free_lines == 0 {
+            let at = heading + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
+            let wanted = if is_header(line.as_bytes()) { length } else { WINDOW };
+            let bytes = &source.peek(heading + wanted)?[at..];
+            match sniff::format_of(&bytes[..bytes.len().min(WINDOW)]) {
+                Ok(Format::Rle) if is_header(line.as_bytes()) => {
+                    return Ok(start(Kind::Header, heading, true));
+                }
+                Ok(Format::Rle) => return Ok(start(Kind::Runs, heading, true)),
+                Ok(Format::Apgcode) => return Ok(start(Kind::Code, heading, false)),
+                Ok(Format::Plaintext) if line != "!" && is_listed_runs(line) => {
+                    return Ok(start(Kind::Runs, heading, true));
+                }
+                Ok(Format::Plaintext) => {}
+                _ => break,
+            }
+        }
+        if is_whole_header(line) {
+            // RLE takes no rule from a comment, so such a line would be passed over in silence.
+            let start = start(Kind::Header, broken.unwrap_or(heading), false);
+            return Ok(start.filter(|_| !names_rule));
+        }
+        if apgcode::is_code(line.as_bytes()) {
+            return Ok(start(Kind::Code, broken.unwrap_or(heading), false));
+        }
+        let word = line.split(is_blank).next().unwrap_or_default();
+        let is_broken_code = word.contains('_') && word.contains(|it: char| it.is_ascii_digit());
+        if is_broken_code || may_be_cells_or_header(line) {
+            broken.get_or_insert(heading);
+        } else if broken.is_none() && !is_free_text(line) {
+            break;
+        }
+        names_rule |= requests::named_rule(line).is_some();
+        free_lines += 1;
+    }
+    Ok(None)
+}
+
+/// Whether `line` starts with `tag`, and not with a longer word such as `#Lifespan`.
+fn names_format(line: &str, tag: &str) -> bool {
+    after(line, tag).is_some_and(|rest| {
+        tag != "#Life" || rest.trim_start().starts_with(|it: char| it.is_ascii_digit())
+    })
+}
+
+/// Looks for the next pattern from `from` bytes ahead, within the limit on comments.
+pub(super) fn gap(source: &mut Source<'_>, from: usize, after: After) -> Result<Gap> {
+    let most = text::allowance(source.limits());
+    let mut search = Search::new(from, after);
+    let (mut offset, mut is_line_start) = (from, true);
+    loop {
+        let bytes = line_at(source, offset)?;
+        let stopped = Gap { end: offset, tables: search.tables, next: None };
+        if bytes.is_empty() || (offset - from) as u64 > most {
+            return Ok(stopped);
+        }
+        if is_line_start {
+            let raw = text::from_bytes(bytes);
+            let line = raw.trim_matches(is_blank);
+            if let Some(kind) = search.kind_of(line) {
+                return Ok(search.end_at(offset, kind));
+            }
+            if after == After::UnclosedCells && !line.is_empty() && !line.starts_with('#') {
+                return Ok(stopped);
+            }
+            search.pass(&raw, offset, offset + bytes.len());
+        }
+        is_line_start = bytes.ends_with(b"\n");
+        offset += bytes.len();
+    }
+}
+
+/// What the lines of a gap have shown so far.
+struct Search {
+    after: After,
+    from: usize,
+    /// Where the last paragraph starts. It is the next pattern's heading, unless a `tagged` line comes before it.
+    paragraph: usize,
+    /// Whether a blank line parts that paragraph from the cells.
+    is_paragraph_apart: bool,
+    follows_blank: bool,
+    /// The first line that gives a name, an author or a setting, which only a heading does.
+    tagged: Option<usize>,
+    /// Where the lines just passed start, if they may be a broken header or the first cells.
+    suspect: Option<usize>,
+    /// A LifeViewer script may hold runs, which are then no other pattern.
+    in_script: bool,
+    tables: Option<usize>,
+    in_description: bool,
+}
+
+impl Search {
+    fn new(from: usize, after: After) -> Self {
+        Self {
+            after,
+            from,
+            paragraph: from,
+            is_paragraph_apart: false,
+            follows_blank: false,
+            tagged: None,
+            suspect: None,
+            in_script: false,
+            tables: None,
+            in_description: false,
+        }
+    }
+
+    /// The kind of pattern that `line` starts, if it starts one.
+    fn kind_of(&mut self, line: &str) -> Option<Kind> {
+        if line.contains(['[', ']']) {
+            let [opens, closes] = ["[[", "]]"].map(|bracket| line.rfind(bracket));
+            self.in_script = opens > closes || (self.in_script && closes.is_none());
+        }
+        if line.is_empty() || self.in_description {
+            return None;
+        }
+        if is_whole_header(line) {
+            return Some(Kind::Header);
+        }
+        if self.after == After::Code && apgcode::is_code(line.as_bytes()) {
+            return Some(Kind::Code);
+        }
+        if self.after == After::UnclosedCells || self.in_script {
+            return None;
+        }
+        let is_in_list =
+            self.after == After::Cells { is_headerless: true } && self.tables.is_none();
+        if ["[M2]", "#Life 1.0", "#MCell", "!Name:"].iter().any(|it| after(line, it).is_some()) {
+            Some(Kind::OtherFormat)
+        } else if line.starts_with('#') {
+            None
+        } else if is_runs(line) || (is_in_list && is_listed_runs(line)) {
+            Some(Kind::Runs)
+        } else {
+            let is_remark = line.starts_with(['!', ';', '/']) || line.ends_with(':');
+            (self.after == After::Code && !is_remark).then_some(Kind::Code)
+        }
+    }
+
+    /// Takes a line that starts no pattern. It lies from `start` to `end`.
+    fn pass(&mut self, raw: &str, start: usize, end: usize) {
+        let line = raw.trim_matches(is_blank);
+        let is_beside_cells = start == self.from && matches!(self.after, After::Cells { .. });
+        if line.is_empty() {
+            self.follows_blank |= !is_beside_cells;
+            if is_beside_cells {
+                self.paragraph = end;
+            }
+            return;
+        }
+        if std::mem::take(&mut self.follows_blank) {
+            (self.paragraph, self.is_paragraph_apart) = (start, true);
+        }
+        if after(line, RULE).is_some() {
+            self.tables.get_or_insert(start);
+        }
+        if self.tables.is_some() && line.starts_with('@') {
+            self.in_description = !DATA_SECTIONS.iter().any(|it| line.starts_with(it));
+        }
+        let is_comment = line.starts_with('#');
+        let is_suspect = !is_comment && !is_beside_cells && may_be_cells_or_header(line);
+        self.suspect = is_suspect.then(|| self.suspect.unwrap_or(start));
+        if self.tables.is_some() && !is_comment {
+            (self.paragraph, self.tagged, self.suspect) = (end, None, None);
+            self.is_paragraph_apart = false;
+        } else if is_comment && is_tagged(line) {
+            self.tagged.get_or_insert(start);
+        } else if is_beside_cells && raw.starts_with('#') && !line.ends_with("]]") {
+            // Files have been joined, and the first had no line end after its `!`.
+            self.is_paragraph_apart = true;
+        } else if !self.is_paragraph_apart {
+            // A viewer's script usually follows its pattern.
+            if is_beside_cells || self.in_script || line.ends_with("]]") {
+                self.paragraph = end;
+            }
+        }
+    }
+
+    /// Divides the lines passed between the pattern before and the one that starts at `start`.
+    fn end_at(&self, start: usize, kind: Kind) -> Gap {
+        let start = self.suspect.filter(|_| kind == Kind::Runs).unwrap_or(start);
+        let end = match self.tagged {
+            // Comments between the cells and the next name stay with the cells.
+            Some(tagged) if !self.is_paragraph_apart && self.after != After::Code => tagged,
+            tagged => tagged.unwrap_or(start).min(self.paragraph),
+        };
+        let end = end.min(start);
+        let next = Start { kind, heading: start - end, is_ordinary_file: false };
+        Gap { end, tables: self.tables, next: Some(next) }
+    }
+}
+
+/// Whether a `#` line gives a name, an author, a rule, a position or a generation.
+fn is_tagged(line: &str) -> bool {
+    let line = Line { raw: line.into(), start: Place::START };
+    let tag = line.setting().unwrap_or_default().0;
+    ["N", "O", "R", "P", "CXRLE"].iter().any(|known| known.eq_ignore_ascii_case(tag))
+}
+
+/// Whether `line` gives both `x =` and `y =`, as a sentence that starts with `x = 5` does not.
+pub(super) fn is_whole_header(line: &str) -> bool {
+    let gives_y = |before: &str| before.trim_end_matches(is_blank).ends_with(['y', 'Y']);
+    line.starts_with(['x', 'X'])
+        && is_header(line.as_bytes())
+        && line.match_indices('=').any(|(at, _)| gives_y(&line[..at]))
+}
+
+/// Whether `line` is runs with no header.
+fn is_runs(line: &str) -> bool {
+    let runs = line.split('!').next().unwrap_or_default();
+    let is_run = |it: char| it.is_ascii_digit() || matches!(it, 'b' | 'o' | '.' | '$' | 'A'..='X');
+    // A word in capitals, a year or a price has only such characters too.
+    let has_cells = runs.contains('o') || (runs.contains('$') && runs.contains(char::is_uppercase));
+    runs.chars().all(is_run) && has_cells && line.contains(['$', '!'])
+}
+
+/// Whether `line` is meant as a whole pattern, in a list of runs with no headers. It may be empty or broken.
+fn is_listed_runs(line: &str) -> bool {
+    line == "!" || line.split_once('!').is_some_and(|(runs, _)| resembles_runs(runs))
+}
+
+/// Whether `text` is runs, but perhaps for blanks or for a few stray characters.
+fn resembles_runs(text: &str) -> bool {
+    let count = |is_counted: fn(&char) -> bool| text.chars().filter(is_counted).count();
+    let (letters, marks) =
+        (count(|it| matches!(it, 'b' | 'o')), count(|it| matches!(it, '0'..='9' | '$')));
+    let (signs, blanks) = (count(|&it| !is_blank(it)), count(|&it| is_blank(it)));
+    let may_have_strays = marks > 0 && blanks == 0 && 3 * (letters + marks) >= 2 * signs;
+    letters > 0 && (letters + marks == signs || may_have_strays)
+}
+
+/// Whether cells that follow `line` would be misread if it were taken for a comment.
+fn may_be_cells_or_header(line: &str) -> bool {
+    (line.contains('=') && line.contains(char::is_alphanumeric)) || resembles_runs(line)
+}
+
+/// Whether `line` has a word or is an underline, and so is no part of a board.
+fn is_free_text(line: &str) -> bool {
+    let has_word = line.contains(|it: char| it.is_alphabetic() && !"oOxX".contains(it));
+    let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));
+    (has_word || is_underline) && !line.starts_with(['!', '[', '{'])
+}

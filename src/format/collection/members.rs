@@ -1,0 +1,138 @@
+//! The files of a zip archive, each of which can be read while another is open.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use self_cell::{MutBorrow, self_cell};
+use zip::ZipArchive;
+use zip::read::ZipFile;
+use zip::result::ZipError;
+
+use crate::base::text::{self, SendSource, malformed};
+use crate::base::{Error, ErrorKind, Limit, Limits, Result};
+
+/// Where the bytes of an archive are.
+pub(super) trait Storage: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Storage for T {}
+
+pub(super) struct Members(ZipArchive<Position>);
+
+/// What an archive's list says of a file.
+pub(super) struct Member {
+    /// With `/` between its folders, and with nothing that could drive a terminal.
+    pub(super) path: String,
+    pub(super) checksum: u32,
+}
+
+impl Members {
+    /// Reads the list of files. No file can be longer than the list says, so their sum is held to the limit at once.
+    pub(super) fn open(mut storage: Box<dyn Storage>, limits: &Limits) -> Result<Self> {
+        limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
+        let start = Position { storage: Arc::new(Mutex::new(storage)), offset: 0 };
+        let members = Self(ZipArchive::new(start).map_err(explain)?);
+        if members.0.has_duplicate_names() {
+            return Err(malformed("the zip archive is ambiguous: two of its files have one name"));
+        }
+        let sizes = (0..members.len()).filter_map(|index| members.0.by_index_data(index).ok());
+        limits.check(Limit::Bytes, sizes.map(|it| it.size()).fold(0, u64::saturating_add))?;
+        Ok(members)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// It is `None` for a folder or a link.
+    pub(super) fn get(&self, index: usize) -> Option<Member> {
+        let entry = self.0.by_index_data(index).ok().filter(|entry| entry.is_file())?;
+        // Many programs write UTF-8 without saying so.
+        let path = match str::from_utf8(entry.name_raw()) {
+            Ok(path) => path.into(),
+            Err(_) => entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())),
+        };
+        let path = text::one_line(&path).replace('\\', "/");
+        Some(Member { path, checksum: entry.crc32() })
+    }
+
+    /// The text of a file, where others have `spent` some of the limit on bytes.
+    pub(super) fn text(
+        &self,
+        index: usize,
+        limits: &Limits,
+        spent: u64,
+    ) -> Result<Box<SendSource<'static>>> {
+        SendSource::open_owned(Box::new(self.content(index)?), limits, spent)
+    }
+
+    /// Whether a file unpacks to what its checksum says.
+    pub(super) fn is_sound(&self, index: usize) -> bool {
+        self.content(index).is_ok_and(|mut content| io::copy(&mut content, &mut io::sink()).is_ok())
+    }
+
+    fn content(&self, index: usize) -> Result<Content> {
+        let archive = MutBorrow::new(self.0.clone());
+        Content::try_new(archive, |archive| archive.borrow_mut().by_index(index)).map_err(explain)
+    }
+}
+
+type OpenFile<'a> = ZipFile<'a, Position>;
+
+self_cell!(
+    /// An open file, with the archive that it borrows from.
+    struct Content {
+        owner: MutBorrow<ZipArchive<Position>>,
+        #[not_covariant]
+        dependent: OpenFile,
+    }
+);
+
+impl Read for Content {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.with_dependent_mut(|_, file| file.read(buffer));
+        length.map_err(|error| io::Error::other(explain(error.into())))
+    }
+}
+
+/// One reader's own place in an archive that several read.
+#[derive(Clone)]
+struct Position {
+    storage: Arc<Mutex<Box<dyn Storage>>>,
+    offset: u64,
+}
+
+impl Position {
+    fn with<T>(&mut self, act: impl FnOnce(&mut dyn Storage) -> io::Result<T>) -> io::Result<T> {
+        let mut storage = self.storage.lock().unwrap_or_else(PoisonError::into_inner);
+        storage.seek(SeekFrom::Start(self.offset))?;
+        act(&mut **storage)
+    }
+}
+
+impl Read for Position {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.with(|storage| storage.read(buffer)).inspect(|&length| self.offset += length as u64)
+    }
+}
+
+impl Seek for Position {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.with(|storage| storage.seek(to)).inspect(|&offset| self.offset = offset)
+    }
+}
+
+/// The error in a user's words.
+fn explain(error: ZipError) -> Error {
+    let unsupported = |cause| Error::new(ErrorKind::Unsupported, cause);
+    match error {
+        ZipError::Io(error) if error.raw_os_error().is_some() => error.into(),
+        ZipError::CompressionMethodNotSupported(method) => unsupported(format!(
+            "the file is packed by method {method}, and only Deflate is read; unpack it first"
+        )),
+        ZipError::UnsupportedArchive(why) => {
+            unsupported(format!("the zip archive cannot be read ({why}); unpack it first"))
+        }
+        ZipError::Io(why) => malformed(format!("the zip archive is damaged or cut off ({why})")),
+        why => malformed(format!("the zip archive is damaged or cut off ({why})")),
+    }
+}
