@@ -1,5 +1,6 @@
 //! A box of X and O.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -40,6 +41,9 @@ pub struct Map {
     bounds: Rect,
     background: Mark,
     pub(super) store: Storage,
+    /// What stands for X and O in the files that it is written to.
+    #[cfg(feature = "files")]
+    pub(super) marks: Option<super::Marks>,
 }
 
 #[derive(Clone)]
@@ -52,7 +56,17 @@ pub(super) enum Storage {
 impl Map {
     /// A box that holds only `background`.
     pub fn new(bounds: Rect, background: Mark) -> Self {
-        Self { bounds, background, store: Storage::Rects(RectSet::default()) }
+        Self::holding(bounds, background, Storage::Rects(RectSet::default()))
+    }
+
+    fn holding(bounds: Rect, background: Mark, store: Storage) -> Self {
+        Self {
+            bounds,
+            background,
+            store,
+            #[cfg(feature = "files")]
+            marks: None,
+        }
     }
 
     /// The map that these rows of letters spell, with its top-left cell at (0, 0) and O as its
@@ -75,7 +89,17 @@ impl Map {
     }
 
     pub(super) fn from_bitmap(bitmap: Bitmap, background: Mark) -> Self {
-        Self { bounds: bitmap.bounds(), background, store: Storage::Bitmap(bitmap) }
+        Self::holding(bitmap.bounds(), background, Storage::Bitmap(bitmap))
+    }
+
+    /// The map as a bit for each cell. The caller has checked that its area is not too large.
+    pub(super) fn to_bitmap(&self, limits: &Limits) -> Result<Cow<'_, Bitmap>> {
+        if let Storage::Bitmap(bitmap) = &self.store {
+            return Ok(Cow::Borrowed(bitmap));
+        }
+        let (mut bitmap, mark) = (Bitmap::new(self.bounds, self.background)?, !self.background);
+        self.rects_with(mark, limits)?.into_iter().for_each(|rect| bitmap.fill(rect, mark));
+        Ok(Cow::Owned(bitmap))
     }
 
     /// The box.

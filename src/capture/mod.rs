@@ -42,6 +42,7 @@ mod in_place;
 mod life;
 mod map;
 mod mark;
+mod mask;
 mod outcome;
 mod paint;
 mod pieces;
@@ -49,7 +50,7 @@ mod sparse;
 mod stored;
 
 #[cfg(feature = "files")]
-pub use file::MapFormat;
+pub use file::{MapFormat, Marks};
 pub use in_place::{capture_in_place, capture_in_place_with};
 pub use map::Map;
 pub use mark::{Connectivity, Mark};

@@ -29,6 +29,8 @@ impl Map {
             Storage::Rects(_) => self.sweep(connectivity, limits)?,
             Storage::Bitmap(bitmap) => self.flood(bitmap, connectivity)?,
         };
+        #[cfg(feature = "files")]
+        let found = Found { map: found.map.with_marks(self.marks), ..found };
         Ok(Capture {
             #[cfg(feature = "images")]
             before: self.clone(),

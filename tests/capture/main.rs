@@ -4,6 +4,7 @@
 
 mod examples;
 mod files;
+mod masks;
 mod properties;
 mod scale;
 #[path = "../../src/testing/seeded.rs"]

@@ -4,6 +4,7 @@
 
 mod boards;
 mod census;
+mod collections;
 mod convert;
 mod idle_options;
 mod manners;

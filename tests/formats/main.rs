@@ -4,6 +4,7 @@
 
 mod boards;
 mod classics;
+mod collections;
 mod dialects;
 mod errors;
 mod faults;
@@ -19,6 +20,7 @@ mod round_trip;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
 mod writing;
+mod zips;
 
 use std::io::Write;
 

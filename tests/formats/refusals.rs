@@ -76,7 +76,6 @@ fn each_fault_is_named_at_its_place() {
         ("[M2]\n$$$$$$$$*$", 2, 9, "8 rows or columns"),
         ("[M2]\n1 2 0 0 0", 2, 3, "state 2"),
         ("xs4_3", 1, 3, "cut off"),
-        ("xs4_33\nxs4_33", 2, 1, "one apgcode"),
         ("\n{\"leaves\": [], \"levels\": [], \"rool\": 1}", 2, 39, "rool"),
         ("{\"leaves\": [], \"levels\": [[[1, 0, 0, 0]]]}", 1, 42, "not defined"),
     ] {

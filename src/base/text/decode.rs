@@ -11,7 +11,7 @@ pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 ///
 /// Text with no mark passes unchanged, so it need not be valid UTF-8. The errors of the returned reader
 /// convert to [`Error`] with their kind intact. Only reading to the end shows that gzip is whole.
-pub(super) fn decode<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<impl Read + use<R>> {
+pub(crate) fn decode<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<impl Read + use<R>> {
     let mut input = Metered { input, bytes: 0, limits: Limits::none() };
     let mut start = Vec::new();
     input.by_ref().take(2).read_to_end(&mut start)?;

@@ -11,6 +11,7 @@ mod source;
 
 use std::borrow::Cow;
 
+pub(crate) use decode::decode;
 pub(crate) use line::{Line, Lines, Place, after, split_pair};
 pub(crate) use source::{AfterBlock, SendSource, Source, Text};
 

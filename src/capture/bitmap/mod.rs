@@ -72,6 +72,22 @@ impl Bitmap {
         &self.words[self.row_start(y)..][..self.stride]
     }
 
+    /// Sets each of `cells`, which are as many as the box is wide, to what `cell` makes of the mark in row `y`.
+    #[inline]
+    pub(super) fn copy_row<T>(&self, y: i64, cells: &mut [T], cell: impl Fn(Mark) -> T) {
+        for (cells, word) in cells.chunks_mut(64).zip(self.row(y)) {
+            let mut bytes = [[0; 8]; 8];
+            for (eight, bits) in bytes.iter_mut().zip(word.to_le_bytes()) {
+                // Each byte gets a copy of the eight bits, and keeps its own one.
+                let spread = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+                *eight = spread.to_le_bytes();
+            }
+            for (place, &byte) in cells.iter_mut().zip(bytes.as_flattened()) {
+                *place = cell(if byte == 0 { Mark::X } else { Mark::O });
+            }
+        }
+    }
+
     /// The mark of a cell within the box.
     #[inline]
     pub(super) fn get(&self, cell: Point) -> Mark {

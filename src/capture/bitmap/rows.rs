@@ -53,6 +53,23 @@ impl<'a> RowWriter<'a> {
         Ok(self.column - start)
     }
 
+    /// Takes a whole row, in which a cell is X if `is_x` says so.
+    #[inline]
+    pub(in crate::capture) fn push_row<T: Copy>(
+        &mut self,
+        cells: &[T],
+        is_x: impl Fn(T) -> bool,
+    ) -> Result<()> {
+        let (words, rest) = cells.as_chunks::<64>();
+        for cells in words {
+            let bytes = cells.map(|cell| u8::from(is_x(cell)));
+            self.push_bits(pack(&bytes, 1, 0).unwrap_or_default(), 64)?;
+        }
+        let last = rest.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(!is_x(cell)));
+        self.push_bits(last, rest.len() as u32)?;
+        self.end_row()
+    }
+
     #[inline]
     fn push_partial(&mut self) -> Result<()> {
         self.check_cells()?;

@@ -28,11 +28,25 @@ pub enum MapFormat {
     /// An array of rows, each an array of `"X"` and `"O"`: `.array`. It holds no position. It is
     /// written as JSON, and read as Python, Java and C++ write it too, and with strings for rows.
     Array,
+    /// Netpbm's image in black and white: `.pbm`. It holds no position. Reading it needs its
+    /// [`Marks`](crate::capture::Marks), unless it was written for a map that has none.
+    Pbm,
+    /// An image of two colors: `.png`. It is as [`Pbm`](Self::Pbm), and needs the `images` feature.
+    Png,
 }
 
 impl MapFormat {
-    /// Every format.
-    pub const ALL: &[Self] = &[Self::Text, Self::Json, Self::Rle, Self::Csv, Self::Array];
+    /// Every format that this build reads and writes.
+    pub const ALL: &[Self] = &[
+        Self::Text,
+        Self::Json,
+        Self::Rle,
+        Self::Csv,
+        Self::Array,
+        Self::Pbm,
+        #[cfg(feature = "images")]
+        Self::Png,
+    ];
 
     /// The name and the extension.
     const fn facts(self) -> (&'static str, &'static str) {
@@ -42,6 +56,8 @@ impl MapFormat {
             Self::Rle => ("rle", "rle"),
             Self::Csv => ("csv", "csv"),
             Self::Array => ("array", "array"),
+            Self::Pbm => ("pbm", "pbm"),
+            Self::Png => ("png", "png"),
         }
     }
 
@@ -50,7 +66,7 @@ impl MapFormat {
     /// A device or a pipe with no extension, such as `/dev/stdout`, gets text.
     ///
     /// # Errors
-    /// If the extension is not `.txt`, `.csv`, `.array`, `.json` or `.rle`.
+    /// If the extension is not that of a format. The message lists those that are.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -58,8 +74,11 @@ impl MapFormat {
             Some((_, extension)) => Self::from_extension(extension),
             None => is_stream(path).then_some(Self::Text),
         };
-        let cause = "the extension names no format of maps; use .txt, .csv, .array, .json or .rle";
-        found.ok_or_else(|| Error::new(ErrorKind::Invalid, cause).in_file(path))
+        found.ok_or_else(|| {
+            let known = Vec::from_iter(Self::ALL.iter().map(|it| it.facts().1)).join(", .");
+            let cause = format!("the extension names no format of maps; use one of .{known}");
+            Error::new(ErrorKind::Invalid, cause).in_file(path)
+        })
     }
 
     fn from_extension(extension: &str) -> Option<Self> {

@@ -2,21 +2,29 @@
 
 mod json;
 mod kind;
+mod marks;
+mod pbm;
+#[cfg(feature = "images")]
+mod png;
 mod rle;
 mod text;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::str::FromStr;
 
 pub use kind::MapFormat;
+pub use marks::Marks;
+use marks::Symbol;
 
+use super::bitmap::Bitmap;
 use super::map::Map;
-use crate::base::text::{AfterBlock, Source, is_blank};
-use crate::base::{Error, ErrorKind, Limits, Point, Result};
+use crate::base::text::{AfterBlock, Source, decode};
+use crate::base::{Error, ErrorKind, Limit, Limits, Point, Result};
 use crate::format::io::grid::WINDOW;
-use crate::format::io::{Warning, WarningKind, buffered, write_file};
+use crate::format::io::{Warning, WarningKind, buffered, check_length, write_file};
 
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.
@@ -59,11 +67,12 @@ impl Map {
     /// # Errors
     /// As [`Map::open`].
     pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
-        read(&mut Source::open(&mut input, limits)?, None, limits)
+        read(&mut input, None, limits)
     }
 
     /// As [`Map::read_with`], for a grid in which `x` stands for X and `o` for O. Without this, a
-    /// grid of 0 and 1 is refused, since sources disagree on which is the wall.
+    /// grid of 0 and 1 is refused, since sources disagree on which is the wall. The map is written in X and O;
+    /// [`Map::read_marked`] keeps the marks.
     ///
     /// ```
     /// use sparselife::Limits;
@@ -83,15 +92,23 @@ impl Map {
         o: char,
         limits: &Limits,
     ) -> Result<Self> {
-        let is_taken = |mark: char| ",;[]{}()".contains(mark) || (is_blank(mark) && mark != ' ');
-        if x == o || is_taken(x) || is_taken(o) {
-            let cause = format!(
-                "{x:?} and {o:?} cannot be a map's marks: they must differ, and neither may be a \
-                 comma, a semicolon, a bracket, a tab or a line end"
-            );
-            return Err(Error::new(ErrorKind::Invalid, cause));
-        }
-        read(&mut Source::open(&mut input, limits)?, Some([x, o]), limits)
+        let marks = Marks::new([x, o].map(Symbol::Character));
+        marks.for_text()?;
+        Ok(read(&mut input, Some(marks), limits)?.with_marks(None))
+    }
+
+    /// As [`Map::read_with`], for a grid or an image in these `marks`. The map keeps them, and so does the one that
+    /// capturing it gives: they are written in them wherever the format has such marks.
+    ///
+    /// # Errors
+    /// As [`Map::read_with_marks`], or if an image has a pixel that is neither mark.
+    pub fn read_marked(mut input: impl Read, marks: Marks, limits: &Limits) -> Result<Self> {
+        read(&mut input, Some(marks), limits)
+    }
+
+    pub(super) fn with_marks(mut self, marks: Option<Marks>) -> Self {
+        self.marks = marks;
+        self
     }
 
     /// Saves to `path` in the format that its extension names, with gzip if it ends in `.gz`. The
@@ -144,7 +161,33 @@ impl Map {
     }
 }
 
-fn read(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> Result<Map> {
+fn read(input: &mut dyn Read, marks: Option<Marks>, limits: &Limits) -> Result<Map> {
+    let (mut file, mut start) = (decode(input, limits, 0)?, Vec::new());
+    // Only an image is looked at here, so that any error in text is given its place.
+    file.by_ref().take(2).read_to_end(&mut start)?;
+    if matches!(start[..], [b'P', b'1' | b'4']) {
+        file.by_ref().take(WINDOW as u64).read_to_end(&mut start)?;
+    }
+    let mut file = start.chain(file);
+    if let Some(header) = pbm::Header::of(&start) {
+        return pbm::read(&mut file, &header, marks, limits);
+    }
+    if start == b"\x89P" {
+        #[cfg(feature = "images")]
+        return png::read(&mut file, marks, limits);
+        #[cfg(not(feature = "images"))]
+        return Err(needs_images());
+    }
+    let characters = marks.as_ref().map(Marks::for_text).transpose()?;
+    Ok(read_text(&mut *Source::open(&mut file, limits)?, characters, limits)?.with_marks(marks))
+}
+
+#[cfg(not(feature = "images"))]
+fn needs_images() -> Error {
+    Error::new(ErrorKind::Unsupported, "a PNG image needs the `images` feature of sparselife")
+}
+
+fn read_text(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> Result<Map> {
     let map = match MapFormat::of_content(source.peek(WINDOW)?, marks.is_some()) {
         format @ (MapFormat::Json | MapFormat::Rle) if marks.is_some() => {
             let cause = format!(
@@ -167,8 +210,46 @@ fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) 
     match format {
         MapFormat::Json => json::write(map, output, limits),
         MapFormat::Rle => rle::write(map, output, limits),
-        _ => text::write(map, output, format, limits),
+        MapFormat::Pbm => {
+            let bitmap = spelled_out(map, "an image", [0, 0], limits)?;
+            check_length(limits, |counter| pbm::write(&bitmap, map.marks, counter))?;
+            pbm::write(&bitmap, map.marks, output)
+        }
+        #[cfg(feature = "images")]
+        MapFormat::Png => {
+            let file = png::encode(&*spelled_out(map, "an image", [0, 0], limits)?, map.marks)?;
+            limits.check(Limit::Bytes, file.len() as u64)?;
+            Ok(output.write_all(&file)?)
+        }
+        #[cfg(not(feature = "images"))]
+        MapFormat::Png => Err(needs_images()),
+        _ => {
+            let cells = text::cells(map.marks.and_then(|marks| marks.characters()), format);
+            let longest = cells[0].len().max(cells[1].len()) as u64;
+            let bytes = match format {
+                MapFormat::Array => [longest + 1, 4],
+                MapFormat::Csv => [longest + 1, 0],
+                _ => [longest, 1],
+            };
+            text::write(&*spelled_out(map, "a text grid", bytes, limits)?, &cells, format, output)
+        }
     }
+}
+
+/// The bits of `map`, for a `format` that takes at least so many bytes for each cell, and so many more for each row.
+/// Fails if a reader under the same limits would refuse the file.
+fn spelled_out<'a>(
+    map: &'a Map,
+    format: &str,
+    [each_cell, each_row]: [u64; 2],
+    limits: &Limits,
+) -> Result<Cow<'a, Bitmap>> {
+    let (cells, rows) = (map.bounds().area().saturating_u64(), map.bounds().height() as u64);
+    let bytes = cells.saturating_mul(each_cell).saturating_add(rows.saturating_mul(each_row));
+    let needs = [(Limit::Cells, cells), (Limit::Rects, rows), (Limit::Bytes, bytes)];
+    let fits = needs.into_iter().try_for_each(|(limit, needed)| limits.check(limit, needed));
+    fits.map_err(|error| suggest_json(format, map, error))?;
+    map.to_bitmap(limits)
 }
 
 fn losses(map: &Map, format: MapFormat) -> Vec<Warning> {

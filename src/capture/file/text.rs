@@ -1,13 +1,12 @@
 //! Grids of X and O, as people type and paste them.
 
-use std::borrow::Cow;
 use std::io::Write;
 
-use super::{MapFormat, suggest_json};
+use super::MapFormat;
 use crate::base::text::{Line, Source, malformed};
-use crate::base::{Limit, Limits, Point, Result};
+use crate::base::{Limits, Point, Result};
 use crate::capture::bitmap::{Bitmap, RowWriter};
-use crate::capture::map::{Map, Storage};
+use crate::capture::map::Map;
 use crate::capture::mark::{Mark, stray};
 use crate::format::io::grid::{self, Cells, Grid, Style};
 
@@ -67,36 +66,30 @@ impl Cells for MapCells<'_> {
     }
 }
 
-pub(super) fn write(
-    map: &Map,
-    output: &mut dyn Write,
-    format: MapFormat,
-    limits: &Limits,
-) -> Result<()> {
-    let bounds = map.bounds();
-    let (cells, rows) = (bounds.area().saturating_u64(), bounds.height() as u64);
-    // The bytes of each cell, and the further ones of each row.
-    let (each_cell, each_row) = match format {
-        MapFormat::Array => (4, 4),
-        MapFormat::Csv => (2, 0),
-        _ => (1, 1),
-    };
-    let bytes = cells.saturating_mul(each_cell).saturating_add(rows.saturating_mul(each_row));
-    let needs = [(Limit::Cells, cells), (Limit::Rects, rows), (Limit::Bytes, bytes)];
-    let fits = needs.into_iter().try_for_each(|(limit, needed)| limits.check(limit, needed));
-    fits.map_err(|error| suggest_json("a text grid", map, error))?;
-    let bitmap = match &map.store {
-        Storage::Bitmap(bitmap) => Cow::Borrowed(bitmap),
-        Storage::Rects(_) => {
-            let (mut bitmap, mark) = (Bitmap::new(bounds, map.background())?, !map.background());
-            map.rects_with(mark, limits)?.into_iter().for_each(|rect| bitmap.fill(rect, mark));
-            Cow::Owned(bitmap)
+/// What is written for a cell of X and for one of O.
+pub(super) fn cells(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] {
+    let marks = marks.unwrap_or(['X', 'O']);
+    marks.map(|mark| match format {
+        MapFormat::Array if !marks.iter().all(char::is_ascii_digit) => {
+            serde_json::Value::from(mark.to_string()).to_string()
         }
-    };
-    let (style, [x, o]) = match format {
-        MapFormat::Array => (Style::Array, ["\"X\"", "\"O\""]),
-        MapFormat::Csv => (Style::Csv, ["X", "O"]),
-        _ => return write_tight(&bitmap, output),
+        MapFormat::Csv if mark == ' ' => format!("\"{mark}\""),
+        _ => mark.to_string(),
+    })
+}
+
+/// Writes `x` and `o` for the cells.
+pub(super) fn write(
+    bitmap: &Bitmap,
+    [x, o]: &[String; 2],
+    format: MapFormat,
+    output: &mut dyn Write,
+) -> Result<()> {
+    let bounds = bitmap.bounds();
+    let style = match format {
+        MapFormat::Array => Style::Array,
+        MapFormat::Csv => Style::Csv,
+        _ => return write_tight(bitmap, [x, o], output),
     };
     let mark = |cell: Point| if bitmap.get(cell) == Mark::X { x } else { o };
     grid::write(output, style, bounds.width(), |writer| {
@@ -104,12 +97,18 @@ pub(super) fn write(
     })
 }
 
-fn write_tight(bitmap: &Bitmap, output: &mut dyn Write) -> Result<()> {
-    let bounds = bitmap.bounds();
+fn write_tight(bitmap: &Bitmap, marks: [&str; 2], output: &mut dyn Write) -> Result<()> {
+    let (bounds, marks) = (bitmap.bounds(), marks.map(str::as_bytes));
     for y in bounds.top()..=bounds.bottom() {
         for (word, start) in bitmap.row(y).iter().zip((0..).step_by(64)) {
-            let letters: [u8; 64] = std::array::from_fn(|bit| b"XO"[(word >> bit & 1) as usize]);
-            output.write_all(&letters[..(bounds.width() as usize - start).min(64)])?;
+            let length = (bounds.width() as usize - start).min(64);
+            let index = |bit: usize| (word >> bit & 1) as usize;
+            if let [&[x], &[o]] = marks {
+                let letters: [u8; 64] = std::array::from_fn(|bit| [x, o][index(bit)]);
+                output.write_all(&letters[..length])?;
+            } else {
+                (0..length).try_for_each(|bit| output.write_all(marks[index(bit)]))?;
+            }
         }
         output.write_all(b"\n")?;
     }

@@ -1,33 +1,33 @@
 //! `sparselife capture`.
 
 use clap::{Args, ValueHint};
-use sparselife::capture::{Connectivity, Map, MapFormat};
-use sparselife::{Limits, Warning};
+use sparselife::capture::{Connectivity, Map, MapFormat, Marks, Region};
+use sparselife::{Bounds, Limits, Warning};
 
 use crate::console;
 use crate::failure::{Failure, Result};
-use crate::options::values::{self, OneOf};
+use crate::options::values::OneOf;
 use crate::options::{CanvasOptions, InputFile, LimitOptions, Target};
-use crate::report::{Report, ReportOptions};
+use crate::report::{Report, ReportOptions, grouped};
 
 /// The widest and the tallest map that is printed unasked.
 const SMALL_SIDE: u128 = 100;
 
 /// Turn to X every region of O that cannot reach the edge of a map
 ///
-/// A map is a grid of X and O as text, CSV or an array; sparse JSON; or RLE whose header is the
-/// box. With no -o, a small map is printed with the counts.
+/// A map is a grid of X and O as text, CSV or an array; a PNG or PBM image of two colors; sparse
+/// JSON; or RLE whose header is the box. With no -o, a small map is printed with the counts.
 #[derive(Args, Debug)]
 #[command(mut_group("CanvasOptions", |group| group.requires("picture")), after_help = "\
 Examples:
-  sparselife capture patterns/courtyards.txt
+  sparselife capture patterns/courtyards.txt --regions
   sparselife capture patterns/courtyards.txt --diagonal -o captured.json --picture captured.png")]
 pub(crate) struct Capture {
     /// The map, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: InputFile,
 
-    /// Save the captured map to this file (.txt, .csv, .array, .json or .rle), or - for standard output
+    /// Save the captured map to this file (.txt, .csv, .array, .json, .rle, .pbm or .png), or - for standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: Option<Target>,
 
@@ -35,9 +35,13 @@ pub(crate) struct Capture {
     #[arg(long, value_name = "F", value_parser = OneOf(MapFormat::ALL.to_vec()), requires = "output")]
     format: Option<MapFormat>,
 
-    /// The marks of a grid that is not of X and O: A stands for X, and B for O
-    #[arg(long, value_name = "A,B", value_parser = values::marks, allow_hyphen_values = true)]
-    marks: Option<(char, char)>,
+    /// The marks of an image, or of a grid that is not of X and O, such as black,white or 1,0: A stands for X, and B for O. The result is in the same marks
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    marks: Option<Marks>,
+
+    /// List the captured regions, each with its area and bounds
+    #[arg(long)]
+    regions: bool,
 
     /// Let O connect through corners too
     #[arg(long)]
@@ -70,12 +74,24 @@ impl Capture {
                 "the map and its picture cannot both go to standard output",
             ));
         }
+        let [output, picture] = [&self.output, &self.picture].map(|it| it.as_ref()?.path());
+        if output.is_some() && output == picture {
+            return Err(Failure::usage("the map and its picture cannot both go to one file"));
+        }
+        if self.regions && stdout_users > 0 && !self.report.json {
+            return Err(Failure::usage(
+                "`--regions` has no effect, since `-` leaves no place for the report; add `--json`",
+            ));
+        }
         let (map, stdout_is_taken) = (self.read(&limits)?, stdout_users > 0);
         if let Some((target, format)) = file.filter(|(target, _)| target.replaces(&self.file)) {
             check_holds_only(&map, target, format, &limits)?;
         }
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
         let capture = map.capture_with(connectivity, &limits).map_err(Failure::outside_a_run)?;
+        // The list comes before the save, so that a command that fails has changed no file.
+        let regions = self.regions.then(|| capture.regions()).transpose();
+        let regions = regions.map_err(Failure::outside_a_run)?;
 
         let bounds = map.bounds();
         if let Some((target, format)) = file {
@@ -95,26 +111,42 @@ impl Capture {
             .count("regions", capture.region_count())
             .count("captured", capture.captured())
             .count("open", capture.open());
-        self.report.print_unless(stdout_is_taken, &report)
+        match regions {
+            Some(regions) => self.print_with_regions(&report, &regions, stdout_is_taken),
+            None => self.report.print_unless(stdout_is_taken, &report),
+        }
+    }
+
+    fn print_with_regions(&self, report: &Report, regions: &[Region], is_aside: bool) -> Result {
+        let objects = regions.iter().map(|region| {
+            let mut report = Report::default();
+            report.key("area", region.area()).key("bounds", Bounds::from(region.bounds()));
+            report
+        });
+        let lines = regions
+            .iter()
+            .map(|region| format!("area {}, {}", grouped(&region.area()), region.bounds()));
+        self.report.print_with_long_list(is_aside, report, "list", objects, lines)
     }
 
     fn read(&self, limits: &Limits) -> Result<Map> {
         self.file.load(|input| match self.marks {
-            Some((x, o)) => Map::read_with_marks(input, x, o, limits),
+            Some(marks) => Map::read_marked(input, marks, limits),
             None => Map::read_with(input, limits),
         })
     }
 
     fn prepare<'a>(&self, target: &'a Target) -> Result<(&'a Target, MapFormat)> {
-        Ok((
-            target,
-            target.format(self.format, MapFormat::Text, |path| MapFormat::from_path(path))?,
-        ))
+        let format = target.format(self.format, MapFormat::Text, |it| MapFormat::from_path(it))?;
+        if format == MapFormat::Png && target.is_stdout() {
+            target.check_for_image("png")?;
+        }
+        Ok((target, format))
     }
 }
 
 /// Fails unless the file that `map` was read from has just the letters and digits that writing `map` gives.
-/// A map keeps no title, comment or marks of its own.
+/// A map keeps no title or comment.
 fn check_holds_only(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result {
     let mut bare = Vec::new();
     map.write_with(&mut bare, format, limits)?;

@@ -115,14 +115,6 @@ pub(crate) fn share(text: &str) -> Result<f64, Complaint> {
     share.ok_or_else(|| "expected a number from 0 to 1, or from 0% to 100%".into())
 }
 
-/// Two different characters, as `A,B`.
-pub(crate) fn marks(text: &str) -> Result<(char, char), Complaint> {
-    match Vec::from_iter(text.chars())[..] {
-        [first, ',', second] | [first, ',', ' ', second] if first != second => Ok((first, second)),
-        _ => Err("expected two different characters, the wall first, such as 1,0 or '#,.'".into()),
-    }
-}
-
 pub(crate) fn limit(text: &str) -> Result<(Limit, u64), Complaint> {
     let (name, most) = text.split_once('=').ok_or("expected NAME=N, such as nodes=1e8")?;
     let most = if most.eq_ignore_ascii_case("none") { u64::MAX } else { bytes(most)? };

@@ -1,0 +1,168 @@
+//! What stands for X and for O in a file: two characters, or two colors.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::base::text::{is_blank, quoted};
+use crate::base::{Error, ErrorKind, Remedy, Result};
+
+/// Red, green, blue and opacity.
+pub(super) type Color = [u8; 4];
+
+pub(super) const BLACK: Color = gray(0);
+pub(super) const WHITE: Color = gray(255);
+
+/// What any pixel that cannot be seen is taken as.
+pub(super) const TRANSPARENT: Color = [0; 4];
+
+const NAMED_COLORS: [(&str, Color); 3] =
+    [("black", BLACK), ("white", WHITE), ("transparent", TRANSPARENT)];
+
+pub(super) const fn gray(level: u8) -> Color {
+    [level, level, level, 255]
+}
+
+/// What stands for X and what for O in a grid or an image. It parses from the two with a comma between them, X first.
+///
+/// | File | A mark is |
+/// |---|---|
+/// | Text, CSV or an array | Any one character: `1,0` or `#,.` |
+/// | PBM | `black` or `white`; or `1` for black and `0` for white, as in the file |
+/// | PNG | `black`, `white`, `transparent`, a color such as `#ff8000`, or a level of gray from `0`, which is black, to `255`. Beside `0`, `1` is also white |
+///
+/// ```
+/// use sparselife::Limits;
+/// use sparselife::capture::{Map, MapFormat};
+///
+/// let map = Map::read_marked(".#.\n#.#\n.#.".as_bytes(), "#,.".parse()?, &Limits::new())?;
+/// let mut text = Vec::new();
+/// map.capture()?.map().write(&mut text, MapFormat::Text)?;
+/// assert_eq!(text, b".#.\n###\n.#.\n");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Marks {
+    pub(super) symbols: [Symbol; 2],
+    /// The colors that they turned out to be, in the image that they were read from.
+    pub(super) colors: Option<[Color; 2]>,
+    /// Whether that image was a PBM with eight cells to a byte.
+    pub(super) is_packed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Symbol {
+    Character(char),
+    Color(Color),
+}
+
+impl Marks {
+    /// The marks of an image that is written for a map that has none. The image then names them in a comment.
+    pub(super) const BLACK_ON_WHITE: Self = Self::new([Symbol::Color(BLACK), Symbol::Color(WHITE)]);
+
+    pub(super) const fn new(symbols: [Symbol; 2]) -> Self {
+        Self { symbols, colors: None, is_packed: false }
+    }
+
+    /// The marks as characters, if they are.
+    pub(super) fn characters(&self) -> Option<[char; 2]> {
+        match self.symbols {
+            [Symbol::Character(x), Symbol::Character(o)] => Some([x, o]),
+            _ => None,
+        }
+    }
+
+    /// The marks as those of a grid.
+    pub(super) fn for_text(&self) -> Result<[char; 2]> {
+        let is_taken = |mark: char| ",;[]{}()".contains(mark) || (is_blank(mark) && mark != ' ');
+        let cause = match self.characters() {
+            Some([x, o]) if x == o || is_taken(x) || is_taken(o) => format!(
+                "{x:?} and {o:?} cannot be a map's marks: they must differ, and neither may be a \
+                 comma, a semicolon, a bracket, a tab or a line end"
+            ),
+            Some(characters) => return Ok(characters),
+            None => {
+                format!("the marks {self} are an image's, but this is text; name two characters")
+            }
+        };
+        Err(Error::new(ErrorKind::Invalid, cause))
+    }
+
+    /// The marks as colors, in a format where `digit` says what color a digit is. It is `None` if they are not two.
+    pub(super) fn as_colors(&self, digit: fn(u8) -> Option<Color>) -> Option<[Color; 2]> {
+        let [x, o] = self.symbols.map(|symbol| match symbol {
+            Symbol::Color(color) => Some(color),
+            Symbol::Character(character) => digit(character.to_digit(10)? as u8),
+        });
+        Some([x?, o?]).filter(|[x, o]| x != o)
+    }
+}
+
+/// The marks of an image: those that are `given`, or else those that one of its own `comments` names.
+pub(super) fn of_image<'a>(
+    given: Option<Marks>,
+    mut comments: impl Iterator<Item = &'a str>,
+) -> Result<Marks> {
+    let named = || comments.any(|it| it.trim() == COMMENT).then_some(Marks::BLACK_ON_WHITE);
+    given.or_else(named).ok_or_else(|| {
+        let cause = "an image does not say which color is the wall; name its marks, with the wall \
+                     first, such as black,white";
+        Error::new(ErrorKind::Parse, cause).with_remedy(Remedy::Marks)
+    })
+}
+
+/// What an image says if it is written in [`Marks::BLACK_ON_WHITE`].
+pub(super) const COMMENT: &str = "X is black, and O is white.";
+
+impl FromStr for Marks {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        // The first mark may itself be a comma, which gets its own error when it is used.
+        let comma = text.char_indices().skip(1).find(|(_, character)| *character == ',');
+        let symbols =
+            comma.and_then(|(at, _)| Some([symbol(&text[..at])?, symbol(&text[at + 1..])?]));
+        symbols.filter(|[x, o]| x != o).map(Self::new).ok_or_else(|| {
+            let cause = format!(
+                "{} is not two different characters or colors, the wall first, such as 1,0 or \
+                 '#,.' or black,white",
+                quoted(text)
+            );
+            Error::new(ErrorKind::Parse, cause)
+        })
+    }
+}
+
+fn symbol(text: &str) -> Option<Symbol> {
+    let word = if text.trim().is_empty() { text.get(..1)? } else { text.trim() };
+    if let Ok(character) = word.parse() {
+        return Some(Symbol::Character(character));
+    }
+    let named = NAMED_COLORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+    let color = match word.strip_prefix('#') {
+        Some(digits) if digits.len() == 6 && digits.bytes().all(|it| it.is_ascii_hexdigit()) => {
+            (u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes()
+        }
+        _ => named.map(|(_, color)| *color).or_else(|| word.parse().ok().map(gray))?,
+    };
+    Some(Symbol::Color(color))
+}
+
+impl fmt::Display for Marks {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{},{}", self.symbols[0], self.symbols[1])
+    }
+}
+
+impl fmt::Display for Symbol {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let color = match *self {
+            Self::Character(character) => return character.fmt(formatter),
+            Self::Color(color) => color,
+        };
+        match (NAMED_COLORS.iter().find(|(_, named)| *named == color), color) {
+            (Some((name, _)), _) => formatter.write_str(name),
+            (_, [red, green, blue, 255]) => write!(formatter, "#{red:02x}{green:02x}{blue:02x}"),
+            _ => formatter.write_str("partly transparent"),
+        }
+    }
+}

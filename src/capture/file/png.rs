@@ -1,0 +1,207 @@
+//! PNG images of two colors.
+
+use std::io::{self, Cursor, Read, Write};
+
+use png::{BitDepth, ColorType, Decoder, DecodingError, Encoder, Reader, Transformations};
+
+use super::marks::{self, BLACK, COMMENT, Color, Marks, Symbol, TRANSPARENT, WHITE, gray};
+use crate::base::text::malformed;
+use crate::base::{Error, ErrorKind, Limit, Limits, Remedy, Result, out_of_memory};
+use crate::capture::bitmap::{Bitmap, RowWriter};
+use crate::capture::map::Map;
+use crate::capture::mark::Mark;
+
+/// The most that the format allows for a side.
+const LONGEST_SIDE: u128 = i32::MAX as u128;
+
+fn color_of(digit: u8) -> Option<Color> {
+    Some(gray(digit))
+}
+
+pub(super) fn read(file: &mut dyn Read, given: Option<Marks>, limits: &Limits) -> Result<Map> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    let mut image = open(&bytes, limits)?;
+    let comments = image.info().uncompressed_latin1_text.iter().map(|chunk| chunk.text.as_str());
+    let marks = marks::of_image(given, comments)?;
+    let mut palette = Palette::new(marks, image.output_color_type())?;
+    let (mut rows, mut is_x, mut y) = (RowWriter::new(limits), Vec::new(), 0);
+    for_each_row(&mut image, &mut |pixels| {
+        palette.sort(pixels, y, &mut is_x)?;
+        y += 1;
+        rows.push_row(&is_x, |is_x| is_x)
+    })?;
+    let marks = Marks { colors: Some(palette.colors), ..marks };
+    Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
+}
+
+/// Reads up to the pixels, unless there are too many.
+fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Reader<Cursor<&'a [u8]>>> {
+    let room = png::Limits { bytes: limits.get(Limit::Bytes).try_into().unwrap_or(usize::MAX) };
+    let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), room);
+    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_ignore_iccp_chunk(true);
+    let explain = |error| explain(error, limits);
+    let header = decoder.read_header_info().map_err(explain)?;
+    let pixels = u64::from(header.width) * u64::from(header.height);
+    limits.check(Limit::Cells, pixels)?;
+    let image = decoder.read_info().map_err(explain)?;
+    if image.info().interlaced {
+        limits.check(Limit::Bytes, image.output_buffer_size().map_or(u64::MAX, |it| it as u64))?;
+    }
+    if image.info().animation_control.is_some() {
+        return Err(malformed("the PNG image is an animation, and a map is one picture"));
+    }
+    Ok(image)
+}
+
+fn for_each_row(
+    image: &mut Reader<Cursor<&[u8]>>,
+    take: &mut dyn FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
+    if image.info().interlaced {
+        // No row is whole until the last pass.
+        let (mut pixels, size) = (Vec::new(), image.output_buffer_size().unwrap_or(usize::MAX));
+        pixels.try_reserve_exact(size).map_err(out_of_memory)?;
+        pixels.resize(size, 0);
+        let frame = image.next_frame(&mut pixels).map_err(damaged)?;
+        pixels.chunks(frame.line_size).try_for_each(take)?;
+    } else {
+        while let Some(row) = image.next_row().map_err(damaged)? {
+            take(row.data())?;
+        }
+    }
+    image.finish().map_err(damaged)
+}
+
+fn explain(error: DecodingError, limits: &Limits) -> Error {
+    let is_too_large = matches!(error, DecodingError::LimitsExceeded);
+    let passed = limits.check(Limit::Bytes, u64::MAX).err().filter(|_| is_too_large);
+    passed.unwrap_or_else(|| damaged(error))
+}
+
+fn damaged(error: DecodingError) -> Error {
+    malformed(format!("the PNG image is damaged or cut off ({error})"))
+}
+
+/// Tells which mark each pixel is.
+struct Palette {
+    marks: Marks,
+    colors: [Color; 2],
+    /// Whether a pixel of each color has been seen.
+    is_seen: [bool; 2],
+    /// The samples of the last pixel of each color, which most pixels repeat.
+    known: [Option<u64>; 2],
+    channels: usize,
+    sample_size: usize,
+}
+
+impl Palette {
+    fn new(marks: Marks, (kind, depth): (ColorType, BitDepth)) -> Result<Self> {
+        let colors = marks.as_colors(color_of).ok_or_else(|| {
+            let cause = format!(
+                "{marks} cannot be the marks of a PNG image: name two colors, such as black,white \
+                 or 255,0 or '#ff0000,transparent'"
+            );
+            Error::new(ErrorKind::Invalid, cause)
+        })?;
+        let (channels, sample_size) = (kind.samples(), 1 + usize::from(depth == BitDepth::Sixteen));
+        Ok(Self { marks, colors, is_seen: [false; 2], known: [None; 2], channels, sample_size })
+    }
+
+    /// Replaces `is_x` with whether each pixel of row `y` is X.
+    fn sort(&mut self, pixels: &[u8], y: u64, is_x: &mut Vec<bool>) -> Result<()> {
+        is_x.clear();
+        for pixel in pixels.chunks_exact(self.channels * self.sample_size) {
+            let samples =
+                Some(pixel.iter().fold(0, |samples, &byte| samples << 8 | u64::from(byte)));
+            if !self.known.contains(&samples) {
+                let color = self.color(pixel);
+                let index = color.and_then(|color| self.index_of(color));
+                self.known[index.ok_or_else(|| self.stray(color, is_x.len(), y))?] = samples;
+            }
+            is_x.push(self.known[0] == samples);
+        }
+        Ok(())
+    }
+
+    /// It is `None` for a pixel of 16 bits that 8 cannot hold. Samples below 256 are taken as they are, since masks
+    /// of labels hold those.
+    fn color(&self, pixel: &[u8]) -> Option<Color> {
+        let mut samples = [0; 4];
+        for (sample, bytes) in samples.iter_mut().zip(pixel.chunks(self.sample_size)) {
+            *sample = match *bytes {
+                [high, low] if high != 0 && high != low => return None,
+                _ => *bytes.last()?,
+            };
+        }
+        let color = match (self.channels, samples) {
+            (1, [level, ..]) => gray(level),
+            (2, [level, opacity, ..]) => [level, level, level, opacity],
+            (3, [red, green, blue, _]) => [red, green, blue, 255],
+            _ => samples,
+        };
+        Some(if color[3] == 0 { TRANSPARENT } else { color })
+    }
+
+    /// 0 for the color of X, and 1 for that of O.
+    fn index_of(&mut self, color: Color) -> Option<usize> {
+        // A mask of 0 and 1 is as often saved with 1 as the brightest level.
+        if let Some(one) = self.colors.iter().position(|&it| it == gray(1))
+            && (color, self.colors[1 - one], self.is_seen[one]) == (WHITE, BLACK, false)
+        {
+            self.colors[one] = WHITE;
+        }
+        let index = self.colors.iter().position(|&known| known == color)?;
+        self.is_seen[index] = true;
+        Some(index)
+    }
+
+    #[cold]
+    fn stray(&self, color: Option<Color>, x: usize, y: u64) -> Error {
+        let found = color.map_or("a color of 16 bits".into(), |it| Symbol::Color(it).to_string());
+        let cause = format!(
+            "the pixel at ({x}, {y}) is {found}, which is neither of the marks {}; a map has exactly \
+             two colors",
+            self.marks
+        );
+        malformed(cause).with_remedy(Remedy::Marks)
+    }
+}
+
+/// Two levels of gray are written as such, so that other programs read the same numbers back. Any other two colors
+/// are a palette.
+pub(super) fn encode(bitmap: &Bitmap, marks: Option<Marks>) -> Result<Vec<u8>> {
+    let bounds = bitmap.bounds();
+    if bounds.width().max(bounds.height()) > LONGEST_SIDE {
+        let cause = format!("a PNG image can have no side of more than {LONGEST_SIDE} pixels");
+        return Err(Error::new(ErrorKind::OutOfRange, cause));
+    }
+    let visible = |digit| if digit == 1 { Some(WHITE) } else { color_of(digit) };
+    let given = marks.and_then(|marks| marks.colors.or(marks.as_colors(visible)));
+    let colors = given.unwrap_or([BLACK, WHITE]);
+    let mut file = Vec::new();
+    let mut encoder = Encoder::new(&mut file, bounds.width() as u32, bounds.height() as u32);
+    let mut samples = colors.map(|color| color[0]);
+    if colors != samples.map(gray) {
+        samples = [0, 1];
+        encoder.set_color(ColorType::Indexed);
+        encoder.set_palette([&colors[0][..3], &colors[1][..3]].concat());
+        if colors.iter().any(|color| color[3] < 255) {
+            encoder.set_trns(colors.map(|color| color[3]).to_vec());
+        }
+    }
+    if given.is_none() {
+        encoder.add_text_chunk("Comment".into(), COMMENT.into()).map_err(io::Error::other)?;
+    }
+    let mut writer = encoder.write_header().map_err(io::Error::other)?;
+    let mut rows = writer.stream_writer().map_err(io::Error::other)?;
+    let mut row = vec![0; bounds.width() as usize];
+    for y in bounds.top()..=bounds.bottom() {
+        bitmap.copy_row(y, &mut row, |mark| samples[usize::from(mark == Mark::O)]);
+        rows.write_all(&row)?;
+    }
+    rows.finish().map_err(io::Error::other)?;
+    writer.finish().map_err(io::Error::other)?;
+    Ok(file)
+}

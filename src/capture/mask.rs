@@ -1,0 +1,63 @@
+//! Maps to and from flat arrays, as image libraries and NumPy hold their masks.
+
+use super::bitmap::RowWriter;
+use super::map::Map;
+use super::mark::Mark;
+use crate::base::{Error, ErrorKind, Limits, Result};
+
+impl Map {
+    /// The map of a mask whose rows of `width` cells follow each other, with its top-left cell at (0, 0). The cells
+    /// are `bool` or `u8`, and any that is not false or 0 is X.
+    ///
+    /// ```
+    /// use sparselife::capture::Map;
+    ///
+    /// let mut mask = [0u8, 1, 0,
+    ///                 1, 0, 1,
+    ///                 0, 1, 0];
+    /// let capture = Map::from_mask(&mask, 3)?.capture()?;
+    /// assert_eq!(capture.regions()?[0].area(), 1);
+    ///
+    /// capture.map().copy_to_mask(&mut mask)?;
+    /// assert_eq!(mask, [0, 1, 0,
+    ///                   1, 1, 1,
+    ///                   0, 1, 0]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are no cells, or they are not a whole number of rows.
+    pub fn from_mask<Cell: Copy + Into<u8>>(cells: &[Cell], width: usize) -> Result<Self> {
+        if cells.is_empty() || !cells.len().is_multiple_of(width) {
+            let cause = format!(
+                "a mask needs one or more whole rows, but this has {} cells in rows of {width}",
+                cells.len()
+            );
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        let limits = Limits::none();
+        let mut rows = RowWriter::new(&limits);
+        cells.chunks(width).try_for_each(|row| rows.push_row(row, |cell| cell.into() != 0))?;
+        Ok(Self::from_bitmap(rows.finish()?, Mark::O))
+    }
+
+    /// Sets each of `cells`, in reading order, to true or 1 where the map has X, and to false or 0 where it has O.
+    ///
+    /// # Errors
+    /// If they are not as many as the box has. They are then untouched.
+    pub fn copy_to_mask<Cell: From<bool>>(&self, cells: &mut [Cell]) -> Result<()> {
+        let bounds = self.bounds();
+        if bounds.area() != cells.len() as u64 {
+            let (length, width, height) = (cells.len(), bounds.width(), bounds.height());
+            let cause =
+                format!("a mask of {length} cells cannot hold a map of {width} by {height}");
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        let bitmap = self.to_bitmap(&Limits::none())?;
+        let rows = cells.chunks_mut(bounds.width() as usize);
+        for (y, row) in (bounds.top()..=bounds.bottom()).zip(rows) {
+            bitmap.copy_row(y, row, |mark| (mark == Mark::X).into());
+        }
+        Ok(())
+    }
+}

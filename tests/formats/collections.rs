@@ -1,0 +1,290 @@
+//! Files of several patterns: RLEs one after another, and lists of apgcodes.
+
+use std::fs;
+use std::io::{self, Read};
+
+use sparselife::{
+    Document, Entry, ErrorKind, Limit, Limits, Pattern, Reader, Remedy, WarningKind, built_in,
+    check_writable,
+};
+
+use crate::{glider, gzip};
+
+const THREE: &str = "#N Bar\nx = 3, y = 1, rule = B3/S23\n3o!\n\n\
+    #N Tub\n#C Four cells.\nx = 3, y = 3\nbo$obo$bo!\n\
+    #N Mover\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\n";
+
+/// A table in which a cell of state 2 moves right.
+pub(crate) const DRIFT: &str = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,2,0,2\n2,0,0,0\n";
+
+fn entries(file: impl AsRef<[u8]>) -> Vec<Entry> {
+    Reader::new().read_all(file.as_ref()).unwrap().collect()
+}
+
+/// Each pattern's name, population and any rule but Life, or the line of its error.
+pub(crate) fn outline(entries: impl IntoIterator<Item = Entry>) -> String {
+    let words = (1..).zip(entries).map(|(number, entry)| {
+        assert_eq!(entry.number(), number);
+        let name = entry.name().map_or(String::new(), |name| format!("{name}="));
+        match entry.document().map(Document::pattern) {
+            Ok(it) if it.rule() == sparselife::Rule::LIFE => format!("{name}{}", it.population()),
+            Ok(it) => format!("{name}{}:{}", it.population(), it.rule()),
+            Err(error) => format!("{name}line{}", error.line().unwrap_or(0)),
+        }
+    });
+    Vec::from_iter(words).join(" ")
+}
+
+#[track_caller]
+fn check(cases: &[(&str, &str)]) {
+    for (text, expected) in cases {
+        assert_eq!(outline(entries(text)), *expected, "{text:?}");
+        let count = Reader::new().read_all(text.as_bytes()).unwrap().count();
+        assert_eq!(count, expected.split(' ').count(), "{text:?}");
+    }
+}
+
+/// Gives one byte at a time, as a slow pipe may.
+struct Trickle<'a>(&'a [u8]);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.by_ref().take(1).read(buffer)
+    }
+}
+
+#[test]
+fn rles_are_read_however_the_file_was_saved() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for file in [
+        THREE.into(),
+        THREE.replace('\n', "\r\n").into(),
+        THREE.replace('\n', "\r").into(),
+        THREE.replace('\n', "\n\n").into(),
+        THREE.replace('\n', " \n\t").into(),
+        // Files with no last line end, joined by `cat`.
+        THREE.replace("!\n\n", "!").replace("!\n", "!").into(),
+        THREE.replace("#N", "\u{feff}#N").into(),
+        format!("[code]\n{THREE}[/code]").into(),
+        utf16(&format!("\u{feff}{THREE}")),
+        gzip(THREE.as_bytes()),
+    ] {
+        let expected = "Bar=3 Tub=4 Mover=5:B36/S23";
+        assert_eq!(outline(entries(&file)), expected, "{}", String::from_utf8_lossy(&file));
+        assert_eq!(outline(Reader::new().read_all(Trickle(&file)).unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_pattern_is_found_wherever_it_lies_in_a_long_file() {
+    let pattern =
+        |length: usize| format!("#N {length}\nx = {length}, y = 1\n{}\n", "o".repeat(length));
+    for end in ["!", ""] {
+        let text = String::from_iter((1..700).map(|length| pattern(length) + end));
+        let expected = Vec::from_iter((1..700).map(|length| format!("{length}={length}")));
+        assert_eq!(outline(entries(text)), expected.join(" "));
+    }
+}
+
+#[test]
+fn rles_need_no_headers() {
+    check(&[
+        ("3o!\n2o$2o!\nbo$2bo$3o!", "3 4 5"),
+        ("3o! 2o$2o! o!", "3 4 1"),
+        ("3o! a blinker\n2o$\n2o! a block\n", "3 4"),
+        ("o!\n!\nb!\n2o $2o!\n", "1 0 0 4"),
+        ("3o!\n3o2b3o\n$o!\n", "3 7"),
+        ("#R B36/S23\n3o!\n2o!\n#R B3/S23\no!\no!", "3:B36/S23 2:B36/S23 1 1"),
+    ]);
+}
+
+#[test]
+fn a_broken_pattern_has_its_line_and_does_not_stop_the_rest() {
+    check(&[
+        ("x = 1, y = 1\no!\n#N Bad\nx = 1, y = 2\no$\n?!\nx = 2, y = 1\n2o!", "1 Bad=line6 2"),
+        ("x = 1, y = 1, rule = B9\no!\nx = 2, y = 1\n2o!", "line1 2"),
+        ("x = 1, y = 1, rule = Lost\no!\nx = 1, y = 1, rule = Lost\no!\no!", "line1 line3 1"),
+        ("x = 3, y = 3\n3o$\n#N Next\nx = 2, y = 1\n2o!", "line3 Next=2"),
+        ("x = 1, y = 1\no!\nx: 1, y = 1, rule = Seeds\no!\nx = 2, y = 1\n2o!", "1 line3 2"),
+        ("y = 1, x = 1\no!\nx = 2, y = 1\n2o!", "line1 2"),
+        ("3o!\n3?o!\n2o!", "3 line2 2"),
+        ("3?o!\n2o!", "line1 2"),
+        ("xs4_33\nxs5_33\n12 5\nyl144_1_16_af\nxp2_7", "4 line2 line3 line4 3"),
+        ("s4_33\nxp2_7", "line1 3"),
+    ]);
+}
+
+#[test]
+fn comments_go_with_the_pattern_that_they_are_beside() {
+    let (bar, tub) = ("x = 3, y = 1\n3o!", "x = 3, y = 3\nbo$obo$bo!");
+    for (text, first, second) in [
+        (format!("#C a\n{bar}\n#C b\n{tub}"), "a", "b"),
+        (format!("{bar}\n#C a\n\n{tub}\n#C b"), "a", "b"),
+        (format!("{bar} a\n{tub} b"), "a", "b"),
+        (format!("{bar}\n#C a\n\n#C b\n#N Tub\n{tub}"), "a", "b"),
+        (format!("The first\n{bar}\n\nThe second\n\n{tub}"), "The first", "The second"),
+        (format!("{bar}\n#C [[ ZOOM 4 ]]\n#C b\n{tub}"), "[[ ZOOM 4 ]]", "b"),
+    ] {
+        let comments = entries(&text).into_iter().map(|it| it.into_document().unwrap());
+        assert_eq!(Vec::from_iter(comments.map(|it| it.comments().concat())), [first, second]);
+    }
+}
+
+#[test]
+fn free_text_and_other_formats_are_one_pattern() {
+    check(&[
+        ("3o!\nThanks, BOB!\nIt costs $5!\nBob 1970!\nxp2_7\nx = 5 is the only way.", "3"),
+        ("3o!\n[[ PASTE\n2o$2o!\n]]", "3"),
+        ("!Name: Block\nOO\nOO\n", "Block=4"),
+        ("#Life 1.06\n0 0\n1 1\n", "2"),
+        ("[M2]\n**$\n4 1 0 0 0\n", "2"),
+        ("", "line1"),
+    ]);
+}
+
+#[test]
+fn apgcodes_may_have_rules_counts_and_remarks() {
+    check(&[
+        ("xs4_33\nxp2_7\n\nxq4_6frc\n", "4 3 9"),
+        (
+            "xs6_696/b36s23\nxs6_696/B36/S23 12\nxs6_696/b36s23,12\nxs6_696",
+            "6:B36/S23 6:B36/S23 6:B36/S23 6",
+        ),
+        ("\"apgcode\",\"occurrences\"\n\"xs4_33\",\"31\"\n\"xp2_7\",\"29\"\n", "4 3"),
+        ("     31 xs4_33\n     29 xp2_7\n", "4 3"),
+        (
+            "# Found today.\nxs4_33 # a block\n// More.\nShips:\nxq4_153 glider, c/4\n# The end.",
+            "4 5",
+        ),
+        ("xs4_33, xp2_7 xq4_153", "4 3 5"),
+        ("xs4_33\tb36s23\nxp2_7", "4:B36/S23 3"),
+        ("# Rule: HighLife\nxs4_33\nxp2_7\nxp2_7/b3s23\nxp2_7", "4:B36/S23 3:B36/S23 3 3:B36/S23"),
+    ]);
+}
+
+#[test]
+fn a_table_serves_every_pattern_of_its_file() {
+    let pattern = "x = 1, y = 1, rule = Drift\nB!\n";
+    let example = DRIFT.replace("@TABLE", "Try this:\nx = 1, y = 1\no!\n@TABLE");
+    check(&[
+        (&format!("{pattern}{DRIFT}#N Next\n{pattern}"), "1:Drift Next=1:Drift"),
+        (&format!("{pattern}{pattern}{DRIFT}"), "1:Drift 1:Drift"),
+        (&format!("{pattern}{DRIFT}\n{pattern}{DRIFT}"), "1:Drift 1:Drift"),
+        (&format!("{pattern}{example}"), "1:Drift"),
+    ]);
+    let text = format!("{pattern}{DRIFT}{pattern}");
+    assert_eq!(Reader::new().pick(2).read(text.as_bytes()).unwrap().pattern().rule().states(), 3);
+}
+
+#[test]
+fn a_rule_file_is_read_once_for_a_whole_collection() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) =
+        (folder.path().join("Drift.rule"), "x = 1, y = 1, rule = Drift\nB!\n".repeat(2));
+    fs::write(&path, DRIFT).unwrap();
+    let mut all = Reader::new().folder(folder.path()).read_all(text.as_bytes()).unwrap();
+    assert!(all.next().unwrap().document().is_ok());
+    fs::remove_file(path).unwrap();
+    assert!(all.next().unwrap().document().is_ok());
+}
+
+#[test]
+fn an_endless_collection_is_read_as_it_is_asked_for_and_up_to_the_limit() {
+    struct Endless;
+    impl Read for Endless {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            b"x = 3, y = 1\n3o!\n".as_slice().read(buffer)
+        }
+    }
+    let mut all = Reader::new().limits(Limits::none()).read_all(Endless).unwrap();
+    let later = std::thread::spawn(move || all.nth(9_999)).join().unwrap().unwrap();
+    assert_eq!((later.number(), later.document().is_ok()), (10_000, true));
+
+    let reader = Reader::new().limits(Limits::new().with(Limit::Bytes, 100_000));
+    let last = reader.read_all(Endless).unwrap().last().unwrap();
+    assert_eq!(last.document().unwrap_err().kind(), ErrorKind::Limit(Limit::Bytes));
+}
+
+#[test]
+fn a_file_that_is_cut_off_ends_in_an_error_and_cannot_be_picked_from() {
+    let file = gzip(THREE.repeat(500).as_bytes());
+    let cut = &file[..file.len() - 4];
+    assert!(entries(cut).last().unwrap().document().unwrap_err().to_string().contains("cut off"));
+    for reader in [Reader::new(), Reader::new().pick(2), Reader::new().pick_named("Nothing")] {
+        assert!(reader.read(cut).unwrap_err().to_string().contains("cut off"));
+    }
+}
+
+#[test]
+fn reading_one_gives_the_first_and_says_how_many_there_are() {
+    for text in [THREE, "xp2_7\nxs4_33\nbroken"] {
+        let first: Document = text.parse().unwrap();
+        let [warning] = first.warnings() else { panic!("{first:?}") };
+        assert_eq!(first.pattern().population(), 3);
+        assert_eq!((warning.kind(), warning.remedy()), (WarningKind::Ignored, Some(Remedy::Pick)));
+        assert!(warning.to_string().contains("first of 3 patterns"), "{warning}");
+    }
+}
+
+#[test]
+fn a_pattern_is_picked_by_its_number_or_its_name() {
+    let text = format!("#N Bad\nx = 1, y = 1\n?!\n{THREE}#N tub\no!\n#N Twin\no!\n#N Twin\no!");
+    let read = |reader: Reader| reader.read(text.as_bytes());
+    for (reader, population) in [
+        (Reader::new().pick(2), 3u64),
+        (Reader::new().pick_named("mover"), 5),
+        (Reader::new().pick_named("Tub"), 4),
+        (Reader::new().pick_named("tub"), 1),
+    ] {
+        let document = read(reader).unwrap();
+        assert_eq!(
+            (document.pattern().population(), document.warnings()),
+            (population.into(), &[][..])
+        );
+    }
+    for (reader, words) in [
+        (Reader::new().pick(0), "holds 1 to 7"),
+        (Reader::new().pick(8), "holds 1 to 7"),
+        (Reader::new().pick_named("Bad"), "line 3"),
+        (Reader::new().pick_named("Twin"), "from 6, 7"),
+        (Reader::new().pick_named("Boat"), "\"Bar\", \"Tub\""),
+    ] {
+        let error = read(reader).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+    let picked = Reader::new().pick_named("Tub").read_all(text.as_bytes()).unwrap();
+    assert!(picked.map(|entry| entry.number()).eq([3]));
+}
+
+#[test]
+fn no_collection_is_replaced_by_one_pattern() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("all.rle");
+    for text in
+        ["xs4_33\nxp2_7\n", "x = 1, y = 1\n?!\nx = 1, y = 1\no!", "Title\nx = 1, y = 1\no!\no!"]
+    {
+        fs::write(&path, text).unwrap();
+        assert_eq!(glider().save(&path).unwrap_err().kind(), ErrorKind::Invalid, "{text}");
+        assert!(check_writable(&path).is_err());
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_name_that_an_analysis_gives_is_an_input() {
+    for (typed, name, population) in [
+        ("beehive", "beehive", 6u64),
+        ("Long-Boat", "long boat", 7),
+        ("eater1", "eater 1", 7),
+        ("big_s", "big S", 14),
+        ("lightweight spaceship", "lightweight spaceship", 9),
+    ] {
+        let document: Document = built_in(typed).unwrap().parse().unwrap();
+        assert_eq!(
+            (document.name(), document.pattern().population()),
+            (Some(name), population.into())
+        );
+    }
+    let beehive: Pattern = built_in("beehive").unwrap().parse().unwrap();
+    assert_eq!(beehive, "bo$obo$obo$bo!".parse().unwrap());
+}

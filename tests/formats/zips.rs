@@ -1,0 +1,152 @@
+//! Zip archives of patterns and their rule files.
+
+use std::fs;
+use std::io::{Cursor, Write};
+
+use sparselife::{Document, Entry, ErrorKind, Limit, Limits, Reader};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use crate::collections::{DRIFT, outline};
+use crate::{GLIDER, glider, gzip};
+
+const DRIFTER: &[u8] = b"x = 1, y = 1, rule = Drift\nB!\n";
+
+fn zip_with(method: CompressionMethod, files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(method);
+    for (name, content) in files {
+        writer.start_file(*name, options).unwrap();
+        writer.write_all(content).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    zip_with(CompressionMethod::Deflated, files)
+}
+
+fn entries(zip: &[u8]) -> Vec<Entry> {
+    Reader::new().read_all(zip).unwrap().collect()
+}
+
+#[test]
+fn only_the_patterns_of_an_archive_are_its_entries() {
+    let archive = zip(&[
+        ("life/", b""),
+        ("life/README.txt", b"For example:\nx = 1, y = 1\no!\n"),
+        ("LICENSE", b"Anyone may use these.\n"),
+        ("life/glider.rle", GLIDER.as_bytes()),
+        ("__MACOSX/life/._glider.rle", b"\0\x05\x16\x07"),
+        ("life/.DS_Store", b"\0\0\0\x01"),
+        ("life/notes.txt", b"Nothing but some words.\n"),
+        ("life/make.py", b"x = 1, y = 1\n"),
+        ("life/logo.png", b"\x89PNG\r\n\x1a\n"),
+        ("life/bad.rle", b"x = 1, y = 1\n?!\n"),
+        ("two.RLE.gz", &gzip(b"3o!\n2o$2o!\n")),
+        ("codes.txt", b"xs6_696\n"),
+        ("board", b"OO\nO.\n"),
+    ]);
+    let all = entries(&archive);
+    let members =
+        ["life/glider.rle", "life/bad.rle", "two.RLE.gz", "two.RLE.gz", "codes.txt", "board"];
+    assert!(all.iter().map(Entry::member).eq(members.map(Some)), "{all:?}");
+    assert!(all[1].document().unwrap_err().to_string().starts_with("life/bad.rle: line 2"));
+    assert_eq!(outline(all), "Glider=5 line2 3 4 6 3");
+    assert_eq!(Reader::new().read_all(&archive[..]).unwrap().count(), 6);
+}
+
+#[test]
+fn a_file_is_picked_with_or_without_its_folder_and_extension() {
+    let archive = zip(&[("a/p.rle", b"o!"), ("b/p.rle", b"2o!"), ("b/q.mc.gz", &gzip(b"3o!"))]);
+    let picked = |name| Reader::new().pick_named(name).read(&archive[..]);
+    for (name, population) in [("a/p.rle", 1), ("b/p", 2), ("q", 3), ("Q.mc.gz", 3)] {
+        assert_eq!(picked(name).unwrap().pattern().population(), population);
+    }
+    assert!(picked("p.rle").unwrap_err().to_string().contains("several"));
+    let first = Document::read(&archive[..]).unwrap();
+    assert!(first.warnings()[0].to_string().contains("first of 3 patterns"));
+}
+
+#[test]
+fn a_rule_file_is_found_anywhere_and_the_nearest_wins() {
+    let (three, four) = (DRIFT.as_bytes(), DRIFT.replace("n_states:3", "n_states:4"));
+    let states = |files: &[(&str, &[u8])]| {
+        let all = entries(&zip(files)).into_iter();
+        Vec::from_iter(all.map(|it| it.into_document().ok().map(|it| it.pattern().rule().states())))
+    };
+    let table = &three["@RULE Drift\n@TABLE\n".len()..];
+    assert_eq!(states(&[("a/p.rle", DRIFTER), ("Rules/Drift.table", table)]), [Some(3)]);
+    let files = [
+        ("a/deep/p.rle", DRIFTER),
+        ("b/p.rle", DRIFTER),
+        ("c/p.rle", DRIFTER),
+        ("a/Drift.rule", three),
+        ("b/Drift.rule", four.as_bytes()),
+    ];
+    assert_eq!(states(&files), [Some(3), Some(4), None]);
+
+    let broken = zip(&[("p.rle", DRIFTER), ("Drift.rule", b"@RULE Drift\n@TABLE\nn_states:x\n")]);
+    assert!(Document::read(&broken[..]).unwrap_err().to_string().starts_with("Drift.rule: line 3"));
+}
+
+#[test]
+fn the_limit_on_bytes_holds_for_all_the_files_together() {
+    let reader = Reader::new().limits(Limits::new().with(Limit::Bytes, 100_000));
+    let padded = format!("o!{}", " ".repeat(40_000));
+    let of_four = |content| zip(&["a.rle", "b.rle", "c.rle", "d.rle"].map(|name| (name, content)));
+    let error = reader.read_all(&of_four(padded.as_bytes())[..]).map(drop).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit(Limit::Bytes));
+
+    // The archive's list does not show what gzip within it unpacks to.
+    let packed = gzip(padded.as_bytes());
+    let archive = of_four(&packed);
+    let kinds =
+        reader.read_all(&archive[..]).unwrap().map(|it| it.document().err().map(|it| it.kind()));
+    assert_eq!(Vec::from_iter(kinds), [None, None, Some(ErrorKind::Limit(Limit::Bytes))]);
+    assert!(reader.read(&archive[..]).is_err());
+}
+
+#[test]
+fn a_damaged_file_is_an_error_and_does_not_stop_the_rest() {
+    let files: [(_, &[u8]); 3] = [("a.rle", b"7o!"), ("b.txt", b"OOOO\n"), ("c.rle", b"2o!")];
+    let mut archive = zip_with(CompressionMethod::Stored, &files);
+    for (old, new) in [(b"7o!", b'8'), (b"OOO", b'?')] {
+        let place = archive.windows(3).position(|bytes| bytes == old).unwrap();
+        archive[place] = new;
+    }
+    let all = entries(&archive);
+    assert!(all[0].document().unwrap_err().to_string().contains("damaged"));
+    assert_eq!(outline(all), "line1 line1 2");
+    assert!(Reader::new().pick(3).read(&archive[..]).is_ok());
+}
+
+#[test]
+fn no_cut_or_changed_byte_gives_other_cells() {
+    let archive = zip(&[("glider.rle", GLIDER.as_bytes())]);
+    for place in 0..archive.len() {
+        assert!(Document::read(&archive[..place]).is_err());
+        let mut changed = archive.clone();
+        changed[place] ^= 0x41;
+        assert!(Document::read(&changed[..]).ok().is_none_or(|it| *it.pattern() == glider()));
+    }
+}
+
+#[test]
+fn an_archive_with_no_pattern_is_an_error() {
+    for archive in [zip(&[]), zip(&[("Drift.rule", DRIFT.as_bytes())])] {
+        assert!(Document::read(&archive[..]).unwrap_err().to_string().contains("no pattern"));
+    }
+}
+
+#[test]
+fn an_archive_is_opened_by_its_path_and_never_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, archive) = (folder.path().join("a.rle"), zip(&[("bad.rle", b"x = 1, y = 1\n?!")]));
+    fs::write(&path, &archive).unwrap();
+    let error = Reader::new().open_all(&path).unwrap().next().unwrap().into_document().unwrap_err();
+    assert_eq!((error.path(), error.line()), (Some(&*path), Some(2)));
+    assert!(glider().save(&path).unwrap_err().to_string().contains("zip archive"));
+    assert_eq!(fs::read(&path).unwrap(), archive);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
