@@ -97,7 +97,7 @@ pub use engine::Engine;
 pub use format::check_writable;
 pub use format::io::{Warning, WarningKind};
 pub use format::{Document, Format, Reader, Reading, built_in, migrate};
-pub use pattern::{Cells, Pattern, SetOperation};
+pub use pattern::{Cells, Pattern, SetOperation, ShapeKey};
 pub use rule::Rule;
 pub use sparse::SparseBoard;
 pub use universe::{Stint, Universe, UniverseBuilder};

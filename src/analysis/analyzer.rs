@@ -1,17 +1,20 @@
 //! The front door to the analyses.
 
-use super::report::{Identity, Outcome};
+use super::report::{Ash, Identity, Outcome};
 use super::settings::Settings;
-use super::{Growth, Inventory, components, growth, identify, inventory, settle};
+use super::{
+    Description, Growth, Inventory, components, describe, growth, identify, inventory, settle,
+};
 use crate::base::{Budget, Error, ErrorKind, Limits, Result};
 use crate::pattern::{Pattern, SetOperation};
 use crate::rule::Rule;
 
-/// Identifies, settles, explains and splits patterns, within limits. One can serve many threads at once.
+/// Describes, identifies, settles, explains and splits patterns, within limits. One can serve many threads at once.
 ///
 /// Under History and Super it looks at the live cells, and a pattern in its answer has the markings too. It
 /// refuses a boundary (state 6), which would change their future. Under the other rules of more than two states,
-/// or of a longer range, it can [`identify`](Self::identify), [confirm a period](Self::confirm_period), split into
+/// or of a longer range, it can [`describe`](Self::describe), [`identify`](Self::identify),
+/// [confirm a period](Self::confirm_period), split into
 /// [`components`](Self::components), and [`settle`](Self::settle) on a finite grid; it refuses the rest by name.
 ///
 /// ```
@@ -37,10 +40,10 @@ impl Analyzer {
     /// Gives up on a pattern that has not repeated or settled after this many generations.
     ///
     /// [`settle`](Self::settle) leaps over long stretches in which ships only travel, and those do
-    /// not count.
+    /// not count. [`describe`](Self::describe) has lower limits of its own until this is set.
     #[must_use]
     pub fn generations(self, generations: u64) -> Self {
-        Self { settings: Settings { generations, ..self.settings } }
+        Self { settings: Settings { generations, are_generations_chosen: true, ..self.settings } }
     }
 
     /// Gives up on a pattern that is seen with this many more cells than it began with.
@@ -70,13 +73,34 @@ impl Analyzer {
         }
     }
 
+    /// Says what `pattern` is: an object with its [`Statistics`](super::Statistics), a gun or a puffer, or
+    /// something that settles. It tries the other analyses over longer and longer runs, so a small pattern is
+    /// answered at once, and each answer is proved as theirs are.
+    ///
+    /// Its effort is bounded, by counting and not by the clock. It gives up after 100,000 generations, or sooner
+    /// once the populations of the generations so far add up to about 2^28. Setting
+    /// [`generations`](Self::generations) replaces both of those limits.
+    ///
+    /// # Errors
+    /// As [`identify`](Self::identify).
+    pub fn describe(&self, pattern: &Pattern) -> Result<Description> {
+        refuse_strip(&pattern.rule(), "described")?;
+        let settings = self.settings.started();
+        let mut description = describe::describe(&settings, &pattern.live_part("described")?)?;
+        if let Description::Settles(ash) = &mut description {
+            add_markings(ash, pattern, &settings)?;
+        }
+        Ok(description)
+    }
+
     /// Finds whether `pattern`, taken whole, repeats: at once, after a while, or not at all.
     ///
     /// A repeat is confirmed cell for cell. The pattern is run for a few times as long as it takes
     /// to repeat, or at most three times the generation limit, but is looked at in only about the
     /// square root of those generations.
     ///
-    /// On a finite grid, the cells must come back in place.
+    /// On a finite grid, the cells must come back in place. A small gun or puffer is soon proved never to
+    /// repeat, and is [`Identity::Undecided`] with [`Cutoff::Endless`](super::Cutoff::Endless).
     ///
     /// # Errors
     /// If the grid is an endless strip, a limit is passed, or the budget runs out.
@@ -155,12 +179,8 @@ impl Analyzer {
             false => live_on_the_plane(pattern, "settled")?,
         };
         let mut outcome = settle::settle(&settings, &live)?;
-        if let Outcome::Settled(ash) = &mut outcome
-            && pattern.rule().is_marked()
-        {
-            let mut universe = settings.universe(pattern)?;
-            universe.advance_to(ash.pattern.generation())?;
-            ash.pattern = settings.snapshot(&universe)?;
+        if let Outcome::Settled(ash) = &mut outcome {
+            add_markings(ash, pattern, &settings)?;
         }
         Ok(outcome)
     }
@@ -194,6 +214,16 @@ impl Default for Analyzer {
     fn default() -> Self {
         Self::new()
     }
+}
+
+/// Gives the `ash` of the live cells of `start` the markings that a History or Super run would leave.
+fn add_markings(ash: &mut Ash, start: &Pattern, settings: &Settings) -> Result<()> {
+    if start.rule().is_marked() {
+        let mut universe = settings.universe(start)?;
+        universe.advance_to(ash.pattern.generation())?;
+        ash.pattern = settings.snapshot(&universe)?;
+    }
+    Ok(())
 }
 
 /// The live cells of `pattern`, for an analysis that is defined only under two-state rules on the open plane.

@@ -7,7 +7,8 @@ use super::cell_list::{RuleSchedule, step};
 use super::names::name_of;
 use super::object::{Object, ObjectKind};
 use crate::base::{Count, Meter, Point, Rect, Result};
-use crate::rule::{FULL, Neighborhood, RuleTable, bit_at};
+pub(crate) use crate::rule::Isometry;
+use crate::rule::RuleTable;
 
 /// The longest spelling that Catagolue takes.
 const LONGEST: usize = 1280;
@@ -20,44 +21,14 @@ const LARGEST_NAMED: usize = 72;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
-/// Takes (x, y) to (ax + by, cx + dy).
-#[derive(Clone, Copy)]
-pub(crate) struct Isometry([i64; 4]);
-
 impl Isometry {
-    /// Those of the square, then the further eight of the hexagon that lacks NE and SW.
-    #[rustfmt::skip]
-    const ALL: [[i64; 4]; 16] = [
-        [1, 0, 0, 1], [-1, 0, 0, -1], [0, 1, 1, 0], [0, -1, -1, 0],
-        [-1, 0, 0, 1], [1, 0, 0, -1], [0, -1, 1, 0], [0, 1, -1, 0],
-        [1, -1, 1, 0], [-1, 1, -1, 0], [0, -1, 1, -1], [0, 1, -1, 1],
-        [1, 0, 1, -1], [-1, 0, -1, 1], [1, -1, 0, -1], [-1, 1, 0, 1],
-    ];
-
     /// Those that the rule treats alike.
     pub(crate) fn of(schedule: &RuleSchedule) -> Vec<Self> {
-        let all = Self::ALL.into_iter().map(Self);
         if schedule.tables() == &[RuleTable::LIFE; 2] {
-            return all.take(8).collect();
+            return Self::all().take(8).collect();
         }
-        all.filter(|turn| schedule.tables().iter().all(|table| turn.preserves(table))).collect()
-    }
-
-    fn apply(self, Point { x, y }: Point) -> Point {
-        let [a, b, c, d] = self.0;
-        Point::new(a * x + b * y, c * x + d * y)
-    }
-
-    /// A neighbor that is taken out of the 3x3 square must be one that `table` ignores.
-    fn preserves(self, table: &RuleTable) -> bool {
-        let images: [Neighborhood; 9] = std::array::from_fn(|bit| {
-            let Point { x, y } = self.apply(Point::new(1 - bit as i64 % 3, 1 - bit as i64 / 3));
-            if x.abs() <= 1 && y.abs() <= 1 { bit_at(x, y) } else { 0 }
-        });
-        (0..=FULL).all(|cells| {
-            let image = (0..9).fold(0, |image, bit| image | ((cells >> bit & 1) * images[bit]));
-            table.next_state(cells) == table.next_state(image)
-        })
+        let is_kept = |turn: &Self| schedule.tables().iter().all(|table| turn.preserves(table));
+        Self::all().filter(is_kept).collect()
     }
 }
 

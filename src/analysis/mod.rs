@@ -1,5 +1,6 @@
 //! What a pattern is, and what becomes of it.
 //!
+//! [`describe`] says what any pattern is, with the facts that apply to it, and chooses among the next analyses.
 //! [`identify`] names one still life, oscillator or spaceship. [`settle`] runs a pattern until only
 //! such objects remain, and counts them. [`objects`] says what lies where. [`growth`] explains a gun or a
 //! puffer. [`components`]
@@ -22,6 +23,7 @@ pub(crate) mod analyzer;
 pub(crate) mod apgcode;
 pub(crate) mod cell_list;
 mod components;
+mod describe;
 pub(crate) mod growth;
 mod identify;
 mod inventory;
@@ -34,6 +36,7 @@ pub(crate) mod settle;
 mod sighting;
 
 pub use analyzer::Analyzer;
+pub use describe::{Description, Statistics};
 pub use growth::{Growth, GrowthSource};
 pub use inventory::Inventory;
 pub use object::{Object, ObjectKind, Speed};
@@ -43,6 +46,26 @@ pub use sighting::Sighting;
 use crate::base::Result;
 pub use crate::census::{Census, CensusEntry, CensusFile, Search, Symmetry};
 use crate::pattern::Pattern;
+
+/// [`Analyzer::describe`] with the default limits.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Description, describe};
+///
+/// assert_eq!(describe(&Pattern::open("patterns/gosper-gun.rle")?)?.kind(), "gun");
+///
+/// let glider = describe(&"bo$2bo$3o!".parse()?)?;
+/// let Description::Periodic { statistics: Some(facts), .. } = glider else { panic!("it repeats") };
+/// assert_eq!((facts.mod_period(), facts.heat()), (Some(2), Some(4.0)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// # Errors
+/// As [`Analyzer::describe`].
+pub fn describe(pattern: &Pattern) -> Result<Description> {
+    Analyzer::new().describe(pattern)
+}
 
 /// [`Analyzer::identify`] with the default limits.
 ///

@@ -30,15 +30,19 @@ impl ObjectKind {
             _ => Self::Spaceship,
         }
     }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+        }
+    }
 }
 
 impl fmt::Display for ObjectKind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::StillLife => "still life",
-            Self::Oscillator => "oscillator",
-            Self::Spaceship => "spaceship",
-        })
+        formatter.pad(self.name())
     }
 }
 

@@ -53,6 +53,9 @@ impl fmt::Display for Identity {
             Self::Dies { generations } => {
                 write!(formatter, "dies after {}", counted(generations, "generation"))
             }
+            Self::Undecided(Undecided { cutoff: Cutoff::Endless, .. }) => {
+                formatter.write_str("it never repeats, because it grows for ever")
+            }
             Self::Undecided(Undecided { cutoff, generations, population }) => {
                 let (time, cells) =
                     (counted(generations, "generation"), counted(population, "cell"));
@@ -169,13 +172,16 @@ pub enum Cutoff {
     Growth,
     /// The period that [`Analyzer::confirm_period`](super::Analyzer::confirm_period) was given.
     Period,
+    /// No limit would be high enough. [`identify`](super::identify) has proved that the pattern grows for ever,
+    /// as a gun or a puffer does, and [`describe`](super::describe) says how.
+    Endless,
 }
 
 impl Cutoff {
     fn name(self) -> &'static str {
         match self {
             Self::Generations => "generation",
-            Self::Growth => "growth",
+            Self::Growth | Self::Endless => "growth",
             Self::Period => "period",
         }
     }
@@ -198,7 +204,10 @@ impl fmt::Display for Undecided {
         let limit = self.cutoff.name();
         let time = counted(&self.generations, "generation");
         let cells = counted(&self.population, "cell");
-        write!(formatter, "reached the {limit} limit after {time}, with {cells}")
+        match self.cutoff {
+            Cutoff::Endless => write!(formatter, "proved after {time} to grow for ever"),
+            _ => write!(formatter, "reached the {limit} limit after {time}, with {cells}"),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::universe::{Universe, UniverseBuilder};
 const BYTES_PER_CELL: u64 = 5 * size_of::<(Point, usize)>() as u64;
 
 /// Lists of cells start within this distance of the origin.
-const EXTENT: i64 = 1 << 60;
+pub(super) const EXTENT: i64 = 1 << 60;
 
 /// The cost of listing one cell.
 const LISTING_WORK: Work = 10;
@@ -22,6 +22,8 @@ const LISTING_WORK: Work = 10;
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
     pub(crate) generations: u64,
+    /// Whether the caller has set `generations`.
+    pub(crate) are_generations_chosen: bool,
     pub(crate) growth: u64,
     pub(crate) limits: Limits,
     pub(crate) budget: Budget,
@@ -32,6 +34,7 @@ impl Settings {
     pub(crate) fn new() -> Self {
         Self {
             generations: 1_000_000,
+            are_generations_chosen: false,
             growth: 1_000_000,
             limits: Limits::new(),
             budget: Budget::new(),
@@ -115,6 +118,11 @@ impl Settings {
 /// Where lists of cells may start.
 pub(super) fn near_the_origin() -> Rect {
     Rect::from_corners((-EXTENT, -EXTENT), (EXTENT, EXTENT))
+}
+
+/// The width and the height of the live cells together, or `u64::MAX` if that is more.
+pub(super) fn span(pattern: &Pattern) -> u64 {
+    pattern.bounds().map_or(0, |bounds| (bounds.width + bounds.height).saturating_u64())
 }
 
 /// Where a run that began with `start` was given up.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::states::StateTree;
 use super::tree::{self, Tree};
 use super::{Pattern, SetOperation};
-use crate::base::{Allowance, Bounds, Count, Error, ErrorKind, Limits, Point, Rect, Result};
+use crate::base::{
+    Allowance, Bounds, Count, Error, ErrorKind, Limit, Limits, Point, Rect, Result, out_of_memory,
+};
 use crate::rule::{BOUNDARY, Rule, State};
 
 impl Pattern {
@@ -69,6 +71,24 @@ impl Pattern {
         let plain = self.states.is_none().then(|| self.cells_in(rect).map(|cell| (cell, 1)));
         let with_states = self.states.iter().flat_map(move |states| states.cells_in(rect));
         plain.into_iter().flatten().chain(with_states)
+    }
+
+    /// The cells that are not in state 0, with their states, in no stated order. They must lie within `i64`.
+    pub(crate) fn listed_states(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
+        let population = self.occupied_population().saturating_u64();
+        allowance.limits().check(Limit::Cells, population)?;
+        allowance.poll(population.saturating_mul(size_of::<(Point, State)>() as u64))?;
+        let mut cells = Vec::new();
+        let length = usize::try_from(population).map_err(out_of_memory)?;
+        cells.try_reserve_exact(length).map_err(out_of_memory)?;
+        match &self.states {
+            Some(states) => cells.extend(states.cells_in(Rect::ALL)),
+            None => self.live.try_for_each_block(&mut |mut block| {
+                cells.extend(std::iter::from_fn(|| block.pop()).map(|cell| (cell, 1)));
+                Ok(())
+            })?,
+        }
+        Ok(cells)
     }
 
     /// Each state but 0 that some cell has, from the lowest, with the number of cells in it.
@@ -147,7 +167,7 @@ impl Pattern {
         self.states.as_ref().map_or(1, |states| states.highest_state())
     }
 
-    pub(super) fn has_boundary(&self) -> bool {
+    pub(crate) fn has_boundary(&self) -> bool {
         self.rule.is_marked() && self.states_present().contains(&BOUNDARY)
     }
 

@@ -141,6 +141,38 @@ impl Pattern {
         self.combine_with(other, SetOperation::SymmetricDifference, &Limits::default())
     }
 
+    /// Whether every live cell of this pattern is alive in `other`, in whatever state. It costs no more
+    /// than their [`difference`](Self::difference), which is then empty.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// let (block, preblock): (Pattern, Pattern) = ("2o$2o!".parse()?, "2o$o!".parse()?);
+    /// assert!(preblock.is_subset(&block)? && !block.is_subset(&preblock)?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`union`](Self::union).
+    pub fn is_subset(&self, other: &Self) -> Result<bool> {
+        self.common_rule(other)?;
+        let trees = [&*self.live, &*other.live];
+        let [ours, theirs] = trees.map(Tree::leaves);
+        let mut stray_cells = 0;
+        // Every leaf of the result is left empty, so no tree is built.
+        let leaf = |first: usize, second: usize| {
+            stray_cells |= ours[first] & !theirs[second];
+            Ok(0)
+        };
+        zip_trees(
+            trees,
+            SetOperation::Difference,
+            leaf,
+            &Allowance::unmetered(&Limits::default()),
+        )?;
+        Ok(stray_cells == 0)
+    }
+
     /// Any of the four set operations, under the caller's own limits.
     ///
     /// # Errors

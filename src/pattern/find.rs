@@ -16,24 +16,39 @@ impl Pattern {
     /// needle's occupied bounds start at (0, 0).
     ///
     /// Under History and Super, a needle with no markings fits any live cells. If it must be `isolated`, no
-    /// other cell that touches a live one of its own may be alive or a boundary.
+    /// other cell that touches a live one of its own may be alive or a boundary. Nor may any other that lies
+    /// under a live cell of `dead`, which moves with the needle, and needs the needle to have a live cell.
     pub(crate) fn places_of(
         &self,
         needle: &Self,
         isolated: bool,
+        dead: &Self,
         allowance: &Allowance,
     ) -> Result<Self> {
-        let border = i64::from(isolated);
-        let needle = needle.moved(border.into(), (border + 1).into(), allowance)?;
+        // No cell of a template may lie left of its corner or above it.
+        let border = Coordinate::from(i64::from(isolated));
+        let [left, top] = match dead.bounds() {
+            Some(bounds) => [bounds.x, bounds.y].map(|start| border.clone().max(-start)),
+            None => [border.clone(), border],
+        };
+        let into_template =
+            |cells: &Self| cells.moved(left.clone(), &top + &Coordinate::from(1), allowance);
+        let needle = into_template(needle)?;
         let fit = |cells: &Tree, template| sweep(cells, template, Purpose::Fit, allowance);
+        let union = |first: &Tree, second: &Tree| {
+            combine_trees([first, second], SetOperation::Union, allowance)
+        };
 
         let mut fits = Vec::new();
-        if isolated && !needle.is_empty() {
+        if (isolated || !dead.is_empty()) && !needle.is_empty() {
             let is_in_the_way = |state| self.rule.is_alive(state) || state == BOUNDARY;
             let own = needle.picked(is_in_the_way, allowance)?;
-            let around = Self::under_life(Tree::from_cells(AROUND.map(Into::into), allowance)?);
-            let touched = Self::under_life(needle.live.clone()).stamped(&around, allowance)?;
-            let all = combine_trees([&touched.live, &own], SetOperation::Union, allowance)?;
+            let mut all = union(&into_template(dead)?.live, &own)?;
+            if isolated {
+                let around = Self::under_life(Tree::from_cells(AROUND.map(Into::into), allowance)?);
+                let touched = Self::under_life(needle.live.clone()).stamped(&around, allowance)?;
+                all = union(&touched.live, &all)?;
+            }
             fits.push(fit(&*self.picked(is_in_the_way, allowance)?, [&own, &all])?);
         }
         if needle.has_states() || (self.has_states() && !self.rule.is_marked()) {
@@ -42,7 +57,7 @@ impl Pattern {
                 let cells = self.picked(|it| it == state, allowance)?;
                 fits.push(sweep(&cells, [&own; 2], Purpose::Fit, allowance)?);
             }
-        } else if !isolated || self.has_boundary() {
+        } else if fits.is_empty() || self.has_boundary() {
             // Otherwise the first sweep has already required these cells to be alive.
             fits.push(sweep(&self.live, [&needle.live; 2], Purpose::Fit, allowance)?);
         }
@@ -52,7 +67,7 @@ impl Pattern {
             corners = combine_trees([&corners, &other], SetOperation::Intersection, allowance)?;
         }
         let corners = Self::under_life(corners).with_generation(self.generation());
-        corners.moved(border.into(), border.into(), allowance)
+        corners.moved(left, top, allowance)
     }
 
     /// A copy of `stamp` for each of these live cells, moved by that cell's x and y. The result has the

@@ -5,6 +5,8 @@ mod cells;
 mod combine;
 mod crop;
 mod find;
+mod grow;
+mod key;
 mod memo;
 mod seen;
 mod shift;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 
 pub use cells::Cells;
 pub use combine::SetOperation;
+pub use key::ShapeKey;
 use states::StateTree;
 use tree::Tree;
 

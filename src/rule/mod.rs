@@ -4,6 +4,7 @@ mod colors;
 mod counts;
 mod equivalent;
 mod grid;
+mod isometry;
 mod lookup;
 mod marked;
 mod notation;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 #[cfg(feature = "images")]
 pub(crate) use colors::between;
 pub(crate) use grid::{Grid, Topology};
+pub(crate) use isometry::Isometry;
 pub(crate) use lookup::{Lookup, WrittenRule, split_stored};
 pub(crate) use marked::{BOUNDARY, Marking};
 pub(crate) use range::RangeRule;
@@ -146,6 +148,11 @@ impl Rule {
         Self { family, table: Some(table), ..Self::LIFE }
     }
 
+    /// The two-state rule of `table`, on the unbounded plane.
+    pub(crate) fn from_two_state_table(table: RuleTable) -> Self {
+        Self::from_family(Family::TwoState(TwoStateRule::from_any_table(table)))
+    }
+
     fn from_family(family: Family) -> Self {
         Self { family, ..Self::LIFE }
     }
@@ -264,6 +271,14 @@ impl Rule {
         }
     }
 
+    /// The History rule on the same grid, if this is a two-state rule without B0.
+    pub(crate) fn with_history(&self) -> Option<Self> {
+        let Family::TwoState(base) = self.family else { return None };
+        let family =
+            Family::Marked { base, neighbors: base.neighbors(), marking: Marking::History };
+        (!base.has_b0()).then(|| self.with_family(family))
+    }
+
     /// Whether the background is alive in `generation`: always under a two-state rule with B0 and S8, and
     /// in odd generations under one with B0 alone. Under Larger than Life with two states, read the count of a
     /// full neighborhood for 8. The cells that a pattern, a universe or a board then holds and counts are the
@@ -299,6 +314,14 @@ impl Rule {
             Family::TwoState(rule) => rule.flashes() && rule.steps()[0] != rule.steps()[1],
             Family::Range(range) => range.alternates(),
             _ => false,
+        }
+    }
+
+    /// The farthest that a neighbor is from its cell, along either axis.
+    pub(crate) fn reach(&self) -> u64 {
+        match &self.family {
+            Family::Range(range) => range.neighbors.reach().unsigned_abs().into(),
+            _ => 1,
         }
     }
 

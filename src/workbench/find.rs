@@ -3,7 +3,8 @@
 use super::forms::{Form, Leeway};
 use super::{Placement, Workbench, off_grid};
 use crate::base::{
-    Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result, Work, out_of_memory,
+    Allowance, Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result, Work,
+    out_of_memory,
 };
 use crate::pattern::tree::BYTES_PER_NODE;
 use crate::pattern::{Pattern, SetOperation};
@@ -73,6 +74,21 @@ fn require_no_seam(pattern: &Pattern, what: &str) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, cause))
 }
 
+/// The `dead` cells, turned and moved by the `placement` that gave the `form` of a needle, less its live cells.
+fn dead_beside(
+    form: &Pattern,
+    dead: &Pattern,
+    placement: &Placement,
+    allowance: &Allowance,
+) -> Result<Pattern> {
+    if dead.is_empty() {
+        return Ok(dead.clone());
+    }
+    let (dx, dy) = placement.offset();
+    let placed = dead.oriented(placement.orientation(), allowance)?.moved(dx, dy, allowance)?;
+    placed.combined(&Pattern::under_life(form.tree().clone()), SetOperation::Difference, allowance)
+}
+
 impl Workbench {
     /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any surroundings, the
     /// cells that touch the needle's must be dead. Matches may overlap.
@@ -86,8 +102,38 @@ impl Workbench {
     /// if any phase will do, and the needle is not found to repeat; or if not, and a flashing background is
     /// alive in only one of the two.
     pub fn find(&self, haystack: &Pattern, needle: &Pattern, leeway: Leeway) -> Result<Matches> {
+        self.find_with_dead(haystack, needle, &Pattern::default(), leeway)
+    }
+
+    /// As [`find`](Self::find), but the haystack must also be dead under each live cell of `dead` that is not
+    /// one of the needle's. So `needle.grown(3)` asks for a clear margin of three cells.
+    ///
+    /// `dead` may be under any rule. It keeps its offset from the needle and is turned with it, but it stays
+    /// where it is while the needle is advanced. A symmetric needle can match in one place in several
+    /// orientations, if they put the dead cells in different places.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::workbench::{Leeway, Workbench};
+    ///
+    /// let (blocks, block): (Pattern, Pattern) = ("2ob2o5b2o$2ob2o5b2o!".parse()?, "2o$2o!".parse()?);
+    /// let alone = Workbench::new().find_with_dead(&blocks, &block, &block.grown(2)?, Leeway::new())?;
+    /// assert_eq!(alone.count(), 1);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`find`](Self::find), or if there are cells that must be dead and the needle has only markings.
+    pub fn find_with_dead(
+        &self,
+        haystack: &Pattern,
+        needle: &Pattern,
+        dead: &Pattern,
+        leeway: Leeway,
+    ) -> Result<Matches> {
         require_no_seam(haystack, "a match")?;
         require_no_seam(needle, "the pattern to find")?;
+        require_no_seam(dead, "the cells that must be dead")?;
         let (bench, plane) = (self.started(), off_grid(haystack)?);
         let rule = plane.rule();
         let needle = if needle.has_states() && !leeway.phase && rule.states() > 2 {
@@ -98,11 +144,18 @@ impl Workbench {
         if needle.occupied().is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "the pattern to find has no cells"));
         }
+        if needle.is_empty() && !dead.is_empty() {
+            let cause = "a pattern to find needs a live cell, if other cells must be dead";
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        let (dead, allowance) = (Pattern::under_life(dead.tree().clone()), &bench.allowance());
         let (mut seen, mut corners, mut nodes) = (HashSet::default(), Vec::new(), 0);
         bench.search_forms(&needle, &plane, leeway, |Form { placement, cells }| {
-            if seen.insert(cells.with_generation(0u64)) {
-                let found = plane.places_of(&cells, !leeway.surroundings, &bench.allowance())?;
-                nodes += cells.occupied().node_count() + found.tree().node_count();
+            let dead = dead_beside(&cells, &dead, &placement, allowance)?;
+            if seen.insert((cells.with_generation(0u64), dead.clone())) {
+                let found = plane.places_of(&cells, !leeway.surroundings, &dead, allowance)?;
+                nodes += cells.occupied().node_count() + dead.tree().node_count();
+                nodes += found.tree().node_count();
                 Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
                 corners.extend((!found.is_empty()).then_some((placement, found)));
             }

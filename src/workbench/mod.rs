@@ -17,6 +17,7 @@
 //! ```
 
 mod build;
+mod envelope;
 mod find;
 mod forms;
 mod placement;
@@ -68,9 +69,12 @@ impl Workbench {
         Analyzer::new().limits(self.limits.clone()).budget(self.budget.clone())
     }
 
+    fn universe(&self, pattern: &Pattern) -> Result<Universe> {
+        Universe::builder().limits(self.limits.clone()).budget(self.budget.clone()).build(pattern)
+    }
+
     fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
-        let builder = Universe::builder().limits(self.limits.clone()).budget(self.budget.clone());
-        let mut universe = builder.build(pattern)?;
+        let mut universe = self.universe(pattern)?;
         universe.advance(generations)?;
         universe.snapshot(None, &Meter::new(&self.budget))
     }

@@ -20,11 +20,11 @@ use super::report::Cutoff;
 use super::scene::{Effort, HORIZON};
 use super::settings::{Settings, undecided};
 use super::sighting::sightings;
-use crate::base::{Result, out_of_memory};
+use crate::base::{Count, Result, out_of_memory};
 use crate::pattern::Pattern;
 
 /// When the first attempt is made.
-const FIRST_ATTEMPT: u64 = 256;
+pub(super) const FIRST_ATTEMPT: u64 = 256;
 
 /// The most cells that each stage of an attempt may step.
 const ALLOWANCE: u64 = 1 << 25;
@@ -51,10 +51,8 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
             Some(found) if found.emitters().next().is_none() => return Ok(Growth::Bounded),
             Some(found) => {
                 drop(universe);
-                let populations = populations(settings, start, found.epoch as u64)?;
-                let since = population::first_lawful_time(&found, &populations, &mut effort.meter)?;
-                let sources = sources(&found, &schedule, &mut effort)?;
-                return Ok(Growth::Linear { since: since.into(), sources });
+                let (since, sources) = onset_and_sources(settings, start, &found)?;
+                return Ok(Growth::Linear { since, sources });
             }
             None if time == last => {
                 return Ok(Growth::Undecided(undecided(Cutoff::Generations, start, &universe)));
@@ -63,6 +61,33 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
             None => due = 2 * due + 2,
         }
     }
+}
+
+/// Makes one attempt to prove that `start` grows for ever, from what it is `now`, `time` generations later.
+/// Each stage of the attempt steps at most about `allowance` cells.
+pub(super) fn prove_endless(
+    settings: &Settings,
+    start: &Pattern,
+    (now, time): (&Pattern, u64),
+    allowance: u64,
+) -> Result<Option<Explanation>> {
+    let (schedule, effort) = (&RuleSchedule::new(start)?, &mut Effort::new(&settings.budget));
+    let near = settings.bring_near(now, "explained")?;
+    let cells = settings.list(near.as_ref().map_or(now, |(near, _)| near), &mut effort.meter)?;
+    let found = attempt(cells, time as Time, allowance, schedule, effort)?;
+    Ok(found.filter(|found| found.emitters().next().is_some()))
+}
+
+/// The first generation from which `start` grows as was `found`, and the sources of that growth.
+pub(super) fn onset_and_sources(
+    settings: &Settings,
+    start: &Pattern,
+    found: &Explanation,
+) -> Result<(Count, Vec<GrowthSource>)> {
+    let effort = &mut Effort::new(&settings.budget);
+    let populations = populations(settings, start, found.epoch as u64)?;
+    let since = population::first_lawful_time(found, &populations, &mut effort.meter)?;
+    Ok((since.into(), sources(found, &RuleSchedule::new(start)?, effort)?))
 }
 
 /// The population at each time before `end`.

@@ -34,17 +34,12 @@ pub(crate) fn confirm_period(
 }
 
 impl Settings {
-    /// The cells, wherever they are unless the grid is finite, which of the rule's steps comes next, and
-    /// whether the corner of their bounds is on an odd triangle.
+    /// The cells, wherever they are unless the grid is finite, and their [parities](Pattern::parities).
     pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, [bool; 2])> {
-        let rule = pattern.rule();
-        let takes_odd_step =
-            pattern.generation().is_odd() && rule.alternates() && !pattern.is_empty();
-        let bounds = rule.is_triangular().then(|| pattern.bounds()).flatten();
-        let is_on_odd_triangle = bounds.is_some_and(|it| it.x.0.bit(0) != it.y.0.bit(0));
+        let is_finite = pattern.rule().is_finite();
         let cells =
-            if rule.is_finite() { pattern } else { &pattern.moved_to_origin(&self.allowance())? };
-        Ok((cells.with_generation(0u64), [takes_odd_step, is_on_odd_triangle]))
+            if is_finite { pattern } else { &pattern.moved_to_origin(&self.allowance())? };
+        Ok((cells.with_generation(0u64), pattern.parities()))
     }
 
     pub(super) fn are_alike(&self, a: &Pattern, b: &Pattern) -> Result<bool> {
@@ -121,7 +116,11 @@ impl Settings {
     }
 
     /// Whether the grid, if there is one, makes no difference to any generation of a period.
-    fn is_as_on_the_plane(&self, phase: &Pattern, period: u64) -> Result<bool> {
+    pub(in crate::analysis) fn is_as_on_the_plane(
+        &self,
+        phase: &Pattern,
+        period: u64,
+    ) -> Result<bool> {
         if !phase.rule().is_finite() {
             return Ok(true);
         }

@@ -8,7 +8,7 @@ use num_integer::gcd;
 const SMALL_PRIMES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
 
 /// Returns the distinct prime factors of `number`, which is not 0, from the least.
-pub(super) fn prime_factors(number: u64) -> Vec<u64> {
+pub(crate) fn prime_factors(number: u64) -> Vec<u64> {
     let (mut primes, mut factors) = (Vec::new(), vec![number]);
     while let Some(factor) = factors.pop().filter(|&factor| factor > 1) {
         match proper_divisor(factor) {

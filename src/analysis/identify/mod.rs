@@ -2,18 +2,21 @@
 //!
 //! A round notes m generations in a row, then looks only at every m-th. Within m such strides one
 //! of them matches a noted generation, if the pattern is in a cycle no longer than m². Each round
-//! starts later and reaches further than the last.
+//! starts later and reaches further than the last. Between rounds, a small pattern may be proved never
+//! to repeat, because it comes apart or grows for ever.
 
 mod cycle;
 mod factors;
 
 use cycle::Cycle;
 pub(super) use cycle::confirm_period;
+pub(super) use factors::prime_factors;
 
 use super::cell_list::{RuleSchedule, Time};
+use super::growth::{FIRST_ATTEMPT, prove_endless};
 use super::report::{Cutoff, Identity, Undecided};
 use super::scene::{Effort, Survey, survey};
-use super::settings::{Settings, near_the_origin, undecided};
+use super::settings::{Settings, near_the_origin, span, undecided};
 use crate::base::{Count, HashMap, HashSet, Result, bytes_per_entry, hash_of, out_of_memory};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -27,6 +30,11 @@ const LONGEST_REACH: u64 = 1 << 60;
 /// A pattern with no more cells is surveyed after each round, for this many generations.
 const FEW_CELLS: u64 = 1 << 14;
 const SURVEY_WATCH: u64 = 16;
+
+/// An attempt to prove that a pattern grows for ever may step this many cells, or this share of those that
+/// the run has stepped. A list is that much slower than an engine.
+const LEAST_GROWTH_ALLOWANCE: u64 = 1 << 16;
+const GROWTH_SHARE: u64 = 64;
 
 struct Hunt<'a> {
     settings: &'a Settings,
@@ -71,7 +79,7 @@ pub(super) fn identify(settings: &Settings, start: &Pattern) -> Result<Identity>
             Round::Nothing if is_last => return hunt.give_up(at_limit),
             Round::Nothing => reach = reach.min(limit) * 4,
         }
-        if let Some(undecided) = hunt.comes_apart(&universe, limit)? {
+        if let Some(undecided) = hunt.never_repeats(&universe, limit)? {
             return Ok(Identity::Undecided(undecided));
         }
     }
@@ -82,8 +90,9 @@ impl Hunt<'_> {
         generation.checked_sub(&self.start.generation()).unwrap_or_default().saturating_u64()
     }
 
-    /// What it would be at the `limit`, if it is proved to be objects that part for ever.
-    fn comes_apart(&self, universe: &Universe, limit: u64) -> Result<Option<Undecided>> {
+    /// What it would be at the `limit`, if it is proved to be objects that part for ever; or what it is now,
+    /// if it is proved to grow for ever.
+    fn never_repeats(&self, universe: &Universe, limit: u64) -> Result<Option<Undecided>> {
         let (now, population) =
             (self.elapsed(universe.generation()), universe.population().saturating_u64());
         let rule = self.start.rule();
@@ -97,14 +106,21 @@ impl Hunt<'_> {
         let effort = &mut Effort::new(&self.settings.budget);
         effort.begin(SURVEY_WATCH * (population + 64));
         let cells = self.settings.list(&pattern, &mut effort.meter)?;
-        Ok(match survey(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)? {
-            Some(Survey { scene, until: None }) if scene.comes_apart() => Some(Undecided {
+        let found = survey(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)?;
+        if let Some(Survey { scene, until: None }) = found {
+            return Ok(scene.comes_apart().then(|| Undecided {
                 cutoff: Cutoff::Generations,
                 generations: limit.into(),
                 population: scene.population_at(limit as Time).into(),
-            }),
-            _ => None,
-        })
+            }));
+        }
+        // An oscillator with a long period should not pay for the attempts. Nearly any stream is quicker than c/32.
+        if now < FIRST_ATTEMPT || span(&pattern) < span(self.start).saturating_add(now / 32) {
+            return Ok(None);
+        }
+        let allowance = (now.saturating_mul(population) / GROWTH_SHARE).max(LEAST_GROWTH_ALLOWANCE);
+        let proof = prove_endless(self.settings, self.start, (&pattern, now), allowance)?;
+        Ok(proof.map(|_| undecided(Cutoff::Endless, self.start, universe)))
     }
 
     fn give_up(&self, at_limit: Option<Undecided>) -> Result<Identity> {

@@ -36,6 +36,10 @@ pub(crate) struct Find {
     #[arg(long)]
     loose: bool,
 
+    /// Require the cells under this pattern to be dead, but for the needle's own. It keeps its offset from the needle
+    #[arg(long, value_name = "INPUT", value_hint = ValueHint::FilePath)]
+    dead: Option<InputFile>,
+
     #[command(flatten)]
     leeway: LeewayOptions,
 
@@ -78,6 +82,8 @@ impl Find {
         let rule = haystack.pattern().rule();
         let read_piece = |file| self.read_piece(file, &rule, &limits);
         let needle = read_piece(&self.needle)?;
+        let read_mask = |file: &InputFile| file.read(&self.haystack.reader_for(file, &limits));
+        let dead = self.dead.as_ref().map(read_mask).transpose()?.map(Pattern::from);
         let replacement = self.replace.as_ref().map(read_piece).transpose()?;
         if let Some((file, replacement)) = file.as_ref().zip(replacement.as_ref()) {
             file.check_holds(rule.clone())?;
@@ -87,7 +93,8 @@ impl Find {
         }
         let leeway =
             if self.loose { self.leeway.get().any_surroundings() } else { self.leeway.get() };
-        let matches = bench.find(haystack.pattern(), &needle, leeway)?;
+        let matches =
+            bench.find_with_dead(haystack.pattern(), &needle, &dead.unwrap_or_default(), leeway)?;
         let replaced = replacement.map(|it| bench.replace(&matches, &it)).transpose()?;
         // The list comes before the save, so that a command that fails has changed no file.
         let most = self.list.unwrap_or(if self.report.json { LISTED } else { SHOWN });

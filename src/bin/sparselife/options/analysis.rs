@@ -22,6 +22,8 @@ const GROWN: u32 = 100;
 /// The time that the other analyses get to explain why this one gave up.
 const SECOND_OPINION: Duration = Duration::from_secs(2);
 
+const GROWS_FOR_EVER: &str = "it grows for ever; see `growth` or `describe`";
+
 /// One of the analyses.
 pub(crate) trait Question {
     type Answer;
@@ -135,7 +137,7 @@ impl Report {
 
 fn option_of(undecided: &Undecided) -> &'static str {
     match undecided.cutoff {
-        Cutoff::Growth => "growth",
+        Cutoff::Growth | Cutoff::Endless => "growth",
         Cutoff::Period => "period",
         _ => "generations",
     }
@@ -146,6 +148,8 @@ fn advice<Q: Question>(undecided: &Undecided, start: &Pattern, brief: &Analyzer)
     let raise = format!("`--{}`", option_of(undecided));
     if undecided.cutoff == Cutoff::Period {
         "it is not back then; without `--period`, any period is looked for".into()
+    } else if undecided.cutoff == Cutoff::Endless {
+        GROWS_FOR_EVER.into()
     } else if undecided.generations >= LAST_GENERATION {
         "no later generation can be looked at".into()
     } else if undecided.cutoff == Cutoff::Growth
@@ -160,5 +164,5 @@ fn advice<Q: Question>(undecided: &Undecided, start: &Pattern, brief: &Analyzer)
 /// Points to `growth`, if that explains the pattern.
 pub(crate) fn grows_for_ever(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
     matches!(analyzer.explain_growth(pattern), Ok(Growth::Linear { .. }))
-        .then(|| "it grows for ever; see `growth`".into())
+        .then(|| GROWS_FOR_EVER.into())
 }

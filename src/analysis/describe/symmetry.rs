@@ -1,0 +1,38 @@
+//! Catagolue's name for the symmetry of some cells.
+
+use crate::base::{Allowance, Orientation, Result};
+use crate::pattern::Pattern;
+
+/// The name of the turns and flips that leave `pattern` as it is, but for its position.
+///
+/// `C` is a group of turns and `D` has mirrors, which are upright (`+`) or diagonal (`x`). The last digit is the
+/// number of cells that touch the center, or for a single mirror, that touch the mirror in each row.
+pub(super) fn symmetry_of(pattern: &Pattern, allowance: &Allowance) -> Result<String> {
+    let cells = pattern.moved_to_origin(allowance)?;
+    let has = |orientation| -> Result<bool> {
+        let turned = cells.oriented(orientation, allowance)?.moved_to_origin(allowance)?;
+        Ok(turned.has_same_cells(&cells))
+    };
+    let sides = cells.bounds().map(|bounds| [bounds.width, bounds.height]).unwrap_or_default();
+    let [middle_columns, middle_rows] = sides.map(|side| if side.is_odd() { 1 } else { 2 });
+    let center = middle_columns * middle_rows;
+    if has(Orientation::Rotate180)? {
+        let group = match (has(Orientation::FlipX)?, has(Orientation::Transpose)?) {
+            (true, true) => "D8_",
+            (true, false) => "D4_+",
+            (false, true) => "D4_x",
+            (false, false) if has(Orientation::Rotate90)? => "C4_",
+            (false, false) => "C2_",
+        };
+        return Ok(format!("{group}{center}"));
+    }
+    Ok(if has(Orientation::FlipX)? {
+        format!("D2_+{middle_columns}")
+    } else if has(Orientation::FlipY)? {
+        format!("D2_+{middle_rows}")
+    } else if has(Orientation::Transpose)? || has(Orientation::AntiTranspose)? {
+        "D2_x".to_owned()
+    } else {
+        "C1".to_owned()
+    })
+}
