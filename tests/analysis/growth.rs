@@ -8,7 +8,7 @@ use crate::seeded::seeded;
 use crate::{BLOCK, DIEHARD, GLIDER, GOSPER_GUN, LWSS, R_PENTOMINO, after, beside, life, under};
 
 /// Paul Callahan's ten cells, which become a block-laying switch engine.
-const TEN_CELLS: &str = "6bo$4bob2o$4bobo$4bo$2bo$obo!";
+pub(crate) const TEN_CELLS: &str = "6bo$4bob2o$4bobo$4bo$2bo$obo!";
 
 /// An eater that takes the gun's gliders, and where it goes.
 const EATER: (&str, i64, i64) = ("2o$obo$2bo$2b2o!", 35, 21);

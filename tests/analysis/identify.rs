@@ -123,7 +123,18 @@ fn what_spreads_does_not_repeat() {
         analyzer.identify(&life(R_PENTOMINO)).unwrap().to_string(),
         "no repeat found within 5000 generations: reached the generation limit, with 116 cells"
     );
-    assert_eq!(cutoff(analyzer.growth(100), &life(GOSPER_GUN)), Some(Cutoff::Growth));
+    assert_eq!(cutoff(analyzer.growth(10), &life(GOSPER_GUN)), Some(Cutoff::Growth));
+}
+
+#[test]
+fn a_gun_or_a_puffer_is_soon_proved_never_to_repeat() {
+    for pattern in [GOSPER_GUN, crate::growth::TEN_CELLS].map(life) {
+        let Identity::Undecided(undecided) = identify(&pattern).unwrap() else {
+            panic!("it grows")
+        };
+        assert_eq!(undecided.cutoff, Cutoff::Endless);
+        assert!(undecided.generations < 50_000, "{undecided}");
+    }
 }
 
 #[test]

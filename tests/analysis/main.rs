@@ -9,6 +9,7 @@ mod catagolue;
 mod census;
 mod census_files;
 mod components;
+mod describe;
 mod growth;
 mod identify;
 mod objects;

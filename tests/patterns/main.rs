@@ -5,6 +5,7 @@
 mod against_sets;
 mod counts;
 mod refusals;
+mod searching;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
 mod soup;

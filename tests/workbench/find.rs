@@ -68,6 +68,25 @@ proptest! {
     }
 
     #[test]
+    fn cells_that_must_be_dead_are_turned_with_the_needle((haystack, needle) in cases(), dead in sets(12, 5), isolated: bool) {
+        let mut expected = std::collections::BTreeSet::new();
+        for orientation in Orientation::ALL {
+            let turn = |cells: &Set| Set::from_iter(cells.iter().map(|&cell| orientation.apply(cell).unwrap().into()));
+            let (form, dead) = (turn(&needle), turn(&(&dead - &needle)));
+            let is_clear = |&by: &(i64, i64)| moved(&dead, by).is_disjoint(&haystack);
+            let places = moves(&haystack, &form, isolated).into_iter().filter(is_clear);
+            expected.extend(places.map(|by| (moved(&form, by), moved(&dead, by))));
+        }
+        let leeway = if isolated { Leeway::new() } else { Leeway::new().any_surroundings() };
+        let matches = Workbench::new().find_with_dead(&pattern(&haystack), &pattern(&needle), &pattern(&dead), leeway.any_orientation())?;
+        let mut expected = Vec::from_iter(expected.iter().map(|(cells, _)| corner(cells)));
+        let mut found = Vec::from_iter(matches.within(Rect::ALL).map(|it| <(i64, i64)>::from(it.corner)));
+        expected.sort();
+        found.sort();
+        prop_assert_eq!(found, expected);
+    }
+
+    #[test]
     fn a_replacement_lies_beside_each_match_as_it_lay_beside_the_needle((haystack, needle) in cases(), replacement in sets(20, 9)) {
         let moves = moves(&haystack, &needle, false);
         let copies = |cells: &Set| Set::from_iter(moves.iter().flat_map(|&by| moved(cells, by)));
@@ -87,6 +106,19 @@ fn the_acorn_sends_out_thirteen_gliders_which_can_be_taken_away() {
     let rest = bench.replace(&gliders, &Pattern::default()).unwrap();
     assert_eq!(rest.population(), 633 - 13 * 5);
     assert!(rest.advanced(2).unwrap().has_same_cells(&rest));
+}
+
+#[test]
+fn a_dying_cell_is_not_dead_but_a_marking_is() {
+    let count = |rule: &str, haystack: &str, needle: &str| {
+        let under_rule = |text: &str| life(&format!("x = 0, y = 0, rule = {rule}\n{text}"));
+        let (haystack, needle, dead) = (under_rule(haystack), under_rule(needle), life("3bo!"));
+        let matches = Workbench::new().find_with_dead(&haystack, &needle, &dead, Leeway::new());
+        matches.map(|matches| matches.count()).map_err(|error| error.kind())
+    };
+    assert_eq!(count("/2/3", "A2.B5.A!", "A!"), Ok(1u32.into()));
+    assert_eq!(count("LifeHistory", "A2.B5.A!", "A!"), Ok(2u32.into()));
+    assert_eq!(count("LifeHistory", "D!", "D!"), Err(ErrorKind::Invalid));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod build;
 mod compare;
+mod envelope;
 mod find;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
