@@ -5,6 +5,7 @@
 mod boards;
 mod census;
 mod convert;
+mod describe;
 mod idle_options;
 mod manners;
 mod markings;

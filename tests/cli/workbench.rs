@@ -123,6 +123,16 @@ fn a_needle_that_lies_across_joined_edges_is_refused() {
 }
 
 #[test]
+fn find_can_require_cells_to_be_dead() {
+    let shell = Shell::new();
+    shell.write("blocks.rle", "2ob2o5b2o$2ob2o5b2o!");
+    shell.write("block.rle", "2o$2o!");
+    shell.write("right.rle", "3bo!");
+    let report = shell.json("find blocks.rle block.rle --dead right.rle");
+    assert_eq!([&report["count"], &report["matches"][0]["x"]], ["2", "3"]);
+}
+
+#[test]
 fn an_option_that_can_have_no_effect_is_refused() {
     let shell = Shell::new();
     for command in [

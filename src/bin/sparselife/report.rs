@@ -165,6 +165,18 @@ impl Report {
         self
     }
 
+    /// Adds a fact to the JSON alone, if it applies.
+    pub(crate) fn key_if_any(
+        &mut self,
+        name: &'static str,
+        value: Option<impl Serialize>,
+    ) -> &mut Self {
+        match value {
+            Some(value) => self.key(name, value),
+            None => self,
+        }
+    }
+
     /// Adds an object to the JSON alone.
     pub(crate) fn nest(&mut self, name: &'static str, inner: &Self) -> &mut Self {
         self.keys.push((name, inner.json()));

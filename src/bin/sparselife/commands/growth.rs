@@ -52,16 +52,7 @@ impl Question for Growth {
             analysis::Growth::Linear { since, sources, .. } => {
                 report.fact("outcome", "linear").key("since", since);
                 report.line("since", format_args!("generation {}", grouped(since)));
-                match &sources[..] {
-                    [only] => describe_source(only, report),
-                    several => _ = report.list("sources", several),
-                }
-                let alone = |source| {
-                    let mut report = Report::default();
-                    describe_source(source, &mut report);
-                    report
-                };
-                report.nest_all("sources", sources.iter().map(alone))
+                describe_sources(sources, report)
             }
             analysis::Growth::Bounded => report
                 .key("outcome", "undecided")
@@ -76,6 +67,23 @@ impl Question for Growth {
     fn why_hopeless(_: &Analyzer, _: &Pattern) -> Option<String> {
         None
     }
+}
+
+/// Adds each source, and the facts of a lone one at the top too.
+pub(super) fn describe_sources<'a>(
+    sources: &[GrowthSource],
+    report: &'a mut Report,
+) -> &'a mut Report {
+    match sources {
+        [only] => describe_source(only, report),
+        several => _ = report.list("sources", several),
+    }
+    let alone = |source| {
+        let mut report = Report::default();
+        describe_source(source, &mut report);
+        report
+    };
+    report.nest_all("sources", sources.iter().map(alone))
 }
 
 fn describe_source(source: &GrowthSource, report: &mut Report) {

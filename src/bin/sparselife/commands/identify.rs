@@ -81,7 +81,7 @@ impl Question for Identify {
     }
 }
 
-fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
+pub(super) fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
     // Generations, Larger than Life and rule tables have no apgcodes.
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty());
     report

@@ -8,6 +8,7 @@ mod combine;
 mod compare;
 mod completions;
 mod convert;
+mod describe;
 mod draw;
 mod find;
 mod growth;
@@ -38,6 +39,7 @@ pub(crate) enum Command {
     Compare(compare::Compare),
     Check(check::Check),
     Capture(capture::Capture),
+    Describe(describe::Describe),
     Identify(identify::Identify),
     Objects(objects::Objects),
     Settle(settle::Settle),
@@ -64,6 +66,7 @@ impl Command {
             Self::Compare(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::Capture(command) => command.execute(),
+            Self::Describe(command) => command.execute(),
             Self::Identify(command) => command.execute(),
             Self::Objects(command) => command.execute(),
             Self::Settle(command) => command.execute(),

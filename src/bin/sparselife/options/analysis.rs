@@ -1,10 +1,10 @@
-//! What `identify`, `settle` and `growth` share.
+//! What `describe`, `identify`, `settle` and `growth` share.
 
 use std::time::Duration;
 
 use clap::Args;
 use sparselife::analysis::{Analyzer, Cutoff, Growth, Undecided};
-use sparselife::{Count, Pattern};
+use sparselife::{Budget, Count, Limits, Pattern};
 
 use super::input::Input;
 use super::resources::{BudgetOptions, LimitOptions, ThreadsOption};
@@ -48,11 +48,9 @@ pub(crate) trait Question {
     fn why_hopeless(analyzer: &Analyzer, pattern: &Pattern) -> Option<String>;
 }
 
+/// How far an analysis may go, and what it may use.
 #[derive(Args, Debug)]
-pub(crate) struct AnalysisOptions {
-    #[command(flatten)]
-    input: Input,
-
+pub(crate) struct AnalyzerOptions {
     /// Give up after N generations [default: 1e6]
     #[arg(short, long, value_name = "N", value_parser = values::count::<u64>)]
     generations: Option<u64>,
@@ -66,22 +64,17 @@ pub(crate) struct AnalysisOptions {
     #[command(flatten)]
     budget: BudgetOptions,
     #[command(flatten)]
-    report: ReportOptions,
-    #[command(flatten)]
     limits: LimitOptions,
 }
 
-impl AnalysisOptions {
-    pub(crate) fn counting(&self) -> Counting {
-        self.input.counting()
+impl AnalyzerOptions {
+    /// The limits, and the budget with its timeout starting now.
+    pub(crate) fn start(&self) -> (Limits, Budget) {
+        (self.limits.within(&self.budget.memory), self.budget.start())
     }
 
-    /// Reads the pattern, puts the question to it, and prints the answer.
-    pub(crate) fn answer<Q: Question>(&self, question: &Q) -> Result {
-        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
-        let pattern = self.input.pattern(&limits)?;
-        let (watched, bar) = Bar::attach(budget.clone(), pattern.generation(), None);
-        let mut analyzer = Analyzer::new().limits(limits).budget(watched);
+    pub(crate) fn get(&self, limits: Limits, budget: Budget) -> Analyzer {
+        let mut analyzer = Analyzer::new().limits(limits).budget(budget);
         if let Some(generations) = self.generations {
             analyzer = analyzer.generations(generations);
         }
@@ -91,6 +84,32 @@ impl AnalysisOptions {
         if let Some(most) = self.threads.most {
             analyzer = analyzer.threads(most);
         }
+        analyzer
+    }
+}
+
+/// The options of a command that puts one question to one pattern.
+#[derive(Args, Debug)]
+pub(crate) struct AnalysisOptions {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    analyzer: AnalyzerOptions,
+    #[command(flatten)]
+    report: ReportOptions,
+}
+
+impl AnalysisOptions {
+    pub(crate) fn counting(&self) -> Counting {
+        self.input.counting()
+    }
+
+    /// Reads the pattern, puts the question to it, and prints the answer.
+    pub(crate) fn answer<Q: Question>(&self, question: &Q) -> Result {
+        let (limits, budget) = self.analyzer.start();
+        let pattern = self.input.pattern(&limits)?;
+        let (watched, bar) = Bar::attach(budget.clone(), pattern.generation(), None);
+        let analyzer = self.analyzer.get(limits, watched);
         let answer = question.ask(&analyzer, &pattern);
         drop(bar);
 
@@ -98,7 +117,7 @@ impl AnalysisOptions {
         match &answer {
             Ok(answer) => {
                 if let Some(undecided) = Q::describe(answer, self.input.counting(), &mut report) {
-                    report.undecided(undecided);
+                    report.fact("outcome", "undecided").gave_up(undecided);
                     let brief = analyzer.budget(budget.timeout(SECOND_OPINION));
                     if !self.report.json {
                         report.line("", advice::<Q>(undecided, &pattern, &brief));
@@ -124,18 +143,18 @@ impl AnalysisOptions {
 
 impl Report {
     /// Where an analysis gave up.
-    fn undecided(&mut self, undecided: &Undecided) -> &mut Self {
+    pub(crate) fn gave_up(&mut self, undecided: &Undecided) -> &mut Self {
         let Undecided { generations, population, .. } = undecided;
         let (time, cells) = (grouped(generations), grouped(population));
-        self.fact("outcome", "undecided")
-            .key("cutoff", option_of(undecided))
+        self.key("cutoff", option_of(undecided))
             .key("generations", generations)
             .key("last_population", population)
             .line("gave up", format!("after {time} generations, with {cells} cells"))
     }
 }
 
-fn option_of(undecided: &Undecided) -> &'static str {
+/// The option that sets the limit at which an analysis gave up.
+pub(crate) fn option_of(undecided: &Undecided) -> &'static str {
     match undecided.cutoff {
         Cutoff::Growth | Cutoff::Endless => "growth",
         Cutoff::Period => "period",

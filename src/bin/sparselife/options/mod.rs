@@ -11,7 +11,7 @@ mod resources;
 pub(crate) mod values;
 mod workbench;
 
-pub(crate) use analysis::{AnalysisOptions, Question, grows_for_ever};
+pub(crate) use analysis::{AnalysisOptions, AnalyzerOptions, Question, grows_for_ever, option_of};
 #[allow(unused_imports)]
 pub(crate) use collection::{CollectionOptions, Listed, all_patterns};
 pub(crate) use input::Input;
