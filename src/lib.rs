@@ -98,7 +98,7 @@ pub use engine::Engine;
 pub use format::check_writable;
 pub use format::io::{Warning, WarningKind};
 pub use format::{Collection, Document, Entry, Format, Reader, Reading, built_in, migrate};
-pub use pattern::{Cells, Pattern, SetOperation};
+pub use pattern::{Cells, Pattern, SetOperation, ShapeKey};
 pub use rule::Rule;
 pub use sparse::SparseBoard;
 pub use universe::{Stint, Universe, UniverseBuilder, advance_all};

@@ -6,6 +6,7 @@ mod boards;
 mod census;
 mod collections;
 mod convert;
+mod describe;
 mod idle_options;
 mod manners;
 mod markings;
