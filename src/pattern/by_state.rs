@@ -85,7 +85,7 @@ impl Pattern {
             Some(states) => cells.extend(states.cells_in(Rect::ALL)),
             None => self.live.try_for_each_block(&mut |mut block| {
                 cells.extend(std::iter::from_fn(|| block.pop()).map(|cell| (cell, 1)));
-                Ok(())
+                Ok::<_, Error>(())
             })?,
         }
         Ok(cells)

@@ -3,7 +3,7 @@
 use super::shift::leaf_within;
 use super::tree::{Block, BlockWriter, Tree};
 use super::{Pattern, SetOperation};
-use crate::base::{Allowance, Coordinate, Limits, Result};
+use crate::base::{Allowance, Coordinate, Error, Limits, Result};
 use crate::rule::Topology;
 
 /// A tree with no more levels is grown block by block, which is quicker than moving it several times. It has at
@@ -68,7 +68,7 @@ fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<
                 writer.push(Block { x, y, bits })?;
             }
         }
-        Ok(())
+        Ok::<_, Error>(())
     })?;
     writer.finish()
 }

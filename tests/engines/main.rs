@@ -3,6 +3,7 @@
 #![cfg(all(feature = "analysis", feature = "states"))]
 
 mod agreement;
+mod batches;
 mod boards;
 mod budgets;
 mod cross_check;
