@@ -76,7 +76,7 @@ impl Settings {
     }
 
     /// If `pattern` is far from the origin, a copy of it there and its old bounds.
-    pub(super) fn bring_near(
+    pub(crate) fn bring_near(
         &self,
         pattern: &Pattern,
         done: &str,

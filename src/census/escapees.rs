@@ -102,24 +102,36 @@ impl Escapees {
                 outline = pens.outline(pen);
             }
         }
+        if self.put_back_the_unsafe((pens, pen), outline, time) {
+            return Ok(true);
+        }
         // Ships that follow each other closely leave no gap, and so are in no fringe. To look at every cell is slow,
         // but far quicker than to go on without a pen.
-        if let Some(bounds) = outline.bounds().filter(|&it| !Pens::room().contains_rect(it)) {
-            self.take(lookout.ships(pens.cells(pen, bounds), effort)?, (pens, pen), time);
-            outline = pens.outline(pen);
-        }
+        let cells = pens.outline(pen).bounds().map_or(Vec::new(), |all| pens.cells(pen, all));
+        self.take(lookout.ships(cells, effort)?, (pens, pen), time);
+        let outline = pens.outline(pen);
+        Ok(self.put_back_the_unsafe((pens, pen), outline, time))
+    }
+
+    /// Returns whether the pen has room for those ships, and for another leg.
+    fn put_back_the_unsafe(
+        &mut self,
+        (pens, pen): (&mut Pens, usize),
+        mut outline: Outline,
+        time: Time,
+    ) -> bool {
         while let Some(bounds) = outline.bounds() {
             let Some(index) = self.0.iter().position(|it| !it.is_safe_from(bounds, time)) else {
-                return Ok(Pens::room().contains_rect(bounds));
+                return Pens::room().contains_rect(bounds);
             };
             if !Pens::room().contains_rect(self.0[index].hull_at(time).rect) {
-                return Ok(false);
+                return false;
             }
             let Escapee { ship, epoch } = self.0.swap_remove(index);
             pens.set(pen, &Vec::from_iter(ship.cells_at(time - epoch)), true);
             outline = pens.outline(pen);
         }
-        Ok(true)
+        true
     }
 
     /// Takes out of a pen each of `ships` that can never meet one that is out already.

@@ -4,7 +4,8 @@
 //! the start of the SHA-256 hash of the second, written as JSON with no spaces.
 //!
 //! The version gives the order in which a soup's bits are laid: 1 from left to right, and 2 from right to left.
-//! So the files of most rules are still read by release 1, which refuses those that it would misread.
+//! Version 3 is a census of the user's own patterns. So the files of most rules are still read by release 1,
+//! which refuses those that it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,7 +23,10 @@ use crate::base::text::{Source, malformed};
 use crate::base::{Count, Error, Limits, Result};
 use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_json};
 
-const NEWEST_VERSION: u32 = 2;
+const NEWEST_VERSION: u32 = 3;
+
+/// The version of a census that is not seeded.
+const PATTERNS_VERSION: u32 = 3;
 
 const FIELDS: &[&str] = &["version", "census", "checksum"];
 
@@ -99,7 +103,10 @@ impl Contents {
                 "the census does not match its checksum: it has been damaged or edited",
             ));
         }
-        let mut census = Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?;
+        let mut census = match version {
+            PATTERNS_VERSION => Census::of_patterns(self.rule.parse()?, self.seed)?,
+            _ => Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?,
+        };
         if version == 1 && !self.ranges.is_empty() {
             census.recipe.order = BitOrder::LeftToRight;
         }
@@ -131,6 +138,7 @@ impl Contents {
 impl Serialize for Census {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let version: u32 = match self.recipe.order {
+            _ if !self.is_seeded() => PATTERNS_VERSION,
             BitOrder::LeftToRight => 1,
             BitOrder::RightToLeft => 2,
         };

@@ -2,10 +2,10 @@
 //!
 //! All of it goes by the soup's own cells and generations, so a fate never depends on other soups.
 
-use super::Recipe;
 use super::clusters::Clusters;
 use super::running::Running;
 use super::sieve::{COMMON_PERIOD, LONGEST_PERIOD, Sieve, Sifting};
+use super::soups::{Soups, Start};
 use super::tally::{Fate, Tally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::growth::{Explanation, attempt, catagolue_codes};
@@ -48,6 +48,9 @@ const MOST_KINDS: usize = 1 << 13;
 /// What has been seen of a soup.
 pub(super) struct Case {
     pub(super) soup: u64,
+    /// As its [`Start`] has them.
+    first_generations: u64,
+    radius: u64,
     /// At each look.
     populations: Vec<u32>,
     /// It is not sifted before this generation.
@@ -59,17 +62,16 @@ pub(super) struct Case {
 }
 
 impl Case {
-    pub(super) fn new(soup: u64) -> Self {
-        let (quiet_until, unclear_siftings, has_baffled_settle, erratic_reviews) =
-            Default::default();
-        let populations = Vec::with_capacity(64);
+    pub(super) fn new(soup: u64, start: &Start) -> Self {
         Self {
             soup,
-            populations,
-            quiet_until,
-            unclear_siftings,
-            has_baffled_settle,
-            erratic_reviews,
+            first_generations: start.generations,
+            radius: start.radius,
+            populations: Vec::with_capacity(64),
+            quiet_until: 0,
+            unclear_siftings: 0,
+            has_baffled_settle: false,
+            erratic_reviews: 0,
         }
     }
 
@@ -101,7 +103,7 @@ impl Case {
 }
 
 pub(super) struct Judge<'a> {
-    recipe: &'a Recipe,
+    soups: &'a Soups<'a>,
     settings: &'a Settings,
     sieve: Sieve,
     clusters: Clusters,
@@ -110,9 +112,13 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(recipe: &'a Recipe, schedule: RuleSchedule, settings: &'a Settings) -> Self {
+    pub(super) fn new(
+        soups: &'a Soups<'a>,
+        schedule: RuleSchedule,
+        settings: &'a Settings,
+    ) -> Self {
         let (sieve, effort) = (Sieve::new(schedule), Effort::new(&settings.budget));
-        Self { recipe, settings, sieve, clusters: Clusters::new(), tally: Tally::default(), effort }
+        Self { soups, settings, sieve, clusters: Clusters::new(), tally: Tally::default(), effort }
     }
 
     /// Forgets the kinds of object if there are too many. The tally must have no soups.
@@ -154,7 +160,9 @@ impl<'a> Judge<'a> {
         let is_early = time < LATE_REVIEW && case.unclear_siftings < QUICK_SIFTINGS;
         let longest = if is_early { COMMON_PERIOD } else { LONGEST_PERIOD };
         match self.sieve.sift(&mut self.clusters, longest, &mut self.tally, &mut self.effort)? {
-            Sifting::Ash(objects) => return Ok(Some(Fate::Settled(objects, time))),
+            Sifting::Ash(objects) => {
+                return Ok(Some(Fate::Settled(objects, case.first_generations + time)));
+            }
             Sifting::Encounter(wait) if wait < i128::from(LAST_REVIEW - time) / 2 => {
                 (case.quiet_until, case.unclear_siftings) = (time + wait as u64, 0);
                 return Ok(None);
@@ -174,7 +182,7 @@ impl<'a> Judge<'a> {
         if std::mem::replace(&mut case.has_baffled_settle, true) {
             return Ok(None);
         }
-        let start = self.recipe.pattern(case.soup, self.settings)?;
+        let start = self.soups.pattern(case.soup, self.settings)?;
         let Some(ash) = settle(self.settings, &start)?.into_ash() else { return Ok(None) };
         let kinds =
             ash.census().map(|(object, count)| vec![self.tally.kind_of(object); count as usize]);
@@ -183,7 +191,7 @@ impl<'a> Judge<'a> {
 
     fn review(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
         let time = case.time();
-        let runs_away = self.runs_away(soup, time)?;
+        let runs_away = self.runs_away(soup, case.radius + time / 8)?;
         if runs_away && case.has_collapsed() {
             case.erratic_reviews += 1;
             return Ok((case.erratic_reviews == 2).then_some(Fate::Undecided));
@@ -203,12 +211,13 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether something that is no object has gone further than a fire spreads.
-    fn runs_away(&mut self, soup: &impl Running, time: u64) -> Result<bool> {
+    /// Whether something that is no object is further from the middle than `distance`, which is as far as a
+    /// fire spreads.
+    fn runs_away(&mut self, soup: &impl Running, distance: u64) -> Result<bool> {
         self.divide(soup)?;
         for index in 0..self.clusters.len() {
             let (Point { x, y }, shape) = self.clusters.get(index);
-            let is_far = x.unsigned_abs().max(y.unsigned_abs()) > time / 8;
+            let is_far = x.unsigned_abs().max(y.unsigned_abs()) > distance;
             if is_far && !self.sieve.repeats(shape, &mut self.tally, &mut self.effort)? {
                 return Ok(true);
             }

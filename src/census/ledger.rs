@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use super::Census;
+use super::soups::Soups;
 use super::tally::{Settled, Tally};
 use super::totals::rank;
 use crate::analysis::settings::Settings;
@@ -29,6 +30,7 @@ const LAST_STRETCH: u64 = 240;
 pub(super) struct Ledger<'a> {
     /// It is exact at all times.
     census: &'a mut Census,
+    soups: &'a Soups<'a>,
     settings: Settings,
     /// Its settled soups are the ones that wait.
     waiting: Tally,
@@ -37,8 +39,8 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub(super) fn new(census: &'a mut Census, settings: &Settings) -> Self {
-        Self { census, settings: settings.clone(), waiting: Tally::default(), tallies: 0 }
+    pub(super) fn new(census: &'a mut Census, soups: &'a Soups<'a>, settings: &Settings) -> Self {
+        Self { census, soups, settings: settings.clone(), waiting: Tally::default(), tallies: 0 }
     }
 
     /// How many soups the census has.
@@ -107,8 +109,8 @@ impl<'a> Ledger<'a> {
 
     /// That of a soup that had settled `by` some generation, and most likely only just.
     fn lifespan(&self, soup: u64, by: u64) -> Result<Option<u64>> {
-        let (start, skipped) =
-            (self.census.recipe.pattern(soup, &self.settings)?, by.saturating_sub(LAST_STRETCH));
+        let start = self.soups.pattern(soup, &self.settings)?;
+        let skipped = by.saturating_sub(LAST_STRETCH);
         let lifespan = |pattern: &Pattern| {
             settle(&self.settings, pattern)
                 .map(|it| it.into_ash().map(|ash| ash.lifespan().saturating_u64()))

@@ -14,6 +14,7 @@ mod running;
 mod saving;
 mod search;
 mod sieve;
+mod soups;
 mod symmetry;
 mod tally;
 mod totals;
@@ -24,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 
+use judge::LAST_REVIEW;
 pub use saving::CensusFile;
 pub use search::Search;
 use symmetry::BitOrder;
@@ -33,11 +35,13 @@ use totals::{Longest, Ranges};
 
 use crate::analysis::analyzer::require_unbounded;
 use crate::analysis::settings::Settings;
+use crate::analysis::{Analyzer, Identity, ObjectKind, Speed};
 use crate::base::{Count, Error, ErrorKind, Point, Result};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
-/// What some of a seed's soups settled into. A [`Search`] adds to it.
+/// What some of a seed's soups settled into, or [the caller's own patterns](Self::of_patterns). A [`Search`] adds
+/// to it.
 ///
 /// It depends only on which soups were done: not on the threads, on stops, or on how it was merged.
 ///
@@ -81,10 +85,6 @@ impl Recipe {
     /// A soup's cells, with their middle at the origin.
     fn centered_cells(&self, soup: u64) -> Vec<Point> {
         self.symmetry.centered_cells(&self.id(soup), self.order)
-    }
-
-    fn pattern(&self, soup: u64, settings: &Settings) -> Result<Pattern> {
-        settings.pattern(self.rule.clone(), self.centered_cells(soup), Count::ZERO)
     }
 
     fn require_same(&self, other: &Self) -> Result<()> {
@@ -131,6 +131,18 @@ impl Census {
         Ok(Self::empty(Recipe { rule: rule.spelled_out(), symmetry, seed: seed.into(), order }))
     }
 
+    /// A census of no patterns yet, for [`Search::run_patterns`]. Its patterns are called soups too. Under History
+    /// and Super it counts the live cells, and so has the two-state rule.
+    ///
+    /// `name` says which patterns these are, and takes the place of the seed: censuses merge, and one may be saved
+    /// over another, only if their names are equal. So under one name, a number must always mean the same pattern.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn of_patterns(rule: Rule, name: impl Into<String>) -> Result<Self> {
+        Self::new(rule.without_markings(), Symmetry::INPUT, name)
+    }
+
     fn empty(recipe: Recipe) -> Self {
         let (done, entries, undecided, longest) = Default::default();
         Self { recipe, done, entries, undecided, longest }
@@ -141,12 +153,17 @@ impl Census {
         self.recipe.rule.clone()
     }
 
-    /// The kind of soup.
+    /// Whether its soups are made from a seed, and are not [the caller's own patterns](Self::of_patterns).
+    pub fn is_seeded(&self) -> bool {
+        self.recipe.symmetry != Symmetry::INPUT
+    }
+
+    /// The kind of soup. If the census is not seeded, it prints as `input` and makes no soups.
     pub fn symmetry(&self) -> Symmetry {
         self.recipe.symmetry
     }
 
-    /// What the id of each soup starts with.
+    /// What the id of each soup starts with, or the name of a census of patterns.
     pub fn seed(&self) -> &str {
         &self.recipe.seed
     }
@@ -160,11 +177,33 @@ impl Census {
     /// The soup with this number, whether or not it is done.
     ///
     /// # Errors
-    /// If the system has no memory for it.
+    /// If the census is not seeded, or the system has no memory for the soup.
     pub fn soup(&self, number: u64) -> Result<Pattern> {
         let Recipe { rule, symmetry, order, .. } = &self.recipe;
+        symmetry.require_seeded()?;
         let cells = symmetry.cells(&self.recipe.id(number), *order);
         Settings::new().pattern(rule.clone(), cells, Count::ZERO)
+    }
+
+    /// Checks that [`Search::run_patterns`] can add `pattern` to this census.
+    ///
+    /// # Errors
+    /// If the pattern has another rule or grid, or a boundary (state 6) of History or Super.
+    pub fn check_pattern(&self, pattern: &Pattern) -> Result<()> {
+        self.cells_to_count(pattern).map(drop)
+    }
+
+    fn cells_to_count(&self, pattern: &Pattern) -> Result<Pattern> {
+        let live = pattern.live_part("counted")?;
+        if live.rule().spelled_out() != self.recipe.rule {
+            let cause = format!(
+                "a pattern under {} cannot be added to a census under {}",
+                pattern.rule(),
+                self.recipe.rule
+            );
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        Ok(live)
     }
 
     /// How many soups are done, with the undecided ones.
@@ -192,6 +231,17 @@ impl Census {
     /// How many objects had this apgcode.
     pub fn count(&self, apgcode: &str) -> u64 {
         self.entries.get(apgcode).map_or(0, CensusEntry::count)
+    }
+
+    /// The speed of the ships that `entry` counts. It is found by running one, so it is `None` for a ship whose
+    /// code is [oversized](crate::analysis::Object::apgcode), as for all that is no ship.
+    pub fn speed(&self, entry: &CensusEntry) -> Option<Speed> {
+        let period = entry.period().filter(|_| entry.kind() == Some(ObjectKind::Spaceship))?;
+        let ship = entry.apgcode.parse::<Pattern>().ok()?.with_rule(self.rule()).ok()?;
+        match Analyzer::new().threads(1).generations(period.min(4 * LAST_REVIEW)).identify(&ship) {
+            Ok(Identity::Periodic(object)) if object.period() == period => object.speed(),
+            _ => None,
+        }
     }
 
     /// The numbers of the soups that were proved neither to settle nor to grow linearly, in order.

@@ -10,7 +10,7 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use crate::analysis::settings::Settings;
-use crate::base::{Count, Error, Point, Result, find_named};
+use crate::base::{Count, Error, ErrorKind, Point, Result, find_named};
 use crate::pattern::Pattern;
 use crate::rule::{Around, Family, Rule, State};
 
@@ -117,6 +117,18 @@ impl Symmetry {
         ]
     };
 
+    /// Stands for the caller's own patterns.
+    pub(super) const INPUT: Self =
+        Self { name: "input", layout: Layout::Quarters([Fill::Empty; 4], [false; 2]) };
+
+    pub(super) fn require_seeded(self) -> Result<()> {
+        if self == Self::INPUT {
+            let cause = "a census of patterns has no seed, so no soup can be made for it";
+            return Err(Error::new(ErrorKind::Invalid, cause));
+        }
+        Ok(())
+    }
+
     /// The soup that Catagolue makes from the SHA-256 hash of `id`. In a [`Census`](super::Census),
     /// the id of a soup is the seed and then its number, in decimal.
     ///
@@ -125,8 +137,10 @@ impl Symmetry {
     /// as apgsearch's does.
     ///
     /// # Errors
-    /// If the soup does not fit the rule's bounded grid.
+    /// If the soup does not fit the rule's bounded grid, or this is the symmetry of a
+    /// [census of patterns](super::Census::of_patterns).
     pub fn soup(self, rule: Rule, id: &str) -> Result<Pattern> {
+        self.require_seeded()?;
         let cells = self.cells(id, BitOrder::of(&rule));
         Settings::new().pattern(rule, cells, Count::ZERO)
     }

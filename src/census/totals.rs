@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::analysis::ObjectKind;
+
 /// How many soups are noted for each kind.
 const SAMPLES: usize = 5;
 
@@ -30,6 +32,31 @@ impl CensusEntry {
     /// The common name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// Whether it is a still life, an oscillator or a spaceship. It is `None` for a gun or a puffer.
+    pub fn kind(&self) -> Option<ObjectKind> {
+        Some(self.kind_and_number()?.0)
+    }
+
+    /// As [`Object::period`](crate::analysis::Object::period). It is `None` for a gun or a puffer.
+    pub fn period(&self) -> Option<u64> {
+        match self.kind_and_number()? {
+            (ObjectKind::StillLife, _) => Some(1),
+            (_, period) => period.parse().ok(),
+        }
+    }
+
+    /// What the apgcode starts with. The number is a still life's population, or another object's period.
+    fn kind_and_number(&self) -> Option<(ObjectKind, &str)> {
+        let code = self.apgcode.strip_prefix('x').or(self.apgcode.strip_prefix("ov_"))?;
+        let (letter, number) = code.split('_').next()?.split_at_checked(1)?;
+        match letter {
+            "s" => Some((ObjectKind::StillLife, number)),
+            "p" => Some((ObjectKind::Oscillator, number)),
+            "q" => Some((ObjectKind::Spaceship, number)),
+            _ => None,
+        }
     }
 
     /// How many there were, in all the soups.

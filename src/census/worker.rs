@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::Recipe;
 use super::escapees::{Escapees, Lookout};
 use super::judge::{Case, Judge};
 use super::running::{Loose, Penned, Running};
+use super::soups::Soups;
 use super::tally::{Fate, Tally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::settings::Settings;
-use crate::base::{Count, Result, Work};
+use crate::base::{Count, Point, Result, Work};
 use crate::census::pens::Pens;
 use crate::engine::lock_soon;
 use crate::pattern::Pattern;
@@ -54,24 +54,25 @@ impl Queue {
 
 /// Does soups from `queue`, and hands in every one that it finishes, even if it then fails.
 pub(super) fn work(
-    recipe: &Recipe,
+    soups: &Soups,
     queue: &Queue,
     settings: &Settings,
     hand_in: &impl Fn(&mut Tally) -> Result<()>,
 ) -> Result<()> {
+    let rule = &soups.recipe.rule;
     let schedule =
-        RuleSchedule::new(&Pattern::empty(recipe.rule.clone())).inspect_err(|_| queue.close())?;
+        RuleSchedule::new(&Pattern::empty(rule.clone())).inspect_err(|_| queue.close())?;
     let mut worker = Worker {
-        recipe,
+        soups,
         settings,
-        pens: Pens::new(&recipe.rule, &settings.meter()).inspect_err(|_| queue.close())?,
+        pens: Pens::new(rule, &settings.meter()).inspect_err(|_| queue.close())?,
         inmates: [const { None }; Pens::COUNT],
         lookout: Lookout::new(&schedule),
-        judge: Judge::new(recipe, schedule, settings),
+        judge: Judge::new(soups, schedule, settings),
     };
-    let mut soups = std::iter::from_fn(|| queue.take()).flatten().fuse();
+    let mut numbers = std::iter::from_fn(|| queue.take()).flatten().fuse();
     loop {
-        let outcome = worker.work_a_while(&mut soups);
+        let outcome = worker.work_a_while(&mut numbers);
         if hand_in(&mut worker.judge.tally).and(outcome).inspect_err(|_| queue.close())? {
             return Ok(());
         }
@@ -80,7 +81,7 @@ pub(super) fn work(
 }
 
 struct Worker<'a> {
-    recipe: &'a Recipe,
+    soups: &'a Soups<'a>,
     settings: &'a Settings,
     pens: Pens,
     /// By pen.
@@ -91,15 +92,15 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     /// Returns whether all the soups are done.
-    fn work_a_while(&mut self, soups: &mut impl Iterator<Item = u64>) -> Result<bool> {
+    fn work_a_while(&mut self, numbers: &mut impl Iterator<Item = u64>) -> Result<bool> {
         let until = self.judge.effort.meter.spent() + WORK_PER_TALLY;
         while self.judge.effort.meter.spent() < until && self.judge.tally.soups() < SOUPS_PER_TALLY
         {
-            let vacant = self.inmates.iter_mut().enumerate().filter(|(_, inmate)| inmate.is_none());
-            for ((pen, inmate), soup) in vacant.zip(&mut *soups) {
-                self.judge.effort.meter.spend(SOUP_WORK)?;
-                self.pens.set(pen, &self.recipe.centered_cells(soup), true);
-                *inmate = Some((Case::new(soup), Escapees::default()));
+            if let Some(pen) = self.inmates.iter().position(Option::is_none)
+                && let Some(soup) = numbers.next()
+            {
+                self.start(soup, pen)?;
+                continue;
             }
             if self.inmates.iter().all(Option::is_none) {
                 return Ok(true);
@@ -116,9 +117,27 @@ impl Worker<'_> {
         Ok(false)
     }
 
+    /// Puts a soup into an empty pen or, if it does not fit there, finds its fate at once.
+    fn start(&mut self, soup: u64, pen: usize) -> Result<()> {
+        self.judge.effort.meter.spend(SOUP_WORK)?;
+        let Some(start) = self.soups.start(soup, self.settings)? else {
+            self.judge.tally.add(soup, Fate::Undecided);
+            return Ok(());
+        };
+        let case = Case::new(soup, &start);
+        if start.radius < Pens::ROOM as u64 {
+            self.pens.set(pen, &start.cells, true);
+            self.inmates[pen] = Some((case, Escapees::default()));
+        } else {
+            let fate = self.run_loose(case, start.cells)?;
+            self.judge.tally.add(soup, fate);
+        }
+        Ok(())
+    }
+
     /// The soup in a pen and its fate, if that is now known.
     fn look_in(&mut self, pen: usize) -> Result<Option<(u64, Fate)>> {
-        let Self { recipe, settings, pens, lookout, judge, .. } = self;
+        let Self { pens, lookout, judge, .. } = self;
         let Some((case, escapees)) = &mut self.inmates[pen] else { return Ok(None) };
         let (outline, time) = (pens.outline(pen), (case.time() + Pens::LEG) as Time);
         if let Some(fate) =
@@ -131,14 +150,20 @@ impl Worker<'_> {
         }
         let outline = &pens.outline(pen);
         let cells = Penned { pens, pen, outline, escapees, time }.cells(&mut judge.effort.meter)?;
-        let universe =
-            settings.universe(&settings.pattern(recipe.rule.clone(), cells, Count::ZERO)?)?;
-        let mut loose = Loose { universe, settings };
+        let Some((case, _)) = self.inmates[pen].take() else { return Ok(None) };
+        Ok(Some((case.soup, self.run_loose(case, cells)?)))
+    }
+
+    /// Finds the fate of a soup whose `cells` do not fit in a pen.
+    fn run_loose(&mut self, mut case: Case, cells: Vec<Point>) -> Result<Fate> {
+        let Self { soups, settings, judge, .. } = self;
+        let pattern = settings.pattern(soups.recipe.rule.clone(), cells, Count::ZERO)?;
+        let mut loose = Loose { universe: settings.universe(&pattern)?, settings };
         loop {
             loose.universe.advance(Pens::LEG)?;
             judge.effort.meter.count(LOOSE_WORK * loose.population());
-            if let Some(fate) = judge.look(case, &loose)? {
-                return Ok(Some((case.soup, fate)));
+            if let Some(fate) = judge.look(&mut case, &loose)? {
+                return Ok(fate);
             }
         }
     }

@@ -8,6 +8,7 @@ mod budgets;
 mod catagolue;
 mod census;
 mod census_files;
+mod census_of_patterns;
 mod components;
 mod describe;
 mod growth;

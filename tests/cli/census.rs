@@ -127,3 +127,41 @@ fn bad_searches_say_why() {
     shell.run(&format!("{SEARCH} 2^63 --from 2^63")).exits(2).says("2^64");
     shell.run(&format!("{SEARCH} 1e9 --rule B3/S12345")).exits(1).says("explode");
 }
+
+#[test]
+fn own_patterns_are_numbered_across_their_files_and_past_those_that_are_left_out() {
+    let shell = Shell::new();
+    let first = "x = 1, y = 1, rule = WireWorld\nA!\nx = 3, y = 1\n3o!\nx = 1, y = 1\n3?o!\n";
+    shell.write("first.rle", first);
+    shell.write("second.rle", "x = 2, y = 2, rule = B36/S23\n2o$o!\nx = 2, y = 2\n2o$o!\n");
+    let ran = shell.run("census --input first.rle second.rle lwss --json").exits(1);
+    let ran =
+        ran.says("WireWorld").says("first.rle:6").says("second.rle: pattern 1: a pattern under");
+    let report = ran.says("3 of 6 could not be counted").json();
+    assert_eq!(report["samples"], json!({"xp2_7": ["2"], "xs4_33": ["5"], "xq4_6frc": ["6"]}));
+    assert_eq!(report["inputs"][1], json!({"file": "second.rle", "first": "4", "last": "5"}));
+
+    assert_eq!(
+        shell.json("census --input second.rle --rule Life")["census"],
+        json!({"xs4_33": "2"})
+    );
+    assert_eq!(shell.json("census --input first.rle --pick 2")["samples"], json!({"xp2_7": ["2"]}));
+}
+
+#[test]
+fn a_census_of_own_patterns_replaces_no_file() {
+    let shell = Shell::new();
+    let report = shell.json("census --input r-pentomino -o out.json");
+    shell.run("census --input acorn -o out.json").exits(1).says("give another OUT");
+    shell.run(&format!("{SEARCH} 1 -o out.json")).exits(1);
+    assert_eq!(shell.json("census --merge out.json")["census"], report["census"]);
+}
+
+#[test]
+fn the_readable_census_groups_objects_with_their_periods_and_speeds() {
+    let ran = Shell::new().run("census --input beehive pulsar glider gosper-gun").exits(0);
+    let words = Vec::from_iter(ran.out.split_whitespace()).join(" ");
+    assert!(words.contains("still lifes 1 beehive (xs6_696) in 1 oscillators 1 pulsar"), "{words}");
+    assert!(words.contains("period 3 in 2 spaceships 1 glider (xq4_153), period 4, c/4 diagonal"));
+    assert!(words.contains("in 3 growing 1 yl"), "{words}");
+}

@@ -37,13 +37,16 @@ impl Bar {
         }
     }
 
-    /// Has `search` show its progress from a census of `first` soups to one with so many `more`.
-    pub(crate) fn follow(search: Search, first: u64, more: u64) -> (Search, Self) {
-        let (show, bar) = Self::new(true, move |&soups: &u64, elapsed| {
+    /// Has `search` show its progress from a census of `first` soups to one with so many `more`, if that is known.
+    pub(crate) fn follow(search: Search, first: u64, more: Option<u64>) -> (Search, Self) {
+        let (show, bar) = Self::new(more.is_some(), move |&soups: &u64, elapsed| {
             let added = (soups - first) as f64;
             let [soups, pace] =
                 [soups, (added / elapsed.as_secs_f64()) as u64].map(|it| grouped(&it.into()));
-            (added / more as f64, format!("{soups} soups, {pace} a second"))
+            (
+                more.map_or(0.0, |more| added / more as f64),
+                format!("{soups} soups, {pace} a second"),
+            )
         });
         match show {
             Some(show) => (search.on_progress(move |soups| show(&soups)), bar),
@@ -71,9 +74,18 @@ impl Bar {
 
     /// Warns on a line of its own, above the bar.
     pub(crate) fn warn(&self, message: impl Display) {
+        self.suspend(|| console::warn(message));
+    }
+
+    /// The same, for an error that does not end the command.
+    pub(crate) fn error(&self, message: impl Display) {
+        self.suspend(|| console::error(message));
+    }
+
+    fn suspend(&self, print: impl FnOnce()) {
         match self.0.get() {
-            Some(bar) => bar.suspend(|| console::warn(message)),
-            None => console::warn(message),
+            Some(bar) => bar.suspend(print),
+            None => print(),
         }
     }
 }

@@ -70,7 +70,7 @@ impl Pens {
     pub(crate) const HALF_SIDE: i64 = (STRIPS * STRIP_WIDTH / 2) as i64;
 
     /// How far from a pen's middle a cell may be at the start of a leg. It then cannot reach the rim.
-    const ROOM: i64 = Self::HALF_SIDE - MARGIN as i64 - Self::LEG as i64 - 1;
+    pub(crate) const ROOM: i64 = Self::HALF_SIDE - MARGIN as i64 - Self::LEG as i64 - 1;
 
     pub(crate) fn new(rule: &Rule, meter: &Meter<'_>) -> Result<Self> {
         meter.need_room_for(

@@ -1,7 +1,5 @@
 //! All the patterns of an input, for the commands that take whole collections.
 
-#![allow(dead_code)]
-
 use std::fmt;
 use std::sync::Arc;
 

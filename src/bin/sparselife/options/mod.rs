@@ -12,7 +12,6 @@ pub(crate) mod values;
 mod workbench;
 
 pub(crate) use analysis::{AnalysisOptions, AnalyzerOptions, Question, grows_for_ever, option_of};
-#[allow(unused_imports)]
 pub(crate) use collection::{CollectionOptions, Listed, all_patterns};
 pub(crate) use input::Input;
 pub(crate) use output::{FormatOption, OutputOptions, PatternFile, Target};

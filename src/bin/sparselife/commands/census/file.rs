@@ -1,6 +1,7 @@
 //! Where a search's census goes.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use sparselife::ErrorKind;
 use sparselife::analysis::{Census, CensusFile};
@@ -22,6 +23,16 @@ impl Output {
         let file = target.path().map(|path| CensusFile::resume(path, census));
         let file = file.transpose().map_err(|error| refusal(error, "give another OUT"))?;
         Ok(Self { target: target.clone(), file, rescue: Rescue::new("a census", "json") })
+    }
+
+    /// The same, for a census of patterns. That is never resumed, since its inputs may have changed.
+    pub(super) fn start(target: &Target, census: &mut Census) -> Result<Self> {
+        let is_in_use = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        if target.path().is_some_and(is_in_use) {
+            let cause = "it exists, and a census of `--input` would replace it; give another OUT";
+            return Err(Failure::failed(cause).of(target));
+        }
+        Self::resume(target, census)
     }
 
     pub(super) fn can_be_rewritten(&self) -> bool {

@@ -1,55 +1,65 @@
 //! `sparselife census`.
 
 mod file;
+mod inputs;
 mod summary;
 
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ValueHint};
+use clap::{ArgGroup, Args, ValueHint};
 use file::Output;
+use inputs::Inputs;
 use sparselife::analysis::{self, Search, Symmetry};
-use sparselife::{Budget, Limits};
+use sparselife::{Budget, Limits, Rule};
 use summary::summarize;
 
 use crate::checkpoint::{Checkpoints, Resumable};
 use crate::failure::{Failure, Result, stop_name};
 use crate::options::values::{self, OneOf};
-use crate::options::{BudgetOptions, RuleFolders, Target, ThreadsOption};
+use crate::options::{BudgetOptions, InputFile, PickOption, RuleFolders, Target, ThreadsOption};
 use crate::progress::Bar;
 use crate::report::{Report, ReportOptions};
 use crate::signals;
 
 const USUAL_CHECKPOINT: Duration = Duration::from_secs(60);
 
-/// Settle Catagolue's soups by the million, and count what they leave
+/// Settle Catagolue's soups or your own patterns by the million, and count what they leave
 ///
 /// With `-o`, a search is saved as it goes and when it stops early (--memory, --timeout, Ctrl-C,
-/// SIGTERM or SIGHUP; the exit status is then 3), and the same command resumes it.
+/// SIGTERM or SIGHUP; the exit status is then 3), and the same command resumes a seeded one.
 #[derive(Args, Debug)]
-#[command(mut_arg("rules", |rules| rules.requires("rule")))]
+#[command(group(ArgGroup::new("has_rules").args(["rule", "input"]).multiple(true)))]
+#[command(mut_arg("rules", |rules| rules.requires("has_rules")))]
+#[command(mut_arg("pick", |pick| pick.requires("input")))]
 #[command(after_help = "\
 Examples:
   sparselife census --seed k_abc --soups 1000 -o first.json
   sparselife census --seed k_abc --from 1000 --soups 1000 -o second.json
-  sparselife census --merge first.json second.json -o both.json")]
+  sparselife census --merge first.json second.json -o both.json
+  sparselife census --input patterns/acorn.rle patterns/lidka.rle")]
 pub(crate) struct Census {
     /// Any text. Soup 7 is that of `soup --catagolue` for this text followed by 7
-    #[arg(long, value_name = "TEXT", required_unless_present = "merge")]
+    #[arg(long, value_name = "TEXT", required_unless_present_any = ["merge", "input"])]
     seed: Option<String>,
 
     /// How many soups
-    #[arg(long, value_name = "N", required_unless_present = "merge", value_parser = values::count::<u64>)]
+    #[arg(long, value_name = "N", required_unless_present_any = ["merge", "input"], value_parser = values::count::<u64>)]
     soups: Option<u64>,
 
     /// The number of the first soup
     #[arg(long, value_name = "I", default_value = "0", value_parser = values::count::<u64>)]
     from: u64,
 
-    /// The rule
-    #[arg(long, value_name = "R", default_value = "B3/S23")]
-    rule: String,
+    /// Count what the patterns of these files leave, in place of seeded soups. They are numbered from 1
+    #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
+        conflicts_with_all = ["seed", "soups", "from", "symmetry", "checkpoint"])]
+    input: Vec<InputFile>,
+
+    /// The rule [default: B3/S23, or that of the first pattern of --input]
+    #[arg(long, value_name = "R")]
+    rule: Option<String>,
 
     /// The kind of soup
     #[arg(long, value_name = "NAME", default_value = "C1", value_parser = OneOf(Symmetry::ALL.to_vec()))]
@@ -57,7 +67,7 @@ pub(crate) struct Census {
 
     /// Search nothing, but add up these census files
     #[arg(long, value_name = "FILE", num_args = 1.., value_hint = ValueHint::FilePath,
-        conflicts_with_all = ["seed", "soups", "from", "rule", "rules", "symmetry", "checkpoint", "most", "memory", "timeout"])]
+        conflicts_with_all = ["seed", "soups", "from", "input", "pick", "rule", "rules", "symmetry", "checkpoint", "most", "memory", "timeout"])]
     merge: Vec<PathBuf>,
 
     /// The census file, or - for standard output. If it exists, the search adds what it lacks
@@ -68,6 +78,8 @@ pub(crate) struct Census {
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 
+    #[command(flatten)]
+    pick: PickOption,
     #[command(flatten)]
     folders: RuleFolders,
     #[command(flatten)]
@@ -80,14 +92,51 @@ pub(crate) struct Census {
 
 impl Census {
     pub(crate) fn execute(self) -> Result {
-        let Some((seed, soups)) = self.seed.as_ref().zip(self.soups) else { return self.sum() };
-        let rule = self.folders.reader(None, &Limits::default()).find_rule(&self.rule)?;
-        let mut census = analysis::Census::new(rule, self.symmetry, seed)?;
+        if !self.merge.is_empty() {
+            return self.sum();
+        }
+        let reader = self.folders.reader(self.input.first(), &Limits::default());
+        let rule = self.rule.as_ref().map(|rule| reader.find_rule(rule)).transpose()?;
+        let Some((seed, soups)) = self.seed.as_ref().zip(self.soups) else {
+            return self.count_inputs(rule);
+        };
+        let mut census = analysis::Census::new(rule.unwrap_or(Rule::LIFE), self.symmetry, seed)?;
         let file = self.output.as_ref().map(|target| Output::resume(target, &mut census));
         let mut file = file.transpose()?;
         let outcome = self.search(&mut census, soups, file.as_mut())?;
-        let saved = file.map(|mut file| file.save(&census));
+        self.finish(&census, file, summarize(&census), outcome)
+    }
+
+    fn count_inputs(&self, rule: Option<Rule>) -> Result {
+        let budget = self.budget.start();
+        let mut inputs = Inputs::new(&self.input, self.rule.as_deref(), &self.pick, &self.folders);
+        let mut census = inputs.empty_census(rule)?;
+        let file = self.output.as_ref().map(|target| Output::start(target, &mut census));
+        let file = file.transpose()?;
+        let budget = budget.cancel_on(signals::interruption(file.is_some())?);
+        let (search, bar) = Bar::follow(self.new_search(), 0, None);
+        let patterns = inputs.countable(census.clone(), &bar);
+        let outcome = search.budget(budget).run_patterns(&mut census, patterns);
+        drop(bar);
         let mut report = summarize(&census);
+        inputs.add_to(&mut report);
+        self.finish(&census, file, report, outcome)?;
+        inputs.check_all_were_counted()
+    }
+
+    fn new_search(&self) -> Search {
+        self.threads.most.map_or_else(Search::new, |most| Search::new().threads(most))
+    }
+
+    /// Saves and prints what a search has found, however it ended.
+    fn finish(
+        &self,
+        census: &analysis::Census,
+        file: Option<Output>,
+        mut report: Report,
+        outcome: sparselife::Result<()>,
+    ) -> Result {
+        let saved = file.map(|mut file| file.save(census));
         let printed = match outcome.as_ref().map_err(stop_name) {
             Err(None) => Ok(()),
             stopped => {
@@ -118,12 +167,8 @@ impl Census {
             Failure::usage("`--from` and `--soups` must add up to less than 2^64")
         })?;
         let budget = budget.cancel_on(signals::interruption(file.is_some())?);
-        let mut search = Search::new();
-        if let Some(most) = self.threads.most {
-            search = search.threads(most);
-        }
         let missing = census.missing(soups.clone()).map(|range| range.end - range.start).sum();
-        let (search, bar) = Bar::follow(search, census.soups(), missing);
+        let (search, bar) = Bar::follow(self.new_search(), census.soups(), Some(missing));
         let outcome = match file.filter(|file| file.can_be_rewritten()) {
             Some(file) => {
                 let interval = self.checkpoint.unwrap_or(USUAL_CHECKPOINT);
@@ -139,7 +184,7 @@ impl Census {
     }
 
     fn sum(&self) -> Result {
-        let (first, others) = self.merge.split_first().expect("clap requires a file or a seed");
+        let (first, others) = self.merge.split_first().expect("there is a file to merge");
         let mut sum = analysis::Census::open(first).map_err(Failure::outside_a_run)?;
         for path in others {
             let other = analysis::Census::open(path).map_err(Failure::outside_a_run)?;
