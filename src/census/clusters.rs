@@ -1,37 +1,28 @@
 //! A soup's cells, divided into clusters: those within reach of each other are in one.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::base::{Meter, Point, REACH, Rect, Result, connect, ones};
-use crate::census::pens::Pens;
+use crate::census::pens::{CORE, Pens};
 
 /// A cluster's rows, with bit 0 for its leftmost column. One that is too large has none.
 pub(super) type Shape = [u64];
 
-/// A cell's place on the canvas is so much further right and down.
-const OFFSET: i64 = Pens::HALF_SIDE + 36;
-const SIDE: usize = 2 * OFFSET as usize;
+const NEAR: usize = REACH as usize;
 
-/// A row of the canvas. Any byte but the last seven starts a word.
-type Row = [u8; SIDE / 8];
-
+#[derive(Default)]
 pub(super) struct Clusters {
     /// The top-left corner of each, and where its shape is in `rows`.
     places: Vec<(Point, Range<usize>)>,
     rows: Vec<u64>,
-    /// Cells that are in no cluster yet, and the words that they were drawn with.
-    canvas: Vec<Row>,
-    strokes: Vec<(usize, usize)>,
-    /// By row of the canvas, the cluster that is being taken from it.
-    flooded: Vec<u64>,
+    /// The cells of a pen's strip that are in no cluster yet.
+    strip: Vec<u64>,
+    /// The cluster that is being taken from that strip, from its top row down. It is all zeros in between.
+    taken: Vec<u64>,
 }
 
 impl Clusters {
-    pub(super) fn new() -> Self {
-        let (places, rows, strokes) = Default::default();
-        Self { places, rows, canvas: vec![[0; SIDE / 8]; SIDE], strokes, flooded: vec![0; SIDE] }
-    }
-
     pub(super) fn clear(&mut self) {
         self.places.clear();
         self.rows.clear();
@@ -65,51 +56,79 @@ impl Clusters {
         Ok(())
     }
 
-    /// The same, for the cells of a pen, a word at a time.
-    pub(super) fn add_pen(&mut self, pens: &Pens, pen: usize, bounds: Rect) {
-        pens.for_each_row(pen, bounds, |left, y, cells| {
-            let (x, y) = ((left + OFFSET) as usize, (y + OFFSET) as usize);
-            flip(&mut self.canvas[y], x / 8, cells << (x % 8));
-            self.strokes.push((x / 8, y));
-        });
-        while let Some((byte, y)) = self.strokes.pop() {
-            while let Some(bit) = ones(word(&self.canvas[y], byte)).next() {
-                self.flood(8 * byte + bit as usize, y);
-            }
-        }
-    }
-
-    /// Moves the cluster that has a cell from the canvas to the list.
-    fn flood(&mut self, x: usize, y: usize) {
-        const NEAR: usize = REACH as usize;
-        let (byte, mut top, mut bottom) = (x.saturating_sub(28) / 8, y, y);
-        let (mut columns, mut is_growing) = (1 << (x - 8 * byte), true);
-        self.flooded[y] = columns;
-        flip(&mut self.canvas[y], byte, columns);
-        while std::mem::take(&mut is_growing) {
-            let mut y = top - NEAR;
-            while y <= bottom + NEAR {
-                let near = self.flooded[y - NEAR..=y + NEAR].iter().fold(0, |all, row| all | row);
-                let near = near | near << 1 | near >> 1;
-                let found = word(&self.canvas[y], byte) & (near | near << 1 | near >> 1);
-                if found != 0 {
-                    flip(&mut self.canvas[y], byte, found);
-                    self.flooded[y] |= found;
-                    (columns, top, bottom, is_growing) =
-                        (columns | found, top.min(y), bottom.max(y), true);
+    /// The same, for the cells of a pen, a row at a time.
+    pub(super) fn add_pen(
+        &mut self,
+        pens: &Pens,
+        pen: usize,
+        bounds: Rect,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        // The cells of the clusters that are in more than one strip.
+        let mut divided = Vec::new();
+        pens.for_each_strip(pen, bounds, |corner, rows| {
+            self.strip.clear();
+            self.strip.extend(rows);
+            self.strip.extend([0; NEAR]);
+            self.taken.resize(self.strip.len() + NEAR, 0);
+            let mut top = 0;
+            while let Some(empty_rows) = self.strip[top..].iter().position(|&row| row != 0) {
+                top += empty_rows;
+                let (height, columns) = take_first_cluster(&mut self.strip[top..], &mut self.taken);
+                let shape = &mut self.taken[..height];
+                if columns & !CORE == 0 {
+                    let left = columns.trailing_zeros();
+                    let start = self.rows.len();
+                    self.rows.extend(shape.iter_mut().map(|row| std::mem::take(row) >> left));
+                    let corner = Point::new(corner.x + i64::from(left), corner.y + top as i64);
+                    self.places.push((corner, start..self.rows.len()));
+                } else {
+                    for row in &mut *shape {
+                        *row &= CORE;
+                    }
+                    divided.extend(cells_of(Point::new(corner.x, corner.y + top as i64), shape));
+                    shape.fill(0);
                 }
-                y += 1;
             }
+        });
+        if divided.is_empty() {
+            return Ok(());
         }
-        let (left, start) = (columns.trailing_zeros(), self.rows.len());
-        self.rows
-            .extend(self.flooded[top..=bottom].iter_mut().map(|row| std::mem::take(row) >> left));
-        // So near the end of the word, it may go on past it.
-        if left.min(columns.leading_zeros()) < NEAR as u32 {
-            self.rows.truncate(start);
+        meter.sort_by_key(&mut divided, &|&cell| cell)?;
+        self.add_all(divided, meter)
+    }
+}
+
+/// Moves from `rows` to `cluster` the first cell of the first row, and all that are in its cluster. Returns the
+/// cluster's height, and a bit for each of its columns. The last [`NEAR`] of `rows` must be empty.
+fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
+    let within_reach = |cells: u64| {
+        let cells = cells | cells << 1 | cells >> 1;
+        cells | cells << 1 | cells >> 1
+    };
+    cluster[0] = rows[0] & rows[0].wrapping_neg();
+    let mut height = 1;
+    let mut columns = 0;
+    loop {
+        let mut gained = 0;
+        let mut above = [0; NEAR];
+        let mut y = 0;
+        while y < height + NEAR {
+            let near = above[0] | above[1] | cluster[y] | cluster[y + 1] | cluster[y + 2];
+            let found = rows[y] & within_reach(near);
+            rows[y] ^= found;
+            cluster[y] |= found;
+            gained |= found;
+            above = [above[1], cluster[y]];
+            y += 1;
+            height = select_unpredictable(found != 0, height.max(y), height);
         }
-        let corner = Point::new(8 * byte as i64 + i64::from(left) - OFFSET, top as i64 - OFFSET);
-        self.places.push((corner, start..self.rows.len()));
+        columns |= gained;
+        // One pass down finds all of most clusters, and then nothing is left near their box.
+        let others = rows[..height + NEAR].iter().fold(0, |all, row| all | row);
+        if gained == 0 || others & within_reach(columns) == 0 {
+            return (height, columns);
+        }
     }
 }
 
@@ -118,15 +137,6 @@ pub(super) fn cells_of(corner: Point, shape: &Shape) -> impl Iterator<Item = Poi
     (corner.y..).zip(shape).flat_map(move |(y, &row)| {
         ones(row).map(move |bit| Point::new(corner.x + i64::from(bit), y))
     })
-}
-
-fn word(row: &Row, byte: usize) -> u64 {
-    row[byte..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
-}
-
-fn flip(row: &mut Row, byte: usize, cells: u64) {
-    let flipped = word(row, byte) ^ cells;
-    row[byte..byte + 8].copy_from_slice(&flipped.to_le_bytes());
 }
 
 #[cfg(test)]
@@ -147,14 +157,13 @@ mod tests {
             let patch = Rect::new(x, y, 90, 90)?.intersection(Pens::room()).expect("they meet");
             let cells = Vec::from_iter(BTreeSet::from_iter(Pattern::soup(Rule::LIFE, patch, 0.06, seed)?.cells()?));
             let budget = Budget::new();
-            let (meter, mut flooded, mut listed) = (&mut Meter::new(&budget), Clusters::new(), Clusters::new());
+            let (meter, mut flooded, mut listed) = (&mut Meter::new(&budget), Clusters::default(), Clusters::default());
             let mut pens = Pens::new(&Rule::LIFE, meter)?;
             pens.set(5, &cells, true);
-            flooded.add_pen(&pens, 5, patch);
+            flooded.add_pen(&pens, 5, patch, meter)?;
             listed.add_all(cells, meter)?;
             let [flooded, listed] = [&flooded, &listed].map(|it| BTreeSet::from_iter((0..it.len()).map(|index| it.get(index))));
-            let is_wide = |(_, shape): &(Point, &Shape)| shape.iter().any(|row| row >> 26 != 0);
-            prop_assert!(flooded == listed || listed.iter().any(is_wide));
+            prop_assert_eq!(flooded, listed);
         }
     }
 }

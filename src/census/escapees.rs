@@ -63,12 +63,18 @@ impl Escapee {
 
     /// Whether no cell within `bounds` at `time`, even at the speed of light, can reach it in a leg.
     fn is_safe_from(&self, bounds: Rect, time: Time) -> bool {
-        let (MovingBox { rect, velocity }, gap) = (self.hull_at(time), (Pens::LEG + REACH) as i64);
+        let MovingBox { rect, velocity } = self.ship.hull();
+        // No ship is faster than light, so it is at its nearest when the leg ends.
+        let travel_time = time + Pens::LEG as Time - self.epoch;
+        let is_clear = |gap_at_epoch: i64, cells_away: i64| {
+            let lead = gap_at_epoch - (Pens::LEG + REACH) as i64;
+            cells_away >= 0 && lead * velocity.time + cells_away * travel_time > 0
+        };
         let [dx, dy] = velocity.cells;
-        (dx >= 0 && rect.left() - bounds.right() > gap)
-            || (dx <= 0 && bounds.left() - rect.right() > gap)
-            || (dy >= 0 && rect.top() - bounds.bottom() > gap)
-            || (dy <= 0 && bounds.top() - rect.bottom() > gap)
+        is_clear(rect.left() - bounds.right(), dx)
+            | is_clear(bounds.left() - rect.right(), -dx)
+            | is_clear(rect.top() - bounds.bottom(), dy)
+            | is_clear(bounds.top() - rect.bottom(), -dy)
     }
 }
 

@@ -118,7 +118,14 @@ impl<'a> Judge<'a> {
         settings: &'a Settings,
     ) -> Self {
         let (sieve, effort) = (Sieve::new(schedule), Effort::new(&settings.budget));
-        Self { soups, settings, sieve, clusters: Clusters::new(), tally: Tally::default(), effort }
+        Self {
+            soups,
+            settings,
+            sieve,
+            clusters: Clusters::default(),
+            tally: Tally::default(),
+            effort,
+        }
     }
 
     /// Forgets the kinds of object if there are too many. The tally must have no soups.

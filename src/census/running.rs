@@ -46,11 +46,10 @@ impl Running for Penned<'_> {
         meter.sort_by_key(&mut cells, &|&cell| cell).map(|()| cells)
     }
 
-    fn add_to(&self, clusters: &mut Clusters, _: &mut Meter) -> Result<()> {
-        self.outline
-            .bounds()
-            .into_iter()
-            .for_each(|bounds| clusters.add_pen(self.pens, self.pen, bounds));
+    fn add_to(&self, clusters: &mut Clusters, meter: &mut Meter) -> Result<()> {
+        if let Some(bounds) = self.outline.bounds() {
+            clusters.add_pen(self.pens, self.pen, bounds, meter)?;
+        }
         self.escapees.cells_at(self.time).for_each(|ship| clusters.add_one(&ship));
         Ok(())
     }

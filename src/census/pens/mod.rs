@@ -1,8 +1,9 @@
 //! Many small patterns side by side, each in a fixed square of its own.
 //!
-//! One soup has too little awake to fill the kernel's lanes, and is over too soon to repay an engine.
-//! A pen is nine tall strips, so a band's neighbors lie at fixed distances, and one word says which of
-//! a strip's bands are awake. A band sleeps while all around it is as it was a step before.
+//! A soup is over too soon to repay an engine, and has too little awake to keep the kernel's loops long. So a few
+//! are stepped together. A pen is nine tall strips, and a band is four rows of a strip. All the strips lie end to
+//! end in one column, so a band's neighbors are at fixed distances, and one word says which of a strip's bands are
+//! awake. A band sleeps while all around it is as it was a step before.
 //!
 //! A row of a strip is 64 bits. The middle ones are its own cells, and the margin at each end is a copy of the
 //! nearest cells of the strip on that side. So a strip can be stepped without reading any other.
@@ -16,11 +17,11 @@ use std::ops::Range;
 
 pub(crate) use outline::Outline;
 use outline::{Contents, Sizing};
-use step::{Scratch, Step, copy_east_edge, copy_west_edge};
+use step::{Lists, Steps, copy_edge};
 
 use crate::base::{Meter, Point, Rect, Result, Work, ones};
 use crate::engine::instruction_set;
-use crate::engine::kernel::{Band, Isa, Program};
+use crate::engine::kernel::{Column, Isa, Program};
 use crate::engine::slab::Slab;
 use crate::rule::Rule;
 
@@ -30,7 +31,7 @@ const STRIP_WIDTH: usize = 64 - 2 * MARGIN;
 const STRIPS: usize = 9;
 
 /// The bits of a row that are its strip's own.
-const CORE: u64 = (u64::MAX >> (2 * MARGIN)) << MARGIN;
+pub(super) const CORE: u64 = (u64::MAX >> (2 * MARGIN)) << MARGIN;
 
 /// A bit for each band of a strip, from the top. The first and the last band stay empty.
 type Bands = u128;
@@ -40,28 +41,24 @@ const PITCH: usize = Bands::BITS as usize + 2;
 
 const ALL_STRIPS: usize = Pens::COUNT * STRIPS;
 
-/// With a few that are never used but let every window be of one size.
-const ALL_BANDS: usize = ALL_STRIPS * PITCH + 32;
-
-/// The cost of one run of bands, in windows of the kernel.
-const RUN_WORK: Work = 4;
-
 pub(crate) struct Pens {
     program: Program,
     isa: Isa,
-    bands: Slab<Band>,
+    /// The present cells, and then each generation within the last step.
+    columns: Slab<[Column; MARGIN]>,
     /// By strip: the bands that changed in the last step, or can see a change to their side.
-    changed: Vec<Bands>,
+    changed: [Bands; ALL_STRIPS],
     /// By strip: those that changed since it was last sized up, and what it held then.
-    stale: Vec<Bands>,
+    stale: [Bands; ALL_STRIPS],
     contents: Vec<Contents>,
     /// By strip: those that may have a cell, if only in a margin.
     used: Vec<Bands>,
-    scratch: Scratch,
+    lists: Slab<Lists>,
 }
 
 impl Pens {
-    pub(crate) const COUNT: usize = 32;
+    /// A `u64` has a bit for each strip of so many, and their awake bands about fill the quickest cache.
+    pub(crate) const COUNT: usize = 7;
 
     /// The generations in a leg. It is a whole number of steps.
     pub(crate) const LEG: u64 = 24;
@@ -73,18 +70,16 @@ impl Pens {
     pub(crate) const ROOM: i64 = Self::HALF_SIDE - MARGIN as i64 - Self::LEG as i64 - 1;
 
     pub(crate) fn new(rule: &Rule, meter: &Meter<'_>) -> Result<Self> {
-        meter.need_room_for(
-            (ALL_BANDS * size_of::<Band>() + ALL_STRIPS * Scratch::MOST_BYTES_PER_STRIP) as u64,
-        )?;
+        meter.need_room_for((size_of::<[Column; MARGIN]>() + size_of::<Lists>()) as u64)?;
         Ok(Self {
             program: Program::compile(rule.require_two_states("a census")?.steps()),
             isa: instruction_set()?,
-            bands: Slab::zeroed(ALL_BANDS)?,
-            changed: vec![0; ALL_STRIPS],
-            stale: vec![0; ALL_STRIPS],
+            columns: Slab::zeroed(1)?,
+            changed: [0; ALL_STRIPS],
+            stale: [0; ALL_STRIPS],
             contents: vec![Contents::default(); ALL_STRIPS],
             used: vec![0; ALL_STRIPS],
-            scratch: Scratch::default(),
+            lists: Slab::zeroed(1)?,
         })
     }
 
@@ -96,22 +91,23 @@ impl Pens {
     /// Makes `cells` alive or dead. Those to be made alive are in the [room](Self::room).
     pub(crate) fn set(&mut self, pen: usize, cells: &[Point], alive: bool) {
         let Some(bounds) = Rect::around(cells.iter().copied()) else { return };
+        let column = &mut self.columns[0][0];
         for &Point { x, y } in cells {
             let (strip, bit) = column_of(pen, x);
-            let row =
-                &mut self.bands[strip * PITCH + band_of(y)].0[y.rem_euclid(MARGIN as i64) as usize];
+            let row = &mut column[strip * PITCH * MARGIN + (y - line_of(0)) as usize];
             *row = *row & !(1 << bit) | u64::from(alive) << bit;
         }
         let bands = bands_of(bounds);
-        let rows = span(bands);
         let strips = strips_under(pen, bounds.grown(MARGIN as u64));
         for strip in strips.clone() {
             self.changed[strip] |= bands;
             self.stale[strip] |= bands;
         }
         for strip in strips.skip(1) {
-            copy_west_edge(&mut self.bands, strip * PITCH + rows.start, rows.len());
-            copy_east_edge(&mut self.bands, (strip - 1) * PITCH + rows.start, rows.len());
+            for band in span(bands) {
+                let to_the_west = copy_edge(column, strip * PITCH + band, false);
+                copy_edge(column, to_the_west, true);
+            }
         }
     }
 
@@ -120,7 +116,11 @@ impl Pens {
             let used =
                 std::mem::take(&mut self.used[strip]) | std::mem::take(&mut self.stale[strip]);
             if used != 0 {
-                self.bands[strip * PITCH..][span(used)].fill(Band::default());
+                // Within a step, cells can come and go in the bands beside those that change.
+                let rows = rows_of(strip, used >> 1 | used << 1);
+                for column in &mut self.columns[0] {
+                    column[rows.clone()].fill(0);
+                }
                 self.changed[strip] = 0;
                 self.contents[strip] = Contents::default();
             }
@@ -129,16 +129,13 @@ impl Pens {
 
     /// Advances every pen by a leg, from an even generation.
     pub(crate) fn advance(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        let Self { program, isa, bands, changed, stale, scratch, .. } = self;
-        scratch.find_changed_strips(changed);
-        let mut runs = 0;
-        for _ in 0..Self::LEG as usize / MARGIN {
-            runs += isa.run(Step { program, bands, changed, stale, scratch });
-        }
-        for (stale, changed) in stale.iter_mut().zip(changed) {
-            *stale |= *changed;
-        }
-        meter.spend((runs + Self::COUNT) as Work * RUN_WORK * self.program.work())
+        let Self { program, isa, columns, changed, stale, lists, .. } = self;
+        let count = Self::LEG as usize / MARGIN;
+        let columns = &mut columns[0];
+        let bands =
+            isa.run(Steps { count, program, columns, changed, stale, lists: &mut lists[0] });
+        // A step of two bands costs about as much as a generation of a window.
+        meter.spend((bands / 2 + Self::COUNT) as Work * program.work())
     }
 
     /// Whether, since the last leg, a pen's cells are known to repeat at every step.
@@ -154,34 +151,29 @@ impl Pens {
     pub(crate) fn outline(&mut self, pen: usize) -> Outline {
         let strips = strips_of(pen);
         self.isa.run(Sizing {
-            bands: &self.bands[strips.start * PITCH..],
+            bands: &self.columns[0][0].as_chunks().0[strips.start * PITCH..],
             stale: &mut self.stale[strips.clone()],
             used: &mut self.used[strips.clone()],
             contents: &mut self.contents[strips],
         })
     }
 
-    /// Visits, in no order, stretches of up to 56 cells that hold all those within `rect`. It is told the
-    /// column of bit 0, the row and the cells.
-    pub(crate) fn for_each_row(
+    /// Visits each strip that has a cell within `rect`, or may have. It is told where bit 0 of the first row is,
+    /// and the rows from above those cells to below them. Their bits outside [`CORE`] belong to other strips.
+    pub(crate) fn for_each_strip(
         &self,
         pen: usize,
         rect: Rect,
-        mut visit: impl FnMut(i64, i64, u64),
+        mut visit: impl FnMut(Point, &[u64]),
     ) {
         for strip in strips_under(pen, rect) {
-            let left = ((strip - strips_of(pen).start) * STRIP_WIDTH) as i64 - Self::HALF_SIDE;
-            let columns = rect.line_masks((left.into(), 0)).0 & CORE >> MARGIN;
-            let rows = rect.top()..=rect.bottom();
-            let mut bands = (self.contents[strip].bands | self.stale[strip]) & bands_of(rect);
-            while bands != 0 {
-                let band = bands.trailing_zeros() as usize;
-                bands &= bands - 1;
-                for (y, row) in (line_of(band)..).zip(self.bands[strip * PITCH + band].0) {
-                    if row >> MARGIN & columns != 0 && rows.contains(&y) {
-                        visit(left, y, row >> MARGIN & columns);
-                    }
-                }
+            let bands = (self.contents[strip].bands | self.stale[strip]) & bands_of(rect);
+            if bands != 0 {
+                let bands = bands >> 1 | bands << 1;
+                let from_rim = (strip - strips_of(pen).start) * STRIP_WIDTH;
+                let left = from_rim as i64 - Self::HALF_SIDE - MARGIN as i64;
+                let corner = Point::new(left, line_of(span(bands).start));
+                visit(corner, &self.columns[0][0][rows_of(strip, bands)]);
             }
         }
     }
@@ -189,11 +181,24 @@ impl Pens {
     /// The cells within `rect`, in no order.
     pub(crate) fn cells(&self, pen: usize, rect: Rect) -> Vec<Point> {
         let mut cells = Vec::with_capacity(16);
-        self.for_each_row(pen, rect, |left, y, row| {
-            cells.extend(ones(row).map(|bit| Point::new(left + i64::from(bit), y)));
+        self.for_each_strip(pen, rect, |corner, rows| {
+            let columns = rect.line_masks((corner.x.into(), 0)).0 & CORE;
+            for (y, &row) in (corner.y..).zip(rows) {
+                if row & columns != 0 && (rect.top()..=rect.bottom()).contains(&y) {
+                    cells.extend(
+                        ones(row & columns).map(|bit| Point::new(corner.x + i64::from(bit), y)),
+                    );
+                }
+            }
         });
         cells
     }
+}
+
+/// The rows of the column from the first of a strip's `bands` to the last.
+fn rows_of(strip: usize, bands: Bands) -> Range<usize> {
+    let Range { start, end } = span(bands);
+    (strip * PITCH + start) * MARGIN..(strip * PITCH + end) * MARGIN
 }
 
 fn strips_of(pen: usize) -> Range<usize> {

@@ -2,7 +2,7 @@
 
 use super::{Bands, CORE, MARGIN, PITCH, STRIP_WIDTH, line_of, span};
 use crate::base::Rect;
-use crate::engine::kernel::{Band, Job, Lanes, four};
+use crate::engine::kernel::{Job, Lanes, four};
 
 /// A strip is counted in sections of so many bands, and only the sections that changed are counted again.
 const SECTION: usize = 4;
@@ -23,8 +23,8 @@ pub(super) struct Contents {
 impl Contents {
     /// Counts again the sections of `strip` that have a `stale` band.
     #[inline(always)]
-    fn update(&mut self, strip: &[Band], mut stale: Bands) {
-        let sections: &[[Band; SECTION]] = &strip.as_chunks().0[..SECTIONS];
+    fn update(&mut self, strip: &[[u64; MARGIN]], mut stale: Bands) {
+        let sections: &[[_; SECTION]] = &strip.as_chunks().0[..SECTIONS];
         while stale != 0 {
             let section = stale.trailing_zeros() as usize / SECTION % SECTIONS;
             let others = !(((1 << SECTION) - 1) << (SECTION * section));
@@ -33,7 +33,7 @@ impl Contents {
             let mut population = 0;
             let mut columns = 0;
             let mut bands = 0u8;
-            for (index, &Band(rows)) in sections[section].iter().enumerate() {
+            for (index, rows) in sections[section].iter().enumerate() {
                 let [a, b, c, d] = four!(row => rows[row] & CORE);
                 population += a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
                 columns |= a | b | c | d;
@@ -55,8 +55,8 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    /// The empty lines of blocks that part a fringe from the rest.
-    const GAP: u32 = 8;
+    /// The empty lines of blocks that part a fringe from the rest. A glider that is so far out is safe for a leg.
+    const GAP: u32 = 6;
 
     pub(crate) fn bounds(&self) -> Option<Rect> {
         (self.population > 0).then(|| rect_of(self.lines))
@@ -71,7 +71,8 @@ impl Outline {
         );
         let with_a_gap = move |axis: usize| {
             let own = lines[axis];
-            let smeared = [1, 2, 4].iter().fold(own, |all, by| all | all << by);
+            // Each line also stands for the lines after it, up to one less than a gap.
+            let smeared = [1, 2, Self::GAP - 4].iter().fold(own, |all, by| all | all << by);
             // The first line of each group.
             let starts = smeared & !(smeared << 1);
             let later = starts & starts.wrapping_sub(1);
@@ -94,7 +95,7 @@ fn rect_of(lines: [Bands; 2]) -> Rect {
 
 /// Brings what is known of one pen's strips up to date. A job for the sake of the CPU's counting.
 pub(super) struct Sizing<'a> {
-    pub(super) bands: &'a [Band],
+    pub(super) bands: &'a [[u64; MARGIN]],
     pub(super) stale: &'a mut [Bands],
     pub(super) used: &'a mut [Bands],
     pub(super) contents: &'a mut [Contents],

@@ -1,338 +1,197 @@
-//! One step of all the pens.
+//! Steps all the pens.
 //!
-//! The awake bands of each strip are divided into *runs* of consecutive bands. Runs of about the same height
-//! go through the kernel together, one in each lane. A step has four stages:
+//! A step lists the awake bands, and goes through the list once for each of its generations. Each generation but
+//! the last is written to a column of its own, where it stays until the next step. A band that sleeps would do just
+//! what it did in the last step, so those columns already hold the rows that its awake neighbors need.
 //!
-//! 1. List the runs, tallest first.
-//! 2. Copy every run, with a band above it and one below, into a window. This is finished before anything is
-//!    written, so the bands can be replaced in place.
-//! 3. Advance each window, write it back, and note which bands changed.
-//! 4. Where the edge of a strip changed, copy it to the margin of the strip on that side.
-
-use std::cell::Cell;
-
-use bytemuck::{Pod, Zeroable};
+//! The last generation replaces the cells that the step began with, and is compared with them on the way. Where the
+//! edge of a strip has changed, it is then copied to the margin of the strip on that side.
 
 use super::{ALL_STRIPS, Bands, CORE, MARGIN, PITCH, STRIP_WIDTH};
-use crate::engine::kernel::{Band, Job, Lanes, MOST_LANES, Program, four, three};
+use crate::base::ones;
+use crate::engine::kernel::{
+    Band, BandOutput, Column, Job, Lanes, Program, StepBands, four, rows_at,
+};
 
-/// With a band above and one below, the most that the kernel takes.
-const TALLEST: usize = 14;
+/// The most bands that are listed at once.
+const LONGEST_RUN: usize = 32;
 
-/// The columns that the strip to the west can see, those that the one to the east can, and all.
-const SIDES: [u64; 3] = [CORE & !(CORE << MARGIN), CORE & !(CORE >> MARGIN), CORE];
+/// There is room in each list for this many bands, which is more than there are even if a few come twice. It is a
+/// power of two, so that an index is quicker to reduce than to check.
+const ROOM: usize = 1 << 14;
 
-/// The bands of an edge that are copied at once. That covers most changes, and so saves a branch that the CPU
-/// would often mispredict.
-const COPIED_AT_ONCE: usize = 4;
-
-/// Consecutive bands of one strip.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    strip: u16,
-    first: u8,
-    height: u8,
-}
-
-impl Run {
-    /// Where the first band is among those of all the pens.
-    #[inline(always)]
-    fn start(self) -> usize {
-        usize::from(self.strip) * PITCH + usize::from(self.first)
-    }
-
-    /// Turns a bit for each band of the run into a bit for each band of the strip.
-    #[inline(always)]
-    fn in_strip(self, bands: u32) -> Bands {
-        Bands::from(bands) << (u32::from(self.first) % Bands::BITS)
-    }
-}
-
-/// Some awake bands of a strip.
-#[derive(Clone, Copy, Default)]
-struct AwakeBands {
-    /// Bit 0 is the band `first`.
-    bands: Bands,
-    strip: u16,
-    first: u8,
-}
-
-impl AwakeBands {
-    /// Removes the first run. It goes on while no more than two bands in a row sleep, since it costs about as much
-    /// to step those as to start another run.
-    #[inline(always)]
-    fn take_run(&mut self) -> Run {
-        let asleep = self.bands.trailing_zeros() % Bands::BITS;
-        self.bands >>= asleep;
-        self.first += asleep as u8;
-        let near = self.bands as u32 & ((1 << TALLEST) - 1);
-        let bridged = near | near << 1 | near << 2;
-        let taken = near & (bridged ^ (bridged + 1));
-        self.bands ^= Bands::from(taken);
-        Run { strip: self.strip, first: self.first, height: (taken | 1).ilog2() as u8 + 1 }
-    }
-}
-
-/// The strips that have a changed band. It is made without branches, since a CPU cannot predict which do.
-struct StripList {
-    strips: [u16; ALL_STRIPS + 1],
-    length: usize,
-}
-
-impl Default for StripList {
-    fn default() -> Self {
-        Self { strips: [0; _], length: 0 }
-    }
-}
-
-impl StripList {
-    #[inline(always)]
-    fn push_if(&mut self, strip: usize, condition: bool) {
-        self.strips[self.length] = strip as u16;
-        self.length += usize::from(condition);
-    }
-
-    /// Adds `bands` to those of `strip` that have `changed`.
-    #[inline(always)]
-    fn note(&mut self, changed: &mut [Bands], strip: usize, bands: Bands) {
-        self.push_if(strip, (changed[strip] == 0) & (bands != 0));
-        changed[strip] |= bands;
-    }
-}
-
-/// Memory that is aligned for the widest vector.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct WidestVector([u64; MOST_LANES]);
+/// The bytes of a band that hold its west edge and those that hold its east edge, a bit each. An edge is half of
+/// a byte, and the margin beside it is the other half.
+const WEST_BYTES: u32 = 0x0101_0101;
+const EAST_BYTES: u32 = 0x8080_8080;
 
 /// The lists of a step, which are kept so that the next need not allocate them.
-#[derive(Default)]
-pub(super) struct Scratch {
-    changed_strips: StripList,
-    unlisted: Vec<AwakeBands>,
-    unsorted_runs: Vec<Run>,
-    runs: Vec<Run>,
-    windows: Vec<WidestVector>,
-    /// The runs whose west edge changed and those whose east edge did, with a bit for each such band.
-    changed_edges: [Vec<(Run, u32)>; 2],
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(super) struct Lists {
+    /// The row above each awake band.
+    awake: [u16; ROOM + LONGEST_RUN],
+    /// The row above each band whose edge changed, and the bytes of the band that did.
+    changed_edges: [(u16, u32); ROOM],
+    /// By band, whether it has changed or can see a change to its side. It is all zeros between steps.
+    flags: [u8; ROOM + 1],
 }
 
-impl Scratch {
-    /// The most memory that it takes for each strip. That is nearly all for the windows, each of which has room for
-    /// the tallest run, while runs start at least six bands apart.
-    pub(super) const MOST_BYTES_PER_STRIP: usize =
-        PITCH.div_ceil(6) * (TALLEST + 3) * size_of::<Band>();
-
-    /// Call it before a step, if anything but the last step has written to `changed`.
-    pub(super) fn find_changed_strips(&mut self, changed: &[Bands]) {
-        self.changed_strips.length = 0;
-        for (strip, &bands) in changed.iter().enumerate() {
-            self.changed_strips.push_if(strip, bands != 0);
-        }
-    }
-
-    /// Lists in `runs` the bands that can see those that `changed`, and moves those to `stale`. Each batch of so
-    /// many `lanes` is whole, and its runs have one height.
-    #[inline(always)]
-    fn list_runs(&mut self, changed: &mut [Bands], stale: &mut [Bands], lanes: usize) {
-        let mut left = std::mem::take(&mut self.changed_strips.length);
-        grow(&mut self.unlisted, left, AwakeBands::default());
-        let unlisted = &mut self.unlisted[..left];
-        for (awake, &strip) in unlisted.iter_mut().zip(&self.changed_strips.strips) {
-            let bands = std::mem::take(&mut changed[usize::from(strip)]);
-            stale[usize::from(strip)] |= bands;
-            *awake = AwakeBands { bands: bands >> 1 | bands | bands << 1, strip, first: 0 };
-        }
-
-        // Each round takes one run from each strip, so that none waits for the one before.
-        let mut by_height = [0u32; TALLEST + 2];
-        let mut listed = 0;
-        while left > 0 {
-            grow(&mut self.unsorted_runs, listed + left, Run::default());
-            let round = &mut self.unsorted_runs[listed..][..left];
-            listed += left;
-            left = 0;
-            for (index, run) in round.iter_mut().enumerate() {
-                let mut awake = unlisted[index];
-                *run = awake.take_run();
-                by_height[usize::from(run.height) % (TALLEST + 2)] += 1;
-                unlisted[left] = awake;
-                left += usize::from(awake.bands != 0);
-            }
-        }
-
-        // A counting sort. Each count becomes the place of the next run of that height.
-        let mut count = 0;
-        for place in by_height.iter_mut().rev() {
-            count += std::mem::replace(place, count);
-        }
-        let runs = &mut self.runs;
-        runs.resize(listed, Run::default());
-        for &run in &self.unsorted_runs[..listed] {
-            let place = &mut by_height[usize::from(run.height) % (TALLEST + 2)];
-            runs[*place as usize] = run;
-            *place += 1;
-        }
-
-        // To step a band that sleeps does no harm, and nor does stepping one twice.
-        let Some(&last) = runs.last() else { return };
-        runs.resize(runs.len().next_multiple_of(lanes), last);
-        for batch in runs.chunks_exact_mut(lanes) {
-            let height = batch[0].height;
-            for run in batch {
-                run.height = height;
-                run.first = run.first.min(Bands::BITS as u8 - 1 - height);
-            }
-        }
-    }
-}
-
-/// Advances the bands that can see those that `changed`, and leaves there the ones that change.
-pub(super) struct Step<'a> {
+/// Takes `count` steps. Each advances the bands that can see those that `changed`, and leaves there the ones
+/// that change. It adds those to `stale` too.
+pub(super) struct Steps<'a> {
+    pub(super) count: usize,
     pub(super) program: &'a Program,
-    pub(super) bands: &'a mut [Band],
-    pub(super) changed: &'a mut [Bands],
-    pub(super) stale: &'a mut [Bands],
-    pub(super) scratch: &'a mut Scratch,
+    /// The present cells, and then each generation within the last step.
+    pub(super) columns: &'a mut [Column; MARGIN],
+    pub(super) changed: &'a mut [Bands; ALL_STRIPS],
+    pub(super) stale: &'a mut [Bands; ALL_STRIPS],
+    pub(super) lists: &'a mut Lists,
 }
 
-impl Job for Step<'_> {
-    /// The number of runs.
+impl Job for Steps<'_> {
+    /// The number of bands that were stepped.
     type Output = usize;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> usize {
-        let Self { program, bands, changed, stale, scratch } = self;
-        scratch.list_runs(changed, stale, L::COUNT);
-        let Scratch { runs, windows, changed_strips, changed_edges, .. } = scratch;
-        let window_height = |batch: &[Run]| usize::from(batch[0].height).min(TALLEST) + 2;
-        let all_heights = runs.len() / L::COUNT * (TALLEST + 2);
-        grow(
-            windows,
-            all_heights * size_of::<[L; 4]>() / size_of::<WidestVector>(),
-            Zeroable::zeroed(),
-        );
-        let windows: &mut [[L; 4]] = bytemuck::cast_slice_mut::<_, L>(windows).as_chunks_mut().0;
-
-        let mut start = 0;
-        for batch in runs.chunks_exact(L::COUNT) {
-            gather(bands, batch, &mut windows[start..][..window_height(batch)]);
-            start += window_height(batch);
+        let Self { count, program, columns, changed, stale, lists } = self;
+        let Lists { awake, changed_edges, flags } = lists;
+        // A bit for each strip that has a changed band.
+        let mut strips = 0;
+        for (strip, &bands) in changed.iter().enumerate() {
+            strips |= u64::from(bands != 0) << strip;
         }
+        let mut stepped = 0;
+        for _ in 0..count {
+            let bands = list_awake(strips, changed, awake, L::COUNT);
+            stepped += bands.len();
+            for age in 0..MARGIN - 1 {
+                let (earlier, later) = columns.split_at_mut(age + 1);
+                let odd = age % 2 == 1;
+                L::call(StepBands {
+                    program,
+                    odd,
+                    column: &earlier[age],
+                    bands,
+                    output: &mut later[0],
+                });
+            }
+            let [cells, .., column] = columns;
+            let output = &mut Replacement { cells, flags, changed_edges, edge_count: 0 };
+            L::call(StepBands { program, odd: true, column, bands, output });
 
-        let [west_edges, east_edges] = changed_edges;
-        grow(west_edges, runs.len(), Default::default());
-        grow(east_edges, runs.len(), Default::default());
-        let mut west_count = 0;
-        let mut east_count = 0;
-        let mut start = 0;
-        for batch in runs.chunks_exact(L::COUNT) {
-            let window = &mut windows[start..][..window_height(batch)];
-            start += window.len();
-            program.advance(window.as_flattened_mut(), MARGIN, false);
-            let [west, east, own] = put_back(&window[1..window.len() - 1], batch, bands);
-            for (lane, &run) in batch.iter().enumerate() {
-                changed_strips.note(
-                    changed,
-                    run.strip.into(),
-                    run.in_strip(own.lanes()[lane] as u32),
-                );
-                // These lists too are made without branches.
-                west_edges[west_count] = (run, west.lanes()[lane] as u32);
-                west_count += usize::from(west.lanes()[lane] != 0);
-                east_edges[east_count] = (run, east.lanes()[lane] as u32);
-                east_count += usize::from(east.lanes()[lane] != 0);
+            for strip in ones(std::mem::take(&mut strips) | output.copy_changed_edges()) {
+                let bands = take_flags::<L>(&mut flags[strip as usize * PITCH..]);
+                changed[strip as usize] = bands;
+                stale[strip as usize] |= bands;
+                strips |= u64::from(bands != 0) << strip;
             }
         }
-
-        for &(run, edge) in &west_edges[..west_count] {
-            changed_strips.note(changed, usize::from(run.strip) - 1, run.in_strip(edge));
-            for_each_group(run, edge, |start| copy_west_edge(bands, start, COPIED_AT_ONCE));
-        }
-        for &(run, edge) in &east_edges[..east_count] {
-            changed_strips.note(changed, usize::from(run.strip) + 1, run.in_strip(edge));
-            for_each_group(run, edge, |start| copy_east_edge(bands, start, COPIED_AT_ONCE));
-        }
-        runs.len()
+        stepped
     }
 }
 
+/// Empties `changed`, and lists the bands that can see those. The list is filled up to a multiple of the `lanes`.
 #[inline(always)]
-fn grow<T: Clone>(list: &mut Vec<T>, length: usize, filling: T) {
-    if list.len() < length {
-        list.resize(length, filling);
-    }
-}
+fn list_awake<'a>(
+    mut strips: u64,
+    changed: &mut [Bands; ALL_STRIPS],
+    list: &'a mut [u16; ROOM + LONGEST_RUN],
+    lanes: usize,
+) -> &'a [u16] {
+    // Each round takes one run of consecutive bands from each strip, and writes the longest run whatever its true
+    // length. That leaves few branches for the CPU to mispredict, and no run waits for the one before.
+    let mut length = 0;
+    while strips != 0 {
+        for strip in ones(std::mem::take(&mut strips)) {
+            let bands = &mut changed[strip as usize];
+            let first = bands.trailing_zeros() % Bands::BITS;
+            let near = (*bands >> first) as u64 & ((1 << (LONGEST_RUN - 2)) - 1);
+            // Bit 0 is the band above the first that changed.
+            let run = (near | near << 1 | near << 2).trailing_ones();
+            *bands ^= Bands::from(near & !(u64::MAX << run)) << first;
+            strips |= u64::from(*bands != 0) << strip;
 
-/// Fills `window` with a run in each lane, from the band above it to the band below.
-#[inline(always)]
-fn gather<L: Lanes>(bands: &[Band], batch: &[Run], window: &mut [[L; 4]]) {
-    let mut sources = [&bands[..0]; MOST_LANES];
-    for (source, run) in sources[..L::COUNT].iter_mut().zip(batch) {
-        *source = &bands[run.start() - 1..][..TALLEST + 2];
-    }
-    for (band, rows) in window.iter_mut().enumerate().take(TALLEST + 2) {
-        *rows = L::transpose(four!(lane => L::from_bands(|group| sources[4 * group + lane][band])));
-    }
-}
-
-/// Writes each lane's bands but for their margins, and gives for each of the [`SIDES`] a bit for each band that
-/// changed there.
-#[inline(always)]
-fn put_back<L: Lanes>(window: &[[L; 4]], batch: &[Run], bands: &mut [Band]) -> [L; 3] {
-    let bands = Cell::from_mut(bands).as_slice_of_cells();
-    let mut targets = [&bands[..0]; MOST_LANES];
-    for (target, run) in targets[..L::COUNT].iter_mut().zip(batch) {
-        *target = &bands[run.start()..][..TALLEST];
-    }
-    let mut flags = [L::splat(0); 3];
-    for (band, &rows) in window.iter().enumerate().take(TALLEST) {
-        let stepped = L::transpose(rows);
-        let old = four!(lane => L::from_bands(|group| targets[4 * group + lane][band].get()));
-        let changes = four!(lane => stepped[lane].xor(old[lane]).and(L::splat(CORE)));
-        let new = four!(lane => old[lane].xor(changes[lane]));
-        for lane in 0..L::COUNT {
-            targets[lane][band].set(new[lane % 4].bands()[lane / 4]);
-        }
-        let columns = L::union_of_rows(changes);
-        for (flags, side) in flags.iter_mut().zip(SIDES) {
-            // Any change carries into the top bit.
-            let carried = columns.and(L::splat(side)).add(L::splat(u64::MAX >> 1));
-            *flags = flags.west(1).or(carried.and_not(L::splat(u64::MAX >> 1)));
+            let row_above = (MARGIN * (strip as usize * PITCH + first as usize - 1) - 1) as u16;
+            let rows = &mut list[length % ROOM..][..LONGEST_RUN];
+            for (band, row) in rows.iter_mut().enumerate() {
+                *row = row_above + (MARGIN * band) as u16;
+            }
+            length += run as usize;
         }
     }
-    three!(side => flags[side].west(64 - window.len() as u32))
+    let last = list[length.saturating_sub(1)];
+    list[length..][..lanes].fill(last);
+    &list[..length.next_multiple_of(lanes)]
 }
 
-/// Visits the starts of groups of [`COPIED_AT_ONCE`] bands that cover those of `run` that `edge` has a bit for.
-#[inline(always)]
-fn for_each_group(run: Run, mut edge: u32, mut visit: impl FnMut(usize)) {
-    while edge != 0 {
-        let first = edge.trailing_zeros();
-        visit(run.start() + first as usize);
-        edge &= u32::MAX << COPIED_AT_ONCE << first;
+/// Writes the last generation of a step over the `cells` that it began with, and notes what changes.
+struct Replacement<'a> {
+    cells: &'a mut Column,
+    flags: &'a mut [u8; ROOM + 1],
+    changed_edges: &'a mut [(u16, u32); ROOM],
+    edge_count: usize,
+}
+
+impl BandOutput for Replacement<'_> {
+    #[inline(always)]
+    fn put<L: Lanes>(&mut self, row_above: u16, next: Band) {
+        let old = L::from_bands(|_| rows_at(self.cells, row_above, 1));
+        let changes = L::from_bands(|_| next).xor(old).and(L::splat(CORE));
+        self.cells.put::<L>(row_above, old.xor(changes).bands()[0]);
+        let bytes = changes.nonzero_bytes();
+        self.flags[band_below(row_above)] |= u8::from(bytes != 0);
+        // The entry is always written and only sometimes kept, since a CPU could not predict a branch.
+        self.changed_edges[self.edge_count % ROOM] = (row_above, bytes);
+        self.edge_count += usize::from(bytes & (WEST_BYTES | EAST_BYTES) != 0);
     }
 }
 
-/// Copies the west edge of `count` bands to the margin of the bands to their west.
-#[inline(always)]
-pub(super) fn copy_west_edge(bands: &mut [Band], start: usize, count: usize) {
-    let (neighbor, own) = bands[start - PITCH..start + count].split_at_mut(PITCH);
-    copy_columns(own, &mut neighbor[..count], SIDES[0], STRIP_WIDTH as u32);
-}
-
-/// Copies the east edge of `count` bands to the margin of the bands to their east.
-#[inline(always)]
-pub(super) fn copy_east_edge(bands: &mut [Band], start: usize, count: usize) {
-    let (own, neighbor) = bands[start..start + PITCH + count].split_at_mut(PITCH);
-    copy_columns(&own[..count], neighbor, SIDES[1], u64::BITS - STRIP_WIDTH as u32);
-}
-
-/// Copies some `columns` to the place that rotating them left by `rotation` gives.
-#[inline(always)]
-fn copy_columns(from: &[Band], to: &mut [Band], columns: u64, rotation: u32) {
-    for (from, to) in from.iter().zip(to) {
-        let moved = four!(row => (from.0[row] & columns).rotate_left(rotation));
-        *to = Band(four!(row => to.0[row] & !columns.rotate_left(rotation) | moved[row]));
+impl Replacement<'_> {
+    /// Copies the edges that changed, and flags the bands that take them. Returns a bit for each strip of those.
+    #[inline(always)]
+    fn copy_changed_edges(&mut self) -> u64 {
+        let mut strips = 0;
+        for &(row_above, bytes) in &self.changed_edges[..self.edge_count] {
+            let mut eastward = bytes & WEST_BYTES == 0;
+            loop {
+                let neighbor = copy_edge(self.cells, band_below(row_above), eastward);
+                self.flags[neighbor] = 1;
+                strips |= 1 << (neighbor / PITCH);
+                // It is rare for both edges of a band to change.
+                if eastward | (bytes & EAST_BYTES == 0) {
+                    break;
+                }
+                eastward = true;
+            }
+        }
+        strips
     }
+}
+
+#[inline(always)]
+fn band_below(row: u16) -> usize {
+    usize::from(row) / MARGIN + 1
+}
+
+/// Copies the east or west edge of a `band` to the margin of the band on that side, and returns that band.
+#[inline(always)]
+pub(super) fn copy_edge(cells: &mut Column, band: usize, eastward: bool) -> usize {
+    const MARGINS: [u64; 2] = [!(u64::MAX >> MARGIN), !(u64::MAX << MARGIN)];
+    let margin = MARGINS[usize::from(eastward)];
+    let neighbor = band + 2 * PITCH * usize::from(eastward) - PITCH;
+    let bands: &mut [[u64; MARGIN]] = cells.as_chunks_mut().0;
+    let [from, to] = [bands[band], bands[neighbor]];
+    let edges = four!(row => from[row] << STRIP_WIDTH | from[row] >> STRIP_WIDTH);
+    bands[neighbor] = four!(row => to[row] & !margin | edges[row] & margin);
+    neighbor
+}
+
+/// Clears the flags of the strip that `flags` starts with, and returns them as bits.
+#[inline(always)]
+fn take_flags<L: Lanes>(flags: &mut [u8]) -> Bands {
+    let quarters = &mut flags.as_chunks_mut::<32>().0[..4];
+    let bits = four!(i => L::from_bands(|_| bytemuck::must_cast(quarters[i])).nonzero_bytes());
+    quarters.fill([0; 32]);
+    bits.into_iter().rfold(0, |all, bits| all << 32 | Bands::from(bits))
 }

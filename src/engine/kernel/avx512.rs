@@ -21,7 +21,7 @@ impl Avx512 {
 
     #[inline]
     pub(super) fn run<J: Job>(self, job: J) -> J::Output {
-        #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
         #[inline(never)]
         fn with_features<J: Job>(job: J) -> J::Output {
             job.run::<Vector>()

@@ -2,12 +2,14 @@
 //!
 //! The step is written once, over [`Lanes`]. Each instruction set is a thin file that implements
 //! that trait, and [`Isa::run`] picks one at run time. A [`Program`] steps a rule in the cheapest of
-//! three ways: by `counting`, by counting with `exceptions`, or by `look_up`.
+//! three ways: by `counting`, by counting with `exceptions`, or by `look_up`. `column` steps scattered
+//! bands of rows where they lie, with no windows.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod column;
 mod counting;
 mod exceptions;
 mod isa;
@@ -25,6 +27,7 @@ mod tests;
 #[cfg(any(test, target_arch = "x86_64"))]
 mod three_input;
 
+pub(crate) use column::{BandOutput, Column, StepBands, rows_at};
 pub(crate) use isa::Isa;
 pub(crate) use lanes::{Band, Job, Lanes, MOST_LANES};
 pub(crate) use program::Program;

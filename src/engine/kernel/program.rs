@@ -16,10 +16,10 @@ pub(crate) struct Program {
 }
 
 #[derive(Clone)]
-struct Step {
+pub(super) struct Step {
     /// The nearest totalistic rule, unless that is Life, and where this one differs from it.
-    polynomial: Option<Polynomial>,
-    exceptions: Vec<Exceptions>,
+    pub(super) polynomial: Option<Polynomial>,
+    pub(super) exceptions: Vec<Exceptions>,
     /// The operations that a row takes in that way.
     cost: u32,
     bytes: RuleBytes,
@@ -78,6 +78,12 @@ impl Program {
     /// Whether odd and even generations step differently, as under B0 without S8.
     pub(crate) fn alternates(&self) -> bool {
         self.alternates
+    }
+
+    /// The step from an odd generation or an even one.
+    #[inline(always)]
+    pub(super) fn step(&self, odd: bool) -> &Step {
+        &self.steps[usize::from(odd)]
     }
 
     /// What one generation of one window costs.
