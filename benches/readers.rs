@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::io;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use sparselife::{Document, Format, Pattern, Rect, Rule};
+use sparselife::{Document, Format, Pattern, Reader, Rect, Rule};
 
 /// A name, a side and a density.
 const SOUPS: [(&str, u64, f64); 3] =
@@ -62,5 +62,21 @@ fn gliders(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, soups, gliders);
+fn collections(criterion: &mut Criterion) {
+    const PATTERNS: usize = 100_000;
+    let mut group = criterion.benchmark_group("collection");
+    group.sample_size(10).throughput(Throughput::Elements(PATTERNS as u64));
+    for (name, text) in
+        [("rle", "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"), ("apgcode", "xq4_153\n")]
+    {
+        let file = text.repeat(PATTERNS);
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| {
+                Reader::new().read_all(file.as_bytes()).unwrap().for_each(|it| drop(black_box(it)))
+            });
+        });
+    }
+}
+
+criterion_group!(benches, soups, gliders, collections);
 criterion_main!(benches);

@@ -39,12 +39,12 @@
 //! | None | | | 23 | 50 s |
 //! | `threads` | Yes | Large steps on several cores | 29 | 55 s |
 //! | `states` | Yes | Tiles and HashLife for the rules that are not two-state, which otherwise run on the slow sparse engine | 23 | 60 s |
-//! | `files` | Yes | The other formats, JSON, gzip, other encodings, map files, and saving to a path | 41 | 65 s |
-//! | `analysis` | Yes | [`analysis`], [`workbench`] and [`render`], with `files` | 50 | 100 s |
-//! | `images` | No | PNG pictures, plots and animated GIFs, with `analysis` | 65 | |
-//! | `cli` | No | The `sparselife` program, with all the others | 138 | |
+//! | `files` | Yes | The other formats, JSON, gzip, zip, other encodings, map files, and saving to a path | 47 | 65 s |
+//! | `analysis` | Yes | [`analysis`], [`workbench`] and [`render`], with `files` | 57 | 100 s |
+//! | `images` | No | PNG pictures and masks, plots and animated GIFs, with `analysis` | 71 | |
+//! | `cli` | No | The `sparselife` program, with all the others | 143 | |
 //!
-//! Each row is a build with that feature alone, on Linux. The default features together are 56 crates and about
+//! Each row is a build with that feature alone, on Linux. The default features together are 63 crates and about
 //! 100 s. A time is the CPU time of one cold `cargo build --release` on an AMD Zen 5, and varies by a tenth.
 //!
 //! The vector instructions are chosen at run time. Setting the environment variable

@@ -78,7 +78,8 @@ impl Document {
         self.format
     }
 
-    /// The harmless oddities of the file that this was read from: the first of each kind.
+    /// The harmless oddities of the file that this was read from: the first of each kind, and any that says
+    /// how many patterns it holds.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -217,7 +217,7 @@ fn a_vast_map_is_saved_only_as_json() {
         let error = map.save(folder.path().join(name)).unwrap_err().to_string();
         assert!(["too large", "limit", ".json"].iter().all(|word| error.contains(word)), "{error}");
     }
-    assert_eq!(map.save(folder.path().join("out.png")).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(map.save(folder.path().join("out.gif")).unwrap_err().kind(), ErrorKind::Invalid);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     map.save(folder.path().join("out.JSON.gz")).unwrap();
     assert_eq!(Map::open(folder.path().join("out.JSON.gz")).unwrap(), map);

@@ -30,6 +30,9 @@ fn a_pattern_is_picked_by_its_number_or_its_name() {
         "4"
     );
     assert_eq!(shell.json("identify all.rle --pick Tub")["apgcode"], "xs4_252");
+    assert_eq!(shell.json("capture all.rle --pick Tub")["captured"], "1");
+    shell.run("capture all.rle").exits(0).says("first of 3 patterns");
+    shell.pipe("", "info - --pick 2").exits(1).says("empty");
     shell.run("info all.rle --pick 4").exits(1).says("all.rle").says("1 to 3");
     shell.run("info all.rle --pick Boat").exits(1).says("\"Bar\", \"Tub\", \"Mover\"");
     shell.run("info all.rle --pick 0").exits(2).says("from 1");
@@ -79,9 +82,11 @@ fn a_name_or_an_apgcode_with_its_rule_is_an_input_unless_a_file_has_that_name() 
 #[test]
 fn the_seed_of_a_switch_engine_becomes_it() {
     let shell = Shell::new();
-    for kind in ["block-laying", "glider-producing"] {
+    for (kind, period, emitted) in
+        [("block-laying", "288", "8  block"), ("glider-producing", "384", "1  glider")]
+    {
         let ran = shell.run(&format!("growth {kind}-switch-engine")).exits(0);
-        assert!(ran.out.contains(&format!("{kind} switch engine")), "{}", ran.out);
+        assert!(ran.out.contains(period) && ran.out.contains(emitted), "{}", ran.out);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Read};
 
+use proptest::prelude::*;
 use sparselife::{
     Document, Entry, ErrorKind, Limit, Limits, Pattern, Reader, Remedy, WarningKind, built_in,
     check_writable,
@@ -86,6 +87,44 @@ fn a_pattern_is_found_wherever_it_lies_in_a_long_file() {
     }
 }
 
+/// Whole and broken parts of files.
+const SCRAPS: [&str; 20] = [
+    "\n",
+    "\n\n",
+    " ",
+    "x = 1, y = 1\n",
+    "x = 1",
+    "o!",
+    "2o$",
+    "!",
+    "#N A\n",
+    "#C é",
+    "#R 23/36\n",
+    "[[",
+    "]]",
+    "xs4_33",
+    "/b36s23",
+    "@RULE Drift\n",
+    DRIFT,
+    ", rule = Drift\n",
+    "[M2]\n",
+    "Some words",
+];
+
+proptest! {
+    #[test]
+    fn any_text_is_divided_alike_however_it_is_read(scraps in prop::collection::vec(prop::sample::select(&SCRAPS[..]), 0..30)) {
+        let text = scraps.concat();
+        let (all, expected) = (entries(&text), outline(entries(&text)));
+        prop_assert_eq!(outline(Reader::new().read_all(Trickle(text.as_bytes())).unwrap()), expected);
+        prop_assert_eq!(Reader::new().read_all(text.as_bytes()).unwrap().count(), all.len());
+        for entry in all {
+            let picked = Reader::new().pick(entry.number()).read(text.as_bytes());
+            prop_assert_eq!(picked.ok(), entry.into_document().ok());
+        }
+    }
+}
+
 #[test]
 fn rles_need_no_headers() {
     check(&[
@@ -104,6 +143,7 @@ fn a_broken_pattern_has_its_line_and_does_not_stop_the_rest() {
         ("x = 1, y = 1\no!\n#N Bad\nx = 1, y = 2\no$\n?!\nx = 2, y = 1\n2o!", "1 Bad=line6 2"),
         ("x = 1, y = 1, rule = B9\no!\nx = 2, y = 1\n2o!", "line1 2"),
         ("x = 1, y = 1, rule = Lost\no!\nx = 1, y = 1, rule = Lost\no!\no!", "line1 line3 1"),
+        ("x = 3, y = 1\n3o\nx = 2, y = 1\n2o!", "3 2"),
         ("x = 3, y = 3\n3o$\n#N Next\nx = 2, y = 1\n2o!", "line3 Next=2"),
         ("x = 1, y = 1\no!\nx: 1, y = 1, rule = Seeds\no!\nx = 2, y = 1\n2o!", "1 line3 2"),
         ("y = 1, x = 1\no!\nx = 2, y = 1\n2o!", "line1 2"),
@@ -145,12 +185,13 @@ fn free_text_and_other_formats_are_one_pattern() {
 #[test]
 fn apgcodes_may_have_rules_counts_and_remarks() {
     check(&[
-        ("xs4_33\nxp2_7\n\nxq4_6frc\n", "4 3 9"),
+        ("xs4_33\nxp2_7\n\nxq4_6frc\n", "4 3 12"),
         (
             "xs6_696/b36s23\nxs6_696/B36/S23 12\nxs6_696/b36s23,12\nxs6_696",
             "6:B36/S23 6:B36/S23 6:B36/S23 6",
         ),
         ("\"apgcode\",\"occurrences\"\n\"xs4_33\",\"31\"\n\"xp2_7\",\"29\"\n", "4 3"),
+        ("sep=,\nA census,\n,\napgcode,count\nxs4_33,31\n,\nxp2_7,29\n", "4 3"),
         ("     31 xs4_33\n     29 xp2_7\n", "4 3"),
         (
             "# Found today.\nxs4_33 # a block\n// More.\nShips:\nxq4_153 glider, c/4\n# The end.",
@@ -277,7 +318,7 @@ fn a_name_that_an_analysis_gives_is_an_input() {
         ("Long-Boat", "long boat", 7),
         ("eater1", "eater 1", 7),
         ("big_s", "big S", 14),
-        ("lightweight spaceship", "lightweight spaceship", 9),
+        ("lightweight spaceship", "lightweight spaceship", 12),
     ] {
         let document: Document = built_in(typed).unwrap().parse().unwrap();
         assert_eq!(

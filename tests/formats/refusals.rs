@@ -24,7 +24,7 @@ fn each_fault_is_named_at_its_place() {
         ("x = 3, y = 3\nbo$2bo", 2, 7, "cut off"),
         ("x = 3, y = 3\n3o$o$o", 2, 7, "either the file is cut off"),
         ("x = 3, y = 3\n", 2, 1, "cut off"),
-        ("x = 3, y = 3\nbo$2bo$3o\nx = 1, y = 1\no!", 3, 3, "'='"),
+        ("x = 3, y = 3\nbo$2bo$3o\nx = 1\no!", 3, 3, "'='"),
         ("#r 23/36\nx = 1, y = 1, rule = Life\no!", 2, 22, "either B36/S23 or B3/S23"),
         ("#CXRLE Pos=1,1\n#CXRLE Pos=1,2\no!", 2, 12, "either (1, 1) or (1, 2)"),
         ("#CXRLE Gen=-1\no!", 1, 12, "whole number"),

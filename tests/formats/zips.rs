@@ -87,7 +87,7 @@ fn a_rule_file_is_found_anywhere_and_the_nearest_wins() {
     assert_eq!(states(&files), [Some(3), Some(4), None]);
 
     let broken = zip(&[("p.rle", DRIFTER), ("Drift.rule", b"@RULE Drift\n@TABLE\nn_states:x\n")]);
-    assert!(Document::read(&broken[..]).unwrap_err().to_string().starts_with("Drift.rule: line 3"));
+    assert!(Document::read(&broken[..]).unwrap_err().to_string().starts_with("Drift.rule: line 2"));
 }
 
 #[test]
@@ -105,6 +105,15 @@ fn the_limit_on_bytes_holds_for_all_the_files_together() {
         reader.read_all(&archive[..]).unwrap().map(|it| it.document().err().map(|it| it.kind()));
     assert_eq!(Vec::from_iter(kinds), [None, None, Some(ErrorKind::Limit(Limit::Bytes))]);
     assert!(reader.read(&archive[..]).is_err());
+}
+
+#[test]
+fn a_file_is_not_unpacked_past_its_listed_size() {
+    let mut archive = zip(&[("a.rle", format!("o!{}", " ".repeat(1 << 20)).as_bytes())]);
+    // The size is 24 bytes into the file's entry in the list.
+    let entry = archive.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    archive[entry + 24..][..4].copy_from_slice(&100u32.to_le_bytes());
+    assert!(Document::read(&archive[..]).unwrap_err().to_string().contains("longer than"));
 }
 
 #[test]

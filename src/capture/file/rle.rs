@@ -10,15 +10,24 @@ use crate::format::{Document, Format, Reader};
 use crate::rule::Rule;
 
 pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
-    let document = Reader::new().limits(limits.clone()).read_source(source)?;
-    if document.pattern().has_states() {
-        let (rule, cause) = (document.pattern().rule(), "a map has only the two marks X and O");
-        let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");
-        return Err(Error::new(ErrorKind::Unsupported, cause));
-    }
-    // The marks of a picture do not say which of them is the wall.
-    let is_boxed = matches!(document.format(), Some(Format::Rle | Format::Json));
-    let bounds = document.declared_box().filter(|_| is_boxed).ok_or_else(|| {
+    Map::from_document(&Reader::new().limits(limits.clone()).read_source(source)?, limits)
+}
+
+impl Map {
+    /// The map whose X are the live cells of a pattern that was read from RLE or JSON, and whose box is its
+    /// [declared box](Document::declared_box). This takes a map from a [`Collection`](crate::Collection).
+    ///
+    /// # Errors
+    /// If it has no such box, or has a cell outside it or above state 1, or passes a limit.
+    pub fn from_document(document: &Document, limits: &Limits) -> Result<Self> {
+        if document.pattern().has_states() {
+            let (rule, cause) = (document.pattern().rule(), "a map has only the two marks X and O");
+            let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        // The marks of a picture do not say which of them is the wall.
+        let is_boxed = matches!(document.format(), Some(Format::Rle | Format::Json));
+        let bounds = document.declared_box().filter(|_| is_boxed).ok_or_else(|| {
         let cause = match document.format() {
             Some(Format::Rle) | None => "the map has no bounding box; RLE needs a header \
                 `x = WIDTH, y = HEIGHT`, with sides of at least 1 that end within i64"
@@ -30,7 +39,8 @@ pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
         };
         Error::new(ErrorKind::Parse, cause)
     })?;
-    Map::from_pattern_with(bounds, document.pattern(), limits)
+        Self::from_pattern_with(bounds, document.pattern(), limits)
+    }
 }
 
 pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {

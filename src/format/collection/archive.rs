@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::members::{Member, Members, Storage};
+use super::members::{Members, Storage};
 use super::splitter::Splitter;
 use super::{Entry, Wanted};
 use crate::base::text::{SendSource, Source, malformed, quoted};
@@ -109,7 +109,7 @@ impl Archive {
 
     /// Opens a file if it may hold patterns. Returns the entry for it if that fails.
     fn open_file(&mut self, index: usize, limits: &Limits) -> Option<Entry> {
-        let Member { path, .. } = self.members.get(index)?;
+        let path = self.members.get(index)?.path.clone();
         let role = Some(role(&path)).filter(|it| matches!(it, Role::Patterns | Role::Unknown))?;
         match self.members.text(index, limits, self.spent) {
             Ok(source) => {

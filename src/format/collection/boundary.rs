@@ -77,7 +77,8 @@ pub(super) fn line_at<'a>(source: &'a mut Source<'_>, offset: usize) -> Result<&
 /// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
 pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
     let (mut offset, mut free_lines, mut names_rule) = (0, 0, false);
-    let mut broken = None;
+    // Where the first pattern starts if it is broken, as RLE and as an apgcode.
+    let (mut broken_rle, mut broken_code) = (None, None);
     while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
         let bytes = line_at(source, offset)?;
         let (length, raw) = (bytes.len(), text::from_bytes(bytes).into_owned());
@@ -111,17 +112,18 @@ pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
         }
         if is_whole_header(line) {
             // RLE takes no rule from a comment, so such a line would be passed over in silence.
-            let start = start(Kind::Header, broken.unwrap_or(heading), false);
+            let start = start(Kind::Header, broken_rle.unwrap_or(heading), false);
             return Ok(start.filter(|_| !names_rule));
         }
         if apgcode::is_code(line.as_bytes()) {
-            return Ok(start(Kind::Code, broken.unwrap_or(heading), false));
+            return Ok(start(Kind::Code, broken_code.unwrap_or(heading), false));
         }
         let word = line.split(is_blank).next().unwrap_or_default();
-        let is_broken_code = word.contains('_') && word.contains(|it: char| it.is_ascii_digit());
-        if is_broken_code || may_be_cells_or_header(line) {
-            broken.get_or_insert(heading);
-        } else if broken.is_none() && !is_free_text(line) {
+        if word.contains('_') && word.contains(|it: char| it.is_ascii_digit()) {
+            broken_code.get_or_insert(heading);
+        } else if may_be_cells_or_header(line) {
+            broken_rle.get_or_insert(heading);
+        } else if broken_rle.is_none() && !is_free_text(line) {
             break;
         }
         names_rule |= requests::named_rule(line).is_some();
@@ -226,7 +228,8 @@ impl Search {
         } else if is_runs(line) || (is_in_list && is_listed_runs(line)) {
             Some(Kind::Runs)
         } else {
-            let is_remark = line.starts_with(['!', ';', '/']) || line.ends_with(':');
+            let is_remark =
+                line.starts_with(['!', ';', '/']) || line.ends_with(':') || is_empty_row(line);
             (self.after == After::Code && !is_remark).then_some(Kind::Code)
         }
     }
@@ -273,9 +276,11 @@ impl Search {
     /// Divides the lines passed between the pattern before and the one that starts at `start`.
     fn end_at(&self, start: usize, kind: Kind) -> Gap {
         let start = self.suspect.filter(|_| kind == Kind::Runs).unwrap_or(start);
+        let touches_cells = !self.is_paragraph_apart && self.after != After::Code;
         let end = match self.tagged {
-            // Comments between the cells and the next name stay with the cells.
-            Some(tagged) if !self.is_paragraph_apart && self.after != After::Code => tagged,
+            // Comments straight below the cells stay with them, if a name or a blank line ends them.
+            Some(tagged) if touches_cells => tagged,
+            None if touches_cells && self.follows_blank => start,
             tagged => tagged.unwrap_or(start).min(self.paragraph),
         };
         let end = end.min(start);
@@ -328,9 +333,13 @@ fn may_be_cells_or_header(line: &str) -> bool {
     (line.contains('=') && line.contains(char::is_alphanumeric)) || resembles_runs(line)
 }
 
-/// Whether `line` has a word or is an underline, and so is no part of a board.
+fn is_empty_row(line: &str) -> bool {
+    line.chars().all(|it| matches!(it, ',' | ';' | '"') || is_blank(it))
+}
+
+/// Whether `line` has a word, or is an underline or a table's empty row, and so is no part of a board.
 fn is_free_text(line: &str) -> bool {
     let has_word = line.contains(|it: char| it.is_alphabetic() && !"oOxX".contains(it));
     let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));
-    (has_word || is_underline) && !line.starts_with(['!', '[', '{'])
+    (has_word || is_underline || is_empty_row(line)) && !line.starts_with(['!', '[', '{'])
 }

@@ -16,43 +16,39 @@ pub(super) trait Storage: Read + Seek + Send {}
 
 impl<T: Read + Seek + Send> Storage for T {}
 
-pub(super) struct Members(ZipArchive<Position>);
+pub(super) struct Members {
+    archive: ZipArchive<Position>,
+    /// It has `None` for a folder or a link.
+    list: Vec<Option<Member>>,
+}
 
 /// What an archive's list says of a file.
 pub(super) struct Member {
     /// With `/` between its folders, and with nothing that could drive a terminal.
     pub(super) path: String,
     pub(super) checksum: u32,
+    size: u64,
 }
 
 impl Members {
-    /// Reads the list of files. No file can be longer than the list says, so their sum is held to the limit at once.
+    /// Reads the list of files. No file may be longer than the list says, so their sum is held to the limit at once.
     pub(super) fn open(mut storage: Box<dyn Storage>, limits: &Limits) -> Result<Self> {
         limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
         let start = Position { storage: Arc::new(Mutex::new(storage)), offset: 0 };
-        let members = Self(ZipArchive::new(start).map_err(explain)?);
-        if members.0.has_duplicate_names() {
-            return Err(malformed("the zip archive is ambiguous: two of its files have one name"));
-        }
-        let sizes = (0..members.len()).filter_map(|index| members.0.by_index_data(index).ok());
-        limits.check(Limit::Bytes, sizes.map(|it| it.size()).fold(0, u64::saturating_add))?;
-        Ok(members)
+        let mut archive = ZipArchive::new(start).map_err(explain)?;
+        let list = Vec::from_iter((0..archive.len()).map(|index| member(&mut archive, index)));
+        let sizes = list.iter().flatten().map(|member| member.size);
+        limits.check(Limit::Bytes, sizes.fold(0, u64::saturating_add))?;
+        Ok(Self { archive, list })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.list.len()
     }
 
     /// It is `None` for a folder or a link.
-    pub(super) fn get(&self, index: usize) -> Option<Member> {
-        let entry = self.0.by_index_data(index).ok().filter(|entry| entry.is_file())?;
-        // Many programs write UTF-8 without saying so.
-        let path = match str::from_utf8(entry.name_raw()) {
-            Ok(path) => path.into(),
-            Err(_) => entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())),
-        };
-        let path = text::one_line(&path).replace('\\', "/");
-        Some(Member { path, checksum: entry.crc32() })
+    pub(super) fn get(&self, index: usize) -> Option<&Member> {
+        self.list.get(index)?.as_ref()
     }
 
     /// The text of a file, where others have `spent` some of the limit on bytes.
@@ -71,25 +67,47 @@ impl Members {
     }
 
     fn content(&self, index: usize) -> Result<Content> {
-        let archive = MutBorrow::new(self.0.clone());
-        Content::try_new(archive, |archive| archive.borrow_mut().by_index(index)).map_err(explain)
+        let archive = MutBorrow::new(self.archive.clone());
+        let file = OpenFile::try_new(archive, |archive| archive.borrow_mut().by_index(index));
+        Ok(Content { file: file.map_err(explain)?, left: self.get(index).map_or(0, |it| it.size) })
     }
 }
 
-type OpenFile<'a> = ZipFile<'a, Position>;
+fn member(archive: &mut ZipArchive<Position>, index: usize) -> Option<Member> {
+    let tidy = |path: &str| text::one_line(path).replace('\\', "/");
+    // A file whose own header is damaged is listed too, and has its error when it is opened.
+    let damaged = Member { path: tidy(archive.name_for_index(index)?), checksum: 0, size: 0 };
+    let Ok(file) = archive.by_index_raw(index) else { return Some(damaged) };
+    // Many programs write UTF-8 without saying so.
+    let path = tidy(str::from_utf8(file.name_raw()).unwrap_or(file.name()));
+    file.is_file().then(|| Member { path, checksum: file.crc32(), size: file.size() })
+}
+
+type BorrowedFile<'a> = ZipFile<'a, Position>;
 
 self_cell!(
     /// An open file, with the archive that it borrows from.
-    struct Content {
+    struct OpenFile {
         owner: MutBorrow<ZipArchive<Position>>,
         #[not_covariant]
-        dependent: OpenFile,
+        dependent: BorrowedFile,
     }
 );
 
+/// The unpacked bytes of a file. Only reading to their end shows that they are undamaged.
+struct Content {
+    file: OpenFile,
+    /// How many more the archive's list allows.
+    left: u64,
+}
+
 impl Read for Content {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.with_dependent_mut(|_, file| file.read(buffer));
+        let length = self.file.with_dependent_mut(|_, file| file.read(buffer)).and_then(|length| {
+            let too_long = || io::Error::other("a file is longer than its list says");
+            self.left = self.left.checked_sub(length as u64).ok_or_else(too_long)?;
+            Ok(length)
+        });
         length.map_err(|error| io::Error::other(explain(error.into())))
     }
 }

@@ -118,6 +118,9 @@ impl Splitter {
         wanted: Wanted,
     ) -> Entry {
         self.is_undivided = true;
+        // If a pick fails, it should say why the file is no pattern, and not that it holds only one.
+        let explains_pick = reader.pick.is_some() && beside.is_none();
+        let wanted = if explains_pick { Wanted::Document } else { wanted };
         let shared =
             SharedRules { known: &self.rules, find_table: beside.unwrap_or(&|_| Ok(None)) };
         let document = match wanted {

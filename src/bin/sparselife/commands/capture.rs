@@ -2,12 +2,12 @@
 
 use clap::{Args, ValueHint};
 use sparselife::capture::{Connectivity, Map, MapFormat, Marks, Region};
-use sparselife::{Bounds, Limits, Warning};
+use sparselife::{Bounds, Limits, Reader, Warning};
 
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{CanvasOptions, InputFile, LimitOptions, Target};
+use crate::options::{CanvasOptions, InputFile, LimitOptions, PickOption, Purpose, Target};
 use crate::report::{Report, ReportOptions, grouped};
 
 /// The widest and the tallest map that is printed unasked.
@@ -27,6 +27,9 @@ pub(crate) struct Capture {
     #[arg(value_hint = ValueHint::FilePath)]
     file: InputFile,
 
+    #[command(flatten)]
+    pick: PickOption,
+
     /// Save the captured map to this file (.txt, .csv, .array, .json, .rle, .pbm or .png), or - for standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: Option<Target>,
@@ -36,7 +39,7 @@ pub(crate) struct Capture {
     format: Option<MapFormat>,
 
     /// The marks of an image, or of a grid that is not of X and O, such as black,white or 1,0: A stands for X, and B for O. The result is in the same marks
-    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true, conflicts_with = "pick")]
     marks: Option<Marks>,
 
     /// List the captured regions, each with its area and bounds
@@ -130,6 +133,12 @@ impl Capture {
     }
 
     fn read(&self, limits: &Limits) -> Result<Map> {
+        if self.marks.is_none() && self.pick.chooses_from(&self.file, limits) {
+            let reader = self.pick.apply(Reader::new().limits(limits.clone()));
+            let document = self.file.read_for(Purpose::Work, &reader)?;
+            let map = Map::from_document(&document, limits);
+            return map.map_err(|error| Failure::outside_a_run(error).of(&self.file));
+        }
         self.file.load(|input| match self.marks {
             Some(marks) => Map::read_marked(input, marks, limits),
             None => Map::read_with(input, limits),

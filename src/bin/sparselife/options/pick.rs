@@ -31,6 +31,11 @@ pub(crate) struct PickOption {
 }
 
 impl PickOption {
+    /// Whether one pattern is to be chosen from `file`, by this option or as the first of several.
+    pub(crate) fn chooses_from(&self, file: &InputFile, limits: &Limits) -> bool {
+        self.pick.is_some() || (!file.may_block() && file.may_hold_several(limits))
+    }
+
     pub(crate) fn apply(&self, reader: Reader) -> Reader {
         match &self.pick {
             None => reader,
