@@ -132,6 +132,7 @@ fn rles_need_no_headers() {
         ("3o! 2o$2o! o!", "3 4 1"),
         ("3o! a blinker\n2o$\n2o! a block\n", "3 4"),
         ("o!\n!\nb!\n2o $2o!\n", "1 0 0 4"),
+        ("#R WireWorld\nA$B!\n2.3C!\nA!\nWOW!", "2:WireWorld 3:WireWorld 1:WireWorld"),
         ("3o!\n3o2b3o\n$o!\n", "3 7"),
         ("#R B36/S23\n3o!\n2o!\n#R B3/S23\no!\no!", "3:B36/S23 2:B36/S23 1 1"),
     ]);
@@ -198,6 +199,7 @@ fn apgcodes_may_have_rules_counts_and_remarks() {
             "4 5",
         ),
         ("xs4_33, xp2_7 xq4_153", "4 3 5"),
+        ("xs4_33\n# Rule: HighLife\n\n# Blinkers\nxp2_7", "4 3:B36/S23"),
         ("xs4_33\tb36s23\nxp2_7", "4:B36/S23 3"),
         ("# Rule: HighLife\nxs4_33\nxp2_7\nxp2_7/b3s23\nxp2_7", "4:B36/S23 3:B36/S23 3 3:B36/S23"),
     ]);

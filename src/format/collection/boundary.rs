@@ -4,7 +4,7 @@
 //! line is an RLE header, runs with no header, an apgcode, or the line that names another format. A line that is
 //! plainly meant as one of those counts even if it is broken, so that it gets an error and is not taken for a comment.
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use crate::base::Result;
 use crate::base::text::{self, Line, Place, Source, after, is_blank};
@@ -74,12 +74,21 @@ pub(super) fn line_at<'a>(source: &'a mut Source<'_>, offset: usize) -> Result<&
     Ok(&source.peek(end)?[offset..end])
 }
 
+/// The length of the blank lines that start `offset` bytes ahead, as far as they have been read. Padding packs so
+/// well that a small file may have millions of them, so they are not taken one by one.
+fn blank_lines_at(source: &mut Source<'_>, offset: usize) -> Result<usize> {
+    let bytes = &source.peek(offset + 1)?[offset..];
+    let blanks = &bytes[..bytes.len() - bytes.trim_ascii_start().len()];
+    Ok(memrchr(b'\n', blanks).map_or(0, |last| last + 1))
+}
+
 /// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
 pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
     let (mut offset, mut free_lines, mut names_rule) = (0, 0, false);
     // Where the first pattern starts if it is broken, as RLE and as an apgcode.
     let (mut broken_rle, mut broken_code) = (None, None);
     while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
+        offset += blank_lines_at(source, offset)?;
         let bytes = line_at(source, offset)?;
         let (length, raw) = (bytes.len(), text::from_bytes(bytes).into_owned());
         let line = raw.trim_matches(is_blank);
@@ -163,6 +172,9 @@ pub(super) fn gap(source: &mut Source<'_>, from: usize, after: After) -> Result<
         }
         is_line_start = bytes.ends_with(b"\n");
         offset += bytes.len();
+        if is_line_start && search.follows_blank {
+            offset += blank_lines_at(source, offset)?;
+        }
     }
 }
 
@@ -276,8 +288,10 @@ impl Search {
     /// Divides the lines passed between the pattern before and the one that starts at `start`.
     fn end_at(&self, start: usize, kind: Kind) -> Gap {
         let start = self.suspect.filter(|_| kind == Kind::Runs).unwrap_or(start);
-        let touches_cells = !self.is_paragraph_apart && self.after != After::Code;
+        let touches_cells = !self.is_paragraph_apart;
         let end = match self.tagged {
+            // A comment among apgcodes may give the rule of those below it, and never of the one above.
+            _ if self.after == After::Code => self.from,
             // Comments straight below the cells stay with them, if a name or a blank line ends them.
             Some(tagged) if touches_cells => tagged,
             None if touches_cells && self.follows_blank => start,
@@ -315,7 +329,17 @@ fn is_runs(line: &str) -> bool {
 
 /// Whether `line` is meant as a whole pattern, in a list of runs with no headers. It may be empty or broken.
 fn is_listed_runs(line: &str) -> bool {
-    line == "!" || line.split_once('!').is_some_and(|(runs, _)| resembles_runs(runs))
+    let Some((runs, _)) = line.split_once('!') else { return false };
+    line == "!" || resembles_runs(runs) || is_row_of_states(runs)
+}
+
+/// Whether `text` is runs such as `2.3A`, and no word in capitals.
+fn is_row_of_states(text: &str) -> bool {
+    let states = text.bytes().filter(|byte| matches!(byte, b'A'..=b'X')).count();
+    let others = text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    states + others == text.len()
+        && text.ends_with(char::is_uppercase)
+        && (others > 0 || states == 1)
 }
 
 /// Whether `text` is runs, but perhaps for blanks or for a few stray characters.
