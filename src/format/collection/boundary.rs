@@ -4,7 +4,7 @@
 //! line is an RLE header, runs with no header, an apgcode, or the line that names another format. A line that is
 //! plainly meant as one of those counts even if it is broken, so that it gets an error and is not taken for a comment.
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use crate::base::Result;
 use crate::base::text::{self, Line, Place, Source, after, is_blank};
@@ -74,11 +74,21 @@ pub(super) fn line_at<'a>(source: &'a mut Source<'_>, offset: usize) -> Result<&
     Ok(&source.peek(end)?[offset..end])
 }
 
+/// The length of the blank lines that start `offset` bytes ahead, as far as they have been read. Padding packs so
+/// well that a small file may have millions of them, so they are not taken one by one.
+fn blank_lines_at(source: &mut Source<'_>, offset: usize) -> Result<usize> {
+    let bytes = &source.peek(offset + 1)?[offset..];
+    let blanks = &bytes[..bytes.len() - bytes.trim_ascii_start().len()];
+    Ok(memrchr(b'\n', blanks).map_or(0, |last| last + 1))
+}
+
 /// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
 pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
     let (mut offset, mut free_lines, mut names_rule) = (0, 0, false);
-    let mut broken = None;
+    // Where the first pattern starts if it is broken, as RLE and as an apgcode.
+    let (mut broken_rle, mut broken_code) = (None, None);
     while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
+        offset += blank_lines_at(source, offset)?;
         let bytes = line_at(source, offset)?;
         let (length, raw) = (bytes.len(), text::from_bytes(bytes).into_owned());
         let line = raw.trim_matches(is_blank);
@@ -111,17 +121,18 @@ pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
         }
         if is_whole_header(line) {
             // RLE takes no rule from a comment, so such a line would be passed over in silence.
-            let start = start(Kind::Header, broken.unwrap_or(heading), false);
+            let start = start(Kind::Header, broken_rle.unwrap_or(heading), false);
             return Ok(start.filter(|_| !names_rule));
         }
         if apgcode::is_code(line.as_bytes()) {
-            return Ok(start(Kind::Code, broken.unwrap_or(heading), false));
+            return Ok(start(Kind::Code, broken_code.unwrap_or(heading), false));
         }
         let word = line.split(is_blank).next().unwrap_or_default();
-        let is_broken_code = word.contains('_') && word.contains(|it: char| it.is_ascii_digit());
-        if is_broken_code || may_be_cells_or_header(line) {
-            broken.get_or_insert(heading);
-        } else if broken.is_none() && !is_free_text(line) {
+        if word.contains('_') && word.contains(|it: char| it.is_ascii_digit()) {
+            broken_code.get_or_insert(heading);
+        } else if may_be_cells_or_header(line) {
+            broken_rle.get_or_insert(heading);
+        } else if broken_rle.is_none() && !is_free_text(line) {
             break;
         }
         names_rule |= requests::named_rule(line).is_some();
@@ -161,6 +172,9 @@ pub(super) fn gap(source: &mut Source<'_>, from: usize, after: After) -> Result<
         }
         is_line_start = bytes.ends_with(b"\n");
         offset += bytes.len();
+        if is_line_start && search.follows_blank {
+            offset += blank_lines_at(source, offset)?;
+        }
     }
 }
 
@@ -226,7 +240,8 @@ impl Search {
         } else if is_runs(line) || (is_in_list && is_listed_runs(line)) {
             Some(Kind::Runs)
         } else {
-            let is_remark = line.starts_with(['!', ';', '/']) || line.ends_with(':');
+            let is_remark =
+                line.starts_with(['!', ';', '/']) || line.ends_with(':') || is_empty_row(line);
             (self.after == After::Code && !is_remark).then_some(Kind::Code)
         }
     }
@@ -273,9 +288,13 @@ impl Search {
     /// Divides the lines passed between the pattern before and the one that starts at `start`.
     fn end_at(&self, start: usize, kind: Kind) -> Gap {
         let start = self.suspect.filter(|_| kind == Kind::Runs).unwrap_or(start);
+        let touches_cells = !self.is_paragraph_apart;
         let end = match self.tagged {
-            // Comments between the cells and the next name stay with the cells.
-            Some(tagged) if !self.is_paragraph_apart && self.after != After::Code => tagged,
+            // A comment among apgcodes may give the rule of those below it, and never of the one above.
+            _ if self.after == After::Code => self.from,
+            // Comments straight below the cells stay with them, if a name or a blank line ends them.
+            Some(tagged) if touches_cells => tagged,
+            None if touches_cells && self.follows_blank => start,
             tagged => tagged.unwrap_or(start).min(self.paragraph),
         };
         let end = end.min(start);
@@ -310,7 +329,17 @@ fn is_runs(line: &str) -> bool {
 
 /// Whether `line` is meant as a whole pattern, in a list of runs with no headers. It may be empty or broken.
 fn is_listed_runs(line: &str) -> bool {
-    line == "!" || line.split_once('!').is_some_and(|(runs, _)| resembles_runs(runs))
+    let Some((runs, _)) = line.split_once('!') else { return false };
+    line == "!" || resembles_runs(runs) || is_row_of_states(runs)
+}
+
+/// Whether `text` is runs such as `2.3A`, and no word in capitals.
+fn is_row_of_states(text: &str) -> bool {
+    let states = text.bytes().filter(|byte| matches!(byte, b'A'..=b'X')).count();
+    let others = text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    states + others == text.len()
+        && text.ends_with(char::is_uppercase)
+        && (others > 0 || states == 1)
 }
 
 /// Whether `text` is runs, but perhaps for blanks or for a few stray characters.
@@ -328,9 +357,13 @@ fn may_be_cells_or_header(line: &str) -> bool {
     (line.contains('=') && line.contains(char::is_alphanumeric)) || resembles_runs(line)
 }
 
-/// Whether `line` has a word or is an underline, and so is no part of a board.
+fn is_empty_row(line: &str) -> bool {
+    line.chars().all(|it| matches!(it, ',' | ';' | '"') || is_blank(it))
+}
+
+/// Whether `line` has a word, or is an underline or a table's empty row, and so is no part of a board.
 fn is_free_text(line: &str) -> bool {
     let has_word = line.contains(|it: char| it.is_alphabetic() && !"oOxX".contains(it));
     let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));
-    (has_word || is_underline) && !line.starts_with(['!', '[', '{'])
+    (has_word || is_underline || is_empty_row(line)) && !line.starts_with(['!', '[', '{'])
 }
