@@ -103,6 +103,14 @@ fn what_is_no_object_settles_or_grows() {
 }
 
 #[test]
+fn what_becomes_a_slow_oscillator_has_a_census() {
+    let doomed = beside(&crate::settle::relay(2), &life("o!"), -30, 0);
+    let Description::Settles(ash) = describe(&doomed).unwrap() else { panic!("it settles") };
+    let census = Vec::from_iter(ash.census().map(|(object, count)| (object.period(), count)));
+    assert_eq!((ash.lifespan(), census), (1u32.into(), vec![(300, 1)]));
+}
+
+#[test]
 fn an_explosion_is_undecided_at_the_same_place_on_any_number_of_threads() {
     let explosion = under("B2/S23", R_PENTOMINO);
     let found = Analyzer::new().threads(1).describe(&explosion).unwrap();

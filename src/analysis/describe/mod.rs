@@ -45,9 +45,6 @@ const CELLS_LISTED_PER_GENERATION: u64 = 64;
 /// A proof steps every cell for about this many generations at the least.
 const SHORTEST_PROOF: u64 = 64;
 
-/// `settle` needs to watch the ash for a while, so it is given this long to count what is known to have settled.
-const TIME_TO_COUNT: u64 = 4096;
-
 /// The run that goes ahead of the analyses, and sets their limits.
 struct Run<'a> {
     settings: &'a Settings,
@@ -170,7 +167,8 @@ impl Run<'_> {
         Ok(Some(match identity {
             Identity::Periodic(object) => self.periodic(object)?,
             Identity::Becomes { generations, object } => {
-                let time = self.time.saturating_mul(2).saturating_add(TIME_TO_COUNT);
+                // `settle` looks for long periods only in a long run, and what repeats is cheap to run.
+                let time = self.last_time.max(USUAL_GENERATIONS);
                 let longer = Settings { generations: time, ..self.settings.clone() };
                 let outcome = self.can_be_divided().then(|| settle(&longer, self.start));
                 match outcome.transpose()?.and_then(Outcome::into_ash) {
