@@ -78,8 +78,8 @@ impl Analyzer {
     /// answered at once, and each answer is proved as theirs are.
     ///
     /// Its effort is bounded, by counting and not by the clock. It gives up after 100,000 generations, or sooner
-    /// once the populations of the generations so far add up to about 2^28. Setting
-    /// [`generations`](Self::generations) replaces both of those limits.
+    /// if the cells are widely scattered, or once the populations of the generations so far add up to about 2^28.
+    /// Setting [`generations`](Self::generations) replaces those limits.
     ///
     /// # Errors
     /// As [`identify`](Self::identify).

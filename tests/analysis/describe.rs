@@ -124,6 +124,16 @@ fn an_explosion_is_undecided_at_the_same_place_on_any_number_of_threads() {
 }
 
 #[test]
+fn widely_scattered_cells_are_run_for_fewer_generations() {
+    let blocks = Workbench::new().tile(&life(BLOCK), (100u64, 1u64), (1 << 55, 8)).unwrap();
+    let scattered = beside(&blocks, &life(R_PENTOMINO), 0, 1000);
+    let Description::Undecided(undecided) = describe(&scattered).unwrap() else {
+        panic!("too wide")
+    };
+    assert!(undecided.generations < 5000, "{undecided}");
+}
+
+#[test]
 fn the_analyzer_sets_how_far_it_looks() {
     let given_up = |analyzer: Analyzer| match analyzer.describe(&life(R_PENTOMINO)).unwrap() {
         Description::Undecided(undecided) => (undecided.cutoff, undecided.generations),

@@ -28,6 +28,10 @@ use crate::pattern::Pattern;
 const USUAL_GENERATIONS: u64 = 100_000;
 const USUAL_CELLS_STEPPED: u64 = 1 << 28;
 
+/// The squares that the snapshots of one `identify` may hold in all, counting those of this level and above.
+const USUAL_SQUARES_COPIED: u64 = 1 << 18;
+const SQUARE_LEVEL: u32 = 6;
+
 /// A cell costs about this many times as much under a rule that is not two-state.
 const COST_OF_OTHER_RULES: u64 = 8;
 
@@ -62,7 +66,7 @@ struct Run<'a> {
 pub(super) fn describe(settings: &Settings, start: &Pattern) -> Result<Description> {
     let (last_time, cells_left) = match settings.are_generations_chosen {
         true => (settings.generations.min(HORIZON as u64), u64::MAX),
-        false => (USUAL_GENERATIONS, USUAL_CELLS_STEPPED),
+        false => (usual_generations(start), USUAL_CELLS_STEPPED),
     };
     let peak = start.population().saturating_u64();
     let mut run = Run { settings, start, now: start.clone(), time: 0, last_time, cells_left, peak };
@@ -80,6 +84,18 @@ pub(super) fn describe(settings: &Settings, start: &Pattern) -> Result<Descripti
         // Not quite four times, lest every round find a gun in the same phase.
         goal = 4 * goal + 2;
     }
+}
+
+/// The generation limit for `start`, unless the caller sets one. `identify` takes about as many snapshots as the
+/// square root of the limit. If the cells are many ships far apart, those cost much more than the run does.
+fn usual_generations(start: &Pattern) -> u64 {
+    let count = |level, quarters: [&u64; 4]| {
+        let below = quarters.into_iter().fold(0, |sum, count| count.saturating_add(sum));
+        let own = below.min(1);
+        if level <= SQUARE_LEVEL { own } else { below.saturating_add(own) }
+    };
+    let squares = start.tree().fold(|cells| cells.min(1), count);
+    (USUAL_SQUARES_COPIED / squares.max(1)).pow(2).clamp(FEWEST_GENERATIONS, USUAL_GENERATIONS)
 }
 
 impl Run<'_> {
