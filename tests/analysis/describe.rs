@@ -103,6 +103,14 @@ fn what_is_no_object_settles_or_grows() {
 }
 
 #[test]
+fn what_becomes_a_slow_oscillator_has_a_census() {
+    let doomed = beside(&crate::settle::relay(2), &life("o!"), -30, 0);
+    let Description::Settles(ash) = describe(&doomed).unwrap() else { panic!("it settles") };
+    let census = Vec::from_iter(ash.census().map(|(object, count)| (object.period(), count)));
+    assert_eq!((ash.lifespan(), census), (1u32.into(), vec![(300, 1)]));
+}
+
+#[test]
 fn an_explosion_is_undecided_at_the_same_place_on_any_number_of_threads() {
     let explosion = under("B2/S23", R_PENTOMINO);
     let found = Analyzer::new().threads(1).describe(&explosion).unwrap();
@@ -113,6 +121,16 @@ fn an_explosion_is_undecided_at_the_same_place_on_any_number_of_threads() {
         undecided.population,
         explosion.advanced(undecided.generations).unwrap().population()
     );
+}
+
+#[test]
+fn widely_scattered_cells_are_run_for_fewer_generations() {
+    let blocks = Workbench::new().tile(&life(BLOCK), (100u64, 1u64), (1 << 55, 8)).unwrap();
+    let scattered = beside(&blocks, &life(R_PENTOMINO), 0, 1000);
+    let Description::Undecided(undecided) = describe(&scattered).unwrap() else {
+        panic!("too wide")
+    };
+    assert!(undecided.generations < 5000, "{undecided}");
 }
 
 #[test]
