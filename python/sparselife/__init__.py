@@ -9,15 +9,18 @@ An answer is exact or it is an error. x grows right, y grows down, and numbers a
 """
 
 from . import _native
-from ._analysis import components, growth, identify, objects, settle
+from ._analysis import components, describe, growth, identify, objects, settle
+from ._batch import advance_all, settle_all
 from ._capture import Map, Region, capture
 from ._census import Census
+from ._collection import read_all
 from ._errors import Error, FileWarning, LimitError, ParseError, UndecidedError
 from ._find import Match, Matches, find
 from ._geometry import Bounds
 from ._pattern import Pattern
-from ._reports import Ash, Growth, GrowthSource, Identity, Inventory, Object, Sighting
+from ._reports import Ash, Description, Growth, GrowthSource, Identity, Inventory, Object, Sighting
 from ._search import census
+from ._shape_key import ShapeKey
 from ._universe import Universe
 
 __version__: str = _native.VERSION
@@ -26,6 +29,7 @@ __all__ = [
     "Ash",
     "Bounds",
     "Census",
+    "Description",
     "Error",
     "FileWarning",
     "Growth",
@@ -40,17 +44,22 @@ __all__ = [
     "ParseError",
     "Pattern",
     "Region",
+    "ShapeKey",
     "Sighting",
     "UndecidedError",
     "Universe",
+    "advance_all",
     "capture",
     "census",
     "components",
+    "describe",
     "find",
     "growth",
     "identify",
     "objects",
+    "read_all",
     "settle",
+    "settle_all",
 ]
 
 # A pickle names its class's module, and must outlive any rearranging of the private ones.

@@ -1,8 +1,14 @@
 """What some soups settled into, as an immutable value."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from . import _arguments, _native, _pattern
 from ._arguments import Path
 from ._pattern import LIFE, Pattern
+
+# As many as the crate takes at a time. Its threads start afresh for each lot.
+PATTERNS_AT_ONCE = 2**16
 
 
 class Census:
@@ -22,6 +28,35 @@ class Census:
         )
 
     @staticmethod
+    def of_patterns(
+        patterns: Iterable[Pattern],
+        *,
+        name: str = "patterns",
+        start: int = 0,
+        threads: int | None = None,
+    ) -> "Census":
+        """Settles your own patterns, which share a two-state rule, and counts what they leave.
+
+        There may be any number of them. They are the census's soups, numbered from `start`, so its
+        `samples` are indices into a list of them. `name` takes the place of the seed, and the
+        `symmetry` is "input". `threads` is the most to use, and by default every core.
+
+        >>> rows = [Pattern(f"{length}o!") for length in range(1, 11)]
+        >>> Census.of_patterns(rows, start=1).samples["xp15_4r4z4r4"]
+        [10]
+        """
+        name, threads = _arguments.text("name", name), _arguments.threads(threads)
+        number = _arguments.integer("start", start, 0, _arguments.U64_MAX)
+        rest = _pattern.unwrap_each(patterns)
+        lot = list(islice(rest, PATTERNS_AT_ONCE))
+        total = _native.Census.of_patterns(lot[0].rule() if lot else Pattern()._inner.rule(), name)
+        while lot:
+            total.add_patterns(number, lot, threads)
+            number += len(lot)
+            lot = list(islice(rest, PATTERNS_AT_ONCE))
+        return wrap(total)
+
+    @staticmethod
     def open(path: Path) -> "Census":
         """Reads a census file, from this package or from the `sparselife` program."""
         return wrap(_native.Census.open(_arguments.path("path", path)))
@@ -35,7 +70,7 @@ class Census:
 
     @property
     def seed(self) -> str:
-        """What the id of each soup starts with."""
+        """What the id of each soup starts with, or the name of a census of patterns."""
         return self._inner.seed()
 
     @property
@@ -45,7 +80,7 @@ class Census:
 
     @property
     def symmetry(self) -> str:
-        """The kind of soup, such as "C1"."""
+        """The kind of soup, such as "C1". It is "input" for a census of patterns."""
         return self._inner.symmetry()
 
     @property
@@ -79,7 +114,7 @@ class Census:
         return self._inner.longest()
 
     def soup(self, number: int) -> Pattern:
-        """The soup with this number, whether or not it is done."""
+        """The soup with this number, whether or not it is done. A census of patterns has none."""
         number = _arguments.integer("number", number, 0, _arguments.U64_MAX)
         return _pattern.wrap(self._inner.soup(number))
 

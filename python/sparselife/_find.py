@@ -9,8 +9,12 @@ from ._pattern import Pattern, unwrap, wrap
 
 BATCH = 1024
 
-# The haystack, the needle, any_orientation, any_phase and loose.
-Question = tuple[Pattern, Pattern, bool, bool, bool]
+# The haystack, the needle, any_orientation, any_phase, loose and the cells that must be dead.
+Question = tuple[Pattern, Pattern, bool, bool, bool, Pattern]
+# What release 1.1.0 pickled.
+QuestionWithoutDead = tuple[Pattern, Pattern, bool, bool, bool]
+
+NO_CELLS = Pattern()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +42,10 @@ class Matches:
         raise WrongTypeError("Matches are made by `find`")
 
     def _answer(self, question: Question, timeout: float | None) -> None:
-        haystack, needle, any_orientation, any_phase, loose = question
+        haystack, needle, any_orientation, any_phase, loose, dead = question
         self._question = question
-        patterns = unwrap("haystack", haystack), unwrap("needle", needle)
-        self._inner = _native.Matches(*patterns, any_orientation, any_phase, loose, timeout)
+        patterns = unwrap("haystack", haystack), unwrap("needle", needle), unwrap("dead", dead)
+        self._inner = _native.Matches(*patterns, (any_orientation, any_phase, loose), timeout)
 
     @property
     def count(self) -> int:
@@ -73,8 +77,8 @@ class Matches:
     def __getstate__(self) -> Question:
         return self._question
 
-    def __setstate__(self, question: Question) -> None:
-        self._answer(question, None)
+    def __setstate__(self, question: Question | QuestionWithoutDead) -> None:
+        self._answer(question if len(question) == 6 else (*question, NO_CELLS), None)
 
     def __repr__(self) -> str:
         return f"<Matches, count {_arguments.digits(self.count)}>"
@@ -87,6 +91,7 @@ def find(
     any_orientation: bool = False,
     any_phase: bool = False,
     loose: bool = False,
+    dead: Pattern | None = None,
     timeout: float | None = None,
 ) -> Matches:
     """Every place where `needle` lies in `haystack`. Matches may overlap.
@@ -95,11 +100,16 @@ def find(
     repeats. States must match, but under History and Super a needle with no markings fits any live
     cells.
 
+    The haystack must also be dead under each cell of `dead` that is not one of the needle's, so
+    `dead=needle.grown(3)` asks for a clear margin of three cells. `dead` keeps its offset from the
+    needle and is turned with it, but stays where it is while the needle is advanced.
+
     >>> ash = Pattern.built_in("r-pentomino").advanced(1103)
     >>> find(ash, Pattern("bo$2bo$3o!"), any_orientation=True, any_phase=True).count
     6
     """
-    question = haystack, needle, bool(any_orientation), bool(any_phase), bool(loose)
+    dead = NO_CELLS if dead is None else dead
+    question = haystack, needle, bool(any_orientation), bool(any_phase), bool(loose), dead
     matches = Matches.__new__(Matches)
     matches._answer(question, _arguments.timeout(timeout))
     return matches

@@ -9,6 +9,7 @@ from . import _arguments, _arrays, _geometry, _native, _states
 from ._arguments import Folders, Limits, Path
 from ._errors import Error, warn
 from ._geometry import Bounds, Cell, Slices
+from ._shape_key import ShapeKey, key_of
 from ._states import States
 
 if TYPE_CHECKING:
@@ -25,15 +26,16 @@ Reading = Literal["grid", "coordinates"]
 class Pattern:
     """Cells, a rule and a generation: an immutable, hashable value.
 
-    `source` is the text of a file in any format, an apgcode, or the (x, y) of cells in state 1.
-    `read_as` is "grid" or "coordinates", for text that could be either.
+    `source` is the text of a file in any format, an apgcode with any rule ("xs6_696/b36s23"), a
+    name that `built_in` knows, or the (x, y) of cells in state 1. `read_as` is "grid" or
+    "coordinates", for text that could be either.
 
     `rule` replaces any that the text names; the default is Life. It is a rule's name, the text of a
     `.rule` file, or a pattern whose rule is to be used. A rule table is looked for in the text,
     then in the folder or folders `rules`, and then among the names that are built in.
 
     A pattern acts as the set of its live cells: it has `in`, `len`, iteration in no stated order,
-    and the operators `|`, `&`, `-` and `^`, whose result has the left one's generation.
+    `<=`, and the operators `|`, `&`, `-` and `^`, whose result has the left one's generation.
     `pattern[x, y]` is whether a cell is alive, and `pattern[x0:x1, y0:y1]` is the cells in a
     rectangle, where they lie. Negative numbers are coordinates, and do not count from the end.
 
@@ -41,14 +43,15 @@ class Pattern:
     state 0. Under a rule with B0, they are those that differ from the background. Every
     operation keeps the states, which `state`, `states` and `populations` give.
 
-    Patterns are equal when their states, rules and generations are; see also `has_same_cells`. The
-    `name`, `author` and `comments` do not count. They stay with a pattern that is advanced, moved,
-    sliced or edited, but the result of a set operator has none.
+    Patterns are equal when their states and rules are. The generation counts only under a B0 rule
+    whose background flashes, and then only whether it is odd. The `name`, `author` and `comments`
+    do not count. They stay with a pattern that is advanced, moved, sliced or edited, but the result
+    of a set operator has none.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> sorted(glider[1:, :2])
     [(1, 0), (2, 1)]
-    >>> glider.advanced(4).has_same_cells(glider.moved(1, 1))
+    >>> glider.advanced(4) == glider.moved(1, 1)
     True
     """
 
@@ -88,6 +91,7 @@ class Pattern:
     def open(
         path: Path,
         *,
+        pick: int | str | None = None,
         rule: "RuleLike | None" = None,
         rules: Folders | None = None,
         read_as: Reading | None = None,
@@ -95,19 +99,26 @@ class Pattern:
     ) -> "Pattern":
         """Reads a file in any format, gzipped or not. The content decides, not the extension.
 
+        `pick` is the number, from 1, or the name of one pattern in a file that holds several.
+        Without it the first is read, and a `FileWarning` says how many there are. See `read_all`.
+
         A rule table is looked for in the file, then beside it, and then in `rules`. `rule` and
         `read_as` are as for `Pattern`. `limits` changes the bounds on the file's size, as in
         `{"nodes": 2**26}`.
         """
         path = _arguments.path("path", path)
-        folders = [os.path.dirname(path), *_arguments.folders(rules)]
-        inner, oddities = _reader(rule, folders, read_as, limits).open(path)
+        if not isinstance(pick, str):
+            pick = _arguments.amount("pick", pick, 1)
+        inner, oddities = file_reader(path, rule, rules, read_as, limits).open(path, pick)
         warn(oddities)
         return wrap(inner)
 
     @staticmethod
     def built_in(name: str) -> "Pattern":
-        """One that comes with the package, such as "acorn". A wrong name's error lists them."""
+        """One that comes with the package, such as "acorn", or a common object, such as "beehive".
+
+        Every `name` that an analysis gives is known. Case, blanks and hyphens do not matter.
+        """
         return wrap(_native.Pattern.built_in(_arguments.text("name", name)))
 
     @staticmethod
@@ -250,12 +261,29 @@ class Pattern:
         return wrap(self._inner.selected(numbers))
 
     def advanced(self, generations: int, *, timeout: float | None = None) -> "Pattern":
-        """The pattern so many generations later. Raises TimeoutError after `timeout` seconds."""
-        universe = _native.Universe(self._inner, "auto", None, None, {})
-        universe.advance(
-            _arguments.integer("generations", generations, 0), _arguments.timeout(timeout)
-        )
-        return wrap(universe.to_pattern())
+        """The pattern so many generations later. Raises TimeoutError after `timeout` seconds.
+
+        A loop of `p = p.advanced(n)` keeps what is learned from one call to the next. For many
+        patterns, `advance_all` uses all cores.
+        """
+        generations = _arguments.integer("generations", generations, 0)
+        return wrap(_native.advanced(self._inner, generations, _arguments.timeout(timeout)))
+
+    def envelope(self, generations: int, *, timeout: float | None = None) -> "Pattern":
+        """Every cell that is alive now or in any of the next `generations`, in state 1.
+
+        >>> len(Pattern("3o!").envelope(1))
+        5
+        """
+        generations = _arguments.integer("generations", generations, 0, _arguments.U64_MAX)
+        return wrap(self._inner.envelope(generations, _arguments.timeout(timeout)))
+
+    def grown(self, radius: int) -> "Pattern":
+        """Every cell that is at most `radius` from a live cell in both x and y, in state 1.
+
+        The walls of a finite grid cut it off. To cross any other edge of a grid is an error.
+        """
+        return wrap(self._inner.grown(_arguments.integer("radius", radius, 0, _arguments.U64_MAX)))
 
     def moved(self, dx: int, dy: int) -> "Pattern":
         """The pattern moved right and down, by any distance. A move never wraps round a grid."""
@@ -315,6 +343,25 @@ class Pattern:
     def has_same_cells(self, other: "Pattern") -> bool:
         """Whether every cell has the same state in both, whatever the rule and generation."""
         return self._inner.has_same_cells(unwrap("other", other))
+
+    def is_subset(self, other: "Pattern") -> bool:
+        """Whether every live cell is alive in `other`, in whatever state. `<=` is the same."""
+        return self._inner.is_subset(unwrap("other", other))
+
+    def shape_key(self) -> ShapeKey:
+        """A key that is equal for patterns of one rule that differ only by a move, turn or flip.
+
+        Only the turns and flips that the rule treats alike count, so patterns with one key have the
+        same future. A pattern on a bounded grid has no key.
+
+        >>> glider = Pattern("bo$2bo$3o!")
+        >>> len({glider.advanced(n).shape_key() for n in range(100)})
+        2
+        """
+        return key_of(self._inner)
+
+    def __le__(self, other: "Pattern") -> bool:
+        return self.is_subset(other) if isinstance(other, Pattern) else NotImplemented
 
     def __or__(self, other: "Pattern") -> "Pattern":
         return self._combined(other, "union") if isinstance(other, Pattern) else NotImplemented
@@ -385,7 +432,7 @@ class Pattern:
         self._inner = _native.Pattern.load(state)
 
     def __repr__(self) -> str:
-        return describe("Pattern", self.rule, self.generation, self.population)
+        return representation("Pattern", self.rule, self.generation, self.population)
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""
@@ -402,7 +449,26 @@ def unwrap(name: str, pattern: object) -> _native.Pattern:
     return _arguments.instance(name, pattern, Pattern)._inner
 
 
-def describe(kind: str, rule: str, generation: int, population: int) -> str:
+def unwrap_each(patterns: Iterable[Pattern]) -> Iterator[_native.Pattern]:
+    # A lone pattern would be iterated for its cells.
+    if isinstance(patterns, Pattern | str):
+        raise _arguments.wrong_type("patterns", "an iterable of patterns", patterns)
+    for index, pattern in enumerate(
+        _arguments.items("patterns", patterns, "an iterable of patterns")
+    ):
+        if not isinstance(pattern, Pattern):
+            raise _arguments.wrong_type(f"patterns[{index}]", "a Pattern", pattern)
+        yield pattern._inner
+
+
+def file_reader(
+    path: str, rule: object, rules: Folders | None, read_as: object, limits: Limits | None
+) -> _native.Reader:
+    """A reader that looks for rule files beside `path` first."""
+    return _reader(rule, [os.path.dirname(path), *_arguments.folders(rules)], read_as, limits)
+
+
+def representation(kind: str, rule: str, generation: int, population: int) -> str:
     age, size = _arguments.digits(generation), _arguments.digits(population)
     return f"<{kind} {rule}, generation {age}, population {size}>"
 

@@ -1,6 +1,6 @@
 """What an analysis found. Generations count from the pattern as it was given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from ._geometry import Bounds
@@ -85,3 +85,61 @@ class Growth:
     outcome: Literal["linear", "bounded"]
     since: int | None
     sources: tuple[GrowthSource, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    """What a pattern is. A fact that does not apply is None, and `str` gives the `summary`.
+
+    A still life, an oscillator or a spaceship has an `apgcode`, a `name`, a `period` and a `speed`
+    as an `Object` does, and moves by `dx` and `dy` in a period. Unless it is vast, it also has:
+
+    mod: The first generation at which the cells are back in any orientation.
+    heat: The mean number of cells that change in a generation.
+    volatility: Of an oscillator's cells that are ever alive, the share that change.
+    strict_volatility: The share of those cells that change with the full period.
+    min_population, max_population: The least and the greatest among its phases.
+    symmetry: What every phase has, as Catagolue names it.
+    min_rule, max_rule: The range of isotropic rules, without B0, that give the same phases.
+
+    A gun or a puffer has `since` and `sources`, as a `Growth` does. If there is one source, its
+    `period`, `dx`, `dy`, `speed` and `emits` are here too.
+
+    What settles has a `lifespan` and a `census`, which counts its ash by apgcode. Where the ash is
+    not divided, as on a finite grid, `becomes` is the whole of it, in place of the census.
+
+    What is undecided was run for `generations`.
+    """
+
+    kind: Literal["still life", "oscillator", "spaceship", "gun", "puffer", "settles", "undecided"]
+    summary: str = field(repr=False)
+    apgcode: str | None = None
+    name: str | None = None
+    period: int | None = None
+    dx: int | None = None
+    dy: int | None = None
+    speed: str | None = None
+    mod: int | None = None
+    heat: float | None = None
+    volatility: float | None = None
+    strict_volatility: float | None = None
+    min_population: int | None = None
+    max_population: int | None = None
+    symmetry: str | None = None
+    min_rule: str | None = None
+    max_rule: str | None = None
+    emits: dict[str, int] | None = None
+    since: int | None = None
+    sources: tuple[GrowthSource, ...] | None = None
+    lifespan: int | None = None
+    census: dict[str, int] | None = None
+    becomes: Object | None = None
+    generations: int | None = None
+
+    def __str__(self) -> str:
+        return self.summary
+
+    def __repr__(self) -> str:
+        facts = ((it.name, getattr(self, it.name)) for it in fields(self) if it.repr)
+        shown = ", ".join(f"{name}={value!r}" for name, value in facts if value is not None)
+        return f"Description({shown})"

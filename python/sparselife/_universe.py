@@ -7,7 +7,7 @@ from . import _arguments, _geometry, _native, _states
 from ._arguments import Limits
 from ._errors import Error
 from ._geometry import Bounds, Cell, Slices
-from ._pattern import Pattern, describe, unwrap, wrap
+from ._pattern import Pattern, representation, unwrap, wrap
 from ._states import States
 
 
@@ -168,7 +168,7 @@ class Universe:
         Universe.__init__(self, state[0], **state[1])
 
     def __repr__(self) -> str:
-        return describe("Universe", self.rule, self.generation, self.population)
+        return representation("Universe", self.rule, self.generation, self.population)
 
     def _repr_png_(self) -> bytes:
         """The picture that a notebook shows."""

@@ -1,12 +1,15 @@
-//! The analyses. Their reports go over as tuples, which `_analysis.py` gives names to.
+//! The analyses. Their reports go over as plain values, which `_analysis.py` puts into classes.
 
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use sparselife::Budget;
-use sparselife::analysis::{self, Cutoff, Growth, Identity, ObjectKind, Outcome, Undecided};
+use sparselife::analysis::{
+    self, Cutoff, Description, Growth, Identity, ObjectKind, Outcome, Undecided,
+};
 
 use crate::failure::{Failure, Result, refusal};
 use crate::pattern::Pattern;
-use crate::running::interruptible;
+use crate::running::{batch, interruptible};
 use crate::values::{Extent, Int, extent};
 
 type Object = (Option<String>, Option<String>, &'static str, u64, (i64, i64), Option<String>);
@@ -14,6 +17,9 @@ type Sighting = (Object, Extent, u64);
 type Counts = Vec<(String, u64)>;
 type Ash = (Int, Pattern, Counts, Vec<Sighting>, Option<u64>);
 type Source = (u64, (i64, i64), Option<String>, Counts);
+
+/// The facts of a description that apply, by the names of the fields of `Description` in Python.
+type Facts<'py> = Bound<'py, PyDict>;
 
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Analyzer {
@@ -24,11 +30,47 @@ pub(crate) struct Analyzer {
 #[pymethods]
 impl Analyzer {
     #[new]
-    fn new(generations: Option<u64>, growth: Option<u64>, timeout: Option<f64>) -> Self {
+    fn new(
+        generations: Option<u64>,
+        growth: Option<u64>,
+        threads: Option<usize>,
+        timeout: Option<f64>,
+    ) -> Self {
         let analyzer = analysis::Analyzer::new();
         let analyzer = generations.into_iter().fold(analyzer, analysis::Analyzer::generations);
         let analyzer = growth.into_iter().fold(analyzer, analysis::Analyzer::growth);
+        let analyzer = threads.into_iter().fold(analyzer, analysis::Analyzer::threads);
         Self { analyzer, timeout }
+    }
+
+    fn describe<'py>(&self, py: Python<'py>, pattern: &Pattern) -> Result<Facts<'py>> {
+        let description = self.run(py, |analyzer| analyzer.describe(&pattern.value))?;
+        let facts = PyDict::new(py);
+        facts.set_item("kind", description.kind())?;
+        facts.set_item("summary", description.to_string())?;
+        match description {
+            Description::Periodic { object: it, statistics, .. } => {
+                facts.set_item("object", object(&it)?)?;
+                statistics.iter().try_for_each(|it| add_statistics(it, &facts))?;
+            }
+            Description::Grows { since, sources, .. } => {
+                facts.set_item("since", Int::from(since))?;
+                facts.set_item("sources", Vec::from_iter(sources.iter().map(source)))?;
+            }
+            Description::Settles(ash) => {
+                facts.set_item("lifespan", Int::from(ash.lifespan()))?;
+                facts.set_item("census", counts(ash.census()))?;
+            }
+            Description::Becomes { generations, object: it, .. } => {
+                facts.set_item("lifespan", Int::from(generations))?;
+                facts.set_item("becomes", object(&it)?)?;
+            }
+            Description::Undecided(it) => {
+                facts.set_item("generations", Int::from(it.generations))?
+            }
+            other => return Err(unknown(&other)),
+        }
+        Ok(facts)
     }
 
     fn identify(
@@ -54,18 +96,25 @@ impl Analyzer {
 
     fn settle(&self, py: Python<'_>, pattern: &Pattern) -> Result<Ash> {
         match self.run(py, |analyzer| analyzer.settle(&pattern.value))? {
-            Outcome::Settled(ash) => Ok((
-                ash.lifespan().into(),
-                pattern.caption.on(ash.pattern().clone()),
-                counts(ash.census()),
-                sightings(ash.objects())?,
-                ash.cycle(),
-            )),
+            Outcome::Settled(it) => ash(&it, pattern),
             Outcome::Undecided(it) => {
                 Err(undecided(py, "the pattern was not proved to settle", it))
             }
             other => Err(unknown(&other)),
         }
+    }
+
+    /// `None` stands for a pattern that is undecided.
+    fn settle_all(&self, py: Python<'_>, patterns: Vec<Py<Pattern>>) -> Result<Vec<Option<Ash>>> {
+        let outcomes = batch(py, self.timeout, |done, budget| {
+            let rest = patterns[done..].iter().map(|pattern| &pattern.get().value);
+            self.analyzer.clone().budget(budget).settle_all(rest)
+        })?;
+        let report = |(pattern, outcome): (&Py<Pattern>, Outcome)| {
+            py.check_signals()?;
+            outcome.into_ash().map(|it| ash(&it, pattern.get())).transpose()
+        };
+        patterns.iter().zip(outcomes).map(report).collect()
     }
 
     fn growth(
@@ -118,6 +167,29 @@ fn object(object: &analysis::Object) -> Result<Object> {
     Ok((apgcode, name, kind, object.period(), object.displacement(), speed))
 }
 
+fn add_statistics(statistics: &analysis::Statistics, facts: &Facts<'_>) -> PyResult<()> {
+    let (min_rule, max_rule) = statistics.rule_range().unzip();
+    facts.set_item("mod", statistics.mod_period())?;
+    facts.set_item("heat", statistics.heat())?;
+    facts.set_item("volatility", statistics.volatility())?;
+    facts.set_item("strict_volatility", statistics.strict_volatility())?;
+    facts.set_item("min_population", statistics.min_population())?;
+    facts.set_item("max_population", statistics.max_population())?;
+    facts.set_item("symmetry", statistics.symmetry())?;
+    facts.set_item("min_rule", min_rule.map(ToString::to_string))?;
+    facts.set_item("max_rule", max_rule.map(ToString::to_string))
+}
+
+fn ash(ash: &analysis::Ash, start: &Pattern) -> Result<Ash> {
+    Ok((
+        ash.lifespan().into(),
+        start.caption.on(ash.pattern().clone()),
+        counts(ash.census()),
+        sightings(ash.objects())?,
+        ash.cycle(),
+    ))
+}
+
 fn sightings(sightings: &[analysis::Sighting]) -> Result<Vec<Sighting>> {
     sightings.iter().map(|it| Ok((object(it.object())?, extent(it.bounds()), it.phase()))).collect()
 }
@@ -136,6 +208,7 @@ fn undecided(py: Python<'_>, finding: &str, undecided: Undecided) -> Failure {
     let advice = match cutoff {
         Cutoff::Generations => "; `max_generations` was reached",
         Cutoff::Growth => "; `max_growth` was reached",
+        Cutoff::Endless => "; it grows for ever, and `describe` says how",
         _ => "",
     };
     let message =

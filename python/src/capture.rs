@@ -1,8 +1,10 @@
 //! X/O maps and their capture.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
 use sparselife::Limits;
 use sparselife::capture::{self, Capture, Connectivity, MapFormat, capture_in_place_with};
 
@@ -52,6 +54,36 @@ impl Map {
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Self> {
         released(py, || capture::Map::open_with(path, &values::limits(&limits)?).map(Self::from))
+    }
+
+    #[staticmethod]
+    fn open_marked(
+        py: Python<'_>,
+        path: PathBuf,
+        marks: &str,
+        limits: NamedLimits,
+    ) -> Result<Self> {
+        let (marks, limits) = (marks.parse()?, values::limits(&limits)?);
+        released(py, || {
+            capture::Map::read_marked(File::open(&path)?, marks, &limits).map(Self::from)
+        })
+        .map_err(|failure| failure.about(path.display().to_string()))
+    }
+
+    /// From a byte for each cell, row by row. Any but 0 is X.
+    #[staticmethod]
+    fn from_mask(py: Python<'_>, mask: &[u8], width: usize) -> Result<Self> {
+        released(py, || capture::Map::from_mask(mask, width).map(Self::from))
+    }
+
+    /// A byte for each cell, row by row: 1 for X and 0 for O.
+    fn to_mask<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyByteArray>> {
+        let size = usize::try_from(self.0.take()?.bounds().area())?;
+        Ok(PyByteArray::new_with(
+            py,
+            size,
+            |mask| Ok(self.with(py, |map| map.copy_to_mask(mask))?),
+        )?)
     }
 
     #[staticmethod]

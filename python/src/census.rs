@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 use sparselife::analysis::{self, Search};
 use sparselife::{Budget, ErrorKind};
 
-use crate::failure::{Result, refusal};
+use crate::failure::{Failure, Result, refusal};
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 use crate::running::{released, watched};
 
 /// The first soup, and the one after the last.
@@ -24,6 +25,11 @@ impl Census {
     #[new]
     fn new(seed: &str, rule: &str, symmetry: &str) -> Result<Self> {
         Ok(Self(analysis::Census::new(rule.parse()?, symmetry.parse()?, seed)?))
+    }
+
+    #[staticmethod]
+    fn of_patterns(rule: &Rule, name: &str) -> Result<Self> {
+        Ok(Self(analysis::Census::of_patterns(rule.0.clone(), name)?))
     }
 
     #[staticmethod]
@@ -73,6 +79,25 @@ impl Census {
                 }
                 start = next;
             }
+        })
+    }
+
+    /// Adds `patterns`, whose numbers count up from `first`.
+    fn add_patterns(
+        &mut self,
+        py: Python<'_>,
+        first: u64,
+        patterns: Vec<Py<Pattern>>,
+        threads: Option<usize>,
+    ) -> Result<()> {
+        let numbered = (first..=u64::MAX).zip(patterns.iter().map(|pattern| &pattern.get().value));
+        // The search would refuse the same patterns, but without saying which.
+        for (number, pattern) in numbered.clone() {
+            let checked = self.0.check_pattern(pattern);
+            checked.map_err(|error| Failure::from(error).about(format!("pattern {number}")))?;
+        }
+        watched(py, Budget::new(), |budget| {
+            search(threads, budget).run_patterns(&mut self.0, numbered)
         })
     }
 

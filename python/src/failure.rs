@@ -13,7 +13,19 @@ pub(crate) type Result<T> = std::result::Result<T, Failure>;
 /// Either kind of error, so that `?` takes both.
 pub(crate) enum Failure {
     Crate(Error),
+    /// With what it is about, where the crate's message does not say.
+    About(String, Error),
     Python(PyErr),
+}
+
+impl Failure {
+    /// Starts the message of one of the crate's errors with `subject`.
+    pub(crate) fn about(self, subject: String) -> Self {
+        match self {
+            Self::Crate(error) => Self::About(subject, error),
+            other => other,
+        }
+    }
 }
 
 impl From<Error> for Failure {
@@ -31,7 +43,8 @@ impl From<PyErr> for Failure {
 impl From<Failure> for PyErr {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Crate(error) => exception(&error),
+            Failure::Crate(error) => exception(&error, error.to_string()),
+            Failure::About(subject, error) => exception(&error, format!("{subject}: {error}")),
             Failure::Python(error) => error,
         }
     }
@@ -42,10 +55,12 @@ pub(crate) fn refusal(cause: String) -> Failure {
     ours("Error", cause, None).into()
 }
 
-fn exception(error: &Error) -> PyErr {
-    let message = match advice(error) {
-        Some(advice) => format!("{error}; {advice}"),
-        None => error.to_string(),
+fn exception(error: &Error, cause: String) -> PyErr {
+    let message = match error.kind() {
+        ErrorKind::Limit(limit) => {
+            format!("{cause}; in a call that takes `limits`, give `limits={{\"{limit}\": N}}`")
+        }
+        _ => with_advice(cause, error.remedy()),
     };
     match error.kind() {
         ErrorKind::Io => os_error(error, message),
@@ -57,21 +72,19 @@ fn exception(error: &Error) -> PyErr {
     }
 }
 
-/// How to get past `error` in Python. Each piece names the calls that have the keyword, since the
-/// same error can come from one that does not.
-fn advice(error: &Error) -> Option<String> {
-    if let ErrorKind::Limit(limit) = error.kind() {
-        return Some(format!("in a call that takes `limits`, give `limits={{\"{limit}\": N}}`"));
-    }
-    let advice = match error.remedy()? {
-        Remedy::Reading => {
+/// Adds to `message` how to apply `remedy` in Python. Each piece of advice names the calls that have
+/// the keyword, since the same message can come from one that does not.
+pub(crate) fn with_advice(message: String, remedy: Option<Remedy>) -> String {
+    let advice = match remedy {
+        Some(Remedy::Reading) => {
             r#"`Pattern` and `Pattern.open` take `read_as="grid"` or `"coordinates"`"#
         }
-        Remedy::RuleFolder => "a `Pattern` is given the folders to look in with `rules=`",
-        Remedy::Marks => "the Python package takes no other marks, so replace them with X and O",
-        _ => return None,
+        Some(Remedy::RuleFolder) => "a `Pattern` is given the folders to look in with `rules=`",
+        Some(Remedy::Marks) => "`capture` and `Map.open` take `marks=`, with the one for X first",
+        Some(Remedy::Pick) => "`Pattern.open` takes `pick=`, and `read_all` gives every pattern",
+        _ => return message,
     };
-    Some(advice.to_owned())
+    format!("{message}; {advice}")
 }
 
 /// An instance of one of the classes in `_errors.py`.

@@ -27,17 +27,18 @@ impl Matches {
         py: Python<'_>,
         haystack: &Pattern,
         needle: &Pattern,
-        any_orientation: bool,
-        any_phase: bool,
-        loose: bool,
+        dead: &Pattern,
+        leeway: (bool, bool, bool),
         timeout: Option<f64>,
     ) -> Result<Self> {
+        let (any_orientation, any_phase, loose) = leeway;
         let leeway = Leeway::new();
         let leeway = if any_orientation { leeway.any_orientation() } else { leeway };
         let leeway = if any_phase { leeway.any_phase() } else { leeway };
         let leeway = if loose { leeway.any_surroundings() } else { leeway };
         let matches = interruptible(py, Budget::new(), timeout, |budget| {
-            Workbench::new().budget(budget).find(&haystack.value, &needle.value, leeway)
+            let bench = Workbench::new().budget(budget);
+            bench.find_with_dead(&haystack.value, &needle.value, &dead.value, leeway)
         })?;
         Ok(Self { matches, caption: haystack.caption.clone() })
     }

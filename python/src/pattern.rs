@@ -11,16 +11,19 @@ use sparselife::workbench::{Placement, Workbench};
 use sparselife::{Budget, Document, Format, Limit, Limits, Rect};
 
 use crate::failure::Result;
+use crate::kept::Claim;
 use crate::lock::Lock;
 use crate::rule::Rule;
 use crate::running::{interruptible, released};
 use crate::values::{self, Corners, Extent, Int, NamedLimits, States, extent, messages, rect};
 
-/// Equality and the hash leave out the caption.
+/// Equality and the hash are those of [`Pattern::compared`].
 #[pyclass(frozen, eq, hash, module = "sparselife._native")]
 pub(crate) struct Pattern {
     pub(crate) value: sparselife::Pattern,
     pub(crate) caption: Caption,
+    /// To the universe that made it, if one did.
+    pub(crate) claim: Option<Claim>,
 }
 
 /// A name, an author and comments, held as a document with no cells. Patterns that are made from
@@ -31,7 +34,7 @@ pub(crate) struct Caption(Arc<Document>);
 impl Caption {
     /// Returns `value` with this caption.
     pub(crate) fn on(&self, value: sparselife::Pattern) -> Pattern {
-        Pattern { value, caption: self.clone() }
+        Pattern { value, caption: self.clone(), claim: None }
     }
 }
 
@@ -203,6 +206,20 @@ impl Pattern {
         self.value.has_same_cells(&other.value)
     }
 
+    fn is_subset(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        released(py, || self.value.is_subset(&other.value))
+    }
+
+    fn grown(&self, py: Python<'_>, radius: u64) -> Result<Self> {
+        released(py, || self.value.grown(radius).map(Self::from))
+    }
+
+    fn envelope(&self, py: Python<'_>, generations: u64, timeout: Option<f64>) -> Result<Self> {
+        interruptible(py, Budget::new(), timeout, |budget| {
+            Workbench::new().budget(budget).envelope(&self.value, generations).map(Self::from)
+        })
+    }
+
     fn cells(&self, py: Python<'_>) -> Result<Cells> {
         released(py, || Ok(Cells(Lock::new("iterator", self.value.cells()?))))
     }
@@ -249,6 +266,12 @@ impl Pattern {
 }
 
 impl Pattern {
+    /// The cells and the rule, with only as much of the generation as decides the background.
+    fn compared(&self) -> sparselife::Pattern {
+        let is_alive = self.value.rule().has_live_background(self.value.generation());
+        self.value.with_generation(u64::from(is_alive))
+    }
+
     fn document(&self) -> Document {
         Document::clone(&self.caption.0).with_pattern(&self.value)
     }
@@ -273,20 +296,19 @@ impl From<sparselife::Pattern> for Pattern {
 impl From<Document> for Pattern {
     fn from(document: Document) -> Self {
         let value = document.pattern().clone();
-        let caption = Caption(document.with_pattern(sparselife::Pattern::default()).into());
-        Self { value, caption }
+        Caption(document.with_pattern(sparselife::Pattern::default()).into()).on(value)
     }
 }
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+        self.compared() == other.compared()
     }
 }
 
 impl Hash for Pattern {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.value.hash(hasher);
+        self.compared().hash(hasher);
     }
 }
 

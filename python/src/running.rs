@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use sparselife::{Budget, CancelToken, ErrorKind, StopReason};
 
 use crate::failure::Result;
+use crate::kept;
 
 /// How long a signal may have to wait before it is noticed.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -40,11 +41,28 @@ pub(crate) fn interruptible<T: Send>(
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let budget = deadline.into_iter().fold(budget, Budget::deadline);
     match py.detach(|| guarded(|| job(budget.clone().timeout(PATIENCE))))? {
-        Err(error) if error.kind() == ErrorKind::Stopped(StopReason::Time) => {
-            watched(py, budget, job)
-        }
+        Err(error) if is_timeout(&error) => watched(py, budget, job),
         outcome => Ok(outcome?),
     }
+}
+
+pub(crate) fn is_timeout(error: &sparselife::Error) -> bool {
+    error.kind() == ErrorKind::Stopped(StopReason::Time)
+}
+
+/// Collects the results for a list of patterns, as `interruptible` runs a job. `job` is told how
+/// many are done, and gives the results for the rest. An error says which pattern failed.
+pub(crate) fn batch<T: Send, Results: Iterator<Item = sparselife::Result<T>>>(
+    py: Python<'_>,
+    timeout: Option<f64>,
+    job: impl Fn(usize, Budget) -> Results + Sync,
+) -> Result<Vec<T>> {
+    let mut results = Vec::new();
+    let outcome = interruptible(py, Budget::new(), timeout, |budget| {
+        job(results.len(), budget).try_for_each(|result| result.map(|it| results.push(it)))
+    });
+    outcome.map_err(|failure| failure.about(format!("patterns[{}]", results.len())))?;
+    Ok(results)
 }
 
 /// Runs a job on another thread, since only this one can run Python's signal handlers.
@@ -53,6 +71,7 @@ pub(crate) fn watched<T: Send>(
     budget: Budget,
     job: impl FnOnce(Budget) -> sparselife::Result<T> + Send,
 ) -> Result<T> {
+    kept::make_room();
     let token = CancelToken::new();
     let budget = budget.cancel_on(token.clone());
     py.detach(|| {

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyInt;
 use sparselife::{Bounds, Coordinate, Count, Limits, Rect, Warning};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, with_advice};
 
 /// An `int` of any size. A large one goes as text by way of `Decimal`, since `int` and `str` refuse
 /// to convert more than 4,300 digits.
@@ -84,5 +84,5 @@ pub(crate) fn limits(named: &NamedLimits) -> sparselife::Result<Limits> {
 }
 
 pub(crate) fn messages(warnings: &[Warning]) -> Vec<String> {
-    warnings.iter().map(Warning::to_string).collect()
+    warnings.iter().map(|warning| with_advice(warning.to_string(), warning.remedy())).collect()
 }

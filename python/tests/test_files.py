@@ -12,7 +12,8 @@ import sparselife as sl
 def test_a_saved_pattern_comes_back(tmp_path, glider, name):
     pattern = glider.with_rule("B36/S23").moved(-70, 9).with_generation(12)
     pattern.save(tmp_path / name)
-    assert sl.Pattern.open(str(tmp_path / name)) == pattern
+    opened = sl.Pattern.open(str(tmp_path / name))
+    assert (opened, opened.generation) == (pattern, 12)
 
 
 def test_rle_is_what_others_write(tmp_path, glider):
@@ -67,7 +68,7 @@ def test_limits_apply_to_reading_and_writing(tmp_path, glider):
 def test_errors_advise_in_terms_of_python(tmp_path, glider):
     with pytest.raises(sl.LimitError, match=r'give `limits=\{"cells": N\}`$'):
         glider.save(tmp_path / "a.rle", limits={"cells": 4})
-    with pytest.raises(sl.ParseError, match="replace them with X and O"):
+    with pytest.raises(sl.ParseError, match="take `marks=`"):
         sl.capture(["X0X"])
 
 

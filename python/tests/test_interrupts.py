@@ -58,6 +58,7 @@ def test_ctrl_c_leaves_a_universe_whole_and_no_other_thread_can_meddle(glider):
 
 
 CHAOS = sl.Pattern(reference.soup("any", 0), rule="B2/S23:T97,89")
+EXPLOSION = sl.Pattern("b2o$2o$bo!", rule="B2/S23")
 # With a timeout of its own, so that a call which cannot be interrupted fails in the end.
 PATIENT = {"timeout": 600}
 
@@ -66,6 +67,11 @@ PATIENT = {"timeout": 600}
     "call",
     [
         lambda: CHAOS.advanced(10**18, **PATIENT),
+        lambda: EXPLOSION.advanced(10**18, **PATIENT),
+        lambda: CHAOS.envelope(10**18, **PATIENT),
+        lambda: sl.advance_all([CHAOS] * 3, 10**18, **PATIENT),
+        lambda: sl.settle_all([CHAOS] * 3, max_generations=2**60, **PATIENT),
+        lambda: sl.describe(CHAOS, max_generations=2**60, **PATIENT),
         lambda: sl.identify(CHAOS, max_generations=2**60, **PATIENT),
         lambda: sl.settle(CHAOS, max_generations=2**60, **PATIENT),
     ],

@@ -104,19 +104,29 @@ def test_iteration_passes_the_end_of_a_batch():
     assert sorted(sl.Pattern("9000o!")) == [(x, 0) for x in range(9000)]
 
 
-def test_equality_takes_in_the_rule_and_generation(glider):
+def test_equality_is_of_cells_and_rule(glider):
     assert len({glider, sl.Pattern(GLIDER), glider.moved(1, 0).moved(-1, 0)}) == 1
-    for other in glider.with_generation(1), glider.with_rule("B36/S23"):
-        assert other != glider
-        assert other.has_same_cells(glider)
+    block = sl.Pattern(reference.BLOCK)
+    assert block.advanced(1) == block
+    assert block.advanced(FAR + 1) in {block}
+    assert glider.with_rule("B36/S23") != glider
+    assert glider.with_rule("B36/S23").has_same_cells(glider)
     assert not glider.has_same_cells(glider.moved(1, 0))
     assert glider != GLIDER
+
+
+@pytest.mark.parametrize(("rule", "kinds"), [("B0/S2", 2), ("B0/S8", 1), ("BriansBrain", 1)])
+def test_the_generation_counts_only_where_the_background_flashes(rule, kinds):
+    patterns = [sl.Pattern(GLIDER, rule=rule).with_generation(n) for n in range(4)]
+    assert len(set(patterns)) == kinds
+    assert (patterns[1] == patterns[3], patterns[0] == patterns[1]) == (True, kinds == 1)
 
 
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 def test_pickles_keep_everything(glider, protocol):
     pattern = glider.with_rule("B36/S23").moved(FAR, -3).with_generation(FAR)
-    assert pickle.loads(pickle.dumps(pattern, protocol)) == copy.deepcopy(pattern) == pattern
+    for twin in pickle.loads(pickle.dumps(pattern, protocol)), copy.deepcopy(pattern):
+        assert (twin, twin.generation) == (pattern, FAR)
 
 
 def test_a_notebook_gets_a_picture(glider):

@@ -23,12 +23,17 @@ def test_a_child_works_after_its_parent_has_started_threads(single_run, method):
 
 
 @pytest.mark.skipif("fork" not in METHODS, reason="this platform cannot fork")
-def test_a_universe_goes_on_in_a_forked_child(glider):
+def test_a_universe_a_loop_and_a_batch_go_on_in_a_forked_child(glider):
     context = multiprocessing.get_context("fork")
     universe, results = sl.Universe(glider, threads=2), context.SimpleQueue()
     universe.advance(10**6)
+    # A bounded grid takes a universe, which the result then keeps.
+    [result] = sl.advance_all([glider.with_rule("B3/S23:P900,900")], 8)
+    result = result.advanced(8)
 
     def go_on():
+        assert set(result.advanced(5)) == reference.glider_at(21)
+        assert sl.advance_all([glider] * 9, 4) == [glider.moved(1, 1)] * 9
         universe.advance(10**6 + 1)
         results.put(universe.to_pattern())
 

@@ -94,7 +94,8 @@ def test_copies_and_pickles_keep_states(rule, twin):
 def test_files_keep_states(tmp_path, rule, name):
     pattern = sl.Pattern.from_states(noise(rule), rule=rule).with_generation(9)
     pattern.save(tmp_path / name)
-    assert sl.Pattern.open(tmp_path / name) == sl.Pattern(pattern.to_rle()) == pattern
+    for opened in sl.Pattern.open(tmp_path / name), sl.Pattern(pattern.to_rle()):
+        assert (opened, opened.generation) == (pattern, 9)
 
 
 @each_family
