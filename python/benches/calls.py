@@ -1,9 +1,10 @@
 """Times `advanced`, the batches and `capture`. It needs a release build, NumPy and SciPy.
 
-Each figure is the least of a few runs.
+Each figure is the least CPU time of several runs. Run it on one core, as with `taskset -c 0`.
 """
 
 import random
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -13,12 +14,12 @@ from scipy import ndimage
 
 import sparselife as sl
 
-SMALL_PATTERNS = 20_000
+SMALL_PATTERNS = 2_000
 SIDE = 4_000
 
 
-def seconds(job: Callable[[], object]) -> float:
-    return min(timeit.repeat(job, number=1, repeat=5))
+def seconds(job: Callable[[], object], runs: int = 3) -> float:
+    return min(timeit.repeat(job, timer=time.process_time, number=1, repeat=runs))
 
 
 def small_patterns() -> None:
@@ -30,11 +31,10 @@ def small_patterns() -> None:
         "advanced(1)": lambda: [soup.advanced(1) for soup in soups],
         "advanced(100)": lambda: [soup.advanced(100) for soup in soups],
         "Universe, 100": lambda: [in_a_universe(soup, 100, 1) for soup in soups],
-        "advance_all, 100, one thread": lambda: sl.advance_all(soups, 100, threads=1),
         "advance_all, 100": lambda: sl.advance_all(soups, 100),
     }
     for name, job in jobs.items():
-        print(f"A random 5x5, {name}: {seconds(job) / SMALL_PATTERNS * 1e6:.1f} µs")
+        print(f"A random 5x5, {name}: {seconds(job, 30) / SMALL_PATTERNS * 1e6:.1f} µs")
 
 
 def in_a_loop(pattern: sl.Pattern, generations: int, calls: int) -> sl.Pattern:

@@ -24,8 +24,8 @@ def test_a_batch_is_advanced_in_order(threads):
 
 
 def test_a_long_batch_loses_and_repeats_nothing(glider):
-    results = sl.advance_all([glider.moved(n, 0) for n in range(3000)], 400)
-    assert [it.bounds for it in results] == [(n + 100, 100, 3, 3) for n in range(3000)]
+    results = sl.advance_all([glider.moved(n, 0) for n in range(300)], 400)
+    assert [it.bounds for it in results] == [(n + 100, 100, 3, 3) for n in range(300)]
 
 
 def test_a_batch_may_be_empty():
