@@ -110,3 +110,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/multistate.md")]
 struct MoreStates;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/batches.md")]
+struct Batches;

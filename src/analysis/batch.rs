@@ -42,10 +42,11 @@ impl Analyzer {
     {
         let settings = self.settings.clone();
         let options = settings.engines.clone().budget(settings.budget.clone());
-        options.for_each_in_order(patterns.into_iter().map(Into::into), move |engines| {
+        let batch = options.for_each_in_order(patterns.into_iter().map(Into::into), |engines| {
             let budget = engines.chosen_budget().clone();
             let analyzer = Self { settings: Settings { budget, engines, ..settings.clone() } };
             move |pattern: &Pattern| analyzer.settle(pattern)
-        })
+        });
+        batch.map(|(_, outcome)| outcome)
     }
 }

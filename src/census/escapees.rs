@@ -8,7 +8,7 @@ use crate::census::pens::{Outline, Pens};
 /// A fringe that is deeper is not worth a look.
 const DEEPEST_FRINGE: u128 = 48;
 
-/// Nor is a cluster that has more cells.
+/// Nor is a fringe or a cluster that has more cells.
 const MOST_CELLS: usize = 48;
 
 /// Cells that are at most this far apart are taken for one ship. Two ships that fly closer together could not be
@@ -50,12 +50,21 @@ impl<'a> Lookout<'a> {
 struct Escapee {
     ship: Placed,
     epoch: Time,
+    /// The ship's hull at the epoch and, if it is the same after every leg, its population. They are needed often.
+    hull: MovingBox,
+    steady_population: Option<u64>,
 }
 
 impl Escapee {
+    fn new(ship: Placed, epoch: Time) -> Self {
+        let is_steady = Pens::LEG as Time % ship.orbit.period() == 0;
+        let steady_population = is_steady.then(|| ship.population_at(0));
+        Self { hull: ship.hull(), ship, epoch, steady_population }
+    }
+
     /// A box that holds it from `time` on.
     fn hull_at(&self, time: Time) -> MovingBox {
-        let hull @ MovingBox { velocity, .. } = self.ship.hull();
+        let hull @ MovingBox { velocity, .. } = self.hull;
         let [x, y] = velocity.cells.map(|cells| cells * (time - self.epoch) / velocity.time);
         // The move was rounded.
         MovingBox { rect: hull.rect.grown(1), velocity }.moved(Point::new(x, y))
@@ -63,12 +72,12 @@ impl Escapee {
 
     /// Whether no cell within `bounds` at `time`, even at the speed of light, can reach it in a leg.
     fn is_safe_from(&self, bounds: Rect, time: Time) -> bool {
-        let MovingBox { rect, velocity } = self.ship.hull();
+        let MovingBox { rect, velocity } = self.hull;
         // No ship is faster than light, so it is at its nearest when the leg ends.
         let travel_time = time + Pens::LEG as Time - self.epoch;
         let is_clear = |gap_at_epoch: i64, cells_away: i64| {
             let lead = gap_at_epoch - (Pens::LEG + REACH) as i64;
-            cells_away >= 0 && lead * velocity.time + cells_away * travel_time > 0
+            (cells_away >= 0) & (lead * velocity.time + cells_away * travel_time > 0)
         };
         let [dx, dy] = velocity.cells;
         is_clear(rect.left() - bounds.right(), dx)
@@ -84,7 +93,10 @@ pub(super) struct Escapees(Vec<Escapee>);
 
 impl Escapees {
     pub(super) fn population_at(&self, time: Time) -> u64 {
-        self.0.iter().map(|it| it.ship.population_at(time - it.epoch)).sum()
+        let population = |it: &Escapee| {
+            it.steady_population.unwrap_or_else(|| it.ship.population_at(time - it.epoch))
+        };
+        self.0.iter().map(population).sum()
     }
 
     /// The cells of each.
@@ -103,8 +115,13 @@ impl Escapees {
         effort: &mut Effort,
     ) -> Result<bool> {
         for fringe in outline.fringes().filter(|it| it.width().min(it.height()) <= DEEPEST_FRINGE) {
-            if pens.has_changed_within(pen, fringe) {
-                self.take(lookout.ships(pens.cells(pen, fringe), effort)?, (pens, pen), time);
+            if pens.has_changed_within(pen, fringe)
+                && let cells = pens.cells(pen, fringe)
+                && cells.len() <= MOST_CELLS
+                && let ships = lookout.ships(cells, effort)?
+                && !ships.is_empty()
+            {
+                self.take(ships, (pens, pen), time);
                 outline = pens.outline(pen);
             }
         }
@@ -133,7 +150,7 @@ impl Escapees {
             if !Pens::room().contains_rect(self.0[index].hull_at(time).rect) {
                 return false;
             }
-            let Escapee { ship, epoch } = self.0.swap_remove(index);
+            let Escapee { ship, epoch, .. } = self.0.swap_remove(index);
             pens.set(pen, &Vec::from_iter(ship.cells_at(time - epoch)), true);
             outline = pens.outline(pen);
         }
@@ -148,7 +165,7 @@ impl Escapees {
             };
             if !self.0.iter().any(meets) {
                 pens.set(pen, &Vec::from_iter(ship.cells_at(0)), false);
-                self.0.push(Escapee { ship, epoch: time });
+                self.0.push(Escapee::new(ship, time));
             }
         }
     }

@@ -117,12 +117,21 @@ pub(super) struct Sieve {
     /// By the first phase of an object.
     kinds: HashMap<Vec<Point>, Kind>,
     bytes: usize,
+    /// The list of a sifting, which is kept because it is too large to allocate quickly.
+    sites: Vec<Site>,
 }
 
 impl Sieve {
     pub(super) fn new(schedule: RuleSchedule) -> Self {
         let (shapes, kinds, bytes) = Default::default();
-        Self { isometries: Isometry::of(&schedule), schedule, shapes, kinds, bytes }
+        Self {
+            isometries: Isometry::of(&schedule),
+            schedule,
+            shapes,
+            kinds,
+            bytes,
+            sites: Vec::new(),
+        }
     }
 
     /// A cluster whose period is more than `longest` is unclear.
@@ -136,7 +145,7 @@ impl Sieve {
         if clusters.len() > MOST_CLUSTERS {
             return Ok(Sifting::Unclear);
         }
-        let mut sites: Vec<Site> = Vec::with_capacity(clusters.len());
+        let mut sites = std::mem::take(&mut self.sites);
         let mut boxes: Vec<ShortBox> = Vec::with_capacity(clusters.len());
         let mut cluster = 0;
         while cluster < clusters.len() {
@@ -169,8 +178,15 @@ impl Sieve {
             cluster += 1;
         }
         let mut objects = Vec::with_capacity(2 * sites.len());
-        sites.iter().for_each(|site| objects.extend(&site.known.objects));
-        Ok(first_encounter(&sites).map_or(Sifting::Ash(objects), Sifting::Encounter))
+        let encounter = first_encounter(&sites);
+        for site in sites.drain(..) {
+            match *site.known.objects {
+                [object] => objects.push(object),
+                ref several => objects.extend(several),
+            }
+        }
+        self.sites = sites;
+        Ok(encounter.map_or(Sifting::Ash(objects), Sifting::Encounter))
     }
 
     /// Whether a shape is known to repeat when it is alone.

@@ -17,7 +17,7 @@ mod tiles;
 
 pub(crate) use hashlife::{Jumper, Method, StateView, View};
 pub use kind::Engine;
-pub(crate) use small_board::advance_while_small;
+pub(crate) use small_board::SmallRun;
 pub(crate) use streamlife::has_passing_streams;
 pub(crate) use threads::{Threads, for_each, lock_soon};
 pub(crate) use tiles::Tiles;

@@ -50,37 +50,51 @@ thread_local! {
     static COMPILED: RefCell<Option<(TwoStateRule, Program)>> = const { RefCell::new(None) };
 }
 
-/// Advances `pattern` by as many of `generations` as it stays small for. Returns the result and the
-/// generations that are left, or `None` if it is no small two-state pattern on the open plane.
-pub(crate) fn advance_while_small(
-    pattern: &Pattern,
-    generations: &Count,
-) -> Result<Option<(Pattern, Count)>> {
-    let rule = pattern.rule();
-    let Family::TwoState(two_state) = rule.family() else { return Ok(None) };
-    if rule.grid().is_bounded() {
-        return Ok(None);
+/// A pattern that has been advanced for as long as it stayed small.
+pub(crate) struct SmallRun {
+    board: SmallBoard,
+    /// The generations that were done, or `None` if that is all of them.
+    done: Option<u64>,
+}
+
+impl SmallRun {
+    /// Advances `pattern` by up to `generations`, and allocates nothing. Returns `None` if it is no small two-state
+    /// pattern on the open plane.
+    #[inline]
+    pub(crate) fn new(pattern: &Pattern, generations: &Count) -> Result<Option<Self>> {
+        let rule = pattern.rule();
+        let Family::TwoState(two_state) = rule.family() else { return Ok(None) };
+        let mut board = SmallBoard { rows: [0; MOST_ROWS], height: 0, left: 0, top: 0 };
+        if rule.grid().is_bounded() || !board.load(pattern.tree()) {
+            return Ok(None);
+        }
+
+        // A longer run can be finished only by cells that repeat every two generations, so only its parity matters.
+        let parity = u64::from(generations.is_odd());
+        let generations = generations.saturating_u64().min(2 * LONGEST_RUN + parity);
+        let odd = pattern.generation().is_odd();
+        let isa = instruction_set()?;
+        let done = COMPILED.try_with(|compiled| {
+            let mut compiled = compiled.borrow_mut();
+            compiled.take_if(|(last_rule, _)| last_rule != two_state);
+            let (_, program) =
+                compiled.get_or_insert_with(|| (*two_state, Program::compile(two_state.steps())));
+            isa.run(Advance { board: &mut board, program, generations, odd })
+        });
+        // That fails only while the thread is ending.
+        let Ok(done) = done else { return Ok(None) };
+        Ok(Some(Self { board, done: (done < generations).then_some(done) }))
     }
-    let Some(mut board) = SmallBoard::from_tree(pattern.tree()) else { return Ok(None) };
 
-    // A longer run can be finished only by cells that repeat every two generations, so only its parity matters.
-    let wanted =
-        generations.saturating_u64().min(2 * LONGEST_RUN + u64::from(generations.is_odd()));
-    let start = pattern.generation();
-    let isa = instruction_set()?;
-    let done = COMPILED.try_with(|compiled| {
-        let mut compiled = compiled.borrow_mut();
-        compiled.take_if(|(last_rule, _)| last_rule != two_state);
-        let (_, program) =
-            compiled.get_or_insert_with(|| (*two_state, Program::compile(two_state.steps())));
-        isa.run(Advance { board: &mut board, program, generations: wanted, odd: start.is_odd() })
-    });
-    // That fails only while the thread is ending.
-    let Ok(done) = done else { return Ok(None) };
+    pub(crate) fn is_finished(&self) -> bool {
+        self.done.is_none()
+    }
 
-    let done = if done == wanted { generations.clone() } else { Count::from(done) };
-    let left = done.until(generations)?;
-    Ok(Some((Pattern::from_tree(board.to_tree()?, rule, start + done)?, left)))
+    /// The pattern that it has reached. `start` and `generations` are those that it was made from.
+    pub(crate) fn to_pattern(&self, start: &Pattern, generations: &Count) -> Result<Pattern> {
+        let done = self.done.map_or_else(|| generations.clone(), Count::from);
+        Pattern::from_tree(self.board.to_tree()?, start.rule(), start.generation() + done)
+    }
 }
 
 struct SmallBoard {
@@ -94,11 +108,11 @@ struct SmallBoard {
 }
 
 impl SmallBoard {
-    /// Returns `None` if the cells span too many blocks.
+    /// Fills an empty board. Returns false if the cells span too many blocks.
     #[inline]
-    fn from_tree(tree: &Tree) -> Option<Self> {
+    fn load(&mut self, tree: &Tree) -> bool {
         if tree.root_level() > DEEPEST_TREE {
-            return None;
+            return false;
         }
         // Each block goes to its place modulo the board's size, since the corner is known only at the end.
         let mut wrapped = [0u64; 8 * MOST_BLOCKS as usize];
@@ -116,19 +130,16 @@ impl SmallBoard {
             }
             Ok(())
         });
-        walk.ok()?;
-
-        let mut board = Self { rows: [0; MOST_ROWS], height: 0, left: 0, top: 0 };
-        if !tree.is_empty() {
-            board.left = 8 * least[0];
-            board.top = 8 * least[1];
-            board.height = 8 * (most[1] - least[1] + 1) as usize;
-            for (line, row) in (board.top..).zip(&mut board.rows[..board.height]) {
+        if walk.is_ok() && !tree.is_empty() {
+            self.left = 8 * least[0];
+            self.top = 8 * least[1];
+            self.height = 8 * (most[1] - least[1] + 1) as usize;
+            for (line, row) in (self.top..).zip(&mut self.rows[..self.height]) {
                 let cells = wrapped[line.rem_euclid(8 * MOST_BLOCKS) as usize];
-                *row = cells.rotate_right(board.left.rem_euclid(64) as u32);
+                *row = cells.rotate_right(self.left.rem_euclid(64) as u32);
             }
         }
-        Some(board)
+        walk.is_ok()
     }
 
     fn to_tree(&self) -> Result<Tree> {
@@ -145,10 +156,13 @@ impl SmallBoard {
             let (in_block, below) = rows.split_at(rows.len().min(8 - skipped));
             for x in first_column >> 3..=last_column >> 3 {
                 // The block may start up to seven columns before bit 0.
-                let shift = 8 * x - self.left + 8;
-                let byte = |row: u64| (u128::from(row) << 8 >> shift) as u8;
-                let bits = in_block.iter().rfold(0, |bits, &row| bits << 8 | u64::from(byte(row)));
-                writer.push(Block { x, y: line >> 3, bits: bits << (8 * skipped) })?;
+                let first_bit = 8 * x - self.left;
+                let own_columns = (0xffu128 << (first_bit + 8) >> 8) as u64;
+                let bits = in_block
+                    .iter()
+                    .rfold(0u64, |bits, row| bits.rotate_left(8) | row & own_columns);
+                let bits = bits.rotate_right(first_bit as u32) << (8 * skipped);
+                writer.push(Block { x, y: line >> 3, bits })?;
             }
             line += in_block.len() as i64;
             rows = below;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Universe, UniverseBuilder};
 use crate::base::{Budget, Count, ErrorKind, IntoCount, Meter, Result, StopReason};
-use crate::engine::{Engine, Threads, advance_while_small, for_each};
+use crate::engine::{Engine, SmallRun, Threads, for_each};
 use crate::pattern::Pattern;
 
 /// The most patterns that are taken at a time, for each thread.
@@ -32,9 +32,11 @@ impl Pattern {
     /// # Errors
     /// As [`Universe::advance`].
     pub fn advanced(&self, generations: impl IntoCount) -> Result<Self> {
-        advance_from_small(self, &generations.into(), |pattern, generations| {
-            Universe::builder().advance_in_a_universe(pattern, generations)
-        })
+        let generations = generations.into();
+        match SmallRun::new(self, &generations)? {
+            Some(run) if run.is_finished() => run.to_pattern(self, &generations),
+            run => Universe::builder().advance_the_rest(self, run, &generations),
+        }
     }
 }
 
@@ -78,19 +80,28 @@ impl UniverseBuilder {
         generations: impl IntoCount,
     ) -> impl Iterator<Item = Result<Pattern>> {
         let generations: Count = generations.into();
-        self.for_each_in_order(patterns.into_iter().map(Into::into), move |options| {
+        let make_job = |options: Self| {
             let generations = generations.clone();
             move |pattern: &Pattern| options.advance_one(pattern, &generations)
+        };
+        let batch = self.for_each_in_order(patterns.into_iter().map(Into::into), make_job);
+        batch.map(move |(start, advanced)| match advanced {
+            Ok(Advanced::Small(ref run)) => run.to_pattern(&start, &generations),
+            Ok(Advanced::Whole(pattern)) => Ok(pattern),
+            Err(error) => Err(error),
         })
     }
 
-    /// Gives the result of a job for each of `patterns`, as [`advance_all`](Self::advance_all) describes.
+    /// Gives each of `patterns` with the result of a job for it, as [`advance_all`](Self::advance_all) describes.
     /// `make_job` makes the job that keeps to the threads and the budget of some options.
-    pub(crate) fn for_each_in_order<T: Send, Job: Fn(&Pattern) -> Result<T> + Sync>(
+    pub(crate) fn for_each_in_order<Patterns, T, Job>(
         self,
-        patterns: impl Iterator<Item = Pattern>,
+        patterns: Patterns,
         make_job: impl Fn(Self) -> Job,
-    ) -> impl Iterator<Item = Result<T>> {
+    ) -> Batch<Patterns, T, Job>
+    where
+        Patterns: Iterator<Item = Pattern>,
+    {
         let thread_count = self.threads.run(|count| count);
         let budget = self.budget.started().unreported();
         let share = budget.clone().shared_by(thread_count as u64);
@@ -110,39 +121,43 @@ impl UniverseBuilder {
         &self.budget
     }
 
-    fn advance_one(&self, pattern: &Pattern, generations: &Count) -> Result<Pattern> {
+    fn advance_one(&self, pattern: &Pattern, generations: &Count) -> Result<Advanced> {
         // A small pattern is too quick to look at the clock or the cancel token by itself.
         Meter::new(&self.budget).spend(0)?;
-        match self.engine {
-            Engine::Auto => advance_from_small(pattern, generations, |pattern, generations| {
-                self.advance_in_a_universe(pattern, generations)
-            }),
-            _ => self.advance_in_a_universe(pattern, generations),
+        if self.engine != Engine::Auto {
+            return self.advance_the_rest(pattern, None, generations).map(Advanced::Whole);
+        }
+        match SmallRun::new(pattern, generations)? {
+            Some(run) if run.is_finished() => Ok(Advanced::Small(run)),
+            run => self.advance_the_rest(pattern, run, generations).map(Advanced::Whole),
         }
     }
 
-    fn advance_in_a_universe(&self, pattern: &Pattern, generations: &Count) -> Result<Pattern> {
-        let mut universe = self.build(pattern)?;
-        universe.advance(generations)?;
+    /// Advances `start` by `generations` in a universe, which goes on from the small `run` if there was one.
+    fn advance_the_rest(
+        &self,
+        start: &Pattern,
+        run: Option<SmallRun>,
+        generations: &Count,
+    ) -> Result<Pattern> {
+        let reached = run.map(|run| run.to_pattern(start, generations)).transpose()?;
+        let mut universe = self.build(reached.as_ref().unwrap_or(start))?;
+        universe.advance_to(start.generation() + generations.clone())?;
         universe.snapshot(None, &Meter::new(&universe.budget))
     }
 }
 
-/// Advances `pattern` without an engine for as long as it is small, and by `advance_the_rest` from there.
-fn advance_from_small(
-    pattern: &Pattern,
-    generations: &Count,
-    advance_the_rest: impl FnOnce(&Pattern, &Count) -> Result<Pattern>,
-) -> Result<Pattern> {
-    match advance_while_small(pattern, generations)? {
-        Some((result, left)) if left.is_zero() => Ok(result),
-        Some((later, left)) => advance_the_rest(&later, &left),
-        None => advance_the_rest(pattern, generations),
-    }
+/// What a thread makes of one pattern.
+#[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
+enum Advanced {
+    /// The caller's thread makes this into a pattern. If another thread did, the allocator would take longer to
+    /// pass the memory between them than the run took.
+    Small(SmallRun),
+    Whole(Pattern),
 }
 
 /// Takes patterns in rounds, does each round on all threads, and gives the results in order.
-struct Batch<Patterns, T, Job> {
+pub(crate) struct Batch<Patterns, T, Job> {
     /// `None` after a stop.
     patterns: Option<Fuse<Patterns>>,
     /// The rest of this round. A pattern that has no result is still to be run by `sole_job`.
@@ -202,20 +217,28 @@ where
     T: Send,
     Job: Fn(&Pattern) -> Result<T> + Sync,
 {
-    type Item = Result<T>;
+    type Item = (Pattern, Result<T>);
 
-    fn next(&mut self) -> Option<Result<T>> {
-        if self.waiting.is_empty() {
-            self.run_a_round();
-        }
-        let (pattern, result) = self.waiting.pop_front()?;
-        let result = result.unwrap_or_else(|| (self.sole_job)(&pattern));
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (pattern, result) = if self.thread_count == 1 {
+            let pattern = self.patterns.as_mut()?.next()?;
+            let result = (self.sole_job)(&pattern);
+            (pattern, result)
+        } else {
+            if self.waiting.is_empty() {
+                self.run_a_round();
+            }
+            let (pattern, result) = self.waiting.pop_front()?;
+            let result = result.unwrap_or_else(|| (self.sole_job)(&pattern));
+            (pattern, result)
+        };
         if let Err(error) = &result
             && let ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) = error.kind()
         {
             self.patterns = None;
             self.waiting.clear();
         }
-        Some(result)
+        Some((pattern, result))
     }
 }

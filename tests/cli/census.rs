@@ -135,8 +135,10 @@ fn own_patterns_are_numbered_across_their_files_and_past_those_that_are_left_out
     shell.write("first.rle", first);
     shell.write("second.rle", "x = 2, y = 2, rule = B36/S23\n2o$o!\nx = 2, y = 2\n2o$o!\n");
     let ran = shell.run("census --input first.rle second.rle lwss --json").exits(1);
-    let ran =
-        ran.says("WireWorld").says("first.rle: line 6").says("second.rle: pattern 1: a pattern under");
+    let ran = ran
+        .says("WireWorld")
+        .says("first.rle: line 6")
+        .says("second.rle: pattern 1: a pattern under");
     let report = ran.says("3 of 6 could not be counted").json();
     assert_eq!(report["samples"], json!({"xp2_7": ["2"], "xs4_33": ["5"], "xq4_6frc": ["6"]}));
     assert_eq!(report["inputs"][1], json!({"file": "second.rle", "first": "4", "last": "5"}));

@@ -56,6 +56,10 @@ impl MovingBox {
             let (gain, least, most) =
                 if gain < 0 { (-gain, -most, -least) } else { (gain, least, most) };
             if gain != 0 {
+                // Boxes that are moving apart are common, and need no slow division.
+                if from == 0 && most < 0 {
+                    return None;
+                }
                 from = from.max(-(-least).div_euclid(gain));
                 to = to.min(most.div_euclid(gain));
             } else if least > 0 || most < 0 {

@@ -13,31 +13,45 @@ use crate::engine::kernel::{
     Band, BandOutput, Column, Job, Lanes, Program, StepBands, four, rows_at,
 };
 
-/// The most bands that are listed at once.
+/// The most bands in a run. Their changes, a byte each, fill a vector.
 const LONGEST_RUN: usize = 32;
 
 /// There is room in each list for this many bands, which is more than there are even if a few come twice. It is a
 /// power of two, so that an index is quicker to reduce than to check.
 const ROOM: usize = 1 << 14;
 
-/// The bytes of a band that hold its west edge and those that hold its east edge, a bit each. An edge is half of
-/// a byte, and the margin beside it is the other half.
-const WEST_BYTES: u32 = 0x0101_0101;
-const EAST_BYTES: u32 = 0x8080_8080;
+/// The changes of a band are a bit for each byte of its rows. The first byte holds the west edge and the margin
+/// beside it, and the last holds the east edge.
+const WEST_EDGE: u8 = 0x01;
+const EAST_EDGE: u8 = 0x80;
+
+/// Consecutive awake bands of one strip.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(align(4))]
+struct Run {
+    strip: u8,
+    first: u8,
+    length: u8,
+}
+
+/// The row above each of some bands.
+type BandList = [u16; ROOM + LONGEST_RUN];
 
 /// The lists of a step, which are kept so that the next need not allocate them.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Lists {
-    /// The row above each awake band.
-    awake: [u16; ROOM + LONGEST_RUN],
-    /// The row above each band whose edge changed, and the bytes of the band that did.
-    changed_edges: [(u16, u32); ROOM],
-    /// By band, whether it has changed or can see a change to its side. It is all zeros between steps.
-    flags: [u8; ROOM + 1],
+    runs: [Run; ROOM / 2],
+    /// The bands of the runs, in order.
+    awake: BandList,
+    /// In the first half of a step, a change spreads by only half a band. So each run is covered by one band fewer,
+    /// which start half a band lower.
+    awake_at_first: BandList,
+    /// For each awake band.
+    changes: [u8; ROOM + 2 * LONGEST_RUN],
 }
 
 /// Takes `count` steps. Each advances the bands that can see those that `changed`, and leaves there the ones
-/// that change. It adds those to `stale` too.
+/// that change, or can see a change to their side. It adds those to `stale` too.
 pub(super) struct Steps<'a> {
     pub(super) count: usize,
     pub(super) program: &'a Program,
@@ -55,7 +69,6 @@ impl Job for Steps<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> usize {
         let Self { count, program, columns, changed, stale, lists } = self;
-        let Lists { awake, changed_edges, flags } = lists;
         // A bit for each strip that has a changed band.
         let mut strips = 0;
         for (strip, &bands) in changed.iter().enumerate() {
@@ -63,74 +76,92 @@ impl Job for Steps<'_> {
         }
         let mut stepped = 0;
         for _ in 0..count {
-            let bands = list_awake(strips, changed, awake, L::COUNT);
-            stepped += bands.len();
+            let runs = take_runs(strips, changed, &mut lists.runs);
+            let [awake, awake_at_first] =
+                list_bands(runs, [&mut lists.awake, &mut lists.awake_at_first], L::COUNT);
+            stepped += awake.len();
             for age in 0..MARGIN - 1 {
                 let (earlier, later) = columns.split_at_mut(age + 1);
-                let odd = age % 2 == 1;
                 L::call(StepBands {
                     program,
-                    odd,
+                    odd: age % 2 == 1,
                     column: &earlier[age],
-                    bands,
+                    bands: if age < MARGIN / 2 { awake_at_first } else { awake },
                     output: &mut later[0],
                 });
             }
             let [cells, .., column] = columns;
-            let output = &mut Replacement { cells, flags, changed_edges, edge_count: 0 };
-            L::call(StepBands { program, odd: true, column, bands, output });
+            let output = Replacement { cells, changes: &mut lists.changes, count: 0 };
+            L::call(StepBands { program, odd: true, column, bands: awake, output });
 
-            for strip in ones(std::mem::take(&mut strips) | output.copy_changed_edges()) {
-                let bands = take_flags::<L>(&mut flags[strip as usize * PITCH..]);
-                changed[strip as usize] = bands;
-                stale[strip as usize] |= bands;
-                strips |= u64::from(bands != 0) << strip;
+            strips = note_changes::<L>(runs, &lists.changes, changed);
+            strips |= copy_changed_edges::<L>(awake, &mut lists.changes, cells, changed);
+            for strip in ones(strips) {
+                stale[strip as usize] |= changed[strip as usize];
             }
         }
         stepped
     }
 }
 
-/// Empties `changed`, and lists the bands that can see those. The list is filled up to a multiple of the `lanes`.
+/// Empties `changed`, and returns the runs of the bands that can see those.
 #[inline(always)]
-fn list_awake<'a>(
+fn take_runs<'a>(
     mut strips: u64,
     changed: &mut [Bands; ALL_STRIPS],
-    list: &'a mut [u16; ROOM + LONGEST_RUN],
-    lanes: usize,
-) -> &'a [u16] {
-    // Each round takes one run of consecutive bands from each strip, and writes the longest run whatever its true
-    // length. That leaves few branches for the CPU to mispredict, and no run waits for the one before.
-    let mut length = 0;
+    runs: &'a mut [Run],
+) -> &'a [Run] {
+    // Each round takes one run from each strip. That leaves few branches for the CPU to mispredict, and no run
+    // waits for the one before.
+    let mut count = 0;
     while strips != 0 {
         for strip in ones(std::mem::take(&mut strips)) {
             let bands = &mut changed[strip as usize];
             let first = bands.trailing_zeros() % Bands::BITS;
             let near = (*bands >> first) as u64 & ((1 << (LONGEST_RUN - 2)) - 1);
             // Bit 0 is the band above the first that changed.
-            let run = (near | near << 1 | near << 2).trailing_ones();
-            *bands ^= Bands::from(near & !(u64::MAX << run)) << first;
+            let length = (near | near << 1 | near << 2).trailing_ones();
+            *bands ^= Bands::from(near & !(u64::MAX << length)) << first;
             strips |= u64::from(*bands != 0) << strip;
-
-            let row_above = (MARGIN * (strip as usize * PITCH + first as usize - 1) - 1) as u16;
-            let rows = &mut list[length % ROOM..][..LONGEST_RUN];
-            for (band, row) in rows.iter_mut().enumerate() {
-                *row = row_above + (MARGIN * band) as u16;
-            }
-            length += run as usize;
+            runs[count] = Run { strip: strip as u8, first: first as u8 - 1, length: length as u8 };
+            count += 1;
         }
     }
+    &runs[..count]
+}
+
+/// Fills the two lists of awake bands, each up to a multiple of the `lanes`.
+#[inline(always)]
+fn list_bands<'a>(runs: &[Run], mut lists: [&'a mut BandList; 2], lanes: usize) -> [&'a [u16]; 2] {
+    let mut lengths = [0; 2];
+    for run in runs {
+        let row_above = MARGIN * (usize::from(run.strip) * PITCH + usize::from(run.first)) - 1;
+        for (is_at_first, (list, length)) in lists.iter_mut().zip(&mut lengths).enumerate() {
+            // To write the longest run is quicker than to find where this one ends.
+            let first = (row_above + is_at_first * MARGIN / 2) as u16;
+            let rows: [u16; LONGEST_RUN] =
+                std::array::from_fn(|band| first + (MARGIN * band) as u16);
+            list[*length % ROOM..][..LONGEST_RUN].copy_from_slice(&rows);
+            *length += usize::from(run.length) - is_at_first;
+        }
+    }
+    let [awake, awake_at_first] = lists;
+    [filled_up(awake, lengths[0], lanes), filled_up(awake_at_first, lengths[1], lanes)]
+}
+
+/// Repeats the last band, which does no harm.
+#[inline(always)]
+fn filled_up(list: &mut BandList, length: usize, lanes: usize) -> &[u16] {
     let last = list[length.saturating_sub(1)];
     list[length..][..lanes].fill(last);
     &list[..length.next_multiple_of(lanes)]
 }
 
-/// Writes the last generation of a step over the `cells` that it began with, and notes what changes.
+/// Writes the last generation of a step over the `cells` that it began with, and notes the `changes`.
 struct Replacement<'a> {
     cells: &'a mut Column,
-    flags: &'a mut [u8; ROOM + 1],
-    changed_edges: &'a mut [(u16, u32); ROOM],
-    edge_count: usize,
+    changes: &'a mut [u8; ROOM + 2 * LONGEST_RUN],
+    count: usize,
 }
 
 impl BandOutput for Replacement<'_> {
@@ -140,58 +171,71 @@ impl BandOutput for Replacement<'_> {
         let changes = L::from_bands(|_| next).xor(old).and(L::splat(CORE));
         self.cells.put::<L>(row_above, old.xor(changes).bands()[0]);
         let bytes = changes.nonzero_bytes();
-        self.flags[band_below(row_above)] |= u8::from(bytes != 0);
-        // The entry is always written and only sometimes kept, since a CPU could not predict a branch.
-        self.changed_edges[self.edge_count % ROOM] = (row_above, bytes);
-        self.edge_count += usize::from(bytes & (WEST_BYTES | EAST_BYTES) != 0);
+        let bytes = bytes | bytes >> 16;
+        self.changes[self.count % ROOM] = (bytes | bytes >> 8) as u8;
+        self.count += 1;
     }
 }
 
-impl Replacement<'_> {
-    /// Copies the edges that changed, and flags the bands that take them. Returns a bit for each strip of those.
-    #[inline(always)]
-    fn copy_changed_edges(&mut self) -> u64 {
-        let mut strips = 0;
-        for &(row_above, bytes) in &self.changed_edges[..self.edge_count] {
-            let mut eastward = bytes & WEST_BYTES == 0;
-            loop {
-                let neighbor = copy_edge(self.cells, band_below(row_above), eastward);
-                self.flags[neighbor] = 1;
-                strips |= 1 << (neighbor / PITCH);
-                // It is rare for both edges of a band to change.
-                if eastward | (bytes & EAST_BYTES == 0) {
-                    break;
-                }
-                eastward = true;
+/// A bit for each of the first 32 `changes` that has one of some `bits`.
+#[inline(always)]
+fn having<L: Lanes>(changes: &[u8], bits: u8) -> u32 {
+    let changes = L::from_bands(|_| bytemuck::pod_read_unaligned(&changes[..LONGEST_RUN]));
+    changes.and(L::splat(u64::from_ne_bytes([bits; 8]))).nonzero_bytes()
+}
+
+/// Adds to `changed` the bands of the `runs` that did. Returns a bit for each strip of those.
+#[inline(always)]
+fn note_changes<L: Lanes>(runs: &[Run], changes: &[u8], changed: &mut [Bands; ALL_STRIPS]) -> u64 {
+    let mut strips = 0;
+    let mut start = 0;
+    for run in runs {
+        let bands = u64::from(having::<L>(&changes[start..], u8::MAX)) & !(u64::MAX << run.length);
+        changed[usize::from(run.strip)] |=
+            Bands::from(bands) << (u32::from(run.first) % Bands::BITS);
+        strips |= u64::from(bands != 0) << run.strip;
+        start += usize::from(run.length);
+    }
+    strips
+}
+
+/// Copies the edges of the `awake` bands that changed, and adds the bands that take them to `changed`. Returns a
+/// bit for each strip of those.
+#[inline(always)]
+fn copy_changed_edges<L: Lanes>(
+    awake: &[u16],
+    changes: &mut [u8],
+    cells: &mut Column,
+    changed: &mut [Bands; ALL_STRIPS],
+) -> u64 {
+    changes[awake.len()..][..2 * LONGEST_RUN].fill(0);
+    let mut strips = 0;
+    for (awake, changes) in awake.chunks(2 * LONGEST_RUN).zip(changes.chunks(2 * LONGEST_RUN)) {
+        for (edge, eastward) in [(WEST_EDGE, false), (EAST_EDGE, true)] {
+            let first_half = having::<L>(changes, edge);
+            let second_half = having::<L>(&changes[LONGEST_RUN..], edge);
+            for index in ones(u64::from(first_half) | u64::from(second_half) << LONGEST_RUN) {
+                let band = usize::from(awake[index as usize]) / MARGIN + 1;
+                let neighbor = copy_edge(cells, band, eastward) as u32;
+                let strip = neighbor / PITCH as u32;
+                changed[strip as usize] |= 1 << (neighbor % PITCH as u32 % Bands::BITS);
+                strips |= 1 << strip;
             }
         }
-        strips
     }
-}
-
-#[inline(always)]
-fn band_below(row: u16) -> usize {
-    usize::from(row) / MARGIN + 1
+    strips
 }
 
 /// Copies the east or west edge of a `band` to the margin of the band on that side, and returns that band.
 #[inline(always)]
 pub(super) fn copy_edge(cells: &mut Column, band: usize, eastward: bool) -> usize {
-    const MARGINS: [u64; 2] = [!(u64::MAX >> MARGIN), !(u64::MAX << MARGIN)];
-    let margin = MARGINS[usize::from(eastward)];
-    let neighbor = band + 2 * PITCH * usize::from(eastward) - PITCH;
+    let neighbor = if eastward { band + PITCH } else { band - PITCH };
     let bands: &mut [[u64; MARGIN]] = cells.as_chunks_mut().0;
     let [from, to] = [bands[band], bands[neighbor]];
-    let edges = four!(row => from[row] << STRIP_WIDTH | from[row] >> STRIP_WIDTH);
-    bands[neighbor] = four!(row => to[row] & !margin | edges[row] & margin);
+    let (margin, edge) = match eastward {
+        true => (!(u64::MAX << MARGIN), four!(row => from[row] >> STRIP_WIDTH)),
+        false => (!(u64::MAX >> MARGIN), four!(row => from[row] << STRIP_WIDTH)),
+    };
+    bands[neighbor] = four!(row => to[row] & !margin | edge[row] & margin);
     neighbor
-}
-
-/// Clears the flags of the strip that `flags` starts with, and returns them as bits.
-#[inline(always)]
-fn take_flags<L: Lanes>(flags: &mut [u8]) -> Bands {
-    let quarters = &mut flags.as_chunks_mut::<32>().0[..4];
-    let bits = four!(i => L::from_bands(|_| bytemuck::must_cast(quarters[i])).nonzero_bytes());
-    quarters.fill([0; 32]);
-    bits.into_iter().rfold(0, |all, bits| all << 32 | Bands::from(bits))
 }

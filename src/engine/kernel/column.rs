@@ -20,7 +20,7 @@ pub(crate) trait BandOutput {
     fn put<L: Lanes>(&mut self, row_above: u16, band: Band);
 }
 
-impl BandOutput for Column {
+impl BandOutput for &mut Column {
     #[inline(always)]
     fn put<L: Lanes>(&mut self, row_above: u16, band: Band) {
         self[usize::from(row_above) + 1..][..4].copy_from_slice(&band.0);
@@ -44,7 +44,7 @@ pub(crate) struct StepBands<'a, Output> {
     pub(crate) column: &'a Column,
     /// The row above each band. Their number must be a multiple of the lanes.
     pub(crate) bands: &'a [u16],
-    pub(crate) output: &'a mut Output,
+    pub(crate) output: Output,
 }
 
 impl<Output: BandOutput> Job for StepBands<'_, Output> {
@@ -66,7 +66,7 @@ impl<Output: BandOutput> Job for StepBands<'_, Output> {
 impl<Output: BandOutput> StepBands<'_, Output> {
     #[inline(always)]
     fn by_counting<L: Lanes>(self, mut verdict: impl Verdict<L>) {
-        let Self { column, bands, output, .. } = self;
+        let Self { column, bands, mut output, .. } = self;
         // Each operation needs the one before, so two vectors are taken at a time to keep the CPU busy.
         for bands in bands.chunks_exact(L::COUNT / 2) {
             let (first, second) = bands.split_at(L::COUNT / 4);
@@ -87,7 +87,7 @@ impl<Output: BandOutput> StepBands<'_, Output> {
         /// With six rows each, the most that fit in a window.
         const BANDS_PER_LANE: usize = 10;
 
-        let Self { program, odd, column, bands, output } = self;
+        let Self { program, odd, column, bands, mut output } = self;
         let mut window = [[L::splat(0); 6]; BANDS_PER_LANE];
         for bands in bands.chunks(BANDS_PER_LANE * L::COUNT) {
             let window = &mut window[..bands.len() / L::COUNT];
