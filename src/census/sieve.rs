@@ -79,19 +79,22 @@ impl ShortBox {
 struct Site {
     cluster: usize,
     corner: Point,
-    hull: MovingBox,
     known: Rc<Known>,
 }
 
 impl Site {
+    fn hull(&self) -> MovingBox {
+        self.known.hull.moved(self.corner)
+    }
+
     /// Whether the two keep pace, and may be within reach.
     fn is_beside(&self, other: &Self) -> bool {
-        let (a, b, reach) = (self.hull.rect, other.hull.rect, REACH as i64);
+        let (a, b, reach) = (self.hull().rect, other.hull().rect, REACH as i64);
         let gap = (a.left() - b.right())
             .max(b.left() - a.right())
             .max(a.top() - b.bottom())
             .max(b.top() - a.bottom());
-        if gap > reach || self.hull.velocity != other.hull.velocity {
+        if gap > reach || self.known.hull.velocity != other.known.hull.velocity {
             return false;
         }
         let apart = [self.corner.x - other.corner.x, self.corner.y - other.corner.y];
@@ -100,7 +103,7 @@ impl Site {
                 (apart[axis] + i64::from(own[axis]) - i64::from(theirs[axis])).abs() <= reach
             })
         };
-        is_moving(&self.hull)
+        is_moving(&self.known.hull)
             || self
                 .known
                 .envelope
@@ -117,21 +120,12 @@ pub(super) struct Sieve {
     /// By the first phase of an object.
     kinds: HashMap<Vec<Point>, Kind>,
     bytes: usize,
-    /// The list of a sifting, which is kept because it is too large to allocate quickly.
-    sites: Vec<Site>,
 }
 
 impl Sieve {
     pub(super) fn new(schedule: RuleSchedule) -> Self {
         let (shapes, kinds, bytes) = Default::default();
-        Self {
-            isometries: Isometry::of(&schedule),
-            schedule,
-            shapes,
-            kinds,
-            bytes,
-            sites: Vec::new(),
-        }
+        Self { isometries: Isometry::of(&schedule), schedule, shapes, kinds, bytes }
     }
 
     /// A cluster whose period is more than `longest` is unclear.
@@ -145,7 +139,7 @@ impl Sieve {
         if clusters.len() > MOST_CLUSTERS {
             return Ok(Sifting::Unclear);
         }
-        let mut sites = std::mem::take(&mut self.sites);
+        let mut sites: Vec<Site> = Vec::with_capacity(clusters.len());
         let mut boxes: Vec<ShortBox> = Vec::with_capacity(clusters.len());
         let mut cluster = 0;
         while cluster < clusters.len() {
@@ -154,8 +148,8 @@ impl Sieve {
             let Some(known) = self.look_up(shape, longest, tally, effort)? else {
                 return Ok(Sifting::Unclear);
             };
-            let site = Site { cluster, corner, hull: known.hull.moved(corner), known };
-            let own_box = ShortBox::of(site.hull.rect);
+            let site = Site { cluster, corner, known };
+            let own_box = ShortBox::of(site.hull().rect);
             let is_beside =
                 |&index: &usize| own_box.is_near(boxes[index]) && site.is_beside(&sites[index]);
             let may_be_beside = boxes.iter().fold(false, |any, &it| any | own_box.is_near(it));
@@ -179,13 +173,12 @@ impl Sieve {
         }
         let mut objects = Vec::with_capacity(2 * sites.len());
         let encounter = first_encounter(&sites);
-        for site in sites.drain(..) {
+        for site in sites {
             match *site.known.objects {
                 [object] => objects.push(object),
                 ref several => objects.extend(several),
             }
         }
-        self.sites = sites;
         Ok(encounter.map_or(Sifting::Ash(objects), Sifting::Encounter))
     }
 
@@ -289,14 +282,15 @@ fn is_moving(hull: &MovingBox) -> bool {
 /// The first time at which clusters of different velocities are within reach.
 fn first_encounter(sites: &[Site]) -> Option<i128> {
     let hulls = |moving: bool| {
-        sites.iter().map(|site| site.hull).filter(move |hull| is_moving(hull) == moving)
+        sites.iter().filter(move |site| is_moving(&site.known.hull) == moving).map(Site::hull)
     };
-    let all_fixed = hulls(false).reduce(|all, one| all.hull(&one));
-    let encounters = hulls(true).flat_map(|ship| {
+    let ships = Vec::from_iter(hulls(true));
+    let all_fixed = ships.first().and_then(|_| hulls(false).reduce(|all, one| all.hull(&one)));
+    let encounters = ships.iter().flat_map(|&ship| {
         let meets = move |other: MovingBox| Some(ship.times_near(&other, 0, i128::MAX)?.0);
         let fixed = all_fixed.and_then(meets).into_iter().flat_map(|_| hulls(false));
         fixed
-            .chain(hulls(true).filter(move |other| other.velocity < ship.velocity))
+            .chain(ships.iter().copied().filter(move |other| other.velocity < ship.velocity))
             .filter_map(meets)
     });
     encounters.min()

@@ -19,9 +19,9 @@ use std::cell::RefCell;
 
 use super::instruction_set;
 use super::kernel::{Job, Lanes, Program, sound_columns};
-use crate::base::{Allowance, Count, Limits, Result};
+use crate::base::{Count, Result};
 use crate::pattern::Pattern;
-use crate::pattern::tree::{Block, BlockWriter, Tree};
+use crate::pattern::tree::{Block, Tree};
 use crate::rule::{Family, TwoStateRule};
 
 /// The generations in a step, and so the empty lines that the cells need on each side before it.
@@ -52,13 +52,21 @@ thread_local! {
 
 /// A pattern that has been advanced for as long as it stayed small.
 pub(crate) struct SmallRun {
-    board: SmallBoard,
+    cells: Cells,
     /// The generations that were done, or `None` if that is all of them.
     done: Option<u64>,
 }
 
+/// Most results are a few blocks, which are made into a tree only when it is wanted. So one thread can run a pattern
+/// and another keep the result, and no memory passes between them. That would take the allocator longer than the run.
+#[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
+enum Cells {
+    Few { blocks: [Block; 16], count: usize },
+    Many(Tree),
+}
+
 impl SmallRun {
-    /// Advances `pattern` by up to `generations`, and allocates nothing. Returns `None` if it is no small two-state
+    /// Advances `pattern` by up to `generations`. Returns `None` if it is no small two-state
     /// pattern on the open plane.
     #[inline]
     pub(crate) fn new(pattern: &Pattern, generations: &Count) -> Result<Option<Self>> {
@@ -83,7 +91,7 @@ impl SmallRun {
         });
         // That fails only while the thread is ending.
         let Ok(done) = done else { return Ok(None) };
-        Ok(Some(Self { board, done: (done < generations).then_some(done) }))
+        Ok(Some(Self { cells: board.cells()?, done: (done < generations).then_some(done) }))
     }
 
     pub(crate) fn is_finished(&self) -> bool {
@@ -91,9 +99,14 @@ impl SmallRun {
     }
 
     /// The pattern that it has reached. `start` and `generations` are those that it was made from.
-    pub(crate) fn to_pattern(&self, start: &Pattern, generations: &Count) -> Result<Pattern> {
+    #[inline]
+    pub(crate) fn into_pattern(self, start: &Pattern, generations: &Count) -> Result<Pattern> {
         let done = self.done.map_or_else(|| generations.clone(), Count::from);
-        Pattern::from_tree(self.board.to_tree()?, start.rule(), start.generation() + done)
+        let tree = match self.cells {
+            Cells::Few { ref blocks, count } => Tree::from_blocks(&blocks[..count])?,
+            Cells::Many(tree) => tree,
+        };
+        Pattern::from_tree(tree, start.rule(), start.generation() + done)
     }
 }
 
@@ -142,11 +155,26 @@ impl SmallBoard {
         walk.is_ok()
     }
 
-    fn to_tree(&self) -> Result<Tree> {
-        let mut writer = BlockWriter::new(&Allowance::unmetered(&Limits::none()));
-        let Some(Extent { first_row, height, columns }) = self.extent() else {
-            return Ok(Tree::empty());
-        };
+    #[inline]
+    fn cells(&self) -> Result<Cells> {
+        let mut blocks = [Block::default(); _];
+        let mut count = 0;
+        self.for_each_block(|block| {
+            blocks[count % blocks.len()] = block;
+            count += usize::from(block.bits != 0);
+        });
+        if count < blocks.len() {
+            return Ok(Cells::Few { blocks, count });
+        }
+        let mut blocks = Vec::with_capacity(count);
+        self.for_each_block(|block| blocks.extend((block.bits != 0).then_some(block)));
+        Tree::from_blocks(&blocks).map(Cells::Many)
+    }
+
+    /// Some of the blocks may be empty.
+    #[inline]
+    fn for_each_block(&self, mut visit: impl FnMut(Block)) {
+        let Some(Extent { first_row, height, columns }) = self.extent() else { return };
         let first_column = self.left + i64::from(columns.trailing_zeros());
         let last_column = self.left + i64::from(columns.ilog2());
         let mut line = self.top + first_row as i64;
@@ -162,12 +190,11 @@ impl SmallBoard {
                     .iter()
                     .rfold(0u64, |bits, row| bits.rotate_left(8) | row & own_columns);
                 let bits = bits.rotate_right(first_bit as u32) << (8 * skipped);
-                writer.push(Block { x, y: line >> 3, bits })?;
+                visit(Block { x, y: line >> 3, bits });
             }
             line += in_block.len() as i64;
             rows = below;
         }
-        writer.finish()
     }
 
     /// Returns `None` if there are no cells.

@@ -34,7 +34,7 @@ impl Pattern {
     pub fn advanced(&self, generations: impl IntoCount) -> Result<Self> {
         let generations = generations.into();
         match SmallRun::new(self, &generations)? {
-            Some(run) if run.is_finished() => run.to_pattern(self, &generations),
+            Some(run) if run.is_finished() => run.into_pattern(self, &generations),
             run => Universe::builder().advance_the_rest(self, run, &generations),
         }
     }
@@ -86,7 +86,7 @@ impl UniverseBuilder {
         };
         let batch = self.for_each_in_order(patterns.into_iter().map(Into::into), make_job);
         batch.map(move |(start, advanced)| match advanced {
-            Ok(Advanced::Small(ref run)) => run.to_pattern(&start, &generations),
+            Ok(Advanced::Small(run)) => run.into_pattern(&start, &generations),
             Ok(Advanced::Whole(pattern)) => Ok(pattern),
             Err(error) => Err(error),
         })
@@ -140,7 +140,7 @@ impl UniverseBuilder {
         run: Option<SmallRun>,
         generations: &Count,
     ) -> Result<Pattern> {
-        let reached = run.map(|run| run.to_pattern(start, generations)).transpose()?;
+        let reached = run.map(|run| run.into_pattern(start, generations)).transpose()?;
         let mut universe = self.build(reached.as_ref().unwrap_or(start))?;
         universe.advance_to(start.generation() + generations.clone())?;
         universe.snapshot(None, &Meter::new(&universe.budget))
@@ -150,8 +150,7 @@ impl UniverseBuilder {
 /// What a thread makes of one pattern.
 #[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
 enum Advanced {
-    /// The caller's thread makes this into a pattern. If another thread did, the allocator would take longer to
-    /// pass the memory between them than the run took.
+    /// The caller's thread makes this into a pattern.
     Small(SmallRun),
     Whole(Pattern),
 }

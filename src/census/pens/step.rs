@@ -46,7 +46,9 @@ pub(super) struct Lists {
     /// In the first half of a step, a change spreads by only half a band. So each run is covered by one band fewer,
     /// which start half a band lower.
     awake_at_first: BandList,
-    /// For each awake band.
+    /// For each awake band, a bit for each of its bytes that is as it was. Any `u16` is an index.
+    same_bytes: [u32; 1 << 16],
+    /// The opposite, with the four rows taken together.
     changes: [u8; ROOM + 2 * LONGEST_RUN],
 }
 
@@ -76,7 +78,7 @@ impl Job for Steps<'_> {
         }
         let mut stepped = 0;
         for _ in 0..count {
-            let runs = take_runs(strips, changed, &mut lists.runs);
+            let runs = take_runs(strips, changed, stale, &mut lists.runs);
             let [awake, awake_at_first] =
                 list_bands(runs, [&mut lists.awake, &mut lists.awake_at_first], L::COUNT);
             stepped += awake.len();
@@ -91,24 +93,33 @@ impl Job for Steps<'_> {
                 });
             }
             let [cells, .., column] = columns;
-            let output = Replacement { cells, changes: &mut lists.changes, count: 0 };
+            let output = Replacement { cells, same_bytes: &mut lists.same_bytes, count: 0 };
             L::call(StepBands { program, odd: true, column, bands: awake, output });
 
+            // This is a loop of its own so that the compiler can use vectors for it.
+            let length = awake.len().next_multiple_of(LONGEST_RUN);
+            for (changes, same) in
+                lists.changes[..length].iter_mut().zip(&lists.same_bytes[..length])
+            {
+                let same = same & same >> 16;
+                *changes = !(same & same >> 8) as u8;
+            }
             strips = note_changes::<L>(runs, &lists.changes, changed);
             strips |= copy_changed_edges::<L>(awake, &mut lists.changes, cells, changed);
-            for strip in ones(strips) {
-                stale[strip as usize] |= changed[strip as usize];
-            }
+        }
+        for strip in ones(strips) {
+            stale[strip as usize] |= changed[strip as usize];
         }
         stepped
     }
 }
 
-/// Empties `changed`, and returns the runs of the bands that can see those.
+/// Moves `changed` to `stale`, and returns the runs of the bands that can see those.
 #[inline(always)]
 fn take_runs<'a>(
     mut strips: u64,
     changed: &mut [Bands; ALL_STRIPS],
+    stale: &mut [Bands; ALL_STRIPS],
     runs: &'a mut [Run],
 ) -> &'a [Run] {
     // Each round takes one run from each strip. That leaves few branches for the CPU to mispredict, and no run
@@ -117,6 +128,7 @@ fn take_runs<'a>(
     while strips != 0 {
         for strip in ones(std::mem::take(&mut strips)) {
             let bands = &mut changed[strip as usize];
+            stale[strip as usize] |= *bands;
             let first = bands.trailing_zeros() % Bands::BITS;
             let near = (*bands >> first) as u64 & ((1 << (LONGEST_RUN - 2)) - 1);
             // Bit 0 is the band above the first that changed.
@@ -157,11 +169,11 @@ fn filled_up(list: &mut BandList, length: usize, lanes: usize) -> &[u16] {
     &list[..length.next_multiple_of(lanes)]
 }
 
-/// Writes the last generation of a step over the `cells` that it began with, and notes the `changes`.
+/// Writes the last generation of a step over the `cells` that it began with, and notes which bytes are the same.
 struct Replacement<'a> {
     cells: &'a mut Column,
-    changes: &'a mut [u8; ROOM + 2 * LONGEST_RUN],
-    count: usize,
+    same_bytes: &'a mut [u32; 1 << 16],
+    count: u16,
 }
 
 impl BandOutput for Replacement<'_> {
@@ -170,9 +182,7 @@ impl BandOutput for Replacement<'_> {
         let old = L::from_bands(|_| rows_at(self.cells, row_above, 1));
         let changes = L::from_bands(|_| next).xor(old).and(L::splat(CORE));
         self.cells.put::<L>(row_above, old.xor(changes).bands()[0]);
-        let bytes = changes.nonzero_bytes();
-        let bytes = bytes | bytes >> 16;
-        self.changes[self.count % ROOM] = (bytes | bytes >> 8) as u8;
+        self.same_bytes[usize::from(self.count)] = !changes.nonzero_bytes();
         self.count += 1;
     }
 }

@@ -2,7 +2,7 @@
 
 use super::small::{FEW_BLOCKS, small_tree};
 use super::{Tree, TreeBuilder};
-use crate::base::{Allowance, Limit, Point, Rect, Result, out_of_memory};
+use crate::base::{Allowance, Limit, Limits, Point, Rect, Result, out_of_memory};
 
 /// An 8x8 square of cells. Block (0, 0) has its top-left cell at (0, 1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -151,6 +151,15 @@ pub(crate) fn merge_blocks(blocks: &mut Vec<Block>) {
 }
 
 impl Tree {
+    /// The tree of some `blocks`, none of which is empty, under no limits.
+    #[inline]
+    pub(crate) fn from_blocks(blocks: &[Block]) -> Result<Self> {
+        small_tree(blocks).map(Ok).unwrap_or_else(|| {
+            let allowance = Allowance::unmetered(&Limits::none());
+            BlockWriter { blocks: blocks.to_vec(), allowance }.finish()
+        })
+    }
+
     pub(crate) fn from_cells(
         cells: impl IntoIterator<Item = Point>,
         allowance: &Allowance,
