@@ -85,7 +85,7 @@ impl Search {
         let budget = self.budget.started();
         let trial = soups.start..soups.start.saturating_add(TRIAL);
         if trial.end < soups.end {
-            self.add(census, &[trial.clone()], &[], &budget)?;
+            self.add(census, std::slice::from_ref(&trial), &[], &budget)?;
             refuse_explosions(census, trial)?;
         }
         self.add(census, &[soups], &[], &budget)
