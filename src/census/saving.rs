@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::Census;
+use super::{Census, CensusEntry};
 use crate::base::{Error, ErrorKind, Result};
 use crate::format::io::{rehearse_write, replaced_file, write_file, write_json};
 
@@ -29,9 +29,26 @@ impl Census {
                     ErrorKind::Invalid,
                     format!("it has soup {}, which would be lost", lost.start),
                 )),
+                None if !self.could_include(held) => Err(other_patterns()),
                 None => Ok(self.clone()),
             }
         })
+    }
+
+    /// Whether the objects of `part`, whose soups are all among these, are too. A seed fixes its soups, but a
+    /// name may be given to other patterns by mistake.
+    fn could_include(&self, part: &Self) -> bool {
+        if self.is_seeded() || part.soups() == 0 {
+            return true;
+        }
+        let is_included = |entry: &CensusEntry| {
+            self.entries.get(&entry.apgcode).is_some_and(|own| {
+                // Only the lowest samples are kept, so a later one may have been dropped.
+                let has = |soup| own.samples.contains(soup) || own.samples.last() < Some(soup);
+                own.count >= entry.count && entry.samples.iter().all(has)
+            })
+        };
+        self == part || (self.done != part.done && part.entries.values().all(is_included))
     }
 
     /// The census of the soups that are in this or in `other`. Counts cannot be divided by soup, so the
@@ -40,7 +57,11 @@ impl Census {
         self.recipe.require_same(&other.recipe)?;
         let common = self.done.intersection(&other.done);
         if common == other.done {
-            return Ok(self.clone());
+            return if self.could_include(other) {
+                Ok(self.clone())
+            } else {
+                Err(other_patterns())
+            };
         }
         let mut union = other.clone();
         if common == earlier.done {
@@ -51,6 +72,8 @@ impl Census {
             let cause = "another search has saved some of the same soups to it, \
                          which would be counted twice";
             return Err(Error::new(ErrorKind::Invalid, cause));
+        } else if !other.could_include(self) {
+            return Err(other_patterns());
         }
         Ok(union)
     }
@@ -116,6 +139,11 @@ impl CensusFile {
         self.saved = census.clone();
         Ok(())
     }
+}
+
+fn other_patterns() -> Error {
+    let cause = "it is the census of other patterns that have the same name and numbers";
+    Error::new(ErrorKind::Invalid, cause)
 }
 
 fn held_in(path: &Path) -> Result<Option<Census>> {

@@ -11,17 +11,19 @@ use super::soups::Soups;
 use super::tally::Tally;
 use super::worker::{Queue, work};
 use crate::analysis::settings::Settings;
-use crate::base::{Budget, Error, ErrorKind, Meter, Result, StopReason, Work};
+use crate::base::{Budget, Error, ErrorKind, Meter, Result, StopReason, Stopwatch, Work};
 use crate::engine::{Engine, Threads, for_each};
 use crate::pattern::Pattern;
 
 /// So many soups are done first, to see whether the rule explodes.
 const TRIAL: u64 = 32;
 
-/// The caller's patterns are taken until there are so many, or their trees have so many nodes. The threads start
-/// afresh for each lot, so a smaller one would be slower.
+/// The caller's patterns are taken until there are so many, their trees have so many nodes, or it has taken so many
+/// nanoseconds. The threads start afresh for each lot, so a smaller one would be slower. With a larger one, a stop
+/// would find more of them taken and not counted.
 const PATTERNS_AT_A_TIME: usize = 1 << 16;
 const NODES_AT_A_TIME: u64 = 1 << 20;
+const TAKING_TIME: f64 = 250e6;
 
 /// A guess at what it costs the caller to make or read a pattern.
 const TAKING_WORK: Work = 10_000;
@@ -212,8 +214,10 @@ fn take_some(
     given: &mut Vec<(u64, Pattern)>,
 ) -> Result<()> {
     let mut meter = Meter::new(budget);
+    let stopwatch = Stopwatch::start(&meter);
     let mut nodes = 0;
     while given.len() < PATTERNS_AT_A_TIME
+        && (given.is_empty() || stopwatch.nanoseconds(&meter) < TAKING_TIME)
         && nodes < NODES_AT_A_TIME
         && let Some((number, pattern)) = patterns.next()
     {

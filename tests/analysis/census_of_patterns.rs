@@ -113,3 +113,21 @@ fn it_is_saved_whole_and_is_never_mixed_with_another() {
     }
     assert_eq!(Census::open(&path).unwrap(), census);
 }
+
+#[test]
+fn patterns_that_come_slowly_are_counted_before_all_have_come() {
+    let token = CancelToken::new();
+    let stop = token.clone();
+    let search = Search::new().budget(Budget::new().cancel_on(token)).on_progress(move |soups| {
+        if soups > 0 {
+            stop.cancel();
+        }
+    });
+    let slowly = (1..1000).map(|number| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        (number, open("glider"))
+    });
+    let mut census = Census::of_patterns(Rule::LIFE, "test").unwrap();
+    assert!(search.run_patterns(&mut census, slowly).is_err());
+    assert!((1..500).contains(&census.count("xq4_153")));
+}

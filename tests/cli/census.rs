@@ -157,6 +157,15 @@ fn a_census_of_own_patterns_replaces_no_file() {
     shell.run("census --input acorn -o out.json").exits(1).says("give another OUT");
     shell.run(&format!("{SEARCH} 1 -o out.json")).exits(1);
     assert_eq!(shell.json("census --merge out.json")["census"], report["census"]);
+
+    // Each of these is named after standard input, and has a pattern 1.
+    shell.pipe("xs4_33\n", "census --input - -o block.json").exits(0);
+    shell.pipe("xp2_7\n", "census --input - -o blinker.json").exits(0);
+    shell.pipe("xp2_7\nxs4_33\n", "census --input - -o both.json").exits(0);
+    for other in ["blinker.json", "both.json"] {
+        shell.run(&format!("census --merge {other} -o block.json")).exits(1).says("other patterns");
+    }
+    shell.run("census --merge both.json -o blinker.json").exits(0);
 }
 
 #[test]

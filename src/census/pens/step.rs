@@ -20,10 +20,10 @@ const LONGEST_RUN: usize = 32;
 /// power of two, so that an index is quicker to reduce than to check.
 const ROOM: usize = 1 << 14;
 
-/// The changes of a band are a bit for each byte of its rows. The first byte holds the west edge and the margin
-/// beside it, and the last holds the east edge.
-const WEST_EDGE: u8 = 0x01;
-const EAST_EDGE: u8 = 0x80;
+/// The changes of a band are a bit for each byte of its rows. The lowest byte holds the west edge and the margin
+/// beside it, and the highest holds the east edge.
+const WEST_EDGE: u8 = if cfg!(target_endian = "little") { 0x01 } else { 0x80 };
+const EAST_EDGE: u8 = WEST_EDGE.reverse_bits();
 
 /// Consecutive awake bands of one strip.
 #[derive(Clone, Copy, bytemuck::Zeroable)]

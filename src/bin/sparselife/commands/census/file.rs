@@ -27,7 +27,10 @@ impl Output {
 
     /// The same, for a census of patterns. That is never resumed, since its inputs may have changed.
     pub(super) fn start(target: &Target, census: &mut Census) -> Result<Self> {
-        let is_in_use = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        let is_in_use = |path: &Path| {
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
+                && !Census::open(path).is_ok_and(|held| held.soups() == 0)
+        };
         if target.path().is_some_and(is_in_use) {
             let cause = "it exists, and a census of `--input` would replace it; give another OUT";
             return Err(Failure::failed(cause).of(target));
