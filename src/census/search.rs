@@ -178,7 +178,8 @@ impl Search {
         threads: usize,
     ) -> Result<()> {
         let queue = Queue::new(numbers.iter().flat_map(|range| census.missing(range.clone())));
-        let settings = settings(budget.clone().shared_by(threads as u64 * PARTS_PER_THREAD));
+        let settings =
+            settings(budget.clone().for_one_thread_of(threads).shared_by(PARTS_PER_THREAD));
         let ledger = Mutex::new(Ledger::new(census, soups, &settings));
         let ledger = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
         // Under the lock, so that the numbers never go down.

@@ -104,7 +104,7 @@ impl UniverseBuilder {
     {
         let thread_count = self.threads.run(|count| count);
         let budget = self.budget.started().unreported();
-        let share = budget.clone().shared_by(thread_count as u64);
+        let share = budget.clone().for_one_thread_of(thread_count);
         Batch {
             patterns: Some(patterns.fuse()),
             waiting: VecDeque::new(),

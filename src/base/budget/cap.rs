@@ -16,6 +16,8 @@ pub(super) struct Cap {
     pub(super) table: u64,
     /// The other parts, each of which may take as much as this one.
     pub(super) other_parts: u64,
+    /// The other threads, each of which has a job with as many parts.
+    pub(super) other_threads: u64,
 }
 
 impl Cap {
@@ -42,11 +44,24 @@ impl Cap {
 
     /// What the whole job may come to, if this part takes `bytes`.
     fn whole(&self, bytes: u64) -> u64 {
-        let others = bytes.saturating_sub(SMALL_PART).saturating_mul(self.other_parts);
+        let parts = (self.other_parts + 1) * (self.other_threads + 1);
+        let others = bytes.saturating_sub(SMALL_PART).saturating_mul(parts - 1);
         bytes.saturating_add(others).saturating_add(self.held).saturating_add(self.table)
     }
 
     fn allows(&self, bytes: u64) -> bool {
         self.most.map_or_else(|| machine::fits_default_cap(bytes), |most| bytes <= most)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::base::{Budget, Meter};
+
+    #[test]
+    fn a_threads_share_is_divided_again_among_the_parts_of_its_job() {
+        let budget = Budget::new().memory(600 << 20).for_one_thread_of(4).shared_by(3);
+        assert!(Meter::new(&budget).has_room_for(50 << 20));
+        assert!(!Meter::new(&budget).has_room_for(60 << 20));
     }
 }

@@ -214,6 +214,11 @@ impl Budget {
         Self { cap: Cap { other_parts: parts - 1, ..self.cap }, ..self }
     }
 
+    /// This budget for one of so many `threads` that each run a job of their own.
+    pub(crate) fn for_one_thread_of(self, threads: usize) -> Self {
+        Self { cap: Cap { other_threads: threads as u64 - 1, ..self.cap }, ..self }
+    }
+
     /// This budget, for a job that holds `bytes` beside what it is used for.
     #[cfg(feature = "images")]
     pub(crate) fn beside(self, bytes: u64) -> Self {
