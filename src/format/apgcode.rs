@@ -17,23 +17,36 @@ fn lead(line: &[u8]) -> usize {
     lead.iter().rposition(|byte| SEPARATORS.contains(byte)).map_or(0, |last| last + 1)
 }
 
-/// Where a second code starts, if one comes straight after the first in `line`.
+/// The error for a line that has a code in another place.
+pub(super) const CODE_FIRST: &str = "a list of apgcodes needs the code first on each line, with only \
+    a count or a quote before it, and no brackets";
+
+/// Where a second code starts, if `line` starts with one and has another before any `#` or `//`.
 pub(super) fn second_code(line: &[u8]) -> Option<usize> {
-    let first = lead(line);
-    let end = first + line[first..].iter().position(|byte| SEPARATORS.contains(byte))?;
-    is_code(&line[end..]).then(|| end + lead(&line[end..]))
+    let first = is_code(line).then(|| lead(line))?;
+    (first + 1..line.len())
+        .take_while(|&at| line[at] != b'#' && !line[at..].starts_with(b"//"))
+        .find(|&at| SEPARATORS.contains(&line[at - 1]) && starts_with_code(&line[at..]))
+}
+
+/// Whether any word of `line` starts as a code does.
+pub(super) fn holds_code(line: &[u8]) -> bool {
+    line.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').any(starts_with_code)
 }
 
 /// Whether `line` starts as a code does, be it one with cells or not.
 pub(super) fn is_code(line: &[u8]) -> bool {
-    let Some((kind, rest)) = line[lead(line)..].split_at_checked(2) else { return false };
-    let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let is_known = match &[kind[0], kind[1]].map(|byte| byte.to_ascii_lowercase()) {
-        b"xs" | b"xp" | b"xq" | b"yl" => digits > 0,
-        b"ov" | b"zz" => digits == 0,
+    starts_with_code(&line[lead(line)..])
+}
+
+fn starts_with_code(text: &[u8]) -> bool {
+    let Some((kind, rest)) = text.split_at_checked(2) else { return false };
+    let digits = || rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    match &[kind[0], kind[1]].map(|byte| byte.to_ascii_lowercase()) {
+        b"xs" | b"xp" | b"xq" | b"yl" => digits() > 0 && rest.get(digits()) == Some(&b'_'),
+        b"ov" | b"zz" => rest.starts_with(b"_"),
         _ => false,
-    };
-    is_known && rest.get(digits) == Some(&b'_')
+    }
 }
 
 /// Whether the first code in `line` comes with a rule.
@@ -76,7 +89,10 @@ pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Docu
     let line = source.line()?;
     let fields = Fields::of(&line.raw);
     if !is_code(fields.code.as_bytes()) {
-        let cause = format!("expected an apgcode, but found {}", quoted(line.text()));
+        let cause = match holds_code(line.raw.as_bytes()) {
+            true => CODE_FIRST.to_owned(),
+            false => format!("expected an apgcode, but found {}", quoted(line.text())),
+        };
         return Err(line.error(line.text(), cause));
     }
     let cells = cells_of(fields.code, &line, draft.limits)?;
@@ -106,7 +122,7 @@ fn rule_length(text: &str) -> usize {
 }
 
 /// Whether `word` is a rule such as `b36s23`, which a list may have in a column of its own.
-fn is_notation(word: &str) -> bool {
+pub(super) fn is_notation(word: &str) -> bool {
     matches!(word.as_bytes(), [b'B' | b'b', b'0'..=b'8', ..])
         && word.contains(['S', 's'])
         && word.parse::<Rule>().is_ok()

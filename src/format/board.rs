@@ -1,14 +1,15 @@
 //! Boards as people draw, type and paste them: which kind a file holds, and what the marks of a grid mean for Life.
 
+use super::collection::free_text::tags_in;
 use super::draft::Draft;
 use super::plaintext::take_comment;
 use super::requests::named_rule;
 use super::rows::{Origin, RowCollector};
-use super::{Document, Format, Reading, coordinates, dblife};
+use super::{Document, Format, Reading, apgcode, coordinates, dblife};
 use crate::base::text::{Line, Source, malformed, quoted};
-use crate::base::{Allowance, Bounds, Error, Limit, Result};
+use crate::base::{Allowance, Bounds, Error, ErrorKind, Limit, Result};
 use crate::format::io::WarningKind;
-use crate::format::io::grid::{Cells, DEAD_MARKS, Grid};
+use crate::format::io::grid::{Cells, DEAD_MARKS, Grid, is_comment, is_second_board};
 
 /// The marks of a live cell. A board uses those of one group.
 const LIVE_MARKS: [&str; 8] = ["Oo*", "Xx", "#", "@", "1", "■", "█", "●"];
@@ -25,9 +26,40 @@ fn group_of(mark: char) -> Option<usize> {
 /// said so or placed a block, and otherwise plaintext.
 pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) -> Result<Document> {
     let text = source.rest_as_grid()?;
+    read_text(&text, source.has_mixed_line_ends(), draft, format)
+        .map_err(|error| plainer_error(&text, &error).unwrap_or(error))
+}
+
+/// Whatever is in no other format is read as a board, so its `error` may hide that `text` was never meant as one.
+fn plainer_error(text: &Line<'_>, error: &Error) -> Option<Error> {
+    if error.kind() != ErrorKind::Parse || error.remedy().is_some() || is_second_board(error) {
+        return None;
+    }
+    let failed = error.line()?;
+    // The error for prose is at its first line, which may be a title or the names of columns.
+    let near = text.lines().skip_while(|line| line.start.line < failed).take(5);
+    near.filter(|line| !is_comment(line.text())).find_map(|line| {
+        let cause = if tags_in(line.text()) > 0 {
+            "a block of code below other text is read only if it is RLE with a header; remove the \
+             text and the tags around the pattern"
+        } else if apgcode::holds_code(line.raw.as_bytes()) {
+            apgcode::CODE_FIRST
+        } else {
+            return None;
+        };
+        Some(line.error(line.text(), cause))
+    })
+}
+
+fn read_text(
+    text: &Line<'_>,
+    has_mixed_line_ends: bool,
+    draft: Draft<'_>,
+    format: Format,
+) -> Result<Document> {
     let is_title =
         |line: &str| coordinates::is_y_first(line).is_some() || named_rule(line).is_some();
-    let mut grid = Grid::new(&text, &is_mark, is_title, draft.limits)?;
+    let mut grid = Grid::new(text, &is_mark, is_title, draft.limits)?;
     let rows = RowCollector::new(&Origin::default(), draft.limits);
     let mut board = Board { draft, format, rows, dead: None, live: None, cells: 0 };
     if let Some(position) = board.draft.position.clone() {
@@ -38,7 +70,7 @@ pub(super) fn read(source: &mut Source<'_>, draft: Draft<'_>, format: Format) ->
     // If this board is headed by a plain comment, another board in the file would be too.
     grid.comments_start_boards =
         document.name.is_none() && document.comments.iter().any(|it| !it.is_empty());
-    grid.has_mixed_line_ends = source.has_mixed_line_ends();
+    grid.has_mixed_line_ends = has_mixed_line_ends;
 
     let Some(first) = grid.sample.first() else {
         let no_cells = || malformed("no pattern found: the file has only comments, and no cells");

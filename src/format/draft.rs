@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::collection::SharedRules;
+use super::collection::{SharedRules, free_text};
 use super::emit::{CONTINUED, LONGEST_TEXT};
 use super::rows::Origin;
 use super::{Document, Format, Reader, requests};
@@ -30,6 +30,8 @@ pub(crate) struct Draft<'a> {
     text_size: u64,
     /// Where the last text went.
     last_text: Option<TextField>,
+    /// Whether the free text so far ends within a LifeViewer script, whose runs are no other pattern.
+    in_script: bool,
 }
 
 /// The rule that a file states.
@@ -63,6 +65,7 @@ impl<'a> Draft<'a> {
             generation: None,
             text_size: 0,
             last_text: None,
+            in_script: false,
         }
     }
 
@@ -149,6 +152,20 @@ impl<'a> Draft<'a> {
     pub(super) fn comment(&mut self, comment: &str) {
         self.document.comments.push(text::one_line(comment));
         self.last_text = Some(TextField::Comment);
+    }
+
+    /// Keeps a line with no `#` as a comment, and warns if it could be a pattern.
+    pub(super) fn free_text(&mut self, line: &Line<'_>, starts_line: bool) {
+        let text = line.text();
+        let [opens, closes] = ["[[", "]]"].map(|bracket| text.rfind(bracket));
+        let is_script = self.in_script || opens.is_some();
+        self.in_script = opens > closes || (self.in_script && closes.is_none());
+        if let Some(doubt) = free_text::doubt(line, starts_line).filter(|_| !is_script) {
+            self.warn(WarningKind::Ignored, doubt);
+        }
+        if !free_text::is_tag(text) {
+            self.comment(text);
+        }
     }
 
     pub(super) fn has_generation(&self) -> bool {

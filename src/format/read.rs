@@ -4,14 +4,15 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::collection::{self, Collection, Input};
+use super::collection::free_text::past_tag;
+use super::collection::{self, Collection, Input, line_at};
 use super::draft::Draft;
 use super::rle::{self, Header};
 use super::{
     Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, requests, sniff,
     stored,
 };
-use crate::base::text::{AfterBlock, Source, after, from_bytes, malformed, needs_files};
+use crate::base::text::{AfterBlock, Line, Source, after, from_bytes, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
 use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
@@ -194,18 +195,38 @@ pub(super) fn read_pattern(
     let end = source.place().line + heading;
     while heading > 0 && source.skip_blanks()?.is_some() && source.place().line < end {
         let line = source.line()?;
-        if line.text().starts_with('#') {
-            header.take_comment(&line, &mut draft)?;
+        let comment = past_tag(line.text());
+        if comment.starts_with('#') {
+            let start = line.place_of(comment);
+            header.take_comment(&Line { raw: comment.into(), start }, &mut draft)?;
         } else {
             draft.charge(&line)?;
-            draft.comment(line.text());
+            draft.free_text(&line, true);
         }
+    }
+    if format == Some(Format::Rle) {
+        skip_tag(source, &mut draft)?;
     }
     let format = match format {
         Some(format) => format,
         None => find_format(source, &mut header, &mut draft)?,
     };
     read_as(format, source, header, draft)
+}
+
+/// Takes the text up to a header that shares its line with an opening code tag.
+fn skip_tag(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
+    let start = source.place();
+    let bytes = line_at(source, 0)?;
+    let line = from_bytes(bytes);
+    let header = past_tag(&line);
+    if header.len() < line.len() && !header.starts_with('#') {
+        // Text in Latin-1 is shorter in the file than it is here, so the header's length gives its offset.
+        let length = bytes.len().saturating_sub(header.len());
+        draft.free_text(&Line { raw: from_bytes(&bytes[..length]), start }, true);
+        source.consume(length);
+    }
+    Ok(())
 }
 
 fn find_format(

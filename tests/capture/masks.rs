@@ -165,6 +165,20 @@ mod images {
     }
 
     #[test]
+    fn an_image_in_the_other_format_is_read_back_with_the_same_marks() {
+        let png = encode(ColorType::Grayscale, BitDepth::Eight, &pixels(RING, [&[255], &[0]]));
+        for file in [&png[..], b"P1 4 3 1110 1011 1111"] {
+            for marks in ["1,0", "0,1", "black,white", "white,black"] {
+                let expected = read(file, marks).unwrap().capture().unwrap();
+                for format in [MapFormat::Pbm, MapFormat::Png] {
+                    let written = captured(read(file, marks), format);
+                    assert_eq!(&read(written, marks).unwrap(), expected.map(), "{marks} {format}");
+                }
+            }
+        }
+    }
+
+    #[test]
     fn a_png_may_have_any_depth() {
         for (depth, pixels) in [
             (BitDepth::One, vec![0xe0, 0xb0, 0xf0]),

@@ -105,3 +105,10 @@ fn capture_keeps_the_marks_that_it_is_given_and_lists_the_regions() {
     let ran = shell.pipe("###\n#.#\n##.\n", "capture - --marks #,. -o -").exits_quietly();
     assert_eq!(ran.out, "###\n###\n##.\n");
 }
+
+#[test]
+fn capture_says_that_a_stream_holds_several_maps() {
+    let (shell, map) = (Shell::new(), "x = 3, y = 3\n3o$obo$3o!\n");
+    shell.pipe(map.repeat(2), "capture -").exits(0).says("first of 2 patterns");
+    shell.pipe(map, "capture -").exits_quietly();
+}

@@ -88,7 +88,11 @@ fn a_pattern_is_found_wherever_it_lies_in_a_long_file() {
 }
 
 /// Whole and broken parts of files.
-const SCRAPS: [&str; 20] = [
+const SCRAPS: [&str; 24] = [
+    "1.",
+    "[code]",
+    "[/code]",
+    "```",
     "\n",
     "\n\n",
     " ",
@@ -205,6 +209,119 @@ fn apgcodes_may_have_rules_counts_and_remarks() {
     ]);
 }
 
+/// All the warnings about the patterns of `text`.
+fn warnings(text: &str) -> String {
+    let documents = entries(text).into_iter().filter_map(|it| it.into_document().ok());
+    documents.flat_map(|it| it.warnings().to_vec()).map(|it| format!("{it}\n")).collect()
+}
+
+#[test]
+fn a_title_above_the_first_header_is_a_comment() {
+    let titles =
+        ["1.", "1", "...", "LWSS", "Bob", "B", "o", "2024", "P30 GUN!", "1970!", "***", "1 2"];
+    for title in titles.into_iter().chain(["Glider, p = 4", "[Ships]", "my_gun2", "Rule: Life"]) {
+        let text = format!("{title}\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+        check(&[(&text, "5"), (&text.repeat(2), "5 5")]);
+        let document: Document = text.parse().unwrap();
+        assert_eq!((document.comments().concat(), document.warnings()), (title.into(), &[][..]));
+    }
+}
+
+#[test]
+fn cells_above_the_first_header_or_apgcode_are_no_title() {
+    check(&[
+        ("o!\nx = 2, y = 1\n2o!", "1 2"),
+        ("3x!\nx = 2, y = 1\n2o!", "3 2"),
+        ("3o\n$o\n!\nx = 2, y = 1\n2o!", "4 2"),
+        ("#R WireWorld\nAB!\nx = 2, y = 1\n2o!", "2:WireWorld 2"),
+        (".O.\n..O\nOOO\nx = 2, y = 1\n2o!", "5 2"),
+        ("Some rows\n3o!\n4o!\nx = 2, y = 1\n2o!", "3 4 2"),
+        ("The row\n5o!\nxp2_7\nx = 2, y = 1\n2o!", "5 2"),
+        ("block xs4_33\nxp2_7", "line1 3"),
+        ("apgcode,share\n-,%\nxs4_33,31", "4"),
+    ]);
+}
+
+#[test]
+fn every_apgcode_before_a_comment_is_a_pattern() {
+    check(&[
+        ("xs4_33 block, xp2_7 blinker\n", "4 3"),
+        ("xs4_33 block, xp2_7 blinker b36s23", "4 3:B36/S23"),
+        ("xs4_33 # not xp2_7\nxs4_33 // not xp2_7", "4 4"),
+    ]);
+}
+
+#[test]
+fn a_pattern_that_is_taken_as_a_comment_has_a_warning() {
+    for (text, expected, words) in [
+        ("x = 3, y = 1\n3o!\nxs4_33\nxq4_153\n", "3", "line 3: an apgcode"),
+        ("3o!\n\nxs4_33\nx = 1, y = 1\no!", "3 1", "line 3: an apgcode"),
+        ("bo$2bo$3o!\n2: 3o!\n2o$2o!\n", "5 4", "line 2: runs"),
+        ("3o!, 2o$2o!", "3", "line 1: runs"),
+        ("Here:\n```\nx = 1, y = 1\no!\n```\n```\nOO\nOO\n```", "1", "block of code"),
+        ("[code]o![/code]\n[code]2o![/code]", "1", "block of code"),
+    ] {
+        check(&[(text, expected)]);
+        assert!(warnings(text).contains(words), "{text:?}: {}", warnings(text));
+    }
+    for remark in [" xp2_7", "\nThis is xp2_7.", "\n#C xp2_7", "\nThanks Bob!", "\n[[ RLE a 2o! ]]"]
+    {
+        let text = format!("x = 3, y = 1\n3o!{remark}");
+        check(&[(&text, "3")]);
+        assert_eq!(warnings(&text), "");
+    }
+}
+
+#[test]
+fn a_rule_in_free_text_is_obeyed() {
+    let haul = |rule| format!("@VERSION v5\n@RULE {rule}\n\n@CENSUS TABLE\nxq4_153 12\nxp2_7 3\n");
+    check(&[
+        (&haul("b36s23"), "5:B36/S23 3:B36/S23"),
+        (&(haul("b36s23") + &haul("b3s23")), "5:B36/S23 3:B36/S23 line7 line10 5 3"),
+        (&haul("lost"), "line2 line2"),
+        ("b36s23\nxp2_7", "3:B36/S23"),
+        ("Rule: HighLife\nx = 3, y = 1\n3o!", "3:B36/S23"),
+    ]);
+}
+
+#[test]
+fn runs_below_a_header_of_another_rule_are_not_run_until_they_have_one() {
+    let second = |reader: Reader, rule: &str, between: &str| {
+        let text = format!("x = 3, y = 1, rule = {rule}\n3o!\n{between}2o$2o!\n");
+        reader.pick(2).read(text.as_bytes()).unwrap().check_runnable()
+    };
+    assert!(second(Reader::new(), "B36/S23", "").unwrap_err().to_string().contains("B36/S23"));
+    assert!(second(Reader::new(), "B36/S23", "#R B3/S23\n").is_ok());
+    assert!(second(Reader::new(), "b3/s23", "").is_ok());
+    assert!(second(Reader::new().rule_named("Seeds"), "B36/S23", "").is_ok());
+}
+
+#[test]
+fn the_blocks_of_a_post_are_read_below_its_text() {
+    for (open, close) in [("[code]\n", "\n[/code]"), ("[code]", "[/code]"), ("```rle\n", "\n```")] {
+        let bar = format!("Here:\n{open}x = 3, y = 1\n3o!{close}\n");
+        let text = format!("{bar}And:\n{open}#N Dot\nx = 1, y = 1\no!{close}\nBye.");
+        check(&[(&bar, "3"), (&text, "3 Dot=1")]);
+        assert_eq!(warnings(&text), "");
+    }
+    check(&[("Here: [code]x = 1, y = 1\no![/code] or [code]x = 2, y = 1\n2o![/code]", "1 2")]);
+}
+
+#[test]
+fn text_that_was_not_meant_as_a_board_has_an_error_of_its_own() {
+    for (text, words) in [
+        ("[\"xs4_33\", \"xp2_7\"]", "the code first"),
+        ("block xs4_33", "the code first"),
+        ("name,apgcode\nblock,xs4_33\n", "the code first"),
+        ("block xs4_33\nxp2_7", "the code first"),
+        ("Here:\n[code]\n.O\nOO\n[/code]", "block of code"),
+        ("Here:\n```\n3o!\n```", "block of code"),
+    ] {
+        let error = text.parse::<Document>().unwrap_err();
+        assert!(error.to_string().contains(words), "{text:?}: {error}");
+    }
+}
+
 #[test]
 fn a_table_serves_every_pattern_of_its_file() {
     let pattern = "x = 1, y = 1, rule = Drift\nB!\n";
@@ -271,7 +388,8 @@ fn reading_one_gives_the_first_and_says_how_many_there_are() {
 
 #[test]
 fn a_pattern_is_picked_by_its_number_or_its_name() {
-    let text = format!("#N Bad\nx = 1, y = 1\n?!\n{THREE}#N tub\no!\n#N Twin\no!\n#N Twin\no!");
+    let text =
+        format!("#N Bad\nx = 1, y = 1\n?!\n{THREE}#N tub\n#R Life\no!\n#N Twin\no!\n#N Twin\no!");
     let read = |reader: Reader| reader.read(text.as_bytes());
     for (reader, population) in [
         (Reader::new().pick(2), 3u64),

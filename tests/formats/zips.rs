@@ -57,6 +57,24 @@ fn only_the_patterns_of_an_archive_are_its_entries() {
 }
 
 #[test]
+fn a_broken_board_is_an_error_whatever_its_extension() {
+    let archive =
+        zip(&[("a.txt", b".O.\n.?O\nOOO\n"), ("notes.txt", b"Notes\n-----\n...\nThe end\n")]);
+    assert_eq!(outline(entries(&archive)), "line2");
+}
+
+#[test]
+fn a_file_that_hides_another_of_its_path_has_a_warning() {
+    let mut archive = zip(&[("a.rle", b"o!"), ("b.rle", b"2o!")]);
+    while let Some(place) = archive.windows(5).position(|bytes| bytes == b"b.rle") {
+        archive[place] = b'a';
+    }
+    let document = Document::read(&archive[..]).unwrap();
+    assert_eq!(document.pattern().population(), 2);
+    assert!(document.warnings()[0].to_string().contains("only the last"));
+}
+
+#[test]
 fn a_file_is_picked_with_or_without_its_folder_and_extension() {
     let archive = zip(&[("a/p.rle", b"o!"), ("b/p.rle", b"2o!"), ("b/q.mc.gz", &gzip(b"3o!"))]);
     let picked = |name| Reader::new().pick_named(name).read(&archive[..]);

@@ -43,9 +43,9 @@ pub(super) const fn gray(level: u8) -> Color {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Marks {
     pub(super) symbols: [Symbol; 2],
-    /// The colors that they turned out to be, in the image that they were read from.
+    /// The colors that they turned out to be, in the PNG image that they were read from.
     pub(super) colors: Option<[Color; 2]>,
-    /// Whether that image was a PBM with eight cells to a byte.
+    /// Whether they were read from a PBM with eight cells to a byte.
     pub(super) is_packed: bool,
 }
 

@@ -46,6 +46,11 @@ fn color_of(digit: u8) -> Option<Color> {
     [WHITE, BLACK].get(usize::from(digit)).copied()
 }
 
+/// What `marks` mean in this format, if they can be its marks.
+fn own_colors(marks: Marks) -> Option<[Color; 2]> {
+    marks.as_colors(color_of).filter(|it| it.contains(&BLACK) && it.contains(&WHITE))
+}
+
 /// Reads `file`, which starts with `header`.
 pub(super) fn read(
     file: &mut dyn Read,
@@ -54,14 +59,12 @@ pub(super) fn read(
     limits: &Limits,
 ) -> Result<Map> {
     let marks = marks::of_image(given, header.comments.iter().map(String::as_str))?;
-    let colors = marks.as_colors(color_of);
-    let colors =
-        colors.filter(|it| it.contains(&BLACK) && it.contains(&WHITE)).ok_or_else(|| {
-            let cause = format!(
-                "{marks} cannot be the marks of a PBM image: its cells are black (1) and white (0)"
-            );
-            Error::new(ErrorKind::Invalid, cause)
-        })?;
+    let colors = own_colors(marks).ok_or_else(|| {
+        let cause = format!(
+            "{marks} cannot be the marks of a PBM image: its cells are black (1) and white (0)"
+        );
+        Error::new(ErrorKind::Invalid, cause)
+    })?;
     let [width, height] = header.size;
     limits.check(Limit::Cells, width.saturating_mul(height))?;
     let mut cells = Cells { file: BufReader::new(file), is_packed: header.is_packed };
@@ -87,7 +90,7 @@ pub(super) fn read(
              second image follows"
         )));
     }
-    let marks = Marks { colors: Some(colors), is_packed: header.is_packed, ..marks };
+    let marks = Marks { colors: None, is_packed: header.is_packed, ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }
 
@@ -135,9 +138,10 @@ impl<R: BufRead> Cells<R> {
     }
 }
 
-/// The darker of the two marks is written as black.
+/// Marks that this format has keep their meaning in it, though 1 is white in a PNG. Of any others, the darker is black.
 pub(super) fn write(bitmap: &Bitmap, marks: Option<Marks>, output: &mut dyn Write) -> Result<()> {
-    let colors = marks.and_then(|marks| marks.colors.or(marks.as_colors(color_of)));
+    let colors =
+        marks.and_then(|marks| own_colors(marks).or(marks.colors).or(marks.as_colors(color_of)));
     let darkness = |[red, green, blue, opacity]: Color| {
         u32::from(opacity) * (765 - u32::from(red) - u32::from(green) - u32::from(blue))
     };

@@ -5,9 +5,11 @@ use std::cell::Cell;
 use super::members::{Members, Storage};
 use super::splitter::Splitter;
 use super::{Entry, Wanted};
-use crate::base::text::{SendSource, Source, malformed, quoted};
+use crate::base::text::{SendSource, Source, from_bytes, is_blank, malformed, quoted};
 use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result};
-use crate::format::Reader;
+use crate::format::io::grid::{WINDOW, is_comment};
+use crate::format::io::{Warning, WarningKind};
+use crate::format::{Reader, board};
 use crate::rule::{EXTENSIONS, Lookup, Rule};
 
 /// A file with one of these extensions is meant as patterns, so it is an error if it holds none.
@@ -111,8 +113,13 @@ impl Archive {
     fn open_file(&mut self, index: usize, limits: &Limits) -> Option<Entry> {
         let path = self.members.get(index)?.path.clone();
         let role = Some(role(&path)).filter(|it| matches!(it, Role::Patterns | Role::Unknown))?;
-        match self.members.text(index, limits, self.spent) {
-            Ok(source) => {
+        let opened = self.members.text(index, limits, self.spent).and_then(|mut text| {
+            let source: &mut Source<'_> = &mut *text;
+            let is_board = role == Role::Unknown && resembles_board(source.peek(WINDOW)?);
+            Ok((text, if is_board { Role::Patterns } else { role }))
+        });
+        match opened {
+            Ok((source, role)) => {
                 self.splitter.restart();
                 if folder_and_name(&path).0 != self.folder {
                     folder_and_name(&path).0.clone_into(&mut self.folder);
@@ -128,12 +135,19 @@ impl Archive {
 
     fn next_in_open_file(&mut self, reader: &Reader, wanted: Wanted) -> Option<Entry> {
         let file = self.open.as_mut()?;
-        let is_doubtful =
-            !std::mem::replace(&mut file.is_started, true) && file.role == Role::Unknown;
+        let is_first = !std::mem::replace(&mut file.is_started, true);
+        let is_doubtful = is_first && file.role == Role::Unknown;
         let wanted = if is_doubtful { Wanted::Document } else { wanted };
         let find = |name: &str| self.tables.find(name, &self.folder, &self.members, &reader.limits);
         let entry = self.splitter.next(&mut *file.source, reader, Some(&find), wanted)?;
-        let entry = in_member(entry, &file.path);
+        let mut entry = in_member(entry, &file.path);
+        if let (true, Ok(document)) = (is_first, &mut entry.document)
+            && self.members.get(self.next - 1).is_some_and(|member| member.hides_another)
+        {
+            let path = quoted(&file.path);
+            let message = format!("several files are called {path}, and only the last is read");
+            document.warnings.push(Warning::new(WarningKind::Ignored, message));
+        }
         let is_passed_over = is_doubtful
             && self.splitter.is_undivided()
             && entry.document().is_err_and(|error| self.is_no_pattern(self.next - 1, error));
@@ -144,6 +158,20 @@ impl Archive {
     fn is_no_pattern(&self, index: usize, error: &Error) -> bool {
         error.kind() == ErrorKind::Parse && error.remedy().is_none() && self.members.is_sound(index)
     }
+}
+
+/// Whether most lines of `start` are mostly the marks of cells, so that failing to read it is worth an error.
+fn resembles_board(start: &[u8]) -> bool {
+    let text = from_bytes(&start[..start.len().min(WINDOW)]);
+    let (mut lines, mut rows) = (0, 0);
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)) {
+        let signs = || line.chars().filter(|&it| !is_blank(it) && !",;[]\"".contains(it));
+        let is_underline = signs().all(|it| matches!(it, '-' | '_' | '*'));
+        let is_row = 2 * signs().filter(|&it| board::is_mark(it)).count() > signs().count();
+        lines += 1;
+        rows += usize::from(is_row && !is_underline);
+    }
+    2 * rows > lines
 }
 
 fn in_member(entry: Entry, path: &str) -> Entry {

@@ -6,11 +6,12 @@
 
 use memchr::{memchr, memrchr};
 
+use super::free_text::{is_tag, past_tag, tags_in};
 use crate::base::Result;
 use crate::base::text::{self, Line, Place, Source, after, is_blank};
 use crate::format::io::grid::WINDOW;
 use crate::format::rle::is_header;
-use crate::format::{Format, apgcode, requests, sniff};
+use crate::format::{Format, apgcode, sniff};
 
 pub(super) const RULE: &str = "@RULE";
 
@@ -57,10 +58,15 @@ pub(super) struct Gap {
     pub(super) tables: Option<usize>,
     /// The pattern at `end`. It is `None` if the search stopped short of any, or the file ends.
     pub(super) next: Option<Start>,
+    /// How many times a block of code is opened or closed between the two patterns.
+    pub(super) tags: usize,
 }
 
 /// The line that starts `offset` bytes ahead, with its line end. Of a very long one it is only the start.
-pub(super) fn line_at<'a>(source: &'a mut Source<'_>, offset: usize) -> Result<&'a [u8]> {
+pub(in crate::format) fn line_at<'a>(
+    source: &'a mut Source<'_>,
+    offset: usize,
+) -> Result<&'a [u8]> {
     let mut searched = offset;
     let end = loop {
         let bytes = source.peek(searched + 1)?;
@@ -83,10 +89,13 @@ fn blank_lines_at(source: &mut Source<'_>, offset: usize) -> Result<usize> {
 }
 
 /// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
-pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
-    let (mut offset, mut free_lines, mut names_rule) = (0, 0, false);
-    // Where the first pattern starts if it is broken, as RLE and as an apgcode.
-    let (mut broken_rle, mut broken_code) = (None, None);
+/// `has_states` says whether the reader was given a rule under which capitals may be cells.
+pub(super) fn first_start(source: &mut Source<'_>, mut has_states: bool) -> Result<Option<Start>> {
+    let (mut offset, mut free_lines) = (0, 0);
+    let start = |kind, heading, is_ordinary_file| Some(Start { kind, heading, is_ordinary_file });
+    // A title such as `1.` or `LWSS` has only the characters of runs, so it takes a header below it to tell.
+    let mut runs_or_title = None;
+    let mut preface = Preface::default();
     while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
         offset += blank_lines_at(source, offset)?;
         let bytes = line_at(source, offset)?;
@@ -98,10 +107,9 @@ pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
         let heading = offset;
         offset += length;
         if line.is_empty() || line.starts_with('#') {
+            has_states |= after(line, "#R").is_some();
             continue;
         }
-        let start =
-            |kind, heading, is_ordinary_file| Some(Start { kind, heading, is_ordinary_file });
         if free_lines == 0 {
             let at = heading + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
             let wanted = if is_header(line.as_bytes()) { length } else { WINDOW };
@@ -110,7 +118,7 @@ pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
                 Ok(Format::Rle) if is_header(line.as_bytes()) => {
                     return Ok(start(Kind::Header, heading, true));
                 }
-                Ok(Format::Rle) => return Ok(start(Kind::Runs, heading, true)),
+                Ok(Format::Rle) => runs_or_title = start(Kind::Runs, heading, true),
                 Ok(Format::Apgcode) => return Ok(start(Kind::Code, heading, false)),
                 Ok(Format::Plaintext) if line != "!" && is_listed_runs(line) => {
                     return Ok(start(Kind::Runs, heading, true));
@@ -119,26 +127,62 @@ pub(super) fn first_start(source: &mut Source<'_>) -> Result<Option<Start>> {
                 _ => break,
             }
         }
-        if is_whole_header(line) {
-            // RLE takes no rule from a comment, so such a line would be passed over in silence.
-            let start = start(Kind::Header, broken_rle.unwrap_or(heading), false);
-            return Ok(start.filter(|_| !names_rule));
-        }
-        if apgcode::is_code(line.as_bytes()) {
-            return Ok(start(Kind::Code, broken_code.unwrap_or(heading), false));
-        }
-        let word = line.split(is_blank).next().unwrap_or_default();
-        if word.contains('_') && word.contains(|it: char| it.is_ascii_digit()) {
-            broken_code.get_or_insert(heading);
-        } else if may_be_cells_or_header(line) {
-            broken_rle.get_or_insert(heading);
-        } else if broken_rle.is_none() && !is_free_text(line) {
+        if runs_or_title.is_some() && (is_cells(line) || closes_cells(line, has_states)) {
             break;
         }
-        names_rule |= requests::named_rule(line).is_some();
+        let found = if is_whole_header(past_tag(line)) {
+            Some(preface.runs.map_or((Kind::Header, heading), |runs| (Kind::Runs, runs)))
+        } else if apgcode::is_code(line.as_bytes()) {
+            let code = preface.code.unwrap_or(heading);
+            let runs = preface.runs.filter(|&runs| runs < code);
+            Some(runs.map_or((Kind::Code, code), |runs| (Kind::Runs, runs)))
+        } else {
+            None
+        };
+        if let Some((kind, heading)) = found {
+            return Ok(start(kind, heading, false));
+        }
+        if !preface.take(line, heading, offset) {
+            break;
+        }
         free_lines += 1;
     }
-    Ok(None)
+    Ok(runs_or_title)
+}
+
+/// What the lines above the first header or apgcode have shown so far, by their offsets.
+#[derive(Default)]
+struct Preface {
+    /// Where RLE starts whose header is missing or broken.
+    runs: Option<usize>,
+    /// Where a line starts that would be a broken entry in a list of apgcodes.
+    code: Option<usize>,
+    /// Where the lines just passed start, if they may be a broken header or the first cells.
+    suspect: Option<usize>,
+    /// Where the last line that could be a board's row ends.
+    row_end: Option<usize>,
+}
+
+impl Preface {
+    /// Takes the line from `start` to `end`. Returns false if it shows the file to be a board.
+    fn take(&mut self, line: &str, start: usize, end: usize) -> bool {
+        let word = line.split(is_blank).next().unwrap_or_default();
+        let is_broken_code = word.contains('_') && word.contains(|it: char| it.is_ascii_digit());
+        if is_broken_code || (apgcode::holds_code(line.as_bytes()) && !is_remark(line)) {
+            self.code.get_or_insert(start);
+        } else if is_cells(line) && (self.suspect.is_some() || line != "!") {
+            self.runs.get_or_insert(self.suspect.unwrap_or(start));
+        } else if may_be_cells_or_header(line) {
+            self.suspect.get_or_insert(start);
+        } else if self.runs.is_none() && !is_free_text(line) {
+            // One line with no word may be a number or an ornament, but two together are a board.
+            let is_second_row = self.row_end.replace(end) == Some(start);
+            return !is_second_row && !line.starts_with(['!', '[', '{']);
+        } else {
+            self.suspect = None;
+        }
+        true
+    }
 }
 
 /// Whether `line` starts with `tag`, and not with a longer word such as `#Lifespan`.
@@ -155,7 +199,7 @@ pub(super) fn gap(source: &mut Source<'_>, from: usize, after: After) -> Result<
     let (mut offset, mut is_line_start) = (from, true);
     loop {
         let bytes = line_at(source, offset)?;
-        let stopped = Gap { end: offset, tables: search.tables, next: None };
+        let stopped = Gap { end: offset, tables: search.tables, next: None, tags: search.tags };
         if bytes.is_empty() || (offset - from) as u64 > most {
             return Ok(stopped);
         }
@@ -195,6 +239,7 @@ struct Search {
     in_script: bool,
     tables: Option<usize>,
     in_description: bool,
+    tags: usize,
 }
 
 impl Search {
@@ -210,6 +255,7 @@ impl Search {
             in_script: false,
             tables: None,
             in_description: false,
+            tags: 0,
         }
     }
 
@@ -222,7 +268,7 @@ impl Search {
         if line.is_empty() || self.in_description {
             return None;
         }
-        if is_whole_header(line) {
+        if is_whole_header(past_tag(line)) {
             return Some(Kind::Header);
         }
         if self.after == After::Code && apgcode::is_code(line.as_bytes()) {
@@ -240,9 +286,7 @@ impl Search {
         } else if is_runs(line) || (is_in_list && is_listed_runs(line)) {
             Some(Kind::Runs)
         } else {
-            let is_remark =
-                line.starts_with(['!', ';', '/']) || line.ends_with(':') || is_empty_row(line);
-            (self.after == After::Code && !is_remark).then_some(Kind::Code)
+            (self.after == After::Code && !is_remark(line)).then_some(Kind::Code)
         }
     }
 
@@ -260,7 +304,10 @@ impl Search {
         if std::mem::take(&mut self.follows_blank) {
             (self.paragraph, self.is_paragraph_apart) = (start, true);
         }
-        if after(line, RULE).is_some() {
+        self.tags += tags_in(line);
+        let line = past_tag(line);
+        // Among apgcodes, as in a haul of apgsearch, the tag only names the rule.
+        if self.after != After::Code && after(line, RULE).is_some() {
             self.tables.get_or_insert(start);
         }
         if self.tables.is_some() && line.starts_with('@') {
@@ -299,7 +346,7 @@ impl Search {
         };
         let end = end.min(start);
         let next = Start { kind, heading: start - end, is_ordinary_file: false };
-        Gap { end, tables: self.tables, next: Some(next) }
+        Gap { end, tables: self.tables, next: Some(next), tags: self.tags }
     }
 }
 
@@ -319,7 +366,7 @@ pub(super) fn is_whole_header(line: &str) -> bool {
 }
 
 /// Whether `line` is runs with no header.
-fn is_runs(line: &str) -> bool {
+pub(super) fn is_runs(line: &str) -> bool {
     let runs = line.split('!').next().unwrap_or_default();
     let is_run = |it: char| it.is_ascii_digit() || matches!(it, 'b' | 'o' | '.' | '$' | 'A'..='X');
     // A word in capitals, a year or a price has only such characters too.
@@ -331,6 +378,19 @@ fn is_runs(line: &str) -> bool {
 fn is_listed_runs(line: &str) -> bool {
     let Some((runs, _)) = line.split_once('!') else { return false };
     line == "!" || resembles_runs(runs) || is_row_of_states(runs)
+}
+
+/// Whether `line` ends a row or all of the cells, and is no title that happens to have a `$` or a `!`.
+fn is_cells(line: &str) -> bool {
+    is_runs(line) || is_listed_runs(line) || (line.contains('$') && resembles_runs(line))
+}
+
+/// Whether `line` has a `!` after what may be runs, under a rule that `has_states` or under one that has two.
+fn closes_cells(line: &str, has_states: bool) -> bool {
+    let is_run = |it: char| it.is_ascii_digit() || is_blank(it) || "bo.$Axy".contains(it);
+    line.split_once('!').is_some_and(|(runs, _)| {
+        has_states || (runs.chars().all(is_run) && !runs.ends_with(char::is_numeric))
+    })
 }
 
 /// Whether `text` is runs such as `2.3A`, and no word in capitals.
@@ -357,13 +417,24 @@ fn may_be_cells_or_header(line: &str) -> bool {
     (line.contains('=') && line.contains(char::is_alphanumeric)) || resembles_runs(line)
 }
 
+/// Whether `line` is a comment in a list of apgcodes, though it has no `#`.
+fn is_remark(line: &str) -> bool {
+    line.starts_with(['!', ';', '/'])
+        || line.ends_with(':')
+        || is_empty_row(line)
+        || is_tag(line)
+        || after(line, RULE).is_some()
+}
+
 fn is_empty_row(line: &str) -> bool {
     line.chars().all(|it| matches!(it, ',' | ';' | '"') || is_blank(it))
 }
 
-/// Whether `line` has a word, or is an underline or a table's empty row, and so is no part of a board.
+/// Whether `line` has a word, or is an underline, a code tag or a table's empty row, and so is no part of a board.
 fn is_free_text(line: &str) -> bool {
     let has_word = line.contains(|it: char| it.is_alphabetic() && !"oOxX".contains(it));
     let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));
-    (has_word || is_underline || is_empty_row(line)) && !line.starts_with(['!', '[', '{'])
+    let is_array = line.starts_with(['[', '{']) && !line[1..].starts_with(char::is_alphabetic);
+    is_tag(line)
+        || ((has_word || is_underline || is_empty_row(line)) && !line.starts_with('!') && !is_array)
 }

@@ -1,6 +1,6 @@
 //! The files of a zip archive, each of which can be read while another is open.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use self_cell::{MutBorrow, self_cell};
@@ -9,7 +9,7 @@ use zip::read::ZipFile;
 use zip::result::ZipError;
 
 use crate::base::text::{self, SendSource, malformed};
-use crate::base::{Error, ErrorKind, Limit, Limits, Result};
+use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result};
 
 /// Where the bytes of an archive are.
 pub(super) trait Storage: Read + Seek + Send {}
@@ -27,6 +27,8 @@ pub(super) struct Member {
     /// With `/` between its folders, and with nothing that could drive a terminal.
     pub(super) path: String,
     pub(super) checksum: u32,
+    /// Whether an earlier file has the same path, and so cannot be read.
+    pub(super) hides_another: bool,
     size: u64,
 }
 
@@ -35,8 +37,9 @@ impl Members {
     pub(super) fn open(mut storage: Box<dyn Storage>, limits: &Limits) -> Result<Self> {
         limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
         let start = Position { storage: Arc::new(Mutex::new(storage)), offset: 0 };
-        let mut archive = ZipArchive::new(start).map_err(explain)?;
-        let list = Vec::from_iter((0..archive.len()).map(|index| member(&mut archive, index)));
+        let mut archive = ZipArchive::new(start.clone()).map_err(explain)?;
+        let paths = count_paths(Position { offset: archive.central_directory_start(), ..start });
+        let list = Vec::from_iter((0..archive.len()).map(|it| member(&mut archive, it, &paths)));
         let sizes = list.iter().flatten().map(|member| member.size);
         limits.check(Limit::Bytes, sizes.fold(0, u64::saturating_add))?;
         Ok(Self { archive, list })
@@ -73,14 +76,43 @@ impl Members {
     }
 }
 
-fn member(archive: &mut ZipArchive<Position>, index: usize) -> Option<Member> {
+/// How often each path is in the archive's `list`. The `zip` crate keeps the last, and does not tell of the others.
+fn count_paths(list: Position) -> HashMap<Vec<u8>, usize> {
+    let (mut list, mut counts, mut record) = (BufReader::new(list), HashMap::default(), [0; 46]);
+    while list.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
+        let [path, extra, comment] =
+            [28, 30, 32].map(|at| usize::from(u16::from_le_bytes([record[at], record[at + 1]])));
+        let mut fields = vec![0; path + extra + comment];
+        if list.read_exact(&mut fields).is_ok() {
+            *counts.entry(fields[..path].to_vec()).or_default() += 1;
+        }
+    }
+    counts
+}
+
+fn member(
+    archive: &mut ZipArchive<Position>,
+    index: usize,
+    paths: &HashMap<Vec<u8>, usize>,
+) -> Option<Member> {
     let tidy = |path: &str| text::one_line(path).replace('\\', "/");
     // A file whose own header is damaged is listed too, and has its error when it is opened.
-    let damaged = Member { path: tidy(archive.name_for_index(index)?), checksum: 0, size: 0 };
+    let damaged = Member {
+        path: tidy(archive.name_for_index(index)?),
+        checksum: 0,
+        hides_another: false,
+        size: 0,
+    };
     let Ok(file) = archive.by_index_raw(index) else { return Some(damaged) };
     // Many programs write UTF-8 without saying so.
     let path = tidy(str::from_utf8(file.name_raw()).unwrap_or(file.name()));
-    file.is_file().then(|| Member { path, checksum: file.crc32(), size: file.size() })
+    let hides_another = paths.get(file.name_raw()).is_some_and(|&count| count > 1);
+    file.is_file().then(|| Member {
+        path,
+        checksum: file.crc32(),
+        hides_another,
+        size: file.size(),
+    })
 }
 
 type BorrowedFile<'a> = ZipFile<'a, Position>;

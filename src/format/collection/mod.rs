@@ -7,6 +7,7 @@
 #[cfg(feature = "files")]
 mod archive;
 mod boundary;
+pub(super) mod free_text;
 #[cfg(feature = "files")]
 mod members;
 mod pick;
@@ -19,6 +20,7 @@ use std::io::{self, Cursor, Read, Seek};
 use std::iter::FusedIterator;
 use std::path::{Path, PathBuf};
 
+pub(super) use boundary::line_at;
 pub(super) use pick::Pick;
 pub(super) use rules::SharedRules;
 use splitter::Splitter;

@@ -6,14 +6,16 @@ use std::io::{self, Read};
 use memchr::{memchr_iter, memchr3, memrchr};
 
 use super::boundary::{self, After, Kind, Start, line_at};
+use super::free_text::{past_tag, tags_in};
 use super::rules::{self, KnownRules, SharedRules};
 use super::{Entry, Wanted};
-use crate::base::text::{self, Line, Source, Text, is_blank};
+use crate::base::text::{self, Line, Source, Text, is_blank, quoted};
 use crate::base::{Error, Result};
 use crate::format::draft::Draft;
+use crate::format::io::WarningKind;
 use crate::format::read::read_pattern;
-use crate::format::{Document, Format, Reader, apgcode, requests};
-use crate::rule::FindTable;
+use crate::format::{Document, Format, Reader, apgcode, requests, rle};
+use crate::rule::{FindTable, Rule};
 
 /// So many bytes of cells are held back until more come, since they may be the start of a header.
 const HEADER_START: usize = 128;
@@ -26,6 +28,8 @@ pub(super) struct Splitter {
     progress: Progress,
     /// The rule in the last heading that named one. In a list with no headers, it holds until the next does.
     list_rule: Option<Line<'static>>,
+    /// The rule of the last pattern that had a header. Those below it that have none may be meant to share it.
+    header_rule: Option<String>,
     /// Whether the file is in a format that holds one pattern, or in none.
     is_undivided: bool,
 }
@@ -39,6 +43,8 @@ struct Progress {
     then: Part,
     /// Whether the file could not be read further.
     has_failed: bool,
+    /// Whether a whole block of code lies among its comments.
+    skips_block: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,7 +101,7 @@ impl Splitter {
             source.consume(std::mem::take(&mut self.progress.known));
         }
         let start = match self.progress.then {
-            Part::StartOfFile => boundary::first_start(source)?,
+            Part::StartOfFile => boundary::first_start(source, reader.most_states() > 2)?,
             Part::NextPattern(start) => Some(start),
             Part::Rest => return source.drain().map(|()| None),
             _ => return Ok(None),
@@ -146,14 +152,29 @@ impl Splitter {
         let heading_lines = memchr_iter(b'\n', bytes).count() as u64;
         let heading = Line { raw: text::from_bytes(bytes), start: place };
         let name = heading.lines().find_map(|line| text::label(text::after(line.text(), "#N ")?));
+        let tags = heading.lines().map(|line| tags_in(line.text()));
+        let skips_block = self.count == 0 && tags.sum::<usize>() > 1;
+        let (commented, untagged) = (rule_in(&heading, start.kind), untagged_rule_in(&heading));
+        let first_line = line_at(source, start.heading)?;
         let is_listed = matches!(start.kind, Kind::Runs | Kind::Code);
-        let stated = is_listed.then(|| rule_in(&heading, start.kind)).flatten();
-        let inherits_rule = is_listed && stated.is_none() && !has_own_rule(source, start)?;
-        if stated.is_some() || !is_listed {
-            self.list_rule = stated;
-        }
-        self.progress =
-            Progress { known: start.heading, then: Part::FirstLine(start.kind), has_failed: false };
+        let has_own_rule = start.kind == Kind::Code && apgcode::has_rule(first_line);
+        // The reader takes a rule from the first line or from a `#` line by itself, and must be given any other.
+        let given = if is_listed {
+            let is_commented = commented.is_some();
+            self.list_rule = commented.or(untagged.clone()).or(self.list_rule.take());
+            if is_commented { untagged } else { self.list_rule.clone() }.filter(|_| !has_own_rule)
+        } else {
+            let header = text::from_bytes(first_line);
+            let own = rle::rule_of_header(past_tag(&header));
+            let own = own.or(commented.as_ref().map(Line::text));
+            let given = untagged.filter(|_| own.is_none() && start.kind == Kind::Header);
+            self.header_rule = own.or(given.as_ref().map(Line::text)).map(str::to_owned);
+            self.list_rule = None;
+            given
+        };
+        let lacks_rule = is_listed && self.list_rule.is_none() && !has_own_rule;
+        let then = Part::FirstLine(start.kind);
+        self.progress = Progress { known: start.heading, then, has_failed: false, skips_block };
         let line = place.line + heading_lines;
         let entry = |document, ends_file| Entry {
             number: 0,
@@ -176,8 +197,8 @@ impl Splitter {
         let mut draft = Draft::new(reader, SharedRules { known, find_table: &find_table });
         let own_text = OwnText { file: &file, progress: &mut self.progress, rules: known };
         let own_text: &mut Source<'_> = &mut Text::part(own_text, place, limits);
-        let document = own_text.read_whole(|own_text| {
-            if let Some(rule) = self.list_rule.as_ref().filter(|_| inherits_rule) {
+        let mut document = own_text.read_whole(|own_text| {
+            if let Some(rule) = &given {
                 draft.set_rule(rule.text(), rule.start)?;
             }
             match start.kind {
@@ -187,14 +208,38 @@ impl Splitter {
                 _ => read_pattern(own_text, draft, heading_lines, Some(Format::Rle)),
             }
         });
+        if let Ok(document) = &mut document {
+            if self.progress.skips_block {
+                let message =
+                    "a block of code is taken as comments, since it holds no RLE with a header";
+                document.warn(WarningKind::Ignored, message);
+            }
+            if lacks_rule && !reader.has_rule() {
+                self.warn_of_rule_above(line, document);
+            }
+        }
         let has_failed = self.progress.has_failed && document.is_err();
         Ok(entry(document, has_failed))
     }
+
+    /// For a pattern that starts at `line` and names no rule. It may be a file of Life that was joined to another.
+    fn warn_of_rule_above(&self, line: u64, document: &mut Document) {
+        let is_life = |rule: &&str| rule.parse::<Rule>().is_ok_and(|rule| rule == Rule::LIFE);
+        if let Some(rule) = self.header_rule.as_deref().filter(|rule| !is_life(rule)) {
+            let message = format!(
+                "line {line}: the pattern cannot be run until its rule is given, since it has no \
+                 header and is either under Life or under {} like the one above; put a `#R` line \
+                 above it",
+                quoted(rule)
+            );
+            document.warn(WarningKind::LostRule, message);
+        }
+    }
 }
 
-/// The rule that `heading` gives to a pattern of this `kind`.
+/// The rule that the `#` lines of `heading` give to a pattern of this `kind`.
 fn rule_in(heading: &Line<'_>, kind: Kind) -> Option<Line<'static>> {
-    heading.lines().find_map(|line| {
+    heading.lines().filter(|line| line.text().starts_with('#')).find_map(|line| {
         let is_rule = |text: &str| text.contains(|it: char| it == '/' || it.is_alphabetic());
         let rule = match line.setting() {
             Some(("R" | "r", rule)) if is_rule(rule) => rule,
@@ -206,9 +251,17 @@ fn rule_in(heading: &Line<'_>, kind: Kind) -> Option<Line<'static>> {
     })
 }
 
-/// Whether the pattern at `start` is an apgcode with a rule after it.
-fn has_own_rule(source: &mut Source<'_>, start: Start) -> Result<bool> {
-    Ok(start.kind == Kind::Code && apgcode::has_rule(line_at(source, start.heading)?))
+/// The rule that the free text of `heading` names, as a title or the `@RULE` line of a haul of apgsearch may.
+fn untagged_rule_in(heading: &Line<'_>) -> Option<Line<'static>> {
+    heading.lines().find_map(|line| {
+        let text = line.text();
+        let rule = match text::after(text, boundary::RULE) {
+            Some(rule) => rule.trim_start_matches(is_blank),
+            None if apgcode::is_notation(text) => text,
+            None => requests::named_rule(text)?,
+        };
+        Some(Line { raw: rule.to_owned().into(), start: line.place_of(rule) })
+    })
 }
 
 impl Progress {
@@ -218,7 +271,7 @@ impl Progress {
             (self.known, self.then) = match self.then {
                 Part::FirstLine(kind) => first_line(source, kind)?,
                 Part::Cells(kind) => cells(source, kind)?,
-                Part::Gap(after) => gap(source, after, rules)?,
+                Part::Gap(after) => gap(source, after, rules, &mut self.skips_block)?,
                 _ => return Ok(false),
             };
         }
@@ -274,8 +327,15 @@ fn cells(source: &mut Source<'_>, kind: Kind) -> Result<(usize, Part)> {
     })
 }
 
-fn gap(source: &mut Source<'_>, after: After, rules: &KnownRules) -> Result<(usize, Part)> {
+fn gap(
+    source: &mut Source<'_>,
+    after: After,
+    rules: &KnownRules,
+    skips_block: &mut bool,
+) -> Result<(usize, Part)> {
     let gap = boundary::gap(source, 0, after)?;
+    // One tag closes this pattern's block, and another opens that of the next.
+    *skips_block |= gap.tags > 2;
     let then = match gap.next {
         Some(next) => Part::NextPattern(next),
         None if source.peek(gap.end + 1)?.len() == gap.end => Part::EndOfFile,

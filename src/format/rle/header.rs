@@ -18,6 +18,18 @@ pub(crate) fn is_header(bytes: &[u8]) -> bool {
     })
 }
 
+/// The text of the rule in a header `line`, which is not checked.
+pub(in crate::format) fn rule_of_header(line: &str) -> Option<&str> {
+    let mut from = 0;
+    line.match_indices('=').find_map(|(at, _)| {
+        let before = &line[std::mem::replace(&mut from, at + 1)..at];
+        let key = before.trim_end_matches(is_blank).rsplit(is_separator).next()?;
+        let value = &line[at + 1..];
+        let is_rule = ["rule", "r"].iter().any(|it| it.eq_ignore_ascii_case(key));
+        is_rule.then(|| value[..next_key(value).unwrap_or(value.len())].trim_matches(is_separator))
+    })
+}
+
 #[derive(Default)]
 pub(crate) struct Header {
     pub(super) size: Option<(Count, Count)>,

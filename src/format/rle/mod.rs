@@ -7,6 +7,7 @@ mod tail;
 mod write;
 
 pub(super) use body::Body;
+pub(super) use header::rule_of_header;
 pub(crate) use header::{Header, is_header};
 use memchr::memchr2;
 pub(super) use write::write;

@@ -24,13 +24,13 @@ fn take_comments(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
     // Text that is not tagged as a comment is kept only if all of it can be.
     let mut comments_before_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE)? {
-        let number = source.place().line;
+        let (number, starts_line) = (source.place().line, source.is_at_line_start());
         match source.line().and_then(|line| draft.charge(&line).map(|()| line)) {
             Ok(line) if is_comment(&line) => draft.note(&line)?,
             Ok(line) => {
                 comments_before_text.get_or_insert(draft.document.comments.len());
                 if text::label(line.text()).is_some() {
-                    draft.comment(line.text());
+                    draft.free_text(&line, starts_line);
                 }
             }
             // Too many comments here cost only themselves.

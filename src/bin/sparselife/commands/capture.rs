@@ -1,5 +1,7 @@
 //! `sparselife capture`.
 
+use std::io::{self, Read};
+
 use clap::{Args, ValueHint};
 use sparselife::capture::{Connectivity, Map, MapFormat, Marks, Region};
 use sparselife::{Bounds, Limits, Reader, Warning};
@@ -139,10 +141,22 @@ impl Capture {
             let map = Map::from_document(&document, limits);
             return map.map_err(|error| Failure::outside_a_run(error).of(&self.file));
         }
-        self.file.load(|input| match self.marks {
+        // A stream can be read only once, so its patterns are counted in a copy.
+        let mut copy = Vec::new();
+        let map = self.file.load(|input| match self.marks {
             Some(marks) => Map::read_marked(input, marks, limits),
+            None if self.file.may_block() => Map::read_with(Tee { input, copy: &mut copy }, limits),
             None => Map::read_with(input, limits),
-        })
+        })?;
+        let all = Reader::new().limits(limits.clone()).read_all(&copy[..]);
+        if let Ok(count @ 2..) = all.map(Iterator::count) {
+            console::warn(format_args!(
+                "{}: only the first of {count} patterns is read; `--pick N` or `--pick NAME` \
+                 chooses one",
+                self.file
+            ));
+        }
+        Ok(map)
     }
 
     fn prepare<'a>(&self, target: &'a Target) -> Result<(&'a Target, MapFormat)> {
@@ -151,6 +165,21 @@ impl Capture {
             target.check_for_image("png")?;
         }
         Ok((target, format))
+    }
+}
+
+/// Keeps a `copy` of what is read from `input`.
+struct Tee<'a> {
+    input: &'a mut dyn Read,
+    copy: &'a mut Vec<u8>,
+}
+
+impl Read for Tee<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.input.read(buffer)?;
+        self.copy.try_reserve(length)?;
+        self.copy.extend_from_slice(&buffer[..length]);
+        Ok(length)
     }
 }
 
