@@ -11,6 +11,9 @@ const DEEPEST_FRINGE: u128 = 48;
 /// Nor is a fringe or a cluster that has more cells.
 const MOST_CELLS: usize = 48;
 
+/// A soup that reaches the rim with more cells is most likely exploding, and is not searched for ships.
+const MOST_CELLS_AT_THE_RIM: u64 = 4096;
+
 /// Cells that are at most this far apart are taken for one ship. Two ships that fly closer together could not be
 /// told from two that meet.
 const SHIP_REACH: u64 = 8;
@@ -130,7 +133,11 @@ impl Escapees {
         }
         // Ships that follow each other closely leave no gap, and so are in no fringe. To look at every cell is slow,
         // but far quicker than to go on without a pen.
-        let cells = pens.outline(pen).bounds().map_or(Vec::new(), |all| pens.cells(pen, all));
+        let outline = pens.outline(pen);
+        if outline.population > MOST_CELLS_AT_THE_RIM {
+            return Ok(false);
+        }
+        let cells = outline.bounds().map_or(Vec::new(), |all| pens.cells(pen, all));
         self.take(lookout.ships(cells, effort)?, (pens, pen), time);
         let outline = pens.outline(pen);
         Ok(self.put_back_the_unsafe((pens, pen), outline, time))

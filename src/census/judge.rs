@@ -4,7 +4,7 @@
 
 use super::clusters::Clusters;
 use super::running::Running;
-use super::sieve::{COMMON_PERIOD, LONGEST_PERIOD, Sieve, Sifting};
+use super::sieve::{Sieve, Sifting};
 use super::soups::{Soups, Start};
 use super::tally::{Fate, Tally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
@@ -35,9 +35,6 @@ const ALLOWANCE: u64 = 1 << 22;
 
 /// The longest cycle of the population that is noticed, in looks.
 const LONGEST_CYCLE: usize = 32;
-
-/// So many siftings in a row look only for common periods.
-const QUICK_SIFTINGS: u32 = 2;
 
 /// After so many siftings in a row that were unclear, `settle` is asked.
 const PATIENCE: u32 = 8;
@@ -164,9 +161,7 @@ impl<'a> Judge<'a> {
     fn sift(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
         let time = case.time();
         self.divide(soup)?;
-        let is_early = time < LATE_REVIEW && case.unclear_siftings < QUICK_SIFTINGS;
-        let longest = if is_early { COMMON_PERIOD } else { LONGEST_PERIOD };
-        match self.sieve.sift(&mut self.clusters, longest, &mut self.tally, &mut self.effort)? {
+        match self.sieve.sift(&mut self.clusters, &mut self.tally, &mut self.effort)? {
             Sifting::Ash(objects) => {
                 return Ok(Some(Fate::Settled(objects, case.first_generations + time)));
             }

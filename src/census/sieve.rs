@@ -13,13 +13,9 @@ use crate::analysis::scene::{Effort, Orbit, Placed, Survey, survey};
 use crate::base::{HashMap, MovingBox, Point, REACH, Rect, Result, Work, bytes_per_entry};
 
 /// Slower clusters are left to `settle`.
-pub(super) const LONGEST_PERIOD: Time = 256;
+const LONGEST_PERIOD: Time = 256;
 
-/// Nearly every cluster that repeats does so within this long. A search that stops here wastes far less on a soup
-/// that only seemed to have settled.
-pub(super) const COMMON_PERIOD: Time = 32;
-
-/// `settle` also takes the soups with more clusters, since every pair is compared.
+/// So are soups with more clusters, since every pair is compared.
 const MOST_CLUSTERS: usize = 2048;
 
 /// The most cells that are stepped to split one cluster.
@@ -41,7 +37,6 @@ pub(super) enum Sifting {
 
 /// What is known of a shape that repeats, with its corner at the origin.
 struct Known {
-    period: Time,
     hull: MovingBox,
     /// If it stays in place, every cell that it ever has.
     envelope: Box<[[i8; 2]]>,
@@ -128,11 +123,9 @@ impl Sieve {
         Self { isometries: Isometry::of(&schedule), schedule, shapes, kinds, bytes }
     }
 
-    /// A cluster whose period is more than `longest` is unclear.
     pub(super) fn sift(
         &mut self,
         clusters: &mut Clusters,
-        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Sifting> {
@@ -145,7 +138,7 @@ impl Sieve {
         while cluster < clusters.len() {
             effort.meter.spend(LOOK_UP_WORK + sites.len() as Work)?;
             let (corner, shape) = clusters.get(cluster);
-            let Some(known) = self.look_up(shape, longest, tally, effort)? else {
+            let Some(known) = self.look_up(shape, tally, effort)? else {
                 return Ok(Sifting::Unclear);
             };
             let site = Site { cluster, corner, known };
@@ -189,7 +182,7 @@ impl Sieve {
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<bool> {
-        Ok(self.look_up(shape, LONGEST_PERIOD, tally, effort)?.is_some())
+        Ok(self.look_up(shape, tally, effort)?.is_some())
     }
 
     pub(super) fn kinds_of(
@@ -214,19 +207,14 @@ impl Sieve {
     fn look_up(
         &mut self,
         shape: &Shape,
-        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Option<Rc<Known>>> {
         if let Some(known) = self.shapes.get(shape) {
-            // The answer must not depend on what other soups have had.
-            return Ok(known.clone().filter(|known| known.period <= longest));
+            return Ok(known.clone());
         }
         let cells = Vec::from_iter(cells_of(Point::default(), shape));
-        let known = self.study(&cells, longest, tally, effort)?;
-        if known.is_none() && longest < LONGEST_PERIOD {
-            return Ok(None);
-        }
+        let known = self.study(&cells, tally, effort)?;
         let held = |it: &Known| {
             size_of::<Known>() + size_of_val(&*it.envelope) + size_of_val(&*it.objects)
         };
@@ -237,13 +225,12 @@ impl Sieve {
     fn study(
         &mut self,
         cells: &[Point],
-        longest: Time,
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Option<Known>> {
         effort.begin(ALLOWANCE);
         let Some(Orbit { hull, phases, .. }) =
-            Orbit::trace(cells, 0, longest, &self.schedule, effort)?
+            Orbit::trace(cells, 0, LONGEST_PERIOD, &self.schedule, effort)?
         else {
             return Ok(None);
         };
@@ -263,7 +250,7 @@ impl Sieve {
         envelope.sort_unstable();
         envelope.dedup();
         let objects = self.kinds_of(&scene.objects, tally, effort)?.into();
-        Ok(Some(Known { period: phases.len() as Time, hull, envelope: envelope.into(), objects }))
+        Ok(Some(Known { hull, envelope: envelope.into(), objects }))
     }
 
     /// Makes room for an entry that holds so many bytes.
