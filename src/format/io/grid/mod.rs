@@ -266,7 +266,6 @@ pub(crate) fn second_board(sign: &str) -> Error {
     malformed(format!("{sign}, so {SECOND_BOARD}"))
 }
 
-#[cfg(feature = "files")]
 pub(crate) fn is_second_board(error: &Error) -> bool {
     error.to_string().ends_with(SECOND_BOARD)
 }
