@@ -287,8 +287,8 @@ fn no_damage_to_a_file_goes_unseen() {
 #[test]
 fn a_newer_file_is_refused_by_its_version() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, FROZEN.replace("\"version\":1", "\"version\":3,\"more\":0")).unwrap();
+    std::fs::write(&file, FROZEN.replace("\"version\":1", "\"version\":4,\"more\":0")).unwrap();
     let error = Census::open(&file).unwrap_err();
     assert_eq!((error.kind(), error.path()), (ErrorKind::Unsupported, Some(file.path())));
-    assert!(error.to_string().contains("version 3"), "{error}");
+    assert!(error.to_string().contains("version 4"), "{error}");
 }
