@@ -25,7 +25,7 @@ use crate::report::{Report, ReportOptions, grouped};
 #[command(after_help = "\
 Examples:
   sparselife describe gosper-gun r-pentomino xq4_6frc
-  sparselife describe patterns/*.rle --json")]
+  sparselife describe patterns/lwss.rle patterns/diehard.rle --json")]
 pub(crate) struct Describe {
     /// Files of one pattern or many, zips, apgcodes, names such as beehive, or - for standard input
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::FilePath)]
