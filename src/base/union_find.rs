@@ -93,7 +93,11 @@ pub(crate) fn group_by_number<T>(
     numbers: &[usize],
     items: impl IntoIterator<Item = T>,
 ) -> Vec<Vec<T>> {
-    let mut lists: Vec<Vec<T>> = std::iter::repeat_with(Vec::new).take(count).collect();
+    let mut lengths = vec![0; count];
+    for &number in numbers {
+        lengths[number] += 1;
+    }
+    let mut lists: Vec<Vec<T>> = lengths.into_iter().map(Vec::with_capacity).collect();
     for (&number, item) in numbers.iter().zip(items) {
         lists[number].push(item);
     }

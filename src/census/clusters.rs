@@ -9,6 +9,10 @@ use crate::census::pens::{CORE, Pens};
 /// A cluster's rows, with bit 0 for its leftmost column. One that is too large has none.
 pub(super) type Shape = [u64];
 
+/// A shorter shape is made up to so many rows with empty ones. Nearly all then have the same number, so the CPU
+/// can predict where each loop over them ends.
+const FEWEST_ROWS: usize = 4;
+
 const NEAR: usize = REACH as usize;
 
 #[derive(Default)]
@@ -42,7 +46,7 @@ impl Clusters {
         let Some(bounds) = Rect::around(cells.iter().copied()) else { return };
         let (corner, start) = (Point::new(bounds.left(), bounds.top()), self.rows.len());
         if bounds.width().max(bounds.height()) <= 64 {
-            self.rows.resize(start + bounds.height() as usize, 0);
+            self.rows.resize(start + FEWEST_ROWS.max(bounds.height() as usize), 0);
             cells.iter().for_each(|cell| {
                 self.rows[start + (cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x)
             });
@@ -65,11 +69,11 @@ impl Clusters {
         meter: &mut Meter,
     ) -> Result<()> {
         // The cells of the clusters that are in more than one strip.
-        let mut divided = Vec::new();
+        let mut divided = Vec::with_capacity(48);
         pens.for_each_strip(pen, bounds, |corner, rows| {
             self.strip.clear();
             self.strip.extend(rows);
-            self.strip.extend([0; NEAR]);
+            self.strip.extend([0; FEWEST_ROWS + NEAR]);
             self.taken.resize(self.strip.len() + NEAR, 0);
             let mut top = 0;
             while let Some(empty_rows) = self.strip[top..].iter().position(|&row| row != 0) {
@@ -100,14 +104,15 @@ impl Clusters {
 }
 
 /// Moves from `rows` to `cluster` the first cell of the first row, and all that are in its cluster. Returns the
-/// cluster's height, and a bit for each of its columns. The last [`NEAR`] of `rows` must be empty.
+/// cluster's height, and a bit for each of its columns. `rows` must end with [`NEAR`] empty ones, beyond
+/// the [`FEWEST_ROWS`].
 fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
     let within_reach = |cells: u64| {
         let cells = cells | cells << 1 | cells >> 1;
         cells | cells << 1 | cells >> 1
     };
     cluster[0] = rows[0] & rows[0].wrapping_neg();
-    let mut height = 1;
+    let mut height = FEWEST_ROWS;
     let mut columns = 0;
     loop {
         let mut gained = 0;
@@ -130,6 +135,13 @@ fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
             return (height, columns);
         }
     }
+}
+
+/// The cells of a shape of at most 4 rows and 16 columns.
+#[inline]
+pub(super) fn as_word(shape: &Shape) -> Option<u64> {
+    let &[a, b, c, d] = shape else { return None };
+    ((a | b | c | d) >> 16 == 0).then_some(a | b << 16 | c << 32 | d << 48)
 }
 
 /// In reading order.

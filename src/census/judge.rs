@@ -16,8 +16,8 @@ use crate::analysis::settle::settle;
 use crate::base::{Point, Result};
 use crate::census::pens::Pens;
 
-/// The generations between looks, which the commonest periods divide.
-const LOOK: u64 = Pens::LEG;
+/// The generations between looks, which the commonest periods divide. It is a whole number of legs.
+pub(super) const LOOK: u64 = 2 * Pens::LEG;
 
 /// A soup is given up with more cells than this, or at this generation. Raising a limit can only decide more
 /// soups, so files from before and after still merge.
@@ -25,7 +25,7 @@ pub(super) const MOST_CELLS: u64 = 1 << 16;
 pub(super) const LAST_REVIEW: u64 = 32 * FIRST_REVIEW;
 
 /// When a soup is first asked whether it grows. Each next time is twice as late.
-const FIRST_REVIEW: u64 = 84 * LOOK;
+const FIRST_REVIEW: u64 = 2016;
 
 /// From this review on, hardly a soup is still burning, and all are taken to grow.
 const LATE_REVIEW: u64 = 8 * FIRST_REVIEW;
@@ -48,7 +48,11 @@ pub(super) struct Case {
     /// As its [`Start`] has them.
     first_generations: u64,
     radius: u64,
-    /// At each look.
+    /// Where the cell that it started around is now, since it may be moved to fit its pen.
+    pub(super) middle: Point,
+    /// The generations that it has run.
+    pub(super) time: u64,
+    /// At each multiple of [`LOOK`].
     populations: Vec<u32>,
     /// It is not sifted before this generation.
     quiet_until: u64,
@@ -64,16 +68,14 @@ impl Case {
             soup,
             first_generations: start.generations,
             radius: start.radius,
+            middle: Point::new(0, 0),
+            time: 0,
             populations: Vec::with_capacity(64),
             quiet_until: 0,
             unclear_siftings: 0,
             has_baffled_settle: false,
             erratic_reviews: 0,
         }
-    }
-
-    pub(super) fn time(&self) -> u64 {
-        self.populations.len() as u64 * LOOK
     }
 
     /// Whether the population seems to be flat or, as is asked less often, to go in a cycle.
@@ -133,20 +135,24 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Looks at a soup that has run for another [`LOOK`], and gives its fate if that is now known.
+    /// Gives the fate of a soup, if that is now known. It must be called at each multiple of [`LOOK`], and may be
+    /// called between them.
     pub(super) fn look(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
         let population = soup.population();
         if population > MOST_CELLS {
             return Ok(Some(Fate::Undecided));
         }
-        case.populations.push(population as u32);
-        let time = case.time();
+        let time = case.time;
+        let is_look = time.is_multiple_of(LOOK);
+        if is_look {
+            case.populations.push(population as u32);
+        }
         let is_review =
             time.is_multiple_of(FIRST_REVIEW) && (time / FIRST_REVIEW).is_power_of_two();
         // Early on, a soup with no cycle in its population is most likely burning, and dear to sift.
         let is_late_review = is_review && time >= LATE_REVIEW;
         if time >= case.quiet_until
-            && (is_late_review || soup.is_asleep() || case.seems_settled())
+            && (is_late_review || soup.is_asleep() || (is_look && case.seems_settled()))
             && let Some(fate) = self.sift(case, soup)?
         {
             return Ok(Some(fate));
@@ -159,7 +165,7 @@ impl<'a> Judge<'a> {
     }
 
     fn sift(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
-        let time = case.time();
+        let time = case.time;
         self.divide(soup)?;
         match self.sieve.sift(&mut self.clusters, &mut self.tally, &mut self.effort)? {
             Sifting::Ash(objects) => {
@@ -192,8 +198,8 @@ impl<'a> Judge<'a> {
     }
 
     fn review(&mut self, case: &mut Case, soup: &impl Running) -> Result<Option<Fate>> {
-        let time = case.time();
-        let runs_away = self.runs_away(soup, case.radius + time / 8)?;
+        let time = case.time;
+        let runs_away = self.runs_away(soup, case.middle, case.radius + time / 8)?;
         if runs_away && case.has_collapsed() {
             case.erratic_reviews += 1;
             return Ok((case.erratic_reviews == 2).then_some(Fate::Undecided));
@@ -213,13 +219,13 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether something that is no object is further from the middle than `distance`, which is as far as a
+    /// Whether something that is no object is further from `middle` than `distance`, which is as far as a
     /// fire spreads.
-    fn runs_away(&mut self, soup: &impl Running, distance: u64) -> Result<bool> {
+    fn runs_away(&mut self, soup: &impl Running, middle: Point, distance: u64) -> Result<bool> {
         self.divide(soup)?;
         for index in 0..self.clusters.len() {
             let (Point { x, y }, shape) = self.clusters.get(index);
-            let is_far = x.unsigned_abs().max(y.unsigned_abs()) > distance;
+            let is_far = x.abs_diff(middle.x).max(y.abs_diff(middle.y)) > distance;
             if is_far && !self.sieve.repeats(shape, &mut self.tally, &mut self.effort)? {
                 return Ok(true);
             }

@@ -16,7 +16,7 @@ use crate::base::{ErrorKind, HAS_SYSTEM, Result, StopReason};
 use crate::pattern::Pattern;
 
 /// The waiting soups are measured once there are so many.
-const MOST_WAITING: usize = 2048;
+const MOST_WAITING: usize = 1 << 14;
 
 /// They are also measured after so many tallies, which are about a second's work, so that a stop finds few.
 const MOST_TALLIES: u32 = 64;
@@ -50,13 +50,15 @@ impl<'a> Ledger<'a> {
 
     /// Takes the soups out of `tally`.
     pub(super) fn add(&mut self, tally: &mut Tally) -> Result<()> {
+        let mut promising = Vec::new();
         for settled in std::mem::take(&mut tally.settled) {
             if self.census.longest.would_take(settled.soup, settled.by) {
-                self.waiting.take_over(settled, tally);
+                promising.push(settled);
             } else {
                 tally.count(settled.soup, &settled.objects);
             }
         }
+        self.waiting.take_over(promising, tally);
         tally.move_to(self.census)?;
         self.tallies += 1;
         if self.waiting.settled.len() >= MOST_WAITING || self.tallies >= MOST_TALLIES {

@@ -8,7 +8,7 @@ use crate::base::{Meter, Point, Result};
 use crate::census::pens::{Outline, Pens};
 use crate::universe::Universe;
 
-/// A soup's cells as they are now, counted from its middle.
+/// A soup's cells as they are now.
 pub(super) trait Running {
     fn population(&self) -> u64;
 

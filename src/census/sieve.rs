@@ -5,12 +5,12 @@
 
 use std::rc::Rc;
 
-use super::clusters::{Clusters, Shape, cells_of};
+use super::clusters::{Clusters, Shape, as_word, cells_of};
 use super::tally::{Kind, Tally};
 use crate::analysis::apgcode::Isometry;
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::scene::{Effort, Orbit, Placed, Survey, survey};
-use crate::base::{HashMap, MovingBox, Point, REACH, Rect, Result, Work, bytes_per_entry};
+use crate::base::{HashMap, MovingBox, Point, REACH, Rect, Result, Work, bytes_per_entry, connect};
 
 /// Slower clusters are left to `settle`.
 const LONGEST_PERIOD: Time = 256;
@@ -82,9 +82,9 @@ impl Site {
         self.known.hull.moved(self.corner)
     }
 
-    /// Whether the two keep pace, and may be within reach.
-    fn is_beside(&self, other: &Self) -> bool {
-        let (a, b, reach) = (self.hull().rect, other.hull().rect, REACH as i64);
+    /// Whether the two keep pace, and may come within `reach`.
+    fn is_within(&self, reach: i64, other: &Self) -> bool {
+        let [a, b] = [self, other].map(|site| site.hull().rect);
         let gap = (a.left() - b.right())
             .max(b.left() - a.right())
             .max(a.top() - b.bottom())
@@ -112,6 +112,8 @@ pub(super) struct Sieve {
     pub(super) schedule: RuleSchedule,
     isometries: Vec<Isometry>,
     shapes: HashMap<Box<Shape>, Option<Rc<Known>>>,
+    /// The shapes that [fit in a word](as_word), which is quicker to hash and to compare. Nearly all do.
+    small_shapes: HashMap<u64, Option<Rc<Known>>>,
     /// By the first phase of an object.
     kinds: HashMap<Vec<Point>, Kind>,
     bytes: usize,
@@ -119,8 +121,14 @@ pub(super) struct Sieve {
 
 impl Sieve {
     pub(super) fn new(schedule: RuleSchedule) -> Self {
-        let (shapes, kinds, bytes) = Default::default();
-        Self { isometries: Isometry::of(&schedule), schedule, shapes, kinds, bytes }
+        Self {
+            isometries: Isometry::of(&schedule),
+            schedule,
+            shapes: HashMap::default(),
+            small_shapes: HashMap::default(),
+            kinds: HashMap::default(),
+            bytes: 0,
+        }
     }
 
     pub(super) fn sift(
@@ -143,8 +151,9 @@ impl Sieve {
             };
             let site = Site { cluster, corner, known };
             let own_box = ShortBox::of(site.hull().rect);
-            let is_beside =
-                |&index: &usize| own_box.is_near(boxes[index]) && site.is_beside(&sites[index]);
+            let is_beside = |&index: &usize| {
+                own_box.is_near(boxes[index]) && site.is_within(REACH as i64, &sites[index])
+            };
             let may_be_beside = boxes.iter().fold(false, |any, &it| any | own_box.is_near(it));
             match may_be_beside.then(|| (0..sites.len()).find(is_beside)).flatten() {
                 // The two must be proved together.
@@ -210,7 +219,7 @@ impl Sieve {
         tally: &mut Tally,
         effort: &mut Effort,
     ) -> Result<Option<Rc<Known>>> {
-        if let Some(known) = self.shapes.get(shape) {
+        if let Some(known) = self.remembered(shape) {
             return Ok(known.clone());
         }
         let cells = Vec::from_iter(cells_of(Point::default(), shape));
@@ -219,7 +228,21 @@ impl Sieve {
             size_of::<Known>() + size_of_val(&*it.envelope) + size_of_val(&*it.objects)
         };
         self.note_growth(size_of_val(shape) + known.as_ref().map_or(0, held));
-        Ok(self.shapes.entry(shape.into()).or_insert(known.map(Rc::new)).clone())
+        let known = known.map(Rc::new);
+        match as_word(shape) {
+            Some(word) => self.small_shapes.insert(word, known.clone()),
+            None => self.shapes.insert(shape.into(), known.clone()),
+        };
+        Ok(known)
+    }
+
+    /// What was found when `shape` was studied, if it has been.
+    #[inline]
+    fn remembered(&self, shape: &Shape) -> Option<&Option<Rc<Known>>> {
+        match as_word(shape) {
+            Some(word) => self.small_shapes.get(&word),
+            None => self.shapes.get(shape),
+        }
     }
 
     fn study(
@@ -234,11 +257,6 @@ impl Sieve {
         else {
             return Ok(None);
         };
-        let Some(Survey { scene, until: None }) =
-            survey(cells, 0, LONGEST_PERIOD, &self.schedule, effort)?
-        else {
-            return Ok(None);
-        };
         let narrow = |cell: Point| Some([cell.x.try_into().ok()?, cell.y.try_into().ok()?]);
         let fixed = phases
             .iter()
@@ -249,14 +267,59 @@ impl Sieve {
         };
         envelope.sort_unstable();
         envelope.dedup();
-        let objects = self.kinds_of(&scene.objects, tally, effort)?.into();
-        Ok(Some(Known { hull, envelope: envelope.into(), objects }))
+        let objects = match self.known_islands(cells, &envelope, effort)? {
+            Some(objects) => objects,
+            None => match survey(cells, 0, LONGEST_PERIOD, &self.schedule, effort)? {
+                Some(Survey { scene, until: None }) => {
+                    self.kinds_of(&scene.objects, tally, effort)?
+                }
+                _ => return Ok(None),
+            },
+        };
+        Ok(Some(Known { hull, envelope: envelope.into(), objects: objects.into() }))
+    }
+
+    /// The objects of a shape that stays in place, if each of its islands is one that is already known. Most new
+    /// shapes are like that, and this is far quicker than a survey.
+    ///
+    /// The islands' own envelopes must not touch, so a cell in one sees no other island. They must also make up the
+    /// whole `envelope`, so no cell is ever born outside them. Each island then does just what it does alone.
+    fn known_islands(
+        &self,
+        cells: &[Point],
+        envelope: &[[i8; 2]],
+        effort: &mut Effort,
+    ) -> Result<Option<Vec<Kind>>> {
+        let mut islands = Clusters::default();
+        for island in connect(cells, 1, &mut effort.meter)?.groups(cells.iter().copied()) {
+            islands.add_one(&island);
+        }
+        let mut sites: Vec<Site> = Vec::with_capacity(islands.len());
+        for cluster in 0..islands.len() {
+            let (corner, shape) = islands.get(cluster);
+            let Some(Some(known)) = self.remembered(shape) else { return Ok(None) };
+            let site = Site { cluster, corner, known: known.clone() };
+            let touches = sites.iter().any(|other| site.is_within(1, other));
+            if touches || known.objects.len() != 1 || is_moving(&known.hull) {
+                return Ok(None);
+            }
+            sites.push(site);
+        }
+        let is_in_envelope = |site: &Site| {
+            site.known.envelope.iter().all(|&[x, y]| {
+                let cell = [site.corner.x + i64::from(x), site.corner.y + i64::from(y)];
+                envelope.binary_search_by_key(&cell, |it| it.map(i64::from)).is_ok()
+            })
+        };
+        let cells: usize = sites.iter().map(|site| site.known.envelope.len()).sum();
+        let is_whole = cells == envelope.len() && sites.iter().all(is_in_envelope);
+        Ok(is_whole.then(|| sites.iter().map(|site| site.known.objects[0]).collect()))
     }
 
     /// Makes room for an entry that holds so many bytes.
     fn note_growth(&mut self, bytes: usize) {
         if self.bytes > MOST_BYTES {
-            (self.shapes, self.kinds, self.bytes) = Default::default();
+            *self = Self::new(self.schedule);
         }
         self.bytes += bytes + bytes_per_entry::<(Vec<Point>, Kind)>() as usize;
     }

@@ -16,6 +16,7 @@ pub(super) struct Soups<'a> {
 }
 
 /// The cells that a soup is run from.
+#[derive(Default)]
 pub(super) struct Start {
     /// Their middle is at the origin, and they are of an even generation.
     pub(super) cells: Vec<Point>,
@@ -40,6 +41,14 @@ impl Soups<'_> {
         Ok(settings
             .bring_near(pattern, "counted")?
             .map_or_else(|| pattern.clone(), |(near, _)| near))
+    }
+
+    /// The rows of a seeded soup of 16 by 16, which are much quicker to make and to put in a pen than its cells.
+    pub(super) fn square_rows(&self, soup: u64) -> Option<[u16; 16]> {
+        let recipe = self.recipe;
+        self.given
+            .is_empty()
+            .then(|| recipe.symmetry.square_rows(&recipe.id(soup), recipe.order))?
     }
 
     /// Returns `None` if the soup is too large to try.

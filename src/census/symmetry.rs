@@ -145,6 +145,15 @@ impl Symmetry {
         Settings::new().pattern(rule, cells, Count::ZERO)
     }
 
+    /// The rows of a soup that is a plain square of 16 by 16, with bit 0 for the leftmost column.
+    pub(super) fn square_rows(self, id: &str, order: BitOrder) -> Option<[u16; 16]> {
+        matches!(self.layout, Layout::Rows(16)).then(|| {
+            let hash = Sha256::digest(id);
+            let rows = std::array::from_fn(|y| u16::from_be_bytes([hash[2 * y], hash[2 * y + 1]]));
+            if order == BitOrder::RightToLeft { rows } else { rows.map(u16::reverse_bits) }
+        })
+    }
+
     pub(super) fn centered_cells(self, id: &str, order: BitOrder) -> Vec<Point> {
         let (dx, dy) = match self.layout {
             Layout::Rows(width) => (width as i64 / 2, 128 / width as i64),

@@ -63,13 +63,17 @@ impl Tally {
         }
     }
 
-    /// Adds a settled soup whose kinds are those of `other`.
-    pub(super) fn take_over(&mut self, mut settled: Settled, other: &Self) {
-        for kind in &mut settled.objects {
-            let entry = &other.entries[kind.0];
-            *kind = self.kind_with(entry.apgcode(), entry.name());
+    /// Adds settled soups whose kinds are those of `other`.
+    pub(super) fn take_over(&mut self, soups: Vec<Settled>, other: &Self) {
+        let mut own_kinds = vec![None; other.entries.len()];
+        for mut settled in soups {
+            for kind in &mut settled.objects {
+                let entry = &other.entries[kind.0];
+                *kind = *own_kinds[kind.0]
+                    .get_or_insert_with(|| self.kind_with(entry.apgcode(), entry.name()));
+            }
+            self.settled.push(settled);
         }
-        self.settled.push(settled);
     }
 
     pub(super) fn count(&mut self, soup: u64, objects: &[Kind]) {

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::escapees::{Escapees, Lookout};
-use super::judge::{Case, Judge};
+use super::judge::{Case, Judge, LOOK};
 use super::running::{Loose, Penned, Running};
-use super::soups::Soups;
+use super::soups::{Soups, Start};
 use super::tally::{Fate, Tally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::settings::Settings;
@@ -25,8 +25,8 @@ const SOUPS_PER_TALLY: usize = 1024;
 /// The cost of making a soup and clearing it away.
 const SOUP_WORK: Work = 3_000;
 
-/// About what one cell costs for a leg, outside the pens.
-const LOOSE_WORK: Work = 10;
+/// About what one cell costs from one look to the next, outside the pens.
+const LOOSE_WORK: Work = 20;
 
 /// The soups that no thread has taken, last first.
 pub(super) struct Queue(Mutex<Vec<Range<u64>>>);
@@ -120,6 +120,11 @@ impl Worker<'_> {
     /// Puts a soup into an empty pen or, if it does not fit there, finds its fate at once.
     fn start(&mut self, soup: u64, pen: usize) -> Result<()> {
         self.judge.effort.meter.spend(SOUP_WORK)?;
+        if let Some(rows) = self.soups.square_rows(soup) {
+            self.pens.set_middle(pen, rows);
+            self.inmates[pen] = Some((Case::new(soup, &Start::default()), Escapees::default()));
+            return Ok(());
+        }
         let Some(start) = self.soups.start(soup, self.settings)? else {
             self.judge.tally.add(soup, Fate::Undecided);
             return Ok(());
@@ -139,7 +144,12 @@ impl Worker<'_> {
     fn look_in(&mut self, pen: usize) -> Result<Option<(u64, Fate)>> {
         let Self { pens, lookout, judge, .. } = self;
         let Some((case, escapees)) = &mut self.inmates[pen] else { return Ok(None) };
-        let (outline, time) = (pens.outline(pen), (case.time() + Pens::LEG) as Time);
+        case.time += Pens::LEG;
+        let time = case.time as Time;
+        if !case.time.is_multiple_of(LOOK) && escapees.is_safe_at(time) && !pens.is_asleep(pen) {
+            return Ok(None);
+        }
+        let outline = pens.outline(pen);
         if let Some(fate) =
             judge.look(case, &Penned { pens, pen, outline: &outline, escapees, time })?
         {
@@ -147,6 +157,13 @@ impl Worker<'_> {
         }
         if escapees.update((pens, pen), outline, time, lookout, &mut judge.effort)? {
             return Ok(None);
+        }
+        if let Some(offset) = escapees.recenter((pens, pen), time) {
+            case.middle = Point::new(case.middle.x + offset.x, case.middle.y + offset.y);
+            let outline = pens.outline(pen);
+            if escapees.put_back_the_unsafe((pens, pen), outline, time) {
+                return Ok(None);
+            }
         }
         let outline = &pens.outline(pen);
         let cells = Penned { pens, pen, outline, escapees, time }.cells(&mut judge.effort.meter)?;
@@ -160,7 +177,9 @@ impl Worker<'_> {
         let pattern = settings.pattern(soups.recipe.rule.clone(), cells, Count::ZERO)?;
         let mut loose = Loose { universe: settings.universe(&pattern)?, settings };
         loop {
-            loose.universe.advance(Pens::LEG)?;
+            let generations = LOOK - case.time % LOOK;
+            loose.universe.advance(generations)?;
+            case.time += generations;
             judge.effort.meter.count(LOOSE_WORK * loose.population());
             if let Some(fate) = judge.look(&mut case, &loose)? {
                 return Ok(fate);

@@ -49,6 +49,10 @@ impl Placed {
         self.orbit.hull.moved(self.origin)
     }
 
+    pub(crate) fn move_by(&mut self, offset: Point) {
+        self.origin = Point::new(self.origin.x + offset.x, self.origin.y + offset.y);
+    }
+
     /// Its cells at `time` from the epoch, in reading order.
     pub(crate) fn cells_at(&self, time: Time) -> impl Iterator<Item = Point> {
         let (phase, dx, dy) = self.orbit.at(self.age + time);

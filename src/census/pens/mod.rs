@@ -8,6 +8,7 @@
 //! A row of a strip is 64 bits. The middle ones are its own cells, and the margin at each end is a copy of the
 //! nearest cells of the strip on that side. So a strip can be stepped without reading any other.
 
+mod band_set;
 mod outline;
 mod step;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod tests;
 
 use std::ops::Range;
 
+use band_set::BandSet;
 pub(crate) use outline::Outline;
 use outline::{Contents, Sizing};
 use step::{Lists, Steps, copy_edge};
@@ -47,9 +49,9 @@ pub(crate) struct Pens {
     /// The present cells, and then each generation within the last step.
     columns: Slab<[Column; MARGIN]>,
     /// By strip: the bands that changed in the last step, or can see a change to their side.
-    changed: [Bands; ALL_STRIPS],
+    changed: BandSet,
     /// By strip: those that changed since it was last sized up, and what it held then.
-    stale: [Bands; ALL_STRIPS],
+    stale: BandSet,
     contents: Vec<Contents>,
     /// By strip: those that may have a cell, if only in a margin.
     used: Vec<Bands>,
@@ -75,8 +77,8 @@ impl Pens {
             program: Program::compile(rule.require_two_states("a census")?.steps()),
             isa: instruction_set()?,
             columns: Slab::zeroed(1)?,
-            changed: [0; ALL_STRIPS],
-            stale: [0; ALL_STRIPS],
+            changed: BandSet::EMPTY,
+            stale: BandSet::EMPTY,
             contents: vec![Contents::default(); ALL_STRIPS],
             used: vec![0; ALL_STRIPS],
             lists: Slab::zeroed(1)?,
@@ -100,8 +102,8 @@ impl Pens {
         let bands = bands_of(bounds);
         let strips = strips_under(pen, bounds.grown(MARGIN as u64));
         for strip in strips.clone() {
-            self.changed[strip] |= bands;
-            self.stale[strip] |= bands;
+            self.changed.add(strip, bands);
+            self.stale.add(strip, bands);
         }
         for strip in strips.skip(1) {
             for band in span(bands) {
@@ -111,17 +113,27 @@ impl Pens {
         }
     }
 
+    /// Puts a square of 16 by 16 in the middle of an empty pen. It lies within one strip, clear of the margins.
+    pub(crate) fn set_middle(&mut self, pen: usize, rows: [u16; 16]) {
+        let (strip, bit) = column_of(pen, -8);
+        let bands = bands_of(Rect::from_corners((-8, -8), (7, 7)));
+        for (row, cells) in self.columns[0][0][rows_of(strip, bands)].iter_mut().zip(rows) {
+            *row = u64::from(cells) << bit;
+        }
+        self.changed.add(strip, bands);
+        self.stale.add(strip, bands);
+    }
+
     pub(crate) fn clear(&mut self, pen: usize) {
         for strip in strips_of(pen) {
-            let used =
-                std::mem::take(&mut self.used[strip]) | std::mem::take(&mut self.stale[strip]);
+            let used = std::mem::take(&mut self.used[strip]) | self.stale.take(strip);
             if used != 0 {
                 // Within a step, cells can come and go in the bands beside those that change.
                 let rows = rows_of(strip, used >> 1 | used << 1);
                 for column in &mut self.columns[0] {
                     column[rows.clone()].fill(0);
                 }
-                self.changed[strip] = 0;
+                self.changed.take(strip);
                 self.contents[strip] = Contents::default();
             }
         }
@@ -140,19 +152,20 @@ impl Pens {
 
     /// Whether, since the last leg, a pen's cells are known to repeat at every step.
     pub(crate) fn is_asleep(&self, pen: usize) -> bool {
-        self.changed[strips_of(pen)].iter().fold(0, |all, bands| all | bands) == 0
+        !self.changed.has_any_in(strips_of(pen))
     }
 
     /// Whether a cell within `rect` may have changed in the last step.
     pub(crate) fn has_changed_within(&self, pen: usize, rect: Rect) -> bool {
-        self.changed[strips_under(pen, rect)].iter().any(|bands| bands & bands_of(rect) != 0)
+        strips_under(pen, rect).any(|strip| self.changed.of(strip) & bands_of(rect) != 0)
     }
 
     pub(crate) fn outline(&mut self, pen: usize) -> Outline {
         let strips = strips_of(pen);
         self.isa.run(Sizing {
             bands: &self.columns[0][0].as_chunks().0[strips.start * PITCH..],
-            stale: &mut self.stale[strips.clone()],
+            first_strip: strips.start,
+            stale: &mut self.stale,
             used: &mut self.used[strips.clone()],
             contents: &mut self.contents[strips],
         })
@@ -167,7 +180,7 @@ impl Pens {
         mut visit: impl FnMut(Point, &[u64]),
     ) {
         for strip in strips_under(pen, rect) {
-            let bands = (self.contents[strip].bands | self.stale[strip]) & bands_of(rect);
+            let bands = (self.contents[strip].bands | self.stale.of(strip)) & bands_of(rect);
             if bands != 0 {
                 let bands = bands >> 1 | bands << 1;
                 let from_rim = (strip - strips_of(pen).start) * STRIP_WIDTH;

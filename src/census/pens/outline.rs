@@ -1,6 +1,7 @@
 //! Where a pen's cells are, to the nearest block of 4x4.
 
-use super::{Bands, CORE, MARGIN, PITCH, STRIP_WIDTH, line_of, span};
+use super::band_set::BandSet;
+use super::{Bands, CORE, MARGIN, PITCH, STRIP_WIDTH, STRIPS, line_of, span};
 use crate::base::Rect;
 use crate::engine::kernel::{Job, Lanes, four};
 
@@ -56,7 +57,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     /// The empty lines of blocks that part a fringe from the rest. A glider that is so far out is safe for a leg.
-    const GAP: u32 = 6;
+    const GAP: u32 = 5;
 
     pub(crate) fn bounds(&self) -> Option<Rect> {
         (self.population > 0).then(|| rect_of(self.lines))
@@ -96,7 +97,9 @@ fn rect_of(lines: [Bands; 2]) -> Rect {
 /// Brings what is known of one pen's strips up to date. A job for the sake of the CPU's counting.
 pub(super) struct Sizing<'a> {
     pub(super) bands: &'a [[u64; MARGIN]],
-    pub(super) stale: &'a mut [Bands],
+    /// The pen's first strip in `stale`. The other lists start there.
+    pub(super) first_strip: usize,
+    pub(super) stale: &'a mut BandSet,
     pub(super) used: &'a mut [Bands],
     pub(super) contents: &'a mut [Contents],
 }
@@ -106,13 +109,13 @@ impl Job for Sizing<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Outline {
-        let Self { bands, stale, used, contents } = self;
-        let mut strips =
-            (0..).zip(&*stale).fold(0, |all, (strip, &it)| all | u64::from(it != 0) << strip);
+        let Self { bands, first_strip, stale, used, contents } = self;
+        let mut strips = (0..STRIPS)
+            .fold(0, |all, strip| all | u64::from(stale.of(first_strip + strip) != 0) << strip);
         while strips != 0 {
             let strip = strips.trailing_zeros() as usize;
             strips &= strips - 1;
-            let stale = std::mem::take(&mut stale[strip]);
+            let stale = stale.take(first_strip + strip);
             used[strip] |= stale;
             let contents = &mut contents[strip];
             contents.update(&bands[strip * PITCH..], stale);

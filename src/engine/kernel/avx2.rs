@@ -79,8 +79,9 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn nonzero_bytes(self) -> u32 {
-        !simd!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256()))) as u32
+    fn nonzero_bytes(self) -> u64 {
+        let zeros = simd!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(self.0, _mm256_setzero_si256())));
+        u64::from(!zeros as u32)
     }
 
     /// Swaps single lanes between neighboring vectors, and then pairs of lanes.

@@ -7,7 +7,9 @@ use super::counting::{Sum, Tally};
 use super::four;
 use super::lanes::{Band, Job, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, in_rounds};
-use super::three_input::{A, B, C, MAJORITY, PARITY, ThreeInputLogic, life_in_eight_operations};
+use super::three_input::{
+    A, B, C, MAJORITY, PARITY, ThreeInputLogic, life_by_columns, life_in_eight_operations,
+};
 
 /// Proof that the CPU has the instructions used here.
 #[derive(Clone, Copy, Debug)]
@@ -83,8 +85,8 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn nonzero_bytes(self) -> u32 {
-        simd!(_mm512_test_epi8_mask(self.0, self.0)) as u32
+    fn nonzero_bytes(self) -> u64 {
+        simd!(_mm512_test_epi8_mask(self.0, self.0))
     }
 
     /// Swaps single lanes between neighboring vectors, and then pairs of lanes.
@@ -138,6 +140,11 @@ impl Lanes for Vector {
         let fitting = Self::logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
         let three_or_four = Self::logic::<{ A & !(B ^ C) }>([fitting, twos.odd, ones.mixed]);
         Self::logic::<{ A & (B | C) }>([three_or_four, ones.odd, center])
+    }
+
+    #[inline(always)]
+    fn row_of_life(rows: [Self; 3]) -> Self {
+        life_by_columns(rows)
     }
 
     #[inline(always)]

@@ -23,6 +23,13 @@ pub(crate) struct Sum<L> {
 }
 
 impl<L: Lanes> Sum<L> {
+    /// For the middle one of three rows. It sums down first and then across, so that few planes are shifted.
+    #[inline(always)]
+    pub(super) fn of_rows(rows @ [above, middle, below]: [L; 3]) -> Self {
+        let Tally { odd, mixed } = L::tally(rows, [above.xor(middle), middle.xor(below)]);
+        Self { ones: tally_across(odd), twos: tally_across(odd.xor(mixed)) }
+    }
+
     /// The three low bits of the total.
     #[inline(always)]
     pub(super) fn bits(self) -> [L; 3] {
@@ -30,6 +37,13 @@ impl<L: Lanes> Sum<L> {
         let carry = ones.odd.xor(ones.mixed);
         [ones.odd, carry.xor(twos.odd), twos.mixed.xor(twos.odd.and_not(carry))]
     }
+}
+
+/// Counts each bit of `plane` with the two beside it.
+#[inline(always)]
+fn tally_across<L: Lanes>(plane: L) -> Tally<L> {
+    let unlike_west = plane.xor(plane.east(1));
+    L::tally([plane.west(1), plane, plane.east(1)], [unlike_west.west(1), unlike_west])
 }
 
 /// A walk down some rows, which sums each of them once.
@@ -64,8 +78,14 @@ impl<L: Lanes> Descent<L> {
 }
 
 /// The next state of some cells, from the sums of their 3x3 squares.
-pub(super) trait Verdict<L> {
+pub(super) trait Verdict<L: Lanes> {
     fn on(&mut self, sum: Sum<L>, center: L) -> L;
+
+    /// The same for the middle one of three rows.
+    #[inline(always)]
+    fn on_rows(&mut self, rows: [L; 3]) -> L {
+        self.on(Sum::of_rows(rows), rows[1])
+    }
 }
 
 /// One generation of all but the first and last of an even number of rows.
@@ -89,6 +109,11 @@ impl<L: Lanes> Verdict<L> for Life {
     #[inline(always)]
     fn on(&mut self, sum: Sum<L>, center: L) -> L {
         L::life(sum, center)
+    }
+
+    #[inline(always)]
+    fn on_rows(&mut self, rows: [L; 3]) -> L {
+        L::row_of_life(rows)
     }
 }
 

@@ -76,10 +76,11 @@ pub(crate) trait Lanes: Pod {
         bytemuck::must_cast_slice(std::slice::from_ref(self))
     }
 
-    /// Which of the first 32 bytes in memory are not 0, a bit each.
+    /// Which of the bytes in memory are not 0, a bit each.
     #[inline(always)]
-    fn nonzero_bytes(self) -> u32 {
-        occupied(&bytemuck::must_cast([self.bands()[0], Band::default()])) as u32
+    fn nonzero_bytes(self) -> u64 {
+        let second = self.bands().get(1).copied().unwrap_or_default();
+        occupied(&bytemuck::must_cast([self.bands()[0], second]))
     }
 
     /// In each group, lane `i` is the `or` of the four lanes of vector `i`.
@@ -119,6 +120,12 @@ pub(crate) trait Lanes: Pod {
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
         three_or_four.and(ones.odd.or(center))
+    }
+
+    /// The next generation under Life of the middle one of three rows, when no other row needs their sums.
+    #[inline(always)]
+    fn row_of_life(rows: [Self; 3]) -> Self {
+        Self::life(Sum::of_rows(rows), rows[1])
     }
 
     /// Advances all but the first and last of an even number of rows, when nothing else needs their sums.

@@ -27,7 +27,7 @@ mod tests;
 #[cfg(any(test, target_arch = "x86_64"))]
 mod three_input;
 
-pub(crate) use column::{BandOutput, Column, StepBands, rows_at};
+pub(crate) use column::{Column, RowOutput, StepRows, rows_at};
 pub(crate) use isa::Isa;
 pub(crate) use lanes::{Band, Job, Lanes, MOST_LANES};
 pub(crate) use program::Program;

@@ -2,10 +2,20 @@
 
 use proptest::prelude::*;
 
-use crate::engine::kernel::{Column, Isa, Job, Lanes, MOST_LANES, Program, Stack, StepBands};
+use crate::engine::kernel::{Column, Isa, Job, Lanes, MOST_LANES, Program, Stack, StepRows};
 use crate::engine::slab::Slab;
 use crate::rule::{CENTER, RuleTable, bit_at};
 use crate::testing::seeded;
+
+struct CountLanes;
+
+impl Job for CountLanes {
+    type Output = usize;
+
+    fn run<L: Lanes>(self) -> usize {
+        L::COUNT
+    }
+}
 
 /// Advances the last of so many windows in a stack, in two calls.
 struct Advance<'a>(&'a Program, [u64; 64], usize, usize, bool);
@@ -81,24 +91,25 @@ proptest! {
     }
 
     #[test]
-    fn every_kernel_of_this_cpu_steps_the_listed_bands_and_no_others(
+    fn every_kernel_of_this_cpu_steps_the_listed_rows_and_no_others(
         steps in [tables(), tables()],
         halves: [[u64; 32]; 2],
         odd: bool,
-        mut bands in prop::collection::vec(0..59u16, 0..100),
+        mut rows_above in prop::collection::vec(0..55u16, 0..100),
     ) {
-        bands.truncate(bands.len() / MOST_LANES * MOST_LANES);
+        rows_above.truncate(rows_above.len() / 4 * 4);
         let start: [u64; 64] = bytemuck::cast(halves);
         let next = by_cells(start, &steps[usize::from(odd)]);
-        let is_listed = |row: usize| bands.iter().any(|&above| (1..=4).contains(&row.wrapping_sub(above.into())));
         let unspoiled = |row: u64| row << 1 >> 2;
-        let expected = Vec::from_iter((0..64).map(|row| if is_listed(row) { unspoiled(next[row]) } else { 0 }));
         let program = &Program::compile(steps);
         for isa in Isa::available() {
+            let lanes = isa.run(CountLanes);
+            let is_listed = |row: usize| rows_above.iter().any(|&above| (1..=lanes).contains(&row.wrapping_sub(above.into())));
+            let expected = Vec::from_iter((0..64).map(|row| if is_listed(row) { unspoiled(next[row]) } else { 0 }));
             let mut columns = Slab::<Column>::zeroed(2)?;
             let [column, output] = &mut columns[..] else { unreachable!() };
             column[..64].copy_from_slice(&start);
-            isa.run(StepBands { program, odd, column, bands: &bands, output: &mut *output });
+            isa.run(StepRows { program, odd, column, rows_above: &rows_above, output: &mut *output });
             let found = Vec::from_iter(output[..64].iter().copied().map(unspoiled));
             prop_assert_eq!(&found, &expected, "{:?}", isa);
         }

@@ -42,13 +42,29 @@ impl<L: ThreeInputLogic> Row<L> {
     /// The row's next generation.
     #[inline(always)]
     fn between(self, above: Self, below: Self) -> L {
-        let carry = L::logic::<MAJORITY>([above.ones, below.ones, self.left]);
-        let odd = L::logic::<PARITY>([above.ones, below.ones, self.left]);
-        let first = L::logic::<0x76>([self.cells, self.right, odd]);
-        let second = L::logic::<0xc2>([carry, first, self.cells]);
-        let exactly_one = L::logic::<0x16>([second, above.twos, below.twos]);
-        L::logic::<{ A & (B | C) }>([exactly_one, first, second])
+        let cells = [self.left, self.cells, self.right];
+        judge(cells, [above.ones, below.ones], [above.twos, below.twos])
     }
+}
+
+/// The next state of the middle one of three cells in a line, given the ones and the twos of the count of the
+/// three cells on each side of that line.
+#[inline(always)]
+fn judge<L: ThreeInputLogic>([before, cells, after]: [L; 3], ones: [L; 2], twos: [L; 2]) -> L {
+    let carry = L::logic::<MAJORITY>([ones[0], ones[1], before]);
+    let odd = L::logic::<PARITY>([ones[0], ones[1], before]);
+    let first = L::logic::<0x76>([cells, after, odd]);
+    let second = L::logic::<0xc2>([carry, first, cells]);
+    let exactly_one = L::logic::<0x16>([second, twos[0], twos[1]]);
+    L::logic::<{ A & (B | C) }>([exactly_one, first, second])
+}
+
+/// The next generation of the middle one of three rows, by the same circuit with columns in place of rows.
+#[inline(always)]
+pub(super) fn life_by_columns<L: ThreeInputLogic>(rows: [L; 3]) -> L {
+    let ones = L::logic::<PARITY>(rows);
+    let twos = L::logic::<MAJORITY>(rows);
+    judge(rows, [ones.east(1), ones.west(1)], [twos.east(1), twos.west(1)])
 }
 
 /// One generation of all but the first and last of an even number of rows.
@@ -72,7 +88,7 @@ pub(super) fn life_in_eight_operations<L: ThreeInputLogic>(rows: &mut [L]) {
 
 #[cfg(test)]
 mod tests {
-    use super::{ThreeInputLogic, life_in_eight_operations};
+    use super::{ThreeInputLogic, life_by_columns, life_in_eight_operations};
     use crate::engine::kernel::Band;
 
     /// A bit at a time, as Intel's manual defines `vpternlog`.
@@ -102,7 +118,9 @@ mod tests {
                 let is_alive = cells >> 4 & 1 == 1;
                 let neighbors = cells.count_ones() - u32::from(is_alive);
                 let expected = neighbors == 3 || (neighbors == 2 && is_alive);
+                let by_columns = life_by_columns([before[row - 1], before[row], before[row + 1]]);
                 for center in (1..63).step_by(3) {
+                    assert_eq!(by_columns.0[lane] >> center & 1 == 1, expected, "{cells:09b}");
                     assert_eq!(rows[row].0[lane] >> center & 1 == 1, expected, "{cells:09b}");
                 }
                 assert_eq!([rows[0], rows[5]], [before[0], before[5]]);

@@ -169,7 +169,7 @@ impl Job for Plan<'_> {
             for (row, next) in group.into_iter().zip(next).take(count - first) {
                 let old: L = load(square, row, MIDDLE);
                 let difference = old.xor(next).and(inside);
-                let columns = u64::from(difference.nonzero_bytes()) << 1;
+                let columns = u64::from(difference.nonzero_bytes() as u32) << 1;
                 if columns != 0 {
                     let states = bytemuck::must_cast(old.xor(difference).bands()[0]);
                     changes.push(Change { square: index, row, columns, states });
