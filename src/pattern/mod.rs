@@ -176,6 +176,11 @@ impl Pattern {
         }
     }
 
+    /// About how many bytes its cells take. Its clones share them.
+    pub fn memory_usage(&self) -> u64 {
+        self.live.memory_usage() + self.states.as_ref().map_or(0, |states| states.memory_usage())
+    }
+
     /// The rule, with its grid.
     pub fn rule(&self) -> Rule {
         self.rule.clone()

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod commands;
 mod console;
+mod editing;
 mod failure;
 mod options;
 mod progress;

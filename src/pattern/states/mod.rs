@@ -45,6 +45,10 @@ impl StateTree {
         Self { shape: Tree::empty(), blocks: vec![NO_STATES] }
     }
 
+    pub(crate) fn memory_usage(&self) -> u64 {
+        self.shape.memory_usage() + (self.blocks.capacity() * size_of::<StateBlock>()) as u64
+    }
+
     /// From a tree whose leaves are numbers: one for each distinct block, and 0 for the empty one.
     pub(crate) fn of_numbers(numbers: Tree, block: impl Fn(usize) -> StateBlock) -> Result<Self> {
         let mut blocks = Vec::new();

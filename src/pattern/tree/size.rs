@@ -1,7 +1,7 @@
 //! About the bytes that a tree takes, for holding work to a memory cap.
 
 use super::walk::CopyKey;
-use super::{Block, LEAF_LEVEL, NodeId, Quarters};
+use super::{Block, LEAF_LEVEL, NodeId, Quarters, Tree};
 use crate::base::bytes_per_entry;
 
 /// A leaf or a node under construction: itself, its place in the index, and its finished copy.
@@ -27,4 +27,12 @@ pub(crate) const BYTES_PER_LONE_CELL: u64 = BYTES_PER_BLOCK + 2 * BYTES_PER_NODE
 pub(crate) const fn bytes_per_square(level: u32) -> u64 {
     let leaves = 1 << (2 * (level - LEAF_LEVEL));
     leaves * BYTES_PER_LEAF + (leaves - 1) / 3 * BYTES_PER_NODE
+}
+
+impl Tree {
+    pub(crate) fn memory_usage(&self) -> u64 {
+        let nodes: usize = self.levels.iter().map(Vec::capacity).sum();
+        let lists = size_of::<Self>() + size_of_val(&self.levels[..]);
+        (lists + self.leaves.capacity() * size_of::<u64>() + nodes * size_of::<Quarters>()) as u64
+    }
 }

@@ -10,6 +10,7 @@ mod completions;
 mod convert;
 mod describe;
 mod draw;
+mod edit;
 mod find;
 mod growth;
 mod identify;
@@ -50,6 +51,7 @@ pub(crate) enum Command {
     Animate(animate::Animate),
     Population(population::Population),
     View(view::View),
+    Edit(edit::Edit),
     Completions(completions::Completions),
 }
 
@@ -77,6 +79,7 @@ impl Command {
             Self::Animate(command) => command.execute(),
             Self::Population(command) => command.execute(),
             Self::View(command) => command.execute(),
+            Self::Edit(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -3,7 +3,7 @@
 use sparselife::render::Viewport;
 use sparselife::{Coordinate, Count, Point};
 
-use super::session::Snapshot;
+use crate::editing::Snapshot;
 
 /// From this zoom a cell is whole characters, so that it can be pointed at.
 pub(super) const EDITING_ZOOM: i16 = 1;

@@ -9,8 +9,8 @@ use ratatui::crossterm::event::{
 use sparselife::{Count, Point};
 
 use super::camera::EDITING_ZOOM;
-use super::session::Order;
 use super::viewer::{Dialog, TOO_FAR, Viewer};
+use crate::editing::Order;
 use crate::failure::Failure;
 use crate::report::brief;
 
@@ -73,7 +73,7 @@ impl Viewer {
             KeyCode::Char(']') => player.change_speed(1),
             KeyCode::Char('[') => player.change_speed(-1),
             KeyCode::Char('g') => self.ask(Dialog::GoTo(String::new())),
-            KeyCode::Char('r') => self.reset(Order::GoTo(self.player.first.clone())),
+            KeyCode::Char('r') => self.reset(Order::GoTo(self.player.shown.first())),
             KeyCode::Char('R') => self.reset(Order::Revert),
             KeyCode::Char('h') | KeyCode::Left => self.nudge(-1, 0),
             KeyCode::Char('j') | KeyCode::Down => self.nudge(0, 1),
@@ -181,10 +181,10 @@ impl Viewer {
     fn go_to(&mut self, text: &str) {
         match Count::parse_with(text, &self.limits) {
             _ if text.is_empty() => {}
-            Ok(goal) if goal < self.player.first => {
+            Ok(goal) if goal < self.player.shown.first() => {
                 self.tell(format!(
                     "the pattern starts at generation {}",
-                    brief(&self.player.first)
+                    brief(&self.player.shown.first())
                 ));
             }
             Ok(goal) => self.player.order(Order::GoTo(goal)),

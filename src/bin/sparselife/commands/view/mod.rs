@@ -1,22 +1,16 @@
 //! `sparselife view`.
 //!
-//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`. The
-//! viewer's `Player` queues orders for the `Worker`, on whose thread a `Session` carries them out on the
-//! `Timeline`. Imports run in that direction only.
+//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`. The viewer's
+//! `Player` runs and edits the pattern.
 
 mod board;
 mod camera;
-mod checkpoints;
 mod controls;
 mod paint;
-mod player;
 mod screen;
-mod session;
 #[cfg(test)]
 mod tests;
-mod timeline;
 mod viewer;
-mod worker;
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
@@ -25,26 +19,22 @@ use std::time::Duration;
 use board::Style;
 use clap::Args;
 use controls::KEYS;
-use player::Player;
 use ratatui::crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
 use screen::Screen;
-use session::{Session, Unsaved};
-use sparselife::{Budget, Document};
-use timeline::Timeline;
+use sparselife::Document;
 use viewer::Viewer;
-use worker::Worker;
 
 use crate::console;
+use crate::editing::{EditingOptions, Unsaved};
 use crate::failure::{Failure, Result};
-use crate::options::{EngineOptions, Input, LimitOptions, MemoryOption, ThemeName, values};
+use crate::options::{Input, ThemeName};
 
 /// How long to wait for a key while a step is due or under way, and while all is still.
 const BUSY_WAIT: Duration = Duration::from_millis(5);
 const IDLE_WAIT: Duration = Duration::from_millis(100);
 
-/// Checkpoints take at most so many bytes, and at most one part in so many of `--memory`.
-const CHECKPOINT_BYTES: u64 = 128 << 20;
-const CHECKPOINT_SHARE: u64 = 8;
+/// The least time between two steps.
+const FRAME: Duration = Duration::from_millis(32);
 
 /// Watch and edit a pattern in the terminal
 #[derive(Args, Debug)]
@@ -69,16 +59,7 @@ pub(crate) struct View {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    engine: EngineOptions,
-    #[command(flatten)]
-    memory: MemoryOption,
-
-    /// Stop any one step or jump after this long, such as 30s
-    #[arg(long, value_name = "TIME", value_parser = values::duration)]
-    timeout: Option<Duration>,
-
-    #[command(flatten)]
-    limits: LimitOptions,
+    editing: EditingOptions,
 }
 
 impl View {
@@ -88,28 +69,17 @@ impl View {
                 "`view` needs a terminal, and standard output is not one; `draw` writes a picture",
             ));
         }
-        let document = self.input.read(&self.limits.within(&self.memory))?;
+        let document = self.input.read(&self.editing.limits())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
-        watch(viewer, &unsaved).map_err(|failure| match unsaved.rescue() {
+        watch(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
             Some(rescued) => rescued.of(failure),
             None => failure,
         })
     }
 
     fn open(self, document: Document, has_color: bool) -> Result<(Viewer, Unsaved)> {
-        let (limits, cap) = (self.limits.get(), self.memory.memory);
-        let room = cap.map_or(u64::MAX, |cap| cap / CHECKPOINT_SHARE).min(CHECKPOINT_BYTES);
-        let mut budget = Budget::new();
-        if let Some(cap) = cap {
-            budget = budget.memory(cap - room);
-        }
-        let (engine, its_limits) = (self.engine, limits.clone());
-        let build = Box::new(move |pattern, budget| engine.universe(pattern, &its_limits, budget));
-        let timeline = Timeline::new(document.pattern().clone(), build, room, &budget)
-            .map_err(Failure::outside_a_run)?;
-        let session = Session::new(timeline, document, limits.clone(), self.input.counting());
-        let (shown, unsaved) = (session.snapshot(), session.unsaved.clone());
-        let mut player = Player::new(Worker::spawn(session, budget, self.timeout)?, shown);
+        let limits = self.editing.limits();
+        let (mut player, unsaved) = self.editing.start(document.into(), self.input.counting(), FRAME)?;
         player.playing = self.play;
         let style = Style { theme: has_color.then_some(self.theme), is_shaded: !self.no_shading };
         Ok((Viewer::new(player, style, limits), unsaved))

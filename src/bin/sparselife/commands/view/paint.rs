@@ -9,9 +9,9 @@ use sparselife::{Coordinate, Count};
 
 use super::board;
 use super::controls::KEYS;
-use super::player::Player;
 use super::viewer::{Dialog, Viewer};
 use crate::console::printable;
+use crate::editing::Player;
 use crate::report::{brief, grouped};
 
 const HINTS: &str = "q quit  ? keys  space play  n step  b back  g go to  e edit  s save";

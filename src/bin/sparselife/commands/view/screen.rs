@@ -16,8 +16,8 @@ use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScr
 use sparselife::CancelToken;
 
 use super::paint::paint;
-use super::session::Unsaved;
 use super::viewer::Viewer;
+use crate::editing::Unsaved;
 use crate::failure::{Failure, Result};
 use crate::{console, signals};
 
@@ -67,7 +67,7 @@ fn exit_when(ended: &CancelToken, unsaved: &Unsaved) {
         thread::sleep(Duration::from_millis(50));
     }
     // The edits come first, since a write to a terminal that nobody reads may never return.
-    let rescued = unsaved.rescue();
+    let rescued = unsaved.rescue("view");
     let _no_more_frames = io::stdout().lock();
     restore();
     if let Some(rescued) = rescued {

@@ -6,7 +6,7 @@ use sparselife::{Coordinate, Limits, Point};
 
 use super::board::Style;
 use super::camera::{Camera, EDITING_ZOOM};
-use super::player::Player;
+use crate::editing::Player;
 use crate::report::brief;
 
 /// A question that the viewer asks.
@@ -110,7 +110,7 @@ impl Viewer {
             cells.retain(|&cell| grid.contains(cell));
         }
         self.camera.hold();
-        self.player.edit(cells, if alive { self.pen } else { 0 });
+        self.player.draw(cells, if alive { self.pen } else { 0 });
     }
 
     /// Draws with the next state of the rule, or after the last with the first.

@@ -1,16 +1,19 @@
 //! Runs the session on a thread of its own, so that no order can hold up the screen.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use sparselife::{Budget, CancelToken};
+use sparselife::{Budget, CancelToken, Count};
 
 use super::session::{Order, Outcome, Session};
 use crate::failure::{Failure, Result};
 
 pub(super) struct Worker {
-    orders: Sender<(Order, CancelToken)>,
+    orders: Sender<(Order, Budget)>,
+    budget: Budget,
+    timeout: Option<Duration>,
     outcomes: Receiver<Outcome>,
     under_way: Option<Job>,
 }
@@ -18,6 +21,8 @@ pub(super) struct Worker {
 struct Job {
     cancel: CancelToken,
     is_precious: bool,
+    /// The generation that the engine last said it had reached.
+    reached: Arc<Mutex<Option<Count>>>,
 }
 
 impl Worker {
@@ -27,19 +32,12 @@ impl Worker {
         budget: Budget,
         timeout: Option<Duration>,
     ) -> Result<Self> {
-        let (orders, inbox) = mpsc::channel();
+        let (orders, inbox) = mpsc::channel::<(Order, Budget)>();
         let (outbox, outcomes) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            inbox.into_iter().try_for_each(|(order, cancel)| {
-                let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-                let mut budget = budget.clone();
-                if let Some(deadline) = deadline {
-                    budget = budget.deadline(deadline);
-                }
-                outbox.send(session.obey(order, &budget.cancel_on(cancel))).ok()
-            })
+            inbox.into_iter().try_for_each(|(order, budget)| outbox.send(session.obey(order, &budget)).ok())
         })?;
-        Ok(Self { orders, outcomes, under_way: None })
+        Ok(Self { orders, budget, timeout, outcomes, under_way: None })
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -58,18 +56,36 @@ impl Worker {
 
     /// Starts an order. None may be under way.
     pub(super) fn start(&mut self, order: Order) {
-        let cancel = CancelToken::new();
-        self.under_way = Some(Job { cancel: cancel.clone(), is_precious: order.is_precious() });
+        let job = Job { cancel: CancelToken::new(), is_precious: order.is_precious(), reached: Arc::default() };
+        let reached = job.reached.clone();
+        let mut budget = self.budget.clone().cancel_on(job.cancel.clone()).on_progress(move |progress| {
+            *reached.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress.generation.clone());
+        });
+        // One order may advance several times, and all of them together must keep to the timeout.
+        if let Some(deadline) = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
+            budget = budget.deadline(deadline);
+        }
+        self.under_way = Some(job);
         // If the thread has died, `finished` says so.
-        let _ = self.orders.send((order, cancel));
+        let _ = self.orders.send((order, budget));
+    }
+
+    /// The generation that the order under way has reached, if that is known.
+    pub(super) fn reached(&self) -> Option<Count> {
+        self.under_way.as_ref()?.reached.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Ends the order that is under way, even if it is an edit, which then changes nothing.
+    pub(super) fn cancel(&self) {
+        if let Some(job) = &self.under_way {
+            job.cancel.cancel();
+        }
     }
 
     /// Ends a move that is under way.
     pub(super) fn cut_short(&self) {
-        if let Some(job) = &self.under_way
-            && !job.is_precious
-        {
-            job.cancel.cancel();
+        if !self.has_precious_order() {
+            self.cancel();
         }
     }
 

@@ -1,0 +1,171 @@
+// A picture of cells from the program, and its colors. `frame.rs` has the format.
+
+import { contextOf, create } from "./dom.js";
+
+/** @import { Area, Cell } from "./geometry.js" */
+/** @import { About, Theme } from "./state.js" */
+
+/** @typedef {{x: string, y: string, level: number, width: number, height: number}} View */
+/** @typedef {View & {groups: number}} FrameHeader */
+
+const SHADES = 16;
+const ALIVE = 2 * SHADES - 1;
+const FIRST_LAYER = 256 * SHADES;
+
+/** Six colors for regions, and then the one for matches. */
+const LAYERS = [0xf28e5c, 0x4fc3a1, 0x62a8f0, 0xf2c94c, 0xc08ce8, 0xee6f8e, 0xff8a3d];
+const MATCH = FIRST_LAYER + 6;
+
+/** With more pixels of matches than this, they stand out by their color alone. */
+const MOST_HALOS = 20_000;
+
+/** The ground and the cells of a rule with no colors of its own, and of a map. They are those of `sparselife draw`. */
+const PLAIN = {
+  dark: { ground: 0x121720, cell: 0x7fe7c4, wall: 0x8793a8 },
+  light: { ground: 0xffffff, cell: 0x0b2f4f, wall: 0x333e52 },
+};
+
+/** @param {number} color @returns {number[]} */
+const channelsOf = (color) => [color >> 16, (color >> 8) & 255, color & 255];
+
+export class Palette {
+  /** @param {About} about @param {Theme} theme */
+  constructor(about, theme) {
+    const { ground, cell, wall } = PLAIN[theme];
+    const own = about.colors[theme];
+    /** The red, green and blue of each state. */
+    this.states = own.length > 2 ? own : [ground, about.isMap ? wall : cell].map(channelsOf);
+    const bytes = new Uint8ClampedArray(4 * (FIRST_LAYER + LAYERS.length));
+    const [under] = this.states;
+    for (let ink = SHADES; ink < SHADES * this.states.length; ink++) {
+      const share = (ink % SHADES) / (SHADES - 1);
+      const color = this.states[Math.floor(ink / SHADES)];
+      bytes.set([...color.map((full, at) => under[at] + (full - under[at]) * share), 255], 4 * ink);
+    }
+    for (const [number, color] of LAYERS.entries()) {
+      bytes.set([...channelsOf(color), 255], 4 * (FIRST_LAYER + number));
+    }
+    /** A pixel for each ink. */
+    this.pixels = new Uint32Array(bytes.buffer);
+  }
+
+  /** @param {number} state @returns {string} */
+  css(state) {
+    return `rgb(${this.states[state]})`;
+  }
+
+  /** @returns {boolean} */
+  isPale() {
+    return this.states[0].reduce((sum, channel) => sum + channel) > 384;
+  }
+}
+
+/** Frames are colored here, one after another, since a new buffer for each would keep the collector busy. */
+let scratch = new Uint32Array(0);
+
+export class Frame {
+  /**
+   * @param {FrameHeader} header
+   * @param {ArrayBuffer} bytes
+   * @param {Frame | null} [replaced] A frame that will not be shown again, whose canvas is taken over.
+   */
+  constructor(header, bytes, replaced = null) {
+    this.header = header;
+    this.words = new Uint32Array(bytes, 0, 2 * header.groups);
+    this.inks = new Uint16Array(bytes, 8 * header.groups);
+    /** @type {HTMLCanvasElement} */
+    this.canvas = replaced?.canvas ?? create("canvas");
+    /** The colors that the canvas has. @type {Palette | null} */
+    this.palette = null;
+    /** The pixels that show matches, by their places in reading order. @type {number[]} */
+    this.matches = [];
+
+    // Only the rows that have ink are colored and drawn.
+    const lastPixel = 32 * (this.words.at(-2) ?? 0) + 31;
+    this.firstRow = Math.floor((32 * (this.words[0] ?? 0)) / header.width);
+    this.rows = Math.floor(lastPixel / header.width) + 1 - this.firstRow;
+  }
+
+  /** @param {View} view @returns {boolean} */
+  isOf(view) {
+    const keys = /** @type {const} */ (["x", "y", "level", "width", "height"]);
+    return keys.every((key) => view[key] === this.header[key]);
+  }
+
+  /** The cells under some pixels of the frame. @returns {Area} */
+  area(column = 0, row = this.firstRow, width = this.header.width, height = this.rows) {
+    /** @type {(pixels: number) => bigint} */
+    const cells = (pixels) => BigInt(pixels) << BigInt(this.header.level);
+    return {
+      x: BigInt(this.header.x) + cells(column),
+      y: BigInt(this.header.y) + cells(row),
+      width: cells(width),
+      height: cells(height),
+    };
+  }
+
+  /** Calls `visit` with the place and the ink of each pixel that has any. @param {(place: number, ink: number) => void} visit */
+  forEachPixel(visit) {
+    const { words, inks } = this;
+    let next = 0;
+    for (let index = 0; index < words.length; index += 2) {
+      const last = 32 * words[index] + 31;
+      for (let bits = words[index + 1] | 0; bits !== 0; bits &= bits - 1) {
+        visit(last - Math.clz32(bits & -bits), inks.length > 0 ? inks[next++] : ALIVE);
+      }
+    }
+  }
+
+  /** The state of a cell, if the frame shows single cells and that one is not highlighted. @param {Cell} cell @returns {number} */
+  stateAt({ x, y }) {
+    const { header } = this;
+    const wanted = Number(y - BigInt(header.y)) * header.width + Number(x - BigInt(header.x));
+    let found = 0;
+    this.forEachPixel((place, ink) => {
+      if (place === wanted) {
+        found = ink < FIRST_LAYER ? Math.floor(ink / SHADES) : Number(ink === MATCH);
+      }
+    });
+    return found;
+  }
+
+  /** Draws it into a box of pixels. @param {CanvasRenderingContext2D} context @param {Palette} palette @param {[number, number, number, number]} box */
+  draw(context, palette, box) {
+    if (this.header.groups === 0) {
+      return;
+    }
+    if (this.palette !== palette) {
+      this.color(palette);
+    }
+    context.imageSmoothingEnabled = false;
+    context.drawImage(this.canvas, 0, 0, this.header.width, this.rows, ...box);
+  }
+
+  /** @param {Palette} palette */
+  color(palette) {
+    const { canvas, rows } = this;
+    const { width } = this.header;
+    if (scratch.length < width * rows) {
+      scratch = new Uint32Array(2 * width * rows);
+    }
+    const pixels = scratch.fill(0, 0, width * rows);
+    const colors = palette.pixels;
+    const start = this.firstRow * width;
+    /** @type {number[]} */
+    const matches = [];
+    this.forEachPixel((place, ink) => {
+      pixels[place - start] = colors[ink];
+      if (ink === MATCH && matches.length <= MOST_HALOS) {
+        matches.push(place);
+      }
+    });
+    if (canvas.width < width || canvas.height < rows) {
+      canvas.width = Math.max(canvas.width, width);
+      canvas.height = Math.max(canvas.height, rows, this.header.height);
+    }
+    const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * width * rows);
+    contextOf(canvas).putImageData(new ImageData(bytes, width, rows), 0, 0);
+    this.palette = palette;
+    this.matches = matches.length > MOST_HALOS ? [] : matches;
+  }
+}

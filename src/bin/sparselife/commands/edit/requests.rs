@@ -1,0 +1,333 @@
+//! What a page can ask for. The requests of all tabs are carried out in one order, so no two can get in each other's way.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::Receiver;
+use std::thread;
+
+use serde_json::{Value, json};
+use sparselife::capture::{Connectivity, Map, Mark};
+use sparselife::render::Viewport;
+use sparselife::{Coordinate, Count, Orientation, Pattern, Rect, Rule};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::curve::Curve;
+use super::editor::Editor;
+use super::files::{OwnFile, Source, read_upload};
+use super::highlights::{self, Wanted};
+use super::message::{Area, Cell, Message, area_of};
+use super::questions::Question;
+use super::{frame, server};
+use crate::editing::{Content, Done, Edit, Order, Snapshot, on_plane};
+use crate::failure::{Failure, Result};
+use crate::report::brief;
+
+/// The most pixels across or down in the picture of a paste that follows the mouse.
+const PREVIEW_SIDE: u32 = 1024;
+
+/// The size of a new map, which grows to hold what is drawn outside it.
+const NEW_MAP: (u64, u64) = (48, 32);
+
+#[derive(serde::Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Request {
+    PlayOrPause,
+    /// Its reply comes once the step that was under way has ended.
+    Pause,
+    /// Reads coordinates as people type them.
+    Place { x: String, y: String },
+    /// By one generation, or else by the length of a step.
+    Step { is_single: bool },
+    Back { is_single: bool },
+    GoTo { generation: String },
+    Speed { speed: i32, is_doubling: bool },
+    Undo,
+    Redo,
+    Draw { cells: Vec<Cell>, state: u8 },
+    Clear { area: Area },
+    Fill { area: Area, density: f64 },
+    Move { area: Area, orientation: String, corner: Cell },
+    Advance { area: Area },
+    Rule { rule: String },
+    /// The size and a picture of the attached text, after it is turned in each of these ways.
+    Preview { turns: Vec<String> },
+    /// With no `corner`, the cells go where the text has them.
+    Paste { turns: Vec<String>, corner: Option<Cell> },
+    ShowRegions { is_diagonal: bool },
+    FillRegions { is_diagonal: bool },
+    HideHighlights,
+    /// The page must say that unsaved edits may be dropped, so that it cannot drop any that it has not heard of.
+    Open { what: Opening, may_drop_edits: bool },
+    Save,
+    Ask(Question),
+}
+
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Opening {
+    EmptyPattern,
+    EmptyMap,
+    BuiltIn(String),
+    /// The attachment, and its name.
+    File(String),
+}
+
+pub(super) struct Job {
+    message: Message,
+    reply: Reply,
+}
+
+/// The way back to the tab that made a request.
+pub(super) struct Reply {
+    pub(super) id: Value,
+    pub(super) outbox: UnboundedSender<Message>,
+}
+
+impl Reply {
+    pub(super) fn send(self, answer: Result<Message>) {
+        let mut message = answer.unwrap_or_else(|failure| json!({"error": failure.to_string()}).into());
+        message.header["type"] = json!("reply");
+        message.header["id"] = self.id;
+        // The tab may have been closed.
+        let _ = self.outbox.send(message);
+    }
+}
+
+impl Job {
+    pub(super) fn new(editor: &Editor, message: Message, reply: Reply) -> Self {
+        editor.pending.fetch_add(1, Ordering::SeqCst);
+        Self { message, reply }
+    }
+}
+
+pub(super) fn carry_out_all(editor: &Arc<Editor>, jobs: Receiver<Job>) {
+    for Job { message, reply } in jobs {
+        let shown = editor.lock().player.shown.clone();
+        match message.parse() {
+            Err(failure) => reply.send(Err(failure)),
+            Ok(_) if message.header["pattern"] != shown.opened_before => {
+                reply.send(Err(Failure::failed("another pattern has been opened, so nothing was done")));
+            }
+            // A request names a revision if it is safe only for the cells that its user saw.
+            Ok(_) if message.header.get("revision").is_some_and(|it| *it != shown.revision) => {
+                reply.send(Err(Failure::failed("the cells have changed meanwhile, so nothing was done")));
+            }
+            Ok(Request::Ask(question)) => {
+                let editor = editor.clone();
+                let budget = editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
+                thread::spawn(move || reply.send(question.answer(&shown, &editor, budget)));
+            }
+            Ok(request) => reply.send(carry_out(request, &message.attachment, &shown, editor)),
+        }
+        editor.pending.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Editor) -> Result<Message> {
+    let limits = &editor.limits;
+    let step_length = |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
+    let edit = |edit| wait_for(Order::Edit(edit), editor);
+    // A move may take any time, so the requests after it do not wait for it.
+    let start = |order| editor.change(|state| state.player.order(order));
+    let is_for_life = matches!(
+        request,
+        Request::PlayOrPause | Request::Step { .. } | Request::GoTo { .. } | Request::Advance { .. } | Request::Rule { .. }
+    );
+    if shown.loaded.is_map && is_for_life {
+        return Err(Failure::failed("a map has no rule and does not run"));
+    }
+    match request {
+        Request::PlayOrPause => editor.change(|state| state.player.play_or_pause()),
+        Request::Pause => {
+            let shown = pause(editor)?;
+            let generation = shown.pattern.generation().to_string();
+            return Ok(json!({"revision": shown.revision, "generation": generation, "area": area_of(shown.bounds)}).into());
+        }
+        Request::Place { x, y } => {
+            let [x, y] = [x, y].map(|text| Coordinate::parse_with(&text, limits));
+            return Ok(json!({"x": x?.to_string(), "y": y?.to_string()}).into());
+        }
+        Request::Step { is_single } => start(Order::Advance(step_length(is_single))),
+        Request::Back { is_single } => start(Order::Back(step_length(is_single))),
+        Request::GoTo { generation } => {
+            let goal = Count::parse_with(&generation, limits)?;
+            if goal < shown.first() {
+                return Err(Failure::failed(format!("the pattern starts at generation {}", brief(&shown.first()))));
+            }
+            editor.change(|state| state.player.pause());
+            start(Order::GoTo(goal));
+        }
+        Request::Speed { speed, is_doubling } => editor.change(|state| {
+            state.player.is_doubling = is_doubling;
+            state.player.change_speed(speed.saturating_sub(state.player.speed));
+        }),
+        Request::Undo => return wait_for(Order::Undo, editor),
+        Request::Redo => return wait_for(Order::Redo, editor),
+        Request::Draw { cells, state } => {
+            return edit(Edit::Draw(cells.into_iter().map(|Cell(cell)| (cell, state)).collect()));
+        }
+        Request::Clear { area: Area(area) } => return edit(Edit::Clear(area)),
+        Request::Fill { area: Area(area), density } => {
+            return edit(Edit::Fill { area, density, seed: server::random()? });
+        }
+        Request::Move { area: Area(area), orientation, corner: Cell(corner) } => {
+            return edit(Edit::Move { area, orientation: orientation.parse()?, corner });
+        }
+        Request::Advance { area: Area(area) } => return edit(Edit::Advance(area, step_length(false))),
+        Request::Rule { rule } => return edit(Edit::Rule(find_rule(rule.trim(), shown, editor)?)),
+        Request::Preview { turns } => return preview(&Clip::read(attachment, &turns, shown, editor)?),
+        Request::Paste { turns, corner } => {
+            let Clip { mut cells, rule, .. } = Clip::read(attachment, &turns, shown, editor)?;
+            if let Some(Cell(corner)) = corner {
+                cells = cells.to_origin_with(limits)?.translate_with(corner.x, corner.y, limits)?;
+            }
+            return edit(Edit::Paste(cells.with_rule(rule)?));
+        }
+        Request::ShowRegions { is_diagonal } => {
+            editor.change(|state| state.highlights.want(Some(Wanted::Regions(connectivity(is_diagonal)))));
+        }
+        Request::FillRegions { is_diagonal } => {
+            let shown = pause(editor)?;
+            let capture = highlights::capture(&shown, connectivity(is_diagonal), limits)?;
+            let cells = capture.map().to_pattern_with(shown.pattern.rule(), limits)?;
+            let captured = cells.with_generation(shown.pattern.generation()).difference(&shown.pattern)?;
+            return edit(Edit::Paste(captured));
+        }
+        Request::HideHighlights => editor.change(|state| state.highlights.want(None)),
+        Request::Open { may_drop_edits: false, .. } if shown.is_unsaved => {
+            return Err(Failure::failed("there are unsaved edits, so nothing was opened"));
+        }
+        Request::Open { what, .. } => return open(what, attachment, editor),
+        Request::Save => return save(editor),
+        Request::Ask(question) => return question.answer(shown, editor, editor.budget.clone()),
+    }
+    Ok(json!({}).into())
+}
+
+/// Ends play, and returns what shows once the orders before have been carried out.
+fn pause(editor: &Editor) -> Result<Snapshot> {
+    if editor.lock().player.is_active() {
+        wait_for(Order::Advance(Count::ZERO), editor)?;
+    }
+    Ok(editor.lock().player.shown.clone())
+}
+
+/// Ends play, has `order` carried out, and waits for it.
+fn wait_for(order: Order, editor: &Editor) -> Result<Message> {
+    let report = editor.change(|state| {
+        state.player.pause();
+        state.player.order_with_report(order)
+    });
+    let done = report.recv().unwrap_or(Ok(Done::Cancelled)).map_err(Failure::failed)?;
+    let mut header = json!({"revision": editor.lock().player.shown.revision});
+    match done {
+        Done::Finished => {}
+        Done::Cancelled => return Err(Failure::failed("cancelled")),
+        Done::Placed(area) => header["area"] = area_of(Some(area)),
+        Done::Saved(text) => header["text"] = json!(text),
+    }
+    Ok(header.into())
+}
+
+fn connectivity(is_diagonal: bool) -> Connectivity {
+    if is_diagonal { Connectivity::Eight } else { Connectivity::Four }
+}
+
+/// The rule that `text` spells out or names. The present rule's table may be in no folder, but only in the pattern's file.
+fn find_rule(text: &str, shown: &Snapshot, editor: &Editor) -> Result<Rule> {
+    let present = shown.pattern.rule().without_grid();
+    let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
+    if name == present.to_string()
+        && let Ok(life_on_grid) = format!("Life{grid}").parse()
+    {
+        return Ok(present.with_grid_of(&life_on_grid)?);
+    }
+    Ok(editor.reader.find_rule(text)?)
+}
+
+/// Text that is being pasted.
+struct Clip {
+    /// They have no bounded grid, so that they can be moved.
+    cells: Pattern,
+    /// The rule that they are to be under, with its grid.
+    rule: Rule,
+    /// Whether that is the text's own rule, which an empty pattern takes.
+    sets_rule: bool,
+    warnings: Vec<String>,
+}
+
+impl Clip {
+    fn read(text: &[u8], turns: &[String], shown: &Snapshot, editor: &Editor) -> Result<Self> {
+        let present = shown.pattern.rule();
+        // Bare RLE with states, or RLE that names a table which only the open pattern has, needs to be given the rule.
+        let document = editor.reader.read(text).or_else(|error| {
+            editor.reader.clone().rule(present.without_grid()).read(text).map_err(|_| error)
+        })?;
+        document.check_runnable()?;
+        let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
+        let own = document.pattern().rule();
+        // Life is also the rule of a text that names none.
+        let names_another_rule = own != Rule::LIFE && own != present && own != present.without_grid();
+        let sets_rule = names_another_rule && shown.bounds.is_none() && !shown.loaded.is_map;
+        if names_another_rule {
+            warnings.push(match sets_rule {
+                true => format!("the rule is now {own}, as in the pasted text"),
+                false => format!("the pasted text is for {own}, but its cells will run under {present}"),
+            });
+        }
+        let rule = if sets_rule { own } else { present };
+        let orientation = turns.iter().try_fold(Orientation::Identity, |all, turn| {
+            turn.parse().map(|turn| all.then(turn))
+        })?;
+        let cells = on_plane(document.pattern())?.with_rule(rule.without_grid())?;
+        Ok(Self { cells: cells.orient_with(orientation, &editor.limits)?, rule, sets_rule, warnings })
+    }
+}
+
+fn preview(clip: &Clip) -> Result<Message> {
+    let bounds = clip.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
+    let zoom = Viewport::new(PREVIEW_SIDE, PREVIEW_SIDE).fitted(bounds.clone()).zoom().min(0);
+    let picture = frame::draw(&Viewport::covering(bounds.clone(), zoom)?, &clip.cells, &[])?;
+    let header = json!({
+        "area": area_of(Some(bounds)),
+        "frame": picture.header,
+        "setsRule": clip.sets_rule,
+        "warnings": clip.warnings,
+    });
+    Ok(Message { header, attachment: picture.attachment })
+}
+
+fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {
+    let read = |bytes, name: &str| read_upload(bytes, &editor.reader, &editor.limits).map_err(|it| it.of(name));
+    let (content, name) = match what {
+        Opening::EmptyPattern => (Content::default(), None),
+        Opening::EmptyMap => {
+            let map = Map::new(Rect::new(0, 0, NEW_MAP.0, NEW_MAP.1)?, Mark::O);
+            (Content::of_map(&map, &editor.limits)?, None)
+        }
+        Opening::BuiltIn(name) => (read(sparselife::built_in(&name)?.as_bytes(), &name)?, Some(name)),
+        Opening::File(name) => (read(attachment, &name)?, Some(name)),
+    };
+    let warnings = Vec::from_iter(content.document.warnings().iter().map(ToString::to_string));
+    let wanted = Wanted::at_first(&content);
+    wait_for(Order::Open(content), editor)?;
+    editor.change(|state| {
+        state.source = Source { name, file: None };
+        state.highlights.want(wanted);
+        state.curve = Curve::default();
+        state.record_population();
+    });
+    Ok(json!({"warnings": warnings}).into())
+}
+
+fn save(editor: &Editor) -> Result<Message> {
+    let path = match &editor.lock().source.file {
+        Some(file) => file.check_unchanged().map(|()| file.path.clone())?,
+        None => return Err(Failure::failed("this pattern has no file to save to; download it")),
+    };
+    let saved = wait_for(Order::Save(path.clone()), editor)?;
+    editor.change(|state| {
+        state.source.file = Some(OwnFile::new(path, state.player.shown.pattern.generation()));
+    });
+    Ok(saved)
+}
