@@ -41,6 +41,18 @@ fn an_animation_has_the_frames_asked_for() {
 }
 
 #[test]
+fn an_animation_has_one_period_unless_its_frames_are_given() {
+    let frames = |options: &str| {
+        let gif = Shell::new().run(&format!("animate -o - --zoom 0 {options}")).exits(0);
+        gif::DecodeOptions::new().read_info(gif.bytes.as_slice()).unwrap().into_iter().count()
+    };
+    assert_eq!(frames("patterns/pulsar.rle"), 3);
+    assert_eq!(frames("patterns/pulsar.rle --frames 100"), 100);
+    assert_eq!(frames("patterns/gosper-gun.rle --ignore-ships --step 2"), 15);
+    assert_eq!(frames("patterns/acorn.rle"), 100);
+}
+
+#[test]
 fn population_is_csv_or_a_plot_by_the_extension() {
     let (shell, beacon) = (Shell::new(), "2o$o$3bo$2b2o!");
     let csv = "generation,population\n0,6\n1,8\n2,6\n";

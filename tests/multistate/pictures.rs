@@ -1,5 +1,9 @@
 //! Pictures, animations and curves of states.
 
+#[path = "../render/playback.rs"]
+mod playback;
+
+use playback::played;
 use sparselife::render::{Animation, Canvas, PopulationCurve};
 use sparselife::{Pattern, Rect, Universe};
 
@@ -23,14 +27,9 @@ fn each_state_is_drawn_in_its_rules_color() {
 #[test]
 fn an_electron_is_animated_and_counted() {
     let wire = pattern("WireWorld", "BA4C!");
-    let (canvas, mut file) =
-        (Canvas::new().zoom(0).region(Rect::new(0, 0, 6, 1).unwrap()), Vec::new());
-    Animation::new(3).canvas(canvas).write_gif(&wire, &mut file).unwrap();
-    let mut options = gif::DecodeOptions::new();
-    options.set_color_output(gif::ColorOutput::RGBA);
-    let heads = options.read_info(&file[..]).unwrap().into_iter().map(|frame| {
-        frame.unwrap().buffer.chunks(4).position(|pixel| pixel[..3] == wire.rule().color(1))
-    });
+    let canvas = Canvas::new().zoom(0).region(Rect::new(0, 0, 6, 1).unwrap());
+    let screens = played(&Animation::new(3).canvas(canvas), &wire).into_iter();
+    let heads = screens.map(|screen| screen.iter().position(|&it| it == wire.rule().color(1)));
     assert_eq!(Vec::from_iter(heads), [Some(1), Some(2), Some(3)]);
 
     let mut curve = PopulationCurve::new(2);

@@ -10,6 +10,7 @@ use sparselife::{
     Budget, CancelToken, Count, ErrorKind, Limit, Limits, Pattern, Rect, StopReason, Universe,
 };
 
+use crate::playback::played;
 use crate::{GLIDER, pattern};
 
 fn is_bright(color: &[u8]) -> bool {
@@ -26,11 +27,8 @@ fn colors(picture: &Picture) -> usize {
 
 /// Which pixels are bright, in each frame.
 pub(crate) fn frames(animation: Animation, start: &Pattern) -> Vec<Vec<bool>> {
-    let (mut file, mut options) = (Vec::new(), gif::DecodeOptions::new());
-    animation.write_gif(start, &mut file).unwrap();
-    options.set_color_output(gif::ColorOutput::RGBA);
-    let frames = options.read_info(&file[..]).unwrap().into_iter();
-    frames.map(|frame| frame.unwrap().buffer.chunks(4).map(is_bright).collect()).collect()
+    let screens = played(&animation, start).into_iter();
+    screens.map(|screen| screen.iter().map(|color| is_bright(color)).collect()).collect()
 }
 
 #[test]
@@ -256,10 +254,6 @@ fn a_large_frame_has_the_pixels_of_the_picture() {
     let area = Rect::new(0, 0, 900, 700).unwrap();
     let soup = Pattern::soup(sparselife::Rule::LIFE, area, 0.3, 1).unwrap();
     let canvas = Canvas::new().zoom(-1).theme(Theme::Light);
-    let (mut file, mut options) = (Vec::new(), gif::DecodeOptions::new());
-    Animation::new(1).canvas(canvas.clone()).write_gif(&soup, &mut file).unwrap();
-    options.set_color_output(gif::ColorOutput::RGBA);
-    let frame = options.read_info(&file[..]).unwrap().into_iter().next().unwrap().unwrap();
-    let pixels = frame.buffer.chunks(4).map(|color| [color[0], color[1], color[2]]);
-    assert!(pixels.eq(canvas.draw_pattern(&soup).unwrap().pixels()));
+    let screens = played(&Animation::new(1).canvas(canvas.clone()), &soup);
+    assert!(screens.concat().into_iter().eq(canvas.draw_pattern(&soup).unwrap().pixels()));
 }

@@ -2,12 +2,16 @@
 
 #![cfg(all(feature = "analysis", feature = "states"))]
 
+#[cfg(feature = "images")]
+mod animations;
 mod curve;
 #[cfg(feature = "images")]
 mod framing;
 #[cfg(feature = "images")]
 mod images;
 mod large_views;
+#[cfg(feature = "images")]
+mod playback;
 #[path = "../../src/testing/seeded.rs"]
 mod seeded;
 mod shading;

@@ -36,7 +36,7 @@ const PLOT_SIZE: (u32, u32) = (960, 540);
 pub struct Canvas {
     size: Option<(u32, u32)>,
     zoom: Option<i16>,
-    region: Option<Rect>,
+    pub(super) region: Option<Rect>,
     pub(super) ignores_ships: bool,
     is_flat: bool,
     has_counter: bool,

@@ -10,6 +10,9 @@ use crate::render::Viewport;
 /// From this zoom there is room for a line between cells.
 pub(super) const RULED_ZOOM: i16 = 3;
 
+/// The ruling repeats after so many cells.
+pub(super) const RULING_PERIOD: u64 = 8;
+
 /// Draws over the top of `picture`, which is as wide as the viewport and at least as high.
 pub(super) fn draw(
     pattern: &Pattern,
@@ -43,7 +46,7 @@ fn ruling(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<Ink> {
     let phase: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
         let zoom = zoom.clamp(0, 32);
-        let is_eighth = (phase + (pixel >> zoom)).is_multiple_of(8);
+        let is_eighth = (phase + (pixel >> zoom)).is_multiple_of(RULING_PERIOD);
         match (pixel.is_multiple_of(1 << zoom), is_eighth) {
             (true, true) if zoom >= RULED_ZOOM => BOLD_LINE,
             (true, false) if zoom >= RULED_ZOOM => FINE_LINE,

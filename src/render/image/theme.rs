@@ -10,6 +10,9 @@ pub(super) const FINE_LINE: Ink = 1;
 pub(super) const BOLD_LINE: Ink = 2;
 pub(super) const LIVE: Ink = 3;
 pub(super) const UNDER_CURVE: Ink = 4;
+/// In a GIF, a pixel that is as it was in the frame before. Only plots need the ink that it borrows, so even a
+/// palette that is full of states has room for it.
+pub(super) const TRANSPARENT: Ink = UNDER_CURVE;
 pub(super) const TEXT: Ink = 5;
 pub(super) const WALL: Ink = 6;
 pub(super) const OPEN: Ink = 7;

@@ -16,17 +16,18 @@ use crate::{console, signals};
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
-  sparselife animate patterns/pulsar.rle -o pulsar.gif --frames 3 --frame-time 300ms
-  sparselife animate patterns/lwss.rle -o ship.gif --frames 16 --follow
-  sparselife animate patterns/gosper-gun.rle -o gun.gif --frames 60 --ignore-ships --counter")]
+  sparselife animate patterns/pulsar.rle -o pulsar.gif --frame-time 300ms
+  sparselife animate patterns/lwss.rle -o ship.gif --follow
+  sparselife animate patterns/gosper-gun.rle -o gun.gif --ignore-ships
+  sparselife animate patterns/acorn.rle -o acorn.gif --frames 60 --step 10 --counter")]
 pub(crate) struct Animate {
     /// The GIF file to write, or - for standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: Target,
 
-    /// The number of frames. The first is the pattern as it is
-    #[arg(long, value_name = "N", default_value = "100", value_parser = values::positive::<u32>)]
-    frames: u32,
+    /// The number of frames, of which the first is the pattern as it is [default: as many as close the loop, or else 100]
+    #[arg(long, value_name = "N", value_parser = values::positive::<u32>)]
+    frames: Option<u32>,
 
     /// The generations between frames
     #[arg(long, value_name = "N", default_value = "1")]
@@ -71,7 +72,9 @@ impl Animate {
         // An orderly stop removes the half-written file.
         let budget = budget.cancel_on(signals::interruption(false)?);
         let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
-        let animation = Animation::new(self.frames)
+        let animation = self
+            .frames
+            .map_or_else(Animation::default, Animation::new)
             .step(step)
             .frame_time(self.frame_time)
             .follow(self.follow)
