@@ -115,3 +115,12 @@ fn a_velocity_is_written_in_either_of_two_ways() {
         gif(&format!("--velocity {mistake}")).exits(2).says("--velocity");
     }
 }
+
+#[test]
+fn an_animation_replaces_a_gif_whose_bytes_look_like_several_boards() {
+    let shell = Shell::new();
+    shell.write("old.gif", "GIF89a\n[[0,1],\n[1,0]]\n[[1,0],\n[0,1]]\n");
+    shell.pipe(GLIDER, "animate - -o old.gif --frames 2").exits(0);
+    let file = std::fs::File::open(shell.path("old.gif")).unwrap();
+    assert_eq!(gif::DecodeOptions::new().read_info(file).unwrap().into_iter().count(), 2);
+}
