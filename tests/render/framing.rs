@@ -76,3 +76,23 @@ fn a_view_at_a_ships_velocity_keeps_it_in_place() {
     let error = at(1, 1, 0).write_gif(&pattern(GLIDER), Vec::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Invalid);
 }
+
+#[test]
+fn a_preview_leaves_out_only_ships_that_make_the_rest_hard_to_see() {
+    let (glider, block) = (pattern(GLIDER), pattern("2o$2o!"));
+    let beside =
+        |cells: &Pattern, at: i64| cells.union(&glider.translate(at, at).unwrap()).unwrap();
+    let whole = |cells: &Pattern| Canvas::new().draw_pattern(cells).unwrap();
+    let preview = |cells: &Pattern| Canvas::new().draw_preview(cells).unwrap();
+    let two_blocks = block.union(&block.translate(400, 400).unwrap()).unwrap();
+    assert_eq!(preview(&beside(&block, 200)), whole(&block));
+    assert_eq!(preview(&beside(&two_blocks, 1500)), whole(&two_blocks));
+
+    let far_away = beside(&block, 200).translate(Count::power_of_two(200), 0).unwrap();
+    let with_ages = beside(&block, 200).with_rule("23/3/3".parse().unwrap()).unwrap();
+    let incoming = beside(&block, -200);
+    for kept in [beside(&block, 90), beside(&two_blocks, 900), incoming, far_away, with_ages] {
+        assert_eq!(preview(&kept), whole(&kept), "{kept:?}");
+    }
+    assert_eq!(preview(&Pattern::default()), whole(&Pattern::default()));
+}

@@ -17,6 +17,9 @@ const CLOSEST_ZOOM: i16 = 5;
 /// A side of this many bits fits in a pixel at the furthest zoom.
 const WIDEST_BITS: u64 = i16::MIN.unsigned_abs() as u64;
 
+/// A preview leaves ships out only if the rest is then drawn this many zooms closer, at four times the size.
+const ZOOMS_WORTH_SHIPS: i16 = 2;
+
 const PLOT_SIZE: (u32, u32) = (960, 540);
 
 /// Draws pictures. By default each is cut to its subject, and is at most about 1000 pixels a side.
@@ -126,7 +129,56 @@ impl Canvas {
             true => body::bounds(pattern, &mut Meter::new(&budget))?,
             false => None,
         };
-        let subject = body.or_else(|| pattern.occupied_bounds());
+        self.draw_subject(pattern, body.or_else(|| pattern.occupied_bounds()), budget)
+    }
+
+    /// Draws a pattern for a first look, as a notebook does. The picture
+    /// [ignores ships](Self::ignore_ships) only where they would make the rest hard to see: where a
+    /// cell of the whole pattern would be under 8 pixels wide, and is at least four times as wide
+    /// without them. Otherwise, and wherever ships cannot be told apart, it has the whole pattern.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::render::Canvas;
+    ///
+    /// let late = Pattern::open("patterns/acorn.rle")?.advanced(100_000)?;
+    /// let ash = Canvas::new().ignore_ships(true).draw_pattern(&late)?;
+    /// assert_eq!(Canvas::new().draw_preview(&late)?, ash);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Canvas::draw_pattern`] where ships are not ignored.
+    pub fn draw_preview(&self, pattern: &Pattern) -> Result<Picture> {
+        let budget = self.budget.started();
+        let whole = pattern.occupied_bounds();
+        let zoom_for = |subject: &Option<Bounds>| {
+            let viewport = self.frame_cells(subject.clone(), &pattern.generation(), ROOM);
+            viewport.map(|viewport| viewport.zoom())
+        };
+        let zoom = zoom_for(&whole)?;
+        if zoom >= cells::RULED_ZOOM {
+            return self.draw_subject(pattern, whole, budget);
+        }
+        let body = match body::bounds(pattern, &mut Meter::new(&budget)) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::OutOfRange) =>
+            {
+                None
+            }
+            body => body?,
+        };
+        let is_closer = body.is_some() && zoom_for(&body)? >= zoom + ZOOMS_WORTH_SHIPS;
+        self.draw_subject(pattern, if is_closer { body } else { whole }, budget)
+    }
+
+    /// Draws the picture of `pattern` that is fitted to `subject`.
+    fn draw_subject(
+        &self,
+        pattern: &Pattern,
+        subject: Option<Bounds>,
+        budget: Budget,
+    ) -> Result<Picture> {
         let viewport = self.frame_cells(subject, &pattern.generation(), ROOM)?;
         let (width, height) = self.size_around(&viewport);
         let budget = budget.beside(u64::from(width) * u64::from(height));

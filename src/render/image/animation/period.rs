@@ -20,7 +20,7 @@ use crate::pattern::{Pattern, SetOperation};
 pub(super) const LONGEST_LOOP: u32 = 1000;
 
 /// What a search may spend, as [`Animation::cost_of_frame`] counts it.
-const MOST_COST: u64 = 1 << 22;
+const MOST_COST: u64 = 1 << 23;
 
 /// Any frame costs as much as this many more cells would.
 const OVERHEAD_CELLS: u64 = 64;
