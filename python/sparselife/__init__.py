@@ -18,6 +18,7 @@ from ._errors import Error, FileWarning, LimitError, ParseError, UndecidedError
 from ._find import Match, Matches, find
 from ._geometry import Bounds
 from ._pattern import Pattern
+from ._pictures import Picture, animate, draw
 from ._reports import Ash, Description, Growth, GrowthSource, Identity, Inventory, Object, Sighting
 from ._search import census
 from ._shape_key import ShapeKey
@@ -43,16 +44,19 @@ __all__ = [
     "Object",
     "ParseError",
     "Pattern",
+    "Picture",
     "Region",
     "ShapeKey",
     "Sighting",
     "UndecidedError",
     "Universe",
     "advance_all",
+    "animate",
     "capture",
     "census",
     "components",
     "describe",
+    "draw",
     "find",
     "growth",
     "identify",

@@ -1,5 +1,6 @@
 """Checks on arguments, so that a refusal names the argument and the cause."""
 
+import math
 import numbers
 import operator
 import os
@@ -58,14 +59,17 @@ def threads(value: object) -> int | None:
     return None if value is None else min(integer("threads", value, 1), sys.maxsize)
 
 
-def timeout(value: object) -> float | None:
-    if value is None:
-        return None
+def seconds(name: str, value: object) -> float:
     if not isinstance(value, numbers.Real):
-        raise wrong_type("timeout", "a number of seconds", value)
+        raise wrong_type(name, "a number of seconds", value)
     if value < 0 or value != value:
-        raise Error(f"timeout must be at least 0, not {value}")
-    return float(value) if value < sys.maxsize else None
+        raise Error(f"{name} must be at least 0, not {value}")
+    return float(value) if value < sys.maxsize else math.inf
+
+
+def timeout(value: object) -> float | None:
+    limit = math.inf if value is None else seconds("timeout", value)
+    return None if limit == math.inf else limit
 
 
 def fraction(name: str, value: object) -> float:

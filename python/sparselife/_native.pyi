@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias, final
 __all__ = [
     "VERSION",
     "Analyzer",
+    "Canvas",
     "Cells",
     "Census",
     "CensusFile",
@@ -20,6 +21,7 @@ __all__ = [
     "advance_all",
     "advanced",
     "capture_rows",
+    "preview",
 ]
 
 _Cell: TypeAlias = tuple[int, int]
@@ -99,7 +101,6 @@ class Pattern:
     def store(self) -> bytes: ...
     def save(self, path: str, limits: _Limits) -> list[str]: ...
     def to_rle(self) -> bytes: ...
-    def to_png(self) -> bytes: ...
     def name(self) -> str | None: ...
     def author(self) -> str | None: ...
     def comments(self) -> list[str]: ...
@@ -129,6 +130,25 @@ class Pattern:
     def moved(self, dx: int, dy: int) -> Pattern: ...
     def oriented(self, orientation: str) -> Pattern: ...
     def combined(self, other: Pattern, operation: str) -> Pattern: ...
+
+@final
+class Canvas:
+    def __new__(
+        cls,
+        view: tuple[tuple[int, int] | None, int | None, _Corners | None],
+        style: tuple[bool, bool, bool, bool],
+        limits: _Limits,
+    ) -> Canvas: ...
+    def png(self, pattern: Pattern, timeout: float | None) -> bytes: ...
+    def gif(
+        self,
+        pattern: Pattern,
+        timing: tuple[int | None, int, float],
+        travel: tuple[bool, tuple[int, int, int] | None],
+        timeout: float | None,
+    ) -> bytes: ...
+
+def preview(pattern: Pattern) -> bytes: ...
 
 @final
 class Universe:

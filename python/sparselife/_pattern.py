@@ -435,8 +435,8 @@ class Pattern:
         return representation("Pattern", self.rule, self.generation, self.population)
 
     def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows."""
-        return self._inner.to_png()
+        """The picture that a notebook shows, which leaves out ships that have flown far away."""
+        return _native.preview(self._inner)
 
 
 def wrap(inner: _native.Pattern) -> Pattern:

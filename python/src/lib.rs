@@ -12,6 +12,7 @@ mod find;
 mod kept;
 mod lock;
 mod pattern;
+mod picture;
 mod reader;
 mod rule;
 mod running;
@@ -29,6 +30,7 @@ mod _native {
         census::{Census, CensusFile},
         find::{MatchListing, Matches},
         pattern::{Cells, Pattern},
+        picture::{Canvas, preview},
         reader::{Collection, Reader},
         rule::Rule,
         shape_key::ShapeKey,

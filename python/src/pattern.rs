@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
-use sparselife::render::Canvas;
 use sparselife::workbench::{Placement, Workbench};
 use sparselife::{Budget, Document, Format, Limit, Limits, Rect};
 
@@ -131,14 +130,6 @@ impl Pattern {
 
     fn to_rle(&self, py: Python<'_>) -> Result<Vec<u8>> {
         self.written(py, Format::Rle, &Limits::new())
-    }
-
-    fn to_png(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        interruptible(py, Budget::new(), None, |budget| {
-            let mut png = Vec::new();
-            Canvas::new().budget(budget).draw_pattern(&self.value)?.write_png(&mut png)?;
-            Ok(png)
-        })
     }
 
     fn name(&self) -> Option<&str> {

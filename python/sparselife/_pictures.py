@@ -1,0 +1,172 @@
+"""Pictures and animations of patterns."""
+
+import base64
+import os
+import struct
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from . import _arguments, _geometry, _native
+from ._arguments import Limits, Path
+from ._errors import Error, WrongTypeError
+from ._pattern import Pattern, unwrap
+
+Theme = Literal["dark", "light"]
+
+U32_MAX = 2**32 - 1
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Picture:
+    """What `draw` or `animate` made. A notebook shows it, and `data` is the bytes of its file."""
+
+    format: Literal["png", "gif"]
+    data: bytes
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height, in pixels."""
+        layout, offset = (">II", 16) if self.format == "png" else ("<HH", 6)
+        width, height = struct.unpack_from(layout, self.data, offset)
+        return width, height
+
+    def save(self, path: Path) -> None:
+        """Writes the file. If `path` has an extension, it must be that of the `format`."""
+        path = _arguments.path("path", path)
+        if os.path.splitext(path)[1].lower() not in ("", f".{self.format}"):
+            raise Error(f"{path}: this picture can be saved only as .{self.format}")
+        with open(path, "wb") as file:
+            file.write(self.data)
+
+    def __repr__(self) -> str:
+        width, height = self.size
+        return f"<Picture {self.format}, {width} by {height}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return self.data if self.format == "png" else None
+
+    def _repr_html_(self) -> str | None:
+        """Not every notebook shows a GIF that is given as an image, but all show one in HTML."""
+        if self.format != "gif":
+            return None
+        return f'<img src="data:image/gif;base64,{base64.b64encode(self.data).decode()}">'
+
+
+def draw(
+    pattern: Pattern,
+    *,
+    size: tuple[int, int] | None = None,
+    zoom: int | None = None,
+    region: tuple[int, int, int, int] | None = None,
+    theme: Theme = "dark",
+    shading: bool = True,
+    counter: bool = False,
+    ignore_ships: bool = False,
+    limits: Limits | None = None,
+    timeout: float | None = None,
+) -> Picture:
+    """A PNG picture of a pattern. By default it is cut to the cells, within about 1000 pixels.
+
+    `size` is the width and the height in pixels. A cell is `2**zoom` pixels wide, and `zoom` may be
+    negative. `region` is the cells to show, as (x, y, width, height). Without `shading`, any live
+    cell lights its pixel fully. `counter` writes the generation under the cells.
+
+    `ignore_ships` fits the picture to what stays, and not to ships that are flying away. It takes
+    two-state rules, History and Super.
+
+    >>> draw(Pattern("glider"), region=(0, 0, 4, 3), zoom=4)
+    <Picture png, 64 by 48>
+    """
+    if ignore_ships and region is not None:
+        raise Error("`ignore_ships` has no effect on a `region`")
+    canvas = _canvas(size, zoom, region, theme, shading, counter, ignore_ships, limits)
+    data = canvas.png(unwrap("pattern", pattern), _arguments.timeout(timeout))
+    return Picture(format="png", data=data)
+
+
+def animate(
+    pattern: Pattern,
+    *,
+    frames: int | None = None,
+    step: int = 1,
+    frame_time: float = 0.1,
+    follow: bool = False,
+    velocity: tuple[int, int, int] | None = None,
+    size: tuple[int, int] | None = None,
+    zoom: int | None = None,
+    region: tuple[int, int, int, int] | None = None,
+    theme: Theme = "dark",
+    shading: bool = True,
+    counter: bool = False,
+    ignore_ships: bool = False,
+    limits: Limits | None = None,
+    timeout: float | None = None,
+) -> Picture:
+    """A GIF that loops, of `frames` that are `step` generations and `frame_time` seconds apart.
+
+    By default there are as many frames as close the loop, or 100 if a short search finds no period.
+    With `follow` the view travels with the pattern. With `velocity=(dx, dy, period)` it moves `dx`
+    cells right and `dy` down in every `period` generations. The rest is as for `draw`.
+
+    >>> pulsar = Pattern("pulsar")
+    >>> animate(pulsar) == animate(pulsar, frames=3)
+    True
+    """
+    if follow and velocity is not None:
+        raise Error("give `follow` or `velocity`, not both")
+    if ignore_ships and region is not None and not follow:
+        raise Error("`ignore_ships` has no effect on a `region`, unless that is to `follow`")
+    canvas = _canvas(size, zoom, region, theme, shading, counter, ignore_ships, limits)
+    timing = (
+        None if frames is None else _arguments.integer("frames", frames, 1, U32_MAX),
+        _arguments.integer("step", step, 0),
+        _arguments.seconds("frame_time", frame_time),
+    )
+    travel = bool(follow), None if velocity is None else _velocity(velocity)
+    data = canvas.gif(unwrap("pattern", pattern), timing, travel, _arguments.timeout(timeout))
+    return Picture(format="gif", data=data)
+
+
+def _canvas(
+    size: object,
+    zoom: object,
+    region: object,
+    theme: object,
+    shading: object,
+    counter: object,
+    ignore_ships: object,
+    limits: Limits | None,
+) -> _native.Canvas:
+    if _arguments.text("theme", theme) not in ("dark", "light"):
+        raise Error(f'theme must be "dark" or "light", not {theme!r}')
+    bounds = None if region is None else _geometry.rectangle("region", region, 1)
+    view = (
+        None if size is None else _size(size),
+        None if zoom is None else _arguments.integer("zoom", zoom, -(2**15), 2**15 - 1),
+        None if bounds is None else _geometry.near_corners("region", bounds),
+    )
+    style = theme == "light", bool(shading), bool(counter), bool(ignore_ships)
+    return _native.Canvas(view, style, _arguments.limits(limits))
+
+
+def _size(value: Any) -> tuple[int, int]:
+    try:
+        width, height = value
+    except (TypeError, ValueError):
+        raise WrongTypeError("size must be two ints: width and height") from None
+    return (
+        _arguments.integer("the width of size", width, 1, U32_MAX),
+        _arguments.integer("the height of size", height, 1, U32_MAX),
+    )
+
+
+def _velocity(value: Any) -> tuple[int, int, int]:
+    try:
+        dx, dy, period = value
+    except (TypeError, ValueError):
+        raise WrongTypeError("velocity must be three ints: dx, dy and period") from None
+    return (
+        _arguments.integer("dx of velocity", dx, _geometry.I64_MIN, _geometry.I64_MAX),
+        _arguments.integer("dy of velocity", dy, _geometry.I64_MIN, _geometry.I64_MAX),
+        _arguments.integer("the period of velocity", period, 1, _arguments.U64_MAX),
+    )
