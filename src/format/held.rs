@@ -3,6 +3,8 @@
 //! The file is looked at when it is about to be replaced, and nothing is remembered from reading it. So the answer
 //! is the same whether the pattern came from that path, from a link to it, or through a pipe.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use super::collection::is_zip;
@@ -30,7 +32,7 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 /// The document that a save to `path` would replace, without its cells and its rule. It is `None` if no pattern
 /// file is there. Fails if reading the file passes over any part of it, since no document could put that back.
 pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Option<Document>> {
-    if !path.is_file() {
+    if !path.is_file() || is_picture(path) {
         return Ok(None);
     }
     let reader = Reader::without_cells().limits(limits.clone());
@@ -53,6 +55,13 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
         Some(unread) => Err(refusal(path, &format!("more than reading it gives ({unread})"))),
         None => Ok(held),
     }
+}
+
+/// Whether it is a GIF or a PNG. If those were read as text, their bytes could pass for several boards.
+fn is_picture(path: &Path) -> bool {
+    let mut start = [0; 4];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    is_read && [b"GIF8", b"\x89PNG"].contains(&&start)
 }
 
 /// The error for a save that would lose `what` the file at `path` holds.

@@ -1,8 +1,6 @@
 //! The size, view and style of a picture, and where it goes.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
-use std::path::Path;
+use std::io::{self, IsTerminal};
 
 use clap::{Args, ValueEnum};
 use sparselife::render::{Canvas, Picture, Theme};
@@ -102,11 +100,6 @@ impl Target {
         if self.extension().is_some_and(|extension| extension != format) {
             return Err(Failure::usage(format!("{self}: only .{format} can be written here")));
         }
-        // The check reads the old file as a pattern, and the bytes of a GIF can pass for several
-        // boards. An animation opens its file before it runs, so it fails early without the check.
-        if format == "gif" && self.path().is_some_and(is_gif) {
-            return Ok(());
-        }
         self.check()
     }
 
@@ -117,11 +110,4 @@ impl Target {
     pub(crate) fn store_png(&self, picture: &Picture) -> Result {
         self.store(|path| picture.save_png(path), |stdout| picture.write_png(stdout))
     }
-}
-
-fn is_gif(path: &Path) -> bool {
-    let mut start = [0; 4];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == *b"GIF8"
 }

@@ -48,12 +48,8 @@ export function cellAt([column, row]) {
 /** The first pixel of a cell. One that is very far off is given as less far. @param {Cell} cell @returns {[number, number]} */
 export function pixelOf({ x, y }) {
   /** @type {(distance: bigint, side: number) => number} */
-  const along = (distance, side) =>
-    Math.max(-1e7, Math.min(1e7, Math.ceil(pixelsOf(distance) + side / 2 - 0.5001)));
-  return [
-    along((x << FRACTION) - camera.x, canvas.width),
-    along((y << FRACTION) - camera.y, canvas.height),
-  ];
+  const along = (distance, side) => Math.max(-1e7, Math.min(1e7, Math.ceil(pixelsOf(distance) + side / 2 - 0.5001)));
+  return [along((x << FRACTION) - camera.x, canvas.width), along((y << FRACTION) - camera.y, canvas.height)];
 }
 
 /** The left, top, width and height of an area, in pixels. @param {Area} area @returns {[number, number, number, number]} */

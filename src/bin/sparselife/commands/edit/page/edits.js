@@ -6,7 +6,7 @@ import { tell } from "./dialogs.js";
 import { input } from "./dom.js";
 import { Frame } from "./frame.js";
 import { areaText, cellText, hull, isEditable, parseArea } from "./geometry.js";
-import { changed, state } from "./state.js";
+import { changed, isUpToDate, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
 /** @import { Stroke } from "./state.js" */
@@ -41,8 +41,10 @@ export async function finishStroke(stroke) {
 }
 
 export async function selectAll() {
-  // The bounds of a pattern that is running would be out of date at once.
-  state.selection = parseArea((await request("pause")).area);
+  // The bounds that the page has are out of date if the pattern is running, or an edit is on its way.
+  const isKnown = state.status && !state.status.isBusy && isUpToDate();
+  state.selection = null;
+  state.selection = parseArea(isKnown ? state.status?.bounds : (await request("pause")).area);
   state.tool = "select";
 }
 

@@ -67,14 +67,13 @@ export class Frame {
   /**
    * @param {FrameHeader} header
    * @param {ArrayBuffer} bytes
-   * @param {Frame | null} [replaced] A frame that will not be shown again, whose canvas is taken over.
+   * @param {HTMLCanvasElement} [canvas] That of a frame which will not be shown again.
    */
-  constructor(header, bytes, replaced = null) {
+  constructor(header, bytes, canvas = create("canvas")) {
     this.header = header;
     this.words = new Uint32Array(bytes, 0, 2 * header.groups);
     this.inks = new Uint16Array(bytes, 8 * header.groups);
-    /** @type {HTMLCanvasElement} */
-    this.canvas = replaced?.canvas ?? create("canvas");
+    this.canvas = canvas;
     /** The colors that the canvas has. @type {Palette | null} */
     this.palette = null;
     /** The pixels that show matches, by their places in reading order. @type {number[]} */

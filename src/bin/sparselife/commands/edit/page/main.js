@@ -12,7 +12,7 @@ import { Frame, Palette } from "./frame.js";
 import { areaText, parseArea } from "./geometry.js";
 import { showAbout, showStatus } from "./panels.js";
 import { dropDrag, listenToPointer } from "./pointer.js";
-import { changed, onChange, state } from "./state.js";
+import { changed, isUpToDate, onChange, state } from "./state.js";
 
 /** @import { Update } from "./connection.js" */
 /** @import { About, Theme } from "./state.js" */
@@ -39,9 +39,12 @@ function takeUpdate({ status, about, frame, error, attachment }) {
     state.pen = 1;
   }
   if (frame) {
-    state.frame = new Frame(frame, attachment, state.frame);
+    state.frame = new Frame(frame, attachment, state.frame?.canvas);
   }
-  if (status.highlights?.isDiagonal !== before.status?.highlights?.isDiagonal && status.highlights?.kind === "regions") {
+  if (
+    status.highlights?.isDiagonal !== before.status?.highlights?.isDiagonal &&
+    status.highlights?.kind === "regions"
+  ) {
     input("diagonal").checked = status.highlights.isDiagonal ?? false;
   }
   if (error) {
@@ -109,7 +112,7 @@ function draw(time) {
   showStatus(status, time);
   // It tells assistive tools, and tests, that what shows is about to change.
   const isWaiting = isGliding() || state.strokes.length > 0 || !state.frame?.isOf(view());
-  canvas.ariaBusy = String(isWaiting || status.isBusy || state.requests > 0 || state.revision > status.revision);
+  canvas.ariaBusy = String(isWaiting || status.isBusy || !isUpToDate());
 }
 
 /** Gives the canvas one pixel for each of the screen's. @param {ResizeObserverEntry} [entry] */

@@ -95,7 +95,7 @@ function showHighlights({ highlights, isPlaying }) {
     text = sentence(found.error);
   } else if (found?.captured && found.open) {
     const cells = `${counted(found.captured, "cell", "cells")} captured, ${brief(found.open)} open`;
-    text = `${counted(found.count, "region", "regions")}: ${cells}`;
+    text = `${counted(found.count, "region", "regions")}\n${cells}`;
   } else if (found) {
     text = counted(found.count, "match", "matches");
   }

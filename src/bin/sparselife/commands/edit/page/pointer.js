@@ -142,7 +142,8 @@ function turnWheel(event) {
   event.preventDefault();
   const pixel = pixelOfEvent(event);
   const { deltaX, deltaY, wheelDeltaY = 1, timeStamp } = event;
-  const isInNotches = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || wheelDeltaY % 120 === 0 || Math.abs(deltaY) >= 100;
+  const isInNotches =
+    event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || wheelDeltaY % 120 === 0 || Math.abs(deltaY) >= 100;
   const isPinch = event.ctrlKey && Math.abs(deltaY) < 50;
   if (isPinch) {
     zoomBy(-deltaY / 70, pixel);
