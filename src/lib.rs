@@ -43,7 +43,7 @@
 //! | `files` | Yes | The other formats, JSON, gzip, zip, other encodings, map files, and saving to a path | 47 | 65 s |
 //! | `analysis` | Yes | [`analysis`], [`workbench`] and [`render`], with `files` | 57 | 100 s |
 //! | `images` | No | PNG pictures and masks, plots and animated GIFs, with `analysis` | 71 | |
-//! | `cli` | No | The `sparselife` program, with all the others | 143 | |
+//! | `cli` | No | The `sparselife` program, with all the others | 191 | |
 //!
 //! Each row is a build with that feature alone, on Linux. The default features together are 63 crates and about
 //! 100 s. A time is the CPU time of one cold `cargo build --release` on an AMD Zen 5, and varies by a tenth.

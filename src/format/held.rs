@@ -3,11 +3,9 @@
 //! The file is looked at when it is about to be replaced, and nothing is remembered from reading it. So the answer
 //! is the same whether the pattern came from that path, from a link to it, or through a pipe.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use super::collection::is_zip;
+use super::collection::{first_bytes, is_zip};
 use super::io::grid::is_second_board;
 use super::io::{WarningKind, rehearse_write};
 use super::{Document, Reader, Reading};
@@ -59,9 +57,7 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
 
 /// Whether it is a GIF or a PNG. If those were read as text, their bytes could pass for several boards.
 fn is_picture(path: &Path) -> bool {
-    let mut start = [0; 4];
-    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    is_read && [b"GIF8", b"\x89PNG"].contains(&&start)
+    first_bytes(path).is_some_and(|start| [b"GIF8", b"\x89PNG"].contains(&&start))
 }
 
 /// The error for a save that would lose `what` the file at `path` holds.

@@ -2,6 +2,7 @@
 
 use super::{Viewport, raster};
 use crate::base::{Error, ErrorKind, Meter, Result, out_of_memory};
+use crate::engine::Tiles;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 
@@ -20,25 +21,45 @@ pub(super) fn draw<P: Copy>(
     shades: &[P],
     meter: &mut Meter<'_>,
 ) -> Result<()> {
+    if let &[dead, ref between @ .., live] = shades
+        && (viewport.zoom() >= 0 || between.is_empty())
+    {
+        return viewport.draw(pattern, pixels, dead, live);
+    }
+    draw_from(viewport, Source::Tree(pattern.tree()), pixels, shades, meter)
+}
+
+/// The cells that are shaded.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Tree(&'a Tree),
+    Tiles(&'a Tiles),
+}
+
+/// As [`draw`], for a viewport whose zoom is below 0.
+pub(super) fn draw_from<P: Copy>(
+    viewport: &Viewport,
+    source: Source<'_>,
+    pixels: &mut [P],
+    shades: &[P],
+    meter: &mut Meter<'_>,
+) -> Result<()> {
     let &[dead, ref between @ .., live] = shades else {
         let cause = "shading takes at least two shades: one for no cells, and one for some";
         return Err(Error::new(ErrorKind::Invalid, cause));
     };
-    if viewport.zoom() >= 0 || between.is_empty() {
-        return viewport.draw(pattern, pixels, dead, live);
-    }
     let steps = between.len() as f32;
-    for_each_shade(viewport, pattern.tree(), meter, |at, shade| {
+    for_each_shade(viewport, source, meter, |at, shade| {
         let lit = |shade: f32| *between.get((shade * steps + 0.5) as usize).unwrap_or(&live);
         pixels[at] = shade.map_or(dead, lit);
     })
 }
 
-/// Calls `visit` with the index of each pixel and, if it has a cell of `tree`, its shade: from above 0 to 1.
+/// Calls `visit` with the index of each pixel and, if it has a cell of `source`, its shade: from above 0 to 1.
 /// The viewport's zoom is below 0.
 pub(super) fn for_each_shade(
     viewport: &Viewport,
-    tree: &Tree,
+    source: Source<'_>,
     meter: &mut Meter<'_>,
     mut visit: impl FnMut(usize, Option<f32>),
 ) -> Result<()> {
@@ -50,7 +71,11 @@ pub(super) fn for_each_shade(
         meter.spend(BATCH as u64)?;
         densities.resize(length.min(densities.len() + BATCH), 0.0);
     }
-    raster::add_densities(tree, viewport, &mut densities, meter)?;
+    match source {
+        Source::Tree(tree) => raster::add_densities(tree, viewport, &mut densities, meter)?,
+        // The scale is fitted to the view, so counts give the same shades as densities.
+        Source::Tiles(tiles) => raster::count_tiles(tiles, viewport, &mut densities),
+    }
 
     let full = full_density(&densities, meter)?;
     for (first, densities) in (0..).step_by(BATCH).zip(densities.chunks(BATCH)) {

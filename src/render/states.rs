@@ -156,7 +156,7 @@ pub(super) fn draw_shaded<P>(
     let markings =
         (rule.is_marked() && pattern.has_states()).then(|| (pattern.occupied(), false, FAINTEST));
     for (tree, is_alive, faintest) in [live].into_iter().chain(markings) {
-        shade::for_each_shade(viewport, tree, meter, |at, shade| {
+        shade::for_each_shade(viewport, shade::Source::Tree(tree), meter, |at, shade| {
             if states[at] != 0 && rule.is_alive(states[at]) == is_alive {
                 pixels[at] =
                     paint(states[at], 1.0 - (1.0 - faintest) * (1.0 - shade.unwrap_or(0.0)));

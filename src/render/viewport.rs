@@ -295,6 +295,32 @@ impl Viewport {
         shade::draw(self, pattern, pixels, shades, &mut Meter::new(&Budget::new()))
     }
 
+    /// As [`Viewport::draw_shaded`], for the present generation of a universe. At zoom 0 or closer it costs as
+    /// [`Viewport::draw_universe`] does. Further out it draws straight from tiles of two states, and from any other
+    /// engine it first copies the part that shows.
+    ///
+    /// # Errors
+    /// As for [`Viewport::draw_shaded`], or if the copy fails.
+    pub fn draw_universe_shaded<P: Copy>(
+        &self,
+        universe: &Universe,
+        pixels: &mut [P],
+        shades: &[P],
+    ) -> Result<()> {
+        self.check_length(pixels)?;
+        let budget = Budget::new();
+        let meter = &mut Meter::new(&budget);
+        match (universe.cells_in_place(), shades) {
+            (_, &[dead, .., live]) if self.zoom >= 0 => {
+                self.draw_universe(universe, pixels, dead, live)
+            }
+            (Some(CellsInPlace::Tiles(tiles)), _) => {
+                shade::draw_from(self, shade::Source::Tiles(tiles), pixels, shades, meter)
+            }
+            _ => shade::draw(self, &self.cells_shown(universe, meter)?, pixels, shades, meter),
+        }
+    }
+
     /// Fills `pixels` with `dead`. Returns a viewport of the same cells whose zoom is at most 0, and a screen
     /// that enlarges each of its pixels as this one's zoom asks.
     pub(super) fn clear<'a, P: Copy>(

@@ -7,6 +7,7 @@ mod census;
 mod collections;
 mod convert;
 mod describe;
+mod editor;
 mod idle_options;
 mod manners;
 mod markings;

@@ -1,5 +1,6 @@
 //! Help, usage, exit statuses and limits.
 
+use crate::editor::Editor;
 use crate::{GLIDER, Shell};
 
 /// The commands that the program's own help lists.
@@ -13,6 +14,10 @@ fn commands(shell: &Shell) -> Vec<String> {
 
 /// Runs a line of a shell, which may have pipes and one `>`.
 fn run_example(shell: &Shell, example: &str) {
+    if let Some(arguments) = example.strip_prefix("sparselife edit") {
+        let arguments = format!("edit {} --no-open", arguments.replace("--no-open", ""));
+        return assert!(Editor::start(shell.command(&arguments)).serves_its_page(), "{example}");
+    }
     let pipeline = example.split(" > ").next().unwrap();
     pipeline.split(" | ").fold(Vec::new(), |input, stage| {
         let ran = shell.pipe(input, stage.trim().strip_prefix("sparselife ").unwrap());
@@ -43,6 +48,7 @@ fn the_examples_in_the_manual_work() {
     let shell = Shell::new();
     let manual = concat!(
         include_str!("../../docs/command-line.md"),
+        include_str!("../../docs/editor.md"),
         include_str!("../../docs/looking.md"),
         include_str!("../../docs/workbench.md")
     );

@@ -38,6 +38,17 @@ fn assert_drawn_as_its_snapshot(universe: &Universe, aims: &[Aim]) -> Result<(),
         view.draw(&snapshot, &mut expected, false, true)?;
         view.draw_universe(universe, &mut found, false, true)?;
         prop_assert!(found == expected, "{:?} on {}", view, universe.engine());
+
+        let shades = Vec::from_iter(0..16u8);
+        let mut shaded = vec![99; found.len()];
+        view.draw_universe_shaded(universe, &mut shaded, &shades)?;
+        prop_assert!(shaded.iter().map(|&shade| shade != 0).eq(found), "{:?}", view);
+        // Further out, a pattern's densities are rounded.
+        if zoom >= -12 {
+            let mut of_snapshot = vec![99; shaded.len()];
+            view.draw_shaded(&snapshot, &mut of_snapshot, &shades)?;
+            prop_assert_eq!(shaded, of_snapshot, "{:?}", view);
+        }
     }
     Ok(())
 }

@@ -83,6 +83,11 @@ impl Phase {
         self.counts[id as usize] != 0
     }
 
+    #[inline]
+    pub(super) fn population_of(&self, id: TileId) -> u32 {
+        self.counts[id as usize].into()
+    }
+
     pub(super) fn population(&self) -> u64 {
         self.population
     }

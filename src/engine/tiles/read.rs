@@ -6,16 +6,17 @@ use super::tile::{MARGIN, TileId, TilePlace};
 use crate::base::{Point, Rect};
 
 impl Tiles {
-    /// Calls `visit` for each tile that has a cell and overlaps `rect`, with its rows and the place of the
-    /// first row's bit 0.
+    /// Calls `visit` for each tile that has a cell and overlaps `rect`, with the place of its first row's bit 0,
+    /// its rows and its population.
     pub(crate) fn for_each_tile_near(
         &self,
         rect: Rect,
-        mut visit: impl FnMut((i128, i128), &[u64]),
+        mut visit: impl FnMut((i128, i128), &[u64], u32),
     ) {
         self.for_each_occupied(rect, |place, id| {
             let (left, top) = place.window_corner();
-            visit((left, top + i128::from(MARGIN)), self.atlas.now[id as usize].rows());
+            let now = &self.atlas.now;
+            visit((left, top + i128::from(MARGIN)), now[id as usize].rows(), now.population_of(id));
         });
     }
 

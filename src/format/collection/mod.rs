@@ -282,8 +282,13 @@ impl<R: Read> Input<R> {
 
 /// Whether `path` is a regular file that starts as a zip archive does.
 pub(super) fn is_zip(path: &Path) -> bool {
+    first_bytes(path).is_some_and(|start| ZIP_MAGIC.contains(&&start[..]))
+}
+
+/// The bytes that tell a file's kind, if `path` is a regular file that has so many.
+pub(super) fn first_bytes(path: &Path) -> Option<[u8; 4]> {
     let mut start = [0; 4];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && ZIP_MAGIC.contains(&&start[..])
+    let is_read =
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    is_read.then_some(start)
 }

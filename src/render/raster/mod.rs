@@ -20,7 +20,7 @@ use num_bigint::BigInt;
 use scanner::{Scanner, Shown};
 pub(super) use screen::Screen;
 pub(super) use states::StateScreen;
-pub(super) use tiles::{scan_state_tiles, scan_tiles};
+pub(super) use tiles::{count_tiles, scan_state_tiles, scan_tiles};
 
 use super::Viewport;
 use crate::base::{Meter, Result, hash_of};

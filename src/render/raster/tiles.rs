@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::screen::Screen;
-use crate::base::{Coordinate, Rect, Result};
+use crate::base::{Coordinate, Rect, Result, ones};
 use crate::engine::Tiles;
 use crate::engine::states::StateTiles;
 use crate::pattern::states::{occupied, plane};
@@ -23,7 +23,7 @@ pub(in crate::render) fn scan_tiles<P: Copy>(
     mut screen: Screen<'_, P>,
 ) {
     let Some(([across, down], shown)) = axes(viewport) else { return };
-    tiles.for_each_tile_near(shown, |(left, top), rows| {
+    tiles.for_each_tile_near(shown, |(left, top), rows, _| {
         let column = across.pixel(left);
         let row = down.pixel(top);
         if column == across.pixel(left + 63) && row == down.pixel(top + rows.len() as i128 - 1) {
@@ -36,6 +36,33 @@ pub(in crate::render) fn scan_tiles<P: Copy>(
     });
     for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
         screen.light(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize);
+    }
+}
+
+/// Adds to each of `pixels` the number of cells under it. The viewport's zoom is at most 0.
+pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels: &mut [f32]) {
+    let Some(([across, down], shown)) = axes(viewport) else { return };
+    let width = viewport.width() as usize;
+    let mut add =
+        |column: usize, row: usize, cells: u32| pixels[row * width + column] += cells as f32;
+    tiles.for_each_tile_near(shown, |(left, top), rows, population| {
+        let (first_column, inset, scale) = across.within_word(left);
+        let (first_row, rows_inset, _) = down.within_word(top);
+        if (inset + 63) >> scale == 0 && (rows_inset + rows.len() - 1) >> scale == 0 {
+            return add(first_column, first_row, population);
+        }
+        let (shown_columns, shown_rows) = shown.line_masks((left, top));
+        for (index, &cells) in
+            rows.iter().enumerate().filter(|(index, _)| shown_rows >> index & 1 == 1)
+        {
+            let row = first_row.wrapping_add((rows_inset + index) >> scale);
+            for bit in ones(cells & shown_columns) {
+                add(first_column.wrapping_add((inset + bit as usize) >> scale), row, 1);
+            }
+        }
+    });
+    for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
+        add(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize, 1);
     }
 }
 

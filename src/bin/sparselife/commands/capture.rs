@@ -185,7 +185,12 @@ impl Read for Tee<'_> {
 
 /// Fails unless the file that `map` was read from has just the letters and digits that writing `map` gives.
 /// A map keeps no title or comment.
-pub(super) fn check_holds_only(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result {
+pub(super) fn check_holds_only(
+    map: &Map,
+    target: &Target,
+    format: MapFormat,
+    limits: &Limits,
+) -> Result {
     let mut bare = Vec::new();
     map.write_with(&mut bare, format, limits)?;
     let held = target.path().map(std::fs::read).transpose()?.unwrap_or_default();

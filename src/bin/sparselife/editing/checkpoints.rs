@@ -68,7 +68,10 @@ mod tests {
                 let pattern = soup(generation).unwrap().with_generation(generation);
                 checkpoints.keep(&pattern, 0);
                 assert!(checkpoints.kept.len() <= most);
-                assert_eq!(checkpoints.latest(&(generation.into(), 0)), (room > 0).then_some((&pattern, 0)));
+                assert_eq!(
+                    checkpoints.latest(&(generation.into(), 0)),
+                    (room > 0).then_some((&pattern, 0))
+                );
             }
         }
     }

@@ -17,9 +17,17 @@ pub(crate) enum Edit {
     /// Adds cells where they lie. If there are no others, their rule becomes the pattern's.
     Paste(Pattern),
     /// Turns the cells of `area`, and puts them down with the top left of the turned area at `corner`.
-    Move { area: Rect, orientation: Orientation, corner: Point },
+    Move {
+        area: Rect,
+        orientation: Orientation,
+        corner: Point,
+    },
     /// Replaces the cells of `area` by a soup.
-    Fill { area: Rect, density: f64, seed: u64 },
+    Fill {
+        area: Rect,
+        density: f64,
+        seed: u64,
+    },
     /// Runs the cells of an area by themselves. Those that leave the area are kept.
     Advance(Rect, Count),
     Rule(Rule),

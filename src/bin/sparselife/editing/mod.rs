@@ -78,9 +78,11 @@ impl EditingOptions {
         let budget = self.budget();
         let room = self.room_for_checkpoints();
         let engine_limits = limits.clone();
-        let build = Box::new(move |pattern, budget| self.engine.universe(pattern, &engine_limits, budget));
-        let timeline = Timeline::new(content.pattern().clone(), build, limits.clone(), room, &budget)
-            .map_err(Failure::outside_a_run)?;
+        let build =
+            Box::new(move |pattern, budget| self.engine.universe(pattern, &engine_limits, budget));
+        let timeline =
+            Timeline::new(content.pattern().clone(), build, limits.clone(), room, &budget)
+                .map_err(Failure::outside_a_run)?;
         let session = Session::new(timeline, content, limits, counting);
         let shown = session.snapshot();
         let unsaved = session.unsaved.clone();

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use sparselife::{Count, Point};
 
 use super::edit::Edit;
-use super::session::{Done, Order, Snapshot};
+use super::session::{Done, Order, Snapshot, Watcher};
 use super::worker::Worker;
 use crate::failure::Result;
 
@@ -33,6 +33,11 @@ pub(crate) struct Player {
     pub(crate) speed: i32,
     /// Whether, in play, each step is twice as long as the one before.
     pub(crate) is_doubling: bool,
+    /// With one, play may run ahead of what is `shown`, and the screen then shows what the watcher drew.
+    pub(crate) watcher: Option<Watcher>,
+    is_ahead: bool,
+    /// The speed when the last order was started.
+    last_speed: i32,
     /// The least time between two steps.
     frame: Duration,
     /// When the next step of play is due.
@@ -58,6 +63,9 @@ impl Player {
             playing: false,
             speed: -1,
             is_doubling: false,
+            watcher: None,
+            is_ahead: false,
+            last_speed: 0,
             frame,
             next_step: Instant::now(),
             last_start: Instant::now(),
@@ -75,7 +83,10 @@ impl Player {
         let outcome = self.worker.finished(patience)?;
         let has_news = outcome.is_some();
         if let Some(outcome) = outcome {
-            self.shown = outcome.snapshot;
+            self.is_ahead = outcome.snapshot.is_none();
+            if let Some(snapshot) = outcome.snapshot {
+                self.shown = snapshot;
+            }
             if outcome.done.is_err() {
                 self.stop();
             }
@@ -98,7 +109,11 @@ impl Player {
     }
 
     pub(crate) fn is_active(&self) -> bool {
-        self.playing || self.worker.is_busy()
+        self.playing || self.worker.is_busy() || self.is_ahead
+    }
+
+    pub(crate) fn is_ahead(&self) -> bool {
+        self.is_ahead
     }
 
     /// Whether quitting now would lose an edit, or cut a save short.
@@ -121,13 +136,24 @@ impl Player {
         if self.worker.is_busy() || self.held.is_some() {
             return;
         }
+        // Steps of another length may be slow, and then there must be a snapshot to look around in.
+        if self.is_ahead
+            && (!self.playing || self.speed != self.last_speed || !self.waiting.is_empty())
+        {
+            return self.start(Order::CatchUp, None);
+        }
         match self.waiting.pop_front() {
             Some((order, None)) if self.would_drop_edits(&order) => self.held = Some(order),
             Some((order, report)) => self.start(order, report),
             None if self.playing && Instant::now() >= self.next_step => {
                 // Counting from when the step was due keeps a late start from slowing the pace.
-                self.next_step = (self.next_step + self.frame_time()).max(Instant::now() + self.frame_time() / 2);
-                self.start(Order::Advance(self.step_length()), None);
+                self.next_step = (self.next_step + self.frame_time())
+                    .max(Instant::now() + self.frame_time() / 2);
+                let order = match self.watcher.clone().filter(|_| !self.is_doubling) {
+                    Some(watcher) => Order::Play(self.step_length(), watcher),
+                    None => Order::Advance(self.step_length()),
+                };
+                self.start(order, None);
                 if self.is_doubling {
                     self.change_speed(1);
                 }
@@ -138,8 +164,9 @@ impl Player {
 
     fn start(&mut self, order: Order, report: Report) {
         self.last_start = Instant::now();
+        self.last_speed = self.speed;
         self.report = report;
-        self.goal = self.goal_of(&order);
+        self.goal = self.goal_of(&order).filter(|_| !self.is_ahead);
         self.worker.start(order);
     }
 

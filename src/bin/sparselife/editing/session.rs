@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use sparselife::{Bounds, Budget, Count, ErrorKind, Limits, Pattern, Rect, Result, StopReason};
+use sparselife::{
+    Bounds, Budget, Count, ErrorKind, Limits, Pattern, Rect, Result, StopReason, Universe,
+};
 
 use super::content::Content;
 use super::edit::Edit;
@@ -13,8 +15,15 @@ use crate::options::Target;
 use crate::report::Counting;
 use crate::rescue::Rescue;
 
+/// Shows a generation straight from the engine, on the worker's thread.
+pub(crate) type Watcher = Arc<dyn Fn(&Universe) + Send + Sync>;
+
 pub(crate) enum Order {
     Advance(Count),
+    /// A step of play. If a snapshot would slow that down, the watcher is called in its place.
+    Play(Count, Watcher),
+    /// Takes the snapshot that steps of play have gone without. It must come between those and any other order.
+    CatchUp,
     /// By so many generations, or to the first.
     Back(Count),
     GoTo(Count),
@@ -72,7 +81,8 @@ pub(crate) enum Done {
 
 /// What came of an order. One that fails may still have changed the state.
 pub(super) struct Outcome {
-    pub(super) snapshot: Snapshot,
+    /// It is `None` after a step of play that was shown to a watcher.
+    pub(super) snapshot: Option<Snapshot>,
     pub(super) done: Result<Done, String>,
 }
 
@@ -131,7 +141,17 @@ impl Session {
         let goal = order.goal(&now, &self.loaded.pattern().generation());
         let is_back = goal.as_ref().is_some_and(|goal| *goal < now);
         let is_revert = matches!(order, Order::Revert);
-        let done = self.carry_out(order, goal, budget).or_else(|error| match error.kind() {
+        let result = match order {
+            Order::Play(step, watcher) => match self.timeline.run_ahead(&step, budget) {
+                Ok(Some(universe)) => {
+                    watcher(universe);
+                    return Outcome { snapshot: None, done: Ok(Done::Finished) };
+                }
+                result => result.map(|_| Done::Finished),
+            },
+            order => self.carry_out(order, goal, budget),
+        };
+        let done = result.or_else(|error| match error.kind() {
             ErrorKind::Stopped(StopReason::Cancelled) => Ok(Done::Cancelled),
             // The generation that the error names was only on the way.
             ErrorKind::Stopped(reason) if is_back => Err(format!("cannot go back: {reason}")),
@@ -144,7 +164,7 @@ impl Session {
         self.revision += 1;
         let snapshot = self.snapshot();
         self.unsaved.set(snapshot.is_unsaved.then(|| snapshot.content()));
-        Outcome { snapshot, done }
+        Outcome { snapshot: Some(snapshot), done }
     }
 
     fn carry_out(&mut self, order: Order, goal: Option<Count>, budget: &Budget) -> Result<Done> {
@@ -152,7 +172,8 @@ impl Session {
             self.timeline.go_to(goal, budget)?;
         }
         match order {
-            Order::Advance(_) | Order::Back(_) | Order::GoTo(_) => {}
+            Order::Advance(_) | Order::Play(..) | Order::Back(_) | Order::GoTo(_) => {}
+            Order::CatchUp => self.timeline.catch_up()?,
             Order::Revert => self.timeline.restart(self.loaded.pattern().clone(), budget)?,
             Order::Edit(edit) => {
                 return Ok(self.timeline.edit(edit, budget)?.map_or(Done::Finished, Done::Placed));
@@ -185,7 +206,7 @@ impl Order {
     /// The generation that it goes to from `now`, if it is a move in a run that began at `first`.
     pub(super) fn goal(&self, now: &Count, first: &Count) -> Option<Count> {
         match self {
-            Self::Advance(step) => Some(now + step),
+            Self::Advance(step) | Self::Play(step, _) => Some(now + step),
             Self::Back(step) => Some(now.checked_sub(step).unwrap_or_default().max(first.clone())),
             Self::GoTo(goal) => Some(goal.clone()),
             _ => None,
@@ -212,10 +233,18 @@ impl Unsaved {
         // The lock is held throughout, so that no other caller can go on to end the process.
         let mut unsaved = self.lock();
         let content = unsaved.take()?;
-        let failure = Failure::failed(format!("`{command}` was ended with edits that were not saved"));
-        let mut rescue =
-            if content.is_map { Rescue::new("JSON", "json") } else { Rescue::new("macrocell", "mc") };
-        Some(rescue.after(failure, &Target::Stdout, |path| content.save(path, &Limits::none()).map(drop)))
+        let failure =
+            Failure::failed(format!("`{command}` was ended with edits that were not saved"));
+        let mut rescue = if content.is_map {
+            Rescue::new("JSON", "json")
+        } else {
+            Rescue::new("macrocell", "mc")
+        };
+        Some(
+            rescue.after(failure, &Target::Stdout, |path| {
+                content.save(path, &Limits::none()).map(drop)
+            }),
+        )
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Content>> {

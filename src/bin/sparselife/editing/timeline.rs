@@ -14,6 +14,12 @@ use super::edit::{Build, Edit};
 /// A checkpoint is kept after so much running and editing.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
 
+/// A snapshot that takes longer than this would slow down play.
+const SLOW_SNAPSHOT: Duration = Duration::from_millis(8);
+
+/// A step that takes longer than this is followed by a snapshot, so that there is one to look around in during the next.
+const SLOW_STEP: Duration = Duration::from_millis(150);
+
 /// A move back stops for a checkpoint so many such moves short of its goal, since more may follow.
 const MOVES_AHEAD: u32 = 32;
 
@@ -29,8 +35,11 @@ pub(super) struct Timeline {
     limits: Limits,
     loaded: Pattern,
     present: Pattern,
-    /// The present in an engine. It is dropped whenever it might differ.
+    /// The present in an engine, or a later generation after [`run_ahead`](Self::run_ahead). It is dropped whenever it
+    /// might differ in any other way.
     universe: Option<Universe>,
+    /// How long it took to copy the present out of the engine.
+    snapshot_time: Duration,
     /// In the order that they were made, and none later than the present.
     edits: Vec<Entry>,
     /// The edits that have been undone or gone back past. The last is the next to be redone.
@@ -61,6 +70,7 @@ impl Timeline {
             next_number: 0,
             checkpoints: Checkpoints::new(room),
             unkept: Duration::ZERO,
+            snapshot_time: Duration::ZERO,
         })
     }
 
@@ -90,7 +100,11 @@ impl Timeline {
         let placed = edit.apply(&mut universe, &self.build, &self.limits, budget)?;
         self.adopt(universe)?;
         if self.present != before {
-            self.edits.push(Entry { number: self.next_number, generation: before.generation(), edit });
+            self.edits.push(Entry {
+                number: self.next_number,
+                generation: before.generation(),
+                edit,
+            });
             self.next_number += 1;
             self.undone.clear();
             self.note_work(start);
@@ -134,6 +148,33 @@ impl Timeline {
                 outcome
             }
         }
+    }
+
+    /// Advances by `step`. If the step is quick and a snapshot is slow, it leaves the present as it was, and returns the
+    /// engine that is now ahead of that. Only this may then be called, until [`catch_up`](Self::catch_up) has been.
+    pub(super) fn run_ahead(&mut self, step: &Count, budget: &Budget) -> Result<Option<&Universe>> {
+        let start = Instant::now();
+        let mut universe = self.take_universe(budget)?;
+        let outcome = universe.advance(step);
+        if outcome.is_ok() && self.snapshot_time > SLOW_SNAPSHOT && start.elapsed() < SLOW_STEP {
+            self.unkept += start.elapsed();
+            return Ok(Some(self.universe.insert(universe)));
+        }
+        self.adopt(universe)?;
+        self.note_work(start);
+        outcome.map(|()| None)
+    }
+
+    /// Makes the engine's generation the present, if it has run ahead.
+    pub(super) fn catch_up(&mut self) -> Result<()> {
+        let start = Instant::now();
+        if let Some(universe) =
+            self.universe.take_if(|it| it.generation() != self.present.generation())
+        {
+            self.adopt(universe)?;
+            self.note_work(start);
+        }
+        Ok(())
     }
 
     /// Starts again at `loaded`, with no edits. If no engine can hold that, nothing changes.
@@ -210,7 +251,9 @@ impl Timeline {
     }
 
     fn adopt(&mut self, universe: Universe) -> Result<()> {
+        let start = Instant::now();
         self.present = universe.to_pattern()?;
+        self.snapshot_time = start.elapsed();
         self.universe = Some(universe);
         Ok(())
     }
@@ -322,6 +365,20 @@ mod tests {
             }
             prop_assert!(!timeline.can_redo());
         }
+    }
+
+    #[test]
+    fn a_run_that_goes_ahead_of_its_snapshot_is_caught_up_with() {
+        let (mut timeline, budget) = (acorn("Life"), Budget::new());
+        let mut expected = sparse(timeline.present());
+        for _ in 0..9 {
+            timeline.snapshot_time = Duration::MAX;
+            timeline.run_ahead(&7u8.into(), &budget).unwrap();
+        }
+        assert!(timeline.present().generation() < 63);
+        timeline.catch_up().unwrap();
+        expected.advance(63).unwrap();
+        assert_eq!(*timeline.present(), expected.to_pattern().unwrap());
     }
 
     #[test]

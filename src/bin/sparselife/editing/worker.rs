@@ -35,7 +35,9 @@ impl Worker {
         let (orders, inbox) = mpsc::channel::<(Order, Budget)>();
         let (outbox, outcomes) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            inbox.into_iter().try_for_each(|(order, budget)| outbox.send(session.obey(order, &budget)).ok())
+            inbox
+                .into_iter()
+                .try_for_each(|(order, budget)| outbox.send(session.obey(order, &budget)).ok())
         })?;
         Ok(Self { orders, budget, timeout, outcomes, under_way: None })
     }
@@ -56,13 +58,20 @@ impl Worker {
 
     /// Starts an order. None may be under way.
     pub(super) fn start(&mut self, order: Order) {
-        let job = Job { cancel: CancelToken::new(), is_precious: order.is_precious(), reached: Arc::default() };
+        let job = Job {
+            cancel: CancelToken::new(),
+            is_precious: order.is_precious(),
+            reached: Arc::default(),
+        };
         let reached = job.reached.clone();
-        let mut budget = self.budget.clone().cancel_on(job.cancel.clone()).on_progress(move |progress| {
-            *reached.lock().unwrap_or_else(PoisonError::into_inner) = Some(progress.generation.clone());
-        });
+        let mut budget =
+            self.budget.clone().cancel_on(job.cancel.clone()).on_progress(move |progress| {
+                *reached.lock().unwrap_or_else(PoisonError::into_inner) =
+                    Some(progress.generation.clone());
+            });
         // One order may advance several times, and all of them together must keep to the timeout.
-        if let Some(deadline) = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
+        if let Some(deadline) = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
+        {
             budget = budget.deadline(deadline);
         }
         self.under_way = Some(job);

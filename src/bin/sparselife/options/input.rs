@@ -99,7 +99,8 @@ impl Input {
     /// Refuses the options that only a pattern can take.
     pub(crate) fn check_suits_a_map(&self) -> Result {
         if self.rule.is_some() || self.center || self.walls || self.torus || self.all_states {
-            let cause = "this is a map, which has no rule, no grid and no states for the options to change";
+            let cause =
+                "this is a map, which has no rule, no grid and no states for the options to change";
             return Err(Failure::usage(cause).of(&self.file));
         }
         Ok(())

@@ -1,25 +1,32 @@
 //! One tab: its requests go to the queue, and it is sent their replies and each change of what it shows.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::Sender;
 
 use axum::extract::ws::{self, WebSocket};
 use serde_json::json;
 use sparselife::Rule;
+use sparselife::render::Viewport;
 use tokio::sync::mpsc;
 
 use super::editor::Editor;
-use super::frame::{self, View};
+use super::frame::{self, Cells, View};
 use super::message::Message;
 use super::requests::{Job, Reply};
 
 /// The most updates that a tab may have yet to show. A slow tab or a slow link is so sent fewer, and never falls behind.
 const MOST_UNSEEN: u32 = 2;
 
+/// How many tabs have connected.
+static TABS: AtomicU64 = AtomicU64::new(0);
+
 /// What a tab is known to have.
 #[derive(Default)]
 struct Tab {
-    view: Option<View>,
+    /// No other tab has it.
+    number: u64,
+    view: Option<Viewport>,
     /// The number of the pattern, and the rule, that it was last told about.
     about: Option<(u64, Rule)>,
     /// The revisions of the cells and of the highlights in its last frame, unless its view has changed since.
@@ -29,7 +36,7 @@ struct Tab {
 pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Sender<Job>) {
     let (outbox, mut replies) = mpsc::unbounded_channel();
     let mut changes = editor.subscribe();
-    let mut tab = Tab::default();
+    let mut tab = Tab { number: TABS.fetch_add(1, Ordering::Relaxed), ..Tab::default() };
     let mut unseen = 0;
     let mut is_outdated = true;
     loop {
@@ -48,7 +55,7 @@ pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Send
                 match message.header["type"].as_str() {
                     Some("seen") => unseen = u32::saturating_sub(unseen, 1),
                     Some("cancel") => editor.cancel(),
-                    Some("view") => match message.parse() {
+                    Some("view") => match message.parse().and_then(|view: View| view.viewport(&editor.limits)) {
                         Ok(view) => {
                             tab.view = Some(view);
                             tab.frame = None;
@@ -93,18 +100,31 @@ impl Tab {
             update.header["about"] = state.about(&editor.limits);
         }
         let revisions = Some((shown.revision, state.highlights.revision));
+        let glimpse = state.glimpse.clone();
         drop(state);
 
-        if let Some(view) = self.view.as_ref().filter(|_| self.frame != revisions) {
-            self.frame = revisions;
-            let viewport = view.viewport(&editor.limits);
-            match viewport.and_then(|viewport| frame::draw(&viewport, &shown.pattern, &layers)) {
-                Ok(frame) => {
-                    update.header["frame"] = frame.header;
-                    update.attachment = frame.attachment;
-                }
-                Err(failure) => update.header["error"] = json!(failure.to_string()),
+        let Some(view) = &self.view else { return update };
+        editor.live.ask(self.number, view.clone());
+        let frame = match glimpse {
+            Some(glimpse) => glimpse.frames.get(&self.number).cloned().map(Ok),
+            None if self.frame == revisions => None,
+            None => {
+                self.frame = revisions;
+                Some(frame::draw(
+                    view,
+                    Cells::Snapshot(&shown.pattern),
+                    shown.bounds.as_ref(),
+                    &layers,
+                ))
             }
+        };
+        match frame {
+            Some(Ok(frame)) => {
+                update.header["frame"] = frame.header;
+                update.attachment = frame.attachment;
+            }
+            Some(Err(failure)) => update.header["error"] = json!(failure.to_string()),
+            None => {}
         }
         update
     }

@@ -1,21 +1,22 @@
 //! What all tabs and threads share, and how it is told to a page.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use sparselife::render::Theme;
-use sparselife::{Budget, CancelToken, Limit, Limits, Reader};
+use sparselife::{Bounds, Budget, CancelToken, Count, Limit, Limits, Reader};
 use tokio::sync::watch;
 
 use super::curve::Curve;
 use super::files::Source;
 use super::highlights::{Highlights, Wanted};
+use super::live::{Glimpse, Live};
 use super::message::area_of;
 use crate::editing::Player;
 use crate::failure::Result;
-use crate::report::brief;
+use crate::report::{Counting, brief};
 
 /// How long the main thread sleeps while a step is due or under way, and while all is still.
 const BUSY_WAIT: Duration = Duration::from_millis(1);
@@ -39,10 +40,13 @@ pub(super) struct Editor {
     pub(super) limits: Limits,
     /// For one question or one search.
     pub(super) budget: Budget,
+    pub(super) live: Arc<Live>,
 }
 
 pub(super) struct State {
     pub(super) player: Player,
+    /// The generation that shows, while play is ahead of the player's snapshot.
+    pub(super) glimpse: Option<Arc<Glimpse>>,
     pub(super) source: Source,
     pub(super) highlights: Highlights,
     /// It stops the questions that are being answered.
@@ -63,14 +67,19 @@ struct Notice {
 
 impl Editor {
     pub(super) fn new(
-        player: Player,
+        mut player: Player,
         source: Source,
+        counting: Counting,
         reader: Reader,
         limits: Limits,
         budget: Budget,
     ) -> Self {
+        let live = Arc::new(Live::default());
+        let watched = live.clone();
+        player.watcher = Some(Arc::new(move |universe| watched.watch(universe, counting)));
         let mut state = State {
             player,
+            glimpse: None,
             source,
             highlights: Highlights::default(),
             cancel_questions: CancelToken::new(),
@@ -87,6 +96,7 @@ impl Editor {
             reader,
             limits,
             budget,
+            live,
         }
     }
 
@@ -137,12 +147,13 @@ impl Editor {
         loop {
             let is_progress_due =
                 state.player.is_in_a_long_step() && last_announced.elapsed() >= PROGRESS_TIME;
-            if state.tick()? || is_progress_due {
+            if state.tick(&self.live)? || is_progress_due {
                 last_announced = Instant::now();
                 self.announce();
             }
             if ended.is_cancelled() {
-                let has_waited_enough = ended_at.get_or_insert_with(Instant::now).elapsed() >= GRACE;
+                let has_waited_enough =
+                    ended_at.get_or_insert_with(Instant::now).elapsed() >= GRACE;
                 state.player.pause();
                 let is_done = !state.player.is_active() && self.pending.load(Ordering::SeqCst) == 0;
                 if is_done || has_waited_enough {
@@ -157,9 +168,10 @@ impl Editor {
 
 impl State {
     /// Takes in an order that has finished, and starts one that is due. Returns whether there is news.
-    fn tick(&mut self) -> Result<bool> {
+    fn tick(&mut self, live: &Live) -> Result<bool> {
         let has_finished = self.player.tick(Duration::ZERO)?;
         if has_finished {
+            self.glimpse = live.latest().filter(|_| self.player.is_ahead());
             self.record_population();
         }
         // The terminal asks before it goes back past an edit. The page has Redo, so it only tells.
@@ -179,15 +191,24 @@ impl State {
     }
 
     pub(super) fn record_population(&mut self) {
+        let (generation, population, _) = self.figures();
+        self.curve.record(&generation, &population);
+    }
+
+    /// The generation that shows, its population and its bounds.
+    fn figures(&self) -> (Count, Count, Option<Bounds>) {
         let shown = &self.player.shown;
-        self.curve.record(&shown.pattern.generation(), &shown.population);
+        match self.glimpse.as_deref() {
+            Some(it) => (it.generation.clone(), it.population.clone(), it.bounds.clone()),
+            None => (shown.pattern.generation(), shown.population.clone(), shown.bounds.clone()),
+        }
     }
 
     /// What may change with any order. It is `Status` in `page/state.js`.
     pub(super) fn status(&self) -> Value {
         let Self { player, .. } = self;
         let shown = &player.shown;
-        let generation = shown.pattern.generation();
+        let (generation, population, bounds) = self.figures();
         let progress = player.is_in_a_long_step().then(|| {
             let (reached, goal) = player.progress();
             json!({"reached": reached.map(|it| it.to_string()), "goal": goal.map(|it| it.to_string())})
@@ -196,8 +217,8 @@ impl State {
             "revision": shown.revision,
             "first": shown.first().to_string(),
             "generation": generation.to_string(),
-            "population": shown.population.to_string(),
-            "bounds": area_of(shown.bounds.clone()),
+            "population": population.to_string(),
+            "bounds": area_of(bounds),
             "hasLiveBackground": shown.pattern.rule().has_live_background(&generation),
             "isPlaying": player.playing,
             "isBusy": player.is_active(),

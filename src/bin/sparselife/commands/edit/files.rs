@@ -61,7 +61,9 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
             (Content::from(document), format.is_some_and(Format::is_writable))
         }
         // A stream cannot be read again.
-        Err(failure) if path.is_none_or(|path| path.exists() && !path.is_file()) => return Err(failure),
+        Err(failure) if path.is_none_or(|path| path.exists() && !path.is_file()) => {
+            return Err(failure);
+        }
         Err(failure) => {
             // If the file is a pattern after all, it is the options that do not suit it.
             let reader = input.reader_for(&input.file, limits);
@@ -77,7 +79,8 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
             input.check_suits_a_map()?;
             let can_save = path.is_some_and(|path| {
                 let target = Target::File(path.clone());
-                MapFormat::from_path(path).is_ok_and(|it| check_holds_only(&map, &target, it, limits).is_ok())
+                MapFormat::from_path(path)
+                    .is_ok_and(|it| check_holds_only(&map, &target, it, limits).is_ok())
             });
             (Content::of_map(&map, limits)?, can_save)
         }

@@ -3,13 +3,13 @@
 //! A pixel is one cell or, zoomed out, a square of cells. The page enlarges it and gives it its color. Each pixel has an
 //! *ink*: 0 for none, 16 times a state plus a shade from 0 to 15, or [`FIRST_LAYER`] plus the number of a layer.
 //!
-//! The pixels are taken in reading order, in groups of 32. For each group that has any ink there are two 32-bit words:
+//! Only the part of the view that is over the pattern is sent. Its pixels are taken in reading order, in groups of 32. For each group that has any ink there are two 32-bit words:
 //! the number of the group, and a bit for each pixel with ink. The inks follow, in 16 bits each, unless every one is
 //! [`ALIVE`]. All have their lowest byte first.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sparselife::render::Viewport;
-use sparselife::{Coordinate, Limit, Limits, Pattern};
+use sparselife::{Bounds, Coordinate, Limit, Limits, Pattern, Universe};
 
 use super::message::Message;
 use crate::failure::{Failure, Result};
@@ -41,7 +41,9 @@ impl View {
     pub(super) fn viewport(&self, limits: &Limits) -> Result<Viewport> {
         let most = limits.get(Limit::Pixels);
         if u64::from(self.width) * u64::from(self.height) > most {
-            return Err(Failure::failed(format!("the view has more than {most} pixels; use `--limit pixels=N`")));
+            return Err(Failure::failed(format!(
+                "the view has more than {most} pixels; use `--limit pixels=N`"
+            )));
         }
         let x = Coordinate::parse_with(&self.x, limits)?;
         let y = Coordinate::parse_with(&self.y, limits)?;
@@ -50,22 +52,39 @@ impl View {
     }
 }
 
-/// Draws `pattern`, and then the live cells of each of the numbered `layers`. The viewport's zoom is at most 0.
+#[derive(Clone, Copy)]
+pub(super) enum Cells<'a> {
+    Snapshot(&'a Pattern),
+    Running(&'a Universe),
+}
+
+/// Draws the part of `view` that is over the `bounds` of the `cells`, and then the live cells of each of the numbered
+/// `layers`. The view's zoom is at most 0.
 pub(super) fn draw(
-    viewport: &Viewport,
-    pattern: &Pattern,
+    view: &Viewport,
+    cells: Cells<'_>,
+    bounds: Option<&Bounds>,
     layers: &[(u16, Pattern)],
 ) -> Result<Message> {
+    let viewport = &bounds.map_or(Viewport::new(0, 0), |bounds| part_over(view, bounds));
     let length = viewport.width() as usize * viewport.height() as usize;
     let mut inks: Vec<Ink> = vec![0; length.next_multiple_of(32)];
-    if pattern.rule().states() == 2 {
-        let shades = Vec::from_iter([0].into_iter().chain(16 + FAINTEST_SHADE..=ALIVE));
-        viewport.draw_shaded(pattern, &mut inks[..length], &shades)?;
-    } else {
-        viewport.draw_shaded_states(pattern, &mut inks[..length], |state, strength| match state {
-            0 => 0,
-            _ => 16 * Ink::from(state) + (strength * f32::from(FULL_SHADE) + 0.5) as Ink,
-        })?;
+    let shades = Vec::from_iter([0].into_iter().chain(16 + FAINTEST_SHADE..=ALIVE));
+    match cells {
+        _ if length == 0 => {}
+        Cells::Snapshot(pattern) if pattern.rule().states() == 2 => {
+            viewport.draw_shaded(pattern, &mut inks[..length], &shades)?;
+        }
+        Cells::Running(universe) if universe.rule().states() == 2 => {
+            viewport.draw_universe_shaded(universe, &mut inks[..length], &shades)?;
+        }
+        Cells::Snapshot(pattern) => draw_states(viewport, pattern, &mut inks[..length])?,
+        Cells::Running(universe) => {
+            let shown = viewport.bounds().and_then(|bounds| bounds.to_rect().ok());
+            let copy =
+                shown.map_or_else(|| universe.to_pattern(), |rect| universe.to_pattern_in(rect))?;
+            draw_states(viewport, &copy, &mut inks[..length])?;
+        }
     }
     for (number, layer) in layers {
         let mut has_cell = vec![false; length];
@@ -77,16 +96,46 @@ pub(super) fn draw(
         }
     }
     let (groups, bytes) = encode(inks.as_chunks().0);
+    let header = json!({"view": header_of(view), "part": header_of(viewport), "groups": groups});
+    Ok(Message::with(header, bytes))
+}
+
+fn draw_states(viewport: &Viewport, pattern: &Pattern, inks: &mut [Ink]) -> sparselife::Result<()> {
+    viewport.draw_shaded_states(pattern, inks, |state, strength| match state {
+        0 => 0,
+        _ => 16 * Ink::from(state) + (strength * f32::from(FULL_SHADE) + 0.5) as Ink,
+    })
+}
+
+/// The pixels of `view` that lie over `bounds`.
+fn part_over(view: &Viewport, bounds: &Bounds) -> Viewport {
+    let span = |pixels: u32,
+                start_of: &dyn Fn(u32) -> Coordinate,
+                first: &Coordinate,
+                last: Coordinate| {
+        let pixels = Vec::from_iter(0..pixels);
+        let before = pixels.partition_point(|&pixel| start_of(pixel + 1) <= *first);
+        let up_to_end = pixels.partition_point(|&pixel| start_of(pixel) <= last);
+        (before as u32, (up_to_end - before) as u32)
+    };
+    let (column, width) =
+        span(view.width(), &|column| view.cell_at(column, 0).0, &bounds.x, bounds.right());
+    let (row, height) =
+        span(view.height(), &|row| view.cell_at(0, row).1, &bounds.y, bounds.bottom());
+    let (x, y) = view.cell_at(column, row);
+    Viewport::new(width, height).with_zoom(view.zoom()).at(x, y)
+}
+
+/// It is the form that a [`View`] is read from.
+fn header_of(viewport: &Viewport) -> Value {
     let (x, y) = viewport.cell_at(0, 0);
-    let header = json!({
+    json!({
         "x": x.to_string(),
         "y": y.to_string(),
         "level": viewport.zoom().unsigned_abs(),
         "width": viewport.width(),
         "height": viewport.height(),
-        "groups": groups,
-    });
-    Ok(Message::with(header, bytes))
+    })
 }
 
 /// Returns the number of groups that have ink, and the bytes.

@@ -54,7 +54,8 @@ impl Highlights {
     fn found_for(&self, shown: &Snapshot) -> Option<&Found> {
         let is_regions = matches!(self.wanted, Some(Wanted::Regions(_)));
         self.found.as_ref().filter(|found| {
-            found.revision == shown.revision || is_regions && found.generation == shown.pattern.generation()
+            found.revision == shown.revision
+                || is_regions && found.generation == shown.pattern.generation()
         })
     }
 
@@ -88,12 +89,19 @@ pub(super) fn keep_up_to_date(editor: &Editor) {
         });
         let budget = editor.budget.clone().cancel_on(cancel.clone());
         let outcome = match wanted {
-            Wanted::Matches { needle, leeway } => matches(&shown.pattern, &needle, leeway, &editor.limits, budget),
+            Wanted::Matches { needle, leeway } => {
+                matches(&shown.pattern, &needle, leeway, &editor.limits, budget)
+            }
             Wanted::Regions(connectivity) => regions(&shown, connectivity, &editor.limits),
         };
         let (summary, layers) =
             outcome.unwrap_or_else(|failure| (json!({"error": failure.to_string()}), Vec::new()));
-        let found = Found { revision: shown.revision, generation: shown.pattern.generation(), summary, layers };
+        let found = Found {
+            revision: shown.revision,
+            generation: shown.pattern.generation(),
+            summary,
+            layers,
+        };
         editor.change(|state| {
             if !cancel.is_cancelled() {
                 state.highlights.found = Some(found);
@@ -117,7 +125,11 @@ fn matches(
     Ok((json!({"count": matches.count().to_string()}), vec![(MATCHES, cells)]))
 }
 
-pub(super) fn capture(shown: &Snapshot, connectivity: Connectivity, limits: &Limits) -> Result<Capture> {
+pub(super) fn capture(
+    shown: &Snapshot,
+    connectivity: Connectivity,
+    limits: &Limits,
+) -> Result<Capture> {
     Ok(shown.content().to_map(limits)?.capture_with(connectivity, limits)?)
 }
 

@@ -11,6 +11,7 @@ use sparselife::{Bounds, Point, Rect};
 use crate::failure::{Failure, Result};
 use crate::options::values;
 
+#[derive(Clone)]
 pub(super) struct Message {
     pub(super) header: Value,
     pub(super) attachment: Bytes,

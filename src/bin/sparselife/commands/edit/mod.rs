@@ -7,6 +7,7 @@
 //! |---|---|
 //! | Main | Keeps the player going, and rescues the edits at a signal |
 //! | Server | Reads and writes the sockets, and has each `frame` drawn from the latest snapshot |
+//! | Worker | Runs and edits the pattern, and draws the `live` frames of play that is too quick for snapshots |
 //! | Requests | Carries out the `requests` of all tabs, one at a time and in the order that they came |
 //! | Highlights | Finds the matches or the captured regions of the latest snapshot |
 //! | One for each question | Copies, describes or exports a snapshot, as `questions` has it |
@@ -17,6 +18,7 @@ mod editor;
 mod files;
 mod frame;
 mod highlights;
+mod live;
 mod message;
 mod questions;
 mod requests;
@@ -76,7 +78,8 @@ impl Edit {
         let reader = self.input.reader_for(&self.input.file, &limits);
         let (content, source) = files::read_input(&self.input, &limits)?;
         let (player, unsaved) = self.editing.start(content, self.input.counting(), FRAME)?;
-        let editor = Arc::new(Editor::new(player, source, reader, limits, budget));
+        let editor =
+            Arc::new(Editor::new(player, source, self.input.counting(), reader, limits, budget));
         let ended = signals::termination()?;
 
         let server = Server::bind(self.port.unwrap_or(0))?;
@@ -84,7 +87,9 @@ impl Edit {
         if !self.no_open
             && let Err(error) = open::that_detached(server.one_time_address())
         {
-            console::warn(format_args!("no browser could be opened: {error}; open the address yourself"));
+            console::warn(format_args!(
+                "no browser could be opened: {error}; open the address yourself"
+            ));
         }
         let (jobs, queue) = mpsc::channel();
         let shared = editor.clone();

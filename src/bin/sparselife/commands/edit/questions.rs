@@ -26,11 +26,22 @@ pub(super) enum Question {
     /// The whole pattern, in the format of the extension of `name`.
     Download { name: String },
     /// A GIF of an area at a zoom, or else of the whole pattern. It has so many frames, or else one period.
-    Animate { view: Option<(Area, i16)>, frames: Option<u32>, step: String, milliseconds: u32, is_light: bool },
+    Animate {
+        view: Option<(Area, i16)>,
+        frames: Option<u32>,
+        step: String,
+        milliseconds: u32,
+        is_light: bool,
+    },
 }
 
 impl Question {
-    pub(super) fn answer(self, shown: &Snapshot, editor: &Editor, budget: Budget) -> Result<Message> {
+    pub(super) fn answer(
+        self,
+        shown: &Snapshot,
+        editor: &Editor,
+        budget: Budget,
+    ) -> Result<Message> {
         let limits = &editor.limits;
         let analyzer = Analyzer::new().limits(limits.clone()).budget(budget.clone());
         let mut bytes = Vec::new();
@@ -48,7 +59,8 @@ impl Question {
                 json!({})
             }
             Self::Describe { area } => {
-                let cells = area.map_or(Ok(shown.pattern.clone()), |area| selected(&shown.pattern, area))?;
+                let cells =
+                    area.map_or(Ok(shown.pattern.clone()), |area| selected(&shown.pattern, area))?;
                 json!({"text": analyzer.describe(&cells)?.to_string()})
             }
             Self::Find { area } => {

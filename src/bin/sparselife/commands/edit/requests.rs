@@ -14,10 +14,11 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::curve::Curve;
 use super::editor::Editor;
 use super::files::{OwnFile, Source, read_upload};
+use super::frame::{self, Cells};
 use super::highlights::{self, Wanted};
 use super::message::{Area, Cell, Message, area_of};
 use super::questions::Question;
-use super::{frame, server};
+use super::server;
 use crate::editing::{Content, Done, Edit, Order, Snapshot, on_plane};
 use crate::failure::{Failure, Result};
 use crate::report::brief;
@@ -35,29 +36,69 @@ enum Request {
     /// Its reply comes once the step that was under way has ended.
     Pause,
     /// Reads coordinates as people type them.
-    Place { x: String, y: String },
+    Place {
+        x: String,
+        y: String,
+    },
     /// By one generation, or else by the length of a step.
-    Step { is_single: bool },
-    Back { is_single: bool },
-    GoTo { generation: String },
-    Speed { speed: i32, is_doubling: bool },
+    Step {
+        is_single: bool,
+    },
+    Back {
+        is_single: bool,
+    },
+    GoTo {
+        generation: String,
+    },
+    Speed {
+        speed: i32,
+        is_doubling: bool,
+    },
     Undo,
     Redo,
-    Draw { cells: Vec<Cell>, state: u8 },
-    Clear { area: Area },
-    Fill { area: Area, density: f64 },
-    Move { area: Area, orientation: String, corner: Cell },
-    Advance { area: Area },
-    Rule { rule: String },
+    Draw {
+        cells: Vec<Cell>,
+        state: u8,
+    },
+    Clear {
+        area: Area,
+    },
+    Fill {
+        area: Area,
+        density: f64,
+    },
+    Move {
+        area: Area,
+        orientation: String,
+        corner: Cell,
+    },
+    Advance {
+        area: Area,
+    },
+    Rule {
+        rule: String,
+    },
     /// The size and a picture of the attached text, after it is turned in each of these ways.
-    Preview { turns: Vec<String> },
+    Preview {
+        turns: Vec<String>,
+    },
     /// With no `corner`, the cells go where the text has them.
-    Paste { turns: Vec<String>, corner: Option<Cell> },
-    ShowRegions { is_diagonal: bool },
-    FillRegions { is_diagonal: bool },
+    Paste {
+        turns: Vec<String>,
+        corner: Option<Cell>,
+    },
+    ShowRegions {
+        is_diagonal: bool,
+    },
+    FillRegions {
+        is_diagonal: bool,
+    },
     HideHighlights,
     /// The page must say that unsaved edits may be dropped, so that it cannot drop any that it has not heard of.
-    Open { what: Opening, may_drop_edits: bool },
+    Open {
+        what: Opening,
+        may_drop_edits: bool,
+    },
     Save,
     Ask(Question),
 }
@@ -85,7 +126,8 @@ pub(super) struct Reply {
 
 impl Reply {
     pub(super) fn send(self, answer: Result<Message>) {
-        let mut message = answer.unwrap_or_else(|failure| json!({"error": failure.to_string()}).into());
+        let mut message =
+            answer.unwrap_or_else(|failure| json!({"error": failure.to_string()}).into());
         message.header["type"] = json!("reply");
         message.header["id"] = self.id;
         // The tab may have been closed.
@@ -106,15 +148,22 @@ pub(super) fn carry_out_all(editor: &Arc<Editor>, jobs: Receiver<Job>) {
         match message.parse() {
             Err(failure) => reply.send(Err(failure)),
             Ok(_) if message.header["pattern"] != shown.opened_before => {
-                reply.send(Err(Failure::failed("another pattern has been opened, so nothing was done")));
+                reply.send(Err(Failure::failed(
+                    "another pattern has been opened, so nothing was done",
+                )));
             }
             // A request names a revision if it is safe only for the cells that its user saw.
             Ok(_) if message.header.get("revision").is_some_and(|it| *it != shown.revision) => {
-                reply.send(Err(Failure::failed("the cells have changed meanwhile, so nothing was done")));
+                reply.send(Err(Failure::failed(
+                    "the cells have changed meanwhile, so nothing was done",
+                )));
             }
             Ok(Request::Ask(question)) => {
+                let is_ahead = editor.lock().player.is_ahead();
+                let shown = if is_ahead { pause(editor).unwrap_or(shown) } else { shown };
                 let editor = editor.clone();
-                let budget = editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
+                let budget =
+                    editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
                 thread::spawn(move || reply.send(question.answer(&shown, &editor, budget)));
             }
             Ok(request) => reply.send(carry_out(request, &message.attachment, &shown, editor)),
@@ -123,15 +172,25 @@ pub(super) fn carry_out_all(editor: &Arc<Editor>, jobs: Receiver<Job>) {
     }
 }
 
-fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Editor) -> Result<Message> {
+fn carry_out(
+    request: Request,
+    attachment: &[u8],
+    shown: &Snapshot,
+    editor: &Editor,
+) -> Result<Message> {
     let limits = &editor.limits;
-    let step_length = |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
+    let step_length =
+        |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
     let edit = |edit| wait_for(Order::Edit(edit), editor);
     // A move may take any time, so the requests after it do not wait for it.
     let start = |order| editor.change(|state| state.player.order(order));
     let is_for_life = matches!(
         request,
-        Request::PlayOrPause | Request::Step { .. } | Request::GoTo { .. } | Request::Advance { .. } | Request::Rule { .. }
+        Request::PlayOrPause
+            | Request::Step { .. }
+            | Request::GoTo { .. }
+            | Request::Advance { .. }
+            | Request::Rule { .. }
     );
     if shown.loaded.is_map && is_for_life {
         return Err(Failure::failed("a map has no rule and does not run"));
@@ -152,7 +211,10 @@ fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Edi
         Request::GoTo { generation } => {
             let goal = Count::parse_with(&generation, limits)?;
             if goal < shown.first() {
-                return Err(Failure::failed(format!("the pattern starts at generation {}", brief(&shown.first()))));
+                return Err(Failure::failed(format!(
+                    "the pattern starts at generation {}",
+                    brief(&shown.first())
+                )));
             }
             editor.change(|state| state.player.pause());
             start(Order::GoTo(goal));
@@ -173,9 +235,13 @@ fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Edi
         Request::Move { area: Area(area), orientation, corner: Cell(corner) } => {
             return edit(Edit::Move { area, orientation: orientation.parse()?, corner });
         }
-        Request::Advance { area: Area(area) } => return edit(Edit::Advance(area, step_length(false))),
+        Request::Advance { area: Area(area) } => {
+            return edit(Edit::Advance(area, step_length(false)));
+        }
         Request::Rule { rule } => return edit(Edit::Rule(find_rule(rule.trim(), shown, editor)?)),
-        Request::Preview { turns } => return preview(&Clip::read(attachment, &turns, shown, editor)?),
+        Request::Preview { turns } => {
+            return preview(&Clip::read(attachment, &turns, shown, editor)?);
+        }
         Request::Paste { turns, corner } => {
             let Clip { mut cells, rule, .. } = Clip::read(attachment, &turns, shown, editor)?;
             if let Some(Cell(corner)) = corner {
@@ -184,13 +250,16 @@ fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Edi
             return edit(Edit::Paste(cells.with_rule(rule)?));
         }
         Request::ShowRegions { is_diagonal } => {
-            editor.change(|state| state.highlights.want(Some(Wanted::Regions(connectivity(is_diagonal)))));
+            editor.change(|state| {
+                state.highlights.want(Some(Wanted::Regions(connectivity(is_diagonal))))
+            });
         }
         Request::FillRegions { is_diagonal } => {
             let shown = pause(editor)?;
             let capture = highlights::capture(&shown, connectivity(is_diagonal), limits)?;
             let cells = capture.map().to_pattern_with(shown.pattern.rule(), limits)?;
-            let captured = cells.with_generation(shown.pattern.generation()).difference(&shown.pattern)?;
+            let captured =
+                cells.with_generation(shown.pattern.generation()).difference(&shown.pattern)?;
             return edit(Edit::Paste(captured));
         }
         Request::HideHighlights => editor.change(|state| state.highlights.want(None)),
@@ -207,7 +276,7 @@ fn carry_out(request: Request, attachment: &[u8], shown: &Snapshot, editor: &Edi
 /// Ends play, and returns what shows once the orders before have been carried out.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
-        wait_for(Order::Advance(Count::ZERO), editor)?;
+        wait_for(Order::CatchUp, editor)?;
     }
     Ok(editor.lock().player.shown.clone())
 }
@@ -267,27 +336,41 @@ impl Clip {
         let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
         let own = document.pattern().rule();
         // Life is also the rule of a text that names none.
-        let names_another_rule = own != Rule::LIFE && own != present && own != present.without_grid();
+        let names_another_rule =
+            own != Rule::LIFE && own != present && own != present.without_grid();
         let sets_rule = names_another_rule && shown.bounds.is_none() && !shown.loaded.is_map;
         if names_another_rule {
             warnings.push(match sets_rule {
                 true => format!("the rule is now {own}, as in the pasted text"),
-                false => format!("the pasted text is for {own}, but its cells will run under {present}"),
+                false => {
+                    format!("the pasted text is for {own}, but its cells will run under {present}")
+                }
             });
         }
         let rule = if sets_rule { own } else { present };
-        let orientation = turns.iter().try_fold(Orientation::Identity, |all, turn| {
-            turn.parse().map(|turn| all.then(turn))
-        })?;
+        let orientation = turns
+            .iter()
+            .try_fold(Orientation::Identity, |all, turn| turn.parse().map(|turn| all.then(turn)))?;
         let cells = on_plane(document.pattern())?.with_rule(rule.without_grid())?;
-        Ok(Self { cells: cells.orient_with(orientation, &editor.limits)?, rule, sets_rule, warnings })
+        Ok(Self {
+            cells: cells.orient_with(orientation, &editor.limits)?,
+            rule,
+            sets_rule,
+            warnings,
+        })
     }
 }
 
 fn preview(clip: &Clip) -> Result<Message> {
-    let bounds = clip.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
+    let bounds =
+        clip.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
     let zoom = Viewport::new(PREVIEW_SIDE, PREVIEW_SIDE).fitted(bounds.clone()).zoom().min(0);
-    let picture = frame::draw(&Viewport::covering(bounds.clone(), zoom)?, &clip.cells, &[])?;
+    let picture = frame::draw(
+        &Viewport::covering(bounds.clone(), zoom)?,
+        Cells::Snapshot(&clip.cells),
+        Some(&bounds),
+        &[],
+    )?;
     let header = json!({
         "area": area_of(Some(bounds)),
         "frame": picture.header,
@@ -298,14 +381,18 @@ fn preview(clip: &Clip) -> Result<Message> {
 }
 
 fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {
-    let read = |bytes, name: &str| read_upload(bytes, &editor.reader, &editor.limits).map_err(|it| it.of(name));
+    let read = |bytes, name: &str| {
+        read_upload(bytes, &editor.reader, &editor.limits).map_err(|it| it.of(name))
+    };
     let (content, name) = match what {
         Opening::EmptyPattern => (Content::default(), None),
         Opening::EmptyMap => {
             let map = Map::new(Rect::new(0, 0, NEW_MAP.0, NEW_MAP.1)?, Mark::O);
             (Content::of_map(&map, &editor.limits)?, None)
         }
-        Opening::BuiltIn(name) => (read(sparselife::built_in(&name)?.as_bytes(), &name)?, Some(name)),
+        Opening::BuiltIn(name) => {
+            (read(sparselife::built_in(&name)?.as_bytes(), &name)?, Some(name))
+        }
         Opening::File(name) => (read(attachment, &name)?, Some(name)),
     };
     let warnings = Vec::from_iter(content.document.warnings().iter().map(ToString::to_string));

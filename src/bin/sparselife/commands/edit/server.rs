@@ -113,7 +113,8 @@ impl Server {
     /// Serves on a thread of its own, for as long as the program runs.
     pub(super) fn spawn(self, editor: Arc<Editor>, jobs: Sender<Job>) -> Result {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
+        let listener =
+            runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
         // A small message must not wait for another to join it.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let site = Arc::new(Site { guard: self.guard, editor, jobs });
@@ -159,12 +160,16 @@ async fn respond(
     let refuse = |why: &'static str| (StatusCode::FORBIDDEN, PROTECTIONS, why).into_response();
     let guard = &site.guard;
     if !guard.is_from_here(&headers) {
-        return refuse("Use the host and the port that `sparselife edit` printed. A tunnel must keep the same port.\n");
+        return refuse(
+            "Use the host and the port that `sparselife edit` printed. A tunnel must keep the same port.\n",
+        );
     }
     let mut parts = uri.path().splitn(3, '/').skip(1);
     let given = parts.next().unwrap_or_default();
     let to_page = || (PROTECTIONS, Redirect::to(&format!("/{}/", guard.secret))).into_response();
-    if is_same_secret(given, &guard.one_time_secret) && !guard.is_spent.swap(true, Ordering::Relaxed) {
+    if is_same_secret(given, &guard.one_time_secret)
+        && !guard.is_spent.swap(true, Ordering::Relaxed)
+    {
         return to_page();
     }
     if !is_same_secret(given, &guard.secret) {

@@ -79,7 +79,8 @@ impl View {
 
     fn open(self, document: Document, has_color: bool) -> Result<(Viewer, Unsaved)> {
         let limits = self.editing.limits();
-        let (mut player, unsaved) = self.editing.start(document.into(), self.input.counting(), FRAME)?;
+        let (mut player, unsaved) =
+            self.editing.start(document.into(), self.input.counting(), FRAME)?;
         player.playing = self.play;
         let style = Style { theme: has_color.then_some(self.theme), is_shaded: !self.no_shading };
         Ok((Viewer::new(player, style, limits), unsaved))

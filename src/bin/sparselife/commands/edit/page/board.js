@@ -95,8 +95,8 @@ function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
 
 /** Puts a glow around the cells of matches, so that they can be seen at any zoom. @param {CanvasRenderingContext2D} context @param {Frame} frame */
 function paintHalos(context, frame) {
-  const { width, level } = frame.header;
-  const [left, top] = pixelOf(frame.area(0, 0));
+  const { width, level } = frame.part;
+  const [left, top] = pixelOf(frame.area());
   const side = 2 ** (camera.zoom + level);
   const margin = Math.max(4 * devicePixelRatio, side / 2);
   const size = side + 2 * margin;

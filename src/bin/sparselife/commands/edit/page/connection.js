@@ -1,5 +1,6 @@
 // The socket to the program. `message.rs` has the form of a message, and `requests.rs` what can be asked.
 
+import { tell } from "./dialogs.js";
 import { changed, state } from "./state.js";
 
 /** @import { FrameHeader } from "./frame.js" */
@@ -52,7 +53,9 @@ export function connect(onOpen, onUpdate) {
     if (header.type === "update") {
       onUpdate(message);
     } else if (header.error) {
-      waiting.get(header.id)?.reject(new Error(header.error));
+      // A view is sent with no wish for a reply, but may still be refused.
+      const fail = waiting.get(header.id)?.reject ?? ((error) => tell([error.message], true));
+      fail(new Error(header.error));
     } else {
       waiting.get(header.id)?.resolve(message);
     }

@@ -1,12 +1,13 @@
 // A picture of cells from the program, and its colors. `frame.rs` has the format.
 
 import { contextOf, create } from "./dom.js";
+import { contains } from "./geometry.js";
 
 /** @import { Area, Cell } from "./geometry.js" */
 /** @import { About, Theme } from "./state.js" */
 
 /** @typedef {{x: string, y: string, level: number, width: number, height: number}} View */
-/** @typedef {View & {groups: number}} FrameHeader */
+/** @typedef {{view: View, part: View, groups: number}} FrameHeader */
 
 const SHADES = 16;
 const ALIVE = 2 * SHADES - 1;
@@ -70,7 +71,9 @@ export class Frame {
    * @param {HTMLCanvasElement} [canvas] That of a frame which will not be shown again.
    */
   constructor(header, bytes, canvas = create("canvas")) {
-    this.header = header;
+    /** What was asked for, and the part of it that was drawn. */
+    this.view = header.view;
+    this.part = header.part;
     this.words = new Uint32Array(bytes, 0, 2 * header.groups);
     this.inks = new Uint16Array(bytes, 8 * header.groups);
     this.canvas = canvas;
@@ -78,29 +81,19 @@ export class Frame {
     this.palette = null;
     /** The pixels that show matches, by their places in reading order. @type {number[]} */
     this.matches = [];
-
-    // Only the rows that have ink are colored and drawn.
-    const lastPixel = 32 * (this.words.at(-2) ?? 0) + 31;
-    this.firstRow = Math.floor((32 * (this.words[0] ?? 0)) / header.width);
-    this.rows = Math.floor(lastPixel / header.width) + 1 - this.firstRow;
   }
 
   /** @param {View} view @returns {boolean} */
   isOf(view) {
     const keys = /** @type {const} */ (["x", "y", "level", "width", "height"]);
-    return keys.every((key) => view[key] === this.header[key]);
+    return keys.every((key) => view[key] === this.view[key]);
   }
 
-  /** The cells under some pixels of the frame. @returns {Area} */
-  area(column = 0, row = this.firstRow, width = this.header.width, height = this.rows) {
-    /** @type {(pixels: number) => bigint} */
-    const cells = (pixels) => BigInt(pixels) << BigInt(this.header.level);
-    return {
-      x: BigInt(this.header.x) + cells(column),
-      y: BigInt(this.header.y) + cells(row),
-      width: cells(width),
-      height: cells(height),
-    };
+  /** The cells under the part that was drawn. @returns {Area} */
+  area() {
+    const { x, y, level, width, height } = this.part;
+    const shift = BigInt(level);
+    return { x: BigInt(x), y: BigInt(y), width: BigInt(width) << shift, height: BigInt(height) << shift };
   }
 
   /** Calls `visit` with the place and the ink of each pixel that has any. @param {(place: number, ink: number) => void} visit */
@@ -116,9 +109,9 @@ export class Frame {
   }
 
   /** The state of a cell, if the frame shows single cells and that one is not highlighted. @param {Cell} cell @returns {number} */
-  stateAt({ x, y }) {
-    const { header } = this;
-    const wanted = Number(y - BigInt(header.y)) * header.width + Number(x - BigInt(header.x));
+  stateAt(cell) {
+    const area = this.area();
+    const wanted = contains(area, cell) ? Number((cell.y - area.y) * area.width + cell.x - area.x) : -1;
     let found = 0;
     this.forEachPixel((place, ink) => {
       if (place === wanted) {
@@ -130,40 +123,39 @@ export class Frame {
 
   /** Draws it into a box of pixels. @param {CanvasRenderingContext2D} context @param {Palette} palette @param {[number, number, number, number]} box */
   draw(context, palette, box) {
-    if (this.header.groups === 0) {
+    if (this.words.length === 0) {
       return;
     }
     if (this.palette !== palette) {
       this.color(palette);
     }
     context.imageSmoothingEnabled = false;
-    context.drawImage(this.canvas, 0, 0, this.header.width, this.rows, ...box);
+    context.drawImage(this.canvas, 0, 0, this.part.width, this.part.height, ...box);
   }
 
   /** @param {Palette} palette */
   color(palette) {
-    const { canvas, rows } = this;
-    const { width } = this.header;
-    if (scratch.length < width * rows) {
-      scratch = new Uint32Array(2 * width * rows);
+    const { canvas } = this;
+    const { width, height } = this.part;
+    if (scratch.length < width * height) {
+      scratch = new Uint32Array(2 * width * height);
     }
-    const pixels = scratch.fill(0, 0, width * rows);
+    const pixels = scratch.fill(0, 0, width * height);
     const colors = palette.pixels;
-    const start = this.firstRow * width;
     /** @type {number[]} */
     const matches = [];
     this.forEachPixel((place, ink) => {
-      pixels[place - start] = colors[ink];
+      pixels[place] = colors[ink];
       if (ink === MATCH && matches.length <= MOST_HALOS) {
         matches.push(place);
       }
     });
-    if (canvas.width < width || canvas.height < rows) {
-      canvas.width = Math.max(canvas.width, width);
-      canvas.height = Math.max(canvas.height, rows, this.header.height);
+    if (canvas.width < width || canvas.height < height) {
+      canvas.width = Math.max(canvas.width, this.view.width);
+      canvas.height = Math.max(canvas.height, this.view.height);
     }
-    const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * width * rows);
-    contextOf(canvas).putImageData(new ImageData(bytes, width, rows), 0, 0);
+    const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * width * height);
+    contextOf(canvas).putImageData(new ImageData(bytes, width, height), 0, 0);
     this.palette = palette;
     this.matches = matches.length > MOST_HALOS ? [] : matches;
   }
