@@ -3,7 +3,7 @@
 //! All of it goes by the soup's own cells and generations, so a fate never depends on other soups.
 
 use super::clusters::Clusters;
-use super::running::Running;
+use super::running::{Loose, Running};
 use super::sieve::{Sieve, Sifting};
 use super::soups::{Soups, Start};
 use super::tally::{Fate, Tally};
@@ -35,6 +35,9 @@ const ALLOWANCE: u64 = 1 << 22;
 
 /// The longest cycle of the population that is noticed, in looks.
 const LONGEST_CYCLE: usize = 32;
+
+/// Ash that is noticed more than so many generations after its population became steady is run again to that time.
+const LATE_NOTICE: u64 = 5 * LOOK;
 
 /// After so many siftings in a row that were unclear, `settle` is asked.
 const PATIENCE: u32 = 8;
@@ -89,6 +92,20 @@ impl Case {
         repeats(1, 2)
             || (looks.is_multiple_of(7)
                 && (2..=LONGEST_CYCLE).any(|cycle| repeats(cycle, cycle.max(4))))
+    }
+
+    /// The earliest look from which the population has gone in one cycle, as a generation.
+    fn steady_since(&self) -> u64 {
+        let populations = &self.populations;
+        let first_look = |cycle: usize| {
+            let pairs = populations.iter().rev().zip(populations.iter().rev().skip(cycle));
+            let repeats = pairs.take_while(|(later, earlier)| later == earlier).count();
+            (repeats >= cycle).then(|| populations.len() + 1 - repeats - cycle)
+        };
+        (1..=LONGEST_CYCLE)
+            .filter_map(first_look)
+            .min()
+            .map_or(self.time, |look| look as u64 * LOOK)
     }
 
     /// Whether it lost a quarter of its cells in the later half of its run, as no puffer would.
@@ -169,7 +186,8 @@ impl<'a> Judge<'a> {
         self.divide(soup)?;
         match self.sieve.sift(&mut self.clusters, &mut self.tally, &mut self.effort)? {
             Sifting::Ash(objects) => {
-                return Ok(Some(Fate::Settled(objects, case.first_generations + time)));
+                let by = if soup.is_asleep() { time } else { self.earlier_proof(case)? };
+                return Ok(Some(Fate::Settled(objects, case.first_generations + by)));
             }
             Sifting::Encounter(wait) if wait < i128::from(LAST_REVIEW - time) / 2 => {
                 (case.quiet_until, case.unclear_siftings) = (time + wait as u64, 0);
@@ -184,6 +202,21 @@ impl<'a> Judge<'a> {
         }
         case.quiet_until = 2 * time;
         self.ask_settle(case)
+    }
+
+    /// A generation by which a soup that is now ash had settled. Ash with a long period is noticed late. Without an
+    /// earlier proof, it would pass for one of the longest-lived soups, and those are slow to measure.
+    fn earlier_proof(&mut self, case: &Case) -> Result<u64> {
+        let since = case.steady_since();
+        if case.time - since <= LATE_NOTICE {
+            return Ok(case.time);
+        }
+        let settings = self.settings;
+        let mut universe = settings.universe(&self.soups.pattern(case.soup, settings)?)?;
+        universe.advance(case.first_generations + since)?;
+        self.divide(&Loose { universe, settings })?;
+        let sifting = self.sieve.sift(&mut self.clusters, &mut self.tally, &mut self.effort)?;
+        Ok(if matches!(sifting, Sifting::Ash(_)) { since } else { case.time })
     }
 
     fn ask_settle(&mut self, case: &mut Case) -> Result<Option<Fate>> {
