@@ -2,8 +2,8 @@
 //
 //   cargo build --release --features cli && npm ci --prefix tests/browser && node benches/editor.mjs [FILE...]
 //
-// It plays a soup of 1000x1000, and then each FILE. A frame counts only if it shows a new generation. Each is timed beside
-// the browser's own rate, which is the most that there can be.
+// It plays a soup of 1000x1000, and then each FILE. A frame counts only if it shows a new generation. Each is timed
+// beside the browser's own rate, which is the most that there can be.
 
 import { execFileSync } from "node:child_process";
 import { basename, join, resolve } from "node:path";

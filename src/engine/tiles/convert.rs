@@ -120,7 +120,8 @@ impl Tiles {
         for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
             for row in 0..BLOCKS {
                 for &(place, id) in band {
-                    // Most of a tile with one small object is empty, and this is far quicker than cutting out its blocks.
+                    // Most of a tile with one small object is empty, and this is far quicker than cutting out its
+                    // blocks.
                     if self.atlas.now[id as usize].rows().as_chunks().0[row] == [0; 8] {
                         continue;
                     }

@@ -17,7 +17,8 @@ const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
 /// A snapshot that takes longer than this would slow down play.
 const SLOW_SNAPSHOT: Duration = Duration::from_millis(8);
 
-/// A step that takes longer than this is followed by a snapshot, so that there is one to look around in during the next.
+/// A step that takes longer than this is followed by a snapshot, so that there is one to look around in during the
+/// next.
 const SLOW_STEP: Duration = Duration::from_millis(150);
 
 /// A move back stops for a checkpoint so many such moves short of its goal, since more may follow.
@@ -150,8 +151,8 @@ impl Timeline {
         }
     }
 
-    /// Advances by `step`. If the step is quick and a snapshot is slow, it leaves the present as it was, and returns the
-    /// engine that is now ahead of that. Only this may then be called, until [`catch_up`](Self::catch_up) has been.
+    /// Advances by `step`. If the step is quick and a snapshot is slow, it leaves the present as it was, and returns
+    /// the engine that is now ahead of that. Only this may then be called, until [`catch_up`](Self::catch_up) has been.
     pub(super) fn run_ahead(&mut self, step: &Count, budget: &Budget) -> Result<Option<&Universe>> {
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;

@@ -15,7 +15,8 @@ use super::frame::{self, Cells, View};
 use super::message::Message;
 use super::requests::{Job, Reply};
 
-/// The most updates that a tab may have yet to show. A slow tab or a slow link is so sent fewer, and never falls behind.
+/// The most updates that a tab may have yet to show. A slow tab or a slow link is so sent fewer, and never falls
+/// behind.
 const MOST_UNSEEN: u32 = 2;
 
 /// How many tabs have connected.

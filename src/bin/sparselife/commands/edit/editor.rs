@@ -178,7 +178,8 @@ impl State {
         if let Some(goal) = self.player.held.as_ref().and_then(|it| self.player.goal_of(it)) {
             self.player.release(true);
             let goal = brief(&goal);
-            self.tell(format!("going back undoes the edits made after generation {goal}; Redo makes them again"), false);
+            let text = format!("going back undoes the edits made after generation {goal}");
+            self.tell(text + "; Redo makes them again", false);
             return Ok(true);
         }
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };

@@ -1,11 +1,11 @@
 //! Draws a pattern for the page, in a form that is small and quick to read. `page/frame.js` reads it.
 //!
-//! A pixel is one cell or, zoomed out, a square of cells. The page enlarges it and gives it its color. Each pixel has an
-//! *ink*: 0 for none, 16 times a state plus a shade from 0 to 15, or [`FIRST_LAYER`] plus the number of a layer.
+//! A pixel is one cell or, zoomed out, a square of cells. The page enlarges it and gives it its color. Each pixel has
+//! an *ink*: 0 for none, 16 times a state plus a shade from 0 to 15, or [`FIRST_LAYER`] plus the number of a layer.
 //!
-//! Only the part of the view that is over the pattern is sent. Its pixels are taken in reading order, in groups of 32. For each group that has any ink there are two 32-bit words:
-//! the number of the group, and a bit for each pixel with ink. The inks follow, in 16 bits each, unless every one is
-//! [`ALIVE`]. All have their lowest byte first.
+//! Only the part of the view that is over the pattern is sent. Its pixels are taken in reading order, in groups of 32.
+//! For each group that has any ink there are two 32-bit words: the number of the group, and a bit for each pixel with
+//! ink. The inks follow, in 16 bits each, unless every one is [`ALIVE`]. All have their lowest byte first.
 
 use serde_json::{Value, json};
 use sparselife::render::Viewport;

@@ -1,4 +1,5 @@
-//! The matches of a selection, or the captured regions. They are found again after each change, on a thread of their own.
+//! The matches of a selection, or the captured regions. They are found again after each change, on a thread of their
+//! own.
 
 use serde_json::{Value, json};
 use sparselife::capture::{Capture, Connectivity, Map, Mark};

@@ -1,7 +1,8 @@
 //! What goes over a socket. `page/connection.js` is the other end.
 //!
-//! Each message, either way, is the length of a header as four bytes with the lowest first, that header in JSON, and then
-//! any attachment, such as a file or a frame. Cells and generations are counted in decimal strings, which have no limit.
+//! Each message, either way, is the length of a header as four bytes with the lowest first, that header in JSON, and
+//! then any attachment, such as a file or a frame. Cells and generations are counted in decimal strings, which have no
+//! limit.
 
 use axum::body::Bytes;
 use serde::de::DeserializeOwned;

@@ -12,6 +12,7 @@
 //! | Highlights | Finds the matches or the captured regions of the latest snapshot |
 //! | One for each question | Copies, describes or exports a snapshot, as `questions` has it |
 
+mod clip;
 mod connection;
 mod curve;
 mod editor;
@@ -49,7 +50,8 @@ const EMPTY: &str = "xs0_0";
 /// and to no other file. Ctrl-C ends the program, and any unsaved edits are then written to a new file.
 #[derive(Args, Debug)]
 #[command(mut_arg("file", |file| {
-    let help = "A pattern or a map in any format, an apgcode, a name such as gosper-gun, or - for standard input [default: an empty pattern]";
+    let help = "A pattern or a map in any format, an apgcode, a name such as gosper-gun, or - for standard input \
+                [default: an empty pattern]";
     file.required(false).default_value(EMPTY).hide_default_value(true).value_name("INPUT").help(help)
 }))]
 #[command(after_help = "\

@@ -1,4 +1,5 @@
-//! What a page can ask for. The requests of all tabs are carried out in one order, so no two can get in each other's way.
+//! What a page can ask for. The requests of all tabs are carried out in one order, so no two can get in each other's
+//! way.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -7,28 +8,25 @@ use std::thread;
 
 use serde_json::{Value, json};
 use sparselife::capture::{Connectivity, Map, Mark};
-use sparselife::render::Viewport;
-use sparselife::{Coordinate, Count, Orientation, Pattern, Rect, Rule};
+use sparselife::{Coordinate, Count, Rect, Rule};
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::clip::Clip;
 use super::curve::Curve;
 use super::editor::Editor;
 use super::files::{OwnFile, Source, read_upload};
-use super::frame::{self, Cells};
 use super::highlights::{self, Wanted};
 use super::message::{Area, Cell, Message, area_of};
 use super::questions::Question;
 use super::server;
-use crate::editing::{Content, Done, Edit, Order, Snapshot, on_plane};
+use crate::editing::{Content, Done, Edit, Order, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::report::brief;
-
-/// The most pixels across or down in the picture of a paste that follows the mouse.
-const PREVIEW_SIDE: u32 = 1024;
 
 /// The size of a new map, which grows to hold what is drawn outside it.
 const NEW_MAP: (u64, u64) = (48, 32);
 
+/// A message of the type `ask` is a [`Question`] instead.
 #[derive(serde::Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
@@ -100,7 +98,6 @@ enum Request {
         may_drop_edits: bool,
     },
     Save,
-    Ask(Question),
 }
 
 #[derive(serde::Deserialize)]
@@ -119,6 +116,7 @@ pub(super) struct Job {
 }
 
 /// The way back to the tab that made a request.
+#[derive(Clone)]
 pub(super) struct Reply {
     pub(super) id: Value,
     pub(super) outbox: UnboundedSender<Message>,
@@ -145,39 +143,44 @@ impl Job {
 pub(super) fn carry_out_all(editor: &Arc<Editor>, jobs: Receiver<Job>) {
     for Job { message, reply } in jobs {
         let shown = editor.lock().player.shown.clone();
-        match message.parse() {
+        match check_is_current(&message, &shown) {
             Err(failure) => reply.send(Err(failure)),
-            Ok(_) if message.header["pattern"] != shown.opened_before => {
-                reply.send(Err(Failure::failed(
-                    "another pattern has been opened, so nothing was done",
-                )));
+            Ok(()) if message.header["type"] == "ask" => {
+                if let Err(failure) = start_answering(&message, reply.clone(), editor) {
+                    reply.send(Err(failure));
+                }
             }
-            // A request names a revision if it is safe only for the cells that its user saw.
-            Ok(_) if message.header.get("revision").is_some_and(|it| *it != shown.revision) => {
-                reply.send(Err(Failure::failed(
-                    "the cells have changed meanwhile, so nothing was done",
-                )));
-            }
-            Ok(Request::Ask(question)) => {
-                let is_ahead = editor.lock().player.is_ahead();
-                let shown = if is_ahead { pause(editor).unwrap_or(shown) } else { shown };
-                let editor = editor.clone();
-                let budget =
-                    editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
-                thread::spawn(move || reply.send(question.answer(&shown, &editor, budget)));
-            }
-            Ok(request) => reply.send(carry_out(request, &message.attachment, &shown, editor)),
+            Ok(()) => reply.send(carry_out(&message, &shown, editor)),
         }
         editor.pending.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
-fn carry_out(
-    request: Request,
-    attachment: &[u8],
-    shown: &Snapshot,
-    editor: &Editor,
-) -> Result<Message> {
+/// Fails if the tab had yet to hear of a change that matters. Each request names the pattern that it is for. One that
+/// is safe only for the very cells that its user saw names their revision too.
+fn check_is_current(message: &Message, shown: &Snapshot) -> Result {
+    if message.header["pattern"] != shown.opened_before {
+        return Err(Failure::failed("another pattern has been opened, so nothing was done"));
+    }
+    if message.header.get("revision").is_some_and(|revision| *revision != shown.revision) {
+        return Err(Failure::failed("the cells have changed meanwhile, so nothing was done"));
+    }
+    Ok(())
+}
+
+fn start_answering(message: &Message, reply: Reply, editor: &Arc<Editor>) -> Result {
+    let question: Question = message.parse()?;
+    let is_ahead = editor.lock().player.is_ahead();
+    let shown = if is_ahead { pause(editor)? } else { editor.lock().player.shown.clone() };
+    let budget = editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
+    let editor = editor.clone();
+    thread::Builder::new().spawn(move || reply.send(question.answer(&shown, &editor, budget)))?;
+    Ok(())
+}
+
+fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Message> {
+    let request = message.parse()?;
+    let attachment = &message.attachment;
     let limits = &editor.limits;
     let step_length =
         |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
@@ -200,7 +203,10 @@ fn carry_out(
         Request::Pause => {
             let shown = pause(editor)?;
             let generation = shown.pattern.generation().to_string();
-            return Ok(json!({"revision": shown.revision, "generation": generation, "area": area_of(shown.bounds)}).into());
+            let area = area_of(shown.bounds);
+            let header =
+                json!({"revision": shown.revision, "generation": generation, "area": area});
+            return Ok(header.into());
         }
         Request::Place { x, y } => {
             let [x, y] = [x, y].map(|text| Coordinate::parse_with(&text, limits));
@@ -240,14 +246,11 @@ fn carry_out(
         }
         Request::Rule { rule } => return edit(Edit::Rule(find_rule(rule.trim(), shown, editor)?)),
         Request::Preview { turns } => {
-            return preview(&Clip::read(attachment, &turns, shown, editor)?);
+            return Clip::read(attachment, &turns, shown, editor)?.preview();
         }
         Request::Paste { turns, corner } => {
-            let Clip { mut cells, rule, .. } = Clip::read(attachment, &turns, shown, editor)?;
-            if let Some(Cell(corner)) = corner {
-                cells = cells.to_origin_with(limits)?.translate_with(corner.x, corner.y, limits)?;
-            }
-            return edit(Edit::Paste(cells.with_rule(rule)?));
+            let clip = Clip::read(attachment, &turns, shown, editor)?;
+            return edit(clip.into_edit(corner.map(|Cell(corner)| corner), limits)?);
         }
         Request::ShowRegions { is_diagonal } => {
             editor.change(|state| {
@@ -268,7 +271,6 @@ fn carry_out(
         }
         Request::Open { what, .. } => return open(what, attachment, editor),
         Request::Save => return save(editor),
-        Request::Ask(question) => return question.answer(shown, editor, editor.budget.clone()),
     }
     Ok(json!({}).into())
 }
@@ -302,7 +304,8 @@ fn connectivity(is_diagonal: bool) -> Connectivity {
     if is_diagonal { Connectivity::Eight } else { Connectivity::Four }
 }
 
-/// The rule that `text` spells out or names. The present rule's table may be in no folder, but only in the pattern's file.
+/// The rule that `text` spells out or names. The present rule's table may be in no folder, but only in the pattern's
+/// file.
 fn find_rule(text: &str, shown: &Snapshot, editor: &Editor) -> Result<Rule> {
     let present = shown.pattern.rule().without_grid();
     let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
@@ -312,72 +315,6 @@ fn find_rule(text: &str, shown: &Snapshot, editor: &Editor) -> Result<Rule> {
         return Ok(present.with_grid_of(&life_on_grid)?);
     }
     Ok(editor.reader.find_rule(text)?)
-}
-
-/// Text that is being pasted.
-struct Clip {
-    /// They have no bounded grid, so that they can be moved.
-    cells: Pattern,
-    /// The rule that they are to be under, with its grid.
-    rule: Rule,
-    /// Whether that is the text's own rule, which an empty pattern takes.
-    sets_rule: bool,
-    warnings: Vec<String>,
-}
-
-impl Clip {
-    fn read(text: &[u8], turns: &[String], shown: &Snapshot, editor: &Editor) -> Result<Self> {
-        let present = shown.pattern.rule();
-        // Bare RLE with states, or RLE that names a table which only the open pattern has, needs to be given the rule.
-        let document = editor.reader.read(text).or_else(|error| {
-            editor.reader.clone().rule(present.without_grid()).read(text).map_err(|_| error)
-        })?;
-        document.check_runnable()?;
-        let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
-        let own = document.pattern().rule();
-        // Life is also the rule of a text that names none.
-        let names_another_rule =
-            own != Rule::LIFE && own != present && own != present.without_grid();
-        let sets_rule = names_another_rule && shown.bounds.is_none() && !shown.loaded.is_map;
-        if names_another_rule {
-            warnings.push(match sets_rule {
-                true => format!("the rule is now {own}, as in the pasted text"),
-                false => {
-                    format!("the pasted text is for {own}, but its cells will run under {present}")
-                }
-            });
-        }
-        let rule = if sets_rule { own } else { present };
-        let orientation = turns
-            .iter()
-            .try_fold(Orientation::Identity, |all, turn| turn.parse().map(|turn| all.then(turn)))?;
-        let cells = on_plane(document.pattern())?.with_rule(rule.without_grid())?;
-        Ok(Self {
-            cells: cells.orient_with(orientation, &editor.limits)?,
-            rule,
-            sets_rule,
-            warnings,
-        })
-    }
-}
-
-fn preview(clip: &Clip) -> Result<Message> {
-    let bounds =
-        clip.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
-    let zoom = Viewport::new(PREVIEW_SIDE, PREVIEW_SIDE).fitted(bounds.clone()).zoom().min(0);
-    let picture = frame::draw(
-        &Viewport::covering(bounds.clone(), zoom)?,
-        Cells::Snapshot(&clip.cells),
-        Some(&bounds),
-        &[],
-    )?;
-    let header = json!({
-        "area": area_of(Some(bounds)),
-        "frame": picture.header,
-        "setsRule": clip.sets_rule,
-        "warnings": clip.warnings,
-    });
-    Ok(Message { header, attachment: picture.attachment })
 }
 
 fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {

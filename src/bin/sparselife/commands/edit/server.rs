@@ -76,7 +76,8 @@ pub(super) struct Server {
 struct Guard {
     port: u16,
     secret: String,
-    /// Other users can read the command line of a browser. So that gets this other secret, which leads to the page once.
+    /// Other users can read the command line of a browser. So that gets this other secret, which leads to the page
+    /// once.
     one_time_secret: String,
     is_spent: AtomicBool,
 }

@@ -37,7 +37,10 @@ const hasSelection = () => state.selection;
 const canTurn = () => state.selection ?? state.paste;
 const isLife = () => !state.about?.isMap;
 
-/** What a fit takes in: the cells, and any map's box or finite grid. @returns {Area} */
+/**
+ * What a fit takes in: the cells, and any map's box or finite grid.
+ * @returns {Area}
+ */
 export function wholeArea() {
   const { about, status } = state;
   const grid = parseArea(about?.grid);
@@ -57,7 +60,10 @@ export function setSpeed(speed, isDoubling = state.status?.isDoubling) {
   return request("speed", { speed, isDoubling });
 }
 
-/** @param {"step" | "back"} type @param {boolean} isSingle */
+/**
+ * @param {"step" | "back"} type
+ * @param {boolean} isSingle
+ */
 const step = (type, isSingle) => request(type, { isSingle });
 
 async function goTo() {
@@ -91,17 +97,31 @@ function dismiss() {
   }
 }
 
-/** @param {Tool} tool @param {string} text @param {string[]} keys @returns {Action} */
+/**
+ * @param {Tool} tool
+ * @param {string} text
+ * @param {string[]} keys
+ * @returns {Action}
+ */
 function toolAction(tool, text, keys) {
   return { text, keys, run: () => Object.assign(state, { tool }), isOn: () => state.tool === tool };
 }
 
-/** @param {"showsPanel" | "showsGridLines" | "keepsFitted"} name @param {string} text @param {string[]} keys @returns {Action} */
+/**
+ * @param {"showsPanel" | "showsGridLines" | "keepsFitted"} name
+ * @param {string} text
+ * @param {string[]} keys
+ * @returns {Action}
+ */
 function switchAction(name, text, keys) {
   return { text, keys, run: () => Object.assign(state, { [name]: !state[name] }), isOn: () => state[name] };
 }
 
-/** @param {"matches" | "regions"} kind @param {() => unknown} show @returns {Pick<Action, "run" | "isOn">} */
+/**
+ * @param {"matches" | "regions"} kind
+ * @param {() => unknown} show
+ * @returns {Pick<Action, "run" | "isOn">}
+ */
 function highlightAction(kind, show) {
   const isOn = () => state.status?.highlights?.kind === kind;
   return { run: () => (isOn() ? request("hideHighlights") : show()), isOn };
@@ -287,7 +307,11 @@ async function perform(action, key = "") {
   changed();
 }
 
-/** A key as the table has it. Shift is not named for a sign, since layouts differ in which need it. @param {KeyboardEvent} event @returns {string} */
+/**
+ * A key as the table has it. Shift is not named for a sign, since layouts differ in which need it.
+ * @param {KeyboardEvent} event
+ * @returns {string}
+ */
 function nameOf(event) {
   const name = KEY_NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   const isSign = event.key.length === 1 && !/[a-z ]/i.test(event.key);
@@ -296,7 +320,10 @@ function nameOf(event) {
   return `${hasControl ? "Ctrl+" : ""}${hasAlt ? "Alt+" : ""}${event.shiftKey && !isSign ? "Shift+" : ""}${name}`;
 }
 
-/** Whether keys and pastes belong to a dialog, or to a box that is being typed in. @returns {boolean} */
+/**
+ * Whether keys and pastes belong to a dialog, or to a box that is being typed in.
+ * @returns {boolean}
+ */
 export function isTyping() {
   return document.querySelector("dialog[open], input:focus:not([type=range], [type=checkbox])") !== null;
 }

@@ -42,13 +42,21 @@ export function paintBoard(palette) {
   }
 }
 
-/** Where a paste would be put down now: around the mouse, or else in the middle. @param {Paste} paste @returns {Area} */
+/**
+ * Where a paste would be put down now: around the mouse, or else in the middle.
+ * @param {Paste} paste
+ * @returns {Area}
+ */
 export function landingArea({ area: { width, height } }) {
   const { x, y } = cellAt(state.pointer ?? stageMiddle());
   return { x: x - width / 2n, y: y - height / 2n, width, height };
 }
 
-/** The view without the marks of the tools. @param {CanvasRenderingContext2D} context @param {Palette} palette */
+/**
+ * The view without the marks of the tools.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Palette} palette
+ */
 export function paintCells(context, palette) {
   const { frame, about, status } = state;
   const contrast = palette.isPale() ? "0 0 0" : "255 255 255";
@@ -83,7 +91,11 @@ export function paintCells(context, palette) {
   }
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Frame} frame @param {Palette} palette */
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ * @param {Palette} palette
+ */
 function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
   const area = frame.area();
   const box = boxOf({ ...area, x: area.x + dx, y: area.y + dy });
@@ -93,7 +105,11 @@ function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
   }
 }
 
-/** Puts a glow around the cells of matches, so that they can be seen at any zoom. @param {CanvasRenderingContext2D} context @param {Frame} frame */
+/**
+ * Puts a glow around the cells of matches, so that they can be seen at any zoom.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Frame} frame
+ */
 function paintHalos(context, frame) {
   const { width, level } = frame.part;
   const [left, top] = pixelOf(frame.area());
@@ -110,7 +126,12 @@ function paintHalos(context, frame) {
   context.fill();
 }
 
-/** Every tenth line is stronger. @param {CanvasRenderingContext2D} context @param {Palette} palette @param {string} contrast */
+/**
+ * Every tenth line is stronger.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Palette} palette
+ * @param {string} contrast
+ */
 function paintGridLines(context, palette, contrast) {
   const { x, y, width, height } = areaUnder([0, 0, canvas.width, canvas.height]);
   const thickness = Math.max(1, Math.floor(devicePixelRatio / 1.5));
@@ -136,7 +157,11 @@ function paintSelection(area) {
   outline(screen, area, SELECTION);
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Area} area @param {string} color */
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Area} area
+ * @param {string} color
+ */
 function outline(context, area, color) {
   const [left, top, width, height] = visibleBox(area);
   const half = Math.round(devicePixelRatio) / 2;
@@ -145,7 +170,11 @@ function outline(context, area, color) {
   context.strokeRect(left + half, top + half, width, height);
 }
 
-/** The pixels of an area, cut off a little beyond the canvas. @param {Area} area @returns {[number, number, number, number]} */
+/**
+ * The pixels of an area, cut off a little beyond the canvas.
+ * @param {Area} area
+ * @returns {[number, number, number, number]}
+ */
 function visibleBox(area) {
   const near = intersection(area, areaUnder([-8, -8, canvas.width + 16, canvas.height + 16]));
   return near ? boxOf(near) : [-16, -16, 0, 0];

@@ -25,19 +25,30 @@ export const camera = { x: 0n, y: 0n, zoom: 4 };
 /** @type {{zoom: number, anchor: [number, number], time: number} | null} */
 let glide = null;
 
-/** The distance that so many pixels show, in the camera's units. @param {number} pixels @returns {bigint} */
+/**
+ * The distance that so many pixels show, in the camera's units.
+ * @param {number} pixels
+ * @returns {bigint}
+ */
 function distanceOf(pixels) {
   const whole = Math.floor(camera.zoom);
   return BigInt(Math.round(pixels * 2 ** (whole - camera.zoom + 24))) << BigInt(-whole - 8);
 }
 
-/** @param {bigint} distance @returns {number} */
+/**
+ * @param {bigint} distance
+ * @returns {number}
+ */
 function pixelsOf(distance) {
   const whole = Math.floor(camera.zoom);
   return Number(distance << BigInt(whole + 8)) * 2 ** (camera.zoom - whole - 24);
 }
 
-/** The cell under the middle of a pixel. @param {[number, number]} pixel @returns {Cell} */
+/**
+ * The cell under the middle of a pixel.
+ * @param {[number, number]} pixel
+ * @returns {Cell}
+ */
 export function cellAt([column, row]) {
   return {
     x: (camera.x + distanceOf(Math.floor(column) + 0.5 - canvas.width / 2)) >> FRACTION,
@@ -45,21 +56,32 @@ export function cellAt([column, row]) {
   };
 }
 
-/** The first pixel of a cell. One that is very far off is given as less far. @param {Cell} cell @returns {[number, number]} */
+/**
+ * The first pixel of a cell. One that is very far off is given as less far.
+ * @param {Cell} cell
+ * @returns {[number, number]}
+ */
 export function pixelOf({ x, y }) {
   /** @type {(distance: bigint, side: number) => number} */
   const along = (distance, side) => Math.max(-1e7, Math.min(1e7, Math.ceil(pixelsOf(distance) + side / 2 - 0.5001)));
   return [along((x << FRACTION) - camera.x, canvas.width), along((y << FRACTION) - camera.y, canvas.height)];
 }
 
-/** The left, top, width and height of an area, in pixels. @param {Area} area @returns {[number, number, number, number]} */
+/**
+ * The left, top, width and height of an area, in pixels.
+ * @param {Area} area
+ * @returns {[number, number, number, number]}
+ */
 export function boxOf(area) {
   const [left, top] = pixelOf(area);
   const [right, bottom] = pixelOf({ x: area.x + area.width, y: area.y + area.height });
   return [left, top, Math.max(right - left, 1), Math.max(bottom - top, 1)];
 }
 
-/** The left, top, width and height of the part of the canvas that no bar covers. @returns {[number, number, number, number]} */
+/**
+ * The left, top, width and height of the part of the canvas that no bar covers.
+ * @returns {[number, number, number, number]}
+ */
 export function stageBox() {
   const { left, top, width, height } = part("stage").getBoundingClientRect();
   /** @type {(length: number) => number} */
@@ -73,14 +95,21 @@ export function stageMiddle() {
   return [left + (width >> 1), top + (height >> 1)];
 }
 
-/** The cells under a box of pixels. @param {[number, number, number, number]} box @returns {Area} */
+/**
+ * The cells under a box of pixels.
+ * @param {[number, number, number, number]} box
+ * @returns {Area}
+ */
 export function areaUnder([left, top, width, height]) {
   const first = cellAt([left, top]);
   const last = cellAt([left + width - 1, top + height - 1]);
   return { ...first, width: last.x - first.x + 1n, height: last.y - first.y + 1n };
 }
 
-/** What to ask the program to draw. It starts on a whole pixel, so that shades do not shimmer in a pan. @returns {View} */
+/**
+ * What to ask the program to draw. It starts on a whole pixel, so that shades do not shimmer in a pan.
+ * @returns {View}
+ */
 export function view() {
   const level = Math.max(0, Math.ceil(-camera.zoom));
   const shift = BigInt(level);
@@ -95,7 +124,11 @@ export function view() {
   };
 }
 
-/** Moves the cells right and down by so many pixels. @param {number} right @param {number} down */
+/**
+ * Moves the cells right and down by so many pixels.
+ * @param {number} right
+ * @param {number} down
+ */
 export function pan(right, down) {
   camera.x -= distanceOf(right);
   camera.y -= distanceOf(down);
@@ -103,12 +136,19 @@ export function pan(right, down) {
   changed();
 }
 
-/** @param {number} zoom @returns {number} */
+/**
+ * @param {number} zoom
+ * @returns {number}
+ */
 function allowed(zoom) {
   return Math.max(-(state.about?.mostLevels ?? 0), Math.min(CLOSEST, zoom));
 }
 
-/** The nearest zoom at which a cell or a pixel is whole, or one so many such `steps` on. @param {number} zoom @returns {number} */
+/**
+ * The nearest zoom at which a cell or a pixel is whole, or one so many such `steps` on.
+ * @param {number} zoom
+ * @returns {number}
+ */
 function restingZoom(zoom, steps = 0) {
   const zooms = CELL_WIDTHS.map(Math.log2);
   const distances = zooms.map((rest) => Math.abs(rest - zoom));
@@ -117,7 +157,11 @@ function restingZoom(zoom, steps = 0) {
   return allowed(index < 0 ? index : (zooms[index] ?? CLOSEST));
 }
 
-/** Zooms at once, and keeps what is under `anchor` where it is. @param {number} zoom @param {[number, number]} anchor */
+/**
+ * Zooms at once, and keeps what is under `anchor` where it is.
+ * @param {number} zoom
+ * @param {[number, number]} anchor
+ */
 function setZoom(zoom, [column, row]) {
   const across = column - canvas.width / 2;
   const down = row - canvas.height / 2;
@@ -127,7 +171,11 @@ function setZoom(zoom, [column, row]) {
   pan(across, down);
 }
 
-/** Follows a pinch. @param {number} doublings @param {[number, number]} anchor */
+/**
+ * Follows a pinch.
+ * @param {number} doublings
+ * @param {[number, number]} anchor
+ */
 export function zoomBy(doublings, anchor) {
   glide = null;
   setZoom(camera.zoom + doublings, anchor);
@@ -140,7 +188,10 @@ export function glideTo(zoom, anchor = stageMiddle()) {
   changed();
 }
 
-/** Zooms in by so many steps, or out. With none, it comes to rest. @param {number} steps */
+/**
+ * Zooms in by so many steps, or out. With none, it comes to rest.
+ * @param {number} steps
+ */
 export function zoomSteps(steps, anchor = stageMiddle()) {
   glideTo(restingZoom(glide?.zoom ?? camera.zoom, steps), anchor);
 }
@@ -160,7 +211,10 @@ export function continueGlide() {
 /** @returns {boolean} */
 export const isGliding = () => glide !== null;
 
-/** Puts the middle of an area at the middle of the stage. @param {Area} area */
+/**
+ * Puts the middle of an area at the middle of the stage.
+ * @param {Area} area
+ */
 export function centerOn({ x, y, width, height }) {
   const [column, row] = stageMiddle();
   camera.zoom = glide?.zoom ?? camera.zoom;
@@ -170,7 +224,11 @@ export function centerOn({ x, y, width, height }) {
   changed();
 }
 
-/** The closest resting zoom at which `area` fits the stage, with a margin. @param {Area} area @returns {number} */
+/**
+ * The closest resting zoom at which `area` fits the stage, with a margin.
+ * @param {Area} area
+ * @returns {number}
+ */
 function fittingZoom(area) {
   /** @type {(count: bigint) => number} */
   const log2 = (count) => {
@@ -194,7 +252,10 @@ export function fit(area) {
   centerOn(area);
 }
 
-/** Fits `area` only if it has left the stage or become small, so that the view holds still in between. @param {Area} area */
+/**
+ * Fits `area` only if it has left the stage or become small, so that the view holds still in between.
+ * @param {Area} area
+ */
 export function keepFitted(area) {
   const [left, top, width, height] = boxOf(area);
   const [x, y, across, down] = stageBox();

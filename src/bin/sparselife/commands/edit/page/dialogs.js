@@ -6,7 +6,10 @@ import { element, part, setText, showText } from "./dom.js";
 const NOTICE_TIME = 3000;
 let noticeTimer = 0;
 
-/** Shows some lines, or with none takes the notice away. @param {string[]} lines */
+/**
+ * Shows some lines, or with none takes the notice away.
+ * @param {string[]} lines
+ */
 export function tell(lines, isError = false) {
   const text = lines.map(sentence).join("\n");
   showText("notice", text);
@@ -17,12 +20,19 @@ export function tell(lines, isError = false) {
   }
 }
 
-/** The program's words start with a small letter. One that starts a file's name stays small. @param {string} text @returns {string} */
+/**
+ * The program's words start with a small letter. One that starts a file's name stays small.
+ * @param {string} text
+ * @returns {string}
+ */
 export function sentence(text) {
   return text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase());
 }
 
-/** Does what the user asked for, and shows why if that fails. @param {() => unknown} action */
+/**
+ * Does what the user asked for, and shows why if that fails.
+ * @param {() => unknown} action
+ */
 export async function attempt(action, keepsNotice = false) {
   if (!keepsNotice) {
     tell([]);
@@ -34,7 +44,11 @@ export async function attempt(action, keepsNotice = false) {
   }
 }
 
-/** Returns the value of the button that closed the dialog, or "" if it was cancelled. @param {string} id @returns {Promise<string>} */
+/**
+ * Returns the value of the button that closed the dialog, or "" if it was cancelled.
+ * @param {string} id
+ * @returns {Promise<string>}
+ */
 export function ask(id) {
   const dialog = element(id, HTMLDialogElement);
   dialog.returnValue = "";
@@ -44,7 +58,12 @@ export function ask(id) {
   });
 }
 
-/** @param {string} title @param {string} text @param {string} yes @returns {Promise<boolean>} */
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {string} yes
+ * @returns {Promise<boolean>}
+ */
 export async function confirm(title, text, yes) {
   setText("confirm-title", title);
   setText("confirm-text", text);

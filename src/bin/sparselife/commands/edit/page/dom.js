@@ -14,10 +14,16 @@ export function element(id, type) {
   return found;
 }
 
-/** @param {string} id @returns {HTMLElement} */
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
 export const part = (id) => element(id, HTMLElement);
 
-/** @param {string} id @returns {HTMLInputElement} */
+/**
+ * @param {string} id
+ * @returns {HTMLInputElement}
+ */
 export const input = (id) => element(id, HTMLInputElement);
 
 /**
@@ -31,13 +37,20 @@ export function setText(id, text) {
   }
 }
 
-/** Shows `text`, or hides the element if there is none. @param {string} id @param {string} text */
+/**
+ * Shows `text`, or hides the element if there is none.
+ * @param {string} id
+ * @param {string} text
+ */
 export function showText(id, text) {
   setText(id, text);
   setHidden(id, text === "");
 }
 
-/** @param {string} id @param {boolean} isHidden */
+/**
+ * @param {string} id
+ * @param {boolean} isHidden
+ */
 export function setHidden(id, isHidden) {
   part(id).toggleAttribute("hidden", isHidden);
 }

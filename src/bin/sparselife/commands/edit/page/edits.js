@@ -11,7 +11,10 @@ import { changed, isUpToDate, state } from "./state.js";
 /** @import { Area } from "./geometry.js" */
 /** @import { Stroke } from "./state.js" */
 
-/** @param {Area} area @returns {Area} */
+/**
+ * @param {Area} area
+ * @returns {Area}
+ */
 export function editable(area) {
   if (!isEditable(area)) {
     throw new Error("cells more than 2^63 from the origin can be seen, but not edited");
@@ -57,7 +60,10 @@ export function fill() {
   return request("fill", { area: areaText(selection()), density: Number(input("density").value) / 100 });
 }
 
-/** Moves the selected cells to `target`. @param {Area} target */
+/**
+ * Moves the selected cells to `target`.
+ * @param {Area} target
+ */
 export async function move(target, orientation = "identity") {
   const area = selection();
   // The selection goes first, so that a key which follows at once acts on the cells where they will be.
@@ -70,13 +76,19 @@ export async function move(target, orientation = "identity") {
   }
 }
 
-/** @param {bigint} dx @param {bigint} dy */
+/**
+ * @param {bigint} dx
+ * @param {bigint} dy
+ */
 export function nudge(dx, dy) {
   const area = selection();
   return move({ ...area, x: area.x + dx, y: area.y + dy });
 }
 
-/** Turns or flips what is being pasted, or else the selection, about its middle. @param {string} orientation */
+/**
+ * Turns or flips what is being pasted, or else the selection, about its middle.
+ * @param {string} orientation
+ */
 export function turn(orientation) {
   if (state.paste) {
     state.paste.turns.push(orientation);
@@ -91,7 +103,10 @@ export function turn(orientation) {
   return move({ x: area.x + shift, y: area.y - shift, width: area.height, height: area.width }, orientation);
 }
 
-/** Each advance waits for the one before, since it needs the selection that that one leaves. @type {Promise<unknown>} */
+/**
+ * Each advance waits for the one before, since it needs the selection that that one leaves.
+ * @type {Promise<unknown>}
+ */
 let lastAdvance = Promise.resolve();
 
 export function advance() {
@@ -125,7 +140,11 @@ export async function cut() {
   await request("clear", { area, revision });
 }
 
-/** Has the cells of `text` follow the mouse until they are put down. @param {Blob} text @param {string[]} turns */
+/**
+ * Has the cells of `text` follow the mouse until they are put down.
+ * @param {Blob} text
+ * @param {string[]} turns
+ */
 export async function beginPaste(text, turns = []) {
   const reply = await request("preview", { turns }, text);
   const area = parseArea(reply.area);

@@ -24,7 +24,10 @@ const MAP_FORMATS = {
   rle: "RLE",
 };
 
-/** @param {string | object} what @param {Blob} [file] */
+/**
+ * @param {string | object} what
+ * @param {Blob} [file]
+ */
 async function open(what, file) {
   const mayDropEdits = state.status?.isUnsaved ?? false;
   const question = "Your edits have not been saved to a file, and cannot be brought back once another pattern is open.";
@@ -34,7 +37,10 @@ async function open(what, file) {
   }
 }
 
-/** @param {File} file @returns {Promise<void>} */
+/**
+ * @param {File} file
+ * @returns {Promise<void>}
+ */
 export const openFile = (file) => open({ file: file.name }, file);
 
 export async function startAnew() {
@@ -50,13 +56,18 @@ export async function save() {
     return download();
   }
   const { revision, generation } = await request("pause");
-  const question = `${name} holds generation ${brief(savedGeneration)}. Saving replaces that with generation ${brief(generation)}. To keep both, download this one.`;
+  const question =
+    `${name} holds generation ${brief(savedGeneration)}. ` +
+    `Saving replaces that with generation ${brief(generation)}. To keep both, download this one.`;
   if (generation === savedGeneration || (await confirm("Replace the saved generation?", question, "Replace"))) {
     tell([(await request("save", { revision })).text]);
   }
 }
 
-/** A name for a download, without its extension. @returns {string} */
+/**
+ * A name for a download, without its extension.
+ * @returns {string}
+ */
 function stem() {
   const name = state.status?.name ?? (state.about?.isMap ? "map" : "pattern");
   return name.replace(/\.[^.]*(\.gz)?$/, "");
@@ -111,7 +122,10 @@ async function gif() {
   return new Blob([attachment], { type: "image/gif" });
 }
 
-/** @param {string} name @param {Blob} content */
+/**
+ * @param {string} name
+ * @param {Blob} content
+ */
 function offer(name, content) {
   const href = URL.createObjectURL(content);
   Object.assign(create("a"), { href, download: name }).click();

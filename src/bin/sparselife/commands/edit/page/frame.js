@@ -26,11 +26,17 @@ const PLAIN = {
   light: { ground: 0xffffff, cell: 0x0b2f4f, wall: 0x333e52 },
 };
 
-/** @param {number} color @returns {number[]} */
+/**
+ * @param {number} color
+ * @returns {number[]}
+ */
 const channelsOf = (color) => [color >> 16, (color >> 8) & 255, color & 255];
 
 export class Palette {
-  /** @param {About} about @param {Theme} theme */
+  /**
+   * @param {About} about
+   * @param {Theme} theme
+   */
   constructor(about, theme) {
     const { ground, cell, wall } = PLAIN[theme];
     const own = about.colors[theme];
@@ -50,7 +56,10 @@ export class Palette {
     this.pixels = new Uint32Array(bytes.buffer);
   }
 
-  /** @param {number} state @returns {string} */
+  /**
+   * @param {number} state
+   * @returns {string}
+   */
   css(state) {
     return `rgb(${this.states[state]})`;
   }
@@ -77,26 +86,41 @@ export class Frame {
     this.words = new Uint32Array(bytes, 0, 2 * header.groups);
     this.inks = new Uint16Array(bytes, 8 * header.groups);
     this.canvas = canvas;
-    /** The colors that the canvas has. @type {Palette | null} */
+    /**
+     * The colors that the canvas has.
+     * @type {Palette | null}
+     */
     this.palette = null;
-    /** The pixels that show matches, by their places in reading order. @type {number[]} */
+    /**
+     * The pixels that show matches, by their places in reading order.
+     * @type {number[]}
+     */
     this.matches = [];
   }
 
-  /** @param {View} view @returns {boolean} */
+  /**
+   * @param {View} view
+   * @returns {boolean}
+   */
   isOf(view) {
     const keys = /** @type {const} */ (["x", "y", "level", "width", "height"]);
     return keys.every((key) => view[key] === this.view[key]);
   }
 
-  /** The cells under the part that was drawn. @returns {Area} */
+  /**
+   * The cells under the part that was drawn.
+   * @returns {Area}
+   */
   area() {
     const { x, y, level, width, height } = this.part;
     const shift = BigInt(level);
     return { x: BigInt(x), y: BigInt(y), width: BigInt(width) << shift, height: BigInt(height) << shift };
   }
 
-  /** Calls `visit` with the place and the ink of each pixel that has any. @param {(place: number, ink: number) => void} visit */
+  /**
+   * Calls `visit` with the place and the ink of each pixel that has any.
+   * @param {(place: number, ink: number) => void} visit
+   */
   forEachPixel(visit) {
     const { words, inks } = this;
     let next = 0;
@@ -108,7 +132,11 @@ export class Frame {
     }
   }
 
-  /** The state of a cell, if the frame shows single cells and that one is not highlighted. @param {Cell} cell @returns {number} */
+  /**
+   * The state of a cell, if the frame shows single cells and that one is not highlighted.
+   * @param {Cell} cell
+   * @returns {number}
+   */
   stateAt(cell) {
     const area = this.area();
     const wanted = contains(area, cell) ? Number((cell.y - area.y) * area.width + cell.x - area.x) : -1;
@@ -121,7 +149,12 @@ export class Frame {
     return found;
   }
 
-  /** Draws it into a box of pixels. @param {CanvasRenderingContext2D} context @param {Palette} palette @param {[number, number, number, number]} box */
+  /**
+   * Draws it into a box of pixels.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Palette} palette
+   * @param {[number, number, number, number]} box
+   */
   draw(context, palette, box) {
     if (this.words.length === 0) {
       return;

@@ -8,7 +8,10 @@ const min = (a, b) => (a < b ? a : b);
 /** @type {(a: bigint, b: bigint) => bigint} */
 export const max = (a, b) => (a > b ? a : b);
 
-/** @param {string | null | undefined} text As `X,Y,W,H`. @returns {Area | null} */
+/**
+ * @param {string | null | undefined} text As `X,Y,W,H`.
+ * @returns {Area | null}
+ */
 export function parseArea(text) {
   if (!text) {
     return null;
@@ -17,16 +20,30 @@ export function parseArea(text) {
   return { x, y, width, height };
 }
 
-/** @param {Area} area @returns {string} */
+/**
+ * @param {Area} area
+ * @returns {string}
+ */
 export const areaText = (area) => `${area.x},${area.y},${area.width},${area.height}`;
 
-/** @param {Cell} cell @returns {string} */
+/**
+ * @param {Cell} cell
+ * @returns {string}
+ */
 export const cellText = (cell) => `${cell.x},${cell.y}`;
 
-/** @param {Cell} cell @returns {Area} */
+/**
+ * @param {Cell} cell
+ * @returns {Area}
+ */
 export const areaOf = (cell) => ({ x: cell.x, y: cell.y, width: 1n, height: 1n });
 
-/** The smallest area that holds both. @param {Area} a @param {Area} b @returns {Area} */
+/**
+ * The smallest area that holds both.
+ * @param {Area} a
+ * @param {Area} b
+ * @returns {Area}
+ */
 export function hull(a, b) {
   const x = min(a.x, b.x);
   const y = min(a.y, b.y);
@@ -35,7 +52,11 @@ export function hull(a, b) {
   return { x, y, width, height };
 }
 
-/** @param {Area} a @param {Area} b @returns {Area | null} */
+/**
+ * @param {Area} a
+ * @param {Area} b
+ * @returns {Area | null}
+ */
 export function intersection(a, b) {
   const x = max(a.x, b.x);
   const y = max(a.y, b.y);
@@ -44,10 +65,19 @@ export function intersection(a, b) {
   return width > 0n && height > 0n ? { x, y, width, height } : null;
 }
 
-/** @param {Area} area @param {Cell} cell @returns {boolean} */
+/**
+ * @param {Area} area
+ * @param {Cell} cell
+ * @returns {boolean}
+ */
 export const contains = (area, cell) => intersection(area, areaOf(cell)) !== null;
 
-/** The cells of a straight line, with both ends. @param {Cell} from @param {Cell} to @returns {Cell[]} */
+/**
+ * The cells of a straight line, with both ends.
+ * @param {Cell} from
+ * @param {Cell} to
+ * @returns {Cell[]}
+ */
 export function line(from, to) {
   const dx = Number(to.x - from.x);
   const dy = Number(to.y - from.y);
@@ -58,7 +88,11 @@ export function line(from, to) {
   }));
 }
 
-/** Whether the program can edit there: within 64-bit coordinates. @param {Area} area @returns {boolean} */
+/**
+ * Whether the program can edit there: within 64-bit coordinates.
+ * @param {Area} area
+ * @returns {boolean}
+ */
 export function isEditable({ x, y, width, height }) {
   const ends = [x, y, x + width - 1n, y + height - 1n];
   return ends.every((end) => BigInt.asIntN(64, end) === end) && max(width, height) < 1n << 64n;

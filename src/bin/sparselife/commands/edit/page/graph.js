@@ -47,7 +47,7 @@ export function paintGraph(samples) {
   context.fillStyle = style.getPropertyValue("--quiet");
   context.fillRect(0, floor, width, 1 / devicePixelRatio);
   context.font = `11px ${style.fontFamily}`;
-  context.fillText(`Up to ${label(most)}`, 0, 10);
+  context.fillText(samples.length > 1 ? `Up to ${label(most)}` : "It is plotted as the pattern runs.", 0, 10);
   context.fillText(`Generation ${label(first)}`, 0, height - 2);
   context.textAlign = "right";
   context.fillText(isLogarithmic ? "Log scales" : "", width, 10);

@@ -1,4 +1,5 @@
-// Starts the page, takes in the program's updates, and draws once for each frame of the screen in which anything changed.
+// Starts the page, takes in the program's updates, and draws once for each frame of the screen in which anything
+// changed.
 
 import { isTyping, listenToActions, setSpeed, showRegions, wholeArea } from "./actions.js";
 import { paintBoard } from "./board.js";
@@ -20,11 +21,16 @@ import { changed, isUpToDate, onChange, state } from "./state.js";
 /** Where the view is kept over a reload. */
 const VIEW_KEY = location.pathname;
 
-/** The palette, and what it was made from. @type {{palette: Palette, about: About, theme: Theme} | null} */
+/**
+ * The palette, and what it was made from.
+ * @type {{palette: Palette, about: About, theme: Theme} | null}
+ */
 let colors = null;
 /** The view that the program was last told of. */
 let sentView = "";
-/** The updates that have come since the page was last drawn. The program sends more only once it hears that they show. */
+/**
+ * The updates that have come since the page was last drawn. The program sends more only once it hears that they show.
+ */
 let unseen = 0;
 
 /** @param {Update} update */
@@ -56,7 +62,10 @@ function takeUpdate({ status, about, frame, error, attachment }) {
   changed();
 }
 
-/** Sets up the view for a pattern that has been opened, or finds it again after a reload. @param {About} about */
+/**
+ * Sets up the view for a pattern that has been opened, or finds it again after a reload.
+ * @param {About} about
+ */
 function startPattern(about) {
   dropDrag();
   Object.assign(state, { selection: null, moving: null, paste: null, strokes: [], frame: null });
@@ -115,7 +124,10 @@ function draw(time) {
   canvas.ariaBusy = String(isWaiting || status.isBusy || !isUpToDate());
 }
 
-/** Gives the canvas one pixel for each of the screen's. @param {ResizeObserverEntry} [entry] */
+/**
+ * Gives the canvas one pixel for each of the screen's.
+ * @param {ResizeObserverEntry} [entry]
+ */
 function resize(entry) {
   // Safari does not give the exact number.
   const exact = entry?.devicePixelContentBoxSize?.[0];

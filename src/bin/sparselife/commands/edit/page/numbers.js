@@ -15,12 +15,20 @@ export function brief(number, mostDigits = 15) {
   return `~${sign}${digits[0]}.${digits.slice(1, 4)}e${digits.length - 1}`;
 }
 
-/** @param {number} exponent @returns {string} */
+/**
+ * @param {number} exponent
+ * @returns {string}
+ */
 export function powerOfTwo(exponent) {
   return exponent <= 16 ? brief(1n << BigInt(exponent)) : `2^${exponent}`;
 }
 
-/** @param {bigint | string} count @param {string} one @param {string} many @returns {string} */
+/**
+ * @param {bigint | string} count
+ * @param {string} one
+ * @param {string} many
+ * @returns {string}
+ */
 export function counted(count, one, many) {
   return `${brief(count)} ${BigInt(count) === 1n ? one : many}`;
 }

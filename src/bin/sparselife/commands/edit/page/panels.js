@@ -22,7 +22,11 @@ const LONGEST_RULER = 120;
 const GRAPH_TIME = 100;
 let graphDrawn = -GRAPH_TIME;
 
-/** Shows what changes only with the pattern, its rule or the theme. @param {About} about @param {Palette} palette */
+/**
+ * Shows what changes only with the pattern, its rule or the theme.
+ * @param {About} about
+ * @param {Palette} palette
+ */
 export function showAbout(about, palette) {
   document.documentElement.dataset.theme = state.theme;
   document.body.classList.toggle("map", about.isMap);
@@ -48,7 +52,10 @@ export function showAbout(about, palette) {
   part("states").replaceChildren(...buttons);
 }
 
-/** @param {Status} status @param {number} time */
+/**
+ * @param {Status} status
+ * @param {number} time
+ */
 export function showStatus(status, time) {
   const title = status.name ?? "Untitled";
   setText("title", title);

@@ -11,7 +11,10 @@ import { changed, state } from "./state.js";
 /** @import { Stroke } from "./state.js" */
 
 /** @typedef {[number, number]} Pixel */
-/** What a button that is held down does. @typedef {{move: (pixel: Pixel) => void, end: () => unknown}} Drag */
+/**
+ * What a button that is held down does.
+ * @typedef {{move: (pixel: Pixel) => void, end: () => unknown}} Drag
+ */
 
 /** Wheel events that are closer than so many milliseconds belong to one gesture. */
 const GESTURE_GAP = 160;
@@ -21,18 +24,28 @@ let drag = null;
 let lastScroll = -GESTURE_GAP;
 let pinchTimer = 0;
 
-/** @param {MouseEvent} event @returns {Pixel} */
+/**
+ * @param {MouseEvent} event
+ * @returns {Pixel}
+ */
 function pixelOfEvent(event) {
   return [event.clientX * devicePixelRatio, event.clientY * devicePixelRatio];
 }
 
-/** The part of `area` that is on the grid. @param {Area} area @returns {Area | null} */
+/**
+ * The part of `area` that is on the grid.
+ * @param {Area} area
+ * @returns {Area | null}
+ */
 function onGrid(area) {
   const grid = parseArea(state.about?.grid);
   return grid ? intersection(area, grid) : area;
 }
 
-/** @param {Pixel} start @returns {Drag} */
+/**
+ * @param {Pixel} start
+ * @returns {Drag}
+ */
 function panning(start) {
   let last = start;
   return {
@@ -44,7 +57,11 @@ function panning(start) {
   };
 }
 
-/** A stroke that starts on a cell in the pen's state erases. @param {Pixel} start @returns {Drag} */
+/**
+ * A stroke that starts on a cell in the pen's state erases.
+ * @param {Pixel} start
+ * @returns {Drag}
+ */
 function drawing(start) {
   let last = editable(areaOf(cellAt(start)));
   const latest = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
@@ -66,7 +83,11 @@ function drawing(start) {
   };
 }
 
-/** A click with no drag selects nothing. @param {Pixel} start @returns {Drag} */
+/**
+ * A click with no drag selects nothing.
+ * @param {Pixel} start
+ * @returns {Drag}
+ */
 function selecting(start) {
   const first = areaOf(cellAt(start));
   let hasMoved = false;
@@ -79,7 +100,11 @@ function selecting(start) {
   };
 }
 
-/** @param {Pixel} start @param {Area} area @returns {Drag} */
+/**
+ * @param {Pixel} start
+ * @param {Area} area
+ * @returns {Drag}
+ */
 function moving(start, area) {
   const held = cellAt(start);
   return {
@@ -95,13 +120,20 @@ function moving(start, area) {
   };
 }
 
-/** The selection, if the select tool would move it from `pixel`. @param {Pixel | null} pixel @returns {Area | null} */
+/**
+ * The selection, if the select tool would move it from `pixel`.
+ * @param {Pixel | null} pixel
+ * @returns {Area | null}
+ */
 function selectionUnder(pixel) {
   const { selection } = state;
   return pixel && selection && contains(selection, cellAt(pixel)) ? selection : null;
 }
 
-/** @param {PointerEvent} event @returns {unknown} */
+/**
+ * @param {PointerEvent} event
+ * @returns {unknown}
+ */
 function press(event) {
   const pixel = pixelOfEvent(event);
   state.pointer = pixel;
@@ -135,7 +167,8 @@ function release() {
 }
 
 /**
- * A browser does not say what turned its wheel. A mouse goes in notches and only up or down, and a pinch comes with Ctrl.
+ * A browser does not say what turned its wheel. A mouse goes in notches and only up or down, and a pinch comes with
+ * Ctrl.
  * @param {WheelEvent & {wheelDeltaY?: number}} event
  */
 function turnWheel(event) {
@@ -157,7 +190,10 @@ function turnWheel(event) {
   }
 }
 
-/** The name of the mouse cursor that shows what a press would do. @returns {string} */
+/**
+ * The name of the mouse cursor that shows what a press would do.
+ * @returns {string}
+ */
 export function cursor() {
   if (state.paste) {
     return "copy";

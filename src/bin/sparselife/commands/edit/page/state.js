@@ -98,7 +98,10 @@ export const state = {
   description: { text: "", revision: -1, selection: /** @type {Area | null} */ (null) },
 };
 
-/** Whether the status includes the results of all that this page has asked for. @returns {boolean} */
+/**
+ * Whether the status includes the results of all that this page has asked for.
+ * @returns {boolean}
+ */
 export const isUpToDate = () => state.requests === 0 && state.revision <= (state.status?.revision ?? 0);
 
 /** @type {(time: number) => void} */
