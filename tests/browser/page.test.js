@@ -156,15 +156,20 @@ withEditor("strokes draw and erase, and each is undone and redone whole", {}, as
   assert.equal(await tab.button("Redo").isEnabled(), false);
 });
 
-withEditor("an edit that a reset goes back past can be redone", { files: GLIDER_FILE }, async (tab) => {
-  await tab.press("Space", "Space", "d");
-  await tab.drag([-9, -9]);
-  await tab.click("Reset");
-  await tab.shows("notice", "Redo");
-  await tab.hasCells(GLIDER);
-  await tab.click("Redo");
-  await tab.hasCells([...advanced(GLIDER, 2), [-9, -9]]);
-});
+withEditor(
+  "a reset asks before it goes back past an edit, which can be redone",
+  { files: GLIDER_FILE },
+  async (tab) => {
+    await tab.press("Space", "Space", "d");
+    await tab.drag([-9, -9]);
+    await tab.click("Reset", "Cancel");
+    await tab.hasCells([...advanced(GLIDER, 2), [-9, -9]]);
+    await tab.click("Reset", "Go back");
+    await tab.hasCells(GLIDER);
+    await tab.click("Redo");
+    await tab.hasCells([...advanced(GLIDER, 2), [-9, -9]]);
+  },
+);
 
 withEditor(
   "a selection is turned, flipped, moved, advanced and cleared",
@@ -346,6 +351,8 @@ withEditor(
     const saved = "#CXRLE Pos=0,0 Gen=0\n#N My glider\nx = 3, y = 3, rule = B3/S23\n2o$2bo$3o!\n";
     assert.equal(program.read("glider.rle"), saved);
     assert.equal(await tab.page.isVisible("#unsaved"), false);
+    await tab.press("z", "Space", "Shift+Space");
+    assert.equal(await tab.page.isVisible("#unsaved"), true);
 
     await tab.press("Space");
     await tab.click("Save");
@@ -365,7 +372,7 @@ withEditor(
 withEditor("a file that another program has changed is not replaced", { files: GLIDER_FILE }, async (tab, program) => {
   program.write("glider.rle", rle("3o!"));
   await tab.click("Save");
-  await tab.shows("notice", "changed by another program");
+  await tab.shows("download-reason", "changed by another program");
   assert.equal(program.read("glider.rle"), rle("3o!"));
 });
 
@@ -468,5 +475,71 @@ withEditor(
     await tab.click("Cancel");
     assert.notEqual(await tab.text("generation"), "0");
     assert.equal(await tab.page.isVisible("#working"), false);
+
+    await tab.goTo({ generation: "1e12" });
+    await tab.page.waitForFunction(() => document.querySelector("#board").ariaBusy === "true");
+    await tab.press("r");
+    assert.equal(await tab.text("generation"), "0");
   },
 );
+
+withEditor(
+  "cells that are moved across others leave them as they were",
+  { files: { "two.rle": rle("2o3b2o$2o3b2o!") } },
+  async (tab) => {
+    const standing = picture("##/##", 5, 0);
+    await tab.select([-1, -1], [2, 2]);
+    await tab.press(...Array(10).fill("Shift+ArrowRight"));
+    await tab.hasCells([...standing, ...picture("##/##", 10, 0)]);
+    await tab.paste(rle("3o!"));
+    await tab.drag([6, 1]);
+    await tab.press("Shift+ArrowDown");
+    await tab.hasCells([...standing, ...picture("##/##", 10, 0), ...picture("###", 5, 2)]);
+    await tab.press("z", "z", "z", "z");
+    assert.equal(await tab.text("selection-size"), "none");
+    await tab.hasCells([...standing, ...picture("##/##", 8, 0)]);
+  },
+);
+
+withEditor(
+  "under a flashing background, cells join others only in the same phase",
+  { files: { "b0.rle": rle("2o$2o!", "B013/S234") } },
+  async (tab) => {
+    await tab.press("Space");
+    await tab.paste(rle("3o!"));
+    await tab.shows("notice", "step one generation first");
+    await tab.press("Space");
+    const later = [...(await tab.colors()).keys()];
+    await tab.press("r");
+    await tab.press("a", "Control+Space");
+    await tab.hasCells(later);
+    assert.equal(await tab.text("generation"), "0");
+  },
+);
+
+withEditor(
+  "what is lost or left out is told",
+  { files: { "two.rle": rle("A3.F!", "LifeHistory") + rle("3o!") } },
+  async (tab) => {
+    await tab.page.fill("#rule", "B2/S");
+    await tab.click("Select all");
+    assert.equal(await tab.page.inputValue("#rule"), "LifeHistory");
+    await tab.click("Find matches");
+    await tab.shows("matches", "1 match");
+    await tab.page.fill("#rule", "Life");
+    await tab.click("Set");
+    await tab.shows("notice", "Only the live cells are kept");
+    await tab.page.evaluate(() => window.addEventListener("pagehide", () => sessionStorage.clear()));
+    await tab.page.reload();
+    await tab.shows("notice", "first of 2 patterns");
+  },
+);
+
+withEditor("a grid of X and O is pasted into an empty map", {}, async (tab) => {
+  await tab.click("New", "Empty X/O map");
+  await tab.lookAt(10, 10);
+  await tab.paste("XXX\nXOX\nXXX\n");
+  await tab.drag([0, 0]);
+  await tab.shows("regions", /1 region\s1 cell captured/);
+  await tab.hasCells(picture("###/###/###", -1, -1));
+});

@@ -53,8 +53,8 @@ fn a_fringe_is_far_from_the_middle_and_from_the_rest() -> Result<()> {
         pens.set(3, &Vec::from_iter(cells.iter().map(|&cell| Point::from(cell))), true);
         Ok::<_, crate::Error>(Vec::from_iter(pens.outline(3).fringes()))
     };
-    assert_eq!(fringes(&[(0, 0), (27, 0)])?, []);
-    assert_eq!(fringes(&[(0, 0), (28, 0)])?, [Rect::new(28, 0, 4, 4)?]);
-    assert_eq!(fringes(&[(0, 0), (5, -60), (0, -99), (0, -120)])?, [Rect::new(0, -120, 8, 24)?]);
+    assert_eq!(fringes(&[(0, 0), (23, 0)])?, []);
+    assert_eq!(fringes(&[(0, 0), (24, 0)])?, [Rect::new(24, 0, 4, 4)?]);
+    assert_eq!(fringes(&[(0, 0), (5, -60), (0, -103), (0, -120)])?, [Rect::new(0, -120, 8, 20)?]);
     Ok(())
 }

@@ -16,11 +16,13 @@ pub(crate) enum Edit {
     Clear(Rect),
     /// Adds cells where they lie. If there are no others, their rule becomes the pattern's.
     Paste(Pattern),
-    /// Turns the cells of `area`, and puts them down with the top left of the turned area at `corner`.
+    /// Turns the cells of `area`, and puts them down with the top left of the turned area at `corner`. With an
+    /// `overlap`, only its upper cells move.
     Move {
         area: Rect,
         orientation: Orientation,
         corner: Point,
+        overlap: Option<Overlap>,
     },
     /// Replaces the cells of `area` by a soup.
     Fill {
@@ -33,51 +35,96 @@ pub(crate) enum Edit {
     Rule(Rule),
 }
 
+/// Cells that were put down over others. If they are moved on at once, the others stay behind.
+#[derive(Clone, Debug)]
+pub(crate) struct Overlap {
+    upper: Pattern,
+    lower: Pattern,
+}
+
+/// Where an edit put cells down.
+pub(super) struct Landing {
+    pub(super) area: Rect,
+    /// It is `None` if the area had no other cells.
+    pub(super) overlap: Option<Overlap>,
+}
+
 impl Edit {
-    /// Returns a rectangle that holds the cells which were put down, if there is one. After an error, part of the
-    /// edit may have been made.
+    /// After an error, part of the edit may have been made.
     pub(super) fn apply(
         &self,
         universe: &mut Universe,
         build: &Build,
         limits: &Limits,
         budget: &Budget,
-    ) -> Result<Option<Rect>> {
+    ) -> Result<Option<Landing>> {
         let rule = universe.rule();
-        let (area, cells) = match *self {
-            Self::Draw(ref cells) => {
-                return universe.set_states(cells.iter().copied()).map(|()| None);
-            }
-            Self::Clear(area) => return universe.clear(area).map(|()| None),
+        match *self {
+            Self::Draw(ref cells) => universe.set_states(cells.iter().copied())?,
+            Self::Clear(area) => universe.clear(area)?,
             Self::Rule(ref rule) => {
                 *universe = build(universe.to_pattern()?.with_rule(rule.clone())?, budget.clone())?;
-                return Ok(None);
+            }
+            Self::Fill { area, density, seed } => {
+                let soup = Pattern::soup_with(rule, area, density, seed, limits)?;
+                universe.clear(area)?;
+                universe
+                    .paste(&soup.with_generation(universe.generation()), SetOperation::Union)?;
             }
             Self::Paste(ref cells) => {
                 if cells.rule() != rule && universe.occupied_bounds().is_none() {
                     Self::Rule(cells.rule()).apply(universe, build, limits, budget)?;
                 }
-                universe.paste(cells, SetOperation::Union)?;
-                return Ok(rect_around(cells));
+                return put_down(universe, cells, rect_around(cells));
             }
-            Self::Move { area, orientation, corner } => {
-                let cells = on_plane(&universe.to_pattern_in(area)?)?;
-                (area, turned_to(&cells, area, orientation, corner, limits)?.with_rule(rule)?)
-            }
-            Self::Fill { area, density, seed } => {
-                let soup = Pattern::soup_with(rule, area, density, seed, limits)?;
-                (area, soup.with_generation(universe.generation()))
+            Self::Move { area, orientation, corner, ref overlap } => {
+                let cells = match overlap {
+                    Some(overlap) => overlap.upper.clone(),
+                    None => universe.to_pattern_in(area)?,
+                };
+                universe.clear(area)?;
+                if let Some(overlap) = overlap {
+                    universe.paste(&overlap.lower, SetOperation::Union)?;
+                }
+                let turned = |cells: &Pattern| turned_to(cells, area, orientation, corner, limits);
+                let new_area = rect_around(&turned(&corners_of(area)?)?);
+                return put_down(universe, &turned(&on_plane(&cells)?)?.with_rule(rule)?, new_area);
             }
             Self::Advance(area, ref generations) => {
                 let mut alone = build(universe.to_pattern_in(area)?, budget.clone())?;
                 alone.advance(generations)?;
-                (area, alone.to_pattern()?)
+                // Under a flashing background, the cells can join the others only in the same phase.
+                if rule.has_live_background(alone.generation())
+                    != rule.has_live_background(universe.generation())
+                {
+                    alone.advance(1)?;
+                }
+                let cells = alone.to_pattern()?;
+                universe.clear(area)?;
+                universe.paste(&cells, SetOperation::Union)?;
+                return Ok(rect_around(&cells).map(|area| Landing { area, overlap: None }));
             }
-        };
-        universe.clear(area)?;
-        universe.paste(&cells, SetOperation::Union)?;
-        Ok(rect_around(&cells))
+        }
+        Ok(None)
     }
+}
+
+/// Adds `cells`, which lie within `area`, to those of `universe`.
+fn put_down(
+    universe: &mut Universe,
+    cells: &Pattern,
+    area: Option<Rect>,
+) -> Result<Option<Landing>> {
+    let lower = area.map(|area| universe.to_pattern_in(area)).transpose()?;
+    let lower = lower.filter(|lower| lower.occupied_bounds().is_some());
+    universe.paste(cells, SetOperation::Union)?;
+    let overlap = lower.map(|lower| Overlap { upper: cells.clone(), lower });
+    Ok(area.map(|area| Landing { area, overlap }))
+}
+
+/// Two opposite corners, as cells. They show where an area goes, even if no cell is near its edges.
+fn corners_of(area: Rect) -> Result<Pattern> {
+    Pattern::from_cells(Rule::LIFE, [(area.left(), area.top()), (area.right(), area.bottom())])
 }
 
 fn rect_around(cells: &Pattern) -> Option<Rect> {
@@ -97,9 +144,7 @@ fn turned_to(
     corner: Point,
     limits: &Limits,
 ) -> Result<Pattern> {
-    // The area's own corners show where it goes, even if no cell is near its edges.
-    let ends = [(area.left(), area.top()), (area.right(), area.bottom())];
-    let turned_ends = Pattern::from_cells(Rule::LIFE, ends)?.orient(orientation)?.bounds();
+    let turned_ends = corners_of(area)?.orient(orientation)?.bounds();
     let (left, top) = turned_ends.map(|bounds| (bounds.x, bounds.y)).unwrap_or_default();
     let dx = Coordinate::from(corner.x) - left;
     let dy = Coordinate::from(corner.y) - top;

@@ -31,8 +31,8 @@ pub(crate) struct Player {
     pub(crate) playing: bool,
     /// A step is 2^`speed` generations. Below zero it is one, and the frames come more slowly.
     pub(crate) speed: i32,
-    /// Whether, in play, each step is twice as long as the one before.
-    pub(crate) is_doubling: bool,
+    /// While each step of play is to be twice as long as the one before, the speed that this began at.
+    pub(crate) doubling_from: Option<i32>,
     /// With one, play may run ahead of what is `shown`, and the screen then shows what the watcher drew.
     pub(crate) watcher: Option<Watcher>,
     is_ahead: bool,
@@ -62,7 +62,7 @@ impl Player {
             notice: None,
             playing: false,
             speed: -1,
-            is_doubling: false,
+            doubling_from: None,
             watcher: None,
             is_ahead: false,
             last_speed: 0,
@@ -149,12 +149,12 @@ impl Player {
                 // Counting from when the step was due keeps a late start from slowing the pace.
                 self.next_step = (self.next_step + self.frame_time())
                     .max(Instant::now() + self.frame_time() / 2);
-                let order = match self.watcher.clone().filter(|_| !self.is_doubling) {
+                let order = match self.watcher.clone().filter(|_| self.doubling_from.is_none()) {
                     Some(watcher) => Order::Play(self.step_length(), watcher),
                     None => Order::Advance(self.step_length()),
                 };
                 self.start(order, None);
-                if self.is_doubling {
+                if self.doubling_from.is_some() {
                     self.change_speed(1);
                 }
             }
@@ -214,6 +214,22 @@ impl Player {
             self.worker.cut_short();
         }
         pauses
+    }
+
+    /// Whether anyone waits for the report of an order that has yet to start.
+    pub(crate) fn is_awaited(&self) -> bool {
+        self.waiting.iter().any(|(_, report)| report.is_some())
+    }
+
+    /// Ends a long step forward if an order of another kind waits for it, since that might wait for ever.
+    pub(crate) fn make_way(&self) {
+        let is_forward =
+            self.goal.as_ref().is_some_and(|goal| *goal > self.shown.pattern.generation());
+        let is_in_the_way =
+            self.waiting.iter().any(|(order, _)| !matches!(order, Order::Advance(_)));
+        if is_forward && is_in_the_way && self.is_in_a_long_step() {
+            self.worker.cut_short();
+        }
     }
 
     /// Ends play, and the order that is under way, whatever it is.

@@ -140,7 +140,8 @@ impl Session {
         let now = self.timeline.present().generation();
         let goal = order.goal(&now, &self.loaded.pattern().generation());
         let is_back = goal.as_ref().is_some_and(|goal| *goal < now);
-        let is_revert = matches!(order, Order::Revert);
+        let may_drop_edits =
+            (is_back || matches!(order, Order::Revert)) && self.timeline.version().is_some();
         let result = match order {
             Order::Play(step, watcher) => match self.timeline.run_ahead(&step, budget) {
                 Ok(Some(universe)) => {
@@ -158,7 +159,7 @@ impl Session {
             _ => Err(Failure::from(error).to_string()),
         });
         // Going back to before every edit leaves no work of the user's to save.
-        if (is_back || is_revert) && self.timeline.version().is_none() {
+        if may_drop_edits && self.timeline.version().is_none() {
             self.saved_version = None;
         }
         self.revision += 1;

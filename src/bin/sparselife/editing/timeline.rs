@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use sparselife::{Budget, Count, Limits, Pattern, Rect, Result, Universe};
 
 use super::checkpoints::{Checkpoints, Place};
-use super::edit::{Build, Edit};
+use super::edit::{Build, Edit, Landing};
 
 /// A checkpoint is kept after so much running and editing.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
@@ -46,6 +46,8 @@ pub(super) struct Timeline {
     /// The edits that have been undone or gone back past. The last is the next to be redone.
     undone: Vec<Entry>,
     next_number: u64,
+    /// That of the last edit, until anything else is done.
+    landing: Option<Landing>,
     checkpoints: Checkpoints,
     /// How long has been spent running and editing since the last checkpoint.
     unkept: Duration,
@@ -69,6 +71,7 @@ impl Timeline {
             edits: Vec::new(),
             undone: Vec::new(),
             next_number: 0,
+            landing: None,
             checkpoints: Checkpoints::new(room),
             unkept: Duration::ZERO,
             snapshot_time: Duration::ZERO,
@@ -93,13 +96,19 @@ impl Timeline {
         !self.undone.is_empty()
     }
 
-    /// Makes all of `edit` or none of it, and returns what [`Edit::apply`] does.
-    pub(super) fn edit(&mut self, edit: Edit, budget: &Budget) -> Result<Option<Rect>> {
+    /// Makes all of `edit` or none of it, and returns the area where it put cells down, if it did.
+    pub(super) fn edit(&mut self, mut edit: Edit, budget: &Budget) -> Result<Option<Rect>> {
+        if let Edit::Move { area, overlap, .. } = &mut edit
+            && let Some(landing) = self.landing.as_ref().filter(|landing| landing.area == *area)
+        {
+            overlap.clone_from(&landing.overlap);
+        }
         let before = self.present.clone();
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;
-        let placed = edit.apply(&mut universe, &self.build, &self.limits, budget)?;
+        let landing = edit.apply(&mut universe, &self.build, &self.limits, budget)?;
         self.adopt(universe)?;
+        self.landing = landing;
         if self.present != before {
             self.edits.push(Entry {
                 number: self.next_number,
@@ -110,7 +119,7 @@ impl Timeline {
             self.undone.clear();
             self.note_work(start);
         }
-        Ok(placed)
+        Ok(self.landing.as_ref().map(|landing| landing.area))
     }
 
     /// Goes back to just before the last edit, in its generation. If that is stopped, nothing changes.
@@ -187,6 +196,7 @@ impl Timeline {
         self.loaded = loaded;
         self.edits.clear();
         self.undone.clear();
+        self.landing = None;
         self.checkpoints.clear();
         Ok(())
     }
@@ -255,6 +265,7 @@ impl Timeline {
         let start = Instant::now();
         self.present = universe.to_pattern()?;
         self.snapshot_time = start.elapsed();
+        self.landing = None;
         self.universe = Some(universe);
         Ok(())
     }
@@ -291,7 +302,12 @@ mod tests {
             match kind {
                 0 => Edit::Draw(vec![(from.into(), 1), (to.into(), 0)]),
                 1 => Edit::Clear(area),
-                2 => Edit::Move { area, orientation: Orientation::ALL[choice], corner: to.into() },
+                2 => Edit::Move {
+                    area,
+                    orientation: Orientation::ALL[choice],
+                    corner: to.into(),
+                    overlap: None,
+                },
                 3 => Edit::Fill { area, density: 0.5, seed: choice as u64 },
                 4 => Edit::Advance(area, choice.into()),
                 _ => Edit::Rule(RULES[choice % RULES.len()].parse().unwrap()),

@@ -84,7 +84,7 @@ impl Worker {
         self.under_way.as_ref()?.reached.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Ends the order that is under way, even if it is an edit, which then changes nothing.
+    /// Ends the order that is under way, if it runs the pattern. An edit that only sets cells is finished.
     pub(super) fn cancel(&self) {
         if let Some(job) = &self.under_way {
             job.cancel.cancel();

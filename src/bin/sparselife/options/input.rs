@@ -50,6 +50,13 @@ impl Input {
         self.read_and_edit(Purpose::Work, limits, Ok)
     }
 
+    /// As [`read`](Self::read), and returns the warnings too.
+    pub(crate) fn read_with_warnings(&self, limits: &Limits) -> Result<(Document, Vec<String>)> {
+        let (document, rule) = self.document_and_rule(Purpose::Work, limits)?;
+        let warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
+        Ok((self.edit_and_place(document, rule, limits, Ok)?, warnings))
+    }
+
     /// Reads the file for its pattern alone.
     pub(crate) fn pattern(&self, limits: &Limits) -> Result<Pattern> {
         self.read(limits).map(Pattern::from)
@@ -64,6 +71,16 @@ impl Input {
         edit: impl FnOnce(Pattern) -> Result<Pattern>,
     ) -> Result<Document> {
         let (document, rule) = self.document_and_rule(purpose, limits)?;
+        self.edit_and_place(document, rule, limits, edit)
+    }
+
+    fn edit_and_place(
+        &self,
+        document: Document,
+        rule: Rule,
+        limits: &Limits,
+        edit: impl FnOnce(Pattern) -> Result<Pattern>,
+    ) -> Result<Document> {
         let original = document.pattern().with_rule(rule.without_grid())?;
         let mut pattern = edit(original.clone())?;
         let is_placed_by_hand = (self.center || self.rule.is_some()) && pattern == original;

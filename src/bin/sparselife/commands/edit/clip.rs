@@ -5,6 +5,7 @@ use sparselife::render::Viewport;
 use sparselife::{Limits, Orientation, Pattern, Point, Rule};
 
 use super::editor::Editor;
+use super::files::read_upload;
 use super::frame::{self, Cells};
 use super::message::{Message, area_of};
 use crate::editing::{Edit, Snapshot, on_plane};
@@ -32,29 +33,44 @@ impl Clip {
     ) -> Result<Self> {
         let present = shown.pattern.rule();
         // Bare RLE with states, or RLE that names a table which only the open pattern has, needs to be given the rule.
-        let document = editor.reader.read(text).or_else(|error| {
-            editor.reader.clone().rule(present.without_grid()).read(text).map_err(|_| error)
-        })?;
+        let document = match read_upload(text, &editor.reader, &editor.limits) {
+            Ok(content) => content.document,
+            Err(failure) => editor
+                .reader
+                .clone()
+                .rule(present.without_grid())
+                .read(text)
+                .map_err(|_| failure)?,
+        };
         document.check_runnable()?;
         let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
         let own = document.pattern().rule();
+        let plane = present.without_grid();
+        let is_for_another_rule = ![&present, &plane, &plane.without_markings()].contains(&&own);
         // Life is also the rule of a text that names none.
-        let names_another_rule =
-            own != Rule::LIFE && own != present && own != present.without_grid();
-        let sets_rule = names_another_rule && shown.bounds.is_none() && !shown.loaded.is_map;
-        if names_another_rule {
-            warnings.push(match sets_rule {
-                true => format!("the rule is now {own}, as in the pasted text"),
-                false => {
-                    format!("the pasted text is for {own}, but its cells will run under {present}")
-                }
-            });
+        let sets_rule = is_for_another_rule
+            && own != Rule::LIFE
+            && shown.bounds.is_none()
+            && !shown.loaded.is_map;
+        if sets_rule {
+            warnings.push(format!("the rule is now {own}, as in the pasted text"));
+        } else if is_for_another_rule {
+            warnings
+                .push(format!("the pasted cells will run under {present}, and not under {own}"));
         }
         let rule = if sets_rule { own } else { present };
+        let [then, now] = [document.pattern(), &shown.pattern]
+            .map(|it| rule.has_live_background(it.generation()));
+        if then != now {
+            return Err(Failure::failed(
+                "the background flashes, and the pasted text is of its other phase; step one generation first",
+            ));
+        }
         let orientation = turns
             .iter()
             .try_fold(Orientation::Identity, |all, turn| turn.parse().map(|turn| all.then(turn)))?;
         let cells = on_plane(document.pattern())?.with_rule(rule.without_grid())?;
+        warnings.extend(loss_of_markings(document.pattern(), &cells));
         Ok(Self {
             cells: cells.orient_with(orientation, &editor.limits)?,
             rule,
@@ -93,4 +109,12 @@ impl Clip {
         };
         Ok(Edit::Paste(cells.with_rule(self.rule)?))
     }
+}
+
+/// What to tell the user, if giving cells another rule has dropped some of them.
+pub(super) fn loss_of_markings(before: &Pattern, after: &Pattern) -> Option<String> {
+    let rule = after.rule();
+    (after.occupied_population() < before.occupied_population()).then(|| {
+        format!("only the live cells are kept, since {rule} has no markings and no boundary cells")
+    })
 }

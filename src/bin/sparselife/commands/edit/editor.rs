@@ -16,7 +16,7 @@ use super::live::{Glimpse, Live};
 use super::message::area_of;
 use crate::editing::Player;
 use crate::failure::Result;
-use crate::report::{Counting, brief};
+use crate::report::Counting;
 
 /// How long the main thread sleeps while a step is due or under way, and while all is still.
 const BUSY_WAIT: Duration = Duration::from_millis(1);
@@ -87,6 +87,7 @@ impl Editor {
             notice: Default::default(),
         };
         state.record_population();
+        state.tell_of_warnings();
         state.highlights.want(Wanted::at_first(&state.player.shown.loaded));
         Self {
             state: Mutex::new(state),
@@ -173,18 +174,20 @@ impl State {
         if has_finished {
             self.glimpse = live.latest().filter(|_| self.player.is_ahead());
             self.record_population();
+            self.highlights.drop_if_for_another_rule(&self.player.shown);
         }
-        // The terminal asks before it goes back past an edit. The page has Redo, so it only tells.
-        if let Some(goal) = self.player.held.as_ref().and_then(|it| self.player.goal_of(it)) {
-            self.player.release(true);
-            let goal = brief(&goal);
-            let text = format!("going back undoes the edits made after generation {goal}");
-            self.tell(text + "; Redo makes them again", false);
-            return Ok(true);
+        self.player.make_way();
+        // A move that is only now held must not keep waiting an edit that came after it.
+        if self.player.held.is_some() && self.player.is_awaited() {
+            self.player.release(false);
         }
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };
         self.tell(error, true);
         Ok(true)
+    }
+
+    pub(super) fn tell_of_warnings(&mut self) {
+        self.tell(self.source.warnings.join("\n"), false);
     }
 
     fn tell(&mut self, text: String, is_error: bool) {
@@ -224,7 +227,8 @@ impl State {
             "isPlaying": player.playing,
             "isBusy": player.is_active(),
             "speed": player.speed,
-            "isDoubling": player.is_doubling,
+            "isDoubling": player.doubling_from.is_some(),
+            "heldGoal": player.held.as_ref().and_then(|it| player.goal_of(it)).map(|it| it.to_string()),
             "progress": progress,
             "isUnsaved": shown.is_unsaved,
             "canUndo": shown.last_edit.is_some(),

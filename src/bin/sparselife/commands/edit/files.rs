@@ -19,6 +19,8 @@ pub(super) struct Source {
     pub(super) name: Option<String>,
     /// The input, until another pattern is opened. It is `None` if the input is no file that can be saved to.
     pub(super) file: Option<OwnFile>,
+    /// What was odd about it.
+    pub(super) warnings: Vec<String>,
 }
 
 pub(super) struct OwnFile {
@@ -55,10 +57,10 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
         InputFile::File(path) => Some(path),
         InputFile::Stdin => None,
     };
-    let (content, can_save) = match input.read(limits) {
-        Ok(document) => {
+    let (content, warnings, can_save) = match input.read_with_warnings(limits) {
+        Ok((document, warnings)) => {
             let format = path.and_then(|path| Format::from_path(path).ok());
-            (Content::from(document), format.is_some_and(Format::is_writable))
+            (Content::from(document), warnings, format.is_some_and(Format::is_writable))
         }
         // A stream cannot be read again.
         Err(failure) if path.is_none_or(|path| path.exists() && !path.is_file()) => {
@@ -82,12 +84,14 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
                 MapFormat::from_path(path)
                     .is_ok_and(|it| check_holds_only(&map, &target, it, limits).is_ok())
             });
-            (Content::of_map(&map, limits)?, can_save)
+            (Content::of_map(&map, limits)?, Vec::new(), can_save)
         }
     };
     let name = path.and_then(|path| path.file_name()).filter(|name| *name != EMPTY);
-    let file = path.filter(|path| can_save && path.is_file());
+    let file =
+        path.filter(|path| can_save && path.is_file() && sparselife::check_writable(path).is_ok());
     let source = Source {
+        warnings,
         name: name.map(|name| name.to_string_lossy().into_owned()),
         file: file.map(|path| OwnFile::new(path.clone(), content.pattern().generation())),
     };

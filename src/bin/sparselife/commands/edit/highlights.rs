@@ -50,6 +50,15 @@ impl Highlights {
         *self = Self { wanted, revision: self.revision + 1, ..Self::default() };
     }
 
+    /// A needle's phases were found under its own rule, and mean nothing under another.
+    pub(super) fn drop_if_for_another_rule(&mut self, shown: &Snapshot) {
+        if let Some(Wanted::Matches { needle, .. }) = &self.wanted
+            && needle.rule() != shown.pattern.rule().without_grid()
+        {
+            self.want(None);
+        }
+    }
+
     /// What was found, if it may be shown with `shown`. Regions stay until those of an edit are known, so that they do
     /// not flicker.
     fn found_for(&self, shown: &Snapshot) -> Option<&Found> {

@@ -6,7 +6,7 @@ use serde_json::json;
 use sparselife::analysis::{Analyzer, Description};
 use sparselife::render::{Animation, Canvas, Theme};
 use sparselife::workbench::Leeway;
-use sparselife::{Budget, Count, Document, Format, Pattern};
+use sparselife::{Budget, Count, Document, ErrorKind, Format, Pattern, StopReason};
 
 use super::editor::Editor;
 use super::highlights::Wanted;
@@ -66,8 +66,13 @@ impl Question {
             Self::Find { area } => {
                 let needle = on_plane(&selected(&shown.pattern, area)?)?;
                 let mut leeway = Leeway::new().any_orientation();
-                if matches!(analyzer.describe(&needle)?, Description::Periodic { .. }) {
-                    leeway = leeway.any_phase();
+                match analyzer.describe(&needle) {
+                    Ok(Description::Periodic { .. }) => leeway = leeway.any_phase(),
+                    Err(error) if error.kind() == ErrorKind::Stopped(StopReason::Cancelled) => {
+                        return Err(error.into());
+                    }
+                    // Cells that cannot be described can still be found as they are.
+                    _ => {}
                 }
                 editor.change(|state| {
                     if state.player.shown.opened_before == shown.opened_before {

@@ -11,9 +11,9 @@ use sparselife::capture::{Connectivity, Map, Mark};
 use sparselife::{Coordinate, Count, Rect, Rule};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::clip::Clip;
+use super::clip::{Clip, loss_of_markings};
 use super::curve::Curve;
-use super::editor::Editor;
+use super::editor::{Editor, State};
 use super::files::{OwnFile, Source, read_upload};
 use super::highlights::{self, Wanted};
 use super::message::{Area, Cell, Message, area_of};
@@ -22,6 +22,9 @@ use super::server;
 use crate::editing::{Content, Done, Edit, Order, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::report::brief;
+
+/// The page knows this error, and shows it as no fault.
+const CANCELLED: &str = "cancelled";
 
 /// The size of a new map, which grows to hold what is drawn outside it.
 const NEW_MAP: (u64, u64) = (48, 32);
@@ -48,10 +51,17 @@ enum Request {
     GoTo {
         generation: String,
     },
-    Speed {
-        speed: i32,
-        is_doubling: bool,
+    /// Says whether the move that is held may undo the edits that it goes back past.
+    Answer {
+        may_undo_edits: bool,
     },
+    SetSpeed {
+        speed: i32,
+    },
+    ChangeSpeed {
+        doublings: i32,
+    },
+    ToggleDoubling,
     Undo,
     Redo,
     Draw {
@@ -172,9 +182,13 @@ fn start_answering(message: &Message, reply: Reply, editor: &Arc<Editor>) -> Res
     let question: Question = message.parse()?;
     let is_ahead = editor.lock().player.is_ahead();
     let shown = if is_ahead { pause(editor)? } else { editor.lock().player.shown.clone() };
-    let budget = editor.budget.clone().cancel_on(editor.lock().cancel_questions.clone());
+    let cancel = editor.lock().cancel_questions.clone();
+    let budget = editor.budget.clone().cancel_on(cancel.clone());
     let editor = editor.clone();
-    thread::Builder::new().spawn(move || reply.send(question.answer(&shown, &editor, budget)))?;
+    thread::Builder::new().spawn(move || {
+        let answer = question.answer(&shown, &editor, budget);
+        reply.send(if cancel.is_cancelled() { Err(Failure::failed(CANCELLED)) } else { answer });
+    })?;
     Ok(())
 }
 
@@ -197,6 +211,10 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
     );
     if shown.loaded.is_map && is_for_life {
         return Err(Failure::failed("a map has no rule and does not run"));
+    }
+    // Nothing starts while a move is held, and to ask for something else is to refuse it.
+    if !matches!(request, Request::Answer { .. }) && editor.lock().player.held.is_some() {
+        editor.change(|state| state.player.release(false));
     }
     match request {
         Request::PlayOrPause => editor.change(|state| state.player.play_or_pause()),
@@ -222,12 +240,27 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
                     brief(&shown.first())
                 )));
             }
-            editor.change(|state| state.player.pause());
-            start(Order::GoTo(goal));
+            editor.change(|State { player, .. }| {
+                player.pause();
+                if goal == shown.first() {
+                    player.speed = player.doubling_from.unwrap_or(player.speed);
+                }
+                player.order(Order::GoTo(goal));
+            });
         }
-        Request::Speed { speed, is_doubling } => editor.change(|state| {
-            state.player.is_doubling = is_doubling;
-            state.player.change_speed(speed.saturating_sub(state.player.speed));
+        Request::Answer { may_undo_edits } => {
+            editor.change(|state| state.player.release(may_undo_edits))
+        }
+        Request::SetSpeed { speed } => {
+            editor.change(|state| {
+                state.player.change_speed(speed.saturating_sub(state.player.speed))
+            });
+        }
+        Request::ChangeSpeed { doublings } => {
+            editor.change(|state| state.player.change_speed(doublings))
+        }
+        Request::ToggleDoubling => editor.change(|State { player, .. }| {
+            player.doubling_from = player.doubling_from.xor(Some(player.speed));
         }),
         Request::Undo => return wait_for(Order::Undo, editor),
         Request::Redo => return wait_for(Order::Redo, editor),
@@ -239,12 +272,24 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
             return edit(Edit::Fill { area, density, seed: server::random()? });
         }
         Request::Move { area: Area(area), orientation, corner: Cell(corner) } => {
-            return edit(Edit::Move { area, orientation: orientation.parse()?, corner });
+            return edit(Edit::Move {
+                area,
+                orientation: orientation.parse()?,
+                corner,
+                overlap: None,
+            });
         }
         Request::Advance { area: Area(area) } => {
             return edit(Edit::Advance(area, step_length(false)));
         }
-        Request::Rule { rule } => return edit(Edit::Rule(find_rule(rule.trim(), shown, editor)?)),
+        Request::Rule { rule } => {
+            let rule = find_rule(rule.trim(), shown, editor)?;
+            let before = pause(editor)?.pattern;
+            let mut reply = edit(Edit::Rule(rule))?;
+            let loss = loss_of_markings(&before, &editor.lock().player.shown.pattern);
+            reply.header["warnings"] = json!(loss.as_slice());
+            return Ok(reply);
+        }
         Request::Preview { turns } => {
             return Clip::read(attachment, &turns, shown, editor)?.preview();
         }
@@ -293,7 +338,7 @@ fn wait_for(order: Order, editor: &Editor) -> Result<Message> {
     let mut header = json!({"revision": editor.lock().player.shown.revision});
     match done {
         Done::Finished => {}
-        Done::Cancelled => return Err(Failure::failed("cancelled")),
+        Done::Cancelled => return Err(Failure::failed(CANCELLED)),
         Done::Placed(area) => header["area"] = area_of(Some(area)),
         Done::Saved(text) => header["text"] = json!(text),
     }
@@ -336,12 +381,13 @@ fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {
     let wanted = Wanted::at_first(&content);
     wait_for(Order::Open(content), editor)?;
     editor.change(|state| {
-        state.source = Source { name, file: None };
+        state.source = Source { name, file: None, warnings };
+        state.tell_of_warnings();
         state.highlights.want(wanted);
         state.curve = Curve::default();
         state.record_population();
     });
-    Ok(json!({"warnings": warnings}).into())
+    Ok(json!({}).into())
 }
 
 fn save(editor: &Editor) -> Result<Message> {

@@ -7,6 +7,7 @@ import { create, input, part } from "./dom.js";
 import * as edits from "./edits.js";
 import * as files from "./files.js";
 import { areaOf, hull, parseArea } from "./geometry.js";
+import { dropDrag } from "./pointer.js";
 import { changed, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
@@ -51,15 +52,6 @@ export function wholeArea() {
   return around ?? { x: -24n, y: -16n, width: 48n, height: 32n };
 }
 
-/** @param {number} speed */
-export function setSpeed(speed, isDoubling = state.status?.isDoubling) {
-  if (state.status) {
-    // The next key may come before the program has answered this one.
-    state.status.speed = speed;
-  }
-  return request("speed", { speed, isDoubling });
-}
-
 /**
  * @param {"step" | "back"} type
  * @param {boolean} isSingle
@@ -90,6 +82,8 @@ async function goTo() {
 function dismiss() {
   if (state.paste) {
     state.paste = null;
+  } else if (state.moving) {
+    dropDrag();
   } else if (state.status?.isBusy || state.slowRequests > 0) {
     send({ type: "cancel" });
   } else {
@@ -148,16 +142,16 @@ const GROUPS = {
     },
     reset: {
       text: "Reset",
-      keys: ["R", "Ctrl+R"],
+      keys: ["R"],
       run: () => request("goTo", { generation: state.status?.first }),
       isEnabled: isLife,
     },
-    faster: { text: "Faster", keys: ["+", "="], run: () => setSpeed((state.status?.speed ?? 0) + 1) },
-    slower: { text: "Slower", keys: ["-", "_"], run: () => setSpeed((state.status?.speed ?? 0) - 1) },
+    faster: { text: "Faster", keys: ["+", "="], run: () => request("changeSpeed", { doublings: 1 }) },
+    slower: { text: "Slower", keys: ["-", "_"], run: () => request("changeSpeed", { doublings: -1 }) },
     doubling: {
       text: "Double the step each time",
       keys: ["U"],
-      run: () => setSpeed(state.status?.speed ?? 0, !state.status?.isDoubling),
+      run: () => request("toggleDoubling"),
       isOn: (status) => status.isDoubling,
     },
     goTo: { text: "Go to a generation or a place", keys: ["G"], run: goTo },
@@ -168,7 +162,7 @@ const GROUPS = {
     new: { text: "New, or a built-in pattern", keys: ["N"], run: files.startAnew },
     open: { text: "Open a file", keys: ["Ctrl+O"], run: () => input("file").click() },
     save: { text: "Save", keys: ["Ctrl+S"], run: files.save },
-    download: { text: "Download", keys: ["Ctrl+Shift+S"], run: files.download },
+    download: { text: "Download", keys: ["Ctrl+Shift+S"], run: () => files.download() },
     export: { text: "Export a PNG or a GIF", keys: ["Ctrl+E"], run: files.exportView },
   },
   View: {
@@ -235,11 +229,16 @@ const GROUPS = {
     },
   },
   Edit: {
-    undo: { text: "Undo", keys: ["Z", "Ctrl+Z"], run: () => request("undo"), isEnabled: (status) => status.canUndo },
+    undo: {
+      text: "Undo",
+      keys: ["Z", "Ctrl+Z"],
+      run: () => edits.undoOrRedo("undo"),
+      isEnabled: (status) => status.canUndo,
+    },
     redo: {
       text: "Redo",
       keys: ["Shift+Z", "Ctrl+Shift+Z"],
-      run: () => request("redo"),
+      run: () => edits.undoOrRedo("redo"),
       isEnabled: (status) => status.canRedo,
     },
     selectAll: { text: "Select all", keys: ["A", "Ctrl+A"], run: edits.selectAll },

@@ -40,7 +40,8 @@ export async function attempt(action, keepsNotice = false) {
   try {
     await action();
   } catch (error) {
-    tell([error instanceof Error ? error.message : String(error)], true);
+    const text = error instanceof Error ? error.message : String(error);
+    tell([text], text !== "cancelled");
   }
 }
 

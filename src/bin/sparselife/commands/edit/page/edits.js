@@ -5,7 +5,7 @@ import { request } from "./connection.js";
 import { tell } from "./dialogs.js";
 import { input } from "./dom.js";
 import { Frame } from "./frame.js";
-import { areaText, cellText, hull, isEditable, parseArea } from "./geometry.js";
+import { areaText, cellText, hull, intersection, isEditable, parseArea } from "./geometry.js";
 import { changed, isUpToDate, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
@@ -20,6 +20,44 @@ export function editable(area) {
     throw new Error("cells more than 2^63 from the origin can be seen, but not edited");
   }
   return area;
+}
+
+/**
+ * The part of `area` that is on the grid.
+ * @param {Area} area
+ * @returns {Area | null}
+ */
+export function onGrid(area) {
+  const grid = parseArea(state.about?.grid);
+  return grid ? intersection(area, grid) : area;
+}
+
+/**
+ * The selection that an edit last made, to follow its cells.
+ * @type {Area | null}
+ */
+let followed = null;
+
+/**
+ * Selects where an edit puts cells down, and fails if that is not all on the grid.
+ * @param {Area} area
+ */
+function follow(area) {
+  const part = onGrid(editable(area));
+  if (!part || areaText(part) !== areaText(area)) {
+    throw new Error("that would reach past the edge of the grid");
+  }
+  followed = area;
+  state.selection = area;
+}
+
+/** @param {"undo" | "redo"} type */
+export function undoOrRedo(type) {
+  // The cells may go back to where they were, and the selection would then cut through them.
+  if (state.selection === followed) {
+    state.selection = null;
+  }
+  return request(type);
 }
 
 /** @returns {Area} */
@@ -67,7 +105,7 @@ export function fill() {
 export async function move(target, orientation = "identity") {
   const area = selection();
   // The selection goes first, so that a key which follows at once acts on the cells where they will be.
-  state.selection = editable(target);
+  follow(target);
   try {
     await request("move", { area: areaText(area), orientation, corner: cellText(target) });
   } catch (error) {
@@ -114,7 +152,7 @@ export function advance() {
     const area = selection();
     const placed = parseArea((await request("advance", { area: areaText(area) })).area);
     if (placed && state.selection === area) {
-      state.selection = hull(area, placed);
+      follow(hull(area, placed));
     }
   };
   lastAdvance = lastAdvance.then(advanceOnce, advanceOnce);
@@ -160,10 +198,10 @@ export async function beginPaste(text, turns = []) {
 export async function finishPaste() {
   const { paste } = state;
   if (paste) {
-    const area = editable(landingArea(paste));
+    const area = landingArea(paste);
+    follow(area);
     state.paste = null;
     await request("paste", { turns: paste.turns, corner: cellText(area) }, paste.text);
-    state.selection = area;
   }
 }
 

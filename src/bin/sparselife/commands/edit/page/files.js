@@ -3,8 +3,8 @@
 import { paintCells } from "./board.js";
 import { areaUnder, camera, stageBox } from "./camera.js";
 import { request } from "./connection.js";
-import { ask, confirm, tell } from "./dialogs.js";
-import { contextOf, create, element, input } from "./dom.js";
+import { ask, confirm, sentence, tell } from "./dialogs.js";
+import { contextOf, create, element, input, showText } from "./dom.js";
 import { Palette } from "./frame.js";
 import { areaText, isEditable } from "./geometry.js";
 import { brief } from "./numbers.js";
@@ -32,8 +32,7 @@ async function open(what, file) {
   const mayDropEdits = state.status?.isUnsaved ?? false;
   const question = "Your edits have not been saved to a file, and cannot be brought back once another pattern is open.";
   if (!mayDropEdits || (await confirm("Drop your edits?", question, "Drop them"))) {
-    const { warnings } = await request("open", { what, mayDropEdits }, file);
-    tell(warnings);
+    await request("open", { what, mayDropEdits }, file);
   }
 }
 
@@ -60,7 +59,11 @@ export async function save() {
     `${name} holds generation ${brief(savedGeneration)}. ` +
     `Saving replaces that with generation ${brief(generation)}. To keep both, download this one.`;
   if (generation === savedGeneration || (await confirm("Replace the saved generation?", question, "Replace"))) {
-    tell([(await request("save", { revision })).text]);
+    try {
+      tell([(await request("save", { revision })).text]);
+    } catch (error) {
+      await download(`${name} was not saved. ${error instanceof Error ? sentence(error.message) : ""}`);
+    }
   }
 }
 
@@ -73,7 +76,8 @@ function stem() {
   return name.replace(/\.[^.]*(\.gz)?$/, "");
 }
 
-export async function download() {
+export async function download(reason = "") {
+  showText("download-reason", reason);
   const formats = Object.entries(state.about?.isMap ? MAP_FORMATS : PATTERN_FORMATS);
   const choice = element("download-format", HTMLSelectElement);
   choice.replaceChildren(...formats.map(([extension, text]) => new Option(`${text} (.${extension})`, extension)));

@@ -18,7 +18,9 @@ export function paintGraph(samples) {
   }
   const [first] = samples[0];
   const [last] = samples[samples.length - 1];
-  const most = Math.max(...samples.map(([, population]) => population));
+  const populations = samples.map(([, population]) => population);
+  const least = Math.min(...populations);
+  const most = Math.max(...populations);
   // With steps that double, nearly all samples would lie at the left edge.
   const isLogarithmic = samples.length > 8 && samples[samples.length >> 1][0] - first < (last - first) / 50;
   /** @type {(value: number, whole: number) => number} */
@@ -30,7 +32,10 @@ export function paintGraph(samples) {
   context.scale(devicePixelRatio, devicePixelRatio);
   context.beginPath();
   for (const [generation, population] of samples) {
-    context.lineTo(width * share(generation - first, last - first), floor - (floor - LABEL) * share(population, most));
+    context.lineTo(
+      width * share(generation - first, last - first),
+      floor - (floor - LABEL) * (0.1 + 0.9 * share(population - least, most - least)),
+    );
   }
   context.strokeStyle = style.getPropertyValue("--accent");
   context.lineWidth = 1.5;
@@ -47,7 +52,11 @@ export function paintGraph(samples) {
   context.fillStyle = style.getPropertyValue("--quiet");
   context.fillRect(0, floor, width, 1 / devicePixelRatio);
   context.font = `11px ${style.fontFamily}`;
-  context.fillText(samples.length > 1 ? `Up to ${label(most)}` : "It is plotted as the pattern runs.", 0, 10);
+  context.fillText(
+    samples.length > 1 ? `${label(least)} to ${label(most)}` : "It is plotted as the pattern runs.",
+    0,
+    10,
+  );
   context.fillText(`Generation ${label(first)}`, 0, height - 2);
   context.textAlign = "right";
   context.fillText(isLogarithmic ? "Log scales" : "", width, 10);

@@ -1,16 +1,17 @@
 // Starts the page, takes in the program's updates, and draws once for each frame of the screen in which anything
 // changed.
 
-import { isTyping, listenToActions, setSpeed, showRegions, wholeArea } from "./actions.js";
+import { isTyping, listenToActions, showRegions, wholeArea } from "./actions.js";
 import { paintBoard } from "./board.js";
 import { camera, canvas, continueGlide, fit, isGliding, keepFitted, view } from "./camera.js";
 import { connect, request, send } from "./connection.js";
-import { attempt, tell } from "./dialogs.js";
-import { input, part, setHidden } from "./dom.js";
+import { attempt, confirm, tell } from "./dialogs.js";
+import { element, input, part, setHidden } from "./dom.js";
 import { beginPaste } from "./edits.js";
 import { openFile } from "./files.js";
 import { Frame, Palette } from "./frame.js";
 import { areaText, parseArea } from "./geometry.js";
+import { brief } from "./numbers.js";
 import { showAbout, showStatus } from "./panels.js";
 import { dropDrag, listenToPointer } from "./pointer.js";
 import { changed, isUpToDate, onChange, state } from "./state.js";
@@ -18,8 +19,9 @@ import { changed, isUpToDate, onChange, state } from "./state.js";
 /** @import { Update } from "./connection.js" */
 /** @import { About, Theme } from "./state.js" */
 
-/** Where the view is kept over a reload. */
-const VIEW_KEY = location.pathname;
+/** Where the view, and the number of the last notice that was shown, are kept over a reload. */
+const VIEW_KEY = `${location.pathname}view`;
+const NOTICE_KEY = `${location.pathname}notice`;
 
 /**
  * The palette, and what it was made from.
@@ -55,11 +57,33 @@ function takeUpdate({ status, about, frame, error, attachment }) {
   }
   if (error) {
     tell([error], true);
-  } else if (before.status && status.notice.number !== before.status.notice.number) {
-    tell([status.notice.text], status.notice.isError);
+  } else if (status.notice.number !== Number(sessionStorage.getItem(NOTICE_KEY))) {
+    sessionStorage.setItem(NOTICE_KEY, String(status.notice.number));
+    tell(status.notice.text.split("\n"), status.notice.isError);
+  }
+  if (status.heldGoal !== (before.status?.heldGoal ?? null)) {
+    askAboutEdits(status.heldGoal);
   }
   unseen += 1;
   changed();
+}
+
+/**
+ * Asks whether a move to `goal` may undo edits. With none, another tab has answered, and the question is put away.
+ * @param {string | null} goal
+ */
+async function askAboutEdits(goal) {
+  if (goal === null) {
+    element("confirm-dialog", HTMLDialogElement).close();
+    return;
+  }
+  const text = `This undoes the edits made after generation ${brief(goal)}. Redo brings them back, until you edit again.`;
+  const mayUndoEdits = await confirm("Go back past your edits?", text, "Go back");
+  if (state.status?.heldGoal === goal) {
+    // The same move may be held again before the program has said that this one is over.
+    state.status.heldGoal = null;
+    attempt(() => request("answer", { mayUndoEdits }));
+  }
 }
 
 /**
@@ -68,7 +92,7 @@ function takeUpdate({ status, about, frame, error, attachment }) {
  */
 function startPattern(about) {
   dropDrag();
-  Object.assign(state, { selection: null, moving: null, paste: null, strokes: [], frame: null });
+  Object.assign(state, { selection: null, paste: null, strokes: [], frame: null });
   document.body.classList.toggle("map", about.isMap);
   const kept = JSON.parse(sessionStorage.getItem(VIEW_KEY) ?? "null");
   if (kept?.pattern === about.number) {
@@ -141,11 +165,21 @@ function listenToForms() {
   part("rule-form").addEventListener("submit", (event) => {
     event.preventDefault();
     attempt(async () => {
-      await request("rule", { rule: input("rule").value });
+      tell((await request("rule", { rule: input("rule").value })).warnings);
       canvas.focus();
     });
   });
-  input("speed").addEventListener("input", () => attempt(() => setSpeed(input("speed").valueAsNumber)));
+  // The box is the one place that shows the rule, so it must not keep one that was typed but not set.
+  part("rule-form").addEventListener("focusout", ({ relatedTarget }) => {
+    if (!(relatedTarget instanceof Node && part("rule-form").contains(relatedTarget))) {
+      input("rule").value = state.about?.rule ?? "";
+    }
+  });
+  // Safari would move the focus out of the form before the click.
+  part("set-rule").addEventListener("mousedown", (event) => event.preventDefault());
+  input("speed").addEventListener("input", () =>
+    attempt(() => request("setSpeed", { speed: input("speed").valueAsNumber })),
+  );
   input("diagonal").addEventListener("change", () => attempt(showRegions));
   for (const id of ["speed", "diagonal"]) {
     input(id).addEventListener("pointerup", () => setTimeout(() => canvas.focus()));

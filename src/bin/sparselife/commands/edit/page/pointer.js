@@ -3,8 +3,8 @@
 import { camera, canvas, cellAt, pan, zoomBy, zoomSteps } from "./camera.js";
 import { request } from "./connection.js";
 import { attempt, tell } from "./dialogs.js";
-import { editable, finishPaste, finishStroke, move } from "./edits.js";
-import { areaOf, cellText, contains, hull, intersection, line, parseArea } from "./geometry.js";
+import { editable, finishPaste, finishStroke, move, onGrid } from "./edits.js";
+import { areaOf, cellText, contains, hull, line } from "./geometry.js";
 import { changed, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
@@ -30,16 +30,6 @@ let pinchTimer = 0;
  */
 function pixelOfEvent(event) {
   return [event.clientX * devicePixelRatio, event.clientY * devicePixelRatio];
-}
-
-/**
- * The part of `area` that is on the grid.
- * @param {Area} area
- * @returns {Area | null}
- */
-function onGrid(area) {
-  const grid = parseArea(state.about?.grid);
-  return grid ? intersection(area, grid) : area;
 }
 
 /**
@@ -175,8 +165,9 @@ function turnWheel(event) {
   event.preventDefault();
   const pixel = pixelOfEvent(event);
   const { deltaX, deltaY, wheelDeltaY = 1, timeStamp } = event;
-  const isInNotches =
-    event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || wheelDeltaY % 120 === 0 || Math.abs(deltaY) >= 100;
+  // A notch is 120 of `wheelDeltaY`, which some browsers divide by the density of the display.
+  const isWhole = [1, devicePixelRatio].some((density) => Math.abs(Math.abs(wheelDeltaY) * density - 120) <= density);
+  const isInNotches = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || isWhole || Math.abs(deltaY) >= 100;
   const isPinch = event.ctrlKey && Math.abs(deltaY) < 50;
   if (isPinch) {
     zoomBy(-deltaY / 70, pixel);
@@ -207,8 +198,9 @@ export function cursor() {
   return drag ? "grabbing" : "grab";
 }
 
-/** Forgets a drag, whose cells were those of a pattern that is no longer open. */
+/** Forgets a drag that is under way. */
 export function dropDrag() {
+  state.moving = null;
   drag = null;
 }
 

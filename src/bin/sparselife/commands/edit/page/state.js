@@ -16,6 +16,7 @@
  * @property {boolean} isBusy
  * @property {number} speed A step is 2 to this power generations. Below 0 it is one, and steps come more slowly.
  * @property {boolean} isDoubling
+ * @property {string | null} heldGoal That of a move which would undo edits, and so waits for an answer.
  * @property {{reached: string | null, goal: string | null} | null} progress Of an order that is taking long.
  * @property {boolean} isUnsaved
  * @property {boolean} canUndo
