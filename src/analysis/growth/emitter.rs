@@ -52,8 +52,8 @@ impl Emitter {
                         .flat_map(|it| it.cells_at(0))
                         .all(|cell| has(cell, by))
             };
-            let moves = cells.iter().map(|cell| (cell.x - restless[0].x, cell.y - restless[0].y));
-            if let Some(by) = moves.filter(|_| period % schedule.cycle == 0).find(is_back) {
+            let is_whole_cycle = period % schedule.cycle == 0;
+            if is_whole_cycle && let Some(by) = possible_moves(&restless, &cells).find(is_back) {
                 near.retain(|object| belongs(object, by));
                 let body = trace(together(&restless, &near), epoch, period, by, schedule, effort)?;
                 return Ok(body.map(|body| Self::with_streams(body, near, objects)));
@@ -112,6 +112,18 @@ impl Emitter {
             |object: &&Placed| parts.iter().any(|part| object.cells_at(0).eq(part.iter().copied()));
         Ok(self.escorts.iter().filter(is_apart).cloned().collect())
     }
+}
+
+/// The moves that take both the first and the last cell of `part` onto cells of `whole`. Both lists are in reading
+/// order, so one pass finds them all, where a search for each cell would be far slower.
+fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64, i64)> {
+    let [first, last] = [part[0], part[part.len() - 1]];
+    let mut later = whole;
+    whole.iter().map(move |cell| (cell.x - first.x, cell.y - first.y)).filter(move |&(dx, dy)| {
+        let end = Point::new(last.x + dx, last.y + dy);
+        later = &later[later.iter().take_while(|&&cell| cell < end).count()..];
+        later.first() == Some(&end)
+    })
 }
 
 fn together(restless: &[Point], objects: &[Placed]) -> Vec<Point> {
