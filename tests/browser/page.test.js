@@ -543,3 +543,41 @@ withEditor("a grid of X and O is pasted into an empty map", {}, async (tab) => {
   await tab.shows("regions", /1 region\s1 cell captured/);
   await tab.hasCells(picture("###/###/###", -1, -1));
 });
+
+/** A blinker at the origin, and far below it so many scattered blocks that play goes without snapshots. */
+function largePattern() {
+  let seed = 1;
+  const gap = () => {
+    seed = (seed * 48271) % 2147483647;
+    return 3 + (seed % 23);
+  };
+  const rows = Array.from({ length: 400 }, () => Array.from({ length: 400 }, () => `${gap()}b2o`).join(""));
+  return rle(`3o100$${rows.map((row) => `${row}$${row}5$`).join("\n")}!`);
+}
+
+withEditor(
+  "each frame of a large pattern in play is of the generation that is named",
+  { files: { "large.rle": largePattern() } },
+  async (tab) => {
+    await tab.page.keyboard.press("Enter");
+    const frames = await tab.page.evaluate(
+      async ([x, y]) => {
+        const frames = new Map();
+        while (frames.size < 20) {
+          await new Promise(requestAnimationFrame);
+          const [, green] = document.querySelector("#board").getContext("2d").getImageData(x, y, 1, 1).data;
+          frames.set(Number(document.querySelector("#generation").textContent), green > 128);
+        }
+        return [...frames];
+      },
+      await tab.place([0, 0]),
+    );
+    assert.deepEqual(
+      frames,
+      frames.map(([generation]) => [generation, generation % 2 === 0]),
+    );
+    await tab.click("Pause");
+    assert.equal(await tab.text("population"), "640,003");
+    await tab.hasCells(advanced(picture("###"), Number(await tab.text("generation")) % 2));
+  },
+);

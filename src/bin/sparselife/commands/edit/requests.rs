@@ -180,8 +180,9 @@ fn check_is_current(message: &Message, shown: &Snapshot) -> Result {
 
 fn start_answering(message: &Message, reply: Reply, editor: &Arc<Editor>) -> Result {
     let question: Question = message.parse()?;
-    let is_ahead = editor.lock().player.is_ahead();
-    let shown = if is_ahead { pause(editor)? } else { editor.lock().player.shown.clone() };
+    // Play ends, so that the answer is about what shows. A long jump goes on, since what shows stays the same.
+    let is_changing = editor.change(|State { player, .. }| player.playing || player.is_ahead());
+    let shown = if is_changing { pause(editor)? } else { editor.lock().player.shown.clone() };
     let cancel = editor.lock().cancel_questions.clone();
     let budget = editor.budget.clone().cancel_on(cancel.clone());
     let editor = editor.clone();
