@@ -22,7 +22,7 @@ pub(crate) enum Edit {
         area: Rect,
         orientation: Orientation,
         corner: Point,
-        overlap: Option<Overlap>,
+        overlap: Option<Box<Overlap>>,
     },
     /// Replaces the cells of `area` by a soup.
     Fill {
@@ -46,7 +46,7 @@ pub(crate) struct Overlap {
 pub(super) struct Landing {
     pub(super) area: Rect,
     /// It is `None` if the area had no other cells.
-    pub(super) overlap: Option<Overlap>,
+    pub(super) overlap: Option<Box<Overlap>>,
 }
 
 impl Edit {
@@ -118,7 +118,7 @@ fn put_down(
     let lower = area.map(|area| universe.to_pattern_in(area)).transpose()?;
     let lower = lower.filter(|lower| lower.occupied_bounds().is_some());
     universe.paste(cells, SetOperation::Union)?;
-    let overlap = lower.map(|lower| Overlap { upper: cells.clone(), lower });
+    let overlap = lower.map(|lower| Box::new(Overlap { upper: cells.clone(), lower }));
     Ok(area.map(|area| Landing { area, overlap }))
 }
 
