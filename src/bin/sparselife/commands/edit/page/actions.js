@@ -8,7 +8,7 @@ import * as edits from "./edits.js";
 import * as files from "./files.js";
 import { areaOf, hull, parseArea } from "./geometry.js";
 import { dropDrag } from "./pointer.js";
-import { changed, state } from "./state.js";
+import { state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
 /** @import { Status, Tool } from "./state.js" */
@@ -248,7 +248,7 @@ const GROUPS = {
     paste: {
       text: "Paste",
       keys: ["V", "Ctrl+V"],
-      run: async () => edits.beginPaste(new Blob([await navigator.clipboard.readText()])),
+      run: async () => edits.beginPaste(new TextEncoder().encode(await navigator.clipboard.readText())),
     },
     clear: { text: "Clear", keys: ["Delete", "Backspace"], run: edits.clear, isEnabled: hasSelection },
     nudge: {
@@ -298,14 +298,6 @@ const BUTTONS = [...document.querySelectorAll("button")]
   .filter((button) => button.dataset.action)
   .map((button) => [button, ACTIONS[button.dataset.action ?? ""]]);
 
-/** @param {Action} action */
-async function perform(action, key = "") {
-  const done = attempt(() => action.run(key));
-  changed();
-  await done;
-  changed();
-}
-
 /**
  * A key as the table has it. Shift is not named for a sign, since layouts differ in which need it.
  * @param {KeyboardEvent} event
@@ -342,7 +334,7 @@ function pressKey(event) {
   // A key that is held down must not pile up steps which the user then has to wait for.
   const isPilingUp = event.repeat && state.status.isBusy && Object.values(GROUPS.Run).includes(action);
   if (!isPilingUp) {
-    perform(action, key);
+    attempt(() => action.run(key));
   }
 }
 
@@ -365,7 +357,7 @@ export function listenToActions() {
       if (event.detail > 0) {
         canvas.focus();
       }
-      perform(action);
+      attempt(() => action.run(""));
     });
   }
   for (const [heading, actions] of Object.entries(GROUPS)) {

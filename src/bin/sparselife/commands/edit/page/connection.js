@@ -73,9 +73,10 @@ export function connect(onOpen, onUpdate) {
 /**
  * Sends a message that has no reply. Returns whether there is a link.
  * @param {object} header
+ * @param {Uint8Array} attachment
  * @returns {boolean}
  */
-export function send(header, attachment = new ArrayBuffer(0)) {
+export function send(header, attachment = new Uint8Array()) {
   if (socket?.readyState !== WebSocket.OPEN) {
     return false;
   }
@@ -83,25 +84,34 @@ export function send(header, attachment = new ArrayBuffer(0)) {
   const bytes = new Uint8Array(4 + text.length + attachment.byteLength);
   new DataView(bytes.buffer).setUint32(0, text.length, true);
   bytes.set(text, 4);
-  bytes.set(new Uint8Array(attachment), 4 + text.length);
+  bytes.set(attachment, 4 + text.length);
   socket.send(bytes);
   return true;
 }
 
 /**
- * Asks the program for something, and fails with its words if it refuses.
+ * Fails if so many bytes are more than the program would take.
+ * @param {number} size
+ */
+export function checkSize(size) {
+  const mostBytes = state.about?.mostBytes ?? 0;
+  if (size > mostBytes) {
+    throw new Error(`that is more than the limit of ${mostBytes} bytes; use \`--limit bytes=N\``);
+  }
+}
+
+/**
+ * Asks the program for something, and fails with its words if it refuses. Requests are carried out in the order of the
+ * calls.
  * @param {string} type
  * @param {object} [fields]
- * @param {Blob} [attachment]
+ * @param {Uint8Array} [attachment]
  * @returns {Promise<Reply>}
  */
 export async function request(type, fields = {}, attachment = undefined) {
-  const mostBytes = state.about?.mostBytes ?? 0;
-  if (attachment && attachment.size > mostBytes) {
-    throw new Error(`that is more than the limit of ${mostBytes} bytes; use \`--limit bytes=N\``);
-  }
+  checkSize(attachment?.length ?? 0);
   const header = { ...fields, type, id: nextId++, pattern: state.about?.number };
-  if (!send(header, attachment && (await attachment.arrayBuffer()))) {
+  if (!send(header, attachment)) {
     throw new Error(UNREACHABLE);
   }
   let isSlow = false;

@@ -1,6 +1,7 @@
 // Questions and notices.
 
 import { element, part, setText, showText } from "./dom.js";
+import { changed, state } from "./state.js";
 
 /** A notice goes away after so many milliseconds, and a little more for each letter. An error stays. */
 const NOTICE_TIME = 3000;
@@ -37,12 +38,16 @@ export async function attempt(action, keepsNotice = false) {
   if (!keepsNotice) {
     tell([]);
   }
+  state.actions += 1;
+  changed();
   try {
     await action();
   } catch (error) {
     const text = error instanceof Error ? error.message : String(error);
     tell([text], text !== "cancelled");
   }
+  state.actions -= 1;
+  changed();
 }
 
 /**
@@ -54,8 +59,12 @@ export function ask(id) {
   const dialog = element(id, HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();
+  changed();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue);
+    dialog.onclose = () => {
+      changed();
+      resolve(dialog.returnValue);
+    };
   });
 }
 

@@ -180,7 +180,7 @@ export async function cut() {
 
 /**
  * Has the cells of `text` follow the mouse until they are put down.
- * @param {Blob} text
+ * @param {Uint8Array} text
  * @param {string[]} turns
  */
 export async function beginPaste(text, turns = []) {

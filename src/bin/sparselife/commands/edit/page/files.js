@@ -2,7 +2,7 @@
 
 import { paintCells } from "./board.js";
 import { areaUnder, camera, stageBox } from "./camera.js";
-import { request } from "./connection.js";
+import { checkSize, request } from "./connection.js";
 import { ask, confirm, sentence, tell } from "./dialogs.js";
 import { contextOf, create, element, input, showText } from "./dom.js";
 import { Palette } from "./frame.js";
@@ -29,10 +29,11 @@ const MAP_FORMATS = {
  * @param {Blob} [file]
  */
 async function open(what, file) {
+  checkSize(file?.size ?? 0);
   const mayDropEdits = state.status?.isUnsaved ?? false;
   const question = "Your edits have not been saved to a file, and cannot be brought back once another pattern is open.";
   if (!mayDropEdits || (await confirm("Drop your edits?", question, "Drop them"))) {
-    await request("open", { what, mayDropEdits }, file);
+    await request("open", { what, mayDropEdits }, file && new Uint8Array(await file.arrayBuffer()));
   }
 }
 

@@ -145,7 +145,8 @@ function draw(time) {
   showStatus(status, time);
   // It tells assistive tools, and tests, that what shows is about to change.
   const isWaiting = isGliding() || state.strokes.length > 0 || !state.frame?.isOf(view());
-  canvas.ariaBusy = String(isWaiting || status.isBusy || !isUpToDate());
+  const isActing = state.actions > 0 && !document.querySelector("dialog[open]");
+  canvas.ariaBusy = String(isWaiting || isActing || status.isBusy || !isUpToDate());
 }
 
 /**
@@ -206,7 +207,7 @@ function listenToFiles() {
   document.addEventListener("paste", (event) => {
     if (!isTyping()) {
       const text = event.clipboardData?.getData("text/plain") ?? "";
-      attempt(() => beginPaste(new Blob([text])));
+      attempt(() => beginPaste(new TextEncoder().encode(text)));
     }
   });
 }

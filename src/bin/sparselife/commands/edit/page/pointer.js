@@ -152,7 +152,6 @@ function release() {
   drag = null;
   if (ended) {
     attempt(ended.end, true);
-    changed();
   }
 }
 
@@ -208,7 +207,6 @@ export function listenToPointer() {
   canvas.addEventListener("pointerdown", (event) => {
     if (!drag && event.isPrimary) {
       attempt(() => press(event));
-      changed();
     }
   });
   canvas.addEventListener("pointermove", (event) => {

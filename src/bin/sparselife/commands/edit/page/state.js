@@ -61,7 +61,7 @@
 
 /**
  * Pasted text that has yet to be put down.
- * @typedef {{text: Blob, turns: string[], area: Area, picture: Frame}} Paste
+ * @typedef {{text: Uint8Array, turns: string[], area: Area, picture: Frame}} Paste
  */
 
 /** @returns {Theme} */
@@ -76,6 +76,8 @@ export const state = {
   about: /** @type {About | null} */ (null),
   frame: /** @type {Frame | null} */ (null),
   isOffline: false,
+  /** How many things that the user asked for have yet to end. */
+  actions: 0,
   /** The latest revision that a reply has told of. */
   revision: 0,
   /** How many requests wait for their replies, and how many of those have waited long. */
