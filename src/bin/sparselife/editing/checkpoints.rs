@@ -4,8 +4,13 @@ use sparselife::{Count, Pattern};
 
 const MOST_KEPT: usize = 64;
 
-/// A place on a timeline: a generation, and how many edits have been made by then. Places compare in that order.
-pub(super) type Place = (Count, usize);
+/// A place on a timeline. Places compare by generation, and then by the number of edits.
+#[derive(PartialEq, PartialOrd)]
+pub(super) struct Place {
+    pub(super) generation: Count,
+    /// How many edits have been made by then, in this generation and in earlier ones.
+    pub(super) edits: usize,
+}
 
 pub(super) struct Checkpoints {
     /// In order of place, each with the number of edits that it has.
@@ -26,7 +31,7 @@ impl Checkpoints {
             // Every other one goes, so the oldest are the furthest apart.
             self.kept = self.kept.drain(..).skip(1).step_by(2).collect();
         }
-        let index = self.count_up_to(&(pattern.generation(), edits));
+        let index = self.count_up_to(&Place { generation: pattern.generation(), edits });
         self.kept.insert(index, (pattern.clone(), edits));
     }
 
@@ -44,7 +49,9 @@ impl Checkpoints {
     }
 
     fn count_up_to(&self, place: &Place) -> usize {
-        self.kept.partition_point(|(pattern, edits)| (pattern.generation(), *edits) <= *place)
+        self.kept.partition_point(|(pattern, edits)| {
+            Place { generation: pattern.generation(), edits: *edits } <= *place
+        })
     }
 
     fn bytes(&self) -> u64 {
@@ -69,7 +76,7 @@ mod tests {
                 checkpoints.keep(&pattern, 0);
                 assert!(checkpoints.kept.len() <= most);
                 assert_eq!(
-                    checkpoints.latest(&(generation.into(), 0)),
+                    checkpoints.latest(&Place { generation: generation.into(), edits: 0 }),
                     (room > 0).then_some((&pattern, 0))
                 );
             }

@@ -33,7 +33,7 @@ pub(crate) struct Player {
     pub(crate) speed: i32,
     /// While each step of play is to be twice as long as the one before, the speed that this began at.
     pub(crate) doubling_from: Option<i32>,
-    /// With one, play may run ahead of what is `shown`, and the screen then shows what the watcher drew.
+    /// If it is set, play may run ahead of `shown`, and the screen then shows what the watcher drew.
     pub(crate) watcher: Option<Watcher>,
     is_ahead: bool,
     /// The speed when the last order was started.
@@ -216,13 +216,13 @@ impl Player {
         pauses
     }
 
-    /// Whether anyone waits for the report of an order that has yet to start.
-    pub(crate) fn is_awaited(&self) -> bool {
+    /// Whether a caller of [`order_with_report`](Self::order_with_report) is waiting for an order that has not started.
+    pub(crate) fn has_caller_waiting(&self) -> bool {
         self.waiting.iter().any(|(_, report)| report.is_some())
     }
 
     /// Ends a long step forward if an order of another kind waits for it, since that might wait for ever.
-    pub(crate) fn make_way(&self) {
+    pub(crate) fn interrupt_blocking_step(&self) {
         let is_forward =
             self.goal.as_ref().is_some_and(|goal| *goal > self.shown.pattern.generation());
         let is_in_the_way =
@@ -232,7 +232,7 @@ impl Player {
         }
     }
 
-    /// Ends play, and the order that is under way, whatever it is.
+    /// Ends play, and the order that is under way if it runs the pattern. An edit that only sets cells is finished.
     pub(crate) fn cancel(&mut self) {
         self.stop();
         self.worker.cancel();

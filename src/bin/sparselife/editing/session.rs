@@ -69,7 +69,6 @@ impl Snapshot {
 }
 
 /// How an order ended, if it did not fail.
-#[derive(Clone)]
 pub(crate) enum Done {
     Finished,
     Cancelled,

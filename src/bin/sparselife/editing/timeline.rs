@@ -46,7 +46,7 @@ pub(super) struct Timeline {
     /// The edits that have been undone or gone back past. The last is the next to be redone.
     undone: Vec<Entry>,
     next_number: u64,
-    /// That of the last edit, until anything else is done.
+    /// Where the last edit put cells down. It is forgotten at the next change to the pattern.
     landing: Option<Landing>,
     checkpoints: Checkpoints,
     /// How long has been spent running and editing since the last checkpoint.
@@ -125,7 +125,7 @@ impl Timeline {
     /// Goes back to just before the last edit, in its generation. If that is stopped, nothing changes.
     pub(super) fn undo(&mut self, budget: &Budget) -> Result<()> {
         let Some(generation) = self.last_edit() else { return Ok(()) };
-        self.go_back(&(generation, self.edits.len() - 1), Count::ZERO, budget)
+        self.go_back(&Place { generation, edits: self.edits.len() - 1 }, Count::ZERO, budget)
     }
 
     /// Goes to the generation of the edit that was last undone, and makes it again.
@@ -161,7 +161,8 @@ impl Timeline {
     }
 
     /// Advances by `step`. If the step is quick and a snapshot is slow, it leaves the present as it was, and returns
-    /// the engine that is now ahead of that. Only this may then be called, until [`catch_up`](Self::catch_up) has been.
+    /// the engine that is now ahead of that. The caller must then call [`catch_up`](Self::catch_up)
+    /// before any method other than this one.
     pub(super) fn run_ahead(&mut self, step: &Count, budget: &Budget) -> Result<Option<&Universe>> {
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;
@@ -189,7 +190,7 @@ impl Timeline {
 
     /// Starts again at `loaded`, with no edits. If no engine can hold that, nothing changes.
     pub(super) fn restart(&mut self, loaded: Pattern, budget: &Budget) -> Result<()> {
-        // The old engine goes before the new one comes, so that the cap holds.
+        // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
         self.universe = Some((self.build)(loaded.clone(), budget.clone())?);
         self.present = loaded.clone();
@@ -204,27 +205,30 @@ impl Timeline {
     /// The place after all the edits of a generation.
     fn end_of(&self, generation: Count) -> Place {
         let edits = self.edits.partition_point(|entry| entry.generation <= generation);
-        (generation, edits)
+        Place { generation, edits }
     }
 
     /// `distance` is how far the user is likely to go back next time.
     fn go_back(&mut self, goal: &Place, distance: Count, budget: &Budget) -> Result<()> {
+        // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
         let start = Instant::now();
         let (base, mut edits) = self.checkpoints.latest(goal).unwrap_or((&self.loaded, 0));
         let mut universe = (self.build)(base.clone(), budget.clone())?;
-        let waypoint = goal.0.checked_sub(&(distance * Count::from(MOVES_AHEAD)));
-        if let Some(waypoint) = waypoint.filter(|it| base.generation() < *it && *it < goal.0) {
+        let waypoint = goal.generation.checked_sub(&(distance * Count::from(MOVES_AHEAD)));
+        if let Some(waypoint) =
+            waypoint.filter(|it| base.generation() < *it && *it < goal.generation)
+        {
             let waypoint = self.end_of(waypoint);
             self.replay(&mut universe, edits, &waypoint, budget)?;
-            edits = waypoint.1;
+            edits = waypoint.edits;
             if start.elapsed() >= CHECKPOINT_TIME {
                 self.checkpoints.keep(&universe.to_pattern()?, edits);
             }
         }
         self.replay(&mut universe, edits, goal, budget)?;
         self.adopt(universe)?;
-        self.undone.extend(self.edits.drain(goal.1..).rev());
+        self.undone.extend(self.edits.drain(goal.edits..).rev());
         self.checkpoints.forget_after(goal);
         Ok(())
     }
@@ -237,11 +241,11 @@ impl Timeline {
         goal: &Place,
         budget: &Budget,
     ) -> Result<()> {
-        for entry in &self.edits[edits..goal.1] {
+        for entry in &self.edits[edits..goal.edits] {
             universe.advance_to(&entry.generation)?;
             entry.edit.apply(universe, &self.build, &self.limits, budget)?;
         }
-        universe.advance_to(&goal.0)
+        universe.advance_to(&goal.generation)
     }
 
     /// Keeps the present as a checkpoint, if enough has been done since the last.

@@ -30,8 +30,9 @@ const GRACE: Duration = Duration::from_secs(3);
 
 pub(super) struct Editor {
     state: Mutex<State>,
-    /// These two tell of a change to the state: one wakes threads, and the other connections.
+    /// Wakes the threads that wait for the state to change.
     wake: Condvar,
+    /// Wakes the async tasks that serve the tabs, when the state changes.
     changes: watch::Sender<()>,
     /// How many requests have arrived and have yet to be carried out.
     pub(super) pending: AtomicUsize,
@@ -51,7 +52,7 @@ pub(super) struct State {
     pub(super) highlights: Highlights,
     /// It stops the questions that are being answered.
     pub(super) cancel_questions: CancelToken,
-    pub(super) curve: Curve,
+    curve: Curve,
     notice: Notice,
 }
 
@@ -86,9 +87,7 @@ impl Editor {
             curve: Default::default(),
             notice: Default::default(),
         };
-        state.record_population();
-        state.tell_of_warnings();
-        state.highlights.want(Wanted::at_first(&state.player.shown.loaded));
+        state.start_pattern();
         Self {
             state: Mutex::new(state),
             wake: Condvar::new(),
@@ -176,9 +175,9 @@ impl State {
             self.record_population();
             self.highlights.drop_if_for_another_rule(&self.player.shown);
         }
-        self.player.make_way();
-        // A move that is only now held must not keep waiting an edit that came after it.
-        if self.player.held.is_some() && self.player.is_awaited() {
+        self.player.interrupt_blocking_step();
+        // A move that needs the user's consent blocks the queue. If a later edit is already waiting, drop the move.
+        if self.player.held.is_some() && self.player.has_caller_waiting() {
             self.player.release(false);
         }
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };
@@ -186,15 +185,19 @@ impl State {
         Ok(true)
     }
 
-    pub(super) fn tell_of_warnings(&mut self) {
+    /// Sets the notice, the highlights and the population curve for a pattern that has just been opened.
+    pub(super) fn start_pattern(&mut self) {
         self.tell(self.source.warnings.join("\n"), false);
+        self.highlights.want(Wanted::at_first(&self.player.shown.loaded));
+        self.curve = Curve::default();
+        self.record_population();
     }
 
     fn tell(&mut self, text: String, is_error: bool) {
         self.notice = Notice { text, is_error, number: self.notice.number + 1 };
     }
 
-    pub(super) fn record_population(&mut self) {
+    fn record_population(&mut self) {
         let (generation, population, _) = self.figures();
         self.curve.record(&generation, &population);
     }

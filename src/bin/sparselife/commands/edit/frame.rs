@@ -22,8 +22,11 @@ const FAINTEST_SHADE: Ink = 5;
 const ALIVE: Ink = 16 + FULL_SHADE;
 const FIRST_LAYER: Ink = 16 * 256;
 
-/// The layer of matches, which covers the cells. Those before it are the colors of regions, and lie under the cells.
-pub(super) const MATCHES: u16 = 6;
+/// The number of colors for regions. Each has a layer, and these first layers lie under the cells.
+pub(super) const REGION_COLORS: u16 = 6;
+
+/// The number of the layer that shows matches, which covers the cells.
+pub(super) const MATCH_LAYER: u16 = REGION_COLORS;
 
 /// The part of the plane that a tab shows.
 #[derive(serde::Deserialize)]
@@ -90,7 +93,7 @@ pub(super) fn draw(
         let mut has_cell = vec![false; length];
         viewport.draw(layer, &mut has_cell, false, true)?;
         for (ink, has_cell) in inks.iter_mut().zip(has_cell) {
-            if has_cell & ((*ink == 0) | (*number == MATCHES)) {
+            if has_cell & ((*ink == 0) | (*number == MATCH_LAYER)) {
                 *ink = FIRST_LAYER + number;
             }
         }

@@ -7,7 +7,7 @@ use sparselife::workbench::{Leeway, Workbench};
 use sparselife::{Budget, CancelToken, Count, Limits, Pattern, Rule, SetOperation};
 
 use super::editor::Editor;
-use super::frame::MATCHES;
+use super::frame::{MATCH_LAYER, REGION_COLORS};
 use super::message::area_of;
 use crate::editing::{Content, Snapshot};
 use crate::failure::Result;
@@ -132,7 +132,7 @@ fn matches(
     let matches = bench.find(haystack, needle, leeway)?;
     let others = bench.replace(&matches, &Pattern::default())?;
     let cells = bench.combine([haystack.clone(), others], SetOperation::Difference)?;
-    Ok((json!({"count": matches.count().to_string()}), vec![(MATCHES, cells)]))
+    Ok((json!({"count": matches.count().to_string()}), vec![(MATCH_LAYER, cells)]))
 }
 
 pub(super) fn capture(
@@ -152,8 +152,8 @@ fn regions(
     let bounds = capture.map().bounds();
     let regions = capture.regions()?;
     let mut layers = Vec::new();
-    for color in 0..MATCHES.min(regions.len().try_into().unwrap_or(u16::MAX)) {
-        let of_this_color = regions.iter().skip(color.into()).step_by(MATCHES.into());
+    for color in 0..REGION_COLORS.min(regions.len().try_into().unwrap_or(u16::MAX)) {
+        let of_this_color = regions.iter().skip(color.into()).step_by(REGION_COLORS.into());
         let mut map = Map::new(bounds, Mark::O);
         map.try_extend(of_this_color.flat_map(|region| region.rects()).copied())?;
         layers.push((color, map.to_pattern_with(Rule::LIFE, limits)?));

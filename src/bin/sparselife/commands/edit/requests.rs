@@ -12,7 +12,6 @@ use sparselife::{Coordinate, Count, Rect, Rule};
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::clip::{Clip, loss_of_markings};
-use super::curve::Curve;
 use super::editor::{Editor, State};
 use super::files::{OwnFile, Source, read_upload};
 use super::highlights::{self, Wanted};
@@ -181,7 +180,10 @@ fn check_is_current(message: &Message, shown: &Snapshot) -> Result {
 fn start_answering(message: &Message, reply: Reply, editor: &Arc<Editor>) -> Result {
     let question: Question = message.parse()?;
     // Play ends, so that the answer is about what shows. A long jump goes on, since what shows stays the same.
-    let is_changing = editor.change(|State { player, .. }| player.playing || player.is_ahead());
+    let is_changing = {
+        let player = &editor.lock().player;
+        player.playing || player.is_ahead()
+    };
     let shown = if is_changing { pause(editor)? } else { editor.lock().player.shown.clone() };
     let cancel = editor.lock().cancel_questions.clone();
     let budget = editor.budget.clone().cancel_on(cancel.clone());
@@ -199,7 +201,7 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
     let limits = &editor.limits;
     let step_length =
         |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
-    let edit = |edit| wait_for(Order::Edit(edit), editor);
+    let edit = |edit| order_and_wait(Order::Edit(edit), editor);
     // A move may take any time, so the requests after it do not wait for it.
     let start = |order| editor.change(|state| state.player.order(order));
     let is_for_life = matches!(
@@ -263,8 +265,8 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
         Request::ToggleDoubling => editor.change(|State { player, .. }| {
             player.doubling_from = player.doubling_from.xor(Some(player.speed));
         }),
-        Request::Undo => return wait_for(Order::Undo, editor),
-        Request::Redo => return wait_for(Order::Redo, editor),
+        Request::Undo => return order_and_wait(Order::Undo, editor),
+        Request::Redo => return order_and_wait(Order::Redo, editor),
         Request::Draw { cells, state } => {
             return edit(Edit::Draw(cells.into_iter().map(|Cell(cell)| (cell, state)).collect()));
         }
@@ -324,13 +326,13 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
 /// Ends play, and returns what shows once the orders before have been carried out.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
-        wait_for(Order::CatchUp, editor)?;
+        order_and_wait(Order::CatchUp, editor)?;
     }
     Ok(editor.lock().player.shown.clone())
 }
 
 /// Ends play, has `order` carried out, and waits for it.
-fn wait_for(order: Order, editor: &Editor) -> Result<Message> {
+fn order_and_wait(order: Order, editor: &Editor) -> Result<Message> {
     let report = editor.change(|state| {
         state.player.pause();
         state.player.order_with_report(order)
@@ -379,14 +381,10 @@ fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {
         Opening::File(name) => (read(attachment, &name)?, Some(name)),
     };
     let warnings = Vec::from_iter(content.document.warnings().iter().map(ToString::to_string));
-    let wanted = Wanted::at_first(&content);
-    wait_for(Order::Open(content), editor)?;
+    order_and_wait(Order::Open(content), editor)?;
     editor.change(|state| {
         state.source = Source { name, file: None, warnings };
-        state.tell_of_warnings();
-        state.highlights.want(wanted);
-        state.curve = Curve::default();
-        state.record_population();
+        state.start_pattern();
     });
     Ok(json!({}).into())
 }
@@ -396,7 +394,7 @@ fn save(editor: &Editor) -> Result<Message> {
         Some(file) => file.check_unchanged().map(|()| file.path.clone())?,
         None => return Err(Failure::failed("this pattern has no file to save to; download it")),
     };
-    let saved = wait_for(Order::Save(path.clone()), editor)?;
+    let saved = order_and_wait(Order::Save(path.clone()), editor)?;
     editor.change(|state| {
         state.source.file = Some(OwnFile::new(path, state.player.shown.pattern.generation()));
     });

@@ -76,8 +76,8 @@ pub(super) struct Server {
 struct Guard {
     port: u16,
     secret: String,
-    /// Other users can read the command line of a browser. So that gets this other secret, which leads to the page
-    /// once.
+    /// The secret in the address that the browser is started with. It works only once, because other users of the
+    /// machine can read a browser's command line.
     one_time_secret: String,
     is_spent: AtomicBool,
 }

@@ -12,7 +12,7 @@ import { state } from "./state.js";
 const SELECTION = "#4c9fff";
 
 /** Grid lines show once a cell is so many CSS pixels wide. */
-const GRID_LINE_WIDTH = 6;
+const GRID_FROM_CELL_WIDTH = 6;
 
 const screen = contextOf(canvas, { alpha: false });
 
@@ -79,7 +79,7 @@ export function paintCells(context, palette) {
       context.fillRect(...boxOf(areaOf(cell)));
     }
   }
-  if (state.showsGridLines && 2 ** camera.zoom > GRID_LINE_WIDTH * devicePixelRatio - 0.01) {
+  if (state.showsGridLines && 2 ** camera.zoom > GRID_FROM_CELL_WIDTH * devicePixelRatio - 0.01) {
     paintGridLines(context, palette, contrast);
   }
   const found = status?.highlights?.found;

@@ -10,6 +10,12 @@ import { changed, state } from "./state.js";
 /** The camera's position is counted in cells, with so many bits after the point. */
 const FRACTION = 16n;
 
+/** A number of pixels keeps so many bits after the point while it is converted to or from a bigint. */
+const PIXEL_BITS = 24;
+
+/** How many more bits that is than the camera's position has. */
+const EXTRA_BITS = PIXEL_BITS - Number(FRACTION);
+
 /** The widths of a cell at which zooming in comes to rest. Further out it rests at each power of two. */
 const CELL_WIDTHS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
 const CLOSEST = 7;
@@ -32,7 +38,8 @@ let glide = null;
  */
 function distanceOf(pixels) {
   const whole = Math.floor(camera.zoom);
-  return BigInt(Math.round(pixels * 2 ** (whole - camera.zoom + 24))) << BigInt(-whole - 8);
+  const scaled = Math.round(pixels * 2 ** (whole - camera.zoom + PIXEL_BITS));
+  return BigInt(scaled) << BigInt(-whole - EXTRA_BITS);
 }
 
 /**
@@ -41,7 +48,7 @@ function distanceOf(pixels) {
  */
 function pixelsOf(distance) {
   const whole = Math.floor(camera.zoom);
-  return Number(distance << BigInt(whole + 8)) * 2 ** (camera.zoom - whole - 24);
+  return Number(distance << BigInt(whole + EXTRA_BITS)) * 2 ** (camera.zoom - whole - PIXEL_BITS);
 }
 
 /**

@@ -53,7 +53,7 @@ export function connect(onOpen, onUpdate) {
     if (header.type === "update") {
       onUpdate(message);
     } else if (header.error) {
-      // A view is sent with no wish for a reply, but may still be refused.
+      // The server does not reply to a view message unless it refuses it.
       const fail = waiting.get(header.id)?.reject ?? ((error) => tell([error.message], true));
       fail(new Error(header.error));
     } else {

@@ -20,7 +20,7 @@ const MATCH = FIRST_LAYER + 6;
 /** With more pixels of matches than this, they stand out by their color alone. */
 const MOST_HALOS = 20_000;
 
-/** The ground and the cells of a rule with no colors of its own, and of a map. They are those of `sparselife draw`. */
+/** The colors for every two-state rule, and for maps, in which `wall` is the color of X. */
 const PLAIN = {
   dark: { ground: 0x121720, cell: 0x7fe7c4, wall: 0x8793a8 },
   light: { ground: 0xffffff, cell: 0x0b2f4f, wall: 0x333e52 },
@@ -77,7 +77,7 @@ export class Frame {
   /**
    * @param {FrameHeader} header
    * @param {ArrayBuffer} bytes
-   * @param {HTMLCanvasElement} [canvas] That of a frame which will not be shown again.
+   * @param {HTMLCanvasElement} [canvas] A canvas to reuse, from a frame that will not be shown again.
    */
   constructor(header, bytes, canvas = create("canvas")) {
     /** What was asked for, and the part of it that was drawn. */

@@ -133,8 +133,9 @@ function draw(time) {
   if (state.keepsFitted) {
     keepFitted(wholeArea());
   }
-  const wanted = JSON.stringify(view());
-  if (wanted !== sentView && send({ type: "view", ...view() })) {
+  const currentView = view();
+  const wanted = JSON.stringify(currentView);
+  if (wanted !== sentView && send({ type: "view", ...currentView })) {
     sentView = wanted;
   }
   for (; unseen > 0; unseen--) {
@@ -144,7 +145,7 @@ function draw(time) {
   paintBoard(colors.palette);
   showStatus(status, time);
   // It tells assistive tools, and tests, that what shows is about to change.
-  const isWaiting = isGliding() || state.strokes.length > 0 || !state.frame?.isOf(view());
+  const isWaiting = isGliding() || state.strokes.length > 0 || !state.frame?.isOf(currentView);
   const isActing = state.actions > 0 && !document.querySelector("dialog[open]");
   canvas.ariaBusy = String(isWaiting || isActing || status.isBusy || !isUpToDate());
 }

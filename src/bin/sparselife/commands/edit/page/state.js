@@ -16,12 +16,12 @@
  * @property {boolean} isBusy
  * @property {number} speed A step is 2 to this power generations. Below 0 it is one, and steps come more slowly.
  * @property {boolean} isDoubling
- * @property {string | null} heldGoal That of a move which would undo edits, and so waits for an answer.
+ * @property {string | null} heldGoal The goal of a move that would undo edits, and so waits for an answer.
  * @property {{reached: string | null, goal: string | null} | null} progress Of an order that is taking long.
  * @property {boolean} isUnsaved
  * @property {boolean} canUndo
  * @property {boolean} canRedo
- * @property {string | null} name That of the file.
+ * @property {string | null} name The name of the file.
  * @property {string | null} savedGeneration What the file holds, if there is one that can be saved to.
  * @property {{text: string, isError: boolean, number: number}} notice
  * @property {[number, number][]} curve Generations and their populations.
