@@ -25,6 +25,7 @@ use failure::Failure;
     name = "sparselife",
     version,
     max_term_width = 100,
+    mut_subcommands = options::headings::put_in_order,
     after_help = "\
 Example:
   sparselife run patterns/gosper-gun.rle -g 1e9

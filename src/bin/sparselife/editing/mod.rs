@@ -1,7 +1,9 @@
-//! A pattern that is run, edited and wound back, apart from any screen. `view` and `edit` both show one.
+//! A pattern that is run, edited and wound back, apart from any screen. `view` and `edit` both show
+//! one.
 //!
-//! A screen gives orders to the [`Player`], which queues them for the `Worker`. On the worker's thread, a `Session`
-//! carries them out on the `Timeline` and on files. Imports run in that direction only.
+//! A screen gives orders to the [`Player`], which queues them for the `Worker`. On the worker's
+//! thread, a `Session` carries them out on the `Timeline` and on files. Imports run in that
+//! direction only.
 
 mod checkpoints;
 mod content;
@@ -24,7 +26,7 @@ use timeline::Timeline;
 use worker::Worker;
 
 use crate::failure::{Failure, Result};
-use crate::options::{EngineOptions, LimitOptions, MemoryOption, values};
+use crate::options::{EngineOptions, LimitOptions, MemoryOption, headings, values};
 use crate::report::Counting;
 
 /// Checkpoints take at most so many bytes, and at most one part in so many of `--memory`.
@@ -38,8 +40,9 @@ pub(crate) struct EditingOptions {
     #[command(flatten)]
     memory: MemoryOption,
 
-    /// Stop any one step or jump after this long, such as 30s
+    /// Stop any single step or jump that takes longer than this, such as 30s
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    #[arg(help_heading = headings::LIMITS)]
     timeout: Option<Duration>,
 
     #[command(flatten)]

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod collection;
+pub(crate) mod headings;
 mod input;
 mod output;
 mod pick;

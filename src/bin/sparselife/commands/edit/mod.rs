@@ -1,7 +1,8 @@
 //! `sparselife edit`.
 //!
-//! The `server` gives the files of `page/` to a browser, and each tab then opens a WebSocket, its `connection`. A tab
-//! holds only its view and its selection. The pattern and its history are in the one `Editor` that all tabs share.
+//! The `server` gives the files of `page/` to a browser, and each tab then opens a WebSocket, its
+//! `connection`. A tab holds only its view and its selection. The pattern and its history are in
+//! the one `Editor` that all tabs share.
 //!
 //! | Thread | Its job |
 //! |---|---|
@@ -38,7 +39,8 @@ use crate::failure::Result;
 use crate::options::Input;
 use crate::{console, signals};
 
-/// The least time between two steps. It is a little less than a frame of most screens, so that none is missed.
+/// The least time between two steps. It is a little less than a frame of most screens, so that none
+/// is missed.
 const FRAME: Duration = Duration::from_micros(1_000_000 / 64);
 
 /// The apgcode of the empty pattern, which stands in for an input.
@@ -46,12 +48,13 @@ const EMPTY: &str = "xs0_0";
 
 /// Watch and edit a pattern or a map in a browser
 ///
-/// It prints the address of a page, which only this machine can reach, and opens it. The page can save to the input
-/// and to no other file. Ctrl-C ends the program, and any unsaved edits are then written to a new file.
+/// Starts a web server that only this machine can reach, prints its address, and opens it in a
+/// browser. The page can save to the input file and to no other. Ctrl-C ends the program and writes
+/// any unsaved edits to a new file.
 #[derive(Args, Debug)]
 #[command(mut_arg("file", |file| {
-    let help = "A pattern or a map in any format, an apgcode, a name such as gosper-gun, or - for standard input \
-                [default: an empty pattern]";
+    let help = "The pattern or map to open: a file in any format, an apgcode, a name such as \
+                gosper-gun, or - for standard input [default: an empty pattern]";
     file.required(false).default_value(EMPTY).hide_default_value(true).value_name("INPUT").help(help)
 }))]
 #[command(after_help = "\
@@ -59,11 +62,11 @@ Examples:
   sparselife edit patterns/gosper-gun.rle
   sparselife edit --rule B36/S23 --no-open")]
 pub(crate) struct Edit {
-    /// The port to listen on [default: any free one]
+    /// Listen on this port [default: any free port]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
 
-    /// Print the address, but do not open a browser
+    /// Print the editor's address, but do not open a browser
     #[arg(long)]
     no_open: bool,
 

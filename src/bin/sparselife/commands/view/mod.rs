@@ -1,7 +1,7 @@
 //! `sparselife view`.
 //!
-//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`. The viewer's
-//! `Player` runs and edits the pattern.
+//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`.
+//! The viewer's `Player` runs and edits the pattern.
 
 mod board;
 mod camera;
@@ -44,15 +44,16 @@ const FRAME: Duration = Duration::from_millis(32);
 Example:
   sparselife view patterns/spacefiller.rle --play"))]
 pub(crate) struct View {
-    /// Start playing at once
+    /// Start running the pattern as soon as the viewer opens
     #[arg(long)]
     play: bool,
 
-    /// The colors
+    /// Use this color theme
     #[arg(long, value_name = "NAME", default_value = "dark")]
     theme: ThemeName,
 
-    /// Light a pixel fully for any live cell, in place of shading it by density
+    /// When zoomed out, light a pixel fully if it covers any live cell, instead of shading it by
+    /// density
     #[arg(long)]
     no_shading: bool,
 
