@@ -1,14 +1,16 @@
-//! The engines for every rule that is not two-state. None knows another.
+//! The engines for every rule that is not a two-state rule on the 3x3 neighborhood, and [`load`],
+//! which picks one for a pattern. The engines are independent of each other.
 //!
-//! | Engine | Holds | For |
-//! |---|---|---|
-//! | `sparse` | A hash map of cells to states | Every rule: it is the reference |
-//! | `planes` | Tiles of bit planes | Generations, History and Super |
-//! | `patches` | Squares of bytes | Larger than Life, by running totals |
-//! | `changes` | Squares of bytes, and the cells that are due | Tables, cell by cell |
+//! | Module | Rules | Storage | Method |
+//! |---|---|---|---|
+//! | `sparse` | All | A hash map of cells to states | Applies the rule as written, as a reference |
+//! | `planes` | Generations, History, Super | Tiles of bit planes | Bitwise operations on whole rows |
+//! | `patches` | Larger than Life | Tiles with a byte per cell | Running totals of neighbors |
+//! | `changes` | Rule tables | Tiles with a byte per cell | Looks up the cells next to a change |
 //!
-//! The last three all answer to the name [`Engine::Tiles`]. HashLife is the same as for two states, with other
-//! `leaves`. Without the `states` feature there is only the first.
+//! Users select any of the last three as [`Engine::Tiles`]. These rules share the HashLife engine
+//! with two-state rules, and `leaves` supplies the leaf types that it needs for them. Without the
+//! `states` feature, only `sparse` is compiled.
 
 mod blocks;
 #[cfg(feature = "states")]
@@ -27,14 +29,14 @@ mod verdicts;
 
 pub(crate) use blocks::StateTiles;
 #[cfg(feature = "states")]
-use changes::Changes;
+use changes::ChangeEngine;
 #[cfg(feature = "states")]
 use leaves::{ByteLeaf, PlaneLeaf};
 #[cfg(feature = "states")]
-use patches::Patches;
+use patches::PatchEngine;
 #[cfg(feature = "states")]
-use planes::Planes;
-use sparse::Sparse;
+use planes::PlaneEngine;
+use sparse::SparseEngine;
 
 use super::{Engine, Goal, Stepper, Threads};
 #[cfg(feature = "states")]
@@ -44,17 +46,18 @@ use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
 use crate::rule::{Family, Rule};
 
-/// The engine that `auto` uses where HashLife cannot run.
+/// The engine that `auto` uses for a rule that HashLife cannot run.
 pub(crate) const WITHOUT_HASHLIFE: Engine =
     if cfg!(feature = "states") { Engine::Tiles } else { Engine::Sparse };
 
-/// The engines that list their cells start within this rectangle. From there, no run that could ever
-/// end takes a cell past `i64`.
+/// Returns the rectangle within which the sparse and tile engines accept cells. These engines use
+/// `i64` coordinates, and no run could last long enough to carry a cell from here out of that
+/// range.
 pub(crate) fn listable() -> Rect {
     Rect::from_corners((-1 << 62, -1 << 62), (1 << 62, 1 << 62))
 }
 
-/// Puts the cells of `pattern` into the engine that has the name `engine` and suits its rule.
+/// Loads `pattern` into the implementation of `engine` that supports the pattern's rule.
 pub(crate) fn load(
     engine: Engine,
     pattern: &Pattern,
@@ -72,18 +75,18 @@ pub(crate) fn load(
     Ok(match (engine, rule.family()) {
         (Engine::Sparse, _) => {
             limits.check(Limit::Cells, cells.shape().population().saturating_u64())?;
-            Box::new(Sparse::load(cells, &rule, meter)?)
+            Box::new(SparseEngine::load(cells, &rule, meter)?)
         }
         #[cfg(feature = "states")]
-        (Engine::Tiles, _) if plane_kernel::suits(&rule) => {
-            Box::new(Planes::load(cells, &rule, threads, meter)?)
+        (Engine::Tiles, _) if plane_kernel::supports(&rule) => {
+            Box::new(PlaneEngine::load(cells, &rule, threads, meter)?)
         }
         #[cfg(feature = "states")]
         (Engine::Tiles, Family::Range(range)) => {
-            Box::new(Patches::load(cells, range, rule.grid(), threads, meter)?)
+            Box::new(PatchEngine::load(cells, range, rule.grid(), threads, meter)?)
         }
         #[cfg(feature = "states")]
-        (Engine::Tiles, _) => Box::new(Changes::load(cells, &rule, meter)?),
+        (Engine::Tiles, _) => Box::new(ChangeEngine::load(cells, &rule, meter)?),
         #[cfg(not(feature = "states"))]
         (Engine::Tiles | Engine::HashLife | Engine::StreamLife, _) => {
             let cause = format!(
@@ -102,7 +105,8 @@ pub(crate) fn load(
     })
 }
 
-/// Loads HashLife or StreamLife with the quickest leaves for the pattern, if `engine` is one and can run it.
+/// Loads `pattern` into HashLife or StreamLife, with the fastest leaf type that can hold it.
+/// Returns `None` if `engine` is neither of those, or cannot run the pattern.
 #[cfg(feature = "states")]
 fn load_tree(
     engine: Engine,
@@ -118,7 +122,7 @@ fn load_tree(
         Engine::HashLife if bit_leaf::can_hold(pattern) => {
             Box::new(Jumper::load(Method::hashlife(&rule), pattern, threads, meter)?)
         }
-        Engine::HashLife if plane_kernel::suits(&rule) => {
+        Engine::HashLife if plane_kernel::supports(&rule) => {
             Box::new(Jumper::<PlaneLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)
         }
         Engine::HashLife if has_hashlife(&rule) => {
@@ -128,49 +132,52 @@ fn load_tree(
     }))
 }
 
-/// Whether HashLife can run `rule`.
+/// Returns whether HashLife can run `rule`.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
-    cfg!(feature = "states") && !matches!(rule.family(), Family::Range(it) if !it.is_local())
+    cfg!(feature = "states") && !matches!(rule.family(), Family::Range(range) if !range.is_local())
 }
 
-/// Roughly the nanoseconds that one generation of one tile takes, if the rule's tiles are bit planes.
-/// Otherwise they hold bytes.
+/// Estimates the nanoseconds that one generation of one tile takes, if the tile engine for `rule`
+/// stores bit planes. Returns `None` if it stores a byte per cell.
 pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
     #[cfg(feature = "states")]
-    if plane_kernel::suits(rule) {
-        return Some(Planes::time_per_tile(rule));
+    if plane_kernel::supports(rule) {
+        return Some(PlaneEngine::time_per_tile(rule));
     }
     None
 }
 
-/// About the bytes that so many tiles of 64x64 cells count for against the memory cap.
+/// Estimates the bytes that `tiles` tiles of 64x64 cells count for against the memory cap.
 pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
     tiles.saturating_mul(64 * BYTES_PER_STATE_BLOCK)
 }
 
-/// Fails unless an engine that lists its cells can hold `cells`, in so many bytes for each block.
-fn check_listable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
+/// Checks that `cells` lie within [`listable`], and that they fit under the memory cap if each 8x8
+/// block takes `bytes_per_block`.
+fn check_loadable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
     if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
-        return Err(beyond_listable());
+        return Err(out_of_range_error());
     }
     meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))
 }
 
-/// Fails unless an engine that lists its cells can hold `cell`.
-fn check_cell_listable(cell: Point) -> Result<()> {
-    if listable().contains(cell) { Ok(()) } else { Err(beyond_listable()) }
+/// Checks that `cell` lies within [`listable`].
+fn check_cell_in_range(cell: Point) -> Result<()> {
+    if listable().contains(cell) { Ok(()) } else { Err(out_of_range_error()) }
 }
 
+/// Returns the error for a cell outside [`listable`].
 #[cold]
-fn beyond_listable() -> Error {
+fn out_of_range_error() -> Error {
     let cause = "a cell lies more than 2^62 from the origin, where only the tree engines can \
                  follow, and only at range 1";
     Error::new(ErrorKind::OutOfRange, cause)
 }
 
-/// Calls `step` until the goal is reached or its work is done, as [`Stepper::step`] must. `step` advances by
-/// at most the generations that it is given, and returns how many.
-fn step_towards(
+/// Implements [`Stepper::step`] by calling `step` until the goal's generations are complete or its
+/// work is spent. `step` advances by at most the generations that it is given, and returns how many
+/// it completed.
+fn step_toward(
     goal: &Goal<'_>,
     meter: &mut Meter<'_>,
     mut step: impl FnMut(&Count, &mut Meter<'_>) -> Result<Count>,
@@ -181,7 +188,7 @@ fn step_towards(
         match step(&rest, meter) {
             Ok(generations) => rest.0 -= generations.0,
             Err(error) if rest == *goal.generations => return Err(error),
-            // The generations that were made must be reported. The next call meets the error again.
+            // Report the generations that were completed. The next call will hit the error again.
             Err(_) => break,
         }
         if rest.is_zero() || meter.spent() >= pause_at {

@@ -1,6 +1,7 @@
-//! The reference: a hash map of cells to states, written to be read.
+//! The reference engine for rules with many states or a long range: a hash map of cells to states.
+//! It is written for clarity rather than speed, and the faster engines are tested against it.
 
-use super::{check_cell_listable, check_listable};
+use super::{check_cell_in_range, check_loadable};
 use crate::base::{
     AROUND, Bounds, Count, Error, HashMap, Meter, Point, Rect, Result, bytes_per_entry,
     out_of_memory,
@@ -11,17 +12,17 @@ use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Family, Grid, RangeRule, Rule, State};
 
 /// The cells that are not in state 0.
-type Cells = HashMap<Point, State>;
+type StateMap = HashMap<Point, State>;
 
-/// The next generation under a rule of range 1: each cell, and each beside one, is judged by the
-/// states around it.
-fn successor(cells: &Cells, rule: &Rule, meter: &mut Meter<'_>) -> Result<Cells> {
-    let around = |cell: Point| AROUND.map(|(dx, dy)| near(rule.grid(), cell, dx, dy));
+/// Returns the next generation under a rule of range 1, by applying the rule to each stored cell
+/// and each of its neighbors.
+fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<StateMap> {
+    let around = |cell: Point| AROUND.map(|(dx, dy)| neighbor_at(rule.grid(), cell, dx, dy));
     let state = |cell: Option<Point>| cell.and_then(|cell| cells.get(&cell).copied()).unwrap_or(0);
-    let mut next = Cells::default();
+    let mut next = StateMap::default();
     for cell in cells.keys().flat_map(|&cell| around(cell)).flatten() {
         let mut work = 100;
-        make_room(&mut next, cells, meter)?;
+        reserve_entry(&mut next, cells, meter)?;
         next.entry(cell).or_insert_with(|| rule.next_state(&around(cell).map(state), &mut work));
         meter.spend(work)?;
     }
@@ -29,26 +30,32 @@ fn successor(cells: &Cells, rule: &Rule, meter: &mut Meter<'_>) -> Result<Cells>
     Ok(next)
 }
 
-/// The same under Larger than Life: each cell adds its weight to the sum of every cell that has it in range.
+/// Returns the next generation under a Larger than Life rule. Each stored cell adds its weight to
+/// the sum of every cell that has it as a neighbor, and the sums then determine the next states.
+///
+/// `is_odd` says whether the current generation is odd, which matters under B0.
 fn successor_in_range(
-    cells: &Cells,
+    cells: &StateMap,
     rule: &RangeRule,
     grid: &Grid,
     is_odd: bool,
     meter: &mut Meter<'_>,
-) -> Result<Cells> {
+) -> Result<StateMap> {
     let mut sums = HashMap::<Point, i32>::default();
     let mut add = |cell: Point, weight: i32| {
-        meter.spend(20).and_then(|()| make_room(&mut sums, cells, meter))?;
+        meter.spend(20)?;
+        reserve_entry(&mut sums, cells, meter)?;
         *sums.entry(cell).or_default() += weight;
         Ok::<(), Error>(())
     };
     for (&cell, &state) in cells {
-        // A cell is judged even if it has nothing in range.
+        // A stored cell needs a next state even if it has no neighbors.
         add(cell, 0)?;
         let state_weight = rule.state_weight(state);
         for (dx, dy) in rule.neighbors.offsets().take_while(|_| state_weight != 0) {
-            let Some(middle) = near(grid, cell, (-dx).into(), (-dy).into()) else { continue };
+            let Some(middle) = neighbor_at(grid, cell, (-dx).into(), (-dy).into()) else {
+                continue;
+            };
             let dy = if rule.is_upside_down(middle, grid) { -dy } else { dy };
             add(middle, state_weight * rule.neighbors.weight(dx, dy))?;
         }
@@ -59,16 +66,23 @@ fn successor_in_range(
     Ok(next.filter(|&(_, state)| state != 0).collect())
 }
 
-/// The cell so far from `cell`, unless a wall is in the way.
-fn near(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
+/// Returns the cell at the offset (`dx`, `dy`) from `cell`, following the grid's joins. Returns
+/// `None` if the offset leads beyond a wall.
+fn neighbor_at(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
     grid.resolve(Point::new(cell.x + dx, cell.y + dy))
 }
 
-/// An entry of a map, another of the map that is made from that, and a block of a snapshot.
+/// The memory to allow for each cell: an entry in the map being filled, an entry in the map that is
+/// built from it, and a block of a snapshot.
 const BYTES_PER_CELL: u64 = 2 * bytes_per_entry::<(Point, u32)>() + BYTES_PER_STATE_BLOCK;
 
-/// For one more entry.
-fn make_room<T>(map: &mut HashMap<Point, T>, cells: &Cells, meter: &Meter<'_>) -> Result<()> {
+/// Reserves space for one more entry in `map`. If the map must grow, checks first that it will fit
+/// under the memory cap together with `cells`, the current generation.
+fn reserve_entry<T>(
+    map: &mut HashMap<Point, T>,
+    cells: &StateMap,
+    meter: &Meter<'_>,
+) -> Result<()> {
     if map.len() == map.capacity() {
         meter.need_room_for(
             cells.allocation_size() as u64 + 2 * map.len() as u64 * BYTES_PER_CELL,
@@ -77,28 +91,31 @@ fn make_room<T>(map: &mut HashMap<Point, T>, cells: &Cells, meter: &Meter<'_>) -
     map.try_reserve(1).map_err(out_of_memory)
 }
 
-pub(super) struct Sparse {
-    cells: Cells,
+/// The hash map engine.
+pub(super) struct SparseEngine {
+    cells: StateMap,
     rule: Rule,
 }
 
-impl Sparse {
+impl SparseEngine {
     pub(super) fn load(tree: &StateTree, rule: &Rule, meter: &mut Meter<'_>) -> Result<Self> {
-        check_listable(tree, BYTES_PER_CELL, meter)?;
-        let mut cells = Cells::default();
+        check_loadable(tree, BYTES_PER_CELL, meter)?;
+        let mut cells = StateMap::default();
         for (cell, state) in tree.cells_in(Rect::ALL) {
-            meter.spend(20).and_then(|()| make_room(&mut cells, &Cells::default(), meter))?;
+            meter.spend(20)?;
+            reserve_entry(&mut cells, &StateMap::default(), meter)?;
             cells.insert(cell, state);
         }
         Ok(Self { cells, rule: rule.clone() })
     }
 
+    /// Returns the cells in odd states, which are the live cells under History and Super.
     fn odd_cells(&self) -> impl Iterator<Item = Point> {
         self.cells.iter().filter(|&(_, state)| state % 2 == 1).map(|(&cell, _)| cell)
     }
 }
 
-impl Stepper for Sparse {
+impl Stepper for SparseEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         meter.spend(100)?;
         let next = match self.rule.family() {
@@ -121,8 +138,8 @@ impl Stepper for Sparse {
             self.cells.remove(&cell);
             return Ok(());
         }
-        check_cell_listable(cell)?;
-        make_room(&mut self.cells, &Cells::default(), meter)?;
+        check_cell_in_range(cell)?;
+        reserve_entry(&mut self.cells, &StateMap::default(), meter)?;
         self.cells.insert(cell, state);
         Ok(())
     }

@@ -1,61 +1,80 @@
-//! Any rule of range 1, sped up by remembering what it made of each neighborhood.
+//! A cache from a cell's 3x3 neighborhood to its next state, which speeds up any rule of range 1.
+//!
+//! Applying a rule table directly is slow, but most patterns contain few distinct neighborhoods.
+//! The `changes` engine and HashLife's byte leaves therefore evaluate cells through this cache.
 
 use crate::base::{Result, Work, out_of_memory};
 use crate::rule::{Rule, State};
 
-/// What a cell costs if its neighborhood is remembered.
+/// The work of evaluating one cell whose neighborhood is in the cache.
 pub(super) const WORK_PER_CELL: Work = 3;
 
-/// The table starts with two to the one power of slots, and grows to the other if they are too few.
-const FIRST_BITS: u32 = 10;
-const MOST_BITS: u32 = 16;
+/// The base-2 logarithm of the number of slots in a new cache.
+const INITIAL_SLOT_BITS: u32 = 10;
 
-/// Three rows of three states, with the verdict in the spare byte of the middle one. All zeros is
-/// true of every rule that can be loaded.
+/// The base-2 logarithm of the number of slots at which the cache stops growing.
+const MAX_SLOT_BITS: u32 = 16;
+
+/// One cache entry: a neighborhood and the next state of its center cell.
+///
+/// An all-zero slot says that empty space stays empty. That is true of every rule that can be
+/// loaded, so unused slots need no marker.
 #[derive(Clone, Copy, Default)]
 #[repr(align(16))]
 struct Slot {
+    /// The three states of the upper row in bytes 0 to 2, and of the lower row in bytes 4 to 6.
     outer: u64,
+    /// The three states of the middle row in bytes 0 to 2, and the next state in byte 3.
     middle: u32,
 }
 
+/// A direct-mapped cache of a rule's results: a neighborhood's hash selects one slot, and a miss
+/// overwrites that slot.
 pub(crate) struct Verdicts {
     rule: Rule,
-    /// The bytes of the upper and lower rows that the rule looks at.
+    /// Selects the bytes of [`Slot::outer`] that the rule depends on.
     outer_mask: u64,
-    /// A neighborhood has one slot, and takes it from any other.
     slots: Vec<Slot>,
-    /// What leaves the bits of a hash that choose its slot.
+    /// The right shift that turns a hash into a slot index.
     shift: u32,
+    /// The number of misses since the cache last grew.
     misses: usize,
 }
 
 impl Verdicts {
     pub(super) fn new(rule: Rule) -> Self {
-        let bytes = rule.cells_seen().map(|is_seen| if is_seen { u8::MAX } else { 0 });
-        let [a, b, c, _, _, _, x, y, z] = bytes;
-        let outer_mask = u64::from_le_bytes([a, b, c, 0, x, y, z, 0]);
-        let slots = vec![Slot::default(); 1 << FIRST_BITS];
-        Self { rule, outer_mask, slots, shift: 64 - FIRST_BITS, misses: 0 }
+        let bytes = rule.cells_seen().map(|is_neighbor| if is_neighbor { u8::MAX } else { 0 });
+        let [nw, n, ne, _, _, _, sw, s, se] = bytes;
+        let outer_mask = u64::from_le_bytes([nw, n, ne, 0, sw, s, se, 0]);
+        let slots = vec![Slot::default(); 1 << INITIAL_SLOT_BITS];
+        Self { rule, outer_mask, slots, shift: 64 - INITIAL_SLOT_BITS, misses: 0 }
     }
 
+    /// Returns the bytes allocated.
     pub(super) fn bytes(&self) -> u64 {
         size_of_val(&*self.slots) as u64
     }
 
-    /// Call it now and then, to let the table grow.
+    /// Replaces the cache with an empty one four times as large, if there have been many misses.
+    /// Look-ups never allocate, so the owner should call this regularly.
     #[inline]
     pub(super) fn review(&mut self) -> Result<()> {
-        if self.misses > self.slots.len() / 4 && self.slots.len() < 1 << MOST_BITS {
-            let (mut slots, length) = (Vec::new(), 4 * self.slots.len());
+        if self.misses > self.slots.len() / 4 && self.slots.len() < 1 << MAX_SLOT_BITS {
+            let length = 4 * self.slots.len();
+            let mut slots = Vec::new();
             slots.try_reserve_exact(length).map_err(out_of_memory)?;
             slots.resize(length, Slot::default());
-            (self.slots, self.shift, self.misses) = (slots, 64 - length.ilog2(), 0);
+            self.slots = slots;
+            self.shift = 64 - length.ilog2();
+            self.misses = 0;
         }
         Ok(())
     }
 
-    /// What becomes of a cell. Each word has three states of a row in its low bytes, from the west.
+    /// Returns the next state of a cell, and adds the cost to `work`.
+    ///
+    /// Each word holds one row of the cell's neighborhood in its three low bytes, from west to
+    /// east. The high byte is ignored.
     #[inline(always)]
     pub(super) fn next_state(&mut self, [above, row, below]: [u32; 3], work: &mut Work) -> State {
         let outer = (u64::from(above) | u64::from(below) << 32) & self.outer_mask;
@@ -65,9 +84,10 @@ impl Verdicts {
             .wrapping_add(u64::from(middle).wrapping_mul(0xc2b2_ae3d_27d4_eb4f));
         let index = (hash >> self.shift) as usize;
         let mut slot = self.slots[index];
+        // The shift drops the cached next state, so that only the neighborhoods are compared.
         if (slot.outer ^ outer) | u64::from((slot.middle ^ middle) << 8) != 0 {
             let cost;
-            (slot, cost) = self.judge(outer, middle);
+            (slot, cost) = self.evaluate(outer, middle);
             self.slots[index] = slot;
             *work += cost;
         }
@@ -75,13 +95,15 @@ impl Verdicts {
         (slot.middle >> 24) as State
     }
 
+    /// Applies the rule to a neighborhood that is not in the cache. Returns the slot to store, and
+    /// the work that it took.
     #[cold]
-    fn judge(&mut self, outer: u64, middle: u32) -> (Slot, Work) {
-        let ([a, b, c, _, x, y, z, _], [west, own, east, _]) =
-            (outer.to_le_bytes(), middle.to_le_bytes());
+    fn evaluate(&mut self, outer: u64, middle: u32) -> (Slot, Work) {
+        let [nw, n, ne, _, sw, s, se, _] = outer.to_le_bytes();
+        let [w, center, e, _] = middle.to_le_bytes();
         let mut work = 0;
-        let verdict = self.rule.next_state(&[a, b, c, west, own, east, x, y, z], &mut work);
+        let next = self.rule.next_state(&[nw, n, ne, w, center, e, sw, s, se], &mut work);
         self.misses = self.misses.saturating_add(1);
-        (Slot { outer, middle: middle | u32::from(verdict) << 24 }, work)
+        (Slot { outer, middle: middle | u32::from(next) << 24 }, work)
     }
 }

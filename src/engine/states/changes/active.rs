@@ -1,57 +1,75 @@
-//! Many generations in which few cells change, as under a turmite or a worm.
+//! A fast path of the `changes` engine, for rules in which very few cells can change at a time,
+//! such as Langton's ant and other turmites.
 //!
-//! Under such a rule nearly every cell is *passive*: a neighborhood of passive states leaves its middle as it
-//! is. Each of the other, *active* cells has *targets*, which are the cells that may change because of it. An
-//! ant's are its own cell and the one ahead. If the active cells are few, they are kept in a list and only their
-//! targets are looked up: two cells for an ant, where its changes would make eight due.
+//! Under such a rule most states are *passive*: if a neighborhood has only passive states, its
+//! center does not change. The other states are *active*. The *targets* of an active cell are the
+//! cells that may change because of it. An ant's targets are its own cell and the cell ahead of it.
+//!
+//! The engine's *ordinary* method marks every cell next to a change as dirty, and evaluates all of
+//! those. If there are few active cells, this module keeps them in a list and evaluates only their
+//! targets. For an ant that is two cells, where the ordinary method would evaluate eight.
+//!
+//! Building the list takes a *search* of all the engine's squares (its tiles of 32x32 cells), so it
+//! is attempted only occasionally. Whenever the list cannot handle a generation, the ordinary
+//! method takes over.
 
-use super::Changes;
-use super::place::{Lines, Place, rect_of};
+use super::ChangeEngine;
+use super::coordinates::{CellRef, LineMasks, rect_of};
 use crate::base::{Meter, Rect, Work, ones};
 use crate::rule::{Diagram, MIDDLE, State};
 
-/// The most active cells.
-const MOST_ACTIVE: usize = 64;
+/// The most active cells for which the list is used.
+const MAX_ACTIVE_CELLS: usize = 64;
 
-/// What a generation costs besides its look-ups, and a search of one square for active cells.
+/// The fixed work of a generation that uses the list, in addition to its look-ups.
 const WORK_PER_GENERATION: Work = 20;
-const WORK_PER_SEARCH: Work = 1000;
 
-/// What a cell that is looked up here costs, when that is weighed against a generation of rows.
+/// The work of searching one square for active cells.
+const SEARCH_WORK_PER_SQUARE: Work = 1000;
+
+/// The estimated work of evaluating one cell from the list, for comparison with the ordinary
+/// method.
 const WORK_PER_TARGET: Work = 10;
 
-/// The list is not tried after a generation of rows that cost more than this.
-const MOST_WORK: Work = 60 * MOST_ACTIVE as Work;
+/// No search is made after an ordinary generation that took more work than this.
+const MAX_WORK_TO_SEARCH: Work = 60 * MAX_ACTIVE_CELLS as Work;
 
-/// A run must do so many times the work of a search before the next: at first the least, and twice as much after
-/// each search that does not lead to a long use of the list.
-const LEAST_WAIT: Work = 4;
-const MOST_WAIT: Work = 1024;
-const LONG_USE: u64 = 64;
+/// The initial and the largest value of [`ActiveList::backoff`].
+const MIN_BACKOFF: Work = 4;
+const MAX_BACKOFF: Work = 1024;
 
+/// Using the list for this many generations in one call resets the backoff.
+const GENERATIONS_TO_RESET_BACKOFF: u64 = 64;
+
+/// The list of active cells, and the counters that decide when to rebuild it.
 pub(super) struct ActiveList {
-    /// For each state, the places in a neighborhood where it is active, a bit each.
+    /// For each state, a bit for each position in a 3x3 neighborhood, in reading order, from which
+    /// that state can make the center change. A passive state has no bits.
     active_at: [u16; 256],
-    /// Every active cell and its state, if the list `is_current`.
-    active: Vec<(Place, State)>,
+    /// Every active cell with its state. Valid only while `is_current` is set.
+    active: Vec<(CellRef, State)>,
     pub(super) is_current: bool,
-    /// Within a generation: the cells that change, and those that will then be active.
-    changed: Vec<(Place, State)>,
-    next_active: Vec<(Place, State)>,
-    /// The work since the last search.
-    waited: Work,
-    /// The next search is made when the run has done this many times the work of one.
-    wait: Work,
-    /// What a generation of rows cost then. One that costs more here is left to them.
-    work_by_rows: Work,
+    /// The cells that change in the generation being computed, with their next states.
+    changed: Vec<(CellRef, State)>,
+    /// The cells that will be active after the generation being computed.
+    next_active: Vec<(CellRef, State)>,
+    /// The work that the run has done since the last search.
+    work_since_search: Work,
+    /// The next search waits until the run has done this many times the work of a search. Each
+    /// search doubles this factor, so that failed searches take a shrinking share of the time.
+    backoff: Work,
+    /// The work of the last ordinary generation before the search. A generation that would cost
+    /// more with the list is left to the ordinary method.
+    ordinary_work: Work,
 }
 
 impl ActiveList {
-    /// About the most that it allocates.
+    /// Roughly the most bytes that a list allocates.
     pub(super) const BYTES: u64 =
-        (size_of::<Self>() + 3 * 16 * MOST_ACTIVE * size_of::<(Place, State)>()) as u64;
+        (size_of::<Self>() + 3 * 16 * MAX_ACTIVE_CELLS * size_of::<(CellRef, State)>()) as u64;
 
-    /// It adds what it cost to `work`.
+    /// Finds the active states of the rule that `diagram` describes, and adds the cost to `work`.
+    /// The list starts out empty and not current.
     pub(super) fn new(diagram: &Diagram, work: &mut Work) -> Self {
         Self {
             active_at: diagram.active_places(work),
@@ -59,9 +77,9 @@ impl ActiveList {
             is_current: false,
             changed: Vec::new(),
             next_active: Vec::new(),
-            waited: 0,
-            wait: LEAST_WAIT,
-            work_by_rows: 0,
+            work_since_search: 0,
+            backoff: MIN_BACKOFF,
+            ordinary_work: 0,
         }
     }
 
@@ -71,51 +89,53 @@ impl ActiveList {
     }
 }
 
-impl Changes {
-    /// An edit, and whatever renumbers the squares, must call this.
-    pub(super) fn forget_active_cells(&mut self) {
+impl ChangeEngine {
+    /// Marks the list as out of date. This must be called after an edit, and whenever the squares
+    /// are renumbered.
+    pub(super) fn invalidate_active_list(&mut self) {
         if let Some(list) = &mut self.active_list {
             list.is_current = false;
         }
     }
 
-    /// Lists the active cells, if it is time to look for them and they are few. `work` is what the last generation
-    /// of rows cost.
+    /// Searches for the active cells if it is time to, and makes the list current if they are few.
+    /// Call this after each ordinary generation, with the `work` that the generation took.
     #[inline]
-    pub(super) fn try_list(&mut self, work: Work, meter: &mut Meter<'_>) {
-        let search = WORK_PER_SEARCH * self.squares.len() as Work;
-        let is_time = |list: &mut Box<ActiveList>| {
-            list.is_current = false;
-            list.waited += work;
-            work <= MOST_WORK && list.waited >= list.wait * search
-        };
-        if let Some(mut list) = self.active_list.take_if(is_time) {
-            list.waited = 0;
-            list.wait = MOST_WAIT.min(2 * list.wait);
-            list.work_by_rows = work;
-            list.is_current = self.list_active(&mut list, meter);
+    pub(super) fn maybe_build_list(&mut self, work: Work, meter: &mut Meter<'_>) {
+        let search_work = SEARCH_WORK_PER_SQUARE * self.squares.len() as Work;
+        let Some(list) = &mut self.active_list else { return };
+        list.is_current = false;
+        list.work_since_search += work;
+        let is_time =
+            work <= MAX_WORK_TO_SEARCH && list.work_since_search >= list.backoff * search_work;
+        if is_time && let Some(mut list) = self.active_list.take() {
+            list.work_since_search = 0;
+            list.backoff = MAX_BACKOFF.min(2 * list.backoff);
+            list.ordinary_work = work;
+            list.is_current = self.find_active_cells(&mut list, meter);
             self.active_list = Some(list);
         }
     }
 
-    /// Lists the active cells at once, and keeps to the list however much it costs.
+    /// Builds the list immediately, and makes the engine use it even where it is slower.
     #[cfg(test)]
-    pub(super) fn list_few_now(&mut self, meter: &mut Meter<'_>) {
+    pub(super) fn force_list(&mut self, meter: &mut Meter<'_>) {
         if let Some(mut list) = self.active_list.take() {
-            list.work_by_rows = Work::MAX;
-            list.is_current = self.list_active(&mut list, meter);
+            list.ordinary_work = Work::MAX;
+            list.is_current = self.find_active_cells(&mut list, meter);
             self.active_list = Some(list);
         }
     }
 
-    /// Returns whether the list is whole, and fit to be stepped.
+    /// Searches every square for active cells, and stores them in `list`. Returns `false` if there
+    /// are too many, one is on the grid's edge, or the budget runs out.
     #[cold]
-    fn list_active(&mut self, list: &mut ActiveList, meter: &mut Meter<'_>) -> bool {
+    fn find_active_cells(&mut self, list: &mut ActiveList, meter: &mut Meter<'_>) -> bool {
         let mut active = Vec::new();
         for (index, square) in (0..).zip(&self.squares) {
             let cells = square.cells_where(index, |state| list.is_active(state));
             active.extend(cells.map(|cell| (cell, square.state(cell))));
-            if active.len() > MOST_ACTIVE || meter.spend(WORK_PER_SEARCH).is_err() {
+            if active.len() > MAX_ACTIVE_CELLS || meter.spend(SEARCH_WORK_PER_SQUARE).is_err() {
                 return false;
             }
         }
@@ -123,48 +143,59 @@ impl Changes {
         list.active.iter().all(|&(cell, _)| self.prepare_edge(cell, meter))
     }
 
-    /// Advances by at most `most` generations and until `pause_at` is spent, if the list is current. Returns how
-    /// many. Whatever else stops it is left for the rows to meet, so it never fails.
+    /// Advances by up to `max_generations` with the list, and stops early once the meter's spent
+    /// work reaches `pause_at`. Returns the generations completed, which is 0 if the list is not
+    /// current.
+    ///
+    /// It never fails. On any obstacle it just stops, and the ordinary method reports the error if
+    /// there is one.
     pub(super) fn advance_by_list(
         &mut self,
-        most: u64,
+        max_generations: u64,
         pause_at: Work,
         meter: &mut Meter<'_>,
     ) -> u64 {
         let Some(mut list) = self.active_list.take_if(|list| list.is_current) else { return 0 };
-        self.awake.drain(..).for_each(|index| self.squares[index as usize].put_to_sleep());
-        let (mut done, before) = (0, meter.spent());
-        while done < most && self.step_by_list(&mut list, meter) {
+        for index in self.awake.drain(..) {
+            self.squares[index as usize].clear_dirty();
+        }
+        let spent_before = meter.spent();
+        let mut done = 0;
+        while done < max_generations && self.step_by_list(&mut list, meter) {
             done += 1;
             if meter.spent() >= pause_at {
                 break;
             }
         }
-        list.waited += meter.spent() - before;
-        if done >= LONG_USE {
-            list.wait = LEAST_WAIT;
+        list.work_since_search += meter.spent() - spent_before;
+        if done >= GENERATIONS_TO_RESET_BACKOFF {
+            list.backoff = MIN_BACKOFF;
         }
+        // Mark the targets as dirty, so that the ordinary method can take over from here.
         for &(cell, state) in &list.active {
             let neighbors = self.squares[cell.square as usize].neighbors;
-            for place in ones(list.active_at[usize::from(state)].into()) {
-                let target = cell.seen_from(place).in_own_square(&neighbors);
-                let [column, row] = target.lines();
-                self.wake(target.square, row, 0).make_due(column, row);
+            for position in ones(list.active_at[usize::from(state)].into()) {
+                let target = cell.dependent(position).in_own_square(&neighbors);
+                let [column, row] = target.column_and_row();
+                self.wake(target.square, row, 0).mark_dirty(column, row);
             }
         }
         self.active_list = Some(list);
         done
     }
 
-    /// Makes one generation, unless it is better left to the stepping of whole rows. Returns whether it did.
+    /// Advances by one generation with the list. Returns `false`, and changes no cell, if the
+    /// generation should be left to the ordinary method.
     #[inline(always)]
     fn step_by_list(&mut self, list: &mut ActiveList, meter: &mut Meter<'_>) -> bool {
         list.changed.clear();
         list.next_active.clear();
-        let (mut work, mut targets, mut is_any_at_edge) = (WORK_PER_GENERATION, 0, false);
+        let mut work = WORK_PER_GENERATION;
+        let mut targets = 0;
+        let mut is_any_at_edge = false;
         for &(cell, old) in &list.active {
             let own = &self.squares[cell.square as usize];
-            let new = self.verdicts.next_state(own.around(cell.offset as usize), &mut work);
+            let new = self.cache.next_state(own.around(cell.offset as usize), &mut work);
             if new != old {
                 list.changed.push((cell, new));
             }
@@ -172,32 +203,33 @@ impl Changes {
                 list.next_active.push((cell, new));
             }
             is_any_at_edge |= !own.is_inner(cell);
-            for place in ones(u64::from(list.active_at[usize::from(old)]) & !(1 << MIDDLE)) {
+            for position in ones(u64::from(list.active_at[usize::from(old)]) & !(1 << MIDDLE)) {
                 targets += 1;
-                let (mut target, mut square) = (cell.seen_from(place), own);
+                let mut target = cell.dependent(position);
+                let mut square = own;
                 if !square.is_inner(target) {
                     is_any_at_edge = true;
                     target = target.in_own_square(&own.neighbors);
                     square = &self.squares[target.square as usize];
                 }
-                let new =
-                    self.verdicts.next_state(square.around(target.offset as usize), &mut work);
+                let new = self.cache.next_state(square.around(target.offset as usize), &mut work);
                 if new != square.state(target) {
                     list.changed.push((target, new));
                 }
             }
         }
         if list.changed.is_empty()
-            || list.active.len() > MOST_ACTIVE
+            || list.active.len() > MAX_ACTIVE_CELLS
             || meter.spend(work).is_err()
-            || WORK_PER_TARGET * (list.active.len() as Work + targets) > list.work_by_rows
-            || is_any_at_edge && !self.pass_over_edges(&list.changed, meter)
+            || WORK_PER_TARGET * (list.active.len() as Work + targets) > list.ordinary_work
+            || is_any_at_edge && !self.copy_to_halos(&list.changed, meter)
         {
             return false;
         }
         for &(cell, new) in &list.changed {
             let old = std::mem::replace(self.squares[cell.square as usize].state_mut(cell), new);
-            // A cell that is the target of two has its new state by the second time, so it is listed once.
+            // A cell may be in `changed` twice, as the target of two active cells. The second time
+            // it already has its new state, so it is added to the next list only once.
             if list.is_active(new) && !list.is_active(old) {
                 list.next_active.push((cell, new));
             }
@@ -206,12 +238,16 @@ impl Changes {
         true
     }
 
-    /// Puts the `changed` cells in the ring of each square that shows them. Returns `false`, and changes no cell, if
-    /// one is not [ready](Self::prepare_edge) or it is time to drop the blank squares.
+    /// Copies the `changed` cells to each halo that includes them. (A square's halo is its copy of
+    /// the cells just outside it.)
+    ///
+    /// Returns `false`, and changes no cell, if [`Self::prepare_edge`] fails for one of them, the
+    /// cache cannot grow, or it is time to remove the blank squares.
     #[inline(never)]
-    fn pass_over_edges(&mut self, changed: &[(Place, State)], meter: &Meter<'_>) -> bool {
+    fn copy_to_halos(&mut self, changed: &[(CellRef, State)], meter: &Meter<'_>) -> bool {
         let is_ready = changed.iter().all(|&(cell, _)| self.prepare_edge(cell, meter));
-        if !is_ready || self.squares.len() >= self.sweep_at || self.verdicts.review().is_err() {
+        if !is_ready || self.squares.len() >= self.remove_blanks_at || self.cache.review().is_err()
+        {
             return false;
         }
         for &(cell, state) in changed {
@@ -222,16 +258,18 @@ impl Changes {
         true
     }
 
-    /// Creates any missing square that shows `cell`. Returns `false` if that fails or the cell is on the grid's edge.
+    /// Creates each missing square whose halo includes `cell`. Returns `false` if that fails, or if
+    /// the cell is on the edge of a bounded grid, which the list does not handle.
     #[inline]
-    fn prepare_edge(&mut self, cell: Place, meter: &Meter<'_>) -> bool {
-        let ([column, row], grid) = (cell.lines(), self.rule.grid());
-        let is_on_grids_edge = grid.is_bounded() && {
+    fn prepare_edge(&mut self, cell: CellRef, meter: &Meter<'_>) -> bool {
+        let [column, row] = cell.column_and_row();
+        let grid = self.rule.grid();
+        let is_on_grid_edge = grid.is_bounded() && {
             let window = rect_of(self.squares[cell.square as usize].key).grown(1);
             let (x, y) = (window.left() + i64::from(column), window.top() + i64::from(row));
             !grid.rect().contains_rect(Rect::from_corners((x - 1, y - 1), (x + 1, y + 1)))
         };
-        let lines = Lines { columns: 1 << column, rows: 1 << row };
-        !is_on_grids_edge && self.prepare_around(cell.square, lines, meter).is_ok()
+        let lines = LineMasks { columns: 1 << column, rows: 1 << row };
+        !is_on_grid_edge && self.prepare_neighbors(cell.square, lines, meter).is_ok()
     }
 }

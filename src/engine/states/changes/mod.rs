@@ -1,28 +1,64 @@
-//! Any rule of range 1, by a look-up for each cell that sees one that has just changed.
+//! The tile engine for rule tables, such as WireWorld. It can run any rule of range 1.
 //!
-//! A generation is first planned, which may fail and alters no cell, and then carried out. Each change is
-//! copied to every square that shows that cell, so a square that does not exist would be blank.
+//! A cell can change only if a cell in its neighborhood changed in the previous generation. Such a
+//! cell is *dirty*. The engine evaluates only the dirty cells, so a generation costs in proportion
+//! to the activity of the pattern rather than its size.
 //!
-//! At first each cell is looked up alone, in [`Verdicts`]. Once a run has cost enough to repay it, a rule table is
-//! compiled into [`Shuffles`], which step the squares where many cells are due, and it is searched for the
-//! passive states that allow the quicker loop in [`active`].
+//! # Storage
+//!
+//! The plane is cut into *squares* of 32x32 cells, with a byte per cell. Each square also stores a
+//! *halo*: a copy of the ring of cells just outside it. So a square can be evaluated without
+//! reading any other. The drawing uses squares of 4x4 cells:
+//!
+//! ```text
+//!   square A       square B
+//! h h h h h h    h h h h h h
+//! h . . . . h    h . . . . h     .  a cell that the square owns
+//! h . . . X h    x . . . . h     h  a cell of the halo
+//! h . . . . h    h . . . . h     X  a cell on the east edge of A
+//! h . . . . h    h . . . . h     x  the copy of X in the halo of B
+//! h h h h h h    h h h h h h
+//! ```
+//!
+//! Every change is copied to each halo that includes the cell, and missing squares are created for
+//! that purpose. So a square that does not exist is entirely in state 0, halo included. On a
+//! bounded grid, [`joins`] lists the further copies to make across joined edges.
+//!
+//! # A generation
+//!
+//! 1. *Compute.* For each *awake* square, which is one that has dirty cells, find the next states
+//!    of those cells and list the rows that change. This phase does all the allocation and checks
+//!    the budget. It may fail, but it alters no cell.
+//! 2. *Apply.* Write the listed rows to their squares and to the neighbors' halos, and mark the
+//!    cells around each change as dirty. This phase cannot fail.
+//!
+//! # Faster methods for long runs
+//!
+//! At first, each dirty cell is looked up in a cache of neighborhoods, [`Verdicts`]. Once a run has
+//! done enough work to justify the cost, the rule table is compiled to a decision diagram. That
+//! enables two more methods, each of which is used only where it is estimated to be cheaper:
+//!
+//! - [`shuffles`] evaluates 32 cells at once with vector instructions, in squares that have many
+//!   dirty cells.
+//! - [`active`] keeps a short list of the cells that can cause a change, for rules such as
+//!   Langton's ant.
 
 mod active;
-mod place;
-mod seams;
+mod coordinates;
+mod joins;
 mod shuffles;
 mod square;
 #[cfg(test)]
 mod tests;
 
 use active::ActiveList;
-use place::{Index, Key, LAST, Lines, SIDE, key_of, place_in};
-use shuffles::Shuffles;
-use square::{Change, Reach, Square, UNKNOWN, only_itself};
+use coordinates::{LAST, LineMasks, SIDE, SquareIndex, SquareKey, key_of, position_in};
+use shuffles::ShuffleKernel;
+use square::{ByteSquare, DependentMasks, RowChange, UNKNOWN, unknown_neighbors};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::verdicts::Verdicts;
-use super::{check_cell_listable, check_listable, step_towards};
+use super::{check_cell_in_range, check_loadable, step_toward};
 use crate::base::{
     Bounds, Count, Error, ErrorKind, HashMap, Meter, Point, Rect, Result, StopReason, Work, ones,
     out_of_memory,
@@ -31,221 +67,266 @@ use crate::engine::kernel::Isa;
 use crate::engine::{CellsInPlace, Goal, Stepper, instruction_set};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
-use crate::rule::{Diagram, Rule, State};
+use crate::rule::{Diagram, MIDDLE, Rule, State};
 
-/// What is kept free for each square: its blocks in a snapshot, which is more than a copy of it.
-const RESERVE_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
+/// The memory set aside for each square so that a snapshot will fit. A square's blocks take more in
+/// a snapshot than the square itself does.
+const SNAPSHOT_BYTES_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
 
-/// The west one's place among a square's neighbors.
+/// The index of the west neighbor in [`ByteSquare::neighbors`].
 const WEST: usize = 3;
 
-/// About the most that a square's seams take.
-const BYTES_OF_SEAMS: u64 = 1024;
+/// Roughly the most memory that one square's [`ByteSquare::joins`] take.
+const JOIN_BYTES_PER_SQUARE: u64 = 1024;
 
-/// The rule is first compiled after so much work, and for at most as long. Each try that runs out is
-/// followed by one at four times the work, up to the last.
-const FIRST_COMPILING: Work = 200_000;
-const LAST_COMPILING: Work = FIRST_COMPILING << 8;
+/// The work that a run does before it first tries to compile its rule, and the most that the
+/// attempt may take. If an attempt runs out of work, the next one uses four times the amount for
+/// both.
+const FIRST_COMPILE_WORK: Work = 200_000;
 
-/// The tries up to this one take a few milliseconds, which is worth waiting for before HashLife is tried.
-const LAST_EARLY_COMPILING: Work = FIRST_COMPILING << 4;
+/// The amount of work for the last attempt to compile the rule.
+const LAST_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 8;
 
-pub(super) struct Changes {
-    squares: Vec<Square>,
-    indexes: HashMap<Key, Index>,
-    /// The squares that have cells due.
-    awake: Vec<Index>,
-    /// The plan: the rows that change, and the squares that have a change at a seam.
-    changes: Vec<Change>,
-    at_seams: Vec<Index>,
-    /// The squares that have seams, and the number of all at which the blank ones next go.
-    with_seams: u64,
-    sweep_at: usize,
+/// Attempts up to this amount of work come within a few milliseconds, so `auto` should wait for
+/// them before it tries HashLife.
+const LAST_EARLY_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 4;
+
+/// The engine that evaluates only the cells next to a change.
+pub(super) struct ChangeEngine {
+    squares: Vec<ByteSquare>,
+    /// The index in `squares` of the square with each key.
+    indexes: HashMap<SquareKey, SquareIndex>,
+    /// The squares that have dirty cells.
+    awake: Vec<SquareIndex>,
+    /// The rows that change in this generation, which have been computed but not yet applied.
+    changes: Vec<RowChange>,
+    /// The squares with a pending change that may have to be copied across a join.
+    changed_at_joins: Vec<SquareIndex>,
+    /// The number of squares that copy cells across a join, for the estimate of memory.
+    squares_with_joins: u64,
+    /// The number of squares at which the blank ones are next removed.
+    remove_blanks_at: usize,
     rule: Rule,
+    /// Whether a cell in state 0 can ever change. Under WireWorld, for example, it cannot.
     may_have_births: bool,
-    reach: Reach,
-    verdicts: Verdicts,
-    shuffles: Option<Shuffles>,
+    dependents: DependentMasks,
+    cache: Verdicts,
+    /// The rule as byte shuffles, once it has been compiled, if it is small enough.
+    shuffles: Option<ShuffleKernel>,
+    /// The list of active cells, once the rule has been compiled.
     active_list: Option<Box<ActiveList>>,
-    /// The work of all generations so far, and that at which the rule is next compiled.
+    /// The total work of evaluating squares so far.
     work: Work,
+    /// The value of `work` at which the rule is next compiled, or `Work::MAX` for never.
     compile_at: Work,
 }
 
-impl Changes {
-    /// The rule must be of range 1, and make nothing of empty space.
+impl ChangeEngine {
+    /// Loads `cells`. The rule must have range 1, and must leave empty space empty.
     pub(super) fn load(cells: &StateTree, rule: &Rule, meter: &mut Meter<'_>) -> Result<Self> {
-        check_listable(cells, BYTES_PER_STATE_BLOCK, meter)?;
+        check_loadable(cells, BYTES_PER_STATE_BLOCK, meter)?;
         let mut this = Self {
             squares: Vec::new(),
             indexes: HashMap::default(),
             awake: Vec::new(),
             changes: Vec::with_capacity(SIDE),
-            at_seams: Vec::new(),
-            with_seams: 0,
-            sweep_at: 0,
+            changed_at_joins: Vec::new(),
+            squares_with_joins: 0,
+            remove_blanks_at: 0,
             rule: rule.clone(),
             may_have_births: rule.may_have_births(),
-            reach: Reach::new(rule.cells_seen()),
-            verdicts: Verdicts::new(rule.clone()),
+            dependents: DependentMasks::new(rule.cells_seen()),
+            cache: Verdicts::new(rule.clone()),
             shuffles: None,
             active_list: None,
             work: 0,
-            compile_at: FIRST_COMPILING,
+            compile_at: FIRST_COMPILE_WORK,
         };
-        for (place, block) in cells.blocks_in(Rect::ALL) {
+        for (at, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(50)?;
-            let index = this.square_at(key_of(Point::new(8 * place.x, 8 * place.y + 1)), meter)?;
-            this.squares[index as usize].put_block(place.x, place.y, block);
+            let index = this.square_at(key_of(Point::new(8 * at.x, 8 * at.y + 1)), meter)?;
+            this.squares[index as usize].put_block(at.x, at.y, block);
         }
-        for index in 0..this.squares.len() as Index {
+        // Treat every nonzero cell as a change, which fills the halos and marks the dirty cells.
+        for index in 0..this.squares.len() as SquareIndex {
             meter.spend(1000)?;
-            let lines = this.squares[index as usize].announce(index, &mut this.changes);
-            this.prepare_around(index, lines, meter)?;
-            this.carry_out();
+            let lines =
+                this.squares[index as usize].list_nonzero_as_changes(index, &mut this.changes);
+            this.prepare_neighbors(index, lines, meter)?;
+            this.apply_changes();
         }
         Ok(this)
     }
 
-    /// Returns the square at `key`, after adding an empty one if there is none.
-    fn square_at(&mut self, key: Key, meter: &Meter<'_>) -> Result<Index> {
+    /// Returns the index of the square at `key`, after adding an empty one if there is none.
+    fn square_at(&mut self, key: SquareKey, meter: &Meter<'_>) -> Result<SquareIndex> {
         if let Some(&index) = self.indexes.get(&key) {
             return Ok(index);
         }
         let count = self.squares.len();
         let more = if count == self.squares.capacity() { count / 4 + 4 } else { 0 };
-        self.need_room_for(more * size_of::<Square>(), meter)?;
-        let index = Index::try_from(count + 1).map_err(out_of_memory)? - 1;
+        self.check_memory(more * size_of::<ByteSquare>(), meter)?;
+        let index = SquareIndex::try_from(count + 1).map_err(out_of_memory)? - 1;
         self.squares.try_reserve_exact(more).map_err(out_of_memory)?;
         self.indexes.try_reserve(1).map_err(out_of_memory)?;
-        // Any square may wake while a plan is carried out, when nothing must fail.
+        // Any square may wake while changes are applied, and that phase must not allocate.
         self.awake.try_reserve(count + 1 - self.awake.len()).map_err(out_of_memory)?;
-        let square = Square::new(index, key, self.rule.grid(), self.may_have_births);
-        self.with_seams += u64::from(!square.seams.is_empty());
+        let square = ByteSquare::new(index, key, self.rule.grid(), self.may_have_births);
+        self.squares_with_joins += u64::from(!square.joins.is_empty());
         self.squares.push(square);
         self.indexes.insert(key, index);
         Ok(index)
     }
 
-    fn need_room_for(&self, more: usize, meter: &Meter<'_>) -> Result<()> {
-        meter.need_room_for(self.room_with(more as u64))
+    /// Checks that `more` additional bytes fit under the memory cap.
+    fn check_memory(&self, more: usize, meter: &Meter<'_>) -> Result<()> {
+        meter.need_room_for(self.memory_with(more as u64))
     }
 
-    /// What counts against the memory cap, with `more` bytes.
-    fn room_with(&self, more: u64) -> u64 {
-        self.memory() + more + (self.squares.len() as u64 + 1) * RESERVE_PER_SQUARE
+    /// Returns the bytes that would count against the memory cap after allocating `more`.
+    fn memory_with(&self, more: u64) -> u64 {
+        self.memory() + more + (self.squares.len() as u64 + 1) * SNAPSHOT_BYTES_PER_SQUARE
     }
 
-    /// Drops the blank squares.
+    /// Removes the squares that are entirely in state 0, and renumbers the rest.
     #[cold]
-    fn sweep(&mut self) {
+    fn remove_blank_squares(&mut self) {
         self.squares.retain(|square| !square.is_blank());
-        self.forget_active_cells();
+        self.invalidate_active_list();
         self.indexes.clear();
         self.awake.clear();
-        self.with_seams = 0;
+        self.squares_with_joins = 0;
         for (index, square) in (0..).zip(&mut self.squares) {
-            square.neighbors = only_itself(index);
+            square.neighbors = unknown_neighbors(index);
             self.indexes.insert(square.key, index);
-            self.awake.extend(square.is_awake().then_some(index));
-            self.with_seams += u64::from(!square.seams.is_empty());
+            if square.is_awake() {
+                self.awake.push(index);
+            }
+            self.squares_with_joins += u64::from(!square.joins.is_empty());
         }
-        self.sweep_at = self.squares.len() + self.squares.len() / 2 + 32;
+        self.remove_blanks_at = self.squares.len() + self.squares.len() / 2 + 32;
     }
 
-    /// Tries to compile the rule. A run can do without that, so it goes on if there is no room.
+    /// Tries to compile the rule, and schedules another attempt if this one runs out of work.
+    /// Compiling is optional, so it is skipped if it does not fit under the memory cap.
     #[cold]
     fn compile(&mut self, meter: &mut Meter<'_>) {
-        let (mut work, most_work) = (0, self.compile_at);
-        let has_room = meter.has_room_for(self.room_with(Diagram::MOST_BYTES));
-        if has_room && let Some(diagram) = self.rule.diagram(&mut work, most_work) {
+        let max_work = self.compile_at;
+        let mut work = 0;
+        let fits = meter.has_room_for(self.memory_with(Diagram::MOST_BYTES));
+        if fits && let Some(diagram) = self.rule.diagram(&mut work, max_work) {
             self.active_list.get_or_insert_with(|| Box::new(ActiveList::new(&diagram, &mut work)));
-            // Without vectors, a shuffle is slower than looking each cell up.
+            // Without vector instructions, shuffles are slower than a look-up for each cell.
             let isa = instruction_set().ok().filter(|isa| !matches!(isa, Isa::Portable));
-            self.shuffles = isa.and_then(|isa| Shuffles::new(diagram, isa, &mut work, most_work));
+            self.shuffles =
+                isa.and_then(|isa| ShuffleKernel::new(diagram, isa, &mut work, max_work));
         }
         meter.count(work);
-        let was_cut_short = work > most_work && self.shuffles.is_none();
-        self.compile_at = if was_cut_short && self.compile_at < LAST_COMPILING {
+        let was_cut_short = work > max_work && self.shuffles.is_none();
+        self.compile_at = if was_cut_short && self.compile_at < LAST_COMPILE_WORK {
             4 * self.compile_at
         } else {
             Work::MAX
         };
     }
 
-    /// Advances by at least one generation and at most `generations`, and returns how many.
+    /// Advances by at least one generation and at most `generations`, and returns how many. It
+    /// stops early once the meter's spent work reaches `pause_at`.
     #[inline]
     fn advance(&mut self, generations: u64, pause_at: Work, meter: &mut Meter<'_>) -> Result<u64> {
         if let done @ 1.. = self.advance_by_list(generations, pause_at, meter) {
             return Ok(done);
         }
         let before = meter.spent();
-        if let Err(error) = self.plan(meter) {
-            self.plan_again(error, meter)?;
+        if let Err(error) = self.compute_changes(meter) {
+            self.retry_after_error(error, meter)?;
         }
-        self.carry_out();
-        if self.squares.len() >= self.sweep_at {
-            self.sweep();
+        self.apply_changes();
+        if self.squares.len() >= self.remove_blanks_at {
+            self.remove_blank_squares();
         }
-        self.try_list(meter.spent() - before, meter);
+        self.maybe_build_list(meter.spent() - before, meter);
         Ok(1)
     }
 
-    fn plan(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+    /// Lists the changes of the next generation, and creates the squares that they need. It alters
+    /// no cell, but after an error the caller must call [`Self::discard_changes`].
+    fn compute_changes(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         for at in 0..self.awake.len() {
             if self.changes.capacity() - self.changes.len() < SIDE {
                 let more = self.changes.len() / 2 + SIDE;
-                self.need_room_for(more * size_of::<Change>(), meter)?;
+                self.check_memory(more * size_of::<RowChange>(), meter)?;
                 self.changes.try_reserve_exact(more).map_err(out_of_memory)?;
             }
-            let (index, mut work) = (self.awake[at], 15);
+            let index = self.awake[at];
+            let mut work = 15;
             let square = &mut self.squares[index as usize];
-            let shuffles = self.shuffles.as_ref().filter(|_| square.is_dense);
+            let shuffles = self.shuffles.as_ref().filter(|_| square.prefers_shuffles);
             let lines = shuffles
-                .and_then(|shuffles| shuffles.plan(square, index, &mut self.changes, &mut work))
+                .and_then(|shuffles| {
+                    shuffles.compute_changes(square, index, &mut self.changes, &mut work)
+                })
                 .unwrap_or_else(|| {
-                    square.plan_cells(index, &mut self.verdicts, &mut self.changes, &mut work)
+                    square.compute_changes_by_cell(
+                        index,
+                        &mut self.cache,
+                        &mut self.changes,
+                        &mut work,
+                    )
                 });
-            self.prepare_around(index, lines, meter)?;
+            self.prepare_neighbors(index, lines, meter)?;
             meter.spend(work)?;
             self.work += work;
             if self.work >= self.compile_at {
                 self.compile(meter);
             }
-            self.verdicts.review()?;
+            self.cache.review()?;
         }
         self.awake.clear();
         Ok(())
     }
 
-    /// Creates any missing square that may show a change in these lines of another.
+    /// Prepares to apply changes in the columns and rows `lines` of the square at `index`. Creates
+    /// each missing square that may need a copy of a changed cell, and queues the square if it may
+    /// have cells to copy across a join.
     #[inline(always)]
-    fn prepare_around(&mut self, index: Index, lines: Lines, meter: &Meter<'_>) -> Result<()> {
-        let Square { key: [x, y], rim, .. } = self.squares[index as usize];
-        // Of the squares before, at and after this one: a bit for each that shows any of the lines.
+    fn prepare_neighbors(
+        &mut self,
+        index: SquareIndex,
+        lines: LineMasks,
+        meter: &Meter<'_>,
+    ) -> Result<()> {
+        let ByteSquare { key: [x, y], join_lines, .. } = self.squares[index as usize];
+        // Along one axis: bit 0 if the first line changes, bit 1 always, and bit 2 if the last line
+        // changes. The bits stand for the square before this one, this one, and the one after.
         let sides = |lines: u64| lines >> 1 & 1 | 2 | (lines >> LAST & 1) << 2;
         let (across, down) = (sides(lines.columns), sides(lines.rows));
-        // The product has `across` in each row of neighbors that `down` has.
-        for at in ones((across * (down & 1 | 8 | (down & 4) << 4)) & !(1 << 4)) {
+        // A bit for each of the 3x3 neighbors. Multiplying repeats `across` in each selected row.
+        let row_starts = down & 1 | 8 | (down & 4) << 4;
+        let affected_neighbors = (across * row_starts) & !(1 << MIDDLE);
+        for at in ones(affected_neighbors) {
             if self.squares[index as usize].neighbors[at as usize] == UNKNOWN {
                 let key = [x + i64::from(at % 3) - 1, y + i64::from(at / 3) - 1];
                 self.squares[index as usize].neighbors[at as usize] = self.square_at(key, meter)?;
             }
         }
-        if lines.columns & rim.columns | lines.rows & rim.rows != 0 {
-            for at in 0..self.squares[index as usize].seams.len() {
-                self.square_at(self.squares[index as usize].seams[at].target, meter)?;
+        if lines.columns & join_lines.columns | lines.rows & join_lines.rows != 0 {
+            for at in 0..self.squares[index as usize].joins.len() {
+                self.square_at(self.squares[index as usize].joins[at].target, meter)?;
             }
-            self.at_seams.try_reserve(1).map_err(out_of_memory)?;
-            self.at_seams.push(index);
+            self.changed_at_joins.try_reserve(1).map_err(out_of_memory)?;
+            self.changed_at_joins.push(index);
         }
         Ok(())
     }
 
-    fn carry_out(&mut self) {
+    /// Writes the listed changes to their squares and to every halo that includes them, and marks
+    /// the cells around them as dirty.
+    fn apply_changes(&mut self) {
         let changes = std::mem::take(&mut self.changes);
         for change in &changes {
             self.put_row(change, change.square, WEST, change.row);
+            // The top and bottom rows also belong in the halos of the squares above and below.
             if let 1 | LAST = change.row {
                 let (west, row) =
                     if change.row == 1 { (WEST - 3, LAST + 1) } else { (WEST + 3, 0) };
@@ -255,17 +336,20 @@ impl Changes {
         }
         self.changes = changes;
         self.changes.clear();
-        // These come last, since a row carries what its places past the edge used to show.
-        while let Some(source) = self.at_seams.pop() {
-            self.copy_over_seams(source as usize);
+        // Copies across joins come last. A changed row includes the old values of any cells beyond
+        // the grid's edge, and would overwrite the new copies.
+        while let Some(source) = self.changed_at_joins.pop() {
+            self.copy_across_joins(source as usize);
         }
     }
 
-    /// Puts a change in `row` of a square, and its ends in the rings of those beside that. The first of
-    /// those is at `west` among the neighbors of the square that changed.
+    /// Writes a changed row to `row` of the square at `index`. If its first or last cell changed,
+    /// also writes that cell to the halo of the square to the west or east.
+    ///
+    /// `west` is the position of that west square among the neighbors of the square that changed.
     #[inline(always)]
-    fn put_row(&mut self, change: &Change, index: Index, west: usize, row: u8) {
-        let Change { square, columns, ref states, .. } = *change;
+    fn put_row(&mut self, change: &RowChange, index: SquareIndex, west: usize, row: u8) {
+        let RowChange { square, columns, ref states, .. } = *change;
         self.wake(index, row, columns).rows[usize::from(row)][1..=SIDE].copy_from_slice(states);
         if columns & 1 << 1 != 0 {
             let index = self.squares[square as usize].neighbors[west];
@@ -277,96 +361,102 @@ impl Changes {
         }
     }
 
-    fn copy_over_seams(&mut self, source: usize) {
-        let seams = std::mem::take(&mut self.squares[source].seams);
-        for seam in &seams {
+    /// Copies the cells that the square at index `source` has on a joined edge to the squares that
+    /// border them across the join.
+    fn copy_across_joins(&mut self, source: usize) {
+        let joins = std::mem::take(&mut self.squares[source].joins);
+        for seam in &joins {
             let target = self.indexes[&seam.target];
             for &[[x, y], [column, row]] in &seam.cells {
                 let state = self.squares[source].rows[usize::from(y)][usize::from(x)];
-                let rows = &mut self.squares[target as usize].rows;
-                if std::mem::replace(&mut rows[usize::from(row)][usize::from(column)], state)
-                    != state
-                {
+                let copy =
+                    &mut self.squares[target as usize].rows[usize::from(row)][usize::from(column)];
+                if std::mem::replace(copy, state) != state {
                     self.wake(target, row, 1 << column);
                 }
             }
         }
-        self.squares[source].seams = seams;
+        self.squares[source].joins = joins;
     }
 
-    /// Makes due the cells of a square that see these columns of a row.
+    /// Wakes the square at `index`, marks its cells that depend on `columns` of `row` as dirty, and
+    /// returns the square.
     #[inline(always)]
-    fn wake(&mut self, index: Index, row: u8, columns: u64) -> &mut Square {
+    fn wake(&mut self, index: SquareIndex, row: u8, columns: u64) -> &mut ByteSquare {
         let square = &mut self.squares[index as usize];
         if !square.is_awake() {
             self.awake.push(index);
         }
-        square.wake(row, columns, &self.reach);
+        square.wake(row, columns, &self.dependents);
         square
     }
 
-    /// After a plan that failed with `error`: if it was for want of memory, drops the blank squares and tries again.
+    /// Recovers after computing the changes failed with `error`. If memory ran out, removes the
+    /// blank squares and tries once more. Any other error is returned.
     #[cold]
-    fn plan_again(&mut self, error: Error, meter: &mut Meter<'_>) -> Result<()> {
-        self.abandon_plan();
+    fn retry_after_error(&mut self, error: Error, meter: &mut Meter<'_>) -> Result<()> {
+        self.discard_changes();
         if error.kind() != ErrorKind::Stopped(StopReason::Memory) {
             return Err(error);
         }
-        self.sweep();
-        self.plan(meter).inspect_err(|_| self.abandon_plan())
+        self.remove_blank_squares();
+        self.compute_changes(meter).inspect_err(|_| self.discard_changes())
     }
 
-    /// After a plan that failed, which has forgotten some of what was due.
-    fn abandon_plan(&mut self) {
+    /// Discards a partly computed generation. Computing clears the dirty marks as it goes, so every
+    /// cell of the awake squares is marked dirty again.
+    fn discard_changes(&mut self) {
         self.changes.clear();
-        self.at_seams.clear();
-        self.awake.iter().for_each(|&index| self.squares[index as usize].wake_all());
+        self.changed_at_joins.clear();
+        for &index in &self.awake {
+            self.squares[index as usize].mark_all_dirty();
+        }
     }
 
+    /// Returns the 8x8 blocks of all squares, each with its position counted in blocks.
     fn blocks(&self) -> impl Iterator<Item = (Point, StateBlock)> {
-        self.squares.iter().flat_map(Square::blocks)
+        self.squares.iter().flat_map(ByteSquare::blocks)
     }
 
-    /// The number of cells that `pick` gives for the blocks.
+    /// Counts the cells that `pick` selects. `pick` returns a bit for each cell of a block.
     fn population_of(&self, pick: impl Fn(&StateBlock) -> u64) -> Count {
         self.blocks().map(|(_, block)| u64::from(pick(&block).count_ones())).sum::<u64>().into()
     }
 
-    /// The bounds of the cells that `pick` gives for the blocks.
+    /// Returns the bounding box of the cells that `pick` selects. `pick` returns a bit for each
+    /// cell of a block.
     fn bounds_of(&self, pick: impl Fn(&StateBlock) -> u64) -> Option<Bounds> {
         let rects = self.blocks().filter_map(|(at, block)| {
             let cells = pick(&block);
             let columns = cells.to_le_bytes().iter().fold(0, |all, row| all | row);
             let cell = |x: u32, y: u32| (8 * at.x + i64::from(x), 8 * at.y + 1 + i64::from(y));
             let last = cell(columns.checked_ilog2()?, cells.ilog2() / 8);
-            Some(Rect::from_corners(
-                cell(columns.trailing_zeros(), cells.trailing_zeros() / 8),
-                last,
-            ))
+            let first = cell(columns.trailing_zeros(), cells.trailing_zeros() / 8);
+            Some(Rect::from_corners(first, last))
         });
         Rect::around(rects).map(Bounds::from)
     }
 }
 
-impl Stepper for Changes {
+impl Stepper for ChangeEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         meter.spend(30)?;
         let pause_at = meter.spent() + goal.work;
-        step_towards(goal, meter, |generations, meter| match self.awake.is_empty() {
+        step_toward(goal, meter, |generations, meter| match self.awake.is_empty() {
             true => Ok(generations.clone()),
             false => self.advance(generations.saturating_u64(), pause_at, meter).map(Count::from),
         })
     }
 
     fn state(&self, cell: Point) -> State {
-        // Past a grid's edge, a square shows the cell that the place stands for. A cell so far out as to
-        // overflow the arithmetic of keys is never held.
+        // Beyond a grid's edge, a square holds copies from across the join, which must not be
+        // reported. A cell at `y == i64::MIN` would overflow `key_of`, and is never stored.
         if !self.rule.grid().rect().contains(cell) || cell.y == i64::MIN {
             return 0;
         }
         let key = key_of(cell);
         self.indexes.get(&key).map_or(0, |&index| {
-            let [column, row] = place_in(key, cell).map(usize::from);
+            let [column, row] = position_in(key, cell).map(usize::from);
             self.squares[index as usize].rows[row][column]
         })
     }
@@ -375,16 +465,16 @@ impl Stepper for Changes {
         if self.state(cell) == state {
             return Ok(());
         }
-        check_cell_listable(cell)?;
+        check_cell_in_range(cell)?;
         let key = key_of(cell);
-        let [column, row] = place_in(key, cell);
+        let [column, row] = position_in(key, cell);
         let index = self.square_at(key, meter)?;
-        let lines = Lines { columns: 1 << column, rows: 1 << row };
-        self.prepare_around(index, lines, meter)?;
+        let lines = LineMasks { columns: 1 << column, rows: 1 << row };
+        self.prepare_neighbors(index, lines, meter)?;
         let change = self.squares[index as usize].edit(index, [column, row], state);
         self.changes.push(change);
-        self.forget_active_cells();
-        self.carry_out();
+        self.invalidate_active_list();
+        self.apply_changes();
         Ok(())
     }
 
@@ -405,7 +495,7 @@ impl Stepper for Changes {
     }
 
     fn will_compile(&self) -> bool {
-        self.compile_at <= LAST_EARLY_COMPILING
+        self.compile_at <= LAST_EARLY_COMPILE_WORK
     }
 
     fn tiles(&self) -> f64 {
@@ -421,18 +511,18 @@ impl Stepper for Changes {
     }
 
     fn memory(&self) -> u64 {
-        let lists = self.squares.capacity() * size_of::<Square>()
-            + self.changes.capacity() * size_of::<Change>()
-            + (self.awake.capacity() + self.at_seams.capacity()) * size_of::<Index>()
+        let lists = self.squares.capacity() * size_of::<ByteSquare>()
+            + self.changes.capacity() * size_of::<RowChange>()
+            + (self.awake.capacity() + self.changed_at_joins.capacity()) * size_of::<SquareIndex>()
             + self.indexes.allocation_size();
         lists as u64
-            + self.with_seams * BYTES_OF_SEAMS
-            + self.verdicts.bytes()
+            + self.squares_with_joins * JOIN_BYTES_PER_SQUARE
+            + self.cache.bytes()
             + self.active_list.as_deref().map_or(0, |_| ActiveList::BYTES)
     }
 }
 
-impl StateTiles for Changes {
+impl StateTiles for ChangeEngine {
     fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
         let squares = tiles_near(&self.indexes, SIDE, rect);
         let mut blocks = squares.flat_map(|(_, &index)| self.squares[index as usize].blocks());

@@ -1,41 +1,59 @@
-//! A small rule table as byte shuffles, which step a whole row of a square at once.
+//! A fast path of the `changes` engine, which evaluates a small rule table on a whole row of 32
+//! cells at once.
 //!
-//! Each cell of a row follows the rule's [`Diagram`] in one byte of a vector. At each level that byte becomes an
-//! index, by adding a number for the state that is asked about, and is looked up in the level's answers. A CPU
-//! looks up every byte at once, but in a table of only 16, so a row costs a shuffle for each 16 answers.
+//! The rule is given as a decision [`Diagram`]. Each *level* of the diagram tests one cell of the
+//! 3x3 neighborhood. A node of that level has an *answer* for each state of the tested cell: a node
+//! of the next level or, at the last level, the next state of the center.
+//!
+//! Each cell of the row walks down the diagram in its own byte of a vector. At each level:
+//!
+//! 1. The tested cell's state is mapped to its *class*. States are in the same class if every node
+//!    of the level gives them the same answer.
+//! 2. The class is added to the byte, which holds the index of the current node's first answer.
+//! 3. The byte is replaced by the answer at the resulting index.
+//!
+//! Steps 1 and 3 use the CPU's byte shuffle, which looks up every byte of a vector at once. A
+//! shuffle's table has only 16 entries, so a row costs one shuffle for every 16 entries of each
+//! table.
 
-use super::place::{Index, Lines, SIDE};
-use super::square::{Change, Square, WORK_PER_ROW};
+use super::coordinates::{LineMasks, SIDE, SquareIndex};
+use super::square::{ByteSquare, RowChange, WORK_PER_ROW};
 use crate::base::Work;
 use crate::engine::kernel::{Band, Isa, Job, Lanes};
 use crate::engine::states::verdicts::WORK_PER_CELL;
 use crate::pattern::states::block_of_planes;
 use crate::rule::{Diagram, MIDDLE};
 
-/// An index is a byte, so a level has at most this many answers.
-const MOST_INDEXES: usize = 256;
+/// The most answers that a level may have, since an index must fit in a byte.
+const MAX_ANSWERS_PER_LEVEL: usize = 256;
 
-/// No order of the levels is likely to make a diagram fit if it has more answers than this.
-const MOST_TO_REORDER: usize = 4096;
+/// A diagram with more answers than this is not reordered, since no order of its levels is likely
+/// to make it fit.
+const MAX_ANSWERS_TO_REORDER: usize = 4096;
 
-/// The rows that are stepped together, so that they share the reading of each table.
-const GROUP: usize = 4;
+/// The number of rows that are evaluated together, so that each table is loaded once for all of
+/// them.
+const ROWS_PER_GROUP: usize = 4;
 
-/// Up to 256 bytes, in pieces that a shuffle can take.
-struct Table(Vec<[u8; 16]>);
+/// A table of up to 256 bytes, split into pieces of 16 that a shuffle can take.
+struct ShuffleTable(Vec<[u8; 16]>);
 
-impl Table {
+impl ShuffleTable {
     fn new(bytes: impl Iterator<Item = u8>) -> Self {
         let mut bytes = Vec::from_iter(bytes);
         bytes.resize(bytes.len().next_multiple_of(16), 0);
         Self(bytes.as_chunks().0.to_vec())
     }
 
+    /// Replaces each byte of `indexes` with the table's entry at that index.
     #[inline(always)]
-    fn look_up<L: Lanes>(&self, indexes: [L; GROUP]) -> [L; GROUP] {
-        let (mut found, mut first) = ([L::splat(0); GROUP], L::splat(0));
+    fn look_up<L: Lanes>(&self, indexes: [L; ROWS_PER_GROUP]) -> [L; ROWS_PER_GROUP] {
+        let mut found = [L::splat(0); ROWS_PER_GROUP];
+        // Every byte of `first` is the index of the current piece's first entry. The xor brings
+        // just the indexes in that piece below 16, and the shuffle gives 0 for all others.
+        let mut first = L::splat(0);
         for piece in &self.0 {
-            for row in 0..GROUP {
+            for row in 0..ROWS_PER_GROUP {
                 found[row] = found[row].or(indexes[row].xor(first).shuffle(piece));
             }
             first = first.add(L::splat(0x1010_1010_1010_1010));
@@ -44,71 +62,93 @@ impl Table {
     }
 }
 
-struct Level {
-    /// The place in a neighborhood that it asks about.
-    place: usize,
-    /// For each state, its class: states that no node of this level tells apart have the same.
-    classes: Table,
-    /// By node and class: the first index of a node of the next level or, at the last, the next state.
-    answers: Table,
+/// One level of the diagram, as shuffle tables.
+struct ShuffleLevel {
+    /// The cell of the 3x3 neighborhood that this level tests, from 0 to 8 in reading order.
+    position: usize,
+    /// The class of each state.
+    classes: ShuffleTable,
+    /// For each node and class, the index of the first answer of a node in the next level. At the
+    /// last level, the next state instead.
+    answers: ShuffleTable,
 }
 
-pub(super) struct Shuffles {
-    levels: Vec<Level>,
+/// A rule compiled to byte shuffles.
+pub(super) struct ShuffleKernel {
+    levels: Vec<ShuffleLevel>,
+    /// The estimated work of evaluating one row.
     work_per_row: Work,
+    /// The instruction set to run with.
     isa: Isa,
 }
 
-impl Shuffles {
-    /// Returns `None` if a level has too many answers, even in the best order that is found before `work` reaches
-    /// `most_work`.
+impl ShuffleKernel {
+    /// Compiles `diagram`, and reorders its levels if that is needed to make them fit. Reordering
+    /// adds its cost to `work`, and stops when that reaches `max_work`.
+    ///
+    /// Returns `None` if a level still has too many answers.
     pub(super) fn new(
         mut diagram: Diagram,
         isa: Isa,
         work: &mut Work,
-        most_work: Work,
+        max_work: Work,
     ) -> Option<Self> {
-        let fits =
-            |diagram: &Diagram| diagram.levels().iter().all(|level| level.size() <= MOST_INDEXES);
-        if !fits(&diagram) && diagram.size() <= MOST_TO_REORDER {
-            diagram.reorder(work, most_work);
+        let fits = |diagram: &Diagram| {
+            diagram.levels().iter().all(|level| level.size() <= MAX_ANSWERS_PER_LEVEL)
+        };
+        if !fits(&diagram) && diagram.size() <= MAX_ANSWERS_TO_REORDER {
+            diagram.reorder(work, max_work);
         }
         if !fits(&diagram) {
             return None;
         }
         let levels = Vec::from_iter(diagram.levels().iter().enumerate().map(|(at, level)| {
-            let (classes, firsts) = level.classes();
-            let scale = diagram.levels().get(at + 1).map_or(1, |next| next.classes().1.len());
-            let answers = level.nodes().flat_map(|node| firsts.iter().map(|&state| node[state]));
-            Level {
-                place: level.place(),
-                classes: Table::new(classes.into_iter()),
-                answers: Table::new(answers.map(|answer| (usize::from(answer) * scale) as u8)),
+            // `examples` has one state of each class.
+            let (classes, examples) = level.classes();
+            let next_classes =
+                diagram.levels().get(at + 1).map_or(1, |next| next.classes().1.len());
+            let answers = level.nodes().flat_map(|node| examples.iter().map(|&state| node[state]));
+            ShuffleLevel {
+                position: level.place(),
+                classes: ShuffleTable::new(classes.into_iter()),
+                answers: ShuffleTable::new(
+                    answers.map(|answer| (usize::from(answer) * next_classes) as u8),
+                ),
             }
         }));
-        let pieces: usize = levels.iter().map(|it| it.classes.0.len() + it.answers.0.len()).sum();
+        let pieces: usize =
+            levels.iter().map(|level| level.classes.0.len() + level.answers.0.len()).sum();
         Some(Self { levels, work_per_row: 2 + pieces as Work / 3, isa })
     }
 
-    /// As [`Square::plan_cells`], by whole rows. Returns `None`, and does nothing, if that would be slower.
-    pub(super) fn plan(
+    /// Evaluates each row of `square` that has dirty cells (cells next to a change), and adds the
+    /// rows that change to `changes`. Returns the columns and rows that have a change. `index` is
+    /// the square's index.
+    ///
+    /// Returns `None`, and evaluates nothing, if [`ByteSquare::compute_changes_by_cell`] is
+    /// estimated to be faster.
+    pub(super) fn compute_changes(
         &self,
-        square: &mut Square,
-        index: Index,
-        changes: &mut Vec<Change>,
+        square: &mut ByteSquare,
+        index: SquareIndex,
+        changes: &mut Vec<RowChange>,
         work: &mut Work,
-    ) -> Option<Lines> {
-        self.isa.run(Plan { shuffles: self, square, index, changes, work })
+    ) -> Option<LineMasks> {
+        self.isa.run(ShuffleJob { shuffles: self, square, index, changes, work })
     }
 
-    /// The next states of some `rows` of a square.
+    /// Returns the next states of `rows` of a square, in one vector for each row.
     #[inline(always)]
-    fn next_states<L: Lanes>(&self, square: &Square, rows: [u8; GROUP]) -> [L; GROUP] {
-        let mut nodes = [L::splat(0); GROUP];
-        for Level { place, classes, answers } in &self.levels {
+    fn next_states<L: Lanes>(
+        &self,
+        square: &ByteSquare,
+        rows: [u8; ROWS_PER_GROUP],
+    ) -> [L; ROWS_PER_GROUP] {
+        let mut nodes = [L::splat(0); ROWS_PER_GROUP];
+        for ShuffleLevel { position, classes, answers } in &self.levels {
             let mut states = nodes;
             for (states, row) in states.iter_mut().zip(rows) {
-                *states = load(square, row, *place);
+                *states = load(square, row, *position);
             }
             for (node, class) in nodes.iter_mut().zip(classes.look_up(states)) {
                 *node = node.add(class);
@@ -119,52 +159,57 @@ impl Shuffles {
     }
 }
 
-/// The states that a row's cells have at `place` in their neighborhoods. A wider vector has them twice.
+/// Loads, for each cell of `row`, the state at `position` in its 3x3 neighborhood. A 64-byte vector
+/// gets two copies of the 32 states.
 #[inline(always)]
-fn load<L: Lanes>(square: &Square, row: u8, place: usize) -> L {
+fn load<L: Lanes>(square: &ByteSquare, row: u8, position: usize) -> L {
     let mut band = Band::default();
-    let states = &square.rows[usize::from(row) + place / 3 - 1][place % 3..][..SIDE];
+    let states = &square.rows[usize::from(row) + position / 3 - 1][position % 3..][..SIDE];
     bytemuck::bytes_of_mut(&mut band).copy_from_slice(states);
     L::from_bands(|_| band)
 }
 
-struct Plan<'a> {
-    shuffles: &'a Shuffles,
-    square: &'a mut Square,
-    index: Index,
-    changes: &'a mut Vec<Change>,
+/// The body of [`ShuffleKernel::compute_changes`], as a job so that it is compiled for each
+/// instruction set.
+struct ShuffleJob<'a> {
+    shuffles: &'a ShuffleKernel,
+    square: &'a mut ByteSquare,
+    index: SquareIndex,
+    changes: &'a mut Vec<RowChange>,
     work: &'a mut Work,
 }
 
-impl Job for Plan<'_> {
-    type Output = Option<Lines>;
+impl Job for ShuffleJob<'_> {
+    type Output = Option<LineMasks>;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Option<Lines> {
+    fn run<L: Lanes>(self) -> Option<LineMasks> {
         let Self { shuffles, square, index, changes, work } = self;
-        let (mut rows, mut count, mut cells) = ([1; SIDE], 0, 0);
-        for (row, due) in square.due_by_row() {
+        // Collect the `count` rows that have dirty cells. Row 1 pads the last group.
+        let mut rows = [1; SIDE];
+        let mut count = 0;
+        let mut dirty_cells = 0;
+        for (row, dirty) in square.dirty_by_row() {
             rows[count % SIDE] = row;
-            count += usize::from(due != 0);
-            cells += due.count_ones();
+            count += usize::from(dirty != 0);
+            dirty_cells += dirty.count_ones();
         }
-        let (cost, overhead) = (
-            count.next_multiple_of(GROUP) as Work * shuffles.work_per_row,
-            count as Work * WORK_PER_ROW,
-        );
-        square.work_by_rows = cost + overhead;
-        if cost >= WORK_PER_CELL * Work::from(cells) {
+        let cost = count.next_multiple_of(ROWS_PER_GROUP) as Work * shuffles.work_per_row;
+        let overhead = count as Work * WORK_PER_ROW;
+        square.shuffle_work = cost + overhead;
+        if cost >= WORK_PER_CELL * Work::from(dirty_cells) {
             return None;
         }
         *work += cost + overhead;
-        square.put_to_sleep();
+        square.clear_dirty();
 
-        // The rule itself keeps the cells that were not due as they are, but not the places past a grid's edge.
+        // Evaluating a cell that is not dirty is harmless, since the rule leaves it unchanged. But
+        // positions beyond the grid's edge must be masked out.
         let is_inside = block_of_planes([square.inside.columns >> 1].into_iter());
         let inside: [Band; 2] = bytemuck::must_cast(is_inside.map(u8::wrapping_neg));
         let inside = L::from_bands(|_| inside[0]);
-        let mut lines = Lines::default();
-        for (first, &group) in (0..count).step_by(GROUP).zip(rows.as_chunks().0) {
+        let mut lines = LineMasks::default();
+        for (first, &group) in (0..count).step_by(ROWS_PER_GROUP).zip(rows.as_chunks().0) {
             let next = shuffles.next_states::<L>(square, group);
             for (row, next) in group.into_iter().zip(next).take(count - first) {
                 let old: L = load(square, row, MIDDLE);
@@ -172,7 +217,7 @@ impl Job for Plan<'_> {
                 let columns = u64::from(difference.nonzero_bytes() as u32) << 1;
                 if columns != 0 {
                     let states = bytemuck::must_cast(old.xor(difference).bands()[0]);
-                    changes.push(Change { square: index, row, columns, states });
+                    changes.push(RowChange { square: index, row, columns, states });
                     lines.columns |= columns;
                     lines.rows |= 1 << row;
                 }

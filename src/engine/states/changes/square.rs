@@ -1,151 +1,181 @@
-//! A square of states, a copy of the ring around it, and which of its cells may change next.
+//! One square of the `changes` engine: 32x32 states, a halo, and a record of the dirty cells.
+//!
+//! The *halo* is a copy of the ring of cells just outside the square. A cell is *dirty* if its
+//! neighborhood has changed since it was last evaluated. The square's own columns and rows are
+//! numbered 1 to 32, and in a mask of columns, bit `n` stands for column `n`.
 
-use super::place::{Index, Key, Lines, Place, SIDE, STRIDE, place_in};
-use super::seams::{self, Seam};
+use super::coordinates::{CellRef, LineMasks, SIDE, STRIDE, SquareIndex, SquareKey, position_in};
+use super::joins::{self, JoinCopies};
 use crate::base::{Point, Rect, Work, ones};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::states::StateBlock;
 use crate::rule::{Grid, State};
 
-/// For a neighbor that has not been looked for.
-pub(super) const UNKNOWN: Index = Index::MAX;
+/// Marks an entry of [`ByteSquare::neighbors`] that has not been looked up yet.
+pub(super) const UNKNOWN: SquareIndex = SquareIndex::MAX;
 
-/// Stepping whole rows of a square never costs less than this.
-const LEAST_WORK_BY_ROWS: Work = 80;
+/// A lower bound on the work of evaluating a square with byte shuffles.
+const MIN_SHUFFLE_WORK: Work = 80;
 
-/// What a row costs, besides its cells.
+/// The fixed work of evaluating a row, in addition to the work for its cells.
 pub(super) const WORK_PER_ROW: Work = 8;
 
-/// The next states of a row's own cells, and the columns where they are new.
-pub(super) struct Change {
+/// A pending change to one row of a square.
+pub(super) struct RowChange {
+    /// The next states of all 32 cells, including those that do not change.
     pub(super) states: [State; SIDE],
+    /// The columns that change.
     pub(super) columns: u64,
-    pub(super) square: Index,
+    pub(super) square: SquareIndex,
     pub(super) row: u8,
 }
 
-/// For the rows above, at and below a change: whether the cells to the west, in line and to the east see
-/// it, as all ones or none.
+/// Says which of the 3x3 cells around a changed cell depend on it under the rule. The entries are
+/// in rows from the northwest. Each is all ones if that cell depends on the center, and otherwise
+/// 0.
 #[derive(Clone, Copy)]
-pub(super) struct Reach([[u64; 3]; 3]);
+pub(super) struct DependentMasks([[u64; 3]; 3]);
 
-impl Reach {
-    pub(super) fn new(cells_seen: [bool; 9]) -> Self {
-        let mask = |at: usize| if cells_seen[8 - at] { u64::MAX } else { 0 };
+impl DependentMasks {
+    /// Builds the masks from the rule's neighborhood, given as 3x3 flags in reading order.
+    pub(super) fn new(neighborhood: [bool; 9]) -> Self {
+        // The cell to the east depends on the center if the rule reads the cell to the west.
+        let mask = |at: usize| if neighborhood[8 - at] { u64::MAX } else { 0 };
         Self([0, 3, 6].map(|row| [0, 1, 2].map(|column| mask(row + column))))
     }
 }
 
-/// The neighbors of the square at `index` before any is looked for.
-pub(super) fn only_itself(index: Index) -> [Index; 9] {
+/// Returns the initial [`ByteSquare::neighbors`] of the square at `index`: itself in the middle,
+/// and the rest unknown.
+pub(super) fn unknown_neighbors(index: SquareIndex) -> [SquareIndex; 9] {
     std::array::from_fn(|at| if at == 4 { index } else { UNKNOWN })
 }
 
-pub(super) struct Square {
-    pub(super) key: Key,
-    /// Past a grid's edge, a place shows the cell that it stands for.
+/// A square of 32x32 cells with its halo.
+pub(super) struct ByteSquare {
+    pub(super) key: SquareKey,
+    /// The states, including the halo. Positions just beyond a joined edge of the grid hold copies
+    /// of the cells from the other side.
     pub(super) rows: [[State; STRIDE]; SIDE + 2],
-    /// The columns to work out in each row, after one spare; and the rows that have any, likewise.
-    due: [u64; SIDE + 4],
-    due_rows: u64,
-    /// What [`Shuffles`](super::shuffles::Shuffles) cost, or would have, when they were last tried here.
-    pub(super) work_by_rows: Work,
-    /// Whether looking up each due cell last cost more than that.
-    pub(super) is_dense: bool,
-    /// The columns of each row that can ever change.
-    open: [u64; SIDE + 1],
-    /// Where it is on the grid, and the lines that have a cell on a seam.
-    pub(super) inside: Lines,
-    pub(super) rim: Lines,
-    pub(super) seams: Vec<Seam>,
-    /// In reading order, with itself in the middle.
-    pub(super) neighbors: [Index; 9],
+    /// The dirty columns of each row, with row `n` at index `n + 1`. The offset lets a change in
+    /// the halo mark the rows above and below it with no special case.
+    dirty: [u64; SIDE + 4],
+    /// Has bit `n + 1` set if row `n` may have dirty cells.
+    dirty_rows: u64,
+    /// The estimated work of evaluating this square with [byte shuffles](super::shuffles), from the
+    /// last time that they were considered.
+    pub(super) shuffle_work: Work,
+    /// Whether the last cell-by-cell evaluation cost more than `shuffle_work`.
+    pub(super) prefers_shuffles: bool,
+    /// For each row, the columns that can ever change. These are the cells on the grid or, under a
+    /// rule with no births, only those that were loaded as nonzero or edited.
+    changeable: [u64; SIDE + 1],
+    /// The square's own lines that are on the grid.
+    pub(super) inside: LineMasks,
+    /// The lines that lie along a joined edge of the grid.
+    pub(super) join_lines: LineMasks,
+    /// The cells to copy across joined edges, grouped by target square.
+    pub(super) joins: Vec<JoinCopies>,
+    /// The indexes of the 3x3 squares centered on this one, in reading order, or [`UNKNOWN`].
+    pub(super) neighbors: [SquareIndex; 9],
 }
 
-impl Square {
-    pub(super) fn new(index: Index, key: Key, grid: &Grid, may_have_births: bool) -> Self {
-        let inside = Lines::of(key, grid.rect());
-        let (rim, seams) = seams::trace(key, grid);
+impl ByteSquare {
+    pub(super) fn new(
+        index: SquareIndex,
+        key: SquareKey,
+        grid: &Grid,
+        may_have_births: bool,
+    ) -> Self {
+        let inside = LineMasks::of(key, grid.rect());
+        let (join_lines, joins) = joins::find_copies(key, grid);
         Self {
             key,
             rows: [[0; STRIDE]; SIDE + 2],
-            due: [0; SIDE + 4],
-            due_rows: 0,
-            is_dense: false,
-            work_by_rows: LEAST_WORK_BY_ROWS,
-            open: [if may_have_births { inside.columns } else { 0 }; SIDE + 1],
+            dirty: [0; SIDE + 4],
+            dirty_rows: 0,
+            prefers_shuffles: false,
+            shuffle_work: MIN_SHUFFLE_WORK,
+            changeable: [if may_have_births { inside.columns } else { 0 }; SIDE + 1],
             inside,
-            rim,
-            seams,
-            neighbors: only_itself(index),
+            join_lines,
+            joins,
+            neighbors: unknown_neighbors(index),
         }
     }
 
-    /// Whether it shows nothing, and so cannot change until a neighbor does.
+    /// Returns whether every cell, including the halo, is in state 0. Such a square cannot change
+    /// until a neighbor does.
     pub(super) fn is_blank(&self) -> bool {
         self.rows.as_flattened().iter().fold(0, |any, state| any | state) == 0
     }
 
+    /// Returns whether the square may have dirty cells.
     pub(super) fn is_awake(&self) -> bool {
-        self.due_rows != 0
+        self.dirty_rows != 0
     }
 
-    /// Makes due the cells that see these columns of a row.
+    /// Marks as dirty the cells that depend on `columns` of `row`.
     #[inline(always)]
-    pub(super) fn wake(&mut self, row: u8, columns: u64, reach: &Reach) {
-        for (due, [west, own, east]) in self.due[row.into()..][..3].iter_mut().zip(reach.0) {
-            *due |= columns >> 1 & west | columns & own | columns << 1 & east;
+    pub(super) fn wake(&mut self, row: u8, columns: u64, dependents: &DependentMasks) {
+        for (dirty, [west, own, east]) in self.dirty[row.into()..][..3].iter_mut().zip(dependents.0)
+        {
+            *dirty |= columns >> 1 & west | columns & own | columns << 1 & east;
         }
-        self.due_rows |= 0b111 << row;
+        self.dirty_rows |= 0b111 << row;
     }
 
-    pub(super) fn wake_all(&mut self) {
-        (self.due, self.due_rows) = ([u64::MAX; SIDE + 4], u64::MAX);
+    /// Marks every cell as dirty.
+    pub(super) fn mark_all_dirty(&mut self) {
+        self.dirty = [u64::MAX; SIDE + 4];
+        self.dirty_rows = u64::MAX;
     }
 
-    /// Makes one cell due, in a row that has been [woken](Self::wake).
-    pub(super) fn make_due(&mut self, column: u8, row: u8) {
-        self.due[usize::from(row) + 1] |= 1 << column;
+    /// Marks one cell as dirty. [`Self::wake`] must have been called for its row.
+    pub(super) fn mark_dirty(&mut self, column: u8, row: u8) {
+        self.dirty[usize::from(row) + 1] |= 1 << column;
     }
 
-    /// Its own cells whose states `pass`, given its own `index`.
+    /// Returns the square's own cells whose states satisfy `predicate`. `index` is this square's
+    /// index.
     pub(super) fn cells_where(
         &self,
-        index: Index,
-        pass: impl Fn(State) -> bool + Copy,
-    ) -> impl Iterator<Item = Place> {
+        index: SquareIndex,
+        predicate: impl Fn(State) -> bool + Copy,
+    ) -> impl Iterator<Item = CellRef> {
         ones(self.inside.rows).flat_map(move |row| {
             let states = self.rows[row as usize].iter().rev();
-            let columns = states.fold(0, |all, &state| all << 1 | u64::from(pass(state)));
+            let columns = states.fold(0, |all, &state| all << 1 | u64::from(predicate(state)));
             ones(columns & self.inside.columns)
-                .map(move |column| Place::new(index, [column as u8, row as u8]))
+                .map(move |column| CellRef::new(index, [column as u8, row as u8]))
         })
     }
 
-    /// Forgets which cells are due.
-    pub(super) fn put_to_sleep(&mut self) {
-        self.due = [0; SIDE + 4];
-        self.due_rows = 0;
+    /// Clears every dirty mark.
+    pub(super) fn clear_dirty(&mut self) {
+        self.dirty = [0; SIDE + 4];
+        self.dirty_rows = 0;
     }
 
-    /// Whether `cell` is its own, and is neither on its edge nor on the grid's.
+    /// Returns whether `cell` and all its neighbors are owned by this square and are on the grid.
     #[inline(always)]
-    pub(super) fn is_inner(&self, cell: Place) -> bool {
-        let [column, row] = cell.lines();
+    pub(super) fn is_inner(&self, cell: CellRef) -> bool {
+        let [column, row] = cell.column_and_row();
         (self.inside.columns << 1 >> column & self.inside.rows << 1 >> row) & 0b111 == 0b111
     }
 
     #[inline(always)]
-    pub(super) fn state(&self, cell: Place) -> State {
+    pub(super) fn state(&self, cell: CellRef) -> State {
         self.rows.as_flattened()[cell.offset as usize]
     }
 
     #[inline(always)]
-    pub(super) fn state_mut(&mut self, cell: Place) -> &mut State {
+    pub(super) fn state_mut(&mut self, cell: CellRef) -> &mut State {
         &mut self.rows.as_flattened_mut()[cell.offset as usize]
     }
 
-    /// The neighborhood of the cell at `offset`, as [`Verdicts`] takes it.
+    /// Returns the three rows of the neighborhood of the cell at `offset`, in the form that
+    /// [`Verdicts::next_state`] takes.
     #[inline(always)]
     pub(super) fn around(&self, offset: usize) -> [u32; 3] {
         let window = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
@@ -153,34 +183,38 @@ impl Square {
         [word(0), word(STRIDE), word(2 * STRIDE)]
     }
 
-    /// Works out the cells that are due, one at a time, and adds those that change to `changes`. Returns their
-    /// lines.
+    /// Evaluates the dirty cells one at a time, clears their marks, and adds the rows that change
+    /// to `changes`. Returns the columns and rows that have a change. `index` is this square's
+    /// index.
     #[inline(always)]
-    pub(super) fn plan_cells(
+    pub(super) fn compute_changes_by_cell(
         &mut self,
-        index: Index,
-        verdicts: &mut Verdicts,
-        changes: &mut Vec<Change>,
+        index: SquareIndex,
+        cache: &mut Verdicts,
+        changes: &mut Vec<RowChange>,
         work: &mut Work,
-    ) -> Lines {
-        let (mut lines, before) = (Lines::default(), *work);
-        for y in ones(std::mem::take(&mut self.due_rows) >> 1 & self.inside.rows) {
+    ) -> LineMasks {
+        let mut lines = LineMasks::default();
+        let work_before = *work;
+        for y in ones(std::mem::take(&mut self.dirty_rows) >> 1 & self.inside.rows) {
             let row = y as usize;
-            let due = std::mem::take(&mut self.due[row + 1]) & self.open[row];
-            if due == 0 {
+            let dirty = std::mem::take(&mut self.dirty[row + 1]) & self.changeable[row];
+            if dirty == 0 {
                 continue;
             }
+            // Build the change in place at the end of the list, and drop it again if no cell
+            // changed.
             let count = changes.len();
-            changes.push(self.change(index, y as u8, 0));
+            changes.push(self.row_change(index, y as u8, 0));
             let change = &mut changes[count];
             let mut columns = 0;
-            for x in ones(due >> 1) {
+            for x in ones(dirty >> 1) {
                 let x = x as usize % SIDE;
                 let word = |row: usize| {
                     u32::from_le(bytemuck::pod_read_unaligned(&self.rows[row][x..x + 4]))
                 };
                 let around = [word(row - 1), word(row), word(row + 1)];
-                let state = verdicts.next_state(around, work);
+                let state = cache.next_state(around, work);
                 change.states[x] = state;
                 columns |= u64::from(state != (around[1] >> 8) as State) << x;
             }
@@ -190,69 +224,92 @@ impl Square {
             lines.rows |= u64::from(columns != 0) << y;
             *work += WORK_PER_ROW;
         }
-        self.is_dense = *work - before > self.work_by_rows;
+        self.prefers_shuffles = *work - work_before > self.shuffle_work;
         lines
     }
 
-    /// Each row that may have cells due, and those cells.
+    /// Returns each row that may have dirty cells, with the mask of its dirty columns.
     #[inline(always)]
-    pub(super) fn due_by_row(&self) -> impl Iterator<Item = (u8, u64)> {
-        let rows = ones(self.due_rows >> 1 & self.inside.rows).map(|row| row as usize);
-        rows.map(|row| (row as u8, self.due[row + 1] & self.open[row]))
+    pub(super) fn dirty_by_row(&self) -> impl Iterator<Item = (u8, u64)> {
+        let rows = ones(self.dirty_rows >> 1 & self.inside.rows).map(|row| row as usize);
+        rows.map(|row| (row as u8, self.dirty[row + 1] & self.changeable[row]))
     }
 
-    /// Adds a change for each of its cells that is not in state 0, as if it had just come.
-    pub(super) fn announce(&mut self, index: Index, changes: &mut Vec<Change>) -> Lines {
-        let mut lines = Lines::default();
+    /// Lists every nonzero cell in `changes`, as if it had just changed, and returns the lines of
+    /// those cells. Applying these changes after loading fills the neighbors' halos and marks the
+    /// dirty cells.
+    pub(super) fn list_nonzero_as_changes(
+        &mut self,
+        index: SquareIndex,
+        changes: &mut Vec<RowChange>,
+    ) -> LineMasks {
+        let mut lines = LineMasks::default();
         for y in ones(self.inside.rows) {
             let states = self.rows[y as usize].iter().rev();
             let columns = states.fold(0, |all, &state| all << 1 | u64::from(state != 0));
             if let columns @ 1.. = columns & self.inside.columns {
-                self.open[y as usize] |= columns;
-                changes.push(self.change(index, y as u8, columns));
-                lines = Lines { columns: lines.columns | columns, rows: lines.rows | 1 << y };
+                self.changeable[y as usize] |= columns;
+                changes.push(self.row_change(index, y as u8, columns));
+                lines.columns |= columns;
+                lines.rows |= 1 << y;
             }
         }
         lines
     }
 
-    /// Returns the change that puts one of its own cells in `state`.
-    pub(super) fn edit(&mut self, index: Index, [column, row]: [u8; 2], state: State) -> Change {
-        self.open[usize::from(row)] |= 1 << column;
-        let mut change = self.change(index, row, 1 << column);
+    /// Returns the change that sets one of the square's own cells to `state`, and allows that cell
+    /// to change from then on.
+    pub(super) fn edit(
+        &mut self,
+        index: SquareIndex,
+        [column, row]: [u8; 2],
+        state: State,
+    ) -> RowChange {
+        self.changeable[usize::from(row)] |= 1 << column;
+        let mut change = self.row_change(index, row, 1 << column);
         change.states[usize::from(column) - 1] = state;
         change
     }
 
+    /// Returns a change that holds the current states of `row`, for the caller to modify.
     #[inline(always)]
-    fn change(&self, square: Index, row: u8, columns: u64) -> Change {
+    fn row_change(&self, square: SquareIndex, row: u8, columns: u64) -> RowChange {
         let mut states = [0; SIDE];
         states.copy_from_slice(&self.rows[usize::from(row)][1..=SIDE]);
-        Change { square, row, columns, states }
+        RowChange { square, row, columns, states }
     }
 
-    /// `x` and `y` count blocks from the origin, and must be of one in this square.
+    /// Writes an 8x8 block, which must lie in this square. `x` and `y` count blocks from the
+    /// origin.
     pub(super) fn put_block(&mut self, x: i64, y: i64, block: &StateBlock) {
-        let [left, top] = place_in(self.key, Point::new(8 * x, 8 * y + 1)).map(usize::from);
+        let [left, top] = position_in(self.key, Point::new(8 * x, 8 * y + 1)).map(usize::from);
         for (row, states) in self.rows[top..].iter_mut().zip(block.as_chunks::<8>().0) {
             row[left..left + 8].copy_from_slice(states);
         }
     }
 
-    /// Its own cells, with the column and row of each block.
+    /// Returns the square's own cells as 8x8 blocks, each with its position counted in blocks.
+    /// Cells beyond the grid's edge are given as 0.
     pub(super) fn blocks(&self) -> impl Iterator<Item = (Point, StateBlock)> {
-        const ACROSS: i64 = SIDE as i64 / 8;
-        let ([x, y], Lines { columns, rows }) = (self.key, self.inside);
-        Rect::from_corners((0, 0), (ACROSS - 1, ACROSS - 1)).points().map(move |at| {
-            let (left, top) = (8 * at.x as usize + 1, 8 * at.y as usize + 1);
-            let kept: [u8; 8] = std::array::from_fn(|dx| (columns >> (left + dx) & 1) as u8);
-            let kept = u64::from_ne_bytes(kept) * 0xff;
-            let block: [u64; 8] = std::array::from_fn(|dy| {
-                let states: u64 =
-                    bytemuck::pod_read_unaligned(&self.rows[top + dy][left..left + 8]);
-                (states & kept) * (rows >> (top + dy) & 1)
-            });
-            (Point::new(ACROSS * x + at.x, ACROSS * y + at.y), bytemuck::must_cast(block))
-        })
+        const BLOCKS_PER_SIDE: i64 = SIDE as i64 / 8;
+        let [x, y] = self.key;
+        let LineMasks { columns, rows } = self.inside;
+        Rect::from_corners((0, 0), (BLOCKS_PER_SIDE - 1, BLOCKS_PER_SIDE - 1)).points().map(
+            move |at| {
+                let (left, top) = (8 * at.x as usize + 1, 8 * at.y as usize + 1);
+                let is_on_grid: [u8; 8] =
+                    std::array::from_fn(|dx| (columns >> (left + dx) & 1) as u8);
+                let column_mask = u64::from_ne_bytes(is_on_grid) * 0xff;
+                let block: [u64; 8] = std::array::from_fn(|dy| {
+                    let states: u64 =
+                        bytemuck::pod_read_unaligned(&self.rows[top + dy][left..left + 8]);
+                    (states & column_mask) * (rows >> (top + dy) & 1)
+                });
+                (
+                    Point::new(BLOCKS_PER_SIDE * x + at.x, BLOCKS_PER_SIDE * y + at.y),
+                    bytemuck::must_cast(block),
+                )
+            },
+        )
     }
 }

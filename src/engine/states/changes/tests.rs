@@ -1,4 +1,6 @@
-//! The compiled forms of a rule, held to the hash map. A short run would never compile, so these do it at once.
+//! Tests the two compiled fast paths, byte shuffles and the list of active cells, against the hash
+//! map engine. A short run would never compile its rule, so most of these tests set up the fast
+//! path directly.
 
 use std::sync::Arc;
 
@@ -8,14 +10,15 @@ use proptest::sample::select;
 
 use super::*;
 use crate::base::{Budget, Limits};
-use crate::engine::states::sparse::Sparse;
+use crate::engine::states::sparse::SparseEngine;
 use crate::pattern::Pattern;
 use crate::testing::seeded;
 
+/// Suffixes for the unbounded plane (twice as likely as the others) and for each kind of grid.
 const GRIDS: [&str; 9] =
     ["", "", ":P40,35", ":T64,64", ":T70+9,34", ":K66*,35", ":C36,67", ":S45", ":T0,9"];
 
-/// The text of a table with any neighborhood and symmetry.
+/// Generates the text of a random rule table, with one of several neighborhoods and symmetries.
 fn tables() -> impl Strategy<Value = String> {
     let shapes = vec![
         ("Moore", 8, "none"),
@@ -31,14 +34,19 @@ fn tables() -> impl Strategy<Value = String> {
     (select(shapes), select(vec![3, 4, 5, 20]), lines).prop_map(
         |((shape, count, symmetry), states, lines)| {
             let states = if symmetry == "permute" { states.min(4) } else { states };
-            let mut text = heading(states, shape, symmetry);
+            let mut text = table_header(states, shape, symmetry);
             for (own, inputs, next) in lines {
-                let word = |(at, &it): (usize, &u8)| match it {
-                    ..60 => format!("{},", it % states),
+                // An input below 60 stands for one state, and any other for a variable that matches
+                // every state.
+                let word = |(at, &input): (usize, &u8)| match input {
+                    ..60 => format!("{},", input % states),
                     _ => format!("v{at},"),
                 };
                 let inputs = &inputs[..count];
-                if own % states != 0 || inputs.iter().any(|it| *it < 60 && it % states != 0) {
+                // Skip a transition that would match empty space.
+                if own % states != 0
+                    || inputs.iter().any(|input| *input < 60 && input % states != 0)
+                {
                     let words = String::from_iter(inputs.iter().enumerate().map(word));
                     text += &format!("{},{words}{}\n", own % states, next % states);
                 }
@@ -48,8 +56,8 @@ fn tables() -> impl Strategy<Value = String> {
     )
 }
 
-/// The settings of a table, and the variables `v0` to `v7` for any state.
-fn heading(states: u8, shape: &str, symmetry: &str) -> String {
+/// Returns the start of a table: its settings, and variables `v0` to `v7` that match any state.
+fn table_header(states: u8, shape: &str, symmetry: &str) -> String {
     let all = Vec::from_iter((0..states).map(|state| state.to_string())).join(",");
     let variables = String::from_iter((0..8).map(|at| format!("var v{at}={{{all}}}\n")));
     format!(
@@ -57,10 +65,13 @@ fn heading(states: u8, shape: &str, symmetry: &str) -> String {
     )
 }
 
-/// The table of an ant that turns by so many quarters on each of two colors. State `2 + 4 * color + heading` is an
-/// ant. Its heading counts clockwise from north or, if it `is_diagonal`, from north-east.
+/// Returns the table of an ant that makes `turns[color]` clockwise quarter turns on each of two
+/// colors.
+///
+/// States 0 and 1 are the colors, and state `2 + 4 * color + heading` is the ant. Headings count
+/// clockwise from north or, if `is_diagonal` is set, from northeast.
 fn ant(turns: [u8; 2], is_diagonal: bool) -> String {
-    let mut text = heading(10, "Moore", "none");
+    let mut text = table_header(10, "Moore", "none");
     let inputs = |place: u8, state: u8| {
         String::from_iter(
             (0..8).map(|at| if at == place { format!("{state},") } else { format!("v{at},") }),
@@ -80,22 +91,24 @@ fn ant(turns: [u8; 2], is_diagonal: bool) -> String {
     text
 }
 
+/// Parses `table`, and puts it on the grid with the suffix `grid`.
 fn rule_of(table: &str, grid: &str) -> Rule {
     let rule = Rule::from_text(table, &Limits::new()).unwrap();
     rule.with_grid_of(&format!("Life{grid}").parse().unwrap()).unwrap()
 }
 
-/// The two engines with the cells of `start` that lie on the grid.
+/// Loads the cells of `start` that lie on the grid into the engine under test, with compiling
+/// turned off, and into the reference engine.
 fn load(
     rule: &Rule,
     start: impl Iterator<Item = (Point, State)>,
     meter: &mut Meter<'_>,
-) -> (Changes, Sparse) {
+) -> (ChangeEngine, SparseEngine) {
     let start = start.filter(|&(cell, _)| rule.grid().rect().contains(cell));
     let cells = Pattern::from_states(rule.clone(), start).unwrap().state_tree().unwrap();
-    let mut changes = Changes::load(&cells, rule, meter).unwrap();
+    let mut changes = ChangeEngine::load(&cells, rule, meter).unwrap();
     changes.compile_at = Work::MAX;
-    (changes, Sparse::load(&cells, rule, meter).unwrap())
+    (changes, SparseEngine::load(&cells, rule, meter).unwrap())
 }
 
 /// Advances `engine`, and returns its cells.
@@ -117,19 +130,22 @@ proptest! {
         table in tables(), grid in select(&GRIDS[..]), states in vec(any::<u8>(), 40 * 12), reorders: bool,
         isa in select(Vec::from_iter(Isa::available())),
     ) {
-        let (rule, budget) = (rule_of(&table, grid), Budget::new());
+        let rule = rule_of(&table, grid);
+        let budget = Budget::new();
         let meter = &mut Meter::new(&budget);
         let diagram = rule.diagram(&mut 0, 10_000_000);
         let shuffles = diagram.and_then(|mut diagram| {
             diagram.reorder(&mut 0, if reorders { 3_000_000 } else { 0 });
-            Shuffles::new(diagram, isa, &mut 0, 0)
+            ShuffleKernel::new(diagram, isa, &mut 0, 0)
         });
         prop_assume!(shuffles.is_some());
         let states = states.into_iter().map(|state| state % rule.states() as u8);
         let (mut changes, mut sparse) = load(&rule, Rect::new(-36, -6, 40, 12)?.points().zip(states), meter);
         changes.shuffles = shuffles;
         for _ in 0..4 {
-            changes.squares.iter_mut().for_each(|square| square.is_dense = true);
+            for square in &mut changes.squares {
+                square.prefers_shuffles = true;
+            }
             prop_assert!(advance(&mut changes, 2, meter) == advance(&mut sparse, 2, meter));
         }
     }
@@ -143,20 +159,23 @@ proptest! {
         grid in select(&GRIDS[..]),
         rounds in vec((-2..3i64, -2..3i64, any::<u8>(), 1..60u64), 2..5), corner in select(vec![0, 16, -32]),
     ) {
-        let (rule, budget) = (rule_of(&table, grid), Budget::new());
+        let rule = rule_of(&table, grid);
+        let budget = Budget::new();
         let meter = &mut Meter::new(&budget);
         let (mut changes, mut sparse) = load(&rule, std::iter::empty(), meter);
         let diagram = rule.diagram(&mut 0, 10_000_000);
         prop_assume!(diagram.is_some());
         changes.active_list = diagram.map(|diagram| Box::new(ActiveList::new(&diagram, &mut 0)));
-        changes.sweep_at = 5;
+        changes.remove_blanks_at = 5;
         for (x, y, state, generations) in rounds {
-            let (cell, state) = (Point::new(corner + x, y), state % rule.states() as u8);
+            let cell = Point::new(corner + x, y);
+            let state = state % rule.states() as u8;
             if rule.grid().rect().contains(cell) {
                 changes.set(cell, state, meter)?;
                 sparse.set(cell, state, meter)?;
             }
-            changes.list_few_now(meter);
+            changes.force_list(meter);
+            // Only the ants, which have 10 states, stay small enough for long runs.
             let generations = if table.contains("n_states:10") { generations } else { generations % 6 };
             prop_assert!(advance(&mut changes, generations, meter) == advance(&mut sparse, generations, meter));
         }
@@ -172,11 +191,13 @@ fn an_ant_is_active_only_in_its_own_cell_and_behind_the_one_ahead() {
 
 #[test]
 fn a_long_run_compiles_its_rule_and_lists_its_ant() {
-    let (rule, budget) = (rule_of(&ant([1, 3], false), ""), Budget::new());
+    let rule = rule_of(&ant([1, 3], false), "");
+    let budget = Budget::new();
     let meter = &mut Meter::new(&budget);
     let start = || [(Point::new(0, 0), 2)].into_iter();
-    let [(mut compiled, _), (mut plain, _)] = [(); 2].map(|()| load(&rule, start(), meter));
-    compiled.compile_at = FIRST_COMPILING;
+    let (mut compiled, _) = load(&rule, start(), meter);
+    let (mut plain, _) = load(&rule, start(), meter);
+    compiled.compile_at = FIRST_COMPILE_WORK;
     assert!(advance(&mut compiled, 200_000, meter) == advance(&mut plain, 200_000, meter));
     assert!(
         compiled.active_list.is_some_and(|list| list.is_current) && plain.active_list.is_none()

@@ -1,13 +1,46 @@
-//! Larger than Life, on *patches* of 64x64 cells with a byte to a cell.
+//! The tile engine for Larger than Life rules, in which a cell's next state depends on the weighted
+//! *sum* of the cells within a range of up to 500.
 //!
-//! Only a cell that has a change in range can change. So a generation has three stages:
+//! The cells are stored in *patches* of 64x64, with a byte per cell. Only nonempty patches are
+//! kept. Two ideas make a generation fast.
 //!
-//! 1. `window` covers those cells with rectangles, which need not follow the edges of the patches.
-//! 2. A `worker` copies the cells around each rectangle, has `sums` find their next states, and lists what has
-//!    changed. The patches are only read, so the rectangles are shared among threads.
-//! 3. The changes are written to the patches.
+//! **Sums come from running totals.** Adding up each neighborhood would take about (2r + 1)²
+//! additions per cell at range r. But adjacent cells have nearly the same neighborhood, so each sum
+//! can be found from the one before it. In one dimension, at range 2:
 //!
-//! `plan` explains how a sum over any neighborhood costs little more than one over a small square.
+//! ```text
+//! cells        a b c d e f
+//! sum for c    a+b+c+d+e
+//! sum for d      b+c+d+e+f  =  (sum for c) - a + f
+//! ```
+//!
+//! [`plan`] extends this to two dimensions. For a neighborhood with straight sides, the cost per
+//! cell then does not depend on the range.
+//!
+//! **Only the cells near a change are stepped.** A cell can change only if a cell within its range
+//! changed in the previous generation. So the engine keeps bounding boxes around the latest
+//! changes, and a generation has three stages:
+//!
+//! 1. [`window`] grows those boxes by the range, and merges nearby ones into *target* rectangles. A
+//!    target need not line up with the patches. A target together with the cells in its range is a
+//!    *window*.
+//! 2. A [`worker`] copies each window into a flat buffer, calls [`sums`] to find the target's next
+//!    states, and lists the parts that changed. The patches are only read, so threads can share the
+//!    windows.
+//! 3. The changes are written to the patches, and their boxes are kept for the next generation.
+//!
+//! ```text
+//! +-----------------------+
+//! | window: the cells read|
+//! |   +---------------+   |
+//! |   | target: the   |   |
+//! |   | cells stepped |   |
+//! |   |   +-------+   |   |
+//! |   |   |changed|   |   |
+//! |   |   +-------+   |   |
+//! |   +---------------+   |
+//! +-----------------------+
+//! ```
 
 mod patch;
 mod pieces;
@@ -19,14 +52,14 @@ mod worker;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use patch::{BLOCKS, Key, PATCH_BYTES, PATCHES, Patch, PatchMap, SIDE};
-use plan::Plan;
-use strips::{Buffer, Rows, STRIP, array_at};
-use window::{Boxes, LEAST_SHARED_WORK, Planner};
-use worker::{Change, Generation, Worker, next_length, tasks};
+use patch::{BLOCKS, PATCH_BYTES, PATCHES, Patch, PatchMap, SIDE, TilingKey};
+use plan::SumPlan;
+use strips::{AlignedBuffer, RowView, STRIP, array_at};
+use window::{MIN_PARALLEL_WORK, WindowPlanner, ZoneBoxes};
+use worker::{GenerationInputs, PatchChange, WindowWorker, next_length, tasks};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
-use super::{check_cell_listable, check_listable};
+use super::{check_cell_in_range, check_loadable};
 use crate::base::{
     Allowance, Bounds, Count, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
 };
@@ -36,30 +69,34 @@ use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Grid, RangeRule, State};
 
+/// The memory to allow for a patch: its cells, its map entry, and its share of the planner's lists.
 const BYTES_PER_PATCH: u64 =
-    PATCH_BYTES as u64 + bytes_per_entry::<(Key, Patch)>() + Planner::BYTES_PER_ZONE;
+    PATCH_BYTES as u64 + bytes_per_entry::<(TilingKey, Patch)>() + WindowPlanner::BYTES_PER_ZONE;
 
-pub(super) struct Patches {
+/// The engine for Larger than Life rules.
+pub(super) struct PatchEngine {
     patches: PatchMap,
-    /// Boxes around the cells that have changed since they were last stepped from.
-    changed: Boxes,
+    /// Boxes around the cells that changed in the last generation, or have been loaded or edited
+    /// since.
+    changed: ZoneBoxes,
     rule: Arc<RangeRule>,
-    /// Whether the rule takes two steps by turns, so that a cell may change though nothing in its range has.
+    /// Whether even and odd generations follow different rules, as they can under B0. A cell may
+    /// then change even though nothing in its range has.
     alternates: bool,
-    plan: Plan,
+    plan: SumPlan,
     grid: Grid,
     isa: Isa,
     threads: Threads,
-    /// How many threads there are, once a generation has been long enough to ask.
+    /// The number of threads. It is not queried until a window is large enough to divide.
     thread_count: Option<usize>,
-    planner: Planner,
-    /// There is always at least one.
-    workers: Vec<Worker>,
-    /// The next states of each window in turn.
-    next: Buffer,
+    planner: WindowPlanner,
+    /// A worker for each thread that has been used, and always at least one.
+    workers: Vec<WindowWorker>,
+    /// The next states of all windows, one window after another.
+    next: AlignedBuffer,
 }
 
-impl Patches {
+impl PatchEngine {
     pub(super) fn load(
         cells: &StateTree,
         rule: &Arc<RangeRule>,
@@ -67,43 +104,45 @@ impl Patches {
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
-        check_listable(cells, BYTES_PER_STATE_BLOCK, meter)?;
-        let plan = Plan::new(rule, meter)?;
+        check_loadable(cells, BYTES_PER_STATE_BLOCK, meter)?;
+        let plan = SumPlan::new(rule, meter)?;
         let mut this = Self {
             patches: PatchMap::default(),
-            changed: Boxes::new(plan.reach),
+            changed: ZoneBoxes::new(plan.reach),
             rule: rule.clone(),
             alternates: rule.alternates(),
             grid: *grid,
             isa: instruction_set()?,
             threads: threads.clone(),
             thread_count: None,
-            planner: Planner::new(plan.reach),
+            planner: WindowPlanner::new(plan.reach),
             plan,
-            workers: vec![Worker::default()],
-            next: Buffer::default(),
+            workers: vec![WindowWorker::default()],
+            next: AlignedBuffer::default(),
         };
+        // Copying reads whole strips, so the block needs spare bytes after it.
         let mut padded = [0; 64 + STRIP];
-        for (place, block) in cells.blocks_in(Rect::ALL) {
+        for (at, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(100)?;
             padded[..64].copy_from_slice(block);
-            let rect = BLOCKS.rect([place.x, place.y]);
+            let rect = BLOCKS.rect([at.x, at.y]);
             let key = PATCHES.key(rect.left(), rect.top());
             this.add_patch(key, meter)?;
             if let Some(patch) = this.patches.get_mut(&key) {
-                patch.write(rect, Rows { cells: &padded, pitch: 8 });
+                patch.write(rect, RowView { cells: &padded, pitch: 8 });
             }
         }
         for (&key, patch) in &mut this.patches {
             meter.spend(500)?;
-            patch.measure(PATCHES.rect(key));
+            patch.update_bounds_and_population(PATCHES.rect(key));
         }
         this.changed.reserve(this.patches.len())?;
-        this.count_all_as_changed();
+        this.mark_all_changed();
         Ok(this)
     }
 
-    fn count_all_as_changed(&mut self) {
+    /// Records every nonzero cell as changed, so that the next generation steps the whole pattern.
+    fn mark_all_changed(&mut self) {
         for rect in self.patches.values().filter_map(|patch| patch.occupied) {
             self.changed.add(rect);
         }
@@ -111,7 +150,7 @@ impl Patches {
 
     /// Inserts an empty patch at `key` if there is none.
     #[inline]
-    fn add_patch(&mut self, key: Key, meter: &Meter<'_>) -> Result<()> {
+    fn add_patch(&mut self, key: TilingKey, meter: &Meter<'_>) -> Result<()> {
         if !self.patches.contains_key(&key) {
             meter.need_room_for(self.memory_with_snapshot(self.patches.len() + 1))?;
             self.patches.try_reserve(1).map_err(out_of_memory)?;
@@ -120,18 +159,20 @@ impl Patches {
         Ok(())
     }
 
-    /// The bytes that would be in use with so many patches, and a snapshot of them.
+    /// Returns the bytes that would be in use with `patches` patches and a snapshot of them.
     fn memory_with_snapshot(&self, patches: usize) -> u64 {
         self.scratch_bytes() + patches as u64 * (BYTES_PER_PATCH + 64 * BYTES_PER_STATE_BLOCK)
     }
 
+    /// Returns the bytes allocated for the plan and the working buffers.
     fn scratch_bytes(&self) -> u64 {
         self.plan.bytes()
             + self.next.bytes().len() as u64
-            + self.workers.iter().map(Worker::bytes).sum::<u64>()
+            + self.workers.iter().map(WindowWorker::bytes).sum::<u64>()
     }
 
-    /// Advances by one generation, from one that `is_odd` or else even. If it fails, no cell has changed.
+    /// Advances by one generation. `is_odd` says whether the current generation is odd. If this
+    /// fails, no cell has changed.
     fn advance(
         &mut self,
         is_odd: bool,
@@ -139,11 +180,12 @@ impl Patches {
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         self.planner.plan(&self.changed, &self.patches, &self.grid, &self.plan, meter)?;
-        if self.planner.windows.iter().any(|it| it.work(&self.plan) >= LEAST_SHARED_WORK) {
+        if self.planner.windows.iter().any(|window| window.work(&self.plan) >= MIN_PARALLEL_WORK) {
             let count = *self.thread_count.get_or_insert_with(|| self.threads.run(|count| count));
             self.planner.divide(count, &self.patches, &self.grid, &self.plan);
         }
         self.step_windows(is_odd, allowance, meter)?;
+        // Allocate everything before the first write, so that writing cannot fail.
         let mut changes = 0;
         for worker in 0..self.workers.len() {
             changes += self.workers[worker].changes.len();
@@ -152,14 +194,16 @@ impl Patches {
             }
         }
         self.changed.clear_for(if self.alternates { self.patches.len() } else { changes })?;
-        self.isa.run(Writing(self));
+        self.isa.run(WriteJob(self));
         if self.alternates {
-            self.count_all_as_changed();
+            self.mark_all_changed();
         }
         Ok(())
     }
 
-    /// Has the workers find the next states of the planner's windows, and the changes that those make.
+    /// Runs the workers on the planner's windows. They store the next states in `next`, and list
+    /// the changes. It uses several threads if there is enough work, and as many as fit under the
+    /// memory cap.
     fn step_windows(
         &mut self,
         is_odd: bool,
@@ -172,36 +216,38 @@ impl Patches {
         for window in &self.planner.windows {
             length = length.saturating_add(next_length(window));
             work += window.work(&self.plan);
-            worker_bytes = worker_bytes.max(Worker::room_for(window, &self.plan));
+            worker_bytes = worker_bytes.max(WindowWorker::max_bytes_for(window, &self.plan));
         }
         meter.spend(work)?;
         let without_workers = self.memory_with_snapshot(self.patches.len())
-            + Buffer::room_for(length).saturating_sub(self.next.bytes().len() as u64);
-        // The bytes that would be in use if so many workers each took the largest window.
-        let memory_with = |count: usize, workers: &[Worker]| {
-            let held = (0..count).map(|index| workers.get(index).map_or(0, Worker::bytes));
+            + AlignedBuffer::allocation_for(length).saturating_sub(self.next.bytes().len() as u64);
+        // The bytes that would be in use if `count` workers each took the largest window.
+        let memory_with = |count: usize, workers: &[WindowWorker]| {
+            let held = (0..count).map(|index| workers.get(index).map_or(0, WindowWorker::bytes));
             without_workers + held.map(|held| worker_bytes.saturating_sub(held)).sum::<u64>()
         };
         meter.need_room_for(memory_with(1, &self.workers))?;
 
         let Self { patches, rule, plan, grid, isa, threads, planner, workers, next, .. } = self;
-        let generation = Generation { rule, plan, grid, patches, isa: *isa, is_odd, allowance };
+        let generation =
+            GenerationInputs { rule, plan, grid, patches, isa: *isa, is_odd, allowance };
         let tasks = tasks(&planner.windows, next.at_least(length)?);
         for worker in &mut *workers {
             worker.changes.clear();
         }
-        if work < LEAST_SHARED_WORK || planner.windows.len() < 2 {
+        if work < MIN_PARALLEL_WORK || planner.windows.len() < 2 {
             return workers[0].step_all(&generation, tasks);
         }
-        let (tasks, meter) = (Mutex::new(tasks), &*meter);
+        let tasks = Mutex::new(tasks);
+        let meter = &*meter;
         let outcome = Mutex::new(Ok(()));
         threads.run(|count| {
             let fits = |&count: &usize| meter.has_room_for(memory_with(count, workers));
             let count = (2..=count.min(planner.windows.len())).rev().find(fits).unwrap_or(1);
-            workers.resize_with(count.max(workers.len()), Worker::default);
+            workers.resize_with(count.max(workers.len()), WindowWorker::default);
             for_each(&mut workers[..count], &|worker| {
-                let mine = std::iter::from_fn(|| lock_soon(&tasks).next());
-                if let Err(error) = worker.step_all(&generation, mine) {
+                let shared_queue = std::iter::from_fn(|| lock_soon(&tasks).next());
+                if let Err(error) = worker.step_all(&generation, shared_queue) {
                     *lock_soon(&outcome) = Err(error);
                 }
             });
@@ -210,38 +256,43 @@ impl Patches {
     }
 }
 
-/// Writes the workers' changes to the patches, all of which exist.
-struct Writing<'a>(&'a mut Patches);
+/// A job that writes the workers' changes to the patches, and removes the patches that become
+/// empty. Every patch that has a change must already exist.
+struct WriteJob<'a>(&'a mut PatchEngine);
 
-impl Job for Writing<'_> {
+impl Job for WriteJob<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Patches { patches, changed, workers, next, .. } = self.0;
+        let PatchEngine { patches, changed, workers, next, .. } = self.0;
         let changes = workers.iter().flat_map(|worker| &worker.changes);
         let mut has_emptied = false;
-        for &Change { key, rect, start, pitch } in changes.clone() {
+        for &PatchChange { key, rect, start, pitch } in changes.clone() {
             if let Some(patch) = patches.get_mut(&key) {
-                patch.write(rect, Rows { cells: &next.bytes()[start..], pitch });
-                patch.measure(rect);
+                patch.write(rect, RowView { cells: &next.bytes()[start..], pitch });
+                patch.update_bounds_and_population(rect);
                 has_emptied |= patch.population == 0;
             }
             changed.add(rect);
         }
         // Two windows may change one patch, so none is removed until all have been written.
-        for change in changes.take_while(|_| has_emptied) {
-            if patches.get(&change.key).is_some_and(|patch| patch.population == 0) {
-                patches.remove(&change.key);
+        if has_emptied {
+            for change in changes {
+                if patches.get(&change.key).is_some_and(|patch| patch.population == 0) {
+                    patches.remove(&change.key);
+                }
             }
         }
     }
 }
 
-impl Stepper for Patches {
+impl Stepper for PatchEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        // A generation can be so quick that counting it in a `Count` would show.
-        let (wanted, pause_at) = (goal.generations.saturating_u64(), meter.spent() + goal.work);
+        // This loop counts in a `u64` rather than using `step_toward`, because a generation can be
+        // so fast that arithmetic on a `Count` would slow it noticeably.
+        let wanted = goal.generations.saturating_u64();
+        let pause_at = meter.spent() + goal.work;
         let allowance = meter.snapshot_allowance();
         let mut done = 0u64;
         meter.spend(100)?;
@@ -252,7 +303,8 @@ impl Stepper for Patches {
             match self.advance(goal.odd != (done % 2 == 1), &allowance, meter) {
                 Ok(()) => done += 1,
                 Err(error) if done == 0 => return Err(error),
-                // The generations that were made must be reported. The next call meets the error again.
+                // Report the generations that were completed. The next call will hit the error
+                // again.
                 Err(_) => break,
             }
         }
@@ -268,13 +320,13 @@ impl Stepper for Patches {
         if self.state(cell) == state {
             return Ok(());
         }
-        check_cell_listable(cell)?;
+        check_cell_in_range(cell)?;
         let key = PATCHES.key(cell.x, cell.y);
         self.changed.reserve(1)?;
         self.add_patch(key, meter)?;
         if let Some(patch) = self.patches.get_mut(&key) {
-            patch.write(cell.into(), Rows { cells: &[state; STRIP], pitch: STRIP });
-            patch.measure(cell.into());
+            patch.write(cell.into(), RowView { cells: &[state; STRIP], pitch: STRIP });
+            patch.update_bounds_and_population(cell.into());
             if patch.population == 0 {
                 self.patches.remove(&key);
             }
@@ -308,11 +360,13 @@ impl Stepper for Patches {
     }
 }
 
-impl StateTiles for Patches {
+impl StateTiles for PatchEngine {
     fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
         for (_, patch) in tiles_near(&self.patches, SIDE, rect) {
-            let part = patch.occupied.and_then(|occupied| occupied.intersection(rect));
-            for ([x, y], _) in part.into_iter().flat_map(|part| BLOCKS.parts(part)) {
+            let Some(part) = patch.occupied.and_then(|occupied| occupied.intersection(rect)) else {
+                continue;
+            };
+            for ([x, y], _) in BLOCKS.parts(part) {
                 let rows = patch.rows_from(8 * x, 8 * y + 1);
                 let block: [[State; 8]; 8] =
                     std::array::from_fn(|row| *array_at(rows.cells, row * rows.pitch));

@@ -1,59 +1,69 @@
-//! The cells, in squares of a byte to a cell.
+//! The storage of the Larger than Life engine: *patches* of 64x64 cells with a byte per cell, and
+//! the arithmetic for cutting rectangles along their edges.
 
-use super::strips::{Rows, STRIP, copy, differences};
+use super::strips::{RowView, STRIP, compare, copy};
 use crate::base::{HashMap, Point, Rect};
 use crate::rule::State;
 
-/// A square's column and row. Square (0, 0) has its top-left cell at (0, 1), as block (0, 0) does.
-pub(super) type Key = [i64; 2];
+/// The column and row of a square in a [`Tiling`]. Square (0, 0) has its top-left cell at (0, 1),
+/// as the 8x8 block (0, 0) of a pattern does.
+pub(super) type TilingKey = [i64; 2];
 
-pub(super) type PatchMap = HashMap<Key, Patch>;
+/// The stored patches, by their keys in [`PATCHES`].
+pub(super) type PatchMap = HashMap<TilingKey, Patch>;
 
-/// A way to cut the plane into squares, whose side is two to this power.
+/// A division of the plane into equal squares. The field is the base-2 logarithm of their side.
 #[derive(Clone, Copy)]
 pub(super) struct Tiling(pub(super) u32);
 
+/// The tiling into blocks of 8x8 cells.
 pub(super) const BLOCKS: Tiling = Tiling(3);
+
+/// The tiling into patches of 64x64 cells.
 pub(super) const PATCHES: Tiling = Tiling(6);
 
-/// The cells across a patch.
+/// The width and height of a patch in cells.
 pub(super) const SIDE: usize = 1 << PATCHES.0;
 
-/// The bytes that a patch allocates.
+/// The bytes that a patch allocates: its cells, and padding so that a whole strip can be read from
+/// any cell.
 pub(super) const PATCH_BYTES: usize = SIDE * SIDE + STRIP;
 
 impl Tiling {
-    /// The square that holds the cell (`x`, `y`).
+    /// Returns the key of the square that holds the cell (`x`, `y`).
     #[inline]
-    pub(super) fn key(self, x: i64, y: i64) -> Key {
+    pub(super) fn key(self, x: i64, y: i64) -> TilingKey {
         [x >> self.0, y.wrapping_sub(1) >> self.0]
     }
 
+    /// Returns the cells of the square with this key.
     #[inline]
-    pub(super) fn rect(self, [x, y]: Key) -> Rect {
-        let (corner, last) = (Point::new(x << self.0, (y << self.0) + 1), (1 << self.0) - 1);
+    pub(super) fn rect(self, [x, y]: TilingKey) -> Rect {
+        let corner = Point::new(x << self.0, (y << self.0) + 1);
+        let last = (1 << self.0) - 1;
         Rect::from_corners(corner, (corner.x + last, corner.y + last))
     }
 
-    /// Each square that `rect` meets, with the part of `rect` that is in it.
+    /// Returns the key of each square that `rect` overlaps, with the part of `rect` in that square.
     #[inline]
-    pub(super) fn parts(self, rect: Rect) -> Parts {
-        Parts { tiling: self, rect, next: Point::new(rect.left(), rect.top()) }
+    pub(super) fn parts(self, rect: Rect) -> TilingParts {
+        TilingParts { tiling: self, rect, next: Point::new(rect.left(), rect.top()) }
     }
 }
 
-/// The parts into which a [`Tiling`] divides a rectangle, in reading order.
-pub(super) struct Parts {
+/// An iterator over the parts into which a [`Tiling`] divides a rectangle, in reading order.
+pub(super) struct TilingParts {
     tiling: Tiling,
     rect: Rect,
+    /// The top-left cell of the next part.
     next: Point,
 }
 
-impl Iterator for Parts {
-    type Item = (Key, Rect);
+impl Iterator for TilingParts {
+    type Item = (TilingKey, Rect);
 
     #[inline(always)]
-    fn next(&mut self) -> Option<(Key, Rect)> {
+    fn next(&mut self) -> Option<(TilingKey, Rect)> {
         let Self { tiling, rect, next: first } = *self;
         let mask = (1 << tiling.0) - 1;
         if first.y > rect.bottom() {
@@ -69,10 +79,13 @@ impl Iterator for Parts {
     }
 }
 
+/// A square of 64x64 cells.
 pub(super) struct Patch {
+    /// The states in reading order, followed by padding.
     cells: Vec<State>,
-    /// The smallest box around the cells that are not in state 0, and their number.
+    /// The bounding box of the cells that are not in state 0.
     pub(super) occupied: Option<Rect>,
+    /// The number of cells that are not in state 0.
     pub(super) population: u32,
 }
 
@@ -84,30 +97,32 @@ impl Patch {
         Ok(Self { cells, occupied: None, population: 0 })
     }
 
-    /// Where the cell (`x`, `y`) is among the cells of its patch.
+    /// Returns the index of the cell (`x`, `y`) in the `cells` of its patch.
     #[inline]
     fn index(x: i64, y: i64) -> usize {
         y.wrapping_sub(1) as usize % SIDE * SIDE + x as usize % SIDE
     }
 
-    /// The rows from the cell (`x`, `y`), which is in this patch.
+    /// Returns a view of the rows that has the cell (`x`, `y`) at its top left. That cell must be
+    /// in this patch.
     #[inline]
-    pub(super) fn rows_from(&self, x: i64, y: i64) -> Rows<'_> {
-        Rows { cells: &self.cells[Self::index(x, y)..], pitch: SIDE }
+    pub(super) fn rows_from(&self, x: i64, y: i64) -> RowView<'_> {
+        RowView { cells: &self.cells[Self::index(x, y)..], pitch: SIDE }
     }
 
-    /// Puts `states` in `rect`, which is in this patch. The patch must then be [measured](Self::measure).
+    /// Copies `states` into `rect`, which must lie in this patch. Call
+    /// [`Self::update_bounds_and_population`] afterward.
     #[inline(always)]
-    pub(super) fn write(&mut self, rect: Rect, states: Rows<'_>) {
+    pub(super) fn write(&mut self, rect: Rect, states: RowView<'_>) {
         copy(rect, states, &mut self.cells[Self::index(rect.left(), rect.top())..], SIDE);
     }
 
-    /// Finds the box and the population again, after cells have been written within `rect`.
+    /// Recomputes the bounding box and the population, after cells within `rect` have been written.
     #[inline(always)]
-    pub(super) fn measure(&mut self, rect: Rect) {
+    pub(super) fn update_bounds_and_population(&mut self, rect: Rect) {
         let rect = self.occupied.map_or(rect, |occupied| occupied.hull(rect));
-        let empty = Rows { cells: &[0; SIDE], pitch: 0 };
-        let found = differences(rect, self.rows_from(rect.left(), rect.top()), empty);
+        let empty = RowView { cells: &[0; SIDE], pitch: 0 };
+        let found = compare(rect, self.rows_from(rect.left(), rect.top()), empty);
         self.occupied = found.map(|(occupied, _)| occupied);
         self.population = found.map_or(0, |(_, population)| population);
     }

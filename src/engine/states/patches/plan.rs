@@ -1,17 +1,32 @@
-//! Works out once, from a rule's weights, the cheapest way to find the sum of every cell.
+//! Chooses, once for each Larger than Life rule, the cheapest way to compute the weighted sum of
+//! every cell's neighborhood.
 //!
-//! The neighborhoods of two cells in a column are nearly the same: their sums differ only by the cells along the
-//! top and the bottom. Take such differences again along each other direction in which the neighborhood has a
-//! straight side, and only its corners are left. So a square of any range has 4 *terms*, a diamond 8 and a
-//! hexagon 12. The sums are got back from the terms by a running total along each of those directions.
+//! A cell's sum differs from that of the cell above it only by the row that enters the neighborhood
+//! at the bottom and the row that leaves at the top. That difference is itself a weighted sum, with
+//! far fewer nonzero weights. Taking differences again, along each direction in which the
+//! neighborhood has a straight side, leaves only its corners. For a 3x3 square, with `+` for 1 and
+//! `-` for -1:
 //!
-//! A running total costs as much as several terms, so a small or ragged neighborhood takes fewer differences.
+//! ```text
+//! weights     differences down    then across
+//! . . . .         . - - -           + . . -
+//! . + + +         . . . .           . . . .
+//! . + + +         . . . .           . . . .
+//! . + + +         . + + +           - . . +
+//! ```
+//!
+//! The nonzero weights that remain are the *terms*. At any range, a square has 4 terms, a diamond 8
+//! and a hexagon 12. To compute the sums, [`sums`](super::sums) adds up the terms for each cell,
+//! and then undoes each difference with a running total along the same direction.
+//!
+//! A running total costs as much as several terms, so the plan takes fewer differences for a small
+//! or irregular neighborhood.
 
 use super::strips::STRIP;
 use crate::base::{Meter, Result, Work, out_of_memory};
 use crate::rule::{RangeRule, Shape};
 
-/// A step to the right and down, along which differences are taken.
+/// An offset `[dx, dy]`, to the right and down, along which differences are taken.
 pub(super) type Direction = [isize; 2];
 
 const ACROSS: Direction = [1, 0];
@@ -19,10 +34,11 @@ const DOWN: Direction = [0, 1];
 const DIAGONAL: Direction = [1, 1];
 const ANTIDIAGONAL: Direction = [-1, 1];
 
-/// No term lies further than this beyond the neighborhood.
+/// The most cells by which a term can lie outside the neighborhood.
 pub(super) const OVERHANG: usize = 4;
 
-/// The directions along which nearly all of a shape's weights equal the next.
+/// Returns the directions in which to try taking differences, in order. Along each one, nearly
+/// every weight of the shape equals the next.
 fn straight_sides(shape: &Shape) -> &'static [Direction] {
     match shape {
         Shape::Diamond | Shape::Saltire => &[DIAGONAL, ANTIDIAGONAL],
@@ -30,54 +46,66 @@ fn straight_sides(shape: &Shape) -> &'static [Direction] {
         Shape::Hexagon | Shape::Asterisk | Shape::Tripod => &[DOWN, DIAGONAL, ACROSS],
         Shape::Star => &[DOWN, DIAGONAL, ANTIDIAGONAL, ACROSS],
         Shape::Triangular => &[DIAGONAL, ANTIDIAGONAL, ACROSS],
-        // Its weights rise evenly, so it is their differences that are equal.
+        // Gaussian weights change linearly, so they cancel only after two differences on each axis.
         Shape::Gaussian => &[DOWN, DOWN, ACROSS, ACROSS],
         _ => &[DOWN, ACROSS],
     }
 }
 
+/// One term of a cell's sum: `weight` times the value of the cell at the offset (`dx`, `dy`).
 #[derive(Clone, Copy)]
-pub(super) struct Term {
+pub(super) struct SumTerm {
     pub(super) dx: isize,
     pub(super) dy: isize,
     pub(super) weight: i16,
 }
 
-/// One way up of a neighborhood, as terms and the directions in which to total them.
-pub(super) struct Differences {
-    /// Those of weight 1, those of weight -1 and the rest. Only the last need a multiplication.
-    pub(super) terms: [Vec<Term>; 3],
+/// How to compute the sums for one orientation of a neighborhood: add up the terms, and then take a
+/// running total in each direction.
+pub(super) struct SumFormula {
+    /// The terms of weight 1, the terms of weight -1, and the rest. Only the last group needs a
+    /// multiplication.
+    pub(super) terms: [Vec<SumTerm>; 3],
     pub(super) directions: &'static [Direction],
 }
 
-/// What each state adds to a sum, in the forms that are quickest to apply.
+/// The value that a cell in each state contributes to a sum. The common cases have their own
+/// variants, which are faster to apply.
 pub(super) enum StateWeights {
     /// There are two states, and each is its own weight.
     States,
+    /// State 1 has weight 1, and every other state has weight 0.
     OnlyStateOne,
+    /// The weight of each state is listed.
     Listed(Box<[i8; 256]>),
 }
 
-pub(super) struct Plan {
+/// A Larger than Life rule, prepared for computing sums and next states.
+pub(super) struct SumPlan {
+    /// The greatest distance from a cell to one of its neighbors, along either axis.
     pub(super) reach: usize,
-    /// How far beyond the box around the cells a birth can be. Further out, too few of them are in range.
-    pub(super) spread: usize,
+    /// The greatest distance outside the bounding box of the nonzero cells at which a birth is
+    /// possible. Farther out, too few of those cells are in range.
+    pub(super) birth_margin: usize,
+    /// The rule's number of states.
     pub(super) states: u16,
     pub(super) state_weights: StateWeights,
-    /// The bytes in which sums are kept: 1, 2 or 4. They wrap, but no two possible sums are then equal.
+    /// The size of the integers that hold sums: 1, 2 or 4 bytes. The arithmetic wraps, but the size
+    /// is large enough to keep all possible sums distinct.
     pub(super) sum_bytes: usize,
-    pub(super) upright: Differences,
-    /// For every other cell of a triangular grid.
-    pub(super) upside_down: Option<Differences>,
-    /// For steps from even generations and odd ones, the sums that give state 1. They are in pairs of intervals,
-    /// one for state 0 and one for state 1, and there is at least one pair. An interval is its first sum and its
-    /// length.
+    /// The formula for every cell of a square grid, or for the upright cells of a triangular one.
+    pub(super) upright: SumFormula,
+    /// The formula for the upside-down cells of a triangular grid.
+    pub(super) upside_down: Option<SumFormula>,
+    /// The sums that give state 1, in a list for even generations and a list for odd ones. Each
+    /// list has at least one entry. An entry is a pair of intervals, one for births and one for
+    /// survivals, and an interval is `[first sum, length]`.
     pub(super) sums_to_live: [Vec<[[u32; 2]; 2]>; 2],
-    /// About how many vectors are read for each vector of sums.
+    /// Roughly the number of vectors that are read to produce one vector of sums.
     cost: usize,
 }
 
-impl Plan {
+impl SumPlan {
     pub(super) fn new(rule: &RangeRule, meter: &mut Meter<'_>) -> Result<Self> {
         let [least, greatest] = rule.possible_sums(0);
         let sum_bytes = match greatest - least + 1 {
@@ -87,27 +115,31 @@ impl Plan {
         };
         let sums_to_live = [false, true].map(|is_odd| rule.sums_to_live(is_odd));
         let births = sums_to_live.iter().flat_map(|[births, _]| births.intervals());
-        let least_birth = births.map(|&[first, last]| first.abs().min(last.abs())).min();
-        let heaviest = rule.state_weights().map(i32::abs).max().unwrap_or(1);
+        let min_birth_sum = births.map(|&[first, last]| first.abs().min(last.abs())).min();
+        let max_state_weight = rule.state_weights().map(i32::abs).max().unwrap_or(1);
 
-        let mut weights = Weights::new(rule, false, meter)?;
-        let spread = weights.spread(|weight| least_birth.is_some_and(|it| weight * heaviest >= it));
+        let mut weights = WeightGrid::new(rule, false, meter)?;
+        let allows_birth =
+            |weight| min_birth_sum.is_some_and(|sum| weight * max_state_weight >= sum);
+        let birth_margin = weights.birth_margin(allows_birth);
         let sides = straight_sides(&rule.neighbors.shape);
         let (upright, mut cost) = weights.cheapest(sides, sum_bytes);
         let mut upside_down = None;
         if rule.neighbors.turns_over() {
-            upside_down = Some(Weights::new(rule, true, meter)?.cheapest(sides, sum_bytes).0);
+            upside_down = Some(WeightGrid::new(rule, true, meter)?.cheapest(sides, sum_bytes).0);
             cost *= 2;
         }
+        // Pair the birth intervals with the survival intervals, and pad the shorter list with empty
+        // ones.
         let sums_to_live = sums_to_live.map(|step| {
             let lists = step.each_ref().map(|sums| sums.intervals());
             let interval = |&[first, last]: &[i32; 2]| [first as u32, last.abs_diff(first) + 1];
             let pairs = 0..lists[0].len().max(lists[1].len()).max(1);
-            Vec::from_iter(pairs.map(|at| lists.map(|it| it.get(at).map_or([0, 0], interval))))
+            Vec::from_iter(pairs.map(|at| lists.map(|list| list.get(at).map_or([0, 0], interval))))
         });
         Ok(Self {
             reach: weights.reach,
-            spread,
+            birth_margin,
             states: rule.states,
             state_weights: StateWeights::of(rule),
             sum_bytes,
@@ -118,51 +150,58 @@ impl Plan {
         })
     }
 
-    /// The work of summing and judging so many cells.
+    /// Estimates the work of finding the sums and next states of `cells` cells.
     pub(super) fn work(&self, cells: usize) -> Work {
         cells as Work * (self.cost * self.sum_bytes + 24) as Work / 128
     }
 
-    /// Running totals are taken a strip at a time, so the cell before in each direction must be in an earlier one.
-    pub(super) fn least_pitch(&self) -> usize {
-        if self.ways_up().any(|it| it.directions.contains(&ANTIDIAGONAL)) {
+    /// Returns the shortest row length that a window's buffer may have. Running totals process a
+    /// whole strip of cells at once, so the previous cell in each downward direction must be at
+    /// least a strip earlier in the buffer.
+    pub(super) fn min_pitch(&self) -> usize {
+        if self.formulas().any(|formula| formula.directions.contains(&ANTIDIAGONAL)) {
             2 * STRIP
         } else {
             STRIP
         }
     }
 
-    pub(super) fn ways_up(&self) -> impl Iterator<Item = &Differences> {
+    /// Returns the upright formula, and then the upside-down one if the rule has it.
+    pub(super) fn formulas(&self) -> impl Iterator<Item = &SumFormula> {
         std::iter::once(&self.upright).chain(&self.upside_down)
     }
 
+    /// Returns the bytes allocated for the terms.
     pub(super) fn bytes(&self) -> u64 {
-        let terms = self.ways_up().flat_map(|it| &it.terms);
+        let terms = self.formulas().flat_map(|formula| &formula.terms);
         terms.map(|terms| size_of_val(&terms[..]) as u64).sum()
     }
 }
 
 impl StateWeights {
     fn of(rule: &RangeRule) -> Self {
-        let is_usual = rule.state_weights().zip(0..).all(|(it, state)| it == i32::from(state == 1));
+        let is_usual =
+            rule.state_weights().zip(0..).all(|(weight, state)| weight == i32::from(state == 1));
         match rule.states {
             2 if is_usual => Self::States,
             _ if is_usual => Self::OnlyStateOne,
-            _ => {
-                Self::Listed(Box::new(std::array::from_fn(|it| rule.state_weight(it as u8) as i8)))
-            }
+            _ => Self::Listed(Box::new(std::array::from_fn(|state| {
+                rule.state_weight(state as u8) as i8
+            }))),
         }
     }
 }
 
-/// A neighborhood's weights, or their differences, in a square with a margin of [`OVERHANG`].
-struct Weights {
+/// A neighborhood's weights, or their differences, laid out in a square with a margin of
+/// [`OVERHANG`].
+struct WeightGrid {
+    /// The `side` by `side` weights, in reading order.
     cells: Vec<i16>,
     reach: usize,
     side: usize,
 }
 
-impl Weights {
+impl WeightGrid {
     fn new(rule: &RangeRule, is_upside_down: bool, meter: &mut Meter<'_>) -> Result<Self> {
         let reach = rule.neighbors.reach();
         let side = 2 * (reach as usize + OVERHANG) + 1;
@@ -179,9 +218,10 @@ impl Weights {
         Ok(Self { cells, reach: reach as usize, side })
     }
 
-    /// The greatest distance from the middle such that, on some side, the weights at least that far out are
-    /// together enough for a birth.
-    fn spread(&self, is_enough: impl Fn(i32) -> bool) -> usize {
+    /// Computes [`SumPlan::birth_margin`]. It returns the greatest distance such that, on one of
+    /// the four sides, the weights at least that far from the center add up to a total that
+    /// `is_enough` for a birth.
+    fn birth_margin(&self, is_enough: impl Fn(i32) -> bool) -> usize {
         let mut columns = vec![0; self.side];
         let mut rows = vec![0; self.side];
         for (row, weights) in rows.iter_mut().zip(self.cells.chunks(self.side)) {
@@ -192,18 +232,21 @@ impl Weights {
         }
         let middle = self.side / 2;
         let is_reached = |distance: &usize| {
-            let sides =
-                [&rows, &columns].map(|it| [&it[..=middle - distance], &it[middle + distance..]]);
+            let sides = [&rows, &columns]
+                .map(|totals| [&totals[..=middle - distance], &totals[middle + distance..]]);
             sides.iter().flatten().any(|lines| is_enough(lines.iter().sum()))
         };
         (1..=self.reach).rev().find(is_reached).unwrap_or(0)
     }
 
-    /// Takes differences along the first so many of `sides` that the sums cost least, and returns that cost too.
-    fn cheapest(&mut self, sides: &'static [Direction], sum_bytes: usize) -> (Differences, usize) {
+    /// Tries taking differences along each prefix of `sides`, and returns the cheapest formula and
+    /// its cost. The weights are left as that formula's terms.
+    fn cheapest(&mut self, sides: &'static [Direction], sum_bytes: usize) -> (SumFormula, usize) {
         let cost = |weights: &Self, taken: usize| {
-            // A running total along a row is the dearest, since each sum waits for the one beside it.
+            // A running total along a row costs the most, since each sum depends on the one beside
+            // it.
             let of_total = |&[_, dy]: &Direction| if dy == 0 { 6 + 8 / sum_bytes } else { 3 };
+            // A term costs 1, or 2 if it needs a multiplication.
             let terms = weights.cells.iter().map(|weight| u32::from(weight.unsigned_abs().min(2)));
             terms.sum::<u32>() as usize + sides[..taken].iter().map(of_total).sum::<usize>()
         };
@@ -212,15 +255,20 @@ impl Weights {
             self.take_differences(side);
             best = best.min((cost(self, taken), taken));
         }
-        let (directions, needless) = sides.split_at(best.1);
-        needless.iter().for_each(|&side| self.undo_differences(side));
-        (Differences { terms: self.terms(), directions }, best.0)
+        let (lowest_cost, taken) = best;
+        let (directions, needless) = sides.split_at(taken);
+        for &side in needless {
+            self.undo_differences(side);
+        }
+        (SumFormula { terms: self.terms(), directions }, lowest_cost)
     }
 
+    /// Returns how far apart in `cells` two weights are that are one step apart in a direction.
     fn distance(&self, [dx, dy]: Direction) -> usize {
         (dy * self.side as isize + dx) as usize
     }
 
+    /// Subtracts from each weight the next one in `direction`.
     fn take_differences(&mut self, direction: Direction) {
         let distance = self.distance(direction);
         let cells = std::cell::Cell::from_mut(&mut self.cells[..]).as_slice_of_cells();
@@ -229,6 +277,7 @@ impl Weights {
         }
     }
 
+    /// Reverses [`Self::take_differences`].
     fn undo_differences(&mut self, direction: Direction) {
         let distance = self.distance(direction);
         for at in (distance..self.cells.len()).rev() {
@@ -236,14 +285,16 @@ impl Weights {
         }
     }
 
-    fn terms(&self) -> [Vec<Term>; 3] {
+    /// Lists the nonzero weights, grouped as in [`SumFormula::terms`].
+    fn terms(&self) -> [Vec<SumTerm>; 3] {
         let mut terms = [const { Vec::new() }; 3];
         let first = -(self.side as isize / 2);
         let rows = (first..).zip(self.cells.chunks(self.side));
-        for (dy, row) in rows.filter(|(_, row)| row.iter().fold(0, |any, it| any | it) != 0) {
+        for (dy, row) in rows.filter(|(_, row)| row.iter().fold(0, |any, weight| any | weight) != 0)
+        {
             for (dx, &weight) in (first..).zip(row).filter(|&(_, &weight)| weight != 0) {
                 let list = [1, -1].iter().position(|&unit| unit == weight).unwrap_or(2);
-                terms[list].push(Term { dx, dy, weight });
+                terms[list].push(SumTerm { dx, dy, weight });
             }
         }
         terms

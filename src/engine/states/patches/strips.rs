@@ -1,22 +1,24 @@
-//! Copies and measures rectangles of cells, in strips that are one vector wide.
+//! Copies and compares rectangles of cells for the Larger than Life engine, a *strip* at a time. A
+//! strip is 32 consecutive cells of a row, with a byte per cell, which is the size of a vector.
 //!
-//! A strip is read whole and then masked, so every buffer has [`STRIP`] spare bytes at its end. The loops over a
-//! strip have a fixed length, which the compiler turns into single instructions.
+//! A strip is always read whole and then masked, so every buffer needs [`STRIP`] bytes of padding
+//! at its end. The loops over a strip have a fixed length, so the compiler turns them into single
+//! vector instructions.
 
 use crate::base::{Rect, Result, out_of_memory};
 use crate::engine::kernel::Band;
 use crate::rule::State;
 
-/// The cells across a strip.
+/// The number of cells in a strip.
 pub(super) const STRIP: usize = 32;
 
-/// Bytes to work in, which start where a vector can be read most quickly.
+/// A reusable byte buffer that is aligned for fast vector loads.
 #[derive(Default)]
-pub(super) struct Buffer(Vec<Band>);
+pub(super) struct AlignedBuffer(Vec<Band>);
 
-impl Buffer {
-    /// The bytes that a buffer allocates when it has to grow to `length`.
-    pub(super) fn room_for(length: usize) -> u64 {
+impl AlignedBuffer {
+    /// Returns the bytes that a buffer allocates when it has to grow to `length`.
+    pub(super) fn allocation_for(length: usize) -> u64 {
         length as u64 + length as u64 / 4
     }
 
@@ -24,11 +26,12 @@ impl Buffer {
         bytemuck::must_cast_slice(&self.0)
     }
 
-    /// Returns the first `length` bytes, which may hold anything.
+    /// Returns the first `length` bytes, after growing the buffer if necessary. Their contents are
+    /// arbitrary.
     pub(super) fn at_least(&mut self, length: usize) -> Result<&mut [u8]> {
         if self.bytes().len() < length {
-            let bands = Self::room_for(length).div_ceil(size_of::<Band>() as u64) as usize;
-            // Freeing the old bytes first keeps the peak down.
+            let bands = Self::allocation_for(length).div_ceil(size_of::<Band>() as u64) as usize;
+            // Free the old allocation first, to lower the peak memory.
             self.0 = Vec::new();
             self.0.try_reserve_exact(bands).map_err(out_of_memory)?;
             self.0.resize(bands, Band::default());
@@ -37,41 +40,45 @@ impl Buffer {
     }
 }
 
-/// The `N` items of `items` from `at`.
+/// Returns the `N` items that start at index `at`.
 #[inline(always)]
 pub(super) fn array_at<T, const N: usize>(items: &[T], at: usize) -> &[T; N] {
     &items[at..at + N].as_chunks().0[0]
 }
 
+/// Returns the `N` items that start at index `at`, for writing.
 #[inline(always)]
 pub(super) fn array_at_mut<T, const N: usize>(items: &mut [T], at: usize) -> &mut [T; N] {
     &mut items[at..at + N].as_chunks_mut().0[0]
 }
 
-/// Cells in rows that start `pitch` apart, from the top-left of some rectangle.
+/// A view of a rectangle of cells. `cells` starts at the top-left cell, and each row starts `pitch`
+/// after the previous one.
 #[derive(Clone, Copy)]
-pub(super) struct Rows<'a> {
+pub(super) struct RowView<'a> {
     pub(super) cells: &'a [State],
     pub(super) pitch: usize,
 }
 
-impl Rows<'_> {
+impl RowView<'_> {
+    /// Returns the strip that starts at column `x` of row `y`.
     #[inline(always)]
     fn strip(&self, x: usize, y: usize) -> &[State; STRIP] {
         array_at(self.cells, y * self.pitch + x)
     }
 }
 
-/// All ones for each of the first `width` cells of a strip.
+/// Returns a mask that is `0xff` for the first `width` cells of a strip, and 0 for the rest.
 #[inline(always)]
 fn mask(width: usize) -> [u8; STRIP] {
     const EDGE: [[u8; STRIP]; 2] = [[0xff; STRIP], [0; STRIP]];
     *array_at(EDGE.as_flattened(), STRIP.saturating_sub(width))
 }
 
-/// Copies a rectangle of the size of `rect` into rows that start `pitch` apart.
+/// Copies a rectangle with the width and height of `rect` to the start of `to`, whose rows start
+/// `pitch` apart.
 #[inline(always)]
-pub(super) fn copy(rect: Rect, from: Rows<'_>, to: &mut [State], pitch: usize) {
+pub(super) fn copy(rect: Rect, from: RowView<'_>, to: &mut [State], pitch: usize) {
     let (width, height) = (rect.width() as usize, rect.height() as usize);
     for x in (0..width).step_by(STRIP) {
         let mask = mask(width - x);
@@ -85,17 +92,19 @@ pub(super) fn copy(rect: Rect, from: Rows<'_>, to: &mut [State], pitch: usize) {
     }
 }
 
-/// The box around the cells of `rect` in which two sets of rows differ, and how many they are. `rect` is at most
-/// 64 cells high.
+/// Compares two views of `rect`, which must be at most 64 cells high. Returns the bounding box and
+/// the number of the cells that differ, or `None` if none do.
 #[inline(always)]
-pub(super) fn differences(rect: Rect, a: Rows<'_>, b: Rows<'_>) -> Option<(Rect, u32)> {
+pub(super) fn compare(rect: Rect, a: RowView<'_>, b: RowView<'_>) -> Option<(Rect, u32)> {
     let (width, height) = (rect.width() as usize, rect.height() as usize);
     // A bit for each row that differs, with the last row in the lowest bit.
     let mut rows = 0u64;
+    // The first and last columns that differ.
     let mut columns = [usize::MAX, 0];
     let mut total = 0;
     for x in (0..width).step_by(STRIP) {
         let mask = mask(width - x);
+        // The number of differences in each column of the strip. Subtracting `0xff` adds 1.
         let mut counts = [0u8; STRIP];
         let mut rows_of_strip = 0;
         for y in 0..height {
@@ -109,6 +118,8 @@ pub(super) fn differences(rect: Rect, a: Rows<'_>, b: Rows<'_>) -> Option<(Rect,
             rows_of_strip = rows_of_strip << 1 | u64::from(any != 0);
         }
         if rows_of_strip != 0 {
+            // Find the strip's first and last columns that differ, from the zero bits at each end
+            // of `counts`.
             let [left, right] =
                 bytemuck::must_cast::<_, [[u8; 16]; 2]>(counts).map(u128::from_le_bytes);
             let before =

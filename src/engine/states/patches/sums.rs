@@ -1,37 +1,49 @@
-//! Finds the sums of a window's cells as its [`Plan`] says, and from them the next states.
+//! The inner loops of the Larger than Life engine, which compute the neighborhood sum and the next
+//! state of each cell in a [`StepWindow`].
 //!
-//! The rows are taken in *bands* that fit in the processor's first cache. Each band gets its terms, then a running
-//! total in each direction, and then its verdicts. The loops are written so that the compiler turns them into
-//! vectors, and a small change can undo that: measure after any.
+//! [`plan`](super::plan) reduces the neighborhood to a few *terms* and a list of directions, and
+//! explains why that works. The window's cells are in one flat buffer, whose rows start `pitch`
+//! apart. The rows are processed in *batches* that fit in the L1 cache, with three passes over each
+//! batch:
+//!
+//! 1. Add up the terms for each cell.
+//! 2. Take a running total along each direction, which turns those values into the sums.
+//! 3. Turn each sum into a next state.
+//!
+//! The loops are written so that the compiler vectorizes them. A small change can prevent that, so
+//! measure the speed after any edit.
 
 use std::hint::black_box;
 
 use bytemuck::Pod;
 use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
 
-use super::plan::{Differences, Plan, Term};
+use super::plan::{SumFormula, SumPlan, SumTerm};
 use super::strips::{STRIP, array_at, array_at_mut};
-use super::window::Window;
+use super::window::StepWindow;
 use crate::base::{Allowance, POLL_INTERVAL, Result};
 use crate::engine::kernel::{Job, Lanes};
 use crate::rule::{State, aged};
 
-/// The terms are added up for this many bytes of sums at a time, so they may read and write so far past a band.
-pub(super) const OVERRUN: usize = 128;
+/// Terms are added up for this many bytes of sums at a time, so that pass may read and write up to
+/// this far beyond the end of a batch.
+pub(super) const OVERRUN_BYTES: usize = 128;
 
-const BAND_BYTES: usize = 8 << 10;
+/// The approximate size of the sums of one batch.
+const BATCH_BYTES: usize = 8 << 10;
 
 /// The most directions that a plan has.
-const MOST_DIRECTIONS: usize = 4;
+const MAX_DIRECTIONS: usize = 4;
 
-/// An unsigned integer that sums are kept in. All arithmetic on it wraps.
-trait Sum: Pod + Default + Ord + WrappingAdd + WrappingSub + WrappingMul {
+/// An unsigned integer type that holds sums. All arithmetic on it wraps.
+trait SumInt: Pod + Default + Ord + WrappingAdd + WrappingSub + WrappingMul {
+    /// Converts `value`, keeping only its low bits.
     fn wrap(value: impl AsPrimitive<u32>) -> Self;
 }
 
 macro_rules! impl_sum {
     ($($type:ty),*) => {$(
-        impl Sum for $type {
+        impl SumInt for $type {
             #[inline(always)]
             fn wrap(value: impl AsPrimitive<u32>) -> Self {
                 value.as_() as Self
@@ -41,67 +53,74 @@ macro_rules! impl_sum {
 }
 impl_sum!(u8, u16, u32);
 
-/// The rows in a band, and the sums before it that a running total may look back at.
-fn band_size(window: &Window, plan: &Plan) -> (usize, usize) {
-    ((BAND_BYTES / (window.pitch * plan.sum_bytes)).max(2), 2 * window.pitch)
+/// Returns the number of rows in a batch, and the number of sums before a batch that a running
+/// total may need to read.
+fn batch_size(window: &StepWindow, plan: &SumPlan) -> (usize, usize) {
+    ((BATCH_BYTES / (window.pitch * plan.sum_bytes)).max(2), 2 * window.pitch)
 }
 
-/// The bytes of room that [`Summing`] needs for `window`.
-pub(super) fn room_for(window: &Window, plan: &Plan) -> usize {
-    let (rows, look_back) = band_size(window, plan);
-    let sums = 2 * (rows * window.pitch + OVERRUN) + (MOST_DIRECTIONS + 1) * look_back;
+/// Returns the bytes of working space that [`SumJob`] needs for `window`.
+pub(super) fn scratch_bytes_for(window: &StepWindow, plan: &SumPlan) -> usize {
+    let (rows, look_back) = batch_size(window, plan);
+    let sums = 2 * (rows * window.pitch + OVERRUN_BYTES) + (MAX_DIRECTIONS + 1) * look_back;
     sums * plan.sum_bytes
 }
 
-/// Finds the next states of the rows of a window's target.
-pub(super) struct Summing<'a> {
-    pub(super) plan: &'a Plan,
-    pub(super) differences: &'a Differences,
-    pub(super) window: &'a Window,
-    /// The window's copy of the cells, and the weights of their states.
+/// A job that finds the next states of a window's target, which is the rectangle being stepped.
+pub(super) struct SumJob<'a> {
+    pub(super) plan: &'a SumPlan,
+    pub(super) formula: &'a SumFormula,
+    pub(super) window: &'a StepWindow,
+    /// The flat copy of the window's cells.
     pub(super) states: &'a [State],
+    /// The weight of each cell in `states`.
     pub(super) weights: &'a [i8],
+    /// Whether the current generation is odd, which matters under B0.
     pub(super) is_odd: bool,
-    pub(super) room: &'a mut [u8],
+    /// Working space, of the size that [`scratch_bytes_for`] returns.
+    pub(super) scratch: &'a mut [u8],
+    /// Receives the next states, in rows that start `window.pitch` apart.
     pub(super) next: &'a mut [State],
     pub(super) allowance: &'a Allowance,
 }
 
-impl Job for Summing<'_> {
+impl Job for SumJob<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Result<()> {
         match self.plan.sum_bytes {
-            1 => self.with::<u8, 32, 128>(),
-            2 => self.with::<u16, 16, 64>(),
-            _ => self.with::<u32, 8, 32>(),
+            1 => self.run_with::<u8, 32, 128>(),
+            2 => self.run_with::<u16, 16, 64>(),
+            _ => self.run_with::<u32, 8, 32>(),
         }
     }
 }
 
-impl Summing<'_> {
-    /// `VECTOR` sums take 32 bytes, and `GROUP` sums take [`OVERRUN`] bytes.
+impl SumJob<'_> {
+    /// Runs the job with sums of type `S`. `VECTOR` is the number of sums in 32 bytes, and `GROUP`
+    /// is the number in [`OVERRUN_BYTES`] bytes.
     #[inline(always)]
-    fn with<S: Sum, const VECTOR: usize, const GROUP: usize>(self) -> Result<()> {
-        let Self { plan, differences, window, states, weights, is_odd, room, next, allowance } =
+    fn run_with<S: SumInt, const VECTOR: usize, const GROUP: usize>(self) -> Result<()> {
+        let Self { plan, formula, window, states, weights, is_odd, scratch, next, allowance } =
             self;
-        let (rows, look_back) = band_size(window, plan);
-        let band = rows * window.pitch;
-        let room: &mut [S] = bytemuck::cast_slice_mut(room);
-        let (sums, room) = room.split_at_mut(look_back + band + OVERRUN);
-        let (partial, histories) = room.split_at_mut(band + OVERRUN);
+        let (rows, look_back) = batch_size(window, plan);
+        let batch = rows * window.pitch;
+        let scratch: &mut [S] = bytemuck::cast_slice_mut(scratch);
+        let (sums, scratch) = scratch.split_at_mut(look_back + batch + OVERRUN_BYTES);
+        let (partial, histories) = scratch.split_at_mut(batch + OVERRUN_BYTES);
 
         let first = window.origin - window.rows_above * window.pitch;
         let end = window.origin + window.cells();
         let mut work = 0;
         let mut start = first;
         while start < end {
-            let length = band.min(end - start);
+            let length = batch.min(end - start);
             let padded = &mut sums[look_back..][..length.next_multiple_of(GROUP)];
-            add_terms::<S, GROUP>(&differences.terms, weights, start, window.pitch, padded);
-            for (index, &[dx, dy]) in differences.directions.iter().enumerate() {
-                // The sums just before the band are those that the last band had after the same direction.
+            add_terms::<S, GROUP>(&formula.terms, weights, start, window.pitch, padded);
+            for (index, &[dx, dy]) in formula.directions.iter().enumerate() {
+                // A running total continues from the previous batch, so each direction saves its
+                // last totals in `history`, and restores them just before the next batch.
                 let distance = ((dy * window.pitch as isize + dx) as usize).max(STRIP);
                 let history = &mut histories[index * look_back..][..distance];
                 let sums = &mut sums[look_back - distance..look_back + length];
@@ -119,11 +138,12 @@ impl Summing<'_> {
                     history.copy_from_slice(&sums[length..]);
                 }
             }
+            // The rows above the target only start the running totals, and need no next states.
             let skipped = window.origin.saturating_sub(start);
             if skipped < length {
                 let sums = &sums[look_back + skipped..look_back + length];
                 let next = &mut next[start + skipped - window.origin..];
-                judge(plan, is_odd, sums, &states[start + skipped..], next);
+                write_next_states(plan, is_odd, sums, &states[start + skipped..], next);
             }
             start += length;
             work += plan.work(length);
@@ -136,17 +156,18 @@ impl Summing<'_> {
     }
 }
 
-/// Sets each of `sums` to the total of the terms around its cell. The first is for the cell at `start`.
+/// Sets each element of `sums` to the total of the terms for its cell. The first element is for the
+/// cell at index `start` of `weights`.
 #[inline(always)]
-fn add_terms<S: Sum, const GROUP: usize>(
-    [added, subtracted, scaled]: &[Vec<Term>; 3],
+fn add_terms<S: SumInt, const GROUP: usize>(
+    [added, subtracted, scaled]: &[Vec<SumTerm>; 3],
     weights: &[i8],
     start: usize,
     pitch: usize,
     sums: &mut [S],
 ) {
     for (index, sums) in sums.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
-        let weights_of = |term: &Term| {
+        let weights_of = |term: &SumTerm| {
             let offset = term.dy * pitch as isize + term.dx;
             array_at::<_, GROUP>(weights, (start + index * GROUP).wrapping_add_signed(offset))
         };
@@ -173,30 +194,38 @@ fn add_terms<S: Sum, const GROUP: usize>(
     }
 }
 
+/// Adds `more` to `totals`, element by element.
 #[inline(always)]
-fn add<S: Sum, const N: usize>(totals: &mut [S; N], more: &[S; N]) {
+fn add<S: SumInt, const N: usize>(totals: &mut [S; N], more: &[S; N]) {
     for at in 0..N {
         totals[at] = totals[at].wrapping_add(&more[at]);
     }
 }
 
-/// Adds to each sum, in order, the one that is `distance` before it. That is at least a strip.
+/// Takes a running total in a downward direction: adds to each sum, in order, the one `distance`
+/// before it. `distance` must be at least [`STRIP`].
 #[inline(always)]
-fn total_down<S: Sum>(sums: &mut [S], distance: usize) {
+fn total_down<S: SumInt>(sums: &mut [S], distance: usize) {
     for strip in 0..(sums.len() - distance) / STRIP {
         let above: [S; STRIP] = *array_at(sums, strip * STRIP);
         add(array_at_mut(sums, strip * STRIP + distance), &above);
     }
 }
 
-/// The same for a distance of `STEP`, which is 1 or 2. The band starts at `sums[STRIP]`.
+/// Takes a running total along the rows: adds to each sum, in order, the one `STEP` before it.
+/// `STEP` is 1 or 2. The batch starts at `sums[STRIP]`, after the totals of the previous batch.
 ///
-/// A running total is the one a whole vector before it, plus the sums between the two. Those are added in fours
-/// first, into `partial`, so that no vector needs more than 12 additions.
+/// A plain loop could not be vectorized, since each total depends on the previous one. Instead,
+/// each total is computed as the total one whole vector earlier, plus the values in between. Those
+/// values are first added up over spans of four cells, into `partial`, so that no vector needs more
+/// than 12 additions.
 #[inline(always)]
-fn total_across<S: Sum, const VECTOR: usize, const STEP: usize>(sums: &mut [S], partial: &mut [S]) {
+fn total_across<S: SumInt, const VECTOR: usize, const STEP: usize>(
+    sums: &mut [S],
+    partial: &mut [S],
+) {
     let mut totals: [S; VECTOR] = std::array::from_fn(|at| sums[STRIP - STEP + at % STEP]);
-    // What came before the band is in those totals, and must not be added again.
+    // `totals` already includes everything before the batch, which must not be added again.
     *array_at_mut(sums, 0) = [S::default(); STRIP];
     let length = sums.len() - STRIP;
     let (before, fours) = partial[..VECTOR + length].split_at_mut(VECTOR);
@@ -212,27 +241,30 @@ fn total_across<S: Sum, const VECTOR: usize, const STEP: usize>(sums: &mut [S], 
     }
 }
 
-/// Returns `count` lists of vectors that are `length` sums long. The first starts at `start`, and each other
-/// starts `step` sums before the last.
+/// Returns `count` overlapping views of `sums`, each `length` sums long and split into vectors. The
+/// first starts at `start`, and each of the others starts `step` sums before the previous one. The
+/// rest of the array is empty.
 #[inline(always)]
-fn shifted<S, const VECTOR: usize, const MOST: usize>(
+fn shifted<S, const VECTOR: usize, const MAX_COUNT: usize>(
     sums: &[S],
     start: usize,
     step: usize,
     count: usize,
     length: usize,
-) -> [&[[S; VECTOR]]; MOST] {
-    // If the compiler sees that the lists overlap, it reads each sum once and shuffles them, which is far slower.
+) -> [&[[S; VECTOR]]; MAX_COUNT] {
+    // Hide `step` from the compiler. If it can prove that the views overlap, it loads each sum once
+    // and shuffles them, which is far slower.
     let step = black_box(step);
-    let mut lists = [&[][..]; MOST];
+    let mut lists = [&[][..]; MAX_COUNT];
     for (back, list) in lists[..count].iter_mut().enumerate() {
         *list = sums[start - back * step..][..length].as_chunks().0;
     }
     lists
 }
 
+/// Adds up the vectors at `index` in all the `lists`.
 #[inline(always)]
-fn total_of<S: Sum, const VECTOR: usize>(lists: &[&[[S; VECTOR]]], index: usize) -> [S; VECTOR] {
+fn total_of<S: SumInt, const VECTOR: usize>(lists: &[&[[S; VECTOR]]], index: usize) -> [S; VECTOR] {
     let mut total = [S::default(); VECTOR];
     for list in lists {
         add(&mut total, &list[index]);
@@ -240,33 +272,42 @@ fn total_of<S: Sum, const VECTOR: usize>(lists: &[&[[S; VECTOR]]], index: usize)
     total
 }
 
-/// Finds the next states of the cells that have these `sums`.
+/// Writes to `next` the next state of each cell, given its neighborhood sum and its current state.
 #[inline(always)]
-fn judge<S: Sum>(plan: &Plan, is_odd: bool, sums: &[S], states: &[State], next: &mut [State]) {
+fn write_next_states<S: SumInt>(
+    plan: &SumPlan,
+    is_odd: bool,
+    sums: &[S],
+    states: &[State],
+    next: &mut [State],
+) {
     let Some((last, others)) = plan.sums_to_live[usize::from(is_odd)].split_last() else { return };
-    let (next, all_states) = (&mut next[..sums.len()], plan.states);
+    let next = &mut next[..sums.len()];
+    let state_count = plan.states;
     if others.is_empty() {
-        let lives = test_of(last);
+        let lives = interval_test(last);
         for ((next, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
-            *next = aged(state, lives(state, sum), all_states);
+            *next = aged(state, lives(state, sum), state_count);
         }
         return;
     }
+    // With several pairs of intervals, first use `next` to flag the cells that match any pair.
     next.fill(0);
     for pair in others.iter().chain([last]) {
-        let lives = test_of(pair);
+        let lives = interval_test(pair);
         for ((found, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
             *found |= u8::from(lives(state, sum));
         }
     }
     for (next, &state) in next.iter_mut().zip(states) {
-        *next = aged(state, *next != 0, all_states);
+        *next = aged(state, *next != 0, state_count);
     }
 }
 
-/// Returns the test of whether a cell's sum is in the one of a pair of intervals that is for its state.
+/// Returns a function that tests whether a cell's sum is in the interval for its state: `births`
+/// for state 0, and `survivals` for any other. An interval is `[first sum, length]`.
 #[inline(always)]
-fn test_of<S: Sum>([births, survivals]: &[[u32; 2]; 2]) -> impl Fn(State, S) -> bool {
+fn interval_test<S: SumInt>([births, survivals]: &[[u32; 2]; 2]) -> impl Fn(State, S) -> bool {
     let (first_birth, births) = (S::wrap(births[0]), S::wrap(births[1]));
     let (first_survival, survivals) = (S::wrap(survivals[0]), S::wrap(survivals[1]));
     move |state, sum| {

@@ -1,75 +1,89 @@
-//! Steps one window at a time, without changing the patches. Each thread has a worker.
+//! Steps windows for the Larger than Life engine. Each thread has its own worker.
+//!
+//! A *window* is a *target* rectangle to step, together with the cells within range of it. A worker
+//! copies those cells from the *patches* (the stored squares of 64x64 cells), finds the target's
+//! next states, and lists what changed. It never writes to the patches. Each stage is a [`Job`], so
+//! that it is compiled for each instruction set.
 
-use super::patch::{Key, PATCHES, PatchMap};
+use super::patch::{PATCHES, PatchMap, TilingKey};
 use super::pieces::{moved, pieces};
-use super::plan::{Plan, StateWeights};
-use super::strips::{Buffer, Rows, STRIP, copy, differences};
-use super::sums::{self, Summing};
-use super::window::Window;
+use super::plan::{StateWeights, SumPlan};
+use super::strips::{AlignedBuffer, RowView, STRIP, compare, copy};
+use super::sums::{self, SumJob};
+use super::window::StepWindow;
 use crate::base::{Allowance, POLL_INTERVAL, Point, Rect, Result, out_of_memory};
 use crate::engine::kernel::{Isa, Job, Lanes};
 use crate::rule::{Grid, RangeRule, State};
 
-/// What all workers read during a generation.
-pub(super) struct Generation<'a> {
+/// The read-only data that all workers share during a generation.
+pub(super) struct GenerationInputs<'a> {
     pub(super) rule: &'a RangeRule,
-    pub(super) plan: &'a Plan,
+    pub(super) plan: &'a SumPlan,
     pub(super) grid: &'a Grid,
     pub(super) patches: &'a PatchMap,
     pub(super) isa: Isa,
+    /// Whether the current generation is odd, which matters under B0.
     pub(super) is_odd: bool,
+    /// Lets a worker check for a timeout or a cancellation.
     pub(super) allowance: &'a Allowance,
 }
 
-/// The box around the cells of one patch that a window changes.
-pub(super) struct Change {
-    pub(super) key: Key,
+/// The changes that one window makes to one patch.
+pub(super) struct PatchChange {
+    pub(super) key: TilingKey,
+    /// The bounding box of the changed cells.
     pub(super) rect: Rect,
-    /// Where the box's next states start among those of all windows, and the distance between their rows.
+    /// The index of the top-left cell of `rect` in the buffer of all windows' next states.
     pub(super) start: usize,
+    /// The distance from one row to the next in that buffer.
     pub(super) pitch: usize,
 }
 
-/// A window, and the place for its next states.
-pub(super) struct Task<'a> {
-    pub(super) window: &'a Window,
-    /// The rows of the target, and a spare strip.
+/// A window to step, and the slice that receives its next states.
+pub(super) struct WindowTask<'a> {
+    pub(super) window: &'a StepWindow,
+    /// Space for the rows of the target, plus a strip of padding.
     pub(super) next: &'a mut [State],
-    /// Where `next` starts among the next states of all windows.
+    /// The index at which `next` starts in the buffer of all windows' next states.
     pub(super) start: usize,
 }
 
+/// One thread's reusable buffers, and the changes that it has found.
 #[derive(Default)]
-pub(super) struct Worker {
-    /// The window's copy of the cells, and the weights of their states where those are not the states themselves.
-    states: Buffer,
-    weights: Buffer,
-    room: Buffer,
-    /// What the next states would be if every cell saw its neighborhood upside down.
-    upside_down: Buffer,
-    pub(super) changes: Vec<Change>,
+pub(super) struct WindowWorker {
+    /// A flat copy of the window's cells.
+    states: AlignedBuffer,
+    /// The weight of each cell in `states`. Unused if each state is its own weight.
+    weights: AlignedBuffer,
+    /// Working space for the sums.
+    scratch: AlignedBuffer,
+    /// On a triangular grid, the next states as if every cell had the upside-down neighborhood.
+    upside_down: AlignedBuffer,
+    /// The changes found in the current generation.
+    pub(super) changes: Vec<PatchChange>,
 }
 
-impl Worker {
-    /// The most bytes that a worker allocates for `window`.
-    pub(super) fn room_for(window: &Window, plan: &Plan) -> u64 {
+impl WindowWorker {
+    /// Returns the most bytes that a worker allocates to step `window`.
+    pub(super) fn max_bytes_for(window: &StepWindow, plan: &SumPlan) -> u64 {
         let copies = if matches!(plan.state_weights, StateWeights::States) { 1 } else { 2 };
         let upside_down = if plan.upside_down.is_some() { window.cells() } else { 0 };
-        let room = sums::room_for(window, plan);
-        Buffer::room_for(copies * window.length(plan) + upside_down + room)
+        let scratch = sums::scratch_bytes_for(window, plan);
+        AlignedBuffer::allocation_for(copies * window.length(plan) + upside_down + scratch)
     }
 
+    /// Returns the bytes allocated.
     pub(super) fn bytes(&self) -> u64 {
-        let buffers = [&self.states, &self.weights, &self.room, &self.upside_down];
+        let buffers = [&self.states, &self.weights, &self.scratch, &self.upside_down];
         let bytes = buffers.iter().map(|buffer| buffer.bytes().len()).sum::<usize>();
-        (bytes + self.changes.capacity() * size_of::<Change>()) as u64
+        (bytes + self.changes.capacity() * size_of::<PatchChange>()) as u64
     }
 
-    /// Finds the next states of each window in turn, and adds to the list of changes.
+    /// Steps each task's window in turn, and checks the budget periodically.
     pub(super) fn step_all<'a>(
         &mut self,
-        generation: &Generation<'_>,
-        tasks: impl Iterator<Item = Task<'a>>,
+        generation: &GenerationInputs<'_>,
+        tasks: impl Iterator<Item = WindowTask<'a>>,
     ) -> Result<()> {
         let mut work = 0;
         for task in tasks {
@@ -83,55 +97,63 @@ impl Worker {
         Ok(())
     }
 
-    fn step(&mut self, generation: &Generation<'_>, task: Task<'_>) -> Result<()> {
-        let &Generation { plan, isa, is_odd, allowance, .. } = generation;
-        let Task { window, next, start } = task;
+    /// Finds the next states of one window, and appends its changes to `changes`.
+    fn step(&mut self, generation: &GenerationInputs<'_>, task: WindowTask<'_>) -> Result<()> {
+        let &GenerationInputs { plan, isa, is_odd, allowance, .. } = generation;
+        let WindowTask { window, next, start } = task;
         let length = window.length(plan);
         let states = self.states.at_least(length)?;
-        isa.run(Gathering { generation, window, states });
+        isa.run(GatherJob { generation, window, states });
         let states = &*states;
         let weights = match &plan.state_weights {
             StateWeights::States => bytemuck::must_cast_slice(states),
             by_state => {
                 let weights = bytemuck::must_cast_slice_mut(self.weights.at_least(length)?);
-                isa.run(Weighing { by_state, states, weights });
+                isa.run(WeighJob { by_state, states, weights });
                 &*weights
             }
         };
-        let room = self.room.at_least(sums::room_for(window, plan))?;
-        let mut judge = |differences, next: &mut [State]| {
-            isa.run(Summing {
+        let scratch = self.scratch.at_least(sums::scratch_bytes_for(window, plan))?;
+        let mut compute_next = |formula, next: &mut [State]| {
+            isa.run(SumJob {
                 plan,
-                differences,
+                formula,
                 window,
                 states,
                 weights,
                 is_odd,
-                room,
+                scratch,
                 next,
                 allowance,
             })
         };
-        judge(&plan.upright, next)?;
-        if let Some(differences) = &plan.upside_down {
+        compute_next(&plan.upright, next)?;
+        if let Some(formula) = &plan.upside_down {
             let upside_down = self.upside_down.at_least(window.cells())?;
-            judge(differences, upside_down)?;
+            compute_next(formula, upside_down)?;
             interleave(generation, window, upside_down, next);
         }
-        let most = (window.target.width() / 64 + 2) * (window.target.height() / 64 + 2);
-        self.changes.try_reserve(most as usize).map_err(out_of_memory)?;
-        isa.run(Comparing { window, states, next, start, changes: &mut self.changes });
+        // There is at most one change for each patch that the target overlaps.
+        let max_changes = (window.target.width() / 64 + 2) * (window.target.height() / 64 + 2);
+        self.changes.try_reserve(max_changes as usize).map_err(out_of_memory)?;
+        isa.run(CompareJob { window, states, next, start, changes: &mut self.changes });
         Ok(())
     }
 }
 
-/// Takes every other next state from `upside_down`.
-fn interleave(of: &Generation<'_>, window: &Window, upside_down: &[State], next: &mut [State]) {
+/// Copies the next states of the upside-down triangles from `upside_down` into `next`. These cells
+/// alternate with the upright ones like the squares of a chessboard.
+fn interleave(
+    generation: &GenerationInputs<'_>,
+    window: &StepWindow,
+    upside_down: &[State],
+    next: &mut [State],
+) {
     const EVEN_BYTES: u64 = u64::from_ne_bytes([0xff, 0, 0xff, 0, 0xff, 0, 0xff, 0]);
     let rows = next.chunks_mut(window.pitch).zip(upside_down.chunks(window.pitch));
     for (y, (next, upside_down)) in (window.target.top()..).zip(rows) {
         let starts_upside_down =
-            of.rule.is_upside_down(Point::new(window.target.left(), y), of.grid);
+            generation.rule.is_upside_down(Point::new(window.target.left(), y), generation.grid);
         let mask = if starts_upside_down { EVEN_BYTES } else { !EVEN_BYTES };
         for (next, &other) in next.as_chunks_mut().0.iter_mut().zip(upside_down.as_chunks().0) {
             let merged = u64::from_ne_bytes(*next) & !mask | u64::from_ne_bytes(other) & mask;
@@ -140,14 +162,14 @@ fn interleave(of: &Generation<'_>, window: &Window, upside_down: &[State], next:
     }
 }
 
-/// Makes a window's copy of the cells.
-struct Gathering<'a> {
-    generation: &'a Generation<'a>,
-    window: &'a Window,
+/// A job that copies a window's cells from the patches into the flat buffer `states`.
+struct GatherJob<'a> {
+    generation: &'a GenerationInputs<'a>,
+    window: &'a StepWindow,
     states: &'a mut [State],
 }
 
-impl Job for Gathering<'_> {
+impl Job for GatherJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -157,25 +179,26 @@ impl Job for Gathering<'_> {
         for piece in pieces(window.occupied, generation.grid) {
             for (key, part) in PATCHES.parts(piece.rect) {
                 let Some(patch) = generation.patches.get(&key) else { continue };
-                let Some(rect) = patch.occupied.and_then(|it| it.intersection(part)) else {
+                let Some(rect) = patch.occupied.and_then(|occupied| occupied.intersection(part))
+                else {
                     continue;
                 };
-                let seen = moved(rect, piece.shift.x, piece.shift.y);
-                let to = &mut states[window.index(seen.left(), seen.top())..];
+                let unwrapped = moved(rect, piece.shift.x, piece.shift.y);
+                let to = &mut states[window.index(unwrapped.left(), unwrapped.top())..];
                 copy(rect, patch.rows_from(rect.left(), rect.top()), to, window.pitch);
             }
         }
     }
 }
 
-/// Finds the weight of each state of a window.
-struct Weighing<'a> {
+/// A job that converts each of a window's `states` to its weight.
+struct WeighJob<'a> {
     by_state: &'a StateWeights,
     states: &'a [State],
     weights: &'a mut [i8],
 }
 
-impl Job for Weighing<'_> {
+impl Job for WeighJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -189,16 +212,18 @@ impl Job for Weighing<'_> {
     }
 }
 
-/// Lists the changes that a window's next states make.
-struct Comparing<'a> {
-    window: &'a Window,
+/// A job that compares a window's next states with its current ones, and lists a change for each
+/// patch in which they differ.
+struct CompareJob<'a> {
+    window: &'a StepWindow,
     states: &'a [State],
     next: &'a [State],
+    /// The index at which `next` starts in the buffer of all windows' next states.
     start: usize,
-    changes: &'a mut Vec<Change>,
+    changes: &'a mut Vec<PatchChange>,
 }
 
-impl Job for Comparing<'_> {
+impl Job for CompareJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -207,29 +232,29 @@ impl Job for Comparing<'_> {
         let pitch = window.pitch;
         let offset = |rect: Rect| window.index(rect.left(), rect.top()) - window.origin;
         for (key, part) in PATCHES.parts(window.target) {
-            let old = Rows { cells: &states[window.origin + offset(part)..], pitch };
-            let new = Rows { cells: &next[offset(part)..], pitch };
-            if let Some((rect, _)) = differences(part, old, new) {
-                changes.push(Change { key, rect, start: start + offset(rect), pitch });
+            let old = RowView { cells: &states[window.origin + offset(part)..], pitch };
+            let new = RowView { cells: &next[offset(part)..], pitch };
+            if let Some((rect, _)) = compare(part, old, new) {
+                changes.push(PatchChange { key, rect, start: start + offset(rect), pitch });
             }
         }
     }
 }
 
-/// Divides the room for all next states among the windows.
+/// Returns a task for each window, each with its own slice of the buffer `next`.
 pub(super) fn tasks<'a>(
-    windows: &'a [Window],
+    windows: &'a [StepWindow],
     mut next: &'a mut [State],
-) -> impl Iterator<Item = Task<'a>> + Send {
+) -> impl Iterator<Item = WindowTask<'a>> + Send {
     let mut end = 0;
     windows.iter().map_while(move |window| {
         let start = end;
         end += next_length(window);
-        Some(Task { window, next: next.split_off_mut(..end - start)?, start })
+        Some(WindowTask { window, next: next.split_off_mut(..end - start)?, start })
     })
 }
 
-/// The room that the next states of `window` take.
-pub(super) fn next_length(window: &Window) -> usize {
+/// Returns the bytes that the next states of `window` take, including padding.
+pub(super) fn next_length(window: &StepWindow) -> usize {
     window.cells() + STRIP
 }

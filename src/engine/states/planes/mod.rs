@@ -1,17 +1,59 @@
-//! Generations, History and Super, on tiles that hold a plane for each bit of the state.
+//! The tile engine for Generations, History and Super rules.
 //!
-//! A tile is stepped in a window four cells wider all round, for up to four generations. It sleeps
-//! while neither it nor the margin that it sees has changed over a visit.
+//! Each of these rules is a two-state rule plus some bookkeeping for the other states. Both parts
+//! can be done with bitwise operations on a whole row of cells at once, if the states are stored as
+//! *bit planes*: plane `n` holds bit `n` of every cell's state.
+//!
+//! ```text
+//! states   0 1 2 3 1
+//! plane 0  0 1 0 1 1
+//! plane 1  0 0 1 1 0
+//! ```
+//!
+//! # Tiles and windows
+//!
+//! The universe is cut into *tiles* of 56x56 cells, and only the nonempty tiles are stored. To
+//! advance a tile, the engine copies it into a *window* of 64x64 cells, along with a *margin* of 4
+//! cells from the neighboring tiles. A row of a window is then exactly one `u64` in each plane.
+//!
+//! ```text
+//! +------------------+
+//! |   margin of 4    |
+//! |   +----------+   |
+//! |   |   tile   |   |
+//! |   |  56x56   |   |
+//! |   +----------+   |
+//! |   window 64x64   |
+//! +------------------+
+//! ```
+//!
+//! The cells on a window's edge lack some of their neighbors, so each generation makes one more
+//! ring of the window invalid. The margin therefore lasts for up to 4 generations. Filling a
+//! window, advancing it by those generations and reading the tile back is called a *visit*.
+//!
+//! # A step of the engine
+//!
+//! 1. Visit each *awake* tile, and keep the results in a separate buffer. The tiles are only read,
+//!    so threads can share this work. [`step`] does the visits, and [`PlaneKernel`] applies the
+//!    rule.
+//! 2. Copy the results into the tiles. For the next step, wake just the tiles whose windows include
+//!    a changed cell.
+//!
+//! Any other tile is *asleep*. Its window is the same as at its last visit, which left the tile
+//! unchanged, so another visit would too. Still lifes therefore cost nothing, and neither do
+//! oscillators whose period divides the length of a visit.
+//!
+//! On a bounded grid, [`joins`] supplies the parts of a margin that lie across a joined edge.
 
-mod seams;
+mod joins;
 mod step;
 
-use seams::Seams;
-use step::{Outcome, Visit};
+use joins::JoinCache;
+use step::{TileOutcome, VisitJob};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::plane_kernel::PlaneKernel;
-use super::{check_cell_listable, check_listable, step_towards};
+use super::{check_cell_in_range, check_loadable, step_toward};
 use crate::base::{
     AROUND, Bounds, Count, Error, ErrorKind, HashMap, HashSet, Meter, Point, Rect, Result, Work,
     bytes_per_entry, hash_of, ones, out_of_memory,
@@ -23,90 +65,112 @@ use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree, block_of_planes, plane};
 use crate::rule::{Grid, Rule, State};
 
+/// The width of a window's margin in cells, which is also the most generations in a visit.
 const MARGIN: usize = 4;
-const SIDE: usize = 64 - 2 * MARGIN;
-const BLOCKS: usize = SIDE / 8;
 
-/// The tiles that a thread takes at a time, and all that are stepped between two looks at the budget.
-const SHARE: usize = 32;
-const BATCH: usize = 64 * SHARE;
+/// The width and height of a tile in cells.
+const SIDE: usize = 64 - 2 * MARGIN;
+
+/// The width and height of a tile in 8x8 blocks.
+const BLOCKS_PER_SIDE: usize = SIDE / 8;
+
+/// The number of tiles that a thread takes at a time.
+const TILES_PER_TASK: usize = 32;
+
+/// The number of tiles that are visited between two checks of the budget.
+const TILES_PER_BATCH: usize = 64 * TILES_PER_TASK;
+
+/// A batch with fewer tasks than this runs on the calling thread.
+const MIN_TASKS_FOR_THREADS: usize = 8;
+
+/// A mask with a bit for a tile and for each of its eight neighbors.
+const ALL_DIRECTIONS: u16 = 0x1ff;
 
 /// A tile's column and row. Tile (0, 0) has its top-left cell at (0, 1), as block (0, 0) does.
-type Key = [i64; 2];
+type TileKey = [i64; 2];
 
-/// One bit of each of a tile's states. Bit 0 of a row is its leftmost cell.
+/// One bit plane of a tile, with a word for each row. Bit 0 of a row is its leftmost cell.
 type Plane = [u64; SIDE];
 
-type Tiles = HashMap<Key, Vec<Plane>>;
+/// The planes of each tile, starting with the lowest bit of the state.
+type TileMap = HashMap<TileKey, Vec<Plane>>;
 
-fn rect_of([x, y]: Key) -> Rect {
-    let (side, corner) = (SIDE as i64, Point::new(x * SIDE as i64, y * SIDE as i64 + 1));
+/// Returns the cells of the tile with this key.
+fn rect_of([x, y]: TileKey) -> Rect {
+    let side = SIDE as i64;
+    let corner = Point::new(x * side, y * side + 1);
     Rect::from_corners(corner, (corner.x + side - 1, corner.y + side - 1))
 }
 
-/// The tile that holds `cell`, and the cell's column and row in it.
-fn place_of(cell: Point) -> (Key, [usize; 2]) {
+/// Returns the key of the tile that holds `cell`, and the cell's column and row in that tile.
+fn locate(cell: Point) -> (TileKey, [usize; 2]) {
     let place = [i128::from(cell.x), i128::from(cell.y) - 1];
     let key = place.map(|at| at.div_euclid(SIDE as i128) as i64);
     (key, place.map(|at| at.rem_euclid(SIDE as i128) as usize))
 }
 
-pub(super) struct Planes {
-    /// Those that have a cell.
-    tiles: Tiles,
-    /// Those that may change in a visit of `stride` generations.
-    awake: Vec<Key>,
+/// The engine that stores states as tiles of bit planes.
+pub(super) struct PlaneEngine {
+    /// The tiles that have a nonzero cell.
+    tiles: TileMap,
+    /// The tiles that may change in the next visit. Some may be empty, and so not in `tiles`.
+    awake: Vec<TileKey>,
+    /// The number of generations per visit for which `awake` is valid. It is 0 before the first
+    /// step.
     stride: usize,
-    seams: Seams,
+    joins: JoinCache,
     grid: Grid,
     kernel: PlaneKernel,
-    /// The number of planes that a tile holds. Any higher ones are empty.
+    /// The number of planes that each tile stores. Any higher bits of the states are all 0.
     planes: usize,
+    /// Estimates how much of the work is new, which helps `auto` decide whether to try HashLife.
     novelty: Novelty,
     isa: Isa,
     threads: Threads,
-    /// For each awake tile, its planes after the visit under way and what has changed.
-    fresh: Vec<Plane>,
-    outcomes: Vec<Outcome>,
-    /// The tiles that see a change and are not yet listed as awake. Between steps, only edits leave any.
-    woken: HashSet<Key>,
+    /// The results of the current visits: the planes of each awake tile in turn.
+    next_planes: Vec<Plane>,
+    /// What the current visits changed, for each awake tile.
+    outcomes: Vec<TileOutcome>,
+    /// The tiles that have been woken but are not yet in `awake`. Between steps, this is empty
+    /// unless cells were edited.
+    woken: HashSet<TileKey>,
 }
 
-impl Planes {
-    /// Roughly the nanoseconds that one generation of one tile takes.
+impl PlaneEngine {
+    /// Estimates the nanoseconds that one generation of one tile takes.
     pub(super) fn time_per_tile(rule: &Rule) -> f64 {
         PlaneKernel::compile(rule).work(MARGIN) as f64 / MARGIN as f64
     }
 
-    /// The rule must [suit](super::plane_kernel::suits).
+    /// Loads `cells`. The kernel must [support](super::plane_kernel::supports) the rule.
     pub(super) fn load(
         cells: &StateTree,
         rule: &Rule,
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
-        check_listable(cells, BYTES_PER_STATE_BLOCK, meter)?;
+        check_loadable(cells, BYTES_PER_STATE_BLOCK, meter)?;
         let kernel = PlaneKernel::compile(rule);
         let mut this = Self {
-            tiles: Tiles::default(),
+            tiles: TileMap::default(),
             awake: Vec::new(),
             stride: 0,
-            seams: Seams::default(),
+            joins: JoinCache::default(),
             grid: *rule.grid(),
             planes: kernel.planes_for(cells.highest_state()),
             kernel,
             novelty: Novelty::new(),
             isa: instruction_set()?,
             threads: threads.clone(),
-            fresh: Vec::new(),
+            next_planes: Vec::new(),
             outcomes: Vec::new(),
             woken: HashSet::default(),
         };
         for (place, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(200)?;
-            let key = [place.x, place.y].map(|at| at.div_euclid(BLOCKS as i64));
+            let key = [place.x, place.y].map(|at| at.div_euclid(BLOCKS_PER_SIDE as i64));
             let [left, top] =
-                [place.x, place.y].map(|at| 8 * at.rem_euclid(BLOCKS as i64) as usize);
+                [place.x, place.y].map(|at| 8 * at.rem_euclid(BLOCKS_PER_SIDE as i64) as usize);
             for (bit, rows) in (0..).zip(this.tile_at(key, meter)?) {
                 for (row, cells) in rows[top..].iter_mut().zip(plane(block, bit).to_le_bytes()) {
                     *row |= u64::from(cells) << left;
@@ -117,11 +181,13 @@ impl Planes {
     }
 
     /// Returns the tile at `key`, after adding an empty one if there is none.
-    fn tile_at(&mut self, key: Key, meter: &Meter<'_>) -> Result<&mut [Plane]> {
+    fn tile_at(&mut self, key: TileKey, meter: &Meter<'_>) -> Result<&mut [Plane]> {
         let mut added = Vec::new();
         if !self.tiles.contains_key(&key) {
             let tiles = self.tiles.len() as u64 + 1;
-            meter.need_room_for(tiles * self.most_bytes_per_tile() + self.scratch_bytes())?;
+            meter.need_room_for(
+                tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes(),
+            )?;
             added = self.empty_tile()?;
             self.tiles.try_reserve(1).map_err(out_of_memory)?;
         }
@@ -135,77 +201,97 @@ impl Planes {
         Ok(tile)
     }
 
+    /// Returns the bytes that one stored tile takes.
     fn bytes_per_tile(&self) -> u64 {
-        (self.planes * size_of::<Plane>()) as u64 + bytes_per_entry::<(Key, Vec<Plane>)>()
+        (self.planes * size_of::<Plane>()) as u64 + bytes_per_entry::<(TileKey, Vec<Plane>)>()
     }
 
-    /// With its share of a snapshot.
-    fn most_bytes_per_tile(&self) -> u64 {
-        self.bytes_per_tile() + BLOCKS.pow(2) as u64 * BYTES_PER_STATE_BLOCK
+    /// Returns the bytes to allow for one tile, including its part of a snapshot.
+    fn bytes_per_tile_with_snapshot(&self) -> u64 {
+        self.bytes_per_tile() + BLOCKS_PER_SIDE.pow(2) as u64 * BYTES_PER_STATE_BLOCK
     }
 
-    /// Notes the tiles that see a change in `key`: a bit for each, in the order of [`AROUND`].
-    fn wake(&mut self, key @ [x, y]: Key, directions: u16) {
+    /// Wakes the tiles affected by a change in the tile at `key`. `directions` has a bit for that
+    /// tile and for each neighbor, in the order of [`AROUND`]. Any change also wakes the neighbors
+    /// across joined edges.
+    fn wake(&mut self, key @ [x, y]: TileKey, directions: u16) {
         let near = ones(directions.into())
             .map(|bit| AROUND[bit as usize])
             .map(|(dx, dy)| [x + dx, y + dy]);
         self.woken.extend(near);
         if directions != 0 && self.grid.is_bounded() {
-            self.woken.extend(self.seams.find(key, &self.grid).iter().map(|seam| seam.source));
+            self.woken.extend(self.joins.find(key, &self.grid).iter().map(|join| join.source));
         }
     }
 
+    /// Replaces `awake` with the woken tiles that overlap the grid, and empties `woken`.
     fn list_woken(&mut self) {
         let grid = self.grid.rect();
         self.awake.clear();
         self.awake
             .extend(self.woken.drain().filter(|&key| rect_of(key).intersection(grid).is_some()));
         if self.grid.is_bounded() {
-            self.seams.keep_for(&self.awake, &self.grid);
+            self.joins.prepare(&self.awake, &self.grid);
         }
     }
 
-    /// Fills `fresh` and `outcomes`, and changes no cell.
+    /// Visits every awake tile, and stores the results in `next_planes` and `outcomes`. It changes
+    /// no cell.
     fn visit(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         let Self {
-            tiles, awake, stride, seams, grid, kernel, isa, threads, fresh, outcomes, ..
+            tiles,
+            awake,
+            stride,
+            joins,
+            grid,
+            kernel,
+            isa,
+            threads,
+            next_planes,
+            outcomes,
+            ..
         } = self;
         let planes = self.planes;
-        fresh
-            .try_reserve((awake.len() * planes).saturating_sub(fresh.len()))
+        next_planes
+            .try_reserve((awake.len() * planes).saturating_sub(next_planes.len()))
             .map_err(out_of_memory)?;
-        fresh.resize(awake.len() * planes, [0; SIDE]);
-        outcomes.resize(awake.len(), Outcome::default());
+        next_planes.resize(awake.len() * planes, [0; SIDE]);
+        outcomes.resize(awake.len(), TileOutcome::default());
         let batches = awake
-            .chunks(BATCH)
-            .zip(fresh.chunks_mut(BATCH * planes))
-            .zip(outcomes.chunks_mut(BATCH));
-        for ((keys, fresh), outcomes) in batches {
+            .chunks(TILES_PER_BATCH)
+            .zip(next_planes.chunks_mut(TILES_PER_BATCH * planes))
+            .zip(outcomes.chunks_mut(TILES_PER_BATCH));
+        for ((keys, next_planes), outcomes) in batches {
             meter.spend(keys.len() as Work * kernel.work(*stride))?;
-            let shares = keys
-                .chunks(SHARE)
-                .zip(fresh.chunks_mut(SHARE * planes))
-                .zip(outcomes.chunks_mut(SHARE));
-            let mut visits = Vec::from_iter(shares.map(|((keys, fresh), outcomes)| Visit {
-                tiles,
-                seams,
-                kernel,
-                planes,
-                grid,
-                generations: *stride,
-                keys,
-                fresh,
-                outcomes,
-            }));
-            let run = |visit: &mut Visit<'_>| isa.run(visit);
-            if visits.len() < 8 {
-                visits.iter_mut().for_each(run);
+            let tasks = keys
+                .chunks(TILES_PER_TASK)
+                .zip(next_planes.chunks_mut(TILES_PER_TASK * planes))
+                .zip(outcomes.chunks_mut(TILES_PER_TASK));
+            let mut visits =
+                Vec::from_iter(tasks.map(|((keys, next_planes), outcomes)| VisitJob {
+                    tiles,
+                    joins,
+                    kernel,
+                    planes,
+                    grid,
+                    generations: *stride,
+                    keys,
+                    next_planes,
+                    outcomes,
+                }));
+            let run = |visit: &mut VisitJob<'_>| isa.run(visit);
+            if visits.len() < MIN_TASKS_FOR_THREADS {
+                for visit in &mut visits {
+                    run(visit);
+                }
             } else {
-                threads.run(|count| {
-                    if count > 1 {
-                        for_each(&mut visits, &run)
+                threads.run(|thread_count| {
+                    if thread_count > 1 {
+                        for_each(&mut visits, &run);
                     } else {
-                        visits.iter_mut().for_each(run)
+                        for visit in &mut visits {
+                            run(visit);
+                        }
                     }
                 });
             }
@@ -213,53 +299,58 @@ impl Planes {
         Ok(())
     }
 
-    /// Makes the fresh planes the present ones.
+    /// Copies the results of the visits into the tiles, and wakes the tiles for the next step. It
+    /// allocates new tiles first, so that no cell has changed if it fails.
     fn commit(&mut self, meter: &Meter<'_>) -> Result<()> {
-        let born = self.outcomes.iter().filter(|it| it.was_empty && !it.is_empty).count();
-        let tiles = (self.tiles.len() + born) as u64;
-        meter.need_room_for(tiles * self.most_bytes_per_tile() + self.scratch_bytes())?;
-        self.tiles.try_reserve(born).map_err(out_of_memory)?;
-        let mut spare = (0..born).map(|_| self.empty_tile()).collect::<Result<Vec<_>>>()?;
+        let new_tiles =
+            self.outcomes.iter().filter(|tile| tile.was_empty && !tile.is_empty).count();
+        let tiles = (self.tiles.len() + new_tiles) as u64;
+        meter.need_room_for(tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes())?;
+        self.tiles.try_reserve(new_tiles).map_err(out_of_memory)?;
+        let mut spare = (0..new_tiles).map(|_| self.empty_tile()).collect::<Result<Vec<_>>>()?;
         for index in 0..self.awake.len() {
-            let (key, Outcome { seen_by, is_empty, .. }) =
-                (self.awake[index], self.outcomes[index]);
-            if seen_by == 0 {
+            let key = self.awake[index];
+            let TileOutcome { affected_tiles, is_empty, .. } = self.outcomes[index];
+            if affected_tiles == 0 {
                 continue;
             }
             if is_empty {
                 self.tiles.remove(&key);
             } else {
                 let tile = self.tiles.entry(key).or_insert_with(|| spare.pop().unwrap_or_default());
-                tile.copy_from_slice(&self.fresh[index * self.planes..][..self.planes]);
+                tile.copy_from_slice(&self.next_planes[index * self.planes..][..self.planes]);
             }
-            self.wake(key, seen_by);
+            self.wake(key, affected_tiles);
         }
         self.list_woken();
         Ok(())
     }
 
+    /// Returns the bytes allocated for everything but the tiles.
     fn scratch_bytes(&self) -> u64 {
-        let lists =
-            self.awake.capacity() * size_of::<(Key, Outcome)>() + self.woken.allocation_size();
-        (self.fresh.capacity() * size_of::<Plane>() + lists) as u64 + self.seams.bytes()
+        let lists = self.awake.capacity() * size_of::<(TileKey, TileOutcome)>()
+            + self.woken.allocation_size();
+        (self.next_planes.capacity() * size_of::<Plane>() + lists) as u64 + self.joins.bytes()
     }
 }
 
-/// The cells of each row that are not in state 0.
+/// Returns a plane with a bit set for each cell of `tile` that is not in state 0.
 fn occupied(tile: &[Plane]) -> Plane {
     std::array::from_fn(|row| tile.iter().fold(0, |cells, plane| cells | plane[row]))
 }
 
-impl Planes {
-    /// Advances by one visit to the tiles, or by all the whole visits if they are asleep.
+impl PlaneEngine {
+    /// Advances by one visit, of at most `generations`, and returns the generations completed. If
+    /// every tile is asleep, it instead skips as many whole visits as fit in `generations`.
     fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
-        let stride = generations.saturating_u64().min(seams::depth(&self.grid)) as usize;
-        // A tile that is the same after four generations may differ after three.
-        let was_stride = std::mem::replace(&mut self.stride, stride);
-        if was_stride != stride {
-            Vec::from_iter(self.tiles.keys().copied())
-                .into_iter()
-                .for_each(|key| self.wake(key, 0x1ff));
+        let stride = generations.saturating_u64().min(joins::margin_depth(&self.grid)) as usize;
+        // A tile that repeats after four generations may differ after three, so a change in the
+        // length of a visit wakes every tile.
+        let previous_stride = std::mem::replace(&mut self.stride, stride);
+        if previous_stride != stride {
+            for key in Vec::from_iter(self.tiles.keys().copied()) {
+                self.wake(key, ALL_DIRECTIONS);
+            }
             self.list_woken();
         } else if !self.woken.is_empty() {
             self.woken.extend(&self.awake);
@@ -272,7 +363,7 @@ impl Planes {
         meter.need_room_for(self.memory() + self.awake.len() as u64 * self.bytes_per_tile())?;
         self.visit(meter)?;
         if stride == MARGIN {
-            let lowest_planes = self.fresh.iter().step_by(self.planes).map(Plane::as_slice);
+            let lowest_planes = self.next_planes.iter().step_by(self.planes).map(Plane::as_slice);
             self.novelty
                 .observe(self.awake.iter().map(|key| hash_of(key) as usize).zip(lowest_planes));
         }
@@ -280,19 +371,21 @@ impl Planes {
         Ok(stride.into())
     }
 
-    /// The number of cells that are set in any of the first so many `planes`.
+    /// Counts the cells that have a bit set in any of the lowest `planes` planes.
     fn population_of(&self, planes: usize) -> Count {
         let rows = self.tiles.values().flat_map(|tile| occupied(&tile[..planes]));
         rows.map(|row| u64::from(row.count_ones())).sum::<u64>().into()
     }
 
-    /// The bounds of the cells that are set in any of the first so many `planes`.
+    /// Returns the bounding box of the cells that have a bit set in any of the lowest `planes`
+    /// planes.
     fn bounds_of(&self, planes: usize) -> Option<Bounds> {
         let rects = self.tiles.iter().filter_map(|(&key, tile)| {
-            let (rows, corner) = (occupied(&tile[..planes]), rect_of(key));
+            let rows = occupied(&tile[..planes]);
+            let corner = rect_of(key);
             let columns = rows.iter().fold(0, |columns, row| columns | row);
-            let [top, bottom] =
-                [rows.iter().position(|&it| it != 0)?, rows.iter().rposition(|&it| it != 0)?];
+            let top = rows.iter().position(|&row| row != 0)?;
+            let bottom = rows.iter().rposition(|&row| row != 0)?;
             let cell = |x: u32, y: usize| (corner.left() + i64::from(x), corner.top() + y as i64);
             Some(Rect::from_corners(
                 cell(columns.trailing_zeros(), top),
@@ -303,27 +396,27 @@ impl Planes {
     }
 }
 
-impl Stepper for Planes {
+impl Stepper for PlaneEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        step_towards(goal, meter, |generations, meter| self.advance(generations, meter))
+        step_toward(goal, meter, |generations, meter| self.advance(generations, meter))
     }
 
     fn state(&self, cell: Point) -> State {
-        let (key, [column, row]) = place_of(cell);
-        let planes = self.tiles.get(&key).into_iter().flatten().rev();
-        planes.fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as State)
+        let (key, [column, row]) = locate(cell);
+        let Some(planes) = self.tiles.get(&key) else { return 0 };
+        planes.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as State)
     }
 
     fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
         if self.state(cell) == state {
             return Ok(());
         }
-        check_cell_listable(cell)?;
+        check_cell_in_range(cell)?;
         if self.kernel.planes_for(state) > self.planes {
             let cause = format!("the tiles must be loaded again to hold state {state}");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
-        let (key, [column, row]) = place_of(cell);
+        let (key, [column, row]) = locate(cell);
         let tile = self.tile_at(key, meter)?;
         for (bit, plane) in tile.iter_mut().enumerate() {
             plane[row] = plane[row] & !(1 << column) | u64::from(state >> bit & 1) << column;
@@ -331,13 +424,15 @@ impl Stepper for Planes {
         if state == 0 && occupied(tile) == [0; SIDE] {
             self.tiles.remove(&key);
         }
-        let sees = |step: i64, line: usize| match step {
+        // Along one axis: whether the window of the tile `step` away includes this column or row.
+        let includes = |step: i64, line: usize| match step {
             -1 => line < MARGIN,
             1 => line >= SIDE - MARGIN,
             _ => true,
         };
-        let seen_by = AROUND.iter().rev().map(|&(dx, dy)| sees(dx, column) && sees(dy, row));
-        self.wake(key, seen_by.fold(0, |bits, is_seen| bits << 1 | u16::from(is_seen)));
+        let affected =
+            AROUND.iter().rev().map(|&(dx, dy)| includes(dx, column) && includes(dy, row));
+        self.wake(key, affected.fold(0, |bits, is_affected| bits << 1 | u16::from(is_affected)));
         Ok(())
     }
 
@@ -382,19 +477,19 @@ impl Stepper for Planes {
     }
 }
 
-impl StateTiles for Planes {
+impl StateTiles for PlaneEngine {
     fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
         for ([x, y], tile) in tiles_near(&self.tiles, SIDE, rect) {
             for (row, rows) in occupied(tile).as_chunks::<8>().0.iter().enumerate() {
                 let columns = rows.iter().fold(0, |columns, row| columns | row).to_le_bytes();
-                for column in (0..BLOCKS).filter(|&column| columns[column] != 0) {
+                for column in (0..BLOCKS_PER_SIDE).filter(|&column| columns[column] != 0) {
                     let bits = |plane: &Plane| {
                         u64::from_le_bytes(std::array::from_fn(|at| {
                             (plane[8 * row + at] >> (8 * column)) as u8
                         }))
                     };
-                    let [x, y] =
-                        [(x, column), (y, row)].map(|(tile, at)| tile * BLOCKS as i64 + at as i64);
+                    let [x, y] = [(x, column), (y, row)]
+                        .map(|(tile, at)| tile * BLOCKS_PER_SIDE as i64 + at as i64);
                     visit(Point::new(x, y), &block_of_planes(tile.iter().map(bits)))?;
                 }
             }

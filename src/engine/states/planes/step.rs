@@ -1,51 +1,62 @@
-//! A visit to some tiles, one in each lane.
+//! Visits tiles for the `planes` engine, several at once, with one tile in each vector lane.
+//!
+//! A *visit* copies a tile of 56x56 cells, and a margin from its neighbors, into a *window* of
+//! 64x64. It advances the window by up to four generations, and reads the tile back. States are
+//! stored as bit planes, so each tile has one window for each bit of the state.
 
-use super::seams::Seams;
-use super::{Key, MARGIN, Plane, SIDE, Tiles, rect_of};
+use super::joins::JoinCache;
+use super::{MARGIN, Plane, SIDE, TileKey, TileMap, rect_of};
 use crate::base::AROUND;
 use crate::engine::kernel::{Job, Lanes, three};
-use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel, Window};
+use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel, PlaneWindow};
 use crate::rule::{Grid, Topology};
 
-const COLUMNS: u64 = (1 << SIDE) - 1;
+/// A mask of the bits of a row that a tile uses.
+const COLUMN_MASK: u64 = (1 << SIDE) - 1;
 
-/// What a visit made of a tile.
+/// A summary of how a visit changed a tile.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Outcome {
-    /// The tiles whose windows have changed, a bit each in the order of [`AROUND`].
-    pub(super) seen_by: u16,
+pub(super) struct TileOutcome {
+    /// The tiles whose windows include a changed cell: a bit for this tile and for each neighbor,
+    /// in the order of [`AROUND`]. It is 0 if the tile did not change.
+    pub(super) affected_tiles: u16,
     pub(super) was_empty: bool,
     pub(super) is_empty: bool,
 }
 
-pub(super) struct Visit<'a> {
-    pub(super) tiles: &'a Tiles,
-    pub(super) seams: &'a Seams,
+/// One thread's task: to visit the tiles at `keys`. It leaves the stored tiles unchanged.
+pub(super) struct VisitJob<'a> {
+    pub(super) tiles: &'a TileMap,
+    pub(super) joins: &'a JoinCache,
     pub(super) kernel: &'a PlaneKernel,
-    /// The number of planes that a tile holds.
+    /// The number of planes that each tile stores.
     pub(super) planes: usize,
     pub(super) grid: &'a Grid,
     pub(super) generations: usize,
-    pub(super) keys: &'a [Key],
-    pub(super) fresh: &'a mut [Plane],
-    pub(super) outcomes: &'a mut [Outcome],
+    pub(super) keys: &'a [TileKey],
+    /// Receives the new planes of each tile of `keys` in turn.
+    pub(super) next_planes: &'a mut [Plane],
+    /// Receives a summary for each tile of `keys`.
+    pub(super) outcomes: &'a mut [TileOutcome],
 }
 
-const NOTHING: &[Plane] = &[[0; SIDE]; MOST_PLANES];
+/// The planes of a tile that is not stored.
+const EMPTY_TILE: &[Plane] = &[[0; SIDE]; MOST_PLANES];
 
-impl Job for &mut Visit<'_> {
+impl Job for &mut VisitJob<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let (kernel, mut windows) = (self.kernel, [[L::splat(0); 64]; MOST_PLANES]);
-        // The kernel of History reads three planes, even if the last stays empty.
+        let kernel = self.kernel;
+        let mut windows = [[L::splat(0); 64]; MOST_PLANES];
+        // The kernel for History reads three planes, even if the tiles store only two.
         let windows = &mut windows[..self.planes.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
             let indexes = first..self.keys.len().min(first + L::COUNT);
             let keys = &self.keys[indexes.clone()];
             for (lane, &key) in keys.iter().enumerate() {
-                self.gather(key, lane, &mut windows[..self.planes]);
+                self.fill_window(key, lane, &mut windows[..self.planes]);
             }
             if self.is_any_at_a_wall(keys) {
                 for _ in 0..self.generations {
@@ -56,29 +67,33 @@ impl Job for &mut Visit<'_> {
                 kernel.advance(windows, self.generations);
             }
             for index in indexes {
-                self.outcomes[index] = self.scatter(index, index - first, &windows[..self.planes]);
+                self.outcomes[index] =
+                    self.read_back(index, index - first, &windows[..self.planes]);
             }
         }
     }
 }
 
-impl<'a> Visit<'a> {
+impl<'a> VisitJob<'a> {
+    /// Returns the planes of the tile at `key`, which are all 0 if it is not stored.
     #[inline(always)]
-    fn tile(&self, key: Key) -> &'a [Plane] {
-        self.tiles.get(&key).map_or(NOTHING, Vec::as_slice)
+    fn tile(&self, key: TileKey) -> &'a [Plane] {
+        self.tiles.get(&key).map_or(EMPTY_TILE, Vec::as_slice)
     }
 
-    fn is_any_at_a_wall(&self, keys: &[Key]) -> bool {
+    /// Returns whether the window of any of these tiles reaches beyond a wall, which is a grid edge
+    /// that is not joined.
+    fn is_any_at_a_wall(&self, keys: &[TileKey]) -> bool {
         let is_at_edge =
-            |&key: &Key| !self.grid.rect().contains_rect(rect_of(key).grown(MARGIN as u64));
+            |&key: &TileKey| !self.grid.rect().contains_rect(rect_of(key).grown(MARGIN as u64));
         self.grid.is_bounded()
             && self.grid.topology == Topology::Plane
             && keys.iter().any(is_at_edge)
     }
 
-    /// Removes the cells that were born outside the grid, before they can act on those inside.
+    /// Clears the cells that were born outside the grid, before they can affect the cells inside.
     #[inline(always)]
-    fn clear_beyond_walls<L: Lanes>(&self, keys: &[Key], windows: &mut [Window<L>]) {
+    fn clear_beyond_walls<L: Lanes>(&self, keys: &[TileKey], windows: &mut [PlaneWindow<L>]) {
         let (mut columns, mut rows) = (L::splat(0), L::splat(0));
         for (lane, &key) in keys.iter().enumerate() {
             let window = rect_of(key).grown(MARGIN as u64);
@@ -87,7 +102,8 @@ impl<'a> Visit<'a> {
             rows.lanes_mut()[lane] = masks.1;
         }
         for row in 0..64 {
-            // Subtracting 1 from the row's bit gives a mask that is all ones where the row is outside the grid.
+            // Subtracting 1 from the row's bit gives a mask that is all ones where the row is
+            // outside the grid.
             let is_outside = rows.west(row as u32).and(L::splat(1)).add(L::splat(u64::MAX));
             for window in &mut *windows {
                 window[row] = window[row].and(columns).and_not(is_outside);
@@ -95,33 +111,42 @@ impl<'a> Visit<'a> {
         }
     }
 
+    /// Fills `lane` of each plane's window with the tile at `key` and its margin.
     #[inline(always)]
-    fn gather<L: Lanes>(&self, key @ [x, y]: Key, lane: usize, windows: &mut [Window<L>]) {
-        let mut near = [NOTHING; 9];
+    fn fill_window<L: Lanes>(
+        &self,
+        key @ [x, y]: TileKey,
+        lane: usize,
+        windows: &mut [PlaneWindow<L>],
+    ) {
+        let mut near = [EMPTY_TILE; 9];
         for (tile, (dx, dy)) in near.iter_mut().zip(AROUND) {
             *tile = self.tile([x + dx, y + dy]);
         }
         for (bit, window) in windows.iter_mut().enumerate() {
             let mut rows = [0; 64];
-            let mut join = |band: usize, from: usize, to: usize, length: usize| {
+            // Copies `length` rows, starting at row `from`, from three tiles side by side to the
+            // window's rows starting at `to`. `tile_row` is 0 for the tiles above and 2 for those
+            // below.
+            let mut copy_rows = |tile_row: usize, from: usize, to: usize, length: usize| {
                 let [west, own, east] =
-                    three!(column => &near[3 * band + column][bit][from..from + length]);
+                    three!(column => &near[3 * tile_row + column][bit][from..from + length]);
                 for (index, row) in rows[to..to + length].iter_mut().enumerate() {
                     *row = west[index] >> (SIDE - MARGIN)
                         | own[index] << MARGIN
                         | east[index] << (SIDE + MARGIN);
                 }
             };
-            join(0, SIDE - MARGIN, 0, MARGIN);
-            join(1, 0, MARGIN, SIDE);
-            join(2, 0, MARGIN + SIDE, MARGIN);
+            copy_rows(0, SIDE - MARGIN, 0, MARGIN);
+            copy_rows(1, 0, MARGIN, SIDE);
+            copy_rows(2, 0, MARGIN + SIDE, MARGIN);
             for (lanes, row) in window.iter_mut().zip(rows) {
                 lanes.lanes_mut()[lane] = row;
             }
         }
-        for seam in self.seams.of(key) {
-            for (window, source) in windows.iter_mut().zip(self.tile(seam.source)) {
-                for &[x, y, column, row] in &seam.cells {
+        for join in self.joins.of(key) {
+            for (window, source) in windows.iter_mut().zip(self.tile(join.source)) {
+                for &[x, y, column, row] in &join.cells {
                     window[usize::from(y)].lanes_mut()[lane] |=
                         (source[usize::from(row)] >> column & 1) << x;
                 }
@@ -129,32 +154,49 @@ impl<'a> Visit<'a> {
         }
     }
 
+    /// Reads the tile at `keys[index]` from `lane` of the windows into `next_planes`, and compares
+    /// it with the stored tile. Cells beyond the grid's edge are cleared.
     #[inline(always)]
-    fn scatter<L: Lanes>(&mut self, index: usize, lane: usize, windows: &[Window<L>]) -> Outcome {
-        let (old, rect) = (self.tile(self.keys[index]), rect_of(self.keys[index]));
+    fn read_back<L: Lanes>(
+        &mut self,
+        index: usize,
+        lane: usize,
+        windows: &[PlaneWindow<L>],
+    ) -> TileOutcome {
+        let old = self.tile(self.keys[index]);
+        let rect = rect_of(self.keys[index]);
         let (columns, rows) = self.grid.rect().line_masks((rect.left().into(), rect.top().into()));
-        let (mut changes, mut had, mut has) = ([0; SIDE], 0, 0);
-        for ((window, fresh), old) in
-            windows.iter().zip(&mut self.fresh[index * windows.len()..]).zip(old)
+        let mut changes = [0; SIDE];
+        let mut old_cells = 0;
+        let mut new_cells = 0;
+        for ((window, next_planes), old) in
+            windows.iter().zip(&mut self.next_planes[index * windows.len()..]).zip(old)
         {
             for row in 0..SIDE {
-                fresh[row] = window[MARGIN + row].lanes()[lane];
+                next_planes[row] = window[MARGIN + row].lanes()[lane];
             }
             for row in 0..SIDE {
-                fresh[row] =
-                    fresh[row] >> MARGIN & COLUMNS & columns & (rows >> row & 1).wrapping_neg();
-                changes[row] |= fresh[row] ^ old[row];
-                (had, has) = (had | old[row], has | fresh[row]);
+                next_planes[row] = next_planes[row] >> MARGIN
+                    & COLUMN_MASK
+                    & columns
+                    & (rows >> row & 1).wrapping_neg();
+                changes[row] |= next_planes[row] ^ old[row];
+                old_cells |= old[row];
+                new_cells |= next_planes[row];
             }
         }
-        let bands = [&changes[..MARGIN], &changes[..], &changes[SIDE - MARGIN..]];
-        let mut seen_by = 0;
-        for (band, rows) in bands.into_iter().enumerate() {
+        // A neighbor is affected by the changes within `MARGIN` cells of it. These are the rows for
+        // the tiles above, level and below.
+        let row_ranges = [&changes[..MARGIN], &changes[..], &changes[SIDE - MARGIN..]];
+        let mut affected_tiles = 0;
+        for (tile_row, rows) in row_ranges.into_iter().enumerate() {
             let cells = rows.iter().fold(0, |cells, row| cells | row);
+            // The changed columns that affect the tiles to the west, in the middle and to the east.
             let sides = [cells << (64 - MARGIN), cells, cells >> (SIDE - MARGIN)];
-            seen_by |= sides.iter().rev().fold(0, |bits, &side| bits << 1 | u16::from(side != 0))
-                << (3 * band);
+            affected_tiles |=
+                sides.iter().rev().fold(0, |bits, &side| bits << 1 | u16::from(side != 0))
+                    << (3 * tile_row);
         }
-        Outcome { seen_by, was_empty: had == 0, is_empty: has == 0 }
+        TileOutcome { affected_tiles, was_empty: old_cells == 0, is_empty: new_cells == 0 }
     }
 }
