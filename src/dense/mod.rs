@@ -1,4 +1,8 @@
-//! The dense board: a bounded grid, a byte to a cell, stepped in place.
+//! The dense board: a simple engine for finite grids, which stores a byte for every cell and steps
+//! them in place.
+//!
+//! It serves as an independent reference for the fast engines. `step` has the algorithm, `stepper`
+//! lets a universe use the board as its engine, and `cross_check` compares other engines with it.
 
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 mod cross_check;
@@ -10,25 +14,26 @@ use std::fmt;
 
 pub use cross_check::{CheckReport, CrossCheck, Mismatch};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
-use step::{ALIVE, DEAD, decode, grid_of, mark_cells};
+use step::{ALIVE, DEAD, grid_of, mark_cells, resolve_marks};
 pub use step::{step_in_place, step_in_place_with};
 
 use crate::base::{Budget, Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result, Work};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleTable, Topology};
 
-/// The cost of stepping one cell.
+/// The work of stepping one cell.
 const CELL_WORK: Work = 3;
 
-/// A bounded grid, stepped in place with O(1) extra memory.
+/// A finite grid with a byte for every cell, which is stepped in place with O(1) extra memory.
 ///
-/// It is slow and plain, and shares no stepping code with the other engines, so that it can
-/// [check](crate::CrossCheck) them. Like every bounded grid its top-left cell
-/// is (-(width / 2), -(height / 2)).
+/// The board is slow and simple. It shares no stepping code with the other engines, so it can be
+/// used to [check](crate::CrossCheck) them. As on every bounded grid, its top-left cell is (-(width
+/// / 2), -(height / 2)).
 ///
-/// Its rows and cells are real states under every rule, as for [`step_in_place_with`]. Under B0 a
-/// [`Pattern`] holds the cells that [differ from the background](Rule::has_live_background), and
-/// [`from_pattern`](Self::from_pattern) and [`to_pattern`](Self::to_pattern) convert.
+/// The board stores the actual state of each cell under every rule, as [`step_in_place_with`] does.
+/// This matters under B0, where a [`Pattern`] instead stores the cells that [differ from the
+/// background](Rule::has_live_background). [`from_pattern`](Self::from_pattern) and
+/// [`to_pattern`](Self::to_pattern) convert between the two forms.
 ///
 /// ```
 /// use sparselife::{DenseBoard, Rule};
@@ -42,22 +47,34 @@ const CELL_WORK: Work = 3;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct DenseBoard {
     rows: Vec<Vec<u8>>,
-    /// Its grid is finite, and the size of `rows`.
+    /// The rule, whose grid is finite and has the same size as `rows`.
     rule: Rule,
     table: RuleTable,
     generation: Count,
     /// The state of empty space in this generation. It is alive only under B0.
     background: u8,
-    /// Whether the rule has B0 and the walls stay dead all the same. Otherwise they are background.
+    /// Whether the rule has B0 but the cells beyond the walls stay dead. Otherwise those cells
+    /// follow the background.
     keeps_walls_dead: bool,
 }
 
 impl DenseBoard {
-    /// A copy of rows of 0 and 1, at generation 0. If the rule has no grid, they get walls, and
-    /// beyond a wall is dead.
+    /// Creates a board at generation 0 from rows of 0 and 1. If the rule has no grid, the board
+    /// gets walls around the rows. The cells beyond a wall are always dead.
+    ///
+    /// ```
+    /// use sparselife::{DenseBoard, Rule};
+    ///
+    /// // A block is a still life.
+    /// let mut board = DenseBoard::from_rows(Rule::LIFE, &[[1, 1], [1, 1]])?;
+    /// board.step();
+    /// assert!(board.rows().all(|row| row == [1, 1]));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If the rows are empty, ragged or not the size of the rule's grid, or hold another value.
+    /// If the rows are empty, differ in length, do not match the size of the rule's grid, or hold a
+    /// value other than 0 or 1. Also if the rule is not a two-state rule.
     pub fn from_rows<Cell, Row>(rule: Rule, rows: &[Row]) -> Result<Self>
     where
         Cell: Copy + PartialEq + From<u8>,
@@ -79,20 +96,40 @@ impl DenseBoard {
         })
     }
 
-    /// A board with a pattern's cells, rule and generation. It steps as the pattern does, so under B0
-    /// its walls are in the state of the background.
+    /// Creates a board with a pattern's cells, rule and generation. The board evolves exactly as
+    /// the pattern does, so under B0 the cells beyond its walls follow the background.
+    ///
+    /// ```
+    /// use sparselife::{DenseBoard, Pattern, Rule};
+    ///
+    /// let blinker = Pattern::from_cells(Rule::LIFE.on_torus(8, 8)?, [(-1, 0), (0, 0), (1, 0)])?;
+    /// let mut board = DenseBoard::from_pattern(&blinker)?;
+    /// board.step();
+    /// assert!(board.contains((0, -1)) && board.contains((0, 1)));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If the rule's grid is infinite, or larger than the default [`Limit::Cells`](crate::Limit::Cells).
+    /// If the rule is not a two-state rule, or its grid is infinite or has more cells than the
+    /// default [`Limit::Cells`](crate::Limit::Cells).
     pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
         Self::load(pattern, &Limits::new(), &mut Meter::new(&Budget::new()))
     }
 
-    /// The board as an immutable value.
+    /// Returns the board's cells, rule and generation as a [`Pattern`].
+    ///
+    /// ```
+    /// use sparselife::{DenseBoard, Rule};
+    ///
+    /// let block = DenseBoard::from_rows(Rule::LIFE, &[[1, 1], [1, 1]])?.to_pattern()?;
+    /// assert!(block.population() == 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If memory runs out. Also if the board was made from rows, has walls and has a rule with B0:
-    /// a pattern's walls cannot stay dead, so it would have another future.
+    /// If memory runs out. Also if the board was made from rows, has walls, and has a rule with B0.
+    /// The cells beyond such a board's walls stay dead, but a pattern's follow the background, so
+    /// the two would evolve differently.
     #[allow(clippy::disallowed_methods, reason = "a board by itself has no budget")]
     pub fn to_pattern(&self) -> Result<Pattern> {
         if self.keeps_walls_dead {
@@ -104,37 +141,41 @@ impl DenseBoard {
         Ok(Pattern::from_cells(self.rule(), cells)?.with_generation(self.generation()))
     }
 
-    /// The rule, with its grid.
+    /// Returns the rule, including its grid.
     pub fn rule(&self) -> Rule {
         self.rule.clone()
     }
 
-    /// The generation that the cells belong to.
+    /// Returns the current generation.
     pub fn generation(&self) -> Count {
         self.generation.clone()
     }
 
-    /// Advances by one generation, at a cost that follows the area.
+    /// Advances by one generation. The time is proportional to the area of the grid.
     pub fn step(&mut self) {
-        let Ok(()) = self.step_unless::<Infallible>(|_| Ok(()));
+        let Ok(()) = self.try_step::<Infallible>(|_| Ok(()));
     }
 
+    /// Advances by one generation, and charges the work to `meter`.
     fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        self.step_unless(|cells| meter.spend(cells as Work * CELL_WORK))
+        self.try_step(|cells| meter.spend(cells as Work * CELL_WORK))
     }
 
-    /// Asks `go_on` before each stretch of cells. If that fails, the board is as it was.
-    fn step_unless<E>(&mut self, mut go_on: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
-        const STRETCH: usize = 1 << 16;
-        let (grid, rule) = (self.rule.grid(), &self.table);
+    /// Advances by one generation. Before each chunk of a row, it calls `check` with the number of
+    /// cells in the chunk. If `check` fails, the board is left unchanged.
+    fn try_step<E>(&mut self, mut check: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
+        const MAX_CHUNK_CELLS: usize = 1 << 16;
+        let grid = self.rule.grid();
+        let rule = &self.table;
         let wall = if self.keeps_walls_dead { DEAD } else { self.background };
         let width = grid.width as usize;
-        let mut stretches = (0..self.rows.len())
-            .flat_map(|y| (0..width).step_by(STRETCH).map(move |x| (y, x..width.min(x + STRETCH))));
-        let marked = stretches.try_for_each(|(y, columns)| {
-            go_on(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, wall, rule))
+        let mut chunks = (0..self.rows.len()).flat_map(|y| {
+            (0..width).step_by(MAX_CHUNK_CELLS).map(move |x| (y, x..width.min(x + MAX_CHUNK_CELLS)))
         });
-        decode(&mut self.rows, marked.is_ok());
+        let marked = chunks.try_for_each(|(y, columns)| {
+            check(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, wall, rule))
+        });
+        resolve_marks(&mut self.rows, marked.is_ok());
         marked?;
         let empty_space = if self.background == ALIVE { 0b111_111_111 } else { 0 };
         self.background = rule.next_state(empty_space).into();
@@ -142,17 +183,25 @@ impl DenseBoard {
         Ok(())
     }
 
-    /// The rows of 0 and 1, from the top.
+    /// Returns the rows of 0 and 1, from top to bottom.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> + DoubleEndedIterator {
         self.rows.iter().map(Vec::as_slice)
     }
 
-    /// The live cells, in reading order.
+    /// Returns the live cells, in reading order.
+    ///
+    /// ```
+    /// use sparselife::{DenseBoard, Point, Rule};
+    ///
+    /// let board = DenseBoard::from_rows(Rule::LIFE, &[[1, 0, 0], [0, 1, 0], [0, 0, 0]])?;
+    /// assert!(board.cells().eq([Point::new(-1, -1), Point::new(0, 0)]));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         self.cells_in_state(ALIVE)
     }
 
-    /// The state of the cells that a pattern holds: those that differ from the background.
+    /// Returns the opposite of the background state. A pattern stores the cells in this state.
     fn foreground(&self) -> u8 {
         ALIVE - self.background
     }
@@ -164,7 +213,7 @@ impl DenseBoard {
         })
     }
 
-    /// Whether `cell` is alive. Nothing outside the grid is.
+    /// Returns whether `cell` is alive. A cell outside the grid never is.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
         self.is_in_state(cell.into(), ALIVE)
     }
@@ -175,8 +224,18 @@ impl DenseBoard {
 
     /// Makes `cell` alive or dead.
     ///
+    /// ```
+    /// use sparselife::{DenseBoard, Rule};
+    ///
+    /// let mut board = DenseBoard::from_rows(Rule::LIFE, &[[0; 3]; 3])?;
+    /// board.set((1, 1), true)?;
+    /// assert!(board.contains((1, 1)));
+    /// assert!(board.set((2, 2), true).is_err());
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
     /// # Errors
-    /// If it is outside the grid.
+    /// If the cell is outside the grid.
     pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
         match self.index(cell) {
@@ -186,6 +245,7 @@ impl DenseBoard {
         Ok(())
     }
 
+    /// Returns the column and row of `cell` in `rows`, or `None` if it is outside the grid.
     fn index(&self, cell: Point) -> Option<(usize, usize)> {
         let grid = self.rule.grid().rect();
         grid.contains(cell)
@@ -203,7 +263,7 @@ impl fmt::Debug for DenseBoard {
     }
 }
 
-/// A board is stored as the [`Pattern`] that it holds.
+/// A board is serialized as the [`Pattern`] that it holds.
 impl Serialize for DenseBoard {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_pattern().map_err(ser::Error::custom)?.serialize(serializer)

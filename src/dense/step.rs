@@ -1,19 +1,24 @@
-//! One generation of a bounded grid, in place. Nothing here is shared with the sparse board.
+//! Advances a finite grid by one generation in place, with no second buffer.
+//!
+//! The first pass marks each cell that changes as `DYING` or `BORN`. These values keep the old
+//! state readable for the neighbors that come later. The second pass turns the marks back into 0
+//! and 1. No code is shared with the sparse board, so that each can check the other.
 
 use std::ops::Range;
 
 use crate::base::{Error, ErrorKind, Point, Result};
 use crate::rule::{Grid, Neighborhood, Rule, RuleTable, Topology};
 
-// Between the two passes a cell holds its old state and its new one.
+// The values of a cell. `DYING` and `BORN` occur only between the two passes.
 pub(super) const DEAD: u8 = 0;
 pub(super) const ALIVE: u8 = 1;
 const DYING: u8 = 2;
 const BORN: u8 = 3;
 
 /// Advances your own rows of 0 and 1 by one generation of Life, with O(1) extra memory.
-/// Everything beyond the rows is dead, and stays so. The cells may be any integers but `i8`; a
-/// `bool` has no room for the old state beside the new.
+///
+/// The cells beyond the rows are always dead. A cell may have any integer type except `i8`. It
+/// cannot be a `bool`, because it must briefly hold both its old state and its new one.
 ///
 /// ```
 /// let mut rows = vec![vec![0, 1, 0], vec![0, 0, 1], vec![1, 1, 1], vec![0, 0, 0]];
@@ -23,7 +28,7 @@ const BORN: u8 = 3;
 /// ```
 ///
 /// # Errors
-/// If the rows differ in length, or hold anything but 0 and 1. They are then unchanged.
+/// If the rows differ in length, or hold anything but 0 and 1. The rows are then unchanged.
 pub fn step_in_place<Cell, Row>(rows: &mut [Row]) -> Result<()>
 where
     Cell: Copy + PartialEq + From<u8>,
@@ -32,10 +37,12 @@ where
     step_in_place_with(rows, Rule::LIFE)
 }
 
-/// Like [`step_in_place`], under any rule. If the rule has a grid, the rows are that grid.
+/// Advances your own rows of 0 and 1 by one generation of any two-state rule, as [`step_in_place`]
+/// does for Life. If the rule has a grid, the rows must cover exactly that grid.
 ///
-/// The rows are real states under every rule, and beyond a wall is dead. So under B0, a dead cell
-/// with no live neighbor is born. A [`DenseBoard`](crate::DenseBoard) made from the same rows steps alike.
+/// The rows hold the actual states under every rule, and the cells beyond a wall are dead. So under
+/// B0, a dead cell with no live neighbor is born. A [`DenseBoard`](crate::DenseBoard) made from the
+/// same rows evolves in the same way.
 ///
 /// ```
 /// use sparselife::{Rule, step_in_place_with};
@@ -47,7 +54,8 @@ where
 /// ```
 ///
 /// # Errors
-/// As for [`step_in_place`]; also if the rule's grid is not the size of the rows.
+/// If the rows differ in length, hold anything but 0 and 1, or do not match the size of the rule's
+/// grid. Also if the rule is not a two-state rule. The rows are then unchanged.
 pub fn step_in_place_with<Cell, Row>(rows: &mut [Row], rule: Rule) -> Result<()>
 where
     Cell: Copy + PartialEq + From<u8>,
@@ -58,12 +66,13 @@ where
         for y in 0..rows.len() {
             mark_cells(rows, y, 0..grid.width as usize, &grid, DEAD, two_states.table());
         }
-        decode(rows, true);
+        resolve_marks(rows, true);
     }
     Ok(())
 }
 
-/// Checks the rows, and returns the grid that they are, or `None` if they have no cells.
+/// Validates the rows and returns their grid, or `None` if they have no cells. The grid is
+/// `declared` if that is bounded, and otherwise a rectangle with walls.
 pub(super) fn grid_of<Cell, Row>(rows: &[Row], declared: &Grid) -> Result<Option<Grid>>
 where
     Cell: Copy + PartialEq + From<u8>,
@@ -94,8 +103,8 @@ where
     }
 }
 
-/// The first pass, for part of a row: marks the cells that change, in a way that keeps their old state.
-/// `wall` is the state of whatever lies beyond an edge that is not joined.
+/// Runs the first pass on `columns` of row `y`: marks each cell that changes as `DYING` or `BORN`.
+/// `wall` is the state of the cells beyond an edge that is not joined.
 pub(super) fn mark_cells<Cell, Row>(
     rows: &mut [Row],
     y: usize,
@@ -119,7 +128,7 @@ pub(super) fn mark_cells<Cell, Row>(
         let cell = at(x, y).or_else(over_an_edge).unwrap_or(wall.into());
         Neighborhood::from(cell == ALIVE.into() || cell == DYING.into())
     };
-    // Slides the 3x3 square one cell east, so that its east column is column `x`.
+    // Slides the 3x3 neighborhood one cell east, so that its east column is column `x`.
     let slide = |rows: &[Row], square: Neighborhood, x: i64| {
         let [above, level, below] = [-1, 0, 1].map(|dy| was_alive(rows, x, y as i64 + dy));
         square << 1 & 0b110_110_110 | above << 6 | level << 3 | below
@@ -136,8 +145,9 @@ pub(super) fn mark_cells<Cell, Row>(
     }
 }
 
-/// The second pass: leaves each cell's new state or, to abandon the step, its old one.
-pub(super) fn decode<Cell: Copy + PartialEq + From<u8>>(
+/// Runs the second pass: sets each cell to its new state if `keep_new` is set. Otherwise it
+/// restores the old states, which abandons the step.
+pub(super) fn resolve_marks<Cell: Copy + PartialEq + From<u8>>(
     rows: &mut [impl AsMut<[Cell]>],
     keep_new: bool,
 ) {

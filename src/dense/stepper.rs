@@ -1,5 +1,7 @@
-//! The dense board as one of a universe's engines. Like every engine, it gives and takes the cells
-//! that differ from the background.
+//! Lets a universe use the dense board as its engine, by implementing [`Stepper`].
+//!
+//! Every engine reports and accepts the cells that differ from the background, but the board stores
+//! actual states. This module converts between the two.
 
 use memchr::{memchr, memchr_iter, memrchr};
 
@@ -13,12 +15,14 @@ use crate::pattern::tree::{Block, BlockWriter};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Grid, State};
 
-/// A row costs its cells, its `Vec`, and about as much again in the allocator.
-fn bytes(grid: &Grid) -> u64 {
+/// Estimates the bytes that a board for `grid` takes. A row takes its cells, its `Vec`, and about
+/// the size of another `Vec` in allocator overhead.
+fn board_bytes(grid: &Grid) -> u64 {
     (u64::from(grid.width) + 2 * size_of::<Vec<u8>>() as u64) * u64::from(grid.height)
 }
 
 impl DenseBoard {
+    /// Creates a board from `pattern`, within `limits` and the meter's budget.
     pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
         let rule = pattern.rule();
         let table = *rule.require_two_states("the dense board")?.table();
@@ -31,7 +35,7 @@ impl DenseBoard {
         }
         limits.check(Limit::Cells, grid.rect().area().saturating_u64())?;
         // A snapshot of a full grid is about as large as the grid.
-        meter.need_room_for(bytes(&grid).saturating_mul(2))?;
+        meter.need_room_for(board_bytes(&grid).saturating_mul(2))?;
         let generation = pattern.generation();
         let background = rule.has_live_background(generation.clone()).into();
         let mut board =
@@ -51,7 +55,8 @@ impl DenseBoard {
         Ok(board)
     }
 
-    /// The block at (`x`, `y`), which must meet `grid`, the board's own cells.
+    /// Returns the 8x8 block at (`x`, `y`), counted in blocks, with a bit for each cell that
+    /// differs from the background. `grid` is the board's rectangle, which the block must overlap.
     fn block(&self, x: i64, y: i64, grid: Rect) -> Block {
         let (left, top) = Block { x, y, bits: 0 }.corner();
         let (left, top) = (left as i64 - grid.left(), top as i64 - grid.top());
@@ -84,7 +89,8 @@ impl Stepper for DenseBoard {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        let (grid, state) = (self.rule.grid().rect(), self.foreground());
+        let grid = self.rule.grid().rect();
+        let state = self.foreground();
         let spans = (grid.top()..).zip(self.rows()).filter_map(|(y, row)| {
             let [first, last] = [memchr(state, row)?, memrchr(state, row)?];
             Some(Rect::from_corners(
@@ -96,8 +102,8 @@ impl Stepper for DenseBoard {
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
-        let (grid, mut writer) =
-            (self.rule.grid().rect(), BlockWriter::new(&meter.snapshot_allowance()));
+        let grid = self.rule.grid().rect();
+        let mut writer = BlockWriter::new(&meter.snapshot_allowance());
         let Some(region) = grid.intersection(within.unwrap_or(Rect::ALL)) else {
             return writer.finish().map(CellTree::from);
         };
@@ -110,6 +116,6 @@ impl Stepper for DenseBoard {
     }
 
     fn memory(&self) -> u64 {
-        bytes(self.rule.grid())
+        board_bytes(self.rule.grid())
     }
 }

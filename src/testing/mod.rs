@@ -1,4 +1,5 @@
-//! What the unit tests share. The tests in `tests/` include the other files here too.
+//! Helpers for the unit tests. The integration tests and benchmarks also include this module's
+//! other files, with `#[path]`.
 
 mod seeded;
 mod strategies;
@@ -12,13 +13,16 @@ pub(crate) use strategies::{patterns, rules};
 use crate::base::{Result, StopReason};
 
 thread_local! {
-    /// The polls of a budget that this thread may make before one fails, and all after it.
+    /// Lets a test cancel a run at an exact point. It holds the number of budget checks on this
+    /// thread that will still succeed, after which every check fails. `None` turns it off.
     pub(crate) static FUSE: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
+/// Counts one budget check against [`FUSE`], and reports a cancellation if none are left. In test
+/// builds, every check of a budget calls this.
 pub(crate) fn burn_fuse() -> Result<()> {
-    let left =
-        FUSE.get().map(|polls| polls.checked_sub(1).ok_or(StopReason::Cancelled)).transpose()?;
-    FUSE.set(left);
+    if let Some(checks_left) = FUSE.get() {
+        FUSE.set(Some(checks_left.checked_sub(1).ok_or(StopReason::Cancelled)?));
+    }
     Ok(())
 }

@@ -1,11 +1,12 @@
-//! Random rules, grids and patterns.
+//! Proptest strategies that generate random two-state rules, grids and patterns.
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use proptest::prelude::*;
 use sparselife::{Pattern, Rect, Rule};
 
-/// A rule of any family, with no grid.
+/// Generates a two-state rule with no grid: Life, or a totalistic, B0, von Neumann, hexagonal,
+/// isotropic or `MAP` rule.
 pub(crate) fn rules() -> impl Strategy<Value = String> {
     let map = |bytes| {
         prop::collection::vec(any::<u8>(), bytes)
@@ -23,7 +24,7 @@ pub(crate) fn rules() -> impl Strategy<Value = String> {
     ]
 }
 
-/// The suffix of any kind of grid.
+/// Generates the rule suffix for any kind of grid, or an empty string for the unbounded plane.
 pub(crate) fn grids() -> impl Strategy<Value = String> {
     let side = || prop_oneof![1..10u32, 40..60u32, 90..104u32];
     (side(), side(), 1..60u32, 0..16).prop_map(|(w, h, shift, kind)| match kind {
@@ -43,8 +44,9 @@ pub(crate) fn grids() -> impl Strategy<Value = String> {
     })
 }
 
-/// A small soup under any rule, on any grid, from an odd or an even generation. It falls on tile
-/// seams, the origin and the grid's edges, where mistakes gather.
+/// Generates a small soup under any two-state rule, on any grid, at generation 0 or 1. The soups
+/// often overlap the edges of tiles, the origin and the edges of the grid, where bugs are most
+/// likely.
 pub(crate) fn patterns() -> impl Strategy<Value = Pattern> {
     (rules(), grids(), (-70..50i64, -70..50i64), (1..40u64, 1..40u64), any::<u64>()).prop_map(
         |(rule, grid, (x, y), (width, height), seed)| {

@@ -1,4 +1,10 @@
-//! Holding an engine to the dense board, cell for cell.
+//! Checks an engine by running it beside the dense board, and comparing their cells after each
+//! generation.
+//!
+//! A *stride* is the number of generations that an engine is asked to advance in one call. One copy
+//! of the engine takes strides of 1. A second copy takes longer strides, which use different code
+//! in the fast engines. `reference` runs the dense side and compares the cells, and `patches`
+//! stores that side's cells.
 
 mod patches;
 mod reference;
@@ -8,7 +14,7 @@ mod tests;
 
 use std::cell::RefCell;
 
-use reference::Reference;
+use reference::ReferenceBoard;
 pub use report::{CheckReport, Mismatch};
 
 use crate::base::{Budget, Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result};
@@ -17,20 +23,22 @@ use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::sparse::SparseBoard;
 
-/// Mixed strides are these, again and again: whole jumps and whole visits to tiles, and odd
-/// lengths that leave the next to start from an awkward generation.
+/// The repeating sequence of strides for the second copy of the engine. Some are exact HashLife
+/// jumps or exact multiples of the tiles' step. Others are odd, so that the next stride starts from
+/// an unaligned generation.
 const STRIDES: [u64; 8] = [16, 7, 40, 3, 128, 21, 300, 1024];
 
-/// What is checked. It advances by some generations, and gives its cells in a rectangle.
-pub(crate) type Subject<'a> = Box<dyn FnMut(u64, Rect, &Meter<'_>) -> Result<Pattern> + 'a>;
+/// The engine being checked, as a function. It advances by the given number of generations, and
+/// returns its cells within the given rectangle.
+pub(crate) type EngineUnderTest<'a> = Box<dyn FnMut(u64, Rect, &Meter<'_>) -> Result<Pattern> + 'a>;
 
 /// Runs an engine beside the dense board, and finds the first cell on which they differ.
 ///
-/// Every generation that is asked for is compared, or the check fails. By default the whole plane is
-/// compared, and the dense board steps only the parts of it that are near live cells. A smaller
-/// [`region`](Self::region) checks a part of a pattern that is too large for that.
+/// Either every requested generation is compared, or the check returns an error. By default the
+/// whole plane is compared, although the dense board steps only the parts near live cells. For a
+/// pattern that is too large for that, set a smaller [`region`](Self::region).
 ///
-/// It takes two-state rules, and the live cells of History and Super.
+/// The check supports two-state rules. Under History and Super, it compares only the live cells.
 ///
 /// ```
 /// use sparselife::{CrossCheck, Pattern};
@@ -40,7 +48,8 @@ pub(crate) type Subject<'a> = Box<dyn FnMut(u64, Rect, &Meter<'_>) -> Result<Pat
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 ///
-/// To hold the sparse board to rows of your own, as you step them:
+/// You can also make a comparison yourself. This one checks the sparse board against rows that are
+/// stepped in place:
 ///
 /// ```
 /// use sparselife::{DenseBoard, Rule, SparseBoard, step_in_place};
@@ -67,7 +76,7 @@ pub struct CrossCheck {
 }
 
 impl CrossCheck {
-    /// A check of the sparse board over `generations`.
+    /// Creates a check of the sparse board over `generations` generations.
     pub fn new(generations: u64) -> Self {
         Self {
             generations,
@@ -79,66 +88,110 @@ impl CrossCheck {
         }
     }
 
-    /// Sets the cells that the dense board may hold. By default they are the whole of a finite grid,
-    /// or else the pattern's bounds grown by twice the generations, which loses no cell.
+    /// Sets the region that the dense board covers. The default is the whole of a finite grid. On
+    /// any other grid it is the pattern's bounding box grown by twice the number of generations,
+    /// which no cell can leave.
     ///
-    /// While the region holds every live cell, the whole plane is compared. From then on, only the
-    /// cells that nothing outside it can have influenced are, which is one line fewer at each edge in
-    /// each generation. The check fails if no live cell is left among those.
+    /// As long as every live cell is inside the region, the whole plane is compared. After that,
+    /// the check compares only the cells that nothing outside the region can have influenced. That
+    /// area shrinks by one cell at each edge in each generation, and the check returns an error if
+    /// no live cell is left in it.
+    ///
+    /// ```
+    /// use sparselife::{CrossCheck, Pattern, Rect, Rule};
+    ///
+    /// let blinker = Pattern::from_cells(Rule::LIFE, [(0, 0), (1, 0), (2, 0)])?;
+    /// let report = CrossCheck::new(3).region(Rect::new(-5, -5, 10, 10)?).run(&blinker)?;
+    /// assert!(report.cells == 3 * 10 * 10);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
     }
 
-    /// Checks another engine in place of the sparse board.
+    /// Sets the engine to check. The default is the sparse board.
+    ///
+    /// ```
+    /// use sparselife::{CrossCheck, Engine, Pattern};
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let report = CrossCheck::new(30).engine(Engine::HashLife).run(&glider)?;
+    /// assert_eq!(report.mismatch, None);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
 
-    /// Whether [`run`](Self::run) also checks a second copy of the engine, which advances up to 1,024
-    /// generations in a call. Single steps never make a tree jump, or tiles take a whole stride,
-    /// so by default it does.
+    /// Sets whether [`run`](Self::run) also checks a second copy of the engine, which advances by
+    /// *strides* of up to 1,024 generations per call. This is on by default, because single steps
+    /// never exercise HashLife's jumps or the tiles' steps of several generations.
     ///
-    /// A mismatch is narrowed down to the shortest call, from the same start, that goes wrong.
+    /// If a long stride goes wrong, the report gives the shortest stride from the same generation
+    /// that also goes wrong.
+    ///
+    /// ```
+    /// use sparselife::{CrossCheck, Pattern};
+    ///
+    /// // Check single steps only.
+    /// let report = CrossCheck::new(8).mixed_strides(false).run(&"bo$2bo$3o!".parse::<Pattern>()?)?;
+    /// assert_eq!((report.generations, report.mismatch), (8, None));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn mixed_strides(self, mixed_strides: bool) -> Self {
         Self { mixed_strides, ..self }
     }
 
-    /// Sets the limits, of which [`Limit::Cells`](crate::Limit::Cells) bounds the area that is stepped.
+    /// Sets the limits. [`Limit::Cells`](crate::Limit::Cells) bounds the area that the dense board
+    /// steps.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
-    /// Sets the time that the whole check may take, and the memory that each of its sides may.
+    /// Sets the budget. Its time applies to the whole check, and its memory cap applies separately
+    /// to the engine and to the dense board.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
 
-    /// Checks the subjects that `start` makes for the chosen engine.
+    /// Runs the check on the chosen engine. `start` loads a pattern into a new copy of that engine.
     pub(crate) fn run_engine(
         &self,
         pattern: &Pattern,
-        start: impl Fn(&Pattern, Engine, &Limits, &Budget) -> Result<Subject<'static>>,
+        start: impl Fn(&Pattern, Engine, &Limits, &Budget) -> Result<EngineUnderTest<'static>>,
     ) -> Result<CheckReport> {
         if self.engine == Engine::Dense {
             return Err(nothing_compared("the dense board would be checked against itself"));
         }
-        let (pattern, budget) = (&live_cells(pattern)?, self.budget.started());
+        let pattern = &live_cells(pattern)?;
+        let budget = self.budget.started();
         self.compare(pattern, &budget, self.mixed_strides, &mut || {
             start(pattern, self.engine, &self.limits, &budget)
         })
     }
 
-    /// Checks a stepper of your own: `step` must advance the board's cells by one generation.
+    /// Checks a stepping function of your own. `step` must advance the board's cells by one
+    /// generation.
+    ///
+    /// ```
+    /// use sparselife::{CrossCheck, Pattern};
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let report = CrossCheck::new(8).run_stepper(&glider, |board| board.step())?;
+    /// assert_eq!(report.mismatch, None);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As for [`run`](Self::run), and whatever `step` returns.
+    /// If `step` returns an error, or in any case in which [`run`](Self::run) does.
     pub fn run_stepper(
         &self,
         pattern: &Pattern,
         step: impl FnMut(&mut SparseBoard) -> Result<()>,
     ) -> Result<CheckReport> {
         let pattern = &live_cells(pattern)?;
-        let (budget, step) = (self.budget.started(), &RefCell::new(step));
+        let budget = self.budget.started();
+        let step = &RefCell::new(step);
         self.compare(pattern, &budget, false, &mut || {
             let mut board = SparseBoard::load(pattern, &self.limits, &mut Meter::new(&budget))?;
             Ok(Box::new(move |generations, rect, meter| {
@@ -148,47 +201,61 @@ impl CrossCheck {
         })
     }
 
-    /// Holds a subject that takes single steps to the dense board and, if `mixed`, one that strides.
+    /// Compares the dense board with an engine that takes single steps and, if `mixed` is set, with
+    /// a second one that takes longer strides. `new_engine` creates an engine at the first
+    /// generation.
     fn compare<'a>(
         &self,
         pattern: &Pattern,
         budget: &Budget,
         mixed: bool,
-        new_subject: &mut dyn FnMut() -> Result<Subject<'a>>,
+        new_engine: &mut dyn FnMut() -> Result<EngineUnderTest<'a>>,
     ) -> Result<CheckReport> {
         if self.generations == 0 {
             return Err(nothing_compared("no generations were asked for"));
         }
         let meter = &mut Meter::new(budget);
-        let (mut stepping, mut striding) =
-            (new_subject()?, mixed.then(&mut *new_subject).transpose()?);
+        let mut single_stepper = new_engine()?;
+        let mut strider = if mixed { Some(new_engine()?) } else { None };
         let region = self.choose_region(pattern)?;
-        let mut reference = Reference::new(pattern, region, &self.limits, meter)?;
+        let mut reference = ReferenceBoard::new(pattern, region, &self.limits, meter)?;
         let mut report = CheckReport { region, generations: 0, cells: Count::ZERO, mismatch: None };
-        // The strides that were right, and the generations of the next so far.
-        let (mut strides, mut stride) = (0, 0);
+        let mut strides_done = 0;
+        // The number of generations by which `strider` is behind the dense board.
+        let mut stride = 0;
         while report.generations < self.generations && report.mismatch.is_none() {
             reference.step(meter)?;
-            (report.generations, stride) = (report.generations + 1, stride + 1);
+            report.generations += 1;
+            stride += 1;
             report.cells += &reference.known_area();
-            report.mismatch = judge(&mut stepping, 1, &reference, meter)?;
+            report.mismatch = advance_and_compare(&mut single_stepper, 1, &reference, meter)?;
             let is_last = report.generations == self.generations;
-            let is_due = report.mismatch.is_none() && (is_last || stride == nth_stride(strides));
-            if let Some(subject) = striding.as_mut().filter(|_| is_due) {
-                if let Some(late) = judge(subject, stride, &reference, meter)? {
-                    drop((stepping, striding, reference));
-                    let mut reference = Reference::new(pattern, region, &self.limits, meter)?;
-                    let early = narrow(new_subject, strides, stride, &mut reference, meter)?;
-                    report.mismatch = early.or(Some(late));
+            let is_due =
+                report.mismatch.is_none() && (is_last || stride == nth_stride(strides_done));
+            if let Some(engine) = strider.as_mut().filter(|_| is_due) {
+                if let Some(long_failure) = advance_and_compare(engine, stride, &reference, meter)?
+                {
+                    drop((single_stepper, strider, reference));
+                    let mut reference = ReferenceBoard::new(pattern, region, &self.limits, meter)?;
+                    let shorter_failure = find_shortest_failure(
+                        new_engine,
+                        strides_done,
+                        stride,
+                        &mut reference,
+                        meter,
+                    )?;
+                    report.mismatch = shorter_failure.or(Some(long_failure));
                     break;
                 }
-                (strides, stride) = (strides + 1, 0);
+                strides_done += 1;
+                stride = 0;
             }
             meter.report(|| (reference.generation(), reference.memory()));
         }
         Ok(report)
     }
 
+    /// Returns the region that was set, or else the default one, clipped to the grid.
     fn choose_region(&self, pattern: &Pattern) -> Result<Rect> {
         let grid = *pattern.rule().grid();
         let wanted = match self.region {
@@ -199,11 +266,9 @@ impl CrossCheck {
                     .bounds()
                     .map_or(Ok(Point::default().into()), |bounds| bounds.to_rect())?;
                 let grown = cells.grown(self.generations.saturating_mul(2));
-                // Across a strip, all of it.
-                let (across, down) = (
-                    if grid.width == 0 { grown } else { Rect::ALL },
-                    if grid.height == 0 { grown } else { Rect::ALL },
-                );
+                // If the grid is bounded along one axis, take its whole extent on that axis.
+                let across = if grid.width == 0 { grown } else { Rect::ALL };
+                let down = if grid.height == 0 { grown } else { Rect::ALL };
                 Rect::from_corners((across.left(), down.top()), (across.right(), down.bottom()))
             }
         };
@@ -213,7 +278,8 @@ impl CrossCheck {
     }
 }
 
-/// The dense board has two states, so of a History or Super pattern only the live cells are checked.
+/// Returns the part of `pattern` to check. The dense board has two states, so for a History or
+/// Super pattern that is just the live cells.
 fn live_cells(pattern: &Pattern) -> Result<Pattern> {
     let live = pattern.live_part("checked")?;
     live.rule().require_two_states("the cross-check")?;
@@ -224,33 +290,40 @@ fn nth_stride(index: usize) -> u64 {
     STRIDES[index % STRIDES.len()]
 }
 
-/// Advances `subject` by `stride`, to where `reference` is, and compares the two.
-fn judge(
-    subject: &mut Subject<'_>,
+/// Advances `engine` by `stride` generations, which must bring it level with `reference`, and
+/// returns their first difference.
+fn advance_and_compare(
+    engine: &mut EngineUnderTest<'_>,
     stride: u64,
-    reference: &Reference,
+    reference: &ReferenceBoard,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Mismatch>> {
-    reference.first_difference(&subject(stride, reference.known(), meter)?, stride, meter)
+    reference.first_difference(&engine(stride, reference.known(), meter)?, stride, meter)
 }
 
-/// The mismatch of the shortest call that goes wrong in place of `stride`, which came after so many
-/// `strides`. A fault may depend on the calls before, so each try makes them all again.
-fn narrow<'a>(
-    new_subject: &mut dyn FnMut() -> Result<Subject<'a>>,
+/// Finds the shortest call that goes wrong in place of a failed call of `stride` generations, and
+/// returns its mismatch. `reference` must be at the first generation.
+///
+/// The failed call came after `strides` correct ones. A fault may depend on those earlier calls, so
+/// each attempt repeats them on a new engine.
+fn find_shortest_failure<'a>(
+    new_engine: &mut dyn FnMut() -> Result<EngineUnderTest<'a>>,
     strides: usize,
     stride: u64,
-    reference: &mut Reference,
+    reference: &mut ReferenceBoard,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Mismatch>> {
     let earlier = || (0..strides).map(nth_stride);
-    (0..earlier().sum::<u64>()).try_for_each(|_| reference.step(meter))?;
+    for _ in 0..earlier().sum::<u64>() {
+        reference.step(meter)?;
+    }
     for shorter in 1..stride {
         reference.step(meter)?;
-        let mut subject = new_subject()?;
-        earlier()
-            .try_for_each(|stride| subject(stride, Point::default().into(), meter).map(drop))?;
-        if let Some(mismatch) = judge(&mut subject, shorter, reference, meter)? {
+        let mut engine = new_engine()?;
+        for stride in earlier() {
+            drop(engine(stride, Point::default().into(), meter)?);
+        }
+        if let Some(mismatch) = advance_and_compare(&mut engine, shorter, reference, meter)? {
             return Ok(Some(mismatch));
         }
     }

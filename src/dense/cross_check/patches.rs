@@ -1,14 +1,17 @@
-//! A plane or a grid as small dense boards, which exist only near its live cells.
+//! The cells of a cross-check's dense side: a plane or a grid, stored as small dense boards that
+//! exist only near live cells.
 //!
-//! The plane is cut into squares. A *patch* holds the real states of one square, with a border one
-//! cell wide. Only a neighbor of a live cell can be born, so a generation is:
+//! The plane is cut into squares. A *patch* holds the actual states of one square, with a border
+//! one cell wide. Only a neighbor of a live cell can be born, so a generation has these steps:
 //!
-//! 1. Add an empty patch wherever a live cell has a neighbor that is in none.
-//! 2. Copy into each border the cells that it stands for, across any joined edge of the grid.
-//! 3. Step each patch in place. That spoils only its border.
-//! 4. Drop the patches that have no live cell.
+//! 1. Add an empty patch wherever a live cell has a neighbor that is not in any patch.
+//! 2. Fill each patch's border from the neighboring patches, following any joined edges of the
+//!    grid.
+//! 3. Step each patch in place. Only the border gets wrong results.
+//! 4. Remove the patches that have no live cell.
 //!
-//! "Live" means what it does in a pattern: under B0, different from the background.
+//! As in a pattern, a *live* cell here is one that differs from the background, which matters under
+//! B0.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,27 +21,32 @@ use crate::dense::{CELL_WORK, step_in_place_with};
 use crate::pattern::Pattern;
 use crate::rule::{Grid, Rule, Topology};
 
-/// The side of a patch's square, and of its rows with their border.
+/// The width and height of a patch's square in cells.
 const SIDE: i64 = 32;
-const BORDERED: usize = SIDE as usize + 2;
 
-type Rows = [[u8; BORDERED]; BORDERED];
+/// The width and height of a patch, including its border.
+const SIDE_WITH_BORDER: usize = SIDE as usize + 2;
 
-/// The memory of a patch, with its entry in a map that may be half empty.
-const PATCH_BYTES: u64 = (size_of::<Rows>() + 2 * size_of::<(Point, Patch)>()) as u64;
+type PatchRows = [[u8; SIDE_WITH_BORDER]; SIDE_WITH_BORDER];
 
-/// The cost of one pass over a patch, and of finding the patch that a cell is in.
-const PATCH_WORK: Work = size_of::<Rows>() as Work * CELL_WORK;
+/// The memory that a patch takes, including its entry in a map that may be half empty.
+const PATCH_BYTES: u64 = (size_of::<PatchRows>() + 2 * size_of::<(Point, DensePatch)>()) as u64;
+
+/// The work of one pass over a patch.
+const PATCH_WORK: Work = size_of::<PatchRows>() as Work * CELL_WORK;
+
+/// The work of finding the patch that holds a cell.
 pub(super) const LOOK_UP_WORK: Work = 30;
 
-struct Patch {
-    /// The part of the square that is on the grid. Its first cell is `rows[1][1]`.
+/// The states of one square and its border.
+struct DensePatch {
+    /// The part of the square that is on the grid. Its top-left cell is `rows[1][1]`.
     area: Rect,
-    rows: Box<Rows>,
+    rows: Box<PatchRows>,
 }
 
-impl Patch {
-    /// The column and the row of a cell of the area.
+impl DensePatch {
+    /// Returns the column and row in `rows` of `cell`, which must be in `area`.
     fn index(&self, cell: Point) -> [usize; 2] {
         [cell.x - self.area.left(), cell.y - self.area.top()].map(|offset| (offset + 1) as usize)
     }
@@ -62,24 +70,26 @@ impl Patch {
     }
 }
 
-pub(super) struct Patches {
-    /// By the top-left cells of their squares.
-    patches: BTreeMap<Point, Patch>,
+/// A whole pattern, stored as patches.
+pub(super) struct DensePatches {
+    /// The patches, keyed by the top-left cells of their squares.
+    patches: BTreeMap<Point, DensePatch>,
     /// The pattern's rule, on a grid the size of one patch's rows.
     rule: Rule,
     /// The pattern's grid.
     grid: Grid,
     generation: Count,
-    /// The state of empty space, and so of every cell that is in no patch or beyond a wall.
+    /// The state of empty space, and so of every cell that is outside all patches or beyond a wall.
     background: u8,
+    /// The region that the check covers.
     region: Rect,
-    /// How many of the region's cells the patches hold, which is what the limit bounds.
+    /// The number of cells of `region` that the patches cover. [`Limit::Cells`] bounds this number.
     cells_held: u64,
     limits: Limits,
 }
 
-impl Patches {
-    /// Holds the cells of `pattern` that are in `region`.
+impl DensePatches {
+    /// Loads the cells of `pattern` that are in `region`.
     pub(super) fn new(
         pattern: &Pattern,
         region: Rect,
@@ -89,7 +99,11 @@ impl Patches {
         let rule = pattern.rule();
         let mut patches = Self {
             patches: BTreeMap::new(),
-            rule: rule.with_grid(Grid::new(Topology::Plane, BORDERED as u32, BORDERED as u32)?)?,
+            rule: rule.with_grid(Grid::new(
+                Topology::Plane,
+                SIDE_WITH_BORDER as u32,
+                SIDE_WITH_BORDER as u32,
+            )?)?,
             grid: *rule.grid(),
             generation: pattern.generation(),
             background: rule.has_live_background(pattern.generation()).into(),
@@ -105,9 +119,9 @@ impl Patches {
         Ok(patches)
     }
 
-    /// Advances by one generation, and keeps only the patches that meet `wanted`.
+    /// Advances by one generation, and keeps only the patches that overlap `wanted`.
     pub(super) fn step(&mut self, wanted: Rect, meter: &mut Meter<'_>) -> Result<()> {
-        for corner in self.squares_in_reach(meter)? {
+        for corner in self.squares_with_possible_births(meter)? {
             self.find_or_add(corner, meter)?;
         }
         for corner in Vec::from_iter(self.patches.keys().copied()) {
@@ -129,8 +143,9 @@ impl Patches {
         Ok(())
     }
 
-    /// The corners of the squares that hold a neighbor of a live cell at the edge of a patch.
-    fn squares_in_reach(&self, meter: &mut Meter<'_>) -> Result<BTreeSet<Point>> {
+    /// Returns the top-left cell of each square in which a live cell has a neighbor outside its own
+    /// patch. A cell may be born in any of these squares.
+    fn squares_with_possible_births(&self, meter: &mut Meter<'_>) -> Result<BTreeSet<Point>> {
         let mut corners = BTreeSet::new();
         for patch in self.patches.values() {
             meter.spend(PATCH_WORK)?;
@@ -151,7 +166,9 @@ impl Patches {
         Ok(corners)
     }
 
-    fn find_or_add(&mut self, corner: Point, meter: &mut Meter<'_>) -> Result<&mut Patch> {
+    /// Returns the patch whose square starts at `corner`, after adding an empty one if there is
+    /// none.
+    fn find_or_add(&mut self, corner: Point, meter: &mut Meter<'_>) -> Result<&mut DensePatch> {
         let bytes = self.memory() + PATCH_BYTES;
         Ok(match self.patches.entry(corner) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -163,20 +180,23 @@ impl Patches {
                 self.limits.check(Limit::Cells, self.cells_held)?;
                 meter.need_room_for(bytes)?;
                 meter.spend(PATCH_WORK)?;
-                entry
-                    .insert(Patch { area, rows: Box::new([[self.background; BORDERED]; BORDERED]) })
+                entry.insert(DensePatch {
+                    area,
+                    rows: Box::new([[self.background; SIDE_WITH_BORDER]; SIDE_WITH_BORDER]),
+                })
             }
         })
     }
 
+    /// Copies the surrounding cells into the border of the patch whose square starts at `corner`.
     fn fill_border(&mut self, corner: Point) {
         let area = self.patches[&corner].area;
-        // The border's columns and rows, counted from the area's first cell.
+        // The border's right column and bottom row, counted from the area's top-left cell.
         let (right, bottom) = (area.width() as i64, area.height() as i64);
         let across = [-1, bottom].into_iter().flat_map(|y| (-1..=right).map(move |x| (x, y)));
         let down = [-1, right].into_iter().flat_map(|x| (0..bottom).map(move |y| (x, y)));
         let border = {
-            let mut is_live = self.look_up();
+            let mut is_live = self.live_cell_test();
             Vec::from_iter(across.chain(down).map(|(x, y)| {
                 let cell = Point::new(area.left(), area.top()).checked_add(x, y);
                 (x, y, cell.and_then(|cell| self.grid.resolve(cell)).is_some_and(&mut is_live))
@@ -188,14 +208,16 @@ impl Patches {
         }
     }
 
+    /// Returns the stored state of a live cell, which is the opposite of the background.
     fn live_state(&self) -> u8 {
         1 - self.background
     }
 
-    /// A function that tells whether a cell is live. It remembers the last square, since one cell
-    /// is usually asked for after another beside it.
-    pub(super) fn look_up(&self) -> impl FnMut(Point) -> bool {
-        let (mut last_corner, mut patch) = (None, None);
+    /// Returns a function that tests whether a cell is live. The function caches the last patch
+    /// that it found, since consecutive queries are usually for adjacent cells.
+    pub(super) fn live_cell_test(&self) -> impl FnMut(Point) -> bool {
+        let mut last_corner = None;
+        let mut patch = None;
         move |cell| {
             let corner = corner_of(cell);
             if last_corner.replace(corner) != Some(corner) {
@@ -207,7 +229,7 @@ impl Patches {
         }
     }
 
-    /// The live cells, in no useful order.
+    /// Returns the live cells, in no particular order.
     pub(super) fn cells(&self) -> impl Iterator<Item = Point> {
         self.patches.values().flat_map(|patch| patch.cells_in_state(self.live_state()))
     }
@@ -221,12 +243,12 @@ impl Patches {
     }
 }
 
-/// The top-left cell of the square that `cell` is in.
+/// Returns the top-left cell of the square that holds `cell`.
 fn corner_of(cell: Point) -> Point {
     Point::new(cell.x - cell.x.rem_euclid(SIDE), cell.y - cell.y.rem_euclid(SIDE))
 }
 
-/// How many cells of a patch's `area` are in `region`.
+/// Returns the number of cells of a patch's `area` that are in `region`.
 fn overlap(area: Rect, region: Rect) -> u64 {
     area.intersection(region).map_or(0, |both| (both.width() * both.height()) as u64)
 }

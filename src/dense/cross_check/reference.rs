@@ -1,29 +1,34 @@
-//! The dense board's side of a cross-check: which cells it can vouch for, and how they compare.
+//! The dense side of a cross-check: it steps the dense board, and compares an engine's cells with
+//! it.
+//!
+//! The board covers only a *region* of the plane. Once a live cell is outside that region, the
+//! board's results are reliable only for an area that shrinks in each generation. The cells of that
+//! area are the *known* cells, and only they are compared.
 
 use super::Mismatch;
-use super::patches::{LOOK_UP_WORK, Patches};
-use crate::base::{Count, Error, ErrorKind, Limits, Meter, Rect, Result, Work};
+use super::patches::{DensePatches, LOOK_UP_WORK};
+use crate::base::{Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result, Work};
 use crate::dense::CELL_WORK;
 use crate::pattern::Pattern;
 use crate::rule::{Grid, Topology};
 
-/// The cost of looking for one cell in a pattern.
+/// The work of looking up one cell in a pattern.
 const PATTERN_WORK: Work = 100;
 
-/// The cost of a generation, however few cells it has.
+/// The fixed work of a generation, however few cells it has.
 const GENERATION_WORK: Work = 1000;
 
-/// The dense board, and the part of the plane for which it is exact.
-pub(super) struct Reference {
-    board: Patches,
+/// The dense board, together with the part of the plane in which its results are exact.
+pub(super) struct ReferenceBoard {
+    board: DensePatches,
     grid: Grid,
     region: Rect,
-    /// The cells whose states are known: [`Rect::ALL`] until a live cell is outside the region, and
-    /// then the part of the region that nothing outside it can have influenced.
+    /// The known cells. This is [`Rect::ALL`] until a live cell is outside the region. After that,
+    /// it is the part of the region that nothing outside can have influenced.
     known: Rect,
 }
 
-impl Reference {
+impl ReferenceBoard {
     pub(super) fn new(
         pattern: &Pattern,
         region: Rect,
@@ -32,7 +37,7 @@ impl Reference {
     ) -> Result<Self> {
         let holds_all = pattern.bounds().is_none_or(|cells| cells.is_within(region));
         Ok(Self {
-            board: Patches::new(pattern, region, limits, meter)?,
+            board: DensePatches::new(pattern, region, limits, meter)?,
             grid: *pattern.rule().grid(),
             region,
             known: if holds_all { Rect::ALL } else { region },
@@ -55,6 +60,7 @@ impl Reference {
         Ok(())
     }
 
+    /// Returns whether any live cell is outside the region.
     fn has_left_region(&self, meter: &mut Meter<'_>) -> Result<bool> {
         for cell in self.board.cells() {
             meter.spend(CELL_WORK)?;
@@ -65,9 +71,11 @@ impl Reference {
         Ok(false)
     }
 
-    /// The known cells, less one line at each edge beyond which there are unknown ones.
+    /// Returns the cells that are still known after one more generation, or `None` if there are
+    /// none. The area loses a column or a row at each edge that borders unknown cells.
     fn still_known(&self) -> Option<Rect> {
-        // Only these grids' edges lead each row and each column to nothing but itself.
+        // On these grids, an edge is a wall or joins each row or column to itself. So an area that
+        // spans the grid's whole width or height borders no unknown cells along that axis.
         let is_straight = matches!(
             self.grid.topology,
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
@@ -95,40 +103,47 @@ impl Reference {
         self.known
     }
 
-    /// How many of the region's cells are known.
+    /// Returns the number of the region's cells that are known.
     pub(super) fn known_area(&self) -> Count {
         self.known.intersection(self.region).map_or(Count::ZERO, |known| known.area())
     }
 
-    /// The first known cell on which the board and `found` differ, after a call of `stride`.
+    /// Returns the first known cell, in reading order, on which the board and the engine's cells
+    /// `found` differ. `stride` is the length of the engine's last call, for the report.
     ///
     /// # Errors
-    /// If they agree only in that a part of the plane is empty, as it would be for an engine that
-    /// had lost all its cells.
+    /// If only part of the plane is known, and that part is empty on both sides. Such agreement
+    /// proves nothing, since an engine that had lost all its cells would pass.
     pub(super) fn first_difference(
         &self,
         found: &Pattern,
         stride: u64,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Mismatch>> {
-        let (mut first, mut shared) = (None, 0);
-        let mut is_live = self.board.look_up();
+        // The earliest difference so far: a cell, and whether it is alive on the board.
+        let mut first = None;
+        let mut note_difference = |difference: (Point, bool)| {
+            first = Some(first.map_or(difference, |earliest| difference.min(earliest)));
+        };
+        // The number of cells that are alive on both sides.
+        let mut shared = 0;
+        let mut is_live = self.board.live_cell_test();
         for cell in found.cells_in(self.known) {
             meter.spend(LOOK_UP_WORK)?;
             if is_live(cell) {
                 shared += 1;
             } else {
-                first = first.into_iter().chain([(cell, false)]).min();
+                note_difference((cell, false));
             }
         }
         let expected = || self.board.cells().filter(|cell| self.known.contains(cell));
-        if expected().try_fold(0u64, |count, _| meter.spend(CELL_WORK).map(|()| count + 1))?
-            != shared
-        {
+        let expected_count =
+            expected().try_fold(0u64, |count, _| meter.spend(CELL_WORK).map(|()| count + 1))?;
+        if expected_count != shared {
             for cell in expected() {
                 meter.spend(PATTERN_WORK)?;
                 if !found.contains(cell) {
-                    first = first.into_iter().chain([(cell, true)]).min();
+                    note_difference((cell, true));
                 }
             }
         }
@@ -139,6 +154,8 @@ impl Reference {
         Ok(first.map(|(cell, expected)| Mismatch { generation, cell, expected, stride }))
     }
 
+    /// Returns the error for a region that is too small. `influenced` says how much of the region
+    /// the cells outside it can have affected.
     fn region_too_small(&self, influenced: &str) -> Error {
         let cause = format!(
             "generation {} cannot be compared: there are live cells outside the region, and by \

@@ -1,36 +1,59 @@
-//! What a cross-check found.
+//! The result of a cross-check, which compares an engine with the dense board.
 
 use std::fmt;
 
 use crate::base::{Count, Point, Rect};
 
 /// What a [`CrossCheck`](super::CrossCheck) compared, and what it found.
+///
+/// ```
+/// use sparselife::{CrossCheck, Pattern};
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let report = CrossCheck::new(4).run(&glider)?;
+/// assert_eq!(report.generations, 4);
+/// assert!(report.mismatch.is_none());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use = "a mismatch is in the report, and is not an error"]
 pub struct CheckReport {
-    /// The cells that the dense board was allowed to hold.
+    /// The region that the dense board covered.
     pub region: Rect,
-    /// The generations compared: all that were asked for, unless a mismatch ended the check.
+    /// The number of generations compared. This is the number requested, unless a mismatch ended
+    /// the check early.
     pub generations: u64,
-    /// The cells of the region that were compared, added up over those generations.
+    /// The number of cells of the region that were compared, summed over those generations.
     pub cells: Count,
     /// The first difference, if there was one.
     pub mismatch: Option<Mismatch>,
 }
 
 /// The first cell, in reading order, of the first generation in which an engine was wrong.
+///
+/// ```
+/// use sparselife::{CrossCheck, Pattern, Point, Rule};
+///
+/// // A stepper that does nothing misses the birth above the middle of a blinker.
+/// let blinker = Pattern::from_cells(Rule::LIFE, [(0, 0), (1, 0), (2, 0)])?;
+/// let report = CrossCheck::new(4).run_stepper(&blinker, |_| Ok(()))?;
+/// let mismatch = report.mismatch.expect("the stepper is wrong");
+/// assert!(mismatch.generation == 1);
+/// assert_eq!((mismatch.cell, mismatch.expected), (Point::new(1, -1), true));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// The generation.
+    /// The generation in which the engine and the dense board differ.
     pub generation: Count,
-    /// The cell.
+    /// The cell on which they differ.
     pub cell: Point,
-    /// Whether the dense board has it alive.
+    /// Whether the cell is alive on the dense board.
     pub expected: bool,
-    /// The generations of the call that went wrong: 1, unless only a longer
-    /// [stride](super::CrossCheck::mixed_strides) did.
+    /// The number of generations in the call that went wrong. It is 1, unless only a longer
+    /// [stride](super::CrossCheck::mixed_strides) went wrong.
     pub stride: u64,
 }
 

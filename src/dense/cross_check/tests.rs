@@ -1,17 +1,21 @@
-//! Mixed strides, against an engine that is wrong only in long calls.
+//! Tests that the cross-check catches an engine that is wrong only when it advances many
+//! generations in one call.
 
 use super::{CrossCheck, Mismatch};
 use crate::{Budget, Pattern, Point, SparseBoard};
 
-/// Checks a glider on a board that gains a cell in any call, after its first, of at least `length`.
-fn check(generations: u64, mixed: bool, length: u64) -> Option<Mismatch> {
+/// Cross-checks a glider on a faulty engine, and returns the mismatch. The engine adds a stray cell
+/// in any call, other than its first, that advances by `faulty_stride` generations or more.
+fn check(generations: u64, mixed: bool, faulty_stride: u64) -> Option<Mismatch> {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let report = CrossCheck::new(generations).compare(&glider, &Budget::new(), mixed, &mut || {
         let mut board = SparseBoard::from_pattern(&glider)?;
         Ok(Box::new(move |stride, _, _| {
-            let is_faulty = stride >= length && board.generation() > 0;
+            let is_faulty = stride >= faulty_stride && board.generation() > 0;
             board.advance(stride)?;
-            board.extend(is_faulty.then_some((-3, 9)));
+            if is_faulty {
+                board.extend([(-3, 9)]);
+            }
             board.to_pattern()
         }))
     });
@@ -21,8 +25,9 @@ fn check(generations: u64, mixed: bool, length: u64) -> Option<Mismatch> {
 #[test]
 fn a_fault_in_long_calls_is_narrowed_to_its_first_generation() {
     assert_eq!(check(70, false, 12), None);
-    // Strides of 16 and 7 are right, and that of 40 is wrong from its twelfth generation.
-    let (generation, cell) = ((16 + 7 + 12u32).into(), Point::new(-3, 9));
+    // The strides of 16 and 7 are correct. The stride of 40 is wrong, as is any of 12 or more.
+    let generation = (16 + 7 + 12u32).into();
+    let cell = Point::new(-3, 9);
     assert_eq!(
         check(70, true, 12),
         Some(Mismatch { generation, cell, expected: false, stride: 12 })
