@@ -27,8 +27,8 @@ const CELL_WORK: Work = 3;
 /// A finite grid with a byte for every cell, which is stepped in place with O(1) extra memory.
 ///
 /// The board is slow and simple. It shares no stepping code with the other engines, so it can be
-/// used to [check](crate::CrossCheck) them. As on every bounded grid, its top-left cell is (-(width
-/// / 2), -(height / 2)).
+/// used to [check](crate::CrossCheck) them. As on every bounded grid, its top-left cell is
+/// `(-(width / 2), -(height / 2))`.
 ///
 /// The board stores the actual state of each cell under every rule, as [`step_in_place_with`] does.
 /// This matters under B0, where a [`Pattern`] instead stores the cells that [differ from the

@@ -3,13 +3,22 @@
 
 use super::{check_cell_in_range, check_loadable};
 use crate::base::{
-    AROUND, Bounds, Count, Error, HashMap, Meter, Point, Rect, Result, bytes_per_entry,
+    AROUND, Bounds, Count, Error, HashMap, Meter, Point, Rect, Result, Work, bytes_per_entry,
     out_of_memory,
 };
 use crate::engine::{Goal, Stepper};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Family, Grid, RangeRule, Rule, State};
+
+/// The work of updating one entry of a map.
+const WORK_PER_ENTRY: Work = 20;
+
+/// The work of reading the 3x3 neighborhood of one cell.
+const WORK_PER_NEIGHBORHOOD: Work = 100;
+
+/// The fixed work of a generation.
+const WORK_PER_GENERATION: Work = 100;
 
 /// The cells that are not in state 0.
 type StateMap = HashMap<Point, State>;
@@ -21,7 +30,7 @@ fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<Sta
     let state = |cell: Option<Point>| cell.and_then(|cell| cells.get(&cell).copied()).unwrap_or(0);
     let mut next = StateMap::default();
     for cell in cells.keys().flat_map(|&cell| around(cell)).flatten() {
-        let mut work = 100;
+        let mut work = WORK_PER_NEIGHBORHOOD;
         reserve_entry(&mut next, cells, meter)?;
         next.entry(cell).or_insert_with(|| rule.next_state(&around(cell).map(state), &mut work));
         meter.spend(work)?;
@@ -43,7 +52,7 @@ fn successor_in_range(
 ) -> Result<StateMap> {
     let mut sums = HashMap::<Point, i32>::default();
     let mut add = |cell: Point, weight: i32| {
-        meter.spend(20)?;
+        meter.spend(WORK_PER_ENTRY)?;
         reserve_entry(&mut sums, cells, meter)?;
         *sums.entry(cell).or_default() += weight;
         Ok::<(), Error>(())
@@ -102,7 +111,7 @@ impl SparseEngine {
         check_loadable(tree, BYTES_PER_CELL, meter)?;
         let mut cells = StateMap::default();
         for (cell, state) in tree.cells_in(Rect::ALL) {
-            meter.spend(20)?;
+            meter.spend(WORK_PER_ENTRY)?;
             reserve_entry(&mut cells, &StateMap::default(), meter)?;
             cells.insert(cell, state);
         }
@@ -117,7 +126,7 @@ impl SparseEngine {
 
 impl Stepper for SparseEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        meter.spend(100)?;
+        meter.spend(WORK_PER_GENERATION)?;
         let next = match self.rule.family() {
             Family::Range(rule) => {
                 successor_in_range(&self.cells, rule, self.rule.grid(), goal.odd, meter)?

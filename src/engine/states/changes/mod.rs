@@ -91,6 +91,18 @@ const LAST_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 8;
 /// them before it tries HashLife.
 const LAST_EARLY_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 4;
 
+/// The work of copying one 8x8 block into a square while loading.
+const LOAD_WORK_PER_BLOCK: Work = 50;
+
+/// The work of marking the dirty cells of one square while loading.
+const LOAD_WORK_PER_SQUARE: Work = 1000;
+
+/// The fixed work of evaluating an awake square, in addition to the work for its rows.
+const WORK_PER_SQUARE: Work = 15;
+
+/// The fixed work of a call of [`Stepper::step`].
+const WORK_PER_CALL: Work = 30;
+
 /// The engine that evaluates only the cells next to a change.
 pub(super) struct ChangeEngine {
     squares: Vec<ByteSquare>,
@@ -143,13 +155,13 @@ impl ChangeEngine {
             compile_at: FIRST_COMPILE_WORK,
         };
         for (at, block) in cells.blocks_in(Rect::ALL) {
-            meter.spend(50)?;
+            meter.spend(LOAD_WORK_PER_BLOCK)?;
             let index = this.square_at(key_of(Point::new(8 * at.x, 8 * at.y + 1)), meter)?;
             this.squares[index as usize].put_block(at.x, at.y, block);
         }
         // Treat every nonzero cell as a change, which fills the halos and marks the dirty cells.
         for index in 0..this.squares.len() as SquareIndex {
-            meter.spend(1000)?;
+            meter.spend(LOAD_WORK_PER_SQUARE)?;
             let lines =
                 this.squares[index as usize].list_nonzero_as_changes(index, &mut this.changes);
             this.prepare_neighbors(index, lines, meter)?;
@@ -259,7 +271,7 @@ impl ChangeEngine {
                 self.changes.try_reserve_exact(more).map_err(out_of_memory)?;
             }
             let index = self.awake[at];
-            let mut work = 15;
+            let mut work = WORK_PER_SQUARE;
             let square = &mut self.squares[index as usize];
             let shuffles = self.shuffles.as_ref().filter(|_| square.prefers_shuffles);
             let lines = shuffles
@@ -299,10 +311,10 @@ impl ChangeEngine {
         let ByteSquare { key: [x, y], join_lines, .. } = self.squares[index as usize];
         // Along one axis: bit 0 if the first line changes, bit 1 always, and bit 2 if the last line
         // changes. The bits stand for the square before this one, this one, and the one after.
-        let sides = |lines: u64| lines >> 1 & 1 | 2 | (lines >> LAST & 1) << 2;
+        let sides = |lines: u64| (lines >> 1 & 1) | 0b010 | (lines >> LAST & 1) << 2;
         let (across, down) = (sides(lines.columns), sides(lines.rows));
         // A bit for each of the 3x3 neighbors. Multiplying repeats `across` in each selected row.
-        let row_starts = down & 1 | 8 | (down & 4) << 4;
+        let row_starts = (down & 0b001) | 1 << 3 | (down & 0b100) << 4;
         let affected_neighbors = (across * row_starts) & !(1 << MIDDLE);
         for at in ones(affected_neighbors) {
             if self.squares[index as usize].neighbors[at as usize] == UNKNOWN {
@@ -310,7 +322,7 @@ impl ChangeEngine {
                 self.squares[index as usize].neighbors[at as usize] = self.square_at(key, meter)?;
             }
         }
-        if lines.columns & join_lines.columns | lines.rows & join_lines.rows != 0 {
+        if (lines.columns & join_lines.columns) | (lines.rows & join_lines.rows) != 0 {
             for at in 0..self.squares[index as usize].joins.len() {
                 self.square_at(self.squares[index as usize].joins[at].target, meter)?;
             }
@@ -351,11 +363,11 @@ impl ChangeEngine {
     fn put_row(&mut self, change: &RowChange, index: SquareIndex, west: usize, row: u8) {
         let RowChange { square, columns, ref states, .. } = *change;
         self.wake(index, row, columns).rows[usize::from(row)][1..=SIDE].copy_from_slice(states);
-        if columns & 1 << 1 != 0 {
+        if columns & (1 << 1) != 0 {
             let index = self.squares[square as usize].neighbors[west];
             self.wake(index, row, 1 << (LAST + 1)).rows[usize::from(row)][SIDE + 1] = states[0];
         }
-        if columns & 1 << LAST != 0 {
+        if columns & (1 << LAST) != 0 {
             let index = self.squares[square as usize].neighbors[west + 2];
             self.wake(index, row, 1).rows[usize::from(row)][0] = states[SIDE - 1];
         }
@@ -365,9 +377,9 @@ impl ChangeEngine {
     /// border them across the join.
     fn copy_across_joins(&mut self, source: usize) {
         let joins = std::mem::take(&mut self.squares[source].joins);
-        for seam in &joins {
-            let target = self.indexes[&seam.target];
-            for &[[x, y], [column, row]] in &seam.cells {
+        for join in &joins {
+            let target = self.indexes[&join.target];
+            for &[[x, y], [column, row]] in &join.cells {
                 let state = self.squares[source].rows[usize::from(y)][usize::from(x)];
                 let copy =
                     &mut self.squares[target as usize].rows[usize::from(row)][usize::from(column)];
@@ -440,7 +452,7 @@ impl ChangeEngine {
 
 impl Stepper for ChangeEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        meter.spend(30)?;
+        meter.spend(WORK_PER_CALL)?;
         let pause_at = meter.spent() + goal.work;
         step_toward(goal, meter, |generations, meter| match self.awake.is_empty() {
             true => Ok(generations.clone()),
@@ -499,7 +511,7 @@ impl Stepper for ChangeEngine {
     }
 
     fn tiles(&self) -> f64 {
-        (self.squares.len() * SIDE * SIDE) as f64 / 4096.0
+        (self.squares.len() * SIDE * SIDE) as f64 / (64.0 * 64.0)
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {

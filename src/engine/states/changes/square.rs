@@ -2,14 +2,15 @@
 //!
 //! The *halo* is a copy of the ring of cells just outside the square. A cell is *dirty* if its
 //! neighborhood has changed since it was last evaluated. The square's own columns and rows are
-//! numbered 1 to 32, and in a mask of columns, bit `n` stands for column `n`.
+//! numbered 1 to 32, and in a mask of columns, bit `n` stands for column `n`. A *line* is a column
+//! or a row.
 
 use super::coordinates::{CellRef, LineMasks, SIDE, STRIDE, SquareIndex, SquareKey, position_in};
 use super::joins::{self, JoinCopies};
 use crate::base::{Point, Rect, Work, ones};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::states::StateBlock;
-use crate::rule::{Grid, State};
+use crate::rule::{Grid, MIDDLE, State};
 
 /// Marks an entry of [`ByteSquare::neighbors`] that has not been looked up yet.
 pub(super) const UNKNOWN: SquareIndex = SquareIndex::MAX;
@@ -48,7 +49,7 @@ impl DependentMasks {
 /// Returns the initial [`ByteSquare::neighbors`] of the square at `index`: itself in the middle,
 /// and the rest unknown.
 pub(super) fn unknown_neighbors(index: SquareIndex) -> [SquareIndex; 9] {
-    std::array::from_fn(|at| if at == 4 { index } else { UNKNOWN })
+    std::array::from_fn(|at| if at == MIDDLE { index } else { UNKNOWN })
 }
 
 /// A square of 32x32 cells with its halo.
@@ -120,7 +121,7 @@ impl ByteSquare {
     pub(super) fn wake(&mut self, row: u8, columns: u64, dependents: &DependentMasks) {
         for (dirty, [west, own, east]) in self.dirty[row.into()..][..3].iter_mut().zip(dependents.0)
         {
-            *dirty |= columns >> 1 & west | columns & own | columns << 1 & east;
+            *dirty |= (columns >> 1 & west) | (columns & own) | (columns << 1 & east);
         }
         self.dirty_rows |= 0b111 << row;
     }
@@ -161,7 +162,10 @@ impl ByteSquare {
     #[inline(always)]
     pub(super) fn is_inner(&self, cell: CellRef) -> bool {
         let [column, row] = cell.column_and_row();
-        (self.inside.columns << 1 >> column & self.inside.rows << 1 >> row) & 0b111 == 0b111
+        // The low three bits stand for the line before the cell, its own line, and the one after.
+        let columns = self.inside.columns << 1 >> column;
+        let rows = self.inside.rows << 1 >> row;
+        columns & rows & 0b111 == 0b111
     }
 
     #[inline(always)]
@@ -294,22 +298,20 @@ impl ByteSquare {
         const BLOCKS_PER_SIDE: i64 = SIDE as i64 / 8;
         let [x, y] = self.key;
         let LineMasks { columns, rows } = self.inside;
-        Rect::from_corners((0, 0), (BLOCKS_PER_SIDE - 1, BLOCKS_PER_SIDE - 1)).points().map(
-            move |at| {
-                let (left, top) = (8 * at.x as usize + 1, 8 * at.y as usize + 1);
-                let is_on_grid: [u8; 8] =
-                    std::array::from_fn(|dx| (columns >> (left + dx) & 1) as u8);
-                let column_mask = u64::from_ne_bytes(is_on_grid) * 0xff;
-                let block: [u64; 8] = std::array::from_fn(|dy| {
-                    let states: u64 =
-                        bytemuck::pod_read_unaligned(&self.rows[top + dy][left..left + 8]);
-                    (states & column_mask) * (rows >> (top + dy) & 1)
-                });
-                (
-                    Point::new(BLOCKS_PER_SIDE * x + at.x, BLOCKS_PER_SIDE * y + at.y),
-                    bytemuck::must_cast(block),
-                )
-            },
-        )
+        let positions = Rect::from_corners((0, 0), (BLOCKS_PER_SIDE - 1, BLOCKS_PER_SIDE - 1));
+        positions.points().map(move |at| {
+            let (left, top) = (8 * at.x as usize + 1, 8 * at.y as usize + 1);
+            let is_on_grid: [u8; 8] = std::array::from_fn(|dx| (columns >> (left + dx) & 1) as u8);
+            let column_mask = u64::from_ne_bytes(is_on_grid) * 0xff;
+            let block: [u64; 8] = std::array::from_fn(|dy| {
+                let states: u64 =
+                    bytemuck::pod_read_unaligned(&self.rows[top + dy][left..left + 8]);
+                (states & column_mask) * (rows >> (top + dy) & 1)
+            });
+            (
+                Point::new(BLOCKS_PER_SIDE * x + at.x, BLOCKS_PER_SIDE * y + at.y),
+                bytemuck::must_cast(block),
+            )
+        })
     }
 }

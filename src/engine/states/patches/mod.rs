@@ -30,16 +30,15 @@
 //! 3. The changes are written to the patches, and their boxes are kept for the next generation.
 //!
 //! ```text
-//! +-----------------------+
-//! | window: the cells read|
-//! |   +---------------+   |
-//! |   | target: the   |   |
-//! |   | cells stepped |   |
-//! |   |   +-------+   |   |
-//! |   |   |changed|   |   |
-//! |   |   +-------+   |   |
-//! |   +---------------+   |
-//! +-----------------------+
+//! +-------------------------+
+//! | window                  |   the cells that are read: the target, grown by the range
+//! |   +-----------------+   |
+//! |   | target          |   |   the cells that are stepped: the changes, grown by the range
+//! |   |   +---------+   |   |
+//! |   |   | changes |   |   |   the cells that changed in the previous generation
+//! |   |   +---------+   |   |
+//! |   +-----------------+   |
+//! +-------------------------+
 //! ```
 
 mod patch;
@@ -61,7 +60,7 @@ use worker::{GenerationInputs, PatchChange, WindowWorker, next_length, tasks};
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::{check_cell_in_range, check_loadable};
 use crate::base::{
-    Allowance, Bounds, Count, Meter, Point, Rect, Result, bytes_per_entry, out_of_memory,
+    Allowance, Bounds, Count, Meter, Point, Rect, Result, Work, bytes_per_entry, out_of_memory,
 };
 use crate::engine::kernel::{Isa, Job, Lanes};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set, lock_soon};
@@ -72,6 +71,15 @@ use crate::rule::{Grid, RangeRule, State};
 /// The memory to allow for a patch: its cells, its map entry, and its share of the planner's lists.
 const BYTES_PER_PATCH: u64 =
     PATCH_BYTES as u64 + bytes_per_entry::<(TilingKey, Patch)>() + WindowPlanner::BYTES_PER_ZONE;
+
+/// The work of copying one 8x8 block into a patch while loading.
+const LOAD_WORK_PER_BLOCK: Work = 100;
+
+/// The work of finding the bounding box and population of one patch while loading.
+const LOAD_WORK_PER_PATCH: Work = 500;
+
+/// The fixed work of a call of [`Stepper::step`].
+const WORK_PER_CALL: Work = 100;
 
 /// The engine for Larger than Life rules.
 pub(super) struct PatchEngine {
@@ -123,7 +131,7 @@ impl PatchEngine {
         // Copying reads whole strips, so the block needs spare bytes after it.
         let mut padded = [0; 64 + STRIP];
         for (at, block) in cells.blocks_in(Rect::ALL) {
-            meter.spend(100)?;
+            meter.spend(LOAD_WORK_PER_BLOCK)?;
             padded[..64].copy_from_slice(block);
             let rect = BLOCKS.rect([at.x, at.y]);
             let key = PATCHES.key(rect.left(), rect.top());
@@ -133,7 +141,7 @@ impl PatchEngine {
             }
         }
         for (&key, patch) in &mut this.patches {
-            meter.spend(500)?;
+            meter.spend(LOAD_WORK_PER_PATCH)?;
             patch.update_bounds_and_population(PATCHES.rect(key));
         }
         this.changed.reserve(this.patches.len())?;
@@ -295,7 +303,7 @@ impl Stepper for PatchEngine {
         let pause_at = meter.spent() + goal.work;
         let allowance = meter.snapshot_allowance();
         let mut done = 0u64;
-        meter.spend(100)?;
+        meter.spend(WORK_PER_CALL)?;
         while done < wanted && (done == 0 || meter.spent() < pause_at) {
             if self.changed.is_empty() {
                 return Ok(goal.generations.clone());

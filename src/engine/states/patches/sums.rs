@@ -185,7 +185,8 @@ fn add_terms<S: SumInt, const GROUP: usize>(
             }
         }
         for term in scaled {
-            let (weights, scale) = (weights_of(term), S::wrap(term.weight));
+            let weights = weights_of(term);
+            let scale = S::wrap(term.weight);
             for at in 0..GROUP {
                 totals[at] = totals[at].wrapping_add(&S::wrap(weights[at]).wrapping_mul(&scale));
             }
@@ -230,13 +231,13 @@ fn total_across<S: SumInt, const VECTOR: usize, const STEP: usize>(
     let length = sums.len() - STRIP;
     let (before, fours) = partial[..VECTOR + length].split_at_mut(VECTOR);
     before.fill(S::default());
-    let taps = shifted::<S, VECTOR, 4>(sums, STRIP, STEP, 4 / STEP, length);
+    let views = shifted::<S, VECTOR, 4>(sums, STRIP, STEP, 4 / STEP, length);
     for (index, fours) in fours.as_chunks_mut().0.iter_mut().enumerate() {
-        *fours = total_of(&taps[..4 / STEP], index);
+        *fours = total_of(&views[..4 / STEP], index);
     }
-    let taps = shifted::<S, VECTOR, 8>(partial, VECTOR, 4, VECTOR / 4, length);
+    let views = shifted::<S, VECTOR, 8>(partial, VECTOR, 4, VECTOR / 4, length);
     for (index, sums) in sums[STRIP..].as_chunks_mut().0.iter_mut().enumerate() {
-        add(&mut totals, &total_of(&taps[..VECTOR / 4], index));
+        add(&mut totals, &total_of(&views[..VECTOR / 4], index));
         *sums = totals;
     }
 }

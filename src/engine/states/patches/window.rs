@@ -24,6 +24,15 @@ const FIXED_COST_IN_CELLS: u128 = 2048;
 /// Larger rectangles would leave too few to share among threads.
 const MAX_MERGED_SIZE: [u128; 2] = [512, 256];
 
+/// The fixed work of stepping a window, in addition to the work for its cells.
+const WORK_PER_WINDOW: Work = 300;
+
+/// The work of growing one box of changes by the reach.
+const PLANNING_WORK_PER_BOX: Work = 40;
+
+/// The work of laying out the window for one target.
+const PLANNING_WORK_PER_TARGET: Work = 60;
+
 /// Covers a set of cells with bounding boxes, at most one in each *zone*. The zones are equal
 /// squares, at least as wide as a patch (64 cells) and as the rule's reach.
 pub(super) struct ZoneBoxes {
@@ -138,7 +147,7 @@ impl StepWindow {
 
     /// Estimates the work of stepping the target.
     pub(super) fn work(&self, plan: &SumPlan) -> Work {
-        300 + plan.work(self.rows_above * self.pitch + self.cells())
+        WORK_PER_WINDOW + plan.work(self.rows_above * self.pitch + self.cells())
     }
 
     /// Returns the length of the whole buffer.
@@ -181,7 +190,7 @@ impl WindowPlanner {
         let Self { reached, targets, windows } = self;
         reached.clear_for(changed.boxes.len())?;
         for rect in changed.boxes.values() {
-            meter.spend(40)?;
+            meter.spend(PLANNING_WORK_PER_BOX)?;
             // A grown box spans up to three zones along each axis. On a torus, it may span more
             // once it is split at a join.
             reached.reserve(25)?;
@@ -204,7 +213,7 @@ impl WindowPlanner {
         windows.clear();
         windows.try_reserve(targets.len()).map_err(out_of_memory)?;
         for &target in &*targets {
-            meter.spend(60)?;
+            meter.spend(PLANNING_WORK_PER_TARGET)?;
             windows.extend(StepWindow::new(target, patches, grid, plan));
         }
         Ok(())

@@ -83,6 +83,12 @@ const TILES_PER_BATCH: usize = 64 * TILES_PER_TASK;
 /// A batch with fewer tasks than this runs on the calling thread.
 const MIN_TASKS_FOR_THREADS: usize = 8;
 
+/// The work of copying one 8x8 block into a tile while loading.
+const LOAD_WORK_PER_BLOCK: Work = 200;
+
+/// The fixed work of a step, in addition to the work of its visits.
+const WORK_PER_STEP: Work = 100;
+
 /// A mask with a bit for a tile and for each of its eight neighbors.
 const ALL_DIRECTIONS: u16 = 0x1ff;
 
@@ -167,7 +173,7 @@ impl PlaneEngine {
             woken: HashSet::default(),
         };
         for (place, block) in cells.blocks_in(Rect::ALL) {
-            meter.spend(200)?;
+            meter.spend(LOAD_WORK_PER_BLOCK)?;
             let key = [place.x, place.y].map(|at| at.div_euclid(BLOCKS_PER_SIDE as i64));
             let [left, top] =
                 [place.x, place.y].map(|at| 8 * at.rem_euclid(BLOCKS_PER_SIDE as i64) as usize);
@@ -356,7 +362,7 @@ impl PlaneEngine {
             self.woken.extend(&self.awake);
             self.list_woken();
         }
-        meter.spend(100)?;
+        meter.spend(WORK_PER_STEP)?;
         if self.awake.is_empty() {
             return Ok(Count(&generations.0 - &generations.0 % stride));
         }
