@@ -1,4 +1,5 @@
-//! Boards and maps as people type and paste them, with the answers in `boards/expected.json`.
+//! Tests that the program reads boards and maps in the informal formats that people type and paste.
+//! The inputs are in `boards/`, and the expected results are in `boards/expected.json`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,23 +8,30 @@ use serde::Deserialize;
 
 use crate::{Ran, Shell};
 
+/// One entry of `expected.json`: an input, and what the program must make of it.
 #[derive(Deserialize)]
 struct Case {
+    /// The name of the input in `boards/`.
     file: String,
+    /// Extra options for the command.
     #[serde(default)]
     flags: Vec<String>,
+    /// The number of generations to run before `cells` is compared.
     #[serde(default)]
     generations: u64,
-    /// Counted from their top-left corner, which is at `origin`.
+    /// The expected live cells, relative to the top-left corner of their bounding box.
     cells: Option<BTreeSet<[i64; 2]>>,
+    /// The expected position of that corner, if it matters.
     origin: Option<[i64; 2]>,
     rule: Option<String>,
+    /// Whether standard error must be empty.
     #[serde(default)]
     quiet: bool,
+    /// Lowercase text that a warning must contain.
     warns: Option<String>,
-    /// The rows once captured.
+    /// The expected rows of the map after `capture`.
     map: Option<Vec<String>>,
-    /// The message must have one of these words.
+    /// If present, the input must be rejected with a message that has one of these words.
     refuse: Option<Vec<String>>,
 }
 
@@ -32,6 +40,7 @@ impl Case {
         serde_json::from_str(include_str!("boards/expected.json")).unwrap()
     }
 
+    /// Runs `command` with the case's file on standard input.
     fn run(&self, shell: &Shell, command: &str) -> Ran {
         let file = fs::read(format!("tests/cli/boards/{}", self.file)).unwrap();
         shell.pipe(file, &format!("{command} - {}", self.flags.join(" ")))
@@ -69,7 +78,7 @@ fn maps_are_captured() {
 }
 
 #[test]
-fn refusals_name_their_cause() {
+fn the_error_for_a_rejected_board_names_the_cause() {
     let shell = Shell::new();
     for case in Case::all() {
         let Some(words) = &case.refuse else { continue };
@@ -88,8 +97,9 @@ fn the_board_in_the_readme_comes_out_as_shown() {
 }
 
 #[test]
-fn an_option_chooses_between_two_readings() {
-    let (shell, text) = (Shell::new(), "0 1\n1 0\n1 1\n");
+fn read_as_chooses_how_to_read_an_ambiguous_file() {
+    let shell = Shell::new();
+    let text = "0 1\n1 0\n1 1\n";
     shell.pipe(text, "info -").exits(1).says("--read-as grid").says("--read-as coordinates");
     for (reading, population) in [("grid", "4"), ("coordinates", "3")] {
         let ran = shell.pipe(text, &format!("info - --json --read-as {reading}")).exits(0);
@@ -98,8 +108,9 @@ fn an_option_chooses_between_two_readings() {
 }
 
 #[test]
-fn a_rule_runs_on_the_files_own_box_unless_it_names_another_grid() {
-    let (shell, board) = (Shell::new(), "0100\n0100\n0100\n");
+fn walls_and_torus_combine_with_a_rule_unless_it_names_another_grid() {
+    let shell = Shell::new();
+    let board = "0100\n0100\n0100\n";
     for (flags, rule) in
         [("--walls --rule HighLife", "B36/S23:P4,3"), ("--torus --rule Life:T4,3", "B3/S23:T4,3")]
     {
@@ -112,16 +123,18 @@ fn a_rule_runs_on_the_files_own_box_unless_it_names_another_grid() {
 }
 
 #[test]
-fn a_grid_of_the_size_of_the_file_points_to_walls() {
-    let (shell, board) = (Shell::new(), ".....\n.....\n.....\n.....\n..OOO\n");
+fn walls_is_suggested_if_the_grid_has_the_size_of_the_file() {
+    let shell = Shell::new();
+    let board = ".....\n.....\n.....\n.....\n..OOO\n";
     shell.pipe(board, "info - --rule Life:P5,5").exits(1).says("--walls");
     shell.pipe(board, "info - --rule Life:P5,5 --center").exits(0).says("--walls");
     assert_eq!(shell.pipe(board, "info - --rule Life:P9,9 --center").exits(0).err, "");
 }
 
 #[test]
-fn a_map_of_digits_is_refused_until_its_marks_are_named() {
-    let (shell, map) = (Shell::new(), "111\n101\n111\n");
+fn a_map_of_digits_is_rejected_until_its_marks_are_named() {
+    let shell = Shell::new();
+    let map = "111\n101\n111\n";
     shell.pipe(map, "capture -").exits(1).says("--marks");
     let captured = |marks| shell.pipe(map, &format!("capture - --json --marks {marks}")).json();
     assert_eq!(captured("1,0")["captured"], "1");
@@ -129,8 +142,9 @@ fn a_map_of_digits_is_refused_until_its_marks_are_named() {
 }
 
 #[test]
-fn a_reading_or_marks_that_can_have_no_effect_are_refused() {
-    let (shell, rle) = (Shell::new(), "x = 3, y = 3\n3o$obo$3o!");
+fn read_as_and_marks_are_rejected_where_they_have_no_effect() {
+    let shell = Shell::new();
+    let rle = "x = 3, y = 3\n3o$obo$3o!";
     shell.pipe(rle, "info - --read-as grid").exits(2).says("no effect");
     shell.pipe(rle, "combine - glider --read-as grid -o -").exits(2).says("no effect");
     shell.pipe("0 1\n1 0", "compare - glider --read-as grid").exits(0);
@@ -138,8 +152,9 @@ fn a_reading_or_marks_that_can_have_no_effect_are_refused() {
 }
 
 #[test]
-fn a_file_whose_script_adds_cells_is_described_and_converted_but_not_worked_on() {
-    let (shell, file) = (Shell::new(), "#C [[ PASTE 2o$2o! 9 9 ]]\n3o!");
+fn a_file_whose_script_adds_cells_is_accepted_only_by_info_and_convert() {
+    let shell = Shell::new();
+    let file = "#C [[ PASTE 2o$2o! 9 9 ]]\n3o!";
     shell.pipe(file, "info -").exits(0).says("PASTE");
     assert!(shell.pipe(file, "convert - -").exits(0).out.contains("[[ PASTE 2o$2o! 9 9 ]]"));
     for command in ["run - -g 1", "run - -g 1 --rule HighLife", "identify -", "compare - glider"] {

@@ -1,4 +1,4 @@
-//! Soup searches, and their files.
+//! Tests of `sparselife census`: soup searches, and saving, resuming and merging their files.
 
 use std::process::Stdio;
 
@@ -6,10 +6,11 @@ use serde_json::json;
 
 use crate::{Ran, Shell};
 
+/// The start of a search command. The number of soups comes next.
 const SEARCH: &str = "census --seed k_abc --soups";
 
 #[test]
-fn a_sample_can_be_seen_again() {
+fn a_sample_soup_can_be_reproduced_from_its_number() {
     let shell = Shell::new();
     let report = shell.json(&format!("{SEARCH} 1 --from 77 --symmetry D2_x"));
     shell.run("soup --catagolue k_abc77 --symmetry D2_x -o soup.rle").exits(0);
@@ -22,7 +23,7 @@ fn a_sample_can_be_seen_again() {
 }
 
 #[test]
-fn a_stopped_search_is_saved_and_the_same_file_goes_on() {
+fn a_stopped_search_is_saved_and_can_be_resumed() {
     let shell = Shell::new();
     let stopped =
         shell.run(&format!("{SEARCH} 1e15 -o out.json --timeout 100ms --checkpoint 30ms --json"));
@@ -32,6 +33,7 @@ fn a_stopped_search_is_saved_and_the_same_file_goes_on() {
         [&json!("time"), &shell.json("census --merge out.json")["census"]]
     );
 
+    // The resumed search must cover every soup that is already done, and some new ones.
     let soups = stopped["soups"].as_str().unwrap().parse::<u64>().unwrap() + 500;
     let ends = stopped["ranges"]
         .as_array()
@@ -57,7 +59,7 @@ fn shards_merge_unless_soups_would_be_lost_or_counted_twice() {
 }
 
 #[test]
-fn a_file_that_is_damaged_or_of_another_search_is_left_as_it_is() {
+fn a_file_that_is_damaged_or_from_another_search_is_not_changed() {
     let shell = Shell::new();
     shell.run(&format!("{SEARCH} 5 -o out.json")).exits(0);
     let whole = shell.read("out.json");
@@ -90,7 +92,8 @@ fn searches_of_different_soups_share_a_file() {
 
 #[test]
 fn an_old_hexagonal_file_is_shown_but_not_continued() {
-    let (shell, old) = (Shell::new(), include_str!("../analysis/frozen/census-v1-hexagonal.json"));
+    let shell = Shell::new();
+    let old = include_str!("../analysis/frozen/census-v1-hexagonal.json");
     shell.write("old.json", old);
     let report = shell.json("census --merge old.json");
     assert_eq!([&report["soups"], &report["mirrored"]], [&json!("10"), &json!(true)]);
@@ -104,7 +107,7 @@ fn an_old_hexagonal_file_is_shown_but_not_continued() {
 }
 
 #[test]
-fn a_merge_refuses_the_options_of_a_search() {
+fn a_merge_rejects_the_options_of_a_search() {
     let shell = Shell::new();
     for option in ["--threads 1", "--memory 1G", "--timeout 1h", "--symmetry C1", "--from 0"] {
         shell.run(&format!("census --merge a.json {option}")).exits(2).says("cannot be used with");
@@ -112,7 +115,7 @@ fn a_merge_refuses_the_options_of_a_search() {
 }
 
 #[test]
-fn a_rule_that_explodes_is_refused_however_often_the_search_is_saved() {
+fn a_rule_that_explodes_is_rejected_however_often_the_search_is_saved() {
     let search = format!("{SEARCH} 1e9 --rule B3/S12345 -o out.json --checkpoint 1ms");
     let shell = Shell::new();
     for _ in 0..2 {
@@ -121,7 +124,7 @@ fn a_rule_that_explodes_is_refused_however_often_the_search_is_saved() {
 }
 
 #[test]
-fn bad_searches_say_why() {
+fn the_error_for_a_bad_search_names_the_cause() {
     let shell = Shell::new();
     shell.run(&format!("{SEARCH} 9 --symmetry C3")).exits(2).says("D4_+2");
     shell.run(&format!("{SEARCH} 2^63 --from 2^63")).exits(2).says("2^64");
@@ -129,7 +132,7 @@ fn bad_searches_say_why() {
 }
 
 #[test]
-fn own_patterns_are_numbered_across_their_files_and_past_those_that_are_left_out() {
+fn input_patterns_are_numbered_across_files_including_those_left_out() {
     let shell = Shell::new();
     let first = "x = 1, y = 1, rule = WireWorld\nA!\nx = 3, y = 1\n3o!\nx = 1, y = 1\n3?o!\n";
     shell.write("first.rle", first);
@@ -151,14 +154,14 @@ fn own_patterns_are_numbered_across_their_files_and_past_those_that_are_left_out
 }
 
 #[test]
-fn a_census_of_own_patterns_replaces_no_file() {
+fn a_census_of_input_patterns_replaces_no_file() {
     let shell = Shell::new();
     let report = shell.json("census --input r-pentomino -o out.json");
     shell.run("census --input acorn -o out.json").exits(1).says("give another OUT");
     shell.run(&format!("{SEARCH} 1 -o out.json")).exits(1);
     assert_eq!(shell.json("census --merge out.json")["census"], report["census"]);
 
-    // Each of these is named after standard input, and has a pattern 1.
+    // These three censuses have the same name, "standard input", and each has a pattern 1.
     shell.pipe("xs4_33\n", "census --input - -o block.json").exits(0);
     shell.pipe("xp2_7\n", "census --input - -o blinker.json").exits(0);
     shell.pipe("xp2_7\nxs4_33\n", "census --input - -o both.json").exits(0);

@@ -1,13 +1,15 @@
-//! `--pick`, the names and apgcodes that stand in for files, and the marks of masks.
+//! Tests of how inputs are chosen: `--pick` for files of several patterns, and names and apgcodes
+//! in place of files. Also tests `capture --marks`.
 
 use crate::Shell;
 
-const THREE: &str = "#N Bar\nx = 3, y = 1\n3o!\n#N Tub\nx = 3, y = 3\nbo$obo$bo!\n\
+const THREE_PATTERNS: &str = "#N Bar\nx = 3, y = 1\n3o!\n#N Tub\nx = 3, y = 3\nbo$obo$bo!\n\
     #N Mover\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\n";
 
+/// Returns a shell whose folder has `all.rle`, a file of three patterns.
 fn shell() -> Shell {
     let shell = Shell::new();
-    shell.write("all.rle", THREE);
+    shell.write("all.rle", THREE_PATTERNS);
     shell
 }
 
@@ -26,7 +28,7 @@ fn a_pattern_is_picked_by_its_number_or_its_name() {
         "B36/S23"
     );
     assert_eq!(
-        shell.pipe(THREE, "info - --pick tub --json").exits_quietly().json()["population"],
+        shell.pipe(THREE_PATTERNS, "info - --pick tub --json").exits_quietly().json()["population"],
         "4"
     );
     assert_eq!(shell.json("identify all.rle --pick Tub")["apgcode"], "xs4_252");
@@ -56,7 +58,7 @@ fn several_picks_go_to_the_inputs_that_hold_several_patterns() {
 #[test]
 fn a_collection_is_not_replaced_by_the_pattern_that_is_picked_from_it() {
     let shell = shell();
-    for text in [THREE, "xs4_33\nxp2_7\n", "x = 1, y = 1\n?!\nx = 1, y = 1\no!\n"] {
+    for text in [THREE_PATTERNS, "xs4_33\nxp2_7\n", "x = 1, y = 1\n?!\nx = 1, y = 1\no!\n"] {
         shell.write("all.rle", text);
         for command in ["convert all.rle all.rle --pick 2", "run all.rle --pick 2 -g 1 -o all.rle"]
         {
@@ -80,7 +82,7 @@ fn a_name_or_an_apgcode_with_its_rule_is_an_input_unless_a_file_has_that_name() 
 }
 
 #[test]
-fn the_seed_of_a_switch_engine_becomes_it() {
+fn the_built_in_switch_engines_have_their_known_periods_and_output() {
     let shell = Shell::new();
     for (kind, period, emitted) in
         [("block-laying", "288", "8  block"), ("glider-producing", "384", "1  glider")]
@@ -92,7 +94,8 @@ fn the_seed_of_a_switch_engine_becomes_it() {
 
 #[test]
 fn capture_keeps_the_marks_that_it_is_given_and_lists_the_regions() {
-    let (shell, map) = (Shell::new(), "P1\n5 3\n11111\n10011\n11110\n");
+    let shell = Shell::new();
+    let map = "P1\n5 3\n11111\n10011\n11110\n";
     shell.write("map.pbm", map);
     shell.run("capture map.pbm").exits(1).says("--marks");
     let report = shell.json("capture map.pbm --marks 1,0 -o filled.pbm --regions");
@@ -108,7 +111,8 @@ fn capture_keeps_the_marks_that_it_is_given_and_lists_the_regions() {
 
 #[test]
 fn capture_says_that_a_stream_holds_several_maps() {
-    let (shell, map) = (Shell::new(), "x = 3, y = 3\n3o$obo$3o!\n");
+    let shell = Shell::new();
+    let map = "x = 3, y = 3\n3o$obo$3o!\n";
     shell.pipe(map.repeat(2), "capture -").exits(0).says("first of 2 patterns");
     shell.pipe(map, "capture -").exits_quietly();
 }

@@ -1,4 +1,4 @@
-//! `convert` and `soup`.
+//! Tests of `sparselife convert` and `sparselife soup`.
 
 use crate::{GLIDER, Shell};
 
@@ -18,7 +18,7 @@ fn the_extension_or_the_option_names_the_format() {
 }
 
 #[test]
-fn oddities_and_losses_are_warnings_on_standard_error() {
+fn warnings_about_the_input_and_the_output_go_to_standard_error() {
     let odd = "x = 1, y = 1, rule = B36/S23\n3o!";
     let ran = Shell::new().pipe(odd, "convert - - --format csv").exits(0);
     assert_eq!(ran.out, "1,1,1\n");
@@ -26,14 +26,14 @@ fn oddities_and_losses_are_warnings_on_standard_error() {
 }
 
 #[test]
-fn edits_apply_as_crop_orient_move() {
+fn edits_apply_in_the_order_crop_orient_move() {
     let edits = "--move -10,-1e3 --orient rotate-90 --crop -5,-5,7,8";
     let ran = Shell::new().pipe(GLIDER, &format!("convert - - --format life106 {edits}")).exits(0);
     assert_eq!(ran.out, "#Life 1.06\n-12 -1000\n-12 -999\n-10 -999\n");
 }
 
 #[test]
-fn a_move_may_pass_i64_and_come_back() {
+fn a_pattern_can_be_moved_beyond_i64_and_back() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "convert - far.mc --move 2^100,-2^90").exits(0);
     assert_eq!(shell.json("info far.mc")["bounds"]["x"], (1u128 << 100).to_string());
@@ -45,7 +45,8 @@ fn a_move_may_pass_i64_and_come_back() {
 
 #[test]
 fn only_the_final_cells_must_fit_the_grid() {
-    let (shell, corner) = (Shell::new(), "#CXRLE Pos=-2,-2\nx = 1, y = 1, rule = B3/S23:T4,4\no!");
+    let shell = Shell::new();
+    let corner = "#CXRLE Pos=-2,-2\nx = 1, y = 1, rule = B3/S23:T4,4\no!";
     shell.pipe(corner, "convert - - --orient flip-x").exits(1).says("outside");
     assert!(
         shell
@@ -57,7 +58,7 @@ fn only_the_final_cells_must_fit_the_grid() {
 }
 
 #[test]
-fn a_soup_notes_the_command_that_makes_it_again() {
+fn a_soup_records_the_command_that_reproduces_it() {
     let shell = Shell::new();
     let soup = shell.run("soup --size 20x7 --density 30%").exits(0).out;
     let recipe = soup.lines().find_map(|line| line.strip_prefix("#C sparselife ")).unwrap();
@@ -74,8 +75,9 @@ fn a_soup_fills_a_bounded_grid_of_its_size() {
 }
 
 #[test]
-fn a_board_keeps_its_box_until_it_is_edited() {
-    let (shell, board) = (Shell::new(), "0,0,0,0\n0,1,1,0\n0,0,0,0\n");
+fn a_board_keeps_its_declared_size_until_it_is_edited() {
+    let shell = Shell::new();
+    let board = "0,0,0,0\n0,1,1,0\n0,0,0,0\n";
     let rle = shell.pipe(board, "convert - -").exits_quietly().out;
     assert_eq!(shell.pipe(rle, "convert - - --format csv").exits_quietly().out, board);
     assert_eq!(

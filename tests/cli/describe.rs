@@ -1,10 +1,11 @@
-//! `describe`.
+//! Tests of `sparselife describe`, which prints a line for each pattern of its inputs.
 
 use serde_json::{Value, json};
 
 use crate::{Ran, Shell};
 
-fn lines(ran: &Ran) -> Vec<Value> {
+/// Parses each line of the command's standard output as JSON.
+fn json_lines(ran: &Ran) -> Vec<Value> {
     ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -13,7 +14,9 @@ fn a_blinker_has_every_key() {
     let shell = Shell::new();
     shell.write("bar.rle", "#N Bar\nx = 3, y = 1\n3o!\n");
     let mut report = shell.json("describe bar.rle");
-    // The ends die with one neighbor, and two neighbors or fewer give no birth.
+    // `max_rule` is the largest rule in which a blinker works. It has every transition except those
+    // that a blinker needs to be absent: survival with one edge neighbor (S1e), and the births B0,
+    // B1 and B2a.
     let greatest = report.as_object_mut().unwrap().remove("max_rule").unwrap();
     assert_eq!(greatest, "B2-a345678/S01c2345678");
     assert_eq!(
@@ -33,7 +36,7 @@ fn each_kind_has_its_own_keys() {
     let shell = Shell::new();
     shell.write("wire.rle", "x = 6, y = 1, rule = WireWorld\nBA4C!\n");
     let ran = shell.run("describe gosper-gun r-pentomino diehard wire.rle acorn -g 2000 --json");
-    let [gun, methuselah, diehard, wire, acorn] = &lines(&ran.exits_quietly())[..] else {
+    let [gun, methuselah, diehard, wire, acorn] = &json_lines(&ran.exits_quietly())[..] else {
         panic!()
     };
     assert_eq!([&gun["kind"], &gun["period"], &gun["dx"]], ["gun", "30", "0"]);
@@ -53,7 +56,7 @@ fn a_pattern_that_fails_does_not_stop_the_rest() {
         "x = 3, y = 1\n3o!\nx = 1, y = 1, rule = Life:T9,0\no!\nx = 2, y = 2\n2o$2o!\n",
     );
     let command = "describe all.rle missing.rle glider";
-    let found = lines(&shell.run(&format!("{command} --json")).exits(1).says("2 of 5"));
+    let found = json_lines(&shell.run(&format!("{command} --json")).exits(1).says("2 of 5"));
     let outline =
         |line: &Value| (line["index"].as_str().unwrap().to_owned(), line.get("error").is_some());
     let expected = [("1", false), ("2", true), ("3", false), ("1", true), ("1", false)];
@@ -74,7 +77,7 @@ fn a_timeout_ends_the_command() {
 }
 
 #[test]
-fn identify_soon_sends_a_gun_here() {
+fn identify_gives_up_early_on_a_gun_and_suggests_describe() {
     let shell = Shell::new();
     assert!(shell.run("identify gosper-gun").exits(0).out.contains("`describe`"));
     let generations =

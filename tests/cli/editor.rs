@@ -1,4 +1,4 @@
-//! The server of `edit`. `tests/browser/` tests its page.
+//! Tests of the web server of `sparselife edit`. The tests of its page are in `tests/browser/`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -6,18 +6,21 @@ use std::process::{Child, Command, Stdio};
 
 use crate::{GLIDER, Shell};
 
-const UPGRADE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+/// The headers that ask to upgrade a request to a WebSocket.
+const UPGRADE_HEADERS: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
                        Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
 
+/// A running `sparselife edit` process, which is killed when this is dropped.
 pub(crate) struct Editor {
     child: Child,
-    /// Such as `127.0.0.1:8000`.
+    /// The server's address and port, such as `127.0.0.1:8000`.
     host: String,
-    /// With a slash at each end.
+    /// The page's secret path, with a slash at each end.
     path: String,
 }
 
 impl Editor {
+    /// Starts `command`, and waits for it to print the address of its page.
     pub(crate) fn start(mut command: Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut address = String::new();
@@ -26,7 +29,7 @@ impl Editor {
         Self { child, host, path }
     }
 
-    /// The status line and the headers of the response.
+    /// Sends a GET request, and returns the status line and headers of the response.
     fn get(&self, path: &str, headers: &str) -> String {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         write!(stream, "GET {path} HTTP/1.1\r\n{headers}\r\n").unwrap();
@@ -34,16 +37,18 @@ impl Editor {
         lines.take_while(|line| !line.is_empty()).map(|line| line + "\n").collect()
     }
 
+    /// Sends a GET request, and returns the status code of the response.
     fn status(&self, path: &str, headers: &str) -> u16 {
         self.get(path, headers).split(' ').nth(1).unwrap().parse().unwrap()
     }
 
-    fn own_host(&self) -> String {
+    /// Returns the correct `Host` header for this server.
+    fn host_header(&self) -> String {
         format!("Host: {}\r\n", self.host)
     }
 
     pub(crate) fn serves_its_page(&self) -> bool {
-        self.status(&self.path, &self.own_host()) == 200
+        self.status(&self.path, &self.host_header()) == 200
     }
 }
 
@@ -54,6 +59,7 @@ impl Drop for Editor {
     }
 }
 
+/// Splits `http://host/path` into its host and its path.
 fn split_address(address: &str) -> (String, String) {
     let rest = address.trim().strip_prefix("http://").expect("an address");
     let (host, path) = rest.split_at(rest.find('/').unwrap());
@@ -66,7 +72,7 @@ fn the_address_is_on_loopback_and_has_a_new_secret_each_time() {
     let [first, second] = [(); 2].map(|()| Editor::start(shell.command("edit --no-open")));
     assert!(first.host.starts_with("127.0.0.1:") && first.serves_its_page());
     assert!(first.path.len() >= 32 && first.path != second.path);
-    let page = first.get(&first.path, &first.own_host());
+    let page = first.get(&first.path, &first.host_header());
     assert!(page.contains("default-src 'self'") && page.contains("no-referrer"), "{page}");
 
     let port = first.host.rsplit(':').next().unwrap();
@@ -75,13 +81,14 @@ fn the_address_is_on_loopback_and_has_a_new_secret_each_time() {
 }
 
 #[test]
-fn a_request_without_the_secret_or_from_elsewhere_is_refused() {
+fn a_request_without_the_secret_or_from_elsewhere_is_rejected() {
     let shell = Shell::new();
     let editor = Editor::start(shell.command("edit glider --no-open"));
     let Editor { host, path, .. } = &editor;
-    let own = editor.own_host();
+    let own = editor.host_header();
     let port = host.rsplit(':').next().unwrap();
-    for (file, upgrade, accepted) in [("", "", 200), ("main.js", "", 200), ("socket", UPGRADE, 101)]
+    for (file, upgrade, accepted) in
+        [("", "", 200), ("main.js", "", 200), ("socket", UPGRADE_HEADERS, 101)]
     {
         let status = |path: &str, headers: &str| {
             editor.status(&format!("{path}{file}"), &format!("{headers}{upgrade}"))
@@ -126,9 +133,9 @@ fn the_browser_is_given_an_address_that_works_once() {
     let (host, path) = split_address(&tries.find(|text| text.ends_with('\n')).unwrap());
     assert!(host == editor.host && path != editor.path);
     assert!(
-        editor.get(&path, &editor.own_host()).contains(&format!("location: {}\n", editor.path))
+        editor.get(&path, &editor.host_header()).contains(&format!("location: {}\n", editor.path))
     );
-    assert_eq!(editor.status(&path, &editor.own_host()), 403);
+    assert_eq!(editor.status(&path, &editor.host_header()), 403);
 }
 
 #[test]

@@ -1,11 +1,12 @@
-//! An option that can have no effect is an error.
+//! Tests that an option is rejected as bad usage where it could have no effect, and accepted where
+//! it has one.
 
 use crate::Shell;
 
 #[test]
 fn an_option_that_can_have_no_effect_is_bad_usage() {
     let shell = Shell::new();
-    for (command, idle) in [
+    for (command, ineffective) in [
         ("convert glider -", "--all-states"),
         ("tile glider --copies 2", "--all-states"),
         ("metafy glider --live glider", "--all-states"),
@@ -26,8 +27,8 @@ fn an_option_that_can_have_no_effect_is_bad_usage() {
         ("animate glider -o - --frames 2 --region 0,0,9,9", "--ignore-ships"),
     ] {
         shell.run(command).exits(0);
-        let option = idle.split(' ').next().unwrap();
-        assert_eq!(shell.run(&format!("{command} {idle}")).exits(2).says(option).out, "");
+        let option = ineffective.split(' ').next().unwrap();
+        assert_eq!(shell.run(&format!("{command} {ineffective}")).exits(2).says(option).out, "");
     }
 }
 
@@ -49,7 +50,7 @@ fn the_same_options_are_accepted_where_they_have_an_effect() {
 #[test]
 fn a_census_takes_the_users_table_in_place_of_a_built_in_name() {
     let shell = Shell::new();
-    // Every live cell dies.
+    // `Move` is also the name of a built-in rule. Under this table, every live cell dies.
     let variables = "var a={0,1}\nvar b=a\n";
     shell.write(
         "patterns/Move.table",

@@ -1,4 +1,5 @@
-//! The `sparselife` program, as a shell sees it.
+//! End-to-end tests that run the `sparselife` program as a shell would, and check its output, its
+//! exit status and the files that it leaves. This file has the helpers that all of them use.
 
 #![cfg(feature = "cli")]
 
@@ -8,6 +9,7 @@ mod collections;
 mod convert;
 mod describe;
 mod editor;
+mod help;
 mod idle_options;
 mod manners;
 mod markings;
@@ -34,7 +36,7 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_sparselife");
 
 const GLIDER: &str = "x = 3, y = 3\nbo$2bo$3o!\n";
 
-/// A folder to run commands in, which starts with a copy of `patterns/`.
+/// A temporary folder in which to run the program. It starts with a copy of `patterns/`.
 struct Shell(TempDir);
 
 impl Shell {
@@ -60,7 +62,7 @@ impl Shell {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The names of the files that the test and its commands have made, in order.
+    /// Returns the sorted names of the files that the test and its commands have created.
     fn files(&self) -> Vec<String> {
         let names = fs::read_dir(&self.0).unwrap().map(|file| file.unwrap().file_name());
         let mut names: Vec<String> = names.map(|name| name.into_string().unwrap()).collect();
@@ -69,6 +71,8 @@ impl Shell {
         names
     }
 
+    /// Prepares to run the program in the folder. `arguments` is split at whitespace, with no
+    /// quoting.
     fn command(&self, arguments: &str) -> std::process::Command {
         let mut command = std::process::Command::new(PROGRAM);
         command.current_dir(&self.0).args(arguments.split_whitespace());
@@ -76,7 +80,8 @@ impl Shell {
         #[allow(unsafe_code)]
         // SAFETY: `signal` may be called between `fork` and `exec`.
         unsafe {
-            // The tests themselves may be a background job, which ignores Ctrl-C, or under `nohup`.
+            // The tests may have been started as a background job or under `nohup`. The program
+            // would then inherit ignored signals, so their default actions are restored.
             std::os::unix::process::CommandExt::pre_exec(&mut command, || {
                 libc::signal(libc::SIGINT, libc::SIG_DFL);
                 libc::signal(libc::SIGHUP, libc::SIG_DFL);
@@ -86,10 +91,12 @@ impl Shell {
         command
     }
 
+    /// Runs the program with empty standard input, and waits for it to exit.
     fn run(&self, arguments: &str) -> Ran {
         self.pipe("", arguments)
     }
 
+    /// Runs the program with `input` on its standard input, and waits for it to exit.
     fn pipe(&self, input: impl Into<Vec<u8>>, arguments: &str) -> Ran {
         assert_cmd::Command::from(self.command(arguments))
             .write_stdin(input)
@@ -98,18 +105,23 @@ impl Shell {
             .into()
     }
 
-    /// The report of a command that must succeed.
+    /// Runs a command with `--json`, asserts that it succeeds, and returns its report.
     #[track_caller]
     fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).exits(0).json()
     }
 }
 
+/// The exit status and output of a finished command. Its assertions can be chained.
 #[derive(Debug)]
 struct Ran {
+    /// The exit status, or `None` if a signal killed the process.
     status: Option<i32>,
+    /// Standard output, unchanged.
     bytes: Vec<u8>,
+    /// Standard output as text.
     out: String,
+    /// Standard error as text.
     err: String,
 }
 
@@ -122,25 +134,28 @@ impl From<Output> for Ran {
 }
 
 impl Ran {
+    /// Asserts that the command exited with `status`.
     #[track_caller]
     fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, Some(status), "{}", self.err);
         self
     }
 
+    /// Asserts that standard error contains `words`.
     #[track_caller]
     fn says(self, words: &str) -> Self {
         assert!(self.err.contains(words), "{words:?} is not in {:?}", self.err);
         self
     }
 
-    /// Succeeds with no warning.
+    /// Asserts that the command succeeded and printed nothing to standard error.
     #[track_caller]
     fn exits_quietly(self) -> Self {
         assert_eq!((self.status, &*self.err), (Some(0), ""));
         self
     }
 
+    /// Parses standard output as JSON.
     fn json(&self) -> Value {
         serde_json::from_slice(&self.bytes).unwrap()
     }

@@ -1,10 +1,10 @@
-//! Help, usage, exit statuses and limits.
+//! Tests of the help and its examples, of usage errors, of exit statuses, and of `--limit`.
 
 use crate::editor::Editor;
 use crate::{GLIDER, Shell};
 
-/// The commands that the program's own help lists.
-fn commands(shell: &Shell) -> Vec<String> {
+/// Returns the names of the commands that `sparselife --help` lists.
+pub(crate) fn commands(shell: &Shell) -> Vec<String> {
     let help = shell.run("--help").exits(0).out;
     let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1);
     let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
@@ -12,21 +12,24 @@ fn commands(shell: &Shell) -> Vec<String> {
     names.filter(|&name| name != "help").map(str::to_owned).collect()
 }
 
-/// Runs a line of a shell, which may have pipes and one `>`.
+/// Runs an example command line and asserts that it succeeds. The line may have pipes, and a final
+/// `> file`, which is ignored.
 fn run_example(shell: &Shell, example: &str) {
     if let Some(arguments) = example.strip_prefix("sparselife edit") {
         let arguments = format!("edit {} --no-open", arguments.replace("--no-open", ""));
         return assert!(Editor::start(shell.command(&arguments)).serves_its_page(), "{example}");
     }
     let pipeline = example.split(" > ").next().unwrap();
-    pipeline.split(" | ").fold(Vec::new(), |input, stage| {
-        let ran = shell.pipe(input, stage.trim().strip_prefix("sparselife ").unwrap());
+    let mut piped = Vec::new();
+    for stage in pipeline.split(" | ") {
+        let ran = shell.pipe(piped, stage.trim().strip_prefix("sparselife ").unwrap());
         let needs_terminal = stage.contains("sparselife view") && ran.err.contains("terminal");
         assert!(ran.status == Some(0) || needs_terminal, "{example}: {}", ran.err);
-        ran.bytes
-    });
+        piped = ran.bytes;
+    }
 }
 
+/// Returns the lines of `text` that are `sparselife` commands.
 fn examples(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| line.starts_with("sparselife "))
 }
@@ -39,7 +42,9 @@ fn every_command_has_an_example_that_works() {
     for command in commands {
         let help = shell.run(&format!("{command} --help")).exits(0).out;
         assert!(examples(&help).any(|line| line.contains(&command)), "{command}");
-        examples(&help).for_each(|example| run_example(&shell, example));
+        for example in examples(&help) {
+            run_example(&shell, example);
+        }
     }
 }
 
@@ -53,17 +58,22 @@ fn the_examples_in_the_manual_work() {
         include_str!("../../docs/workbench.md")
     );
     assert!(examples(manual).count() > 10);
-    examples(manual).for_each(|example| run_example(&shell, example));
+    for example in examples(manual) {
+        run_example(&shell, example);
+    }
 }
 
 #[test]
 fn the_commands_in_the_readme_work() {
-    let (shell, readme) = (Shell::new(), include_str!("../../README.md"));
+    let shell = Shell::new();
+    let readme = include_str!("../../README.md");
     let through_cargo = "cargo run --release --features cli -- ";
     let main_job = readme.lines().find_map(|line| line.strip_prefix(through_cargo)).unwrap();
     assert!(shell.run(main_job).exits(0).out.contains("166,666,713"));
     assert!(examples(readme).count() > 0);
-    examples(readme).for_each(|example| run_example(&shell, example));
+    for example in examples(readme) {
+        run_example(&shell, example);
+    }
 }
 
 #[test]

@@ -1,4 +1,7 @@
-//! History and Super: the markings are kept, and the live cells are what is counted.
+//! Tests of History and Super rules, whose extra states are markings on an ordinary two-state
+//! pattern. Odd states are alive. State 6 is a boundary, which kills the cells next to it.
+//!
+//! Every command must keep the markings, and must count only the live cells by default.
 
 use serde_json::{Value, json};
 
@@ -10,11 +13,12 @@ const MARKED: &str = "#N Marked glider\nx = 8, y = 3, rule = LifeHistory\n.A3.3D
 /// A block, and a boundary far from it.
 const WALLED: &str = "x = 12, y = 3, rule = LifeHistory\n2A9.F$2A9.F$11.F!\n";
 
+/// Returns the number of cells in each state of [`MARKED`].
 fn marked_states() -> Value {
     json!({"1": "3", "2": "2", "3": "1", "4": "3", "5": "1"})
 }
 
-/// A folder with `marked.rle` and `walled.rle`.
+/// Returns a shell whose folder has `marked.rle` and `walled.rle`.
 fn shell() -> Shell {
     let shell = Shell::new();
     shell.write("marked.rle", MARKED);
@@ -23,12 +27,14 @@ fn shell() -> Shell {
 }
 
 impl Shell {
-    /// The report of a command that must succeed with no warning.
+    /// Runs a command with `--json`, asserts that it succeeds with no warning, and returns its
+    /// report.
     #[track_caller]
     fn quiet_json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).exits_quietly().json()
     }
 
+    /// Returns the number of cells in each state of `file`.
     #[track_caller]
     fn states(&self, file: &str) -> Value {
         self.quiet_json(&format!("info {file}"))["states"].clone()
@@ -56,7 +62,7 @@ fn all_states_counts_as_golly_does() {
         assert!(curve.contains(&format!("\n0,{population}\n")), "{curve}");
         let settled = shell.quiet_json(&format!("settle marked.rle {flag}"));
         assert_eq!(settled["population"], population);
-        // The two marked cells of the glider leave their marks behind.
+        // Removing the glider leaves the marks of its two marked cells, besides the other five.
         let objects = shell.quiet_json(&format!("objects marked.rle {flag}"));
         assert_eq!(objects["rest"]["population"], rest);
     }
@@ -128,7 +134,7 @@ fn resuming_keeps_the_markings() {
 #[test]
 fn a_rescued_result_keeps_the_markings() {
     let shell = shell();
-    // The trail soon has more cells than RLE may spell out.
+    // The glider's trail soon exceeds the `cells` limit, which applies to writing RLE.
     shell.run("run marked.rle -g 400 -o out.rle --limit cells=50").exits(1).says("out.mc");
     shell.run("run marked.rle -g 400 -o whole.mc").exits_quietly();
     assert_eq!(shell.read("out.mc"), shell.read("whole.mc"));
@@ -136,7 +142,7 @@ fn a_rescued_result_keeps_the_markings() {
 }
 
 #[test]
-fn a_two_state_rule_asks_for_the_live_cells_and_drops_a_boundary() {
+fn converting_to_a_two_state_rule_keeps_only_the_live_cells() {
     let shell = shell();
     let ran = shell.run("convert marked.rle - --rule Life").exits_quietly();
     assert!(ran.out.ends_with("B3/S23\nbo$2bo$3o!\n"), "{}", ran.out);
@@ -147,14 +153,15 @@ fn a_two_state_rule_asks_for_the_live_cells_and_drops_a_boundary() {
 }
 
 #[test]
-fn a_boundary_opens() {
+fn a_file_with_a_boundary_can_be_read() {
     let report = shell().quiet_json("info walled.rle");
     assert_eq!([&report["population"], &report["states"]["6"]], ["4", "3"]);
 }
 
 #[test]
 fn a_boundary_is_never_ignored() {
-    let (shell, doomed) = (Shell::new(), "x = 3, y = 2, rule = LifeHistory\n2AF$2A!\n");
+    let shell = Shell::new();
+    let doomed = "x = 3, y = 2, rule = LifeHistory\n2AF$2A!\n";
     for command in ["settle", "identify", "objects", "growth", "check"] {
         shell.pipe(doomed, &format!("{command} -")).exits(1).says("boundary");
     }
@@ -162,7 +169,7 @@ fn a_boundary_is_never_ignored() {
 }
 
 #[test]
-fn the_analyses_look_at_the_live_cells() {
+fn the_analyses_use_only_the_live_cells() {
     let shell = shell();
     assert_eq!(shell.quiet_json("identify marked.rle")["apgcode"], "xq4_153");
     assert_eq!(shell.quiet_json("settle marked.rle")["census"], json!({"xq4_153": "1"}));
@@ -180,7 +187,7 @@ fn find_takes_a_plain_needle_and_a_replacement_leaves_the_markings() {
 }
 
 #[test]
-fn a_plain_part_joins_a_marked_one() {
+fn a_two_state_part_can_be_combined_with_a_marked_one() {
     let shell = shell();
     for parts in ["marked.rle xs4_33@20,0", "xs4_33@20,0 marked.rle"] {
         shell.run(&format!("combine {parts} -o out.rle")).exits_quietly();
@@ -201,9 +208,9 @@ fn markings_are_compared_only_if_both_rules_have_them() {
 }
 
 #[test]
-fn the_default_pitch_makes_room_for_the_markings() {
+fn the_default_pitch_includes_the_markings() {
     let shell = shell();
-    // Macrocell has no box, so the pitch comes from the cells.
+    // A macrocell file declares no size, so the pitch comes from the cells.
     shell.run("convert marked.rle marked.mc").exits_quietly();
     let tiled = shell.run("tile marked.mc --copies 2x1").exits_quietly().out;
     assert!(tiled.ends_with("\n.A3.3D.A3.3D$2.C2.2B3.C2.2B$AEA5.AEA!\n"), "{tiled}");

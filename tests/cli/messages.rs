@@ -1,9 +1,10 @@
-//! What the program says is true, and is of use in a shell.
+//! Tests that the program's reports, errors and advice are accurate, and that they refer to
+//! command-line options instead of the library's API.
 
 use crate::{GLIDER, Shell};
 
 #[test]
-fn a_count_is_read_as_it_is_printed() {
+fn a_count_can_be_typed_as_it_is_printed() {
     let ran = Shell::new().pipe(GLIDER, "run - -g 1.5e6").exits(0);
     assert!(ran.out.contains("1,500,000"), "{}", ran.out);
     assert_eq!(Shell::new().pipe(GLIDER, "run - -g 1,500,000").exits(0).out, ran.out);
@@ -28,21 +29,21 @@ fn many_frames_are_made_small_enough_unless_their_size_is_given() {
 }
 
 #[test]
-fn csv_under_another_name_is_refused() {
+fn population_rejects_an_extension_that_is_not_csv_or_png() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "population - -g 4 -o x.svg").exits(2).says("x.svg: only .csv");
     assert_eq!(shell.pipe(GLIDER, "population - -g 4 -o x.csv.gz -o x.png -o x").exits(0).err, "");
 }
 
 #[test]
-fn a_pattern_with_no_box_is_refused_as_a_map_by_its_own_format() {
+fn the_error_for_a_file_that_cannot_be_a_map_names_its_format() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "convert - glider.mc").exits(0);
     assert!(!shell.run("capture glider.mc").exits(1).says("macrocell").err.contains("RLE"));
 }
 
 #[test]
-fn no_limit_is_explained_in_rust() {
+fn errors_about_limits_name_the_option_and_not_the_rust_api() {
     let shell = Shell::new();
     let long_comment = format!("#C {}\n{GLIDER}", "a".repeat(2 << 20));
     for ran in [shell.run("soup --size 1e9"), shell.pipe(long_comment, "info - --limit bytes=4M")] {
@@ -63,8 +64,9 @@ fn a_higher_limit_is_advised_only_where_it_may_help() {
 }
 
 #[test]
-fn a_rule_in_a_comment_that_is_not_found_stops_a_run_until_one_is_given() {
-    let (shell, picture) = (Shell::new(), "! Rule: Foo\nOO\n");
+fn an_unknown_rule_in_a_comment_prevents_a_run_unless_a_rule_is_given() {
+    let shell = Shell::new();
+    let picture = "! Rule: Foo\nOO\n";
     shell.pipe(picture, "info -").exits(0).says("Foo");
     shell.pipe(picture, "run - -g 1").exits(1).says("Foo");
     shell.pipe(picture, "run - -g 1 --rule HighLife").exits_quietly();

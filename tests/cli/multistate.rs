@@ -1,4 +1,5 @@
-//! Generations, Larger than Life and rule tables.
+//! Tests of the commands under rules that can have more than two states: Generations, Larger than
+//! Life and rule tables.
 
 use std::fs;
 
@@ -6,7 +7,9 @@ use serde_json::{Value, json};
 
 use crate::{GLIDER, Ran, Shell};
 
+/// A WireWorld wire with one electron: a tail (B), a head (A) and four conductors (C).
 const WIRE: &str = "#N Wire\nx = 6, y = 1, rule = WireWorld\nBA4C!\n";
+/// A spaceship of Brian's Brain that moves up one cell in each generation.
 const BRAIN_SHIP: &str = "x = 2, y = 2, rule = /2/3\n2A$2B!\n";
 
 /// A table under which a lone cell goes from state 1 to state 2, and stays there.
@@ -37,12 +40,13 @@ fn the_main_commands_take_states_with_no_flag() {
             .starts_with(b"\x89PNG")
     );
     assert!(shell.run("animate wire.rle -o - --frames 3").exits(0).bytes.starts_with(b"GIF89a"));
-    // On a torus of one row, the wire sees the head three times, and stays as it is.
+    // On a torus of one row, the conductor next to the head has that head as a neighbor three
+    // times, so it stays a conductor.
     assert!(shell.run("run wire.rle --torus -g 1 -o -").exits(0).out.ends_with(":T6,1\nCB4C!\n"));
 }
 
 #[test]
-fn what_needs_two_states_refuses_the_other_rules_by_name() {
+fn commands_that_need_two_states_reject_other_rules_and_name_them() {
     let shell = Shell::new();
     for rule in ["WireWorld", "/2/3", "R2,C3,M1,S3..7,B3..4,NM"] {
         shell.write("in.rle", &format!("x = 2, y = 2, rule = {rule}\n2A$2B!\n"));
@@ -56,11 +60,11 @@ fn what_needs_two_states_refuses_the_other_rules_by_name() {
 }
 
 #[test]
-fn a_format_that_cannot_hold_the_states_is_refused_before_the_work() {
+fn a_format_that_cannot_hold_the_states_is_rejected_before_the_work() {
     let shell = Shell::new();
     shell.write("wire.rle", WIRE);
     shell.write("marked.rle", "x = 2, y = 1, rule = LifeHistory\nAD!\n");
-    // Work that had begun would run out of time, with exit status 3.
+    // If the work had started, it would have timed out with exit status 3 instead.
     for command in [
         "run wire.rle -g 1e30 -o",
         "run marked.rle -g 1e30 -o",
@@ -80,7 +84,7 @@ fn a_format_that_cannot_hold_the_states_is_refused_before_the_work() {
 }
 
 #[test]
-fn wireworld_tiles_and_compares() {
+fn wireworld_patterns_can_be_tiled_and_compared() {
     let shell = Shell::new();
     shell.write("wire.rle", WIRE);
     shell.run("tile wire.rle --copies 1x2 --pitch 9x3 -o tiled.rle").exits_quietly();
@@ -109,7 +113,7 @@ fn the_later_part_gives_a_cell_its_state() {
 }
 
 #[test]
-fn find_tells_states_apart() {
+fn find_distinguishes_states() {
     let shell = Shell::new();
     shell.write("wire.rle", "x = 9, y = 1, rule = WireWorld\nBA2CAB3C!\n");
     shell.write("needle.rle", "x = 2, y = 1, rule = WireWorld\nBA!\n");
@@ -155,6 +159,7 @@ fn every_input_finds_its_rule_file() {
     shell.write("cell.rle", cell);
     shell.write("patterns/cell.rle", cell);
     shell.write("patterns/Mine.table", TABLE);
+    // An `@` after a space is a placeholder for the input file.
     for command in [
         "combine @ @@5,0",
         "compare @ @",
@@ -163,18 +168,18 @@ fn every_input_finds_its_rule_file() {
         "tile @ --copies 2",
         "identify @",
     ] {
-        let of = |file: &str| command.replace(" @", &format!(" {file}"));
-        shell.run(&of("cell.rle")).exits(1).says("Mine.rule").says("`--rules DIR`");
-        shell.run(&of("patterns/cell.rle")).exits_quietly();
-        shell.run(&format!("{} --rules patterns", of("cell.rle"))).exits_quietly();
-        let mut by_variable = shell.command(&of("cell.rle"));
+        let with_file = |file: &str| command.replace(" @", &format!(" {file}"));
+        shell.run(&with_file("cell.rle")).exits(1).says("Mine.rule").says("`--rules DIR`");
+        shell.run(&with_file("patterns/cell.rle")).exits_quietly();
+        shell.run(&format!("{} --rules patterns", with_file("cell.rle"))).exits_quietly();
+        let mut by_variable = shell.command(&with_file("cell.rle"));
         Ran::from(by_variable.env("SPARSELIFE_RULES", "patterns").output().unwrap())
             .exits_quietly();
     }
 }
 
 #[test]
-fn a_table_in_the_first_input_serves_the_others() {
+fn a_table_in_the_first_input_is_used_for_the_others() {
     let shell = Shell::new();
     shell.write("own.rle", &format!("x = 1, y = 1, rule = Mine\nB!\n@RULE Mine\n@TABLE\n{TABLE}"));
     shell.write("plain.rle", "o!");
@@ -201,7 +206,7 @@ fn only_the_final_cells_need_to_fit_the_grid_of_a_given_rule() {
 }
 
 #[test]
-fn a_mistake_in_the_given_rule_is_not_put_on_a_line_of_the_file() {
+fn a_mistake_in_the_rule_option_is_not_reported_as_a_line_of_the_file() {
     let shell = Shell::new();
     for rule in ["B39/S23", "b39s23", "Unknown", "WireWorld:T8,x"] {
         let ran = shell.pipe(GLIDER, &format!("info - --rule {rule}")).exits(1).says(rule);
@@ -269,8 +274,8 @@ fn a_stop_saves_the_generation_reached() {
 
 #[test]
 fn a_table_must_fit_in_the_memory_that_is_given() {
-    let (shell, states) =
-        (Shell::new(), Vec::from_iter((1..=200).map(|it| it.to_string())).join(","));
+    let shell = Shell::new();
+    let states = Vec::from_iter((1..=200).map(|state| state.to_string())).join(",");
     let table = format!(
         "n_states:201\nneighborhood:vonNeumann\nvar a={{{states}}}\nvar b=a\na,a,b,b,0,0\n"
     );

@@ -1,4 +1,5 @@
-//! `draw`, `animate`, `population`, `capture --picture` and `view`.
+//! Tests of the commands that show a pattern: `draw`, `animate`, `population`, `capture --picture`
+//! and `view`.
 
 use std::fs;
 use std::io::Cursor;
@@ -20,7 +21,7 @@ fn size_zoom_and_region_shape_a_picture() {
 }
 
 #[test]
-fn a_refused_picture_leaves_no_file() {
+fn a_rejected_picture_leaves_no_file() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "draw - -o big.png --size 1e6").exits(1).says("--limit pixels=N");
     shell.pipe(GLIDER, "draw - -o photo.jpg").exits(2).says(".png");
@@ -54,7 +55,8 @@ fn an_animation_has_one_period_unless_its_frames_are_given() {
 
 #[test]
 fn population_is_csv_or_a_plot_by_the_extension() {
-    let (shell, beacon) = (Shell::new(), "2o$o$3bo$2b2o!");
+    let shell = Shell::new();
+    let beacon = "2o$o$3bo$2b2o!";
     let csv = "generation,population\n0,6\n1,8\n2,6\n";
     assert_eq!(shell.pipe(beacon, "population - -g 2").exits(0).out, csv);
     assert_eq!(
@@ -73,7 +75,7 @@ fn view_without_a_terminal_says_so() {
 }
 
 #[test]
-fn too_many_frames_or_samples_are_refused_and_nothing_is_written() {
+fn too_many_frames_or_samples_are_rejected_and_nothing_is_written() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "animate - -o a.gif --size 1 --frames 2e8").exits(1).says("`pixels` limit");
     shell
@@ -99,7 +101,9 @@ fn each_option_of_style_changes_the_picture() {
             if ran.bytes.is_empty() { fs::read(shell.path("plot.png")).unwrap() } else { ran.bytes }
         };
         let plain = picture("");
-        options.iter().for_each(|option| assert!(picture(option) != plain, "{command} {option}"));
+        for option in options {
+            assert!(picture(option) != plain, "{command} {option}");
+        }
     }
 }
 

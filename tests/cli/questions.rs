@@ -1,4 +1,4 @@
-//! `capture`, `identify` and `settle`.
+//! Tests of `capture`, and of the analysis commands `identify`, `settle` and `growth`.
 
 use serde_json::json;
 
@@ -85,7 +85,7 @@ fn the_r_pentomino_settles_as_published() {
 }
 
 #[test]
-fn undecided_is_an_answer_but_a_timeout_is_a_stop() {
+fn undecided_exits_0_but_a_timeout_exits_3() {
     let shell = Shell::new();
     assert_eq!(shell.json("settle patterns/gosper-gun.rle -g 1000")["outcome"], "undecided");
     let report = shell.run("settle patterns/gosper-gun.rle --timeout 0s --json").exits(3).json();
@@ -93,7 +93,7 @@ fn undecided_is_an_answer_but_a_timeout_is_a_stop() {
 }
 
 #[test]
-fn the_gosper_gun_is_explained_and_the_other_analyses_point_there() {
+fn growth_explains_the_gosper_gun_and_the_other_analyses_suggest_growth() {
     let shell = Shell::new();
     let report = shell.json("growth patterns/gosper-gun.rle");
     assert_eq!(

@@ -1,4 +1,5 @@
-//! No command replaces a file with less than it held, or saves one that would run differently.
+//! Tests that no command loses data by overwriting a file, and that none saves a file that would
+//! run differently from the original pattern.
 
 use std::fs;
 
@@ -79,10 +80,10 @@ fn a_map_is_captured_in_place_only_if_it_has_no_other_text() {
 }
 
 #[test]
-fn a_format_that_cannot_hold_the_rule_is_refused_before_the_run() {
+fn a_format_that_cannot_hold_the_rule_is_rejected_before_the_run() {
     let shell = Shell::new();
     for file in ["out.csv", "out.array"] {
-        // A run that had begun would run out of time, with exit status 3.
+        // If the run had started, it would have timed out with exit status 3 instead.
         shell
             .run(&format!("run replicator -g 1e30 --timeout 0s -o {file}"))
             .exits(1)

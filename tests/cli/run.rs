@@ -1,4 +1,4 @@
-//! `run`, `info` and `check`.
+//! Tests of `sparselife run`, `sparselife info` and `sparselife check`.
 
 use serde_json::json;
 
@@ -7,7 +7,9 @@ use crate::{GLIDER, Shell};
 #[test]
 fn the_report_has_exact_numbers_as_strings() {
     let report = Shell::new().pipe(GLIDER, "run - -g 2^70 --engine hashlife --json").exits(0);
-    let (generation, far) = ((1u128 << 70).to_string(), (1u128 << 68).to_string());
+    let generation = (1u128 << 70).to_string();
+    // A glider moves one cell in four generations.
+    let far = (1u128 << 68).to_string();
     let expected = json!({
         "generation": generation,
         "population": "5",
@@ -25,7 +27,7 @@ fn the_report_is_readable_by_default() {
 }
 
 #[test]
-fn every_spelling_of_a_count_is_taken() {
+fn every_notation_for_a_count_is_accepted() {
     let shell = Shell::new();
     for count in ["1000000", "1_000_000", "1e6", "10^6"] {
         assert_eq!(
@@ -42,7 +44,7 @@ fn an_empty_result_has_no_bounds() {
 }
 
 #[test]
-fn a_named_engine_is_obeyed_or_refused() {
+fn a_named_engine_is_used_or_else_the_run_fails() {
     let shell = Shell::new();
     for engine in ["sparse", "tiles", "hashlife"] {
         let report = shell
@@ -65,7 +67,7 @@ fn verbose_says_which_engine_ran() {
 }
 
 #[test]
-fn by_counts_from_the_file_and_to_from_zero() {
+fn the_generations_option_is_relative_and_the_to_option_is_absolute() {
     let shell = Shell::new();
     shell.run("run patterns/acorn.rle -g 5000 -o later.mc.gz").exits(0);
     assert_eq!(shell.json("run later.mc.gz -g 206"), shell.json("run later.mc.gz --to 5206"));
@@ -75,7 +77,7 @@ fn by_counts_from_the_file_and_to_from_zero() {
 }
 
 #[test]
-fn with_a_pattern_on_standard_output_nothing_else_is() {
+fn a_pattern_on_standard_output_is_not_mixed_with_the_report() {
     let shell = Shell::new();
     let ran = shell.pipe(GLIDER, "run - -g 4 -o -").exits(0);
     assert_eq!(ran.out, "#CXRLE Pos=1,1 Gen=4\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");

@@ -1,4 +1,5 @@
-//! Early stops, checkpoints and failed writes: no run is lost, and no file is half written.
+//! Tests of early stops, checkpoints and failed writes. No run may be lost, and no file may be left
+//! half written.
 
 use std::io::Read;
 use std::os::unix::process::ExitStatusExt;
@@ -8,8 +9,8 @@ use std::time::Duration;
 
 use crate::{GLIDER, PROGRAM, Ran, Shell};
 
-/// A shell with `chaos.rle`, a torus that never calms down.
-fn with_chaos() -> Shell {
+/// Returns a shell whose folder has `chaos.rle`, a pattern on a torus that stays chaotic.
+fn shell_with_chaos() -> Shell {
     let shell = Shell::new();
     shell.run("soup --size 64 --seed 1 --rule B34/S34:T64,64 -o chaos.rle").exits(0);
     shell
@@ -26,12 +27,13 @@ fn start_checkpointing(shell: &Shell) -> Child {
     child
 }
 
-fn send(signal: &str, child: &Child) {
+fn send_signal(signal: &str, child: &Child) {
     let kill = format!("kill -{signal} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
-/// The generation in `out.mc`, which must be what an unbroken run of `input` gives.
+/// Returns the generation of `out.mc`, after asserting that an uninterrupted run of `input` to that
+/// generation gives the same file.
 fn saved_generation(shell: &Shell, input: &str) -> String {
     let generation = shell.json("info out.mc")["generation"].as_str().unwrap().to_owned();
     shell.run(&format!("run {input} --to {generation} -o straight.mc")).exits(0);
@@ -39,6 +41,8 @@ fn saved_generation(shell: &Shell, input: &str) -> String {
     generation
 }
 
+/// Asserts that the run of `input` stopped early for `reason`, and saved the generation that it
+/// reported to `out.mc`.
 #[track_caller]
 fn assert_stopped(shell: &Shell, input: &str, ran: Ran, reason: &str) {
     let report = ran.exits(3).says("saved to out.mc").json();
@@ -48,7 +52,7 @@ fn assert_stopped(shell: &Shell, input: &str, ran: Ran, reason: &str) {
 
 #[test]
 fn a_timeout_saves_the_generation_reached() {
-    let shell = with_chaos();
+    let shell = shell_with_chaos();
     for options in ["--timeout 0s", "--timeout 50ms", "--timeout 50ms --checkpoint 10ms"] {
         let ran = shell.run(&format!("run chaos.rle -g 1e15 -o out.mc --json {options}"));
         assert_stopped(&shell, "chaos.rle", ran, "time");
@@ -69,9 +73,9 @@ fn the_memory_cap_saves_the_generation_reached() {
 #[test]
 fn signals_save_the_generation_reached() {
     for signal in ["INT", "TERM", "HUP", "XCPU"] {
-        let shell = with_chaos();
+        let shell = shell_with_chaos();
         let child = start_checkpointing(&shell);
-        send(signal, &child);
+        send_signal(signal, &child);
         assert_stopped(
             &shell,
             "chaos.rle",
@@ -83,21 +87,22 @@ fn signals_save_the_generation_reached() {
 
 #[test]
 fn a_second_interrupt_quits_even_while_a_save_is_stuck() {
-    // The result is larger than a pipe holds, and only its first byte is read.
+    // The result is larger than a pipe's buffer and only its first byte is read, so the save
+    // blocks.
     let shell = Shell::new();
     shell.run("soup --size 1000 -o large.rle").exits(0);
     let mut child =
         shell.command("run large.rle -g 1 -o -").stdout(Stdio::piped()).spawn().unwrap();
     child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     while child.try_wait().unwrap().is_none() {
-        send("INT", &child);
+        send_signal("INT", &child);
     }
     assert_eq!(child.wait().unwrap().signal(), Some(signal_hook::consts::SIGINT));
 }
 
 #[test]
 fn a_killed_run_resumes_from_its_checkpoint() {
-    let shell = with_chaos();
+    let shell = shell_with_chaos();
     let mut child = start_checkpointing(&shell);
     child.kill().unwrap();
     child.wait().unwrap();
@@ -128,8 +133,9 @@ fn a_result_out_of_its_formats_range_is_saved_beside_the_target() {
 }
 
 #[test]
-fn a_map_that_loses_its_position_is_warned_of() {
-    let (shell, map) = (Shell::new(), "#CXRLE Pos=3,4\nx = 2, y = 1\no!");
+fn saving_a_map_warns_if_the_format_loses_its_position() {
+    let shell = Shell::new();
+    let map = "#CXRLE Pos=3,4\nx = 2, y = 1\no!";
     shell.pipe(map, "capture - -o out.txt").exits(0).says("out.txt: the text format cannot hold");
     assert_eq!(shell.pipe(map, "capture - -o out.json").exits(0).err, "");
 }
@@ -144,7 +150,7 @@ fn an_error_in_mid_run_still_saves() {
 
 #[test]
 fn an_unwritable_target_is_found_before_the_run() {
-    let ran = with_chaos().run("run chaos.rle -g 1e15 -o absent/out.rle --timeout 20s");
+    let ran = shell_with_chaos().run("run chaos.rle -g 1e15 -o absent/out.rle --timeout 20s");
     assert_eq!(ran.exits(1).says("absent/out.rle").out, "");
 }
 
@@ -155,7 +161,8 @@ fn another_users_file_in_a_sticky_folder_is_found_before_the_run() {
     use std::os::unix::process::CommandExt;
 
     const NOBODY: u32 = 65534;
-    // The folder's mode and owner, the file's owner, the user, and whether rename(2) allows it.
+    // Each row has the folder's mode and owner, the file's owner, the user who runs the program,
+    // and whether rename(2) lets that user replace the file.
     for (mode, folder_owner, file_owner, user, is_allowed) in [
         (0o1777, 0, 0, NOBODY, false),
         (0o0777, 0, 0, NOBODY, true),
@@ -165,15 +172,17 @@ fn another_users_file_in_a_sticky_folder_is_found_before_the_run() {
     ] {
         let shell = Shell::new();
         shell.write("out.rle", "old");
-        let (folder, file, program) = (shell.path(""), shell.path("out.rle"), shell.path("copy"));
-        // Only root can give files away and become another user.
+        let folder = shell.path("");
+        let file = shell.path("out.rle");
+        let program = shell.path("copy");
+        // Only root can change a file's owner or become another user, so other users skip the test.
         if chown(&file, Some(NOBODY), None).and(chown(&file, Some(file_owner), None)).is_err() {
             return;
         }
         chown(&folder, Some(folder_owner), None).unwrap();
         fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
         fs::set_permissions(&file, Permissions::from_mode(0o666)).unwrap();
-        // The other user may have no way to the program where it was built.
+        // The program is copied because the other user may have no access to the build folder.
         assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
 
         let mut command = Command::new(program);
@@ -198,7 +207,7 @@ fn a_result_too_large_for_its_format_is_saved_beside_the_target() {
     assert_eq!((shell.read("gun.rle"), shell.read("gun.mc")), ("old".into(), "precious".into()));
     assert_eq!(shell.json("info gun-2.mc")["generation"], "1000000000000");
 
-    // With no generation computed, there is nothing to lose.
+    // These commands compute no new generation, so they write no fallback file.
     shell.run("run gun-2.mc -g 0 -o more.rle").exits(1).says("limit");
     shell.run("convert gun-2.mc more.rle").exits(1).says("limit");
     assert_eq!(shell.files(), ["gun-2.mc", "gun.mc", "gun.rle"]);
@@ -208,7 +217,7 @@ fn a_result_too_large_for_its_format_is_saved_beside_the_target() {
 }
 
 #[test]
-fn a_write_that_runs_out_of_room_leaves_the_old_file() {
+fn a_write_that_exceeds_the_file_size_limit_leaves_the_old_file() {
     let shell = Shell::new();
     shell.write("soup.rle", "old");
     let script = r#"ulimit -f 1 && exec "$0" soup --size 200 -o soup.rle"#;
@@ -218,7 +227,8 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file() {
     assert_eq!((shell.read("soup.rle"), shell.files()), ("old".into(), vec!["soup.rle".into()]));
 }
 
-const WRITERS: [&str; 4] = [
+/// Commands that write to standard output.
+const STDOUT_COMMANDS: [&str; 4] = [
     "convert patterns/glider.rle -",
     "info patterns/glider.rle",
     "run patterns/glider.rle -g 1 -o -",
@@ -229,7 +239,7 @@ const WRITERS: [&str; 4] = [
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
     let shell = Shell::new();
-    for command in WRITERS {
+    for command in STDOUT_COMMANDS {
         let full = std::fs::File::create("/dev/full").unwrap();
         Ran::from(shell.command(command).stdout(full).output().unwrap())
             .exits(1)
@@ -240,7 +250,7 @@ fn a_full_disk_is_an_error() {
 #[test]
 fn a_closed_pipe_is_a_quiet_exit() {
     let shell = Shell::new();
-    for command in WRITERS {
+    for command in STDOUT_COMMANDS {
         let (_, writer) = std::io::pipe().unwrap();
         assert_eq!(
             Ran::from(shell.command(command).stdout(writer).output().unwrap()).exits(0).err,
@@ -249,8 +259,8 @@ fn a_closed_pipe_is_a_quiet_exit() {
     }
 }
 
-/// The program, started by a shell that has run `setup`.
-fn after(setup: &str, shell: &Shell, arguments: &str) -> Command {
+/// Prepares to run the program from `sh`, after the shell command `setup`.
+fn command_after_setup(setup: &str, shell: &Shell, arguments: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", &format!(r#"{setup} && exec "$0" {arguments}"#), PROGRAM]);
     command.current_dir(shell.path("")).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -265,14 +275,14 @@ fn a_run_in_a_small_address_space_is_saved_whatever_its_cap() {
     for options in ["--engine tiles", "--engine tiles --memory 1T", "--engine hashlife --memory 1T"]
     {
         let arguments = format!("run seeds.rle -g 1e15 -o out.mc --json --threads 1 {options}");
-        let output = after("ulimit -v 48000", &shell, &arguments).output().unwrap();
+        let output = command_after_setup("ulimit -v 48000", &shell, &arguments).output().unwrap();
         assert_stopped(&shell, "seeds.rle", output.into(), "memory");
     }
 }
 
 #[test]
 fn a_result_whose_folder_is_gone_is_saved_in_the_current_one() {
-    let shell = with_chaos();
+    let shell = shell_with_chaos();
     std::fs::create_dir(shell.path("night")).unwrap();
     let mut command =
         shell.command("run chaos.rle -g 1e15 -o night/out.mc --checkpoint 20ms --json");
@@ -281,14 +291,14 @@ fn a_result_whose_folder_is_gone_is_saved_in_the_current_one() {
         thread::sleep(Duration::from_millis(5));
     }
     std::fs::rename(shell.path("night"), shell.path("gone")).unwrap();
-    send("TERM", &child);
+    send_signal("TERM", &child);
     let ran = Ran::from(child.wait_with_output().unwrap()).exits(1).says("to out.mc instead");
     assert_eq!(ran.json()["generation"], saved_generation(&shell, "chaos.rle"));
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-fn samples_that_cannot_be_saved_are_put_elsewhere() {
+fn samples_that_cannot_be_saved_go_to_a_fallback_file() {
     let shell = Shell::new();
     shell.pipe(GLIDER, "population - -g 1 -o /dev/full").exits(1).says("sparselife-result.csv");
     assert_eq!(shell.read("sparselife-result.csv"), "generation,population\n0,5\n1,5\n");
@@ -303,7 +313,7 @@ fn a_signal_during_a_save_leaves_no_file() {
         let files = std::fs::read_dir(format!("/proc/{}/fd", child.id())).unwrap().flatten();
         files.map(|file| file.path()).any(|file| {
             file.read_link().is_ok_and(|path| path.starts_with(shell.path("")))
-                && file.metadata().is_ok_and(|facts| facts.len() > 0)
+                && file.metadata().is_ok_and(|metadata| metadata.len() > 0)
         })
     };
     let start = std::time::Instant::now();
@@ -311,7 +321,7 @@ fn a_signal_during_a_save_leaves_no_file() {
         assert!(start.elapsed() < Duration::from_secs(120), "the save never began");
         thread::sleep(Duration::from_millis(1));
     }
-    send("TERM", &child);
+    send_signal("TERM", &child);
     assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGTERM));
     assert!(shell.files().is_empty(), "{:?}", shell.files());
 }
@@ -319,13 +329,14 @@ fn a_signal_during_a_save_leaves_no_file() {
 #[test]
 fn a_signal_that_the_parent_ignores_is_ignored() {
     for signal in ["INT", "HUP"] {
-        let shell = with_chaos();
+        let shell = shell_with_chaos();
         let arguments = "run chaos.rle -g 1e15 -o out.mc --checkpoint 20ms --timeout 1s --json";
-        let child = after(&format!("trap '' {signal}"), &shell, arguments).spawn().unwrap();
+        let child =
+            command_after_setup(&format!("trap '' {signal}"), &shell, arguments).spawn().unwrap();
         while !shell.path("out.mc").exists() {
             thread::sleep(Duration::from_millis(5));
         }
-        send(signal, &child);
+        send_signal(signal, &child);
         assert_stopped(&shell, "chaos.rle", child.wait_with_output().unwrap().into(), "time");
     }
 }

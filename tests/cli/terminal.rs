@@ -1,4 +1,4 @@
-//! The program on a terminal of its own, which is pasted into or closed.
+//! Tests that run the program on a pseudoterminal, and then paste into that terminal or close it.
 #![allow(unsafe_code)]
 
 use std::fs::File;
@@ -10,20 +10,23 @@ use std::process::Child;
 
 use crate::Shell;
 
+/// A pseudoterminal with the program running on it.
 struct Terminal {
-    /// The user's end: it reads what is shown, and writes what is typed.
+    /// The user's end of the terminal. Reading it gives what is shown, and writing it types keys.
     user: File,
     child: Child,
 }
 
 impl Terminal {
+    /// Starts the program in a new session, with a new terminal as its controlling terminal.
     fn start(shell: &Shell, arguments: &str) -> Self {
         let mut options = File::options();
         options.read(true).write(true).custom_flags(libc::O_NOCTTY);
         let user = options.open("/dev/ptmx").unwrap();
         let size = libc::winsize { ws_row: 24, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
         let mut number: libc::c_uint = 0;
-        // SAFETY: the descriptor is open, and each request is given the type that it reads or writes.
+        // SAFETY: the descriptor is open, and each request is given the type that it reads or
+        // writes.
         unsafe {
             assert_eq!(libc::unlockpt(user.as_raw_fd()), 0);
             assert_eq!(libc::ioctl(user.as_raw_fd(), libc::TIOCSWINSZ, &size), 0);
@@ -43,8 +46,10 @@ impl Terminal {
         Self { user, child: command.spawn().unwrap() }
     }
 
+    /// Reads the program's output until `text` has appeared.
     fn wait_for(&mut self, text: &str) {
-        let (mut shown, mut byte) = (Vec::new(), [0]);
+        let mut shown = Vec::new();
+        let mut byte = [0];
         while !shown.ends_with(text.as_bytes()) {
             let is_read = self.user.read_exact(&mut byte).is_ok();
             assert!(is_read, "no {text:?} in {:?}", String::from_utf8_lossy(&shown));
@@ -52,12 +57,12 @@ impl Terminal {
         }
     }
 
-    fn types(&mut self, keys: &str) {
+    fn type_keys(&mut self, keys: &str) {
         self.user.write_all(keys.as_bytes()).unwrap();
     }
 
-    /// Closes the terminal, so that the system sends SIGHUP and every write to it fails. Returns the
-    /// exit status.
+    /// Closes the terminal, so that the system sends SIGHUP and every write to it fails. Returns
+    /// the exit status.
     fn hang_up(mut self) -> Option<i32> {
         drop(self.user);
         self.child.wait().unwrap().code()
@@ -90,7 +95,7 @@ fn closing_the_terminal_saves_the_work() {
 }
 
 #[test]
-fn view_has_the_terminal_mark_pasted_text() {
+fn view_uses_bracketed_paste_so_that_pasted_text_is_not_taken_for_keys() {
     // These are xterm's codes for bracketed paste.
     let (turn_on, turn_off) = ("\x1b[?2004h", "\x1b[?2004l");
     let pasted = |text: &str| format!("\x1b[200~{text}\x1b[201~");
@@ -98,10 +103,10 @@ fn view_has_the_terminal_mark_pasted_text() {
     let shell = Shell::new();
     let mut terminal = Terminal::start(&shell, "view patterns/glider.rle");
     terminal.wait_for(turn_on);
-    terminal.types(&pasted("exjxhxnn\r"));
-    terminal.types(&format!("s{}\r", pasted("out.rle\r")));
+    terminal.type_keys(&pasted("exjxhxnn\r"));
+    terminal.type_keys(&format!("s{}\r", pasted("out.rle\r")));
     terminal.wait_for("saved");
-    terminal.types("q");
+    terminal.type_keys("q");
     terminal.wait_for(turn_off);
     assert!(terminal.child.wait().unwrap().success());
     let saved = shell.json("info out.rle");

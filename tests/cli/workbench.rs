@@ -1,4 +1,5 @@
-//! Finding, building and comparing from a shell.
+//! Tests of the commands that build, search and compare patterns: `combine`, `tile`, `metafy`,
+//! `find`, `compare` and `objects`.
 
 use serde_json::json;
 
@@ -30,7 +31,7 @@ fn parts_are_placed_found_listed_and_compared() {
 #[test]
 fn a_part_is_advanced_on_the_grid_that_the_flag_gives() {
     let shell = Shell::new();
-    // On a 3x3 torus, every cell sees all of a full row.
+    // On a 3x3 torus, every cell is in or next to the whole row, so all nine cells become alive.
     shell.write("row.rle", "#CXRLE Pos=-1,0\nx = 3, y = 1\n3o!");
     shell.run("combine row.rle@0,0,1 --rule Life:T3,3 -o full.rle").exits(0);
     assert_eq!(shell.json("info full.rle")["population"], "9");
@@ -48,7 +49,7 @@ fn tiling_is_metafying_a_full_rectangle() {
 }
 
 #[test]
-fn every_shipped_pattern_is_built_in_but_a_file_comes_first() {
+fn every_file_in_patterns_is_built_in_but_a_real_file_takes_priority() {
     let shell = Shell::new();
     for file in std::fs::read_dir(shell.path("patterns")).unwrap().map(|file| file.unwrap().path())
     {
@@ -63,7 +64,7 @@ fn every_shipped_pattern_is_built_in_but_a_file_comes_first() {
 }
 
 #[test]
-fn bad_parts_and_needles_say_what_is_wrong() {
+fn the_errors_for_bad_parts_and_needles_name_the_cause() {
     let shell = Shell::new();
     shell
         .run("combine glider replicator")
@@ -88,7 +89,7 @@ fn a_stated_period_is_confirmed_and_a_finite_grid_has_a_cycle() {
 }
 
 #[test]
-fn a_long_list_of_matches_is_printed_whole_or_refused_by_the_cap() {
+fn a_long_list_of_matches_is_printed_whole_or_rejected_by_the_cap() {
     let shell = Shell::new();
     shell.run("tile xs4_33 --copies 100x50 --pitch 8 -o few.mc").exits(0);
     let matches = shell.json("find few.mc xs4_33")["matches"].take();
@@ -105,7 +106,7 @@ fn a_long_list_of_matches_is_printed_whole_or_refused_by_the_cap() {
 }
 
 #[test]
-fn a_needle_that_lies_across_joined_edges_is_refused() {
+fn a_needle_that_lies_across_joined_edges_is_rejected() {
     let shell = Shell::new();
     for rule in ["Life", "345/2/4"] {
         shell.write("block.rle", &format!("x = 2, y = 2, rule = {rule}\n2o$2o!"));
@@ -133,7 +134,7 @@ fn find_can_require_cells_to_be_dead() {
 }
 
 #[test]
-fn an_option_that_can_have_no_effect_is_refused() {
+fn an_option_that_can_have_no_effect_is_rejected() {
     let shell = Shell::new();
     for command in [
         "combine glider --op xor",
@@ -146,7 +147,7 @@ fn an_option_that_can_have_no_effect_is_refused() {
 }
 
 #[test]
-fn a_fault_in_a_part_that_is_read_late_is_named_and_nothing_is_saved() {
+fn an_error_in_a_part_that_is_read_late_names_the_part_and_nothing_is_saved() {
     let shell = Shell::new();
     shell.run("tile xs4_33 --copies 1000 --pitch 8 -o large.mc").exits(0);
     for (part, words) in [
@@ -159,7 +160,8 @@ fn a_fault_in_a_part_that_is_read_late_is_named_and_nothing_is_saved() {
     assert_eq!(shell.files(), ["large.mc"]);
 }
 
-/// So the memory does not grow with the number of parts. Which of two faults is met shows the order.
+/// This order keeps the memory from growing with the number of parts. Each command here has two bad
+/// parts, and the one that is reported shows the order in which the work was done.
 #[test]
 fn a_part_is_joined_before_the_next_is_placed_and_a_large_one_before_the_next_is_read() {
     let shell = Shell::new();

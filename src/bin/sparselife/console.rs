@@ -1,4 +1,5 @@
-//! Text for the user. Nothing here panics when a stream is closed, as `println!` would.
+//! Prints results to standard output and messages to standard error. Unlike `println!`, these
+//! functions do not panic when a stream is closed.
 
 use std::env;
 use std::fmt::Display;
@@ -15,39 +16,42 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result {
     written.map_err(|error| Failure::from(error).of("standard output"))
 }
 
-/// Writes to standard error. If that fails, there is nowhere left to say so.
-pub(crate) fn print_aside(text: &str) {
+/// Writes to standard error. A failure is ignored, because there is nowhere left to report it.
+pub(crate) fn print_to_stderr(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
 pub(crate) fn error(message: impl Display) {
-    say("error", AnsiColor::Red, message);
+    print_labeled("error", AnsiColor::Red, message);
 }
 
 pub(crate) fn warn(message: impl Display) {
-    say("warning", AnsiColor::Yellow, message);
+    print_labeled("warning", AnsiColor::Yellow, message);
 }
 
 pub(crate) fn note(message: impl Display) {
-    say("note", AnsiColor::Cyan, message);
+    print_labeled("note", AnsiColor::Cyan, message);
 }
 
-fn say(label: &str, color: AnsiColor, message: impl Display) {
-    let colored = stderr_is_a_screen() && allows_color();
+/// Prints the line `label: message` to standard error. On a terminal, the label is in `color`.
+fn print_labeled(label: &str, color: AnsiColor, message: impl Display) {
+    let colored = stderr_can_redraw() && allows_color();
     let style = if colored { color.on_default().bold() } else { Style::new() };
-    print_aside(&format!("{style}{label}:{style:#} {}\n", printable(&message.to_string())));
+    print_to_stderr(&format!("{style}{label}:{style:#} {}\n", printable(&message.to_string())));
 }
 
-/// Whether standard error is a terminal that can redraw a line.
-pub(crate) fn stderr_is_a_screen() -> bool {
+/// Returns whether standard error is a terminal that can redraw a line.
+pub(crate) fn stderr_can_redraw() -> bool {
     io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
+/// Returns false if the user has turned color off with the `NO_COLOR` environment variable.
 pub(crate) fn allows_color() -> bool {
     env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// `text` with its control characters spelled out, so that a file cannot command the terminal.
+/// Returns `text` with its control characters escaped, except tabs, so that text from a file cannot
+/// send commands to the terminal.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {

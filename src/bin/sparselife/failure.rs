@@ -1,4 +1,5 @@
-//! How a command ends when it does not succeed, and which option may help.
+//! The program's error type, [`Failure`]: a message for the user and an exit status. Converting a
+//! library error to a failure adds advice about the option that may fix it.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -9,23 +10,27 @@ use crate::console;
 
 pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
-/// The exit status.
+/// The exit status of a command that did not finish normally.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
-    /// Whoever read our output has stopped, which is no fault.
+    /// The process that was reading the output closed the pipe. This does not count as an error.
     ClosedPipe = 0,
     /// Bad input, or failed I/O.
     Failed = 1,
+    /// The options are malformed, conflict, or would have no effect.
     BadUsage = 2,
+    /// The memory cap, the timeout or a signal stopped the work.
     StoppedEarly = 3,
+    /// `check` found a cell on which two engines differ.
     EnginesDisagree = 4,
 }
 
+/// The reason that a command did not finish normally.
 #[derive(Debug)]
 pub(crate) struct Failure {
     status: Status,
     message: String,
-    /// The library's name for it, if it came from there.
+    /// The kind of the library error that this failure was converted from, if any.
     kind: Option<ErrorKind>,
 }
 
@@ -34,15 +39,20 @@ impl Failure {
         Self { status, message: message.to_string(), kind: None }
     }
 
+    /// Creates a failure for bad input or failed I/O, with exit status 1.
     pub(crate) fn failed(message: impl Display) -> Self {
         Self::new(Status::Failed, message)
     }
 
+    /// Creates a failure for bad usage, with exit status 2.
     pub(crate) fn usage(message: impl Display) -> Self {
         Self::new(Status::BadUsage, message)
     }
 
-    /// Running out of memory in reading or saving leaves nothing to go on from, so it is no early stop.
+    /// Converts an error that occurred while no pattern was running, such as in reading or saving.
+    ///
+    /// A stop, such as running out of memory, becomes an ordinary failure. It does not count as an
+    /// early stop, because it leaves no partial result to resume from.
     pub(crate) fn outside_a_run(error: Error) -> Self {
         match Self::from(error) {
             stop @ Self { status: Status::StoppedEarly, .. } => {
@@ -52,8 +62,10 @@ impl Failure {
         }
     }
 
-    /// Undoes [`outside_a_run`](Self::outside_a_run), for a write that runs a pattern as it goes.
-    pub(crate) fn in_running(self) -> Self {
+    /// Gives a stop the status [`Status::StoppedEarly`] again, undoing
+    /// [`outside_a_run`](Self::outside_a_run). Commands that do their work while they write the
+    /// file, such as `animate`, need this.
+    pub(crate) fn restore_early_stop(self) -> Self {
         let stopped = matches!(self.kind, Some(ErrorKind::Stopped(_)));
         if stopped { Self { status: Status::StoppedEarly, ..self } } else { self }
     }
@@ -62,26 +74,31 @@ impl Failure {
         self.status
     }
 
-    /// The same failure, with more said after it.
-    pub(crate) fn and(self, more: impl Display) -> Self {
+    /// Appends a semicolon and `more` to the message.
+    pub(crate) fn followed_by(self, more: impl Display) -> Self {
         Self { message: format!("{self}; {more}"), ..self }
     }
 
-    /// The end of a run, with what came of saving its work to a target, if it had one.
-    pub(crate) fn with_fate_of_work(self, saved: Option<(Result, impl Display)>) -> Self {
+    /// Appends to the message of a run that ended early whether its work was saved.
+    ///
+    /// `saved` holds the result of the save and the name of the output, or is `None` if there is no
+    /// `-o`. A failed save changes the status to [`Status::Failed`], unless the cause is a closed
+    /// pipe.
+    pub(crate) fn with_save_outcome(self, saved: Option<(Result, impl Display)>) -> Self {
         match saved {
-            None => self.and("nothing was saved, as there is no `-o`"),
-            Some((Ok(()), target)) => self.and(format_args!("saved to {target}")),
-            Some((Err(unsaved), _)) if unsaved.status == Status::ClosedPipe => self,
-            Some((Err(unsaved), _)) => Self::failed(self).and(unsaved),
+            None => self.followed_by("nothing was saved, as there is no `-o`"),
+            Some((Ok(()), target)) => self.followed_by(format_args!("saved to {target}")),
+            Some((Err(save_failure), _)) if save_failure.status == Status::ClosedPipe => self,
+            Some((Err(save_failure), _)) => Self::failed(self).followed_by(save_failure),
         }
     }
 
-    /// The same failure, said of `subject`.
+    /// Prefixes the message with `subject`, which is usually a file name, and a colon.
     pub(crate) fn of(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {self}"), ..self }
     }
 
+    /// Prints the message, unless the failure is only a closed pipe, and returns the exit status.
     pub(crate) fn report(self) -> u8 {
         match self.status {
             Status::ClosedPipe => {}
@@ -107,13 +124,14 @@ impl From<Error> for Failure {
         };
         let failure = Self { kind: Some(error.kind()), ..Self::new(status, &error) };
         match advice(&error) {
-            Some(advice) => failure.and(advice),
+            Some(advice) => failure.followed_by(advice),
             None => failure,
         }
     }
 }
 
-/// The option that may get past `error`. The library says what to choose, but names no option.
+/// Returns advice about the option that may fix `error`. The library's messages cannot give this
+/// advice, because the library knows nothing of the program's options.
 fn advice(error: &Error) -> Option<String> {
     if error.kind() == ErrorKind::Limit(Limit::Table) {
         return Some("it is the lesser of `--memory` and `--limit table=N`".to_owned());
@@ -121,11 +139,11 @@ fn advice(error: &Error) -> Option<String> {
     if let ErrorKind::Limit(limit) = error.kind() {
         return Some(format!("use `--limit {limit}=N`"));
     }
-    option_for(error.remedy()?).map(str::to_owned)
+    advice_for_remedy(error.remedy()?).map(str::to_owned)
 }
 
-/// How a user of the program makes the choice that `remedy` stands for.
-pub(crate) fn option_for(remedy: Remedy) -> Option<&'static str> {
+/// Returns advice that names the option with which a user applies the library's `remedy`.
+pub(crate) fn advice_for_remedy(remedy: Remedy) -> Option<&'static str> {
     Some(match remedy {
         Remedy::Reading => "use `--read-as grid` or `--read-as coordinates`",
         Remedy::Marks => "use `--marks A,B`",
@@ -141,8 +159,9 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// The value of the key `stopped`, if `error` is an early stop.
-pub(crate) fn stop_name(error: &Error) -> Option<&'static str> {
+/// Returns the value of the report's `stopped` field if `error` is an early stop, and otherwise
+/// `None`.
+pub(crate) fn stop_reason_name(error: &Error) -> Option<&'static str> {
     match error.kind() {
         ErrorKind::Stopped(StopReason::Memory) => Some("memory"),
         ErrorKind::Stopped(StopReason::Time) => Some("time"),

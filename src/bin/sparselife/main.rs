@@ -1,4 +1,8 @@
-//! The `sparselife` program. It uses only the library's public API.
+//! The entry point of the `sparselife` program, which uses only the library's public API.
+//!
+//! Clap parses the arguments into a [`Command`], which then executes itself. The commands are in
+//! `commands`, and the options that they share are in `options`. A command prints its result
+//! through `report`, or returns a [`Failure`], which sets the exit status.
 
 mod checkpoint;
 mod commands;
@@ -19,7 +23,7 @@ use clap::Parser;
 use commands::Command;
 use failure::Failure;
 
-/// Exact, fast Life on huge and unbounded grids, and region capture on sparse maps
+/// Run and analyze Life patterns exactly on huge or unbounded grids, and capture regions of maps
 #[derive(Debug, Parser)]
 #[command(
     name = "sparselife",
@@ -30,7 +34,8 @@ use failure::Failure;
 Example:
   sparselife run patterns/gosper-gun.rle -g 1e9
 
-Counts are typed as 1000000, 1,000,000, 1.5e6, 10^6 or 2^20. The file `-` is standard input or output.
+A number can be written as 1000000, 1,000,000, 1.5e6, 10^6 or 2^20.
+The file name - means standard input or standard output.
 
 Exit status: 0 done, 1 bad input or failed I/O, 2 bad usage, 3 stopped early, 4 engines disagree."
 )]
@@ -44,7 +49,7 @@ fn main() -> ExitCode {
     exit_status(signals::survive_file_size_limit().and_then(|()| command.execute())).into()
 }
 
-/// Tells the user of a failure.
+/// Returns the exit status for a command's `outcome`, after printing its failure if it has one.
 fn exit_status(outcome: failure::Result) -> u8 {
     outcome.map_or_else(Failure::report, |()| 0)
 }

@@ -11,25 +11,31 @@ use sparselife::{Budget, Count, Progress};
 use crate::console;
 use crate::report::grouped;
 
-/// A run shorter than this never makes a bar.
-const PATIENCE: Duration = Duration::from_millis(300);
+/// The bar appears only after this long, so a short run never shows one.
+const DELAY_BEFORE_SHOWING: Duration = Duration::from_millis(300);
 
-const STEPS: u64 = 1000;
+/// The position of a full bar.
+const FULL_POSITION: u64 = 1000;
 
-/// Clears the bar when it is dropped.
-pub(crate) struct Bar(Arc<OnceLock<ProgressBar>>);
+/// A progress bar that is drawn once a run has lasted long enough, and cleared when dropped.
+pub(crate) struct ProgressDisplay(Arc<OnceLock<ProgressBar>>);
 
-impl Bar {
-    /// Has `budget` show its progress from generation `first`, towards `last` if that is known.
-    pub(crate) fn attach(budget: Budget, first: Count, last: Option<Count>) -> (Budget, Self) {
+impl ProgressDisplay {
+    /// Creates a display for a run from generation `first` to generation `last`, if that is known.
+    /// Also returns `budget` with a callback that updates the display.
+    pub(crate) fn for_generations(
+        budget: Budget,
+        first: Count,
+        last: Option<Count>,
+    ) -> (Budget, Self) {
         let since_first = move |generation: &Count| {
             generation.checked_sub(&first).unwrap_or_default().to_f64_lossy()
         };
         let length = last.as_ref().map(&since_first);
         let (show, bar) =
             Self::new(length.is_some(), move |Progress { generation, memory, .. }, _| {
-                let share = length.map_or(0.0, |length| since_first(generation) / length);
-                (share, format!("generation {}, {}", grouped(generation), HumanBytes(*memory)))
+                let fraction = length.map_or(0.0, |length| since_first(generation) / length);
+                (fraction, format!("generation {}, {}", grouped(generation), HumanBytes(*memory)))
             });
         match show {
             Some(show) => (budget.on_progress(show), bar),
@@ -37,16 +43,22 @@ impl Bar {
         }
     }
 
-    /// Has `search` show its progress from a census of `first` soups to one with so many `more`, if that is known.
-    pub(crate) fn follow(search: Search, first: u64, more: Option<u64>) -> (Search, Self) {
-        let (show, bar) = Self::new(more.is_some(), move |&soups: &u64, elapsed| {
-            let added = (soups - first) as f64;
-            let [soups, pace] =
-                [soups, (added / elapsed.as_secs_f64()) as u64].map(|it| grouped(&it.into()));
-            (
-                more.map_or(0.0, |more| added / more as f64),
-                format!("{soups} soups, {pace} a second"),
-            )
+    /// Creates a display for a soup search. Also returns `search` with a callback that updates the
+    /// display.
+    ///
+    /// The census already holds `initial_soups` soups. `soups_to_add` is the number that the search
+    /// will add, if that is known.
+    pub(crate) fn for_soups(
+        search: Search,
+        initial_soups: u64,
+        soups_to_add: Option<u64>,
+    ) -> (Search, Self) {
+        let (show, bar) = Self::new(soups_to_add.is_some(), move |&soups: &u64, elapsed| {
+            let added = (soups - initial_soups) as f64;
+            let fraction = soups_to_add.map_or(0.0, |total| added / total as f64);
+            let per_second = (added / elapsed.as_secs_f64()) as u64;
+            let [soups, per_second] = [soups, per_second].map(|count| grouped(&count.into()));
+            (fraction, format!("{soups} soups, {per_second} a second"))
         });
         match show {
             Some(show) => (search.on_progress(move |soups| show(&soups)), bar),
@@ -54,34 +66,40 @@ impl Bar {
         }
     }
 
-    /// A bar and, on a terminal, what updates it. `describe` gives the share that is done, and a message.
-    fn new<News>(
+    /// Returns the callback that updates a new display, and the display. There is no callback
+    /// unless standard error is a terminal.
+    ///
+    /// `describe` turns an update and the elapsed time into the fraction of the work that is done
+    /// and a message. The fraction is shown only if the work `has_end`.
+    fn new<Update>(
         has_end: bool,
-        describe: impl Fn(&News, Duration) -> (f64, String) + Send + Sync + 'static,
-    ) -> (Option<impl Fn(&News) + Send + Sync + 'static>, Self) {
+        describe: impl Fn(&Update, Duration) -> (f64, String) + Send + Sync + 'static,
+    ) -> (Option<impl Fn(&Update) + Send + Sync + 'static>, Self) {
         let bar = Arc::new(OnceLock::new());
-        let (shared, start) = (bar.clone(), Instant::now());
-        let show = move |news: &News| {
-            if start.elapsed() >= PATIENCE {
-                let (share, message) = describe(news, start.elapsed());
-                let bar = shared.get_or_init(|| draw(has_end, start));
-                bar.set_position((share * STEPS as f64) as u64);
+        let shared_bar = bar.clone();
+        let start = Instant::now();
+        let show = move |update: &Update| {
+            if start.elapsed() >= DELAY_BEFORE_SHOWING {
+                let (fraction, message) = describe(update, start.elapsed());
+                let bar = shared_bar.get_or_init(|| start_drawing(has_end, start));
+                bar.set_position((fraction * FULL_POSITION as f64) as u64);
                 bar.set_message(message);
             }
         };
-        (console::stderr_is_a_screen().then_some(show), Self(bar))
+        (console::stderr_can_redraw().then_some(show), Self(bar))
     }
 
-    /// Warns on a line of its own, above the bar.
+    /// Prints a warning on its own line, above the bar.
     pub(crate) fn warn(&self, message: impl Display) {
         self.suspend(|| console::warn(message));
     }
 
-    /// The same, for an error that does not end the command.
+    /// Prints an error that does not end the command on its own line, above the bar.
     pub(crate) fn error(&self, message: impl Display) {
         self.suspend(|| console::error(message));
     }
 
+    /// Hides the bar, if it is showing, while `print` runs.
     fn suspend(&self, print: impl FnOnce()) {
         match self.0.get() {
             Some(bar) => bar.suspend(print),
@@ -90,20 +108,21 @@ impl Bar {
     }
 }
 
-fn draw(has_end: bool, start: Instant) -> ProgressBar {
+/// Starts to draw a bar, or a spinner if the work has no known end. Its clock counts from `start`.
+fn start_drawing(has_end: bool, start: Instant) -> ProgressBar {
     let template = match has_end {
         true => "{elapsed_precise} [{bar:24}] {percent:>3}% {wide_msg}",
         false => "{elapsed_precise} {spinner} {wide_msg}",
     };
     let style = ProgressStyle::with_template(template).expect("the template is well formed");
-    let bar = ProgressBar::new(STEPS).with_style(style.progress_chars("=> "));
+    let bar = ProgressBar::new(FULL_POSITION).with_style(style.progress_chars("=> "));
     let bar = bar.with_elapsed(start.elapsed());
-    // One step of HashLife can take minutes, and the clock should go on meanwhile.
+    // One HashLife jump can take minutes with no update, and the clock must keep running.
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }
 
-impl Drop for Bar {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         if let Some(bar) = self.0.get() {
             bar.finish_and_clear();

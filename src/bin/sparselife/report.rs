@@ -1,4 +1,6 @@
-//! A command's result: lines for people, or one JSON object.
+//! Builds and prints a command's result, as text for people or as one JSON object for `--json`.
+//!
+//! A command fills in both forms of a [`Report`], and [`ReportOptions`] prints one of them.
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
@@ -10,8 +12,10 @@ use sparselife::{Bounds, Count, Pattern, Rule, Universe};
 
 use crate::console;
 use crate::failure::Result;
+use crate::options::headings;
 
-/// Which cells a population and its bounds take in. The two differ only under History and Super.
+/// Which cells count toward a reported population and bounding box. The two choices differ only
+/// under History and Super rules, whose dead cells can be in nonzero states (markings).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Counting {
     LiveCells,
@@ -35,22 +39,29 @@ impl Counting {
     }
 }
 
-/// Named facts, in the order that they are shown.
+/// A command's result in two forms, JSON and text. Each form keeps the order in which its items
+/// were added.
+///
+/// The `json…` methods add only to the JSON, and the `text…` methods only to the text.
+/// [`field`](Self::field) and [`count_field`](Self::count_field) add to both.
 #[derive(Default)]
 pub(crate) struct Report {
-    /// Each value is JSON text, since a `serde_json::Value` would sort the keys within it.
-    keys: Vec<(&'static str, String)>,
+    /// The key and value of each JSON member. The value is kept as JSON text, because a
+    /// `serde_json::Value` would sort the keys of a nested object.
+    members: Vec<(&'static str, String)>,
+    /// The label and content of each line of text.
     lines: Vec<(&'static str, String)>,
 }
 
 impl Report {
-    /// The generation, population, rule and bounds of a pattern.
+    /// Adds the generation, population, rule and bounding box of a pattern.
     pub(crate) fn pattern(&mut self, pattern: &Pattern, counting: Counting) -> &mut Self {
         let population = counting.population(pattern);
         self.summary(&pattern.generation(), &population, &pattern.rule(), counting.bounds(pattern))
     }
 
-    /// The same facts of a universe, which gives them without the memory that a snapshot takes.
+    /// Adds the generation, population, rule and bounding box of a universe. Unlike converting the
+    /// universe to a pattern first, this needs no memory for a copy.
     pub(crate) fn universe(&mut self, universe: &Universe, counting: Counting) -> &mut Self {
         let (population, bounds) = match counting {
             Counting::LiveCells => (universe.population(), universe.bounds()),
@@ -66,31 +77,32 @@ impl Report {
         rule: &Rule,
         bounds: Option<Bounds>,
     ) -> &mut Self {
-        // A rule's serde form would bring the whole text of its table.
-        self.count("generation", generation)
-            .count("population", population)
-            .fact("rule", rule.to_string());
+        // The rule is added as a string, because serializing a `Rule` includes its whole table.
+        self.count_field("generation", generation)
+            .count_field("population", population)
+            .field("rule", rule.to_string());
         if rule.has_live_background(generation) {
-            self.line(
+            self.text(
                 "background",
                 "alive: the population and the bounds are those of the dead cells",
             );
         }
-        self.key("bounds", &bounds);
-        self.line("bounds", bounds.map_or("none".into(), |bounds| bounds.to_string()))
+        self.json("bounds", &bounds);
+        self.text("bounds", bounds.map_or("none".into(), |bounds| bounds.to_string()))
     }
 
-    /// The cells in each state. A reader is shown them only if the rule has more than two states.
+    /// Adds the number of cells in each state. The text shows these numbers only if the rule has
+    /// more than two states.
     pub(crate) fn states(&mut self, pattern: &Pattern) -> &mut Self {
         let populations = BTreeMap::from_iter(pattern.populations());
         if pattern.rule().states() > 2 {
             let line = |(state, cells): (&u8, &Count)| format!("{state:<3} {}", grouped(cells));
-            self.list("states", populations.iter().map(line));
+            self.text_lines("states", populations.iter().map(line));
         }
-        self.key("states", populations)
+        self.json("states", populations)
     }
 
-    /// How an object or a source of them repeats.
+    /// Adds the period of an object or a growth source, its displacement per period, and its speed.
     pub(crate) fn motion(
         &mut self,
         period: u64,
@@ -98,201 +110,214 @@ impl Report {
         speed: Option<Speed>,
     ) -> &mut Self {
         let speed = speed.map(|speed| speed.to_string());
-        self.count("period", period)
-            .key("dx", dx.to_string())
-            .key("dy", dy.to_string())
-            .list("moves", speed.as_ref().map(|_| format!("({dx}, {dy}) each period")))
-            .key("speed", &speed)
-            .list("speed", speed)
+        self.count_field("period", period)
+            .json("dx", dx.to_string())
+            .json("dy", dy.to_string())
+            .text_lines("moves", speed.as_ref().map(|_| format!("({dx}, {dy}) each period")))
+            .json("speed", &speed)
+            .text_lines("speed", speed)
     }
 
-    /// Adds objects in their places to the JSON alone.
+    /// Adds the name, position, phase and motion of each object, to the JSON only.
     pub(crate) fn sightings(&mut self, sightings: &[Sighting]) -> &mut Self {
-        let keys = |sighting: &Sighting| {
-            let (mut report, object, bounds) =
-                (Self::default(), sighting.object(), sighting.bounds());
-            report.key("apgcode", object.apgcode()).key("name", object.name());
+        let to_report = |sighting: &Sighting| {
+            let object = sighting.object();
+            let bounds = sighting.bounds();
+            let mut report = Self::default();
             report
-                .key("x", bounds.x)
-                .key("y", bounds.y)
-                .key("width", bounds.width)
-                .key("height", bounds.height);
-            report.count("phase", sighting.phase()).motion(
-                object.period(),
-                object.displacement(),
-                object.speed(),
-            );
+                .json("apgcode", object.apgcode())
+                .json("name", object.name())
+                .json("x", bounds.x)
+                .json("y", bounds.y)
+                .json("width", bounds.width)
+                .json("height", bounds.height)
+                .count_field("phase", sighting.phase())
+                .motion(object.period(), object.displacement(), object.speed());
             report
         };
-        self.nest_all("objects", sightings.iter().map(keys))
+        self.json_array("objects", sightings.iter().map(to_report))
     }
 
-    /// Objects and how many there are of each, the commonest first.
+    /// Adds how many there are of each object. `objects` must give the most common first, because
+    /// the first count sets the width of the column in the text.
     pub(crate) fn objects<'a>(
         &mut self,
         name: &'static str,
         objects: impl Iterator<Item = (&'a Object, u64)>,
     ) -> &mut Self {
-        let (mut counts, mut lines, mut width) = (BTreeMap::<&str, Count>::new(), Vec::new(), 0);
+        let mut counts = BTreeMap::<&str, Count>::new();
+        let mut lines = Vec::new();
+        let mut width = 0;
         for (object, count) in objects {
-            // Objects too large to spell out can share a code.
+            // Different objects can share an apgcode if they are too large to be encoded in it.
             *counts.entry(object.apgcode()).or_default() += count;
             width = width.max(count.to_string().len());
             lines.push(format!("{count:>width$}  {object}"));
         }
-        self.key(name, counts).list(name, lines)
+        self.json(name, counts).text_lines(name, lines)
     }
 
-    /// Adds a fact to both forms.
-    pub(crate) fn fact(
+    /// Adds a value to both the JSON and the text.
+    pub(crate) fn field(
         &mut self,
         name: &'static str,
         value: impl Display + Serialize,
     ) -> &mut Self {
-        self.key(name, &value).line(name, value)
+        self.json(name, &value).text(name, value)
     }
 
-    /// Adds a number that may be large to both forms. JSON gets it as a decimal string.
-    pub(crate) fn count(&mut self, name: &'static str, count: impl Into<Count>) -> &mut Self {
+    /// Adds a number of any size to both forms. It is a decimal string in the JSON, and has
+    /// thousands separators in the text.
+    pub(crate) fn count_field(&mut self, name: &'static str, count: impl Into<Count>) -> &mut Self {
         let count = count.into();
-        self.key(name, &count).line(name, grouped(&count))
+        self.json(name, &count).text(name, grouped(&count))
     }
 
-    /// Adds a fact to the JSON alone.
-    pub(crate) fn key(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
+    /// Adds a value to the JSON only.
+    pub(crate) fn json(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
         let value = serde_json::to_string(&value).expect("facts have only strings for keys");
-        self.keys.push((name, value));
+        self.members.push((name, value));
         self
     }
 
-    /// Adds a fact to the JSON alone, if it applies.
-    pub(crate) fn key_if_any(
+    /// Adds a value to the JSON only, or leaves the key out if `value` is `None`.
+    pub(crate) fn json_if_some(
         &mut self,
         name: &'static str,
         value: Option<impl Serialize>,
     ) -> &mut Self {
         match value {
-            Some(value) => self.key(name, value),
+            Some(value) => self.json(name, value),
             None => self,
         }
     }
 
-    /// Adds an object to the JSON alone.
-    pub(crate) fn nest(&mut self, name: &'static str, inner: &Self) -> &mut Self {
-        self.keys.push((name, inner.json()));
+    /// Adds `inner` as a nested object, to the JSON only.
+    pub(crate) fn json_object(&mut self, name: &'static str, inner: &Self) -> &mut Self {
+        self.members.push((name, inner.to_json()));
         self
     }
 
-    /// Adds a list of objects to the JSON alone.
-    pub(crate) fn nest_all(
+    /// Adds an array of nested objects, to the JSON only.
+    pub(crate) fn json_array(
         &mut self,
         name: &'static str,
         inner: impl Iterator<Item = Self>,
     ) -> &mut Self {
-        self.keys
-            .push((name, format!("[{}]", Vec::from_iter(inner.map(|it| it.json())).join(","))));
+        let objects = Vec::from_iter(inner.map(|report| report.to_json()));
+        self.members.push((name, format!("[{}]", objects.join(","))));
         self
     }
 
-    /// Makes sure that the JSON has these keys, whatever the outcome.
+    /// Adds `null` to the JSON for each of `names` that has no value yet, so that scripts can rely
+    /// on those keys whatever the outcome.
     pub(crate) fn null_unless_set(&mut self, names: &[&'static str]) -> &mut Self {
         for name in names {
-            if self.keys.iter().all(|(known, _)| known != name) {
-                self.key(name, ());
+            if self.members.iter().all(|(known, _)| known != name) {
+                self.json(name, ());
             }
         }
         self
     }
 
-    /// Adds a line to the readable form alone.
-    pub(crate) fn line(&mut self, label: &'static str, text: impl Display) -> &mut Self {
+    /// Adds a line to the text only.
+    pub(crate) fn text(&mut self, label: &'static str, text: impl Display) -> &mut Self {
         self.lines.push((label, console::printable(&text.to_string())));
         self
     }
 
-    /// Adds lines to the readable form, under one label.
-    pub(crate) fn list(
+    /// Adds a line for each item, to the text only. Only the first line shows `label`. Passing an
+    /// `Option` adds one line or none.
+    pub(crate) fn text_lines(
         &mut self,
         mut label: &'static str,
         items: impl IntoIterator<Item = impl Display>,
     ) -> &mut Self {
         for item in items {
-            self.line(std::mem::take(&mut label), item);
+            self.text(std::mem::take(&mut label), item);
         }
         self
     }
 
-    fn readable(&self) -> String {
+    /// Formats the lines in two aligned columns, the labels and their contents.
+    fn to_text(&self) -> String {
         let width = self.lines.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-        self.lines.iter().fold(String::new(), |mut all, (label, text)| {
-            let _ = writeln!(all, "{}", format!("{label:width$}  {text}").trim_end());
-            all
-        })
+        let mut output = String::new();
+        for (label, text) in &self.lines {
+            let _ = writeln!(output, "{}", format!("{label:width$}  {text}").trim_end());
+        }
+        output
     }
 
-    fn json(&self) -> String {
-        let members = self.keys.iter().map(|(name, value)| format!("\"{name}\":{value}"));
+    fn to_json(&self) -> String {
+        let members = self.members.iter().map(|(name, value)| format!("\"{name}\":{value}"));
         format!("{{{}}}", members.collect::<Vec<_>>().join(","))
     }
 }
 
+/// The `--json` option, which chooses the form in which a report is printed.
 #[derive(Args, Debug)]
 pub(crate) struct ReportOptions {
     /// Print the result as one JSON object
-    #[arg(long)]
+    #[arg(long, help_heading = headings::OUTPUT)]
     pub(crate) json: bool,
 }
 
 impl ReportOptions {
     /// Prints `report` on standard output.
     pub(crate) fn print(&self, report: &Report) -> Result {
-        console::print(self.text(report))
+        console::print(self.format(report))
     }
 
-    /// Prints `report` on standard output or, if that is `taken` by a file, on standard error.
-    pub(crate) fn print_unless(&self, taken: bool, report: &Report) -> Result {
-        if !taken {
+    /// Prints `report` for a command that may also write its output file to standard output.
+    ///
+    /// If it does (`is_stdout_taken`), a JSON report goes to standard error, and a text report is
+    /// not printed.
+    pub(crate) fn print_beside_output(&self, is_stdout_taken: bool, report: &Report) -> Result {
+        if !is_stdout_taken {
             return self.print(report);
         }
-        // Between the stages of a pipeline, a summary that nobody asked for is noise.
+        // In the middle of a pipeline, a report that the user did not ask for would be noise.
         if self.json {
-            console::print_aside(&self.text(report));
+            console::print_to_stderr(&self.format(report));
         }
         Ok(())
     }
 
-    /// As [`print_unless`](Self::print_unless), with one more list at the end. That is printed a piece at
-    /// a time, so that its length takes no memory: as `objects` in JSON, and otherwise as `lines`.
+    /// Prints `report` as [`print_beside_output`](Self::print_beside_output) does, followed by a
+    /// list called `name`. The list's items are `objects` in the JSON and `lines` in the text.
+    ///
+    /// The list is printed in chunks, so the memory used does not depend on its length.
     pub(crate) fn print_with_long_list(
         &self,
-        taken: bool,
+        is_stdout_taken: bool,
         report: &Report,
         name: &'static str,
         objects: impl Iterator<Item = Report>,
         lines: impl Iterator<Item = String>,
     ) -> Result {
-        const PIECE: usize = 1 << 16;
-        let mut text = String::new();
-        let mut add = |more: &str, is_last: bool| {
-            text.push_str(more);
-            if text.len() < PIECE && !is_last {
+        const CHUNK_BYTES: usize = 1 << 16;
+        let mut buffer = String::new();
+        let mut add = |text: &str, is_last: bool| {
+            buffer.push_str(text);
+            if buffer.len() < CHUNK_BYTES && !is_last {
                 return Ok(());
             }
-            let piece = std::mem::take(&mut text);
-            if !taken {
-                return console::print(piece);
+            let chunk = std::mem::take(&mut buffer);
+            if !is_stdout_taken {
+                return console::print(chunk);
             }
             if self.json {
-                console::print_aside(&piece);
+                console::print_to_stderr(&chunk);
             }
             Ok(())
         };
         if self.json {
-            let members = report.keys.iter().map(|(name, value)| format!("\"{name}\":{value},"));
+            let members = report.members.iter().map(|(name, value)| format!("\"{name}\":{value},"));
             add(&format!("{{{}\"{name}\":[", String::from_iter(members)), false)?;
             for (index, object) in objects.enumerate() {
                 add(if index == 0 { "" } else { "," }, false)?;
-                add(&object.json(), false)?;
+                add(&object.to_json(), false)?;
             }
             return add("]}\n", true);
         }
@@ -304,12 +329,12 @@ impl ReportOptions {
         add("", true)
     }
 
-    fn text(&self, report: &Report) -> String {
-        if self.json { report.json() + "\n" } else { report.readable() }
+    fn format(&self, report: &Report) -> String {
+        if self.json { report.to_json() + "\n" } else { report.to_text() }
     }
 }
 
-/// `count` with commas between its thousands, if it has five digits or more.
+/// Formats `count` with commas as thousands separators, if it has five digits or more.
 pub(crate) fn grouped(count: &Count) -> String {
     let mut text = count.to_string();
     if text.len() > 4 {
@@ -320,7 +345,8 @@ pub(crate) fn grouped(count: &Count) -> String {
     text
 }
 
-/// `count` in full if it is short, and otherwise its first digits, marked as rough.
+/// Formats `count` in full if it has at most 12 digits, and otherwise in a form such as
+/// `~1.234e15`.
 pub(crate) fn brief(count: &Count) -> String {
     match count.to_string() {
         digits if digits.len() <= 12 => grouped(count),

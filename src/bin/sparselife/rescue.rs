@@ -1,4 +1,5 @@
-//! Putting a result somewhere else, when it cannot be saved where it was meant to go.
+//! Rescues a result whose save has failed by writing it to another file, so that the work of a long
+//! run is not lost.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -7,24 +8,30 @@ use std::{env, io};
 use crate::failure::{Failure, Status};
 use crate::options::Target;
 
-/// The name of a result whose target is a stream.
-const NAMELESS: &str = "sparselife-result";
+/// The file name, without its extension, of a rescued result that was meant for a stream.
+const DEFAULT_STEM: &str = "sparselife-result";
 
-/// Saves one result, or each of a series in place of the one before.
+/// Writes results to a fallback file. Later results, such as a run's later checkpoints, replace the
+/// earlier ones in that file.
 pub(crate) struct Rescue {
-    /// The format's name and its extension.
-    format: (&'static str, &'static str),
-    /// The file that it last saved.
+    /// What messages call the format of the fallback file, such as "macrocell".
+    format_name: &'static str,
+    /// The extension of the fallback file, without the dot.
+    extension: &'static str,
+    /// The fallback file that was last written.
     path: Option<PathBuf>,
 }
 
 impl Rescue {
-    pub(crate) fn new(format: &'static str, extension: &'static str) -> Self {
-        Self { format: (format, extension), path: None }
+    pub(crate) fn new(format_name: &'static str, extension: &'static str) -> Self {
+        Self { format_name, extension, path: None }
     }
 
-    /// Has `save` write beside `target`, or else in the current folder, or else in the temporary one.
-    /// Returns `failure`, with what came of that.
+    /// Calls `save` to write a fallback file, after saving to `target` has ended in `failure`.
+    /// Returns `failure` with a note of where the result went, or of why that failed too.
+    ///
+    /// It tries the previous fallback file, and then a new file beside `target`, in the current
+    /// folder, and in the temporary folder. Nothing is rescued after a closed pipe.
     pub(crate) fn after(
         &mut self,
         failure: Failure,
@@ -34,41 +41,46 @@ impl Rescue {
         if failure.status() == Status::ClosedPipe {
             return failure;
         }
-        let (format, extension) = self.format;
+        let Self { format_name, extension, .. } = *self;
         let mut saved = match self.path.clone() {
             Some(path) => save(&path).map(|()| path),
             None => Err(io::Error::from(io::ErrorKind::NotFound).into()),
         };
+        // A device or a pipe has no useful name or folder, so it is treated as a stream.
         let target = target.path().filter(|path| path.is_file() || path.is_dir() || !path.exists());
-        for stem in stems(target) {
+        for stem in candidate_stems(target) {
             saved = saved.or_else(|_| {
-                let path = claim_name(&stem, extension, target)?;
+                let path = create_unused_file(&stem, extension, target)?;
                 save(&path).inspect_err(|_| _ = fs::remove_file(&path)).map(|()| path)
             });
         }
         match saved {
             Ok(path) => {
                 let path = self.path.insert(path).display();
-                failure.and(format_args!("saved as {format} to {path} instead"))
+                failure.followed_by(format_args!("saved as {format_name} to {path} instead"))
             }
-            Err(last) => failure.and(format_args!("saving it elsewhere failed too: {last}")),
+            Err(last) => {
+                failure.followed_by(format_args!("saving it elsewhere failed too: {last}"))
+            }
         }
     }
 }
 
-/// The places to try, less their extensions.
-fn stems(target: Option<&Path>) -> [PathBuf; 3] {
-    let mut beside = target.map_or(NAMELESS.into(), Path::to_owned);
+/// Returns the paths to try, without extensions: beside `target`, in the current folder, and in the
+/// temporary folder.
+fn candidate_stems(target: Option<&Path>) -> [PathBuf; 3] {
+    let mut beside = target.map_or(DEFAULT_STEM.into(), Path::to_owned);
     if beside.extension().is_some_and(|extension| extension == "gz") {
         beside.set_extension("");
     }
     beside.set_extension("");
-    let here = PathBuf::from(beside.file_name().unwrap_or(NAMELESS.as_ref()));
+    let here = PathBuf::from(beside.file_name().unwrap_or(DEFAULT_STEM.as_ref()));
     [beside, here.clone(), env::temp_dir().join(here)]
 }
 
-/// Creates `out.mc` for the stem `out` or, if that is taken or is the target, `out-2.mc` and so on.
-fn claim_name(stem: &Path, extension: &str, target: Option<&Path>) -> io::Result<PathBuf> {
+/// Creates an empty file with a new name, and returns its path. For the stem `out` and the
+/// extension `mc`, it tries `out.mc`, `out-2.mc` and so on, skipping `target` and existing files.
+fn create_unused_file(stem: &Path, extension: &str, target: Option<&Path>) -> io::Result<PathBuf> {
     let mut number = 0u64;
     loop {
         number += 1;

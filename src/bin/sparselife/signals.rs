@@ -1,4 +1,5 @@
-//! Turns signals into orderly stops.
+//! Handles signals such as Ctrl-C by canceling a [`CancelToken`], so that a command can stop
+//! cleanly and save its work.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,12 +12,13 @@ use sparselife::CancelToken;
 
 use crate::failure::Result;
 
-/// Interrupts closer together than this are one: `timeout` sends each signal twice.
-const ECHO: Duration = Duration::from_millis(10);
+/// Two interrupts closer together than this count as one, because the `timeout` program sends each
+/// signal twice.
+const DUPLICATE_SIGNAL_WINDOW: Duration = Duration::from_millis(10);
 
-/// The signals that ask for an orderly stop. A terminal that closes sends SIGHUP, and the system
+/// The signals that ask for a clean stop. A terminal sends SIGHUP when it closes, and the system
 /// sends SIGXCPU at the soft limit on processor time.
-const STOPS: &[i32] = &[
+const STOP_SIGNALS: &[i32] = &[
     SIGINT,
     SIGTERM,
     #[cfg(unix)]
@@ -25,48 +27,59 @@ const STOPS: &[i32] = &[
     signal_hook::consts::SIGXCPU,
 ];
 
-/// A token that any of [`STOPS`] cancels. A second Ctrl-C ends the process at once.
+/// Returns a token that any of [`STOP_SIGNALS`] cancels. A second Ctrl-C ends the process at once.
 ///
-/// If there is `work_to_save`, a thread tells a second Ctrl-C from an echo of the first.
-pub(crate) fn interruption(work_to_save: bool) -> Result<CancelToken> {
+/// If the command `has_work_to_save`, a Ctrl-C counts as the second only after
+/// [`DUPLICATE_SIGNAL_WINDOW`], so that a duplicated signal cannot prevent the save.
+pub(crate) fn cancel_on_interrupt(has_work_to_save: bool) -> Result<CancelToken> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    let armed = if work_to_save { follow(interrupted.clone()) } else { interrupted.clone() };
-    // Handlers run in this order, so the first finds the flag set only the second time.
+    let quit_on_interrupt =
+        if has_work_to_save { delayed_copy(interrupted.clone()) } else { interrupted.clone() };
+    // Handlers run in the order of registration. This one runs before the one that sets
+    // `interrupted`, so it does not end the process on the first Ctrl-C.
     if !is_ignored(SIGINT) {
-        flag::register_conditional_default(SIGINT, armed)?;
+        flag::register_conditional_default(SIGINT, quit_on_interrupt)?;
     }
-    cancel_on(STOPS, interrupted)
+    cancel_on(STOP_SIGNALS, interrupted)
 }
 
-/// A flag that is set a little after `leader` is or, if no thread can be had, with it.
-fn follow(leader: Arc<AtomicBool>) -> Arc<AtomicBool> {
-    let follower = Arc::new(AtomicBool::new(false));
-    let (watched, late) = (leader.clone(), follower.clone());
-    let watcher = thread::Builder::new().spawn(move || {
-        while !watched.load(Ordering::Relaxed) {
-            thread::sleep(ECHO);
+/// Returns a flag that a new thread sets at least [`DUPLICATE_SIGNAL_WINDOW`] after `original` is
+/// set. Returns `original` itself if the thread cannot be started.
+fn delayed_copy(original: Arc<AtomicBool>) -> Arc<AtomicBool> {
+    let copy = Arc::new(AtomicBool::new(false));
+    let watcher = thread::Builder::new().spawn({
+        let original = original.clone();
+        let copy = copy.clone();
+        move || {
+            while !original.load(Ordering::Relaxed) {
+                thread::sleep(DUPLICATE_SIGNAL_WINDOW);
+            }
+            thread::sleep(DUPLICATE_SIGNAL_WINDOW);
+            copy.store(true, Ordering::Relaxed);
         }
-        thread::sleep(ECHO);
-        late.store(true, Ordering::Relaxed);
     });
-    if watcher.is_ok() { follower } else { leader }
+    if watcher.is_ok() { copy } else { original }
 }
 
-/// A token that is cancelled by any of the signals that ask a process to end.
+/// Returns a token that SIGQUIT or any of [`STOP_SIGNALS`] cancels. A second Ctrl-C has no further
+/// effect.
 pub(crate) fn termination() -> Result<CancelToken> {
     let ended = Arc::new(AtomicBool::new(false));
     #[cfg(unix)]
     cancel_on(&[signal_hook::consts::SIGQUIT], ended.clone())?;
-    cancel_on(STOPS, ended)
+    cancel_on(STOP_SIGNALS, ended)
 }
 
-/// Makes a write past the system's limit on file size fail, where it would kill the process.
+/// Makes a write that exceeds the system's limit on file size return an error, instead of killing
+/// the process.
 pub(crate) fn survive_file_size_limit() -> Result {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     Ok(())
 }
 
+/// Makes each of `signals` set the `cancelled` flag, unless the process ignores that signal.
+/// Returns the flag as a token.
 fn cancel_on(signals: &[i32], cancelled: Arc<AtomicBool>) -> Result<CancelToken> {
     for &signal in signals.iter().filter(|&&signal| !is_ignored(signal)) {
         flag::register(signal, cancelled.clone())?;
@@ -74,16 +87,16 @@ fn cancel_on(signals: &[i32], cancelled: Arc<AtomicBool>) -> Result<CancelToken>
     Ok(cancelled.into())
 }
 
-/// Whether our parent has us ignore `signal`, as `nohup` does SIGHUP, and a shell does Ctrl-C for a
-/// job in the background.
+/// Returns whether the process was started with `signal` ignored. For example, `nohup` ignores
+/// SIGHUP, and a shell ignores Ctrl-C for a background job.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {
-        let mut present: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut present) == 0
-            && present.sa_sigaction == libc::SIG_IGN
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 

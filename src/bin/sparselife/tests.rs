@@ -1,4 +1,5 @@
-//! What cannot be tested from a shell.
+//! Tests of the program that need its internals. The tests that run it from a shell are in
+//! `tests/cli/`.
 
 use std::process::{self, Command as Process};
 
@@ -13,7 +14,9 @@ fn the_options_are_consistent() {
     Cli::command().debug_assert();
 }
 
-/// No real engine is wrong, so this starts itself again as a `sparselife` whose engine is.
+/// No real engine gives wrong cells, so this test needs a faulty one. It starts itself again as a
+/// child process, which sees the environment variable and runs `check` with an engine that adds a
+/// stray cell in generation 3.
 #[test]
 fn engines_that_disagree_end_the_process_with_status_4() {
     const ARGUMENTS: &str = "SPARSELIFE_TEST_ARGUMENTS";
@@ -24,7 +27,9 @@ fn engines_that_disagree_end_the_process_with_status_4() {
         let outcome = check.execute_with(|check, pattern| {
             check.run_stepper(pattern, |board| {
                 board.step()?;
-                board.extend((board.generation() == 3).then_some((-7, 5)));
+                if board.generation() == 3 {
+                    board.extend([(-7, 5)]);
+                }
                 Ok(())
             })
         });

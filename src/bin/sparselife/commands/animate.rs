@@ -1,5 +1,6 @@
-//! `sparselife animate`.
+//! `sparselife animate`: runs a pattern, and writes its generations as the frames of a GIF.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
@@ -7,12 +8,18 @@ use sparselife::Point;
 use sparselife::render::Animation;
 
 use crate::failure::{Failure, Result};
-use crate::options::values::{self, Number};
-use crate::options::{BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target};
-use crate::progress::Bar;
+use crate::options::values::{self, UnparsedNumber};
+use crate::options::{
+    BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target, headings,
+};
+use crate::progress::ProgressDisplay;
 use crate::{console, signals};
 
-/// Draw a run as a GIF that loops
+/// The frame times that round to 10 ms in a GIF, which counts in hundredths of a second. Browsers
+/// show such frames much more slowly.
+const TOO_SHORT_FRAME_TIMES: Range<Duration> = Duration::from_millis(5)..Duration::from_millis(15);
+
+/// Run a pattern and draw it as a looping GIF
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
@@ -20,28 +27,31 @@ Examples:
   sparselife animate patterns/lwss.rle -o ship.gif --follow
   sparselife animate patterns/gosper-gun.rle -o gun.gif --ignore-ships
   sparselife animate patterns/acorn.rle -o acorn.gif --frames 60 --step 10 --counter")]
-pub(crate) struct Animate {
-    /// The GIF file to write, or - for standard output
+pub(crate) struct AnimateCommand {
+    /// Write the GIF to this file, or - for standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Target,
 
-    /// The number of frames, of which the first is the pattern as it is [default: as many as close the loop, or else 100]
+    /// Draw N frames, starting with the pattern as it is [default: enough for a seamless loop, or
+    /// 100 if no loop is found]
     #[arg(long, value_name = "N", value_parser = values::positive::<u32>)]
     frames: Option<u32>,
 
-    /// The generations between frames
+    /// Advance by N generations between frames
     #[arg(long, value_name = "N", default_value = "1")]
-    step: Number,
+    step: UnparsedNumber,
 
-    /// How long each frame shows
+    /// Show each frame for this long
     #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = values::duration)]
     frame_time: Duration,
 
-    /// Travel with the pattern, as for a spaceship
+    /// Move the view with the pattern, to follow a spaceship
     #[arg(long)]
     follow: bool,
 
-    /// Travel DX cells right and DY down in every P generations, such as -1,0/2 or (2,1)c/6
+    /// Move the view DX cells right and DY cells down every P generations, such as -1,0/2 or
+    /// (2,1)c/6
     #[arg(long, value_name = "DX,DY/P", value_parser = velocity, allow_hyphen_values = true, conflicts_with = "follow")]
     velocity: Option<(Point, u64)>,
 
@@ -57,21 +67,22 @@ pub(crate) struct Animate {
     limits: LimitOptions,
 }
 
-impl Animate {
+impl AnimateCommand {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
+        let limits = self.limits.within(&self.budget.memory);
+        let budget = self.budget.start();
         let step = self.step.count(&limits)?;
         self.output.check_for_image("gif")?;
         self.output.check_is_not_input(&self.input.file)?;
         self.check_options()?;
-        if (Duration::from_millis(5)..Duration::from_millis(15)).contains(&self.frame_time) {
+        if TOO_SHORT_FRAME_TIMES.contains(&self.frame_time) {
             console::warn("browsers show a frame of under 20 ms for 100 ms");
         }
         let pattern = self.input.pattern(&limits)?;
-        self.input.check_nothing_to_count(&pattern)?;
-        // An orderly stop removes the half-written file.
-        let budget = budget.cancel_on(signals::interruption(false)?);
-        let (budget, _bar) = Bar::attach(budget, pattern.generation(), None);
+        self.input.reject_unused_all_states(&pattern)?;
+        // Signals are caught so that the half-written file is removed before the program exits.
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(false)?);
+        let (budget, _bar) = ProgressDisplay::for_generations(budget, pattern.generation(), None);
         let animation = self
             .frames
             .map_or_else(Animation::default, Animation::new)
@@ -89,9 +100,10 @@ impl Animate {
                 |path| animation.save_gif(&pattern, path),
                 |stdout| animation.write_gif(&pattern, stdout),
             )
-            .map_err(Failure::in_running)
+            .map_err(Failure::restore_early_stop)
     }
 
+    /// Rejects options that would have no effect.
     fn check_options(&self) -> Result {
         if self.cells.ignore_ships && self.canvas.region.is_some() && !self.follow {
             return Err(Failure::usage(
@@ -102,7 +114,7 @@ impl Animate {
     }
 }
 
-/// `DX,DY/P` or `(DX,DY)c/P`.
+/// Parses `DX,DY/P` or `(DX,DY)c/P` into a displacement and the number of generations it takes.
 fn velocity(text: &str) -> Result<(Point, u64), String> {
     let (cells, period) = text.split_once('/').ok_or("expected DX,DY/P, such as -1,0/2")?;
     let cells = cells.strip_prefix('(').and_then(|rest| rest.strip_suffix(")c")).unwrap_or(cells);

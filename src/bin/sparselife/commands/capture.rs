@@ -1,4 +1,7 @@
-//! `sparselife capture`.
+//! `sparselife capture`: fills in the enclosed regions of a map.
+//!
+//! A map is a rectangle of X and O cells. A connected region of O is captured, and becomes X,
+//! unless it reaches the edge of the map.
 
 use std::io::{self, Read};
 
@@ -9,50 +12,59 @@ use sparselife::{Bounds, Limits, Reader, Warning};
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
-use crate::options::{CanvasOptions, InputFile, LimitOptions, PickOption, Purpose, Target};
+use crate::options::{
+    CanvasOptions, InputFile, LimitOptions, PickOption, ReadPurpose, Target, headings,
+};
 use crate::report::{Report, ReportOptions, grouped};
 
-/// The widest and the tallest map that is printed unasked.
-const SMALL_SIDE: u128 = 100;
+/// Without `-o`, the captured map is printed only if neither side has more cells than this.
+const MAX_PRINTED_SIDE: u128 = 100;
 
-/// Turn to X every region of O that cannot reach the edge of a map
+/// In a map of X and O cells, turn every enclosed region of O into X
 ///
-/// A map is a grid of X and O as text, CSV or an array; a PNG or PBM image of two colors; sparse
-/// JSON; or RLE whose header is the box. With no -o, a small map is printed with the counts.
+/// A region is enclosed, or captured, if it does not reach the edge of the map. A map can be a grid
+/// of X and O as text, CSV or an array; a PNG or PBM image with two colors; sparse JSON; or RLE
+/// whose header gives the map's size. Without -o, a map of up to 100 by 100 cells is printed along
+/// with the counts.
 #[derive(Args, Debug)]
 #[command(mut_group("CanvasOptions", |group| group.requires("picture")), after_help = "\
 Examples:
   sparselife capture patterns/courtyards.txt --regions
   sparselife capture patterns/courtyards.txt --diagonal -o captured.json --picture captured.png")]
-pub(crate) struct Capture {
-    /// The map, or - for standard input
+pub(crate) struct CaptureCommand {
+    /// The map to read, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: InputFile,
 
     #[command(flatten)]
     pick: PickOption,
 
-    /// Save the captured map to this file (.txt, .csv, .array, .json, .rle, .pbm or .png), or - for standard output
+    /// Save the captured map to this file (.txt, .csv, .array, .json, .rle, .pbm or .png), or - for
+    /// standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Option<Target>,
 
-    /// The format to write [default: by the extension, and text for -]
-    #[arg(long, value_name = "F", value_parser = OneOf(MapFormat::ALL.to_vec()), requires = "output")]
+    /// Write the map in this format [default: chosen by the file's extension, or text for standard
+    /// output]
+    #[arg(long, value_name = "F", value_parser = OneOf(MapFormat::ALL.to_vec()))]
+    #[arg(requires = "output", help_heading = headings::OUTPUT)]
     format: Option<MapFormat>,
 
-    /// The marks of an image, or of a grid that is not of X and O, such as black,white or 1,0: A stands for X, and B for O. The result is in the same marks
+    /// Read A as X and B as O, such as black,white for an image or 1,0 for a grid of digits. The
+    /// result is written with the same marks
     #[arg(long, value_name = "A,B", allow_hyphen_values = true, conflicts_with = "pick")]
     marks: Option<Marks>,
 
-    /// List the captured regions, each with its area and bounds
+    /// List each captured region with its area and bounding box
     #[arg(long)]
     regions: bool,
 
-    /// Let O connect through corners too
+    /// Treat O cells that touch only at a corner as connected
     #[arg(long)]
     diagonal: bool,
 
-    /// Draw the map to this PNG file, with the captured regions in colors
+    /// Draw the map to this PNG file, with the captured regions colored
     #[arg(long, value_name = "PNG", value_hint = ValueHint::FilePath)]
     picture: Option<Target>,
 
@@ -64,7 +76,7 @@ pub(crate) struct Capture {
     limits: LimitOptions,
 }
 
-impl Capture {
+impl CaptureCommand {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
         let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
@@ -72,38 +84,40 @@ impl Capture {
             target.check_for_image("png")?;
             target.check_is_not_input(&self.file)?;
         }
-        let stdout_users =
-            self.output.iter().chain(&self.picture).filter(|it| it.is_stdout()).count();
-        if stdout_users > 1 {
+        let targets = [&self.output, &self.picture].map(Option::as_ref);
+        let [map_uses_stdout, picture_uses_stdout] =
+            targets.map(|target| target.is_some_and(Target::is_stdout));
+        if map_uses_stdout && picture_uses_stdout {
             return Err(Failure::usage(
                 "the map and its picture cannot both go to standard output",
             ));
         }
-        let [output, picture] = [&self.output, &self.picture].map(|it| it.as_ref()?.path());
-        if output.is_some() && output == picture {
+        let [map_path, picture_path] = targets.map(|target| target?.path());
+        if map_path.is_some() && map_path == picture_path {
             return Err(Failure::usage("the map and its picture cannot both go to one file"));
         }
-        if self.regions && stdout_users > 0 && !self.report.json {
+        let is_stdout_taken = map_uses_stdout || picture_uses_stdout;
+        if self.regions && is_stdout_taken && !self.report.json {
             return Err(Failure::usage(
                 "`--regions` has no effect, since `-` leaves no place for the report; add `--json`",
             ));
         }
-        let (map, stdout_is_taken) = (self.read(&limits)?, stdout_users > 0);
+        let map = self.read(&limits)?;
         if let Some((target, format)) = file.filter(|(target, _)| target.replaces(&self.file)) {
             check_holds_only(&map, target, format, &limits)?;
         }
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
         let capture = map.capture_with(connectivity, &limits).map_err(Failure::outside_a_run)?;
-        // The list comes before the save, so that a command that fails has changed no file.
+        // The regions are listed before the save, so that a failure to list them changes no file.
         let regions = self.regions.then(|| capture.regions()).transpose();
         let regions = regions.map_err(Failure::outside_a_run)?;
 
         let bounds = map.bounds();
         if let Some((target, format)) = file {
-            target.warn_of(&save(capture.map(), target, format, &limits)?);
+            target.print_warnings(&save(capture.map(), target, format, &limits)?);
         } else if !self.report.json
-            && !stdout_is_taken
-            && bounds.width().max(bounds.height()) <= SMALL_SIDE
+            && !is_stdout_taken
+            && bounds.width().max(bounds.height()) <= MAX_PRINTED_SIDE
         {
             save(capture.map(), &Target::Stdout, MapFormat::Text, &Limits::default())?;
             console::print("\n")?;
@@ -113,35 +127,42 @@ impl Capture {
         }
         let mut report = Report::default();
         report
-            .count("regions", capture.region_count())
-            .count("captured", capture.captured())
-            .count("open", capture.open());
+            .count_field("regions", capture.region_count())
+            .count_field("captured", capture.captured())
+            .count_field("open", capture.open());
         match regions {
-            Some(regions) => self.print_with_regions(&report, &regions, stdout_is_taken),
-            None => self.report.print_unless(stdout_is_taken, &report),
+            Some(regions) => self.print_with_regions(&report, &regions, is_stdout_taken),
+            None => self.report.print_beside_output(is_stdout_taken, &report),
         }
     }
 
-    fn print_with_regions(&self, report: &Report, regions: &[Region], is_aside: bool) -> Result {
+    fn print_with_regions(
+        &self,
+        report: &Report,
+        regions: &[Region],
+        is_stdout_taken: bool,
+    ) -> Result {
         let objects = regions.iter().map(|region| {
             let mut report = Report::default();
-            report.key("area", region.area()).key("bounds", Bounds::from(region.bounds()));
+            report.json("area", region.area()).json("bounds", Bounds::from(region.bounds()));
             report
         });
         let lines = regions
             .iter()
             .map(|region| format!("area {}, {}", grouped(&region.area()), region.bounds()));
-        self.report.print_with_long_list(is_aside, report, "list", objects, lines)
+        self.report.print_with_long_list(is_stdout_taken, report, "list", objects, lines)
     }
 
+    /// Reads the map. If the input holds several patterns and there is no `--pick`, it reads the
+    /// first and prints a warning.
     fn read(&self, limits: &Limits) -> Result<Map> {
         if self.marks.is_none() && self.pick.chooses_from(&self.file, limits) {
             let reader = self.pick.apply(Reader::new().limits(limits.clone()));
-            let document = self.file.read_for(Purpose::Work, &reader)?;
+            let document = self.file.read_for(ReadPurpose::UseCells, &reader)?;
             let map = Map::from_document(&document, limits);
             return map.map_err(|error| Failure::outside_a_run(error).of(&self.file));
         }
-        // A stream can be read only once, so its patterns are counted in a copy.
+        // A stream can be read only once, so a copy is kept in order to count its patterns.
         let mut copy = Vec::new();
         let map = self.file.load(|input| match self.marks {
             Some(marks) => Map::read_marked(input, marks, limits),
@@ -159,8 +180,10 @@ impl Capture {
         Ok(map)
     }
 
+    /// Checks that the map can be written to `target`, and returns the target with its format.
     fn prepare<'a>(&self, target: &'a Target) -> Result<(&'a Target, MapFormat)> {
-        let format = target.format(self.format, MapFormat::Text, |it| MapFormat::from_path(it))?;
+        let format =
+            target.format(self.format, MapFormat::Text, |path| MapFormat::from_path(path))?;
         if format == MapFormat::Png && target.is_stdout() {
             target.check_for_image("png")?;
         }
@@ -168,7 +191,7 @@ impl Capture {
     }
 }
 
-/// Keeps a `copy` of what is read from `input`.
+/// A reader that appends everything that it reads from `input` to `copy`.
 struct Tee<'a> {
     input: &'a mut dyn Read,
     copy: &'a mut Vec<u8>,
@@ -183,26 +206,31 @@ impl Read for Tee<'_> {
     }
 }
 
-/// Fails unless the file that `map` was read from has just the letters and digits that writing `map` gives.
-/// A map keeps no title or comment.
+/// Returns an error if overwriting `target`, the file that `map` was read from, could lose
+/// something. A [`Map`] keeps no title or comment.
+///
+/// The file is safe to replace if it has the same letters, digits and non-ASCII bytes as `map`
+/// written in `format`.
 pub(super) fn check_holds_only(
     map: &Map,
     target: &Target,
     format: MapFormat,
     limits: &Limits,
 ) -> Result {
-    let mut bare = Vec::new();
-    map.write_with(&mut bare, format, limits)?;
-    let held = target.path().map(std::fs::read).transpose()?.unwrap_or_default();
-    let letters =
-        |text: Vec<u8>| text.into_iter().filter(|it| it.is_ascii_alphanumeric() || !it.is_ascii());
-    if letters(held).eq(letters(bare)) {
+    let mut rewritten = Vec::new();
+    map.write_with(&mut rewritten, format, limits)?;
+    let existing = target.path().map(std::fs::read).transpose()?.unwrap_or_default();
+    let significant_bytes = |text: Vec<u8>| {
+        text.into_iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())
+    };
+    if significant_bytes(existing).eq(significant_bytes(rewritten)) {
         return Ok(());
     }
     let cause = "the input is not replaced, since it may hold more than the map; name another file";
     Err(Failure::failed(cause).of(target))
 }
 
+/// Writes `map` to `target`, and returns warnings about anything that `format` could not hold.
 fn save(map: &Map, target: &Target, format: MapFormat, limits: &Limits) -> Result<Vec<Warning>> {
     target.store(
         |path| map.save_with(path, format, limits),

@@ -1,4 +1,5 @@
-//! `sparselife combine`.
+//! `sparselife combine`: places several input patterns, called parts, and merges them with a set
+//! operation such as a union.
 
 use clap::{Args, ValueHint};
 use sparselife::workbench::{Placement, Workbench};
@@ -7,37 +8,40 @@ use sparselife::{Count, Document, Limits, Pattern, Rule, SetOperation};
 use crate::failure::{Failure, Result};
 use crate::options::values::OneOf;
 use crate::options::{
-    BenchOptions, InputFile, OutputOptions, Part, PickOption, PicksOption, Purpose, ReadOptions,
-    read_under_rule,
+    InputFile, OutputOptions, PartArgument, PickOption, PicksOption, ReadOptions, ReadPurpose,
+    WorkbenchOptions, headings, read_under_rule,
 };
 
-/// Parts are read before any is placed until they have so many cells, so that a fault in a late one is
-/// found before a long run to an early one's phase.
-const CELLS_READ_AHEAD: u64 = 100_000;
+/// Parts are read ahead, before any is placed, until they total this many cells. An error in a
+/// later part is then found before a long run to an earlier part's phase. The remaining parts are
+/// read one at a time, to save memory.
+const READ_AHEAD_CELLS: u64 = 100_000;
 
-/// Join parts into one pattern, each with its own offset, orientation and phase
+/// Combine several patterns into one, each with its own offset, orientation and phase
 ///
-/// A part is an input, or INPUT@DX,DY[,ORIENTATION][,PHASE]. It is advanced by PHASE, turned about the
-/// cell (0, 0), and then moved. A negative PHASE rewinds a part that is only objects.
+/// Each part is INPUT or INPUT@DX,DY[,ORIENTATION][,PHASE]. The part is advanced by PHASE
+/// generations, rotated or flipped about the cell (0, 0), and then moved by DX,DY. A negative PHASE
+/// rewinds the part, which must then consist only of still lifes, oscillators and spaceships.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
   sparselife combine glider glider@20,0,flip-x,1 -o pair.rle
   sparselife combine gosper-gun gosper-gun@0,0,30 --op xor")]
-pub(crate) struct Combine {
-    /// The parts
+pub(crate) struct CombineCommand {
+    /// The patterns to combine, each with an optional placement after an @
     #[arg(value_name = "PART", required = true, value_hint = ValueHint::FilePath)]
-    parts: Vec<Part>,
+    parts: Vec<PartArgument>,
 
     #[command(flatten)]
     picks: PicksOption,
 
-    /// Which cells to keep. A difference is the first part less all the others [default: union]
+    /// Combine the parts with this set operation. A difference is the first part minus all the
+    /// others [default: union]
     #[arg(long, value_name = "NAME", value_parser = OneOf(SetOperation::ALL.to_vec()))]
     op: Option<SetOperation>,
 
-    /// Use this rule and grid in place of each part's
-    #[arg(long, value_name = "R")]
+    /// Replace each part's rule and grid with R, such as B36/S23, or Life:T100,100 for a torus
+    #[arg(long, value_name = "R", help_heading = headings::INPUT)]
     rule: Option<String>,
 
     #[command(flatten)]
@@ -45,31 +49,32 @@ pub(crate) struct Combine {
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
-    bench: BenchOptions,
+    workbench: WorkbenchOptions,
 }
 
-impl Combine {
+impl CombineCommand {
     pub(crate) fn execute(self) -> Result {
         if self.op.is_some() && self.parts.len() == 1 {
             return Err(Failure::usage("`--op` has no effect on one part; give two or more"));
         }
-        let (bench, limits) = self.bench.start();
+        let (workbench, limits) = self.workbench.start();
         let file = self.output.prepare()?;
         let placements: Vec<Placement> =
             self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
         let mut first_rule: Option<Rule> = None;
         let mut formats = Vec::new();
         let files = Vec::from_iter(self.parts.iter().map(|part| &part.file));
-        let picks = self.picks.share_among(&files, &limits)?;
+        let picks = self.picks.assign_to(&files, &limits)?;
         let mut unread = files.iter().zip(&picks).map(|(part, pick)| -> Result<(Pattern, Rule)> {
             let (document, rule) = self.read_part(part, pick, first_rule.as_ref(), &limits)?;
             formats.push(document.format());
-            file.check_holds(rule.clone())?;
+            file.check_can_hold_rule(rule.clone())?;
             first_rule.get_or_insert_with(|| rule.clone());
             Ok((document.into(), rule))
         });
-        let (mut read_ahead, mut cells) = (Vec::new(), Count::ZERO);
-        while cells < CELLS_READ_AHEAD
+        let mut read_ahead = Vec::new();
+        let mut cells = Count::ZERO;
+        while cells < READ_AHEAD_CELLS
             && let Some((pattern, rule)) = unread.next().transpose()?
         {
             cells += pattern.occupied_population();
@@ -77,27 +82,39 @@ impl Combine {
         }
         let common_rule = read_ahead[0].1.without_markings();
 
-        // A part is placed only when it is to be joined, since the memory cap may not hold them all.
-        let (mut all_placed, mut odd_one) = (Ok(()), None);
+        // Each part is placed only when `combine` asks for it, because all the placed parts
+        // together may not fit in the memory cap. `combine` takes plain patterns, so a failure ends
+        // the iterator and is kept in `all_placed`.
+        let mut all_placed = Ok(());
+        // The file of the latest part, if its rule differs from that of the first part.
+        let mut file_with_other_rule = None;
         let parts = read_ahead.into_iter().map(Ok).chain(unread).zip(&placements).zip(&self.parts);
-        let placed = parts.map_while(|((read, placement), Part { file, .. })| {
+        let placed = parts.map_while(|((read, placement), PartArgument { file, .. })| {
             let placed = read.and_then(|(pattern, rule)| {
-                odd_one = (rule.without_markings() != common_rule).then_some(file);
-                place(&bench, &pattern, rule, placement).map_err(|it| Failure::from(it).of(file))
+                file_with_other_rule = (rule.without_markings() != common_rule).then_some(file);
+                place(&workbench, &pattern, rule, placement)
+                    .map_err(|error| Failure::from(error).of(file))
             });
-            placed.map_err(|failure| all_placed = Err(failure)).ok()
+            match placed {
+                Ok(pattern) => Some(pattern),
+                Err(failure) => {
+                    all_placed = Err(failure);
+                    None
+                }
+            }
         });
-        let whole = bench.combine(placed, self.op.unwrap_or(SetOperation::Union));
+        let whole = workbench.combine(placed, self.op.unwrap_or(SetOperation::Union));
         all_placed?;
-        let whole = whole.map_err(|error| match odd_one {
-            Some(file) => Failure::from(error).of(file).and("`--rule` does that"),
+        let whole = whole.map_err(|error| match file_with_other_rule {
+            Some(file) => Failure::from(error).of(file).followed_by("`--rule` does that"),
             None => error.into(),
         })?;
-        self.reading.check_effect(&formats)?;
+        self.reading.reject_unused_read_as(&formats)?;
         file.save_built(whole, files.into_iter(), &limits)
     }
 
-    /// A part's cells, with the rule and grid that they are to end on.
+    /// Reads one part. Returns its document, and the rule and grid that its cells must end up on.
+    /// `first_rule` is that rule for the first part, or `None` if this is the first part.
     fn read_part(
         &self,
         file: &InputFile,
@@ -107,13 +124,14 @@ impl Combine {
     ) -> Result<(Document, Rule)> {
         let reader = pick.apply(self.reading.reader(file, limits));
         let (document, rule) = match (&self.rule, first_rule) {
-            (Some(text), None) => read_under_rule(file, reader, text, Purpose::Work)?,
-            // The rule is found once, since its table may be in the first part or beside it.
-            (Some(_), Some(rule)) => {
-                (file.read_for(Purpose::Work, &reader.rule(rule.without_grid()))?, rule.clone())
-            }
+            (Some(text), None) => read_under_rule(file, reader, text, ReadPurpose::UseCells)?,
+            // `--rule` is resolved only once, because its table may be in or beside the first part.
+            (Some(_), Some(rule)) => (
+                file.read_for(ReadPurpose::UseCells, &reader.rule(rule.without_grid()))?,
+                rule.clone(),
+            ),
             (None, _) => {
-                let document = file.read_for(Purpose::Work, &reader)?;
+                let document = file.read_for(ReadPurpose::UseCells, &reader)?;
                 let rule = document.pattern().rule();
                 (document, rule)
             }
@@ -122,16 +140,17 @@ impl Combine {
     }
 }
 
-/// Puts a part in its place, under `rule`. Unless it is to be run, it needs to fit the grid only there.
+/// Applies `placement` to `part`, and puts it on the grid of `rule`. A part that is not advanced
+/// needs to fit that grid only after it has been moved.
 fn place(
-    bench: &Workbench,
+    workbench: &Workbench,
     part: &Pattern,
     rule: Rule,
     placement: &Placement,
 ) -> sparselife::Result<Pattern> {
     if placement.phase() == 0 {
-        bench.place(part, placement)?.with_rule(rule)
+        workbench.place(part, placement)?.with_rule(rule)
     } else {
-        bench.place(&part.with_rule(rule)?, placement)
+        workbench.place(&part.with_rule(rule)?, placement)
     }
 }

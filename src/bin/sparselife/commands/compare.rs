@@ -1,31 +1,34 @@
-//! `sparselife compare`.
+//! `sparselife compare`: reports whether two patterns are the same, and which placement turns the
+//! first into the second.
 
 use clap::{Args, ValueHint};
 
 use crate::failure::Result;
-use crate::options::{BenchOptions, InputFile, LeewayOptions, PicksOption, Purpose, ReadOptions};
+use crate::options::{
+    InputFile, LeewayOptions, PicksOption, ReadOptions, ReadPurpose, WorkbenchOptions,
+};
 use crate::report::{Report, ReportOptions};
 
-/// Tell whether two patterns have the same cells, exactly or up to a move, a turn or a phase
+/// Check whether two patterns are the same, optionally ignoring position, orientation or phase
 ///
-/// Either answer has exit status 0.
+/// The exit status is 0 whether they are the same or different.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Example:
   sparselife compare glider xq4_153 --any-orientation --any-phase")]
-pub(crate) struct Compare {
-    /// The pattern that may be moved, turned or advanced
+pub(crate) struct CompareCommand {
+    /// The first pattern, which the --any options allow to be moved, rotated, flipped or advanced
     #[arg(value_hint = ValueHint::FilePath)]
     first: InputFile,
 
-    /// The pattern that it should give
+    /// The pattern to compare the first one with
     #[arg(value_hint = ValueHint::FilePath)]
     second: InputFile,
 
     #[command(flatten)]
     picks: PicksOption,
 
-    /// Allow any move
+    /// Also match the pattern at any other position
     #[arg(long)]
     any_position: bool,
 
@@ -36,30 +39,34 @@ pub(crate) struct Compare {
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]
-    bench: BenchOptions,
+    workbench: WorkbenchOptions,
 }
 
-impl Compare {
+impl CompareCommand {
     pub(crate) fn execute(self) -> Result {
-        let (bench, limits) = self.bench.start();
-        let picks = self.picks.share_among(&[&self.first, &self.second], &limits)?;
+        let (workbench, limits) = self.workbench.start();
+        let picks = self.picks.assign_to(&[&self.first, &self.second], &limits)?;
         let read = |file: &InputFile, index: usize| {
-            file.read_for(Purpose::Work, &picks[index].apply(self.reading.reader(file, &limits)))
+            file.read_for(
+                ReadPurpose::UseCells,
+                &picks[index].apply(self.reading.reader(file, &limits)),
+            )
         };
-        let (first, second) = (read(&self.first, 0)?, read(&self.second, 1)?);
-        self.reading.check_effect(&[first.format(), second.format()])?;
+        let first = read(&self.first, 0)?;
+        let second = read(&self.second, 1)?;
+        self.reading.reject_unused_read_as(&[first.format(), second.format()])?;
         let leeway =
             if self.any_position { self.leeway.get().any_position() } else { self.leeway.get() };
         let mut report = Report::default();
-        match bench.compare(first.pattern(), second.pattern(), leeway)? {
+        match workbench.compare(first.pattern(), second.pattern(), leeway)? {
             Some(placement) => report
-                .fact("outcome", "same")
-                .key("dx", placement.offset().0)
-                .key("dy", placement.offset().1)
-                .key("orientation", placement.orientation().to_string())
-                .key("phase", placement.phase().to_string())
-                .line("placed", format_args!("{}@{placement}", self.first)),
-            None => report.fact("outcome", "different"),
+                .field("outcome", "same")
+                .json("dx", placement.offset().0)
+                .json("dy", placement.offset().1)
+                .json("orientation", placement.orientation().to_string())
+                .json("phase", placement.phase().to_string())
+                .text("placed", format_args!("{}@{placement}", self.first)),
+            None => report.field("outcome", "different"),
         };
         self.report.print(report.null_unless_set(&["dx", "dy", "orientation", "phase"]))
     }

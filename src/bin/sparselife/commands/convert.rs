@@ -1,25 +1,27 @@
-//! `sparselife convert`.
+//! `sparselife convert`: reads a pattern, applies simple edits such as cropping or moving, and
+//! writes it in any format.
 
 use clap::{Args, ValueHint};
 use sparselife::{Format, Limits, Orientation, Pattern, Rect};
 
 use crate::failure::{Failure, Result};
-use crate::options::values::{self, Number, OneOf};
-use crate::options::{FormatOption, Input, LimitOptions, PatternFile, Purpose, Target};
+use crate::options::values::{self, OneOf, UnparsedNumber};
+use crate::options::{FormatOption, Input, LimitOptions, PatternFile, ReadPurpose, Target};
 
-/// Write a pattern in another format, cropped, turned or moved
+/// Write a pattern in another format, optionally cropped, rotated or moved
 ///
-/// The edits apply in this order: --crop, --clear, --orient, --to-origin, --move, --generation, --center, --rule.
+/// The edits apply in this order: --crop, --clear, --orient, --to-origin, --move, --generation,
+/// --center, --rule.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
   sparselife convert patterns/gosper-gun.rle gun.mc.gz
   sparselife convert patterns/glider.rle - --orient rotate-90 --move -10,5")]
-pub(crate) struct Convert {
+pub(crate) struct ConvertCommand {
     #[command(flatten)]
     input: Input,
 
-    /// The file to write, or - for standard output. A last .gz compresses it
+    /// The file to write, or - for standard output. A name that ends in .gz is compressed
     #[arg(value_hint = ValueHint::FilePath)]
     out: Target,
 
@@ -30,58 +32,60 @@ pub(crate) struct Convert {
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
     crop: Option<Rect>,
 
-    /// Drop the cells in this rectangle; repeatable
+    /// Remove the cells in this rectangle. Can be repeated
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
     clear: Vec<Rect>,
 
-    /// Turn (clockwise) or flip about the cell (0, 0)
+    /// Rotate the pattern clockwise or flip it, about the cell (0, 0)
     #[arg(long, value_name = "NAME", value_parser = OneOf(Orientation::ALL.to_vec()))]
     orient: Option<Orientation>,
 
-    /// Move the top-left corner of the cells and markings to (0, 0)
+    /// Move the top-left corner of the pattern's bounding box, including any markings, to (0, 0)
     #[arg(long, conflicts_with = "center")]
     to_origin: bool,
 
-    /// Move right by DX and down by DY
+    /// Move the pattern DX cells right and DY cells down
     #[arg(long = "move", value_name = "DX,DY", value_parser = values::offset)]
     #[arg(allow_hyphen_values = true, conflicts_with = "center")]
-    offset: Option<[Number; 2]>,
+    offset: Option<[UnparsedNumber; 2]>,
 
-    /// Call the same cells generation N
+    /// Set the pattern's generation number to N, without running it
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    generation: Option<Number>,
+    generation: Option<UnparsedNumber>,
 
     #[command(flatten)]
     limits: LimitOptions,
 }
 
-impl Convert {
+impl ConvertCommand {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
         let file = self.format.prepare(&self.out)?;
-        let mut document = self
-            .input
-            .read_and_edit(Purpose::Copy, &limits, |pattern| self.edit(pattern, &limits))?;
+        let mut document =
+            self.input.read_and_edit(ReadPurpose::DescribeOrConvert, &limits, |pattern| {
+                self.edit(pattern, &limits)
+            })?;
         self.check_options(&file, document.pattern())?;
-        file.check_holds(document.pattern().rule())?;
-        // A new rule is an edit too, and the header of an edited file is cut to its cells.
+        file.check_can_hold_rule(document.pattern().rule())?;
+        // Replacing the rule counts as an edit, and after an edit an RLE header gives the size of
+        // the cells instead of the size that the input declared.
         if self.input.replaces_rule() && file.format == Format::Rle {
             document = document.with_declared_box(None);
         }
         file.save(&document, &limits)
     }
 
-    /// Refuses the options that would leave no trace in `file`.
+    /// Rejects the options that would have no effect on what is written to `file`.
     fn check_options(&self, file: &PatternFile, pattern: &Pattern) -> Result {
-        self.input.check_nothing_to_count(pattern)?;
+        self.input.reject_unused_all_states(pattern)?;
         if self.offset.is_some() {
-            file.check_shows_move("--move", &pattern.rule())?;
+            file.reject_unused_move("--move", &pattern.rule())?;
         }
         if self.input.centers() {
-            file.check_shows_move("--center", &pattern.rule())?;
+            file.reject_unused_move("--center", &pattern.rule())?;
         }
-        // Generation 0 is what such a file opens at.
-        if self.generation.is_some() && !pattern.generation().is_zero() && file.is_bare_board() {
+        // A file with no generation is read as generation 0, so `--generation 0` is accepted.
+        if self.generation.is_some() && !pattern.generation().is_zero() && file.holds_only_cells() {
             return Err(Failure::usage(format!(
                 "`--generation` has no effect, since the {} format holds none",
                 file.format
@@ -90,6 +94,8 @@ impl Convert {
         Ok(())
     }
 
+    /// Applies the edits in the order that the help lists them. [`Input`] applies `--center` and
+    /// `--rule` afterward.
     fn edit(&self, mut pattern: Pattern, limits: &Limits) -> Result<Pattern> {
         if let Some(rect) = self.crop {
             pattern = pattern.crop(rect)?;

@@ -1,4 +1,5 @@
-//! `sparselife describe`.
+//! `sparselife describe`: classifies every pattern of its inputs, and prints one line of text or
+//! JSON for each.
 
 use clap::{Args, ValueHint};
 use sparselife::analysis::{Description, Statistics};
@@ -7,27 +8,30 @@ use sparselife::{Budget, Count, ErrorKind, Limits, Pattern, StopReason};
 use super::growth::describe_sources;
 use super::identify::describe_object;
 use crate::console;
-use crate::failure::{Failure, Result, stop_name};
-use crate::options::{AnalyzerOptions, CollectionOptions, InputFile, Listed, option_of};
-use crate::progress::Bar;
+use crate::failure::{Failure, Result, stop_reason_name};
+use crate::options::{
+    AnalyzerOptions, CollectionOptions, InputFile, InputPattern, cutoff_option_name,
+};
+use crate::progress::ProgressDisplay;
 use crate::report::{Report, ReportOptions, grouped};
 
-/// Say what each pattern is, with its period, heat, symmetry and other facts
+/// Classify patterns, and give their period, heat, symmetry and other properties
 ///
-/// It prints a line for each pattern of each input: a still life, an oscillator, a spaceship, a gun, a puffer,
-/// something that settles, or `undecided`, which is an answer too. A pattern that cannot be read does not stop
-/// the rest, but makes the exit status 1.
+/// Prints one line for each pattern of each input. A pattern is a still life, an oscillator, a
+/// spaceship, a gun, a puffer, something that settles, or `undecided`, which is not an error. If a
+/// pattern cannot be read, the others are still described, and the exit status is 1.
 #[derive(Args, Debug)]
 #[command(mut_arg("generations", |generations| generations.help(
     "Give up on a pattern after N generations [default: 1e5, or fewer for a large pattern]"
 )))]
-#[command(mut_arg("json", |json| json.help("Print a JSON object for each pattern, one to a line")))]
+#[command(mut_arg("json", |json| json.help("Print one line of JSON for each pattern")))]
 #[command(after_help = "\
 Examples:
   sparselife describe gosper-gun r-pentomino xq4_6frc
   sparselife describe patterns/lwss.rle patterns/diehard.rle --json")]
-pub(crate) struct Describe {
-    /// Files of one pattern or many, zips, apgcodes, names such as beehive, or - for standard input
+pub(crate) struct DescribeCommand {
+    /// The patterns to describe: files of one or more patterns, zip archives, apgcodes, names such
+    /// as beehive, or - for standard input
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::FilePath)]
     inputs: Vec<InputFile>,
 
@@ -39,15 +43,17 @@ pub(crate) struct Describe {
     report: ReportOptions,
 }
 
-impl Describe {
+impl DescribeCommand {
     pub(crate) fn execute(self) -> Result {
         let (limits, budget) = self.analyzer.start();
-        let (mut patterns, mut failed, mut stopped) = (0u64, 0u64, None);
+        let mut patterns = 0u64;
+        let mut failed = 0u64;
+        let mut stopped = None;
         'inputs: for input in &self.inputs {
-            for listed in self.collection.patterns(input, &limits)? {
+            for entry in self.collection.patterns(input, &limits)? {
                 patterns += 1;
-                let mut report = heading(&listed);
-                let pattern = match &listed.document {
+                let mut report = report_of_location(&entry);
+                let pattern = match &entry.document {
                     Ok(document) => document.pattern(),
                     Err(failure) => {
                         failed += 1;
@@ -56,24 +62,25 @@ impl Describe {
                     }
                 };
                 report
-                    .key("rule", pattern.rule().to_string())
-                    .key("population", pattern.population());
-                match self.ask(pattern, &limits, &budget) {
+                    .json("rule", pattern.rule().to_string())
+                    .json("population", pattern.population());
+                match self.analyze(pattern, &limits, &budget) {
                     Ok(description) => {
                         add_description(&description, &mut report);
-                        self.print(&listed, &report, readable(&description))?;
+                        self.print(&entry, &report, description_text(&description))?;
                     }
                     Err(error) => {
-                        let Some(reason) = stop_name(&error) else {
+                        let Some(reason) = stop_reason_name(&error) else {
                             failed += 1;
-                            self.print_failure(report, &Failure::from(error).of(&listed))?;
+                            self.print_failure(report, &Failure::from(error).of(&entry))?;
                             continue;
                         };
-                        report.key("kind", "undecided").key("stopped", reason);
-                        self.print(&listed, &report, format!("undecided: {error}"))?;
-                        // The next pattern has all the memory again, but no more time.
+                        report.json("kind", "undecided").json("stopped", reason);
+                        self.print(&entry, &report, format!("undecided: {error}"))?;
+                        // The memory cap applies to each pattern separately, so the next one may
+                        // succeed. The timeout applies to the whole command.
                         let can_go_on = error.kind() == ErrorKind::Stopped(StopReason::Memory);
-                        stopped = Some(Failure::from(error).of(&listed));
+                        stopped = Some(Failure::from(error).of(&entry));
                         if !can_go_on {
                             break 'inputs;
                         }
@@ -88,22 +95,24 @@ impl Describe {
         Err(Failure::failed(format_args!("{failed} of {patterns} could not be described")))
     }
 
-    fn ask(
+    /// Describes one pattern, showing progress if that takes long.
+    fn analyze(
         &self,
         pattern: &Pattern,
         limits: &Limits,
         budget: &Budget,
     ) -> sparselife::Result<Description> {
-        let (watched, _bar) = Bar::attach(budget.clone(), pattern.generation(), None);
-        self.analyzer.get(limits.clone(), watched).describe(pattern)
+        let (budget, _bar) =
+            ProgressDisplay::for_generations(budget.clone(), pattern.generation(), None);
+        self.analyzer.build(limits.clone(), budget).describe(pattern)
     }
 
-    /// Prints `report` as JSON, or else says which pattern this is and then `text`.
-    fn print(&self, listed: &Listed, report: &Report, text: String) -> Result {
+    /// Prints `report` if `--json` was given, and otherwise the pattern's location and `text`.
+    fn print(&self, entry: &InputPattern, report: &Report, text: String) -> Result {
         if self.report.json {
             return self.report.print(report);
         }
-        let Listed { file, member, number, name, .. } = listed;
+        let InputPattern { file, member, number, name, .. } = entry;
         let member = member.as_ref().map_or(String::new(), |member| format!(": {member}"));
         let name = name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
         console::print(
@@ -111,57 +120,63 @@ impl Describe {
         )
     }
 
+    /// Prints the failure of one pattern, as part of `report` if `--json` was given, and otherwise
+    /// to standard error.
     fn print_failure(&self, mut report: Report, failure: &Failure) -> Result {
         if self.report.json {
-            return self.report.print(report.key("error", failure.to_string()));
+            return self.report.print(report.json("error", failure.to_string()));
         }
         console::error(failure);
         Ok(())
     }
 }
 
-/// The keys that say which pattern a line is about.
-fn heading(listed: &Listed) -> Report {
+/// Starts a report with the JSON keys that say which pattern it is about.
+fn report_of_location(entry: &InputPattern) -> Report {
     let mut report = Report::default();
-    report.key("file", listed.file.to_string()).key_if_any("member", listed.member.as_ref());
-    report.key("index", Count::from(listed.number)).key("name", &listed.name);
+    report.json("file", entry.file.to_string()).json_if_some("member", entry.member.as_ref());
+    report.json("index", Count::from(entry.number)).json("name", &entry.name);
     report
 }
 
-fn readable(description: &Description) -> String {
+/// Returns `description` as a line of text, with advice if the analysis gave up.
+fn description_text(description: &Description) -> String {
     match description {
         Description::Undecided(undecided) => {
-            format!("{description}; a higher `--{}` looks further", option_of(undecided))
+            format!("{description}; a higher `--{}` looks further", cutoff_option_name(undecided))
         }
         _ => description.to_string(),
     }
 }
 
+/// Adds the JSON keys of `description` to `report`.
 fn add_description(description: &Description, report: &mut Report) {
-    report.key("kind", description.kind());
+    report.json("kind", description.kind());
     match description {
         Description::Periodic { object, statistics, .. } => {
             report
-                .key_if_any("apgcode", Some(object.apgcode()).filter(|code| !code.is_empty()))
-                .key_if_any("common_name", object.name())
+                .json_if_some("apgcode", Some(object.apgcode()).filter(|code| !code.is_empty()))
+                .json_if_some("common_name", object.name())
                 .motion(object.period(), object.displacement(), object.speed());
             if let Some(statistics) = statistics {
                 add_statistics(statistics, report);
             }
         }
         Description::Grows { since, sources, .. } => {
-            describe_sources(sources, report.key("since", since));
+            describe_sources(sources, report.json("since", since));
         }
         Description::Settles(ash) => {
-            report.key("lifespan", ash.lifespan()).objects("census", ash.census());
+            report.json("lifespan", ash.lifespan()).objects("census", ash.census());
         }
         Description::Becomes { generations, object, .. } => {
             let mut becomes = Report::default();
             report
-                .key("lifespan", generations)
-                .nest("becomes", describe_object(object, &mut becomes));
+                .json("lifespan", generations)
+                .json_object("becomes", describe_object(object, &mut becomes));
         }
-        Description::Undecided(undecided) => _ = report.gave_up(undecided),
+        Description::Undecided(undecided) => {
+            report.undecided(undecided);
+        }
         _ => {}
     }
 }
@@ -170,13 +185,13 @@ fn add_statistics(statistics: &Statistics, report: &mut Report) {
     let decimal = |number: Option<f64>| number.map(|number| format!("{number:.6}"));
     let rules = statistics.rule_range();
     report
-        .key_if_any("mod", statistics.mod_period().map(Count::from))
-        .key_if_any("heat", decimal(statistics.heat()))
-        .key_if_any("volatility", decimal(statistics.volatility()))
-        .key_if_any("strict_volatility", decimal(statistics.strict_volatility()))
-        .key("min_population", Count::from(statistics.min_population()))
-        .key("max_population", Count::from(statistics.max_population()))
-        .key_if_any("symmetry", statistics.symmetry())
-        .key_if_any("min_rule", rules.map(|(least, _)| least.to_string()))
-        .key_if_any("max_rule", rules.map(|(_, greatest)| greatest.to_string()));
+        .json_if_some("mod", statistics.mod_period().map(Count::from))
+        .json_if_some("heat", decimal(statistics.heat()))
+        .json_if_some("volatility", decimal(statistics.volatility()))
+        .json_if_some("strict_volatility", decimal(statistics.strict_volatility()))
+        .json("min_population", Count::from(statistics.min_population()))
+        .json("max_population", Count::from(statistics.max_population()))
+        .json_if_some("symmetry", statistics.symmetry())
+        .json_if_some("min_rule", rules.map(|(least, _)| least.to_string()))
+        .json_if_some("max_rule", rules.map(|(_, greatest)| greatest.to_string()));
 }

@@ -1,9 +1,11 @@
-//! `sparselife draw`.
+//! `sparselife draw`: writes one generation of a pattern as a PNG picture.
 
 use clap::{Args, ValueHint};
 
 use crate::failure::{Failure, Result};
-use crate::options::{BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target};
+use crate::options::{
+    BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target, headings,
+};
 use crate::signals;
 
 /// Draw a pattern as a PNG picture
@@ -13,9 +15,10 @@ use crate::signals;
 Examples:
   sparselife draw patterns/pulsar.rle -o pulsar.png --size 800x600 --theme light
   sparselife run patterns/acorn.rle -g 1000 -o - | sparselife draw - -o acorn.png --ignore-ships")]
-pub(crate) struct Draw {
-    /// The PNG file to write, or - for standard output
+pub(crate) struct DrawCommand {
+    /// Write the picture to this PNG file, or - for standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Target,
 
     #[command(flatten)]
@@ -30,19 +33,20 @@ pub(crate) struct Draw {
     limits: LimitOptions,
 }
 
-impl Draw {
+impl DrawCommand {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
+        let limits = self.limits.within(&self.budget.memory);
+        let budget = self.budget.start();
         self.output.check_for_image("png")?;
         self.output.check_is_not_input(&self.input.file)?;
         let pattern = self.input.pattern(&limits)?;
-        self.input.check_nothing_to_count(&pattern)?;
-        // An orderly stop removes the half-written file.
-        let budget = budget.cancel_on(signals::interruption(false)?);
+        self.input.reject_unused_all_states(&pattern)?;
+        // Signals are caught so that the half-written file is removed before the program exits.
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(false)?);
         let canvas = self.cells.apply(self.canvas.canvas(&limits)).budget(budget);
         let picture = canvas.draw_pattern(&pattern)?;
         self.output
             .store(|path| picture.save_png(path), |stdout| picture.write_png(stdout))
-            .map_err(Failure::in_running)
+            .map_err(Failure::restore_early_stop)
     }
 }

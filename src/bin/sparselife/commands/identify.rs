@@ -1,78 +1,81 @@
-//! `sparselife identify`.
+//! `sparselife identify`: runs a pattern until it repeats, and reports which still life, oscillator
+//! or spaceship it is or becomes.
 
 use clap::Args;
 use sparselife::Pattern;
 use sparselife::analysis::{Analyzer, Identity, Object, Undecided};
 
 use crate::failure::{Failure, Result};
-use crate::options::{AnalysisOptions, Question, grows_for_ever, values};
+use crate::options::{AnalysisCommand, AnalysisOptions, advice_if_growth_is_linear, values};
 use crate::report::{Counting, Report};
 
-/// Name a still life, oscillator or spaceship: its period, speed and apgcode
+/// Identify a still life, oscillator or spaceship: find its name, period, speed and apgcode
 #[derive(Args, Debug)]
 #[command(mut_arg("all_states", |all_states| all_states.hide(true)))]
 #[command(after_help = "\
 Example:
   sparselife identify patterns/glider.rle")]
-pub(crate) struct Identify {
+pub(crate) struct IdentifyCommand {
+    /// Check only whether the period is N or a divisor of N. This takes a few long jumps, so it
+    /// suits very long periods
+    #[arg(long, value_name = "N", value_parser = values::positive::<u64>)]
+    #[arg(conflicts_with_all = ["generations", "growth"])]
+    period: Option<u64>,
+
     #[command(flatten)]
     analysis: AnalysisOptions,
-
-    /// Only confirm this period, or a divisor of it, with long jumps
-    #[arg(long, value_name = "N", value_parser = values::positive::<u64>, conflicts_with_all = ["generations", "growth"])]
-    period: Option<u64>,
 }
 
-impl Identify {
+impl IdentifyCommand {
     pub(crate) fn execute(self) -> Result {
         if self.analysis.counting() == Counting::AllStates {
             return Err(Failure::usage(
                 "`--all-states` has no effect on `identify`, which names the live cells alone",
             ));
         }
-        self.analysis.answer(&self)
+        self.analysis.run(&self)
     }
 }
 
-impl Question for Identify {
+impl AnalysisCommand for IdentifyCommand {
     type Answer = Identity;
 
-    const KEYS: &[&str] = &["apgcode", "period", "dx", "dy"];
+    const JSON_KEYS: &[&str] = &["apgcode", "period", "dx", "dy"];
 
-    fn ask(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Identity> {
-        self.period.map_or_else(
-            || analyzer.identify(pattern),
-            |period| analyzer.confirm_period(pattern, period),
-        )
+    fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Identity> {
+        match self.period {
+            Some(period) => analyzer.confirm_period(pattern, period),
+            None => analyzer.identify(pattern),
+        }
     }
 
-    fn describe<'a>(
+    fn report_answer<'a>(
         identity: &'a Identity,
         _: Counting,
         report: &mut Report,
     ) -> Option<&'a Undecided> {
         match identity {
             Identity::Periodic(object) => {
-                describe_object(object, report.key("outcome", "periodic"))
+                describe_object(object, report.json("outcome", "periodic"))
             }
             Identity::Becomes { generations, object, .. } => report
-                .key("outcome", "becomes")
-                .key("generations", generations)
-                .nest("becomes", describe_object(object, &mut Report::default()))
-                .line("outcome", identity),
+                .json("outcome", "becomes")
+                .json("generations", generations)
+                .json_object("becomes", describe_object(object, &mut Report::default()))
+                .text("outcome", identity),
             Identity::Dies { generations, .. } => report
-                .key("outcome", "dies")
-                .key("generations", generations)
-                .line("outcome", identity),
+                .json("outcome", "dies")
+                .json("generations", generations)
+                .text("outcome", identity),
             Identity::Undecided(undecided) => return Some(undecided),
-            _ => report.fact("outcome", identity.to_string()),
+            _ => report.field("outcome", identity.to_string()),
         };
         None
     }
 
-    fn why_hopeless(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
+    fn why_higher_limit_cannot_help(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
         let Some(ash) = analyzer.settle(pattern).ok()?.into_ash() else {
-            return grows_for_ever(analyzer, pattern);
+            return advice_if_growth_is_linear(analyzer, pattern);
         };
         let objects: u64 = ash.census().map(|(_, count)| count).sum();
         let has_ships = ash.census().any(|(object, _)| object.speed().is_some());
@@ -81,14 +84,15 @@ impl Question for Identify {
     }
 }
 
+/// Adds the name, kind, apgcode and motion of `object` to `report`.
 pub(super) fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
-    // Generations, Larger than Life and rule tables have no apgcodes.
+    // The apgcode is empty under Generations, Larger than Life and rule tables.
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty());
     report
-        .key("name", object.name())
-        .list("name", object.name())
-        .fact("kind", object.kind().to_string())
-        .key("apgcode", apgcode)
-        .list("apgcode", apgcode)
+        .json("name", object.name())
+        .text_lines("name", object.name())
+        .field("kind", object.kind().to_string())
+        .json("apgcode", apgcode)
+        .text_lines("apgcode", apgcode)
         .motion(object.period(), object.displacement(), object.speed())
 }

@@ -1,17 +1,17 @@
-//! `sparselife info`.
+//! `sparselife info`: prints what a pattern's file contains, without running the pattern.
 
 use clap::Args;
 
 use crate::failure::Result;
-use crate::options::{Input, LimitOptions, Purpose};
+use crate::options::{Input, LimitOptions, ReadPurpose};
 use crate::report::{Report, ReportOptions};
 
-/// Show a pattern's population, states, bounds, rule, name and comments
+/// Show a pattern's population, states, bounding box, rule, name and comments
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Example:
   sparselife info patterns/gosper-gun.rle")]
-pub(crate) struct Info {
+pub(crate) struct InfoCommand {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -20,21 +20,22 @@ pub(crate) struct Info {
     limits: LimitOptions,
 }
 
-impl Info {
+impl InfoCommand {
     pub(crate) fn execute(self) -> Result {
-        let document = self.input.read_and_edit(Purpose::Copy, &self.limits.get(), Ok)?;
+        let document =
+            self.input.read_and_edit(ReadPurpose::DescribeOrConvert, &self.limits.get(), Ok)?;
         let pattern = document.pattern();
         let mut report = Report::default();
         report
-            .list("name", document.name())
-            .list("author", document.author())
+            .text_lines("name", document.name())
+            .text_lines("author", document.author())
             .pattern(pattern, self.input.counting());
         report
             .states(pattern)
-            .list("comments", document.comments())
-            .key("name", document.name())
-            .key("author", document.author())
-            .key("comments", document.comments());
+            .text_lines("comments", document.comments())
+            .json("name", document.name())
+            .json("author", document.author())
+            .json("comments", document.comments());
         self.report.print(&report)
     }
 }

@@ -1,53 +1,55 @@
-//! `sparselife metafy`.
+//! `sparselife metafy`: builds a large pattern by putting a copy of a given pattern in the place of
+//! each cell of the input.
 
 use clap::{Args, ValueHint};
 use sparselife::{Document, Pattern};
 
 use crate::failure::Result;
-use crate::options::{BenchOptions, Input, InputFile, OutputOptions, own_size, values};
+use crate::options::{Input, InputFile, OutputOptions, WorkbenchOptions, default_pitch, values};
 
-/// Replace each cell of a pattern by a copy of another
+/// Replace each cell of a pattern with a copy of another pattern
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Example:
   sparselife metafy glider --live pulsar --dead xs4_33 --pitch 20 -o meta.rle")]
-pub(crate) struct Metafy {
+pub(crate) struct MetafyCommand {
     #[command(flatten)]
     input: Input,
 
-    /// What each live cell becomes. The result has its rule
+    /// Replace each live cell with this pattern. The result uses this pattern's rule
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::FilePath)]
     live: InputFile,
 
-    /// What each dead cell within the bounds becomes [default: nothing]
+    /// Replace each dead cell inside the bounding box with this pattern [default: leave it empty]
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::FilePath)]
     dead: Option<InputFile>,
 
-    /// From one cell's copy to the next, across and down [default: the size of the live one's box]
+    /// Place the copies W cells apart horizontally and H vertically [default: the size of the
+    /// --live pattern]
     #[arg(long, value_name = "WxH", value_parser = values::size::<u64>)]
     pitch: Option<(u64, u64)>,
 
     #[command(flatten)]
     output: OutputOptions,
     #[command(flatten)]
-    bench: BenchOptions,
+    workbench: WorkbenchOptions,
 }
 
-impl Metafy {
+impl MetafyCommand {
     pub(crate) fn execute(self) -> Result {
-        let (bench, limits) = self.bench.start();
+        let (workbench, limits) = self.workbench.start();
         let file = self.output.prepare()?;
         let pattern = self.input.pattern(&limits)?;
-        self.input.check_nothing_to_count(&pattern)?;
+        self.input.reject_unused_all_states(&pattern)?;
         let read_copy = |input: &InputFile| -> Result<Document> {
             let document = input.read(&self.input.reader_for(input, &limits))?;
-            file.check_holds(document.pattern().rule())?;
+            file.check_can_hold_rule(document.pattern().rule())?;
             Ok(document)
         };
         let live = read_copy(&self.live)?;
         let dead = self.dead.as_ref().map(read_copy).transpose()?.map(Pattern::from);
-        let pitch = self.pitch.map_or_else(|| own_size(&live), Ok)?;
-        let whole = bench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
+        let pitch = self.pitch.map_or_else(|| default_pitch(&live), Ok)?;
+        let whole = workbench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
         file.save_built(
             whole,
             [&self.input.file, &self.live].into_iter().chain(&self.dead),

@@ -1,4 +1,5 @@
-//! The commands, a file each.
+//! The program's subcommands. Each has a module with a struct of its options and an `execute`
+//! method. The doc comments on that struct and its fields are the text of the command's `--help`.
 
 mod animate;
 mod capture;
@@ -28,31 +29,32 @@ use clap::Subcommand;
 
 use crate::failure::Result;
 
+/// A parsed subcommand. `sparselife --help` lists the subcommands in this order.
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
-    Run(run::Run),
-    Info(info::Info),
-    Convert(convert::Convert),
-    Combine(combine::Combine),
-    Tile(tile::Tile),
-    Metafy(metafy::Metafy),
-    Find(find::Find),
-    Compare(compare::Compare),
-    Check(check::Check),
-    Capture(capture::Capture),
-    Describe(describe::Describe),
-    Identify(identify::Identify),
-    Objects(objects::Objects),
-    Settle(settle::Settle),
-    Growth(growth::Growth),
-    Census(census::Census),
-    Soup(soup::Soup),
-    Draw(draw::Draw),
-    Animate(animate::Animate),
-    Population(population::Population),
+    Run(run::RunCommand),
+    Info(info::InfoCommand),
+    Convert(convert::ConvertCommand),
+    Combine(combine::CombineCommand),
+    Tile(tile::TileCommand),
+    Metafy(metafy::MetafyCommand),
+    Find(find::FindCommand),
+    Compare(compare::CompareCommand),
+    Check(check::CheckCommand),
+    Capture(capture::CaptureCommand),
+    Describe(describe::DescribeCommand),
+    Identify(identify::IdentifyCommand),
+    Objects(objects::ObjectsCommand),
+    Settle(settle::SettleCommand),
+    Growth(growth::GrowthCommand),
+    Census(census::CensusCommand),
+    Soup(soup::SoupCommand),
+    Draw(draw::DrawCommand),
+    Animate(animate::AnimateCommand),
+    Population(population::PopulationCommand),
     View(view::View),
     Edit(edit::Edit),
-    Completions(completions::Completions),
+    Completions(completions::CompletionsCommand),
 }
 
 impl Command {

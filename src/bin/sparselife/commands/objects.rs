@@ -1,4 +1,5 @@
-//! `sparselife objects`.
+//! `sparselife objects`: lists the still lifes, oscillators and spaceships in the current
+//! generation of a pattern, and reports the cells that belong to none.
 
 use clap::{Args, ValueHint};
 use sparselife::analysis::Analyzer;
@@ -7,17 +8,17 @@ use crate::failure::Result;
 use crate::options::{BudgetOptions, FormatOption, Input, LimitOptions, Target};
 use crate::report::{Report, ReportOptions, grouped};
 
-/// List the objects of a pattern as it stands, with their places, phases and headings
+/// List the objects in a pattern's current generation, with their positions, phases and directions
 #[derive(Args, Debug)]
 #[command(mut_arg("format", |format| format.requires("rest")))]
 #[command(after_help = "\
 Example:
   sparselife run gosper-gun -g 100 -o - | sparselife objects - --rest gun.rle")]
-pub(crate) struct Objects {
+pub(crate) struct ObjectsCommand {
     #[command(flatten)]
     input: Input,
 
-    /// Save the cells that are in no object, and any markings, to this file
+    /// Save the cells that belong to no object, and any markings, to this file
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     rest: Option<Target>,
 
@@ -31,13 +32,14 @@ pub(crate) struct Objects {
     limits: LimitOptions,
 }
 
-impl Objects {
+impl ObjectsCommand {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
+        let limits = self.limits.within(&self.budget.memory);
+        let budget = self.budget.start();
         let file = self.rest.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         let document = self.input.read(&limits)?;
         if let Some(file) = &file {
-            file.check_holds(document.pattern().rule())?;
+            file.check_can_hold_rule(document.pattern().rule())?;
         }
         let inventory =
             Analyzer::new().limits(limits.clone()).budget(budget).objects(document.pattern())?;
@@ -49,18 +51,18 @@ impl Objects {
         let population = self.input.counting().population(inventory.rest());
         let bounds = self.input.counting().bounds(inventory.rest());
         let mut rest = Report::default();
-        rest.key("population", &population).key("bounds", &bounds);
+        rest.json("population", &population).json("bounds", &bounds);
         let left_over = match bounds {
             Some(bounds) => format!("{} cells, within {bounds}", grouped(&population)),
             None => "nothing".to_owned(),
         };
         let mut report = Report::default();
         report
-            .count("count", objects.len())
+            .count_field("count", objects.len())
             .sightings(objects)
-            .list("objects", objects)
-            .nest("rest", &rest)
-            .line("left over", left_over);
-        self.report.print_unless(self.rest.as_ref().is_some_and(Target::is_stdout), &report)
+            .text_lines("objects", objects)
+            .json_object("rest", &rest)
+            .text("left over", left_over);
+        self.report.print_beside_output(self.rest.as_ref().is_some_and(Target::is_stdout), &report)
     }
 }

@@ -1,4 +1,5 @@
-//! `sparselife population`.
+//! `sparselife population`: runs a pattern, samples its population, and writes the samples as CSV
+//! or as a PNG plot.
 
 use std::path::Path;
 
@@ -6,46 +7,49 @@ use clap::{Args, ValueHint};
 use sparselife::render::{Canvas, PopulationCurve, TimeScale};
 
 use crate::failure::{Failure, Result};
-use crate::options::values::{self, Number};
+use crate::options::values::{self, UnparsedNumber};
 use crate::options::{
-    BudgetOptions, EngineOptions, Input, LimitOptions, Target, ThemeName, sized_canvas,
+    BudgetOptions, EngineOptions, Input, LimitOptions, Target, ThemeName, headings, sized_canvas,
 };
-use crate::progress::Bar;
+use crate::progress::ProgressDisplay;
 use crate::report::Counting;
 use crate::rescue::Rescue;
 use crate::signals;
 
-/// Record population against time, as CSV or as a plot
+/// Record a pattern's population over time, as CSV or as a plot
 ///
-/// If the run stops early, the samples so far are written and the exit status is 3.
+/// If the run stops early, the samples taken so far are written, and the exit status is 3.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
   sparselife population patterns/r-pentomino.rle -g 1200 -o r.csv -o r.png
   sparselife population patterns/gosper-gun.rle -g 1e9 --log --samples 20")]
-pub(crate) struct Population {
+pub(crate) struct PopulationCommand {
     /// Run for N generations
     #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
-    generations: Number,
+    generations: UnparsedNumber,
 
-    /// The file to write: a plot if it ends in .png, and CSV if in .csv, .txt or nothing; repeatable
+    /// Write to this file, or - for standard output. A .png file gets a plot, and a file with .csv,
+    /// .txt or no extension gets CSV. Can be repeated
     #[arg(short, long, value_name = "OUT", default_value = "-", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Vec<Target>,
 
-    /// The most samples to take after the first
+    /// Take at most N samples after the first
     #[arg(long, value_name = "N", default_value = "1000", value_parser = values::positive::<u32>)]
     samples: u32,
 
-    /// Sample and plot time logarithmically
+    /// Space the samples logarithmically, and plot time on a logarithmic axis
     #[arg(long)]
     log: bool,
 
-    /// The plot's width and height in pixels
+    /// Set the plot's width and height in pixels
     #[arg(long, value_name = "WxH", value_parser = values::size::<u32>)]
+    #[arg(help_heading = headings::PICTURE)]
     size: Option<(u32, u32)>,
 
-    /// The plot's colors [default: dark]
-    #[arg(long, value_name = "NAME")]
+    /// Use this color theme for the plot [default: dark]
+    #[arg(long, value_name = "NAME", help_heading = headings::PICTURE)]
     theme: Option<ThemeName>,
 
     #[command(flatten)]
@@ -58,9 +62,10 @@ pub(crate) struct Population {
     limits: LimitOptions,
 }
 
-impl Population {
+impl PopulationCommand {
     pub(crate) fn execute(self) -> Result {
-        let (limits, budget) = (self.limits.within(&self.budget.memory), self.budget.start());
+        let limits = self.limits.within(&self.budget.memory);
+        let budget = self.budget.start();
         let generations = self.generations.count(&limits)?;
         let scale = if self.log { TimeScale::Logarithmic } else { TimeScale::Linear };
         let mut curve = PopulationCurve::new(&generations)
@@ -71,30 +76,35 @@ impl Population {
         let canvas = sized_canvas(self.size, &limits).theme(self.theme.unwrap_or_default().into());
         self.check_outputs()?;
         if self.size.is_some() {
-            // A size that will be refused should be so before the run.
+            // Drawing the empty curve rejects a bad `--size` before the run instead of after it.
             drop(canvas.draw_curve(&curve)?);
         }
 
         let pattern = self.input.pattern(&limits)?;
         let last = pattern.generation() + generations;
-        let budget = budget.cancel_on(signals::interruption(true)?);
-        let (budget, bar) = Bar::attach(budget, pattern.generation(), Some(last));
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(true)?);
+        let (budget, bar) =
+            ProgressDisplay::for_generations(budget, pattern.generation(), Some(last));
         let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);
         if curve.points().is_empty() {
             return Ok(recorded?);
         }
 
-        // One file that fails must not cost the others.
+        // Every output is attempted, even if an earlier one fails. The first failure is returned.
         let mut rescue = Rescue::new("CSV", "csv");
-        let saves = self.output.iter().map(|target| {
-            save(&curve, &canvas, target)
-                .map_err(|failure| rescue.after(failure, target, |path| curve.save_csv(path)))
-        });
-        Vec::from_iter(saves).into_iter().collect::<Result>()?;
-        recorded.map_err(|error| Failure::from(error).and("the samples so far were written"))
+        let mut all_saved = Ok(());
+        for target in &self.output {
+            let saved = save(&curve, &canvas, target)
+                .map_err(|failure| rescue.after(failure, target, |path| curve.save_csv(path)));
+            all_saved = all_saved.and(saved);
+        }
+        all_saved?;
+        recorded
+            .map_err(|error| Failure::from(error).followed_by("the samples so far were written"))
     }
 
+    /// Checks that every output can be written, and that there is a plot if its options are given.
     fn check_outputs(&self) -> Result {
         for target in &self.output {
             check_extension(target)?;
@@ -121,7 +131,7 @@ fn save(curve: &PopulationCurve, canvas: &Canvas, target: &Target) -> Result {
     target.store(|path| curve.save_csv(path), |stdout| curve.write_csv(stdout))
 }
 
-/// Fails if the name of `target` promises a format that it would not get, such as that of a pattern.
+/// Rejects a `target` whose extension names a format other than CSV, text or PNG, such as `.rle`.
 fn check_extension(target: &Target) -> Result {
     let name = target.path().and_then(Path::file_name).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();

@@ -1,42 +1,47 @@
-//! `sparselife run`.
+//! `sparselife run`: advances a pattern, reports on the result and optionally saves it.
+//!
+//! The command tries never to lose work. After an early stop or an error it saves the generation
+//! that it reached, and if that save fails it writes a fallback file (see [`Rescue`]).
 
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueHint};
 use sparselife::{Budget, Count, Document, Format, Limits, Pattern, Universe};
 
-use crate::checkpoint::{Checkpoints, Resumable};
-use crate::failure::{Failure, Result, stop_name};
-use crate::options::values::{self, Number};
+use crate::checkpoint::{CheckpointLoop, Resumable};
+use crate::failure::{Failure, Result, stop_reason_name};
+use crate::options::values::{self, UnparsedNumber};
 use crate::options::{
-    BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, PatternFile, Target,
+    BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, PatternFile, Target, headings,
 };
-use crate::progress::Bar;
+use crate::progress::ProgressDisplay;
 use crate::report::{Report, ReportOptions};
 use crate::rescue::Rescue;
 use crate::{console, signals};
 
 /// Advance a pattern by any number of generations
 ///
-/// If the run stops early (--memory, --timeout, Ctrl-C, SIGTERM or SIGHUP), the generation reached is
-/// saved to OUT and the exit status is 3. A second Ctrl-C quits at once.
+/// If the run stops early (--memory, --timeout, Ctrl-C, SIGTERM or SIGHUP), the generation that it
+/// reached is saved to the --output file, and the exit status is 3. A second Ctrl-C quits at once.
 #[derive(Args, Debug)]
 #[command(mut_arg("format", |format| format.requires("output")))]
 #[command(group = ArgGroup::new("end").required(true), after_help = "\
 Examples:
   sparselife run patterns/gosper-gun.rle -g 1e9
   sparselife run patterns/acorn.rle --to 5206 -o ash.mc --checkpoint 10m")]
-pub(crate) struct Run {
+pub(crate) struct RunCommand {
     /// Advance by N generations, such as 1000, 1e9 or 2^200
     #[arg(short, long, value_name = "N", group = "end", allow_negative_numbers = true)]
-    generations: Option<Number>,
+    generations: Option<UnparsedNumber>,
 
     /// Advance to generation N
     #[arg(long, value_name = "N", group = "end", allow_negative_numbers = true)]
-    to: Option<Number>,
+    to: Option<UnparsedNumber>,
 
-    /// Save the result to this file, or - for standard output. A last .gz compresses it
+    /// Save the result to this file, or - for standard output. A name that ends in .gz is
+    /// compressed
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Option<Target>,
 
     #[command(flatten)]
@@ -48,11 +53,12 @@ pub(crate) struct Run {
     #[command(flatten)]
     budget: BudgetOptions,
 
-    /// Rewrite OUT (any format but CSV or an array) this often; `run OUT --to N -o OUT` resumes from it
+    /// Save progress to the output file this often, such as 10m. To resume, use
+    /// `run OUT --to N -o OUT`. The format cannot be CSV or an array
     #[arg(long, value_name = "TIME", value_parser = values::duration, requires = "output")]
     checkpoint: Option<Duration>,
 
-    /// Say which engines ran, and why
+    /// Report which engines ran, and why each was chosen
     #[arg(short, long)]
     verbose: bool,
 
@@ -62,59 +68,66 @@ pub(crate) struct Run {
     limits: LimitOptions,
 }
 
-impl Run {
+impl RunCommand {
     pub(crate) fn execute(self) -> Result {
-        let (limits, deadline, budget) =
-            (self.limits.within(&self.budget.memory), self.budget.deadline(), self.budget.start());
+        let limits = self.limits.within(&self.budget.memory);
+        let deadline = self.budget.deadline();
+        let budget = self.budget.start();
         let count = self.generations.as_ref().or(self.to.as_ref());
         let count = count.expect("clap requires one of the two").count(&limits)?;
-        let (pattern, mut keeper, budget) = self.load(&limits, budget)?;
+        let (pattern, mut saver, budget) = self.load(&limits, budget)?;
         let first = pattern.generation();
         let last = if self.to.is_some() { count } else { &first + &count };
-        let (budget, bar) = Bar::attach(budget, first.clone(), Some(last.clone()));
+        let (budget, bar) =
+            ProgressDisplay::for_generations(budget, first.clone(), Some(last.clone()));
 
         let mut report = Report::default();
         let mut universe = match self.engine.universe(pattern.clone(), &limits, budget.clone()) {
             Ok(universe) => universe,
-            Err(stop) if stop_name(&stop).is_some() => {
+            // The budget ran out before the run could start, so the input itself is the result.
+            Err(stop) if stop_reason_name(&stop).is_some() => {
                 report.pattern(&pattern, self.input.counting());
-                report.fact("engine", self.engine.engine.to_string());
-                let saved = keeper.map(|mut keeper| keeper.save(pattern));
+                report.field("engine", self.engine.engine.to_string());
+                let saved = saver.map(|mut saver| saver.save(pattern));
                 return self.conclude(report, Err(stop), saved);
             }
             Err(error) => return Err(error.into()),
         };
         drop(pattern);
 
-        let outcome = match self.checkpoint.zip(keeper.as_mut()) {
-            Some((interval, keeper)) => {
-                let job = &mut Job { universe: &mut universe, last: &last, keeper };
-                Checkpoints { interval, deadline, budget, bar: &bar }.finish(job)
+        let outcome = match self.checkpoint.zip(saver.as_mut()) {
+            Some((interval, saver)) => {
+                let job = &mut ResumableRun { universe: &mut universe, last: &last, saver };
+                CheckpointLoop { interval, deadline, budget, bar: &bar }.run(job)
             }
             None => universe.advance_to(&last),
         };
         drop(bar);
         if self.verbose {
-            universe.history().iter().for_each(console::note);
+            for note in universe.history() {
+                console::note(note);
+            }
         }
         let reached = universe.generation();
         let outcome = match outcome {
-            Err(error) if reached == first && stop_name(&error).is_none() => {
+            // After an error in the first generation, there is nothing to report or save.
+            Err(error) if reached == first && stop_reason_name(&error).is_none() => {
                 return Err(error.into());
             }
             outcome => outcome,
         };
         report.universe(&universe, self.input.counting());
-        report.fact("engine", universe.engine().to_string());
-        let saved = match keeper {
-            Some(mut keeper) => {
+        report.field("engine", universe.engine().to_string());
+        let saved = match saver {
+            Some(mut saver) => {
                 let snapshot = universe.to_pattern().map_err(Failure::outside_a_run);
-                // Writing needs memory too, and the cap has room only for the snapshot.
+                // Writing needs memory too, and the cap allows for it only once the universe is
+                // freed.
                 drop(universe);
-                Some(snapshot.and_then(|pattern| keeper.save(pattern)))
+                Some(snapshot.and_then(|pattern| saver.save(pattern)))
             }
             None => {
-                // The system takes the memory back faster than the destructors would.
+                // The process is about to exit, which frees memory faster than destructors would.
                 std::mem::forget(universe);
                 None
             }
@@ -122,71 +135,80 @@ impl Run {
         self.conclude(report, outcome, saved)
     }
 
-    /// Checks the output, reads the input, and has signals cancel the budget.
-    fn load(&self, limits: &Limits, budget: Budget) -> Result<(Pattern, Option<Keeper>, Budget)> {
+    /// Checks the output, and reads the input. Returns the pattern, its saver if there is an
+    /// output, and `budget` with cancellation by signals added.
+    fn load(
+        &self,
+        limits: &Limits,
+        budget: Budget,
+    ) -> Result<(Pattern, Option<ResultSaver>, Budget)> {
         let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         if let Some(file) = &file
             && self.checkpoint.is_some()
         {
             require_resumable(file)?;
         }
-        // While it waits for input there is nothing to save, and Ctrl-C should simply quit.
-        let catch_signals = || signals::interruption(file.is_some());
-        let early = (!self.input.file.may_block()).then(catch_signals);
+        // Signals are caught before the read only if the read cannot block. While the program waits
+        // for input it has nothing to save, and Ctrl-C should simply quit.
+        let catch_signals = || signals::cancel_on_interrupt(file.is_some());
+        let early_token = if self.input.file.may_block() { None } else { Some(catch_signals()) };
         let document = self.input.read(limits)?;
-        let budget = budget.cancel_on(early.unwrap_or_else(catch_signals)?);
+        let budget = budget.cancel_on(early_token.unwrap_or_else(catch_signals)?);
         let pattern = document.pattern().clone();
         if let Some(file) = &file {
-            file.check_holds(pattern.rule())?;
+            file.check_can_hold_rule(pattern.rule())?;
         }
-        Ok((pattern, file.map(|file| Keeper::new(file, document, limits)), budget))
+        Ok((pattern, file.map(|file| ResultSaver::new(file, document, limits)), budget))
     }
 
-    /// Prints the report, and fails with the gravest thing that went wrong.
+    /// Prints the report, and returns the most serious failure: that of the run, then that of the
+    /// save, then that of printing. `saved` is `None` if there is no output.
     fn conclude(
         &self,
         mut report: Report,
         outcome: sparselife::Result<()>,
         saved: Option<Result>,
     ) -> Result {
-        if let Some(reason) = outcome.as_ref().err().and_then(stop_name) {
-            report.fact("stopped", reason);
+        if let Some(reason) = outcome.as_ref().err().and_then(stop_reason_name) {
+            report.field("stopped", reason);
         }
-        let taken = self.output.as_ref().is_some_and(Target::is_stdout);
-        let printed = self.report.print_unless(taken, &report);
+        let is_stdout_taken = self.output.as_ref().is_some_and(Target::is_stdout);
+        let printed = self.report.print_beside_output(is_stdout_taken, &report);
         let Err(ended) = outcome.map_err(Failure::from) else {
             return saved.unwrap_or(Ok(())).and(printed);
         };
-        Err(ended.with_fate_of_work(saved.zip(self.output.as_ref())))
+        Err(ended.with_save_outcome(saved.zip(self.output.as_ref())))
     }
 }
 
-/// Saves a run's generations, somewhere else if need be.
-struct Keeper {
+/// Saves a run's checkpoints and its result to the output file or, if that fails, to a fallback
+/// file.
+struct ResultSaver {
     file: PatternFile,
     limits: Limits,
     /// The input's name, author and comments, without its cells.
-    text: Document,
+    metadata: Document,
+    /// The generation of the input.
     first_generation: Count,
     rescue: Rescue,
 }
 
-impl Keeper {
+impl ResultSaver {
     fn new(file: PatternFile, input: Document, limits: &Limits) -> Self {
         Self {
             file,
             limits: limits.clone(),
             first_generation: input.pattern().generation(),
-            text: input.with_pattern(Pattern::default()),
+            metadata: input.with_pattern(Pattern::default()),
             rescue: Rescue::new("macrocell", "mc"),
         }
     }
 
-    /// Saves one generation of the run, in place of the one before.
+    /// Saves one generation of the run, replacing any that was saved before.
     fn save(&mut self, pattern: Pattern) -> Result {
-        let document = self.text.clone().with_pattern(pattern);
+        let document = self.metadata.clone().with_pattern(pattern);
         self.file.save(&document, &self.limits).map_err(|failure| {
-            // The input holds that generation already.
+            // The input already holds this generation, so there is no work to rescue.
             if document.pattern().generation() == self.first_generation {
                 return failure;
             }
@@ -197,14 +219,15 @@ impl Keeper {
     }
 }
 
-struct Job<'a> {
+/// A run to generation `last`, in the form that [`CheckpointLoop`] needs.
+struct ResumableRun<'a> {
     universe: &'a mut Universe,
     last: &'a Count,
-    keeper: &'a mut Keeper,
+    saver: &'a mut ResultSaver,
 }
 
-impl Resumable for Job<'_> {
-    fn go_on(&mut self, budget: Budget) -> sparselife::Result<()> {
+impl Resumable for ResumableRun<'_> {
+    fn resume(&mut self, budget: Budget) -> sparselife::Result<()> {
         self.universe.set_budget(budget);
         self.universe.advance_to(self.last)
     }
@@ -214,11 +237,11 @@ impl Resumable for Job<'_> {
     }
 
     fn save(&mut self) -> Result {
-        self.keeper.save(self.universe.to_pattern()?)
+        self.saver.save(self.universe.to_pattern()?)
     }
 }
 
-/// Refuses an output from which a run could not go on exactly where it stopped.
+/// Rejects an output from which a run could not resume exactly where it stopped.
 fn require_resumable(file: &PatternFile) -> Result {
     match file.format {
         _ if file.target.is_stdout() => {

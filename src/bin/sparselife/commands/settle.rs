@@ -1,43 +1,44 @@
-//! `sparselife settle`.
+//! `sparselife settle`: runs a pattern until it stabilizes, and reports its lifespan and its ash,
+//! the objects that remain.
 
 use clap::Args;
 use sparselife::Pattern;
 use sparselife::analysis::{Analyzer, Ash, Identity, Outcome, Undecided};
 
 use crate::failure::Result;
-use crate::options::{AnalysisOptions, Question, grows_for_ever};
+use crate::options::{AnalysisCommand, AnalysisOptions, advice_if_growth_is_linear};
 use crate::report::{Counting, Report, grouped};
 
-/// Run a pattern until it is proved to have settled, and count what is left
+/// Run a pattern until it is proved to have settled, and count the objects that remain
 ///
-/// A pattern has settled when only still lifes, oscillators and ships that never meet remain or, on a
-/// finite grid, when it is in a cycle. One
-/// that has not by the limits is `undecided`, which is an answer too: the exit status is 0.
+/// A pattern has settled when it consists only of still lifes, oscillators and spaceships that will
+/// never collide. On a finite grid, it has settled when it enters a cycle. If a limit is reached
+/// first, the outcome is `undecided`, which is not an error: the exit status is 0.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Example:
   sparselife settle patterns/r-pentomino.rle")]
-pub(crate) struct Settle {
+pub(crate) struct SettleCommand {
     #[command(flatten)]
     analysis: AnalysisOptions,
 }
 
-impl Settle {
+impl SettleCommand {
     pub(crate) fn execute(self) -> Result {
-        self.analysis.answer(&self)
+        self.analysis.run(&self)
     }
 }
 
-impl Question for Settle {
+impl AnalysisCommand for SettleCommand {
     type Answer = Outcome;
 
-    const KEYS: &[&str] = &["lifespan", "population", "census"];
+    const JSON_KEYS: &[&str] = &["lifespan", "population", "census"];
 
-    fn ask(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Outcome> {
+    fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Outcome> {
         analyzer.settle(pattern)
     }
 
-    fn describe<'a>(
+    fn report_answer<'a>(
         outcome: &'a Outcome,
         counting: Counting,
         report: &mut Report,
@@ -45,16 +46,16 @@ impl Question for Settle {
         match outcome {
             Outcome::Settled(ash) => describe_ash(ash, counting, report),
             Outcome::Undecided(undecided) => return Some(undecided),
-            _ => report.fact("outcome", "undecided"),
+            _ => report.field("outcome", "undecided"),
         };
         None
     }
 
-    fn why_hopeless(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
+    fn why_higher_limit_cannot_help(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
         let (Identity::Periodic(object) | Identity::Becomes { object, .. }) =
             analyzer.identify(pattern).ok()?
         else {
-            return grows_for_ever(analyzer, pattern);
+            return advice_if_growth_is_linear(analyzer, pattern);
         };
         let period = grouped(&object.period().into());
         Some(format!(
@@ -63,13 +64,15 @@ impl Question for Settle {
     }
 }
 
+/// Adds the lifespan and final population to `report`, and then the objects that remain or, on a
+/// finite grid, the length of the cycle.
 fn describe_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut Report {
     report
-        .fact("outcome", "settled")
-        .count("lifespan", ash.lifespan())
-        .count("population", counting.population(ash.pattern()));
+        .field("outcome", "settled")
+        .count_field("lifespan", ash.lifespan())
+        .count_field("population", counting.population(ash.pattern()));
     match ash.cycle() {
-        Some(cycle) => report.count("cycle", cycle),
+        Some(cycle) => report.count_field("cycle", cycle),
         None => report.objects("census", ash.census()).sightings(ash.objects()),
     }
 }

@@ -1,4 +1,8 @@
-//! What `describe`, `identify`, `settle` and `growth` share.
+//! The options and code that the analysis commands share.
+//!
+//! `identify`, `settle` and `growth` each implement [`AnalysisCommand`], and
+//! [`AnalysisOptions::run`] does the rest of their work. `describe` uses only [`AnalyzerOptions`].
+//! An analysis that reaches one of its limits gives up, and its outcome is "undecided".
 
 use std::time::Duration;
 
@@ -9,53 +13,57 @@ use sparselife::{Budget, Count, Limits, Pattern};
 use super::input::Input;
 use super::resources::{BudgetOptions, LimitOptions, ThreadsOption};
 use super::values;
-use crate::failure::{Result, stop_name};
-use crate::progress::Bar;
+use crate::failure::{Result, stop_reason_name};
+use crate::progress::ProgressDisplay;
 use crate::report::{Counting, Report, ReportOptions, grouped};
 
-/// No analysis looks further than this.
-const LAST_GENERATION: u64 = 1 << 60;
+/// The library's analyses never run for more generations than this, whatever `--generations` is.
+const MAX_GENERATIONS: u64 = 1 << 60;
 
-/// A pattern with this many times its first cells may well grow for ever.
-const GROWN: u32 = 100;
+/// A pattern whose population has grown by more than this factor probably grows forever.
+const SUSPICIOUS_GROWTH_FACTOR: u32 = 100;
 
-/// The time that the other analyses get to explain why this one gave up.
-const SECOND_OPINION: Duration = Duration::from_secs(2);
+/// The time that other analyses may take to explain why the requested one gave up.
+const EXPLANATION_TIMEOUT: Duration = Duration::from_secs(2);
 
-const GROWS_FOR_EVER: &str = "it grows for ever; see `growth` or `describe`";
+const ENDLESS_GROWTH_ADVICE: &str = "it grows for ever; see `growth` or `describe`";
 
-/// One of the analyses.
-pub(crate) trait Question {
+/// A command that runs one analysis on one pattern.
+pub(crate) trait AnalysisCommand {
+    /// The library's result for this analysis.
     type Answer;
 
-    /// The keys that its JSON has, whatever the outcome.
-    const KEYS: &[&str];
+    /// The keys that the JSON report always has. Those that do not apply are `null`.
+    const JSON_KEYS: &[&str];
 
-    /// What to say if it gives up on a pattern that has grown a great deal.
-    const IF_GROWN: &str =
+    /// The advice to print if the analysis gives up on a pattern that has grown a great deal. It is
+    /// followed by ", try a higher" and the name of an option.
+    const ADVICE_IF_GROWN: &str =
         "it has grown, and a gun or a puffer never stops: see `growth`; if it is neither";
 
-    fn ask(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Self::Answer>;
+    fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Self::Answer>;
 
-    /// Adds `answer` to `report`, and returns where the analysis gave up if it did.
-    fn describe<'a>(
+    /// Adds `answer` to `report`. If the analysis gave up, returns the details instead, for the
+    /// caller to add.
+    fn report_answer<'a>(
         answer: &'a Self::Answer,
         counting: Counting,
         report: &mut Report,
     ) -> Option<&'a Undecided>;
 
-    /// Why it gave up, if another analysis shows that no higher limit can help.
-    fn why_hopeless(analyzer: &Analyzer, pattern: &Pattern) -> Option<String>;
+    /// Tries other analyses after this one has given up. Returns an explanation if they show that
+    /// raising a limit cannot help.
+    fn why_higher_limit_cannot_help(analyzer: &Analyzer, pattern: &Pattern) -> Option<String>;
 }
 
-/// How far an analysis may go, and what it may use.
+/// The options that configure an [`Analyzer`]: when it gives up, and what resources it may use.
 #[derive(Args, Debug)]
 pub(crate) struct AnalyzerOptions {
-    /// Give up after N generations [default: 1e6]
+    /// Give up if there is no answer after N generations [default: 1e6]
     #[arg(short, long, value_name = "N", value_parser = values::count::<u64>)]
     generations: Option<u64>,
 
-    /// Give up once the pattern has gained N cells [default: 1e6]
+    /// Give up once the population has grown by N cells [default: 1e6]
     #[arg(long, value_name = "N", value_parser = values::count::<u64>)]
     growth: Option<u64>,
 
@@ -68,12 +76,13 @@ pub(crate) struct AnalyzerOptions {
 }
 
 impl AnalyzerOptions {
-    /// The limits, and the budget with its timeout starting now.
+    /// Returns the limits and the budget. The budget's timeout starts at this call.
     pub(crate) fn start(&self) -> (Limits, Budget) {
         (self.limits.within(&self.budget.memory), self.budget.start())
     }
 
-    pub(crate) fn get(&self, limits: Limits, budget: Budget) -> Analyzer {
+    /// Builds an analyzer with these options.
+    pub(crate) fn build(&self, limits: Limits, budget: Budget) -> Analyzer {
         let mut analyzer = Analyzer::new().limits(limits).budget(budget);
         if let Some(generations) = self.generations {
             analyzer = analyzer.generations(generations);
@@ -81,14 +90,14 @@ impl AnalyzerOptions {
         if let Some(cells) = self.growth {
             analyzer = analyzer.growth(cells);
         }
-        if let Some(most) = self.threads.most {
-            analyzer = analyzer.threads(most);
+        if let Some(max_threads) = self.threads.max_threads {
+            analyzer = analyzer.threads(max_threads);
         }
         analyzer
     }
 }
 
-/// The options of a command that puts one question to one pattern.
+/// The options that every [`AnalysisCommand`] has.
 #[derive(Args, Debug)]
 pub(crate) struct AnalysisOptions {
     #[command(flatten)]
@@ -100,61 +109,71 @@ pub(crate) struct AnalysisOptions {
 }
 
 impl AnalysisOptions {
+    /// Returns which cells the report counts.
     pub(crate) fn counting(&self) -> Counting {
         self.input.counting()
     }
 
-    /// Reads the pattern, puts the question to it, and prints the answer.
-    pub(crate) fn answer<Q: Question>(&self, question: &Q) -> Result {
+    /// Reads the pattern, runs the analysis of `command` on it, and prints the report. If the
+    /// budget stops the analysis, the report is printed before the failure is returned.
+    pub(crate) fn run<C: AnalysisCommand>(&self, command: &C) -> Result {
         let (limits, budget) = self.analyzer.start();
         let pattern = self.input.pattern(&limits)?;
-        let (watched, bar) = Bar::attach(budget.clone(), pattern.generation(), None);
-        let analyzer = self.analyzer.get(limits, watched);
-        let answer = question.ask(&analyzer, &pattern);
+        let (budget_with_bar, bar) =
+            ProgressDisplay::for_generations(budget.clone(), pattern.generation(), None);
+        let analyzer = self.analyzer.build(limits, budget_with_bar);
+        let answer = command.analyze(&analyzer, &pattern);
         drop(bar);
 
         let mut report = Report::default();
         match &answer {
             Ok(answer) => {
-                if let Some(undecided) = Q::describe(answer, self.input.counting(), &mut report) {
-                    report.fact("outcome", "undecided").gave_up(undecided);
-                    let brief = analyzer.budget(budget.timeout(SECOND_OPINION));
+                if let Some(undecided) =
+                    C::report_answer(answer, self.input.counting(), &mut report)
+                {
+                    report.field("outcome", "undecided").undecided(undecided);
+                    let quick_analyzer = analyzer.budget(budget.timeout(EXPLANATION_TIMEOUT));
                     if !self.report.json {
-                        report.line("", advice::<Q>(undecided, &pattern, &brief));
+                        report.text("", advice::<C>(undecided, &pattern, &quick_analyzer));
                     }
                 }
                 if pattern.rule().has_live_background(1) {
-                    report.line(
+                    report.text(
                         "background",
                         "cells are counted where they differ from it, as it can be alive",
                     );
                 }
             }
-            Err(error) => match stop_name(error) {
-                Some(reason) => _ = report.fact("outcome", "undecided").fact("stopped", reason),
+            Err(error) => match stop_reason_name(error) {
+                Some(reason) => {
+                    report.field("outcome", "undecided").field("stopped", reason);
+                }
                 None => return Ok(answer.map(drop)?),
             },
         }
-        let printed = self.report.print(report.null_unless_set(Q::KEYS));
+        let printed = self.report.print(report.null_unless_set(C::JSON_KEYS));
         answer?;
         printed
     }
 }
 
 impl Report {
-    /// Where an analysis gave up.
-    pub(crate) fn gave_up(&mut self, undecided: &Undecided) -> &mut Self {
+    /// Adds the limit at which an analysis gave up, and the generations and population that it had
+    /// reached.
+    pub(crate) fn undecided(&mut self, undecided: &Undecided) -> &mut Self {
         let Undecided { generations, population, .. } = undecided;
-        let (time, cells) = (grouped(generations), grouped(population));
-        self.key("cutoff", option_of(undecided))
-            .key("generations", generations)
-            .key("last_population", population)
-            .line("gave up", format!("after {time} generations, with {cells} cells"))
+        let time = grouped(generations);
+        let cells = grouped(population);
+        self.json("cutoff", cutoff_option_name(undecided))
+            .json("generations", generations)
+            .json("last_population", population)
+            .text("gave up", format!("after {time} generations, with {cells} cells"))
     }
 }
 
-/// The option that sets the limit at which an analysis gave up.
-pub(crate) fn option_of(undecided: &Undecided) -> &'static str {
+/// Returns the name, without dashes, of the option that sets the limit at which an analysis gave
+/// up.
+pub(crate) fn cutoff_option_name(undecided: &Undecided) -> &'static str {
     match undecided.cutoff {
         Cutoff::Growth | Cutoff::Endless => "growth",
         Cutoff::Period => "period",
@@ -162,26 +181,32 @@ pub(crate) fn option_of(undecided: &Undecided) -> &'static str {
     }
 }
 
-/// What might get further than `undecided`. `brief` may be asked for a second opinion.
-fn advice<Q: Question>(undecided: &Undecided, start: &Pattern, brief: &Analyzer) -> String {
-    let raise = format!("`--{}`", option_of(undecided));
+/// Returns advice on what to try after the analysis of `pattern` gave up. `quick_analyzer` has a
+/// short timeout, and is used to try other analyses.
+fn advice<C: AnalysisCommand>(
+    undecided: &Undecided,
+    pattern: &Pattern,
+    quick_analyzer: &Analyzer,
+) -> String {
+    let option = format!("`--{}`", cutoff_option_name(undecided));
     if undecided.cutoff == Cutoff::Period {
         "it is not back then; without `--period`, any period is looked for".into()
     } else if undecided.cutoff == Cutoff::Endless {
-        GROWS_FOR_EVER.into()
-    } else if undecided.generations >= LAST_GENERATION {
+        ENDLESS_GROWTH_ADVICE.into()
+    } else if undecided.generations >= MAX_GENERATIONS {
         "no later generation can be looked at".into()
     } else if undecided.cutoff == Cutoff::Growth
-        || undecided.population > start.population() * Count::from(GROWN)
+        || undecided.population > pattern.population() * Count::from(SUSPICIOUS_GROWTH_FACTOR)
     {
-        format!("{}, try a higher {raise}", Q::IF_GROWN)
+        format!("{}, try a higher {option}", C::ADVICE_IF_GROWN)
     } else {
-        Q::why_hopeless(brief, start).unwrap_or_else(|| format!("raise {raise} to go further"))
+        C::why_higher_limit_cannot_help(quick_analyzer, pattern)
+            .unwrap_or_else(|| format!("raise {option} to go further"))
     }
 }
 
-/// Points to `growth`, if that explains the pattern.
-pub(crate) fn grows_for_ever(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
+/// Returns advice to use the `growth` command, if `analyzer` proves that `pattern` grows linearly.
+pub(crate) fn advice_if_growth_is_linear(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
     matches!(analyzer.explain_growth(pattern), Ok(Growth::Linear { .. }))
-        .then(|| GROWS_FOR_EVER.into())
+        .then(|| ENDLESS_GROWTH_ADVICE.into())
 }

@@ -1,4 +1,5 @@
-//! All the patterns of an input, for the commands that take whole collections.
+//! Reads every pattern of an input, for `describe` and `census --input`. An input that holds
+//! several patterns, such as a zip archive or a file of many RLE patterns, is a collection.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,22 +7,23 @@ use std::sync::Arc;
 use clap::Args;
 use sparselife::{Document, Entry, Limits, Reader};
 
+use super::headings;
 use super::pick::PickOption;
-use super::reading::{GivenGrid, InputFile, ReadOptions, under_rule};
+use super::reading::{InputFile, ReadOptions, RuleGrid, override_rule};
 use crate::console;
 use crate::failure::{Failure, Result};
 
-/// The warnings of one input that are shown. A million patterns may each have the same one.
-const MOST_WARNINGS: usize = 20;
+/// The most warnings to print for one input. A million patterns may all have the same warning.
+const MAX_WARNINGS_SHOWN: usize = 20;
 
-/// The options of a command whose inputs are collections.
+/// The options for reading the inputs of a command that processes whole collections.
 #[derive(Args, Debug)]
 pub(crate) struct CollectionOptions {
     #[command(flatten)]
     pick: PickOption,
 
-    /// Use this rule and grid in place of each pattern's, such as B36/S23 or Life:T100,100
-    #[arg(long, value_name = "R")]
+    /// Replace each pattern's rule and grid with R, such as B36/S23, or Life:T100,100 for a torus
+    #[arg(long, value_name = "R", help_heading = headings::INPUT)]
     rule: Option<String>,
 
     #[command(flatten)]
@@ -29,100 +31,114 @@ pub(crate) struct CollectionOptions {
 }
 
 impl CollectionOptions {
-    /// As [`all_patterns`], under these options.
+    /// Returns the patterns of `file`, read by [`all_patterns`] with these options.
     pub(crate) fn patterns(
         &self,
         file: &InputFile,
         limits: &Limits,
-    ) -> Result<impl Iterator<Item = Listed> + Send + use<>> {
+    ) -> Result<impl Iterator<Item = InputPattern> + Send + use<>> {
         all_patterns(file, self.pick.apply(self.reading.reader(file, limits)), self.rule.as_deref())
     }
 }
 
-/// One pattern of an input. It prints as where it is: `all.zip: guns/p30.rle: pattern 3`.
-pub(crate) struct Listed {
+/// One pattern of an input. It displays as its location, such as
+/// `all.zip: guns/p30.rle: pattern 3`.
+pub(crate) struct InputPattern {
     pub(crate) file: Arc<InputFile>,
-    /// Its file within a zip.
+    /// The path of the pattern's file within the input, if the input is a zip archive.
     pub(crate) member: Option<String>,
-    /// Counted from 1 in each input.
+    /// The pattern's position in its input, counted from 1.
     pub(crate) number: u64,
     pub(crate) name: Option<String>,
-    /// A pattern that can be run, or a failure that names the input and the place.
+    /// The pattern, ready to run, or a failure whose message names the input and the place in it.
     pub(crate) document: Result<Document>,
 }
 
-impl fmt::Display for Listed {
+impl fmt::Display for InputPattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}: ", self.file)?;
-        self.member.iter().try_for_each(|member| write!(formatter, "{member}: "))?;
+        if let Some(member) = &self.member {
+            write!(formatter, "{member}: ")?;
+        }
         write!(formatter, "pattern {}", self.number)
     }
 }
 
-/// The patterns of `file`, read one at a time, under `rule` if `--rule` gives one. It warns of their oddities. An
-/// input that cannot be opened, or has no such pattern as `reader` picks, gives one item with that failure.
+/// Returns an iterator that reads the patterns of `file` one at a time, and prints their warnings.
+/// `rule` is the value of `--rule`.
 ///
-/// Fails only if `rule` is malformed.
+/// If the input cannot be opened, or lacks the pattern that `reader` picks, the iterator yields one
+/// item that holds the failure. The function itself fails only if `rule` is malformed.
 pub(crate) fn all_patterns(
     file: &InputFile,
     reader: Reader,
     rule: Option<&str>,
-) -> Result<impl Iterator<Item = Listed> + Send + use<>> {
+) -> Result<Box<dyn Iterator<Item = InputPattern> + Send>> {
     let (reader, grid) = match rule {
-        Some(text) => under_rule(reader, text).map(|(reader, grid)| (reader, Some(grid)))?,
+        Some(text) => override_rule(reader, text).map(|(reader, grid)| (reader, Some(grid)))?,
         None => (reader, None),
     };
     let file = Arc::new(file.clone());
-    let (entries, unopened) = match file.open_all(&reader) {
-        Ok(entries) => (Some(entries), None),
-        Err(failure) => {
-            let (file, document) = (file.clone(), Err(failure));
-            (None, Some(Listed { file, member: None, number: 1, name: None, document }))
+    match file.open_all(&reader) {
+        Ok(entries) => {
+            let mut converter = EntryConverter { file, grid, warning_count: 0 };
+            Ok(Box::new(entries.map(move |entry| converter.convert(entry))))
         }
-    };
-    let mut lister = Lister { file, grid, warnings: 0 };
-    Ok(unopened.into_iter().chain(entries.into_iter().flatten().map(move |it| lister.list(it))))
+        Err(failure) => {
+            let document = Err(failure);
+            let failed = InputPattern { file, member: None, number: 1, name: None, document };
+            Ok(Box::new(std::iter::once(failed)))
+        }
+    }
 }
 
-struct Lister {
+/// Converts the entries that the library reads from one input to [`InputPattern`]s.
+struct EntryConverter {
     file: Arc<InputFile>,
-    grid: Option<GivenGrid>,
-    /// The warnings so far.
-    warnings: usize,
+    /// The grid that `--rule` names, if that option was given.
+    grid: Option<RuleGrid>,
+    /// The number of warnings about this input so far, including those that were not printed.
+    warning_count: usize,
 }
 
-impl Lister {
-    fn list(&mut self, entry: Entry) -> Listed {
-        let (member, name) = (entry.member().map(str::to_owned), entry.name().map(str::to_owned));
-        let (file, number) = (self.file.clone(), entry.number());
-        let document = entry.into_document().map_err(|error| file.blame(error));
-        let mut listed = Listed { file, member, number, name, document };
-        if let Ok(document) = &listed.document {
-            match self.on_its_grid(document) {
-                Ok(moved) => {
-                    self.warn_of(document, &listed);
-                    listed.document = moved.map_or(listed.document, Ok);
+impl EntryConverter {
+    fn convert(&mut self, entry: Entry) -> InputPattern {
+        let mut pattern = InputPattern {
+            file: self.file.clone(),
+            member: entry.member().map(str::to_owned),
+            number: entry.number(),
+            name: entry.name().map(str::to_owned),
+            document: entry.into_document().map_err(|error| self.file.read_failure(error)),
+        };
+        if let Ok(document) = &pattern.document {
+            match self.check_and_apply_grid(document) {
+                Ok(on_grid) => {
+                    self.print_warnings(document, &pattern);
+                    if let Some(on_grid) = on_grid {
+                        pattern.document = Ok(on_grid);
+                    }
                 }
-                Err(error) => listed.document = Err(Failure::from(error).of(&listed)),
+                Err(error) => pattern.document = Err(Failure::from(error).of(&pattern)),
             }
         }
-        listed
+        pattern
     }
 
-    /// Checks that `document` can be run. Returns another if `--rule` puts it on a bounded grid.
-    fn on_its_grid(&self, document: &Document) -> sparselife::Result<Option<Document>> {
+    /// Checks that `document` can be run. If `--rule` names a bounded grid, returns a copy of the
+    /// document on that grid.
+    fn check_and_apply_grid(&self, document: &Document) -> sparselife::Result<Option<Document>> {
         document.check_runnable()?;
         let rule = self.grid.as_ref().map(|grid| grid.rule_of(document)).transpose()?;
         let Some(rule) = rule.filter(|rule| rule.bounds().is_some()) else { return Ok(None) };
         Ok(Some(document.clone().with_pattern(document.pattern().with_rule(rule)?)))
     }
 
-    fn warn_of(&mut self, document: &Document, listed: &Listed) {
+    fn print_warnings(&mut self, document: &Document, location: &InputPattern) {
         for warning in document.warnings() {
-            self.warnings += 1;
-            if self.warnings <= MOST_WARNINGS {
-                console::warn(format_args!("{listed}: {warning}"));
-            } else if self.warnings == MOST_WARNINGS + 1 {
+            self.warning_count += 1;
+            if self.warning_count <= MAX_WARNINGS_SHOWN {
+                console::warn(format_args!("{location}: {warning}"));
+            } else if self.warning_count == MAX_WARNINGS_SHOWN + 1 {
                 console::warn(format_args!("{}: further warnings are not shown", self.file));
             }
         }

@@ -1,72 +1,81 @@
-//! The main pattern that a command reads, and the rule and grid that it is put under.
+//! The main pattern that a command reads, and the options that change its rule, grid and position.
+//!
+//! A file's declared box is the rectangle that the file itself gives: the size in an RLE header, or
+//! the rows and columns of a picture. Messages call it "the file's own box".
 
 use clap::{Args, ValueHint};
 use sparselife::{Document, Limits, Pattern, Reader, Rule};
 
+use super::headings;
 use super::pick::PickOption;
-use super::reading::{InputFile, Purpose, ReadOptions, read_under_rule};
+use super::reading::{InputFile, ReadOptions, ReadPurpose, read_under_rule};
 use crate::console;
 use crate::failure::{Failure, Result};
 use crate::report::Counting;
 
-const OWN_BOX: &str = "`--walls` or `--torus` makes the file's own box the grid";
+const DECLARED_BOX_ADVICE: &str = "`--walls` or `--torus` makes the file's own box the grid";
 
+/// The input file of a command that reads one main pattern, and the options for reading it.
 #[derive(Args, Debug)]
 pub(crate) struct Input {
-    /// A file in any format, an apgcode, a name such as gosper-gun or beehive, or - for standard input
+    /// The pattern to read: a file in any format, an apgcode such as xq4_153, a name such as
+    /// gosper-gun or beehive, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub(crate) file: InputFile,
 
     #[command(flatten)]
     pick: PickOption,
 
-    /// Use this rule and grid in place of the file's, such as B36/S23 or Life:T100,100
-    #[arg(long, value_name = "R")]
+    /// Replace the file's rule and grid with R, such as B36/S23, or Life:T100,100 for a torus
+    #[arg(long, value_name = "R", help_heading = headings::INPUT)]
     rule: Option<String>,
 
-    /// Center the pattern on the origin, where a bounded grid lies
-    #[arg(long)]
+    /// Center the pattern on the origin, which is also the center of a bounded grid
+    #[arg(long, help_heading = headings::INPUT)]
     center: bool,
 
-    /// Make the file's own box the grid, with walls
-    #[arg(long, conflicts_with_all = ["center", "torus"])]
+    /// Use a bounded grid with dead cells outside it, sized by the file's RLE header or by its rows
+    /// and columns
+    #[arg(long, conflicts_with_all = ["center", "torus"], help_heading = headings::INPUT)]
     walls: bool,
 
-    /// Make the file's own box the grid, with its edges joined
-    #[arg(long, conflicts_with = "center")]
+    /// Use a grid whose edges wrap around, sized by the file's RLE header or by its rows and
+    /// columns
+    #[arg(long, conflicts_with = "center", help_heading = headings::INPUT)]
     torus: bool,
 
     #[command(flatten)]
     reading: ReadOptions,
 
-    /// Count every cell that is not in state 0, as Golly does, and so the markings of History and Super
-    #[arg(long)]
+    /// Count every cell that is not in state 0, as Golly does. This includes the dead cells that
+    /// History and Super rules mark
+    #[arg(long, help_heading = headings::INPUT)]
     all_states: bool,
 }
 
 impl Input {
-    /// Reads the file, and warns of its oddities.
+    /// Reads the file, applies the options, and prints any warnings about the file.
     pub(crate) fn read(&self, limits: &Limits) -> Result<Document> {
-        self.read_and_edit(Purpose::Work, limits, Ok)
+        self.read_and_edit(ReadPurpose::UseCells, limits, Ok)
     }
 
-    /// As [`read`](Self::read), and returns the warnings too.
+    /// Reads the file as [`read`](Self::read) does, and also returns the reader's warnings.
     pub(crate) fn read_with_warnings(&self, limits: &Limits) -> Result<(Document, Vec<String>)> {
-        let (document, rule) = self.document_and_rule(Purpose::Work, limits)?;
+        let (document, rule) = self.document_and_rule(ReadPurpose::UseCells, limits)?;
         let warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
         Ok((self.edit_and_place(document, rule, limits, Ok)?, warnings))
     }
 
-    /// Reads the file for its pattern alone.
+    /// Reads the file as [`read`](Self::read) does, and returns only its pattern.
     pub(crate) fn pattern(&self, limits: &Limits) -> Result<Pattern> {
         self.read(limits).map(Pattern::from)
     }
 
-    /// Reads the file, and applies `edit`. Only the final cells need to fit a bounded grid. The file's
-    /// box is kept unless the edit or `--center` changes the pattern.
+    /// Reads the file and applies `edit` to its pattern. Only the final cells need to fit a bounded
+    /// grid. The declared box is kept unless the edit or `--center` changes the pattern.
     pub(crate) fn read_and_edit(
         &self,
-        purpose: Purpose,
+        purpose: ReadPurpose,
         limits: &Limits,
         edit: impl FnOnce(Pattern) -> Result<Pattern>,
     ) -> Result<Document> {
@@ -74,6 +83,8 @@ impl Input {
         self.edit_and_place(document, rule, limits, edit)
     }
 
+    /// Applies `edit` and `--center` on the unbounded plane, and then puts the cells on the grid of
+    /// `rule`.
     fn edit_and_place(
         &self,
         document: Document,
@@ -83,37 +94,41 @@ impl Input {
     ) -> Result<Document> {
         let original = document.pattern().with_rule(rule.without_grid())?;
         let mut pattern = edit(original.clone())?;
-        let is_placed_by_hand = (self.center || self.rule.is_some()) && pattern == original;
-        let meant = if is_placed_by_hand { board_of_own_box(&document, &rule) } else { None };
+        // A user who names a grid as large as the declared box probably wants the cells where
+        // `--walls` would put them. If they end up elsewhere, the message suggests that option.
+        let is_placed_by_options = (self.center || self.rule.is_some()) && pattern == original;
+        let probably_intended =
+            if is_placed_by_options { placed_as_by_walls(&document, &rule) } else { None };
         if self.center {
             pattern = pattern.centered_with(limits)?;
         }
         let keeps_box = pattern == original;
         let pattern = pattern.with_rule(rule).map_err(|error| {
             let failure = Failure::from(error).of(&self.file);
-            match meant {
-                Some(_) => failure.and(OWN_BOX),
+            match probably_intended {
+                Some(_) => failure.followed_by(DECLARED_BOX_ADVICE),
                 None if self.center || self.walls || self.torus => failure,
-                None => failure.and("`--center` may make them fit"),
+                None => failure.followed_by("`--center` may make them fit"),
             }
         })?;
-        if meant.is_some_and(|meant| !meant.has_same_cells(&pattern)) {
+        if probably_intended.is_some_and(|intended| !intended.has_same_cells(&pattern)) {
             let file = &self.file;
             console::warn(format_args!(
-                "{file}: the cells do not lie in the grid as they do in the file; {OWN_BOX}"
+                "{file}: the cells do not lie in the grid as they do in the file; \
+                 {DECLARED_BOX_ADVICE}"
             ));
         }
         let declared_box = document.declared_box().filter(|_| keeps_box);
         Ok(document.with_pattern(pattern).with_declared_box(declared_box))
     }
 
-    /// A reader for another input of the command, such as a needle. Of these options, only `--rules`
-    /// applies to it.
+    /// Returns a reader for a secondary input of the command, such as the pattern that `find` looks
+    /// for. Of the input options, only `--rules` applies to it.
     pub(crate) fn reader_for(&self, other: &InputFile, limits: &Limits) -> Reader {
         self.reading.folders.reader(Some(other), limits)
     }
 
-    /// Refuses the options that only a pattern can take.
+    /// Rejects the options that apply only to a pattern, for an input that is a capture map.
     pub(crate) fn check_suits_a_map(&self) -> Result {
         if self.rule.is_some() || self.center || self.walls || self.torus || self.all_states {
             let cause =
@@ -123,22 +138,26 @@ impl Input {
         Ok(())
     }
 
+    /// Returns whether `--rule` was given.
     pub(crate) fn replaces_rule(&self) -> bool {
         self.rule.is_some()
     }
 
-    /// Which cells the command's report counts.
+    /// Returns which cells the command's report counts.
     pub(crate) fn counting(&self) -> Counting {
         if self.all_states { Counting::AllStates } else { Counting::LiveCells }
     }
 
+    /// Returns whether `--center` was given.
     pub(crate) fn centers(&self) -> bool {
         self.center
     }
 
-    /// Refuses `--all-states` in a command that counts no cells. Under History and Super the option also asks
-    /// for the markings to be kept, as it did in release 1.1.0, and they are.
-    pub(crate) fn check_nothing_to_count(&self, pattern: &Pattern) -> Result {
+    /// Rejects `--all-states`, for a command that counts no cells.
+    ///
+    /// The option is accepted under History and Super rules, for compatibility with release 1.1.0.
+    /// There it asked for the markings to be kept, and they always are.
+    pub(crate) fn reject_unused_all_states(&self, pattern: &Pattern) -> Result {
         let rule = pattern.rule();
         if self.all_states && rule == rule.without_markings() {
             return Err(Failure::usage(
@@ -148,8 +167,8 @@ impl Input {
         Ok(())
     }
 
-    /// The file as it is read, and the rule and grid that its cells are to end on.
-    fn document_and_rule(&self, purpose: Purpose, limits: &Limits) -> Result<(Document, Rule)> {
+    /// Reads the file. Returns its document, and the rule and grid that its cells must end up on.
+    fn document_and_rule(&self, purpose: ReadPurpose, limits: &Limits) -> Result<(Document, Rule)> {
         let reader = self.pick.apply(self.reading.reader(&self.file, limits));
         let (document, rule) = match &self.rule {
             Some(text) => read_under_rule(&self.file, reader, text, purpose)?,
@@ -159,28 +178,32 @@ impl Input {
                 (document, rule)
             }
         };
-        self.reading.check_effect(&[document.format()])?;
-        let on_own_box = match (self.walls, self.torus) {
+        self.reading.reject_unused_read_as(&[document.format()])?;
+        let on_declared_box = match (self.walls, self.torus) {
             (true, _) => document.with_walls(),
             (_, true) => document.on_torus(),
             _ => return Ok((document, rule)),
         };
-        let document = on_own_box.map_err(|error| Failure::outside_a_run(error).of(&self.file))?;
-        let own = document.pattern().rule();
-        if self.rule.is_some() && rule.bounds().is_some() && rule != own {
+        let document =
+            on_declared_box.map_err(|error| Failure::outside_a_run(error).of(&self.file))?;
+        let rule_on_box = document.pattern().rule();
+        if self.rule.is_some() && rule.bounds().is_some() && rule != rule_on_box {
             return Err(Failure::usage(format!(
-                "`--rule {rule}` names one grid, but the file's box makes it {own}"
+                "`--rule {rule}` names one grid, but the file's box makes it {rule_on_box}"
             )));
         }
-        Ok((document, own))
+        Ok((document, rule_on_box))
     }
 }
 
-/// The cells as `--walls` would place them, if the grid of `rule` is the size of the file's box. That is
-/// then probably the board that was meant.
-fn board_of_own_box(document: &Document, rule: &Rule) -> Option<Pattern> {
-    let (own_box, grid) = document.declared_box().zip(rule.bounds())?;
-    if !rule.is_finite() || own_box.width() != grid.width() || own_box.height() != grid.height() {
+/// Returns the cells as `--walls` would place them, or `None` unless the grid of `rule` has the
+/// same size as the file's declared box.
+fn placed_as_by_walls(document: &Document, rule: &Rule) -> Option<Pattern> {
+    let (declared_box, grid) = document.declared_box().zip(rule.bounds())?;
+    if !rule.is_finite()
+        || declared_box.width() != grid.width()
+        || declared_box.height() != grid.height()
+    {
         return None;
     }
     document.clone().with_walls().ok().map(Pattern::from)

@@ -1,4 +1,7 @@
-//! Options that several commands share.
+//! Groups of options that several commands share, with the code that acts on them.
+//!
+//! A command includes a group with `#[command(flatten)]`. The doc comments on a group's fields are
+//! the text of `--help`.
 
 mod analysis;
 mod collection;
@@ -12,14 +15,17 @@ mod resources;
 pub(crate) mod values;
 mod workbench;
 
-pub(crate) use analysis::{AnalysisOptions, AnalyzerOptions, Question, grows_for_ever, option_of};
-pub(crate) use collection::{CollectionOptions, Listed, all_patterns};
+pub(crate) use analysis::{
+    AnalysisCommand, AnalysisOptions, AnalyzerOptions, advice_if_growth_is_linear,
+    cutoff_option_name,
+};
+pub(crate) use collection::{CollectionOptions, InputPattern, all_patterns};
 pub(crate) use input::Input;
 pub(crate) use output::{FormatOption, OutputOptions, PatternFile, Target};
 pub(crate) use pick::{PickOption, PicksOption};
 pub(crate) use picture::{CanvasOptions, CellOptions, ThemeName, sized_canvas};
-pub(crate) use reading::{InputFile, Purpose, ReadOptions, RuleFolders, read_under_rule};
+pub(crate) use reading::{InputFile, ReadOptions, ReadPurpose, RuleFolders, read_under_rule};
 pub(crate) use resources::{
     BudgetOptions, EngineOptions, LimitOptions, MemoryOption, ThreadsOption,
 };
-pub(crate) use workbench::{BenchOptions, LeewayOptions, Part, own_size};
+pub(crate) use workbench::{LeewayOptions, PartArgument, WorkbenchOptions, default_pitch};

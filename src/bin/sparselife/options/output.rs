@@ -1,4 +1,5 @@
-//! The file that a command writes.
+//! Where a command writes its output (`-o`) and in what format (`--format`). The checks here run
+//! before the work starts, so that a long run does not end in a save that was bound to fail.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -8,12 +9,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use sparselife::{Document, Format, Limits, Pattern, Reader, Rule, Warning, WarningKind};
 
+use super::headings;
 use super::reading::InputFile;
 use super::values::OneOf;
 use crate::console;
 use crate::failure::{Failure, Result};
 
-/// A file's name, or `-`.
+/// The destination of an output: a file, or standard output if the user gave `-`.
 #[derive(Clone, Debug)]
 pub(crate) enum Target {
     Stdout,
@@ -21,12 +23,13 @@ pub(crate) enum Target {
 }
 
 impl Target {
-    /// Fails now if writing later is sure to.
+    /// Returns an error if the target is a file that cannot be written or may not be replaced.
     pub(crate) fn check(&self) -> Result {
         Ok(self.path().map_or(Ok(()), sparselife::check_writable)?)
     }
 
-    /// Checks the target, and settles the format to write to it.
+    /// Checks that the target can be written, and returns the format to write. That is `chosen` if
+    /// the user gave `--format`, and otherwise `for_stdout` or the result of `by_extension`.
     pub(crate) fn format<F>(
         &self,
         chosen: Option<F>,
@@ -37,7 +40,7 @@ impl Target {
         let implied = || self.path().map_or(Ok(for_stdout), by_extension);
         chosen
             .map_or_else(implied, Ok)
-            .map_err(|error| Failure::usage(error).and("or give `--format`"))
+            .map_err(|error| Failure::usage(error).followed_by("or give `--format`"))
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -51,18 +54,20 @@ impl Target {
         self.path().is_none()
     }
 
-    /// Whether writing it would replace the file that `input` is read from, by any path or link.
+    /// Returns whether writing the target would replace the file that `input` is read from, even if
+    /// the two name it by different paths or through a symbolic link.
     pub(crate) fn replaces(&self, input: &InputFile) -> bool {
         let read = match input {
             InputFile::Stdin => Path::new("/dev/stdin"),
             InputFile::File(path) => path,
         };
         let written =
-            self.path().filter(|path| path.is_file()).and_then(|it| it.canonicalize().ok());
+            self.path().filter(|path| path.is_file()).and_then(|path| path.canonicalize().ok());
         written.is_some() && written == read.canonicalize().ok()
     }
 
-    /// Fails if this is the file of `input`, for an output such as a picture, which could not take its place.
+    /// Returns an error if the target is the input file. This is for outputs such as pictures, from
+    /// which the input could not be recovered.
     pub(crate) fn check_is_not_input(&self, input: &InputFile) -> Result {
         if self.replaces(input) {
             return Err(Failure::failed(
@@ -73,14 +78,15 @@ impl Target {
         Ok(())
     }
 
-    /// Tells the user what was lost in writing it.
-    pub(crate) fn warn_of(&self, losses: &[Warning]) {
+    /// Prints a warning for each thing that the target's format could not hold.
+    pub(crate) fn print_warnings(&self, losses: &[Warning]) {
         for loss in losses {
             console::warn(format_args!("{self}: {loss}"));
         }
     }
 
-    /// Writes it with whichever function suits.
+    /// Writes the output by calling `save` if the target is a file, or `write` if it is standard
+    /// output.
     pub(crate) fn store<T>(
         &self,
         save: impl FnOnce(&Path) -> sparselife::Result<T>,
@@ -110,10 +116,13 @@ impl fmt::Display for Target {
     }
 }
 
+/// The `--format` option of a command that writes a pattern.
 #[derive(Args, Debug)]
 pub(crate) struct FormatOption {
-    /// The format to write [default: by the extension, and rle for -]
+    /// Write the pattern in this format [default: chosen by the file's extension, or rle for
+    /// standard output]
     #[arg(long, value_name = "F", value_parser = OneOf(writable_formats()))]
+    #[arg(help_heading = headings::OUTPUT)]
     format: Option<Format>,
 }
 
@@ -122,7 +131,7 @@ fn writable_formats() -> Vec<Format> {
 }
 
 impl FormatOption {
-    /// Settles the format, and finds out now whether `target` can be written.
+    /// Chooses the format, and checks that `target` can be written.
     pub(crate) fn prepare(&self, target: &Target) -> Result<PatternFile> {
         if let Some(format) = self.format.filter(|format| !format.is_writable()) {
             return Err(Failure::usage(format!(
@@ -134,11 +143,12 @@ impl FormatOption {
     }
 }
 
-/// For a command whose whole result is a pattern.
+/// The `-o` and `--format` options of a command whose only result is a pattern.
 #[derive(Args, Debug)]
 pub(crate) struct OutputOptions {
-    /// The file to write
+    /// Write the pattern to this file, or - for standard output
     #[arg(short, long, value_name = "OUT", default_value = "-", value_hint = ValueHint::FilePath)]
+    #[arg(help_heading = headings::OUTPUT)]
     output: Target,
 
     #[command(flatten)]
@@ -146,32 +156,36 @@ pub(crate) struct OutputOptions {
 }
 
 impl OutputOptions {
+    /// Chooses the format, and checks that the output can be written.
     pub(crate) fn prepare(&self) -> Result<PatternFile> {
         self.format.prepare(&self.output)
     }
 }
 
-/// Where a pattern goes, and in what format.
+/// The destination and format of a pattern that will be written.
 pub(crate) struct PatternFile {
     pub(crate) target: Target,
     pub(crate) format: Format,
 }
 
 impl PatternFile {
-    /// Whether the format is rows of 0 and 1, with no position and no generation.
-    pub(crate) fn is_bare_board(&self) -> bool {
+    /// Returns whether the format is just rows of 0 and 1, with no position and no generation.
+    pub(crate) fn holds_only_cells(&self) -> bool {
         matches!(self.format, Format::Csv | Format::Array)
     }
 
-    /// Fails now, and not after a long run, if the format cannot hold `rule` or its states.
-    pub(crate) fn check_holds(&self, rule: Rule) -> Result {
+    /// Returns an error if the format cannot hold `rule` or its states. It finds that out by
+    /// writing an empty pattern, so it can be called before a long run.
+    pub(crate) fn check_can_hold_rule(&self, rule: Rule) -> Result {
         let empty = Document::new(Pattern::empty(rule));
         let losses = empty.write_with(io::sink(), self.format, &Limits::none());
         let losses = losses.map_err(|error| Failure::from(error).of(&self.target))?;
-        // As in the library, a stream may be given the cells alone, but a file would open under another rule.
+        // A file without its rule would later be opened under another rule, so it is rejected. A
+        // stream may receive just the cells. The library makes the same distinction.
         let is_file = self.target.path().is_some_and(|path| path.is_file() || !path.exists());
         if is_file && losses.iter().any(|loss| loss.kind() == WarningKind::LostRule) {
-            let (format, rule) = (self.format, empty.pattern().rule());
+            let format = self.format;
+            let rule = empty.pattern().rule();
             let cause = format!(
                 "the {format} format cannot hold the rule {rule}, so the file would run differently; use \
                  .rle, .mc or .json, or write the cells alone to `-` with `--format {format}`"
@@ -181,10 +195,11 @@ impl PatternFile {
         Ok(())
     }
 
-    /// Fails if `option`, which only moves the cells, would leave no trace in a file under `rule`.
-    pub(crate) fn check_shows_move(&self, option: &str, rule: &Rule) -> Result {
+    /// Rejects `option`, which only moves the cells, if the output would not record their position.
+    /// A finite grid is written whole, so it shows the position in any format.
+    pub(crate) fn reject_unused_move(&self, option: &str, rule: &Rule) -> Result {
         let format = self.format;
-        if self.is_bare_board() && !rule.is_finite() {
+        if self.holds_only_cells() && !rule.is_finite() {
             let cause =
                 format!("`{option}` has no effect, since the {format} format holds no position");
             return Err(Failure::usage(cause));
@@ -192,16 +207,18 @@ impl PatternFile {
         Ok(())
     }
 
-    /// Saves a pattern that was built from `inputs`. If it replaces one of them, it keeps that one's name,
-    /// author and comments.
+    /// Saves a pattern that was built from `inputs`. If the output replaces one of those files, the
+    /// new file keeps its name, author and comments.
     pub(crate) fn save_built<'a>(
         &self,
         pattern: Pattern,
         mut inputs: impl Iterator<Item = &'a InputFile>,
         limits: &Limits,
     ) -> Result {
-        let replaced = self.target.path().filter(|_| inputs.any(|it| self.target.replaces(it)));
-        // This rule has every state, and spares the reader the search for the file's own.
+        let replaced =
+            self.target.path().filter(|_| inputs.any(|input| self.target.replaces(input)));
+        // Only the old file's metadata is needed. Reading it under a rule of 256 states accepts any
+        // cell, and avoids a search for the file's own rule table.
         let reader = Reader::new().rule("/2/256".parse()?).limits(limits.clone());
         let old =
             replaced.map(|path| reader.open(path)).transpose().map_err(Failure::outside_a_run)?;
@@ -214,7 +231,7 @@ impl PatternFile {
             |path| document.save_with(path, self.format, limits),
             |stdout| document.write_with(stdout, self.format, limits),
         )?;
-        self.target.warn_of(&losses);
+        self.target.print_warnings(&losses);
         Ok(())
     }
 }

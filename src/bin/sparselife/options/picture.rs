@@ -1,4 +1,4 @@
-//! The size, view and style of a picture, and where it goes.
+//! The options that set a picture's size, region and style, and the checks on where it is written.
 
 use std::io::{self, IsTerminal};
 
@@ -6,26 +6,31 @@ use clap::{Args, ValueEnum};
 use sparselife::render::{Canvas, Picture, Theme};
 use sparselife::{Limits, Rect};
 
+use super::headings;
 use super::output::Target;
 use super::values;
 use crate::failure::{Failure, Result};
 
+/// The options for any picture, whether it shows a pattern or a capture map.
 #[derive(Args, Debug)]
 pub(crate) struct CanvasOptions {
-    /// The picture's width and height in pixels [default: cut to fit, up to about 1000]
+    /// Set the picture's width and height in pixels [default: fitted to the cells, up to about
+    /// 1000]
     #[arg(long, value_name = "WxH", value_parser = values::size::<u32>)]
+    #[arg(help_heading = headings::PICTURE)]
     size: Option<(u32, u32)>,
 
-    /// Draw a cell 2^Z pixels wide; Z may be negative [default: the closest that fits]
-    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    /// Draw each cell 2^Z pixels wide. A negative Z zooms out [default: the largest zoom that fits]
+    #[arg(long, value_name = "Z", allow_negative_numbers = true, help_heading = headings::PICTURE)]
     zoom: Option<i16>,
 
-    /// Draw these cells [default: all]
+    /// Draw only the cells in this rectangle [default: all cells]
     #[arg(long, value_name = "X,Y,W,H", value_parser = values::rect, allow_hyphen_values = true)]
+    #[arg(help_heading = headings::PICTURE)]
     pub(crate) region: Option<Rect>,
 
-    /// The colors [default: dark]
-    #[arg(long, value_name = "NAME")]
+    /// Use this color theme [default: dark]
+    #[arg(long, value_name = "NAME", help_heading = headings::PICTURE)]
     theme: Option<ThemeName>,
 }
 
@@ -43,19 +48,20 @@ impl CanvasOptions {
     }
 }
 
-/// What only a picture of a pattern takes.
+/// The options that apply to pictures of patterns, but not to those of capture maps.
 #[derive(Args, Debug)]
 pub(crate) struct CellOptions {
-    /// Fit the picture to what stays, and not to ships that are flying away
-    #[arg(long)]
+    /// Ignore escaping spaceships when fitting the picture to the pattern
+    #[arg(long, help_heading = headings::PICTURE)]
     pub(crate) ignore_ships: bool,
 
-    /// Light a pixel fully for any live cell, in place of shading it by density
-    #[arg(long)]
+    /// When zoomed out, light a pixel fully if it covers any live cell, instead of shading it by
+    /// density
+    #[arg(long, help_heading = headings::PICTURE)]
     no_shading: bool,
 
-    /// Write the generation under the cells
-    #[arg(long)]
+    /// Show the generation number below the cells
+    #[arg(long, help_heading = headings::PICTURE)]
     counter: bool,
 }
 
@@ -65,6 +71,7 @@ impl CellOptions {
     }
 }
 
+/// The value of `--theme`.
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub(crate) enum ThemeName {
     #[default]
@@ -81,6 +88,7 @@ impl From<ThemeName> for Theme {
     }
 }
 
+/// Returns a canvas of `size` pixels or, if `size` is `None`, one that fits itself to its contents.
 pub(crate) fn sized_canvas(size: Option<(u32, u32)>, limits: &Limits) -> Canvas {
     let canvas = Canvas::new().limits(limits.clone());
     match size {
@@ -90,7 +98,8 @@ pub(crate) fn sized_canvas(size: Option<(u32, u32)>, limits: &Limits) -> Canvas 
 }
 
 impl Target {
-    /// Fails now unless this can take an image of the format whose extension is `format`.
+    /// Returns an error unless an image can be written to the target. `format` is the extension of
+    /// the image's format, such as "png".
     pub(crate) fn check_for_image(&self, format: &str) -> Result {
         if self.is_stdout() && io::stdout().is_terminal() {
             return Err(Failure::usage(
@@ -103,6 +112,7 @@ impl Target {
         self.check()
     }
 
+    /// Returns the extension of the target's file name, in lowercase.
     pub(crate) fn extension(&self) -> Option<String> {
         Some(self.path()?.extension()?.to_string_lossy().to_lowercase())
     }

@@ -1,36 +1,42 @@
-//! What a command may use: memory, time, sizes, threads and the engine.
+//! The options that set what a command may use: memory, time, sizes of data, threads and the
+//! engine.
 
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use sparselife::{Budget, Engine, Limit, Limits, Pattern, Universe};
 
+use super::headings;
 use super::values::{self, OneOf};
 
+/// The `--memory` option, which sets the memory cap in bytes.
 #[derive(Args, Debug)]
 pub(crate) struct MemoryOption {
-    /// Stop rather than use more memory than this, such as 128M [default: half the machine's]
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes)]
+    /// Stop if the work needs more memory than this, such as 128M [default: half of the machine's
+    /// memory]
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes, help_heading = headings::LIMITS)]
     pub(crate) memory: Option<u64>,
 }
 
+/// The `--memory` and `--timeout` options, which together make a [`Budget`].
 #[derive(Args, Debug)]
 pub(crate) struct BudgetOptions {
     #[command(flatten)]
     pub(crate) memory: MemoryOption,
 
-    /// Stop after this long, such as 30s or 8h
+    /// Stop after this much time, such as 30s or 8h
     #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    #[arg(help_heading = headings::LIMITS)]
     timeout: Option<Duration>,
 }
 
 impl BudgetOptions {
-    /// When the timeout ends, if it starts now.
+    /// Returns the instant at which the timeout would end if it started at this call.
     pub(crate) fn deadline(&self) -> Option<Instant> {
         self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
     }
 
-    /// The budget, with its timeout starting now.
+    /// Returns the budget. Its timeout starts at this call.
     pub(crate) fn start(&self) -> Budget {
         let mut budget = Budget::new();
         if let Some(bytes) = self.memory.memory {
@@ -43,28 +49,34 @@ impl BudgetOptions {
     }
 }
 
+/// The `--limit` option, which changes the library's [`Limits`] on the size of data.
 #[derive(Args, Debug)]
 pub(crate) struct LimitOptions {
     #[arg(long = "limit", value_name = "NAME=N", value_parser = values::limit, help = limit_help())]
+    #[arg(help_heading = headings::LIMITS)]
     changes: Vec<(Limit, u64)>,
 }
 
+/// Returns the help of `--limit`, which lists every limit with its default.
 fn limit_help() -> String {
-    let defaults = Limits::default();
-    let each = Limit::ALL.iter().map(|&limit| format!("{limit}={}", defaults.get(limit)));
-    let each = each.collect::<Vec<_>>().join(", ");
+    let limits = Limits::default();
+    let defaults = Limit::ALL.iter().map(|&limit| format!("{limit}={}", limits.get(limit)));
+    let defaults = defaults.collect::<Vec<_>>().join(", ");
     format!(
-        "Raise or lower a limit on size, or lift it with NAME=none; repeatable [defaults: {each}]"
+        "Set one of the limits on the size of patterns, files and pictures, or remove it with \
+         NAME=none. Can be repeated [defaults: {defaults}]"
     )
 }
 
 impl LimitOptions {
+    /// Returns the default limits with the user's changes applied.
     pub(crate) fn get(&self) -> Limits {
         let changes = self.changes.iter();
-        changes.fold(Limits::default(), |limits, &(limit, most)| limits.with(limit, most))
+        changes.fold(Limits::default(), |limits, &(limit, value)| limits.with(limit, value))
     }
 
-    /// The limits of a command that has `--memory`, which a rule table must fit in.
+    /// Returns the limits for a command that also has `--memory`. The limit on the size of a rule
+    /// table is lowered to the memory cap.
     pub(crate) fn within(&self, option: &MemoryOption) -> Limits {
         let limits = self.get();
         let table = limits.get(Limit::Table).min(option.memory.unwrap_or(u64::MAX));
@@ -72,17 +84,22 @@ impl LimitOptions {
     }
 }
 
+/// The `--threads` option.
 #[derive(Args, Debug)]
 pub(crate) struct ThreadsOption {
-    /// The most threads to use [default: one for each core]
+    /// Use at most N threads [default: one for each core]
     #[arg(long = "threads", value_name = "N", value_parser = values::positive::<usize>)]
-    pub(crate) most: Option<usize>,
+    #[arg(help_heading = headings::ENGINE)]
+    pub(crate) max_threads: Option<usize>,
 }
 
+/// The `--engine` and `--threads` options of a command that runs a pattern.
 #[derive(Args, Debug)]
 pub(crate) struct EngineOptions {
-    /// The engine. Results never depend on it; `dense` needs a bounded grid
-    #[arg(long, value_name = "NAME", default_value_t = Engine::Auto, value_parser = OneOf(Engine::ALL.to_vec()))]
+    /// Run the pattern with this engine. All engines give the same result; dense needs a bounded
+    /// grid
+    #[arg(long, value_name = "NAME", default_value_t = Engine::Auto)]
+    #[arg(value_parser = OneOf(Engine::ALL.to_vec()), help_heading = headings::ENGINE)]
     pub(crate) engine: Engine,
 
     #[command(flatten)]
@@ -90,6 +107,7 @@ pub(crate) struct EngineOptions {
 }
 
 impl EngineOptions {
+    /// Builds a universe that runs `pattern` with the chosen engine and threads.
     pub(crate) fn universe(
         &self,
         pattern: Pattern,
@@ -98,8 +116,8 @@ impl EngineOptions {
     ) -> sparselife::Result<Universe> {
         let mut builder =
             Universe::builder().engine(self.engine).limits(limits.clone()).budget(budget);
-        if let Some(most) = self.threads.most {
-            builder = builder.threads(most);
+        if let Some(max_threads) = self.threads.max_threads {
+            builder = builder.threads(max_threads);
         }
         builder.build(pattern)
     }

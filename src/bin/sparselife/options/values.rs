@@ -1,4 +1,4 @@
-//! The values that options take.
+//! Parsers for the values of options: counts, points, rectangles, sizes, times and so on.
 
 use std::convert::Infallible;
 use std::ffi::OsStr;
@@ -12,14 +12,15 @@ use sparselife::{Coordinate, Count, Error, ErrorKind, Limit, Limits, Point, Rect
 
 use crate::failure::{Failure, Result};
 
-/// What clap prints after "invalid value".
-type Complaint = Box<dyn std::error::Error + Send + Sync>;
+/// The reason that a value could not be parsed. Clap prints it after "invalid value".
+type ParseFailure = Box<dyn std::error::Error + Send + Sync>;
 
-/// A number of any size, not yet parsed, since `--limit digits=N` may come after it.
+/// A number of any size, kept as text. It can be parsed only once the limits are known, and
+/// `--limit digits=N` may come later on the command line.
 #[derive(Clone, Debug)]
-pub(crate) struct Number(String);
+pub(crate) struct UnparsedNumber(String);
 
-impl Number {
+impl UnparsedNumber {
     pub(crate) fn count(&self, limits: &Limits) -> Result<Count> {
         Count::parse_with(&self.0, limits).map_err(bad_number)
     }
@@ -29,11 +30,13 @@ impl Number {
     }
 }
 
+/// Converts an error in parsing a number. Malformed text is bad usage, but exceeding a limit is
+/// not.
 fn bad_number(error: Error) -> Failure {
     if error.kind() == ErrorKind::Parse { Failure::usage(error) } else { error.into() }
 }
 
-impl FromStr for Number {
+impl FromStr for UnparsedNumber {
     type Err = Infallible;
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
@@ -41,7 +44,8 @@ impl FromStr for Number {
     }
 }
 
-/// Parses a `T` as the library does, and lists the choices for help and completions.
+/// A parser that uses the library's `FromStr` for `T`. The listed choices are only for help and
+/// completions, so the parser may accept other values too.
 #[derive(Clone)]
 pub(crate) struct OneOf<T>(pub(crate) Vec<T>);
 
@@ -61,75 +65,81 @@ where
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        // Clap takes only names that live for ever.
+        // Clap accepts only `&'static str` here, so the names are leaked.
         Some(Box::new(self.0.iter().map(|choice| PossibleValue::new(&*choice.to_string().leak()))))
     }
 }
 
-/// A count that fits in `T`, in any of the ways that a [`Count`] is typed.
-pub(crate) fn count<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, Complaint> {
+/// Parses a count in any notation that [`Count`] accepts, such as `1e6`. It must fit in `T`.
+pub(crate) fn count<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, ParseFailure> {
     Ok(text.parse::<Count>()?.try_into()?)
 }
 
-/// As [`count`], but never zero.
-pub(crate) fn positive<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, Complaint> {
+/// Parses a count as [`count`] does, but rejects zero.
+pub(crate) fn positive<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<T, ParseFailure> {
     if text.parse::<Count>()?.is_zero() { Err("it must be at least 1".into()) } else { count(text) }
 }
 
-fn parts<'a, const N: usize>(text: &'a str, form: &str) -> Result<[&'a str; N], Complaint> {
+/// Splits `text` at its commas into exactly `N` parts. `form` shows the expected form in the error.
+fn parts<'a, const N: usize>(text: &'a str, form: &str) -> Result<[&'a str; N], ParseFailure> {
     let parts: Vec<&str> = text.split(',').collect();
     parts.try_into().map_err(|_| format!("expected {N} numbers, as {form}").into())
 }
 
-fn coordinate(text: &str) -> Result<i64, Complaint> {
+fn coordinate(text: &str) -> Result<i64, ParseFailure> {
     Ok(text.parse::<Coordinate>()?.try_into()?)
 }
 
-pub(crate) fn point(text: &str) -> Result<Point, Complaint> {
+/// Parses `X,Y`.
+pub(crate) fn point(text: &str) -> Result<Point, ParseFailure> {
     let [x, y] = parts(text, "X,Y")?;
     Ok(Point::new(coordinate(x)?, coordinate(y)?))
 }
 
-pub(crate) fn offset(text: &str) -> Result<[Number; 2], Complaint> {
-    Ok(parts(text, "DX,DY")?.map(|part| Number(part.to_owned())))
+/// Splits `DX,DY` into two numbers of any size.
+pub(crate) fn offset(text: &str) -> Result<[UnparsedNumber; 2], ParseFailure> {
+    Ok(parts(text, "DX,DY")?.map(|part| UnparsedNumber(part.to_owned())))
 }
 
-pub(crate) fn rect(text: &str) -> Result<Rect, Complaint> {
+/// Parses `X,Y,W,H`: the top-left cell, the width and the height.
+pub(crate) fn rect(text: &str) -> Result<Rect, ParseFailure> {
     let [x, y, width, height] = parts(text, "X,Y,W,H")?;
     Ok(Rect::new(coordinate(x)?, coordinate(y)?, count(width)?, count(height)?)?)
 }
 
-/// `WxH`, `W,H`, or one number for a square.
-pub(crate) fn size<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<(T, T), Complaint> {
+/// Parses a width and a height from `WxH`, `W,H`, or one number for a square.
+pub(crate) fn size<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<(T, T), ParseFailure> {
     let (width, height) = text.split_once(['x', 'X', ',']).unwrap_or((text, text));
     Ok((positive(width)?, positive(height)?))
 }
 
-/// A share such as `0.375` or `37.5%`.
-pub(crate) fn share(text: &str) -> Result<f64, Complaint> {
-    let share = match text.strip_suffix('%') {
+/// Parses a number from 0 to 1, written like `0.375` or `37.5%`.
+pub(crate) fn fraction(text: &str) -> Result<f64, ParseFailure> {
+    let fraction = match text.strip_suffix('%') {
         Some(percent) => format!("{percent}e-2").parse(),
         None => text.parse(),
     };
-    let share = share.ok().filter(|share| (0.0..=1.0).contains(share));
-    share.ok_or_else(|| "expected a number from 0 to 1, or from 0% to 100%".into())
+    let fraction = fraction.ok().filter(|fraction| (0.0..=1.0).contains(fraction));
+    fraction.ok_or_else(|| "expected a number from 0 to 1, or from 0% to 100%".into())
 }
 
-pub(crate) fn limit(text: &str) -> Result<(Limit, u64), Complaint> {
-    let (name, most) = text.split_once('=').ok_or("expected NAME=N, such as nodes=1e8")?;
-    let most = if most.eq_ignore_ascii_case("none") { u64::MAX } else { bytes(most)? };
-    Ok((name.parse()?, most))
+/// Parses `NAME=N`, the value of `--limit`. `NAME=none` gives the largest possible limit.
+pub(crate) fn limit(text: &str) -> Result<(Limit, u64), ParseFailure> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=N, such as nodes=1e8")?;
+    let value = if value.eq_ignore_ascii_case("none") { u64::MAX } else { bytes(value)? };
+    Ok((name.parse()?, value))
 }
 
-/// Splits a quantity into its number and its unit, in lower case.
-fn with_unit(text: &str) -> (&str, String) {
+/// Splits a quantity such as `128M` into its number and its unit, which is made lowercase.
+fn split_unit(text: &str) -> (&str, String) {
     let number = text.trim_end_matches(char::is_alphabetic);
     (number.trim(), text[number.len()..].to_lowercase())
 }
 
-/// A size such as `128M`, `1.5G` or `2^30`. Units are powers of 1024.
-pub(crate) fn bytes(text: &str) -> Result<u64, Complaint> {
-    let (number, unit) = with_unit(text);
+/// Parses a number of bytes such as `128M`, `1.5GiB` or `2^30`. Units are powers of 1024.
+pub(crate) fn bytes(text: &str) -> Result<u64, ParseFailure> {
+    let (number, unit) = split_unit(text);
+    // The units `m`, `mb` and `mib` all have the prefix `m`.
     let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty());
     let prefix = prefix.or(unit.strip_suffix('b')).unwrap_or(&unit);
     let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
@@ -143,10 +153,10 @@ pub(crate) fn bytes(text: &str) -> Result<u64, Complaint> {
     Ok((number.parse::<Count>()? * scale.into()).try_into()?)
 }
 
-/// A time such as `500ms`, `1.5s`, `10m` or `8h`. A bare number is seconds.
-pub(crate) fn duration(text: &str) -> Result<Duration, Complaint> {
-    let (number, unit) = with_unit(text);
-    let seconds = match unit.as_str() {
+/// Parses a time such as `500ms`, `1.5s`, `10m` or `8h`. A number with no unit is in seconds.
+pub(crate) fn duration(text: &str) -> Result<Duration, ParseFailure> {
+    let (number, unit) = split_unit(text);
+    let seconds_per_unit = match unit.as_str() {
         "ms" => Some(0.001),
         "" | "s" | "sec" => Some(1.0),
         "m" | "min" => Some(60.0),
@@ -154,7 +164,8 @@ pub(crate) fn duration(text: &str) -> Result<Duration, Complaint> {
         "d" => Some(86_400.0),
         _ => None,
     };
-    let seconds = seconds.zip(number.parse::<f64>().ok()).map(|(unit, number)| unit * number);
+    let seconds =
+        seconds_per_unit.zip(number.parse::<f64>().ok()).map(|(unit, number)| unit * number);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "expected a time such as 500ms, 1.5s, 10m or 8h".into())
 }
@@ -194,7 +205,7 @@ mod tests {
 
     #[test]
     fn a_percentage_is_the_same_number_as_its_decimal() {
-        assert_eq!(share("33.3%").unwrap(), 0.333);
-        assert!(share("50").is_err());
+        assert_eq!(fraction("33.3%").unwrap(), 0.333);
+        assert!(fraction("50").is_err());
     }
 }

@@ -1,4 +1,5 @@
-//! What the commands of the workbench share.
+//! The options shared by `combine`, `tile`, `metafy`, `find` and `compare`. These commands use the
+//! library's [`Workbench`], which builds, searches and compares patterns.
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -12,29 +13,31 @@ use super::reading::InputFile;
 use super::resources::{BudgetOptions, LimitOptions};
 use crate::failure::{Failure, Result};
 
+/// The options that limit a [`Workbench`]: `--memory`, `--timeout` and `--limit`.
 #[derive(Args, Debug)]
-pub(crate) struct BenchOptions {
+pub(crate) struct WorkbenchOptions {
     #[command(flatten)]
     budget: BudgetOptions,
     #[command(flatten)]
     limits: LimitOptions,
 }
 
-impl BenchOptions {
-    /// The workbench, whose timeout starts now, and its limits.
+impl WorkbenchOptions {
+    /// Returns the workbench and its limits. Its timeout starts at this call.
     pub(crate) fn start(&self) -> (Workbench, Limits) {
         let limits = self.limits.within(&self.budget.memory);
         (Workbench::new().limits(limits.clone()).budget(self.budget.start()), limits)
     }
 }
 
+/// The options that let two patterns differ in orientation or phase and still match.
 #[derive(Args, Debug)]
 pub(crate) struct LeewayOptions {
-    /// Allow any turn or flip, and any position
+    /// Also match the pattern when it is rotated or flipped, at any position
     #[arg(long)]
     any_orientation: bool,
 
-    /// Allow any phase of an object, and any position
+    /// Also match the other phases of an oscillator or spaceship, at any position
     #[arg(long)]
     any_phase: bool,
 }
@@ -47,25 +50,29 @@ impl LeewayOptions {
     }
 }
 
-/// The size of a file's box, or else of the bounds of its cells and markings.
-pub(crate) fn own_size(document: &Document) -> Result<(u64, u64)> {
+/// Returns the distance between copies of `document` when there is no `--pitch`. It is the size
+/// that the file declares or, if it declares none, the size of the bounding box of all nonzero
+/// cells.
+pub(crate) fn default_pitch(document: &Document) -> Result<(u64, u64)> {
     let bounds =
         document.declared_box().map(Bounds::from).or_else(|| document.pattern().occupied_bounds());
-    let size = bounds.and_then(|it| it.width.try_into().ok().zip(it.height.try_into().ok()));
+    let size =
+        bounds.and_then(|bounds| bounds.width.try_into().ok().zip(bounds.height.try_into().ok()));
     size.ok_or_else(|| {
         Failure::usage("the pattern is empty or too large to set the pitch; give `--pitch`")
     })
 }
 
-/// An input with a placement: `FILE@DX,DY,ORIENTATION,PHASE`.
+/// An argument of `combine`: an input with an optional placement, as in
+/// `FILE@DX,DY,ORIENTATION,PHASE`.
 #[derive(Clone, Debug)]
-pub(crate) struct Part {
+pub(crate) struct PartArgument {
     pub(crate) file: InputFile,
-    /// What follows the `@`.
+    /// The text after the `@`. It is parsed later, once the limits on numbers are known.
     placement: Option<String>,
 }
 
-impl Part {
+impl PartArgument {
     pub(crate) fn placement(&self, limits: &Limits) -> Result<Placement> {
         match &self.placement {
             Some(text) => parse_placement(text, limits).map_err(|failure| failure.of(&self.file)),
@@ -74,13 +81,13 @@ impl Part {
     }
 }
 
-/// The move comes first. The orientation and the phase may each be left out.
+/// Parses `DX,DY[,ORIENTATION][,PHASE]`.
 fn parse_placement(text: &str, limits: &Limits) -> Result<Placement> {
-    let refuse = |why: &dyn Display| {
+    let reject = |why: &dyn Display| {
         Failure::usage(format_args!("`@{text}` is not @DX,DY[,ORIENTATION][,PHASE]: {why}"))
     };
     let number = |text: &str| {
-        Coordinate::parse_with(text, limits).map_err(|error| refuse(&Failure::from(error)))
+        Coordinate::parse_with(text, limits).map_err(|error| reject(&Failure::from(error)))
     };
     let fields = Vec::from_iter(text.split(',').map(str::trim));
     let (dx, dy, orientation, phase) = match fields[..] {
@@ -90,15 +97,16 @@ fn parse_placement(text: &str, limits: &Limits) -> Result<Placement> {
         }
         [dx, dy, phase] => (dx, dy, "identity", phase),
         [dx, dy, orientation, phase] => (dx, dy, orientation, phase),
-        _ => return Err(refuse(&"it needs from two to four values")),
+        _ => return Err(reject(&"it needs from two to four values")),
     };
     Ok(Placement::new()
-        .advanced(number(phase)?.try_into().map_err(|error| refuse(&error))?)
-        .oriented(orientation.parse().map_err(|error| refuse(&error))?)
+        .advanced(number(phase)?.try_into().map_err(|error| reject(&error))?)
+        .oriented(orientation.parse().map_err(|error| reject(&error))?)
         .moved(number(dx)?, number(dy)?))
 }
 
-impl From<OsString> for Part {
+impl From<OsString> for PartArgument {
+    /// Splits the argument at its last `@`, unless the whole argument names an existing file.
     fn from(name: OsString) -> Self {
         let placed = name
             .to_str()

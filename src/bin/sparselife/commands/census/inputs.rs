@@ -1,47 +1,62 @@
-//! `sparselife census --input`: the census of the user's own patterns.
+//! Reads and numbers the patterns for `census --input`, which counts what the user's own patterns
+//! settle into, instead of random soups.
 
 use std::cell::Cell;
 
 use sparselife::analysis::Census;
 use sparselife::{Count, Limits, Pattern, Rule};
 
-use super::summary::some_of;
+use super::summary::shortened_list;
 use crate::failure::{Failure, Result};
-use crate::options::{InputFile, Listed, PickOption, RuleFolders, all_patterns};
-use crate::progress::Bar;
+use crate::options::{InputFile, InputPattern, PickOption, RuleFolders, all_patterns};
+use crate::progress::ProgressDisplay;
 use crate::report::{Report, grouped};
 
-/// The patterns of all the inputs, numbered from 1 as if they were in one file.
-pub(super) struct Inputs<'a> {
+/// The patterns of all the input files, numbered from 1 as if they were in one file.
+pub(super) struct CensusInputs<'a> {
     files: &'a [InputFile],
-    /// Each pattern that is still to come, and the index of its file.
-    rest: Box<dyn Iterator<Item = (usize, Listed)> + 'a>,
-    /// For each file that has been read, the number before its first pattern, and that of its last.
-    numbers: Vec<[u64; 2]>,
-    /// The pattern that the census took its rule from, until it is counted.
+    /// The patterns that have not been read yet, each with the index of its file in `files`.
+    unread: Box<dyn Iterator<Item = (usize, InputPattern)> + 'a>,
+    /// The numbers given to the patterns of each file that has been reached so far.
+    numbers: Vec<NumberRange>,
+    /// The number and cells of the pattern that was read early to determine the census's rule. It
+    /// waits here to be counted.
     first: Option<(u64, Pattern)>,
-    patterns: u64,
+    /// The number of patterns read so far, including those that were left out.
+    patterns_read: u64,
+    /// The number of patterns that could not be read or counted.
     left_out: u64,
 }
 
-impl<'a> Inputs<'a> {
-    /// `rule` is the text of `--rule`, which must be well formed.
+/// The numbers `offset + 1..=last`, which belong to the patterns of one file.
+#[derive(Clone, Copy)]
+struct NumberRange {
+    offset: u64,
+    last: u64,
+}
+
+impl<'a> CensusInputs<'a> {
+    /// Prepares to read `files` lazily. `rule` is the value of `--rule`, which the caller must
+    /// already have validated.
     pub(super) fn new(
         files: &'a [InputFile],
         rule: Option<&'a str>,
         pick: &'a PickOption,
         folders: &'a RuleFolders,
     ) -> Self {
-        let rest = files.iter().enumerate().flat_map(move |(index, file)| {
+        let unread = files.iter().enumerate().flat_map(move |(index, file)| {
             let reader = pick.apply(folders.reader(Some(file), &Limits::default()));
-            let patterns = all_patterns(file, reader, rule).into_iter().flatten();
-            patterns.map(move |listed| (index, listed))
+            // This fails only for a malformed rule, which the caller has ruled out.
+            let patterns =
+                all_patterns(file, reader, rule).unwrap_or_else(|_| Box::new(std::iter::empty()));
+            patterns.map(move |entry| (index, entry))
         });
-        let rest = Box::new(rest);
-        Self { files, rest, numbers: Vec::new(), first: None, patterns: 0, left_out: 0 }
+        let unread = Box::new(unread);
+        Self { files, unread, numbers: Vec::new(), first: None, patterns_read: 0, left_out: 0 }
     }
 
-    /// An empty census under `rule`, or else under that of the first pattern that a census can count.
+    /// Creates an empty census that is named after the files. It uses `rule` if that is given, and
+    /// otherwise the rule of the first pattern that a census can count.
     pub(super) fn empty_census(&mut self, rule: Option<Rule>) -> Result<Census> {
         let name = match self.files {
             [first, _, _, _, ..] => format!("{first} and {} more", self.files.len() - 1),
@@ -60,11 +75,12 @@ impl<'a> Inputs<'a> {
         found.take().ok_or_else(|| Failure::failed("there is no pattern that can be counted"))
     }
 
-    /// The patterns that `census` can count, with their numbers. It says why each of the others is left out.
+    /// Returns the patterns that `census` can count, with their numbers. Prints an error for each
+    /// pattern that is left out.
     pub(super) fn countable(
         &mut self,
         census: Census,
-        bar: &Bar,
+        bar: &ProgressDisplay,
     ) -> impl Iterator<Item = (u64, Pattern)> {
         std::iter::from_fn(move || {
             let check = |pattern: &Pattern| census.check_pattern(pattern);
@@ -72,53 +88,62 @@ impl<'a> Inputs<'a> {
         })
     }
 
-    /// The next pattern that can be read and passes the `check`.
+    /// Returns the next pattern that can be read and passes `check`, with its number. Calls
+    /// `print_error` for each pattern that it skips.
     fn next(
         &mut self,
-        complain: &dyn Fn(&Failure),
+        print_error: &dyn Fn(&Failure),
         check: impl Fn(&Pattern) -> sparselife::Result<()>,
     ) -> Option<(u64, Pattern)> {
         loop {
-            let (file, listed) = self.rest.next()?;
-            let last = self.numbers.last().map_or(0, |&[_, last]| last);
-            self.numbers.resize(file + 1, [last, last]);
-            let number = self.numbers[file][0] + listed.number;
-            self.numbers[file][1] = number;
-            self.patterns += 1;
-            match listed.document.as_ref().map(|it| (it.pattern(), check(it.pattern()))) {
-                Ok((pattern, Ok(()))) => return Some((number, pattern.clone())),
-                Ok((_, Err(error))) => complain(&Failure::from(error).of(&listed)),
-                Err(failure) => complain(failure),
+            let (file_index, entry) = self.unread.next()?;
+            // The numbers of a new file start after the last number of the previous file.
+            let last = self.numbers.last().map_or(0, |range| range.last);
+            self.numbers.resize(file_index + 1, NumberRange { offset: last, last });
+            let number = self.numbers[file_index].offset + entry.number;
+            self.numbers[file_index].last = number;
+            self.patterns_read += 1;
+            match &entry.document {
+                Ok(document) => match check(document.pattern()) {
+                    Ok(()) => return Some((number, document.pattern().clone())),
+                    Err(error) => print_error(&Failure::from(error).of(&entry)),
+                },
+                Err(failure) => print_error(failure),
             }
             self.left_out += 1;
         }
     }
 
-    /// Says which numbers belong to each file.
+    /// Adds to `report` which numbers belong to each file, and how many patterns were left out.
     pub(super) fn add_to(&self, report: &mut Report) {
         let files =
-            || self.files.iter().zip(&self.numbers).filter(|(_, [before, last])| last > before);
-        let key = |(file, &[before, last]): (&InputFile, &[u64; 2])| {
+            || self.files.iter().zip(&self.numbers).filter(|(_, range)| range.last > range.offset);
+        let to_report = |(file, range): (&InputFile, &NumberRange)| {
             let mut input = Report::default();
-            input.key("file", file.to_string());
-            input.key("first", Count::from(before + 1)).key("last", Count::from(last));
+            input
+                .json("file", file.to_string())
+                .json("first", Count::from(range.offset + 1))
+                .json("last", Count::from(range.last));
             input
         };
-        report.nest_all("inputs", files().map(key)).key("left_out", Count::from(self.left_out));
+        report
+            .json_array("inputs", files().map(to_report))
+            .json("left_out", Count::from(self.left_out));
         if self.files.len() > 1 {
-            let line = |(file, [before, _]): (&InputFile, &[u64; 2])| {
-                format!("{file} from {}", before + 1)
-            };
-            report.line("files", some_of(Vec::from_iter(files().map(line)).into_iter()));
+            let lines = Vec::from_iter(
+                files().map(|(file, range)| format!("{file} from {}", range.offset + 1)),
+            );
+            report.text("files", shortened_list(lines.into_iter()));
         }
     }
 
-    /// Fails if a pattern was left out.
+    /// Returns an error if any pattern was left out.
     pub(super) fn check_all_were_counted(&self) -> Result {
         if self.left_out == 0 {
             return Ok(());
         }
-        let [left_out, patterns] = [self.left_out, self.patterns].map(|it| grouped(&it.into()));
+        let [left_out, patterns] =
+            [self.left_out, self.patterns_read].map(|count| grouped(&count.into()));
         Err(Failure::failed(format_args!("{left_out} of {patterns} could not be counted")))
     }
 }

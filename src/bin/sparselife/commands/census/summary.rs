@@ -1,4 +1,5 @@
-//! What is printed of a census.
+//! Builds the report that `sparselife census` prints: the objects that the soups left, and how
+//! often each appeared.
 
 use std::collections::BTreeMap;
 
@@ -7,85 +8,100 @@ use sparselife::analysis::{Census, CensusEntry, ObjectKind};
 
 use crate::report::{Report, grouped};
 
-/// A line of the readable form lists at most so many things.
-const LISTED: usize = 8;
+/// The most items that one line of the text report lists.
+const MAX_ITEMS_PER_LINE: usize = 8;
 
-const GROUPS: [(&str, Option<ObjectKind>); 4] = [
+/// The sections of the text report, each with the kind of object in it. Growing patterns have no
+/// kind.
+const SECTIONS: [(&str, Option<ObjectKind>); 4] = [
     ("still lifes", Some(ObjectKind::StillLife)),
     ("oscillators", Some(ObjectKind::Oscillator)),
     ("spaceships", Some(ObjectKind::Spaceship)),
     ("growing", None),
 ];
 
-const MIRRORED: &str =
+/// The note for a census from release 1 whose soups are mirror images of Catagolue's.
+const MIRRORED_SOUPS_NOTE: &str =
     "sparselife 1 made them, as the mirror images of Catagolue's; see `convert --orient flip-x`";
 
+/// Returns the report of `census`, in both JSON and text.
 pub(super) fn summarize(census: &Census) -> Report {
-    let counts = |numbers: &[u64]| Vec::from_iter(numbers.iter().copied().map(Count::from));
-    let by_code = |value: &dyn Fn(&CensusEntry) -> Option<serde_json::Value>| {
-        BTreeMap::from_iter(census.entries().filter_map(|it| Some((it.apgcode(), value(it)?))))
+    let by_apgcode = |value: &dyn Fn(&CensusEntry) -> Option<serde_json::Value>| {
+        BTreeMap::from_iter(
+            census.entries().filter_map(|entry| Some((entry.apgcode(), value(entry)?))),
+        )
     };
+    let ranges =
+        Vec::from_iter(census.ranges().map(|range| [range.start, range.end].map(Count::from)));
     let lifespan = |(soup, lifespan): (u64, u64)| {
         let mut report = Report::default();
-        report.count("soup", soup).count("lifespan", lifespan);
+        report.count_field("soup", soup).count_field("lifespan", lifespan);
         report
     };
     let mut report = Report::default();
     report
-        .fact("rule", census.rule())
-        .key("symmetry", census.symmetry().to_string())
-        .key("seed", census.seed());
+        .field("rule", census.rule())
+        .json("symmetry", census.symmetry().to_string())
+        .json("seed", census.seed());
     if census.is_seeded() {
-        report.line("symmetry", census.symmetry()).line("seed", census.seed());
+        report.text("symmetry", census.symmetry()).text("seed", census.seed());
     } else {
-        report.line("input", census.seed());
+        // A census of the user's own patterns stores the names of its inputs as its seed.
+        report.text("input", census.seed());
     }
     report
-        .count("soups", census.soups())
-        .key("mirrored", census.has_mirrored_soups())
-        .list("", census.has_mirrored_soups().then_some(MIRRORED))
-        .key("ranges", Vec::from_iter(census.ranges().map(|it| counts(&[it.start, it.end]))))
-        .key("census", by_code(&|it| Some(it.count().to_string().into())))
-        .key("names", by_code(&|it| it.name().map(Into::into)))
-        .key("samples", by_code(&|it| Some(it.samples().iter().map(u64::to_string).collect())))
-        .key("undecided", Vec::from_iter(census.undecided().map(Count::from)))
-        .nest_all("longest", census.longest().map(lifespan));
-    describe(census, &mut report);
+        .count_field("soups", census.soups())
+        .json("mirrored", census.has_mirrored_soups())
+        .text_lines("", census.has_mirrored_soups().then_some(MIRRORED_SOUPS_NOTE))
+        .json("ranges", ranges)
+        .json("census", by_apgcode(&|entry| Some(entry.count().to_string().into())))
+        .json("names", by_apgcode(&|entry| entry.name().map(Into::into)))
+        .json(
+            "samples",
+            by_apgcode(&|entry| Some(entry.samples().iter().map(u64::to_string).collect())),
+        )
+        .json("undecided", Vec::from_iter(census.undecided().map(Count::from)))
+        .json_array("longest", census.longest().map(lifespan));
+    add_text_sections(census, &mut report);
     report
 }
 
-fn describe(census: &Census, report: &mut Report) {
-    let width = census.entries().next().map_or(0, |most| grouped(&most.count().into()).len());
+/// Adds the body of the text report: the ranges of soups searched, a line for each object, and the
+/// longest-lived and undecided soups.
+fn add_text_sections(census: &Census, report: &mut Report) {
+    // The first entry is the most common, so its count is the widest.
+    let width = census.entries().next().map_or(0, |first| grouped(&first.count().into()).len());
     let line = |entry: &CensusEntry| {
         let count = grouped(&entry.count().into());
         let code = entry.apgcode();
-        let mut what = entry.name().map_or(code.into(), |name| format!("{name} ({code})"));
+        let mut object = entry.name().map_or(code.into(), |name| format!("{name} ({code})"));
         if let Some(period) = entry.period().filter(|_| entry.kind() != Some(ObjectKind::StillLife))
         {
-            what += &format!(", period {period}");
+            object += &format!(", period {period}");
         }
         if let Some(speed) = census.speed(entry) {
-            what += &format!(", {speed}");
+            object += &format!(", {speed}");
         }
-        let samples = some_of(entry.samples().iter().map(u64::to_string));
-        format!("{count:>width$}  {what:48}  in {samples}")
+        let samples = shortened_list(entry.samples().iter().map(u64::to_string));
+        format!("{count:>width$}  {object:48}  in {samples}")
     };
     let ranges = census.ranges().map(|range| format!("{} to {}", range.start, range.end - 1));
     let lifespan = |(soup, lifespan): (u64, u64)| {
         format!("{} generations, in {soup}", grouped(&lifespan.into()))
     };
-    report.line("numbers", some_of(ranges));
-    for (label, kind) in GROUPS {
-        report.list(label, census.entries().filter(|entry| entry.kind() == kind).map(line));
+    report.text("numbers", shortened_list(ranges));
+    for (label, kind) in SECTIONS {
+        report.text_lines(label, census.entries().filter(|entry| entry.kind() == kind).map(line));
     }
     report
-        .list("longest", census.longest().map(lifespan))
-        .line("undecided", some_of(census.undecided().map(|soup| soup.to_string())));
+        .text_lines("longest", census.longest().map(lifespan))
+        .text("undecided", shortened_list(census.undecided().map(|soup| soup.to_string())));
 }
 
-pub(super) fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(LISTED);
-    match Vec::from_iter(items.take(LISTED)).join(", ") {
+/// Joins the first [`MAX_ITEMS_PER_LINE`] items with commas, and says how many more there are.
+pub(super) fn shortened_list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MAX_ITEMS_PER_LINE);
+    match Vec::from_iter(items.take(MAX_ITEMS_PER_LINE)).join(", ") {
         listed if listed.is_empty() => "none".into(),
         listed if more == 0 => listed,
         listed => format!("{listed} and {more} more, which `--json` lists"),
