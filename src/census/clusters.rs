@@ -1,124 +1,145 @@
-//! A soup's cells, divided into clusters: those within reach of each other are in one.
+//! Splits a soup's live cells into clusters, for the ash prover.
+//!
+//! Two cells are *within reach* if they are at most [`REACH`] (2) cells apart, so that they share a
+//! neighbor. A *cluster* is a group of cells that are connected by being within reach. Different
+//! clusters cannot affect each other in the next generation.
+//!
+//! The cells come either as a list or straight from the strips of a board, which `super::boards`
+//! describes.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::base::{Meter, Point, REACH, Rect, Result, connect, ones};
-use crate::census::pens::{CORE, Pens};
+use crate::census::boards::{OWN_BITS, SoupBoards};
 
-/// A cluster's rows, with bit 0 for its leftmost column. One that is too large has none.
+/// The cells of a cluster, as one word for each row, with bit 0 for the leftmost column. A cluster
+/// that is more than 64 cells wide or tall has an empty shape.
 pub(super) type Shape = [u64];
 
-/// A shorter shape is made up to so many rows with empty ones. Nearly all then have the same number, so the CPU
-/// can predict where each loop over them ends.
-const FEWEST_ROWS: usize = 4;
+/// A shorter shape is padded with empty rows to this height. Nearly all shapes then have the same
+/// height, so the CPU can predict where each loop over their rows ends.
+const MIN_SHAPE_ROWS: usize = 4;
 
-const NEAR: usize = REACH as usize;
+/// [`REACH`] as a number of rows.
+const REACH_ROWS: usize = REACH as usize;
 
+/// A list of clusters, each stored as a position and a [`Shape`].
 #[derive(Default)]
 pub(super) struct Clusters {
-    /// The top-left corner of each, and where its shape is in `rows`.
-    places: Vec<(Point, Range<usize>)>,
+    /// For each cluster, its top-left corner and the range of `rows` that holds its shape.
+    entries: Vec<(Point, Range<usize>)>,
+    /// The shapes of all the clusters, end to end.
     rows: Vec<u64>,
-    /// The cells of a pen's strip that are in no cluster yet.
+    /// Scratch space: the cells of the current strip that are in no cluster yet.
     strip: Vec<u64>,
-    /// The cluster that is being taken from that strip, from its top row down. It is all zeros in between.
+    /// Scratch space: the cluster that is being extracted from `strip`, from its top row down. It
+    /// is all zeros between extractions.
     taken: Vec<u64>,
 }
 
 impl Clusters {
     pub(super) fn clear(&mut self) {
-        self.places.clear();
+        self.entries.clear();
         self.rows.clear();
     }
 
     pub(super) fn len(&self) -> usize {
-        self.places.len()
+        self.entries.len()
     }
 
+    /// Returns the top-left corner and the shape of a cluster.
     pub(super) fn get(&self, index: usize) -> (Point, &Shape) {
-        let (corner, rows) = &self.places[index];
+        let (corner, rows) = &self.entries[index];
         (*corner, &self.rows[rows.clone()])
     }
 
-    /// Adds some cells as one cluster.
+    /// Adds `cells` as a single cluster, whether or not they are connected.
     pub(super) fn add_one(&mut self, cells: &[Point]) {
         let Some(bounds) = Rect::around(cells.iter().copied()) else { return };
-        let (corner, start) = (Point::new(bounds.left(), bounds.top()), self.rows.len());
+        let corner = Point::new(bounds.left(), bounds.top());
+        let start = self.rows.len();
         if bounds.width().max(bounds.height()) <= 64 {
-            self.rows.resize(start + FEWEST_ROWS.max(bounds.height() as usize), 0);
-            cells.iter().for_each(|cell| {
-                self.rows[start + (cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x)
-            });
+            self.rows.resize(start + MIN_SHAPE_ROWS.max(bounds.height() as usize), 0);
+            for cell in cells {
+                self.rows[start + (cell.y - corner.y) as usize] |= 1 << (cell.x - corner.x);
+            }
         }
-        self.places.push((corner, start..self.rows.len()));
+        self.entries.push((corner, start..self.rows.len()));
     }
 
-    /// Adds the clusters of `cells`, which are in reading order.
+    /// Splits `cells`, which must be in reading order, into clusters, and adds those.
     pub(super) fn add_all(&mut self, cells: Vec<Point>, meter: &mut Meter) -> Result<()> {
-        connect(&cells, REACH, meter)?.groups(cells).iter().for_each(|cells| self.add_one(cells));
+        for cluster in &connect(&cells, REACH, meter)?.groups(cells) {
+            self.add_one(cluster);
+        }
         Ok(())
     }
 
-    /// The same, for the cells of a pen, a row at a time.
-    pub(super) fn add_pen(
+    /// Splits the cells of a board into clusters, and adds those. `bounds` must contain all of the
+    /// board's cells. This works on whole rows of bits, without listing each cell.
+    pub(super) fn add_board(
         &mut self,
-        pens: &Pens,
-        pen: usize,
+        boards: &SoupBoards,
+        board: usize,
         bounds: Rect,
         meter: &mut Meter,
     ) -> Result<()> {
-        // The cells of the clusters that are in more than one strip.
-        let mut divided = Vec::with_capacity(48);
-        pens.for_each_strip(pen, bounds, |corner, rows| {
+        // A cluster that has a cell in a strip's margin continues in the next strip. The cells of
+        // such clusters are collected here, and split into clusters at the end.
+        let mut straddling = Vec::with_capacity(48);
+        boards.for_each_strip(board, bounds, |corner, rows| {
             self.strip.clear();
             self.strip.extend(rows);
-            self.strip.extend([0; FEWEST_ROWS + NEAR]);
-            self.taken.resize(self.strip.len() + NEAR, 0);
+            self.strip.extend([0; MIN_SHAPE_ROWS + REACH_ROWS]);
+            self.taken.resize(self.strip.len() + REACH_ROWS, 0);
             let mut top = 0;
             while let Some(empty_rows) = self.strip[top..].iter().position(|&row| row != 0) {
                 top += empty_rows;
                 let (height, columns) = take_first_cluster(&mut self.strip[top..], &mut self.taken);
                 let shape = &mut self.taken[..height];
-                if columns & !CORE == 0 {
+                if columns & !OWN_BITS == 0 {
                     let left = columns.trailing_zeros();
                     let start = self.rows.len();
                     self.rows.extend(shape.iter_mut().map(|row| std::mem::take(row) >> left));
                     let corner = Point::new(corner.x + i64::from(left), corner.y + top as i64);
-                    self.places.push((corner, start..self.rows.len()));
+                    self.entries.push((corner, start..self.rows.len()));
                 } else {
                     for row in &mut *shape {
-                        *row &= CORE;
+                        *row &= OWN_BITS;
                     }
-                    divided.extend(cells_of(Point::new(corner.x, corner.y + top as i64), shape));
+                    straddling.extend(cells_of(Point::new(corner.x, corner.y + top as i64), shape));
                     shape.fill(0);
                 }
             }
         });
-        if divided.is_empty() {
+        if straddling.is_empty() {
             return Ok(());
         }
-        meter.sort_by_key(&mut divided, &|&cell| cell)?;
-        self.add_all(divided, meter)
+        meter.sort_by_key(&mut straddling, &|&cell| cell)?;
+        self.add_all(straddling, meter)
     }
 }
 
-/// Moves from `rows` to `cluster` the first cell of the first row, and all that are in its cluster. Returns the
-/// cluster's height, and a bit for each of its columns. `rows` must end with [`NEAR`] empty ones, beyond
-/// the [`FEWEST_ROWS`].
+/// Flood-fills the cluster that contains the leftmost cell of `rows[0]`, and moves its cells from
+/// `rows` to `cluster`. Returns the cluster's height (at least [`MIN_SHAPE_ROWS`]) and a mask of
+/// the columns that it occupies.
+///
+/// `rows` must end with `MIN_SHAPE_ROWS + REACH_ROWS` empty rows, and `cluster` must be all zeros.
 fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
     let within_reach = |cells: u64| {
         let cells = cells | cells << 1 | cells >> 1;
         cells | cells << 1 | cells >> 1
     };
+    // Start from the lowest set bit of the first row.
     cluster[0] = rows[0] & rows[0].wrapping_neg();
-    let mut height = FEWEST_ROWS;
+    let mut height = MIN_SHAPE_ROWS;
     let mut columns = 0;
     loop {
         let mut gained = 0;
-        let mut above = [0; NEAR];
+        let mut above = [0; REACH_ROWS];
         let mut y = 0;
-        while y < height + NEAR {
+        while y < height + REACH_ROWS {
             let near = above[0] | above[1] | cluster[y] | cluster[y + 1] | cluster[y + 2];
             let found = rows[y] & within_reach(near);
             rows[y] ^= found;
@@ -129,22 +150,24 @@ fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
             height = select_unpredictable(found != 0, height.max(y), height);
         }
         columns |= gained;
-        // One pass down finds all of most clusters, and then nothing is left near their box.
-        let others = rows[..height + NEAR].iter().fold(0, |all, row| all | row);
+        // One downward sweep finds the whole of most clusters. If no remaining cell is near the
+        // cluster's bounding box, a second sweep is not needed.
+        let others = rows[..height + REACH_ROWS].iter().fold(0, |all, row| all | row);
         if gained == 0 || others & within_reach(columns) == 0 {
             return (height, columns);
         }
     }
 }
 
-/// The cells of a shape of at most 4 rows and 16 columns.
+/// Packs a shape into one word, 16 bits for each row. Returns `None` unless the shape has 4 rows
+/// and at most 16 columns.
 #[inline]
 pub(super) fn as_word(shape: &Shape) -> Option<u64> {
     let &[a, b, c, d] = shape else { return None };
     ((a | b | c | d) >> 16 == 0).then_some(a | b << 16 | c << 32 | d << 48)
 }
 
-/// In reading order.
+/// Returns the cells of a shape whose top-left corner is at `corner`, in reading order.
 pub(super) fn cells_of(corner: Point, shape: &Shape) -> impl Iterator<Item = Point> {
     (corner.y..).zip(shape).flat_map(move |(y, &row)| {
         ones(row).map(move |bit| Point::new(corner.x + i64::from(bit), y))
@@ -165,17 +188,20 @@ mod tests {
         #![proptest_config(seeded(64))]
 
         #[test]
-        fn a_pen_has_the_clusters_of_its_list(x in -260..200i64, y in -260..200i64, seed: u64) {
-            let patch = Rect::new(x, y, 90, 90)?.intersection(Pens::room()).expect("they meet");
+        fn a_board_and_a_list_of_its_cells_give_the_same_clusters(x in -260..200i64, y in -260..200i64, seed: u64) {
+            let patch = Rect::new(x, y, 90, 90)?.intersection(SoupBoards::safe_area()).expect("they meet");
             let cells = Vec::from_iter(BTreeSet::from_iter(Pattern::soup(Rule::LIFE, patch, 0.06, seed)?.cells()?));
             let budget = Budget::new();
-            let (meter, mut flooded, mut listed) = (&mut Meter::new(&budget), Clusters::default(), Clusters::default());
-            let mut pens = Pens::new(&Rule::LIFE, meter)?;
-            pens.set(5, &cells, true);
-            flooded.add_pen(&pens, 5, patch, meter)?;
-            listed.add_all(cells, meter)?;
-            let [flooded, listed] = [&flooded, &listed].map(|it| BTreeSet::from_iter((0..it.len()).map(|index| it.get(index))));
-            prop_assert_eq!(flooded, listed);
+            let meter = &mut Meter::new(&budget);
+            let mut from_board = Clusters::default();
+            let mut from_list = Clusters::default();
+            let mut boards = SoupBoards::new(&Rule::LIFE, meter)?;
+            boards.set(5, &cells, true);
+            from_board.add_board(&boards, 5, patch, meter)?;
+            from_list.add_all(cells, meter)?;
+            let [from_board, from_list] = [&from_board, &from_list]
+                .map(|clusters| BTreeSet::from_iter((0..clusters.len()).map(|index| clusters.get(index))));
+            prop_assert_eq!(from_board, from_list);
         }
     }
 }

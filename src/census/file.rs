@@ -1,11 +1,17 @@
-//! The serde form of a census, and its JSON file.
+//! The serialized form of a census, which is also its JSON file format.
 //!
-//! It is `version`, `census` and `checksum`. A wrong count would look like any other, so the last is
-//! the start of the SHA-256 hash of the second, written as JSON with no spaces.
+//! The form has three fields: `version`, `census` and `checksum`. A corrupted count would look as
+//! plausible as a correct one, so `checksum` holds the first 8 bytes of a SHA-256 hash of `census`,
+//! written as JSON with no spaces.
 //!
-//! The version gives the order in which a soup's bits are laid: 1 from left to right, and 2 from right to left.
-//! Version 3 is a census of the user's own patterns. So the files of most rules are still read by release 1,
-//! which refuses those that it would misread.
+//! The version says where the soups come from:
+//!
+//! 1. From a seed, with the bits of each row laid from left to right.
+//! 2. From a seed, with the bits of each row laid from right to left.
+//! 3. From the user's own patterns.
+//!
+//! Most rules use version 1, so release 1 can still read their files. It rejects the other
+//! versions, which it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -25,7 +31,7 @@ use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_js
 
 const NEWEST_VERSION: u32 = 3;
 
-/// The version of a census that is not seeded.
+/// The version of a census of the user's own patterns.
 const PATTERNS_VERSION: u32 = 3;
 
 const FIELDS: &[&str] = &["version", "census", "checksum"];
@@ -34,9 +40,11 @@ impl Census {
     /// Reads a file that [`save`](Self::save) wrote.
     ///
     /// # Errors
-    /// If it cannot be read, is no census, is of a newer version, or has been damaged or edited.
+    /// If the file cannot be read, is not a census, has a newer version, or has been damaged or
+    /// edited.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (limits, loader) = (Limits::new(), Loader::default());
+        let limits = Limits::new();
+        let loader = CensusLoader::default();
         let attempt = || {
             Source::open(&mut File::open(&path)?, &limits)?.read_whole(|source| {
                 parse_json(source, "a census", &loader, &loader.failure, &limits)
@@ -46,21 +54,25 @@ impl Census {
     }
 }
 
+/// The `census` field of the serialized form.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Contents {
-    /// As text, so that the checksum does not depend on how a release spells it.
+    /// The rule is kept as text, so that the checksum does not depend on how a release spells it.
     rule: String,
     symmetry: String,
     seed: String,
-    /// The first soup of each range, and the one after its last.
+    /// The soups that have been run: for each range, its first number and the number after its
+    /// last.
     ranges: Vec<[Count; 2]>,
+    /// The entry for each kind of object, by apgcode.
     objects: BTreeMap<String, StoredEntry>,
     undecided: Vec<Count>,
-    /// Soups and their lifespans.
+    /// The longest-lived soups, as pairs of soup number and lifespan.
     longest: Vec<[Count; 2]>,
 }
 
+/// The serialized form of a [`CensusEntry`], without the apgcode that is its key.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StoredEntry {
@@ -89,14 +101,17 @@ impl Contents {
         }
     }
 
+    /// Returns the checksum of these contents, as 16 hexadecimal digits.
     fn checksum(&self, version: u32) -> Result<String> {
-        // The version changes what the contents mean, so it must not be edited unnoticed.
+        // The version changes what the contents mean, so any version after 1 is hashed with them.
         let mut json = if version == 1 { Vec::new() } else { version.to_string().into_bytes() };
         write_json(self, &mut json)?;
         let hash = Sha256::digest(json.trim_ascii_end());
         Ok(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
+    /// Builds the census, after checking the checksum and that every soup named in the contents is
+    /// in one of the ranges.
     fn into_census(self, version: u32, checksum: &str) -> Result<Census> {
         if self.checksum(version)? != checksum {
             return Err(malformed(
@@ -107,14 +122,16 @@ impl Contents {
             PATTERNS_VERSION => Census::of_patterns(self.rule.parse()?, self.seed)?,
             _ => Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?,
         };
+        // Release 1 laid bits from left to right under every rule. An empty census has no such
+        // soups yet, so it can keep the order that suits its rule.
         if version == 1 && !self.ranges.is_empty() {
-            census.recipe.order = BitOrder::LeftToRight;
+            census.spec.order = BitOrder::LeftToRight;
         }
         let ranges =
             self.ranges.iter().map(|[start, end]| Ok(u64::try_from(start)?..u64::try_from(end)?));
         census.add(ranges.collect::<Result<Vec<_>>>()?.into_iter(), [].iter())?;
         let done = census.done.clone();
-        let soup = |number: &Count| match u64::try_from(number)? {
+        let checked_soup = |number: &Count| match u64::try_from(number)? {
             soup if done.contains(soup) => Ok(soup),
             soup => Err(malformed(format!(
                 "the census names soup {soup}, which is in none of its ranges"
@@ -122,22 +139,22 @@ impl Contents {
         };
         let entries =
             self.objects.into_iter().map(|(apgcode, StoredEntry { name, count, samples })| {
-                let samples = samples.iter().map(soup).collect::<Result<_>>()?;
+                let samples = samples.iter().map(checked_soup).collect::<Result<_>>()?;
                 Ok(CensusEntry { apgcode, name, count: u64::try_from(&count)?, samples })
             });
         census.add([].into_iter(), entries.collect::<Result<Vec<_>>>()?.iter())?;
-        census.undecided = self.undecided.iter().map(soup).collect::<Result<_>>()?;
+        census.undecided = self.undecided.iter().map(checked_soup).collect::<Result<_>>()?;
         for [number, lifespan] in &self.longest {
-            census.longest.add(soup(number)?, u64::try_from(lifespan)?);
+            census.longest.add(checked_soup(number)?, u64::try_from(lifespan)?);
         }
         Ok(census)
     }
 }
 
-/// A version, the contents, and a checksum of them. Equal censuses give equal bytes.
+/// Writes a version, the contents, and a checksum of them. Equal censuses give equal bytes.
 impl Serialize for Census {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let version: u32 = match self.recipe.order {
+        let version: u32 = match self.spec.order {
             _ if !self.is_seeded() => PATTERNS_VERSION,
             BitOrder::LeftToRight => 1,
             BitOrder::RightToLeft => 2,
@@ -152,23 +169,28 @@ impl Serialize for Census {
     }
 }
 
-/// Refuses one that does not match its checksum, and a newer version by its number.
+/// Rejects a census that does not match its checksum, or whose version is too new.
 impl<'de> Deserialize<'de> for Census {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        (&Loader::default()).deserialize(deserializer)
+        (&CensusLoader::default()).deserialize(deserializer)
     }
 }
 
+/// The serde visitor for a census.
 #[derive(Default)]
-struct Loader {
+struct CensusLoader {
+    /// Keeps this crate's own error, which serde would reduce to a message.
     failure: ErrorSlot,
 }
 
-impl Loader {
+impl CensusLoader {
+    /// Returns a deserializer for the `version` field, which rejects versions that are too new.
     fn version(&self) -> Version<'_> {
         Version { what: "census", newest: NEWEST_VERSION, failure: &self.failure }
     }
 
+    /// Builds the census from the version, the contents and the checksum, or reports the first of
+    /// those that is missing.
     fn finish<E: de::Error>(
         &self,
         fields: (Option<u32>, Option<Contents>, Option<String>),
@@ -184,7 +206,7 @@ impl Loader {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Loader {
+impl<'de> DeserializeSeed<'de> for &CensusLoader {
     type Value = Census;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Census, D::Error> {
@@ -192,7 +214,7 @@ impl<'de> DeserializeSeed<'de> for &Loader {
     }
 }
 
-impl<'de> Visitor<'de> for &Loader {
+impl<'de> Visitor<'de> for &CensusLoader {
     type Value = Census;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -208,7 +230,9 @@ impl<'de> Visitor<'de> for &Loader {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Census, A::Error> {
-        let (mut version, mut contents, mut checksum) = (None, None, None);
+        let mut version = None;
+        let mut contents = None;
+        let mut checksum = None;
         for_each_field(entries, FIELDS, |name, entries| {
             match name {
                 "version" => version = Some(entries.next_value_seed(self.version())?),

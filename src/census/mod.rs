@@ -1,19 +1,80 @@
-//! Soups by the million, and totals that merge.
+//! The soup census: runs many random patterns to their end, and counts the objects that they leave.
 //!
-//! A `search` gives each thread a `worker`, which runs many soups side by side. A `judge` looks at
-//! each now and then, and nearly always has its answer from the `sieve`, which knows most of the
-//! shapes already. What they find goes by way of a `tally` and the `ledger` into a [`Census`].
+//! # What a census is
+//!
+//! A *soup* is a small random pattern, usually 16x16. Under Life, a soup is chaotic for some
+//! hundreds or thousands of generations, and then *settles* into *ash*: still lifes, oscillators
+//! and spaceships that never interact again. The generation at which that happens is the soup's
+//! *lifespan*. A *census* runs millions of soups and counts how often each kind of object occurs in
+//! the ash, which is how rare objects are found. Each kind is named by its *apgcode*, a text that
+//! encodes its cells: the block is `xs4_33`.
+//!
+//! Soups are numbered. The cells of a soup come from a hash of a *seed* text and the soup's number,
+//! as in apgsearch, the search program whose results the Catagolue database collects. So any soup
+//! can be made again from its number, and censuses of different numbers can be merged.
+//!
+//! # How a search works
+//!
+//! ```text
+//!            queue of soup numbers
+//!                      |
+//!   +------------------v------ one worker for each thread --------+
+//!   |  +-------+ +-------+       +-------+                        |
+//!   |  | soup  | | soup  |  ...  | soup  |   7 boards, advanced   |
+//!   |  +-------+ +-------+       +-------+   together             |
+//!   |                  |                                          |
+//!   |   classifier: has the soup settled?  -- not yet: advance    |
+//!   |                  | yes                                      |
+//!   |   tally: this worker's object counts                        |
+//!   +------------------|------------------------------------------+
+//!                      v
+//!                  collector  --->  Census
+//! ```
+//!
+//! 1. A worker puts each soup on a *board*, a fixed square of about 500x500 cells. It advances all
+//!    of its boards together, in *rounds* of 24 generations.
+//! 2. A ship that flies away from a soup would soon reach the edge of the board. So the worker
+//!    takes such an *escaped ship* off the board, and computes its position when needed. A soup
+//!    that outgrows its board anyway moves to a [`Universe`](crate::Universe), which is slower.
+//! 3. Every 48 generations, the classifier records the soup's population. Once the population
+//!    repeats, it tries to prove that the soup is ash. It splits the cells into *clusters* that are
+//!    too far apart to affect each other. If each cluster is periodic by itself, and no two
+//!    clusters will ever meet, the soup has settled. The same few shapes occur in nearly every
+//!    soup, so the result for each shape is cached, and a proof is mostly cache lookups. Hard cases
+//!    go to [`settle`](crate::analysis::settle()), which is general but slow.
+//! 4. A few soups never settle, because they make a gun or a puffer. At doubling intervals, the
+//!    classifier tries to prove that a soup grows linearly. A soup that reaches a limit on
+//!    generations or population with neither proof is *undecided*, and nothing in it is counted.
+//! 5. Each worker counts objects in its own *tally*, and submits that to the collector from time to
+//!    time. The collector adds the counts to the [`Census`], and measures the exact lifespans of
+//!    the few soups that may be among the longest-lived.
+//!
+//! # Files
+//!
+//! | File | Job |
+//! |---|---|
+//! | `mod.rs`, `totals.rs` | [`Census`] and its parts |
+//! | `search.rs` | [`Search`]: the public entry point, which starts the workers |
+//! | `symmetry.rs`, `soups.rs` | Make a soup's cells from the seed, or from a given pattern |
+//! | `worker.rs` | The loop of one thread |
+//! | `boards/` | Stores and advances the boards (step 1) |
+//! | `escaped_ships.rs` | Takes ships off a board, and tracks them (step 2) |
+//! | `classifier.rs` | Decides when to try each proof, and when to give up (steps 3 and 4) |
+//! | `soup_view.rs` | Lets the classifier read a soup on a board or in a universe |
+//! | `clusters.rs`, `ash_prover.rs` | Split a soup into clusters, and prove that it is ash (step 3) |
+//! | `tally.rs`, `collector.rs` | Count objects and add them to the census (step 5) |
+//! | `file.rs`, `saving.rs` | The JSON file format, and saving to a file that searches share |
 
+mod ash_prover;
+mod boards;
+mod classifier;
 mod clusters;
-mod escapees;
+mod collector;
+mod escaped_ships;
 mod file;
-mod judge;
-mod ledger;
-mod pens;
-mod running;
 mod saving;
 mod search;
-mod sieve;
+mod soup_view;
 mod soups;
 mod symmetry;
 mod tally;
@@ -25,13 +86,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 
-use judge::LAST_REVIEW;
+use classifier::MAX_GENERATIONS;
 pub use saving::CensusFile;
 pub use search::Search;
 use symmetry::BitOrder;
 pub use symmetry::Symmetry;
 pub use totals::CensusEntry;
-use totals::{Longest, Ranges};
+use totals::{LongestLived, SoupRanges};
 
 use crate::analysis::analyzer::require_unbounded;
 use crate::analysis::settings::Settings;
@@ -40,10 +101,14 @@ use crate::base::{Count, Error, ErrorKind, Point, Result};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
-/// What some of a seed's soups settled into, or [the caller's own patterns](Self::of_patterns). A [`Search`] adds
-/// to it.
+/// Counts of the objects that a set of soups settled into. A [`Search`] runs soups and adds them to
+/// a census.
 ///
-/// It depends only on which soups were done: not on the threads, on stops, or on how it was merged.
+/// A soup is a small random pattern, made from the census's seed and the soup's number. A census
+/// can also count [the caller's own patterns](Self::of_patterns).
+///
+/// The contents depend only on which soups were run. They do not depend on the number of threads,
+/// on interruptions, or on the order of merges.
 ///
 /// ```
 /// use sparselife::Rule;
@@ -60,55 +125,61 @@ use crate::rule::Rule;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
-    recipe: Recipe,
-    done: Ranges,
+    spec: SoupSpec,
+    /// The numbers of the soups that have been run, including the undecided ones.
+    done: SoupRanges,
+    /// The entry for each kind of object, by apgcode.
     entries: BTreeMap<String, CensusEntry>,
+    /// The numbers of the soups that were proved neither to settle nor to grow linearly.
     undecided: BTreeSet<u64>,
-    longest: Longest,
+    longest: LongestLived,
 }
 
-/// What makes the soups.
+/// The settings that determine the soup for each number. Two censuses can be merged only if these
+/// are equal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Recipe {
+struct SoupSpec {
     rule: Rule,
     symmetry: Symmetry,
     seed: String,
-    /// It follows from the rule, except in a census that release 1 made.
+    /// The rule determines the bit order, except in a census that release 1 made.
     order: BitOrder,
 }
 
-impl Recipe {
+impl SoupSpec {
+    /// Returns the text that is hashed to make a soup: the seed, followed by the soup's number.
     fn id(&self, soup: u64) -> String {
         format!("{}{soup}", self.seed)
     }
 
-    /// A soup's cells, with their middle at the origin.
+    /// Returns the live cells of a soup, centered on the origin.
     fn centered_cells(&self, soup: u64) -> Vec<Point> {
         self.symmetry.centered_cells(&self.id(soup), self.order)
     }
 
+    /// Returns an error that names the first setting in which `other` differs, if any does.
     fn require_same(&self, other: &Self) -> Result<()> {
-        let refuse = |setting: &str, ours: &dyn Display, theirs: &dyn Display| {
+        let mismatch = |setting: &str, ours: &dyn Display, theirs: &dyn Display| {
             let cause = format!(
                 "a census whose {setting} is {theirs} cannot be added to one whose {setting} is {ours}"
             );
             Err(Error::new(ErrorKind::Invalid, cause))
         };
         if self.rule != other.rule {
-            refuse("rule", &self.rule, &other.rule)
+            mismatch("rule", &self.rule, &other.rule)
         } else if self.symmetry != other.symmetry {
-            refuse("symmetry", &self.symmetry, &other.symmetry)
+            mismatch("symmetry", &self.symmetry, &other.symmetry)
         } else if self.seed != other.seed {
-            refuse("seed", &format!("{:?}", self.seed), &format!("{:?}", other.seed))
+            mismatch("seed", &format!("{:?}", self.seed), &format!("{:?}", other.seed))
         } else if self.order != other.order {
-            Err(self.mirrored_soups())
+            Err(self.mirrored_soups_error())
         } else {
             Ok(())
         }
     }
 
-    /// The error for mixing the soups of release 1 with Catagolue's.
-    fn mirrored_soups(&self) -> Error {
+    /// Returns the error for mixing the mirrored soups of release 1 with Catagolue's soups.
+    fn mirrored_soups_error(&self) -> Error {
         let cause = format!(
             "a census that sparselife 1 made under {} counts the mirror images of Catagolue's soups, \
              which end differently under that rule, so it cannot be mixed with the soups of this release",
@@ -119,69 +190,95 @@ impl Recipe {
 }
 
 impl Census {
-    /// A census of no soups yet. Soup 7 will be [`Symmetry::soup`] of the seed followed by `7`.
+    /// Creates an empty census. Its soup number 7, for example, is the [`Symmetry::soup`] whose id
+    /// is the seed followed by `7`.
     ///
     /// # Errors
-    /// If the rule's grid is bounded.
+    /// If the rule has more than two states, or its grid is bounded.
     pub fn new(rule: Rule, symmetry: Symmetry, seed: impl Into<String>) -> Result<Self> {
         rule.require_two_states("a census")?;
         require_unbounded(&rule, "settled")?;
         let order = BitOrder::of(&rule);
-        // A census file has no room for a table, whose name alone could be taken for another rule's.
-        Ok(Self::empty(Recipe { rule: rule.spelled_out(), symmetry, seed: seed.into(), order }))
+        // A census file stores only the rule's text. The name of a rule table could be mistaken for
+        // another rule's, so the table is converted to the usual notation.
+        Ok(Self::empty(SoupSpec { rule: rule.spelled_out(), symmetry, seed: seed.into(), order }))
     }
 
-    /// A census of no patterns yet, for [`Search::run_patterns`]. Its patterns are called soups too. Under History
-    /// and Super it counts the live cells, and so has the two-state rule.
+    /// Creates an empty census of the caller's own patterns, for [`Search::run_patterns`]. The
+    /// other methods call these patterns soups too. Under History and Super, only the live cells
+    /// are counted, so the census has the underlying two-state rule.
     ///
-    /// `name` says which patterns these are, and takes the place of the seed: censuses merge, and one may be saved
-    /// over another, only if their names are equal. So under one name, a number must always mean the same pattern.
+    /// `name` identifies the set of patterns, and takes the place of the seed: two censuses can be
+    /// merged, or one saved over the other, only if their names are equal. So under one name, a
+    /// number must always mean the same pattern.
+    ///
+    /// ```
+    /// use sparselife::analysis::{Census, Search};
+    /// use sparselife::{Pattern, Rule};
+    ///
+    /// let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+    /// let mut census = Census::of_patterns(Rule::LIFE, "methuselahs")?;
+    /// Search::new().run_patterns(&mut census, [(0, r_pentomino)])?;
+    /// assert_eq!(census.count("xs4_33"), 8); // Blocks.
+    /// assert_eq!(census.count("xq4_153"), 6); // Gliders.
+    /// assert_eq!(census.longest().next(), Some((0, 1103))); // It settles at generation 1103.
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`new`](Self::new).
+    /// The same as for [`new`](Self::new).
     pub fn of_patterns(rule: Rule, name: impl Into<String>) -> Result<Self> {
         Self::new(rule.without_markings(), Symmetry::INPUT, name)
     }
 
-    fn empty(recipe: Recipe) -> Self {
-        let (done, entries, undecided, longest) = Default::default();
-        Self { recipe, done, entries, undecided, longest }
+    fn empty(spec: SoupSpec) -> Self {
+        Self {
+            spec,
+            done: SoupRanges::default(),
+            entries: BTreeMap::new(),
+            undecided: BTreeSet::new(),
+            longest: LongestLived::default(),
+        }
     }
 
-    /// The rule that the soups run under.
+    /// Returns the rule that the soups run under.
     pub fn rule(&self) -> Rule {
-        self.recipe.rule.clone()
+        self.spec.rule.clone()
     }
 
-    /// Whether its soups are made from a seed, and are not [the caller's own patterns](Self::of_patterns).
+    /// Returns whether the soups are made from a seed, rather than being [the caller's own
+    /// patterns](Self::of_patterns).
     pub fn is_seeded(&self) -> bool {
-        self.recipe.symmetry != Symmetry::INPUT
+        self.spec.symmetry != Symmetry::INPUT
     }
 
-    /// The kind of soup. If the census is not seeded, it prints as `input` and makes no soups.
+    /// Returns the shape and symmetry of the soups. A census that is not seeded returns a
+    /// placeholder, which prints as `input` and cannot make soups.
     pub fn symmetry(&self) -> Symmetry {
-        self.recipe.symmetry
+        self.spec.symmetry
     }
 
-    /// What the id of each soup starts with, or the name of a census of patterns.
+    /// Returns the text that the id of each soup starts with or, for a census of patterns, its
+    /// name.
     pub fn seed(&self) -> &str {
-        &self.recipe.seed
+        &self.spec.seed
     }
 
-    /// Whether it counts the mirror images of Catagolue's soups, under a rule where they end differently.
-    /// Release 1 made such censuses. One can be read, saved and merged with its like, but not searched further.
+    /// Returns whether this census counts the mirror images of Catagolue's soups, under a rule
+    /// where mirror images end differently. Release 1 made such censuses. They can be read, saved
+    /// and merged with each other, but no search can add to them.
     pub fn has_mirrored_soups(&self) -> bool {
-        self.recipe.order != BitOrder::of(&self.recipe.rule)
+        self.spec.order != BitOrder::of(&self.spec.rule)
     }
 
-    /// The soup with this number, whether or not it is done.
+    /// Returns the soup with this number, whether or not it has been run.
     ///
     /// # Errors
     /// If the census is not seeded, or the system has no memory for the soup.
     pub fn soup(&self, number: u64) -> Result<Pattern> {
-        let Recipe { rule, symmetry, order, .. } = &self.recipe;
+        let SoupSpec { rule, symmetry, order, .. } = &self.spec;
         symmetry.require_seeded()?;
-        let cells = symmetry.cells(&self.recipe.id(number), *order);
+        let cells = symmetry.cells(&self.spec.id(number), *order);
         Settings::new().pattern(rule.clone(), cells, Count::ZERO)
     }
 
@@ -193,96 +290,118 @@ impl Census {
         self.cells_to_count(pattern).map(drop)
     }
 
+    /// Returns the live cells of `pattern` as a two-state pattern, or the error that
+    /// [`check_pattern`](Self::check_pattern) describes.
     fn cells_to_count(&self, pattern: &Pattern) -> Result<Pattern> {
         let live = pattern.live_part("counted")?;
-        if live.rule().spelled_out() != self.recipe.rule {
+        if live.rule().spelled_out() != self.spec.rule {
             let cause = format!(
                 "a pattern under {} cannot be added to a census under {}",
                 pattern.rule(),
-                self.recipe.rule
+                self.spec.rule
             );
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
         Ok(live)
     }
 
-    /// How many soups are done, with the undecided ones.
+    /// Returns the number of soups that have been run, including the undecided ones.
     pub fn soups(&self) -> u64 {
         self.done.count()
     }
 
-    /// The numbers of the soups that are done, in order. A stop may leave small gaps near the end.
+    /// Returns the numbers of the soups that have been run, in order. An interrupted search may
+    /// leave small gaps near the end.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<u64>> {
         self.done.iter()
     }
 
-    /// The parts of `soups` that are not done, in order.
+    /// Returns the parts of the range `soups` that have not been run, in order.
+    ///
+    /// ```
+    /// use sparselife::Rule;
+    /// use sparselife::analysis::{Census, Search, Symmetry};
+    ///
+    /// let mut census = Census::new(Rule::LIFE, Symmetry::default(), "k_abc")?;
+    /// Search::new().run(&mut census, 3..5)?;
+    /// assert_eq!(Vec::from_iter(census.missing(0..10)), [0..3, 5..10]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn missing(&self, soups: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         self.done.gaps(soups)
     }
 
-    /// Each kind of object, the commonest first and then by apgcode.
+    /// Returns an entry for each kind of object, the most common first. Ties are in order of
+    /// apgcode.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = &CensusEntry> {
         let mut entries = Vec::from_iter(self.entries.values());
         entries.sort_by_key(|entry| Reverse(entry.count));
         entries.into_iter()
     }
 
-    /// How many objects had this apgcode.
+    /// Returns how many objects with this apgcode were found, in all the soups together.
     pub fn count(&self, apgcode: &str) -> u64 {
         self.entries.get(apgcode).map_or(0, CensusEntry::count)
     }
 
-    /// The speed of the ships that `entry` counts. It is found by running one, so it is `None` for a ship whose
-    /// code is [oversized](crate::analysis::Object::apgcode), as for all that is no ship.
+    /// Returns the speed of the spaceship that `entry` counts, or `None` if it is not a spaceship.
+    ///
+    /// The speed is found by decoding the apgcode and running the ship. So the result is also
+    /// `None` for a ship whose code is [oversized](crate::analysis::Object::apgcode).
     pub fn speed(&self, entry: &CensusEntry) -> Option<Speed> {
         let period = entry.period().filter(|_| entry.kind() == Some(ObjectKind::Spaceship))?;
         let ship = entry.apgcode.parse::<Pattern>().ok()?.with_rule(self.rule()).ok()?;
-        match Analyzer::new().threads(1).generations(period.min(4 * LAST_REVIEW)).identify(&ship) {
+        let analyzer = Analyzer::new().threads(1).generations(period.min(4 * MAX_GENERATIONS));
+        match analyzer.identify(&ship) {
             Ok(Identity::Periodic(object)) if object.period() == period => object.speed(),
             _ => None,
         }
     }
 
-    /// The numbers of the soups that were proved neither to settle nor to grow linearly, in order.
-    /// Nothing in them is counted.
+    /// Returns the numbers of the soups that were proved neither to settle nor to grow linearly, in
+    /// order. No object in those soups is counted.
     pub fn undecided(&self) -> impl ExactSizeIterator<Item = u64> {
         self.undecided.iter().copied()
     }
 
-    /// The number and the [lifespan](crate::analysis::Ash::lifespan) of each of the few soups that took longest
-    /// to settle, the longest first.
+    /// Returns the number and the [lifespan](crate::analysis::Ash::lifespan) of each of the few
+    /// soups that took longest to settle, the longest first.
     pub fn longest(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
         self.longest.iter()
     }
 
-    /// Adds the soups of `other`.
+    /// Adds the soups of `other`, and their objects, to this census.
     ///
     /// # Errors
-    /// If the two differ in rule, symmetry or seed, have a soup in common, or only one
-    /// [has mirrored soups](Self::has_mirrored_soups). Nothing is then added.
+    /// If the two censuses differ in rule, symmetry or seed, have a soup in common, or only one of
+    /// them [has mirrored soups](Self::has_mirrored_soups). Nothing is then added.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        self.recipe.require_same(&other.recipe)?;
+        self.spec.require_same(&other.spec)?;
         self.add(other.done.iter(), other.entries.values())?;
         self.undecided.extend(&other.undecided);
-        other.longest().for_each(|(soup, lifespan)| self.longest.add(soup, lifespan));
+        for (soup, lifespan) in other.longest() {
+            self.longest.add(soup, lifespan);
+        }
         Ok(())
     }
 
-    /// Adds some soups, and the objects in them, or else nothing. No two `entries` have one code.
+    /// Marks `soups` as run, and adds the counts in `entries`, whose apgcodes must be distinct.
+    /// Changes nothing if a soup is already in the census or a count would overflow.
     fn add<'a>(
         &mut self,
         soups: impl Iterator<Item = Range<u64>>,
         entries: impl Iterator<Item = &'a CensusEntry> + Clone,
     ) -> Result<()> {
-        if entries.clone().any(|it| it.count.checked_add(self.count(&it.apgcode)).is_none()) {
+        let would_overflow =
+            |entry: &CensusEntry| entry.count.checked_add(self.count(&entry.apgcode)).is_none();
+        if entries.clone().any(would_overflow) {
             return Err(Error::new(
                 ErrorKind::OutOfRange,
                 "the count of an object would pass 2^64",
             ));
         }
-        self.done = Ranges::new(self.done.iter().chain(soups)).map_err(|twice| {
-            let (first, last) = (twice.start, twice.end - 1);
+        self.done = SoupRanges::new(self.done.iter().chain(soups)).map_err(|overlap| {
+            let (first, last) = (overlap.start, overlap.end - 1);
             let cause =
                 format!("the ranges overlap: soups {first} to {last} would be counted twice");
             Error::new(ErrorKind::Invalid, cause)
@@ -292,7 +411,9 @@ impl Census {
             let own = own.or_insert_with(|| CensusEntry::new(apgcode, None));
             own.name = own.name.take().or_else(|| name.clone());
             own.count += count;
-            samples.iter().for_each(|&soup| own.add_sample(soup));
+            for &soup in samples {
+                own.add_sample(soup);
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
-//! Saving a census to a file that other searches may be saving to.
+//! Saves a census to a file that other searches may be saving to as well.
 //!
-//! A save takes a lock, reads what the file holds, and replaces the file only by a census that has all
-//! of those soups. So no save can lose the soups of another.
+//! A save takes a lock, reads the census in the file, and replaces it only with a census that
+//! includes all of its soups. So no save can lose the soups of another.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -14,29 +14,33 @@ use crate::base::{Error, ErrorKind, Result};
 use crate::format::io::{rehearse_write, replaced_file, write_file, write_json};
 
 impl Census {
-    /// Writes its serde form as JSON, whole or not at all. A name that ends in `.gz` compresses it.
+    /// Writes the census as JSON. The file is written completely or not at all, and is compressed
+    /// if its name ends in `.gz`.
     ///
     /// # Errors
     /// If the file cannot be written, or holds anything that would be lost: a soup that this census
-    /// lacks, or something that is no census. The file is then left as it is.
+    /// lacks, or data that is not a census. The file is then left unchanged.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        replace(path.as_ref(), self, |held| {
-            if held.soups() > 0 {
-                self.recipe.require_same(&held.recipe)?;
+        replace(path.as_ref(), self, |on_disk| {
+            if on_disk.soups() > 0 {
+                self.spec.require_same(&on_disk.spec)?;
             }
-            match held.ranges().flat_map(|range| self.missing(range)).next() {
+            match on_disk.ranges().flat_map(|range| self.missing(range)).next() {
                 Some(lost) => Err(Error::new(
                     ErrorKind::Invalid,
                     format!("it has soup {}, which would be lost", lost.start),
                 )),
-                None if !self.could_include(held) => Err(other_patterns()),
+                None if !self.could_include(on_disk) => Err(other_patterns_error()),
                 None => Ok(self.clone()),
             }
         })
     }
 
-    /// Whether the objects of `part`, whose soups are all among these, are too. A seed fixes its soups, but a
-    /// name may be given to other patterns by mistake.
+    /// Returns whether the objects of `part` are consistent with this census, given that this
+    /// census has all of its soup numbers.
+    ///
+    /// That always holds for seeded soups, because the seed determines them. But a user may give
+    /// the same name to different patterns by mistake.
     fn could_include(&self, part: &Self) -> bool {
         if self.is_seeded() || part.soups() == 0 {
             return true;
@@ -44,28 +48,32 @@ impl Census {
         let is_included = |entry: &CensusEntry| {
             self.entries.get(&entry.apgcode).is_some_and(|own| {
                 // Only the lowest samples are kept, so a later one may have been dropped.
-                let has = |soup| own.samples.contains(soup) || own.samples.last() < Some(soup);
-                own.count >= entry.count && entry.samples.iter().all(has)
+                let has_sample =
+                    |soup| own.samples.contains(soup) || own.samples.last() < Some(soup);
+                own.count >= entry.count && entry.samples.iter().all(has_sample)
             })
         };
         self == part || (self.done != part.done && part.entries.values().all(is_included))
     }
 
-    /// The census of the soups that are in this or in `other`. Counts cannot be divided by soup, so the
-    /// soups that are in both must be none, all of either, or just those of `earlier`.
+    /// Returns the census of the soups that are in `self` or in `other`. `earlier` is an earlier
+    /// state of `self`.
+    ///
+    /// Counts are totals and cannot be split by soup. So this fails unless the two censuses have in
+    /// common no soups, all the soups of one of them, or exactly the soups of `earlier`.
     fn union(&self, other: &Self, earlier: &Self) -> Result<Self> {
-        self.recipe.require_same(&other.recipe)?;
+        self.spec.require_same(&other.spec)?;
         let common = self.done.intersection(&other.done);
         if common == other.done {
             return if self.could_include(other) {
                 Ok(self.clone())
             } else {
-                Err(other_patterns())
+                Err(other_patterns_error())
             };
         }
         let mut union = other.clone();
         if common == earlier.done {
-            union.merge(&self.gain_since(earlier))?;
+            union.merge(&self.added_since(earlier))?;
         } else if common.count() == 0 {
             union.merge(self)?;
         } else if common != self.done {
@@ -73,23 +81,25 @@ impl Census {
                          which would be counted twice";
             return Err(Error::new(ErrorKind::Invalid, cause));
         } else if !other.could_include(self) {
-            return Err(other_patterns());
+            return Err(other_patterns_error());
         }
         Ok(union)
     }
 
-    /// What must be merged into a census that has the soups of `earlier`, to give it these too.
-    fn gain_since(&self, earlier: &Self) -> Self {
-        // The samples and the lifespans stay, since a merge takes each soup only once.
-        let mut gain = Self { done: self.done.difference(&earlier.done), ..self.clone() };
-        for (apgcode, entry) in &mut gain.entries {
+    /// Returns what this census has gained since it was `earlier`, for merging into a census that
+    /// already has the soups of `earlier`.
+    fn added_since(&self, earlier: &Self) -> Self {
+        // The samples and the lifespans can stay, because a merge ignores duplicates among them.
+        let mut added = Self { done: self.done.difference(&earlier.done), ..self.clone() };
+        for (apgcode, entry) in &mut added.entries {
             entry.count = entry.count.saturating_sub(earlier.count(apgcode));
         }
-        gain
+        added
     }
 }
 
-/// The file that a search is resumed from and saved to. Searches of different soups may share one.
+/// A file that a search is resumed from and saved to. Searches of different soups may share one
+/// file.
 ///
 /// ```
 /// use sparselife::Rule;
@@ -109,12 +119,14 @@ impl Census {
 #[derive(Debug)]
 pub struct CensusFile {
     path: PathBuf,
-    /// The search's census, when the file last had all of it.
+    /// The search's census as of the last save or resume. The file is known to have all of these
+    /// soups.
     saved: Census,
 }
 
 impl CensusFile {
-    /// Adds to `census` what the file at `path` holds, if there is one and it is not empty.
+    /// Merges the census in the file at `path` into `census`, and returns a handle for later saves.
+    /// The file may be missing or empty.
     ///
     /// # Errors
     /// If the file cannot be written, cannot be [opened](Census::open), or cannot be
@@ -122,81 +134,94 @@ impl CensusFile {
     pub fn resume(path: impl AsRef<Path>, census: &mut Census) -> Result<Self> {
         let path = path.as_ref();
         rehearse_write(path)?;
-        let saved = held_in(path)?.unwrap_or_else(|| Census::empty(census.recipe.clone()));
+        let saved = read_if_present(path)?.unwrap_or_else(|| Census::empty(census.spec.clone()));
         census.merge(&saved).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), saved })
     }
 
-    /// Gives the file the soups of `census` that it lacks, and keeps any that other searches have saved.
+    /// Adds to the file the soups of `census` that it lacks, and keeps any that other searches have
+    /// saved.
     ///
     /// # Errors
-    /// If the file cannot be read or written, or now holds the census of another seed, rule or symmetry. Also if
-    /// another search has saved some of the same new soups, and each has soups that the other lacks. The
-    /// file is then left as it is.
+    /// If the file cannot be read or written, or holds the census of another seed, rule or
+    /// symmetry. Also if another search has saved some of the same new soups, and each search has
+    /// soups that the other lacks. The file is then left unchanged.
     pub fn save(&mut self, census: &Census) -> Result<()> {
-        self.saved.recipe.require_same(&census.recipe)?;
-        replace(&self.path, census, |held| census.union(held, &self.saved))?;
+        self.saved.spec.require_same(&census.spec)?;
+        replace(&self.path, census, |on_disk| census.union(on_disk, &self.saved))?;
         self.saved = census.clone();
         Ok(())
     }
 }
 
-fn other_patterns() -> Error {
+fn other_patterns_error() -> Error {
     let cause = "it is the census of other patterns that have the same name and numbers";
     Error::new(ErrorKind::Invalid, cause)
 }
 
-fn held_in(path: &Path) -> Result<Option<Census>> {
-    let is_in_use = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+/// Reads the census at `path`, or returns `None` if the path is not a regular file or the file is
+/// empty.
+fn read_if_present(path: &Path) -> Result<Option<Census>> {
+    let is_in_use = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
     is_in_use.then(|| Census::open(path)).transpose()
 }
 
-/// Writes `census` to `path` or, if a census is there, what `in_place_of` makes of that.
+/// Writes `census` to `path`, under the lock. If the file already holds a census, writes what
+/// `combine` returns for that census instead.
 fn replace(
     path: &Path,
     census: &Census,
-    in_place_of: impl FnOnce(&Census) -> Result<Census>,
+    combine: impl FnOnce(&Census) -> Result<Census>,
 ) -> Result<()> {
     let write = |census: &Census| write_file(path, |output| write_json(census, output));
     let attempt = || {
+        // A stream, such as a pipe, has no contents to lose and needs no lock.
         let Some(file) = replaced_file(path)? else { return write(census) };
-        let _lock = Lock::take(&file)?;
-        match held_in(path)? {
-            Some(held) => write(&in_place_of(&held)?),
+        let _lock = SaveLock::take(&file)?;
+        match read_if_present(path)? {
+            Some(on_disk) => write(&combine(&on_disk)?),
             None => write(census),
         }
     };
     attempt().map_err(|error| error.in_file(path))
 }
 
-/// The sole right to replace a file. The file itself cannot carry the lock, since it may not exist and a
-/// save gives its name to another. So a file beside it does, for as long as the save takes.
-struct Lock {
+/// The exclusive right to replace a census file.
+///
+/// The census file itself cannot be locked, because it may not exist yet, and because a save
+/// replaces it with a new file. So a separate lock file exists next to it for the duration of the
+/// save.
+struct SaveLock {
+    /// The path of the lock file.
     path: PathBuf,
-    /// The system releases the lock when this is closed, as it is if the process is killed.
-    /// It is `None` on a file system that has no locks.
+    /// The open lock file. The system releases the lock when this is closed, even if the process is
+    /// killed. It is `None` on a file system that has no locks.
     _handle: Option<Handle>,
 }
 
-impl Lock {
-    /// Waits until no other save has it.
+impl SaveLock {
+    /// Takes the lock for `file`, waiting until no other save holds it.
     fn take(file: &Path) -> io::Result<Self> {
-        // A long name is cut to leave room for the rest. Files that then share a lock only take turns.
+        // A long name is truncated so that the lock file's name fits. If two files then share a
+        // lock, their saves merely take turns.
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let path = file.with_file_name(format!(".{name:.50}.lock"));
         loop {
             let opened = OpenOptions::new().write(true).create(true).truncate(false).open(&path);
-            // One that another user made may only be read, which is enough for a lock.
+            // A lock file that another user created may be read-only, which is enough to lock it.
             let lock = opened.or_else(|error| File::open(&path).map_err(|_| error))?;
             match lock.lock() {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                // A search that could never save would lose more than two that save in the same instant.
+                // Save without a lock. Never saving would lose more than the rare case of two saves
+                // at the same instant.
                 Err(error) if error.kind() == io::ErrorKind::Unsupported => {
                     return Ok(Self { path, _handle: None });
                 }
                 outcome => outcome?,
             }
-            // The save that had the lock removed its file, and a third may have made another since.
+            // While this save waited, the previous holder may have removed the lock file, and a
+            // third save may have created a new one. The lock counts only if the path still names
+            // the file that was locked.
             let handle = Handle::from_file(lock)?;
             match Handle::from_path(&path) {
                 Ok(named) if named == handle => return Ok(Self { path, _handle: Some(handle) }),
@@ -207,9 +232,9 @@ impl Lock {
     }
 }
 
-impl Drop for Lock {
+impl Drop for SaveLock {
     fn drop(&mut self) {
-        // A file that is left does no harm: the next save locks it and removes it.
+        // A leftover lock file does no harm: the next save locks it and removes it.
         let _ = fs::remove_file(&self.path);
     }
 }

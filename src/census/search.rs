@@ -1,44 +1,63 @@
-//! The front door to a search, and the sharing of it among threads.
+//! [`Search`], the public entry point for running soups and adding them to a census.
+//!
+//! This file checks the request, chooses the number of threads, and starts a worker on each. The
+//! parent module explains the whole algorithm.
 
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Census;
-use super::judge::{LAST_REVIEW, MOST_CELLS};
-use super::ledger::Ledger;
-use super::soups::Soups;
-use super::tally::Tally;
-use super::worker::{Queue, work};
+use super::classifier::{MAX_GENERATIONS, MAX_POPULATION};
+use super::collector::TallyCollector;
+use super::soups::SoupSource;
+use super::tally::SoupTally;
+use super::worker::{SoupQueue, run_worker};
 use crate::analysis::settings::Settings;
 use crate::base::{Budget, Error, ErrorKind, Meter, Result, StopReason, Stopwatch, Work};
 use crate::engine::{Engine, Threads, for_each};
 use crate::pattern::Pattern;
 
-/// So many soups are done first, to see whether the rule explodes.
-const TRIAL: u64 = 32;
+/// A seeded search runs this many soups first, to detect a rule under which soups explode.
+const TRIAL_SOUPS: u64 = 32;
 
-/// The caller's patterns are taken until there are so many, their trees have so many nodes, or it has taken so many
-/// nanoseconds. The threads start afresh for each lot, so a smaller one would be slower. With a larger one, a stop
-/// would find more of them taken and not counted.
-const PATTERNS_AT_A_TIME: usize = 1 << 16;
-const NODES_AT_A_TIME: u64 = 1 << 20;
-const TAKING_TIME: f64 = 250e6;
+/// The caller's patterns are read and run in chunks. A chunk ends when it has this many patterns,
+/// when their quadtrees have this many nodes, or when reading it has taken this long.
+///
+/// The workers start afresh for each chunk, so smaller chunks would be slower. With larger chunks,
+/// an interruption would leave more patterns read but not counted.
+const MAX_CHUNK_PATTERNS: usize = 1 << 16;
+const MAX_CHUNK_NODES: u64 = 1 << 20;
+const MAX_CHUNK_NANOSECONDS: f64 = 250e6;
 
-/// A guess at what it costs the caller to make or read a pattern.
-const TAKING_WORK: Work = 10_000;
+/// An estimate of what it costs the caller to make or read one pattern.
+const READ_PATTERN_WORK: Work = 10_000;
 
-/// There is at most one thread for so much of the memory cap.
+/// A search uses at most one thread for each this many bytes of the memory cap.
 const BYTES_PER_THREAD: u64 = 16 << 20;
 
-/// Beside its pens, which are small, a thread may hold the three parts of a `settle`.
+/// Each thread's share of the memory cap is split into this many parts, because a call to `settle`
+/// holds three parts at once. The thread's boards are small in comparison.
 const PARTS_PER_THREAD: u64 = 3;
 
-/// Settles soups on all cores, and adds them to a [`Census`].
+/// Runs soups on all cores, and adds the objects that they leave to a [`Census`].
 ///
-/// A soup that settles is counted as [`settle`](crate::analysis::settle) would count it. One that is
-/// proved to [grow](crate::analysis::growth) linearly is counted as its sources and the ash around
-/// them. Any other is [undecided](Census::undecided), after a bounded effort.
+/// A soup that settles is counted as [`settle`](crate::analysis::settle) would count it. A soup
+/// that is proved to [grow](crate::analysis::growth) linearly is counted as its guns and puffers
+/// and the ash around them. Any other soup is [undecided](Census::undecided), after a bounded
+/// effort.
+///
+/// ```
+/// use sparselife::Rule;
+/// use sparselife::analysis::{Census, Search, Symmetry};
+///
+/// let mut census = Census::new(Rule::LIFE, Symmetry::default(), "k_abc")?;
+/// let search = Search::new().threads(2);
+/// search.run(&mut census, 0..20)?;
+/// search.run(&mut census, 0..30)?; // Runs only the ten soups that are missing.
+/// assert_eq!(census.soups(), 30);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Search {
     budget: Budget,
@@ -47,54 +66,59 @@ pub struct Search {
 }
 
 impl Search {
-    /// With the default budget, and a thread for each core.
+    /// Creates a search with the default budget and one thread for each core.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets the time and memory that each run may use. The budget's own callback is never called.
+    /// Sets the time and memory that each run may use. The budget's progress callback is never
+    /// called: use [`on_progress`](Self::on_progress) instead.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget: budget.unreported(), ..self }
     }
 
-    /// Uses at most this many threads, as [`UniverseBuilder::threads`](crate::UniverseBuilder::threads)
-    /// does. The census never depends on it.
+    /// Uses at most this many threads, as
+    /// [`UniverseBuilder::threads`](crate::UniverseBuilder::threads) does. The resulting census
+    /// never depends on the number of threads.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Threads::at_most(threads), ..self }
     }
 
-    /// Tells `callback` how many soups the census has come to, many times a second and from any of
-    /// the threads.
+    /// Sets a `callback` that receives the number of soups in the census so far. It is called many
+    /// times a second, from any of the threads.
     #[must_use]
     pub fn on_progress(self, callback: impl Fn(u64) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(callback)), ..self }
     }
 
-    /// Adds to `census` those of `soups` that it lacks.
+    /// Runs each soup in the range `soups` that `census` lacks, and adds it to `census`.
     ///
     /// # Errors
-    /// If the budget runs out. The census then has the soups that were finished, and the same call
-    /// goes on from there. Also, with [`ErrorKind::Unsupported`], if the rule's soups explode: that
-    /// is, if most of the first 32 are undecided and there are more to come. Also if the census
-    /// [has mirrored soups](Census::has_mirrored_soups), or is not [seeded](Census::is_seeded).
+    /// - If the budget runs out. The census then has the soups that were finished, and repeating
+    ///   the call continues from there.
+    /// - With [`ErrorKind::Unsupported`], if soups explode under the rule: the range has more than
+    ///   32 soups, and most of the first 32 are undecided.
+    /// - If the census [has mirrored soups](Census::has_mirrored_soups), or is not
+    ///   [seeded](Census::is_seeded).
     pub fn run(&self, census: &mut Census, soups: Range<u64>) -> Result<()> {
         census.symmetry().require_seeded()?;
         if census.has_mirrored_soups() {
-            return Err(census.recipe.mirrored_soups());
+            return Err(census.spec.mirrored_soups_error());
         }
         let budget = self.budget.started();
-        let trial = soups.start..soups.start.saturating_add(TRIAL);
+        let trial = soups.start..soups.start.saturating_add(TRIAL_SOUPS);
         if trial.end < soups.end {
             self.add(census, std::slice::from_ref(&trial), &[], &budget)?;
-            refuse_explosions(census, trial)?;
+            reject_explosive_rule(census, trial)?;
         }
         self.add(census, &[soups], &[], &budget)
     }
 
-    /// Adds to a [census of patterns](Census::of_patterns) those of `patterns` whose numbers it lacks. They may be
-    /// of any size and any number. Numbers that follow each other take the least memory.
+    /// Runs each of the numbered `patterns` whose number `census` lacks, and adds it to that
+    /// [census of patterns](Census::of_patterns). There is no limit on the size or the number of
+    /// patterns. Consecutive numbers take the least memory.
     ///
     /// ```
     /// use sparselife::analysis::{Census, Search};
@@ -110,8 +134,9 @@ impl Search {
     /// ```
     ///
     /// # Errors
-    /// If the census is seeded, or a pattern fails [`Census::check_pattern`]. Also if the budget runs out. The
-    /// census then has the patterns that were finished, and a call with all the same patterns goes on from there.
+    /// If the census is seeded, a pattern fails [`Census::check_pattern`], or the budget runs out.
+    /// The census then has the patterns that were finished, and a call with the same patterns
+    /// continues from there.
     pub fn run_patterns(
         &self,
         census: &mut Census,
@@ -122,24 +147,29 @@ impl Search {
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
         let budget = self.budget.started();
-        let mut patterns = patterns.into_iter().map(|(number, it)| (number, it.into())).fuse();
+        let mut patterns =
+            patterns.into_iter().map(|(number, pattern)| (number, pattern.into())).fuse();
         loop {
             let mut given = Vec::new();
-            let outcome = take_some(&mut patterns, census, &budget, &mut given);
+            let outcome = take_chunk(&mut patterns, census, &budget, &mut given);
             if given.is_empty() {
                 return outcome;
             }
-            // The sort is stable, so the first of the patterns with one number is the one that is counted.
+            // The sort is stable, so if several patterns have the same number, the first is
+            // counted.
             given.sort_by_key(|&(number, _)| number);
             given.dedup_by_key(|&mut (number, _)| number);
-            let numbers = given.chunk_by(|before, after| before.0 + 1 == after.0);
-            let numbers = Vec::from_iter(numbers.map(|run| run[0].0..run[0].0 + run.len() as u64));
+            let consecutive = given.chunk_by(|before, after| before.0 + 1 == after.0);
+            let numbers =
+                Vec::from_iter(consecutive.map(|run| run[0].0..run[0].0 + run.len() as u64));
             self.add(census, &numbers, &given, &budget)?;
             outcome?;
         }
     }
 
-    /// Adds the soups with these `numbers`, which are `given` unless the census is seeded.
+    /// Runs the soups with these `numbers`, and adds them to `census`. `given` holds their
+    /// patterns, and is empty for a seeded census. If memory runs out, tries again with half as
+    /// many threads.
     fn add(
         &self,
         census: &mut Census,
@@ -147,56 +177,60 @@ impl Search {
         given: &[(u64, Pattern)],
         budget: &Budget,
     ) -> Result<()> {
-        let soups = Soups { recipe: &census.recipe.clone(), given };
+        let soups = SoupSource { spec: &census.spec.clone(), given };
         self.threads.run(|threads| {
             let fit = |&threads: &usize| {
                 Meter::new(budget).has_room_for(threads as u64 * BYTES_PER_THREAD)
             };
             let mut threads = (1..=threads).rfind(fit).unwrap_or(1);
             loop {
-                match self.share(census, numbers, &soups, budget, threads) {
-                    // With fewer, each has more of the cap.
+                match self.run_workers(census, numbers, &soups, budget, threads) {
+                    // With fewer threads, each gets more of the memory cap.
                     Err(error)
                         if error.kind() == ErrorKind::Stopped(StopReason::Memory)
                             && threads > 1 =>
                     {
                         threads /= 2
                     }
-                    // The generation that one soup had reached would only mislead.
+                    // The generation that one soup had reached would be misleading in the error.
                     outcome => return outcome.map_err(Error::at_no_generation),
                 }
             }
         })
     }
 
-    fn share(
+    /// Runs one worker on each of `threads` threads, until every soup in `numbers` is in the census
+    /// or an error occurs.
+    fn run_workers(
         &self,
         census: &mut Census,
         numbers: &[Range<u64>],
-        soups: &Soups,
+        soups: &SoupSource,
         budget: &Budget,
         threads: usize,
     ) -> Result<()> {
-        let queue = Queue::new(numbers.iter().flat_map(|range| census.missing(range.clone())));
+        let queue = SoupQueue::new(numbers.iter().flat_map(|range| census.missing(range.clone())));
         let settings =
             settings(budget.clone().for_one_thread_of(threads).shared_by(PARTS_PER_THREAD));
-        let ledger = Mutex::new(Ledger::new(census, soups, &settings));
-        let ledger = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
-        // Under the lock, so that the numbers never go down.
-        let report = |ledger: &Ledger| {
+        let collector = Mutex::new(TallyCollector::new(census, soups, &settings));
+        let lock_collector = || collector.lock().unwrap_or_else(PoisonError::into_inner);
+        // Progress is reported under the lock, so that the reported numbers never decrease.
+        let report = |collector: &TallyCollector| {
             if let Some(callback) = &self.progress {
-                callback(ledger.soups());
+                callback(collector.soups());
             }
         };
-        let hand_in = |tally: &mut Tally| {
-            let mut ledger = ledger();
-            ledger.add(tally).map(|()| report(&ledger))
+        let submit = |tally: &mut SoupTally| {
+            let mut collector = lock_collector();
+            collector.add(tally).map(|()| report(&collector))
         };
         let mut outcomes = Vec::from_iter((0..threads).map(|_| Ok(())));
-        for_each(&mut outcomes, &|outcome| *outcome = work(soups, &queue, &settings, &hand_in));
-        let mut ledger = ledger();
-        let closed = ledger.close();
-        report(&ledger);
+        for_each(&mut outcomes, &|outcome| {
+            *outcome = run_worker(soups, &queue, &settings, &submit)
+        });
+        let mut collector = lock_collector();
+        let closed = collector.close();
+        report(&collector);
         closed.and(outcomes.into_iter().collect())
     }
 }
@@ -207,8 +241,9 @@ impl fmt::Debug for Search {
     }
 }
 
-/// Moves to `given` the next few of `patterns` that `census` lacks. It stops at one that cannot be counted.
-fn take_some(
+/// Moves the next chunk of `patterns` to `given`, skipping those that `census` already has. On an
+/// error, such as a pattern that cannot be counted, `given` keeps the patterns that came before it.
+fn take_chunk(
     patterns: &mut impl Iterator<Item = (u64, Pattern)>,
     census: &Census,
     budget: &Budget,
@@ -217,12 +252,12 @@ fn take_some(
     let mut meter = Meter::new(budget);
     let stopwatch = Stopwatch::start(&meter);
     let mut nodes = 0;
-    while given.len() < PATTERNS_AT_A_TIME
-        && (given.is_empty() || stopwatch.nanoseconds(&meter) < TAKING_TIME)
-        && nodes < NODES_AT_A_TIME
+    while given.len() < MAX_CHUNK_PATTERNS
+        && (given.is_empty() || stopwatch.nanoseconds(&meter) < MAX_CHUNK_NANOSECONDS)
+        && nodes < MAX_CHUNK_NODES
         && let Some((number, pattern)) = patterns.next()
     {
-        meter.spend(TAKING_WORK)?;
+        meter.spend(READ_PATTERN_WORK)?;
         if number == u64::MAX {
             let cause = "the number of a pattern must be less than 2^64 - 1";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
@@ -236,20 +271,28 @@ fn take_some(
     Ok(())
 }
 
-/// Wide enough for `settle` to follow any soup that a thread has seen to settle.
+/// Returns the analysis settings for a worker. Their limits are high enough for `settle` to follow
+/// any soup that a worker has proved to settle.
 fn settings(budget: Budget) -> Settings {
-    let usual = Settings::new();
-    let engines = usual.engines.clone().engine(Engine::Tiles).threads(1);
-    Settings { generations: 4 * LAST_REVIEW, growth: 2 * MOST_CELLS, budget, engines, ..usual }
+    let defaults = Settings::new();
+    let engines = defaults.engines.clone().engine(Engine::Tiles).threads(1);
+    Settings {
+        generations: 4 * MAX_GENERATIONS,
+        growth: 2 * MAX_POPULATION,
+        budget,
+        engines,
+        ..defaults
+    }
 }
 
-fn refuse_explosions(census: &Census, trial: Range<u64>) -> Result<()> {
+/// Returns an error if more than half of the `trial` soups are undecided.
+fn reject_explosive_rule(census: &Census, trial: Range<u64>) -> Result<()> {
     let undecided = census.undecided.range(trial).count() as u64;
-    if undecided <= TRIAL / 2 {
+    if undecided <= TRIAL_SOUPS / 2 {
         return Ok(());
     }
     let cause = format!(
-        "soups explode under {}: {undecided} of the first {TRIAL} neither settled nor grew linearly, so the search was stopped",
+        "soups explode under {}: {undecided} of the first {TRIAL_SOUPS} neither settled nor grew linearly, so the search was stopped",
         census.rule()
     );
     Err(Error::new(ErrorKind::Unsupported, cause))

@@ -1,65 +1,74 @@
-//! Where the soups of a search come from: a seed, or the caller's own patterns.
+//! Supplies the starting cells of each soup of a census search, by the soup's number. The cells
+//! come from the census's seed, or from a pattern that the caller gave.
 
-use super::Recipe;
-use super::judge::MOST_CELLS;
+use super::SoupSpec;
+use super::classifier::MAX_POPULATION;
 use crate::analysis::settings::Settings;
 use crate::base::{Count, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A pattern is given up if it is wider or taller than this, so that every position stays well within `i64`.
-const WIDEST: u64 = 1 << 40;
+/// A given pattern that is wider or taller than this is undecided, so that every position stays
+/// well within `i64`.
+const MAX_PATTERN_SIDE: u64 = 1 << 40;
 
-pub(super) struct Soups<'a> {
-    pub(super) recipe: &'a Recipe,
-    /// The caller's patterns and their numbers, in order of those. A seeded search has none.
+/// Looks up or generates the soup for each number.
+pub(super) struct SoupSource<'a> {
+    pub(super) spec: &'a SoupSpec,
+    /// The caller's patterns with their numbers, sorted by number. It is empty in a seeded search.
     pub(super) given: &'a [(u64, Pattern)],
 }
 
-/// The cells that a soup is run from.
+/// The cells that a worker starts a soup from.
 #[derive(Default)]
-pub(super) struct Start {
-    /// Their middle is at the origin, and they are of an even generation.
+pub(super) struct InitialCells {
+    /// The live cells, centered on the origin. If the rule steps differently in even and odd
+    /// generations (as some B0 rules do), they are from an even generation.
     pub(super) cells: Vec<Point>,
-    /// The generations that it took to reach an even one.
+    /// The generations (0 or 1) that the soup was advanced to reach an even one.
     pub(super) generations: u64,
-    /// How far the cells of a given pattern reach from their middle. That is too little to matter in a seeded soup.
+    /// How far the cells of a given pattern extend from their center. It is 0 for a seeded soup,
+    /// which is too small for this to matter.
     pub(super) radius: u64,
 }
 
-impl Soups<'_> {
+impl SoupSource<'_> {
+    /// Returns the caller's pattern with this number, or `None` in a seeded search.
     fn given(&self, soup: u64) -> Option<&Pattern> {
         let index = self.given.binary_search_by_key(&soup, |&(number, _)| number).ok()?;
         Some(&self.given[index].1)
     }
 
-    /// A soup as it is given, near the origin.
+    /// Returns a soup as a pattern. A given pattern that is far from the origin is moved there.
     pub(super) fn pattern(&self, soup: u64, settings: &Settings) -> Result<Pattern> {
         let Some(pattern) = self.given(soup) else {
-            let cells = self.recipe.centered_cells(soup);
-            return settings.pattern(self.recipe.rule.clone(), cells, Count::ZERO);
+            let cells = self.spec.centered_cells(soup);
+            return settings.pattern(self.spec.rule.clone(), cells, Count::ZERO);
         };
         Ok(settings
             .bring_near(pattern, "counted")?
             .map_or_else(|| pattern.clone(), |(near, _)| near))
     }
 
-    /// The rows of a seeded soup of 16 by 16, which are much quicker to make and to put in a pen than its cells.
+    /// Returns the rows of a soup if it is a plain 16x16 square made from the seed. Rows are much
+    /// faster to make and to put on a board than a list of cells.
     pub(super) fn square_rows(&self, soup: u64) -> Option<[u16; 16]> {
-        let recipe = self.recipe;
-        self.given
-            .is_empty()
-            .then(|| recipe.symmetry.square_rows(&recipe.id(soup), recipe.order))?
+        let spec = self.spec;
+        if !self.given.is_empty() {
+            return None;
+        }
+        spec.symmetry.square_rows(&spec.id(soup), spec.order)
     }
 
-    /// Returns `None` if the soup is too large to try.
-    pub(super) fn start(&self, soup: u64, settings: &Settings) -> Result<Option<Start>> {
+    /// Returns the cells to start a soup from, or `None` if it is too large to run.
+    pub(super) fn start(&self, soup: u64, settings: &Settings) -> Result<Option<InitialCells>> {
         let Some(pattern) = self.given(soup) else {
-            let cells = self.recipe.centered_cells(soup);
-            return Ok(Some(Start { cells, generations: 0, radius: 0 }));
+            let cells = self.spec.centered_cells(soup);
+            return Ok(Some(InitialCells { cells, generations: 0, radius: 0 }));
         };
-        let is_too_wide =
-            pattern.bounds().is_some_and(|it| it.width > WIDEST || it.height > WIDEST);
-        if is_too_wide || pattern.population() > MOST_CELLS {
+        let is_too_wide = pattern.bounds().is_some_and(|bounds| {
+            bounds.width > MAX_PATTERN_SIDE || bounds.height > MAX_PATTERN_SIDE
+        });
+        if is_too_wide || pattern.population() > MAX_POPULATION {
             return Ok(None);
         }
         let mut pattern = self.pattern(soup, settings)?;
@@ -71,7 +80,7 @@ impl Soups<'_> {
         }
         let mut cells = settings.list(&pattern, &mut settings.meter())?;
         let Some(bounds) = Rect::around(cells.iter().copied()) else {
-            return Ok(Some(Start { cells, generations, radius: 0 }));
+            return Ok(Some(InitialCells { cells, generations, radius: 0 }));
         };
         let middle_x = bounds.left().midpoint(bounds.right());
         let middle_y = bounds.top().midpoint(bounds.bottom());
@@ -79,6 +88,6 @@ impl Soups<'_> {
             *cell = Point::new(cell.x - middle_x, cell.y - middle_y);
         }
         let radius = (bounds.width().max(bounds.height()) / 2) as u64;
-        Ok(Some(Start { cells, generations, radius }))
+        Ok(Some(InitialCells { cells, generations, radius }))
     }
 }

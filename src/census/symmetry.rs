@@ -1,8 +1,13 @@
-//! Catagolue's soups: the bits of a hash, and their images under a symmetry.
+//! Generates the random soups of a census from their ids, as the search program apgsearch does for
+//! the Catagolue database.
 //!
-//! apgsearch lays the bits of a row from right to left. Under a rule that treats left and right alike,
-//! a soup and its mirror image leave the same objects, and the bits are laid from left to right, as
-//! release 1 laid them. Under any other rule they are laid as apgsearch lays them.
+//! The 256 bits of the SHA-256 hash of the id become 256 cells. They either fill a rectangle row by
+//! row, or fill a 16x16 square that is then mirrored or rotated to make a symmetric soup.
+//!
+//! apgsearch lays the bits of a row from right to left, and release 1 of this crate laid them from
+//! left to right. Under a rule that treats left and right alike, a soup and its mirror image leave
+//! the same objects, so the order of release 1 is kept. Under any other rule, the order of
+//! apgsearch is used.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,8 +19,9 @@ use crate::base::{Count, Error, ErrorKind, Point, Result, find_named};
 use crate::pattern::Pattern;
 use crate::rule::{Around, Family, Rule, State};
 
-/// One of Catagolue's kinds of soup, such as `C1`, `D4_+2` or `8x32`. It parses from its name and
-/// prints as that. The default is `C1`, which is 16x16 and has no symmetry.
+/// The shape and symmetry of a soup, by Catagolue's name for it, such as `C1`, `D4_+2` or `8x32`.
+/// It parses from that name and prints as it. The default is `C1`, which is 16x16 and has no
+/// symmetry.
 ///
 /// ```
 /// use sparselife::Rule;
@@ -29,16 +35,20 @@ use crate::rule::{Around, Family, Rule, State};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symmetry {
     name: &'static str,
-    layout: Layout,
+    layout: SoupLayout,
 }
 
+/// How the 256 bits of the hash are arranged into a soup.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Layout {
+enum SoupLayout {
     /// The bits fill rows of this width.
     Rows(usize),
-    /// What fills the south-east, north-west, north-east and south-west quarters, each mirrored into
-    /// place; and whether the axes run between columns and between rows, not through them.
-    Quarters([Fill; 4], [bool; 2]),
+    /// The soup is four 16x16 quadrants, each mirrored into place.
+    ///
+    /// The first field gives the contents of the southeast, northwest, northeast and southwest
+    /// quadrants. The second says whether the vertical axis runs between two columns (rather than
+    /// through one), and whether the horizontal axis runs between two rows.
+    Quadrants([QuadrantFill; 4], [bool; 2]),
 }
 
 /// The direction in which the bits of the hash fill a row.
@@ -49,67 +59,78 @@ pub(super) enum BitOrder {
 }
 
 impl BitOrder {
-    /// The order of Catagolue's soups under `rule`.
+    /// Returns the order to use under `rule`, so that soups leave the same objects as Catagolue's.
     pub(super) fn of(rule: &Rule) -> Self {
-        let treats_its_image_alike = |live: u32| {
-            let cells: Around = std::array::from_fn(|at| (live >> at & 1) as State);
-            let image = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|at| cells[at]);
+        // `live` has one bit for each cell of a 3x3 neighborhood.
+        let mirror_has_same_result = |live: u32| {
+            let cells: Around = std::array::from_fn(|index| (live >> index & 1) as State);
+            let image = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|index| cells[index]);
             rule.next_state(&cells, &mut 0) == rule.next_state(&image, &mut 0)
         };
         let is_symmetric = match rule.family() {
-            // Their higher states have the symmetry of the first two.
+            // In these families, the higher states have the same symmetry as states 0 and 1.
             Family::TwoState(_) | Family::Generations { .. } | Family::Marked { .. } => {
-                (0..1 << 9).all(treats_its_image_alike)
+                (0..1 << 9).all(mirror_has_same_result)
             }
             Family::Range(range) => range.neighbors.is_own_mirror_image(),
-            // A table may have too many neighborhoods to compare, and apgsearch's order is always right.
+            // A table may have too many neighborhoods to compare, and apgsearch's order is always
+            // right.
             Family::Table(_) => false,
         };
         if is_symmetric { Self::LeftToRight } else { Self::RightToLeft }
     }
 }
 
-/// A 16x16 square that is made from the bits.
+/// How the bits of the hash fill one 16x16 quadrant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Fill {
+enum QuadrantFill {
     Empty,
+    /// The bits fill the quadrant row by row.
     Plain,
+    /// The bits fill the quadrant column by column.
     Transposed,
-    /// The bits on or above the diagonal, mirrored in it.
+    /// The bits on or above the main diagonal are used, and mirrored across it.
     Upper,
-    /// Those on or below it.
+    /// The bits on or below the main diagonal are used, and mirrored across it.
     Lower,
 }
 
 impl Symmetry {
-    /// Every kind.
+    /// Every supported symmetry.
     pub const ALL: &[Self] = {
-        use Fill::{Empty, Lower, Plain, Transposed, Upper};
+        use QuadrantFill::{Empty, Lower, Plain, Transposed, Upper};
 
         const fn rows(name: &'static str, width: usize) -> Symmetry {
-            Symmetry { name, layout: Layout::Rows(width) }
+            Symmetry { name, layout: SoupLayout::Rows(width) }
         }
-        const fn quarters(name: &'static str, fills: [Fill; 4], between: [bool; 2]) -> Symmetry {
-            Symmetry { name, layout: Layout::Quarters(fills, between) }
+        const fn quadrants(
+            name: &'static str,
+            fills: [QuadrantFill; 4],
+            between: [bool; 2],
+        ) -> Symmetry {
+            Symmetry { name, layout: SoupLayout::Quadrants(fills, between) }
         }
-        let (cell, side, corner) = ([false, false], [true, false], [true, true]);
+        // Where the center of symmetry is: in the middle of a cell, on its side, or at its corner.
+        let cell = [false, false];
+        let side = [true, false];
+        let corner = [true, true];
         &[
             rows("C1", 16),
-            quarters("C2_1", [Plain, Plain, Empty, Empty], cell),
-            quarters("C2_2", [Transposed, Transposed, Empty, Empty], side),
-            quarters("C2_4", [Plain, Plain, Empty, Empty], corner),
-            quarters("C4_1", [Plain, Plain, Transposed, Transposed], cell),
-            quarters("C4_4", [Plain, Plain, Transposed, Transposed], corner),
-            quarters("D2_+1", [Plain, Empty, Plain, Empty], cell),
-            quarters("D2_+2", [Plain, Empty, Plain, Empty], corner),
-            quarters("D2_x", [Upper, Empty, Empty, Empty], cell),
-            quarters("D4_+1", [Plain; 4], cell),
-            quarters("D4_+2", [Plain; 4], side),
-            quarters("D4_+4", [Plain; 4], corner),
-            quarters("D4_x1", [Upper, Upper, Lower, Lower], cell),
-            quarters("D4_x4", [Upper, Upper, Lower, Lower], corner),
-            quarters("D8_1", [Upper; 4], cell),
-            quarters("D8_4", [Upper; 4], corner),
+            quadrants("C2_1", [Plain, Plain, Empty, Empty], cell),
+            quadrants("C2_2", [Transposed, Transposed, Empty, Empty], side),
+            quadrants("C2_4", [Plain, Plain, Empty, Empty], corner),
+            quadrants("C4_1", [Plain, Plain, Transposed, Transposed], cell),
+            quadrants("C4_4", [Plain, Plain, Transposed, Transposed], corner),
+            quadrants("D2_+1", [Plain, Empty, Plain, Empty], cell),
+            quadrants("D2_+2", [Plain, Empty, Plain, Empty], corner),
+            quadrants("D2_x", [Upper, Empty, Empty, Empty], cell),
+            quadrants("D4_+1", [Plain; 4], cell),
+            quadrants("D4_+2", [Plain; 4], side),
+            quadrants("D4_+4", [Plain; 4], corner),
+            quadrants("D4_x1", [Upper, Upper, Lower, Lower], cell),
+            quadrants("D4_x4", [Upper, Upper, Lower, Lower], corner),
+            quadrants("D8_1", [Upper; 4], cell),
+            quadrants("D8_4", [Upper; 4], corner),
             rows("8x32", 32),
             rows("4x64", 64),
             rows("2x128", 128),
@@ -117,10 +138,11 @@ impl Symmetry {
         ]
     };
 
-    /// Stands for the caller's own patterns.
+    /// The placeholder symmetry of a census of the caller's own patterns.
     pub(super) const INPUT: Self =
-        Self { name: "input", layout: Layout::Quarters([Fill::Empty; 4], [false; 2]) };
+        Self { name: "input", layout: SoupLayout::Quadrants([QuadrantFill::Empty; 4], [false; 2]) };
 
+    /// Returns an error if this is the placeholder [`INPUT`](Self::INPUT), which cannot make soups.
     pub(super) fn require_seeded(self) -> Result<()> {
         if self == Self::INPUT {
             let cause = "a census of patterns has no seed, so no soup can be made for it";
@@ -129,12 +151,13 @@ impl Symmetry {
         Ok(())
     }
 
-    /// The soup that Catagolue makes from the SHA-256 hash of `id`. In a [`Census`](super::Census),
-    /// the id of a soup is the seed and then its number, in decimal.
+    /// Returns the soup that Catagolue makes from the SHA-256 hash of `id`. In a
+    /// [`Census`](super::Census), the id of a soup is the seed followed by the soup's number in
+    /// decimal.
     ///
-    /// Under a rule that treats left and right alike, it is the mirror image of apgsearch's soup, and
-    /// leaves the same objects. Under any other, such as a hexagonal one, and under a rule table, it faces
-    /// as apgsearch's does.
+    /// Under a rule that treats left and right alike, the result is the mirror image of apgsearch's
+    /// soup, and leaves the same objects. Under any other rule, such as a hexagonal one, and under
+    /// a rule table, it has the same orientation as apgsearch's soup.
     ///
     /// # Errors
     /// If the soup does not fit the rule's bounded grid, or this is the symmetry of a
@@ -145,41 +168,45 @@ impl Symmetry {
         Settings::new().pattern(rule, cells, Count::ZERO)
     }
 
-    /// The rows of a soup that is a plain square of 16 by 16, with bit 0 for the leftmost column.
+    /// Returns the rows of a `C1` soup, with bit 0 for the leftmost column. Returns `None` for any
+    /// other symmetry.
     pub(super) fn square_rows(self, id: &str, order: BitOrder) -> Option<[u16; 16]> {
-        matches!(self.layout, Layout::Rows(16)).then(|| {
+        matches!(self.layout, SoupLayout::Rows(16)).then(|| {
             let hash = Sha256::digest(id);
             let rows = std::array::from_fn(|y| u16::from_be_bytes([hash[2 * y], hash[2 * y + 1]]));
             if order == BitOrder::RightToLeft { rows } else { rows.map(u16::reverse_bits) }
         })
     }
 
+    /// Returns the soup's [cells](Self::cells), moved so that its center is at the origin.
     pub(super) fn centered_cells(self, id: &str, order: BitOrder) -> Vec<Point> {
         let (dx, dy) = match self.layout {
-            Layout::Rows(width) => (width as i64 / 2, 128 / width as i64),
-            Layout::Quarters(..) => (0, 0),
+            SoupLayout::Rows(width) => (width as i64 / 2, 128 / width as i64),
+            SoupLayout::Quadrants(..) => (0, 0),
         };
         self.cells(id, order).into_iter().map(|cell| Point::new(cell.x - dx, cell.y - dy)).collect()
     }
 
-    /// In no order. One that lies on an axis may come twice.
+    /// Returns the live cells of the soup, in no particular order. A cell on an axis of symmetry
+    /// may be listed twice.
     pub(super) fn cells(self, id: &str, order: BitOrder) -> Vec<Point> {
         let hash = Sha256::digest(id);
         let mut cells = Vec::with_capacity(256);
         match self.layout {
-            Layout::Rows(width) => for_each_bit(&hash, |bit| {
+            SoupLayout::Rows(width) => for_each_bit(&hash, |bit| {
                 cells.push(Point::new((bit & (width - 1)) as i64, (bit >> width.ilog2()) as i64));
             }),
-            Layout::Quarters(mut fills, between) => {
+            SoupLayout::Quadrants(mut fills, between) => {
                 // Catagolue keeps an older layout for these ids.
                 if self.name == "C2_2" && id.starts_with("l_") {
-                    fills[..2].fill(Fill::Plain);
+                    fills[..2].fill(QuadrantFill::Plain);
                 }
+                // For each quadrant, whether x and whether y is mirrored.
                 let flips = [[false, false], [true, true], [false, true], [true, false]];
                 for (fill, flips) in fills.into_iter().zip(flips) {
-                    let place = |axis: usize, at: usize| match flips[axis] {
-                        true => -(at as i64) - i64::from(between[axis]),
-                        false => at as i64,
+                    let place = |axis: usize, index: usize| match flips[axis] {
+                        true => -(index as i64) - i64::from(between[axis]),
+                        false => index as i64,
                     };
                     for_each_bit(&hash, |bit| {
                         let images = fill.images(bit % 16, bit / 16);
@@ -190,8 +217,8 @@ impl Symmetry {
         }
         if order == BitOrder::RightToLeft {
             let left_plus_right = match self.layout {
-                Layout::Rows(width) => width as i64 - 1,
-                Layout::Quarters(_, [between_columns, _]) => -i64::from(between_columns),
+                SoupLayout::Rows(width) => width as i64 - 1,
+                SoupLayout::Quadrants(_, [between_columns, _]) => -i64::from(between_columns),
             };
             for cell in &mut cells {
                 cell.x = left_plus_right - cell.x;
@@ -201,8 +228,9 @@ impl Symmetry {
     }
 }
 
-impl Fill {
-    /// The cells that the bit in a column and a row gives.
+impl QuadrantFill {
+    /// Returns the cells of the quadrant (none, one or two) that are alive if the hash bit for
+    /// column `x` and row `y` is set.
     fn images(self, x: usize, y: usize) -> impl Iterator<Item = (usize, usize)> {
         let (plain, transposed) = match self {
             Self::Empty => (false, false),
@@ -215,7 +243,8 @@ impl Fill {
     }
 }
 
-/// Visits the number of each bit that is set, counting from the high bit of the first byte.
+/// Calls `visit` with the index of each set bit of `hash`, counting from the high bit of the first
+/// byte.
 fn for_each_bit(hash: &[u8], mut visit: impl FnMut(usize)) {
     for (index, &bytes) in hash.as_chunks().0.iter().enumerate() {
         let mut bits = u64::from_be_bytes(bytes).reverse_bits();

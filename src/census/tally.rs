@@ -1,90 +1,106 @@
-//! What one thread has found since it last handed in.
+//! The results that one worker of a census search has gathered since it last submitted them.
+//!
+//! Counting in a private tally means that workers seldom need the lock on the shared census.
 
 use super::{Census, CensusEntry};
 use crate::analysis::object::Object;
 use crate::base::{HashMap, Result};
 
-/// A kind of object, by its place in a [`Tally`].
+/// Identifies a kind of object (one apgcode) by its index in the entries of one [`SoupTally`].
 #[derive(Clone, Copy)]
-pub(super) struct Kind(usize);
+pub(super) struct KindId(usize);
 
 /// How a soup ended.
-pub(super) enum Fate {
-    /// As these objects, by this generation if not before.
-    Settled(Vec<Kind>, u64),
-    /// As these objects, of which some grow.
-    Grows(Vec<Kind>),
+pub(super) enum SoupOutcome {
+    /// The soup settled into these objects, at this generation or earlier.
+    Settled(Vec<KindId>, u64),
+    /// The soup grows linearly. These are its guns and puffers, and the ash around them.
+    Grows(Vec<KindId>),
+    /// The soup was proved neither to settle nor to grow linearly.
     Undecided,
 }
 
-/// A soup that settled.
-pub(super) struct Settled {
+/// A soup that settled, and whose objects have not been counted yet.
+pub(super) struct SettledSoup {
     pub(super) soup: u64,
-    /// The most that its lifespan can be.
-    pub(super) by: u64,
-    pub(super) objects: Vec<Kind>,
+    /// An upper bound on the generation at which the soup settled.
+    pub(super) settled_by: u64,
+    pub(super) objects: Vec<KindId>,
 }
 
+/// Object counts and finished soups that have yet to be added to a [`Census`].
 #[derive(Default)]
-pub(super) struct Tally {
-    kinds: HashMap<String, Kind>,
+pub(super) struct SoupTally {
+    /// The id of each apgcode seen so far.
+    kinds: HashMap<String, KindId>,
+    /// The count and the sample soups of each kind, indexed by [`KindId`].
     pub(super) entries: Vec<CensusEntry>,
-    /// The soups that `entries` count, and the undecided ones.
+    /// The numbers of the soups that `entries` count, and of the undecided soups.
     done: Vec<u64>,
     undecided: Vec<u64>,
-    /// Soups that are not counted yet, since their lifespans may have to be measured first.
-    pub(super) settled: Vec<Settled>,
+    /// The soups that are not counted yet, because their lifespans may have to be measured first.
+    pub(super) settled: Vec<SettledSoup>,
 }
 
-impl Tally {
-    pub(super) fn kind_of(&mut self, object: &Object) -> Kind {
-        self.kind_with(object.apgcode(), object.name())
+impl SoupTally {
+    /// Returns the id of an object's kind, which is registered if it is new.
+    pub(super) fn kind_of(&mut self, object: &Object) -> KindId {
+        self.kind_with_code(object.apgcode(), object.name())
     }
 
-    pub(super) fn kind_with(&mut self, apgcode: &str, name: Option<&str>) -> Kind {
+    /// Returns the id of the kind with this apgcode, which is registered under `name` if it is new.
+    pub(super) fn kind_with_code(&mut self, apgcode: &str, name: Option<&str>) -> KindId {
         *self.kinds.entry_ref(apgcode).or_insert_with(|| {
             self.entries.push(CensusEntry::new(apgcode, name));
-            Kind(self.entries.len() - 1)
+            KindId(self.entries.len() - 1)
         })
     }
 
+    /// Returns the number of finished soups in the tally, whether or not they are counted yet.
     pub(super) fn soups(&self) -> usize {
         self.done.len() + self.settled.len()
     }
 
-    pub(super) fn add(&mut self, soup: u64, fate: Fate) {
-        match fate {
-            Fate::Settled(objects, by) => self.settled.push(Settled { soup, by, objects }),
-            Fate::Grows(objects) => self.count(soup, &objects),
-            Fate::Undecided => {
+    /// Records the outcome of a soup. A settled soup is only listed: the collector decides when to
+    /// [count](Self::count) it.
+    pub(super) fn add(&mut self, soup: u64, outcome: SoupOutcome) {
+        match outcome {
+            SoupOutcome::Settled(objects, settled_by) => {
+                self.settled.push(SettledSoup { soup, settled_by, objects })
+            }
+            SoupOutcome::Grows(objects) => self.count(soup, &objects),
+            SoupOutcome::Undecided => {
                 self.done.push(soup);
                 self.undecided.push(soup);
             }
         }
     }
 
-    /// Adds settled soups whose kinds are those of `other`.
-    pub(super) fn take_over(&mut self, soups: Vec<Settled>, other: &Self) {
+    /// Adds settled soups that come from the tally `other`, and translates their kind ids to this
+    /// tally's.
+    pub(super) fn import_settled(&mut self, soups: Vec<SettledSoup>, other: &Self) {
         let mut own_kinds = vec![None; other.entries.len()];
         for mut settled in soups {
             for kind in &mut settled.objects {
                 let entry = &other.entries[kind.0];
                 *kind = *own_kinds[kind.0]
-                    .get_or_insert_with(|| self.kind_with(entry.apgcode(), entry.name()));
+                    .get_or_insert_with(|| self.kind_with_code(entry.apgcode(), entry.name()));
             }
             self.settled.push(settled);
         }
     }
 
-    pub(super) fn count(&mut self, soup: u64, objects: &[Kind]) {
+    /// Marks a soup as done, and adds its `objects` to the counts.
+    pub(super) fn count(&mut self, soup: u64, objects: &[KindId]) {
         self.done.push(soup);
-        for &Kind(index) in objects {
+        for &KindId(index) in objects {
             self.entries[index].count += 1;
             self.entries[index].add_sample(soup);
         }
     }
 
-    /// Adds the soups that are counted to `census`, and forgets them. The kinds stay valid.
+    /// Moves the counted and the undecided soups to `census`, and resets the counts. Kind ids stay
+    /// valid.
     pub(super) fn move_to(&mut self, census: &mut Census) -> Result<()> {
         let found = self.entries.iter().filter(|entry| entry.count > 0);
         census.add(self.done.iter().map(|&soup| soup..soup + 1), found)?;

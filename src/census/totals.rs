@@ -1,15 +1,32 @@
-//! The parts of a census: an entry for each kind of object, the soups that took longest to settle, and
-//! the numbers of the soups that are done.
+//! The parts of a [`Census`](super::Census): an entry for each kind of object, the list of the
+//! soups that took longest to settle, and the set of the soup numbers that have been run.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::analysis::ObjectKind;
 
-/// How many soups are noted for each kind.
-const SAMPLES: usize = 5;
+/// The most soup numbers that are kept as samples for each kind of object.
+const MAX_SAMPLES: usize = 5;
 
-/// One kind of object in a [`Census`](super::Census).
+/// One kind of object in a [`Census`](super::Census), with how often and where it was found.
+///
+/// ```
+/// use sparselife::analysis::{Census, ObjectKind, Search};
+/// use sparselife::{Pattern, Rule};
+///
+/// // A row of five cells becomes a traffic light, which is four blinkers.
+/// let row: Pattern = "5o!".parse()?;
+/// let mut census = Census::of_patterns(Rule::LIFE, "rows")?;
+/// Search::new().run_patterns(&mut census, [(5, row)])?;
+/// let blinker = census.entries().next().unwrap();
+/// assert_eq!(blinker.apgcode(), "xp2_7");
+/// assert_eq!(blinker.kind(), Some(ObjectKind::Oscillator));
+/// assert_eq!(blinker.period(), Some(2));
+/// assert_eq!(blinker.count(), 4);
+/// assert_eq!(blinker.samples(), [5]);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CensusEntry {
     pub(super) apgcode: String,
@@ -23,23 +40,25 @@ impl CensusEntry {
         Self { apgcode: apgcode.into(), name: name.map(Into::into), count: 0, samples: Vec::new() }
     }
 
-    /// As [`Object::apgcode`](crate::analysis::Object::apgcode). That of a gun or a puffer starts
-    /// with `yl`.
+    /// Returns the object's [apgcode](crate::analysis::Object::apgcode). The code of a gun or a
+    /// puffer starts with `yl`.
     pub fn apgcode(&self) -> &str {
         &self.apgcode
     }
 
-    /// The common name, if it has one.
+    /// Returns the object's common name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// Whether it is a still life, an oscillator or a spaceship. It is `None` for a gun or a puffer.
+    /// Returns whether the object is a still life, an oscillator or a spaceship, or `None` for a
+    /// gun or a puffer.
     pub fn kind(&self) -> Option<ObjectKind> {
         Some(self.kind_and_number()?.0)
     }
 
-    /// As [`Object::period`](crate::analysis::Object::period). It is `None` for a gun or a puffer.
+    /// Returns the object's [period](crate::analysis::Object::period), or `None` for a gun or a
+    /// puffer.
     pub fn period(&self) -> Option<u64> {
         match self.kind_and_number()? {
             (ObjectKind::StillLife, _) => Some(1),
@@ -47,7 +66,8 @@ impl CensusEntry {
         }
     }
 
-    /// What the apgcode starts with. The number is a still life's population, or another object's period.
+    /// Parses the prefix of the apgcode, such as `xs4` or `xp2`. The number is a still life's
+    /// population, or any other object's period.
     fn kind_and_number(&self) -> Option<(ObjectKind, &str)> {
         let code = self.apgcode.strip_prefix('x').or(self.apgcode.strip_prefix("ov_"))?;
         let (letter, number) = code.split('_').next()?.split_at_checked(1)?;
@@ -59,62 +79,66 @@ impl CensusEntry {
         }
     }
 
-    /// How many there were, in all the soups.
+    /// Returns how many of these objects were found, in all the soups together.
     pub fn count(&self) -> u64 {
         self.count
     }
 
-    /// The numbers of the first few soups that had one, in order.
+    /// Returns the lowest few numbers of the soups that contained this object, in order.
     pub fn samples(&self) -> &[u64] {
         &self.samples
     }
 
-    /// Keeps the lowest, so that the order in which soups come makes no difference.
+    /// Records that `soup` contained this object. Only the lowest numbers are kept, so the order in
+    /// which soups finish makes no difference.
     pub(super) fn add_sample(&mut self, soup: u64) {
-        if self.samples.get(SAMPLES - 1).is_none_or(|&last| soup < last)
-            && let Err(place) = self.samples.binary_search(&soup)
+        if self.samples.get(MAX_SAMPLES - 1).is_none_or(|&last| soup < last)
+            && let Err(index) = self.samples.binary_search(&soup)
         {
-            self.samples.insert(place, soup);
-            self.samples.truncate(SAMPLES);
+            self.samples.insert(index, soup);
+            self.samples.truncate(MAX_SAMPLES);
         }
     }
 }
 
-/// How many are noted.
-const PLACES: usize = 10;
+/// The number of soups that [`LongestLived`] keeps.
+const MAX_LONGEST_LIVED: usize = 10;
 
-/// The soups that took longest to settle, with their lifespans, in order of [`rank`].
+/// The soups that took longest to settle, as pairs of soup number and lifespan, sorted by [`rank`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Longest(Vec<(u64, u64)>);
+pub(super) struct LongestLived(Vec<(u64, u64)>);
 
-impl Longest {
+impl LongestLived {
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
         self.0.iter().copied()
     }
 
-    pub(super) fn would_take(&self, soup: u64, lifespan: u64) -> bool {
-        self.0.get(PLACES - 1).is_none_or(|last| rank(&(soup, lifespan)) < rank(last))
+    /// Returns whether a soup with this lifespan would get a place in the list.
+    pub(super) fn would_include(&self, soup: u64, lifespan: u64) -> bool {
+        self.0.get(MAX_LONGEST_LIVED - 1).is_none_or(|last| rank(&(soup, lifespan)) < rank(last))
     }
 
+    /// Adds a soup unless it is already listed, and drops the last one if the list is then too
+    /// long.
     pub(super) fn add(&mut self, soup: u64, lifespan: u64) {
         self.0.push((soup, lifespan));
         self.0.sort_unstable_by_key(rank);
         self.0.dedup();
-        self.0.truncate(PLACES);
+        self.0.truncate(MAX_LONGEST_LIVED);
     }
 }
 
-/// Puts the longer-lived soup first, and then the one with the lower number.
+/// Returns a sort key that puts longer-lived soups first, and breaks ties by the lower soup number.
 pub(super) fn rank(&(soup, lifespan): &(u64, u64)) -> (Reverse<u64>, u64) {
     (Reverse(lifespan), soup)
 }
 
-/// A set of soup numbers, as ranges in order. No range is empty, and no two touch.
+/// A set of soup numbers, stored as sorted ranges. No range is empty, and no two touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Ranges(Vec<Range<u64>>);
+pub(super) struct SoupRanges(Vec<Range<u64>>);
 
-impl Ranges {
-    /// Fails with the first numbers that come twice.
+impl SoupRanges {
+    /// Sorts and joins `ranges`. If two of them overlap, returns the first overlap as the error.
     pub(super) fn new(ranges: impl Iterator<Item = Range<u64>>) -> Result<Self, Range<u64>> {
         let mut ranges = Vec::from_iter(ranges.filter(|range| !range.is_empty()));
         ranges.sort_unstable_by_key(|range| range.start);
@@ -135,6 +159,7 @@ impl Ranges {
         self.0.iter().cloned()
     }
 
+    /// Returns how many numbers are in the set.
     pub(super) fn count(&self) -> u64 {
         self.iter().map(|range| range.end - range.start).sum()
     }
@@ -152,13 +177,14 @@ impl Ranges {
         self.difference(&self.difference(other))
     }
 
-    /// The parts of `wanted` that are not in the set.
+    /// Returns the parts of `wanted` that are not in the set, in order.
     pub(super) fn gaps(&self, wanted: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         let first = self.0.partition_point(|range| range.end <= wanted.start);
-        let near = self.0[first..].iter().take_while(move |range| range.start < wanted.end);
-        let starts = [0].into_iter().chain(near.clone().map(|range| range.end));
-        let ends = near.map(|range| range.start).chain([u64::MAX]);
-        let within = move |(start, end): (u64, u64)| start.max(wanted.start)..end.min(wanted.end);
-        starts.zip(ends).map(within).filter(|gap| !gap.is_empty())
+        let overlapping = self.0[first..].iter().take_while(move |range| range.start < wanted.end);
+        // A gap starts where one range ends, and ends where the next range starts.
+        let starts = [0].into_iter().chain(overlapping.clone().map(|range| range.end));
+        let ends = overlapping.map(|range| range.start).chain([u64::MAX]);
+        let clip = move |(start, end): (u64, u64)| start.max(wanted.start)..end.min(wanted.end);
+        starts.zip(ends).map(clip).filter(|gap| !gap.is_empty())
     }
 }

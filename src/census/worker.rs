@@ -1,188 +1,226 @@
-//! One thread of a search: it keeps its pens full until no soup is left.
+//! The loop that each thread of a census search runs.
+//!
+//! A worker takes soup numbers from a shared queue, and puts each soup on a free board (a
+//! fixed-size square of cells). It advances all its boards together by a round of 24 generations,
+//! and then asks its classifier whether each soup has an outcome yet. Outcomes go into the worker's
+//! tally, which it submits from time to time to be added to the census.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::escapees::{Escapees, Lookout};
-use super::judge::{Case, Judge, LOOK};
-use super::running::{Loose, Penned, Running};
-use super::soups::{Soups, Start};
-use super::tally::{Fate, Tally};
+use super::classifier::{CHECK_INTERVAL, SoupClassifier, SoupRecord};
+use super::escaped_ships::{OffBoardShips, ShipFinder};
+use super::soup_view::{BoardSoup, SoupView, UniverseSoup};
+use super::soups::{InitialCells, SoupSource};
+use super::tally::{SoupOutcome, SoupTally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::settings::Settings;
 use crate::base::{Count, Point, Result, Work};
-use crate::census::pens::Pens;
+use crate::census::boards::SoupBoards;
 use crate::engine::lock_soon;
 use crate::pattern::Pattern;
 
-/// How many soups a thread takes at a time.
-const HANDFUL: u64 = 8;
+/// The number of soups that a worker takes from the queue at a time.
+const SOUPS_PER_TAKE: u64 = 8;
 
-/// The most work and soups from one handing in to the next.
-const WORK_PER_TALLY: Work = 30_000_000;
-const SOUPS_PER_TALLY: usize = 1024;
+/// A worker submits its tally once it has done this much work, or finished this many soups.
+const MAX_WORK_PER_TALLY: Work = 30_000_000;
+const MAX_SOUPS_PER_TALLY: usize = 1024;
 
-/// The cost of making a soup and clearing it away.
+/// The cost of making a soup and later clearing its board.
 const SOUP_WORK: Work = 3_000;
 
-/// About what one cell costs from one look to the next, outside the pens.
-const LOOSE_WORK: Work = 20;
+/// The approximate cost of one live cell from one check to the next, for a soup that runs in a
+/// universe.
+const UNIVERSE_CELL_WORK: Work = 20;
 
-/// The soups that no thread has taken, last first.
-pub(super) struct Queue(Mutex<Vec<Range<u64>>>);
+/// The numbers of the soups that no worker has taken yet. The ranges are stored in reverse order,
+/// so that `pop` gives the next one.
+pub(super) struct SoupQueue(Mutex<Vec<Range<u64>>>);
 
-impl Queue {
+impl SoupQueue {
     pub(super) fn new(soups: impl Iterator<Item = Range<u64>>) -> Self {
         let mut soups = Vec::from_iter(soups);
         soups.reverse();
         Self(Mutex::new(soups))
     }
 
+    /// Removes and returns the next few soup numbers, or `None` if none are left.
     fn take(&self) -> Option<Range<u64>> {
         let mut waiting = lock_soon(&self.0);
         let Range { start, end } = waiting.pop()?;
-        let middle = end.min(start.saturating_add(HANDFUL));
-        waiting.extend((middle < end).then_some(middle..end));
-        Some(start..middle)
+        let taken_end = end.min(start.saturating_add(SOUPS_PER_TAKE));
+        if taken_end < end {
+            waiting.push(taken_end..end);
+        }
+        Some(start..taken_end)
     }
 
-    /// Has the other threads finish the soups that they hold, and take no more.
+    /// Empties the queue, so that the other workers finish the soups that they have taken and then
+    /// stop.
     fn close(&self) {
         lock_soon(&self.0).clear();
     }
 }
 
-/// Does soups from `queue`, and hands in every one that it finishes, even if it then fails.
-pub(super) fn work(
-    soups: &Soups,
-    queue: &Queue,
+/// Runs soups from `queue` until it is empty, and passes the results to `submit` from time to time.
+/// On an error, closes the queue, but still submits every soup that was finished.
+pub(super) fn run_worker(
+    soups: &SoupSource,
+    queue: &SoupQueue,
     settings: &Settings,
-    hand_in: &impl Fn(&mut Tally) -> Result<()>,
+    submit: &impl Fn(&mut SoupTally) -> Result<()>,
 ) -> Result<()> {
-    let rule = &soups.recipe.rule;
+    let rule = &soups.spec.rule;
     let schedule =
         RuleSchedule::new(&Pattern::empty(rule.clone())).inspect_err(|_| queue.close())?;
-    let mut worker = Worker {
+    let mut worker = SoupWorker {
         soups,
         settings,
-        pens: Pens::new(rule, &settings.meter()).inspect_err(|_| queue.close())?,
-        inmates: [const { None }; Pens::COUNT],
-        lookout: Lookout::new(&schedule),
-        judge: Judge::new(soups, schedule, settings),
+        boards: SoupBoards::new(rule, &settings.meter()).inspect_err(|_| queue.close())?,
+        running_soups: [const { None }; SoupBoards::COUNT],
+        ship_finder: ShipFinder::new(&schedule),
+        classifier: SoupClassifier::new(soups, schedule, settings),
     };
     let mut numbers = std::iter::from_fn(|| queue.take()).flatten().fuse();
     loop {
-        let outcome = worker.work_a_while(&mut numbers);
-        if hand_in(&mut worker.judge.tally).and(outcome).inspect_err(|_| queue.close())? {
+        let outcome = worker.fill_tally(&mut numbers);
+        let submitted = submit(&mut worker.classifier.tally);
+        let is_finished = submitted.and(outcome).inspect_err(|_| queue.close())?;
+        if is_finished {
             return Ok(());
         }
-        worker.judge.limit_kinds();
+        worker.classifier.limit_kinds();
     }
 }
 
-struct Worker<'a> {
-    soups: &'a Soups<'a>,
+/// The state of one thread of a search.
+struct SoupWorker<'a> {
+    soups: &'a SoupSource<'a>,
     settings: &'a Settings,
-    pens: Pens,
-    /// By pen.
-    inmates: [Option<(Case, Escapees)>; Pens::COUNT],
-    lookout: Lookout<'a>,
-    judge: Judge<'a>,
+    boards: SoupBoards,
+    /// For each board, the record and the escaped ships of the soup on it, or `None` if the board
+    /// is free.
+    running_soups: [Option<(SoupRecord, OffBoardShips)>; SoupBoards::COUNT],
+    ship_finder: ShipFinder<'a>,
+    classifier: SoupClassifier<'a>,
 }
 
-impl Worker<'_> {
-    /// Returns whether all the soups are done.
-    fn work_a_while(&mut self, numbers: &mut impl Iterator<Item = u64>) -> Result<bool> {
-        let until = self.judge.effort.meter.spent() + WORK_PER_TALLY;
-        while self.judge.effort.meter.spent() < until && self.judge.tally.soups() < SOUPS_PER_TALLY
+impl SoupWorker<'_> {
+    /// Runs the soups whose `numbers` are given until the tally is due to be submitted. Returns
+    /// whether all the soups are finished.
+    fn fill_tally(&mut self, numbers: &mut impl Iterator<Item = u64>) -> Result<bool> {
+        let until = self.classifier.effort.meter.spent() + MAX_WORK_PER_TALLY;
+        while self.classifier.effort.meter.spent() < until
+            && self.classifier.tally.soups() < MAX_SOUPS_PER_TALLY
         {
-            if let Some(pen) = self.inmates.iter().position(Option::is_none)
+            if let Some(board) = self.running_soups.iter().position(Option::is_none)
                 && let Some(soup) = numbers.next()
             {
-                self.start(soup, pen)?;
+                self.start(soup, board)?;
                 continue;
             }
-            if self.inmates.iter().all(Option::is_none) {
+            if self.running_soups.iter().all(Option::is_none) {
                 return Ok(true);
             }
-            self.pens.advance(&mut self.judge.effort.meter)?;
-            for pen in 0..Pens::COUNT {
-                if let Some((soup, fate)) = self.look_in(pen)? {
-                    self.judge.tally.add(soup, fate);
-                    self.pens.clear(pen);
-                    self.inmates[pen] = None;
+            self.boards.advance(&mut self.classifier.effort.meter)?;
+            for board in 0..SoupBoards::COUNT {
+                if let Some((soup, outcome)) = self.check_board(board)? {
+                    self.classifier.tally.add(soup, outcome);
+                    self.boards.clear(board);
+                    self.running_soups[board] = None;
                 }
             }
         }
         Ok(false)
     }
 
-    /// Puts a soup into an empty pen or, if it does not fit there, finds its fate at once.
-    fn start(&mut self, soup: u64, pen: usize) -> Result<()> {
-        self.judge.effort.meter.spend(SOUP_WORK)?;
+    /// Puts a soup on an empty board. A soup that is too large for a board is run to its outcome at
+    /// once.
+    fn start(&mut self, soup: u64, board: usize) -> Result<()> {
+        self.classifier.effort.meter.spend(SOUP_WORK)?;
         if let Some(rows) = self.soups.square_rows(soup) {
-            self.pens.set_middle(pen, rows);
-            self.inmates[pen] = Some((Case::new(soup, &Start::default()), Escapees::default()));
+            self.boards.set_center_square(board, rows);
+            self.running_soups[board] =
+                Some((SoupRecord::new(soup, &InitialCells::default()), OffBoardShips::default()));
             return Ok(());
         }
         let Some(start) = self.soups.start(soup, self.settings)? else {
-            self.judge.tally.add(soup, Fate::Undecided);
+            self.classifier.tally.add(soup, SoupOutcome::Undecided);
             return Ok(());
         };
-        let case = Case::new(soup, &start);
-        if start.radius < Pens::ROOM as u64 {
-            self.pens.set(pen, &start.cells, true);
-            self.inmates[pen] = Some((case, Escapees::default()));
+        let record = SoupRecord::new(soup, &start);
+        if start.radius < SoupBoards::SAFE_RADIUS as u64 {
+            self.boards.set(board, &start.cells, true);
+            self.running_soups[board] = Some((record, OffBoardShips::default()));
         } else {
-            let fate = self.run_loose(case, start.cells)?;
-            self.judge.tally.add(soup, fate);
+            let outcome = self.run_in_universe(record, start.cells)?;
+            self.classifier.tally.add(soup, outcome);
         }
         Ok(())
     }
 
-    /// The soup in a pen and its fate, if that is now known.
-    fn look_in(&mut self, pen: usize) -> Result<Option<(u64, Fate)>> {
-        let Self { pens, lookout, judge, .. } = self;
-        let Some((case, escapees)) = &mut self.inmates[pen] else { return Ok(None) };
-        case.time += Pens::LEG;
-        let time = case.time as Time;
-        if !case.time.is_multiple_of(LOOK) && escapees.is_safe_at(time) && !pens.is_asleep(pen) {
-            return Ok(None);
-        }
-        let outline = pens.outline(pen);
-        if let Some(fate) =
-            judge.look(case, &Penned { pens, pen, outline: &outline, escapees, time })?
+    /// Handles the end of a round for one board. Returns the number and the outcome of its soup if
+    /// the soup is finished, and otherwise prepares the board for the next round.
+    fn check_board(&mut self, board: usize) -> Result<Option<(u64, SoupOutcome)>> {
+        let Self { boards, ship_finder, classifier, .. } = self;
+        let Some((record, escaped_ships)) = &mut self.running_soups[board] else { return Ok(None) };
+        record.time += SoupBoards::ROUND_GENERATIONS;
+        let time = record.time as Time;
+        if !record.time.is_multiple_of(CHECK_INTERVAL)
+            && escaped_ships.is_safe_at(time)
+            && !boards.is_asleep(board)
         {
-            return Ok(Some((case.soup, fate)));
-        }
-        if escapees.update((pens, pen), outline, time, lookout, &mut judge.effort)? {
             return Ok(None);
         }
-        if let Some(offset) = escapees.recenter((pens, pen), time) {
-            case.middle = Point::new(case.middle.x + offset.x, case.middle.y + offset.y);
-            let outline = pens.outline(pen);
-            if escapees.put_back_the_unsafe((pens, pen), outline, time) {
+        let outline = boards.outline(board);
+        if let Some(outcome) = classifier.classify(
+            record,
+            &BoardSoup { boards, board, outline: &outline, escaped_ships, time },
+        )? {
+            return Ok(Some((record.soup, outcome)));
+        }
+        if escaped_ships.update(
+            boards,
+            board,
+            outline,
+            time,
+            ship_finder,
+            &mut classifier.effort,
+        )? {
+            return Ok(None);
+        }
+        if let Some(offset) = escaped_ships.recenter(boards, board, time) {
+            record.center = Point::new(record.center.x + offset.x, record.center.y + offset.y);
+            let outline = boards.outline(board);
+            if escaped_ships.put_back_unsafe_ships(boards, board, outline, time) {
                 return Ok(None);
             }
         }
-        let outline = &pens.outline(pen);
-        let cells = Penned { pens, pen, outline, escapees, time }.cells(&mut judge.effort.meter)?;
-        let Some((case, _)) = self.inmates[pen].take() else { return Ok(None) };
-        Ok(Some((case.soup, self.run_loose(case, cells)?)))
+        // The soup has outgrown its board.
+        let outline = &boards.outline(board);
+        let cells = BoardSoup { boards, board, outline, escaped_ships, time }
+            .cells(&mut classifier.effort.meter)?;
+        let Some((record, _)) = self.running_soups[board].take() else { return Ok(None) };
+        Ok(Some((record.soup, self.run_in_universe(record, cells)?)))
     }
 
-    /// Finds the fate of a soup whose `cells` do not fit in a pen.
-    fn run_loose(&mut self, mut case: Case, cells: Vec<Point>) -> Result<Fate> {
-        let Self { soups, settings, judge, .. } = self;
-        let pattern = settings.pattern(soups.recipe.rule.clone(), cells, Count::ZERO)?;
-        let mut loose = Loose { universe: settings.universe(&pattern)?, settings };
+    /// Runs a soup whose `cells` do not fit on a board in a universe, until it has an outcome.
+    fn run_in_universe(
+        &mut self,
+        mut record: SoupRecord,
+        cells: Vec<Point>,
+    ) -> Result<SoupOutcome> {
+        let Self { soups, settings, classifier, .. } = self;
+        let pattern = settings.pattern(soups.spec.rule.clone(), cells, Count::ZERO)?;
+        let mut soup = UniverseSoup { universe: settings.universe(&pattern)?, settings };
         loop {
-            let generations = LOOK - case.time % LOOK;
-            loose.universe.advance(generations)?;
-            case.time += generations;
-            judge.effort.meter.count(LOOSE_WORK * loose.population());
-            if let Some(fate) = judge.look(&mut case, &loose)? {
-                return Ok(fate);
+            let generations = CHECK_INTERVAL - record.time % CHECK_INTERVAL;
+            soup.universe.advance(generations)?;
+            record.time += generations;
+            classifier.effort.meter.count(UNIVERSE_CELL_WORK * soup.population());
+            if let Some(outcome) = classifier.classify(&mut record, &soup)? {
+                return Ok(outcome);
             }
         }
     }

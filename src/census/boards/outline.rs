@@ -1,0 +1,167 @@
+//! Computes a board's outline: its population, and where its live cells are, to the nearest 4x4
+//! block.
+//!
+//! A worker uses the outline to see whether a soup still fits on its board, and to find ships that
+//! are leaving. The parent module defines strips and bands. A row of blocks is as tall as a band,
+//! so a [`BandMask`] serves as a mask of the rows of blocks, and likewise of the columns.
+
+use super::band_set::BandSet;
+use super::{
+    BAND_ROWS, BandMask, MARGIN, OWN_BITS, STRIP_PITCH, STRIP_WIDTH, STRIPS_PER_BOARD, block_start,
+    span,
+};
+use crate::base::Rect;
+use crate::engine::kernel::{Job, Lanes, four};
+
+/// A strip is counted in *sections* of this many bands, and only the sections that changed are
+/// counted again.
+const SECTION_BANDS: usize = 4;
+const SECTIONS_PER_STRIP: usize = BandMask::BITS as usize / SECTION_BANDS;
+
+/// The population and the extent of the live cells of one strip.
+#[derive(Clone, Copy, Default)]
+pub(super) struct StripSummary {
+    /// The bands that have a live cell.
+    pub(super) bands: BandMask,
+    /// The columns of blocks that have a live cell, numbered across the whole board.
+    columns: BandMask,
+    population: u32,
+    section_populations: [u16; SECTIONS_PER_STRIP],
+    /// For each section, the columns of blocks that have a live cell, numbered within the strip.
+    section_columns: [u16; SECTIONS_PER_STRIP],
+}
+
+impl StripSummary {
+    /// Recounts each section of `strip` that has a `stale` band. The caller updates `columns`.
+    #[inline(always)]
+    fn update(&mut self, strip: &[[u64; BAND_ROWS]], mut stale: BandMask) {
+        let sections: &[[_; SECTION_BANDS]] = &strip.as_chunks().0[..SECTIONS_PER_STRIP];
+        while stale != 0 {
+            let section = stale.trailing_zeros() as usize / SECTION_BANDS % SECTIONS_PER_STRIP;
+            let others = !(((1 << SECTION_BANDS) - 1) << (SECTION_BANDS * section));
+            stale &= others;
+
+            let mut population = 0;
+            let mut columns = 0;
+            let mut bands = 0u8;
+            for (index, rows) in sections[section].iter().enumerate() {
+                let [a, b, c, d] = four!(row => rows[row] & OWN_BITS);
+                population += a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
+                columns |= a | b | c | d;
+                bands |= u8::from(a | b | c | d != 0) << index;
+            }
+            self.bands = self.bands & others | BandMask::from(bands) << (SECTION_BANDS * section);
+            self.population -= u32::from(self.section_populations[section]);
+            self.population += population;
+            self.section_populations[section] = population as u16;
+            self.section_columns[section] = occupied_blocks(columns >> MARGIN);
+        }
+    }
+}
+
+/// The population of a board, and where its live cells are.
+pub(crate) struct Outline {
+    pub(crate) population: u64,
+    /// The columns of blocks (index 0) and the rows of blocks (index 1) that have a live cell.
+    occupied: [BandMask; 2],
+}
+
+impl Outline {
+    /// The number of empty rows or columns of blocks that separate an outlying group from the rest.
+    /// Nothing can catch a glider that is this far ahead within one round.
+    const MIN_GAP_BLOCKS: u32 = 5;
+
+    /// Returns the bounding box of the live cells, rounded outward to whole blocks, or `None` if
+    /// the board is empty.
+    pub(crate) fn bounds(&self) -> Option<Rect> {
+        (self.population > 0).then(|| rect_of(self.occupied))
+    }
+
+    /// Returns a box around each *outlying group*: the outermost cells on one side of the soup, if
+    /// a wide gap separates them from the rest and they are far from the board's center. There are
+    /// at most four, one for each side.
+    pub(crate) fn outlying_groups(&self) -> impl Iterator<Item = Rect> + use<> {
+        // In this function, a line is a row or a column of blocks.
+        let occupied = self.occupied;
+        let far_before_center = BandMask::MAX >> (BandMask::BITS / 2 + Self::MIN_GAP_BLOCKS);
+        let far_after_center = BandMask::MAX << (BandMask::BITS / 2 + Self::MIN_GAP_BLOCKS);
+        let groups_on_axis = move |axis: usize| {
+            let lines = occupied[axis];
+            // Extend each line over the next `MIN_GAP_BLOCKS - 1`, which closes all narrower gaps.
+            let shifts = [1, 2, Self::MIN_GAP_BLOCKS - 4];
+            let smeared = shifts.iter().fold(lines, |all, shift| all | all << shift);
+            // The first line of each group, and of each group but the first.
+            let starts = smeared & !(smeared << 1);
+            let later_starts = starts & starts.wrapping_sub(1);
+            // With fewer than two groups, nothing is outlying.
+            let last_start = 1 << later_starts.checked_ilog2()?;
+            let before_second_start = (later_starts ^ (later_starts - 1)) >> 1;
+            let first_group = lines & before_second_start;
+            let last_group = lines & !(last_start - 1);
+            let outer = [(first_group, far_before_center), (last_group, far_after_center)];
+            Some(outer.into_iter().filter(|(group, far)| group & !far == 0).map(
+                move |(group, _)| {
+                    rect_of(if axis == 0 { [group, occupied[1]] } else { [occupied[0], group] })
+                },
+            ))
+        };
+        (0..2).filter_map(groups_on_axis).flatten()
+    }
+}
+
+/// Returns the bounding box, in cells, of a mask of block columns and a mask of block rows.
+fn rect_of(occupied: [BandMask; 2]) -> Rect {
+    let [columns, rows] = occupied.map(span);
+    let bottom_right = (block_start(columns.end) - 1, block_start(rows.end) - 1);
+    Rect::from_corners((block_start(columns.start), block_start(rows.start)), bottom_right)
+}
+
+/// Updates the summaries of one board's strips, and combines them into an [`Outline`]. It is a
+/// kernel [`Job`] only so that it is compiled with the CPU's bit-counting instructions.
+pub(super) struct OutlineJob<'a> {
+    /// The current cells, starting at the board's first strip.
+    pub(super) bands: &'a [[u64; BAND_ROWS]],
+    /// The index of the board's first strip in `stale`. The slices in this struct start at that
+    /// strip.
+    pub(super) first_strip: usize,
+    pub(super) stale: &'a mut BandSet,
+    pub(super) used: &'a mut [BandMask],
+    pub(super) summaries: &'a mut [StripSummary],
+}
+
+impl Job for OutlineJob<'_> {
+    type Output = Outline;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Outline {
+        let Self { bands, first_strip, stale, used, summaries } = self;
+        let mut stale_strips = (0..STRIPS_PER_BOARD)
+            .fold(0, |all, strip| all | u64::from(stale.of(first_strip + strip) != 0) << strip);
+        while stale_strips != 0 {
+            let strip = stale_strips.trailing_zeros() as usize;
+            stale_strips &= stale_strips - 1;
+            let stale = stale.take(first_strip + strip);
+            used[strip] |= stale;
+            let summary = &mut summaries[strip];
+            summary.update(&bands[strip * STRIP_PITCH..], stale);
+            let columns = summary.section_columns.iter().fold(0, |all, columns| all | columns);
+            // As with bands, column 0 lies outside the board.
+            summary.columns = BandMask::from(columns) << (1 + strip * STRIP_WIDTH / BAND_ROWS);
+        }
+        summaries.iter().fold(Outline { population: 0, occupied: [0; 2] }, |all, strip| Outline {
+            population: all.population + u64::from(strip.population),
+            occupied: [all.occupied[0] | strip.columns, all.occupied[1] | strip.bands],
+        })
+    }
+}
+
+/// Compresses a mask of cell columns to a mask of block columns: bit `n` of the result is set if
+/// any of bits `4 * n` to `4 * n + 3` is.
+#[inline(always)]
+fn occupied_blocks(columns: u64) -> u16 {
+    let bits = (columns | columns >> 1 | columns >> 2 | columns >> 3) & 0x1111_1111_1111_1111;
+    let bits = (bits | bits >> 3) & 0x0303_0303_0303_0303;
+    let bits = (bits | bits >> 6) & 0x000f_000f_000f_000f;
+    let bits = (bits | bits >> 12) & 0x0000_00ff_0000_00ff;
+    (bits | bits >> 24) as u16
+}
