@@ -1,7 +1,13 @@
-//! Running: the one place that loads engines and moves cells between them.
+//! The run loop of a [`Universe`]. This is the only place that loads engines and moves cells
+//! between them.
+//!
+//! The loop runs the engine in *slices* of bounded work. After each slice it reports progress and,
+//! under [`Engine::Auto`], gives the timing to the policy (`super::policy`), which may ask for a
+//! switch. A switch takes a snapshot of the cells and loads that into the new engine. If an engine
+//! runs out of memory or of coordinates, the loop tries the other of tiles and HashLife.
 
-use super::policy::{Choice, FirstLook, Probe, Reason, Sample};
-use super::{Engine, Holder, Stint, Universe, roughly};
+use super::policy::{Choice, PatternSummary, Probe, Reason, Sample};
+use super::{CellStorage, Engine, Stint, Universe, to_finite_f64};
 use crate::base::{
     Bounds, Count, Error, ErrorKind, IntoCount, Limit, Meter, Rect, Result, StopReason, Stopwatch,
     Work,
@@ -13,115 +19,143 @@ use crate::pattern::tree::Tree;
 use crate::rule::{Family, Grid, Rule};
 use crate::sparse::SparseBoard;
 
-/// The most work that is asked for between two reports of progress.
-const SLICE: Work = 10_000_000;
+/// The most work in one slice, and so between two progress reports.
+const MAX_SLICE_WORK: Work = 10_000_000;
 
-/// A tree has no room to jump in a call shorter than this, or with a cell nearer than this to an edge.
-const SHORTEST_JUMP: u64 = 64;
+/// HashLife cannot make useful jumps in a call for fewer generations than this, or while a cell is
+/// fewer cells than this from an edge of the grid.
+const MIN_USEFUL_JUMP: u64 = 64;
 
-/// A guess at the nanoseconds that one generation of a tile of bytes takes. Only its cells that see a change
-/// are stepped, so the real time can be far less or far more.
-const TIME_PER_TILE_OF_BYTES: f64 = 500.0;
+/// An estimate of the time for one generation of a tile that stores a byte for each cell. Only the
+/// cells near a change are stepped, so the real time can be far less or far more.
+const BYTE_TILE_NANOSECONDS: f64 = 500.0;
 
-/// A tree that is left for tiles is kept only if the cap has room for this many times what both take.
-const ROOM_TO_REST: u64 = 4;
+/// On a switch to tiles, the HashLife engine is kept only if the memory cap allows this many times
+/// what both engines take together.
+const SAVED_HASHLIFE_HEADROOM: u64 = 4;
 
-/// The history is halved when it is this long.
-const LONGEST_HISTORY: usize = 2048;
+/// When the history has this many entries, its older half is dropped.
+const MAX_HISTORY_LEN: usize = 2048;
 
 impl Universe {
-    /// Advances by `generations`: a `u64`, or a [`Count`] of any size.
+    /// Advances by `generations`, which is a `u64` or a [`Count`] of any size.
     ///
-    /// Chaos costs its active area for each generation. What repeats, such as a gun, costs about
-    /// the number of digits in `generations`, wherever [HashLife](Engine) can run. On a bounded
-    /// grid or at a long range, [`Engine::Auto`] skips whole cycles once it has proved one, in this call or over
-    /// several. Calling this in a loop rebuilds nothing, though one long call is two or three times as fast as
+    /// A chaotic pattern costs time in proportion to its active area, for each generation. A
+    /// regular pattern, such as a gun, costs time roughly in proportion to the number of digits in
+    /// `generations`, wherever [HashLife](Engine) can run. On a bounded grid or under a long-range
+    /// rule, [`Engine::Auto`] skips whole cycles once it has proved one, within one call or over
+    /// several.
+    ///
+    /// Calling this in a loop rebuilds nothing, but one long call is two or three times as fast as
     /// single steps.
     ///
     /// # Errors
-    /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a named
-    /// engine would lose a cell past `i64`. The universe then holds the last whole generation, and
-    /// can be advanced again.
+    /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a cell would
+    /// pass the range of `i64` in a named engine that cannot follow it. The universe then holds the
+    /// last complete generation, and can be advanced again.
     pub fn advance(&mut self, generations: impl IntoCount) -> Result<()> {
         let generations = generations.into();
         let budget = self.budget.clone();
         let later = self.expect_later_calls(&generations);
-        self.run_past_cycles(generations, later, &mut Meter::new(&budget))
+        self.run_skipping_cycles(generations, later, &mut Meter::new(&budget))
             .map_err(|error| error.at_generation(self.generation()))
     }
 
-    /// Advances until the generation is `generation`.
+    /// Advances to the absolute `generation`.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Universe};
+    ///
+    /// let mut universe = Universe::new(Pattern::open("patterns/r-pentomino.rle")?);
+    /// universe.advance(1000)?;
+    /// universe.advance_to(1103)?; // 103 more generations.
+    /// assert_eq!(universe.population(), 116);
+    /// assert!(universe.advance_to(1000).is_err());
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As for [`advance`](Self::advance), and if that generation is already past.
+    /// The same as for [`advance`](Self::advance), and if that generation is already past.
     pub fn advance_to(&mut self, generation: impl IntoCount) -> Result<()> {
         self.advance(self.generation.until(&generation.into())?)
     }
 
-    /// Counts a call for `generations`, and guesses how many the calls after it will ask for in jumps.
+    /// Counts a call for `generations`, and returns an estimate of the generations that later calls
+    /// will ask for. The estimate is 0 if this call is too short for HashLife to jump.
     ///
-    /// A caller who advances again and again is taken to go on for as long again, but with no more calls: one
-    /// long jump in the past does not promise a million short ones.
+    /// A caller that advances repeatedly is assumed to continue for as many generations as it has
+    /// run so far. But it is assumed to make no more calls than it has made so far: one long call
+    /// in the past does not predict a million short ones.
     fn expect_later_calls(&mut self, generations: &Count) -> f64 {
         self.calls += 1;
-        let in_jumps = generations.saturating_u64() >= SHORTEST_JUMP;
-        let first = self.history.first().filter(|_| in_jumps);
-        let age = first.and_then(|first| self.generation.checked_sub(&first.generation));
-        age.map_or(0.0, |age| roughly(&age).min((self.calls - 1) as f64 * roughly(generations)))
+        let can_jump = generations.saturating_u64() >= MIN_USEFUL_JUMP;
+        let first_stint = self.history.first().filter(|_| can_jump);
+        let so_far = first_stint.and_then(|stint| self.generation.checked_sub(&stint.generation));
+        let Some(so_far) = so_far else { return 0.0 };
+        let earlier_calls = (self.calls - 1) as f64;
+        to_finite_f64(&so_far).min(earlier_calls * to_finite_f64(generations))
     }
 
-    /// Advances by `remaining` generations, after which about `later` more are expected.
+    /// Advances by `remaining` generations, switching engines as the policy asks. `later` estimates
+    /// how many more generations will be requested afterward.
     pub(super) fn run(
         &mut self,
         mut remaining: Count,
         later: f64,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        // The generation at which an engine last could not go on. The other gets one try there.
+        // The generation at which an engine last failed. The other engine gets one try there.
         let mut stuck_at = None;
         let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
-            let resting_bytes = self.resting_bytes();
-            meter.set_aside(resting_bytes);
-            if let Some(choice) = self.next_move.take() {
+            let saved_hashlife_bytes = self.saved_hashlife_bytes();
+            meter.set_aside(saved_hashlife_bytes);
+            if let Some(choice) = self.pending_switch.take() {
                 self.switch(choice, meter)?;
             }
-            let Holder::Engine(engine) = &mut self.cells else {
-                self.load(roughly(&remaining), meter)?;
+            let CellStorage::Engine(engine) = &mut self.cells else {
+                self.load(to_finite_f64(&remaining), meter)?;
                 continue;
             };
             let policy = self.policy.as_mut().filter(|_| has_choice);
-            let work = policy.as_ref().map_or(SLICE, |policy| policy.slice().min(SLICE));
+            let work = policy
+                .as_ref()
+                .map_or(MAX_SLICE_WORK, |policy| policy.slice_work().min(MAX_SLICE_WORK));
             let goal = Goal { generations: &remaining, odd: self.generation.is_odd(), work };
             let stopwatch = Stopwatch::start(meter);
             let outcome = engine.step(&goal, meter);
-            let mut running = Running { engine: &mut **engine, rule: &self.rule };
-            self.next_move = match outcome {
+            let mut probe = EngineProbe { engine: &mut **engine, rule: &self.rule };
+            self.pending_switch = match outcome {
                 Ok(done) => {
-                    let engine = &*running.engine;
+                    let engine = &*probe.engine;
                     self.generation += &done;
                     remaining.0 -= &done.0;
                     let sample = Sample {
-                        generations: roughly(&done),
+                        generations: to_finite_f64(&done),
                         time: stopwatch.nanoseconds(meter),
                         jump: engine.jump_under_way(),
                         awake_tiles: engine.awake_tiles(),
                         novelty: engine.novelty(),
                         will_compile: engine.will_compile(),
-                        horizon: roughly(&remaining) + later,
+                        generations_ahead: to_finite_f64(&remaining) + later,
                     };
-                    meter.report(|| (self.generation.clone(), engine.memory() + resting_bytes));
-                    let choice = policy.and_then(|it| it.observe(&sample, &mut running));
-                    // There is no going back to an engine at the generation where it failed.
+                    meter.report(|| {
+                        (self.generation.clone(), engine.memory() + saved_hashlife_bytes)
+                    });
+                    let choice = policy.and_then(|policy| policy.observe(&sample, &mut probe));
+                    // Never switch back to an engine at the generation where it failed.
                     choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
                 }
-                Err(error) if is_out_of_room(&error) && self.resting_tree.take().is_some() => None,
+                // Free the saved HashLife engine, and try the same engine again.
+                Err(error) if is_out_of_memory(&error) && self.saved_hashlife.take().is_some() => {
+                    None
+                }
                 Err(error) => {
-                    let first_try = stuck_at.replace(self.generation.clone()).as_ref()
-                        != Some(&self.generation);
+                    let previous_failure = stuck_at.replace(self.generation.clone());
+                    let first_try = previous_failure.as_ref() != Some(&self.generation);
                     match policy {
-                        Some(policy) if first_try && is_about_the_engine(&error) => {
-                            Some(policy.cannot_go_on())
+                        Some(policy) if first_try && is_engine_specific(&error) => {
+                            Some(policy.choose_after_failure())
                         }
                         _ => return Err(error),
                     }
@@ -131,40 +165,46 @@ impl Universe {
         Ok(())
     }
 
+    /// Moves the cells to the chosen engine. If that is tiles and the cells cannot fit there, they
+    /// normally stay where they are.
     fn switch(&mut self, mut choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
-            if (self.engine, choice.reason) != (Engine::StreamLife, Reason::Room) {
+            if (self.engine, choice.reason) != (Engine::StreamLife, Reason::Capacity) {
                 return Ok(());
             }
-            // One layer may fit where two did not.
+            // StreamLife stores the cells in two layers. HashLife's single layer may fit where
+            // those did not.
             choice.engine = Engine::HashLife;
         }
-        if let (Engine::StreamLife, Holder::Engine(engine)) = (choice.engine, &mut self.cells) {
-            if let Some(tree) = engine.jumper() {
-                tree.go_on_by(Method::streamlife(&self.rule));
+        // StreamLife continues from HashLife's quadtree, so the cells need no copying.
+        if let (Engine::StreamLife, CellStorage::Engine(engine)) = (choice.engine, &mut self.cells)
+        {
+            if let Some(jumper) = engine.jumper() {
+                jumper.go_on_by(Method::streamlife(&self.rule));
             }
-            self.note_stint(choice.engine, choice.reason);
+            self.begin_stint(choice.engine, choice.reason);
             return Ok(());
         }
-        let may_rest = self.engine == Engine::HashLife && choice.reason != Reason::Room;
-        // Unless it rests, the old engine goes before the new one comes, so that the cap holds.
-        let cells = Holder::Pattern(self.snapshot(None, meter)?);
-        if let Holder::Engine(old) = std::mem::replace(&mut self.cells, cells)
-            && may_rest
+        let may_save = self.engine == Engine::HashLife && choice.reason != Reason::Capacity;
+        // Unless it is saved, the old engine is dropped before the new one is loaded, to stay
+        // within the memory cap.
+        let cells = CellStorage::Pattern(self.snapshot(None, meter)?);
+        if let CellStorage::Engine(old) = std::mem::replace(&mut self.cells, cells)
+            && may_save
             && meter.has_room_for(
-                self.room_for_tiles(&*old)
+                self.bytes_on_tiles(&*old)
                     .saturating_add(old.memory())
-                    .saturating_mul(ROOM_TO_REST),
+                    .saturating_mul(SAVED_HASHLIFE_HEADROOM),
             )
         {
             meter.set_aside(old.memory());
-            self.resting_tree = Some(old);
+            self.saved_hashlife = Some(old);
         }
         self.load_chosen(choice, meter)
     }
 
-    /// About the bytes that an engine's cells would take on tiles.
-    fn room_for_tiles(&self, engine: &dyn Stepper) -> u64 {
+    /// Returns about how many bytes the cells of `engine` would take on tiles.
+    fn bytes_on_tiles(&self, engine: &dyn Stepper) -> u64 {
         let tiles = engine.tiles() as u64;
         if self.rule.is_two_state() {
             Tiles::room_for(tiles)
@@ -173,62 +213,69 @@ impl Universe {
         }
     }
 
+    /// Returns `false` if the cells would exceed the memory cap, the cell limit or the coordinate
+    /// range of the tile engine.
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
-        let Holder::Engine(engine) = &self.cells else { return true };
+        let CellStorage::Engine(engine) = &self.cells else { return true };
         let extent = if self.rule.is_two_state() { Rect::ALL } else { states::listable() };
-        meter.has_room_for(self.room_for_tiles(&**engine))
+        meter.has_room_for(self.bytes_on_tiles(&**engine))
             && engine.population() <= self.limits.get(Limit::Cells)
             && engine.bounds().is_none_or(|bounds| bounds.is_within(extent))
     }
 
-    /// Whether HashLife can run the rule. If not, `auto` has no choice to make.
+    /// Returns whether HashLife can run the rule. If it cannot, [`Engine::Auto`] has no choice to
+    /// make.
     pub(super) fn has_hashlife(&self) -> bool {
         self.rule.is_two_state() || states::has_hashlife(&self.rule)
     }
 
-    /// The engine that an automatic universe names while no engine holds its cells.
-    pub(super) fn idle_engine(&self) -> Engine {
+    /// Returns the engine that an automatic universe reports while no engine holds its cells.
+    pub(super) fn unloaded_engine(&self) -> Engine {
         if self.has_hashlife() { Engine::HashLife } else { states::WITHOUT_HASHLIFE }
     }
 
-    /// Puts idle cells into the engine that was named, or that suits a run of `generations`.
+    /// Loads cells that are in no engine into the engine that the caller named, or else into the
+    /// one that suits a run of `generations`.
     pub(super) fn load(&mut self, generations: f64, meter: &mut Meter<'_>) -> Result<()> {
         if self.policy.is_some() && !self.has_hashlife() {
             return self.load_into(states::WITHOUT_HASHLIFE, Reason::OnlyEngine, meter);
         }
-        let (Holder::Pattern(pattern), Some(policy)) = (&self.cells, &mut self.policy) else {
+        let (CellStorage::Pattern(pattern), Some(policy)) = (&self.cells, &mut self.policy) else {
             return self.load_into(self.engine, Reason::Named, meter);
         };
-        let choice = policy.start(&first_look(pattern), generations);
+        let choice = policy.start(&summarize(pattern), generations);
         self.load_chosen(choice, meter)
     }
 
-    /// Loads the chosen engine or, if that cannot hold the cells, the other.
+    /// Loads the chosen engine or, if that cannot hold the cells, the other of tiles and HashLife.
+    /// If neither can, returns the first error.
     fn load_chosen(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         match self.load_into(choice.engine, choice.reason, meter) {
-            Err(error) if is_about_the_engine(&error) => {
+            Err(error) if is_engine_specific(&error) => {
                 let other =
                     if choice.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
-                let loaded = self.load_into(other, Reason::Room, meter);
-                loaded.map_err(|second| if is_about_the_engine(&second) { error } else { second })
+                let loaded = self.load_into(other, Reason::Capacity, meter);
+                loaded.map_err(|second| if is_engine_specific(&second) { error } else { second })
             }
             loaded => loaded,
         }
     }
 
+    /// Loads the cells into `engine`, reusing the saved HashLife engine if possible. Does nothing
+    /// if the cells are already in an engine.
     pub(super) fn load_into(
         &mut self,
         engine: Engine,
         reason: Reason,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        let Holder::Pattern(pattern) = &self.cells else { return Ok(()) };
-        if let Some(mut tree) = self.resting_tree.take_if(|_| engine == Engine::HashLife) {
+        let CellStorage::Pattern(pattern) = &self.cells else { return Ok(()) };
+        if let Some(mut hashlife) = self.saved_hashlife.take_if(|_| engine == Engine::HashLife) {
             meter.set_aside(0);
-            match tree.replace_cells(pattern, meter) {
+            match hashlife.replace_cells(pattern, meter) {
                 Ok(()) => {
-                    self.cells = Holder::Engine(tree);
-                    self.note_stint(engine, reason);
+                    self.cells = CellStorage::Engine(hashlife);
+                    self.begin_stint(engine, reason);
                     return Ok(());
                 }
                 Err(stop)
@@ -237,10 +284,11 @@ impl Universe {
                         ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled)
                     ) =>
                 {
-                    self.resting_tree = Some(tree);
+                    self.saved_hashlife = Some(hashlife);
                     return Err(stop);
                 }
-                // A new tree may have room for the cells, or leaves that can hold them.
+                // A new engine may have enough memory for the cells, or a type of leaf that can
+                // hold them.
                 Err(_) => {}
             }
         }
@@ -261,30 +309,31 @@ impl Universe {
                 meter,
             )?),
         };
-        self.cells = Holder::Engine(stepper);
-        self.note_stint(engine, reason);
+        self.cells = CellStorage::Engine(stepper);
+        self.begin_stint(engine, reason);
         Ok(())
     }
 
-    fn note_stint(&mut self, engine: Engine, reason: Reason) {
+    /// Records that `engine` has taken over, in the policy and in the history.
+    fn begin_stint(&mut self, engine: Engine, reason: Reason) {
         self.engine = engine;
         if let Some(policy) = &mut self.policy {
             policy.loaded(engine);
         }
-        if self.history.len() >= LONGEST_HISTORY {
-            self.history.drain(..LONGEST_HISTORY / 2);
+        if self.history.len() >= MAX_HISTORY_LEN {
+            self.history.drain(..MAX_HISTORY_LEN / 2);
         }
         self.history.push(Stint { engine, generation: self.generation(), reason });
     }
 }
 
-/// An engine and its rule, as the policy sees them.
-pub(super) struct Running<'a> {
+/// Answers the policy's questions about the running engine.
+pub(super) struct EngineProbe<'a> {
     pub(super) engine: &'a mut dyn Stepper,
     pub(super) rule: &'a Rule,
 }
 
-impl Probe for Running<'_> {
+impl Probe for EngineProbe<'_> {
     fn count_tiles(&mut self) -> f64 {
         self.engine.tiles()
     }
@@ -297,32 +346,36 @@ impl Probe for Running<'_> {
     }
 
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool {
-        self.engine.jumper().is_some_and(|tree| has_passing_streams(tree, is_on_first_jump))
+        self.engine.jumper().is_some_and(|jumper| has_passing_streams(jumper, is_on_first_jump))
     }
 }
 
-/// Whether live cells with these bounds leave a tree no room to jump. On the plane, the bounds are not asked for.
+/// Returns whether live cells with these `bounds` are too near an edge of the grid for HashLife to
+/// jump. On the unbounded plane, `bounds` is not called.
 fn is_near_edge(grid: &Grid, bounds: impl FnOnce() -> Option<Bounds>) -> bool {
-    grid.is_bounded() && bounds().is_some_and(|cells| grid.clearance(&cells) < SHORTEST_JUMP)
+    grid.is_bounded() && bounds().is_some_and(|cells| grid.clearance(&cells) < MIN_USEFUL_JUMP)
 }
 
-/// Whether another engine might do what this one could not.
-fn is_about_the_engine(error: &Error) -> bool {
-    is_out_of_room(error) || matches!(error.kind(), ErrorKind::OutOfRange | ErrorKind::Limit(_))
+/// Returns whether `error` comes from a limit of one engine, so that another engine might succeed.
+fn is_engine_specific(error: &Error) -> bool {
+    is_out_of_memory(error) || matches!(error.kind(), ErrorKind::OutOfRange | ErrorKind::Limit(_))
 }
 
-fn is_out_of_room(error: &Error) -> bool {
+fn is_out_of_memory(error: &Error) -> bool {
     error.kind() == ErrorKind::Stopped(StopReason::Memory)
 }
 
-fn first_look(pattern: &Pattern) -> FirstLook {
-    let (tree, rule): (&Tree, _) = (pattern.occupied(), pattern.rule());
-    // For each square: its cells, its blocks that have any, and its squares of a tile's size that do.
+/// Measures a pattern, so that the policy can choose its first engine.
+fn summarize(pattern: &Pattern) -> PatternSummary {
+    let tree: &Tree = pattern.occupied();
+    let rule = pattern.rule();
+    // For each node, count its cells, its nonempty leaf blocks, and its nonempty tile-sized
+    // squares.
     let tile_level = Tiles::SIDE.next_power_of_two().ilog2().min(tree.root_level());
     let [cells, blocks, tiles] = tree.fold(
         |bits| [bits.count_ones().into(), f64::from(bits != 0), 0.0],
-        |level, quarters| {
-            let sum = |index: usize| quarters.iter().map(|counts| counts[index]).sum::<f64>();
+        |level, quadrants| {
+            let sum = |index: usize| quadrants.iter().map(|counts| counts[index]).sum::<f64>();
             [sum(0), sum(1), if level == tile_level { sum(0).min(1.0) } else { sum(2) }]
         },
     );
@@ -330,12 +383,12 @@ fn first_look(pattern: &Pattern) -> FirstLook {
         Family::TwoState(rule) => Some(Tiles::time_per_tile(rule)),
         _ => states::time_per_tile_of_planes(&rule),
     };
-    FirstLook {
+    PatternSummary {
         cells,
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         nodes: (tile_level..=tree.root_level()).map(|level| tree.nodes(level).len() as f64).sum(),
-        tile_time: time_per_tile_of_bits.unwrap_or(TIME_PER_TILE_OF_BYTES),
+        tile_time: time_per_tile_of_bits.unwrap_or(BYTE_TILE_NANOSECONDS),
         tiles_hold_bytes: time_per_tile_of_bits.is_none(),
         is_near_edge: is_near_edge(rule.grid(), || pattern.bounds()),
     }

@@ -1,4 +1,9 @@
-//! Advancing patterns as values: one at a time, or any number of them on all cores.
+//! Advances patterns without the caller managing a [`Universe`]: one pattern, or any number of them
+//! on all cores.
+//!
+//! A small pattern is first tried as a [`SmallRun`], which avoids the cost of loading an engine.
+//! Many patterns are run in *rounds*: a number of them are taken from the input and run in
+//! parallel, and their results are then returned in order.
 
 use std::collections::VecDeque;
 use std::iter::Fuse;
@@ -9,19 +14,19 @@ use crate::base::{Budget, Count, ErrorKind, IntoCount, Meter, Result, StopReason
 use crate::engine::{Engine, SmallRun, Threads, for_each};
 use crate::pattern::Pattern;
 
-/// The most patterns that are taken at a time, for each thread.
-const PATTERNS_PER_THREAD: usize = 1024;
+/// The most patterns in a round, for each thread.
+const MAX_PATTERNS_PER_THREAD: usize = 1024;
 
-/// No more patterns are taken once those that are waiting have so many nodes in their trees.
-const MOST_NODES: u64 = 1 << 20;
+/// A round takes no more patterns once their quadtrees have this many nodes in total.
+const MAX_ROUND_NODES: u64 = 1 << 20;
 
-/// About how long the patterns that are taken together should run. In a shorter time, the threads would often
-/// wait for the slowest pattern. In a longer one, the results would come late and could fill the memory.
+/// The target duration of a round. In shorter rounds, the threads would often wait for the slowest
+/// pattern. In longer ones, the results would come late and could fill the memory.
 const ROUND_TIME: Duration = Duration::from_millis(100);
 
 impl Pattern {
-    /// This pattern so many generations later. A [`Universe`] can do more, and do it under a budget. For
-    /// many patterns, [`advance_all`] uses all cores.
+    /// Returns this pattern as it is `generations` later. To run under a budget or to edit between
+    /// steps, use a [`Universe`]. To advance many patterns on all cores, use [`advance_all`].
     ///
     /// ```
     /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
@@ -30,7 +35,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`Universe::advance`].
+    /// The same as for [`Universe::advance`].
     pub fn advanced(&self, generations: impl IntoCount) -> Result<Self> {
         let generations = generations.into();
         match SmallRun::new(self, &generations)? {
@@ -40,7 +45,8 @@ impl Pattern {
     }
 }
 
-/// Advances each of `patterns` on all cores: [`UniverseBuilder::advance_all`] with the default options.
+/// Advances each of `patterns` by `generations`, on all cores. This is
+/// [`UniverseBuilder::advance_all`] with the default options.
 ///
 /// ```
 /// use sparselife::{Pattern, Rule, advance_all};
@@ -65,15 +71,26 @@ pub fn advance_all(
 }
 
 impl UniverseBuilder {
-    /// Advances each of `patterns` by `generations`, with these options. The results come in the order of the
-    /// patterns, and each is what [`Pattern::advanced`] gives.
+    /// Advances each of `patterns` by `generations`, with these options. The results come in the
+    /// order of the patterns, and each is what [`Pattern::advanced`] returns.
     ///
-    /// The patterns are taken as the results are asked for, at most a thousand or so for each thread at a time,
-    /// so there may be any number of them. Their rules and sizes may differ.
+    /// Patterns are read lazily, at most about a thousand for each thread at a time, so there may
+    /// be any number of them. Their rules and sizes may differ.
     ///
-    /// A pattern that fails gives an error in its place, and the others go on. The threads share the memory cap,
-    /// but a pattern fails for lack of memory only after it has had the whole cap. A timeout covers the whole
-    /// batch, from this call on. When it runs out, or the batch is cancelled, that error is the last item.
+    /// A pattern that fails yields an error in its place, and the others continue. The threads
+    /// share the memory cap, but a pattern fails for lack of memory only after it has been tried
+    /// with the whole cap. A timeout covers the whole batch, starting at this call. When it
+    /// expires, or the batch is canceled, that error is the last item.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Universe};
+    ///
+    /// let patterns: [Pattern; 2] = ["bo$2bo$3o!".parse()?, "2o!".parse()?];
+    /// let mut results = Universe::builder().threads(2).advance_all(patterns, 100);
+    /// assert_eq!(results.next().unwrap()?.population(), 5); // The glider survives.
+    /// assert!(results.next().unwrap()?.is_empty()); // The domino dies.
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn advance_all(
         self,
         patterns: impl IntoIterator<Item = impl Into<Pattern>>,
@@ -92,37 +109,42 @@ impl UniverseBuilder {
         })
     }
 
-    /// Gives each of `patterns` with the result of a job for it, as [`advance_all`](Self::advance_all) describes.
-    /// `make_job` makes the job that keeps to the threads and the budget of some options.
+    /// Runs a job on each of `patterns`, and yields each pattern with its result, in order.
+    /// Threads, memory and errors are handled as [`advance_all`](Self::advance_all) describes.
+    ///
+    /// `make_job` takes a set of options, and returns a job that obeys their threads and budget. It
+    /// is called twice: for the job that runs in parallel with others, and for the job that runs
+    /// alone.
     pub(crate) fn for_each_in_order<Patterns, T, Job>(
         self,
         patterns: Patterns,
         make_job: impl Fn(Self) -> Job,
-    ) -> Batch<Patterns, T, Job>
+    ) -> BatchResults<Patterns, T, Job>
     where
         Patterns: Iterator<Item = Pattern>,
     {
         let thread_count = self.threads.run(|count| count);
         let budget = self.budget.started().unreported();
         let share = budget.clone().for_one_thread_of(thread_count);
-        Batch {
+        BatchResults {
             patterns: Some(patterns.fuse()),
             waiting: VecDeque::new(),
             round_size: thread_count,
             threads: self.threads.clone(),
             thread_count,
-            shared_job: make_job(self.clone().threads(1).budget(share)),
-            sole_job: make_job(self.budget(budget)),
+            parallel_job: make_job(self.clone().threads(1).budget(share)),
+            exclusive_job: make_job(self.budget(budget)),
         }
     }
 
-    /// The budget that [`budget`](Self::budget) set.
+    /// Returns the budget that [`budget`](Self::budget) set.
     pub(crate) fn chosen_budget(&self) -> &Budget {
         &self.budget
     }
 
+    /// Advances one pattern of a batch.
     fn advance_one(&self, pattern: &Pattern, generations: &Count) -> Result<Advanced> {
-        // A small pattern is too quick to look at the clock or the cancel token by itself.
+        // A small run never checks the timeout or the cancel token, so check them here.
         Meter::new(&self.budget).spend(0)?;
         if self.engine != Engine::Auto {
             return self.advance_the_rest(pattern, None, generations).map(Advanced::Whole);
@@ -133,7 +155,8 @@ impl UniverseBuilder {
         }
     }
 
-    /// Advances `start` by `generations` in a universe, which goes on from the small `run` if there was one.
+    /// Advances `start` by `generations` in a universe. If an unfinished small `run` is given, the
+    /// universe continues from where that stopped.
     fn advance_the_rest(
         &self,
         start: &Pattern,
@@ -147,55 +170,63 @@ impl UniverseBuilder {
     }
 }
 
-/// What a thread makes of one pattern.
+/// The result of advancing one pattern on a worker thread.
 #[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
 enum Advanced {
-    /// The caller's thread makes this into a pattern.
+    /// A finished small run. The caller's thread converts it to a pattern, so that no allocation
+    /// passes between threads.
     Small(SmallRun),
     Whole(Pattern),
 }
 
-/// Takes patterns in rounds, does each round on all threads, and gives the results in order.
-pub(crate) struct Batch<Patterns, T, Job> {
-    /// `None` after a stop.
+/// The iterator that takes patterns in rounds, runs each round on all threads, and yields the
+/// results in order.
+pub(crate) struct BatchResults<Patterns, T, Job> {
+    /// The remaining input. It is `None` after a timeout or a cancellation.
     patterns: Option<Fuse<Patterns>>,
-    /// The rest of this round. A pattern that has no result is still to be run by `sole_job`.
+    /// The patterns of this round that have not been yielded. One without a result ran out of
+    /// memory or was alone in its round, and has yet to be run by `exclusive_job`.
     waiting: VecDeque<(Pattern, Option<Result<T>>)>,
     /// The number of patterns in the next round.
     round_size: usize,
     threads: Threads,
     thread_count: usize,
     /// Runs a pattern on one thread, with that thread's share of the memory.
-    shared_job: Job,
+    parallel_job: Job,
     /// Runs a pattern with all the threads and all the memory.
-    sole_job: Job,
+    exclusive_job: Job,
 }
 
-impl<Patterns, T, Job> Batch<Patterns, T, Job>
+impl<Patterns, T, Job> BatchResults<Patterns, T, Job>
 where
     Patterns: Iterator<Item = Pattern>,
     T: Send,
     Job: Fn(&Pattern) -> Result<T> + Sync,
 {
-    fn run_a_round(&mut self) {
+    /// Takes the next round of patterns into `waiting`, runs them in parallel, and adjusts the size
+    /// of the following round.
+    fn run_round(&mut self) {
         let Some(patterns) = &mut self.patterns else { return };
         let mut nodes = 0;
         while self.waiting.len() < self.round_size
-            && nodes < MOST_NODES
+            && nodes < MAX_ROUND_NODES
             && let Some(pattern) = patterns.next()
         {
             nodes += pattern.occupied().node_count();
             self.waiting.push_back((pattern, None));
         }
+        // A single pattern is left for `exclusive_job`.
         if self.waiting.len() < 2 {
             return;
         }
 
         let start = Instant::now();
         let round = self.waiting.make_contiguous();
-        let job = &self.shared_job;
+        let job = &self.parallel_job;
         let lacks_memory = |result: &Result<T>| {
-            result.as_ref().is_err_and(|it| it.kind() == ErrorKind::Stopped(StopReason::Memory))
+            result
+                .as_ref()
+                .is_err_and(|error| error.kind() == ErrorKind::Stopped(StopReason::Memory))
         };
         self.threads.run(|_| {
             for_each(round, &|(pattern, result)| {
@@ -204,13 +235,13 @@ where
         });
         let size =
             if start.elapsed() < ROUND_TIME { 2 * self.round_size } else { self.round_size / 2 };
-        // A few patterns for each thread even out their times, however slow they are.
+        // Keep several patterns for each thread, however slow they are, to balance the load.
         self.round_size =
-            size.clamp(4 * self.thread_count, PATTERNS_PER_THREAD * self.thread_count);
+            size.clamp(4 * self.thread_count, MAX_PATTERNS_PER_THREAD * self.thread_count);
     }
 }
 
-impl<Patterns, T, Job> Iterator for Batch<Patterns, T, Job>
+impl<Patterns, T, Job> Iterator for BatchResults<Patterns, T, Job>
 where
     Patterns: Iterator<Item = Pattern>,
     T: Send,
@@ -222,14 +253,14 @@ where
     fn next(&mut self) -> Option<Self::Item> {
         let (pattern, result) = if self.thread_count == 1 {
             let pattern = self.patterns.as_mut()?.next()?;
-            let result = (self.sole_job)(&pattern);
+            let result = (self.exclusive_job)(&pattern);
             (pattern, result)
         } else {
             if self.waiting.is_empty() {
-                self.run_a_round();
+                self.run_round();
             }
             let (pattern, result) = self.waiting.pop_front()?;
-            let result = result.unwrap_or_else(|| (self.sole_job)(&pattern));
+            let result = result.unwrap_or_else(|| (self.exclusive_job)(&pattern));
             (pattern, result)
         };
         if let Err(error) = &result

@@ -1,8 +1,8 @@
-//! A universe's options.
+//! [`UniverseBuilder`], which holds the options for creating a [`Universe`].
 
 use super::cycle::CycleSearch;
 use super::policy::Policy;
-use super::{Engine, Holder, Universe};
+use super::{CellStorage, Engine, Universe};
 use crate::base::{Budget, ErrorKind, Limits, Meter, Result, StopReason};
 use crate::engine::Threads;
 use crate::pattern::Pattern;
@@ -32,44 +32,47 @@ pub struct UniverseBuilder {
 }
 
 impl UniverseBuilder {
-    /// Names the engine, which is then obeyed or refused, never replaced. [`Engine`] says which
-    /// rules each runs.
+    /// Selects the engine. Any engine but [`Engine::Auto`] is never replaced by another: if it
+    /// cannot run the pattern, that is an error. [`Engine`] says which rules each engine runs.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
 
-    /// Uses at most this many threads. With 1 or 0, all work is on the caller's.
+    /// Uses at most this many threads. With 1 or 0, all work is done on the caller's thread.
     ///
-    /// By default, large steps use the `rayon` pool that the caller is in, or else the global
-    /// one, and wait their turn if it is busy. After `fork` the global pool has lost its threads, so
-    /// they use a new one of the same size. Without the `threads` feature there is only ever the
-    /// caller's thread.
+    /// By default, large steps use the `rayon` pool that the caller is in, or else the global pool,
+    /// and wait their turn if it is busy. In the child of a `fork`, the global pool has no threads,
+    /// so a new pool of the same size is used. Without the `threads` feature, only the caller's
+    /// thread is ever used.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Threads::at_most(threads), ..self }
     }
 
-    /// Sets what each call to advance may spend.
+    /// Sets the time and memory that each call to [`Universe::advance`] may use.
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
 
-    /// Sets the limits on expanding the pattern into an engine that lists its cells.
+    /// Sets the limits that apply when the pattern is expanded into an engine that stores every
+    /// cell.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
-    /// A universe that starts from `pattern`.
+    /// Creates a universe that starts from `pattern`.
     ///
     /// # Errors
-    /// If the named engine cannot hold the pattern: its rule, its grid, its coordinates or, within the
-    /// limits and the memory cap, its cells.
+    /// If the selected engine does not support the pattern's rule, grid or coordinates, or cannot
+    /// hold its cells within the limits and the memory cap.
     pub fn build(&self, pattern: impl Into<Pattern>) -> Result<Universe> {
-        let mut universe = self.clone().build_idle(pattern.into());
+        let mut universe = self.clone().build_unloaded(pattern.into());
         if self.engine != Engine::Auto {
-            (universe.policy, universe.engine) = (None, self.engine);
+            universe.policy = None;
+            universe.engine = self.engine;
             let budget = universe.budget.clone();
             let loaded = universe.load(0.0, &mut Meter::new(&budget));
-            // Building is not a run. If its time runs out, the first run loads the cells or says so.
+            // A timeout or a cancellation does not fail the build. The first run then loads the
+            // cells, or reports the error.
             loaded.or_else(|error| match error.kind() {
                 ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) => Ok(()),
                 _ => Err(error),
@@ -78,17 +81,18 @@ impl UniverseBuilder {
         Ok(universe)
     }
 
-    /// An automatic universe, which puts off choosing until it knows how far it is to go.
-    pub(super) fn build_idle(self, pattern: Pattern) -> Universe {
+    /// Creates an automatic universe with no engine loaded. The engine is chosen later, when the
+    /// length of the run is known.
+    pub(super) fn build_unloaded(self, pattern: Pattern) -> Universe {
         let budget = self.budget.beside_table(pattern.rule().table_bytes());
         let mut universe = Universe {
             rule: pattern.rule(),
             generation: pattern.generation(),
-            cells: Holder::Pattern(pattern),
+            cells: CellStorage::Pattern(pattern),
             engine: Engine::HashLife,
             policy: Some(Policy::default()),
-            next_move: None,
-            resting_tree: None,
+            pending_switch: None,
+            saved_hashlife: None,
             history: Vec::new(),
             calls: 0,
             cycles: CycleSearch::default(),
@@ -96,7 +100,7 @@ impl UniverseBuilder {
             limits: self.limits,
             threads: self.threads,
         };
-        universe.engine = universe.idle_engine();
+        universe.engine = universe.unloaded_engine();
         universe
     }
 }

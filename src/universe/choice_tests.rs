@@ -1,4 +1,7 @@
-//! Which engine `auto` chooses. Unit tests go by counted work, so on one thread no load can change that.
+//! Tests of which engine [`Engine::Auto`] chooses for real patterns.
+//!
+//! In unit tests, the policy measures counted work instead of clock time. So on one thread, the
+//! load on the machine cannot change its choices.
 
 use super::policy::{Choice, Reason};
 use super::{Engine, Universe};
@@ -6,17 +9,20 @@ use crate::base::{Budget, Meter, Rect};
 use crate::format::built_in;
 use crate::pattern::Pattern;
 
+/// Returns the built-in pattern with this name.
 fn shipped(name: &str) -> Pattern {
     built_in(name).unwrap().parse().unwrap()
 }
 
+/// Returns a random square of `side` by `side` cells, centered on the origin.
 fn soup(rule: &str, side: u64) -> Pattern {
     let corner = -(side as i64 / 2);
     let square = Rect::new(corner, corner, side, side).unwrap();
     Pattern::soup(rule.parse().unwrap(), square, 0.5, 1).unwrap()
 }
 
-fn after(engine: Engine, start: &Pattern, generations: u64) -> Universe {
+/// Returns a universe that has advanced `start` by `generations` on `engine`, with one thread.
+fn advanced_on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
     let mut universe = Universe::builder().engine(engine).threads(1).build(start).unwrap();
     universe.advance(generations).unwrap();
     universe
@@ -24,40 +30,44 @@ fn after(engine: Engine, start: &Pattern, generations: u64) -> Universe {
 
 #[test]
 fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
-    // Tiles skip ash and lone ships, but not a gun.
+    // The tile engine skips ash and isolated ships by itself. The gun makes HashLife necessary.
     let gun = shipped("gosper-gun").translate(9000, 0).unwrap();
     let start = soup("Life", 200).union(&gun).unwrap();
-    let universe = after(Engine::Auto, &start, 1 << 40);
+    let universe = advanced_on(Engine::Auto, &start, 1 << 40);
     assert_eq!(universe.history()[0].engine, Engine::Tiles);
     assert_eq!(universe.engine(), Engine::HashLife);
-    let expected = after(Engine::HashLife, &start, 1 << 40);
+    let expected = advanced_on(Engine::HashLife, &start, 1 << 40);
     assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap());
 }
 
 #[test]
 fn auto_returns_to_tiles_when_chaos_breaks_out() {
-    // Under this rule a soup never calms down.
+    // Under this rule a soup stays chaotic forever.
     let rule = "B34/S34";
     let corners = Rect::new(20, 20, 40, 40).unwrap().points();
-    let blocks = corners.flat_map(|at| Rect::new(16 * at.x, 16 * at.y, 2, 2).unwrap().points());
+    let blocks =
+        corners.flat_map(|corner| Rect::new(16 * corner.x, 16 * corner.y, 2, 2).unwrap().points());
     let blocks = Pattern::from_cells(rule.parse().unwrap(), blocks).unwrap();
-    let mut universe = after(Engine::Auto, &blocks, 1_000_000_000);
+    let mut universe = advanced_on(Engine::Auto, &blocks, 1_000_000_000);
     assert_eq!(universe.engine(), Engine::HashLife);
-    soup(rule, 600).cells().unwrap().for_each(|cell| universe.set(cell, true).unwrap());
-    let (start, mut generations) = (universe.to_pattern().unwrap(), 0);
+    for cell in soup(rule, 600).cells().unwrap() {
+        universe.set(cell, true).unwrap();
+    }
+    let start = universe.to_pattern().unwrap();
+    let mut generations = 0;
     while universe.engine() != Engine::Tiles && generations < 5000 {
         universe.advance(100).unwrap();
         generations += 100;
     }
     assert_eq!(universe.engine(), Engine::Tiles);
-    let expected = after(Engine::Tiles, &start, generations);
+    let expected = advanced_on(Engine::Tiles, &start, generations);
     assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap());
 }
 
 #[test]
 fn auto_finds_hashlife_for_patterns_that_grow() {
     for name in ["gosper-gun", "puffer", "spacefiller", "replicator"] {
-        let universe = after(Engine::Auto, &shipped(name), 1 << 29);
+        let universe = advanced_on(Engine::Auto, &shipped(name), 1 << 29);
         let last = universe.history().last().unwrap();
         assert!(last.engine == Engine::HashLife && last.generation < 200_000, "{name}: {last}");
     }
@@ -65,15 +75,18 @@ fn auto_finds_hashlife_for_patterns_that_grow() {
 
 #[test]
 fn auto_finds_hashlife_over_many_calls() {
-    let mut universe = after(Engine::Auto, &shipped("gosper-gun"), 0);
-    (0..2000).for_each(|_| universe.advance(120).unwrap());
+    let mut universe = advanced_on(Engine::Auto, &shipped("gosper-gun"), 0);
+    for _ in 0..2000 {
+        universe.advance(120).unwrap();
+    }
     assert_eq!((universe.engine(), universe.population()), (Engine::HashLife, 40_036u32.into()));
 }
 
-fn under(rule: &str, pattern: &Pattern) -> Pattern {
+fn with_rule(rule: &str, pattern: &Pattern) -> Pattern {
     pattern.with_rule(rule.parse().unwrap()).unwrap()
 }
 
+/// Returns the engines that have held the cells, in order.
 fn engines(universe: &Universe) -> Vec<Engine> {
     universe.history().iter().map(|stint| stint.engine).collect()
 }
@@ -83,10 +96,10 @@ fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
     let grids = ["P900000,900000", "T900000,900000", "K900000*,900000", "S900000", "T0,900000"];
     let rules = if cfg!(feature = "states") { &["Life", "LifeHistory"][..] } else { &["Life"] };
     for (rule, grid) in rules.iter().flat_map(|rule| grids.map(|grid| (rule, grid))) {
-        let gun = under(&format!("{rule}:{grid}"), &shipped("gosper-gun"));
-        let universe = after(Engine::Auto, &gun, 1_200_000);
+        let gun = with_rule(&format!("{rule}:{grid}"), &shipped("gosper-gun"));
+        let universe = advanced_on(Engine::Auto, &gun, 1_200_000);
         assert_eq!(engines(&universe), [Engine::Tiles, Engine::HashLife], "{rule}:{grid}");
-        // It adds a glider in every 30 generations.
+        // The gun has 36 cells, and adds a glider of 5 cells every 30 generations.
         assert_eq!(universe.population(), 36 + 5 * 40_000);
     }
 }
@@ -95,7 +108,8 @@ fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
 fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let cells = Vec::from_iter(glider.cells().unwrap());
-    // The block keeps the whole from being a spaceship, whose flight would be skipped.
+    // Without the block, the whole pattern would be a spaceship, and cycle detection would skip its
+    // flight.
     let scene = |distance: i64| {
         let wrapped = |line: i64| (line + 500_000).rem_euclid(1_000_000) - 500_000;
         let gliders = (0..60).map(|index| distance - 8 * index).flat_map(|lead| {
@@ -104,14 +118,14 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
         let block = [(100, 0), (101, 0), (100, 1), (101, 1)];
         Pattern::from_cells("Life:T1000000,1000000".parse().unwrap(), gliders.chain(block)).unwrap()
     };
-    let universe = after(Engine::Auto, &scene(490_000), 4 * 800_000);
+    let universe = advanced_on(Engine::Auto, &scene(490_000), 4 * 800_000);
     let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
     assert!(reasons.ends_with(&[Reason::NearEdge, Reason::Trial]), "{reasons:?}");
     assert!(universe.to_pattern().unwrap().has_same_cells(&scene(490_000 + 800_000)));
 }
 
 #[test]
-fn a_tree_that_is_left_for_tiles_serves_the_next_trial_unless_its_room_is_needed() {
+fn hashlife_is_saved_for_the_next_trial_unless_its_memory_is_needed() {
     let acorn = shipped("acorn");
     let on_tiles_after_a_trial = || {
         let builder = Universe::builder().threads(1);
@@ -121,58 +135,60 @@ fn a_tree_that_is_left_for_tiles_serves_the_next_trial_unless_its_room_is_needed
         universe.load_into(Engine::HashLife, Reason::Trial, meter).unwrap();
         universe.policy = None;
         universe.advance(4096).unwrap();
-        universe.next_move = Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind });
+        universe.pending_switch =
+            Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind });
         universe.advance(1).unwrap();
         assert_eq!(universe.engine(), Engine::Tiles);
         universe
     };
     let work_of_a_rerun = |mut universe: Universe| {
         universe.restore(&acorn).unwrap();
-        universe.next_move = Some(Choice { engine: Engine::HashLife, reason: Reason::Trial });
+        universe.pending_switch = Some(Choice { engine: Engine::HashLife, reason: Reason::Trial });
         let budget = Budget::new();
         let meter = &mut Meter::new(&budget);
         universe.run(4096u32.into(), 0.0, meter).unwrap();
         assert_eq!(universe.to_pattern().unwrap(), acorn.advanced(4096).unwrap());
         meter.spent()
     };
-    let mut squeezed = on_tiles_after_a_trial();
-    let cap = squeezed.resting_bytes();
-    squeezed.set_budget(Budget::new().memory(cap));
-    squeezed.advance(1000).unwrap();
-    assert!(squeezed.memory_usage() < cap);
-    squeezed.set_budget(Budget::new());
-    assert!(4 * work_of_a_rerun(on_tiles_after_a_trial()) < work_of_a_rerun(squeezed));
+    let mut capped = on_tiles_after_a_trial();
+    let cap = capped.saved_hashlife_bytes();
+    capped.set_budget(Budget::new().memory(cap));
+    capped.advance(1000).unwrap();
+    assert!(capped.memory_usage() < cap);
+    capped.set_budget(Budget::new());
+    assert!(4 * work_of_a_rerun(on_tiles_after_a_trial()) < work_of_a_rerun(capped));
 }
 
 #[test]
 fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
-    let universe = after(Engine::Auto, &soup("B34/S34:T256,256", 256), 200_000);
+    let universe = advanced_on(Engine::Auto, &soup("B34/S34:T256,256", 256), 200_000);
     assert_eq!(engines(&universe), [Engine::Tiles]);
 }
 
 #[cfg(feature = "states")]
 #[test]
-fn auto_takes_a_ship_of_states_to_each_kind_of_edge_on_hashlife() {
+fn auto_uses_hashlife_for_a_multi_state_ship_on_each_kind_of_grid() {
     // Under Super, state 13 leaves no trail.
     for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
         let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
         let start: Pattern = text.parse().unwrap();
-        let universe = after(Engine::Auto, &start, 400_000);
+        let universe = advanced_on(Engine::Auto, &start, 400_000);
         assert!(engines(&universe).contains(&Engine::HashLife), "{grid}");
-        let expected = after(Engine::Tiles, &start, 400_000);
+        let expected = advanced_on(Engine::Tiles, &start, 400_000);
         assert_eq!(universe.to_pattern().unwrap(), expected.to_pattern().unwrap(), "{grid}");
     }
 }
 
 #[test]
 fn scattered_oscillators_stay_on_tiles() {
+    // Multiplying by a large odd constant scatters the blinkers pseudorandomly.
     let place = |index: i64, factor: i64| index.wrapping_mul(factor) >> 24;
     let blinkers = (1..=5000).flat_map(|index| {
         let (x, y) = (place(index, 0x5851_F42D_4C95_7F2D), place(index, 0x1405_7B7E_F767_814F));
         [(x, y), (x + 1, y), (x + 2, y)]
     });
     let start = Pattern::from_cells(Default::default(), blinkers).unwrap();
-    let universe = after(Engine::Auto, &start, 1_000_000_000);
+    let universe = advanced_on(Engine::Auto, &start, 1_000_000_000);
     assert_eq!(engines(&universe), [Engine::Tiles]);
     assert!(universe.to_pattern().unwrap().has_same_cells(&start));
 }

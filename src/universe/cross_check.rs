@@ -1,4 +1,5 @@
-//! Running a cross-check on one of a universe's engines.
+//! Connects [`CrossCheck`], which compares an engine with the dense board, to a [`Universe`] that
+//! runs the engine under test.
 
 use super::Universe;
 use crate::base::Result;
@@ -6,15 +7,17 @@ use crate::dense::{CheckReport, CrossCheck};
 use crate::pattern::Pattern;
 
 impl CrossCheck {
-    /// Runs the check, at a cost for each generation that follows the area near live cells.
+    /// Runs `pattern` on the engine and on the dense board, and compares the results. The cost of
+    /// each generation is proportional to the area near live cells.
     ///
     /// # Errors
-    /// If some generation cannot be compared because the region is too small, the engine is the
-    /// dense board itself, or either side cannot hold the pattern or runs out of budget.
+    /// If a generation cannot be compared because the region is too small, if the engine is the
+    /// dense board itself, or if either side cannot hold the pattern or runs out of budget.
     pub fn run(&self, pattern: &Pattern) -> Result<CheckReport> {
         self.run_engine(pattern, |pattern, engine, limits, budget| {
             let options = Universe::builder().engine(engine).limits(limits.clone());
             let mut universe = options.budget(budget.clone()).build(pattern)?;
+            // The closure advances the engine, and returns its cells within `rect`.
             Ok(Box::new(move |generations, rect, meter| {
                 universe.advance(generations)?;
                 universe.snapshot(Some(rect), meter)

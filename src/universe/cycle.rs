@@ -1,78 +1,99 @@
-//! Skipping whole cycles where no engine can jump far: on a bounded grid, or under a rule that HashLife cannot run.
+//! Detects that a universe has entered a cycle, and then skips whole periods by arithmetic. It is
+//! used where no engine can jump far: on a bounded grid, or under a rule that HashLife cannot run.
 //!
-//! The run is cut into *legs*. After each leg the cells are compared with an *anchor*, which is an earlier
-//! generation that is renewed at doubling intervals. Nearly always the bounds, the population or one cell
-//! shows that they differ. If they are the same, the time between the two is a cycle. On a torus, along a
-//! strip or on the unbounded plane every place is alike, so the same cells in another place prove a cycle too: that
-//! of a spaceship.
+//! The run is cut into *segments*. After each segment, the cells are compared with the *baseline*,
+//! a snapshot of an earlier generation that is replaced at doubling intervals (as in Brent's cycle
+//! detection). If the cells are the same, the time between the two is a period. Nearly always, the
+//! bounding box, the population or a single cell shows cheaply that they differ.
 //!
-//! The search is part of the universe, so it goes on from one call to the next, and after a stop.
+//! On a torus, along an infinite strip or on the unbounded plane, a translation does not change how
+//! cells evolve. There, the same cells in another position also prove a cycle: the pattern is a
+//! spaceship.
+//!
+//! The search's state is part of the universe, so the search continues across calls and after an
+//! interruption.
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::{Engine, Holder, Universe, roughly};
+use super::{CellStorage, Engine, Universe, to_finite_f64};
 use crate::base::{Bounds, Coordinate, Count, Limits, Meter, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A shorter call is not cut into legs, and is too short to gain from loading an engine again.
-const SHORTEST_CALL: u64 = 1 << 9;
+/// A call for fewer generations is not cut into segments. Skipping fewer generations of a spaceship
+/// is also not worth reloading the engine.
+const MIN_CALL_GENERATIONS: u64 = 1 << 9;
 
-/// Under a two-state rule a snapshot costs as much as hundreds of generations, so the search waits until so
-/// many have been asked for.
-const SHORTEST_TWO_STATE_RUN: u64 = 1 << 14;
+/// Under a two-state rule, a snapshot costs as much as hundreds of generations. So the search
+/// starts only once this many generations have been requested in total.
+const MIN_TWO_STATE_GENERATIONS: u64 = 1 << 14;
 
-/// A cycle is found as a multiple of the leg, so short is best; but a crowded two-state grid wants calls that are
-/// long enough for threads. Both are even, so under B0 every leg ends on the same background.
-const SHORT_LEG: u64 = 64;
-const LONG_LEG: u64 = 1024;
-const CROWDED: u64 = 10_000;
+/// The usual length of a segment, in generations. A period is found as a multiple of the segment
+/// length, so short is best. Both lengths are even, so under B0 every segment ends on the same
+/// background.
+const SHORT_SEGMENT: u64 = 64;
 
-/// The first anchor is kept for this many legs.
-const FIRST_INTERVAL: u64 = 16;
+/// The length of a segment for a crowded two-state pattern, which needs longer calls to benefit
+/// from threads.
+const LONG_SEGMENT: u64 = 1024;
 
-/// Finding the bounds of tiles takes a pass over them, so they are searched for a move only in this many legs
-/// after each anchor that is not crowded. That covers the periods of nearly all spaceships.
-const LEGS_WITH_BOUNDS: u64 = 32;
+/// A pattern with at least this many cells counts as crowded.
+const CROWDED_POPULATION: u64 = 10_000;
 
-/// How many cells that have differed from the anchor are kept, to be tried first.
-const WITNESSES: usize = 8;
+/// The first baseline is kept for this many segments.
+const FIRST_BASELINE_SEGMENTS: u64 = 16;
 
-/// How far the search has come. An edit starts it afresh.
+/// Detecting a translation needs the bounding box, which on tiles takes a pass over all of them. So
+/// it is computed only for this many segments after each baseline that is not crowded. That covers
+/// the periods of nearly all spaceships.
+const SEGMENTS_WITH_BOUNDS: u64 = 32;
+
+/// The most [witnesses](CycleBaseline::witnesses) that a baseline keeps.
+const MAX_WITNESSES: usize = 8;
+
+/// A comparison is made only if the memory cap allows this many times the engine's memory.
+const COMPARISON_MEMORY_FACTOR: u64 = 16;
+
+/// The state of the search for a cycle. Editing the cells resets it.
 #[derive(Clone, Default)]
 pub(super) struct CycleSearch {
-    /// The generations that all calls so far have asked for.
-    asked: u64,
-    anchor: Option<Anchor>,
-    /// The legs since the anchor was renewed, and the number at which it is renewed again.
-    legs: u64,
+    /// The total generations that all calls so far have requested.
+    requested_generations: u64,
+    baseline: Option<CycleBaseline>,
+    /// The number of segments since the baseline was replaced.
+    segments: u64,
+    /// The value of `segments` at which the baseline is replaced again.
     interval: u64,
-    /// The legs that are left in which tiles are searched for a move.
-    legs_with_bounds: u64,
-    found: Option<Cycle>,
+    /// The number of segments for which the bounding box is still computed on tiles.
+    segments_with_bounds: u64,
+    found: Option<ProvedCycle>,
 }
 
+/// An earlier generation, which later ones are compared with.
 #[derive(Clone)]
-struct Anchor {
+struct CycleBaseline {
     pattern: Pattern,
     population: Count,
-    /// The bounds of the cells that are not in state 0, if there are any and they lie within `i64`.
+    /// The bounding box of the cells that are not in state 0, if there are any and they lie within
+    /// `i64`.
     rect: Option<Rect>,
-    /// Cells that have been seen in another state later.
+    /// Cells that differed from the baseline in earlier comparisons, the latest first. They are
+    /// likely to differ again, so they are checked before a snapshot is taken.
     witnesses: Vec<Point>,
 }
 
-/// A number of generations after which the cells are proved to be the same again.
+/// A period after which the cells are proved to repeat, possibly in another position.
 #[derive(Clone)]
-struct Cycle {
+struct ProvedCycle {
     period: Count,
-    /// How far right and down each period moves them.
+    /// How far the cells move to the right and down in each period.
     displacement: [i64; 2],
 }
 
 impl Universe {
-    /// Advances by `generations`, after which the caller is expected to ask for `later` more.
-    pub(super) fn run_past_cycles(
+    /// Advances by `generations`, and skips cycles where that applies. `later` estimates how many
+    /// more generations will be requested afterward.
+    pub(super) fn run_skipping_cycles(
         &mut self,
         generations: Count,
         later: f64,
@@ -81,128 +102,143 @@ impl Universe {
         if (!self.rule.grid().is_bounded() && self.has_hashlife()) || self.policy.is_none() {
             return self.run(generations, later, meter);
         }
-        let (goal, call) = (&self.generation + &generations, generations.saturating_u64());
-        self.cycles.asked = self.cycles.asked.saturating_add(call);
-        let is_long = !self.rule.is_two_state() || self.cycles.asked >= SHORTEST_TWO_STATE_RUN;
-        if is_long && call >= SHORTEST_CALL {
+        let goal = &self.generation + &generations;
+        let requested = generations.saturating_u64();
+        let total_requested = self.cycles.requested_generations.saturating_add(requested);
+        self.cycles.requested_generations = total_requested;
+        let is_long_run = !self.rule.is_two_state() || total_requested >= MIN_TWO_STATE_GENERATIONS;
+        if is_long_run && requested >= MIN_CALL_GENERATIONS {
             self.search_for_cycle(&goal, later, meter)?;
         }
         self.skip_cycles(&goal, later, meter)?;
         self.run(self.generation.until(&goal)?, later, meter)
     }
 
-    /// Runs whole legs towards `goal`, until a cycle is found or there is no need of one.
+    /// Runs whole segments toward `goal`. Stops when a cycle is found, when the next segment would
+    /// pass `goal`, or when all the tiles are asleep.
     fn search_for_cycle(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
         if self.cycles.found.is_some() {
             return Ok(());
         }
-        if let Holder::Pattern(_) = self.cells {
-            self.load(roughly(&self.generation.until(goal)?), meter)?;
+        if let CellStorage::Pattern(_) = self.cells {
+            self.load(to_finite_f64(&self.generation.until(goal)?), meter)?;
         }
         let mut bounds = self.bounds_if_needed();
-        let mut unwatched = Count::from(LONG_LEG);
+        let mut extension = Count::from(LONG_SEGMENT);
         while self.cycles.found.is_none() {
-            let mut end = self.end_of_leg(bounds.as_ref());
-            if !self.has_room_to_compare(meter) {
-                // Legs would only hold back an engine that can go far at once, so they double until there is room.
-                end += &unwatched;
-                unwatched.0 *= 2u8;
+            let mut end = self.end_of_segment(bounds.as_ref());
+            if !self.has_memory_to_compare(meter) {
+                // Without comparisons, short segments would only slow down an engine that can
+                // advance far at once. So they keep doubling until there is enough memory.
+                end += &extension;
+                extension.0 *= 2u8;
             }
             let Some(rest) = goal.checked_sub(&end) else { break };
-            self.run(self.generation.until(&end)?, roughly(&rest) + later, meter)?;
+            self.run(self.generation.until(&end)?, to_finite_f64(&rest) + later, meter)?;
             if self.is_asleep() {
                 break;
             }
             bounds = self.bounds_if_needed();
-            self.look_for_cycle(bounds.as_ref(), meter)?;
+            self.check_for_cycle(bounds.as_ref(), meter)?;
         }
         Ok(())
     }
 
-    fn is_on_tree(&self) -> bool {
+    fn is_on_quadtree_engine(&self) -> bool {
         matches!(self.engine, Engine::HashLife | Engine::StreamLife)
     }
 
-    /// The bounds of the cells, if they are cheap to find or a move is being looked for.
+    /// Returns the bounding box of the cells, if it is cheap to compute or a translation is being
+    /// searched for.
     fn bounds_if_needed(&self) -> Option<Bounds> {
-        // The engine for long ranges keeps a box for each tile, so its bounds cost far less than a leg.
-        let is_cheap = self.is_on_tree() || !self.has_hashlife();
-        let is_needed = is_cheap || self.cycles.legs_with_bounds > 0;
-        is_needed.then(|| self.occupied_bounds()).flatten()
+        // The engine for long-range rules keeps a box for each tile, so its bounding box costs far
+        // less than a segment.
+        let is_cheap = self.is_on_quadtree_engine() || !self.has_hashlife();
+        let is_needed = is_cheap || self.cycles.segments_with_bounds > 0;
+        if is_needed { self.occupied_bounds() } else { None }
     }
 
-    /// Legs end at multiples of their least length, so a stop in the middle of one does not shift the rest.
+    /// Returns the generation at which the next segment ends. It is a multiple of the shortest
+    /// segment length in use, so an interruption within one segment does not shift the later ones.
     ///
-    /// On a tree, a leg is the longest jump that the edges allow, so the search costs it no more jumps. That
-    /// length depends only on the cells, so the ends of the legs repeat when the cells do.
-    fn end_of_leg(&self, bounds: Option<&Bounds>) -> Count {
-        let (least, leg) = match bounds {
-            Some(cells) if self.is_on_tree() => {
-                // A trail does not hold a jump back.
-                let live = self.rule.is_marked().then(|| self.bounds()).flatten();
+    /// On HashLife or StreamLife, a segment is the longest jump that the grid's edges allow, so the
+    /// search causes no extra jumps. That length depends only on the cells, so the segments repeat
+    /// when the cells do.
+    fn end_of_segment(&self, bounds: Option<&Bounds>) -> Count {
+        let (alignment, length) = match bounds {
+            Some(cells) if self.is_on_quadtree_engine() => {
+                // Under History and Super, only live cells limit a jump. Their trail does not.
+                let live = if self.rule.is_marked() { self.bounds() } else { None };
                 let clearance =
                     self.rule.grid().clearance(live.as_ref().unwrap_or(cells)).saturating_u64();
-                (SHORT_LEG, 1 << clearance.max(SHORT_LEG).ilog2())
+                (SHORT_SEGMENT, 1 << clearance.max(SHORT_SEGMENT).ilog2())
             }
-            _ if self.rule.is_two_state() && self.population() >= CROWDED => (LONG_LEG, LONG_LEG),
-            _ => (SHORT_LEG, SHORT_LEG),
+            _ if self.rule.is_two_state() && self.population() >= CROWDED_POPULATION => {
+                (LONG_SEGMENT, LONG_SEGMENT)
+            }
+            _ => (SHORT_SEGMENT, SHORT_SEGMENT),
         };
-        Count(&self.generation.0 - &self.generation.0 % least + leg)
+        Count(&self.generation.0 - &self.generation.0 % alignment + length)
     }
 
-    /// Whether all of the two-state tiles are asleep. They then reach any generation at once.
+    /// Returns whether the cells are on two-state tiles that are all asleep (known to repeat). That
+    /// engine then reaches any generation at once.
     fn is_asleep(&self) -> bool {
-        let Holder::Engine(engine) = &self.cells else { return false };
+        let CellStorage::Engine(engine) = &self.cells else { return false };
         self.engine == Engine::Tiles && self.rule.is_two_state() && engine.awake_tiles() == 0.0
     }
 
-    /// The cap has kept room for one snapshot, and a comparison takes several.
-    fn has_room_to_compare(&self, meter: &Meter<'_>) -> bool {
-        meter.has_room_for((self.memory_usage() - self.resting_bytes()).saturating_mul(16))
+    /// Returns whether the memory cap allows a comparison. The cap reserves memory for one
+    /// snapshot, but a comparison takes several.
+    fn has_memory_to_compare(&self, meter: &Meter<'_>) -> bool {
+        let engine_bytes = self.memory_usage() - self.saved_hashlife_bytes();
+        meter.has_room_for(engine_bytes.saturating_mul(COMPARISON_MEMORY_FACTOR))
     }
 
-    /// Compares the cells with the anchor, and renews the anchor if that is due.
-    fn look_for_cycle(&mut self, bounds: Option<&Bounds>, meter: &Meter<'_>) -> Result<()> {
-        let has_room = self.has_room_to_compare(meter);
-        if let Some(mut anchor) = self.cycles.anchor.take().filter(|_| has_room) {
-            let compared = self.cycle_since(&mut anchor, bounds, meter);
-            self.cycles.anchor = Some(anchor);
+    /// Compares the cells with the baseline, and replaces the baseline if that is due.
+    fn check_for_cycle(&mut self, bounds: Option<&Bounds>, meter: &Meter<'_>) -> Result<()> {
+        let has_memory = self.has_memory_to_compare(meter);
+        if let Some(mut baseline) = self.cycles.baseline.take().filter(|_| has_memory) {
+            let compared = self.cycle_since(&mut baseline, bounds, meter);
+            self.cycles.baseline = Some(baseline);
             self.cycles.found = compared?;
         }
         if self.cycles.found.is_some() {
-            self.cycles.anchor = None;
+            self.cycles.baseline = None;
             return Ok(());
         }
-        self.cycles.legs += 1;
-        self.cycles.legs_with_bounds = self.cycles.legs_with_bounds.saturating_sub(1);
-        if self.cycles.legs < self.cycles.interval {
+        self.cycles.segments += 1;
+        self.cycles.segments_with_bounds = self.cycles.segments_with_bounds.saturating_sub(1);
+        if self.cycles.segments < self.cycles.interval {
             return Ok(());
         }
-        // These come before the snapshot, so that a timeout too short for one does not stop every leg.
-        self.cycles.legs = 0;
-        self.cycles.interval = self.cycles.interval.saturating_mul(2).max(FIRST_INTERVAL);
-        self.cycles.anchor = None;
-        if has_room {
+        // Reset the counters before taking the snapshot. Otherwise a timeout that is too short for
+        // a snapshot would interrupt every segment.
+        self.cycles.segments = 0;
+        self.cycles.interval = self.cycles.interval.saturating_mul(2).max(FIRST_BASELINE_SEGMENTS);
+        self.cycles.baseline = None;
+        if has_memory {
             let pattern = self.snapshot(None, meter)?;
             let rect = pattern.occupied_bounds().and_then(|bounds| bounds.to_rect().ok());
-            if pattern.occupied_population() < CROWDED {
-                self.cycles.legs_with_bounds = LEGS_WITH_BOUNDS;
+            if pattern.occupied_population() < CROWDED_POPULATION {
+                self.cycles.segments_with_bounds = SEGMENTS_WITH_BOUNDS;
             }
             let population = self.population();
-            self.cycles.anchor = Some(Anchor { pattern, population, rect, witnesses: Vec::new() });
+            self.cycles.baseline =
+                Some(CycleBaseline { pattern, population, rect, witnesses: Vec::new() });
         }
         Ok(())
     }
 
-    /// The cycle from `anchor` to the present cells, if they are the same. Without their `bounds`, they are
-    /// compared only where they lie.
+    /// Returns the cycle from `baseline` to the current cells, if they are the same. `bounds` is
+    /// the current bounding box. Without it, no translation is detected.
     fn cycle_since(
         &self,
-        anchor: &mut Anchor,
+        baseline: &mut CycleBaseline,
         bounds: Option<&Bounds>,
         meter: &Meter<'_>,
-    ) -> Result<Option<Cycle>> {
-        let (dx, dy) = match anchor.rect.zip(bounds) {
+    ) -> Result<Option<ProvedCycle>> {
+        let (dx, dy) = match baseline.rect.zip(bounds) {
             Some((before, now)) => match displacement(before, now) {
                 Some((dx, dy)) if self.rule.is_unchanged_by_move(dx, dy) => (dx, dy),
                 _ => return Ok(None),
@@ -210,38 +246,40 @@ impl Universe {
             None => (0, 0),
         };
         let differs = |cell: &Point| {
-            cell.checked_add(dx, dy).is_none_or(|now| self.state(now) != anchor.pattern.state(cell))
+            cell.checked_add(dx, dy)
+                .is_none_or(|now| self.state(now) != baseline.pattern.state(cell))
         };
-        if anchor.witnesses.iter().any(differs) || self.population() != anchor.population {
+        if baseline.witnesses.iter().any(differs) || self.population() != baseline.population {
             return Ok(None);
         }
         let allowance = meter.snapshot_allowance();
         let (left, up) = (-Coordinate::from(dx), -Coordinate::from(dy));
         let now = self.snapshot(None, meter)?.moved(left, up, &allowance)?;
-        if now.has_same_cells(&anchor.pattern) {
-            let period = anchor.pattern.generation().until(&self.generation)?;
-            return Ok(Some(Cycle { period, displacement: [dx, dy] }));
+        if now.has_same_cells(&baseline.pattern) {
+            let period = baseline.pattern.generation().until(&self.generation)?;
+            return Ok(Some(ProvedCycle { period, displacement: [dx, dy] }));
         }
-        let witness = anchor.pattern.differing_cell(&now, &allowance)?;
-        anchor.witnesses.splice(..0, witness);
-        anchor.witnesses.truncate(WITNESSES);
+        let witness = baseline.pattern.differing_cell(&now, &allowance)?;
+        baseline.witnesses.splice(..0, witness);
+        baseline.witnesses.truncate(MAX_WITNESSES);
         Ok(None)
     }
 
-    /// Skips as many whole cycles as lie before `goal`, if one has been found.
+    /// Skips as many whole periods as fit before `goal`, if a cycle has been found.
     fn skip_cycles(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
-        let Some(Cycle { period, displacement }) = &self.cycles.found else { return Ok(()) };
+        let Some(ProvedCycle { period, displacement }) = &self.cycles.found else { return Ok(()) };
         let (periods, rest) = self.generation.until(goal)?.0.div_rem(&period.0);
         let skipped = Count(&periods * &period.0);
         if *displacement == [0, 0] {
             self.generation += skipped;
             return Ok(());
         }
-        if skipped < SHORTEST_CALL {
+        if skipped < MIN_CALL_GENERATIONS {
             return Ok(());
         }
         let distance = displacement.map(|step| BigInt::from(periods.clone()) * step);
-        // The part of a period comes first, since the move may take the cells where no engine can step them.
+        // Run the leftover part of a period first, because the translation may take the cells to
+        // coordinates where no engine can step them.
         self.run(Count(rest), later, meter)?;
         let cells = self
             .snapshot(None, meter)?
@@ -250,7 +288,7 @@ impl Universe {
     }
 }
 
-/// The move that takes `before` to `now`, if they have the same size and lie within `i64`.
+/// Returns the translation from `before` to `now`, if they have the same size and lie within `i64`.
 fn displacement(before: Rect, now: &Bounds) -> Option<(i64, i64)> {
     let now = now.to_rect().ok()?;
     if (before.width(), before.height()) != (now.width(), now.height()) {

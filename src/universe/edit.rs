@@ -1,22 +1,32 @@
-//! Changing cells, and copying a universe. A tree that holds the cells keeps what it knows through all of it.
+//! The methods that change a universe's cells, restore a snapshot, or copy a universe. If HashLife
+//! or StreamLife holds the cells, it keeps its cached results through all of these.
 
 use super::cycle::CycleSearch;
-use super::{Holder, Universe};
+use super::{CellStorage, Universe};
 use crate::base::{Allowance, Budget, Error, ErrorKind, Meter, Point, Rect, Result};
-use crate::engine::Stepper;
 use crate::pattern::{Pattern, SetOperation};
 use crate::rule::{Marking, State};
 
-/// The most cells that one call sets in place. Each leaves a tree a path of dead nodes, so for many cells a new
-/// tree costs less.
-const MOST_IN_PLACE: usize = 1024;
+/// The most cells that one call sets directly in the engine. In a quadtree, each such edit leaves a
+/// path of unused nodes, so for many cells it is cheaper to build a new tree.
+const MAX_CELLS_SET_IN_PLACE: usize = 1024;
 
 impl Universe {
-    /// Makes `cell` alive or dead. A cell that is so already keeps its state, and under History and Super a
-    /// marked cell keeps its mark.
+    /// Makes `cell` alive or dead. A cell that already is keeps its exact state. Under History and
+    /// Super, a marked cell keeps its mark.
+    ///
+    /// ```
+    /// let mut universe = sparselife::Universe::default();
+    /// for x in -1..=1 {
+    ///     universe.set((x, 0), true)?;
+    /// }
+    /// universe.advance(1)?; // The blinker turns upright.
+    /// assert!(universe.contains((0, 1)) && !universe.contains((1, 0)));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If it is outside the rule's bounded grid, or would pass the memory cap.
+    /// If the cell is outside the rule's bounded grid, or the edit would exceed the memory cap.
     pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
         if !self.rule.grid().rect().contains(cell) {
@@ -34,22 +44,36 @@ impl Universe {
         self.set_states([(cell, state)])
     }
 
-    /// Sets the states of some cells: all of them, or none. Up to about a thousand are set where they are, each
-    /// as quickly as by [`set`](Self::set). More than that cost about as much as a snapshot.
+    /// Sets the states of `cells`. On an error, no cell is changed.
+    ///
+    /// Up to about a thousand cells are set directly in the engine, each as fast as with
+    /// [`set`](Self::set). A larger edit costs about as much as a snapshot.
+    ///
+    /// ```
+    /// let mut universe = sparselife::Universe::default();
+    /// universe.set_states([((0, 0), 1), ((1, 0), 1)])?;
+    /// // Life has no state 2, so neither cell is set.
+    /// assert!(universe.set_states([((2, 0), 1), ((3, 0), 2)]).is_err());
+    /// assert_eq!(universe.population(), 2);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`Pattern::with_states`] and [`restore`](Self::restore), or at the memory cap.
+    /// The same as for [`Pattern::with_states`] and [`restore`](Self::restore), and if the edit
+    /// would exceed the memory cap.
     pub fn set_states(
         &mut self,
         cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
     ) -> Result<()> {
         let cells = Vec::from_iter(cells.into_iter().map(|(cell, state)| (cell.into(), state)));
-        let (grid, states) = (self.rule.grid().rect(), self.rule.states());
+        let grid = self.rule.grid().rect();
+        let states = self.rule.states();
         let is_valid =
             |&(cell, state): &(Point, State)| grid.contains(cell) && u16::from(state) < states;
-        if cells.len() <= MOST_IN_PLACE && cells.iter().all(is_valid) {
+        if cells.len() <= MAX_CELLS_SET_IN_PLACE && cells.iter().all(is_valid) {
             match self.set_in_place(&cells) {
-                // A pattern can hold what an engine cannot, and `auto` may then find another engine.
+                // A pattern can hold cells that this engine cannot, so fall back to editing a
+                // snapshot. `Engine::Auto` may then choose another engine.
                 Err(error) if !matches!(error.kind(), ErrorKind::Stopped(_)) => {}
                 outcome => return outcome,
             }
@@ -57,18 +81,19 @@ impl Universe {
         self.edit(|pattern, allowance| pattern.overwritten(&cells, allowance))
     }
 
-    /// Has the engine set all of `cells`, or none. They must be within the grid, and in states of the rule.
+    /// Sets all of `cells` directly in the engine, or none of them on an error. The cells must be
+    /// within the grid, and the rule must have their states.
     fn set_in_place(&mut self, cells: &[(Point, State)]) -> Result<()> {
         self.cycles = CycleSearch::default();
-        // An edit may need all the room that there is.
-        self.resting_tree = None;
-        // An edit is not a run, so a spent deadline does not stop it.
+        // An edit may need all the available memory.
+        self.saved_hashlife = None;
+        // Timeouts and cancellation apply only to runs, not to edits.
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
         let engine = loop {
             match &mut self.cells {
-                Holder::Engine(engine) => break engine,
-                Holder::Pattern(_) => self.load(0.0, meter)?,
+                CellStorage::Engine(engine) => break engine,
+                CellStorage::Pattern(_) => self.load(0.0, meter)?,
             }
         };
         if let &[(cell, state)] = cells {
@@ -77,7 +102,8 @@ impl Universe {
         let before = Vec::from_iter(cells.iter().map(|&(cell, _)| (cell, engine.state(cell))));
         for (done, &(cell, state)) in cells.iter().enumerate() {
             if let Err(error) = engine.set(cell, state, meter) {
-                // The engine held the old states a moment ago, so the cap must not keep them out.
+                // Undo the cells set so far. The engine held the old states a moment ago, so the
+                // memory cap must not prevent this.
                 let uncapped = Budget::new().memory(u64::MAX);
                 for &(cell, state) in before[..done].iter().rev() {
                     engine.set(cell, state, &Meter::new(&uncapped))?;
@@ -88,17 +114,18 @@ impl Universe {
         Ok(())
     }
 
-    /// Replaces the cells by what `change` makes of a snapshot.
+    /// Takes a snapshot, passes it to `change`, and replaces the cells with the result.
     fn edit(&mut self, change: impl FnOnce(Pattern, &Allowance) -> Result<Pattern>) -> Result<()> {
-        self.resting_tree = None;
+        self.saved_hashlife = None;
         let budget = self.budget.memory_only();
         let meter = Meter::new(&budget);
         self.restore(&change(self.snapshot(None, &meter)?, &meter.allowance(&self.limits))?)
     }
 
-    /// Goes back, or on, to the cells and the generation of `snapshot`. HashLife and StreamLife keep what
-    /// they have learned, so running the same stretch again costs next to nothing, unless the store has been
-    /// collected since.
+    /// Sets the cells and the generation to those of `snapshot`, which may be earlier or later.
+    ///
+    /// HashLife and StreamLife keep their cached results, so running the same generations again
+    /// costs almost nothing, unless garbage collection has dropped those results.
     ///
     /// ```
     /// use sparselife::{Pattern, Rect, SetOperation, Universe};
@@ -114,7 +141,8 @@ impl Universe {
     /// ```
     ///
     /// # Errors
-    /// If the rule or the grid differs, or a named engine cannot hold the cells. Nothing is then changed.
+    /// If the rule or the grid differs, or a named engine cannot hold the cells. Nothing is then
+    /// changed.
     pub fn restore(&mut self, snapshot: &Pattern) -> Result<()> {
         if snapshot.rule() != self.rule {
             let cause = format!(
@@ -129,44 +157,60 @@ impl Universe {
         Ok(())
     }
 
-    /// Takes the cells and the generation of `snapshot`, which has the universe's rule.
+    /// Sets the cells and the generation to those of `snapshot`, which must have the universe's
+    /// rule. Unlike [`restore`](Self::restore), this keeps the state of the cycle search.
     pub(super) fn replace_cells(&mut self, snapshot: &Pattern) -> Result<()> {
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
-        let tree = match &mut self.cells {
-            Holder::Engine(engine) => Some(engine),
-            Holder::Pattern(_) => None,
+        let engine = match &mut self.cells {
+            CellStorage::Engine(engine) => Some(engine),
+            CellStorage::Pattern(_) => None,
         };
-        let generation = std::mem::replace(&mut self.generation, snapshot.generation());
-        if tree.is_none_or(|tree| tree.replace_cells(snapshot, meter).is_err()) {
-            let cells = std::mem::replace(&mut self.cells, Holder::Pattern(snapshot.clone()));
+        let old_generation = std::mem::replace(&mut self.generation, snapshot.generation());
+        // An engine that cannot take the new cells directly is dropped, and another is loaded.
+        if engine.is_none_or(|engine| engine.replace_cells(snapshot, meter).is_err()) {
+            let old_cells =
+                std::mem::replace(&mut self.cells, CellStorage::Pattern(snapshot.clone()));
             if self.policy.is_some() {
-                self.engine = self.idle_engine();
+                self.engine = self.unloaded_engine();
             } else if let Err(error) = self.load(0.0, meter) {
-                (self.cells, self.generation) = (cells, generation);
+                self.cells = old_cells;
+                self.generation = old_generation;
                 return Err(error);
             }
         }
-        self.next_move = None;
+        self.pending_switch = None;
         Ok(())
     }
 
-    /// Combines the cells with those of `pattern`, where they lie. It costs about as much as a snapshot, so
-    /// for a few cells [`set`](Self::set) is quicker.
+    /// Combines the cells with those of `pattern`, at the pattern's own coordinates. This costs
+    /// about as much as a snapshot, so [`set`](Self::set) is faster for a few cells.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, SetOperation, Universe};
+    ///
+    /// let block: Pattern = "2o$2o!".parse()?;
+    /// let mut universe = Universe::new(&block);
+    /// universe.paste(&block.translate(10, 0)?, SetOperation::Union)?;
+    /// assert_eq!(universe.population(), 8);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`Pattern::union`] and [`restore`](Self::restore), or at the memory cap. A two-state pattern can
-    /// be pasted into a History or Super universe, but markings cannot be pasted into a two-state one.
+    /// The same as for [`Pattern::union`] and [`restore`](Self::restore), and if the edit would
+    /// exceed the memory cap. A two-state pattern can be pasted into a History or Super universe,
+    /// but markings cannot be pasted into a two-state universe.
     pub fn paste(&mut self, pattern: &Pattern, operation: SetOperation) -> Result<()> {
         let rule = self.rule();
         self.edit(|cells, allowance| {
             let pasted = cells.combined(pattern, operation, allowance)?;
-            // This fails if the universe's rule lacks a state, where `with_rule` would drop markings.
+            // This fails if the universe's rule lacks one of the states, whereas `with_rule` would
+            // silently drop markings.
             Pattern::from_tree(pasted.cell_tree(), rule, pasted.generation())
         })
     }
 
-    /// Puts every cell within `rect` in state 0, markings too.
+    /// Sets every cell within `rect` to state 0, which also removes markings.
     ///
     /// # Errors
     /// If memory runs out.
@@ -174,20 +218,36 @@ impl Universe {
         self.edit(|cells, allowance| cells.outside(rect, allowance))
     }
 
-    /// A universe that is like this one, and knows what its present engine has learned. It has the same budget, with a
-    /// memory cap of its own.
+    /// Returns an independent copy of this universe, including the cached results of its current
+    /// engine. The copy has the same budget, but its memory is counted separately against the cap.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Universe};
+    ///
+    /// let original = Universe::new("2o!".parse::<Pattern>()?);
+    /// let mut copy = original.try_clone()?;
+    /// copy.advance(1)?; // The domino dies, but only in the copy.
+    /// assert_eq!(copy.population(), 0);
+    /// assert_eq!(original.population(), 2);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If memory runs out.
     pub fn try_clone(&self) -> Result<Self> {
-        let copy = match &self.cells {
-            Holder::Engine(engine) => engine.try_clone().transpose()?,
-            Holder::Pattern(_) => None,
+        let engine = match &self.cells {
+            CellStorage::Engine(engine) => engine.try_clone().transpose()?,
+            CellStorage::Pattern(_) => None,
         };
-        let idle =
-            || self.snapshot(None, &Meter::new(&self.budget.memory_only())).map(Holder::Pattern);
+        // An engine that has no cache to copy is replaced by a snapshot of its cells.
+        let cells = match engine {
+            Some(engine) => CellStorage::Engine(engine),
+            None => {
+                CellStorage::Pattern(self.snapshot(None, &Meter::new(&self.budget.memory_only()))?)
+            }
+        };
         Ok(Self {
-            cells: copy.map_or_else(idle, |engine: Box<dyn Stepper>| Ok(Holder::Engine(engine)))?,
+            cells,
             rule: self.rule(),
             generation: self.generation(),
             policy: self.policy.clone(),
@@ -196,8 +256,8 @@ impl Universe {
             budget: self.budget.clone(),
             limits: self.limits.clone(),
             threads: self.threads.clone(),
-            next_move: None,
-            resting_tree: None,
+            pending_switch: None,
+            saved_hashlife: None,
             ..*self
         })
     }

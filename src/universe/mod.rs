@@ -1,4 +1,18 @@
-//! The front door: a pattern in motion, on whichever engine suits it.
+//! [`Universe`], the main type for running a pattern. It holds the cells in whichever engine suits
+//! them.
+//!
+//! This file has the type and the methods that read it. The rest is in:
+//!
+//! | File | Job |
+//! |---|---|
+//! | `builder.rs` | The options for a new universe |
+//! | `advance.rs` | The run loop, which loads engines and moves the cells between them |
+//! | `policy/` | Decides when [`Engine::Auto`] switches engine |
+//! | `stint.rs` | The record of those switches |
+//! | `cycle.rs` | Detects and skips cycles, where HashLife cannot jump far |
+//! | `edit.rs` | Changes cells, restores snapshots and copies a universe |
+//! | `batch.rs` | Advances many patterns in parallel |
+//! | `cross_check.rs` | Compares an engine with the dense board |
 
 mod advance;
 mod batch;
@@ -28,11 +42,12 @@ use crate::rule::Rule;
 
 /// A pattern that can be advanced and edited.
 ///
-/// By default it moves the cells between its engines as it measures what they cost. The results
-/// never depend on the engine, nor on the number of threads.
+/// By default it measures how fast its engines run the pattern, and moves the cells between them.
+/// The results never depend on the engine or on the number of threads.
 ///
-/// It runs every rule, and a live cell is what it is in a [`Pattern`]: under History and Super a cell in an odd
-/// state, and under a rule with B0 one that [differs from the background](Rule::has_live_background).
+/// It runs every rule. "Live cell" means the same as in a [`Pattern`]: under History and Super, a
+/// cell in an odd state; and under a rule with B0, a cell that [differs from the
+/// background](Rule::has_live_background).
 ///
 /// ```
 /// use sparselife::{Pattern, Universe};
@@ -43,7 +58,7 @@ use crate::rule::Rule;
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 ///
-/// A run that exhausts its [`Budget`] leaves a whole generation, and can go on from it:
+/// A run that exhausts its [`Budget`] stops at a complete generation, and can continue from there:
 ///
 /// ```
 /// use sparselife::{Budget, CancelToken, ErrorKind, Pattern, StopReason, Universe};
@@ -61,19 +76,20 @@ use crate::rule::Rule;
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 pub struct Universe {
-    cells: Holder,
+    cells: CellStorage,
     rule: Rule,
     generation: Count,
-    /// The engine that holds the cells or, if none does, the one that is to take them.
+    /// The engine that holds the cells or, if none does, the engine to load or to report.
     engine: Engine,
-    /// `None` if the engine was named.
+    /// Chooses the engine under [`Engine::Auto`]. It is `None` if the caller named an engine.
     policy: Option<Policy>,
-    /// A change of engine that waits for the next step, since there may be none.
-    next_move: Option<Choice>,
-    /// The HashLife that `auto` last left for tiles, whose results serve its next trial.
-    resting_tree: Option<Box<dyn Stepper>>,
+    /// A switch of engine that is put off until the next step, because there may be no next step.
+    pending_switch: Option<Choice>,
+    /// The HashLife engine that was last left for tiles. It is kept so that its cached results are
+    /// available if the policy tries HashLife again.
+    saved_hashlife: Option<Box<dyn Stepper>>,
     history: Vec<Stint>,
-    /// The number of calls to advance so far.
+    /// The number of calls to [`advance`](Self::advance) so far.
     calls: u64,
     cycles: CycleSearch,
     budget: Budget,
@@ -81,20 +97,22 @@ pub struct Universe {
     threads: Threads,
 }
 
-/// Where the cells are.
-enum Holder {
-    /// In no engine: before the first is loaded, or after a stop on the way to another.
+/// Where a universe's cells are stored.
+enum CellStorage {
+    /// No engine is loaded: none has been needed yet, an edit replaced the cells, or a switch of
+    /// engine was interrupted.
     Pattern(Pattern),
     Engine(Box<dyn Stepper>),
 }
 
 impl Universe {
-    /// A universe that starts from `pattern`, with [`Engine::Auto`] and the default [`Budget`].
+    /// Creates a universe that starts from `pattern`, with [`Engine::Auto`] and the default
+    /// [`Budget`].
     pub fn new(pattern: impl Into<Pattern>) -> Self {
-        Self::builder().build_idle(pattern.into())
+        Self::builder().build_unloaded(pattern.into())
     }
 
-    /// A builder, to choose the engine, the threads, the budget or the limits.
+    /// Returns a builder, for choosing the engine, the threads, the budget or the limits.
     pub fn builder() -> UniverseBuilder {
         UniverseBuilder::default()
     }
@@ -104,69 +122,71 @@ impl Universe {
         self.budget = budget.beside_table(self.rule.table_bytes());
     }
 
-    /// Counts `bytes` that the caller holds against the memory cap, in place of any counted so far.
+    /// Counts `bytes` that the caller holds against the memory cap. This replaces the amount from
+    /// any earlier call.
     pub(crate) fn count_against_cap(&mut self, bytes: u64) -> Result<()> {
         self.budget.hold(bytes).map_err(|error| error.at_generation(self.generation()))
     }
 
-    /// The rule, with its grid.
+    /// Returns the rule, which includes its grid.
     pub fn rule(&self) -> Rule {
         self.rule.clone()
     }
 
-    /// The present generation.
+    /// Returns the current generation.
     pub fn generation(&self) -> Count {
         self.generation.clone()
     }
 
-    /// The number of live cells. It is cheap enough to ask after every generation.
+    /// Returns the number of live cells. It is cheap enough to call after every generation.
     pub fn population(&self) -> Count {
         match &self.cells {
-            Holder::Pattern(pattern) => pattern.population(),
-            Holder::Engine(engine) if self.rule.is_marked() => engine.odd_population(),
-            Holder::Engine(engine) => engine.population(),
+            CellStorage::Pattern(pattern) => pattern.population(),
+            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_population(),
+            CellStorage::Engine(engine) => engine.population(),
         }
     }
 
-    /// The number of cells that are not in state 0, as [`Pattern::occupied_population`] is.
+    /// Returns the number of cells that are not in state 0, like [`Pattern::occupied_population`].
     pub fn occupied_population(&self) -> Count {
         match &self.cells {
-            Holder::Pattern(pattern) => pattern.occupied_population(),
-            Holder::Engine(engine) => engine.population(),
+            CellStorage::Pattern(pattern) => pattern.occupied_population(),
+            CellStorage::Engine(engine) => engine.population(),
         }
     }
 
-    /// The smallest rectangle around the live cells, or `None` if there are none.
+    /// Returns the bounding box of the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Bounds> {
         match &self.cells {
-            Holder::Pattern(pattern) => pattern.bounds(),
-            Holder::Engine(engine) if self.rule.is_marked() => engine.odd_bounds(),
-            Holder::Engine(engine) => engine.bounds(),
+            CellStorage::Pattern(pattern) => pattern.bounds(),
+            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_bounds(),
+            CellStorage::Engine(engine) => engine.bounds(),
         }
     }
 
-    /// The smallest rectangle around the cells that are not in state 0, as [`Pattern::occupied_bounds`] is.
+    /// Returns the bounding box of the cells that are not in state 0, like
+    /// [`Pattern::occupied_bounds`].
     pub fn occupied_bounds(&self) -> Option<Bounds> {
         match &self.cells {
-            Holder::Pattern(pattern) => pattern.occupied_bounds(),
-            Holder::Engine(engine) => engine.bounds(),
+            CellStorage::Pattern(pattern) => pattern.occupied_bounds(),
+            CellStorage::Engine(engine) => engine.bounds(),
         }
     }
 
-    /// Whether `cell` is alive.
+    /// Returns whether `cell` is alive.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
         self.rule.is_alive(self.state(cell))
     }
 
-    /// The state of `cell`.
+    /// Returns the state of `cell`.
     pub fn state(&self, cell: impl Into<Point>) -> u8 {
         match &self.cells {
-            Holder::Pattern(pattern) => pattern.state(cell),
-            Holder::Engine(engine) => engine.state(cell.into()),
+            CellStorage::Pattern(pattern) => pattern.state(cell),
+            CellStorage::Engine(engine) => engine.state(cell.into()),
         }
     }
 
-    /// The live cells within `rect`, in no stated order, as they are now.
+    /// Returns the cells that are currently alive within `rect`, in no particular order.
     ///
     /// # Errors
     /// If memory runs out.
@@ -175,7 +195,8 @@ impl Universe {
         Ok(self.to_pattern_in(rect)?.cells_in(rect))
     }
 
-    /// A snapshot, at a cost that follows what the engine stores. A spent budget does not stop it.
+    /// Returns a snapshot of the cells. Its cost is proportional to what the engine stores. It
+    /// works even if the budget has run out.
     ///
     /// # Errors
     /// If memory runs out.
@@ -183,7 +204,18 @@ impl Universe {
         self.snapshot(None, &Meter::new(&Budget::new()))
     }
 
-    /// A snapshot of only the cells within `rect`. Tiles and the trees do not visit the rest.
+    /// Returns a snapshot of only the cells within `rect`. The tile engine, HashLife and StreamLife
+    /// do not visit the other cells.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Rect, Universe};
+    ///
+    /// // A block, and a blinker to its right.
+    /// let mut universe = Universe::new("2o$2o8b3o!".parse::<Pattern>()?);
+    /// universe.advance(1)?;
+    /// assert_eq!(universe.to_pattern_in(Rect::new(0, 0, 5, 5)?)?.population(), 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If memory runs out.
@@ -191,65 +223,72 @@ impl Universe {
         self.snapshot(Some(rect), &Meter::new(&Budget::new()))
     }
 
-    /// The cells, if an engine holds them that can be read without a copy.
+    /// Returns a view of the cells, if they are in an engine that can be read without copying them.
     pub(crate) fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
         match &self.cells {
-            Holder::Pattern(_) => None,
-            Holder::Engine(engine) => engine.cells_in_place(),
+            CellStorage::Pattern(_) => None,
+            CellStorage::Engine(engine) => engine.cells_in_place(),
         }
     }
 
+    /// Returns a snapshot of all the cells, or of exactly those `within` a rectangle.
     pub(crate) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Pattern> {
         let cells = self.snapshot_near(within, meter)?;
-        let is_cropped = self.rule.is_two_state() && matches!(self.cells, Holder::Engine(_));
+        // Two-state engines crop their snapshots themselves.
+        let is_cropped = self.rule.is_two_state() && matches!(self.cells, CellStorage::Engine(_));
         match within {
             Some(rect) if !is_cropped => cells.inside(rect, &meter.snapshot_allowance()),
             _ => Ok(cells),
         }
     }
 
-    /// A snapshot that has the cells `within` a rectangle, and any others that it would cost more to leave out.
+    /// Returns a snapshot that has at least the cells `within` a rectangle. It may have others, if
+    /// leaving them out would cost more.
     pub(crate) fn snapshot_near(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Pattern> {
         match &self.cells {
-            Holder::Pattern(pattern) => Ok(pattern.clone()),
-            Holder::Engine(engine) => {
+            CellStorage::Pattern(pattern) => Ok(pattern.clone()),
+            CellStorage::Engine(engine) => {
                 Pattern::from_tree(engine.to_tree(within, meter)?, self.rule(), self.generation())
             }
         }
     }
 
-    /// The engine that holds the cells now: never [`Engine::Auto`]. Until that has had to choose,
-    /// it is HashLife, whose tree a pattern already is, if HashLife can run the rule.
+    /// Returns the engine that currently holds the cells, which is never [`Engine::Auto`].
+    ///
+    /// Before the first automatic choice, this is HashLife if HashLife can run the rule, because a
+    /// pattern is already stored as a quadtree.
     pub fn engine(&self) -> Engine {
         self.engine
     }
 
-    /// Which engines have held the cells, from when and why: the last thousand or so.
+    /// Returns which engines have held the cells, from which generation and why, oldest first. Only
+    /// the last one or two thousand entries are kept.
     pub fn history(&self) -> &[Stint] {
         &self.history
     }
 
-    /// The bytes that the engines have allocated. Off Linux, they include those that a nearly full table
-    /// will need to grow.
+    /// Returns the bytes that the engines have allocated. On systems other than Linux, this
+    /// includes the bytes that a nearly full table will need in order to grow.
     pub fn memory_usage(&self) -> u64 {
         match &self.cells {
-            Holder::Pattern(_) => self.resting_bytes(),
-            Holder::Engine(engine) => engine.memory() + self.resting_bytes(),
+            CellStorage::Pattern(_) => self.saved_hashlife_bytes(),
+            CellStorage::Engine(engine) => engine.memory() + self.saved_hashlife_bytes(),
         }
     }
 
-    fn resting_bytes(&self) -> u64 {
-        self.resting_tree.as_ref().map_or(0, |tree| tree.memory())
+    fn saved_hashlife_bytes(&self) -> u64 {
+        self.saved_hashlife.as_ref().map_or(0, |hashlife| hashlife.memory())
     }
 }
 
-/// A number of generations that the policy can multiply without reaching infinity.
-fn roughly(generations: &Count) -> f64 {
+/// Converts a number of generations to an `f64`, capped so that the policy can multiply it without
+/// reaching infinity.
+fn to_finite_f64(generations: &Count) -> f64 {
     generations.to_f64_lossy().min(1e200)
 }
 
 impl Default for Universe {
-    /// No cells, under Life.
+    /// Returns an empty universe under Life.
     fn default() -> Self {
         Self::new(Pattern::default())
     }

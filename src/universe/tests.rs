@@ -1,6 +1,11 @@
-use super::advance::Running;
+//! Tests of a universe that need its internals: interrupted runs, and the switch to StreamLife.
+//!
+//! `FUSE` cancels a run after a given number of polls (checks of the budget), so a test can
+//! interrupt a run at every possible point.
+
+use super::advance::EngineProbe;
 use super::policy::Probe;
-use super::{Engine, Holder, Universe};
+use super::{CellStorage, Engine, Universe};
 use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -8,7 +13,7 @@ use crate::testing::FUSE;
 use crate::testing::streams::{SHIPS, uneven_gaps};
 
 #[test]
-fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
+fn a_run_stopped_at_any_poll_holds_a_correct_generation_and_can_resume() {
     for (engine, rule, side, generations) in [
         (Engine::Sparse, "Life", 40, 120u64),
         (Engine::Dense, "Life:K60*,60", 60, 300),
@@ -20,14 +25,14 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
     ] {
         let rect = Rect::new(-side / 2, -side / 2, side as u64, side as u64).unwrap();
         let start = Pattern::soup(rule.parse().unwrap(), rect, 0.5, 1).unwrap();
-        let on = |engine| Universe::builder().engine(engine).threads(1).build(&start).unwrap();
-        let unbroken = |generations: u64| {
-            let mut universe = on(Engine::Tiles);
+        let build = |engine| Universe::builder().engine(engine).threads(1).build(&start).unwrap();
+        let uninterrupted = |generations: u64| {
+            let mut universe = build(Engine::Tiles);
             universe.advance(generations).and_then(|()| universe.to_pattern()).unwrap()
         };
-        let expected = unbroken(generations);
+        let expected = uninterrupted(generations);
         for polls in 0.. {
-            let mut universe = on(engine);
+            let mut universe = build(engine);
             FUSE.set(Some(polls));
             let outcome = universe.advance(generations);
             FUSE.set(None);
@@ -37,7 +42,11 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
             };
             assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
             let reached = stop.generation().unwrap().try_into().unwrap();
-            assert_eq!(universe.to_pattern().unwrap(), unbroken(reached), "{engine}, poll {polls}");
+            assert_eq!(
+                universe.to_pattern().unwrap(),
+                uninterrupted(reached),
+                "{engine}, poll {polls}"
+            );
             universe.advance_to(generations).unwrap();
             assert_eq!(universe.to_pattern().unwrap(), expected, "{engine}, after poll {polls}");
         }
@@ -45,15 +54,17 @@ fn a_stop_at_any_poll_leaves_a_true_generation_and_resumes_to_the_same_cells() {
 }
 
 #[test]
-fn a_cycle_is_found_though_every_call_is_stopped_before_it_has_gone_round() {
-    // On a Klein bottle a move proves nothing, so the glider must come back to its place.
+fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
+    // On a Klein bottle a translation proves no cycle, so the glider must return to its starting
+    // position.
     let glider: Pattern = "x = 3, y = 3, rule = Life:K61*,59\nbo$2bo$3o!".parse().unwrap();
     let mut sparse = Universe::builder().engine(Engine::Sparse).build(&glider).unwrap();
     let period = 8 * 61 * 59u64;
     sparse.advance(period).unwrap();
     assert!(sparse.to_pattern().unwrap().has_same_cells(&glider));
 
-    let (mut universe, goal) = (Universe::new(&glider), period << 40);
+    let mut universe = Universe::new(&glider);
+    let goal = period << 40;
     let mut stops = 0;
     loop {
         let before = universe.generation();
@@ -70,61 +81,65 @@ fn a_cycle_is_found_though_every_call_is_stopped_before_it_has_gone_round() {
     assert!(stops > 10 && universe.to_pattern().unwrap().has_same_cells(&glider));
 }
 
-/// Two long streams that pass each other or, at a small `offset`, collide.
+/// Returns two long streams of ships that pass each other or, at a small `offset`, collide.
 fn streams(offset: i64) -> Pattern {
     SHIPS[0].opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
 }
 
-fn on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
+/// Returns a universe that has advanced `start` by `generations` on `engine`.
+fn advanced_on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
     let mut universe = Universe::builder().engine(engine).build(start).unwrap();
     universe.advance(generations).unwrap();
     universe
 }
 
 #[test]
-fn passing_streams_are_told_from_other_work() {
+fn passing_streams_are_distinguished_from_other_patterns() {
     let soup =
         Pattern::soup(Default::default(), Rect::new(0, 0, 300, 300).unwrap(), 0.5, 1).unwrap();
     let one_way = SHIPS[0].stream(uneven_gaps(8000, 1));
-    // A stream that goes one way counts only in a run that is far shorter than the stream.
+    // A single stream counts only in a run that is far shorter than the stream.
     for (start, generations, expected) in [
         (streams(14), 1 << 16, true),
         (one_way.clone(), 1 << 16, false),
         (one_way, 1 << 7, true),
         (soup, 1 << 16, false),
     ] {
-        let Holder::Engine(mut engine) = on(Engine::HashLife, &start, generations).cells else {
+        let CellStorage::Engine(mut engine) =
+            advanced_on(Engine::HashLife, &start, generations).cells
+        else {
             panic!()
         };
-        let mut running = Running { engine: &mut *engine, rule: &Rule::LIFE };
-        assert_eq!(running.has_passing_streams(true), expected, "{generations} generations");
+        let mut probe = EngineProbe { engine: &mut *engine, rule: &Rule::LIFE };
+        assert_eq!(probe.has_passing_streams(true), expected, "{generations} generations");
         assert!(engine.memory() > 1 << 20, "there was too little to look at");
     }
 }
 
 #[test]
-fn streamlife_goes_on_from_hashlifes_tree() {
-    let mut universe = on(Engine::HashLife, &streams(14), 3000);
-    universe.next_move =
+fn streamlife_continues_from_the_quadtree_of_hashlife() {
+    let mut universe = advanced_on(Engine::HashLife, &streams(14), 3000);
+    universe.pending_switch =
         Some(super::Choice { engine: Engine::StreamLife, reason: super::policy::Reason::Streams });
     universe.advance(3000).unwrap();
     assert_eq!(universe.engine(), Engine::StreamLife);
     assert_eq!(
         universe.to_pattern().unwrap(),
-        on(Engine::Tiles, &streams(14), 6000).to_pattern().unwrap()
+        advanced_on(Engine::Tiles, &streams(14), 6000).to_pattern().unwrap()
     );
 }
 
-/// A pool of our own has as many threads as are asked for, however few the cores.
+/// The test builds its own pool, so that it gets the requested threads even on a machine with few
+/// cores.
 #[cfg(feature = "threads")]
 #[test]
-fn any_crew_gives_the_same_cells_however_often_it_is_stopped() {
+fn any_number_of_threads_gives_the_same_cells_however_often_the_run_is_stopped() {
     let soup =
         Pattern::soup(Default::default(), Rect::new(0, 0, 500, 500).unwrap(), 0.5, 1).unwrap();
     for (start, generations) in [(soup, 300), (streams(14), 20_000), (streams(3), 5000)] {
-        let expected = on(Engine::Tiles, &start, generations).to_pattern().unwrap();
-        for (engine, threads) in
-            [Engine::HashLife, Engine::StreamLife].into_iter().flat_map(|it| [(it, 3), (it, 16)])
+        let expected = advanced_on(Engine::Tiles, &start, generations).to_pattern().unwrap();
+        let engines = [Engine::HashLife, Engine::StreamLife];
+        for (engine, threads) in engines.into_iter().flat_map(|engine| [(engine, 3), (engine, 16)])
         {
             let mut universe = Universe::builder().engine(engine).build(&start).unwrap();
             universe.set_budget(crate::Budget::new().timeout(std::time::Duration::from_millis(40)));

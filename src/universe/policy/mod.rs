@@ -1,14 +1,46 @@
-//! When `auto` changes engine. It sees only times, counts and hints, never a cell.
+//! Decides which engine [`Engine::Auto`] uses, and when it switches. The policy sees only timings,
+//! counts and hints, never a cell.
 //!
-//! Tiles take about the same time for each generation. A tree is slower until it has learned the pattern, and
-//! then takes next to no time, and only running it shows whether it will. So the cells run on tiles, and the tree
-//! is given *trials*. A trial ends when the tree has fallen behind what tiles would have done by more than its
-//! *allowance*, which is a small share of the time that the rest of the run would take on tiles. After a failed
-//! trial, the tiles run for as long as all trials have lost, and the next allowance must be larger than that. A
-//! tree cannot jump while a cell is near an edge of the grid, so then no trial starts, and one under way soon
-//! ends. A pattern that repeats itself in space starts on the tree.
+//! # The problem
 //!
-//! The tree is HashLife, which hands over to StreamLife if passing streams keep it from learning.
+//! The tile engine ("tiles") steps every active part of the pattern, so each generation costs about
+//! as much as the one before. HashLife caches results. It is slower than tiles until its cache
+//! covers what the pattern does, and from then on it takes almost no time. On chaos that never
+//! happens, and the only way to find out is to run it.
+//!
+//! # Trials
+//!
+//! So the pattern normally runs on tiles, and HashLife is given *trials*:
+//!
+//! ```text
+//!           the time that HashLife may lose is worth a trial
+//!         ---------------------------------------------------->             passing streams
+//!   tiles                                                       HashLife ------------------> StreamLife
+//!         <----------------------------------------------------
+//!           the lag exceeds its limit (from StreamLife too)
+//! ```
+//!
+//! - The universe runs in short *slices*, and reports each to [`Policy::observe`] as a [`Sample`].
+//! - During a trial, the *lag* is how much longer HashLife has taken than tiles would have.
+//! - The trial fails when the lag exceeds the *lag limit*, which is at most an eighth of the time
+//!   that the rest of the run would take on tiles. A trial that never fails lasts to the end of the
+//!   run.
+//! - The lag of each failed trial is added to the *lost time*. The next trial waits until tiles
+//!   have run for that long, and until the lag limit is larger than that. So failed trials cost
+//!   only a small part of a run.
+//! - The *minimum trial* is the least time in which HashLife can cache anything useful. Several
+//!   thresholds are multiples of it.
+//!
+//! # Special cases
+//!
+//! - A pattern that repeats itself in space starts on HashLife.
+//! - HashLife cannot jump while a cell is near an edge of a bounded grid. No trial starts then, and
+//!   a trial that is under way soon ends.
+//! - Streams of ships that pass each other defeat HashLife's cache, so HashLife then hands over to
+//!   StreamLife. That trial continues under the same rules: what this file says of HashLife's
+//!   trials holds for StreamLife too.
+//! - Some multi-state rules run on *byte tiles*, which store a byte for each cell and step only the
+//!   cells near a change. Their timings are less steady than those of the usual *bit tiles*.
 
 #[cfg(test)]
 mod tests;
@@ -18,51 +50,65 @@ use std::fmt;
 use super::Engine;
 use crate::base::Work;
 
-/// Nanoseconds.
-type Time = f64;
+type Nanoseconds = f64;
 
-/// The shortest trial in which a tree can learn anything: a fixed time, plus a time for each tile or node.
-const TRIAL_TIME: Time = 6_000_000.0;
-const TRIAL_TIME_PER_TILE: Time = 16_000.0;
+/// The minimum trial is a fixed time, plus a time for each tile or quadtree node.
+const MIN_TRIAL_TIME: Nanoseconds = 6_000_000.0;
+const MIN_TRIAL_TIME_PER_TILE: Nanoseconds = 16_000.0;
 
-/// What counts as a small share: of the rest of the run for an allowance, of the shortest trial for moving the
-/// cells to another engine, and of a count or a time for a change that is worth another look.
-const SHARE: f64 = 1.0 / 8.0;
+/// The fraction that the policy treats as small. It has three uses:
+///
+/// - The lag limit is at most this fraction of the time that the rest of the run would take.
+/// - Moving the cells to another engine is assumed to cost this fraction of a minimum trial.
+/// - A count or a time must grow by this fraction before a decision based on it is reconsidered.
+const SMALL_FRACTION: f64 = 1.0 / 8.0;
 
-/// A run may end much sooner than tiles foretell, as when they fall asleep. So an allowance is also at most the
-/// time that the run has taken so far, or this many shortest trials.
-const FIRST_ALLOWANCE: f64 = 8.0;
+/// A run may end much sooner than its current speed predicts, for example if all the tiles become
+/// stable. So the lag limit is also capped at the time that the run has taken so far or, if that is
+/// larger, at this many minimum trials.
+const EARLY_LIMIT_IN_MIN_TRIALS: f64 = 8.0;
 
-/// Tiles of bytes get quicker as they learn their rule. So a trial waits for this many samples after they have
-/// compiled it, and they are expected to go on at this share of the time that they then took.
+/// Byte tiles get faster once they have compiled their rule, so a trial waits for this many samples
+/// after that.
 const SAMPLES_AFTER_COMPILING: u32 = 3;
-const LATER_TIME_OF_BYTES: f64 = 0.5;
 
-/// A tree skips the work that tiles see repeat. If that is worth this many shortest trials, there is a first trial
-/// even in a run that is too short to allow one otherwise.
-const REPEATED_WORK: f64 = 1.5;
+/// Byte tiles keep getting faster, so their future time per generation is assumed to be this
+/// fraction of the measured time.
+const BYTE_TILE_TIME_FACTOR: f64 = 0.5;
 
-/// A pattern whose blocks occur this many times each, on average, was built rather than grown.
-const REPETITIVE: f64 = 2.0;
+/// HashLife skips work that repeats. If the repeated work ahead would take tiles this many minimum
+/// trials, a first trial is started even in a run that is otherwise too short for one.
+const REPEATED_WORK_IN_MIN_TRIALS: f64 = 1.5;
 
-/// A pattern with more than this many nodes for each tile is lone objects, which tiles load sooner than a tree
-/// walks them.
-const SCATTERED: f64 = 2.0;
+/// A pattern whose 8x8 blocks each occur at least this many times, on average, was most likely
+/// constructed rather than random, and may start on HashLife.
+const MIN_REPETITION: f64 = 2.0;
 
-/// A pattern that starts with this many cells to a tile, on average, is a soup, of which a tree can learn
-/// nothing. It is ash once less than this share of its tiles have cells that they have not had before.
+/// A pattern with more quadtree nodes than this for each tile consists of isolated objects. Loading
+/// those into tiles is faster than walking their quadtree.
+const MAX_NODES_PER_TILE: f64 = 2.0;
+
+/// A pattern that starts with more live cells than this per tile, on average, is treated as a
+/// random soup, on which HashLife's cache is useless.
 const SOUP_CELLS_PER_TILE: f64 = 540.0;
+
+/// A soup counts as ash once at most this fraction of its tiles have contents that they have not
+/// had before.
 const ASH_NOVELTY: f64 = 1.0 / 16.0;
 
-/// StreamLife starts with nothing learned, so HashLife hands over only while the run so far is at most this share
-/// of the rest, and not while each jump takes less than this share of the mean time per generation.
-const EARLY: f64 = 1.0 / 4.0;
-const LEARNING: f64 = 2.0 / 3.0;
+/// StreamLife starts with an empty cache, so HashLife hands over to it only while the generations
+/// so far are less than this fraction of the generations ahead.
+const MAX_HANDOVER_PROGRESS: f64 = 1.0 / 4.0;
 
-/// The generations of a tree's shortest jump. It takes any fewer by visiting every node.
-const SHORTEST_TREE_JUMP: f64 = 16.0;
+/// HashLife is still speeding up, and does not hand over, if its last jump took less than this
+/// fraction of its mean time per generation.
+const SPEEDING_UP_RATIO: f64 = 2.0 / 3.0;
 
-/// Why an engine took over.
+/// The length of HashLife's shortest jump. To advance by fewer generations, it must visit every
+/// node.
+const MIN_JUMP_GENERATIONS: f64 = 16.0;
+
+/// Why an engine took over. The `Display` implementation below explains each variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
     Named,
@@ -73,7 +119,7 @@ pub(super) enum Reason {
     Streams,
     Trial,
     FellBehind,
-    Room,
+    Capacity,
 }
 
 impl fmt::Display for Reason {
@@ -87,187 +133,213 @@ impl fmt::Display for Reason {
             Self::Streams => "most of HashLife's work was on streams of ships that pass each other",
             Self::Trial => "enough of the run is left for a trial of it",
             Self::FellBehind => "the tree was taking longer for each generation",
-            Self::Room => "the other engine could not hold the cells",
+            Self::Capacity => "the other engine could not hold the cells",
         })
     }
 }
 
+/// An engine to switch to, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Choice {
     pub(super) engine: Engine,
     pub(super) reason: Reason,
 }
 
-/// What can be told of a pattern before it has run.
-pub(super) struct FirstLook {
+/// What is known about a pattern before it has run, for choosing the first engine.
+pub(super) struct PatternSummary {
+    /// The number of cells that are not in state 0.
     pub(super) cells: f64,
-    /// The tiles that it would fill.
+    /// The number of tiles that the pattern would occupy.
     pub(super) tiles: f64,
-    /// The nodes of its tree that are as large as a tile, or larger. Each lone object has many.
+    /// The number of distinct quadtree nodes that are at least as large as a tile. An isolated
+    /// object has one such node on each of many levels.
     pub(super) nodes: f64,
-    /// How many times each distinct block occurs, on average.
+    /// How many times each distinct 8x8 block occurs, on average.
     pub(super) repetition: f64,
-    /// A guess at what one generation of one tile takes, under its rule and on this CPU.
-    pub(super) tile_time: Time,
-    /// Whether its tiles hold a byte for each cell, and not bits that a vector kernel steps.
+    /// The estimated time for one generation of one tile, under this rule and on this CPU.
+    pub(super) tile_time: Nanoseconds,
+    /// Whether the rule runs on byte tiles rather than bit tiles.
     pub(super) tiles_hold_bytes: bool,
+    /// Whether a cell is too near an edge of the grid for HashLife to jump.
     pub(super) is_near_edge: bool,
 }
 
-/// One slice of a run.
+/// The measurements from one slice of a run.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
+    /// The generations that the slice completed. It is 0 if the slice ended within a jump.
     pub(super) generations: f64,
-    pub(super) time: Time,
-    /// From a tree: the generations of a jump that the slice left unfinished.
+    pub(super) time: Nanoseconds,
+    /// On HashLife: the length in generations of the jump that the slice left unfinished, if any.
     pub(super) jump: f64,
-    /// From tiles: how many are awake, and the share of those with cells that they have not had before.
+    /// On tiles: the number of tiles that are being stepped.
     pub(super) awake_tiles: f64,
+    /// On tiles: the fraction of the awake tiles whose contents they have not had before.
     pub(super) novelty: f64,
-    /// From tiles: whether they will soon compile their rule, and may then be much quicker.
+    /// On tiles: whether the engine will soon compile its rule, and may then be much faster.
     pub(super) will_compile: bool,
-    /// The generations that the run is expected to go on for, in calls that are long enough for a tree to jump.
-    pub(super) horizon: f64,
+    /// The generations that are expected to follow: the rest of this call, plus an estimate for
+    /// later calls that are long enough for HashLife to jump.
+    pub(super) generations_ahead: f64,
 }
 
 impl Sample {
-    /// Whether the caller asks for so few generations at a time that a tree cannot jump, as in drawing frames.
+    /// Returns whether the caller asks for so few generations at a time that HashLife cannot jump,
+    /// as when it draws an animation.
     fn is_short_call(&self) -> bool {
-        self.generations + self.jump + self.horizon < SHORTEST_TREE_JUMP
+        self.generations + self.jump + self.generations_ahead < MIN_JUMP_GENERATIONS
     }
 }
 
-/// What the policy may ask of the engine that is running. Each answer may cost a pass over the cells.
+/// The questions that the policy can ask about the running engine. Each answer may cost a pass over
+/// the cells, so they are not part of every [`Sample`].
 pub(super) trait Probe {
+    /// Returns about how many tiles the cells occupy.
     fn count_tiles(&mut self) -> f64;
-    /// Whether a cell is too near an edge of the grid for a tree to jump.
+    /// Returns whether a cell is too near an edge of the grid for HashLife to jump.
     fn is_near_edge(&mut self) -> bool;
-    /// Whether enough of the recent work is on them to call for StreamLife.
+    /// Returns whether so much of HashLife's recent work was on passing streams of ships that
+    /// StreamLife should be faster.
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool;
 }
 
-/// Some generations, and the time that they took.
+/// A number of generations, and the time that they took.
 #[derive(Clone, Copy, Default)]
-struct Stretch {
+struct TimedSpan {
     generations: f64,
-    time: Time,
+    time: Nanoseconds,
 }
 
-impl Stretch {
+impl TimedSpan {
     fn add(&mut self, sample: &Sample) {
         self.generations += sample.generations;
         self.time += sample.time;
     }
 
-    fn time_per_generation(self) -> Time {
+    fn time_per_generation(self) -> Nanoseconds {
         self.time / self.generations
     }
 }
 
-/// What has been seen since the present engine took the cells.
+/// The measurements of the current *stint*: the part of the run since the current engine took over.
 #[derive(Clone, Copy, Default)]
-struct Turn {
-    so_far: Stretch,
-    /// On tiles: the time before which the edges are not looked at again.
-    next_look: Time,
-    /// On tiles of bytes: what a generation took in the last sample.
-    last_generation_time: Option<Time>,
-    /// On tiles: the samples since the last one in which they were yet to compile their rule.
+struct StintStats {
+    so_far: TimedSpan,
+    /// On tiles: the time into the stint before which the grid's edges are not checked again.
+    next_edge_check: Nanoseconds,
+    /// On byte tiles: the time per generation in the previous sample.
+    last_generation_time: Option<Nanoseconds>,
+    /// On tiles: the number of consecutive samples in which the engine was not about to compile its
+    /// rule.
     steady_samples: u32,
-    /// On a tree: how far it has fallen behind what tiles would have done.
-    behind: Time,
-    /// On a tree that is behind: how long cells have been near an edge without a break.
-    time_at_edge: Time,
-    /// On a tree: the jump under way, and whether the last was much quicker for its length than those before.
-    jump: Stretch,
-    is_learning: bool,
+    /// On HashLife: how much longer it has taken than tiles would have. It never drops below 0, so
+    /// time that was saved earlier does not excuse a later slowdown.
+    lag: Nanoseconds,
+    /// On HashLife: how long it has been lagging with cells near an edge, without a break.
+    time_at_edge: Nanoseconds,
+    /// On HashLife: the jump that is under way.
+    jump: TimedSpan,
+    /// On HashLife: whether the last jump was much faster per generation than the stint's mean.
+    is_speeding_up: bool,
 }
 
-impl Turn {
-    /// A few generations may have gone before it, to make the rest a multiple of the shortest jump.
+impl StintStats {
+    /// Returns whether HashLife has yet to finish its first jump. A few single generations may come
+    /// before that jump, to make the rest of the call a multiple of the shortest jump.
     fn is_on_first_jump(&self) -> bool {
-        self.so_far.generations < SHORTEST_TREE_JUMP
+        self.so_far.generations < MIN_JUMP_GENERATIONS
     }
 }
 
+/// The state from which a universe's engine is chosen. The module's documentation explains how.
 #[derive(Clone, Default)]
 pub(super) struct Policy {
+    /// The engine that holds the cells.
     engine: Engine,
-    /// The tiles that the cells filled when last counted, and the time that a generation takes on them.
+    /// The number of tiles that the cells occupied when they were last counted.
     tiles: f64,
-    generation_time: Time,
-    /// As in the [`FirstLook`].
+    /// The measured or estimated time for one generation on tiles.
+    generation_time: Nanoseconds,
+    /// A copy of [`PatternSummary::nodes`].
     nodes: f64,
+    /// A copy of [`PatternSummary::tiles_hold_bytes`].
     tiles_hold_bytes: bool,
-    /// Whether the cells began as a soup, and are not yet ash.
+    /// Whether the pattern began as a random soup, and has not become ash yet.
     is_soup: bool,
-    /// The whole run so far, and the time that its failed trials have lost.
-    run: Stretch,
-    lost: Time,
-    turn: Turn,
+    /// The whole run so far, on all engines.
+    run: TimedSpan,
+    /// The time that failed trials have lost, compared with staying on tiles.
+    lost_time: Nanoseconds,
+    stint: StintStats,
 }
 
 impl Policy {
-    /// Chooses the engine for cells that are in none, with `generations` to go.
-    pub(super) fn start(&mut self, look: &FirstLook, generations: f64) -> Choice {
-        self.tiles = look.tiles.max(1.0);
-        self.generation_time = self.tiles * look.tile_time;
-        self.nodes = look.nodes;
-        self.tiles_hold_bytes = look.tiles_hold_bytes;
-        // Tiles must be filled before they run, and a tree must visit each of its nodes.
-        let on_tiles =
-            SHARE * TRIAL_TIME_PER_TILE * self.tiles + self.generation_time * generations;
-        let on_tree = SHARE * (TRIAL_TIME + TRIAL_TIME_PER_TILE * look.nodes);
-        let is_scattered = look.nodes > SCATTERED * self.tiles;
-        let (engine, reason) = if look.is_near_edge {
+    /// Chooses the first engine for a pattern that is to be advanced by `generations`.
+    pub(super) fn start(&mut self, pattern: &PatternSummary, generations: f64) -> Choice {
+        self.tiles = pattern.tiles.max(1.0);
+        self.generation_time = self.tiles * pattern.tile_time;
+        self.nodes = pattern.nodes;
+        self.tiles_hold_bytes = pattern.tiles_hold_bytes;
+        // Estimate the time to load tiles and run on them, and the least time that HashLife needs,
+        // which is to visit each node.
+        let on_tiles = SMALL_FRACTION * MIN_TRIAL_TIME_PER_TILE * self.tiles
+            + self.generation_time * generations;
+        let on_hashlife =
+            SMALL_FRACTION * (MIN_TRIAL_TIME + MIN_TRIAL_TIME_PER_TILE * pattern.nodes);
+        let is_scattered = pattern.nodes > MAX_NODES_PER_TILE * self.tiles;
+        let (engine, reason) = if pattern.is_near_edge {
             (Engine::Tiles, Reason::NearEdge)
-        } else if look.repetition >= REPETITIVE && !is_scattered && on_tiles > on_tree {
+        } else if pattern.repetition >= MIN_REPETITION && !is_scattered && on_tiles > on_hashlife {
             (Engine::HashLife, Reason::Repetitive)
         } else {
             (Engine::Tiles, Reason::Irregular)
         };
         self.is_soup = engine == Engine::Tiles
-            && !look.tiles_hold_bytes
-            && look.cells > SOUP_CELLS_PER_TILE * self.tiles;
+            && !pattern.tiles_hold_bytes
+            && pattern.cells > SOUP_CELLS_PER_TILE * self.tiles;
         Choice { engine, reason }
     }
 
-    /// Notes that `engine` has taken the cells.
+    /// Records that `engine` has taken over the cells, which starts a new stint.
     pub(super) fn loaded(&mut self, engine: Engine) {
         self.engine = engine;
-        self.turn = Turn::default();
+        self.stint = StintStats::default();
     }
 
-    /// The engine to turn to when the present one is out of memory or of coordinates.
-    pub(super) fn cannot_go_on(&mut self) -> Choice {
-        self.lost += self.run.time;
+    /// Returns the engine to try when the current one has run out of memory or of coordinates. The
+    /// whole run so far is added to the lost time, which delays the next trial.
+    pub(super) fn choose_after_failure(&mut self) -> Choice {
+        self.lost_time += self.run.time;
         let engine = if self.engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
-        Choice { engine, reason: Reason::Room }
+        Choice { engine, reason: Reason::Capacity }
     }
 
-    /// The work to do before the next sample: little enough that no decision comes much too late.
-    pub(super) fn slice(&self) -> Work {
-        (SHARE / 2.0 * self.run.time.max(self.shortest_trial())) as Work
+    /// Returns the work to do before the next sample. It is small enough that no decision comes
+    /// much too late.
+    pub(super) fn slice_work(&self) -> Work {
+        (SMALL_FRACTION / 2.0 * self.run.time.max(self.min_trial_time())) as Work
     }
 
-    /// Decides whether to change engine.
+    /// Records a sample, and returns the engine to switch to, if any.
     pub(super) fn observe(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
         self.run.add(sample);
-        self.turn.so_far.add(sample);
+        self.stint.so_far.add(sample);
         if self.engine == Engine::Tiles {
             self.should_start_trial(sample, probe)
                 .then_some(Choice { engine: Engine::HashLife, reason: Reason::Trial })
-        } else if self.should_hand_over(sample, probe) {
+        } else if self.should_switch_to_streamlife(sample, probe) {
             Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams })
-        } else if self.turn.is_on_first_jump() && sample.generations + sample.jump == 0.0 {
-            // The tree has given up that jump for shorter ones, whose times cannot be compared with it.
-            self.turn = Turn::default();
+        } else if self.stint.is_on_first_jump() && sample.generations + sample.jump == 0.0 {
+            // HashLife has abandoned its first jump for shorter ones, whose times cannot be
+            // compared with it. So the trial starts over.
+            self.stint = StintStats::default();
             None
         } else {
-            self.judge_trial(sample, probe)
+            self.check_trial(sample, probe)
         }
     }
 
+    /// Updates the estimates from a sample on tiles, and returns whether to start a HashLife trial.
     fn should_start_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
         if sample.generations == 0.0 {
             return false;
@@ -275,106 +347,120 @@ impl Policy {
         self.tiles = probe.count_tiles().max(1.0);
         self.generation_time = sample.time / sample.generations;
         if self.tiles_hold_bytes {
-            // One sample may include a cost that does not come again, such as compiling the table.
-            let previous = self.turn.last_generation_time.replace(self.generation_time);
+            // One sample may include a one-time cost, such as compiling the rule table, so use the
+            // faster of the last two.
+            let previous = self.stint.last_generation_time.replace(self.generation_time);
             self.generation_time =
-                LATER_TIME_OF_BYTES * self.generation_time.min(previous.unwrap_or(f64::MAX));
+                BYTE_TILE_TIME_FACTOR * self.generation_time.min(previous.unwrap_or(f64::MAX));
         }
         self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
-        let (time, shortest) = (self.turn.so_far.time, self.shortest_trial());
-        self.turn.steady_samples =
-            if sample.will_compile { 0 } else { self.turn.steady_samples.saturating_add(1) };
+        let time = self.stint.so_far.time;
+        let min_trial = self.min_trial_time();
+        self.stint.steady_samples =
+            if sample.will_compile { 0 } else { self.stint.steady_samples.saturating_add(1) };
         let is_warming_up =
-            self.tiles_hold_bytes && self.turn.steady_samples < SAMPLES_AFTER_COMPILING;
-        if is_warming_up || time < self.turn.next_look.max(self.lost + SHARE * shortest) {
+            self.tiles_hold_bytes && self.stint.steady_samples < SAMPLES_AFTER_COMPILING;
+        let earliest_trial = self.lost_time + SMALL_FRACTION * min_trial;
+        if is_warming_up || time < self.stint.next_edge_check.max(earliest_trial) {
             return false;
         }
-        let repeated = (1.0 - sample.novelty) * self.rest_on_tiles(sample);
-        let is_promising =
-            self.lost == 0.0 && !self.is_soup && repeated >= REPEATED_WORK * shortest;
-        if !is_promising && self.allowance(sample) < self.lost + shortest {
+        let repeated_work = (1.0 - sample.novelty) * self.remaining_time_on_tiles(sample);
+        let is_promising = self.lost_time == 0.0
+            && !self.is_soup
+            && repeated_work >= REPEATED_WORK_IN_MIN_TRIALS * min_trial;
+        if !is_promising && self.lag_limit(sample) < self.lost_time + min_trial {
             return false;
         }
-        self.turn.next_look = time * (1.0 + SHARE);
+        self.stint.next_edge_check = time * (1.0 + SMALL_FRACTION);
         !probe.is_near_edge()
     }
 
-    /// Whether HashLife, early in the run, has stopped getting quicker because of passing streams.
-    fn should_hand_over(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
-        let turn = &mut self.turn;
-        turn.jump.add(sample);
+    /// Records the progress of the current jump. Returns whether HashLife, early in the run, has
+    /// stopped speeding up because of passing streams.
+    fn should_switch_to_streamlife(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
+        let stint = &mut self.stint;
+        stint.jump.add(sample);
         if sample.generations > 0.0 {
-            let last = std::mem::take(&mut turn.jump).time_per_generation();
-            turn.is_learning = last < LEARNING * turn.so_far.time_per_generation();
+            let last = std::mem::take(&mut stint.jump).time_per_generation();
+            stint.is_speeding_up = last < SPEEDING_UP_RATIO * stint.so_far.time_per_generation();
         }
-        let is_early = !sample.is_short_call() && self.run.generations < EARLY * sample.horizon;
+        let is_early = !sample.is_short_call()
+            && self.run.generations < MAX_HANDOVER_PROGRESS * sample.generations_ahead;
         is_early
-            && !turn.is_learning
+            && !stint.is_speeding_up
             && self.engine == Engine::HashLife
-            && probe.has_passing_streams(turn.is_on_first_jump())
+            && probe.has_passing_streams(stint.is_on_first_jump())
     }
 
-    /// Returns the move back to tiles, if the trial has failed.
-    fn judge_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
+    /// Updates the lag from a sample on HashLife or StreamLife. Returns the switch back to tiles if
+    /// the trial has failed.
+    fn check_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
         let on_tiles = |generations: f64| self.generation_time * generations;
-        self.turn.behind = (self.turn.behind + sample.time - on_tiles(sample.generations)).max(0.0);
-        // One jump may be half of the run, so it counts for the tree before it has ended.
-        let behind = self.turn.behind - on_tiles(sample.jump);
-        let is_near_edge = behind > 0.0 && probe.is_near_edge();
-        self.turn.time_at_edge =
-            if is_near_edge { self.turn.time_at_edge + sample.time } else { 0.0 };
-        // Coming back to the tree takes another trial, so it stays at an edge for as long as it took to get there.
-        let Turn { so_far, time_at_edge, .. } = self.turn;
+        self.stint.lag = (self.stint.lag + sample.time - on_tiles(sample.generations)).max(0.0);
+        // One jump may be half of the run, so an unfinished jump is credited in advance.
+        let lag = self.stint.lag - on_tiles(sample.jump);
+        let is_near_edge = lag > 0.0 && probe.is_near_edge();
+        self.stint.time_at_edge =
+            if is_near_edge { self.stint.time_at_edge + sample.time } else { 0.0 };
+        // Returning to HashLife would take another trial, so it may stay at an edge for as long as
+        // it ran before reaching that edge.
+        let StintStats { so_far, time_at_edge, .. } = self.stint;
         let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
-        // A tree learns little from short calls, so it then gets only the time that moving the cells takes.
-        let least = self.shortest_trial() * if sample.is_short_call() { SHARE } else { 1.0 };
-        if behind <= least || (behind <= self.allowance(sample) && !is_held_at_edge) {
+        // Short calls add little to HashLife's cache, so they may lag only by the cost of moving
+        // the cells.
+        let tolerated_lag =
+            self.min_trial_time() * if sample.is_short_call() { SMALL_FRACTION } else { 1.0 };
+        if lag <= tolerated_lag || (lag <= self.lag_limit(sample) && !is_held_at_edge) {
             return None;
         }
-        // If the pattern has grown, tiles of bits would be slower now too. Tiles of bytes step only what
-        // changes, which for a turmite is the same however large its trail is.
+        // If the pattern has grown, bit tiles would be slower too, so the estimates are corrected
+        // and the trial continues. Byte tiles step only what changes, which for a turmite is the
+        // same however large its trail is.
         let tiles = probe.count_tiles().max(1.0);
         let growth = tiles / std::mem::replace(&mut self.tiles, tiles);
-        if growth > 1.0 + SHARE && !self.tiles_hold_bytes {
+        if growth > 1.0 + SMALL_FRACTION && !self.tiles_hold_bytes {
             self.generation_time *= growth;
-            self.turn.behind /= growth;
+            self.stint.lag /= growth;
             return None;
         }
         if is_near_edge {
             return Some(self.end_trial_at_edge());
         }
-        self.lost += std::mem::take(&mut self.turn.behind);
+        self.lost_time += std::mem::take(&mut self.stint.lag);
         Some(Choice { engine: Engine::Tiles, reason: Reason::FellBehind })
     }
 
-    /// The cells may leave the edge again, so the time that the tree saved on its way there counts for it. Only a
-    /// share of the tiles' time is trusted, since tiles that were never left might have fallen asleep.
+    /// Ends a trial because cells are near an edge, and returns the switch to tiles.
+    ///
+    /// The cells may leave the edge again, so the time that HashLife saved in this stint is
+    /// subtracted from the lost time, which lets the next trial start sooner. Only a small fraction
+    /// of the estimated time on tiles is trusted, because the tiles might have become stable.
     fn end_trial_at_edge(&mut self) -> Choice {
-        let Stretch { generations, time } = std::mem::take(&mut self.turn).so_far;
-        let on_tiles = SHARE * self.generation_time * generations;
-        let saved = on_tiles - time - SHARE * self.shortest_trial();
-        self.lost = (self.lost - saved).max(0.0);
+        let TimedSpan { generations, time } = std::mem::take(&mut self.stint).so_far;
+        let on_tiles = SMALL_FRACTION * self.generation_time * generations;
+        let saved = on_tiles - time - SMALL_FRACTION * self.min_trial_time();
+        self.lost_time = (self.lost_time - saved).max(0.0);
         Choice { engine: Engine::Tiles, reason: Reason::NearEdge }
     }
 
-    /// How far the tree may fall behind.
-    fn allowance(&self, sample: &Sample) -> Time {
-        let most = match self.is_soup {
-            // A soup's time foretells nothing, since it will soon be ash.
-            true => SHARE * SHARE * self.run.time,
-            false => {
-                (self.run.time - self.turn.behind).max(FIRST_ALLOWANCE * self.shortest_trial())
-            }
+    /// Returns the lag at which a trial fails.
+    fn lag_limit(&self, sample: &Sample) -> Nanoseconds {
+        let cap = if self.is_soup {
+            // A soup's current speed predicts nothing, because it will soon be ash.
+            SMALL_FRACTION * SMALL_FRACTION * self.run.time
+        } else {
+            (self.run.time - self.stint.lag).max(EARLY_LIMIT_IN_MIN_TRIALS * self.min_trial_time())
         };
-        most.min(SHARE * self.rest_on_tiles(sample))
+        cap.min(SMALL_FRACTION * self.remaining_time_on_tiles(sample))
     }
 
-    fn shortest_trial(&self) -> Time {
-        TRIAL_TIME + TRIAL_TIME_PER_TILE * self.tiles.max(self.nodes)
+    /// Returns the length of the shortest trial in which HashLife can cache anything useful.
+    fn min_trial_time(&self) -> Nanoseconds {
+        MIN_TRIAL_TIME + MIN_TRIAL_TIME_PER_TILE * self.tiles.max(self.nodes)
     }
 
-    /// The time that the rest of the run would take on tiles.
-    fn rest_on_tiles(&self, sample: &Sample) -> Time {
-        self.generation_time * sample.horizon
+    /// Returns the time that the rest of the run would take on tiles.
+    fn remaining_time_on_tiles(&self, sample: &Sample) -> Nanoseconds {
+        self.generation_time * sample.generations_ahead
     }
 }
