@@ -56,6 +56,9 @@ const MAX_CYCLE_CHECKS: usize = 32;
 /// repeat, the proof is tried again at that earlier generation.
 const MAX_DETECTION_DELAY: u64 = 5 * CHECK_INTERVAL;
 
+/// A soup that behaves like a replicator at this many growth tests in a row is undecided.
+const MAX_ERRATIC_GROWTH_TESTS: u32 = 2;
+
 /// After this many inconclusive ash proofs in a row, the next one falls back to [`settle`].
 const MAX_INCONCLUSIVE_PROOFS: u32 = 8;
 
@@ -229,10 +232,8 @@ impl<'a> SoupClassifier<'a> {
         match self.prover.prove_ash(&mut self.clusters, &mut self.tally, &mut self.effort)? {
             ProofResult::Ash(objects) => {
                 let settled_by = if soup.is_asleep() { time } else { self.settled_by(record)? };
-                return Ok(Some(SoupOutcome::Settled(
-                    objects,
-                    record.initial_generations + settled_by,
-                )));
+                let generation = record.initial_generations + settled_by;
+                return Ok(Some(SoupOutcome::Settled(objects, generation)));
             }
             // Two objects will meet well before the generation limit, so run the soup until then.
             ProofResult::Encounter(wait) if wait < i128::from(MAX_GENERATIONS - time) / 2 => {
@@ -298,23 +299,21 @@ impl<'a> SoupClassifier<'a> {
         let is_spreading = self.has_distant_activity(soup, record.center, chaos_radius)?;
         if is_spreading && record.has_collapsed() {
             record.erratic_growth_tests += 1;
-            return Ok((record.erratic_growth_tests == 2).then_some(SoupOutcome::Undecided));
+            let gives_up = record.erratic_growth_tests == MAX_ERRATIC_GROWTH_TESTS;
+            return Ok(gives_up.then_some(SoupOutcome::Undecided));
         }
         record.erratic_growth_tests = 0;
         if !is_spreading && time < LATE_GROWTH_TEST {
             return Ok(None);
         }
         let cells = soup.cells(&mut self.effort.meter)?;
-        match attempt(
-            cells,
-            time as Time,
-            MAX_STEPPED_CELLS,
-            &self.prover.schedule,
-            &mut self.effort,
-        )? {
+        let schedule = &self.prover.schedule;
+        // An explanation divides the cells into ash and *bodies*. A body that sends out a stream of
+        // objects, such as a gun or a puffer, is an *emitter*.
+        match attempt(cells, time as Time, MAX_STEPPED_CELLS, schedule, &mut self.effort)? {
             // Nothing emits, so the soup may be ash whose period is too long for the prover.
             Some(explanation) if explanation.emitters().next().is_none() => self.try_settle(record),
-            // Every body must be an emitter. One that emits nothing has yet to be split into
+            // Every body must be an emitter. A body that emits nothing has yet to be split into
             // objects, which a later growth test will do.
             Some(explanation) if explanation.emitters().count() == explanation.bodies.len() => {
                 self.growth_outcome(&explanation).map(Some)

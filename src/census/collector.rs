@@ -90,8 +90,8 @@ impl<'a> TallyCollector<'a> {
     /// Adds the soups that are still waiting to the census. After a timeout or a cancellation, adds
     /// as many as can be measured in [`GRACE_PERIOD`].
     pub(super) fn close(&mut self) -> Result<()> {
-        let outcome = self.measure_waiting();
-        let Err(stop) = &outcome else { return outcome };
+        let result = self.measure_waiting();
+        let Err(stop) = &result else { return result };
         if let ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) = stop.kind() {
             let budget = self.settings.budget.memory_only();
             self.settings.budget =
@@ -100,26 +100,26 @@ impl<'a> TallyCollector<'a> {
                 return Ok(());
             }
         }
-        outcome
+        result
     }
 
     /// Adds the waiting soups to the census, and measures each that may still be among the
     /// longest-lived. After an error, the soups that still need measuring keep waiting.
     fn measure_waiting(&mut self) -> Result<()> {
         let mut longest = self.census.longest.clone();
-        let mut outcome = Ok(());
+        let mut result = Ok(());
         let mut waiting = std::mem::take(&mut self.waiting.settled);
         waiting.sort_unstable_by_key(|settled| rank(&(settled.soup, settled.settled_by)));
         for settled in waiting {
             let SettledSoup { soup, settled_by, .. } = settled;
             if longest.would_include(soup, settled_by) {
-                outcome = outcome.and_then(|()| {
+                result = result.and_then(|()| {
                     if let Some(lifespan) = self.lifespan(soup, settled_by)? {
                         longest.add(soup, lifespan);
                     }
                     Ok(())
                 });
-                if outcome.is_err() {
+                if result.is_err() {
                     self.waiting.settled.push(settled);
                     continue;
                 }
@@ -129,7 +129,7 @@ impl<'a> TallyCollector<'a> {
         self.waiting.move_to(self.census)?;
         self.census.longest = longest;
         self.tallies = 0;
-        outcome
+        result
     }
 
     /// Returns the exact lifespan of a soup that had settled by generation `settled_by`, or `None`

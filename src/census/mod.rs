@@ -61,7 +61,7 @@
 //! | `escaped_ships.rs` | Takes ships off a board, and tracks them (step 2) |
 //! | `classifier.rs` | Decides when to try each proof, and when to give up (steps 3 and 4) |
 //! | `soup_view.rs` | Lets the classifier read a soup on a board or in a universe |
-//! | `clusters.rs`, `ash_prover.rs` | Split a soup into clusters, and prove that it is ash (step 3) |
+//! | `clusters.rs`, `ash_prover.rs` | Prove that a soup is ash, cluster by cluster (step 3) |
 //! | `tally.rs`, `collector.rs` | Count objects and add them to the census (step 5) |
 //! | `file.rs`, `saving.rs` | The JSON file format, and saving to a file that searches share |
 

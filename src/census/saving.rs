@@ -217,7 +217,7 @@ impl SaveLock {
                 Err(error) if error.kind() == io::ErrorKind::Unsupported => {
                     return Ok(Self { path, _handle: None });
                 }
-                outcome => outcome?,
+                result => result?,
             }
             // While this save waited, the previous holder may have removed the lock file, and a
             // third save may have created a new one. The lock counts only if the path still names

@@ -37,7 +37,7 @@ const READ_PATTERN_WORK: Work = 10_000;
 const BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// Each thread's share of the memory cap is split into this many parts, because a call to `settle`
-/// holds three parts at once. The thread's boards are small in comparison.
+/// may hold two universes and its own tables at once. The thread's boards are small in comparison.
 const PARTS_PER_THREAD: u64 = 3;
 
 /// Runs soups on all cores, and adds the objects that they leave to a [`Census`].
@@ -151,9 +151,9 @@ impl Search {
             patterns.into_iter().map(|(number, pattern)| (number, pattern.into())).fuse();
         loop {
             let mut given = Vec::new();
-            let outcome = take_chunk(&mut patterns, census, &budget, &mut given);
+            let result = take_chunk(&mut patterns, census, &budget, &mut given);
             if given.is_empty() {
-                return outcome;
+                return result;
             }
             // The sort is stable, so if several patterns have the same number, the first is
             // counted.
@@ -163,7 +163,7 @@ impl Search {
             let numbers =
                 Vec::from_iter(consecutive.map(|run| run[0].0..run[0].0 + run.len() as u64));
             self.add(census, &numbers, &given, &budget)?;
-            outcome?;
+            result?;
         }
     }
 
@@ -193,7 +193,7 @@ impl Search {
                         threads /= 2
                     }
                     // The generation that one soup had reached would be misleading in the error.
-                    outcome => return outcome.map_err(Error::at_no_generation),
+                    result => return result.map_err(Error::at_no_generation),
                 }
             }
         })
@@ -224,14 +224,12 @@ impl Search {
             let mut collector = lock_collector();
             collector.add(tally).map(|()| report(&collector))
         };
-        let mut outcomes = Vec::from_iter((0..threads).map(|_| Ok(())));
-        for_each(&mut outcomes, &|outcome| {
-            *outcome = run_worker(soups, &queue, &settings, &submit)
-        });
+        let mut results = Vec::from_iter((0..threads).map(|_| Ok(())));
+        for_each(&mut results, &|result| *result = run_worker(soups, &queue, &settings, &submit));
         let mut collector = lock_collector();
         let closed = collector.close();
         report(&collector);
-        closed.and(outcomes.into_iter().collect())
+        closed.and(results.into_iter().collect())
     }
 }
 

@@ -84,9 +84,9 @@ pub(super) fn run_worker(
     };
     let mut numbers = std::iter::from_fn(|| queue.take()).flatten().fuse();
     loop {
-        let outcome = worker.fill_tally(&mut numbers);
+        let filled = worker.fill_tally(&mut numbers);
         let submitted = submit(&mut worker.classifier.tally);
-        let is_finished = submitted.and(outcome).inspect_err(|_| queue.close())?;
+        let is_finished = submitted.and(filled).inspect_err(|_| queue.close())?;
         if is_finished {
             return Ok(());
         }
@@ -167,6 +167,7 @@ impl SoupWorker<'_> {
         let Some((record, escaped_ships)) = &mut self.running_soups[board] else { return Ok(None) };
         record.time += SoupBoards::ROUND_GENERATIONS;
         let time = record.time as Time;
+        // Between the classifier's checks, most boards need no attention.
         if !record.time.is_multiple_of(CHECK_INTERVAL)
             && escaped_ships.is_safe_at(time)
             && !boards.is_asleep(board)
@@ -174,22 +175,16 @@ impl SoupWorker<'_> {
             return Ok(None);
         }
         let outline = boards.outline(board);
-        if let Some(outcome) = classifier.classify(
-            record,
-            &BoardSoup { boards, board, outline: &outline, escaped_ships, time },
-        )? {
+        let soup = BoardSoup { boards, board, outline: &outline, escaped_ships, time };
+        if let Some(outcome) = classifier.classify(record, &soup)? {
             return Ok(Some((record.soup, outcome)));
         }
-        if escaped_ships.update(
-            boards,
-            board,
-            outline,
-            time,
-            ship_finder,
-            &mut classifier.effort,
-        )? {
+        let effort = &mut classifier.effort;
+        let fits = escaped_ships.update(boards, board, outline, time, ship_finder, effort)?;
+        if fits {
             return Ok(None);
         }
+        // The soup has reached one side of its board, but may still fit if it is centered.
         if let Some(offset) = escaped_ships.recenter(boards, board, time) {
             record.center = Point::new(record.center.x + offset.x, record.center.y + offset.y);
             let outline = boards.outline(board);
@@ -205,7 +200,8 @@ impl SoupWorker<'_> {
         Ok(Some((record.soup, self.run_in_universe(record, cells)?)))
     }
 
-    /// Runs a soup whose `cells` do not fit on a board in a universe, until it has an outcome.
+    /// Moves a soup whose `cells` do not fit on a board to a universe, and runs it there until it
+    /// has an outcome.
     fn run_in_universe(
         &mut self,
         mut record: SoupRecord,

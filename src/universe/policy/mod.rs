@@ -5,19 +5,19 @@
 //!
 //! The tile engine ("tiles") steps every active part of the pattern, so each generation costs about
 //! as much as the one before. HashLife caches results. It is slower than tiles until its cache
-//! covers what the pattern does, and from then on it takes almost no time. On chaos that never
-//! happens, and the only way to find out is to run it.
+//! covers what the pattern does, and from then on it takes almost no time. For a chaotic pattern
+//! that never happens, and the only way to find out is to run HashLife.
 //!
 //! # Trials
 //!
 //! So the pattern normally runs on tiles, and HashLife is given *trials*:
 //!
 //! ```text
-//!           the time that HashLife may lose is worth a trial
-//!         ---------------------------------------------------->             passing streams
-//!   tiles                                                       HashLife ------------------> StreamLife
-//!         <----------------------------------------------------
-//!           the lag exceeds its limit (from StreamLife too)
+//!          the rest of the run is long enough
+//!        ------------------------------------->          passing streams
+//! tiles                                         HashLife ---------------> StreamLife
+//!        <-------------------------------------
+//!         the trial fails (on either engine)
 //! ```
 //!
 //! - The universe runs in short *slices*, and reports each to [`Policy::observe`] as a [`Sample`].
@@ -26,7 +26,7 @@
 //!   that the rest of the run would take on tiles. A trial that never fails lasts to the end of the
 //!   run.
 //! - The lag of each failed trial is added to the *lost time*. The next trial waits until tiles
-//!   have run for that long, and until the lag limit is larger than that. So failed trials cost
+//!   have run for that long, and until the lag limit exceeds the lost time. So failed trials cost
 //!   only a small part of a run.
 //! - The *minimum trial* is the least time in which HashLife can cache anything useful. Several
 //!   thresholds are multiples of it.
@@ -52,8 +52,10 @@ use crate::base::Work;
 
 type Nanoseconds = f64;
 
-/// The minimum trial is a fixed time, plus a time for each tile or quadtree node.
+/// The fixed part of the minimum trial.
 const MIN_TRIAL_TIME: Nanoseconds = 6_000_000.0;
+
+/// What each tile adds to the minimum trial, or each quadtree node if there are more of those.
 const MIN_TRIAL_TIME_PER_TILE: Nanoseconds = 16_000.0;
 
 /// The fraction that the policy treats as small. It has three uses:
