@@ -1,90 +1,101 @@
-//! The bands that the next step must visit.
+//! The set of *awake* bands, which the tile engine's next pass must visit.
+//!
+//! A band is four rows of a tile. The set stores a bit mask of bands for each tile. It also stores
+//! a flag for each *group* of 64 consecutive tile ids, so that a pass can quickly skip the groups
+//! in which every tile is asleep.
 
 use super::tile::{Bands, TileId};
 use crate::base::ones;
 
-/// The tiles that share a flag: as many as a word has bits.
-const GROUP: usize = u64::BITS as usize;
+/// The number of tiles in a group, chosen so that a word has one bit for each.
+const GROUP_TILES: usize = u64::BITS as usize;
 
-/// The flags that are read at once.
-const FLAGS: usize = size_of::<u64>();
+/// The number of one-byte flags that are read together as a word.
+const FLAGS_PER_WORD: usize = size_of::<u64>();
 
+/// The awake bands of every tile.
 #[derive(Clone, Default)]
-pub(super) struct Awake {
-    /// By tile.
-    bands: Vec<[Bands; GROUP]>,
-    /// For each group of tiles, 1 if any may be awake. A flag is set by a plain store, and lets a step
-    /// pass quickly over the tiles that sleep.
-    flags: Vec<[u8; FLAGS]>,
+pub(super) struct AwakeBands {
+    /// Each tile's awake bands, indexed by group and then by tile.
+    bands: Vec<[Bands; GROUP_TILES]>,
+    /// For each group, 1 if any of its tiles may be awake, or else 0. A flag is a whole byte so
+    /// that setting it is a plain store.
+    flags: Vec<[u8; FLAGS_PER_WORD]>,
 }
 
-impl Awake {
-    /// Makes room for the ids below `tiles`. No other id may be used.
+impl AwakeBands {
+    /// Resizes the set to hold the ids below `tiles`. No other id may be used.
     #[inline]
-    pub(super) fn cover(&mut self, tiles: usize) {
-        let groups = tiles.div_ceil(GROUP);
+    pub(super) fn resize_for(&mut self, tiles: usize) {
+        let groups = tiles.div_ceil(GROUP_TILES);
         if groups != self.bands.len() {
-            self.bands.resize(groups, [0; GROUP]);
-            self.flags.resize(groups.div_ceil(FLAGS), [0; FLAGS]);
+            self.bands.resize(groups, [0; GROUP_TILES]);
+            self.flags.resize(groups.div_ceil(FLAGS_PER_WORD), [0; FLAGS_PER_WORD]);
         }
     }
 
+    /// Returns a handle for waking many bands in a hot loop.
     #[inline(always)]
-    pub(super) fn alarm(&mut self) -> Alarm<'_> {
+    pub(super) fn waker(&mut self) -> BandWaker<'_> {
         let flags = &mut self.flags.as_flattened_mut()[..self.bands.len()];
-        Alarm { flags, groups: &mut self.bands }
+        BandWaker { flags, groups: &mut self.bands }
     }
 
     pub(super) fn wake(&mut self, id: TileId, bands: Bands) {
-        self.alarm().wake(id, bands);
+        self.waker().wake(id, bands);
     }
 
     pub(super) fn bands_of(&self, id: TileId) -> Bands {
         self.bands.as_flattened()[id as usize]
     }
 
-    /// Moves all of `other`, which covers no more ids, into this.
+    /// Moves all awake bands from `other` into this set. `other` must not be sized for more ids
+    /// than this set is.
     pub(super) fn absorb(&mut self, other: &mut Self) {
         other.drain_groups(|group, bands| {
             self.flags.as_flattened_mut()[group] = 1;
-            self.bands[group].iter_mut().zip(bands).for_each(|(own, bands)| *own |= bands);
+            for (own, bands) in self.bands[group].iter_mut().zip(bands) {
+                *own |= bands;
+            }
         });
     }
 
-    /// Moves every tile that is awake to `list`, in order, in place of what it held. Each also sets its bit
-    /// in `marks`.
+    /// Replaces the contents of `list` with the awake tiles and their bands, in order of id, and
+    /// empties this set. Also sets each awake tile's bit in the bit set `marks`.
     pub(super) fn drain_into(&mut self, list: &mut Vec<(TileId, Bands)>, marks: &mut [u64]) {
         list.clear();
         self.drain_groups(|group, bands| {
-            // One branch for the group: which tiles are awake is beyond any predictor.
+            // Use a bit mask and not a branch for each tile, because the CPU cannot predict which
+            // tiles are awake.
             let mut awake = bits_of_nonzero(bands);
             marks[group] |= awake;
             list.extend((0..awake.count_ones()).map(|_| {
-                let tile = awake.trailing_zeros() as usize % GROUP;
+                let tile = awake.trailing_zeros() as usize % GROUP_TILES;
                 awake &= awake - 1;
-                ((group * GROUP + tile) as TileId, bands[tile])
+                ((group * GROUP_TILES + tile) as TileId, bands[tile])
             }));
         });
     }
 
+    /// Calls `visit` with the index and the bands of each flagged group, and then clears the group.
     #[inline(always)]
-    fn drain_groups(&mut self, mut visit: impl FnMut(usize, &[Bands; GROUP])) {
-        for (first, flags) in (0..).step_by(FLAGS).zip(&mut self.flags) {
-            if *flags != [0; FLAGS] {
+    fn drain_groups(&mut self, mut visit: impl FnMut(usize, &[Bands; GROUP_TILES])) {
+        for (first, flags) in (0..).step_by(FLAGS_PER_WORD).zip(&mut self.flags) {
+            if *flags != [0; FLAGS_PER_WORD] {
                 for bit in ones(u64::from_le_bytes(std::mem::take(flags))) {
                     let group = first + bit as usize / 8;
                     visit(group, &self.bands[group]);
-                    self.bands[group] = [0; GROUP];
+                    self.bands[group] = [0; GROUP_TILES];
                 }
             }
         }
     }
 }
 
-/// A bit for each of a group's tiles that has a band awake.
+/// Returns a word with a bit set for each of a group's tiles that has an awake band.
 #[inline(always)]
-fn bits_of_nonzero(bands: &[Bands; GROUP]) -> u64 {
-    // The product gathers the low bit of each byte in its top byte.
+fn bits_of_nonzero(bands: &[Bands; GROUP_TILES]) -> u64 {
+    // Multiplying a word by this gathers the low bit of each of its bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let words: [[u8; 8]; 8] = bytemuck::must_cast(bands.map(|bands| u8::from(bands != 0)));
     u64::from_le_bytes(
@@ -92,29 +103,30 @@ fn bits_of_nonzero(bands: &[Bands; GROUP]) -> u64 {
     )
 }
 
-/// The means to wake many bands, in a form that stays in registers.
-pub(super) struct Alarm<'a> {
-    groups: &'a mut [[Bands; GROUP]],
+/// A mutable view of [`AwakeBands`] as two slices, which the compiler can keep in registers.
+pub(super) struct BandWaker<'a> {
+    groups: &'a mut [[Bands; GROUP_TILES]],
     flags: &'a mut [u8],
 }
 
-impl Alarm<'_> {
+impl BandWaker<'_> {
     #[inline(always)]
     pub(super) fn wake(&mut self, id: TileId, bands: Bands) {
         self.flag(id);
-        self.wake_flagged(id, bands);
+        self.wake_without_flag(id, bands);
     }
 
-    /// Wakes bands of a tile, which the caller must also flag.
+    /// Wakes bands of a tile without flagging its group. The caller must see that the group is
+    /// flagged.
     #[inline(always)]
-    pub(super) fn wake_flagged(&mut self, id: TileId, bands: Bands) {
+    pub(super) fn wake_without_flag(&mut self, id: TileId, bands: Bands) {
         self.groups.as_flattened_mut()[id as usize] |= bands;
     }
 
-    /// Notes that a tile may be awake.
+    /// Flags the group of a tile, to record that the tile may be awake.
     #[inline(always)]
     pub(super) fn flag(&mut self, id: TileId) {
-        self.flags[id as usize / GROUP] = 1;
+        self.flags[id as usize / GROUP_TILES] = 1;
     }
 
     #[inline(always)]

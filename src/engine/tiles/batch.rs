@@ -1,4 +1,15 @@
-//! One trip through the kernel: a window for each lane is gathered, advanced and put back.
+//! Advances a *batch* of windows, one in each lane of the kernel's vectors. This is the tile
+//! engine's inner loop.
+//!
+//! Each window holds a *run*, which is some consecutive bands (groups of four rows) of one tile,
+//! and a margin of four cells around the run. A batch takes three stages:
+//!
+//! 1. [`gather`] copies the windows from the current buffer into vectors.
+//! 2. The kernel advances them.
+//! 3. [`write_back`] copies the runs into the oldest buffer, and finds which bands differ from
+//!    those that it overwrites.
+//!
+//! The [parent module](super) explains windows and buffers.
 
 use std::cell::Cell;
 use std::hint::select_unpredictable;
@@ -6,48 +17,59 @@ use std::slice;
 
 use bytemuck::Zeroable;
 
-use super::share::Share;
-use super::tile::{ALL_BANDS, BANDS, Bands, CORE, MARGIN, SIDE, Tile, TileId, strips};
-use super::visit::StepInputs;
+use super::chunk::TileChunk;
+use super::tile::{ALL_BANDS, BANDS, Bands, MARGIN, SIDE, TILE_COLUMNS, TileCells, TileId, strips};
+use super::visit::PassInputs;
 use crate::engine::kernel::{Band, Lanes, MOST_LANES, four, three};
 use crate::engine::slab::prefetch;
 
-/// Builds an array of [`MOST_LANES`] from an expression in the lane. Narrower vectors repeat their lanes, and the
-/// optimizer drops the repeats.
+/// Builds an array of [`MOST_LANES`] values by evaluating an expression for each lane. With
+/// narrower vectors the lanes repeat, and the optimizer drops the repeats.
 macro_rules! each_lane {
     ($lanes:ty, $lane:ident => $value:expr) => {
         four!(@each index, { let $lane = index % <$lanes>::COUNT; $value }, 0 1 2 3 4 5 6 7)
     };
 }
 
-/// Consecutive bands of one tile. Its window has one more above them and one below.
+/// Consecutive bands of one tile that are advanced together. Their window has one more band above
+/// them and one below.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Run {
+pub(super) struct BandRun {
     pub(super) id: TileId,
+    /// The index of the top band.
     pub(super) first: u8,
+    /// The number of bands.
     pub(super) height: u8,
-    /// The tile's bands that are left for later runs.
-    pub(super) later: Bands,
+    /// The tile's bands below this run that still have to be split into runs.
+    pub(super) remaining: Bands,
 }
 
-/// Which bands of a tile changed, in each of the [`strips`]. A strip has a field of 16 bits: one for the last band
-/// of the tile above, those of this tile, and one for the first band of the tile below.
+/// The bands of a tile that changed, recorded separately for each of its three [`strips`]: the
+/// westmost columns, all columns, and the eastmost columns.
+///
+/// Each strip has a field of 16 bits. Bits 1 to 14 are the tile's bands. Bit 0 stands for the last
+/// band of the tile above and bit 15 for the first band of the tile below, so that shifting by one
+/// bit finds the adjacent bands.
 #[derive(Clone, Copy)]
-pub(super) struct Changes(u64);
+pub(super) struct ChangedBands(u64);
 
-impl Changes {
-    /// Where the field of each strip starts. Those of the sides hold the strips' own columns.
+impl ChangedBands {
+    /// The lowest bit of each strip's field. The west and east fields cover the bits that those
+    /// strips occupy in a row, which [`write_back`] relies on.
     const FIELDS: [u32; 3] = [0, 16, 48];
+    /// A mask of the lowest bit of each field.
     const LOWEST_BITS: u64 = 1 << Self::FIELDS[0] | 1 << Self::FIELDS[1] | 1 << Self::FIELDS[2];
 
+    /// Returns the changed bands of the west strip, of the whole tile and of the east strip.
     #[inline(always)]
     pub(super) fn by_strip(self) -> [Bands; 3] {
         Self::fields(self.0 >> 1)
     }
 
-    /// The bands that can see these changes, in the tile in each direction.
+    /// Returns the bands that these changes can affect in the next pass, for the tile and its eight
+    /// neighbors in reading order.
     #[inline(always)]
-    pub(super) fn reach(self) -> [Bands; 9] {
+    pub(super) fn affected_bands(self) -> [Bands; 9] {
         let near = self.0 | self.0 << 1 | self.0 >> 1;
         let above = (near & Self::LOWEST_BITS) << (BANDS - 1);
         let beside = near >> 1 & (Self::LOWEST_BITS * u64::from(ALL_BANDS));
@@ -55,59 +77,64 @@ impl Changes {
         bytemuck::must_cast([Self::fields(above), Self::fields(beside), Self::fields(below)])
     }
 
+    /// Splits `word` into its three fields.
     #[inline(always)]
     fn fields(word: u64) -> [Bands; 3] {
         three!(strip => (word >> Self::FIELDS[strip]) as Bands)
     }
 }
 
-/// Advances up to a run for each lane, of which the first is the tallest, and fetches as many of those
-/// `ahead`. `rows` is room to work in.
+/// Advances the runs in `batch`, writes them to `chunk`, and returns the changed bands of each.
+///
+/// `batch` has at most one run for each lane, and its first run is the tallest. `rows` is scratch
+/// space. One run for each lane is also taken from `ahead` and prefetched.
 #[inline(always)]
 pub(super) fn advance_batch<L: Lanes>(
-    inputs: &StepInputs<'_>,
-    batch: &[Run],
+    inputs: &PassInputs<'_>,
+    batch: &[BandRun],
     rows: &mut [L],
-    share: &mut Share<'_>,
-    ahead: &mut slice::Iter<'_, Run>,
-) -> [Changes; MOST_LANES] {
-    // A few at a time, since a CPU drops the requests that it has no room for.
-    let few = L::COUNT / 2;
-    // To step a band that sleeps does no harm, so shorter runs grow, and spare lanes repeat the last.
+    chunk: &mut TileChunk<'_>,
+    ahead: &mut slice::Iter<'_, BandRun>,
+) -> [ChangedBands; MOST_LANES] {
+    // Prefetch in two halves, because a CPU drops prefetch requests when too many are pending.
+    let prefetch_count = L::COUNT / 2;
+    // All lanes need windows of one height. Advancing a sleeping band is harmless, so shorter runs
+    // are extended, and spare lanes repeat the last run.
     let height = usize::from(batch[0].height).clamp(1, BANDS);
-    let mut runs = [Run::zeroed(); MOST_LANES];
+    let mut runs = [BandRun::zeroed(); MOST_LANES];
     for (lane, run) in runs[..L::COUNT].iter_mut().enumerate() {
         *run = batch[lane.min(batch.len() - 1)];
         run.first = run.first.min((BANDS - height) as u8);
     }
     let window = &mut rows.as_chunks_mut().0[..height + 2];
     gather(inputs, &runs, window);
-    prefetch_runs(inputs, ahead, few, share);
+    prefetch_runs(inputs, ahead, prefetch_count, chunk);
     let rows = window.as_flattened_mut();
     if inputs.edges.is_empty() {
+        // A stride of less than four generations needs fewer rows of the margin.
         let unneeded = (MARGIN - inputs.stride) as usize;
         let rows = &mut rows[unneeded..4 * (height + 2) - unneeded];
         inputs.program.advance(rows, inputs.stride as usize, inputs.odd);
     } else {
         advance_on_a_grid(inputs, &runs[..L::COUNT], rows);
     }
-    prefetch_runs(inputs, ahead, few, share);
-    let flags = put_back(&window[1..=height], &runs, inputs.stride, share);
-    let mut changes = [Changes(0); MOST_LANES];
+    prefetch_runs(inputs, ahead, prefetch_count, chunk);
+    let flags = write_back(&window[1..=height], &runs, inputs.stride, chunk);
+    let mut changes = [ChangedBands(0); MOST_LANES];
     for ((changes, flags), run) in changes.iter_mut().zip(flags.lanes()).zip(runs) {
-        *changes = Changes(flags >> (BANDS + 1 - height - usize::from(run.first)));
+        *changes = ChangedBands(flags >> (BANDS + 1 - height - usize::from(run.first)));
     }
     changes
 }
 
 /// Fills each lane of `window` with a run's bands, and the band above them and the band below.
 #[inline(always)]
-fn gather<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run; MOST_LANES], window: &mut [[L; 4]]) {
+fn gather<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun; MOST_LANES], window: &mut [[L; 4]]) {
     let [top, middle @ .., bottom] = window else { return };
     let height = middle.len();
     let links = each_lane!(L, lane => &inputs.links[runs[lane].id as usize]);
     let tile = |lane: usize, row: usize, column: usize| {
-        &inputs.now[links[lane].around[3 * row + column] as usize].0
+        &inputs.current[links[lane].around[3 * row + column] as usize].0
     };
     let first = |lane: usize| usize::from(runs[lane].first);
 
@@ -115,35 +142,39 @@ fn gather<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run; MOST_LANES], window: &
         let (row, band) = band_above(first(lane));
         three!(column => slice::from_ref(&tile(lane, row, column)[band]))
     });
-    *top = side_by_side(&above, 0);
+    *top = gather_band(&above, 0);
     let below = each_lane!(L, lane => {
         let (row, band) = band_at(first(lane) + height);
         three!(column => slice::from_ref(&tile(lane, row, column)[band]))
     });
-    *bottom = side_by_side(&below, 0);
+    *bottom = gather_band(&below, 0);
     let beside =
         each_lane!(L, lane => three!(column => &tile(lane, 1, column)[first(lane)..][..height]));
     for (band, rows) in middle.iter_mut().enumerate() {
-        *rows = side_by_side(&beside, band);
+        *rows = gather_band(&beside, band);
     }
 }
 
-/// Where the band before a tile's band `next` is: a row of the tile's neighbors, and a band.
+/// Locates the band above a tile's band `next`. Returns its row of tiles (0 for the row above, 1
+/// for the tile's own) and its index within a tile of that row.
 #[inline(always)]
 fn band_above(next: usize) -> (usize, usize) {
     select_unpredictable(next == 0, (0, BANDS - 1), (1, next.wrapping_sub(1)))
 }
 
-/// The same for a tile's `band`, which may be one past its last.
+/// Locates a tile's `band`, which may be one past its last. Returns its row of tiles (1 for the
+/// tile's own, 2 for the row below) and its index within a tile of that row.
 #[inline(always)]
 fn band_at(band: usize) -> (usize, usize) {
     select_unpredictable(band >= BANDS, (2, 0), (1, band))
 }
 
-/// The four rows of one band of the windows. `tiles` has, for each lane, bands of a tile and of those to its west
-/// and east, whose near ends are shifted in.
+/// Returns the four rows of one band of every lane's window, margins included.
+///
+/// For each lane, `tiles` has the bands of the west neighbor, of the tile itself and of the east
+/// neighbor. The neighbors' nearest columns are shifted into the margins.
 #[inline(always)]
-fn side_by_side<L: Lanes>(tiles: &[[&[Band]; 3]; MOST_LANES], band: usize) -> [L; 4] {
+fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MOST_LANES], band: usize) -> [L; 4] {
     L::transpose(four!(lane => {
         let [west, own, east] =
             three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
@@ -151,20 +182,25 @@ fn side_by_side<L: Lanes>(tiles: &[[&[Band]; 3]; MOST_LANES], band: usize) -> [L
     }))
 }
 
-/// Advances windows of which some may reach past the edge of a bounded grid.
+/// Advances windows that may cross the edge of a bounded grid. Adds the cells from across the joins
+/// beforehand, and clears the cells outside the grid afterward.
 #[inline(always)]
-fn advance_on_a_grid<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run], rows: &mut [L]) {
-    let (mut columns, mut inside, mut any_edge) = (L::splat(!0), L::splat(!0), false);
-    for (lane, &Run { id, first, .. }) in runs.iter().enumerate() {
+fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: &mut [L]) {
+    // For each lane, bit masks of the window's columns and rows that are inside the grid.
+    let mut columns = L::splat(!0);
+    let mut inside = L::splat(!0);
+    let mut any_edge = false;
+    for (lane, &BandRun { id, first, .. }) in runs.iter().enumerate() {
         let first = usize::from(first);
         let Some(edge) = inputs.edge_of(id) else { continue };
-        edge.add_ghosts(inputs.now, 4 * first, rows, lane);
-        (columns.lanes_mut()[lane], inside.lanes_mut()[lane]) =
-            (edge.columns, edge.rows >> (4 * first));
+        edge.add_ghosts(inputs.current, 4 * first, rows, lane);
+        columns.lanes_mut()[lane] = edge.columns;
+        inside.lanes_mut()[lane] = edge.rows >> (4 * first);
         any_edge = true;
     }
-    let (stride, count) = (inputs.stride as usize, rows.len());
-    let at_once = if inputs.walled && any_edge { 1 } else { stride };
+    let stride = inputs.stride as usize;
+    let count = rows.len();
+    let at_once = if inputs.has_walls && any_edge { 1 } else { stride };
     for age in (0..stride).step_by(at_once) {
         let top = MARGIN as usize - stride + age;
         let rows = &mut rows[top..count - top];
@@ -172,40 +208,49 @@ fn advance_on_a_grid<L: Lanes>(inputs: &StepInputs<'_>, runs: &[Run], rows: &mut
         if any_edge {
             let mut inside = inside.west(top as u32);
             for row in rows {
+                // The lowest bit of `inside` is this row's. Subtracting 1 from it gives all ones if
+                // the row is outside the grid, and zero otherwise.
                 let if_outside = inside.and(L::splat(1)).add(L::splat(!0));
-                (*row, inside) = (row.and(columns).and_not(if_outside), inside.west(1));
+                *row = row.and(columns).and_not(if_outside);
+                inside = inside.west(1);
             }
         }
     }
 }
 
-/// Writes each lane's bands over those of its tile, and finds which differ from them. The result has the fields of
-/// [`Changes`], with the last band at the top of each.
+/// Writes each lane's bands to its tile in the oldest buffer, and finds which of them differ from
+/// the bands that they overwrite.
+///
+/// Each lane of the result has the three fields of [`ChangedBands`], but with the run's last band
+/// in the top bit of each field.
 #[inline(always)]
-fn put_back<L: Lanes>(
+fn write_back<L: Lanes>(
     bands: &[[L; 4]],
-    runs: &[Run; MOST_LANES],
+    runs: &[BandRun; MOST_LANES],
     stride: u32,
-    Share { next, first_id, .. }: &mut Share<'_>,
+    TileChunk { next, first_id, .. }: &mut TileChunk<'_>,
 ) -> L {
-    // Two lanes may have the same tile.
+    // Two lanes may write to the same tile, so the bands are borrowed as `Cell`s.
     let next = Cell::from_mut(bytemuck::must_cast_slice_mut::<_, Band>(next)).as_slice_of_cells();
     let targets = each_lane!(L, lane => {
-        let Run { id, first, .. } = runs[lane];
+        let BandRun { id, first, .. } = runs[lane];
         &next[(id as usize - *first_id) * BANDS + usize::from(first)..][..bands.len()]
     });
     let [west, _, east] = strips(stride);
-    let [west_top, middle_top, east_top] = three!(strip => 1u64 << (Changes::FIELDS[strip] + 15));
-    let side_carries = (west_top - 1) | (east_top - (1 << Changes::FIELDS[2]));
+    let [west_top, middle_top, east_top] =
+        three!(strip => 1u64 << (ChangedBands::FIELDS[strip] + 15));
+    let side_carries = (west_top - 1) | (east_top - (1 << ChangedBands::FIELDS[2]));
     let mut changed = L::splat(0);
     for band in 0..bands.len() {
-        let new = L::transpose(four!(row => bands[band][row].and(L::splat(CORE))));
+        let new = L::transpose(four!(row => bands[band][row].and(L::splat(TILE_COLUMNS))));
         let old = four!(lane => L::from_bands(|group| targets[4 * group + lane][band].get()));
         for lane in 0..L::COUNT {
             targets[lane][band].set(new[lane % 4].bands()[lane / 4]);
         }
         let differences = L::union_of_rows(four!(lane => new[lane].xor(old[lane])));
-        // Adding ones carries any change to the top bit of its field, or of the word.
+        // Adding a string of ones turns any set bit into a carry. For the side strips it lands in
+        // the top bit of their fields. For the whole row it lands in the top bit of the word, and
+        // is then shifted to the middle field.
         let sides = differences.and(L::splat(west | east)).add(L::splat(side_carries));
         let middle = differences.add(L::splat(east_top - 1)).and(L::splat(east_top));
         let middle = middle.west((east_top / middle_top).ilog2());
@@ -214,40 +259,44 @@ fn put_back<L: Lanes>(
     changed
 }
 
-/// Starts fetching what the next so many of `runs` touch.
+/// Takes up to `count` runs from `runs`, and prefetches the memory that each will use.
 #[inline(always)]
 pub(super) fn prefetch_runs(
-    inputs: &StepInputs<'_>,
-    runs: &mut slice::Iter<'_, Run>,
+    inputs: &PassInputs<'_>,
+    runs: &mut slice::Iter<'_, BandRun>,
     count: usize,
-    share: &Share<'_>,
+    chunk: &TileChunk<'_>,
 ) {
     for run in runs.take(count) {
         prefetch_run(
             inputs,
             run,
-            share.next.as_ptr().wrapping_add(run.id as usize - share.first_id),
+            chunk.next.as_ptr().wrapping_add(run.id as usize - chunk.first_id),
         );
     }
 }
 
+/// Prefetches the bands that `run` reads, and those that it overwrites in the tile `next`.
 #[inline(always)]
-fn prefetch_run(inputs: &StepInputs<'_>, run: &Run, next: *const Tile) {
+fn prefetch_run(inputs: &PassInputs<'_>, run: &BandRun, next: *const TileCells) {
     let first = usize::from(run.first);
     let height = usize::from(run.height);
-    let tile = |id: TileId| inputs.now.as_ptr().wrapping_add(id as usize);
-    let fetch = |tile: *const Tile, band| prefetch(tile.cast::<Band>().wrapping_add(band));
-    // Two bands share a line of the cache. The count depends on the height alone, to be foreseen.
+    let tile = |id: TileId| inputs.current.as_ptr().wrapping_add(id as usize);
+    let fetch = |tile: *const TileCells, band| prefetch(tile.cast::<Band>().wrapping_add(band));
+    // Two bands share a cache line. The number of lines depends only on the height, so that the CPU
+    // can predict the loops.
     let lines = (0..height / 2 + 1).map(|pair| first + (2 * pair).min(height - 1));
     for band in lines.clone() {
         fetch(tile(run.id), band);
         fetch(next, band);
     }
-    // The neighbors of a tall run are mostly awake too, and so are fetched for their own runs.
+    // The neighbors of a tall run are usually awake too, so their own runs prefetch them.
     if height <= BANDS / 2 {
         let around = inputs.links[run.id as usize].around.as_chunks::<3>().0;
         for (row, band) in [band_above(first), band_at(first + height)] {
-            around[row].into_iter().for_each(|id| fetch(tile(id), band));
+            for id in around[row] {
+                fetch(tile(id), band);
+            }
         }
         for band in lines {
             fetch(tile(around[1][0]), band);

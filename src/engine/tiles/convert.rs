@@ -1,10 +1,14 @@
-//! Moving cells into the tiles and out of them.
+//! Converts between a pattern's quadtree and the tile engine's tiles, and rebuilds the tiles
+//! without the empty ones.
+//!
+//! Cells are transferred in blocks of 8x8. The [parent module](super) explains tiles, buffers and
+//! sleeping.
 
-use super::atlas::Atlas;
-use super::awake::Awake;
+use super::awake::AwakeBands;
 use super::escaped::EscapedShips;
-use super::rhythm::Rhythm;
-use super::tile::{BLOCKS, MARGIN, TileId, TilePlace, VOID};
+use super::periods::PeriodDetector;
+use super::tile::{BLOCKS_PER_SIDE, MARGIN, NO_TILE, TileId, TilePosition};
+use super::tile_map::TileMap;
 use super::{Threads, Tiles};
 use crate::base::{Error, Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
@@ -12,13 +16,19 @@ use crate::engine::novelty::Novelty;
 use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, BlockWriter, Tree};
 
-/// The cost of placing one block.
+/// The work of copying one block into a tile.
 const BLOCK_WORK: Work = 15;
 
-/// Too few tiles to be worth sweeping.
-const FEW_TILES: usize = 512;
+/// The number of tiles that is added to the cleanup threshold, so that small patterns are not
+/// cleaned up at all.
+const MIN_CLEANUP_TILES: usize = 512;
 
 impl Tiles {
+    /// Creates the engine with the cells and the rule of `pattern`.
+    ///
+    /// # Errors
+    /// Fails if a cell is outside the range of `i64`, the pattern exceeds `limits`, the rule is not
+    /// a two-state rule, or the budget runs out.
     pub(crate) fn load(
         pattern: &Pattern,
         limits: &Limits,
@@ -27,119 +37,134 @@ impl Tiles {
     ) -> Result<Self> {
         pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
         pattern.expandable_population(limits)?;
-        let mut atlas = Atlas::new(*pattern.rule().grid())?;
-        let (mut last_place, mut id) = (None, VOID);
+        let mut tile_map = TileMap::new(*pattern.rule().grid())?;
+        let mut last_position = None;
+        let mut id = NO_TILE;
         pattern.tree().try_for_each_block(&mut |block| {
             meter.spend(BLOCK_WORK)?;
-            let (place, column, row) = TilePlace::of_block(&block);
-            if last_place.replace(place) != Some(place) {
-                meter.need_room_for(Self::room_for(atlas.len() as u64))?;
-                id = atlas.find_or_make(place)?;
+            let (position, column, row) = TilePosition::of_block(&block);
+            if last_position.replace(position) != Some(position) {
+                meter.need_room_for(Self::room_for(tile_map.len() as u64))?;
+                id = tile_map.find_or_create(position)?;
             }
-            atlas.now.tile_mut(id).add_block(column, row, block.bits);
+            tile_map.current.tile_mut(id).add_block(column, row, block.bits);
             Ok::<_, Error>(())
         })?;
         let mut tiles = Self {
-            atlas,
+            tile_map,
             program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),
             isa: crate::engine::instruction_set()?,
             threads: threads.clone(),
             stride: MARGIN,
-            recent_goals: [0; 2],
-            sleepless_steps: 0,
-            awake: Awake::default(),
-            unlinked: Vec::new(),
+            recent_short_calls: [0; 2],
+            full_passes_left: 0,
+            awake: AwakeBands::default(),
+            neighbor_requests: Vec::new(),
             edited: Vec::new(),
-            sweep_at: 0,
+            cleanup_threshold: 0,
             escaped: EscapedShips::default(),
             novelty: Novelty::new(),
-            rhythm: Rhythm::default(),
+            period_detector: PeriodDetector::default(),
             visiting: Vec::new(),
-            findings: Vec::new(),
+            outputs: Vec::new(),
         };
-        tiles.start_afresh();
+        tiles.reset_for_new_map();
         Ok(tiles)
     }
 
-    /// Treats every cell of a new atlas as just set.
-    fn start_afresh(&mut self) {
-        (self.awake, self.rhythm) = Default::default();
-        self.atlas.now.count(self.isa);
-        self.distrust_the_past();
-        self.awake.cover(self.atlas.len());
-        self.unlinked.clear();
+    /// Resets the engine's state for a newly built tile map, as if every live cell had just been
+    /// set.
+    fn reset_for_new_map(&mut self) {
+        self.awake = AwakeBands::default();
+        self.period_detector = PeriodDetector::default();
+        self.tile_map.current.count(self.isa);
+        self.force_full_passes();
+        self.awake.resize_for(self.tile_map.len());
+        self.neighbor_requests.clear();
         self.edited.clear();
-        self.findings.clear();
-        self.note_every_cell();
-        self.sweep_at = 2 * self.atlas.len() + FEW_TILES;
+        self.outputs.clear();
+        self.record_all_cells_as_edits();
+        self.cleanup_threshold = 2 * self.tile_map.len() + MIN_CLEANUP_TILES;
     }
 
-    /// Notes the older cells too: if they come back, that is no change and would wake no one.
-    pub(super) fn note_every_cell(&mut self) {
-        for id in self.atlas.ids() {
-            let phases = self.atlas.past.iter().chain([&self.atlas.now]);
-            let seen_from = phases.fold(0, |all, phase| all | phase[id as usize].seen_from());
-            if seen_from != 0 {
-                self.note_edit(id, seen_from);
+    /// Records every live cell as an edit, so that all tiles near it are created and woken.
+    ///
+    /// This includes the cells of the older buffers. If a pass recomputes such a cell, it detects
+    /// no change, and so would not create the neighboring tiles itself.
+    pub(super) fn record_all_cells_as_edits(&mut self) {
+        for id in self.tile_map.ids() {
+            let buffers = self.tile_map.past.iter().chain([&self.tile_map.current]);
+            let affected_tiles =
+                buffers.fold(0, |all, buffer| all | buffer[id as usize].affected_tiles());
+            if affected_tiles != 0 {
+                self.record_edit(id, affected_tiles);
             }
         }
     }
 
-    /// Drops the empty tiles that ships leave behind them, if they are many.
-    pub(super) fn sweep(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        self.atlas.now.count(self.isa);
+    /// Rebuilds the tile map without its empty tiles, such as those that ships leave behind. If
+    /// less than a quarter of the tiles are empty, only raises the cleanup threshold.
+    pub(super) fn drop_empty_tiles(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        self.tile_map.current.count(self.isa);
         let occupied = self.occupied_within(Rect::ALL);
-        meter.spend(self.atlas.len() as Work * BLOCK_WORK)?;
-        if 4 * occupied.len() > 3 * self.atlas.len() {
-            self.sweep_at = self.atlas.len() * 3 / 2;
+        meter.spend(self.tile_map.len() as Work * BLOCK_WORK)?;
+        if 4 * occupied.len() > 3 * self.tile_map.len() {
+            self.cleanup_threshold = self.tile_map.len() * 3 / 2;
             return Ok(());
         }
-        let mut atlas = Atlas::new(self.atlas.grid)?;
-        for (place, old) in occupied {
-            let id = atlas.find_or_make(place)?;
-            *atlas.now.tile_mut(id) = self.atlas.now[old as usize];
+        let mut tile_map = TileMap::new(self.tile_map.grid)?;
+        for (position, old) in occupied {
+            let id = tile_map.find_or_create(position)?;
+            *tile_map.current.tile_mut(id) = self.tile_map.current[old as usize];
         }
-        self.atlas = atlas;
-        self.start_afresh();
-        // Lone objects each bring up to three empty neighbors straight back.
-        self.sweep_at *= 2;
+        self.tile_map = tile_map;
+        self.reset_for_new_map();
+        // Each isolated object at once recreates up to three empty neighbors, so allow for them.
+        self.cleanup_threshold *= 2;
         Ok(())
     }
 
-    /// The tiles that have a cell and overlap `rect`, in reading order.
-    fn occupied_within(&self, rect: Rect) -> Vec<(TilePlace, TileId)> {
+    /// Returns the tiles that have a live cell and overlap `rect`, in reading order.
+    fn occupied_within(&self, rect: Rect) -> Vec<(TilePosition, TileId)> {
         let mut tiles = Vec::new();
-        self.for_each_occupied(rect, |place, id| tiles.push((place, id)));
+        self.for_each_occupied(rect, |position, id| tiles.push((position, id)));
         tiles.sort_unstable();
         tiles
     }
 
+    /// Returns a quadtree of all live cells, including escaped ships, or of only those `within` a
+    /// rectangle.
     pub(super) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
         let tiles = self.occupied_within(within.unwrap_or(Rect::ALL));
         let mut writer = BlockWriter::new(&meter.snapshot_allowance());
-        for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
-            for row in 0..BLOCKS {
-                for &(place, id) in band {
-                    // Most of a tile with one small object is empty, and this is far quicker than cutting out its
-                    // blocks.
-                    if self.atlas.now[id as usize].rows().as_chunks().0[row] == [0; 8] {
+        for tile_row in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
+            for row in 0..BLOCKS_PER_SIDE {
+                for &(position, id) in tile_row {
+                    // Skip an empty row of blocks. Most rows are empty in a tile with one small
+                    // object, and this test is far quicker than extracting the blocks.
+                    if self.tile_map.current[id as usize].rows().as_chunks().0[row] == [0; 8] {
                         continue;
                     }
-                    for column in 0..BLOCKS {
+                    for column in 0..BLOCKS_PER_SIDE {
                         let (x, y) = (
-                            place.x * BLOCKS as i64 + column as i64,
-                            place.y * BLOCKS as i64 + row as i64,
+                            position.x * BLOCKS_PER_SIDE as i64 + column as i64,
+                            position.y * BLOCKS_PER_SIDE as i64 + row as i64,
                         );
-                        let block =
-                            Block { x, y, bits: self.atlas.now[id as usize].block(column, row) };
+                        let block = Block {
+                            x,
+                            y,
+                            bits: self.tile_map.current[id as usize].block(column, row),
+                        };
                         writer.push(within.map_or(block, |rect| block.clipped(rect)))?;
                     }
                 }
             }
         }
-        let mut away =
-            self.escaped.cells().filter(|&cell| within.is_none_or(|rect| rect.contains(cell)));
-        away.try_for_each(|cell| writer.push_cell(cell))?;
+        for cell in self.escaped.cells() {
+            if within.is_none_or(|rect| rect.contains(cell)) {
+                writer.push_cell(cell)?;
+            }
+        }
         writer.finish()
     }
 }

@@ -1,109 +1,133 @@
-//! What a tile at the edge of a bounded grid sees beyond it.
+//! Handles the tiles at the edge of a bounded grid.
+//!
+//! A tile is advanced in a *window* of 64x64 cells, which is the tile and a margin (see the [parent
+//! module](super)). At the edge of the grid, part of the window is outside the grid, and must be
+//! cleared after advancing.
+//!
+//! Where the grid's edges are joined, as on a torus, that part must first be filled with *ghost
+//! cells*: copies of the cells on the other side of the join. A [`GridEdge`] records where they
+//! come from.
 
-use super::tile::{Bands, CORE, Directions, MARGIN, Tile, TileId, TilePlace};
+use super::tile::{Bands, Directions, MARGIN, TILE_COLUMNS, TileCells, TileId, TilePosition};
 use crate::base::{AROUND, Point, Result, ones};
 use crate::engine::kernel::Lanes;
 use crate::rule::{Grid, Topology};
 
-/// Some cells of consecutive rows of another tile, and where they appear in this tile's window.
+/// Ghost cells that are copied from consecutive rows of one tile into another tile's window.
 #[derive(Clone, Copy)]
-struct Ghost {
+struct GhostCells {
+    /// The tile that the cells are copied from.
     source: TileId,
+    /// The first row to copy, as a row of the source tile.
     source_row: u8,
+    /// The row of the window that `source_row` is copied to.
     window_row: u8,
+    /// The number of rows.
     height: u8,
-    /// Rotating a source row left by this much lines it up.
+    /// Rotating a source row left by this many bits aligns it with the window.
     rotation: u8,
-    /// The window's columns.
+    /// A bit mask of the window's columns that receive cells.
     columns: u64,
 }
 
-impl Ghost {
-    /// What ghosts share if they are rows of one.
-    fn path(&self) -> (TileId, u8, u8, u64) {
+impl GhostCells {
+    /// Returns a key that is equal for ghosts that differ only in which rows they cover. Such
+    /// ghosts can be merged if their rows are consecutive.
+    fn merge_key(&self) -> (TileId, u8, u8, u64) {
         (self.source, self.source_row.wrapping_sub(self.window_row), self.rotation, self.columns)
     }
 
-    /// The bands of the source that can see changes to this tile, given by strip. Seeing is mutual, so
-    /// they are those whose ghosts are near the changes.
+    /// Returns the source tile's bands that can be affected by changes to the window's own tile.
+    /// `changes` has the changed bands of that tile's west columns, of all its columns and of its
+    /// east columns.
+    ///
+    /// Influence across a join goes both ways, so the affected bands are those whose ghost cells
+    /// lie near the changes.
     #[inline(always)]
-    fn bands_that_see(&self, changes: [Bands; 3]) -> Bands {
+    fn affected_source_bands(&self, changes: [Bands; 3]) -> Bands {
         let strip = match self.columns {
             columns if columns < 1 << MARGIN => 0,
             columns if columns << MARGIN == 0 => 2,
             _ => 1,
         };
-        // A window has one band above the tile's first.
+        // Find the window's bands that are changed or next to a changed one. The tile's band `b` is
+        // the window's band `b + 1`, so those are `b`, `b + 1` and `b + 2`.
         let near = u32::from(changes[strip]);
         let near = (near | near << 1 | near << 2) & bands_of(self.window_row, self.height);
-        // Unless the rows are in line, each of the window's bands shows parts of two.
+        // Convert the window's bands to the source's. Unless the row offset is a multiple of four,
+        // each of the window's bands overlaps two of the source's. Adding 64 keeps the offset
+        // positive.
         let rows_down = 64 + u32::from(self.source_row) - u32::from(self.window_row);
         let moved = |bands: u32| (u64::from(near) << bands >> (64 / MARGIN)) as u32;
-        let seeing = moved(rows_down / MARGIN) | moved(rows_down.div_ceil(MARGIN));
-        (seeing & bands_of(self.source_row, self.height)) as Bands
+        let affected = moved(rows_down / MARGIN) | moved(rows_down.div_ceil(MARGIN));
+        (affected & bands_of(self.source_row, self.height)) as Bands
     }
 }
 
-/// A bit for each band that has any of so many rows from `first` on.
+/// Returns a bit mask of the bands that overlap the `height` rows from row `first` on.
 #[inline(always)]
 fn bands_of(first: u8, height: u8) -> u32 {
     let [first, last] = [first, first + height - 1];
     (2 << (u32::from(last) / MARGIN)) - (1 << (u32::from(first) / MARGIN))
 }
 
-pub(super) struct Edge {
-    /// The window's columns and rows that are inside the grid, a bit each.
+/// The extra data needed to advance a tile whose window crosses the edge of the grid.
+pub(super) struct GridEdge {
+    /// A bit mask of the window's columns that are inside the grid.
     pub(super) columns: u64,
+    /// A bit mask of the window's rows that are inside the grid.
     pub(super) rows: u64,
-    /// The neighbors that would be wholly outside the grid, and so are never made.
+    /// The neighbors that would lie wholly outside the grid, and so are never created.
     pub(super) off_grid: Directions,
-    ghosts: Vec<Ghost>,
+    ghosts: Vec<GhostCells>,
 }
 
-/// The most generations that one visit may take on `grid`.
+/// Returns the most generations that one visit may advance on `grid`.
 ///
-/// A ghost on a torus evolves just as its source does. One that is mirrored or turned need not, so
-/// it must be fetched again for each generation.
-pub(super) fn longest_stride(grid: &Grid) -> u32 {
+/// On a torus, ghost cells evolve exactly as their sources do. Ghost cells that are mirrored or
+/// rotated may not, so on other joined grids they must be copied again for each generation.
+pub(super) fn max_stride(grid: &Grid) -> u32 {
     match grid.topology {
         Topology::Plane | Topology::Torus { .. } => MARGIN,
         _ => 1,
     }
 }
 
-/// The columns and rows of a tile's window that are inside `grid`, a bit each.
-pub(super) fn window_inside(place: TilePlace, grid: &Grid) -> (u64, u64) {
-    let (columns, rows) = place.window_within(grid.rect());
+/// Returns bit masks of the columns and of the rows of a tile's window that are inside `grid`.
+pub(super) fn window_inside(position: TilePosition, grid: &Grid) -> (u64, u64) {
+    let (columns, rows) = position.window_within(grid.rect());
     (
         if grid.width == 0 { u64::MAX } else { columns },
         if grid.height == 0 { u64::MAX } else { rows },
     )
 }
 
-/// Whether a tile has no cell inside the grid, given the columns and rows of its window that are.
+/// Returns whether a tile has no cell inside the grid, given the masks from [`window_inside`].
 pub(super) fn is_off_grid((columns, rows): (u64, u64)) -> bool {
-    columns & CORE == 0 || rows & CORE == 0
+    columns & TILE_COLUMNS == 0 || rows & TILE_COLUMNS == 0
 }
 
-impl Edge {
-    /// `tile_at` finds a tile, or makes it.
+impl GridEdge {
+    /// Builds the edge data for the tile at `position`. `tile_at` returns the id of the tile at a
+    /// position, creating that tile if necessary.
     pub(super) fn new(
-        place: TilePlace,
+        position: TilePosition,
         grid: &Grid,
-        mut tile_at: impl FnMut(TilePlace) -> Result<TileId>,
+        mut tile_at: impl FnMut(TilePosition) -> Result<TileId>,
     ) -> Result<Self> {
-        let (columns, rows) = window_inside(place, grid);
+        let (columns, rows) = window_inside(position, grid);
         let off_grid =
-            (0..AROUND.len()).filter(|&to| is_off_grid(window_inside(place.towards(to), grid)));
+            (0..AROUND.len()).filter(|&to| is_off_grid(window_inside(position.neighbor(to), grid)));
         let off_grid = off_grid.map(|to| 1 << to).sum();
         let mut edge = Self { columns, rows, off_grid, ghosts: Vec::new() };
         if grid.topology == Topology::Plane {
             return Ok(edge);
         }
+        // Only the cells within one stride of the grid can affect it, so only those need ghosts.
         let widened = |lines: u64| {
-            (0..longest_stride(grid)).fold(lines, |lines, _| lines | lines << 1 | lines >> 1)
+            (0..max_stride(grid)).fold(lines, |lines, _| lines | lines << 1 | lines >> 1)
         };
-        let (left, top) = place.window_corner();
+        let (left, top) = position.window_corner();
         let mut last_source = None;
         for row in ones(widened(rows)) {
             let inside = if rows >> row & 1 == 1 { columns } else { 0 };
@@ -113,17 +137,17 @@ impl Edge {
                 else {
                     continue;
                 };
-                let Some((source_place, bit, source_row)) =
-                    grid.resolve(Point::new(x, y)).map(TilePlace::of_cell)
+                let Some((source_position, bit, source_row)) =
+                    grid.resolve(Point::new(x, y)).map(TilePosition::of_cell)
                 else {
                     continue;
                 };
                 let source = match last_source {
-                    Some((place, id)) if place == source_place => id,
-                    _ => last_source.insert((source_place, tile_at(source_place)?)).1,
+                    Some((position, id)) if position == source_position => id,
+                    _ => last_source.insert((source_position, tile_at(source_position)?)).1,
                 };
                 let rotation = (column.wrapping_sub(bit) % 64) as u8;
-                edge.add(Ghost {
+                edge.add(GhostCells {
                     source,
                     source_row: source_row as u8,
                     window_row: row as u8,
@@ -133,51 +157,58 @@ impl Edge {
                 });
             }
         }
-        edge.stack_ghosts();
+        edge.merge_rows();
         Ok(edge)
     }
 
-    /// Adds one cell.
-    fn add(&mut self, ghost: Ghost) {
+    /// Adds a ghost of one cell, merging it into the previous ghost if both copy the same row in
+    /// the same way.
+    fn add(&mut self, ghost: GhostCells) {
         let row =
-            |ghost: &Ghost| (ghost.source, ghost.source_row, ghost.window_row, ghost.rotation);
+            |ghost: &GhostCells| (ghost.source, ghost.source_row, ghost.window_row, ghost.rotation);
         match self.ghosts.last_mut() {
             Some(last) if row(last) == row(&ghost) => last.columns |= ghost.columns,
             _ => self.ghosts.push(ghost),
         }
     }
 
-    /// Joins the rows that follow one another.
-    fn stack_ghosts(&mut self) {
-        self.ghosts.sort_unstable_by_key(|ghost| (ghost.path(), ghost.window_row));
+    /// Merges ghosts of one row each into taller ghosts, where their rows are consecutive.
+    fn merge_rows(&mut self) {
+        self.ghosts.sort_unstable_by_key(|ghost| (ghost.merge_key(), ghost.window_row));
         self.ghosts.dedup_by(|row, above| {
-            let follows =
-                row.path() == above.path() && row.window_row == above.window_row + above.height;
+            let follows = row.merge_key() == above.merge_key()
+                && row.window_row == above.window_row + above.height;
             above.height += u8::from(follows);
             follows
         });
         self.ghosts.shrink_to_fit();
     }
 
-    /// The tiles across the joins, some more than once, and their bands that can see these changes.
+    /// Returns the tiles across the joins, each with its bands that `changes` to this tile can
+    /// affect. A tile may appear more than once. `changes` has the changed bands of each of the
+    /// [`strips`](super::tile::strips).
     #[inline(always)]
-    pub(super) fn watchers(&self, changes: [Bands; 3]) -> impl Iterator<Item = (TileId, Bands)> {
-        self.ghosts.iter().map(move |ghost| (ghost.source, ghost.bands_that_see(changes)))
+    pub(super) fn affected_across_joins(
+        &self,
+        changes: [Bands; 3],
+    ) -> impl Iterator<Item = (TileId, Bands)> {
+        self.ghosts.iter().map(move |ghost| (ghost.source, ghost.affected_source_bands(changes)))
     }
 
-    /// Adds what is seen across the joins to one lane of `rows`, which are the window's from `top` on.
+    /// Copies the ghost cells from `tiles` into one lane of `rows`. `rows[0]` is row `top` of the
+    /// tile's full window.
     #[inline(always)]
     pub(super) fn add_ghosts<L: Lanes>(
         &self,
-        tiles: &[Tile],
+        tiles: &[TileCells],
         top: usize,
         rows: &mut [L],
         lane: usize,
     ) {
         for ghost in &self.ghosts {
             let first = usize::from(ghost.window_row);
-            let (from, to) =
-                (first.max(top), (first + usize::from(ghost.height)).min(top + rows.len()));
+            let from = first.max(top);
+            let to = (first + usize::from(ghost.height)).min(top + rows.len());
             if from < to {
                 let source = tiles[ghost.source as usize].rows();
                 let source = &source[usize::from(ghost.source_row) + from - first..];
@@ -189,6 +220,7 @@ impl Edge {
         }
     }
 
+    /// Returns the bytes in use.
     pub(super) fn memory(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.ghosts)
     }

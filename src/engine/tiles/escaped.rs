@@ -1,49 +1,65 @@
-//! Ships that have left everything else behind, and so need no tiles.
+//! Removes escaping spaceships from the tiles, and tracks them by their velocity instead.
 //!
-//! A lone glider keeps two tiles awake for ever, so the ships that a soup throws off soon cost
-//! more than the soup. A ship is taken out of the tiles when it is outside a box around all their
-//! other cells, is leaving it, and can meet no other escaped ship. If the box ever gains on it, it
-//! is put back before they can touch.
+//! A lone glider keeps two tiles awake forever, so the ships that a soup emits soon cost more than
+//! the soup itself. This file maintains the *tile bounds*, a box around all cells that remain in
+//! the tiles. A ship is removed from the tiles when it is outside that box, is moving away from it,
+//! and can never meet another escaped ship.
+//!
+//! A ship's *lead* is its distance from the tile bounds. If the box grows and the lead gets too
+//! small, the ship is put back before anything can touch it. The [parent module](super) explains
+//! tiles, passes and sleeping.
 
 use super::Tiles;
-use super::ship::Ship;
-use super::tile::{MARGIN, TileId, TilePlace};
+use super::ship::SmallShip;
+use super::tile::{MARGIN, TileId, TilePosition};
 use crate::base::{Meter, Point, REACH, Rect, Result, Work, connect};
 
-/// Every pair of ships must be checked, so there is a limit.
-const MOST_SHIPS: usize = 2048;
+/// The most escaped ships. It is limited because each new ship is checked against all the others.
+const MAX_SHIPS: usize = 2048;
 
-/// A tile with more cells than this is not searched for ships.
-const MOST_CELLS: u32 = 64;
+/// A tile with more live cells than this is not searched for ships.
+const MAX_SEARCHED_TILE_CELLS: u32 = 64;
 
-/// The tiles' bounds grow by this much more than they must, since every ship is then checked.
-const SLACK: u64 = 12;
+/// The extra cells by which the tile bounds grow on each side. This makes them grow less often, and
+/// each growth means checking every ship.
+const BOUNDS_SLACK: u64 = 12;
 
-/// The least that a search costs.
+/// The fixed work of a search for ships.
 const SEARCH_WORK: Work = 2_000;
 
-/// The steps do this many times the work of a search before the next.
-const WORK_PER_SEARCH: Work = 24;
+/// The work that a search adds for each tile, for each cell that it examines, and for each pair of
+/// ships that it compares.
+const SEARCH_WORK_PER_TILE: Work = 12;
+const SEARCH_WORK_PER_CELL: Work = 230;
+const SEARCH_WORK_PER_PAIR: Work = 8;
 
+/// The next search waits until the passes have done this many times the work of the last search.
+const SEARCH_INTERVAL_RATIO: Work = 24;
+
+/// The ships that have been removed from the tiles, and the state that decides when to remove or
+/// return one.
 #[derive(Default)]
 pub(super) struct EscapedShips {
-    ships: Vec<Ship>,
-    /// The generations for which there have been ships.
+    ships: Vec<SmallShip>,
+    /// The time by which ships are positioned, in generations. It runs only while there are ships.
     clock: i128,
-    /// The time at which some ship must be put back, if there are any.
+    /// The time at which some ship nears the limits of `i64`, and all ships must be put back.
     last_time: i128,
-    /// While there are ships: around every cell of the tiles, if they have any.
+    /// A box around every live cell in the tiles, or `None` if they have none. It is kept up to
+    /// date only while there are ships.
     tile_bounds: Option<Rect>,
-    /// The places of tiles that lie wholly inside them.
+    /// The positions of the tiles that lie wholly inside `tile_bounds`.
     inner_tiles: Option<Rect>,
-    /// Whether they have grown since the ships were last checked against them.
+    /// Whether `tile_bounds` has grown since the ships were last checked against it.
     tile_bounds_grew: bool,
-    /// The work that the steps have done since the last search, and what that search cost.
+    /// The work that passes have done since the last search.
     work_since_search: Work,
+    /// The work that the last search took.
     search_work: Work,
 }
 
 impl EscapedShips {
+    /// Returns the live cells of all ships at the current time.
     pub(super) fn cells(&self) -> impl Iterator<Item = Point> {
         self.ships.iter().flat_map(|ship| ship.cells(self.clock))
     }
@@ -52,50 +68,52 @@ impl EscapedShips {
         self.ships.iter().map(|ship| ship.cells(self.clock).len() as u64).sum()
     }
 
-    /// Lets up to `steps` steps pass, but not beyond the time when a ship must be put back.
-    /// Returns how many did, if there are ships to limit them.
-    pub(super) fn pass_steps(&mut self, steps: u128, stride: u32) -> Option<u128> {
+    /// Advances the clock by up to `passes` passes, but not beyond the time when the ships must be
+    /// put back. Returns the number of passes, or `None` if there are no ships and so no limit.
+    pub(super) fn skip_passes(&mut self, passes: u128, stride: u32) -> Option<u128> {
         let left = (self.last_time - self.clock).max(0) as u128 / u128::from(stride);
-        let steps = (!self.ships.is_empty()).then_some(steps.min(left))?;
-        self.clock += (steps * u128::from(stride)) as i128;
-        Some(steps)
+        let passes = (!self.ships.is_empty()).then_some(passes.min(left))?;
+        self.clock += (passes * u128::from(stride)) as i128;
+        Some(passes)
     }
 
-    /// Makes sure that the tiles' bounds hold `cells`.
+    /// Grows the tile bounds, if necessary, to contain `cells`.
     pub(super) fn enclose(&mut self, cells: Rect) {
         let tile_bounds = Rect::around(self.tile_bounds.into_iter().chain([cells]));
         if std::mem::replace(&mut self.tile_bounds, tile_bounds) != tile_bounds {
-            (self.tile_bounds_grew, self.inner_tiles) =
-                (true, tile_bounds.and_then(TilePlace::all_inside));
+            self.tile_bounds_grew = true;
+            self.inner_tiles = tile_bounds.and_then(TilePosition::all_inside);
         }
     }
 
+    /// Returns whether `cell` is a live cell of an escaped ship.
     pub(super) fn contains(&self, cell: Point) -> bool {
         let no_ship_is_near = !self.tile_bounds_grew
             && self.tile_bounds.is_some_and(|tile_bounds| tile_bounds.contains(cell));
         !no_ship_is_near && self.cells().any(|own| own == cell)
     }
 
-    /// While there are ships: a box that holds every cell of the tiles, if they have any.
+    /// Returns the tile bounds, or `None` if there are no ships and so the bounds are not
+    /// maintained.
     #[cfg(test)]
     pub(super) fn tile_bounds(&self) -> Option<Option<Rect>> {
         (!self.ships.is_empty()).then_some(self.tile_bounds)
     }
 
     pub(super) fn search_is_due(&self) -> bool {
-        self.work_since_search >= WORK_PER_SEARCH * self.search_work.max(SEARCH_WORK)
+        self.work_since_search >= SEARCH_INTERVAL_RATIO * self.search_work.max(SEARCH_WORK)
     }
 
-    /// Takes from `ships` each whose lead over the tiles' bounds is less than `lead`. Each widens
-    /// those bounds, which may so reach the next.
-    fn hold_back(&mut self, ships: &mut Vec<Ship>, lead: i128) -> Vec<Ship> {
-        let mut held = Vec::new();
+    /// Removes and returns each of `ships` whose lead is less than `lead`. The tile bounds grow to
+    /// contain each removed ship, which may bring further ships too near.
+    fn extract_near_ships(&mut self, ships: &mut Vec<SmallShip>, lead: i128) -> Vec<SmallShip> {
+        let mut near_ships = Vec::new();
         while let Some(tile_bounds) = self.tile_bounds.filter(|&tile_bounds| {
             ships.iter().any(|ship| ship.lead(tile_bounds, self.clock) < lead)
         }) {
-            // Nearest first, so that one pass takes a whole stream.
+            // Take the nearest first, so that one scan removes a whole stream of ships.
             ships.sort_by_cached_key(|ship| ship.lead(tile_bounds, self.clock));
-            held.extend(ships.extract_if(.., |ship| {
+            near_ships.extend(ships.extract_if(.., |ship| {
                 let is_near = self
                     .tile_bounds
                     .is_some_and(|tile_bounds| ship.lead(tile_bounds, self.clock) < lead);
@@ -105,17 +123,21 @@ impl EscapedShips {
                 is_near
             }));
         }
-        held
+        near_ships
     }
 
-    fn enclose_ship(&mut self, ship: &Ship) {
-        Rect::around(ship.cells(self.clock)).into_iter().for_each(|cells| self.enclose(cells));
+    /// Grows the tile bounds to contain the current cells of `ship`.
+    fn enclose_ship(&mut self, ship: &SmallShip) {
+        if let Some(cells) = Rect::around(ship.cells(self.clock)) {
+            self.enclose(cells);
+        }
     }
 }
 
 impl Tiles {
-    /// Notes that a step was taken, in which the visited tiles' cells may have spread.
-    pub(super) fn note_step(&mut self, work: Work) {
+    /// Records a pass that took `work`. Advances the ships' clock, and grows the tile bounds if the
+    /// visited tiles' cells have spread beyond them.
+    pub(super) fn record_pass(&mut self, work: Work) {
         self.escaped.work_since_search += work;
         if self.escaped.ships.is_empty() {
             return;
@@ -123,114 +145,140 @@ impl Tiles {
         self.escaped.clock += i128::from(self.stride);
         for &(id, _) in &self.visiting {
             if !self.is_within_tile_bounds(id)
-                && let Some(cells) = self.atlas.bounds_of(id)
+                && let Some(cells) = self.tile_map.bounds_of(id)
                 && !self.escaped.tile_bounds.is_some_and(|bounds| bounds.contains_rect(cells))
             {
-                self.escaped.enclose(cells.grown(SLACK));
+                self.escaped.enclose(cells.grown(BOUNDS_SLACK));
             }
         }
     }
 
-    /// Puts back the ships that the next step could bring into contact, or all near the end of `i64`.
+    /// Puts back into the tiles each ship that other cells could touch during the next pass. Puts
+    /// back all ships once any of them nears the limits of `i64`.
     pub(super) fn put_back_ships(&mut self) -> Result<()> {
         let all = self.escaped.clock >= self.escaped.last_time;
         if self.escaped.ships.is_empty() || !(all || self.escaped.tile_bounds_grew) {
             return Ok(());
         }
-        let mut away = std::mem::take(&mut self.escaped.ships);
+        let mut still_escaped = std::mem::take(&mut self.escaped.ships);
         let mut returning = if all {
-            std::mem::take(&mut away)
+            std::mem::take(&mut still_escaped)
         } else {
-            self.escaped.hold_back(&mut away, Ship::SAFE_LEAD)
+            self.escaped.extract_near_ships(&mut still_escaped, SmallShip::SAFE_LEAD)
         };
         let cells: Vec<Point> =
             returning.iter().flat_map(|ship| ship.cells(self.escaped.clock)).collect();
         let returned = self.toggle_all(&cells);
         if returned.is_err() {
-            away.append(&mut returning);
+            still_escaped.append(&mut returning);
         }
-        (self.escaped.ships, self.escaped.tile_bounds_grew) = (away, returned.is_err());
+        self.escaped.ships = still_escaped;
+        self.escaped.tile_bounds_grew = returned.is_err();
         returned
     }
 
-    /// Takes out the ships that are leaving, among the tiles last visited.
+    /// Finds the escaping ships in the tiles that the last pass visited, and removes them from the
+    /// tiles. `odd` is whether the current generation is odd.
     pub(super) fn take_out_ships(&mut self, odd: bool, meter: &mut Meter<'_>) -> Result<()> {
-        // Until the search is done, the bounds cannot be trusted.
+        // A failed search leaves the tile bounds incomplete, so make them cover everything. That
+        // puts every ship back.
         self.search_for_ships(odd, meter).inspect_err(|_| self.escaped.enclose(Rect::ALL))
     }
 
+    /// Does the work of [`take_out_ships`](Self::take_out_ships), but may leave the tile bounds too
+    /// small on failure.
     fn search_for_ships(&mut self, odd: bool, meter: &mut Meter<'_>) -> Result<()> {
-        let mut loose = self.redraw_tile_bounds();
-        loose.sort_unstable();
-        let mut work = SEARCH_WORK + 12 * self.atlas.len() as Work + 230 * loose.len() as Work;
+        let mut candidate_cells = self.reset_tile_bounds();
+        candidate_cells.sort_unstable();
+        let mut work = SEARCH_WORK
+            + SEARCH_WORK_PER_TILE * self.tile_map.len() as Work
+            + SEARCH_WORK_PER_CELL * candidate_cells.len() as Work;
+        // Split the cells into clusters. Each is either a ship or must be inside the tile bounds.
         let mut ships = Vec::new();
-        for cells in connect(&loose, REACH, meter)?.groups(loose) {
-            match Ship::recognize(&cells, self.escaped.clock, &self.program, self.isa, odd) {
+        for cells in connect(&candidate_cells, REACH, meter)?.groups(candidate_cells) {
+            match SmallShip::recognize(&cells, self.escaped.clock, &self.program, self.isa, odd) {
                 Some(ship) => ships.push(ship),
                 None => {
-                    Rect::around(cells).into_iter().for_each(|cells| self.escaped.enclose(cells))
+                    if let Some(bounds) = Rect::around(cells) {
+                        self.escaped.enclose(bounds);
+                    }
                 }
             }
         }
         let escaped = &mut self.escaped;
-        // A sleeping tile is not visited, so its other phases must be enclosed now.
-        let sleepers_reach = u64::from(MARGIN) * self.atlas.past.len() as u64;
-        let lead = Ship::SAFE_LEAD + i128::from(sleepers_reach) + 2 * i128::from(SLACK);
-        escaped.hold_back(&mut ships, lead);
-        let mut cleared: Vec<Ship> = Vec::new();
+        // A sleeping tile cycles through the older buffers without being visited. So the bounds
+        // must allow now for how far its cells can spread in those buffers.
+        let sleeping_spread = u64::from(MARGIN) * self.tile_map.past.len() as u64;
+        let lead =
+            SmallShip::SAFE_LEAD + i128::from(sleeping_spread) + 2 * i128::from(BOUNDS_SLACK);
+        escaped.extract_near_ships(&mut ships, lead);
+        // Keep only the ships that can never meet another escaped ship.
+        let mut escaping: Vec<SmallShip> = Vec::new();
         for ship in ships {
-            let others = escaped.ships.len() + cleared.len();
-            if others >= MOST_SHIPS
+            let others = escaped.ships.len() + escaping.len();
+            if others >= MAX_SHIPS
                 || escaped
                     .ships
                     .iter()
-                    .chain(&cleared)
+                    .chain(&escaping)
                     .any(|other| ship.may_meet(other, escaped.clock))
             {
                 escaped.enclose_ship(&ship);
             } else {
-                cleared.push(ship);
+                escaping.push(ship);
             }
-            work += 8 * others as Work;
+            work += SEARCH_WORK_PER_PAIR * others as Work;
         }
-        escaped.hold_back(&mut cleared, lead);
-        escaped.tile_bounds.into_iter().for_each(|it| escaped.enclose(it.grown(sleepers_reach)));
-        (escaped.work_since_search, escaped.search_work, escaped.tile_bounds_grew) =
-            (0, work, true);
+        escaped.extract_near_ships(&mut escaping, lead);
+        if let Some(bounds) = escaped.tile_bounds {
+            escaped.enclose(bounds.grown(sleeping_spread));
+        }
+        escaped.work_since_search = 0;
+        escaped.search_work = work;
+        escaped.tile_bounds_grew = true;
         meter.count(work);
 
-        let cells: Vec<Point> = cleared.iter().flat_map(|ship| ship.cells(escaped.clock)).collect();
+        let cells: Vec<Point> =
+            escaping.iter().flat_map(|ship| ship.cells(escaped.clock)).collect();
         self.toggle_all(&cells)?;
-        self.escaped.ships.append(&mut cleared);
-        self.escaped.last_time = self.escaped.ships.iter().map(Ship::last_time).min().unwrap_or(0);
+        self.escaped.ships.append(&mut escaping);
+        self.escaped.last_time =
+            self.escaped.ships.iter().map(SmallShip::last_time).min().unwrap_or(0);
         Ok(())
     }
 
-    /// Draws the bounds around every tile that is asleep or crowded, and returns the cells of the
-    /// other tiles that reach outside them.
-    fn redraw_tile_bounds(&mut self) -> Vec<Point> {
-        (self.escaped.tile_bounds, self.escaped.inner_tiles) = (None, None);
+    /// Resets the tile bounds to a box around the tiles that are not searched for ships: those that
+    /// are asleep or have too many cells. Returns the live cells of the other tiles, except tiles
+    /// that lie wholly inside that box.
+    fn reset_tile_bounds(&mut self) -> Vec<Point> {
+        self.escaped.tile_bounds = None;
+        self.escaped.inner_tiles = None;
         let mut visited = self.visiting.iter().map(|&(id, _)| id).peekable();
         let mut sparse: Vec<TileId> = Vec::new();
-        for id in self.atlas.ids() {
+        for id in self.tile_map.ids() {
             let is_awake = visited.next_if_eq(&id).is_some();
             if self.is_within_tile_bounds(id) {
                 continue;
             }
-            if is_awake && self.atlas.now[id as usize].population() <= MOST_CELLS {
+            if is_awake
+                && self.tile_map.current[id as usize].population() <= MAX_SEARCHED_TILE_CELLS
+            {
                 sparse.push(id);
-            } else if let Some(cells) = self.atlas.bounds_of(id) {
+            } else if let Some(cells) = self.tile_map.bounds_of(id) {
                 self.escaped.enclose(cells);
             }
         }
         sparse
             .into_iter()
             .filter(|&id| !self.is_within_tile_bounds(id))
-            .flat_map(|id| self.atlas.cells_of(id))
+            .flat_map(|id| self.tile_map.cells_of(id))
             .collect()
     }
 
+    /// Returns whether a tile lies wholly inside the tile bounds.
     fn is_within_tile_bounds(&self, id: TileId) -> bool {
-        self.escaped.inner_tiles.is_some_and(|inner| inner.contains(self.atlas.places[id as usize]))
+        self.escaped
+            .inner_tiles
+            .is_some_and(|inner| inner.contains(self.tile_map.positions[id as usize]))
     }
 }

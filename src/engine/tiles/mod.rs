@@ -1,34 +1,114 @@
-//! Bit tiles in a sparse set, stepped up to four generations at a visit.
+//! The tile engine for two-state rules. It stores cells as bits, advances them with vector
+//! instructions, and skips the areas that are empty or that repeat.
 //!
-//! The cells of the last few steps are kept in a ring of *phases*, and a step overwrites the oldest. If
-//! all around a band of four rows is as it was a whole ring ago, the oldest cells are already the right
-//! ones, so the band sleeps. Two phases cover still lifes and periods that divide eight, and `rhythm`
-//! adds more where they pay. Ships that are leaving need no tiles at all: see `escaped`.
+//! # Tiles, windows and bands
+//!
+//! The plane is cut into *tiles* of 56x56 cells, and each row of a tile is one `u64`. A hash map
+//! holds the tiles that have live cells or lie near some. Every other tile is empty and is not
+//! stored.
+//!
+//! A cell's next state depends on its neighbors, so a tile cannot be advanced alone. The engine
+//! first surrounds the tile with a *margin* of four cells, copied from the eight tiles around it.
+//! The result is a *window* of 64x64 cells:
+//!
+//! ```text
+//!    4          56          4
+//! +---+-------------------+---+
+//! |    margin: from above     |  4 rows
+//! +   +-------------------+   +
+//! |   |      band 0       |   |  4 rows  \
+//! |   +-------------------+   |           |
+//! |   |      band 1       |   |  4 rows   |
+//! |   +-------------------+   |           |  the tile: 56 rows
+//! |   :        ...        :   |           |
+//! |   +-------------------+   |           |
+//! |   |      band 13      |   |  4 rows  /
+//! +   +-------------------+   +
+//! |    margin: from below     |  4 rows
+//! +---+-------------------+---+
+//! ```
+//!
+//! The [kernel](super::kernel) then advances the window with bitwise operations. The window's
+//! outermost cells lack some of their neighbors, so they come out wrong, and the error spreads
+//! inward by one cell per generation. After four generations the margin is used up, but the tile is
+//! still exact and is copied back. Doing all this for one tile is a *visit*.
+//!
+//! A *pass* advances the whole pattern by visiting each tile that needs it. The *stride* is the
+//! number of generations in a pass: usually four, and never more.
+//!
+//! A tile is divided into 14 *bands* of four rows. A visit can cover just a few consecutive bands,
+//! in a shorter window that has one more band above and below them as its margin. So a lone glider
+//! costs a few rows, not a whole tile.
+//!
+//! # Sleeping
+//!
+//! The cells of every tile are stored in a *ring* of two or more *buffers*, one for each of the
+//! latest passes. A pass reads the newest buffer and overwrites the oldest, which then becomes the
+//! newest.
+//!
+//! Take a ring of two buffers. Suppose that a band and all cells within four of it are the same now
+//! as two passes ago. Then the next pass would compute the same cells for that band as it did two
+//! passes ago, and those are exactly the cells that it would overwrite. So the pass can skip the
+//! band, which is said to be *asleep*.
+//!
+//! To find such bands, a visit compares each band that it writes with the one that it overwrites.
+//! If they differ, it *wakes* that band and the nearby ones for the next pass, and creates
+//! neighboring tiles where necessary. All other bands sleep.
+//!
+//! Two buffers at a stride of four let still lifes sleep, and oscillators whose period divides
+//! eight. The ring is lengthened when many tiles repeat with some other period.
+//!
+//! # Escaped ships
+//!
+//! A moving spaceship never sleeps. So a small ship that has left the rest of the pattern behind is
+//! removed from the tiles, and its position is computed from its velocity. It is put back if other
+//! cells come near it.
+//!
+//! # Files
+//!
+//! | File | Contents |
+//! |---|---|
+//! | `mod.rs` | The engine's state, edits to cells, and memory accounting |
+//! | `tile.rs` | One tile's cells, and its position |
+//! | `buffer.rs` | One buffer of the ring |
+//! | `tile_map.rs` | All tiles, the links between neighbors, and the ring |
+//! | `awake.rs` | The set of bands that the next pass must visit |
+//! | `pass.rs` | The main loop, which chooses the stride and runs passes |
+//! | `chunk.rs` | Dividing a pass among threads |
+//! | `visit.rs` | One thread's part of a pass: grouping bands into windows, and waking bands |
+//! | `batch.rs` | Copying windows into vectors, advancing them and copying them back |
+//! | `edge.rs` | Tiles at the edge of a bounded grid |
+//! | `periods.rs` | Choosing the length of the ring |
+//! | `escaped.rs`, `ship.rs` | Escaped ships |
+//! | `convert.rs`, `read.rs` | Loading a pattern, dropping empty tiles, and reading cells |
+//! | `validate.rs` | The invariants, and tests of them |
 
-mod atlas;
 mod awake;
 mod batch;
+mod buffer;
+mod chunk;
 mod convert;
 mod edge;
 mod escaped;
-mod phase;
+mod pass;
+mod periods;
 mod read;
-mod rhythm;
-mod share;
 mod ship;
-mod step;
 mod tile;
+mod tile_map;
 #[cfg(test)]
 mod validate;
 mod visit;
 
-use atlas::{Atlas, Links};
-use awake::Awake;
+use awake::AwakeBands;
+use buffer::CellBuffer;
 use escaped::EscapedShips;
-use phase::Phase;
-use rhythm::Rhythm;
-use tile::{ALL_BANDS, BLOCKS, Bands, Directions, Tile, TileId, TilePlace, VOID};
-use visit::Findings;
+use periods::PeriodDetector;
+use tile::{
+    ALL_BANDS, BLOCKS_PER_SIDE, Bands, Directions, NO_TILE, TileCells, TileId, TilePosition,
+};
+use tile_map::{Links, TileMap};
+use visit::VisitOutput;
 
 use super::novelty::Novelty;
 use super::{CellsInPlace, Goal, Stepper, Threads};
@@ -41,168 +121,192 @@ use crate::pattern::CellTree;
 use crate::pattern::tree::BYTES_PER_BLOCK;
 use crate::rule::{State, TwoStateRule};
 
-/// The cost of finding what a tile sees across the grid's joins.
+/// The work of building the [`GridEdge`](edge::GridEdge) of one tile.
 const EDGE_WORK: Work = 8_000;
 
-/// The cost of a visit apart from its bands.
+/// The fixed work of a visit, to which the work for its bands is added.
 const VISIT_WORK: Work = 25;
 
+/// The number of tiles that [`visit_work`] samples to estimate how many bands are awake.
 const SAMPLED_TILES: usize = 8;
 
-/// A tile's two phases, the way to it and to its neighbors, and a snapshot of it.
-const TILE_BYTES: u64 = peak_bytes(2 * Phase::TILE_BYTES + size_of::<(TilePlace, Links)>() as u64)
-    + bytes_per_entry::<(TilePlace, TileId)>()
-    + (BLOCKS * BLOCKS) as u64 * BYTES_PER_BLOCK;
+/// The bytes that one tile counts against the memory cap: its cells in two buffers, its position
+/// and links, its entry in the hash map, and its blocks in a snapshot.
+const TILE_BYTES: u64 =
+    peak_bytes(2 * CellBuffer::TILE_BYTES + size_of::<(TilePosition, Links)>() as u64)
+        + bytes_per_entry::<(TilePosition, TileId)>()
+        + (BLOCKS_PER_SIDE * BLOCKS_PER_SIDE) as u64 * BYTES_PER_BLOCK;
 
+/// The tile engine: a pattern under a two-state rule, and the state that is kept between passes.
 pub(crate) struct Tiles {
-    atlas: Atlas,
+    tile_map: TileMap,
     program: Program,
     isa: Isa,
     threads: Threads,
-    /// The generations in each of the latest steps. Sleep holds only while it stays the same.
+    /// The generations in each of the latest passes. Bands can sleep only while it stays the same.
     stride: u32,
-    /// The last two short goals, by which a caller's loop is noticed.
-    recent_goals: [u32; 2],
-    /// For this many more steps, the older cells cannot be trusted and no tile sleeps.
-    sleepless_steps: usize,
-    awake: Awake,
-    /// Neighbors to make and wake before the next step.
-    unlinked: Vec<(TileId, Directions)>,
-    /// Tiles that were edited since the last step.
+    /// The generations that the last two short calls asked for, newest first. A repeated value
+    /// suggests that the caller is advancing in a loop.
+    recent_short_calls: [u32; 2],
+    /// The number of coming passes that must visit every band, because the older buffers do not
+    /// hold the results of earlier passes.
+    full_passes_left: usize,
+    /// The bands that the next pass must visit.
+    awake: AwakeBands,
+    /// Tiles, each with the directions in which a tile must be created, if it is missing, and woken
+    /// before the next pass.
+    neighbor_requests: Vec<(TileId, Directions)>,
+    /// The tiles that were edited since the last pass.
     edited: Vec<TileId>,
-    /// The number of tiles at which to drop the empty ones.
-    sweep_at: usize,
-    /// The cells that are not in the tiles.
+    /// The number of tiles at which to try dropping the empty ones.
+    cleanup_threshold: usize,
+    /// The escaped ships, whose cells are not in the tiles.
     escaped: EscapedShips,
     novelty: Novelty,
-    rhythm: Rhythm,
-    /// The tiles of the present step, and each thread's findings: kept for their allocations.
+    period_detector: PeriodDetector,
+    /// The tiles that the current or latest pass visits, in order of id, with their awake bands.
     visiting: Vec<(TileId, Bands)>,
-    findings: Vec<Findings>,
+    /// Each thread's output. It is kept between passes to reuse the allocations.
+    outputs: Vec<VisitOutput>,
 }
 
 impl Tiles {
     /// The side of a tile, in cells.
     pub(crate) const SIDE: u32 = tile::SIDE;
 
-    /// Roughly the nanoseconds that one generation of one tile takes in a long run.
+    /// Estimates the nanoseconds that one generation of one fully awake tile takes in a long run.
     pub(crate) fn time_per_tile(rule: &TwoStateRule) -> f64 {
-        let work = visit_work(&Program::compile(rule.steps()), tile::MARGIN, &[(VOID, ALL_BANDS)]);
+        let work =
+            visit_work(&Program::compile(rule.steps()), tile::MARGIN, &[(NO_TILE, ALL_BANDS)]);
         let isa = Isa::chosen().ok().filter(|_| Stopwatch::USES_CLOCK);
         work as f64 / f64::from(tile::MARGIN) * isa.map_or(1.0, Isa::slowness)
     }
 
-    /// What `tiles` count for against the memory cap.
+    /// Returns the bytes that `tiles` tiles count against the memory cap.
     pub(crate) fn room_for(tiles: u64) -> u64 {
         tiles.saturating_mul(TILE_BYTES)
     }
 
-    /// What the tiles and `more` new ones count for against the memory cap.
-    fn room_with(&self, more: u64) -> u64 {
-        Self::room_for(self.atlas.len() as u64 + more) + self.atlas.edge_bytes as u64
+    /// Returns the bytes that the existing tiles and `more` new ones count against the memory cap.
+    fn memory_needed(&self, more: u64) -> u64 {
+        Self::room_for(self.tile_map.len() as u64 + more) + self.tile_map.edge_bytes as u64
     }
 
-    /// Drops empty tiles if they are many or in the way, and checks the cap for those to be made.
-    fn make_room(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        // A new tile is empty, and several neighbors ask for it, so each request counts for less.
+    /// Checks that the requested neighbors fit under the memory cap. First tries to drop the empty
+    /// tiles, if the tile count has reached the cleanup threshold or memory is short.
+    fn check_memory_for_neighbors(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        // Several neighbors may request the same new tile, and it starts empty, so each request
+        // counts as an eighth of a tile.
         let needed = |tiles: &Self| {
-            let requests =
-                tiles.unlinked.iter().map(|(_, directions)| u64::from(directions.count_ones()));
-            tiles.room_with(requests.sum::<u64>() / 8)
+            let requests = tiles
+                .neighbor_requests
+                .iter()
+                .map(|(_, directions)| u64::from(directions.count_ones()));
+            tiles.memory_needed(requests.sum::<u64>() / 8)
         };
-        if self.atlas.len() >= self.sweep_at || !meter.has_room_for(needed(self)) {
-            self.sweep(meter)?;
+        if self.tile_map.len() >= self.cleanup_threshold || !meter.has_room_for(needed(self)) {
+            self.drop_empty_tiles(meter)?;
             meter.need_room_for(needed(self))?;
         }
         Ok(())
     }
 
-    /// Makes and wakes the neighbors that have been asked for.
-    fn link(&mut self) -> Result<()> {
-        while let Some(&(id, directions)) = self.unlinked.last() {
+    /// Wakes the tiles in `neighbor_requests`, creating those that are missing, and empties the
+    /// list.
+    fn wake_requested_neighbors(&mut self) -> Result<()> {
+        while let Some(&(id, directions)) = self.neighbor_requests.last() {
             for direction in ones(directions.into()) {
-                let neighbor = match self.atlas.links[id as usize].around[direction as usize] {
-                    VOID => self
-                        .atlas
-                        .find_or_make(self.atlas.places[id as usize].towards(direction as usize))?,
+                let neighbor = match self.tile_map.links[id as usize].around[direction as usize] {
+                    NO_TILE => self.tile_map.find_or_create(
+                        self.tile_map.positions[id as usize].neighbor(direction as usize),
+                    )?,
                     known => known,
                 };
                 self.wake(neighbor);
             }
-            self.unlinked.pop();
+            self.neighbor_requests.pop();
         }
         Ok(())
     }
 
+    /// Wakes every band of a tile.
     fn wake(&mut self, id: TileId) {
-        self.awake.cover(self.atlas.len());
+        self.awake.resize_for(self.tile_map.len());
         self.awake.wake(id, ALL_BANDS);
     }
 
-    /// Lets no tile sleep until every phase has been written afresh.
-    fn distrust_the_past(&mut self) {
-        self.sleepless_steps = self.atlas.phases();
+    /// Makes passes visit every band until each buffer has been rewritten. Call it when the older
+    /// buffers can no longer be trusted.
+    fn force_full_passes(&mut self) {
+        self.full_passes_left = self.tile_map.ring_length();
     }
 
-    /// Maps the edge tiles that are awake.
-    fn map_awake_edges(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        // Backwards, since each one moves the last entry, and those that it adds can wait.
-        for index in (0..self.atlas.unmapped_edges.len()).rev() {
-            if self.awake.bands_of(self.atlas.unmapped_edges[index]) != 0 {
+    /// Builds the [`GridEdge`](edge::GridEdge) of each awake tile that is still waiting for one.
+    fn build_awake_edges(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        // Iterate backward, because `build_edge` removes its entry by swapping in the last one. Any
+        // entries that it appends can wait.
+        for index in (0..self.tile_map.pending_edges.len()).rev() {
+            if self.awake.bands_of(self.tile_map.pending_edges[index]) != 0 {
                 meter.spend(EDGE_WORK)?;
-                meter.need_room_for(self.room_with(0))?;
-                let mapped = self.atlas.map_edge(index);
-                self.awake.cover(self.atlas.len());
-                mapped?;
+                meter.need_room_for(self.memory_needed(0))?;
+                let built = self.tile_map.build_edge(index);
+                self.awake.resize_for(self.tile_map.len());
+                built?;
             }
         }
         Ok(())
     }
 
-    /// Wakes every tile that can see the edited ones.
+    /// Wakes the edited tiles, and the bands across the grid's joins that the edits can affect.
+    /// Their ordinary neighbors are woken through `neighbor_requests`.
     fn wake_around_edits(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         for index in 0..self.edited.len() {
             self.wake(self.edited[index]);
         }
-        self.map_awake_edges(meter)?;
+        self.build_awake_edges(meter)?;
         for &id in &self.edited {
-            if let Some(edge) = self.atlas.links[id as usize].edge.checked_sub(1) {
-                for (source, bands) in self.atlas.edges[edge as usize].watchers([ALL_BANDS; 3]) {
+            if let Some(edge) = self.tile_map.links[id as usize].edge.checked_sub(1) {
+                for (source, bands) in
+                    self.tile_map.edges[edge as usize].affected_across_joins([ALL_BANDS; 3])
+                {
                     self.awake.wake(source, bands);
                 }
             }
         }
-        self.atlas.now.edited.append(&mut self.edited);
+        self.tile_map.current.edited.append(&mut self.edited);
         Ok(())
     }
 
-    /// Flips all of `cells` in the tiles or, on failure, none.
+    /// Flips each of `cells` in the tiles. On failure, no cell is flipped.
     fn toggle_all(&mut self, cells: &[Point]) -> Result<()> {
-        // However many cells are set between steps, the notes of them stay as few as the tiles.
-        if self.unlinked.len() > 2 * self.atlas.len() {
-            self.link()?;
+        // Keep both lists proportional to the number of tiles, however many cells are set between
+        // passes.
+        if self.neighbor_requests.len() > 2 * self.tile_map.len() {
+            self.wake_requested_neighbors()?;
             self.edited.sort_unstable();
             self.edited.dedup();
         }
-        cells
-            .iter()
-            .try_for_each(|&cell| self.atlas.find_or_make(TilePlace::of_cell(cell).0).map(drop))?;
+        // Create every tile first, so that nothing can fail once cells are being flipped.
         for &cell in cells {
-            let (place, bit, row) = TilePlace::of_cell(cell);
-            let id = self.atlas.find(place);
-            self.atlas.now.toggle(id, bit, row);
-            let mut change = Tile::default();
+            self.tile_map.find_or_create(TilePosition::of_cell(cell).0)?;
+        }
+        for &cell in cells {
+            let (position, bit, row) = TilePosition::of_cell(cell);
+            let id = self.tile_map.find(position);
+            self.tile_map.current.toggle(id, bit, row);
+            let mut change = TileCells::default();
             change.rows_mut()[row] = 1 << bit;
-            self.note_edit(id, change.seen_from());
+            self.record_edit(id, change.affected_tiles());
         }
         Ok(())
     }
 
-    /// Notes that some cells of a tile were changed from outside, and who sees them.
-    fn note_edit(&mut self, id: TileId, seen_from: Directions) {
-        match self.unlinked.last_mut() {
-            Some((last, directions)) if *last == id => *directions |= seen_from,
-            _ => self.unlinked.push((id, seen_from)),
+    /// Records that some cells of a tile were changed other than by a pass, so that the tile and
+    /// its neighbors in `affected_tiles` are woken.
+    fn record_edit(&mut self, id: TileId, affected_tiles: Directions) {
+        match self.neighbor_requests.last_mut() {
+            Some((last, directions)) if *last == id => *directions |= affected_tiles,
+            _ => self.neighbor_requests.push((id, affected_tiles)),
         }
         if self.edited.last() != Some(&id) {
             self.edited.push(id);
@@ -210,12 +314,15 @@ impl Tiles {
     }
 }
 
-/// The cost of visiting these bands. Four of them, with their share of the moving, cost as a bare window does.
+/// Estimates the work of visiting the bands in `awake`. Four bands, with the copying in and out,
+/// cost about as much as the kernel alone takes for a whole window.
 fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work {
-    // A sample is enough, and keeps this a small part of a thin step.
-    let sampled =
-        |index: usize| awake.get(index * awake.len() / SAMPLED_TILES).map_or(0, |it| it.1);
+    // Counting the bands of only a few tiles keeps this estimate cheap, even for a short pass.
+    let sampled = |index: usize| {
+        awake.get(index * awake.len() / SAMPLED_TILES).map_or(0, |&(_, bands)| bands)
+    };
     let sample: u128 = bytemuck::must_cast(std::array::from_fn::<_, SAMPLED_TILES, _>(sampled));
+    // Each sampled tile adds two bands for the margin above and below.
     let bands = Work::from(sample.count_ones()) + 2 * SAMPLED_TILES as Work;
     let tiles = awake.len() as Work;
     let band_work = tiles * bands * program.work() * Work::from(stride);
@@ -225,14 +332,15 @@ fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work
 impl Stepper for Tiles {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         let done = self.advance(goal, meter);
-        self.atlas.now.count(self.isa);
+        self.tile_map.current.count(self.isa);
         done
     }
 
     fn state(&self, cell: Point) -> State {
-        let (place, bit, row) = TilePlace::of_cell(cell);
+        let (position, bit, row) = TilePosition::of_cell(cell);
         let is_in_a_tile =
-            self.atlas.now[self.atlas.find(place) as usize].rows()[row] >> bit & 1 == 1;
+            self.tile_map.current[self.tile_map.find(position) as usize].rows()[row] >> bit & 1
+                == 1;
         State::from(is_in_a_tile || self.escaped.contains(cell))
     }
 
@@ -240,9 +348,9 @@ impl Stepper for Tiles {
         if self.state(cell) == state {
             return Ok(());
         }
-        if self.atlas.find(TilePlace::of_cell(cell).0) == VOID {
-            self.give_up_phases_for_room(meter);
-            meter.need_room_for(self.room_with(1))?;
+        if self.tile_map.find(TilePosition::of_cell(cell).0) == NO_TILE {
+            self.shorten_ring_if_memory_is_short(meter);
+            meter.need_room_for(self.memory_needed(1))?;
         }
         self.escaped.enclose(cell.into());
         self.put_back_ships()?;
@@ -250,7 +358,7 @@ impl Stepper for Tiles {
     }
 
     fn population(&self) -> Count {
-        (self.atlas.now.population() + self.escaped.population()).into()
+        (self.tile_map.current.population() + self.escaped.population()).into()
     }
 
     fn bounds(&self) -> Option<Bounds> {
@@ -267,7 +375,7 @@ impl Stepper for Tiles {
     }
 
     fn memory(&self) -> u64 {
-        self.atlas.memory()
+        self.tile_map.memory()
     }
 
     fn awake_tiles(&self) -> f64 {
@@ -279,6 +387,6 @@ impl Stepper for Tiles {
     }
 
     fn tiles(&self) -> f64 {
-        self.atlas.len() as f64
+        self.tile_map.len() as f64
     }
 }

@@ -1,63 +1,74 @@
-//! Reading the cells where they are. Between steps every tile's cells are counted, so the empty tiles
-//! are passed over without being fetched.
+//! Reads the tile engine's cells in place, for drawing and for finding the bounding box.
+//!
+//! Each tile's population is up to date between calls to the engine, so empty tiles are skipped
+//! without loading their cells.
 
 use super::Tiles;
-use super::tile::{MARGIN, TileId, TilePlace};
+use super::tile::{MARGIN, TileId, TilePosition};
 use crate::base::{Point, Rect};
 
 impl Tiles {
-    /// Calls `visit` for each tile that has a cell and overlaps `rect`, with the place of its first row's bit 0,
-    /// its rows and its population.
+    /// Calls `visit` for each tile that has a live cell and overlaps `rect`. The arguments are the
+    /// coordinates of bit 0 of the tile's first row, the tile's rows, and its population.
     pub(crate) fn for_each_tile_near(
         &self,
         rect: Rect,
         mut visit: impl FnMut((i128, i128), &[u64], u32),
     ) {
-        self.for_each_occupied(rect, |place, id| {
-            let (left, top) = place.window_corner();
-            let now = &self.atlas.now;
-            visit((left, top + i128::from(MARGIN)), now[id as usize].rows(), now.population_of(id));
+        self.for_each_occupied(rect, |position, id| {
+            let (left, top) = position.window_corner();
+            let current = &self.tile_map.current;
+            visit(
+                (left, top + i128::from(MARGIN)),
+                current[id as usize].rows(),
+                current.population_of(id),
+            );
         });
     }
 
-    /// The cells of the ships that are in no tile.
+    /// Returns the live cells of the escaped ships, which are not in any tile.
     pub(crate) fn escaped_cells(&self) -> impl Iterator<Item = Point> {
         self.escaped.cells()
     }
 
-    /// Visits the tiles that have a cell and overlap `rect`. They are found by place or from the list,
-    /// whichever is shorter.
-    pub(super) fn for_each_occupied(&self, rect: Rect, mut visit: impl FnMut(TilePlace, TileId)) {
+    /// Calls `visit` for each tile that has a live cell and overlaps `rect`. Either looks up each
+    /// position in `rect` or scans all tiles, whichever means fewer tests.
+    pub(super) fn for_each_occupied(
+        &self,
+        rect: Rect,
+        mut visit: impl FnMut(TilePosition, TileId),
+    ) {
         let corners = [(rect.left(), rect.top()), (rect.right(), rect.bottom())];
-        let [first, last] = corners.map(|corner| TilePlace::of_cell(corner.into()).0);
-        let places = Rect::from_corners(first, last);
-        if places.width() * places.height() < self.atlas.len() as u128 {
-            for place in places.points().map(|Point { x, y }| TilePlace { x, y }) {
-                let id = self.atlas.find(place);
-                if self.atlas.now.has_cells(id) {
-                    visit(place, id);
+        let [first, last] = corners.map(|corner| TilePosition::of_cell(corner.into()).0);
+        let positions = Rect::from_corners(first, last);
+        if positions.width() * positions.height() < self.tile_map.len() as u128 {
+            for position in positions.points().map(|Point { x, y }| TilePosition { x, y }) {
+                let id = self.tile_map.find(position);
+                if self.tile_map.current.has_cells(id) {
+                    visit(position, id);
                 }
             }
         } else {
-            for (id, &place) in (0..).zip(self.atlas.places.iter()) {
-                if self.atlas.now.has_cells(id) && places.contains(place) {
-                    visit(place, id);
+            for (id, &position) in (0..).zip(self.tile_map.positions.iter()) {
+                if self.tile_map.current.has_cells(id) && positions.contains(position) {
+                    visit(position, id);
                 }
             }
         }
     }
 
-    /// The smallest rectangle around the cells that are in tiles. Only the outermost tiles are fetched.
+    /// Returns the bounding box of the live cells in the tiles, without the escaped ships. Reads
+    /// the cells of only the outermost tiles.
     pub(super) fn bounds_of_tiles(&self) -> Option<Rect> {
         let occupied = || {
-            let ids = self.atlas.ids().filter(|&id| self.atlas.now.has_cells(id));
-            ids.map(|id| (self.atlas.places[id as usize], id))
+            let ids = self.tile_map.ids().filter(|&id| self.tile_map.current.has_cells(id));
+            ids.map(|id| (self.tile_map.positions[id as usize], id))
         };
-        let places = Rect::around(occupied().map(|(place, _)| Point::from(place)))?;
-        let outermost = occupied().filter(|(TilePlace { x, y }, _)| {
-            [places.left(), places.right()].contains(x)
-                || [places.top(), places.bottom()].contains(y)
+        let positions = Rect::around(occupied().map(|(position, _)| Point::from(position)))?;
+        let outermost = occupied().filter(|(TilePosition { x, y }, _)| {
+            [positions.left(), positions.right()].contains(x)
+                || [positions.top(), positions.bottom()].contains(y)
         });
-        Rect::around(outermost.filter_map(|(_, id)| self.atlas.bounds_of(id)))
+        Rect::around(outermost.filter_map(|(_, id)| self.tile_map.bounds_of(id)))
     }
 }

@@ -1,4 +1,8 @@
-//! A small spaceship, whose future needs no stepping.
+//! Recognizes a small spaceship, and computes its cells at any later time without stepping it.
+//!
+//! A *cycle* is eight generations, and only ships whose period divides a cycle are recognized. A
+//! ship's phases are stored for one cycle. Every later generation is one of those phases, moved.
+//! [`escaped`](super::escaped) uses this to track the ships that it removes from the tiles.
 
 use std::convert::Infallible;
 
@@ -7,31 +11,39 @@ use crate::base::{MovingBox, Point, REACH, Rect, Velocity, ones};
 use crate::engine::kernel::{Isa, Job, Lanes, Program};
 use crate::engine::recurrence::{Recurrence, RecurrenceLimits, find_recurrence};
 
-/// The longest side of a ship. Centered in a window, it cannot reach the edge in one lap.
-const LONGEST_SIDE: u128 = 32;
+/// The largest width or height of a ship, in cells.
+const MAX_SIDE: u128 = 32;
 
-/// A ship is followed until it is this near the end of `i64`.
-const RIM: i128 = 256;
+/// The empty columns to the left of a cluster in its [`ShipWindow`], and the empty rows above it.
+/// The other sides have at least as many, so the cluster cannot reach the edge within a cycle.
+const WINDOW_PADDING: i64 = 16;
 
-/// The generations after which a ship is as it was, but moved.
-const LAP: i128 = 8;
+/// A ship is tracked until it comes within this many cells of the limits of `i64`.
+const I64_CLEARANCE: i128 = 256;
 
-/// Cells that a lap moves, and does not otherwise change. Times are on the clock of
+/// The generations in a cycle.
+const CYCLE: i128 = 8;
+
+/// A spaceship whose period divides a cycle. All times are in generations, on the clock of
 /// [`EscapedShips`](super::escaped::EscapedShips).
-pub(super) struct Ship {
-    /// When its first lap began.
-    epoch: i128,
-    /// The cells of each generation of that lap.
+pub(super) struct SmallShip {
+    /// The time at which the first cycle began.
+    start_time: i128,
+    /// The live cells in each generation of the first cycle.
     phases: Vec<Vec<Point>>,
-    /// Around every cell of that lap and the next, and so of any step that starts in the first.
+    /// The bounding box of the first two cycles. It contains the ship throughout any pass (up to
+    /// four generations) that starts in the first cycle.
     swept: Rect,
-    /// The columns and the rows moved in a lap.
+    /// The cells that the ship moves right and down in one cycle.
     velocity: [i128; 2],
 }
 
-impl Ship {
-    /// Runs `cells`, which are in reading order, alone from `now`. Returns them as a ship if they move
-    /// with a period that divides a lap.
+impl SmallShip {
+    /// Runs `cells` in isolation, and returns them as a ship if they move with a period that
+    /// divides a cycle. Also returns `None` if they are too large or too near the limits of `i64`.
+    ///
+    /// `cells` must be in reading order. `now` is the current time, and `odd` is whether the
+    /// current generation is odd.
     pub(super) fn recognize(
         cells: &[Point],
         now: i128,
@@ -39,49 +51,52 @@ impl Ship {
         isa: Isa,
         odd: bool,
     ) -> Option<Self> {
-        let mut window = Window::around(cells)?;
+        let mut window = ShipWindow::around(cells)?;
         let limits = RecurrenceLimits {
-            longest_period: LAP as i64,
+            longest_period: CYCLE as i64,
             period_multiple: if program.alternates() { 2 } else { 1 },
             most_cells: usize::MAX,
         };
         let mut phases = Vec::new();
         let Ok(found) = find_recurrence(cells, limits, |age, cells| {
             phases.push(cells.to_vec());
-            isa.run(Generation { rows: &mut window.rows, program, odd: odd ^ (age % 2 == 1) });
+            isa.run(StepShipWindow { rows: &mut window.rows, program, odd: odd ^ (age % 2 == 1) });
             Ok::<_, Infallible>(window.cells())
         });
         let Recurrence { period, displacement: (right, down) } = found?;
-        if (right, down) == (0, 0) || LAP as i64 % period != 0 {
+        if (right, down) == (0, 0) || CYCLE as i64 % period != 0 {
             return None;
         }
-        // A lap may be several periods. Each later phase is an earlier one, moved.
-        for earlier in 0..(LAP as i64 - period) as usize {
+        // A cycle may span several periods. Each remaining phase is an earlier one, moved.
+        for earlier in 0..(CYCLE as i64 - period) as usize {
             let moved =
                 phases[earlier].iter().map(|cell| Point::new(cell.x + right, cell.y + down));
             phases.push(moved.collect());
         }
-        let periods = LAP as i64 / period;
+        let periods = CYCLE as i64 / period;
         let (dx, dy) = (periods * right, periods * down);
-        let two_laps =
+        let two_cycles =
             phases.iter().flatten().flat_map(|&cell| [Some(cell), cell.checked_add(dx, dy)]);
         let ship = Self {
-            epoch: now,
-            swept: Rect::around(two_laps.flatten())?,
+            start_time: now,
+            swept: Rect::around(two_cycles.flatten())?,
             phases,
             velocity: [dx.into(), dy.into()],
         };
-        (ship.last_time() > now + LAP * RIM).then_some(ship)
+        (ship.last_time() > now + CYCLE * I64_CLEARANCE).then_some(ship)
     }
 
-    /// How far the laps completed have moved it, and the cells of its present phase before that move.
+    /// Returns the offset by which the completed cycles have moved the ship at `now`, and the cells
+    /// of its current phase without that offset.
     fn at(&self, now: i128) -> ([i128; 2], &[Point]) {
-        let age = (now - self.epoch) as u128;
-        let (laps, phase) = (age / LAP as u128, age % LAP as u128);
-        (self.velocity.map(|speed| speed * laps as i128), &self.phases[phase as usize])
+        let age = (now - self.start_time) as u128;
+        let cycles = age / CYCLE as u128;
+        let phase = age % CYCLE as u128;
+        (self.velocity.map(|speed| speed * cycles as i128), &self.phases[phase as usize])
     }
 
-    /// The cells at `now`, which is no later than a step after [`last_time`](Self::last_time).
+    /// Returns the live cells at `now`, which must be at most one pass after
+    /// [`last_time`](Self::last_time).
     pub(super) fn cells(&self, now: i128) -> impl ExactSizeIterator<Item = Point> {
         let ([dx, dy], cells) = self.at(now);
         cells.iter().map(move |cell| {
@@ -89,15 +104,21 @@ impl Ship {
         })
     }
 
+    /// Returns `[[left, right], [top, bottom]]` of a box that contains the ship for a cycle from
+    /// `now`.
     #[inline]
     fn swept(&self, now: i128) -> [[i128; 2]; 2] {
-        let (([dx, dy], _), [[left, right], [top, bottom]]) = (self.at(now), self.swept.spans());
+        let ([dx, dy], _) = self.at(now);
+        let [[left, right], [top, bottom]] = self.swept.spans();
         [[left + dx, right + dx], [top + dy, bottom + dy]]
     }
 
-    /// How far the ship's next step is beyond `others`, in a direction in which it is leaving them.
+    /// Returns the ship's *lead*: how many cells it stays ahead of the box `others` during the next
+    /// pass, along an axis on which it moves. Takes the larger value if it moves along both. The
+    /// lead is zero or negative if the ship is not past the box.
     pub(super) fn lead(&self, others: Rect, now: i128) -> i128 {
-        let (swept, others) = (self.swept(now), others.spans());
+        let swept = self.swept(now);
+        let others = others.spans();
         let along = |axis: usize| match self.velocity[axis] {
             0 => i128::MIN,
             1.. => swept[axis][0] - others[axis][1],
@@ -106,26 +127,29 @@ impl Ship {
         along(0).max(along(1))
     }
 
-    /// The least lead that cells moving at the speed of light cannot close within a step.
+    /// The smallest lead at which no other cell can affect the ship within one pass, even at one
+    /// cell per generation.
     pub(super) const SAFE_LEAD: i128 = MARGIN as i128 + REACH as i128 + 1;
 
-    /// The last time at which it is well within `i64`.
+    /// Returns the last time at which the ship is still safely within the range of `i64`.
     pub(super) fn last_time(&self) -> i128 {
-        let (swept, world) = (self.swept.spans(), Rect::ALL.spans());
+        let swept = self.swept.spans();
+        let world = Rect::ALL.spans();
         let along = |axis: usize| match self.velocity[axis] {
             0 => u64::MAX.into(),
-            speed @ 1.. => (world[axis][1] - RIM - swept[axis][1]) / speed,
-            speed => (world[axis][0] + RIM - swept[axis][0]) / speed,
+            speed @ 1.. => (world[axis][1] - I64_CLEARANCE - swept[axis][1]) / speed,
+            speed => (world[axis][0] + I64_CLEARANCE - swept[axis][0]) / speed,
         };
-        self.epoch + LAP * along(0).min(along(1))
+        self.start_time + CYCLE * along(0).min(along(1))
     }
 
-    /// Whether the two could touch from `now` on.
+    /// Returns whether the two ships could touch at `now` or later.
     pub(super) fn may_meet(&self, other: &Self, now: i128) -> bool {
         self.moving_box(now).times_near(&other.moving_box(now), 0, i128::MAX).is_some()
     }
 
-    /// A box that holds the ship for a lap from `now`, and whose unit of time is a lap.
+    /// Returns a moving box that contains the ship for a cycle from `now`. Its unit of time is one
+    /// cycle.
     fn moving_box(&self, now: i128) -> MovingBox {
         let [[left, right], [top, bottom]] =
             self.swept(now).map(|span| span.map(|line| line as i64));
@@ -135,21 +159,23 @@ impl Ship {
 }
 
 /// A square of 64x64 cells, in which the kernel steps a cluster alone.
-struct Window {
+struct ShipWindow {
     /// The top-left cell.
     corner: Point,
     /// Bit `x` of row `y` is a cell.
     rows: [u64; 64],
 }
 
-impl Window {
-    /// Returns `None` if `cells` are too large for a ship, or too near the end of `i64`.
+impl ShipWindow {
+    /// Returns a window that holds `cells`, or `None` if they are too large for a ship or too near
+    /// the limits of `i64`.
     fn around(cells: &[Point]) -> Option<Self> {
         let bounds = Rect::around(cells.iter().copied())?;
-        if bounds.width().max(bounds.height()) > LONGEST_SIDE {
+        if bounds.width().max(bounds.height()) > MAX_SIDE {
             return None;
         }
-        let corner = Point::new(bounds.left(), bounds.top()).checked_add(-16, -16)?;
+        let corner = Point::new(bounds.left(), bounds.top())
+            .checked_add(-WINDOW_PADDING, -WINDOW_PADDING)?;
         corner.checked_add(63, 63)?;
         let mut rows = [0; 64];
         for cell in cells {
@@ -172,14 +198,14 @@ impl Window {
     }
 }
 
-/// Advances the rows of a window by one generation.
-struct Generation<'a> {
+/// The kernel job that advances the rows of a [`ShipWindow`] by one generation.
+struct StepShipWindow<'a> {
     rows: &'a mut [u64; 64],
     program: &'a Program,
     odd: bool,
 }
 
-impl Job for Generation<'_> {
+impl Job for StepShipWindow<'_> {
     type Output = ();
 
     #[inline(always)]

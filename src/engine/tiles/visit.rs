@@ -1,206 +1,260 @@
-//! Advancing the bands that are awake. Each run of them is a window, and windows of a like height
-//! go through the kernel together.
+//! One thread's part of a pass of the tile engine: advancing the awake bands, and waking bands for
+//! the next pass.
+//!
+//! The thread takes a chunk of tiles at a time, and splits each tile's awake bands into *runs* of
+//! consecutive bands. The kernel advances one run in each lane of a vector, and all of them must be
+//! padded to the same height. So the runs are sorted by height before [`advance_batch`] takes them.
+//! The [parent module](super) explains bands, passes and sleeping.
 
 use bytemuck::Zeroable;
 
-use super::atlas::{Atlas, Links};
-use super::awake::{Alarm, Awake};
-use super::batch::{Changes, Run, advance_batch, prefetch_runs};
-use super::edge::Edge;
-use super::share::Share;
-use super::tile::{BANDS, Bands, Directions, Tile, TileId, VOID};
+use super::awake::{AwakeBands, BandWaker};
+use super::batch::{BandRun, ChangedBands, advance_batch, prefetch_runs};
+use super::chunk::TileChunk;
+use super::edge::GridEdge;
+use super::tile::{BANDS, Bands, Directions, NO_TILE, TileCells, TileId};
+use super::tile_map::{Links, TileMap};
 use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program};
 use crate::engine::slab::prefetch;
 use crate::rule::Topology;
 
-/// The tiles whose runs are sorted at a time: few enough that neighbors still share the cache.
-const SORTED_TILES: usize = 64;
+/// The number of tiles whose runs are sorted together. It is small, so that neighboring tiles are
+/// still visited while they are in the cache.
+const TILES_PER_CHUNK: usize = 64;
 
-/// Three bands sleep between runs, so a tile has at most four. The list is written one place past its end, and
-/// a length that is a power of two spares checking each index.
-const MOST_RUNS: usize = 8 * SORTED_TILES;
-type Runs = [Run; MOST_RUNS];
+/// The capacity of a list of runs. Runs are at least three bands apart, so a tile has at most four.
+/// [`sort_runs`] also writes one entry past the last run, and a power of two avoids bounds checks.
+const MAX_RUNS: usize = 8 * TILES_PER_CHUNK;
+type RunList = [BandRun; MAX_RUNS];
 
-/// If one tile in so many is awake, looking at every tile afterwards costs less than flagging those that are woken.
-const CROWDED: usize = 32;
+/// A pass is *crowded* if at least one tile in this many is awake. Scanning every tile afterward is
+/// then cheaper than flagging the group of each tile that is woken.
+const CROWDED_RATIO: usize = 32;
 
-/// With more tiles awake than this, a run's cells are fetched so many runs ahead.
-const FIT_IN_CACHE: usize = 512;
-const RUNS_AHEAD: usize = 8;
+/// With more awake tiles than this, the cells are unlikely to fit in the cache and are prefetched.
+const MAX_CACHED_TILES: usize = 512;
+/// How many runs ahead of the current one to prefetch.
+const PREFETCHED_RUNS: usize = 8;
 
-/// A thread's room to work in. To clear it for each step would take a tenth of a small one's time.
+/// A thread's scratch space. It is reused, because zeroing it would take a tenth of the time of a
+/// small pass.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
-struct Room {
+struct VisitScratch {
+    /// The rows of one batch of windows.
     rows: [[u64; MOST_LANES]; 64],
-    runs: [Runs; 2],
+    /// The runs of one chunk of tiles, before and after sorting.
+    runs: [RunList; 2],
 }
 
-/// What every visit of one step reads.
-pub(super) struct StepInputs<'a> {
+/// The read-only data that all visits of one pass share.
+pub(super) struct PassInputs<'a> {
     pub(super) program: &'a Program,
+    /// The generations to advance.
     pub(super) stride: u32,
+    /// Whether the current generation is odd.
     pub(super) odd: bool,
-    /// Whether what crosses the grid's edge must be cleared after every generation.
-    pub(super) walled: bool,
+    /// Whether the grid's edges are not joined, so that cells outside them must be cleared after
+    /// every generation.
+    pub(super) has_walls: bool,
+    /// Whether so many tiles are awake that prefetching pays.
     is_large: bool,
-    /// Whether every group of tiles is flagged at the start, so that waking a tile need not flag it.
+    /// Whether to flag every group of tiles in [`AwakeBands`] at the start, so that waking a tile
+    /// need not flag its group.
     is_crowded: bool,
-    pub(super) now: &'a [Tile],
+    /// The cells of every tile before the pass.
+    pub(super) current: &'a [TileCells],
     pub(super) links: &'a [Links],
-    pub(super) edges: &'a [Edge],
+    pub(super) edges: &'a [GridEdge],
 }
 
-impl<'a> StepInputs<'a> {
-    /// What a step from an odd generation or an even one reads, and its visits to the tiles in `awake`.
+impl<'a> PassInputs<'a> {
+    /// Returns the inputs of a pass, and a chunk of all the `awake` tiles that writes to the oldest
+    /// buffer.
     pub(super) fn new(
-        atlas: &'a mut Atlas,
+        tile_map: &'a mut TileMap,
         awake: &'a [(TileId, Bands)],
         program: &'a Program,
         stride: u32,
         odd: bool,
-    ) -> (Self, Share<'a>) {
-        let Atlas { grid, links, now, past, edges, .. } = atlas;
-        let (walled, is_large) = (grid.topology == Topology::Plane, awake.len() > FIT_IN_CACHE);
-        let is_crowded = awake.len() * CROWDED >= links.len();
-        let share = Share::new(awake, past[0].tiles_mut());
-        (Self { program, stride, odd, walled, is_large, is_crowded, now, links, edges }, share)
+    ) -> (Self, TileChunk<'a>) {
+        let TileMap { grid, links, current, past, edges, .. } = tile_map;
+        let has_walls = grid.topology == Topology::Plane;
+        let is_large = awake.len() > MAX_CACHED_TILES;
+        let is_crowded = awake.len() * CROWDED_RATIO >= links.len();
+        let chunk = TileChunk::new(awake, past[0].tiles_mut());
+        (
+            Self { program, stride, odd, has_walls, is_large, is_crowded, current, links, edges },
+            chunk,
+        )
     }
 
-    /// The same, for a step that is written elsewhere.
+    /// Returns the inputs alone, for a test that writes the results to a buffer of its own.
     #[cfg(test)]
-    pub(super) fn reading(atlas: &'a Atlas, program: &'a Program, stride: u32, odd: bool) -> Self {
-        let Atlas { grid, links, now, edges, .. } = atlas;
-        let walled = grid.topology == Topology::Plane;
-        Self { program, stride, odd, walled, is_large: true, is_crowded: false, now, links, edges }
+    pub(super) fn read_only(
+        tile_map: &'a TileMap,
+        program: &'a Program,
+        stride: u32,
+        odd: bool,
+    ) -> Self {
+        let TileMap { grid, links, current, edges, .. } = tile_map;
+        let has_walls = grid.topology == Topology::Plane;
+        Self {
+            program,
+            stride,
+            odd,
+            has_walls,
+            is_large: true,
+            is_crowded: false,
+            current,
+            links,
+            edges,
+        }
     }
 
+    /// Returns a tile's data about the edge of the grid, if it has any.
     #[inline(always)]
-    pub(super) fn edge_of(&self, id: TileId) -> Option<&Edge> {
+    pub(super) fn edge_of(&self, id: TileId) -> Option<&GridEdge> {
         self.links[id as usize].edge.checked_sub(1).map(|index| &self.edges[index as usize])
     }
 }
 
-/// What one thread's visits found. It starts a line of the cache, lest threads share one.
+/// What one thread's visits leave for the next pass. It is aligned so that two threads never share
+/// a cache line.
 #[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Findings {
-    /// The bands whose windows are not as they were in the phase that was written over.
-    pub(super) woken: Awake,
-    /// Tiles with such neighbors that do not exist yet.
-    pub(super) unlinked: Vec<(TileId, Directions)>,
-    room: Option<Box<Room>>,
+pub(super) struct VisitOutput {
+    /// The bands to visit in the next pass: those near a cell that differs from the one it
+    /// overwrote.
+    pub(super) woken: AwakeBands,
+    /// Tiles, each with the directions of the neighbors that must be woken but do not exist yet.
+    pub(super) neighbor_requests: Vec<(TileId, Directions)>,
+    scratch: Option<Box<VisitScratch>>,
 }
 
-/// Visits to some of a step's tiles. `take` gives up to so many more.
-pub(super) struct Visits<'a, 's> {
-    pub(super) inputs: &'a StepInputs<'a>,
-    pub(super) take: &'a mut dyn FnMut(usize) -> Option<Share<'s>>,
-    pub(super) findings: &'a mut Findings,
+/// The kernel job that visits tiles on one thread until none are left.
+pub(super) struct VisitTiles<'a, 's> {
+    pub(super) inputs: &'a PassInputs<'a>,
+    /// Returns the next chunk, of at most the given number of tiles.
+    pub(super) take: &'a mut dyn FnMut(usize) -> Option<TileChunk<'s>>,
+    pub(super) output: &'a mut VisitOutput,
 }
 
-impl Job for Visits<'_, '_> {
+impl Job for VisitTiles<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { inputs, take, findings } = self;
-        let room = findings.room.get_or_insert_with(|| Box::new(Room::zeroed()));
-        let rows: &mut [L] = bytemuck::cast_slice_mut(&mut room.rows);
-        let mut alarm = findings.woken.alarm();
+        let Self { inputs, take, output } = self;
+        let scratch = output.scratch.get_or_insert_with(|| Box::new(VisitScratch::zeroed()));
+        let rows: &mut [L] = bytemuck::cast_slice_mut(&mut scratch.rows);
+        let mut waker = output.woken.waker();
         if inputs.is_crowded {
-            alarm.flag_all();
+            waker.flag_all();
         }
-        while let Some(mut share) = take(SORTED_TILES) {
-            for &(id, _) in if inputs.is_large { share.awake } else { &[] } {
-                prefetch(inputs.links.as_ptr().wrapping_add(id as usize));
+        while let Some(mut chunk) = take(TILES_PER_CHUNK) {
+            if inputs.is_large {
+                for &(id, _) in chunk.awake {
+                    prefetch(inputs.links.as_ptr().wrapping_add(id as usize));
+                }
             }
-            let sorted = sort_runs(share.awake, &mut room.runs);
+            let sorted = sort_runs(chunk.awake, &mut scratch.runs);
             let mut ahead = if inputs.is_large { sorted } else { &[] }.iter();
-            prefetch_runs(inputs, &mut ahead, RUNS_AHEAD, &share);
+            prefetch_runs(inputs, &mut ahead, PREFETCHED_RUNS, &chunk);
             for batch in sorted.chunks(L::COUNT) {
-                let changes = advance_batch(inputs, batch, rows, &mut share, &mut ahead);
+                let changes = advance_batch(inputs, batch, rows, &mut chunk, &mut ahead);
                 for (run, changes) in batch.iter().zip(changes) {
-                    wake_around(run.id, changes, inputs, &mut alarm, &mut findings.unlinked);
+                    wake_around(run.id, changes, inputs, &mut waker, &mut output.neighbor_requests);
                 }
             }
         }
     }
 }
 
-/// Lists the runs of these tiles' bands, tallest first.
+/// Splits the awake bands of `tiles` into runs, and returns the runs, tallest first.
 #[inline(always)]
-fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [Runs; 2]) -> &'a [Run] {
-    let mut places = [0usize; 16];
+fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [RunList; 2]) -> &'a [BandRun] {
+    // This is a counting sort. The array first counts the runs of each height, and then holds the
+    // index at which the next run of that height goes.
+    let mut slots = [0usize; 16];
     for (run, &(id, bands)) in runs.iter_mut().zip(tiles) {
-        // A window of its own costs more than two bands do.
+        // Fill each gap of one or two sleeping bands, since advancing them costs less than a
+        // separate window does. Widening and then narrowing by one band does that.
         let bands = u32::from(bands) << 1;
         let widened = bands | bands << 1 | bands >> 1;
-        let later = ((widened & widened << 1 & widened >> 1) >> 1) as Bands;
-        *run = Run { id, first: 0, height: 0, later };
+        let remaining = ((widened & widened << 1 & widened >> 1) >> 1) as Bands;
+        *run = BandRun { id, first: 0, height: 0, remaining };
     }
-    // What is left of a tile after a run joins the end of the list. A loop over each tile's runs would have a
-    // branch that no predictor can follow.
+    // Split the top run off each entry, and append the entry again if it has bands left. A loop
+    // over each tile's runs would have a branch that the CPU cannot predict.
     let mut count = 0;
     let mut end = tiles.len();
     while count < end {
-        let Run { id, later: bands, .. } = runs[count % MOST_RUNS];
+        let BandRun { id, remaining: bands, .. } = runs[count % MAX_RUNS];
         let first = bands.trailing_zeros();
+        // Adding the lowest set bit clears the lowest run of ones, and sets the bit after it.
         let carried = bands + (bands & bands.wrapping_neg());
         let height = carried.trailing_zeros() - first;
-        let run = Run { id, first: first as u8, height: height as u8, later: bands & carried };
-        runs[count % MOST_RUNS] = run;
-        runs[end % MOST_RUNS] = run;
-        end += usize::from(run.later != 0);
+        let run =
+            BandRun { id, first: first as u8, height: height as u8, remaining: bands & carried };
+        runs[count % MAX_RUNS] = run;
+        runs[end % MAX_RUNS] = run;
+        end += usize::from(run.remaining != 0);
         count += 1;
-        places[height as usize % 16] += 1;
+        slots[height as usize % 16] += 1;
     }
     let mut taller = 0;
-    for place in places[1..=BANDS].iter_mut().rev() {
-        taller += std::mem::replace(place, taller);
+    for slot in slots[1..=BANDS].iter_mut().rev() {
+        taller += std::mem::replace(slot, taller);
     }
     for run in &runs[..count] {
-        let place = &mut places[usize::from(run.height) % 16];
-        sorted[*place] = *run;
-        *place += 1;
+        let slot = &mut slots[usize::from(run.height) % 16];
+        sorted[*slot] = *run;
+        *slot += 1;
     }
     &sorted[..count]
 }
 
-/// Wakes every band that can see these changes to a tile.
+/// Wakes every band that `changes` to tile `id` can affect. Neighbors that are affected but do not
+/// exist are added to `neighbor_requests`.
 #[inline(always)]
 fn wake_around(
     id: TileId,
-    changes: Changes,
-    inputs: &StepInputs<'_>,
-    alarm: &mut Alarm<'_>,
-    unlinked: &mut Vec<(TileId, Directions)>,
+    changes: ChangedBands,
+    inputs: &PassInputs<'_>,
+    waker: &mut BandWaker<'_>,
+    neighbor_requests: &mut Vec<(TileId, Directions)>,
 ) {
-    // No branches: which neighbors wake is beyond any predictor.
+    // Update all nine tiles without branching, because the CPU cannot predict which are affected.
     let around = &inputs.links[id as usize].around;
-    for (&neighbor, bands) in around.iter().zip(changes.reach()) {
-        alarm.wake_flagged(neighbor, bands);
+    for (&neighbor, bands) in around.iter().zip(changes.affected_bands()) {
+        waker.wake_without_flag(neighbor, bands);
     }
     if !inputs.is_crowded {
-        around.iter().for_each(|&neighbor| alarm.flag(neighbor));
+        for &neighbor in around {
+            waker.flag(neighbor);
+        }
     }
     let edge = inputs.edge_of(id);
-    if alarm.take(VOID) != 0 {
+    // Every missing neighbor has the id `NO_TILE`, so that id is awake if any of them is affected.
+    if waker.take(NO_TILE) != 0 {
         let missing = missing_neighbors(around, changes) & !edge.map_or(0, |edge| edge.off_grid);
         if missing != 0 {
-            unlinked.push((id, missing));
+            neighbor_requests.push((id, missing));
         }
     }
     if let Some(edge) = edge.filter(|_| changes.by_strip()[1] != 0) {
-        for (source, bands) in edge.watchers(changes.by_strip()) {
-            alarm.wake(source, bands);
+        for (source, bands) in edge.affected_across_joins(changes.by_strip()) {
+            waker.wake(source, bands);
         }
     }
 }
 
-/// The directions in which a tile that does not exist would see these changes.
+/// Returns the directions of the neighbors that `changes` can affect but that do not exist.
 #[inline(never)]
-fn missing_neighbors(around: &[TileId; 9], changes: Changes) -> Directions {
-    let reach = changes.reach();
-    (0..9).map(|to| Directions::from((around[to] == VOID) & (reach[to] != 0)) << to).sum()
+fn missing_neighbors(around: &[TileId; 9], changes: ChangedBands) -> Directions {
+    let affected_bands = changes.affected_bands();
+    (0..9)
+        .map(|to| Directions::from((around[to] == NO_TILE) & (affected_bands[to] != 0)) << to)
+        .sum()
 }

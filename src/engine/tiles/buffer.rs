@@ -1,28 +1,35 @@
-//! Every tile's cells at one step, and their number.
+//! One buffer of the tile engine's ring: the cells of every tile at one generation, and their
+//! population.
+//!
+//! The [parent module](super) explains the ring, and the passes that write to it.
 
 use std::ops::Deref;
 
-use super::tile::{Tile, TileId};
+use super::tile::{TileCells, TileId};
 use crate::base::{Result, ones};
 use crate::engine::kernel::{Isa, Job, Lanes};
 use crate::engine::slab::Slab;
 
-pub(super) struct Phase {
-    tiles: Slab<Tile>,
-    /// The cells of each tile and of all, when last counted. That is once in a call, not in each step.
+/// The cells of every tile at one generation, indexed by [`TileId`].
+pub(super) struct CellBuffer {
+    tiles: Slab<TileCells>,
+    /// Each tile's population when it was last counted. Tiles are counted once per call to the
+    /// engine, not after each pass.
     counts: Slab<u16>,
+    /// The sum of `counts`.
     population: u64,
-    /// A bit for each tile that may have changed since.
+    /// One bit for each tile, set if the tile may have changed since it was counted.
     uncounted: Slab<u64>,
-    /// Tiles that were edited, whose cells are thus no successor of the phase before. They cannot sleep
-    /// through the step that writes over this phase.
+    /// The tiles that were edited in this buffer. Their cells do not follow from the previous
+    /// buffer, so they must be awake in the pass that overwrites this one.
     pub(super) edited: Vec<TileId>,
 }
 
-impl Phase {
-    /// What one tile takes.
-    pub(super) const TILE_BYTES: u64 = size_of::<Tile>() as u64 + size_of::<u16>() as u64 + 1;
+impl CellBuffer {
+    /// The bytes that one tile takes in a buffer: its cells, its count and its flag.
+    pub(super) const TILE_BYTES: u64 = size_of::<TileCells>() as u64 + size_of::<u16>() as u64 + 1;
 
+    /// Returns a buffer of `tiles` empty tiles.
     pub(super) fn empty(tiles: usize) -> Result<Box<Self>> {
         Ok(Box::new(Self {
             tiles: Slab::zeroed(tiles)?,
@@ -33,51 +40,55 @@ impl Phase {
         }))
     }
 
-    /// Makes sure that the next [`add_tile`](Self::add_tile) does not fail.
+    /// Reserves memory, so that the next [`add_tile`](Self::add_tile) cannot fail.
     pub(super) fn reserve_tile(&mut self) -> Result<()> {
         self.tiles.reserve(1)?;
         self.counts.reserve(1)?;
         self.uncounted.reserve(1)
     }
 
+    /// Appends an empty tile.
     pub(super) fn add_tile(&mut self) -> Result<()> {
-        self.tiles.push(Tile::default())?;
+        self.tiles.push(TileCells::default())?;
         self.counts.push(0)?;
         self.uncounted.lengthen(self.tiles.len().div_ceil(64))
     }
 
-    /// A bit for each tile that must be counted again.
+    /// Returns the bit set of the tiles that must be counted again.
     pub(super) fn uncounted_mut(&mut self) -> &mut [u64] {
         &mut self.uncounted
     }
 
-    /// All the tiles, for a caller who will change only those that are [uncounted](Self::uncounted_mut).
-    pub(super) fn tiles_mut(&mut self) -> &mut [Tile] {
+    /// Returns all tiles. The caller may change only those that it has marked in
+    /// [`uncounted_mut`](Self::uncounted_mut).
+    pub(super) fn tiles_mut(&mut self) -> &mut [TileCells] {
         &mut self.tiles
     }
 
-    pub(super) fn tile_mut(&mut self, id: TileId) -> &mut Tile {
+    /// Returns one tile to be changed, and marks it to be counted again.
+    pub(super) fn tile_mut(&mut self, id: TileId) -> &mut TileCells {
         self.uncounted[id as usize / 64] |= 1 << (id % 64);
         &mut self.tiles[id as usize]
     }
 
-    /// Flips one cell, and keeps the count.
+    /// Flips one cell, and updates the tile's count and the population.
     pub(super) fn toggle(&mut self, id: TileId, bit: u32, row: usize) {
         let word = &mut self.tiles[id as usize].rows_mut()[row];
         *word ^= 1 << bit;
         let change = if *word >> bit & 1 == 1 { 1 } else { -1 };
-        // A count that is out of date may go below zero, and the total with it.
+        // A stale count may wrap below zero. The population stays the sum of the counts, so the
+        // next recount corrects both.
         let count = &mut self.counts[id as usize];
         let before = std::mem::replace(count, count.wrapping_add_signed(change));
         self.population = self.population + u64::from(*count) - u64::from(before);
     }
 
-    /// Brings the population up to date.
+    /// Counts the tiles that may have changed, which brings the population up to date.
     pub(super) fn count(&mut self, isa: Isa) {
         isa.run(Recount(self));
     }
 
-    /// Whether a tile had any cells when they were last counted.
+    /// Returns whether a tile had any live cells when it was last counted.
     #[inline]
     pub(super) fn has_cells(&self, id: TileId) -> bool {
         self.counts[id as usize] != 0
@@ -97,27 +108,29 @@ impl Phase {
     }
 }
 
-impl Deref for Phase {
-    type Target = [Tile];
+impl Deref for CellBuffer {
+    type Target = [TileCells];
 
     #[inline]
-    fn deref(&self) -> &[Tile] {
+    fn deref(&self) -> &[TileCells] {
         &self.tiles
     }
 }
 
-/// A job for the sake of the CPU's instructions for counting.
-struct Recount<'a>(&'a mut Phase);
+/// Recounts a buffer's changed tiles. It runs as a kernel job so that it is compiled with the CPU's
+/// population count instruction.
+struct Recount<'a>(&'a mut CellBuffer);
 
 impl Job for Recount<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Phase { tiles, counts, population, uncounted, .. } = self.0;
+        let CellBuffer { tiles, counts, population, uncounted, .. } = self.0;
         for (first, ids) in (0..).step_by(64).zip(uncounted.iter_mut()) {
             for bit in ones(std::mem::take(ids)) {
-                let (id, count) = (first + bit as usize, tiles[first + bit as usize].population());
+                let id = first + bit as usize;
+                let count = tiles[id].population();
                 *population += u64::from(count);
                 *population -= u64::from(std::mem::replace(&mut counts[id], count as u16));
             }

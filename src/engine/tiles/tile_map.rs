@@ -1,0 +1,183 @@
+//! Stores the tile engine's tiles: their positions, their cells and the links to their neighbors.
+//!
+//! The cells are kept in a ring of buffers, one for each of the latest passes. The [parent
+//! module](super) explains the ring, passes and windows.
+
+use std::collections::VecDeque;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::buffer::CellBuffer;
+use super::edge::{GridEdge, is_off_grid, window_inside};
+use super::tile::{NO_TILE, TileId, TilePosition};
+use crate::base::{AROUND, HashMap, Point, Rect, Result, ones, out_of_memory};
+use crate::engine::slab::Slab;
+use crate::rule::Grid;
+
+/// A tile's connections to the tiles that supply its margin.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Links {
+    /// The ids of the tile and its neighbors, in the order of [`AROUND`]. A missing neighbor is
+    /// [`NO_TILE`].
+    pub(super) around: [TileId; 9],
+    /// One more than the index of the tile's [`GridEdge`] in [`TileMap::edges`], or 0 if it has
+    /// none.
+    pub(super) edge: u32,
+}
+
+/// All existing tiles. `positions`, `links` and each buffer are indexed by [`TileId`].
+pub(super) struct TileMap {
+    pub(super) grid: Grid,
+    ids: HashMap<TilePosition, TileId>,
+    pub(super) positions: Slab<TilePosition>,
+    pub(super) links: Slab<Links>,
+    /// The newest buffer. Buffers are boxed so that rotating the ring moves only pointers.
+    pub(super) current: Box<CellBuffer>,
+    /// The other buffers, oldest first. There is always an odd number of them.
+    pub(super) past: VecDeque<Box<CellBuffer>>,
+    /// Extra data for the tiles whose windows cross the edge of a bounded grid.
+    pub(super) edges: Vec<GridEdge>,
+    /// The memory that `edges` uses.
+    pub(super) edge_bytes: usize,
+    /// The tiles that need a [`GridEdge`] but have none yet. Building one creates the tiles across
+    /// the join, so it waits until the tile wakes. Otherwise the whole border of a huge grid would
+    /// be created at once.
+    pub(super) pending_edges: Vec<TileId>,
+    /// The tiles whose windows reach outside the range of `i64`.
+    pub(super) near_i64_limit: Vec<TileId>,
+}
+
+impl TileMap {
+    pub(super) fn new(grid: Grid) -> Result<Self> {
+        Ok(Self {
+            grid,
+            ids: HashMap::default(),
+            // Each array starts with an entry for `NO_TILE`.
+            positions: Slab::zeroed(1)?,
+            links: Slab::zeroed(1)?,
+            current: CellBuffer::empty(1)?,
+            past: [CellBuffer::empty(1)?].into(),
+            edges: Vec::new(),
+            edge_bytes: 0,
+            pending_edges: Vec::new(),
+            near_i64_limit: Vec::new(),
+        })
+    }
+
+    /// Returns the number of ids in use, including [`NO_TILE`].
+    pub(super) fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Returns the length of the ring.
+    pub(super) fn ring_length(&self) -> usize {
+        self.past.len() + 1
+    }
+
+    /// Rotates the ring `passes` times. Each rotation makes the oldest buffer the current one.
+    #[inline]
+    pub(super) fn rotate_ring(&mut self, passes: usize) {
+        for _ in 0..passes {
+            std::mem::swap(&mut self.current, &mut self.past[0]);
+            if self.past.len() > 1 {
+                self.past.rotate_left(1);
+            }
+        }
+    }
+
+    /// Returns the ids of all tiles, without [`NO_TILE`].
+    pub(super) fn ids(&self) -> std::ops::Range<TileId> {
+        NO_TILE + 1..self.len() as TileId
+    }
+
+    /// Returns the tile at `position`, or [`NO_TILE`] if there is none.
+    pub(super) fn find(&self, position: TilePosition) -> TileId {
+        self.ids.get(&position).copied().unwrap_or(NO_TILE)
+    }
+
+    /// Returns the tile at `position`, creating it if it is missing. Returns [`NO_TILE`] if the
+    /// tile would lie wholly outside the grid.
+    pub(super) fn find_or_create(&mut self, position: TilePosition) -> Result<TileId> {
+        let (columns, rows) =
+            if self.grid.is_bounded() { window_inside(position, &self.grid) } else { (!0, !0) };
+        if is_off_grid((columns, rows)) {
+            return Ok(NO_TILE);
+        }
+        if let Some(&id) = self.ids.get(&position) {
+            return Ok(id);
+        }
+        // Reserve all memory first, so that a failure cannot leave a half-created tile.
+        let id = TileId::try_from(self.len() + 1).map_err(out_of_memory)? - 1;
+        self.ids.try_reserve(1).map_err(out_of_memory)?;
+        self.positions.reserve(1)?;
+        self.links.reserve(1)?;
+        self.past
+            .iter_mut()
+            .chain([&mut self.current])
+            .try_for_each(|buffer| buffer.reserve_tile())?;
+
+        self.ids.insert(position, id);
+        let around = std::array::from_fn(|direction| self.find(position.neighbor(direction)));
+        self.positions.push(position)?;
+        self.links.push(Links { around, edge: 0 })?;
+        self.past.iter_mut().chain([&mut self.current]).try_for_each(|buffer| buffer.add_tile())?;
+        for (direction, neighbor) in around.into_iter().enumerate() {
+            if neighbor != NO_TILE {
+                let opposite = AROUND.len() - 1 - direction;
+                self.links[neighbor as usize].around[opposite] = id;
+            }
+        }
+        if (columns, rows) != (!0, !0) {
+            self.pending_edges.push(id);
+        }
+        if position.window_within(Rect::ALL) != (!0, !0) {
+            self.near_i64_limit.push(id);
+        }
+        Ok(id)
+    }
+
+    /// Builds the [`GridEdge`] of the tile `pending_edges[index]`, and removes that entry by
+    /// swapping in the last one. This may create tiles, which may add entries.
+    pub(super) fn build_edge(&mut self, index: usize) -> Result<()> {
+        let id = self.pending_edges[index] as usize;
+        let grid = self.grid;
+        let edge =
+            GridEdge::new(self.positions[id], &grid, |position| self.find_or_create(position))?;
+        self.edge_bytes += edge.memory();
+        self.edges.push(edge);
+        self.links[id].edge = self.edges.len() as u32;
+        self.pending_edges.swap_remove(index);
+        Ok(())
+    }
+
+    /// Returns the bounding box of a tile's live cells, or `None` if it has none.
+    pub(super) fn bounds_of(&self, id: TileId) -> Option<Rect> {
+        let tile = &self.current[id as usize];
+        let position = self.positions[id as usize];
+        let columns = std::num::NonZero::new(tile.columns())?;
+        let first = tile.rows().iter().position(|&row| row != 0)?;
+        let last = tile.rows().iter().rposition(|&row| row != 0)?;
+        Some(Rect::from_corners(
+            position.cell(columns.trailing_zeros(), first),
+            position.cell(columns.ilog2(), last),
+        ))
+    }
+
+    /// Returns a tile's live cells, in reading order.
+    pub(super) fn cells_of(&self, id: TileId) -> impl Iterator<Item = Point> {
+        let rows = self.current[id as usize].rows().iter().enumerate();
+        let position = self.positions[id as usize];
+        rows.flat_map(move |(row, &cells)| ones(cells).map(move |bit| position.cell(bit, row)))
+    }
+
+    /// Returns the bytes in use.
+    pub(super) fn memory(&self) -> u64 {
+        let buffers: u64 =
+            self.past.iter().chain([&self.current]).map(|buffer| buffer.memory()).sum();
+        buffers
+            + self.positions.bytes()
+            + self.links.bytes()
+            + (self.ids.allocation_size() + self.edge_bytes) as u64
+    }
+}
