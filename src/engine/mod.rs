@@ -1,5 +1,21 @@
-//! The engines, behind one small trait. StreamLife and the leaves for more states are built on HashLife, and
-//! no other engine knows another.
+//! The engines that advance a pattern, and [`Stepper`], the trait through which a universe drives
+//! them.
+//!
+//! | Module | Contents |
+//! |---|---|
+//! | `tiles` | The tile engine for two-state rules, which skips areas that are empty or that repeat |
+//! | `hashlife` | HashLife, which caches the futures of quadtree nodes |
+//! | `streamlife` | A variant of HashLife for long streams of spaceships |
+//! | `states` | The engines for all rules that are not two-state rules |
+//! | `small_board` | A shortcut for small patterns that avoids loading an engine |
+//! | `kernel` | The vectorized step that the engines share |
+//! | `kind` | [`Engine`], the public name of each engine |
+//! | `novelty` | An estimate of how much of a tile engine's work repeats |
+//! | `recurrence` | Recognizing a spaceship or an oscillator |
+//! | `slab`, `threads`, `pool` | Bulk memory and threads |
+//!
+//! StreamLife and the quadtree leaves for more states are built on HashLife. No other engine
+//! depends on another.
 
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
@@ -27,119 +43,135 @@ use crate::engine::kernel::Isa;
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
 
-/// The most that one [`Stepper::step`] may do.
+/// The limits on one call of [`Stepper::step`].
 pub(crate) struct Goal<'a> {
-    /// At least 1.
+    /// The most generations to advance. It is at least 1.
     pub(crate) generations: &'a Count,
-    /// Whether the present generation is odd, which rules with B0 must know.
+    /// Whether the current generation is odd. Rules with B0 may step differently from odd and even
+    /// generations.
     pub(crate) odd: bool,
-    /// Return at a good chance after this much.
+    /// The work after which the engine should return at its next opportunity.
     pub(crate) work: Work,
 }
 
-/// An engine's cells, to be read without a copy.
+/// A borrowed view of an engine's own storage, so that its cells can be read without a copy.
 pub(crate) enum CellsInPlace<'a> {
+    /// The tiles of a two-state rule.
     Tiles(&'a Tiles),
+    /// The quadtree of a two-state rule.
     Tree(View<'a>),
+    /// The tiles of any other rule.
     StateTiles(&'a dyn states::StateTiles),
-    /// The states of a tree, and its live cells if it has those apart.
+    /// A quadtree of states, and a quadtree of the live cells if the engine keeps those separately.
     StateTree(StateView<'a>, Option<View<'a>>),
 }
 
-/// Cells that can be advanced.
+/// An engine that holds a pattern and can advance it.
 pub(crate) trait Stepper: Send + Sync {
-    /// Works towards `goal`, and returns the generations completed. That is 0 if it paused within
-    /// a long jump, which the next call takes up again.
+    /// Advances toward `goal`, and returns the generations completed. The result is 0 if the engine
+    /// paused within a long jump, which the next call resumes.
     ///
     /// # Errors
-    /// If the budget is spent, or the cells cannot be held. They are then as they were.
+    /// Fails if the budget runs out, or the engine cannot hold the new cells. The cells are then
+    /// unchanged.
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count>;
 
+    /// Returns the state of one cell.
     fn state(&self, cell: Point) -> State;
 
     /// Edits a cell in place. The cell must be inside the grid, and the rule must have the state.
     ///
     /// # Errors
-    /// If the cell cannot be held. The cells are then as they were.
+    /// Fails if the engine cannot hold the cell, or does not support edits. The cells are then
+    /// unchanged.
     fn set(&mut self, _cell: Point, _state: State, _meter: &Meter<'_>) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "this engine cannot edit its cells in place"))
     }
 
-    /// Takes other cells under the same rule, if the engine knows more than its cells and can keep that. On
-    /// failure the old cells stay.
+    /// Replaces the cells with those of a pattern under the same rule, and keeps the engine's
+    /// cached results. Engines without such a cache return an error. On failure the old cells
+    /// remain.
     fn replace_cells(&mut self, _: &Pattern, _: &mut Meter<'_>) -> Result<()> {
         Err(Error::new(ErrorKind::Unsupported, "this engine must be loaded again for other cells"))
     }
 
-    /// The number of cells that are not in state 0.
+    /// Returns the number of cells that are not in state 0.
     fn population(&self) -> Count;
 
-    /// The smallest rectangle around the cells that are not in state 0.
+    /// Returns the bounding box of the cells that are not in state 0, or `None` if there are none.
     fn bounds(&self) -> Option<Bounds>;
 
-    /// The number of cells in odd states, which are the live ones under History and Super. The default
-    /// is for an engine that runs neither.
+    /// Returns the number of cells in odd states, which are the live cells under History and Super
+    /// rules. The default suits an engine that runs neither kind of rule.
     fn odd_population(&self) -> Count {
         self.population()
     }
 
-    /// The smallest rectangle around the cells in odd states, with a default likewise.
+    /// Returns the bounding box of the cells in odd states. The default suits an engine that runs
+    /// neither History nor Super rules.
     fn odd_bounds(&self) -> Option<Bounds> {
         self.bounds()
     }
 
-    /// A snapshot of every cell, or of those within a rectangle. A tree of states may hold more than that.
+    /// Returns a snapshot of all cells, or of those `within` a rectangle. A quadtree of states may
+    /// also include cells outside the rectangle.
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree>;
 
-    /// The cells where they are, for the engines that can be drawn from directly.
+    /// Returns a view of the engine's own storage, if a renderer can read it directly.
     fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
         None
     }
 
-    /// The bytes allocated.
+    /// Returns the bytes that the engine has allocated.
     fn memory(&self) -> u64;
 
-    /// The generations of the jump that the last step paused in, if it did.
+    /// Returns the length, in generations, of the jump in which the last call paused, or 0 if it
+    /// did not pause.
     fn jump_under_way(&self) -> f64 {
         0.0
     }
 
-    /// The engine as a tree with leaves of bits, if it is one.
+    /// Returns the engine as a [`Jumper`], if it is a quadtree engine whose leaves are bits.
     fn jumper(&mut self) -> Option<&mut Jumper> {
         None
     }
 
-    /// A copy, if the engine knows more than its cells.
+    /// Returns a copy of the engine, if it has cached results that are worth keeping. `None` means
+    /// that loading its cells into a new engine is as good.
     fn try_clone(&self) -> Option<Result<Box<dyn Stepper>>> {
         None
     }
 
-    /// How many tiles are awake.
+    /// Returns the number of tiles that are awake, which means that the engine cannot skip them.
     fn awake_tiles(&self) -> f64 {
         0.0
     }
 
-    /// About what share of those have cells that they have not had before.
+    /// Estimates the fraction of awake tiles whose cells have not been seen recently. HashLife
+    /// could have cached the rest.
     fn novelty(&self) -> f64 {
         1.0
     }
 
-    /// Whether the engine will soon compile its rule, after which it may be much quicker.
+    /// Returns whether the engine will soon compile its rule, after which it may be much faster.
     fn will_compile(&self) -> bool {
         false
     }
 
-    /// About how many tiles the cells fill, for the engines among which `auto` chooses.
+    /// Estimates how many tiles the cells occupy. Only the engines that [`Engine::Auto`] chooses
+    /// among implement it.
     fn tiles(&self) -> f64 {
         0.0
     }
 }
 
+/// Returns the vector instruction set for the kernel, or an error if `SPARSELIFE_KERNEL` has an
+/// unknown value.
 pub(crate) fn instruction_set() -> Result<Isa> {
     Isa::chosen().map_err(|cause| Error::new(ErrorKind::Invalid, cause))
 }
 
-/// The error of an engine whose next generation has a cell that it cannot hold.
+/// Returns the error for a next generation that has a cell outside the range of `i64`.
 #[cold]
 pub(crate) fn beyond_i64() -> Error {
     let cause = "a cell would pass the range of i64, where only the hashlife, streamlife and auto engines can follow";

@@ -1,53 +1,70 @@
-//! Estimates how much of the tiles' work is new. The rest is what HashLife would have remembered.
+//! Estimates *novelty*: the fraction of the tiles that a tile engine advances whose cells it has
+//! not seen recently.
+//!
+//! HashLife would have cached the results for the other tiles, so the `auto` engine uses this to
+//! decide whether to try HashLife. The estimate comes from hashing a sample of the tiles into a
+//! small table of fingerprints.
 
 use crate::base::hash_of;
 
-/// The fingerprints remembered: enough to notice a period of a few hundred steps.
-const MEMORY: usize = 4096;
+/// The number of fingerprints in the table. It is enough to detect a period of a few hundred
+/// passes.
+const FINGERPRINTS: usize = 4096;
 
-/// The most tiles looked at in a step, roughly, and the least spacing between their ids.
-const SAMPLES: usize = 16;
-const LEAST_SPACING: usize = 8;
+/// About the most tiles in one sample.
+const TILES_PER_SAMPLE: usize = 16;
 
-const STEPS_PER_LOOK: u64 = 4;
+/// The least spacing between the ids of sampled tiles.
+const MIN_ID_SPACING: usize = 8;
 
-/// The estimate forgets at this rate, for each tile looked at.
-const FORGETTING: f32 = 1.0 / 128.0;
+/// Only one call of [`Novelty::observe`] in this many takes a sample.
+const PASSES_PER_SAMPLE: u64 = 4;
 
+/// The weight of each sampled tile in the moving average.
+const SAMPLE_WEIGHT: f32 = 1.0 / 128.0;
+
+/// A running estimate of novelty.
 pub(super) struct Novelty {
-    /// Empty until the first look.
+    /// The table of fingerprints, indexed by hash. It is empty until the first sample.
     seen: Vec<u16>,
-    steps: u64,
-    /// Of the tiles looked at lately, the share whose cells had not been seen before.
+    /// The number of calls of [`observe`](Self::observe) so far.
+    passes: u64,
+    /// The fraction of recently sampled tiles whose cells were not in the table, as a moving
+    /// average.
     pub(super) share: f32,
 }
 
 impl Novelty {
     pub(super) fn new() -> Self {
-        Self { seen: Vec::new(), steps: 0, share: 1.0 }
+        Self { seen: Vec::new(), passes: 0, share: 1.0 }
     }
 
-    /// Looks at a few of the tiles just visited: the same few each time, so that it sees them repeat. Each
-    /// comes with a number that stays the same from one step to the next, and its rows.
+    /// Updates the estimate after a pass over the tiles. `visited` has the id and the rows of each
+    /// tile that the pass advanced.
+    ///
+    /// Tiles are sampled by id, so that the same tiles are sampled each time and can be seen to
+    /// repeat. A tile's id must therefore stay the same from one pass to the next.
     pub(super) fn observe<'a>(
         &mut self,
         visited: impl ExactSizeIterator<Item = (usize, &'a [u64])>,
     ) {
-        self.steps += 1;
-        if !self.steps.is_multiple_of(STEPS_PER_LOOK) {
+        self.passes += 1;
+        if !self.passes.is_multiple_of(PASSES_PER_SAMPLE) {
             return;
         }
-        self.seen.resize(MEMORY, 0);
-        let spacing = (visited.len() / SAMPLES).next_power_of_two().max(LEAST_SPACING);
+        self.seen.resize(FINGERPRINTS, 0);
+        let spacing = (visited.len() / TILES_PER_SAMPLE).next_power_of_two().max(MIN_ID_SPACING);
         for (_, rows) in visited.filter(|&(id, _)| id & (spacing - 1) == 1) {
-            let columns = rows.as_chunks::<8>().0.iter().fold([0u64; 8], |sum, words| {
+            // Fold the rows into eight words, so that there is less to hash.
+            let folded = rows.as_chunks::<8>().0.iter().fold([0u64; 8], |sum, words| {
                 std::array::from_fn(|lane| sum[lane].rotate_left(11) ^ words[lane])
             });
-            let hash = hash_of(&columns);
+            let hash = hash_of(&folded);
             let fingerprint = (hash >> 48) as u16;
-            let is_new = std::mem::replace(&mut self.seen[hash as usize % MEMORY], fingerprint)
-                != fingerprint;
-            self.share += (f32::from(u8::from(is_new)) - self.share) * FORGETTING;
+            let is_new =
+                std::mem::replace(&mut self.seen[hash as usize % FINGERPRINTS], fingerprint)
+                    != fingerprint;
+            self.share += (f32::from(u8::from(is_new)) - self.share) * SAMPLE_WEIGHT;
         }
     }
 }

@@ -1,16 +1,17 @@
-//! Recognizes a spaceship, an oscillator or a still life, by running a cluster of cells alone until it
-//! has its first shape again.
+//! Recognizes a spaceship, an oscillator or a still life, by running a cluster of cells alone until
+//! it has its first shape again.
 //!
-//! The tiles, the analysis, the census and the pictures all recognize objects by [`find_recurrence`].
-//! Each passes its own way to step the cells, so that it can use the stepper that it has at hand,
-//! count the work against its own budget, and keep the phases if it needs them.
+//! The tile engine, the analyses and the image renderer all recognize objects with
+//! [`find_recurrence`]. Each caller passes its own function to step the cells, so that it can use
+//! whichever stepper it has, charge the work to its own meter, and keep the phases if it needs
+//! them.
 
 use crate::base::Point;
 
 /// The first return of a cluster to the shape that it started in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Recurrence {
-    /// The number of steps that it took.
+    /// The number of generations until the shape returned.
     pub(crate) period: i64,
     /// How far right and down the cluster moved. It is zero unless the cluster is a spaceship.
     pub(crate) displacement: (i64, i64),
@@ -19,19 +20,20 @@ pub(crate) struct Recurrence {
 /// Which periods to look for, and when to give up.
 #[derive(Clone, Copy)]
 pub(crate) struct RecurrenceLimits {
-    /// The most steps to take.
+    /// The most generations to run.
     pub(crate) longest_period: i64,
-    /// Only multiples of this count as periods. It is 2 if even and odd steps follow different rules,
-    /// and otherwise 1.
+    /// Only multiples of this count as periods. It is 2 if even and odd steps follow different
+    /// rules, and otherwise 1.
     pub(crate) period_multiple: i64,
-    /// A cluster that grows to more cells than this is taken never to return.
+    /// The search gives up if the cluster grows to more cells than this.
     pub(crate) most_cells: usize,
 }
 
-/// Steps `start` until it has the same shape again, and returns `None` if it does not within `limits`.
+/// Steps `start` until it has the same shape again, and returns `None` if it does not within
+/// `limits`.
 ///
-/// `step` is given the number of steps taken so far and the present cells, and returns the next cells.
-/// All lists of cells are in reading order.
+/// `step` is given the number of steps taken so far and the current cells, and returns the next
+/// cells. All lists of cells are in reading order.
 ///
 /// # Errors
 /// Returns the first error of `step`.
@@ -42,20 +44,20 @@ pub(crate) fn find_recurrence<E>(
     mut step: impl FnMut(i64, &[Point]) -> Result<Vec<Point>, E>,
 ) -> Result<Option<Recurrence>, E> {
     let mut previous = Vec::new();
-    let mut present = start.to_vec();
+    let mut current = start.to_vec();
     for period in 1..=limits.longest_period {
-        let next = step(period - 1, &present)?;
+        let next = step(period - 1, &current)?;
         if period % limits.period_multiple == 0
             && let Some(displacement) = displacement(start, &next)
         {
             return Ok(Some(Recurrence { period, displacement }));
         }
-        // Cells that are as they were two steps ago will repeat those two steps for ever.
+        // Cells that are the same as two steps ago will repeat those two steps forever.
         let has_settled = period > 2 && next == previous;
         if next.is_empty() || has_settled || next.len() > limits.most_cells {
             break;
         }
-        previous = std::mem::replace(&mut present, next);
+        previous = std::mem::replace(&mut current, next);
     }
     Ok(None)
 }

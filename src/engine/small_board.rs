@@ -1,9 +1,10 @@
-//! Steps one small pattern, with almost nothing to set up.
+//! Advances one small pattern with almost no setup.
 //!
-//! A search runs millions of patterns of a few cells, and loading an engine would cost more than running one.
-//! So the cells are kept as a few rows of 64 bits, in a window that is only a little taller than they are.
-//! Before any cell can reach the window's edge, the window is moved and resized around the cells. If they no
-//! longer fit in any window, the caller hands them to an engine, so no edge ever changes a result.
+//! A search runs millions of patterns of a few cells, and loading an engine would cost more than
+//! running one. So the cells are kept as a few rows of 64 bits, in a window that is only a little
+//! taller than they are. Before any cell can reach the window's edge, the window is moved and
+//! resized around the cells. If they no longer fit in any window, the caller hands them to an
+//! engine, so no edge ever changes a result.
 //!
 //! The rows are divided among the lanes of the kernel's vectors. With four lanes and 16 rows:
 //!
@@ -24,62 +25,70 @@ use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, Tree};
 use crate::rule::{Family, TwoStateRule};
 
-/// The generations in a step, and so the empty lines that the cells need on each side before it.
+/// The generations in one [`LaneWindow::advance`], and so the empty lines that the cells need on
+/// each side beforehand.
 const MARGIN: usize = 2;
 
-/// The empty rows that a new window has above the cells and below them, if it can.
+/// The empty rows that a new window has above and below the cells, if they fit.
 const SPARE_ROWS: usize = 5;
 
-/// The rows of the tallest window. Every kind of vector divides it into an even number for each lane.
-const MOST_ROWS: usize = 96;
+/// The rows of the tallest window. With four lanes or eight, each lane gets an even number of them.
+const MAX_ROWS: usize = 96;
 
-/// The vectors of the tallest window, when they have the fewest lanes.
-const MOST_VECTORS: usize = MOST_ROWS / 4 + 2 * MARGIN;
+/// The vectors that the tallest window needs with four lanes, which is the fewest.
+const MAX_VECTORS: usize = MAX_ROWS / 4 + 2 * MARGIN;
 
-/// A pattern that is taken may span so many blocks of 8x8 cells, across and down.
-const MOST_BLOCKS: i64 = 8;
+/// The most blocks of 8x8 cells that the starting pattern may span, across and down.
+const MAX_BLOCK_SPAN: i64 = 8;
 
-/// A tree that is deeper may have cells near the ends of `i64`.
-const DEEPEST_TREE: u32 = 60;
+/// The highest root level of a starting pattern's quadtree. A larger tree may have cells near the
+/// limits of `i64`.
+const MAX_ROOT_LEVEL: u32 = 60;
 
-/// A pattern that still changes after so many generations is left to the engines, which can skip its cycles.
-const LONGEST_RUN: u64 = 1024;
+/// A pattern that still changes after this many generations is left to the engines, which can skip
+/// its cycles.
+const MAX_GENERATIONS: u64 = 1024;
 
 thread_local! {
-    /// The rule that this thread stepped last. Compiling one takes longer than most runs here.
+    /// The rule that this thread used last, with its compiled form. Compiling a rule takes longer
+    /// than most runs here.
     static COMPILED: RefCell<Option<(TwoStateRule, Program)>> = const { RefCell::new(None) };
 }
 
-/// A pattern that has been advanced for as long as it stayed small.
+/// The result of advancing a pattern for as long as it stayed small.
 pub(crate) struct SmallRun {
-    cells: Cells,
-    /// The generations that were done, or `None` if that is all of them.
+    cells: FinalCells,
+    /// The generations completed, or `None` if all that were requested are complete.
     done: Option<u64>,
 }
 
-/// Most results are a few blocks, which are made into a tree only when it is wanted. So one thread can run a pattern
-/// and another keep the result, and no memory passes between them. That would take the allocator longer than the run.
+/// The cells at the end of a run.
+///
+/// Most results are a few blocks, which are stored inline and built into a quadtree only on demand.
+/// One thread can then run a pattern and another keep the result, with no allocation passing
+/// between them. Freeing memory from another thread would take longer than the run.
 #[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
-enum Cells {
+enum FinalCells {
     Few { blocks: [Block; 16], count: usize },
     Many(Tree),
 }
 
 impl SmallRun {
-    /// Advances `pattern` by up to `generations`. Returns `None` if it is no small two-state
-    /// pattern on the open plane.
+    /// Advances `pattern` by up to `generations`. Returns `None` unless it is a small two-state
+    /// pattern on the unbounded plane.
     #[inline]
     pub(crate) fn new(pattern: &Pattern, generations: &Count) -> Result<Option<Self>> {
         let rule = pattern.rule();
         let Family::TwoState(two_state) = rule.family() else { return Ok(None) };
-        let mut board = SmallBoard { rows: [0; MOST_ROWS], height: 0, left: 0, top: 0 };
+        let mut board = SmallBoard { rows: [0; MAX_ROWS], height: 0, left: 0, top: 0 };
         if rule.grid().is_bounded() || !board.load(pattern.tree()) {
             return Ok(None);
         }
 
-        // A longer run can be finished only by cells that repeat every two generations, so only its parity matters.
+        // A run beyond `MAX_GENERATIONS` can finish here only if the cells repeat every two
+        // generations. So a larger count can be replaced by any other with the same parity.
         let parity = u64::from(generations.is_odd());
-        let generations = generations.saturating_u64().min(2 * LONGEST_RUN + parity);
+        let generations = generations.saturating_u64().min(2 * MAX_GENERATIONS + parity);
         let odd = pattern.generation().is_odd();
         let isa = instruction_set()?;
         let done = COMPILED.try_with(|compiled| {
@@ -87,76 +96,85 @@ impl SmallRun {
             compiled.take_if(|(last_rule, _)| last_rule != two_state);
             let (_, program) =
                 compiled.get_or_insert_with(|| (*two_state, Program::compile(two_state.steps())));
-            isa.run(Advance { board: &mut board, program, generations, odd })
+            isa.run(AdvanceBoard { board: &mut board, program, generations, odd })
         });
-        // That fails only while the thread is ending.
+        // `try_with` fails only while the thread is exiting.
         let Ok(done) = done else { return Ok(None) };
         Ok(Some(Self { cells: board.cells()?, done: (done < generations).then_some(done) }))
     }
 
+    /// Returns whether all requested generations were completed.
     pub(crate) fn is_finished(&self) -> bool {
         self.done.is_none()
     }
 
-    /// The pattern that it has reached. `start` and `generations` are those that it was made from.
+    /// Returns the pattern that the run reached. `start` and `generations` must be the arguments
+    /// that were passed to [`new`](Self::new).
     #[inline]
     pub(crate) fn into_pattern(self, start: &Pattern, generations: &Count) -> Result<Pattern> {
         let done = self.done.map_or_else(|| generations.clone(), Count::from);
         let tree = match self.cells {
-            Cells::Few { ref blocks, count } => Tree::from_blocks(&blocks[..count])?,
-            Cells::Many(tree) => tree,
+            FinalCells::Few { ref blocks, count } => Tree::from_blocks(&blocks[..count])?,
+            FinalCells::Many(tree) => tree,
         };
         Pattern::from_tree(tree, start.rule(), start.generation() + done)
     }
 }
 
+/// A rectangle of cells, 64 wide, with its position on the plane.
 struct SmallBoard {
     /// Bit 0 is the leftmost cell. Only the first `height` rows are in use.
-    rows: [u64; MOST_ROWS],
+    rows: [u64; MAX_ROWS],
     height: usize,
-    /// The column of bit 0.
+    /// The x coordinate of bit 0.
     left: i64,
-    /// The line of the first row, counted as blocks count theirs.
+    /// The y coordinate of the first row, less one, so that each row of [`Block`]s starts at a
+    /// multiple of 8.
     top: i64,
 }
 
 impl SmallBoard {
-    /// Fills an empty board. Returns false if the cells span too many blocks.
+    /// Fills an empty board from `tree`. Returns false if the tree is too large or its cells span
+    /// too many blocks.
     #[inline]
     fn load(&mut self, tree: &Tree) -> bool {
-        if tree.root_level() > DEEPEST_TREE {
+        if tree.root_level() > MAX_ROOT_LEVEL {
             return false;
         }
-        // Each block goes to its place modulo the board's size, since the corner is known only at the end.
-        let mut wrapped = [0u64; 8 * MOST_BLOCKS as usize];
-        let mut least = [i64::MAX; 2];
-        let mut most = [i64::MIN; 2];
+        // The top-left corner is known only after the walk, so each block is first stored at its
+        // position modulo 64 cells.
+        let mut wrapped = [0u64; 8 * MAX_BLOCK_SPAN as usize];
+        let mut min_block = [i64::MAX; 2];
+        let mut max_block = [i64::MIN; 2];
         let walk = tree.try_for_each_block(&mut |Block { x, y, bits }| {
-            least = [least[0].min(x), least[1].min(y)];
-            most = [most[0].max(x), most[1].max(y)];
-            if most[0] - least[0] >= MOST_BLOCKS || most[1] - least[1] >= MOST_BLOCKS {
+            min_block = [min_block[0].min(x), min_block[1].min(y)];
+            max_block = [max_block[0].max(x), max_block[1].max(y)];
+            if max_block[0] - min_block[0] >= MAX_BLOCK_SPAN
+                || max_block[1] - min_block[1] >= MAX_BLOCK_SPAN
+            {
                 return Err(());
             }
-            let rows = &mut wrapped[8 * y.rem_euclid(MOST_BLOCKS) as usize..][..8];
+            let rows = &mut wrapped[8 * y.rem_euclid(MAX_BLOCK_SPAN) as usize..][..8];
             for (row, byte) in rows.iter_mut().zip(bits.to_le_bytes()) {
-                *row |= u64::from(byte) << (8 * x.rem_euclid(MOST_BLOCKS));
+                *row |= u64::from(byte) << (8 * x.rem_euclid(MAX_BLOCK_SPAN));
             }
             Ok(())
         });
         if walk.is_ok() && !tree.is_empty() {
-            self.left = 8 * least[0];
-            self.top = 8 * least[1];
-            self.height = 8 * (most[1] - least[1] + 1) as usize;
+            self.left = 8 * min_block[0];
+            self.top = 8 * min_block[1];
+            self.height = 8 * (max_block[1] - min_block[1] + 1) as usize;
             for (line, row) in (self.top..).zip(&mut self.rows[..self.height]) {
-                let cells = wrapped[line.rem_euclid(8 * MOST_BLOCKS) as usize];
+                let cells = wrapped[line.rem_euclid(8 * MAX_BLOCK_SPAN) as usize];
                 *row = cells.rotate_right(self.left.rem_euclid(64) as u32);
             }
         }
         walk.is_ok()
     }
 
+    /// Returns the board's live cells as blocks, or as a quadtree if there are many.
     #[inline]
-    fn cells(&self) -> Result<Cells> {
+    fn cells(&self) -> Result<FinalCells> {
         let mut blocks = [Block::default(); _];
         let mut count = 0;
         self.for_each_block(|block| {
@@ -164,14 +182,19 @@ impl SmallBoard {
             count += usize::from(block.bits != 0);
         });
         if count < blocks.len() {
-            return Ok(Cells::Few { blocks, count });
+            return Ok(FinalCells::Few { blocks, count });
         }
         let mut blocks = Vec::with_capacity(count);
-        self.for_each_block(|block| blocks.extend((block.bits != 0).then_some(block)));
-        Tree::from_blocks(&blocks).map(Cells::Many)
+        self.for_each_block(|block| {
+            if block.bits != 0 {
+                blocks.push(block);
+            }
+        });
+        Tree::from_blocks(&blocks).map(FinalCells::Many)
     }
 
-    /// Some of the blocks may be empty.
+    /// Calls `visit` for each block that overlaps the bounding box of the live cells, in reading
+    /// order. Some of those blocks may be empty.
     #[inline]
     fn for_each_block(&self, mut visit: impl FnMut(Block)) {
         let Some(Extent { first_row, height, columns }) = self.extent() else { return };
@@ -197,7 +220,7 @@ impl SmallBoard {
         }
     }
 
-    /// Returns `None` if there are no cells.
+    /// Returns the rows and columns that the live cells occupy, or `None` if there are none.
     #[inline(always)]
     fn extent(&self) -> Option<Extent> {
         let mut columns = 0;
@@ -213,15 +236,17 @@ impl SmallBoard {
     }
 }
 
-/// Where a board's cells are.
+/// The rows and columns that a board's live cells occupy.
 struct Extent {
     first_row: usize,
     height: usize,
-    /// A bit for each column that has a cell.
+    /// A bit mask of the columns that have a live cell.
     columns: u64,
 }
 
-struct Advance<'a> {
+/// The kernel job that advances a board until it has done `generations`, the cells outgrow the
+/// window, or it reaches [`MAX_GENERATIONS`].
+struct AdvanceBoard<'a> {
     board: &'a mut SmallBoard,
     program: &'a Program,
     generations: u64,
@@ -229,29 +254,30 @@ struct Advance<'a> {
     odd: bool,
 }
 
-impl Job for Advance<'_> {
-    /// The generations that were done.
+impl Job for AdvanceBoard<'_> {
+    /// The generations completed.
     type Output = u64;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
         let Self { board, program, generations, odd } = self;
-        let mut window = Window::<L>::new();
+        let mut window = LaneWindow::<L>::new();
         let mut done = 0;
-        while done < generations && done < LONGEST_RUN {
+        while done < generations && done < MAX_GENERATIONS {
             let Some(extent) = board.extent() else { return generations };
             if !window.load(board, extent) {
                 break;
             }
             loop {
-                // An odd generation is taken first, so that any cells which repeat are then the result.
+                // If an odd number of generations remains, do a single one first. The rest is then
+                // even, so cells that repeat after two generations are the final result.
                 let length = MARGIN - ((generations - done) % 2) as usize;
-                let step = window.step(program, length, odd != (done % 2 == 1));
+                let outcome = window.advance(program, length, odd != (done % 2 == 1));
                 done += length as u64;
-                if length == MARGIN && !step.has_changed {
+                if length == MARGIN && !outcome.has_changed {
                     done = generations;
                 }
-                if step.is_near_edge || done == generations || done >= LONGEST_RUN {
+                if outcome.is_near_edge || done == generations || done >= MAX_GENERATIONS {
                     break;
                 }
             }
@@ -262,25 +288,29 @@ impl Job for Advance<'_> {
 }
 
 /// A board's rows, divided among the lanes.
-struct Window<L> {
-    /// The first [`MARGIN`] and those just after the rows are for the copies.
-    vectors: [L; MOST_VECTORS],
-    /// The rows as they were before the last step.
-    before: [L; MOST_VECTORS],
-    /// The rows in each lane. It is even, as the kernel needs.
+struct LaneWindow<L> {
+    /// The rows, with [`MARGIN`] vectors before and after them for the copies from neighboring
+    /// lanes.
+    vectors: [L; MAX_VECTORS],
+    /// The rows as of the last load or advance, to detect whether the next advance changes them.
+    before: [L; MAX_VECTORS],
+    /// The number of rows in each lane. It is even, as the kernel requires.
     depth: usize,
-    /// Every bit of the first lane, and every bit of the last.
+    /// A mask of all bits of the first lane.
     first_lane: L,
+    /// A mask of all bits of the last lane.
     last_lane: L,
 }
 
-/// What a step found.
-struct Step {
+/// What [`LaneWindow::advance`] found about the new cells.
+struct AdvanceOutcome {
+    /// Whether they differ from the cells before the call.
     has_changed: bool,
+    /// Whether any is within [`MARGIN`] of the window's edge, so that the window must be moved.
     is_near_edge: bool,
 }
 
-impl<L: Lanes> Window<L> {
+impl<L: Lanes> LaneWindow<L> {
     #[inline(always)]
     fn new() -> Self {
         let empty = L::splat(0);
@@ -288,20 +318,20 @@ impl<L: Lanes> Window<L> {
         let mut last_lane = empty;
         first_lane.lanes_mut()[0] = u64::MAX;
         last_lane.lanes_mut()[L::COUNT - 1] = u64::MAX;
-        let vectors = [empty; MOST_VECTORS];
+        let vectors = [empty; MAX_VECTORS];
         Self { vectors, before: vectors, depth: 0, first_lane, last_lane }
     }
 
-    /// Centers the cells of `board` in the window, and gives the board the window's place and size. Returns
-    /// false, and changes nothing, if they do not fit.
+    /// Centers the cells of `board` in the window, and sets the board's position and height to the
+    /// window's. Returns false, and changes nothing, if the cells do not fit.
     #[inline(always)]
     fn load(&mut self, board: &mut SmallBoard, extent: Extent) -> bool {
         let Extent { first_row, height, columns } = extent;
         let empty_columns = columns.trailing_zeros() + columns.leading_zeros();
-        if (empty_columns as usize) < 2 * MARGIN || height + 2 * MARGIN > MOST_ROWS {
+        if (empty_columns as usize) < 2 * MARGIN || height + 2 * MARGIN > MAX_ROWS {
             return false;
         }
-        let rows = (height + 2 * SPARE_ROWS).next_multiple_of(2 * L::COUNT).min(MOST_ROWS);
+        let rows = (height + 2 * SPARE_ROWS).next_multiple_of(2 * L::COUNT).min(MAX_ROWS);
         let rows_above = (rows - height) / 2;
         let shift = (empty_columns / 2) as i32 - columns.trailing_zeros() as i32;
         self.depth = rows / L::COUNT;
@@ -309,7 +339,7 @@ impl<L: Lanes> Window<L> {
             let mut vector = L::splat(0);
             for (lane, cells) in vector.lanes_mut().iter_mut().enumerate() {
                 let row = (lane * self.depth + index).wrapping_sub(rows_above);
-                let found = board.rows[first_row.wrapping_add(row).min(MOST_ROWS - 1)];
+                let found = board.rows[first_row.wrapping_add(row).min(MAX_ROWS - 1)];
                 *cells = if row < height { found.rotate_left(shift as u32) } else { 0 };
             }
             self.vectors[MARGIN + index] = vector;
@@ -321,6 +351,7 @@ impl<L: Lanes> Window<L> {
         true
     }
 
+    /// Copies the rows back into `board`.
     #[inline(always)]
     fn store(&self, board: &mut SmallBoard) {
         for (index, vector) in self.vectors[MARGIN..][..self.depth].iter().enumerate() {
@@ -330,9 +361,10 @@ impl<L: Lanes> Window<L> {
         }
     }
 
-    /// Advances by up to [`MARGIN`] generations. No cell may be near the edge.
+    /// Advances by `generations`, which is at most [`MARGIN`]. No live cell may be within that
+    /// distance of the edge.
     #[inline(always)]
-    fn step(&mut self, program: &Program, generations: usize, odd: bool) -> Step {
+    fn advance(&mut self, program: &Program, generations: usize, odd: bool) -> AdvanceOutcome {
         let Self { depth, first_lane, last_lane, .. } = *self;
         let vectors = &mut self.vectors[..depth + 2 * MARGIN];
         for index in 0..MARGIN {
@@ -355,7 +387,7 @@ impl<L: Lanes> Window<L> {
             near_edge = near_edge.or(rows[index].and(first_lane));
             near_edge = near_edge.or(rows[depth - 1 - index].and(last_lane));
         }
-        Step { has_changed: has_any_bit(changes), is_near_edge: has_any_bit(near_edge) }
+        AdvanceOutcome { has_changed: has_any_bit(changes), is_near_edge: has_any_bit(near_edge) }
     }
 }
 

@@ -1,17 +1,19 @@
-//! Lanes in an AVX2 register.
+//! Implements the kernel's vector operations, [`Lanes`], with AVX2. A vector is one register of
+//! four 64-bit lanes.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
 use super::four;
 use super::lanes::{Band, Job, Lanes};
-use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, in_rounds};
+use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 
 /// Proof that the CPU has the instructions used here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
 impl Avx2 {
+    /// Returns the proof, if the CPU has all the features that [`run`](Self::run) enables.
     pub(super) fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
@@ -21,6 +23,7 @@ impl Avx2 {
         present.then_some(Self(()))
     }
 
+    /// Runs `job` in a function that is compiled for AVX2.
     #[inline]
     pub(super) fn run<J: Job>(self, job: J) -> J::Output {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
@@ -33,7 +36,8 @@ impl Avx2 {
     }
 }
 
-/// Private, so that its methods are reached only through [`Avx2::run`].
+/// An AVX2 register. The type is private, so that its methods can be reached only through
+/// [`Avx2::run`].
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 struct Vector(__m256i);
@@ -51,7 +55,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn call<J: Job>(job: J) -> J::Output {
-        // Only code that was given the proof can have come here.
+        // Code that has a `Vector` type runs inside `Avx2::run`, so the CPU's features are proven.
         Avx2(()).run(job)
     }
 
@@ -71,7 +75,8 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0);
         fn next_lanes(self) = _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0);
-        // The sum has its top bit set, for which a shuffle gives 0, where the index is 16 or more.
+        // The saturating add sets the top bit of each index of 16 or more, and the shuffle gives 0
+        // for such an index.
         fn shuffle(self, table: &[u8; 16]) = _mm256_shuffle_epi8(
             _mm256_broadcastsi128_si256(bytemuck::must_cast(*table)),
             _mm256_adds_epu8(self.0, _mm256_set1_epi8(0x70)),
@@ -100,7 +105,8 @@ impl Lanes for Vector {
         })
     }
 
-    /// Halves the vectors after each round of swaps, and so moves lanes between halves only once.
+    /// Merges pairs of vectors after each round of swaps, so that lanes cross between the
+    /// register's 128-bit halves only once.
     #[inline(always)]
     fn union_of_rows([a, b, c, d]: [Self; 4]) -> Self {
         Self(simd!({
@@ -115,13 +121,17 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
-        in_rounds(rows, &Shuffles(rule.quarters().map(|quarter| bytemuck::cast([quarter; 2]))));
+        step_by_look_up(
+            rows,
+            &Avx2ShuffleTable(rule.quarters().map(|quarter| bytemuck::cast([quarter; 2]))),
+        );
     }
 }
 
-struct Shuffles([Vector; 4]);
+/// The [quarters](RuleBytes::quarters) of a rule's table, each repeated to fill a register.
+struct Avx2ShuffleTable([Vector; 4]);
 
-impl ByteTable<Vector> for Shuffles {
+impl ByteTable<Vector> for Avx2ShuffleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
         let [a, b, c, d] = four!(i => Vector(simd!({
@@ -131,7 +141,8 @@ impl ByteTable<Vector> for Shuffles {
         Vector(simd!({
             let bit = _mm256_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
             let alive = _mm256_cmpeq_epi8(_mm256_and_si256(a.xor(b).xor(c.xor(d)).0, bit), bit);
-            // The mean with 0 or 255, rounded up.
+            // Averaging with 0 or 255, rounded up, halves each byte and sets its top bit if the
+            // cell lives.
             _mm256_avg_epu8(earlier.0, alive)
         }))
     }

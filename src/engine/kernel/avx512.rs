@@ -1,12 +1,13 @@
-//! Lanes in an AVX-512 register.
+//! Implements the kernel's vector operations, [`Lanes`], with AVX-512. A vector is one register of
+//! eight 64-bit lanes.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
-use super::counting::{Sum, Tally};
+use super::counting::{BitCount, SquareSum};
 use super::four;
 use super::lanes::{Band, Job, Lanes};
-use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, in_rounds};
+use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 use super::three_input::{
     A, B, C, MAJORITY, PARITY, ThreeInputLogic, life_by_columns, life_in_eight_operations,
 };
@@ -16,11 +17,13 @@ use super::three_input::{
 pub(crate) struct Avx512(());
 
 impl Avx512 {
+    /// Returns the proof, if the CPU has all the features that [`run`](Self::run) enables.
     pub(super) fn detect() -> Option<Self> {
         let present = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw");
         super::avx2::Avx2::detect().and(present.then_some(Self(())))
     }
 
+    /// Runs `job` in a function that is compiled for AVX-512.
     #[inline]
     pub(super) fn run<J: Job>(self, job: J) -> J::Output {
         #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
@@ -33,12 +36,14 @@ impl Avx512 {
     }
 }
 
-/// Private, so that its methods are reached only through [`Avx512::run`].
+/// An AVX-512 register. The type is private, so that its methods can be reached only through
+/// [`Avx512::run`].
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 struct Vector(__m512i);
 
-/// Calls intrinsics that take no pointers, and need no feature that [`Avx512::detect`] does not find.
+/// Calls intrinsics that take no pointers, and need only the features that [`Avx512::detect`]
+/// checks.
 macro_rules! simd {
     ($call:expr) => {
         // SAFETY: only `Avx512::run` names `Vector`, and it holds the proof of the CPU's features.
@@ -58,7 +63,8 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn call<J: Job>(job: J) -> J::Output {
-        // Only code that was given the proof can have come here.
+        // Code that has a `Vector` type runs inside `Avx512::run`, so the CPU's features are
+        // proven.
         Avx512(()).run(job)
     }
 
@@ -77,7 +83,8 @@ impl Lanes for Vector {
         fn west(self, cells: u32) = _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm512_alignr_epi64::<7>(self.0, self.0);
         fn next_lanes(self) = _mm512_alignr_epi64::<1>(self.0, self.0);
-        // The sum has its top bit set, for which a shuffle gives 0, where the index is 16 or more.
+        // The saturating add sets the top bit of each index of 16 or more, and the shuffle gives 0
+        // for such an index.
         fn shuffle(self, table: &[u8; 16]) = _mm512_shuffle_epi8(
             _mm512_broadcast_i32x4(bytemuck::must_cast(*table)),
             _mm512_adds_epu8(self.0, _mm512_set1_epi8(0x70)),
@@ -106,13 +113,17 @@ impl Lanes for Vector {
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
         #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
         fn by_permute(rows: &mut [Vector], rule: &RuleBytes) {
-            in_rounds(rows, &Permute(bytemuck::cast(rule.0)));
+            step_by_look_up(rows, &PermuteTable(bytemuck::cast(rule.0)));
         }
         if is_x86_feature_detected!("avx512vbmi") {
-            // SAFETY: VBMI was just found, and a `Vector` is proof of the rest.
+            // SAFETY: VBMI was just detected, and a `Vector` proves that the CPU has the other
+            // features.
             unsafe { by_permute(rows, rule) }
         } else {
-            in_rounds(rows, &Shuffles(rule.quarters().map(|quarter| bytemuck::cast([quarter; 4]))));
+            step_by_look_up(
+                rows,
+                &Avx512ShuffleTable(rule.quarters().map(|quarter| bytemuck::cast([quarter; 4]))),
+            );
         }
     }
 
@@ -128,15 +139,15 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn tally(planes: [Self; 3], _: [Self; 2]) -> Tally<Self> {
-        Tally {
+    fn count_bits(planes: [Self; 3], _: [Self; 2]) -> BitCount<Self> {
+        BitCount {
             odd: Self::logic::<PARITY>(planes),
             mixed: Self::logic::<{ (A ^ B) | (B ^ C) }>(planes),
         }
     }
 
     #[inline(always)]
-    fn life(Sum { ones, twos }: Sum<Self>, center: Self) -> Self {
+    fn life(SquareSum { ones, twos }: SquareSum<Self>, center: Self) -> Self {
         let fitting = Self::logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
         let three_or_four = Self::logic::<{ A & !(B ^ C) }>([fitting, twos.odd, ones.mixed]);
         Self::logic::<{ A & (B | C) }>([three_or_four, ones.odd, center])
@@ -153,22 +164,25 @@ impl Lanes for Vector {
     }
 }
 
-/// Proof that the CPU has VBMI, as Ice Lake, Zen 4 and later do: only `by_permute` makes one.
-struct Permute(Vector);
+/// A rule's whole table in one register, for VBMI's byte permute (Ice Lake, Zen 4 and later). Only
+/// `by_permute` makes one, so a value also proves that the CPU has VBMI.
+struct PermuteTable(Vector);
 
-impl ByteTable<Vector> for Permute {
+impl ByteTable<Vector> for PermuteTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
-        // SAFETY: this needs VBMI, which a `Vector` does not prove but a `Permute` does. Only
+        // SAFETY: this needs VBMI, which a `Vector` does not prove but a `PermuteTable` does. Only
         // `by_permute` makes one, and `look_up` calls that only after it has detected `avx512vbmi`.
-        let verdicts = unsafe { _mm512_permutexvar_epi8(index.0, self.0.0) };
-        shift_in_bit(earlier, Vector(verdicts), lower)
+        let results = unsafe { _mm512_permutexvar_epi8(index.0, self.0.0) };
+        shift_in_bit(earlier, Vector(results), lower)
     }
 }
 
-struct Shuffles([Vector; 4]);
+/// The [quarters](RuleBytes::quarters) of a rule's table, each repeated to fill a register, for
+/// CPUs without VBMI.
+struct Avx512ShuffleTable([Vector; 4]);
 
-impl ByteTable<Vector> for Shuffles {
+impl ByteTable<Vector> for Avx512ShuffleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
         let [a, b, c, d] = four!(i => Vector(simd!({
@@ -179,11 +193,13 @@ impl ByteTable<Vector> for Shuffles {
     }
 }
 
+/// Shifts each byte of `earlier` right by one bit, and sets its top bit to bit `lower` of the same
+/// byte of `results`.
 #[inline(always)]
-fn shift_in_bit(earlier: Vector, verdicts: Vector, lower: Vector) -> Vector {
+fn shift_in_bit(earlier: Vector, results: Vector, lower: Vector) -> Vector {
     Vector(simd!({
         let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
-        let (halved, alive) = (earlier.west(1).0, _mm512_test_epi8_mask(verdicts.0, bit));
+        let (halved, alive) = (earlier.west(1).0, _mm512_test_epi8_mask(results.0, bit));
         _mm512_mask_add_epi8(halved, alive, halved, _mm512_set1_epi8(i8::MIN))
     }))
 }

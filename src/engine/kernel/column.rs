@@ -1,22 +1,32 @@
-//! One generation of some of the rows of a tall column, where they lie in memory.
+//! Steps selected rows of a tall column of cells by one generation, reading them directly from
+//! memory.
 //!
-//! [`Program::advance`] needs each lane's rows copied into a window, with a border all round. That is repaid over
-//! several generations of a large window, but not for a few rows here and a few there. So here a vector is four or
-//! eight consecutive rows, and the rows above and below them are the same memory, read one row sooner and one row
-//! later. No sum is shared between vectors, so Life takes 21 operations in place of 18.
+//! [`Program::advance`] needs its rows copied into windows, one in each lane of a vector, with a
+//! margin all around. The copying pays off over several generations of a large window, but not for
+//! a few scattered rows.
+//!
+//! So here a vector holds four or eight consecutive rows of the column. Their neighbors above and
+//! below are loaded from the same memory, one row earlier and one row later. Vectors share no sums,
+//! so Life takes 21 operations instead of 18.
 
-use super::counting::{Functions, Life, Totalistic, Verdict};
+use super::counting::{CenterFunctions, CountingRule, Life, PolynomialRule};
 use super::lanes::{Job, Lanes};
 use super::program::Program;
 use super::{four, three};
 
-/// Any `u16` is the number of one of these rows, with a vector and a row after it, so no index needs a check. The
-/// few more keep two columns that lie side by side from sharing places in the cache.
+/// A column of rows, each of 64 cells.
+///
+/// Any `u16` is a valid row index with space after it for a vector and one more row, so no index
+/// needs a bounds check. The length is padded further so that the same rows of adjacent columns do
+/// not map to the same cache sets.
 pub(crate) type Column = [u64; (1 << 16) + 128];
 
-/// Takes the next generation of each vector of rows.
+/// Receives the rows that [`StepRows`] computes.
 pub(crate) trait RowOutput {
-    /// Implementations must be `#[inline(always)]`, to inherit the CPU's features. A row may come twice.
+    /// Receives the next generation of the `L::COUNT` rows below `row_above`. The same row may be
+    /// passed more than once.
+    ///
+    /// Implementations must be `#[inline(always)]`, to inherit the CPU's features.
     fn put<L: Lanes>(&mut self, row_above: u16, rows: L);
 }
 
@@ -27,21 +37,22 @@ impl RowOutput for &mut Column {
     }
 }
 
-/// The rows that start so many rows `after` the one given, as many as fill a `Rows`.
+/// Loads consecutive rows, starting at `row + after`, until they fill a value of the type `Rows`.
 #[inline(always)]
 pub(crate) fn rows_at<Rows: bytemuck::Pod>(column: &Column, row: u16, after: usize) -> Rows {
     let rows = &column[usize::from(row) + after..][..size_of::<Rows>() / size_of::<u64>()];
     bytemuck::pod_read_unaligned(bytemuck::must_cast_slice(rows))
 }
 
-/// Gives `output` the next generation of some rows of `column`, in which the first and last cell of each row
-/// are spoiled.
+/// The kernel job that computes the next generation of some rows of `column`, and passes them to
+/// `output`. The first and last cell of each new row are invalid.
 pub(crate) struct StepRows<'a, Output> {
     pub(crate) program: &'a Program,
     /// Whether the column is at an odd generation.
     pub(crate) odd: bool,
     pub(crate) column: &'a Column,
-    /// The row above each vector of rows. Their number must be a multiple of four.
+    /// For each vector of rows to step, the index of the row above it. The length must be a
+    /// multiple of four.
     pub(crate) rows_above: &'a [u16],
     pub(crate) output: Output,
 }
@@ -53,43 +64,50 @@ impl<Output: RowOutput> Job for StepRows<'_, Output> {
     fn run<L: Lanes>(self) {
         let step = self.program.step(self.odd);
         match step.polynomial {
-            _ if !step.exceptions.is_empty() => self.through_windows::<L>(),
-            None => self.by_counting::<L>(Life),
-            Some(rule) => {
-                self.by_counting::<L>(Totalistic::<L, true>::new(rule, &Functions::new()))
-            }
+            _ if !step.exceptions.is_empty() => self.step_in_windows::<L>(),
+            None => self.step_by_counting::<L>(Life),
+            Some(polynomial) => self.step_by_counting::<L>(PolynomialRule::<L, true>::new(
+                polynomial,
+                &CenterFunctions::new(),
+            )),
         }
     }
 }
 
 impl<Output: RowOutput> StepRows<'_, Output> {
+    /// Steps the rows under a rule that depends only on the number of live neighbors.
     #[inline(always)]
-    fn by_counting<L: Lanes>(self, mut verdict: impl Verdict<L>) {
+    fn step_by_counting<L: Lanes>(self, mut rule: impl CountingRule<L>) {
         let Self { column, rows_above, mut output, .. } = self;
-        // Many virtual machines make a load wait until the address of every earlier store is known. So each group of
-        // addresses is loaded, as one word, before the rows of the group before it are stored.
+        // Each group of four row indices is loaded, as one word, before the previous group's rows
+        // are stored. This helps if the CPU makes a load wait until the addresses of all earlier
+        // stores are known. Virtual machines may be set up that way, but that is an inference and
+        // was not measured.
         let as_word =
             |group: &[u16; 4]| group.iter().rfold(0, |all, &row| all << 16 | u64::from(row));
         let mut groups = rows_above.as_chunks().0.iter().map(as_word);
         let mut next_group = groups.next();
         while let Some(group) = next_group {
             next_group = groups.next();
-            // Each operation needs the one before, so two vectors are taken at a time to keep the CPU busy.
+            // Each operation depends on the one before, so two vectors are stepped together to keep
+            // the CPU busy.
             for pair in [group as u32, (group >> 32) as u32] {
                 let [first, second] = [pair as u16, (pair >> 16) as u16];
-                let first_next = verdict.on_rows(three!(row => rows_at(column, first, row)));
-                let second_next = verdict.on_rows(three!(row => rows_at(column, second, row)));
+                let first_next = rule.next_row(three!(row => rows_at(column, first, row)));
+                let second_next = rule.next_row(three!(row => rows_at(column, second, row)));
                 output.put(first, first_next);
                 output.put(second, second_next);
             }
         }
     }
 
-    /// For a rule that does more than count. Each lane takes one band of four rows after another, between the rows
-    /// above and below it.
+    /// Steps the rows under a rule that does not depend only on the number of live neighbors.
+    ///
+    /// The rows are transposed into windows for [`Program::advance`]. Each lane gets a series of
+    /// bands of four rows, each band between the row above it and the row below it.
     #[inline(always)]
-    fn through_windows<L: Lanes>(self) {
-        /// With six rows each, the most that fit in a window.
+    fn step_in_windows<L: Lanes>(self) {
+        /// The most bands that fit in a window of 64 rows, at six rows each.
         const BANDS_PER_LANE: usize = 10;
 
         let Self { program, odd, column, rows_above, mut output } = self;

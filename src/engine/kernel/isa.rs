@@ -1,13 +1,14 @@
-//! Chooses the instruction set, once.
+//! Chooses the vector instruction set for the kernel, once per process, and runs jobs with it.
 
 use std::sync::OnceLock;
 
 use super::lanes::{Band, Job, Lanes};
 
-/// Names the widest instruction set that may be used.
-const VARIABLE: &str = "SPARSELIFE_KERNEL";
+/// The environment variable that names the widest instruction set that may be used.
+const KERNEL_VARIABLE: &str = "SPARSELIFE_KERNEL";
 
-/// Widest first. NEON ranks below the x86 sets so that one setting can serve both kinds of CPU.
+/// The names of the instruction sets, widest first. NEON ranks below the x86 sets so that one
+/// setting can serve both kinds of CPU.
 const NAMES: [&str; 5] = ["avx512", "avx2", "neon", "simd128", "portable"];
 
 /// An instruction set that this CPU has.
@@ -25,15 +26,18 @@ pub(crate) enum Isa {
 }
 
 impl Isa {
-    /// The widest that the CPU has and the environment allows.
+    /// Returns the widest instruction set that the CPU has and the environment variable allows.
+    /// Returns an error message if the variable has an unknown value.
     pub(crate) fn chosen() -> Result<Self, String> {
         static CHOICE: OnceLock<Option<Isa>> = OnceLock::new();
         let choice = CHOICE.get_or_init(|| {
-            Self::at_most(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
+            Self::at_most(&std::env::var_os(KERNEL_VARIABLE).unwrap_or_default().to_string_lossy())
         });
-        choice.ok_or_else(|| format!("{VARIABLE} must be one of {}", NAMES.join(", ")))
+        choice.ok_or_else(|| format!("{KERNEL_VARIABLE} must be one of {}", NAMES.join(", ")))
     }
 
+    /// Returns the widest instruction set that the CPU has, from the one named `widest` down. An
+    /// empty name allows all of them, and an unknown name gives `None`.
     pub(crate) fn at_most(widest: &str) -> Option<Self> {
         let allowed = NAMES
             .into_iter()
@@ -41,12 +45,13 @@ impl Isa {
         allowed.filter_map(Self::named).next()
     }
 
-    /// Every one that the CPU has.
+    /// Returns every instruction set that the CPU has.
     #[cfg(test)]
     pub(crate) fn available() -> impl Iterator<Item = Self> {
         NAMES.into_iter().filter_map(Self::named)
     }
 
+    /// Returns the instruction set called `name`, if the CPU has it.
     fn named(name: &str) -> Option<Self> {
         match name {
             #[cfg(target_arch = "x86_64")]
@@ -62,7 +67,8 @@ impl Isa {
         }
     }
 
-    /// Roughly how many times as long the kernel takes as with AVX-512, for which work is counted.
+    /// Returns roughly how many times longer the kernel takes than with AVX-512, on which work
+    /// estimates are based.
     pub(crate) fn slowness(self) -> f64 {
         match self {
             #[cfg(target_arch = "x86_64")]
@@ -73,6 +79,7 @@ impl Isa {
         }
     }
 
+    /// Runs `job` with this instruction set's vectors.
     #[inline]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
         match self {

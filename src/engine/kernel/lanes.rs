@@ -1,12 +1,15 @@
-//! The few vector operations that the kernel needs.
+//! The vector operations that the kernel needs, as a trait that each instruction set implements.
+//!
+//! A vector has four or eight 64-bit *lanes*. Each lane holds a row of 64 cells, with the westmost
+//! cell in bit 0. A *group* is four consecutive lanes, which is the size of a [`Band`].
 
 use bytemuck::{Pod, Zeroable};
 
-use super::counting::{Life, Sum, Tally, by_counting};
+use super::counting::{BitCount, Life, SquareSum, step_by_counting};
 use super::look_up::RuleBytes;
 use crate::pattern::states::occupied;
 
-/// The lanes of the widest vector.
+/// The number of lanes in the widest vector.
 pub(crate) const MOST_LANES: usize = 8;
 
 /// Four rows of 64 cells in memory. Bit 0 is the leftmost cell.
@@ -14,7 +17,8 @@ pub(crate) const MOST_LANES: usize = 8;
 #[repr(C, align(32))]
 pub(crate) struct Band(pub(crate) [u64; 4]);
 
-/// Work that can be done with any [`Lanes`].
+/// A computation that is generic over the vector type. [`Isa::run`](super::Isa::run) runs it with
+/// the vectors of the chosen instruction set.
 pub(crate) trait Job {
     type Output;
 
@@ -22,43 +26,48 @@ pub(crate) trait Job {
     fn run<L: Lanes>(self) -> Self::Output;
 }
 
-/// 64-bit lanes in registers: one group of four, or two.
+/// A vector of 64-bit lanes, in one or two groups of four.
 ///
 /// Every method is `#[inline(always)]`, so that it inherits its caller's CPU features.
 pub(crate) trait Lanes: Pod {
+    /// The number of lanes.
     const COUNT: usize = size_of::<Self>() / 8;
 
-    /// What a row costs by [`look_up`](Self::look_up), in operations such as `and`.
+    /// The cost of stepping one row by [`look_up`](Self::look_up), in simple operations such as
+    /// `and`.
     const LOOK_UP_COST: u32;
 
-    /// Runs `job` with these lanes, in a function of its own. A kernel is large, and takes the
-    /// compiler minutes if it is copied into every loop.
+    /// Runs `job` with this vector type, in a function that is not inlined. A kernel is large, and
+    /// compiling takes minutes if it is copied into every loop.
     fn call<J: Job>(job: J) -> J::Output;
 
+    /// Returns a vector with `word` in every lane.
     fn splat(word: u64) -> Self;
-    /// A band in each group of four lanes.
+    /// Returns a vector whose group `i` is `band(i)`.
     fn from_bands(band: impl Fn(usize) -> Band) -> Self;
 
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// `self & !other`.
+    /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
-    /// Wraps.
+    /// Adds lane by lane, wrapping on overflow.
     fn add(self, other: Self) -> Self;
-    /// Shifts each lane towards its high bits, which moves cells east.
+    /// Shifts each lane toward its high bits, which moves cells east.
     fn east(self, cells: u32) -> Self;
-    /// Shifts each lane towards its low bits, which moves cells west.
+    /// Shifts each lane toward its low bits, which moves cells west.
     fn west(self, cells: u32) -> Self;
-    /// Lane `i` takes lane `i - 1`. The first takes anything.
+    /// Returns a vector whose lane `i` is lane `i - 1` of this one. The first lane is unspecified.
     fn previous_lanes(self) -> Self;
-    /// Lane `i` takes lane `i + 1`. The last takes anything.
+    /// Returns a vector whose lane `i` is lane `i + 1` of this one. The last lane is unspecified.
     fn next_lanes(self) -> Self;
-    /// In each group, lane `i` of vector `j` trades places with lane `j` of vector `i`.
+    /// Transposes each group: lane `i` of vector `j` trades places with lane `j` of vector `i`.
     fn transpose(vectors: [Self; 4]) -> [Self; 4];
-    /// Each byte below 16 takes that entry of `table`, and any other becomes 0.
+    /// Replaces each byte below 16 by that entry of `table`, and every other byte by 0.
     fn shuffle(self, table: &[u8; 16]) -> Self;
-    /// Calls [`in_rounds`](super::look_up::in_rounds) with the best table that the CPU has.
+    /// Advances all but the first and last of `rows` by one generation of any rule. Calls
+    /// [`step_by_look_up`](super::look_up::step_by_look_up) with the fastest kind of table that the
+    /// CPU supports.
     fn look_up(rows: &mut [Self], rule: &RuleBytes);
 
     #[inline(always)]
@@ -71,35 +80,38 @@ pub(crate) trait Lanes: Pod {
         bytemuck::must_cast_slice_mut(std::slice::from_mut(self))
     }
 
+    /// Returns the vector's groups.
     #[inline(always)]
     fn bands(&self) -> &[Band] {
         bytemuck::must_cast_slice(std::slice::from_ref(self))
     }
 
-    /// Which of the bytes in memory are not 0, a bit each.
+    /// Returns a bit mask of the vector's nonzero bytes, in their order in memory.
     #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
         let second = self.bands().get(1).copied().unwrap_or_default();
         occupied(&bytemuck::must_cast([self.bands()[0], second]))
     }
 
-    /// In each group, lane `i` is the `or` of the four lanes of vector `i`.
+    /// Returns a vector in which lane `i` of each group is the `or` of that group's four lanes in
+    /// `vectors[i]`.
     #[inline(always)]
     fn union_of_rows(vectors: [Self; 4]) -> Self {
         let [a, b, c, d] = Self::transpose(vectors);
         a.or(b).or(c.or(d))
     }
 
-    // AVX-512 does each of the rest in fewer instructions, and the optimizer does not reliably find
-    // that by itself.
+    // AVX-512 overrides the remaining methods. It can do each in fewer instructions, which the
+    // optimizer does not reliably find by itself.
 
-    /// `self ^ (mask & other)`.
+    /// Returns `self ^ (mask & other)`.
     #[inline(always)]
     fn xor_where(self, mask: Self, other: Self) -> Self {
         self.xor(mask.and(other))
     }
 
-    /// For each cell, the ones and twos of the count of itself and its two sides.
+    /// Counts the live cells among each cell and its west and east neighbors. Returns the ones bit
+    /// and the twos bit of each count.
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
         let unlike_west = self.xor(self.east(1));
@@ -107,30 +119,36 @@ pub(crate) trait Lanes: Pod {
         [unlike_east.xor(self.east(1)), self.xor(unlike_west.and(unlike_east))]
     }
 
-    /// `changes` are the xors of the middle plane with the others. Each serves two tallies.
+    /// Counts the set bits at each position of three vectors. `changes` must be the xor of the
+    /// middle vector with the first, and with the last. The caller passes them in because it can
+    /// use each for two counts.
     #[inline(always)]
-    fn tally([_, _, below]: [Self; 3], changes: [Self; 2]) -> Tally<Self> {
-        Tally { odd: changes[0].xor(below), mixed: changes[0].or(changes[1]) }
+    fn count_bits([_, _, below]: [Self; 3], changes: [Self; 2]) -> BitCount<Self> {
+        BitCount { odd: changes[0].xor(below), mixed: changes[0].or(changes[1]) }
     }
 
-    /// Life's verdict: the 3x3 square holds three cells, or four of which the center is one.
+    /// Returns the next state under Life. A cell lives if its 3x3 square has three live cells, or
+    /// four including the cell itself.
     #[inline(always)]
-    fn life(Sum { ones, twos }: Sum<Self>, center: Self) -> Self {
-        // Three or four is 3 ones alone, 1 or 2 ones and a two, or 2 twos alone.
+    fn life(SquareSum { ones, twos }: SquareSum<Self>, center: Self) -> Self {
+        // The total is `ones + 2 * twos`. It is three or four if `ones` is 3 and `twos` is 0, if
+        // `ones` is 1 or 2 and `twos` is 1, or if `ones` is 0 and `twos` is 2.
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
         three_or_four.and(ones.odd.or(center))
     }
 
-    /// The next generation under Life of the middle one of three rows, when no other row needs their sums.
+    /// Returns the next generation under Life of the middle one of three rows. It suits scattered
+    /// rows, which cannot share their sums.
     #[inline(always)]
     fn row_of_life(rows: [Self; 3]) -> Self {
-        Self::life(Sum::of_rows(rows), rows[1])
+        Self::life(SquareSum::of_rows(rows), rows[1])
     }
 
-    /// Advances all but the first and last of an even number of rows, when nothing else needs their sums.
+    /// Advances all but the first and last of an even number of rows by one generation of Life. An
+    /// override need not compute [`SquareSum`]s, so this cannot serve rules with exceptions.
     #[inline(always)]
     fn generation_of_life(rows: &mut [Self]) {
-        by_counting(rows, Life);
+        step_by_counting(rows, Life);
     }
 }

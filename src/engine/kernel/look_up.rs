@@ -1,22 +1,26 @@
-//! Any rule at all, by looking up each cell. For one cell that is:
+//! Steps any two-state rule by looking up each cell's neighborhood in a table. For one cell, that
+//! is:
 //!
 //! ```text
-//! verdicts = rule[upper row of three, middle row of three]    // one of 64 bytes
-//! alive    = verdicts >> lower row of three & 1
+//! results = rule[upper row of three, middle row of three]    // one of 64 bytes
+//! alive   = results >> lower row of three & 1
 //! ```
 //!
-//! A CPU looks up every byte of a vector at once, so a round serves one of the eight cells in each.
+//! A vector instruction looks up every byte of a vector at once. A byte of a row holds eight cells,
+//! so a generation takes eight *rounds*, each of which handles one cell in every byte.
 
 use super::lanes::Lanes;
 use crate::rule::{Neighborhood, RuleTable};
 
-/// Byte `8 * middle + upper` holds, at bit `lower`, the verdict on three rows of three cells whose
-/// bit 0 is the west one.
+/// A rule as a table of 64 bytes. Bit `lower` of byte `8 * middle + upper` is the next state of the
+/// neighborhood with those three rows. Each row is three bits, with the west cell in bit 0.
 #[derive(Clone)]
 pub(crate) struct RuleBytes(pub(super) [u8; 64]);
 
 impl RuleBytes {
     pub(super) fn new(table: &RuleTable) -> Self {
+        // A `Neighborhood` has the west cell in the high bit of each row, so reverse the three
+        // bits.
         let mirrored = |row: usize| (row as Neighborhood & 7).reverse_bits() >> 13;
         Self(std::array::from_fn(|index| {
             let upper_rows = mirrored(index) << 6 | mirrored(index / 8) << 3;
@@ -26,8 +30,12 @@ impl RuleBytes {
         }))
     }
 
-    /// For a shuffle, whose table has 16 bytes and which gives zero for an index of 128 or more. Look
-    /// up `index + 0x70 - 0x10 * i` in quarter `i` of these, and the xor of the four is the byte.
+    /// Returns the table as four tables of 16 bytes, for a shuffle instruction that uses the low
+    /// four bits of an index and gives zero for an index of 128 or more.
+    ///
+    /// To read byte `index`, look up `index + 0x70 - 0x10 * i` in each quarter `i`, and xor the
+    /// four results. The lookup gives zero in the quarters before the one that holds the byte, and
+    /// the later quarters cancel out.
     #[cfg(target_arch = "x86_64")]
     pub(super) fn quarters(&self) -> [u128; 4] {
         let [a, b, c, d]: [u128; 4] = bytemuck::cast(self.0);
@@ -35,47 +43,53 @@ impl RuleBytes {
     }
 }
 
-/// Byte `i` is `1 << i`.
+/// A table in which byte `i` is `1 << i`.
 #[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", target_feature = "simd128")))]
 pub(super) const SINGLE_BITS: u64 = 0x8040_2010_0804_0201;
 
-/// A rule's bytes, as one kind of CPU looks them up.
+/// A [`RuleBytes`] table, in the form that one instruction set looks up.
 pub(super) trait ByteTable<L> {
-    /// In each byte, halves `earlier`, which is even, and sets the top bit to bit `lower` of the
-    /// rule's byte `index`.
+    /// Does one round for one row. Shifts each byte of `earlier` right by one bit, and sets its top
+    /// bit to bit `lower` of the rule's byte `index`. The low bit of each byte of `earlier` must be
+    /// 0.
     fn shift_in(&self, earlier: L, index: L, lower: L) -> L;
 }
 
-/// One generation of all but the first and last of at most 64 rows.
+/// Advances all but the first and last of at most 64 rows by one generation.
 #[inline(always)]
-pub(super) fn in_rounds<L: Lanes>(rows: &mut [L], table: &impl ByteTable<L>) {
-    let (last, mut next) = (rows.len() - 1, [L::splat(0); 62]);
+pub(super) fn step_by_look_up<L: Lanes>(rows: &mut [L], table: &impl ByteTable<L>) {
+    let last = rows.len() - 1;
+    let mut next = [L::splat(0); 62];
     let next = &mut next[..last - 1];
-    round::<L, true>(rows, 0, table, next);
+    look_up_round::<L, true>(rows, 0, table, next);
     for bit in 1..8 {
-        round::<L, false>(rows, bit, table, next);
+        look_up_round::<L, false>(rows, bit, table, next);
     }
     rows[1..last].copy_from_slice(next);
 }
 
+/// Computes the cell at `bit` of every byte, and shifts it into the top of the same byte of `next`.
+/// `FIRST` is whether `bit` is 0.
 #[inline(always)]
-fn round<L: Lanes, const FIRST: bool>(
+fn look_up_round<L: Lanes, const FIRST: bool>(
     rows: &[L],
     bit: u32,
     table: &impl ByteTable<L>,
     next: &mut [L],
 ) {
-    let (mut upper, mut middle) =
-        (threes::<L, FIRST>(rows[0], bit), threes::<L, FIRST>(rows[1], bit));
+    let mut upper = cell_triples::<L, FIRST>(rows[0], bit);
+    let mut middle = cell_triples::<L, FIRST>(rows[1], bit);
     for (next, &row_below) in next.iter_mut().zip(&rows[2..]) {
-        let lower = threes::<L, FIRST>(row_below, bit);
+        let lower = cell_triples::<L, FIRST>(row_below, bit);
         *next = table.shift_in(*next, upper.or(middle.east(3)), lower);
-        (upper, middle) = (middle, lower);
+        upper = middle;
+        middle = lower;
     }
 }
 
-/// In each byte, the cell at `bit` between its two sides.
+/// Returns, in the low three bits of each byte, that byte's cell at `bit` between its west and east
+/// neighbors.
 #[inline(always)]
-fn threes<L: Lanes, const FIRST: bool>(row: L, bit: u32) -> L {
+fn cell_triples<L: Lanes, const FIRST: bool>(row: L, bit: u32) -> L {
     if FIRST { row.east(1) } else { row.west(bit - 1) }.and(L::splat(0x0707_0707_0707_0707))
 }

@@ -1,9 +1,30 @@
-//! The bit-parallel step: rows of 64 cells, from a different window in each lane of a vector.
+//! The *kernel*: the vectorized step for two-state rules, which the fast engines share.
 //!
-//! The step is written once, over [`Lanes`]. Each instruction set is a thin file that implements
-//! that trait, and [`Isa::run`] picks one at run time. A [`Program`] steps a rule in the cheapest of
-//! three ways: by `counting`, by counting with `exceptions`, or by `look_up`. `column` steps scattered
-//! bands of rows where they lie, with no windows.
+//! A *row* is 64 cells in a `u64`, with the westmost cell in bit 0. Bitwise operations on three
+//! consecutive rows give the next generation of all cells in the middle row at once. A *window* is
+//! a sequence of up to 64 rows. A CPU vector has four or eight 64-bit *lanes*, and each lane holds
+//! a row of a different window, so several windows are advanced together.
+//!
+//! The cells along a window's edge lack some neighbors, so they come out wrong. Each generation
+//! makes one more line of cells *invalid* on every side, and the caller must leave a margin for
+//! that.
+//!
+//! The step is written once, against the [`Lanes`] trait. A caller compiles its rule into a
+//! [`Program`], wraps its own loop in a [`Job`], and passes the job to [`Isa::run`], which runs it
+//! with the instruction set that was chosen for this CPU.
+//!
+//! | File | Contents |
+//! |---|---|
+//! | `lanes.rs` | The vector operations that the kernel needs |
+//! | `avx512.rs`, `avx2.rs`, `neon.rs`, `simd128.rs`, `portable.rs` | Those operations for each instruction set |
+//! | `isa.rs` | Choosing the instruction set at run time |
+//! | `program.rs` | Compiling a rule, and choosing the cheapest of the next three methods |
+//! | `counting.rs` | Stepping rules that depend only on the number of live neighbors |
+//! | `exceptions.rs` | Stepping rules that differ from those in a few neighborhoods |
+//! | `look_up.rs` | Stepping any rule by table lookup |
+//! | `three_input.rs` | A shorter circuit for Life, which AVX-512 uses |
+//! | `stack.rs` | Advancing whole windows of 64x64 cells |
+//! | `column.rs` | Stepping scattered rows directly from memory, without windows |
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -33,10 +54,11 @@ pub(crate) use lanes::{Band, Job, Lanes, MOST_LANES};
 pub(crate) use program::Program;
 pub(crate) use stack::{Stack, sound_columns};
 
-/// Builds an array of four from an expression in the index.
+/// Builds an array of four values by evaluating an expression for each index: `four!(i => 2 * i)`
+/// is `[0, 2, 4, 6]`.
 ///
-/// `map` would do, but it is compiled without its caller's CPU features unless it happens to be
-/// inlined.
+/// The kernel avoids `array::map`, which is compiled without its caller's CPU features unless it
+/// happens to be inlined.
 macro_rules! four {
     ($index:ident => $value:expr) => {
         $crate::engine::kernel::four!(@each $index, $value, 0 1 2 3)
@@ -47,7 +69,7 @@ macro_rules! four {
 }
 pub(crate) use four;
 
-/// The same, of three.
+/// Builds an array of three values, as [`four!`] builds one of four.
 macro_rules! three {
     ($index:ident => $value:expr) => {
         $crate::engine::kernel::four!(@each $index, $value, 0 1 2)
@@ -55,7 +77,8 @@ macro_rules! three {
 }
 pub(crate) use three;
 
-/// Defines methods of [`Lanes`] for one register, each by a call that the file's own `simd!` vouches for.
+/// Defines [`Lanes`] methods for a vector that is one register. Each body is wrapped in the calling
+/// file's `simd!` macro, which gives the reason why the intrinsics are safe.
 #[cfg(target_arch = "x86_64")]
 macro_rules! intrinsics {
     ($(fn $name:ident($($parameter:tt)*) = $call:expr;)*) => {$(

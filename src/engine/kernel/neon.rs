@@ -1,17 +1,19 @@
-//! Lanes in two NEON registers.
+//! Implements the kernel's vector operations, [`Lanes`], with ARM's NEON. A vector is two
+//! registers, which make four 64-bit lanes.
 #![allow(unsafe_code)]
 
 use std::arch::aarch64::*;
 
 use super::four;
 use super::lanes::{Band, Job, Lanes};
-use super::look_up::{ByteTable, RuleBytes, in_rounds};
+use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Vector([uint64x2_t; 2]);
 
-/// Builds a vector a register at a time, from intrinsics that take no pointers.
+/// Builds a vector by evaluating an expression for each of its two registers. The expression may
+/// call intrinsics that take no pointers.
 macro_rules! halves {
     (|$i:pat_param| $call:expr) => {
         // SAFETY: this file is compiled only for targets on which every CPU has NEON.
@@ -30,6 +32,7 @@ macro_rules! halves {
     };
 }
 
+/// Defines [`Lanes`] methods whose bodies are each one use of `halves!`.
 macro_rules! by_halves {
     ($(fn $name:ident($($parameter:tt)*) = |$i:pat_param| $call:expr;)*) => {$(
         #[inline(always)]
@@ -78,19 +81,20 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
-        in_rounds(rows, &Table(bytemuck::cast(rule.0)));
+        step_by_look_up(rows, &NeonTable(bytemuck::cast(rule.0)));
     }
 }
 
-struct Table(uint8x16x4_t);
+/// A rule's table of 64 bytes in four registers, which one instruction can look up.
+struct NeonTable(uint8x16x4_t);
 
-impl ByteTable<Vector> for Table {
+impl ByteTable<Vector> for NeonTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
         halves!(|i| {
-            let verdicts = vqtbl4q_u8(self.0, vreinterpretq_u8_u64(index.0[i]));
+            let results = vqtbl4q_u8(self.0, vreinterpretq_u8_u64(index.0[i]));
             let at_top =
-                vshlq_u8(verdicts, vsubq_s8(vdupq_n_s8(7), vreinterpretq_s8_u64(lower.0[i])));
+                vshlq_u8(results, vsubq_s8(vdupq_n_s8(7), vreinterpretq_s8_u64(lower.0[i])));
             vreinterpretq_u64_u8(vsriq_n_u8::<1>(at_top, vreinterpretq_u8_u64(earlier.0[i])))
         })
     }

@@ -1,10 +1,11 @@
-//! Lanes as plain 64-bit words, for any CPU.
+//! Implements the kernel's vector operations, [`Lanes`], for any CPU. A vector is a [`Band`] of
+//! four plain 64-bit words.
 
 use super::four;
 use super::lanes::{Band, Job, Lanes};
-use super::look_up::{ByteTable, RuleBytes, in_rounds};
+use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
-/// Defines methods that treat each lane alone.
+/// Defines [`Lanes`] methods that compute each lane separately, from its `word` and its index.
 macro_rules! lanewise {
     ($($name:ident($parameter:ident: $type:ty) = |$word:ident, $i:pat_param| $value:expr;)*) => {$(
         #[inline(always)]
@@ -62,7 +63,7 @@ impl Lanes for Band {
 
     #[inline(never)]
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
-        in_rounds(rows, rule);
+        step_by_look_up(rows, rule);
     }
 }
 
@@ -70,14 +71,15 @@ impl ByteTable<Band> for RuleBytes {
     #[inline(always)]
     fn shift_in(&self, earlier: Band, index: Band, lower: Band) -> Band {
         const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-        let mut verdicts = Band(four!(i => {
+        let mut results = Band(four!(i => {
             u64::from_le_bytes(index.0[i].to_le_bytes().map(|index| self.0[usize::from(index % 64)]))
         }));
-        // Each bit of `lower` halves the verdicts in question, in every byte at once.
+        // Move bit `lower` of each byte down to bit 0, by shifting 1, 2 and 4 places in the bytes
+        // where `lower` has that bit set.
         for bit in 0..3 {
             let chosen = Band(four!(i => (lower.0[i] >> bit & LOW_BITS) * 0xff));
-            verdicts = verdicts.xor_where(chosen, verdicts.xor(verdicts.west(1 << bit)));
+            results = results.xor_where(chosen, results.xor(results.west(1 << bit)));
         }
-        earlier.west(1).or(verdicts.and(Band::splat(LOW_BITS)).east(7))
+        earlier.west(1).or(results.and(Band::splat(LOW_BITS)).east(7))
     }
 }

@@ -1,7 +1,19 @@
-//! The choice of how to step a rule.
+//! Compiles a two-state rule for the kernel, and advances rows by the cheapest method for that
+//! rule.
+//!
+//! The rule is split into the nearest *totalistic* rule, which depends only on a cell's state and
+//! its number of live neighbors, and the *exceptions*, which are the neighborhoods where the two
+//! differ. There are three methods:
+//!
+//! - With no exceptions, count the neighbors ([`counting`](super::counting)).
+//! - With a few, count and then correct the results ([`exceptions`](super::exceptions)).
+//! - With many, look up each cell in a table ([`look_up`](super::look_up)).
 
-use super::counting::{Class, Functions, Life, Polynomial, Totalistic, Verdict, by_counting};
-use super::exceptions::{Exceptions, with_exceptions};
+use super::counting::{
+    CenterFunctions, CountingRule, Life, NeighborhoodClass, Polynomial, PolynomialRule,
+    step_by_counting,
+};
+use super::exceptions::{Exceptions, advance_with_exceptions};
 use super::lanes::{Job, Lanes};
 use super::look_up::RuleBytes;
 use crate::base::Work;
@@ -11,163 +23,198 @@ use crate::rule::{FULL, RuleTable};
 #[derive(Clone)]
 pub(crate) struct Program {
     /// The step from an even generation, and from an odd one.
-    steps: [Step; 2],
+    steps: [CompiledStep; 2],
+    /// Whether the two steps differ.
     alternates: bool,
 }
 
+/// The compiled rule for one parity of generation.
 #[derive(Clone)]
-pub(super) struct Step {
-    /// The nearest totalistic rule, unless that is Life, and where this one differs from it.
+pub(super) struct CompiledStep {
+    /// The nearest totalistic rule, or `None` if that is Life.
     pub(super) polynomial: Option<Polynomial>,
+    /// The neighborhoods in which the rule differs from that totalistic rule.
     pub(super) exceptions: Vec<Exceptions>,
-    /// The operations that a row takes in that way.
+    /// The operations that one row takes by counting and then applying the exceptions.
     cost: u32,
+    /// The whole rule as a lookup table.
     bytes: RuleBytes,
 }
 
-/// The operations that a row takes under Life, and under another totalistic rule.
+/// The operations that one row takes under Life.
 const LIFE_COST: u32 = 18;
+
+/// The operations that one row takes under any other totalistic rule.
 const TOTALISTIC_COST: u32 = 34;
 
-/// What it adds to make a row ready for exceptions.
-const PLANES_COST: u32 = 14;
+/// The operations that it adds to save a record of a row, which a rule with exceptions needs.
+const RECORD_COST: u32 = 14;
 
-/// What one generation of one window costs under Life, and under the dearest rule.
+/// The work of one generation of one window under Life.
 const LIFE_WORK: Work = 7;
-const MOST_WORK: Work = 48;
 
-impl Step {
+/// The work of one generation of one window under the most expensive rule.
+const MAX_WORK: Work = 48;
+
+impl CompiledStep {
     fn compile(table: &RuleTable) -> Self {
-        // By total and center: the neighborhoods that die, and those that live.
+        // For each total and center state, count the neighborhoods whose center dies and those
+        // whose center lives.
         let mut votes = [[[0u8; 2]; 2]; 10];
         for cells in 0..=FULL {
-            let Class { total, alive } = Class::of(cells);
+            let NeighborhoodClass { total, alive } = NeighborhoodClass::of(cells);
             votes[total][usize::from(alive)][usize::from(table.next_state(cells))] += 1;
         }
-        let (mut verdicts, mut exceptions, mut is_life) = ([0; 10], Vec::new(), true);
-        for (alive, total) in [false, true].into_iter().flat_map(|it| (0..10).map(move |n| (it, n)))
-        {
-            let (class, [die, live]) = (Class { total, alive }, votes[total][usize::from(alive)]);
-            let in_life = total == 3 || (total == 4 && alive);
-            let verdict = if die == live { in_life } else { live > die };
-            verdicts[total] |= u8::from(verdict) << u8::from(alive);
-            is_life &= verdict == in_life;
-            if die.min(live) > 0 {
-                let differs =
-                    |&cells: &_| Class::of(cells) == class && table.next_state(cells) != verdict;
-                exceptions.push(Exceptions::new(class, (0..=FULL).filter(differs)));
+        let mut next_states = [0; 10];
+        let mut exceptions = Vec::new();
+        let mut is_life = true;
+        // The totalistic rule follows the majority of each class, or Life if there is a tie.
+        for alive in [false, true] {
+            for total in 0..10 {
+                let class = NeighborhoodClass { total, alive };
+                let [die, live] = votes[total][usize::from(alive)];
+                let in_life = total == 3 || (total == 4 && alive);
+                let majority = if die == live { in_life } else { live > die };
+                next_states[total] |= u8::from(majority) << u8::from(alive);
+                is_life &= majority == in_life;
+                if die.min(live) > 0 {
+                    let differs = |&cells: &_| {
+                        NeighborhoodClass::of(cells) == class && table.next_state(cells) != majority
+                    };
+                    exceptions.push(Exceptions::new(class, (0..=FULL).filter(differs)));
+                }
             }
         }
         let cost = if is_life { LIFE_COST } else { TOTALISTIC_COST }
-            + if exceptions.is_empty() { 0 } else { PLANES_COST }
+            + if exceptions.is_empty() { 0 } else { RECORD_COST }
             + exceptions.iter().map(Exceptions::cost).sum::<u32>();
-        let polynomial = (!is_life).then(|| Polynomial::new(verdicts));
+        let polynomial = (!is_life).then(|| Polynomial::new(next_states));
         Self { polynomial, exceptions, cost, bytes: RuleBytes::new(table) }
     }
 }
 
 impl Program {
+    /// Compiles a rule from its tables for steps from even and from odd generations.
     pub(crate) fn compile([even, odd]: [RuleTable; 2]) -> Self {
-        let (first, alternates) = (Step::compile(&even), even != odd);
+        let first = CompiledStep::compile(&even);
+        let alternates = even != odd;
         Self {
-            steps: [first.clone(), if alternates { Step::compile(&odd) } else { first }],
+            steps: [first.clone(), if alternates { CompiledStep::compile(&odd) } else { first }],
             alternates,
         }
     }
 
-    /// Whether odd and even generations step differently, as under B0 without S8.
+    /// Returns whether odd and even generations step differently, as under B0 without S8.
     pub(crate) fn alternates(&self) -> bool {
         self.alternates
     }
 
-    /// The step from an odd generation or an even one.
+    /// Returns the step from an odd generation if `odd`, or else from an even one.
     #[inline(always)]
-    pub(super) fn step(&self, odd: bool) -> &Step {
+    pub(super) fn step(&self, odd: bool) -> &CompiledStep {
         &self.steps[usize::from(odd)]
     }
 
-    /// What one generation of one window costs.
+    /// Returns the estimated work of one generation of one window of 64x64 cells.
     pub(crate) fn work(&self) -> Work {
-        (LIFE_WORK * Work::from(self.steps[0].cost) / Work::from(LIFE_COST)).min(MOST_WORK)
+        (LIFE_WORK * Work::from(self.steps[0].cost) / Work::from(LIFE_COST)).min(MAX_WORK)
     }
 
-    /// Advances an even number of rows, at most 64, from an odd generation or an even one. Each
-    /// generation spoils one more cell all round their edge, and at least two rows must be left.
+    /// Advances `rows` by `generations`, in place. `odd` is whether they start at an odd
+    /// generation.
+    ///
+    /// There must be an even number of rows, at most 64. Each generation makes one more line of
+    /// cells invalid on every side, and at least two valid rows must remain.
     #[inline(always)]
     pub(crate) fn advance<L: Lanes>(&self, rows: &mut [L], generations: usize, odd: bool) {
         let at_once = if self.alternates { 1 } else { generations };
         let mut age = 0;
         while age < generations {
             let step = &self.steps[(age + usize::from(odd)) % 2];
-            let rows = bytemuck::must_cast_slice_mut(sound_rows(rows, age));
+            let words = bytemuck::must_cast_slice_mut(valid_rows(rows, age));
             if step.exceptions.is_empty() {
-                L::call(Generations::<false>(step, rows, at_once));
+                L::call(CountingJob::<false> { step, words, generations: at_once });
             } else if step.cost <= L::LOOK_UP_COST {
-                L::call(Generations::<true>(step, rows, at_once));
+                L::call(CountingJob::<true> { step, words, generations: at_once });
             } else {
-                L::call(LookUps(step, rows, at_once));
+                L::call(LookUpJob { step, words, generations: at_once });
             }
             age += at_once;
         }
     }
 }
 
-/// So many generations of the words of some vectors, under a step that has exceptions or has none.
-struct Generations<'a, const EXCEPTIONS: bool>(&'a Step, &'a mut [u64], usize);
+/// The kernel job that advances rows by counting neighbors. `EXCEPTIONS` is whether `step` has any.
+struct CountingJob<'a, const EXCEPTIONS: bool> {
+    step: &'a CompiledStep,
+    /// The rows' vectors, as plain words because a job's type cannot name the vector type.
+    words: &'a mut [u64],
+    generations: usize,
+}
 
-impl<const EXCEPTIONS: bool> Job for Generations<'_, EXCEPTIONS> {
+impl<const EXCEPTIONS: bool> Job for CountingJob<'_, EXCEPTIONS> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        match self.0.polynomial {
-            None if EXCEPTIONS => self.by::<L>(Life),
+        match self.step.polynomial {
+            None if EXCEPTIONS => self.advance_with::<L>(Life),
             None => {
-                let Self(_, words, generations) = self;
+                let Self { words, generations, .. } = self;
                 let rows = bytemuck::cast_slice_mut(words);
                 for age in 0..generations {
-                    L::generation_of_life(sound_rows(rows, age));
+                    L::generation_of_life(valid_rows(rows, age));
                 }
             }
-            Some(rule) if rule.needs_eights() => {
-                self.by::<L>(Totalistic::<L, true>::new(rule, &Functions::new()))
-            }
-            Some(rule) => self.by::<L>(Totalistic::<L, false>::new(rule, &Functions::new())),
+            Some(polynomial) if polynomial.needs_eights() => self.advance_with::<L>(
+                PolynomialRule::<L, true>::new(polynomial, &CenterFunctions::new()),
+            ),
+            Some(polynomial) => self.advance_with::<L>(PolynomialRule::<L, false>::new(
+                polynomial,
+                &CenterFunctions::new(),
+            )),
         }
     }
 }
 
-impl<const EXCEPTIONS: bool> Generations<'_, EXCEPTIONS> {
+impl<const EXCEPTIONS: bool> CountingJob<'_, EXCEPTIONS> {
+    /// Advances the rows under the totalistic `rule`, and applies the exceptions if there are any.
     #[inline(always)]
-    fn by<L: Lanes>(self, verdict: impl Verdict<L> + Copy) {
-        let Self(step, words, generations) = self;
+    fn advance_with<L: Lanes>(self, rule: impl CountingRule<L> + Copy) {
+        let Self { step, words, generations } = self;
         let rows: &mut [L] = bytemuck::cast_slice_mut(words);
         if EXCEPTIONS {
-            return with_exceptions(rows, generations, verdict, &step.exceptions);
+            return advance_with_exceptions(rows, generations, rule, &step.exceptions);
         }
         for age in 0..generations {
-            by_counting(sound_rows(rows, age), verdict);
+            step_by_counting(valid_rows(rows, age), rule);
         }
     }
 }
 
-/// The same, by look-up.
-struct LookUps<'a>(&'a Step, &'a mut [u64], usize);
+/// The kernel job that advances rows by table lookup.
+struct LookUpJob<'a> {
+    step: &'a CompiledStep,
+    /// The rows' vectors, as plain words.
+    words: &'a mut [u64],
+    generations: usize,
+}
 
-impl Job for LookUps<'_> {
+impl Job for LookUpJob<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(step, words, generations) = self;
+        let Self { step, words, generations } = self;
         for age in 0..generations {
-            L::look_up(sound_rows(bytemuck::cast_slice_mut(words), age), &step.bytes);
+            L::look_up(valid_rows(bytemuck::cast_slice_mut(words), age), &step.bytes);
         }
     }
 }
 
+/// Returns the rows that are still valid after `age` generations.
 #[inline(always)]
-fn sound_rows<L>(rows: &mut [L], age: usize) -> &mut [L] {
+fn valid_rows<L>(rows: &mut [L], age: usize) -> &mut [L] {
     let end = rows.len() - age;
     &mut rows[age..end]
 }

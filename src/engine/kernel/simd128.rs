@@ -1,16 +1,17 @@
-//! Lanes in two of WebAssembly's vectors.
+//! Implements the kernel's vector operations, [`Lanes`], with WebAssembly's SIMD128. A vector is
+//! two `v128` values, which make four 64-bit lanes.
 
 use std::arch::wasm32::*;
 
 use super::four;
 use super::lanes::{Band, Job, Lanes};
-use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, in_rounds};
+use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Vector([v128; 2]);
 
-/// Builds a vector a half at a time.
+/// Builds a vector by evaluating an expression for each of its two halves.
 macro_rules! halves {
     (|$i:pat_param| $call:expr) => {
         halves!(@each $i, $call, 0 1)
@@ -20,6 +21,7 @@ macro_rules! halves {
     };
 }
 
+/// Defines [`Lanes`] methods whose bodies are each one use of `halves!`.
 macro_rules! by_halves {
     ($(fn $name:ident($($parameter:tt)*) = |$i:pat_param| $call:expr;)*) => {$(
         #[inline(always)]
@@ -30,7 +32,7 @@ macro_rules! by_halves {
 }
 
 impl Lanes for Vector {
-    // The look-up is AVX2's, operation for operation, so this is AVX2's figure. It was not measured.
+    // The lookup uses the same operations as AVX2's, so this is AVX2's figure. It was not measured.
     const LOOK_UP_COST: u32 = 150;
 
     #[inline(never)]
@@ -67,24 +69,26 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn look_up(rows: &mut [Self], rule: &RuleBytes) {
-        in_rounds(rows, &Swizzles(bytemuck::cast(rule.0)));
+        step_by_look_up(rows, &SwizzleTable(bytemuck::cast(rule.0)));
     }
 }
 
-/// The quarters of a rule's bytes. A swizzle gives zero for an index past its own sixteen.
-struct Swizzles([v128; 4]);
+/// A rule's table as four tables of 16 bytes. A swizzle gives zero for an index of 16 or more, so
+/// each index finds its byte in exactly one of them.
+struct SwizzleTable([v128; 4]);
 
-impl ByteTable<Vector> for Swizzles {
+impl ByteTable<Vector> for SwizzleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
         let [a, b, c, d] = four!(quarter => halves!(|i| {
             u8x16_swizzle(self.0[quarter], v128_xor(index.0[i], u8x16_splat(16 * quarter as u8)))
         }));
-        let verdicts = a.or(b).or(c.or(d));
+        let results = a.or(b).or(c.or(d));
         halves!(|i| {
             let bit = u8x16_swizzle(u64x2_splat(SINGLE_BITS), lower.0[i]);
-            // The mean with 0 or 255, rounded up.
-            u8x16_avgr(earlier.0[i], u8x16_eq(v128_and(verdicts.0[i], bit), bit))
+            // Averaging with 0 or 255, rounded up, halves each byte and sets its top bit if the
+            // cell lives.
+            u8x16_avgr(earlier.0[i], u8x16_eq(v128_and(results.0[i], bit), bit))
         })
     }
 }

@@ -1,25 +1,28 @@
-//! Windows of 64x64 cells, one in each lane. No lane needs another's cells, and the rows that the edge
-//! has spoiled are skipped.
+//! Advances several independent windows of 64x64 cells together, one in each lane of a vector.
+//!
+//! Each generation makes one more line of cells invalid along every side of a window, because those
+//! cells lack neighbors. Rows that have become invalid are skipped.
 
 use super::lanes::Lanes;
 use super::program::Program;
 
-/// The columns of a window that are sound after so many generations.
+/// Returns a bit mask of a window's columns that are still valid after `age` generations.
 pub(crate) const fn sound_columns(age: usize) -> u64 {
     u64::MAX >> (2 * age) << age
 }
 
-/// Row `r` of window `w` is lane `w` of `rows[r]`.
+/// A window of 64x64 cells in each lane. Row `r` of window `w` is lane `w` of `rows[r]`.
 pub(crate) struct Stack<L> {
     pub(crate) rows: [L; 64],
-    /// How many are in use.
+    /// The number of windows in use, which occupy the first lanes.
     windows: usize,
-    /// The generations so far, and so the lines that are spoiled along each side.
+    /// The generations since the windows were filled, which is also the number of invalid lines
+    /// along each side.
     age: usize,
 }
 
 impl<L: Lanes> Stack<L> {
-    /// The rows in each lane, when a window is spread over all of them.
+    /// The number of rows in each lane, when one window is spread over all lanes.
     const DEPTH: usize = 64 / L::COUNT;
 
     #[inline(always)]
@@ -27,17 +30,22 @@ impl<L: Lanes> Stack<L> {
         Self { rows: [L::splat(0); 64], windows: 0, age: 0 }
     }
 
-    /// Call it when so many of the first windows have been filled again.
+    /// Records that the first `windows` lanes have been filled with new cells, and resets their
+    /// age.
     pub(crate) fn renew(&mut self, windows: usize) {
-        (self.windows, self.age) = (windows.min(L::COUNT), 0);
+        self.windows = windows.min(L::COUNT);
+        self.age = 0;
     }
 
-    /// `odd` is the parity of the generation that the rows were filled at. Their age must stay under 32.
+    /// Advances the windows by `generations`. `odd` is whether they were filled at an odd
+    /// generation. Their age must stay under 32.
     #[inline(always)]
     pub(crate) fn advance(&mut self, program: &Program, generations: usize, odd: bool) {
-        let (first, odd) = (self.age, odd != (self.age % 2 == 1));
+        let first = self.age;
+        let odd = odd != (self.age % 2 == 1);
         self.age += generations;
-        // Unused lanes cost as much as the others. Spreading costs about one generation more.
+        // An unused lane costs as much as a used one, so with few windows it is cheaper to spread
+        // each over all lanes. The spreading itself costs about one generation.
         let spread_cost = self.windows * (Self::DEPTH + 2) * (generations + 1);
         if spread_cost < (64 - first - self.age) * generations {
             self.advance_spread(program, generations, odd);
@@ -46,11 +54,13 @@ impl<L: Lanes> Stack<L> {
         }
     }
 
-    /// Spreads each of a few windows over all the lanes, between copies of the rows that its lanes
-    /// need from one another.
+    /// Advances a few windows by spreading each over all lanes, with [`DEPTH`](Self::DEPTH)
+    /// consecutive rows in each lane. Before each generation, every lane gets a copy of the row
+    /// above its own rows and of the row below them.
     #[inline(always)]
     fn advance_spread(&mut self, program: &Program, generations: usize, odd: bool) {
-        let (depth, mut spread) = (Self::DEPTH, [L::splat(0); 64]);
+        let depth = Self::DEPTH;
+        let mut spread = [L::splat(0); 64];
         let spread = &mut spread[..self.windows * (depth + 2)];
         for (window, part) in spread.chunks_exact_mut(depth + 2).enumerate() {
             for (row, cells) in self.rows.iter().enumerate() {
@@ -59,7 +69,8 @@ impl<L: Lanes> Stack<L> {
         }
         for age in 0..generations {
             for part in spread.chunks_exact_mut(depth + 2) {
-                (part[0], part[depth + 1]) = (part[depth].previous_lanes(), part[1].next_lanes());
+                part[0] = part[depth].previous_lanes();
+                part[depth + 1] = part[1].next_lanes();
             }
             program.advance(spread, 1, odd != (age % 2 == 1));
         }

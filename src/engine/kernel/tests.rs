@@ -1,4 +1,5 @@
-//! Every kernel that this CPU has, held to a step that takes a cell at a time.
+//! Compares the kernel, on every instruction set that this CPU has, with a step that computes one
+//! cell at a time.
 
 use proptest::prelude::*;
 
@@ -7,6 +8,7 @@ use crate::engine::slab::Slab;
 use crate::rule::{CENTER, RuleTable, bit_at};
 use crate::testing::seeded;
 
+/// The kernel job that returns the number of lanes in a vector.
 struct CountLanes;
 
 impl Job for CountLanes {
@@ -17,15 +19,24 @@ impl Job for CountLanes {
     }
 }
 
-/// Advances the last of so many windows in a stack, in two calls.
-struct Advance<'a>(&'a Program, [u64; 64], usize, usize, bool);
+/// The kernel job that advances `window` in a stack, in two calls, and returns it. The window is
+/// the last one in use, and every other lane holds its complement.
+struct AdvanceStack<'a> {
+    program: &'a Program,
+    window: [u64; 64],
+    /// The number of windows in use. It wraps around if the vector has fewer lanes.
+    windows: usize,
+    generations: usize,
+    odd: bool,
+}
 
-impl Job for Advance<'_> {
+impl Job for AdvanceStack<'_> {
     type Output = [u64; 64];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> [u64; 64] {
-        let (Self(program, window, windows, generations, odd), mut stack) = (self, Stack::new());
+        let Self { program, window, windows, generations, odd } = self;
+        let mut stack = Stack::new();
         let last = (windows - 1) % L::COUNT;
         for (row, cells) in stack.rows.iter_mut().zip(window) {
             *row = L::splat(!cells);
@@ -38,8 +49,8 @@ impl Job for Advance<'_> {
     }
 }
 
-/// One generation, a cell at a time, wrapping at the window's edge.
-fn by_cells(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
+/// Returns the next generation, computed one cell at a time. The window's edges wrap around.
+fn step_cell_by_cell(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
     let alive = |x: i64, y: i64| rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
     let around = |x, y| {
         let offsets = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
@@ -50,7 +61,8 @@ fn by_cells(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
     })
 }
 
-/// Rules of each kind that the kernel treats in its own way. All keep empty space empty.
+/// Generates totalistic rules, rules with a few exceptions, and arbitrary rules, which the kernel
+/// steps by different methods. All keep empty space empty.
 fn tables() -> impl Strategy<Value = RuleTable> {
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     let totalistic = prop_oneof![
@@ -60,8 +72,8 @@ fn tables() -> impl Strategy<Value = RuleTable> {
     ];
     prop_oneof![
         totalistic.clone(),
-        (totalistic, prop::collection::vec(1..512u16, 1..8)).prop_map(|(table, odd)| {
-            RuleTable::from_fn(|cells| table.next_state(cells) != odd.contains(&cells))
+        (totalistic, prop::collection::vec(1..512u16, 1..8)).prop_map(|(table, exceptions)| {
+            RuleTable::from_fn(|cells| table.next_state(cells) != exceptions.contains(&cells))
         }),
         any::<[u16; 32]>().prop_map(|bits| RuleTable::from_fn(
             |cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16) & 1 == 1
@@ -79,14 +91,16 @@ proptest! {
     ) {
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)
-            .fold(start, |rows, age| by_cells(rows, &steps[(age + usize::from(odd)) % 2]));
-        let unspoiled = |rows: [u64; 64]| -> Vec<u64> {
+            .fold(start, |rows, age| step_cell_by_cell(rows, &steps[(age + usize::from(odd)) % 2]));
+        let valid_part = |rows: [u64; 64]| -> Vec<u64> {
             let rows = &rows[generations as usize..64 - generations as usize];
             rows.iter().map(|row| row << generations >> (2 * generations)).collect()
         };
         for isa in Isa::available() {
-            let found = isa.run(Advance(&Program::compile(steps), start, windows, generations as usize, odd));
-            prop_assert_eq!(unspoiled(found), unspoiled(expected), "{:?}", isa);
+            let program = &Program::compile(steps);
+            let generations = generations as usize;
+            let found = isa.run(AdvanceStack { program, window: start, windows, generations, odd });
+            prop_assert_eq!(valid_part(found), valid_part(expected), "{:?}", isa);
         }
     }
 
@@ -99,18 +113,21 @@ proptest! {
     ) {
         rows_above.truncate(rows_above.len() / 4 * 4);
         let start: [u64; 64] = bytemuck::cast(halves);
-        let next = by_cells(start, &steps[usize::from(odd)]);
-        let unspoiled = |row: u64| row << 1 >> 2;
+        let next = step_cell_by_cell(start, &steps[usize::from(odd)]);
+        let valid_part = |row: u64| row << 1 >> 2;
         let program = &Program::compile(steps);
         for isa in Isa::available() {
             let lanes = isa.run(CountLanes);
-            let is_listed = |row: usize| rows_above.iter().any(|&above| (1..=lanes).contains(&row.wrapping_sub(above.into())));
-            let expected = Vec::from_iter((0..64).map(|row| if is_listed(row) { unspoiled(next[row]) } else { 0 }));
+            let is_listed = |row: usize| {
+                rows_above.iter().any(|&above| (1..=lanes).contains(&row.wrapping_sub(above.into())))
+            };
+            let expected_row = |row| if is_listed(row) { valid_part(next[row]) } else { 0 };
+            let expected = Vec::from_iter((0..64).map(expected_row));
             let mut columns = Slab::<Column>::zeroed(2)?;
             let [column, output] = &mut columns[..] else { unreachable!() };
             column[..64].copy_from_slice(&start);
             isa.run(StepRows { program, odd, column, rows_above: &rows_above, output: &mut *output });
-            let found = Vec::from_iter(output[..64].iter().copied().map(unspoiled));
+            let found = Vec::from_iter(output[..64].iter().copied().map(valid_part));
             prop_assert_eq!(&found, &expected, "{:?}", isa);
         }
     }

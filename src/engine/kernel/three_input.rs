@@ -1,17 +1,21 @@
-//! Life in eight operations for a row, on a CPU that has any function of three bits as one instruction.
+//! Steps Life in eight logic operations per row, on a CPU that can compute any function of three
+//! bits in one instruction, as AVX-512 can.
 //!
-//! The circuit is Adam P. Goucher's. Two operations sum each cell with its sides, which serves the row above and
-//! the row below. Six more judge a cell from those two sums, itself and its sides. Their intermediate values
-//! have no simple meaning, so the proof is the test of all 512 neighborhoods.
+//! The circuit is Adam P. Goucher's. Two operations add each cell to its left and right neighbors,
+//! and both the row above and the row below use that sum. Six more compute a cell's next state from
+//! the sums above and below it, the cell itself, and its left and right neighbors. The intermediate
+//! values have no simple meaning, so the circuit is verified by a test of all 512 neighborhoods.
 
 use super::lanes::Lanes;
 
-/// Lanes that compute any function of three bits at once.
+/// Vectors that can compute any bitwise function of three inputs in one operation.
 pub(super) trait ThreeInputLogic: Lanes {
-    /// Bit `4 * a + 2 * b + c` of `TABLE` is the result. A table can be written in terms of [`A`], [`B`] and [`C`].
+    /// Applies the truth table `TABLE` at each bit position. For the input bits `[a, b, c]`, the
+    /// result is bit `4 * a + 2 * b + c` of `TABLE`.
     fn logic<const TABLE: i32>(inputs: [Self; 3]) -> Self;
 }
 
+// The truth tables of the three inputs. A bitwise expression in these is its own truth table.
 pub(super) const A: i32 = 0xf0;
 pub(super) const B: i32 = 0xcc;
 pub(super) const C: i32 = 0xaa;
@@ -19,9 +23,10 @@ pub(super) const C: i32 = 0xaa;
 pub(super) const PARITY: i32 = A ^ B ^ C;
 pub(super) const MAJORITY: i32 = A & B | A & C | B & C;
 
-/// A row's cells, the neighbors on each side of them, and the ones and twos of the count of those three.
+/// A row's cells, their left and right neighbors, and the ones and twos bits of the sum of those
+/// three.
 #[derive(Clone, Copy)]
-struct Row<L> {
+struct SummedRow<L> {
     cells: L,
     left: L,
     right: L,
@@ -29,7 +34,7 @@ struct Row<L> {
     twos: L,
 }
 
-impl<L: ThreeInputLogic> Row<L> {
+impl<L: ThreeInputLogic> SummedRow<L> {
     #[inline(always)]
     fn new(cells: L) -> Self {
         let left = cells.east(1);
@@ -39,18 +44,18 @@ impl<L: ThreeInputLogic> Row<L> {
         Self { cells, left, right, ones, twos }
     }
 
-    /// The row's next generation.
+    /// Returns this row's next generation, given the rows above and below it.
     #[inline(always)]
-    fn between(self, above: Self, below: Self) -> L {
+    fn next_between(self, above: Self, below: Self) -> L {
         let cells = [self.left, self.cells, self.right];
-        judge(cells, [above.ones, below.ones], [above.twos, below.twos])
+        next_state(cells, [above.ones, below.ones], [above.twos, below.twos])
     }
 }
 
-/// The next state of the middle one of three cells in a line, given the ones and the twos of the count of the
-/// three cells on each side of that line.
+/// Returns the next state of the middle one of three cells in a line. `ones` and `twos` are the
+/// bits of the sums of the two parallel lines of three cells, one on each side.
 #[inline(always)]
-fn judge<L: ThreeInputLogic>([before, cells, after]: [L; 3], ones: [L; 2], twos: [L; 2]) -> L {
+fn next_state<L: ThreeInputLogic>([before, cells, after]: [L; 3], ones: [L; 2], twos: [L; 2]) -> L {
     let carry = L::logic::<MAJORITY>([ones[0], ones[1], before]);
     let odd = L::logic::<PARITY>([ones[0], ones[1], before]);
     let first = L::logic::<0x76>([cells, after, odd]);
@@ -59,30 +64,33 @@ fn judge<L: ThreeInputLogic>([before, cells, after]: [L; 3], ones: [L; 2], twos:
     L::logic::<{ A & (B | C) }>([exactly_one, first, second])
 }
 
-/// The next generation of the middle one of three rows, by the same circuit with columns in place of rows.
+/// Returns the next generation of the middle one of three rows. It uses the same circuit, but sums
+/// columns instead of rows.
 #[inline(always)]
 pub(super) fn life_by_columns<L: ThreeInputLogic>(rows: [L; 3]) -> L {
     let ones = L::logic::<PARITY>(rows);
     let twos = L::logic::<MAJORITY>(rows);
-    judge(rows, [ones.east(1), ones.west(1)], [twos.east(1), twos.west(1)])
+    next_state(rows, [ones.east(1), ones.west(1)], [twos.east(1), twos.west(1)])
 }
 
-/// One generation of all but the first and last of an even number of rows.
+/// Advances all but the first and last of an even number of rows by one generation, in place.
 #[inline(always)]
 pub(super) fn life_in_eight_operations<L: ThreeInputLogic>(rows: &mut [L]) {
-    // Two rows to a turn, so that the rows' registers trade places at no cost.
+    // Each iteration takes two rows, so that the rows' registers can swap roles without being
+    // copied.
     let Some(([top, first], pairs)) = rows.as_chunks_mut().0.split_first_mut() else { return };
-    let mut above = Row::new(*top);
-    let mut middle = Row::new(*first);
-    let mut waiting = first;
+    let mut above = SummedRow::new(*top);
+    let mut middle = SummedRow::new(*first);
+    // The row that is overwritten next, once the row below it has been read.
+    let mut pending_row = first;
     for [upper, lower] in pairs {
-        let upper_row = Row::new(*upper);
-        let lower_row = Row::new(*lower);
-        *waiting = middle.between(above, upper_row);
-        *upper = upper_row.between(middle, lower_row);
+        let upper_row = SummedRow::new(*upper);
+        let lower_row = SummedRow::new(*lower);
+        *pending_row = middle.next_between(above, upper_row);
+        *upper = upper_row.next_between(middle, lower_row);
         above = upper_row;
         middle = lower_row;
-        waiting = lower;
+        pending_row = lower;
     }
 }
 
@@ -91,7 +99,7 @@ mod tests {
     use super::{ThreeInputLogic, life_by_columns, life_in_eight_operations};
     use crate::engine::kernel::Band;
 
-    /// A bit at a time, as Intel's manual defines `vpternlog`.
+    /// Computes one bit at a time, as Intel's manual defines `vpternlog`.
     impl ThreeInputLogic for Band {
         fn logic<const TABLE: i32>(inputs: [Self; 3]) -> Self {
             let result = |lane: usize, bit: u32| {

@@ -25,14 +25,14 @@ impl<'a> TileChunk<'a> {
         Self { awake, next: buffer, first_id: 0 }
     }
 
-    /// Splits off up to `tiles` tiles from the front. Returns `None` if that is no tiles.
+    /// Splits off up to `tiles` tiles from the front. Returns `None` instead of an empty chunk.
     #[inline]
     pub(super) fn take_first(&mut self, tiles: usize) -> Option<Self> {
         let rest = self.take_from(tiles);
         Some(std::mem::replace(self, rest)).filter(|first| !first.awake.is_empty())
     }
 
-    /// Splits off up to `tiles` tiles from the back. Returns `None` if that is no tiles.
+    /// Splits off up to `tiles` tiles from the back. Returns `None` instead of an empty chunk.
     fn take_last(&mut self, tiles: usize) -> Option<Self> {
         Some(self.take_from(self.awake.len().saturating_sub(tiles)))
             .filter(|last| !last.awake.is_empty())
@@ -42,11 +42,12 @@ impl<'a> TileChunk<'a> {
     #[inline]
     fn take_from(&mut self, index: usize) -> Self {
         let Some(&(id, _)) = self.awake.get(index) else { return Self::default() };
-        let (awake, next);
-        (self.awake, awake) = self.awake.split_at(index);
-        (self.next, next) =
+        let (front_awake, back_awake) = self.awake.split_at(index);
+        let (front_next, back_next) =
             std::mem::take(&mut self.next).split_at_mut(id as usize - self.first_id);
-        Self { awake, next, first_id: id as usize }
+        self.awake = front_awake;
+        self.next = front_next;
+        Self { awake: back_awake, next: back_next, first_id: id as usize }
     }
 }
 

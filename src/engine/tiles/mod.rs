@@ -46,17 +46,17 @@
 //! latest passes. A pass reads the newest buffer and overwrites the oldest, which then becomes the
 //! newest.
 //!
-//! Take a ring of two buffers. Suppose that a band and all cells within four of it are the same now
-//! as two passes ago. Then the next pass would compute the same cells for that band as it did two
-//! passes ago, and those are exactly the cells that it would overwrite. So the pass can skip the
-//! band, which is said to be *asleep*.
+//! For example, with two buffers and a stride of four, the pass from generation 8 to 12 overwrites
+//! generation 4. Suppose that a band and all cells within four of it are the same in generation 8
+//! as in generation 0. Then the band is the same in generation 12 as in generation 4, so the buffer
+//! already holds the right cells. The pass skips such a band, which is said to be *asleep*.
 //!
 //! To find such bands, a visit compares each band that it writes with the one that it overwrites.
 //! If they differ, it *wakes* that band and the nearby ones for the next pass, and creates
 //! neighboring tiles where necessary. All other bands sleep.
 //!
-//! Two buffers at a stride of four let still lifes sleep, and oscillators whose period divides
-//! eight. The ring is lengthened when many tiles repeat with some other period.
+//! With two buffers and a stride of four, still lifes sleep, and so do oscillators whose period
+//! divides eight. The ring is lengthened when many tiles repeat with some other period.
 //!
 //! # Escaped ships
 //!
@@ -188,7 +188,7 @@ impl Tiles {
     }
 
     /// Returns the bytes that the existing tiles and `more` new ones count against the memory cap.
-    fn memory_needed(&self, more: u64) -> u64 {
+    fn memory_with_new_tiles(&self, more: u64) -> u64 {
         Self::room_for(self.tile_map.len() as u64 + more) + self.tile_map.edge_bytes as u64
     }
 
@@ -202,7 +202,7 @@ impl Tiles {
                 .neighbor_requests
                 .iter()
                 .map(|(_, directions)| u64::from(directions.count_ones()));
-            tiles.memory_needed(requests.sum::<u64>() / 8)
+            tiles.memory_with_new_tiles(requests.sum::<u64>() / 8)
         };
         if self.tile_map.len() >= self.cleanup_threshold || !meter.has_room_for(needed(self)) {
             self.drop_empty_tiles(meter)?;
@@ -248,7 +248,7 @@ impl Tiles {
         for index in (0..self.tile_map.pending_edges.len()).rev() {
             if self.awake.bands_of(self.tile_map.pending_edges[index]) != 0 {
                 meter.spend(EDGE_WORK)?;
-                meter.need_room_for(self.memory_needed(0))?;
+                meter.need_room_for(self.memory_with_new_tiles(0))?;
                 let built = self.tile_map.build_edge(index);
                 self.awake.resize_for(self.tile_map.len());
                 built?;
@@ -350,7 +350,7 @@ impl Stepper for Tiles {
         }
         if self.tile_map.find(TilePosition::of_cell(cell).0) == NO_TILE {
             self.shorten_ring_if_memory_is_short(meter);
-            meter.need_room_for(self.memory_needed(1))?;
+            meter.need_room_for(self.memory_with_new_tiles(1))?;
         }
         self.escaped.enclose(cell.into());
         self.put_back_ships()?;

@@ -101,6 +101,7 @@ impl Tiles {
         let work_limit = meter.spent().saturating_add(goal.work);
         let mut completed = 0;
         while completed < max_passes {
+            // A pass flips the parity of the generation only if the stride is odd.
             let odd = goal.odd ^ (completed % 2 == 1 && self.stride % 2 == 1);
             match self.run_pass(odd, threads, meter) {
                 Ok(true) => completed += 1,
@@ -125,10 +126,11 @@ impl Tiles {
     /// Skips up to `passes` passes at once, and returns how many. Every tile must be asleep, so
     /// that only the ring rotates and the escaped ships move.
     fn skip_sleeping_passes(&mut self, passes: &Count) -> Count {
-        let passed = self.escaped.skip_passes(passes.0.to_u128().unwrap_or(u128::MAX), self.stride);
-        let passes = passed.map_or_else(|| passes.clone(), Count::from);
-        self.tile_map
-            .rotate_ring((&passes.0 % self.tile_map.ring_length()).to_usize().unwrap_or(0));
+        let skipped =
+            self.escaped.skip_passes(passes.0.to_u128().unwrap_or(u128::MAX), self.stride);
+        let passes = skipped.map_or_else(|| passes.clone(), Count::from);
+        let rotations = (&passes.0 % self.tile_map.ring_length()).to_usize().unwrap_or(0);
+        self.tile_map.rotate_ring(rotations);
         passes
     }
 
@@ -170,6 +172,7 @@ impl Tiles {
             self.wake(id);
         }
         self.build_awake_edges(meter)?;
+        // The placeholder for missing tiles must never be visited.
         self.awake.waker().take(NO_TILE);
         self.awake.drain_into(&mut self.visiting, self.tile_map.past[0].uncounted_mut());
 
@@ -245,7 +248,10 @@ impl Tiles {
         self.tile_map.near_i64_limit.iter().any(|&id| {
             let (columns, rows) = self.tile_map.positions[id as usize].window_within(Rect::ALL);
             let mut cells = (MARGIN..).zip(self.tile_map.past[0][id as usize].rows());
-            cells.any(|(row, &cells)| cells & !columns != 0 || (cells != 0 && rows >> row & 1 == 0))
+            cells.any(|(row, &cells)| {
+                let is_row_outside = rows >> row & 1 == 0;
+                cells & !columns != 0 || (cells != 0 && is_row_outside)
+            })
         })
     }
 }

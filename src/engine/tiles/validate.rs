@@ -192,7 +192,7 @@ fn oscillators_of_periods_3_5_and_15_fall_asleep() {
 fn a_ring_is_cut_back_when_memory_is_short() {
     let mut tiles = run_and_validate(&field_of(PENTADECATHLON), &[(6000, None)]).unwrap();
     assert_eq!(tiles.tile_map.ring_length(), 30);
-    let budget = Budget::new().memory(2 * tiles.memory_needed(0));
+    let budget = Budget::new().memory(2 * tiles.memory_with_new_tiles(0));
     tiles.set(Point::new(9000, 0), 1, &Meter::new(&budget)).unwrap();
     assert_eq!((tiles.tile_map.ring_length(), tiles.validate(false)), (2, Ok(())));
 }

@@ -57,7 +57,7 @@ pub(super) struct PassInputs<'a> {
     /// Whether the grid's edges are not joined, so that cells outside them must be cleared after
     /// every generation.
     pub(super) has_walls: bool,
-    /// Whether so many tiles are awake that prefetching pays.
+    /// Whether enough tiles are awake to make prefetching worthwhile.
     is_large: bool,
     /// Whether to flag every group of tiles in [`AwakeBands`] at the start, so that waking a tile
     /// need not flag its group.
