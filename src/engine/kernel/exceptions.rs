@@ -60,6 +60,7 @@ impl Exceptions {
     ) -> Self {
         let planes = neighborhoods.flat_map(|cells| {
             let key_cells = if class.neighbors() > 4 { FULL ^ cells } else { cells } & !CENTER;
+            // Number the cells in reading order. Cell 0 is bit 8 of a `Neighborhood`.
             let cells = (0..9).filter(move |cell| key_cells >> (8 - cell) & 1 == 1);
             cells.map(|cell| cell / 3 * PLANES as u8 + cell % 3)
         });
@@ -209,6 +210,7 @@ impl FlipExceptions<'_> {
                 // The center and the three low bits of the total are enough to identify any class
                 // that can have exceptions.
                 let total_has = |bit: usize| class.total & bit != 0;
+                // In a record, plane 1 is the center, and planes 3 to 5 are the bits of the total.
                 for (plane, is_set) in
                     [(1, class.alive), (3, total_has(1)), (4, total_has(2)), (5, total_has(4))]
                 {

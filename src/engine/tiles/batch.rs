@@ -122,6 +122,7 @@ pub(super) fn advance_batch<L: Lanes>(
     let flags = write_back(&window[1..=height], &runs, inputs.stride, chunk);
     let mut changes = [ChangedBands(0); MOST_LANES];
     for ((changes, flags), run) in changes.iter_mut().zip(flags.lanes()).zip(runs) {
+        // Move each flag from the top of its field to the bit for its band.
         *changes = ChangedBands(flags >> (BANDS + 1 - height - usize::from(run.first)));
     }
     changes
@@ -248,9 +249,10 @@ fn write_back<L: Lanes>(
             targets[lane][band].set(new[lane % 4].bands()[lane / 4]);
         }
         let differences = L::union_of_rows(four!(lane => new[lane].xor(old[lane])));
-        // Adding a string of ones turns any set bit into a carry. For the side strips it lands in
-        // the top bit of their fields. For the whole row it lands in the top bit of the word, and
-        // is then shifted to the middle field.
+        // Test each strip for a difference without branching: adding a string of ones produces a
+        // carry if any bit is set. A side strip's carry lands in the top bit of its field. The
+        // whole row's carry lands in the top bit of the word, and is then shifted to the middle
+        // field.
         let sides = differences.and(L::splat(west | east)).add(L::splat(side_carries));
         let middle = differences.add(L::splat(east_top - 1)).and(L::splat(east_top));
         let middle = middle.west((east_top / middle_top).ilog2());

@@ -72,7 +72,10 @@ impl EscapedShips {
     /// put back. Returns the number of passes, or `None` if there are no ships and so no limit.
     pub(super) fn skip_passes(&mut self, passes: u128, stride: u32) -> Option<u128> {
         let left = (self.last_time - self.clock).max(0) as u128 / u128::from(stride);
-        let passes = (!self.ships.is_empty()).then_some(passes.min(left))?;
+        if self.ships.is_empty() {
+            return None;
+        }
+        let passes = passes.min(left);
         self.clock += (passes * u128::from(stride)) as i128;
         Some(passes)
     }
@@ -156,12 +159,12 @@ impl Tiles {
     /// Puts back into the tiles each ship that other cells could touch during the next pass. Puts
     /// back all ships once any of them nears the limits of `i64`.
     pub(super) fn put_back_ships(&mut self) -> Result<()> {
-        let all = self.escaped.clock >= self.escaped.last_time;
-        if self.escaped.ships.is_empty() || !(all || self.escaped.tile_bounds_grew) {
+        let must_return_all = self.escaped.clock >= self.escaped.last_time;
+        if self.escaped.ships.is_empty() || !(must_return_all || self.escaped.tile_bounds_grew) {
             return Ok(());
         }
         let mut still_escaped = std::mem::take(&mut self.escaped.ships);
-        let mut returning = if all {
+        let mut returning = if must_return_all {
             std::mem::take(&mut still_escaped)
         } else {
             self.escaped.extract_near_ships(&mut still_escaped, SmallShip::SAFE_LEAD)
@@ -216,13 +219,8 @@ impl Tiles {
         let mut escaping: Vec<SmallShip> = Vec::new();
         for ship in ships {
             let others = escaped.ships.len() + escaping.len();
-            if others >= MAX_SHIPS
-                || escaped
-                    .ships
-                    .iter()
-                    .chain(&escaping)
-                    .any(|other| ship.may_meet(other, escaped.clock))
-            {
+            let may_meet = |other| ship.may_meet(other, escaped.clock);
+            if others >= MAX_SHIPS || escaped.ships.iter().chain(&escaping).any(may_meet) {
                 escaped.enclose_ship(&ship);
             } else {
                 escaping.push(ship);
@@ -240,6 +238,7 @@ impl Tiles {
 
         let cells: Vec<Point> =
             escaping.iter().flat_map(|ship| ship.cells(escaped.clock)).collect();
+        // These cells are alive in the tiles, so flipping them removes the ships.
         self.toggle_all(&cells)?;
         self.escaped.ships.append(&mut escaping);
         self.escaped.last_time =
