@@ -4,19 +4,19 @@
 #![cfg(feature = "cli")]
 
 mod boards;
+mod capture_and_analysis;
 mod census;
 mod collections;
 mod convert;
 mod describe;
 mod editor;
 mod help;
-mod idle_options;
+mod ineffective_options;
 mod manners;
 mod markings;
 mod messages;
 mod multistate;
 mod pictures;
-mod questions;
 mod replacing;
 mod run;
 #[cfg(unix)]

@@ -97,7 +97,8 @@ fn closing_the_terminal_saves_the_work() {
 #[test]
 fn view_uses_bracketed_paste_so_that_pasted_text_is_not_taken_for_keys() {
     // These are xterm's codes for bracketed paste.
-    let (turn_on, turn_off) = ("\x1b[?2004h", "\x1b[?2004l");
+    let turn_on = "\x1b[?2004h";
+    let turn_off = "\x1b[?2004l";
     let pasted = |text: &str| format!("\x1b[200~{text}\x1b[201~");
 
     let shell = Shell::new();

@@ -65,6 +65,7 @@ impl CombineCommand {
         let mut formats = Vec::new();
         let files = Vec::from_iter(self.parts.iter().map(|part| &part.file));
         let picks = self.picks.assign_to(&files, &limits)?;
+        // This iterator is lazy: it reads each part only when that part is asked for.
         let mut unread = files.iter().zip(&picks).map(|(part, pick)| -> Result<(Pattern, Rule)> {
             let (document, rule) = self.read_part(part, pick, first_rule.as_ref(), &limits)?;
             formats.push(document.format());
@@ -80,11 +81,12 @@ impl CombineCommand {
             cells += pattern.occupied_population();
             read_ahead.push((pattern, rule));
         }
-        let common_rule = read_ahead[0].1.without_markings();
+        let (_, rule_of_first) = &read_ahead[0];
+        let common_rule = rule_of_first.without_markings();
 
-        // Each part is placed only when `combine` asks for it, because all the placed parts
-        // together may not fit in the memory cap. `combine` takes plain patterns, so a failure ends
-        // the iterator and is kept in `all_placed`.
+        // Each part is placed only when the workbench asks for it, because all the placed parts
+        // together may not fit in the memory cap. The workbench takes patterns and not `Result`s,
+        // so a failure ends the iterator and is kept in `all_placed`.
         let mut all_placed = Ok(());
         // The file of the latest part, if its rule differs from that of the first part.
         let mut file_with_other_rule = None;

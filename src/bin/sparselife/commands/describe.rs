@@ -5,8 +5,8 @@ use clap::{Args, ValueHint};
 use sparselife::analysis::{Description, Statistics};
 use sparselife::{Budget, Count, ErrorKind, Limits, Pattern, StopReason};
 
-use super::growth::describe_sources;
-use super::identify::describe_object;
+use super::growth::add_sources;
+use super::identify::add_object;
 use crate::console;
 use crate::failure::{Failure, Result, stop_reason_name};
 use crate::options::{
@@ -163,7 +163,7 @@ fn add_description(description: &Description, report: &mut Report) {
             }
         }
         Description::Grows { since, sources, .. } => {
-            describe_sources(sources, report.json("since", since));
+            add_sources(sources, report.json("since", since));
         }
         Description::Settles(ash) => {
             report.json("lifespan", ash.lifespan()).objects("census", ash.census());
@@ -172,7 +172,7 @@ fn add_description(description: &Description, report: &mut Report) {
             let mut becomes = Report::default();
             report
                 .json("lifespan", generations)
-                .json_object("becomes", describe_object(object, &mut becomes));
+                .json_object("becomes", add_object(object, &mut becomes));
         }
         Description::Undecided(undecided) => {
             report.undecided(undecided);

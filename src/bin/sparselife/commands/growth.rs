@@ -53,7 +53,7 @@ impl AnalysisCommand for GrowthCommand {
             analysis::Growth::Linear { since, sources, .. } => {
                 report.field("outcome", "linear").json("since", since);
                 report.text("since", format_args!("generation {}", grouped(since)));
-                describe_sources(sources, report)
+                add_sources(sources, report)
             }
             analysis::Growth::Bounded => report
                 .json("outcome", "undecided")
@@ -72,25 +72,22 @@ impl AnalysisCommand for GrowthCommand {
 
 /// Adds the `sources` list to `report`. If there is only one source, its fields are also added at
 /// the top level.
-pub(super) fn describe_sources<'a>(
-    sources: &[GrowthSource],
-    report: &'a mut Report,
-) -> &'a mut Report {
+pub(super) fn add_sources<'a>(sources: &[GrowthSource], report: &'a mut Report) -> &'a mut Report {
     match sources {
-        [only] => describe_source(only, report),
+        [only] => add_source(only, report),
         several => {
             report.text_lines("sources", several);
         }
     }
     let to_report = |source| {
         let mut report = Report::default();
-        describe_source(source, &mut report);
+        add_source(source, &mut report);
         report
     };
     report.json_array("sources", sources.iter().map(to_report))
 }
 
-fn describe_source(source: &GrowthSource, report: &mut Report) {
+fn add_source(source: &GrowthSource, report: &mut Report) {
     report
         .motion(source.period(), source.displacement(), source.speed())
         .objects("emits", source.emits());

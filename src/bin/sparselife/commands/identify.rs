@@ -55,13 +55,11 @@ impl AnalysisCommand for IdentifyCommand {
         report: &mut Report,
     ) -> Option<&'a Undecided> {
         match identity {
-            Identity::Periodic(object) => {
-                describe_object(object, report.json("outcome", "periodic"))
-            }
+            Identity::Periodic(object) => add_object(object, report.json("outcome", "periodic")),
             Identity::Becomes { generations, object, .. } => report
                 .json("outcome", "becomes")
                 .json("generations", generations)
-                .json_object("becomes", describe_object(object, &mut Report::default()))
+                .json_object("becomes", add_object(object, &mut Report::default()))
                 .text("outcome", identity),
             Identity::Dies { generations, .. } => report
                 .json("outcome", "dies")
@@ -85,7 +83,7 @@ impl AnalysisCommand for IdentifyCommand {
 }
 
 /// Adds the name, kind, apgcode and motion of `object` to `report`.
-pub(super) fn describe_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
+pub(super) fn add_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
     // The apgcode is empty under Generations, Larger than Life and rule tables.
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty());
     report

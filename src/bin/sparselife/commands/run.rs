@@ -110,7 +110,7 @@ impl RunCommand {
         }
         let reached = universe.generation();
         let outcome = match outcome {
-            // After an error in the first generation, there is nothing to report or save.
+            // If the run failed before it advanced at all, there is nothing to report or save.
             Err(error) if reached == first && stop_reason_name(&error).is_none() => {
                 return Err(error.into());
             }
@@ -161,8 +161,9 @@ impl RunCommand {
         Ok((pattern, file.map(|file| ResultSaver::new(file, document, limits)), budget))
     }
 
-    /// Prints the report, and returns the most serious failure: that of the run, then that of the
-    /// save, then that of printing. `saved` is `None` if there is no output.
+    /// Prints the report, and combines the `outcome` of the run and the result of the save into the
+    /// command's result. A failure to print is returned only if both succeeded. `saved` is `None`
+    /// if there is no output.
     fn conclude(
         &self,
         mut report: Report,

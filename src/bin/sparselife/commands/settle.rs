@@ -44,7 +44,7 @@ impl AnalysisCommand for SettleCommand {
         report: &mut Report,
     ) -> Option<&'a Undecided> {
         match outcome {
-            Outcome::Settled(ash) => describe_ash(ash, counting, report),
+            Outcome::Settled(ash) => add_ash(ash, counting, report),
             Outcome::Undecided(undecided) => return Some(undecided),
             _ => report.field("outcome", "undecided"),
         };
@@ -66,7 +66,7 @@ impl AnalysisCommand for SettleCommand {
 
 /// Adds the lifespan and final population to `report`, and then the objects that remain or, on a
 /// finite grid, the length of the cycle.
-fn describe_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut Report {
+fn add_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut Report {
     report
         .field("outcome", "settled")
         .count_field("lifespan", ash.lifespan())
