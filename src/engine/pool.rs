@@ -1,6 +1,8 @@
-//! Finding a pool of threads that is alive. After `fork`, the parent's pools are there without theirs.
+//! Chooses a working rayon thread pool, even in a process that was created by `fork`.
 //!
-//! A pool that is slow to answer may only be busy, so a dead one is told by the process id alone.
+//! A forked child inherits its parent's pools but not their threads, so a job sent to one would
+//! never run. A timeout cannot detect that, since a pool that is slow to respond may only be busy.
+//! So each pool is tied to the id of the process that started it.
 
 use std::error::Error;
 use std::process;
@@ -11,46 +13,52 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::base::HAS_SYSTEM;
 
+/// The thread pool in which a job runs.
 #[derive(Clone, Debug)]
 pub(super) enum Pool {
-    /// The one that the caller is in, or else the global one.
-    Callers,
-    Own(Arc<ThreadPool>),
+    /// The pool that the calling thread belongs to, or else rayon's global pool.
+    Ambient,
+    /// A pool that this library started.
+    Dedicated(Arc<ThreadPool>),
+    /// No pool: the job runs on the calling thread alone.
     None,
 }
 
 impl Pool {
-    /// The pool for a universe that names no number of threads.
-    pub(super) fn usual() -> Self {
-        static USUAL: PerProcess = PerProcess::new();
+    /// Returns the pool for a universe that does not specify a number of threads.
+    pub(super) fn default_pool() -> Self {
+        static DEFAULT_POOL: PerProcess = PerProcess::new();
         if rayon::current_thread_index().is_some() {
-            return Self::Callers;
+            return Self::Ambient;
         }
-        USUAL.get(|| match ThreadPoolBuilder::new().build_global() {
-            Ok(()) => Self::Callers,
-            // An error with no source says only that the pool was there already.
+        DEFAULT_POOL.get(|| match ThreadPoolBuilder::new().build_global() {
+            Ok(()) => Self::Ambient,
+            // An error with a source means that threads could not be started. An error without one
+            // means only that the global pool already exists.
             Err(error) if error.source().is_some() => Self::None,
             Err(_) if is_child_of_fork() => Self::start(rayon::current_num_threads()),
-            Err(_) => Self::Callers,
+            Err(_) => Self::Ambient,
         })
     }
 
+    /// Starts a dedicated pool, or returns [`Pool::None`] if its threads cannot be started.
     fn start(threads: usize) -> Self {
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        pool.map_or(Self::None, |pool| Self::Own(Arc::new(pool)))
+        pool.map_or(Self::None, |pool| Self::Dedicated(Arc::new(pool)))
     }
 }
 
-/// Whether this process is not the one that loaded the library.
+/// Returns whether this process differs from the one that loaded the library.
 ///
-/// Other code may start the global pool and fork before it ever calls this library, so the id is
-/// noted by the loader. If a loader did not do that, the cost would be only a second pool.
+/// Other code may start the global pool and fork before it ever calls this library. So the first
+/// process id is recorded at load time, by a function that the loader calls. If a loader does not
+/// call it, the only cost is an unnecessary second pool.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_child_of_fork() -> bool {
     static FIRST_PROCESS: AtomicU32 = AtomicU32::new(0);
 
-    extern "C" fn note_process() {
+    extern "C" fn record_process() {
         FIRST_PROCESS.store(process::id(), Ordering::Relaxed);
     }
 
@@ -59,7 +67,7 @@ fn is_child_of_fork() -> bool {
     #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
     #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
     #[used]
-    static AT_LOAD: extern "C" fn() = note_process;
+    static AT_LOAD: extern "C" fn() = record_process;
 
     FIRST_PROCESS.load(Ordering::Relaxed) != process::id()
 }
@@ -69,26 +77,30 @@ fn is_child_of_fork() -> bool {
     false
 }
 
-/// A pool that is started when it is first needed, and shared by its clones.
+/// A dedicated pool that is started on first use. Clones share the same pool.
 #[derive(Clone, Debug, Default)]
-pub(super) struct OwnPool(Arc<PerProcess>);
+pub(super) struct LazyPool(Arc<PerProcess>);
 
-impl OwnPool {
-    pub(super) fn get(&self, most: usize) -> Pool {
+impl LazyPool {
+    /// Returns the pool. The first call in each process starts it, with `max_threads` threads or
+    /// one per core, whichever is fewer.
+    pub(super) fn get(&self, max_threads: usize) -> Pool {
         self.0.get(|| {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            Pool::start(most.min(cores))
+            Pool::start(max_threads.min(cores))
         })
     }
 }
 
-/// A list with a pool for each process that has asked for one, from the oldest ancestor down.
+/// A linked list with one pool for each process that has asked for one, starting with the oldest
+/// ancestor.
 ///
-/// A thread waits only for a pool that its own process is starting. With one lock for all, a child
-/// of `fork` could wait for ever on a thread that is in its parent.
+/// Each process has its own `OnceLock`, so a thread waits only for a pool that its own process is
+/// starting. With a single lock, a forked child could wait forever for a thread that exists only in
+/// its parent.
 #[derive(Debug, Default)]
 struct PerProcess {
-    /// The process that `pool` is for, or 0 until one asks.
+    /// The id of the process that `pool` belongs to, or 0 until a process asks for it.
     process: AtomicU32,
     pool: OnceLock<Pool>,
     next: OnceLock<Box<Self>>,
@@ -99,13 +111,14 @@ impl PerProcess {
         Self { process: AtomicU32::new(0), pool: OnceLock::new(), next: OnceLock::new() }
     }
 
+    /// Returns the current process's pool, and calls `choose` to create it the first time.
     fn get(&self, choose: impl FnOnce() -> Pool) -> Pool {
         if !HAS_SYSTEM {
             return Pool::None;
         }
-        let this = process::id();
-        match self.process.compare_exchange(0, this, Ordering::Relaxed, Ordering::Relaxed) {
-            Err(ancestor) if ancestor != this => self.next.get_or_init(Box::default).get(choose),
+        let current = process::id();
+        match self.process.compare_exchange(0, current, Ordering::Relaxed, Ordering::Relaxed) {
+            Err(ancestor) if ancestor != current => self.next.get_or_init(Box::default).get(choose),
             _ => self.pool.get_or_init(choose).clone(),
         }
     }
@@ -114,7 +127,8 @@ impl PerProcess {
 impl Drop for PerProcess {
     fn drop(&mut self) {
         if self.pool.get().is_some() && *self.process.get_mut() != process::id() {
-            // Dropping an ancestor's pool would take its locks.
+            // Leak an ancestor's pool. Dropping it would take its locks, which may have been held
+            // at the fork.
             std::mem::forget(self.pool.take());
         }
     }
@@ -134,12 +148,14 @@ mod tests {
             scope.spawn(|| {
                 pools.get(|| {
                     started.wait();
-                    (0..1000).for_each(|_| thread::yield_now());
-                    Pool::Callers
+                    for _ in 0..1000 {
+                        thread::yield_now();
+                    }
+                    Pool::Ambient
                 })
             });
             started.wait();
-            assert!(matches!(pools.get(|| Pool::None), Pool::Callers));
+            assert!(matches!(pools.get(|| Pool::None), Pool::Ambient));
         });
     }
 }

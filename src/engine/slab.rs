@@ -1,4 +1,4 @@
-//! A growable array for an engine's bulk storage.
+//! The [`Slab`], a growable array for the engines' bulk storage, and a [`prefetch`] hint.
 #![allow(unsafe_code)]
 
 use std::ops::{Deref, DerefMut};
@@ -9,38 +9,46 @@ pub(super) use bytemuck::Zeroable;
 use crate::base::{HAS_MAPS, Result, out_of_memory};
 
 /// The size of a huge page.
-const PAGE: usize = 2 << 20;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-/// From this size on, one huge page costs less than the small ones that it replaces.
-const MAP_FROM: usize = PAGE / 2;
+/// The smallest slab that is stored in a memory map. From this size on, one huge page costs less
+/// than the small pages that it replaces.
+const MIN_MAP_BYTES: usize = HUGE_PAGE_BYTES / 2;
 
-/// The most that values of so many `bytes` take in a growing slab. A map takes only the pages that are
-/// touched. The heap's copy has twice the room, and for a moment the old one is there too.
+/// Returns the most memory that `bytes` of values can take in a growing slab.
+///
+/// A memory map uses only the pages that are touched. On the heap, growing allocates twice the
+/// size, and the old copy exists for a moment too.
 pub(super) const fn peak_bytes(bytes: u64) -> u64 {
     if HAS_MAPS { bytes } else { 3 * bytes }
 }
 
-/// Like a `Vec`, but a refused allocation is an error. On Linux a large one lives in huge pages,
-/// which random look-ups need, grows without being copied, and goes back to the system when freed.
+/// An array like `Vec`, except that a failed allocation is an error instead of an abort.
+///
+/// On Linux, a large slab is a memory map with huge pages, which make random access faster. It then
+/// grows without being copied, and its memory returns to the system when it is freed.
 pub(crate) struct Slab<T: Zeroable> {
-    /// The start of `home`'s memory, kept here so that indexing need not ask which kind it is.
+    /// The start of the memory of `backing`. It is kept here so that indexing need not check the
+    /// kind of backing.
     start: NonNull<T>,
     len: usize,
     capacity: usize,
-    /// The values whose memory has been used and not given back, if that is more than `len`.
+    /// The number of values that still occupy memory after a truncation failed to release it. It
+    /// matters only while it exceeds `len`.
     touched: usize,
-    home: Home<T>,
+    backing: Backing<T>,
 }
 
-enum Home<T> {
+/// The allocation that owns a slab's values.
+enum Backing<T> {
     Heap(Vec<T>),
     #[cfg(target_os = "linux")]
     Mapped(memmap2::MmapMut),
 }
 
-// SAFETY: `start` points into memory that `home` alone owns, as a `Vec`'s pointer does.
+// SAFETY: `start` points into memory that `backing` alone owns, as a `Vec`'s pointer does.
 unsafe impl<T: Zeroable + Send> Send for Slab<T> {}
-// SAFETY: as above; `&Slab` gives only shared access to that memory.
+// SAFETY: `backing` alone owns the memory, and `&Slab` gives only shared access to it.
 unsafe impl<T: Zeroable + Sync> Sync for Slab<T> {}
 
 impl<T: Zeroable> Slab<T> {
@@ -50,7 +58,7 @@ impl<T: Zeroable> Slab<T> {
             len: 0,
             capacity: 0,
             touched: 0,
-            home: Home::Heap(Vec::new()),
+            backing: Backing::Heap(Vec::new()),
         }
     }
 
@@ -60,7 +68,8 @@ impl<T: Zeroable> Slab<T> {
         Ok(slab)
     }
 
-    /// Makes it at least `len` long. The new values are zero, or ones that were truncated.
+    /// Extends the slab to at least `len` values. Each new value is either zero or left over from
+    /// before a truncation.
     pub(super) fn lengthen(&mut self, len: usize) -> Result<()> {
         if len > self.capacity {
             self.set_capacity(len)?;
@@ -78,6 +87,7 @@ impl<T: Zeroable> Slab<T> {
         Ok(())
     }
 
+    /// Ensures capacity for `more` values beyond the current length.
     #[inline]
     pub(super) fn reserve(&mut self, more: usize) -> Result<()> {
         if more <= self.capacity - self.len {
@@ -86,101 +96,110 @@ impl<T: Zeroable> Slab<T> {
         self.set_capacity(self.len.saturating_add(more).max(2 * self.capacity).max(8))
     }
 
-    /// Drops the tail and gives its memory back.
+    /// Shortens the slab to at most `len` values, and releases the memory of the rest.
     pub(super) fn truncate(&mut self, len: usize) {
         let touched = self.touched.max(self.len);
         self.len = self.len.min(len);
-        // If the system will not take it back, it stays as spare room.
+        // If the allocation cannot shrink, it stays as spare capacity.
         self.touched = if self.set_capacity(self.len).is_ok() { 0 } else { touched };
     }
 
-    /// The same, but the values that are added later will be zero. Those from `used` on must be zero now.
+    /// Truncates the slab, and ensures that the values which later extend it are zero. The values
+    /// from index `used` on must be zero already.
     pub(super) fn truncate_and_clear(&mut self, len: usize, used: usize) {
         self.truncate(len);
-        // A map keeps whole pages, and may not have shrunk at all.
+        // A map keeps whole pages and may not have shrunk at all, so zero the values that remain in
+        // it.
         let kept = std::mem::replace(&mut self.len, used.min(self.capacity));
         self[kept..].fill_with(T::zeroed);
         self.len = kept;
     }
 
-    /// The bytes in use. Pages that were never touched cost nothing.
+    /// Returns the bytes in use. Pages of a map that were never touched are not counted.
     pub(super) fn bytes(&self) -> u64 {
         self.resident_bytes(self.len)
     }
 
-    /// What to count against the cap while it is being filled, and the first `len` values have been
-    /// touched. A large one on the heap counts its next doubling from when it is three quarters full,
-    /// so that a look at the budget comes first.
+    /// Returns the bytes to count against the memory cap for a slab that is being filled, of which
+    /// the first `len` values have been touched.
+    ///
+    /// Once a large slab on the heap is three quarters full, this includes its next doubling. The
+    /// budget is then checked before that allocation happens.
     pub(super) fn bytes_touching(&self, len: usize) -> u64 {
         let bytes = self.resident_bytes(len);
-        let will_double = bytes >= MAP_FROM as u64 / 2 && len > self.capacity / 4 * 3;
+        let will_double = bytes >= MIN_MAP_BYTES as u64 / 2 && len > self.capacity / 4 * 3;
         if will_double { peak_bytes(bytes) } else { bytes }
     }
 
+    /// Returns the bytes of memory that the slab occupies if its first `len` values have been
+    /// touched.
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
     fn resident_bytes(&self, len: usize) -> u64 {
-        match self.home {
-            Home::Heap(_) => (self.capacity * size_of::<T>()) as u64,
+        match self.backing {
+            Backing::Heap(_) => (self.capacity * size_of::<T>()) as u64,
             #[cfg(target_os = "linux")]
-            Home::Mapped(_) => {
-                (len.max(self.touched) * size_of::<T>()).next_multiple_of(PAGE) as u64
+            Backing::Mapped(_) => {
+                (len.max(self.touched) * size_of::<T>()).next_multiple_of(HUGE_PAGE_BYTES) as u64
             }
         }
     }
 
-    /// Makes room for at least `capacity` values, which is no less than `len`. New room is zeroed.
+    /// Grows or shrinks the allocation to hold at least `capacity` values, which must be at least
+    /// `len`. New capacity is zeroed.
     #[cold]
     fn set_capacity(&mut self, capacity: usize) -> Result<()> {
         let bytes = capacity
             .checked_mul(size_of::<T>())
-            .filter(|&bytes| bytes < isize::MAX as usize - PAGE);
+            .filter(|&bytes| bytes < isize::MAX as usize - HUGE_PAGE_BYTES);
         #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
         let bytes = bytes.ok_or_else(|| out_of_memory(()))?;
-        match &mut self.home {
+        match &mut self.backing {
             #[cfg(target_os = "linux")]
-            Home::Mapped(map) if bytes >= MAP_FROM => {
+            Backing::Mapped(map) if bytes >= MIN_MAP_BYTES => {
                 let anywhere = memmap2::RemapOptions::new().may_move(true);
                 // SAFETY: the map is anonymous, so all of its new length is valid, and `&mut self`
                 // means that nothing points into it but `start`, which is renewed below.
-                unsafe { map.remap(bytes.next_multiple_of(PAGE), anywhere) }
+                unsafe { map.remap(bytes.next_multiple_of(HUGE_PAGE_BYTES), anywhere) }
                     .map_err(out_of_memory)?;
-                // If the map has shrunk, it may end in a part of a dropped value, which growing would bring back.
+                // A map that has shrunk may end in the middle of a dropped value. Zero that part,
+                // or growing would bring it back.
                 let whole_values = map.len() - map.len() % size_of::<T>();
                 if capacity < self.capacity {
                     map[whole_values..].fill(0);
                 }
             }
             #[cfg(target_os = "linux")]
-            Home::Heap(_) if HAS_MAPS && bytes >= MAP_FROM => {
-                let mut map = memmap2::MmapMut::map_anon(bytes.next_multiple_of(PAGE))
+            Backing::Heap(_) if HAS_MAPS && bytes >= MIN_MAP_BYTES => {
+                let mut map = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE_BYTES))
                     .map_err(out_of_memory)?;
-                // Only a hint: small pages work too.
+                // This is only a hint, so a failure is ignored: small pages work too.
                 let _ = map.advise(memmap2::Advice::HugePage);
                 // SAFETY: a new anonymous map holds only zeros.
                 let values = unsafe { values_in(&mut map) };
                 values[..self.len].swap_with_slice(self);
-                self.home = Home::Mapped(map);
+                self.backing = Backing::Mapped(map);
             }
-            Home::Heap(values) if capacity >= values.len() => {
+            Backing::Heap(values) if capacity >= values.len() => {
                 values.try_reserve_exact(capacity - values.len()).map_err(out_of_memory)?;
                 values.resize_with(capacity, T::zeroed);
             }
-            // A `Vec` that shrinks by itself aborts if that is refused.
+            // Shrinking copies to a new `Vec`, because `Vec::shrink_to` aborts if the allocation
+            // fails.
             _ => {
                 let mut values = Vec::new();
                 values.try_reserve_exact(capacity).map_err(out_of_memory)?;
                 values.resize_with(capacity, T::zeroed);
                 values[..self.len].swap_with_slice(self);
-                self.home = Home::Heap(values);
+                self.backing = Backing::Heap(values);
             }
         }
         #[cfg_attr(not(target_os = "linux"), allow(clippy::infallible_destructuring_match))]
-        let memory: &mut [T] = match &mut self.home {
-            Home::Heap(values) => values,
+        let memory: &mut [T] = match &mut self.backing {
+            Backing::Heap(values) => values,
             #[cfg(target_os = "linux")]
             // SAFETY: the slab made this map, which began as zeros and gains only zeros when it
             // grows, and has written nothing to it but whole values of `T`.
-            Home::Mapped(map) => unsafe { values_in(map) },
+            Backing::Mapped(map) => unsafe { values_in(map) },
         };
         self.capacity = memory.len();
         self.start = NonNull::from(memory).cast();
@@ -188,15 +207,15 @@ impl<T: Zeroable> Slab<T> {
     }
 }
 
-/// The values that fit in `map`.
+/// Returns `map` as a slice of as many values as fit in it.
 ///
 /// # Safety
 /// `map` must be anonymous, and each value's place in it must hold zeros or a valid `T`.
 #[cfg(target_os = "linux")]
 unsafe fn values_in<T: Zeroable>(map: &mut memmap2::MmapMut) -> &mut [T] {
     const { assert!(align_of::<T>() <= 4096 && !std::mem::needs_drop::<T>()) };
-    // SAFETY: an anonymous map starts on a page, which is aligned for `T`. The caller vouches for its
-    // contents, `T` allows zeros, and the slice borrows the map exclusively.
+    // SAFETY: an anonymous map starts on a page, which is aligned for `T`. The caller vouches for
+    // its contents, `T` allows zeros, and the slice borrows the map exclusively.
     unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr().cast(), map.len() / size_of::<T>()) }
 }
 
@@ -205,7 +224,8 @@ impl<T: Zeroable> Deref for Slab<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: `start` begins `capacity` initialized values that `home` owns, and `len` is no more.
+        // SAFETY: `start` points to `capacity` initialized values that `backing` owns, and `len` is
+        // at most `capacity`.
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
     }
 }
@@ -218,7 +238,8 @@ impl<T: Zeroable> DerefMut for Slab<T> {
     }
 }
 
-/// Asks for `value`, which need not be valid, to be brought into the cache.
+/// Hints that the CPU should load `value` into its cache. The pointer need not be valid. This does
+/// nothing except on x86-64.
 #[inline(always)]
 pub(super) fn prefetch<T>(value: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -1,43 +1,46 @@
-//! The threads that a universe may use. None is started until there is work that repays it.
+//! The engines' interface to threads: a limit on their number, a parallel loop, and locking by
+//! spinning. No thread is started until there is enough work to justify it.
+//!
+//! Without the `threads` feature, everything runs on the calling thread.
 
 use std::sync::{Mutex, MutexGuard, TryLockError, TryLockResult};
 use std::time::Duration;
 
-/// A wish for some number of threads, and the pool that grants it.
+/// The number of threads that a universe may use, and the pool that provides them.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "threads"), expect(dead_code))]
 pub(crate) struct Threads {
-    /// `None` for the caller's own pool, or else all cores.
-    wanted: Option<usize>,
+    /// The limit. `None` means the caller's own pool, or else all cores.
+    max_threads: Option<usize>,
     #[cfg(feature = "threads")]
-    own: super::pool::OwnPool,
+    dedicated: super::pool::LazyPool,
 }
 
 impl Threads {
     pub(crate) fn at_most(threads: usize) -> Self {
         Self {
-            wanted: Some(threads),
+            max_threads: Some(threads),
             #[cfg(feature = "threads")]
-            own: Default::default(),
+            dedicated: Default::default(),
         }
     }
 
-    /// Runs `job` where [`for_each`] has threads to use, and tells it how many. If the system
-    /// refuses to start any, that is one.
+    /// Runs `job` in the thread pool, so that it can call [`for_each`], and passes it the number of
+    /// threads. That number is 1 if the system cannot start any.
     pub(crate) fn run<T: Send>(&self, job: impl FnOnce(usize) -> T + Send) -> T {
         #[cfg(feature = "threads")]
         {
             use super::pool::Pool;
 
-            let pool = match self.wanted {
+            let pool = match self.max_threads {
                 Some(0 | 1) => Pool::None,
-                Some(wanted) => self.own.get(wanted),
-                None => Pool::usual(),
+                Some(max_threads) => self.dedicated.get(max_threads),
+                None => Pool::default_pool(),
             };
             match pool {
                 // Entering the pool once keeps its threads awake between the job's many joins.
-                Pool::Callers => return rayon::scope(|_| job(rayon::current_num_threads())),
-                Pool::Own(pool) => return pool.install(|| job(pool.current_num_threads())),
+                Pool::Ambient => return rayon::scope(|_| job(rayon::current_num_threads())),
+                Pool::Dedicated(pool) => return pool.install(|| job(pool.current_num_threads())),
                 Pool::None => {}
             }
         }
@@ -45,7 +48,8 @@ impl Threads {
     }
 }
 
-/// Visits every item, in parallel if there are several. Call it only within [`Threads::run`].
+/// Calls `visit` on every item, in parallel if there are several. Call this only within
+/// [`Threads::run`].
 pub(crate) fn for_each<T: Send>(items: &mut [T], visit: &(impl Fn(&mut T) + Sync)) {
     #[cfg(feature = "threads")]
     if items.len() > 1 {
@@ -53,37 +57,45 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], visit: &(impl Fn(&mut T) + Sync
         rayon::join(|| for_each(first, visit), || for_each(second, visit));
         return;
     }
-    items.iter_mut().for_each(visit);
+    for item in items {
+        visit(item);
+    }
 }
 
-/// Waits for another thread that will not be long, without the cost of sleeping and being woken.
+/// Waits for another thread that is expected to finish soon. It first spins, then yields, and
+/// finally sleeps, so a short wait avoids the cost of being woken. It holds the number of waits so
+/// far.
 #[derive(Default)]
 pub(super) struct Backoff(u32);
 
 impl Backoff {
-    /// After so many waits the other thread may be wanting this core, and after so many it is slow.
-    const SPINS: u32 = 1 << 9;
-    const YIELDS: u32 = 1 << 11;
+    /// After this many waits, the other thread may need this core, so yield it.
+    const YIELD_AFTER_WAITS: u32 = 1 << 9;
+    /// After this many waits, the other thread is slow, so sleep.
+    const SLEEP_AFTER_WAITS: u32 = 1 << 11;
 
+    /// Waits briefly. Call this in a loop until the awaited condition holds.
     pub(super) fn wait(&mut self) {
         self.0 = self.0.saturating_add(1);
         match self.0 {
-            ..Self::SPINS => std::hint::spin_loop(),
-            Self::SPINS..Self::YIELDS => std::thread::yield_now(),
+            ..Self::YIELD_AFTER_WAITS => std::hint::spin_loop(),
+            Self::YIELD_AFTER_WAITS..Self::SLEEP_AFTER_WAITS => std::thread::yield_now(),
             _ => std::thread::sleep(Duration::from_micros(50)),
         }
     }
 }
 
-/// Takes a lock that is never held for long, and whose value a panic cannot spoil.
+/// Locks a mutex by retrying with a [`Backoff`], and ignores poisoning. Use it for a lock that is
+/// never held for long, and whose value stays valid after a panic.
 #[inline]
 pub(crate) fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    soon(|| mutex.try_lock())
+    acquire_with_backoff(|| mutex.try_lock())
 }
 
-/// The same, for any kind of lock.
+/// Calls `try_lock` with a [`Backoff`] until it succeeds, and ignores poisoning. It works for any
+/// kind of lock.
 #[inline]
-pub(super) fn soon<Guard>(try_lock: impl Fn() -> TryLockResult<Guard>) -> Guard {
+pub(super) fn acquire_with_backoff<Guard>(try_lock: impl Fn() -> TryLockResult<Guard>) -> Guard {
     let mut backoff = Backoff::default();
     loop {
         match try_lock() {

@@ -1,4 +1,5 @@
-//! Copies the files under test, with loom's atomics, locks and threads in place of the standard ones.
+//! Copies the files under test, with loom's atomics, locks and threads in place of the standard
+//! ones.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -11,7 +12,7 @@ fn main() -> io::Result<()> {
         let code = fs::read_to_string(from)?
             .replace("use std::sync::", "use crate::sync::")
             .replace("use std::thread::", "use loom::thread::")
-            // `include!` allows no comment on the whole module.
+            // `include!` does not allow inner doc comments.
             .replace("//!", "//");
         fs::write(Path::new(&out).join(to), code)?;
     }

@@ -1,11 +1,18 @@
-//! The leaf of 32x32 bits, and its base case. History's markings are such leaves too, as `trail.rs` describes.
+//! HashLife's leaf for two-state rules, which is 32x32 bits, and its base case.
+//!
+//! The base case takes a node of four leaves, steps its 64x64 cells in the kernel, and returns the
+//! 32x32 center as a leaf. The kernel calls those 64x64 cells a *window*. It steps several windows
+//! at once, one in each lane of its vectors.
+//!
+//! History rules use these leaves too, for their live cells and for their markings. `history.rs`
+//! has the table that maps a state to bits.
 
-use super::leaf::{Leaf, Spot};
-use super::list::List;
-use super::question::Attempt;
-use super::store::{Key, Keys, Record, RecordEntry, Root, Store, StoredLeaf, Table, Trees};
+use super::id_list::IdList;
+use super::leaf::{BlockPosition, Leaf};
+use super::query::Interruptible;
+use super::store::{InternTable, Key, KeySink, LeafKey, Record, RecordEntry, Root, Store, TreeIds};
 use super::view::View;
-use super::worker::Worker;
+use super::worker::JumpWorker;
 use crate::base::{Error, ErrorKind, Meter, Result, Work};
 use crate::engine::kernel::{Job, Lanes, Program, Stack};
 use crate::engine::slab::prefetch;
@@ -14,36 +21,42 @@ use crate::pattern::states::{StateBlock, block_of_planes, plane};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters, Tree};
 use crate::rule::{BOUNDARY, Rule, State};
 
-/// Word `r` holds row `r` in its low half and row `r + 16` in its high half.
+/// A leaf of 32x32 cells in 16 words. Word `r` holds row `r` in its low half and row `r + 16` in
+/// its high half.
 pub(crate) type BitLeaf = Record;
 
-pub(crate) const LEAF_LEVEL: u32 = 5;
+/// The level of a [`BitLeaf`].
+pub(crate) const BIT_LEAF_LEVEL: u32 = 5;
+
+/// The level of a node whose quadrants are [`BitLeaf`]s.
 pub(crate) const BASE_LEVEL: u32 = BitLeaf::BASE_LEVEL;
 
-impl StoredLeaf for BitLeaf {
-    const LEVEL: u32 = LEAF_LEVEL;
+impl LeafKey for BitLeaf {
+    const LEVEL: u32 = BIT_LEAF_LEVEL;
 }
 
 impl Leaf for BitLeaf {
-    type Stepping = Program;
-    type Scratch = ();
+    type CompiledRule = Program;
+    type BaseCaseScratch = ();
 
-    const BYTES_PER_PIECE: u64 = 3 * Table::<Self>::BYTES_PER_ENTRY;
+    // History uses three of the root's four trees.
+    const BYTES_PER_PIECE: u64 = 3 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Program> {
         Ok(Program::compile(rule.without_markings().require_two_states("this engine")?.steps()))
     }
 
     fn base_cases(
-        worker: &mut Worker<'_, '_>,
-        squares: &[Quarters],
+        worker: &mut JumpWorker<'_, '_>,
+        nodes: &[Quarters],
         generations: u32,
         odd: bool,
-    ) -> Attempt<List> {
-        let (program, isa) = (worker.inputs.stepping, worker.inputs.isa);
-        worker.count(squares.len() as Work * Work::from(generations) * program.work());
-        worker.intern_leaves(squares.len(), |store, middles| {
-            isa.run(BaseCases { squares, store, program, generations, odd, middles });
+    ) -> Interruptible<IdList> {
+        let program = worker.inputs.compiled_rule;
+        let isa = worker.inputs.isa;
+        worker.add_work(nodes.len() as Work * Work::from(generations) * program.work());
+        worker.intern_leaves(nodes.len(), |store, centers| {
+            isa.run(TwoStateBaseCases { nodes, store, program, generations, odd, centers });
         })
     }
 
@@ -51,15 +64,15 @@ impl Leaf for BitLeaf {
         if pattern.highest_state() <= 1 {
             let tree = pattern.tree();
             return store.import(tree, meter, |store, id| {
-                Ok([store
-                    .leaves
-                    .intern(&leaf_of(tree, id, |block| tree.leaves()[block as usize]))?])
+                let leaf = leaf_of(tree, id, |block| tree.leaves()[block as usize]);
+                Ok([store.leaves.intern(&leaf)?])
             });
         }
-        require_held(pattern.highest_state())?;
+        require_supported_state(pattern.highest_state())?;
         let tree = pattern.state_tree()?;
         store.import(tree.shape(), meter, |store, id| {
             let mut leaves = [EMPTY; 4];
+            // Tree 1 is the second layer, which stays empty.
             for index in [0, 2, 3] {
                 let bits = |block: NodeId| bits_of_trees(&tree.blocks()[block as usize])[index];
                 leaves[index] = store.leaves.intern(&leaf_of(tree.shape(), id, bits))?;
@@ -68,33 +81,34 @@ impl Leaf for BitLeaf {
         })
     }
 
-    fn states(store: &Store, leaves: Trees, spot: Spot) -> StateBlock {
-        let [first, second, trail, marked] = blocks(store, leaves, spot);
+    fn states(store: &Store, leaves: TreeIds, position: BlockPosition) -> StateBlock {
+        let [first, second, changed, marked] = blocks(store, leaves, position);
         let alive = first | second;
-        // These are the three bits of the state, by the table in `trail.rs`.
-        block_of_planes([alive, trail & !(alive ^ marked), marked & !(alive & trail)].into_iter())
+        // These are the three bits of the state, from the lowest, by the table in `history.rs`.
+        let planes = [alive, changed & !(alive ^ marked), marked & !(alive & changed)];
+        block_of_planes(planes.into_iter())
     }
 
-    fn occupied(store: &Store, leaves: Trees, spot: Spot) -> u64 {
-        blocks(store, leaves, spot).into_iter().fold(0, |cells, bits| cells | bits)
+    fn occupied(store: &Store, leaves: TreeIds, position: BlockPosition) -> u64 {
+        blocks(store, leaves, position).into_iter().fold(0, |cells, bits| cells | bits)
     }
 
     fn with_block(
         store: &mut Store,
-        mut leaves: Trees,
-        spot: Spot,
+        mut leaves: TreeIds,
+        position: BlockPosition,
         cells: u64,
         states: &StateBlock,
-    ) -> Result<Trees> {
-        require_held(states.iter().copied().max().unwrap_or(0))?;
+    ) -> Result<TreeIds> {
+        require_supported_state(states.iter().copied().max().unwrap_or(0))?;
         for (id, bits) in leaves.iter_mut().zip(bits_of_trees(states)) {
-            *id = write_block(&mut store.leaves, *id, spot, cells, bits)?;
+            *id = write_block(&mut store.leaves, *id, position, cells, bits)?;
         }
         Ok(leaves)
     }
 
     fn population(store: &Store, leaf: NodeId, _: bool) -> u32 {
-        Self::of(store.leaf(leaf)).iter().map(|word| word.count_ones()).sum()
+        Self::from_entry(store.leaf(leaf)).iter().map(|word| word.count_ones()).sum()
     }
 
     fn live_cells(store: &Store, root: Root) -> Option<View<'_>> {
@@ -102,115 +116,130 @@ impl Leaf for BitLeaf {
     }
 }
 
-/// Whether leaves of bits can hold a pattern and all that becomes of it.
+/// Returns whether [`BitLeaf`]s can hold a pattern and all its later generations.
 #[cfg(feature = "states")]
 pub(crate) fn can_hold(pattern: &Pattern) -> bool {
     let rule = pattern.rule();
     rule.is_two_state() || (rule.is_marked() && pattern.highest_state() < BOUNDARY)
 }
 
-fn require_held(state: State) -> Result<()> {
+/// Returns an error for History's boundary state and above, which these leaves cannot hold.
+fn require_supported_state(state: State) -> Result<()> {
     if state < BOUNDARY {
         return Ok(());
     }
     Err(Error::new(ErrorKind::Unsupported, format!("this engine cannot hold state {state}")))
 }
 
-/// The cells that each of a root's trees has for these states, by the table in `trail.rs`. All the live ones go in
-/// the first layer.
+/// Splits a block of states into a block of bits for each of a root's four trees, by the table in
+/// `history.rs`. All live cells go in the first layer.
 fn bits_of_trees(states: &StateBlock) -> [u64; 4] {
     let [ones, twos, fours] = [0, 1, 2].map(|bit| plane(states, bit));
     [ones, 0, twos, fours | (twos & ones)]
 }
 
+/// Returns the 8x8 block at `position` in each of four leaves.
 #[inline]
-fn blocks(store: &Store, leaves: Trees, spot: Spot) -> [u64; 4] {
-    leaves.map(|id| if id == EMPTY { 0 } else { block(store.leaf(id), spot) })
+fn blocks(store: &Store, leaves: TreeIds, position: BlockPosition) -> [u64; 4] {
+    leaves.map(|id| if id == EMPTY { 0 } else { block(store.leaf(id), position) })
 }
 
 const LOW_HALF: u64 = u32::MAX as u64;
 
-/// The first word and the shift that find a block's rows. Blocks count from 0 to 3 on each axis.
-fn place_of_block([column, row]: Spot) -> (usize, usize) {
+/// Returns the first of the eight words that hold the block at `position`, and the shift of the
+/// block's byte within each word. A leaf has 4x4 blocks.
+fn word_and_shift([column, row]: BlockPosition) -> (usize, usize) {
     (8 * (row % 2), 8 * column + 32 * (row / 2))
 }
 
+/// Returns the 8x8 block at `position` in a leaf, with one byte for each row.
 #[inline]
-pub(crate) fn block(leaf: &RecordEntry, spot: Spot) -> u64 {
-    let (first, shift) = place_of_block(spot);
+pub(crate) fn block(leaf: &RecordEntry, position: BlockPosition) -> u64 {
+    let (first, shift) = word_and_shift(position);
     u64::from_le_bytes(std::array::from_fn(|i| (leaf.word(first + i) >> shift) as u8))
 }
 
+/// Flips the cells of the block at `position` whose bits are set in `bits`.
 #[inline]
-fn toggle_block(leaf: &mut BitLeaf, spot: Spot, bits: u64) {
-    let (first, shift) = place_of_block(spot);
+fn toggle_block(leaf: &mut BitLeaf, position: BlockPosition, bits: u64) {
+    let (first, shift) = word_and_shift(position);
     for (word, byte) in leaf[first..].iter_mut().zip(bits.to_le_bytes()) {
         *word ^= u64::from(byte) << shift;
     }
 }
 
-/// Returns the id of the leaf that is like leaf `id`, but has `bits` in the `cells` of one block.
+/// Returns the id of a copy of leaf `id` with the block at `position` edited. Each cell whose bit
+/// is set in `cells` gets its value from `bits`.
 pub(crate) fn write_block(
-    table: &mut Table<BitLeaf>,
+    table: &mut InternTable<BitLeaf>,
     id: NodeId,
-    spot: Spot,
+    position: BlockPosition,
     cells: u64,
     bits: u64,
 ) -> Result<NodeId> {
     let entry = &table.entries()[id as usize];
-    let flips = (block(entry, spot) ^ bits) & cells;
+    let flips = (block(entry, position) ^ bits) & cells;
     if flips == 0 {
         return Ok(id);
     }
-    let mut leaf = BitLeaf::of(entry);
-    toggle_block(&mut leaf, spot, flips);
+    let mut leaf = BitLeaf::from_entry(entry);
+    toggle_block(&mut leaf, position, flips);
     table.intern(&leaf)
 }
 
-/// The leaf for a pattern's node of that size, given the `bits` of each of the pattern's blocks.
+/// Converts a 32x32 node of a pattern's tree to a leaf. `bits` returns the cells of one of the
+/// tree's 8x8 blocks, given its id.
 pub(crate) fn leaf_of(tree: &Tree, node: usize, bits: impl Fn(NodeId) -> u64) -> BitLeaf {
     let mut leaf = BitLeaf::default();
-    for (outer, quarter) in tree.nodes(LEAF_LEVEL)[node].into_iter().enumerate() {
-        for (inner, &block) in tree.nodes(LEAF_LEVEL - 1)[quarter as usize].iter().enumerate() {
+    for (outer, quadrant) in tree.nodes(BIT_LEAF_LEVEL)[node].into_iter().enumerate() {
+        for (inner, &block) in tree.nodes(BIT_LEAF_LEVEL - 1)[quadrant as usize].iter().enumerate()
+        {
             if block != EMPTY {
-                let spot = [outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2];
-                toggle_block(&mut leaf, spot, bits(block));
+                let position = [outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2];
+                toggle_block(&mut leaf, position, bits(block));
             }
         }
     }
     leaf
 }
 
-/// The 32x32 cells of four leaves whose corner is at `left` and `top`, each less than 32.
+/// Cuts a 32x32 square out of a node of four leaves. The square's top-left cell is at column `left`
+/// and row `top`, which must each be less than 32.
 #[inline]
-pub(crate) fn cut_out(store: &Store, quarters: Quarters, left: usize, top: usize) -> BitLeaf {
-    // Both halves of a word are shifted at once.
+pub(crate) fn cut_out(store: &Store, quadrants: Quarters, left: usize, top: usize) -> BitLeaf {
+    // The bits that come from the western leaf, in both halves of a word, so that two rows are
+    // shifted at once.
     let from_west = (LOW_HALF >> left) * (1 + (1 << 32));
+    // Element `r` gets rows `r` and `r + 16` of the 64 rows, cut to the 32 columns.
     let mut rows = [0; 48];
-    for (half, [west, east]) in quarters.as_chunks().0.iter().enumerate() {
+    for (half, [west, east]) in quadrants.as_chunks().0.iter().enumerate() {
         let (west, east) = (store.leaf(*west), store.leaf(*east));
-        for (word, rows) in rows[32 * half..][..16].iter_mut().enumerate() {
-            *rows =
-                west.word(word) >> left & from_west | east.word(word) << (32 - left) & !from_west;
+        for (word, row_pair) in rows[32 * half..][..16].iter_mut().enumerate() {
+            let west_cells = (west.word(word) >> left) & from_west;
+            let east_cells = (east.word(word) << (32 - left)) & !from_west;
+            *row_pair = west_cells | east_cells;
         }
     }
-    // Each word holds rows 16 apart, so these pair the lower rows of the north with the upper ones of the south.
+    // The elements in between pair a lower row of the northern leaves with an upper row of the
+    // southern leaves.
     for word in 16..32 {
         rows[word] = rows[word - 16] >> 32 | rows[word + 16] << 32;
     }
     std::array::from_fn(|word| rows[top % 32 + word])
 }
 
-/// Asks for the leaves of these squares to be brought into the cache.
+/// Prefetches the leaves of `nodes` into the CPU cache. Each leaf takes two cache lines.
 #[inline]
-pub(crate) fn prefetch_leaves(store: &Store, squares: &[Quarters]) {
-    for &id in squares.as_flattened() {
+pub(crate) fn prefetch_leaves(store: &Store, nodes: &[Quarters]) {
+    for &id in nodes.as_flattened() {
         let line = std::ptr::from_ref(store.leaf(id)).cast::<[u8; 64]>();
-        [line, line.wrapping_add(1)].into_iter().for_each(prefetch);
+        prefetch(line);
+        prefetch(line.wrapping_add(1));
     }
 }
 
-/// Fills a stack's first windows, each with the cells of one square of four leaves from every layer.
+/// Loads nodes of four leaves into the windows of `stack`, one node in each. With several `layers`,
+/// window `i` gets the union of node `i` of every layer.
 #[inline(always)]
 pub(crate) fn fill<L: Lanes, const LAYERS: usize>(
     stack: &mut Stack<L>,
@@ -221,24 +250,27 @@ pub(crate) fn fill<L: Lanes, const LAYERS: usize>(
     stack.renew(layers[0].len());
 }
 
-/// The same for the rows of any windows. The ids are those of `entries`.
+/// Loads nodes of four leaves into `rows`, one node in each lane, as [`fill`] does for a stack. The
+/// leaf ids in `layers` are indices into `entries`.
 #[inline(always)]
 pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     rows: &mut [L; 64],
     entries: &[RecordEntry],
     layers: [&[Quarters]; LAYERS],
 ) {
-    // The words go into their lanes as they are, and are then sorted into rows for all lanes at once.
-    let (leaves, count) = (rows.as_chunks_mut::<16>().0, layers[0].len().min(L::COUNT));
+    // First copy the words of the leaves into their lanes unchanged.
+    let leaves = rows.as_chunks_mut::<16>().0;
+    let count = layers[0].len().min(L::COUNT);
     for window in 0..count {
-        for (quarter, words) in leaves.iter_mut().enumerate() {
-            let layers = layers.map(|squares| &entries[squares[window][quarter] as usize]);
+        for (quadrant, words) in leaves.iter_mut().enumerate() {
+            let layers = layers.map(|nodes| &entries[nodes[window][quadrant] as usize]);
             for (word, lanes) in words.iter_mut().enumerate() {
                 lanes.lanes_mut()[window] =
                     layers.iter().fold(0, |all, leaf| all | leaf.word(word));
             }
         }
     }
+    // Then rearrange the half words into rows of 64 cells, for all lanes at once.
     let low = L::splat(LOW_HALF);
     for half in rows.as_chunks_mut::<32>().0 {
         for word in 0..16 {
@@ -249,47 +281,50 @@ pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     }
 }
 
-/// Rows and columns 16 to 47 of each window, as the words of leaves.
+/// Returns the center of each window (rows and columns 16 to 47), in the word layout of a leaf.
 #[inline(always)]
-pub(crate) fn middles<L: Lanes>(rows: &[L; 64]) -> [L; 16] {
-    let (mut words, low) = ([L::splat(0); 16], L::splat(LOW_HALF));
+pub(crate) fn centers<L: Lanes>(rows: &[L; 64]) -> [L; 16] {
+    let mut words = [L::splat(0); 16];
+    let low = L::splat(LOW_HALF);
     for (index, word) in words.iter_mut().enumerate() {
         *word = rows[index + 16].west(16).and(low).or(rows[index + 32].east(16).and_not(low));
     }
     words
 }
 
-/// The leaf in one lane of `words`.
+/// Returns the leaf in one lane of `words`.
 #[inline(always)]
 pub(crate) fn in_lane<L: Lanes>(words: &[L; 16], lane: usize) -> BitLeaf {
     std::array::from_fn(|word| words[word].lanes()[lane])
 }
 
-/// The middles of squares of four leaves, some generations on: at most 16.
-struct BaseCases<'a, 'k> {
-    squares: &'a [Quarters],
+/// The kernel job that steps nodes of four leaves by at most 16 generations, and outputs the leaf
+/// at the center of each.
+struct TwoStateBaseCases<'a, 'k> {
+    nodes: &'a [Quarters],
     store: &'a Store,
     program: &'a Program,
     generations: u32,
+    /// Whether the starting generation is odd.
     odd: bool,
-    middles: &'a mut Keys<'k, BitLeaf>,
+    centers: &'a mut KeySink<'k, BitLeaf>,
 }
 
-impl Job for BaseCases<'_, '_> {
+impl Job for TwoStateBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { squares, store, program, generations, odd, middles } = self;
+        let Self { nodes, store, program, generations, odd, centers } = self;
         let mut stack = Stack::<L>::new();
-        prefetch_leaves(store, &squares[..squares.len().min(L::COUNT)]);
-        for (index, group) in squares.chunks(L::COUNT).enumerate() {
-            prefetch_leaves(store, squares.chunks(L::COUNT).nth(index + 1).unwrap_or(&[]));
+        prefetch_leaves(store, &nodes[..nodes.len().min(L::COUNT)]);
+        for (index, group) in nodes.chunks(L::COUNT).enumerate() {
+            prefetch_leaves(store, nodes.chunks(L::COUNT).nth(index + 1).unwrap_or(&[]));
             fill(&mut stack, store, [group]);
             stack.advance(program, generations as usize, odd);
-            let words = self::middles(&stack.rows);
+            let words = self::centers(&stack.rows);
             for lane in 0..group.len() {
-                middles.put(index * L::COUNT + lane, in_lane(&words, lane));
+                centers.put(index * L::COUNT + lane, in_lane(&words, lane));
             }
         }
     }

@@ -1,7 +1,9 @@
-//! The edges of a bounded grid.
+//! HashLife on a bounded grid.
 //!
-//! The cells jump while none can reach an edge, and otherwise take one generation at a time. For that
-//! generation, each cell across a join is copied to a *ghost* cell just outside the grid.
+//! HashLife itself knows only the infinite plane. So the engine makes long jumps only while no cell
+//! can reach an edge of the grid, and otherwise advances one generation at a time. Before such a
+//! generation, each cell on a joined edge (as on a torus) is copied to a *ghost* cell just outside
+//! the edge that it is joined to. After the generation, all cells outside the grid are removed.
 
 use super::leaf::Leaf;
 use super::store::{Root, Store};
@@ -13,7 +15,8 @@ use crate::rule::{Grid, Topology};
 /// The cost of writing one block.
 const WRITE_WORK: Work = 400;
 
-/// The lines from `near` to `far` cells outside each edge, where 0 is the edge itself.
+/// Returns a strip along each edge of the grid, which covers the lines from `near` to `far` cells
+/// outside that edge. Distance 0 is the grid's own outermost line.
 fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
     let rect = grid.rect();
     let outer = rect.grown(far.unsigned_abs());
@@ -31,7 +34,8 @@ fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
 }
 
 impl<T: Leaf> Store<T> {
-    /// Returns `root`, whose bounds are `cells`, with a ghost for each cell across a join.
+    /// Returns `root` with a ghost for each cell on a joined edge. `cells` is the bounding box of
+    /// its live cells.
     pub(super) fn with_ghosts(
         &mut self,
         mut root: Root,
@@ -49,14 +53,17 @@ impl<T: Leaf> Store<T> {
             return Ok(root);
         }
         let mut ghosts = HashMap::default();
-        // A trail does nothing to the cells beside it, and may be far longer than the live cells are wide.
+        // History's markings need no ghosts, since they do not affect their neighbors. They may
+        // also cover far more of the edge than the live cells do.
         let along_edges =
             self.blocks_along(Root { markings: [EMPTY; 2], ..root }, borders(grid, 0, 0), meter)?;
-        for mut place in along_edges {
+        for mut block in along_edges {
             self.charge_for_block(ghosts.allocation_size(), meter)?;
-            let states = self.read(root, place);
-            for state in ones(place.bits).map(|bit| states[bit as usize]) {
-                for image in place.pop().into_iter().flat_map(|cell| grid.images(cell)) {
+            let states = self.read(root, block);
+            for state in ones(block.bits).map(|bit| states[bit as usize]) {
+                // `pop` returns the cells in the same order as `ones` returns their bits.
+                let Some(cell) = block.pop() else { break };
+                for image in grid.images(cell) {
                     let Block { x, y, bits } = Block::of(image);
                     let (cells, states) = ghosts.entry((x, y)).or_insert((0, NO_STATES));
                     *cells |= bits;
@@ -79,14 +86,15 @@ impl<T: Leaf> Store<T> {
         meter: &mut Meter<'_>,
     ) -> Result<Root> {
         let outside = self.blocks_along(root, borders(grid, 1, 2), meter)?;
-        for &place in &outside {
+        for &block in &outside {
             self.charge_for_block(size_of_val(&*outside), meter)?;
-            root = self.write(root, place, &NO_STATES)?;
+            root = self.write(root, block, &NO_STATES)?;
         }
         Ok(root)
     }
 
-    /// Lists each block once, with its cells that are within the `borders` and not in state 0.
+    /// Returns each 8x8 block that has occupied cells within `borders`, once, with the bits of
+    /// those cells. An occupied cell is one that is not in state 0.
     fn blocks_along(
         &self,
         root: Root,
@@ -99,6 +107,7 @@ impl<T: Leaf> Store<T> {
         }
     }
 
+    /// Does the work of [`blocks_along`](Self::blocks_along) on either kind of view.
     fn list_blocks(
         &self,
         cells: &impl Quadtree,
@@ -114,10 +123,11 @@ impl<T: Leaf> Store<T> {
         Ok(blocks)
     }
 
-    /// An edge may have far more blocks than the tree has squares, so each one counts. `listed` is the bytes of
-    /// the list of them.
-    fn charge_for_block(&self, listed: usize, meter: &mut Meter<'_>) -> Result<()> {
+    /// Charges one block to the meter, and checks the memory cap. An edge may have far more blocks
+    /// than the tree has nodes, so the blocks must be counted too. `list_bytes` is the size of the
+    /// caller's list of blocks, which may be about to double.
+    fn charge_for_block(&self, list_bytes: usize, meter: &mut Meter<'_>) -> Result<()> {
         meter.spend(WRITE_WORK)?;
-        meter.need_room_for(self.bytes(1) + 3 * listed as u64)
+        meter.need_room_for(self.bytes(1) + 3 * list_bytes as u64)
     }
 }

@@ -1,16 +1,22 @@
-//! Putting cells into a root, and reading and counting them. Counting visits each distinct square once.
+//! Importing a pattern into HashLife's store, and reading, writing and counting the cells of a
+//! root.
+//!
+//! Cells are read and written in 8x8 blocks. A *piece* is the smallest square of the quadtree that
+//! consists of whole blocks, which is usually a leaf. A [`Root`] has four trees that cover the same
+//! area, so most functions here follow all four at once.
 
-use super::leaf::{Leaf, Spot};
+use super::leaf::{BlockPosition, Leaf};
 use super::store::{Root, Store};
 use crate::base::{Count, HashMap, Meter, Rect, Result, Work, out_of_memory};
 use crate::pattern::Pattern;
 use crate::pattern::states::{NO_STATES, StateBlock};
 use crate::pattern::tree::{self, Block, EMPTY, NodeId, Tree};
 
-/// The cost of taking in one square of a pattern.
+/// The cost of importing one node of a pattern.
 const IMPORT_WORK: Work = 40;
 
 impl<T: Leaf> Store<T> {
+    /// Adds a pattern's cells to the store, and returns their root.
     pub(super) fn import_pattern(
         &mut self,
         pattern: &Pattern,
@@ -19,20 +25,23 @@ impl<T: Leaf> Store<T> {
         if pattern.occupied().root_level() > T::BASE_LEVEL {
             return T::import(self, pattern, meter);
         }
-        let (states, empty) = (pattern.state_tree()?, Root::new(T::BASE_LEVEL + 1, &[]));
+        // The pattern is smaller than the smallest root, so its blocks are written one by one.
+        let states = pattern.state_tree()?;
+        let empty = Root::new(T::BASE_LEVEL + 1, &[]);
         let mut blocks = states.blocks_in(Rect::ALL);
-        blocks.try_fold(empty, |root, (place, block)| self.write(root, place, block))
+        blocks.try_fold(empty, |root, (target, block)| self.write(root, target, block))
     }
 
-    /// Builds the first `N` trees of a root in the shape of a pattern's tree. `piece` makes the pieces for one of the
-    /// pattern's squares of that size, given its id.
+    /// Builds the first `N` trees of a root, with the same structure as the pattern's tree `shape`.
+    /// `piece` converts one piece-sized node of `shape`, given its id, to a piece for each tree.
     pub(crate) fn import<const N: usize>(
         &mut self,
         shape: &Tree,
         meter: &mut Meter<'_>,
         mut piece: impl FnMut(&mut Self, usize) -> Result<[NodeId; N]>,
     ) -> Result<Root> {
-        self.reach(shape.root_level())?;
+        self.ensure_levels(shape.root_level())?;
+        // For each node of `shape` on the current level, its id in each of the new trees.
         let mut ids: Vec<[NodeId; N]> = Vec::new();
         for level in T::PIECE_LEVEL..=shape.root_level() {
             let below = std::mem::take(&mut ids);
@@ -43,9 +52,11 @@ impl<T: Leaf> Store<T> {
                     ids.push(piece(self, id)?);
                     continue;
                 }
-                let (quarters, mut trees) = (shape.nodes(level)[id], [EMPTY; N]);
+                let quadrants = shape.nodes(level)[id];
+                let mut trees = [EMPTY; N];
                 for (index, tree) in trees.iter_mut().enumerate() {
-                    *tree = self.join(level, quarters.map(|id| below[id as usize][index]))?;
+                    *tree =
+                        self.intern_node(level, quadrants.map(|id| below[id as usize][index]))?;
                 }
                 ids.push(trees);
             }
@@ -53,45 +64,50 @@ impl<T: Leaf> Store<T> {
         Ok(Root::new(shape.root_level(), &ids[shape.root() as usize]))
     }
 
-    /// The states of the block that lies at `place`.
-    pub(super) fn read(&self, root: Root, place: Block) -> StateBlock {
-        if root.level < least_root_level(place) {
+    /// Returns the states of the block at the coordinates of `target`.
+    pub(super) fn read(&self, root: Root, target: Block) -> StateBlock {
+        if root.level < min_root_level(target) {
             return NO_STATES;
         }
         let mut piece = root.trees();
         for level in (T::PIECE_LEVEL + 1..=root.level).rev() {
-            piece = piece.map(|id| self.quarters(level, id)[quarter_with(place, level, root)]);
+            piece =
+                piece.map(|id| self.quadrants(level, id)[quadrant_containing(target, level, root)]);
             if piece == [EMPTY; 4] {
                 return NO_STATES;
             }
         }
-        T::states(self, piece, Self::spot_of(place))
+        T::states(self, piece, Self::position_in_piece(target))
     }
 
-    /// Gives the cells of `place` the `states` that are given for them.
+    /// Returns a copy of `root` with one block edited. Each cell whose bit is set in `target`
+    /// gets its state from `states`. The root grows if the block is outside it.
     pub(super) fn write(
         &mut self,
         mut root: Root,
-        place: Block,
+        target: Block,
         states: &StateBlock,
     ) -> Result<Root> {
-        while root.level < least_root_level(place) {
+        while root.level < min_root_level(target) {
             root = self.padded(root)?;
         }
-        let (mut path, mut old) = (Vec::with_capacity(root.level as usize), root.trees());
+        // Descend to the piece, edit it, and then rebuild the nodes along the path.
+        let mut path = Vec::with_capacity(root.level as usize);
+        let mut old = root.trees();
         for level in (T::PIECE_LEVEL + 1..=root.level).rev() {
             path.push((level, old));
-            old = old.map(|id| self.quarters(level, id)[quarter_with(place, level, root)]);
+            old = old.map(|id| self.quadrants(level, id)[quadrant_containing(target, level, root)]);
         }
-        let mut new = T::with_block(self, old, Self::spot_of(place), place.bits, states)?;
+        let mut new =
+            T::with_block(self, old, Self::position_in_piece(target), target.bits, states)?;
         for (level, parents) in path.into_iter().rev() {
             for (index, parent) in parents.into_iter().enumerate() {
                 new[index] = if new[index] == old[index] {
                     parent
                 } else {
-                    let mut quarters = self.quarters(level, parent);
-                    quarters[quarter_with(place, level, root)] = new[index];
-                    self.join(level, quarters)?
+                    let mut quadrants = self.quadrants(level, parent);
+                    quadrants[quadrant_containing(target, level, root)] = new[index];
+                    self.intern_node(level, quadrants)?
                 };
             }
             old = parents;
@@ -99,84 +115,98 @@ impl<T: Leaf> Store<T> {
         Ok(Root::new(root.level, &new))
     }
 
-    fn spot_of(place: Block) -> Spot {
+    /// Returns the position of a block within the piece that contains it.
+    fn position_in_piece(target: Block) -> BlockPosition {
         let blocks = 1 << (T::PIECE_LEVEL - tree::LEAF_LEVEL);
-        [place.x, place.y].map(|coordinate| (coordinate & (blocks - 1)) as usize)
+        [target.x, target.y].map(|coordinate| (coordinate & (blocks - 1)) as usize)
     }
 }
 
-/// A root reaches 2^(level - 4) blocks each way from the origin.
-fn least_root_level(place: Block) -> u32 {
-    let reach = |coordinate: i64| i64::BITS - (coordinate ^ coordinate >> 63).leading_zeros();
-    4 + reach(place.x).max(reach(place.y))
+/// Returns the lowest level of a root that contains the block. A root extends 2^(level - 4) blocks
+/// each way from the origin.
+fn min_root_level(target: Block) -> u32 {
+    let magnitude_bits =
+        |coordinate: i64| i64::BITS - (coordinate ^ (coordinate >> 63)).leading_zeros();
+    4 + magnitude_bits(target.x).max(magnitude_bits(target.y))
 }
 
-/// Which quarter has `place`, of the square of `level` that has it.
+/// Returns the index of the quadrant that contains the block, within the node of `level` that
+/// contains it.
 #[inline]
-fn quarter_with(place: Block, level: u32, root: Root) -> usize {
-    // Above its top bit, a coordinate's sign goes on for ever.
+fn quadrant_containing(target: Block, level: u32, root: Root) -> usize {
+    // The shift is limited to 63, because every higher bit of a coordinate would equal its sign
+    // bit.
     let half = |coordinate: i64| (coordinate >> (level - 4).min(63) & 1) as usize;
-    // The root is centered, so there the negative half comes first.
-    (2 * half(place.y) + half(place.x)) ^ if level == root.level { 3 } else { 0 }
+    // The root is centered on the origin, so its first half has the negative coordinates.
+    (2 * half(target.y) + half(target.x)) ^ if level == root.level { 3 } else { 0 }
 }
 
 /// The highest level whose population always fits a `u64`.
-const SMALL_LEVEL: u32 = 31;
+const MAX_U64_LEVEL: u32 = 31;
 
-/// By level and id, what has been counted.
-pub(super) type Totals = HashMap<(u32, NodeId), u64>;
+/// A cache of the sums that have been computed for nodes, by level and id. It lets a count visit
+/// each distinct node only once.
+pub(super) type NodeTotals = HashMap<(u32, NodeId), u64>;
 
 impl<T: Leaf> Store<T> {
-    /// The number of live cells. `known` holds those of small squares, which one count leaves for the next.
-    pub(super) fn population(&self, root: Root, is_marked: bool, known: &mut Totals) -> Count {
+    /// Returns the number of live cells. `known` caches the populations of nodes up to
+    /// [`MAX_U64_LEVEL`], and can be reused for the next count. `is_marked` is as in
+    /// [`Leaf::population`].
+    pub(super) fn population(&self, root: Root, is_marked: bool, known: &mut NodeTotals) -> Count {
         let measure = |id| T::population(self, id, is_marked).into();
         let mut count = |id| self.total(root.level, id, T::PIECE_LEVEL, known, &measure);
         count(root.layers[0]) + count(root.layers[1])
     }
 
-    /// About how many places hold a square of `level` that is not empty.
-    pub(super) fn occupied_squares(&self, root: Root, level: u32) -> f64 {
-        let (floor, mut known) = (level.min(root.level), Totals::default());
+    /// Estimates the number of nonempty nodes of `level` in the root. A repeated node counts once
+    /// for each place where it appears.
+    pub(super) fn count_occupied(&self, root: Root, level: u32) -> f64 {
+        let floor = level.min(root.level);
+        let mut known = NodeTotals::default();
         let count = |id| self.total(root.level, id, floor, &mut known, &|_| 1).to_f64_lossy();
-        let [first, second, trail, marked] = root.trees().map(count);
-        (first + second).max(trail).max(marked)
+        let [first, second, changed, marked] = root.trees().map(count);
+        (first + second).max(changed).max(marked)
     }
 
-    /// The sum of `measure` over the squares of level `floor` that a square of level `top` is made of.
+    /// Splits node `id` of level `top` into its descendants of level `floor`, and returns the sum
+    /// of `measure` over the nonempty ones.
     fn total(
         &self,
         top: u32,
         id: NodeId,
         floor: u32,
-        known: &mut Totals,
+        known: &mut NodeTotals,
         measure: &impl Fn(NodeId) -> u64,
     ) -> Count {
         if id == EMPTY {
             return Count::ZERO;
         }
-        // Lists each level's distinct squares, down to those whose sums are small.
-        let (mut ids, mut levels) = (vec![id], Vec::new());
-        for level in (SMALL_LEVEL + 1..=top).rev() {
-            let nodes: Vec<_> = ids.iter().map(|&id| self.quarters(level, id)).collect();
+        // Above `MAX_U64_LEVEL`, sums need big integers. List the distinct nodes of each such
+        // level, with their quadrants as indices into the list of the level below.
+        let mut ids = vec![id];
+        let mut levels = Vec::new();
+        for level in (MAX_U64_LEVEL + 1..=top).rev() {
+            let nodes: Vec<_> = ids.iter().map(|&id| self.quadrants(level, id)).collect();
             ids.clear();
             ids.extend(nodes.as_flattened());
             ids.sort_unstable();
             ids.dedup();
             let rank = |id| ids.partition_point(|&other| other < id) as NodeId;
-            levels.push(nodes.into_iter().map(|quarters| quarters.map(rank)).collect());
+            levels.push(nodes.into_iter().map(|quadrants| quadrants.map(rank)).collect());
         }
         levels.reverse();
-        let level = top.min(SMALL_LEVEL);
+        let level = top.min(MAX_U64_LEVEL);
         let small = ids.into_iter().map(|id| self.small_total(level, id, floor, known, measure));
         tree::total(small.collect(), &levels)
     }
 
+    /// Computes [`total`](Self::total) recursively, for a node of at most [`MAX_U64_LEVEL`].
     fn small_total(
         &self,
         level: u32,
         id: NodeId,
         floor: u32,
-        known: &mut Totals,
+        known: &mut NodeTotals,
         measure: &impl Fn(NodeId) -> u64,
     ) -> u64 {
         if id == EMPTY {
@@ -188,8 +218,9 @@ impl<T: Leaf> Store<T> {
         if let Some(&total) = known.get(&(level, id)) {
             return total;
         }
-        let quarters = self.quarters(level, id).into_iter();
-        let total = quarters.map(|id| self.small_total(level - 1, id, floor, known, measure)).sum();
+        let quadrants = self.quadrants(level, id).into_iter();
+        let total =
+            quadrants.map(|id| self.small_total(level - 1, id, floor, known, measure)).sum();
         known.insert((level, id), total);
         total
     }

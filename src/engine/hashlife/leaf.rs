@@ -1,78 +1,90 @@
-//! What HashLife needs to know about a kind of leaf.
+//! The [`Leaf`] trait, which holds everything in HashLife that depends on the kind of rule.
 //!
-//! | Leaf | Holds | For |
+//! A leaf is the smallest square of HashLife's quadtree, and stores the cells themselves. There are
+//! three kinds:
+//!
+//! | Leaf | Holds | Rules |
 //! |---|---|---|
-//! | [`BitLeaf`](super::bit_leaf::BitLeaf) | 32x32 bits | Two states, and History without a boundary |
+//! | [`BitLeaf`](super::bit_leaf::BitLeaf) | 32x32 bits | Two states, and History without boundary cells |
 //! | `PlaneLeaf` | 32x32 bits for each bit of the state | Generations, Super and any History |
 //! | `ByteLeaf` | 4x4 bytes | Every other rule of range 1 |
 
-use super::list::List;
-use super::question::Attempt;
-use super::store::{Root, Store, StoredLeaf, Trees};
+use super::id_list::IdList;
+use super::query::Interruptible;
+use super::store::{LeafKey, Root, Store, TreeIds};
 use super::view::View;
-use super::worker::Worker;
+use super::worker::JumpWorker;
 use crate::base::{Meter, Result};
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, occupied};
 use crate::pattern::tree::{self, NodeId, Quarters};
 use crate::rule::Rule;
 
-/// The column and the row of a block of 8x8 cells within a piece.
-pub(crate) type Spot = [usize; 2];
+/// The column and the row of an 8x8 block within a piece (see [`Leaf`]), counted in blocks.
+pub(crate) type BlockPosition = [usize; 2];
 
-/// A kind of leaf: how it is stepped, and how cells go into it and come out.
+/// A kind of leaf: how to step it, and how to read and write its cells.
 ///
-/// Cells are read and written in *pieces*. A piece is the smallest square that is made of whole blocks of a
-/// pattern, so it is a leaf unless leaves are smaller than a block.
-pub(crate) trait Leaf: StoredLeaf {
+/// A `Pattern` stores its cells in 8x8 blocks, so cells are read and written one *piece* at a time.
+/// A piece is the smallest square of the quadtree that consists of whole blocks. It is a leaf,
+/// unless leaves are smaller than a block. A piece of type [`TreeIds`] has one id for each of the
+/// root's four trees.
+pub(crate) trait Leaf: LeafKey {
     /// The rule, in the form that steps these leaves.
-    type Stepping: Clone + Send + Sync;
+    type CompiledRule: Clone + Send + Sync;
 
-    /// What each worker keeps from one base case to the next.
-    type Scratch: Default + Send + Sync;
+    /// The state that each worker keeps from one call of [`base_cases`](Self::base_cases) to the
+    /// next.
+    type BaseCaseScratch: Default + Send + Sync;
 
+    /// The level of a piece.
     const PIECE_LEVEL: u32 =
         if Self::LEVEL > tree::LEAF_LEVEL { Self::LEVEL } else { tree::LEAF_LEVEL };
 
-    /// The most that a piece of a pattern with states takes in the store.
+    /// The most bytes that one piece of a multi-state pattern takes in the store.
     const BYTES_PER_PIECE: u64;
 
-    /// Fails if these leaves do not suit the rule.
-    fn compile(rule: &Rule) -> Result<Self::Stepping>;
+    /// Prepares `rule` for stepping, or returns an error if this kind of leaf cannot run it.
+    fn compile(rule: &Rule) -> Result<Self::CompiledRule>;
 
-    /// Returns the leaf at the middle of each square of four leaves, some generations on. They are at most half
-    /// the side of a leaf, and `odd` says whether the first is odd.
+    /// Steps each of `nodes`, given as four leaves, by `generations`, and returns the leaves at
+    /// their centers. `generations` is at most half the side of a leaf. `odd` says whether the
+    /// starting generation is odd.
     fn base_cases(
-        worker: &mut Worker<'_, '_, Self>,
-        squares: &[Quarters],
+        worker: &mut JumpWorker<'_, '_, Self>,
+        nodes: &[Quarters],
         generations: u32,
         odd: bool,
-    ) -> Attempt<List>;
+    ) -> Interruptible<IdList>;
 
-    /// Puts a pattern's cells in the store. Its tree must be higher than the base level.
+    /// Adds a pattern's cells to the store, and returns their root. The root of the pattern's tree
+    /// must be above the base level, which is the level of a node of four leaves.
     fn import(store: &mut Store<Self>, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Root>;
 
-    /// The states of one block of a piece.
-    fn states(store: &Store<Self>, piece: Trees, spot: Spot) -> StateBlock;
+    /// Returns the states of one block of a piece.
+    fn states(store: &Store<Self>, piece: TreeIds, position: BlockPosition) -> StateBlock;
 
-    /// The cells of that block that are not in state 0.
-    fn occupied(store: &Store<Self>, piece: Trees, spot: Spot) -> u64 {
-        occupied(&Self::states(store, piece, spot))
+    /// Returns a bit for each cell of one block of a piece, set if the cell is not in state 0.
+    fn occupied(store: &Store<Self>, piece: TreeIds, position: BlockPosition) -> u64 {
+        occupied(&Self::states(store, piece, position))
     }
 
-    /// Returns the piece in which the `cells` of one block have the `states` that are given for them.
+    /// Returns a copy of `piece` with the block at `position` edited. Each cell whose bit is set in
+    /// `cells` gets its state from `states`.
     fn with_block(
         store: &mut Store<Self>,
-        piece: Trees,
-        spot: Spot,
+        piece: TreeIds,
+        position: BlockPosition,
         cells: u64,
         states: &StateBlock,
-    ) -> Result<Trees>;
+    ) -> Result<TreeIds>;
 
-    /// The number of live cells in a piece of one layer. They are those in odd states if the rule `is_marked`.
+    /// Returns the number of live cells in one tree's piece. `is_marked` says that the rule is
+    /// History or Super, under which the live cells are those in odd states.
     fn population(store: &Store<Self>, piece: NodeId, is_marked: bool) -> u32;
 
-    /// The live cells, if the layers hold nothing else.
+    /// Returns a two-state view of the root's live cells, or `None` if this kind of leaf does not
+    /// store them apart from the other states.
     fn live_cells(_: &Store<Self>, _: Root) -> Option<View<'_>> {
         None
     }

@@ -1,25 +1,32 @@
-//! The recursion: a square's middle, some generations on, from the same for its parts.
+//! The HashLife recursion, which computes the center of a node after a jump from the centers of its
+//! nine overlapping sub-nodes. The `hashlife` module explains it with a drawing.
+//!
+//! Every function here works on a batch: a list of node ids of one level. The center after a node's
+//! longest jump is its *result*, which is cached in the node. The center after a shorter jump is
+//! cached in a *memo*, a table entry whose key is the node and the jump.
 
+use super::id_list::IdList;
 use super::leaf::Leaf;
-use super::list::List;
-use super::pace::Jump;
-use super::question::{Attempt, Place, Question};
-use super::store::{Layers, NOTE, RESULT, Root, SECOND_LAYER};
-use super::worker::Worker;
+use super::planner::Jump;
+use super::query::{CacheLocation, Interruptible, Query};
+use super::store::{AUX_NODE_TAG, AUX_SLOT, Layers, RESULT_SLOT, Root};
+use super::worker::JumpWorker;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// HashLife's way to find the middle of a root. All the cells are in its first layer.
+/// Returns the center of `root` after `jump`, by plain HashLife. All the cells must be in the
+/// root's first layer.
 pub(super) fn advance_root<T: Leaf>(
-    worker: &mut Worker<'_, '_, T>,
+    worker: &mut JumpWorker<'_, '_, T>,
     root: Root,
     jump: Jump,
-) -> Attempt<Root> {
-    let mut squares = worker.list_of(&root.layers[..1]);
-    worker.advance(root.level, &mut squares, jump)?;
-    Ok(Root::new(root.level - 1, &squares))
+) -> Interruptible<Root> {
+    let mut nodes = worker.list_of(&root.layers[..1]);
+    worker.advance(root.level, &mut nodes, jump)?;
+    Ok(Root::new(root.level - 1, &nodes))
 }
 
-/// The key of the memo of `layers` after `jump`.
+/// Returns the key of the memo that caches the center of `layers` after `jump`. Empty layers get
+/// the all-zero key, whose memo always holds the empty node.
 #[inline]
 pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
     let [kind, length] = jump.code();
@@ -27,177 +34,204 @@ pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
     [layers[0], layers[1], code[0], code[1]]
 }
 
-impl<T: Leaf> Worker<'_, '_, T> {
-    /// Replaces each square by its middle after `jump`, which is at most a quarter of its side.
+impl<T: Leaf> JumpWorker<'_, '_, T> {
+    /// Replaces each node by its center after `jump`. The jump's generations must be at most a
+    /// quarter of the node's side.
     #[inline]
-    pub(crate) fn advance(&mut self, level: u32, squares: &mut List, jump: Jump) -> Attempt {
+    pub(crate) fn advance(&mut self, level: u32, nodes: &mut IdList, jump: Jump) -> Interruptible {
         if jump == Jump::longest_at(level) {
-            let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
-                worker.find_results(question, batch)
+            let compute = |worker: &mut JumpWorker<'_, '_, T>, query: &_, batch: &_| {
+                worker.compute_results(query, batch)
             };
-            return self.ask(&Question { level, jump, place: Place::Result, answer }, squares);
+            let location = CacheLocation::NodeResult;
+            return self.evaluate(&Query { level, jump, location, compute }, nodes);
         }
-        self.replace_by_memos(level, squares, jump)?;
-        let answer = |worker: &mut Worker<'_, '_, T>, question: &_, batch: &_| {
-            worker.find_memos(question, batch)
+        self.replace_by_memos(level, nodes, jump)?;
+        let compute = |worker: &mut JumpWorker<'_, '_, T>, query: &_, batch: &_| {
+            worker.compute_memos(query, batch)
         };
-        self.ask(&Question { level, jump, place: Place::Memo, answer }, squares)
+        self.evaluate(&Query { level, jump, location: CacheLocation::MemoTable, compute }, nodes)
     }
 
-    /// Replaces each square by its memo for `jump`.
+    /// Replaces each node's id by the id of its memo for `jump`, and creates the memos that are
+    /// new.
     #[inline]
     pub(super) fn replace_by_memos(
         &mut self,
         level: u32,
-        squares: &mut List,
+        nodes: &mut IdList,
         jump: Jump,
-    ) -> Attempt {
-        let memos = self.intern_memos(level, squares.len(), |_, keys| {
-            for (position, &id) in squares.iter().enumerate() {
+    ) -> Interruptible {
+        let memos = self.intern_memos(level, nodes.len(), |_, keys| {
+            for (position, &id) in nodes.iter().enumerate() {
                 keys.put(position, memo_key([id, EMPTY], jump));
             }
         })?;
-        self.recycle(std::mem::replace(squares, memos));
+        self.recycle(std::mem::replace(nodes, memos));
         Ok(())
     }
 
-    /// Lists the squares that some memos are about, in so many `layers`, one layer after the other.
+    /// Returns the nodes in the keys of a batch of memos. The list has the first node of every memo
+    /// and then, if `layers` is 2, the second node of every memo.
     #[inline]
-    pub(crate) fn layers_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> List {
-        let mut squares = self.list(layers * batch.len());
+    pub(crate) fn nodes_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> IdList {
+        let mut nodes = self.new_list(layers * batch.len());
         let memos = self.store().level(level).memos.entries();
-        for (layer, squares) in squares.chunks_exact_mut(batch.len()).enumerate() {
-            for (square, &id) in squares.iter_mut().zip(batch) {
-                *square = memos[id as usize].quarters()[layer];
+        for (layer, layer_nodes) in nodes.chunks_exact_mut(batch.len()).enumerate() {
+            for (node, &id) in layer_nodes.iter_mut().zip(batch) {
+                *node = memos[id as usize].quadrants()[layer];
             }
         }
-        squares
+        nodes
     }
 
-    fn find_results(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
-        let middles = self.middles(question, batch)?;
-        self.record_results(question.level, batch, middles);
+    /// Computes and caches the results of a batch of nodes.
+    fn compute_results(&mut self, query: &Query<T>, batch: &[NodeId]) -> Interruptible {
+        let centers = self.centers(query, batch)?;
+        self.cache_results(query.level, batch, centers);
         Ok(())
     }
 
-    fn find_memos(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
-        let squares = self.layers_of_memos(question.level, batch, 1);
-        let middles = self.middles(question, &squares)?;
-        self.record_memos(question.level, batch, middles);
-        self.recycle(squares);
+    /// Computes and caches the centers that a batch of memos stand for.
+    fn compute_memos(&mut self, query: &Query<T>, batch: &[NodeId]) -> Interruptible {
+        let nodes = self.nodes_of_memos(query.level, batch, 1);
+        let centers = self.centers(query, &nodes)?;
+        self.cache_in_memos(query.level, batch, centers);
+        self.recycle(nodes);
         Ok(())
     }
 
-    /// Stores the answers of a batch of memos, which have nothing in a second layer.
+    /// Caches one node from `values` in each memo of `batch`, with an empty second layer.
     #[inline]
-    pub(crate) fn record_memos(&mut self, level: u32, batch: &[NodeId], answers: List) {
+    pub(crate) fn cache_in_memos(&mut self, level: u32, batch: &[NodeId], values: IdList) {
         let memos = self.store().level(level).memos.entries();
-        for (&id, &answer) in batch.iter().zip(&*answers) {
-            memos[id as usize].answers[NOTE].set(SECOND_LAYER + EMPTY);
-            memos[id as usize].answers[RESULT].set(answer);
+        for (&id, &value) in batch.iter().zip(&*values) {
+            memos[id as usize].cache[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
+            memos[id as usize].cache[RESULT_SLOT].set(value);
         }
-        self.recycle(answers);
+        self.recycle(values);
     }
 
-    /// Stores the results of a batch of squares.
+    /// Caches one of `results` in each node of `batch`.
     #[inline]
-    pub(crate) fn record_results(&mut self, level: u32, batch: &[NodeId], results: List) {
-        let nodes = self.store().nodes(level);
+    pub(crate) fn cache_results(&mut self, level: u32, batch: &[NodeId], results: IdList) {
+        let entries = self.store().nodes(level);
         for (&id, &result) in batch.iter().zip(&*results) {
-            nodes[id as usize].answers[RESULT].set(result);
+            entries[id as usize].cache[RESULT_SLOT].set(result);
         }
         self.recycle(results);
     }
 
-    fn middles(&mut self, question: &Question<T>, squares: &[NodeId]) -> Attempt<List> {
-        let Question { level, jump, .. } = *question;
+    /// Computes the center of each node after the query's jump, without consulting the cache of
+    /// this level.
+    fn centers(&mut self, query: &Query<T>, nodes: &[NodeId]) -> Interruptible<IdList> {
+        let Query { level, jump, .. } = *query;
         if level == T::BASE_LEVEL {
-            return self.base_cases(squares, jump);
+            return self.base_cases(nodes, jump);
         }
-        self.in_two_halves(level, squares, jump, |worker, parts, jump| {
-            worker.advance(level - 1, parts, jump)
+        self.advance_in_halves(level, nodes, jump, |worker, subnodes, jump| {
+            worker.advance(level - 1, subnodes, jump)
         })
     }
 
-    /// Returns the middle of each square after `jump`. Nine overlapping parts of half the side are
-    /// advanced, their middles are joined into four, and those are advanced again.
+    /// Returns the center of each node after `jump`. This is the recursive step of HashLife.
+    ///
+    /// It advances the nine sub-nodes by the first half of the jump, joins their centers into four
+    /// nodes, and advances those by the second half. A short jump has no first half.
+    /// `advance_subnodes` must replace nodes of `level - 1` by their centers after the given jump.
     #[inline]
-    pub(crate) fn in_two_halves(
+    pub(crate) fn advance_in_halves(
         &mut self,
         level: u32,
-        squares: &[NodeId],
+        nodes: &[NodeId],
         jump: Jump,
-        mut advance_parts: impl FnMut(&mut Self, &mut List, Jump) -> Attempt,
-    ) -> Attempt<List> {
+        mut advance_subnodes: impl FnMut(&mut Self, &mut IdList, Jump) -> Interruptible,
+    ) -> Interruptible<IdList> {
         let (first_half, second_half) = self.inputs.plan.halves(level, jump);
         let nines = match first_half {
             Some(first_half) => {
-                let mut nines = self.split_in_nine(level, squares)?;
-                advance_parts(self, &mut nines, first_half)?;
+                let mut nines = self.split_into_nine(level, nodes)?;
+                advance_subnodes(self, &mut nines, first_half)?;
                 nines
             }
-            None => self.take_nine_middles(level, squares)?,
+            None => self.centers_of_nine(level, nodes)?,
         };
-        let mut fours = self.join_nines_in_fours(level - 1, nines)?;
-        advance_parts(self, &mut fours, second_half)?;
-        self.join_fours(level - 1, fours)
+        let mut fours = self.join_nine_into_four(level - 1, nines)?;
+        advance_subnodes(self, &mut fours, second_half)?;
+        self.join_quadrants(level - 1, fours)
     }
 
-    /// Returns, for each square, those of half the side at its corners, edges and middle, in reading order.
-    pub(crate) fn split_in_nine(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
-        self.intern_squares(level - 1, 9 * squares.len(), |store, keys| {
-            let (nodes, below) = (store.nodes(level), store.nodes(level - 1));
-            for (index, &id) in squares.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
+    /// Returns nine ids for each node: its overlapping sub-nodes of half the side, in reading
+    /// order. Those at the corners are its quadrants.
+    pub(crate) fn split_into_nine(
+        &mut self,
+        level: u32,
+        nodes: &[NodeId],
+    ) -> Interruptible<IdList> {
+        self.intern_nodes(level - 1, 9 * nodes.len(), |store, keys| {
+            let (entries, below) = (store.nodes(level), store.nodes(level - 1));
+            for (index, &id) in nodes.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
                 let start = 9 * index;
-                let node = &nodes[id as usize];
-                let [nw, ne, sw, se] = node.quarters();
-                let [north, west, middle, east, south] = node.between_quarters(below);
+                let node = &entries[id as usize];
+                let [nw, ne, sw, se] = node.quadrants();
+                let [north, west, center, east, south] = node.straddling_subnodes(below);
                 keys.put_id(start + 8, se);
                 keys.put_id(start + 6, sw);
                 keys.put_id(start + 2, ne);
                 keys.put_id(start, nw);
                 keys.put(start + 1, north);
                 keys.put(start + 3, west);
-                keys.put(start + 4, middle);
+                keys.put(start + 4, center);
                 keys.put(start + 5, east);
                 keys.put(start + 7, south);
             }
         })
     }
 
-    /// Returns the middles of those nine, as they are now.
-    fn take_nine_middles(&mut self, level: u32, squares: &[NodeId]) -> Attempt<List> {
+    /// Returns nine ids for each node: the centers of its nine sub-nodes, without advancing them.
+    fn centers_of_nine(&mut self, level: u32, nodes: &[NodeId]) -> Interruptible<IdList> {
         if level == T::BASE_LEVEL + 1 {
-            let mut nines = self.split_in_nine(level, squares)?;
+            // The centers are leaves here, so a base case of 0 generations cuts them out.
+            let mut nines = self.split_into_nine(level, nodes)?;
             self.advance(T::BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
             return Ok(nines);
         }
-        self.intern_squares(level - 2, 9 * squares.len(), |store, keys| {
-            let [nodes, below, lowest] = [0, 1, 2].map(|down| store.nodes(level - down));
-            for (start, &id) in (0..).step_by(9).zip(squares) {
-                let parts = nodes[id as usize].sixteenths(below);
+        self.intern_nodes(level - 2, 9 * nodes.len(), |store, keys| {
+            let [entries, below, lowest] = [0, 1, 2].map(|down| store.nodes(level - down));
+            for (start, &id) in (0..).step_by(9).zip(nodes) {
+                let grandchildren = entries[id as usize].grandchildren(below);
+                // The quadrants of each of the node's 4x4 grandchildren, by row and column.
                 let mut grid = [[[EMPTY; 4]; 4]; 4];
                 for index in 0..16 {
                     let (row, column) = (index / 4, index % 4);
-                    let part = parts[row / 2 * 2 + column / 2][row % 2 * 2 + column % 2];
-                    grid[row][column] = lowest[part as usize].quarters();
+                    let quadrant = row / 2 * 2 + column / 2;
+                    let grandchild = grandchildren[quadrant][row % 2 * 2 + column % 2];
+                    grid[row][column] = lowest[grandchild as usize].quadrants();
                 }
+                // A sub-node is 2x2 grandchildren, and its center is the inner quadrant of each.
                 for index in 0..9 {
-                    let (upper, lower, at) = (&grid[index / 3], &grid[index / 3 + 1], index % 3);
-                    let key = [upper[at][3], upper[at + 1][2], lower[at][1], lower[at + 1][0]];
+                    let (row, column) = (index / 3, index % 3);
+                    let (upper, lower) = (&grid[row], &grid[row + 1]);
+                    let (west, east) = (column, column + 1);
+                    let key = [upper[west][3], upper[east][2], lower[west][1], lower[east][0]];
                     keys.put(start + index, key);
                 }
             }
         })
     }
 
-    /// Returns, for each three by three squares, the four of `level` that they make up.
-    pub(crate) fn join_nines_in_fours(&mut self, level: u32, nines: List) -> Attempt<List> {
-        let fours = self.intern_squares(level, nines.len() / 9 * 4, |_, keys| {
+    /// Takes `nines` as 3x3 grids of nodes, and returns four ids for each grid: the overlapping
+    /// nodes of `level` that its 2x2 groups form.
+    pub(crate) fn join_nine_into_four(
+        &mut self,
+        level: u32,
+        nines: IdList,
+    ) -> Interruptible<IdList> {
+        let fours = self.intern_nodes(level, nines.len() / 9 * 4, |_, keys| {
             for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
                 nines.as_chunks().0.iter().enumerate()
             {
-                // Under StreamLife, most squares of the second layer are empty.
+                // Under StreamLife, most nodes of the second layer are empty.
                 if nine.iter().fold(0, |all, id| all | id) == EMPTY {
                     continue;
                 }
@@ -212,33 +246,34 @@ impl<T: Leaf> Worker<'_, '_, T> {
         fours
     }
 
-    /// Returns, for each four squares, the one of `level` that they make up.
-    pub(crate) fn join_fours(&mut self, level: u32, fours: List) -> Attempt<List> {
-        let joined = self.intern_squares(level, fours.len() / 4, |_, keys| {
-            for (position, &quarters) in fours.as_chunks().0.iter().enumerate() {
-                keys.put(position, quarters);
+    /// Takes each four ids of `fours` as quadrants, and returns the nodes of `level` that they
+    /// form.
+    pub(crate) fn join_quadrants(&mut self, level: u32, fours: IdList) -> Interruptible<IdList> {
+        let joined = self.intern_nodes(level, fours.len() / 4, |_, keys| {
+            for (position, &quadrants) in fours.as_chunks().0.iter().enumerate() {
+                keys.put(position, quadrants);
             }
         });
         self.recycle(fours);
         joined
     }
 
-    /// Lists the four quarters of each square.
-    pub(crate) fn quarters_of(&mut self, level: u32, squares: &[NodeId]) -> List {
-        let mut quarters = self.list(4 * squares.len());
-        let nodes = self.store().nodes(level);
-        for (quarters, &id) in quarters.as_chunks_mut().0.iter_mut().zip(squares) {
-            *quarters = nodes[id as usize].quarters();
+    /// Returns four ids for each node: its quadrants.
+    pub(crate) fn quadrants_of(&mut self, level: u32, nodes: &[NodeId]) -> IdList {
+        let mut list = self.new_list(4 * nodes.len());
+        let entries = self.store().nodes(level);
+        for (quadrants, &id) in list.as_chunks_mut().0.iter_mut().zip(nodes) {
+            *quadrants = entries[id as usize].quadrants();
         }
-        quarters
+        list
     }
 
-    /// Returns the leaf at the middle of each square of four leaves, after `jump`.
-    fn base_cases(&mut self, squares: &[NodeId], jump: Jump) -> Attempt<List> {
-        let ((generations, odd), leaves) =
-            (jump.at_base(T::BASE_LEVEL), self.quarters_of(T::BASE_LEVEL, squares));
-        let middles = T::base_cases(self, leaves.as_chunks().0, generations, odd);
+    /// Returns the leaf at the center of each node of four leaves, after `jump`.
+    fn base_cases(&mut self, nodes: &[NodeId], jump: Jump) -> Interruptible<IdList> {
+        let (generations, odd) = jump.at_base(T::BASE_LEVEL);
+        let leaves = self.quadrants_of(T::BASE_LEVEL, nodes);
+        let centers = T::base_cases(self, leaves.as_chunks().0, generations, odd);
         self.recycle(leaves);
-        middles
+        centers
     }
 }

@@ -1,10 +1,12 @@
-//! What the workers of one jump share: the store, the offers of work, and the means to sleep and wake.
+//! The state that the workers of one HashLife jump share: the store, the tasks that they offer each
+//! other, and the flags for sleeping and waking.
 //!
-//! A worker with a long list offers half of it to one that is idle. An idle worker spins only for as long
-//! as it has lately worked, and then sleeps, so a pattern with little to share leaves the other cores free.
-//! Waking it costs far more than an offer does, so only a large offer wakes it.
+//! A worker with a long list of nodes offers half of it, as a task, to an idle worker. An idle
+//! worker spins only for about as long as it has recently worked, and then sleeps. So a pattern
+//! with little parallel work leaves the other cores free. Waking a worker costs far more than
+//! making an offer, so only a large task is offered to a sleeping worker.
 //!
-//! `tests/loom/` checks that no waking is missed.
+//! `tests/loom/` checks that no wakeup is missed.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, fence};
@@ -12,38 +14,43 @@ use std::sync::{Arc, Mutex, OnceLock, RwLock, RwLockReadGuard};
 use std::thread::{self, Thread};
 
 use super::leaf::Leaf;
-use super::question::{Halt, Question};
+use super::query::{Interruption, Query};
 use super::store::Store;
 use crate::base::Result;
-use crate::engine::threads::{Backoff, lock_soon, soon};
+use crate::engine::threads::{Backoff, acquire_with_backoff, lock_soon};
 use crate::pattern::tree::NodeId;
 
-/// The least list that is worth waking a worker for, in base cases. A square is taken to cost twice as much
-/// as one of the level below.
-const LEAST_TO_WAKE_FOR: usize = 256;
+/// The smallest task that is worth waking a worker for, measured in base cases. A node is assumed
+/// to cost twice as much as a node of the level below.
+const MIN_BASE_CASES_TO_WAKE: usize = 256;
 
-/// Squares that nobody has claimed yet. The worker that offers them will do those that are left, so
-/// an offer may be dropped.
-pub(super) struct Offer<T: Leaf> {
-    pub(super) question: Question<T>,
+/// A query and some ids to compute it for, which one worker offers to another. The ids are not
+/// claimed yet. The offering worker later computes any that are still unclaimed, so it is safe to
+/// drop a task.
+pub(super) struct OfferedTask<T: Leaf> {
+    pub(super) query: Query<T>,
     pub(super) ids: Vec<NodeId>,
-    /// Counts the offer for as long as it is waiting or being worked on.
+    /// A clone of `WorkerGroup::offers`, which counts this task for as long as it exists.
     _count: Arc<()>,
 }
 
-/// How the others reach one worker. It is on cache lines of its own.
+/// The state through which other workers reach one worker. It is aligned so that no two mailboxes
+/// share a CPU cache line.
 #[derive(Default)]
 #[repr(align(128))]
 struct Mailbox<T: Leaf> {
-    /// The highest level that the worker would take, or 0 if it is busy.
-    wanted: AtomicU32,
-    offer: Mutex<Option<Offer<T>>>,
+    /// The highest level of a task that the worker would accept, or 0 if it is busy or has been
+    /// offered one.
+    max_task_level: AtomicU32,
+    /// The task that has been offered to the worker, until the worker takes it.
+    offer: Mutex<Option<OfferedTask<T>>>,
     is_asleep: AtomicBool,
     thread: OnceLock<Thread>,
 }
 
 impl<T: Leaf> Mailbox<T> {
-    /// The caller must have made its change, and then passed a `SeqCst` fence.
+    /// Unparks the worker if it is asleep. The caller must first make the change that the worker
+    /// waits for, and then execute a `SeqCst` fence.
     fn wake(&self) {
         if self.is_asleep.load(Acquire)
             && let Some(thread) = self.thread.get()
@@ -53,24 +60,29 @@ impl<T: Leaf> Mailbox<T> {
     }
 }
 
-/// A worker's hold on the store. Nothing grows until every worker has let go.
-pub(super) type Hold<'a, 's, T> = RwLockReadGuard<'a, &'s mut Store<T>>;
+/// A worker's read lock on the store. It allows adding entries, which are atomic. A table can grow
+/// only after every worker has released its guard.
+pub(super) type StoreGuard<'a, 's, T> = RwLockReadGuard<'a, &'s mut Store<T>>;
 
-pub(super) struct Workers<'s, T: Leaf> {
+/// The state that all the workers of one jump share.
+pub(super) struct WorkerGroup<'s, T: Leaf> {
     store: RwLock<&'s mut Store<T>>,
-    /// The number of workers that wait to make a table grow.
+    /// The number of workers that are waiting for the write lock, to grow a table.
     growers: AtomicU32,
+    /// One mailbox for each worker.
     mailboxes: Vec<Mailbox<T>>,
-    /// Each [`Offer`] holds a clone.
+    /// Each [`OfferedTask`] holds a clone of this, so its reference count shows whether any task
+    /// exists.
     offers: Arc<()>,
-    /// The number of workers that sleep until some answers are known.
+    /// The number of workers that are asleep until some values are cached.
     sleepers: AtomicU32,
+    /// Whether the jump has finished or been interrupted.
     is_over: AtomicBool,
-    /// Why the first worker to halt did so.
-    halt: Mutex<Option<Halt>>,
+    /// The first interruption that a worker reported.
+    interruption: Mutex<Option<Interruption>>,
 }
 
-impl<'s, T: Leaf> Workers<'s, T> {
+impl<'s, T: Leaf> WorkerGroup<'s, T> {
     pub(super) fn new(store: &'s mut Store<T>, count: usize) -> Self {
         Self {
             store: RwLock::new(store),
@@ -79,64 +91,71 @@ impl<'s, T: Leaf> Workers<'s, T> {
             offers: Arc::new(()),
             sleepers: AtomicU32::new(0),
             is_over: AtomicBool::new(false),
-            halt: Mutex::new(None),
+            interruption: Mutex::new(None),
         }
     }
 
+    /// Returns the number of workers.
     pub(super) fn count(&self) -> usize {
         self.mailboxes.len()
     }
 
-    /// Whether more than the first worker may be using the store. The others work only on offers, and only a
-    /// busy worker makes one. So if this is false, it stays false until the first worker makes an offer.
+    /// Returns whether any worker but the first may be using the store. The others work only on
+    /// offered tasks, and only a busy worker offers one. So once this is false, it stays false
+    /// until the first worker offers a task.
     #[inline]
     pub(super) fn is_shared(&self) -> bool {
         let is_shared = Arc::strong_count(&self.offers) > 1;
-        // Dropping an offer releases what was written for it.
+        // Dropping a task is a release, so this fence makes the values written for it visible.
         fence(Acquire);
         is_shared
     }
 
-    pub(super) fn hold(&self) -> Hold<'_, 's, T> {
+    /// Takes a read lock on the store. It first waits for any worker that wants to grow a table.
+    pub(super) fn lock_store(&self) -> StoreGuard<'_, 's, T> {
         let mut backoff = Backoff::default();
         while self.is_growing() {
             backoff.wait();
         }
-        soon(|| self.store.try_read())
+        acquire_with_backoff(|| self.store.try_read())
     }
 
-    /// Whether workers should let go of the store.
+    /// Returns whether a worker is waiting to grow a table, in which case all must release the
+    /// store.
     #[inline]
     pub(super) fn is_growing(&self) -> bool {
         self.growers.load(Relaxed) != 0
     }
 
-    /// The caller must have let go.
+    /// Calls `grow` with exclusive access to the store. The caller must have released its guard.
     pub(super) fn grow(&self, grow: impl FnOnce(&mut Store<T>) -> Result<()>) -> Result<()> {
         self.growers.fetch_add(1, Relaxed);
-        let mut store = soon(|| self.store.try_write());
+        let mut store = acquire_with_backoff(|| self.store.try_write());
         self.growers.fetch_sub(1, Relaxed);
         grow(&mut store)
     }
 
-    /// Gives the last half of `ids` to a worker that wants them, if one does, and returns the rest.
+    /// Offers the second half of `ids` to an idle worker, if there is one, and returns the ids that
+    /// worker `from` should compute itself.
     pub(super) fn offer<'a>(
         &self,
         from: usize,
-        question: Question<T>,
+        query: Query<T>,
         ids: &'a [NodeId],
     ) -> &'a [NodeId] {
-        let is_large = ids.len() << (question.level - T::BASE_LEVEL).min(8) >= LEAST_TO_WAKE_FOR;
-        let wants = |mailbox: &&Mailbox<T>| {
-            mailbox.wanted.load(Relaxed) >= question.level
+        let base_cases = ids.len() << (query.level - T::BASE_LEVEL).min(8);
+        let is_large = base_cases >= MIN_BASE_CASES_TO_WAKE;
+        let accepts = |mailbox: &&Mailbox<T>| {
+            mailbox.max_task_level.load(Relaxed) >= query.level
                 && (is_large || !mailbox.is_asleep.load(Relaxed))
         };
         let (before, after) = self.mailboxes.split_at(from);
-        for mailbox in after[1..].iter().chain(before).filter(wants) {
+        for mailbox in after[1..].iter().chain(before).filter(accepts) {
             let mut offer = lock_soon(&mailbox.offer);
-            if mailbox.wanted.swap(0, Relaxed) != 0 {
+            if mailbox.max_task_level.swap(0, Relaxed) != 0 {
                 let (kept, given) = ids.split_at(ids.len() / 2);
-                *offer = Some(Offer { question, ids: given.to_vec(), _count: self.offers.clone() });
+                *offer =
+                    Some(OfferedTask { query, ids: given.to_vec(), _count: self.offers.clone() });
                 drop(offer);
                 fence(SeqCst);
                 mailbox.wake();
@@ -146,51 +165,57 @@ impl<'s, T: Leaf> Workers<'s, T> {
         ids
     }
 
-    /// Says that a worker would take offers up to `level`, and returns one if it has come.
-    pub(super) fn look_for_offer(&self, worker: usize, level: u32) -> Option<Offer<T>> {
+    /// Announces that `worker` accepts tasks up to `level`, and returns a task if one has arrived.
+    pub(super) fn poll_for_task(&self, worker: usize, level: u32) -> Option<OfferedTask<T>> {
         let mailbox = &self.mailboxes[worker];
-        if mailbox.wanted.load(Relaxed) == level {
+        if mailbox.max_task_level.load(Relaxed) == level {
             return None;
         }
         let mut waiting = lock_soon(&mailbox.offer);
-        let offer = waiting.take().filter(|offer| offer.question.level <= level);
-        mailbox.wanted.store(if offer.is_some() { 0 } else { level }, Relaxed);
+        let offer = waiting.take().filter(|offer| offer.query.level <= level);
+        mailbox.max_task_level.store(if offer.is_some() { 0 } else { level }, Relaxed);
         offer
     }
 
-    /// Says that a worker is busy again, and drops any offer that came too late.
-    pub(super) fn stop_looking(&self, worker: usize) {
+    /// Announces that `worker` is busy again, and drops any task that arrived too late.
+    pub(super) fn stop_polling(&self, worker: usize) {
         let mailbox = &self.mailboxes[worker];
-        if mailbox.wanted.swap(0, Relaxed) == 0 {
+        if mailbox.max_task_level.swap(0, Relaxed) == 0 {
             *lock_soon(&mailbox.offer) = None;
         }
     }
 
-    /// Says that a worker which is looking for offers is about to sleep, and returns whether it still has
-    /// no reason to stay awake. From here on it is woken by an offer, by the end of the jump and, if it
-    /// `awaits_answers`, by any answers of its level. So it must look at those once more before it parks.
-    pub(super) fn fall_asleep(&self, worker: usize, awaits_answers: bool) -> bool {
+    /// Announces that `worker`, which is polling for tasks, is about to sleep. Returns false if it
+    /// must stay awake, because the jump is over or a task has arrived.
+    ///
+    /// After this call, the worker is woken by a task, by the end of the jump and, if
+    /// `awaits_values`, by newly cached values of its level. Values may have been cached just
+    /// before the call, so the worker must check for them once more before it parks.
+    pub(super) fn prepare_to_sleep(&self, worker: usize, awaits_values: bool) -> bool {
         let mailbox = &self.mailboxes[worker];
         mailbox.thread.get_or_init(thread::current);
         mailbox.is_asleep.store(true, SeqCst);
-        self.sleepers.fetch_add(awaits_answers.into(), SeqCst);
+        self.sleepers.fetch_add(awaits_values.into(), SeqCst);
         fence(SeqCst);
-        !self.is_over() && mailbox.wanted.load(Relaxed) != 0
+        !self.is_over() && mailbox.max_task_level.load(Relaxed) != 0
     }
 
-    /// Undoes [`fall_asleep`](Self::fall_asleep).
-    pub(super) fn wake_up(&self, worker: usize, awaits_answers: bool) {
+    /// Undoes [`prepare_to_sleep`](Self::prepare_to_sleep).
+    pub(super) fn finish_sleep(&self, worker: usize, awaits_values: bool) {
         self.mailboxes[worker].is_asleep.store(false, Relaxed);
-        self.sleepers.fetch_sub(awaits_answers.into(), Relaxed);
+        self.sleepers.fetch_sub(awaits_values.into(), Relaxed);
     }
 
-    /// Wakes the workers that may be waiting for the answers of `level` that have just been stored.
+    /// Wakes the workers that may be waiting for the values of `level` that were just cached.
     #[inline]
-    pub(super) fn announce_answers(&self, level: u32) {
+    pub(super) fn announce_values(&self, level: u32) {
         fence(SeqCst);
         if self.sleepers.load(Acquire) != 0 {
-            let waiting = self.mailboxes.iter().filter(|it| it.wanted.load(Relaxed) == level);
-            waiting.for_each(Mailbox::wake);
+            for mailbox in &self.mailboxes {
+                if mailbox.max_task_level.load(Relaxed) == level {
+                    mailbox.wake();
+                }
+            }
         }
     }
 
@@ -199,17 +224,21 @@ impl<'s, T: Leaf> Workers<'s, T> {
         self.is_over.load(Relaxed)
     }
 
-    /// Tells every worker to leave, and keeps the first reason.
-    pub(super) fn end(&self, halt: Option<Halt>) {
-        if let Some(halt) = halt {
-            lock_soon(&self.halt).get_or_insert(halt);
+    /// Ends the jump, and wakes every worker so that it can return. Only the first `interruption`
+    /// is recorded.
+    pub(super) fn end(&self, interruption: Option<Interruption>) {
+        if let Some(interruption) = interruption {
+            lock_soon(&self.interruption).get_or_insert(interruption);
         }
         self.is_over.store(true, Relaxed);
         fence(SeqCst);
-        self.mailboxes.iter().for_each(Mailbox::wake);
+        for mailbox in &self.mailboxes {
+            mailbox.wake();
+        }
     }
 
-    pub(super) fn first_halt(&self) -> Option<Halt> {
-        lock_soon(&self.halt).take()
+    /// Takes the first interruption that was passed to [`end`](Self::end).
+    pub(super) fn first_interruption(&self) -> Option<Interruption> {
+        lock_soon(&self.interruption).take()
     }
 }

@@ -1,84 +1,92 @@
-//! Unions of squares with leaves of bits. Each is remembered in a memo, so trees that repeat are quick to unite.
+//! The union of two nodes with two-state leaves, which has the cells that are in either node.
+//!
+//! History rules use unions to accumulate the cells that have changed. Each union is cached in a
+//! memo (an entry of the level's memoization table), so repetitive trees are quick to unite.
 
-use super::bit_leaf::{self, BitLeaf, LEAF_LEVEL};
-use super::list::List;
-use super::pace::Jump;
-use super::question::{Attempt, Place, Question};
+use super::bit_leaf::{self, BIT_LEAF_LEVEL, BitLeaf};
+use super::id_list::IdList;
+use super::planner::Jump;
+use super::query::{CacheLocation, Interruptible, Query};
 use super::store::{Key, MemoKind, Store};
-use super::worker::Worker;
+use super::worker::JumpWorker;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// Returns the union of each square with the middle of four others of the same level, which `around` gives for
-/// its position.
+/// Returns the union of each node with the center of a node of twice its side. For each position in
+/// `nodes`, `around` returns the quadrants of that larger node.
 #[inline]
-pub(crate) fn unite_with_middles(
-    worker: &mut Worker<'_, '_>,
+pub(crate) fn unite_with_centers(
+    worker: &mut JumpWorker<'_, '_>,
     level: u32,
-    squares: &[NodeId],
+    nodes: &[NodeId],
     around: impl Fn(usize) -> Quarters,
-) -> Attempt<List> {
-    if level == LEAF_LEVEL {
-        return worker.intern_leaves(squares.len(), |store, keys| {
-            for (position, &leaf) in squares.iter().enumerate() {
+) -> Interruptible<IdList> {
+    if level == BIT_LEAF_LEVEL {
+        return worker.intern_leaves(nodes.len(), |store, keys| {
+            for (position, &leaf) in nodes.iter().enumerate() {
                 match around(position) {
                     [EMPTY, EMPTY, EMPTY, EMPTY] => keys.put_id(position, leaf),
                     four => {
-                        let middle = bit_leaf::cut_out(store, four, 16, 16);
-                        keys.put(position, with_cells_of(middle, store, leaf));
+                        let center = bit_leaf::cut_out(store, four, 16, 16);
+                        keys.put(position, union_with_leaf(center, store, leaf));
                     }
                 }
             }
         });
     }
-    let (mut firsts, mut seconds) =
-        (worker.list(4 * squares.len()), worker.list(4 * squares.len()));
-    let nodes = worker.store().nodes(level);
-    let of = |id: NodeId| nodes[id as usize].quarters();
-    let quarters = firsts.as_chunks_mut().0.iter_mut().zip(seconds.as_chunks_mut().0);
-    for (position, (first, second)) in quarters.enumerate() {
+    // Unite quadrant by quadrant. `firsts` gets the quadrants of each center, and `seconds` those
+    // of each node.
+    let mut firsts = worker.new_list(4 * nodes.len());
+    let mut seconds = worker.new_list(4 * nodes.len());
+    let entries = worker.store().nodes(level);
+    let split = |id: NodeId| entries[id as usize].quadrants();
+    let quadrants = firsts.as_chunks_mut().0.iter_mut().zip(seconds.as_chunks_mut().0);
+    for (position, (first, second)) in quadrants.enumerate() {
         let [nw, ne, sw, se] = around(position);
-        *first = [of(nw)[3], of(ne)[2], of(sw)[1], of(se)[0]];
-        *second = of(squares[position]);
+        *first = [split(nw)[3], split(ne)[2], split(sw)[1], split(se)[0]];
+        *second = split(nodes[position]);
     }
     unite(worker, level - 1, &mut firsts, &seconds)?;
     worker.recycle(seconds);
-    worker.join_fours(level, firsts)
+    worker.join_quadrants(level, firsts)
 }
 
+/// Returns the union of `leaf` and the stored leaf with the id `other`.
 #[inline]
-fn with_cells_of(leaf: BitLeaf, store: &Store, other: NodeId) -> BitLeaf {
+fn union_with_leaf(leaf: BitLeaf, store: &Store, other: NodeId) -> BitLeaf {
     std::array::from_fn(|index| leaf[index] | store.leaf(other).word(index))
 }
 
-/// Replaces each of `firsts` by its union with one of `seconds`.
+/// Replaces each of `firsts` by its union with the node at the same position in `seconds`.
 pub(crate) fn unite(
-    worker: &mut Worker<'_, '_>,
+    worker: &mut JumpWorker<'_, '_>,
     level: u32,
     firsts: &mut [NodeId],
     seconds: &[NodeId],
-) -> Attempt {
-    // If the squares are equal or one is empty, the union is whichever has the greater id.
+) -> Interruptible {
+    // If the nodes are equal or one is empty, the union is the one with the greater id. Such pairs
+    // get no key below, so their place in `unions` stays `EMPTY`.
     let is_new = |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
     let pairs = firsts.iter().zip(seconds).enumerate();
     let new = pairs.filter(|&(_, (&first, &second))| is_new(first, second));
-    let unions = if level == LEAF_LEVEL {
+    let unions = if level == BIT_LEAF_LEVEL {
         worker.intern_leaves(firsts.len(), |store, keys| {
             for (position, (&first, &second)) in new {
-                keys.put(position, with_cells_of(BitLeaf::of(store.leaf(first)), store, second));
+                let first_cells = BitLeaf::from_entry(store.leaf(first));
+                keys.put(position, union_with_leaf(first_cells, store, second));
             }
         })?
     } else {
         let mut unions = worker.intern_memos(level, firsts.len(), |_, keys| {
             for (position, (&first, &second)) in new {
-                keys.put(
-                    position,
-                    [first.min(second), first.max(second), MemoKind::Union as u32, 0],
-                );
+                // The ids are sorted, so that both orders share one memo.
+                let key = [first.min(second), first.max(second), MemoKind::Union as u32, 0];
+                keys.put(position, key);
             }
         })?;
         let jump = Jump::longest_at(level);
-        worker
-            .ask(&Question { level, jump, place: Place::Memo, answer: find_unions }, &mut unions)?;
+        let query =
+            Query { level, jump, location: CacheLocation::MemoTable, compute: compute_unions };
+        worker.evaluate(&query, &mut unions)?;
         unions
     };
     for ((first, &second), &union) in firsts.iter_mut().zip(seconds).zip(&*unions) {
@@ -88,15 +96,20 @@ pub(crate) fn unite(
     Ok(())
 }
 
-fn find_unions(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
-    let level = question.level;
-    let pairs = worker.layers_of_memos(level, batch, 2);
-    let mut quarters = worker.quarters_of(level, &pairs);
-    let (firsts, seconds) = quarters.split_at_mut(4 * batch.len());
+/// Computes and caches the unions that a batch of memos stand for, quadrant by quadrant.
+fn compute_unions(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let level = query.level;
+    let pairs = worker.nodes_of_memos(level, batch, 2);
+    let mut quadrants = worker.quadrants_of(level, &pairs);
+    let (firsts, seconds) = quadrants.split_at_mut(4 * batch.len());
     unite(worker, level - 1, firsts, seconds)?;
-    quarters.set_len(4 * batch.len());
+    quadrants.set_len(4 * batch.len());
     worker.recycle(pairs);
-    let unions = worker.join_fours(level, quarters)?;
-    worker.record_memos(level, batch, unions);
+    let unions = worker.join_quadrants(level, quadrants)?;
+    worker.cache_in_memos(level, batch, unions);
     Ok(())
 }

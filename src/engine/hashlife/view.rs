@@ -1,85 +1,96 @@
-//! A root as a quadtree of 8x8 blocks, for the walks that measure, copy and draw any pattern.
+//! Read-only views that present a HashLife root as a [`Quadtree`] of 8x8 blocks.
+//!
+//! The code that measures, copies and draws patterns is written for that trait. A root differs from
+//! it in two ways, which the views hide: it consists of several trees that cover the same area, and
+//! its leaves may be larger than a block.
 
-use super::bit_leaf::{self, LEAF_LEVEL};
-use super::leaf::{Leaf, Spot};
-use super::store::{Root, Store, Trees};
+use super::bit_leaf::{self, BIT_LEAF_LEVEL};
+use super::leaf::{BlockPosition, Leaf};
+use super::store::{Root, Store, TreeIds};
 use crate::pattern::states::{StateBlock, StateQuadtree};
 use crate::pattern::tree::{self, EMPTY, NodeId, Quadtree};
 
-/// A square of some trees that lie one on another, or one of the smaller squares within a leaf.
+/// A node of a view. It is one square of the plane, with its id in each of `TREES` trees. Below the
+/// level of a leaf, it is a smaller square within the leaves that `ids` name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Part<const TREES: usize> {
+pub(crate) struct ViewNode<const TREES: usize> {
     ids: [NodeId; TREES],
-    /// The top-left block, within a leaf.
+    /// The position of the square's top-left block within the leaf, counted in blocks.
     column: u8,
     row: u8,
 }
 
-impl<const TREES: usize> Part<TREES> {
+impl<const TREES: usize> ViewNode<TREES> {
+    /// Returns the view's node for whole nodes or leaves, or `None` if all of them are empty.
     #[inline]
     fn whole(mut ids: [NodeId; TREES]) -> Option<Self> {
-        // The same cells are one part, whichever layer has them.
+        // The same cells must give the same node, whichever of the two layers holds them.
         if ids[0] == EMPTY {
             ids.swap(0, 1);
         }
         (ids != [EMPTY; TREES]).then_some(Self { ids, column: 0, row: 0 })
     }
 
-    fn spot(self) -> Spot {
+    fn position(self) -> BlockPosition {
         [self.column.into(), self.row.into()]
     }
 
-    /// The quarters of a part that is no larger than a leaf, given the `bits` of any block.
+    /// Returns the quadrants of a node that is no larger than a leaf, with `None` for the empty
+    /// ones. `bits` returns the occupied cells of a single block.
     #[inline]
-    fn quarters_within_leaf(self, level: u32, bits: impl Fn(Self) -> u64) -> [Option<Self>; 4] {
+    fn quadrants_within_leaf(self, level: u32, bits: impl Fn(Self) -> u64) -> [Option<Self>; 4] {
+        // The side of a quadrant, in blocks.
         let blocks = 1 << (level - 1 - tree::LEAF_LEVEL);
         [(0, 0), (blocks, 0), (0, blocks), (blocks, blocks)].map(|(right, down)| {
-            let quarter = Self { column: self.column + right, row: self.row + down, ..self };
-            let within = |index| Self {
-                column: quarter.column + index % blocks,
-                row: quarter.row + index / blocks,
+            let quadrant = Self { column: self.column + right, row: self.row + down, ..self };
+            let block_at = |index| Self {
+                column: quadrant.column + index % blocks,
+                row: quadrant.row + index / blocks,
                 ..self
             };
-            (0..blocks * blocks).any(|index| bits(within(index)) != 0).then_some(quarter)
+            (0..blocks * blocks).any(|index| bits(block_at(index)) != 0).then_some(quadrant)
         })
     }
 }
 
-/// The live cells of a root with leaves of bits: both of its layers, as one tree.
+/// The live cells of a root with two-state leaves. It shows the union of the root's two layers as
+/// one tree.
 pub(crate) struct View<'a> {
     pub(super) store: &'a Store,
     pub(super) root: Root,
 }
 
 impl Quadtree for View<'_> {
-    type Node = Part<2>;
+    type Node = ViewNode<2>;
 
-    fn root(&self) -> Option<(u32, Part<2>)> {
-        Some((self.root.level, Part::whole(self.root.layers)?))
+    fn root(&self) -> Option<(u32, ViewNode<2>)> {
+        Some((self.root.level, ViewNode::whole(self.root.layers)?))
     }
 
     #[inline]
-    fn quarters(&self, level: u32, part: Part<2>) -> [Option<Part<2>>; 4] {
-        if level > LEAF_LEVEL {
-            return self.store.quarters_of_each(level, part.ids).map(Part::whole);
+    fn quarters(&self, level: u32, node: ViewNode<2>) -> [Option<ViewNode<2>>; 4] {
+        if level > BIT_LEAF_LEVEL {
+            return self.store.quadrants_of_each(level, node.ids).map(ViewNode::whole);
         }
-        part.quarters_within_leaf(level, |block| self.bits(block))
+        node.quadrants_within_leaf(level, |block| self.bits(block))
     }
 
     #[inline]
-    fn bits(&self, part: Part<2>) -> u64 {
-        let bits = |id| bit_leaf::block(self.store.leaf(id), part.spot());
-        match part.ids {
+    fn bits(&self, node: ViewNode<2>) -> u64 {
+        let bits = |id| bit_leaf::block(self.store.leaf(id), node.position());
+        match node.ids {
             [first, EMPTY] => bits(first),
             [first, second] => bits(first) | bits(second),
         }
     }
 }
 
-/// The states of a root with any kind of leaf. It hides the kind, so that each walk is compiled only once.
+/// The cell states of a root with any kind of leaf. It hides the leaf type behind a trait object,
+/// so that the code that walks it is compiled only once.
 #[derive(Clone, Copy)]
 pub(crate) struct StateView<'a> {
     store: &'a dyn AnyStore,
+    /// The store's [`Leaf::PIECE_LEVEL`].
     piece_level: u32,
     root: Root,
 }
@@ -90,50 +101,51 @@ impl<T: Leaf> Store<T> {
     }
 }
 
+/// The methods of a [`Store`] that a [`StateView`] needs, without the leaf type.
 trait AnyStore: Sync {
-    fn quarters(&self, level: u32, square: Trees) -> [Trees; 4];
-    fn states(&self, piece: Trees, spot: Spot) -> StateBlock;
-    fn occupied(&self, piece: Trees, spot: Spot) -> u64;
+    fn quadrants(&self, level: u32, node: TreeIds) -> [TreeIds; 4];
+    fn states(&self, piece: TreeIds, position: BlockPosition) -> StateBlock;
+    fn occupied(&self, piece: TreeIds, position: BlockPosition) -> u64;
 }
 
 impl<T: Leaf> AnyStore for Store<T> {
-    fn quarters(&self, level: u32, square: Trees) -> [Trees; 4] {
-        self.quarters_of_each(level, square)
+    fn quadrants(&self, level: u32, node: TreeIds) -> [TreeIds; 4] {
+        self.quadrants_of_each(level, node)
     }
 
-    fn states(&self, piece: Trees, spot: Spot) -> StateBlock {
-        T::states(self, piece, spot)
+    fn states(&self, piece: TreeIds, position: BlockPosition) -> StateBlock {
+        T::states(self, piece, position)
     }
 
-    fn occupied(&self, piece: Trees, spot: Spot) -> u64 {
-        T::occupied(self, piece, spot)
+    fn occupied(&self, piece: TreeIds, position: BlockPosition) -> u64 {
+        T::occupied(self, piece, position)
     }
 }
 
 impl Quadtree for StateView<'_> {
-    type Node = Part<4>;
+    type Node = ViewNode<4>;
 
-    fn root(&self) -> Option<(u32, Part<4>)> {
-        Some((self.root.level, Part::whole(self.root.trees())?))
+    fn root(&self) -> Option<(u32, ViewNode<4>)> {
+        Some((self.root.level, ViewNode::whole(self.root.trees())?))
     }
 
     #[inline]
-    fn quarters(&self, level: u32, part: Part<4>) -> [Option<Part<4>>; 4] {
+    fn quarters(&self, level: u32, node: ViewNode<4>) -> [Option<ViewNode<4>>; 4] {
         if level > self.piece_level {
-            return self.store.quarters(level, part.ids).map(Part::whole);
+            return self.store.quadrants(level, node.ids).map(ViewNode::whole);
         }
-        part.quarters_within_leaf(level, |block| self.bits(block))
+        node.quadrants_within_leaf(level, |block| self.bits(block))
     }
 
     #[inline]
-    fn bits(&self, part: Part<4>) -> u64 {
-        self.store.occupied(part.ids, part.spot())
+    fn bits(&self, node: ViewNode<4>) -> u64 {
+        self.store.occupied(node.ids, node.position())
     }
 }
 
 impl StateQuadtree for StateView<'_> {
     #[inline]
-    fn states(&self, part: Part<4>) -> StateBlock {
-        self.store.states(part.ids, part.spot())
+    fn states(&self, node: ViewNode<4>) -> StateBlock {
+        self.store.states(node.ids, node.position())
     }
 }

@@ -1,425 +1,509 @@
-//! The workers, one on each thread, that answer questions about squares. Each answer is computed once.
+//! The [`JumpWorker`], which evaluates HashLife's queries on one thread. A [`Query`] is a cached
+//! function on nodes, such as their result, and its value for each node is computed only once.
 //!
-//! If squares were answered one at a time, nearly all of the time would go in waiting for memory.
-//! But squares of one level never depend on each other, so a [`Worker`] answers a [`Question`] for a
-//! batch of them, whose cache misses overlap.
+//! If nodes were handled one at a time, nearly all of the time would be spent waiting for memory.
+//! Nodes of one level never depend on each other, so a worker computes a *batch* of them together,
+//! and their CPU cache misses overlap.
 //!
-//! A worker claims the squares that it will answer for. One that needs a square which another has claimed
-//! is idle until the answer comes, and meanwhile takes only offers of that level or lower. Answering needs
-//! only lower levels, so the workers cannot deadlock.
+//! A worker *claims* a node's cache slot before it computes the value. A worker that needs a value
+//! which another has claimed waits for it. Meanwhile it accepts tasks from other workers, but only
+//! of that level or lower. Computing a value needs only lower levels, so the workers cannot
+//! deadlock. `sharing.rs` passes the tasks between workers.
 
 use std::sync::Mutex;
 
 use super::bit_leaf::BitLeaf;
+use super::id_list::IdList;
 use super::leaf::Leaf;
-use super::list::List;
-use super::pace::{NODE_WORK, Plan};
-use super::question::{Attempt, Halt, Place, Question};
-use super::sharing::{Hold, Workers};
-use super::store::{Answer, Full, IdBlock, Key, Keys, Lookups, Record, Store, Table};
+use super::planner::{JumpPlan, NODE_WORK};
+use super::query::{CacheLocation, Interruptible, Interruption, Query};
+use super::sharing::{StoreGuard, WorkerGroup};
+use super::store::{
+    CacheSlot, IdBlock, InternTable, Key, KeySink, LookupBuffer, Record, Store, TableFull,
+};
 use crate::base::{Meter, Work};
 use crate::engine::kernel::Isa;
 use crate::engine::threads::lock_soon;
 use crate::pattern::tree::{NodeId, Quarters};
 
-/// The most squares that are answered together.
-const BATCH: usize = 128;
+/// The most nodes that are computed in one batch.
+const MAX_BATCH_LEN: usize = 128;
 
-/// The fewest squares that are worth sharing, for a wide pattern and for a narrow one. The few new squares of a
-/// narrow pattern are neighbors that need the same parts, so two workers would mostly wait for each other.
-const LEAST_SHARED_IF_WIDE: usize = 8;
-const LEAST_SHARED_IF_NARROW: usize = 64;
+/// The shortest list that a worker splits with another worker, for a wide and for a narrow pattern
+/// (see [`MIN_WIDE_BATCH_LEN`]). The few new nodes of a narrow pattern are neighbors that need the
+/// same sub-nodes, so two workers would mostly wait for each other.
+const MIN_IDS_TO_SHARE_IF_WIDE: usize = 8;
+const MIN_IDS_TO_SHARE_IF_NARROW: usize = 64;
 
-/// The number of batches over which their mean size is taken.
+/// The number of batches in the moving average of the batch length.
 const RECENT_BATCHES: usize = 256;
 
-/// A pattern is wide while that mean is at least this many squares.
-const WIDE_BATCH: usize = 7;
+/// A pattern counts as *wide* while the average batch has at least this many nodes.
+const MIN_WIDE_BATCH_LEN: usize = 7;
 
-/// The most levels that go on the stack. A deeper tree costs up to twice as much for each level.
-const DEEPEST: u32 = 384;
+/// The most levels that the recursion puts on the stack. In a deeper tree, queries are deferred and
+/// restarted, which costs up to twice as much per level.
+const MAX_RECURSION_LEVELS: u32 = 384;
 
-/// The work between two looks at the budget.
-const POLL_WORK: Work = 100_000;
+/// The work that a worker does between two checks of the budget.
+const BUDGET_CHECK_WORK: Work = 100_000;
 
-/// About the most entries that one worker can add to a table between two looks at the budget.
-const ENTRIES_PER_POLL: usize = 10 * ((POLL_WORK / NODE_WORK) as usize + 2 * BATCH);
+/// An estimate of the most entries that one worker adds to a table between two checks of the
+/// budget.
+const ENTRIES_PER_BUDGET_CHECK: usize =
+    10 * ((BUDGET_CHECK_WORK / NODE_WORK) as usize + 2 * MAX_BATCH_LEN);
 
-/// One turn of an idle worker's spinning counts as this much work, and it spins for at most so much.
+/// The work that one iteration of an idle worker's spin loop counts as.
 const SPIN_WORK: Work = 10;
-const LONGEST_SPIN: Work = 200_000;
 
-/// Answers up to this many levels above the base take so little time to find again that a collection need not
-/// keep them.
-const UNRECORDED_LEVELS: u32 = 1;
+/// The longest that an idle worker spins before it sleeps.
+const MAX_SPIN_WORK: Work = 200_000;
 
-/// A worker's memory, kept from one jump to the next. A collection must drop it.
+/// Queries up to this many levels above the base level are not recorded as pending. Their values
+/// are so quick to recompute that a garbage collection need not keep them.
+const UNTRACKED_LEVELS: u32 = 1;
+
+/// A worker's buffers, which are kept from one jump to the next. They hold ids, so they must be
+/// dropped when garbage is collected.
 #[derive(Default)]
-pub(super) struct Scratch<T: Leaf> {
+pub(super) struct WorkerScratch<T: Leaf> {
     /// Spare lists of ids. Each level of the recursion borrows a few.
-    lists: Vec<List>,
-    nodes: Lookups<Quarters>,
-    records: (Lookups<Record>, IdBlock),
-    leaves: (Lookups<T>, IdBlock),
-    /// For the squares and the memos of each level, from the base up.
+    lists: Vec<IdList>,
+    /// The buffer for interning nodes and memos.
+    nodes: LookupBuffer<Quarters>,
+    /// The buffer for interning records, and the ids reserved for new ones.
+    records: (LookupBuffer<Record>, IdBlock),
+    /// The buffer for interning leaves, and the ids reserved for new ones.
+    leaves: (LookupBuffer<T>, IdBlock),
+    /// The ids reserved for new nodes and for new memos, for each level from the base level up.
     id_blocks: Vec<[IdBlock; 2]>,
-    of_base_cases: T::Scratch,
-    /// What the unfinished batches have asked: each question, and where its ids start in `asked_ids`.
-    asked: Vec<(Question<T>, usize)>,
-    asked_ids: Vec<NodeId>,
-    /// About the number of squares in the last [`RECENT_BATCHES`].
-    recent_squares: usize,
+    base_case: T::BaseCaseScratch,
+    /// The *pending* queries, which are those that unfinished batches have made. Each comes with
+    /// the index at which its ids start in `pending_ids`. Their values are needed to resume an
+    /// interrupted jump.
+    pending_queries: Vec<(Query<T>, usize)>,
+    pending_ids: Vec<NodeId>,
+    /// A moving sum: about the number of nodes in the last [`RECENT_BATCHES`] batches.
+    recent_batch_total: usize,
 }
 
-impl<T: Leaf> Scratch<T> {
-    /// Marks as used every answer that the worker would need to get back to where it halted.
-    pub(super) fn mark_needed_answers(&self, store: &Store<T>) {
-        let mut ids = &self.asked_ids[..];
-        for (question, start) in self.asked.iter().rev() {
-            let answers = question.answers(store);
+impl<T: Leaf> WorkerScratch<T> {
+    /// Marks as used every cached value that the worker needs to get back to where it was
+    /// interrupted, so that the garbage collector keeps them.
+    pub(super) fn mark_pending_as_used(&self, store: &Store<T>) {
+        let mut ids = &self.pending_ids[..];
+        for (query, start) in self.pending_queries.iter().rev() {
+            let cache = query.cache(store);
             for &id in &ids[*start..] {
-                answers.of(id).mark_used(true);
+                cache.slot(id).mark_used(true);
             }
             ids = &ids[..*start];
         }
     }
 
-    /// Forgets all but the first `count` questions.
+    /// Drops all but the first `count` pending queries.
     #[inline]
-    pub(super) fn truncate_asked(&mut self, count: usize) {
-        if let Some(&(_, start)) = self.asked.get(count) {
-            self.asked.truncate(count);
-            self.asked_ids.truncate(start);
+    pub(super) fn truncate_pending(&mut self, count: usize) {
+        if let Some(&(_, start)) = self.pending_queries.get(count) {
+            self.pending_queries.truncate(count);
+            self.pending_ids.truncate(start);
         }
     }
 }
 
-/// What all the workers of a jump are told.
+/// The inputs that all the workers of a jump share.
 pub(crate) struct JumpInputs<'a, T: Leaf> {
-    pub(crate) stepping: &'a T::Stepping,
+    pub(crate) compiled_rule: &'a T::CompiledRule,
+    /// The instruction set for the kernel.
     pub(crate) isa: Isa,
-    pub(super) plan: &'a Plan,
-    /// Whether a collection is near enough for it to be worth marking the answers that are used.
-    pub(super) marks_use: bool,
+    pub(super) plan: &'a JumpPlan,
+    /// Whether workers mark the cached values that they use. This is worth its cost only when a
+    /// garbage collection is near.
+    pub(super) tracks_usage: bool,
     pub(super) meter: &'a dyn SharedMeter,
 }
 
-/// The budget, for workers to report to.
+/// A [`Meter`] that several workers can report to.
 pub(super) trait SharedMeter: Sync {
-    /// Counts `work`, and fails if the jump must stop or `bytes` are too many.
-    fn report(&self, work: Work, bytes: u64) -> Attempt;
+    /// Charges `work` to the meter. Returns an interruption if the jump must stop or pause, or if
+    /// `bytes` exceed the memory cap.
+    fn report(&self, work: Work, bytes: u64) -> Interruptible;
 }
 
-/// A meter, and its reading at which to pause.
+/// The pair is a meter, and the total work at which the jump pauses.
 impl SharedMeter for (Mutex<&mut Meter<'_>>, Work) {
-    fn report(&self, work: Work, bytes: u64) -> Attempt {
-        let mut meter = lock_soon(&self.0);
+    fn report(&self, work: Work, bytes: u64) -> Interruptible {
+        let (meter, pause_at) = self;
+        let mut meter = lock_soon(meter);
         meter.spend(work)?;
         meter.need_room_for(bytes)?;
-        if meter.spent() < self.1 { Ok(()) } else { Err(Halt::Paused) }
+        if meter.spent() < *pause_at { Ok(()) } else { Err(Interruption::Paused) }
     }
 }
 
-/// A question about squares that are too far down for the stack.
-struct PutOff<T: Leaf> {
-    question: Question<T>,
+/// A query that was too deep in the recursion for the stack. It is evaluated later, from an empty
+/// stack.
+struct DeferredQuery<T: Leaf> {
+    query: Query<T>,
     ids: Vec<NodeId>,
-    /// The number of questions that had been asked before the attempt that put it off.
-    asked_before: usize,
+    /// The number of pending queries at the start of the attempt that deferred this one.
+    pending_before: usize,
 }
 
-pub(crate) struct Worker<'a, 's, T: Leaf = BitLeaf> {
+/// One thread's part in a jump. The recursion runs in its methods.
+pub(crate) struct JumpWorker<'a, 's, T: Leaf = BitLeaf> {
     pub(crate) inputs: &'a JumpInputs<'a, T>,
-    workers: &'a Workers<'s, T>,
-    number: usize,
-    /// `None` only while it sleeps, or makes way for a table to grow.
-    hold: Option<Hold<'a, 's, T>>,
-    scratch: &'a mut Scratch<T>,
-    /// The level at which the stack has taken enough.
-    floor: u32,
-    put_off: Vec<PutOff<T>>,
-    /// Work that the budget has not been told of.
-    pub(super) unreported: Work,
-    /// How much longer it may spin when it is idle.
+    workers: &'a WorkerGroup<'s, T>,
+    /// This worker's index in `workers`.
+    worker_id: usize,
+    /// The read lock on the store. It is `None` only while the worker sleeps or a table grows.
+    store_guard: Option<StoreGuard<'a, 's, T>>,
+    scratch: &'a mut WorkerScratch<T>,
+    /// Queries at this level or below are deferred, to keep the stack from overflowing.
+    floor_level: u32,
+    /// The deferred queries, with the deepest one last.
+    deferred: Vec<DeferredQuery<T>>,
+    /// Work that has not been charged to the meter yet.
+    pub(super) unreported_work: Work,
+    /// How much longer this worker may spin when it is idle. It grows as the worker does work.
     spin_allowance: Work,
 }
 
-impl<'a, 's, T: Leaf> Worker<'a, 's, T> {
+impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     pub(super) fn new(
         inputs: &'a JumpInputs<'a, T>,
-        workers: &'a Workers<'s, T>,
-        number: usize,
-        scratch: &'a mut Scratch<T>,
+        workers: &'a WorkerGroup<'s, T>,
+        worker_id: usize,
+        scratch: &'a mut WorkerScratch<T>,
     ) -> Self {
-        let hold = workers.hold();
-        scratch.id_blocks.resize(hold.squares_by_level().len(), Default::default());
+        let store_guard = workers.lock_store();
+        scratch.id_blocks.resize(store_guard.node_counts_by_level().len(), Default::default());
         Self {
             inputs,
             workers,
-            number,
-            hold: Some(hold),
+            worker_id,
+            store_guard: Some(store_guard),
             scratch,
-            floor: 0,
-            put_off: Vec::new(),
-            unreported: 0,
-            spin_allowance: LONGEST_SPIN,
+            floor_level: 0,
+            deferred: Vec::new(),
+            unreported_work: 0,
+            spin_allowance: MAX_SPIN_WORK,
         }
     }
 
     #[inline]
     pub(crate) fn store(&self) -> &Store<T> {
-        held(&self.hold)
+        guarded_store(&self.store_guard)
     }
 
-    pub(crate) fn leaf_scratch(&mut self) -> &mut T::Scratch {
-        &mut self.scratch.of_base_cases
+    /// Returns the state that this worker keeps between base cases.
+    pub(crate) fn leaf_scratch(&mut self) -> &mut T::BaseCaseScratch {
+        &mut self.scratch.base_case
     }
 
-    /// Counts work that has been done.
+    /// Records work that has been done. It is charged to the meter at the next check of the budget.
     #[inline]
-    pub(crate) fn count(&mut self, work: Work) {
-        self.unreported += work;
+    pub(crate) fn add_work(&mut self, work: Work) {
+        self.unreported_work += work;
         self.spin_allowance += work;
     }
 
-    /// Runs `job`, which asks about squares of `level`, however deep the tree is. What is too far down
-    /// is answered from here, and then the asking starts again.
-    pub(super) fn lead<Done>(
+    /// Runs `job`, which evaluates queries on nodes of `level`, without overflowing the stack.
+    ///
+    /// If the recursion gets too deep, it defers its query and unwinds to here. This function then
+    /// evaluates the deferred query, and restarts the computation that needed it.
+    pub(super) fn run_main_job<Done>(
         &mut self,
         level: u32,
-        job: impl Fn(&mut Self) -> Attempt<Done>,
-    ) -> Attempt<Done> {
+        job: impl Fn(&mut Self) -> Interruptible<Done>,
+    ) -> Interruptible<Done> {
         loop {
-            let deepest = self.put_off.last().map(|it| (it.question, it.ids.clone()));
-            let top = deepest.as_ref().map_or(level, |(question, _)| question.level);
-            self.floor = if top > DEEPEST { top - DEEPEST / 2 } else { 0 };
-            let asked = self.scratch.asked.len();
+            let deepest = self.deferred.last().map(|last| (last.query, last.ids.clone()));
+            let top = deepest.as_ref().map_or(level, |(query, _)| query.level);
+            self.floor_level =
+                if top > MAX_RECURSION_LEVELS { top - MAX_RECURSION_LEVELS / 2 } else { 0 };
+            let pending_count = self.scratch.pending_queries.len();
             let outcome = match deepest {
-                Some((question, ids)) => self.settle(&question, &ids).map(|()| None),
+                Some((query, ids)) => self.ensure_cached(&query, &ids).map(|()| None),
                 None => job(self).map(Some),
             };
-            match (outcome, self.put_off.last_mut()) {
+            match (outcome, self.deferred.last_mut()) {
                 (Ok(Some(done)), _) => return Ok(done),
                 (Ok(None), _) => {
-                    // The question that put these off is asked again, and notes its ids again.
-                    self.scratch.truncate_asked(self.put_off.pop().map_or(0, |it| it.asked_before));
+                    // The computation that deferred this query restarts, and will record its
+                    // pending queries again.
+                    let count = self.deferred.pop().map_or(0, |finished| finished.pending_before);
+                    self.scratch.truncate_pending(count);
                 }
-                (Err(Halt::TooDeep), Some(put_off)) => put_off.asked_before = asked,
-                (Err(halt), _) => return Err(halt),
+                (Err(Interruption::TooDeep), Some(deferred)) => {
+                    deferred.pending_before = pending_count;
+                }
+                (Err(interruption), _) => return Err(interruption),
             }
         }
     }
 
-    /// Takes offers until the jump is over.
-    pub(super) fn help(&mut self) -> Attempt {
-        self.wait(DEEPEST / 2, false, |_| false)
+    /// Runs the tasks that other workers offer, until the jump is over. Every worker but the first
+    /// does only this.
+    pub(super) fn run_offered_tasks(&mut self) -> Interruptible {
+        self.work_until(MAX_RECURSION_LEVELS / 2, false, |_| false)
     }
 
-    /// Replaces each id by its answer. None may have the bit `SQUARE`.
-    pub(crate) fn ask(&mut self, question: &Question<T>, ids: &mut [NodeId]) -> Attempt {
-        self.note_asked(question, ids);
-        let (mut list, mut count) = (self.list(2 * ids.len()), 0);
-        let (open, positions) = list.split_at_mut(ids.len());
-        let (positions, answers) = (&mut positions[..open.len()], question.answers(self.store()));
-        // There is no branch on whether an answer is known, which no predictor could guess.
+    /// Replaces each id by the query's value for it, and computes the values that are not cached.
+    /// No id may have `NODE_TAG`.
+    pub(crate) fn evaluate(&mut self, query: &Query<T>, ids: &mut [NodeId]) -> Interruptible {
+        self.track_usage(query, ids);
+        let mut list = self.new_list(2 * ids.len());
+        let mut count = 0;
+        // The first `count` elements of these are the ids with no cached value, and their positions
+        // in `ids`.
+        let (unknown, positions) = list.split_at_mut(ids.len());
+        let positions = &mut positions[..unknown.len()];
+        let cache = query.cache(self.store());
+        // This loop does not branch on whether a value is cached, because that is unpredictable.
         for (position, id) in ids.iter_mut().enumerate() {
-            let asked = *id;
-            let (answer, is_known) = answers.of_untagged(asked).read();
-            *id = answer;
-            open[count] = asked;
+            let input = *id;
+            let (value, is_known) = cache.slot_untagged(input).read();
+            *id = value;
+            unknown[count] = input;
             positions[count] = position as u32;
             count += usize::from(!is_known);
         }
         if count > 0 {
-            self.answer_all(question, &open[..count])?;
-            let answers = question.answers(self.store());
-            for (&id, &position) in open[..count].iter().zip(&*positions) {
-                ids[position as usize] = answers.of_untagged(id).get();
+            self.compute_or_wait(query, &unknown[..count])?;
+            let cache = query.cache(self.store());
+            for (&id, &position) in unknown[..count].iter().zip(&*positions) {
+                ids[position as usize] = cache.slot_untagged(id).get();
             }
         }
         self.recycle(list);
         Ok(())
     }
 
-    /// Makes sure that each id has its answer.
-    pub(crate) fn settle(&mut self, question: &Question<T>, ids: &[NodeId]) -> Attempt {
-        self.note_asked(question, ids);
-        let (mut list, mut count) = (self.list(ids.len()), 0);
-        let (open, answers) = (&mut list[..], question.answers(self.store()));
-        let mut note = |id, answer: &Answer| {
-            open[count] = id;
-            count += usize::from(!answer.is_known());
+    /// Computes the query's value for each id that has none cached. Unlike
+    /// [`evaluate`](Self::evaluate), it leaves `ids` as they are.
+    pub(crate) fn ensure_cached(&mut self, query: &Query<T>, ids: &[NodeId]) -> Interruptible {
+        self.track_usage(query, ids);
+        let mut list = self.new_list(ids.len());
+        let mut count = 0;
+        let unknown = &mut list[..];
+        let cache = query.cache(self.store());
+        let mut push_if_unknown = |id, slot: &CacheSlot| {
+            unknown[count] = id;
+            count += usize::from(!slot.is_known());
         };
-        match question.place {
-            Place::Memo => ids.iter().for_each(|&id| note(id, answers.of(id))),
-            _ => ids.iter().for_each(|&id| note(id, answers.of_untagged(id))),
+        if query.location == CacheLocation::MemoTable {
+            for &id in ids {
+                push_if_unknown(id, cache.slot(id));
+            }
+        } else {
+            for &id in ids {
+                push_if_unknown(id, cache.slot_untagged(id));
+            }
         }
         if count > 0 {
-            self.answer_all(question, &open[..count])?;
+            self.compute_or_wait(query, &unknown[..count])?;
         }
         self.recycle(list);
         Ok(())
     }
 
+    /// Marks the cached values of `ids` as used and records the query as pending, if a garbage
+    /// collection is near.
     #[inline]
-    fn note_asked(&mut self, question: &Question<T>, ids: &[NodeId]) {
-        if !self.inputs.marks_use {
+    fn track_usage(&mut self, query: &Query<T>, ids: &[NodeId]) {
+        if !self.inputs.tracks_usage {
             return;
         }
-        question.mark_used(self.store(), ids);
-        if question.level > T::BASE_LEVEL + UNRECORDED_LEVELS {
-            self.scratch.asked.push((*question, self.scratch.asked_ids.len()));
-            self.scratch.asked_ids.extend_from_slice(ids);
+        query.mark_used(self.store(), ids);
+        if query.level > T::BASE_LEVEL + UNTRACKED_LEVELS {
+            self.scratch.pending_queries.push((*query, self.scratch.pending_ids.len()));
+            self.scratch.pending_ids.extend_from_slice(ids);
         }
     }
 
-    /// Answers for the ids that no other worker has claimed, and waits for the rest.
-    fn answer_all(&mut self, question: &Question<T>, ids: &[NodeId]) -> Attempt {
-        if question.level <= self.floor {
-            self.put_off.push(PutOff { question: *question, ids: ids.to_vec(), asked_before: 0 });
-            return Err(Halt::TooDeep);
+    /// Computes the values of the ids that no other worker has claimed, and waits for the rest.
+    fn compute_or_wait(&mut self, query: &Query<T>, ids: &[NodeId]) -> Interruptible {
+        if query.level <= self.floor_level {
+            self.deferred.push(DeferredQuery {
+                query: *query,
+                ids: ids.to_vec(),
+                pending_before: 0,
+            });
+            return Err(Interruption::TooDeep);
         }
-        self.answer_unclaimed(question, ids)?;
-        // A worker that halts ends the jump before it drops its offer.
+        self.compute_unclaimed(query, ids)?;
+        // If no other worker has a task, every value is cached by now, unless a worker was
+        // interrupted. An interrupted worker ends the jump before it drops its task, so `is_over`
+        // detects that case.
         if !self.workers.is_shared() && !self.workers.is_over() {
             return Ok(());
         }
         let mut awaited = ids.iter().peekable();
-        self.wait(question.level, true, |store| {
-            let answers = question.answers(store);
-            while awaited.next_if(|&&id| answers.of(id).is_known()).is_some() {}
+        self.work_until(query.level, true, |store| {
+            let cache = query.cache(store);
+            while awaited.next_if(|&&id| cache.slot(id).is_known()).is_some() {}
             awaited.peek().is_none()
         })
     }
 
-    fn answer_unclaimed(&mut self, question: &Question<T>, mut ids: &[NodeId]) -> Attempt {
-        let mut list = self.list(BATCH);
+    /// Claims and computes, batch by batch, those of `ids` whose values are neither cached nor
+    /// claimed. While many are left, it offers half of them to an idle worker.
+    fn compute_unclaimed(&mut self, query: &Query<T>, mut ids: &[NodeId]) -> Interruptible {
+        let mut list = self.new_list(MAX_BATCH_LEN);
         while !ids.is_empty() {
-            let own = match ids.len() >= self.least_shared(question) {
-                true => self.workers.offer(self.number, *question, ids),
+            let own = match ids.len() >= self.min_ids_to_share(query) {
+                true => self.workers.offer(self.worker_id, *query, ids),
                 false => ids,
             };
-            let (answers, is_shared) = (question.answers(self.store()), self.workers.is_shared());
-            let (batch, mut count, mut passed) = (&mut list[..BATCH], 0, 0);
-            while passed < own.len() && count < BATCH {
+            let cache = query.cache(self.store());
+            let is_shared = self.workers.is_shared();
+            let batch = &mut list[..MAX_BATCH_LEN];
+            let mut count = 0;
+            let mut passed = 0;
+            while passed < own.len() && count < MAX_BATCH_LEN {
                 batch[count] = own[passed];
-                count += usize::from(answers.of(own[passed]).claim(is_shared));
+                count += usize::from(cache.slot(own[passed]).claim(is_shared));
                 passed += 1;
             }
             ids = &ids[passed..];
             if count > 0 {
-                self.answer_batch(question, &batch[..count])?;
+                self.compute_batch(query, &batch[..count])?;
             }
         }
         self.recycle(list);
         Ok(())
     }
 
-    fn least_shared(&self, question: &Question<T>) -> usize {
-        let is_wide = self.scratch.recent_squares >= WIDE_BATCH * RECENT_BATCHES;
-        // Results at the base level have no parts to wait for, and take longer than notes do.
-        let are_base_cases = question.level == T::BASE_LEVEL && question.place != Place::Note;
-        if is_wide || are_base_cases { LEAST_SHARED_IF_WIDE } else { LEAST_SHARED_IF_NARROW }
+    /// Returns the shortest list of ids that is worth splitting with another worker.
+    fn min_ids_to_share(&self, query: &Query<T>) -> usize {
+        let is_wide = self.scratch.recent_batch_total >= MIN_WIDE_BATCH_LEN * RECENT_BATCHES;
+        // Base cases have no sub-nodes to wait for, so even a narrow pattern can share them. The
+        // exception is StreamLife's motion query (the only `NodeAux` query), whose base cases are
+        // too quick.
+        let are_base_cases =
+            query.level == T::BASE_LEVEL && query.location != CacheLocation::NodeAux;
+        if is_wide || are_base_cases {
+            MIN_IDS_TO_SHARE_IF_WIDE
+        } else {
+            MIN_IDS_TO_SHARE_IF_NARROW
+        }
     }
 
-    /// Answers for squares that this worker has claimed. If it halts, it gives up its claims.
+    /// Computes the values of ids that this worker has claimed. If that is interrupted, it releases
+    /// the claims.
     #[inline]
-    fn answer_batch(&mut self, question: &Question<T>, batch: &[NodeId]) -> Attempt {
-        let (asked_before, recent) = (self.scratch.asked.len(), self.scratch.recent_squares);
-        self.scratch.recent_squares = recent - recent / RECENT_BATCHES + batch.len();
-        if let Err(halt) = (question.answer)(self, question, batch) {
-            let answers = question.answers(self.store());
-            batch.iter().for_each(|&id| answers.of(id).forget());
-            return Err(halt);
+    fn compute_batch(&mut self, query: &Query<T>, batch: &[NodeId]) -> Interruptible {
+        let pending_before = self.scratch.pending_queries.len();
+        let recent = self.scratch.recent_batch_total;
+        self.scratch.recent_batch_total = recent - recent / RECENT_BATCHES + batch.len();
+        if let Err(interruption) = (query.compute)(self, query, batch) {
+            let cache = query.cache(self.store());
+            for &id in batch {
+                cache.slot(id).clear();
+            }
+            return Err(interruption);
         }
-        self.scratch.truncate_asked(asked_before);
+        self.scratch.truncate_pending(pending_before);
         if self.workers.is_shared() {
-            self.workers.announce_answers(question.level);
+            self.workers.announce_values(query.level);
         }
-        // The budget is looked at only once answers are stored, so that the shortest run makes progress.
-        self.count(batch.len() as Work * NODE_WORK);
-        if self.unreported >= POLL_WORK { self.poll() } else { Ok(()) }
+        // The budget is checked only after values are cached, so even the shortest run makes
+        // progress.
+        self.add_work(batch.len() as Work * NODE_WORK);
+        if self.unreported_work >= BUDGET_CHECK_WORK { self.check_budget() } else { Ok(()) }
     }
 
-    /// Takes offers up to `level` until `is_done`.
-    fn wait(
+    /// Runs offered tasks of at most `level` until `is_done` returns true. With no task, it spins
+    /// for a while and then sleeps. `awaits_values` says whether newly cached values of `level`
+    /// must wake it.
+    fn work_until(
         &mut self,
         level: u32,
-        awaits_answers: bool,
+        awaits_values: bool,
         mut is_done: impl FnMut(&Store<T>) -> bool,
-    ) -> Attempt {
+    ) -> Interruptible {
         if is_done(self.store()) {
             return Ok(());
         }
         while !is_done(self.store()) {
             if self.workers.is_over() {
-                return Err(Halt::Paused);
+                return Err(Interruption::Paused);
             }
-            if let Some(offer) = self.workers.look_for_offer(self.number, level) {
-                self.answer_unclaimed(&offer.question, &offer.ids)
-                    .map_err(|halt| self.end(halt))?;
+            if let Some(task) = self.workers.poll_for_task(self.worker_id, level) {
+                self.compute_unclaimed(&task.query, &task.ids)
+                    .map_err(|interruption| self.end_jump(interruption))?;
             } else if self.spin_allowance >= SPIN_WORK {
-                self.spin_allowance = self.spin_allowance.min(LONGEST_SPIN) - SPIN_WORK;
+                self.spin_allowance = self.spin_allowance.min(MAX_SPIN_WORK) - SPIN_WORK;
                 std::hint::spin_loop();
-                self.make_way();
+                self.yield_to_growth();
             } else {
-                if self.workers.fall_asleep(self.number, awaits_answers) && !is_done(self.store()) {
-                    self.letting_go(|_| std::thread::park());
+                if self.workers.prepare_to_sleep(self.worker_id, awaits_values)
+                    && !is_done(self.store())
+                {
+                    self.with_store_released(|_| std::thread::park());
                 }
-                self.workers.wake_up(self.number, awaits_answers);
+                self.workers.finish_sleep(self.worker_id, awaits_values);
             }
         }
-        self.workers.stop_looking(self.number);
+        self.workers.stop_polling(self.worker_id);
         Ok(())
     }
 
-    /// Ends the jump for every worker, and returns what this one then halts with.
+    /// Ends the jump for every worker because of `interruption`, which the group records. Returns
+    /// `Paused`, for this worker to unwind with.
     #[cold]
-    fn end(&self, halt: Halt) -> Halt {
-        self.workers.end(Some(halt));
-        Halt::Paused
+    fn end_jump(&self, interruption: Interruption) -> Interruption {
+        self.workers.end(Some(interruption));
+        Interruption::Paused
     }
 
+    /// Charges the unreported work to the meter, and returns an interruption if the jump must stop.
     #[cold]
-    fn poll(&mut self) -> Attempt {
-        let bytes = self.store().bytes(ENTRIES_PER_POLL * self.workers.count());
-        self.inputs.meter.report(std::mem::take(&mut self.unreported), bytes)?;
-        if self.workers.is_over() { Err(Halt::Paused) } else { Ok(()) }
+    fn check_budget(&mut self) -> Interruptible {
+        let bytes = self.store().bytes(ENTRIES_PER_BUDGET_CHECK * self.workers.count());
+        self.inputs.meter.report(std::mem::take(&mut self.unreported_work), bytes)?;
+        if self.workers.is_over() { Err(Interruption::Paused) } else { Ok(()) }
     }
 
-    /// Lets a table grow, if another worker is waiting for that.
+    /// Briefly releases the store, if another worker is waiting to grow a table.
     #[inline]
-    fn make_way(&mut self) {
+    fn yield_to_growth(&mut self) {
         if self.workers.is_growing() {
-            self.letting_go(|_| ());
+            self.with_store_released(|_| ());
         }
     }
 
+    /// Releases the read lock on the store, calls `meanwhile`, and takes the lock again.
     #[cold]
-    fn letting_go<R>(&mut self, meanwhile: impl FnOnce(&Workers<'s, T>) -> R) -> R {
-        self.hold = None;
+    fn with_store_released<R>(&mut self, meanwhile: impl FnOnce(&WorkerGroup<'s, T>) -> R) -> R {
+        self.store_guard = None;
         let outcome = meanwhile(self.workers);
-        self.hold = Some(self.workers.hold());
+        self.store_guard = Some(self.workers.lock_store());
         outcome
     }
 }
 
-/// Making lists of ids. Each `intern` method returns `count` ids, whose keys `list` gives.
-impl<T: Leaf> Worker<'_, '_, T> {
+/// Methods that make lists of ids.
+///
+/// Each `intern_` method looks up a batch of keys in one table, adds the keys that are new, and
+/// returns a list of `count` ids. The closure `put_keys` supplies the key for each position of the
+/// list. A position that it skips gets id 0, the empty entry.
+impl<T: Leaf> JumpWorker<'_, '_, T> {
     #[inline(always)]
-    pub(crate) fn intern_squares(
+    pub(crate) fn intern_nodes(
         &mut self,
         level: u32,
         count: usize,
-        list: impl FnOnce(&Store<T>, &mut Keys<'_, Quarters>),
-    ) -> Attempt<List> {
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quarters>),
+    ) -> Interruptible<IdList> {
         let index = (level - T::BASE_LEVEL) as usize;
         self.intern(
             count,
-            list,
+            put_keys,
             |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][0]),
-            |store| &store.level(level).squares,
-            |store| &mut store.level_mut(level).squares,
+            |store| &store.level(level).nodes,
+            |store| &mut store.level_mut(level).nodes,
         )
     }
 
@@ -428,12 +512,12 @@ impl<T: Leaf> Worker<'_, '_, T> {
         &mut self,
         level: u32,
         count: usize,
-        list: impl FnOnce(&Store<T>, &mut Keys<'_, Quarters>),
-    ) -> Attempt<List> {
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quarters>),
+    ) -> Interruptible<IdList> {
         let index = (level - T::BASE_LEVEL) as usize;
         self.intern(
             count,
-            list,
+            put_keys,
             |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][1]),
             |store| &store.level(level).memos,
             |store| &mut store.level_mut(level).memos,
@@ -444,11 +528,11 @@ impl<T: Leaf> Worker<'_, '_, T> {
     pub(crate) fn intern_leaves(
         &mut self,
         count: usize,
-        list: impl FnOnce(&Store<T>, &mut Keys<'_, T>),
-    ) -> Attempt<List> {
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, T>),
+    ) -> Interruptible<IdList> {
         self.intern(
             count,
-            list,
+            put_keys,
             |scratch| (&mut scratch.leaves.0, &mut scratch.leaves.1),
             |store| &store.leaves,
             |store| &mut store.leaves,
@@ -459,72 +543,83 @@ impl<T: Leaf> Worker<'_, '_, T> {
     pub(crate) fn intern_records(
         &mut self,
         count: usize,
-        list: impl FnOnce(&Store<T>, &mut Keys<'_, Record>),
-    ) -> Attempt<List> {
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Record>),
+    ) -> Interruptible<IdList> {
         self.intern(
             count,
-            list,
+            put_keys,
             |scratch| (&mut scratch.records.0, &mut scratch.records.1),
             |store| &store.records,
             |store| &mut store.records,
         )
     }
 
-    /// The table is found anew each time, since the store may be let go of in between. `room` finds what the
-    /// worker keeps for it.
+    /// Interns a batch of keys, and grows the table if it is full.
+    ///
+    /// `table` and `table_mut` select the table in the store. They are closures because growing
+    /// releases the store, so no reference to it can be kept. `buffers` selects this worker's
+    /// buffer and reserved ids for that table.
     #[inline(always)]
     fn intern<K: Key>(
         &mut self,
         count: usize,
-        list: impl FnOnce(&Store<T>, &mut Keys<'_, K>),
-        room: impl Fn(&mut Scratch<T>) -> (&mut Lookups<K>, &mut IdBlock),
-        table: impl Fn(&Store<T>) -> &Table<K>,
-        table_mut: impl Fn(&mut Store<T>) -> &mut Table<K>,
-    ) -> Attempt<List> {
-        self.make_way();
-        let (mut ids, store) = (self.list(count), held(&self.hold));
-        room(self.scratch).0.list_keys(&mut ids, |keys| list(store, keys));
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, K>),
+        buffers: impl Fn(&mut WorkerScratch<T>) -> (&mut LookupBuffer<K>, &mut IdBlock),
+        table: impl Fn(&Store<T>) -> &InternTable<K>,
+        table_mut: impl Fn(&mut Store<T>) -> &mut InternTable<K>,
+    ) -> Interruptible<IdList> {
+        self.yield_to_growth();
+        let mut ids = self.new_list(count);
+        let store = guarded_store(&self.store_guard);
+        buffers(self.scratch).0.gather_keys(&mut ids, |keys| put_keys(store, keys));
         loop {
-            let ((lookups, block), store) = (room(self.scratch), held(&self.hold));
+            let (lookups, block) = buffers(self.scratch);
+            let store = guarded_store(&self.store_guard);
             let is_shared = self.workers.is_shared();
-            match table(store).intern_listed(lookups, &mut ids, block, is_shared) {
+            match table(store).intern_gathered(lookups, &mut ids, block, is_shared) {
                 Ok(()) => return Ok(ids),
-                Err(Full(more)) => {
-                    self.letting_go(|workers| workers.grow(|store| table_mut(store).grow(more)))?;
+                Err(TableFull(more)) => {
+                    self.with_store_released(|workers| {
+                        workers.grow(|store| table_mut(store).grow(more))
+                    })?;
                 }
             }
         }
     }
 
-    /// A list of `len` ids, which must be written before they are read.
+    /// Returns a list of `len` stale ids, which must be written before they are read.
     #[inline]
-    pub(crate) fn list(&mut self, len: usize) -> List {
+    pub(crate) fn new_list(&mut self, len: usize) -> IdList {
         let mut list = self.scratch.lists.pop().unwrap_or_default();
         list.set_len(len);
         list
     }
 
+    /// Returns a list that holds a copy of `ids`.
     #[inline]
-    pub(crate) fn list_of(&mut self, ids: &[NodeId]) -> List {
-        let mut list = self.list(ids.len());
+    pub(crate) fn list_of(&mut self, ids: &[NodeId]) -> IdList {
+        let mut list = self.new_list(ids.len());
         list.copy_from_slice(ids);
         list
     }
 
+    /// Keeps a list that is no longer needed, so that its memory can be used again.
     #[inline]
-    pub(crate) fn recycle(&mut self, list: List) {
+    pub(crate) fn recycle(&mut self, list: IdList) {
         self.scratch.lists.push(list);
     }
 }
 
-/// However a worker leaves, the others must not wait for it.
-impl<T: Leaf> Drop for Worker<'_, '_, T> {
+/// Ends the jump when a worker leaves, even by a panic, so that the others do not wait for it.
+impl<T: Leaf> Drop for JumpWorker<'_, '_, T> {
     fn drop(&mut self) {
         self.workers.end(None);
     }
 }
 
+/// Returns the store behind a worker's guard. Unlike [`JumpWorker::store`], it borrows only that
+/// field.
 #[inline]
-fn held<'a, T: Leaf>(hold: &'a Option<Hold<'_, '_, T>>) -> &'a Store<T> {
-    hold.as_ref().expect("a worker lets go of the store only within `letting_go`")
+fn guarded_store<'a, T: Leaf>(store_guard: &'a Option<StoreGuard<'_, '_, T>>) -> &'a Store<T> {
+    store_guard.as_ref().expect("a worker releases the store only within `with_store_released`")
 }

@@ -1,94 +1,113 @@
-//! Whether StreamLife would do better than a HashLife that is running.
+//! Predicts whether a pattern that is running on HashLife would run faster on StreamLife, by
+//! sampling the nodes that HashLife has recently created.
 //!
-//! It costs two or three times as much wherever it proves nothing. So it pays only if most of the new
-//! squares are ships alone, and HashLife will not soon have learned them: either many go both ways, or the
-//! run is over before HashLife gains from learning them.
+//! StreamLife costs two or three times as much wherever it cannot prove that the cells are ships.
+//! So it pays only if most new nodes hold nothing but ships, and HashLife's cache will not soon
+//! cover them. That is the case if many nodes are *two-way*, with ships of both of StreamLife's
+//! layers, or if the run ends before HashLife's cache pays off.
 
+use super::base_case::find_ship_cells;
 use super::heading::{HEADINGS, PERIOD};
-use super::sort::steady;
 use crate::base::hash_of;
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
-use crate::engine::hashlife::{Jumper, Recent};
+use crate::engine::hashlife::{Jumper, NodeSample};
 use crate::engine::kernel::{Job, Lanes, Stack, sound_columns};
 use crate::pattern::tree::{EMPTY, Quarters};
 
-/// The squares that are looked at, and the windows of each.
-const SQUARES: usize = 100;
-const WINDOWS: usize = 8;
+/// The number of nodes in a sample.
+const SAMPLE_NODES: usize = 100;
 
-/// The rows and columns of a window whose cells can be judged after a period.
-const SOUND: std::ops::Range<usize> = 8..56;
+/// The number of *windows*, which are descendants of 64x64 cells, that are examined in each node.
+const WINDOWS_PER_NODE: usize = 8;
 
-/// The share of new squares that must be seen to go both ways, which is about half of the true share.
-/// Streams that a pattern starts with are mostly tapes. Those that it makes are mostly periodic, and
-/// HashLife learns them in the end.
-const GIVEN_STREAMS: f64 = 0.12;
-const GROWN_STREAMS: f64 = 0.45;
+/// The rows and columns of a window in which ships can be recognized after one period.
+const VALID_LINES: std::ops::Range<usize> = 8..56;
 
-/// A first jump may be a long one. Once it has made the store this many times as large, it is at work on
-/// what the pattern has made.
-const GROWN: usize = 12;
+/// The share of sampled nodes that must be two-way, if the streams were in the initial pattern.
+/// Such streams are mostly irregular tapes of data. A few windows reveal only about half of the
+/// nodes that really are two-way.
+const MIN_TWO_WAY_SHARE_IF_INITIAL: f64 = 0.12;
 
-/// A run is short if its generations are at most this share of the pattern's width. Few ships then reach the
-/// end of their streams, so there is little else to compute.
-const SHORT_RUN: f64 = 1.0 / 128.0;
+/// The share of sampled nodes that must be two-way, if the pattern produced the streams. Such
+/// streams are mostly periodic, so HashLife's cache covers them in the end.
+const MIN_TWO_WAY_SHARE_IF_GROWN: f64 = 0.45;
 
-pub(crate) fn has_passing_streams(tree: &mut Jumper, is_on_first_jump: bool) -> bool {
-    let Some(recent) = tree.recent(SQUARES) else { return false };
-    let [ships, both_ways] = recent.isa.run(CountPassing(&recent));
-    let are_streams_given = is_on_first_jump && recent.growth < GROWN;
-    let both_ways_enough = match are_streams_given {
-        true if recent.goal_for_width <= SHORT_RUN => 0.0,
-        true => GIVEN_STREAMS,
-        false => GROWN_STREAMS,
+/// Once the store has grown by this factor, the streams count as produced by the pattern. This
+/// applies even during the first jump, which may be a long one.
+const MIN_GROWTH_FACTOR: usize = 12;
+
+/// A run is short if its generations are at most this fraction of the pattern's width. Few ships
+/// then reach the end of their streams, so there is little else to compute.
+const MAX_SHORT_RUN_PER_WIDTH: f64 = 1.0 / 128.0;
+
+/// Returns whether `engine`, which is running HashLife, should switch to StreamLife. It returns
+/// false if there are too few new nodes to sample.
+pub(crate) fn has_passing_streams(engine: &mut Jumper, is_on_first_jump: bool) -> bool {
+    let Some(sample) = engine.sample_new_nodes(SAMPLE_NODES) else { return false };
+    let [only_ships, two_way] = sample.isa.run(CountShipNodes(&sample));
+    let are_streams_initial = is_on_first_jump && sample.growth < MIN_GROWTH_FACTOR;
+    let min_two_way_share = match are_streams_initial {
+        true if sample.goal_per_width <= MAX_SHORT_RUN_PER_WIDTH => 0.0,
+        true => MIN_TWO_WAY_SHARE_IF_INITIAL,
+        false => MIN_TWO_WAY_SHARE_IF_GROWN,
     };
-    let seen = recent.squares.len().max(SQUARES / 2);
-    3 * ships >= 2 * seen && both_ways as f64 >= both_ways_enough * seen as f64
+    let sampled = sample.nodes.len().max(SAMPLE_NODES / 2);
+    let are_most_ships = 3 * only_ships >= 2 * sampled;
+    are_most_ships && two_way as f64 >= min_two_way_share * sampled as f64
 }
 
-/// Counts the squares that are ships alone and those of them that go both ways, by a few windows each.
-struct CountPassing<'a>(&'a Recent<'a>);
+/// The kernel job that counts the sampled nodes which hold only ships, and how many of those are
+/// two-way. It judges each node by a few of its windows.
+struct CountShipNodes<'a>(&'a NodeSample<'a>);
 
-impl CountPassing<'_> {
-    /// One of a square's windows that has cells, by a path that `seed` picks.
+impl CountShipNodes<'_> {
+    /// Returns the leaves of one nonempty window of a node. `seed` chooses a pseudorandom path down
+    /// to it.
     fn window(&self, (level, id): (u32, u32), seed: usize) -> Quarters {
         let store = self.0.store;
         let base = (BASE_LEVEL + 1..=level).rev().fold(id, |id, level| {
-            let quarters = store.quarters(level, id);
-            let occupied = quarters.into_iter().filter(|&quarter| quarter != EMPTY);
-            occupied.max_by_key(|&quarter| hash_of(&(seed as u32, quarter))).unwrap_or(EMPTY)
+            let quadrants = store.quadrants(level, id);
+            let occupied = quadrants.into_iter().filter(|&quadrant| quadrant != EMPTY);
+            occupied.max_by_key(|&quadrant| hash_of(&(seed as u32, quadrant))).unwrap_or(EMPTY)
         });
-        store.quarters(BASE_LEVEL, base)
+        store.quadrants(BASE_LEVEL, base)
     }
 }
 
-impl Job for CountPassing<'_> {
+impl Job for CountShipNodes<'_> {
     type Output = [usize; 2];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> [usize; 2] {
-        let (mut stack, mut ships, mut counts) = (Stack::<L>::new(), [L::splat(0); 64], [0; 2]);
-        let any = |cells: L| cells.lanes().iter().any(|row| row & sound_columns(SOUND.start) != 0);
-        for &square in &self.0.squares {
-            let windows: [_; WINDOWS] = std::array::from_fn(|seed| self.window(square, seed));
-            let (mut has_others, mut has_layer) = (false, [false; 2]);
+        let mut stack = Stack::<L>::new();
+        let mut ships = [L::splat(0); 64];
+        let (mut only_ships, mut two_way) = (0, 0);
+        let has_cells =
+            |cells: L| cells.lanes().iter().any(|row| row & sound_columns(VALID_LINES.start) != 0);
+        for &node in &self.0.nodes {
+            let windows: [_; WINDOWS_PER_NODE] =
+                std::array::from_fn(|seed| self.window(node, seed));
+            // Whether the node has cells that are not ships, and whether it has ships of each
+            // layer.
+            let mut has_others = false;
+            let mut has_layer = [false; 2];
             for windows in windows.chunks(L::COUNT) {
                 bit_leaf::fill(&mut stack, self.0.store, [windows]);
                 let before = stack.rows;
                 stack.advance(self.0.program, PERIOD, false);
                 let mut others = stack.rows;
                 for (index, heading) in HEADINGS.into_iter().enumerate() {
-                    steady(heading, [&before, &stack.rows], SOUND, &mut ships);
-                    for row in SOUND {
-                        has_layer[index % 2] |= any(ships[row]);
+                    find_ship_cells(heading, [&before, &stack.rows], VALID_LINES, &mut ships);
+                    for row in VALID_LINES {
+                        has_layer[index % 2] |= has_cells(ships[row]);
                         others[row] = others[row].and_not(ships[row]);
                     }
                 }
-                has_others |= others[SOUND].iter().copied().any(any);
+                has_others |= others[VALID_LINES].iter().copied().any(has_cells);
             }
-            counts[0] += usize::from(!has_others);
-            counts[1] += usize::from(!has_others && has_layer == [true; 2]);
+            only_ships += usize::from(!has_others);
+            two_way += usize::from(!has_others && has_layer == [true; 2]);
         }
-        counts
+        [only_ships, two_way]
     }
 }

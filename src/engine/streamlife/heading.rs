@@ -1,20 +1,28 @@
-//! The velocities that StreamLife looks for: a glider's and a lightweight spaceship's, each way.
+//! The eight *headings*, which are the velocities that StreamLife recognizes. They are those of a
+//! glider (c/4 diagonal) and of a lightweight spaceship (c/2 orthogonal), in four directions each.
+//!
+//! Two opposite headings share an *axis*. A *track* is one line of cells parallel to an axis, so a
+//! ship that travels along the axis stays on the same tracks. (Life literature calls it a lane, but
+//! in this crate a lane is a part of a vector.)
 
 use crate::engine::kernel::Lanes;
 
-/// The generations in which a ship moves by its heading.
+/// The number of generations in which a ship moves by its heading's `dx` and `dy`.
 pub(super) const PERIOD: usize = 4;
 
-/// A line of travel: its two headings are numbers `2 * axis` and `2 * axis + 1`.
+/// The number of axes. The two headings of an axis have the indices `2 * axis` and `2 * axis + 1`
+/// in [`HEADINGS`].
 pub(super) const AXES: usize = 4;
 
+/// A displacement in cells per [`PERIOD`] generations. `dx` is eastward and `dy` is southward.
 #[derive(Clone, Copy)]
 pub(super) struct Heading {
     pub(super) dx: isize,
     pub(super) dy: isize,
 }
 
-/// The second of each pair is the one that is sorted into the second layer.
+/// All headings, as pairs of opposites. Ships with the first heading of a pair belong in the first
+/// layer, and ships with the second belong in the second layer.
 pub(super) const HEADINGS: [Heading; 2 * AXES] = [
     Heading { dx: 1, dy: 1 },
     Heading { dx: -1, dy: -1 },
@@ -27,24 +35,25 @@ pub(super) const HEADINGS: [Heading; 2 * AXES] = [
 ];
 
 impl Heading {
-    /// The row whose cells this heading brings to `row`.
+    /// Returns the row whose cells this heading moves to `row` in one period.
     #[inline(always)]
     pub(super) fn source_of(self, row: usize) -> usize {
         row.wrapping_add_signed(-self.dy)
     }
 
+    /// Shifts a row of cells horizontally, as this heading does in one period.
     #[inline(always)]
     pub(super) fn move_along<L: Lanes>(self, row: L) -> L {
         if self.dx < 0 { row.west(-self.dx as u32) } else { row.east(self.dx as u32) }
     }
 }
 
-/// The lane of a cell in a square: a number that travel along `axis` does not change. It is linear in
-/// its arguments, and from 0 to twice the side.
+/// Returns the number of the track along `axis` that contains cell (`x`, `y`) of a square. It is
+/// linear in `x`, `y` and `side`, and lies between 0 and twice the side.
 #[inline]
-pub(super) fn lane(axis: usize, x: u32, y: u32, side: u32) -> u32 {
+pub(super) fn track(axis: usize, x: u32, y: u32, side: u32) -> u32 {
     [x + side - y, x + y, x, y][axis]
 }
 
-/// The most by which the lanes of two cells of one 3x3 square can differ.
-pub(super) const REACH: [u32; AXES] = [4, 4, 2, 2];
+/// For each axis, the largest difference between the tracks of two cells in one 3x3 neighborhood.
+pub(super) const INTERACTION_RANGE: [u32; AXES] = [4, 4, 2, 2];

@@ -1,116 +1,200 @@
-//! StreamLife, after an idea of Adam P. Goucher's. Streams of ships that pass each other defeat
-//! HashLife's memory, since each offset between them is a new square. So the cells are kept in two
-//! layers, which advance apart wherever they provably cannot touch.
+//! The StreamLife engine, a variant of HashLife for patterns with long streams of spaceships. It
+//! follows an idea of Adam P. Goucher's.
 //!
-//! Where nothing is proved, the usual recursion runs on both layers at once, and its base case
-//! merges them, steps the cells and sorts them again. The sorting is a guess, on which only the speed
-//! depends. The proof is in `motion.rs`.
+//! # The problem
+//!
+//! HashLife stores the cells in a quadtree, and caches the future of each distinct *node* (a square
+//! of the tree). It is fast when the same nodes keep coming back. The `hashlife` module explains it
+//! from the start.
+//!
+//! Self-constructing patterns store their instructions as long, irregular streams of gliders, and a
+//! stream often runs next to one that goes the other way. Each stream alone has a limited number of
+//! distinct nodes. Together they have a new one for every offset between them, so the cache rarely
+//! helps, even though the streams never interact.
+//!
+//! # The algorithm
+//!
+//! StreamLife splits the live cells into two *layers*, each a quadtree of its own. Ships that
+//! travel north, northwest, northeast or west go in the second layer, and all other cells go in the
+//! first. So two opposite streams end up in different layers:
+//!
+//! ```text
+//!     all live cells            first layer            second layer
+//!
+//!    > >   > > >   >          > >   > > >   >
+//!                        =                       +
+//!    <   < <   < < <                                  <   < <   < < <
+//! ```
+//!
+//! The recursion is HashLife's, but it advances a *pair* of nodes that cover the same area, one
+//! from each layer. For each pair it does one of two things:
+//!
+//! 1. **Advance the layers independently.** A node has a *heading* if all its cells provably move
+//!    together, at the velocity of a glider or of a lightweight spaceship. If the two nodes have
+//!    opposite headings, and their ships are too far apart sideways to touch, each node's future is
+//!    just its present, translated. That result is cached for each node alone, so the offset
+//!    between the streams no longer matters. `motion.rs` has the proof.
+//! 2. **Advance the layers together.** Otherwise the pair is split into nine overlapping pairs, as
+//!    in HashLife, and its result is cached for the pair. At the bottom of the recursion, the base
+//!    case merges the layers, steps the cells, and splits them into layers again.
+//!
+//! The split into layers is a heuristic. A poor split costs speed, but never changes the cells.
+//! Where nothing can be proved, StreamLife is two or three times slower than HashLife.
+//!
+//! # How this implementation works
+//!
+//! StreamLife is only a [`Method`] for the HashLife driver. It shares HashLife's store, its threads
+//! and its garbage collector. Like HashLife, it works on batches: each function takes a list of
+//! pairs of one level. A *list of pairs* has all the nodes of the first layer and then, in the same
+//! order, all those of the second. So one call of a HashLife function splits or joins both layers.
+//!
+//! Each node has two cache slots. A *memo* is a table entry with the same two slots, keyed by a
+//! pair and a jump. StreamLife uses them like this:
+//!
+//! | Entry | Result slot | Auxiliary slot |
+//! |---|---|---|
+//! | A node with a heading | Its translated center | The id of its [`Motion`] record |
+//! | A node with no heading | The first layer of its center | The second layer, tagged |
+//! | A memo | The first layer of the pair's center | The second layer, tagged |
+//!
+//! # Files
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `mod.rs` | Runs the recursion on pairs |
+//! | `heading.rs` | Lists the eight headings |
+//! | `motion.rs` | Represents a node's motion, and proves that two nodes cannot touch |
+//! | `detect.rs` | Computes the motion of each node |
+//! | `translate.rs` | Advances a node that has a heading, by translating it |
+//! | `base_case.rs` | Steps the merged layers, and splits the cells into layers again |
+//! | `history.rs` | Computes which cells change during a jump, for History rules |
+//! | `forecast.rs` | Predicts whether a running HashLife should switch to StreamLife |
 
-mod drift;
+mod base_case;
+mod detect;
 mod forecast;
 mod heading;
+mod history;
 mod motion;
-mod sort;
-mod survey;
-mod trail;
+mod translate;
 
 use std::hint::select_unpredictable;
 
+use base_case::LayeredBaseCases;
 pub(crate) use forecast::has_passing_streams;
 use motion::Motion;
-use sort::SortedMiddles;
 
 use super::hashlife::bit_leaf::BASE_LEVEL;
-use super::hashlife::store::{NOTE, RESULT, Root, SECOND_LAYER, Store};
-use super::hashlife::{Attempt, Jump, List, Method, Place, Question, SQUARE, Worker, memo_key};
+use super::hashlife::store::{AUX_NODE_TAG, AUX_SLOT, RESULT_SLOT, Root, Store};
+use super::hashlife::{
+    CacheLocation, IdList, Interruptible, Jump, JumpWorker, Method, NODE_TAG, Query, memo_key,
+};
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
 use crate::rule::Rule;
 
 impl Method {
-    /// StreamLife. Under History and Super, it keeps a trail too.
+    /// Returns StreamLife. Under History and Super rules, it also tracks the cells that change.
     pub(crate) fn streamlife(rule: &Rule) -> Self {
-        Self(if rule.is_marked() { trail::advance_root } else { advance_root })
+        Self(if rule.is_marked() { history::advance_root } else { advance_root })
     }
 }
 
-fn advance_root(worker: &mut Worker<'_, '_>, root: Root, jump: Jump) -> Attempt<Root> {
+/// Returns the center of `root` after `jump`.
+fn advance_root(worker: &mut JumpWorker<'_, '_>, root: Root, jump: Jump) -> Interruptible<Root> {
     let mut pairs = worker.list_of(&root.layers);
     advance(worker, root.level, &mut pairs, jump)?;
     Ok(Root::new(root.level - 1, &pairs))
 }
 
-/// Whether anything can be proved about the motion of a square in this jump.
-fn is_surveyed(level: u32, jump: Jump) -> bool {
-    jump == Jump::longest_at(level) && level <= Motion::HIGHEST_LEVEL
+/// Returns whether the motion of nodes can be used for this jump. It is proved only for a node's
+/// longest jump, and only up to a maximum level.
+fn uses_motion(level: u32, jump: Jump) -> bool {
+    jump == Jump::longest_at(level) && level <= Motion::MAX_LEVEL
 }
 
-/// A list of pairs is the squares of the first layer and then, in the same order, those of the second.
-/// So one call splits or joins both.
+/// Splits a list of pairs into the nodes of the first layer and those of the second.
 fn layers(pairs: &mut [NodeId]) -> [&mut [NodeId]; 2] {
     pairs.split_at_mut(pairs.len() / 2).into()
 }
 
-/// Replaces each pair of squares by their middles after `jump`.
-fn advance(worker: &mut Worker<'_, '_>, level: u32, pairs: &mut [NodeId], jump: Jump) -> Attempt {
-    let mut apart = worker.list(pairs.len() / 2);
-    let mut together = worker.list(pairs.len() / 2);
-    let is_surveyed = is_surveyed(level, jump);
-    if is_surveyed {
-        worker.settle(&survey::question(level), pairs)?;
-        take_known_middles(worker.store(), level, pairs, &mut together);
-        pick_apart(worker.store(), level, pairs, &mut together, &mut apart);
+/// Replaces each pair of nodes by the pair of their centers after `jump`.
+fn advance(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    pairs: &mut [NodeId],
+    jump: Jump,
+) -> Interruptible {
+    // These are the indices of the pairs that are advanced in each of the two ways.
+    let mut independent = worker.new_list(pairs.len() / 2);
+    let mut together = worker.new_list(pairs.len() / 2);
+    let uses_motion = uses_motion(level, jump);
+    if uses_motion {
+        worker.ensure_cached(&detect::query(level), pairs)?;
+        take_cached_centers(worker.store(), level, pairs, &mut together);
+        select_independent(worker.store(), level, pairs, &mut together, &mut independent);
     } else {
-        apart.set_len(0);
-        (0..).zip(together.iter_mut()).for_each(|(index, place)| *place = index);
+        independent.set_len(0);
+        for (index, element) in (0..).zip(together.iter_mut()) {
+            *element = index;
+        }
     }
-    if !apart.is_empty() {
-        advance_apart(worker, level, pairs, &apart)?;
+    if !independent.is_empty() {
+        advance_independently(worker, level, pairs, &independent)?;
     }
     if !together.is_empty() {
-        advance_together(worker, level, pairs, &together, jump, is_surveyed)?;
+        advance_together(worker, level, pairs, &together, jump, uses_motion)?;
     }
     worker.recycle(together);
-    worker.recycle(apart);
+    worker.recycle(independent);
     Ok(())
 }
 
-/// Replaces by its middles each pair that is one square whose result is known, as most are. Lists the indices
-/// of the `rest`.
-fn take_known_middles(store: &Store, level: u32, pairs: &mut [NodeId], rest: &mut List) {
-    let (nodes, records) = (store.nodes(level), store.records.entries());
-    let ([firsts, seconds], indices, mut count) = (layers(pairs), &mut rest[..], 0);
-    // There is no branch here, since no predictor could tell the kinds of pair apart.
+/// Handles the most common kind of pair, which has one empty layer and a cached result for the
+/// other. It replaces each such pair by its centers, and puts the indices of all other pairs in
+/// `rest`.
+fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], rest: &mut IdList) {
+    let (entries, records) = (store.nodes(level), store.records.entries());
+    let [firsts, seconds] = layers(pairs);
+    let indices = &mut rest[..];
+    let mut count = 0;
+    // This loop has no branch, because the kind of each pair is unpredictable.
     for (index, (first, second)) in firsts.iter_mut().zip(seconds).enumerate() {
-        let answers = &nodes[(*first).max(*second) as usize].answers;
-        let (result, is_known) = answers[RESULT].read();
-        let note = answers[NOTE].get();
-        let record = select_unpredictable(note < SECOND_LAYER, note, EMPTY);
-        let middles = select_unpredictable(
+        // If one layer is empty, the greater id is the node of the other layer.
+        let slots = &entries[(*first).max(*second) as usize].cache;
+        let (result, is_known) = slots[RESULT_SLOT].read();
+        let aux = slots[AUX_SLOT].get();
+        let record = select_unpredictable(aux < AUX_NODE_TAG, aux, EMPTY);
+        // A node with a heading puts its result in the layer where that heading belongs. A node
+        // with no heading has cached both layers of its center.
+        let centers = select_unpredictable(
             Motion::belongs_in_second_layer(&records[record as usize]),
             [EMPTY, result],
-            [result, note.saturating_sub(SECOND_LAYER)],
+            [result, aux.saturating_sub(AUX_NODE_TAG)],
         );
         let is_taken = is_known & ((*first).min(*second) == EMPTY);
-        [*first, *second] = select_unpredictable(is_taken, middles, [*first, *second]);
+        [*first, *second] = select_unpredictable(is_taken, centers, [*first, *second]);
         indices[count] = index as u32;
         count += usize::from(!is_taken);
     }
     rest.set_len(count);
 }
 
-/// Moves to `apart` the indices of the pairs whose layers cannot touch.
-fn pick_apart(
+/// Moves from `together` to `independent` the index of each pair whose layers provably cannot
+/// touch. It swaps the layers of such a pair if their headings belong the other way around.
+fn select_independent(
     store: &Store,
     level: u32,
     pairs: &mut [NodeId],
-    together: &mut List,
-    apart: &mut List,
+    together: &mut IdList,
+    independent: &mut IdList,
 ) {
-    let (motion_of, [firsts, seconds]) = (survey::motions(store, level), layers(pairs));
-    let (indices, mut together_count, mut apart_count) = (&mut together[..], 0, 0);
-    for place in 0..indices.len() {
-        let index = indices[place];
+    let motion_of = detect::motions(store, level);
+    let [firsts, seconds] = layers(pairs);
+    let indices = &mut together[..];
+    let (mut together_count, mut independent_count) = (0, 0);
+    for position in 0..indices.len() {
+        let index = indices[position];
         let (first, second) = (&mut firsts[index as usize], &mut seconds[index as usize]);
         match motion_of(*first).zip(motion_of(*second)) {
             Some((a, b)) if Motion::cannot_touch(a, b) => {}
@@ -121,96 +205,116 @@ fn pick_apart(
                 continue;
             }
         }
-        apart[apart_count] = index;
-        apart_count += 1;
+        independent[independent_count] = index;
+        independent_count += 1;
     }
     together.set_len(together_count);
-    apart.set_len(apart_count);
+    independent.set_len(independent_count);
 }
 
-/// Makes the longest jump for the pairs at `indices`, with each layer by itself.
-fn advance_apart(
-    worker: &mut Worker<'_, '_>,
+/// Advances the pairs at `indices` by their longest jump, by translating each layer separately.
+fn advance_independently(
+    worker: &mut JumpWorker<'_, '_>,
     level: u32,
     pairs: &mut [NodeId],
     indices: &[u32],
-) -> Attempt {
-    let (mut squares, [firsts, seconds]) = (worker.list(2 * indices.len()), layers(pairs));
-    for (pair, &at) in squares.as_chunks_mut().0.iter_mut().zip(indices) {
+) -> Interruptible {
+    let mut nodes = worker.new_list(2 * indices.len());
+    let [firsts, seconds] = layers(pairs);
+    for (pair, &at) in nodes.as_chunks_mut().0.iter_mut().zip(indices) {
         *pair = [firsts[at as usize], seconds[at as usize]];
     }
-    drift::advance(worker, level, &mut squares)?;
-    for (&[first, second], &at) in squares.as_chunks().0.iter().zip(indices) {
+    translate::advance(worker, level, &mut nodes)?;
+    for (&[first, second], &at) in nodes.as_chunks().0.iter().zip(indices) {
         firsts[at as usize] = first;
         seconds[at as usize] = second;
     }
-    worker.recycle(squares);
+    worker.recycle(nodes);
     Ok(())
 }
 
 /// Advances the pairs at `indices` with both layers at once.
 ///
-/// If they were surveyed, a pair with one empty layer is a square with no heading. Nothing else asks for
-/// the result of such a square, so it holds both layers of its middle itself, which spares it a memo.
+/// If `uses_motion` is true, a pair with one empty layer needs no memo. Its nonempty node has no
+/// heading, or the pair would have been advanced independently. So no other query uses the result
+/// slot of that node, and its two slots can cache both layers of its center.
 fn advance_together(
-    worker: &mut Worker<'_, '_>,
+    worker: &mut JumpWorker<'_, '_>,
     level: u32,
     pairs: &mut [NodeId],
     indices: &[u32],
     jump: Jump,
-    is_surveyed: bool,
-) -> Attempt {
-    let (indices, [firsts, seconds]) = (indices.iter().map(|&at| at as usize), layers(pairs));
+    uses_motion: bool,
+) -> Interruptible {
+    let indices = indices.iter().map(|&at| at as usize);
+    let [firsts, seconds] = layers(pairs);
     let ids = worker.intern_memos(level, indices.len(), |_, keys| {
         for (position, at) in indices.clone().enumerate() {
             let (first, second) = (firsts[at], seconds[at]);
-            let is_alone = is_surveyed & (first.min(second) == EMPTY);
-            keys.put_id(position, select_unpredictable(is_alone, SQUARE | first | second, EMPTY));
+            let is_alone = uses_motion & (first.min(second) == EMPTY);
+            // A lone node gets its own tagged id and the empty key. Any other pair gets the key of
+            // its memo, whose id then overwrites `EMPTY`.
+            keys.put_id(position, select_unpredictable(is_alone, NODE_TAG | first | second, EMPTY));
             let layers = select_unpredictable(is_alone, [EMPTY; 2], [first, second]);
             keys.put(position, memo_key(layers, jump));
         }
     })?;
-    let question = Question { level, jump, place: Place::Memo, answer: find_middles };
-    worker.settle(&question, &ids)?;
-    let answers = question.answers(worker.store());
+    let query = Query { level, jump, location: CacheLocation::MemoTable, compute: compute_centers };
+    worker.ensure_cached(&query, &ids)?;
+    let cache = query.cache(worker.store());
     for (at, &id) in indices.zip(&*ids) {
-        let answers = &answers.node(id).answers;
-        firsts[at] = answers[RESULT].get();
-        seconds[at] = answers[NOTE].get() - SECOND_LAYER;
+        let slots = &cache.entry(id).cache;
+        firsts[at] = slots[RESULT_SLOT].get();
+        seconds[at] = slots[AUX_SLOT].get() - AUX_NODE_TAG;
     }
     worker.recycle(ids);
     Ok(())
 }
 
-/// The recursion's two halves, on both layers at once.
-fn find_middles(worker: &mut Worker<'_, '_>, question: &Question, batch: &[NodeId]) -> Attempt {
-    let (Question { level, jump, .. }, mut pairs) = (*question, worker.list(2 * batch.len()));
-    let (answers, [firsts, seconds]) = (question.answers(worker.store()), layers(&mut pairs));
+/// Computes and caches both layers of the center for a batch of memos and tagged nodes, by
+/// HashLife's recursion.
+fn compute_centers(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let Query { level, jump, .. } = *query;
+    let mut pairs = worker.new_list(2 * batch.len());
+    let cache = query.cache(worker.store());
+    let [firsts, seconds] = layers(&mut pairs);
     for ((first, second), &id) in firsts.iter_mut().zip(seconds).zip(batch) {
-        let [a, b, ..] = answers.node(id).quarters();
-        [*first, *second] = select_unpredictable(id & SQUARE != 0, [id & !SQUARE, EMPTY], [a, b]);
+        let [a, b, ..] = cache.entry(id).quadrants();
+        [*first, *second] =
+            select_unpredictable(id & NODE_TAG != 0, [id & !NODE_TAG, EMPTY], [a, b]);
     }
-    let middles = if level == BASE_LEVEL {
+    let centers = if level == BASE_LEVEL {
         base_cases(worker, &pairs, jump)?
     } else {
-        worker.in_two_halves(level, &pairs, jump, |worker, pairs, jump| {
+        worker.advance_in_halves(level, &pairs, jump, |worker, pairs, jump| {
             advance(worker, level - 1, pairs, jump)
         })?
     };
-    question.record_pairs(worker.store(), batch, middles.split_at(batch.len()).into());
-    worker.recycle(middles);
+    query.cache_pairs(worker.store(), batch, centers.split_at(batch.len()).into());
+    worker.recycle(centers);
     worker.recycle(pairs);
     Ok(())
 }
 
-fn base_cases(worker: &mut Worker<'_, '_>, pairs: &[NodeId], jump: Jump) -> Attempt<List> {
-    let ((generations, odd), inputs) = (jump.at_base(BASE_LEVEL), worker.inputs);
-    let (leaves, program) = (worker.quarters_of(BASE_LEVEL, pairs), inputs.stepping);
+/// Steps pairs of nodes of four leaves, and returns their centers as a list of pairs of leaves.
+fn base_cases(
+    worker: &mut JumpWorker<'_, '_>,
+    pairs: &[NodeId],
+    jump: Jump,
+) -> Interruptible<IdList> {
+    let (generations, odd) = jump.at_base(BASE_LEVEL);
+    let inputs = worker.inputs;
+    let leaves = worker.quadrants_of(BASE_LEVEL, pairs);
+    let program = inputs.compiled_rule;
     let layers = leaves.as_chunks().0.split_at(pairs.len() / 2).into();
-    let middles = worker.intern_leaves(pairs.len(), |store, middles| {
-        inputs.isa.run(SortedMiddles { layers, store, program, generations, odd, middles });
+    let centers = worker.intern_leaves(pairs.len(), |store, centers| {
+        inputs.isa.run(LayeredBaseCases { layers, store, program, generations, odd, centers });
     });
-    worker.count(pairs.len() as Work / 2 * Work::from(generations) * program.work());
+    worker.add_work(pairs.len() as Work / 2 * Work::from(generations) * program.work());
     worker.recycle(leaves);
-    middles
+    centers
 }

@@ -1,28 +1,35 @@
-//! What is proved about how a square moves, and when two layers therefore cannot touch.
+//! What StreamLife proves about how a node moves, and when two layers therefore cannot touch.
 //!
-//! A square *has a heading* if, four generations on, all of it but a rim of four cells is its present
-//! cells moved by that heading. That needs no cell from outside it. By induction it then goes on
-//! moving so, within a rim that widens by a cell in each generation: and the longest jump asks for
-//! no more than that. Its *lanes* are those that hold a cell in the first four generations, and so in
-//! all of them.
+//! A node *has a heading* if, four generations later, all of it but a rim of four cells equals its
+//! present cells moved by that heading. Checking this needs no cell from outside the node. By
+//! induction the node then keeps moving that way, inside a rim that widens by one cell per
+//! generation. The center after the node's longest jump lies inside that rim.
 //!
-//! Take two layers with headings along one axis, whose lanes are too far apart for any 3x3 square to
-//! hold cells of both. Each cell's next state then depends on one layer alone, so the future of both
-//! is the union of their futures. This holds under every rule, since all leave empty space empty.
+//! A *track* is a line of cells parallel to the direction of travel (see `heading.rs`). The node's
+//! tracks are those that hold a live cell in the first four generations, and therefore in all later
+//! ones.
+//!
+//! Take two layers with headings along one axis, whose tracks are too far apart for any 3x3
+//! neighborhood to hold cells of both. Each cell's next state then depends on one layer alone, so
+//! the future of both is the union of their futures. This holds under every rule, since all rules,
+//! as the engine steps them, leave empty space empty.
 
 use std::hint::select_unpredictable;
 
-use super::heading::{AXES, HEADINGS, lane};
+use super::heading::{AXES, HEADINGS, track};
 use crate::base::ones;
 use crate::engine::hashlife::store::{Record, RecordEntry};
 use crate::pattern::tree::{EMPTY, NodeId};
 
-/// A run of lanes, widened by the reach of a cell. The top two bits of each end are the axis, so that
-/// runs sort by it.
+/// An inclusive range of occupied tracks along one axis. Its end is extended by the axis's
+/// `INTERACTION_RANGE`, so ranges that do not overlap cannot interact.
+///
+/// The high half of the word is the first track, and the low half is the last. The top two bits of
+/// each half are the axis, so ranges sort by axis and then by first track.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Run(u64);
+struct TrackRange(u64);
 
-impl Run {
+impl TrackRange {
     const AXIS_SHIFT: u32 = 30;
 
     fn new(first: u32, last: u32) -> Self {
@@ -42,135 +49,164 @@ impl Run {
     }
 }
 
-/// A square's headings and its lanes along them, as they are gathered.
+/// A builder for the *motion* of a node: its headings, and its tracks along them.
 ///
-/// In its record, the first word is the headings that it lacks, and the rest are its runs in order. So
-/// the empty square's record is all zeros.
+/// The finished motion is stored as a [`Record`]. The first word has a bit for each heading that
+/// the node lacks, and the other words are its track ranges in order. The empty node has every
+/// heading and no tracks, so its record is all zeros.
 pub(super) struct Motion {
-    lacks: u8,
-    /// The first `count` are in use. The parts of a square have up to 135, and a window up to 192.
-    runs: [Run; 256],
+    /// Bit `i` is set if the node does not have heading `i`.
+    missing_headings: u8,
+    /// The first `count` are in use. The nine sub-nodes of a node supply up to 135 ranges, and a
+    /// node of 64x64 cells has up to 192.
+    ranges: [TrackRange; 256],
     count: usize,
 }
 
 impl Default for Motion {
     fn default() -> Self {
-        Self { lacks: 0, runs: [Run(0); 256], count: 0 }
+        Self { missing_headings: 0, ranges: [TrackRange(0); 256], count: 0 }
     }
 }
 
 impl Motion {
-    /// Above this, lanes do not fit in a run, and nothing is proved.
-    pub(super) const HIGHEST_LEVEL: u32 = Run::AXIS_SHIFT - 2;
+    /// The highest level for which motions are computed. Above it, track numbers do not fit in a
+    /// [`TrackRange`].
+    pub(super) const MAX_LEVEL: u32 = TrackRange::AXIS_SHIFT - 2;
 
-    /// Starts again, for a square that lacks these headings.
-    pub(super) fn start(&mut self, lacks: u8) {
-        self.lacks = lacks;
+    /// Resets the builder for a node that lacks the given headings.
+    pub(super) fn start(&mut self, missing_headings: u8) {
+        self.missing_headings = missing_headings;
         self.count = 0;
     }
 
     pub(super) fn has_heading(&self) -> bool {
-        self.lacks != u8::MAX
+        self.missing_headings != u8::MAX
     }
 
+    /// Returns whether the node has either of the two headings of `axis`.
     pub(super) fn travels_along(&self, axis: usize) -> bool {
-        self.lacks >> (2 * axis) & 0b11 != 0b11
+        self.missing_headings >> (2 * axis) & 0b11 != 0b11
     }
 
-    /// Adds lanes `first` to `last`.
-    pub(super) fn add_run(&mut self, axis: usize, first: u32, last: u32) {
-        let base = (axis as u32) << Run::AXIS_SHIFT;
-        self.runs[self.count] = Run::new(base + first, base + last);
+    /// Adds the tracks from `first` to `last`, inclusive.
+    pub(super) fn add_range(&mut self, axis: usize, first: u32, last: u32) {
+        let base = (axis as u32) << TrackRange::AXIS_SHIFT;
+        self.ranges[self.count] = TrackRange::new(base + first, base + last);
         self.count += 1;
     }
 
-    /// Adds the lanes of the nine overlapping parts of a square, in reading order, whose corners are `step`
-    /// apart. `notes` are the ids of their `records`.
-    pub(super) fn add_parts(&mut self, notes: &[NodeId; 9], records: &[RecordEntry], step: u32) {
-        // The parts overlap, so most runs come several times. This remembers the latest with each hash.
-        let (mut seen, mut count) = ([0; 32], self.count);
-        let has_cells = (0..9).map(|index| u64::from(notes[index] != EMPTY) << index).sum();
+    /// Adds the tracks of a node's nine overlapping sub-nodes. `motion_ids` are the indices of
+    /// their motions in `records`, in reading order. `step` is the distance in cells between the
+    /// corners of adjacent sub-nodes.
+    pub(super) fn add_subnodes(
+        &mut self,
+        motion_ids: &[NodeId; 9],
+        records: &[RecordEntry],
+        step: u32,
+    ) {
+        // The sub-nodes overlap, so most ranges occur several times. `seen` is a small hash table
+        // of recent ranges, which filters out most of the repeats.
+        let mut seen = [0; 32];
+        let mut count = self.count;
+        let has_cells = (0..9).map(|index| u64::from(motion_ids[index] != EMPTY) << index).sum();
         for index in ones(has_cells) {
             let offsets: [u32; AXES] = std::array::from_fn(|axis| {
-                lane(axis, index % 3 * step, index / 3 * step, 2 * step)
+                track(axis, index % 3 * step, index / 3 * step, 2 * step)
             });
-            for run in runs(&records[notes[index as usize] as usize]) {
-                let offset = offsets[run.axis()];
-                let moved = Run(run.0 + Run::new(offset, offset).0);
-                let seen = &mut seen[(moved.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
-                let is_new = std::mem::replace(seen, moved.0) != moved.0;
-                self.runs[count] = moved;
-                count += usize::from(is_new & self.travels_along(run.axis()));
+            for range in ranges(&records[motion_ids[index as usize] as usize]) {
+                let offset = offsets[range.axis()];
+                let moved = TrackRange(range.0 + TrackRange::new(offset, offset).0);
+                let hash = moved.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59;
+                let is_new = std::mem::replace(&mut seen[hash as usize], moved.0) != moved.0;
+                self.ranges[count] = moved;
+                count += usize::from(is_new & self.travels_along(range.axis()));
             }
         }
         self.count = count;
     }
 
+    /// Sorts and merges the ranges, and returns the motion's record.
     pub(super) fn finish(&mut self) -> Record {
-        let (mut runs, mut record) = (&mut self.runs[..self.count], Record::default());
-        runs.sort_unstable();
-        // Filling in a gap only makes the proof shyer. The narrowest go first.
+        let mut ranges = &mut self.ranges[..self.count];
+        let mut record = Record::default();
+        ranges.sort_unstable();
+        // Merge ranges across ever wider gaps until they fit in the record. That is safe, since
+        // claiming extra tracks can only make a proof fail.
         let mut widest_filled = 1;
-        runs = fill_gaps(runs, widest_filled);
-        while runs.len() >= record.len() {
+        ranges = fill_gaps(ranges, widest_filled);
+        while ranges.len() >= record.len() {
             widest_filled *= 2;
-            runs = fill_gaps(runs, widest_filled);
+            ranges = fill_gaps(ranges, widest_filled);
         }
-        record[0] = self.lacks.into();
-        record[1..].iter_mut().zip(runs).for_each(|(word, run)| *word = run.0);
+        record[0] = self.missing_headings.into();
+        for (word, range) in record[1..].iter_mut().zip(ranges) {
+            *word = range.0;
+        }
         record
     }
 
-    /// The headings that a square lacks, a bit each.
+    /// Returns a bit for each heading that the node lacks.
     #[inline]
-    pub(super) fn lacked_by(square: &RecordEntry) -> u8 {
-        square.word(0) as u8
+    pub(super) fn missing_headings_of(motion: &RecordEntry) -> u8 {
+        motion.word(0) as u8
     }
 
-    /// The number of one of a square's headings, if it has any. All give it the same future.
-    pub(super) fn heading_of(square: &RecordEntry) -> Option<usize> {
-        Some(Self::lacked_by(square).trailing_ones() as usize).filter(|&it| it < HEADINGS.len())
+    /// Returns the index of one of the node's headings, if it has any. All of them give it the same
+    /// future.
+    pub(super) fn heading_of(motion: &RecordEntry) -> Option<usize> {
+        let first = Self::missing_headings_of(motion).trailing_ones() as usize;
+        Some(first).filter(|&index| index < HEADINGS.len())
     }
 
-    /// Whether a square has no heading of the first layer.
+    /// Returns whether the node lacks all four headings that belong in the first layer.
     #[inline]
-    pub(super) fn belongs_in_second_layer(square: &RecordEntry) -> bool {
-        Self::lacked_by(square) & 0b0101_0101 == 0b0101_0101
+    pub(super) fn belongs_in_second_layer(motion: &RecordEntry) -> bool {
+        Self::missing_headings_of(motion) & 0b0101_0101 == 0b0101_0101
     }
 
-    /// Whether each square has a heading that belongs in its layer, and they are proved to stay apart.
+    /// Returns whether two nodes provably cannot touch. That requires an axis along which `first`
+    /// has the first layer's heading, `second` has the opposite one, and their tracks do not
+    /// overlap.
     #[inline]
     pub(super) fn cannot_touch(first: &RecordEntry, second: &RecordEntry) -> bool {
-        let shared = !(Self::lacked_by(first) | Self::lacked_by(second) >> 1);
+        // Bit `2 * axis` is set if the nodes have those two headings on that axis.
+        let shared = !(Self::missing_headings_of(first) | Self::missing_headings_of(second) >> 1);
         (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
     }
 }
 
-/// Joins the sorted runs that are at most `widest` apart, and returns those that are left.
+/// Merges sorted ranges in place wherever one starts at most `widest` tracks after the end of the
+/// one before. Returns the merged ranges.
 #[inline]
-fn fill_gaps(runs: &mut [Run], widest: u32) -> &mut [Run] {
-    let Some(&(mut run)) = runs.first() else { return runs };
-    let mut place = 0;
-    for index in 1..runs.len() {
-        let next = runs[index];
-        let joins = (next.axis() == run.axis()) & (next.first() <= run.last() + widest);
-        run = select_unpredictable(joins, Run::new(run.first(), run.last().max(next.last())), next);
-        place += usize::from(!joins);
-        runs[place] = run;
+fn fill_gaps(ranges: &mut [TrackRange], widest: u32) -> &mut [TrackRange] {
+    let Some(&(mut range)) = ranges.first() else { return ranges };
+    let mut last_index = 0;
+    for index in 1..ranges.len() {
+        let next = ranges[index];
+        let joins = (next.axis() == range.axis()) & (next.first() <= range.last() + widest);
+        let merged = TrackRange::new(range.first(), range.last().max(next.last()));
+        range = select_unpredictable(joins, merged, next);
+        last_index += usize::from(!joins);
+        ranges[last_index] = range;
     }
-    &mut runs[..=place]
+    &mut ranges[..=last_index]
 }
 
+/// Returns the track ranges in a motion's record.
 #[inline]
-fn runs(square: &RecordEntry) -> impl Iterator<Item = Run> {
-    // A run is never zero, since it has been widened.
-    (1..size_of::<Record>() / 8).map(|index| Run(square.word(index))).take_while(|run| run.0 != 0)
+fn ranges(motion: &RecordEntry) -> impl Iterator<Item = TrackRange> {
+    // Unused words are zero. A real range is never zero, since its end has been extended.
+    (1..size_of::<Record>() / 8)
+        .map(|index| TrackRange(motion.word(index)))
+        .take_while(|range| range.0 != 0)
 }
 
+/// Returns whether two motions have overlapping track ranges along `axis`.
 fn overlap(first: &RecordEntry, second: &RecordEntry, axis: usize) -> bool {
-    let mut others = runs(second).peekable();
-    runs(first).filter(|run| run.axis() == axis).any(|run| {
-        while others.next_if(|other| other.last() < run.first()).is_some() {}
-        others.peek().is_some_and(|other| other.first() <= run.last())
+    let mut others = ranges(second).peekable();
+    ranges(first).filter(|range| range.axis() == axis).any(|range| {
+        while others.next_if(|other| other.last() < range.first()).is_some() {}
+        others.peek().is_some_and(|other| other.first() <= range.last())
     })
 }

@@ -1,6 +1,8 @@
-//! Checks the two protocols by which HashLife's threads share a store: adding keys to a table, and sleeping
-//! and waking. The files under test are the library's own, which `build.rs` copies. Loom runs each test in
-//! every order that the memory model allows, with up to three preemptions.
+//! Model checks of the two protocols by which HashLife's threads share a store: adding keys to a
+//! table, and sleeping and waking.
+//!
+//! The files under test are the library's own, which `build.rs` copies. Loom runs each test in
+//! every interleaving that the memory model allows, with up to three preemptions.
 #![cfg(test)]
 
 mod sleeping;

@@ -1,4 +1,7 @@
-//! A worker that goes to sleep must be woken by whatever it waits for. Loom reports a deadlock if it is not.
+//! Checks HashLife's `sharing.rs`: a worker that goes to sleep must be woken by the event that it
+//! waits for. Loom reports a deadlock if it is not.
+//!
+//! The modules `leaf`, `query` and `store` are stubs for what `sharing.rs` imports.
 
 #[allow(dead_code, reason = "the tests call only a part of it")]
 mod sharing {
@@ -13,11 +16,11 @@ mod leaf {
     impl Leaf for () {}
 }
 
-mod question {
-    pub struct Halt;
+mod query {
+    pub struct Interruption;
 
     #[derive(Clone, Copy)]
-    pub struct Question<Leaf> {
+    pub struct Query<Leaf> {
         pub level: u32,
         pub _leaf: Leaf,
     }
@@ -32,15 +35,16 @@ use std::sync::Arc;
 use loom::sync::atomic::AtomicBool;
 use loom::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use loom::thread;
-use question::Question;
-use sharing::Workers;
+use query::Query;
+use sharing::WorkerGroup;
 
 const LEVEL: u32 = 20;
 
-/// Runs two workers, which also share a flag.
-fn run(first: fn(&Workers<'_, ()>, &AtomicBool), second: fn(&Workers<'_, ()>, &AtomicBool)) {
+/// Runs `first` as worker 0 and `second` as worker 1. Both get the same worker group and the same
+/// flag.
+fn run(first: fn(&WorkerGroup<'_, ()>, &AtomicBool), second: fn(&WorkerGroup<'_, ()>, &AtomicBool)) {
     crate::check(move || {
-        let shared = Arc::new((Workers::new(Box::leak(Box::new(())), 2), AtomicBool::new(false)));
+        let shared = Arc::new((WorkerGroup::new(Box::leak(Box::new(())), 2), AtomicBool::new(false)));
         let cloned = shared.clone();
         let other = thread::spawn(move || second(&cloned.0, &cloned.1));
         first(&shared.0, &shared.1);
@@ -48,12 +52,12 @@ fn run(first: fn(&Workers<'_, ()>, &AtomicBool), second: fn(&Workers<'_, ()>, &A
     });
 }
 
-/// Sleeps once, as the second worker does when it has spun for long enough.
-fn sleep(workers: &Workers<'_, ()>, awaits_answers: bool, is_done: impl Fn() -> bool) {
-    if workers.fall_asleep(1, awaits_answers) && !is_done() {
+/// Makes worker 1 sleep once, as a real worker does when it has finished spinning.
+fn sleep(workers: &WorkerGroup<'_, ()>, awaits_values: bool, is_done: impl Fn() -> bool) {
+    if workers.prepare_to_sleep(1, awaits_values) && !is_done() {
         thread::park();
     }
-    workers.wake_up(1, awaits_answers);
+    workers.finish_sleep(1, awaits_values);
 }
 
 #[test]
@@ -62,7 +66,7 @@ fn the_end_of_the_jump_wakes_an_idle_worker() {
         |workers, _| workers.end(None),
         |workers, _| {
             while !workers.is_over() {
-                assert!(workers.look_for_offer(1, LEVEL).is_none());
+                assert!(workers.poll_for_task(1, LEVEL).is_none());
                 sleep(workers, false, || false);
             }
         },
@@ -70,15 +74,15 @@ fn the_end_of_the_jump_wakes_an_idle_worker() {
 }
 
 #[test]
-fn an_answer_wakes_the_worker_that_waits_for_it() {
+fn a_cached_value_wakes_the_worker_that_waits_for_it() {
     run(
         |workers, is_known| {
             is_known.store(true, Release);
-            workers.announce_answers(LEVEL);
+            workers.announce_values(LEVEL);
         },
         |workers, is_known| {
             while !is_known.load(Acquire) {
-                assert!(workers.look_for_offer(1, LEVEL).is_none());
+                assert!(workers.poll_for_task(1, LEVEL).is_none());
                 sleep(workers, true, || is_known.load(Acquire));
             }
         },
@@ -90,7 +94,7 @@ fn a_large_offer_is_taken_and_its_work_is_seen_once_the_store_is_no_longer_share
     run(
         |workers, is_worked_on| {
             let ids = [1; 1000];
-            while workers.offer(0, Question { level: LEVEL, _leaf: () }, &ids).len() == ids.len() {
+            while workers.offer(0, Query { level: LEVEL, _leaf: () }, &ids).len() == ids.len() {
                 thread::yield_now();
             }
             while workers.is_shared() {
@@ -100,7 +104,7 @@ fn a_large_offer_is_taken_and_its_work_is_seen_once_the_store_is_no_longer_share
         },
         |workers, is_worked_on| {
             let offer = loop {
-                match workers.look_for_offer(1, LEVEL) {
+                match workers.poll_for_task(1, LEVEL) {
                     Some(offer) => break offer,
                     None => sleep(workers, false, || false),
                 }

@@ -1,4 +1,4 @@
-//! The least that the copied files need of the rest of the library.
+//! Minimal stubs for the parts of the library that the files under test import.
 
 pub mod sync {
     pub use std::sync::OnceLock;
@@ -98,7 +98,7 @@ pub mod engine {
             mutex.lock().unwrap()
         }
 
-        pub fn soon<Guard>(try_lock: impl Fn() -> TryLockResult<Guard>) -> Guard {
+        pub fn acquire_with_backoff<Guard>(try_lock: impl Fn() -> TryLockResult<Guard>) -> Guard {
             loop {
                 if let Ok(guard) = try_lock() {
                     return guard;

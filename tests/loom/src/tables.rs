@@ -1,4 +1,5 @@
-//! Two threads add keys to one table. Each key must get one id, whose entry both threads can read.
+//! Checks HashLife's `store/table.rs`: when two threads add keys to one table, each key must get
+//! exactly one id, whose entry both threads can read.
 
 #[allow(dead_code, reason = "the tests call only a part of it")]
 mod table {
@@ -9,7 +10,7 @@ use std::sync::Arc;
 
 use loom::sync::atomic::AtomicU32;
 use loom::sync::atomic::Ordering::Relaxed;
-use table::{IdBlock, Key, Lookups, Table};
+use table::{IdBlock, Key, LookupBuffer, InternTable};
 
 impl Key for u32 {
     type Entry = AtomicU32;
@@ -23,11 +24,11 @@ impl Key for u32 {
         *self == 0
     }
 
-    fn of(entry: &AtomicU32) -> Self {
+    fn from_entry(entry: &AtomicU32) -> Self {
         entry.load(Relaxed)
     }
 
-    fn is_in(&self, entry: &AtomicU32) -> bool {
+    fn matches(&self, entry: &AtomicU32) -> bool {
         *self == entry.load(Relaxed)
     }
 
@@ -36,20 +37,27 @@ impl Key for u32 {
     }
 }
 
-fn intern(table: &Table<u32>, keys: &[u32]) -> Vec<u32> {
-    let (mut lookups, mut ids) = (Lookups::default(), vec![0; keys.len()]);
-    lookups.list_keys(&mut ids, |listed| (0..keys.len()).for_each(|at| listed.put(at, keys[at])));
-    assert!(table.intern_listed(&mut lookups, &mut ids, &mut IdBlock::default(), true).is_ok());
+/// Interns `keys` as one batch, checks their entries, and returns their ids.
+fn intern(table: &InternTable<u32>, keys: &[u32]) -> Vec<u32> {
+    let mut lookups = LookupBuffer::default();
+    let mut ids = vec![0; keys.len()];
+    lookups.gather_keys(&mut ids, |sink| {
+        for (position, &key) in keys.iter().enumerate() {
+            sink.put(position, key);
+        }
+    });
+    assert!(table.intern_gathered(&mut lookups, &mut ids, &mut IdBlock::default(), true).is_ok());
     for (key, &id) in keys.iter().zip(&ids) {
-        assert!(key.is_in(&table.entries()[id as usize]));
+        assert!(key.matches(&table.entries()[id as usize]));
     }
     ids
 }
 
-/// Adds `earlier`, grows the table, and then has two threads race to index it and to add their lists.
+/// Adds the keys `earlier` and grows the table. Then two threads race to rebuild its index and to
+/// add the keys `first` and `second`.
 fn race(earlier: &'static [u32], [first, second]: [&'static [u32]; 2]) {
     crate::check(move || {
-        let mut table = Table::new().unwrap();
+        let mut table = InternTable::new().unwrap();
         for key in earlier {
             table.intern(key).unwrap();
         }
@@ -60,8 +68,10 @@ fn race(earlier: &'static [u32], [first, second]: [&'static [u32]; 2]) {
         let ids = [intern(&table, first), other.join().unwrap()];
         assert_eq!(ids, [intern(&table, first), intern(&table, second)]);
 
-        // No key may be left in a gap, where the next index would find it a second time.
-        let mut stored = Vec::from_iter(table.entries().iter().map(u32::of).filter(|&it| it != 0));
+        // No key may be left in an unused entry, where the next rebuild of the index would find it
+        // a second time.
+        let keys = table.entries().iter().map(u32::from_entry);
+        let mut stored = Vec::from_iter(keys.filter(|&key| key != 0));
         let mut distinct = [earlier, first, second].concat();
         stored.sort_unstable();
         distinct.sort_unstable();
@@ -76,11 +86,11 @@ fn the_same_keys_in_opposite_orders_get_the_same_ids() {
 }
 
 #[test]
-fn different_keys_that_want_the_same_slot_are_both_kept() {
+fn different_keys_that_hash_to_the_same_slot_are_both_kept() {
     race(&[], [&[1], &[2]]);
 }
 
 #[test]
-fn old_keys_are_found_while_a_full_bucket_is_indexed_anew() {
+fn old_keys_are_found_while_a_full_bucket_is_reindexed() {
     race(&[1, 2, 3, 4], [&[4, 5], &[5]]);
 }

@@ -1,4 +1,8 @@
-//! The two kinds of entry in the store's tables: nodes, and records of 1,024 bits.
+//! The two kinds of entry in the tables of HashLife's store: a [`NodeEntry`], which is four ids and
+//! two cache slots, and a [`RecordEntry`], which is 1,024 bits.
+//!
+//! Entries consist of atomic words, so that threads can share them without locks. Nodes and memos
+//! both use a [`NodeEntry`]. The `store` module defines those terms, and the *layers* of a root.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -9,43 +13,54 @@ use super::table::Key;
 use crate::base::fold_multiply;
 use crate::pattern::tree::{NodeId, Quarters};
 
-/// A node's first answer: its middle after a jump, which for a square is the longest that it can make.
-/// Where the middle is in two layers, this is the first.
-pub(crate) const RESULT: usize = 0;
+/// The index of the cache slot that holds the center after a jump. For a node, the jump is its
+/// longest. For a memo, the key says what the value is. If the center has two layers, this slot
+/// holds the first.
+pub(crate) const RESULT_SLOT: usize = 0;
 
-/// Its second answer. It is the id of a record, which means what the engine likes, or else it is
-/// [`SECOND_LAYER`] plus a second square, and is set before the first answer. Under StreamLife that square is the
-/// second layer of the result, and under HashLife with a trail it is the cells that change.
-pub(crate) const NOTE: usize = 1;
+/// The index of the auxiliary cache slot. It holds one of two things:
+///
+/// - The id of a [`Record`]. StreamLife stores a node's motion this way.
+/// - [`AUX_NODE_TAG`] plus the id of a second node that belongs to the result, and is set before
+///   the result slot. Under StreamLife, that is the second layer of the center. Under HashLife with
+///   a History rule, it is the cells that change during the jump.
+pub(crate) const AUX_SLOT: usize = 1;
 
-/// A bit that no id has.
-pub(crate) const SECOND_LAYER: NodeId = 1 << 30;
+/// The bit that marks the value of an auxiliary slot as a node rather than a record. No real id has
+/// this bit.
+pub(crate) const AUX_NODE_TAG: NodeId = 1 << 30;
 
-/// Four ids, and two things that may be known about them.
+/// A node or a memo in its table: a key of four words, and two cached values. The key of a node is
+/// the ids of its quadrants.
 #[derive(Zeroable)]
-pub(crate) struct Node {
+pub(crate) struct NodeEntry {
+    /// The key, as two words of two ids each.
     halves: [AtomicU64; 2],
-    pub(crate) answers: [Answer; 2],
+    /// The cache slots, at [`RESULT_SLOT`] and [`AUX_SLOT`].
+    pub(crate) cache: [CacheSlot; 2],
 }
 
-impl Node {
+impl NodeEntry {
+    /// Returns the key: the quadrants of a node, in the order NW, NE, SW, SE, or the four words of
+    /// a memo.
     #[inline]
-    pub(crate) fn quarters(&self) -> Quarters {
-        Quarters::of(self)
+    pub(crate) fn quadrants(&self) -> Quarters {
+        Quarters::from_entry(self)
     }
 
-    /// The quarters of each quarter, given the nodes of the level `below`.
+    /// Returns the quadrants of each quadrant. `below` is the entries of the level below.
     #[inline(always)]
-    pub(crate) fn sixteenths(&self, below: &[Node]) -> [Quarters; 4] {
-        let [a, b, c, d] = self.quarters();
-        let quarters = |id: NodeId| below[id as usize].quarters();
-        [quarters(a), quarters(b), quarters(c), quarters(d)]
+    pub(crate) fn grandchildren(&self, below: &[NodeEntry]) -> [Quarters; 4] {
+        let [a, b, c, d] = self.quadrants();
+        let quadrants = |id: NodeId| below[id as usize].quadrants();
+        [quadrants(a), quadrants(b), quadrants(c), quadrants(d)]
     }
 
-    /// The squares of half the side that straddle its quarters: north, west, middle, east and south.
+    /// Returns the keys of the five sub-nodes of half the side that straddle the quadrants: north,
+    /// west, center, east and south.
     #[inline(always)]
-    pub(crate) fn between_quarters(&self, below: &[Node]) -> [Quarters; 5] {
-        let [a, b, c, d] = self.sixteenths(below);
+    pub(crate) fn straddling_subnodes(&self, below: &[NodeEntry]) -> [Quarters; 5] {
+        let [a, b, c, d] = self.grandchildren(below);
         [
             [a[1], b[0], a[3], b[2]],
             [a[2], a[3], c[0], c[1]],
@@ -57,7 +72,7 @@ impl Node {
 }
 
 impl Key for Quarters {
-    type Entry = Node;
+    type Entry = NodeEntry;
 
     #[inline]
     fn hash(&self) -> u32 {
@@ -71,34 +86,40 @@ impl Key for Quarters {
     }
 
     #[inline]
-    fn of(node: &Node) -> Self {
+    fn from_entry(node: &NodeEntry) -> Self {
         bytemuck::must_cast([node.halves[0].load(Relaxed), node.halves[1].load(Relaxed)])
     }
 
     #[inline]
-    fn is_in(&self, node: &Node) -> bool {
+    fn matches(&self, node: &NodeEntry) -> bool {
         let [north, south]: [u64; 2] = bytemuck::must_cast(*self);
         (north ^ node.halves[0].load(Relaxed)) | (south ^ node.halves[1].load(Relaxed)) == 0
     }
 
     #[inline]
-    fn write(&self, node: &Node) {
+    fn write(&self, node: &NodeEntry) {
         let halves: [u64; 2] = bytemuck::must_cast(*self);
-        node.halves.iter().zip(halves).for_each(|(word, half)| word.store(half, Relaxed));
-        node.answers.iter().for_each(Answer::forget);
+        for (word, half) in node.halves.iter().zip(halves) {
+            word.store(half, Relaxed);
+        }
+        for slot in &node.cache {
+            slot.clear();
+        }
     }
 
-    fn copy(from: &Node, to: &Node) {
-        Self::of(from).write(to);
-        for (from, to) in from.answers.iter().zip(&to.answers) {
+    fn copy(from: &NodeEntry, to: &NodeEntry) {
+        Self::from_entry(from).write(to);
+        for (from, to) in from.cache.iter().zip(&to.cache) {
             to.0.store(from.0.load(Relaxed), Relaxed);
         }
     }
 }
 
-/// 1,024 bits: 32x32 cells of one bit each, or a value too large for an [`Answer`].
+/// A value of 1,024 bits. It is either 32x32 cells of one bit each, or a cached value that is too
+/// large for a [`CacheSlot`].
 pub(crate) type Record = [u64; 16];
 
+/// A [`Record`] in its table.
 #[derive(Zeroable)]
 #[repr(align(64))]
 pub(crate) struct RecordEntry([AtomicU64; 16]);
@@ -115,9 +136,10 @@ impl Key for Record {
 
     #[inline]
     fn hash(&self) -> u32 {
-        // A different odd number for each word, so that moving a row changes the hash.
+        // Each word gets a different odd salt, so that moving a row changes the hash.
         const SALTS: Record = {
-            let (mut salts, mut index) = ([0x9e37_79b9_7f4a_7c15_u64; 16], 1);
+            let mut salts = [0x9e37_79b9_7f4a_7c15_u64; 16];
+            let mut index = 1;
             while index < salts.len() {
                 salts[index] = salts[index - 1].wrapping_mul(salts[0]);
                 index += 1;
@@ -137,33 +159,37 @@ impl Key for Record {
     }
 
     #[inline]
-    fn of(entry: &RecordEntry) -> Self {
+    fn from_entry(entry: &RecordEntry) -> Self {
         std::array::from_fn(|index| entry.word(index))
     }
 
     #[inline]
-    fn is_in(&self, entry: &RecordEntry) -> bool {
+    fn matches(&self, entry: &RecordEntry) -> bool {
         (0..self.len()).fold(0, |all, index| all | (self[index] ^ entry.word(index))) == 0
     }
 
     #[inline]
     fn write(&self, entry: &RecordEntry) {
-        entry.0.iter().zip(self).for_each(|(word, &value)| word.store(value, Relaxed));
+        for (word, &value) in entry.0.iter().zip(self) {
+            word.store(value, Relaxed);
+        }
     }
 }
 
-/// An id that is unknown, or claimed by the thread that is working it out, or known.
+/// An atomic slot for one cached id. The id is either unknown, claimed by the thread that is
+/// computing it, or known.
 ///
-/// It is stored plus [`Self::KNOWN`]. Whoever reads an id also sees the entry that it names.
+/// A known id is stored with [`Self::KNOWN`] added. Setting it is a release and reading it is an
+/// acquire, so a thread that reads an id also sees the entry with that id.
 #[derive(Zeroable)]
-pub(crate) struct Answer(AtomicU32);
+pub(crate) struct CacheSlot(AtomicU32);
 
-impl Answer {
+impl CacheSlot {
     const UNKNOWN: u32 = 0;
     const CLAIMED: u32 = 1;
     const KNOWN: u32 = 2;
 
-    /// A bit that tells the collector that a known answer is worth keeping.
+    /// The bit that marks a known value as used, so that the garbage collector keeps it.
     const USED: u32 = 1 << 31;
 
     #[inline]
@@ -171,35 +197,38 @@ impl Answer {
         self.0.load(Acquire) >= Self::KNOWN
     }
 
-    /// It must be known.
+    /// Returns the value, which must be known.
     #[inline]
     pub(crate) fn get(&self) -> NodeId {
         (self.0.load(Acquire) & !Self::USED) - Self::KNOWN
     }
 
-    /// Returns the answer, or anything if it is not known, and whether it is known.
+    /// Returns the value and whether it is known, without a branch. An unknown value is arbitrary.
     #[inline(always)]
     pub(crate) fn read(&self) -> (NodeId, bool) {
         let word = self.0.load(Acquire);
         ((word & !Self::USED).wrapping_sub(Self::KNOWN), word >= Self::KNOWN)
     }
 
-    /// Marks the answer as used, if it is known and `counts`.
+    /// Marks the value as used, if it is known and `should_mark` is true.
     #[inline(always)]
-    pub(crate) fn mark_used(&self, counts: bool) {
-        // Writing only once leaves the cache line shared between threads. A word that is marked already is
-        // negative, so one comparison, which is seldom true, asks all three things.
-        let unmarked = std::hint::select_unpredictable(counts, Self::CLAIMED as i32, i32::MAX);
-        if self.0.load(Relaxed) as i32 > unmarked {
+    pub(crate) fn mark_used(&self, should_mark: bool) {
+        // Writing only the first time lets threads keep sharing the CPU cache line. As an `i32`, a
+        // marked word is negative. So one comparison, which is seldom true, tests that
+        // `should_mark` is true, that the value is known, and that it is not marked yet.
+        let threshold =
+            std::hint::select_unpredictable(should_mark, Self::CLAIMED as i32, i32::MAX);
+        if self.0.load(Relaxed) as i32 > threshold {
             self.0.fetch_or(Self::USED, Relaxed);
         }
     }
 
+    /// Returns the value if it is known.
     pub(super) fn known(&self) -> Option<NodeId> {
         self.is_known().then(|| self.get())
     }
 
-    /// Whether it has been marked as used since the last collection.
+    /// Returns whether the value has been marked as used since the last collection.
     pub(super) fn is_used(&self) -> bool {
         self.0.load(Relaxed) >= Self::USED
     }
@@ -209,13 +238,14 @@ impl Answer {
         self.0.store(id + Self::KNOWN, Release);
     }
 
+    /// Makes the value unknown, and releases any claim on it.
     #[inline]
-    pub(crate) fn forget(&self) {
+    pub(crate) fn clear(&self) {
         self.0.store(Self::UNKNOWN, Relaxed);
     }
 
-    /// Returns whether it is now the caller's to work out. `is_shared` must be true if another
-    /// thread may be claiming it.
+    /// Claims the slot if it is unknown and unclaimed. Returns true if the caller must now compute
+    /// the value. `is_shared` must be true if another thread may be claiming it too.
     #[inline]
     pub(crate) fn claim(&self, is_shared: bool) -> bool {
         let state = self.0.load(Relaxed);

@@ -1,148 +1,174 @@
-//! The store: every distinct square once, with the answers that are known about it.
+//! HashLife's store, which holds every distinct node once, together with its cached values.
 //!
-//! It has a table of leaves, and tables of nodes for each level above them. It is generic over the
-//! leaf, and knows nothing of cells or rules.
+//! The store is a set of [`InternTable`]s, each of which gives every distinct key an id:
+//!
+//! - One table of *leaves*, which hold the cells.
+//! - For each level above the leaves, a table of *nodes*. A node's key is its four quadrants.
+//! - For each such level, a table of *memos*. A memo caches a value that has no slot in a node,
+//!   such as the center after a short jump. Its key is two nodes and an operation ([`MemoKind`]).
+//! - One table of *records*, which are values of 1,024 bits that leaves or nodes refer to.
+//!
+//! An id is meaningful only together with its table, and id 0 is always the empty entry. The store
+//! is generic over the leaf type, and knows nothing of cells or rules.
 
 mod collect;
 mod entry;
 mod table;
 
 pub(crate) use collect::{Keep, first_young_id};
-pub(crate) use entry::{Answer, NOTE, Node, RESULT, Record, RecordEntry, SECOND_LAYER};
-pub(crate) use table::{Full, IdBlock, Key, Keys, Lookups, Table};
+pub(crate) use entry::{
+    AUX_NODE_TAG, AUX_SLOT, CacheSlot, NodeEntry, RESULT_SLOT, Record, RecordEntry,
+};
+pub(crate) use table::{IdBlock, InternTable, Key, KeySink, LookupBuffer, TableFull};
 
 use crate::base::Result;
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 
-/// A leaf, as the store sees it.
-pub(crate) trait StoredLeaf: Key + Send + Sync + 'static {
+/// What the store needs to know about a kind of leaf.
+pub(crate) trait LeafKey: Key + Send + Sync + 'static {
+    /// The level of a leaf, which is 2^`LEVEL` cells a side.
     const LEVEL: u32;
 
-    /// The level of a node whose quarters are leaves.
+    /// The *base level*, which is the level of a node whose quadrants are leaves.
     const BASE_LEVEL: u32 = Self::LEVEL + 1;
 
-    /// The ids of the records that it is made of.
+    /// Returns the ids of the records that this leaf refers to, for the garbage collector to mark
+    /// and update.
     fn records(&mut self) -> &mut [NodeId] {
         &mut []
     }
 }
 
-/// Two squares of one level, which lie one on the other and share no cell.
+/// Two nodes that cover the same area and have no live cell in common. Together they hold the live
+/// cells of that area.
 pub(crate) type Layers = [NodeId; 2];
 
-/// The squares that a root has in one place: its two layers, and then the two of its markings.
-pub(crate) type Trees = [NodeId; 4];
+/// The node that each of a [`Root`]'s four trees has at one position: the two layers, and then the
+/// two markings.
+pub(crate) type TreeIds = [NodeId; 4];
 
-/// What a memo was asked, which is the third word of its key. The first two are squares, and the fourth is the
-/// length of the jump unless it says otherwise here.
+/// The operation whose value a memo caches.
+///
+/// A memo's key is `[first node, second node, kind, argument]`. For the four kinds of jump, the
+/// value is the center after the jump, and the argument identifies the jump's length.
 #[repr(u32)]
 pub(crate) enum MemoKind {
     ShortJumpFromEven,
     ShortJumpFromOdd,
     LongJump,
     MixedJump,
-    /// This and the next three ask for the cells that change in those jumps.
+    /// The cells that change during a jump. The kind in the key is this plus the kind of the jump,
+    /// so it takes four numbers.
     Changes,
-    /// The union of the two squares. Unlike any other answer, it is of the same level as they are.
+    /// The union of the two nodes. Unlike every other value, it has the same level as they do.
     Union = 8,
-    /// The middle of the first square, united with what the heading in the fourth word would move there.
+    /// The center of the first node, united with the cells that the longest jump moves there. The
+    /// argument is the StreamLife heading along which they move.
     Sweep,
 }
 
-/// A square centered on the origin.
+/// A whole universe: four quadtrees of the same level, centered on the origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Root {
-    /// More than the store's base level.
+    /// The level of the trees, which is above the store's base level.
     pub(crate) level: u32,
+    /// The cells that are stepped. Only StreamLife uses the second layer.
     pub(crate) layers: Layers,
-    /// Two squares that lie over the layers and are not stepped. Only History uses them.
+    /// The cells that have changed and the cells that are marked, which are not stepped. Only
+    /// History rules use them.
     pub(crate) markings: [NodeId; 2],
 }
 
 impl Root {
-    /// Any of the four trees that are not given are empty.
+    /// Creates a root from up to four trees, in the order of [`TreeIds`]. The missing ones are
+    /// empty.
     pub(crate) fn new(level: u32, trees: &[NodeId]) -> Self {
         let id = |index: usize| trees.get(index).copied().unwrap_or(EMPTY);
         Self { level, layers: [id(0), id(1)], markings: [id(2), id(3)] }
     }
 
-    pub(crate) fn trees(self) -> Trees {
+    pub(crate) fn trees(self) -> TreeIds {
         bytemuck::must_cast([self.layers, self.markings])
     }
 }
 
-pub(crate) struct Level {
-    pub(crate) squares: Table<Quarters>,
-    /// Answers that a square has no room for. A key is layers and two words that say what was asked.
-    pub(crate) memos: Table<Quarters>,
+/// The tables of one level of the quadtree.
+pub(crate) struct LevelTables {
+    pub(crate) nodes: InternTable<Quarters>,
+    /// The cached values that have no slot in a node. [`MemoKind`] describes their keys.
+    pub(crate) memos: InternTable<Quarters>,
 }
 
-pub(crate) struct Store<T: StoredLeaf = Record> {
-    pub(crate) leaves: Table<T>,
-    /// From the base level up.
-    levels: Vec<Level>,
-    pub(crate) records: Table<Record>,
+/// All the tables, for leaves of type `T`.
+pub(crate) struct Store<T: LeafKey = Record> {
+    pub(crate) leaves: InternTable<T>,
+    /// The tables of each level, from the base level up.
+    levels: Vec<LevelTables>,
+    pub(crate) records: InternTable<Record>,
 }
 
-impl<T: StoredLeaf> Store<T> {
+impl<T: LeafKey> Store<T> {
     pub(crate) fn new() -> Result<Self> {
-        let mut store = Self { leaves: Table::new()?, levels: Vec::new(), records: Table::new()? };
-        store.reach(T::BASE_LEVEL + 1)?;
+        let mut store =
+            Self { leaves: InternTable::new()?, levels: Vec::new(), records: InternTable::new()? };
+        store.ensure_levels(T::BASE_LEVEL + 1)?;
         Ok(store)
     }
 
     pub(crate) fn try_clone(&self) -> Result<Self> {
-        let level = |it: &Level| {
-            Ok(Level { squares: it.squares.try_clone()?, memos: it.memos.try_clone()? })
+        let clone_level = |level: &LevelTables| {
+            Ok(LevelTables { nodes: level.nodes.try_clone()?, memos: level.memos.try_clone()? })
         };
-        let levels = self.levels.iter().map(level).collect::<Result<_>>()?;
+        let levels = self.levels.iter().map(clone_level).collect::<Result<_>>()?;
         Ok(Self { leaves: self.leaves.try_clone()?, levels, records: self.records.try_clone()? })
     }
 
-    /// Makes sure of tables up to `level`.
-    pub(crate) fn reach(&mut self, level: u32) -> Result<()> {
+    /// Creates any missing tables up to `level`.
+    pub(crate) fn ensure_levels(&mut self, level: u32) -> Result<()> {
         while T::BASE_LEVEL + self.levels.len() as u32 <= level {
-            let level = Level { squares: Table::new()?, memos: Table::new()? };
-            // Whatever is asked about nothing, the answer is nothing.
-            let [square, memo] = [&level.squares, &level.memos].map(|it| &it.entries()[0].answers);
-            square[RESULT].set(EMPTY);
-            square[NOTE].set(EMPTY);
-            memo[RESULT].set(EMPTY);
-            memo[NOTE].set(SECOND_LAYER + EMPTY);
+            let level = LevelTables { nodes: InternTable::new()?, memos: InternTable::new()? };
+            // Every query on the empty node or the empty memo has the empty value.
+            let [node, memo] = [&level.nodes, &level.memos].map(|table| &table.entries()[0].cache);
+            node[RESULT_SLOT].set(EMPTY);
+            node[AUX_SLOT].set(EMPTY);
+            memo[RESULT_SLOT].set(EMPTY);
+            memo[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
             self.levels.push(level);
         }
         Ok(())
     }
 
     #[inline]
-    pub(crate) fn level(&self, level: u32) -> &Level {
+    pub(crate) fn level(&self, level: u32) -> &LevelTables {
         &self.levels[(level - T::BASE_LEVEL) as usize]
     }
 
     #[inline]
-    pub(crate) fn level_mut(&mut self, level: u32) -> &mut Level {
+    pub(crate) fn level_mut(&mut self, level: u32) -> &mut LevelTables {
         &mut self.levels[(level - T::BASE_LEVEL) as usize]
     }
 
+    /// Returns the nodes of `level`, indexed by id.
     #[inline]
-    pub(crate) fn nodes(&self, level: u32) -> &[Node] {
-        self.level(level).squares.entries()
+    pub(crate) fn nodes(&self, level: u32) -> &[NodeEntry] {
+        self.level(level).nodes.entries()
     }
 
     #[inline]
-    pub(crate) fn quarters(&self, level: u32, id: NodeId) -> Quarters {
-        self.nodes(level)[id as usize].quarters()
+    pub(crate) fn quadrants(&self, level: u32, id: NodeId) -> Quarters {
+        self.nodes(level)[id as usize].quadrants()
     }
 
-    /// The quarters of some squares that lie one on another.
+    /// Splits `N` nodes that cover the same area. Element `q` of the returned array has quadrant
+    /// `q` of each node.
     #[inline]
-    pub(crate) fn quarters_of_each<const N: usize>(
+    pub(crate) fn quadrants_of_each<const N: usize>(
         &self,
         level: u32,
         ids: [NodeId; N],
     ) -> [[NodeId; N]; 4] {
-        let quarters = ids.map(|id| self.quarters(level, id));
-        std::array::from_fn(|index| quarters.map(|four| four[index]))
+        let quadrants = ids.map(|id| self.quadrants(level, id));
+        std::array::from_fn(|index| quadrants.map(|four| four[index]))
     }
 
     #[inline]
@@ -150,80 +176,92 @@ impl<T: StoredLeaf> Store<T> {
         &self.leaves.entries()[id as usize]
     }
 
+    /// Returns the id of the node of `level` with these quadrants, and adds the node if it is new.
     #[inline]
-    pub(crate) fn join(&mut self, level: u32, quarters: Quarters) -> Result<NodeId> {
-        self.level_mut(level).squares.intern(&quarters)
+    pub(crate) fn intern_node(&mut self, level: u32, quadrants: Quarters) -> Result<NodeId> {
+        self.level_mut(level).nodes.intern(&quadrants)
     }
 
-    /// The same cells in a square of twice the side.
+    /// Returns a root with the same cells and twice the side.
     pub(crate) fn padded(&mut self, root: Root) -> Result<Root> {
-        let (level, mut trees) = (root.level, root.trees());
-        self.reach(level + 1)?;
+        let level = root.level;
+        let mut trees = root.trees();
+        self.ensure_levels(level + 1)?;
         for tree in trees.iter_mut().filter(|tree| **tree != EMPTY) {
-            let mut quarters = self.quarters(level, *tree);
-            for (index, quarter) in quarters.iter_mut().enumerate() {
+            let mut quadrants = self.quadrants(level, *tree);
+            for (index, quadrant) in quadrants.iter_mut().enumerate() {
+                // Each quadrant becomes the corner of a larger node that touches the origin.
                 let mut inner_corner = [EMPTY; 4];
-                inner_corner[3 - index] = *quarter;
-                *quarter = self.join(level, inner_corner)?;
+                inner_corner[3 - index] = *quadrant;
+                *quadrant = self.intern_node(level, inner_corner)?;
             }
-            *tree = self.join(level + 1, quarters)?;
+            *tree = self.intern_node(level + 1, quadrants)?;
         }
         Ok(Root::new(level + 1, &trees))
     }
 
-    /// The same cells in the smallest root that holds them.
+    /// Returns the smallest root with the same cells.
     pub(crate) fn trimmed(&mut self, mut root: Root) -> Result<Root> {
         while root.level > T::BASE_LEVEL + 1 {
             let mut trees = root.trees();
-            let middles = trees.map(|id| self.lone_middle(root.level, id));
-            if middles.contains(&None) {
+            let centers = trees.map(|id| self.center_if_border_is_empty(root.level, id));
+            if centers.contains(&None) {
                 break;
             }
-            for (tree, quarters) in trees.iter_mut().zip(middles.into_iter().flatten()) {
-                *tree = self.join(root.level - 1, quarters)?;
+            for (tree, quadrants) in trees.iter_mut().zip(centers.into_iter().flatten()) {
+                *tree = self.intern_node(root.level - 1, quadrants)?;
             }
             root = Root::new(root.level - 1, &trees);
         }
         Ok(root)
     }
 
-    /// The quarters of a square's middle, if the rest of it is empty.
-    fn lone_middle(&self, level: u32, id: NodeId) -> Option<Quarters> {
-        let mut sixteenths = self.nodes(level)[id as usize].sixteenths(self.nodes(level - 1));
-        let middle = std::array::from_fn(|index| std::mem::take(&mut sixteenths[index][3 - index]));
-        (sixteenths == [[EMPTY; 4]; 4]).then_some(middle)
+    /// Returns the quadrants of a node's center, or `None` if the node has cells outside its
+    /// center.
+    fn center_if_border_is_empty(&self, level: u32, id: NodeId) -> Option<Quarters> {
+        let mut grandchildren = self.nodes(level)[id as usize].grandchildren(self.nodes(level - 1));
+        // Take out the innermost quadrant of each quadrant. What remains is the border.
+        let center =
+            std::array::from_fn(|index| std::mem::take(&mut grandchildren[index][3 - index]));
+        (grandchildren == [[EMPTY; 4]; 4]).then_some(center)
     }
 
-    /// Forgets what is known about every square but the empty ones.
-    pub(crate) fn forget_answers(&mut self) {
-        for Level { squares, .. } in &self.levels {
-            let nodes = &squares.entries()[1..squares.len()];
-            nodes.iter().flat_map(|node| &node.answers).for_each(Answer::forget);
+    /// Clears the cache slots of all nodes but the empty ones. Memos are not affected.
+    pub(crate) fn clear_node_caches(&mut self) {
+        for LevelTables { nodes, .. } in &self.levels {
+            for node in &nodes.entries()[1..nodes.len()] {
+                for slot in &node.cache {
+                    slot.clear();
+                }
+            }
         }
     }
 
-    /// The numbers of leaves and of nodes, gaps included.
-    pub(crate) fn square_counts(&self) -> (u64, u64) {
-        (self.leaves.len() as u64, self.squares_by_level().sum::<usize>() as u64)
+    /// Returns the number of leaves and the number of nodes, including ids that are reserved but
+    /// unused.
+    pub(crate) fn leaf_and_node_counts(&self) -> (u64, u64) {
+        (self.leaves.len() as u64, self.node_counts_by_level().sum::<usize>() as u64)
     }
 
-    /// From the base level up.
-    pub(crate) fn squares_by_level(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.levels.iter().map(|level| level.squares.len())
+    /// Returns the number of nodes on each level, from the base level up.
+    pub(crate) fn node_counts_by_level(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.levels.iter().map(|level| level.nodes.len())
     }
 
-    /// About the bytes that the entries fill. Unlike what is allocated, it does not grow in leaps.
+    /// Estimates the bytes that the entries fill. Unlike the allocated size, this grows smoothly.
     pub(crate) fn used_bytes(&self) -> u64 {
-        let (leaves, nodes) = self.square_counts();
+        let (leaves, nodes) = self.leaf_and_node_counts();
         let memos: u64 = self.levels.iter().map(|level| level.memos.len() as u64).sum();
-        leaves * Table::<T>::BYTES_PER_ENTRY
-            + self.records.len() as u64 * Table::<Record>::BYTES_PER_ENTRY
-            + (nodes + memos) * Table::<Quarters>::BYTES_PER_ENTRY
+        leaves * InternTable::<T>::BYTES_PER_ENTRY
+            + self.records.len() as u64 * InternTable::<Record>::BYTES_PER_ENTRY
+            + (nodes + memos) * InternTable::<Quarters>::BYTES_PER_ENTRY
     }
 
-    /// The bytes in use, and those that adding `more` entries to each table might allocate.
+    /// Returns the bytes allocated, plus those that adding `more` entries to each table might
+    /// allocate.
     pub(crate) fn bytes(&self, more: usize) -> u64 {
-        let levels = self.levels.iter().map(|it| it.squares.bytes(more) + it.memos.bytes(more));
+        let levels =
+            self.levels.iter().map(|level| level.nodes.bytes(more) + level.memos.bytes(more));
         self.leaves.bytes(more) + self.records.bytes(more) + levels.sum::<u64>()
     }
 }

@@ -1,12 +1,15 @@
-//! A table gives each distinct key an id. It is an arena of entries, and an open-addressed index
-//! into the arena.
+//! The [`InternTable`], a concurrent hash table that gives each distinct key an id (hash-consing).
 //!
-//! Entries are made of atomic words, so threads share a table without `unsafe`. They look keys up and
-//! add them without a lock, and only growing needs the table to itself. To add a key, a thread writes
-//! the entry of an id from its own block, and then puts that id in the first free slot by a
-//! compare-and-swap. If another thread got there first with the same key, it takes that thread's id.
+//! A table has two parts: an array of entries, in which an entry's position is its id, and an
+//! open-addressed hash *index* that maps a key to its id.
 //!
-//! Ids that were handed out in a block and never used are *gaps*. Their entries hold the default key.
+//! Both consist of atomic words, so threads share a table without `unsafe`. They look up and add
+//! keys without a lock, and only growing the table needs exclusive access. Each thread reserves a
+//! block of ids for itself. To add a key, it writes the key to the entry of its next id, and then
+//! puts that id in the first free slot of the index with a compare-and-swap. If another thread
+//! added the same key first, it uses that thread's id instead.
+//!
+//! An id that was reserved but never used is a *gap*. Its entry holds the default key.
 //!
 //! `tests/loom/` checks this protocol against a model of the atomics.
 
@@ -20,135 +23,154 @@ use crate::engine::slab::{Slab, Zeroable, peak_bytes, prefetch};
 use crate::engine::threads::Backoff;
 use crate::pattern::tree::NodeId;
 
-/// Every id is less than this, which leaves the two top bits of a word, and two values, for other uses.
-pub(super) const MOST_IDS: usize = (1 << 30) - 2;
+/// Every id is less than this. That leaves the top two bits of a `u32` free for tags, and two
+/// values free for the states of a cache slot.
+pub(super) const MAX_IDS: usize = (1 << 30) - 2;
 
-/// The search for a key starts at a multiple of this many slots, so that they are in one cache line.
-const BUCKET: usize = 4;
+/// The number of slots in a bucket of the index. A search starts at the beginning of a bucket, so
+/// that its first slots are in one CPU cache line.
+const BUCKET_SLOTS: usize = 4;
 
-/// A block of ids is this share of the table's room, up to so many.
-const BLOCKS_PER_TABLE: usize = 256;
-const LARGEST_BLOCK: usize = 256;
+/// A block of ids is the table's capacity divided by this, up to [`MAX_ID_BLOCK_LEN`].
+const ID_BLOCKS_PER_TABLE: usize = 256;
+const MAX_ID_BLOCK_LEN: usize = 256;
 
-/// The entries that a thread puts in a new index at a time.
-const INDEXED_TOGETHER: usize = 2048;
+/// The number of entries that a thread takes at a time when it helps to rebuild the index.
+const INDEX_CHUNK_LEN: usize = 2048;
 
-/// What an entry is looked up by. The default key is entry 0.
+/// The key of an [`InternTable`]. The default key always has id 0.
 pub(crate) trait Key: Copy + Default {
-    /// The key, and whatever is stored beside it.
+    /// The stored form of the key, with any data that is kept next to it.
     type Entry: Zeroable + Send + Sync;
 
     fn hash(&self) -> u32;
     fn is_default(&self) -> bool;
-    fn of(entry: &Self::Entry) -> Self;
-    fn is_in(&self, entry: &Self::Entry) -> bool;
-    /// Writes over an entry that no other thread can see.
+    /// Reads the key that is stored in `entry`.
+    fn from_entry(entry: &Self::Entry) -> Self;
+    /// Returns whether `entry` holds this key.
+    fn matches(&self, entry: &Self::Entry) -> bool;
+    /// Stores this key in `entry`, and resets the data next to it. No other thread may be using the
+    /// entry.
     fn write(&self, entry: &Self::Entry);
 
-    /// The same, with all that is stored beside the key.
+    /// Copies a whole entry, including the data next to the key. No other thread may be using `to`.
     fn copy(from: &Self::Entry, to: &Self::Entry) {
-        Self::of(from).write(to);
+        Self::from_entry(from).write(to);
     }
 }
 
-/// The ids that one thread may give to new keys of one table.
+/// The ids that one thread has reserved for its new keys in one table.
 pub(crate) type IdBlock = Range<NodeId>;
 
-/// A key whose id is not known yet.
+/// A key whose id is being looked up.
 #[derive(Clone, Copy, Default)]
-struct Wanted<K> {
+struct PendingKey<K> {
     key: K,
-    /// Its hash at first, and then the id that the hash points to.
+    /// The key's hash after the first pass of the lookup, and its most likely id after the second.
     guess: u32,
-    /// Where its id goes in the list of ids.
+    /// The position of the key's id in the output list.
     position: u32,
 }
 
-/// Room for the keys that are looked up together.
+/// A reusable buffer for a batch of keys that are looked up together.
 #[derive(Default)]
-pub(crate) struct Lookups<K> {
-    wanted: Vec<Wanted<K>>,
+pub(crate) struct LookupBuffer<K> {
+    pending: Vec<PendingKey<K>>,
+    /// The number of keys in the batch, which are at the start of `pending`.
     count: usize,
-    /// The places in `wanted` of the keys whose ids were guessed wrong.
+    /// The indices in `pending` of the keys whose guessed id was wrong.
     missed: Vec<u32>,
 }
 
-impl<K: Key> Lookups<K> {
-    /// Lets `list` give a key or an id for each place in `ids`. The places that it leaves out get id 0.
+impl<K: Key> LookupBuffer<K> {
+    /// Starts a batch whose ids will go in `ids`. The closure `put_keys` supplies a key or an id
+    /// for each position. A position that it skips gets id 0.
     #[inline(always)]
-    pub(crate) fn list_keys(&mut self, ids: &mut [NodeId], list: impl FnOnce(&mut Keys<'_, K>)) {
-        if self.wanted.len() < ids.len() {
-            self.wanted.resize(ids.len(), Wanted::default());
+    pub(crate) fn gather_keys(
+        &mut self,
+        ids: &mut [NodeId],
+        put_keys: impl FnOnce(&mut KeySink<'_, K>),
+    ) {
+        if self.pending.len() < ids.len() {
+            self.pending.resize(ids.len(), PendingKey::default());
             self.missed.resize(ids.len(), 0);
         }
         ids.fill(0);
-        let mut keys = Keys { wanted: &mut self.wanted[..ids.len()], ids, count: 0 };
-        list(&mut keys);
+        let mut keys = KeySink { pending: &mut self.pending[..ids.len()], ids, count: 0 };
+        put_keys(&mut keys);
         self.count = keys.count;
     }
 }
 
-/// Takes the keys for a list of ids.
-pub(crate) struct Keys<'a, K> {
+/// Receives the keys of a batch, each with the position that its id will have in the output list.
+pub(crate) struct KeySink<'a, K> {
     ids: &'a mut [NodeId],
-    wanted: &'a mut [Wanted<K>],
+    pending: &'a mut [PendingKey<K>],
     count: usize,
 }
 
-impl<K: Key> Keys<'_, K> {
-    /// Asks for the id of `key` to be put at `position`. For the default key, that place is left as it is.
+impl<K: Key> KeySink<'_, K> {
+    /// Requests that the id of `key` be stored at `position`. For the default key, that position is
+    /// left unchanged.
     #[inline(always)]
     pub(crate) fn put(&mut self, position: usize, key: K) {
-        // About half of all keys are empty squares, and no branch predictor could tell which.
-        let wanted = &mut self.wanted[self.count];
-        wanted.key = key;
-        wanted.position = position as u32;
+        // This does not branch: about half of all keys are empty nodes, in no predictable order.
+        let pending = &mut self.pending[self.count];
+        pending.key = key;
+        pending.position = position as u32;
         self.count += usize::from(!key.is_default());
     }
 
-    /// Puts an id that is already known.
+    /// Stores an id that is already known at `position`.
     #[inline(always)]
     pub(crate) fn put_id(&mut self, position: usize, id: NodeId) {
         self.ids[position] = id;
     }
 }
 
-/// The table must grow before it can take so many more entries.
-pub(crate) struct Full(pub(crate) usize);
+/// The error that a table is full. It holds the number of entries that the table must grow by.
+pub(crate) struct TableFull(pub(crate) usize);
 
-pub(crate) struct Table<K: Key> {
-    /// By id, with room for those to come.
+/// A set of distinct keys, each with an id.
+pub(crate) struct InternTable<K: Key> {
+    /// The entries by id, followed by spare capacity.
     entries: Slab<K::Entry>,
-    /// A power of two of them, at most half in use. A hash's low bits choose the bucket. There they
-    /// are replaced by the id, and the rest spare a look at the arena for nearly every wrong key.
-    /// A free slot is 0: the default key has that id, and is not in the index.
+    /// The hash index. Its length is a power of two, and at most half of the slots are in use.
+    ///
+    /// The low bits of a hash choose the bucket. A slot holds an id in its low bits and the high
+    /// bits of the hash above them. Those high bits reject nearly every wrong key without reading
+    /// its entry. A free slot is 0, which is unambiguous because the default key, whose id is 0, is
+    /// not in the index.
     slots: Slab<AtomicU32>,
-    /// After growing: the first entry that no thread has set out to index, one past the last, and
-    /// how many are not yet indexed.
+    /// While the index is being rebuilt, the first entry that no thread has started to index.
     next_to_index: AtomicUsize,
+    /// One past the last entry that the rebuild must index.
     end_to_index: usize,
+    /// The number of entries that the rebuild has not indexed yet.
     unindexed: AtomicUsize,
-    /// The number of ids that have been handed out.
-    len: OwnLine,
+    /// The number of ids that have been reserved or used.
+    len: PaddedCounter,
 }
 
-/// A word that is written often, on a cache line apart from what every look-up reads.
+/// A counter that is written often. It has its own CPU cache line, apart from the fields that every
+/// lookup reads.
 #[repr(align(64))]
-struct OwnLine(AtomicUsize);
+struct PaddedCounter(AtomicUsize);
 
-impl<K: Key> Table<K> {
-    /// An entry, and its share of an index that is a quarter full and of the one that that replaced.
+impl<K: Key> InternTable<K> {
+    /// The peak bytes per entry: the entry itself, four slots of an index that has just doubled,
+    /// and two slots of the index that it replaced.
     pub(crate) const BYTES_PER_ENTRY: u64 =
         peak_bytes(size_of::<K::Entry>() as u64) + 6 * size_of::<u32>() as u64;
 
     pub(super) fn new() -> Result<Self> {
         Ok(Self {
             entries: Slab::zeroed(1)?,
-            slots: Slab::zeroed(BUCKET)?,
+            slots: Slab::zeroed(BUCKET_SLOTS)?,
             next_to_index: AtomicUsize::new(0),
             end_to_index: 0,
             unindexed: AtomicUsize::new(0),
-            len: OwnLine(AtomicUsize::new(1)),
+            len: PaddedCounter(AtomicUsize::new(1)),
         })
     }
 
@@ -163,19 +185,19 @@ impl<K: Key> Table<K> {
         Ok(table)
     }
 
-    /// By id. Those past [`len`](Self::len) hold the default key.
+    /// Returns the entries, indexed by id. Those past [`len`](Self::len) hold the default key.
     #[inline]
     pub(crate) fn entries(&self) -> &[K::Entry] {
         &self.entries
     }
 
-    /// The number of ids, gaps included.
+    /// Returns the number of ids, including gaps.
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len.0.load(Relaxed)
     }
 
-    /// The id of `key`, which is added if it is new.
+    /// Returns the id of `key`, and adds the key if it is new.
     #[inline]
     pub(crate) fn intern(&mut self, key: &K) -> Result<NodeId> {
         if key.is_default() {
@@ -191,55 +213,61 @@ impl<K: Key> Table<K> {
         Ok(id)
     }
 
-    /// Puts the id of each listed key in `ids`, and adds the keys that are new. `is_shared` must be true
-    /// if another thread may be using the table. After [`Full`], it can be called again.
+    /// Stores the id of each key in `lookups` at its position in `ids`, and adds the keys that are
+    /// new. `is_shared` must be true if another thread may be using the table. After a
+    /// [`TableFull`] error, grow the table and call this again.
     ///
-    /// It works in passes, so that the cache misses of the keys overlap.
-    pub(crate) fn intern_listed(
+    /// It makes three passes over the keys, so that their CPU cache misses overlap. The first
+    /// hashes them, the second guesses their ids from the index, and the third checks the guesses.
+    pub(crate) fn intern_gathered(
         &self,
-        lookups: &mut Lookups<K>,
+        lookups: &mut LookupBuffer<K>,
         ids: &mut [NodeId],
         block: &mut IdBlock,
         is_shared: bool,
-    ) -> Result<(), Full> {
+    ) -> Result<(), TableFull> {
         self.finish_index(is_shared);
-        let (index, entries) = (self.index(), &*self.entries);
-        let wanted = &mut lookups.wanted[..lookups.count];
-        for wanted in &mut *wanted {
-            wanted.guess = wanted.key.hash();
-            prefetch(index.bucket(wanted.guess));
+        let index = self.index();
+        let entries = &*self.entries;
+        let pending = &mut lookups.pending[..lookups.count];
+        for lookup in &mut *pending {
+            lookup.guess = lookup.key.hash();
+            prefetch(index.bucket(lookup.guess));
         }
-        for wanted in &mut *wanted {
-            wanted.guess = index.guess(wanted.guess);
-            let entry = entries.as_ptr().wrapping_add(wanted.guess as usize);
+        for lookup in &mut *pending {
+            lookup.guess = index.guess(lookup.guess);
+            // An entry may span two CPU cache lines, so prefetch its first and its last byte.
+            let entry = entries.as_ptr().wrapping_add(lookup.guess as usize);
             prefetch(entry);
             prefetch(entry.wrapping_add(1).cast::<u8>().wrapping_sub(1));
         }
-        let (missed, mut count) = (&mut lookups.missed[..wanted.len()], 0);
-        for (place, wanted) in (0..).zip(&*wanted) {
-            ids[wanted.position as usize] = wanted.guess;
-            missed[count] = place;
-            count += usize::from(!wanted.key.is_in(&entries[wanted.guess as usize]));
+        let missed = &mut lookups.missed[..pending.len()];
+        let mut count = 0;
+        for (pending_index, lookup) in (0..).zip(&*pending) {
+            ids[lookup.position as usize] = lookup.guess;
+            missed[count] = pending_index;
+            count += usize::from(!lookup.key.matches(&entries[lookup.guess as usize]));
         }
-        self.add_missed(wanted, &missed[..count], ids, block, is_shared)
+        self.add_missed(pending, &missed[..count], ids, block, is_shared)
     }
 
-    /// Adds the keys at the places `missed`, unless a longer search finds them.
+    /// Does a full search for each key whose guessed id was wrong, and adds the key if it is new.
     #[inline(never)]
     fn add_missed(
         &self,
-        wanted: &[Wanted<K>],
+        pending: &[PendingKey<K>],
         missed: &[u32],
         ids: &mut [NodeId],
         block: &mut IdBlock,
         is_shared: bool,
-    ) -> Result<(), Full> {
-        let (index, entries) = (self.index(), &*self.entries);
-        for &place in missed {
+    ) -> Result<(), TableFull> {
+        let index = self.index();
+        let entries = &*self.entries;
+        for &pending_index in missed {
             if block.start == block.end {
-                *block = self.take_block().ok_or(Full(missed.len()))?;
+                *block = self.take_block().ok_or(TableFull(missed.len()))?;
             }
-            let Wanted { key, position, .. } = &wanted[place as usize];
+            let PendingKey { key, position, .. } = &pending[pending_index as usize];
             let id = index.find_or_add(entries, key, block.start, is_shared);
             block.start += u32::from(id == block.start);
             ids[*position as usize] = id;
@@ -247,28 +275,30 @@ impl<K: Key> Table<K> {
         Ok(())
     }
 
+    /// Reserves a block of ids, or returns `None` if the table is full.
     #[cold]
     fn take_block(&self) -> Option<IdBlock> {
-        let room = self.entries.len();
-        let size = (room / BLOCKS_PER_TABLE).clamp(1, LARGEST_BLOCK);
-        let end_from = |start: usize| room.min(start + size);
-        let take = |start| (start < room).then(|| end_from(start));
+        let capacity = self.entries.len();
+        let size = (capacity / ID_BLOCKS_PER_TABLE).clamp(1, MAX_ID_BLOCK_LEN);
+        let end_from = |start: usize| capacity.min(start + size);
+        let take = |start| (start < capacity).then(|| end_from(start));
         let start = self.len.0.fetch_update(Relaxed, Relaxed, take).ok()?;
         Some(start as NodeId..end_from(start) as NodeId)
     }
 
     #[inline(always)]
-    fn index(&self) -> Index<'_> {
-        // Slicing so shows the compiler that no bucket is out of bounds.
-        let last = (self.slots.len() / BUCKET - 1) as u32;
+    fn index(&self) -> HashIndex<'_> {
+        // This way of slicing lets the compiler prove that no bucket is out of bounds.
+        let last = (self.slots.len() / BUCKET_SLOTS - 1) as u32;
         let buckets = &self.slots.as_chunks().0[..=last as usize];
-        Index { buckets, mask: self.slots.len() as u32 - 1 }
+        HashIndex { buckets, mask: self.slots.len() as u32 - 1 }
     }
 
-    /// Makes room for `more` entries. A new index is left for whoever next needs it to fill.
+    /// Grows the table to hold `more` additional entries. If that needs a larger index, the threads
+    /// that next use the table fill it.
     #[cold]
     pub(crate) fn grow(&mut self, more: usize) -> Result<()> {
-        if self.len() + more > MOST_IDS {
+        if self.len() + more > MAX_IDS {
             return Err(out_of_memory(()));
         }
         let slots = (2 * (self.len() + more)).next_power_of_two();
@@ -276,15 +306,17 @@ impl<K: Key> Table<K> {
             self.slots = Slab::zeroed(slots)?;
             self.start_index();
         }
-        self.entries.lengthen(MOST_IDS.min(self.slots.len() / 2))
+        self.entries.lengthen(MAX_IDS.min(self.slots.len() / 2))
     }
 
+    /// Starts a rebuild of the index, whose slots must all be free.
     fn start_index(&mut self) {
         self.end_to_index = self.len();
         self.next_to_index.store(1, Relaxed);
         self.unindexed.store(self.len() - 1, Relaxed);
     }
 
+    /// Completes the rebuild of the index, if one is in progress.
     #[inline]
     fn finish_index(&self, is_shared: bool) {
         if self.unindexed.load(Acquire) != 0 {
@@ -292,17 +324,21 @@ impl<K: Key> Table<K> {
         }
     }
 
+    /// Indexes chunks of entries until none is left, and then waits for the other threads to finish
+    /// theirs.
     #[cold]
     fn help_to_index(&self, is_shared: bool) {
-        let (index, mut pending) = (self.index(), [(0, 0); 64]);
-        let next_share = || Some(self.next_to_index.fetch_add(INDEXED_TOGETHER, Relaxed));
-        while let Some(start) = next_share().filter(|&start| start < self.end_to_index) {
-            let end = self.end_to_index.min(start + INDEXED_TOGETHER);
-            // A few at a time, so that their cache misses overlap.
+        let index = self.index();
+        let mut pending = [(0, 0); 64];
+        let next_chunk = || Some(self.next_to_index.fetch_add(INDEX_CHUNK_LEN, Relaxed));
+        while let Some(start) = next_chunk().filter(|&start| start < self.end_to_index) {
+            let end = self.end_to_index.min(start + INDEX_CHUNK_LEN);
+            // Hash and prefetch several entries before inserting them, so that their CPU cache
+            // misses overlap.
             for first in (start..end).step_by(pending.len()) {
                 let mut count = 0;
                 for id in first..end.min(first + pending.len()) {
-                    let key = K::of(&self.entries[id]);
+                    let key = K::from_entry(&self.entries[id]);
                     pending[count] = (key.hash(), id as NodeId);
                     prefetch(index.bucket(pending[count].0));
                     count += usize::from(!key.is_default());
@@ -319,49 +355,53 @@ impl<K: Key> Table<K> {
         }
     }
 
-    /// Keeps the first `len` entries, which may have been rewritten, and indexes them afresh. Every block
-    /// of ids must be dropped. It cannot fail, since where smaller allocations are refused it keeps the
-    /// ones it has.
+    /// Keeps only the first `len` entries, whose keys may have changed, and starts to rebuild the
+    /// index. The caller must drop every [`IdBlock`] of this table. This cannot fail: if a smaller
+    /// allocation fails, the table keeps the one that it has.
     pub(super) fn truncate(&mut self, len: usize) {
         self.entries.truncate_and_clear(len, self.len());
         self.len.0.store(len, Relaxed);
-        self.slots.truncate((2 * len).next_power_of_two().max(BUCKET));
+        self.slots.truncate((2 * len).next_power_of_two().max(BUCKET_SLOTS));
         self.slots.fill_with(AtomicU32::default);
         self.start_index();
     }
 
-    /// The bytes in use, and those of the next index if `more` entries would call for it.
+    /// Returns the bytes allocated, plus those of a larger index if adding `more` entries would
+    /// need one.
     pub(super) fn bytes(&self, more: usize) -> u64 {
         let will_grow = 2 * (self.len() + more) > self.slots.len();
         self.entries.bytes_touching(self.len()) + self.slots.bytes() * if will_grow { 3 } else { 1 }
     }
 }
 
-/// A table's slots, in a form that stays in registers.
+/// A borrowed view of a table's hash index, which is small enough to stay in registers.
 #[derive(Clone, Copy)]
-struct Index<'a> {
-    buckets: &'a [[AtomicU32; BUCKET]],
+struct HashIndex<'a> {
+    buckets: &'a [[AtomicU32; BUCKET_SLOTS]],
     /// The bits of a slot that hold the id.
     mask: u32,
 }
 
-impl Index<'_> {
+impl HashIndex<'_> {
     #[inline(always)]
-    fn bucket(&self, hash: u32) -> &[AtomicU32; BUCKET] {
+    fn bucket(&self, hash: u32) -> &[AtomicU32; BUCKET_SLOTS] {
         &self.buckets[hash as usize & (self.buckets.len() - 1)]
     }
 
-    /// The id that a key with this hash most likely has, or 0 if its bucket has none that could be it.
+    /// Returns the most likely id of a key with this hash, or 0 if no slot of its bucket matches
+    /// the hash.
     #[inline(always)]
     fn guess(&self, hash: u32) -> NodeId {
-        // Only a slot with the same high bits as the hash is left with a small number.
+        // The XOR clears the high bits only in a slot that matches the hash, so that slot becomes
+        // the smallest.
         let [a, b, c, d] = self.bucket(hash);
         let id = |slot: &AtomicU32| slot.load(Acquire) ^ (hash & !self.mask);
         let least = id(a).min(id(b)).min(id(c).min(id(d)));
         select_unpredictable(least <= self.mask, least, 0)
     }
 
-    /// Returns the id of a key that is not the default. If the key is new, that is `new`.
+    /// Returns the id of `key`, which must not be the default key. If the key is not in the table,
+    /// it is added with the id `new`.
     #[inline(always)]
     fn find_or_add<K: Key>(
         &self,
@@ -372,13 +412,16 @@ impl Index<'_> {
     ) -> NodeId {
         let entry = &entries[new as usize];
         key.write(entry);
-        let is_key = |id: NodeId| key.is_in(&entries[id as usize]);
+        let is_key = |id: NodeId| key.matches(&entries[id as usize]);
         let Some(found) = self.insert(key.hash(), new, is_shared, Some(is_key)) else { return new };
+        // The key already has an id, so `new` stays unused.
         K::default().write(entry);
         found
     }
 
-    /// Puts `new` in the first free slot, unless an id before that passes `is_key`. Returns that id.
+    /// Searches the index for an id that satisfies `is_key`, and returns it. If the search reaches
+    /// a free slot first, it stores `new` there and returns `None`. Pass no `is_key` if the key is
+    /// known to be absent.
     #[inline(always)]
     fn insert(
         &self,
@@ -387,13 +430,20 @@ impl Index<'_> {
         is_shared: bool,
         is_key: Option<impl Fn(NodeId) -> bool>,
     ) -> Option<NodeId> {
-        let (tag, bucket) = (hash & !self.mask, self.bucket(hash));
-        // A bucket fills from the front, so counting finds its first free slot without a branch.
-        let [a, b, c] = [0, 1, 2].map(|place| bucket[place].load(Relaxed));
-        let (ab, least) = ((a != 0) & (b != 0), (a ^ tag).min(b ^ tag).min(c ^ tag));
-        let used = usize::from(a != 0) + usize::from(ab) + usize::from(ab & (c != 0));
-        let passed = if is_key.is_some() && least <= self.mask { 0 } else { used };
-        let (mut slots, mut next) = (&bucket[passed..], hash);
+        let tag = hash & !self.mask;
+        let bucket = self.bucket(hash);
+        // A bucket fills from the front, so counting the used slots finds the first free one
+        // without a branch.
+        let [a, b, c] = [0, 1, 2].map(|slot| bucket[slot].load(Relaxed));
+        let first_two_used = (a != 0) & (b != 0);
+        let least = (a ^ tag).min(b ^ tag).min(c ^ tag);
+        let used = usize::from(a != 0)
+            + usize::from(first_two_used)
+            + usize::from(first_two_used & (c != 0));
+        // Skip the used slots, unless one of them has this tag and so may hold the key.
+        let skipped = if is_key.is_some() && least <= self.mask { 0 } else { used };
+        let mut slots = &bucket[skipped..];
+        let mut next = hash;
         loop {
             for slot in slots {
                 let mut held = slot.load(Acquire);
@@ -404,8 +454,10 @@ impl Index<'_> {
                     }
                     held = slot.compare_exchange(0, tag | new, Release, Acquire).err()?;
                 }
-                if held ^ tag <= self.mask && is_key.as_ref().is_some_and(|it| it(held ^ tag)) {
-                    return Some(held ^ tag);
+                // If the tags match, this is the id in the slot.
+                let id = held ^ tag;
+                if id <= self.mask && is_key.as_ref().is_some_and(|is_key| is_key(id)) {
+                    return Some(id);
                 }
             }
             next = next.wrapping_add(1);

@@ -1,80 +1,87 @@
-//! A leaf of 4x4 states, for the rules of range 1 that bit planes do not suit.
+//! A HashLife leaf of 4x4 cells with a byte for each, for the rules of range 1 that cannot be
+//! stepped as bit planes.
 //!
-//! Stepping a cell is a look-up, which no vector speeds up, so it pays to remember much smaller squares than
-//! under the rules that have a kernel.
+//! Stepping a cell takes a table lookup, which vector instructions do not speed up. So it pays to
+//! cache much smaller nodes than under the rules that have a kernel. Four leaves make one 8x8 block
+//! of a pattern, which is the *piece* in which HashLife reads and writes these cells.
 
 use crate::base::{Meter, Result, Work};
-use crate::engine::hashlife::store::{Key, Root, Store, StoredLeaf, Table, Trees};
-use crate::engine::hashlife::{Attempt, Leaf, List, Spot, Worker};
+use crate::engine::hashlife::store::{InternTable, Key, LeafKey, Root, Store, TreeIds};
+use crate::engine::hashlife::{BlockPosition, IdList, Interruptible, JumpWorker, Leaf};
 use crate::engine::states::verdicts::Verdicts;
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, occupied};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 use crate::rule::Rule;
 
-/// Four rows of four states.
+/// Four rows, each with the states of four cells in its bytes.
 pub(crate) type ByteLeaf = [u32; 4];
 
-impl StoredLeaf for ByteLeaf {
+impl LeafKey for ByteLeaf {
     const LEVEL: u32 = 2;
 }
 
-/// The states of four leaves.
+/// Returns the 8x8 block of states that four leaves form.
 #[inline]
-fn block_of(store: &Store<ByteLeaf>, quarters: Quarters) -> StateBlock {
-    let leaves = quarters.map(|leaf| ByteLeaf::of(store.leaf(leaf)));
+fn block_of(store: &Store<ByteLeaf>, quadrants: Quarters) -> StateBlock {
+    let leaves = quadrants.map(|leaf| ByteLeaf::from_entry(store.leaf(leaf)));
+    // Each row of the block is a half from a western leaf and a half from an eastern leaf.
     let halves: [u32; 16] = std::array::from_fn(|at| leaves[at / 8 * 2 + at % 2][at / 2 % 4]);
     bytemuck::must_cast(halves)
 }
 
-/// The piece that has the states of `block`.
+/// Interns the four leaves of `block` and their parent node, and returns the parent's id.
 fn piece_of(store: &mut Store<ByteLeaf>, block: StateBlock) -> Result<NodeId> {
-    let (halves, mut leaves): ([u32; 16], _) = (bytemuck::must_cast(block), [EMPTY; 4]);
+    let halves: [u32; 16] = bytemuck::must_cast(block);
+    let mut leaves = [EMPTY; 4];
     for (at, leaf) in leaves.iter_mut().enumerate() {
         let rows = std::array::from_fn(|row| halves[at / 2 * 8 + 2 * row + at % 2]);
         *leaf = store.leaves.intern(&rows)?;
     }
-    store.join(ByteLeaf::PIECE_LEVEL, leaves)
+    store.intern_node(ByteLeaf::PIECE_LEVEL, leaves)
 }
 
 impl Leaf for ByteLeaf {
-    type Stepping = Rule;
-    type Scratch = Option<Verdicts>;
+    type CompiledRule = Rule;
+    type BaseCaseScratch = Option<Verdicts>;
 
-    const BYTES_PER_PIECE: u64 = 5 * Table::<Self>::BYTES_PER_ENTRY;
+    // A piece is four leaves and their parent node.
+    const BYTES_PER_PIECE: u64 = 5 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Rule> {
         Ok(rule.clone())
     }
 
     fn base_cases(
-        worker: &mut Worker<'_, '_, Self>,
-        squares: &[Quarters],
+        worker: &mut JumpWorker<'_, '_, Self>,
+        nodes: &[Quarters],
         generations: u32,
         _: bool,
-    ) -> Attempt<List> {
-        let rule = worker.inputs.stepping;
-        let verdicts = worker.leaf_scratch().take();
-        let (mut verdicts, mut work) = (verdicts.unwrap_or_else(|| Verdicts::new(rule.clone())), 0);
-        let middles = worker.intern_leaves(squares.len(), |store, middles| {
-            for (position, &quarters) in squares.iter().enumerate() {
-                let rows: [u64; 8] = bytemuck::must_cast(block_of(store, quarters));
+    ) -> Interruptible<IdList> {
+        let rule = worker.inputs.compiled_rule;
+        let cached = worker.leaf_scratch().take();
+        let mut verdicts = cached.unwrap_or_else(|| Verdicts::new(rule.clone()));
+        let mut work = 0;
+        let centers = worker.intern_leaves(nodes.len(), |store, centers| {
+            for (position, &quadrants) in nodes.iter().enumerate() {
+                let rows: [u64; 8] = bytemuck::must_cast(block_of(store, quadrants));
                 let mut rows = rows.map(u64::from_le);
-                // Only the cells that the middle will come to depend on are stepped.
+                // Only the cells that the final center depends on are stepped.
                 if generations == 2 {
                     rows = stepped::<1>(&rows, &mut verdicts, &mut work);
                 }
                 if generations >= 1 {
                     rows = stepped::<2>(&rows, &mut verdicts, &mut work);
                 }
-                middles
-                    .put(position, std::array::from_fn(|y| ((rows[2 + y] >> 16) as u32).to_le()));
+                // The center is bytes 2 to 5 of rows 2 to 5.
+                let center = std::array::from_fn(|y| ((rows[2 + y] >> 16) as u32).to_le());
+                centers.put(position, center);
             }
         });
-        worker.count(work);
+        worker.add_work(work);
         verdicts.review()?;
         *worker.leaf_scratch() = Some(verdicts);
-        middles
+        centers
     }
 
     fn import(store: &mut Store<Self>, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Root> {
@@ -82,29 +89,30 @@ impl Leaf for ByteLeaf {
         store.import(tree.shape(), meter, |store, id| Ok([piece_of(store, tree.blocks()[id])?]))
     }
 
-    fn states(store: &Store<Self>, [piece, ..]: Trees, _: Spot) -> StateBlock {
-        block_of(store, store.quarters(Self::PIECE_LEVEL, piece))
+    fn states(store: &Store<Self>, [piece, ..]: TreeIds, _: BlockPosition) -> StateBlock {
+        block_of(store, store.quadrants(Self::PIECE_LEVEL, piece))
     }
 
     fn with_block(
         store: &mut Store<Self>,
-        piece: Trees,
-        spot: Spot,
+        piece: TreeIds,
+        position: BlockPosition,
         cells: u64,
         states: &StateBlock,
-    ) -> Result<Trees> {
-        let old = Self::states(store, piece, spot);
+    ) -> Result<TreeIds> {
+        let old = Self::states(store, piece, position);
         let block =
             std::array::from_fn(|at| if cells >> at & 1 == 1 { states[at] } else { old[at] });
         Ok([piece_of(store, block)?, EMPTY, EMPTY, EMPTY])
     }
 
     fn population(store: &Store<Self>, piece: NodeId, _: bool) -> u32 {
-        occupied(&block_of(store, store.quarters(Self::PIECE_LEVEL, piece))).count_ones()
+        occupied(&block_of(store, store.quadrants(Self::PIECE_LEVEL, piece))).count_ones()
     }
 }
 
-/// The next states of all but the `MARGIN` lines along each side.
+/// Returns the next generation of an 8x8 block, with a byte for each cell. The `MARGIN` lines along
+/// each side are not computed, and are left 0.
 #[inline]
 fn stepped<const MARGIN: usize>(
     rows: &[u64; 8],

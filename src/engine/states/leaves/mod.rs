@@ -1,4 +1,8 @@
-//! The leaves that HashLife has for more than two states.
+//! HashLife's leaves for rules with more than two states. A leaf is the smallest square of
+//! HashLife's quadtree, and each kind implements its `Leaf` trait.
+//!
+//! [`PlaneLeaf`] is for the rules that the vectorized kernel can step, and [`ByteLeaf`] is for all
+//! other rules of range 1.
 
 mod bytes;
 mod planes;

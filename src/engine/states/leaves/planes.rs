@@ -1,14 +1,18 @@
-//! A leaf of 32x32 states as bit planes, for the rules that the vector kernel steps.
+//! A HashLife leaf of 32x32 cells stored as bit planes, for the multi-state rules that the
+//! vectorized kernel can step.
 //!
-//! Each plane is laid out as a two-state leaf, and is a record of its own in the store. So an empty plane takes
-//! no room, and markings that do not change are stored once, whatever moves over them.
+//! Plane `i` holds bit `i` of every cell's state. Each plane has the layout of a two-state leaf,
+//! and is interned separately, as a *record* of HashLife's store. So an empty plane takes no
+//! memory, and a plane of markings that do not change is stored once, whatever moves over it.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::{Meter, Result, Work, fold_multiply};
-use crate::engine::hashlife::store::{Key, Keys, Record, Root, Store, StoredLeaf, Table, Trees};
-use crate::engine::hashlife::{Attempt, Leaf, List, Spot, Worker, bit_leaf};
+use crate::engine::hashlife::store::{
+    InternTable, Key, KeySink, LeafKey, Record, Root, Store, TreeIds,
+};
+use crate::engine::hashlife::{BlockPosition, IdList, Interruptible, JumpWorker, Leaf, bit_leaf};
 use crate::engine::kernel::{Job, Lanes, MOST_LANES};
 use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel};
 use crate::pattern::Pattern;
@@ -16,9 +20,10 @@ use crate::pattern::states::{StateBlock, block_of_planes, plane};
 use crate::pattern::tree::{EMPTY, NodeId, Quarters};
 use crate::rule::Rule;
 
-/// The id of the record of each plane, from the lowest bit of the state.
+/// The record id of each plane, starting with the plane for the lowest bit of the state.
 pub(crate) type PlaneLeaf = [NodeId; MOST_PLANES];
 
+/// A [`PlaneLeaf`] with two ids in each word.
 type Words = [u64; MOST_PLANES / 2];
 
 impl Key for PlaneLeaf {
@@ -37,69 +42,77 @@ impl Key for PlaneLeaf {
     }
 
     #[inline]
-    fn of(entry: &Self::Entry) -> Self {
+    fn from_entry(entry: &Self::Entry) -> Self {
         bytemuck::must_cast::<Words, _>(std::array::from_fn(|index| entry[index].load(Relaxed)))
     }
 
     #[inline]
-    fn is_in(&self, entry: &Self::Entry) -> bool {
-        *self == Self::of(entry)
+    fn matches(&self, entry: &Self::Entry) -> bool {
+        *self == Self::from_entry(entry)
     }
 
     #[inline]
     fn write(&self, entry: &Self::Entry) {
         let words: Words = bytemuck::must_cast(*self);
-        entry.iter().zip(words).for_each(|(word, value)| word.store(value, Relaxed));
+        for (word, value) in entry.iter().zip(words) {
+            word.store(value, Relaxed);
+        }
     }
 }
 
-impl StoredLeaf for PlaneLeaf {
-    const LEVEL: u32 = bit_leaf::LEAF_LEVEL;
+impl LeafKey for PlaneLeaf {
+    const LEVEL: u32 = bit_leaf::BIT_LEAF_LEVEL;
 
     fn records(&mut self) -> &mut [NodeId] {
         self
     }
 }
 
-/// Each plane of one block of a leaf, from the lowest.
+/// Returns each plane of one 8x8 block of a leaf, starting with the lowest.
 #[inline]
-fn planes_of(store: &Store<PlaneLeaf>, leaf: NodeId, spot: Spot) -> impl Iterator<Item = u64> {
-    PlaneLeaf::of(store.leaf(leaf)).into_iter().map(move |id| match id {
+fn planes_of(
+    store: &Store<PlaneLeaf>,
+    leaf: NodeId,
+    position: BlockPosition,
+) -> impl Iterator<Item = u64> {
+    PlaneLeaf::from_entry(store.leaf(leaf)).into_iter().map(move |id| match id {
         EMPTY => 0,
-        _ => bit_leaf::block(&store.records.entries()[id as usize], spot),
+        _ => bit_leaf::block(&store.records.entries()[id as usize], position),
     })
 }
 
 impl Leaf for PlaneLeaf {
-    type Stepping = PlaneKernel;
-    type Scratch = ();
+    type CompiledRule = PlaneKernel;
+    type BaseCaseScratch = ();
 
-    const BYTES_PER_PIECE: u64 =
-        Table::<Self>::BYTES_PER_ENTRY + MOST_PLANES as u64 * Table::<Record>::BYTES_PER_ENTRY;
+    const BYTES_PER_PIECE: u64 = InternTable::<Self>::BYTES_PER_ENTRY
+        + MOST_PLANES as u64 * InternTable::<Record>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<PlaneKernel> {
         Ok(PlaneKernel::compile(rule))
     }
 
     fn base_cases(
-        worker: &mut Worker<'_, '_, Self>,
-        squares: &[Quarters],
+        worker: &mut JumpWorker<'_, '_, Self>,
+        nodes: &[Quarters],
         generations: u32,
         _: bool,
-    ) -> Attempt<List> {
-        let (kernel, isa) = (worker.inputs.stepping, worker.inputs.isa);
-        let (planes, generations) = (kernel.planes(), generations as usize);
-        let records = worker.intern_records(planes * squares.len(), |store, middles| {
-            isa.run(BaseCases { squares, store, kernel, generations, middles });
+    ) -> Interruptible<IdList> {
+        let kernel = worker.inputs.compiled_rule;
+        let isa = worker.inputs.isa;
+        let planes = kernel.planes();
+        let generations = generations as usize;
+        let records = worker.intern_records(planes * nodes.len(), |store, centers| {
+            isa.run(PlaneBaseCases { nodes, store, kernel, generations, centers });
         })?;
-        worker.count(squares.len() as Work * kernel.work(generations));
-        let middles = worker.intern_leaves(squares.len(), |_, middles| {
+        worker.add_work(nodes.len() as Work * kernel.work(generations));
+        let centers = worker.intern_leaves(nodes.len(), |_, centers| {
             for (position, ids) in records.chunks_exact(planes).enumerate() {
-                middles.put(position, std::array::from_fn(|bit| *ids.get(bit).unwrap_or(&EMPTY)));
+                centers.put(position, std::array::from_fn(|bit| *ids.get(bit).unwrap_or(&EMPTY)));
             }
         });
         worker.recycle(records);
-        middles
+        centers
     }
 
     fn import(store: &mut Store<Self>, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<Root> {
@@ -115,32 +128,40 @@ impl Leaf for PlaneLeaf {
         })
     }
 
-    fn states(store: &Store<Self>, [leaf, ..]: Trees, spot: Spot) -> StateBlock {
-        block_of_planes(planes_of(store, leaf, spot))
+    fn states(store: &Store<Self>, [leaf, ..]: TreeIds, position: BlockPosition) -> StateBlock {
+        block_of_planes(planes_of(store, leaf, position))
     }
 
-    fn occupied(store: &Store<Self>, [leaf, ..]: Trees, spot: Spot) -> u64 {
-        planes_of(store, leaf, spot).fold(0, |cells, plane| cells | plane)
+    fn occupied(store: &Store<Self>, [leaf, ..]: TreeIds, position: BlockPosition) -> u64 {
+        planes_of(store, leaf, position).fold(0, |cells, plane| cells | plane)
     }
 
     fn with_block(
         store: &mut Store<Self>,
-        [leaf, ..]: Trees,
-        spot: Spot,
+        [leaf, ..]: TreeIds,
+        position: BlockPosition,
         cells: u64,
         states: &StateBlock,
-    ) -> Result<Trees> {
-        let mut leaf = Self::of(store.leaf(leaf));
+    ) -> Result<TreeIds> {
+        let mut leaf = Self::from_entry(store.leaf(leaf));
         for (bit, id) in (0..).zip(&mut leaf) {
-            *id = bit_leaf::write_block(&mut store.records, *id, spot, cells, plane(states, bit))?;
+            *id = bit_leaf::write_block(
+                &mut store.records,
+                *id,
+                position,
+                cells,
+                plane(states, bit),
+            )?;
         }
         Ok([store.leaves.intern(&leaf)?, EMPTY, EMPTY, EMPTY])
     }
 
     fn population(store: &Store<Self>, leaf: NodeId, is_marked: bool) -> u32 {
-        let (ids, mut cells) = (Self::of(store.leaf(leaf)), Record::default());
-        for &id in ids[..if is_marked { 1 } else { MOST_PLANES }].iter().filter(|&&id| id != EMPTY)
-        {
+        let ids = Self::from_entry(store.leaf(leaf));
+        let mut cells = Record::default();
+        // Under History and Super, the live cells are the odd states, which are the lowest plane.
+        let live_planes = if is_marked { 1 } else { MOST_PLANES };
+        for &id in ids[..live_planes].iter().filter(|&&id| id != EMPTY) {
             let plane = &store.records.entries()[id as usize];
             cells = std::array::from_fn(|index| cells[index] | plane.word(index));
         }
@@ -148,33 +169,40 @@ impl Leaf for PlaneLeaf {
     }
 }
 
-/// Finds the planes of the middle of each square, and lists them square by square.
-struct BaseCases<'a, 'k> {
-    squares: &'a [Quarters],
+/// The kernel job that steps nodes of four leaves. It outputs all the planes of the first node's
+/// center, then those of the second, and so on.
+struct PlaneBaseCases<'a, 'k> {
+    nodes: &'a [Quarters],
     store: &'a Store<PlaneLeaf>,
     kernel: &'a PlaneKernel,
     generations: usize,
-    middles: &'a mut Keys<'k, Record>,
+    centers: &'a mut KeySink<'k, Record>,
 }
 
-impl Job for BaseCases<'_, '_> {
+impl Job for PlaneBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { squares, store, kernel, generations, middles } = self;
-        let (planes, mut windows) = (kernel.planes(), [[L::splat(0); 64]; MOST_PLANES]);
+        let Self { nodes, store, kernel, generations, centers } = self;
+        let planes = kernel.planes();
+        // For each plane, 64 rows of cells, with one node in each lane.
+        let mut windows = [[L::splat(0); 64]; MOST_PLANES];
         let windows = &mut windows[..planes];
-        for (start, group) in (0..).step_by(L::COUNT).zip(squares.chunks(L::COUNT)) {
+        for (start, group) in (0..).step_by(L::COUNT).zip(nodes.chunks(L::COUNT)) {
+            // The record ids by plane, lane and quadrant.
             let mut records = [[[EMPTY; 4]; MOST_LANES]; MOST_PLANES];
-            for (lane, quarters) in group.iter().enumerate() {
-                for (quarter, &leaf) in quarters.iter().enumerate() {
-                    for (records, id) in records.iter_mut().zip(PlaneLeaf::of(store.leaf(leaf))) {
-                        records[lane][quarter] = id;
+            for (lane, quadrants) in group.iter().enumerate() {
+                for (quadrant, &leaf) in quadrants.iter().enumerate() {
+                    for (records, id) in
+                        records.iter_mut().zip(PlaneLeaf::from_entry(store.leaf(leaf)))
+                    {
+                        records[lane][quadrant] = id;
                     }
                 }
             }
-            // The unused lanes are emptied too, since the kernel does less where no lane has a state.
+            // The unused lanes are cleared too, since the kernel skips work for states that no lane
+            // has.
             for (window, records) in windows.iter_mut().zip(&records) {
                 match *records == [[EMPTY; 4]; MOST_LANES] {
                     true => window.fill(L::splat(0)),
@@ -183,9 +211,9 @@ impl Job for BaseCases<'_, '_> {
             }
             kernel.advance(windows, generations);
             for (bit, window) in windows.iter().enumerate() {
-                let words = bit_leaf::middles(window);
+                let words = bit_leaf::centers(window);
                 for lane in 0..group.len() {
-                    middles.put((start + lane) * planes + bit, bit_leaf::in_lane(&words, lane));
+                    centers.put((start + lane) * planes + bit, bit_leaf::in_lane(&words, lane));
                 }
             }
         }

@@ -1,0 +1,494 @@
+//! The driver of HashLife and StreamLife. The [`Jumper`] owns the store of nodes and the root, and
+//! implements [`Stepper`] by making one jump at a time.
+//!
+//! For each jump it asks the [`JumpPlanner`] for a length, pads the root with empty space, and
+//! starts the workers that compute the root's center. A jump may be paused, in which case the next
+//! step resumes it from the cached values. `memory.rs` decides when to collect garbage, and accepts
+//! the outcome of a jump only if a snapshot of it would also fit under the memory cap.
+
+mod memory;
+
+use std::any::Any;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use memory::{Accounting, ByteCosts, CallHistory, FIRST_COLLECTION_BYTES, MemoryPressure};
+
+use super::bit_leaf::{BASE_LEVEL, BitLeaf};
+use super::cells::NodeTotals;
+use super::history;
+use super::leaf::Leaf;
+use super::planner::{Jump, JumpPlan, JumpPlanner, NODE_WORK, walk_work};
+use super::query::{Interruptible, Interruption};
+use super::recursion;
+use super::sharing::WorkerGroup;
+use super::store::{Keep, RESULT_SLOT, Root, Store};
+use super::view::{StateView, View};
+use super::worker::{JumpInputs, JumpWorker, WorkerScratch};
+use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
+use crate::engine::kernel::{Isa, Program};
+use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
+use crate::pattern::states::{NO_STATES, Picked, StateBlock, StateTree, plane};
+use crate::pattern::tree::{self, Block, EMPTY, NodeId, Pruned};
+use crate::pattern::{CellTree, Pattern};
+use crate::rule::{Rule, State};
+
+/// The level of a node that is about as large as a tile of the tile engine.
+const TILE_LEVEL: u32 = 6;
+
+/// The function that computes the center of the root after a jump. It is the only difference
+/// between HashLife and StreamLife. After a [`Jump::Short`], it must leave every live cell in the
+/// first layer.
+#[derive(Clone, Copy)]
+pub(crate) struct Method<T: Leaf = BitLeaf>(
+    pub(crate) fn(&mut JumpWorker<'_, '_, T>, Root, Jump) -> Interruptible<Root>,
+);
+
+impl<T: Leaf> Method<T> {
+    /// Plain HashLife, for leaves that hold the whole state of each cell.
+    pub(crate) const HASHLIFE: Self = Self(recursion::advance_root);
+}
+
+impl Method {
+    /// Returns HashLife for two-state leaves. Under History and Super rules, it also tracks the
+    /// cells that change.
+    pub(crate) fn hashlife(rule: &Rule) -> Self {
+        if rule.is_marked() { Self(history::advance_root) } else { Self::HASHLIFE }
+    }
+}
+
+/// The HashLife or StreamLife engine, with all the state that it keeps between jumps.
+pub(crate) struct Jumper<T: Leaf = BitLeaf> {
+    method: Method<T>,
+    store: Store<T>,
+    /// The cells of the current generation.
+    root: Root,
+    threads: Threads,
+    /// The buffers of each worker.
+    scratch: Vec<WorkerScratch<T>>,
+    /// Whether the jump in progress, or else the last one, has cost enough to run on several
+    /// threads.
+    is_parallel: bool,
+    rule: Rule,
+    compiled_rule: T::CompiledRule,
+    /// Whether odd and even generations step differently.
+    alternates: bool,
+    /// The instruction set for the kernel.
+    isa: Isa,
+    planner: JumpPlanner,
+    /// The length of the jump that is paused, or 0 if none is.
+    paused_generations: f64,
+    /// The generations that the last step was asked for.
+    goal: f64,
+    costs: ByteCosts,
+    accounting: Accounting,
+    calls: CallHistory,
+    /// The size of the store at which garbage is collected, even if plenty of memory is free.
+    collect_at_bytes: u64,
+    /// Whether workers mark the cached values that they use. It becomes true once the store is half
+    /// way to a collection, and then stays true.
+    tracks_usage: bool,
+    pressure: MemoryPressure,
+    /// The number of nodes on each level at the last sample or collection. Nodes with higher ids
+    /// are new to [`sample_new_nodes`](Jumper::sample_new_nodes).
+    sampled_counts: Vec<usize>,
+    /// The number of nodes when the pattern was loaded.
+    loaded_nodes: usize,
+    /// The cached populations of nodes, so that counting after a short jump visits only new nodes.
+    populations: Mutex<NodeTotals>,
+}
+
+impl<T: Leaf> Jumper<T> {
+    /// Creates an engine that holds the cells of `pattern`.
+    pub(crate) fn load(
+        method: Method<T>,
+        pattern: &Pattern,
+        threads: &Threads,
+        meter: &mut Meter<'_>,
+    ) -> Result<Self> {
+        let rule = pattern.rule();
+        let costs = ByteCosts::new::<T>(&rule);
+        meter.need_room_for(costs.load_bytes(pattern.occupied()))?;
+        let mut store = Store::new()?;
+        let mut engine = Self {
+            method,
+            root: store.import_pattern(pattern, meter)?,
+            sampled_counts: store.node_counts_by_level().collect(),
+            loaded_nodes: store.leaf_and_node_counts().1 as usize,
+            planner: JumpPlanner::new(store.leaf_and_node_counts().1, T::BASE_LEVEL),
+            store,
+            threads: threads.clone(),
+            scratch: Vec::new(),
+            is_parallel: false,
+            compiled_rule: T::compile(&rule)?,
+            alternates: rule.alternates(),
+            rule,
+            costs,
+            isa: crate::engine::instruction_set()?,
+            paused_generations: 0.0,
+            goal: 0.0,
+            accounting: Accounting::default(),
+            calls: CallHistory::default(),
+            collect_at_bytes: FIRST_COLLECTION_BYTES,
+            tracks_usage: false,
+            pressure: MemoryPressure::NONE,
+            populations: Mutex::default(),
+        };
+        engine.record_import(pattern.occupied());
+        Ok(engine)
+    }
+
+    /// Returns a view of the live cells, if the leaves are two-state leaves.
+    fn live_cells(&self) -> Option<View<'_>> {
+        T::live_cells(&self.store, self.root)
+    }
+
+    /// Returns a view of the live cells, if every other cell is in state 0. This view is quicker to
+    /// walk than [`states`](Self::states).
+    fn two_state_cells(&self) -> Option<View<'_>> {
+        self.live_cells().filter(|_| self.root.markings == [EMPTY; 2])
+    }
+
+    fn states(&self) -> StateView<'_> {
+        self.store.state_view(self.root)
+    }
+
+    fn live_population(&self) -> Count {
+        self.store.population(self.root, self.rule.is_marked(), &mut self.populations())
+    }
+
+    fn populations(&self) -> MutexGuard<'_, NodeTotals> {
+        // A poisoned lock is harmless, because a panic cannot leave an entry half written.
+        self.populations.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T: Leaf> Stepper for Jumper<T> {
+    fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        self.advance(goal, meter)
+    }
+
+    fn state(&self, cell: Point) -> State {
+        let block = Block::of(cell);
+        self.store.read(self.root, block)[block.bits.trailing_zeros() as usize]
+    }
+
+    fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
+        if self.state(cell) != state {
+            self.free_memory_for_edit(meter)?;
+            let block = Block::of(cell);
+            let mut states = NO_STATES;
+            states[block.bits.trailing_zeros() as usize] = state;
+            self.root = self.store.write(self.root, block, &states)?;
+            self.record_edit();
+        }
+        Ok(())
+    }
+
+    fn replace_cells(&mut self, pattern: &Pattern, meter: &mut Meter<'_>) -> Result<()> {
+        self.free_memory_for_tree(pattern.occupied(), meter)?;
+        self.root = self.store.import_pattern(pattern, meter)?;
+        self.paused_generations = 0.0;
+        self.record_import(pattern.occupied());
+        Ok(())
+    }
+
+    fn population(&self) -> Count {
+        match self.rule.is_marked() {
+            true => tree::population(&self.states()),
+            false => self.live_population(),
+        }
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        match self.two_state_cells() {
+            Some(cells) => tree::bounds(&cells),
+            None => tree::bounds(&self.states()),
+        }
+    }
+
+    fn odd_population(&self) -> Count {
+        self.live_population()
+    }
+
+    fn odd_bounds(&self) -> Option<Bounds> {
+        match self.live_cells() {
+            Some(cells) => tree::bounds(&cells),
+            None => {
+                let pick = |block: &StateBlock| plane(block, 0);
+                tree::bounds(&Pruned::new(&Picked { tree: &self.states(), pick }))
+            }
+        }
+    }
+
+    fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {
+        let allowance = meter.snapshot_allowance();
+        match self.two_state_cells() {
+            Some(cells) => tree::copy(&cells, within, &allowance).map(CellTree::from),
+            None => StateTree::copy(&self.states(), within, &allowance).map(CellTree::from),
+        }
+    }
+
+    fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
+        Some(match self.two_state_cells() {
+            Some(cells) => CellsInPlace::Tree(cells),
+            None => CellsInPlace::StateTree(self.states(), self.live_cells()),
+        })
+    }
+
+    fn memory(&self) -> u64 {
+        self.store.bytes(0) + self.populations().allocation_size() as u64
+    }
+
+    fn jump_under_way(&self) -> f64 {
+        self.paused_generations
+    }
+
+    fn try_clone(&self) -> Option<Result<Box<dyn Stepper>>> {
+        let with_store = |store| Self {
+            store,
+            threads: self.threads.clone(),
+            scratch: Vec::new(),
+            rule: self.rule.clone(),
+            compiled_rule: self.compiled_rule.clone(),
+            planner: self.planner.clone(),
+            accounting: self.accounting.clone(),
+            calls: self.calls.clone(),
+            sampled_counts: self.sampled_counts.clone(),
+            populations: Mutex::default(),
+            ..*self
+        };
+        Some(self.store.try_clone().map(|store| Box::new(with_store(store)) as _))
+    }
+
+    fn jumper(&mut self) -> Option<&mut Jumper> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+
+    fn tiles(&self) -> f64 {
+        // A node of 64x64 cells covers about 1.3 times the area of a tile.
+        1.3 * self.store.count_occupied(self.root, TILE_LEVEL).min(1e100)
+    }
+}
+
+/// Returns the work that a jump must cost before it is worth waking other threads. A jump that only
+/// walks down the tree has no work to share.
+fn min_parallel_work(root: Root) -> Work {
+    const MIN_WORK: Work = 1_000_000;
+    walk_work(root.level).max(MIN_WORK)
+}
+
+/// The memory cap that each thread requires. A worker's buffers take a megabyte or two and are not
+/// counted, so the cap must be many times that.
+const MIN_CAP_BYTES_PER_THREAD: u64 = 16 << 20;
+
+/// Methods that make one jump.
+impl<T: Leaf> Jumper<T> {
+    /// Makes or resumes one jump toward `goal`, and returns the generations completed. It returns 0
+    /// if the jump was paused or must be retried.
+    fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        if self.root.layers == [EMPTY; 2] {
+            return Ok(goal.generations.clone());
+        }
+        self.goal = goal.generations.to_f64_lossy();
+        self.collect_if_due(meter);
+        let grid = self.rule.grid();
+        // Only live cells limit a jump near an edge, since markings never affect their neighbors.
+        let bounds =
+            || self.live_cells().map_or_else(|| self.bounds(), |cells| tree::bounds(&cells));
+        let (limit, at_edge) = match grid.is_bounded().then(bounds).flatten() {
+            Some(cells) => match grid.clearance(&cells) {
+                gap if gap.is_zero() => (1u32.into(), Some(cells)),
+                gap => (gap.min(goal.generations.clone()), None),
+            },
+            None => (goal.generations.clone(), None),
+        };
+        let plan = self.planner.plan(goal.generations, &limit, self.alternates.then_some(goal.odd));
+        let work_before = meter.spent();
+        let pause_at = work_before.saturating_add(self.planner.work_until_pause(goal.work));
+        let outcome = self.jump(&plan, at_edge, pause_at, meter);
+        self.planner.add_work(meter.spent() - work_before);
+        self.accounting.edits = 0;
+        self.paused_generations = 0.0;
+        match outcome.and_then(|root| Ok(self.accept(root, &plan, meter)?)) {
+            Ok(()) => {
+                self.record_goal_reached(plan.generations == *goal.generations);
+                self.is_parallel = meter.spent() - work_before >= min_parallel_work(self.root);
+                Ok(plan.generations)
+            }
+            Err(Interruption::Failed(error)) => {
+                self.recover(error, &plan, meter).map(|()| Count::ZERO)
+            }
+            Err(_) => {
+                if self.planner.has_trial_failed() {
+                    self.planner.abandon_trial();
+                    self.end_jump();
+                } else {
+                    self.paused_generations = plan.generations.to_f64_lossy();
+                }
+                Ok(Count::ZERO)
+            }
+        }
+    }
+
+    /// Returns the root after the planned jump. `at_edge` is the bounding box of the live cells if
+    /// they touch the grid's edge. The jump pauses when the meter reaches `pause_at`.
+    fn jump(
+        &mut self,
+        plan: &JumpPlan,
+        at_edge: Option<Bounds>,
+        pause_at: Work,
+        meter: &mut Meter<'_>,
+    ) -> Interruptible<Root> {
+        meter.spend(4 * NODE_WORK)?;
+        let mut root = match &at_edge {
+            Some(cells) => self.store.with_ghosts(self.root, cells, self.rule.grid(), meter)?,
+            None => self.root,
+        };
+        // The jump returns only the root's center, and no cell may escape from that. So pad the
+        // root until the cells are within the central quarter of its side, and it is twice as large
+        // as the jump needs.
+        let level = (root.level + 2).max(plan.level() + 1);
+        while root.level < level {
+            root = self.store.padded(root)?;
+        }
+        root = self.compute_root_center(root, plan, pause_at, meter)?;
+        if at_edge.is_some() {
+            root = self.store.without_ghosts(root, self.rule.grid(), meter)?;
+        }
+        Ok(self.store.trimmed(root)?)
+    }
+
+    /// Returns the center of `root` after the jump. It runs on one thread until the jump has cost
+    /// enough to be worth several.
+    fn compute_root_center(
+        &mut self,
+        root: Root,
+        plan: &JumpPlan,
+        pause_at: Work,
+        meter: &mut Meter<'_>,
+    ) -> Interruptible<Root> {
+        if !self.is_parallel {
+            let parallel_at = meter.spent().saturating_add(min_parallel_work(root));
+            match self.run_workers(1, root, plan, pause_at.min(parallel_at), meter) {
+                Err(Interruption::Paused) if meter.spent() >= parallel_at => {
+                    self.is_parallel = true;
+                }
+                outcome => return outcome,
+            }
+        }
+        self.threads.clone().run(|threads| self.run_workers(threads, root, plan, pause_at, meter))
+    }
+
+    /// Runs up to `threads` workers until they have computed the center of `root` or are
+    /// interrupted.
+    fn run_workers(
+        &mut self,
+        mut threads: usize,
+        root: Root,
+        plan: &JumpPlan,
+        pause_at: Work,
+        meter: &mut Meter<'_>,
+    ) -> Interruptible<Root> {
+        while threads > 2 && !meter.has_room_for(threads as u64 * MIN_CAP_BYTES_PER_THREAD) {
+            threads /= 2;
+        }
+        self.scratch.resize_with(self.scratch.len().max(threads), WorkerScratch::default);
+        for scratch in &mut self.scratch {
+            scratch.truncate_pending(0);
+        }
+        let workers = WorkerGroup::new(&mut self.store, threads);
+        let meter = (Mutex::new(meter), pause_at);
+        let inputs = JumpInputs {
+            compiled_rule: &self.compiled_rule,
+            isa: self.isa,
+            plan,
+            tracks_usage: self.tracks_usage,
+            meter: &meter,
+        };
+        let method = self.method.0;
+        let center = Mutex::new(None);
+        let mut numbered: Vec<_> = self.scratch[..threads].iter_mut().enumerate().collect();
+        // Worker 0 runs the jump, and the others wait for its tasks. It starts first, so they
+        // cannot occupy every thread before it has one.
+        threads::for_each(&mut numbered, &|(worker_id, scratch)| {
+            let mut worker = JumpWorker::new(&inputs, &workers, *worker_id, scratch);
+            let outcome = match worker_id {
+                0 => worker
+                    .run_main_job(root.level, |worker| method(worker, root, plan.jump))
+                    .map(|root| *threads::lock_soon(&center) = Some(root)),
+                _ => worker.run_offered_tasks(),
+            };
+            workers.end(outcome.err());
+            threads::lock_soon(&meter.0).count(worker.unreported_work);
+        });
+        let center = *threads::lock_soon(&center);
+        center.ok_or_else(|| workers.first_interruption().unwrap_or(Interruption::Paused))
+    }
+}
+
+/// The fewest new nodes that are worth sampling.
+const MIN_NEW_NODES_TO_SAMPLE: usize = 1 << 13;
+
+/// A sample of the nodes that HashLife created recently, with everything needed to step them.
+/// StreamLife's forecast examines it.
+pub(crate) struct NodeSample<'a> {
+    /// The level and the id of each sampled node.
+    pub(crate) nodes: Vec<(u32, NodeId)>,
+    /// The number of nodes in the store, divided by the number when the pattern was loaded.
+    pub(crate) growth: usize,
+    /// The generations that the caller still wants, divided by the side of the root.
+    pub(crate) goal_per_width: f64,
+    pub(crate) store: &'a Store,
+    pub(crate) program: &'a Program,
+    pub(crate) isa: Isa,
+}
+
+impl Jumper {
+    /// Switches to another method, which must be able to continue from the current layers.
+    pub(crate) fn go_on_by(&mut self, method: Method) {
+        self.collect(Keep::Nothing);
+        // Each method gives the auxiliary cache slots its own meaning.
+        self.store.clear_node_caches();
+        self.method = method;
+        self.planner = JumpPlanner::new(self.store.leaf_and_node_counts().1, BASE_LEVEL);
+    }
+
+    /// Returns about `count` nodes, spread evenly over those created since the last sample. To keep
+    /// sampling cheap, it returns `None` until the store has grown by half.
+    pub(crate) fn sample_new_nodes(&mut self, count: usize) -> Option<NodeSample<'_>> {
+        let all = self.store.leaf_and_node_counts().1 as usize;
+        let old = self.sampled_counts.iter().sum();
+        let new =
+            all.checked_sub(old).filter(|&new| new >= MIN_NEW_NODES_TO_SAMPLE.max(old / 2))?;
+        let lens: Vec<usize> = self.store.node_counts_by_level().collect();
+        self.sampled_counts.resize(lens.len(), 0);
+        let new_ids = (BASE_LEVEL..).zip(self.sampled_counts.iter().zip(&lens));
+        let mut nodes = Vec::new();
+        let spacing = new / count;
+        // The new nodes to skip on this level before the first sample.
+        let mut skip = spacing / 2;
+        for (level, (&old, &len)) in new_ids {
+            // Skip unused ids, and the nodes of History's markings. Those have no result, since
+            // they are never advanced.
+            let is_of_live_cells = |&id: &usize| {
+                let node = &self.store.nodes(level)[id];
+                node.quadrants() != [EMPTY; 4]
+                    && (!self.rule.is_marked() || node.cache[RESULT_SLOT].is_known())
+            };
+            let first_from =
+                |start: usize| (start..len.min(start + spacing)).find(is_of_live_cells);
+            let ids = (old + skip..len).step_by(spacing).filter_map(first_from);
+            nodes.extend(ids.map(|id| (level, id as NodeId)));
+            skip = (skip + spacing - (len - old) % spacing) % spacing;
+        }
+        self.sampled_counts = lens;
+        Some(NodeSample {
+            nodes,
+            growth: all / self.loaded_nodes.max(1),
+            goal_per_width: self.goal / f64::from(self.root.level).exp2(),
+            store: &self.store,
+            program: &self.compiled_rule,
+            isa: self.isa,
+        })
+    }
+}

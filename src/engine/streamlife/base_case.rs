@@ -1,0 +1,105 @@
+//! StreamLife's base case, which merges the two layers of a 64x64 node, steps the cells, and splits
+//! the center into layers again.
+//!
+//! A live cell goes to the second layer if all the cells near it have recently moved by one of that
+//! layer's headings (see `heading.rs`). This test does not depend on where the node's edges are, so
+//! a ship that straddles two nodes is put in the same layer by both.
+
+use std::ops::Range;
+
+use super::heading::{HEADINGS, Heading, PERIOD};
+use crate::engine::hashlife::bit_leaf::{self, BitLeaf};
+use crate::engine::hashlife::store::{KeySink, Store};
+use crate::engine::kernel::{Job, Lanes, Program, Stack, four};
+use crate::pattern::tree::Quarters;
+
+/// The generations of a full base case. A shorter one puts every cell in the first layer.
+const FULL_GENERATIONS: u32 = 16;
+
+/// A cell counts as part of a ship if all cells within this distance have moved with it.
+const RADIUS: usize = 2;
+
+/// The kernel job that steps pairs of nodes of four leaves. It outputs the first layer of every
+/// center, and then the second layer of every center.
+pub(super) struct LayeredBaseCases<'a, 'k> {
+    /// The leaves of each pair's first node, and those of its second node.
+    pub(super) layers: [&'a [Quarters]; 2],
+    pub(super) store: &'a Store,
+    pub(super) program: &'a Program,
+    pub(super) generations: u32,
+    /// Whether the starting generation is odd.
+    pub(super) odd: bool,
+    pub(super) centers: &'a mut KeySink<'k, BitLeaf>,
+}
+
+impl Job for LayeredBaseCases<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { layers, store, program, generations, odd, centers } = self;
+        for nodes in layers {
+            bit_leaf::prefetch_leaves(store, nodes);
+        }
+        let mut stack = Stack::<L>::new();
+        let pairs = layers[0].len();
+        let mut done = 0;
+        let mut ships = [L::splat(0); 64];
+        for (first, second) in layers[0].chunks(L::COUNT).zip(layers[1].chunks(L::COUNT)) {
+            bit_leaf::fill(&mut stack, store, [first, second]);
+            // The positions that the second layer's ships will have at the end.
+            let mut marks = [L::splat(0); 64];
+            if generations == FULL_GENERATIONS {
+                // Ships are detected in the second-to-last period, and then moved forward by one
+                // period. In the last period, too few cells around the center are still valid.
+                stack.advance(program, FULL_GENERATIONS as usize - 2 * PERIOD, odd);
+                let before = stack.rows;
+                stack.advance(program, PERIOD, odd);
+                // The macro unrolls the loop, so that each heading's shifts are constants.
+                four!(axis => {
+                    let heading = HEADINGS[2 * axis + 1];
+                    let rows = heading.source_of(16)..heading.source_of(48);
+                    find_ship_cells(heading, [&before, &stack.rows], rows.clone(), &mut ships);
+                    for (marks, ships) in marks[16..].iter_mut().zip(&ships[rows]) {
+                        *marks = marks.or(heading.move_along(*ships));
+                    }
+                });
+                stack.advance(program, PERIOD, odd);
+            } else {
+                stack.advance(program, generations as usize, odd);
+            }
+            let mut others = bit_leaf::centers(&stack.rows);
+            let mut ships = bit_leaf::centers(&marks);
+            for (others, ships) in others.iter_mut().zip(&mut ships) {
+                *ships = ships.and(*others);
+                *others = others.xor(*ships);
+            }
+            for lane in 0..first.len() {
+                centers.put(done, bit_leaf::in_lane(&others, lane));
+                centers.put(pairs + done, bit_leaf::in_lane(&ships, lane));
+                done += 1;
+            }
+        }
+    }
+}
+
+/// Finds the live cells of `after` whose whole surroundings, up to [`RADIUS`], equal those in
+/// `before` moved by `heading`. It writes them to the given `rows` of `ships`, and also overwrites
+/// a few rows above those.
+#[inline(always)]
+pub(super) fn find_ship_cells<L: Lanes>(
+    heading: Heading,
+    [before, after]: [&[L; 64]; 2],
+    rows: Range<usize>,
+    ships: &mut [L; 64],
+) {
+    // For each of the last five rows, the cells that are within two columns of a mismatch.
+    let mut near = [L::splat(0); 5];
+    for row in rows.start - RADIUS..rows.end + RADIUS {
+        let mismatch = heading.move_along(before[heading.source_of(row)]).xor(after[row]);
+        let pair = mismatch.or(mismatch.east(1));
+        near = [near[1], near[2], near[3], near[4], pair.or(pair.west(2)).or(mismatch.east(2))];
+        let near_mismatch = near[0].or(near[1]).or(near[2]).or(near[3]).or(near[4]);
+        ships[row - RADIUS] = after[row - RADIUS].and_not(near_mismatch);
+    }
+}

@@ -1,0 +1,229 @@
+//! History rules on StreamLife. This file computes the *changes* of a pair of nodes: the cells of
+//! its center that change at any time during a jump. `hashlife/history.rs` explains how they give
+//! the History states.
+//!
+//! StreamLife already uses both cache slots of a node, so changes are cached in memos (entries of
+//! the level's memoization table). They are computed before the centers. Layers that cannot touch
+//! are handled one at a time.
+//!
+//! A node that has a heading is called *moving* here. Its changes need no centers at all, because
+//! the changes in the second half of its jump are those of the first half, translated.
+
+use super::heading::HEADINGS;
+use super::{advance, detect, layers, select_independent, translate, uses_motion};
+use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
+use crate::engine::hashlife::store::{Layers, MemoKind, Root};
+use crate::engine::hashlife::union::{unite, unite_with_centers};
+use crate::engine::hashlife::{
+    CacheLocation, IdList, Interruptible, Jump, JumpWorker, Query, history, memo_key,
+};
+use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+
+/// Returns the center of `root` after `jump`, with its markings updated.
+pub(super) fn advance_root(
+    worker: &mut JumpWorker<'_, '_>,
+    root: Root,
+    jump: Jump,
+) -> Interruptible<Root> {
+    let mut pairs = worker.list_of(&root.layers);
+    let changes = advance_with_changes(worker, root.level, &mut pairs, jump)?;
+    history::with_markings(worker, root, Root::new(root.level - 1, &pairs), changes[0])
+}
+
+/// Replaces each pair of nodes by the pair of their centers after `jump`, and returns the changes
+/// of each pair.
+fn advance_with_changes(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    pairs: &mut IdList,
+    jump: Jump,
+) -> Interruptible<IdList> {
+    let mut rest = worker.list_of(pairs);
+    let moving = match uses_motion(level, jump) {
+        true => Some(take_moving(worker, level, &mut rest)?),
+        false => None,
+    };
+    // The pairs that are left take the general recursion. The two nodes of a key are sorted, since
+    // swapping the layers does not affect the changes.
+    let [firsts, seconds] = layers(&mut rest);
+    let mut changes = worker.intern_memos(level, firsts.len(), |_, keys| {
+        for (position, (&first, &second)) in firsts.iter().zip(&*seconds).enumerate() {
+            keys.put(position, changes_key([first.max(second), first.min(second)], jump));
+        }
+    })?;
+    worker.recycle(rest);
+    let query = Query { level, jump, location: CacheLocation::MemoTable, compute: compute_changes };
+    worker.evaluate(&query, &mut changes)?;
+    if let Some(mut moving) = moving {
+        replace_moving_by_changes(worker, level, &mut moving)?;
+        for layer in layers(&mut moving) {
+            unite(worker, level - 1, &mut changes, layer)?;
+        }
+        worker.recycle(moving);
+    }
+    advance(worker, level, pairs, jump)?;
+    Ok(changes)
+}
+
+/// Returns the key of the memo that caches the changes of `layers` during `jump`. Empty layers keep
+/// the all-zero key.
+#[inline]
+fn changes_key(layers: Layers, jump: Jump) -> Quarters {
+    let mut key = memo_key(layers, jump);
+    key[2] += MemoKind::Changes as u32 * u32::from(layers != [EMPTY; 2]);
+    key
+}
+
+/// Takes out of `pairs` each node that has a heading and that the other layer cannot touch. Returns
+/// a list of pairs with those nodes at the same positions, and empty nodes elsewhere.
+fn take_moving(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    pairs: &mut IdList,
+) -> Interruptible<IdList> {
+    worker.ensure_cached(&detect::query(level), pairs)?;
+    let count = pairs.len() / 2;
+    let mut moving = worker.new_list(2 * count);
+    let mut together = worker.new_list(count);
+    let mut independent = worker.new_list(count);
+    moving.fill(EMPTY);
+    let mut take = |pairs: &mut IdList, index: usize| {
+        for at in [index, count + index] {
+            moving[at] = std::mem::take(&mut pairs[at]);
+        }
+    };
+    let mut with_two_layers = 0;
+    for index in 0..count {
+        let (first, second) = (pairs[index], pairs[count + index]);
+        if first.min(second) != EMPTY {
+            together[with_two_layers] = index as u32;
+            with_two_layers += 1;
+        } else if detect::motions(worker.store(), level)(first.max(second)).is_some() {
+            take(pairs, index);
+        }
+    }
+    together.set_len(with_two_layers);
+    select_independent(worker.store(), level, pairs, &mut together, &mut independent);
+    for &index in &*independent {
+        take(pairs, index as usize);
+    }
+    worker.recycle(together);
+    worker.recycle(independent);
+    Ok(moving)
+}
+
+/// Computes and caches the changes that a batch of memos stand for, by the general recursion.
+fn compute_changes(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let Query { level, jump, .. } = *query;
+    let pairs = worker.nodes_of_memos(level, batch, 2);
+    let changes = if level == BASE_LEVEL {
+        history::base_cases(worker, pairs.split_at(batch.len()).into(), jump, false)?
+    } else {
+        let (centers, changes) =
+            history::advance_in_halves(worker, level, &pairs, jump, |worker, subnodes, jump| {
+                advance_with_changes(worker, level - 1, subnodes, jump)
+            })?;
+        worker.recycle(centers);
+        changes
+    };
+    worker.recycle(pairs);
+    worker.cache_in_memos(level, batch, changes);
+    Ok(())
+}
+
+/// Replaces each node, which must have a heading, by its changes during its longest jump. It uses
+/// the same memos as [`compute_changes`], which would compute the same values more slowly.
+fn replace_moving_by_changes(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &mut IdList,
+) -> Interruptible {
+    let jump = Jump::longest_at(level);
+    let memos = worker.intern_memos(level, nodes.len(), |_, keys| {
+        for (position, &id) in nodes.iter().enumerate() {
+            keys.put(position, changes_key([id, EMPTY], jump));
+        }
+    })?;
+    worker.recycle(std::mem::replace(nodes, memos));
+    let query = Query {
+        level,
+        jump,
+        location: CacheLocation::MemoTable,
+        compute: compute_changes_of_moving,
+    };
+    worker.evaluate(&query, nodes)
+}
+
+/// Computes and caches the changes for a batch of memos whose nodes have headings.
+fn compute_changes_of_moving(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let Query { level, jump, .. } = *query;
+    let nodes = worker.nodes_of_memos(level, batch, 1);
+    let changes = match level {
+        BASE_LEVEL => history::base_cases(worker, [&nodes, &[]], jump, false)?,
+        _ => sweep_first_half(worker, level, &nodes)?,
+    };
+    worker.recycle(nodes);
+    worker.cache_in_memos(level, batch, changes);
+    Ok(())
+}
+
+/// Returns the changes of nodes that have a heading. They are the changes of the nine sub-nodes in
+/// the first half of the jump, united with a translated copy for the second half.
+fn sweep_first_half(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &[NodeId],
+) -> Interruptible<IdList> {
+    let mut nines = worker.split_into_nine(level, nodes)?;
+    // The sub-nodes have headings too, but a garbage collection may have dropped their motions.
+    worker.ensure_cached(&detect::query(level - 1), &nines)?;
+    replace_moving_by_changes(worker, level - 1, &mut nines)?;
+    let fours = worker.join_nine_into_four(level - 1, nines)?;
+    let mut swept = worker.intern_memos(level - 1, fours.len(), |store, keys| {
+        for (position, &id) in fours.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
+            let heading = translate::heading_of(store, level, nodes[position / 4]);
+            keys.put(position, [id, EMPTY, MemoKind::Sweep as u32, heading as u32]);
+        }
+    })?;
+    worker.recycle(fours);
+    let jump = Jump::longest_at(level - 1);
+    let query = Query {
+        level: level - 1,
+        jump,
+        location: CacheLocation::MemoTable,
+        compute: compute_sweeps,
+    };
+    worker.evaluate(&query, &mut swept)?;
+    worker.join_quadrants(level - 1, swept)
+}
+
+/// Computes and caches a batch of [`MemoKind::Sweep`] memos. The value is the center of the memo's
+/// node, united with the cells that the longest jump moves there along the memo's heading.
+fn compute_sweeps(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let level = query.level;
+    let nodes = worker.nodes_of_memos(level, batch, 1);
+    let moved = translate::translated_centers(worker, level, &nodes, |store, index| {
+        let key = store.level(level).memos.entries()[batch[index] as usize].quadrants();
+        HEADINGS[key[3] as usize]
+    })?;
+    let quadrants = worker.quadrants_of(level, &nodes);
+    let swept =
+        unite_with_centers(worker, level - 1, &moved, |index| quadrants.as_chunks().0[index])?;
+    for list in [nodes, moved, quadrants] {
+        worker.recycle(list);
+    }
+    worker.cache_in_memos(level, batch, swept);
+    Ok(())
+}

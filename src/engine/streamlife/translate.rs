@@ -1,0 +1,192 @@
+//! StreamLife's shortcut for a node that has a heading, which means that all its cells move with
+//! one velocity. The node's center after its longest jump is a translated part of its present
+//! cells, so the cost does not depend on how many ships it holds.
+//!
+//! The longest jump is a quarter of the side in generations, and a heading is a displacement per
+//! four generations. So the cells move by a sixteenth of the side for each unit of the heading. In
+//! a large node, a sixteenth is a whole smaller node, so existing nodes only have to be regrouped.
+//! In a small node, it is less than a leaf, so the cells of the leaves are shifted.
+
+use super::detect;
+use super::heading::{HEADINGS, Heading};
+use super::motion::Motion;
+use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL, BIT_LEAF_LEVEL};
+use crate::engine::hashlife::store::Store;
+use crate::engine::hashlife::{CacheLocation, IdList, Interruptible, Jump, JumpWorker, Query};
+use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+
+/// A node whose side is a sixteenth of another's is this many levels below it.
+const SIXTEENTH_DEPTH: u32 = 4;
+
+/// Replaces each node by its center after its longest jump. Each node's motion must be cached
+/// already, and must have a heading.
+pub(super) fn advance(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &mut IdList,
+) -> Interruptible {
+    let jump = Jump::longest_at(level);
+    worker.evaluate(
+        &Query { level, jump, location: CacheLocation::NodeResult, compute: compute_centers },
+        nodes,
+    )
+}
+
+/// Computes and caches the results of a batch of nodes that have headings.
+fn compute_centers(
+    worker: &mut JumpWorker<'_, '_>,
+    query: &Query,
+    batch: &[NodeId],
+) -> Interruptible {
+    let level = query.level;
+    let centers = translated_centers(worker, level, batch, |store, index| {
+        HEADINGS[heading_of(store, level, batch[index])]
+    })?;
+    worker.cache_results(level, batch, centers);
+    Ok(())
+}
+
+/// Returns the center of each node after its cells have moved for the length of its longest jump.
+/// `heading` returns the heading for each index in `nodes`.
+#[inline]
+pub(super) fn translated_centers(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
+) -> Interruptible<IdList> {
+    let (mut parts, parts_level) = match level - BASE_LEVEL {
+        0 => (shift_leaves::<2>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
+        1 => (shift_leaves::<4>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
+        2 => (shift_leaves::<8>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
+        _ => (regroup_subnodes(worker, level, nodes, heading)?, level - (SIXTEENTH_DEPTH - 1)),
+    };
+    for joined_level in parts_level + 1..level {
+        parts = worker.join_quadrants(joined_level, parts)?;
+    }
+    Ok(parts)
+}
+
+/// Returns the leaves of each node's translated center, in Z-order. Each node is `SIDE` leaves
+/// wide.
+fn shift_leaves<const SIDE: usize>(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
+) -> Interruptible<IdList> {
+    let count = SIDE * SIDE / 4;
+    worker.intern_leaves(count * nodes.len(), |store, keys| {
+        for (index, &id) in nodes.iter().enumerate() {
+            let start = count * index;
+            let grid = descendant_grid::<SIDE>(store, level, id);
+            // This is the top-left corner, in cells, of the square that moves into the center.
+            let (left, top) = source_corner(heading(store, index));
+            let (left, top) = (left << (level - SIXTEENTH_DEPTH), top << (level - SIXTEENTH_DEPTH));
+            for leaf in 0..count {
+                let (column, row) = z_order_position(leaf);
+                let around = quadrants_at(&grid, left / 32 + column, top / 32 + row);
+                if around != [EMPTY; 4] {
+                    keys.put(start + leaf, bit_leaf::cut_out(store, around, left % 32, top % 32));
+                }
+            }
+        }
+    })
+}
+
+/// Returns each node's translated center as 4x4 smaller nodes, in Z-order.
+fn regroup_subnodes(
+    worker: &mut JumpWorker<'_, '_>,
+    level: u32,
+    nodes: &[NodeId],
+    heading: impl Fn(&Store, usize) -> Heading,
+) -> Interruptible<IdList> {
+    worker.intern_nodes(level - (SIXTEENTH_DEPTH - 1), 16 * nodes.len(), |store, keys| {
+        let entries = store.nodes(level - (SIXTEENTH_DEPTH - 1));
+        for (index, &id) in nodes.iter().enumerate() {
+            let start = 16 * index;
+            let eighths = descendant_grid::<8>(store, level, id);
+            let (left, top) = source_corner(heading(store, index));
+            // The square that moves into the center lies within 5x5 of these 8x8 nodes. Split those
+            // into a grid of sixteenths.
+            let mut grid = [[EMPTY; 10]; 10];
+            for (row, parts) in eighths[top / 2..][..5].iter().enumerate() {
+                for (column, &part) in parts[left / 2..][..5].iter().enumerate() {
+                    put_quadrants(&mut grid, column, row, entries[part as usize].quadrants());
+                }
+            }
+            for part in 0..16 {
+                let (column, row) = z_order_position(part);
+                let key = quadrants_at(&grid, left % 2 + 2 * column, top % 2 + 2 * row);
+                keys.put(start + part, key);
+            }
+        }
+    })
+}
+
+/// Returns the index of a heading of a node, which must be known to have one.
+#[inline(always)]
+pub(super) fn heading_of(store: &Store, level: u32, id: NodeId) -> usize {
+    let heading = detect::motions(store, level)(id).and_then(Motion::heading_of);
+    heading.expect("only a node with a heading is translated")
+}
+
+/// Returns the top-left corner of the square that moves into the center, in sixteenths of the
+/// node's side. The center's own corner is at (4, 4).
+#[inline(always)]
+fn source_corner(heading: Heading) -> (usize, usize) {
+    ((4 - heading.dx) as usize, (4 - heading.dy) as usize)
+}
+
+/// Returns the column and the row of `index` in Z-order, on a grid of up to 4x4. In that order,
+/// each four consecutive nodes are the quadrants of a larger one.
+#[inline(always)]
+fn z_order_position(index: usize) -> (usize, usize) {
+    (index & 1 | index >> 1 & 2, index >> 1 & 1 | index >> 2 & 2)
+}
+
+/// Splits a node of `level` into `SIDE` by `SIDE` descendants, indexed by row and then column.
+#[inline(always)]
+fn descendant_grid<const SIDE: usize>(
+    store: &Store,
+    level: u32,
+    id: NodeId,
+) -> [[NodeId; SIDE]; SIDE] {
+    let mut grid = [[EMPTY; SIDE]; SIDE];
+    grid[0][0] = id;
+    for depth in 0..SIDE.ilog2() {
+        let entries = store.nodes(level - depth);
+        // Going backward ensures that no node is overwritten before it is read.
+        for row in (0..1 << depth).rev() {
+            for column in (0..1 << depth).rev() {
+                let quadrants = entries[grid[row][column] as usize].quadrants();
+                put_quadrants(&mut grid, column, row, quadrants);
+            }
+        }
+    }
+    grid
+}
+
+/// Writes four quadrants into `grid`. `column` and `row` are the position of their parent, in a
+/// grid of half the resolution.
+#[inline(always)]
+fn put_quadrants<const SIDE: usize>(
+    grid: &mut [[NodeId; SIDE]; SIDE],
+    column: usize,
+    row: usize,
+    quadrants: Quarters,
+) {
+    grid[2 * row][2 * column..][..2].copy_from_slice(&quadrants[..2]);
+    grid[2 * row + 1][2 * column..][..2].copy_from_slice(&quadrants[2..]);
+}
+
+/// Returns the 2x2 nodes of `grid` whose top-left one is at `column` and `row`.
+#[inline(always)]
+fn quadrants_at<const SIDE: usize>(
+    grid: &[[NodeId; SIDE]; SIDE],
+    column: usize,
+    row: usize,
+) -> Quarters {
+    let (upper, lower) = (&grid[row][column..][..2], &grid[row + 1][column..][..2]);
+    [upper[0], upper[1], lower[0], lower[1]]
+}
