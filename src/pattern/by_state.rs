@@ -1,4 +1,7 @@
-//! A pattern's cells by their states.
+//! The methods of [`Pattern`] that read and set the states of cells, rather than just whether they
+//! are alive.
+//!
+//! The [parent module](super) defines *occupied* cells and *markings*.
 
 use std::sync::Arc;
 
@@ -11,7 +14,8 @@ use crate::base::{
 use crate::rule::{BOUNDARY, Rule, State};
 
 impl Pattern {
-    /// These cells and states, at generation 0. Of two states for one cell, the later wins.
+    /// Returns a pattern at generation 0 that has the given cells and states. If a cell is listed
+    /// twice, the later state is used.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -25,7 +29,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If a cell is outside the rule's grid, or the rule has no such state.
+    /// If a cell is outside the rule's grid, or is in a state that the rule lacks.
     pub fn from_states(
         rule: Rule,
         cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
@@ -35,11 +39,20 @@ impl Pattern {
         Self::from_tree(tree, rule, Count::ZERO)
     }
 
-    /// This pattern with some cells set, to state 0 too. It costs a pass over the whole tree, so give
-    /// it many at once.
+    /// Returns this pattern with the given cells set to the given states, which may include 0. Each
+    /// call makes a pass over the whole tree, so set many cells in one call.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// // Turn a horizontal domino into a vertical one.
+    /// let domino: Pattern = "2o!".parse()?;
+    /// assert_eq!(domino.with_states([((1, 0), 0), ((0, 1), 1)])?, "o$o!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`from_states`](Self::from_states).
+    /// The same as for [`from_states`](Self::from_states).
     pub fn with_states(
         &self,
         cells: impl IntoIterator<Item = (impl Into<Point>, u8)>,
@@ -48,6 +61,7 @@ impl Pattern {
         self.overwritten(&cells, &Allowance::unmetered(&Limits::none()))
     }
 
+    /// Sets cells like [`Self::with_states`], within an allowance.
     pub(crate) fn overwritten(
         &self,
         cells: &[(Point, State)],
@@ -58,7 +72,7 @@ impl Pattern {
         self.erased(&touched, allowance)?.combined(&new, SetOperation::Union, allowance)
     }
 
-    /// The state of `cell`.
+    /// Returns the state of `cell`. Empty space is in state 0.
     pub fn state(&self, cell: impl Into<Point>) -> u8 {
         match &self.states {
             Some(states) => states.state(cell.into()),
@@ -66,14 +80,27 @@ impl Pattern {
         }
     }
 
-    /// The cells within `rect` that are not in state 0, with their states, in no stated order.
+    /// Returns the cells within `rect` that are not in state 0, with their states, in an
+    /// unspecified order.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, Point, Rect};
+    ///
+    /// let pattern = Pattern::from_states("BriansBrain".parse()?, [((0, 0), 2), ((9, 9), 1)])?;
+    /// let found: Vec<_> = pattern.states_in(Rect::new(0, 0, 4, 4)?).collect();
+    /// assert_eq!(found, [(Point::new(0, 0), 2)]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn states_in(&self, rect: Rect) -> impl Iterator<Item = (Point, u8)> {
+        // The two cases have different iterator types, so both are chained. One of them is always
+        // empty.
         let plain = self.states.is_none().then(|| self.cells_in(rect).map(|cell| (cell, 1)));
         let with_states = self.states.iter().flat_map(move |states| states.cells_in(rect));
         plain.into_iter().flatten().chain(with_states)
     }
 
-    /// The cells that are not in state 0, with their states, in no stated order. They must lie within `i64`.
+    /// Lists the cells that are not in state 0, with their states, in an unspecified order. The
+    /// cells must lie within `i64`. Fails if they exceed [`Limit::Cells`].
     pub(crate) fn listed_states(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
         let population = self.occupied_population().saturating_u64();
         allowance.limits().check(Limit::Cells, population)?;
@@ -91,7 +118,17 @@ impl Pattern {
         Ok(cells)
     }
 
-    /// Each state but 0 that some cell has, from the lowest, with the number of cells in it.
+    /// Returns each nonzero state that occurs, in ascending order, with the number of cells in that
+    /// state.
+    ///
+    /// ```
+    /// use sparselife::{Count, Pattern};
+    ///
+    /// let cells = [((0, 0), 1), ((1, 0), 2), ((2, 0), 2)];
+    /// let pattern = Pattern::from_states("BriansBrain".parse()?, cells)?;
+    /// assert_eq!(pattern.populations(), [(1, Count::from(1u8)), (2, Count::from(2u8))]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn populations(&self) -> Vec<(u8, Count)> {
         let count = |state| match &self.states {
             Some(states) => states.population_of(state),
@@ -100,20 +137,34 @@ impl Pattern {
         self.states_present().into_iter().map(|state| (state, count(state))).collect()
     }
 
-    /// The number of cells that are not in state 0, which is the population that Golly shows. It differs
-    /// from [`population`](Self::population) only under History and Super, where it takes in the markings.
+    /// Returns the number of cells that are not in state 0, which is the population that Golly
+    /// shows. It differs from [`population`](Self::population) only under History and Super, where
+    /// it includes the markings.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// // State 2 marks a dead cell that was once alive.
+    /// let pattern = Pattern::from_states("LifeHistory".parse()?, [((0, 0), 1), ((5, 0), 2)])?;
+    /// assert_eq!(pattern.population(), 1);
+    /// assert_eq!(pattern.occupied_population(), 2);
+    /// assert_eq!(pattern.occupied_bounds().unwrap().width, 6);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn occupied_population(&self) -> Count {
         self.occupied().population()
     }
 
-    /// The smallest rectangle around the cells that are not in state 0, if there are any. It differs
-    /// from [`bounds`](Self::bounds) only under History and Super, where it takes in the markings.
+    /// Returns the bounding box of the cells that are not in state 0, or `None` if there are none.
+    /// It differs from [`bounds`](Self::bounds) only under History and Super, where it includes the
+    /// markings.
     pub fn occupied_bounds(&self) -> Option<Bounds> {
         tree::bounds(self.occupied())
     }
 
-    /// The cells whose states `pass`, state 0 aside, as a pattern under Life on the unbounded plane.
-    /// It has this generation.
+    /// Returns the cells whose state satisfies `pass`, as a Life pattern on the unbounded plane
+    /// with this pattern's generation. Cells in state 0 are never selected.
+    /// [`from_states`](Self::from_states) has an example.
     ///
     /// # Errors
     /// If memory runs out.
@@ -122,7 +173,7 @@ impl Pattern {
         Ok(Self::under_life(cells).with_generation(self.generation()))
     }
 
-    /// The tree of the cells whose states `pass`, state 0 aside.
+    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
     pub(crate) fn picked(
         &self,
         pass: impl Fn(State) -> bool,
@@ -135,12 +186,12 @@ impl Pattern {
         }
     }
 
-    /// Whether any cell is above state 1.
+    /// Returns whether any cell is above state 1.
     pub(crate) fn has_states(&self) -> bool {
         self.states.is_some()
     }
 
-    /// The states but 0 that some cell has, from the lowest.
+    /// Returns the nonzero states that occur, in ascending order.
     pub(super) fn states_present(&self) -> Vec<State> {
         match &self.states {
             Some(states) => states.states_present(),
@@ -149,7 +200,7 @@ impl Pattern {
         }
     }
 
-    /// The tree of states, which is made if every cell is in state 0 or 1.
+    /// Returns the tree of states. A two-state pattern stores none, so one is built for it.
     pub(crate) fn state_tree(&self) -> Result<Arc<StateTree>> {
         match &self.states {
             Some(states) => Ok(states.clone()),
@@ -157,30 +208,36 @@ impl Pattern {
         }
     }
 
-    /// The cells that are not in state 0. The tree is fit only to be walked, since two leaves may be alike.
+    /// Returns the tree of the cells that are not in state 0. Two of its leaves may be equal, so it
+    /// is not canonical: it can be traversed, but not compared with other trees.
     pub(crate) fn occupied(&self) -> &Tree {
         self.states.as_ref().map_or(&self.live, |states| states.shape())
     }
 
-    /// The highest state that a cell has, or 1 if none has more.
+    /// Returns the highest state that occurs, or 1 if no cell is above state 1.
     pub(crate) fn highest_state(&self) -> State {
         self.states.as_ref().map_or(1, |states| states.highest_state())
     }
 
+    /// Returns whether this is a History or Super pattern with a boundary cell (state 6), which
+    /// kills its neighbors.
     pub(crate) fn has_boundary(&self) -> bool {
         self.rule.is_marked() && self.states_present().contains(&BOUNDARY)
     }
 
-    /// For a History or Super pattern, its live cells under the two-state rule, where they have the same
-    /// future. Any other pattern is returned as it is.
+    /// Drops the markings of a History or Super pattern. The result has the live cells under the
+    /// underlying two-state rule, where they evolve in the same way. Any other pattern is returned
+    /// unchanged.
     ///
     /// # Errors
-    /// If it has a boundary, which would change that future. The message says that it cannot be `done`.
-    pub(crate) fn live_part(&self, done: &str) -> Result<Self> {
+    /// If the pattern has a boundary cell, because dropping it would change how the cells evolve.
+    /// The message says that the pattern "cannot be `action`", so pass a past participle such as
+    /// `"identified"`.
+    pub(crate) fn live_part(&self, action: &str) -> Result<Self> {
         let rule = self.rule.without_markings();
         if self.has_boundary() {
             let cause = format!(
-                "a pattern with a boundary (state 6), which kills the cells beside it, cannot be {done}; \
+                "a pattern with a boundary (state 6), which kills the cells beside it, cannot be {action}; \
                  give it the rule {rule} to drop the boundary with the other markings"
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));
@@ -188,7 +245,7 @@ impl Pattern {
         self.with_rule(rule)
     }
 
-    /// A cell within `i64` to which the two patterns give different states, if there is one.
+    /// Returns a cell within `i64` whose state differs between the two patterns, if there is one.
     pub(crate) fn differing_cell(
         &self,
         other: &Self,

@@ -1,4 +1,5 @@
-//! Listing a pattern's cells.
+//! The public iterator over a pattern's live cells. It takes 8x8 blocks from the quadtree and
+//! yields their cells one at a time.
 
 use std::fmt;
 use std::iter::FusedIterator;
@@ -7,10 +8,22 @@ use std::sync::Arc;
 use crate::base::{Point, Rect};
 use crate::pattern::tree::{Block, Blocks, Tree};
 
-/// An iterator over live cells, in no stated order. It borrows nothing.
+/// An iterator over live cells, in an unspecified order. It does not borrow the pattern or universe
+/// that it came from.
+///
+/// ```
+/// use sparselife::{Pattern, Point};
+///
+/// let domino: Pattern = "2o!".parse()?;
+/// let mut cells: Vec<Point> = domino.cells()?.collect();
+/// cells.sort();
+/// assert_eq!(cells, [Point::new(0, 0), Point::new(1, 0)]);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Cells {
     blocks: Blocks<Arc<Tree>>,
+    /// The cells of the current block that have not been yielded yet.
     current: Block,
 }
 

@@ -1,4 +1,8 @@
-//! Set operations on two patterns.
+//! Set operations on two patterns: union, intersection, difference and symmetric difference.
+//!
+//! The two [quadtrees](super::tree) are traversed together, and the result for each distinct pair
+//! of nodes is computed once. If one root is smaller than the other, it is treated as if padded
+//! with empty space: see [`padded_root`].
 
 use std::fmt;
 use std::str::FromStr;
@@ -15,23 +19,35 @@ use crate::rule::{Marking, Rule, State};
 ///
 /// The operation decides which cells are alive. Their states are chosen like this:
 ///
-/// - Under History and Super, markings are kept. In a union or a symmetric difference a live state beats
-///   a dead one, and otherwise the higher state wins; state 1 on a marked cell becomes the marked live
-///   state. A cell that an operation kills keeps its mark, and leaves no trail.
-/// - Under any other rule, the second pattern's state wins in a union.
-/// - An intersection or a difference takes states from the first pattern alone.
+/// - Under History and Super rules, markings are kept. In a union or a symmetric difference, a live
+///   state takes priority over a dead one, and otherwise the higher state does. State 1 on top of a
+///   marked cell becomes the marked live state. A cell that the operation kills keeps its mark, and
+///   leaves no trail.
+/// - Under any other rule, a union takes the second pattern's state where both have a cell.
+/// - An intersection or a difference takes states from the first pattern only.
 ///
 /// It prints and parses as `union`, `intersection`, `difference` or `xor`.
+///
+/// ```
+/// use sparselife::{Limits, Pattern, SetOperation};
+///
+/// // A blinker's two phases share only their middle cell.
+/// let blinker: Pattern = "3o!".parse()?;
+/// let xor: SetOperation = "xor".parse()?;
+/// let changed = blinker.combine_with(&blinker.advanced(1)?, xor, &Limits::new())?;
+/// assert_eq!(changed.population(), 4);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SetOperation {
-    /// Those in either.
+    /// Keeps the cells that are in either pattern.
     Union,
-    /// Those in both.
+    /// Keeps the cells that are in both patterns.
     Intersection,
-    /// Those in the first and not in the second.
+    /// Keeps the cells that are in the first pattern but not in the second.
     Difference,
-    /// Those in exactly one.
+    /// Keeps the cells that are in exactly one of the patterns.
     SymmetricDifference,
 }
 
@@ -40,6 +56,7 @@ impl SetOperation {
     pub const ALL: &[Self] =
         &[Self::Union, Self::Intersection, Self::Difference, Self::SymmetricDifference];
 
+    /// Applies the operation to two words of 64 cells.
     #[inline]
     pub(super) fn apply(self, first: u64, second: u64) -> u64 {
         match self {
@@ -50,7 +67,8 @@ impl SetOperation {
         }
     }
 
-    /// The state of a cell that the first pattern gives `first`, and the second `second`.
+    /// Returns the resulting state of a cell whose states in the two patterns are `first` and
+    /// `second`.
     #[inline]
     fn state(self, first: State, second: State, rule: &Rule) -> State {
         let lives = self.apply(rule.is_alive(first).into(), rule.is_alive(second).into()) == 1;
@@ -65,10 +83,12 @@ impl SetOperation {
         }
     }
 
-    /// Whether two squares may leave any cell, judged only by which of them are empty.
+    /// Returns whether combining two nodes could leave any live cell, judging only by which of them
+    /// are empty.
     #[inline]
     fn may_keep_any(self, first: NodeId, second: NodeId) -> bool {
-        // The three bits are a cell in the first alone, one in both, and one in the second alone.
+        // Try the operation on three sample cells: one only in the first node, one in both, and one
+        // only in the second.
         self.apply(0b110 * u64::from(first != EMPTY), 0b011 * u64::from(second != EMPTY)) != 0
     }
 }
@@ -93,13 +113,16 @@ impl FromStr for SetOperation {
 }
 
 impl Pattern {
-    /// The cells of either pattern, at this one's generation. [`SetOperation`] says which state a cell
-    /// gets if the two differ. A two-state pattern can join a History or Super one on the same rule,
-    /// and the result then has markings.
+    /// Returns the cells that are in either pattern, at this pattern's generation.
     ///
-    /// Like the other set operations, it costs one step for each distinct pair of nodes that
-    /// coincide, however many cells they hold. To join many parts, use
-    /// [`Workbench::combine`](crate::workbench::Workbench::combine): a fold would copy all so far for each.
+    /// [`SetOperation`] says which state a cell gets if the two patterns differ. A two-state
+    /// pattern can be combined with a History or Super pattern that is based on the same rule, and
+    /// the result then has markings.
+    ///
+    /// Like the other set operations, it takes time in proportion to the distinct pairs of
+    /// overlapping quadtree nodes, however many cells they hold. To combine many parts, use
+    /// [`Workbench::combine`](crate::workbench::Workbench::combine), because each call to `union`
+    /// copies everything combined so far.
     ///
     /// ```
     /// use sparselife::{Orientation, Pattern, Rule};
@@ -111,38 +134,60 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If the rules or the grids differ; if the rule's background alternates, and one generation
-    /// is odd and the other even; or if the work would pass the default limit on nodes.
+    /// - If the rules or the grids differ.
+    /// - If the rule's background alternates, and one generation is odd and the other even.
+    /// - If the work would exceed the default limit on nodes.
     pub fn union(&self, other: &Self) -> Result<Self> {
         self.combine_with(other, SetOperation::Union, &Limits::default())
     }
 
-    /// The cells that the patterns share, at this one's generation.
+    /// Returns the cells that are in both patterns, at this pattern's generation.
+    ///
+    /// ```
+    /// // A blinker's two phases share only their middle cell.
+    /// let blinker: sparselife::Pattern = "3o!".parse()?;
+    /// assert_eq!(blinker.intersection(&blinker.advanced(1)?)?.population(), 1);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`union`](Self::union).
+    /// The same as for [`union`](Self::union).
     pub fn intersection(&self, other: &Self) -> Result<Self> {
         self.combine_with(other, SetOperation::Intersection, &Limits::default())
     }
 
-    /// This pattern less the cells of `other`.
+    /// Returns this pattern without the cells of `other`.
+    ///
+    /// ```
+    /// // Two of a blinker's cells die in each step.
+    /// let blinker: sparselife::Pattern = "3o!".parse()?;
+    /// assert_eq!(blinker.difference(&blinker.advanced(1)?)?.population(), 2);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`union`](Self::union).
+    /// The same as for [`union`](Self::union).
     pub fn difference(&self, other: &Self) -> Result<Self> {
         self.combine_with(other, SetOperation::Difference, &Limits::default())
     }
 
-    /// The cells of exactly one of the patterns, at this one's generation.
+    /// Returns the cells that are in exactly one of the patterns, at this pattern's generation.
+    ///
+    /// ```
+    /// // Four of a blinker's cells change in each step.
+    /// let blinker: sparselife::Pattern = "3o!".parse()?;
+    /// assert_eq!(blinker.symmetric_difference(&blinker.advanced(1)?)?.population(), 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`union`](Self::union).
+    /// The same as for [`union`](Self::union).
     pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
         self.combine_with(other, SetOperation::SymmetricDifference, &Limits::default())
     }
 
-    /// Whether every live cell of this pattern is alive in `other`, in whatever state. It costs no more
-    /// than their [`difference`](Self::difference), which is then empty.
+    /// Returns whether every live cell of this pattern is also alive in `other`, in any state. This
+    /// costs no more than computing their [`difference`](Self::difference).
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -153,13 +198,13 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`union`](Self::union).
+    /// The same as for [`union`](Self::union).
     pub fn is_subset(&self, other: &Self) -> Result<bool> {
         self.common_rule(other)?;
         let trees = [&*self.live, &*other.live];
         let [ours, theirs] = trees.map(Tree::leaves);
         let mut stray_cells = 0;
-        // Every leaf of the result is left empty, so no tree is built.
+        // The callback returns an empty leaf every time, so no tree is built.
         let leaf = |first: usize, second: usize| {
             stray_cells |= ours[first] & !theirs[second];
             Ok(0)
@@ -173,10 +218,11 @@ impl Pattern {
         Ok(stray_cells == 0)
     }
 
-    /// Any of the four set operations, under the caller's own limits.
+    /// Applies any of the four set operations, under the given limits. [`SetOperation`] has an
+    /// example.
     ///
     /// # Errors
-    /// As [`union`](Self::union).
+    /// The same as for [`union`](Self::union).
     pub fn combine_with(
         &self,
         other: &Self,
@@ -186,6 +232,7 @@ impl Pattern {
         self.combined(other, operation, &Allowance::unmetered(limits))
     }
 
+    /// Applies a set operation like [`Self::combine_with`], within an allowance.
     pub(crate) fn combined(
         &self,
         other: &Self,
@@ -203,13 +250,17 @@ impl Pattern {
         Self::from_tree(cells, rule, self.generation())
     }
 
-    /// This pattern with every cell of `mask` put in state 0.
+    /// Returns this pattern with every cell of `mask` set to state 0.
     pub(super) fn erased(&self, mask: &Tree, allowance: &Allowance) -> Result<Self> {
         let erase = |tree: &Tree| combine_trees([tree, mask], SetOperation::Difference, allowance);
-        self.with_tree(self.cell_tree().rearranged(erase, allowance)?)
+        self.with_tree(self.cell_tree().map_planes(erase, allowance)?)
     }
 
-    /// Returns the rule that holds the cells of both patterns. Fails unless a cell means the same in both.
+    /// Returns the rule under which the two patterns can be combined: their shared rule, with the
+    /// markings of either one.
+    ///
+    /// Fails if the rules differ in anything but markings, or if the background is alive in only
+    /// one of the patterns.
     pub(crate) fn common_rule(&self, other: &Self) -> Result<Rule> {
         let rule = self.rule.with_markings_of(&other.rule);
         let cause = if rule != other.rule.with_markings_of(&self.rule) {
@@ -231,6 +282,7 @@ impl Pattern {
     }
 }
 
+/// Applies a set operation to two two-state trees.
 pub(super) fn combine_trees(
     trees: [&Tree; 2],
     operation: SetOperation,
@@ -241,8 +293,10 @@ pub(super) fn combine_trees(
     zip_trees(trees, operation, leaf, allowance)
 }
 
-/// The tree that has, in each place, the `leaf` for the ids of the leaves that the two trees have there.
-/// It passes over the squares where `operation` could keep no cell.
+/// Traverses two trees together, and builds a tree from their pairs of leaves.
+///
+/// `leaf` receives the ids of the two leaves at one position, and returns the bits of the new leaf.
+/// `operation` only decides which pairs of nodes can be skipped because their result is empty.
 pub(super) fn zip_trees(
     trees: [&Tree; 2],
     operation: SetOperation,
@@ -250,52 +304,57 @@ pub(super) fn zip_trees(
     allowance: &Allowance,
 ) -> Result<Tree> {
     let level = trees[0].root_level().max(trees[1].root_level());
-    let (builder, pairs) = (TreeBuilder::new(allowance), Memo::new(allowance));
-    let mut combiner = Combiner { trees, operation, leaf, builder, pairs };
-    let [first, second] = trees.map(|tree| root_at(tree, level));
-    let mut quarters = [EMPTY; 4];
-    for (index, quarter) in quarters.iter_mut().enumerate() {
-        *quarter = combiner.solve(level - 1, (first[index], second[index]))?;
+    let builder = TreeBuilder::new(allowance);
+    let mut combiner = Combiner { trees, operation, leaf, builder, pairs: Memo::new(allowance) };
+    let [first, second] = trees.map(|tree| padded_root(tree, level));
+    let mut quadrants = [EMPTY; 4];
+    for (index, quadrant) in quadrants.iter_mut().enumerate() {
+        *quadrant = combiner.solve(level - 1, (first[index], second[index]))?;
     }
-    let root = combiner.builder.node(level, quarters)?;
+    let root = combiner.builder.node(level, quadrants)?;
     drop(combiner.pairs);
     combiner.builder.finish(level, root)
 }
 
-/// The quarters of a tree's root, grown to `level`.
+/// Returns the quadrants of a tree's root after it is padded with empty space up to `level`.
 ///
-/// A square too large to be in the tree holds one quarter of the true root in its corner at the
-/// origin. It is numbered by its quadrant, from 1.
-pub(super) fn root_at(tree: &Tree, level: u32) -> Quarters {
-    if level == tree.root_level() { true_root(tree) } else { [1, 2, 3, 4] }
+/// Padding adds nodes that the tree does not store. At each added level there are four, which meet
+/// at the origin, and each contains one quadrant of the stored root. Their ids are 1 to 4, in
+/// quadrant order. Use [`quadrants_in_padded_tree`] to descend through them.
+pub(super) fn padded_root(tree: &Tree, level: u32) -> Quarters {
+    if level == tree.root_level() { stored_root(tree) } else { [1, 2, 3, 4] }
 }
 
-fn true_root(tree: &Tree) -> Quarters {
+/// Returns the quadrants of the root that the tree stores.
+fn stored_root(tree: &Tree) -> Quarters {
     tree.nodes(tree.root_level())[tree.root() as usize]
 }
 
-/// The quarters of any square below the root that [`root_at`] gives.
+/// Returns the quadrants of any node below the root that [`padded_root`] returns, whether that node
+/// is stored or is padding.
 #[inline]
-pub(super) fn quarters(tree: &Tree, level: u32, node: NodeId) -> Quarters {
+pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) -> Quarters {
     if level < tree.root_level() {
         return tree.nodes(level)[node as usize];
     }
-    let mut quarters = [EMPTY; 4];
+    let mut quadrants = [EMPTY; 4];
     if let Some(quadrant) = (node as usize).checked_sub(1) {
-        quarters[3 - quadrant] = root_at(tree, level)[quadrant];
+        quadrants[3 - quadrant] = padded_root(tree, level)[quadrant];
     }
-    quarters
+    quadrants
 }
 
+/// The state of one call to [`zip_trees`].
 struct Combiner<'a, F> {
     trees: [&'a Tree; 2],
     operation: SetOperation,
     leaf: F,
     builder: TreeBuilder,
+    /// The result for each pair of nodes that has been combined.
     pairs: Memo<(NodeId, NodeId)>,
 }
 
-/// A task is the square that each tree has in one place.
+/// Combines the pair of nodes that the two trees have at one position.
 impl<F: FnMut(usize, usize) -> Result<u64>> Descent for Combiner<'_, F> {
     type Task = (NodeId, NodeId);
     type Value = NodeId;
@@ -303,7 +362,8 @@ impl<F: FnMut(usize, usize) -> Result<u64>> Descent for Combiner<'_, F> {
 
     #[inline]
     fn open(&mut self, level: u32, pair: Self::Task) -> Result<Opened<Self::Task, NodeId>> {
-        let ([ours, theirs], (first, second)) = (self.trees, pair);
+        let [ours, theirs] = self.trees;
+        let (first, second) = pair;
         Ok(if !self.operation.may_keep_any(first, second) {
             Opened::Known(EMPTY)
         } else if level == LEAF_LEVEL {
@@ -311,14 +371,15 @@ impl<F: FnMut(usize, usize) -> Result<u64>> Descent for Combiner<'_, F> {
         } else if let Some(result) = self.pairs.get(level, &pair) {
             Opened::Known(result)
         } else {
-            let (first, second) = (quarters(ours, level, first), quarters(theirs, level, second));
+            let first = quadrants_in_padded_tree(ours, level, first);
+            let second = quadrants_in_padded_tree(theirs, level, second);
             Opened::Parts(std::array::from_fn(|index| (first[index], second[index])))
         })
     }
 
     #[inline]
-    fn close(&mut self, level: u32, pair: Self::Task, quarters: Quarters) -> Result<NodeId> {
-        let result = self.builder.node(level, quarters)?;
+    fn close(&mut self, level: u32, pair: Self::Task, quadrants: Quarters) -> Result<NodeId> {
+        let result = self.builder.node(level, quadrants)?;
         self.pairs.insert(level, pair, result)
     }
 }

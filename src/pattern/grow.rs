@@ -1,21 +1,26 @@
-//! Growing a pattern by a radius.
+//! Dilation: growing every live cell of a pattern into a square.
+//!
+//! A small pattern with a small radius is grown one 8x8 block at a time. Any other is grown by
+//! taking unions with moved copies of itself, which keeps the quadtree's deduplication.
 
-use super::shift::leaf_within;
+use super::shift::window_leaf;
 use super::tree::{Block, BlockWriter, Tree};
 use super::{Pattern, SetOperation};
 use crate::base::{Allowance, Coordinate, Error, Limits, Result};
 use crate::rule::Topology;
 
-/// A tree with no more levels is grown block by block, which is quicker than moving it several times. It has at
-/// most 2^14 blocks.
-const DEEPEST_BY_BLOCKS: u32 = 10;
+/// The highest root level at which a tree is grown block by block. Such a tree has at most 2^14
+/// blocks, so that is faster than moving the whole tree several times.
+const MAX_BLOCKWISE_LEVEL: u32 = 10;
 
-/// A block that grows by no more reaches only the blocks that touch it.
+/// The side of a block. With a radius up to this, a block's cells reach only the adjacent blocks.
 const BLOCK_SIDE: u64 = 8;
 
 impl Pattern {
-    /// Every cell that is at most `radius` from a live cell in both x and y, in state 1. So a lone cell becomes
-    /// a square of side 2 × `radius` + 1, under any rule. The walls of a finite grid cut the result off.
+    /// Returns every cell that is at most `radius` from a live cell in both x and y, in state 1.
+    ///
+    /// A single cell becomes a square of side 2 × `radius` + 1, whatever the rule's neighborhood.
+    /// On a finite grid with walls, the result is clipped to the grid.
     ///
     /// ```
     /// let block: sparselife::Pattern = "2o$2o!".parse()?;
@@ -25,16 +30,16 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If a cell would cross any other edge of a bounded grid (as a move does not wrap, nor does this), or
-    /// the result would pass the default limit on nodes or depth.
+    /// If a cell would cross any other kind of edge of a bounded grid (growing does not wrap), or
+    /// the result would exceed the default limit on nodes or depth.
     pub fn grown(&self, radius: u64) -> Result<Self> {
         let allowance = &Allowance::unmetered(&Limits::default());
         let mut cells = Self::under_life(self.live.clone());
-        if radius <= BLOCK_SIDE && self.live.root_level() <= DEEPEST_BY_BLOCKS {
+        if radius <= BLOCK_SIDE && self.live.root_level() <= MAX_BLOCKWISE_LEVEL {
             cells = Self::under_life(grown_by_blocks(&self.live, radius as usize, allowance)?);
         } else {
             for direction in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
-                cells = cells.smeared(direction, radius, allowance)?;
+                cells = cells.grown_toward(direction, radius, allowance)?;
             }
         }
         let grid = self.rule.grid();
@@ -44,9 +49,16 @@ impl Pattern {
         self.with_tree(cells.cell_tree())
     }
 
-    /// The union of this pattern moved by 0 to `distance` steps in a `direction`. It is made by doubling.
-    fn smeared(self, (dx, dy): (i64, i64), distance: u64, allowance: &Allowance) -> Result<Self> {
-        let (mut cells, mut covered) = (self, 0);
+    /// Returns the union of copies of this pattern moved by 0 to `distance` times (`dx`, `dy`).
+    /// Each round doubles the number of copies.
+    fn grown_toward(
+        self,
+        (dx, dy): (i64, i64),
+        distance: u64,
+        allowance: &Allowance,
+    ) -> Result<Self> {
+        let mut cells = self;
+        let mut covered = 0;
         while covered < distance {
             let steps = (covered + 1).min(distance - covered);
             let along = |unit: i64| Coordinate::from(i128::from(unit) * i128::from(steps));
@@ -58,13 +70,15 @@ impl Pattern {
     }
 }
 
+/// Grows each block horizontally and then vertically, into up to nine blocks. `radius` must be at
+/// most [`BLOCK_SIDE`].
 fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<Tree> {
-    let across = |[west, east]: [u64; 2], column| leaf_within([west, east, 0, 0], [column, 0]);
-    let down = |[north, south]: [u64; 2], row| leaf_within([north, 0, south, 0], [0, row]);
+    let across = |[west, east]: [u64; 2], column| window_leaf([west, east, 0, 0], [column, 0]);
+    let down = |[north, south]: [u64; 2], row| window_leaf([north, 0, south, 0], [0, row]);
     let mut writer = BlockWriter::new(allowance);
     tree.try_for_each_block(&mut |block| {
-        for (x, wide) in (block.x - 1..).zip(spread(block.bits, radius, across)) {
-            for (y, bits) in (block.y - 1..).zip(spread(wide, radius, down)) {
+        for (x, wide) in (block.x - 1..).zip(grow_leaf(block.bits, radius, across)) {
+            for (y, bits) in (block.y - 1..).zip(grow_leaf(wide, radius, down)) {
                 writer.push(Block { x, y, bits })?;
             }
         }
@@ -73,9 +87,12 @@ fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<
     writer.finish()
 }
 
-/// A leaf grown along one axis: what lands in the leaf before it, in its own place, and in the leaf after it.
-/// `window` gives the eight lines that start at some line of two leaves.
-fn spread(leaf: u64, radius: usize, window: impl Fn([u64; 2], usize) -> u64) -> [u64; 3] {
+/// Grows a leaf along one axis. Returns the cells that land in the previous leaf, in the leaf
+/// itself, and in the next leaf.
+///
+/// `window` takes two adjacent leaves and an offset, and returns the eight rows or columns that
+/// start at that offset.
+fn grow_leaf(leaf: u64, radius: usize, window: impl Fn([u64; 2], usize) -> u64) -> [u64; 3] {
     (1..=radius).fold([0, leaf, 0], |[before, own, after], step| {
         [
             before | window([0, leaf], step),

@@ -1,7 +1,8 @@
-//! A key that is the same for a pattern in any position and orientation.
+//! [`ShapeKey`], which identifies a pattern regardless of its position and orientation.
 //!
-//! In each orientation that the rule treats alike, the cells are moved to the origin and sorted into reading
-//! order. The least of those lists stands for them all, and is packed into a few bytes for each cell.
+//! For each symmetry of the rule, the cells are transformed, moved to the origin and sorted into
+//! reading order. The lexicographically smallest of those lists is the canonical one. The key holds
+//! that list, packed into a few bytes for each cell.
 
 use std::fmt;
 
@@ -9,16 +10,34 @@ use super::Pattern;
 use crate::base::{Allowance, Error, ErrorKind, Limits, Point, Result, out_of_memory};
 use crate::rule::{Isometry, Rule, State};
 
-/// The cells of a tree with no more levels can be turned and moved without leaving `i64`.
-const DEEPEST: u32 = 61;
+/// The highest root level at which cells can be rotated and moved without overflowing `i64`.
+const MAX_SAFE_LEVEL: u32 = 61;
 
-/// What [`Pattern::shape_key`] gives, to keep in a set or a map. It holds all of the cells and is no digest, so
-/// two patterns never share a key by chance.
+/// Identifies a pattern regardless of its position and orientation, for use in a set or a map.
+/// [`Pattern::shape_key`] returns it.
+///
+/// It holds all of the cells rather than a hash of them, so two patterns never share a key by
+/// chance.
+///
+/// ```
+/// use std::collections::HashSet;
+/// use sparselife::Pattern;
+///
+/// // A glider has four phases, but two of them are mirror images of the other two.
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let mut shapes = HashSet::new();
+/// for generation in 0..4 {
+///     shapes.insert(glider.advanced(generation)?.shape_key()?);
+/// }
+/// assert_eq!(shapes.len(), 2);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ShapeKey {
+    /// The canonical list of cells, encoded by [`pack`].
     cells: Box<[u8]>,
     rule: Rule,
-    /// Which of the rule's two steps comes next, and whether the corner of the bounds is on an odd triangle.
+    /// The value of [`Pattern::parities`].
     parities: [bool; 2],
 }
 
@@ -28,16 +47,20 @@ impl fmt::Debug for ShapeKey {
     }
 }
 
-/// A cell's row, column and state, which sort into reading order.
-type Placed = (u64, u64, State);
+/// A cell's row, column and state, relative to the bounding box. These tuples sort into reading
+/// order.
+type NormalizedCell = (u64, u64, State);
 
 impl Pattern {
-    /// A key that two patterns share exactly when they have the same rule, and one is the other moved, turned
-    /// or flipped. The two then have the same future.
+    /// Returns a key that two patterns share exactly when they have the same rule, and one is a
+    /// moved, rotated or flipped copy of the other. Two such patterns evolve in the same way.
     ///
-    /// Only the turns and flips that the rule treats alike count: eight under Life, twelve under a hexagonal
-    /// rule, and perhaps none under a `MAP`. None count under a rule table or on a grid of triangles. Every state
-    /// counts, markings too. The generation counts only where a B0 rule takes two different steps by turns.
+    /// Only the rotations and flips that are symmetries of the rule are allowed. Life has eight, a
+    /// hexagonal rule has twelve, and a `MAP` rule may have none. None are allowed under a rule
+    /// table or on a triangular grid.
+    ///
+    /// The key includes every state, even markings. It depends on the generation only under a B0
+    /// rule that alternates between two different steps.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -49,8 +72,8 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If the grid is bounded, the pattern is more than 2^60 cells across, or it has more than the default
-    /// [`Limit::Cells`](crate::Limit::Cells).
+    /// If the grid is bounded, the pattern is more than 2^60 cells across, or it has more cells
+    /// than the default [`Limit::Cells`](crate::Limit::Cells).
     pub fn shape_key(&self) -> Result<ShapeKey> {
         if self.rule.grid().is_bounded() {
             let cause = format!(
@@ -64,38 +87,45 @@ impl Pattern {
         self.key_under(&isometries, &Allowance::unmetered(&Limits::default()))
     }
 
-    /// The key that ignores position and these `isometries`, which make a group.
+    /// Returns a key that ignores position and the given `isometries`, which must form a group.
     pub(crate) fn key_under(
         &self,
         isometries: &[Isometry],
         allowance: &Allowance,
     ) -> Result<ShapeKey> {
-        let cells = self.listed_near_the_origin(allowance)?;
-        let (mut least, mut turned) = (Vec::new(), Vec::new());
+        let cells = self.list_near_origin(allowance)?;
+        let mut smallest = Vec::new();
+        let mut transformed = Vec::new();
         for &isometry in isometries {
             allowance.poll(size_of_val(&*cells) as u64)?;
-            place(&cells, isometry, &mut turned)?;
-            if least.is_empty() || turned < least {
-                std::mem::swap(&mut least, &mut turned);
+            normalize(&cells, isometry, &mut transformed)?;
+            if smallest.is_empty() || transformed < smallest {
+                std::mem::swap(&mut smallest, &mut transformed);
             }
         }
-        Ok(ShapeKey { cells: packed(&least), rule: self.rule(), parities: self.parities() })
+        Ok(ShapeKey { cells: pack(&smallest), rule: self.rule(), parities: self.parities() })
     }
 
-    /// Whether the rule takes the odd one of two different steps next, and whether the corner of the bounds is
-    /// on an odd triangle. With the cells, wherever they are on the plane, those decide the future.
+    /// Returns the two facts, besides the shape of the cells, that determine how a pattern on the
+    /// plane evolves:
+    ///
+    /// 1. whether the rule alternates between two steps and the odd one comes next;
+    /// 2. whether the grid is triangular and the corner of the bounding box has an odd x + y, which
+    ///    decides the direction in which its triangle points.
     pub(crate) fn parities(&self) -> [bool; 2] {
         let takes_odd_step = self.generation.is_odd() && self.rule.alternates() && !self.is_empty();
-        let bounds = self.rule.is_triangular().then(|| self.bounds()).flatten();
-        [takes_odd_step, bounds.is_some_and(|it| it.x.0.bit(0) != it.y.0.bit(0))]
+        let bounds = if self.rule.is_triangular() { self.bounds() } else { None };
+        [takes_odd_step, bounds.is_some_and(|bounds| bounds.x.0.bit(0) != bounds.y.0.bit(0))]
     }
 
-    fn listed_near_the_origin(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
-        if self.occupied().root_level() <= DEEPEST {
+    /// Lists the cells and their states. If they are far away, it first moves them to the origin,
+    /// so that transforming them cannot overflow.
+    fn list_near_origin(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
+        if self.occupied().root_level() <= MAX_SAFE_LEVEL {
             return self.listed_states(allowance);
         }
         let near = self.moved_to_origin(allowance)?;
-        if near.occupied().root_level() > DEEPEST {
+        if near.occupied().root_level() > MAX_SAFE_LEVEL {
             let cause = "a pattern more than 2^60 cells across has no shape key";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
@@ -103,23 +133,31 @@ impl Pattern {
     }
 }
 
-/// Fills `placed` with the `cells`, turned, moved to the origin and sorted.
-fn place(cells: &[(Point, State)], isometry: Isometry, placed: &mut Vec<Placed>) -> Result<()> {
-    let turned = cells.iter().map(|&(cell, state)| (isometry.apply(cell), state));
-    let (left, top) = turned
+/// Replaces the contents of `normalized` with `cells`, transformed by `isometry`, moved to the
+/// origin and sorted.
+fn normalize(
+    cells: &[(Point, State)],
+    isometry: Isometry,
+    normalized: &mut Vec<NormalizedCell>,
+) -> Result<()> {
+    let transformed = cells.iter().map(|&(cell, state)| (isometry.apply(cell), state));
+    let (left, top) = transformed
         .clone()
         .fold((i64::MAX, i64::MAX), |(left, top), (cell, _)| (left.min(cell.x), top.min(cell.y)));
-    placed.clear();
-    placed.try_reserve_exact(cells.len()).map_err(out_of_memory)?;
-    placed.extend(turned.map(|(cell, state)| (cell.y.abs_diff(top), cell.x.abs_diff(left), state)));
-    placed.sort_unstable();
+    normalized.clear();
+    normalized.try_reserve_exact(cells.len()).map_err(out_of_memory)?;
+    normalized.extend(
+        transformed.map(|(cell, state)| (cell.y.abs_diff(top), cell.x.abs_diff(left), state)),
+    );
+    normalized.sort_unstable();
     Ok(())
 }
 
-/// Writes each cell as the rows since the last, its column and its state. A number takes seven bits to a byte,
-/// and the eighth says that more follow.
-fn packed(cells: &[Placed]) -> Box<[u8]> {
-    let (mut bytes, mut last_row) = (Vec::with_capacity(3 * cells.len()), 0);
+/// Encodes each cell as its row minus the previous cell's row, its column, and its state. The first
+/// two are LEB128 numbers: seven bits to a byte, with the high bit set if more bytes follow.
+fn pack(cells: &[NormalizedCell]) -> Box<[u8]> {
+    let mut bytes = Vec::with_capacity(3 * cells.len());
+    let mut last_row = 0;
     for &(row, column, state) in cells {
         for mut number in [row - last_row, column] {
             while number >= 0x80 {

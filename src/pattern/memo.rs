@@ -1,13 +1,15 @@
-//! Remembers the nodes that an operation on trees has made.
+//! A cache of the nodes that a quadtree operation has built, so that each distinct input is
+//! processed once.
 
 use std::hash::Hash;
 
 use crate::base::{Allowance, HashMap, Result, bytes_per_entry, out_of_memory};
 use crate::pattern::tree::{MIN_ROOT_LEVEL, NodeId};
 
-/// Results by level and key.
+/// Maps a level and a key, such as the ids of the input nodes, to the resulting node.
 ///
-/// Its entries count against [`Limit::Nodes`](crate::Limit::Nodes), since many keys can give one node.
+/// Its entries count against [`Limit::Nodes`](crate::Limit::Nodes). Many keys can map to one node,
+/// so limiting only the nodes would not bound the cache.
 pub(super) struct Memo<K> {
     results: HashMap<(u32, K), NodeId>,
     allowance: Allowance,
@@ -26,20 +28,21 @@ impl<K: Copy + Eq + Hash> Memo<K> {
         self.results.clear();
     }
 
-    /// A square of four leaves is as quick to make again as to look up.
-    fn keeps(level: u32) -> bool {
+    /// Returns whether results of `level` are worth caching. A node of four leaves is as fast to
+    /// build again as to look up.
+    fn is_worth_caching(level: u32) -> bool {
         level > MIN_ROOT_LEVEL
     }
 
     #[inline]
     pub(super) fn get(&self, level: u32, key: &K) -> Option<NodeId> {
-        Self::keeps(level).then(|| self.results.get(&(level, *key)).copied()).flatten()
+        if Self::is_worth_caching(level) { self.results.get(&(level, *key)).copied() } else { None }
     }
 
-    /// Records `result`, and returns it.
+    /// Caches `result` if its level is worth caching, and returns it.
     #[inline]
     pub(super) fn insert(&mut self, level: u32, key: K, result: NodeId) -> Result<NodeId> {
-        if Self::keeps(level) {
+        if Self::is_worth_caching(level) {
             self.allowance.grow_to(self.len() + 1, bytes_per_entry::<(u32, K, NodeId)>())?;
             self.results.try_reserve(1).map_err(out_of_memory)?;
             self.results.insert((level, key), result);

@@ -1,22 +1,41 @@
-//! Moves a tree by any offset.
+//! Moves a [quadtree](super::tree) by any offset, in time proportional to the distinct nodes rather
+//! than the cells.
+//!
+//! After a move, the result's nodes do not line up with the source's. Each node of the result is a
+//! *window* onto a 2x2 *group* of source nodes of the same level:
+//!
+//! ```text
+//! +-------+-------+
+//! |   +---|---+   |
+//! |   |   |   |   |    The four large squares are the group.
+//! +-------+-------+    The square inside them is the window.
+//! |   +---|---+   |
+//! |       |       |
+//! +-------+-------+
+//! ```
+//!
+//! All windows of one level have the same offset within their group. A window's cells therefore
+//! depend only on the group's four ids, which serve as a cache key. Each quadrant of a window is
+//! itself a window, onto four of the group's sixteen quadrants.
 
 use num_bigint::BigInt;
 
 use super::memo::Memo;
-use super::seen::{Cuts, SeenParts};
+use super::visible::{VisibleParts, WindowOffset};
 use crate::base::{Allowance, Error, Limit, Result, out_of_memory};
 use crate::pattern::tree::{
     Descent, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Opened, Quadtree, Quarters, Tree,
     TreeBuilder,
 };
 
-/// So many may come out alike by chance, as those of an empty margin do.
-const FEW_WINDOWS: u64 = 1 << 16;
+/// The cache must have more windows than this before it changes to the keys from [`VisibleParts`].
+/// Fewer may be equal by chance, as the windows of an empty margin are.
+const MIN_WINDOWS_FOR_VISIBLE_KEYS: u64 = 1 << 16;
 
-/// Four squares of one level, two by two, in the order of a node's quarters.
-type Four = [Option<NodeId>; 4];
+/// A 2x2 group of source nodes of one level: north-west, north-east, south-west, south-east.
+type NodeGroup = [Option<NodeId>; 4];
 
-/// The cells of `source`, moved `dx` to the right and `dy` down.
+/// Returns the cells of `source` moved `dx` to the right and `dy` down.
 pub(super) fn shift(
     source: &impl Quadtree<Node = NodeId>,
     dx: &BigInt,
@@ -25,35 +44,44 @@ pub(super) fn shift(
 ) -> Result<Tree> {
     let limits = allowance.limits();
     let Some((level, root)) = source.root() else { return Ok(Tree::empty()) };
-    let reach = dx.bits().max(dy.bits());
-    if reach > level.into() {
-        limits.check(Limit::Depth, reach)?;
+    let distance_bits = dx.bits().max(dy.bits());
+    if distance_bits > level.into() {
+        limits.check(Limit::Depth, distance_bits)?;
     }
-    // A root of this level holds the moved square, wherever it lands.
-    let top_level = u32::try_from(reach.max(level.into()) + 2).map_err(out_of_memory)?;
+    // A root of this level contains the source's root wherever the move puts it.
+    let top_level = u32::try_from(distance_bits.max(level.into()) + 2).map_err(out_of_memory)?;
     let margin = (BigInt::from(1) << (top_level - 1)) - (BigInt::from(1) << (level - 1));
+    // The top-left corner of the moved source, measured from that of the new root.
     let corner = [&margin + dx, &margin + dy];
 
-    let cuts = &Cuts {
+    let window_offset = &WindowOffset {
         offset: corner.each_ref().map(|start| -start),
         aligned_up_to: corner.each_ref().map(|start| start.trailing_zeros().unwrap_or(u64::MAX)),
     };
-    // The spare levels are trimmed when the tree is finished, so its depth is judged then.
+    // `finish` trims the spare levels, so the depth limit is checked only after that.
     let builder = TreeBuilder::new(&allowance.without(Limit::Depth));
-    let mut shifter =
-        Shifter { source, cuts, allowance, builder, windows: Memo::new(allowance), seen: None };
-    let mut squares = shifter.spread(level, root)?;
+    let mut shifter = Shifter {
+        source,
+        window_offset,
+        allowance,
+        builder,
+        windows: Memo::new(allowance),
+        visible_parts: None,
+    };
+    // Build the four nodes that the moved source overlaps, then their ancestors up to the new root.
+    let mut squares = shifter.move_root(level, root)?;
     for level in level..top_level {
         let [column, row] = corner.each_ref().map(|start| start.bit(level.into()).into());
         squares = parents(squares, level + 1, column, row, &mut shifter.builder)?;
     }
-    drop((shifter.windows, shifter.seen));
+    drop((shifter.windows, shifter.visible_parts));
     let tree = shifter.builder.finish(top_level, squares[0])?;
     limits.check(Limit::Depth, tree.root_level().into()).map(|()| tree)
 }
 
-/// The four nodes of `level` around four squares, the first of which is quarter (`column`, `row`)
-/// of the first node.
+/// Returns the 2x2 nodes of `level` that contain the 2x2 `squares` of the level below. The first
+/// square becomes the quadrant at (`column`, `row`) of the first node, and the rest of the nodes is
+/// empty.
 fn parents(
     squares: Quarters,
     level: u32,
@@ -63,121 +91,141 @@ fn parents(
 ) -> Result<Quarters> {
     let mut parents = [[EMPTY; 4]; 4];
     for (index, square) in squares.into_iter().enumerate() {
-        let (parent, quarter) = locate(column + index % 2, row + index / 2);
-        parents[parent][quarter] = square;
+        let (parent, quadrant) = locate_quadrant(column + index % 2, row + index / 2);
+        parents[parent][quadrant] = square;
     }
-    let [a, b, c, d] = parents.map(|quarters| builder.node(level, quarters));
+    let [a, b, c, d] = parents.map(|quadrants| builder.node(level, quadrants));
     Ok([a?, b?, c?, d?])
 }
 
-/// Which of four nodes holds the square at (`column`, `row`) of their sixteen, and as which quarter.
+/// Views a 2x2 group of nodes as a 4x4 grid of quadrants. Returns the index of the node that
+/// contains the cell (`column`, `row`) of that grid, and the index of the quadrant within that
+/// node.
 #[inline]
-pub(super) fn locate(column: usize, row: usize) -> (usize, usize) {
+pub(super) fn locate_quadrant(column: usize, row: usize) -> (usize, usize) {
     (row / 2 * 2 + column / 2, row % 2 * 2 + column % 2)
 }
 
-/// Each square of the result is a *window* on four squares of the source, and every window of a
-/// level has the same offset from the first of its four.
+/// The state of one call to [`shift`].
 struct Shifter<'a, Q> {
     source: &'a Q,
-    cuts: &'a Cuts,
+    window_offset: &'a WindowOffset,
     allowance: &'a Allowance,
     builder: TreeBuilder,
+    /// The window that was built for each [key](Self::cache_key).
     windows: Memo<Quarters>,
-    /// Naming what a window sees takes time, so it waits until many windows have come out alike.
-    seen: Option<SeenParts<'a, Q>>,
+    /// The source of cache keys that ignore the cells outside a window. Such keys are slower to
+    /// compute, so this is `None` until many different groups have produced equal windows.
+    visible_parts: Option<VisibleParts<'a, Q>>,
 }
 
 impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
-    /// The four squares of the result that the source's root lands on.
-    fn spread(&mut self, level: u32, root: NodeId) -> Result<Quarters> {
-        // Unless it is aligned, the first window starts in the empty square before the root.
-        let [across, down] = self.cuts.is_aligned(level).map(|aligned| usize::from(!aligned));
+    /// Builds the 2x2 nodes of the result that the source's root overlaps after the move.
+    fn move_root(&mut self, level: u32, root: NodeId) -> Result<Quarters> {
+        // Along an axis that is not aligned, the first window's group starts with the empty node
+        // before the root.
+        let [across, down] =
+            self.window_offset.is_aligned(level).map(|aligned| usize::from(!aligned));
         let mut squares = [EMPTY; 4];
         for (index, square) in squares.iter_mut().enumerate() {
-            let four = std::array::from_fn(|part| {
+            let group = std::array::from_fn(|part| {
                 (index % 2 + part % 2 == across && index / 2 + part / 2 == down).then_some(root)
             });
-            *square = self.solve(level, self.seen_by_window(level, four))?;
+            *square = self.solve(level, self.drop_hidden_nodes(level, group))?;
         }
         Ok(squares)
     }
 
-    /// Squares that the window misses must not tell two windows apart.
-    fn seen_by_window(&self, level: u32, mut four: Four) -> Four {
-        let [across, down] = self.cuts.is_aligned(level);
+    /// Removes from `group` the nodes that the window does not overlap, so that they do not affect
+    /// its cache key.
+    fn drop_hidden_nodes(&self, level: u32, mut group: NodeGroup) -> NodeGroup {
+        let [across, down] = self.window_offset.is_aligned(level);
         if across {
-            (four[1], four[3]) = (None, None);
+            group[1] = None;
+            group[3] = None;
         }
         if down {
-            (four[2], four[3]) = (None, None);
+            group[2] = None;
+            group[3] = None;
         }
-        four
+        group
     }
 
-    /// What tells one window from another of its level.
+    /// Returns the cache key for the window onto `group`. Two windows of one level with equal keys
+    /// have equal cells.
     #[inline]
-    fn key(&mut self, level: u32, four: Four) -> Result<Quarters> {
-        match &mut self.seen {
-            Some(seen) if level > MIN_ROOT_LEVEL => seen.names(level, four),
-            _ => Ok(four.map(|node| node.unwrap_or(EMPTY))),
+    fn cache_key(&mut self, level: u32, group: NodeGroup) -> Result<Quarters> {
+        match &mut self.visible_parts {
+            Some(visible_parts) if level > MIN_ROOT_LEVEL => visible_parts.ids(level, group),
+            _ => Ok(group.map(|node| node.unwrap_or(EMPTY))),
         }
     }
 
+    /// Builds the leaf that starts at (`left`, `top`) within a 2x2 group of leaves.
     #[inline]
-    fn leaf(&mut self, leaves: Four, [left, top]: [usize; 2]) -> Result<NodeId> {
+    fn leaf(&mut self, leaves: NodeGroup, [left, top]: [usize; 2]) -> Result<NodeId> {
         let leaves = leaves.map(|leaf| leaf.map_or(0, |leaf| self.source.bits(leaf)));
-        self.builder.leaf(leaf_within(leaves, [left, top]))
+        self.builder.leaf(window_leaf(leaves, [left, top]))
     }
 }
 
-/// The 8x8 cells that start at a column and a row, each from 0 to 8, of four leaves.
+/// Returns the 8x8 cells that start at (`left`, `top`) within a 2x2 group of leaves. Both offsets
+/// are from 0 to 8.
 #[inline]
-pub(super) fn leaf_within([nw, ne, sw, se]: [u64; 4], [left, top]: [usize; 2]) -> u64 {
+pub(super) fn window_leaf([nw, ne, sw, se]: [u64; 4], [left, top]: [usize; 2]) -> u64 {
     let rows = |upper, lower| ((u128::from(lower) << 64 | u128::from(upper)) >> (8 * top)) as u64;
     let from_west = u64::from_ne_bytes([(0xffu32 >> left) as u8; 8]);
     rows(nw, sw) >> left & from_west | rows(ne, se) << (8 - left) & !from_west
 }
 
+/// Builds the window onto one group.
 impl<Q: Quadtree<Node = NodeId>> Descent for Shifter<'_, Q> {
-    type Task = Four;
+    type Task = NodeGroup;
     type Value = NodeId;
     type Error = Error;
 
-    fn open(&mut self, level: u32, four: Four) -> Result<Opened<Four, NodeId>> {
-        if four == [None; 4] {
+    fn open(&mut self, level: u32, group: NodeGroup) -> Result<Opened<NodeGroup, NodeId>> {
+        if group == [None; 4] {
             return Ok(Opened::Known(EMPTY));
         }
-        let key = self.key(level, four)?;
-        if let Some(window) = self.windows.get(level, &key) {
+        let cache_key = self.cache_key(level, group)?;
+        if let Some(window) = self.windows.get(level, &cache_key) {
             return Ok(Opened::Known(window));
         }
-        let sixteen = four.map(|node| node.map_or([None; 4], |id| self.source.quarters(level, id)));
-        let [left, top] = self.cuts.offset_bits(level - 1, 1);
-        let within = |index: usize| -> Four {
+        let sixteen =
+            group.map(|node| node.map_or([None; 4], |id| self.source.quarters(level, id)));
+        let [left, top] = self.window_offset.offset_bits(level - 1, 1);
+        let group_for_quadrant = |index: usize| -> NodeGroup {
             std::array::from_fn(|part| {
-                let (node, quarter) =
-                    locate(left + index % 2 + part % 2, top + index / 2 + part / 2);
-                sixteen[node][quarter]
+                let (node, quadrant) =
+                    locate_quadrant(left + index % 2 + part % 2, top + index / 2 + part / 2);
+                sixteen[node][quadrant]
             })
         };
-        let parts = [0, 1, 2, 3].map(within);
+        let parts = [0, 1, 2, 3].map(group_for_quadrant);
         if level - 1 > LEAF_LEVEL {
-            return Ok(Opened::Parts(parts.map(|four| self.seen_by_window(level - 1, four))));
+            return Ok(Opened::Parts(parts.map(|group| self.drop_hidden_nodes(level - 1, group))));
         }
-        let offset = self.cuts.offset_bits(0, LEAF_LEVEL);
+        let offset = self.window_offset.offset_bits(0, LEAF_LEVEL);
         let [a, b, c, d] = parts.map(|leaves| self.leaf(leaves, offset));
-        self.close(level, four, [a?, b?, c?, d?]).map(Opened::Known)
+        self.close(level, group, [a?, b?, c?, d?]).map(Opened::Known)
     }
 
-    fn close(&mut self, level: u32, four: Four, quarters: Quarters) -> Result<NodeId> {
-        let window = self.builder.node(level, quarters)?;
-        let few = FEW_WINDOWS.min(self.allowance.limits().get(Limit::Nodes) / 4);
-        if self.seen.is_none() && self.windows.len() > few.max(2 * self.builder.len()) {
-            self.seen = Some(SeenParts::new(self.source, self.cuts, self.allowance));
+    fn close(&mut self, level: u32, group: NodeGroup, quadrants: Quarters) -> Result<NodeId> {
+        let window = self.builder.node(level, quadrants)?;
+        // If the cache has more than twice as many windows as there are distinct nodes, its keys
+        // distinguish groups that differ only outside the window. Change to keys that ignore those
+        // cells.
+        let min_windows =
+            MIN_WINDOWS_FOR_VISIBLE_KEYS.min(self.allowance.limits().get(Limit::Nodes) / 4);
+        if self.visible_parts.is_none()
+            && self.windows.len() > min_windows.max(2 * self.builder.len())
+        {
+            self.visible_parts =
+                Some(VisibleParts::new(self.source, self.window_offset, self.allowance));
             self.windows.clear();
         }
-        let key = self.key(level, four)?;
-        self.windows.insert(level, key, window)
+        let cache_key = self.cache_key(level, group)?;
+        self.windows.insert(level, cache_key, window)
     }
 }

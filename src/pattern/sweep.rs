@@ -1,39 +1,54 @@
-//! Slides a template over a tree: to find where it fits, or to print it at every cell.
+//! Slides a small *template* over a large *source* [quadtree](super::tree), either to find where
+//! the template matches or to stamp a copy of it at every live cell.
 //!
-//! A square of the result depends on a *window* of four squares of the source, and on a square of the
-//! template as large. Each such pair is worked out once, from pairs of half the side.
+//! Take a node of the result and a node of the template, both of one level. The effect of that
+//! template node on that result node depends only on a 2x2 *group* of source nodes of the same
+//! level. When matching, the result node lies over the group's first (north-west) node, because a
+//! template extends right and down from its corner. When stamping, it lies over the last
+//! (south-east) node.
+//!
+//! Each distinct pair of a group and a template node is computed once. A quadrant of the result
+//! comes from one smaller pair for each quadrant of the template. Those partial results are
+//! intersected when matching, and united when stamping.
 
 use super::SetOperation;
-use super::combine::{quarters, root_at};
+use super::combine::{padded_root, quadrants_in_padded_tree};
 use super::memo::Memo;
-use super::shift::{leaf_within, locate};
+use super::shift::{locate_quadrant, window_leaf};
 use crate::base::{Allowance, Error, ErrorKind, Limit, Result};
 use crate::pattern::tree::{
     Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, STACK_LEVELS, Tree, TreeBuilder,
 };
 
+/// What a [`sweep`] computes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    /// Marks the corner of each place where the template's cells are as it says.
-    Fit,
-    /// Puts the template's corner at each cell.
-    Print,
+pub(super) enum SweepMode {
+    /// The result has a live cell at the template's corner wherever the template matches the
+    /// source.
+    Match,
+    /// The result has a copy of the template with its corner at each live cell of the source.
+    Stamp,
 }
 
-/// The live cells of a template, and all the cells that matter. Its corner is (0, 1), where a block starts.
+/// Two trees: the cells that must be alive, and a mask of all the cells that must match. A cell
+/// that is only in the mask must be dead.
+///
+/// The template's top-left *corner* is the cell (0, 1), so that it lies entirely in the root's
+/// south-east quadrant.
 pub(super) type Template<'a> = [&'a Tree; 2];
 
-/// A square of each of those.
-type Piece = [NodeId; 2];
+/// The nodes that a template's two trees have at one position.
+type TemplateNodes = [NodeId; 2];
 
+/// Matches or stamps `template` at every position of `source`.
 pub(super) fn sweep(
     source: &Tree,
     template: Template<'_>,
-    purpose: Purpose,
+    mode: SweepMode,
     allowance: &Allowance,
 ) -> Result<Tree> {
-    let size = template[1].root_level() - 1;
-    if size > STACK_LEVELS {
+    let template_level = template[1].root_level() - 1;
+    if template_level > STACK_LEVELS {
         let cause =
             "a pattern more than 2^64 cells across cannot be searched for or copied to many places";
         return Err(Error::new(ErrorKind::OutOfRange, cause));
@@ -41,22 +56,27 @@ pub(super) fn sweep(
     let mut sweeper = Sweeper {
         source,
         template,
-        purpose,
-        whole: (size, template.map(|tree| root_at(tree, size + 1)[3])),
+        mode,
+        template_level,
+        template_nodes: template.map(|tree| padded_root(tree, template_level + 1)[3]),
         builder: TreeBuilder::new(&allowance.without(Limit::Depth)),
-        windows: Memo::new(allowance),
-        joins: Memo::new(allowance),
+        results: Memo::new(allowance),
+        merges: Memo::new(allowance),
     };
-    // With room all round for the template to hang over the source's edge.
-    let level = source.root_level().max(size + 1) + 1;
+    // Pad the source on all sides, so that the template can extend past its edges.
+    let level = source.root_level().max(template_level + 1) + 1;
+    // A 4x4 grid of nodes in reading order, with the source's four quadrants in the middle.
     let mut around = [EMPTY; 16];
-    for (index, quarter) in root_at(source, level).into_iter().enumerate() {
-        around[4 * (1 + index / 2) + 1 + index % 2] = quarter;
+    for (index, quadrant) in padded_root(source, level).into_iter().enumerate() {
+        around[4 * (1 + index / 2) + 1 + index % 2] = quadrant;
     }
     let mut result = [EMPTY; 4];
-    for (index, quarter) in result.iter_mut().enumerate() {
-        let first = 4 * (index / 2) + index % 2 + if purpose == Purpose::Fit { 5 } else { 0 };
-        *quarter = sweeper.solve(level - 1, [0, 1, 4, 5].map(|step| around[first + step]))?;
+    for (index, quadrant) in result.iter_mut().enumerate() {
+        // When matching, a group starts one row and one column further on than when stamping.
+        let offset = if mode == SweepMode::Match { 4 + 1 } else { 0 };
+        let first = 4 * (index / 2) + index % 2 + offset;
+        let group = [0, 1, 4, 5].map(|step| around[first + step]);
+        *quadrant = sweeper.solve(level - 1, group)?;
     }
     let Sweeper { mut builder, .. } = sweeper;
     let root = builder.node(level, result)?;
@@ -64,146 +84,163 @@ pub(super) fn sweep(
     allowance.limits().check(Limit::Depth, tree.root_level().into()).map(|()| tree)
 }
 
+/// The state of one call to [`sweep`].
 struct Sweeper<'a> {
     source: &'a Tree,
     template: Template<'a>,
-    purpose: Purpose,
-    /// The whole template, and its level.
-    whole: (u32, Piece),
+    mode: SweepMode,
+    /// The level of the nodes that contain the whole template.
+    template_level: u32,
+    /// The nodes that contain the whole template.
+    template_nodes: TemplateNodes,
     builder: TreeBuilder,
-    windows: Memo<(Quarters, Piece)>,
-    joins: Memo<(NodeId, NodeId)>,
+    /// The result for each pair of a source group and template nodes.
+    results: Memo<(Quarters, TemplateNodes)>,
+    /// The results of [`Self::merge`].
+    merges: Memo<(NodeId, NodeId)>,
 }
 
 impl Sweeper<'_> {
-    /// The window of half the side for a quarter of the result and a quarter of the template.
-    ///
-    /// A fit is marked in the first square of a window, and a print lands in the last.
+    /// Returns the source group, one level lower, that determines the effect of one quadrant of the
+    /// template on one quadrant of the result. `sixteen` holds the quadrants of the current group's
+    /// four nodes.
     #[inline]
-    fn narrowed(&self, sixteen: &[Quarters; 4], of_result: usize, of_template: usize) -> Quarters {
-        let start = |result: usize, template: usize| match self.purpose {
-            Purpose::Fit => result + template,
-            Purpose::Print => 1 + result - template,
+    fn subgroup(
+        &self,
+        sixteen: &[Quarters; 4],
+        result_quadrant: usize,
+        template_quadrant: usize,
+    ) -> Quarters {
+        let start = |result: usize, template: usize| match self.mode {
+            SweepMode::Match => result + template,
+            SweepMode::Stamp => 1 + result - template,
         };
-        let (left, top) =
-            (start(of_result % 2, of_template % 2), start(of_result / 2, of_template / 2));
+        let left = start(result_quadrant % 2, template_quadrant % 2);
+        let top = start(result_quadrant / 2, template_quadrant / 2);
         std::array::from_fn(|part| {
-            let (node, quarter) = locate(left + part % 2, top + part / 2);
-            sixteen[node][quarter]
+            let (node, quadrant) = locate_quadrant(left + part % 2, top + part / 2);
+            sixteen[node][quadrant]
         })
     }
 
-    fn apply(&mut self, level: u32, window: Quarters, piece: Piece) -> Result<NodeId> {
-        if window == [EMPTY; 4] && piece[0] != EMPTY {
+    /// Returns the result node for a source `group` and a `piece` of the template, all of `level`.
+    fn apply(&mut self, level: u32, group: Quarters, piece: TemplateNodes) -> Result<NodeId> {
+        if group == [EMPTY; 4] && piece[0] != EMPTY {
             return Ok(EMPTY);
         }
         if level == LEAF_LEVEL {
-            return self.builder.leaf(self.apply_to_leaves(window, piece));
+            return self.builder.leaf(self.apply_to_leaves(group, piece));
         }
-        if let Some(known) = self.windows.get(level, &(window, piece)) {
+        if let Some(known) = self.results.get(level, &(group, piece)) {
             return Ok(known);
         }
-        let sixteen = window.map(|node| quarters(self.source, level, node));
-        let [live, all] = [0, 1].map(|tree| quarters(self.template[tree], level, piece[tree]));
-        // Live cells first, since they rule out more places.
+        let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
+        let [live, mask] =
+            [0, 1].map(|tree| quadrants_in_padded_tree(self.template[tree], level, piece[tree]));
+        // Try the template quadrants that have live cells first, because they rule out more positions.
         let mut order = [0, 1, 2, 3];
         order.sort_unstable_by_key(|&part| live[part] == EMPTY);
         let mut result = [EMPTY; 4];
-        for (index, quarter) in result.iter_mut().enumerate() {
+        for (index, quadrant) in result.iter_mut().enumerate() {
             let mut so_far = None;
-            for part in order.into_iter().filter(|&part| all[part] != EMPTY) {
-                let own = self.apply(
+            for part in order.into_iter().filter(|&part| mask[part] != EMPTY) {
+                let partial = self.apply(
                     level - 1,
-                    self.narrowed(&sixteen, index, part),
-                    [live[part], all[part]],
+                    self.subgroup(&sixteen, index, part),
+                    [live[part], mask[part]],
                 )?;
-                *quarter = so_far.map_or(Ok(own), |so_far| self.join(level - 1, so_far, own))?;
-                so_far = Some(*quarter);
-                if *quarter == EMPTY && self.purpose == Purpose::Fit {
+                *quadrant =
+                    so_far.map_or(Ok(partial), |so_far| self.merge(level - 1, so_far, partial))?;
+                so_far = Some(*quadrant);
+                if *quadrant == EMPTY && self.mode == SweepMode::Match {
                     break;
                 }
             }
         }
         let result = self.builder.node(level, result)?;
-        self.windows.insert(level, (window, piece), result)
+        self.results.insert(level, (group, piece), result)
     }
 
+    /// Does the work of [`Self::apply`] for leaves, by shifting the source once for each cell of
+    /// the template.
     #[inline]
-    fn apply_to_leaves(&self, window: Quarters, piece: Piece) -> u64 {
-        let leaves = window.map(|leaf| self.source.leaves()[leaf as usize]);
-        let [live, all] = [0, 1].map(|tree| self.template[tree].leaves()[piece[tree] as usize]);
-        let places = |mut cells: u64| {
+    fn apply_to_leaves(&self, group: Quarters, piece: TemplateNodes) -> u64 {
+        let leaves = group.map(|leaf| self.source.leaves()[leaf as usize]);
+        let [live, mask] = [0, 1].map(|tree| self.template[tree].leaves()[piece[tree] as usize]);
+        let positions = |mut cells: u64| {
             std::iter::from_fn(move || {
                 let bit = std::num::NonZero::new(cells)?.trailing_zeros() as usize;
                 cells &= cells - 1;
                 Some([bit % 8, bit / 8])
             })
         };
-        if self.purpose == Purpose::Print {
-            return places(live)
-                .fold(0, |cells, [x, y]| cells | leaf_within(leaves, [8 - x, 8 - y]));
+        if self.mode == SweepMode::Stamp {
+            return positions(live)
+                .fold(0, |cells, [x, y]| cells | window_leaf(leaves, [8 - x, 8 - y]));
         }
-        let mut fits = u64::MAX;
-        for (cells, unwanted) in [(live, 0), (all & !live, u64::MAX)] {
-            for place in places(cells) {
-                fits &= leaf_within(leaves, place) ^ unwanted;
-                if fits == 0 {
+        let mut matches = u64::MAX;
+        // `invert` flips the source for the cells that must be dead.
+        for (cells, invert) in [(live, 0), (mask & !live, u64::MAX)] {
+            for position in positions(cells) {
+                matches &= window_leaf(leaves, position) ^ invert;
+                if matches == 0 {
                     return 0;
                 }
             }
         }
-        fits
+        matches
     }
 
-    /// What two pieces of the template give together.
-    fn join(&mut self, level: u32, first: NodeId, second: NodeId) -> Result<NodeId> {
+    /// Merges two partial results: their intersection when matching, and their union when stamping.
+    fn merge(&mut self, level: u32, first: NodeId, second: NodeId) -> Result<NodeId> {
         let (lower, higher) = (first.min(second), first.max(second));
-        let operation = match self.purpose {
-            Purpose::Fit if lower == EMPTY => return Ok(EMPTY),
+        let operation = match self.mode {
+            SweepMode::Match if lower == EMPTY => return Ok(EMPTY),
             _ if lower == EMPTY || lower == higher => return Ok(higher),
-            Purpose::Fit => SetOperation::Intersection,
-            Purpose::Print => SetOperation::Union,
+            SweepMode::Match => SetOperation::Intersection,
+            SweepMode::Stamp => SetOperation::Union,
         };
         if level == LEAF_LEVEL {
             return self
                 .builder
                 .leaf(operation.apply(self.builder.bits(lower), self.builder.bits(higher)));
         }
-        if let Some(known) = self.joins.get(level, &(lower, higher)) {
+        if let Some(known) = self.merges.get(level, &(lower, higher)) {
             return Ok(known);
         }
-        let [mut joined, others] = [lower, higher].map(|node| self.builder.quarters(level, node));
-        for (quarter, other) in joined.iter_mut().zip(others) {
-            *quarter = self.join(level - 1, *quarter, other)?;
+        let [mut merged, others] = [lower, higher].map(|node| self.builder.quarters(level, node));
+        for (quadrant, other) in merged.iter_mut().zip(others) {
+            *quadrant = self.merge(level - 1, *quadrant, other)?;
         }
-        let joined = self.builder.node(level, joined)?;
-        self.joins.insert(level, (lower, higher), joined)
+        let merged = self.builder.node(level, merged)?;
+        self.merges.insert(level, (lower, higher), merged)
     }
 }
 
-/// The levels above the template's, where it all lies in the first quarter of a square.
+/// Handles the levels above the template's. At those levels the whole template lies in the first
+/// quadrant, so there are no partial results to merge.
 impl Descent for Sweeper<'_> {
     type Task = Quarters;
     type Value = NodeId;
     type Error = Error;
 
     #[inline]
-    fn open(&mut self, level: u32, window: Quarters) -> Result<Opened<Quarters, NodeId>> {
-        Ok(if window == [EMPTY; 4] {
+    fn open(&mut self, level: u32, group: Quarters) -> Result<Opened<Quarters, NodeId>> {
+        Ok(if group == [EMPTY; 4] {
             Opened::Known(EMPTY)
-        } else if level == self.whole.0 {
-            Opened::Known(self.apply(level, window, self.whole.1)?)
-        } else if let Some(known) = self.windows.get(level, &(window, self.whole.1)) {
+        } else if level == self.template_level {
+            Opened::Known(self.apply(level, group, self.template_nodes)?)
+        } else if let Some(known) = self.results.get(level, &(group, self.template_nodes)) {
             Opened::Known(known)
         } else {
-            let sixteen = window.map(|node| quarters(self.source, level, node));
-            Opened::Parts([0, 1, 2, 3].map(|quarter| self.narrowed(&sixteen, quarter, 0)))
+            let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
+            Opened::Parts([0, 1, 2, 3].map(|quadrant| self.subgroup(&sixteen, quadrant, 0)))
         })
     }
 
     #[inline]
-    fn close(&mut self, level: u32, window: Quarters, parts: Quarters) -> Result<NodeId> {
+    fn close(&mut self, level: u32, group: Quarters, parts: Quarters) -> Result<NodeId> {
         let result = self.builder.node(level, parts)?;
-        self.windows.insert(level, (window, self.whole.1), result)
+        self.results.insert(level, (group, self.template_nodes), result)
     }
 }

@@ -1,4 +1,7 @@
-//! Moving, turning and flipping a pattern.
+//! Moving, rotating and flipping a pattern.
+//!
+//! All of these come down to [`shift`], which moves a quadtree. A rotation or flip first wraps the
+//! tree in a view that reorders each node's quadrants and each leaf's bits.
 
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -11,6 +14,7 @@ use crate::pattern::tree::{NodeId, Quadtree, Tree};
 use crate::rule::Topology;
 
 impl CellTree {
+    /// Returns these cells moved `dx` to the right and `dy` down.
     pub(crate) fn moved(
         self,
         Coordinate(dx): Coordinate,
@@ -20,44 +24,51 @@ impl CellTree {
         if dx == BigInt::ZERO && dy == BigInt::ZERO {
             return Ok(self);
         }
-        self.rearranged(|tree| shift(tree, &dx, &dy, allowance), allowance)
+        self.map_planes(|tree| shift(tree, &dx, &dy, allowance), allowance)
     }
 }
 
-/// Some columns or rows of a grid that a move around it keeps together.
-struct Band {
-    /// The first and the last.
+/// A range of a grid's columns or rows that stays in one piece during a wrapping move.
+struct WrapRange {
+    /// The first and last column or row.
     lines: [i64; 2],
-    /// How far they end up from where they were.
+    /// The distance from the old position to the new one, after wrapping.
     step: Coordinate,
-    /// How many times they cross the join.
-    laps: BigInt,
+    /// How many times the range crosses the join, where the grid's edges are glued. It is negative
+    /// for a move left or up.
+    crossings: BigInt,
 }
 
-impl Band {
-    /// Cuts a grid's lines where a move by `distance` will part them. A `side` of 0 is infinite.
-    fn cut([first, last]: [i64; 2], side: u32, distance: &BigInt) -> Vec<Self> {
-        let band =
-            |lines, laps: BigInt| Self { lines, step: Coordinate(distance - &laps * side), laps };
+impl WrapRange {
+    /// Splits the columns or rows `first..=last` of a grid into the one or two ranges that stay in
+    /// one piece when moved by `distance`. `side` is the grid's size along this axis, or 0 if that
+    /// is infinite.
+    fn split([first, last]: [i64; 2], side: u32, distance: &BigInt) -> Vec<Self> {
+        let range = |lines, crossings: BigInt| Self {
+            lines,
+            step: Coordinate(distance - &crossings * side),
+            crossings,
+        };
         if side == 0 {
-            return vec![band([first, last], BigInt::ZERO)];
+            return vec![range([first, last], BigInt::ZERO)];
         }
-        let (laps, rest) = distance.div_mod_floor(&side.into());
+        let (crossings, rest) = distance.div_mod_floor(&side.into());
         match rest.to_i64() {
             Some(rest @ 1..) => vec![
-                band([first, last - rest], laps.clone()),
-                band([last - rest + 1, last], laps + 1),
+                range([first, last - rest], crossings.clone()),
+                range([last - rest + 1, last], crossings + 1),
             ],
-            _ => vec![band([first, last], laps)],
+            _ => vec![range([first, last], crossings)],
         }
     }
 }
 
 impl Pattern {
-    /// This pattern moved `dx` to the right and `dy` down, by any distance.
+    /// Returns this pattern moved `dx` to the right and `dy` down. The distance can be of any size.
     ///
-    /// The cost follows the nodes of the result, not its cells. A move that is no multiple of a
-    /// large power of two can leave several times as many nodes as there were.
+    /// The time depends on the number of quadtree nodes in the result, not on its cells. Unless the
+    /// distance is a multiple of a large power of two, the result can have several times as many
+    /// nodes as the original.
     ///
     /// ```
     /// use sparselife::{Count, Pattern, Rule};
@@ -70,15 +81,15 @@ impl Pattern {
     ///
     /// # Errors
     /// If a cell would leave the rule's bounded grid (a move does not wrap, even on a torus), or
-    /// the result would pass the default limit on nodes or depth.
+    /// the result would exceed the default limit on nodes or depth.
     pub fn translate(&self, dx: impl Into<Coordinate>, dy: impl Into<Coordinate>) -> Result<Self> {
         self.translate_with(dx, dy, &Limits::default())
     }
 
-    /// As [`translate`](Self::translate), under the caller's own limits.
+    /// Moves the pattern like [`translate`](Self::translate), under the given limits.
     ///
     /// # Errors
-    /// As `translate`.
+    /// The same as for `translate`.
     pub fn translate_with(
         &self,
         dx: impl Into<Coordinate>,
@@ -88,6 +99,7 @@ impl Pattern {
         self.moved(dx.into(), dy.into(), &Allowance::unmetered(limits))
     }
 
+    /// Moves the pattern like [`Self::translate`], within an allowance.
     pub(crate) fn moved(
         &self,
         dx: Coordinate,
@@ -100,59 +112,74 @@ impl Pattern {
         self.with_tree(self.cell_tree().moved(dx, dy, allowance)?)
     }
 
-    /// This pattern moved right and down by `distance`, around a torus or along a strip. Its cells must start
-    /// within `i64`.
+    /// Returns this pattern moved right and down by `distance`, wrapping around a torus or around
+    /// the finite axis of a strip. Before the move, its cells must lie within `i64`.
     pub(crate) fn moved_around(
         &self,
         distance: [BigInt; 2],
         allowance: &Allowance,
     ) -> Result<Self> {
         let grid = self.rule.grid();
-        let (rect, sides) = (grid.rect(), [grid.width, grid.height]);
+        let rect = grid.rect();
+        let sides = [grid.width, grid.height];
         let lines = [[rect.left(), rect.right()], [rect.top(), rect.bottom()]];
-        // On a shifted torus, each lap along the first axis is also a move along the second.
+        // On a shifted torus, crossing one join also moves a cell along the other axis. `first` is
+        // the axis that crosses that join, where 0 is x and 1 is y.
         let (first, second, shift) = match grid.topology {
             Topology::Torus { top_shift: shift @ 1.., .. } => (1, 0, shift),
             Topology::Torus { side_shift, .. } => (0, 1, side_shift),
             _ => (0, 1, 0),
         };
-        let mut whole = Self::empty(self.rule()).with_generation(self.generation());
-        for outer in Band::cut(lines[first], sides[first], &distance[first]) {
-            let onward = &distance[second] + &outer.laps * shift;
-            for inner in Band::cut(lines[second], sides[second], &onward) {
+        // Cut the grid into at most four rectangles that do not wrap, and move each separately.
+        let mut result = Self::empty(self.rule()).with_generation(self.generation());
+        for outer in WrapRange::split(lines[first], sides[first], &distance[first]) {
+            let inner_distance = &distance[second] + &outer.crossings * shift;
+            for inner in WrapRange::split(lines[second], sides[second], &inner_distance) {
                 let [columns, rows] = if first == 0 { [&outer, &inner] } else { [&inner, &outer] };
                 let corner = |end: usize| (columns.lines[end], rows.lines[end]);
                 let piece = self.inside(Rect::from_corners(corner(0), corner(1)), allowance)?;
                 let piece = piece.moved(columns.step.clone(), rows.step.clone(), allowance)?;
-                whole = whole.combined(&piece, SetOperation::Union, allowance)?;
+                result = result.combined(&piece, SetOperation::Union, allowance)?;
             }
         }
-        Ok(whole)
+        Ok(result)
     }
 
-    /// This pattern moved so that its [occupied bounds](Self::occupied_bounds) start at (0, 0).
+    /// Returns this pattern moved so that the top-left corner of its [occupied
+    /// bounds](Self::occupied_bounds) is at (0, 0).
+    ///
+    /// ```
+    /// // After four generations, a glider has the same shape in another place.
+    /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
+    /// assert!(glider.advanced(4)?.to_origin()?.has_same_cells(&glider));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn to_origin(&self) -> Result<Self> {
         self.to_origin_with(&Limits::default())
     }
 
-    /// As [`to_origin`](Self::to_origin), under the caller's own limits.
+    /// Moves the pattern like [`to_origin`](Self::to_origin), under the given limits.
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn to_origin_with(&self, limits: &Limits) -> Result<Self> {
         self.moved_to_origin(&Allowance::unmetered(limits))
     }
 
+    /// Moves the pattern like [`Self::to_origin`], within an allowance.
     pub(crate) fn moved_to_origin(&self, allowance: &Allowance) -> Result<Self> {
         let Some(bounds) = self.occupied_bounds() else { return Ok(self.clone()) };
         self.moved(-bounds.x, -bounds.y, allowance)
     }
 
-    /// This pattern moved so that its occupied bounds lie as a bounded grid of their size does: they start
-    /// at (-floor(width / 2), -floor(height / 2)). It then fits any grid that is large enough.
+    /// Returns this pattern centered on the origin, so that it fits any bounded grid that is large
+    /// enough.
+    ///
+    /// Its [occupied bounds](Self::occupied_bounds) then start at (-floor(width / 2), -floor(height
+    /// / 2)), which is where a bounded grid of that size starts.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -165,24 +192,25 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn centered(&self) -> Result<Self> {
         self.centered_with(&Limits::default())
     }
 
-    /// As [`centered`](Self::centered), under the caller's own limits.
+    /// Centers the pattern like [`centered`](Self::centered), under the given limits.
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn centered_with(&self, limits: &Limits) -> Result<Self> {
         let [dx, dy] = self.occupied_bounds().map(Bounds::shift_to_center).unwrap_or_default();
         self.translate_with(dx, dy, limits)
     }
 
-    /// This pattern turned or flipped about the cell (0, 0). Costs as much as a move.
+    /// Returns this pattern rotated or flipped about the cell (0, 0). This costs as much as a move.
     ///
-    /// The rule stays as it is, so under one that lacks the symmetry, such as a hexagonal rule,
-    /// the result evolves differently. So do the states, and one that stands for a direction does not turn.
+    /// The rule is not changed. If it lacks that symmetry, as a hexagonal rule may, the result
+    /// evolves differently. The states are not changed either, even those that stand for a
+    /// direction.
     ///
     /// ```
     /// use sparselife::{Orientation, Pattern, Rule};
@@ -194,32 +222,34 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn orient(&self, orientation: Orientation) -> Result<Self> {
         self.orient_with(orientation, &Limits::default())
     }
 
-    /// As [`orient`](Self::orient), under the caller's own limits.
+    /// Rotates or flips the pattern like [`orient`](Self::orient), under the given limits.
     ///
     /// # Errors
-    /// As [`translate`](Self::translate).
+    /// The same as for [`translate`](Self::translate).
     pub fn orient_with(&self, orientation: Orientation, limits: &Limits) -> Result<Self> {
         self.oriented(orientation, &Allowance::unmetered(limits))
     }
 
+    /// Rotates or flips the pattern like [`Self::orient`], within an allowance.
     pub(crate) fn oriented(&self, orientation: Orientation, allowance: &Allowance) -> Result<Self> {
         if orientation == Orientation::Identity {
             return Ok(self.clone());
         }
-        // The root's center is half a cell left of the cell (0, 0), and half a cell below it.
-        let lag = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
-        let (dx, dy) = (lag(orientation.negates_x()), -lag(orientation.negates_y()));
-        let turn = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);
-        self.with_tree(self.cell_tree().rearranged(turn, allowance)?)
+        // The view pivots about the root's center, which is half a cell left of the cell (0, 0) and
+        // half a cell below it. A shift of up to one cell along each axis corrects for that.
+        let correction = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
+        let (dx, dy) = (correction(orientation.negates_x()), -correction(orientation.negates_y()));
+        let orient_tree = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);
+        self.with_tree(self.cell_tree().map_planes(orient_tree, allowance)?)
     }
 }
 
-/// A tree seen turned or flipped about the center of its root.
+/// A view of a tree that is rotated or flipped about the center of its root.
 struct Oriented<'a> {
     tree: &'a Tree,
     orientation: Orientation,
@@ -234,13 +264,13 @@ impl Quadtree for Oriented<'_> {
 
     #[inline]
     fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
-        let mut quarters = self.tree.quarters(level, node);
+        let mut quadrants = self.tree.quarters(level, node);
         if self.orientation.swaps_axes() {
-            quarters.swap(1, 2);
+            quadrants.swap(1, 2);
         }
         let mirror = usize::from(self.orientation.negates_x())
             + 2 * usize::from(self.orientation.negates_y());
-        std::array::from_fn(|index| quarters[index ^ mirror])
+        std::array::from_fn(|index| quadrants[index ^ mirror])
     }
 
     #[inline]
@@ -259,12 +289,14 @@ impl Quadtree for Oriented<'_> {
     }
 }
 
-/// Trades the rows and columns of a leaf, by swapping the off-diagonal quarters of every square of
-/// side 2, then 4, then 8.
+/// Transposes the 8x8 cells of a leaf. It swaps the north-east and south-west quadrants of every
+/// 2x2 square, then of every 4x4 square, and then of the whole leaf.
 fn transpose(leaf: u64) -> u64 {
-    let north_east_quarters =
+    let north_east_quadrants =
         [(1, 0x00aa_00aa_00aa_00aa), (2, 0x0000_cccc_0000_cccc), (4, 0x0000_0000_f0f0_f0f0)];
-    north_east_quarters.into_iter().fold(leaf, |bits, (side, mask)| {
+    north_east_quadrants.into_iter().fold(leaf, |bits, (side, mask)| {
+        // A south-west quadrant is `side` rows down and `side` columns left, or `7 * side` bits
+        // higher.
         let differing = (bits ^ bits >> (7 * side)) & mask;
         bits ^ differing ^ differing << (7 * side)
     })

@@ -1,5 +1,11 @@
-//! The deduplicated quadtree behind a pattern that has states above 1: a [`Tree`] whose leaves stand for blocks
-//! of states.
+//! The deduplicated quadtree of a pattern that has states above 1.
+//!
+//! A [`StateTree`] is an ordinary [`Tree`] of the cells that are not in state 0, called its
+//! *shape*, together with an 8x8 block of states for each leaf id.
+//!
+//! It is built in two stages, so that the two-state code can be reused. First, each distinct block
+//! gets a number, and a `Tree` is built whose leaves hold those numbers in place of cells. Then
+//! [`StateTree::from_block_numbers`] replaces each number with its block.
 
 mod bits;
 mod planes;
@@ -14,29 +20,34 @@ use crate::base::{Count, Point, Rect, Result, ones, out_of_memory};
 use crate::pattern::tree::{self, Block, Blocks, LEAF_LEVEL, NodeId, Quadtree, Tree};
 use crate::rule::State;
 
-/// 8x8 cells, in reading order.
+/// The states of 8x8 cells, row by row.
 pub(crate) type StateBlock = [State; 64];
 
+/// The block whose cells are all in state 0.
 pub(crate) const NO_STATES: StateBlock = [0; 64];
 
-/// What a block takes while a tree is built of it: itself twice, its leaf, and the leaf of its live cells.
+/// The bytes that one block needs while a tree is being built: the block in a list that may have
+/// doubled, its finished copy, its leaf in the shape, and its part of the tree of live cells.
 pub(crate) const BYTES_PER_STATE_BLOCK: u64 = 3 * size_of::<StateBlock>() as u64
     + tree::BYTES_PER_BLOCK
     + tree::BYTES_PER_LEAF
     + tree::BYTES_PER_NODE;
 
-/// Read access to a quadtree of states. The [`bits`](Quadtree::bits) of a leaf are its cells that are not in
-/// state 0.
+/// Read access to a quadtree of states. For such a tree, [`Quadtree::bits`] returns the cells of a
+/// leaf that are not in state 0.
 pub(crate) trait StateQuadtree: Quadtree {
+    /// Returns the states of a leaf's cells.
     fn states(&self, leaf: Self::Node) -> StateBlock;
 }
 
-/// Cells and their states, in one canonical form. So equal cells are equal trees.
+/// Cells and their states. The form is canonical, so trees with equal cells and states compare
+/// equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct StateTree {
-    /// Its leaves are the cells that are not in state 0, so two may be alike.
+    /// The cells that are not in state 0. Two leaves have equal bits if their blocks differ only in
+    /// which nonzero states they hold.
     shape: Tree,
-    /// For each leaf.
+    /// The states of each leaf of `shape`, indexed by the leaf's id.
     blocks: Vec<StateBlock>,
 }
 
@@ -45,19 +56,25 @@ impl StateTree {
         Self { shape: Tree::empty(), blocks: vec![NO_STATES] }
     }
 
+    /// Returns the bytes that this tree occupies.
     pub(crate) fn memory_usage(&self) -> u64 {
         self.shape.memory_usage() + (self.blocks.capacity() * size_of::<StateBlock>()) as u64
     }
 
-    /// From a tree whose leaves are numbers: one for each distinct block, and 0 for the empty one.
-    pub(crate) fn of_numbers(numbers: Tree, block: impl Fn(usize) -> StateBlock) -> Result<Self> {
+    /// Builds a state tree from a tree whose leaves hold block numbers in place of cells. `block`
+    /// returns the block for a number. Distinct numbers must stand for distinct blocks, and 0 for
+    /// the empty one.
+    pub(crate) fn from_block_numbers(
+        numbers: Tree,
+        block: impl Fn(usize) -> StateBlock,
+    ) -> Result<Self> {
         let mut blocks = Vec::new();
         blocks.try_reserve_exact(numbers.leaves().len()).map_err(out_of_memory)?;
         blocks.extend(numbers.leaves().iter().map(|&number| block(number as usize)));
         Ok(Self { shape: numbers.with_leaves(blocks.iter().map(occupied).collect()), blocks })
     }
 
-    /// The cells of `tree`, all in one `state`.
+    /// Returns the live cells of `tree`, all in the given `state`.
     pub(crate) fn uniform(tree: &Tree, state: State) -> Result<Self> {
         let block = |&bits: &u64| block_of_planes([bits].into_iter()).map(|is_set| is_set * state);
         let mut blocks = Vec::new();
@@ -66,62 +83,71 @@ impl StateTree {
         Ok(Self { shape: tree.clone(), blocks })
     }
 
-    /// For walks over the cells that are not in state 0.
+    /// Returns the tree of the cells that are not in state 0.
     pub(crate) fn shape(&self) -> &Tree {
         &self.shape
     }
 
-    /// By the ids of the shape's leaves.
+    /// Returns the distinct blocks, indexed by the ids of the shape's leaves.
     pub(crate) fn blocks(&self) -> &[StateBlock] {
         &self.blocks
     }
 
+    /// Returns the highest state that occurs, or 0 if the tree is empty.
     pub(crate) fn highest_state(&self) -> State {
         self.blocks.as_flattened().iter().copied().max().unwrap_or(0)
     }
 
-    /// The states but 0 that some cell has, from the lowest.
+    /// Returns the nonzero states that occur, in ascending order.
     pub(crate) fn states_present(&self) -> Vec<State> {
         let mut is_present = [false; 256];
-        self.blocks.as_flattened().iter().for_each(|&state| is_present[usize::from(state)] = true);
+        for &state in self.blocks.as_flattened() {
+            is_present[usize::from(state)] = true;
+        }
         (1..=State::MAX).filter(|&state| is_present[usize::from(state)]).collect()
     }
 
-    /// The number of cells in `state`, which must not be 0.
+    /// Returns the number of cells in `state`, which must not be 0.
     pub(crate) fn population_of(&self, state: State) -> Count {
-        let cells = |block: &StateBlock| block.iter().filter(|&&it| it == state).count() as u64;
+        let cells = |block: &StateBlock| block.iter().filter(|&&cell| cell == state).count() as u64;
         self.shape.total(self.blocks.iter().map(cells).collect())
     }
 
-    /// The cells within `rect` that are not in state 0, with their states.
+    /// Returns the cells within `rect` that are not in state 0, with their states.
     pub(crate) fn cells_in(&self, rect: Rect) -> impl Iterator<Item = (Point, State)> {
-        self.blocks_in(rect).flat_map(|(mut place, states)| {
-            ones(place.bits).filter_map(move |bit| Some((place.pop()?, states[bit as usize])))
+        self.blocks_in(rect).flat_map(|(mut block, states)| {
+            ones(block.bits).filter_map(move |bit| Some((block.pop()?, states[bit as usize])))
         })
     }
 
-    /// Where each block that meets `rect` lies, and its cells there that are not in state 0.
+    /// Returns the blocks that have nonzero cells within `rect`. In each pair, the [`Block`] gives
+    /// the position and marks those cells, and the [`StateBlock`] has all 64 states without
+    /// clipping.
     pub(crate) fn blocks_in(&self, rect: Rect) -> impl Iterator<Item = (Block, &StateBlock)> {
-        Blocks::new(&self.shape, rect).map(|place| (place, self.block_at(place.x, place.y)))
+        Blocks::new(&self.shape, rect).map(|block| (block, self.block_at(block.x, block.y)))
     }
 
-    /// The block at (`x`, `y`), counted as a [`Block`] is.
+    /// Returns the states of the block at (`x`, `y`), in the coordinates of a [`Block`].
     pub(crate) fn block_at(&self, x: i64, y: i64) -> &StateBlock {
-        let above = self.shape.root_level() - LEAF_LEVEL;
-        let bit = |at: i64, level: u32| (at >> (level - LEAF_LEVEL).min(63) & 1) as usize;
-        if [x, y].iter().any(|at| !matches!(at >> (above - 1).min(63), 0 | -1)) {
+        let depth = self.shape.root_level() - LEAF_LEVEL;
+        let bit =
+            |coordinate: i64, level: u32| (coordinate >> (level - LEAF_LEVEL).min(63) & 1) as usize;
+        let is_within_root = |coordinate: i64| matches!(coordinate >> (depth - 1).min(63), 0 | -1);
+        if !is_within_root(x) || !is_within_root(y) {
             return &NO_STATES;
         }
         let mut node = self.shape.root();
         for level in (LEAF_LEVEL..self.shape.root_level()).rev() {
-            // The root is centered, so there the signs choose the quarter.
+            // At the root, the bits are sign bits. A set one means west or north, which is the
+            // reverse of the levels below.
             let flip = if level + 1 == self.shape.root_level() { 3 } else { 0 };
-            node = self.shape.nodes(level + 1)[node as usize]
-                [(2 * bit(y, level) + bit(x, level)) ^ flip];
+            let quadrant = (2 * bit(y, level) + bit(x, level)) ^ flip;
+            node = self.shape.nodes(level + 1)[node as usize][quadrant];
         }
         &self.blocks[node as usize]
     }
 
+    /// Returns the state of `cell`.
     pub(crate) fn state(&self, cell: Point) -> State {
         let Block { x, y, bits } = Block::of(cell);
         self.block_at(x, y)[bits.trailing_zeros() as usize]

@@ -1,16 +1,21 @@
-//! Between a tree of states and two-state trees, whose moves, crops and set operations it reuses.
+//! Converts between a [`StateTree`] and two-state trees, so that multistate patterns can reuse the
+//! two-state moves, crops and set operations.
+//!
+//! *Bit plane* n of a state tree is the two-state tree of the cells whose state has bit n set. To
+//! move a state tree, it is split into its bit planes, each plane is moved, and the planes are
+//! merged again.
 
 use super::{BlockNumbers, Picked, StateBlock, StateTree, block_of_planes, plane};
 use crate::base::{Allowance, Error, HashMap, Result, out_of_memory};
 use crate::pattern::SetOperation;
-use crate::pattern::combine::{quarters, root_at, zip_trees};
+use crate::pattern::combine::{padded_root, quadrants_in_padded_tree, zip_trees};
 use crate::pattern::tree::{
     self, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder,
 };
 use crate::rule::State;
 
 impl StateTree {
-    /// The two-state tree of the cells whose states `pass`, state 0 aside.
+    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
     pub(crate) fn picked(
         &self,
         pass: impl Fn(State) -> bool,
@@ -22,20 +27,21 @@ impl StateTree {
         tree::copy(&Picked { tree: self, pick }, None, allowance)
     }
 
-    /// The states after each of their bit planes has been moved or cut in the same way.
-    pub(crate) fn rearranged(
+    /// Applies `transform`, such as a move or a crop, to each bit plane, and merges the results.
+    pub(crate) fn map_planes(
         &self,
-        rearrange: impl Fn(&Tree) -> Result<Tree>,
+        transform: impl Fn(&Tree) -> Result<Tree>,
         allowance: &Allowance,
     ) -> Result<Self> {
         let planes = (0..State::BITS - self.highest_state().leading_zeros()).map(|bit| {
             let pick = |block: &StateBlock| plane(block, bit);
-            rearrange(&tree::copy(&Picked { tree: self, pick }, None, allowance)?)
+            transform(&tree::copy(&Picked { tree: self, pick }, None, allowance)?)
         });
-        Self::of_planes(&planes.collect::<Result<Vec<_>>>()?, allowance)
+        Self::from_planes(&planes.collect::<Result<Vec<_>>>()?, allowance)
     }
 
-    /// Gives each cell the `state` for those that it has here and in `other`. Two zeros must give zero.
+    /// Combines two trees cell by cell. `state` maps a cell's state here and its state in `other`
+    /// to its new state, and must map (0, 0) to 0.
     pub(crate) fn zip(
         &self,
         other: &Self,
@@ -45,73 +51,80 @@ impl StateTree {
         let mut numbers = BlockNumbers::new(allowance);
         let leaf = |first: usize, second: usize| {
             let (first, second) = (&self.blocks[first], &other.blocks[second]);
-            numbers.number(&std::array::from_fn(|at| state(first[at], second[at]))).map(u64::from)
+            let block = std::array::from_fn(|cell| state(first[cell], second[cell]));
+            numbers.number(&block).map(u64::from)
         };
         let tree = zip_trees([&self.shape, &other.shape], SetOperation::Union, leaf, allowance)?;
         numbers.finish(tree)
     }
 
-    /// From the cells whose states have bit 0, those that have bit 1, and so on.
-    fn of_planes(planes: &[Tree], allowance: &Allowance) -> Result<Self> {
+    /// Builds a state tree from its bit planes, given from the lowest bit up.
+    fn from_planes(planes: &[Tree], allowance: &Allowance) -> Result<Self> {
         let Some(level) = planes.iter().map(Tree::root_level).max() else {
             return Ok(Self::empty());
         };
-        let (builder, numbers) = (TreeBuilder::new(allowance), BlockNumbers::new(allowance));
-        let mut joiner = Joiner { planes, builder, numbers, joined: HashMap::default() };
-        let mut quarters = [EMPTY; 4];
-        for (quarter, part) in
-            quarters.iter_mut().zip(joiner.parts(|_, plane| root_at(plane, level)))
-        {
-            *quarter = joiner.solve(level - 1, part)?;
+        let builder = TreeBuilder::new(allowance);
+        let numbers = BlockNumbers::new(allowance);
+        let mut merger = PlaneMerger { planes, builder, numbers, merged: HashMap::default() };
+        let mut quadrants = [EMPTY; 4];
+        let root_quadrants = merger.parts(|_, plane| padded_root(plane, level));
+        for (quadrant, part) in quadrants.iter_mut().zip(root_quadrants) {
+            *quadrant = merger.solve(level - 1, part)?;
         }
-        let root = joiner.builder.node(level, quarters)?;
-        joiner.numbers.finish(joiner.builder.finish(level, root)?)
+        let root = merger.builder.node(level, quadrants)?;
+        merger.numbers.finish(merger.builder.finish(level, root)?)
     }
 }
 
-/// The square that each plane has in one place.
-type Stacked = [NodeId; State::BITS as usize];
+/// The node that each bit plane has at one position.
+type PlaneNodes = [NodeId; State::BITS as usize];
 
-/// Walks the bit planes together.
-struct Joiner<'a> {
+/// Traverses the bit planes together, and builds a tree whose leaves are block numbers.
+struct PlaneMerger<'a> {
     planes: &'a [Tree],
     builder: TreeBuilder,
     numbers: BlockNumbers,
-    joined: HashMap<(u32, Stacked), NodeId>,
+    /// The node that was built for each level and set of plane nodes.
+    merged: HashMap<(u32, PlaneNodes), NodeId>,
 }
 
-impl Joiner<'_> {
-    fn parts(&self, quarters: impl Fn(usize, &Tree) -> Quarters) -> [Stacked; 4] {
-        let mut parts = [Stacked::default(); 4];
+impl PlaneMerger<'_> {
+    /// Returns the planes' nodes for each of four quadrants. `quadrants` receives a plane's index
+    /// and tree, and returns the quadrants of that plane's current node.
+    fn parts(&self, quadrants: impl Fn(usize, &Tree) -> Quarters) -> [PlaneNodes; 4] {
+        let mut parts = [PlaneNodes::default(); 4];
         for (bit, plane) in self.planes.iter().enumerate() {
-            parts.iter_mut().zip(quarters(bit, plane)).for_each(|(part, id)| part[bit] = id);
+            for (part, id) in parts.iter_mut().zip(quadrants(bit, plane)) {
+                part[bit] = id;
+            }
         }
         parts
     }
 }
 
-impl Descent for Joiner<'_> {
-    type Task = Stacked;
+impl Descent for PlaneMerger<'_> {
+    type Task = PlaneNodes;
     type Value = NodeId;
     type Error = Error;
 
-    fn open(&mut self, level: u32, ids: Stacked) -> Result<Opened<Stacked, NodeId>> {
-        Ok(if ids == Stacked::default() {
+    fn open(&mut self, level: u32, ids: PlaneNodes) -> Result<Opened<PlaneNodes, NodeId>> {
+        Ok(if ids == PlaneNodes::default() {
             Opened::Known(EMPTY)
         } else if level == LEAF_LEVEL {
             let planes = self.planes.iter().zip(ids).map(|(plane, id)| plane.leaves()[id as usize]);
-            Opened::Known(self.builder.leaf(self.numbers.number(&block_of_planes(planes))?.into())?)
-        } else if let Some(&known) = self.joined.get(&(level, ids)) {
+            let number = self.numbers.number(&block_of_planes(planes))?;
+            Opened::Known(self.builder.leaf(number.into())?)
+        } else if let Some(&known) = self.merged.get(&(level, ids)) {
             Opened::Known(known)
         } else {
-            Opened::Parts(self.parts(|bit, plane| quarters(plane, level, ids[bit])))
+            Opened::Parts(self.parts(|bit, plane| quadrants_in_padded_tree(plane, level, ids[bit])))
         })
     }
 
-    fn close(&mut self, level: u32, ids: Stacked, quarters: Quarters) -> Result<NodeId> {
-        let node = self.builder.node(level, quarters)?;
-        self.joined.try_reserve(1).map_err(out_of_memory)?;
-        self.joined.insert((level, ids), node);
+    fn close(&mut self, level: u32, ids: PlaneNodes, quadrants: Quarters) -> Result<NodeId> {
+        let node = self.builder.node(level, quadrants)?;
+        self.merged.try_reserve(1).map_err(out_of_memory)?;
+        self.merged.insert((level, ids), node);
         Ok(node)
     }
 }

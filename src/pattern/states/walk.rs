@@ -1,4 +1,8 @@
-//! Walks over any quadtree of states.
+//! Copies any [`StateQuadtree`], such as an engine's, into a [`StateTree`], and provides a
+//! two-state view of one.
+//!
+//! The copy reuses the two-state [`tree::copy`], on a view whose leaves are block numbers. The
+//! [parent module](super) explains those numbers.
 
 use std::cell::RefCell;
 
@@ -7,35 +11,41 @@ use crate::base::{Allowance, Error, Rect, Result};
 use crate::pattern::tree::{self, Quadtree};
 
 impl StateTree {
-    /// Copies a whole tree, or at least its cells within a rectangle.
+    /// Copies `source`. If `within` is given, the copy has at least the cells in that rectangle,
+    /// and may have others.
     pub(crate) fn copy(
         source: &impl StateQuadtree,
         within: Option<Rect>,
         allowance: &Allowance,
     ) -> Result<Self> {
         let numbers = RefCell::new(BlockNumbers::new(allowance));
-        let numbered = Numbered { source, numbers, error: RefCell::default() };
-        let shape = tree::copy(&numbered, within.and_then(whole_blocks), allowance)?;
-        numbered.error.into_inner().map_or_else(|| numbered.numbers.into_inner().finish(shape), Err)
+        let numbered = NumberedView { source, numbers, error: RefCell::default() };
+        let shape = tree::copy(&numbered, within.and_then(expand_to_blocks), allowance)?;
+        match numbered.error.into_inner() {
+            None => numbered.numbers.into_inner().finish(shape),
+            Some(error) => Err(error),
+        }
     }
 }
 
-/// The blocks that meet `rect`, unless one reaches past `i64`. A block's number must never be cut.
-fn whole_blocks(rect: Rect) -> Option<Rect> {
+/// Expands `rect` to whole 8x8 blocks, because clipping a leaf would corrupt the block number in
+/// it. Returns `None` if the result would not fit in `i64`.
+fn expand_to_blocks(rect: Rect) -> Option<Rect> {
     let top = (rect.top().checked_sub(1)? & !7) + 1;
     let bottom = (rect.bottom().checked_sub(1)? | 7).checked_add(1)?;
     Some(Rect::from_corners((rect.left() & !7, top), (rect.right() | 7, bottom)))
 }
 
-/// A tree whose leaves are the numbers of its blocks.
-struct Numbered<'a, Q> {
+/// A view of a state quadtree in which each leaf's bits are the number of its block.
+struct NumberedView<'a, Q> {
     source: &'a Q,
     numbers: RefCell<BlockNumbers>,
-    /// Why a block could not be numbered. Reading a leaf has no other way to fail.
+    /// The error from numbering a block, which is kept here because [`Quadtree::bits`] cannot
+    /// return one.
     error: RefCell<Option<Error>>,
 }
 
-impl<Q: StateQuadtree> Quadtree for Numbered<'_, Q> {
+impl<Q: StateQuadtree> Quadtree for NumberedView<'_, Q> {
     type Node = Q::Node;
 
     fn root(&self) -> Option<(u32, Q::Node)> {
@@ -43,19 +53,28 @@ impl<Q: StateQuadtree> Quadtree for Numbered<'_, Q> {
     }
 
     fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
-        // After an error the copy is thrown away, so it may as well end at once.
+        // After an error the copy is discarded, so report empty nodes to end it quickly.
         if self.error.borrow().is_some() { [None; 4] } else { self.source.quarters(level, node) }
     }
 
     fn bits(&self, leaf: Q::Node) -> u64 {
         let number = self.numbers.borrow_mut().number(&self.source.states(leaf));
-        number.map_err(|error| self.error.replace(Some(error))).map_or(0, u64::from)
+        match number {
+            Ok(number) => number.into(),
+            Err(error) => {
+                self.error.replace(Some(error));
+                0
+            }
+        }
     }
 }
 
-/// The cells that `pick` gives for each block of a tree. A square that has none of them may still be there.
+/// A two-state view of a state quadtree, which shows only the cells that `pick` selects.
+///
+/// A node with no selected cells is still reported. [`Pruned`](tree::Pruned) hides such nodes.
 pub(crate) struct Picked<'a, Q, F> {
     pub(crate) tree: &'a Q,
+    /// Maps a block of states to a bit for each cell, set if the cell is selected.
     pub(crate) pick: F,
 }
 

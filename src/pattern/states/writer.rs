@@ -1,4 +1,4 @@
-//! Building a tree from its blocks.
+//! Builds a [`StateTree`] from 8x8 blocks of states, or from single cells.
 
 use hashbrown::HashTable;
 
@@ -7,51 +7,60 @@ use crate::base::{Allowance, HashMap, Limit, Point, Result, hash_of, out_of_memo
 use crate::pattern::tree::{Block, BlockWriter, Tree};
 use crate::rule::State;
 
-/// Numbers distinct blocks, so that they can be the leaves of a [`Tree`].
+/// Gives each distinct block of states a number. The numbers can then be stored as the leaves of an
+/// ordinary [`Tree`].
 pub(crate) struct BlockNumbers {
+    /// The distinct blocks, indexed by number. Number 0 is the empty block.
     blocks: Vec<StateBlock>,
+    /// The numbers of the non-empty blocks. Each is hashed by the block that it refers to.
     numbers: HashTable<u32>,
     allowance: Allowance,
 }
 
 impl BlockNumbers {
     pub(crate) fn new(allowance: &Allowance) -> Self {
-        // The tree that takes the numbers counts them against the limit. Only their bytes count here.
+        // The tree that stores the numbers counts them against the node limit, so only their memory
+        // is checked here.
         let allowance = allowance.without(Limit::Nodes);
         Self { blocks: vec![NO_STATES], numbers: HashTable::new(), allowance }
     }
 
+    /// Returns the number of `block`, and assigns the next one if the block is new.
     pub(crate) fn number(&mut self, block: &StateBlock) -> Result<u32> {
         let Self { blocks, numbers, allowance } = self;
         if *block == NO_STATES {
             return Ok(0);
         }
         let hash = hash_of(block);
-        if let Some(&number) = numbers.find(hash, |&it| blocks[it as usize] == *block) {
+        if let Some(&number) = numbers.find(hash, |&known| blocks[known as usize] == *block) {
             return Ok(number);
         }
         let number = u32::try_from(blocks.len()).map_err(out_of_memory)?;
         allowance.grow_to(number.into(), size_of::<StateBlock>() as u64)?;
         blocks.try_reserve(1).map_err(out_of_memory)?;
-        let rehash = |&it: &u32| hash_of(&blocks[it as usize]);
+        let rehash = |&known: &u32| hash_of(&blocks[known as usize]);
         numbers.try_reserve(1, rehash).map_err(out_of_memory)?;
         numbers.insert_unique(hash, number, rehash);
         blocks.push(*block);
         Ok(number)
     }
 
+    /// Returns the block that has `number`.
     pub(crate) fn block(&self, number: u64) -> &StateBlock {
         &self.blocks[number as usize]
     }
 
+    /// Turns a tree whose leaves are these numbers into a state tree.
     pub(crate) fn finish(self, numbers: Tree) -> Result<StateTree> {
-        StateTree::of_numbers(numbers, |number| self.blocks[number])
+        StateTree::from_block_numbers(numbers, |number| self.blocks[number])
     }
 }
 
-/// Gathers blocks, in any order but each place once, into a tree.
+/// Collects blocks of states and builds a tree from them. They may come in any order, but each
+/// position only once.
 pub(crate) struct StateWriter {
     numbers: BlockNumbers,
+    /// Each block's position, with its number in place of its cells.
     places: BlockWriter,
 }
 
@@ -60,7 +69,7 @@ impl StateWriter {
         Self { numbers: BlockNumbers::new(allowance), places: BlockWriter::new(allowance) }
     }
 
-    /// `x` and `y` count as those of a [`Block`] do.
+    /// Adds `block` at (`x`, `y`), in the coordinates of a [`Block`].
     pub(crate) fn push(&mut self, x: i64, y: i64, block: &StateBlock) -> Result<()> {
         self.places.push(Block { x, y, bits: self.numbers.number(block)?.into() })
     }
@@ -71,7 +80,8 @@ impl StateWriter {
 }
 
 impl StateTree {
-    /// Of two states for one cell, the later wins.
+    /// Builds a tree from cells and their states. If a cell is listed twice, the later state is
+    /// used.
     pub(crate) fn from_cells(
         cells: impl IntoIterator<Item = (Point, State)>,
         allowance: &Allowance,

@@ -1,20 +1,26 @@
-//! Leaves with positions: the flat form in which cells enter and leave a tree.
+//! Blocks, and building a quadtree from a list of them.
+//!
+//! A *block* is an 8x8 leaf together with its position. Readers and engines exchange cells with a
+//! tree as flat lists of blocks. *Reading order* is by row from the top, and then by column from
+//! the left.
 
-use super::small::{FEW_BLOCKS, small_tree};
+use super::small::{MAX_SMALL_TREE_BLOCKS, small_tree};
 use super::{Tree, TreeBuilder};
 use crate::base::{Allowance, Limit, Limits, Point, Rect, Result, out_of_memory};
 
-/// An 8x8 square of cells. Block (0, 0) has its top-left cell at (0, 1).
+/// An 8x8 square of cells and its position. Block (0, 0) has its top-left cell at (0, 1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Block {
+    /// The column, counted in blocks.
     pub(crate) x: i64,
+    /// The row, counted in blocks.
     pub(crate) y: i64,
     /// Bit `8 * row + column` is a cell.
     pub(crate) bits: u64,
 }
 
 impl Block {
-    /// The block that holds only `cell`.
+    /// Returns the block whose only live cell is `cell`.
     #[inline]
     pub(crate) fn of(cell: Point) -> Self {
         let row = i128::from(cell.y) - 1;
@@ -25,13 +31,13 @@ impl Block {
         }
     }
 
-    /// The top-left cell, which need not be within `i64`.
+    /// Returns the x and y of the top-left cell, which may be outside the range of `i64`.
     #[inline]
     pub(crate) fn corner(&self) -> (i128, i128) {
         (8 * i128::from(self.x), 8 * i128::from(self.y) + 1)
     }
 
-    /// This block less its cells outside `rect`.
+    /// Returns this block with its cells outside `rect` cleared.
     #[inline]
     pub(crate) fn clipped(self, rect: Rect) -> Self {
         let (columns, rows) = rect.line_masks(self.corner());
@@ -39,7 +45,8 @@ impl Block {
         Self { bits: self.bits & u64::from_le_bytes(std::array::from_fn(byte)), ..self }
     }
 
-    /// Removes the first cell and returns it. The cells must lie within `i64`, as clipping ensures.
+    /// Removes the first live cell in reading order, and returns it. The live cells must lie within
+    /// `i64`, which [`Self::clipped`] ensures.
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<Point> {
         let bit = i128::from(std::num::NonZero::new(self.bits)?.trailing_zeros());
@@ -49,9 +56,10 @@ impl Block {
     }
 }
 
-/// Gathers cells or blocks, in any order and with any overlap, into a tree.
+/// Collects cells or blocks and builds a tree of their union. They may come in any order and may
+/// overlap.
 ///
-/// Blocks that come in reading order cost the least.
+/// Blocks that come in reading order are the fastest.
 pub(crate) struct BlockWriter {
     blocks: Vec<Block>,
     allowance: Allowance,
@@ -67,8 +75,10 @@ impl BlockWriter {
         self.push(Block::of(cell))
     }
 
+    /// Adds the live cells of `block`.
+    ///
     /// # Errors
-    /// If the distinct blocks pass [`Limit::Nodes`].
+    /// If the blocks at distinct positions exceed [`Limit::Nodes`], or the allowance runs out.
     #[inline]
     pub(crate) fn push(&mut self, block: Block) -> Result<()> {
         match self.blocks.last_mut() {
@@ -76,7 +86,7 @@ impl BlockWriter {
             Some(last) if (last.x, last.y) == (block.x, block.y) => last.bits |= block.bits,
             _ => {
                 if self.blocks.len() == self.blocks.capacity() {
-                    self.make_room()?;
+                    self.merge_and_grow()?;
                 }
                 self.blocks.push(block);
             }
@@ -84,28 +94,34 @@ impl BlockWriter {
         Ok(())
     }
 
-    /// Merges before it grows, so that memory follows the distinct blocks.
+    /// Frees or allocates space in the full list of blocks. It merges duplicates before it grows
+    /// the list, so that memory stays proportional to the number of distinct positions.
     #[cold]
-    fn make_room(&mut self) -> Result<()> {
+    fn merge_and_grow(&mut self) -> Result<()> {
         self.merge()?;
-        let to_the_limit = self.allowance.limits().get(Limit::Nodes) - self.blocks.len() as u64;
-        let more = to_the_limit.clamp(self.blocks.len() as u64 / 8, self.blocks.len() as u64);
-        self.blocks.try_reserve_exact(more as usize + FEW_BLOCKS).map_err(out_of_memory)
+        let len = self.blocks.len() as u64;
+        let left_under_limit = self.allowance.limits().get(Limit::Nodes) - len;
+        // Double the list, but grow it by as little as an eighth when it is near the limit.
+        let more = left_under_limit.clamp(len / 8, len);
+        self.blocks.try_reserve_exact(more as usize + MAX_SMALL_TREE_BLOCKS).map_err(out_of_memory)
     }
 
+    /// Sorts the blocks, merges those at the same position, and checks the allowance.
     fn merge(&mut self) -> Result<()> {
         self.allowance.poll(size_of_val(&*self.blocks) as u64)?;
         merge_blocks(&mut self.blocks);
         self.allowance.limits().check(Limit::Nodes, self.blocks.len() as u64)
     }
 
+    /// Builds the tree of all the cells that were pushed.
     pub(crate) fn finish(self) -> Result<Tree> {
         self.allowance.poll(0)?;
         if self.blocks.is_empty() {
             return Ok(Tree::empty());
         }
         let limits = self.allowance.limits();
-        // A tree that may pass a limit is built again below, which gives the error.
+        // A small tree that might exceed a limit is discarded. `finish_by_hashing` then builds it
+        // again and reports the error.
         let is_allowed = |tree: &Tree| {
             tree.node_count().max(self.blocks.len() as u64) <= limits.get(Limit::Nodes)
                 && u64::from(tree.root_level()) <= limits.get(Limit::Depth)
@@ -116,10 +132,13 @@ impl BlockWriter {
         }
     }
 
+    /// Builds the tree one level at a time with a [`TreeBuilder`], which suits any number of
+    /// blocks.
     pub(super) fn finish_by_hashing(mut self) -> Result<Tree> {
         self.merge()?;
         let mut builder = TreeBuilder::new(&self.allowance);
-        // From here on `bits` is a node's id, and x and y count in nodes of the present level.
+        // From here on, each `Block` stands for a node of the current level: `bits` holds the
+        // node's id, and `x` and `y` are counted in nodes of that level.
         let mut squares = self.blocks;
         builder.reserve_leaves(squares.len())?;
         for square in &mut squares {
@@ -131,27 +150,28 @@ impl BlockWriter {
             level += 1;
             squares = parents(&squares, level, &mut builder)?;
         }
-        let mut quarters = [super::EMPTY; 4];
+        // At most four nodes remain, and they meet at the origin. They are the root's quadrants.
+        let mut quadrants = [super::EMPTY; 4];
         for square in squares {
-            quarters[(2 * (square.y + 1) + square.x + 1) as usize] = square.bits as u32;
+            quadrants[(2 * (square.y + 1) + square.x + 1) as usize] = square.bits as u32;
         }
-        let root = builder.node(level + 1, quarters)?;
+        let root = builder.node(level + 1, quadrants)?;
         builder.finish(level + 1, root)
     }
 }
 
-/// Sorts blocks into reading order, and makes one of any that share a place.
+/// Sorts blocks into reading order, and replaces blocks at the same position by their union.
 pub(crate) fn merge_blocks(blocks: &mut Vec<Block>) {
     blocks.sort_unstable_by_key(|block| (block.y, block.x));
     blocks.dedup_by(|later, kept| {
-        let same_place = (later.x, later.y) == (kept.x, kept.y);
-        kept.bits |= if same_place { later.bits } else { 0 };
-        same_place
+        let same_position = (later.x, later.y) == (kept.x, kept.y);
+        kept.bits |= if same_position { later.bits } else { 0 };
+        same_position
     });
 }
 
 impl Tree {
-    /// The tree of some `blocks`, none of which is empty, under no limits.
+    /// Builds a tree from `blocks`, without any limits. No block may be empty.
     #[inline]
     pub(crate) fn from_blocks(blocks: &[Block]) -> Result<Self> {
         small_tree(blocks).map(Ok).unwrap_or_else(|| {
@@ -160,6 +180,7 @@ impl Tree {
         })
     }
 
+    /// Builds a tree from live cells, which may come in any order and may repeat.
     pub(crate) fn from_cells(
         cells: impl IntoIterator<Item = Point>,
         allowance: &Allowance,
@@ -170,16 +191,20 @@ impl Tree {
     }
 }
 
-/// Joins squares four at a time, by merging each pair of rows. Both lists are in reading order.
+/// Groups `squares` two by two into their parent nodes, which are of `level`.
+///
+/// In both the input and the result, a `Block` stands for a node and holds its id in `bits`. Both
+/// lists are in reading order, so the parents come from merging each pair of rows.
 fn parents(squares: &[Block], level: u32, builder: &mut TreeBuilder) -> Result<Vec<Block>> {
     let mut parents = Vec::new();
-    for band in squares.chunk_by(|a, b| a.y >> 1 == b.y >> 1) {
-        let (upper, lower) = band.split_at(band.partition_point(|square| square.y & 1 == 0));
+    for row_pair in squares.chunk_by(|a, b| a.y >> 1 == b.y >> 1) {
+        let (upper, lower) =
+            row_pair.split_at(row_pair.partition_point(|square| square.y & 1 == 0));
         let mut rows = [upper, lower];
-        parents.try_reserve(band.len()).map_err(out_of_memory)?;
+        parents.try_reserve(row_pair.len()).map_err(out_of_memory)?;
         while let Some(x) = rows.iter().filter_map(|row| Some(row.first()?.x >> 1)).min() {
-            let mut quarters = [super::EMPTY; 4];
-            for (half, row) in quarters.chunks_mut(2).zip(&mut rows) {
+            let mut quadrants = [super::EMPTY; 4];
+            for (half, row) in quadrants.chunks_mut(2).zip(&mut rows) {
                 while let Some((square, rest)) =
                     row.split_first().filter(|(square, _)| square.x >> 1 == x)
                 {
@@ -189,8 +214,8 @@ fn parents(squares: &[Block], level: u32, builder: &mut TreeBuilder) -> Result<V
             }
             parents.push(Block {
                 x,
-                y: band[0].y >> 1,
-                bits: builder.node(level, quarters)?.into(),
+                y: row_pair[0].y >> 1,
+                bits: builder.node(level, quadrants)?.into(),
             });
         }
     }

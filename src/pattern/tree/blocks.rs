@@ -1,24 +1,34 @@
-//! Listing the blocks of a quadtree.
+//! Lists the blocks of a quadtree. A *block* is a non-empty 8x8 leaf together with its position.
+//!
+//! Blocks come in *Z order*: within each node, all those of the north-west quadrant come first,
+//! then north-east, south-west and south-east.
 
 use std::ops::Deref;
 
 use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
 use crate::base::{HashSet, Rect};
 
-/// Below this level, searching a square again costs less than remembering it.
-const REMEMBERED_LEVEL: u32 = 10;
+/// The lowest level at which searched nodes are recorded. Below it, searching a node again is
+/// cheaper than recording it.
+const MIN_RECORDED_LEVEL: u32 = 10;
 
-type Node<T> = <<T as Deref>::Target as Quadtree>::Node;
+/// The node type of the quadtree that the pointer `T` refers to.
+type NodeOf<T> = <<T as Deref>::Target as Quadtree>::Node;
 
-/// The blocks of a tree that have cells in a rectangle, clipped to it, in Z order.
+/// An iterator over the blocks that have live cells within a rectangle, in Z order. Each block is
+/// clipped to the rectangle.
 #[derive(Clone)]
 pub(crate) struct Blocks<T: Deref<Target: Quadtree>> {
     tree: T,
     rect: Rect,
-    pending: Vec<Square<Node<T>>>,
-    /// The cut squares searched since the last block was found. One that comes again has no cells
-    /// in the rectangle, and an edge may graze 2^50 such.
-    searched: HashSet<(u32, Node<T>, u8)>,
+    /// A stack of the nodes that are still to be searched.
+    pending: Vec<Square<NodeOf<T>>>,
+    /// The nodes that cross an edge of the rectangle and were searched since the last block was
+    /// found, as (level, node, [`Square::crossing_edges`]).
+    ///
+    /// If the same key comes up again, its first search found nothing, so the node is skipped.
+    /// Without this, an edge that runs past 2^50 copies of one node would search them all.
+    searched: HashSet<(u32, NodeOf<T>, u8)>,
 }
 
 impl<T: Deref<Target: Quadtree + Sized>> Blocks<T> {
@@ -45,9 +55,13 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
                 if block.bits != 0 {
                     return Some(block);
                 }
-            } else if square.level < REMEMBERED_LEVEL
+            } else if square.level < MIN_RECORDED_LEVEL
                 || square.is_inside(self.rect)
-                || self.searched.insert((square.level, square.node, square.cuts(self.rect)))
+                || self.searched.insert((
+                    square.level,
+                    square.node,
+                    square.crossing_edges(self.rect),
+                ))
             {
                 self.pending.extend(square.quarters(&*self.tree).into_iter().rev().flatten());
             }
@@ -56,8 +70,9 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
 }
 
 impl Tree {
-    /// Visits the blocks of a tree whose cells are all within `i64`, in Z order. With nothing to clip, it takes a
-    /// fraction of the time that [`Blocks`] does.
+    /// Calls `visit` on every block, in Z order. All of the tree's cells must lie within `i64`.
+    ///
+    /// This does no clipping, so it is several times faster than [`Blocks`].
     pub(crate) fn try_for_each_block<E>(
         &self,
         visit: &mut impl FnMut(Block) -> Result<(), E>,
@@ -68,7 +83,8 @@ impl Tree {
         Ok(())
     }
 
-    /// Visits the blocks of a node whose first block is at (`x`, `y`).
+    /// Calls `visit` on every block of a node. (`x`, `y`) is the node's top-left corner, counted in
+    /// blocks.
     fn visit_blocks<E>(
         &self,
         level: u32,
@@ -80,10 +96,10 @@ impl Tree {
             return visit(Block { x, y, bits: self.bits(node) });
         }
         let half = 1 << (level - 1 - LEAF_LEVEL);
-        for (index, quarter) in (0..).zip(self.nodes(level)[node as usize]) {
-            if quarter != EMPTY {
+        for (index, quadrant) in (0..).zip(self.nodes(level)[node as usize]) {
+            if quadrant != EMPTY {
                 let corner = [x + index % 2 * half, y + index / 2 * half];
-                self.visit_blocks(level - 1, quarter, corner, visit)?;
+                self.visit_blocks(level - 1, quadrant, corner, visit)?;
             }
         }
         Ok(())

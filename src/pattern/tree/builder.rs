@@ -1,4 +1,7 @@
-//! Builds a tree from the leaves up, storing each distinct square once.
+//! Builds a quadtree from the leaves up, storing each distinct node once.
+//!
+//! The caller adds leaves, then nodes made of the ids that it got back, and finally names the root.
+//! The [parent module](super) describes the tree.
 
 use std::hash::Hash;
 
@@ -8,9 +11,11 @@ use hashbrown::hash_table::Entry;
 use super::{BYTES_PER_NODE, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quarters, Tree};
 use crate::base::{Allowance, Limit, Result, hash_of, out_of_memory};
 
-/// The distinct values of one level. The default value is the empty square, and has id 0.
+/// The distinct leaves or nodes of one level. `T::default()` is the empty node, and has id 0.
 struct Interner<T> {
+    /// The distinct values, indexed by id.
     values: Vec<T>,
+    /// The ids of the non-empty values. Each is hashed by the value that it refers to.
     ids: HashTable<NodeId>,
 }
 
@@ -19,107 +24,116 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
         Self { values: vec![T::default()], ids: HashTable::new() }
     }
 
+    /// Returns the id of `value`. A new value is stored first, and counted in `counter`.
     #[inline]
-    fn intern(&mut self, value: T, spending: &mut Spending) -> Result<NodeId> {
+    fn intern(&mut self, value: T, counter: &mut NodeCounter) -> Result<NodeId> {
         if value == T::default() {
             return Ok(EMPTY);
         }
-        // With room made first, one search finds the value or its place.
+        // Reserving first lets a single lookup find either the value or the slot for it.
         self.reserve(1)?;
         let Self { values, ids } = self;
         let is_equal = |&id: &NodeId| values[id as usize] == value;
         match ids.entry(hash_of(&value), is_equal, |&id| hash_of(&values[id as usize])) {
             Entry::Occupied(known) => Ok(*known.get()),
-            Entry::Vacant(place) => {
-                spending.take_one()?;
+            Entry::Vacant(slot) => {
+                counter.count_node()?;
                 let id = NodeId::try_from(values.len()).map_err(out_of_memory)?;
-                place.insert(id);
+                slot.insert(id);
                 values.push(value);
                 Ok(id)
             }
         }
     }
 
+    /// Reserves space for `more` additional values.
     #[inline]
     fn reserve(&mut self, more: usize) -> Result<()> {
         let Self { values, ids } = self;
         values.try_reserve(more).map_err(out_of_memory)?;
         if more > ids.capacity() - ids.len() {
-            // Filling a new table reads the values in order; growing would read them at random.
-            let (mut larger, rehash) =
-                (HashTable::new(), |&id: &NodeId| hash_of(&values[id as usize]));
+            // Filling a new table reads `values` in order. Letting the old table grow would read them in random
+            // order, which is slower.
+            let mut larger = HashTable::new();
+            let rehash = |&id: &NodeId| hash_of(&values[id as usize]);
             larger.try_reserve(ids.len() + more.max(ids.len()), rehash).map_err(out_of_memory)?;
             *ids = larger;
-            (1..values.len() as NodeId)
-                .for_each(|id| _ = ids.insert_unique(rehash(&id), id, rehash));
+            for id in 1..values.len() as NodeId {
+                ids.insert_unique(rehash(&id), id, rehash);
+            }
         }
         Ok(())
     }
 }
 
-/// The squares so far, and what they may come to.
-struct Spending {
+/// Counts the leaves and nodes that a builder has stored, and checks them against its allowance.
+struct NodeCounter {
     allowance: Allowance,
     nodes: u64,
 }
 
-impl Spending {
+impl NodeCounter {
+    /// Counts one new leaf or node, and fails if the allowance does not permit it.
     #[inline]
-    fn take_one(&mut self) -> Result<()> {
+    fn count_node(&mut self) -> Result<()> {
         self.nodes += 1;
         self.allowance.grow_to(self.nodes, BYTES_PER_NODE)
     }
 }
 
-/// A tree under construction. Equal squares get equal ids, and the empty square gets [`EMPTY`].
+/// A tree under construction. Equal nodes get equal ids, and an empty node gets [`EMPTY`].
 pub(crate) struct TreeBuilder {
     leaves: Interner<u64>,
+    /// The nodes of each level, from [`MIN_ROOT_LEVEL`] up.
     levels: Vec<Interner<Quarters>>,
-    spending: Spending,
+    counter: NodeCounter,
 }
 
 impl TreeBuilder {
-    /// Whatever is built counts against [`Limit::Nodes`] and [`Limit::Depth`].
+    /// Creates an empty builder. Everything added to it counts against [`Limit::Nodes`] and
+    /// [`Limit::Depth`], even if the finished tree does not use it.
     pub(crate) fn new(allowance: &Allowance) -> Self {
         Self {
             leaves: Interner::new(),
             levels: Vec::new(),
-            spending: Spending { allowance: allowance.clone(), nodes: 0 },
+            counter: NodeCounter { allowance: allowance.clone(), nodes: 0 },
         }
     }
 
-    /// Makes room for `count` distinct leaves, which spares growing by steps.
+    /// Reserves space for `count` more distinct leaves, to avoid growing the tables repeatedly.
     pub(super) fn reserve_leaves(&mut self, count: usize) -> Result<()> {
         self.leaves.reserve(count)
     }
 
-    /// The id of the leaf in which bit `8 * row + column` is a cell.
+    /// Adds a leaf if it is new, and returns its id. Bit `8 * row + column` of `bits` is a cell.
     #[inline]
     pub(crate) fn leaf(&mut self, bits: u64) -> Result<NodeId> {
-        self.leaves.intern(bits, &mut self.spending)
+        self.leaves.intern(bits, &mut self.counter)
     }
 
-    /// The id of a node above the leaves. Its quarters must be ids that this builder gave for the
-    /// level below.
+    /// Adds a node above the leaves if it is new, and returns its id. `quadrants` must be ids that
+    /// this builder returned for the level below.
     #[inline]
-    pub(crate) fn node(&mut self, level: u32, quarters: Quarters) -> Result<NodeId> {
+    pub(crate) fn node(&mut self, level: u32, quadrants: Quarters) -> Result<NodeId> {
         let index = (level - MIN_ROOT_LEVEL) as usize;
         if index >= self.levels.len() {
-            self.spending.allowance.limits().check(Limit::Depth, level.into())?;
+            self.counter.allowance.limits().check(Limit::Depth, level.into())?;
             self.levels.resize_with(index + 1, Interner::new);
         }
-        self.levels[index].intern(quarters, &mut self.spending)
+        self.levels[index].intern(quadrants, &mut self.counter)
     }
 
-    /// The leaves and nodes so far.
+    /// Returns the number of distinct non-empty leaves and nodes added so far.
     pub(crate) fn len(&self) -> u64 {
-        self.spending.nodes
+        self.counter.nodes
     }
 
+    /// Returns the cells of a leaf that was added earlier.
     pub(crate) fn bits(&self, leaf: NodeId) -> u64 {
         self.leaves.values[leaf as usize]
     }
 
+    /// Returns the quadrants of a node that was added earlier.
     pub(crate) fn quarters(&self, level: u32, node: NodeId) -> Quarters {
         match node {
             EMPTY => [EMPTY; 4],
@@ -127,14 +141,19 @@ impl TreeBuilder {
         }
     }
 
-    /// The tree whose root, centered on the origin, is `root`. Its level must be at least 4.
+    /// Returns the tree that has the node `root` centered on the origin. `level` is the level of
+    /// `root`, and must be at least [`MIN_ROOT_LEVEL`].
+    ///
+    /// The tree is made canonical: the root shrinks as far as it can, unreachable nodes are
+    /// dropped, and the others are renumbered.
     pub(crate) fn finish(self, mut level: u32, root: NodeId) -> Result<Tree> {
         if root == EMPTY {
             return Ok(Tree::empty());
         }
         let mut root = self.quarters(level, root);
-        while let Some(center) = self.center_if_alone(level, root) {
-            (level, root) = (level - 1, center);
+        while let Some(center) = self.center_if_rest_is_empty(level, root) {
+            level -= 1;
+            root = center;
         }
         let leaves = self.leaves.values;
         let mut below: Vec<Vec<Quarters>> =
@@ -142,6 +161,7 @@ impl TreeBuilder {
         drop(self.leaves.ids);
         below.truncate((level - MIN_ROOT_LEVEL) as usize);
 
+        // Renumber one level at a time, from the root down.
         let mut levels = Vec::new();
         let mut nodes = vec![[EMPTY; 4], root];
         while let Some(children) = below.pop() {
@@ -154,16 +174,17 @@ impl TreeBuilder {
         Ok(Tree { leaves, levels })
     }
 
-    /// The quarters of a node's central half, if the rest of the node is empty.
-    fn center_if_alone(&self, level: u32, quarters: Quarters) -> Option<Quarters> {
+    /// Returns the quadrants of the node one level lower that lies at the center of the given node.
+    /// Returns `None` if there are cells outside that center, or if the center would be a leaf.
+    fn center_if_rest_is_empty(&self, level: u32, quadrants: Quarters) -> Option<Quarters> {
         if level - 1 == LEAF_LEVEL {
             return None;
         }
         let mut center = [EMPTY; 4];
-        for (index, quarter) in quarters.into_iter().enumerate() {
-            let mut eighths = self.quarters(level - 1, quarter);
-            center[index] = std::mem::take(&mut eighths[3 - index]);
-            if eighths != [EMPTY; 4] {
+        for (index, quadrant) in quadrants.into_iter().enumerate() {
+            let mut grandchildren = self.quarters(level - 1, quadrant);
+            center[index] = std::mem::take(&mut grandchildren[3 - index]);
+            if grandchildren != [EMPTY; 4] {
                 return None;
             }
         }
@@ -171,9 +192,11 @@ impl TreeBuilder {
     }
 }
 
-/// Returns the children that `parents` use, in order of first mention, and points `parents` at them.
+/// Returns the `children` that `parents` refer to, in order of first reference after the empty
+/// child. Rewrites the ids in `parents` to index the returned list.
 fn renumber<T: Copy>(parents: &mut [Quarters], children: &[T]) -> Result<Vec<T>> {
-    let (mut new_ids, mut used) = (Vec::new(), Vec::new());
+    let mut new_ids = Vec::new();
+    let mut used = Vec::new();
     new_ids.try_reserve_exact(children.len()).map_err(out_of_memory)?;
     used.try_reserve_exact(children.len()).map_err(out_of_memory)?;
     new_ids.resize(children.len(), EMPTY);

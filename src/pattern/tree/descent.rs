@@ -1,61 +1,76 @@
-//! Recursion over a tree of any depth. Only its lowest levels use the thread's own stack.
+//! Recursion over a quadtree of any depth, without overflowing the stack.
+//!
+//! A tree can be thousands of levels deep. An algorithm implements [`Descent`] to say how a *task*
+//! (the work for one node) splits into four subtasks one level lower, and how their values combine.
+//! [`Descent::solve`] then uses ordinary recursion for the lowest [`STACK_LEVELS`] levels, and
+//! keeps the tasks above them in a `Vec`.
 
-/// The most levels that a recursion may go down on the thread's stack.
+/// The highest level from which a recursion may run on the thread's own stack.
 pub(crate) const STACK_LEVELS: u32 = 64;
 
-/// What a first look at a task shows.
+/// The result of examining a task: either its value, or the subtasks needed to compute it.
 pub(crate) enum Opened<Task, Value> {
+    /// The value is available at once, for example for a leaf or from a cache.
     Known(Value),
-    /// The tasks of the level below, from whose values this one's follows.
+    /// The value depends on these four tasks, one level lower.
     Parts([Task; 4]),
 }
 
-/// A computation whose value for a square follows from its values for four of half the side.
+/// A computation whose value for a node is derived from its values for the node's four quadrants.
 pub(crate) trait Descent {
+    /// The input for one node, such as its id.
     type Task: Copy;
+    /// The result for one node.
     type Value: Copy + Default;
     type Error;
 
+    /// Returns the value of `task` if it needs no recursion, and otherwise its four subtasks.
     fn open(
         &mut self,
         level: u32,
         task: Self::Task,
     ) -> Result<Opened<Self::Task, Self::Value>, Self::Error>;
 
-    /// The value of a task, given those of its parts.
+    /// Returns the value of `task`, given the values of its four subtasks.
     fn close(
         &mut self,
         level: u32,
         task: Self::Task,
-        parts: [Self::Value; 4],
+        subtasks: [Self::Value; 4],
     ) -> Result<Self::Value, Self::Error>;
 
+    /// Returns the value of `task`, solving all of its subtasks depth first.
     fn solve(&mut self, level: u32, task: Self::Task) -> Result<Self::Value, Self::Error> {
         if level <= STACK_LEVELS {
             return solve_on_stack(self, level, task);
         }
-        // The open tasks, from the highest: each with its parts, and the values of those solved.
+        // The unfinished tasks, from the highest level down. Each entry holds a task, its subtasks,
+        // their values so far, and the number of subtasks that are solved.
         let mut path = Vec::new();
         let mut next = task;
         loop {
-            let below = level - path.len() as u32;
-            let mut value = match below {
-                ..=STACK_LEVELS => solve_on_stack(self, below, next)?,
-                _ => match self.open(below, next)? {
+            // Go down until a task has a value.
+            let next_level = level - path.len() as u32;
+            let mut value = match next_level {
+                ..=STACK_LEVELS => solve_on_stack(self, next_level, next)?,
+                _ => match self.open(next_level, next)? {
                     Opened::Known(value) => value,
-                    Opened::Parts(parts) => {
-                        path.push((next, parts, [Self::Value::default(); 4], 0));
-                        next = parts[0];
+                    Opened::Parts(subtasks) => {
+                        path.push((next, subtasks, [Self::Value::default(); 4], 0));
+                        next = subtasks[0];
                         continue;
                     }
                 },
             };
+            // Go up, finishing tasks, until one has an unsolved subtask.
             next = loop {
-                let Some((task, parts, mut values, solved)) = path.pop() else { return Ok(value) };
+                let Some((task, subtasks, mut values, solved)) = path.pop() else {
+                    return Ok(value);
+                };
                 values[solved] = value;
-                if let Some(&part) = parts.get(solved + 1) {
-                    path.push((task, parts, values, solved + 1));
-                    break part;
+                if let Some(&subtask) = subtasks.get(solved + 1) {
+                    path.push((task, subtasks, values, solved + 1));
+                    break subtask;
                 }
                 value = self.close(level - path.len() as u32, task, values)?;
             };
@@ -63,6 +78,7 @@ pub(crate) trait Descent {
     }
 }
 
+/// Solves a task by ordinary recursion.
 #[inline]
 fn solve_on_stack<D: Descent + ?Sized>(
     descent: &mut D,
@@ -71,10 +87,10 @@ fn solve_on_stack<D: Descent + ?Sized>(
 ) -> Result<D::Value, D::Error> {
     match descent.open(level, task)? {
         Opened::Known(value) => Ok(value),
-        Opened::Parts(parts) => {
+        Opened::Parts(subtasks) => {
             let mut values = [D::Value::default(); 4];
-            for (value, part) in values.iter_mut().zip(parts) {
-                *value = solve_on_stack(descent, level - 1, part)?;
+            for (value, subtask) in values.iter_mut().zip(subtasks) {
+                *value = solve_on_stack(descent, level - 1, subtask)?;
             }
             descent.close(level, task, values)
         }

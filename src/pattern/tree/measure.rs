@@ -1,4 +1,5 @@
-//! Exact population and bounds, at a cost that follows the nodes.
+//! Computes the exact population and bounding box of a quadtree, in time proportional to its
+//! distinct nodes rather than its cells.
 
 use num_bigint::{BigInt, BigUint};
 
@@ -10,27 +11,32 @@ impl Tree {
         self.total(self.leaves.iter().map(|bits| bits.count_ones().into()).collect())
     }
 
-    /// The sum of each leaf's value, once for each place where it lies.
+    /// Returns the sum of `values`, which has one value for each leaf id. A leaf that occurs many
+    /// times in the tree is counted each time.
     pub(crate) fn total(&self, values: Vec<u64>) -> Count {
         total(values, &self.levels)
     }
 }
 
-/// The number of cells in any quadtree.
+/// Returns the number of live cells in any [`Quadtree`].
 pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
     let Some((root_level, root)) = tree.root() else { return Count::ZERO };
-    // Level by level from the top, each square is numbered by when it was first met.
-    let (mut squares, mut levels) = (vec![Some(root)], Vec::<Vec<Quarters>>::new());
+    // Convert the tree to the form that `total` needs: from the root down, number the distinct nodes of
+    // each level in the order in which they appear.
+    let mut squares = vec![Some(root)];
+    let mut levels = Vec::<Vec<Quarters>>::new();
     for level in (LEAF_LEVEL + 1..=root_level).rev() {
-        let (mut below, mut numbers) = (Vec::new(), HashMap::default());
+        let mut below = Vec::new();
+        let mut numbers = HashMap::default();
         let mut number = |square| {
             *numbers.entry(square).or_insert_with(|| {
                 below.push(square);
                 below.len() as NodeId - 1
             })
         };
-        let quarters = |square: &Option<_>| square.map_or([None; 4], |it| tree.quarters(level, it));
-        levels.push(squares.iter().map(|square| quarters(square).map(&mut number)).collect());
+        let quadrants =
+            |square: &Option<_>| square.map_or([None; 4], |node| tree.quarters(level, node));
+        levels.push(squares.iter().map(|square| quadrants(square).map(&mut number)).collect());
         squares = below;
     }
     levels.reverse();
@@ -38,20 +44,24 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
     total(squares.into_iter().map(cells).collect(), &levels)
 }
 
-/// Adds `values` up through `levels` of nodes, which number their quarters in the level below, and
-/// returns the last node's sum.
+/// Sums the leaves' `values` up the tree, and returns the sum for the last node of the top level.
 ///
-/// A deep tree's sums have thousands of digits, too many to hold for every node. So each pass finds
-/// the next 64 bits of them all, and keeps only the carries.
+/// `levels` lists the nodes from the lowest level up. Each node holds four indexes into the level
+/// below it, or into `values`.
+///
+/// In a deep tree the sums have thousands of digits, which is too much to store for every node. So
+/// each pass computes only the next 64 bits of every sum, and keeps each node's carry for the next
+/// pass.
 pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quarters>]) -> Count {
-    let (width, mut carries) = (values.len(), vec![Vec::new(); levels.len()]);
+    let leaf_count = values.len();
+    let mut carries = vec![Vec::new(); levels.len()];
     let mut bytes = Vec::new();
     loop {
         let mut has_carried = false;
         for (nodes, carries) in levels.iter().zip(&mut carries) {
             carries.resize(nodes.len(), 0u8);
-            let sums = nodes.iter().zip(carries).map(|(quarters, carry)| {
-                let parts = quarters.iter().map(|&id| u128::from(values[id as usize]));
+            let sums = nodes.iter().zip(carries).map(|(quadrants, carry)| {
+                let parts = quadrants.iter().map(|&id| u128::from(values[id as usize]));
                 let sum = parts.sum::<u128>() + u128::from(*carry);
                 *carry = (sum >> 64) as u8;
                 has_carried |= *carry != 0;
@@ -63,33 +73,40 @@ pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quarters>]) -> Count {
         if !has_carried {
             return Count(BigUint::from_bytes_le(&bytes));
         }
-        values = vec![0; width];
+        values = vec![0; leaf_count];
     }
 }
 
-/// One side of a square.
-struct Side {
-    /// The two quarters that touch it. The others are 3 less these.
+/// One of the four edges of a node, from which the distance to the nearest live cell is measured.
+struct NodeEdge {
+    /// The indexes of the two quadrants that touch this edge. Each other quadrant has 3 minus one
+    /// of these as its index.
     near: [usize; 2],
-    /// The number of empty lines between it and the first cell of a leaf.
+    /// Returns the number of empty rows or columns between this edge of a leaf and its nearest live
+    /// cell.
     gap: fn(u64) -> u32,
 }
 
-/// The columns of a leaf that have a cell.
+/// Returns a bit for each column of a leaf, set if the column has a live cell.
 fn columns(bits: u64) -> u8 {
     bits.to_le_bytes().into_iter().fold(0, |columns, row| columns | row)
 }
 
-const LEFT: Side = Side { near: [0, 2], gap: |bits| columns(bits).trailing_zeros() };
-const RIGHT: Side = Side { near: [1, 3], gap: |bits| columns(bits).leading_zeros() };
-const TOP: Side = Side { near: [0, 1], gap: |bits| bits.trailing_zeros() / 8 };
-const BOTTOM: Side = Side { near: [2, 3], gap: |bits| bits.leading_zeros() / 8 };
+const LEFT: NodeEdge = NodeEdge { near: [0, 2], gap: |bits| columns(bits).trailing_zeros() };
+const RIGHT: NodeEdge = NodeEdge { near: [1, 3], gap: |bits| columns(bits).leading_zeros() };
+const TOP: NodeEdge = NodeEdge { near: [0, 1], gap: |bits| bits.trailing_zeros() / 8 };
+const BOTTOM: NodeEdge = NodeEdge { near: [2, 3], gap: |bits| bits.leading_zeros() / 8 };
 
+/// Returns the bounding box of the live cells, or `None` if there are none.
+///
+/// Every node that the tree reports must contain a live cell. Wrap a tree in
+/// [`Pruned`](super::Pruned) if that may not hold.
 pub(crate) fn bounds(tree: &impl Quadtree) -> Option<Bounds> {
     let (level, root) = tree.root()?;
     let [left, right, top, bottom] =
-        [LEFT, RIGHT, TOP, BOTTOM].map(|side| gap(tree, level, root, &side));
-    let (side, half) = (BigUint::from(1u8) << level, BigInt::from(1) << (level - 1));
+        [LEFT, RIGHT, TOP, BOTTOM].map(|edge| gap(tree, level, root, &edge));
+    let side = BigUint::from(1u8) << level;
+    let half = BigInt::from(1) << (level - 1);
     Some(Bounds {
         width: Count(&side - &left - right),
         height: Count(&side - &top - bottom),
@@ -98,10 +115,11 @@ pub(crate) fn bounds(tree: &impl Quadtree) -> Option<Bounds> {
     })
 }
 
-/// The number of empty lines between one side of the root and its first cell.
-fn gap<Q: Quadtree>(tree: &Q, root_level: u32, root: Q::Node, side: &Side) -> BigUint {
+/// Returns the number of empty rows or columns between one edge of the root and its nearest live
+/// cell.
+fn gap<Q: Quadtree>(tree: &Q, root_level: u32, root: Q::Node, edge: &NodeEdge) -> BigUint {
     let mut gap = BigUint::ZERO;
-    // The distinct nodes of this level that are nearest to the side.
+    // The distinct non-empty nodes of the current level that are nearest to the edge.
     let mut front = vec![root];
     for level in (LEAF_LEVEL + 1..=root_level).rev() {
         let halves = |which: [usize; 2]| -> Vec<Q::Node> {
@@ -111,14 +129,15 @@ fn gap<Q: Quadtree>(tree: &Q, root_level: u32, root: Q::Node, side: &Side) -> Bi
                 .map(|four| which.map(|i| four[i]));
             pairs.flatten().flatten().collect()
         };
-        let mut nearest = halves(side.near);
+        let mut nearest = halves(edge.near);
         if nearest.is_empty() {
+            // The near halves are all empty, so the gap grows by half a node.
             gap.set_bit((level - 1).into(), true);
-            nearest = halves(side.near.map(|index| 3 - index));
+            nearest = halves(edge.near.map(|index| 3 - index));
         }
         nearest.sort_unstable();
         nearest.dedup();
         front = nearest;
     }
-    gap + (side.gap)(front.into_iter().fold(0, |bits, leaf| bits | tree.bits(leaf)))
+    gap + (edge.gap)(front.into_iter().fold(0, |bits, leaf| bits | tree.bits(leaf)))
 }

@@ -1,18 +1,22 @@
-//! A tree's cells as runs in reading order.
+//! Lists a quadtree's live cells as horizontal runs, row by row, for formats such as RLE.
 //!
-//! The plane is cut into strips, each strip into an upper and a lower half, and so on down to rows.
-//! A strip's squares are listed if they are few. Those of a longer one are found again, whenever they
-//! are needed, from the last list that was short enough.
+//! A *strip* is a full-width row of nodes of one level. The walk splits each strip into its upper
+//! and lower half, recursively, until the strip is one leaf high. It then reads that strip's eight
+//! rows of cells.
+//!
+//! The non-empty nodes of a strip are kept in a list if there are few of them. A strip with too
+//! many has no list, which bounds the memory. Its nodes are found on demand by descending from the
+//! nearest enclosing strip that has one.
 
 use std::ops::ControlFlow;
 
 use super::{EMPTY, LEAF_LEVEL, NodeId, Square, Tree};
 use crate::base::{Error, Rect, Result};
 
-/// The most squares that are listed for one strip.
-const LONGEST_LIST: usize = 1 << 12;
+/// A strip with this many non-empty nodes, or more, gets no list of its own.
+const MAX_LISTED_NODES: usize = 1 << 12;
 
-/// Live cells side by side, counted from a rectangle's top-left cell.
+/// A horizontal run of live cells. Its row and column are relative to a rectangle's top-left cell.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Run {
     pub(crate) row: u64,
@@ -20,32 +24,36 @@ pub(crate) struct Run {
     pub(crate) length: u64,
 }
 
-/// Visits each longest run. `rect` must hold every cell.
+/// Calls `visit` on each maximal run, from top to bottom and from left to right. `rect` must
+/// contain every live cell, and positions are relative to its top-left cell.
 pub(crate) fn for_each_run(
     tree: &Tree,
     rect: Rect,
     visit: &mut impl FnMut(Run) -> Result<()>,
 ) -> Result<()> {
-    let mut walk = Walk { tree, rect, visit };
+    let mut walk = RunWalker { tree, rect, visit };
     for half in Square::quadrants(tree).chunks(2) {
         let squares = half.iter().flatten();
         if let Some(&Square { level, top, .. }) = squares.clone().next() {
-            let squares = squares.map(|it| ((it.left >> 3) as i64, it.node)).collect();
-            walk.strip(&Strip { level, top, squares }, level, top)?;
+            let squares = squares.map(|square| ((square.left >> 3) as i64, square.node)).collect();
+            walk.walk_strip(&Strip { level, top, squares }, level, top)?;
         }
     }
     Ok(())
 }
 
-/// Squares that lie side by side, each with its left edge counted in leaves.
+/// The list of a strip's non-empty nodes.
 struct Strip {
     level: u32,
+    /// The y of the strip's first row of cells.
     top: i128,
+    /// Each node's left edge, counted in leaves, and its id. They are sorted from left to right.
     squares: Vec<(i64, NodeId)>,
 }
 
 impl Strip {
-    /// Visits, from the left, the squares of the narrower strip of `level` at `top`.
+    /// Calls `visit`, from left to right, on the non-empty nodes of `level` whose first row is
+    /// `top`. Those nodes must lie within this strip.
     fn for_each<B>(
         &self,
         tree: &Tree,
@@ -53,45 +61,49 @@ impl Strip {
         top: i128,
         visit: &mut impl FnMut(i64, NodeId) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let depth = (top - self.top) as u64;
+        let row_offset = (top - self.top) as u64;
         self.squares.iter().try_for_each(|&(left, node)| match self.level == level {
             true => visit(left, node),
-            false => visit_within(tree, (self.level, left, node), level, depth, visit),
+            false => visit_descendants(tree, (self.level, left, node), level, row_offset, visit),
         })
     }
 }
 
-/// Visits those parts of a square that are of level `floor`, and start `depth` rows down its strip.
-fn visit_within<B>(
+/// Calls `visit` on the non-empty descendants of `node` that are of `target_level` and start
+/// `row_offset` rows below the top of the listed strip.
+fn visit_descendants<B>(
     tree: &Tree,
     (level, left, node): (u32, i64, NodeId),
-    floor: u32,
-    depth: u64,
+    target_level: u32,
+    row_offset: u64,
     visit: &mut impl FnMut(i64, NodeId) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let (half, below) = ((depth >> (level - 1) & 1) as usize, level - 1);
+    let below = level - 1;
+    let half = (row_offset >> below & 1) as usize;
     let pair = &tree.nodes(level)[node as usize][2 * half..];
     for (left, &node) in [left, left + (1 << (below - LEAF_LEVEL))].into_iter().zip(pair) {
         match node {
             EMPTY => {}
-            _ if below == floor => visit(left, node)?,
-            _ => visit_within(tree, (below, left, node), floor, depth, visit)?,
+            _ if below == target_level => visit(left, node)?,
+            _ => visit_descendants(tree, (below, left, node), target_level, row_offset, visit)?,
         }
     }
     ControlFlow::Continue(())
 }
 
-struct Walk<'a, F> {
+/// The state that stays the same throughout [`for_each_run`].
+struct RunWalker<'a, F> {
     tree: &'a Tree,
     rect: Rect,
     visit: &'a mut F,
 }
 
-impl<F: FnMut(Run) -> Result<()>> Walk<'_, F> {
-    /// Walks the strip of `level` at `top`, which has cells and lies within `listed`.
-    fn strip(&mut self, listed: &Strip, level: u32, top: i128) -> Result<()> {
+impl<F: FnMut(Run) -> Result<()>> RunWalker<'_, F> {
+    /// Visits the runs of the strip of `level` whose first row is `top`. That strip must have live
+    /// cells and lie within `listed`.
+    fn walk_strip(&mut self, listed: &Strip, level: u32, top: i128) -> Result<()> {
         if level == LEAF_LEVEL {
-            return (0..8).try_for_each(|row| self.row(listed, top, row));
+            return (0..8).try_for_each(|row| self.walk_row(listed, top, row));
         }
         let mut half = Strip { level: level - 1, top, squares: Vec::new() };
         for top in [top, top + (1 << half.level)] {
@@ -99,46 +111,55 @@ impl<F: FnMut(Run) -> Result<()>> Walk<'_, F> {
             half.squares.clear();
             let listing = listed.for_each(self.tree, half.level, top, &mut |left, node| {
                 half.squares.push((left, node));
-                if half.squares.len() < LONGEST_LIST {
+                if half.squares.len() < MAX_LISTED_NODES {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())
                 }
             });
             if !half.squares.is_empty() {
-                self.strip(if listing.is_break() { listed } else { &half }, half.level, top)?;
+                let enclosing = if listing.is_break() { listed } else { &half };
+                self.walk_strip(enclosing, half.level, top)?;
             }
         }
         Ok(())
     }
 
-    /// Walks one row of the leaves at `top`, 64 cells at a time.
-    fn row(&mut self, listed: &Strip, top: i128, row: u8) -> Result<()> {
+    /// Visits the runs in one `row` (0 to 7) of the strip of leaves that starts at `top`. The rows
+    /// of eight adjacent leaves are gathered into a word, so that 64 cells are handled at a time.
+    fn walk_row(&mut self, listed: &Strip, top: i128, row: u8) -> Result<()> {
         let y = top + i128::from(row) - i128::from(self.rect.top());
-        let (tree, mut run) = (self.tree, Run { row: y as u64, ..Run::default() });
-        let (mut index, mut word) = (0, 0);
+        let tree = self.tree;
+        let mut run = Run { row: y as u64, ..Run::default() };
+        let mut index = 0;
+        let mut word = 0;
         let walked = listed.for_each::<Error>(tree, LEAF_LEVEL, top, &mut |left, leaf| {
             if left >> 3 != index {
-                if let Err(error) = self.word(index, word, &mut run) {
+                if let Err(error) = self.add_word(index, word, &mut run) {
                     return ControlFlow::Break(error);
                 }
-                (index, word) = (left >> 3, 0);
+                index = left >> 3;
+                word = 0;
             }
             word |= (tree.leaves()[leaf as usize] >> (8 * row) & 0xff) << (8 * (left & 7));
             ControlFlow::Continue(())
         });
-        walked.break_value().map_or(Ok(()), Err)?;
-        self.word(index, word, &mut run)?;
+        if let ControlFlow::Break(error) = walked {
+            return Err(error);
+        }
+        self.add_word(index, word, &mut run)?;
         if run.length > 0 { (self.visit)(run) } else { Ok(()) }
     }
 
-    /// Lengthens `run` by the cells of a word, and visits each run that ends before one of them.
+    /// Processes the 64 cells `bits`, which start at x = `64 * index`. Cells that continue `run`
+    /// extend it. After a gap, `run` is visited and a new one starts.
     #[inline]
-    fn word(&mut self, index: i64, mut bits: u64, run: &mut Run) -> Result<()> {
+    fn add_word(&mut self, index: i64, mut bits: u64, run: &mut Run) -> Result<()> {
         let start = i128::from(index) * 64 - i128::from(self.rect.left());
         while bits != 0 {
             let first = bits.trailing_zeros();
             let length = u64::from((bits >> first).trailing_ones());
+            // The carry of this addition clears the lowest run of ones.
             bits &= bits.wrapping_add(1 << first);
             let column = (start + i128::from(first)) as u64;
             if column - run.column == run.length {

@@ -1,35 +1,43 @@
-//! About the bytes that a tree takes, for holding work to a memory cap.
+//! Estimates of the memory that a quadtree needs, for checking work against the memory cap before
+//! it starts.
 
 use super::walk::CopyKey;
 use super::{Block, LEAF_LEVEL, NodeId, Quarters, Tree};
 use crate::base::bytes_per_entry;
 
-/// A leaf or a node under construction: itself, its place in the index, and its finished copy.
-const fn while_building<Value>() -> u64 {
+/// Returns the bytes that one leaf or node needs while a tree is being built: its value in the
+/// builder, its hash table entry, and its copy in the finished tree.
+const fn bytes_while_building<Value>() -> u64 {
     2 * size_of::<Value>() as u64 + bytes_per_entry::<NodeId>()
 }
 
-pub(crate) const BYTES_PER_LEAF: u64 = while_building::<u64>();
-pub(crate) const BYTES_PER_NODE: u64 = while_building::<Quarters>();
+/// The bytes that one distinct leaf needs while a tree is being built.
+pub(crate) const BYTES_PER_LEAF: u64 = bytes_while_building::<u64>();
+/// The bytes that one distinct node above the leaves needs while a tree is being built.
+pub(crate) const BYTES_PER_NODE: u64 = bytes_while_building::<Quarters>();
 
-/// A node that is being copied from a tree of `Node`s, with the note that it has been.
+/// Returns the bytes needed to copy one node from a tree whose handles are of type `Node`. This
+/// includes the cache entry that maps the original to its copy.
 pub(crate) const fn bytes_per_copy<Node>() -> u64 {
     BYTES_PER_NODE + bytes_per_entry::<(CopyKey<Node>, NodeId)>()
 }
 
-/// A leaf that is given as a [`Block`].
+/// The bytes that one leaf needs if it reaches the builder as a [`Block`].
 pub(crate) const BYTES_PER_BLOCK: u64 = size_of::<Block>() as u64 + BYTES_PER_LEAF;
 
-/// A cell that shares its leaf with no other, nor the two nodes above that.
+/// The bytes needed for an isolated cell, which has a leaf and the two nodes above that leaf to
+/// itself.
 pub(crate) const BYTES_PER_LONE_CELL: u64 = BYTES_PER_BLOCK + 2 * BYTES_PER_NODE;
 
-/// A square of `level` in which no two leaves or nodes are alike.
+/// Returns the bytes needed to build a node of `level` in the worst case, where all the nodes and
+/// leaves below it are distinct.
 pub(crate) const fn bytes_per_square(level: u32) -> u64 {
     let leaves = 1 << (2 * (level - LEAF_LEVEL));
     leaves * BYTES_PER_LEAF + (leaves - 1) / 3 * BYTES_PER_NODE
 }
 
 impl Tree {
+    /// Returns the bytes that this tree occupies, including unused capacity.
     pub(crate) fn memory_usage(&self) -> u64 {
         let nodes: usize = self.levels.iter().map(Vec::capacity).sum();
         let lists = size_of::<Self>() + size_of_val(&self.levels[..]);

@@ -1,26 +1,34 @@
-//! Walks over any quadtree of 8x8 leaves: a pattern's, or an engine's.
+//! The [`Quadtree`] trait, which gives read access to a pattern's tree or an engine's, and the
+//! traversals built on it: looking up a cell, hiding empty nodes, and copying.
+//!
+//! The [parent module](super) explains nodes, levels and leaves.
 
 use std::hash::Hash;
 
 use super::{Block, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder};
 use crate::base::{Allowance, Error, HashMap, HashSet, Point, Rect, Result, out_of_memory};
 
-/// The four squares of this level that meet at the origin hold every cell within `i64`.
+/// The four nodes of this level that meet at the origin contain every cell with `i64` coordinates.
 const I64_QUADRANT_LEVEL: u32 = 64;
 
-/// Read access to a quadtree centered on the origin. An empty square is `None`.
+/// Read access to a quadtree of 8x8 leaves that is centered on the origin. An empty node is `None`.
 pub(crate) trait Quadtree {
+    /// A handle that identifies a node within its level.
     type Node: Copy + Ord + Hash;
 
-    /// The root and its level, which is at least 4.
+    /// Returns the root's level, which is at least 4, and the root. Returns `None` for an empty
+    /// tree.
     fn root(&self) -> Option<(u32, Self::Node)>;
 
+    /// Returns the quadrants of a `node` of `level`: north-west, north-east, south-west,
+    /// south-east.
     fn quarters(&self, level: u32, node: Self::Node) -> [Option<Self::Node>; 4];
 
+    /// Returns the cells of a leaf. Bit `8 * row + column` is a cell.
     fn bits(&self, leaf: Self::Node) -> u64;
 }
 
-/// A node that is not empty, and where it is.
+/// A non-empty node together with its level and position.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Square<Node> {
     pub(crate) level: u32,
@@ -32,31 +40,36 @@ pub(crate) struct Square<Node> {
 }
 
 impl<Node: Copy> Square<Node> {
-    /// The squares, one to a quadrant, that hold all of the tree's cells within `i64`.
+    /// Returns the four quadrants of the root. In a very deep tree, each is replaced by its
+    /// descendant at the origin that still covers the range of `i64`, so that positions fit in
+    /// `i128`.
     pub(crate) fn quadrants(tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
         std::array::from_fn(|index| {
             let (root_level, root) = tree.root()?;
-            let (mut level, mut node) = (root_level - 1, tree.quarters(root_level, root)[index]?);
+            let mut level = root_level - 1;
+            let mut node = tree.quarters(root_level, root)[index]?;
             while level > I64_QUADRANT_LEVEL {
-                (level, node) = (level - 1, tree.quarters(level, node)[3 - index]?);
+                node = tree.quarters(level, node)[3 - index]?;
+                level -= 1;
             }
             let start = |half: usize| (half as i128 - 1) << level;
             Some(Self { level, node, left: start(index % 2), top: start(index / 2) + 1 })
         })
     }
 
+    /// Returns this node's four quadrants with their positions.
     #[inline]
     pub(crate) fn quarters(&self, tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
-        let (level, nodes) = (self.level - 1, tree.quarters(self.level, self.node));
+        let level = self.level - 1;
+        let nodes = tree.quarters(self.level, self.node);
         std::array::from_fn(|index| {
-            let (left, top) = (
-                self.left + ((index as i128 % 2) << level),
-                self.top + ((index as i128 / 2) << level),
-            );
+            let left = self.left + ((index as i128 % 2) << level);
+            let top = self.top + ((index as i128 / 2) << level);
             Some(Self { level, node: nodes[index]?, left, top })
         })
     }
 
+    /// Returns whether any part of this node's square lies within `rect`.
     #[inline]
     pub(crate) fn overlaps(&self, rect: Rect) -> bool {
         let side = 1i128 << self.level;
@@ -66,6 +79,7 @@ impl<Node: Copy> Square<Node> {
         along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
     }
 
+    /// Returns whether all of this node's square lies within `rect`.
     #[inline]
     pub(crate) fn is_inside(&self, rect: Rect) -> bool {
         let side = 1i128 << self.level;
@@ -75,9 +89,11 @@ impl<Node: Copy> Square<Node> {
         along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
     }
 
-    /// The sides of `rect` that cut this square, a bit each. A side cuts every square of a level at
-    /// the same offset, so equal nodes with equal cuts have the same cells in `rect`.
-    pub(super) fn cuts(&self, rect: Rect) -> u8 {
+    /// Returns a bit for each edge of `rect` that passes through this node, which must overlap `rect`.
+    ///
+    /// An edge crosses all nodes of one level at the same offset. So two equal nodes with the same
+    /// crossing edges have the same cells within `rect`, and can share a cache entry.
+    pub(super) fn crossing_edges(&self, rect: Rect) -> u8 {
         let last = (1i128 << self.level) - 1;
         u8::from(self.left < rect.left().into())
             | u8::from(self.top < rect.top().into()) << 1
@@ -85,7 +101,7 @@ impl<Node: Copy> Square<Node> {
             | u8::from(self.top + last > rect.bottom().into()) << 3
     }
 
-    /// This square, which must be a leaf, less its cells outside `rect`.
+    /// Returns this node, which must be a leaf, as a block with its cells outside `rect` cleared.
     #[inline]
     pub(crate) fn block_within(&self, tree: &impl Quadtree<Node = Node>, rect: Rect) -> Block {
         Block {
@@ -97,11 +113,12 @@ impl<Node: Copy> Square<Node> {
     }
 }
 
+/// Returns whether `cell` is alive in `tree`.
 pub(crate) fn contains(tree: &impl Quadtree, cell: Point) -> bool {
     leaf_at(tree, cell).is_some_and(|leaf| leaf.block_within(tree, cell.into()).bits != 0)
 }
 
-/// The leaf that `cell` lies in, unless that is empty.
+/// Returns the leaf that covers `cell`, or `None` if that leaf is empty.
 fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<Square<Q::Node>> {
     let mut squares = Square::quadrants(tree);
     while let Some(square) =
@@ -115,28 +132,32 @@ fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<Square<Q::Node>> {
     None
 }
 
-/// A quadtree whose leaves may have no cells, less every square that has none. [`bounds`](super::bounds)
-/// needs that.
+/// A view of a quadtree that reports every node without live cells as `None`.
+///
+/// Some trees, such as those filtered by state, have nodes that exist but hold no live cell.
+/// [`bounds`](super::bounds) would give a wrong answer for them without this view.
 pub(crate) struct Pruned<'a, Q: Quadtree> {
     tree: &'a Q,
-    /// The levels and nodes of the squares that have a cell.
+    /// The level and handle of each node that has a live cell.
     kept: HashSet<(u32, Q::Node)>,
 }
 
 impl<'a, Q: Quadtree> Pruned<'a, Q> {
-    /// It costs a pass over the distinct nodes.
+    /// Finds the nodes that have live cells, in time proportional to the distinct nodes.
     pub(crate) fn new(tree: &'a Q) -> Self {
         let mut kept = HashSet::default();
         let Some((root_level, root)) = tree.root() else { return Self { tree, kept } };
+        // List the distinct nodes of each level, from the root down.
         let mut levels = vec![vec![root]];
         for level in (LEAF_LEVEL + 1..=root_level).rev() {
-            let nodes = levels.last().into_iter().flatten();
+            let nodes = levels[levels.len() - 1].iter();
             let mut below =
                 Vec::from_iter(nodes.flat_map(|&node| tree.quarters(level, node)).flatten());
             below.sort_unstable();
             below.dedup();
             levels.push(below);
         }
+        // From the leaves up, keep each node that has a live cell or a kept quadrant.
         for (level, nodes) in (LEAF_LEVEL..).zip(levels.into_iter().rev()) {
             for node in nodes {
                 let has_cell = match level {
@@ -145,7 +166,7 @@ impl<'a, Q: Quadtree> Pruned<'a, Q> {
                         .quarters(level, node)
                         .into_iter()
                         .flatten()
-                        .any(|part| kept.contains(&(level - 1, part))),
+                        .any(|child| kept.contains(&(level - 1, child))),
                 };
                 if has_cell {
                     kept.insert((level, node));
@@ -164,8 +185,8 @@ impl<Q: Quadtree> Quadtree for Pruned<'_, Q> {
     }
 
     fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
-        let quarters = self.tree.quarters(level, node);
-        quarters.map(|part| part.filter(|&part| self.kept.contains(&(level - 1, part))))
+        let quadrants = self.tree.quarters(level, node);
+        quadrants.map(|child| child.filter(|&child| self.kept.contains(&(level - 1, child))))
     }
 
     fn bits(&self, leaf: Q::Node) -> u64 {
@@ -173,7 +194,8 @@ impl<Q: Quadtree> Quadtree for Pruned<'_, Q> {
     }
 }
 
-/// Copies a whole tree, or only its cells within a rectangle.
+/// Copies `source` into a canonical [`Tree`]. If `within` is given, copies only the cells in that
+/// rectangle.
 pub(crate) fn copy<Q: Quadtree>(
     source: &Q,
     within: Option<Rect>,
@@ -187,66 +209,72 @@ pub(crate) fn copy<Q: Quadtree>(
         return copier.builder.finish(root_level, root);
     };
     let level = root_level.min(I64_QUADRANT_LEVEL + 1);
-    let root = copier.join_parts(level, Square::quadrants(source), rect)?;
+    let root = copier.copy_clipped_quadrants(level, Square::quadrants(source), rect)?;
     copier.builder.finish(level, root)
 }
 
-/// A level, a node and its [`Square::cuts`].
+/// The cache key for a copied node: its level, its handle and its [`Square::crossing_edges`].
 pub(super) type CopyKey<Node> = (u32, Node, u8);
 
+/// The state of one call to [`copy`].
 struct Copier<'a, Q: Quadtree> {
     source: &'a Q,
     builder: TreeBuilder,
+    /// The id in `builder` of each node that has been copied.
     copies: HashMap<CopyKey<Q::Node>, NodeId>,
 }
 
 impl<Q: Quadtree> Copier<'_, Q> {
-    /// No side of the rectangle cuts the node.
-    const UNCUT: u8 = 0;
+    /// The [`Square::crossing_edges`] of a node that is copied whole.
+    const NO_CROSSING_EDGES: u8 = 0;
 
-    fn part(&mut self, square: Square<Q::Node>, rect: Rect) -> Result<NodeId> {
+    /// Copies the cells of `square` that lie within `rect`, and returns the new node.
+    fn copy_clipped(&mut self, square: Square<Q::Node>, rect: Rect) -> Result<NodeId> {
         if square.is_inside(rect) {
             return self.solve(square.level, Some(square.node));
         }
         if square.level == LEAF_LEVEL {
             return self.builder.leaf(square.block_within(self.source, rect).bits);
         }
-        let key = (square.level, square.node, square.cuts(rect));
-        if let Some(copy) = self.recall(key) {
+        let key = (square.level, square.node, square.crossing_edges(rect));
+        if let Some(copy) = self.cached(key) {
             return Ok(copy);
         }
-        let copy = self.join_parts(square.level, square.quarters(self.source), rect)?;
-        self.remember(key, copy)
+        let copy = self.copy_clipped_quadrants(square.level, square.quarters(self.source), rect)?;
+        self.cache(key, copy)
     }
 
-    fn join_parts(
+    /// Builds a node of `level` whose quadrants are `squares`, each clipped to `rect`.
+    fn copy_clipped_quadrants(
         &mut self,
         level: u32,
         squares: [Option<Square<Q::Node>>; 4],
         rect: Rect,
     ) -> Result<NodeId> {
-        let mut quarters = [EMPTY; 4];
-        for (copy, square) in quarters.iter_mut().zip(squares) {
+        let mut quadrants = [EMPTY; 4];
+        for (copy, square) in quadrants.iter_mut().zip(squares) {
             if let Some(square) = square.filter(|square| square.overlaps(rect)) {
-                *copy = self.part(square, rect)?;
+                *copy = self.copy_clipped(square, rect)?;
             }
         }
-        self.builder.node(level, quarters)
+        self.builder.node(level, quadrants)
     }
 
-    /// A square of four leaves is as quick to copy again as to look up.
-    fn is_worth_remembering((level, ..): CopyKey<Q::Node>) -> bool {
+    /// Returns whether a node is large enough to cache. A node of four leaves is as fast to copy
+    /// again as to look up.
+    fn is_worth_caching((level, ..): CopyKey<Q::Node>) -> bool {
         level > LEAF_LEVEL + 1
     }
 
     #[inline]
-    fn recall(&self, key: CopyKey<Q::Node>) -> Option<NodeId> {
-        Self::is_worth_remembering(key).then(|| self.copies.get(&key).copied()).flatten()
+    fn cached(&self, key: CopyKey<Q::Node>) -> Option<NodeId> {
+        if Self::is_worth_caching(key) { self.copies.get(&key).copied() } else { None }
     }
 
+    /// Caches `copy` under `key` if that is worthwhile, and returns `copy`.
     #[inline]
-    fn remember(&mut self, key: CopyKey<Q::Node>, copy: NodeId) -> Result<NodeId> {
-        if Self::is_worth_remembering(key) {
+    fn cache(&mut self, key: CopyKey<Q::Node>, copy: NodeId) -> Result<NodeId> {
+        if Self::is_worth_caching(key) {
             self.copies.try_reserve(1).map_err(out_of_memory)?;
             self.copies.insert(key, copy);
         }
@@ -254,7 +282,7 @@ impl<Q: Quadtree> Copier<'_, Q> {
     }
 }
 
-/// Copies a whole square.
+/// Copies a whole node, without clipping.
 impl<Q: Quadtree> Descent for Copier<'_, Q> {
     type Task = Option<Q::Node>;
     type Value = NodeId;
@@ -267,7 +295,7 @@ impl<Q: Quadtree> Descent for Copier<'_, Q> {
             Some(leaf) if level == LEAF_LEVEL => {
                 Opened::Known(self.builder.leaf(self.source.bits(leaf))?)
             }
-            Some(node) => match self.recall((level, node, Self::UNCUT)) {
+            Some(node) => match self.cached((level, node, Self::NO_CROSSING_EDGES)) {
                 Some(copy) => Opened::Known(copy),
                 None => Opened::Parts(self.source.quarters(level, node)),
             },
@@ -275,8 +303,8 @@ impl<Q: Quadtree> Descent for Copier<'_, Q> {
     }
 
     #[inline]
-    fn close(&mut self, level: u32, node: Self::Task, quarters: Quarters) -> Result<NodeId> {
-        let copy = self.builder.node(level, quarters)?;
-        node.map_or(Ok(copy), |node| self.remember((level, node, Self::UNCUT), copy))
+    fn close(&mut self, level: u32, node: Self::Task, quadrants: Quarters) -> Result<NodeId> {
+        let copy = self.builder.node(level, quadrants)?;
+        node.map_or(Ok(copy), |node| self.cache((level, node, Self::NO_CROSSING_EDGES), copy))
     }
 }
