@@ -1,6 +1,8 @@
-//! Deserializes a plain struct or an enum without data, as `serde_derive` would.
+//! Hand-written equivalents of `#[derive(Deserialize)]` for simple structs, and for enums without
+//! data.
 //!
-//! A build with no features has only three such types, and compiling that crate would add a twelfth to its time.
+//! A build with no features has only three such types, and compiling `serde_derive` for them would
+//! lengthen that build by a twelfth.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,9 +10,11 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+/// The names of a struct's fields or of an enum's variants, in declaration order.
 type Names = &'static [&'static str];
 
-/// Reads a struct whose `fields` all have one type, and returns them in that order. No other field may come.
+/// Reads a struct whose fields all have the same type, and returns their values in the order of
+/// `fields`. An unknown field is an error.
 pub(crate) fn deserialize_fields<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
     deserializer: D,
     name: &'static str,
@@ -19,28 +23,29 @@ pub(crate) fn deserialize_fields<'de, D: Deserializer<'de>, T: Deserialize<'de>,
     let values = deserializer.deserialize_struct(
         name,
         fields,
-        Fields { name, fields, value: PhantomData },
+        StructVisitor { name, fields, value: PhantomData },
     )?;
     <[T; N]>::try_from(values).map_err(|values| de::Error::invalid_length(values.len(), &name))
 }
 
-/// Reads an enum whose `variants` have no data, and returns the position of the one that came. Its name may be in
-/// either case.
+/// Reads an enum whose variants have no data, and returns the index in `variants` of the one that
+/// was read. Names are matched without regard to case.
 pub(crate) fn deserialize_variant<'de, D: Deserializer<'de>>(
     deserializer: D,
     name: &'static str,
     variants: Names,
 ) -> Result<usize, D::Error> {
-    deserializer.deserialize_enum(name, variants, Name::Variant(variants))
+    deserializer.deserialize_enum(name, variants, NameVisitor::Variant(variants))
 }
 
-struct Fields<T> {
+/// Reads a struct, from either a sequence or a map, into a list of its fields' values.
+struct StructVisitor<T> {
     name: &'static str,
     fields: Names,
     value: PhantomData<T>,
 }
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Fields<T> {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for StructVisitor<T> {
     type Value = Vec<T>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -55,7 +60,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Fields<T> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Vec<T>, A::Error> {
         let mut values = Vec::from_iter(self.fields.iter().map(|_| None));
-        while let Some(index) = entries.next_key_seed(Name::Field(self.fields))? {
+        while let Some(index) = entries.next_key_seed(NameVisitor::Field(self.fields))? {
             if values[index].replace(entries.next_value()?).is_some() {
                 return Err(de::Error::duplicate_field(self.fields[index]));
             }
@@ -65,14 +70,15 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Fields<T> {
     }
 }
 
-/// Reads one of these names, or the number that a compact format writes for it, and gives its position.
+/// Reads the name of a field or a variant, and returns its index among the given names. It also
+/// accepts the index itself, which compact formats write.
 #[derive(Clone, Copy)]
-enum Name {
+enum NameVisitor {
     Field(Names),
     Variant(Names),
 }
 
-impl<'de> DeserializeSeed<'de> for Name {
+impl<'de> DeserializeSeed<'de> for NameVisitor {
     type Value = usize;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
@@ -80,7 +86,7 @@ impl<'de> DeserializeSeed<'de> for Name {
     }
 }
 
-impl<'de> Visitor<'de> for Name {
+impl<'de> Visitor<'de> for NameVisitor {
     type Value = usize;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,4 +1,5 @@
-//! Exact integers of any size.
+//! [`Count`] and [`Coordinate`]: exact integers of any size. HashLife can reach generations,
+//! populations and positions that no primitive integer holds.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -15,8 +16,9 @@ use crate::base::limits::{Limit, Limits};
 
 /// An exact whole number of any size, never negative: a population, a generation or an area.
 ///
-/// It compares with the primitive integers, adds to a `u64`, and parses from `1000000`, `1_000_000`, `1,000,000`,
-/// `1e6`, `1.5e6`, `10^6` or `2^20`. Serde stores it as a decimal string.
+/// It can be compared with the primitive integers, and a `u64` can be added to it. It parses from
+/// `1000000`, `1_000_000`, `1,000,000`, `1e6`, `1.5e6`, `10^6` or `2^20`. Serde stores it as a
+/// decimal string.
 ///
 /// ```
 /// use sparselife::Count;
@@ -32,36 +34,55 @@ pub struct Count(pub(crate) BigUint);
 
 /// An exact signed position on one axis, of any size.
 ///
-/// It compares with the primitive integers and parses like a [`Count`], with an optional sign.
-/// Serde stores it as a decimal string.
+/// It can be compared with the primitive integers, and parses like a [`Count`] with an optional
+/// sign. Serde stores it as a decimal string.
+///
+/// ```
+/// use sparselife::Coordinate;
+///
+/// let x: Coordinate = "-2^10".parse()?;
+/// assert_eq!(x, -1024);
+/// assert_eq!(i64::try_from(x + Coordinate::from(24))?, -1000);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Coordinate(pub(crate) BigInt);
 
 impl Count {
-    /// Nothing.
+    /// The count 0.
     pub const ZERO: Self = Self(BigUint::ZERO);
 
-    /// Two to the power of `exponent`.
+    /// Returns 2 to the power of `exponent`.
     pub fn power_of_two(exponent: u32) -> Self {
         Self(BigUint::from(1u8) << exponent)
     }
 
-    /// Whether this is zero.
+    /// Returns whether this is zero.
     pub fn is_zero(&self) -> bool {
         self.0.is_zero()
     }
 
-    /// `self - other`, or `None` if that would be negative.
+    /// Returns `self - other`, or `None` if that would be negative.
     pub fn checked_sub(&self, other: &Self) -> Option<Self> {
         self.0.checked_sub(&other.0).map(Self)
     }
 
-    /// The nearest `f64`, for plots and progress bars. It is infinite past about 10^308.
+    /// Returns the nearest `f64`, for plots and progress bars. The result is infinite above about
+    /// 10^308.
     pub fn to_f64_lossy(&self) -> f64 {
         self.0.to_f64().unwrap_or(f64::INFINITY)
     }
 
-    /// Parses as [`FromStr`] does, under the caller's own limits.
+    /// Parses `text` like [`FromStr`], under the given limits.
+    ///
+    /// ```
+    /// use sparselife::{Count, Limit, Limits};
+    ///
+    /// let limits = Limits::new().with(Limit::Digits, 4);
+    /// assert_eq!(Count::parse_with("2^10", &limits)?, 1024);
+    /// assert!(Count::parse_with("2^20", &limits).is_err());
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `text` is not a whole number, or its value has more digits than [`Limit::Digits`].
@@ -74,17 +95,20 @@ impl Count {
             Error::new(ErrorKind::Parse, cause)
         };
         let number = |part: &str| {
-            let separator = if is_in_thousands(part) { b',' } else { b'_' };
+            let separator = if has_thousands_separators(part) { b',' } else { b'_' };
             let digits: Vec<u8> = part.bytes().filter(|&byte| byte != separator).collect();
             limits.check(Limit::Digits, digits.len() as u64)?;
-            let plain = digits.iter().all(u8::is_ascii_digit);
-            plain.then(|| BigUint::parse_bytes(&digits, 10)).flatten().ok_or_else(malformed)
+            if !digits.iter().all(u8::is_ascii_digit) {
+                return Err(malformed());
+            }
+            BigUint::parse_bytes(&digits, 10).ok_or_else(malformed)
         };
         let power = |base: BigUint, exponent: BigUint| {
             if base.bits() <= 1 {
                 return Ok(if exponent.is_zero() { BigUint::from(1u8) } else { base });
             }
-            // A floor on the digits, so that a vast power is refused before it is computed.
+            // Check a lower bound on the result's digits, so that a huge power is rejected before
+            // it is computed.
             let exponent = exponent.to_u64().unwrap_or(u64::MAX);
             limits.check(Limit::Digits, (base.bits() - 1).saturating_mul(exponent) / 4)?;
             Ok::<_, Error>(Pow::pow(base, exponent))
@@ -96,9 +120,11 @@ impl Count {
             let fraction = fraction.trim_end_matches('0');
             let exponent = number(exponent.strip_prefix('+').unwrap_or(exponent))?;
             let zeros = exponent.checked_sub(&fraction.len().into()).ok_or_else(malformed)?;
-            let is_plain = !mantissa.contains('.') || !mantissa.contains([',', '_']);
-            let digits = is_plain.then(|| format!("{whole}{fraction}")).ok_or_else(malformed)?;
-            number(&digits)? * power(BigUint::from(10u8), zeros)?
+            // A mantissa may have a decimal point or separators, but not both.
+            if mantissa.contains('.') && mantissa.contains([',', '_']) {
+                return Err(malformed());
+            }
+            number(&format!("{whole}{fraction}"))? * power(BigUint::from(10u8), zeros)?
         } else {
             number(text)?
         });
@@ -106,17 +132,18 @@ impl Count {
         Ok(count)
     }
 
-    /// The length of the decimal form.
+    /// Returns the number of decimal digits.
     pub(crate) fn digits(&self) -> u64 {
         self.to_string().len() as u64
     }
 
-    /// The memory that it takes, with what an allocator adds to its digits.
+    /// Returns roughly how many bytes this count occupies, including the allocator's overhead.
     pub(crate) fn bytes(&self) -> u64 {
         2 * size_of::<Self>() as u64 + self.0.bits() / 8
     }
 
-    /// The generations from this one to `target`.
+    /// Returns the number of generations from this generation to `target`. Fails if `target` is
+    /// earlier.
     pub(crate) fn until(&self, target: &Self) -> Result<Self> {
         target.checked_sub(self).ok_or_else(|| {
             let cause = format!("cannot go back to generation {target}: the pattern is at {self}");
@@ -128,14 +155,15 @@ impl Count {
         self.0.bit(0)
     }
 
-    /// The value, or `u64::MAX` if it is larger: for comparing with a limit.
+    /// Returns the value, or `u64::MAX` if it is larger. That is enough for comparing with a limit.
     pub(crate) fn saturating_u64(&self) -> u64 {
         self.0.to_u64().unwrap_or(u64::MAX)
     }
 }
 
-/// Whether commas part `number` into thousands. Anywhere else, one may be a decimal comma.
-fn is_in_thousands(number: &str) -> bool {
+/// Returns whether the commas in `number` are thousands separators. A comma in any other position
+/// might be a decimal comma, so it must not be skipped.
+fn has_thousands_separators(number: &str) -> bool {
     number.split_once(',').is_some_and(|(first, rest)| {
         (1..=3).contains(&first.len())
             && !first.starts_with('0')
@@ -144,7 +172,7 @@ fn is_in_thousands(number: &str) -> bool {
 }
 
 impl Coordinate {
-    /// Parses as [`FromStr`] does, under the caller's own limits.
+    /// Parses `text` like [`FromStr`], under the given limits.
     ///
     /// # Errors
     /// If `text` is not an integer, or its value has more digits than [`Limit::Digits`].
@@ -157,9 +185,18 @@ impl Coordinate {
 
 /// A number of generations: a `u64`, a [`Count`] or a reference to one.
 ///
-/// No other primitive is accepted, so that a literal such as `5 << 30` is a `u64` and cannot
-/// overflow as an `i32` unseen: Rust takes a literal for an `i32` wherever more than one integer type would
-/// do. Write `u64::from(n)` for a `u32`. This trait is sealed.
+/// No other primitive type is accepted. If several were, Rust would infer `i32` for a literal such
+/// as `5 << 30`, which would overflow silently. Write `u64::from(n)` for a `u32`. This trait is
+/// sealed.
+///
+/// ```
+/// use sparselife::{Count, Pattern};
+///
+/// let block: Pattern = "2o$2o!".parse()?;
+/// assert_eq!(block.with_generation(5 << 30).generation(), 5_368_709_120_u64);
+/// assert_eq!(block.with_generation(Count::power_of_two(10)).generation(), 1024);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `u64` or a `Count`",
     label = "convert it with `u64::from(…)` or `Count::from(…)`",
@@ -217,6 +254,7 @@ impl Sum for Count {
     }
 }
 
+/// Implements binary operators, for both values and references.
 macro_rules! operators {
     ($($number:ident: $operator:ident $method:ident),*) => {$(
         impl $operator for $number {
@@ -281,7 +319,8 @@ macro_rules! count_from_signed {
 }
 count_from_signed!(i32 i64 i128);
 
-macro_rules! against_primitives {
+/// Implements fallible conversions to primitive integers, and comparisons with them.
+macro_rules! convert_and_compare_with_primitives {
     ($number:ident: $($primitive:ty)*) => {$(
         impl TryFrom<&$number> for $primitive {
             type Error = Error;
@@ -315,10 +354,11 @@ macro_rules! against_primitives {
         }
     )*};
 }
-against_primitives!(Count: i32 i64 i128 u32 u64 u128 usize);
-against_primitives!(Coordinate: i32 i64 i128 u32 u64 u128 usize);
+convert_and_compare_with_primitives!(Count: i32 i64 i128 u32 u64 u128 usize);
+convert_and_compare_with_primitives!(Coordinate: i32 i64 i128 u32 u64 u128 usize);
 
-macro_rules! as_text {
+/// Implements conversion from a reference, printing, parsing and serialization.
+macro_rules! text_conversions {
     ($($number:ident)*) => {$(
         impl From<&$number> for $number {
             fn from(value: &$number) -> Self {
@@ -359,16 +399,17 @@ macro_rules! as_text {
         }
     )*};
 }
-as_text!(Count Coordinate);
+text_conversions!(Count Coordinate);
 
-/// A stored integer, not yet parsed: a string or, in a format that people edit, a number too.
+/// The text of a deserialized integer, before it is parsed. It is read from a string, or also from
+/// a number in a human-readable format such as JSON.
 pub(crate) struct Digits(pub(crate) String);
 
 impl<'de> Deserialize<'de> for Digits {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
+        struct DigitsVisitor;
 
-        impl de::Visitor<'_> for Visitor {
+        impl de::Visitor<'_> for DigitsVisitor {
             type Value = Digits;
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -389,9 +430,9 @@ impl<'de> Deserialize<'de> for Digits {
         }
 
         if deserializer.is_human_readable() {
-            deserializer.deserialize_any(Visitor)
+            deserializer.deserialize_any(DigitsVisitor)
         } else {
-            deserializer.deserialize_str(Visitor)
+            deserializer.deserialize_str(DigitsVisitor)
         }
     }
 }

@@ -1,17 +1,27 @@
-//! The one error type.
+//! The error type that every fallible operation in the crate returns.
+//!
+//! The code that detects a problem creates the [`Error`] with a kind and a message. Its callers add
+//! the context that they know, such as the line, the file or the generation.
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::base::budget::{StopReason, note_refusal};
+use crate::base::budget::{StopReason, note_allocation_failure};
 use crate::base::count::Count;
 use crate::base::limits::Limit;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What kind of thing went wrong.
+/// The category of an [`Error`], for programs that handle some failures differently from others.
+///
+/// ```
+/// use sparselife::{ErrorKind, Rect};
+///
+/// assert_eq!(Rect::new(0, 0, 0, 1).unwrap_err().kind(), ErrorKind::Invalid);
+/// assert_eq!(Rect::new(i64::MAX, 0, 2, 1).unwrap_err().kind(), ErrorKind::OutOfRange);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -27,28 +37,41 @@ pub enum ErrorKind {
     OutOfRange,
     /// The input is larger than one of the [`Limits`](crate::Limits) allows.
     Limit(Limit),
-    /// The [`Budget`](crate::Budget) ran out, or the system refused an allocation. After a run,
-    /// [`Error::generation`] is the whole generation that it reached.
+    /// The [`Budget`](crate::Budget) ran out, or the system could not allocate memory. After a run,
+    /// [`Error::generation`] is the last generation that was completed.
     Stopped(StopReason),
 }
 
-/// A choice that the caller can make to get past an error. The message says what to choose, and a
-/// program can add how its own users choose it.
+/// A setting that the caller can change to resolve an error.
+///
+/// The error's message says what to change in general terms. A program can use the remedy to add a
+/// hint for its own users, such as the name of a command-line option.
+///
+/// ```
+/// use sparselife::{Pattern, Remedy};
+///
+/// // This text could be a grid of cells or a list of coordinates.
+/// let error = "0 1\n1 0\n1 1".parse::<Pattern>().unwrap_err();
+/// assert_eq!(error.remedy(), Some(Remedy::Reading));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Remedy {
-    /// Choose a [`Reading`](crate::Reading).
+    /// Choose a [`Reading`](crate::Reading), which says how to interpret an ambiguous file.
     Reading,
-    /// Name the marks of a map, as [`Map::read_with_marks`](crate::capture::Map::read_with_marks) does.
+    /// Specify the two marks that a map's file uses, as
+    /// [`Map::read_with_marks`](crate::capture::Map::read_with_marks) does.
     Marks,
-    /// Give the [`Reader`](crate::Reader) the folder that has the rule's file.
+    /// Give the [`Reader`](crate::Reader) the folder that contains the rule's file.
     RuleFolder,
     /// [Pick](crate::Reader::pick) one of the patterns of a collection.
     Pick,
 }
 
-/// Why an operation failed, and where. It prints as one whole line meant for the user. An [`io::Error`]
-/// converts into one, and is then its [`source`](std::error::Error::source).
+/// Why an operation failed, and where.
+///
+/// It prints as one complete line that is meant for the user. An [`io::Error`] converts into an
+/// `Error`, and becomes its [`source`](std::error::Error::source).
 ///
 /// ```
 /// use sparselife::{ErrorKind, Rule};
@@ -58,15 +81,18 @@ pub enum Remedy {
 /// ```
 pub struct Error(Box<Details>);
 
+/// The contents of an [`Error`]. They are boxed to keep every [`Result`] small.
 struct Details {
     kind: ErrorKind,
+    /// The message, without the file, position or generation that is printed before it.
     cause: String,
     path: Option<PathBuf>,
     /// The file within a zip archive.
     member: Option<String>,
-    place: Option<(u64, u64)>,
-    /// Whether a missing place must stay so.
-    is_place_final: bool,
+    /// The line and column, counted from 1.
+    position: Option<(u64, u64)>,
+    /// Whether [`Error::at`] is ignored, so that an error without a position never gets one.
+    is_position_final: bool,
     generation: Option<Count>,
     remedy: Option<Remedy>,
     source: Option<io::Error>,
@@ -81,35 +107,36 @@ impl Error {
             cause,
             path: None,
             member: None,
-            place: None,
-            is_place_final: false,
+            position: None,
+            is_position_final: false,
             generation: None,
             remedy: None,
             source: None,
         }))
     }
 
-    /// Names the place, counted from 1, unless a nearer caller already has.
+    /// Adds the line and column, counted from 1, unless the error already has them.
     pub(crate) fn at(mut self, line: u64, column: u64) -> Self {
-        if !self.0.is_place_final {
-            self.0.place.get_or_insert((line, column));
+        if !self.0.is_position_final {
+            self.0.position.get_or_insert((line, column));
         }
         self
     }
 
-    /// Keeps callers from naming a place, for a fault that is not at the place that they have read to.
+    /// Prevents callers from adding a line and column. Use it when the problem is not at the
+    /// position that they have read up to.
     pub(crate) fn with_final_place(mut self) -> Self {
-        self.0.is_place_final = true;
+        self.0.is_position_final = true;
         self
     }
 
-    /// Names the file, unless a nearer caller already has.
+    /// Adds the file's path, unless the error already has one.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
     }
 
-    /// Names the file within a zip archive, unless a nearer caller has named a file.
+    /// Adds the name of a file within a zip archive, unless the error already names a file.
     pub(crate) fn in_member(mut self, member: &str) -> Self {
         if self.0.path.is_none() {
             self.0.member.get_or_insert_with(|| member.to_owned());
@@ -117,7 +144,8 @@ impl Error {
         self
     }
 
-    /// A copy, which has only the kind of any [`io::Error`] that is its source.
+    /// Returns a copy. An [`io::Error`] cannot be cloned, so the copy keeps only the kind of its
+    /// source.
     pub(crate) fn duplicate(&self) -> Self {
         let Details { cause, path, member, generation, source, .. } = &*self.0;
         Self(Box::new(Details {
@@ -130,12 +158,13 @@ impl Error {
         }))
     }
 
-    /// Names the generation at which a run ended.
+    /// Adds the generation at which a run stopped.
     pub(crate) fn at_generation(mut self, generation: Count) -> Self {
         self.0.generation = Some(generation);
         self
     }
 
+    /// Removes the generation that [`Self::at_generation`] added.
     pub(crate) fn at_no_generation(mut self) -> Self {
         self.0.generation = None;
         self
@@ -146,38 +175,46 @@ impl Error {
         self
     }
 
-    /// What kind of thing went wrong.
+    /// Returns the category of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    /// The file that was being read or written, if it has a name.
+    /// Returns the path of the file that was being read or written, if it has one.
     pub fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
     }
 
-    /// The line of the input at fault, counted from 1.
+    /// Returns the line of the input that caused the error, counted from 1.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    ///
+    /// let error = "x = 3, y = 1\n2o?!".parse::<Pattern>().unwrap_err();
+    /// assert_eq!((error.line(), error.column()), (Some(2), Some(3)));
+    /// ```
     pub fn line(&self) -> Option<u64> {
-        self.0.place.map(|(line, _)| line)
+        self.0.position.map(|(line, _)| line)
     }
 
-    /// The column of the input at fault, counted from 1.
+    /// Returns the column of the input that caused the error, counted from 1.
     pub fn column(&self) -> Option<u64> {
-        self.0.place.map(|(_, column)| column)
+        self.0.position.map(|(_, column)| column)
     }
 
-    /// The whole generation that a run reached before it ended early.
+    /// Returns the last generation that a run completed before it stopped early.
+    /// [`CancelToken`](crate::CancelToken) has an example.
     pub fn generation(&self) -> Option<&Count> {
         self.0.generation.as_ref()
     }
 
-    /// How the system failed, for an error of kind [`ErrorKind::Io`].
+    /// Returns the kind of the underlying [`io::Error`], for an error of kind [`ErrorKind::Io`].
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
         self.0.source.as_ref().map(io::Error::kind)
     }
 
-    /// The choice that may get past this error, if there is one. An error of kind [`ErrorKind::Limit`]
-    /// has none, since its kind names the limit to raise.
+    /// Returns the setting that may resolve this error, if there is one. An error of kind
+    /// [`ErrorKind::Limit`] has none, because its kind already names the limit to raise.
     pub fn remedy(&self) -> Option<Remedy> {
         self.0.remedy
     }
@@ -213,7 +250,7 @@ impl fmt::Display for Details {
         if let Some(member) = &self.member {
             write!(formatter, "{member}: ")?;
         }
-        if let Some((line, column)) = self.place {
+        if let Some((line, column)) = self.position {
             write!(formatter, "line {line}, column {column}: ")?;
         }
         if let Some(generation) = &self.generation {
@@ -224,7 +261,8 @@ impl fmt::Display for Details {
 }
 
 impl From<io::Error> for Error {
-    /// Unwraps an error of ours that had to travel through a `Read` or a `Write`.
+    /// Wraps an I/O error. If it only carries one of this crate's errors out of a `Read` or a
+    /// `Write`, returns that error instead.
     fn from(error: io::Error) -> Self {
         error.downcast::<Self>().unwrap_or_else(|error| {
             let mut ours = Self::new(ErrorKind::Io, error.to_string());
@@ -246,14 +284,16 @@ impl From<Infallible> for Error {
     }
 }
 
-/// The error for an allocation that the system refused.
+/// Returns the error for a failed allocation, and records the failure for later memory checks. The
+/// argument is ignored, so that this fits `map_err`.
 #[cold]
 pub(crate) fn out_of_memory<E>(_: E) -> Error {
-    note_refusal();
+    note_allocation_failure();
     Error::new(ErrorKind::Stopped(StopReason::Memory), "the system has no more memory to give")
 }
 
-/// Finds the choice that prints as `name`, or lists them all in the error.
+/// Returns the one of `choices` that prints as `name`, ignoring case. If there is none, the error
+/// lists them all. `what` is the word for a choice in that message, such as "orientation".
 pub(crate) fn find_named<T: Copy + fmt::Display>(
     what: &str,
     choices: &[T],

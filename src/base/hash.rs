@@ -1,4 +1,5 @@
-//! Hashing: the one place that names `fxhash`.
+//! The fast hash function and the hash tables that the whole crate uses, with estimates of their
+//! memory. No other file depends directly on `fxhash`.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -7,31 +8,35 @@ use fxhash::FxHasher64;
 pub(crate) type HashSet<T> = hashbrown::HashSet<T, BuildFx>;
 pub(crate) type HashMap<K, V> = hashbrown::HashMap<K, V, BuildFx>;
 
-/// The odd number nearest to 2^64 over the golden ratio.
+/// The odd number nearest to 2^64 divided by the golden ratio.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Multiplies to 128 bits and folds the halves together, so that every bit in reaches every bit out.
+/// Multiplies to 128 bits and XORs the two halves, so that every input bit can affect every output
+/// bit.
 #[inline]
 pub(crate) fn fold_multiply(a: u64, b: u64) -> u64 {
     let product = u128::from(a) * u128::from(b);
     product as u64 ^ (product >> 64) as u64
 }
 
+/// Returns the hash that [`HashMap`] and [`HashSet`] would compute for `value`.
 #[inline]
 pub(crate) fn hash_of(value: &impl Hash) -> u64 {
     BuildFx.hash_one(value)
 }
 
-/// The size of a table of `len` entries. It is at most 7/8 full, and has a control byte for each slot.
+/// Returns the bytes that a hash table needs for `len` entries. A table is at most 7/8 full, and
+/// has one control byte for each slot.
 pub(crate) const fn table_bytes<Entry>(len: usize) -> u64 {
     (len as u64 * 8 / 7).next_power_of_two() * (size_of::<Entry>() as u64 + 1)
 }
 
-/// The most that a table takes for each entry, which is just after it has doubled.
+/// Returns a hash table's bytes per entry in the worst case, which is just after it has doubled.
 pub(crate) const fn bytes_per_entry<Entry>() -> u64 {
     (size_of::<Entry>() as u64 + 1) * 16 / 7
 }
 
+/// Creates [`MixedFx`] hashers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct BuildFx;
 
@@ -44,11 +49,12 @@ impl BuildHasher for BuildFx {
     }
 }
 
-/// `fxhash`, mended in the two ways that coordinates need.
+/// `fxhash` with two fixes for keys that are coordinates.
 ///
-/// Alone, it leaves the low bits weak, and `hashbrown` indexes by them, so keys spaced by a power
-/// of two pile up: the finish folds the high bits down. And small pairs such as (x, y) and
-/// (-x, -y) can collide in all 64 bits: each signed word is first offset by a large odd constant.
+/// - The low bits of `fxhash` are weak, and `hashbrown` picks buckets by them, so keys spaced by a
+///   power of two would collide. `finish` therefore mixes the high bits into the low ones.
+/// - Small pairs such as (x, y) and (-x, -y) can collide in all 64 bits. `write_i64` therefore adds
+///   a large odd constant to each signed word.
 pub(crate) struct MixedFx(FxHasher64);
 
 impl Hasher for MixedFx {

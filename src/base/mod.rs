@@ -1,5 +1,5 @@
-//! What every other folder builds on: errors, exact integers, limits, budgets, geometry, hashing and
-//! lines of text.
+//! The foundations that every other module builds on: errors, exact integers, limits, budgets,
+//! geometry, hashing and text input.
 
 mod budget;
 mod by_name;
@@ -28,7 +28,7 @@ pub use limits::{Limit, Limits};
 pub(crate) use platform::{HAS_MAPS, HAS_SYSTEM};
 pub(crate) use union_find::{Label, UnionFind, group_by_number};
 
-/// Returns the positions of the bits that are set, from the lowest.
+/// Returns the indexes of the set bits in `bits`, in ascending order.
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let position = std::num::NonZero::new(bits)?.trailing_zeros();

@@ -1,8 +1,9 @@
-//! What the target lacks.
+//! Compile-time flags for features that some target platforms lack.
 
-/// False in bare WebAssembly, where asking the standard library for the time or a process id panics.
+/// Whether the target has an operating system. It is false in bare WebAssembly, where asking the
+/// standard library for the time or the process id panics.
 pub(crate) const HAS_SYSTEM: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
-/// Whether memory can be mapped, and a map can grow without being copied. Building with
-/// `--cfg sparselife_heap_only` tests the other platforms' way on Linux.
+/// Whether the target has memory maps that can grow without being copied. Building with
+/// `--cfg sparselife_heap_only` turns this off on Linux, to test the code that other platforms use.
 pub(crate) const HAS_MAPS: bool = cfg!(all(target_os = "linux", not(sparselife_heap_only)));

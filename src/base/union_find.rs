@@ -1,19 +1,23 @@
-//! Union-find, which tells the connected parts of a pattern or a map.
+//! A union-find (disjoint-set) structure, used to find the connected components of a pattern or a
+//! map.
 
 use crate::base::error::{Result, out_of_memory};
 
-/// Names a member of [`UnionFind`]. They are numbered from 0 as they are added.
+/// Identifies a member of a [`UnionFind`]. Members are numbered from 0 in the order in which they
+/// are added.
 pub(crate) type Label = u32;
 
-/// Disjoint sets, each led by its least member.
+/// Disjoint sets of members. Each set is represented by its smallest member.
 #[derive(Default)]
 pub(crate) struct UnionFind {
+    /// Each member's parent, which is a smaller member of its set, or itself if it is the smallest.
     parents: Vec<Label>,
-    joins: u64,
+    /// The number of times that two different sets were merged.
+    merge_count: u64,
 }
 
 impl UnionFind {
-    /// So many sets of one member. Every number below `members` is then a [`Label`].
+    /// Creates `members` sets of one member each, labeled from 0 to `members - 1`.
     pub(crate) fn apart(members: usize) -> Result<Self> {
         let mut sets = Self::default();
         sets.reserve(members)?;
@@ -21,14 +25,14 @@ impl UnionFind {
         Ok(sets)
     }
 
-    /// Makes sure that `more` members can be added.
+    /// Reserves space for `more` additional members. Fails if memory or labels would run out.
     #[inline]
     pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
         Label::try_from(self.parents.len() + more).map_err(out_of_memory)?;
         self.parents.try_reserve(more).map_err(out_of_memory)
     }
 
-    /// Adds a set of one member, for which room has been reserved.
+    /// Adds a set with one new member, and returns its label. Call [`Self::reserve`] first.
     #[inline]
     pub(crate) fn add(&mut self) -> Label {
         let label = self.parents.len() as Label;
@@ -36,7 +40,7 @@ impl UnionFind {
         label
     }
 
-    /// The least member of `label`'s set.
+    /// Returns the smallest member of the set that contains `label`.
     #[inline]
     pub(crate) fn leader(&mut self, mut label: Label) -> Label {
         loop {
@@ -50,19 +54,22 @@ impl UnionFind {
         }
     }
 
-    /// Merges two members' sets, and returns the leader.
+    /// Merges the sets that contain `a` and `b`, and returns the smallest member of the result.
     #[inline]
     pub(crate) fn join(&mut self, a: Label, b: Label) -> Label {
         let (a, b) = (self.leader(a), self.leader(b));
         self.parents[a.max(b) as usize] = a.min(b);
-        self.joins += u64::from(a != b);
+        self.merge_count += u64::from(a != b);
         a.min(b)
     }
 
-    /// The number of sets, and for each member its set's place among them.
+    /// Numbers the sets from 0, in order of their smallest members. Returns the number of sets, and
+    /// each member's set number.
     pub(crate) fn numbered(self) -> (usize, Vec<usize>) {
-        let (mut sets, mut numbers) = (0, Vec::with_capacity(self.parents.len()));
-        // A member points at a lesser one, which has been given its number already.
+        let mut sets = 0;
+        let mut numbers = Vec::with_capacity(self.parents.len());
+        // A parent is either a smaller member, which already has its number, or the member itself,
+        // which starts a new set.
         for parent in self.parents {
             let known = numbers.get(parent as usize).copied();
             numbers.push(known.unwrap_or(sets));
@@ -71,7 +78,8 @@ impl UnionFind {
         (sets, numbers)
     }
 
-    /// Sorts `items`, one for each member, into a list for each set.
+    /// Returns one list of `items` for each set. `items` has one item for each member, in label
+    /// order.
     pub(crate) fn groups<T>(self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
         let (count, numbers) = self.numbered();
         group_by_number(count, &numbers, items)
@@ -81,13 +89,13 @@ impl UnionFind {
         self.parents.len()
     }
 
-    /// The number of sets.
+    /// Returns the number of sets.
     pub(crate) fn count(&self) -> u64 {
-        self.parents.len() as u64 - self.joins
+        self.parents.len() as u64 - self.merge_count
     }
 }
 
-/// Sorts `items` into `count` lists, by the number that goes with each.
+/// Distributes `items` into `count` lists. Item `i` goes into the list `numbers[i]`.
 pub(crate) fn group_by_number<T>(
     count: usize,
     numbers: &[usize],

@@ -43,7 +43,7 @@ impl<K: Copy + Eq + Hash> Memo<K> {
     #[inline]
     pub(super) fn insert(&mut self, level: u32, key: K, result: NodeId) -> Result<NodeId> {
         if Self::is_worth_caching(level) {
-            self.allowance.grow_to(self.len() + 1, bytes_per_entry::<(u32, K, NodeId)>())?;
+            self.allowance.check_growth(self.len() + 1, bytes_per_entry::<(u32, K, NodeId)>())?;
             self.results.try_reserve(1).map_err(out_of_memory)?;
             self.results.insert((level, key), result);
         }

@@ -137,7 +137,8 @@ impl Sweeper<'_> {
         let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
         let [live, mask] =
             [0, 1].map(|tree| quadrants_in_padded_tree(self.template[tree], level, piece[tree]));
-        // Try the template quadrants that have live cells first, because they rule out more positions.
+        // Try the template quadrants that have live cells first, because they rule out more
+        // positions.
         let mut order = [0, 1, 2, 3];
         order.sort_unstable_by_key(|&part| live[part] == EMPTY);
         let mut result = [EMPTY; 4];

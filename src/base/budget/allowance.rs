@@ -1,51 +1,61 @@
-//! What the building of one tree may spend.
+//! [`Allowance`]: the limits on size, time and memory that apply to building one quadtree.
 
-use super::cap::Cap;
-use super::meter::Watch;
+use super::cap::MemoryCap;
+use super::meter::StopConditions;
 use crate::base::error::Result;
 use crate::base::limits::{Limit, Limits};
 
-/// The entries that a table gains between two looks at the budget.
+/// The number of entries that a table may gain between two checks of the budget.
 const ENTRIES_PER_POLL: u64 = 1 << 11;
 
-/// Limits on size and, if a [`Meter`](super::Meter) gave it, a running budget. Nothing builds a tree
-/// without one.
+/// The limits that apply to building one tree. Every function that builds a tree takes one.
+///
+/// It always has size [`Limits`]. If it came from a [`Meter`](super::Meter), it also has that
+/// meter's deadline, cancel token and memory cap.
 #[derive(Clone)]
 pub(crate) struct Allowance {
     pub(super) limits: Limits,
-    pub(super) watch: Watch,
-    pub(super) cap: Option<Cap>,
+    pub(super) stop_conditions: StopConditions,
+    /// `None` if memory is not checked.
+    pub(super) cap: Option<MemoryCap>,
 }
 
 impl Allowance {
-    /// For work that is under no budget, such as reading a file.
+    /// Returns an allowance with size limits only, for work that has no budget, such as reading a
+    /// file.
     pub(crate) fn unmetered(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), watch: Watch::default(), cap: None }
+        Self { limits: limits.clone(), stop_conditions: StopConditions::default(), cap: None }
     }
 
     pub(crate) fn limits(&self) -> &Limits {
         &self.limits
     }
 
-    /// This allowance without one of its limits.
+    /// Returns this allowance with `limit` removed.
     pub(crate) fn without(&self, limit: Limit) -> Self {
         Self { limits: self.limits.clone().with(limit, u64::MAX), ..self.clone() }
     }
 
-    /// Call it for each entry that a table gains. Entries count against [`Limit::Nodes`].
+    /// Checks that a table may grow to `entries` entries of `bytes_each` bytes. Call it for every
+    /// entry that is added.
+    ///
+    /// The entries count against [`Limit::Nodes`]. The budget is checked once in every
+    /// [`ENTRIES_PER_POLL`] entries.
     #[inline]
-    pub(crate) fn grow_to(&self, entries: u64, bytes_each: u64) -> Result<()> {
+    pub(crate) fn check_growth(&self, entries: u64, bytes_each: u64) -> Result<()> {
         if entries.is_multiple_of(ENTRIES_PER_POLL) {
             self.poll(entries * bytes_each)?;
         }
         self.limits.check(Limit::Nodes, entries)
     }
 
-    /// Fails if the run must stop, or a table of `bytes` is too large.
+    /// Checks the budget. Fails if time is up, the run is cancelled, or the memory cap does not
+    /// allow a table of `bytes`.
     #[cold]
     pub(crate) fn poll(&self, bytes: u64) -> Result<()> {
-        self.watch.check()?;
-        // A job has a few tables, and each is there twice as it grows.
+        self.stop_conditions.check()?;
+        // Allow for three times the size: a job has a few tables, and a growing table briefly
+        // exists twice.
         self.cap.map_or(Ok(()), |cap| cap.require(3 * bytes))
     }
 }

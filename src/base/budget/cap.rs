@@ -1,56 +1,68 @@
-//! The memory cap, as one part of a job sees it.
+//! Checks allocations against the memory cap.
+//!
+//! One cap may be shared by several threads, and each thread's job may have several *parts* that
+//! hold memory at the same time, such as two universes. The parts do not report their sizes to each
+//! other. Instead, each part assumes that the others are about as large as itself.
 
 use super::{StopReason, machine};
 use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
 
-/// Parts this small are not held to a share: together they are lost in a process's own size.
-const SMALL_PART: u64 = 4 << 20;
+/// The bytes of each other part that are not counted. This much is negligible beside the size of
+/// the process itself.
+const UNCOUNTED_PART_BYTES: u64 = 4 << 20;
 
+/// The memory cap, and what else counts against it, as seen by one part of a job.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cap {
-    /// `None` for the machine's default.
-    pub(super) most: Option<u64>,
+pub(super) struct MemoryCap {
+    /// The cap in bytes, or `None` for the machine's default.
+    pub(super) max_bytes: Option<u64>,
     /// The bytes that the job holds outside this part.
-    pub(super) held: u64,
+    pub(super) held_bytes: u64,
     /// The bytes of the rule's table, which all the parts share.
-    pub(super) table: u64,
-    /// The other parts, each of which may take as much as this one.
+    pub(super) table_bytes: u64,
+    /// The number of other parts in this job, each of which may use as much memory as this one.
     pub(super) other_parts: u64,
-    /// The other threads, each of which has a job with as many parts.
+    /// The number of other threads, each of which runs a job with the same number of parts.
     pub(super) other_threads: u64,
 }
 
-impl Cap {
-    /// Fails unless this part may take `bytes`.
+impl MemoryCap {
+    /// Returns an error unless this part may use `bytes` in total.
     pub(super) fn require(&self, bytes: u64) -> Result<()> {
-        match self.whole(bytes) {
-            _ if self.most.is_some_and(|most| self.table > most) => Err(Error::new(
-                ErrorKind::Stopped(StopReason::Memory),
-                format!(
-                    "the rule's table takes {} bytes, which is more than the memory cap",
-                    self.table
-                ),
-            )),
-            whole if !self.allows(whole) => Err(StopReason::Memory.into()),
-            whole if !machine::can_spare(whole) => Err(out_of_memory(())),
-            _ => Ok(()),
+        let total = self.estimated_total(bytes);
+        if self.max_bytes.is_some_and(|max| self.table_bytes > max) {
+            let cause = format!(
+                "the rule's table takes {} bytes, which is more than the memory cap",
+                self.table_bytes
+            );
+            Err(Error::new(ErrorKind::Stopped(StopReason::Memory), cause))
+        } else if !self.is_under_cap(total) {
+            Err(StopReason::Memory.into())
+        } else if !machine::can_allocate(total) {
+            Err(out_of_memory(()))
+        } else {
+            Ok(())
         }
     }
 
-    pub(super) fn has_room_for(&self, bytes: u64) -> bool {
-        let whole = self.whole(bytes);
-        self.allows(whole) && machine::can_spare(whole)
+    /// Returns whether this part may use `bytes` in total.
+    pub(super) fn permits(&self, bytes: u64) -> bool {
+        let total = self.estimated_total(bytes);
+        self.is_under_cap(total) && machine::can_allocate(total)
     }
 
-    /// What the whole job may come to, if this part takes `bytes`.
-    fn whole(&self, bytes: u64) -> u64 {
+    /// Estimates the bytes that all threads and parts use together, if this part uses `bytes`.
+    fn estimated_total(&self, bytes: u64) -> u64 {
         let parts = (self.other_parts + 1) * (self.other_threads + 1);
-        let others = bytes.saturating_sub(SMALL_PART).saturating_mul(parts - 1);
-        bytes.saturating_add(others).saturating_add(self.held).saturating_add(self.table)
+        let others = bytes.saturating_sub(UNCOUNTED_PART_BYTES).saturating_mul(parts - 1);
+        bytes
+            .saturating_add(others)
+            .saturating_add(self.held_bytes)
+            .saturating_add(self.table_bytes)
     }
 
-    fn allows(&self, bytes: u64) -> bool {
-        self.most.map_or_else(|| machine::fits_default_cap(bytes), |most| bytes <= most)
+    fn is_under_cap(&self, bytes: u64) -> bool {
+        self.max_bytes.map_or_else(|| machine::fits_default_cap(bytes), |max| bytes <= max)
     }
 }
 

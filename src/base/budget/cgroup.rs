@@ -1,14 +1,17 @@
-//! The memory limit of this process's control group, as Slurm, systemd and containers set it.
+//! Reads the memory limit of this process's Linux control group (cgroup), which Slurm, systemd or a
+//! container may have set. The default memory cap takes it into account.
 
 use std::path::Path;
 
 use procfs_core::process::MountInfo;
 use procfs_core::{FromBufRead, ProcessCGroups};
 
-/// The files that hold a group's limits: two in version 2 of the hierarchy, and one in version 1.
+/// The files that hold a group's memory limits. The first two belong to cgroup version 2, and the
+/// last to version 1.
 const LIMIT_FILES: [&str; 3] = ["memory.max", "memory.high", "memory.limit_in_bytes"];
 
-/// The least limit of the process's group and of those above it. `read` gives a file's text.
+/// Returns the smallest memory limit, in bytes, of the process's group and its ancestors. `read`
+/// returns the text of a file, so that tests can supply their own.
 pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64> {
     let groups =
         ProcessCGroups::from_buf_read(read("/proc/self/cgroup".as_ref())?.as_bytes()).ok()?;
@@ -16,16 +19,18 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
     let mut limits = Vec::new();
     for mount in mounts.lines().filter_map(|line| MountInfo::from_line(line).ok()) {
         // Version 2 has one hierarchy for all controllers, whose number is 0.
-        let own = match mount.fs_type.as_str() {
+        let own_group = match mount.fs_type.as_str() {
             "cgroup2" => groups.0.iter().find(|group| group.hierarchy == 0),
             "cgroup" if mount.super_options.contains_key("memory") => {
                 groups.0.iter().find(|group| group.controllers.iter().any(|name| name == "memory"))
             }
             _ => continue,
         };
-        // A group outside the mounted part, as in some containers, is known only by the top folder.
-        let below = own.and_then(|own| Path::new(&own.pathname).strip_prefix(&mount.root).ok());
-        for group in below.unwrap_or("".as_ref()).ancestors() {
+        // If the group lies outside the mounted subtree, as in some containers, only the mount's
+        // top folder is read.
+        let relative_path = own_group
+            .and_then(|own_group| Path::new(&own_group.pathname).strip_prefix(&mount.root).ok());
+        for group in relative_path.unwrap_or("".as_ref()).ancestors() {
             let folder = mount.mount_point.join(group);
             let texts = LIMIT_FILES.iter().filter_map(|file| read(&folder.join(file)));
             limits.extend(texts.filter_map(|text| text.trim().parse::<u64>().ok()));
@@ -36,19 +41,22 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
 
 #[cfg(test)]
 mod tests {
+    /// Runs `memory_limit` on made-up files: the process's groups, one cgroup mount, and limit
+    /// files.
     fn limit(groups: &str, mount: &str, files: &[(&str, &str)]) -> Option<u64> {
         let mounts = format!("22 1 8:1 / / rw - ext4 /dev/sda1 rw\n{mount}\n");
-        let own = [("/proc/self/cgroup", groups), ("/proc/self/mountinfo", &mounts)];
+        let proc_files = [("/proc/self/cgroup", groups), ("/proc/self/mountinfo", &mounts)];
         super::memory_limit(&|path| {
-            let file = own.iter().chain(files).find(|(name, _)| path.as_os_str() == *name);
+            let file = proc_files.iter().chain(files).find(|(name, _)| path.as_os_str() == *name);
             file.map(|(_, text)| format!("{text}\n"))
         })
     }
 
-    const UNIFIED: &str = "30 22 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw";
+    /// A line of `mountinfo` that mounts the version 2 hierarchy at `/cg`.
+    const VERSION_2_MOUNT: &str = "30 22 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw";
 
     #[test]
-    fn the_least_limit_of_a_group_and_its_parents_counts() {
+    fn the_smallest_limit_of_a_group_and_its_ancestors_applies() {
         let files = [
             ("/cg/jobs/7/step/memory.max", "max"),
             ("/cg/jobs/7/memory.max", "3000"),
@@ -56,9 +64,9 @@ mod tests {
             ("/cg/jobs/8/memory.max", "10"),
             ("/cg/service/memory.high", "500"),
         ];
-        assert_eq!(limit("0::/jobs/7/step", UNIFIED, &files), Some(3000));
-        assert_eq!(limit("0::/service", UNIFIED, &files), Some(500));
-        assert_eq!(limit("0::/", UNIFIED, &files), None);
+        assert_eq!(limit("0::/jobs/7/step", VERSION_2_MOUNT, &files), Some(3000));
+        assert_eq!(limit("0::/service", VERSION_2_MOUNT, &files), Some(500));
+        assert_eq!(limit("0::/", VERSION_2_MOUNT, &files), None);
     }
 
     #[test]

@@ -1,49 +1,59 @@
-//! How much memory this process may use.
+//! Asks the operating system how much memory this process may use. The answers give the default
+//! memory cap, and let a run stop cleanly before an allocation fails.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Any process has this much, so small runs never ask the system.
-const ALWAYS_AVAILABLE: u64 = 1 << 20;
+/// Any process is assumed to have this much memory, so small runs never query the system.
+const ALWAYS_AVAILABLE_BYTES: u64 = 1 << 20;
 
-/// Kept free for stacks, buffers and the rounding of large allocations.
-const MARGIN: u64 = 4 << 20;
+/// The memory that is kept free for stacks, buffers and the rounding of large allocations.
+const MARGIN_BYTES: u64 = 4 << 20;
 
-/// What a machine is taken to have if it does not say.
-const FALLBACK_MEMORY: u64 = 4 << 30;
+/// The memory that a machine is assumed to have if the system does not report it.
+const FALLBACK_MEMORY_BYTES: u64 = 4 << 30;
 
-/// The most that the system has been seen to have to spare, since it last refused anything.
-static SEEN_SPARE: AtomicU64 = AtomicU64::new(ALWAYS_AVAILABLE);
+/// The largest amount that the system was found to have available since the last failed allocation.
+/// Smaller requests need no new query.
+static KNOWN_AVAILABLE_BYTES: AtomicU64 = AtomicU64::new(ALWAYS_AVAILABLE_BYTES);
 
-/// Whether `bytes` are at most half of the least of the machine's memory and the process's limits.
+/// Returns whether `bytes` fit under the default cap, which is half of the smallest of
+/// [`memory_limits`].
 pub(super) fn fits_default_cap(bytes: u64) -> bool {
     static CAP: OnceLock<u64> = OnceLock::new();
-    let half = || limits().into_iter().flatten().min().unwrap_or(FALLBACK_MEMORY) / 2;
-    bytes <= ALWAYS_AVAILABLE || bytes <= *CAP.get_or_init(half)
+    let half = || memory_limits().into_iter().flatten().min().unwrap_or(FALLBACK_MEMORY_BYTES) / 2;
+    bytes <= ALWAYS_AVAILABLE_BYTES || bytes <= *CAP.get_or_init(half)
 }
 
-/// Whether the system would give `bytes` more. A run that asks this of all that it holds and all that
-/// it needs stops while it can still be saved, whatever its cap and whoever else uses memory.
-pub(super) fn can_spare(bytes: u64) -> bool {
-    bytes <= SEEN_SPARE.load(Ordering::Relaxed) || {
-        let ahead = bytes.saturating_add(bytes / 8);
-        let granted = usize::try_from(ahead.saturating_add(MARGIN)).is_ok_and(can_reserve);
-        SEEN_SPARE.fetch_max(if granted { ahead } else { 0 }, Ordering::Relaxed);
-        granted
+/// Returns whether the system would allocate `bytes` more.
+///
+/// A run passes the sum of what it holds and what it needs. It then stops while there is still
+/// enough memory to save its cells, whatever its cap is and whatever else is using memory.
+pub(super) fn can_allocate(bytes: u64) -> bool {
+    if bytes <= KNOWN_AVAILABLE_BYTES.load(Ordering::Relaxed) {
+        return true;
     }
+    // Ask for an eighth more, so that a growing run does not query the system every time.
+    let with_headroom = bytes.saturating_add(bytes / 8);
+    let granted =
+        usize::try_from(with_headroom.saturating_add(MARGIN_BYTES)).is_ok_and(can_reserve);
+    KNOWN_AVAILABLE_BYTES.fetch_max(if granted { with_headroom } else { 0 }, Ordering::Relaxed);
+    granted
 }
 
-/// Notes that the system has refused an allocation.
-pub(crate) fn note_refusal() {
-    SEEN_SPARE.store(ALWAYS_AVAILABLE, Ordering::Relaxed);
+/// Records that an allocation failed, so that [`can_allocate`] queries the system again.
+pub(crate) fn note_allocation_failure() {
+    KNOWN_AVAILABLE_BYTES.store(ALWAYS_AVAILABLE_BYTES, Ordering::Relaxed);
 }
 
-/// Asks for address space and gives it back untouched, which costs no memory.
+/// Returns whether `bytes` of address space can be mapped. The map is released untouched, so this
+/// uses no memory.
 #[cfg(target_os = "linux")]
 fn can_reserve(bytes: usize) -> bool {
     memmap2::MmapOptions::new().len(bytes).no_reserve_swap().map_anon().is_ok()
 }
 
+/// Returns whether `bytes` can be allocated. The allocation is released untouched.
 #[cfg(not(target_os = "linux"))]
 fn can_reserve(bytes: usize) -> bool {
     let mut block = Vec::<u8>::new();
@@ -52,13 +62,15 @@ fn can_reserve(bytes: usize) -> bool {
     granted
 }
 
+/// Returns the limits, in bytes, that are set: the machine's memory, the control group's limit, and
+/// the resource limits on address space, data and resident memory.
 #[cfg(target_os = "linux")]
 #[allow(
     unsafe_code,
     reason = "a safe wrapper for these calls would add a twentieth to a build with no features"
 )]
 #[allow(clippy::useless_conversion, reason = "`rlim_t` has 32 bits on some targets")]
-fn limits() -> [Option<u64>; 5] {
+fn memory_limits() -> [Option<u64>; 5] {
     // SAFETY: `sysconf` takes no pointer, and returns -1 for a name that it does not know.
     let setting = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
     let pages = setting(libc::_SC_PHYS_PAGES).zip(setting(libc::_SC_PAGESIZE));
@@ -68,7 +80,8 @@ fn limits() -> [Option<u64>; 5] {
     let [space, data, resident] =
         [libc::RLIMIT_AS, libc::RLIMIT_DATA, libc::RLIMIT_RSS].map(|resource| {
             let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-            // SAFETY: `limit` is a whole `rlimit` that the call may write to, and nothing else refers to it.
+            // SAFETY: `limit` is a whole `rlimit` that the call may write to, and nothing else
+            // refers to it.
             let status = unsafe { libc::getrlimit(resource, &mut limit) };
             (status == 0 && limit.rlim_cur != libc::RLIM_INFINITY)
                 .then(|| u64::from(limit.rlim_cur))
@@ -76,8 +89,9 @@ fn limits() -> [Option<u64>; 5] {
     [machine, group, space, data, resident]
 }
 
+/// Returns the machine's memory in bytes, which is the only limit that is read on this platform.
 #[cfg(not(target_os = "linux"))]
-fn limits() -> [Option<u64>; 1] {
+fn memory_limits() -> [Option<u64>; 1] {
     use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
     let memory_only = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());

@@ -1,33 +1,38 @@
-//! Keeps one call within its budget.
+//! [`Meter`], which tracks one running call against its [`Budget`].
+//!
+//! Reading the clock is too slow for an inner loop. So the code charges an estimate of its [`Work`]
+//! to the meter, and the meter checks the clock and the cancel token only after enough work has
+//! added up.
 
 use std::time::Instant;
 
-use super::cap::Cap;
+use super::cap::MemoryCap;
 use super::{Allowance, Budget, CancelToken, Progress, StopReason};
 use crate::base::count::Count;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 
-/// Effort, counted by the code that spends it. A unit is roughly a nanosecond on a fast core, but
-/// no clock is involved, so the same run always does the same work.
+/// An estimate of effort, made by the code that does the work. One unit is roughly a nanosecond on
+/// a fast core. No clock is involved, so the same run always counts the same work.
 pub(crate) type Work = u64;
 
-/// The work between two looks at the clock and the cancel token.
+/// The work between two checks of the clock and the cancel token.
 pub(crate) const POLL_INTERVAL: Work = 200_000;
 
 /// The work between two progress reports.
-const PROGRESS_INTERVAL: Work = 2_000_000;
+const PROGRESS_INTERVAL_WORK: Work = 2_000_000;
 
-/// The part of a running budget that can end it from outside.
+/// The conditions that stop a run regardless of its memory: the deadline and the cancel token.
 #[derive(Clone, Default)]
-pub(super) struct Watch {
+pub(super) struct StopConditions {
     deadline: Option<Instant>,
+    /// Whether a time limit was requested on a platform that has no clock.
     lacks_clock: bool,
     cancel: Option<CancelToken>,
 }
 
-impl Watch {
-    /// Fails if the time has run out or cannot be told, or the run is cancelled.
+impl StopConditions {
+    /// Fails if the run is cancelled, its time is up, or it has a time limit but no clock.
     pub(super) fn check(&self) -> Result<()> {
         #[cfg(test)]
         crate::testing::burn_fuse()?;
@@ -46,19 +51,24 @@ impl Watch {
     }
 }
 
-/// A running [`Budget`].
+/// Tracks one running call against its [`Budget`]: it counts work, checks time and memory, and
+/// reports progress.
 pub(crate) struct Meter<'a> {
     budget: &'a Budget,
-    cap: Cap,
-    watch: Watch,
+    cap: MemoryCap,
+    stop_conditions: StopConditions,
+    /// The work charged so far.
     spent: Work,
+    /// The value of `spent` at which the clock and the cancel token are next checked.
     next_poll: Work,
+    /// The value of `spent` at which the next progress report is due.
     next_progress: Work,
 }
 
 impl<'a> Meter<'a> {
+    /// Starts a meter. The budget's timeout counts from this moment.
     pub(crate) fn new(budget: &'a Budget) -> Self {
-        let watch = Watch {
+        let stop_conditions = StopConditions {
             deadline: budget.deadline_from_now(),
             lacks_clock: budget.lacks_clock(),
             cancel: budget.cancel.clone(),
@@ -66,14 +76,15 @@ impl<'a> Meter<'a> {
         Self {
             budget,
             cap: budget.cap,
-            watch,
+            stop_conditions,
             spent: 0,
             next_poll: 0,
-            next_progress: PROGRESS_INTERVAL,
+            next_progress: PROGRESS_INTERVAL_WORK,
         }
     }
 
-    /// Counts work that is about to be done. Cheap enough for an inner loop.
+    /// Charges `work` that is about to be done, and checks the budget if a check is due. This is
+    /// cheap enough for an inner loop.
     ///
     /// # Errors
     /// If the time has run out or the run is cancelled.
@@ -83,37 +94,46 @@ impl<'a> Meter<'a> {
         if self.spent < self.next_poll { Ok(()) } else { self.poll() }
     }
 
-    /// Counts work that is already done, which it is too late to stop.
+    /// Charges `work` that is already done, without checking the budget.
     pub(crate) fn count(&mut self, work: Work) {
         self.spent += work;
     }
 
     #[cold]
     fn poll(&mut self) -> Result<()> {
-        self.watch.check()?;
+        self.stop_conditions.check()?;
         self.next_poll = self.spent + POLL_INTERVAL;
         Ok(())
     }
 
-    /// What building a tree may spend.
+    /// Returns the allowance for building a tree under this meter's budget and the given size
+    /// `limits`.
     pub(crate) fn allowance(&self, limits: &Limits) -> Allowance {
-        Allowance { limits: limits.clone(), watch: self.watch.clone(), cap: Some(self.cap) }
+        Allowance {
+            limits: limits.clone(),
+            stop_conditions: self.stop_conditions.clone(),
+            cap: Some(self.cap),
+        }
     }
 
-    /// What an engine's snapshot may spend. The cap has kept room for it, so only time is watched.
+    /// Returns the allowance for a *snapshot*, which copies an engine's cells into a tree. Engines
+    /// reserve memory for a snapshot in advance, so this checks only the deadline and the cancel
+    /// token.
     pub(crate) fn snapshot_allowance(&self) -> Allowance {
         Allowance { cap: None, ..self.allowance(&Limits::none()) }
     }
 
-    /// Sorts a long list in pieces, and can stop between them.
+    /// Sorts `list` (unstably) by `key`. A long list is partitioned and sorted in pieces, so that
+    /// the budget is checked between them.
     pub(crate) fn sort_by_key<T, K: Ord>(
         &mut self,
         list: &mut [T],
         key: &impl Fn(&T) -> K,
     ) -> Result<()> {
-        const PIECE: usize = 1 << 18;
-        self.spend(4 * list.len() as Work)?;
-        if list.len() <= PIECE {
+        const MAX_PIECE_LEN: usize = 1 << 18;
+        const WORK_PER_ITEM: Work = 4;
+        self.spend(WORK_PER_ITEM * list.len() as Work)?;
+        if list.len() <= MAX_PIECE_LEN {
             list.sort_unstable_by_key(key);
             return Ok(());
         }
@@ -121,31 +141,36 @@ impl<'a> Meter<'a> {
         self.sort_by_key(lower, key).and_then(|()| self.sort_by_key(upper, key))
     }
 
+    /// Returns the work charged so far.
     pub(crate) fn spent(&self) -> Work {
         self.spent
     }
 
-    /// Takes `bytes` off the memory cap for something that is not running. It replaces any amount set aside before.
+    /// Counts `bytes` against the memory cap for something that is kept but not running, such as an
+    /// idle engine. This replaces the amount from any earlier call.
     pub(crate) fn set_aside(&mut self, bytes: u64) {
-        self.cap.held = self.budget.cap.held.saturating_add(bytes);
+        self.cap.held_bytes = self.budget.cap.held_bytes.saturating_add(bytes);
     }
 
+    /// Returns whether a total of `bytes` fits under the memory cap, and the system can provide it.
     pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
-        self.cap.has_room_for(bytes)
+        self.cap.permits(bytes)
     }
 
-    /// Fails unless `bytes` fit under the memory cap.
+    /// Returns an error unless a total of `bytes` fits under the memory cap, and the system can
+    /// provide it.
     pub(crate) fn need_room_for(&self, bytes: u64) -> Result<()> {
         self.cap.require(bytes)
     }
 
-    /// Tells the progress callback the generation and the memory in use, if a report is due.
-    pub(crate) fn report(&mut self, facts: impl FnOnce() -> (Count, u64)) {
-        if let Some(callback) =
-            self.budget.progress.as_ref().filter(|_| self.spent >= self.next_progress)
+    /// Calls the progress callback if there is one and a report is due. Only then does it call
+    /// `status`, which returns the generation and the bytes in use.
+    pub(crate) fn report(&mut self, status: impl FnOnce() -> (Count, u64)) {
+        if let Some(callback) = &self.budget.progress
+            && self.spent >= self.next_progress
         {
-            self.next_progress = self.spent + PROGRESS_INTERVAL;
-            let (generation, memory) = facts();
+            self.next_progress = self.spent + PROGRESS_INTERVAL_WORK;
+            let (generation, memory) = status();
             callback(&Progress { generation, memory });
         }
     }

@@ -1,4 +1,11 @@
-//! What a run may spend, and how it is stopped.
+//! Budgets: limits on the time and memory of a run, and the means to cancel it.
+//!
+//! - The user configures a [`Budget`].
+//! - Each call that runs under it creates a [`Meter`]. The code charges its [`Work`] to the meter,
+//!   which checks the clock and the cancel token from time to time. The code also asks the meter
+//!   before it allocates much memory.
+//! - Code that builds a quadtree takes an [`Allowance`] instead, which combines those checks with
+//!   the size [`Limits`](crate::Limits).
 
 mod allowance;
 mod cap;
@@ -14,8 +21,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub(crate) use allowance::Allowance;
-use cap::Cap;
-pub(crate) use machine::note_refusal;
+use cap::MemoryCap;
+pub(crate) use machine::note_allocation_failure;
 #[cfg(feature = "states")]
 pub(crate) use meter::POLL_INTERVAL;
 pub(crate) use meter::{Meter, Work};
@@ -26,19 +33,31 @@ use crate::base::by_name::deserialize_variant;
 use crate::base::count::Count;
 use crate::base::platform::HAS_SYSTEM;
 
-/// Why a run ended before its last generation.
+/// Why a run stopped before its last generation. [`ErrorKind::Stopped`](crate::ErrorKind::Stopped)
+/// holds one.
+///
+/// ```
+/// use std::time::Instant;
+/// use sparselife::{Budget, ErrorKind, Pattern, StopReason, Universe};
+///
+/// let mut universe = Universe::new("b2o$2o$bo!".parse::<Pattern>()?);
+/// universe.set_budget(Budget::new().deadline(Instant::now()));
+/// let error = universe.advance(1000).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Time));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StopReason {
     /// The next step would not fit in memory.
     Memory,
-    /// The deadline passed, or the timeout did.
+    /// The deadline passed, or the timeout expired.
     Time,
-    /// The [`CancelToken`] was used.
+    /// The [`CancelToken`] was cancelled.
     Cancelled,
 }
 
-/// What serde stores for each reason, in order.
+/// The serialized name of each [`StopReason`], in declaration order.
 const REASON_NAMES: &[&str] = &["memory", "time", "cancelled"];
 
 impl Serialize for StopReason {
@@ -64,39 +83,71 @@ impl fmt::Display for StopReason {
     }
 }
 
-/// Stops a run from another thread. Clones share one flag.
+/// A flag that stops a run, and that another thread can set. Clones share the same flag.
+///
+/// ```
+/// use sparselife::{Budget, CancelToken, Count, ErrorKind, Pattern, StopReason, Universe};
+///
+/// let token = CancelToken::new();
+/// let mut universe = Universe::new("b2o$2o$bo!".parse::<Pattern>()?);
+/// universe.set_budget(Budget::new().cancel_on(token.clone()));
+///
+/// token.cancel();
+/// let error = universe.advance(1000).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Stopped(StopReason::Cancelled));
+/// assert_eq!(error.generation(), Some(&Count::ZERO));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct CancelToken(Arc<AtomicBool>);
 
 impl CancelToken {
-    /// A token that is not cancelled.
+    /// Returns a token that is not cancelled.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Stops every run that holds this token, now and from now on.
+    /// Stops every current and future run that uses this token.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Whether [`cancel`](Self::cancel) has been called.
+    /// Returns whether [`cancel`](Self::cancel) has been called.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }
 
 impl From<Arc<AtomicBool>> for CancelToken {
-    /// A token that is cancelled while `flag` is true, as a signal handler may set it.
+    /// Returns a token that is cancelled while `flag` is true. A signal handler can set such a
+    /// flag.
     fn from(flag: Arc<AtomicBool>) -> Self {
         Self(flag)
     }
 }
 
-/// How far a run has come, as told to [`Budget::on_progress`].
+/// How far a run has come. The callback of [`Budget::on_progress`] receives it.
+///
+/// ```
+/// use sparselife::{Budget, CancelToken, Pattern, Progress, Universe};
+///
+/// // Cancel an explosive pattern at the first report from generation 100 or later.
+/// let token = CancelToken::new();
+/// let budget = Budget::new().cancel_on(token.clone()).on_progress(move |progress: &Progress| {
+///     if progress.generation >= 100 {
+///         token.cancel();
+///     }
+/// });
+/// let pattern: Pattern = "x = 3, y = 3, rule = B2/S23\nb2o$2o$bo!".parse()?;
+/// let mut universe = Universe::builder().budget(budget).build(pattern)?;
+/// assert!(universe.advance(1_000_000).is_err());
+/// assert!(universe.generation() >= 100);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The last whole generation.
+    /// The last generation that was completed.
     pub generation: Count,
     /// The bytes that count against the memory cap.
     pub memory: u64,
@@ -104,13 +155,13 @@ pub struct Progress {
 
 type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 
-/// The memory and time that a run may use, who may cancel it, and who hears of its progress.
+/// The memory and time that a run may use, with an optional cancel token and progress callback.
 ///
-/// A run that exhausts its budget fails with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped)
-/// and leaves a whole generation, from which it can go on. The clock is read only when there is a
-/// deadline or a timeout.
+/// A run that exhausts its budget fails with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped). The
+/// universe is left at a complete generation, and can be advanced again from there. The budget
+/// reads the clock only if it has a deadline or a timeout.
 ///
-/// A service that runs patterns from strangers, and stores what comes of them:
+/// This example is a service that runs untrusted patterns and stores the results:
 ///
 /// ```
 /// use std::time::Duration;
@@ -144,7 +195,7 @@ type ProgressCallback = Arc<dyn Fn(&Progress) + Send + Sync>;
 /// ```
 #[derive(Clone, Default)]
 pub struct Budget {
-    cap: Cap,
+    cap: MemoryCap,
     deadline: Option<Instant>,
     timeout: Option<Duration>,
     cancel: Option<CancelToken>,
@@ -152,104 +203,118 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// No deadline, and half of the least of the machine's memory, the limits of the process's
-    /// control group and of those above it, and its resource limits.
+    /// Returns a budget with no time limit and the default memory cap.
+    ///
+    /// The default cap is half of the memory that the process may use. That is the smallest of the
+    /// machine's memory, the limits of the process's control group and its ancestors, and the
+    /// process's resource limits.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Caps a universe's own allocations and its rule's table, with room kept for one snapshot of it.
+    /// Sets the memory cap. It covers a universe's own allocations and its rule's table, and leaves
+    /// enough memory to copy the cells out as a pattern once.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
-        Self { cap: Cap { most: Some(bytes), ..self.cap }, ..self }
+        Self { cap: MemoryCap { max_bytes: Some(bytes), ..self.cap }, ..self }
     }
 
-    /// Stops any run that is going at `deadline`, or that starts after it.
+    /// Stops any run that is in progress at `deadline`, or that starts after it.
     #[must_use]
     pub fn deadline(self, deadline: Instant) -> Self {
         Self { deadline: Some(deadline), ..self }
     }
 
-    /// Gives each call this long, counted from its own start.
+    /// Limits each call to `timeout`, measured from the start of that call.
     ///
-    /// `wasm32-unknown-unknown` has no clock, so there a run with a timeout fails with
-    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported). Ask the host for the time in
-    /// [`on_progress`](Self::on_progress) instead, and cancel a token when it is up.
+    /// `wasm32-unknown-unknown` has no clock, so a run with a timeout fails there with
+    /// [`ErrorKind::Unsupported`](crate::ErrorKind::Unsupported). On that target, ask the host for
+    /// the time in [`on_progress`](Self::on_progress), and cancel a token when the time is up.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// Stops when `token` is cancelled.
+    /// Stops the run when `token` is cancelled. [`CancelToken`] has an example.
     #[must_use]
     pub fn cancel_on(self, token: CancelToken) -> Self {
         Self { cancel: Some(token), ..self }
     }
 
-    /// Calls `callback` as a long run goes, about a hundred times a second, on the thread that called.
+    /// Calls `callback` about a hundred times a second during a long run, on the thread that
+    /// started the run. [`Progress`] has an example.
     #[must_use]
     pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(callback)), ..self }
     }
 
-    /// This budget with its timeout started now, for a job that makes many calls.
+    /// Returns this budget with its timeout converted to a deadline that counts from now. A job
+    /// that makes many calls uses this so that they all share one timeout.
     pub(crate) fn started(&self) -> Self {
-        // One that cannot be started stays, for a meter to refuse.
+        // Without a clock the timeout cannot be converted. Keep it, so that the meter reports the
+        // error.
         let timeout = self.timeout.filter(|_| self.lacks_clock());
         Self { deadline: self.deadline_from_now(), timeout, ..self.clone() }
     }
 
-    /// This budget's memory cap alone, for work that must not be left half done.
+    /// Returns a budget with only this one's memory cap, for work that must not be interrupted.
     pub(crate) fn memory_only(&self) -> Self {
         Self { cap: self.cap, ..Self::default() }
     }
 
-    /// This budget, for a job whose progress is not counted in generations.
+    /// Returns this budget without its progress callback, for a job whose progress is not measured
+    /// in generations.
     pub(crate) fn unreported(self) -> Self {
         Self { progress: None, ..self }
     }
 
-    /// This budget for one of so many `parts` of a job, which share its memory.
+    /// Returns the budget for one part of a job that has `parts` parts, which share the memory cap
+    /// equally.
     pub(crate) fn shared_by(self, parts: u64) -> Self {
-        Self { cap: Cap { other_parts: parts - 1, ..self.cap }, ..self }
+        Self { cap: MemoryCap { other_parts: parts - 1, ..self.cap }, ..self }
     }
 
-    /// This budget for one of so many `threads` that each run a job of their own.
+    /// Returns the budget for one of `threads` threads, which each run their own job and share the
+    /// memory cap equally.
     pub(crate) fn for_one_thread_of(self, threads: usize) -> Self {
-        Self { cap: Cap { other_threads: threads as u64 - 1, ..self.cap }, ..self }
+        Self { cap: MemoryCap { other_threads: threads as u64 - 1, ..self.cap }, ..self }
     }
 
-    /// This budget, for a job that holds `bytes` beside what it is used for.
+    /// Returns this budget with `bytes` that the caller holds counted against the memory cap. This
+    /// replaces any earlier amount.
     #[cfg(feature = "images")]
     pub(crate) fn beside(self, bytes: u64) -> Self {
-        Self { cap: Cap { held: bytes, ..self.cap }, ..self }
+        Self { cap: MemoryCap { held_bytes: bytes, ..self.cap }, ..self }
     }
 
-    /// This budget, for a run under a rule whose table takes `bytes`.
+    /// Returns this budget with a rule table of `bytes` counted against the memory cap.
     pub(crate) fn beside_table(self, bytes: u64) -> Self {
-        Self { cap: Cap { table: bytes, ..self.cap }, ..self }
+        Self { cap: MemoryCap { table_bytes: bytes, ..self.cap }, ..self }
     }
 
-    /// Counts `bytes` that the caller holds against the memory cap, in place of any counted so far.
+    /// Counts `bytes` that the caller holds against the memory cap. This replaces any earlier
+    /// amount.
     ///
     /// # Errors
-    /// If they alone pass it.
+    /// If those bytes already exceed the cap.
     pub(crate) fn hold(&mut self, bytes: u64) -> crate::Result<()> {
-        self.cap.held = bytes;
+        self.cap.held_bytes = bytes;
         self.cap.require(0)
     }
 
-    /// Whether it sets a time that this platform cannot tell.
+    /// Returns whether this budget has a time limit on a platform that has no clock.
     fn lacks_clock(&self) -> bool {
         !HAS_SYSTEM && (self.deadline.is_some() || self.timeout.is_some())
     }
 
+    /// Returns when a call that starts now must stop: the earlier of the deadline and the end of
+    /// the timeout.
     fn deadline_from_now(&self) -> Option<Instant> {
         if self.lacks_clock() {
             return None;
         }
         let timed_out = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        self.deadline.into_iter().chain(timed_out).min()
+        [self.deadline, timed_out].into_iter().flatten().min()
     }
 }
 
@@ -257,7 +322,7 @@ impl fmt::Debug for Budget {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Budget")
-            .field("memory", &self.cap.most)
+            .field("memory", &self.cap.max_bytes)
             .field("deadline", &self.deadline)
             .field("timeout", &self.timeout)
             .field("cancel", &self.cancel)

@@ -1,4 +1,4 @@
-//! Rectangles of any size, anywhere.
+//! [`Bounds`]: a bounding box of any size, at any position. [`Rect`] is the cheaper type for rectangles within the range of `i64`.
 
 use std::fmt;
 
@@ -8,13 +8,24 @@ use super::Rect;
 use crate::base::count::{Coordinate, Count};
 use crate::base::error::{Error, ErrorKind, Result};
 
-/// The smallest rectangle around a pattern's cells, which may lie beyond `i64`.
+/// The bounding box of a pattern's cells, which may lie outside the range of `i64`.
+///
+/// ```
+/// use sparselife::{Pattern, Rect};
+///
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let bounds = glider.translate(10, 20)?.bounds().unwrap();
+/// assert_eq!(bounds.width, 3);
+/// assert_eq!(bounds.right(), 12);
+/// assert_eq!(bounds.to_rect()?, Rect::new(10, 20, 3, 3)?);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Bounds {
-    /// The first column.
+    /// The leftmost column.
     pub x: Coordinate,
-    /// The first row.
+    /// The top row.
     pub y: Coordinate,
     /// The number of columns, at least 1.
     pub width: Count,
@@ -23,37 +34,39 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The move that puts it where a bounded grid of its size lies.
+    /// Returns the move (dx, dy) that centers this box on the origin, where a bounded grid of the
+    /// same size lies.
     pub(crate) fn shift_to_center(self) -> [Coordinate; 2] {
         let shift = |first: Coordinate, side: Count| -first - Count(side.0 >> 1u8).into();
         [shift(self.x, self.width), shift(self.y, self.height)]
     }
 
-    /// The memory that it takes.
+    /// Returns roughly how many bytes this value occupies.
     #[cfg(feature = "images")]
     pub(crate) fn bytes(&self) -> u64 {
         let corner = [&self.x, &self.y].map(|line| Count(line.0.magnitude().clone()));
         corner.iter().chain([&self.width, &self.height]).map(Count::bytes).sum()
     }
 
+    /// Returns whether this box lies entirely inside `rect`.
     pub(crate) fn is_within(&self, rect: Rect) -> bool {
         self.to_rect().is_ok_and(|own| rect.contains_rect(own))
     }
 
-    /// The last column, which is inside.
+    /// Returns the rightmost column, inclusive.
     pub fn right(&self) -> Coordinate {
         last(&self.x, &self.width)
     }
 
-    /// The last row, which is inside.
+    /// Returns the bottom row, inclusive.
     pub fn bottom(&self) -> Coordinate {
         last(&self.y, &self.height)
     }
 
-    /// The same rectangle on `i64` coordinates.
+    /// Returns the same rectangle with `i64` coordinates.
     ///
     /// # Errors
-    /// If any of it lies beyond `i64`.
+    /// If any part of it lies outside the range of `i64`.
     pub fn to_rect(&self) -> Result<Rect> {
         match [&self.x, &self.y, &self.right(), &self.bottom()].map(i64::try_from) {
             [Ok(left), Ok(top), Ok(right), Ok(bottom)] => {
@@ -67,6 +80,7 @@ impl Bounds {
     }
 }
 
+/// Returns the last of `side` consecutive rows or columns that start at `first`.
 fn last(first: &Coordinate, side: &Count) -> Coordinate {
     first + &side.clone().into() - 1.into()
 }
@@ -85,7 +99,7 @@ impl Serialize for Bounds {
 impl TryFrom<Bounds> for Rect {
     type Error = Error;
 
-    /// As [`Bounds::to_rect`].
+    /// Converts like [`Bounds::to_rect`].
     fn try_from(bounds: Bounds) -> Result<Self> {
         bounds.to_rect()
     }

@@ -1,28 +1,36 @@
-//! Which cells are near one another.
+//! Groups cells into clusters: sets of cells that are linked by chains of nearby cells.
 
 use super::Point;
 use crate::base::budget::Meter;
 use crate::base::error::Result;
 use crate::base::union_find::{Label, UnionFind};
 
-/// Joins the cells, which are in reading order, that are at most `reach` apart.
+/// Groups `cells` into clusters. Two cells are linked if they are at most `reach` apart in both x
+/// and y.
+///
+/// `cells` must be sorted by row and then by column. In the result, each cell's label is its index.
 pub(crate) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<UnionFind> {
     let mut sets = UnionFind::apart(cells.len())?;
     let near = |a: i64, b: i64| a.abs_diff(b) <= reach;
+    // The range of indexes of each row that has been processed.
     let mut rows: Vec<std::ops::Range<usize>> = Vec::new();
     for row in cells.chunk_by(|a, b| a.y == b.y) {
         let start = rows.last().map_or(0, |above| above.end);
-        let here = start..start + row.len();
+        let current = start..start + row.len();
         meter.spend(row.len() as u64)?;
-        for index in here.clone().skip(1).filter(|&index| near(cells[index - 1].x, cells[index].x))
+        // Link each cell to the previous one in its row.
+        for index in
+            current.clone().skip(1).filter(|&index| near(cells[index - 1].x, cells[index].x))
         {
             sets.join(index as Label - 1, index as Label);
         }
+        // Link each cell to the rows above it that are within reach.
         for above in rows.iter().rev().take_while(|above| near(cells[above.start].y, row[0].y)) {
             meter.spend(4 * (above.len() + row.len()) as u64)?;
-            // Only the nearest on each side matter: any others in reach are joined to those.
+            // Only the nearest cell on each side matters, because any others within reach are
+            // already linked to those. `right` is the first cell of `above` at or right of `x`.
             let mut right = above.start;
-            for index in here.clone() {
+            for index in current.clone() {
                 let x = cells[index].x;
                 right += cells[right..above.end].iter().take_while(|cell| cell.x < x).count();
                 let nearest = right.saturating_sub(1).max(above.start)..above.end.min(right + 1);
@@ -31,7 +39,7 @@ pub(crate) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<
                 }
             }
         }
-        rows.push(here);
+        rows.push(current);
     }
     Ok(sets)
 }

@@ -1,4 +1,8 @@
-//! Points, rectangles and the symmetries of the square. x grows right and y grows down.
+//! Geometry on the grid of cells: points, rectangles, rotations and flips, clusters, and moving
+//! boxes.
+//!
+//! x grows to the right and y grows downward. *Reading order* is by row from the top, and then by
+//! column from the left.
 
 mod bounds;
 mod clusters;

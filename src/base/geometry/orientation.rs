@@ -1,4 +1,4 @@
-//! The eight symmetries of the square.
+//! [`Orientation`]: the eight rotations and flips of a square.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,12 +6,22 @@ use std::str::FromStr;
 use super::Point;
 use crate::base::error::{Error, Result, find_named};
 
-/// A turn or a flip about the cell (0, 0). Turns are clockwise as seen with y growing down.
+/// A rotation or a flip about the cell (0, 0). Rotations are clockwise on a screen, where y grows
+/// downward.
 ///
 /// It prints and parses as its name on the command line, such as `rotate-90` or `flip-x`.
+///
+/// ```
+/// use sparselife::{Orientation, Point};
+///
+/// // A quarter turn clockwise takes east to south.
+/// let turn: Orientation = "rotate-90".parse()?;
+/// assert_eq!(turn.apply((1, 0)), Some(Point::new(0, 1)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Orientation {
-    /// (x, y) stays.
+    /// (x, y) stays where it is.
     #[default]
     Identity,
     /// (x, y) goes to (-y, x).
@@ -31,7 +41,7 @@ pub enum Orientation {
 }
 
 impl Orientation {
-    /// All eight.
+    /// All eight orientations.
     pub const ALL: [Self; 8] = [
         Self::Identity,
         Self::Rotate90,
@@ -43,7 +53,7 @@ impl Orientation {
         Self::AntiTranspose,
     ];
 
-    /// Where `cell` goes, or `None` if that is outside the range of `i64`.
+    /// Returns where `cell` goes, or `None` if that is outside the range of `i64`.
     pub fn apply(self, cell: impl Into<Point>) -> Option<Point> {
         let Point { x, y } = cell.into();
         let (x, y) = if self.swaps_axes() { (y, x) } else { (x, y) };
@@ -51,7 +61,7 @@ impl Orientation {
         Some(Point::new(sign(x, self.negates_x())?, sign(y, self.negates_y())?))
     }
 
-    /// The one that does this and then `next`.
+    /// Returns the orientation that is equivalent to applying this one and then `next`.
     ///
     /// ```
     /// use sparselife::Orientation;
@@ -66,7 +76,7 @@ impl Orientation {
         Self::ALL.into_iter().find(|whole| whole.apply((1, 2)) == image).unwrap_or_default()
     }
 
-    /// The one that undoes this.
+    /// Returns the orientation that undoes this one.
     #[must_use]
     pub fn inverse(self) -> Self {
         match self {
@@ -76,17 +86,18 @@ impl Orientation {
         }
     }
 
-    /// Whether x and y trade places, which happens first.
+    /// Returns whether this orientation swaps x and y. Every orientation is an optional swap,
+    /// followed by optionally negating each coordinate.
     pub(crate) fn swaps_axes(self) -> bool {
         matches!(self, Self::Rotate90 | Self::Rotate270 | Self::Transpose | Self::AntiTranspose)
     }
 
-    /// Whether the new x is then negated.
+    /// Returns whether x is negated, after any swap.
     pub(crate) fn negates_x(self) -> bool {
         matches!(self, Self::Rotate90 | Self::Rotate180 | Self::FlipX | Self::AntiTranspose)
     }
 
-    /// Whether the new y is then negated.
+    /// Returns whether y is negated, after any swap.
     pub(crate) fn negates_y(self) -> bool {
         matches!(self, Self::Rotate180 | Self::Rotate270 | Self::FlipY | Self::AntiTranspose)
     }

@@ -1,17 +1,25 @@
-//! One cell's position.
+//! [`Point`], the position of one cell, and the serialized form of coordinates.
 
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A cell and its eight neighbors, as steps right and down from it, in reading order. So the step
-/// at `8 - i` is opposite to the one at `i`.
+/// The offsets (dx, dy) of a cell's 3x3 neighborhood, including the cell itself, row by row. The
+/// offset at index `8 - i` is the opposite of the one at `i`.
 pub(crate) const AROUND: [(i64, i64); 9] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// The position of a cell. x grows right and y grows down.
 ///
 /// Points sort in reading order: by row, then by column. Serde stores one as `[x, y]`.
+///
+/// ```
+/// use sparselife::Point;
+///
+/// let point = Point::from((5, 0));
+/// assert_eq!(point.checked_add(-5, 1), Some(Point::new(0, 1)));
+/// assert!(point < Point::new(0, 1));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {
     /// The column.
@@ -21,12 +29,13 @@ pub struct Point {
 }
 
 impl Point {
-    /// The point at column `x` and row `y`.
+    /// Returns the point at column `x` and row `y`.
     pub const fn new(x: i64, y: i64) -> Self {
         Self { x, y }
     }
 
-    /// This point moved, or `None` if that leaves the range of `i64`.
+    /// Returns this point moved by (`dx`, `dy`), or `None` if the result is outside the range of
+    /// `i64`.
     #[inline]
     pub fn checked_add(self, dx: i64, dy: i64) -> Option<Self> {
         Some(Self::new(self.x.checked_add(dx)?, self.y.checked_add(dy)?))
@@ -77,33 +86,38 @@ impl fmt::Display for Point {
 
 impl Serialize for Point {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (Exact(self.x.into()), Exact(self.y.into())).serialize(serializer)
+        (StoredInteger(self.x.into()), StoredInteger(self.y.into())).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Point {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (x, y) = <(Exact, Exact)>::deserialize(deserializer)?;
+        let (x, y) = <(StoredInteger, StoredInteger)>::deserialize(deserializer)?;
         Ok(Self::new(x.coordinate()?, y.coordinate()?))
     }
 }
 
-/// A coordinate or a side as it is stored. Text formats get a string past 2^53, where their
-/// readers start to round; binary formats get an `i64` and a carry, since not all have `i128`.
-pub(super) struct Exact(pub(super) i128);
+/// The serialized form of a coordinate or of a rectangle's side, which can be as large as 2^64.
+///
+/// A text format gets a number, or a string if the magnitude is above 2^53, where many JSON readers
+/// start to round. A binary format gets an `i64` and an `i8` carry, because not all of them support
+/// `i128`.
+pub(super) struct StoredInteger(pub(super) i128);
 
-impl Exact {
+impl StoredInteger {
+    /// Returns `low + high * 2^64`.
     fn from_parts(low: i64, high: i8) -> Self {
         Self(i128::from(low) + (i128::from(high) << 64))
     }
 
+    /// Returns the value as an `i64`, or a deserialization error if it does not fit.
     pub(super) fn coordinate<E: de::Error>(self) -> Result<i64, E> {
         i64::try_from(self.0)
             .map_err(|_| E::custom(format!("{} is outside the range of i64", self.0)))
     }
 }
 
-impl Serialize for Exact {
+impl Serialize for StoredInteger {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
             let low = self.0 as i64;
@@ -116,45 +130,50 @@ impl Serialize for Exact {
     }
 }
 
-impl<'de> Deserialize<'de> for Exact {
+impl<'de> Deserialize<'de> for StoredInteger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if !deserializer.is_human_readable() {
             let (low, high) = <(i64, i8)>::deserialize(deserializer)?;
             return Ok(Self::from_parts(low, high));
         }
-        deserializer.deserialize_any(EitherForm)
+        deserializer.deserialize_any(StoredIntegerVisitor)
     }
 }
 
-/// Takes the binary form too: within `flatten` or a tagged enum, serde calls every format text.
-struct EitherForm;
+/// Reads an [`StoredInteger`] from a number, a string or the binary pair. The pair is needed here
+/// because serde claims that every format is human-readable inside `flatten` or a tagged enum.
+struct StoredIntegerVisitor;
 
-impl<'de> de::Visitor<'de> for EitherForm {
-    type Value = Exact;
+impl<'de> de::Visitor<'de> for StoredIntegerVisitor {
+    type Value = StoredInteger;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a whole number, in quotes if it is past 64 bits")
     }
 
-    fn visit_i64<E>(self, value: i64) -> Result<Exact, E> {
-        Ok(Exact(value.into()))
+    fn visit_i64<E>(self, value: i64) -> Result<StoredInteger, E> {
+        Ok(StoredInteger(value.into()))
     }
 
-    fn visit_u64<E>(self, value: u64) -> Result<Exact, E> {
-        Ok(Exact(value.into()))
+    fn visit_u64<E>(self, value: u64) -> Result<StoredInteger, E> {
+        Ok(StoredInteger(value.into()))
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Exact, E> {
-        text.trim().parse().map(Exact).map_err(|_| {
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<StoredInteger, E> {
+        text.trim().parse().map(StoredInteger).map_err(|_| {
             E::custom(format!("\"{text:.40}\" is not a whole number within the range of i64"))
         })
     }
 
-    fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> Result<Exact, A::Error> {
+    fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> Result<StoredInteger, A::Error> {
         let (low, high) = Deserialize::deserialize(de::value::SeqAccessDeserializer::new(parts))?;
-        // Only a side can need a carry. Any other pair is more likely a point in the wrong place.
+        // Only a rectangle's side can have a carry. A pair with any other carry is more likely a
+        // point that was written where a number belongs.
         let is_stored = high == 0 || (high == 1 && low <= 0);
-        let wrong = || de::Error::invalid_type(de::Unexpected::Seq, &self);
-        is_stored.then(|| Exact::from_parts(low, high)).ok_or_else(wrong)
+        if is_stored {
+            Ok(StoredInteger::from_parts(low, high))
+        } else {
+            Err(de::Error::invalid_type(de::Unexpected::Seq, &self))
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! Rectangles of cells within the range of `i64`.
+//! [`Rect`]: a non-empty rectangle of cells within the range of `i64`.
 
 use std::fmt;
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::point::{Exact, Point};
+use super::point::{Point, StoredInteger};
 use crate::base::by_name::deserialize_fields;
 use crate::base::count::Count;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -29,20 +29,22 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// Every cell that `i64` coordinates can name.
+    /// The rectangle of every cell that has `i64` coordinates.
     pub const ALL: Self = Self {
         top_left: Point::new(i64::MIN, i64::MIN),
         bottom_right: Point::new(i64::MAX, i64::MAX),
     };
 
-    /// The rectangle whose top-left cell is (`x`, `y`).
+    /// Returns the rectangle of the given size whose top-left cell is (`x`, `y`).
     ///
     /// # Errors
-    /// If a side is zero, or the far corner would pass `i64::MAX`.
+    /// If a side is zero, or the bottom-right corner would exceed `i64::MAX`.
     pub fn new(x: i64, y: i64, width: u64, height: u64) -> Result<Self> {
         Self::with_sides(Point::new(x, y), width.into(), height.into())
     }
 
+    /// Does the work of [`Self::new`]. The sides are `i128` because a deserialized one can be 2^64,
+    /// or negative.
     fn with_sides(top_left: Point, width: i128, height: i128) -> Result<Self> {
         if width < 1 || height < 1 {
             let cause = format!(
@@ -63,7 +65,8 @@ impl Rect {
         }
     }
 
-    /// The smallest rectangle that holds both cells.
+    /// Returns the smallest rectangle that contains both cells. They can be any two opposite
+    /// corners.
     pub fn from_corners(a: impl Into<Point>, b: impl Into<Point>) -> Self {
         let (a, b) = (a.into(), b.into());
         Self {
@@ -72,54 +75,63 @@ impl Rect {
         }
     }
 
-    /// The first column.
+    /// Returns the leftmost column.
     pub const fn left(&self) -> i64 {
         self.top_left.x
     }
 
-    /// The first row.
+    /// Returns the top row.
     pub const fn top(&self) -> i64 {
         self.top_left.y
     }
 
-    /// The last column, which is inside.
+    /// Returns the rightmost column, inclusive.
     pub const fn right(&self) -> i64 {
         self.bottom_right.x
     }
 
-    /// The last row, which is inside.
+    /// Returns the bottom row, inclusive.
     pub const fn bottom(&self) -> i64 {
         self.bottom_right.y
     }
 
-    /// The number of columns, from 1 to 2^64.
+    /// Returns the number of columns, from 1 to 2^64.
     pub const fn width(&self) -> u128 {
         self.right().abs_diff(self.left()) as u128 + 1
     }
 
-    /// The number of rows, from 1 to 2^64.
+    /// Returns the number of rows, from 1 to 2^64.
     pub const fn height(&self) -> u128 {
         self.bottom().abs_diff(self.top()) as u128 + 1
     }
 
-    /// The number of cells.
+    /// Returns the number of cells.
     pub fn area(&self) -> Count {
         Count::from(self.width()) * Count::from(self.height())
     }
 
-    /// Whether `cell` is inside.
+    /// Returns whether `cell` is inside this rectangle.
     #[inline]
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
         let Point { x, y } = cell.into();
         (self.left()..=self.right()).contains(&x) && (self.top()..=self.bottom()).contains(&y)
     }
 
-    /// Whether all of `other` is inside.
+    /// Returns whether all of `other` is inside this rectangle.
     pub fn contains_rect(&self, other: Self) -> bool {
         self.contains(other.top_left) && self.contains(other.bottom_right)
     }
 
-    /// The cells in both rectangles, if there are any.
+    /// Returns the overlap of the two rectangles, or `None` if they share no cell.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    ///
+    /// let square = Rect::new(0, 0, 4, 4)?;
+    /// assert_eq!(square.intersection(Rect::new(3, 2, 9, 9)?), Some(Rect::new(3, 2, 1, 2)?));
+    /// assert_eq!(square.intersection(Rect::new(4, 0, 9, 9)?), None);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn intersection(&self, other: Self) -> Option<Self> {
         let top_left = Point::new(self.left().max(other.left()), self.top().max(other.top()));
         let bottom_right =
@@ -128,27 +140,22 @@ impl Rect {
             .then_some(Self { top_left, bottom_right })
     }
 
-    /// The smallest rectangle that holds all of `parts`, which are cells or rectangles.
+    /// Returns the bounding box of `parts`, which are cells or rectangles, or `None` if there are
+    /// no parts.
     pub(crate) fn around(parts: impl IntoIterator<Item = impl Into<Self>>) -> Option<Self> {
         parts.into_iter().map(Into::into).reduce(|all, part| all.hull(part))
     }
 
-    /// This rectangle with a margin all round, as far as `i64` reaches.
+    /// Returns this rectangle extended by `margin` on every side, clamped to the range of `i64`.
     pub(crate) fn grown(&self, margin: u64) -> Self {
-        let (left, top) = (
-            self.left().saturating_sub_unsigned(margin),
-            self.top().saturating_sub_unsigned(margin),
-        );
-        Self::from_corners(
-            (left, top),
-            (
-                self.right().saturating_add_unsigned(margin),
-                self.bottom().saturating_add_unsigned(margin),
-            ),
-        )
+        let left = self.left().saturating_sub_unsigned(margin);
+        let top = self.top().saturating_sub_unsigned(margin);
+        let right = self.right().saturating_add_unsigned(margin);
+        let bottom = self.bottom().saturating_add_unsigned(margin);
+        Self::from_corners((left, top), (right, bottom))
     }
 
-    /// The smallest rectangle that holds both.
+    /// Returns the smallest rectangle that contains both this one and `other`.
     pub(crate) fn hull(&self, other: Self) -> Self {
         Self {
             top_left: Point::new(self.left().min(other.left()), self.top().min(other.top())),
@@ -159,13 +166,14 @@ impl Rect {
         }
     }
 
-    /// The first and last columns, and then the first and last rows.
+    /// Returns `[[left, right], [top, bottom]]`, for code that handles both axes alike.
     #[inline]
     pub(crate) fn spans(&self) -> [[i128; 2]; 2] {
         [[self.left(), self.right()], [self.top(), self.bottom()]].map(|span| span.map(i128::from))
     }
 
-    /// Which of the 64 columns from `left`, and which of the 64 rows from `top`, are inside: a bit each.
+    /// Returns masks of the columns and of the rows of a 64x64 square that lie within this
+    /// rectangle. The square starts at (`left`, `top`), and bit 0 is its first column or row.
     #[inline]
     pub(crate) fn line_masks(&self, (left, top): (i128, i128)) -> (u64, u64) {
         let mask = |origin: i128, [first, last]: [i128; 2]| {
@@ -176,7 +184,15 @@ impl Rect {
         (mask(left, across), mask(top, down))
     }
 
-    /// Every cell, in reading order.
+    /// Returns every cell, row by row from the top, and from left to right within a row.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    ///
+    /// let cells: Vec<(i64, i64)> = Rect::new(0, 0, 2, 2)?.points().map(Into::into).collect();
+    /// assert_eq!(cells, [(0, 0), (1, 0), (0, 1), (1, 1)]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
         let columns = self.left()..=self.right();
         (self.top()..=self.bottom())
@@ -185,7 +201,7 @@ impl Rect {
 }
 
 impl From<Point> for Rect {
-    /// The rectangle of one cell.
+    /// Returns the rectangle that contains only `cell`.
     fn from(cell: Point) -> Self {
         Self { top_left: cell, bottom_right: cell }
     }
@@ -197,6 +213,7 @@ impl fmt::Display for Rect {
     }
 }
 
+/// The field names of a serialized [`Rect`].
 const FIELDS: &[&str; 4] = &["x", "y", "width", "height"];
 
 impl Serialize for Rect {
@@ -205,7 +222,7 @@ impl Serialize for Rect {
             [self.left().into(), self.top().into(), self.width() as i128, self.height() as i128];
         let mut fields = serializer.serialize_struct("Rect", FIELDS.len())?;
         for (name, value) in FIELDS.iter().zip(values) {
-            fields.serialize_field(name, &Exact(value))?;
+            fields.serialize_field(name, &StoredInteger(value))?;
         }
         fields.end()
     }
@@ -213,7 +230,8 @@ impl Serialize for Rect {
 
 impl<'de> Deserialize<'de> for Rect {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let [x, y, width, height]: [Exact; 4] = deserialize_fields(deserializer, "Rect", FIELDS)?;
+        let [x, y, width, height]: [StoredInteger; 4] =
+            deserialize_fields(deserializer, "Rect", FIELDS)?;
         Self::with_sides(Point::new(x.coordinate()?, y.coordinate()?), width.0, height.0)
             .map_err(de::Error::custom)
     }

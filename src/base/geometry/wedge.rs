@@ -1,12 +1,16 @@
-//! The space between two moving boxes, which holds a stream from its head to its source.
+//! Proves that two growing regions never come close enough to interact.
+//!
+//! A *wedge* is the region that spans two [`MovingBox`]es. The growth analysis uses one to enclose
+//! a stream of ships, with one box at the stream's source and the other at a ship that is flying
+//! away from it.
 
 use super::{MovingBox, REACH, Velocity};
 
-/// At each time from 0 on, the convex hull of two boxes.
+/// The region that is, at each time from 0 on, the convex hull of two moving boxes.
 #[derive(Clone, Copy)]
 pub(crate) struct Wedge(pub(crate) [MovingBox; 2]);
 
-/// A direction, by its steps right and down.
+/// A direction (dx, dy) that is perpendicular to a possible separating line.
 type Normal = [i128; 2];
 
 impl From<MovingBox> for Wedge {
@@ -16,43 +20,50 @@ impl From<MovingBox> for Wedge {
 }
 
 impl Wedge {
-    /// Whether the two are proved to stay out of [`REACH`] for ever, by a line that runs between them.
-    /// Their velocities must be in terms below 2^30.
+    /// Returns whether the two wedges provably stay further apart than [`REACH`] forever.
+    ///
+    /// The proof is a line that always separates them. The lines tried are horizontal, vertical, or
+    /// parallel to the difference between two of the four velocities. Every number in those
+    /// velocities must be below 2^30.
     pub(crate) fn stays_clear_of(&self, other: &Self) -> bool {
         let velocities = [self.0[0], self.0[1], other.0[0], other.0[1]].map(|end| end.velocity);
         let pairs = (0..4).flat_map(|a| (0..a).map(move |b| (velocities[a], velocities[b])));
-        let mut normals = [[1, 0], [0, 1]].into_iter().chain(pairs.map(across_the_difference));
+        let mut normals = [[1, 0], [0, 1]].into_iter().chain(pairs.map(normal_to_difference));
         normals.any(|normal| self.stays_behind(other, normal) || other.stays_behind(self, normal))
     }
 
-    /// Whether, looking along `normal`, this is out of reach behind `other` and never gains on it.
+    /// Returns whether, measured along `normal`, this wedge starts more than [`REACH`] behind
+    /// `other`, and neither of its boxes moves faster than either of `other`'s.
     fn stays_behind(&self, other: &Self, normal: Normal) -> bool {
         let reach = i128::from(REACH) * (normal[0].abs() + normal[1].abs());
-        let pace = |of: Velocity, beside: Velocity| {
-            let [dx, dy] = of.cells.map(i128::from);
-            (normal[0] * dx + normal[1] * dy) * i128::from(beside.time)
+        // The speed of `subject` along `normal`, scaled to a common denominator with
+        // `other_velocity`.
+        let speed = |subject: Velocity, other_velocity: Velocity| {
+            let [dx, dy] = subject.cells.map(i128::from);
+            (normal[0] * dx + normal[1] * dy) * i128::from(other_velocity.time)
         };
         self.0.iter().all(|behind| {
             other.0.iter().all(|ahead| {
                 let (a, b) = (behind.velocity, ahead.velocity);
                 extent(behind, normal)[1] + reach < extent(ahead, normal)[0]
-                    && pace(a, b) <= pace(b, a)
+                    && speed(a, b) <= speed(b, a)
             })
         })
     }
 }
 
-fn across_the_difference((a, b): (Velocity, Velocity)) -> Normal {
-    let gain = |axis: usize| {
+/// Returns a direction that is perpendicular to the difference between two velocities.
+fn normal_to_difference((a, b): (Velocity, Velocity)) -> Normal {
+    let difference = |axis: usize| {
         i128::from(a.cells[axis]) * i128::from(b.time)
             - i128::from(b.cells[axis]) * i128::from(a.time)
     };
-    [-gain(1), gain(0)]
+    [-difference(1), difference(0)]
 }
 
-/// How far along `normal` a box starts and ends at time 0.
-fn extent(of: &MovingBox, normal: Normal) -> [i128; 2] {
-    let spans = of.rect.spans();
+/// Returns the lowest and highest dot products of `normal` with a corner of the box at time 0.
+fn extent(subject: &MovingBox, normal: Normal) -> [i128; 2] {
+    let spans = subject.rect.spans();
     let end =
         |far: bool, axis: usize| normal[axis] * spans[axis][usize::from(far == (normal[axis] > 0))];
     [end(false, 0) + end(false, 1), end(true, 0) + end(true, 1)]
@@ -75,7 +86,8 @@ mod tests {
         )
     }
 
-    /// Points along a wedge's spine at `time`.
+    /// Returns evenly spaced points on the line between the top-left corners of a wedge's two boxes
+    /// at `time`.
     fn spine(Wedge(ends): Wedge, time: f64) -> impl Iterator<Item = [f64; 2]> + Clone {
         let corner = move |end: usize, axis: usize| {
             let MovingBox { rect, velocity } = ends[end];
@@ -88,23 +100,27 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(256))]
+            #![proptest_config(seeded(256))]
 
-        #[test]
-        fn wedges_that_stay_clear_have_no_points_in_reach(a in [boxes(), boxes()], b in [boxes(), boxes()]) {
-            let (a, b) = (Wedge(a), Wedge(b));
-            for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
-                let is_near = |[x, y]: [f64; 2]| spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0);
-                prop_assert!(!spine(a, time).any(is_near));
+            #[test]
+            fn wedges_that_stay_clear_have_no_points_in_reach(a in [boxes(), boxes()], b in [boxes(), boxes()]) {
+                let (a, b) = (Wedge(a), Wedge(b));
+                for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
+                    let is_near = |[x, y]: [f64; 2]| spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0);
+                    prop_assert!(!spine(a, time).any(is_near));
+                }
+            }
+
+            #[test]
+            fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
+    // Slow the boxes down, because whole generations could miss a moment when two corners just
+    // touch.
+    let slowed = |moving: MovingBox| {
+                    let velocity = Velocity { time: moving.velocity.time * 5040, ..moving.velocity };
+                    MovingBox { velocity, ..moving }
+                };
+                let is_never_near = slowed(a).times_near(&slowed(b), 0, i128::MAX).is_none();
+                prop_assert_eq!(Wedge::from(a).stays_clear_of(&b.into()), is_never_near);
             }
         }
-
-        #[test]
-        fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
-            // Whole generations are too coarse to see a corner that is only grazed.
-            let slowed = |it: MovingBox| MovingBox { velocity: Velocity { time: it.velocity.time * 5040, ..it.velocity }, ..it };
-            let is_never_near = slowed(a).times_near(&slowed(b), 0, i128::MAX).is_none();
-            prop_assert_eq!(Wedge::from(a).stays_clear_of(&b.into()), is_never_near);
-        }
-    }
 }

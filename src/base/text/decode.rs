@@ -1,45 +1,52 @@
-//! From the bytes of a file to the bytes of its text.
+//! The first stage of reading a text file: it decompresses gzip, converts the encoding, and
+//! enforces the limit on bytes.
 
 use std::io::{self, Cursor, Read};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Limit, Limits};
 
+/// The first two bytes of a gzip file.
 pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
-/// Unpacks gzip, follows and drops a byte-order mark, and enforces [`Limit::Bytes`], of which `spent` are gone.
+/// Returns a reader of the text in `input`. It decompresses gzip, and converts text that has a
+/// byte-order mark to UTF-8 without the mark. Text with no mark passes through unchanged, so it may
+/// not be valid UTF-8.
 ///
-/// Text with no mark passes unchanged, so it need not be valid UTF-8. The errors of the returned reader
-/// convert to [`Error`] with their kind intact. Only reading to the end shows that gzip is whole.
+/// The decompressed bytes count against [`Limit::Bytes`], of which earlier files have already used
+/// `spent`. The reader's errors convert back to [`Error`] with their kind intact. Damage to a gzip
+/// file may not be detected until it is read to the end.
 pub(crate) fn decode<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<impl Read + use<R>> {
-    let mut input = Metered { input, bytes: 0, limits: Limits::none() };
+    let mut input = LimitedReader { input, bytes: 0, limits: Limits::none() };
     let mut start = Vec::new();
     input.by_ref().take(2).read_to_end(&mut start)?;
-    let is_packed = start == GZIP_MAGIC;
+    let is_gzip = start == GZIP_MAGIC;
     let input = Cursor::new(start.clone()).chain(input);
     #[cfg(feature = "files")]
     {
-        let input = super::gzip::unpack(input, is_packed);
-        let bytes = Metered { input, bytes: spent, limits: limits.clone() };
+        let input = super::gzip::decompress(input, is_gzip);
+        let bytes = LimitedReader { input, bytes: spent, limits: limits.clone() };
         let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new();
         Ok(text.utf8_passthru(true).strip_bom(true).build(bytes))
     }
     #[cfg(not(feature = "files"))]
     match start[..] {
-        _ if is_packed => Err(super::needs_files("gzip")),
+        _ if is_gzip => Err(super::needs_files("gzip")),
         [0xfe | 0xff, ..] => Err(super::needs_files(super::NOT_UTF_8)),
-        _ => Ok(Metered { input, bytes: spent, limits: limits.clone() }),
+        _ => Ok(LimitedReader { input, bytes: spent, limits: limits.clone() }),
     }
 }
 
-/// Counts bytes against the limit, retries interrupted reads, and makes every error one of ours.
-struct Metered<R> {
+/// A reader that enforces [`Limit::Bytes`], retries interrupted reads, and wraps every error in
+/// this crate's [`Error`].
+struct LimitedReader<R> {
     input: R,
+    /// The bytes counted against the limit so far.
     bytes: u64,
     limits: Limits,
 }
 
-impl<R: Read> Read for Metered<R> {
+impl<R: Read> Read for LimitedReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = loop {
             match self.input.read(buffer) {

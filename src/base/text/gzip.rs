@@ -1,4 +1,5 @@
-//! Unpacks gzip.
+//! Decompresses gzip input. A gzip file is a series of *members*, each compressed separately, and
+//! may have padding after them.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -8,48 +9,56 @@ use super::decode::GZIP_MAGIC;
 use super::malformed;
 use crate::base::error::Error;
 
-/// The bytes of `input`, unpacked if it `is_packed`.
-pub(super) fn unpack(input: impl Read, is_packed: bool) -> impl Read {
-    if !is_packed {
-        return Input::Plain(input);
+/// Returns a reader of `input` that decompresses it if `is_gzip` is true.
+pub(super) fn decompress(input: impl Read, is_gzip: bool) -> impl Read {
+    if !is_gzip {
+        return MaybeGzip::Plain(input);
     }
-    Input::Packed(Box::new(Gunzip(Some(GzDecoder::new(BufReader::with_capacity(32 << 10, input))))))
+    MaybeGzip::Gzip(Box::new(Gunzip(Some(GzDecoder::new(BufReader::with_capacity(
+        32 << 10,
+        input,
+    ))))))
 }
 
-/// Unlike a `Box<dyn Read>`, this can go to another thread if `R` can.
-enum Input<R> {
+/// A reader that may or may not decompress. Unlike a `Box<dyn Read>`, it is `Send` whenever `R` is.
+enum MaybeGzip<R> {
     Plain(R),
-    Packed(Box<Gunzip<BufReader<R>>>),
+    Gzip(Box<Gunzip<BufReader<R>>>),
 }
 
-impl<R: Read> Read for Input<R> {
+impl<R: Read> Read for MaybeGzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Plain(input) => input.read(buffer),
-            Self::Packed(input) => input.read(buffer),
+            Self::Gzip(input) => input.read(buffer),
         }
     }
 }
 
-/// The members of a gzip file, one after another, with the decompressor's errors in a user's words.
+/// Reads all members of a gzip file in turn, and rewords the decompressor's errors for the user. It
+/// holds `None` after the last member.
 struct Gunzip<R>(Option<GzDecoder<R>>);
 
 impl<R: BufRead> Gunzip<R> {
-    fn unpack(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    /// Reads from the current member, and moves to the next one when it ends.
+    fn decompress(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.0 {
             let length = member.read(buffer)?;
             if length > 0 || buffer.is_empty() {
                 return Ok(length);
             }
             let is_followed = skip_padding(member.get_mut())?;
-            self.0 =
-                self.0.take().filter(|_| is_followed).map(|it| GzDecoder::new(it.into_inner()));
+            self.0 = match self.0.take() {
+                Some(finished) if is_followed => Some(GzDecoder::new(finished.into_inner())),
+                _ => None,
+            };
         }
         Ok(0)
     }
 }
 
-/// Skips the zeros and line ends that tapes, mail and editors add, and says whether a member follows.
+/// Skips the padding that tapes, mail and editors append: zeros, whitespace and DOS end-of-file
+/// marks. Returns whether another member follows, and fails if anything else does.
 fn skip_padding(input: &mut impl BufRead) -> io::Result<bool> {
     let is_padding = |byte: &u8| matches!(byte, 0 | 0x1a) || byte.is_ascii_whitespace();
     loop {
@@ -65,7 +74,7 @@ fn skip_padding(input: &mut impl BufRead) -> io::Result<bool> {
 
 impl<R: BufRead> Read for Gunzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.unpack(buffer).map_err(|error| {
+        self.decompress(buffer).map_err(|error| {
             io::Error::other(error.downcast::<Error>().unwrap_or_else(|error| {
                 malformed(match error.kind() {
                     io::ErrorKind::UnexpectedEof => {

@@ -1,4 +1,5 @@
-//! One line of input, and the numbers in it.
+//! A line of input that knows its position in the file, so that errors can point to it, and parsers
+//! for the numbers in a line.
 
 use std::borrow::Cow;
 
@@ -8,7 +9,7 @@ use crate::base::limits::Limits;
 use crate::base::text;
 use crate::base::text::malformed;
 
-/// A line and a column, counted from 1.
+/// A position in a text file: a line and a column, both counted from 1.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
     pub(crate) line: u64,
@@ -18,26 +19,33 @@ pub(crate) struct Place {
 impl Place {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 
+    /// Adds this position to `error`, unless the error already has one.
     pub(crate) fn mark(self, error: Error) -> Error {
         error.at(self.line, self.column)
     }
 }
 
-/// A line, part of one, or several. Its methods take slices of [`Line::text`], to name their places.
+/// A piece of input and the position where it starts. It is usually one line, but can be part of a
+/// line or several lines.
+///
+/// Methods with a `part` parameter expect a subslice of this line's own text. They use its address
+/// to find its position.
 #[derive(Clone)]
 pub(crate) struct Line<'a> {
+    /// The text, including any blanks around it.
     pub(crate) raw: Cow<'a, str>,
     pub(crate) start: Place,
 }
 
 impl Line<'_> {
-    /// The line without the blanks around it.
+    /// Returns the text without the blanks around it.
     #[inline]
     pub(crate) fn text(&self) -> &str {
         self.raw.trim_matches(text::is_blank)
     }
 
-    /// It costs a pass over the line, so it is for errors and for once in a line.
+    /// Returns the position where `part` starts. This scans the line, so call it only for an error
+    /// or once per line.
     pub(crate) fn place_of(&self, part: &str) -> Place {
         let offset = part.as_ptr().addr().wrapping_sub(self.raw.as_ptr().addr());
         let before = self.raw.get(..offset).unwrap_or_default();
@@ -52,26 +60,31 @@ impl Line<'_> {
         Place { line, column: 1 + last.chars().count() as u64 }
     }
 
+    /// Splits text of several lines into single lines, each with its position.
     pub(crate) fn lines(&self) -> Lines<'_> {
-        Lines { rest: &self.raw, place: self.start }
+        Lines { rest: &self.raw, position: self.start }
     }
 
+    /// Returns a parse error that points to `part`.
     #[cold]
     pub(crate) fn error(&self, part: &str, cause: impl Into<String>) -> Error {
         self.place_of(part).mark(malformed(cause))
     }
 
+    /// Parses `part` as a decimal count, with an optional plus sign.
     pub(crate) fn count(&self, part: &str, limits: &Limits) -> Result<Count> {
         self.require_digits(part, part.strip_prefix('+').unwrap_or(part))?;
         Count::parse_with(part.trim_start_matches('+'), limits)
             .map_err(|error| self.place_of(part).mark(error))
     }
 
+    /// Parses `part` as a decimal coordinate of any size, with an optional sign.
     pub(crate) fn coordinate(&self, part: &str, limits: &Limits) -> Result<Coordinate> {
         self.require_digits(part, part.strip_prefix(['+', '-']).unwrap_or(part))?;
         Coordinate::parse_with(part, limits).map_err(|error| self.place_of(part).mark(error))
     }
 
+    /// Parses `part` as a decimal coordinate that must fit in `i64`.
     #[inline]
     pub(crate) fn small_coordinate(&self, part: &str) -> Result<i64> {
         part.parse().or_else(|_| {
@@ -82,7 +95,7 @@ impl Line<'_> {
         })
     }
 
-    /// Splits `x y` or `x,y`.
+    /// Splits `part`, which must look like `x y` or `x,y`, into its two fields.
     #[inline]
     pub(crate) fn pair<'p>(&self, part: &'p str) -> Result<[&'p str; 2]> {
         split_pair(part).ok_or_else(|| {
@@ -91,6 +104,8 @@ impl Line<'_> {
         })
     }
 
+    /// Returns an error that points to `part` unless `digits` consists of one or more decimal
+    /// digits.
     fn require_digits(&self, part: &str, digits: &str) -> Result<()> {
         if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Ok(());
@@ -99,23 +114,27 @@ impl Line<'_> {
     }
 }
 
-/// The lines of a text, each with its place.
+/// An iterator over the lines of a text, each with its position.
 #[derive(Clone)]
 pub(crate) struct Lines<'a> {
+    /// The text that has not been read yet.
     rest: &'a str,
-    place: Place,
+    /// The position where `rest` starts.
+    position: Place,
 }
 
 impl<'a> Lines<'a> {
+    /// Returns the text that has not been read yet.
     pub(crate) fn rest(&self) -> &'a str {
         self.rest
     }
 
-    /// Goes on to the start of `part`, which is a slice of the rest, and returns it with its place.
+    /// Skips ahead to the start of `part`, which must be a subslice of [`Self::rest`]. Returns
+    /// `part` with its position.
     pub(crate) fn skip_to(&mut self, part: &'a str) -> Line<'a> {
-        self.place = Line { raw: self.rest.into(), start: self.place }.place_of(part);
+        self.position = Line { raw: self.rest.into(), start: self.position }.place_of(part);
         self.rest = &self.rest[part.as_ptr().addr() - self.rest.as_ptr().addr()..];
-        Line { raw: part.into(), start: self.place }
+        Line { raw: part.into(), start: self.position }
     }
 }
 
@@ -124,13 +143,15 @@ impl<'a> Iterator for Lines<'a> {
 
     fn next(&mut self) -> Option<Line<'a>> {
         let line = self.rest.split_inclusive('\n').next()?;
-        let start = self.place;
+        let start = self.position;
         self.rest = &self.rest[line.len()..];
-        self.place = Place { line: start.line + 1, column: 1 };
+        self.position = Place { line: start.line + 1, column: 1 };
         Some(Line { raw: line.trim_end_matches('\n').into(), start })
     }
 }
 
+/// Splits `x y` or `x,y` into its two fields. Returns `None` if there is no separator, or if the
+/// second field contains another.
 #[inline]
 pub(crate) fn split_pair(text: &str) -> Option<[&str; 2]> {
     let (x, y) = text.split_once(',').or_else(|| text.trim_start().split_once(text::is_blank))?;
@@ -138,7 +159,7 @@ pub(crate) fn split_pair(text: &str) -> Option<[&str; 2]> {
     (!y.contains(|c| c == ',' || text::is_blank(c))).then_some([x, y])
 }
 
-/// What follows `prefix` in `text`, in either case.
+/// Returns the rest of `text` if it starts with `prefix`, ignoring ASCII case.
 pub(crate) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)

@@ -1,4 +1,10 @@
-//! Decoded text as a stream: every line ends in LF, code tags are gone, and places are known.
+//! [`Source`]: the buffered stream of text that every file reader parses.
+//!
+//! It converts CR and CRLF line ends to LF, and tracks the line and column for error messages. It
+//! also handles text pasted from a forum or a chat: if the input starts with a *code tag* such as
+//! `[code]`, the reader sees only what lies between that tag and its closing tag.
+//!
+//! A *blank* is whitespace or an invisible mark, as [`text::is_blank`] defines it.
 
 use std::io::{self, BufReader, Read};
 
@@ -11,77 +17,92 @@ use crate::base::limits::{Limit, Limits};
 use crate::base::text;
 use crate::base::text::malformed;
 
-const FIRST_BUFFER: usize = 2 << 10;
-const USUAL_BUFFER: usize = 64 << 10;
+/// The buffer's starting size, which is small because most patterns are.
+const INITIAL_BUFFER_BYTES: usize = 2 << 10;
+/// The size up to which the buffer doubles while reads keep filling it. It grows further only to
+/// hold a long line or a long lookahead.
+const TARGET_BUFFER_BYTES: usize = 64 << 10;
 
-/// Bytes held back until more arrive, so that no line end or closing tag is seen in part.
-const LOOKAHEAD: usize = 8;
+/// The bytes that are held back until more input arrives, so that a CRLF or a closing tag is never
+/// seen only in part.
+const LOOKAHEAD_BYTES: usize = 8;
 
-/// How forums and chats open and close a block of code.
+/// The opening and closing tags that forums and chats put around a block of code.
 const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 
-/// What comes along when a block of code is copied from a forum page.
+/// The caption that gets copied along with a block of code from a forum page.
 const FORUM_CAPTION: &str = "code: select all";
 
-/// What a file has after the tag that closes its block of code.
+/// What follows the closing code tag in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AfterBlock {
+    /// Only whitespace, or the closing tag has not been reached.
     Nothing,
+    /// Text without another opening tag.
     Text,
+    /// Another opening code tag.
     AnotherBlock,
 }
 
-/// What every reader takes its text from.
+/// The stream of text that every file reader parses.
 pub(crate) type Source<'a> = Text<dyn Read + 'a>;
 
-/// A [`Source`] that can go to another thread.
+/// A [`Source`] that can be sent to another thread.
 pub(crate) type SendSource<'a> = Text<dyn Read + Send + 'a>;
 
-/// A reference to any of these converts to one to a [`Source`], which has the methods.
+/// A buffered stream of text from `R`. Most methods are defined on [`Source`], and a reference to
+/// any `Text` coerces to a reference to a `Source`.
 pub(crate) struct Text<R: ?Sized> {
     limits: Limits,
     /// The bytes that have been taken from `input`.
     length: u64,
-    /// `next..ready` is for the reader, and `ready..filled` is held back.
+    /// `next..ready` is available to the reader. `ready..filled` is held back, and its line ends
+    /// have not been converted yet.
     buffer: Vec<u8>,
     next: usize,
     ready: usize,
     filled: usize,
+    /// Whether the input has ended, or the closing code tag has been found.
     ended: bool,
+    /// The tag that ends the text, if the input started with a code tag.
     closing_tag: Option<&'static str>,
     /// What follows the closing tag, once that has been reached.
     after_block: AfterBlock,
-    /// The place of the byte at `counted`. It catches up with `next` only when it is needed.
-    place: Place,
+    /// The position of the byte at index `counted` in the buffer. It is brought up to `next` only
+    /// on demand.
+    position: Place,
     counted: usize,
-    only_indent_so_far: bool,
+    /// Whether the line has had no visible ASCII character before `counted`.
+    is_in_indent: bool,
     has_mixed_line_ends: bool,
     input: R,
 }
 
 impl<R: Read> Text<R> {
-    /// Text that is decoded already, and starts at `place` in its file.
-    pub(crate) fn part(input: R, place: Place, limits: &Limits) -> Self {
+    /// Wraps text that is already decoded, such as one pattern of a collection. `position` is where
+    /// that text starts in its file.
+    pub(crate) fn part(input: R, position: Place, limits: &Limits) -> Self {
         Self {
             limits: limits.clone(),
             length: 0,
-            buffer: vec![0; FIRST_BUFFER],
+            buffer: vec![0; INITIAL_BUFFER_BYTES],
             next: 0,
             ready: 0,
             filled: 0,
             ended: false,
             closing_tag: None,
             after_block: AfterBlock::Nothing,
-            place,
+            position,
             counted: 0,
-            only_indent_so_far: true,
+            is_in_indent: true,
             has_mixed_line_ends: false,
             input,
         }
     }
 }
 
-/// The text of `input`, from just after its opening code tag if it has one.
+/// Decodes `input`, rejects binary data, and skips an opening code tag if there is one. Earlier
+/// files have already used `spent` bytes of [`Limit::Bytes`].
 fn open<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<Box<Text<impl Read + use<R>>>> {
     let input = decode(input, limits, spent).map_err(|error| locate(error, Place::START))?;
     let mut text = Box::new(Text::part(input, Place::START, limits));
@@ -92,7 +113,8 @@ fn open<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<Box<Text<impl 
 }
 
 impl<'a> SendSource<'a> {
-    /// As [`Source::open`], where other files have `spent` some of the limit on bytes.
+    /// Opens `input` like [`Source::open`], but takes ownership of it. Earlier files have already
+    /// used `spent` bytes of [`Limit::Bytes`].
     pub(crate) fn open_owned(
         input: Box<dyn Read + Send + 'a>,
         limits: &Limits,
@@ -103,18 +125,19 @@ impl<'a> SendSource<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// The text of `input`, from just after its opening code tag if it has one.
+    /// Opens `input` as text, and skips its opening code tag if it has one.
     pub(crate) fn open(input: &'a mut dyn Read, limits: &Limits) -> Result<Box<Self>> {
         Ok(open(input, limits, 0)?)
     }
 
-    /// Runs `read`, and then goes to the end of the input. An error with no place gets the present one.
+    /// Runs `read`, and then discards the rest of the input. An error without a position gets the
+    /// current one.
     pub(crate) fn read_whole<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = read(self).and_then(|value| self.drain().map(|()| value));
         result.map_err(|error| self.locate(error))
     }
 
-    /// Gives the present place to an error that has none.
+    /// Adds the current position to `error`, unless it already has one or is an I/O error.
     pub(crate) fn locate(&mut self, error: Error) -> Error {
         locate(error, self.place())
     }
@@ -123,41 +146,45 @@ impl<'a> Source<'a> {
         &self.limits
     }
 
-    /// The bytes of text that have been unpacked so far.
+    /// Returns how many bytes of decoded text have been taken from the input so far.
     pub(crate) fn length(&self) -> u64 {
         self.length
     }
 
+    /// Returns what follows the closing code tag. This is known only once that tag has been read.
     pub(crate) fn after_block(&self) -> AfterBlock {
         self.after_block
     }
 
-    /// The coming bytes: at least `least` of them, unless the input ends first.
+    /// Returns the next bytes without consuming them. There are at least `min_len`, unless the
+    /// input ends first.
     #[inline]
-    pub(crate) fn peek(&mut self, least: usize) -> Result<&[u8]> {
-        while self.ready - self.next < least && !self.ended {
+    pub(crate) fn peek(&mut self, min_len: usize) -> Result<&[u8]> {
+        while self.ready - self.next < min_len && !self.ended {
             self.fill()?;
         }
         Ok(&self.buffer[self.next..self.ready])
     }
 
+    /// Moves past `bytes` bytes, which [`Self::peek`] must have returned.
     #[inline]
     pub(crate) fn consume(&mut self, bytes: usize) {
         self.next += bytes;
     }
 
+    /// Returns whether the remaining text starts with `prefix`, ignoring ASCII case.
     pub(crate) fn starts_with(&mut self, prefix: &str) -> Result<bool> {
         Ok(starts_with(self.peek(prefix.len())?, prefix))
     }
 
-    /// The next character, and its length in bytes.
+    /// Returns the next character and its length in bytes, without consuming it.
     #[inline]
     pub(crate) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
         Ok(first_char(self.peek(4)?))
     }
 
-    /// Returns how many of the coming bytes are blanks or line ends, and the character after them, without
-    /// taking any.
+    /// Returns the length in bytes of the blanks and line ends that come next, and the character
+    /// after them. Nothing is consumed.
     pub(crate) fn peek_past_blanks(&mut self) -> Result<(usize, Option<char>)> {
         let mut offset = 0;
         loop {
@@ -187,13 +214,14 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Whether a line has ended in a lone CR just before one that ends in CRLF. A blank line may then be
-    /// only the work of a program that converted the line ends twice.
+    /// Returns whether the input has contained CR CR LF. A program that converted the line ends
+    /// twice leaves that sequence, so a blank line in such a file may be unintended.
     pub(crate) fn has_mixed_line_ends(&self) -> bool {
         self.has_mixed_line_ends
     }
 
-    /// Refuses a file that starts with a zero byte, since the error for that byte would not help.
+    /// Rejects a file that has a zero in its first two bytes, with a more helpful message than
+    /// "unexpected character".
     fn require_text(&mut self) -> Result<()> {
         match self.peek(2)? {
             [0, ..] | [_, 0, ..] => Err(malformed(
@@ -203,7 +231,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Takes `prefix` and any blanks before it, if it comes next.
+    /// Consumes `prefix` and any blanks before it, if it comes next. Returns whether it did.
     fn skip_prefix(&mut self, prefix: &str) -> Result<bool> {
         let (blanks, _) = self.peek_past_blanks()?;
         let is_next = starts_with(&self.peek(blanks + prefix.len())?[blanks..], prefix);
@@ -235,7 +263,8 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// The rest of the present line, which is empty at the end of the input.
+    /// Consumes and returns the rest of the current line. At the end of the input, the result is
+    /// empty.
     #[inline]
     pub(crate) fn line(&mut self) -> Result<Line<'_>> {
         let mut searched = 0;
@@ -249,11 +278,13 @@ impl<'a> Source<'a> {
             text::check_size(searched as u64, &self.limits)?;
             self.fill()?;
         };
-        let (start, first) = (self.place(), self.next);
+        let start = self.place();
+        let first = self.next;
         self.next += length + line_end;
         if line_end == 1 {
-            self.place = Place { line: start.line + 1, column: 1 };
-            (self.counted, self.only_indent_so_far) = (self.next, true);
+            self.position = Place { line: start.line + 1, column: 1 };
+            self.counted = self.next;
+            self.is_in_indent = true;
         }
         let bytes = &self.buffer[first..first + length];
         #[cfg(not(feature = "files"))]
@@ -263,15 +294,19 @@ impl<'a> Source<'a> {
         Ok(Line { raw: text::from_bytes(bytes), start })
     }
 
-    /// The next line that is not blank.
+    /// Consumes and returns the next non-blank line, without its indent. Returns `None` at the end
+    /// of the input.
     #[inline]
     pub(crate) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         self.skip_blanks()?.map(|_| self.line()).transpose()
     }
 
-    /// The lines that are left and not blank. Together they count as one line does.
+    /// Consumes and returns all remaining non-blank lines. Their total size must fit the limit for
+    /// a single line.
     pub(crate) fn remaining_lines(&mut self) -> Result<Vec<Line<'static>>> {
-        let (limits, mut lines, mut size) = (&self.limits.clone(), Vec::new(), 0);
+        let limits = &self.limits.clone();
+        let mut lines = Vec::new();
+        let mut size = 0;
         while let Some(Line { raw, start }) = self.next_line()? {
             size += raw.len() as u64 + text::LINE_OVERHEAD;
             text::check_size(size, limits)?;
@@ -280,29 +315,32 @@ impl<'a> Source<'a> {
         Ok(lines)
     }
 
-    /// The rest of the text, whose rows are not held to the limit on a line. To refuse a vast grid before
-    /// all of it is in memory, its commonest marks count against the limit on cells.
+    /// Consumes and returns all remaining text, for a grid of cells whose rows may be longer than
+    /// the limit for a line.
+    ///
+    /// Once the text is larger than that limit, the characters most often used for cells count
+    /// against [`Limit::Cells`]. A huge grid is thus rejected before all of it is in memory.
     pub(crate) fn rest_as_grid(&mut self) -> Result<Line<'static>> {
-        let (limits, start) = (&self.limits.clone(), self.place());
-        let (mut text, mut marks) = (Vec::new(), 0);
+        let limits = &self.limits.clone();
+        let start = self.place();
+        let mut text = Vec::new();
+        let mut cell_count = 0;
         while let bytes @ [_, ..] = self.peek(1)? {
             if text.len() as u64 > text::allowance(limits) {
-                marks += bytes
-                    .iter()
-                    .filter(|it| matches!(it, b'.' | b'*' | b'O' | b'X' | b'0' | b'1'))
-                    .count() as u64;
-                limits.check(Limit::Cells, marks)?;
+                let is_cell = |byte: &&u8| matches!(byte, b'.' | b'*' | b'O' | b'X' | b'0' | b'1');
+                cell_count += bytes.iter().filter(is_cell).count() as u64;
+                limits.check(Limit::Cells, cell_count)?;
             }
             text.try_reserve(bytes.len()).map_err(out_of_memory)?;
             text.extend_from_slice(bytes);
             self.next = self.ready;
         }
-        let text =
-            String::from_utf8(text).unwrap_or_else(|it| text::from_bytes(it.as_bytes()).into());
+        let text = String::from_utf8(text)
+            .unwrap_or_else(|error| text::from_bytes(error.as_bytes()).into());
         Ok(Line { raw: text.into(), start })
     }
 
-    /// Reads to the end, which is what shows a gzip stream to be whole.
+    /// Reads and discards the rest of the input. Only this verifies that a gzip stream is intact.
     pub(crate) fn drain(&mut self) -> Result<()> {
         if !self.ended {
             self.length += io::copy(&mut self.input, &mut io::sink())?;
@@ -311,20 +349,23 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
+    /// Returns the line and column of the next byte.
     #[inline]
     pub(crate) fn place(&mut self) -> Place {
         if self.counted < self.next {
-            self.count();
+            self.update_position();
         }
-        self.place
+        self.position
     }
 
+    /// Returns whether only indentation precedes the next byte on its line.
     pub(crate) fn is_at_line_start(&mut self) -> bool {
         self.place();
-        self.only_indent_so_far
+        self.is_in_indent
     }
 
-    /// The error for the next character, which has no meaning in `what`.
+    /// Returns the error for an unexpected next character or end of file. `what` names the thing
+    /// that was being read.
     #[cold]
     pub(crate) fn unexpected(&mut self, what: &str) -> Error {
         match self.peek_char() {
@@ -334,54 +375,63 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn count(&mut self) {
+    /// Advances the recorded line and column over the bytes that were consumed since the last call.
+    fn update_position(&mut self) {
         let mut passed = &self.buffer[self.counted..self.next];
         if let Some(last) = memrchr(b'\n', passed) {
             let lines = memchr_iter(b'\n', passed).count() as u64;
-            self.place = Place { line: self.place.line + lines, column: 1 };
-            (passed, self.only_indent_so_far) = (&passed[last + 1..], true);
+            self.position = Place { line: self.position.line + lines, column: 1 };
+            passed = &passed[last + 1..];
+            self.is_in_indent = true;
         }
+        // Columns count characters, so UTF-8 continuation bytes are left out.
         let continues = |byte: &&u8| **byte & 0xc0 == 0x80;
         let continuations =
             if passed.is_ascii() { 0 } else { passed.iter().filter(continues).count() };
-        self.place.column += (passed.len() - continuations) as u64;
-        self.only_indent_so_far =
-            self.only_indent_so_far && !passed.iter().any(u8::is_ascii_graphic);
+        self.position.column += (passed.len() - continuations) as u64;
+        self.is_in_indent = self.is_in_indent && !passed.iter().any(u8::is_ascii_graphic);
         self.counted = self.next;
     }
 
+    /// Discards the consumed bytes, grows the buffer if needed, and reads more input into it.
     fn fill(&mut self) -> Result<()> {
-        self.count();
-        let was_full = self.filled + FIRST_BUFFER / 2 >= self.buffer.len();
+        self.update_position();
+        let was_full = self.filled + INITIAL_BUFFER_BYTES / 2 >= self.buffer.len();
         if self.next > 0 {
             self.buffer.copy_within(self.next..self.filled, 0);
-            (self.ready, self.filled) = (self.ready - self.next, self.filled - self.next);
-            (self.next, self.counted) = (0, 0);
+            self.ready -= self.next;
+            self.filled -= self.next;
+            self.next = 0;
+            self.counted = 0;
         }
         let size = self.buffer.len();
-        if self.filled > size / 2 || (was_full && size < USUAL_BUFFER) {
+        if self.filled > size / 2 || (was_full && size < TARGET_BUFFER_BYTES) {
             self.buffer.try_reserve_exact(size).map_err(out_of_memory)?;
             self.buffer.resize(2 * size, 0);
         }
         let length = self.input.read(&mut self.buffer[self.filled..])?;
-        (self.filled, self.ended) = (self.filled + length, length == 0);
+        self.filled += length;
+        self.ended = length == 0;
         self.length += length as u64;
         let fresh = self.ready;
         self.unify_line_ends();
         self.end_at_closing_tag(fresh)
     }
 
-    /// Makes the bytes that were held back ready, with LF for CR and CRLF.
+    /// Converts CR and CRLF to LF in `ready..filled`, and makes those bytes available. Unless the
+    /// input has ended, the last [`LOOKAHEAD_BYTES`] bytes stay held back.
     fn unify_line_ends(&mut self) {
         let bytes = &mut self.buffer[..self.filled];
-        let end = if self.ended { bytes.len() } else { bytes.len().saturating_sub(LOOKAHEAD) };
+        let end =
+            if self.ended { bytes.len() } else { bytes.len().saturating_sub(LOOKAHEAD_BYTES) };
         let (mut from, mut to) = (self.ready, self.ready);
         while from < end {
             let plain = memchr(b'\r', &bytes[from..end]).unwrap_or(end - from);
             if from != to {
                 bytes.copy_within(from..from + plain, to);
             }
-            (from, to) = (from + plain, to + plain);
+            from += plain;
+            to += plain;
             while from < end && bytes[from] == b'\r' {
                 self.has_mixed_line_ends |= bytes[from + 1..].starts_with(b"\r\n");
                 from += 1 + usize::from(bytes.get(from + 1) == Some(&b'\n'));
@@ -390,26 +440,31 @@ impl<'a> Source<'a> {
             }
         }
         bytes.copy_within(from.., to);
-        (self.ready, self.filled) = (to, self.filled - (from - to));
+        self.ready = to;
+        self.filled -= from - to;
     }
 
+    /// Searches for the closing code tag from buffer index `from` on. If it is there, ends the text
+    /// at the tag, and records what follows it.
     fn end_at_closing_tag(&mut self, from: usize) -> Result<()> {
         let Some(tag) = self.closing_tag else { return Ok(()) };
         let found = memchr_iter(tag.as_bytes()[0], &self.buffer[from..self.ready])
             .find(|offset| starts_with(&self.buffer[from + offset..self.filled], tag));
-        found.map_or(Ok(()), |offset| {
-            self.ready = from + offset;
-            let held = &self.buffer[self.ready + tag.len()..self.filled];
-            let most = if self.ended { 0 } else { u64::MAX };
-            let mut unread = (&mut self.input).take(most);
-            self.after_block = skim(held.chain(&mut unread))?;
-            self.length += most - unread.limit();
-            self.drain()
-        })
+        let Some(offset) = found else { return Ok(()) };
+        self.ready = from + offset;
+        let after_tag = &self.buffer[self.ready + tag.len()..self.filled];
+        // `take` avoids reading an input that has ended, and its limit counts the bytes that are
+        // read.
+        let max_len = if self.ended { 0 } else { u64::MAX };
+        let mut unread = (&mut self.input).take(max_len);
+        self.after_block = classify_trailing_text(after_tag.chain(&mut unread))?;
+        self.length += max_len - unread.limit();
+        self.drain()
     }
 }
 
-/// The first character of `bytes` and its length. A byte that is not UTF-8 stands for itself, as in Latin-1.
+/// Returns the first character of `bytes` and its length in bytes. A byte that is not valid UTF-8
+/// is read as Latin-1.
 #[inline]
 fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
     let first = *bytes.first()?;
@@ -422,14 +477,15 @@ fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
     Some(character.map_or((first.into(), 1), |character| (character, length)))
 }
 
-/// A failure of the system is no fault of any line.
-fn locate(error: Error, place: Place) -> Error {
-    if error.kind() == ErrorKind::Io { error } else { place.mark(error) }
+/// Adds `position` to `error`, unless it is an I/O error, which no line of the input caused.
+fn locate(error: Error, position: Place) -> Error {
+    if error.kind() == ErrorKind::Io { error } else { position.mark(error) }
 }
 
-/// Reads up to the first opening code tag, and says what was there.
-fn skim(input: impl Read) -> Result<AfterBlock> {
+/// Classifies the text after a closing code tag. It stops reading at the first opening tag.
+fn classify_trailing_text(input: impl Read) -> Result<AfterBlock> {
     let mut found = AfterBlock::Nothing;
+    // The last five bytes, which is enough for the longest opening tag.
     let mut recent = [0; 5];
     for byte in BufReader::new(input).bytes() {
         recent = [recent[1], recent[2], recent[3], recent[4], byte?.to_ascii_lowercase()];
@@ -443,6 +499,7 @@ fn skim(input: impl Read) -> Result<AfterBlock> {
     Ok(found)
 }
 
+/// Returns whether `bytes` starts with `prefix`, ignoring ASCII case.
 fn starts_with(bytes: &[u8], prefix: &str) -> bool {
     bytes.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
 }

@@ -36,7 +36,7 @@ impl BlockNumbers {
             return Ok(number);
         }
         let number = u32::try_from(blocks.len()).map_err(out_of_memory)?;
-        allowance.grow_to(number.into(), size_of::<StateBlock>() as u64)?;
+        allowance.check_growth(number.into(), size_of::<StateBlock>() as u64)?;
         blocks.try_reserve(1).map_err(out_of_memory)?;
         let rehash = |&known: &u32| hash_of(&blocks[known as usize]);
         numbers.try_reserve(1, rehash).map_err(out_of_memory)?;

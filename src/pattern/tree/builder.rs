@@ -52,8 +52,8 @@ impl<T: Copy + Default + Eq + Hash> Interner<T> {
         let Self { values, ids } = self;
         values.try_reserve(more).map_err(out_of_memory)?;
         if more > ids.capacity() - ids.len() {
-            // Filling a new table reads `values` in order. Letting the old table grow would read them in random
-            // order, which is slower.
+            // Filling a new table reads `values` in order. Letting the old table grow would read
+            // them in random order, which is slower.
             let mut larger = HashTable::new();
             let rehash = |&id: &NodeId| hash_of(&values[id as usize]);
             larger.try_reserve(ids.len() + more.max(ids.len()), rehash).map_err(out_of_memory)?;
@@ -77,7 +77,7 @@ impl NodeCounter {
     #[inline]
     fn count_node(&mut self) -> Result<()> {
         self.nodes += 1;
-        self.allowance.grow_to(self.nodes, BYTES_PER_NODE)
+        self.allowance.check_growth(self.nodes, BYTES_PER_NODE)
     }
 }
 

@@ -21,8 +21,8 @@ impl Tree {
 /// Returns the number of live cells in any [`Quadtree`].
 pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
     let Some((root_level, root)) = tree.root() else { return Count::ZERO };
-    // Convert the tree to the form that `total` needs: from the root down, number the distinct nodes of
-    // each level in the order in which they appear.
+    // Convert the tree to the form that `total` needs: from the root down, number the distinct
+    // nodes of each level in the order in which they appear.
     let mut squares = vec![Some(root)];
     let mut levels = Vec::<Vec<Quarters>>::new();
     for level in (LEAF_LEVEL + 1..=root_level).rev() {

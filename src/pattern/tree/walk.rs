@@ -89,7 +89,8 @@ impl<Node: Copy> Square<Node> {
         along(self.left, rect.left(), rect.right()) && along(self.top, rect.top(), rect.bottom())
     }
 
-    /// Returns a bit for each edge of `rect` that passes through this node, which must overlap `rect`.
+    /// Returns a bit for each edge of `rect` that passes through this node, which must overlap
+    /// `rect`.
     ///
     /// An edge crosses all nodes of one level at the same offset. So two equal nodes with the same
     /// crossing edges have the same cells within `rect`, and can share a cache entry.
