@@ -28,8 +28,8 @@ use crate::pattern::tree::{
     TreeBuilder,
 };
 
-/// The cache must have more windows than this before it changes to the keys from [`VisibleParts`].
-/// Fewer may be equal by chance, as the windows of an empty margin are.
+/// The number of cached windows above which the keys from [`VisibleParts`] may be used. In a
+/// smaller cache, many windows can be equal by chance, such as those in an empty margin.
 const MIN_WINDOWS_FOR_VISIBLE_KEYS: u64 = 1 << 16;
 
 /// A 2x2 group of source nodes of one level: north-west, north-east, south-west, south-east.
@@ -80,8 +80,8 @@ pub(super) fn shift(
 }
 
 /// Returns the 2x2 nodes of `level` that contain the 2x2 `squares` of the level below. The first
-/// square becomes the quadrant at (`column`, `row`) of the first node, and the rest of the nodes is
-/// empty.
+/// square becomes the quadrant at (`column`, `row`) of the first node. The other twelve quadrants
+/// are empty.
 fn parents(
     squares: Quarters,
     level: u32,
@@ -99,8 +99,7 @@ fn parents(
 }
 
 /// Views a 2x2 group of nodes as a 4x4 grid of quadrants. Returns the index of the node that
-/// contains the cell (`column`, `row`) of that grid, and the index of the quadrant within that
-/// node.
+/// contains the quadrant at (`column`, `row`), and that quadrant's index within the node.
 #[inline]
 pub(super) fn locate_quadrant(column: usize, row: usize) -> (usize, usize) {
     (row / 2 * 2 + column / 2, row % 2 * 2 + column % 2)

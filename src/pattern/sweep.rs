@@ -8,8 +8,8 @@
 //! (south-east) node.
 //!
 //! Each distinct pair of a group and a template node is computed once. A quadrant of the result
-//! comes from one smaller pair for each quadrant of the template. Those partial results are
-//! intersected when matching, and united when stamping.
+//! comes from one smaller pair for each quadrant of the template. Matching takes the intersection
+//! of those partial results, and stamping takes their union.
 
 use super::SetOperation;
 use super::combine::{padded_root, quadrants_in_padded_tree};
@@ -33,8 +33,8 @@ pub(super) enum SweepMode {
 /// Two trees: the cells that must be alive, and a mask of all the cells that must match. A cell
 /// that is only in the mask must be dead.
 ///
-/// The template's top-left *corner* is the cell (0, 1), so that it lies entirely in the root's
-/// south-east quadrant.
+/// The template's top-left *corner* is the cell (0, 1), so that the template lies entirely in the
+/// root's south-east quadrant.
 pub(super) type Template<'a> = [&'a Tree; 2];
 
 /// The nodes that a template's two trees have at one position.

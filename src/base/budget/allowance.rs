@@ -1,4 +1,4 @@
-//! [`Allowance`]: the limits on size, time and memory that apply to building one quadtree.
+//! Defines [`Allowance`], the limits on size, time and memory that apply to building one quadtree.
 
 use super::cap::MemoryCap;
 use super::meter::StopConditions;

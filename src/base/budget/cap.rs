@@ -1,14 +1,14 @@
 //! Checks allocations against the memory cap.
 //!
 //! One cap may be shared by several threads, and each thread's job may have several *parts* that
-//! hold memory at the same time, such as two universes. The parts do not report their sizes to each
+//! hold memory at the same time. The parts do not report their sizes to each
 //! other. Instead, each part assumes that the others are about as large as itself.
 
 use super::{StopReason, machine};
 use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
 
-/// The bytes of each other part that are not counted. This much is negligible beside the size of
-/// the process itself.
+/// The bytes that are left out of the estimate for each of the other parts. This much is negligible
+/// beside the size of the process itself.
 const UNCOUNTED_PART_BYTES: u64 = 4 << 20;
 
 /// The memory cap, and what else counts against it, as seen by one part of a job.

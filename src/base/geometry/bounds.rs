@@ -1,4 +1,5 @@
-//! [`Bounds`]: a bounding box of any size, at any position. [`Rect`] is the cheaper type for rectangles within the range of `i64`.
+//! Defines [`Bounds`], a bounding box of any size, at any position. [`Rect`] is the cheaper type
+//! for rectangles within the range of `i64`.
 
 use std::fmt;
 

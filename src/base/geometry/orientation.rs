@@ -1,4 +1,4 @@
-//! [`Orientation`]: the eight rotations and flips of a square.
+//! Defines [`Orientation`], the eight rotations and flips of a square.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,4 +1,4 @@
-//! [`Rect`]: a non-empty rectangle of cells within the range of `i64`.
+//! Defines [`Rect`], a non-empty rectangle of cells within the range of `i64`.
 
 use std::fmt;
 

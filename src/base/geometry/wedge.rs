@@ -100,27 +100,32 @@ mod tests {
     }
 
     proptest! {
-            #![proptest_config(seeded(256))]
+        #![proptest_config(seeded(256))]
 
-            #[test]
-            fn wedges_that_stay_clear_have_no_points_in_reach(a in [boxes(), boxes()], b in [boxes(), boxes()]) {
-                let (a, b) = (Wedge(a), Wedge(b));
-                for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
-                    let is_near = |[x, y]: [f64; 2]| spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0);
-                    prop_assert!(!spine(a, time).any(is_near));
-                }
-            }
-
-            #[test]
-            fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
-    // Slow the boxes down, because whole generations could miss a moment when two corners just
-    // touch.
-    let slowed = |moving: MovingBox| {
-                    let velocity = Velocity { time: moving.velocity.time * 5040, ..moving.velocity };
-                    MovingBox { velocity, ..moving }
+        #[test]
+        fn wedges_that_stay_clear_have_no_points_in_reach(
+            a in [boxes(), boxes()],
+            b in [boxes(), boxes()],
+        ) {
+            let (a, b) = (Wedge(a), Wedge(b));
+            for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
+                let is_near = |[x, y]: [f64; 2]| {
+                    spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0)
                 };
-                let is_never_near = slowed(a).times_near(&slowed(b), 0, i128::MAX).is_none();
-                prop_assert_eq!(Wedge::from(a).stays_clear_of(&b.into()), is_never_near);
+                prop_assert!(!spine(a, time).any(is_near));
             }
         }
+
+        #[test]
+        fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
+            // Slow the boxes down, because whole generations could miss a moment when two corners
+            // just touch.
+            let slowed = |moving: MovingBox| {
+                let velocity = Velocity { time: moving.velocity.time * 5040, ..moving.velocity };
+                MovingBox { velocity, ..moving }
+            };
+            let is_never_near = slowed(a).times_near(&slowed(b), 0, i128::MAX).is_none();
+            prop_assert_eq!(Wedge::from(a).stays_clear_of(&b.into()), is_never_near);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! [`Source`]: the buffered stream of text that every file reader parses.
+//! Defines [`Source`], the buffered stream of text that every file reader parses.
 //!
 //! It converts CR and CRLF line ends to LF, and tracks the line and column for error messages. It
 //! also handles text pasted from a forum or a chat: if the input starts with a *code tag* such as

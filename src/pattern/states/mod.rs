@@ -26,8 +26,8 @@ pub(crate) type StateBlock = [State; 64];
 /// The block whose cells are all in state 0.
 pub(crate) const NO_STATES: StateBlock = [0; 64];
 
-/// The bytes that one block needs while a tree is being built: the block in a list that may have
-/// doubled, its finished copy, its leaf in the shape, and its part of the tree of live cells.
+/// The estimated bytes that one block needs while a tree is being built. This covers the copies of
+/// the block, its leaf in the shape, and its leaf in the tree of live cells.
 pub(crate) const BYTES_PER_STATE_BLOCK: u64 = 3 * size_of::<StateBlock>() as u64
     + tree::BYTES_PER_BLOCK
     + tree::BYTES_PER_LEAF

@@ -33,8 +33,8 @@
 //! # Position
 //!
 //! The root is centered on the origin in the same way as in macrocell files: its south-east
-//! quadrant starts at the cell (0, 1). A root of level n thus has its top-left cell at (-2^(n-1),
-//! 1 - 2^(n-1)), and code that converts a y coordinate to a row of the tree subtracts 1.
+//! quadrant starts at the cell (0, 1). So code that converts a y coordinate to a row of the tree
+//! subtracts 1, and a root of level n has its top-left cell at (-2^(n-1), 1 - 2^(n-1)).
 //!
 //! # Building and reading
 //!

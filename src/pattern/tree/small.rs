@@ -112,7 +112,10 @@ mod tests {
         /// The ranges are small, so that many nodes are equal and many blocks overlap.
         #[test]
         fn small_tree_equals_the_tree_built_by_hashing(
-            blocks in prop::collection::vec((-4..4i64, -4..4i64, 1..4u64), 1..=MAX_SMALL_TREE_BLOCKS),
+            blocks in prop::collection::vec(
+                (-4..4i64, -4..4i64, 1..4u64),
+                1..=MAX_SMALL_TREE_BLOCKS,
+            ),
             scale in 0..14u32,
         ) {
             let blocks = blocks.into_iter().map(|(x, y, bits)| Block { x: x << scale, y, bits });
