@@ -1,44 +1,60 @@
-//! apgcodes: Catagolue's names for objects, which spell out their cells in strips five rows tall.
+//! Reads apgcodes, which are Catagolue's names for objects, and the lines of a list of them.
+//!
+//! ```text
+//! xq4_153
+//! 12 xs6_696/b36s23 # a count, a code, a rule and a remark
+//! ```
+//!
+//! The prefix is `xs` and the population for a still life, or `xp` (oscillator) or `xq` (spaceship)
+//! and the period. After the `_` come the cells, in strips five rows tall. Each character from `0`
+//! to `v` is one column of a strip, as a base-32 digit with the top cell in its lowest bit. `w`
+//! stands for two empty columns, `x` for three, and `y` with a base-36 digit n for 4 + n. `z`
+//! starts the next strip.
+//!
+//! Codes that start with `yl`, `ov` or `zz` are recognized, but encode no cells.
 
-use super::draft::Draft;
+use super::builder::DocumentBuilder;
 use super::{Document, Format};
 use crate::base::text::{Line, Source, from_bytes, is_blank, quoted};
 use crate::base::{Allowance, Limit, Limits, Point, Result};
 use crate::pattern::tree::{BlockWriter, Tree};
 use crate::rule::Rule;
 
-/// What stands around the codes, counts and remarks in a line of a list.
+/// The bytes that separate the codes, counts and remarks in a line of a list.
 const SEPARATORS: &[u8] = b" \t,;\"'";
 
-/// The length of the quotes, and of any count, before the code in a line of a list.
-fn lead(line: &[u8]) -> usize {
+/// Returns the offset where the code in `line` would start, after any count, quotes and blanks.
+fn code_offset(line: &[u8]) -> usize {
     let is_lead = |byte: &&u8| byte.is_ascii_digit() || SEPARATORS.contains(byte);
     let lead = &line[..line.iter().take_while(is_lead).count()];
     lead.iter().rposition(|byte| SEPARATORS.contains(byte)).map_or(0, |last| last + 1)
 }
 
-/// The error for a line that has a code in another place.
-pub(super) const CODE_FIRST: &str = "a list of apgcodes needs the code first on each line, with only \
+/// The error message for a line that has a code somewhere other than at its start.
+pub(super) const CODE_NOT_FIRST_MESSAGE: &str = "a list of apgcodes needs the code first on each line, with only \
     a count or a quote before it, and no brackets";
 
-/// Where a second code starts, if `line` starts with one and has another before any `#` or `//`.
+/// Returns the offset of a second code, if `line` starts with one code and has another before any
+/// `#` or `//`.
 pub(super) fn second_code(line: &[u8]) -> Option<usize> {
-    let first = is_code(line).then(|| lead(line))?;
+    let first = is_code(line).then(|| code_offset(line))?;
     (first + 1..line.len())
         .take_while(|&at| line[at] != b'#' && !line[at..].starts_with(b"//"))
         .find(|&at| SEPARATORS.contains(&line[at - 1]) && starts_with_code(&line[at..]))
 }
 
-/// Whether any word of `line` starts as a code does.
+/// Returns whether any word of `line` starts like an apgcode.
 pub(super) fn holds_code(line: &[u8]) -> bool {
     line.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').any(starts_with_code)
 }
 
-/// Whether `line` starts as a code does, be it one with cells or not.
+/// Returns whether `line` starts like an apgcode, after any count or quotes. The code need not be
+/// one that encodes cells.
 pub(super) fn is_code(line: &[u8]) -> bool {
-    starts_with_code(&line[lead(line)..])
+    starts_with_code(&line[code_offset(line)..])
 }
 
+/// Returns whether `text` starts with an apgcode's prefix, such as `xs4_` or `ov_`.
 fn starts_with_code(text: &[u8]) -> bool {
     let Some((kind, rest)) = text.split_at_checked(2) else { return false };
     let digits = || rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -49,31 +65,39 @@ fn starts_with_code(text: &[u8]) -> bool {
     }
 }
 
-/// Whether the first code in `line` comes with a rule.
+/// Returns whether the first code in `line` comes with a rule.
 pub(super) fn has_rule(line: &[u8]) -> bool {
     let line = &line[..second_code(line).unwrap_or(line.len())];
-    Fields::of(&from_bytes(line)).rules().next().is_some()
+    ListEntry::parse(&from_bytes(line)).rules().next().is_some()
 }
 
 /// The parts of a line such as `12 xs6_696/b36s23 # a beehive`. All but the code may be missing.
-struct Fields<'a> {
+struct ListEntry<'a> {
     count: &'a str,
     code: &'a str,
+    /// The rule that follows the code after a `/`.
     rule: Option<&'a str>,
+    /// The rest of the line.
     remark: &'a str,
 }
 
-impl<'a> Fields<'a> {
-    fn of(line: &'a str) -> Self {
+impl<'a> ListEntry<'a> {
+    fn parse(line: &'a str) -> Self {
         let line = line.trim_matches(is_blank);
-        let (count, text) = line.split_at(lead(line.as_bytes()));
-        let ends_code = |it: char| is_separator(it) || matches!(it, '/' | '#');
+        let (count, text) = line.split_at(code_offset(line.as_bytes()));
+        let ends_code = |character: char| is_separator(character) || matches!(character, '/' | '#');
         let (code, rest) = text.split_at(text.find(ends_code).unwrap_or(text.len()));
-        let ruled = rest.strip_prefix('/').map(|rest| rest.split_at(rule_length(rest)));
-        Self { count, code, rule: ruled.map(|it| it.0), remark: ruled.map_or(rest, |it| it.1) }
+        let (rule, remark) = match rest.strip_prefix('/') {
+            Some(rest) => {
+                let (rule, remark) = rest.split_at(rule_length(rest));
+                (Some(rule), remark)
+            }
+            None => (None, rest),
+        };
+        Self { count, code, rule, remark }
     }
 
-    /// The rule after the `/`, and any among the words before a `#`.
+    /// Returns the rule after the `/`, and any rule among the remark's words before a `#`.
     fn rules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let words = self.remark.split('#').next().unwrap_or_default().split(is_separator);
         self.rule.into_iter().chain(words.filter(|word| is_notation(word)))
@@ -85,35 +109,39 @@ fn is_separator(character: char) -> bool {
 }
 
 /// Reads a code and any rule. The rest of its line, and any lines after it, are comments.
-pub(super) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
     let line = source.line()?;
-    let fields = Fields::of(&line.raw);
+    let fields = ListEntry::parse(&line.raw);
     if !is_code(fields.code.as_bytes()) {
         let cause = match holds_code(line.raw.as_bytes()) {
-            true => CODE_FIRST.to_owned(),
+            true => CODE_NOT_FIRST_MESSAGE.to_owned(),
             false => format!("expected an apgcode, but found {}", quoted(line.text())),
         };
         return Err(line.error(line.text(), cause));
     }
-    let cells = cells_of(fields.code, &line, draft.limits)?;
-    fields.rules().try_for_each(|rule| draft.set_rule(rule, line.place_of(rule)))?;
+    let cells = cells_of(fields.code, &line, builder.limits)?;
+    for rule in fields.rules() {
+        builder.set_rule(rule, line.place_of(rule))?;
+    }
     for remark in [fields.count, fields.remark] {
-        let remark = remark.trim_matches(|it| it == '#' || is_separator(it));
+        let remark = remark.trim_matches(|character| character == '#' || is_separator(character));
         if !remark.is_empty() {
-            draft.comment(remark);
+            builder.add_comment(remark);
         }
     }
     while let Some(line) = source.next_line()? {
-        draft.charge(&line)?;
-        draft.note(&line)?;
+        builder.charge_text(&line)?;
+        builder.add_hash_line(&line)?;
     }
-    draft.finish(cells, Format::Apgcode)
+    builder.finish(cells, Format::Apgcode)
 }
 
-/// How much of `text` is the rule that it starts with. A comma is part of a bounded grid or a range rule, and
-/// otherwise parts the rule from a count.
+/// Returns the length of the rule at the start of `text`. A comma is part of the rule in a bounded
+/// grid or a Larger than Life rule, and otherwise separates the rule from a count.
 fn rule_length(text: &str) -> usize {
-    let word = text.split(|it| is_blank(it) || matches!(it, ';' | '"' | '\'' | '#')).next();
+    let word = text
+        .split(|character| is_blank(character) || matches!(character, ';' | '"' | '\'' | '#'))
+        .next();
     let word = word.unwrap_or_default().trim_end_matches(',');
     match word.rsplit_once(',') {
         Some((rule, _)) if !word.contains(':') && word.parse::<Rule>().is_err() => rule.len(),
@@ -121,22 +149,25 @@ fn rule_length(text: &str) -> usize {
     }
 }
 
-/// Whether `word` is a rule such as `b36s23`, which a list may have in a column of its own.
+/// Returns whether `word` is a rule such as `b36s23`, which a list may have in a column of its own.
 pub(super) fn is_notation(word: &str) -> bool {
     matches!(word.as_bytes(), [b'B' | b'b', b'0'..=b'8', ..])
         && word.contains(['S', 's'])
         && word.parse::<Rule>().is_ok()
 }
 
-/// The cells that `code`, a part of `line`, spells out.
+/// Decodes the cells of `code`, which is a slice of `line`.
 fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
     if !prefix.starts_with(['x', 'X']) || strips.is_empty() {
         let cause = "this apgcode holds no cells; only whole xs, xp and xq codes spell theirs out";
         return Err(line.error(code, cause));
     }
-    let (mut cells, mut population) = (BlockWriter::new(&Allowance::unmetered(limits)), 0u64);
-    let (mut x, mut top, mut is_gap) = (0, 0, false);
+    let mut cells = BlockWriter::new(&Allowance::unmetered(limits));
+    let mut population = 0u64;
+    // The top cell of the next column.
+    let (mut x, mut top) = (0, 0);
+    let mut follows_y = false;
     for (offset, character) in strips.char_indices() {
         let digit = character.to_digit(36).map(i64::from).ok_or_else(|| {
             line.error(
@@ -145,20 +176,24 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
             )
         })?;
         match character.to_ascii_lowercase() {
-            _ if is_gap => (x, is_gap) = (x + 4 + digit, false),
+            _ if follows_y => {
+                x += 4 + digit;
+                follows_y = false;
+            }
             'w' => x += 2,
             'x' => x += 3,
-            'y' => is_gap = true,
+            'y' => follows_y = true,
             'z' => (x, top) = (0, top + 5),
             _ => {
                 for row in (0..5).filter(|row| digit >> row & 1 == 1) {
                     cells.push_cell(Point::new(x, top + row))?;
                 }
-                (x, population) = (x + 1, population + u64::from(digit.count_ones()));
+                x += 1;
+                population += u64::from(digit.count_ones());
             }
         }
     }
-    if is_gap {
+    if follows_y {
         return Err(line.error(&code[code.len()..], "the apgcode is cut off after a `y`"));
     }
     limits.check(Limit::Cells, population)?;

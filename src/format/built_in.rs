@@ -1,9 +1,11 @@
-//! The files of `patterns/` and the common objects, built into the library.
+//! Looks up a built-in pattern by name: a file of the `patterns/` folder, or a common object from
+//! `names`.
 
 use super::names::{file_of, is_same_name};
 use crate::base::Result;
 use crate::base::text::malformed;
 
+/// Expands to a list of each file's name and its contents.
 macro_rules! files {
     ($($name:literal $extension:literal),* $(,)?) => {
         &[$(($name, include_str!(concat!("../../patterns/", $name, $extension)))),*]
@@ -28,8 +30,9 @@ const FILES: &[(&str, &str)] = files![
     "vast-walls" ".json",
 ];
 
-/// The text of one of the patterns and maps that come with the crate, such as `gosper-gun`, or of any object
-/// that an analysis calls by name, such as `beehive`. Case, blanks and hyphens do not matter.
+/// Returns the text of one of the patterns and maps that come with the crate, such as `gosper-gun`,
+/// or of any object that an analysis calls by name, such as `beehive`. Case, blanks and hyphens do
+/// not matter.
 ///
 /// ```
 /// let glider: sparselife::Pattern = sparselife::built_in("glider")?.parse()?;
@@ -40,7 +43,7 @@ const FILES: &[(&str, &str)] = files![
 /// ```
 ///
 /// # Errors
-/// If none has that name. The message lists the patterns and maps.
+/// If nothing has that name. The message lists the patterns and maps.
 pub fn built_in(name: &str) -> Result<&'static str> {
     let file = FILES.iter().find(|(known, _)| is_same_name(known, name.trim()));
     file.map(|(_, text)| *text).or_else(|| file_of(name.trim())).ok_or_else(|| {

@@ -1,34 +1,51 @@
-//! Lists of coordinates that name no format: `x y`, `x,y` or `(x, y)`, perhaps under a header.
+//! Reads lists of coordinates that lack the `#Life 1.06` line, and distinguishes them from grids of
+//! 0 and 1.
+//!
+//! ```text
+//! 1 0        row,col        [(1, 0), (2, 1)]
+//! 2 1        0,1
+//!            1,2
+//! ```
+//!
+//! The text arrives from `board`, already split into comments, titles and rows. A *title* is a line
+//! of words above the rows that has no comment sign. The *header* is the title or comment that
+//! names the columns, like `row,col` above.
 
-use super::board::{is_mark, prose};
-use super::draft::Draft;
-use super::plaintext::take_comment;
+use super::board::{is_mark, prose_error};
+use super::builder::DocumentBuilder;
+use super::plaintext::read_comment;
 use super::{Document, Format, Reading};
 use crate::base::text::{Line, is_blank, malformed, quoted};
 use crate::base::{Allowance, Error, Limit, Point, Remedy, Result};
 use crate::format::io::grid::{BlankLine, Grid, Item, is_gap, title_or_row};
 use crate::pattern::tree::BlockWriter;
 
-/// The fields of `text`, which are parted by `separator` or else by blanks.
+/// Splits `text` into fields at `separator`, or at blanks if there is no separator.
 fn fields(text: &str, separator: Option<char>) -> impl Iterator<Item = &str> {
-    let parts = text
-        .trim_matches(is_gap)
-        .split(move |it| separator.map_or(is_blank(it), |other| it == other));
-    parts.map(|it| it.trim_matches(is_gap)).filter(move |it| separator.is_some() || !it.is_empty())
+    let parts = text.trim_matches(is_gap).split(move |character| {
+        separator.map_or(is_blank(character), |separator| character == separator)
+    });
+    parts
+        .map(|field| field.trim_matches(is_gap))
+        .filter(move |field| separator.is_some() || !field.is_empty())
 }
 
+/// Returns the fields of `text` if there are exactly two.
 fn two_fields(text: &str, separator: Option<char>) -> Option<[&str; 2]> {
     let mut fields = fields(text, separator);
     Some([fields.next()?, fields.next()?]).filter(|_| fields.next().is_none())
 }
 
-/// The number in `field`. One such as `01` is more likely two cells.
+/// Parses `field` as a number. A field with a leading zero, such as `01`, is rejected because it is
+/// more likely two cells.
 fn number(field: &str) -> Option<f64> {
     field.parse().ok().filter(|_| !matches!(field.as_bytes(), [b'0', b'0'..=b'9', ..]))
 }
 
-/// If `line` names the two columns, as in `x,y` or `cells as (row, col)`, whether y comes first.
+/// Returns whether y is the first column, or `None` if `line` does not name the two columns. `x,y`
+/// gives `Some(false)`, and `cells as (row, col)` gives `Some(true)`.
 pub(super) fn is_y_first(line: &str) -> Option<bool> {
+    /// The names that a header may use for x and for y.
     const NAMES: [[&str; 2]; 7] = [
         ["x", "y"],
         ["c", "r"],
@@ -39,7 +56,9 @@ pub(super) fn is_y_first(line: &str) -> Option<bool> {
         ["columns", "rows"],
     ];
     let line = line.to_ascii_lowercase();
-    let words = line.split(|it| is_gap(it) || "#!/:|()[]".contains(it)).filter(|it| !it.is_empty());
+    let words = line
+        .split(|part| is_gap(part) || "#!/:|()[]".contains(part))
+        .filter(|part| !part.is_empty());
     // A name may be part of a word, as in `y_pos`.
     let has = |word: &str, name: &str| word.split(['_', '.']).any(|part| part == name);
     words.clone().zip(words.skip(1)).find_map(|(first, second)| {
@@ -50,45 +69,51 @@ pub(super) fn is_y_first(line: &str) -> Option<bool> {
     })
 }
 
-/// The line above the rows that may be their header. It is the last title, unless there is none or only the
-/// last comment names x and y.
-fn header<'a>(grid: &'a Grid<'_>, draft: &'a Draft<'_>) -> &'a str {
-    let comment = draft.document.comments.last().map_or("", String::as_str);
+/// Returns the line that may be the header of the rows. That is the last title, or the last comment
+/// if there is no title or if only the comment names x and y.
+fn header<'a>(grid: &'a Grid<'_>, builder: &'a DocumentBuilder<'_>) -> &'a str {
+    let comment = builder.document.comments.last().map_or("", String::as_str);
     let title = grid.titles.last().map(Line::text);
     title
         .filter(|title| is_y_first(title).is_some() || is_y_first(comment).is_none())
         .unwrap_or(comment)
 }
 
-/// As in `# Life 1.06`, with its blank.
+/// Returns whether `comment` comes from `# Life 1.06`, which is the format's first line with an
+/// extra blank.
 fn is_format_name(comment: &str) -> bool {
     comment.trim().eq_ignore_ascii_case("Life 1.06")
 }
 
-fn two_readings(cause: &str) -> Error {
+/// Returns the error for a file that is ambiguous until the user chooses a [`Reading`].
+fn ambiguity_error(cause: &str) -> Error {
     malformed(format!("the file is ambiguous: {cause}")).with_remedy(Remedy::Reading)
 }
 
-/// Whether the rows of `grid` are coordinates rather than cells. `draft` has taken the comments and titles above them.
-pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
-    let (comments, first) = (&draft.document.comments, &grid.sample[0]);
-    let above = header(grid, draft);
+/// Returns whether the rows of `grid` are coordinates rather than cells, or an error if they could
+/// be either. `builder` must already hold the comments and titles above the rows.
+pub(super) fn is_list(grid: &Grid<'_>, builder: &DocumentBuilder<'_>) -> Result<bool> {
+    let comments = &builder.document.comments;
+    let first = &grid.sample[0];
+    let above = header(grid, builder);
     let pair = |row: &Line<'_>| {
         two_fields(&row.raw, grid.separator).and_then(|[x, y]| Some([number(x)?, number(y)?]))
     };
-    let is_bits =
-        |row: &Line<'_>| pair(row).is_none_or(|pair| pair.iter().all(|it| [0.0, 1.0].contains(it)));
-    if let Some(reading) = draft.reader.reading {
+    let is_bits = |row: &Line<'_>| {
+        pair(row).is_none_or(|pair| pair.iter().all(|value| [0.0, 1.0].contains(value)))
+    };
+    if let Some(reading) = builder.reader.reading {
         return Ok(reading == Reading::Coordinates);
     }
     if grid.titles.last().is_some_and(|title| is_y_first(title.text()).is_some()) {
         return Ok(true);
     }
-    // A size line, such as `7 4`, above the rows of a grid.
-    let sides = Vec::from_iter(first.raw.split(is_gap).filter(|it| !it.is_empty()));
-    let is_marks = |row: &Line<'_>| row.raw.chars().all(|it| is_mark(it) || is_gap(it));
-    if sides.len() == 2
-        && sides.iter().all(|side| number(side).is_some_and(|side| side > 1.0))
+    // Reject a size line, such as `7 4`, above the rows of a grid.
+    let first_fields = Vec::from_iter(first.raw.split(is_gap).filter(|field| !field.is_empty()));
+    let is_marks =
+        |row: &Line<'_>| row.raw.chars().all(|character| is_mark(character) || is_gap(character));
+    if first_fields.len() == 2
+        && first_fields.iter().all(|side| number(side).is_some_and(|side| side > 1.0))
         && grid.sample.get(1).is_some_and(|row| pair(row).is_none() && is_marks(row))
     {
         let cause = "this pair of numbers stands above the rows of a grid; if it is the grid's \
@@ -96,36 +121,39 @@ pub(super) fn is_list(grid: &Grid<'_>, draft: &Draft<'_>) -> Result<bool> {
         return Err(first.error(first.text(), cause));
     }
     // In an array, only round brackets hold a point; square ones and braces hold a row.
-    if pair(first).is_none() || grid.bracket.is_some_and(|it| it != '(') {
+    if pair(first).is_none() || grid.bracket.is_some_and(|bracket| bracket != '(') {
         return Ok(false);
     }
-    let is_announced = is_y_first(above).is_some() || comments.iter().any(|it| is_format_name(it));
-    // A header of other names, or the quotes in which we write a CSV of two columns, shows 0 and 1 to be cells.
+    let is_labeled_as_list =
+        is_y_first(above).is_some() || comments.iter().any(|comment| is_format_name(comment));
+    // The numbers 0 and 1 are cells if they are quoted, as this library writes a CSV of two
+    // columns, or if the header names other columns, or if some row is not a pair.
     let is_a_grid = first.raw.starts_with('"')
-        || other_header(grid, above)
+        || is_other_header(grid, above)
         || grid.sample.iter().any(|row| pair(row).is_none());
-    if is_announced || !grid.sample.iter().all(is_bits) {
+    if is_labeled_as_list || !grid.sample.iter().all(is_bits) {
         Ok(true)
     } else if is_a_grid {
         Ok(false)
     } else {
-        Err(first.start.mark(two_readings(
+        Err(first.start.mark(ambiguity_error(
             "two columns of 0 and 1 are either a grid or a list of coordinates; choose the \
              reading `grid` or `coordinates`",
         )))
     }
 }
 
-/// Whether the text `above` the rows is laid out in columns too, and they are not x and y. Words with only
-/// blanks between them are prose, except for a title of two.
-fn other_header(grid: &Grid<'_>, above: &str) -> bool {
+/// Returns whether the text `above` the rows is a header whose columns are not x and y. Words
+/// separated only by single blanks count as prose rather than a header, except in a title of
+/// exactly two words.
+fn is_other_header(grid: &Grid<'_>, above: &str) -> bool {
     let above = above.trim_matches(is_gap);
     let words = above.split(is_gap).filter(|word| !word.is_empty()).count();
-    let is_parted = above.contains([',', ';', '\t']);
+    let has_separator = above.contains([',', ';', '\t']);
     let has_columns = match grid.titles.is_empty() {
-        true => words == 2 && is_parted && grid.separator.is_some(),
+        true => words == 2 && has_separator && grid.separator.is_some(),
         false => {
-            is_parted
+            has_separator
                 || above.contains("  ")
                 || above.matches('(').count() > 1
                 || (words == 2 && grid.separator.is_none())
@@ -134,32 +162,36 @@ fn other_header(grid: &Grid<'_>, above: &str) -> bool {
     has_columns && is_y_first(above).is_none()
 }
 
-pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let above = header(grid, &draft).to_owned();
-    let comments = &mut draft.document.comments;
+/// Reads the rows of `grid` as the coordinates of live cells.
+pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
+    let above = header(grid, &builder).to_owned();
+    let comments = &mut builder.document.comments;
     let y_first = is_y_first(&above);
     // The user or a `# Life 1.06` line has said that every pair is a cell.
     let is_declared_list =
-        draft.reader.reading.is_some() || comments.iter().any(|it| is_format_name(it));
-    comments.retain(|it| {
-        !is_format_name(it) && (*it != above || grid.titles.is_empty() || y_first.is_none())
+        builder.reader.reading.is_some() || comments.iter().any(|comment| is_format_name(comment));
+    // The format's name and a header of x and y are not kept as comments.
+    comments.retain(|comment| {
+        !is_format_name(comment)
+            && (*comment != above || grid.titles.is_empty() || y_first.is_none())
     });
     check_titles(grid, &above, is_declared_list)?;
 
-    let mut cells = BlockWriter::new(&Allowance::unmetered(draft.limits));
+    let mut cells = BlockWriter::new(&Allowance::unmetered(builder.limits));
     let mut count = 0;
     let mut first = None;
     let mut last = None;
-    // In the pairs after the first: the least number, and the greatest of each column.
-    let mut least = i64::MAX;
-    let mut greatest = [i64::MIN; 2];
+    // The smallest number, and the largest of each column, in the pairs after the first. They show
+    // whether the first pair could be the board's size.
+    let mut min_value = i64::MAX;
+    let mut max_by_column = [i64::MIN; 2];
     let blank_line = if is_declared_list { BlankLine::Nothing } else { BlankLine::Spacing };
     grid.for_each_row(
         blank_line,
         |_| false,
         |item| {
             let row = match item {
-                Item::Comment(line) => return take_comment(&line, &mut draft, Format::Life106),
+                Item::Comment(line) => return read_comment(&line, &mut builder, Format::Life106),
                 Item::Row(row) | Item::Blank(row) => row,
             };
             let [x, y] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
@@ -170,19 +202,19 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
             let pair =
                 [whole_number(&row, x, grid.separator)?, whole_number(&row, y, grid.separator)?];
             if last.replace((pair, row.start)).is_some() {
-                least = least.min(pair[0]).min(pair[1]);
-                greatest = [greatest[0].max(pair[0]), greatest[1].max(pair[1])];
+                min_value = min_value.min(pair[0]).min(pair[1]);
+                max_by_column = [max_by_column[0].max(pair[0]), max_by_column[1].max(pair[1])];
             }
             first.get_or_insert(pair);
             count += 1;
-            draft.limits.check(Limit::Cells, count)?;
+            builder.limits.check(Limit::Cells, count)?;
             let [x, y] = if y_first == Some(true) { [pair[1], pair[0]] } else { pair };
             cells.push_cell(Point::new(x, y))
         },
     )?;
 
     if let Some(title) = grid.titles.first().filter(|_| count == 1 && y_first.is_none()) {
-        return Err(prose(title));
+        return Err(prose_error(title));
     }
     if let (Some([a, b]), Some((last, place))) = (first, last)
         && count > 1
@@ -191,32 +223,34 @@ pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
     {
         let advice = "remove it, or read the file as coordinates to take every pair as a cell";
         if last == [-1, -1] {
-            return Err(place.mark(two_readings(&format!(
+            return Err(place.mark(ambiguity_error(&format!(
                 "the last pair, -1 -1, is either a cell or marks the end; {advice}"
             ))));
         }
-        // Cells may be counted from 0 or from 1, and a size may come either way round or with the number of cells.
-        let holds = |size: [i64; 2]| {
-            least >= 0 && (0..2).all(|it| greatest[it] - i64::from(least > 0) < size[it])
+        // Cells may be counted from 0 or from 1. A size may be the width and height in either
+        // order, or the side of a square followed by the number of cells.
+        let fits_in = |size: [i64; 2]| {
+            min_value >= 0
+                && (0..2).all(|axis| max_by_column[axis] - i64::from(min_value > 0) < size[axis])
         };
         if y_first.is_none()
-            && (holds([a, b]) || holds([b, a]) || (holds([a, a]) && b == count as i64 - 1))
+            && (fits_in([a, b]) || fits_in([b, a]) || (fits_in([a, a]) && b == count as i64 - 1))
         {
-            return Err(grid.sample[0].start.mark(two_readings(&format!(
+            return Err(grid.sample[0].start.mark(ambiguity_error(&format!(
                 "the first pair is either a cell or the board's size; {advice}"
             ))));
         }
     }
-    draft.finish(cells.finish()?, Format::Life106)
+    builder.finish(cells.finish()?, Format::Life106)
 }
 
-/// Fails if a title could be a pair with a mistake in it, or is a header of other columns than x and y.
+/// Fails if a title could be a mistyped pair, or is a header of other columns than x and y.
 fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<()> {
     for title in &grid.titles {
         let text = title.text();
         let values = fields(text.rsplit([':', '=']).next().unwrap_or(text), grid.separator).take(2);
         let needed = if grid.separator.is_some() && text.contains([',', ';']) { 1 } else { 2 };
-        if values.filter(|it| it.parse::<f64>().is_ok()).count() >= needed {
+        if values.filter(|value| value.parse::<f64>().is_ok()).count() >= needed {
             return Err(title_or_row(title));
         }
         if is_y_first(text).is_some() && fields(&grid.sample[0].raw, grid.separator).count() > 2 {
@@ -225,24 +259,31 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<
             return Err(title.error(text, cause));
         }
     }
-    if other_header(grid, above) && !is_declared_list {
+    if is_other_header(grid, above) && !is_declared_list {
         let cause = format!(
             "the header {} does not name x and y, so the columns under it may be anything",
             quoted(above)
         );
-        return Err(grid.titles.last().unwrap_or(&grid.sample[0]).start.mark(two_readings(&cause)));
+        return Err(grid
+            .titles
+            .last()
+            .unwrap_or(&grid.sample[0])
+            .start
+            .mark(ambiguity_error(&cause)));
     }
     Ok(())
 }
 
 /// Reads a coordinate, which NumPy may have written as `4.0e+00`.
 fn whole_number(row: &Line<'_>, field: &str, separator: Option<char>) -> Result<i64> {
-    /// From this size on, a float may have been rounded.
-    const EXACT: f64 = (1u64 << 53) as f64;
+    /// A float of this size or more may have been rounded.
+    const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
     row.small_coordinate(field).or_else(|error| {
-        // Where semicolons part the fields, a point groups thousands.
-        let float = number(field)
-            .filter(|it| separator != Some(';') && it.fract() == 0.0 && it.abs() < EXACT);
-        float.map(|it| it as i64).ok_or(error)
+        // Locales that separate fields with semicolons use a point to group thousands, so there
+        // `1.000` is not 1.
+        let float = number(field).filter(|value| {
+            separator != Some(';') && value.fract() == 0.0 && value.abs() < FIRST_INEXACT
+        });
+        float.map(|value| value as i64).ok_or(error)
     })
 }

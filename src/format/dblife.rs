@@ -1,69 +1,91 @@
-//! David Bell's format: plaintext with a line that moves to the first cell, and counts before marks.
+//! Reads dblife, the format of David Bell's Life program.
+//!
+//! ```text
+//! ! A glider and a blinker.
+//! 2k3h@!
+//! .O
+//! 2.O5.3O
+//! 3O
+//! ```
+//!
+//! It is plaintext in which a count may repeat the mark after it. An optional line before the rows,
+//! which ends in `@!`, moves the top-left cell away from the origin. Its moves are the cursor keys
+//! of vi, so `2k3h` is two up and three left.
 
-use super::draft::Draft;
-use super::plaintext::take_comment;
+use super::builder::DocumentBuilder;
+use super::plaintext::read_comment;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
 use crate::base::Result;
 use crate::base::text::{Line, malformed};
 use crate::format::io::grid::{BlankLine, Grid, Item};
 
-/// The moves of a line such as `2k3h@!`: two up and three left, in the keys of vi.
+/// Returns the moves in a line such as `2k3h@!`, or `None` if it is another kind of line.
 fn moves_of(line: &str) -> Option<&str> {
     let moves = line.strip_suffix("@!")?;
-    moves.chars().all(|it| it.is_ascii_digit() || "hjkl".contains(it)).then_some(moves)
+    moves
+        .chars()
+        .all(|character| character.is_ascii_digit() || "hjkl".contains(character))
+        .then_some(moves)
 }
 
-/// Whether `grid` has a row that only this format has. Counts show it only under a comment that starts with `!`.
+/// Returns whether `grid` has a row that only dblife has: a line of moves, or a row with counts in
+/// a file that starts with a `!` comment.
 pub(super) fn is_dblife(grid: &Grid<'_>) -> bool {
     let has_comment = grid.head.first().is_some_and(|line| line.text().starts_with('!'));
     grid.sample.iter().map(Line::text).any(|row| {
-        let has_counts = || row.contains('O') && row.contains(|it| ('2'..='9').contains(&it));
-        let is_runs = || row.chars().all(|it| it.is_ascii_digit() || ".O".contains(it));
+        let has_counts =
+            || row.contains('O') && row.contains(|character| ('2'..='9').contains(&character));
+        let is_runs =
+            || row.chars().all(|character| character.is_ascii_digit() || ".O".contains(character));
         moves_of(row).is_some() || (has_comment && has_counts() && is_runs())
     })
 }
 
-/// Each character of `line` that is no digit, with the count before it.
-fn counted<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)>> {
-    line.text().split_inclusive(|it: char| !it.is_ascii_digit()).map(|run| {
-        match run.split_at(run.bytes().take_while(u8::is_ascii_digit).count()) {
-            (digits, "") => Err(line
-                .error(digits, "this count has nothing to count: the file is cut off or damaged")),
-            ("", mark) => Ok((1, mark)),
-            (digits, mark) => {
-                match line.small_coordinate(digits)? {
-                    0 => Err(line
-                        .error(digits, "a count of 0 is ambiguous: programs read it as 0 or as 1")),
-                    count => Ok((count, mark)),
-                }
-            }
+/// Splits `line` into runs, each a count and a mark. A mark without a count has the count 1.
+fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)>> {
+    line.text().split_inclusive(|character: char| !character.is_ascii_digit()).map(|run| match run
+        .split_at(run.bytes().take_while(u8::is_ascii_digit).count())
+    {
+        (digits, "") => {
+            Err(line
+                .error(digits, "this count has nothing to count: the file is cut off or damaged"))
         }
+        ("", mark) => Ok((1, mark)),
+        (digits, mark) => match line.small_coordinate(digits)? {
+            0 => {
+                Err(line.error(digits, "a count of 0 is ambiguous: programs read it as 0 or as 1"))
+            }
+            count => Ok((count, mark)),
+        },
     })
 }
 
-pub(super) fn read(grid: &Grid<'_>, mut draft: Draft<'_>) -> Result<Document> {
-    let mut rows = RowCollector::new(&Origin::default(), draft.limits);
-    let mut origin = draft.position.clone().unwrap_or_default();
+/// Reads the rows of `grid` as dblife.
+pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
+    let mut rows = RowCollector::new(&Origin::default(), builder.limits);
+    let mut origin = builder.position.clone().unwrap_or_default();
     grid.for_each_row(
         BlankLine::DeadRow,
         |_| false,
         |item| match item {
-            Item::Comment(line) => take_comment(&line, &mut draft, Format::Dblife),
+            Item::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),
+            // A blank line is a dead row, except before the first row.
             Item::Blank(_) => rows.go_down((rows.row() > 0).into()),
             Item::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
-                Some(moves) => take_moves(&line, moves, &mut origin),
-                None => take_row(&line, &mut rows),
+                Some(moves) => apply_moves(&line, moves, &mut origin),
+                None => read_row(&line, &mut rows),
             },
         },
     )?;
     if rows.row() == 0 {
         return Err(malformed("no pattern found: the file has only comments, and no cells"));
     }
-    draft.finish(rows.finish_at(&origin)?, Format::Dblife)
+    builder.finish(rows.finish_at(&origin)?, Format::Dblife)
 }
 
-fn take_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> {
+/// Applies `moves`, which is a slice of `line`, to `origin`.
+fn apply_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> {
     for step in moves.split_inclusive(char::is_alphabetic) {
         let (digits, key) = step.split_at(step.trim_end_matches(char::is_alphabetic).len());
         let count = if digits.is_empty() { 1 } else { line.small_coordinate(digits)? }.into();
@@ -78,8 +100,9 @@ fn take_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> {
     Ok(())
 }
 
-fn take_row(line: &Line<'_>, rows: &mut RowCollector<'_>) -> Result<()> {
-    for run in counted(line) {
+/// Adds the cells of `line` to `rows`, and ends the row.
+fn read_row(line: &Line<'_>, rows: &mut RowCollector<'_>) -> Result<()> {
+    for run in runs_in(line) {
         let (count, mark) = run?;
         if !matches!(mark, "." | "O" | "o" | "*") {
             return Err(line.error(mark, format!("unexpected character '{mark}' in a dblife row")));

@@ -1,4 +1,6 @@
-//! A pattern with what its file says about it.
+//! Defines [`Document`], a pattern together with its name, author and comments.
+//!
+//! Its methods for reading and writing files are in `read` and `write`.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -11,9 +13,10 @@ use crate::rule::Rule;
 
 /// A [`Pattern`] with its name, author and comments: what readers return and writers take.
 ///
-/// Its text is always in single lines with no control characters, so that no comment can become
-/// a header or cells when it is written. Equality and serde cover the pattern, the text and the
-/// declared box, but not the format or the warnings, which describe one reading of one file.
+/// The name, the author and each comment are single lines with no control characters, so that no
+/// comment can become a header or cells when it is written. Equality and serde cover the pattern,
+/// the text and the declared box, but not the format or the warnings, which only describe how a
+/// file was read.
 ///
 /// ```
 /// use sparselife::{Document, Format};
@@ -41,50 +44,68 @@ pub struct Document {
 }
 
 impl Document {
-    /// A pattern with nothing said about it.
+    /// Creates a document with no name, author or comments.
     pub fn new(pattern: impl Into<Pattern>) -> Self {
         Self { pattern: pattern.into(), ..Self::default() }
     }
 
-    /// The cells, rule and generation.
+    /// Returns the cells, rule and generation.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }
 
-    /// The pattern's name.
+    /// Returns the pattern's name.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 
-    /// Who found or built the pattern.
+    /// Returns who found or built the pattern.
     pub fn author(&self) -> Option<&str> {
         self.author.as_deref()
     }
 
-    /// The comments, a line each.
+    /// Returns the comments, one line each.
     pub fn comments(&self) -> &[String] {
         &self.comments
     }
 
-    /// The file's own box: the rows and columns of a picture, a grid or an array, or the size in an RLE
-    /// header, placed where the body starts. It need not match the cells. It is `None` if the file has no
-    /// such box, a side is 0, or the box passes `i64`.
+    /// Returns the box that the file declares: the rows and columns of a picture, a grid or an
+    /// array, or the size in an RLE header, placed where the cells start. It need not match the
+    /// live cells. It is `None` if the file has no such box, a side is 0, or the box reaches beyond
+    /// `i64`.
+    ///
+    /// ```
+    /// let document: sparselife::Document = "x = 5, y = 4\n3o!".parse()?;
+    /// let size = document.declared_box().map(|declared| (declared.width(), declared.height()));
+    /// assert_eq!(size, Some((5, 4)));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn declared_box(&self) -> Option<Rect> {
         self.declared_box
     }
 
-    /// The format that this was read from.
+    /// Returns the format that the document was read from, or `None` if it was not read from a
+    /// file.
     pub fn format(&self) -> Option<Format> {
         self.format
     }
 
-    /// The harmless oddities of the file that this was read from: the first of each kind, and any that says
-    /// how many patterns it holds.
+    /// Returns the warnings about the file that the document was read from: the first of each kind,
+    /// and any that says how many patterns the file holds.
+    ///
+    /// ```
+    /// use sparselife::{Document, WarningKind};
+    ///
+    /// let document: Document = "x = 2, y = 1\n3o!".parse()?; // The header is too narrow.
+    /// assert_eq!(document.warnings()[0].kind(), WarningKind::WrongSize);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
 
-    /// The same name, author and comments on another pattern, such as a later generation.
+    /// Replaces the pattern, for example with a later generation. The name, author and comments are
+    /// kept; the declared box, format and warnings are cleared.
     pub fn with_pattern(self, pattern: impl Into<Pattern>) -> Self {
         let Self { name, author, comments, .. } = self;
         Self { name, author, comments, ..Self::new(pattern) }
@@ -100,7 +121,7 @@ impl Document {
         Self { author: text::label(author.as_ref()), ..self }
     }
 
-    /// Replaces the comments. One that has several lines becomes several comments.
+    /// Replaces the comments. A comment that has several lines becomes several comments.
     pub fn with_comments(self, comments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut lines = Vec::new();
         for comment in comments {
@@ -110,13 +131,14 @@ impl Document {
         Self { comments: lines, ..self }
     }
 
-    /// Sets the declared box. RLE, CSV and arrays keep it, if it holds every cell and lies within the grid.
+    /// Sets the declared box. RLE, CSV and arrays keep it, if it holds every cell and lies within
+    /// the grid.
     pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
         Self { declared_box: declared_box.into(), ..self }
     }
 
-    /// Makes the [declared box](Self::declared_box) the grid, with walls. The cells move with it to where a
-    /// bounded grid lies.
+    /// Turns the [declared box](Self::declared_box) into a bounded grid with walls. Bounded grids
+    /// are centered on the origin, so the box and its cells move there.
     ///
     /// ```
     /// use sparselife::{Document, Format, Universe};
@@ -134,32 +156,38 @@ impl Document {
     /// # Errors
     /// If there is no such box, a cell is outside it, or the rule cannot have a grid of that size.
     pub fn with_walls(self) -> Result<Self> {
-        self.on_own_box(Rule::with_walls)
+        self.on_declared_box(Rule::with_walls)
     }
 
-    /// As [`with_walls`](Self::with_walls), but the box's edges are joined.
+    /// Turns the declared box into a bounded grid like [`with_walls`](Self::with_walls), but joins
+    /// its opposite edges to make a torus.
     ///
     /// # Errors
     /// As [`with_walls`](Self::with_walls).
     pub fn on_torus(self) -> Result<Self> {
-        self.on_own_box(Rule::on_torus)
+        self.on_declared_box(Rule::on_torus)
     }
 
-    fn on_own_box(self, on_grid: fn(&Rule, u32, u32) -> Result<Rule>) -> Result<Self> {
-        let own = self.declared_box.ok_or_else(|| {
+    /// Moves the pattern onto a grid the size of the declared box. `on_grid` adds a grid of a given
+    /// width and height to a rule.
+    fn on_declared_box(self, on_grid: fn(&Rule, u32, u32) -> Result<Rule>) -> Result<Self> {
+        let declared = self.declared_box.ok_or_else(|| {
             let cause = "the file has no box of its own to make a grid of; a picture, a grid, an \
                          array and RLE with a header have one";
             Error::new(ErrorKind::Invalid, cause)
         })?;
-        if let Some(cells) = self.pattern.occupied_bounds().filter(|cells| !cells.is_within(own)) {
+        if let Some(cells) =
+            self.pattern.occupied_bounds().filter(|cells| !cells.is_within(declared))
+        {
             let cause =
-                format!("the cells take {cells}, and reach outside the file's box of {own}");
+                format!("the cells take {cells}, and reach outside the file's box of {declared}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let side = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);
-        let rule = on_grid(&self.pattern.rule(), side(own.width()), side(own.height()))?;
-        let [[dx, _], [dy, _]] = rule.grid().rect().spans();
-        let (dx, dy) = (dx - i128::from(own.left()), dy - i128::from(own.top()));
+        let rule = on_grid(&self.pattern.rule(), side(declared.width()), side(declared.height()))?;
+        let [[grid_left, _], [grid_top, _]] = rule.grid().rect().spans();
+        let dx = grid_left - i128::from(declared.left());
+        let dy = grid_top - i128::from(declared.top());
         let moved = self.pattern.cell_tree().moved(
             dx.into(),
             dy.into(),
@@ -173,18 +201,19 @@ impl Document {
         })
     }
 
-    /// Keeps the first warning of each kind.
+    /// Adds a warning, unless there is already one of this kind.
     pub(crate) fn warn(&mut self, kind: WarningKind, message: impl Into<String>) {
         if self.warnings.iter().all(|warning| warning.kind() != kind) {
             self.warnings.push(Warning::new(kind, message));
         }
     }
 
-    /// The name, the author and each comment.
+    /// Returns the name, the author and each comment.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
         self.name.iter().chain(&self.author).chain(&self.comments)
     }
 
+    /// Returns the fields that equality and hashing cover.
     fn content(&self) -> impl Eq + Hash + '_ {
         (&self.pattern, &self.name, &self.author, &self.comments, self.declared_box)
     }

@@ -1,4 +1,4 @@
-//! The formats, by name and by extension.
+//! The public enums [`Format`], with each format's name and file extensions, and [`Reading`].
 
 use std::fmt;
 #[cfg(feature = "files")]
@@ -30,10 +30,10 @@ pub enum Format {
     /// A picture of `.` and `O`: `.cells` or `.txt`. Comments hold the rule, the position and the
     /// generation. Pictures with other marks, and grids of 0 and 1, are read as this too.
     Plaintext,
-    /// Placed pictures of `.` and `*`. Read only.
+    /// Pictures of `.` and `*`, each with its own position. Read only.
     Life105,
-    /// A list of coordinates: `.lif` or `.life`. Lists with no
-    /// first line to name them are read as this too.
+    /// A list of coordinates: `.lif` or `.life`. Lists that lack the `#Life 1.06` line are read as
+    /// this too.
     Life106,
     /// The files of Mirek's Cellebration. Read only.
     MCell,
@@ -41,11 +41,11 @@ pub enum Format {
     Apgcode,
     /// The serde form of a [`Document`](crate::Document): `.json`. It holds any pattern.
     Json,
-    /// Rows of 0 and 1 with commas between them: `.csv`. It holds only a board: the rule's grid if
-    /// that is finite, and otherwise the box around the cells.
+    /// Rows of 0 and 1 with commas between them: `.csv`. It holds nothing but cells: the rule's
+    /// whole grid if that is finite, and otherwise a box around the live cells.
     Csv,
-    /// An array of rows of 0 and 1: `.array`. It holds what [`Csv`](Self::Csv) does. It is written
-    /// as JSON, and read as Python, Java and C++ write it too.
+    /// An array of rows of 0 and 1: `.array`. It holds the same cells as [`Csv`](Self::Csv). It is
+    /// written as JSON, and can also be read in the syntax of Python, Java and C++.
     Array,
     /// David Bell's plaintext with counts. Read only.
     Dblife,
@@ -67,8 +67,9 @@ impl Format {
         Self::Dblife,
     ];
 
-    /// The name, and the extensions that it is written under.
-    const fn facts(self) -> (&'static str, &'static [&'static str]) {
+    /// Returns the format's name, and the file extensions that it is saved under. A read-only
+    /// format has no extensions.
+    const fn name_and_extensions(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::Rle => ("rle", &["rle"]),
             Self::Macrocell => ("macrocell", &["mc"]),
@@ -84,17 +85,17 @@ impl Format {
         }
     }
 
-    /// Whether patterns can be written in this format, as well as read.
+    /// Returns whether patterns can be written in this format, as well as read.
     pub const fn is_writable(self) -> bool {
-        !self.facts().1.is_empty()
+        !self.name_and_extensions().1.is_empty()
     }
 
-    /// The format to write to `path`, by its extension. A last `.gz` is looked past.
+    /// Returns the format to write to `path`, by its extension. A final `.gz` is ignored.
     ///
     /// A device or a pipe with no extension, such as `/dev/stdout`, gets RLE.
     ///
     /// # Errors
-    /// If the extension is not one that is written. The message lists those that are.
+    /// If the extension is not that of a writable format. The message lists the valid extensions.
     #[cfg(feature = "files")]
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
@@ -104,7 +105,11 @@ impl Format {
             None => is_stream(path).then_some(Self::Rle),
         };
         found.ok_or_else(|| {
-            let known: Vec<&str> = Self::ALL.iter().flat_map(|it| it.facts().1).copied().collect();
+            let known: Vec<&str> = Self::ALL
+                .iter()
+                .flat_map(|format| format.name_and_extensions().1)
+                .copied()
+                .collect();
             let cause = format!(
                 "the extension names no format that can be written; use one of .{}, with or \
                  without .gz",
@@ -116,31 +121,43 @@ impl Format {
 
     fn from_extension(extension: &str) -> Option<Self> {
         let matches = |known: &&str| known.eq_ignore_ascii_case(extension);
-        Self::ALL.iter().copied().find(|format| format.facts().1.iter().any(matches))
+        Self::ALL.iter().copied().find(|format| format.name_and_extensions().1.iter().any(matches))
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.facts().0)
+        formatter.pad(self.name_and_extensions().0)
     }
 }
 
 impl FromStr for Format {
     type Err = Error;
 
-    /// Takes a name such as `macrocell`, or an extension such as `mc`.
+    /// Parses a name such as `macrocell`, or an extension such as `mc`.
     fn from_str(name: &str) -> Result<Self> {
         Self::from_extension(name).map_or_else(|| find_named("format", Self::ALL, name), Ok)
     }
 }
 
-/// How to read a file that names no format, and has two readings. It prints and parses as its name
-/// on the command line.
+/// How to interpret a file that could be either a grid of cells or a list of coordinates. It prints
+/// and parses as its name on the command line.
+///
+/// ```
+/// use sparselife::{Reader, Reading};
+///
+/// let text = "0 1\n1 0\n1 1".as_bytes();
+/// let as_grid = Reader::new().reading(Reading::Grid).read(text)?;
+/// assert_eq!(as_grid.pattern().population(), 4); // One cell for each 1.
+/// let as_list = Reader::new().reading(Reading::Coordinates).read(text)?;
+/// assert_eq!(as_list.pattern().population(), 3); // One cell for each line.
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reading {
-    /// Each mark or number is a cell, and so is each space of a picture with no mark for dead cells.
+    /// Each mark or number is a cell, and so is each space of a picture with no mark for dead
+    /// cells.
     Grid,
     /// Each pair of numbers is the x and y of a live cell.
     Coordinates,

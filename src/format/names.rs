@@ -1,12 +1,17 @@
-//! The common names of objects in Life.
+//! The common names of objects in Life, with their apgcodes. The census uses them to name what it
+//! finds, and `built_in` to turn a name into a pattern.
 
-/// A growing pattern's apgcode holds no cells, so it is given by the RLE of a seed.
+/// Defines `FILES` and `name_of` from a list of apgcodes and names.
+///
+/// The apgcode of a growing pattern does not encode its cells, so such an entry also has `from` and
+/// the RLE of a seed that becomes the pattern.
 macro_rules! objects {
     ($($code:literal $name:literal $(from $seed:literal)?),* $(,)?) => {
         /// Each name, and the text of a file that holds its object.
         const FILES: &[(&str, &str)] =
             &[$(($name, concat!("#N ", $name, "\n", objects!(@cells $code $($seed)?), "\n"))),*];
 
+        /// Returns the common name of the object with this apgcode.
         pub(crate) fn name_of(apgcode: &str) -> Option<&'static str> {
             match apgcode {
                 $($code => Some($name),)*
@@ -89,12 +94,12 @@ objects![
         from "x = 15, y = 6\nbo11b2o$obo4bo6bo$7bo4bo$2bo2bo3bo2bo$2b2o6bo$3bo!",
 ];
 
-/// The text of a file that holds the object called `name`.
+/// Returns the text of a pattern file that holds the object called `name`.
 pub(super) fn file_of(name: &str) -> Option<&'static str> {
     FILES.iter().find(|(known, _)| is_same_name(known, name)).map(|(_, text)| *text)
 }
 
-/// Whether two names differ only in case, or in what stands between their words.
+/// Returns whether two names are equal apart from case, spaces, hyphens and underscores.
 pub(super) fn is_same_name(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|name| {
         name.bytes().filter(|byte| !b" -_".contains(byte)).map(|byte| byte.to_ascii_lowercase())

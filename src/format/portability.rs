@@ -1,29 +1,33 @@
-//! Files that are right, but that other programs cannot read.
+//! Detects when a file would be valid but Golly or LifeViewer would misread it, so that the writer
+//! can warn of that.
 
-use super::frame::Frame;
+use super::cell_box::CellBox;
 use super::rows::Origin;
 use super::{Document, Format};
 use crate::base::Coordinate;
 use crate::rule::{Family, Rule};
 
-/// The largest grid that Golly 5 holds under Larger than Life.
-const MOST_RANGE_CELLS: u64 = 1_000_000_000;
+/// The largest grid, in cells, that Golly 5 supports under Larger than Life.
+const GOLLY_MAX_GRID_CELLS: u64 = 1_000_000_000;
 
-/// Golly starts a new line after this many bytes.
-const LONGEST_ROW: u128 = 19_999;
+/// The longest plaintext row, in cells, that Golly reads without splitting it.
+const GOLLY_MAX_ROW_CELLS: u128 = 19_999;
 
-/// How another program would misread `document` in `format`, if one would.
-pub(super) fn misreading(
+/// Returns a message that says how another program would misread `document` in `format`, if one
+/// would. `cell_box` is the box that is written.
+pub(super) fn misread_warning(
     document: &Document,
     format: Format,
-    frame: Option<&Frame>,
+    cell_box: Option<&CellBox>,
 ) -> Option<&'static str> {
     let has_digits = |text: &String| text.contains(|character: char| character.is_ascii_digit());
-    let misplaced = frame.and_then(|it| misplacing(it.origin(), it.width(), it.height()));
+    let misplaced = cell_box.and_then(|cell_box| {
+        misplacement_warning(cell_box.origin(), cell_box.width(), cell_box.height())
+    });
     let rule = document.pattern().rule();
     let is_range_rule = matches!(rule.family(), Family::Range(_));
     let is_too_large =
-        is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > MOST_RANGE_CELLS);
+        is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > GOLLY_MAX_GRID_CELLS);
     let has_settings = rule != Rule::LIFE || !document.pattern().generation().is_zero();
     match format {
         Format::Rle | Format::Macrocell if is_too_large => {
@@ -39,7 +43,9 @@ pub(super) fn misreading(
         Format::Plaintext if rule != Rule::LIFE => {
             Some("Golly takes no rule from this format, and would run these cells under Life")
         }
-        Format::Plaintext if frame.is_some_and(|frame| frame.width() > LONGEST_ROW) => {
+        Format::Plaintext
+            if cell_box.is_some_and(|cell_box| cell_box.width() > GOLLY_MAX_ROW_CELLS) =>
+        {
             Some("Golly would split rows as long as these; RLE has no such limit")
         }
         Format::Macrocell if rule.flashes() => {
@@ -49,8 +55,9 @@ pub(super) fn misreading(
     }
 }
 
-/// The same, of a box that is spelled out cell by cell.
-fn misplacing(origin: Origin, width: u128, height: u128) -> Option<&'static str> {
+/// Returns a message if Golly would misplace the cells of this box, because its position or size
+/// needs more than 32 bits.
+fn misplacement_warning(origin: Origin, width: u128, height: u128) -> Option<&'static str> {
     let passes_32_bits =
         [(origin.x, width), (origin.y, height)].into_iter().any(|(first, side)| {
             first < i32::MIN

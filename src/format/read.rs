@@ -1,22 +1,32 @@
-//! The ways in, and the choice of a reader.
+//! The public functions that read one pattern, and the code that detects a pattern's format and
+//! calls that format's reader.
+//!
+//! Every read goes through `collection`, which splits a file into patterns and calls
+//! [`read_pattern`] for each one that is needed. A *code block* is the part of a forum post between
+//! `[code]` and `[/code]`, or between Markdown fences.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::collection::free_text::past_tag;
-use super::collection::{self, Collection, Input, line_at};
-use super::draft::Draft;
-use super::rle::{self, Header};
+use super::builder::DocumentBuilder;
+use super::collection::free_text::after_code_tag;
+use super::collection::{self, ClassifiedInput, Collection, peek_line};
+use super::rle::{self, RleHeader};
 use super::{
-    Document, Format, Reader, Reading, apgcode, board, life106, macrocell, mcell, requests, sniff,
-    stored,
+    Document, Format, Reader, Reading, apgcode, board, directives, life106, macrocell, mcell,
+    sniff, stored,
 };
 use crate::base::text::{AfterBlock, Line, Source, after, from_bytes, malformed, needs_files};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
 use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
 use crate::pattern::Pattern;
+
+/// How many `#` lines at the top of a file are tested for being rows of a picture drawn in `#`.
+/// Each test looks ahead in the file, so testing a great many would take too long, and no real
+/// picture has this many comments above it.
+const MAX_HASH_ROW_CHECKS: u32 = 1000;
 
 impl Reader {
     /// Reads the file at `path`, as [`Document::open`] does, but with this reader's options.
@@ -27,27 +37,32 @@ impl Reader {
         self.open_collection(path.as_ref())?.into_document()
     }
 
-    /// Reads `input` to its end, once. It needs no buffer. A zip archive is held in memory meanwhile.
+    /// Reads a pattern from `input`, in one pass to its end. `input` need not be buffered. A zip
+    /// archive is held in memory while it is read.
     ///
     /// # Errors
     /// As [`Document::open`].
     pub fn read(&self, input: impl Read) -> Result<Document> {
-        let reader = self.prepared()?;
-        match Input::of(input, &self.limits)? {
-            Input::Text(mut text) => {
+        let reader = self.with_rule_parsed()?;
+        match ClassifiedInput::of(input, &self.limits)? {
+            ClassifiedInput::Text(mut text) => {
                 reader.read_source(&mut *Source::open(&mut text, &self.limits)?)
             }
-            Input::Zip(bytes) => Collection::of_zip(reader, Cursor::new(bytes))?.into_document(),
+            ClassifiedInput::Zip(bytes) => {
+                Collection::from_zip(reader, Cursor::new(bytes))?.into_document()
+            }
         }
     }
 
+    /// Reads all of `source`, and returns the pattern that this reader picks, or else the first.
     pub(crate) fn read_source(&self, source: &mut Source<'_>) -> Result<Document> {
         let mut document = collection::read_one(self, source)?;
         self.warn_of_other_blocks(source, &mut document);
         Ok(document)
     }
 
-    /// For a `source` that has been read to its end.
+    /// Adds a warning to `document` if `source` has unread content after its first code block.
+    /// `source` must have been read to its end.
     pub(super) fn warn_of_other_blocks(&self, source: &Source<'_>, document: &mut Document) {
         match source.after_block() {
             AfterBlock::AnotherBlock => {
@@ -63,32 +78,44 @@ impl Reader {
 }
 
 impl Document {
-    /// Reads the file at `path`, in any [`Format`] and under any [`Rule`](crate::Rule), within the default
-    /// limits. A rule table may be in the file, beside it, or built in; a [`Reader`] can look elsewhere.
+    /// Reads the file at `path`, in any [`Format`] and under any [`Rule`](crate::Rule), within the
+    /// default limits. A rule table may be in the file, beside it, or built in; a [`Reader`] can
+    /// look elsewhere.
     ///
-    /// The content decides the format, never the extension. gzip, byte-order marks, any
-    /// line ending and a forum's code tags are all undone. Time and memory follow the size of the
-    /// file and the cells that it spells out; a macrocell tree is never expanded. Of a [`Collection`],
-    /// this gives the first pattern, with a warning that says how many there are.
+    /// The content decides the format, never the extension. The file may be gzipped, have a
+    /// byte-order mark or any kind of line ending, and be wrapped in a forum's code tags. Time and
+    /// memory are proportional to the size of the file and to the cells that it lists; a macrocell
+    /// tree is never expanded. If the file is a [`Collection`], this returns the first pattern,
+    /// with a warning that says how many there are.
+    ///
+    /// ```
+    /// let gun = sparselife::Document::open("patterns/gosper-gun.rle")?;
+    /// assert_eq!(gun.format(), Some(sparselife::Format::Rle));
+    /// assert_eq!(gun.pattern().population(), 36);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If the file or its rule's file cannot be read, is malformed, cut off or ambiguous, or passes a
-    /// limit. The error names the file, the line and the column.
+    /// If the file or its rule's file cannot be read, is malformed, cut off or ambiguous, or
+    /// exceeds a limit. The error names the file, the line and the column.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Limits::default())
     }
 
-    /// As [`open`](Self::open), under the caller's own limits.
+    /// Reads the file at `path` like [`open`](Self::open), but under the given limits.
     ///
     /// # Errors
     /// As [`open`](Self::open).
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
-        let reader = Reader::new().limits(limits.clone());
-        path.as_ref().parent().into_iter().fold(reader, Reader::folder).open(path)
+        let mut reader = Reader::new().limits(limits.clone());
+        if let Some(folder) = path.as_ref().parent() {
+            reader = reader.folder(folder);
+        }
+        reader.open(path)
     }
 
-    /// Reads `input` to its end, as [`open`](Self::open) reads a file, but looks in no folder. It needs
-    /// no buffer.
+    /// Reads `input` to its end, as [`open`](Self::open) reads a file, but searches no folder for
+    /// rule tables. `input` need not be buffered.
     ///
     /// # Errors
     /// As [`open`](Self::open).
@@ -96,7 +123,7 @@ impl Document {
         Self::read_with(input, &Limits::default())
     }
 
-    /// As [`read`](Self::read), under the caller's own limits.
+    /// Reads `input` like [`read`](Self::read), but under the given limits.
     ///
     /// ```
     /// use sparselife::{Document, ErrorKind, Limit, Limits};
@@ -112,8 +139,8 @@ impl Document {
         Reader::new().limits(limits.clone()).read(input)
     }
 
-    /// As [`read_with`](Self::read_with), for a file that could be read in two ways. A file in a
-    /// format such as RLE is read as that, whatever `reading` is.
+    /// Reads `input` like [`read_with`](Self::read_with). If it could be either a grid or a list of
+    /// coordinates, `reading` chooses which. `reading` has no effect on formats such as RLE.
     ///
     /// ```
     /// use sparselife::{Document, Limits, Reading};
@@ -145,7 +172,8 @@ impl FromStr for Document {
 impl Pattern {
     /// Reads the pattern in a file of any [`Format`], under the default limits.
     ///
-    /// [`Document::open`] says more, and also gives the name, the comments and any warnings.
+    /// [`Document::open`] has the details, and also returns the name, the comments and any
+    /// warnings.
     ///
     /// ```
     /// let gun = sparselife::Pattern::open("patterns/gosper-gun.rle")?;
@@ -156,16 +184,17 @@ impl Pattern {
     /// # Errors
     /// As [`Document::open`] and [`Document::check_runnable`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Document::open(&path)
-            .and_then(|it| runnable(it).map_err(|error| error.in_file(path.as_ref())))
+        Document::open(&path).and_then(|document| {
+            into_runnable_pattern(document).map_err(|error| error.in_file(path.as_ref()))
+        })
     }
 
-    /// Parses as [`FromStr`] does, under the caller's own limits.
+    /// Parses `text` as [`FromStr`] does, but under the given limits.
     ///
     /// # Errors
     /// As [`Document::read_with`].
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
-        Document::read_with(text.as_bytes(), limits).and_then(runnable)
+        Document::read_with(text.as_bytes(), limits).and_then(into_runnable_pattern)
     }
 }
 
@@ -175,69 +204,79 @@ impl FromStr for Pattern {
     /// Reads the text of a file in any [`Format`], such as `bo$2bo$3o!`, under the default limits.
     /// Warnings, such as for a missing `!`, are dropped: a [`Document`] keeps them.
     fn from_str(text: &str) -> Result<Self> {
-        text.parse().and_then(runnable)
+        text.parse().and_then(into_runnable_pattern)
     }
 }
 
-fn runnable(document: Document) -> Result<Pattern> {
+/// Returns the document's pattern, or an error if [`Document::check_runnable`] fails.
+fn into_runnable_pattern(document: Document) -> Result<Pattern> {
     document.check_runnable().map(|()| document.into())
 }
 
-/// Reads one pattern, which is all of `source`. Its first `heading` lines are comments even where they have no `#`.
-/// The content decides the format, unless the pattern's place in a collection has.
+/// Reads one pattern, which is all of `source`.
+///
+/// The first `heading_lines` lines are comments, even those without a `#`. `format` is given if the
+/// pattern's position in a collection determines it, and is otherwise detected from the content.
 pub(super) fn read_pattern(
     source: &mut Source<'_>,
-    mut draft: Draft<'_>,
-    heading: u64,
+    mut builder: DocumentBuilder<'_>,
+    heading_lines: u64,
     format: Option<Format>,
 ) -> Result<Document> {
-    let mut header = Header::default();
-    let end = source.place().line + heading;
-    while heading > 0 && source.skip_blanks()?.is_some() && source.place().line < end {
+    let mut header = RleHeader::default();
+    let end = source.place().line + heading_lines;
+    while heading_lines > 0 && source.skip_blanks()?.is_some() && source.place().line < end {
         let line = source.line()?;
-        let comment = past_tag(line.text());
+        let comment = after_code_tag(line.text());
         if comment.starts_with('#') {
             let start = line.place_of(comment);
-            header.take_comment(&Line { raw: comment.into(), start }, &mut draft)?;
+            header.read_comment(&Line { raw: comment.into(), start }, &mut builder)?;
         } else {
-            draft.charge(&line)?;
-            draft.free_text(&line, true);
+            builder.charge_text(&line)?;
+            builder.add_free_text(&line, true);
         }
     }
     if format == Some(Format::Rle) {
-        skip_tag(source, &mut draft)?;
+        skip_text_before_header(source, &mut builder)?;
     }
     let format = match format {
         Some(format) => format,
-        None => find_format(source, &mut header, &mut draft)?,
+        None => find_format(source, &mut header, &mut builder)?,
     };
-    read_as(format, source, header, draft)
+    read_in_format(format, source, header, builder)
 }
 
-/// Takes the text up to a header that shares its line with an opening code tag.
-fn skip_tag(source: &mut Source<'_>, draft: &mut Draft<'_>) -> Result<()> {
+/// If the next line has an RLE header after an opening code tag, as in `Look: [code]x = 3, y = 3`,
+/// consumes the text before the header as free text.
+fn skip_text_before_header(
+    source: &mut Source<'_>,
+    builder: &mut DocumentBuilder<'_>,
+) -> Result<()> {
     let start = source.place();
-    let bytes = line_at(source, 0)?;
+    let bytes = peek_line(source, 0)?;
     let line = from_bytes(bytes);
-    let header = past_tag(&line);
+    let header = after_code_tag(&line);
     if header.len() < line.len() && !header.starts_with('#') {
-        // Text in Latin-1 is shorter in the file than it is here, so the header's length gives its offset.
+        // Latin-1 text is longer once decoded, so measure the header's offset from the end of the
+        // line.
         let length = bytes.len().saturating_sub(header.len());
-        draft.free_text(&Line { raw: from_bytes(&bytes[..length]), start }, true);
+        builder.add_free_text(&Line { raw: from_bytes(&bytes[..length]), start }, true);
         source.consume(length);
     }
     Ok(())
 }
 
+/// Determines the format of `source`. The `#` lines at the top are consumed, and stored in `header`
+/// and `builder`.
 fn find_format(
     source: &mut Source<'_>,
-    header: &mut Header,
-    draft: &mut Draft<'_>,
+    header: &mut RleHeader,
+    builder: &mut DocumentBuilder<'_>,
 ) -> Result<Format> {
     if source.peek_past_blanks()?.1.is_none() {
         return Err(malformed("no pattern found: the file is empty"));
     }
-    if let Some(format) = named_format(source, header, draft)? {
+    if let Some(format) = format_from_hash_lines(source, header, builder)? {
         return Ok(format);
     }
     let start = source.peek_past_blanks()?.0;
@@ -245,65 +284,70 @@ fn find_format(
     sniff::format_of(&bytes[..bytes.len().min(WINDOW)])
 }
 
-fn read_as(
+/// Calls the reader for `format` on the rest of `source`. `header` and `builder` hold what the
+/// comments above it have stated.
+fn read_in_format(
     format: Format,
     source: &mut Source<'_>,
-    header: Header,
-    mut draft: Draft<'_>,
+    header: RleHeader,
+    mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    let position = header.position(&draft).filter(|_| format == Format::Plaintext).cloned();
+    let position = header.position(&builder).filter(|_| format == Format::Plaintext).cloned();
     if position.is_none() {
-        refuse_stray_settings(format, &header, &draft)?;
+        reject_conflicting_settings(format, &header, &builder)?;
     }
     // The blanks before a typed board may be dead cells.
     if !matches!(format, Format::Plaintext | Format::Life105) {
         source.skip_blanks()?;
     }
     match format {
-        Format::Rle => rle::read(source, header, draft),
-        Format::Macrocell => macrocell::read(source, draft),
+        Format::Rle => rle::read(source, header, builder),
+        Format::Macrocell => macrocell::read(source, builder),
         _ if !cfg!(feature = "files") => Err(needs_files(format_args!("the {format} format"))),
-        Format::Life106 => life106::read(source, draft),
-        Format::MCell => mcell::read(source, draft),
-        Format::Apgcode => apgcode::read(source, draft),
+        Format::Life106 => life106::read(source, builder),
+        Format::MCell => mcell::read(source, builder),
+        Format::Apgcode => apgcode::read(source, builder),
         Format::Json => {
-            let mut document = stored::read_json(source, draft.reader)?;
-            requests::warn_of_script(&mut document);
-            if draft.document.texts().next().is_some() {
+            let mut document = stored::read_json(source, builder.reader)?;
+            directives::warn_of_script(&mut document);
+            if builder.document.texts().next().is_some() {
                 document.warn(WarningKind::Ignored, "the comments before the JSON are ignored");
             }
             Ok(document)
         }
+        // A picture under a `#P` line is Life 1.05, even without the line that names that format.
         _ if position.is_some() => {
-            draft.position = position;
-            board::read(source, draft, Format::Life105)
+            builder.position = position;
+            board::read(source, builder, Format::Life105)
         }
-        _ => board::read(source, draft, format),
+        _ => board::read(source, builder, format),
     }
 }
 
-/// Takes the first `#` lines, up to one that names the format if there is one.
-fn named_format(
+/// Consumes the `#` lines at the top of `source` until one reveals the format. Returns that format,
+/// or `None` if no `#` line does.
+fn format_from_hash_lines(
     source: &mut Source<'_>,
-    header: &mut Header,
-    draft: &mut Draft<'_>,
+    header: &mut RleHeader,
+    builder: &mut DocumentBuilder<'_>,
 ) -> Result<Option<Format>> {
-    // Looking ahead from each of a great many banners would take too long, and no picture has so many above it.
-    let mut looks_left = 1000;
-    while let (blanks, Some('#')) = source.peek_past_blanks()? {
-        let bytes = &source.peek(blanks + WINDOW)?[blanks..];
+    let mut row_checks_left = MAX_HASH_ROW_CHECKS;
+    while let (blank_bytes, Some('#')) = source.peek_past_blanks()? {
+        let bytes = &source.peek(blank_bytes + WINDOW)?[blank_bytes..];
         let bytes = &bytes[..bytes.len().min(WINDOW)];
         let line = from_bytes(&bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]);
+        // A CSV file may start with a spreadsheet error such as `#N/A`, and a picture may start
+        // with a row whose live cells are `#`.
         if is_error_cell(&line) {
             return Ok(Some(Format::Plaintext));
         }
-        if !is_comment(line.trim_end()) && looks_left > 0 {
-            looks_left -= 1;
+        if !is_comment(line.trim_end()) && row_checks_left > 0 {
+            row_checks_left -= 1;
             if starts_row(&String::from_utf8_lossy(bytes), &board::is_mark) {
                 return Ok(Some(Format::Plaintext));
             }
         }
-        source.consume(blanks);
+        source.consume(blank_bytes);
         if source.starts_with("#MCell")? {
             return Ok(Some(Format::MCell));
         }
@@ -315,19 +359,24 @@ fn named_format(
                 let cause = format!("Life {version} is not supported; versions 1.05 and 1.06 are");
                 return Err(line.place_of(version).mark(Error::new(ErrorKind::Unsupported, cause)));
             }
-            _ => header.take_comment(&line, draft)?,
+            _ => header.read_comment(&line, builder)?,
         }
     }
     Ok(None)
 }
 
-/// Refuses what the first `#` lines have set, where the format that follows has its own say.
-fn refuse_stray_settings(format: Format, header: &Header, draft: &Draft<'_>) -> Result<()> {
+/// Fails if the `#` lines at the top gave a position, rule or generation that the data in `format`
+/// also determines.
+fn reject_conflicting_settings(
+    format: Format,
+    header: &RleHeader,
+    builder: &DocumentBuilder<'_>,
+) -> Result<()> {
     let what = match format {
         Format::Rle => return Ok(()),
-        _ if header.position(draft).is_some() => "position",
-        Format::Json if draft.has_rule() => "rule",
-        Format::Json if draft.has_generation() => "generation",
+        _ if header.position(builder).is_some() => "position",
+        Format::Json if builder.has_rule() => "rule",
+        Format::Json if builder.has_generation() => "generation",
         _ => return Ok(()),
     };
     Err(malformed(format!(

@@ -1,4 +1,7 @@
-//! The options of reading a file.
+//! Defines [`Reader`], which holds the options for reading a pattern file, and applies the user's
+//! rule in place of the file's.
+//!
+//! The methods that actually read are in `read` and `collection`.
 
 use std::path::PathBuf;
 
@@ -10,13 +13,29 @@ use crate::base::{Allowance, Count, Error, Limits, Result};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule, has_any_table};
 
-/// Reads a pattern file of any format and any rule, with options that [`Document::open`](crate::Document::open)
-/// does not take.
+/// Reads a pattern file of any format and any rule, with options that
+/// [`Document::open`](crate::Document::open) does not take.
 ///
-/// A rule table called `Name` is looked for in the pattern's own file, after the `!`; then in the rest of
-/// its [`Collection`](crate::Collection); then in each [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`; and then among those that
-/// are built in. A reader looks in no other folder, not even the pattern's, and a name is never a path. So a
-/// table that is found takes the place of a common name such as `Move`.
+/// A rule table called `Name` is searched for in these places, in order:
+///
+/// 1. the pattern's own text, after the `!`;
+/// 2. the rest of its [`Collection`](crate::Collection);
+/// 3. each [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`;
+/// 4. the built-in rules.
+///
+/// So a table that is found takes precedence over a built-in name such as `Move`. A reader searches
+/// no other folder, not even the pattern's, and never treats a name as a path.
+///
+/// ```
+/// use sparselife::{Reader, Rule};
+///
+/// let reader = Reader::new().rule_named("HighLife");
+/// let document = reader.read("x = 3, y = 1, rule = B3/S23\n3o!".as_bytes())?;
+/// assert_eq!(document.pattern().rule(), "B36/S23".parse::<Rule>()?);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+///
+/// To read a pattern whose rule table is in another folder:
 ///
 /// ```no_run
 /// let document = sparselife::Reader::new().folder("rules").open("Langtons-Loops.rle")?;
@@ -26,29 +45,36 @@ use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule, has_any_table};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {
+    /// The folders to search for rule tables, in order.
     folders: Vec<PathBuf>,
-    rule: Option<GivenRule>,
+    rule: Option<RuleOverride>,
+    /// How to interpret a file that could be a grid or a list of coordinates.
     pub(super) reading: Option<Reading>,
+    /// Which pattern of a collection to read.
     pub(super) pick: Option<Pick>,
     pub(super) limits: Limits,
-    /// Whether only what a file holds besides its cells and its rule is wanted.
+    /// Whether to discard the cells and the rule. This is set when a file is read only to check
+    /// that it may be overwritten.
     pub(super) skips_cells: bool,
 }
 
 /// A rule that takes the place of the file's.
 #[derive(Clone, Debug)]
-enum GivenRule {
-    Found(Rule),
+enum RuleOverride {
+    /// A rule that is ready to use.
+    Resolved(Rule),
+    /// A rule string, which is resolved later because its table may be in the file.
     Named(String),
 }
 
 impl Reader {
-    /// A reader that looks in no folder, under the default limits.
+    /// Creates a reader that searches no folder and uses the default limits.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// A reader that gives a file's text, generation and warnings, with an empty pattern. It looks for no table.
+    /// Creates a reader that returns a file's text, generation and warnings with an empty pattern.
+    /// It does not search for rule tables.
     #[cfg(feature = "files")]
     pub(super) fn without_cells() -> Self {
         Self { skips_cells: true, ..Self::new().rule(Rule::LIFE) }
@@ -60,26 +86,27 @@ impl Reader {
         self
     }
 
-    /// Gives every pattern this rule and grid, as [`Pattern::with_rule`] does. The rule that its file names
-    /// is then not looked for, and need not be one that can be run. If this drops a boundary, the document has a warning.
+    /// Gives every pattern this rule and grid, as [`Pattern::with_rule`] does. The rule that the
+    /// file names is then not searched for, and need not be one that can be run. If this drops
+    /// boundary cells (state 6 of a History or Super rule), the document gets a warning.
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(GivenRule::Found(rule)), ..self }
+        Self { rule: Some(RuleOverride::Resolved(rule)), ..self }
     }
 
-    /// As [`rule`](Self::rule), for the rule that `text` spells out or names. Its table may be in the file
-    /// that is read.
+    /// Overrides the file's rule like [`rule`](Self::rule), with the rule that `text` spells out or
+    /// names. Its table may be in the file that is read.
     pub fn rule_named(self, text: impl Into<String>) -> Self {
-        Self { rule: Some(GivenRule::Named(text.into())), ..self }
+        Self { rule: Some(RuleOverride::Named(text.into())), ..self }
     }
 
-    /// Says how to take a file that could be read in two ways. A file in a format such as RLE is read as
-    /// that, whatever `reading` is.
+    /// Chooses how to interpret a file that could be either a grid or a list of coordinates. This
+    /// has no effect on formats such as RLE.
     pub fn reading(self, reading: Reading) -> Self {
         Self { reading: Some(reading), ..self }
     }
 
-    /// Reads only this pattern of a [`Collection`](crate::Collection), counted from 1. It is an error if there
-    /// are not so many.
+    /// Reads only the pattern with this number in a [`Collection`](crate::Collection), counted
+    /// from 1. Reading fails if there are fewer patterns.
     ///
     /// ```
     /// let second = sparselife::Reader::new().pick(2).read("3o!\n2o$2o!".as_bytes())?;
@@ -90,9 +117,17 @@ impl Reader {
         Self { pick: Some(Pick::Number(number)), ..self }
     }
 
-    /// As [`pick`](Self::pick), for the pattern that has this name. In a zip it may also be the name of the
-    /// pattern's file, with or without its folders and extension. Case matters only where it tells two patterns
-    /// apart. It is an error if several have the name.
+    /// Reads only the pattern with this name in a [`Collection`](crate::Collection). In a zip,
+    /// `name` may also be the name of the pattern's file, with or without its folders and
+    /// extension. Case matters only where it distinguishes two patterns. Reading fails if several
+    /// patterns have the name.
+    ///
+    /// ```
+    /// let text = "#N Blinker\nx = 3, y = 1\n3o!\n#N Block\nx = 2, y = 2\n2o$2o!";
+    /// let block = sparselife::Reader::new().pick_named("block").read(text.as_bytes())?;
+    /// assert_eq!(block.pattern().population(), 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn pick_named(self, name: impl Into<String>) -> Self {
         Self { pick: Some(Pick::Name(name.into())), ..self }
     }
@@ -102,48 +137,63 @@ impl Reader {
         Self { limits, ..self }
     }
 
-    /// The rule that `text` spells out or names, with any grid after a colon.
+    /// Returns the rule that `text` spells out or names, with any grid after a colon. This reader's
+    /// folders are searched for a rule table.
+    ///
+    /// ```
+    /// assert_eq!(sparselife::Reader::new().find_rule("WireWorld")?.states(), 4);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If it is malformed, or its file is. If no file is found, the error names the folders.
+    /// If `text` or the rule's file is malformed. If no file is found, the error names the folders.
     pub fn find_rule(&self, text: &str) -> Result<Rule> {
         self.lookup(&[]).rule(text)
     }
 
-    /// `embedded` has the lines of any tables that came with the pattern.
+    /// Returns the places to search for a rule table. `embedded` has the lines of any tables in the
+    /// pattern's own text.
     pub(super) fn lookup<'a>(&'a self, embedded: &'a [Line<'a>]) -> Lookup<'a> {
         Lookup { embedded, collection: None, folders: &self.folders, limits: &self.limits }
     }
 
-    /// This reader, with its rule found already if that needs no table. So a malformed rule is refused
-    /// before the file is read, and is not blamed on the file.
-    pub(super) fn prepared(&self) -> Result<Self> {
-        let spelled = match &self.rule {
-            Some(GivenRule::Named(text)) => {
+    /// Returns a copy of this reader in which the overriding rule is already parsed, if that needs
+    /// no rule table. A malformed rule is thus rejected before the file is read, and is not blamed
+    /// on the file.
+    pub(super) fn with_rule_parsed(&self) -> Result<Self> {
+        let parsed = match &self.rule {
+            Some(RuleOverride::Named(text)) => {
                 let written = WrittenRule::new(text)?;
                 written.spelled()?.filter(|_| !written.is_name())
             }
             _ => None,
         };
-        Ok(spelled.into_iter().fold(self.clone(), Self::rule))
+        Ok(match parsed {
+            Some(rule) => self.clone().rule(rule),
+            None => self.clone(),
+        })
     }
 
-    pub(super) fn has_rule(&self) -> bool {
+    /// Returns whether the user has given a rule to use in place of the file's.
+    pub(super) fn overrides_rule(&self) -> bool {
         self.rule.is_some()
     }
 
-    /// The most states that its rule may have. It is 2 if there is no rule.
-    pub(super) fn most_states(&self) -> u16 {
+    /// Returns the most states that the overriding rule may have, or 2 if there is no such rule.
+    pub(super) fn max_states(&self) -> u16 {
         match &self.rule {
             None => 2,
-            Some(GivenRule::Found(rule)) => rule.states(),
-            Some(GivenRule::Named(_)) => 256,
+            Some(RuleOverride::Resolved(rule)) => rule.states(),
+            Some(RuleOverride::Named(_)) => 256,
         }
     }
 
-    /// The pattern of `cells` under this reader's rule, or `None` if it has no rule. `written` is the file's own.
-    /// `find` gives the rule that a name stands for. Any warning goes to `document`.
-    pub(super) fn under_given_rule(
+    /// Returns `cells` as a pattern under the overriding rule, or `None` if there is none and the
+    /// caller must use the file's rule.
+    ///
+    /// `written` is the rule that the file states, and `embedded` has the lines of its rule tables.
+    /// `find` looks up a rule by name. Any warning is added to `document`.
+    pub(super) fn apply_rule_override(
         &self,
         cells: &CellTree,
         written: Option<&WrittenRule>,
@@ -163,9 +213,11 @@ impl Reader {
                 warn_of_unused_table(written, embedded, document);
                 return Ok(None);
             }
-            Some(GivenRule::Found(rule)) => rule.clone(),
-            Some(GivenRule::Named(text)) => find(text).map_err(Error::with_final_place)?,
+            Some(RuleOverride::Resolved(rule)) => rule.clone(),
+            Some(RuleOverride::Named(text)) => find(text).map_err(Error::with_final_place)?,
         };
+        // When a History or Super pattern gets a two-state rule, keep only its live cells, which
+        // are those in odd states.
         let cells = match cells {
             CellTree::States(states)
                 if rule.is_two_state() && written.is_some_and(WrittenRule::is_marked) =>
@@ -184,7 +236,8 @@ impl Reader {
     }
 }
 
-/// For a file that names no rule.
+/// Fails if a file that names no rule holds a rule table, since it could mean either Life or that
+/// table.
 fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
     let Some(line) = embedded.first().filter(|_| has_any_table(embedded)) else { return Ok(()) };
     Err(line.start.mark(malformed(format!(
@@ -193,6 +246,8 @@ fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
     ))))
 }
 
+/// Adds a warning to `document` if a table among the `embedded` lines is not that of the file's
+/// rule, `written`.
 fn warn_of_unused_table(
     written: Option<&WrittenRule>,
     embedded: &[Line<'_>],
@@ -200,7 +255,8 @@ fn warn_of_unused_table(
 ) {
     let unused = written.map_or(embedded.first(), |written| written.first_unused(embedded));
     let Some(line) = unused else { return };
-    let (number, heading) = (line.start.line, quoted(line.text()));
+    let number = line.start.line;
+    let heading = quoted(line.text());
     let rule = written.map_or("Life", WrittenRule::text);
     let message =
         format!("line {number}: {heading} is ignored, since the rule {rule} does not come from it");

@@ -1,12 +1,13 @@
-//! Tells the formats apart where no line names them.
+//! Detects a pattern's format from its first bytes, when no `#` line names the format.
 
 use super::{Format, apgcode, rle};
 use crate::base::Result;
 use crate::base::text::{self, malformed};
 use crate::format::io::grid::is_object;
 
-/// Files that are handed to us by mistake, by how they start.
-const STRANGERS: [(&[u8], &str); 11] = [
+/// The first bytes of files that users open by mistake, each with a description for the error
+/// message.
+const OTHER_FILE_TYPES: [(&[u8], &str); 11] = [
     (b"<", "a web page (HTML) or XML; download the raw file instead"),
     (b"PK\x03\x04", "a zip archive within another archive; unpack it first"),
     (b"BZh", "a bzip2 archive; unpack it first"),
@@ -20,9 +21,12 @@ const STRANGERS: [(&[u8], &str); 11] = [
     (b"@RULE", "a rule file; open a pattern that names it as its rule"),
 ];
 
-/// The format of `bytes`, which follow any blanks and `#` comments. Every board that people type is plaintext here.
+/// Returns the format of `bytes`, which start after any blanks and `#` comments.
+///
+/// Pictures, grids, arrays and lists of coordinates are all reported as plaintext, as is
+/// unrecognized text. The `board` module distinguishes them.
 pub(super) fn format_of(bytes: &[u8]) -> Result<Format> {
-    if let Some((_, what)) = STRANGERS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+    if let Some((_, what)) = OTHER_FILE_TYPES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
         return Err(malformed(format!("no pattern found: this is not a pattern file, but {what}")));
     }
     let line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -37,26 +41,29 @@ pub(super) fn format_of(bytes: &[u8]) -> Result<Format> {
     })
 }
 
-/// Whether `bytes`, whose first line is `line`, are RLE with no header. `.o.` could also start a picture,
-/// so there must be a `$`, or a `!` that does not start a picture's comment.
+/// Returns whether `bytes`, whose first line is `line`, are RLE with no header. A line such as
+/// `.o.` could also start a picture, so there must be a `$`, or a `!` that does not start a
+/// picture's comment.
 fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
-    let is_in_runs =
+    let is_run_byte =
         |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'.' | b'$' | b'A'..=b'X' | b'o'..=b'y');
     let body = line.split(|&byte| byte == b'!').next().unwrap_or_default();
-    // With a `$` in the line, a stray character further on is better named by the reader of RLE.
-    let checked = if body.contains(&b'$') { 4 } else { body.len() };
-    let mut start = body.iter().filter(|byte| byte.is_ascii_graphic()).take(checked);
-    if !body.first().is_some_and(is_in_runs) || body.contains(&b'=') || !start.all(is_in_runs) {
+    // If the line has a `$`, check only its start. The RLE reader gives a better error for a stray
+    // character further on.
+    let bytes_to_check = if body.contains(&b'$') { 4 } else { body.len() };
+    let mut start = body.iter().filter(|byte| byte.is_ascii_graphic()).take(bytes_to_check);
+    if !body.first().is_some_and(is_run_byte) || body.contains(&b'=') || !start.all(is_run_byte) {
         return false;
     }
-    // A line with a dead run or a count is no row of a picture, and without `b` or `o` it may be a title.
-    let is_plainly_runs = line.iter().all(|it| is_in_runs(it) || *it == b' ')
-        && line.iter().any(|it| b"bo".contains(it))
-        && line.iter().any(|it| *it == b'b' || it.is_ascii_digit());
+    // A line with a `b` or a count cannot be a row of a picture. It also needs a `b` or an `o`, or
+    // it could be a title.
+    let is_clearly_runs = line.iter().all(|byte| is_run_byte(byte) || *byte == b' ')
+        && line.iter().any(|byte| b"bo".contains(byte))
+        && line.iter().any(|byte| *byte == b'b' || byte.is_ascii_digit());
     let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
     let mut lines = lines.filter(|line| !line.starts_with(b"#") && !line.starts_with(b"//"));
     let end = lines.find(|line| line.iter().any(|byte| b"$!".contains(byte)));
-    // The first `$` of a long first row may be out of sight.
-    let is_one_long_row = line.len() == bytes.len() && bytes.len() > 1000 && is_plainly_runs;
-    is_one_long_row || end.is_some_and(|end| is_plainly_runs || !end.starts_with(b"!"))
+    // `bytes` is only the start of the file, so a very long first row may not reach its `$` here.
+    let is_one_long_row = line.len() == bytes.len() && bytes.len() > 1000 && is_clearly_runs;
+    is_one_long_row || end.is_some_and(|end| is_clearly_runs || !end.starts_with(b"!"))
 }

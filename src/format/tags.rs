@@ -1,10 +1,20 @@
-//! The `#` lines of pattern files: which are settings, and which only text.
+//! Splits a `#` line of a pattern file into its tag and its value.
+//!
+//! The *tag* is the word right after the `#`, such as `N` in `#N Glider`. A *setting* is a line
+//! that gives the rule, the position or the generation, as opposed to text:
+//!
+//! ```text
+//! #R B36/S23          #Rule B36/S23
+//! #P -1 2             #P-1 2
+//! #G 100              #CXRLE Pos=-1,2 Gen=100
+//! ```
 
 use crate::base::text;
 use crate::base::text::{Line, after, split_pair};
 use crate::rule::Rule;
 
-/// How a setting's tag may be written, its usual tag, and what tells its value from prose.
+/// One way to write a setting: the tag as written, the standard tag that it stands for, and a test
+/// that distinguishes a valid value from prose.
 type Setting = (&'static str, &'static str, fn(&str) -> bool);
 
 const SETTINGS: [Setting; 9] = [
@@ -20,14 +30,17 @@ const SETTINGS: [Setting; 9] = [
 ];
 
 impl Line<'_> {
-    /// For a line such as `#N Glider`, the tag `N` and the text after one blank.
+    /// Splits a `#` line at its first blank: `#N Glider` gives `("N", "Glider")`. Returns `None` if
+    /// the line has no leading `#`.
     pub(super) fn tagged(&self) -> Option<(&str, &str)> {
         let rest = self.text().strip_prefix('#')?;
         Some(rest.split_once(text::is_blank).unwrap_or((rest, &rest[rest.len()..])))
     }
 
-    /// As [`tagged`](Self::tagged), but it also knows a setting by its value where the blank is
-    /// left out or the tag is spelled out: `#P-1 2`, `#G100`, `#Rule B36/S23`. Prose is left alone.
+    /// Returns the tag and the value like [`tagged`](Self::tagged), but also recognizes a setting
+    /// whose blank is left out or whose tag is spelled out, such as `#P-1 2`, `#G100` or
+    /// `#Rule B36/S23`. Those get their standard tag. Prose such as `#Rule found by chance` does
+    /// not.
     pub(super) fn setting(&self) -> Option<(&str, &str)> {
         let rest = self.text().strip_prefix('#')?;
         let settings = SETTINGS.iter().filter_map(|&(written, tag, fits)| {
@@ -39,21 +52,25 @@ impl Line<'_> {
     }
 }
 
+/// Returns whether `text` is an integer, with an optional sign.
 pub(super) fn is_number(text: &str) -> bool {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Returns whether `text` is two integers, written `x y` or `x,y`.
 pub(super) fn is_pair(text: &str) -> bool {
     split_pair(text).is_some_and(|pair| pair.into_iter().all(is_number))
 }
 
-/// A rule, or one word that is plainly meant as one and must be refused rather than passed over.
+/// Returns whether `text` is a valid rule, or a word such as `B9/S23` that is clearly meant as one.
+/// An invalid rule must cause an error rather than be ignored as prose.
 pub(super) fn is_rule(text: &str) -> bool {
     let counts = text.strip_prefix(['B', 'b', 'S', 's']).unwrap_or(text);
     let is_meant = counts.starts_with(|c: char| c == '/' || c.is_ascii_digit())
         && text.contains('/')
         && !text.contains(text::is_blank);
-    // A bare number or a letter or two may parse, as in `#Rule 30` and `#Rules`.
+    // A bare number or a letter or two may parse as a rule by accident, as in `#Rule 30` and
+    // `#Rules`.
     is_meant || (text.len() > 2 && !is_number(text) && text.parse::<Rule>().is_ok())
 }

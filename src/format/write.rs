@@ -1,16 +1,21 @@
-//! The ways out, and the checks that come before anything is written.
+//! The public functions that save and write patterns, and the checks that come before anything is
+//! written.
+//!
+//! Each of them first builds a `WritePlan`, which fails if the document does not fit the format or
+//! could not be read back under the same limits. The plan then calls the format's writer, and lists
+//! what the format lost.
 
 use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
-use super::frame::Frame;
-#[cfg(feature = "files")]
-use super::held;
+use super::cell_box::CellBox;
 use super::macrocell::SmallNodes;
-use super::rows::MOST_SPAN;
-use super::stored::Stored;
-use super::{Document, Format, life106, macrocell, plaintext, portability, rle, stored, table};
+#[cfg(feature = "files")]
+use super::overwrite;
+use super::rows::MAX_SPAN_CELLS;
+use super::stored::SerializablePattern;
+use super::{Document, Format, csv_array, life106, macrocell, plaintext, portability, rle, stored};
 use crate::base::text::needs_files;
 use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Limit, Limits, Result};
 use crate::format::io::grid::Style;
@@ -26,27 +31,33 @@ impl Document {
     /// misread the file.
     ///
     /// Only RLE, macrocell and JSON hold more than two states. They hold the text of a rule table
-    /// too, so the file opens under the same rule wherever it is taken.
+    /// too, so the file opens under the same rule on any machine.
     ///
     /// The file is replaced whole or not at all: it is written beside the target, synced and
     /// renamed. A symlink is followed and permissions are kept. A device or a pipe is written
-    /// directly. Macrocell and JSON cost time by the tree's nodes, and the others by the cells.
+    /// directly. Macrocell and JSON take time in proportion to the quadtree's nodes, and the other
+    /// formats in proportion to the cells.
     ///
     /// # Errors
-    /// If the extension is unknown, or writing fails. Before anything is touched, with
-    /// [`ErrorKind::Unsupported`] if the format cannot hold the rule or its states, with
-    /// [`ErrorKind::Invalid`] if the old file holds what the new one could not, such as a second pattern, with
-    /// [`ErrorKind::Limit`] if the pattern could not be read back under the default limits, and with
-    /// [`ErrorKind::OutOfRange`] if it is wider or further out than the format can ever hold.
+    /// If the extension is unknown, or writing fails. These errors are returned before the file is
+    /// touched:
+    ///
+    /// - [`ErrorKind::Unsupported`] if the format cannot hold the rule or its states.
+    /// - [`ErrorKind::Invalid`] if the existing file holds something that the new one could not,
+    ///   such as a second pattern.
+    /// - [`ErrorKind::Limit`] if the pattern could not be read back under the default limits.
+    /// - [`ErrorKind::OutOfRange`] if the pattern is wider or further out than the format can ever
+    ///   hold.
     #[cfg(feature = "files")]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Warning>> {
         self.save_with(&path, Format::from_path(&path)?, &Limits::default())
     }
 
-    /// As [`save`](Self::save), in the given format and under the caller's own limits.
+    /// Saves to `path` like [`save`](Self::save), but in the given format and under the given
+    /// limits.
     ///
     /// # Errors
-    /// As [`save`](Self::save), or if the format is only read.
+    /// As [`save`](Self::save), or if the format is read-only.
     #[cfg(feature = "files")]
     pub fn save_with(
         &self,
@@ -65,16 +76,28 @@ impl Document {
         Ok(losses)
     }
 
-    /// Writes to `output`, which needs no buffer, and flushes it. Returns a warning for each thing
-    /// that the format cannot hold. Unlike [`save`](Self::save), it does not refuse to leave out the rule.
+    /// Writes to `output`, which need not be buffered, and flushes it. Returns a warning for each
+    /// thing that the format cannot hold. Unlike in [`save`](Self::save), losing the rule is only a
+    /// warning.
+    ///
+    /// ```
+    /// use sparselife::{Document, Format, WarningKind};
+    ///
+    /// let document: Document = "#N Blinker\nx = 3, y = 1\n3o!".parse()?;
+    /// let mut csv = Vec::new();
+    /// let lost = document.write(&mut csv, Format::Csv)?;
+    /// assert_eq!(csv, b"1,1,1\n");
+    /// assert_eq!(lost[0].kind(), WarningKind::LostText); // CSV has no place for the name.
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`save`](Self::save), or if the format is only read.
+    /// As [`save`](Self::save), or if the format is read-only.
     pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<Warning>> {
         self.write_with(output, format, &Limits::default())
     }
 
-    /// As [`write`](Self::write), under the caller's own limits.
+    /// Writes to `output` like [`write`](Self::write), but under the given limits.
     ///
     /// # Errors
     /// As [`write`](Self::write).
@@ -92,7 +115,7 @@ impl Document {
 
 impl Pattern {
     /// Saves to `path`, whole or not at all, in the format that its extension names. Returns a
-    /// warning for each thing that the format cannot hold. [`Document::save`] says more.
+    /// warning for each thing that the format cannot hold. [`Document::save`] has the details.
     ///
     /// ```no_run
     /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
@@ -107,7 +130,7 @@ impl Pattern {
         Document::new(self).save(path)
     }
 
-    /// The text of an RLE file, which parses to an equal pattern.
+    /// Returns the text of an RLE file, which parses to an equal pattern.
     ///
     /// ```
     /// let glider: sparselife::Pattern = "bo$2bo$3o!".parse()?;
@@ -116,7 +139,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If it could not be read back under the default limits.
+    /// If the text could not be read back under the default limits.
     pub fn to_rle(&self) -> Result<String> {
         let mut text = Vec::new();
         Document::new(self).write(&mut text, Format::Rle)?;
@@ -124,29 +147,40 @@ impl Pattern {
     }
 }
 
-/// Whether `format` keeps the states, the rule and its table, the position, the generation and the text.
+/// Returns whether `format` keeps the states, the rule and its table, the position, the generation
+/// and the text.
 fn holds_everything(format: Format) -> bool {
     matches!(format, Format::Rle | Format::Macrocell | Format::Json)
 }
 
+/// Returns whether `format` writes a mark for each cell of its box, live or dead.
 fn draws_every_cell(format: Format) -> bool {
     matches!(format, Format::Plaintext | Format::Array | Format::Csv)
 }
 
-/// A document that is known to fit its format.
+// Upper bounds on the size of a written file.
+const MAX_BYTES_PER_NODE: u128 = 140;
+const MAX_BYTES_PER_LIVE_CELL: u128 = 64;
+/// The most bytes in a header, apart from its numbers and its rule.
+const MAX_FIXED_HEADER_BYTES: u128 = 1024;
+
+/// A document that has been checked to fit its format, with what the format's writer needs.
 struct WritePlan<'a> {
     document: Cow<'a, Document>,
     format: Format,
-    /// Where the file goes, if that is known.
+    /// The folder that the file goes in, if known. A rule file there can affect how the rule must
+    /// be saved.
     folder: Option<&'a Path>,
-    /// The box to spell out, in the formats that do. An empty pattern has none.
-    frame: Option<Frame>,
-    /// For macrocell in the multi-state layout.
+    /// The box to write. It is `None` for macrocell and JSON, and for an empty pattern with no box
+    /// of its own.
+    cell_box: Option<CellBox>,
+    /// The nodes of 8x8 cells and smaller, if the format is macrocell in its multi-state layout.
     small_nodes: Option<SmallNodes>,
 }
 
 impl<'a> WritePlan<'a> {
-    /// Refuses what a reader under the same limits would.
+    /// Fails if `format` cannot hold `document`, or if a reader under the same `limits` would
+    /// reject the result.
     fn new(
         document: &'a Document,
         format: Format,
@@ -160,7 +194,8 @@ impl<'a> WritePlan<'a> {
         if !cfg!(feature = "files") && !matches!(format, Format::Rle | Format::Macrocell) {
             return Err(needs_files(format_args!("the {format} format")));
         }
-        let (pattern, rule) = (document.pattern(), document.pattern().rule());
+        let pattern = document.pattern();
+        let rule = pattern.rule();
         if rule.states() > 2 && !holds_everything(format) {
             let mut cause = format!(
                 "the {format} format cannot hold the rule {rule} and its states; use .rle, .mc or .json"
@@ -176,41 +211,54 @@ impl<'a> WritePlan<'a> {
         stored::check_size(document, limits)?;
         let mut to_write = Cow::Borrowed(document);
         if rule.has_table() && !holds_everything(format) {
-            // Without the table, its name could be taken for another rule's.
+            // This format cannot hold the table, and its name alone could be mistaken for another
+            // rule's.
             to_write.to_mut().pattern = pattern.with_rule(rule.spelled_out())?;
         }
-        let mut plan = Self { document: to_write, format, folder, frame: None, small_nodes: None };
+        let mut plan =
+            Self { document: to_write, format, folder, cell_box: None, small_nodes: None };
         let mut nodes = pattern.occupied().node_count();
-        // Golly reads only the multi-state layout under a table, even one of two states.
+        // Under a rule table, Golly reads only the multi-state layout, even if there are two
+        // states.
         if format == Format::Macrocell && (!rule.is_two_state() || rule.has_table()) {
             let small = plan.small_nodes.insert(SmallNodes::of(&*pattern.state_tree()?)?);
-            nodes += small.below_leaves();
+            nodes += small.count_below_leaves();
             limits.check(Limit::Nodes, nodes)?;
         }
-        // No node or cell takes more bytes than this, and no header more than its numbers, its rule and 1024.
-        let mut most_bytes = 140 * u128::from(nodes);
+        // Compute an upper bound on the file's size. Only if that exceeds the limit is the exact
+        // size measured, by a trial write.
+        let mut max_cell_bytes = MAX_BYTES_PER_NODE * u128::from(nodes);
         if !matches!(format, Format::Macrocell | Format::Json) {
             let cells = pattern.occupied().population().saturating_u64();
             limits.check(Limit::Cells, cells)?;
-            most_bytes = 64 * u128::from(cells);
-            plan.frame = plan.find_frame(limits)?;
+            max_cell_bytes = MAX_BYTES_PER_LIVE_CELL * u128::from(cells);
+            plan.cell_box = plan.find_cell_box(limits)?;
         }
-        if let Some(frame) = plan.frame.as_ref().filter(|_| draws_every_cell(format)) {
-            let area = frame.width().saturating_mul(frame.height());
+        if let Some(cell_box) = plan.cell_box.as_ref().filter(|_| draws_every_cell(format)) {
+            let area = cell_box.width().saturating_mul(cell_box.height());
             limits.check(Limit::Cells, u64::try_from(area).unwrap_or(u64::MAX))?;
-            most_bytes = area.saturating_mul(if format == Format::Plaintext { 2 } else { 6 });
+            let max_bytes_per_cell = if format == Format::Plaintext { 2 } else { 6 };
+            max_cell_bytes = area.saturating_mul(max_bytes_per_cell);
         }
-        let numbers = u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
-        let text: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
-        let table = 6 * rule.as_saved_in(folder).1.unwrap_or_default().len() as u128;
-        let rest = u128::from(numbers) + text + table + rule.to_string().len() as u128 + 1024;
-        if most_bytes.saturating_add(rest) > limits.get(Limit::Bytes).into() {
+        let number_bytes =
+            u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
+        let text_bytes: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
+        let table_bytes = 6 * rule.as_saved_in(folder).1.unwrap_or_default().len() as u128;
+        let rule_bytes = rule.to_string().len() as u128;
+        let max_other_bytes = u128::from(number_bytes)
+            + text_bytes
+            + table_bytes
+            + rule_bytes
+            + MAX_FIXED_HEADER_BYTES;
+        if max_cell_bytes.saturating_add(max_other_bytes) > limits.get(Limit::Bytes).into() {
             check_length(limits, |output| plan.write(output))?;
         }
         Ok(plan)
     }
 
-    fn find_frame(&self, limits: &Limits) -> Result<Option<Frame>> {
+    /// Returns the box to write, or `None` if the pattern is empty and has no box of its own. Fails
+    /// if the box is too large for the format, or for a reader under `limits`.
+    fn find_cell_box(&self, limits: &Limits) -> Result<Option<CellBox>> {
         let pattern = self.document.pattern();
         let Some(bounds) = self.wider_bounds().or_else(|| pattern.occupied_bounds()) else {
             return Ok(None);
@@ -222,20 +270,23 @@ impl<'a> WritePlan<'a> {
             );
             Err(Error::new(ErrorKind::OutOfRange, cause))
         };
-        if bounds.width > MOST_SPAN || bounds.height > MOST_SPAN {
+        if bounds.width > MAX_SPAN_CELLS || bounds.height > MAX_SPAN_CELLS {
             return too_large("spans more than 2^64 columns or rows");
         }
         if self.format == Format::Life106 && bounds.to_rect().is_err() {
             return too_large("lies beyond i64");
         }
         if self.format == Format::Rle {
-            let numbers = [&bounds.x, &bounds.y].map(|it| Count(it.0.magnitude().clone()));
+            let numbers =
+                [&bounds.x, &bounds.y].map(|coordinate| Count(coordinate.0.magnitude().clone()));
             let mut numbers = numbers.iter().chain([&bounds.width, &bounds.height]);
             numbers.try_for_each(|number| limits.check(Limit::Digits, number.digits()))?;
         }
-        let frame = Frame::new(pattern, bounds, limits)?;
-        // A reader holds every leaf that has a cell, where it reads it, before it finds equal ones.
-        let origin = frame.origin();
+        let cell_box = CellBox::new(pattern, bounds, limits)?;
+        // A reader stores every non-empty leaf before it merges equal ones, so all of them count
+        // against the limit on nodes. Their number depends on how the cells align with the leaves,
+        // so count them at the position where the reader would collect them.
+        let origin = cell_box.origin();
         let [x, y] = if draws_every_cell(self.format) { [0; 2] } else { origin.within_i64() };
         let (dx, dy) = (Coordinate::from(x) - origin.x, Coordinate::from(y) - origin.y);
         let as_read = pattern.cell_tree().moved(dx, dy, &Allowance::unmetered(limits))?;
@@ -245,12 +296,14 @@ impl<'a> WritePlan<'a> {
                 format!("to read it back would take {error}; or save it as macrocell"),
             )
         })?;
-        Ok(Some(frame))
+        Ok(Some(cell_box))
     }
 
-    /// The box to write in place of the cells' bounds, if the format keeps one and it can be written.
+    /// Returns the declared box or the grid, if the format writes that in place of the bounding
+    /// box. It must hold every cell and lie within the grid.
     fn wider_bounds(&self) -> Option<Bounds> {
-        let (document, rule) = (&self.document, self.document.pattern().rule());
+        let document = &self.document;
+        let rule = document.pattern().rule();
         let wider = match self.format {
             Format::Rle => document.declared_box(),
             Format::Array | Format::Csv => {
@@ -265,27 +318,30 @@ impl<'a> WritePlan<'a> {
     }
 
     fn write(&self, output: &mut dyn Write) -> Result<()> {
-        let (document, frame, rule) =
-            (&*self.document, self.frame.as_ref(), self.document.pattern().rule());
+        let document = &*self.document;
+        let cell_box = self.cell_box.as_ref();
+        let rule = document.pattern().rule();
         let (rule, table) = rule.as_saved_in(self.folder);
         match self.format {
             Format::Macrocell => {
                 macrocell::write(document, (&rule, table), self.small_nodes.as_ref(), output)
             }
             #[cfg(feature = "files")]
-            Format::Json => write_json(&Stored::Document(document), output),
-            Format::Plaintext => plaintext::write(document, frame, output),
-            Format::Life106 => life106::write(document, frame, output),
-            Format::Array => table::write(frame, Style::Array, output),
-            Format::Csv => table::write(frame, Style::Csv, output),
-            _ => rle::write(document, (&rule, table), frame, output),
+            Format::Json => write_json(&SerializablePattern::Document(document), output),
+            Format::Plaintext => plaintext::write(document, cell_box, output),
+            Format::Life106 => life106::write(document, cell_box, output),
+            Format::Array => csv_array::write(cell_box, Style::Array, output),
+            Format::Csv => csv_array::write(cell_box, Style::Csv, output),
+            _ => rle::write(document, (&rule, table), cell_box, output),
         }
     }
 
-    /// Refuses a file that would open under another rule, or that lacks something of the file that it replaces.
+    /// Fails if the saved file would open under another rule, or would lack something that the
+    /// existing file at `path` has.
     #[cfg(feature = "files")]
     fn require_safe_to_save(&self, path: &Path, losses: &[Warning], limits: &Limits) -> Result<()> {
-        let (format, rule) = (self.format, self.document.pattern().rule());
+        let format = self.format;
+        let rule = self.document.pattern().rule();
         let loses = |kind| losses.iter().any(|loss| loss.kind() == kind);
         if loses(WarningKind::LostRule) {
             let cause = format!(
@@ -294,52 +350,59 @@ impl<'a> WritePlan<'a> {
             );
             return Err(Error::new(ErrorKind::Unsupported, cause).in_file(path));
         }
-        let old = held::replaceable_document(path, limits)?;
+        let old = overwrite::replaceable_document(path, limits)?;
         let Some(old) = old.filter(|_| matches!(format, Format::Array | Format::Csv)) else {
             return Ok(());
         };
-        let is_unplaced = old.format().is_some_and(draws_every_cell)
-            && old.declared_box().is_some_and(|it| it.left() == 0 && it.top() == 0);
+        let had_no_position = old.format().is_some_and(draws_every_cell)
+            && old
+                .declared_box()
+                .is_some_and(|declared| declared.left() == 0 && declared.top() == 0);
         let what = if old.texts().next().is_some() {
             "a name, an author or comments"
         } else if !old.pattern().generation().is_zero() {
             "a generation"
-        } else if loses(WarningKind::LostPosition) && !is_unplaced {
+        } else if loses(WarningKind::LostPosition) && !had_no_position {
             "a position"
         } else {
             return Ok(());
         };
-        Err(held::refusal(path, &format!("{what}, which the {format} format cannot")))
+        Err(overwrite::overwrite_error(path, &format!("{what}, which the {format} format cannot")))
     }
 
+    /// Returns a warning for each thing that the format cannot hold, and one if another program
+    /// would misread the file.
     fn losses(&self) -> Vec<Warning> {
-        let (pattern, format) = (self.document.pattern(), self.format);
+        let pattern = self.document.pattern();
+        let format = self.format;
         let mut losses = Vec::new();
         let mut lose = |kind, what: String| losses.push(Warning::lost(kind, format, &what));
         let is_bare_board = matches!(format, Format::Array | Format::Csv);
-        // Such a board is its own grid, and is given its walls or joins again as it is read.
+        // On a finite grid the whole grid is written. Reading it with walls or as a torus restores
+        // the grid and the position, so neither counts as lost.
         let is_own_grid = is_bare_board && pattern.rule().is_finite();
         if is_bare_board {
             let rule = pattern.rule();
             let (width, height) = (rule.grid().width, rule.grid().height);
-            let usual = [
+            let recoverable = [
                 Ok(Rule::LIFE),
                 Rule::LIFE.with_walls(width, height),
                 Rule::LIFE.on_torus(width, height),
             ];
-            if !usual.into_iter().flatten().any(|usual| usual == rule) {
+            if !recoverable.into_iter().flatten().any(|recoverable| recoverable == rule) {
                 lose(WarningKind::LostRule, format!("rule {rule}"));
             }
             if self.document.texts().next().is_some() {
                 lose(WarningKind::LostText, "text of the name, author and comments".into());
             }
         }
-        let origin = self.frame.as_ref().map(Frame::origin).unwrap_or_default();
+        let origin = self.cell_box.as_ref().map(CellBox::origin).unwrap_or_default();
         if is_bare_board && !is_own_grid && (origin.x != 0 || origin.y != 0) {
             lose(WarningKind::LostPosition, format!("position {origin}"));
         }
-        let misreading = portability::misreading(&self.document, format, self.frame.as_ref());
-        losses.extend(misreading.map(|why| Warning::new(WarningKind::Unportable, why)));
+        let misread_warning =
+            portability::misread_warning(&self.document, format, self.cell_box.as_ref());
+        losses.extend(misread_warning.map(|why| Warning::new(WarningKind::Unportable, why)));
         losses
     }
 }

@@ -1,10 +1,13 @@
-//! The patterns and the rule files of a zip archive.
+//! Reads the patterns in a zip archive, file by file, and finds the rule files that they name.
+//!
+//! A *member* is one file of the archive. Its name determines whether it holds patterns, holds a
+//! rule table, or is skipped. The patterns of each member come from a [`Splitter`].
 
 use std::cell::Cell;
 
-use super::members::{Members, Storage};
+use super::members::{ArchiveBytes, Member, Members};
 use super::splitter::Splitter;
-use super::{Entry, Wanted};
+use super::{Entry, ReadMode};
 use crate::base::text::{SendSource, Source, from_bytes, is_blank, malformed, quoted};
 use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result};
 use crate::format::io::grid::{WINDOW, is_comment};
@@ -12,15 +15,15 @@ use crate::format::io::{Warning, WarningKind};
 use crate::format::{Reader, board};
 use crate::rule::{EXTENSIONS, Lookup, Rule};
 
-/// A file with one of these extensions is meant as patterns, so it is an error if it holds none.
-const PATTERNS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "zip"];
+/// The extensions of files that must hold patterns. It is an error if such a file holds none.
+const PATTERN_EXTENSIONS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "zip"];
 
-/// Scripts and pages may quote a pattern, but are none.
-const DOCUMENTS: [&str; 12] =
+/// The extensions of scripts and documents, which are skipped although they may quote a pattern.
+const DOCUMENT_EXTENSIONS: [&str; 12] =
     ["lua", "py", "pl", "js", "sh", "htm", "html", "md", "rst", "pdf", "colors", "icons"];
 
-/// How the names of the notes that come with a collection start.
-const NOTES: [&str; 9] = [
+/// The beginnings of the names of notes that come with a collection, which are skipped.
+const NOTE_PREFIXES: [&str; 9] = [
     "readme",
     "read me",
     "read_me",
@@ -32,74 +35,85 @@ const NOTES: [&str; 9] = [
     "credits",
 ];
 
-/// What the name of a file says of it.
+/// What a member holds, judging by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum MemberRole {
     Patterns,
-    /// Its content decides whether it holds patterns.
+    /// Only the file's content can show whether it holds patterns.
     Unknown,
-    /// A rule file, with the place of its extension in [`EXTENSIONS`].
+    /// A rule file, with the index of its extension in [`EXTENSIONS`].
     Table(usize),
+    /// A file that is skipped.
     Other,
 }
 
+/// A zip archive whose patterns are being read in order.
 pub(super) struct Archive {
     members: Members,
-    tables: Tables,
+    tables: RuleFiles,
     /// The index of the next file to open.
     next: usize,
-    open: Option<OpenFile>,
+    /// The file that is being read.
+    open: Option<OpenMember>,
     /// The folder of the last file that was opened.
     folder: String,
     splitter: Splitter,
-    /// The entries given so far.
+    /// The number of entries returned so far.
     count: u64,
-    /// The bytes unpacked from the files that are closed. With gzip in them, they are more than the archive lists.
-    spent: u64,
+    /// The number of bytes unpacked from the files that are finished. If those are gzipped, this is
+    /// more than the sizes that the archive lists.
+    bytes_read: u64,
 }
 
-struct OpenFile {
+/// The member that is being read.
+struct OpenMember {
     path: String,
-    role: Role,
+    role: MemberRole,
     source: Box<SendSource<'static>>,
+    /// Whether a pattern has been requested from this file yet.
     is_started: bool,
 }
 
 impl Archive {
-    pub(super) fn open(storage: Box<dyn Storage>, limits: &Limits) -> Result<Self> {
+    pub(super) fn open(storage: Box<dyn ArchiveBytes>, limits: &Limits) -> Result<Self> {
         let members = Members::open(storage, limits)?;
         Ok(Self {
-            tables: Tables::of(&members),
+            tables: RuleFiles::of(&members),
             members,
             next: 0,
             open: None,
             folder: String::new(),
             splitter: Splitter::default(),
             count: 0,
-            spent: 0,
+            bytes_read: 0,
         })
     }
 
-    pub(super) fn next(&mut self, reader: &Reader, wanted: Wanted) -> Option<Entry> {
-        let entry = self.next_in_any_file(reader, wanted).or_else(|| {
+    /// Returns the next pattern of the archive. An archive with no patterns gives one entry with an
+    /// error.
+    pub(super) fn next(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
+        let entry = self.next_in_any_file(reader, mode).or_else(|| {
             let none = || malformed("no pattern found: the zip archive holds no pattern file");
-            (self.count == 0).then(|| Entry::ending(0, none()))
+            (self.count == 0).then(|| Entry::fatal(0, none()))
         })?;
+        // The limit on bytes covers the whole archive, so stop once it is exceeded.
         if entry.ends_file && is_too_large(&entry) {
-            (self.open, self.next) = (None, self.members.len());
+            self.open = None;
+            self.next = self.members.len();
         }
         self.count += 1;
         Some(Entry { number: self.count, ..entry })
     }
 
-    fn next_in_any_file(&mut self, reader: &Reader, wanted: Wanted) -> Option<Entry> {
+    /// Returns the next pattern, and opens further files until one has a pattern or fails to open.
+    fn next_in_any_file(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
         loop {
-            if let Some(entry) = self.next_in_open_file(reader, wanted) {
+            if let Some(entry) = self.next_in_open_file(reader, mode) {
                 return Some(entry);
             }
             if let Some(mut file) = self.open.take() {
                 let source: &mut Source<'_> = &mut *file.source;
-                self.spent += source.length();
+                self.bytes_read += source.length();
             }
             let index = Some(self.next).filter(|&index| index < self.members.len())?;
             self.next += 1;
@@ -109,37 +123,46 @@ impl Archive {
         }
     }
 
-    /// Opens a file if it may hold patterns. Returns the entry for it if that fails.
+    /// Opens the member at `index` if it may hold patterns. Returns an entry with the error if
+    /// opening fails, and otherwise `None`.
     fn open_file(&mut self, index: usize, limits: &Limits) -> Option<Entry> {
         let path = self.members.get(index)?.path.clone();
-        let role = Some(role(&path)).filter(|it| matches!(it, Role::Patterns | Role::Unknown))?;
-        let opened = self.members.text(index, limits, self.spent).and_then(|mut text| {
+        let role = Some(role(&path))
+            .filter(|role| matches!(role, MemberRole::Patterns | MemberRole::Unknown))?;
+        let opened = self.members.text(index, limits, self.bytes_read).and_then(|mut text| {
             let source: &mut Source<'_> = &mut *text;
-            let is_board = role == Role::Unknown && resembles_board(source.peek(WINDOW)?);
-            Ok((text, if is_board { Role::Patterns } else { role }))
+            let is_board = role == MemberRole::Unknown && resembles_board(source.peek(WINDOW)?);
+            Ok((text, if is_board { MemberRole::Patterns } else { role }))
         });
         match opened {
             Ok((source, role)) => {
                 self.splitter.restart();
                 if folder_and_name(&path).0 != self.folder {
                     folder_and_name(&path).0.clone_into(&mut self.folder);
-                    self.splitter.rules.forget_names();
+                    self.splitter.rules.clear_rules();
                 }
-                self.open = Some(OpenFile { path, role, source, is_started: false });
+                self.open = Some(OpenMember { path, role, source, is_started: false });
                 None
             }
-            Err(error) if role == Role::Unknown && self.is_no_pattern(index, &error) => None,
-            Err(error) => Some(in_member(Entry::ending(0, error), &path)),
+            Err(error)
+                if role == MemberRole::Unknown && self.is_not_pattern_file(index, &error) =>
+            {
+                None
+            }
+            Err(error) => Some(in_member(Entry::fatal(0, error), &path)),
         }
     }
 
-    fn next_in_open_file(&mut self, reader: &Reader, wanted: Wanted) -> Option<Entry> {
+    /// Returns the next pattern of the open file. Returns `None` if no file is open, it has no more
+    /// patterns, or it turns out not to be a pattern file.
+    fn next_in_open_file(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
         let file = self.open.as_mut()?;
         let is_first = !std::mem::replace(&mut file.is_started, true);
-        let is_doubtful = is_first && file.role == Role::Unknown;
-        let wanted = if is_doubtful { Wanted::Document } else { wanted };
+        let may_not_be_pattern = is_first && file.role == MemberRole::Unknown;
+        // A file of unknown role must be parsed to find out whether it counts as a pattern.
+        let mode = if may_not_be_pattern { ReadMode::Parse } else { mode };
         let find = |name: &str| self.tables.find(name, &self.folder, &self.members, &reader.limits);
-        let entry = self.splitter.next(&mut *file.source, reader, Some(&find), wanted)?;
+        let entry = self.splitter.next(&mut *file.source, reader, Some(&find), mode)?;
         let mut entry = in_member(entry, &file.path);
         if let (true, Ok(document)) = (is_first, &mut entry.document)
             && self.members.get(self.next - 1).is_some_and(|member| member.hides_another)
@@ -148,32 +171,41 @@ impl Archive {
             let message = format!("several files are called {path}, and only the last is read");
             document.warnings.push(Warning::new(WarningKind::Ignored, message));
         }
-        let is_passed_over = is_doubtful
-            && self.splitter.is_undivided()
-            && entry.document().is_err_and(|error| self.is_no_pattern(self.next - 1, error));
-        (!is_passed_over).then_some(entry)
+        let is_skipped = may_not_be_pattern
+            && self.splitter.is_single_pattern_format()
+            && entry.document().is_err_and(|error| self.is_not_pattern_file(self.next - 1, error));
+        (!is_skipped).then_some(entry)
     }
 
-    /// Whether `error` shows that a file holds something else, and not that it is damaged or needs an option.
-    fn is_no_pattern(&self, index: usize, error: &Error) -> bool {
-        error.kind() == ErrorKind::Parse && error.remedy().is_none() && self.members.is_sound(index)
+    /// Returns whether `error` shows that the member at `index` is simply not a pattern file,
+    /// rather than one that is damaged or needs an option.
+    fn is_not_pattern_file(&self, index: usize, error: &Error) -> bool {
+        error.kind() == ErrorKind::Parse
+            && error.remedy().is_none()
+            && self.members.is_intact(index)
     }
 }
 
-/// Whether most lines of `start` are mostly the marks of cells, so that failing to read it is worth an error.
+/// Returns whether most lines in `start`, the first bytes of a file, consist mostly of the marks of
+/// cells. Such a file is meant as a pattern, so a failure to read it must be reported.
 fn resembles_board(start: &[u8]) -> bool {
     let text = from_bytes(&start[..start.len().min(WINDOW)]);
-    let (mut lines, mut rows) = (0, 0);
+    let mut lines = 0;
+    let mut rows = 0;
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)) {
-        let signs = || line.chars().filter(|&it| !is_blank(it) && !",;[]\"".contains(it));
-        let is_underline = signs().all(|it| matches!(it, '-' | '_' | '*'));
-        let is_row = 2 * signs().filter(|&it| board::is_mark(it)).count() > signs().count();
+        let characters = || {
+            line.chars().filter(|&character| !is_blank(character) && !",;[]\"".contains(character))
+        };
+        let is_underline = characters().all(|character| matches!(character, '-' | '_' | '*'));
+        let is_row = 2 * characters().filter(|&character| board::is_mark(character)).count()
+            > characters().count();
         lines += 1;
         rows += usize::from(is_row && !is_underline);
     }
     2 * rows > lines
 }
 
+/// Returns `entry`, marked as coming from the member at `path`.
 fn in_member(entry: Entry, path: &str) -> Entry {
     Entry { member: Some(path.to_owned()), ..entry.map_error(|error| error.in_member(path)) }
 }
@@ -186,7 +218,8 @@ fn folder_and_name(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
-/// The name of the file at `path`, and its extension. A last `.gz` is part of neither.
+/// Splits the name of the file at `path` into its stem and its extension. A final `.gz` is part of
+/// neither.
 fn stem_and_extension(path: &str) -> (&str, &str) {
     let name = folder_and_name(path).1;
     match name.rsplit_once('.') {
@@ -197,46 +230,71 @@ fn stem_and_extension(path: &str) -> (&str, &str) {
     }
 }
 
-fn role(path: &str) -> Role {
+/// Classifies a member by its `path`.
+fn role(path: &str) -> MemberRole {
     let is_hidden = |part: &str| part == "__MACOSX" || (part.starts_with('.') && part.len() > 2);
     let lowercase = path.to_ascii_lowercase();
     let (stem, extension) = stem_and_extension(&lowercase);
     if path.split('/').any(is_hidden) {
-        Role::Other
+        MemberRole::Other
     } else if let Some(place) = EXTENSIONS.iter().position(|(known, _)| *known == extension) {
-        Role::Table(place)
-    } else if PATTERNS.contains(&extension) {
-        Role::Patterns
-    } else if DOCUMENTS.contains(&extension)
-        || NOTES.iter().any(|start| stem.trim_start_matches('_').starts_with(start))
+        MemberRole::Table(place)
+    } else if PATTERN_EXTENSIONS.contains(&extension) {
+        MemberRole::Patterns
+    } else if DOCUMENT_EXTENSIONS.contains(&extension)
+        || NOTE_PREFIXES.iter().any(|start| stem.trim_start_matches('_').starts_with(start))
     {
-        Role::Other
+        MemberRole::Other
     } else {
-        Role::Unknown
+        MemberRole::Unknown
     }
 }
 
 /// The rule files of an archive.
-struct Tables {
-    /// The index of each file, and the place of its extension in [`EXTENSIONS`], by the rule's name in lowercase.
+struct RuleFiles {
+    /// Maps a rule's name in lowercase to its files. Each is the member's index, and the index of
+    /// its extension in [`EXTENSIONS`].
     by_name: HashMap<String, Vec<(usize, usize)>>,
-    /// The bytes read from them. A file is read again for each folder, and that too is held to the limit.
-    spent: Cell<u64>,
+    /// The number of bytes read from rule files. A file is read again for each folder, and every
+    /// read counts against the limit.
+    bytes_read: Cell<u64>,
 }
 
-impl Tables {
+/// A rule file that has the name of the rule being searched for.
+struct RuleFileCandidate<'a> {
+    rank: RuleFileRank,
+    index: usize,
+    member: &'a Member,
+}
+
+/// The order in which rule files are tried, lowest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RuleFileRank {
+    /// How many folders above the pattern the file is, or `usize::MAX` if it is elsewhere.
+    distance: usize,
+    differs_in_case: bool,
+    /// The index of the file's extension in [`EXTENSIONS`].
+    extension: usize,
+}
+
+impl RuleFiles {
+    /// Lists the rule files among `members`.
     fn of(members: &Members) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::default();
-        for (index, member) in (0..members.len()).filter_map(|it| Some((it, members.get(it)?))) {
-            if let Role::Table(extension) = role(&member.path) {
+        for (index, member) in
+            (0..members.len()).filter_map(|index| Some((index, members.get(index)?)))
+        {
+            if let MemberRole::Table(extension) = role(&member.path) {
                 let name = stem_and_extension(&member.path).0.to_ascii_lowercase();
                 by_name.entry(name).or_default().push((index, extension));
             }
         }
-        Self { by_name, spent: Cell::new(0) }
+        Self { by_name, bytes_read: Cell::new(0) }
     }
 
-    /// The table called `name` for a pattern in `folder`: the one in that folder or the nearest above it, or else any.
+    /// Returns the rule called `name` for a pattern in `folder`. Its file is the one in that
+    /// folder, or else in the nearest folder above, or else anywhere. Fails if equally good files
+    /// differ.
     fn find(
         &self,
         name: &str,
@@ -244,31 +302,39 @@ impl Tables {
         members: &Members,
         limits: &Limits,
     ) -> Result<Option<Rule>> {
-        let files = self.by_name.get(&name.to_ascii_lowercase()).into_iter().flatten();
-        let mut files = Vec::from_iter(files.filter_map(|&(index, extension)| {
+        let files = self.by_name.get(&name.to_ascii_lowercase()).map_or(&[][..], Vec::as_slice);
+        let mut candidates = Vec::from_iter(files.iter().filter_map(|&(index, extension)| {
             let member = members.get(index)?;
-            let distance = levels_above(folder_and_name(&member.path).0, folder);
+            let distance =
+                levels_above(folder_and_name(&member.path).0, folder).unwrap_or(usize::MAX);
             let differs_in_case = stem_and_extension(&member.path).0 != name;
-            Some(((distance.unwrap_or(usize::MAX), differs_in_case, extension), index, member))
+            Some(RuleFileCandidate {
+                rank: RuleFileRank { distance, differs_in_case, extension },
+                index,
+                member,
+            })
         }));
-        files.sort_by_key(|(rank, ..)| *rank);
-        for rivals in files.chunk_by(|one, other| one.0 == other.0) {
-            let ((.., extension), index, member) = &rivals[0];
-            if let Some((.., other)) = rivals.iter().find(|it| it.2.checksum != member.checksum) {
-                let [one, other] = [member, other].map(|member| quoted(&member.path));
+        candidates.sort_by_key(|candidate| candidate.rank);
+        for tied in candidates.chunk_by(|one, other| one.rank == other.rank) {
+            let RuleFileCandidate { rank, index, member } = tied[0];
+            if let Some(other) = tied.iter().find(|other| other.member.checksum != member.checksum)
+            {
+                let [one, other] = [member, other.member].map(|member| quoted(&member.path));
                 return Err(malformed(format!(
                     "the zip archive is ambiguous: the rule is either {one} or {other}; put the one \
                      that is meant beside the pattern"
                 )));
             }
-            let rule = members.text(*index, limits, self.spent.get()).and_then(|mut text| {
+            let rule = members.text(index, limits, self.bytes_read.get()).and_then(|mut text| {
                 let source: &mut Source<'_> = &mut *text;
                 let rule =
-                    Lookup::nowhere(limits).read_table(source, name, EXTENSIONS[*extension].1);
-                self.spent.set(self.spent.get() + source.length());
+                    Lookup::nowhere(limits).read_table(source, name, EXTENSIONS[rank.extension].1);
+                self.bytes_read.set(self.bytes_read.get() + source.length());
                 rule
             });
-            if let Some(rule) = rule.map_err(|it| it.in_member(&member.path).with_final_place())? {
+            if let Some(rule) =
+                rule.map_err(|error| error.in_member(&member.path).with_final_place())?
+            {
                 return Ok(Some(rule));
             }
         }
@@ -276,7 +342,8 @@ impl Tables {
     }
 }
 
-/// How many levels `outer` is above `folder`, if it is that folder or holds it.
+/// Returns how many levels the folder `outer` is above `folder`, or `None` if it neither is nor
+/// contains `folder`.
 fn levels_above(outer: &str, folder: &str) -> Option<usize> {
     let rest = folder.strip_prefix(outer)?;
     let is_within = outer.is_empty() || rest.is_empty() || rest.starts_with('/');

@@ -1,69 +1,96 @@
-//! Finds where one pattern of a text ends and the next starts, by looking ahead.
+//! Finds where one pattern of a text ends and the next starts. It only looks ahead in the source,
+//! and consumes nothing.
 //!
-//! A pattern is a *heading* of comments, a first line, and perhaps more cells, comments and rule tables. The first
-//! line is an RLE header, runs with no header, an apgcode, or the line that names another format. A line that is
-//! plainly meant as one of those counts even if it is broken, so that it gets an error and is not taken for a comment.
+//! ```text
+//! #N Blinker           heading
+//! x = 3, y = 1         first line
+//! 3o!                  cells
+//! Period 2.            gap, which belongs to the pattern above
+//!
+//! #N Block             heading of the next pattern
+//! x = 2, y = 2
+//! ```
+//!
+//! A pattern's *heading* is the comments above it. Its *first line* is an RLE header, RLE runs with
+//! no header, an apgcode, or the line that names another format. A line that is clearly meant as
+//! one of those counts even if it is broken, so that it gets an error and is not mistaken for a
+//! comment. The *gap* is the comments and rule tables between a pattern's cells and the next
+//! heading.
+//!
+//! Every offset here is in bytes from the source's current position.
 
 use memchr::{memchr, memrchr};
 
-use super::free_text::{is_tag, past_tag, tags_in};
+use super::free_text::{after_code_tag, count_code_tags, is_code_tag};
 use crate::base::Result;
 use crate::base::text::{self, Line, Place, Source, after, is_blank};
 use crate::format::io::grid::WINDOW;
 use crate::format::rle::is_header;
 use crate::format::{Format, apgcode, sniff};
 
-pub(super) const RULE: &str = "@RULE";
+/// The tag that starts a rule table.
+pub(super) const RULE_TAG: &str = "@RULE";
 
-/// The sections of a rule file that hold no free text. In any other, RLE is an example and not a pattern of the file.
+/// The sections of a rule table that hold no free text. Any other section is a description, in
+/// which RLE is an example and not one of the file's patterns.
 const DATA_SECTIONS: [&str; 5] = ["@TABLE", "@TREE", "@COLORS", "@ICONS", "@NAMES"];
 
-/// The most lines of free text above the first pattern.
-const LONGEST_PREFACE: usize = 100;
+/// How the first lines of macrocell, Life 1.05 or 1.06, MCell and plaintext start.
+const OTHER_FORMAT_PREFIXES: [&str; 4] = ["[M2]", "#Life 1.0", "#MCell", "!Name:"];
+
+/// The most lines of free text (text with no `#`) that may come before the first pattern.
+const MAX_PREFACE_LINES: usize = 100;
 
 /// What the first line of a pattern is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FirstLineKind {
+    /// An RLE header.
     Header,
+    /// RLE runs with no header.
     Runs,
-    Code,
+    Apgcode,
+    /// A line such as `[M2]` or `#Life 1.06` that starts another format.
     OtherFormat,
 }
 
 /// How a pattern starts.
 #[derive(Clone, Copy)]
-pub(super) struct Start {
-    pub(super) kind: Kind,
-    /// The length of its heading in bytes.
-    pub(super) heading: usize,
-    /// Whether it is the start of the file, and reads as any file of one pattern does.
+pub(super) struct PatternStart {
+    pub(super) kind: FirstLineKind,
+    /// The length of the pattern's heading.
+    pub(super) heading_bytes: usize,
+    /// Whether the pattern starts the file with no free text above it, and so is read like a file
+    /// of one pattern.
     pub(super) is_ordinary_file: bool,
 }
 
 /// What comes before a gap.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum After {
-    /// The `!` of RLE.
+pub(super) enum GapAfter {
+    /// The `!` that ends RLE cells. `is_headerless` is true if that pattern has no header.
     Cells { is_headerless: bool },
-    /// A line of cells that has no `!`.
+    /// A line of RLE cells that has no `!`.
     UnclosedCells,
     /// The line of an apgcode.
-    Code,
+    Apgcode,
 }
 
-/// The text between the cells of a pattern and the heading of the next, by its offsets in the coming bytes.
-pub(super) struct Gap {
+/// The text between the cells of a pattern and the heading of the next.
+pub(super) struct PatternGap {
+    /// The offset where the gap ends.
     pub(super) end: usize,
-    /// Where its rule tables start.
+    /// The offset of the first rule table in the gap.
     pub(super) tables: Option<usize>,
-    /// The pattern at `end`. It is `None` if the search stopped short of any, or the file ends.
-    pub(super) next: Option<Start>,
-    /// How many times a block of code is opened or closed between the two patterns.
-    pub(super) tags: usize,
+    /// The pattern that starts at `end`. It is `None` if the file ends, or the search stopped
+    /// before it found one.
+    pub(super) next: Option<PatternStart>,
+    /// The number of code tags, such as `[code]` and `[/code]`, between the two patterns.
+    pub(super) code_tags: usize,
 }
 
-/// The line that starts `offset` bytes ahead, with its line end. Of a very long one it is only the start.
-pub(in crate::format) fn line_at<'a>(
+/// Returns the line that starts `offset` bytes ahead, with its line end. A line longer than
+/// [`WINDOW`] bytes is cut short.
+pub(in crate::format) fn peek_line<'a>(
     source: &'a mut Source<'_>,
     offset: usize,
 ) -> Result<&'a [u8]> {
@@ -80,69 +107,94 @@ pub(in crate::format) fn line_at<'a>(
     Ok(&source.peek(end)?[offset..end])
 }
 
-/// The length of the blank lines that start `offset` bytes ahead, as far as they have been read. Padding packs so
-/// well that a small file may have millions of them, so they are not taken one by one.
+/// Returns the total length of the blank lines that start `offset` bytes ahead, as far as they are
+/// buffered. Blank lines compress so well that a small file may have millions, so they are not
+/// examined one by one.
 fn blank_lines_at(source: &mut Source<'_>, offset: usize) -> Result<usize> {
     let bytes = &source.peek(offset + 1)?[offset..];
     let blanks = &bytes[..bytes.len() - bytes.trim_ascii_start().len()];
     Ok(memrchr(b'\n', blanks).map_or(0, |last| last + 1))
 }
 
-/// How the first pattern starts. It is `None` if the file is in a format that holds one pattern, or in none.
-/// `has_states` says whether the reader was given a rule under which capitals may be cells.
-pub(super) fn first_start(source: &mut Source<'_>, mut has_states: bool) -> Result<Option<Start>> {
-    let (mut offset, mut free_lines) = (0, 0);
-    let start = |kind, heading, is_ordinary_file| Some(Start { kind, heading, is_ordinary_file });
-    // A title such as `1.` or `LWSS` has only the characters of runs, so it takes a header below it to tell.
+/// Finds how the first pattern starts. Returns `None` if the file is not RLE or apgcodes, and so
+/// holds at most one pattern.
+///
+/// `has_states` is true if the user gave a rule with more than two states, under which capital
+/// letters may be cells.
+pub(super) fn find_first_pattern(
+    source: &mut Source<'_>,
+    mut has_states: bool,
+) -> Result<Option<PatternStart>> {
+    let mut offset = 0;
+    let mut free_lines = 0;
+    let start = |kind, heading_bytes, is_ordinary_file| {
+        Some(PatternStart { kind, heading_bytes, is_ordinary_file })
+    };
+    // A title such as `1.` or `LWSS` consists only of RLE characters. Such a first line counts as
+    // runs, unless a header or an apgcode is found below it.
     let mut runs_or_title = None;
     let mut preface = Preface::default();
-    while offset as u64 <= text::allowance(source.limits()) && free_lines <= LONGEST_PREFACE {
+    while offset as u64 <= text::allowance(source.limits()) && free_lines <= MAX_PREFACE_LINES {
         offset += blank_lines_at(source, offset)?;
-        let bytes = line_at(source, offset)?;
-        let (length, raw) = (bytes.len(), text::from_bytes(bytes).into_owned());
+        let bytes = peek_line(source, offset)?;
+        let length = bytes.len();
+        let raw = text::from_bytes(bytes).into_owned();
         let line = raw.trim_matches(is_blank);
         if length == 0 || ["#Life", "#MCell"].iter().any(|tag| names_format(line, tag)) {
             break;
         }
-        let heading = offset;
+        let line_start = offset;
         offset += length;
         if line.is_empty() || line.starts_with('#') {
+            // A rule line may give a rule with more than two states.
             has_states |= after(line, "#R").is_some();
             continue;
         }
+        // The first line that is not a comment usually determines the format.
         if free_lines == 0 {
-            let at = heading + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
-            let wanted = if is_header(line.as_bytes()) { length } else { WINDOW };
-            let bytes = &source.peek(heading + wanted)?[at..];
+            let text_start =
+                line_start + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
+            let peek_bytes = if is_header(line.as_bytes()) { length } else { WINDOW };
+            let bytes = &source.peek(line_start + peek_bytes)?[text_start..];
             match sniff::format_of(&bytes[..bytes.len().min(WINDOW)]) {
                 Ok(Format::Rle) if is_header(line.as_bytes()) => {
-                    return Ok(start(Kind::Header, heading, true));
+                    return Ok(start(FirstLineKind::Header, line_start, true));
                 }
-                Ok(Format::Rle) => runs_or_title = start(Kind::Runs, heading, true),
-                Ok(Format::Apgcode) => return Ok(start(Kind::Code, heading, false)),
+                Ok(Format::Rle) => runs_or_title = start(FirstLineKind::Runs, line_start, true),
+                Ok(Format::Apgcode) => return Ok(start(FirstLineKind::Apgcode, line_start, false)),
                 Ok(Format::Plaintext) if line != "!" && is_listed_runs(line) => {
-                    return Ok(start(Kind::Runs, heading, true));
+                    return Ok(start(FirstLineKind::Runs, line_start, true));
                 }
                 Ok(Format::Plaintext) => {}
                 _ => break,
             }
         }
+        // More cells follow, so the first line was runs and not a title.
         if runs_or_title.is_some() && (is_cells(line) || closes_cells(line, has_states)) {
             break;
         }
-        let found = if is_whole_header(past_tag(line)) {
-            Some(preface.runs.map_or((Kind::Header, heading), |runs| (Kind::Runs, runs)))
+        // A header or an apgcode below free text starts the first pattern, unless a headerless or
+        // broken pattern came before it.
+        let found = if is_full_header(after_code_tag(line)) {
+            match preface.runs_start {
+                Some(runs_start) => Some((FirstLineKind::Runs, runs_start)),
+                None => Some((FirstLineKind::Header, line_start)),
+            }
         } else if apgcode::is_code(line.as_bytes()) {
-            let code = preface.code.unwrap_or(heading);
-            let runs = preface.runs.filter(|&runs| runs < code);
-            Some(runs.map_or((Kind::Code, code), |runs| (Kind::Runs, runs)))
+            let code_start = preface.broken_code_start.unwrap_or(line_start);
+            match preface.runs_start {
+                Some(runs_start) if runs_start < code_start => {
+                    Some((FirstLineKind::Runs, runs_start))
+                }
+                _ => Some((FirstLineKind::Apgcode, code_start)),
+            }
         } else {
             None
         };
-        if let Some((kind, heading)) = found {
-            return Ok(start(kind, heading, false));
+        if let Some((kind, heading_bytes)) = found {
+            return Ok(start(kind, heading_bytes, false));
         }
-        if !preface.take(line, heading, offset) {
+        if !preface.add_line(line, line_start, offset) {
             break;
         }
         free_lines += 1;
@@ -150,250 +202,303 @@ pub(super) fn first_start(source: &mut Source<'_>, mut has_states: bool) -> Resu
     Ok(runs_or_title)
 }
 
-/// What the lines above the first header or apgcode have shown so far, by their offsets.
+/// What has been seen in the free text above the first RLE header or apgcode. All fields are
+/// offsets.
 #[derive(Default)]
 struct Preface {
-    /// Where RLE starts whose header is missing or broken.
-    runs: Option<usize>,
-    /// Where a line starts that would be a broken entry in a list of apgcodes.
-    code: Option<usize>,
-    /// Where the lines just passed start, if they may be a broken header or the first cells.
-    suspect: Option<usize>,
-    /// Where the last line that could be a board's row ends.
+    /// The start of the first RLE whose header is missing or broken.
+    runs_start: Option<usize>,
+    /// The start of the first line that would be a broken entry in a list of apgcodes.
+    broken_code_start: Option<usize>,
+    /// The start of the most recent lines, if they may be a broken header or the first cells of a
+    /// pattern.
+    maybe_pattern_start: Option<usize>,
+    /// The end of the last line that could be a row of a picture or a grid.
     row_end: Option<usize>,
 }
 
 impl Preface {
-    /// Takes the line from `start` to `end`. Returns false if it shows the file to be a board.
-    fn take(&mut self, line: &str, start: usize, end: usize) -> bool {
+    /// Records `line`, which lies from `start` to `end`. Returns false if it shows that the file is
+    /// a picture, a grid or an array.
+    fn add_line(&mut self, line: &str, start: usize, end: usize) -> bool {
         let word = line.split(is_blank).next().unwrap_or_default();
-        let is_broken_code = word.contains('_') && word.contains(|it: char| it.is_ascii_digit());
+        let is_broken_code =
+            word.contains('_') && word.contains(|character: char| character.is_ascii_digit());
         if is_broken_code || (apgcode::holds_code(line.as_bytes()) && !is_remark(line)) {
-            self.code.get_or_insert(start);
-        } else if is_cells(line) && (self.suspect.is_some() || line != "!") {
-            self.runs.get_or_insert(self.suspect.unwrap_or(start));
+            self.broken_code_start.get_or_insert(start);
+        } else if is_cells(line) && (self.maybe_pattern_start.is_some() || line != "!") {
+            self.runs_start.get_or_insert(self.maybe_pattern_start.unwrap_or(start));
         } else if may_be_cells_or_header(line) {
-            self.suspect.get_or_insert(start);
-        } else if self.runs.is_none() && !is_free_text(line) {
-            // One line with no word may be a number or an ornament, but two together are a board.
+            self.maybe_pattern_start.get_or_insert(start);
+        } else if self.runs_start.is_none() && !is_free_text(line) {
+            // One line with no word may be a number or a decoration, but two together are rows of
+            // cells.
             let is_second_row = self.row_end.replace(end) == Some(start);
             return !is_second_row && !line.starts_with(['!', '[', '{']);
         } else {
-            self.suspect = None;
+            self.maybe_pattern_start = None;
         }
         true
     }
 }
 
-/// Whether `line` starts with `tag`, and not with a longer word such as `#Lifespan`.
+/// Returns whether `line` starts with the format name `tag`, and not with a longer word such as
+/// `#Lifespan`.
 fn names_format(line: &str, tag: &str) -> bool {
     after(line, tag).is_some_and(|rest| {
-        tag != "#Life" || rest.trim_start().starts_with(|it: char| it.is_ascii_digit())
+        tag != "#Life"
+            || rest.trim_start().starts_with(|character: char| character.is_ascii_digit())
     })
 }
 
-/// Looks for the next pattern from `from` bytes ahead, within the limit on comments.
-pub(super) fn gap(source: &mut Source<'_>, from: usize, after: After) -> Result<Gap> {
-    let most = text::allowance(source.limits());
-    let mut search = Search::new(from, after);
-    let (mut offset, mut is_line_start) = (from, true);
+/// Scans the gap that starts `from` bytes ahead, up to the next pattern. It stops early at the
+/// limit on comments, and after unclosed cells at any line that is not a comment.
+pub(super) fn scan_gap(
+    source: &mut Source<'_>,
+    from: usize,
+    after: GapAfter,
+) -> Result<PatternGap> {
+    let max_bytes = text::allowance(source.limits());
+    let mut scanner = GapScanner::new(from, after);
+    let mut offset = from;
+    let mut is_line_start = true;
     loop {
-        let bytes = line_at(source, offset)?;
-        let stopped = Gap { end: offset, tables: search.tables, next: None, tags: search.tags };
-        if bytes.is_empty() || (offset - from) as u64 > most {
+        let bytes = peek_line(source, offset)?;
+        let stopped = PatternGap {
+            end: offset,
+            tables: scanner.tables,
+            next: None,
+            code_tags: scanner.code_tags,
+        };
+        if bytes.is_empty() || (offset - from) as u64 > max_bytes {
             return Ok(stopped);
         }
         if is_line_start {
             let raw = text::from_bytes(bytes);
             let line = raw.trim_matches(is_blank);
-            if let Some(kind) = search.kind_of(line) {
-                return Ok(search.end_at(offset, kind));
+            if let Some(kind) = scanner.pattern_started_by(line) {
+                return Ok(scanner.finish(offset, kind));
             }
-            if after == After::UnclosedCells && !line.is_empty() && !line.starts_with('#') {
+            if after == GapAfter::UnclosedCells && !line.is_empty() && !line.starts_with('#') {
                 return Ok(stopped);
             }
-            search.pass(&raw, offset, offset + bytes.len());
+            scanner.add_line(&raw, offset, offset + bytes.len());
         }
         is_line_start = bytes.ends_with(b"\n");
         offset += bytes.len();
-        if is_line_start && search.follows_blank {
+        if is_line_start && scanner.follows_blank {
             offset += blank_lines_at(source, offset)?;
         }
     }
 }
 
-/// What the lines of a gap have shown so far.
-struct Search {
-    after: After,
+/// What has been seen in the lines between two patterns. From this, `finish` decides which lines
+/// are the gap and which are the next pattern's heading.
+struct GapScanner {
+    after: GapAfter,
+    /// The offset where the gap starts.
     from: usize,
-    /// Where the last paragraph starts. It is the next pattern's heading, unless a `tagged` line comes before it.
-    paragraph: usize,
-    /// Whether a blank line parts that paragraph from the cells.
-    is_paragraph_apart: bool,
+    /// The start of the last paragraph. The next pattern's heading starts here, unless
+    /// `first_heading_tag` is earlier.
+    paragraph_start: usize,
+    /// Whether that paragraph is separated from the previous pattern, usually by a blank line.
+    paragraph_is_detached: bool,
+    /// Whether the last line was blank.
     follows_blank: bool,
-    /// The first line that gives a name, an author or a setting, which only a heading does.
-    tagged: Option<usize>,
-    /// Where the lines just passed start, if they may be a broken header or the first cells.
-    suspect: Option<usize>,
-    /// A LifeViewer script may hold runs, which are then no other pattern.
+    /// The start of the first line that gives a name, an author or a setting, which only a heading
+    /// does.
+    first_heading_tag: Option<usize>,
+    /// The start of the most recent lines, if they may be a broken header or the first cells of a
+    /// pattern.
+    maybe_pattern_start: Option<usize>,
+    /// Whether the scan is inside a LifeViewer script (`[[ ... ]]`), where runs do not start a
+    /// pattern.
     in_script: bool,
+    /// The start of the first rule table.
     tables: Option<usize>,
+    /// Whether the scan is inside the description of a rule table, where nothing starts a pattern.
     in_description: bool,
-    tags: usize,
+    /// The number of code tags so far.
+    code_tags: usize,
 }
 
-impl Search {
-    fn new(from: usize, after: After) -> Self {
+impl GapScanner {
+    fn new(from: usize, after: GapAfter) -> Self {
         Self {
             after,
             from,
-            paragraph: from,
-            is_paragraph_apart: false,
+            paragraph_start: from,
+            paragraph_is_detached: false,
             follows_blank: false,
-            tagged: None,
-            suspect: None,
+            first_heading_tag: None,
+            maybe_pattern_start: None,
             in_script: false,
             tables: None,
             in_description: false,
-            tags: 0,
+            code_tags: 0,
         }
     }
 
-    /// The kind of pattern that `line` starts, if it starts one.
-    fn kind_of(&mut self, line: &str) -> Option<Kind> {
+    /// Returns the kind of pattern that `line` starts, if it starts one. It also updates
+    /// `in_script`.
+    fn pattern_started_by(&mut self, line: &str) -> Option<FirstLineKind> {
         if line.contains(['[', ']']) {
-            let [opens, closes] = ["[[", "]]"].map(|bracket| line.rfind(bracket));
-            self.in_script = opens > closes || (self.in_script && closes.is_none());
+            let [last_open, last_close] = ["[[", "]]"].map(|bracket| line.rfind(bracket));
+            self.in_script = last_open > last_close || (self.in_script && last_close.is_none());
         }
         if line.is_empty() || self.in_description {
             return None;
         }
-        if is_whole_header(past_tag(line)) {
-            return Some(Kind::Header);
+        if is_full_header(after_code_tag(line)) {
+            return Some(FirstLineKind::Header);
         }
-        if self.after == After::Code && apgcode::is_code(line.as_bytes()) {
-            return Some(Kind::Code);
+        if self.after == GapAfter::Apgcode && apgcode::is_code(line.as_bytes()) {
+            return Some(FirstLineKind::Apgcode);
         }
-        if self.after == After::UnclosedCells || self.in_script {
+        if self.after == GapAfter::UnclosedCells || self.in_script {
             return None;
         }
         let is_in_list =
-            self.after == After::Cells { is_headerless: true } && self.tables.is_none();
-        if ["[M2]", "#Life 1.0", "#MCell", "!Name:"].iter().any(|it| after(line, it).is_some()) {
-            Some(Kind::OtherFormat)
+            self.after == GapAfter::Cells { is_headerless: true } && self.tables.is_none();
+        if OTHER_FORMAT_PREFIXES.iter().any(|prefix| after(line, prefix).is_some()) {
+            Some(FirstLineKind::OtherFormat)
         } else if line.starts_with('#') {
             None
         } else if is_runs(line) || (is_in_list && is_listed_runs(line)) {
-            Some(Kind::Runs)
+            Some(FirstLineKind::Runs)
         } else {
-            (self.after == After::Code && !is_remark(line)).then_some(Kind::Code)
+            // In a list of apgcodes, any other line that is not a comment is a broken entry.
+            (self.after == GapAfter::Apgcode && !is_remark(line)).then_some(FirstLineKind::Apgcode)
         }
     }
 
-    /// Takes a line that starts no pattern. It lies from `start` to `end`.
-    fn pass(&mut self, raw: &str, start: usize, end: usize) {
+    /// Records a line that starts no pattern. It lies from `start` to `end`.
+    fn add_line(&mut self, raw: &str, start: usize, end: usize) {
         let line = raw.trim_matches(is_blank);
-        let is_beside_cells = start == self.from && matches!(self.after, After::Cells { .. });
+        // The first line of a gap after RLE is the rest of the line that has the `!`.
+        let is_on_last_cell_line =
+            start == self.from && matches!(self.after, GapAfter::Cells { .. });
         if line.is_empty() {
-            self.follows_blank |= !is_beside_cells;
-            if is_beside_cells {
-                self.paragraph = end;
+            self.follows_blank |= !is_on_last_cell_line;
+            if is_on_last_cell_line {
+                self.paragraph_start = end;
             }
             return;
         }
         if std::mem::take(&mut self.follows_blank) {
-            (self.paragraph, self.is_paragraph_apart) = (start, true);
+            self.paragraph_start = start;
+            self.paragraph_is_detached = true;
         }
-        self.tags += tags_in(line);
-        let line = past_tag(line);
-        // Among apgcodes, as in a haul of apgsearch, the tag only names the rule.
-        if self.after != After::Code && after(line, RULE).is_some() {
+        self.code_tags += count_code_tags(line);
+        let line = after_code_tag(line);
+        // Among apgcodes, as in the results of apgsearch, `@RULE` only names the rule and
+        // starts no table.
+        if self.after != GapAfter::Apgcode && after(line, RULE_TAG).is_some() {
             self.tables.get_or_insert(start);
         }
         if self.tables.is_some() && line.starts_with('@') {
-            self.in_description = !DATA_SECTIONS.iter().any(|it| line.starts_with(it));
+            self.in_description = !DATA_SECTIONS.iter().any(|section| line.starts_with(section));
         }
         let is_comment = line.starts_with('#');
-        let is_suspect = !is_comment && !is_beside_cells && may_be_cells_or_header(line);
-        self.suspect = is_suspect.then(|| self.suspect.unwrap_or(start));
+        let may_start_pattern =
+            !is_comment && !is_on_last_cell_line && may_be_cells_or_header(line);
+        self.maybe_pattern_start =
+            may_start_pattern.then(|| self.maybe_pattern_start.unwrap_or(start));
         if self.tables.is_some() && !is_comment {
-            (self.paragraph, self.tagged, self.suspect) = (end, None, None);
-            self.is_paragraph_apart = false;
-        } else if is_comment && is_tagged(line) {
-            self.tagged.get_or_insert(start);
-        } else if is_beside_cells && raw.starts_with('#') && !line.ends_with("]]") {
-            // Files have been joined, and the first had no line end after its `!`.
-            self.is_paragraph_apart = true;
-        } else if !self.is_paragraph_apart {
-            // A viewer's script usually follows its pattern.
-            if is_beside_cells || self.in_script || line.ends_with("]]") {
-                self.paragraph = end;
+            // This line is part of a rule table, so the next heading can start only after it.
+            self.paragraph_start = end;
+            self.first_heading_tag = None;
+            self.maybe_pattern_start = None;
+            self.paragraph_is_detached = false;
+        } else if is_comment && has_heading_tag(line) {
+            self.first_heading_tag.get_or_insert(start);
+        } else if is_on_last_cell_line && raw.starts_with('#') && !line.ends_with("]]") {
+            // Two files were concatenated, and the first had no line end after its `!`.
+            self.paragraph_is_detached = true;
+        } else if !self.paragraph_is_detached {
+            // A remark after the `!`, or a LifeViewer script right below it, belongs to the pattern
+            // above.
+            if is_on_last_cell_line || self.in_script || line.ends_with("]]") {
+                self.paragraph_start = end;
             }
         }
     }
 
-    /// Divides the lines passed between the pattern before and the one that starts at `start`.
-    fn end_at(&self, start: usize, kind: Kind) -> Gap {
-        let start = self.suspect.filter(|_| kind == Kind::Runs).unwrap_or(start);
-        let touches_cells = !self.is_paragraph_apart;
-        let end = match self.tagged {
-            // A comment among apgcodes may give the rule of those below it, and never of the one above.
-            _ if self.after == After::Code => self.from,
-            // Comments straight below the cells stay with them, if a name or a blank line ends them.
-            Some(tagged) if touches_cells => tagged,
+    /// Divides the scanned lines between the previous pattern and the next, whose first line is of
+    /// this `kind` and is at `start`.
+    fn finish(&self, start: usize, kind: FirstLineKind) -> PatternGap {
+        let start =
+            self.maybe_pattern_start.filter(|_| kind == FirstLineKind::Runs).unwrap_or(start);
+        let touches_cells = !self.paragraph_is_detached;
+        let end = match self.first_heading_tag {
+            // A comment among apgcodes may give the rule of those below it, and never of the one
+            // above.
+            _ if self.after == GapAfter::Apgcode => self.from,
+            // Comments directly below the cells stay with them, if a heading tag or a blank line
+            // ends those comments.
+            Some(first_heading_tag) if touches_cells => first_heading_tag,
             None if touches_cells && self.follows_blank => start,
-            tagged => tagged.unwrap_or(start).min(self.paragraph),
+            first_heading_tag => first_heading_tag.unwrap_or(start).min(self.paragraph_start),
         };
         let end = end.min(start);
-        let next = Start { kind, heading: start - end, is_ordinary_file: false };
-        Gap { end, tables: self.tables, next: Some(next), tags: self.tags }
+        let next = PatternStart { kind, heading_bytes: start - end, is_ordinary_file: false };
+        PatternGap { end, tables: self.tables, next: Some(next), code_tags: self.code_tags }
     }
 }
 
-/// Whether a `#` line gives a name, an author, a rule, a position or a generation.
-fn is_tagged(line: &str) -> bool {
+/// Returns whether a `#` line gives a name, an author, a rule, a position or a generation.
+fn has_heading_tag(line: &str) -> bool {
     let line = Line { raw: line.into(), start: Place::START };
     let tag = line.setting().unwrap_or_default().0;
     ["N", "O", "R", "P", "CXRLE"].iter().any(|known| known.eq_ignore_ascii_case(tag))
 }
 
-/// Whether `line` gives both `x =` and `y =`, as a sentence that starts with `x = 5` does not.
-pub(super) fn is_whole_header(line: &str) -> bool {
+/// Returns whether `line` is an RLE header with both `x =` and `y =`. This excludes a sentence that
+/// merely starts with `x = 5`.
+pub(super) fn is_full_header(line: &str) -> bool {
     let gives_y = |before: &str| before.trim_end_matches(is_blank).ends_with(['y', 'Y']);
     line.starts_with(['x', 'X'])
         && is_header(line.as_bytes())
         && line.match_indices('=').any(|(at, _)| gives_y(&line[..at]))
 }
 
-/// Whether `line` is runs with no header.
+/// Returns whether `line` is well-formed two-state or multi-state RLE runs that end a row or the
+/// pattern.
 pub(super) fn is_runs(line: &str) -> bool {
     let runs = line.split('!').next().unwrap_or_default();
-    let is_run = |it: char| it.is_ascii_digit() || matches!(it, 'b' | 'o' | '.' | '$' | 'A'..='X');
-    // A word in capitals, a year or a price has only such characters too.
+    let is_run = |character: char| {
+        character.is_ascii_digit() || matches!(character, 'b' | 'o' | '.' | '$' | 'A'..='X')
+    };
+    // A word in capitals, a year or a price also consists only of such characters.
     let has_cells = runs.contains('o') || (runs.contains('$') && runs.contains(char::is_uppercase));
     runs.chars().all(is_run) && has_cells && line.contains(['$', '!'])
 }
 
-/// Whether `line` is meant as a whole pattern, in a list of runs with no headers. It may be empty or broken.
+/// Returns whether `line` is meant as a whole pattern in a list of headerless RLEs, one to a line.
+/// The pattern may be empty or broken.
 fn is_listed_runs(line: &str) -> bool {
     let Some((runs, _)) = line.split_once('!') else { return false };
     line == "!" || resembles_runs(runs) || is_row_of_states(runs)
 }
 
-/// Whether `line` ends a row or all of the cells, and is no title that happens to have a `$` or a `!`.
+/// Returns whether `line` is RLE cells that end a row or the pattern, and not a title that happens
+/// to have a `$` or a `!`.
 fn is_cells(line: &str) -> bool {
     is_runs(line) || is_listed_runs(line) || (line.contains('$') && resembles_runs(line))
 }
 
-/// Whether `line` has a `!` after what may be runs, under a rule that `has_states` or under one that has two.
+/// Returns whether `line` has a `!` after text that may be runs. Any text may be if the rule has
+/// more than two states (`has_states`).
 fn closes_cells(line: &str, has_states: bool) -> bool {
-    let is_run = |it: char| it.is_ascii_digit() || is_blank(it) || "bo.$Axy".contains(it);
+    let is_run = |character: char| {
+        character.is_ascii_digit() || is_blank(character) || "bo.$Axy".contains(character)
+    };
     line.split_once('!').is_some_and(|(runs, _)| {
         has_states || (runs.chars().all(is_run) && !runs.ends_with(char::is_numeric))
     })
 }
 
-/// Whether `text` is runs such as `2.3A`, and no word in capitals.
+/// Returns whether `text` is multi-state runs such as `2.3A`, and not a word in capitals.
 fn is_row_of_states(text: &str) -> bool {
     let states = text.bytes().filter(|byte| matches!(byte, b'A'..=b'X')).count();
     let others = text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
@@ -402,39 +507,47 @@ fn is_row_of_states(text: &str) -> bool {
         && (others > 0 || states == 1)
 }
 
-/// Whether `text` is runs, but perhaps for blanks or for a few stray characters.
+/// Returns whether `text` is two-state runs apart from blanks, or has no blanks and is at least
+/// two-thirds RLE characters.
 fn resembles_runs(text: &str) -> bool {
     let count = |is_counted: fn(&char) -> bool| text.chars().filter(is_counted).count();
-    let (letters, marks) =
-        (count(|it| matches!(it, 'b' | 'o')), count(|it| matches!(it, '0'..='9' | '$')));
-    let (signs, blanks) = (count(|&it| !is_blank(it)), count(|&it| is_blank(it)));
-    let may_have_strays = marks > 0 && blanks == 0 && 3 * (letters + marks) >= 2 * signs;
-    letters > 0 && (letters + marks == signs || may_have_strays)
+    let letters = count(|character| matches!(character, 'b' | 'o'));
+    let digits_and_row_ends = count(|character| matches!(character, '0'..='9' | '$'));
+    let non_blanks = count(|&character| !is_blank(character));
+    let blanks = count(|&character| is_blank(character));
+    let run_characters = letters + digits_and_row_ends;
+    let is_mostly_runs =
+        digits_and_row_ends > 0 && blanks == 0 && 3 * run_characters >= 2 * non_blanks;
+    letters > 0 && (run_characters == non_blanks || is_mostly_runs)
 }
 
-/// Whether cells that follow `line` would be misread if it were taken for a comment.
+/// Returns whether `line` may be a broken header or a line of cells. If it were mistaken for a
+/// comment, the cells after it would be misread.
 fn may_be_cells_or_header(line: &str) -> bool {
     (line.contains('=') && line.contains(char::is_alphanumeric)) || resembles_runs(line)
 }
 
-/// Whether `line` is a comment in a list of apgcodes, though it has no `#`.
+/// Returns whether `line` counts as a comment in a list of apgcodes, though it has no `#`.
 fn is_remark(line: &str) -> bool {
     line.starts_with(['!', ';', '/'])
         || line.ends_with(':')
         || is_empty_row(line)
-        || is_tag(line)
-        || after(line, RULE).is_some()
+        || is_code_tag(line)
+        || after(line, RULE_TAG).is_some()
 }
 
+/// Returns whether `line` is a CSV row with only empty fields.
 fn is_empty_row(line: &str) -> bool {
-    line.chars().all(|it| matches!(it, ',' | ';' | '"') || is_blank(it))
+    line.chars().all(|character| matches!(character, ',' | ';' | '"') || is_blank(character))
 }
 
-/// Whether `line` has a word, or is an underline, a code tag or a table's empty row, and so is no part of a board.
+/// Returns whether `line` cannot be a row of a picture or a grid, because it has a word or is an
+/// underline, a code tag or an empty CSV row.
 fn is_free_text(line: &str) -> bool {
-    let has_word = line.contains(|it: char| it.is_alphabetic() && !"oOxX".contains(it));
+    let has_word =
+        line.contains(|character: char| character.is_alphabetic() && !"oOxX".contains(character));
     let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));
     let is_array = line.starts_with(['[', '{']) && !line[1..].starts_with(char::is_alphabetic);
-    is_tag(line)
+    is_code_tag(line)
         || ((has_word || is_underline || is_empty_row(line)) && !line.starts_with('!') && !is_array)
 }

@@ -1,29 +1,40 @@
-//! The lines around a pattern that have no `#`: titles, remarks, and the tags of a forum's blocks of code.
+//! Classifies *free text*: the lines around a pattern that have no `#`, such as titles and remarks.
+//!
+//! Free text often comes from a forum post, where *code tags* surround the pattern. A code tag is
+//! `[code]`, `[/code]` or a Markdown fence of three backticks.
+//!
+//! ```text
+//! I found this today: [code]x = 3, y = 1
+//! 3o!
+//! [/code]
+//! ```
 
-use super::boundary::{is_runs, is_whole_header};
+use super::boundary::{is_full_header, is_runs};
 use crate::base::text::{Line, after, is_blank};
 use crate::format::apgcode;
 
 const FENCE: &str = "```";
 
-/// Whether `line` is only a tag that opens or closes a block of code.
-pub(in crate::format) fn is_tag(line: &str) -> bool {
+/// Returns whether `line` is a code tag and nothing else, apart from the name of a language.
+pub(in crate::format) fn is_code_tag(line: &str) -> bool {
     let language = after(line, "[code").or(after(line, "[/code")).or(after(line, FENCE));
-    language.is_some_and(|it| it.chars().all(|it| it.is_ascii_alphabetic() || "=]".contains(it)))
+    let is_in_tag = |character: char| character.is_ascii_alphabetic() || "=]".contains(character);
+    language.is_some_and(|language| language.chars().all(is_in_tag))
 }
 
-/// How many times `line` opens or closes a block of code.
-pub(in crate::format) fn tags_in(line: &str) -> usize {
+/// Returns the number of code tags in `line`, opening or closing. A `#` comment has none.
+pub(in crate::format) fn count_code_tags(line: &str) -> usize {
     if line.starts_with('#') {
         return 0;
     }
     let is_code =
-        |rest: &&str| ["code]", "code=", "/code]"].iter().any(|it| after(rest, it).is_some());
+        |rest: &&str| ["code]", "code=", "/code]"].iter().any(|tag| after(rest, tag).is_some());
     line.split('[').skip(1).filter(is_code).count() + line.matches(FENCE).count()
 }
 
-/// The header or `#` line that follows an opening tag within `line`, or else all of `line`.
-pub(in crate::format) fn past_tag(line: &str) -> &str {
+/// Returns the RLE header or `#` comment that follows an opening code tag within `line`, or else
+/// all of `line`.
+pub(in crate::format) fn after_code_tag(line: &str) -> &str {
     if line.starts_with('#') {
         return line;
     }
@@ -32,20 +43,27 @@ pub(in crate::format) fn past_tag(line: &str) -> &str {
         after(rest, "[code]").or(after(rest, FENCE))
     });
     let rest = rest.map(|rest| rest.trim_start_matches(is_blank));
-    rest.filter(|rest| rest.starts_with('#') || is_whole_header(rest)).unwrap_or(line)
+    rest.filter(|rest| rest.starts_with('#') || is_full_header(rest)).unwrap_or(line)
 }
 
-/// The warning for a line that is kept as a comment, if it could as well be meant as a pattern.
-/// An apgcode after other text is only mentioned, so it counts only where it `starts_line`.
-pub(in crate::format) fn doubt(line: &Line<'_>, starts_line: bool) -> Option<String> {
-    let (text, number) = (line.text(), line.start.line);
-    // A name such as `Bob!` and a price such as `US$5` have only the characters of runs too.
+/// Returns a warning if `line`, which is kept as a comment, could have been meant as a pattern.
+///
+/// `starts_line` is false if other text comes before `line` on the same line. An apgcode there is
+/// assumed to be a mere mention, and gets no warning.
+pub(in crate::format) fn possible_pattern_warning(
+    line: &Line<'_>,
+    starts_line: bool,
+) -> Option<String> {
+    let text = line.text();
+    let number = line.start.line;
+    // A name such as `Bob!` and a price such as `US$5` also consist only of RLE characters.
     let is_cells = |word: &str| {
         let has_rows = word.contains('$') && word.contains(['o', '!']);
         is_runs(word) && (has_rows || !word.contains(char::is_uppercase))
     };
-    let mut words = text.split(|it: char| is_blank(it) || ":,;()[]\"'`".contains(it));
-    let (what, remedy) = if text.starts_with('#') {
+    let mut words =
+        text.split(|character: char| is_blank(character) || ":,;()[]\"'`".contains(character));
+    let (what, advice) = if text.starts_with('#') {
         return None;
     } else if starts_line && apgcode::is_code(text.as_bytes()) {
         ("an apgcode beside RLE is", "move it to a list of apgcodes")
@@ -54,5 +72,5 @@ pub(in crate::format) fn doubt(line: &Line<'_>, starts_line: bool) -> Option<Str
     } else {
         return None;
     };
-    Some(format!("line {number}: {what} taken as a comment; to read that pattern, {remedy}"))
+    Some(format!("line {number}: {what} taken as a comment; to read that pattern, {advice}"))
 }

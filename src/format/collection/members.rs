@@ -1,4 +1,8 @@
-//! The files of a zip archive, each of which can be read while another is open.
+//! Lists and unpacks the files of a zip archive, which are called its *members*.
+//!
+//! The `zip` crate can read only one file of an archive at a time, but a rule file must be read
+//! while a pattern's file is open. So each open member has its own clone of the archive, with its
+//! own offset into the shared bytes.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,35 +15,41 @@ use zip::result::ZipError;
 use crate::base::text::{self, SendSource, malformed};
 use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result};
 
-/// Where the bytes of an archive are.
-pub(super) trait Storage: Read + Seek + Send {}
+/// The source of an archive's bytes: a file, or a buffer in memory.
+pub(super) trait ArchiveBytes: Read + Seek + Send {}
 
-impl<T: Read + Seek + Send> Storage for T {}
+impl<T: Read + Seek + Send> ArchiveBytes for T {}
 
+/// An open zip archive and the list of its members.
 pub(super) struct Members {
-    archive: ZipArchive<Position>,
-    /// It has `None` for a folder or a link.
+    archive: ZipArchive<SharedCursor>,
+    /// One item for each index of the archive. A folder or a link is `None`.
     list: Vec<Option<Member>>,
 }
 
-/// What an archive's list says of a file.
+/// What the archive's directory says about one file.
 pub(super) struct Member {
-    /// With `/` between its folders, and with nothing that could drive a terminal.
+    /// The file's path, with `/` between its folders and with no control characters.
     pub(super) path: String,
+    /// The CRC-32 of the unpacked file.
     pub(super) checksum: u32,
     /// Whether an earlier file has the same path, and so cannot be read.
     pub(super) hides_another: bool,
+    /// The size of the unpacked file, in bytes.
     size: u64,
 }
 
 impl Members {
-    /// Reads the list of files. No file may be longer than the list says, so their sum is held to the limit at once.
-    pub(super) fn open(mut storage: Box<dyn Storage>, limits: &Limits) -> Result<Self> {
+    /// Reads the archive's directory. A file that unpacks to more than its listed size is an error,
+    /// so the sum of those sizes can be checked against the limit at once.
+    pub(super) fn open(mut storage: Box<dyn ArchiveBytes>, limits: &Limits) -> Result<Self> {
         limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
-        let start = Position { storage: Arc::new(Mutex::new(storage)), offset: 0 };
-        let mut archive = ZipArchive::new(start.clone()).map_err(explain)?;
-        let paths = count_paths(Position { offset: archive.central_directory_start(), ..start });
-        let list = Vec::from_iter((0..archive.len()).map(|it| member(&mut archive, it, &paths)));
+        let start = SharedCursor { storage: Arc::new(Mutex::new(storage)), offset: 0 };
+        let mut archive = ZipArchive::new(start.clone()).map_err(convert_zip_error)?;
+        let paths =
+            count_paths(SharedCursor { offset: archive.central_directory_start(), ..start });
+        let list =
+            Vec::from_iter((0..archive.len()).map(|index| member(&mut archive, index, &paths)));
         let sizes = list.iter().flatten().map(|member| member.size);
         limits.check(Limit::Bytes, sizes.fold(0, u64::saturating_add))?;
         Ok(Self { archive, list })
@@ -49,54 +59,69 @@ impl Members {
         self.list.len()
     }
 
-    /// It is `None` for a folder or a link.
+    /// Returns the member at `index`, or `None` for a folder or a link.
     pub(super) fn get(&self, index: usize) -> Option<&Member> {
         self.list.get(index)?.as_ref()
     }
 
-    /// The text of a file, where others have `spent` some of the limit on bytes.
+    /// Opens the member at `index` as text. `bytes_read` is how much of the limit on bytes other
+    /// files have used.
     pub(super) fn text(
         &self,
         index: usize,
         limits: &Limits,
-        spent: u64,
+        bytes_read: u64,
     ) -> Result<Box<SendSource<'static>>> {
-        SendSource::open_owned(Box::new(self.content(index)?), limits, spent)
+        SendSource::open_owned(Box::new(self.content(index)?), limits, bytes_read)
     }
 
-    /// Whether a file unpacks to what its checksum says.
-    pub(super) fn is_sound(&self, index: usize) -> bool {
+    /// Returns whether the member at `index` can be unpacked and matches its checksum.
+    pub(super) fn is_intact(&self, index: usize) -> bool {
         self.content(index).is_ok_and(|mut content| io::copy(&mut content, &mut io::sink()).is_ok())
     }
 
-    fn content(&self, index: usize) -> Result<Content> {
+    fn content(&self, index: usize) -> Result<MemberReader> {
         let archive = MutBorrow::new(self.archive.clone());
-        let file = OpenFile::try_new(archive, |archive| archive.borrow_mut().by_index(index));
-        Ok(Content { file: file.map_err(explain)?, left: self.get(index).map_or(0, |it| it.size) })
+        let file = OwnedZipFile::try_new(archive, |archive| archive.borrow_mut().by_index(index));
+        Ok(MemberReader {
+            file: file.map_err(convert_zip_error)?,
+            bytes_left: self.get(index).map_or(0, |member| member.size),
+        })
     }
 }
 
-/// How often each path is in the archive's `list`. The `zip` crate keeps the last, and does not tell of the others.
-fn count_paths(list: Position) -> HashMap<Vec<u8>, usize> {
-    let (mut list, mut counts, mut record) = (BufReader::new(list), HashMap::default(), [0; 46]);
-    while list.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
+/// Counts how often each path occurs in the archive's central `directory`. The `zip` crate keeps
+/// only the last file of each path, and does not report the others.
+fn count_paths(directory: SharedCursor) -> HashMap<Vec<u8>, usize> {
+    /// The size of the fixed part of a directory record. The path, an extra field and a comment
+    /// follow it.
+    const RECORD_BYTES: usize = 46;
+    /// Where a record has the lengths of those three fields, each as a little-endian `u16`.
+    const LENGTH_OFFSETS: [usize; 3] = [28, 30, 32];
+
+    let mut directory = BufReader::new(directory);
+    let mut counts = HashMap::default();
+    let mut record = [0; RECORD_BYTES];
+    while directory.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
         let [path, extra, comment] =
-            [28, 30, 32].map(|at| usize::from(u16::from_le_bytes([record[at], record[at + 1]])));
+            LENGTH_OFFSETS.map(|at| usize::from(u16::from_le_bytes([record[at], record[at + 1]])));
         let mut fields = vec![0; path + extra + comment];
-        if list.read_exact(&mut fields).is_ok() {
+        if directory.read_exact(&mut fields).is_ok() {
             *counts.entry(fields[..path].to_vec()).or_default() += 1;
         }
     }
     counts
 }
 
+/// Describes the file at `index`, or returns `None` for a folder or a link. `paths` is the result
+/// of [`count_paths`].
 fn member(
-    archive: &mut ZipArchive<Position>,
+    archive: &mut ZipArchive<SharedCursor>,
     index: usize,
     paths: &HashMap<Vec<u8>, usize>,
 ) -> Option<Member> {
     let tidy = |path: &str| text::one_line(path).replace('\\', "/");
-    // A file whose own header is damaged is listed too, and has its error when it is opened.
+    // A file whose own header is damaged is listed too. Its error is reported when it is opened.
     let damaged = Member {
         path: tidy(archive.name_for_index(index)?),
         checksum: 0,
@@ -104,7 +129,7 @@ fn member(
         size: 0,
     };
     let Ok(file) = archive.by_index_raw(index) else { return Some(damaged) };
-    // Many programs write UTF-8 without saying so.
+    // Many programs write paths in UTF-8 without setting the flag that says so.
     let path = tidy(str::from_utf8(file.name_raw()).unwrap_or(file.name()));
     let hides_another = paths.get(file.name_raw()).is_some_and(|&count| count > 1);
     file.is_file().then(|| Member {
@@ -115,64 +140,69 @@ fn member(
     })
 }
 
-type BorrowedFile<'a> = ZipFile<'a, Position>;
+type BorrowedFile<'a> = ZipFile<'a, SharedCursor>;
 
 self_cell!(
     /// An open file, with the archive that it borrows from.
-    struct OpenFile {
-        owner: MutBorrow<ZipArchive<Position>>,
+    struct OwnedZipFile {
+        owner: MutBorrow<ZipArchive<SharedCursor>>,
         #[not_covariant]
         dependent: BorrowedFile,
     }
 );
 
-/// The unpacked bytes of a file. Only reading to their end shows that they are undamaged.
-struct Content {
-    file: OpenFile,
-    /// How many more the archive's list allows.
-    left: u64,
+/// A stream of the unpacked bytes of a member. Its checksum is verified only when the end is
+/// reached.
+struct MemberReader {
+    file: OwnedZipFile,
+    /// How many more bytes the member's listed size allows.
+    bytes_left: u64,
 }
 
-impl Read for Content {
+impl Read for MemberReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.file.with_dependent_mut(|_, file| file.read(buffer)).and_then(|length| {
             let too_long = || io::Error::other("a file is longer than its list says");
-            self.left = self.left.checked_sub(length as u64).ok_or_else(too_long)?;
+            self.bytes_left = self.bytes_left.checked_sub(length as u64).ok_or_else(too_long)?;
             Ok(length)
         });
-        length.map_err(|error| io::Error::other(explain(error.into())))
+        length.map_err(|error| io::Error::other(convert_zip_error(error.into())))
     }
 }
 
-/// One reader's own place in an archive that several read.
+/// A cursor with its own offset into an archive that several cursors share.
 #[derive(Clone)]
-struct Position {
-    storage: Arc<Mutex<Box<dyn Storage>>>,
+struct SharedCursor {
+    storage: Arc<Mutex<Box<dyn ArchiveBytes>>>,
     offset: u64,
 }
 
-impl Position {
-    fn with<T>(&mut self, act: impl FnOnce(&mut dyn Storage) -> io::Result<T>) -> io::Result<T> {
+impl SharedCursor {
+    /// Locks the storage, seeks to this cursor's offset, and runs `operation`.
+    fn with<T>(
+        &mut self,
+        operation: impl FnOnce(&mut dyn ArchiveBytes) -> io::Result<T>,
+    ) -> io::Result<T> {
         let mut storage = self.storage.lock().unwrap_or_else(PoisonError::into_inner);
         storage.seek(SeekFrom::Start(self.offset))?;
-        act(&mut **storage)
+        operation(&mut **storage)
     }
 }
 
-impl Read for Position {
+impl Read for SharedCursor {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.with(|storage| storage.read(buffer)).inspect(|&length| self.offset += length as u64)
     }
 }
 
-impl Seek for Position {
+impl Seek for SharedCursor {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.with(|storage| storage.seek(to)).inspect(|&offset| self.offset = offset)
     }
 }
 
-/// The error in a user's words.
-fn explain(error: ZipError) -> Error {
+/// Converts an error of the `zip` crate into one with a message for users.
+fn convert_zip_error(error: ZipError) -> Error {
     let unsupported = |cause| Error::new(ErrorKind::Unsupported, cause);
     match error {
         ZipError::Io(error) if error.raw_os_error().is_some() => error.into(),

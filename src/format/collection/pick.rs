@@ -1,44 +1,49 @@
-//! Chooses one pattern of a collection.
+//! Chooses one pattern of a collection: by its number, by its name, or else the first.
 
-use super::{Entry, Wanted};
+use super::{Entry, ReadMode};
 use crate::base::text::{malformed, quoted};
 use crate::base::{Error, ErrorKind, Limit, Remedy, Result};
 use crate::format::Reader;
 use crate::format::io::{Warning, WarningKind};
 
-/// An error lists at most so many of the patterns that could be picked.
-const MOST_LISTED: usize = 8;
+/// The most patterns that an error message lists.
+const MAX_LISTED_PATTERNS: usize = 8;
 
+/// The pattern that the user asked for.
 #[derive(Clone, Debug)]
 pub(in crate::format) enum Pick {
+    /// The pattern's position in the collection, from 1.
     Number(u64),
     Name(String),
 }
 
-/// Gives the entries of a collection in turn.
-type Next<'a> = &'a mut dyn FnMut(Wanted) -> Option<Entry>;
+/// A function that returns the next entry of a collection each time it is called.
+type NextEntry<'a> = &'a mut dyn FnMut(ReadMode) -> Option<Entry>;
 
-/// The entry that `reader` picks, or else the first. The rest is passed over to its end, since only that shows a
-/// file to be whole.
-pub(super) fn choose(reader: &Reader, next: Next<'_>) -> Result<Entry> {
+/// Returns the entry that `reader` picks, or else the first. The collection is always scanned to
+/// its end, since only that shows that the file is complete.
+pub(super) fn choose(reader: &Reader, next: NextEntry<'_>) -> Result<Entry> {
     match &reader.pick {
-        None => first(next),
-        Some(Pick::Number(number)) => numbered(*number, next),
-        Some(Pick::Name(name)) => named(name, next),
+        None => pick_first(next),
+        Some(Pick::Number(number)) => pick_by_number(*number, next),
+        Some(Pick::Name(name)) => pick_by_name(name, next),
     }
 }
 
-fn first(next: Next<'_>) -> Result<Entry> {
-    let mut first = next(Wanted::Document).ok_or_else(|| malformed("no pattern found"))?;
+/// Returns the first entry, with a warning if there are others.
+fn pick_first(next: NextEntry<'_>) -> Result<Entry> {
+    let mut first = next(ReadMode::Parse).ok_or_else(|| malformed("no pattern found"))?;
     let Ok(document) = &mut first.document else { return Ok(first) };
-    let (mut second, mut count) = (None, 1);
-    while let Some(entry) = next(Wanted::Place) {
+    // Where the second pattern is, for the warning.
+    let mut second = None;
+    let mut count = 1;
+    while let Some(entry) = next(ReadMode::Skip) {
         count = entry.number;
         second.get_or_insert_with(|| match &entry.member {
             Some(member) if entry.member != first.member => member.clone(),
             _ => format!("line {}", entry.line),
         });
-        require_sound(entry, first.member.as_deref())?;
+        check_fatal_error(entry, first.member.as_deref())?;
     }
     if let Some(second) = second {
         let message = format!(
@@ -51,76 +56,95 @@ fn first(next: Next<'_>) -> Result<Entry> {
     Ok(first)
 }
 
-fn numbered(number: u64, next: Next<'_>) -> Result<Entry> {
-    let (mut count, mut chosen) = (0, None::<Entry>);
-    while let Some(entry) = next(if count + 1 == number { Wanted::Document } else { Wanted::Place })
+/// Returns the entry with this `number`. No other entry is parsed.
+fn pick_by_number(number: u64, next: NextEntry<'_>) -> Result<Entry> {
+    let mut count = 0;
+    let mut chosen = None::<Entry>;
+    while let Some(entry) = next(if count + 1 == number { ReadMode::Parse } else { ReadMode::Skip })
     {
         count = entry.number;
         if count == number {
             chosen = Some(entry);
         } else {
-            require_sound(entry, chosen.as_ref().and_then(Entry::member))?;
+            check_fatal_error(entry, chosen.as_ref().and_then(Entry::member))?;
         }
     }
     chosen.ok_or_else(|| {
-        let held = if count == 1 { "only one".to_owned() } else { format!("1 to {count}") };
+        let available = if count == 1 { "only one".to_owned() } else { format!("1 to {count}") };
         Error::new(
             ErrorKind::Invalid,
-            format!("there is no pattern {number}: the file holds {held}"),
+            format!("there is no pattern {number}: the file holds {available}"),
         )
     })
 }
 
-fn named(name: &str, next: Next<'_>) -> Result<Entry> {
-    let mut chosen: Option<(Likeness, Entry)> = None;
-    let (mut rivals, mut names, mut count) = (Vec::new(), Vec::new(), 0);
-    while let Some(entry) = next(Wanted::Document) {
+/// Returns the entry that matches `name` best. Fails if none matches, or several match equally
+/// well.
+fn pick_by_name(name: &str, next: NextEntry<'_>) -> Result<Entry> {
+    let mut chosen: Option<(NameMatch, Entry)> = None;
+    // The numbers of the entries that share the best match so far.
+    let mut best_numbers = Vec::new();
+    // The first few names, for the error if nothing matches.
+    let mut names = Vec::new();
+    let mut count = 0;
+    while let Some(entry) = next(ReadMode::Parse) {
         count = entry.number;
-        if names.len() <= MOST_LISTED {
+        if names.len() <= MAX_LISTED_PATTERNS {
             names.extend(entry.name().or(entry.member()).map(quoted));
         }
-        let best = chosen.as_ref().map(|(likeness, _)| *likeness);
-        match likeness(name.trim(), &entry) {
-            Some(likeness) if Some(likeness) > best => {
-                rivals = vec![count.to_string()];
-                chosen = Some((likeness, entry));
+        let best = chosen.as_ref().map(|(quality, _)| *quality);
+        match match_name(name.trim(), &entry) {
+            Some(quality) if Some(quality) > best => {
+                best_numbers = vec![count.to_string()];
+                chosen = Some((quality, entry));
             }
-            likeness => {
-                if likeness.is_some() && likeness == best && rivals.len() <= MOST_LISTED {
-                    rivals.push(count.to_string());
+            quality => {
+                if quality.is_some() && quality == best && best_numbers.len() <= MAX_LISTED_PATTERNS
+                {
+                    best_numbers.push(count.to_string());
                 }
-                require_sound(entry, chosen.as_ref().and_then(|(_, entry)| entry.member()))?;
+                check_fatal_error(entry, chosen.as_ref().and_then(|(_, entry)| entry.member()))?;
             }
         }
     }
     let name = quoted(name);
     let cause = match chosen {
-        Some((_, entry)) if rivals.len() == 1 => return Ok(entry),
+        Some((_, entry)) if best_numbers.len() == 1 => return Ok(entry),
         Some(_) => {
-            format!("several patterns are called {name}; pick by number from {}", listed(&rivals))
+            format!(
+                "several patterns are called {name}; pick by number from {}",
+                join_first_few(&best_numbers)
+            )
         }
         None if names.is_empty() => {
             format!("no pattern is called {name}: the file holds {count}, and names none")
         }
         None => {
-            format!("no pattern is called {name}: the file holds {count}, with {}", listed(&names))
+            format!(
+                "no pattern is called {name}: the file holds {count}, with {}",
+                join_first_few(&names)
+            )
         }
     };
     Err(Error::new(ErrorKind::Invalid, cause))
 }
 
-/// How well a name fits a pattern, from the worst.
+/// How well a name matches a pattern, from worst to best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    InAnotherCase,
+enum NameMatch {
+    /// The names are equal apart from upper and lower case.
+    IgnoringCase,
     Exact,
-    /// No two files of a zip have one path, so this tells apart those that are otherwise alike.
+    /// The name is the whole path of the pattern's file in a zip. Paths are unique, so this
+    /// distinguishes files that otherwise match equally.
     WholePath,
 }
 
-fn likeness(wanted: &str, entry: &Entry) -> Option<Likeness> {
-    if entry.member() == Some(wanted) {
-        return Some(Likeness::WholePath);
+/// Returns how well `query` matches the entry's name, or the path or name of its file in a zip,
+/// with or without the extension.
+fn match_name(query: &str, entry: &Entry) -> Option<NameMatch> {
+    if entry.member() == Some(query) {
+        return Some(NameMatch::WholePath);
     }
     let file = entry.member().and_then(|path| path.rsplit(['/', '\\']).next());
     let stems = [entry.member(), file].map(|path| {
@@ -129,16 +153,17 @@ fn likeness(wanted: &str, entry: &Entry) -> Option<Likeness> {
     });
     let names = [entry.name(), entry.member(), file].into_iter().chain(stems).flatten();
     let folded = |name| str::chars(name).flat_map(char::to_lowercase);
-    let likenesses = names.filter_map(|name| match name == wanted {
-        true => Some(Likeness::Exact),
-        false => folded(name).eq(folded(wanted)).then_some(Likeness::InAnotherCase),
+    let matches = names.filter_map(|name| match name == query {
+        true => Some(NameMatch::Exact),
+        false => folded(name).eq(folded(query)).then_some(NameMatch::IgnoringCase),
     });
-    likenesses.max()
+    matches.max()
 }
 
-/// Fails if `entry`, which is not the chosen one, shows that the chosen one's file is damaged or that the input is too
-/// large. In a zip, that file is `member`.
-fn require_sound(entry: Entry, member: Option<&str>) -> Result<()> {
+/// Fails if the error of `entry`, which was not chosen, also affects the chosen pattern: the file
+/// that they share is damaged, or the input is too large. `member` is the path of the chosen
+/// pattern's file, if it is in a zip.
+fn check_fatal_error(entry: Entry, member: Option<&str>) -> Result<()> {
     let is_same_file = entry.member.is_none() || entry.member() == member;
     match entry.document {
         Err(error) if entry.ends_file => {
@@ -149,7 +174,9 @@ fn require_sound(entry: Entry, member: Option<&str>) -> Result<()> {
     }
 }
 
-fn listed(items: &[String]) -> String {
-    let more = if items.len() > MOST_LISTED { " and more" } else { "" };
-    items[..items.len().min(MOST_LISTED)].join(", ") + more
+/// Joins the first [`MAX_LISTED_PATTERNS`] items with commas, and adds "and more" if there are
+/// others.
+fn join_first_few(items: &[String]) -> String {
+    let more = if items.len() > MAX_LISTED_PATTERNS { " and more" } else { "" };
+    items[..items.len().min(MAX_LISTED_PATTERNS)].join(", ") + more
 }

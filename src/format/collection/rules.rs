@@ -1,66 +1,78 @@
-//! The rules that the patterns of a collection share, so that each is found once.
+//! Lets the patterns of a collection share rules, so that each rule is looked up only once.
+//!
+//! A *rule table* defines a rule in the format of Golly's `.rule` files. In a file of several RLEs,
+//! a table may follow one pattern and be named by others, before or after it. [`RuleCache`] caches
+//! the tables and the rules that have been seen, and looks ahead in the file for a table that has
+//! not.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::VecDeque;
 
 use memchr::memmem;
 
-use super::boundary::{self, After, RULE};
+use super::boundary::{self, GapAfter, RULE_TAG};
 use crate::base::text::{self, Line, Place, Source};
 use crate::base::{Error, Limits, Result};
-use crate::format::draft::FileRule;
+use crate::format::builder::FileRule;
 use crate::rule::{FindTable, Lookup, Rule};
 
-/// How many rules, and how many texts of tables, are kept.
-const MOST_KEPT: usize = 64;
+/// The most rules that are cached, and the most table texts.
+const MAX_CACHED: usize = 64;
 
-/// How far ahead a table is looked for if its name is that of a built-in rule, as `Life` is in so many files.
-const SHORT_LOOK: usize = 1 << 20;
+/// The most look-aheads for a table in one file, since each may scan megabytes.
+const MAX_LOOK_AHEADS: usize = 64;
 
+/// How far ahead to search for a table whose name is also that of a built-in rule. The distance is
+/// short because so many files name the rule `Life`.
+const SHORT_LOOK_AHEAD_BYTES: usize = 1 << 20;
+
+/// The rules and rule tables that have been seen in a collection.
 #[derive(Default)]
-pub(super) struct KnownRules {
-    /// What each text has been found to mean, from the latest.
-    found: RefCell<VecDeque<(String, Result<Rule>)>>,
+pub(super) struct RuleCache {
+    /// The result of looking up each rule string, most recent first.
+    resolved: RefCell<VecDeque<(String, Result<Rule>)>>,
+    /// The last rule that a pattern stated, as it was parsed.
     last_stated: RefCell<Option<FileRule>>,
-    /// The texts of the tables that follow other patterns of the present file, from the latest.
+    /// The texts of the tables that follow other patterns of the current file, most recent first.
     tables: RefCell<VecDeque<Line<'static>>>,
-    /// Each look ahead is a pass over megabytes, so a file has only [`MOST_KEPT`] of them.
-    looks: Cell<usize>,
+    /// The number of look-aheads so far in the current file.
+    look_aheads: Cell<usize>,
 }
 
-impl KnownRules {
-    /// Forgets what names mean, for patterns that look for their tables in other places.
-    pub(super) fn forget_names(&self) {
-        self.found.borrow_mut().clear();
+impl RuleCache {
+    /// Clears the cached rules. This is needed whenever the places to search for tables change.
+    pub(super) fn clear_rules(&self) {
+        self.resolved.borrow_mut().clear();
     }
 
-    /// Forgets the tables of the present file, for the next file of a zip.
-    pub(super) fn forget_tables(&self) {
-        self.looks.set(0);
+    /// Clears the tables of the current file, before the next file of a zip is read.
+    pub(super) fn clear_tables(&self) {
+        self.look_aheads.set(0);
         if !self.tables.take().is_empty() {
-            self.forget_names();
+            self.clear_rules();
         }
     }
 
-    /// Keeps the text of a pattern's tables for the other patterns.
-    pub(super) fn keep_tables(&self, text: Line<'static>, limits: &Limits) {
+    /// Caches the `text` of a pattern's tables for the other patterns. The oldest texts are dropped
+    /// to stay within the limit on comments.
+    pub(super) fn cache_tables(&self, text: Line<'static>, limits: &Limits) {
         let mut tables = self.tables.borrow_mut();
         if tables.front().is_some_and(|latest| latest.raw == text.raw) {
             return;
         }
         tables.push_front(text);
         let mut size = 0;
-        let fitting = tables.iter().take(MOST_KEPT).take_while(|text| {
+        let fitting = tables.iter().take(MAX_CACHED).take_while(|text| {
             size += text.raw.len() as u64;
             size <= text::allowance(limits)
         });
         let fitting = fitting.count();
         tables.truncate(fitting);
-        self.forget_names();
+        self.clear_rules();
     }
 
-    /// The table called `name` that follows another pattern of the file: the nearest before the present place of
-    /// `source`, or else the first after it.
+    /// Returns the rule whose table is called `name` and follows another pattern of the file: the
+    /// nearest before the current position of `source`, or else the first after it.
     pub(super) fn table_in_file(
         &self,
         name: &str,
@@ -68,51 +80,52 @@ impl KnownRules {
     ) -> Result<Option<Rule>> {
         let limits = source.limits().clone();
         for text in &*self.tables.borrow() {
-            if let Some(rule) = table_among(text, name, &limits)? {
+            if let Some(rule) = table_in_text(text, name, &limits)? {
                 return Ok(Some(rule));
             }
         }
-        if self.looks.replace(self.looks.get() + 1) >= MOST_KEPT {
+        if self.look_aheads.replace(self.look_aheads.get() + 1) >= MAX_LOOK_AHEADS {
             return Ok(None);
         }
-        let reach = match name.parse::<Rule>() {
-            Ok(_) => SHORT_LOOK,
+        let max_bytes = match name.parse::<Rule>() {
+            Ok(_) => SHORT_LOOK_AHEAD_BYTES,
             Err(_) => usize::try_from(text::allowance(&limits)).unwrap_or(usize::MAX),
         };
         let mut from = 0;
-        while let Some(start) = next_table(source, from, reach)? {
-            let gap = boundary::gap(source, start, After::Cells { is_headerless: false })?;
-            let text = copy(source, start..gap.end)?;
-            if let Some(rule) = table_among(&text, name, &limits)? {
-                self.keep_tables(text, &limits);
+        while let Some(start) = next_table(source, from, max_bytes)? {
+            let gap = boundary::scan_gap(source, start, GapAfter::Cells { is_headerless: false })?;
+            let text = copy_text(source, start..gap.end)?;
+            if let Some(rule) = table_in_text(&text, name, &limits)? {
+                self.cache_tables(text, &limits);
                 return Ok(Some(rule));
             }
-            from = gap.end.max(start + RULE.len());
+            from = gap.end.max(start + RULE_TAG.len());
         }
         Ok(None)
     }
 }
 
-/// The offset of the first line that starts a table, from `from` up to `reach` bytes ahead.
-fn next_table(source: &mut Source<'_>, from: usize, reach: usize) -> Result<Option<usize>> {
-    let mut from = from;
-    while from < reach {
-        let bytes = source.peek(from + 2 * RULE.len())?;
+/// Returns the offset of the next `@RULE` that starts a line or follows a `!`. The search
+/// starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
+fn next_table(source: &mut Source<'_>, mut from: usize, max_bytes: usize) -> Result<Option<usize>> {
+    while from < max_bytes {
+        let bytes = source.peek(from + 2 * RULE_TAG.len())?;
         let starts_line = |at: &usize| {
             let before = bytes[..*at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
             matches!(before, Some(b'\n' | b'!'))
         };
-        let found = memmem::find_iter(&bytes[from..], RULE).map(|at| from + at).find(starts_line);
-        if found.is_some() || bytes.len() < from + 2 * RULE.len() {
-            return Ok(found);
+        let resolved =
+            memmem::find_iter(&bytes[from..], RULE_TAG).map(|at| from + at).find(starts_line);
+        if resolved.is_some() || bytes.len() < from + 2 * RULE_TAG.len() {
+            return Ok(resolved);
         }
-        from = bytes.len() - RULE.len();
+        from = bytes.len() - RULE_TAG.len();
     }
     Ok(None)
 }
 
-/// The coming text in `range`, with its place.
-pub(super) fn copy(
+/// Copies the text at the offsets `range` ahead in `source`, with its line number.
+pub(super) fn copy_text(
     source: &mut Source<'_>,
     range: std::ops::Range<usize>,
 ) -> Result<Line<'static>> {
@@ -122,38 +135,44 @@ pub(super) fn copy(
     Ok(Line { raw: text::from_bytes(text).into_owned().into(), start: Place { line, column: 1 } })
 }
 
-fn table_among(text: &Line<'_>, name: &str, limits: &Limits) -> Result<Option<Rule>> {
+/// Returns the rule whose table is called `name`, if `text` has that table.
+fn table_in_text(text: &Line<'_>, name: &str, limits: &Limits) -> Result<Option<Rule>> {
     let lines = Vec::from_iter(text.lines().filter(|line| !line.text().is_empty()));
     Lookup { embedded: &lines, ..Lookup::nowhere(limits) }.embedded_table(name)
 }
 
-/// What the reader of one pattern has of the rest of its collection.
+/// Gives the reader of one pattern access to the rules of the rest of its collection.
 #[derive(Clone, Copy)]
 pub(in crate::format) struct SharedRules<'a> {
-    pub(super) known: &'a KnownRules,
+    pub(super) cache: &'a RuleCache,
+    /// Searches the rest of the file, and the rest of its zip archive, for a table.
     pub(super) find_table: FindTable<'a>,
 }
 
 impl<'a> SharedRules<'a> {
-    /// The rule that a pattern last stated, as it was parsed.
+    /// Returns the cache slot for the last rule that a pattern stated.
     pub(in crate::format) fn last_stated(self) -> RefMut<'a, Option<FileRule>> {
-        self.known.last_stated.borrow_mut()
+        self.cache.last_stated.borrow_mut()
     }
 
-    /// The rule that `text` spells out or names, in the places of `lookup` and in the collection.
+    /// Returns the rule that `text` spells out or names, searching the places in `lookup` and the
+    /// collection.
     pub(in crate::format) fn find(self, lookup: Lookup<'_>, text: &str) -> Result<Rule> {
         let lookup = Lookup { collection: Some(self.find_table), ..lookup };
+        // A pattern's own tables apply only to that pattern, so bypass the cache.
         if !lookup.embedded.is_empty() {
             return lookup.rule(text);
         }
         let copy = |rule: &Result<Rule>| rule.as_ref().cloned().map_err(Error::duplicate);
-        if let Some((_, rule)) = self.known.found.borrow().iter().find(|(known, _)| known == text) {
+        if let Some((_, rule)) =
+            self.cache.resolved.borrow().iter().find(|(known, _)| known == text)
+        {
             return copy(rule);
         }
         let rule = lookup.rule(text);
-        let mut found = self.known.found.borrow_mut();
-        found.truncate(MOST_KEPT - 1);
-        found.push_front((text.to_owned(), copy(&rule)));
+        let mut resolved = self.cache.resolved.borrow_mut();
+        resolved.truncate(MAX_CACHED - 1);
+        resolved.push_front((text.to_owned(), copy(&rule)));
         rule
     }
 }

@@ -1,180 +1,209 @@
-//! Gives the patterns of a text one at a time, each to a reader that sees only its own lines.
+//! Splits a text into its patterns, and reads them one at a time.
+//!
+//! The format's reader gets an `PatternText`, a stream that ends where its pattern ends. That end
+//! is found step by step while the reader consumes the text, so a large pattern is never buffered
+//! whole.
+//!
+//! The `boundary` module defines a pattern's *heading*, *first line* and *gap*.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
 
 use memchr::{memchr_iter, memchr3, memrchr};
 
-use super::boundary::{self, After, Kind, Start, line_at};
-use super::free_text::{past_tag, tags_in};
-use super::rules::{self, KnownRules, SharedRules};
-use super::{Entry, Wanted};
+use super::boundary::{self, FirstLineKind, GapAfter, PatternStart, peek_line};
+use super::free_text::{after_code_tag, count_code_tags};
+use super::rules::{self, RuleCache, SharedRules};
+use super::{Entry, ReadMode};
 use crate::base::text::{self, Line, Source, Text, is_blank, quoted};
 use crate::base::{Error, Result};
-use crate::format::draft::Draft;
+use crate::format::builder::DocumentBuilder;
 use crate::format::io::WarningKind;
 use crate::format::read::read_pattern;
-use crate::format::{Document, Format, Reader, apgcode, requests, rle};
+use crate::format::{Document, Format, Reader, apgcode, directives, rle};
 use crate::rule::{FindTable, Rule};
 
-/// So many bytes of cells are held back until more come, since they may be the start of a header.
-const HEADER_START: usize = 128;
+/// How many bytes at the end of the buffered cells are held back until more are read, since they
+/// may be the start of the next header.
+const HELD_BACK_BYTES: usize = 128;
 
+/// The state of splitting one text into patterns.
 #[derive(Default)]
 pub(super) struct Splitter {
-    pub(super) rules: KnownRules,
-    /// The entries given so far.
+    pub(super) rules: RuleCache,
+    /// The number of entries returned so far.
     count: u64,
-    progress: Progress,
-    /// The rule in the last heading that named one. In a list with no headers, it holds until the next does.
+    scan: PatternScan,
+    /// The rule in the last heading that named one. In a list with no headers, it applies until
+    /// another heading names a rule.
     list_rule: Option<Line<'static>>,
-    /// The rule of the last pattern that had a header. Those below it that have none may be meant to share it.
+    /// The rule of the last pattern that had a header. A headerless pattern below it may be meant
+    /// to have the same rule.
     header_rule: Option<String>,
-    /// Whether the file is in a format that holds one pattern, or in none.
-    is_undivided: bool,
+    /// Whether the file is neither RLE nor apgcodes, and so holds at most one pattern.
+    is_single_pattern_format: bool,
 }
 
-/// How much of the present pattern has been found.
+/// The state of the search for the end of the current pattern.
 #[derive(Default)]
-struct Progress {
-    /// So many of the coming bytes are known to be its own.
-    known: usize,
-    /// What follows those.
-    then: Part,
+struct PatternScan {
+    /// How many of the next bytes in the file are known to belong to the pattern.
+    pending_bytes: usize,
+    /// What follows those bytes.
+    next_section: Section,
     /// Whether the file could not be read further.
     has_failed: bool,
-    /// Whether a whole block of code lies among its comments.
+    /// Whether a whole code block (`[code]` to `[/code]`) lies among the pattern's comments.
     skips_block: bool,
 }
 
+/// A section of the file. Where a variant has a [`FirstLineKind`], it is that of the pattern's
+/// first line.
 #[derive(Clone, Copy, Default)]
-enum Part {
+enum Section {
     #[default]
     StartOfFile,
-    FirstLine(Kind),
-    Cells(Kind),
-    Gap(After),
-    NextPattern(Start),
-    /// The rest of a file that holds one pattern.
+    FirstLine(FirstLineKind),
+    Cells(FirstLineKind),
+    Gap(GapAfter),
+    NextPattern(PatternStart),
+    /// The rest of a file that holds one pattern, when that pattern was skipped.
     Rest,
     EndOfFile,
 }
 
 impl Splitter {
-    /// Starts on another file of a zip.
+    /// Resets the state for the next file of a zip. Cached rules are kept where they still apply.
     pub(super) fn restart(&mut self) {
-        self.rules.forget_tables();
+        self.rules.clear_tables();
         *self = Self { rules: std::mem::take(&mut self.rules), ..Self::default() };
     }
 
-    /// Whether the file has been found to be neither RLE nor apgcodes.
-    pub(super) fn is_undivided(&self) -> bool {
-        self.is_undivided
+    /// Returns whether the file has been found to be neither RLE nor apgcodes.
+    pub(super) fn is_single_pattern_format(&self) -> bool {
+        self.is_single_pattern_format
     }
 
-    /// The next pattern of `source`. `beside` finds the tables that are in other files of its zip.
+    /// Returns the next pattern of `source`, or `None` at its end. If `source` is in a zip,
+    /// `find_zip_table` finds the rule tables in the zip's other files.
     pub(super) fn next(
         &mut self,
         source: &mut Source<'_>,
         reader: &Reader,
-        beside: Option<FindTable<'_>>,
-        wanted: Wanted,
+        find_zip_table: Option<FindTable<'_>>,
+        mode: ReadMode,
     ) -> Option<Entry> {
-        let entry = self.find_next(source, reader, beside, wanted).transpose()?;
+        let entry = self.find_next(source, reader, find_zip_table, mode).transpose()?;
         self.count += 1;
-        let entry = entry.unwrap_or_else(|error| Entry::ending(0, source.locate(error)));
+        let entry = entry.unwrap_or_else(|error| Entry::fatal(0, source.locate(error)));
         if entry.ends_file {
-            self.progress = Progress { then: Part::EndOfFile, ..Progress::default() };
+            self.scan = PatternScan { next_section: Section::EndOfFile, ..PatternScan::default() };
         }
         Some(Entry { number: self.count, ..entry })
     }
 
+    /// Does the work of `next`, except for numbering the entry. An error means that the file cannot
+    /// be read further.
     fn find_next(
         &mut self,
         source: &mut Source<'_>,
         reader: &Reader,
-        beside: Option<FindTable<'_>>,
-        wanted: Wanted,
+        find_zip_table: Option<FindTable<'_>>,
+        mode: ReadMode,
     ) -> Result<Option<Entry>> {
-        // The last pattern may have been broken or unwanted.
-        while self.progress.extend(source, &self.rules)? {
-            source.consume(std::mem::take(&mut self.progress.known));
+        // Skip what is left of the previous pattern, which may have been broken or not parsed.
+        while self.scan.extend(source, &self.rules)? {
+            source.consume(std::mem::take(&mut self.scan.pending_bytes));
         }
-        let start = match self.progress.then {
-            Part::StartOfFile => boundary::first_start(source, reader.most_states() > 2)?,
-            Part::NextPattern(start) => Some(start),
-            Part::Rest => return source.drain().map(|()| None),
+        let start = match self.scan.next_section {
+            Section::StartOfFile => boundary::find_first_pattern(source, reader.max_states() > 2)?,
+            Section::NextPattern(start) => Some(start),
+            Section::Rest => return source.drain().map(|()| None),
             _ => return Ok(None),
         };
         let mut entry = match start {
-            Some(start) => self.read_part(source, start, reader, beside, wanted)?,
-            None => self.read_undivided(source, reader, beside, wanted),
+            Some(start) => self.read_one_of_several(source, start, reader, find_zip_table, mode)?,
+            None => self.read_single_pattern(source, reader, find_zip_table, mode),
         };
-        if let (Part::EndOfFile, Ok(document)) = (self.progress.then, &mut entry.document) {
+        if let (Section::EndOfFile, Ok(document)) = (self.scan.next_section, &mut entry.document) {
             reader.warn_of_other_blocks(source, document);
         }
         Ok(Some(entry))
     }
 
-    fn read_undivided(
+    /// Reads all of `source` as one pattern.
+    fn read_single_pattern(
         &mut self,
         source: &mut Source<'_>,
         reader: &Reader,
-        beside: Option<FindTable<'_>>,
-        wanted: Wanted,
+        find_zip_table: Option<FindTable<'_>>,
+        mode: ReadMode,
     ) -> Entry {
-        self.is_undivided = true;
-        // If a pick fails, it should say why the file is no pattern, and not that it holds only one.
-        let explains_pick = reader.pick.is_some() && beside.is_none();
-        let wanted = if explains_pick { Wanted::Document } else { wanted };
+        self.is_single_pattern_format = true;
+        // Parse the file even if it is not the picked pattern. If it is no pattern at all, that is
+        // a better error than "the file holds only one".
+        let explains_pick = reader.pick.is_some() && find_zip_table.is_none();
+        let mode = if explains_pick { ReadMode::Parse } else { mode };
         let shared =
-            SharedRules { known: &self.rules, find_table: beside.unwrap_or(&|_| Ok(None)) };
-        let document = match wanted {
-            Wanted::Place => Ok(Document::default()),
-            Wanted::Document => source
-                .read_whole(|source| read_pattern(source, Draft::new(reader, shared), 0, None)),
+            SharedRules { cache: &self.rules, find_table: find_zip_table.unwrap_or(&|_| Ok(None)) };
+        let document = match mode {
+            ReadMode::Skip => Ok(Document::default()),
+            ReadMode::Parse => source.read_whole(|source| {
+                read_pattern(source, DocumentBuilder::new(reader, shared), 0, None)
+            }),
         };
-        self.progress.then = if wanted == Wanted::Place { Part::Rest } else { Part::EndOfFile };
+        self.scan.next_section =
+            if mode == ReadMode::Skip { Section::Rest } else { Section::EndOfFile };
         let ends_file = document.is_err();
         Entry { number: 0, line: 1, name: None, member: None, document, ends_file }
     }
 
-    fn read_part(
+    /// Reads the pattern whose heading comes next in `source`.
+    fn read_one_of_several(
         &mut self,
         source: &mut Source<'_>,
-        start: Start,
+        start: PatternStart,
         reader: &Reader,
-        beside: Option<FindTable<'_>>,
-        wanted: Wanted,
+        find_zip_table: Option<FindTable<'_>>,
+        mode: ReadMode,
     ) -> Result<Entry> {
-        let (place, limits) = (source.place(), &reader.limits);
-        let bytes = &source.peek(start.heading)?[..start.heading];
+        let place = source.place();
+        let limits = &reader.limits;
+        let bytes = &source.peek(start.heading_bytes)?[..start.heading_bytes];
         let heading_lines = memchr_iter(b'\n', bytes).count() as u64;
         let heading = Line { raw: text::from_bytes(bytes), start: place };
         let name = heading.lines().find_map(|line| text::label(text::after(line.text(), "#N ")?));
-        let tags = heading.lines().map(|line| tags_in(line.text()));
-        let skips_block = self.count == 0 && tags.sum::<usize>() > 1;
-        let (commented, untagged) = (rule_in(&heading, start.kind), untagged_rule_in(&heading));
-        let first_line = line_at(source, start.heading)?;
-        let is_listed = matches!(start.kind, Kind::Runs | Kind::Code);
-        let has_own_rule = start.kind == Kind::Code && apgcode::has_rule(first_line);
-        // The reader takes a rule from the first line or from a `#` line by itself, and must be given any other.
-        let given = if is_listed {
-            let is_commented = commented.is_some();
-            self.list_rule = commented.or(untagged.clone()).or(self.list_rule.take());
-            if is_commented { untagged } else { self.list_rule.clone() }.filter(|_| !has_own_rule)
+        let code_tags = heading.lines().map(|line| count_code_tags(line.text()));
+        let skips_block = self.count == 0 && code_tags.sum::<usize>() > 1;
+        let comment_rule = rule_in_comments(&heading, start.kind);
+        let free_text_rule = rule_in_free_text(&heading);
+        let first_line = peek_line(source, start.heading_bytes)?;
+        let is_headerless = matches!(start.kind, FirstLineKind::Runs | FirstLineKind::Apgcode);
+        let has_own_rule = start.kind == FirstLineKind::Apgcode && apgcode::has_rule(first_line);
+        // The format's reader finds a rule in the first line or in a `#` line by itself. A rule
+        // from free text or from an earlier heading must be passed to it.
+        let extra_rule = if is_headerless {
+            let has_comment_rule = comment_rule.is_some();
+            self.list_rule = comment_rule.or(free_text_rule.clone()).or(self.list_rule.take());
+            let rule = if has_comment_rule { free_text_rule } else { self.list_rule.clone() };
+            rule.filter(|_| !has_own_rule)
         } else {
             let header = text::from_bytes(first_line);
-            let own = rle::rule_of_header(past_tag(&header));
-            let own = own.or(commented.as_ref().map(Line::text));
-            let given = untagged.filter(|_| own.is_none() && start.kind == Kind::Header);
-            self.header_rule = own.or(given.as_ref().map(Line::text)).map(str::to_owned);
+            let own_rule = rle::rule_of_header(after_code_tag(&header));
+            let own_rule = own_rule.or(comment_rule.as_ref().map(Line::text));
+            let rule = free_text_rule
+                .filter(|_| own_rule.is_none() && start.kind == FirstLineKind::Header);
+            self.header_rule = own_rule.or(rule.as_ref().map(Line::text)).map(str::to_owned);
             self.list_rule = None;
-            given
+            rule
         };
-        let lacks_rule = is_listed && self.list_rule.is_none() && !has_own_rule;
-        let then = Part::FirstLine(start.kind);
-        self.progress = Progress { known: start.heading, then, has_failed: false, skips_block };
+        let lacks_rule = is_headerless && self.list_rule.is_none() && !has_own_rule;
+        self.scan = PatternScan {
+            pending_bytes: start.heading_bytes,
+            next_section: Section::FirstLine(start.kind),
+            has_failed: false,
+            skips_block,
+        };
         let line = place.line + heading_lines;
         let entry = |document, ends_file| Entry {
             number: 0,
@@ -184,45 +213,54 @@ impl Splitter {
             document,
             ends_file,
         };
-        if wanted == Wanted::Place {
+        if mode == ReadMode::Skip {
             return Ok(entry(Ok(Document::default()), false));
         }
 
-        // The reader takes its text from the file, and at the end may look further ahead there for a table.
-        let (file, known) = (RefCell::new(source), &self.rules);
-        let find_table = |name: &str| match known.table_in_file(name, &mut file.borrow_mut())? {
-            None => beside.map_or(Ok(None), |find| find(name)),
+        // The file is shared: the reader takes its text from it, and at the end may look further
+        // ahead in it for a rule table.
+        let file = RefCell::new(source);
+        let cache = &self.rules;
+        let find_table = |name: &str| match cache.table_in_file(name, &mut file.borrow_mut())? {
+            None => find_zip_table.map_or(Ok(None), |find| find(name)),
             found => Ok(found),
         };
-        let mut draft = Draft::new(reader, SharedRules { known, find_table: &find_table });
-        let own_text = OwnText { file: &file, progress: &mut self.progress, rules: known };
-        let own_text: &mut Source<'_> = &mut Text::part(own_text, place, limits);
-        let mut document = own_text.read_whole(|own_text| {
-            if let Some(rule) = &given {
-                draft.set_rule(rule.text(), rule.start)?;
+        let mut builder =
+            DocumentBuilder::new(reader, SharedRules { cache, find_table: &find_table });
+        let pattern_text = PatternText { file: &file, scan: &mut self.scan, rules: cache };
+        let pattern_text: &mut Source<'_> = &mut Text::part(pattern_text, place, limits);
+        let mut document = pattern_text.read_whole(|pattern_text| {
+            if let Some(rule) = &extra_rule {
+                builder.set_rule(rule.text(), rule.start)?;
             }
             match start.kind {
-                _ if start.is_ordinary_file => read_pattern(own_text, draft, 0, None),
-                Kind::OtherFormat => read_pattern(own_text, draft, heading_lines, None),
-                Kind::Code => read_pattern(own_text, draft, heading_lines, Some(Format::Apgcode)),
-                _ => read_pattern(own_text, draft, heading_lines, Some(Format::Rle)),
+                _ if start.is_ordinary_file => read_pattern(pattern_text, builder, 0, None),
+                FirstLineKind::OtherFormat => {
+                    read_pattern(pattern_text, builder, heading_lines, None)
+                }
+                FirstLineKind::Apgcode => {
+                    read_pattern(pattern_text, builder, heading_lines, Some(Format::Apgcode))
+                }
+                _ => read_pattern(pattern_text, builder, heading_lines, Some(Format::Rle)),
             }
         });
         if let Ok(document) = &mut document {
-            if self.progress.skips_block {
+            if self.scan.skips_block {
                 let message =
                     "a block of code is taken as comments, since it holds no RLE with a header";
                 document.warn(WarningKind::Ignored, message);
             }
-            if lacks_rule && !reader.has_rule() {
+            if lacks_rule && !reader.overrides_rule() {
                 self.warn_of_rule_above(line, document);
             }
         }
-        let has_failed = self.progress.has_failed && document.is_err();
+        let has_failed = self.scan.has_failed && document.is_err();
         Ok(entry(document, has_failed))
     }
 
-    /// For a pattern that starts at `line` and names no rule. It may be a file of Life that was joined to another.
+    /// Warns that the rule is ambiguous for a headerless pattern at `line` that names none, if the
+    /// pattern above it is not under Life. It may share that rule, or be a Life file that was
+    /// appended to the other.
     fn warn_of_rule_above(&self, line: u64, document: &mut Document) {
         let is_life = |rule: &&str| rule.parse::<Rule>().is_ok_and(|rule| rule == Rule::LIFE);
         if let Some(rule) = self.header_rule.as_deref().filter(|rule| !is_life(rule)) {
@@ -237,41 +275,45 @@ impl Splitter {
     }
 }
 
-/// The rule that the `#` lines of `heading` give to a pattern of this `kind`.
-fn rule_in(heading: &Line<'_>, kind: Kind) -> Option<Line<'static>> {
+/// Returns the rule that the `#` lines of `heading` give to a pattern of this `kind`. For an
+/// apgcode, any comment may name it; otherwise it must be in a `#R` line.
+fn rule_in_comments(heading: &Line<'_>, kind: FirstLineKind) -> Option<Line<'static>> {
     heading.lines().filter(|line| line.text().starts_with('#')).find_map(|line| {
-        let is_rule = |text: &str| text.contains(|it: char| it == '/' || it.is_alphabetic());
+        let is_rule = |text: &str| {
+            text.contains(|character: char| character == '/' || character.is_alphabetic())
+        };
         let rule = match line.setting() {
             Some(("R" | "r", rule)) if is_rule(rule) => rule,
-            _ if kind != Kind::Code => return None,
-            Some(("" | "C" | "c" | "D" | "d", comment)) => requests::named_rule(comment)?,
-            _ => requests::named_rule(line.text().trim_start_matches('#'))?,
+            _ if kind != FirstLineKind::Apgcode => return None,
+            Some(("" | "C" | "c" | "D" | "d", comment)) => directives::named_rule(comment)?,
+            _ => directives::named_rule(line.text().trim_start_matches('#'))?,
         };
         Some(Line { raw: rule.to_owned().into(), start: line.place_of(rule) })
     })
 }
 
-/// The rule that the free text of `heading` names, as a title or the `@RULE` line of a haul of apgsearch may.
-fn untagged_rule_in(heading: &Line<'_>) -> Option<Line<'static>> {
+/// Returns the rule that a line of `heading` with no `#` names, such as the title `Rule: HighLife`
+/// or the `@RULE` line in the results of apgsearch.
+fn rule_in_free_text(heading: &Line<'_>) -> Option<Line<'static>> {
     heading.lines().find_map(|line| {
         let text = line.text();
-        let rule = match text::after(text, boundary::RULE) {
+        let rule = match text::after(text, boundary::RULE_TAG) {
             Some(rule) => rule.trim_start_matches(is_blank),
             None if apgcode::is_notation(text) => text,
-            None => requests::named_rule(text)?,
+            None => directives::named_rule(text)?,
         };
         Some(Line { raw: rule.to_owned().into(), start: line.place_of(rule) })
     })
 }
 
-impl Progress {
-    /// Makes sure that some more of the present pattern is known. Returns false if there is no more.
-    fn extend(&mut self, source: &mut Source<'_>, rules: &KnownRules) -> Result<bool> {
-        while self.known == 0 {
-            (self.known, self.then) = match self.then {
-                Part::FirstLine(kind) => first_line(source, kind)?,
-                Part::Cells(kind) => cells(source, kind)?,
-                Part::Gap(after) => gap(source, after, rules, &mut self.skips_block)?,
+impl PatternScan {
+    /// Scans ahead until `pending_bytes` is above 0. Returns false if the pattern has no more text.
+    fn extend(&mut self, source: &mut Source<'_>, rules: &RuleCache) -> Result<bool> {
+        while self.pending_bytes == 0 {
+            (self.pending_bytes, self.next_section) = match self.next_section {
+                Section::FirstLine(kind) => measure_first_line(source, kind)?,
+                Section::Cells(kind) => measure_cells(source, kind)?,
+                Section::Gap(after) => measure_gap(source, after, rules, &mut self.skips_block)?,
                 _ => return Ok(false),
             };
         }
@@ -279,40 +321,50 @@ impl Progress {
     }
 }
 
-// Each of these three returns how many of the coming bytes are the present pattern's, and what follows them.
-
-fn first_line(source: &mut Source<'_>, kind: Kind) -> Result<(usize, Part)> {
-    if kind == Kind::Runs {
-        return Ok((0, Part::Cells(kind)));
+/// Returns how many of the next bytes belong to the pattern's first line, and what follows them. A
+/// second apgcode on the line starts another pattern.
+fn measure_first_line(source: &mut Source<'_>, kind: FirstLineKind) -> Result<(usize, Section)> {
+    if kind == FirstLineKind::Runs {
+        return Ok((0, Section::Cells(kind)));
     }
-    let line = line_at(source, 0)?;
-    if kind != Kind::Code {
-        return Ok((line.len(), Part::Cells(kind)));
+    let line = peek_line(source, 0)?;
+    if kind != FirstLineKind::Apgcode {
+        return Ok((line.len(), Section::Cells(kind)));
     }
-    let next = Start { kind, heading: 0, is_ordinary_file: false };
+    let next = PatternStart { kind, heading_bytes: 0, is_ordinary_file: false };
     Ok(match apgcode::second_code(line) {
-        Some(second) => (second, Part::NextPattern(next)),
-        None if line.is_empty() || line.ends_with(b"\n") => (line.len(), Part::Gap(After::Code)),
-        None => (line.len(), Part::FirstLine(kind)),
+        Some(second) => (second, Section::NextPattern(next)),
+        None if line.is_empty() || line.ends_with(b"\n") => {
+            (line.len(), Section::Gap(GapAfter::Apgcode))
+        }
+        None => (line.len(), Section::FirstLine(kind)),
     })
 }
 
-/// Cells end at a `!`, or where the next header or its heading shows that the `!` is missing.
-fn cells(source: &mut Source<'_>, kind: Kind) -> Result<(usize, Part)> {
+/// Returns how many of the next bytes are certainly the pattern's cells, and what follows them.
+///
+/// Cells end at a `!`. If the `!` is missing, they end at the next pattern's header or heading,
+/// which is recognized by its `=` or `#`.
+fn measure_cells(source: &mut Source<'_>, kind: FirstLineKind) -> Result<(usize, Section)> {
     let is_at_line_start = source.is_at_line_start();
-    let bytes = source.peek(2 * HEADER_START)?;
-    let more = Part::Cells(kind);
+    let bytes = source.peek(2 * HELD_BACK_BYTES)?;
+    let more = Section::Cells(kind);
     let Some(at) = memchr3(b'!', b'#', b'=', bytes) else {
-        let is_end = bytes.len() < 2 * HEADER_START;
+        let is_end = bytes.len() < 2 * HELD_BACK_BYTES;
         return Ok(match is_end {
-            true => (bytes.len(), Part::EndOfFile),
-            false => (bytes.len() - HEADER_START, more),
+            true => (bytes.len(), Section::EndOfFile),
+            false => (bytes.len() - HELD_BACK_BYTES, more),
         });
     };
     if bytes[at] == b'!' {
-        let after = After::Cells { is_headerless: kind == Kind::Runs };
-        return Ok((at + 1, if kind == Kind::OtherFormat { more } else { Part::Gap(after) }));
+        let after = GapAfter::Cells { is_headerless: kind == FirstLineKind::Runs };
+        return Ok((
+            at + 1,
+            if kind == FirstLineKind::OtherFormat { more } else { Section::Gap(after) },
+        ));
     }
+    // Take the lines before the one with the `#` or `=`, so that the next call sees it from its
+    // start.
     if let Some(line_end) = memrchr(b'\n', &bytes[..at]) {
         return Ok((line_end + 1, more));
     }
@@ -320,59 +372,65 @@ fn cells(source: &mut Source<'_>, kind: Kind) -> Result<(usize, Part)> {
     if !is_at_line_start || !may_be_heading {
         return Ok((at + 1, more));
     }
-    let gap = boundary::gap(source, 0, After::UnclosedCells)?;
+    let gap = boundary::scan_gap(source, 0, GapAfter::UnclosedCells)?;
     Ok(match gap.next {
-        Some(next) => (gap.end, Part::NextPattern(next)),
+        Some(next) => (gap.end, Section::NextPattern(next)),
         None => (gap.end.max(at + 1), more),
     })
 }
 
-fn gap(
+/// Returns how many of the next bytes belong to the gap after the pattern, and what follows them.
+/// Caches any rule tables in the gap for later patterns, and sets `skips_block` if the gap holds a
+/// whole code block.
+fn measure_gap(
     source: &mut Source<'_>,
-    after: After,
-    rules: &KnownRules,
+    after: GapAfter,
+    rules: &RuleCache,
     skips_block: &mut bool,
-) -> Result<(usize, Part)> {
-    let gap = boundary::gap(source, 0, after)?;
-    // One tag closes this pattern's block, and another opens that of the next.
-    *skips_block |= gap.tags > 2;
-    let then = match gap.next {
-        Some(next) => Part::NextPattern(next),
-        None if source.peek(gap.end + 1)?.len() == gap.end => Part::EndOfFile,
-        None => Part::Gap(after),
+) -> Result<(usize, Section)> {
+    let gap = boundary::scan_gap(source, 0, after)?;
+    // Two code tags are expected: one closes this pattern's block, and one opens the next
+    // pattern's.
+    *skips_block |= gap.code_tags > 2;
+    let next_section = match gap.next {
+        Some(next) => Section::NextPattern(next),
+        None if source.peek(gap.end + 1)?.len() == gap.end => Section::EndOfFile,
+        None => Section::Gap(after),
     };
     if let Some(tables) = gap.tables.filter(|_| gap.next.is_some()) {
-        let text = rules::copy(source, tables..gap.end)?;
-        rules.keep_tables(text, source.limits());
+        let text = rules::copy_text(source, tables..gap.end)?;
+        rules.cache_tables(text, source.limits());
     }
-    Ok((gap.end, then))
+    Ok((gap.end, next_section))
 }
 
-/// The text of the present pattern alone.
-struct OwnText<'a, 'b, 'c> {
+/// A stream of the current pattern's text, which ends where the pattern does.
+struct PatternText<'a, 'b, 'c> {
     file: &'a RefCell<&'b mut Source<'c>>,
-    progress: &'a mut Progress,
-    rules: &'a KnownRules,
+    scan: &'a mut PatternScan,
+    rules: &'a RuleCache,
 }
 
-impl OwnText<'_, '_, '_> {
+impl PatternText<'_, '_, '_> {
+    /// Moves as much of the pattern's text into `buffer` as fits, and returns the number of bytes.
     fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let (mut file, mut filled) = (self.file.borrow_mut(), 0);
-        while filled < buffer.len() && self.progress.extend(&mut file, self.rules)? {
-            let length = self.progress.known.min(buffer.len() - filled);
+        let mut file = self.file.borrow_mut();
+        let mut filled = 0;
+        while filled < buffer.len() && self.scan.extend(&mut file, self.rules)? {
+            let length = self.scan.pending_bytes.min(buffer.len() - filled);
             buffer[filled..][..length].copy_from_slice(&file.peek(length)?[..length]);
             file.consume(length);
-            self.progress.known -= length;
+            self.scan.pending_bytes -= length;
             filled += length;
         }
         Ok(filled)
     }
 }
 
-impl Read for OwnText<'_, '_, '_> {
+impl Read for PatternText<'_, '_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill(buffer).map_err(|error: Error| {
-            self.progress.has_failed = true;
+            self.scan.has_failed = true;
             io::Error::other(self.file.borrow_mut().locate(error))
         })
     }

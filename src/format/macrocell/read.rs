@@ -1,149 +1,184 @@
-//! Reads macrocell files, in the two-state and the multi-state layout.
+//! Reads macrocell files, in the two-state and the multi-state layout. The parent module describes
+//! both.
+//!
+//! ```text
+//! [M2]
+//! #R B3/S23
+//! .*$..*$***$      node 1: an 8x8 leaf that holds a glider
+//! 4 0 0 0 1        node 2: level 4 (16x16), with node 1 as its SE quadrant
+//! ```
 
-use super::SIGNATURE;
-use super::states::StateSquares;
-use super::timeline::Timeline;
+use super::states::SmallNodeMerger;
+use super::timeline::GollyTimeline;
+use super::{FIRST_LINE_PREFIX, FIRST_LINE_SUFFIX};
 use crate::base::text::{Line, Source, is_blank, malformed};
 use crate::base::{Allowance, Count, Limit, Result, out_of_memory};
-use crate::format::draft::{Draft, checked_state};
+use crate::format::builder::{DocumentBuilder, checked_state};
 use crate::format::io::WarningKind;
 use crate::format::{Document, Format};
 use crate::pattern::CellTree;
 use crate::pattern::tree::{EMPTY, LEAF_LEVEL, Tree, TreeBuilder};
 
-pub(in crate::format) fn read(source: &mut Source<'_>, mut draft: Draft<'_>) -> Result<Document> {
+/// Reads a macrocell file, starting at its `[M2]` line.
+pub(in crate::format) fn read(
+    source: &mut Source<'_>,
+    mut builder: DocumentBuilder<'_>,
+) -> Result<Document> {
     let first = source.line()?;
-    let promised = first.text().strip_prefix(SIGNATURE.0);
-    let promised = promised.map(|rest| rest.strip_suffix(SIGNATURE.1)?.parse::<usize>().ok());
-    let mut list = NodeList::new(Allowance::unmetered(draft.limits));
-    let (mut timeline, mut generation) = (None::<Timeline>, Count::ZERO);
+    // This is `None` if another program wrote the file, and `Some(None)` if the count is damaged.
+    let declared_count = first
+        .text()
+        .strip_prefix(FIRST_LINE_PREFIX)
+        .map(|rest| rest.strip_suffix(FIRST_LINE_SUFFIX)?.parse::<usize>().ok());
+    let mut list = NodeList::new(Allowance::unmetered(builder.limits));
+    let mut timeline = None::<GollyTimeline>;
+    let mut generation = Count::ZERO;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = line.setting() else {
-            if draft.reader.skips_cells {
-                return draft.finish(Tree::empty(), Format::Macrocell);
+            if builder.reader.skips_cells {
+                return builder.finish(Tree::empty(), Format::Macrocell);
             }
-            list.take(&line, &draft).map_err(|error| line.start.mark(error))?;
+            list.read_node(&line, &builder).map_err(|error| line.start.mark(error))?;
             continue;
         };
-        draft.charge(&line)?;
+        builder.charge_text(&line)?;
         match tag {
-            "R" | "r" => draft.set_rule(value, line.place_of(value))?,
+            "R" | "r" => builder.set_rule(value, line.place_of(value))?,
             "G" | "g" => {
-                draft.set_generation(&line, value)?;
-                generation = line.count(value.trim(), draft.limits)?;
+                builder.set_generation(&line, value)?;
+                generation = line.count(value.trim(), builder.limits)?;
             }
             "FRAMES" | "FRAME" => {
-                timeline.get_or_insert_default().take(tag, value, draft.limits);
-                draft.warn(WarningKind::Ignored, "only one frame of the timeline is read");
+                timeline.get_or_insert_default().read_line(tag, value, builder.limits);
+                builder.warn(WarningKind::Ignored, "only one frame of the timeline is read");
             }
-            _ => draft.note(&line)?,
+            _ => builder.add_hash_line(&line)?,
         }
     }
-    let found = list.nodes.len();
-    if promised.is_some_and(|promised| promised != Some(found)) {
+    let node_count = list.nodes.len();
+    if declared_count.is_some_and(|declared_count| declared_count != Some(node_count)) {
         return Err(malformed(format!(
-            "the file has {found} nodes, which is not what its first line says: it is cut off \
+            "the file has {node_count} nodes, which is not what its first line says: it is cut off \
              (truncated) or damaged"
         )));
     }
     if let Some(timeline) = timeline {
-        list.nodes.truncate(timeline.root_at(&generation, found)?);
+        list.nodes.truncate(timeline.root_at(&generation, node_count)?);
     } else if let Some(index) = list.nodes.iter().rev().skip(1).rposition(|node| !node.is_used) {
+        // Every node but the root must be a quadrant of another. `index` counts back from the node
+        // before the root.
         return Err(malformed(format!(
             "node {} is no part of the last node, so the tree does not fit together: the file is \
              cut off (truncated) or damaged",
-            found - 1 - index
+            node_count - 1 - index
         )));
-    } else if found == 0 && !(draft.has_rule() && source.is_at_line_start()) {
-        // An empty pattern is saved as a header alone, but that header has a whole rule line.
+    } else if node_count == 0 && !(builder.has_rule() && source.is_at_line_start()) {
+        // An empty pattern is saved as a header alone, but that header has a complete rule line.
         return Err(malformed("no pattern found: the file has no nodes, so it may be cut off"));
-    } else if found == 0 && promised.is_none() {
+    } else if node_count == 0 && declared_count.is_none() {
         let message = "the file has no nodes: it is an empty pattern, unless it is cut off";
-        draft.warn(WarningKind::MissingEnd, message);
+        builder.warn(WarningKind::MissingEnd, message);
     }
-    draft.finish(list.finish()?, Format::Macrocell)
+    builder.finish(list.finish()?, Format::Macrocell)
 }
 
+/// The node on one line of the file.
 #[derive(Clone, Copy)]
 struct ListedNode {
     level: u32,
-    /// It is 0 for an empty square. From the leaves' level up, it is the square's id in the tree.
+    /// The node's id in the tree that is being built, or 0 for an empty node. For a node smaller
+    /// than a leaf, it is a value as [`SmallNodeMerger`] defines it.
     value: u32,
+    /// Whether a later node has this one as a quadrant.
     is_used: bool,
 }
 
+/// The nodes that have been read, and the quadtree that is being built from them.
 struct NodeList {
+    /// The nodes in file order, so that node number n is at index n - 1.
     nodes: Vec<ListedNode>,
-    builder: TreeBuilder,
-    /// Only for a file in the multi-state layout, whose first node is smaller than a leaf.
-    states: Option<StateSquares>,
+    tree_builder: TreeBuilder,
+    /// This is set only for a file in the multi-state layout, whose first node is smaller than a
+    /// leaf.
+    states: Option<SmallNodeMerger>,
     allowance: Allowance,
 }
 
 impl NodeList {
     fn new(allowance: Allowance) -> Self {
-        Self { nodes: Vec::new(), builder: TreeBuilder::new(&allowance), states: None, allowance }
+        Self {
+            nodes: Vec::new(),
+            tree_builder: TreeBuilder::new(&allowance),
+            states: None,
+            allowance,
+        }
     }
 
+    /// Returns the tree whose root is the last node.
     fn finish(self) -> Result<CellTree> {
         let Some(&ListedNode { level, value, .. }) = self.nodes.last() else {
             return Ok(Tree::empty().into());
         };
-        let mut builder = self.builder;
+        let mut tree_builder = self.tree_builder;
         match self.states {
-            None if level > LEAF_LEVEL => builder.finish(level, value).map(CellTree::from),
-            Some(states) => states.finish(builder, level, value).map(CellTree::from),
+            None if level > LEAF_LEVEL => tree_builder.finish(level, value).map(CellTree::from),
+            Some(states) => states.finish(tree_builder, level, value).map(CellTree::from),
+            // The root is a single two-state leaf, and only `SmallNodeMerger` places such a root.
             None => {
-                let mut states = StateSquares::new(&self.allowance);
-                let leaf = states.leaf(builder.bits(value), &mut builder)?;
-                states.finish(builder, level, leaf).map(CellTree::from)
+                let mut states = SmallNodeMerger::new(&self.allowance);
+                let leaf = states.leaf(tree_builder.bits(value), &mut tree_builder)?;
+                states.finish(tree_builder, level, leaf).map(CellTree::from)
             }
         }
     }
 
+    /// Reads the node on `line`, and appends it to the list.
     #[inline]
-    fn take(&mut self, line: &Line<'_>, draft: &Draft<'_>) -> Result<()> {
-        draft.limits.check(Limit::Nodes, self.nodes.len() as u64 + 1)?;
+    fn read_node(&mut self, line: &Line<'_>, builder: &DocumentBuilder<'_>) -> Result<()> {
+        builder.limits.check(Limit::Nodes, self.nodes.len() as u64 + 1)?;
         let (level, value) = if line.text().starts_with(['.', '*', '$']) {
             let bits = leaf_bits(line)?;
             match &mut self.states {
-                Some(states) => (LEAF_LEVEL, states.leaf(bits, &mut self.builder)?),
-                None => (LEAF_LEVEL, self.builder.leaf(bits)?),
+                Some(states) => (LEAF_LEVEL, states.leaf(bits, &mut self.tree_builder)?),
+                None => (LEAF_LEVEL, self.tree_builder.leaf(bits)?),
             }
         } else {
-            self.inner_node(line, draft)?
+            self.inner_node(line, builder)?
         };
         self.nodes.try_reserve(1).map_err(out_of_memory)?;
         self.nodes.push(ListedNode { level, value, is_used: false });
         Ok(())
     }
 
-    fn inner_node(&mut self, line: &Line<'_>, draft: &Draft<'_>) -> Result<(u32, u32)> {
+    /// Reads a node that is written as five numbers, and returns its level and its value.
+    fn inner_node(&mut self, line: &Line<'_>, builder: &DocumentBuilder<'_>) -> Result<(u32, u32)> {
         let [(level, _), parts @ ..] = five_numbers(line)?;
-        draft.limits.check(Limit::Depth, level)?;
+        builder.limits.check(Limit::Depth, level)?;
         let level = u32::try_from(level).ok().filter(|&level| level > 0);
         let level = level.ok_or_else(|| malformed("a node's level must be from 1 to 2^32 - 1"))?;
-        let mut quarters = [EMPTY; 4];
-        for (quarter, (number, part)) in quarters.iter_mut().zip(parts) {
+        let mut quadrants = [EMPTY; 4];
+        for (quadrant, (number, part)) in quadrants.iter_mut().zip(parts) {
             let value = match level {
-                1 => checked_state(number, draft.last_state).map(u32::from),
+                1 => checked_state(number, builder.max_state).map(u32::from),
                 _ => self.child(number, level - 1),
             };
-            *quarter = value.map_err(|error| line.place_of(part).mark(error))?;
+            *quadrant = value.map_err(|error| line.place_of(part).mark(error))?;
         }
         if level > LEAF_LEVEL {
-            return Ok((level, self.builder.node(level, quarters)?));
+            return Ok((level, self.tree_builder.node(level, quadrants)?));
         }
-        if self.states.is_none() && self.builder.len() > 0 {
+        if self.states.is_none() && self.tree_builder.len() > 0 {
             return Err(malformed(
                 "a node smaller than 16x16 follows a leaf that is drawn in `.` and `*`, so the file mixes \
                  the two-state and the multi-state layout",
             ));
         }
-        let states = self.states.get_or_insert_with(|| StateSquares::new(&self.allowance));
-        Ok((level, states.join(level, quarters, &mut self.builder)?))
+        let states = self.states.get_or_insert_with(|| SmallNodeMerger::new(&self.allowance));
+        Ok((level, states.join(level, quadrants, &mut self.tree_builder)?))
     }
 
+    /// Returns the value of the node with this `number`, and marks it as used. Fails unless that
+    /// node has been read and has the given `level`.
     #[inline]
     fn child(&mut self, number: u64, level: u32) -> Result<u32> {
         let Some(index) = number.checked_sub(1) else { return Ok(EMPTY) };
@@ -162,10 +197,12 @@ impl NodeList {
     }
 }
 
+/// Parses a leaf such as `.*$..*$***$`, and returns its cells with bit `8 * row + column` for each.
 fn leaf_bits(line: &Line<'_>) -> Result<u64> {
-    let (mut rest, mut bits) = (line.text(), 0);
+    let mut rest = line.text();
+    let mut bits = 0;
     for row in 0..8 {
-        let (cells, length) = first_cells(rest.as_bytes());
+        let (cells, length) = parse_leaf_row(rest.as_bytes());
         bits |= cells << (8 * row);
         rest = &rest[length..];
         match rest.strip_prefix('$') {
@@ -183,24 +220,27 @@ fn leaf_bits(line: &Line<'_>) -> Result<u64> {
     })
 }
 
-/// The cells that `bytes` start with, up to eight, and their number. It takes all eight at once,
-/// since no branch could predict where a row ends: it finds the first byte that is neither `.` nor
-/// `*`, and one multiplication gathers a bit from each byte before that.
+/// Parses up to eight `.` and `*` at the start of `bytes`, and returns their bits and their number.
+///
+/// It handles all eight bytes at once, since no branch could predict where a row ends. It finds the
+/// first byte that is neither `.` nor `*`, and one multiplication gathers a bit from each byte.
 #[inline]
-fn first_cells(bytes: &[u8]) -> (u64, usize) {
+fn parse_leaf_row(bytes: &[u8]) -> (u64, usize) {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
     let word = match bytes.first_chunk() {
         Some(&eight) => u64::from_le_bytes(eight),
         None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
-    // `*` is `.` less its bit 2.
+    // `*` is `.` with bit 2 cleared. So once that bit is set, only other characters differ from
+    // `.`.
     let others = (word | (4 * EACH_BYTE)) ^ (u64::from(b'.') * EACH_BYTE);
     let length = others.trailing_zeros() as usize / 8;
     let gathered = (!word >> 2 & EACH_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     (gathered & ((1 << length) - 1), length)
 }
 
-/// Each number, with the text from where it starts.
+/// Parses the five numbers of an inner node. Each comes with the rest of the line from its first
+/// digit, to locate errors.
 fn five_numbers<'a>(line: &'a Line<'_>) -> Result<[(u64, &'a str); 5]> {
     let wrong = |rest: &str| {
         let found = match rest.chars().next() {

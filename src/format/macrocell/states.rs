@@ -1,36 +1,47 @@
-//! The nodes of the multi-state layout that lie within a leaf: squares of 2x2, 4x4 and 8x8 states.
+//! Converts between the small nodes of macrocell's multi-state layout and the leaves of a quadtree.
+//!
+//! A multi-state file has nodes of 2x2, 4x4 and 8x8 cells (levels 1 to 3). In memory, the smallest
+//! node is a leaf, which refers to a *block*: an array of 8x8 states. [`SmallNodeMerger`] merges
+//! small nodes into blocks for reading, and [`SmallNodes`] splits blocks into small nodes for
+//! writing.
 
 use crate::base::{Allowance, HashMap, Point, Result, out_of_memory};
 use crate::pattern::states::{BlockNumbers, NO_STATES, StateBlock, StateTree, block_of_planes};
 use crate::pattern::tree::{LEAF_LEVEL, TreeBuilder};
 use crate::rule::State;
 
-/// Makes leaves of the small nodes that are read. A square's value is a state at level 0, and the id of a
-/// leaf at the leaves' level. Between those, it is the number of a block that it is the top-left part of.
-pub(super) struct StateSquares {
+/// Merges the small nodes of a file into leaves.
+///
+/// Each node is represented by a `u32` *value*, whose meaning depends on its level:
+///
+/// - level 0 (one cell): the cell's state;
+/// - levels 1 and 2: the number of a block that has the node in its top-left corner;
+/// - level 3: the id of a leaf.
+pub(super) struct SmallNodeMerger {
     numbers: BlockNumbers,
     allowance: Allowance,
 }
 
-impl StateSquares {
+impl SmallNodeMerger {
     pub(super) fn new(allowance: &Allowance) -> Self {
         Self { numbers: BlockNumbers::new(allowance), allowance: allowance.clone() }
     }
 
-    /// The value of a leaf of states 0 and 1.
+    /// Returns the value of a leaf whose cells, `bits`, are in states 0 and 1.
     pub(super) fn leaf(&mut self, bits: u64, builder: &mut TreeBuilder) -> Result<u32> {
         builder.leaf(self.numbers.number(&block_of_planes([bits].into_iter()))?.into())
     }
 
-    /// The value of a square of at most the leaves' level.
+    /// Returns the value of a node of `level` 1 to 3, given the values of its quadrants.
     pub(super) fn join(
         &mut self,
         level: u32,
-        quarters: [u32; 4],
+        quadrants: [u32; 4],
         builder: &mut TreeBuilder,
     ) -> Result<u32> {
-        let (mut block, half) = (NO_STATES, 1 << (level - 1));
-        for (value, corner) in quarters.into_iter().zip(corners(half)) {
+        let mut block = NO_STATES;
+        let half = 1 << (level - 1);
+        for (value, corner) in quadrants.into_iter().zip(corners(half)) {
             let part = self.block(level - 1, value, builder);
             for row in (0..half).map(|row| 8 * row) {
                 block[corner + row..][..half].copy_from_slice(&part[row..][..half]);
@@ -40,17 +51,20 @@ impl StateSquares {
         if level == LEAF_LEVEL { builder.leaf(number.into()) } else { Ok(number) }
     }
 
+    /// Returns the finished tree, whose root has this `level` and the value `root`.
     pub(super) fn finish(self, builder: TreeBuilder, level: u32, root: u32) -> Result<StateTree> {
         if level > LEAF_LEVEL {
             return self.numbers.finish(builder.finish(level, root)?);
         }
-        // A root so small straddles the leaves of our own tree.
+        // The root is centered on the origin, so one this small overlaps four leaves of the tree in
+        // memory. Build the tree from single cells.
         let half = 1 << (level - 1);
         let cells = (0..).zip(self.block(level, root, &builder));
         let cells = cells.map(|(at, state)| (Point::new(at % 8 - half, at / 8 + 1 - half), state));
         StateTree::from_cells(cells, &self.allowance)
     }
 
+    /// Returns a block that has the node with this `level` and `value` in its top-left corner.
     fn block(&self, level: u32, value: u32, builder: &TreeBuilder) -> StateBlock {
         match level {
             0 => std::array::from_fn(|at| if at == 0 { value as State } else { 0 }),
@@ -60,25 +74,34 @@ impl StateSquares {
     }
 }
 
-/// Where the quarters of a square start within a block, from where it does.
+/// Returns the offsets within a block of a node's NW, NE, SW and SE quadrants, relative to the
+/// node's first cell. `half` is the side of a quadrant.
 fn corners(half: usize) -> [usize; 4] {
     [0, half, 8 * half, 9 * half]
 }
 
-/// The nodes of a tree's blocks: each level's in turn, with quarters numbered within the level below.
+/// The distinct nodes of levels 1, 2 and 3 that make up a tree's blocks, in one list for each
+/// level.
+///
+/// A node of level 1 holds four states. A higher node holds the numbers of its quadrants in the
+/// list of the level below, from 1, with 0 for an empty quadrant.
 pub(in crate::format) struct SmallNodes(pub(super) [Vec<[u32; 4]>; LEAF_LEVEL as usize]);
 
 impl SmallNodes {
+    /// Splits every block of `tree` into small nodes.
     pub(in crate::format) fn of(tree: &StateTree) -> Result<Self> {
         let mut nodes = Self(Default::default());
         let mut numbers = HashMap::default();
-        // The blocks are distinct, so each gets the number of its leaf.
+        // The blocks are distinct, so each block's node of level 3 gets the same number as its
+        // leaf.
         for block in &tree.blocks()[1..] {
             nodes.number(block, LEAF_LEVEL, 0, &mut numbers)?;
         }
         Ok(nodes)
     }
 
+    /// Returns the number of the node of `level` whose first cell is `block[start]`, and adds the
+    /// node if it is new. `numbers` maps the nodes so far to their numbers.
     fn number(
         &mut self,
         block: &StateBlock,
@@ -89,24 +112,24 @@ impl SmallNodes {
         if level == 0 {
             return Ok(block[start].into());
         }
-        let mut quarters = [0; 4];
-        for (quarter, corner) in quarters.iter_mut().zip(corners(1 << (level - 1))) {
-            *quarter = self.number(block, level - 1, start + corner, numbers)?;
+        let mut quadrants = [0; 4];
+        for (quadrant, corner) in quadrants.iter_mut().zip(corners(1 << (level - 1))) {
+            *quadrant = self.number(block, level - 1, start + corner, numbers)?;
         }
-        if quarters == [0; 4] {
+        if quadrants == [0; 4] {
             return Ok(0);
         }
         let nodes = &mut self.0[level as usize - 1];
         numbers.try_reserve(1).map_err(out_of_memory)?;
         nodes.try_reserve(1).map_err(out_of_memory)?;
-        Ok(*numbers.entry((level, quarters)).or_insert_with(|| {
-            nodes.push(quarters);
+        Ok(*numbers.entry((level, quadrants)).or_insert_with(|| {
+            nodes.push(quadrants);
             nodes.len() as u32
         }))
     }
 
-    /// Those that are smaller than a leaf.
-    pub(in crate::format) fn below_leaves(&self) -> u64 {
+    /// Returns the number of nodes that are smaller than a leaf.
+    pub(in crate::format) fn count_below_leaves(&self) -> u64 {
         (self.0[0].len() + self.0[1].len()) as u64
     }
 }

@@ -1,22 +1,31 @@
-//! Golly's timeline: frames of one run, which share the nodes of a macrocell file.
+//! Finds the root of a macrocell file that holds a Golly *timeline*: several frames of one run,
+//! which share their nodes.
 //!
-//! Golly writes the frames, and then whichever nodes of the present generation are not written yet. If the present
-//! generation is an earlier frame, there are none, and the last node is not the pattern that `#G` speaks of.
+//! ```text
+//! #FRAMES 3 0 2^4      three frames, from generation 0, 2^4 generations apart
+//! #FRAME 0 17          the root of frame 0 is node 17
+//! ```
+//!
+//! Golly writes the frames, and then any nodes of the current generation that are not written yet.
+//! If the current generation is an earlier frame, there are no such nodes. The last node is then
+//! not the pattern at the generation in `#G`, and that frame's root must be used instead.
 
 use crate::base::text::malformed;
 use crate::base::{Count, Limits, Result};
 
+/// The `#FRAMES` and `#FRAME` lines of a file.
 #[derive(Default)]
-pub(super) struct Timeline {
+pub(super) struct GollyTimeline {
     /// The first frame's generation, and the generations between frames as a base and an exponent.
     times: Option<(Count, u32, u32)>,
     /// Each frame's index, and the number of its root node.
     frames: Vec<(u64, usize)>,
 }
 
-impl Timeline {
-    /// Takes `#FRAMES count start base^exponent` or `#FRAME index node`. It passes over a malformed one.
-    pub(super) fn take(&mut self, tag: &str, value: &str, limits: &Limits) {
+impl GollyTimeline {
+    /// Reads `#FRAMES count start base^exponent` or `#FRAME index node`. A malformed line is
+    /// ignored.
+    pub(super) fn read_line(&mut self, tag: &str, value: &str, limits: &Limits) {
         match (tag, &Vec::from_iter(value.split([' ', '^']))[..]) {
             ("FRAMES", [_, start, base, exponent]) => {
                 let start = Count::parse_with(start, limits).ok();
@@ -25,13 +34,16 @@ impl Timeline {
                     start.zip(step).map(|(start, (base, exponent))| (start, base, exponent));
             }
             ("FRAME", [index, node]) => {
-                self.frames.extend(index.parse().ok().zip(node.parse().ok()))
+                if let (Ok(index), Ok(node)) = (index.parse(), node.parse()) {
+                    self.frames.push((index, node));
+                }
             }
             _ => {}
         }
     }
 
-    /// The number of the node that is the pattern at `generation`, in a file whose last node is `last`.
+    /// Returns the number of the node that is the pattern at `generation`, in a file whose last
+    /// node has the number `last`.
     pub(super) fn root_at(&self, generation: &Count, last: usize) -> Result<usize> {
         if self.frames.iter().any(|&(_, node)| node > last) {
             return Err(malformed(
@@ -44,10 +56,12 @@ impl Timeline {
         Ok(frame.map_or(last, |&(_, node)| node))
     }
 
+    /// Returns the index that a frame at `generation` would have, or `None` if no frame falls on
+    /// that generation.
     fn index_at(&self, generation: &Count) -> Option<u64> {
         let (start, base, exponent) = self.times.as_ref()?;
         let mut index = generation.checked_sub(start)?;
-        // The step itself could be far too large to compute.
+        // Divide by the base repeatedly, since `base^exponent` could be far too large to compute.
         for _ in 0..*exponent {
             if index.is_zero() {
                 break;

@@ -1,63 +1,66 @@
-//! Writes macrocell files.
+//! Writes macrocell files, in the syntax that the parent module describes. Nodes are written level
+//! by level, from the smallest.
 
 use std::io::Write;
 
-use super::{SIGNATURE, SmallNodes};
+use super::{FIRST_LINE_PREFIX, FIRST_LINE_SUFFIX, SmallNodes};
 use crate::base::Result;
 use crate::format::Document;
-use crate::format::draft::RULE_LINE;
-use crate::format::emit::{push_decimal, write_text};
+use crate::format::builder::TABLE_LINE_PREFIX;
+use crate::format::write_helpers::{push_decimal, write_text};
 use crate::pattern::tree::{EMPTY, MIN_ROOT_LEVEL, Tree};
 
-/// Writes the multi-state layout if the `small` nodes are given, and otherwise the two-state layout.
+/// Writes `document` in the multi-state layout if its `small` nodes are given, and otherwise in the
+/// two-state layout. `rule` is the rule string, and `table` is the text of a rule table to embed.
 pub(in crate::format) fn write(
     document: &Document,
     (rule, table): (&str, Option<&str>),
     small: Option<&SmallNodes>,
     output: &mut dyn Write,
 ) -> Result<()> {
-    let (pattern, tree) = (document.pattern(), document.pattern().occupied());
-    let below_leaves = small.map_or(0, SmallNodes::below_leaves);
-    writeln!(
-        output,
-        "{}{}{}\n#R {rule}",
-        SIGNATURE.0,
-        tree.node_count() + below_leaves,
-        SIGNATURE.1
-    )?;
+    let pattern = document.pattern();
+    let tree = pattern.occupied();
+    let count_below_leaves = small.map_or(0, SmallNodes::count_below_leaves);
+    let node_count = tree.node_count() + count_below_leaves;
+    writeln!(output, "{FIRST_LINE_PREFIX}{node_count}{FIRST_LINE_SUFFIX}\n#R {rule}")?;
     if !pattern.generation().is_zero() {
         writeln!(output, "#G {}", pattern.generation())?;
     }
     write_text(document, ["#N ", "#O ", "#C "], output)?;
     for line in table.unwrap_or_default().lines() {
-        writeln!(output, "{RULE_LINE} {line}")?;
+        writeln!(output, "{TABLE_LINE_PREFIX} {line}")?;
     }
     match small {
         Some(small) => write_small_nodes(small, output)?,
         None => write_leaves(tree, output)?,
     }
-    write_levels(tree, below_leaves, output)
+    write_levels(tree, count_below_leaves, output)
 }
 
+/// Writes the nodes of levels 1 to 3 in the multi-state layout.
 fn write_small_nodes(small: &SmallNodes, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::new();
-    let before_children = [0, 0, small.0[0].len() as u64];
-    for ((level, nodes), before) in (1..).zip(&small.0).zip(before_children) {
-        for quarters in nodes {
-            let number = |id| if id == 0 { 0 } else { before + u64::from(id) };
-            write_node(level, quarters.map(number), &mut line, output)?;
+    // For each level, the number of nodes that are written before its children. The children of
+    // level 1 are states.
+    let child_offsets = [0, 0, small.0[0].len() as u64];
+    for ((level, nodes), offset) in (1..).zip(&small.0).zip(child_offsets) {
+        for quadrants in nodes {
+            let number = |id| if id == 0 { 0 } else { offset + u64::from(id) };
+            write_node(level, quadrants.map(number), &mut line, output)?;
         }
     }
     Ok(())
 }
 
+/// Writes the leaves in the two-state layout, without the dead cells at the end of a row or the
+/// empty rows at the bottom.
 fn write_leaves(tree: &Tree, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::with_capacity(128);
     for &leaf in &tree.leaves()[1..] {
         line.clear();
         for row in &leaf.to_le_bytes()[..8 - leaf.leading_zeros() as usize / 8] {
             let end = line.len() + 8 - row.leading_zeros() as usize;
-            line.extend_from_slice(&ROWS[usize::from(*row)]);
+            line.extend_from_slice(&ROW_TEXTS[usize::from(*row)]);
             line.truncate(end);
             line.push(b'$');
         }
@@ -67,42 +70,47 @@ fn write_leaves(tree: &Tree, output: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-/// The nodes above the leaves, before which came so many others. It goes level by level, so that a
-/// node's number is its id plus the nodes of the levels below.
-fn write_levels(tree: &Tree, before_leaves: u64, output: &mut dyn Write) -> Result<()> {
-    let (mut before_children, mut children) = (before_leaves, tree.leaves().len() as u64 - 1);
+/// Writes the nodes above the leaves. `nodes_before_leaves` is the number of nodes in the file
+/// before the first leaf.
+///
+/// Levels are written in order, so a node's number in the file is its id plus the number of nodes
+/// in the levels below.
+fn write_levels(tree: &Tree, nodes_before_leaves: u64, output: &mut dyn Write) -> Result<()> {
+    let mut child_offset = nodes_before_leaves;
+    let mut child_count = tree.leaves().len() as u64 - 1;
     let mut line = Vec::new();
     for level in MIN_ROOT_LEVEL..=tree.root_level() {
         let nodes = &tree.nodes(level)[1..];
-        for quarters in nodes {
-            let number = |id| if id == EMPTY { 0 } else { before_children + u64::from(id) };
-            write_node(level, quarters.map(number), &mut line, output)?;
+        for quadrants in nodes {
+            let number = |id| if id == EMPTY { 0 } else { child_offset + u64::from(id) };
+            write_node(level, quadrants.map(number), &mut line, output)?;
         }
-        (before_children, children) = (before_children + children, nodes.len() as u64);
+        child_offset += child_count;
+        child_count = nodes.len() as u64;
     }
     Ok(())
 }
 
-/// `line` is room to work in.
+/// Writes a node as its level and the `numbers` of its quadrants. `buffer` is scratch space.
 #[inline]
 fn write_node(
     level: u32,
     numbers: [u64; 4],
-    line: &mut Vec<u8>,
+    buffer: &mut Vec<u8>,
     output: &mut dyn Write,
 ) -> Result<()> {
-    line.clear();
-    push_decimal(line, level.into());
+    buffer.clear();
+    push_decimal(buffer, level.into());
     for number in numbers {
-        line.push(b' ');
-        push_decimal(line, number);
+        buffer.push(b' ');
+        push_decimal(buffer, number);
     }
-    line.push(b'\n');
-    Ok(output.write_all(line)?)
+    buffer.push(b'\n');
+    Ok(output.write_all(buffer)?)
 }
 
-/// Each row of a leaf, drawn.
-static ROWS: [[u8; 8]; 256] = {
+/// The text, in `.` and `*`, for each possible row of a leaf.
+static ROW_TEXTS: [[u8; 8]; 256] = {
     let mut rows = [[b'.'; 8]; 256];
     let mut cell = 0;
     while cell < 8 * 256 {

@@ -1,63 +1,83 @@
-//! The runs of an RLE body, taken in pieces of any size.
+//! Decodes the runs of an RLE body, which may arrive in chunks of any size.
+//!
+//! ```text
+//! bo$2bo$3o        two states: `b` is dead, `o` is alive, and `$` ends a row
+//! .A$2.B$3pA       more states: `.` is 0, `A` to `X` are 1 to 24, and `pA` to `yO` are 25 to 255
+//! ```
+//!
+//! The fast path, in `short_runs`, decodes eight bytes at a time while every count has at most one
+//! digit. The slow path here decodes anything, one byte at a time.
 
-use super::short_runs::{GROUP, ShortRuns};
+use super::short_runs::{GROUP_BYTES, ShortRuns};
 use crate::base::text::malformed;
 use crate::base::{Error, ErrorKind, Result};
-use crate::format::draft::checked_state;
+use crate::format::builder::checked_state;
 use crate::format::rows::RowCollector;
 use crate::rule::State;
 
-/// The bytes read one by one after a group that was not all short runs. It doubles while the
-/// groups keep failing, as they do in a sparse pattern.
-const FIRST_DETOUR: usize = GROUP;
-const LONGEST_DETOUR: usize = 256;
+/// How many bytes the slow path decodes before the fast path is tried again. The number doubles, up
+/// to the maximum, while the fast path keeps failing, as it does in a sparse pattern.
+const MIN_SLOW_PATH_BYTES: usize = GROUP_BYTES;
+const MAX_SLOW_PATH_BYTES: usize = 256;
 
-/// What has come since the last digit of a count.
+/// The whitespace since the last digit of a count. A count may continue after a line end, but not
+/// after only a space.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Gap {
+enum Whitespace {
     None,
     Space,
     LineEnd,
 }
 
-pub(in crate::format) struct Body<'a> {
+/// A decoder that turns the bytes of an RLE body into cells.
+pub(in crate::format) struct BodyDecoder<'a> {
     collector: RowCollector<'a>,
+    /// The count of the current run, as far as its digits have been read.
     count: Option<u64>,
-    gap: Gap,
-    /// A letter from `p` to `y`, which may be the first half of a state.
+    whitespace: Whitespace,
+    /// A pending letter from `p` to `y`, which may be the first half of a two-letter state.
     prefix: Option<u8>,
-    /// The state that each written state stands for, in a format where the two may differ.
-    meanings: Option<Box<[State; 256]>>,
+    /// The state to store for each written state. Only MCell, where the two may differ, sets this.
+    state_map: Option<Box<[State; 256]>>,
 }
 
-impl<'a> Body<'a> {
+impl<'a> BodyDecoder<'a> {
     pub(in crate::format) fn new(collector: RowCollector<'a>) -> Self {
-        Self { collector, count: None, gap: Gap::None, prefix: None, meanings: None }
+        Self { collector, count: None, whitespace: Whitespace::None, prefix: None, state_map: None }
     }
 
-    /// Takes every state up to 255, and stores it as the state that `meaning` gives.
-    pub(in crate::format) fn renumbering(self, meaning: impl Fn(State) -> State) -> Self {
-        Self { meanings: Some(Box::new(std::array::from_fn(|it| meaning(it as State)))), ..self }
+    /// Makes the decoder accept every state up to 255, and store each as the state that `map_state`
+    /// maps it to.
+    pub(in crate::format) fn with_state_map(self, map_state: impl Fn(State) -> State) -> Self {
+        Self {
+            state_map: Some(Box::new(std::array::from_fn(|state| map_state(state as State)))),
+            ..self
+        }
     }
 
-    /// Takes bytes up to the first that is wrong or no part of a run, and says how many.
+    /// Decodes `bytes` up to the first that is invalid or is not part of a run. Returns the number
+    /// of bytes consumed, and any error. `max_state` is the highest state allowed.
     pub(in crate::format) fn feed(
         &mut self,
         bytes: &[u8],
-        last_state: State,
+        max_state: State,
     ) -> (usize, Result<()>) {
-        let (mut used, mut detour) = (0, FIRST_DETOUR);
+        let mut used = 0;
+        let mut slow_path_bytes = MIN_SLOW_PATH_BYTES;
         while used < bytes.len() {
             if self.count.is_none() && self.prefix.is_none() {
-                match self.take_short_runs(&bytes[used..]) {
-                    Ok(0) => detour = LONGEST_DETOUR.min(2 * detour),
-                    Ok(length) => (used, detour) = (used + length, FIRST_DETOUR),
+                match self.decode_short_runs(&bytes[used..]) {
+                    Ok(0) => slow_path_bytes = MAX_SLOW_PATH_BYTES.min(2 * slow_path_bytes),
+                    Ok(length) => {
+                        used += length;
+                        slow_path_bytes = MIN_SLOW_PATH_BYTES;
+                    }
                     Err(error) => return (used, Err(error)),
                 }
             }
-            let resume = used + detour;
+            let resume = used + slow_path_bytes;
             while used < bytes.len() && (used < resume || self.count.is_some()) {
-                match self.take(bytes[used], last_state) {
+                match self.decode_byte(bytes[used], max_state) {
                     Ok(true) => used += 1,
                     result => return (used, result.map(drop)),
                 }
@@ -66,62 +86,68 @@ impl<'a> Body<'a> {
         (used, Ok(()))
     }
 
-    /// Takes whole runs for as long as they are short, and says how many bytes they were.
-    fn take_short_runs(&mut self, bytes: &[u8]) -> Result<usize> {
-        let (mut cells, mut used) = (ShortRuns::NONE, 0);
+    /// The fast path: decodes groups of bytes for as long as they hold only short runs, and returns
+    /// the number of bytes consumed.
+    fn decode_short_runs(&mut self, bytes: &[u8]) -> Result<usize> {
+        let mut cells = ShortRuns::NONE;
+        let mut used = 0;
         for group in bytes.as_chunks().0 {
             let Some(next) = cells.next(group) else { break };
             self.collector.push(next.bits, next.length)?;
-            (cells, used) = (next, used + GROUP);
+            cells = next;
+            used += GROUP_BYTES;
         }
+        // A final digit belongs to a run that is not complete, so leave it for the slow path.
         Ok(used - usize::from(cells.ends_in_digit()))
     }
 
-    /// Whether `byte` is part of a body.
+    /// The slow path: decodes one byte. Returns false if the byte cannot be part of a body.
     #[inline]
-    fn take(&mut self, byte: u8, last_state: State) -> Result<bool> {
+    fn decode_byte(&mut self, byte: u8, max_state: State) -> Result<bool> {
         if self.prefix.is_some() && !matches!(byte, b'A'..=b'X' | b'\n') {
-            self.take_lone_prefix()?;
+            self.flush_prefix()?;
         }
         match byte {
-            b'0'..=b'9' => self.take_digit(byte - b'0')?,
-            b'b' | b'.' | b'o' => self.take_run((byte == b'o').into())?,
+            b'0'..=b'9' => self.add_digit(byte - b'0')?,
+            b'b' | b'.' | b'o' => self.add_run((byte == b'o').into())?,
             b'$' => {
                 let rows = self.take_count()?;
                 self.collector.go_down(rows)?;
             }
-            b'A'..=b'X' => self.take_state(byte, last_state)?,
+            b'A'..=b'X' => self.add_state_run(byte, max_state)?,
             b'p'..=b'y' => self.prefix = Some(byte),
-            b'\n' => self.gap = Gap::LineEnd,
-            b' ' | b'\t' => self.take_blank()?,
+            b'\n' => self.whitespace = Whitespace::LineEnd,
+            b' ' | b'\t' => self.add_blank()?,
             _ => return Ok(false),
         }
         Ok(true)
     }
 
-    pub(super) fn take_blank(&mut self) -> Result<()> {
-        self.gap = self.gap.max(Gap::Space);
-        self.take_lone_prefix()
+    /// Handles a space or another blank within a line.
+    pub(super) fn add_blank(&mut self) -> Result<()> {
+        self.whitespace = self.whitespace.max(Whitespace::Space);
+        self.flush_prefix()
     }
 
     #[inline]
-    fn take_digit(&mut self, digit: u8) -> Result<()> {
-        if let (Some(count), Gap::Space) = (self.count, self.gap) {
+    fn add_digit(&mut self, digit: u8) -> Result<()> {
+        if let (Some(count), Whitespace::Space) = (self.count, self.whitespace) {
             return Err(malformed(format!(
                 "a space splits a count: it is either one number that starts {count}{digit}, or \
                  two with a letter missing between them"
             )));
         }
         let count = self.count.unwrap_or(0).checked_mul(10);
-        self.count =
-            Some(count.and_then(|tens| tens.checked_add(digit.into())).ok_or_else(|| {
-                let cause = "a run's count is too large: the limit of this format is 2^64 - 1";
-                Error::new(ErrorKind::OutOfRange, cause)
-            })?);
-        self.gap = Gap::None;
+        let count = count.and_then(|tens| tens.checked_add(digit.into())).ok_or_else(|| {
+            let cause = "a run's count is too large: the limit of this format is 2^64 - 1";
+            Error::new(ErrorKind::OutOfRange, cause)
+        })?;
+        self.count = Some(count);
+        self.whitespace = Whitespace::None;
         Ok(())
     }
 
+    /// Returns the pending count, or 1 if there is none, and clears it.
     #[inline]
     fn take_count(&mut self) -> Result<u64> {
         match self.count.take() {
@@ -130,41 +156,47 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// Adds a run of `state`, with the pending count as its length.
     #[inline]
-    fn take_run(&mut self, state: u8) -> Result<()> {
+    fn add_run(&mut self, state: u8) -> Result<()> {
         let length = self.take_count()?;
         self.collector.push_state(state, length)
     }
 
-    fn take_state(&mut self, letter: u8, last_state: State) -> Result<()> {
+    /// Adds a run of the state that `letter`, from `A` to `X`, forms with any pending prefix.
+    fn add_state_run(&mut self, letter: u8, max_state: State) -> Result<()> {
+        // Each prefix from `p` on adds 24, the number of letters from `A` to `X`.
         let high = self.prefix.take().map_or(0, |prefix| prefix - b'p' + 1);
         let state = 24 * u64::from(high) + u64::from(letter - b'A' + 1);
-        if let Some(meanings) = &self.meanings {
-            return self.take_run(meanings[usize::from(checked_state(state, State::MAX)?)]);
+        if let Some(state_map) = &self.state_map {
+            return self.add_run(state_map[usize::from(checked_state(state, State::MAX)?)]);
         }
-        if last_state == 1 && high == 0 && matches!(letter, b'B' | b'O') {
-            let (letter, small) = (char::from(letter), char::from(letter.to_ascii_lowercase()));
+        if max_state == 1 && high == 0 && matches!(letter, b'B' | b'O') {
+            let lowercase = char::from(letter.to_ascii_lowercase());
+            let letter = char::from(letter);
             return Err(malformed(format!(
                 "the character `{letter}` is ambiguous: it is either state {state}, which a \
-                 two-state rule does not have, or `{small}` written as a capital"
+                 two-state rule does not have, or `{lowercase}` written as a capital"
             )));
         }
-        self.take_run(checked_state(state, last_state)?)
+        self.add_run(checked_state(state, max_state)?)
     }
 
-    /// Old files mark some of their live cells with `x` and `y`.
-    fn take_lone_prefix(&mut self) -> Result<()> {
+    /// Handles a pending prefix that no capital letter follows. Old files use a lone `x` or `y` for
+    /// some of their live cells; any other lone prefix is an error.
+    fn flush_prefix(&mut self) -> Result<()> {
         match self.prefix.take().map(char::from) {
             None => Ok(()),
-            Some('x' | 'y') => self.take_run(1),
+            Some('x' | 'y') => self.add_run(1),
             Some(letter) => Err(malformed(format!(
                 "unexpected character '{letter}' just before here: it is half of a state's name"
             ))),
         }
     }
 
+    /// Returns the decoded cells. Fails if the body ends in the middle of a run.
     pub(in crate::format) fn finish(mut self) -> Result<RowCollector<'a>> {
-        self.take_lone_prefix()?;
+        self.flush_prefix()?;
         match self.count {
             None => Ok(self.collector),
             Some(count) => Err(malformed(format!(

@@ -1,13 +1,27 @@
-//! The lines of an RLE file that hold no cells.
+//! Reads the header of an RLE file, and the `#` lines around it.
+//!
+//! ```text
+//! #CXRLE Pos=-1,-1 Gen=100
+//! #R B36/S23
+//! #P -1 -1
+//! x = 3, y = 3, rule = B36/S23
+//! ```
+//!
+//! The *header* is the last of these lines. `#CXRLE` is Golly's extension for the position and the
+//! generation. `#P` is an older way to give the position, and `#R` gives either a rule or a
+//! position.
 
 use crate::base::text::{self, Line, Source, after, is_blank, quoted};
 use crate::base::{Bounds, Count, Rect, Result};
-use crate::format::draft::{Draft, agree};
+use crate::format::builder::{DocumentBuilder, check_consistent};
 use crate::format::io::WarningKind;
 use crate::format::rows::{Origin, RowCollector};
 use crate::rule::Rule;
 
-/// Only `x` and then `=` starts a header, since `x` is also a live cell; and it may name an array.
+/// Returns whether `bytes` start with an RLE header.
+///
+/// The `x` must be followed by `=`, since `x` alone is also a live cell. An assignment of an array,
+/// such as `x = [[0, 1]]`, is not a header.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(64)]);
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
@@ -18,65 +32,76 @@ pub(crate) fn is_header(bytes: &[u8]) -> bool {
     })
 }
 
-/// The text of the rule in a header `line`, which is not checked.
+/// Returns the text of the rule in a header `line`, without validating it.
 pub(in crate::format) fn rule_of_header(line: &str) -> Option<&str> {
     let mut from = 0;
     line.match_indices('=').find_map(|(at, _)| {
         let before = &line[std::mem::replace(&mut from, at + 1)..at];
         let key = before.trim_end_matches(is_blank).rsplit(is_separator).next()?;
         let value = &line[at + 1..];
-        let is_rule = ["rule", "r"].iter().any(|it| it.eq_ignore_ascii_case(key));
+        let is_rule = ["rule", "r"].iter().any(|known| known.eq_ignore_ascii_case(key));
         is_rule.then(|| value[..next_key(value).unwrap_or(value.len())].trim_matches(is_separator))
     })
 }
 
+/// The size and the position that the lines above an RLE body state. The other settings go into the
+/// [`DocumentBuilder`].
 #[derive(Default)]
-pub(crate) struct Header {
+pub(crate) struct RleHeader {
+    /// The width and height, if the file has a header. A side is 0 if it is unknown.
     pub(super) size: Option<(Count, Count)>,
-    /// From `#P` or `#R`. It yields to `#CXRLE`, which Golly adds when it saves such a file.
+    /// The position from `#P` or `#R`. A `#CXRLE` position takes precedence, because Golly adds
+    /// that line when it saves such a file.
     corner: Option<Origin>,
 }
 
-impl Header {
-    /// Takes `#` lines for as long as they come.
-    pub(in crate::format) fn take_comments(
+impl RleHeader {
+    /// Reads `#` lines until another kind of line comes.
+    pub(in crate::format) fn read_comments(
         &mut self,
         source: &mut Source<'_>,
-        draft: &mut Draft<'_>,
+        builder: &mut DocumentBuilder<'_>,
     ) -> Result<()> {
         while source.skip_blanks()? == Some('#') {
-            self.take_comment(&source.line()?, draft)?;
+            self.read_comment(&source.line()?, builder)?;
         }
         Ok(())
     }
 
-    pub(in crate::format) fn take_comment(
+    /// Reads one `#` line, as a setting or as text.
+    pub(in crate::format) fn read_comment(
         &mut self,
         line: &Line<'_>,
-        draft: &mut Draft<'_>,
+        builder: &mut DocumentBuilder<'_>,
     ) -> Result<()> {
-        draft.charge(line)?;
+        builder.charge_text(line)?;
         let is_rule = |text: &str| text.contains(|c: char| c == '/' || c.is_alphabetic());
         match line.setting().unwrap_or_default() {
             (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
-                take_extension(line, fields, draft)?
+                read_cxrle_fields(line, fields, builder)?
             }
-            ("R" | "r", rule) if is_rule(rule) => draft.set_rule(rule, line.place_of(rule))?,
+            ("R" | "r", rule) if is_rule(rule) => builder.set_rule(rule, line.place_of(rule))?,
             ("P" | "p" | "R" | "r", "") => {}
             ("P" | "p" | "R" | "r", pair) => {
-                let corner = draft.origin(line, pair)?;
-                agree("position", self.corner.as_ref(), &corner)
+                let corner = builder.parse_origin(line, pair)?;
+                check_consistent("position", self.corner.as_ref(), &corner)
                     .map_err(|error| line.place_of(pair).mark(error))?;
                 self.corner = Some(corner);
             }
-            _ => draft.note(line)?,
+            _ => builder.add_hash_line(line)?,
         }
         Ok(())
     }
 
-    /// Takes `x = W, y = H, rule = R`, and whatever else Golly lets stand in that line.
-    pub(super) fn take_size_line(&mut self, line: &Line<'_>, draft: &mut Draft<'_>) -> Result<()> {
-        let (mut rest, mut size) = (line.text(), [None, None]);
+    /// Reads the header `x = W, y = H, rule = R`, and any other fields that Golly accepts in that
+    /// line.
+    pub(super) fn read_size_line(
+        &mut self,
+        line: &Line<'_>,
+        builder: &mut DocumentBuilder<'_>,
+    ) -> Result<()> {
+        let mut rest = line.text();
+        let mut size = [None, None];
         while !rest.is_empty() {
             let Some((key, value)) = rest.split_once('=') else {
                 let found = quoted(rest);
@@ -93,52 +118,65 @@ impl Header {
             let value = value.trim_end_matches(is_separator);
             rest = others.trim_start_matches(is_separator);
             match &*key {
-                _ if is_rule => draft.set_rule(value, line.place_of(value))?,
+                _ if is_rule => builder.set_rule(value, line.place_of(value))?,
                 "x" | "y" => {
                     // Some programs write a negative size, or none, for one that they do not know.
                     let side = if value.is_empty() {
                         0.into()
                     } else {
-                        line.coordinate(value, draft.limits)?
+                        line.coordinate(value, builder.limits)?
                     };
                     let side = Count(side.0.try_into().unwrap_or_default());
                     let known = &mut size[usize::from(key == "y")];
-                    agree(&key, known.as_ref(), &side)
+                    check_consistent(&key, known.as_ref(), &side)
                         .map_err(|error| line.place_of(value).mark(error))?;
                     *known = Some(side);
                 }
-                // Offsets, which Golly passes over too.
-                "h" | "v" => _ = line.coordinate(value, draft.limits)?,
+                // These fields are offsets, which Golly ignores too.
+                "h" | "v" => _ = line.coordinate(value, builder.limits)?,
                 _ if key.starts_with('r') || !key.chars().all(char::is_alphanumeric) => {
                     return Err(line.error(
                         value,
                         format!("expected `rule =` in the header, but found {}", quoted(&key)),
                     ));
                 }
-                _ => pass_over_field("header's", line, &key, value, draft)?,
+                _ => ignore_field("header's", line, &key, value, builder)?,
             }
         }
         self.size = Some(size.map(Option::unwrap_or_default).into());
         Ok(())
     }
 
-    /// The position that the file states, if it does.
-    pub(in crate::format) fn position<'a>(&'a self, draft: &'a Draft<'_>) -> Option<&'a Origin> {
-        draft.position.as_ref().or(self.corner.as_ref())
+    /// Returns the position that the file states, if any.
+    pub(in crate::format) fn position<'a>(
+        &'a self,
+        builder: &'a DocumentBuilder<'_>,
+    ) -> Option<&'a Origin> {
+        builder.position.as_ref().or(self.corner.as_ref())
     }
 
-    /// Where the body starts.
-    pub(super) fn origin(&self, draft: &Draft<'_>) -> Origin {
-        self.position(draft).cloned().unwrap_or_else(|| draft.usual_origin(self.size.as_ref()))
+    /// Returns the position of the body's top-left cell: the stated one, or else the default.
+    pub(super) fn origin(&self, builder: &DocumentBuilder<'_>) -> Origin {
+        self.position(builder)
+            .cloned()
+            .unwrap_or_else(|| builder.default_origin(self.size.as_ref()))
     }
 
+    /// Returns the box with the header's size and its top-left cell at `origin`. Returns `None` if
+    /// the size is unknown or the box reaches beyond `i64`.
     pub(super) fn declared_box(&self, origin: &Origin) -> Option<Rect> {
         let (width, height) = self.size.clone().filter(|(w, h)| *w > 0 && *h > 0)?;
         Bounds { x: origin.x.clone(), y: origin.y.clone(), width, height }.to_rect().ok()
     }
 
-    pub(super) fn warn_of_wrong_size(&self, collector: &RowCollector<'_>, draft: &mut Draft<'_>) {
-        // A roomy header is legal, and many programs write 0 for a size that they do not know.
+    /// Adds a warning if the cells in `collector` do not fit in the header's size.
+    pub(super) fn warn_of_wrong_size(
+        &self,
+        collector: &RowCollector<'_>,
+        builder: &mut DocumentBuilder<'_>,
+    ) {
+        // A header may be larger than its cells, and many programs write 0 for a size that they do
+        // not know.
         let Some((width, height)) = self.size.as_ref().filter(|(w, h)| *w > 0 && *h > 0) else {
             return;
         };
@@ -148,20 +186,21 @@ impl Header {
                 "the header says {width} by {height}, but the cells that follow, which are kept, \
                  take {columns} by {rows}"
             );
-            draft.warn(WarningKind::WrongSize, message);
+            builder.warn(WarningKind::WrongSize, message);
         }
     }
 }
 
-/// Warns of a field that no program reads, but refuses one that is plainly meant to change the pattern.
-fn pass_over_field(
-    owner: &str,
+/// Warns that the unknown field `key` is ignored, or fails if the field is clearly meant to change
+/// the pattern. `line_name` is "header's" or "#CXRLE", for the message.
+fn ignore_field(
+    line_name: &str,
     line: &Line<'_>,
     key: &str,
     value: &str,
-    draft: &mut Draft<'_>,
+    builder: &mut DocumentBuilder<'_>,
 ) -> Result<()> {
-    let field = format!("the {owner} field {}", quoted(key));
+    let field = format!("the {line_name} field {}", quoted(key));
     let is_setting =
         matches!(key, "rule" | "gen" | "generation" | "pos" | "position" | "grid" | "z");
     if is_setting || (value.contains('/') && value.parse::<Rule>().is_ok()) {
@@ -171,7 +210,7 @@ fn pass_over_field(
         );
         return Err(line.error(value, cause));
     }
-    draft.warn(WarningKind::Ignored, format!("{field} is ignored"));
+    builder.warn(WarningKind::Ignored, format!("{field} is ignored"));
     Ok(())
 }
 
@@ -179,19 +218,23 @@ fn is_separator(character: char) -> bool {
     matches!(character, ',' | ';') || is_blank(character)
 }
 
-/// Where the first `key =` after a separator starts.
+/// Returns the offset of the first `key =` in `text` that follows a separator.
 fn next_key(text: &str) -> Option<usize> {
     let mut from = 0;
     text.match_indices('=').find_map(|(at, _)| {
         let start = std::mem::replace(&mut from, at + 1);
         let key = text[start..at].trim_end_matches(is_blank);
-        let before = key.trim_end_matches(|it: char| it.is_ascii_alphabetic());
+        let before = key.trim_end_matches(|character: char| character.is_ascii_alphabetic());
         (before.len() < key.len() && before.ends_with(is_separator)).then_some(start + before.len())
     })
 }
 
-/// Takes the `Pos=X,Y Gen=N` of a `#CXRLE` line.
-fn take_extension(line: &Line<'_>, fields: &str, draft: &mut Draft<'_>) -> Result<()> {
+/// Reads the `fields` of a `#CXRLE` line: `Pos=X,Y Gen=N`.
+fn read_cxrle_fields(
+    line: &Line<'_>,
+    fields: &str,
+    builder: &mut DocumentBuilder<'_>,
+) -> Result<()> {
     let mut rest = fields.trim_start();
     while !rest.is_empty() {
         let Some((key, value)) = rest.split_once('=') else {
@@ -204,13 +247,13 @@ fn take_extension(line: &Line<'_>, fields: &str, draft: &mut Draft<'_>) -> Resul
         let value = value.trim().trim_end_matches(',');
         match key.trim().to_ascii_lowercase().as_str() {
             "pos" => {
-                let position = draft.origin(line, value)?;
-                agree("position", draft.position.as_ref(), &position)
+                let position = builder.parse_origin(line, value)?;
+                check_consistent("position", builder.position.as_ref(), &position)
                     .map_err(|error| line.place_of(value).mark(error))?;
-                draft.position = Some(position);
+                builder.position = Some(position);
             }
-            "gen" => draft.set_generation(line, value)?,
-            key => pass_over_field("#CXRLE", line, key, value, draft)?,
+            "gen" => builder.set_generation(line, value)?,
+            key => ignore_field("#CXRLE", line, key, value, builder)?,
         }
         rest = others;
     }

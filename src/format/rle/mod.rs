@@ -1,42 +1,56 @@
-//! RLE: a header, then runs of dead and live cells, row by row.
+//! Reads and writes RLE (run-length encoding), the usual format of Life patterns.
+//!
+//! ```text
+//! #CXRLE Pos=-1,-1 Gen=0
+//! #N Glider
+//! x = 3, y = 3, rule = B3/S23
+//! bo$2bo$3o!
+//! Any text after the end.
+//! ```
+//!
+//! The `x =` line is the *header*, and is optional. The *body* lists the cells row by row, as
+//! *runs*: an optional count, and then `b` for dead cells, `o` for live cells or `$` for the end of
+//! a row. `!` ends the body, and the *trailer* after it may hold comments and rule tables.
 
 mod body;
 mod header;
 mod short_runs;
-mod tail;
+mod trailer;
 mod write;
 
-pub(super) use body::Body;
+pub(super) use body::BodyDecoder;
 pub(super) use header::rule_of_header;
-pub(crate) use header::{Header, is_header};
+pub(crate) use header::{RleHeader, is_header};
 use memchr::memchr2;
 pub(super) use write::write;
 
-use super::draft::Draft;
+use super::builder::DocumentBuilder;
 use super::rows::RowCollector;
 use super::{Document, Format};
 use crate::base::text::{Source, malformed};
 use crate::base::{Result, text};
 use crate::format::io::WarningKind;
 
-/// Reads on from the end of the first comments, which `header` and `draft` have taken.
+/// Reads an RLE pattern from just after its leading comments, which are already stored in `header`
+/// and `builder`.
 pub(super) fn read(
     source: &mut Source<'_>,
-    mut header: Header,
-    mut draft: Draft<'_>,
+    mut header: RleHeader,
+    mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
     if is_header(source.peek(64)?) {
-        header.take_size_line(&source.line()?, &mut draft)?;
-        header.take_comments(source, &mut draft)?;
+        header.read_size_line(&source.line()?, &mut builder)?;
+        header.read_comments(source, &mut builder)?;
     }
-    let mut body = Body::new(RowCollector::new(&header.origin(&draft), draft.limits));
+    let mut body = BodyDecoder::new(RowCollector::new(&header.origin(&builder), builder.limits));
+    // The last byte of the body that is not a blank.
     let mut last_byte = None;
-    let is_closed = loop {
+    let has_end_mark = loop {
         let bytes = source.peek(1)?;
         let length = bytes.len();
-        let (used, result) = match draft.reader.skips_cells {
+        let (used, result) = match builder.reader.skips_cells {
             true => (memchr2(b'!', b'#', bytes).unwrap_or(length), Ok(())),
-            false => body.feed(bytes, draft.last_state),
+            false => body.feed(bytes, builder.max_state),
         };
         last_byte = bytes[..used].trim_ascii_end().last().copied().or(last_byte);
         source.consume(used);
@@ -44,41 +58,46 @@ pub(super) fn read(
         if used == length && length > 0 {
             continue;
         }
+        // The decoder stopped at something that is not part of a run.
         match source.peek_char()? {
             None => break false,
             Some(('!', _)) => break true,
             Some(('#', _)) if source.is_at_line_start() => {
-                header.take_comment(&source.line()?, &mut draft)?;
+                header.read_comment(&source.line()?, &mut builder)?;
             }
             Some((blank, length)) if text::is_blank(blank) => {
-                body.take_blank()?;
+                body.add_blank()?;
                 source.consume(length);
             }
             Some(_) => return Err(source.unexpected("the RLE cells")),
         }
     };
     let collector = body.finish()?;
-    if is_closed {
+    if has_end_mark {
         source.consume(1);
-        tail::take(source, &mut draft)?;
-        header.warn_of_wrong_size(&collector, &mut draft);
+        trailer::read(source, &mut builder)?;
+        header.warn_of_wrong_size(&collector, &mut builder);
     } else {
-        // Every program that writes `#CXRLE` writes the `!` too, so a line end does not show that the row is whole.
-        let ends_line = source.is_at_line_start() && draft.position.is_none();
-        require_whole(&header, &collector, ends_line, last_byte)?;
-        draft.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
+        // A line end normally suggests that the last row is complete. It does not in a file with
+        // `#CXRLE`, because every program that writes that line also writes the `!`.
+        let ends_line = source.is_at_line_start() && builder.position.is_none();
+        check_not_truncated(&header, &collector, ends_line, last_byte)?;
+        builder.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
-    // Comments among the cells may have moved it.
-    let origin = header.origin(&draft);
-    draft.document.declared_box = header.declared_box(&origin);
-    draft.finish(collector.finish_at(&origin)?, Format::Rle)
+    // A comment among the cells may have changed the position.
+    let origin = header.origin(&builder);
+    builder.document.declared_box = header.declared_box(&origin);
+    builder.finish(collector.finish_at(&origin)?, Format::Rle)
 }
 
-/// A body with no `!` is trusted only if it fills its header's box, or has rows and no header.
-/// If the file stops in the middle of a line, the last row must fill the box too; and with
-/// no box to go by, it must not stop where no writer would, in dead cells or in its first row.
-fn require_whole(
-    header: &Header,
+/// Fails if a body that lacks its `!` seems to be cut off.
+///
+/// Such a body must fill the box in its header, or have a `$` if there is no header. If the file
+/// stops in the middle of a line (`ends_line` is false), the last row must fill the box too. If in
+/// addition no header covers the cells, the body must not stop where no writer would: after dead
+/// cells, or in its first row. `last_byte` is the body's last byte that is not a blank.
+fn check_not_truncated(
+    header: &RleHeader,
     collector: &RowCollector<'_>,
     ends_line: bool,
     last_byte: Option<u8>,
@@ -86,7 +105,8 @@ fn require_whole(
     let rows = collector.height();
     let columns =
         if ends_line || collector.column() == 0 { collector.width() } else { collector.column() };
-    let is_boxed = header.size.as_ref().is_some_and(|(x, y)| *x >= collector.width() && *y >= rows);
+    let fits_header =
+        header.size.as_ref().is_some_and(|(x, y)| *x >= collector.width() && *y >= rows);
     let stops_short =
         !ends_line && (matches!(last_byte, Some(b'b' | b'.')) || collector.row() == 0);
     match &header.size {
@@ -98,7 +118,7 @@ fn require_whole(
         None if collector.row() == 0 => {
             Err(malformed("no pattern found: RLE needs a header, a `$` or a closing `!`"))
         }
-        _ if stops_short && !is_boxed => Err(malformed(format!(
+        _ if stops_short && !fits_header => Err(malformed(format!(
             "the cells stop within row {rows} with no `!`, and no header gives their size: either \
              the file is cut off (truncated), or it is whole and needs a `!`"
         ))),

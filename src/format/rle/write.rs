@@ -1,23 +1,27 @@
-//! Writes RLE.
+//! Writes RLE, in the syntax that the parent module describes.
 
 use std::io::Write;
 
 use crate::base::Result;
 use crate::format::Document;
-use crate::format::emit::{push_decimal, write_text};
-use crate::format::frame::Frame;
+use crate::format::cell_box::CellBox;
+use crate::format::write_helpers::{push_decimal, write_text};
 use crate::rule::State;
 
-const LINE_WIDTH: usize = 70;
+/// The most characters in a line of the body.
+const MAX_LINE_CHARS: usize = 70;
 
+/// Writes `document` as RLE. `rule` is the rule string, and `table` is the text of a rule table to
+/// embed after the cells. `cell_box` is the box to write, which an empty pattern may lack.
 pub(in crate::format) fn write(
     document: &Document,
     (rule, table): (&str, Option<&str>),
-    frame: Option<&Frame>,
+    cell_box: Option<&CellBox>,
     output: &mut dyn Write,
 ) -> Result<()> {
-    let (pattern, origin) = (document.pattern(), frame.map(Frame::origin).unwrap_or_default());
-    let (width, height) = frame.map_or((0, 0), |frame| (frame.width(), frame.height()));
+    let pattern = document.pattern();
+    let origin = cell_box.map(CellBox::origin).unwrap_or_default();
+    let (width, height) = cell_box.map_or((0, 0), |cell_box| (cell_box.width(), cell_box.height()));
     // Golly obeys this line only at the very top.
     writeln!(output, "#CXRLE Pos={},{} Gen={}", origin.x, origin.y, pattern.generation())?;
     write_text(document, ["#N ", "#O ", "#C "], output)?;
@@ -25,11 +29,13 @@ pub(in crate::format) fn write(
 
     let [dead, live] = if pattern.rule().states() == 2 { *b"bo" } else { *b".A" };
 
-    let mut lines = Lines::new(output);
-    if let Some(frame) = frame {
-        let (mut column, mut row, mut widest) = (0u128, 0, 0);
+    let mut lines = LineWrapper::new(output);
+    if let Some(cell_box) = cell_box {
+        // The position of the next cell to write, and the length of the longest row so far.
+        let (mut column, mut row) = (0u128, 0);
+        let mut widest = 0;
         let mut states = Vec::new();
-        frame.for_each_run(&mut |run| {
+        cell_box.for_each_run(&mut |run| {
             if run.row > row {
                 lines.push(run.row - row, b'$')?;
                 (column, row) = (0, run.row);
@@ -40,17 +46,19 @@ pub(in crate::format) fn write(
             if !pattern.has_states() {
                 return lines.push(run.length, live);
             }
-            frame.copy_states(run, &mut states)?;
+            cell_box.copy_states(run, &mut states)?;
             states
                 .chunk_by(State::eq)
-                .try_for_each(|alike| lines.push_state(alike.len() as u64, alike[0]))
+                .try_for_each(|same_state| lines.push_state(same_state.len() as u64, same_state[0]))
         })?;
-        // A declared box can be larger than its cells. Dead cells then show that it is meant.
+        // A declared box can be larger than its live cells. Write dead cells up to its edges, to
+        // show that the size is intended.
         let rows_left = (height - 1) as u64 - row;
         lines.push(rows_left, b'$')?;
         if widest < width {
             let cells_left = width - if rows_left == 0 { column } else { 0 };
-            // A row as wide as `i64` has one cell more than a count can hold.
+            // A row that spans all of `i64` has one cell more than a count can hold, so it takes
+            // two runs.
             let count = u64::try_from(cells_left).unwrap_or(u64::MAX);
             lines.push(count, dead)?;
             lines.push((cells_left - u128::from(count)) as u64, dead)?;
@@ -63,17 +71,19 @@ pub(in crate::format) fn write(
     Ok(())
 }
 
-/// Wraps lines between runs.
-struct Lines<'a> {
+/// Writes runs, and starts a new line before a run that would not fit.
+struct LineWrapper<'a> {
     output: &'a mut dyn Write,
+    /// The current line, which has not been written yet.
     line: Vec<u8>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineWrapper<'a> {
     fn new(output: &'a mut dyn Write) -> Self {
-        Self { output, line: Vec::with_capacity(2 * LINE_WIDTH) }
+        Self { output, line: Vec::with_capacity(2 * MAX_LINE_CHARS) }
     }
 
+    /// Adds a run of `count` times `letter`, or nothing if `count` is 0.
     #[inline]
     fn push(&mut self, count: u64, letter: u8) -> Result<()> {
         let start = self.line.len();
@@ -90,10 +100,10 @@ impl<'a> Lines<'a> {
                 self.line.push(letter);
             }
         }
-        if self.line.len() > LINE_WIDTH { self.end_line(start) } else { Ok(()) }
+        if self.line.len() > MAX_LINE_CHARS { self.end_line(start) } else { Ok(()) }
     }
 
-    /// A run of a state above 0. States are `A` to `X`, and then `pA` to `yO`.
+    /// Adds a run of a state above 0. States 1 to 24 are `A` to `X`, and the rest are `pA` to `yO`.
     fn push_state(&mut self, count: u64, state: State) -> Result<()> {
         let (high, low) = ((state - 1) / 24, (state - 1) % 24);
         if high == 0 {
@@ -104,7 +114,7 @@ impl<'a> Lines<'a> {
             push_decimal(&mut self.line, count);
         }
         self.line.extend([b'o' + high, b'A' + low]);
-        if self.line.len() > LINE_WIDTH { self.end_line(start) } else { Ok(()) }
+        if self.line.len() > MAX_LINE_CHARS { self.end_line(start) } else { Ok(()) }
     }
 
     fn finish(mut self) -> Result<()> {
@@ -112,6 +122,7 @@ impl<'a> Lines<'a> {
         self.end_line(self.line.len())
     }
 
+    /// Writes the first `length` bytes of `line` and a newline. The rest starts the next line.
     fn end_line(&mut self, length: usize) -> Result<()> {
         self.line.insert(length, b'\n');
         self.output.write_all(&self.line[..=length])?;

@@ -1,23 +1,28 @@
-//! Takes cells row by row, as files give them, at a cost that follows the live ones.
+//! Builds a quadtree from cells that arrive row by row, as they do in RLE and in pictures.
+//!
+//! [`RowCollector`] packs each row into 64-bit words, and keeps only the words that have a live
+//! cell. After every eight rows, it transposes their words into the 8x8 *blocks* that are the
+//! quadtree's leaves. So its time and memory depend on the live cells, not on the area.
 
-mod higher;
+mod higher_states;
 
 use std::fmt;
 
-use higher::HigherStates;
+use higher_states::HigherStates;
 
 use crate::base::{Allowance, Coordinate, Error, ErrorKind, Limit, Limits, Result};
 use crate::pattern::CellTree;
 use crate::pattern::tree::{Block, BlockWriter};
 use crate::rule::State;
 
-/// The most columns or rows that the rows span: all of `i64`.
-pub(super) const MOST_SPAN: u128 = 1 << 64;
+/// The most columns or rows that a file may span, which is the whole range of `i64`.
+pub(super) const MAX_SPAN_CELLS: u128 = 1 << 64;
 
-/// A row that gathers this many words is passed on at once, to bound the band's memory.
-const MOST_WORDS: usize = 1 << 18;
+/// If one row reaches this many words, the buffered rows are turned into blocks early, to bound
+/// their memory.
+const MAX_ROW_WORDS: usize = 1 << 18;
 
-/// Where a file's first row starts.
+/// The position of the first cell of a file's first row.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origin {
     pub(crate) x: Coordinate,
@@ -25,9 +30,10 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// Where rows that start here are collected: on an axis beyond `i64`, at 0.
+    /// Returns the position at which a [`RowCollector`] collects rows that start here. A coordinate
+    /// beyond `i64` becomes 0.
     pub(crate) fn within_i64(&self) -> [i64; 2] {
-        [&self.x, &self.y].map(|it| i64::try_from(it).unwrap_or(0))
+        [&self.x, &self.y].map(|coordinate| i64::try_from(coordinate).unwrap_or(0))
     }
 }
 
@@ -40,31 +46,42 @@ impl fmt::Display for Origin {
 /// 64 cells of a row.
 #[derive(Clone, Copy, Default)]
 struct Word {
-    /// Counted from the block in which the rows start.
+    /// The word's position in its row, in words, from the left edge of the block in which the row
+    /// starts.
     index: u64,
+    /// One bit for each cell, with the leftmost in the lowest bit.
     bits: u64,
 }
 
+/// Collects cells in reading order, and builds a quadtree of them.
 pub(crate) struct RowCollector<'a> {
     limits: &'a Limits,
     /// The cells in state 1.
     blocks: BlockWriter,
+    /// The cells in states above 1, once there is one.
     higher: Option<Box<HigherStates>>,
-    /// The cells so far that are not in state 0.
+    /// The number of cells so far that are not in state 0.
     live_cells: u64,
+    /// The x of the first cell of each row.
     left: i64,
+    /// The y of the first row.
     top: i64,
-    /// The words with a live cell, for each row of the blocks that the present row runs through.
+    /// The non-empty words of each of the eight rows in the current row of blocks.
     band: [Vec<Word>; 8],
-    /// The word being filled, and how many of its cells are behind us.
+    /// The word that is being filled.
     word: Word,
-    used: u32,
+    /// The number of cells of `word` that are filled. In a row's first word, this includes the
+    /// padding from the block's edge to `left`.
+    word_cells: u32,
+    /// The index of the current row, from 0.
     row: u128,
+    /// The length of the longest finished row.
     widest: u128,
 }
 
 impl<'a> RowCollector<'a> {
-    /// An origin beyond `i64` is reached by a move, in [`RowCollector::finish_at`].
+    /// Creates a collector whose first row starts at `origin`. If `origin` is beyond `i64`, the
+    /// cells only get there when [`RowCollector::finish_at`] moves them.
     pub(crate) fn new(origin: &Origin, limits: &'a Limits) -> Self {
         let [left, top] = origin.within_i64();
         Self {
@@ -76,45 +93,48 @@ impl<'a> RowCollector<'a> {
             top,
             band: Default::default(),
             word: Word::default(),
-            used: (left & 7) as u32,
+            word_cells: (left & 7) as u32,
             row: 0,
             widest: 0,
         }
     }
 
-    /// The cells given so far in the present row.
+    /// Returns the number of cells so far in the current row.
     pub(crate) fn column(&self) -> u128 {
-        u128::from(self.word.index) * 64 + u128::from(self.used) - (self.left & 7) as u128
+        u128::from(self.word.index) * 64 + u128::from(self.word_cells) - (self.left & 7) as u128
     }
 
-    /// The rows above the present one.
+    /// Returns the number of rows above the current one.
     pub(crate) fn row(&self) -> u128 {
         self.row
     }
 
-    /// The longest row so far, dead cells included.
+    /// Returns the length of the longest row so far, dead cells included.
     pub(super) fn width(&self) -> u128 {
         self.widest.max(self.column())
     }
 
-    /// The rows so far, the present one included once it has a cell.
+    /// Returns the number of rows so far. The current row counts once it has a cell.
     pub(super) fn height(&self) -> u128 {
         self.row + u128::from(self.column() > 0)
     }
 
-    /// Adds up to 64 cells, the first in the lowest bit.
+    /// Adds `length` cells, at most 64, with the first in the lowest bit of `bits`.
     #[inline]
     pub(super) fn push(&mut self, bits: u64, length: u32) -> Result<()> {
-        let before = self.used;
+        let before = self.word_cells;
         self.word.bits |= bits << before;
-        self.used = (before + length) % 64;
+        self.word_cells = (before + length) % 64;
         if before + length >= 64 {
             self.store_word()?;
+            // The cells that did not fit start the next word. The shift has two steps because it
+            // may total 64.
             self.word = Word { index: self.word.index + 1, bits: bits >> 1 >> (63 - before) };
         }
         Ok(())
     }
 
+    /// Adds a run of `length` live or dead cells.
     #[inline]
     pub(crate) fn push_run(&mut self, alive: bool, length: u64) -> Result<()> {
         match length {
@@ -134,7 +154,9 @@ impl<'a> RowCollector<'a> {
     }
 
     fn push_higher_state(&mut self, state: State, length: u64) -> Result<()> {
-        let (x, row) = (i128::from(self.left) + self.column() as i128, self.tree_row());
+        let x = i128::from(self.left) + self.column() as i128;
+        let row = self.tree_row();
+        // The cells count as dead in the tree of state 1.
         self.push_run(false, length)?;
         self.live_cells = self.live_cells.saturating_add(length);
         self.limits.check(Limit::Cells, self.live_cells)?;
@@ -142,6 +164,7 @@ impl<'a> RowCollector<'a> {
         self.higher.get_or_insert_with(start).push(x, row, state, length)
     }
 
+    /// Adds a run of at least 64 cells. A dead run takes constant time.
     fn push_long_run(&mut self, alive: bool, length: u64) -> Result<()> {
         check_span(self.column() + u128::from(length))?;
         if alive {
@@ -155,16 +178,18 @@ impl<'a> RowCollector<'a> {
         self.push_run(alive, length % 64)
     }
 
-    /// Ends the present row, and goes to the start of the one `rows` below.
+    /// Ends the current row, and moves to the start of the row that is `rows` further down.
     pub(crate) fn go_down(&mut self, rows: u64) -> Result<()> {
         self.store_word()?;
         self.widest = self.width();
         check_span(self.widest.max(self.row + u128::from(rows)))?;
+        // Store the buffered rows if the new row is in another row of blocks.
         if self.tree_row() >> 3 != (self.tree_row() + i128::from(rows)) >> 3 {
             self.store_band()?;
         }
         self.row += u128::from(rows);
-        (self.word, self.used) = (Word::default(), (self.left & 7) as u32);
+        self.word = Word::default();
+        self.word_cells = (self.left & 7) as u32;
         Ok(())
     }
 
@@ -172,11 +197,14 @@ impl<'a> RowCollector<'a> {
     pub(super) fn restart_at(&mut self, left: i64, top: i64) -> Result<()> {
         self.store_word()?;
         self.store_band()?;
-        (self.left, self.top, self.row) = (left, top, 0);
-        (self.word, self.used) = (Word::default(), (left & 7) as u32);
+        (self.left, self.top) = (left, top);
+        self.row = 0;
+        self.word = Word::default();
+        self.word_cells = (left & 7) as u32;
         Ok(())
     }
 
+    /// Returns the cells, at the position where they were collected.
     pub(crate) fn finish(mut self) -> Result<CellTree> {
         check_span(self.width().max(self.height()))?;
         self.store_word()?;
@@ -188,17 +216,19 @@ impl<'a> RowCollector<'a> {
         }
     }
 
-    /// The cells, moved if need be so that the first row starts at `origin`.
+    /// Returns the cells, moved if necessary so that the first row starts at `origin`.
     pub(super) fn finish_at(self, origin: &Origin) -> Result<CellTree> {
         let (dx, dy) = (&origin.x - &self.left.into(), &origin.y - &self.top.into());
         let allowance = Allowance::unmetered(self.limits);
         self.finish()?.moved(dx, dy, &allowance)
     }
 
+    /// Returns the current row as a row of the quadtree, which is its y less one.
     fn tree_row(&self) -> i128 {
         i128::from(self.top) - 1 + self.row as i128
     }
 
+    /// Moves the live cells of `word`, if it has any, to the buffer of the current row.
     fn store_word(&mut self) -> Result<()> {
         if self.word.bits == 0 {
             return Ok(());
@@ -208,10 +238,10 @@ impl<'a> RowCollector<'a> {
         let words = &mut self.band[(self.tree_row() & 7) as usize];
         words.push(self.word);
         self.word.bits = 0;
-        if words.len() < MOST_WORDS { Ok(()) } else { self.store_band() }
+        if words.len() < MAX_ROW_WORDS { Ok(()) } else { self.store_band() }
     }
 
-    /// Merges the band's rows into blocks, from left to right.
+    /// Turns the eight buffered rows into blocks, from left to right, and empties the buffers.
     fn store_band(&mut self) -> Result<()> {
         let y = (self.tree_row() >> 3) as i64;
         let mut rows = self.band.each_ref().map(Vec::as_slice);
@@ -228,14 +258,18 @@ impl<'a> RowCollector<'a> {
                 self.blocks.push(Block { x, y, bits })?;
             }
         }
-        self.band.iter_mut().for_each(Vec::clear);
+        for row in &mut self.band {
+            row.clear();
+        }
         Ok(())
     }
 }
 
-/// Turns eight rows of 64 cells into eight blocks: byte `j` of word `i` goes to byte `i` of word `j`.
+/// Turns eight rows of 64 cells into eight blocks: byte `j` of word `i` goes to byte `i` of word
+/// `j`.
 #[inline]
 fn transpose_bytes(words: &mut [u64; 8]) {
+    // Swap squares of 4x4 bytes across the diagonal, then squares of 2x2, and then single bytes.
     for (step, mask) in [(4, 0xffff_ffff), (2, 0xffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
         for upper in (0..8).filter(|row| row & step == 0) {
             let difference = (words[upper] >> (8 * step) ^ words[upper + step]) & mask;
@@ -245,8 +279,9 @@ fn transpose_bytes(words: &mut [u64; 8]) {
     }
 }
 
+/// Fails if `span` columns or rows are more than [`MAX_SPAN_CELLS`].
 fn check_span(span: u128) -> Result<()> {
-    if span <= MOST_SPAN {
+    if span <= MAX_SPAN_CELLS {
         return Ok(());
     }
     let cause = "the counts add up to more than 2^64 columns or rows, the limit of this format";

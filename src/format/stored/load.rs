@@ -1,4 +1,7 @@
-//! Deserializes a pattern or a document, checking the limits as its lists grow.
+//! Deserializes a pattern or a document from the serde form that the parent module describes.
+//!
+//! This is written by hand so that the limits are checked while the lists of nodes and comments
+//! grow, and not after they have filled the memory.
 
 use std::cell::Cell;
 use std::fmt;
@@ -16,19 +19,22 @@ use crate::pattern::tree::LEAF_LEVEL;
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Lookup, WrittenRule, split_stored};
 
-/// A serde struct that holds a pattern.
+/// The name and the fields of a serde struct that holds a pattern.
 #[derive(Clone, Copy)]
-pub(super) struct Form {
+pub(super) struct StructLayout {
     pub(super) name: &'static str,
-    /// The latest version that is read.
+    /// The newest version that can be read.
     pub(super) newest: u32,
-    /// In the order in which a format without field names has them. From version 2, `leaves` means `blocks`.
+    /// The fields in order, for a format without field names. From version 2, `leaves` stands for
+    /// `blocks`.
     pub(super) fields: &'static [&'static str],
     /// Every name that a field may have in a format with field names.
     pub(super) keys: &'static [&'static str],
 }
 
-/// The multi-state form of version 1 has the first two. It needs no migration where fields have names.
+/// Every field name. `table` and `blocks` come first so that slicing can leave them out of
+/// `fields`. With them, the multi-state form of version 1 (see `migrate`) can be read from any
+/// format that has field names.
 const KEYS: &[&str] = &[
     "table",
     "blocks",
@@ -43,29 +49,34 @@ const KEYS: &[&str] = &[
     "box",
 ];
 
-pub(super) const DOCUMENT: Form =
-    Form { name: "Document", newest: 2, fields: KEYS.split_at(2).1, keys: KEYS };
-pub(super) const PATTERN: Form = Form {
+pub(super) const DOCUMENT: StructLayout =
+    StructLayout { name: "Document", newest: 2, fields: KEYS.split_at(2).1, keys: KEYS };
+pub(super) const PATTERN: StructLayout = StructLayout {
     name: "Pattern",
     newest: 2,
     fields: DOCUMENT.fields.split_at(5).0,
     keys: KEYS.split_at(7).0,
 };
 
-pub(super) struct Loader<'a> {
-    form: Form,
+/// A serde seed and visitor that reads a [`Document`] in one [`StructLayout`].
+pub(super) struct DocumentLoader<'a> {
+    layout: StructLayout,
     reader: &'a Reader,
     limits: &'a Limits,
+    /// The number of nodes so far.
     nodes: Cell<u64>,
+    /// The highest level of the quadtree so far.
     depth: Cell<u64>,
+    /// The size of the name, author and comments so far, in bytes.
     text_size: Cell<u64>,
+    /// Keeps this library's own error, which serde's error type would reduce to a string.
     pub(super) failure: ErrorSlot,
 }
 
-impl<'a> Loader<'a> {
-    pub(super) fn new(form: Form, reader: &'a Reader) -> Self {
+impl<'a> DocumentLoader<'a> {
+    pub(super) fn new(layout: StructLayout, reader: &'a Reader) -> Self {
         Self {
-            form,
+            layout,
             reader,
             limits: &reader.limits,
             nodes: Cell::new(0),
@@ -75,16 +86,20 @@ impl<'a> Loader<'a> {
         }
     }
 
+    /// Adds one to `so_far`, and fails if it then exceeds `limit`.
     fn count(&self, limit: Limit, so_far: &Cell<u64>) -> Result<()> {
         so_far.set(so_far.get() + 1);
         self.limits.check(limit, so_far.get())
     }
 
+    /// Counts `text` against the limit on the total size of comments.
     fn charge(&self, text: &str) -> Result<()> {
         self.text_size.set(self.text_size.get() + text::size_as_lines(text));
         text::check_size(self.text_size.get(), self.limits)
     }
 
+    /// Returns a seed for a list, which reads each element with the seed `item` and then passes it
+    /// to `check`.
     fn list<S, F>(&self, item: S, check: F) -> List<'_, S, F> {
         List { failure: &self.failure, item, check }
     }
@@ -92,7 +107,7 @@ impl<'a> Loader<'a> {
 
 /// The fields that have been read.
 #[derive(Default)]
-struct Parts {
+struct LoadedFields {
     version: u32,
     rule: Option<String>,
     table: Option<String>,
@@ -103,15 +118,16 @@ struct Parts {
     document: Document,
 }
 
-impl Parts {
+impl LoadedFields {
+    /// Builds the document from the fields.
     fn finish(mut self, reader: &Reader) -> Result<Document> {
         let limits = &reader.limits;
         let cells: CellTree = match (self.leaves, self.blocks, self.levels) {
             (Some(leaves), None, Some(levels)) => {
-                nodes::join_levels(leaves.into_iter().map(|leaf| leaf.0), levels, limits)?.into()
+                nodes::build_tree(leaves.into_iter().map(|leaf| leaf.0), levels, limits)?.into()
             }
             (None, Some(blocks), Some(levels)) => {
-                nodes::join_blocks(blocks, levels, limits)?.into()
+                nodes::build_state_tree(blocks, levels, limits)?.into()
             }
             _ => {
                 return Err(malformed(
@@ -125,7 +141,7 @@ impl Parts {
             stored.extend(["\n", &table]);
         }
         let (name, embedded) = split_stored(&stored, limits)?;
-        let pattern = match reader.under_given_rule(
+        let pattern = match reader.apply_rule_override(
             &cells,
             WrittenRule::new(name).ok().as_ref(),
             &embedded,
@@ -133,7 +149,7 @@ impl Parts {
             &mut self.document,
         )? {
             Some(pattern) => pattern,
-            // The stored text is the whole rule, so no folder is looked in.
+            // The stored text defines the rule completely, so no folder is searched.
             None => {
                 let rule = Lookup { embedded: &embedded, ..Lookup::nowhere(limits) }.rule(name)?;
                 Pattern::from_tree(cells, rule, Count::ZERO)?
@@ -143,18 +159,19 @@ impl Parts {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Loader<'_> {
+impl<'de> DeserializeSeed<'de> for &DocumentLoader<'_> {
     type Value = Document;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Document, D::Error> {
-        // `#[serde(flatten)]` passes on only the fields that are named here, and counts as a text format.
+        // `#[serde(flatten)]` passes on only the fields that are named here, and reports itself as
+        // human-readable. So such formats get every possible name.
         let names =
-            if deserializer.is_human_readable() { self.form.keys } else { self.form.fields };
-        deserializer.deserialize_struct(self.form.name, names, self)
+            if deserializer.is_human_readable() { self.layout.keys } else { self.layout.fields };
+        deserializer.deserialize_struct(self.layout.name, names, self)
     }
 }
 
-impl<'de> Visitor<'de> for &Loader<'_> {
+impl<'de> Visitor<'de> for &DocumentLoader<'_> {
     type Value = Document;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -162,80 +179,81 @@ impl<'de> Visitor<'de> for &Loader<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Document, A::Error> {
-        let mut parts = Parts::default();
-        for (index, &name) in self.form.fields.iter().enumerate() {
-            let name = if name == "leaves" && parts.version >= 2 { "blocks" } else { name };
-            let field = Field { loader: self, name, parts: &mut parts };
+        let mut loaded = LoadedFields::default();
+        for (index, &name) in self.layout.fields.iter().enumerate() {
+            let name = if name == "leaves" && loaded.version >= 2 { "blocks" } else { name };
+            let field = FieldSeed { loader: self, name, loaded: &mut loaded };
             values
                 .next_element_seed(field)?
                 .ok_or_else(|| de::Error::invalid_length(index, &self))?;
         }
-        self.failure.pass(parts.finish(self.reader))
+        self.failure.pass(loaded.finish(self.reader))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Document, A::Error> {
-        let mut parts = Parts::default();
+        let mut loaded = LoadedFields::default();
         for_each_field(entries, KEYS, |name, entries| {
-            entries.next_value_seed(Field { loader: self, name, parts: &mut parts })
+            entries.next_value_seed(FieldSeed { loader: self, name, loaded: &mut loaded })
         })?;
-        self.failure.pass(parts.finish(self.reader))
+        self.failure.pass(loaded.finish(self.reader))
     }
 }
 
-/// Reads one field into `parts`.
-struct Field<'a> {
-    loader: &'a Loader<'a>,
+/// A serde seed that reads the value of the field `name` into `loaded`.
+struct FieldSeed<'a> {
+    loader: &'a DocumentLoader<'a>,
     name: &'a str,
-    parts: &'a mut Parts,
+    loaded: &'a mut LoadedFields,
 }
 
-impl<'de> DeserializeSeed<'de> for Field<'_> {
+impl<'de> DeserializeSeed<'de> for FieldSeed<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
-        let Self { loader, name, parts } = self;
+        let Self { loader, name, loaded } = self;
         let count_node = || loader.count(Limit::Nodes, &loader.nodes);
         match name {
             "version" => {
                 let version = Version {
                     what: "pattern",
-                    newest: loader.form.newest,
+                    newest: loader.layout.newest,
                     failure: &loader.failure,
                 };
-                parts.version = version.deserialize(value)?;
+                loaded.version = version.deserialize(value)?;
             }
-            "rule" => parts.rule = Some(String::deserialize(value)?),
-            "table" => parts.table = Deserialize::deserialize(value)?,
+            "rule" => loaded.rule = Some(String::deserialize(value)?),
+            "table" => loaded.table = Deserialize::deserialize(value)?,
             "blocks" => {
                 let blocks = loader.list(PhantomData, |_: &StoredBlock| count_node());
-                parts.blocks = Some(blocks.deserialize(value)?);
+                loaded.blocks = Some(blocks.deserialize(value)?);
             }
             "generation" => {
                 let Digits(digits) = Digits::deserialize(value)?;
-                parts.generation =
+                loaded.generation =
                     loader.failure.pass(Count::parse_with(&digits, loader.limits))?;
             }
             "leaves" => {
                 let leaves = loader.list(PhantomData, |_: &StoredLeaf| count_node());
-                parts.leaves = Some(leaves.deserialize(value)?);
+                loaded.leaves = Some(leaves.deserialize(value)?);
             }
             "levels" => {
                 let nodes = loader.list(PhantomData, |_: &StoredNode| count_node());
                 let count_level = |_: &Vec<StoredNode>| loader.count(Limit::Depth, &loader.depth);
-                parts.levels = Some(loader.list(nodes, count_level).deserialize(value)?);
+                loaded.levels = Some(loader.list(nodes, count_level).deserialize(value)?);
             }
             "name" | "author" => {
                 let label = Option::<String>::deserialize(value)?.unwrap_or_default();
                 loader.failure.pass(loader.charge(&label))?;
-                let Document { name: title, author, .. } = &mut parts.document;
+                let Document { name: title, author, .. } = &mut loaded.document;
                 *(if name == "name" { title } else { author }) = text::label(&label);
             }
             "comments" => {
                 let lines = loader.list(PhantomData, |line: &String| loader.charge(line));
                 let lines = lines.deserialize(value)?;
-                parts.document = std::mem::take(&mut parts.document).with_comments(lines);
+                loaded.document = std::mem::take(&mut loaded.document).with_comments(lines);
             }
-            _ => parts.document.declared_box = Deserialize::deserialize(value)?,
+            // The only other field is `box`.
+            _ => loaded.document.declared_box = Deserialize::deserialize(value)?,
         }
         Ok(())
     }

@@ -1,6 +1,13 @@
-//! The node table: `leaves` or `blocks`, and `levels` of nodes that number their quarters in the level below.
+//! Converts between a quadtree and the fields that hold its nodes in the serde form.
 //!
-//! Numbers start at 1, and 0 is an empty square. The last level holds the root alone.
+//! ```json
+//! "leaves": ["0000000000070402"], "levels": [[[0, 0, 0, 1]]]
+//! ```
+//!
+//! `leaves` lists the distinct 8x8 leaves; a pattern with more than two states has `blocks`
+//! instead. `levels` has a list of nodes for each level, from the 16x16 nodes up to the root, which
+//! is alone in the last list. A node is the numbers of its NW, NE, SW and SE quadrants in the list
+//! below. Numbers start at 1, and 0 is an empty quadrant.
 
 use std::fmt::{self, Write as _};
 
@@ -12,8 +19,8 @@ use crate::format::io::SmallNumber;
 use crate::pattern::states::{BlockNumbers, NO_STATES, StateBlock, StateTree};
 use crate::pattern::tree::{EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, Tree, TreeBuilder};
 
-/// 8x8 cells, of which bit `8 * row + column` is one. Text formats, whose readers may round large
-/// numbers, get 16 hexadecimal digits.
+/// A leaf of 8x8 cells, with bit `8 * row + column` for each. Text formats store it as 16
+/// hexadecimal digits, because their readers may round large numbers.
 pub(super) struct StoredLeaf(pub(super) u64);
 
 impl Serialize for StoredLeaf {
@@ -31,14 +38,15 @@ impl<'de> Deserialize<'de> for StoredLeaf {
         if !deserializer.is_human_readable() {
             return u64::deserialize(deserializer).map(Self);
         }
-        deserializer.deserialize_any(EitherForm).map(Self)
+        deserializer.deserialize_any(LeafVisitor).map(Self)
     }
 }
 
-/// Takes the binary form too: within `flatten` or a tagged enum, serde calls every format text.
-struct EitherForm;
+/// Accepts a leaf as hexadecimal digits or as a `u64`. Both are needed, because within `flatten` or
+/// a tagged enum, serde reports even a binary format as human-readable.
+struct LeafVisitor;
 
-impl de::Visitor<'_> for EitherForm {
+impl de::Visitor<'_> for LeafVisitor {
     type Value = u64;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -57,24 +65,24 @@ impl de::Visitor<'_> for EitherForm {
     }
 }
 
-/// A block's states, as two hexadecimal digits each.
+/// A leaf of 8x8 states in reading order, stored as a string with two hexadecimal digits for each.
 pub(super) struct StoredBlock(StateBlock);
 
 impl Serialize for StoredBlock {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut digits = String::with_capacity(2 * self.0.len());
-        self.0
-            .iter()
-            .try_for_each(|state| write!(digits, "{state:02x}"))
-            .map_err(ser::Error::custom)?;
+        for state in &self.0 {
+            write!(digits, "{state:02x}").map_err(ser::Error::custom)?;
+        }
         serializer.serialize_str(&digits)
     }
 }
 
 impl<'de> Deserialize<'de> for StoredBlock {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (digits, mut block) = (String::deserialize(deserializer)?, NO_STATES);
-        if digits.len() != 2 * block.len() || !digits.bytes().all(|it| it.is_ascii_hexdigit()) {
+        let digits = String::deserialize(deserializer)?;
+        let mut block = NO_STATES;
+        if digits.len() != 2 * block.len() || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             let found = text::quoted(&digits);
             return Err(de::Error::custom(format!(
                 "a block is 128 hexadecimal digits, not {found}"
@@ -87,35 +95,40 @@ impl<'de> Deserialize<'de> for StoredBlock {
     }
 }
 
-pub(super) struct Blocks<'a>(pub(super) &'a StateTree);
+/// Serializes a tree's `blocks` field. Index 0 of each of a tree's lists is the empty node, which
+/// is not stored.
+pub(super) struct BlocksField<'a>(pub(super) &'a StateTree);
 
-impl Serialize for Blocks<'_> {
+impl Serialize for BlocksField<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.blocks()[1..].iter().copied().map(StoredBlock))
     }
 }
 
-/// The numbers of a node's quarters.
+/// The numbers of a node's quadrants.
 pub(super) type StoredNode = [SmallNumber; 4];
 
-pub(super) struct Leaves<'a>(pub(super) &'a Tree);
+/// Serializes a tree's `leaves` field.
+pub(super) struct LeavesField<'a>(pub(super) &'a Tree);
 
-impl Serialize for Leaves<'_> {
+impl Serialize for LeavesField<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0.leaves()[1..].iter().copied().map(StoredLeaf))
     }
 }
 
-pub(super) struct Levels<'a>(pub(super) &'a Tree);
+/// Serializes a tree's `levels` field.
+pub(super) struct LevelsField<'a>(pub(super) &'a Tree);
 
-impl Serialize for Levels<'_> {
+impl Serialize for LevelsField<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let last = if self.0.is_empty() { LEAF_LEVEL } else { self.0.root_level() };
         serializer.collect_seq((MIN_ROOT_LEVEL..last + 1).map(|level| &self.0.nodes(level)[1..]))
     }
 }
 
-pub(super) fn join_levels(
+/// Builds a two-state tree from its stored `leaves` and `levels`.
+pub(super) fn build_tree(
     leaves: impl ExactSizeIterator<Item = u64>,
     levels: Vec<Vec<StoredNode>>,
     limits: &Limits,
@@ -126,27 +139,29 @@ pub(super) fn join_levels(
         _ => return Err(malformed("the last of a pattern's levels must hold one node, its root")),
     }
     let mut builder = TreeBuilder::new(&Allowance::unmetered(limits));
+    // The ids in the new tree of the stored nodes of the level below.
     let mut ids = leaves.map(|leaf| builder.leaf(leaf)).collect::<Result<Vec<_>>>()?;
     let mut level = LEAF_LEVEL;
     for nodes in levels {
         level += 1;
         let join = |node: StoredNode| {
-            let mut quarters = node.map(|number| number.0);
-            for quarter in quarters.iter_mut().filter(|number| **number != EMPTY) {
-                *quarter = *ids.get(*quarter as usize - 1).ok_or_else(|| {
+            let mut quadrants = node.map(|number| number.0);
+            for quadrant in quadrants.iter_mut().filter(|number| **number != EMPTY) {
+                *quadrant = *ids.get(*quadrant as usize - 1).ok_or_else(|| {
                     malformed(format!(
-                        "a node of level {level} refers to node {quarter}, which is not defined"
+                        "a node of level {level} refers to node {quadrant}, which is not defined"
                     ))
                 })?;
             }
-            builder.node(level, quarters)
+            builder.node(level, quadrants)
         };
         ids = nodes.into_iter().map(join).collect::<Result<_>>()?;
     }
     builder.finish(level, ids[0])
 }
 
-pub(super) fn join_blocks(
+/// Builds a multi-state tree from its stored `blocks` and `levels`.
+pub(super) fn build_state_tree(
     blocks: Vec<StoredBlock>,
     levels: Vec<Vec<StoredNode>>,
     limits: &Limits,
@@ -154,5 +169,5 @@ pub(super) fn join_blocks(
     let mut numbers = BlockNumbers::new(&Allowance::unmetered(limits));
     let leaves = blocks.into_iter().map(|block| numbers.number(&block.0).map(u64::from));
     let leaves = leaves.collect::<Result<Vec<_>>>()?;
-    numbers.finish(join_levels(leaves.into_iter(), levels, limits)?)
+    numbers.finish(build_tree(leaves.into_iter(), levels, limits)?)
 }

@@ -1,4 +1,8 @@
-//! The box that a format spells out, cell by cell.
+//! The rectangle of cells that a writer scans row by row.
+//!
+//! Every written format except macrocell and JSON lists cells in reading order within a box. A
+//! pattern's coordinates can have any size, so [`CellBox`] lets those writers work with 64-bit
+//! offsets from the box's top-left cell.
 
 use super::rows::Origin;
 use crate::base::{Allowance, Bounds, Limits, Point, Rect, Result, out_of_memory};
@@ -6,16 +10,19 @@ use crate::pattern::tree::{Block, Run, for_each_run};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
 
-/// A box of at most 2^64 by 2^64, and the cells in it.
-pub(super) struct Frame {
+/// A box of at most 2^64 by 2^64 cells, and the pattern's cells in it.
+pub(super) struct CellBox {
+    /// The true position of the box's top-left cell.
     origin: Origin,
-    /// The cells and the box, moved to within `i64` if they were not there.
+    /// The cells. If the box reaches beyond `i64`, they are moved so that it starts at `i64::MIN`.
     cells: CellTree,
+    /// The box, moved in the same way as `cells`.
     rect: Rect,
 }
 
-impl Frame {
-    /// `bounds` must hold every cell, and have no side above 2^64.
+impl CellBox {
+    /// Creates the box `bounds`, which must hold every cell of `pattern` and have no side above
+    /// 2^64.
     pub(super) fn new(pattern: &Pattern, bounds: Bounds, limits: &Limits) -> Result<Self> {
         let origin = Origin { x: bounds.x.clone(), y: bounds.y.clone() };
         if let Ok(rect) = bounds.to_rect() {
@@ -39,7 +46,7 @@ impl Frame {
         self.rect.height()
     }
 
-    /// Replaces `states` by those of the cells of `run`.
+    /// Replaces the contents of `states` with the state of each cell in `run`.
     pub(super) fn copy_states(&self, run: Run, states: &mut Vec<State>) -> Result<()> {
         let length = usize::try_from(run.length).map_err(out_of_memory)?;
         states.clear();
@@ -50,6 +57,8 @@ impl Frame {
         };
         let left = self.rect.left().wrapping_add_unsigned(run.column);
         let top = self.rect.top().wrapping_add_unsigned(run.row);
+        // Copy the run from one 8x8 block at a time. `bits` has one bit set, at the next cell's
+        // index in its block.
         while states.len() < length {
             let Block { x, y, bits } = Block::of(Point::new(left + states.len() as i64, top));
             let start = bits.trailing_zeros() as usize;
@@ -59,8 +68,8 @@ impl Frame {
         Ok(())
     }
 
-    /// Visits each longest run of cells that are not in state 0,
-    /// counted from the frame's top-left cell.
+    /// Calls `visit` with each maximal horizontal run of cells that are not in state 0, in reading
+    /// order. A run's position is relative to the box's top-left cell.
     pub(super) fn for_each_run(&self, visit: &mut impl FnMut(Run) -> Result<()>) -> Result<()> {
         for_each_run(self.cells.occupied(), self.rect, visit)
     }

@@ -1,15 +1,17 @@
-//! The runs of states above 1, which most files do not have.
+//! Collects the cells in states above 1 for a `RowCollector`. Most files have none, so they are
+//! kept apart from the faster code for states 0 and 1.
 
 use crate::base::{Allowance, HashMap, Limit, Result, out_of_memory};
 use crate::pattern::states::{NO_STATES, StateBlock, StateTree, StateWriter};
 use crate::pattern::tree::Tree;
 use crate::rule::State;
 
-/// Gathers runs, in reading order, into blocks of states.
+/// Collects runs, given in reading order, into 8x8 blocks of states.
 pub(super) struct HigherStates {
     allowance: Allowance,
-    /// The row of blocks that is being filled, and those of them that have a cell.
+    /// The y of the row of blocks that is being filled, in blocks.
     band_y: i64,
+    /// The non-empty blocks of that row, by their x in blocks.
     band: HashMap<i64, StateBlock>,
     writer: StateWriter,
 }
@@ -24,7 +26,8 @@ impl HigherStates {
         }
     }
 
-    /// Adds a run that starts at `x`, in a `row` that is counted as a tree's rows are.
+    /// Adds a run of `length` cells in `state` that starts at column `x`. `row` is a row of the
+    /// quadtree, which is the cell's y less one.
     pub(super) fn push(&mut self, mut x: i128, row: i128, state: State, length: u64) -> Result<()> {
         if (row >> 3) as i64 != self.band_y {
             self.store_band()?;
@@ -42,13 +45,15 @@ impl HigherStates {
         Ok(())
     }
 
+    /// Passes the current row of blocks to `writer`, and empties it.
     fn store_band(&mut self) -> Result<()> {
-        // A new table, since emptying one costs as much as the widest band so far.
+        // Start a new hash map, since clearing the old one takes time in proportion to the widest
+        // row so far.
         let band = std::mem::take(&mut self.band);
         band.iter().try_for_each(|(&x, block)| self.writer.push(x, self.band_y, block))
     }
 
-    /// These cells together with `ones`, the cells in state 1.
+    /// Returns a tree of these cells together with `ones`, the cells in state 1.
     pub(super) fn join(mut self, ones: &Tree) -> Result<StateTree> {
         self.store_band()?;
         self.writer.finish()?.zip(&StateTree::uniform(ones, 1)?, State::max, &self.allowance)

@@ -1,4 +1,12 @@
-//! Comments that ask for something: a rule, another file, or a script's cells.
+//! Recognizes comments that affect what a pattern file means.
+//!
+//! There are three kinds of such directive:
+//!
+//! ```text
+//! #C Rule: HighLife           names the rule
+//! #I glider.lif 10 20         includes another file (Xlife); rejected
+//! #C [[ PASTE 3o! 0 0 ]]      a LifeViewer script that changes cells; opens, but cannot be run
+//! ```
 
 use super::Document;
 use super::tags::is_rule;
@@ -6,29 +14,34 @@ use crate::base::text::{Line, after, is_blank};
 use crate::base::{Error, ErrorKind, Result};
 use crate::format::io::WarningKind;
 
-/// The rule in a comment such as `Rule: HighLife`, `Rule 23/36` or `B36/S23`. After `Rule:`, a single word
-/// counts even if it is not known, since it may be the name of a table.
+/// Returns the rule that a comment such as `Rule: HighLife`, `Rule 23/36` or `B36/S23` names.
+///
+/// After `Rule:` or `Rule=`, a single word counts even if it is not a known rule, since it may be
+/// the name of a rule table.
 pub(super) fn named_rule(comment: &str) -> Option<&str> {
     let comment = comment.trim();
     let Some(rest) = after(comment, "Rules").or(after(comment, "Rule")).map(str::trim_start) else {
         return (comment.to_ascii_uppercase().contains("/S") && is_rule(comment))
             .then_some(comment);
     };
-    let labelled = rest.strip_prefix([':', '=']);
-    let value = labelled.unwrap_or(rest);
+    let after_label = rest.strip_prefix([':', '=']);
+    let value = after_label.unwrap_or(rest);
+    // The rule is either the whole value, up to any remark in parentheses, or one word with a `/`.
     let whole = value.split('(').next()?.trim().trim_end_matches('.');
     let words = value.split([' ', '(', ')']).map(|word| word.trim_end_matches([',', '.', ';']));
-    let mut words = words.filter(|word| labelled.is_some() && word.contains('/'));
-    let is_one_word = labelled.is_some() && !whole.is_empty() && !whole.contains(is_blank);
+    let mut words = words.filter(|word| after_label.is_some() && word.contains('/'));
+    let is_one_word = after_label.is_some() && !whole.is_empty() && !whole.contains(is_blank);
     if is_rule(whole) || is_one_word { Some(whole) } else { words.find(|word| is_rule(word)) }
 }
 
-/// Fails for Xlife's `#I file x y`, which adds the cells of another file. A sentence that starts with `I` is a comment.
-pub(super) fn refuse_include(line: &Line<'_>) -> Result<()> {
+/// Fails if `line` is Xlife's `#I file x y`, which adds the cells of another file. A comment that
+/// merely starts with the word `I` is accepted.
+pub(super) fn reject_include(line: &Line<'_>) -> Result<()> {
     let Some(rest) = line.text().strip_prefix("#I") else { return Ok(()) };
     let words = Vec::from_iter(rest.split_whitespace());
     let is_file = |word: &&str| word.trim_end_matches('.').contains('.');
-    let has_offset = words.windows(2).any(|pair| pair.iter().all(|it| it.parse::<i64>().is_ok()));
+    let has_offset =
+        words.windows(2).any(|pair| pair.iter().all(|word| word.parse::<i64>().is_ok()));
     let is_include = match rest.starts_with(is_blank) {
         true => words.len() == 1 || has_offset || words.first().is_some_and(is_file),
         false => has_offset && words.first().is_some_and(is_file),
@@ -41,7 +54,8 @@ pub(super) fn refuse_include(line: &Line<'_>) -> Result<()> {
     Err(line.start.mark(Error::new(ErrorKind::Unsupported, cause)))
 }
 
-/// Notes that a LifeViewer script, between `[[` and `]]`, has a command that changes the cells.
+/// Adds a warning if the comments hold a LifeViewer script, between `[[` and `]]`, with a command
+/// that changes the cells.
 ///
 /// The document still opens, since the script is kept among its comments and is saved with them.
 pub(super) fn warn_of_script(document: &mut Document) {
@@ -50,7 +64,8 @@ pub(super) fn warn_of_script(document: &mut Document) {
     let mut words = document.comments.iter().flat_map(|text| text.split(is_blank));
     let command = words.find_map(|word| {
         in_script = word == "[[" || (in_script && (in_quotes || word != "]]"));
-        in_quotes = in_script && in_quotes != (word.matches('"').count() % 2 == 1);
+        let toggles_quotes = word.matches('"').count() % 2 == 1;
+        in_quotes = in_script && in_quotes != toggles_quotes;
         let mut commands = ["PASTE", "RANDOMIZE", "KILLGLIDERS"].into_iter();
         commands.find(|command| in_script && !in_quotes && word.eq_ignore_ascii_case(command))
     });
@@ -64,9 +79,15 @@ pub(super) fn warn_of_script(document: &mut Document) {
 }
 
 impl Document {
-    /// Fails if the file that this was read from has a script that would add or remove cells, or a comment that
-    /// names a rule which cannot be used, so that
-    /// [`pattern`](Self::pattern) is not what the file means. [`Pattern::open`](crate::Pattern::open) checks this itself.
+    /// Checks that [`pattern`](Self::pattern) is the pattern that the file means. It is not if the
+    /// file has a script that would add or remove cells, or a comment that names a rule which
+    /// cannot be used. [`Pattern::open`](crate::Pattern::open) makes this check itself.
+    ///
+    /// ```
+    /// let document: sparselife::Document = "#C [[ PASTE 3o! 9 9 ]]\nx = 3, y = 1\n3o!".parse()?;
+    /// assert!(document.check_runnable().is_err());
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// With [`ErrorKind::Unsupported`], naming the command or the rule.
