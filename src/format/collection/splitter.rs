@@ -1,6 +1,6 @@
 //! Splits a text into its patterns, and reads them one at a time.
 //!
-//! The format's reader gets an `PatternText`, a stream that ends where its pattern ends. That end
+//! The format's reader gets a `PatternText`, a stream that ends where its pattern ends. That end
 //! is found step by step while the reader consumes the text, so a large pattern is never buffered
 //! whole.
 //!
@@ -31,7 +31,8 @@ const HELD_BACK_BYTES: usize = 128;
 #[derive(Default)]
 pub(super) struct Splitter {
     pub(super) rules: RuleCache,
-    /// The number of entries returned so far.
+    /// The number of entries returned so far. Entries are created with the number 0, and `next`
+    /// then numbers them.
     count: u64,
     scan: PatternScan,
     /// The rule in the last heading that named one. In a list with no headers, it applies until
@@ -122,8 +123,8 @@ impl Splitter {
             _ => return Ok(None),
         };
         let mut entry = match start {
-            Some(start) => self.read_one_of_several(source, start, reader, find_zip_table, mode)?,
-            None => self.read_single_pattern(source, reader, find_zip_table, mode),
+            Some(start) => self.read_next_pattern(source, start, reader, find_zip_table, mode)?,
+            None => self.read_whole_file(source, reader, find_zip_table, mode),
         };
         if let (Section::EndOfFile, Ok(document)) = (self.scan.next_section, &mut entry.document) {
             reader.warn_of_other_blocks(source, document);
@@ -131,8 +132,8 @@ impl Splitter {
         Ok(Some(entry))
     }
 
-    /// Reads all of `source` as one pattern.
-    fn read_single_pattern(
+    /// Reads all of `source` as one pattern. This is for a file that is neither RLE nor apgcodes.
+    fn read_whole_file(
         &mut self,
         source: &mut Source<'_>,
         reader: &Reader,
@@ -159,7 +160,7 @@ impl Splitter {
     }
 
     /// Reads the pattern whose heading comes next in `source`.
-    fn read_one_of_several(
+    fn read_next_pattern(
         &mut self,
         source: &mut Source<'_>,
         start: PatternStart,
