@@ -143,8 +143,9 @@ impl<'a> DocumentBuilder<'a> {
             Some(TextField::Comment) => self.document.comments.last_mut(),
             None => None,
         };
+        // A piece that is continued has at least `MIN_TEXT_PIECE_BYTES`, and then the mark.
         let cut = text
-            .filter(|text| text.len() >= MIN_TEXT_PIECE_BYTES && text.ends_with(CONTINUATION_MARK));
+            .filter(|text| text.len() > MIN_TEXT_PIECE_BYTES && text.ends_with(CONTINUATION_MARK));
         let Some((text, more)) = cut.zip(line.text().strip_prefix(tag)) else { return false };
         text.pop();
         text.push_str(&text::one_line(more));
