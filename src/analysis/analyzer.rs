@@ -1,4 +1,8 @@
-//! The front door to the analyses.
+//! [`Analyzer`], the public entry point to the analyses.
+//!
+//! Each method checks that it supports the pattern's rule, and passes the live cells to the module
+//! that does the work. *Markings* are the extra states with which History and Super rules annotate
+//! cells. They are removed before an analysis, and put back in the patterns that it returns.
 
 use super::report::{Ash, Identity, Outcome};
 use super::settings::Settings;
@@ -9,13 +13,17 @@ use crate::base::{Budget, Error, ErrorKind, Limits, Result};
 use crate::pattern::{Pattern, SetOperation};
 use crate::rule::Rule;
 
-/// Describes, identifies, settles, explains and splits patterns, within limits. One can serve many threads at once.
+/// Describes, identifies, settles, explains and splits patterns, within limits that you set. Many
+/// threads can share one analyzer.
 ///
-/// Under History and Super it looks at the live cells, and a pattern in its answer has the markings too. It
-/// refuses a boundary (state 6), which would change their future. Under the other rules of more than two states,
-/// or of a longer range, it can [`describe`](Self::describe), [`identify`](Self::identify),
-/// [confirm a period](Self::confirm_period), split into
-/// [`components`](Self::components), and [`settle`](Self::settle) on a finite grid; it refuses the rest by name.
+/// Every analysis works under two-state rules. Under History and Super rules it examines the live
+/// cells, and a pattern in its result has the markings too. A boundary cell (state 6) is an error,
+/// because it would change how the live cells evolve.
+///
+/// Other rules with more than two states, or with a longer range, support only
+/// [`describe`](Self::describe), [`identify`](Self::identify),
+/// [`confirm_period`](Self::confirm_period), [`components`](Self::components) and, on a finite
+/// grid, [`settle`](Self::settle). The other methods return an error that names the rule.
 ///
 /// ```
 /// use sparselife::analysis::{Analyzer, Outcome};
@@ -32,27 +40,30 @@ pub struct Analyzer {
 }
 
 impl Analyzer {
-    /// Gives up after a million generations, or once a pattern has gained a million cells.
+    /// Creates an analyzer that gives up after a million generations, or once a pattern has gained
+    /// a million cells.
     pub fn new() -> Self {
         Self { settings: Settings::new() }
     }
 
-    /// Gives up on a pattern that has not repeated or settled after this many generations.
+    /// Sets the generation limit. An analysis gives up on a pattern that has not repeated or
+    /// settled by then.
     ///
-    /// [`settle`](Self::settle) leaps over long stretches in which ships only travel, and those do
-    /// not count. [`describe`](Self::describe) has lower limits of its own until this is set.
+    /// [`settle`](Self::settle) skips long stretches in which ships only travel, and those do not
+    /// count. [`describe`](Self::describe) has lower limits of its own unless this is set.
     #[must_use]
     pub fn generations(self, generations: u64) -> Self {
         Self { settings: Settings { generations, are_generations_chosen: true, ..self.settings } }
     }
 
-    /// Gives up on a pattern that is seen with this many more cells than it began with.
+    /// Sets the growth limit. An analysis gives up when it finds that the population has risen by
+    /// more than `cells`.
     #[must_use]
     pub fn growth(self, cells: u64) -> Self {
         Self { settings: Settings { growth: cells, ..self.settings } }
     }
 
-    /// Bounds the patterns and lists of cells that are built along the way.
+    /// Sets the size limits for the patterns and lists of cells that an analysis builds.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         Self { settings: Settings { limits, ..self.settings } }
@@ -73,18 +84,21 @@ impl Analyzer {
         }
     }
 
-    /// Says what `pattern` is: an object with its [`Statistics`](super::Statistics), a gun or a puffer, or
-    /// something that settles. It tries the other analyses over longer and longer runs, so a small pattern is
-    /// answered at once, and each answer is proved as theirs are.
+    /// Classifies `pattern` as an object with its [`Statistics`](super::Statistics), a gun or a
+    /// puffer, or a pattern that settles. It tries the other analyses over longer and longer runs,
+    /// so a small pattern is answered at once. Every answer is proved, as it is in those analyses.
     ///
-    /// Its effort is bounded, by counting and not by the clock. It gives up after 100,000 generations, or sooner
-    /// if the cells are widely scattered, or once the populations of the generations so far add up to about 2^28.
-    /// Setting [`generations`](Self::generations) replaces those limits.
+    /// The default limits count work and not time, so the result is the same on any machine. It
+    /// gives up after 100,000 generations (fewer if the cells are widely scattered), or once the
+    /// populations of all generations so far add up to about 2^28. Setting
+    /// [`generations`](Self::generations) replaces those limits.
+    ///
+    /// See [`describe`](super::describe()) for an example.
     ///
     /// # Errors
     /// As [`identify`](Self::identify).
     pub fn describe(&self, pattern: &Pattern) -> Result<Description> {
-        refuse_strip(&pattern.rule(), "described")?;
+        reject_strip(&pattern.rule(), "described")?;
         let settings = self.settings.started();
         let mut description = describe::describe(&settings, &pattern.live_part("described")?)?;
         if let Description::Settles(ash) = &mut description {
@@ -93,32 +107,46 @@ impl Analyzer {
         Ok(description)
     }
 
-    /// Finds whether `pattern`, taken whole, repeats: at once, after a while, or not at all.
+    /// Finds whether `pattern` as a whole is periodic, becomes periodic later, or dies.
     ///
     /// A repeat is confirmed cell for cell. The pattern is run for a few times as long as it takes
-    /// to repeat, or at most three times the generation limit, but is looked at in only about the
-    /// square root of those generations.
+    /// to repeat, and at most for three times the generation limit. Only about the square root of
+    /// that many generations are examined.
     ///
-    /// On a finite grid, the cells must come back in place. A small gun or puffer is soon proved never to
-    /// repeat, and is [`Identity::Undecided`] with [`Cutoff::Endless`](super::Cutoff::Endless).
+    /// On a finite grid, the cells must come back in the same place. A small gun or puffer is soon
+    /// proved never to repeat, and gives [`Identity::Undecided`] with
+    /// [`Cutoff::Endless`](super::Cutoff::Endless).
+    ///
+    /// See [`identify`](super::identify()) for an example.
     ///
     /// # Errors
     /// If the grid is an endless strip, a limit is passed, or the budget runs out.
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
-        refuse_strip(&pattern.rule(), "identified")?;
+        reject_strip(&pattern.rule(), "identified")?;
         identify::identify(&self.settings.started(), &pattern.live_part("identified")?)
     }
 
-    /// Finds whether `pattern` is back after `period` generations and, if so, its least period, which divides
-    /// that. It takes a few long jumps, so it suits engineered patterns whose period is known. The limits on
-    /// generations and growth do not apply.
+    /// Checks whether `pattern` repeats after `period` generations. If so, finds its least period,
+    /// which divides `period`. This takes only a few long jumps, so it suits engineered patterns
+    /// whose period is known. The limits on generations and growth do not apply.
     ///
-    /// A pattern that is not back is [`Identity::Undecided`], with [`Cutoff::Period`](super::Cutoff::Period).
+    /// A pattern that does not repeat then gives [`Identity::Undecided`], with
+    /// [`Cutoff::Period`](super::Cutoff::Period).
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::analysis::{Analyzer, Identity};
+    ///
+    /// let pulsar = Pattern::open("patterns/pulsar.rle")?;
+    /// let identity = Analyzer::new().confirm_period(&pulsar, 300)?;
+    /// assert!(matches!(identity, Identity::Periodic(object) if object.period() == 3));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `period` is 0, or as [`identify`](Self::identify).
     pub fn confirm_period(&self, pattern: &Pattern, period: u64) -> Result<Identity> {
-        refuse_strip(&pattern.rule(), "identified")?;
+        reject_strip(&pattern.rule(), "identified")?;
         if period == 0 {
             return Err(Error::new(ErrorKind::Invalid, "a period must be at least 1"));
         }
@@ -129,15 +157,20 @@ impl Analyzer {
         )
     }
 
-    /// Each object of `pattern` as it stands, with its place, phase and heading, and the cells that are left
-    /// over. An object repeats when it is alone, with a period up to 512, but may be about to hit another.
+    /// Lists each object in the current generation of `pattern`, with its position, phase and
+    /// direction, and the cells that are left over.
+    ///
+    /// An object is a part that repeats when it is run alone, with a period up to 512. It may be
+    /// about to hit another. See [`Inventory`] for an example.
     ///
     /// # Errors
     /// If the grid is bounded, or as [`settle`](Self::settle).
     pub fn objects(&self, pattern: &Pattern) -> Result<Inventory> {
         let settings = self.settings.started();
-        let mut inventory =
-            inventory::take(&settings, &live_on_the_plane(pattern, "divided into objects")?)?;
+        let mut inventory = inventory::list_objects(
+            &settings,
+            &live_on_the_plane(pattern, "divided into objects")?,
+        )?;
         if pattern.rule().is_marked() {
             inventory.rest = pattern.combined(
                 &inventory.rest,
@@ -148,7 +181,9 @@ impl Analyzer {
         Ok(inventory)
     }
 
-    /// Any markings stay where they are.
+    /// Returns `pattern` as it was `generations` ago, by tracing its objects backward. Markings
+    /// stay where they are. Fails unless the pattern is made of objects that did not interact in
+    /// that time.
     pub(crate) fn rewind(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let settings = self.settings.started();
         let live = live_on_the_plane(pattern, "rewound")?;
@@ -163,16 +198,19 @@ impl Analyzer {
     /// Runs `pattern` until only still lifes, oscillators and ships that never meet remain.
     ///
     /// [`Outcome::Settled`] is a proof: every object repeats when it is alone, and none disturbs
-    /// another at any later time. The cost is about that of running the pattern for a little
-    /// more than its lifespan, and a few passes over the cells that remain.
+    /// another at any later time. The cost is about that of running the pattern for a little more
+    /// than its lifespan, plus a few passes over the cells that remain.
     ///
-    /// On a finite grid it finds the transient, as the lifespan, and the [cycle](super::Ash::cycle).
+    /// On a finite grid, the lifespan is the time until the whole grid enters a
+    /// [cycle](super::Ash::cycle).
+    ///
+    /// See [`Ash`] for an example.
     ///
     /// # Errors
-    /// If the grid is an endless strip, the pattern is more than 2^60 cells across, a limit is passed, or
-    /// the budget runs out.
+    /// If the grid is an endless strip, the pattern is more than 2^60 cells across, a limit is
+    /// passed, or the budget runs out.
     pub fn settle(&self, pattern: &Pattern) -> Result<Outcome> {
-        refuse_strip(&pattern.rule(), "settled")?;
+        reject_strip(&pattern.rule(), "settled")?;
         let settings = self.settings.started();
         let live = match pattern.rule().is_finite() {
             true => pattern.live_part("settled")?,
@@ -185,10 +223,14 @@ impl Analyzer {
         Ok(outcome)
     }
 
-    /// Runs `pattern` until it is proved to be guns, puffers or rakes, what they emit, and ash.
+    /// Runs `pattern` until it is proved to consist of guns, puffers or rakes, their output, and
+    /// ash.
     ///
-    /// [`Growth::Linear`] is a proof, as [`Outcome::Settled`] is. It is tried for at doubling
-    /// intervals, and comes once the sources have run for some periods and are clear of the ash.
+    /// [`Growth::Linear`] is a proof that the pattern goes on in that way forever. The proof is
+    /// attempted at doubling intervals. It succeeds once the sources have run for several periods
+    /// and are clear of the ash.
+    ///
+    /// See [`GrowthSource`](super::GrowthSource) for an example.
     ///
     /// # Errors
     /// If the grid is bounded, or as [`settle`](Self::settle).
@@ -200,7 +242,18 @@ impl Analyzer {
     /// one part if they are at most `reach` apart in both x and y, so 1 joins cells that touch and
     /// 2 those that share a neighbor. Cells also touch across the joined edges of a grid.
     ///
-    /// The parts are of live cells, and keep their states, position, rule and generation. Costs the population times the reach.
+    /// The parts hold only live cells, and keep their states, position, rule and generation. The
+    /// cost is proportional to the population times the reach.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::analysis::Analyzer;
+    ///
+    /// let bi_block: Pattern = "2ob2o$2ob2o!".parse()?; // Two blocks, one dead column apart.
+    /// assert_eq!(Analyzer::new().components(&bi_block, 1)?.len(), 2);
+    /// assert_eq!(Analyzer::new().components(&bi_block, 2)?.len(), 1);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If a cell is beyond `i64`, there are more than [`Limit::Cells`](crate::Limit::Cells), the
@@ -216,7 +269,8 @@ impl Default for Analyzer {
     }
 }
 
-/// Gives the `ash` of the live cells of `start` the markings that a History or Super run would leave.
+/// Under a History or Super rule, replaces the pattern of `ash` with one that has markings, by
+/// running `start` to the same generation.
 fn add_markings(ash: &mut Ash, start: &Pattern, settings: &Settings) -> Result<()> {
     if start.rule().is_marked() {
         let mut universe = settings.universe(start)?;
@@ -226,24 +280,28 @@ fn add_markings(ash: &mut Ash, start: &Pattern, settings: &Settings) -> Result<(
     Ok(())
 }
 
-/// The live cells of `pattern`, for an analysis that is defined only under two-state rules on the open plane.
-fn live_on_the_plane(pattern: &Pattern, done: &str) -> Result<Pattern> {
-    require_unbounded(&pattern.rule(), done)?;
-    let live = pattern.live_part(done)?;
-    live.rule().require_two_states(&format!("a pattern that is to be {done}"))?;
+/// Returns the live cells of `pattern`, for an analysis that needs a two-state rule on the
+/// unbounded plane. `action` names the analysis in an error message, as in "cannot be settled".
+fn live_on_the_plane(pattern: &Pattern, action: &str) -> Result<Pattern> {
+    require_unbounded(&pattern.rule(), action)?;
+    let live = pattern.live_part(action)?;
+    live.rule().require_two_states(&format!("a pattern that is to be {action}"))?;
     Ok(live)
 }
 
-fn refuse_strip(rule: &Rule, done: &str) -> Result<()> {
-    if rule.is_finite() { Ok(()) } else { require_unbounded(rule, done) }
+/// Fails if the grid is an endless strip, which is bounded in one direction only.
+fn reject_strip(rule: &Rule, action: &str) -> Result<()> {
+    if rule.is_finite() { Ok(()) } else { require_unbounded(rule, action) }
 }
 
-pub(crate) fn require_unbounded(rule: &Rule, done: &str) -> Result<()> {
+/// Fails if `rule` has a bounded grid. `action` names the analysis in the error message, as in
+/// "cannot be settled".
+pub(crate) fn require_unbounded(rule: &Rule, action: &str) -> Result<()> {
     if !rule.grid().is_bounded() {
         return Ok(());
     }
     let cause = format!(
-        "a pattern cannot be {done} on the bounded grid of {rule}, because objects are defined on \
+        "a pattern cannot be {action} on the bounded grid of {rule}, because objects are defined on \
          the open plane, where ships can escape; use the rule without its grid"
     );
     Err(Error::new(ErrorKind::Unsupported, cause))

@@ -1,7 +1,11 @@
-//! Catagolue's canonical name for an object.
+//! Computes an object's apgcode: its canonical name on Catagolue, the online census of soups.
 //!
-//! A phase is cut into strips five rows tall, and each column of a strip becomes a character. Of
-//! the spellings of all phases in all orientations, the shortest wins, and then the first in order.
+//! An apgcode such as `xq4_153` is a prefix for the kind of object, and then an encoding of one
+//! phase. The phase is cut into strips five rows tall, and each column of a strip becomes one
+//! character. A `z` starts the next strip, and `w`, `x` and `y` abbreviate runs of empty columns.
+//!
+//! Every phase is encoded in every orientation. The shortest encoding is used, and a tie goes to
+//! the first in ASCII order.
 
 use super::cell_list::{RuleSchedule, step};
 use super::names::name_of;
@@ -10,99 +14,125 @@ use crate::base::{Count, Meter, Point, Rect, Result};
 pub(crate) use crate::rule::Isometry;
 use crate::rule::RuleTable;
 
-/// The longest spelling that Catagolue takes.
-const LONGEST: usize = 1280;
+/// The most characters in an encoding that Catagolue accepts.
+const MAX_ENCODING_LENGTH: usize = 1280;
 
-/// Catagolue spells no phase whose box, with a border of one cell, is larger than this.
-const LARGEST_AREA: u128 = 40_000;
+/// Catagolue encodes no phase whose bounding box, with a border of one cell, has more cells than
+/// this.
+const MAX_AREA: u128 = 40_000;
 
-/// No object with a common name has a phase with more cells.
-const LARGEST_NAMED: usize = 72;
+/// The largest population of any phase of an object that has a common name.
+const MAX_NAMED_POPULATION: usize = 72;
 
+/// The digits of base 36. The first 32 encode a column of a strip, with its top cell as the lowest
+/// bit.
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 impl Isometry {
-    /// Those that the rule treats alike.
+    /// Returns the rotations and reflections under which the rule is symmetric.
     pub(crate) fn of(schedule: &RuleSchedule) -> Vec<Self> {
         if schedule.tables() == &[RuleTable::LIFE; 2] {
             return Self::all().take(8).collect();
         }
-        let is_kept = |turn: &Self| schedule.tables().iter().all(|table| turn.preserves(table));
-        Self::all().filter(is_kept).collect()
+        let is_symmetry =
+            |isometry: &Self| schedule.tables().iter().all(|table| isometry.preserves(table));
+        Self::all().filter(is_symmetry).collect()
     }
 }
 
-/// Looks at an object's phases one by one, and keeps the best spelling.
-pub(super) struct Speller<'a> {
+/// Takes an object's phases one by one, and builds its apgcode from the best encoding.
+pub(super) struct ApgcodeEncoder<'a> {
     schedule: &'a RuleSchedule,
+    /// The orientations in which each phase is encoded.
     isometries: &'a [Isometry],
+    /// The best encoding so far, or empty if there is none yet.
     best: Vec<u8>,
+    /// Whether every phase so far is small and steps as it would in Life, so that the object's
+    /// common name in Life applies.
     acts_as_in_life: bool,
-    spelling: Vec<u8>,
-    /// Each cell's strip, column and row, packed so that they sort in the order they are spelled.
-    places: Vec<u64>,
+    /// A reused buffer for the encoding that is being built.
+    encoding: Vec<u8>,
+    /// A reused buffer with a key for each cell, which sorts in encoding order. The strip is in
+    /// bits 32 and up, the column in bits 3 to 31, and the row within the strip in bits 0 to 2.
+    cell_keys: Vec<u64>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> ApgcodeEncoder<'a> {
     pub(super) fn new(schedule: &'a RuleSchedule, isometries: &'a [Isometry]) -> Self {
-        let (best, spelling, places) = Default::default();
-        Self { schedule, isometries, best, acts_as_in_life: true, spelling, places }
+        Self {
+            schedule,
+            isometries,
+            best: Vec::new(),
+            acts_as_in_life: true,
+            encoding: Vec::new(),
+            cell_keys: Vec::new(),
+        }
     }
 
-    /// Takes in the phase that the object has at `time`.
-    pub(super) fn look_at(&mut self, phase: &[Point], time: i64, meter: &mut Meter) -> Result<()> {
+    /// Encodes `phase`, the object's cells at `time`, in each orientation, and keeps the best
+    /// result. Skips a phase that is too large, or is in an odd generation of a rule that
+    /// alternates.
+    pub(super) fn add_phase(
+        &mut self,
+        phase: &[Point],
+        time: i64,
+        meter: &mut Meter,
+    ) -> Result<()> {
         let table = self.schedule.table(time);
-        self.acts_as_in_life &= phase.len() <= LARGEST_NAMED
+        self.acts_as_in_life &= phase.len() <= MAX_NAMED_POPULATION
             && (table == &RuleTable::LIFE
                 || step(table, phase, meter)? == step(&RuleTable::LIFE, phase, meter)?);
         let bounds = Rect::around(phase.iter().copied());
-        let fits = bounds.is_some_and(|it| (it.width() + 2) * (it.height() + 2) <= LARGEST_AREA);
+        let fits = bounds.is_some_and(|rect| (rect.width() + 2) * (rect.height() + 2) <= MAX_AREA);
         if !fits || self.schedule.takes_odd_step(time) {
             return Ok(());
         }
         for &isometry in self.isometries {
-            let is_spelled = self.spell(phase.iter().map(|&cell| isometry.apply(cell)));
-            let is_better = (self.spelling.len(), &self.spelling) < (self.best.len(), &self.best);
-            if is_spelled && (self.best.is_empty() || is_better) {
-                std::mem::swap(&mut self.best, &mut self.spelling);
+            let is_encoded = self.encode(phase.iter().map(|&cell| isometry.apply(cell)));
+            let is_better = (self.encoding.len(), &self.encoding) < (self.best.len(), &self.best);
+            if is_encoded && (self.best.is_empty() || is_better) {
+                std::mem::swap(&mut self.best, &mut self.encoding);
             }
         }
         Ok(())
     }
 
-    /// Gives up, and says so, once the spelling is too long to win.
-    fn spell(&mut self, cells: impl Iterator<Item = Point> + Clone) -> bool {
-        let longest = if self.best.is_empty() { LONGEST } else { self.best.len() };
-        let corner =
-            |corner: Point, cell: Point| Point::new(corner.x.min(cell.x), corner.y.min(cell.y));
-        let corner = cells.clone().fold(Point::new(i64::MAX, i64::MAX), corner);
-        self.places.clear();
+    /// Encodes `cells` into `self.encoding`. Stops and returns false once the encoding is longer
+    /// than the best so far, or than Catagolue accepts.
+    fn encode(&mut self, cells: impl Iterator<Item = Point> + Clone) -> bool {
+        let max_length = if self.best.is_empty() { MAX_ENCODING_LENGTH } else { self.best.len() };
+        let top_left = |a: Point, b: Point| Point::new(a.x.min(b.x), a.y.min(b.y));
+        let corner = cells.clone().fold(Point::new(i64::MAX, i64::MAX), top_left);
+        self.cell_keys.clear();
         for cell in cells {
             let (x, y) = (cell.x.abs_diff(corner.x), cell.y.abs_diff(corner.y));
-            self.places.push((y / 5) << 32 | x << 3 | (y % 5));
+            self.cell_keys.push((y / 5) << 32 | x << 3 | (y % 5));
         }
-        self.places.sort_unstable();
+        self.cell_keys.sort_unstable();
 
-        let spelling = &mut self.spelling;
-        spelling.clear();
+        let encoding = &mut self.encoding;
+        encoding.clear();
         let (mut strip, mut x) = (0, 0);
-        for column in self.places.chunk_by(|a, b| a >> 3 == b >> 3) {
-            let (its_strip, its_x) = (column[0] >> 32, column[0] as u32 as usize >> 3);
-            if its_strip != strip {
-                spelling.extend((strip..its_strip).map(|_| b'z'));
-                (strip, x) = (its_strip, 0);
+        for column in self.cell_keys.chunk_by(|a, b| a >> 3 == b >> 3) {
+            let column_strip = column[0] >> 32;
+            let column_x = column[0] as u32 as usize >> 3;
+            if column_strip != strip {
+                encoding.extend((strip..column_strip).map(|_| b'z'));
+                strip = column_strip;
+                x = 0;
             }
-            spell_gap(its_x - x, spelling);
-            spelling.push(DIGITS[column.iter().map(|place| 1 << (place & 7)).sum::<usize>()]);
-            x = its_x + 1;
-            if spelling.len() > longest {
+            encode_gap(column_x - x, encoding);
+            encoding.push(DIGITS[column.iter().map(|key| 1 << (key & 7)).sum::<usize>()]);
+            x = column_x + 1;
+            if encoding.len() > max_length {
                 return false;
             }
         }
         true
     }
 
-    /// The object. It is oversized if no phase was spelled.
+    /// Returns the object with its apgcode. If no phase was encoded, it gets an oversized (`ov_`)
+    /// code.
     pub(super) fn finish(
         self,
         population: &Count,
@@ -115,19 +145,21 @@ impl<'a> Speller<'a> {
             ObjectKind::Spaceship => format!("q{period}"),
         };
         let apgcode = match String::from_utf8_lossy(&self.best) {
-            spelling if spelling.is_empty() => format!("ov_{size}"),
-            spelling => format!("x{size}_{spelling}"),
+            encoding if encoding.is_empty() => format!("ov_{size}"),
+            encoding => format!("x{size}_{encoding}"),
         };
         let name = name_of(&apgcode).filter(|_| self.acts_as_in_life);
         Object { apgcode, period, displacement, name }
     }
 }
 
-fn spell_gap(mut columns: usize, spelling: &mut Vec<u8>) {
+/// Appends the encoding of `columns` empty columns: `0`, `w` or `x` for one, two or three, and `y`
+/// with a digit for 4 to 39.
+fn encode_gap(mut columns: usize, encoding: &mut Vec<u8>) {
     while columns >= 4 {
         let run = columns.min(4 + 35);
-        spelling.extend([b'y', DIGITS[run - 4]]);
+        encoding.extend([b'y', DIGITS[run - 4]]);
         columns -= run;
     }
-    spelling.extend(["", "0", "w", "x"][columns].bytes());
+    encoding.extend(["", "0", "w", "x"][columns].bytes());
 }

@@ -1,4 +1,4 @@
-//! Settling any number of patterns on all cores.
+//! Settles many patterns in parallel, and returns the results in order.
 
 use super::settings::Settings;
 use super::{Analyzer, Outcome};
@@ -28,11 +28,14 @@ pub fn settle_all(
 }
 
 impl Analyzer {
-    /// Gives what [`settle`](Self::settle) gives for each of `patterns`, in their order.
+    /// Calls [`settle`](Self::settle) on each of `patterns` in parallel, and returns the results in
+    /// the same order.
     ///
-    /// It takes the patterns, shares the threads and the budget, and reports errors just as
-    /// [`UniverseBuilder::advance_all`](crate::UniverseBuilder::advance_all) does. If only the totals of the objects
-    /// are wanted, a [`Search`](super::Search) is several times as fast.
+    /// It reads the patterns, shares the threads and the budget, and reports errors in the same way
+    /// as [`UniverseBuilder::advance_all`](crate::UniverseBuilder::advance_all). If you need only
+    /// the total count of each object, a [`Search`](super::Search) is several times as fast.
+    ///
+    /// See [`settle_all`](super::settle_all()) for an example.
     pub fn settle_all<Patterns>(
         &self,
         patterns: Patterns,

@@ -1,49 +1,56 @@
-//! Steps a sorted list of cells. An object has too few to be worth an engine, and only a list can
-//! tell which cells made each new one.
+//! Steps a pattern that is held as a sorted list of cells.
 //!
-//! Lists are in reading order, and their cells are far from the ends of `i64`.
+//! The analyses use this in place of an engine for two reasons. A single object has too few cells
+//! to repay an engine's setup, and only a list shows which cells caused each birth.
+//!
+//! Every list is in reading order (by row, then by column), and its cells must be far from the
+//! limits of `i64`.
 
 use crate::base::{Meter, Point, Result, Work};
 use crate::pattern::Pattern;
 use crate::rule::{Neighborhood, RuleTable};
 
-/// A number of generations, counted from the pattern under analysis.
+/// A time in generations, where the pattern that is being analyzed is at time 0.
 pub(crate) type Time = i64;
 
 /// The cost of stepping one cell.
 pub(super) const WORK_PER_CELL: Work = 40;
 
-/// A rule, as it applies at each [`Time`].
+/// The transition table to use at each [`Time`]. A rule with B0 may alternate between two.
 #[derive(Clone, Copy)]
 pub(crate) struct RuleSchedule {
+    /// The tables for steps from even generations and from odd ones.
     tables: [RuleTable; 2],
+    /// Whether time 0 is an odd generation.
     first_is_odd: bool,
-    /// 2 if the rule's even and odd steps differ, so that periods are even. Otherwise 1.
-    pub(super) cycle: Time,
+    /// Every period is a multiple of this: 2 if the two tables differ, and otherwise 1.
+    pub(super) period_multiple: Time,
 }
 
 impl RuleSchedule {
-    /// Fails unless the rule is two-state.
+    /// Returns the schedule for a run from `start`. Fails unless its rule is two-state.
     pub(crate) fn new(start: &Pattern) -> Result<Self> {
         let tables = start.rule().require_two_states("this analysis")?.steps();
-        let cycle = if tables[0] == tables[1] { 1 } else { 2 };
-        Ok(Self { tables, first_is_odd: start.generation().is_odd(), cycle })
+        let period_multiple = if tables[0] == tables[1] { 1 } else { 2 };
+        Ok(Self { tables, first_is_odd: start.generation().is_odd(), period_multiple })
     }
 
     pub(super) fn tables(&self) -> &[RuleTable; 2] {
         &self.tables
     }
 
-    /// Whether the rule takes the odd one of two different steps from `time`.
+    /// Returns whether the rule alternates between two tables, and `time` is an odd generation.
     pub(super) fn takes_odd_step(&self, time: Time) -> bool {
-        self.cycle == 2 && (time & 1 == 1) != self.first_is_odd
+        self.period_multiple == 2 && (time & 1 == 1) != self.first_is_odd
     }
 
+    /// Returns the table for the step from `time` to the next generation.
     pub(crate) fn table(&self, time: Time) -> &RuleTable {
         &self.tables[usize::from(self.takes_odd_step(time))]
     }
 }
 
+/// Returns the generation that follows `cells` under `table`.
 pub(crate) fn step(table: &RuleTable, cells: &[Point], meter: &mut Meter) -> Result<Vec<Point>> {
     let mut next = Vec::with_capacity(cells.len() + 8);
     scan(cells, meter, |cell, neighborhood, _| {
@@ -54,8 +61,12 @@ pub(crate) fn step(table: &RuleTable, cells: &[Point], meter: &mut Meter) -> Res
     Ok(next)
 }
 
-/// Visits, in reading order, every place whose neighborhood is not empty. The last argument is,
-/// for each of its three rows, the index just past that row's cells.
+/// Calls `visit`, in reading order, for every position that has a live cell in its 3x3
+/// neighborhood.
+///
+/// `visit` gets the position, the neighborhood, and an index into `cells` for each row of the
+/// neighborhood from the top. The index is just past the last cell that the neighborhood has in
+/// that row.
 #[inline]
 pub(super) fn scan(
     cells: &[Point],
@@ -64,10 +75,12 @@ pub(super) fn scan(
 ) -> Result<()> {
     const EAST_TWO_COLUMNS: Neighborhood = 0b011_011_011;
 
-    // Where the rows above, at and below `y` begin, and where the last ends.
+    // The indices in `cells` at which rows `y - 1`, `y` and `y + 1` begin, and at which the last of
+    // them ends.
     let mut starts = [0; 4];
     let mut y = 0;
     loop {
+        // Move down one row, or skip a gap to the row just above the next live cell.
         if starts[1] < starts[3] {
             y += 1;
         } else if let Some(cell) = cells.get(starts[3]) {
@@ -78,11 +91,15 @@ pub(super) fn scan(
         let below = cells[starts[3]..].iter().take_while(|cell| cell.y == y + 1).count();
         starts = [starts[1], starts[2], starts[3], starts[3] + below];
 
+        // For each of the three rows, `next` is the index of its next unread cell, and `heads` is
+        // that cell's x, or `i64::MAX` if the row has no more.
         let mut next = [starts[0], starts[1], starts[2]];
         let head =
             |row: usize, at: usize| if at < starts[row + 1] { cells[at].x } else { i64::MAX };
         let mut heads = [0, 1, 2].map(|row| head(row, next[row]));
-        let (mut window, mut east): (Neighborhood, i64) = (0, 0);
+        // Slide a 3x3 window to the right, skipping empty stretches. `east` is its right column.
+        let mut window: Neighborhood = 0;
+        let mut east: i64 = 0;
         loop {
             window = (window & EAST_TWO_COLUMNS) << 1;
             east = if window == 0 { heads[0].min(heads[1]).min(heads[2]) } else { east + 1 };
@@ -102,7 +119,7 @@ pub(super) fn scan(
     }
 }
 
-/// `cells`, each moved by `dx` and `dy`.
+/// Returns `cells`, each moved by `dx` and `dy`.
 pub(super) fn moved(cells: &[Point], dx: i64, dy: i64) -> impl Iterator<Item = Point> {
     cells.iter().map(move |cell| Point::new(cell.x + dx, cell.y + dy))
 }
@@ -123,7 +140,8 @@ mod tests {
         fn a_list_steps_as_the_sparse_board_does(rule in rules(), seed: u64) {
             let soup = Pattern::soup(rule.parse()?, Rect::new(-9, -5, 20, 12)?, 0.3, seed)?;
             let start = soup.with_generation(seed % 2);
-            let (schedule, mut board) = (RuleSchedule::new(&start)?, SparseBoard::from_pattern(&start)?);
+            let schedule = RuleSchedule::new(&start)?;
+            let mut board = SparseBoard::from_pattern(&start)?;
             let sorted = |board: &SparseBoard| Vec::from_iter(std::collections::BTreeSet::<Point>::from_iter(board));
             let mut cells = sorted(&board);
             for time in 0..6 {

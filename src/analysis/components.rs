@@ -1,16 +1,26 @@
-//! Connected components.
+//! Splits a pattern into connected components, for
+//! [`Analyzer::components`](super::Analyzer::components).
 
 use super::settings::Settings;
-use crate::base::{Error, ErrorKind, Label, Point, Result, connect};
+use crate::base::{Error, ErrorKind, Label, Point, Result, Work, connect};
 use crate::pattern::Pattern;
 use crate::pattern::states::StateTree;
 use crate::pattern::tree::{Quarters, Tree};
 use crate::rule::Topology;
 
-/// A pattern of a few cells, whose tree has a few nodes on each of a dozen levels.
+/// The estimated memory for one component: a small pattern, whose tree has a few nodes on each of a
+/// dozen levels.
 const BYTES_PER_PART: u64 =
     (size_of::<(Pattern, Tree)>() + 12 * size_of::<(Vec<Quarters>, [Quarters; 3])>()) as u64;
 
+/// The cost of checking one cell for neighbors across an edge, or of copying it into a component.
+const WORK_PER_CELL: Work = 20;
+
+/// The fixed cost of building one component.
+const WORK_PER_PART: Work = 1000;
+
+/// Returns the parts of `pattern`. Two cells are in one part if they are at most `reach` apart in
+/// both x and y.
 pub(super) fn components(
     settings: &Settings,
     pattern: &Pattern,
@@ -22,13 +32,15 @@ pub(super) fn components(
         let cause = format!("the edges of {rule} are joined, so the reach can be at most 1");
         return Err(Error::new(ErrorKind::Unsupported, cause));
     }
+    // Fail if any cell is beyond `i64`.
     pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
     let mut meter = settings.meter();
     let cells = settings.list(pattern, &mut meter)?;
     let mut sets = connect(&cells, reach, &mut meter)?;
     if has_joins && reach == 1 {
+        // Also connect the cells that touch across the joined edges of the grid.
         for (index, cell) in cells.iter().enumerate() {
-            meter.spend(20)?;
+            meter.spend(WORK_PER_CELL)?;
             let over_an_edge = (rule.grid().outside_neighbors(*cell))
                 .filter_map(|neighbor| cells.binary_search(&rule.grid().resolve(neighbor)?).ok());
             for other in over_an_edge {
@@ -38,7 +50,7 @@ pub(super) fn components(
     }
     meter.need_room_for(sets.count() * BYTES_PER_PART)?;
     let part = |cells: Vec<Point>| {
-        meter.spend(1000 + 20 * cells.len() as u64)?;
+        meter.spend(WORK_PER_PART + WORK_PER_CELL * cells.len() as u64)?;
         if !pattern.has_states() {
             return settings.pattern(rule.clone(), cells, pattern.generation());
         }

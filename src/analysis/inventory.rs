@@ -1,8 +1,11 @@
-//! The objects of a pattern as it stands, whatever is to become of them.
+//! Lists the objects in the current generation of a pattern, even if they will later collide.
 //!
-//! Cells that leave all others alone for a while, and repeat when they are alone, are an object. What is left
-//! is watched again for less long, and at last taken island by island, which finds the gliders that are about
-//! to collide.
+//! An object is a part that stays independent of all other cells for a while, and repeats when it
+//! is run alone. The search makes several passes over the cells that are not yet in an object. Each
+//! pass requires independence for fewer generations than the last. The final pass tries each
+//! *island* (a set of cells that touch) by itself, which finds gliders that are about to collide.
+//!
+//! Each pass has a *quota*: the number of cells that it may step, summed over generations.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,15 +16,37 @@ use super::sighting::{Sighting, sightings};
 use crate::base::{Count, Error, ErrorKind, HashMap, Point, Result, connect, group_by_number};
 use crate::pattern::Pattern;
 
-const LONGEST_PERIOD: Time = 512;
+/// The longest period of an object that is recognized.
+const MAX_PERIOD: Time = 512;
 
-/// For each watch: the time for sparks to die before it starts, and its length.
-const WATCHES: [(Time, Time); 5] = [(32, LONGEST_PERIOD), (4, 64), (2, 16), (2, 4), (0, 1)];
+/// For each pass: the generations to run first, so that sparks die, and then the generations for
+/// which a part must stay independent.
+const PASSES: [(Time, Time); 5] = [(32, MAX_PERIOD), (4, 64), (2, 16), (2, 4), (0, 1)];
 
-/// A watch is cut short once it has stepped this many cells.
-const ALLOWANCE: u64 = 1 << 25;
+/// The basic quota of a pass.
+const PASS_QUOTA: u64 = 1 << 25;
 
-/// What [`objects`](super::objects) found.
+/// About how many generations the first, quick search for ash may step.
+const ASH_SEARCH_GENERATIONS: u64 = 64;
+
+/// If objects interact within this many generations, the search for ash tries to see them as one
+/// larger object.
+const ASH_RETRY_GENERATIONS: Time = 32;
+
+/// The result of [`objects`](super::objects): the objects in a pattern, and the cells that are left
+/// over.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::objects;
+///
+/// // A block, and a lone cell that is about to die.
+/// let inventory = objects(&"2o8bo$2o!".parse::<Pattern>()?)?;
+/// assert_eq!(inventory.objects().len(), 1);
+/// assert_eq!(inventory.objects()[0].object().name(), Some("block"));
+/// assert_eq!(inventory.rest().population(), 1);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Inventory {
@@ -30,33 +55,41 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// The objects, in the reading order of their top-left corners.
+    /// Returns the objects, in the reading order of their top-left corners.
     pub fn objects(&self) -> &[Sighting] {
         &self.objects
     }
 
-    /// The live cells that are in none of them, with any markings.
+    /// Returns the live cells that are in no object, with their markings under History and Super.
     pub fn rest(&self) -> &Pattern {
         &self.rest
     }
 }
 
-pub(super) fn take(settings: &Settings, pattern: &Pattern) -> Result<Inventory> {
+/// Divides `pattern` into objects and leftover cells.
+pub(super) fn list_objects(settings: &Settings, pattern: &Pattern) -> Result<Inventory> {
     let near = settings.bring_near(pattern, "divided into objects")?;
-    let (schedule, effort) = (&RuleSchedule::new(pattern)?, &mut Effort::new(&settings.budget));
+    let schedule = &RuleSchedule::new(pattern)?;
+    let effort = &mut Effort::new(&settings.budget);
     let (found, rest) = divide(settings, near.as_ref().map_or(pattern, |(near, _)| near), effort)?;
     let mut objects = sightings(&found, (0, 0), schedule, effort)?;
     let mut rest = settings.pattern(pattern.rule(), rest, pattern.generation())?;
     if let Some((_, bounds)) = near {
-        objects.iter_mut().for_each(|object| object.move_by(&bounds));
+        for object in &mut objects {
+            object.move_by(&bounds);
+        }
         rest = rest.moved(bounds.x, bounds.y, &settings.allowance())?;
     }
     Ok(Inventory { objects, rest })
 }
 
-/// The objects traced backward, if running them gives `pattern` again. It keeps the parity of the generation.
+/// Returns `pattern` as it was `generations` ago, by tracing each object backward. Fails if any
+/// cell is in no object, or if running the result forward does not give `pattern`.
+///
+/// A generation number cannot be negative, so the result's number is that of `pattern`, plus 1 if
+/// `generations` is odd. That gives it the right parity.
 pub(super) fn rewind(settings: &Settings, pattern: &Pattern, generations: u64) -> Result<Pattern> {
-    let refuse = |why: &str| {
+    let error = |why: &str| {
         Error::new(
             ErrorKind::Invalid,
             format!("the pattern cannot be rewound by {generations}: {why}"),
@@ -67,10 +100,10 @@ pub(super) fn rewind(settings: &Settings, pattern: &Pattern, generations: u64) -
     let time = Time::try_from(generations)
         .ok()
         .filter(|&time| time <= 1 << 60)
-        .ok_or_else(|| refuse("that is more than 2^60"))?;
+        .ok_or_else(|| error("that is more than 2^60"))?;
     let (objects, rest) = divide(settings, start, &mut Effort::new(&settings.budget))?;
     if !rest.is_empty() {
-        return Err(refuse(&format!("{} of its cells are in no object", rest.len())));
+        return Err(error(&format!("{} of its cells are in no object", rest.len())));
     }
     let cells = objects.iter().flat_map(|object| object.cells_at(-time)).collect();
     let earlier =
@@ -78,46 +111,54 @@ pub(super) fn rewind(settings: &Settings, pattern: &Pattern, generations: u64) -
     let mut universe = settings.universe(&earlier)?;
     universe.advance(generations)?;
     if !settings.snapshot(&universe)?.has_same_cells(start) {
-        return Err(refuse("its objects would have disturbed one another on the way"));
+        return Err(error("its objects would have disturbed one another on the way"));
     }
-    near.map_or(Ok(earlier.clone()), |(_, bounds)| {
-        earlier.moved(bounds.x, bounds.y, &settings.allowance())
-    })
+    match near {
+        Some((_, bounds)) => earlier.moved(bounds.x, bounds.y, &settings.allowance()),
+        None => Ok(earlier),
+    }
 }
 
-/// The objects, placed at time 0, and the other cells.
+/// Returns the objects of `pattern`, placed at time 0, and the cells that are in none.
 fn divide(
     settings: &Settings,
     pattern: &Pattern,
     effort: &mut Effort,
 ) -> Result<(Vec<Placed>, Vec<Point>)> {
-    let (schedule, mut rest) =
-        (&RuleSchedule::new(pattern)?, settings.list(pattern, &mut effort.meter)?);
-    let (mut orbits, mut objects) = (Orbits::new(0, LONGEST_PERIOD, schedule), Vec::new());
-    // Ash is quickly known for what it is, and is divided just as `settle` divides it.
-    effort.begin(64 * (rest.len() as u64 + 16));
-    if let Some(Survey { scene, until: None }) = survey(&rest, 0, 32, schedule, effort)? {
+    let schedule = &RuleSchedule::new(pattern)?;
+    let mut rest = settings.list(pattern, &mut effort.meter)?;
+    let mut orbits = Orbits::new(0, MAX_PERIOD, schedule);
+    let mut objects = Vec::new();
+    // First try the search that `settle` uses. It recognizes ash quickly, and makes the two
+    // analyses divide ash in the same way.
+    effort.begin(ASH_SEARCH_GENERATIONS * (rest.len() as u64 + 16));
+    if let Some(Survey { scene, until: None }) =
+        survey(&rest, 0, ASH_RETRY_GENERATIONS, schedule, effort)?
+    {
         let parts = scene.objects.iter().map(|object| object.cells_at(-scene.epoch).collect());
         rest = claim(rest, parts.collect(), &mut orbits, &mut objects, effort)?;
     }
-    for (epoch, watch) in WATCHES {
-        effort.renew(ALLOWANCE + (epoch as u64 + 4) * rest.len() as u64);
-        let (mut later, mut parts) = (Orbits::new(epoch, LONGEST_PERIOD, schedule), Vec::new());
-        for cells in owners_within(rest.clone(), 0, epoch..epoch + watch, schedule, effort)? {
-            parts.extend(
-                later.place(&cells, effort)?.map(|object| object.cells_at(-epoch).collect()),
-            );
+    for (epoch, duration) in PASSES {
+        effort.renew(PASS_QUOTA + (epoch as u64 + 4) * rest.len() as u64);
+        let mut later = Orbits::new(epoch, MAX_PERIOD, schedule);
+        let mut parts = Vec::new();
+        for cells in owners_within(rest.clone(), 0, epoch..epoch + duration, schedule, effort)? {
+            if let Some(object) = later.place(&cells, effort)? {
+                // Trace the object back to time 0, where `claim` checks that it is really there.
+                parts.push(object.cells_at(-epoch).collect());
+            }
         }
         rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     }
-    effort.renew(ALLOWANCE);
+    effort.renew(PASS_QUOTA);
     let (islands, island_of) = connect(&rest, 1, &mut effort.meter)?.numbered();
     let parts = group_by_number(islands, &island_of, rest.iter().copied());
     rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     Ok((objects, rest))
 }
 
-/// Adds to `objects` each of `parts` that is whole islands of `cells`, and returns the other cells.
+/// Adds to `objects` each of `parts` that consists of whole islands of `cells`, and repeats when it
+/// is run alone. Returns the cells that remain.
 fn claim(
     mut cells: Vec<Point>,
     parts: Vec<Vec<Point>>,
@@ -126,19 +167,26 @@ fn claim(
     effort: &mut Effort,
 ) -> Result<Vec<Point>> {
     let (islands, island_of) = connect(&cells, 1, &mut effort.meter)?.numbered();
-    // By island, its cells that are in no object.
+    // For each island, the number of its cells that are in no object.
     let mut free = vec![0; islands];
-    island_of.iter().for_each(|&island| free[island] += 1);
+    for &island in &island_of {
+        free[island] += 1;
+    }
     for part in parts {
+        // For each island, the number of its cells that are in this part.
         let mut taken: HashMap<usize, usize> = HashMap::default();
-        let places = part.iter().map_while(|cell| cells.binary_search(cell).ok());
-        let is_there = places.map(|index| *taken.entry(island_of[index]).or_default() += 1).count()
-            == part.len();
-        if is_there
+        let mut cells_found = 0;
+        for index in part.iter().map_while(|cell| cells.binary_search(cell).ok()) {
+            *taken.entry(island_of[index]).or_default() += 1;
+            cells_found += 1;
+        }
+        if cells_found == part.len()
             && taken.iter().all(|(&island, &count)| free[island] == count)
             && let Some(object) = orbits.place(&part, effort)?
         {
-            taken.keys().for_each(|&island| free[island] = 0);
+            for &island in taken.keys() {
+                free[island] = 0;
+            }
             objects.push(object);
         }
     }

@@ -1,11 +1,17 @@
-//! What a pattern is, and what becomes of it.
+//! Determines what a pattern is, and what becomes of it.
 //!
-//! [`describe`] says what any pattern is, with the facts that apply to it, and chooses among the next analyses.
-//! [`identify`] names one still life, oscillator or spaceship. [`settle`] runs a pattern until only
-//! such objects remain, and counts them. [`objects`] says what lies where. [`growth`] explains a gun or a
-//! puffer. [`components`]
-//! splits a pattern into the parts that touch. An [`Analyzer`] does the same under the caller's own
-//! limits. A [`Search`] settles soups by the million, and adds them to a [`Census`].
+//! An *object* is a still life, an oscillator or a spaceship. *Ash* is the set of objects that is
+//! left when a pattern has settled.
+//!
+//! - [`describe`] classifies any pattern, by choosing among the analyses below. Start here.
+//! - [`identify`] finds the period of a whole pattern, and names it as one object.
+//! - [`settle`] runs a pattern until only ash remains, and counts the objects.
+//! - [`objects`] lists the objects in the current generation, with their positions.
+//! - [`growth`] explains a gun or a puffer: its period, its speed and what it emits.
+//! - [`components`] splits a pattern into its connected parts.
+//!
+//! An [`Analyzer`] runs the same analyses under limits that you choose. A [`Search`] settles
+//! millions of random soups, and totals their ash in a [`Census`].
 //!
 //! ```
 //! use sparselife::analysis::{Outcome, settle};
@@ -49,7 +55,7 @@ use crate::base::Result;
 pub use crate::census::{Census, CensusEntry, CensusFile, Search, Symmetry};
 use crate::pattern::Pattern;
 
-/// [`Analyzer::describe`] with the default limits.
+/// Classifies `pattern`. This is [`Analyzer::describe`] with the default limits.
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -69,7 +75,7 @@ pub fn describe(pattern: &Pattern) -> Result<Description> {
     Analyzer::new().describe(pattern)
 }
 
-/// [`Analyzer::identify`] with the default limits.
+/// Finds whether `pattern` repeats. This is [`Analyzer::identify`] with the default limits.
 ///
 /// ```
 /// use sparselife::analysis::{Identity, identify};
@@ -88,7 +94,17 @@ pub fn identify(pattern: &Pattern) -> Result<Identity> {
     Analyzer::new().identify(pattern)
 }
 
-/// [`Analyzer::settle`] with the default limits.
+/// Runs `pattern` until only ash remains. This is [`Analyzer::settle`] with the default limits.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::settle;
+///
+/// let ash = settle(&Pattern::open("patterns/diehard.rle")?)?.into_ash().expect("it settles");
+/// assert_eq!(ash.lifespan(), 130);
+/// assert!(ash.pattern().is_empty());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 ///
 /// # Errors
 /// As [`Analyzer::settle`].
@@ -96,7 +112,7 @@ pub fn settle(pattern: &Pattern) -> Result<Outcome> {
     Analyzer::new().settle(pattern)
 }
 
-/// [`Analyzer::explain_growth`] with the default limits.
+/// Explains how `pattern` grows. This is [`Analyzer::explain_growth`] with the default limits.
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -114,7 +130,7 @@ pub fn growth(pattern: &Pattern) -> Result<Growth> {
     Analyzer::new().explain_growth(pattern)
 }
 
-/// [`Analyzer::objects`] with the default limits.
+/// Lists the objects in `pattern`. This is [`Analyzer::objects`] with the default limits.
 ///
 /// ```
 /// let pattern: sparselife::Pattern = "2o7bo$2o8bo$8b3o!".parse()?;
@@ -131,8 +147,14 @@ pub fn objects(pattern: &Pattern) -> Result<Inventory> {
     Analyzer::new().objects(pattern)
 }
 
-/// The parts of `pattern` whose cells touch at an edge or a corner: [`Analyzer::components`] with
-/// a reach of 1 and the default limits.
+/// Splits `pattern` into parts whose cells touch at an edge or a corner. This is
+/// [`Analyzer::components`] with a reach of 1 and the default limits.
+///
+/// ```
+/// let two_blocks: sparselife::Pattern = "2ob2o$2ob2o!".parse()?;
+/// assert_eq!(sparselife::analysis::components(&two_blocks)?.len(), 2);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 ///
 /// # Errors
 /// As [`Analyzer::components`].

@@ -1,4 +1,4 @@
-//! Still lifes, oscillators and spaceships.
+//! The public description of an *object*: a still life, an oscillator or a spaceship.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,16 +9,24 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::names::name_of;
 
-/// How an [`Object`] repeats.
+/// The way in which an [`Object`] repeats.
+///
+/// ```
+/// use sparselife::analysis::{Identity, ObjectKind, identify};
+///
+/// let Identity::Periodic(blinker) = identify(&"3o!".parse()?)? else { panic!("it repeats") };
+/// assert_eq!(blinker.kind(), ObjectKind::Oscillator);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ObjectKind {
-    /// It never changes.
+    /// The object never changes.
     StillLife,
-    /// It comes back in the same place.
+    /// The object changes, and repeats in the same place.
     Oscillator,
-    /// It comes back in another place.
+    /// The object repeats in a different place.
     Spaceship,
 }
 
@@ -47,6 +55,17 @@ impl fmt::Display for ObjectKind {
 }
 
 /// A pattern that repeats. It prints as `glider (xq4_153): spaceship, period 4, c/4 diagonal`.
+///
+/// ```
+/// use sparselife::analysis::{Identity, identify};
+///
+/// let Identity::Periodic(glider) = identify(&"bo$2bo$3o!".parse()?)? else { panic!("it repeats") };
+/// assert_eq!(glider.name(), Some("glider"));
+/// assert_eq!(glider.apgcode(), "xq4_153");
+/// assert_eq!(glider.period(), 4);
+/// assert_eq!(glider.displacement(), (1, 1));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Object {
     pub(super) apgcode: String,
@@ -56,41 +75,45 @@ pub struct Object {
 }
 
 impl Object {
-    /// Whether it is a still life, an oscillator or a spaceship.
+    /// Returns whether the object is a still life, an oscillator or a spaceship.
     pub fn kind(&self) -> ObjectKind {
         ObjectKind::of(self.period, self.displacement)
     }
 
-    /// The least number of generations after which it is the same again. Under a rule whose
-    /// background flashes that is even, unless the rule treats live and dead cells alike.
+    /// Returns the least number of generations after which the object repeats.
+    ///
+    /// If the background is alive in every other generation, as under B0 without S8, the period is
+    /// even, unless the rule treats live and dead cells alike.
     pub fn period(&self) -> u64 {
         self.period
     }
 
-    /// How far right and down it moves in a period. A census counts all directions together, and
-    /// gives the one with `dx >= dy >= 0`.
+    /// Returns how far right and down the object moves in a period. A census counts all directions
+    /// together, and reports the one with `dx >= dy >= 0`.
     pub fn displacement(&self) -> (i64, i64) {
         self.displacement
     }
 
-    /// The speed, if it is a spaceship.
+    /// Returns the speed of a spaceship, or `None` for any other object.
     pub fn speed(&self) -> Option<Speed> {
         (self.displacement != (0, 0)).then(|| Speed::new(self.displacement, self.period))
     }
 
-    /// Catagolue's name for it, such as `xs4_33`: the same in any phase and position, and in any
-    /// orientation that the rule treats alike.
+    /// Returns the object's name on Catagolue, the online census of soups, such as `xs4_33`. The
+    /// code is the same in every phase and position, and in every orientation under which the rule
+    /// is symmetric.
     ///
-    /// As on Catagolue, an object whose box is over about 40,000 cells or whose spelling is over
-    /// 1,280 characters is oversized: its code is `ov_s` and the population, or `ov_p` or `ov_q`
-    /// and the period. So is all that is on a finite grid, unless it would do the same on the plane.
+    /// As on Catagolue, an object is *oversized* if its bounding box is over about 40,000 cells or
+    /// its encoding is over 1,280 characters. Its code is then `ov_s` and the population, or `ov_p`
+    /// or `ov_q` and the period. An object on a finite grid also gets such a code, unless it would
+    /// evolve in the same way on the plane.
     ///
-    /// It is empty under Generations, Larger than Life and rule tables, for which no code is worked out.
+    /// The code is empty under Generations, Larger than Life and rule tables.
     pub fn apgcode(&self) -> &str {
         &self.apgcode
     }
 
-    /// The common name, for some dozens of well-known objects of Life.
+    /// Returns the common name, if this is one of several dozen well-known objects of Life.
     pub fn name(&self) -> Option<&str> {
         self.name
     }
@@ -98,15 +121,17 @@ impl Object {
 
 impl<'de> Deserialize<'de> for Object {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        /// The serialized form. Its name is looked up again, to get a `&'static str`.
         #[derive(Deserialize)]
         #[serde(rename = "Object")]
-        struct Stored {
+        struct SerializedObject {
             apgcode: String,
             period: std::num::NonZeroU64,
             displacement: (i64, i64),
             name: Option<String>,
         }
-        let Stored { apgcode, period, displacement, name } = Stored::deserialize(deserializer)?;
+        let SerializedObject { apgcode, period, displacement, name } =
+            SerializedObject::deserialize(deserializer)?;
         Ok(Self { name: name.and(name_of(&apgcode)), apgcode, period: period.get(), displacement })
     }
 }
@@ -125,27 +150,45 @@ impl fmt::Display for Object {
     }
 }
 
-/// Each kind of object, whichever way it is heading, and how many there are: the commonest first, and then by apgcode.
-pub(super) fn census_of<'a>(
+/// Totals the counts of `objects` by kind, ignoring the direction of travel. Returns the most
+/// common kind first, with ties in order of apgcode.
+pub(super) fn count_by_kind<'a>(
     objects: impl Iterator<Item = (&'a Object, u64)>,
 ) -> Vec<(Object, u64)> {
     let mut kinds = BTreeMap::new();
     for (object @ Object { apgcode, displacement: (dx, dy), name, .. }, count) in objects {
         let displacement = (dx.abs().max(dy.abs()), dx.abs().min(dy.abs()));
-        let first = || (Object { displacement, ..object.clone() }, 0);
-        kinds.entry((apgcode, displacement, name)).or_insert_with(first).1 += count;
+        let new_kind = || (Object { displacement, ..object.clone() }, 0);
+        let (_, total) = kinds.entry((apgcode, displacement, name)).or_insert_with(new_kind);
+        *total += count;
     }
     let mut kinds = Vec::from_iter(kinds.into_values());
     kinds.sort_by_key(|&(_, count)| Reverse(count));
     kinds
 }
 
-/// How fast a spaceship moves, in lowest terms and whichever way it faces.
+/// The speed of a spaceship, in lowest terms and regardless of which way it faces.
 ///
-/// It prints as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+/// It prints as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`, where `c` is one cell per
+/// generation.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Identity, identify};
+///
+/// // The lightweight spaceship moves 2 cells in 4 generations.
+/// let lwss = Pattern::open("patterns/lwss.rle")?;
+/// let Identity::Periodic(ship) = identify(&lwss)? else { panic!("it repeats") };
+/// let speed = ship.speed().expect("it moves");
+/// assert_eq!((speed.cells(), speed.generations()), ((1, 0), 2));
+/// assert_eq!(speed.to_string(), "c/2 orthogonal");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Speed {
+    /// The distance along the axis on which the ship moves farther.
     along: u64,
+    /// The distance along the other axis.
     across: u64,
     generations: u64,
 }
@@ -161,14 +204,15 @@ impl Speed {
         }
     }
 
-    /// The cells that it travels along each axis in [`generations`](Self::generations), the
-    /// larger first: (2, 0) for `2c/5 orthogonal`, and (1, 1) for `c/4 diagonal`.
+    /// Returns the distance that the ship travels along each axis in
+    /// [`generations`](Self::generations), the larger first: (2, 0) for `2c/5 orthogonal`, and
+    /// (1, 1) for `c/4 diagonal`.
     pub fn cells(&self) -> (u64, u64) {
         (self.along, self.across)
     }
 
-    /// The time that it takes to travel [`cells`](Self::cells): 5 for `2c/5 orthogonal`. It divides
-    /// the period.
+    /// Returns the time that the ship takes to travel [`cells`](Self::cells): 5 for
+    /// `2c/5 orthogonal`. It divides the period.
     pub fn generations(&self) -> u64 {
         self.generations
     }

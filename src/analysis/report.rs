@@ -1,4 +1,5 @@
-//! What an analysis found.
+//! The results of [`identify`](super::identify()) and [`settle`](super::settle()), and the report
+//! that any analysis gives when it reaches a limit.
 
 use std::fmt;
 
@@ -9,7 +10,19 @@ use super::sighting::Sighting;
 use crate::base::Count;
 use crate::pattern::Pattern;
 
-/// What [`identify`](super::identify) found. Generations count from the pattern as it was given.
+/// The result of [`identify`](super::identify). Generations count from the pattern as it was given.
+///
+/// ```
+/// use sparselife::analysis::{Identity, identify};
+///
+/// // Three cells of a block become the whole block in one generation.
+/// let Identity::Becomes { generations, object, .. } = identify(&"2o$o!".parse()?)? else {
+///     panic!("it becomes an object")
+/// };
+/// assert_eq!(generations, 1);
+/// assert_eq!(object.name(), Some("block"));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -20,15 +33,15 @@ pub enum Identity {
     /// The pattern itself never comes back, but it turns into an object.
     #[non_exhaustive]
     Becomes {
-        /// How long it takes to become a phase of the object.
+        /// The generations until the pattern is a phase of the object.
         generations: Count,
-        /// What it becomes.
+        /// The object that the pattern becomes.
         object: Object,
     },
     /// The pattern dies out, or had no cells.
     #[non_exhaustive]
     Dies {
-        /// How long it takes for the last cell to go.
+        /// The generations until no cell is alive.
         generations: Count,
     },
     /// No repeat was found within the limits. The pattern may yet repeat.
@@ -57,8 +70,8 @@ impl fmt::Display for Identity {
                 formatter.write_str("it never repeats, because it grows for ever")
             }
             Self::Undecided(Undecided { cutoff, generations, population }) => {
-                let (time, cells) =
-                    (counted(generations, "generation"), counted(population, "cell"));
+                let time = counted(generations, "generation");
+                let cells = counted(population, "cell");
                 let limit = cutoff.name();
                 write!(
                     formatter,
@@ -69,20 +82,31 @@ impl fmt::Display for Identity {
     }
 }
 
-/// What [`settle`](super::settle) found.
+/// The result of [`settle`](super::settle).
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Analyzer, Outcome};
+///
+/// // The R-pentomino takes 1,103 generations to settle.
+/// let r_pentomino = Pattern::open("patterns/r-pentomino.rle")?;
+/// assert!(matches!(Analyzer::new().settle(&r_pentomino)?, Outcome::Settled(_)));
+/// assert!(matches!(Analyzer::new().generations(100).settle(&r_pentomino)?, Outcome::Undecided(_)));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[must_use]
 pub enum Outcome {
-    /// The pattern is proved to settle into this.
+    /// The pattern is proved to settle into this ash.
     Settled(Ash),
     /// No proof was found within the limits. The pattern may yet settle.
     Undecided(Undecided),
 }
 
 impl Outcome {
-    /// The ash, if the pattern settled.
+    /// Returns the ash, or `None` if the pattern was not proved to settle.
     pub fn into_ash(self) -> Option<Ash> {
         match self {
             Self::Settled(ash) => Some(ash),
@@ -100,7 +124,22 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// What is left when a pattern has settled. It prints as a line, then a line for each object.
+/// The objects that are left when a pattern has settled. It prints as a summary line, and then a
+/// line for each kind of object.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::settle;
+///
+/// let ash = settle(&Pattern::open("patterns/r-pentomino.rle")?)?.into_ash().expect("it settles");
+/// assert_eq!(ash.lifespan(), 1103);
+/// assert_eq!(ash.objects().len(), 25);
+/// assert_eq!(ash.count("xq4_153"), 6); // Gliders.
+///
+/// let (most_common, count) = ash.census().next().expect("there is ash");
+/// assert_eq!((most_common.name(), count), (Some("block"), 8));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ash {
     pub(super) lifespan: Count,
@@ -111,41 +150,43 @@ pub struct Ash {
 }
 
 impl Ash {
-    /// The number of generations after which there is nothing but the objects of the census.
+    /// Returns the number of generations after which only the objects of the census remain.
     pub fn lifespan(&self) -> Count {
         self.lifespan.clone()
     }
 
-    /// The population at the end of the lifespan, ships included.
+    /// Returns the population at the end of the lifespan, ships included.
     pub fn population(&self) -> Count {
         self.pattern.population()
     }
 
-    /// The pattern at the end of the lifespan.
+    /// Returns the pattern at the end of the lifespan.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }
 
-    /// Each kind of object and how many there are, the commonest first and then by apgcode.
+    /// Returns each kind of object with its count. The most common comes first, and ties are in
+    /// order of apgcode.
     ///
-    /// Objects that lie close but would do the same apart, as in a bi-block or a traffic light,
-    /// count one by one.
+    /// Objects that lie close together but do not affect one another, as in a bi-block or a traffic
+    /// light, are counted separately.
     pub fn census(&self) -> impl ExactSizeIterator<Item = (&Object, u64)> {
         self.census.iter().map(|(object, count)| (object, *count))
     }
 
-    /// Each object at the end of the lifespan, with its place, phase and heading, in the reading order of their
-    /// top-left corners.
+    /// Returns each object at the end of the lifespan, with its position, phase and direction, in
+    /// the reading order of their top-left corners.
     pub fn objects(&self) -> &[Sighting] {
         &self.objects
     }
 
-    /// On a finite grid, the period of the whole. The ash is then not divided: it has no census and no objects.
+    /// Returns the period of the whole pattern on a finite grid, or `None` on the plane. Ash on a
+    /// finite grid is not divided into objects, so its census is empty.
     pub fn cycle(&self) -> Option<u64> {
         self.cycle
     }
 
-    /// How many objects have this apgcode.
+    /// Returns the number of objects that have this [apgcode](Object::apgcode).
     pub fn count(&self, apgcode: &str) -> u64 {
         self.census().filter(|(object, _)| object.apgcode() == apgcode).map(|(_, n)| n).sum()
     }
@@ -155,25 +196,39 @@ impl fmt::Display for Ash {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let time = counted(&self.lifespan, "generation");
         write!(formatter, "settled after {time}, with {}", counted(self.population(), "cell"))?;
-        self.cycle.iter().try_for_each(|cycle| write!(formatter, ", into a cycle of {cycle}"))?;
+        if let Some(cycle) = self.cycle {
+            write!(formatter, ", into a cycle of {cycle}")?;
+        }
         let width = self.census.first().map_or(0, |(_, most)| most.to_string().len());
         self.census().try_for_each(|(object, n)| write!(formatter, "\n  {n:>width$}  {object}"))
     }
 }
 
-/// The limit of an [`Analyzer`](super::Analyzer) at which it gave up.
+/// The reason why an [`Analyzer`](super::Analyzer) gave up.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Cutoff, Identity, identify};
+///
+/// let gun = Pattern::open("patterns/gosper-gun.rle")?;
+/// let Identity::Undecided(undecided) = identify(&gun)? else { panic!("it never repeats") };
+/// assert_eq!(undecided.cutoff, Cutoff::Endless);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Cutoff {
-    /// [`Analyzer::generations`](super::Analyzer::generations).
+    /// The run reached the limit of [`Analyzer::generations`](super::Analyzer::generations).
     Generations,
-    /// [`Analyzer::growth`](super::Analyzer::growth).
+    /// The population passed the limit of [`Analyzer::growth`](super::Analyzer::growth).
     Growth,
-    /// The period that [`Analyzer::confirm_period`](super::Analyzer::confirm_period) was given.
+    /// The pattern did not repeat after the period that was given to
+    /// [`Analyzer::confirm_period`](super::Analyzer::confirm_period).
     Period,
-    /// No limit would be high enough. [`identify`](super::identify) has proved that the pattern grows for ever,
-    /// as a gun or a puffer does, and [`describe`](super::describe) says how.
+    /// No limit would be high enough. [`identify`](super::identify) has proved that the pattern
+    /// grows forever, as a gun or a puffer does. [`describe`](super::describe) reports how it
+    /// grows.
     Endless,
 }
 
@@ -187,7 +242,20 @@ impl Cutoff {
     }
 }
 
-/// Where an analysis gave up.
+/// The point at which an analysis gave up.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Analyzer, Cutoff, Outcome};
+///
+/// let acorn = Pattern::open("patterns/acorn.rle")?; // It settles after 5,206 generations.
+/// let Outcome::Undecided(undecided) = Analyzer::new().generations(500).settle(&acorn)? else {
+///     panic!("it is still active")
+/// };
+/// assert_eq!(undecided.cutoff, Cutoff::Generations);
+/// assert_eq!(undecided.generations, 500);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Undecided {
@@ -195,7 +263,7 @@ pub struct Undecided {
     pub cutoff: Cutoff,
     /// How many generations had passed.
     pub generations: Count,
-    /// The population then.
+    /// The population at that generation.
     pub population: Count,
 }
 
@@ -211,6 +279,7 @@ impl fmt::Display for Undecided {
     }
 }
 
+/// Formats a number with a noun that agrees with it, as in "1 cell" and "2 cells".
 pub(super) fn counted(number: impl fmt::Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })

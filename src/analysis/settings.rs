@@ -1,4 +1,8 @@
-//! How far an analysis may go, and the means that it has.
+//! The limits of an analysis, and helpers that build universes, patterns and lists of cells within
+//! them.
+//!
+//! An [`Analyzer`](super::Analyzer) is a public wrapper around these settings. The census uses them
+//! directly.
 
 use super::report::{Cutoff, Undecided};
 use crate::base::{
@@ -10,23 +14,29 @@ use crate::pattern::tree::{Tree, for_each_run};
 use crate::rule::Rule;
 use crate::universe::{Universe, UniverseBuilder};
 
-/// An analysis holds each cell that it lists in up to five lists, each with a number beside it.
+/// The memory for each listed cell. An analysis holds it in up to five lists, each time with an
+/// index.
 const BYTES_PER_CELL: u64 = 5 * size_of::<(Point, usize)>() as u64;
 
-/// Lists of cells start within this distance of the origin.
-pub(super) const EXTENT: i64 = 1 << 60;
+/// The farthest from the origin that a cell may be when it is first listed. That leaves ships space
+/// to travel within `i64`.
+pub(super) const MAX_EXTENT: i64 = 1 << 60;
 
 /// The cost of listing one cell.
 const LISTING_WORK: Work = 10;
 
+/// The limits, the budget and the engine options of an analysis.
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
+    /// The generation limit.
     pub(crate) generations: u64,
-    /// Whether the caller has set `generations`.
+    /// Whether the user has set `generations`. If not, `describe` applies lower limits of its own.
     pub(crate) are_generations_chosen: bool,
+    /// The most cells that a pattern may gain over its starting population.
     pub(crate) growth: u64,
     pub(crate) limits: Limits,
     pub(crate) budget: Budget,
+    /// The options for each universe that the analysis runs, such as the number of threads.
     pub(crate) engines: UniverseBuilder,
 }
 
@@ -42,11 +52,13 @@ impl Settings {
         }
     }
 
-    /// These settings for one call, which has up to two universes at a time and its own tables.
+    /// Returns the settings for one call. This starts the budget's clock, and splits its memory in
+    /// three: a call holds up to two universes at a time, and its own tables.
     pub(super) fn started(&self) -> Self {
         Self { budget: self.budget.started().shared_by(3), ..self.clone() }
     }
 
+    /// Builds a universe that starts from `pattern`.
     pub(crate) fn universe(&self, pattern: &Pattern) -> Result<Universe> {
         let builder = self.engines.clone().limits(self.limits.clone()).budget(self.budget.clone());
         builder.build(pattern)
@@ -56,15 +68,18 @@ impl Settings {
         Meter::new(&self.budget)
     }
 
+    /// Returns the limits that apply to building one tree.
     pub(super) fn allowance(&self) -> Allowance {
         self.meter().allowance(&self.limits)
     }
 
+    /// Returns the current generation of `universe` as a pattern.
     pub(crate) fn snapshot(&self, universe: &Universe) -> Result<Pattern> {
         universe.snapshot(None, &self.meter())
     }
 
-    /// The pattern of `cells`, which the limits have already bounded.
+    /// Builds a pattern from `cells`. The size limits are not applied, because they have already
+    /// bounded the list.
     pub(crate) fn pattern(
         &self,
         rule: Rule,
@@ -75,28 +90,33 @@ impl Settings {
         Pattern::from_tree(tree, rule, generation)
     }
 
-    /// If `pattern` is far from the origin, a copy of it there and its old bounds.
+    /// Moves a pattern to the origin if it is too far away to be listed. Returns the moved copy and
+    /// the original bounding box, or `None` if no move is needed.
+    ///
+    /// Fails if the pattern is too wide or tall. `action` names the analysis in the error message,
+    /// as in "cannot be settled".
     pub(crate) fn bring_near(
         &self,
         pattern: &Pattern,
-        done: &str,
+        action: &str,
     ) -> Result<Option<(Pattern, Bounds)>> {
-        let Some(bounds) = pattern.bounds().filter(|it| !it.is_within(near_the_origin())) else {
+        let Some(bounds) = pattern.bounds().filter(|bounds| !bounds.is_within(listable_area()))
+        else {
             return Ok(None);
         };
-        if bounds.width > EXTENT || bounds.height > EXTENT {
-            let cause = format!("a pattern more than 2^60 cells across cannot be {done}");
+        if bounds.width > MAX_EXTENT || bounds.height > MAX_EXTENT {
+            let cause = format!("a pattern more than 2^60 cells across cannot be {action}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         Ok(Some((pattern.moved_to_origin(&self.allowance())?, bounds)))
     }
 
-    /// The population past which `pattern` has grown too much.
-    pub(super) fn most_cells(&self, pattern: &Pattern) -> Count {
+    /// Returns the highest population that a run from `pattern` may reach within the growth limit.
+    pub(super) fn max_population(&self, pattern: &Pattern) -> Count {
         pattern.population() + self.growth
     }
 
-    /// The cells of `pattern`, which must lie within `i64`, in reading order.
+    /// Returns the cells of `pattern` in reading order. They must lie within `i64`.
     pub(crate) fn list(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
         let population = pattern.expandable_population(&self.limits)?;
         meter.need_room_for(population.saturating_mul(BYTES_PER_CELL))?;
@@ -115,17 +135,17 @@ impl Settings {
     }
 }
 
-/// Where lists of cells may start.
-pub(super) fn near_the_origin() -> Rect {
-    Rect::from_corners((-EXTENT, -EXTENT), (EXTENT, EXTENT))
+/// Returns the area that a pattern must lie in to be listed and stepped without being moved.
+pub(super) fn listable_area() -> Rect {
+    Rect::from_corners((-MAX_EXTENT, -MAX_EXTENT), (MAX_EXTENT, MAX_EXTENT))
 }
 
-/// The width and the height of the live cells together, or `u64::MAX` if that is more.
-pub(super) fn span(pattern: &Pattern) -> u64 {
+/// Returns the width plus the height of the bounding box, saturating at `u64::MAX`.
+pub(super) fn width_plus_height(pattern: &Pattern) -> u64 {
     pattern.bounds().map_or(0, |bounds| (bounds.width + bounds.height).saturating_u64())
 }
 
-/// Where a run that began with `start` was given up.
+/// Builds the report for a run from `start` that gave up at the current generation of `universe`.
 pub(super) fn undecided(cutoff: Cutoff, start: &Pattern, universe: &Universe) -> Undecided {
     let generations = universe.generation().checked_sub(&start.generation()).unwrap_or_default();
     Undecided { cutoff, generations, population: universe.population() }

@@ -1,4 +1,4 @@
-//! Objects in their places, as a user sees them.
+//! [`Sighting`], the public description of one object at its position in a pattern.
 
 use std::fmt;
 use std::rc::Rc;
@@ -11,9 +11,20 @@ use super::object::Object;
 use super::scene::{Effort, Placed};
 use crate::base::{Bounds, Coordinate, HashMap, Result};
 
-/// One object where it lies.
+/// One object in a pattern, with its position and phase.
 ///
 /// It prints as `glider (xq4_153) at (3, -7), phase 2, moving (-1, 1) every 4`.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::objects;
+///
+/// let inventory = objects(&"5b2o$5b2o!".parse::<Pattern>()?)?;
+/// let block = &inventory.objects()[0];
+/// assert_eq!(block.bounds().x, 5);
+/// assert_eq!(block.to_string(), "block (xs4_33) at (5, 0)");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     object: Object,
@@ -25,12 +36,13 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    /// What it is. The [displacement](Object::displacement) is the way that this one is heading.
+    /// Returns the object. Its [displacement](Object::displacement) is the direction in which this
+    /// copy travels.
     pub fn object(&self) -> &Object {
         &self.object
     }
 
-    /// The smallest rectangle around its cells, in this phase.
+    /// Returns the bounding box of the object in its current phase.
     pub fn bounds(&self) -> Bounds {
         Bounds {
             x: self.x.clone(),
@@ -40,13 +52,16 @@ impl Sighting {
         }
     }
 
-    /// The generations since it was in phase 0. As it faces, that is the phase with the fewest cells, and of
-    /// those the one whose cells come first in reading order.
+    /// Returns the number of generations since the object was in phase 0.
+    ///
+    /// Phase 0 is the phase with the fewest cells. A tie goes to the phase whose cells come first
+    /// in reading order, in the object's current orientation.
     pub fn phase(&self) -> u64 {
         self.phase
     }
 
-    /// Moves it by the corner of `bounds`.
+    /// Adds the top-left corner of `bounds` to the position. This undoes a move of the pattern to
+    /// the origin.
     pub(super) fn move_by(&mut self, bounds: &Bounds) {
         (self.x, self.y) = (&self.x + &bounds.x, &self.y + &bounds.y);
     }
@@ -69,33 +84,37 @@ impl fmt::Display for Sighting {
     }
 }
 
-/// Objects that were placed at `epoch`, as they are at `time`, in the reading order of their corners.
+/// Describes `objects`, which were placed at the time `epoch`, as they are at `time`. The result is
+/// in the reading order of their top-left corners.
 pub(super) fn sightings(
     objects: &[Placed],
     (epoch, time): (Time, Time),
     schedule: &RuleSchedule,
     effort: &mut Effort,
 ) -> Result<Vec<Sighting>> {
-    let mut order = Vec::from_iter(objects.iter().map(|it| (it.bounds_at(time - epoch), it)));
+    let mut order =
+        Vec::from_iter(objects.iter().map(|object| (object.bounds_at(time - epoch), object)));
     effort.meter.sort_by_key(&mut order, &|(bounds, _)| {
         (bounds.top(), bounds.left(), bounds.bottom(), bounds.right())
     })?;
-    let (isometries, mut kinds, mut sightings) =
-        (Isometry::of(schedule), HashMap::default(), Vec::new());
+    let isometries = Isometry::of(schedule);
+    // Objects of one shape share an orbit (their list of phases), so each orbit is described once.
+    let mut kinds = HashMap::default();
+    let mut sightings = Vec::new();
     for (bounds, Placed { orbit, age, .. }) in order {
         if !kinds.contains_key(&Rc::as_ptr(orbit)) {
             let object = orbit.object(epoch, schedule, &isometries, effort)?;
-            kinds.insert(Rc::as_ptr(orbit), (object, orbit.least_phase()));
+            kinds.insert(Rc::as_ptr(orbit), (object, orbit.canonical_phase()));
         }
-        let (object, least) = &kinds[&Rc::as_ptr(orbit)];
-        effort.keep(size_of::<Sighting>() + object.apgcode.len())?;
+        let (object, phase_zero) = &kinds[&Rc::as_ptr(orbit)];
+        effort.charge_memory(size_of::<Sighting>() + object.apgcode.len())?;
         sightings.push(Sighting {
             object: object.clone(),
             x: bounds.left().into(),
             y: bounds.top().into(),
             width: bounds.width() as u64,
             height: bounds.height() as u64,
-            phase: (age + time - epoch - least).rem_euclid(orbit.period()) as u64,
+            phase: (age + time - epoch - phase_zero).rem_euclid(orbit.period()) as u64,
         });
     }
     Ok(sightings)

@@ -1,17 +1,30 @@
-//! One pattern from many parts, or from many copies of one.
+//! The [`Workbench`] methods that build one pattern from many parts, or from many copies of one
+//! part.
 
-use super::{Workbench, off_grid};
+use super::{Workbench, on_plane};
 use crate::base::{Error, ErrorKind, IntoCount, Meter, Point, Result};
 use crate::pattern::tree::{BYTES_PER_NODE, BlockWriter};
 use crate::pattern::{Pattern, SetOperation};
 
 impl Workbench {
-    /// Any number of parts as one, at the first one's generation. A difference is the first less all the others.
+    /// Combines any number of `parts` with `operation`. The result has the first part's generation.
+    /// A difference is the first part minus all the others.
     ///
-    /// They are joined in pairs, then pairs of pairs, so the time is nearly in step with their total size, and
-    /// parts that `parts` makes as it goes are never all held at once.
-    /// That order never changes which cells are alive. It can change the state of a cell that three or more parts
-    /// share, in a symmetric difference, or in a union under History and Super.
+    /// The parts are combined in pairs, then in pairs of pairs, and so on. So the time is nearly
+    /// proportional to their total size, and a lazy iterator's parts are never all in memory at
+    /// once.
+    ///
+    /// That order never changes which cells are alive. It can change the state of a cell that three
+    /// or more parts share, in a symmetric difference, or in a union under History and Super.
+    ///
+    /// ```
+    /// use sparselife::workbench::Workbench;
+    /// use sparselife::{Pattern, SetOperation};
+    ///
+    /// let parts: [Pattern; 3] = ["o!".parse()?, "bo!".parse()?, "2bo!".parse()?];
+    /// assert_eq!(Workbench::new().combine(parts, SetOperation::Union)?, "3o!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`Pattern::union`], or if there are no parts or the budget runs out.
@@ -21,13 +34,15 @@ impl Workbench {
         operation: SetOperation,
     ) -> Result<Pattern> {
         let bench = self.started();
-        let (allowance, mut parts) = (&bench.allowance(), parts.into_iter());
+        let allowance = &bench.allowance();
+        let mut parts = parts.into_iter();
         let first = parts
             .next()
             .ok_or_else(|| Error::new(ErrorKind::Invalid, "there are no parts to combine"))?;
         let among_rest =
             if operation == SetOperation::Difference { SetOperation::Union } else { operation };
-        // Like the digits of a binary number: each is twice as many parts as the next, or more.
+        // A stack of partial results that works like a binary counter: it has an entry of 2^n parts
+        // for each bit n that is set in `count`, the largest first.
         let mut joined: Vec<Pattern> = Vec::new();
         for (count, mut part) in (1u64..).zip(parts) {
             first.common_rule(&part)?;
@@ -35,9 +50,10 @@ impl Workbench {
                 part = earlier.combined(&part, among_rest, allowance)?;
             }
             joined.push(part);
-            // After an even count, these are all trees that this call has built.
+            // After an even count, every entry is a tree that this call built, so all of them count
+            // toward its memory.
             if count.is_multiple_of(2) {
-                let nodes: u64 = joined.iter().map(|it| it.occupied().node_count()).sum();
+                let nodes: u64 = joined.iter().map(|entry| entry.occupied().node_count()).sum();
                 Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
             }
         }
@@ -48,7 +64,18 @@ impl Workbench {
         first.combined(&rest, operation, allowance)
     }
 
-    /// So many columns and rows of copies, `pitch` apart across and down. The first stays where it is.
+    /// Returns `columns` by `rows` copies of `pattern`. `pitch` is the offset from one copy to the
+    /// next, across and down. The first copy stays where `pattern` is.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::workbench::Workbench;
+    ///
+    /// let block: Pattern = "2o$2o!".parse()?;
+    /// let row = Workbench::new().tile(&block, (3u64, 1u64), (4, 4))?;
+    /// assert_eq!(row, "2o2b2o2b2o$2o2b2o2b2o!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If a copy is outside the grid, a limit is passed or the budget runs out.
@@ -59,18 +86,33 @@ impl Workbench {
         pitch: (u64, u64),
     ) -> Result<Pattern> {
         let allowance = &self.started().allowance();
-        let row = off_grid(pattern)?.repeated(&columns.into(), [pitch.0, 0], allowance)?;
+        let row = on_plane(pattern)?.repeated(&columns.into(), [pitch.0, 0], allowance)?;
         row.repeated(&rows.into(), [0, pitch.1], allowance)?.with_rule(pattern.rule())
     }
 
-    /// Replaces each live cell (x, y) by a copy of `live`, moved by x and y times the `pitch`; and each dead
-    /// cell within the bounds by one of `dead`, if that is given. The result has the rule and the generation
-    /// of `live`. Overlapping copies of one tile join as in a [union](SetOperation), taken from the lowest state to the
-    /// highest. The copies of `dead` are then the second part of a union with those of `live`.
+    /// Replaces each cell of `pattern` with a whole pattern, as when building with metacells.
+    ///
+    /// Each live cell (x, y) becomes a copy of `live`, moved by x and y times the `pitch`. If
+    /// `dead` is given, each dead cell within the bounding box becomes a copy of it. The result has
+    /// the rule and the generation of `live`.
+    ///
+    /// Where copies of the same pattern overlap, their states combine as in a
+    /// [union](SetOperation), taken from the lowest state to the highest. The result is then the
+    /// union of the copies of `live` with the copies of `dead`, in that order.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::workbench::Workbench;
+    ///
+    /// let (layout, block): (Pattern, Pattern) = ("obo!".parse()?, "2o$2o!".parse()?);
+    /// let blocks = Workbench::new().metafy(&layout, &block, None, (3, 3))?;
+    /// assert_eq!(blocks, "2o4b2o$2o4b2o!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If `pattern` has more cells than the limit, a copy would start beyond `i64`, or as [`tile`](Self::tile)
-    /// and [`combine`](Self::combine).
+    /// If `pattern` has more cells than the limit, a copy would start beyond `i64`, or as
+    /// [`tile`](Self::tile) and [`combine`](Self::combine).
     pub fn metafy(
         &self,
         pattern: &Pattern,
@@ -78,26 +120,29 @@ impl Workbench {
         dead: Option<&Pattern>,
         pitch: (u64, u64),
     ) -> Result<Pattern> {
-        let (bench, plane) = (self.started(), live.rule().without_grid());
+        let bench = self.started();
+        let plane = live.rule().without_grid();
         let allowance = &bench.allowance();
-        let marks_of = |cells: &mut dyn Iterator<Item = Point>| {
-            let mut marks = BlockWriter::new(allowance);
+        // Builds a pattern with one cell at the offset of each copy.
+        let offsets_of = |cells: &mut dyn Iterator<Item = Point>| {
+            let mut offsets = BlockWriter::new(allowance);
             for cell in cells {
-                marks.push_cell(spread(cell, pitch)?)?;
+                offsets.push_cell(copy_offset(cell, pitch)?)?;
             }
-            Pattern::from_tree(marks.finish()?, plane.clone(), live.generation())
+            Pattern::from_tree(offsets.finish()?, plane.clone(), live.generation())
         };
+        // Fail if there are too many cells to visit one by one.
         pattern.expandable_population(&self.limits)?;
         let mut rule = live.rule();
-        let marks = marks_of(&mut pattern.cells()?)?;
-        let mut whole = marks.stamped(&off_grid(live)?, allowance)?;
+        let offsets = offsets_of(&mut pattern.cells()?)?;
+        let mut whole = offsets.stamped(&on_plane(live)?, allowance)?;
         if let Some((dead, bounds)) = dead.zip(pattern.bounds()) {
             rule = live.common_rule(dead)?;
-            let corner = marks_of(&mut bounds.to_rect()?.points().take(1))?;
+            let corner = offsets_of(&mut bounds.to_rect()?.points().take(1))?;
             let others = bench.tile(&corner, (bounds.width, bounds.height), pitch)?;
-            let others = others.combined(&marks, SetOperation::Difference, allowance)?;
+            let others = others.combined(&offsets, SetOperation::Difference, allowance)?;
             whole = whole.combined(
-                &others.stamped(&off_grid(dead)?, allowance)?,
+                &others.stamped(&on_plane(dead)?, allowance)?,
                 SetOperation::Union,
                 allowance,
             )?;
@@ -106,7 +151,8 @@ impl Workbench {
     }
 }
 
-fn spread(cell: Point, pitch: (u64, u64)) -> Result<Point> {
+/// Returns the offset of the copy that replaces `cell`: its coordinates times the `pitch`.
+fn copy_offset(cell: Point, pitch: (u64, u64)) -> Result<Point> {
     let times = |line: i64, pitch: u64| i64::try_from(i128::from(line) * i128::from(pitch)).ok();
     times(cell.x, pitch.0).zip(times(cell.y, pitch.1)).map(Point::from).ok_or_else(|| {
         Error::new(

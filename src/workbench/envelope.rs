@@ -1,15 +1,16 @@
-//! Every cell that is ever alive in a run.
+//! Computes a pattern's *envelope*: every cell that is alive at any time during a run.
 
 use super::Workbench;
 use crate::base::{Meter, Result};
 use crate::pattern::{CellTree, Pattern, SetOperation};
 
 impl Workbench {
-    /// Every cell that is alive in `pattern` or in any of its next `generations`, in state 1. The result has the
-    /// pattern's rule and generation.
+    /// Returns every cell that is alive in `pattern` or in any of its next `generations`, in
+    /// state 1. The result has the pattern's rule and generation.
     ///
-    /// Under a two-state rule without B0, and under History or Super with no boundary, it costs one run under
-    /// History, which can take long jumps. Otherwise every generation is visited.
+    /// A History rule records these cells as it runs, and can take long jumps. One such run is
+    /// enough under a two-state rule without B0, and under History or Super if there are no
+    /// boundary cells. Under any other rule, every generation is visited.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -33,7 +34,8 @@ impl Workbench {
             let visited = bench.advance(&start, generations)?.picked(|_| true, allowance)?;
             return pattern.with_tree(CellTree::TwoState(visited));
         }
-        let (mut universe, mut visited) = (bench.universe(pattern)?, live(pattern));
+        let mut universe = bench.universe(pattern)?;
+        let mut visited = live(pattern);
         for _ in 0..generations {
             universe.advance(1u64)?;
             let now = universe.snapshot(None, &Meter::new(&bench.budget))?;

@@ -1,7 +1,10 @@
-//! Finding a pattern within another, and replacing it.
+//! Finds one pattern (the *needle*) within another (the *haystack*), and replaces the matches.
+//!
+//! The search tries each *variant* of the needle: each phase and orientation that the [`Leeway`]
+//! allows. *Markings* are the extra states with which History and Super rules annotate cells.
 
-use super::forms::{Form, Leeway};
-use super::{Placement, Workbench, off_grid};
+use super::variants::{Leeway, PatternVariant};
+use super::{Placement, Workbench, on_plane};
 use crate::base::{
     Allowance, Count, Error, ErrorKind, HashSet, Meter, Orientation, Point, Rect, Result, Work,
     out_of_memory,
@@ -13,45 +16,73 @@ use crate::rule::{Rule, Topology};
 /// The cost of listing one match.
 const LISTING_WORK: Work = 20;
 
-/// All the places where a needle lies in a haystack. They are held compressed, so there may be any number.
+/// All the places where a needle occurs in a haystack, as [`Workbench::find`] returns them. They
+/// are stored in quadtrees, so there may be far more than a list could hold.
+///
+/// ```
+/// use sparselife::workbench::{Leeway, Workbench};
+/// use sparselife::{Pattern, Rect};
+///
+/// let (blocks, block): (Pattern, Pattern) = ("2o3b2o$2o3b2o!".parse()?, "2o$2o!".parse()?);
+/// let matches = Workbench::new().find(&blocks, &block, Leeway::new())?;
+/// assert_eq!(matches.count(), 2);
+/// assert_eq!(matches.within(Rect::new(0, 0, 3, 3)?).count(), 1);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Matches {
     haystack: Pattern,
     needle: Pattern,
-    /// For each form that was found, a cell at the corner of each match.
+    /// For each variant that was found: its placement, and a pattern with one cell at the top-left
+    /// corner of each match.
     corners: Vec<(Placement, Pattern)>,
 }
 
-/// One place where a needle lies.
+/// One place where a needle occurs.
+///
+/// ```
+/// use sparselife::workbench::{Leeway, Workbench};
+/// use sparselife::{Pattern, Point};
+///
+/// let bench = Workbench::new();
+/// let (vertical, blinker): (Pattern, Pattern) = ("5bo$5bo$5bo!".parse()?, "3o!".parse()?);
+/// let matches = bench.find(&vertical, &blinker, Leeway::new().any_phase())?;
+/// let found = bench.list(&matches, 10)?[0];
+/// assert_eq!((found.corner, found.phase), (Point::new(5, 0), 1));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Match {
-    /// The top-left of its [occupied bounds](Pattern::occupied_bounds).
+    /// The top-left corner of the match's [occupied bounds](Pattern::occupied_bounds).
     pub corner: Point,
     /// The generations by which the needle was advanced.
     pub phase: u64,
-    /// How it was then turned. Of phases and orientations that look alike, the first is given.
+    /// The rotation or flip that was applied after advancing. If several phases and orientations
+    /// give the same cells, the first is reported.
     pub orientation: Orientation,
 }
 
 impl Matches {
-    /// How many there are.
+    /// Returns the number of matches.
     pub fn count(&self) -> Count {
         self.corners.iter().map(|(_, corners)| corners.population()).sum()
     }
 
-    /// Those whose corners are within `rect`, found as they are asked for, in no stated order.
+    /// Returns a lazy iterator over the matches whose corners are within `rect`, in no particular
+    /// order.
     pub fn within(&self, rect: Rect) -> impl Iterator<Item = Match> + use<> {
-        self.corners.clone().into_iter().flat_map(move |(form, corners)| {
-            let (phase, orientation) = (form.phase().unsigned_abs(), form.orientation());
+        self.corners.clone().into_iter().flat_map(move |(variant, corners)| {
+            let phase = variant.phase().unsigned_abs();
+            let orientation = variant.orientation();
             corners.cells_in(rect).map(move |corner| Match { corner, phase, orientation })
         })
     }
 }
 
-/// The rule to give a `piece` that has states, in a haystack under `rule`. Fails if markings would be taken
-/// for other states, or other states for markings.
+/// Returns the rule to use for `piece`, a needle or a replacement with more than two states, in a
+/// haystack under `rule`. Fails if one uses its extra states as markings and the other does not.
 fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
     let common = rule.with_markings_of(&piece.rule());
     if common.is_marked() == piece.rule().is_marked() {
@@ -62,8 +93,9 @@ fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
     Err(Error::new(ErrorKind::Invalid, cause))
 }
 
-/// Fails if the grid of `pattern` has joined edges, since `what` could then lie in pieces on both sides of them.
-fn require_no_seam(pattern: &Pattern, what: &str) -> Result<()> {
+/// Fails if the grid of `pattern` has joined edges, because a shape could then be split across
+/// them. `what` names that shape in the error message.
+fn require_no_joins(pattern: &Pattern, what: &str) -> Result<()> {
     let rule = pattern.rule();
     if rule.grid().topology == Topology::Plane {
         return Ok(());
@@ -74,9 +106,10 @@ fn require_no_seam(pattern: &Pattern, what: &str) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, cause))
 }
 
-/// The `dead` cells, turned and moved by the `placement` that gave the `form` of a needle, less its live cells.
-fn dead_beside(
-    form: &Pattern,
+/// Returns the cells that must be dead around one variant of the needle. They are `dead`, oriented
+/// and moved by the variant's `placement`, minus the live cells of `variant`.
+fn dead_cells_for(
+    variant: &Pattern,
     dead: &Pattern,
     placement: &Placement,
     allowance: &Allowance,
@@ -86,31 +119,41 @@ fn dead_beside(
     }
     let (dx, dy) = placement.offset();
     let placed = dead.oriented(placement.orientation(), allowance)?.moved(dx, dy, allowance)?;
-    placed.combined(&Pattern::under_life(form.tree().clone()), SetOperation::Difference, allowance)
+    placed.combined(
+        &Pattern::under_life(variant.tree().clone()),
+        SetOperation::Difference,
+        allowance,
+    )
 }
 
 impl Workbench {
-    /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any surroundings, the
-    /// cells that touch the needle's must be dead. Matches may overlap.
+    /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any
+    /// surroundings, the cells that touch the needle's must be dead. Matches may overlap.
     ///
-    /// Each cell of the needle must lie on one in the same state. But under History and Super, a needle with no
-    /// markings fits any live cells, and a boundary that touches them spoils the match as a live cell would.
-    /// Only a needle's live cells count if any phase will do, or if the haystack's rule is two-state.
+    /// Each cell of the needle must lie on a cell in the same state. Under History and Super,
+    /// though, a needle with no markings matches any live cells, and a boundary cell that touches
+    /// them prevents the match as a live cell would. Only the needle's live cells count if `leeway`
+    /// allows any phase, or if the haystack's rule is two-state.
+    ///
+    /// See [`Matches`] for an example.
     ///
     /// # Errors
-    /// If the needle is empty, the grid of either has joined edges, a limit is passed or the budget runs out;
-    /// if any phase will do, and the needle is not found to repeat; or if not, and a flashing background is
-    /// alive in only one of the two.
+    /// - If the needle is empty, or the grid of either pattern has joined edges.
+    /// - If `leeway` allows any phase, and the needle is not found to repeat.
+    /// - If `leeway` does not allow any phase, and the background of a B0 rule is alive in only one
+    ///   of the two patterns.
+    /// - If a limit is passed or the budget runs out.
     pub fn find(&self, haystack: &Pattern, needle: &Pattern, leeway: Leeway) -> Result<Matches> {
         self.find_with_dead(haystack, needle, &Pattern::default(), leeway)
     }
 
-    /// As [`find`](Self::find), but the haystack must also be dead under each live cell of `dead` that is not
-    /// one of the needle's. So `needle.grown(3)` asks for a clear margin of three cells.
+    /// Finds `needle` as [`find`](Self::find) does, with extra cells that must be dead. The
+    /// haystack must be dead under each live cell of `dead` that is not part of the needle. So
+    /// passing `needle.grown(3)` asks for a clear margin of three cells.
     ///
-    /// `dead` may be under any rule. It keeps its offset from the needle and is turned with it, but it stays
-    /// where it is while the needle is advanced. A symmetric needle can match in one place in several
-    /// orientations, if they put the dead cells in different places.
+    /// `dead` may have any rule. It keeps its offset from the needle and is rotated or flipped with
+    /// it, but it stays where it is while the needle is advanced. A symmetric needle can match at
+    /// one place in several orientations, if they put the dead cells in different places.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -123,7 +166,8 @@ impl Workbench {
     /// ```
     ///
     /// # Errors
-    /// As [`find`](Self::find), or if there are cells that must be dead and the needle has only markings.
+    /// As [`find`](Self::find), or if there are cells that must be dead and the needle has only
+    /// markings.
     pub fn find_with_dead(
         &self,
         haystack: &Pattern,
@@ -131,10 +175,11 @@ impl Workbench {
         dead: &Pattern,
         leeway: Leeway,
     ) -> Result<Matches> {
-        require_no_seam(haystack, "a match")?;
-        require_no_seam(needle, "the pattern to find")?;
-        require_no_seam(dead, "the cells that must be dead")?;
-        let (bench, plane) = (self.started(), off_grid(haystack)?);
+        require_no_joins(haystack, "a match")?;
+        require_no_joins(needle, "the pattern to find")?;
+        require_no_joins(dead, "the cells that must be dead")?;
+        let bench = self.started();
+        let plane = on_plane(haystack)?;
         let rule = plane.rule();
         let needle = if needle.has_states() && !leeway.phase && rule.states() > 2 {
             needle.with_rule(rule_for_states(needle, &rule)?)?
@@ -148,24 +193,33 @@ impl Workbench {
             let cause = "a pattern to find needs a live cell, if other cells must be dead";
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
-        let (dead, allowance) = (Pattern::under_life(dead.tree().clone()), &bench.allowance());
-        let (mut seen, mut corners, mut nodes) = (HashSet::default(), Vec::new(), 0);
-        bench.search_forms(&needle, &plane, leeway, |Form { placement, cells }| {
-            let dead = dead_beside(&cells, &dead, &placement, allowance)?;
+        let dead = Pattern::under_life(dead.tree().clone());
+        let allowance = &bench.allowance();
+        // Variants with the same cells and the same dead cells are searched for only once.
+        let mut seen = HashSet::default();
+        let mut corners = Vec::new();
+        let mut nodes = 0;
+        bench.search_variants(&needle, &plane, leeway, |PatternVariant { placement, cells }| {
+            let dead = dead_cells_for(&cells, &dead, &placement, allowance)?;
             if seen.insert((cells.with_generation(0u64), dead.clone())) {
                 let found = plane.places_of(&cells, !leeway.surroundings, &dead, allowance)?;
                 nodes += cells.occupied().node_count() + dead.tree().node_count();
                 nodes += found.tree().node_count();
                 Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
-                corners.extend((!found.is_empty()).then_some((placement, found)));
+                if !found.is_empty() {
+                    corners.push((placement, found));
+                }
             }
+            // Go on to the next variant.
             Ok(None::<()>)
         })?;
         Ok(Matches { haystack: haystack.clone(), needle, corners })
     }
 
-    /// Up to `most` of the matches that are within `i64`, in the reading order of their corners. If there
-    /// are more, it is not stated which are listed.
+    /// Lists up to `most` of the matches whose corners are within `i64`, in the reading order of
+    /// those corners. If there are more, which of them are listed is unspecified.
+    ///
+    /// See [`Match`] for an example.
     ///
     /// # Errors
     /// If the list would pass the memory cap, or the budget runs out.
@@ -183,21 +237,40 @@ impl Workbench {
             list.push(found);
         }
         let key = |found: &Match| (found.corner, found.phase, found.orientation as u8);
-        meter.sort_by_key(&mut list, &key).map(|()| list)
+        meter.sort_by_key(&mut list, &key)?;
+        Ok(list)
     }
 
-    /// The haystack, with every match taken out and `replacement` put in for each. That lies beside a match
-    /// as it lay beside the needle, and is advanced and turned as the needle was. Under History and Super, only the live
-    /// cells of a match are taken out, and the markings stay.
+    /// Returns the haystack with every match removed, and a copy of `replacement` added for each.
+    ///
+    /// The replacement keeps its offset from the needle: if it starts 2 cells to the right of the
+    /// needle, it starts 2 cells to the right of each match. It is also advanced, rotated and
+    /// flipped as the needle was. Under History and Super, only the live cells of a match are
+    /// removed, and the markings stay.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::workbench::{Leeway, Workbench};
+    ///
+    /// let bench = Workbench::new();
+    /// let (blocks, block): (Pattern, Pattern) = ("2o3b2o$2o3b2o!".parse()?, "2o$2o!".parse()?);
+    /// let matches = bench.find(&blocks, &block, Leeway::new())?;
+    /// let blinkers = bench.replace(&matches, &"3o!".parse()?)?;
+    /// assert_eq!(blinkers, "3o2b3o!".parse()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If the replacement's grid has joined edges, a cell would be outside the haystack's grid, a limit is
-    /// passed or the budget runs out.
+    /// If the replacement's grid has joined edges, a cell would be outside the haystack's grid, a
+    /// limit is passed or the budget runs out.
     pub fn replace(&self, matches: &Matches, replacement: &Pattern) -> Result<Pattern> {
-        require_no_seam(replacement, "the replacement")?;
-        let (bench, Matches { haystack, needle, corners }) = (self.started(), matches);
-        let (allowance, mut whole) = (&bench.allowance(), off_grid(haystack)?);
-        // A replacement with no markings is advanced without them, so that it brings no trail.
+        require_no_joins(replacement, "the replacement")?;
+        let bench = self.started();
+        let Matches { haystack, needle, corners } = matches;
+        let allowance = &bench.allowance();
+        let mut whole = on_plane(haystack)?;
+        // A replacement with no markings is advanced under the plain rule, so that it does not gain
+        // a History trail.
         let rule = match replacement.has_states() {
             true => rule_for_states(replacement, &whole.rule())?,
             false => whole.rule().without_markings(),
@@ -206,9 +279,9 @@ impl Workbench {
         for (part, operation) in
             [(needle, SetOperation::Difference), (&replacement, SetOperation::Union)]
         {
-            for (form, corners) in corners {
+            for (variant, corners) in corners {
                 whole = whole.combined(
-                    &corners.stamped(&bench.place(part, form)?, allowance)?,
+                    &corners.stamped(&bench.place(part, variant)?, allowance)?,
                     operation,
                     allowance,
                 )?;

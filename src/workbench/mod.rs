@@ -1,8 +1,8 @@
-//! Building patterns from parts, finding one within another, and comparing them.
+//! Builds patterns from parts, finds one pattern within another, and compares patterns.
 //!
-//! All of it works on the trees, so the cost follows the distinct squares and not the cells. It takes
-//! patterns under any rule, and keeps their states. [`SetOperation`](crate::SetOperation) says which state a
-//! cell gets where two parts differ.
+//! These operations work on quadtrees, so their cost depends on the number of distinct nodes and
+//! not on the number of cells. They accept patterns under any rule, and keep the cells' states.
+//! [`SetOperation`](crate::SetOperation) says which state a cell gets where two parts differ.
 //!
 //! ```
 //! use sparselife::workbench::{Leeway, Placement, Workbench};
@@ -19,13 +19,13 @@
 mod build;
 mod envelope;
 mod find;
-mod forms;
+mod joins;
 mod placement;
-mod seams;
+mod variants;
 
 pub use find::{Match, Matches};
-pub use forms::Leeway;
 pub use placement::Placement;
+pub use variants::Leeway;
 
 use crate::analysis::Analyzer;
 use crate::base::{Allowance, Budget, Limits, Meter, Result};
@@ -33,6 +33,17 @@ use crate::pattern::Pattern;
 use crate::universe::Universe;
 
 /// Builds, searches and compares patterns, within limits and a budget.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::workbench::{Leeway, Workbench};
+///
+/// let bench = Workbench::new();
+/// let block: Pattern = "2o$2o!".parse()?;
+/// let field = bench.tile(&block, (10u64, 10u64), (4, 4))?;
+/// assert_eq!(bench.find(&field, &block, Leeway::new())?.count(), 100);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Workbench {
@@ -41,12 +52,12 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    /// With the default limits and budget.
+    /// Creates a workbench with the default limits and budget.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Bounds the patterns that are built.
+    /// Sets the size limits for the patterns that are built.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -56,11 +67,13 @@ impl Workbench {
         Self { budget, ..self }
     }
 
-    /// This workbench for one call, which may hold a few trees beside the one that it is building.
+    /// Returns the workbench for one call. This starts the budget's clock and halves its memory,
+    /// because a call may hold a few trees besides the one that it is building.
     fn started(&self) -> Self {
         self.clone().budget(self.budget.started().shared_by(2))
     }
 
+    /// Returns the limits that apply to building one tree.
     fn allowance(&self) -> Allowance {
         Meter::new(&self.budget).allowance(&self.limits)
     }
@@ -73,6 +86,7 @@ impl Workbench {
         Universe::builder().limits(self.limits.clone()).budget(self.budget.clone()).build(pattern)
     }
 
+    /// Returns `pattern` advanced by `generations`.
     fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let mut universe = self.universe(pattern)?;
         universe.advance(generations)?;
@@ -80,7 +94,7 @@ impl Workbench {
     }
 }
 
-/// The same cells, free to move anywhere.
-fn off_grid(pattern: &Pattern) -> Result<Pattern> {
+/// Returns the same cells on the unbounded plane, where they can be moved anywhere.
+fn on_plane(pattern: &Pattern) -> Result<Pattern> {
     pattern.with_rule(pattern.rule().without_grid())
 }

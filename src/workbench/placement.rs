@@ -1,14 +1,27 @@
-//! Where a part goes.
+//! [`Placement`], which describes how to advance, orient and move a part, and the method that
+//! applies it.
 
 use std::fmt;
 
-use super::{Workbench, off_grid};
+use super::{Workbench, on_plane};
 use crate::base::{Coordinate, Count, Orientation, Result};
 use crate::pattern::Pattern;
 
-/// What is done to a part: it is advanced, then turned about the cell (0, 0), and then moved.
+/// A transformation of a part. The part is advanced, then rotated or flipped about the cell (0, 0),
+/// and then moved. [`Workbench::place`] applies it.
 ///
 /// It prints as `DX,DY,ORIENTATION,PHASE`.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::workbench::{Placement, Workbench};
+///
+/// // A glider travels one cell right and one down in 4 generations. Moving it back undoes that.
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// let placement = Placement::new().advanced(4).moved(-1, -1);
+/// assert_eq!(Workbench::new().place(&glider, &placement)?, glider);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Placement {
     phase: i64,
@@ -17,41 +30,41 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// It leaves a part as it is.
+    /// Creates a placement that leaves a part unchanged.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets the generations to advance by. A negative number rewinds a part that is only objects, such as the
-    /// gliders of a synthesis.
+    /// Sets the generations to advance by. A negative number rewinds the part, which must then
+    /// consist only of still lifes, oscillators and ships, such as the gliders of a synthesis.
     #[must_use]
     pub fn advanced(self, phase: i64) -> Self {
         Self { phase, ..self }
     }
 
-    /// Sets the turn or flip.
+    /// Sets the rotation or flip.
     #[must_use]
     pub fn oriented(self, orientation: Orientation) -> Self {
         Self { orientation, ..self }
     }
 
-    /// Sets the move, right and down.
+    /// Sets the distance to move, right and down.
     #[must_use]
     pub fn moved(self, dx: impl Into<Coordinate>, dy: impl Into<Coordinate>) -> Self {
         Self { offset: (dx.into(), dy.into()), ..self }
     }
 
-    /// The generations to advance by.
+    /// Returns the generations to advance by.
     pub fn phase(&self) -> i64 {
         self.phase
     }
 
-    /// The turn or flip.
+    /// Returns the rotation or flip.
     pub fn orientation(&self) -> Orientation {
         self.orientation
     }
 
-    /// The move, right and down.
+    /// Returns the distance to move, right and down.
     pub fn offset(&self) -> (Coordinate, Coordinate) {
         self.offset.clone()
     }
@@ -64,21 +77,28 @@ impl fmt::Display for Placement {
 }
 
 impl Workbench {
-    /// A part in its place. It keeps its generation, but for the parity that a flashing background needs.
+    /// Returns `part` transformed by `placement`. See [`Placement`] for an example.
+    ///
+    /// The result keeps the part's generation number. The exception is a rule whose background is
+    /// alive in odd generations only (B0 without S8), where advancing by an odd number adds 1 to
+    /// it.
     ///
     /// # Errors
-    /// If it ends outside its grid, a limit is passed or the budget runs out; or if it is to be rewound, and
-    /// is not objects that could have come to where they are.
+    /// If the result is outside its grid, a limit is passed or the budget runs out. Also if the
+    /// part is to be rewound, and does not consist of objects that could have reached their
+    /// positions without interacting.
     pub fn place(&self, part: &Pattern, placement: &Placement) -> Result<Pattern> {
-        let (bench, generations) = (self.started(), placement.phase.unsigned_abs());
+        let bench = self.started();
+        let generations = placement.phase.unsigned_abs();
         let in_phase = match placement.phase {
             0 => part.clone(),
             1.. => bench.advance(part, generations)?,
             _ => bench.analyzer().rewind(part, generations)?,
         };
-        let (allowance, (dx, dy)) = (&bench.allowance(), placement.offset());
+        let allowance = &bench.allowance();
+        let (dx, dy) = placement.offset();
         allowance.poll(0)?;
-        let placed = off_grid(&in_phase)?
+        let placed = on_plane(&in_phase)?
             .oriented(placement.orientation, allowance)?
             .moved(dx, dy, allowance)?;
         let parity = Count::from(u8::from(part.rule().flashes() && generations % 2 == 1));

@@ -1,9 +1,12 @@
-//! Says what a pattern is, by trying the other analyses over longer and longer runs.
+//! Classifies a pattern, by trying the other analyses over longer and longer runs.
 //!
-//! Each round first runs the pattern on, to about four times as many generations as the last. That run counts
-//! the cells that it steps, and ends early if they pass the limit. `identify` and `settle` are then given the
-//! generations that it reached, and one attempt is made to prove that the pattern grows for ever. So the rounds
-//! together cost a few times as much as the last, and where they end depends only on the pattern.
+//! Each round starts by extending a *trial run* to about four times as many generations as before.
+//! The trial run counts the cells that it steps, and stops early if they pass the limit. `identify`
+//! and `settle` are then tried, with the generations that it reached as their limit, and one
+//! attempt is made to prove that the pattern grows forever.
+//!
+//! So all the rounds together cost only a few times as much as the last. No clock is involved, so
+//! the point at which they give up depends only on the pattern.
 
 mod report;
 mod rule_range;
@@ -14,120 +17,141 @@ use num_integer::gcd;
 pub use report::Description;
 pub use statistics::Statistics;
 
-use super::growth::{FIRST_ATTEMPT, onset_and_sources, prove_endless};
+use super::growth::{FIRST_ATTEMPT_GENERATIONS, onset_and_sources, prove_endless};
 use super::identify::{confirm_period, identify};
 use super::object::Object;
 use super::report::{Ash, Cutoff, Identity, Outcome, Undecided};
-use super::scene::HORIZON;
-use super::settings::{EXTENT, Settings, span};
+use super::scene::MAX_TIME;
+use super::settings::{MAX_EXTENT, Settings, width_plus_height};
 use super::settle::settle;
 use crate::base::{Result, Velocity};
 use crate::pattern::Pattern;
 
-/// The limits unless the caller sets the generations: the generations, and the sum of their populations.
-const USUAL_GENERATIONS: u64 = 100_000;
-const USUAL_CELLS_STEPPED: u64 = 1 << 28;
+/// The generation limit, unless the user sets one.
+const DEFAULT_MAX_GENERATIONS: u64 = 100_000;
 
-/// The squares that the snapshots of one `identify` may hold in all, counting those of this level and above.
-const USUAL_SQUARES_COPIED: u64 = 1 << 18;
-const SQUARE_LEVEL: u32 = 6;
+/// The limit on the sum of the populations of all generations, unless the user sets a generation
+/// limit.
+const DEFAULT_MAX_CELLS_STEPPED: u64 = 1 << 28;
 
-/// A cell costs about this many times as much under a rule that is not two-state.
-const COST_OF_OTHER_RULES: u64 = 8;
+/// The default limit on the quadtree nodes in all the snapshots that one `identify` takes.
+const DEFAULT_MAX_NODES_COPIED: u64 = 1 << 18;
+
+/// The lowest level of the nodes that count toward [`DEFAULT_MAX_NODES_COPIED`].
+const MIN_COUNTED_LEVEL: u32 = 6;
+
+/// About how many times as much a cell costs to step under a rule that is not two-state.
+const OTHER_RULE_COST_FACTOR: u64 = 8;
 
 /// The generations of the first round.
-const FIRST_ROUND: u64 = 64;
+const FIRST_ROUND_GENERATIONS: u64 = 64;
 
-/// Any pattern is run for this long, however large it is, since `identify` looks that far at the least.
-const FEWEST_GENERATIONS: u64 = 8;
+/// Every pattern is run for this many generations, however large it is, because `identify` always
+/// looks this far.
+const MIN_GENERATIONS: u64 = 8;
 
-/// The cells that one proof or one measurement may step as a list: at least this many, and this many for each
-/// generation of the limit.
-const LEAST_CELLS_LISTED: u64 = 1 << 23;
-const CELLS_LISTED_PER_GENERATION: u64 = 64;
+/// The number of cells that one proof or measurement may always step, summed over generations.
+/// These step a list of cells, which is slower than an engine.
+const MIN_PROOF_QUOTA: u64 = 1 << 23;
 
-/// A proof steps every cell for about this many generations at the least.
-const SHORTEST_PROOF: u64 = 64;
+/// The cells that one proof or measurement may step for each generation of the limit, if that comes
+/// to more than [`MIN_PROOF_QUOTA`].
+const PROOF_QUOTA_PER_GENERATION: u64 = 64;
 
-/// The run that goes ahead of the analyses, and sets their limits.
-struct Run<'a> {
+/// About the fewest generations for which a proof steps every cell.
+const MIN_PROOF_GENERATIONS: u64 = 64;
+
+/// How far above the trial run's peak population the analyses may let the population rise.
+const PEAK_MARGIN_CELLS: u64 = 4096;
+
+/// The trial run, which goes ahead of the analyses and sets their limits.
+struct TrialRun<'a> {
     settings: &'a Settings,
     start: &'a Pattern,
     /// The pattern after `time` generations.
     now: Pattern,
     time: u64,
+    /// The generation limit.
     last_time: u64,
-    /// The cells that may yet be stepped.
+    /// How many more cells the run may step.
     cells_left: u64,
-    /// The highest population that was seen.
+    /// The highest population seen so far.
     peak: u64,
 }
 
+/// Classifies `start`, which has no History or Super markings.
 pub(super) fn describe(settings: &Settings, start: &Pattern) -> Result<Description> {
     let (last_time, cells_left) = match settings.are_generations_chosen {
-        true => (settings.generations.min(HORIZON as u64), u64::MAX),
-        false => (usual_generations(start), USUAL_CELLS_STEPPED),
+        true => (settings.generations.min(MAX_TIME as u64), u64::MAX),
+        false => (default_generation_limit(start), DEFAULT_MAX_CELLS_STEPPED),
     };
     let peak = start.population().saturating_u64();
-    let mut run = Run { settings, start, now: start.clone(), time: 0, last_time, cells_left, peak };
-    let mut goal = FIRST_ROUND;
+    let mut run =
+        TrialRun { settings, start, now: start.clone(), time: 0, last_time, cells_left, peak };
+    let mut goal = FIRST_ROUND_GENERATIONS;
     loop {
-        let span_before = span(&run.now);
+        let span_before = width_plus_height(&run.now);
         let cutoff = run.advance_to(goal)?;
-        if let Some(description) = run.decide(span(&run.now) > span_before)? {
+        if let Some(description) = run.decide(width_plus_height(&run.now) > span_before)? {
             return Ok(description);
         }
         if let Some(cutoff) = cutoff {
             let (generations, population) = (run.time.into(), run.now.population());
             return Ok(Description::Undecided(Undecided { cutoff, generations, population }));
         }
-        // Not quite four times, lest every round find a gun in the same phase.
+        // An exact factor of four could find a gun in the same phase in every round.
         goal = 4 * goal + 2;
     }
 }
 
-/// The generation limit for `start`, unless the caller sets one. `identify` takes about as many snapshots as the
-/// square root of the limit. If the cells are many ships far apart, those cost much more than the run does.
-fn usual_generations(start: &Pattern) -> u64 {
-    let count = |level, quarters: [&u64; 4]| {
-        let below = quarters.into_iter().fold(0, |sum, count| count.saturating_add(sum));
+/// Returns the default generation limit for `start`, which is lower if its cells are widely
+/// scattered.
+///
+/// `identify` takes about as many snapshots as the square root of the limit. For many ships that
+/// are far apart, those snapshots cost much more than the run does.
+fn default_generation_limit(start: &Pattern) -> u64 {
+    // Count the nonempty nodes at `MIN_COUNTED_LEVEL` and above.
+    let count = |level, quadrants: [&u64; 4]| {
+        let below = quadrants.into_iter().fold(0, |sum, count| count.saturating_add(sum));
         let own = below.min(1);
-        if level <= SQUARE_LEVEL { own } else { below.saturating_add(own) }
+        if level <= MIN_COUNTED_LEVEL { own } else { below.saturating_add(own) }
     };
-    let squares = start.tree().fold(|cells| cells.min(1), count);
-    (USUAL_SQUARES_COPIED / squares.max(1)).pow(2).clamp(FEWEST_GENERATIONS, USUAL_GENERATIONS)
+    let nodes = start.tree().fold(|cells| cells.min(1), count);
+    (DEFAULT_MAX_NODES_COPIED / nodes.max(1)).pow(2).clamp(MIN_GENERATIONS, DEFAULT_MAX_GENERATIONS)
 }
 
-impl Run<'_> {
-    /// Runs on to `goal`. Returns the limit that it reached there or on the way, if any.
+impl TrialRun<'_> {
+    /// Advances to the time `goal`, or until a limit is reached. Returns that limit, if any.
     fn advance_to(&mut self, goal: u64) -> Result<Option<Cutoff>> {
-        let (rule, most_cells) = (self.start.rule(), self.settings.most_cells(self.start));
-        let cost = if rule.is_two_state() { 1 } else { COST_OF_OTHER_RULES };
-        // Even a lone cell has a whole neighborhood, which under Larger than Life may be a million cells.
+        let rule = self.start.rule();
+        let max_population = self.settings.max_population(self.start);
+        let cost = if rule.is_two_state() { 1 } else { OTHER_RULE_COST_FACTOR };
+        // Even a lone cell has a whole neighborhood, which under Larger than Life may be a million
+        // cells.
         let neighborhood = (2 * rule.reach() + 1).pow(2);
         let mut universe = self.settings.universe(&self.now)?;
         let cutoff = loop {
             let population = universe.population();
-            if population > most_cells {
+            if population > max_population {
                 break Some(Cutoff::Growth);
             }
             let population = population.saturating_u64();
             self.peak = self.peak.max(population);
-            if self.time == self.last_time
-                || (self.cells_left == 0 && self.time >= FEWEST_GENERATIONS)
+            if self.time == self.last_time || (self.cells_left == 0 && self.time >= MIN_GENERATIONS)
             {
                 break Some(Cutoff::Generations);
             }
             if self.time == goal {
                 break None;
             }
-            // In short legs, so that an explosion is seen before it is far past the limit.
-            let leg =
-                (self.time / 8).max(FEWEST_GENERATIONS).min(goal.min(self.last_time) - self.time);
-            universe.advance(leg)?;
-            self.time += leg;
+            // Advance a little at a time, to notice explosive growth before it is far past the
+            // limit.
+            let stride =
+                (self.time / 8).max(MIN_GENERATIONS).min(goal.min(self.last_time) - self.time);
+            universe.advance(stride)?;
+            self.time += stride;
             if !self.settings.are_generations_chosen {
-                let cells = population.saturating_add(neighborhood).saturating_mul(cost * leg);
+                let cells = population.saturating_add(neighborhood).saturating_mul(cost * stride);
                 self.cells_left = self.cells_left.saturating_sub(cells);
             }
         };
@@ -135,16 +159,16 @@ impl Run<'_> {
         Ok(cutoff)
     }
 
-    /// What the generations so far prove, if anything. Only a pattern that `has_spread` in the last round is
-    /// tried as a gun or a puffer.
+    /// Tries each analysis on the generations so far, and returns the first description that is
+    /// proved. Growth is tried only if the bounding box `has_spread` in this round.
     fn decide(&self, has_spread: bool) -> Result<Option<Description>> {
-        // `identify` runs past its generation limit, which would cost an explosion many times as much. The run has
-        // seen only some generations, so the populations of the others are given room.
-        let growth = self.settings.growth.min(self.peak.saturating_add(4096));
+        // `identify` runs past its generation limit, which is very costly for explosive growth, so
+        // cap the population near the peak so far. The extra cells allow for higher populations in
+        // the generations that the trial run did not sample.
+        let growth = self.settings.growth.min(self.peak.saturating_add(PEAK_MARGIN_CELLS));
         let round = Settings { generations: self.time, growth, ..self.settings.clone() };
         let identity = identify(&round, self.start)?;
-        let is_endless =
-            matches!(&identity, Identity::Undecided(it) if it.cutoff == Cutoff::Endless);
+        let is_endless = matches!(&identity, Identity::Undecided(undecided) if undecided.cutoff == Cutoff::Endless);
         if let Some(description) = self.describe_identity(identity)? {
             return Ok(Some(description));
         }
@@ -154,40 +178,47 @@ impl Run<'_> {
         if !is_endless && let Outcome::Settled(ash) = settle(&round, self.start)? {
             return self.describe_ash(ash).map(Some);
         }
-        if !has_spread || self.time < FIRST_ATTEMPT {
+        if !has_spread || self.time < FIRST_ATTEMPT_GENERATIONS {
             return Ok(None);
         }
         let now = (&self.now, self.time);
-        let Some(found) = prove_endless(self.settings, self.start, now, self.cells_to_list())?
-        else {
+        let Some(found) = prove_endless(self.settings, self.start, now, self.proof_quota())? else {
             return Ok(None);
         };
         let (since, sources) = onset_and_sources(self.settings, self.start, &found)?;
         Ok(Some(Description::Grows { since, sources }))
     }
 
-    fn cells_to_list(&self) -> u64 {
-        self.last_time.saturating_mul(CELLS_LISTED_PER_GENERATION).max(LEAST_CELLS_LISTED)
+    /// Returns how many cells one proof or measurement may step, summed over generations.
+    fn proof_quota(&self) -> u64 {
+        self.last_time.saturating_mul(PROOF_QUOTA_PER_GENERATION).max(MIN_PROOF_QUOTA)
     }
 
-    /// Whether objects are defined under the rule, and the cells are few and near enough to be divided into them.
+    /// Returns whether the pattern can be divided into objects. That needs a two-state rule on the
+    /// plane, and cells that are few enough and close enough together to be listed.
     fn can_be_divided(&self) -> bool {
         let rule = self.start.rule();
         rule.is_two_state()
             && !rule.is_finite()
-            && self.now.population() <= self.cells_to_list() / SHORTEST_PROOF
-            && span(self.start).max(span(&self.now)) <= EXTENT as u64
+            && self.now.population() <= self.proof_quota() / MIN_PROOF_GENERATIONS
+            && width_plus_height(self.start).max(width_plus_height(&self.now)) <= MAX_EXTENT as u64
     }
 
+    /// Converts the result of `identify` into a description, or returns `None` if it is undecided.
     fn describe_identity(&self, identity: Identity) -> Result<Option<Description>> {
         Ok(Some(match identity {
             Identity::Periodic(object) => self.periodic(object)?,
             Identity::Becomes { generations, object } => {
-                // `settle` looks for long periods only in a long run, and what repeats is cheap to run.
-                let time = self.last_time.max(USUAL_GENERATIONS);
+                // Give `settle` a high limit, because it looks for long periods only in a long run.
+                // A pattern that repeats is cheap to run.
+                let time = self.last_time.max(DEFAULT_MAX_GENERATIONS);
                 let longer = Settings { generations: time, ..self.settings.clone() };
-                let outcome = self.can_be_divided().then(|| settle(&longer, self.start));
-                match outcome.transpose()?.and_then(Outcome::into_ash) {
+                let ash = if self.can_be_divided() {
+                    settle(&longer, self.start)?.into_ash()
+                } else {
+                    None
+                };
+                match ash {
                     Some(ash) => Description::Settles(ash),
                     None => Description::Becomes { generations, object },
                 }
@@ -204,11 +235,15 @@ impl Run<'_> {
         }))
     }
 
-    /// Objects that keep pace from the start are one object, whose period may be far longer than any of theirs.
+    /// Describes a pattern that settles into `ash`.
+    ///
+    /// If it consists from the start of objects with one velocity, it is described as one periodic
+    /// object. `identify` may have missed that, because the common period can be far longer than
+    /// the period of any part.
     fn describe_ash(&self, ash: Ash) -> Result<Description> {
-        let longest = self.cells_to_list() / self.peak.max(1);
+        let max_period = self.proof_quota() / self.peak.max(1);
         if let Some(period) =
-            common_period(&ash).filter(|&period| period <= longest.max(self.last_time))
+            common_period(&ash).filter(|&period| period <= max_period.max(self.last_time))
             && let Identity::Periodic(object) = confirm_period(self.settings, self.start, period)?
         {
             return self.periodic(object);
@@ -216,14 +251,16 @@ impl Run<'_> {
         Ok(Description::Settles(ash))
     }
 
+    /// Describes the pattern as a phase of `object`, with statistics if they are affordable.
     fn periodic(&self, object: Object) -> Result<Description> {
         let statistics =
-            Statistics::measure(self.settings, self.start, &object, self.cells_to_list())?;
+            Statistics::measure(self.settings, self.start, &object, self.proof_quota())?;
         Ok(Description::Periodic { object, statistics })
     }
 }
 
-/// The period of all the objects together, if they are there from the start and have one velocity.
+/// Returns the least common multiple of the objects' periods, if the lifespan is 0, all have one
+/// velocity, and the result fits in `u64`.
 fn common_period(ash: &Ash) -> Option<u64> {
     let objects = || ash.objects().iter().map(|sighting| sighting.object());
     let velocity = |object: &Object| Velocity::new(object.displacement, object.period as i64);

@@ -1,4 +1,5 @@
-//! What a pattern is found to be.
+//! [`Description`], the result of [`describe`](crate::analysis::describe()), and its one-line text
+//! form.
 
 use std::fmt;
 
@@ -10,9 +11,22 @@ use crate::analysis::object::Object;
 use crate::analysis::report::{Ash, Undecided, counted};
 use crate::base::Count;
 
-/// What [`describe`](crate::analysis::describe) found. Generations count from the pattern as it was given.
+/// The result of [`describe`](crate::analysis::describe). Generations count from the pattern as it
+/// was given.
 ///
 /// It prints as one line.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::describe;
+///
+/// assert_eq!(describe(&Pattern::open("patterns/pulsar.rle")?)?.kind(), "oscillator");
+///
+/// let diehard = describe(&Pattern::open("patterns/diehard.rle")?)?;
+/// assert_eq!(diehard.kind(), "settles");
+/// assert_eq!(diehard.to_string(), "dies after 130 generations");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -21,42 +35,51 @@ pub enum Description {
     /// The pattern, taken whole, is a phase of a still life, an oscillator or a spaceship.
     #[non_exhaustive]
     Periodic {
-        /// What it is.
+        /// The object that the pattern is a phase of.
         object: Object,
-        /// `None` if its phases together have too many cells to go through: by default, about 2^23.
+        /// The object's statistics, or `None` if its phases have too many cells in all to measure.
+        /// By default the limit is about 2^23.
         statistics: Option<Statistics>,
     },
-    /// The pattern ends as guns, puffers or rakes, all that they emit, and ash.
+    /// The pattern ends as guns, puffers or rakes, their output, and ash.
     #[non_exhaustive]
     Grows {
-        /// The first generation from which the population is just what those account for.
+        /// The first generation from which the sources, their output and the ash account exactly
+        /// for the population.
         since: Count,
-        /// At least one, each with a velocity of its own.
+        /// The sources of the growth. There is at least one, and no two have the same velocity.
         sources: Vec<GrowthSource>,
     },
-    /// The pattern settles into this ash. There is none left if the pattern dies out or had no cells.
+    /// The pattern settles into this ash. The ash is empty if the pattern dies out or had no cells.
     Settles(Ash),
-    /// The pattern settles into one object, which is not divided into a census. That is so on a finite grid,
-    /// under a rule that is not two-state, and for an object that is too large or too slow to divide.
+    /// The pattern becomes periodic, and is reported as one object without a census of its parts.
+    /// This happens on a finite grid, under a rule that is not two-state, and when the object is
+    /// too large or its period too long for it to be divided.
     #[non_exhaustive]
     Becomes {
-        /// How long it takes to become a phase of the object.
+        /// The generations until the pattern is a phase of the object.
         generations: Count,
-        /// What it becomes.
+        /// The object that the pattern becomes.
         object: Object,
     },
-    /// None of those was proved within the limits.
+    /// None of the other cases was proved within the limits.
     Undecided(Undecided),
 }
 
 impl Description {
-    /// The answer in a word or two: `still life`, `oscillator`, `spaceship`, `gun`, `puffer`, `settles` or
-    /// `undecided`. What grows is a `puffer` if any source moves, so a rake is one. What
-    /// [becomes](Self::Becomes) an object `settles`.
+    /// Returns the answer in a word or two: `still life`, `oscillator`, `spaceship`, `gun`,
+    /// `puffer`, `settles` or `undecided`.
+    ///
+    /// A growing pattern is a `puffer` if any of its sources moves, so a rake counts as one.
+    /// [`Becomes`](Self::Becomes) gives `settles`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Periodic { object, .. } => object.kind().name(),
-            Self::Grows { sources, .. } if sources.iter().all(|it| it.speed().is_none()) => "gun",
+            Self::Grows { sources, .. }
+                if sources.iter().all(|source| source.speed().is_none()) =>
+            {
+                "gun"
+            }
             Self::Grows { .. } => "puffer",
             Self::Settles(_) | Self::Becomes { .. } => "settles",
             Self::Undecided(_) => "undecided",
@@ -69,7 +92,10 @@ impl fmt::Display for Description {
         match self {
             Self::Periodic { object, statistics } => {
                 write!(formatter, "{object}")?;
-                statistics.iter().try_for_each(|statistics| write!(formatter, "; {statistics}"))
+                if let Some(statistics) = statistics {
+                    write!(formatter, "; {statistics}")?;
+                }
+                Ok(())
             }
             Self::Grows { since, sources } => {
                 let sources = Vec::from_iter(sources.iter().map(ToString::to_string)).join("; ");

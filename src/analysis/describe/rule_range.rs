@@ -1,32 +1,41 @@
-//! The least and the greatest isotropic rule under which an object does just what it does.
+//! Finds an object's *rule range*: the isotropic rules under which it has the same phases.
+//!
+//! A rule is isotropic if it treats all rotations and reflections of a neighborhood alike. Each 3x3
+//! neighborhood that occurs in the object must keep its outcome, and all others are free. The range
+//! runs from the rule in which every free neighborhood gives a dead cell to the rule in which every
+//! one gives a live cell.
 
 use crate::analysis::cell_list::scan;
 use crate::base::{Meter, Point, Result};
 use crate::rule::{FULL, Isometry, Neighborhood, Rule, RuleTable};
 
-/// The neighborhoods that occur in some phases.
-pub(super) struct Transitions {
+/// A record of which neighborhoods occur in an object's phases.
+pub(super) struct UsedNeighborhoods {
+    /// The object's own rule.
     table: RuleTable,
+    /// For each neighborhood, whether it has occurred.
     occurs: [bool; FULL as usize + 1],
 }
 
-impl Transitions {
-    /// Returns `None` unless `rule` is two-state and has no B0, as the rules of a range are.
+impl UsedNeighborhoods {
+    /// Starts an empty record. Returns `None` unless `rule` is two-state and has no B0, since a
+    /// range covers only such rules.
     pub(super) fn new(rule: &Rule) -> Option<Self> {
         let rule = rule.require_two_states("a rule range").ok().filter(|rule| !rule.has_b0())?;
-        // Empty space is always there.
+        // The empty neighborhood always occurs, in the space around the object.
         let occurs = std::array::from_fn(|cells| cells == 0);
         Some(Self { table: *rule.table(), occurs })
     }
 
-    /// Takes in the cells of one phase, in reading order.
-    pub(super) fn look_at(&mut self, phase: &[Point], meter: &mut Meter) -> Result<()> {
+    /// Records the neighborhoods of one phase, whose cells are in reading order.
+    pub(super) fn add_phase(&mut self, phase: &[Point], meter: &mut Meter) -> Result<()> {
         scan(phase, meter, |_, cells, _| self.occurs[usize::from(cells)] = true)
     }
 
-    /// The least rule has only the transitions that were used, and the greatest lacks only those that had to be
-    /// absent. Returns `None` if a neighborhood and its turned image had different outcomes, as they may under a
-    /// hexagonal rule.
+    /// Returns the two ends of the range, the rule with the fewest transitions first.
+    ///
+    /// Returns `None` if a neighborhood and a rotation or reflection of it had different outcomes,
+    /// as they may under a hexagonal rule.
     pub(super) fn range(&self) -> Option<(Rule, Rule)> {
         let mut required = [None; FULL as usize + 1];
         let used = Vec::from_iter((0..=FULL).filter(|&cells| self.occurs[usize::from(cells)]));
@@ -34,8 +43,8 @@ impl Transitions {
             let images = isometry.images_of_neighborhoods();
             for &cells in &used {
                 let lives = self.table.next_state(cells);
-                if required[usize::from(images[usize::from(cells)])].replace(lives) == Some(!lives)
-                {
+                let image = usize::from(images[usize::from(cells)]);
+                if required[image].replace(lives) == Some(!lives) {
                     return None;
                 }
             }

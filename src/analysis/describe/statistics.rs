@@ -1,17 +1,18 @@
-//! The figures that LifeWiki lists for an object, from one pass over its phases.
+//! Measures the statistics that LifeWiki lists for an object, such as heat and volatility, in one
+//! pass over its phases.
 
 use std::fmt;
 use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 
-use super::rule_range::Transitions;
+use super::rule_range::UsedNeighborhoods;
 use super::symmetry::symmetry_of;
 use crate::analysis::cell_list::WORK_PER_CELL;
 use crate::analysis::identify::prime_factors;
 use crate::analysis::object::{Object, ObjectKind};
 use crate::analysis::report::counted;
-use crate::analysis::settings::{EXTENT, Settings, near_the_origin, span};
+use crate::analysis::settings::{MAX_EXTENT, Settings, listable_area, width_plus_height};
 use crate::base::{Coordinate, HashMap, Meter, Point, Result, bytes_per_entry, out_of_memory};
 use crate::pattern::Pattern;
 use crate::rule::{Isometry, Rule, State};
@@ -19,17 +20,32 @@ use crate::rule::{Isometry, Rule, State};
 /// Taking a phase from the engine costs about as much as listing this many cells.
 const CELLS_PER_SNAPSHOT: u64 = 64;
 
-/// The most times that a turn or a flip must be repeated to undo itself, which is for a sixth of a turn.
-const HIGHEST_ORDER: u64 = 6;
+/// The highest order of a rotation or reflection: a hexagonal rule's sixth of a turn is repeated
+/// six times to undo itself. So the period is at most this many times the mod.
+const MAX_ISOMETRY_ORDER: u64 = 6;
 
-/// The figures of a still life, an oscillator or a spaceship. A figure that does not apply is `None`.
+/// The statistics of a still life, an oscillator or a spaceship. One that does not apply is `None`.
 ///
-/// It prints as `mod 2, heat 4.000, 5 cells, symmetry C1, rules B3ai/S2ae3j to …`, with those that apply.
+/// It prints those that apply, as in `mod 2, heat 4.000, 5 cells, symmetry C1, rules B3ai/S2ae3j to
+/// …`.
+///
+/// ```
+/// use sparselife::analysis::{Description, describe};
+///
+/// let Description::Periodic { statistics: Some(blinker), .. } = describe(&"3o!".parse()?)? else {
+///     panic!("it repeats")
+/// };
+/// assert_eq!(blinker.mod_period(), Some(1)); // After one generation it is back, rotated.
+/// assert_eq!(blinker.heat(), Some(4.0)); // Two cells die and two are born.
+/// assert_eq!(blinker.volatility(), Some(0.8)); // Of five cells, only the center never changes.
+/// assert_eq!((blinker.min_population(), blinker.max_population()), (3, 3));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statistics {
     period: NonZeroU64,
     mod_period: Option<u64>,
-    /// The changes of state in a period.
+    /// The number of times that any cell changes state in one period.
     changes: Option<u64>,
     cell_counts: Option<CellCounts>,
     min_population: u64,
@@ -38,7 +54,8 @@ pub struct Statistics {
     rule_range: Option<Box<(Rule, Rule)>>,
 }
 
-/// The cells of an oscillator, by how they change.
+/// The numbers of an oscillator's cells that are ever alive, that change, and that change with the
+/// full period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct CellCounts {
     ever_alive: u64,
@@ -47,86 +64,94 @@ struct CellCounts {
 }
 
 impl Statistics {
-    /// The *mod*: the first generation at which the cells are back in any orientation that the rule treats
-    /// alike. It divides the period.
+    /// Returns the *mod*: the first generation at which the cells are back in any orientation under
+    /// which the rule is symmetric. It divides the period.
     ///
-    /// It is `None` under a rule table, on a grid of triangles, and on a finite grid unless the rule is two-state
-    /// and the object would do the same on the plane.
+    /// It is `None` under a rule table and on a grid of triangles. On a finite grid it is `None`
+    /// unless the rule is two-state and the object would evolve in the same way on the plane.
     pub fn mod_period(&self) -> Option<u64> {
         self.mod_period
     }
 
-    /// The mean number of cells that change state in a generation. It is `None` if a B0 background flashes.
+    /// Returns the mean number of cells that change state in a generation. It is `None` if the
+    /// background is alive in every other generation, as under B0 without S8.
     pub fn heat(&self) -> Option<f64> {
         self.changes.map(|changes| changes as f64 / self.period.get() as f64)
     }
 
-    /// Of the cells of an oscillator that are ever alive, the share that change. It is `None` for any other
-    /// object, and if a B0 background flashes.
+    /// Returns the fraction of an oscillator's cells that change, out of all that are ever alive.
+    /// It is `None` for any other object, and whenever the [heat](Self::heat) is.
     pub fn volatility(&self) -> Option<f64> {
         self.cell_counts.map(|cells| cells.changing as f64 / cells.ever_alive as f64)
     }
 
-    /// As [`volatility`](Self::volatility), but the share that change with the full period.
+    /// Returns the [`volatility`](Self::volatility), counting only the cells that change with the
+    /// oscillator's full period.
     pub fn strict_volatility(&self) -> Option<f64> {
         self.cell_counts.map(|cells| cells.with_full_period as f64 / cells.ever_alive as f64)
     }
 
-    /// The population of the phase with the fewest cells.
+    /// Returns the population of the phase with the fewest cells.
     pub fn min_population(&self) -> u64 {
         self.min_population
     }
 
-    /// The population of the phase with the most cells.
+    /// Returns the population of the phase with the most cells.
     pub fn max_population(&self) -> u64 {
         self.max_population
     }
 
-    /// The symmetry that every phase has, as Catagolue names it: `C1` for none, `D2_+1`, `C4_4`, `D8_1` and so on.
+    /// Returns the symmetry that every phase has, as Catagolue names it: `C1` for none, `D2_+1`,
+    /// `C4_4`, `D8_1` and so on.
     ///
-    /// It is `None` where the [mod](Self::mod_period) is, and under a rule that lacks some of the square's eight
-    /// symmetries, such as a hexagonal one.
+    /// It is `None` whenever the [mod](Self::mod_period) is, and under a rule that lacks some of
+    /// the square's eight symmetries, such as a hexagonal rule.
     pub fn symmetry(&self) -> Option<&str> {
         self.symmetry.as_deref()
     }
 
-    /// The least and the greatest isotropic rule without B0 under which every phase is the same.
+    /// Returns the isotropic rules without B0 that have the fewest and the most transitions, among
+    /// those under which the object has the same phases.
     ///
-    /// It is `None` where the [mod](Self::mod_period) is, if the object's own rule has B0 or is not two-state,
-    /// and if no isotropic rule would do.
+    /// It is `None` whenever the [mod](Self::mod_period) is, if the object's own rule has B0 or is
+    /// not two-state, and if no isotropic rule gives the same phases.
     pub fn rule_range(&self) -> Option<(&Rule, &Rule)> {
         self.rule_range.as_deref().map(|(least, greatest)| (least, greatest))
     }
 
-    /// Goes through the phases of `object` from `start`, unless they have more than `most_cells` in all.
+    /// Measures `object` by running its phase `start` for one period. Returns `None` if the phases
+    /// have more than `max_cells` cells in all, or the pattern is too wide to be listed.
     pub(super) fn measure(
         settings: &Settings,
         start: &Pattern,
         object: &Object,
-        most_cells: u64,
+        max_cells: u64,
     ) -> Result<Option<Self>> {
         let cost = |population: u64| population.saturating_add(CELLS_PER_SNAPSHOT);
         let population = start.population().saturating_u64();
-        let is_affordable = cost(population).saturating_mul(object.period) <= most_cells;
+        let is_affordable = cost(population).saturating_mul(object.period) <= max_cells;
         let Some(period) = NonZeroU64::new(object.period).filter(|_| is_affordable) else {
             return Ok(None);
         };
-        let Some(start) = near_by_an_even_move(settings, start)? else { return Ok(None) };
-        let (rule, allowance, meter) = (start.rule(), &settings.allowance(), &mut settings.meter());
-        let is_as_on_the_plane = !rule.is_finite()
-            || (rule.is_two_state() && settings.is_as_on_the_plane(&start, object.period)?);
-        let isometries = rule.isometries().filter(|_| is_as_on_the_plane);
-        let mut transitions = Transitions::new(&rule).filter(|_| is_as_on_the_plane);
-        let mut changes = Changes::new(object.kind() == ObjectKind::Oscillator);
-        let (mut mod_period, mut cells_left) = (None, most_cells);
+        let Some(start) = moved_near_origin(settings, start)? else { return Ok(None) };
+        let rule = start.rule();
+        let allowance = &settings.allowance();
+        let meter = &mut settings.meter();
+        let evolves_as_on_plane = !rule.is_finite()
+            || (rule.is_two_state() && settings.evolves_as_on_plane(&start, object.period)?);
+        let isometries = rule.isometries().filter(|_| evolves_as_on_plane);
+        let mut neighborhoods = UsedNeighborhoods::new(&rule).filter(|_| evolves_as_on_plane);
+        let mut changes = ChangeLog::new(object.kind() == ObjectKind::Oscillator);
+        let mut mod_period = None;
+        let mut cells_left = max_cells;
 
         let mut universe = settings.universe(&start)?;
         let mut before = sorted_cells(&start, settings, meter)?;
         let (mut min_population, mut max_population) = (population, population);
         for time in 1..=object.period {
-            if let Some(transitions) = &mut transitions {
-                transitions
-                    .look_at(&Vec::from_iter(before.iter().map(|&(cell, _)| cell)), meter)?;
+            if let Some(neighborhoods) = &mut neighborhoods {
+                neighborhoods
+                    .add_phase(&Vec::from_iter(before.iter().map(|&(cell, _)| cell)), meter)?;
             }
             universe.advance(1u64)?;
             // Other phases may be far larger than the first.
@@ -136,15 +161,16 @@ impl Statistics {
             }
             let phase = settings.snapshot(&universe)?;
             let cells = sorted_cells(&phase, settings, meter)?;
-            changes.note(&before, &cells, time, meter)?;
+            changes.record_step(&before, &cells, time, meter)?;
             min_population = min_population.min(cells.len() as u64);
             max_population = max_population.max(cells.len() as u64);
             before = cells;
 
             let may_be_mod =
-                object.period.is_multiple_of(time) && object.period / time <= HIGHEST_ORDER;
-            if let Some(isometries) =
-                isometries.as_ref().filter(|_| may_be_mod && mod_period.is_none())
+                object.period.is_multiple_of(time) && object.period / time <= MAX_ISOMETRY_ORDER;
+            if let Some(isometries) = &isometries
+                && may_be_mod
+                && mod_period.is_none()
             {
                 let key = |phase: &Pattern| phase.key_under(isometries, allowance);
                 let is_back = time == object.period
@@ -155,7 +181,7 @@ impl Statistics {
 
         let has_square_symmetry = isometries.is_some_and(|all| Isometry::are_of_the_square(&all));
         let on_the_plane = start.with_rule(rule.without_grid())?;
-        // A flashing background is endlessly many cells that change.
+        // If the background alternates between dead and alive, infinitely many cells change.
         let changes = (!rule.flashes()).then_some(changes);
         Ok(Some(Self {
             period,
@@ -167,7 +193,7 @@ impl Statistics {
             symmetry: has_square_symmetry
                 .then(|| symmetry_of(&on_the_plane, allowance))
                 .transpose()?,
-            rule_range: transitions.and_then(|transitions| transitions.range()).map(Box::new),
+            rule_range: neighborhoods.and_then(|neighborhoods| neighborhoods.range()).map(Box::new),
         }))
     }
 }
@@ -192,20 +218,20 @@ impl fmt::Display for Statistics {
     }
 }
 
-/// `pattern` near enough to the origin to be listed, or `None` if it is too wide. The move is even along both
-/// axes, so that triangles point as they did.
-fn near_by_an_even_move(settings: &Settings, pattern: &Pattern) -> Result<Option<Pattern>> {
-    let Some(bounds) = pattern.bounds().filter(|it| !it.is_within(near_the_origin())) else {
+/// Returns `pattern`, moved if necessary to be near enough to the origin to be listed, or `None` if
+/// it is too wide. The move is even along both axes, so that triangular cells keep their direction.
+fn moved_near_origin(settings: &Settings, pattern: &Pattern) -> Result<Option<Pattern>> {
+    let Some(bounds) = pattern.bounds().filter(|bounds| !bounds.is_within(listable_area())) else {
         return Ok(Some(pattern.clone()));
     };
-    if span(pattern) >= EXTENT as u64 {
+    if width_plus_height(pattern) >= MAX_EXTENT as u64 {
         return Ok(None);
     }
     let [dx, dy] = [bounds.x, bounds.y].map(|start| Coordinate(-(start.0 >> 1u8 << 1u8)));
     pattern.moved(dx, dy, &settings.allowance()).map(Some)
 }
 
-/// The cells of `phase` and their states, in reading order.
+/// Returns the cells of `phase` and their states, in reading order.
 fn sorted_cells(
     phase: &Pattern,
     settings: &Settings,
@@ -213,26 +239,29 @@ fn sorted_cells(
 ) -> Result<Vec<(Point, State)>> {
     let mut cells = phase.listed_states(&settings.allowance())?;
     meter.spend(WORK_PER_CELL * cells.len() as u64)?;
-    meter.sort_by_key(&mut cells, &|&(cell, _)| cell).map(|()| cells)
+    meter.sort_by_key(&mut cells, &|&(cell, _)| cell)?;
+    Ok(cells)
 }
 
 /// A generation in which a cell takes a new state, and that state.
 type Change = (u64, State);
 
-/// The changes of state in the phases so far.
-struct Changes {
+/// A record of the changes of state in the phases so far.
+struct ChangeLog {
+    /// The total number of changes.
     count: u64,
     /// The changes of each cell, in order. They are kept only for an oscillator.
     by_cell: Option<HashMap<Point, Vec<Change>>>,
 }
 
-impl Changes {
+impl ChangeLog {
     fn new(is_oscillator: bool) -> Self {
         Self { count: 0, by_cell: is_oscillator.then(HashMap::default) }
     }
 
-    /// Takes in the step that ends at `time`. Both lists are in reading order.
-    fn note(
+    /// Records the changes in the step from `before` to `after`, which ends at `time`. Both lists
+    /// are in reading order.
+    fn record_step(
         &mut self,
         before: &[(Point, State)],
         after: &[(Point, State)],
@@ -247,12 +276,13 @@ impl Changes {
             meter.need_room_for(2 * bytes)?;
             by_cell.try_reserve(after.len()).map_err(out_of_memory)?;
         }
+        // Merge the two lists. A cell that is missing from one is in state 0 there.
         let (mut before, mut after) = (before.iter().peekable(), after.iter().peekable());
         while let Some(cell) =
-            [before.peek(), after.peek()].into_iter().flatten().map(|it| it.0).min()
+            [before.peek(), after.peek()].into_iter().flatten().map(|entry| entry.0).min()
         {
             let [old, new] = [&mut before, &mut after]
-                .map(|list| list.next_if(|it| it.0 == cell).map_or(0, |&(_, state)| state));
+                .map(|list| list.next_if(|entry| entry.0 == cell).map_or(0, |&(_, state)| state));
             if old != new {
                 self.count += 1;
                 if let Some(by_cell) = &mut self.by_cell {
@@ -263,11 +293,13 @@ impl Changes {
         Ok(())
     }
 
-    /// Counts the cells of an oscillator, given the changes of a whole `period` and the cells of any `phase`.
+    /// Counts the cells of an oscillator, once a whole `period` has been recorded. `phase` is any
+    /// of its phases. Returns `None` for any other kind of object.
     fn cell_counts(self, phase: &[(Point, State)], period: u64) -> Option<CellCounts> {
-        let (by_cell, primes) = (self.by_cell?, prime_factors(period));
+        let by_cell = self.by_cell?;
+        let primes = prime_factors(period);
         let constant = phase.iter().filter(|(cell, _)| !by_cell.contains_key(cell)).count();
-        // Any shorter period of a cell divides the whole period less one of its prime factors.
+        // If a cell has a shorter period, that divides `period / prime` for some prime factor.
         let has_full_period = |changes: &&Vec<Change>| {
             primes.iter().all(|&prime| !repeats(changes, prime, period / prime))
         };
@@ -279,7 +311,8 @@ impl Changes {
     }
 }
 
-/// Whether `changes` are so many equal `laps`, each of which takes `lap_time`.
+/// Returns whether `changes` consist of `laps` identical repetitions, each `lap_time` generations
+/// long.
 fn repeats(changes: &[Change], laps: u64, lap_time: u64) -> bool {
     let per_lap = (changes.len() as u64 / laps) as usize;
     (changes.len() as u64).is_multiple_of(laps)

@@ -1,12 +1,15 @@
-//! Catagolue's name for the symmetry of some cells.
+//! Names the symmetry of a pattern in the notation of Catagolue, the online census of soups.
 
 use crate::base::{Allowance, Orientation, Result};
 use crate::pattern::Pattern;
 
-/// The name of the turns and flips that leave `pattern` as it is, but for its position.
+/// Returns the name of the group of rotations and reflections that leave `pattern` unchanged, apart
+/// from its position. An example is `D4_+2`.
 ///
-/// `C` is a group of turns and `D` has mirrors, which are upright (`+`) or diagonal (`x`). The last digit is the
-/// number of cells that touch the center, or for a single mirror, that touch the mirror in each row.
+/// `C` means rotations only, and `D` means that there are mirror lines too. The next digit is the
+/// size of the group. Mirror lines are horizontal or vertical (`+`), or diagonal (`x`). The last
+/// digit is the number of cells that touch the center. For a single `+` mirror, it is 1 if the line
+/// runs through cells and 2 if it runs between them.
 pub(super) fn symmetry_of(pattern: &Pattern, allowance: &Allowance) -> Result<String> {
     let cells = pattern.moved_to_origin(allowance)?;
     let has = |orientation| -> Result<bool> {

@@ -1,79 +1,112 @@
-//! A guess at what repeats around a patch of restless cells, and at the streams that leave it.
+//! Guesses the gun, puffer or rake that accounts for an active region of a pattern.
+//!
+//! An *active region* is a cluster of cells that are not still lifes, oscillators or ships (see
+//! [`super::regions`]). The guess is an *emitter*, which has two parts:
+//!
+//! - Its *body* is the active region and the objects near it. The body reappears after each period,
+//!   perhaps moved.
+//! - Each of its *streams* is a line of identical objects, to which the body adds one in each
+//!   period.
+//!
+//! The *epoch* is the time at which the guess is made. [`super::proof`] then checks the guess.
 
 use std::rc::Rc;
 
-use super::parts::{Patch, Unclaimed};
+use super::regions::{ActiveRegion, UnclaimedObjects};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
 use crate::analysis::scene::{Effort, Orbit, Placed, owners_within};
 use crate::base::{Point, Result, Velocity};
 
+/// A body that repeats, and the streams of objects that it gives off.
 pub(crate) struct Emitter {
-    /// A period of the patch and the objects near it. The next also leaves a copy of each stream's
-    /// first object.
+    /// The phases of the body over one period. After that period the body is back, along with a new
+    /// copy of each stream's first object.
     pub(super) body: Placed,
-    /// The objects of the body that keep pace with it.
-    escorts: Vec<Placed>,
-    /// In each, an object is the one before it, a period older.
+    /// The objects within the body that have the same velocity as it.
+    comoving_objects: Vec<Placed>,
+    /// The objects of each stream, newest first. Each was emitted one period before the previous
+    /// one.
     pub(super) streams: Vec<Vec<Placed>>,
 }
 
 impl Emitter {
-    /// Runs a patch and the objects in its room alone, for at most `longest`, until they are all back.
+    /// Runs an active region and the objects near it, without the rest of the pattern, until they
+    /// all reappear. Removes the objects of the body and of its streams from `objects`.
+    ///
+    /// Returns `None` if the cells die, do not reappear within `max_period` generations, or use up
+    /// the quota of cells to step.
     pub(super) fn find(
-        Patch { cells: restless, room }: Patch,
-        objects: &mut Unclaimed,
+        ActiveRegion { cells: active, surroundings }: ActiveRegion,
+        objects: &mut UnclaimedObjects,
         epoch: Time,
-        longest: Time,
+        max_period: Time,
         schedule: &RuleSchedule,
         effort: &mut Effort,
     ) -> Result<Option<Self>> {
-        let mut near = objects.within(room);
-        let mut cells = together(&restless, &near);
-        for period in 1..=longest {
-            effort.spend(cells.len())?;
+        let mut near = objects.within(surroundings);
+        let mut cells = merged_cells(&active, &near);
+        for period in 1..=max_period {
+            effort.charge_cells(cells.len())?;
             cells = step(schedule.table(epoch + period - 1), &cells, &mut effort.meter)?;
-            if effort.is_spent() || cells.is_empty() {
+            if effort.is_quota_spent() || cells.is_empty() {
                 break;
             }
-            let has = |cell: Point, (dx, dy)| {
+            let is_alive = |cell: Point, (dx, dy)| {
                 cells.binary_search(&Point::new(cell.x + dx, cell.y + dy)).is_ok()
             };
-            // What keeps pace but has a period of its own can only be ash.
-            let belongs = |object: &Placed, by| {
+            // An object that moves with the body, but whose period does not divide the body's, can
+            // only be ash.
+            let belongs_to_body = |object: &Placed, offset| {
                 period % object.orbit.period() == 0
-                    || object.orbit.hull.velocity != Velocity::new(by, period)
+                    || object.orbit.hull.velocity != Velocity::new(offset, period)
             };
-            let is_back = |&by: &(i64, i64)| {
-                by.0.abs().max(by.1.abs()) <= period
-                    && restless.iter().rev().all(|&cell| has(cell, by))
+            // Tests whether the body has reappeared, moved by `offset` at no more than light speed.
+            let has_reappeared = |&offset: &(i64, i64)| {
+                offset.0.abs().max(offset.1.abs()) <= period
+                    && active.iter().rev().all(|&cell| is_alive(cell, offset))
                     && near
                         .iter()
-                        .filter(|it| belongs(it, by))
-                        .flat_map(|it| it.cells_at(0))
-                        .all(|cell| has(cell, by))
+                        .filter(|object| belongs_to_body(object, offset))
+                        .flat_map(|object| object.cells_at(0))
+                        .all(|cell| is_alive(cell, offset))
             };
-            let is_whole_cycle = period % schedule.cycle == 0;
-            if is_whole_cycle && let Some(by) = possible_moves(&restless, &cells).find(is_back) {
-                near.retain(|object| belongs(object, by));
-                let body = trace(together(&restless, &near), epoch, period, by, schedule, effort)?;
+            let is_allowed_period = period % schedule.period_multiple == 0;
+            if is_allowed_period
+                && let Some(offset) = possible_moves(&active, &cells).find(has_reappeared)
+            {
+                near.retain(|object| belongs_to_body(object, offset));
+                let body = record_body(
+                    merged_cells(&active, &near),
+                    epoch,
+                    period,
+                    offset,
+                    schedule,
+                    effort,
+                )?;
                 return Ok(body.map(|body| Self::with_streams(body, near, objects)));
             }
         }
         Ok(None)
     }
 
-    fn with_streams(body: Placed, mut near: Vec<Placed>, objects: &mut Unclaimed) -> Self {
-        near.iter().for_each(|object| _ = objects.claim(object.cells_at(0)));
-        let (period, (dx, dy)) = (body.orbit.period(), body.orbit.displacement);
-        let mut older = |object: &Placed| {
+    /// Completes an emitter by following a stream outward from each of the objects `near` its body.
+    /// Removes those objects, and the objects of the streams, from `objects`.
+    fn with_streams(body: Placed, mut near: Vec<Placed>, objects: &mut UnclaimedObjects) -> Self {
+        for object in &near {
+            objects.claim(object.cells_at(0));
+        }
+        let period = body.orbit.period();
+        let (dx, dy) = body.orbit.displacement;
+        // Takes the copy of `object` that was emitted one period earlier, if there is one.
+        let mut claim_older = |object: &Placed| {
             objects.claim(object.cells_at(period).map(|cell| Point::new(cell.x - dx, cell.y - dy)))
         };
-        let streams = near
-            .iter()
-            .map(|object| Vec::from_iter(std::iter::successors(older(object), &mut older)));
+        let streams = near.iter().map(|object| {
+            Vec::from_iter(std::iter::successors(claim_older(object), &mut claim_older))
+        });
         let streams = streams.filter(|stream| !stream.is_empty()).collect();
         near.retain(|object| object.orbit.hull.velocity == body.orbit.hull.velocity);
-        Self { body, escorts: near, streams }
+        Self { body, comoving_objects: near, streams }
     }
 
     pub(super) fn period(&self) -> Time {
@@ -84,38 +117,44 @@ impl Emitter {
         self.body.orbit.hull.velocity
     }
 
-    /// What one period emitted, which ended at the epoch.
+    /// Returns the first object of each stream, which together are one period's output.
     pub(super) fn newest(&self) -> impl Iterator<Item = &Placed> + Clone {
         self.streams.iter().map(|stream| &stream[0])
     }
 
-    /// The cells of the body at `time` from the epoch, and of all that it has emitted since.
+    /// Appends to `cells` the body at `time` from the epoch, and all that it has emitted since the
+    /// epoch.
     pub(super) fn add_new_cells(&self, time: Time, cells: &mut Vec<Point>) {
-        let (period, (dx, dy)) = (self.period(), self.body.orbit.displacement);
+        let period = self.period();
+        let (dx, dy) = self.body.orbit.displacement;
         cells.extend(self.body.cells_at(time));
-        for laps in 1..=time / period {
-            let copy = self.newest().flat_map(|object| object.cells_at(time - laps * period));
-            cells.extend(copy.map(|cell| Point::new(cell.x + laps * dx, cell.y + laps * dy)));
+        for periods in 1..=time / period {
+            let copy = self.newest().flat_map(|object| object.cells_at(time - periods * period));
+            cells.extend(copy.map(|cell| Point::new(cell.x + periods * dx, cell.y + periods * dy)));
         }
     }
 
-    /// The objects of the body that play no part in it, such as ash around a gun.
+    /// Returns the objects within the body that never interact with the rest of it, such as ash
+    /// around a gun.
     pub(crate) fn bystanders(
         &self,
         epoch: Time,
         schedule: &RuleSchedule,
         effort: &mut Effort,
     ) -> Result<Vec<Placed>> {
-        let (cells, times) = (self.body.cells_at(0).collect(), epoch..epoch + self.period());
+        let cells = self.body.cells_at(0).collect();
+        let times = epoch..epoch + self.period();
         let parts = owners_within(cells, epoch, times, schedule, effort)?;
         let is_apart =
             |object: &&Placed| parts.iter().any(|part| object.cells_at(0).eq(part.iter().copied()));
-        Ok(self.escorts.iter().filter(is_apart).cloned().collect())
+        Ok(self.comoving_objects.iter().filter(is_apart).cloned().collect())
     }
 }
 
-/// The moves that take both the first and the last cell of `part` onto cells of `whole`. Both lists are in reading
-/// order, so one pass finds them all, where a search for each cell would be far slower.
+/// Returns the offsets that move both the first and the last cell of `part` onto cells of `whole`.
+///
+/// Both lists are in reading order, so one pass finds them all. A search for each cell would be far
+/// slower.
 fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64, i64)> {
     let [first, last] = [part[0], part[part.len() - 1]];
     let mut later = whole;
@@ -126,15 +165,17 @@ fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64,
     })
 }
 
-fn together(restless: &[Point], objects: &[Placed]) -> Vec<Point> {
+/// Returns the `active` cells and the cells of `objects` at the epoch, in reading order.
+fn merged_cells(active: &[Point], objects: &[Placed]) -> Vec<Point> {
     let mut cells = Vec::from_iter(objects.iter().flat_map(|object| object.cells_at(0)));
-    cells.extend(restless);
+    cells.extend(active);
     cells.sort_unstable();
     cells
 }
 
-/// The phases of `cells` in one period, unless they die.
-fn trace(
+/// Records `period` phases of `cells`, starting at `epoch`, as a body that moves by `displacement`
+/// in that time. Returns `None` if the cells die.
+fn record_body(
     cells: Vec<Point>,
     epoch: Time,
     period: Time,
@@ -143,12 +184,13 @@ fn trace(
     effort: &mut Effort,
 ) -> Result<Option<Placed>> {
     let origin = cells[0];
-    let (mut cells, mut phases) = (Vec::from_iter(moved(&cells, -origin.x, -origin.y)), Vec::new());
+    let mut cells = Vec::from_iter(moved(&cells, -origin.x, -origin.y));
+    let mut phases = Vec::new();
     for time in epoch..epoch + period {
         if cells.is_empty() {
             return Ok(None);
         }
-        phases.push(effort.keep_phase(&cells)?);
+        phases.push(effort.pack_phase(&cells)?);
         cells = step(schedule.table(time), &cells, &mut effort.meter)?;
     }
     Ok(Some(Placed { orbit: Rc::new(Orbit::new(phases, displacement)), origin, age: 0 }))

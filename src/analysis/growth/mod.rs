@@ -1,12 +1,17 @@
-//! Explains a pattern as sources that emit objects for ever, among ash.
+//! Proves that a pattern grows linearly, and reports the guns, puffers and rakes that cause it.
 //!
-//! At doubling intervals, `parts` tells the objects from the cells that are restless, `emitter`
-//! guesses at what repeats around those, and `proof` shows that the guess holds for all time.
+//! The pattern is run on an engine, and a proof is attempted at doubling intervals. An attempt has
+//! three stages:
+//!
+//! 1. [`regions`] divides the cells into known objects, and *active regions* that are not objects.
+//! 2. [`emitter`] guesses, for each active region, an *emitter*: a body that repeats, and the
+//!    streams of objects that it gives off.
+//! 3. [`proof`] shows that the emitters and the remaining ash go on in that way forever.
 
 mod emitter;
-mod parts;
 mod population;
 mod proof;
+mod regions;
 mod report;
 
 use num_integer::lcm;
@@ -15,39 +20,44 @@ pub(crate) use proof::{Explanation, attempt};
 pub use report::{Growth, GrowthSource};
 
 use super::cell_list::{RuleSchedule, Time};
-use super::object::census_of;
+use super::object::count_by_kind;
 use super::report::Cutoff;
-use super::scene::{Effort, HORIZON};
+use super::scene::{Effort, MAX_TIME};
 use super::settings::{Settings, undecided};
 use super::sighting::sightings;
 use crate::base::{Count, Result, out_of_memory};
 use crate::pattern::Pattern;
 
-/// When the first attempt is made.
-pub(super) const FIRST_ATTEMPT: u64 = 256;
+/// The generations before the first attempt.
+pub(super) const FIRST_ATTEMPT_GENERATIONS: u64 = 256;
 
 /// The most cells that each stage of an attempt may step.
-const ALLOWANCE: u64 = 1 << 25;
+const STAGE_QUOTA: u64 = 1 << 25;
 
+/// Runs `pattern` until its growth is proved to be linear or bounded, or it reaches a limit.
 pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> {
     let near = settings.bring_near(pattern, "explained")?;
     let start = near.as_ref().map_or(pattern, |(near, _)| near);
-    let (schedule, most_cells) = (RuleSchedule::new(start)?, settings.most_cells(start));
-    let (mut universe, mut effort) = (settings.universe(start)?, Effort::new(&settings.budget));
-    let (mut time, mut due, last) = (0, FIRST_ATTEMPT, settings.generations.min(HORIZON as u64));
+    let schedule = RuleSchedule::new(start)?;
+    let max_population = settings.max_population(start);
+    let mut universe = settings.universe(start)?;
+    let mut effort = Effort::new(&settings.budget);
+    let last = settings.generations.min(MAX_TIME as u64);
+    let mut time = 0;
+    let mut next_attempt = FIRST_ATTEMPT_GENERATIONS;
     loop {
-        // In short legs, so that an explosion is seen before it is far past the limit.
-        let leg = (due / 8).min(due.min(last) - time);
-        universe.advance(leg)?;
-        time += leg;
-        if universe.population() > most_cells {
+        // Advance a little at a time, to notice explosive growth before it is far past the limit.
+        let stride = (next_attempt / 8).min(next_attempt.min(last) - time);
+        universe.advance(stride)?;
+        time += stride;
+        if universe.population() > max_population {
             return Ok(Growth::Undecided(undecided(Cutoff::Growth, start, &universe)));
         }
-        if time < due.min(last) {
+        if time < next_attempt.min(last) {
             continue;
         }
         let cells = settings.list(&settings.snapshot(&universe)?, &mut effort.meter)?;
-        match attempt(cells, time as Time, ALLOWANCE, &schedule, &mut effort)? {
+        match attempt(cells, time as Time, STAGE_QUOTA, &schedule, &mut effort)? {
             Some(found) if found.emitters().next().is_none() => return Ok(Growth::Bounded),
             Some(found) => {
                 drop(universe);
@@ -57,28 +67,30 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
             None if time == last => {
                 return Ok(Growth::Undecided(undecided(Cutoff::Generations, start, &universe)));
             }
-            // Not quite double, lest every attempt find a gun in the same phase.
-            None => due = 2 * due + 2,
+            // Exact doubling could find a gun in the same phase at every attempt.
+            None => next_attempt = 2 * next_attempt + 2,
         }
     }
 }
 
-/// Makes one attempt to prove that `start` grows for ever, from what it is `now`, `time` generations later.
-/// Each stage of the attempt steps at most about `allowance` cells.
+/// Makes one attempt to prove that `start` grows forever. `now` is the pattern `time` generations
+/// after `start`. Each stage of the attempt steps at most about `quota` cells.
 pub(super) fn prove_endless(
     settings: &Settings,
     start: &Pattern,
     (now, time): (&Pattern, u64),
-    allowance: u64,
+    quota: u64,
 ) -> Result<Option<Explanation>> {
-    let (schedule, effort) = (&RuleSchedule::new(start)?, &mut Effort::new(&settings.budget));
+    let schedule = &RuleSchedule::new(start)?;
+    let effort = &mut Effort::new(&settings.budget);
     let near = settings.bring_near(now, "explained")?;
     let cells = settings.list(near.as_ref().map_or(now, |(near, _)| near), &mut effort.meter)?;
-    let found = attempt(cells, time as Time, allowance, schedule, effort)?;
+    let found = attempt(cells, time as Time, quota, schedule, effort)?;
     Ok(found.filter(|found| found.emitters().next().is_some()))
 }
 
-/// The first generation from which `start` grows as was `found`, and the sources of that growth.
+/// Returns the first generation from which the population of `start` follows the explanation
+/// `found`, and the sources of the growth.
 pub(super) fn onset_and_sources(
     settings: &Settings,
     start: &Pattern,
@@ -86,14 +98,15 @@ pub(super) fn onset_and_sources(
 ) -> Result<(Count, Vec<GrowthSource>)> {
     let effort = &mut Effort::new(&settings.budget);
     let populations = populations(settings, start, found.epoch as u64)?;
-    let since = population::first_lawful_time(found, &populations, &mut effort.meter)?;
+    let since = population::first_predicted_time(found, &populations, &mut effort.meter)?;
     Ok((since.into(), sources(found, &RuleSchedule::new(start)?, effort)?))
 }
 
-/// The population at each time before `end`.
+/// Runs `start`, and returns its population at each time before `end`.
 fn populations(settings: &Settings, start: &Pattern, end: u64) -> Result<Vec<u64>> {
     settings.meter().need_room_for(end.saturating_mul(size_of::<u64>() as u64))?;
-    let (mut universe, mut populations) = (settings.universe(start)?, Vec::new());
+    let mut universe = settings.universe(start)?;
+    let mut populations = Vec::new();
     populations.try_reserve_exact(end.try_into().map_err(out_of_memory)?).map_err(out_of_memory)?;
     for _ in 0..end {
         populations.push(universe.population().saturating_u64());
@@ -102,7 +115,8 @@ fn populations(settings: &Settings, start: &Pattern, end: u64) -> Result<Vec<u64
     Ok(populations)
 }
 
-/// Emitters of one velocity make one source, however far apart they are.
+/// Returns the sources to report. All emitters of one velocity count as one source, however far
+/// apart they are.
 fn sources(
     found: &Explanation,
     schedule: &RuleSchedule,
@@ -111,19 +125,22 @@ fn sources(
     let mut emitters = Vec::from_iter(found.emitters());
     emitters.sort_by_key(|emitter| emitter.velocity());
     let mut sources = Vec::new();
-    for together in emitters.chunk_by(|a, b| a.velocity() == b.velocity()) {
-        let period = together.iter().map(|emitter| emitter.period()).fold(1, lcm);
+    for same_velocity in emitters.chunk_by(|a, b| a.velocity() == b.velocity()) {
+        let period = same_velocity.iter().map(|emitter| emitter.period()).fold(1, lcm);
         let mut emitted = Vec::new();
-        for emitter in together {
+        for emitter in same_velocity {
             let newest = Vec::from_iter(emitter.newest().cloned());
             let newest = sightings(&newest, (found.epoch, found.epoch), schedule, effort)?;
-            emitted.extend(newest.into_iter().map(|it| (it, (period / emitter.period()) as u64)));
+            let copies_per_period = (period / emitter.period()) as u64;
+            emitted.extend(newest.into_iter().map(|sighting| (sighting, copies_per_period)));
         }
-        let velocity = together[0].velocity();
+        let velocity = same_velocity[0].velocity();
         sources.push(GrowthSource {
             period: period as u64,
             displacement: velocity.cells.map(|cells| period / velocity.time * cells).into(),
-            emits: census_of(emitted.iter().map(|(it, count)| (it.object(), *count))),
+            emits: count_by_kind(
+                emitted.iter().map(|(sighting, count)| (sighting.object(), *count)),
+            ),
         });
     }
     Ok(sources)

@@ -1,124 +1,156 @@
-//! Why the emitters, their streams and the ash go on as they are for ever.
+//! Proves that a pattern's guns and puffers, their output and the ash go on unchanged forever.
 //!
-//! Number each stream's objects from the newest, and choose a depth k. Objects 0 to k, with all that
-//! are yet to come, are the stream's *front*. Objects k + 1 to 2k are its *buffer*. Every other object
-//! is ash. A cell's fate depends only on the parts within reach of it, and it is shown that:
+//! The guess to be proved consists of ash and *emitters*. An emitter is a repeating *body*, which
+//! adds one object to each of its *streams* in each period (see [`super::emitter`]).
 //!
-//! 1. The ash, and all of another emitter, stay clear of an emitter's body and fronts.
-//! 2. Object k and the buffer stay clear of the body, and of fronts with other velocities.
-//! 3. The ash and the buffers are a scene that never clashes.
-//! 4. The body, fronts and buffers, run alone, do as they should for a period of the body and for a
-//!    common period of the streams.
+//! Number each stream's objects from 0, newest first, and choose a *depth* k. Objects 0 to k, with
+//! all that are yet to be emitted, are the stream's *front*. Objects k + 1 to 2k are its *buffer*.
+//! Every older object counts as ash. Two parts *meet* if their cells could share a neighbor, and
+//! otherwise are *clear* of each other. Only parts that meet can affect each other.
 //!
-//! By 1, whatever meets ash is in that scene. Parts that meet near the body, or across velocities, are
-//! by 2 no older than object k, so they met in just that way in the period that was run. Any others
-//! share a velocity and, as object 2k + 1 is ash, are at most k apart: they too met so in that run.
+//! The code checks four conditions:
+//!
+//! 1. The ash, and every part of every other emitter, stay clear of an emitter's body and fronts.
+//! 2. Object k and the buffer stay clear of the body, and of fronts that have other velocities.
+//! 3. The ash and the buffers form a [`Scene`] whose objects never interact.
+//! 4. The body, fronts and buffers, run by themselves, evolve as predicted for one period of the
+//!    body and for one common period of the streams.
+//!
+//! These cover every way in which two parts can meet:
+//!
+//! - If one part is ash, then by 1 the other is also in the scene, and 3 applies.
+//! - If one part is the body, or the two have different velocities, then by 2 neither is older than
+//!   object k. They met in exactly the same way in the period that 4 ran.
+//! - Any other two parts have the same velocity. Object 2k + 1 is ash, so their numbers differ by
+//!   at most k, and they too met in the same way in the run of 4.
 
 use num_integer::gcd;
 
 use super::emitter::Emitter;
-use super::parts::divide;
+use super::regions::divide;
 use crate::analysis::cell_list::{RuleSchedule, Time, step};
 use crate::analysis::scene::{Effort, Placed, Scene};
 use crate::base::{MovingBox, Point, Result, Wedge, Work};
 
-/// Objects are watched for at least this long.
-const SHORTEST_WATCH: Time = 32;
+/// The fewest generations for which parts are run, to see whether they are independent objects.
+const MIN_OBSERVED_GENERATIONS: Time = 32;
 
-/// The most that the periods of the emitters and their streams may have as a common multiple.
-const LONGEST_PERIOD: Time = 1 << 24;
+/// The largest common period that the emitters and their streams may have.
+const MAX_COMMON_PERIOD: Time = 1 << 24;
 
 /// The cost of testing one pair of wedges.
 const TEST_WORK: Work = 100;
 
-/// All the cells of a pattern, from `epoch` on.
+/// A description of every cell of a pattern, from `epoch` on, as emitters and ash.
 pub(crate) struct Explanation {
+    /// The time at which the emitters and the ash were placed.
     pub(crate) epoch: Time,
-    /// With any that emit nothing, which are objects too slow to be seen as such.
+    /// The emitters, including any with no streams. Those are ordinary objects whose periods were
+    /// too long for the first stage to find.
     pub(crate) bodies: Vec<Emitter>,
     /// The objects that are in no body and no stream.
     pub(crate) ash: Vec<Placed>,
 }
 
 impl Explanation {
+    /// Returns the bodies that emit something.
     pub(crate) fn emitters(&self) -> impl Iterator<Item = &Emitter> {
         self.bodies.iter().filter(|body| !body.streams.is_empty())
     }
 }
 
-/// Tries to explain the `cells` that a pattern has at `start`. Each stage steps at most about
-/// `allowance` cells, and a later attempt looks further.
+/// Guesses an explanation for `cells`, the pattern at the time `start`, and returns it if it can be
+/// proved. Each stage steps at most about `quota` cells. A later `start` allows longer periods and
+/// larger bodies.
 pub(crate) fn attempt(
     cells: Vec<Point>,
     start: Time,
-    allowance: u64,
+    quota: u64,
     schedule: &RuleSchedule,
     effort: &mut Effort,
 ) -> Result<Option<Explanation>> {
     let population = cells.len() as u64 + 1;
-    let watch = (start / 128).min((allowance / population) as Time).max(SHORTEST_WATCH);
-    // Long enough for the sparks of a ship to die, and even.
-    let epoch = start + watch / 4 * 2;
-    // It outgrows any source's smoke, and yet any source that moves leaves its ash behind.
-    let room = 3 * (epoch as u64).isqrt() / 2;
-    effort.begin(allowance + 3 * population * watch as u64);
-    let Some((mut objects, patches)) =
-        divide(cells, (start, epoch), (watch, room), schedule, effort)?
+    let max_period = (start / 128).min((quota / population) as Time).max(MIN_OBSERVED_GENERATIONS);
+    // The delay lets the sparks of a ship die out. It is even, to keep the generation's parity.
+    let epoch = start + max_period / 4 * 2;
+    // The margin grows with time, so it eventually covers the debris around any source. It grows
+    // slower than linearly, so a source that moves still leaves its ash outside.
+    let margin = 3 * (epoch as u64).isqrt() / 2;
+    effort.begin(quota + 3 * population * max_period as u64);
+    let Some((mut objects, regions)) =
+        divide(cells, (start, epoch), max_period, margin, schedule, effort)?
     else {
         return Ok(None);
     };
-    effort.begin(allowance);
+    effort.begin(quota);
     let mut bodies = Vec::new();
-    for patch in patches {
-        let Some(body) = Emitter::find(patch, &mut objects, epoch, epoch / 4, schedule, effort)?
+    for region in regions {
+        let Some(body) = Emitter::find(region, &mut objects, epoch, epoch / 4, schedule, effort)?
         else {
             return Ok(None);
         };
         bodies.push(body);
     }
     let guess = Explanation { epoch, bodies, ash: objects.rest() };
-    effort.renew(4 * allowance);
-    Ok(holds(&guess, schedule, effort)?.then_some(guess))
+    effort.renew(4 * quota);
+    Ok(is_proved(&guess, schedule, effort)?.then_some(guess))
 }
 
-fn holds(guess: &Explanation, schedule: &RuleSchedule, effort: &mut Effort) -> Result<bool> {
+/// Returns whether `guess` is shown to meet the four conditions at the top of this file.
+fn is_proved(guess: &Explanation, schedule: &RuleSchedule, effort: &mut Effort) -> Result<bool> {
     let streams = guess.bodies.iter().flat_map(Emitter::newest);
-    if common_period(streams.chain(guess.emitters().map(|it| &it.body))) > LONGEST_PERIOD {
+    if common_period(streams.chain(guess.emitters().map(|emitter| &emitter.body)))
+        > MAX_COMMON_PERIOD
+    {
         return Ok(false);
     }
+    // Condition 2.
     let mut fronts = Vec::new();
     for emitter in &guess.bodies {
-        let Some(found) = Fronts::shallowest(emitter, effort)? else { return Ok(false) };
+        let Some(found) = StreamFronts::shallowest(emitter, effort)? else { return Ok(false) };
         fronts.push(found);
     }
     for (index, own) in fronts.iter().enumerate() {
+        // Condition 1.
         let others = fronts.iter().enumerate().filter(|&(other, _)| other != index);
-        let strangers = others
-            .flat_map(|(_, other)| other.wedges.iter().copied().chain(other.behind().map(wedge)));
+        let other_emitters = others.flat_map(|(_, other)| {
+            other.wedges.iter().copied().chain(other.older_objects().map(wedge))
+        });
         let old = own.emitter.streams.iter().flat_map(|stream| &stream[2 * own.depth + 1..]);
-        for stranger in guess.ash.iter().chain(old).map(wedge).chain(strangers) {
+        for outsider in guess.ash.iter().chain(old).map(wedge).chain(other_emitters) {
             effort.meter.spend(own.wedges.len() as Work * TEST_WORK)?;
-            if !own.are_clear_of(&stranger) {
+            if !own.are_clear_of(&outsider) {
                 return Ok(false);
             }
         }
-        if !own.run_as_they_should(guess.epoch, schedule, effort)? {
+        // Condition 4.
+        if !own.evolve_as_predicted(guess.epoch, schedule, effort)? {
             return Ok(false);
         }
     }
-    let objects = guess.ash.iter().chain(fronts.iter().flat_map(Fronts::behind)).cloned().collect();
+    // Condition 3.
+    let objects = guess
+        .ash
+        .iter()
+        .chain(fronts.iter().flat_map(StreamFronts::older_objects))
+        .cloned()
+        .collect();
     Ok(Scene::new(guess.epoch, objects, *schedule, effort)?.holds_until(effort)?.is_none())
 }
 
-/// An emitter, with a depth that meets the second condition.
-struct Fronts<'a> {
+/// The fronts of an emitter's streams, at a depth that meets condition 2.
+struct StreamFronts<'a> {
     emitter: &'a Emitter,
+    /// The number k of the oldest object in each front.
     depth: usize,
-    /// Around the body, and then around each stream's front.
+    /// The areas that the body and then each stream's front stay within. A front's wedge stretches
+    /// from its oldest object to the place where new ones appear.
     wedges: Vec<Wedge>,
 }
 
-impl<'a> Fronts<'a> {
+impl<'a> StreamFronts<'a> {
+    /// Tries increasing depths, and returns the fronts for the first that meets condition 2.
+    /// Returns `None` if the streams are too short for any.
     fn shallowest(emitter: &'a Emitter, effort: &mut Effort) -> Result<Option<Self>> {
         let shortest = emitter.streams.iter().map(Vec::len).min().unwrap_or(usize::MAX);
         let depths = std::iter::successors(Some(1), |depth| Some(depth + 1 + depth / 2));
@@ -131,34 +163,37 @@ impl<'a> Fronts<'a> {
             let wedges =
                 [wedge(&emitter.body)].into_iter().chain(emitter.streams.iter().map(front));
             let fronts = Self { emitter, depth, wedges: wedges.collect() };
-            if emitter.streams.iter().all(|stream| fronts.leave_alone(stream)) {
+            if emitter.streams.iter().all(|stream| fronts.are_clear_of_stream(stream)) {
                 return Ok(Some(fronts));
             }
         }
         Ok(None)
     }
 
-    /// Whether a stream's object k is clear of what moves otherwise, and its first of ash of everything.
-    /// The buffer then is too, being object k at later times.
-    fn leave_alone(&self, stream: &[Placed]) -> bool {
+    /// Returns whether `stream` meets condition 2, and its object 2k + 1 stays clear of the body
+    /// and all fronts. The buffer needs no test of its own, because it is object k at later times.
+    fn are_clear_of_stream(&self, stream: &[Placed]) -> bool {
         let last = wedge(&stream[self.depth]);
-        let (body, fronts) = (&self.wedges[0], &self.wedges[1..]);
+        let body = &self.wedges[0];
+        let fronts = &self.wedges[1..];
         let mut others = fronts.iter().filter(|front| front.0[0].velocity != last.0[0].velocity);
         body.stays_clear_of(&last)
             && others.all(|front| front.stays_clear_of(&last))
             && self.are_clear_of(&wedge(&stream[2 * self.depth + 1]))
     }
 
+    /// Returns whether the body and all the fronts stay clear of `other` forever.
     fn are_clear_of(&self, other: &Wedge) -> bool {
         self.wedges.iter().all(|own| own.stays_clear_of(other))
     }
 
-    /// The objects of the streams that are in no front.
-    fn behind(&self) -> impl Iterator<Item = &Placed> {
+    /// Returns the objects of the streams that are older than the fronts.
+    fn older_objects(&self) -> impl Iterator<Item = &Placed> {
         self.emitter.streams.iter().flat_map(|stream| &stream[self.depth + 1..])
     }
 
-    fn run_as_they_should(
+    /// Checks condition 4 by stepping the cells. Returns false if the quota of cells runs out.
+    fn evolve_as_predicted(
         &self,
         epoch: Time,
         schedule: &RuleSchedule,
@@ -174,9 +209,9 @@ impl<'a> Fronts<'a> {
         };
         let mut cells = cells_at(0);
         for time in 0..emitter.period().max(common_period(emitter.newest())) {
-            effort.spend(cells.len())?;
+            effort.charge_cells(cells.len())?;
             cells = step(schedule.table(epoch + time), &cells, &mut effort.meter)?;
-            if effort.is_spent() || cells != cells_at(time + 1) {
+            if effort.is_quota_spent() || cells != cells_at(time + 1) {
                 return Ok(false);
             }
         }
@@ -184,11 +219,12 @@ impl<'a> Fronts<'a> {
     }
 }
 
+/// Returns the area that `object` stays within, as a wedge.
 fn wedge(object: &Placed) -> Wedge {
     object.hull().into()
 }
 
-/// It saturates.
+/// Returns the least common multiple of the periods of `objects`, saturating at `Time::MAX`.
 pub(super) fn common_period<'a>(objects: impl Iterator<Item = &'a Placed>) -> Time {
     objects.map(|object| object.orbit.period()).fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b))
 }

@@ -1,4 +1,4 @@
-//! What is found of a pattern's growth.
+//! The result of [`growth`](crate::analysis::growth()): how a pattern grows, and what it emits.
 
 use std::fmt;
 
@@ -8,18 +8,29 @@ use crate::analysis::object::{Object, Speed};
 use crate::analysis::report::{Undecided, counted};
 use crate::base::Count;
 
-/// What [`growth`](crate::analysis::growth) found. Generations count from the pattern as it was given.
+/// The result of [`growth`](crate::analysis::growth). Generations count from the pattern as it was
+/// given.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Growth, growth};
+///
+/// assert!(matches!(growth(&Pattern::open("patterns/gosper-gun.rle")?)?, Growth::Linear { .. }));
+/// assert_eq!(growth(&Pattern::open("patterns/glider.rle")?)?, Growth::Bounded);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[must_use]
 pub enum Growth {
-    /// The pattern is proved to end as these sources, all that they emit, and ash.
+    /// The pattern is proved to end as guns, puffers or rakes, their output, and ash.
     #[non_exhaustive]
     Linear {
-        /// The first generation from which the population is just what those account for.
+        /// The first generation from which the sources, their output and the ash account exactly
+        /// for the population.
         since: Count,
-        /// At least one, each with a velocity of its own.
+        /// The sources of the growth. There is at least one, and no two have the same velocity.
         sources: Vec<GrowthSource>,
     },
     /// The population is proved to stay bounded: the pattern dies, repeats or settles.
@@ -33,7 +44,10 @@ impl fmt::Display for Growth {
         match self {
             Self::Linear { since, sources } => {
                 write!(formatter, "linear after {}", counted(since, "generation"))?;
-                sources.iter().try_for_each(|source| write!(formatter, "\n  {source}"))
+                for source in sources {
+                    write!(formatter, "\n  {source}")?;
+                }
+                Ok(())
             }
             Self::Bounded => formatter.write_str("bounded"),
             Self::Undecided(undecided) => write!(formatter, "undecided: {undecided}"),
@@ -41,9 +55,22 @@ impl fmt::Display for Growth {
     }
 }
 
-/// A gun, a puffer or a rake, or several that keep pace with one another.
+/// A gun, a puffer or a rake, or several of them that have the same velocity.
 ///
 /// It prints as `period 20, c/2 orthogonal, emitting 1 glider (xq4_153)`.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::analysis::{Growth, growth};
+///
+/// // The Gosper gun stays in place, and emits one glider every 30 generations.
+/// let gun = Pattern::open("patterns/gosper-gun.rle")?;
+/// let Growth::Linear { sources, .. } = growth(&gun)? else { panic!("it grows") };
+/// assert_eq!((sources[0].period(), sources[0].speed()), (30, None));
+/// let (object, count) = sources[0].emits().next().expect("it emits something");
+/// assert_eq!((object.name(), count), (Some("glider"), 1));
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GrowthSource {
     pub(super) period: u64,
@@ -52,22 +79,24 @@ pub struct GrowthSource {
 }
 
 impl GrowthSource {
-    /// The least number of generations after which it is the same again, not turned or mirrored.
+    /// Returns the least number of generations after which the source repeats in the same
+    /// orientation.
     pub fn period(&self) -> u64 {
         self.period
     }
 
-    /// How far right and down it moves in a period.
+    /// Returns how far right and down the source moves in a period.
     pub fn displacement(&self) -> (i64, i64) {
         self.displacement
     }
 
-    /// The speed, if it moves.
+    /// Returns the speed, or `None` if the source stays in place.
     pub fn speed(&self) -> Option<Speed> {
         (self.displacement != (0, 0)).then(|| Speed::new(self.displacement, self.period))
     }
 
-    /// Each kind of object that it leaves in a period and how many, the commonest first.
+    /// Returns each kind of object that the source emits in a period, with its count. The most
+    /// common comes first.
     pub fn emits(&self) -> impl ExactSizeIterator<Item = (&Object, u64)> {
         self.emits.iter().map(|(object, count)| (object, *count))
     }

@@ -1,7 +1,10 @@
-//! From a number of generations after which a pattern may be back, its least period and what it is.
+//! Reduces a multiple of a pattern's period to the least period, and builds the [`Object`].
+//!
+//! The least period divides every other, so it is found by dividing out one prime factor at a time
+//! for as long as the pattern still repeats.
 
 use super::factors::prime_factors;
-use crate::analysis::apgcode::{Isometry, Speller};
+use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, WORK_PER_CELL, step};
 use crate::analysis::object::Object;
 use crate::analysis::report::{Cutoff, Identity};
@@ -10,23 +13,28 @@ use crate::base::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
-/// An object with more cells than these, in one phase or in all together, is oversized.
-const MOST_CELLS_IN_A_PHASE: u64 = 1 << 16;
-const MOST_CELLS_TO_SPELL: u64 = 1 << 26;
+/// An object with more cells than this in the given phase gets an oversized (`ov_`) apgcode.
+const MAX_CELLS_PER_PHASE: u64 = 1 << 16;
 
-pub(super) struct Cycle {
+/// An object whose population times its period is more than this gets an oversized apgcode.
+const MAX_CELLS_TO_ENCODE: u64 = 1 << 26;
+
+/// A period after which a pattern was seen to repeat.
+pub(super) struct ConfirmedPeriod {
     pub(super) period: u64,
-    /// The pattern after one.
+    /// The pattern one period later, which gives the displacement.
     next: Pattern,
 }
 
+/// Checks whether `start` repeats after `period` generations. If so, identifies it by its least
+/// period.
 pub(crate) fn confirm_period(
     settings: &Settings,
     start: &Pattern,
     period: u64,
 ) -> Result<Identity> {
     let mut universe = settings.universe(start)?;
-    Ok(match settings.least_cycle(&mut universe, start, period)? {
+    Ok(match settings.least_period_using(&mut universe, start, period)? {
         Some(_) if start.is_empty() => Identity::Dies { generations: 0u32.into() },
         Some(cycle) => Identity::Periodic(settings.object(start, &cycle)?),
         None => Identity::Undecided(undecided(Cutoff::Period, start, &universe)),
@@ -34,7 +42,8 @@ pub(crate) fn confirm_period(
 }
 
 impl Settings {
-    /// The cells, wherever they are unless the grid is finite, and their [parities](Pattern::parities).
+    /// Returns a key that is equal for two patterns if one is a repeat of the other: the cells and
+    /// their [parities](Pattern::parities). Position is ignored, except on a finite grid.
     pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, [bool; 2])> {
         let is_finite = pattern.rule().is_finite();
         let cells =
@@ -42,38 +51,46 @@ impl Settings {
         Ok((cells.with_generation(0u64), pattern.parities()))
     }
 
-    pub(super) fn are_alike(&self, a: &Pattern, b: &Pattern) -> Result<bool> {
+    /// Returns whether `a` and `b` have the same [`shape`](Self::shape).
+    pub(super) fn have_same_shape(&self, a: &Pattern, b: &Pattern) -> Result<bool> {
         Ok(a.population() == b.population() && self.shape(a)? == self.shape(b)?)
     }
 
-    pub(super) fn after(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
+    /// Returns `pattern` advanced by `generations`.
+    pub(super) fn advanced(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let mut universe = self.universe(pattern)?;
         universe.advance(generations)?;
         self.snapshot(&universe)
     }
 
-    /// The least cycle of `phase`, if it is back after `multiple`.
-    pub(super) fn cycle_within(&self, phase: &Pattern, multiple: u64) -> Result<Option<Cycle>> {
-        self.least_cycle(&mut self.universe(phase)?, phase, multiple)
+    /// Returns the least period of `phase`, or `None` if it does not repeat after `multiple`
+    /// generations.
+    pub(super) fn least_period(
+        &self,
+        phase: &Pattern,
+        multiple: u64,
+    ) -> Result<Option<ConfirmedPeriod>> {
+        self.least_period_using(&mut self.universe(phase)?, phase, multiple)
     }
 
-    /// One `universe` makes all the runs, so that the shorter ones gain from the first.
-    fn least_cycle(
+    /// Does the work of [`least_period`](Self::least_period). All the runs use one `universe`, so
+    /// that the shorter ones reuse what the first has cached.
+    fn least_period_using(
         &self,
         universe: &mut Universe,
         phase: &Pattern,
         multiple: u64,
-    ) -> Result<Option<Cycle>> {
-        let mut cycle_of = |period: u64| -> Result<Option<Cycle>> {
+    ) -> Result<Option<ConfirmedPeriod>> {
+        let mut confirm = |period: u64| -> Result<Option<ConfirmedPeriod>> {
             universe.restore(phase)?;
             universe.advance(period)?;
             let next = self.snapshot(universe)?;
-            Ok(self.are_alike(phase, &next)?.then_some(Cycle { period, next }))
+            Ok(self.have_same_shape(phase, &next)?.then_some(ConfirmedPeriod { period, next }))
         };
-        let Some(mut cycle) = cycle_of(multiple)? else { return Ok(None) };
+        let Some(mut cycle) = confirm(multiple)? else { return Ok(None) };
         for prime in prime_factors(multiple) {
             while cycle.period.is_multiple_of(prime)
-                && let Some(shorter) = cycle_of(cycle.period / prime)?
+                && let Some(shorter) = confirm(cycle.period / prime)?
             {
                 cycle = shorter;
             }
@@ -81,12 +98,14 @@ impl Settings {
         Ok(Some(cycle))
     }
 
+    /// Returns the object that has `phase` as one of its phases, and the given least period.
     pub(super) fn object(
         &self,
         phase: &Pattern,
-        &Cycle { period, ref next }: &Cycle,
+        &ConfirmedPeriod { period, ref next }: &ConfirmedPeriod,
     ) -> Result<Object> {
         let mut displacement = (0, 0);
+        // Whether the bounding box is small enough for an apgcode to be tried.
         let mut is_compact = false;
         if let Some((from, to)) = phase.bounds().zip(next.bounds()) {
             is_compact = from.width.clone().max(from.height.clone()) <= u32::MAX;
@@ -95,28 +114,30 @@ impl Settings {
         if !phase.rule().is_two_state() {
             return Ok(Object { apgcode: String::new(), period, displacement, name: None });
         }
-        let (population, schedule) = (phase.population(), RuleSchedule::new(phase)?);
+        let population = phase.population();
+        let schedule = RuleSchedule::new(phase)?;
         let isometries = Isometry::of(&schedule);
-        let mut speller = Speller::new(&schedule, &isometries);
+        let mut encoder = ApgcodeEncoder::new(&schedule, &isometries);
         let cells = population.saturating_u64();
         let could_fit =
-            cells <= MOST_CELLS_IN_A_PHASE && cells.saturating_mul(period) <= MOST_CELLS_TO_SPELL;
-        if is_compact && could_fit && self.is_as_on_the_plane(phase, period)? {
+            cells <= MAX_CELLS_PER_PHASE && cells.saturating_mul(period) <= MAX_CELLS_TO_ENCODE;
+        if is_compact && could_fit && self.evolves_as_on_plane(phase, period)? {
             let mut meter = self.meter();
             let at_origin =
                 phase.with_rule(phase.rule().without_grid())?.moved_to_origin(&self.allowance())?;
             let mut cells = self.list(&at_origin, &mut meter)?;
             for time in 0..period as i64 {
                 meter.spend(4 * WORK_PER_CELL * cells.len() as u64)?;
-                speller.look_at(&cells, time, &mut meter)?;
+                encoder.add_phase(&cells, time, &mut meter)?;
                 cells = step(schedule.table(time), &cells, &mut meter)?;
             }
         }
-        Ok(speller.finish(&population, period, displacement))
+        Ok(encoder.finish(&population, period, displacement))
     }
 
-    /// Whether the grid, if there is one, makes no difference to any generation of a period.
-    pub(in crate::analysis) fn is_as_on_the_plane(
+    /// Returns whether `phase` evolves for `period` generations exactly as it would without its
+    /// grid.
+    pub(in crate::analysis) fn evolves_as_on_plane(
         &self,
         phase: &Pattern,
         period: u64,
@@ -124,8 +145,10 @@ impl Settings {
         if !phase.rule().is_finite() {
             return Ok(true);
         }
-        let (schedule, meter) = (RuleSchedule::new(phase)?, &mut self.meter());
-        let (mut universe, mut cells) = (self.universe(phase)?, self.list(phase, meter)?);
+        let schedule = RuleSchedule::new(phase)?;
+        let meter = &mut self.meter();
+        let mut universe = self.universe(phase)?;
+        let mut cells = self.list(phase, meter)?;
         for time in 0..period as i64 {
             universe.advance(1u64)?;
             cells = step(schedule.table(time), &cells, meter)?;

@@ -1,15 +1,16 @@
-//! The prime factors of a 64-bit number, in a few milliseconds at most.
+//! Finds the prime factors of a 64-bit number, such as a period, in a few milliseconds at most.
 //!
-//! The Miller-Rabin test tells the primes, and Pollard's rho method splits the other numbers.
+//! The Miller-Rabin test detects the primes, and Pollard's rho method splits the other numbers.
 
 use num_integer::gcd;
 
 /// No composite number below 2^64 passes the Miller-Rabin test for all of these bases.
 const SMALL_PRIMES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
 
-/// Returns the distinct prime factors of `number`, which is not 0, from the least.
+/// Returns the distinct prime factors of `number` in increasing order. `number` must not be 0.
 pub(crate) fn prime_factors(number: u64) -> Vec<u64> {
-    let (mut primes, mut factors) = (Vec::new(), vec![number]);
+    let mut primes = Vec::new();
+    let mut factors = vec![number];
     while let Some(factor) = factors.pop().filter(|&factor| factor > 1) {
         match proper_divisor(factor) {
             Some(divisor) => factors.extend([divisor, factor / divisor]),
@@ -29,15 +30,17 @@ fn proper_divisor(number: u64) -> Option<u64> {
     if SMALL_PRIMES.iter().all(|&base| is_probable_prime(number, base)) {
         return None;
     }
-    // A sequence that repeats modulo every factor at once finds only the number itself.
+    // If the sequence repeats modulo every factor at once, `rho` returns the number itself. The
+    // next increment gives a different sequence.
     (1..).map(|increment| rho(number, increment)).find(|&divisor| divisor < number)
 }
 
-/// The Miller-Rabin test of an odd `number`, for one `base`.
+/// Returns whether the odd `number` passes the Miller-Rabin test for `base`.
 fn is_probable_prime(number: u64, base: u64) -> bool {
     let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
     let twos = (number - 1).trailing_zeros();
     let odd_part = (number - 1) >> twos;
+    // Raise `base` to the power `odd_part` by repeated squaring.
     let power = (0..u64::BITS).rev().fold(1, |power, bit| {
         times(times(power, power), if odd_part >> bit & 1 == 1 { base } else { 1 })
     });
@@ -45,7 +48,8 @@ fn is_probable_prime(number: u64, base: u64) -> bool {
     power == 1 || squares.take(twos as usize).any(|square| square == number - 1)
 }
 
-/// Follows x² + `increment` until it repeats modulo a divisor of `number`, and returns that divisor.
+/// Iterates x² + `increment` until it repeats modulo a divisor of `number`, and returns that
+/// divisor, which may be `number` itself.
 fn rho(number: u64, increment: u128) -> u64 {
     let next = |x: u64| ((u128::from(x).pow(2) + increment) % u128::from(number)) as u64;
     let (mut slow, mut fast) = (2, 2);
@@ -64,7 +68,8 @@ mod tests {
 
     #[test]
     fn small_numbers_have_the_factors_that_division_finds() {
-        let is_prime = |number: &u64| (2..=number.isqrt()).all(|it| !number.is_multiple_of(it));
+        let is_prime =
+            |number: &u64| (2..=number.isqrt()).all(|divisor| !number.is_multiple_of(divisor));
         let primes = Vec::from_iter((2..12_000).filter(is_prime));
         for number in 1..12_000u64 {
             let factors = primes.iter().copied().filter(|&prime| number.is_multiple_of(prime));
@@ -80,7 +85,8 @@ mod tests {
             (18_446_743_979_220_271_189, &[4_294_967_279, 4_294_967_291]),
             (18_446_744_030_759_878_681, &[4_294_967_291]),
             (1 << 63, &[2]),
-            // These two pass the Miller-Rabin test for the first four bases, and for the first eleven.
+            // These two pass the Miller-Rabin test for the first four bases, and for the first
+            // eleven.
             (3_215_031_751, &[151, 751, 28_351]),
             (3_825_123_056_546_413_051, &[149_491, 747_451, 34_233_211]),
         ];

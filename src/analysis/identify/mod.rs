@@ -1,187 +1,223 @@
-//! Finds the period of a whole pattern.
+//! Finds the period of a whole pattern, by a baby-step giant-step search.
 //!
-//! A round notes m generations in a row, then looks only at every m-th. Within m such strides one
-//! of them matches a noted generation, if the pattern is in a cycle no longer than m². Each round
-//! starts later and reaches further than the last. Between rounds, a small pattern may be proved never
-//! to repeat, because it comes apart or grows for ever.
+//! A *round* records m generations in a row, and then examines only every m-th generation. If the
+//! pattern is in a cycle of at most m² generations, one of the next m that it examines matches a
+//! recorded one. Each round starts later than the last, and can find periods four times as long.
+//!
+//! Between rounds, a small pattern may be proved never to repeat, because it is made of objects
+//! that drift apart or because it grows forever.
 
 mod cycle;
 mod factors;
 
-use cycle::Cycle;
+use cycle::ConfirmedPeriod;
 pub(super) use cycle::confirm_period;
 pub(super) use factors::prime_factors;
 
 use super::cell_list::{RuleSchedule, Time};
-use super::growth::{FIRST_ATTEMPT, prove_endless};
+use super::growth::{FIRST_ATTEMPT_GENERATIONS, prove_endless};
 use super::report::{Cutoff, Identity, Undecided};
 use super::scene::{Effort, Survey, survey};
-use super::settings::{Settings, near_the_origin, span, undecided};
+use super::settings::{Settings, listable_area, undecided, width_plus_height};
 use crate::base::{Count, HashMap, HashSet, Result, bytes_per_entry, hash_of, out_of_memory};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
 /// The longest period that the first round can find.
-const FIRST_REACH: u64 = 64;
+const FIRST_ROUND_MAX_PERIOD: u64 = 64;
 
-/// Rounds stop growing here, so that their lengths add up within `u64`.
-const LONGEST_REACH: u64 = 1 << 60;
+/// The cap on the generation limit. It keeps the total length of the rounds within `u64`.
+const MAX_GENERATIONS: u64 = 1 << 60;
 
-/// A pattern with no more cells is surveyed after each round, for this many generations.
-const FEW_CELLS: u64 = 1 << 14;
-const SURVEY_WATCH: u64 = 16;
+/// The largest population for which a proof that the pattern never repeats is tried.
+const MAX_PROOF_POPULATION: u64 = 1 << 14;
 
-/// An attempt to prove that a pattern grows for ever may step this many cells, or this share of those that
-/// the run has stepped. A list is that much slower than an engine.
-const LEAST_GROWTH_ALLOWANCE: u64 = 1 << 16;
-const GROWTH_SHARE: u64 = 64;
+/// About how many generations may be stepped to divide the pattern into objects, after a round.
+const SCENE_SEARCH_GENERATIONS: u64 = 16;
 
-struct Hunt<'a> {
+/// The number of cells that an attempt to prove endless growth may always step.
+const MIN_GROWTH_QUOTA: u64 = 1 << 16;
+
+/// About how many times slower a list of cells is to step than an engine. An attempt to prove
+/// endless growth may step the cells that the engine has stepped, divided by this.
+const LIST_SLOWDOWN: u64 = 64;
+
+/// The inputs of one search for a period.
+struct PeriodSearch<'a> {
     settings: &'a Settings,
     start: &'a Pattern,
-    most_cells: Count,
+    /// The population above which the search gives up.
+    max_population: Count,
 }
 
 /// How a round ended.
-enum Round {
-    /// This pattern comes back after so many generations.
+enum RoundOutcome {
+    /// The given phase repeats after the given number of generations, a multiple of its period.
     Repeats(Pattern, u64),
-    Grew,
-    Nothing,
+    /// The population passed the growth limit.
+    GrewTooLarge,
+    NoRepeat,
 }
 
+/// Determines whether `start` is periodic, becomes periodic or dies, within the limits of
+/// `settings`.
 pub(super) fn identify(settings: &Settings, start: &Pattern) -> Result<Identity> {
-    let most_cells = settings.most_cells(start);
-    let hunt = Hunt { settings, start, most_cells };
-    let limit = settings.generations.min(LONGEST_REACH);
+    let max_population = settings.max_population(start);
+    let search = PeriodSearch { settings, start, max_population };
+    let limit = settings.generations.min(MAX_GENERATIONS);
     let mut universe = settings.universe(start)?;
-    let mut reach = FIRST_REACH;
-    // What to report if the limit is reached, noted on the way past it.
+    let mut max_period = FIRST_ROUND_MAX_PERIOD;
+    // The report to give if no repeat is found. It is filled in as the run passes the generation
+    // limit.
     let mut at_limit = None;
     loop {
-        if reach > FIRST_REACH && at_limit.is_none() {
-            hunt.advance(&mut universe, reach.next_power_of_two() / 8, &mut at_limit)?;
+        // Run ahead between rounds, which gives the pattern more time to enter its cycle.
+        if max_period > FIRST_ROUND_MAX_PERIOD && at_limit.is_none() {
+            search.advance(&mut universe, max_period.next_power_of_two() / 8, &mut at_limit)?;
         }
         let is_last = at_limit.is_some();
         if is_last {
-            reach = limit;
+            max_period = limit;
         }
-        match hunt.round(&mut universe, reach.min(limit), &mut at_limit)? {
-            Round::Repeats(phase, multiple) => {
-                return match hunt.describe(&phase, multiple)? {
+        match search.run_round(&mut universe, max_period.min(limit), &mut at_limit)? {
+            RoundOutcome::Repeats(phase, multiple) => {
+                return match search.identity_from(&phase, multiple)? {
                     Some(identity) => Ok(identity),
-                    None => hunt.give_up(at_limit),
+                    None => search.give_up(at_limit),
                 };
             }
-            Round::Grew => {
+            RoundOutcome::GrewTooLarge => {
                 return Ok(Identity::Undecided(undecided(Cutoff::Growth, start, &universe)));
             }
-            Round::Nothing if is_last => return hunt.give_up(at_limit),
-            Round::Nothing => reach = reach.min(limit) * 4,
+            RoundOutcome::NoRepeat if is_last => return search.give_up(at_limit),
+            RoundOutcome::NoRepeat => max_period = max_period.min(limit) * 4,
         }
-        if let Some(undecided) = hunt.never_repeats(&universe, limit)? {
+        if let Some(undecided) = search.prove_never_repeats(&universe, limit)? {
             return Ok(Identity::Undecided(undecided));
         }
     }
 }
 
-impl Hunt<'_> {
+impl PeriodSearch<'_> {
+    /// Returns the number of generations from the start to `generation`.
     fn elapsed(&self, generation: Count) -> u64 {
         generation.checked_sub(&self.start.generation()).unwrap_or_default().saturating_u64()
     }
 
-    /// What it would be at the `limit`, if it is proved to be objects that part for ever; or what it is now,
-    /// if it is proved to grow for ever.
-    fn never_repeats(&self, universe: &Universe, limit: u64) -> Result<Option<Undecided>> {
-        let (now, population) =
-            (self.elapsed(universe.generation()), universe.population().saturating_u64());
+    /// Tries to prove that the pattern never repeats, and returns the report if that succeeds.
+    ///
+    /// For independent objects that drift apart, the report is what running to the generation
+    /// `limit` would give. For endless growth, it describes the current generation.
+    fn prove_never_repeats(&self, universe: &Universe, limit: u64) -> Result<Option<Undecided>> {
+        let now = self.elapsed(universe.generation());
+        let population = universe.population().saturating_u64();
         let rule = self.start.rule();
-        if population > FEW_CELLS || now > limit || rule.is_finite() || !rule.is_two_state() {
+        if population > MAX_PROOF_POPULATION
+            || now > limit
+            || rule.is_finite()
+            || !rule.is_two_state()
+        {
             return Ok(None);
         }
         let pattern = self.settings.snapshot(universe)?;
-        if !pattern.bounds().is_some_and(|bounds| bounds.is_within(near_the_origin())) {
+        if !pattern.bounds().is_some_and(|bounds| bounds.is_within(listable_area())) {
             return Ok(None);
         }
         let effort = &mut Effort::new(&self.settings.budget);
-        effort.begin(SURVEY_WATCH * (population + 64));
+        effort.begin(SCENE_SEARCH_GENERATIONS * (population + 64));
         let cells = self.settings.list(&pattern, &mut effort.meter)?;
         let found = survey(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)?;
         if let Some(Survey { scene, until: None }) = found {
-            return Ok(scene.comes_apart().then(|| Undecided {
+            return Ok(scene.has_several_velocities().then(|| Undecided {
                 cutoff: Cutoff::Generations,
                 generations: limit.into(),
                 population: scene.population_at(limit as Time).into(),
             }));
         }
-        // An oscillator with a long period should not pay for the attempts. Nearly any stream is quicker than c/32.
-        if now < FIRST_ATTEMPT || span(&pattern) < span(self.start).saturating_add(now / 32) {
+        // Try to prove growth only if the pattern has spread, so that an oscillator with a long
+        // period does not pay for the attempts. Nearly every stream is faster than c/32.
+        if now < FIRST_ATTEMPT_GENERATIONS
+            || width_plus_height(&pattern) < width_plus_height(self.start).saturating_add(now / 32)
+        {
             return Ok(None);
         }
-        let allowance = (now.saturating_mul(population) / GROWTH_SHARE).max(LEAST_GROWTH_ALLOWANCE);
-        let proof = prove_endless(self.settings, self.start, (&pattern, now), allowance)?;
+        let quota = (now.saturating_mul(population) / LIST_SLOWDOWN).max(MIN_GROWTH_QUOTA);
+        let proof = prove_endless(self.settings, self.start, (&pattern, now), quota)?;
         Ok(proof.map(|_| undecided(Cutoff::Endless, self.start, universe)))
     }
 
+    /// Reports that no repeat was found within the generation limit. If `at_limit` has not been
+    /// filled in, runs the pattern to the limit to get its population there.
     fn give_up(&self, at_limit: Option<Undecided>) -> Result<Identity> {
-        let replay = || -> Result<Undecided> {
-            let mut universe = self.settings.universe(self.start)?;
-            universe.advance(self.settings.generations)?;
-            Ok(undecided(Cutoff::Generations, self.start, &universe))
+        let report = match at_limit {
+            Some(report) => report,
+            None => {
+                let mut universe = self.settings.universe(self.start)?;
+                universe.advance(self.settings.generations)?;
+                undecided(Cutoff::Generations, self.start, &universe)
+            }
         };
-        at_limit.map_or_else(replay, Ok).map(Identity::Undecided)
+        Ok(Identity::Undecided(report))
     }
 
-    /// Advances, and fills in `at_limit` on the way past the generation limit.
+    /// Advances `universe` by `generations`, and fills in `at_limit` if that reaches
+    /// the generation limit.
     fn advance(
         &self,
         universe: &mut Universe,
-        by: u64,
+        generations: u64,
         at_limit: &mut Option<Undecided>,
     ) -> Result<()> {
-        let limit = self.settings.generations.min(LONGEST_REACH);
+        let limit = self.settings.generations.min(MAX_GENERATIONS);
         let to_limit = limit.saturating_sub(self.elapsed(universe.generation()));
-        if at_limit.is_some() || to_limit > by {
-            return universe.advance(by);
+        if at_limit.is_some() || to_limit > generations {
+            return universe.advance(generations);
         }
         universe.advance(to_limit)?;
         *at_limit = Some(undecided(Cutoff::Generations, self.start, universe));
-        universe.advance(by - to_limit)
+        universe.advance(generations - to_limit)
     }
 
-    /// Looks for a period of up to `reach`. A round that passes the generation limit ends there,
-    /// since the last round, which starts past the limit, misses nothing.
-    fn round(
+    /// Runs one round, which looks for a period of up to `max_period`.
+    ///
+    /// A round stops early if it passes the generation limit. The last round starts past the limit,
+    /// and finds any cycle that the stopped round could have found.
+    fn run_round(
         &self,
         universe: &mut Universe,
-        reach: u64,
+        max_period: u64,
         at_limit: &mut Option<Undecided>,
-    ) -> Result<Round> {
+    ) -> Result<RoundOutcome> {
         let is_last = at_limit.is_some();
-        let stride = reach.isqrt().next_power_of_two().max(8);
+        let stride = max_period.isqrt().next_power_of_two().max(8);
         let first = self.settings.snapshot(universe)?;
-        let mut outlines = HashSet::default();
+        let mut quick_hashes = HashSet::default();
         for _ in 0..stride {
-            self.need_room_for::<u64>(outlines.len())?;
-            outlines.try_reserve(1).map_err(out_of_memory)?;
-            outlines.insert(self.outline(universe));
+            self.check_table_memory::<u64>(quick_hashes.len())?;
+            quick_hashes.try_reserve(1).map_err(out_of_memory)?;
+            quick_hashes.insert(self.quick_hash(universe));
             self.advance(universe, 1, at_limit)?;
         }
-        // Made only if an outline matches, which that of a growing pattern never does.
-        let mut prints = None;
-        for strides in 1..=reach.div_ceil(stride) {
-            if universe.population() > self.most_cells {
-                return Ok(Round::Grew);
+        // Full hashes are costly, so they are computed only once a quick hash matches. That never
+        // happens for a growing pattern.
+        let mut full_hashes = None;
+        for strides in 1..=max_period.div_ceil(stride) {
+            if universe.population() > self.max_population {
+                return Ok(RoundOutcome::GrewTooLarge);
             }
-            if outlines.contains(&self.outline(universe)) {
-                let prints = match &mut prints {
-                    Some(prints) => prints,
-                    None => prints.insert(self.prints(&first, stride)?),
+            if quick_hashes.contains(&self.quick_hash(universe)) {
+                let full_hashes = match &mut full_hashes {
+                    Some(full_hashes) => full_hashes,
+                    None => full_hashes.insert(self.full_hashes(&first, stride)?),
                 };
                 let now = self.settings.snapshot(universe)?;
-                for &noted in prints.get(&self.print(&now)?).into_iter().flatten().rev() {
-                    if self.settings.are_alike(&self.settings.after(&first, noted)?, &now)? {
-                        return Ok(Round::Repeats(now, strides * stride - noted));
+                let candidates =
+                    full_hashes.get(&self.full_hash(&now)?).map_or(&[][..], Vec::as_slice);
+                for &recorded_time in candidates.iter().rev() {
+                    // Hashes can collide, so confirm the match cell for cell.
+                    let recorded = self.settings.advanced(&first, recorded_time)?;
+                    if self.settings.have_same_shape(&recorded, &now)? {
+                        return Ok(RoundOutcome::Repeats(now, strides * stride - recorded_time));
                     }
                 }
             }
@@ -190,42 +226,50 @@ impl Hunt<'_> {
             }
             self.advance(universe, stride, at_limit)?;
         }
-        Ok(Round::Nothing)
+        Ok(RoundOutcome::NoRepeat)
     }
 
-    /// Fails unless the cap has room for a table of `len` entries to double.
-    fn need_room_for<Entry>(&self, len: usize) -> Result<()> {
+    /// Fails if a hash table of `len` entries could not double in size within the memory cap.
+    fn check_table_memory<Entry>(&self, len: usize) -> Result<()> {
         self.settings.meter().need_room_for(2 * len as u64 * bytes_per_entry::<Entry>())
     }
 
-    /// A hash of what is cheap to know about the cells, wherever they are.
-    fn outline(&self, universe: &Universe) -> u64 {
-        hash_of(&(universe.population(), universe.bounds().map(|box_| (box_.width, box_.height))))
+    /// Hashes the population and the size of the bounding box, which are cheap to get and do not
+    /// depend on position.
+    fn quick_hash(&self, universe: &Universe) -> u64 {
+        hash_of(&(
+            universe.population(),
+            universe.bounds().map(|bounds| (bounds.width, bounds.height)),
+        ))
     }
 
-    fn print(&self, pattern: &Pattern) -> Result<u64> {
+    /// Hashes all the cells, so that a repeat of `pattern` has the same hash.
+    fn full_hash(&self, pattern: &Pattern) -> Result<u64> {
         self.settings.shape(pattern).map(|shape| hash_of(&shape))
     }
 
-    /// For each print in the `count` generations from `first`, when it is seen.
-    fn prints(&self, first: &Pattern, count: u64) -> Result<HashMap<u64, Vec<u64>>> {
+    /// Runs `count` generations from `first`. Returns a map from each full hash to the times,
+    /// counted from `first`, at which it occurs.
+    fn full_hashes(&self, first: &Pattern, count: u64) -> Result<HashMap<u64, Vec<u64>>> {
         let mut universe = self.settings.universe(first)?;
-        let mut prints: HashMap<u64, Vec<u64>> = HashMap::default();
+        let mut full_hashes: HashMap<u64, Vec<u64>> = HashMap::default();
         for time in 0..count {
-            self.need_room_for::<(u64, Vec<u64>, [u64; 4])>(time as usize)?;
-            prints.try_reserve(1).map_err(out_of_memory)?;
-            prints.entry(self.print(&self.settings.snapshot(&universe)?)?).or_default().push(time);
+            // The array stands for the smallest heap allocation of each entry's list.
+            self.check_table_memory::<(u64, Vec<u64>, [u64; 4])>(time as usize)?;
+            full_hashes.try_reserve(1).map_err(out_of_memory)?;
+            let hash = self.full_hash(&self.settings.snapshot(&universe)?)?;
+            full_hashes.entry(hash).or_default().push(time);
             universe.advance(1u64)?;
         }
-        Ok(prints)
+        Ok(full_hashes)
     }
 
-    /// The whole answer, given a `phase` that comes back after `multiple` generations, or `None`
-    /// if the first repeat comes after the limit.
-    fn describe(&self, phase: &Pattern, multiple: u64) -> Result<Option<Identity>> {
-        let cycle = self.settings.cycle_within(phase, multiple)?;
-        let Some(cycle @ Cycle { period, .. }) = cycle else { return Ok(None) };
-        let generations = self.onset(period, self.elapsed(phase.generation()))?;
+    /// Builds the answer from a `phase` that repeats after `multiple` generations. Returns `None`
+    /// if the pattern's first repeat comes after the generation limit.
+    fn identity_from(&self, phase: &Pattern, multiple: u64) -> Result<Option<Identity>> {
+        let cycle = self.settings.least_period(phase, multiple)?;
+        let Some(cycle @ ConfirmedPeriod { period, .. }) = cycle else { return Ok(None) };
+        let generations = self.cycle_start(period, self.elapsed(phase.generation()))?;
         let needed = if phase.is_empty() { generations } else { generations + period };
         Ok(Some(match generations {
             _ if needed > self.settings.generations => return Ok(None),
@@ -238,21 +282,24 @@ impl Hunt<'_> {
         }))
     }
 
-    /// The first time at which the pattern is in its cycle, as it is by `inside`.
-    fn onset(&self, period: u64, mut inside: u64) -> Result<u64> {
-        let mut pair = [self.start.clone(), self.settings.after(self.start, period)?];
-        if self.settings.are_alike(&pair[0], &pair[1])? {
+    /// Returns the first time at which the pattern is in its cycle of `period`, by bisection.
+    /// `inside` is a time at which it is known to be in the cycle.
+    fn cycle_start(&self, period: u64, mut inside: u64) -> Result<u64> {
+        // The pattern at the time `outside`, and one period later.
+        let mut pair = [self.start.clone(), self.settings.advanced(self.start, period)?];
+        if self.settings.have_same_shape(&pair[0], &pair[1])? {
             return Ok(0);
         }
         let mut outside = 0;
         while inside - outside > 1 {
             let half = (inside - outside) / 2;
             let later =
-                [self.settings.after(&pair[0], half)?, self.settings.after(&pair[1], half)?];
-            if self.settings.are_alike(&later[0], &later[1])? {
+                [self.settings.advanced(&pair[0], half)?, self.settings.advanced(&pair[1], half)?];
+            if self.settings.have_same_shape(&later[0], &later[1])? {
                 inside = outside + half;
             } else {
-                (outside, pair) = (outside + half, later);
+                outside += half;
+                pair = later;
             }
         }
         Ok(inside)

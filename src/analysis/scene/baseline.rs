@@ -1,57 +1,75 @@
-//! A generation to compare with, and which owners have yet to look as they did in it.
+//! Detects when every part of a running pattern has repeated, which suggests that all are objects.
+//!
+//! The parts are *owners*: numbered sets of cells that evolve independently of one another (see
+//! [`super::owners`]). The *baseline* is an earlier generation. An owner has *repeated* once its
+//! cells have had the same shape as in the baseline, at any position. Shapes are compared by hash,
+//! so a repeat is only a hint, which the caller must confirm.
 
-use super::owners::{Owned, Ownership};
+use super::owners::{OwnedCells, OwnerTracker};
 use crate::analysis::cell_list::Time;
 use crate::base::{Point, group_by_number, hash_of};
 
+/// An earlier generation to compare with, and a record of which owners have repeated since.
 pub(super) struct Baseline {
+    /// The time of the baseline generation.
     pub(super) time: Time,
-    owned: Owned,
-    prints: Vec<u64>,
-    pub(super) awaited: Vec<bool>,
+    /// The cells of that generation, with their owners.
+    owned: OwnedCells,
+    /// For each owner, the hash of its shape in that generation, or 0 if it had no cells.
+    shape_hashes: Vec<u64>,
+    /// For each owner, whether it has yet to repeat.
+    pub(super) yet_to_repeat: Vec<bool>,
 }
 
 impl Baseline {
-    pub(super) fn new(time: Time, ownership: &Ownership) -> Self {
-        let prints = prints(&ownership.now, ownership.owner_count);
-        let awaited = prints.iter().map(|&print| print != 0).collect();
-        Self { time, owned: ownership.now.clone(), prints, awaited }
+    /// Takes the current cells of `tracker`, which is at `time`, as the baseline.
+    pub(super) fn new(time: Time, tracker: &OwnerTracker) -> Self {
+        let shape_hashes = shape_hashes(&tracker.now, tracker.owner_count);
+        let yet_to_repeat = shape_hashes.iter().map(|&hash| hash != 0).collect();
+        Self { time, owned: tracker.now.clone(), shape_hashes, yet_to_repeat }
     }
 
-    /// Awaits afresh each owner that has taken in another.
-    pub(super) fn follow_merges(&mut self, ownership: &mut Ownership) {
-        ownership.update(&mut self.owned);
-        let merged = prints(&self.owned, ownership.owner_count);
-        for ((awaited, old), new) in self.awaited.iter_mut().zip(&self.prints).zip(&merged) {
-            *awaited = *new != 0 && (*awaited || old != new);
+    /// Brings the baseline up to date after owners have merged. An owner that has absorbed another
+    /// has a new shape, so it must repeat again.
+    pub(super) fn follow_merges(&mut self, tracker: &mut OwnerTracker) {
+        tracker.relabel(&mut self.owned);
+        let merged = shape_hashes(&self.owned, tracker.owner_count);
+        for ((yet_to_repeat, old), new) in
+            self.yet_to_repeat.iter_mut().zip(&self.shape_hashes).zip(&merged)
+        {
+            *yet_to_repeat = *new != 0 && (*yet_to_repeat || old != new);
         }
-        self.prints = merged;
+        self.shape_hashes = merged;
     }
 
-    /// Notes the owners that are back, and says whether all have been.
-    pub(super) fn all_are_back(&mut self, ownership: &Ownership) -> bool {
-        let now = prints(&ownership.now, ownership.owner_count);
-        for ((awaited, then), now) in self.awaited.iter_mut().zip(&self.prints).zip(now) {
-            *awaited &= *then != now;
+    /// Marks the owners that repeat in the current generation. Returns whether every owner has
+    /// repeated at least once, not necessarily at the same time.
+    pub(super) fn have_all_repeated(&mut self, tracker: &OwnerTracker) -> bool {
+        let now = shape_hashes(&tracker.now, tracker.owner_count);
+        for ((yet_to_repeat, then), now) in
+            self.yet_to_repeat.iter_mut().zip(&self.shape_hashes).zip(now)
+        {
+            *yet_to_repeat &= *then != now;
         }
-        !self.awaited.contains(&true)
+        !self.yet_to_repeat.contains(&true)
     }
 
-    /// Takes in new owners that are known to come back, by the cells that they had then.
+    /// Adds new owners that are already known to repeat. `cells` are their cells in the baseline
+    /// generation, each with its owner.
     pub(super) fn add(
         &mut self,
         cells: impl Iterator<Item = (Point, usize)>,
-        ownership: &Ownership,
+        tracker: &OwnerTracker,
     ) {
         self.owned.add(cells);
-        self.prints = prints(&self.owned, ownership.owner_count);
-        self.awaited.resize(ownership.owner_count, false);
+        self.shape_hashes = shape_hashes(&self.owned, tracker.owner_count);
+        self.yet_to_repeat.resize(tracker.owner_count, false);
     }
 
-    /// Each owner that had any cells, and those.
+    /// Returns each owner that had cells in the baseline generation, with those cells.
     pub(super) fn parts(&self) -> impl Iterator<Item = (usize, Vec<Point>)> {
         let parts = group_by_number(
-            self.prints.len(),
+            self.shape_hashes.len(),
             &self.owned.owners,
             self.owned.cells.iter().copied(),
         );
@@ -59,12 +77,14 @@ impl Baseline {
     }
 }
 
-/// For each owner, a hash of its cells that ignores where they are, or 0 if it has none.
-fn prints(owned: &Owned, owner_count: usize) -> Vec<u64> {
-    let (mut firsts, mut prints) = (vec![None; owner_count], vec![0u64; owner_count]);
+/// Returns, for each owner, a hash of its cells that ignores their position, or 0 if it has none.
+fn shape_hashes(owned: &OwnedCells, owner_count: usize) -> Vec<u64> {
+    let mut first_cells = vec![None; owner_count];
+    let mut shape_hashes = vec![0u64; owner_count];
     for (cell, &owner) in owned.cells.iter().zip(&owned.owners) {
-        let first: &mut Point = firsts[owner].get_or_insert(*cell);
-        prints[owner] = hash_of(&(prints[owner], cell.x - first.x, cell.y - first.y)) | 1;
+        let first: &mut Point = first_cells[owner].get_or_insert(*cell);
+        shape_hashes[owner] =
+            hash_of(&(shape_hashes[owner], cell.x - first.x, cell.y - first.y)) | 1;
     }
-    prints
+    shape_hashes
 }

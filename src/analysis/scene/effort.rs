@@ -1,67 +1,81 @@
-//! How hard one attempt at a proof may try.
+//! Limits the work and the memory of one attempt at a proof.
+//!
+//! Two limits apply. The user's *budget* covers the whole analysis, and running out of it is an
+//! error. The *quota* is the number of cells that one attempt may step, summed over generations.
+//! Running out of it only ends that attempt, and the analysis may try again later.
 
-use super::phase::Phase;
+use super::phase::PackedPhase;
 use crate::analysis::cell_list::WORK_PER_CELL;
 use crate::base::{Budget, Meter, Point, Result};
 
-/// What an entry costs beyond its contents: spare room, and its place in a list.
-const ENTRY_BYTES: usize = 128;
+/// The overhead of one stored entry: spare capacity, and its slot in a list.
+const ENTRY_OVERHEAD_BYTES: usize = 128;
 
-/// The caller's budget, which ends the analysis, and an allowance, which ends only the attempt.
+/// Tracks an attempt at a proof against both its quota and the user's budget.
 pub(crate) struct Effort<'a> {
+    /// Tracks the user's budget.
     pub(crate) meter: Meter<'a>,
-    /// In cells stepped.
-    allowance: u64,
-    kept_bytes: u64,
+    /// How many more cells this attempt may step.
+    quota: u64,
+    /// The memory that this attempt has stored so far.
+    stored_bytes: u64,
 }
 
 impl<'a> Effort<'a> {
+    /// Creates a tracker with a quota of 0. Call [`begin`](Self::begin) before each attempt.
     pub(crate) fn new(budget: &'a Budget) -> Self {
-        Self { meter: Meter::new(budget), allowance: 0, kept_bytes: 0 }
+        Self { meter: Meter::new(budget), quota: 0, stored_bytes: 0 }
     }
 
-    pub(crate) fn begin(&mut self, allowance: u64) {
-        (self.allowance, self.kept_bytes) = (allowance, 0);
+    /// Starts an attempt that may step `quota` cells, and has stored nothing yet.
+    pub(crate) fn begin(&mut self, quota: u64) {
+        self.quota = quota;
+        self.stored_bytes = 0;
     }
 
-    /// Gives a new allowance, to work that still holds the lists that were kept.
-    pub(crate) fn renew(&mut self, allowance: u64) {
-        self.allowance = allowance;
+    /// Replaces the quota for the next stage of an attempt. The memory stored so far still counts.
+    pub(crate) fn renew(&mut self, quota: u64) {
+        self.quota = quota;
     }
 
-    /// Counts `cells` that are about to be stepped.
-    pub(crate) fn spend(&mut self, cells: usize) -> Result<()> {
-        self.allowance = self.allowance.saturating_sub(cells as u64 + 1);
+    /// Charges one step of `cells` cells to the quota and to the meter. Only the meter can make
+    /// this fail, so callers check [`is_quota_spent`](Self::is_quota_spent) themselves.
+    pub(crate) fn charge_cells(&mut self, cells: usize) -> Result<()> {
+        self.quota = self.quota.saturating_sub(cells as u64 + 1);
         self.meter.spend((cells as u64 + 1) * WORK_PER_CELL)
     }
 
-    /// Counts an entry of so many bytes that is about to be stored.
-    pub(crate) fn keep(&mut self, bytes: usize) -> Result<()> {
-        self.kept_bytes += (bytes + ENTRY_BYTES) as u64;
-        self.meter.need_room_for(self.kept_bytes)
+    /// Counts an entry of `bytes` that is about to be stored. Fails if it would pass the memory
+    /// cap.
+    pub(crate) fn charge_memory(&mut self, bytes: usize) -> Result<()> {
+        self.stored_bytes += (bytes + ENTRY_OVERHEAD_BYTES) as u64;
+        self.meter.need_room_for(self.stored_bytes)
     }
 
-    /// Fails unless the cap has room for `bytes` that are held for a moment, beside what is kept.
-    pub(super) fn need_room_for(&self, bytes: usize) -> Result<()> {
-        self.meter.need_room_for(self.kept_bytes + bytes as u64)
+    /// Fails if a temporary allocation of `bytes`, on top of what is stored, would pass the memory
+    /// cap.
+    pub(super) fn check_memory(&self, bytes: usize) -> Result<()> {
+        self.meter.need_room_for(self.stored_bytes + bytes as u64)
     }
 
-    /// Undoes a [`keep`](Self::keep).
-    pub(super) fn give_back(&mut self, bytes: usize) {
-        self.kept_bytes -= (bytes + ENTRY_BYTES) as u64;
+    /// Undoes a [`charge_memory`](Self::charge_memory) of the same size.
+    pub(super) fn release_memory(&mut self, bytes: usize) {
+        self.stored_bytes -= (bytes + ENTRY_OVERHEAD_BYTES) as u64;
     }
 
-    pub(crate) fn keep_phase(&mut self, cells: &[Point]) -> Result<Phase> {
-        let phase = Phase::new(cells);
-        self.keep(phase.bytes()).map(|()| phase)
+    /// Packs `cells` for storage, and charges the memory that they take.
+    pub(crate) fn pack_phase(&mut self, cells: &[Point]) -> Result<PackedPhase> {
+        let phase = PackedPhase::new(cells);
+        self.charge_memory(phase.bytes())?;
+        Ok(phase)
     }
 
-    /// What is left of it.
-    pub(crate) fn allowance(&self) -> u64 {
-        self.allowance
+    /// Returns how many more cells this attempt may step.
+    pub(crate) fn remaining_quota(&self) -> u64 {
+        self.quota
     }
 
-    pub(crate) fn is_spent(&self) -> bool {
-        self.allowance == 0
+    pub(crate) fn is_quota_spent(&self) -> bool {
+        self.quota == 0
     }
 }

@@ -1,50 +1,72 @@
-//! Objects in their places, and the proof that they leave each other alone.
+//! Models a pattern as independent objects, and proves that they never disturb one another.
 //!
-//! A scene says where every cell would be, at any time, if no object felt another. It *clashes* at
-//! a time when one step of the rule does not lead to what it says for the next. Only objects whose
-//! hulls are within reach can clash. Those of one velocity stay so for ever, but repeat together,
-//! so one common period tells all. Those of different velocities are within reach for one finite
-//! stretch, which is computed, and then checked generation by generation. Two streams of ships have as
-//! many such encounters as the product of their lengths, so they are listed for one window of time after another.
+//! The other analyses build on these terms:
+//!
+//! - An *object* is a still life, an oscillator or a spaceship. Its *orbit* is the list of its
+//!   phases over one period.
+//! - A *scene* is a set of objects, placed at a reference time that is called the *epoch*. It
+//!   predicts every cell at any time, on the assumption that each object evolves as if it were
+//!   alone.
+//! - The objects of a scene *interact* at a time if one step of the rule, applied to the predicted
+//!   cells, does not give the prediction for the next time.
+//! - An object's *moving box* is a rectangle that travels at the object's velocity and contains
+//!   every phase. Two boxes are *within reach* if cells in them could share a neighbor.
+//! - The *quota* is the number of cells that one attempt at a proof may step, summed over
+//!   generations. [`Effort`] tracks it.
+//!
+//! Only objects whose boxes are within reach can interact, so the proof has two cases:
+//!
+//! 1. Objects of the same velocity that are within reach stay so forever. They form a *group*,
+//!    which repeats as a whole, so it is enough to check one common period.
+//! 2. Groups of different velocities are within reach for one finite interval at most, which is
+//!    called an *encounter*. The interval is computed, and then checked generation by generation.
+//!    Two streams of ships have as many encounters as the product of their lengths, so encounters
+//!    are listed for one window of time after another, to bound the memory.
+//!
+//! [`survey`] and [`find_long_period_scene`] find a scene for a list of cells.
 
 mod baseline;
 mod box_tree;
 mod effort;
+mod find;
+mod long_period;
 mod orbit;
 mod owners;
 mod phase;
-mod slow;
-mod survey;
 
 use std::rc::Rc;
 
-use box_tree::{BoxTree, Numbered};
+use box_tree::{BoxTree, IndexedBox};
 pub(crate) use effort::Effort;
+pub(crate) use find::{Survey, survey};
+pub(super) use long_period::find_long_period_scene;
 use num_integer::gcd;
 pub(crate) use orbit::{Orbit, Orbits};
 pub(super) use owners::{owners_within, populations_by_owner};
-pub(super) use slow::slow_survey;
-pub(crate) use survey::{Survey, survey};
 
 use super::cell_list::{RuleSchedule, Time, step};
 use crate::base::{Label, Meter, MovingBox, Point, Rect, Result, UnionFind};
 
-/// The last time that is looked at. It keeps every position well within `i64`.
-pub(super) const HORIZON: Time = 1 << 60;
+/// The latest time that an analysis considers. The limit keeps every position well within `i64`.
+pub(super) const MAX_TIME: Time = 1 << 60;
 
-/// A window of time may have so many encounters, and one more for each convoy.
-const ENCOUNTERS_PER_WINDOW: usize = 4096;
+/// The most encounters that one window of time may hold, apart from one more for each group.
+const MAX_ENCOUNTERS_PER_WINDOW: usize = 4096;
 
-/// An object whose first cell is at `origin` at the epoch.
+/// An object at a known position. Its methods take times that are counted from the epoch.
 #[derive(Clone)]
 pub(crate) struct Placed {
+    /// The object's phases, which all objects of the same shape share.
     pub(crate) orbit: Rc<Orbit>,
+    /// The position of the first cell, in reading order, of the orbit's first phase.
     pub(super) origin: Point,
-    /// For one that stays in place, how long before the epoch its orbit starts. It is whole cycles of the rule.
+    /// How many generations before the epoch the object was in the orbit's first phase. This is 0
+    /// for a ship, and is always a multiple of [`RuleSchedule::period_multiple`].
     pub(super) age: Time,
 }
 
 impl Placed {
+    /// Returns the moving box that contains the object at all times.
     pub(crate) fn hull(&self) -> MovingBox {
         self.orbit.hull.moved(self.origin)
     }
@@ -53,37 +75,43 @@ impl Placed {
         self.origin = Point::new(self.origin.x + offset.x, self.origin.y + offset.y);
     }
 
-    /// Its cells at `time` from the epoch, in reading order.
+    /// Returns the object's cells at `time`, in reading order.
     pub(crate) fn cells_at(&self, time: Time) -> impl Iterator<Item = Point> {
         let (phase, dx, dy) = self.orbit.at(self.age + time);
         phase.cells(Point::new(self.origin.x + dx, self.origin.y + dy))
     }
 
+    /// Returns the object's bounding box at `time`.
     pub(super) fn bounds_at(&self, time: Time) -> Rect {
         let (phase, dx, dy) = self.orbit.at(self.age + time);
-        MovingBox { rect: phase.bounds, ..self.orbit.hull }
-            .moved(Point::new(self.origin.x + dx, self.origin.y + dy))
-            .rect
+        let offset = Point::new(self.origin.x + dx, self.origin.y + dy);
+        MovingBox { rect: phase.bounds, ..self.orbit.hull }.moved(offset).rect
     }
 
     pub(crate) fn population_at(&self, time: Time) -> u64 {
-        self.orbit.at(self.age + time).0.population as u64
+        let (phase, _, _) = self.orbit.at(self.age + time);
+        phase.population as u64
     }
 }
 
-/// Objects of one velocity, out of reach of all others of that velocity.
-struct Convoy {
+/// Objects of one velocity that are within reach of one another, directly or through a chain, and
+/// out of reach of all other objects of that velocity.
+struct ObjectGroup {
+    /// Indices into [`Scene::objects`].
     objects: Vec<usize>,
-    hull: MovingBox,
+    /// The moving box around all of the objects.
+    moving_box: MovingBox,
 }
 
-/// Two convoys, and the first and last times at which they are within reach, as distances from the epoch.
+/// An interval of time in which two groups of different velocities are within reach.
 struct Encounter {
-    times: (i128, i128),
-    convoys: [usize; 2],
+    /// The first and the last generation of the interval, as distances from the epoch.
+    distances: (i128, i128),
+    /// Indices into [`Scene::groups`].
+    groups: [usize; 2],
 }
 
-/// The way that a search goes from the epoch.
+/// The direction in time in which a search moves away from the epoch.
 #[derive(Clone, Copy)]
 enum Direction {
     Forward,
@@ -91,7 +119,8 @@ enum Direction {
 }
 
 impl Direction {
-    /// Turns a stretch of times from the epoch into distances from it, or distances into times.
+    /// Converts an interval of signed times from the epoch into distances from it in this
+    /// direction. The same call converts back.
     fn convert(self, (first, last): (i128, i128)) -> (i128, i128) {
         match self {
             Self::Forward => (first, last),
@@ -100,15 +129,20 @@ impl Direction {
     }
 }
 
+/// A set of objects, which predicts a pattern for as long as they do not interact.
+///
+/// Its methods take absolute times, unlike those of [`Placed`].
 pub(crate) struct Scene {
+    /// The time at which the objects were placed.
     pub(super) epoch: Time,
     pub(crate) objects: Vec<Placed>,
-    /// Sorted by velocity.
-    convoys: Vec<Convoy>,
+    /// The objects in groups, sorted by velocity.
+    groups: Vec<ObjectGroup>,
     schedule: RuleSchedule,
 }
 
 impl Scene {
+    /// Creates the scene of `objects`, which were placed at `epoch`, and sorts them into groups.
     pub(super) fn new(
         epoch: Time,
         mut objects: Vec<Placed>,
@@ -116,37 +150,44 @@ impl Scene {
         effort: &mut Effort,
     ) -> Result<Self> {
         effort.meter.sort_by_key(&mut objects, &|object| object.orbit.hull.velocity)?;
-        let mut hulls: Vec<Numbered> = objects.iter().map(Placed::hull).enumerate().collect();
-        let mut sets = UnionFind::apart(hulls.len())?;
-        for group in hulls.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity) {
-            let tree = BoxTree::new(group, &mut effort.meter)?;
-            for (index, hull) in tree.boxes() {
+        let mut boxes: Vec<IndexedBox> = objects.iter().map(Placed::hull).enumerate().collect();
+        let mut sets = UnionFind::apart(boxes.len())?;
+        for same_velocity in boxes.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity) {
+            let tree = BoxTree::new(same_velocity, &mut effort.meter)?;
+            for (index, moving_box) in tree.boxes() {
                 let join = &mut |other, _| _ = sets.join(*index as Label, other as Label);
-                tree.for_each_near(hull, (0, 0), &mut effort.meter, join)?;
+                tree.for_each_near(moving_box, (0, 0), &mut effort.meter, join)?;
             }
         }
-        let convoy = |members: Vec<usize>| {
-            let hulls = members.iter().map(|&member| objects[member].hull());
-            Some(Convoy { hull: hulls.reduce(|all, one| all.hull(&one))?, objects: members })
+        let to_group = |members: Vec<usize>| {
+            let boxes = members.iter().map(|&member| objects[member].hull());
+            Some(ObjectGroup {
+                moving_box: boxes.reduce(|all, one| all.hull(&one))?,
+                objects: members,
+            })
         };
-        let convoys = sets.groups(0..).into_iter().filter_map(convoy).collect();
-        Ok(Self { epoch, objects, convoys, schedule })
+        let groups = sets.groups(0..).into_iter().filter_map(to_group).collect();
+        Ok(Self { epoch, objects, groups, schedule })
     }
 
     pub(super) fn population_at(&self, time: Time) -> u64 {
         self.objects.iter().map(|object| object.population_at(time - self.epoch)).sum()
     }
 
-    /// Whether its objects are of several velocities.
-    pub(super) fn comes_apart(&self) -> bool {
-        self.convoys.windows(2).any(|pair| pair[0].hull.velocity != pair[1].hull.velocity)
+    /// Returns whether the objects have more than one velocity, so that they drift apart.
+    pub(super) fn has_several_velocities(&self) -> bool {
+        self.groups
+            .windows(2)
+            .any(|pair| pair[0].moving_box.velocity != pair[1].moving_box.velocity)
     }
 
-    /// Every cell at `time`, in reading order. One that two objects hold comes twice.
+    /// Returns every predicted cell at `time`, in reading order. A cell in which two objects
+    /// overlap is listed twice.
     pub(super) fn cells_at(&self, time: Time, meter: &mut Meter) -> Result<Vec<Point>> {
         self.cells_of(0..self.objects.len(), time, meter)
     }
 
+    /// Returns the cells at `time` of the objects with the given indices, in reading order.
     fn cells_of(
         &self,
         objects: impl Iterator<Item = usize>,
@@ -154,129 +195,159 @@ impl Scene {
         meter: &mut Meter,
     ) -> Result<Vec<Point>> {
         let mut cells = Vec::with_capacity(64);
-        objects.for_each(|object| cells.extend(self.objects[object].cells_at(time - self.epoch)));
-        meter.sort_by_key(&mut cells, &|&cell| cell).map(|()| cells)
+        for object in objects {
+            cells.extend(self.objects[object].cells_at(time - self.epoch));
+        }
+        meter.sort_by_key(&mut cells, &|&cell| cell)?;
+        Ok(cells)
     }
 
-    /// Whether these convoys, with nothing else, clash at `time`.
-    fn clash(&self, convoys: &[usize], time: Time, effort: &mut Effort) -> Result<bool> {
-        let objects = || convoys.iter().flat_map(|&convoy| &self.convoys[convoy].objects).copied();
+    /// Returns whether the objects of `groups` overlap or interact at `time`, ignoring all others.
+    fn interact_at(&self, groups: &[usize], time: Time, effort: &mut Effort) -> Result<bool> {
+        let objects = || groups.iter().flat_map(|&group| &self.groups[group].objects).copied();
         let cells = self.cells_of(objects(), time, &mut effort.meter)?;
-        effort.spend(cells.len())?;
+        effort.charge_cells(cells.len())?;
         let meter = &mut effort.meter;
-        Ok(cells.windows(2).any(|pair| pair[0] == pair[1])
+        let overlap = cells.windows(2).any(|pair| pair[0] == pair[1]);
+        Ok(overlap
             || step(self.schedule.table(time), &cells, meter)?
                 != self.cells_of(objects(), time + 1, meter)?)
     }
 
-    /// `None` if the scene never clashes from its epoch on. Otherwise a time up to which it holds:
-    /// that of the first clash, or that at which the effort or the range of times ran out.
+    /// Checks the scene from its epoch on, and returns `None` if the objects never interact.
+    ///
+    /// Otherwise returns a time up to which the prediction is known to be right: the time of the
+    /// first interaction, or the time at which the check used up its quota or reached [`MAX_TIME`].
     pub(super) fn holds_until(&self, effort: &mut Effort) -> Result<Option<Time>> {
+        // First check each group by itself.
         let mut until = None;
-        for convoy in 0..self.convoys.len() {
-            until = self.convoy_holds_until(convoy, until, effort)?.or(until);
+        for group in 0..self.groups.len() {
+            until = self.group_holds_until(group, until, effort)?.or(until);
         }
+        // Then check the encounters between groups, up to the time that was just found.
         let last = until.map_or(i128::MAX, |until| i128::from(until - self.epoch) - 1);
-        let time_at =
-            |distance: i128| distance.saturating_add(self.epoch.into()).min(HORIZON.into()) as Time;
-        let stops = |convoys: &[usize], distance, effort: &mut Effort| {
-            let time = time_at(distance);
-            Ok(time >= HORIZON || effort.is_spent() || self.clash(convoys, time, effort)?)
+        let time_at = |distance: i128| {
+            distance.saturating_add(self.epoch.into()).min(MAX_TIME.into()) as Time
         };
-        Ok(self.nearest(Direction::Forward, (0, last), effort, stops)?.map(time_at).or(until))
+        let must_stop = |groups: &[usize], distance, effort: &mut Effort| {
+            let time = time_at(distance);
+            Ok(time >= MAX_TIME
+                || effort.is_quota_spent()
+                || self.interact_at(groups, time, effort)?)
+        };
+        let distance = self.search_encounters(Direction::Forward, (0, last), effort, must_stop)?;
+        Ok(distance.map(time_at).or(until))
     }
 
-    /// The same, for one convoy alone, and only if that is `before` some time.
-    fn convoy_holds_until(
+    /// Checks one group by itself for a common period of its objects, but only at times earlier
+    /// than `before`. Returns the time of the first interaction, or the time at which the quota ran
+    /// out, or `None` if neither happened.
+    fn group_holds_until(
         &self,
-        convoy: usize,
+        group: usize,
         before: Option<Time>,
         effort: &mut Effort,
     ) -> Result<Option<Time>> {
-        let objects @ [_, _, ..] = &self.convoys[convoy].objects[..] else { return Ok(None) };
+        let objects = &self.groups[group].objects;
+        if objects.len() < 2 {
+            return Ok(None);
+        }
         let periods = objects.iter().map(|&object| self.objects[object].orbit.period() as u64);
         let period = periods.fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b));
         for (time, _) in (self.epoch..before.unwrap_or(Time::MAX)).zip(0..period) {
-            if effort.is_spent() || self.clash(&[convoy], time, effort)? {
+            if effort.is_quota_spent() || self.interact_at(&[group], time, effort)? {
                 return Ok(Some(time));
             }
         }
         Ok(None)
     }
 
-    /// The last clash from `from` up to the epoch, in a scene that has none later.
-    pub(super) fn last_clash(&self, from: Time, effort: &mut Effort) -> Result<Option<Time>> {
+    /// Returns the time of the last interaction from `from` up to the epoch, if there is one. The
+    /// scene must have no interaction from the epoch on.
+    pub(super) fn last_interaction(&self, from: Time, effort: &mut Effort) -> Result<Option<Time>> {
         let time_at = |distance: i128| self.epoch - distance as Time;
-        let clashes = |convoys: &[usize], distance, effort: &mut Effort| {
-            self.clash(convoys, time_at(distance), effort)
+        let interacts = |groups: &[usize], distance, effort: &mut Effort| {
+            self.interact_at(groups, time_at(distance), effort)
         };
         let distances = (1, i128::from(self.epoch - from));
-        Ok(self.nearest(Direction::Backward, distances, effort, clashes)?.map(time_at))
+        Ok(self.search_encounters(Direction::Backward, distances, effort, interacts)?.map(time_at))
     }
 
-    /// The least distance from the epoch, from `first` to `last`, at which `test` is true of the convoys
-    /// that are then in an encounter.
-    fn nearest(
+    /// Searches the distances from the epoch, from `first` to `last`, and returns the smallest at
+    /// which `test` is true. `test` gets the groups that are in an encounter at that distance, and
+    /// is not called if there are none.
+    fn search_encounters(
         &self,
         direction: Direction,
         (mut first, last): (i128, i128),
         effort: &mut Effort,
         test: impl Fn(&[usize], i128, &mut Effort) -> Result<bool>,
     ) -> Result<Option<i128>> {
-        let mut hulls: Vec<Numbered> = self.convoys.iter().map(|it| it.hull).enumerate().collect();
-        let groups = hulls.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity);
-        let trees = groups.map(|group| BoxTree::new(group, &mut effort.meter));
+        let mut boxes: Vec<IndexedBox> =
+            self.groups.iter().map(|group| group.moving_box).enumerate().collect();
+        let by_velocity = boxes.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity);
+        let trees = by_velocity.map(|boxes| BoxTree::new(boxes, &mut effort.meter));
         let trees = trees.collect::<Result<Vec<_>>>()?;
         // The distance from the start of a window to its end. Most scenes need only one window.
         let mut span = i128::MAX;
         while first <= last {
             let end = first.saturating_add(span).min(last);
-            let most = match end == first {
+            // A window of one generation cannot be shortened, so it has no limit.
+            let max_encounters = match end == first {
                 true => usize::MAX,
-                false => ENCOUNTERS_PER_WINDOW + self.convoys.len(),
+                false => MAX_ENCOUNTERS_PER_WINDOW + self.groups.len(),
             };
-            let encounters = self.encounters(&trees, direction, (first, end), most, effort)?;
-            if encounters.len() > most {
-                let latest = encounters.iter().map(|it| it.times.0).fold(first, i128::max);
+            let encounters =
+                self.encounters(&trees, direction, (first, end), max_encounters, effort)?;
+            if encounters.len() > max_encounters {
+                // The window holds too many encounters, so try again with a shorter one.
+                let latest =
+                    encounters.iter().map(|encounter| encounter.distances.0).fold(first, i128::max);
                 span = (latest - first) / 2;
                 continue;
             }
-            let found = first_time(encounters, |convoys, at| test(convoys, at, effort))?;
+            let found = sweep_encounters(encounters, |groups, at| test(groups, at, effort))?;
             if found.is_some() || end == last {
                 return Ok(found);
             }
-            (first, span) = (end + 1, span.saturating_mul(2).max(1));
+            first = end + 1;
+            span = span.saturating_mul(2).max(1);
         }
         Ok(None)
     }
 
-    /// The encounters within a `window` of distances from the epoch. The list is cut off soon after it has
-    /// more than `most`. There is one of `trees` for each velocity, in the order of the convoys.
+    /// Lists the encounters within a `window` of distances from the epoch. Stops early, with an
+    /// incomplete list, once there are more than `max_encounters`.
+    ///
+    /// `trees` holds one tree for each velocity, in the order of the groups.
     fn encounters(
         &self,
         trees: &[BoxTree],
         direction: Direction,
         window: (i128, i128),
-        most: usize,
+        max_encounters: usize,
         effort: &mut Effort,
     ) -> Result<Vec<Encounter>> {
-        let (mut encounters, mut done) = (Vec::new(), 0);
+        let mut encounters = Vec::new();
+        // Each tree is tested only against the groups of later trees, so a pair is found once.
+        let mut groups_done = 0;
         for tree in trees {
-            done += tree.boxes().len();
-            for (index, convoy) in self.convoys.iter().enumerate().skip(done) {
-                let note = &mut |other, times| {
-                    let times = direction.convert(times);
-                    encounters.push(Encounter { times, convoys: [index, other] });
+            groups_done += tree.boxes().len();
+            for (index, group) in self.groups.iter().enumerate().skip(groups_done) {
+                let record = &mut |other, times| {
+                    let distances = direction.convert(times);
+                    encounters.push(Encounter { distances, groups: [index, other] });
                 };
                 tree.for_each_near(
-                    &convoy.hull,
+                    &group.moving_box,
                     direction.convert(window),
                     &mut effort.meter,
-                    note,
+                    record,
                 )?;
-                // The list is there twice as it grows, and again as it is gone through.
-                effort.need_room_for(3 * size_of_val(&encounters[..]))?;
-                if encounters.len() > most {
+                // Allow for two copies of the list while it grows, and a third while it is
+                // searched.
+                effort.check_memory(3 * size_of_val(&encounters[..]))?;
+                if encounters.len() > max_encounters {
                     return Ok(encounters);
                 }
             }
@@ -285,28 +356,29 @@ impl Scene {
     }
 }
 
-/// The first time at which `test` is true of the convoys that are then in an encounter.
-fn first_time(
+/// Sweeps through the `waiting` encounters in order of distance from the epoch. Returns the first
+/// distance at which `test` is true of the groups that are in an encounter there.
+fn sweep_encounters(
     mut waiting: Vec<Encounter>,
     mut test: impl FnMut(&[usize], i128) -> Result<bool>,
 ) -> Result<Option<i128>> {
-    waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse(encounter.times));
-    let mut going: Vec<Encounter> = Vec::new();
-    let mut time = 0;
+    waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse(encounter.distances));
+    let mut ongoing: Vec<Encounter> = Vec::new();
+    let mut distance = 0;
     loop {
-        going.retain(|encounter| encounter.times.1 > time);
-        time = match waiting.last() {
-            _ if !going.is_empty() => time + 1,
-            Some(next) => next.times.0,
+        ongoing.retain(|encounter| encounter.distances.1 > distance);
+        distance = match waiting.last() {
+            _ if !ongoing.is_empty() => distance + 1,
+            Some(next) => next.distances.0,
             None => return Ok(None),
         };
-        going.extend(std::iter::from_fn(|| waiting.pop_if(|next| next.times.0 <= time)));
-        let mut convoys: Vec<usize> =
-            going.iter().flat_map(|encounter| encounter.convoys).collect();
-        convoys.sort_unstable();
-        convoys.dedup();
-        if test(&convoys, time)? {
-            return Ok(Some(time));
+        ongoing.extend(std::iter::from_fn(|| waiting.pop_if(|next| next.distances.0 <= distance)));
+        let mut groups: Vec<usize> =
+            ongoing.iter().flat_map(|encounter| encounter.groups).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        if test(&groups, distance)? {
+            return Ok(Some(distance));
         }
     }
 }

@@ -1,65 +1,81 @@
-//! One object's whole life: every phase, and the box that travels with it.
+//! Runs a set of cells by itself until it repeats, and stores the result as an *orbit*.
+//!
+//! An orbit is every phase of a still life, an oscillator or a spaceship over one period. It gives
+//! the object's cells at any time without more stepping. Times are counted from the *epoch*, the
+//! time at which the object is in the orbit's first phase.
 
 use std::rc::Rc;
 
 use super::Placed;
 use super::effort::Effort;
-use super::phase::Phase;
-use crate::analysis::apgcode::{Isometry, Speller};
+use super::phase::PackedPhase;
+use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
 use crate::analysis::object::Object;
-use crate::base::{HashMap, MovingBox, Point, Rect, Result, Velocity};
+use crate::base::{HashMap, MovingBox, Point, Rect, Result, Velocity, Work};
 use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 
-/// No object is taken to gain this many cells, beyond eight times its own.
-const MOST_GROWTH: usize = 4096;
+/// Tracing gives up if a phase has more than this many cells plus eight times the first phase's.
+const MAX_EXTRA_CELLS: usize = 4096;
 
-/// An object that was seen to repeat, cell for cell, when it was alone.
+/// Encoding a phase for its apgcode is charged as this many steps of the phase.
+const ENCODING_COST_FACTOR: usize = 4;
+
+/// The cost, for each cell, of looking a shape up in the cache.
+const LOOKUP_WORK_PER_CELL: Work = 20;
+
+/// The phases of an object that was seen to repeat, cell for cell, when it was run alone.
 pub(crate) struct Orbit {
-    /// From the epoch on, for one period.
-    pub(crate) phases: Vec<Phase>,
+    /// One phase for each generation of a period, starting at the epoch.
+    pub(crate) phases: Vec<PackedPhase>,
+    /// How far right and down the object moves in a period.
     pub(crate) displacement: (i64, i64),
-    /// It always holds the object. Its time is counted from the epoch.
+    /// A box that travels with the object and contains every phase. Its time 0 is the epoch.
     pub(crate) hull: MovingBox,
 }
 
 impl Orbit {
-    /// Runs `cells` alone from `epoch`, and gives `None` unless they are back within `longest`.
+    /// Runs `cells` alone from the time `epoch` until they repeat. Returns `None` if they die, grow
+    /// too large, or do not repeat within `max_period` generations.
     pub(crate) fn trace(
         cells: &[Point],
         epoch: Time,
-        longest: Time,
+        max_period: Time,
         schedule: &RuleSchedule,
         effort: &mut Effort,
     ) -> Result<Option<Self>> {
         let limits = RecurrenceLimits {
-            longest_period: longest,
-            period_multiple: schedule.cycle,
-            most_cells: MOST_GROWTH + 8 * cells.len(),
+            longest_period: max_period,
+            period_multiple: schedule.period_multiple,
+            most_cells: MAX_EXTRA_CELLS + 8 * cells.len(),
         };
         let mut phases = Vec::new();
         let found = find_recurrence(cells, limits, |age, cells| -> Result<_> {
-            effort.spend(cells.len())?;
+            effort.charge_cells(cells.len())?;
             let next = step(schedule.table(epoch + age), cells, &mut effort.meter)?;
             if !next.is_empty() {
-                phases.push(effort.keep_phase(cells)?);
+                phases.push(effort.pack_phase(cells)?);
             }
             Ok(next)
         })?;
         if let Some(recurrence) = found {
             return Ok(Some(Self::new(phases, recurrence.displacement)));
         }
-        phases.iter().for_each(|phase| effort.give_back(phase.bytes()));
+        for phase in &phases {
+            effort.release_memory(phase.bytes());
+        }
         Ok(None)
     }
 
-    /// The phase after the last is the first, moved by `dx` and `dy`.
-    pub(crate) fn new(phases: Vec<Phase>, (dx, dy): (i64, i64)) -> Self {
+    /// Creates an orbit from one period of `phases`. The phase that follows the last must be the
+    /// first, moved by `dx` and `dy`.
+    pub(crate) fn new(phases: Vec<PackedPhase>, (dx, dy): (i64, i64)) -> Self {
         let period = phases.len() as Time;
         let velocity = Velocity::new((dx, dy), period);
         let mut rect = phases[0].bounds;
-        for (time, Phase { bounds, .. }) in (0..).zip(&phases) {
-            // The box has moved by a fraction: take the whole numbers on both sides of it.
+        for (time, PackedPhase { bounds, .. }) in (0..).zip(&phases) {
+            // Move each phase back by the distance that the box has traveled. That may be a
+            // fraction of a cell, so round outward on both sides.
             let floor = |cells: i64| (cells * time).div_euclid(period);
             let top_left = (bounds.left() + floor(-dx), bounds.top() + floor(-dy));
             rect = rect.hull(Rect::from_corners(
@@ -74,7 +90,9 @@ impl Orbit {
         self.phases.len() as Time
     }
 
-    /// What it is, and the way that it is heading.
+    /// Returns the public description of the object: its apgcode, name, period and displacement.
+    ///
+    /// `isometries` are the rotations and reflections under which the rule is symmetric.
     pub(crate) fn object(
         &self,
         epoch: Time,
@@ -82,67 +100,79 @@ impl Orbit {
         isometries: &[Isometry],
         effort: &mut Effort,
     ) -> Result<Object> {
-        let mut speller = Speller::new(schedule, isometries);
+        let mut encoder = ApgcodeEncoder::new(schedule, isometries);
         for (time, phase) in (epoch..).zip(&self.phases) {
-            effort.spend(4 * phase.population)?;
-            speller.look_at(
+            effort.charge_cells(ENCODING_COST_FACTOR * phase.population)?;
+            encoder.add_phase(
                 &Vec::from_iter(phase.cells(Point::default())),
                 time,
                 &mut effort.meter,
             )?;
         }
-        let (population, period) = (self.phases[0].population.into(), self.period() as u64);
-        Ok(speller.finish(&population, period, self.displacement))
+        let population = self.phases[0].population.into();
+        let period = self.period() as u64;
+        Ok(encoder.finish(&population, period, self.displacement))
     }
 
-    /// The time from the epoch of the phase with the fewest cells, and of those the first in reading order.
-    pub(crate) fn least_phase(&self) -> Time {
+    /// Returns the index of the phase that reports call phase 0: the one with the fewest cells. A
+    /// tie goes to the phase whose cells come first in reading order.
+    pub(crate) fn canonical_phase(&self) -> Time {
         let fewest = self.phases.iter().map(|phase| phase.population).min();
-        let least = (0..).zip(&self.phases).filter(|(_, phase)| Some(phase.population) == fewest);
-        let shape = |phase: &Phase| {
+        let candidates =
+            (0..).zip(&self.phases).filter(|(_, phase)| Some(phase.population) == fewest);
+        let shape = |phase: &PackedPhase| {
             Vec::from_iter(phase.cells(Point::new(-phase.bounds.left(), -phase.bounds.top())))
         };
-        least.min_by_key(|(_, phase)| shape(phase)).map_or(0, |(time, _)| time)
+        candidates.min_by_key(|(_, phase)| shape(phase)).map_or(0, |(time, _)| time)
     }
 
-    /// The phase at `time` from the epoch, and how far whole periods have moved it.
-    pub(crate) fn at(&self, time: Time) -> (&Phase, i64, i64) {
-        let (laps, phase) = (time.div_euclid(self.period()), time.rem_euclid(self.period()));
-        (&self.phases[phase as usize], laps * self.displacement.0, laps * self.displacement.1)
+    /// Returns the phase at `time` from the epoch, and the x and y offsets that the whole periods
+    /// before that time add to its cells.
+    pub(crate) fn at(&self, time: Time) -> (&PackedPhase, i64, i64) {
+        let periods = time.div_euclid(self.period());
+        let phase = time.rem_euclid(self.period());
+        (&self.phases[phase as usize], periods * self.displacement.0, periods * self.displacement.1)
     }
 }
 
-/// The orbits of the shapes met at one epoch, so that each is traced once.
+/// A cache of the orbits of the shapes that are found at one epoch, so that each is traced once.
 pub(crate) struct Orbits<'a> {
     epoch: Time,
-    longest: Time,
+    /// The longest period to look for.
+    max_period: Time,
     schedule: &'a RuleSchedule,
+    /// The orbit of each shape, or `None` if it did not repeat. A shape has its first cell at (0,
+    /// 0).
     known: HashMap<Vec<Point>, Option<Rc<Orbit>>>,
+    /// A reused buffer for the shape that is being looked up.
     shape: Vec<Point>,
 }
 
 impl<'a> Orbits<'a> {
-    pub(crate) fn new(epoch: Time, longest: Time, schedule: &'a RuleSchedule) -> Self {
-        Self { epoch, longest, schedule, known: HashMap::default(), shape: Vec::new() }
+    pub(crate) fn new(epoch: Time, max_period: Time, schedule: &'a RuleSchedule) -> Self {
+        Self { epoch, max_period, schedule, known: HashMap::default(), shape: Vec::new() }
     }
 
-    /// Forgets all the shapes, if there are more than so many.
+    /// Empties the cache if it holds more than `shapes` shapes.
     pub(crate) fn forget_past(&mut self, shapes: usize) {
         if self.known.len() > shapes {
             self.known.clear();
         }
     }
 
-    /// Some cells as an object, if alone they are back within the longest period.
+    /// Returns `cells` as an object at their position, or `None` if they do not repeat within the
+    /// longest period when run alone. `cells` must be in reading order, and not empty.
     pub(crate) fn place(&mut self, cells: &[Point], effort: &mut Effort) -> Result<Option<Placed>> {
-        let (Self { epoch, longest, schedule, known, shape }, origin) = (self, cells[0]);
-        effort.meter.spend(20 * cells.len() as u64)?;
+        let Self { epoch, max_period, schedule, known, shape } = self;
+        let origin = cells[0];
+        effort.meter.spend(LOOKUP_WORK_PER_CELL * cells.len() as u64)?;
         shape.clear();
         shape.extend(moved(cells, -origin.x, -origin.y));
         let orbit = match known.get(shape) {
             Some(orbit) => orbit.clone(),
             None => {
-                let orbit = Orbit::trace(shape, *epoch, *longest, schedule, effort)?.map(Rc::new);
+                let orbit =
+                    Orbit::trace(shape, *epoch, *max_period, schedule, effort)?.map(Rc::new);
                 known.entry(shape.clone()).or_insert(orbit).clone()
             }
         };

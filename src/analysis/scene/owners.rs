@@ -1,34 +1,38 @@
-//! Tells which cells belong together, by running them with an owner for each.
+//! Divides a pattern into parts that evolve independently, by running it with a label on each cell.
 //!
-//! Every island starts as its own owner, and a cell that is born goes to the owner that would have
-//! made it alone. Owners merge when their cells touch, or when a cell fares differently from how
-//! they would have left it apart. So a pulsar becomes one owner and a bi-block stays two.
+//! The label is called the cell's *owner*. At the start, each *island* (a set of cells that touch)
+//! has an owner of its own. A newborn cell gets the owner whose cells alone would have caused the
+//! birth. Owners merge when their cells touch, or when a cell's next state differs from what the
+//! owners would produce separately. So a pulsar ends up with one owner, and a bi-block keeps two.
+//!
+//! A run is limited by a *quota*: the number of cells that it may step, summed over generations.
 
 use super::effort::Effort;
 use crate::analysis::cell_list::{RuleSchedule, Time, scan};
 use crate::base::{HashMap, Label, Meter, Point, Result, UnionFind, connect, group_by_number};
 use crate::rule::{CENTER, Neighborhood, RuleTable};
 
-/// A cell and its owner, in this generation, in a next that may be larger, and in one that is kept.
+/// The memory for each cell. A cell and its owner are stored in the current generation, in the next
+/// (which may be larger), and in a copy that the caller keeps.
 const BYTES_PER_CELL: u64 = 4 * size_of::<(Point, usize)>() as u64;
 
 /// Cells in reading order, and the owner of each.
 #[derive(Clone, Default)]
-pub(super) struct Owned {
+pub(super) struct OwnedCells {
     pub(super) cells: Vec<Point>,
     pub(super) owners: Vec<usize>,
 }
 
-/// A neighborhood with cells of several owners.
-struct Shared {
-    /// Each owner and its cells.
+/// A 3x3 neighborhood that contains cells of more than one owner.
+struct SharedNeighborhood {
+    /// Each owner, with the bits of the neighborhood that are its cells.
     parts: Vec<(usize, Neighborhood)>,
-    /// Where the center is in the next generation's list, if it lives.
+    /// The index of the center cell in the next generation's list, if it will be alive.
     index: Option<usize>,
 }
 
-impl Owned {
-    /// Adds cells that none of these is, with their owners.
+impl OwnedCells {
+    /// Adds `more` cells, each with its owner. None of them may be in the list already.
     pub(super) fn add(&mut self, more: impl Iterator<Item = (Point, usize)>) {
         let mut all = Vec::from_iter(self.cells.drain(..).zip(self.owners.drain(..)).chain(more));
         all.sort();
@@ -36,81 +40,95 @@ impl Owned {
     }
 }
 
-pub(super) struct Ownership {
-    pub(super) now: Owned,
-    /// Owners are numbers below this.
+/// Steps a pattern, and tracks the owner of each cell.
+pub(super) struct OwnerTracker {
+    /// The current generation.
+    pub(super) now: OwnedCells,
+    /// Every owner is a number below this, including those that have merged into others.
     pub(super) owner_count: usize,
+    /// The sets of owners that have merged. Each set goes by its lowest number.
     merged: UnionFind,
 }
 
-impl Ownership {
+impl OwnerTracker {
+    /// Starts from `cells`, which are in reading order, with one owner for each island.
     pub(super) fn new(cells: Vec<Point>, meter: &mut Meter) -> Result<Self> {
         let (owner_count, owners) = connect(&cells, 1, meter)?.numbered();
         Ok(Self {
-            now: Owned { cells, owners },
+            now: OwnedCells { cells, owners },
             owner_count,
             merged: UnionFind::apart(owner_count)?,
         })
     }
 
-    /// With no cells yet, and so many owners for them.
-    pub(super) fn among(owner_count: usize) -> Result<Self> {
-        Ok(Self { now: Owned::default(), owner_count, merged: UnionFind::apart(owner_count)? })
+    /// Starts with `owner_count` owners and no cells. The caller adds the cells.
+    pub(super) fn with_owners(owner_count: usize) -> Result<Self> {
+        Ok(Self { now: OwnedCells::default(), owner_count, merged: UnionFind::apart(owner_count)? })
     }
 
-    /// Returns the new owner.
+    /// Adds an owner that has no cells yet, and returns its number.
     pub(super) fn add_owner(&mut self) -> Result<usize> {
         self.merged.reserve(1)?;
         self.owner_count += 1;
         Ok(self.merged.add() as usize)
     }
 
-    /// Renames the owners that have merged into others.
-    pub(super) fn update(&mut self, owned: &mut Owned) {
-        owned.owners.iter_mut().for_each(|owner| *owner = self.leader(*owner));
+    /// Relabels the cells of `owned` whose owners have since merged into others.
+    pub(super) fn relabel(&mut self, owned: &mut OwnedCells) {
+        for owner in &mut owned.owners {
+            *owner = self.leader(*owner);
+        }
     }
 
-    /// Takes one step, and says whether any owners merged.
+    /// Advances one generation. Returns whether any owners merged.
     pub(super) fn step(&mut self, table: &RuleTable, meter: &mut Meter) -> Result<bool> {
-        let Owned { cells, owners } = &self.now;
-        let room = cells.len() + cells.len() / 4;
+        let OwnedCells { cells, owners } = &self.now;
+        let capacity = cells.len() + cells.len() / 4;
         meter.need_room_for(cells.len() as u64 * BYTES_PER_CELL)?;
-        let mut next = Owned { cells: Vec::with_capacity(room), owners: Vec::with_capacity(room) };
+        let mut next = OwnedCells {
+            cells: Vec::with_capacity(capacity),
+            owners: Vec::with_capacity(capacity),
+        };
         let mut shared = Vec::new();
         scan(cells, meter, |cell, neighborhood, ends| {
             let lives = table.next_state(neighborhood);
+            // A single live cell that produces nothing here cannot involve two owners.
             if !lives && neighborhood.is_power_of_two() {
                 return;
             }
-            let mut parts = parts(neighborhood, ends, owners);
+            let mut parts = owners_in_neighborhood(neighborhood, ends, owners);
             let Some((owner, _)) = parts.clone().next() else { return };
             if parts.clone().any(|(other, _)| other != owner) {
                 let index = lives.then_some(next.cells.len());
-                shared.push(Shared { parts: parts.by_ref().collect(), index });
+                shared.push(SharedNeighborhood { parts: parts.by_ref().collect(), index });
             }
             if lives {
                 next.cells.push(cell);
                 next.owners.push(owner);
             }
         })?;
-        // Where only two owners meet there is no choice in whom to merge, so those go first.
-        shared.iter_mut().for_each(|shared| self.regroup(&mut shared.parts));
+        // Handle neighborhoods with fewer owners first. With two there is no choice of which to
+        // merge, and that merge may also explain a neighborhood with more.
+        for neighborhood in &mut shared {
+            self.regroup(&mut neighborhood.parts);
+        }
         shared.sort_by_key(|shared| shared.parts.len());
         let mut any_merged = false;
-        for Shared { mut parts, index } in shared {
+        for SharedNeighborhood { mut parts, index } in shared {
             any_merged |= self.reconcile(&mut parts, table);
-            let maker = parts.iter().find(|&&(_, cells)| table.next_state(cells));
-            if let (Some(index), Some(&(owner, _))) = (index, maker) {
+            let parent = parts.iter().find(|&&(_, cells)| table.next_state(cells));
+            if let (Some(index), Some(&(owner, _))) = (index, parent) {
                 next.owners[index] = owner;
             }
         }
         if any_merged {
-            self.update(&mut next);
+            self.relabel(&mut next);
         }
         self.now = next;
         Ok(any_merged)
     }
 
+    /// Returns the number that `owner` goes by after all the merges so far.
     fn leader(&mut self, owner: usize) -> usize {
         self.merged.leader(owner as Label) as usize
     }
@@ -119,43 +137,57 @@ impl Ownership {
         self.merged.join(a as Label, b as Label);
     }
 
-    /// Leaves one part for each owner.
+    /// Combines the `parts` of a neighborhood that have the same owner, taking merges into account.
     fn regroup(&mut self, parts: &mut Vec<(usize, Neighborhood)>) {
-        parts.iter_mut().for_each(|(owner, _)| *owner = self.leader(*owner));
+        for (owner, _) in parts.iter_mut() {
+            *owner = self.leader(*owner);
+        }
         parts.sort_unstable();
         parts.dedup_by(|later, kept| {
-            kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
-            later.0 == kept.0
+            let is_same_owner = later.0 == kept.0;
+            kept.1 |= if is_same_owner { later.1 } else { 0 };
+            is_same_owner
         });
     }
 
-    /// Merges two of the owners if that explains the center's fate, or else all of them. Says
-    /// whether there was any need.
+    /// Merges owners in one neighborhood if they are not independent there. Returns whether it did.
+    ///
+    /// The owners are independent if the center is dead, so that their cells need not touch, and
+    /// they cause as many births there separately as together. If merging one pair makes them
+    /// independent, only that pair is merged. Otherwise all of them are.
     fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &RuleTable) -> bool {
         self.regroup(parts);
         let whole = parts.iter().fold(0, |whole, part| whole | part.1);
-        let makes = |cells| usize::from(table.next_state(cells));
-        let makers: usize = parts.iter().map(|part| makes(part.1)).sum();
-        let are_apart = whole & CENTER == 0;
-        if parts.len() == 1 || (are_apart && makers == makes(whole)) {
+        let births = |cells| usize::from(table.next_state(cells));
+        let separate_births: usize = parts.iter().map(|part| births(part.1)).sum();
+        let is_center_dead = whole & CENTER == 0;
+        if parts.len() == 1 || (is_center_dead && separate_births == births(whole)) {
             return false;
         }
         let mut pairs = (0..parts.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         let pair = pairs.find(|&(a, b)| {
             let (a, b) = (parts[a].1, parts[b].1);
-            are_apart && makers - makes(a) - makes(b) + makes(a | b) == makes(whole)
+            is_center_dead
+                && separate_births - births(a) - births(b) + births(a | b) == births(whole)
         });
         match pair {
             Some((a, b)) => self.merge(parts[a].0, parts[b].0),
-            None => parts.iter().for_each(|part| self.merge(parts[0].0, part.0)),
+            None => {
+                for part in parts.iter() {
+                    self.merge(parts[0].0, part.0);
+                }
+            }
         }
         self.regroup(parts);
         true
     }
 }
 
-/// Runs `cells`, the pattern at `start`, until `times` begin, and divides them into the parts that leave
-/// each other alone through those, or until the effort is spent. A spark that is made in the meantime stays with its maker.
+/// Returns the cells at `times.start`, divided into parts that stay independent throughout `times`.
+/// If the quota runs out first, the parts are independent only as far as they were run.
+///
+/// `cells` are the pattern at `start`, which may be earlier than `times`. That lead-in keeps a
+/// spark (a few cells that soon die) in the same part as the object that gives it off.
 pub(crate) fn owners_within(
     cells: Vec<Point>,
     start: Time,
@@ -163,25 +195,26 @@ pub(crate) fn owners_within(
     schedule: &RuleSchedule,
     effort: &mut Effort,
 ) -> Result<Vec<Vec<Point>>> {
-    let mut ownership = Ownership::new(cells, &mut effort.meter)?;
-    let mut first = Owned::default();
+    let mut tracker = OwnerTracker::new(cells, &mut effort.meter)?;
+    let mut first = OwnedCells::default();
     for time in start..times.end {
         if time == times.start {
-            first = ownership.now.clone();
+            first = tracker.now.clone();
         }
-        if time > times.start && effort.is_spent() {
+        if time > times.start && effort.is_quota_spent() {
             break;
         }
-        effort.spend(ownership.now.cells.len())?;
-        ownership.step(schedule.table(time), &mut effort.meter)?;
+        effort.charge_cells(tracker.now.cells.len())?;
+        tracker.step(schedule.table(time), &mut effort.meter)?;
     }
-    ownership.update(&mut first);
-    let mut parts = group_by_number(ownership.owner_count, &first.owners, first.cells);
+    tracker.relabel(&mut first);
+    let mut parts = group_by_number(tracker.owner_count, &first.owners, first.cells);
     parts.retain(|cells| !cells.is_empty());
     Ok(parts)
 }
 
-/// As [`owners_within`], but gives each part's population at each of the `times`; or nothing, if the effort is spent.
+/// Divides `cells` as [`owners_within`] does, and returns for each part its population at each of
+/// the `times`. Returns no parts if the quota runs out.
 pub(crate) fn populations_by_owner(
     cells: Vec<Point>,
     start: Time,
@@ -189,31 +222,38 @@ pub(crate) fn populations_by_owner(
     schedule: &RuleSchedule,
     effort: &mut Effort,
 ) -> Result<Vec<Vec<i64>>> {
-    let (mut ownership, mut rows) = (Ownership::new(cells, &mut effort.meter)?, Vec::new());
+    let mut tracker = OwnerTracker::new(cells, &mut effort.meter)?;
+    // One row for each of the times, with the population of each owner.
+    let mut rows = Vec::new();
     for time in start..times.end {
         if times.contains(&time) {
-            effort.keep(ownership.owner_count * size_of::<u32>())?;
-            let mut row = vec![0u32; ownership.owner_count];
-            ownership.now.owners.iter().for_each(|&owner| row[owner] += 1);
+            effort.charge_memory(tracker.owner_count * size_of::<u32>())?;
+            let mut row = vec![0u32; tracker.owner_count];
+            for &owner in &tracker.now.owners {
+                row[owner] += 1;
+            }
             rows.push(row);
         }
-        effort.spend(ownership.now.cells.len())?;
-        if effort.is_spent() {
+        effort.charge_cells(tracker.now.cells.len())?;
+        if effort.is_quota_spent() {
             return Ok(Vec::new());
         }
-        ownership.step(schedule.table(time), &mut effort.meter)?;
+        tracker.step(schedule.table(time), &mut effort.meter)?;
     }
     let mut parts: HashMap<usize, Vec<i64>> = HashMap::default();
-    for owner in 0..ownership.owner_count {
-        let part = parts.entry(ownership.leader(owner)).or_insert_with(|| vec![0; rows.len()]);
-        part.iter_mut().zip(&rows).for_each(|(cells, row)| *cells += i64::from(row[owner]));
+    for owner in 0..tracker.owner_count {
+        let part = parts.entry(tracker.leader(owner)).or_insert_with(|| vec![0; rows.len()]);
+        for (population, row) in part.iter_mut().zip(&rows) {
+            *population += i64::from(row[owner]);
+        }
     }
     Ok(parts.into_values().collect())
 }
 
-/// The owner and the bit of each cell in a neighborhood that [`scan`] found.
+/// Returns the owner and the neighborhood bit of each live cell in `neighborhood`. `ends` are the
+/// list indices that [`scan`] passes along with it.
 #[inline]
-fn parts(
+fn owners_in_neighborhood(
     mut neighborhood: Neighborhood,
     mut ends: [usize; 3],
     owners: &[usize],

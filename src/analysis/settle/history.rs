@@ -1,4 +1,9 @@
-//! What is kept of a run, and the search back through it for the lifespan.
+//! Records the populations and a few snapshots of a run, for [`settle`](super::settle).
+//!
+//! A *sample* is the population at one time, and the *stride* is the number of generations between
+//! two samples. During the run, the samples show whether the population is constant or growing.
+//! Once the pattern is proved to have become a *scene* (a set of independent objects), the samples
+//! and snapshots are searched for the first time at which that was so, which is the lifespan.
 
 use crate::analysis::cell_list::Time;
 use crate::analysis::scene::{Effort, Scene};
@@ -7,81 +12,99 @@ use crate::base::{Count, Result, Work};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
-/// How often the population is noted at first, and for how many looks. The first stride is a
-/// multiple of the commonest periods, and the next two take in 5, 7, 14, 15 and 30.
+/// The first strides, each with the number of samples for which it is used.
+///
+/// A settled pattern has the same population at each sample if the stride is a multiple of its
+/// period. The first stride is a multiple of the most common periods, and the next two also cover
+/// 5, 7, 14, 15 and 30.
 const STRIDES: [(Time, usize); 3] = [(24, 64), (120, 48), (840, 16)];
 
-/// After those, the stride doubles every so many looks.
-const LOOKS_PER_DOUBLING: usize = 8;
+/// After [`STRIDES`] are used up, the stride doubles each time that this many samples are taken.
+const SAMPLES_PER_DOUBLING: usize = 8;
 
-/// A snapshot costs about as much as running for the time between this many early looks.
-const LOOKS_PER_SNAPSHOT: usize = 8;
+/// The samples between two snapshots. A snapshot costs about as much as running for this many of
+/// the early strides.
+const SAMPLES_PER_SNAPSHOT: usize = 8;
 
-/// A pattern is growing if its population rose at each of this many looks.
-const RISES: usize = 8;
+/// A pattern counts as growing if its population rose at each of this many samples in a row.
+const MIN_RISING_SAMPLES: usize = 8;
 
-/// After this long, so is one that gained a tenth in the last quarter of the run.
-const LONG_RUN: Time = 1 << 14;
+/// After this many generations, a pattern also counts as growing if it gained a tenth of its
+/// population in the last quarter of the run.
+const LONG_RUN_GENERATIONS: Time = 1 << 14;
 
-/// A stretch this short is searched generation by generation.
-const SHORT_STRETCH: Time = 128;
+/// The search for the lifespan stops bisecting at an interval of this many generations, and steps
+/// through it.
+const MAX_LINEAR_SEARCH_GENERATIONS: Time = 128;
 
 /// The cost of looking for one cell in a universe.
 const LOOK_UP_WORK: Work = 50;
 
-pub(super) struct History<'a> {
+/// The samples and snapshots of one run.
+pub(super) struct RunHistory<'a> {
     settings: &'a Settings,
-    /// The pattern at some times, in order. The first is at time 0, until the lifespan is sought.
+    /// The pattern at a few times, in order. The first is at time 0, until the search for the
+    /// lifespan replaces it.
     snapshots: Vec<(Time, Pattern)>,
-    /// The time and the population at each look since the last leap.
-    looks: Vec<(Time, u64)>,
+    /// The time and the population of each sample, since the run began or last skipped ahead.
+    samples: Vec<(Time, u64)>,
 }
 
-impl<'a> History<'a> {
+impl<'a> RunHistory<'a> {
     pub(super) fn new(settings: &'a Settings, start: &Pattern) -> Self {
-        let looks = vec![(0, start.population().saturating_u64())];
-        Self { settings, snapshots: vec![(0, start.clone())], looks }
+        let samples = vec![(0, start.population().saturating_u64())];
+        Self { settings, snapshots: vec![(0, start.clone())], samples }
     }
 
-    /// Starts afresh from `pattern`.
+    /// Restarts the samples after the run has skipped ahead to `pattern` at `time`.
     pub(super) fn resume(&mut self, time: Time, pattern: Pattern) {
-        self.looks = vec![(time, pattern.population().saturating_u64())];
-        self.keep(time, pattern);
+        self.samples = vec![(time, pattern.population().saturating_u64())];
+        self.store_snapshot(time, pattern);
     }
 
-    pub(super) fn note(&mut self, time: Time, population: u64, universe: &Universe) -> Result<()> {
-        self.looks.push((time, population));
-        if self.looks.len().is_multiple_of(LOOKS_PER_SNAPSHOT) && !self.is_growing() {
-            self.keep(time, self.settings.snapshot(universe)?);
+    /// Records a sample, and sometimes a snapshot of `universe` too.
+    pub(super) fn record_sample(
+        &mut self,
+        time: Time,
+        population: u64,
+        universe: &Universe,
+    ) -> Result<()> {
+        self.samples.push((time, population));
+        if self.samples.len().is_multiple_of(SAMPLES_PER_SNAPSHOT) && !self.is_growing() {
+            self.store_snapshot(time, self.settings.snapshot(universe)?);
         }
         Ok(())
     }
 
-    /// The lifespan nearly always ends after one of the last two. Others can be run to again.
-    fn keep(&mut self, time: Time, pattern: Pattern) {
+    /// Stores a snapshot, and drops all but the first and the last two. The lifespan nearly always
+    /// ends after one of the last two, and any earlier time can be reached again from the first.
+    fn store_snapshot(&mut self, time: Time, pattern: Pattern) {
         self.snapshots.push((time, pattern));
         if self.snapshots.len() > 3 {
             _ = self.snapshots.remove(1);
         }
     }
 
-    /// How long to run before the next look.
+    /// Returns how many generations to run before the next sample.
     pub(super) fn stride(&self) -> Time {
-        let mut looks = self.looks.len() - 1;
+        let mut samples = self.samples.len() - 1;
         let mut usual = 0;
         for (stride, count) in STRIDES {
             usual = stride;
-            match looks.checked_sub(count) {
-                Some(later) => looks = later,
+            match samples.checked_sub(count) {
+                Some(later) => samples = later,
                 None => return self.lengthened(usual),
             }
         }
-        self.lengthened(usual << (1 + looks / LOOKS_PER_DOUBLING).min(50))
+        // The cap keeps the stride within `Time`.
+        let doublings = (1 + samples / SAMPLES_PER_DOUBLING).min(50);
+        self.lengthened(usual << doublings)
     }
 
-    /// What grows is not about to go flat, and long jumps of a power of two suit HashLife.
+    /// Lengthens `stride` if the pattern is growing. Such a pattern is not about to settle, and
+    /// long jumps of a power of two suit HashLife.
     fn lengthened(&self, stride: Time) -> Time {
-        match self.looks[..] {
+        match self.samples[..] {
             [(first, _), .., (last, _)] if self.is_growing() => {
                 stride.max((1 << (last - first).ilog2()) / 2)
             }
@@ -89,44 +112,51 @@ impl<'a> History<'a> {
         }
     }
 
-    /// Whether the population was the same at the last three looks, all at `since` or later.
-    pub(super) fn is_flat(&self, since: Time) -> bool {
-        matches!(self.looks[..], [.., (time, a), (_, b), (_, c)] if time >= since && a == b && b == c)
+    /// Returns whether the last three samples have the same population, and none is before `since`.
+    pub(super) fn is_population_constant(&self, since: Time) -> bool {
+        matches!(self.samples[..], [.., (time, a), (_, b), (_, c)] if time >= since && a == b && b == c)
     }
 
+    /// Returns whether the samples suggest lasting growth. This is a heuristic.
     pub(super) fn is_growing(&self) -> bool {
-        let recent = self.looks.last_chunk::<{ RISES + 1 }>();
+        let recent = self.samples.last_chunk::<{ MIN_RISING_SAMPLES + 1 }>();
         if recent.is_some_and(|recent| recent.is_sorted_by(|before, after| before.1 < after.1)) {
             return true;
         }
-        let [(first, _), .., (last, now)] = self.looks[..] else { return false };
-        let earlier = self.looks.iter().rfind(|(time, _)| last - time >= (last - first) / 4);
-        last - first >= LONG_RUN && earlier.is_some_and(|&(_, then)| now - now / 10 > then)
+        let [(first, _), .., (last, latest_population)] = self.samples[..] else { return false };
+        let earlier = self.samples.iter().rfind(|(time, _)| last - time >= (last - first) / 4);
+        last - first >= LONG_RUN_GENERATIONS
+            && earlier.is_some_and(|&(_, population)| {
+                latest_population - latest_population / 10 > population
+            })
     }
 
-    /// The first time from which the pattern is `scene` for ever, as it is from the scene's epoch.
+    /// Returns the first time from which the pattern matches `scene` forever. It must be known to
+    /// match from the scene's epoch (its reference time) on.
     pub(super) fn lifespan(&mut self, scene: &Scene, effort: &mut Effort) -> Result<Time> {
-        let mut looks = self.looks.iter().rev();
-        let last_unlike = looks.find(|&&(time, cells)| scene.population_at(time) != cells);
-        let mut earliest = last_unlike.map_or(0, |(time, _)| time + 1);
+        let mut samples = self.samples.iter().rev();
+        let last_mismatch = samples.find(|&&(time, cells)| scene.population_at(time) != cells);
+        let mut earliest = last_mismatch.map_or(0, |(time, _)| time + 1);
         loop {
-            let time = self.becomes(scene, earliest)?;
+            let time = self.find_match_start(scene, earliest)?;
             // The pattern may have matched, then been disturbed, and then recovered.
-            match scene.last_clash(time, effort)? {
-                Some(clash) => earliest = clash + 1,
+            match scene.last_interaction(time, effort)? {
+                Some(interaction_time) => earliest = interaction_time + 1,
                 None => return Ok(time),
             }
         }
     }
 
-    /// A time at which the pattern is `scene`: `from`, or one just after a time when it is not.
-    fn becomes(&mut self, scene: &Scene, mut from: Time) -> Result<Time> {
+    /// Bisects the times from `from` to the scene's epoch, for one at which the pattern starts to
+    /// match `scene`. The result is either `from`, or a time just after a mismatch.
+    fn find_match_start(&mut self, scene: &Scene, mut from: Time) -> Result<Time> {
         let mut to = scene.epoch;
-        while to - from > SHORT_STRETCH {
+        while to - from > MAX_LINEAR_SEARCH_GENERATIONS {
+            // Prefer to probe at a snapshot, which needs no running.
             let mut kept = self.snapshots.iter().rev().map(|&(time, _)| time);
             let probe = kept.find(|time| (from..to).contains(time)).unwrap_or(from.midpoint(to));
             let universe = self.replay(probe)?;
-            if self.is_like(&universe, scene, probe)? {
+            if self.matches_scene(&universe, scene, probe)? {
                 to = probe;
             } else {
                 from = probe + 1;
@@ -136,13 +166,14 @@ impl<'a> History<'a> {
             }
         }
         let mut universe = self.replay(from)?;
-        while from < to && !self.is_like(&universe, scene, from)? {
+        while from < to && !self.matches_scene(&universe, scene, from)? {
             universe.advance(1u64)?;
             from += 1;
         }
         Ok(from)
     }
 
+    /// Returns a universe at `time`, by running on from the latest snapshot that is not after it.
     fn replay(&self, time: Time) -> Result<Universe> {
         let before = self.snapshots.partition_point(|&(then, _)| then <= time);
         let (then, pattern) = &self.snapshots[before - 1];
@@ -151,7 +182,8 @@ impl<'a> History<'a> {
         Ok(universe)
     }
 
-    fn is_like(&self, universe: &Universe, scene: &Scene, time: Time) -> Result<bool> {
+    /// Returns whether `universe` has exactly the cells that `scene` predicts for `time`.
+    fn matches_scene(&self, universe: &Universe, scene: &Scene, time: Time) -> Result<bool> {
         if universe.population() != scene.population_at(time) {
             return Ok(false);
         }
@@ -159,6 +191,7 @@ impl<'a> History<'a> {
         let cells = scene.cells_at(time, meter)?;
         for (index, cell) in cells.iter().enumerate() {
             meter.spend(LOOK_UP_WORK)?;
+            // A cell that is listed twice means that two of the scene's objects overlap.
             if cells.get(index + 1) == Some(cell) || !universe.contains(cell) {
                 return Ok(false);
             }

@@ -1,54 +1,71 @@
-//! Runs a pattern until it is proved to have settled.
+//! Runs a pattern until it is proved to have settled into ash.
 //!
-//! An engine does the running. When the population goes flat, and now and then besides, a survey
-//! tries to see the cells as a scene of objects. If they never clash, the pattern has settled. If
-//! they will, the run leaps to that moment and goes on.
+//! An engine does the running, and the population is sampled along the way. When the population
+//! stops changing, and also at rare fixed times, a *search* tries to model the cells as a *scene*:
+//! a set of independent objects (see [`super::scene`]). If those objects never interact, the
+//! pattern has settled. If they first interact much later, the run skips ahead to that time and
+//! goes on.
+//!
+//! Each search has a *quota*, the number of cells that it may step, summed over generations.
 
 mod history;
-mod slow;
+mod long_period;
 
-use history::History;
-use slow::SlowSurveys;
+use history::RunHistory;
+use long_period::LongPeriodSearch;
 
 use super::cell_list::{RuleSchedule, Time};
 use super::identify::identify;
-use super::object::census_of;
+use super::object::count_by_kind;
 use super::report::{Ash, Cutoff, Identity, Outcome};
-use super::scene::{Effort, HORIZON, Scene, Survey, survey};
+use super::scene::{Effort, MAX_TIME, Scene, Survey, survey};
 use super::settings::{Settings, undecided};
 use super::sighting::sightings;
 use crate::base::{Count, Result};
 use crate::pattern::Pattern;
 
-/// When the first survey is made whatever the population does. Each next is four times later.
-const FIRST_LONG_SURVEY: u64 = 4096;
+/// The generations before the first scheduled search, which is made whatever the population does.
+/// Each later one comes after four times as many.
+const FIRST_SCHEDULED_SEARCH_GENERATIONS: u64 = 4096;
 
-/// The most cells that a survey steps in search of long periods.
-const LONGEST_SURVEY: u64 = 1 << 24;
+/// The largest quota of a scheduled search.
+const MAX_SCHEDULED_QUOTA: u64 = 1 << 24;
 
-/// How many generations a survey may watch a flat population for, at most.
-const LONGEST_WATCH: u64 = 128;
+/// The most generations that a search may step when a constant population prompts it. A scheduled
+/// search of a small pattern may step at least this many.
+const SEARCH_GENERATIONS: u64 = 128;
 
-/// The shortest stretch that is worth a leap.
-const SHORTEST_LEAP: Time = 1024;
+/// The largest population that counts as small for [`SEARCH_GENERATIONS`].
+const SMALL_POPULATION: u64 = 1 << 12;
 
+/// Cells that are added to the population when a quota is computed, so that a tiny pattern still
+/// gets a useful quota.
+const QUOTA_PADDING_CELLS: u64 = 16;
+
+/// The fewest generations that are worth skipping.
+const MIN_SKIP_GENERATIONS: Time = 1024;
+
+/// Runs `pattern` until it settles or reaches a limit. On an unbounded grid, its rule must be
+/// two-state.
 pub(crate) fn settle(settings: &Settings, pattern: &Pattern) -> Result<Outcome> {
     if pattern.rule().is_finite() {
-        return on_a_finite_grid(settings, pattern);
+        return settle_on_finite_grid(settings, pattern);
     }
     let Some((near, bounds)) = settings.bring_near(pattern, "settled")? else {
-        return run(settings, pattern);
+        return settle_on_plane(settings, pattern);
     };
-    let mut outcome = run(settings, &near)?;
+    let mut outcome = settle_on_plane(settings, &near)?;
     if let Outcome::Settled(Ash { pattern, objects, .. }) = &mut outcome {
-        objects.iter_mut().for_each(|object| object.move_by(&bounds));
+        for object in objects {
+            object.move_by(&bounds);
+        }
         *pattern = pattern.moved(bounds.x, bounds.y, &settings.allowance())?;
     }
     Ok(outcome)
 }
 
-/// There every pattern ends in a cycle.
-fn on_a_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
+/// Settles a pattern on a finite grid, where every pattern ends in a cycle of the whole grid.
+fn settle_on_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
     let (lifespan, cycle) = match identify(settings, start)? {
         Identity::Periodic(object) => (Count::ZERO, object.period()),
         Identity::Becomes { generations, object } => (generations, object.period()),
@@ -59,68 +76,101 @@ fn on_a_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
     };
     let mut universe = settings.universe(start)?;
     universe.advance(&lifespan)?;
-    let (pattern, census, objects) = (settings.snapshot(&universe)?, Vec::new(), Vec::new());
-    Ok(Outcome::Settled(Ash { lifespan, pattern, census, objects, cycle: Some(cycle) }))
+    let pattern = settings.snapshot(&universe)?;
+    Ok(Outcome::Settled(Ash {
+        lifespan,
+        pattern,
+        census: Vec::new(),
+        objects: Vec::new(),
+        cycle: Some(cycle),
+    }))
 }
 
-fn run(settings: &Settings, start: &Pattern) -> Result<Outcome> {
-    let (schedule, most_cells) = (RuleSchedule::new(start)?, settings.most_cells(start));
-    let (mut history, mut effort) = (History::new(settings, start), Effort::new(&settings.budget));
+/// Settles a pattern that is on the unbounded plane, near enough to the origin to be listed.
+fn settle_on_plane(settings: &Settings, start: &Pattern) -> Result<Outcome> {
+    let schedule = RuleSchedule::new(start)?;
+    let max_population = settings.max_population(start);
+    let mut history = RunHistory::new(settings, start);
+    let mut effort = Effort::new(&settings.budget);
     let mut universe = settings.universe(start)?;
-    // `time` counts the generations that were leapt, and `ran` does not.
-    let (mut time, mut ran, mut next_long_survey) = (0, 0, FIRST_LONG_SURVEY);
-    let (mut quiet_since, mut failures) = (0, 0);
-    let mut slow = SlowSurveys::new(start, settings)?;
+    // `time` includes the generations that were skipped, and `generations_run` does not.
+    let mut time = 0;
+    let mut generations_run = 0;
+    let mut next_scheduled_search = FIRST_SCHEDULED_SEARCH_GENERATIONS;
+    // Samples before this time cannot prompt a search. It moves further ahead after each failure.
+    let mut ignore_until = 0;
+    let mut failures = 0;
+    let mut long_period_search = LongPeriodSearch::new(start, settings)?;
     loop {
-        let stride = (history.stride().min(HORIZON - time) as u64).min(settings.generations - ran);
+        let stride = (history.stride().min(MAX_TIME - time) as u64)
+            .min(settings.generations - generations_run);
         universe.advance(stride)?;
-        (time, ran) = (time + stride as Time, ran + stride);
+        time += stride as Time;
+        generations_run += stride;
         let population = universe.population();
-        if population > most_cells {
+        if population > max_population {
             return Ok(Outcome::Undecided(undecided(Cutoff::Growth, start, &universe)));
         }
         let population = population.saturating_u64();
-        history.note(time, population, &universe)?;
+        history.record_sample(time, population, &universe)?;
 
-        let is_last = ran == settings.generations || time == HORIZON;
-        let (mut allowance, is_long_survey) = (0, is_last || ran >= next_long_survey);
-        if history.is_flat(quiet_since) {
-            let watch = (2 * stride).min(LONGEST_WATCH);
-            allowance = watch.saturating_mul(population.saturating_add(16));
+        let is_last = generations_run == settings.generations || time == MAX_TIME;
+        let is_scheduled = is_last || generations_run >= next_scheduled_search;
+        let mut quota = 0;
+        if history.is_population_constant(ignore_until) {
+            let generations = (2 * stride).min(SEARCH_GENERATIONS);
+            quota = generations.saturating_mul(population.saturating_add(QUOTA_PADDING_CELLS));
         }
-        if is_long_survey {
-            next_long_survey = ran.saturating_mul(4);
-            let least = LONGEST_WATCH * (population.min(1 << 12) + 16);
-            let earned = if history.is_growing() { 0 } else { ran.saturating_mul(ran) / 1024 };
-            allowance = allowance.max(earned.clamp(least, LONGEST_SURVEY));
+        if is_scheduled {
+            next_scheduled_search = generations_run.saturating_mul(4);
+            let min_quota =
+                SEARCH_GENERATIONS * (population.min(SMALL_POPULATION) + QUOTA_PADDING_CELLS);
+            // The longer a pattern has run without growing, the more a long period is worth
+            // seeking.
+            let long_run_quota = if history.is_growing() {
+                0
+            } else {
+                generations_run.saturating_mul(generations_run) / 1024
+            };
+            quota = quota.max(long_run_quota.clamp(min_quota, MAX_SCHEDULED_QUOTA));
         }
-        if allowance / 8 > population {
-            effort.begin(allowance);
+        // A search is worth making only if it can step the whole pattern more than eight times.
+        if quota / 8 > population {
+            effort.begin(quota);
             let cells = settings.list(&settings.snapshot(&universe)?, &mut effort.meter)?;
-            let patience = (allowance / (population + 1) / 2) as Time;
-            match survey(&cells, time, patience, &schedule, &mut effort)? {
+            let retry_within = (quota / (population + 1) / 2) as Time;
+            match survey(&cells, time, retry_within, &schedule, &mut effort)? {
                 Some(Survey { scene, until: None }) => {
                     return ash_of(&scene, &mut history, start, settings, &mut effort);
                 }
                 Some(Survey { scene, until: Some(until) }) => {
-                    // A slow puffer is a scene between puffs, so leaps must lengthen.
-                    let is_long = until - time >= SHORTEST_LEAP.max(ran as Time / 8);
-                    if is_long && !is_last {
+                    // A slow puffer looks like a scene between two emissions. Requiring ever longer
+                    // skips keeps the run from skipping from each emission to the next.
+                    let is_worth_skipping =
+                        until - time >= MIN_SKIP_GENERATIONS.max(generations_run as Time / 8);
+                    if is_worth_skipping && !is_last {
                         let pattern = pattern_at(&scene, until, start, settings)?;
-                        (time, universe) = (until, settings.universe(&pattern)?);
+                        universe = settings.universe(&pattern)?;
+                        time = until;
                         history.resume(time, pattern);
                     }
-                    quiet_since = until;
+                    ignore_until = until;
                 }
                 None => {
                     failures += 1;
-                    quiet_since = time + (stride as Time).saturating_mul(failures).min(time / 4);
+                    ignore_until = time + (stride as Time).saturating_mul(failures).min(time / 4);
                 }
             }
         }
-        if is_long_survey
+        if is_scheduled
             && !history.is_growing()
-            && let Some(scene) = slow.survey(&universe, (time, ran), settings, &mut effort)?
+            && let Some(scene) = long_period_search.search_if_worthwhile(
+                &universe,
+                time,
+                generations_run,
+                settings,
+                &mut effort,
+            )?
         {
             return ash_of(&scene, &mut history, start, settings, &mut effort);
         }
@@ -130,24 +180,27 @@ fn run(settings: &Settings, start: &Pattern) -> Result<Outcome> {
     }
 }
 
+/// Builds the report for a pattern that is proved to end as `scene`.
 fn ash_of(
     scene: &Scene,
-    history: &mut History,
+    history: &mut RunHistory,
     start: &Pattern,
     settings: &Settings,
     effort: &mut Effort,
 ) -> Result<Outcome> {
-    let (lifespan, schedule) = (history.lifespan(scene, effort)?, &RuleSchedule::new(start)?);
+    let lifespan = history.lifespan(scene, effort)?;
+    let schedule = &RuleSchedule::new(start)?;
     let objects = sightings(&scene.objects, (scene.epoch, lifespan), schedule, effort)?;
     Ok(Outcome::Settled(Ash {
         lifespan: Count::try_from(lifespan)?,
         pattern: pattern_at(scene, lifespan, start, settings)?,
-        census: census_of(objects.iter().map(|sighting| (sighting.object(), 1))),
+        census: count_by_kind(objects.iter().map(|sighting| (sighting.object(), 1))),
         objects,
         cycle: None,
     }))
 }
 
+/// Returns the pattern that `scene` predicts for `time` generations after `start`.
 fn pattern_at(scene: &Scene, time: Time, start: &Pattern, settings: &Settings) -> Result<Pattern> {
     let generation = start.generation() + Count::try_from(time)?;
     settings.pattern(start.rule(), scene.cells_at(time, &mut settings.meter())?, generation)

@@ -1,0 +1,213 @@
+//! Lists the variants of a pattern, and compares two patterns.
+//!
+//! A *variant* is the pattern in one phase and one orientation. A [`Leeway`] says which variants
+//! count as the same pattern, both in a comparison and in a search.
+
+use super::joins::JoinMatcher;
+use super::{Placement, Workbench, on_plane};
+use crate::analysis::Identity;
+use crate::base::{Coordinate, Error, ErrorKind, Orientation, Result};
+use crate::pattern::Pattern;
+
+/// The ways in which a pattern may differ and still count as a match. By default there are none.
+///
+/// ```
+/// use sparselife::Pattern;
+/// use sparselife::workbench::{Leeway, Workbench};
+///
+/// let bench = Workbench::new();
+/// let (horizontal, vertical): (Pattern, Pattern) = ("3o!".parse()?, "o$o$o!".parse()?);
+/// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_position())?.is_none());
+/// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_orientation())?.is_some());
+/// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_phase())?.is_some());
+/// # Ok::<(), sparselife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Leeway {
+    position: bool,
+    orientation: bool,
+    pub(super) phase: bool,
+    pub(super) surroundings: bool,
+}
+
+impl Leeway {
+    /// Creates a leeway that allows no differences.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Allows any position. A search always allows this.
+    pub fn any_position(self) -> Self {
+        Self { position: true, ..self }
+    }
+
+    /// Allows any rotation or flip, and any position.
+    pub fn any_orientation(self) -> Self {
+        Self { orientation: true, ..self.any_position() }
+    }
+
+    /// Allows any phase, and any position. The pattern must be a still life, an oscillator or a
+    /// spaceship.
+    pub fn any_phase(self) -> Self {
+        Self { phase: true, ..self.any_position() }
+    }
+
+    /// Allows live cells to touch a match in a search. By default the cells around it must be dead.
+    pub fn any_surroundings(self) -> Self {
+        Self { surroundings: true, ..self }
+    }
+}
+
+/// A pattern in one phase and one orientation.
+pub(super) struct PatternVariant {
+    /// The placement that turns the original pattern into `cells`.
+    pub(super) placement: Placement,
+    /// The variant on the unbounded plane, with its occupied bounds starting at (0, 0).
+    pub(super) cells: Pattern,
+}
+
+impl Workbench {
+    /// Returns a way to [`place`](Self::place) `first` that gives the cells of `second`, or `None`
+    /// if `leeway` allows none.
+    ///
+    /// States are compared, and generation numbers are not. Under History and Super, only the live
+    /// cells are compared if `leeway` allows any phase, or if one pattern is under the two-state
+    /// rule.
+    ///
+    /// On a torus the move may carry cells across the joined edges, which [`place`](Self::place)
+    /// does not do.
+    ///
+    /// ```
+    /// use sparselife::Pattern;
+    /// use sparselife::workbench::{Leeway, Placement, Workbench};
+    ///
+    /// let (block, shifted): (Pattern, Pattern) = ("2o$2o!".parse()?, "5b2o$5b2o!".parse()?);
+    /// let placement = Workbench::new().compare(&block, &shifted, Leeway::new().any_position())?;
+    /// assert_eq!(placement, Some(Placement::new().moved(5, 0)));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// - If the rules or the grids differ.
+    /// - If other phases must be tried, and `first` is not found to repeat.
+    /// - If the two could be the same only across a shifted, reversed or spherical join, or by a
+    ///   quarter turn across the join of a torus that is not square. Those cases cannot be checked.
+    /// - If a limit is passed or the budget runs out.
+    pub fn compare(
+        &self,
+        first: &Pattern,
+        second: &Pattern,
+        leeway: Leeway,
+    ) -> Result<Option<Placement>> {
+        // Fail unless the rules agree. If any phase is allowed, the backgrounds need not.
+        let same_generation = second.with_generation(first.generation());
+        first.common_rule(if leeway.phase { &same_generation } else { second })?;
+        let ignores_markings =
+            leeway.phase || first.rule().is_two_state() || second.rule().is_two_state();
+        let compared = |pattern: &Pattern| match ignores_markings {
+            true => pattern.live_part("compared by its live cells"),
+            false => Ok(pattern.clone()),
+        };
+        let (first, second) = (&compared(first)?, &compared(second)?);
+        let can_move = leeway.position && !first.occupied().is_empty();
+        let Some(bounds) = second.occupied_bounds().filter(|_| can_move) else {
+            return Ok(first.has_same_cells(second).then(Placement::new));
+        };
+        let bench = self.started();
+        let target = on_plane(second)?.moved_to_origin(&bench.allowance())?;
+        let mut join_matcher = JoinMatcher::new(*second.rule().grid(), &target);
+        let found = bench.search_variants(
+            first,
+            &target,
+            leeway,
+            |PatternVariant { placement, cells }| {
+                let shift = match cells.has_same_cells(&target) {
+                    true => Some([0, 0]),
+                    false => join_matcher.shift_from(
+                        &cells,
+                        placement.orientation(),
+                        &bench.allowance(),
+                    )?,
+                };
+                let (dx, dy) = placement.offset();
+                Ok(shift.map(|[x, y]| {
+                    placement.moved(
+                        &dx + &bounds.x + Coordinate::from(x),
+                        &dy + &bounds.y + Coordinate::from(y),
+                    )
+                }))
+            },
+        )?;
+        if found.is_none() && join_matcher.may_hide_match() {
+            let cause = format!(
+                "the two may be the same across the joined edges of {}, which cannot be checked; to compare \
+                 the cells as they lie, use the rule without its grid",
+                second.rule()
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause));
+        }
+        Ok(found)
+    }
+
+    /// Calls `visit` on each variant of `pattern` that `leeway` allows, and returns the first
+    /// result that is `Some`. Under a B0 rule, it skips the phases whose background differs from
+    /// that of `other`.
+    pub(super) fn search_variants<T>(
+        &self,
+        pattern: &Pattern,
+        other: &Pattern,
+        leeway: Leeway,
+        mut visit: impl FnMut(PatternVariant) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let allowance = &self.allowance();
+        let orientations = &Orientation::ALL[..if leeway.orientation { 8 } else { 1 }];
+        if !leeway.phase {
+            on_plane(pattern)?.common_rule(other)?;
+        }
+        let mut now = pattern.clone();
+        let mut period = 1;
+        for phase in 0.. {
+            let has_same_background = on_plane(&now)?.common_rule(other).is_ok();
+            for &orientation in orientations.iter().filter(|_| has_same_background) {
+                allowance.poll(0)?;
+                let turned = on_plane(&now)?.oriented(orientation, allowance)?;
+                let Some(bounds) = turned.occupied_bounds() else { continue };
+                let placement = Placement::new()
+                    .advanced(phase)
+                    .oriented(orientation)
+                    .moved(-bounds.x, -bounds.y);
+                if let found @ Some(_) =
+                    visit(PatternVariant { placement, cells: turned.moved_to_origin(allowance)? })?
+                {
+                    return Ok(found);
+                }
+            }
+            // Find the period only after phase 0 has been tried, since that may be enough.
+            if phase == 0 && leeway.phase {
+                period = self.period_of(pattern)?;
+            }
+            if phase as u64 + 1 == period {
+                break;
+            }
+            now = self.advance(&now, 1)?;
+        }
+        Ok(None)
+    }
+
+    /// Returns the generations after which both the cells and the background repeat. Fails if
+    /// `pattern` is not found to be periodic.
+    fn period_of(&self, pattern: &Pattern) -> Result<u64> {
+        match self.analyzer().identify(pattern)? {
+            Identity::Periodic(object) if pattern.rule().flashes() => {
+                // The background has period 2, so an odd period is doubled.
+                Ok(object.period() << (object.period() % 2))
+            }
+            Identity::Periodic(object) => Ok(object.period()),
+            other => Err(Error::new(
+                ErrorKind::Invalid,
+                format!("only a pattern that repeats has phases: {other}"),
+            )),
+        }
+    }
+}
