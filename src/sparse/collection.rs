@@ -10,10 +10,22 @@ use crate::base::{Error, Point, Result};
 use crate::pattern::Pattern;
 
 /// An iterator over the cells of a borrowed [`SparseBoard`].
+///
+/// ```
+/// let block = sparselife::SparseBoard::from([(0, 0), (1, 0), (0, 1), (1, 1)]);
+/// assert_eq!(block.iter().filter(|cell| cell.y == 0).count(), 2);
+/// ```
 #[derive(Clone)]
 pub struct Iter<'a>(hashbrown::hash_set::Iter<'a, Point>);
 
 /// An iterator over the cells of an owned [`SparseBoard`].
+///
+/// ```
+/// use sparselife::{Point, SparseBoard};
+///
+/// let cells: Vec<Point> = SparseBoard::from([(3, 4)]).into_iter().collect();
+/// assert_eq!(cells, [Point::new(3, 4)]);
+/// ```
 pub struct IntoIter(hashbrown::hash_set::IntoIter<Point>);
 
 macro_rules! cell_iterators {
@@ -69,7 +81,7 @@ impl<P: Into<Point>> Extend<P> for SparseBoard {
 }
 
 impl<P: Into<Point>> FromIterator<P> for SparseBoard {
-    /// A board under Life, at generation 0.
+    /// Creates a board under Life, at generation 0.
     fn from_iter<I: IntoIterator<Item = P>>(cells: I) -> Self {
         let mut board = Self::new();
         board.extend(cells);
@@ -78,24 +90,24 @@ impl<P: Into<Point>> FromIterator<P> for SparseBoard {
 }
 
 impl<P: Into<Point>, const N: usize> From<[P; N]> for SparseBoard {
-    /// A board under Life, at generation 0.
+    /// Creates a board under Life, at generation 0.
     fn from(cells: [P; N]) -> Self {
         cells.into_iter().collect()
     }
 }
 
 impl SparseBoard {
-    /// Whether every live cell of this board is alive in `other`.
+    /// Returns whether every live cell of this board is alive in `other`.
     pub fn is_subset(&self, other: &Self) -> bool {
         self.live.is_subset(&other.live)
     }
 
-    /// Whether every live cell of `other` is alive in this board.
+    /// Returns whether every live cell of `other` is alive in this board.
     pub fn is_superset(&self, other: &Self) -> bool {
         other.is_subset(self)
     }
 
-    /// Whether no cell is alive in both boards.
+    /// Returns whether no cell is alive in both boards.
     pub fn is_disjoint(&self, other: &Self) -> bool {
         self.live.is_disjoint(&other.live)
     }
@@ -119,10 +131,10 @@ macro_rules! set_operators {
     )*};
 }
 set_operators!(
-    BitOr bitor union "The cells of either board.",
-    BitAnd bitand intersection "The cells of both boards.",
-    Sub sub difference "The cells of the first board that are not in the second.",
-    BitXor bitxor symmetric_difference "The cells of exactly one board."
+    BitOr bitor union "Returns the cells that are alive in either board.",
+    BitAnd bitand intersection "Returns the cells that are alive in both boards.",
+    Sub sub difference "Returns the cells of the first board that are not in the second.",
+    BitXor bitxor symmetric_difference "Returns the cells that are alive in exactly one of the boards."
 );
 
 impl FromStr for SparseBoard {
@@ -134,8 +146,8 @@ impl FromStr for SparseBoard {
     }
 }
 
-/// The text of an RLE file, which parses to an equal board. A board that no file can hold, such as one with a
-/// cell outside its grid, prints as it does with `{:?}`.
+/// Prints the text of an RLE file, which parses to an equal board. A board that no file can hold,
+/// such as one with a cell outside its grid, prints as it does with `{:?}`.
 impl fmt::Display for SparseBoard {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.to_pattern().and_then(|pattern| pattern.to_rle()) {
@@ -153,7 +165,7 @@ impl PartialEq for SparseBoard {
 
 impl Eq for SparseBoard {}
 
-/// It lists the cells in reading order, and only the first hundred unless it is `{:#?}`.
+/// Lists the first hundred cells in reading order, or all of them with `{:#?}`.
 impl fmt::Debug for SparseBoard {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut cells = Vec::from_iter(self);

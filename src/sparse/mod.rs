@@ -1,17 +1,18 @@
 //! The sparse board: a hash set of live cells, stepped in one pass.
 
-// `step.rs` has the idea, and the other files serve it.
+// The algorithm is in `step.rs`, so start there. The other files support it.
 
+mod budget;
+mod buffers;
 mod collection;
 mod edges;
-mod room;
-mod scratch;
+mod lists;
+mod neighborhoods;
 mod step;
 mod stepper;
-mod tally;
 
+use buffers::StepBuffers;
 pub use collection::{IntoIter, Iter};
-use scratch::Scratch;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::base::{Budget, Count, HashSet, Limits, Meter, Point, Rect, Result};
@@ -22,10 +23,12 @@ type CellSet = HashSet<Point>;
 
 /// A set of live cells on `i64` coordinates, stepped in one pass over those cells.
 ///
-/// Time and memory follow the population, never the area. It is a collection like `HashSet`, with the same
-/// set operators, and the reference to which the faster engines of a [`Universe`](crate::Universe) are held.
-/// It parses from the text of a pattern file, and prints as RLE. It runs the two-state rules.
-/// Two boards are equal when their cells, rules and generations are.
+/// Time and memory depend on the population, and never on the area. The board is a collection like
+/// `HashSet`, and has the same set operators. It is also the reference against which the faster
+/// engines of a [`Universe`](crate::Universe) are tested.
+///
+/// It runs the two-state rules. It can be parsed from the text of a pattern file, and it prints as
+/// RLE. Two boards are equal when their cells, rules and generations are equal.
 ///
 /// Under a rule with B0, a live cell here is one that *differs from the background*, as in a
 /// [`Pattern`]: see [`Rule::has_live_background`].
@@ -47,21 +50,32 @@ pub struct SparseBoard {
     live: CellSet,
     rule: Rule,
     generation: Count,
-    scratch: Scratch,
+    buffers: StepBuffers,
 }
 
 impl SparseBoard {
-    /// An empty board under Life.
+    /// Creates an empty board under Life.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// An empty board under `rule`. Unless that is a two-state rule, the board cannot be stepped.
+    /// Creates an empty board under `rule`. Unless that is a two-state rule, the board cannot be
+    /// stepped.
     pub fn empty(rule: Rule) -> Self {
         Self { rule, ..Self::default() }
     }
 
-    /// A board with a pattern's cells, rule and generation.
+    /// Creates a board with a pattern's cells, rule and generation.
+    ///
+    /// ```
+    /// use sparselife::{Pattern, SparseBoard};
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let mut board = SparseBoard::from_pattern(&glider)?;
+    /// board.advance(4)?;
+    /// assert!(board.to_pattern()?.has_same_cells(&glider.translate(1, 1)?));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the rule is not two-state, a cell lies beyond `i64`, or there are more than the default
@@ -70,7 +84,7 @@ impl SparseBoard {
         Self::load(pattern, &Limits::new(), &mut Meter::new(&Budget::new()))
     }
 
-    /// The board as an immutable value.
+    /// Returns the board's cells, rule and generation as an immutable pattern.
     ///
     /// # Errors
     /// If a cell is outside the rule's bounded grid.
@@ -79,12 +93,12 @@ impl SparseBoard {
         Ok(Pattern::from_cells(self.rule(), self)?.with_generation(self.generation()))
     }
 
-    /// The rule, with its grid.
+    /// Returns the rule, with its grid.
     pub fn rule(&self) -> Rule {
         self.rule.clone()
     }
 
-    /// The generation that the cells belong to.
+    /// Returns the generation that the cells belong to.
     pub fn generation(&self) -> Count {
         self.generation.clone()
     }
@@ -98,10 +112,12 @@ impl SparseBoard {
         self.advance(1)
     }
 
-    /// Advances by `generations`, each at a cost that follows the population.
+    /// Advances by `generations`, one at a time. For a long run, a [`Universe`](crate::Universe) is
+    /// far faster.
     ///
     /// # Errors
-    /// As for [`step`](Self::step). The board then holds the last whole generation.
+    /// If a [`step`](Self::step) fails. The board then holds the last generation that was
+    /// completed.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let budget = Budget::new();
         let mut meter = Meter::new(&budget);
@@ -112,22 +128,22 @@ impl SparseBoard {
     }
 
     fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        self.scratch.step(&mut self.live, &self.rule, self.generation.is_odd(), meter)?;
+        self.buffers.step(&mut self.live, &self.rule, self.generation.is_odd(), meter)?;
         self.generation += 1;
         Ok(())
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn len(&self) -> usize {
         self.live.len()
     }
 
-    /// Whether there are no live cells.
+    /// Returns whether there are no live cells.
     pub fn is_empty(&self) -> bool {
         self.live.is_empty()
     }
 
-    /// Whether `cell` is alive.
+    /// Returns whether `cell` is alive.
     pub fn contains(&self, cell: impl Into<Point>) -> bool {
         self.live.contains(&cell.into())
     }
@@ -142,7 +158,7 @@ impl SparseBoard {
         self.live.remove(&cell.into())
     }
 
-    /// Keeps only the cells of which `keep` approves.
+    /// Keeps only the cells for which `keep` returns true.
     pub fn retain(&mut self, mut keep: impl FnMut(Point) -> bool) {
         self.live.retain(|&cell| keep(cell));
     }
@@ -152,12 +168,12 @@ impl SparseBoard {
         self.live.clear();
     }
 
-    /// The live cells, in no stated order.
+    /// Returns the live cells, in an unspecified order.
     pub fn iter(&self) -> Iter<'_> {
         self.into_iter()
     }
 
-    /// The smallest rectangle around the live cells, or `None` if there are none.
+    /// Returns the smallest rectangle around the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
         Rect::around(self)
     }

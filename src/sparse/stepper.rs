@@ -1,7 +1,7 @@
-//! The sparse board as one of a universe's engines.
+//! Implements [`Stepper`] for the sparse board, so that a universe can use it as an engine.
 
 use super::SparseBoard;
-use super::room::{LOOK_UP_WORK, room_to_save};
+use super::budget::{LOOK_UP_WORK, bytes_with_snapshot};
 use crate::base::{Bounds, Count, Limits, Meter, Point, Rect, Result, out_of_memory};
 use crate::engine::{Goal, Stepper};
 use crate::pattern::tree::Tree;
@@ -9,12 +9,13 @@ use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
 
 impl SparseBoard {
+    /// Creates a board from `pattern`, if its cells fit within `limits` and the memory cap.
     pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
         pattern.rule().require_two_states("the sparse board")?;
         let cells = pattern.cells()?;
         let population = pattern.expandable_population(limits)?;
         let population = u32::try_from(population).map_err(out_of_memory)? as usize;
-        meter.need_room_for(room_to_save(population))?;
+        meter.need_room_for(bytes_with_snapshot(population))?;
         let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
         board.live.try_reserve(population).map_err(out_of_memory)?;
         for cell in cells {
@@ -27,6 +28,7 @@ impl SparseBoard {
 
 impl Stepper for SparseBoard {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
+        // An empty board stays empty, so it reaches the goal at once.
         if self.is_empty() {
             self.generation += goal.generations;
             return Ok(goal.generations.clone());
@@ -40,7 +42,7 @@ impl Stepper for SparseBoard {
 
     fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
         if state != 0 {
-            meter.need_room_for(room_to_save(self.len() + 1))?;
+            meter.need_room_for(bytes_with_snapshot(self.len() + 1))?;
             self.live.try_reserve(1).map_err(out_of_memory)?;
             self.insert(cell);
         } else {
@@ -63,6 +65,6 @@ impl Stepper for SparseBoard {
     }
 
     fn memory(&self) -> u64 {
-        (self.live.allocation_size() + self.scratch.memory()) as u64
+        (self.live.allocation_size() + self.buffers.memory()) as u64
     }
 }
