@@ -15,7 +15,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Each collision once, whichever way it faces and wherever it is.
+/// Returns the distinct collisions. Two are the same if one is the other moved, turned or flipped.
 fn collisions() -> Result<Vec<Pattern>> {
     let glider: Pattern = "bo$2bo$3o!".parse()?;
     let mut seen = HashSet::new();
@@ -24,7 +24,8 @@ fn collisions() -> Result<Vec<Pattern>> {
     for (orientation, y) in [(Orientation::FlipX, 0), (Orientation::Rotate180, DISTANCE)] {
         for phase in 0..4 {
             let other = glider.advanced(phase)?.orient(orientation)?;
-            // The gliders close in by two columns in each period, so two columns are all that differ.
+            // The gliders close in by two columns in each period, so two columns are all that
+            // differ.
             for dx in 0..2 {
                 for dy in -12..=12 {
                     let other = other.translate(DISTANCE + dx, y + dy)?;
@@ -53,7 +54,7 @@ fn just_before_they_meet(mut first: Pattern, mut second: Pattern) -> Result<Opti
     Ok(None)
 }
 
-/// A line for each outcome, with the number of collisions that have it.
+/// Returns a line for each outcome, with the number of collisions that have it.
 fn report() -> Result<String> {
     let mut outcomes: BTreeMap<String, u32> = BTreeMap::new();
     for outcome in settle_all(collisions()?) {
