@@ -17,23 +17,23 @@
 //! | Step a hash set of live cells | [`SparseBoard`] |
 //! | Step your own rows in place, or check an engine | [`step_in_place`], [`DenseBoard`], [`CrossCheck`] |
 //! | Capture the surrounded regions of an X/O map | [`capture`] |
-//! | Run any pattern as fast as can be | [`Universe`] |
+//! | Run any pattern on the fastest engine | [`Universe`] |
 //! | Run small patterns by the million | [`Pattern::advanced`], [`advance_all`] |
 //! | Open, save, move and combine patterns | [`Pattern`], and [`Document`] for names and comments |
 //! | Build from many parts, find and replace, compare | [`workbench`] |
 //! | Name an object, find a lifespan, explain a gun, search soups | [`analysis`] |
 //! | Run Generations, rule tables, History or Larger than Life | The same types: see [`Rule`] |
-//! | Draw | [`render`] |
-//! | Take input from strangers | [`Limits`] for its size, and [`Budget`] for its run |
+//! | Draw pictures and frames | [`render`] |
+//! | Accept untrusted input | [`Limits`] for its size, and [`Budget`] for the time and memory of a run |
 //!
-//! x grows right and y grows down. A function whose name ends in `_with` takes the options, such as
-//! [`Limits`], that its plain twin leaves at their defaults.
+//! In coordinates, x grows to the right and y grows downward. A function whose name ends in `_with`
+//! takes options, such as [`Limits`]. The function without that ending uses their defaults.
 //!
 //! # Features
 //!
-//! With `default-features = false`, the library has the sparse and dense boards, capture, [`Pattern`] and
-//! [`Universe`] under every rule, serde, and RLE and macrocell as UTF-8 text. Whatever needs a missing feature
-//! is absent, or fails with an error that names the feature.
+//! With `default-features = false`, the library has the sparse and dense boards, capture,
+//! [`Pattern`] and [`Universe`] under every rule, serde, and RLE and macrocell as UTF-8 text.
+//! Whatever needs a missing feature is absent, or fails with an error that names the feature.
 //!
 //! | Feature | Default | Adds | Crates | Build time |
 //! |---|---|---|--:|--:|
@@ -45,23 +45,28 @@
 //! | `images` | No | PNG pictures and masks, plots and animated GIFs, with `analysis` | 71 | |
 //! | `cli` | No | The `sparselife` program, with all the others | 191 | |
 //!
-//! Each row is a build with that feature alone, on Linux. The default features together are 63 crates and about
-//! 100 s. A time is the CPU time of one cold `cargo build --release` on an AMD Zen 5, and varies by a tenth.
+//! Each row is a build with that feature alone, on Linux. The default features together are 63
+//! crates and about 100 s. A time is the CPU time of one cold `cargo build --release` on an AMD Zen
+//! 5, and varies by a tenth.
 //!
 //! The vector instructions are chosen at run time. Setting the environment variable
-//! `SPARSELIFE_KERNEL` to `avx2`, `neon` or `portable` forces narrower ones. In WebAssembly they are
-//! chosen when building, with `-C target-feature=+simd128`.
+//! `SPARSELIFE_KERNEL` to `avx2`, `neon` or `portable` forces narrower ones. In WebAssembly they
+//! are chosen when building, with `-C target-feature=+simd128`.
 
-// What only the optional parts use is still checked in a build without them, but is not compiled to code.
+// Some shared code is used only by optional features. A build without those features still
+// type-checks it, and must not warn that it is unused.
 #![cfg_attr(
     not(all(feature = "analysis", feature = "states")),
     allow(dead_code, unused_imports, unused_variables)
 )]
 
-// The strategies of the property tests name the crate as its users do.
+// The proptest strategies in `testing/` are shared with the integration tests, so they import the
+// crate by its name.
 #[cfg(test)]
 extern crate self as sparselife;
 
+// A module that runs under a budget must not call the methods that `.clippy.toml` lists, since no
+// budget can stop them.
 #[cfg(feature = "analysis")]
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 pub mod analysis;
@@ -103,6 +108,7 @@ pub use rule::Rule;
 pub use sparse::SparseBoard;
 pub use universe::{Stint, Universe, UniverseBuilder, advance_all};
 
+// These items make doc tests of the Rust examples in the README and the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
@@ -114,3 +120,7 @@ struct MoreStates;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/batches.md")]
 struct Batches;
+
+#[cfg(all(doctest, feature = "images"))]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Tutorial;
