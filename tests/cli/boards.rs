@@ -88,15 +88,6 @@ fn the_error_for_a_rejected_board_names_the_cause() {
 }
 
 #[test]
-fn the_board_in_the_readme_comes_out_as_shown() {
-    let readme = include_str!("../../README.md");
-    let (board, rest) = readme.split_once("$ echo '").unwrap().1.split_once("' |").unwrap();
-    let (command, rest) = rest.split_once("sparselife ").unwrap().1.split_once('\n').unwrap();
-    let ran = Shell::new().pipe(board, command).exits(0);
-    assert_eq!((&*ran.out, &*ran.err), (rest.split_once("```").unwrap().0, ""));
-}
-
-#[test]
 fn read_as_chooses_how_to_read_an_ambiguous_file() {
     let shell = Shell::new();
     let text = "0 1\n1 0\n1 1\n";

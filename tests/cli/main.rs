@@ -13,6 +13,8 @@ mod editor;
 mod help;
 mod ineffective_options;
 mod manners;
+#[cfg(unix)]
+mod manual;
 mod markings;
 mod messages;
 mod multistate;

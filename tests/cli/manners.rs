@@ -1,6 +1,5 @@
-//! Tests of the help and its examples, of usage errors, of exit statuses, and of `--limit`.
+//! Tests of usage errors, of exit statuses, and of `--limit`.
 
-use crate::editor::Editor;
 use crate::{GLIDER, Shell};
 
 /// Returns the names of the commands that `sparselife --help` lists.
@@ -10,70 +9,6 @@ pub(crate) fn commands(shell: &Shell) -> Vec<String> {
     let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
     let names = listed.filter_map(|line| line.split_whitespace().next());
     names.filter(|&name| name != "help").map(str::to_owned).collect()
-}
-
-/// Runs an example command line and asserts that it succeeds. The line may have pipes, and a final
-/// `> file`, which is ignored.
-fn run_example(shell: &Shell, example: &str) {
-    if let Some(arguments) = example.strip_prefix("sparselife edit") {
-        let arguments = format!("edit {} --no-open", arguments.replace("--no-open", ""));
-        return assert!(Editor::start(shell.command(&arguments)).serves_its_page(), "{example}");
-    }
-    let pipeline = example.split(" > ").next().unwrap();
-    let mut piped = Vec::new();
-    for stage in pipeline.split(" | ") {
-        let ran = shell.pipe(piped, stage.trim().strip_prefix("sparselife ").unwrap());
-        let needs_terminal = stage.contains("sparselife view") && ran.err.contains("terminal");
-        assert!(ran.status == Some(0) || needs_terminal, "{example}: {}", ran.err);
-        piped = ran.bytes;
-    }
-}
-
-/// Returns the lines of `text` that are `sparselife` commands.
-fn examples(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| line.starts_with("sparselife "))
-}
-
-#[test]
-fn every_command_has_an_example_that_works() {
-    let shell = Shell::new();
-    let commands = commands(&shell);
-    assert!(commands.contains(&"run".into()));
-    for command in commands {
-        let help = shell.run(&format!("{command} --help")).exits(0).out;
-        assert!(examples(&help).any(|line| line.contains(&command)), "{command}");
-        for example in examples(&help) {
-            run_example(&shell, example);
-        }
-    }
-}
-
-#[test]
-fn the_examples_in_the_manual_work() {
-    let shell = Shell::new();
-    let manual = concat!(
-        include_str!("../../docs/command-line.md"),
-        include_str!("../../docs/editor.md"),
-        include_str!("../../docs/looking.md"),
-        include_str!("../../docs/workbench.md")
-    );
-    assert!(examples(manual).count() > 10);
-    for example in examples(manual) {
-        run_example(&shell, example);
-    }
-}
-
-#[test]
-fn the_commands_in_the_readme_work() {
-    let shell = Shell::new();
-    let readme = include_str!("../../README.md");
-    let through_cargo = "cargo run --release --features cli -- ";
-    let main_job = readme.lines().find_map(|line| line.strip_prefix(through_cargo)).unwrap();
-    assert!(shell.run(main_job).exits(0).out.contains("166,666,713"));
-    assert!(examples(readme).count() > 0);
-    for example in examples(readme) {
-        run_example(&shell, example);
-    }
 }
 
 #[test]
