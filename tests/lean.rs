@@ -1,4 +1,5 @@
-//! A build with no features. What it can do, it does as a full build does, and it refuses the rest by name.
+//! Tests of a build without the `files` and `states` features. Whatever such a build supports must
+//! work as in a full build. Anything else must fail with an error that names the missing feature.
 
 #![cfg(not(any(feature = "files", feature = "states")))]
 
@@ -10,13 +11,14 @@ use sparselife::{
 
 const GLIDER: &str = "bo$2bo$3o!";
 
+/// Asserts that `error` says that the operation needs the Cargo feature `feature`.
 fn assert_needs(feature: &str, error: Error) {
     assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
     assert!(error.to_string().contains(&format!("`{feature}` feature")), "{error}");
 }
 
 #[test]
-fn the_heart_is_there() {
+fn stepping_cross_checking_and_capture_need_no_feature() {
     let mut board: SparseBoard = GLIDER.parse().unwrap();
     board.advance(4).unwrap();
     assert!(board.contains((3, 3)));
@@ -28,13 +30,13 @@ fn the_heart_is_there() {
 }
 
 #[test]
-fn a_gun_runs_far() {
+fn the_gosper_gun_reaches_generation_one_billion() {
     let gun = Pattern::open("patterns/gosper-gun.rle").unwrap();
     assert_eq!(gun.advanced(1_000_000_000).unwrap().population(), 166_666_713);
 }
 
 #[test]
-fn other_rules_run_on_the_sparse_engine() {
+fn multistate_rules_run_only_on_the_sparse_engine() {
     let wire: Pattern = "x = 6, y = 1, rule = WireWorld\nBA4C!".parse().unwrap();
     let mut universe = Universe::new(&wire);
     universe.advance(3).unwrap();
@@ -58,7 +60,8 @@ fn rle_macrocell_and_serde_keep_every_state() {
 }
 
 #[test]
-fn other_files_are_refused_and_never_misread() {
+fn other_file_formats_are_rejected_and_never_misread() {
+    // Plaintext, Life 1.06, JSON rows, an apgcode, gzip, UTF-16, and RLE with a Latin-1 comment.
     let files: [&[u8]; 7] = [
         b"!Name: Glider\n.O\n..O\nOOO\n",
         b"#Life 1.06\n0 0\n",

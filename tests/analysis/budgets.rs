@@ -1,17 +1,18 @@
-//! Every stage of an analysis obeys the budget.
+//! Tests that analysis obeys its budget, and stays within modest time and memory on patterns with
+//! thousands of objects.
 
 use std::time::Duration;
 
 use sparselife::analysis::Analyzer;
 use sparselife::{Budget, ErrorKind, Limit, Limits, Pattern, Rect, Rule, StopReason};
 
-use crate::{BLOCK, GLIDER, LWSS, after, beside, life};
+use crate::{BLOCK, GLIDER, LWSS, after, life, union_at};
 
 #[test]
-fn moving_a_far_pattern_to_the_origin_is_within_the_budget() {
+fn moving_a_far_pattern_to_the_origin_obeys_the_budget() {
     let soup = Pattern::soup(Rule::LIFE, Rect::new((1 << 61) + 3, 5, 1200, 1200).unwrap(), 0.5, 1)
         .unwrap();
-    // Without the budget, the move would go on until it met this limit.
+    // If the move ignored the budget, it would fail with this limit's error instead.
     let analyzer = Analyzer::new().limits(Limits::new().with(Limit::Nodes, 20_000));
     for (budget, reason) in [
         (Budget::new().memory(1 << 20), StopReason::Memory),
@@ -24,6 +25,7 @@ fn moving_a_far_pattern_to_the_origin_is_within_the_budget() {
 
 #[test]
 fn thousands_of_objects_in_a_column_or_beside_ships_are_all_counted() {
+    // 3,000 copies of an object, starting at (`x`, `y`) and spaced by (`dx`, `dy`).
     let copies = |text: &str, (x, y): (i64, i64), (dx, dy): (i64, i64)| {
         let cells = Vec::from_iter(life(text).cells().unwrap());
         (0..3000).flat_map(move |n| {
@@ -40,8 +42,8 @@ fn thousands_of_objects_in_a_column_or_beside_ships_are_all_counted() {
     );
 }
 
-/// Two rows of lightweight spaceships that approach each other. Each comes within reach of every ship of
-/// the other row, and passes it unharmed.
+/// Returns two rows of lightweight spaceships that approach each other. Each ship comes close to
+/// every ship of the other row, and passes it unharmed.
 fn passing_ships(ships_in_a_row: i64) -> Pattern {
     let ship = Vec::from_iter(life(LWSS).cells().unwrap());
     let cells = (0..ships_in_a_row).flat_map(|index| {
@@ -63,13 +65,14 @@ fn ships_that_approach_each_other_are_listed_in_little_memory() {
 fn a_collision_is_found_before_during_or_after_thousands_of_encounters() {
     let ships = passing_ships(80);
     for distance in [10, 300, 450, 700, 2000] {
-        let crash = beside(&life(GLIDER), &life(BLOCK), distance, distance + 1);
+        let crash = union_at(&life(GLIDER), &life(BLOCK), distance, distance + 1);
         let mut ash = crash.clone();
+        // The expected lifespan is the first generation that equals the next one.
         let lifespan = (0..10_000u64).find(|_| {
             let next = after(&ash, 1);
             std::mem::replace(&mut ash, next) == ash
         });
-        let found = Analyzer::new().settle(&beside(&ships, &crash, 0, 100)).unwrap();
+        let found = Analyzer::new().settle(&union_at(&ships, &crash, 0, 100)).unwrap();
         let found = found.into_ash().unwrap();
         assert_eq!((found.lifespan(), found.count("xq4_6frc")), (lifespan.unwrap().into(), 160));
     }

@@ -1,4 +1,5 @@
-//! Catagolue's soups.
+//! Tests that `Symmetry::soup` makes the same soups as Catagolue, the public database of soup
+//! searches. Expected values come from lifelib, the library behind Catagolue's search program.
 
 use sparselife::analysis::Symmetry;
 use sparselife::{ErrorKind, Pattern, Rule};
@@ -55,8 +56,9 @@ fn every_symmetry_gives_the_soup_that_lifelib_does() {
 }
 
 #[test]
-fn under_a_rule_that_a_mirror_changes_every_soup_faces_as_lifelibs_does() {
-    // The sum of (x + 256y)² over the cells, counted from the corner of their bounds, in lifelib 2.5.6.
+fn under_a_rule_without_mirror_symmetry_every_soup_is_oriented_as_in_lifelib() {
+    // The sum of (x + 256y)² over the cells, in lifelib 2.5.6, with x and y measured from the
+    // corner of the bounding box. Unlike a sum of distances, this changes when a soup is reflected.
     let expected = [
         ("C1", 591062290),
         ("C2_1", 5121060320),
@@ -94,18 +96,18 @@ fn under_a_rule_that_a_mirror_changes_every_soup_faces_as_lifelibs_does() {
 }
 
 #[test]
-fn under_a_rule_that_no_mirror_changes_a_soup_has_the_cells_that_it_has_under_life() {
-    let under = |rule: &str| {
+fn under_a_rule_with_mirror_symmetry_a_soup_has_the_same_cells_as_under_life() {
+    let cells_under = |rule: &str| {
         let soup = Symmetry::default().soup(rule.parse().unwrap(), "abc").unwrap();
         Vec::from_iter(soup.cells().unwrap())
     };
     for rule in ["B3/S2-i34q", "B2/S013V", "B0123478/S01234678", "345/2/4", "LifeHistory"] {
-        assert_eq!(under(rule), under("Life"), "{rule}");
+        assert_eq!(cells_under(rule), cells_under("Life"), "{rule}");
     }
 }
 
 #[test]
-fn an_unknown_symmetry_lists_the_known_ones() {
+fn the_error_for_an_unknown_symmetry_lists_the_known_ones() {
     let error = "C3".parse::<Symmetry>().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Parse);
     assert!(Symmetry::ALL.iter().all(|known| error.to_string().contains(&known.to_string())));

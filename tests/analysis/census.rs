@@ -1,4 +1,6 @@
-//! A census is the sum of what `settle` finds, however it is come by.
+//! Tests of soup searches. A `Census` counts the objects that a range of numbered soups leave. It
+//! must equal the sum of what `settle` finds in each soup, whether the search was threaded, split,
+//! merged, stopped or saved.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,24 +13,30 @@ use sparselife::{Budget, CancelToken, ErrorKind, Rule, StopReason};
 
 use crate::HEXAGONAL_MAP;
 
+/// A census file of format version 1, which must always open.
 const FROZEN: &str = include_str!("frozen/census-v1.json");
 
-/// The first ten soups of `k_abc` under B2/S34H, as release 1 laid and saved them.
+/// A census of the first ten soups of the seed `k_abc` under B2/S34H, saved by release 1. That
+/// release's hexagonal soups were mirror images of Catagolue's.
 const FROZEN_HEXAGONAL: &str = include_str!("frozen/census-v1-hexagonal.json");
 
+/// Searches the soups with these numbers, and returns their census.
 fn census_of(rule: &str, symmetry: &str, seed: &str, soups: Range<u64>) -> Census {
     let mut census = Census::new(rule.parse().unwrap(), symmetry.parse().unwrap(), seed).unwrap();
     Search::new().run(&mut census, soups).unwrap();
     census
 }
 
-fn life(soups: Range<u64>) -> Census {
+/// Returns the census of these asymmetric Life soups, from a fixed seed.
+fn life_census(soups: Range<u64>) -> Census {
     census_of("Life", "C1", "k_shared", soups)
 }
 
-/// Holds the counts, names, samples and lifespans of a census with no undecided soups to `settle`.
-fn assert_is_as_settle_finds(census: &Census) {
-    let (mut entries, mut longest) = (BTreeMap::new(), Vec::new());
+/// Asserts that the counts, names, sample soups and longest lifespans in `census` are those that
+/// `settle` finds, and that no soup is undecided.
+fn assert_matches_settle(census: &Census) {
+    let mut entries = BTreeMap::new();
+    let mut longest = Vec::new();
     for soup in census.ranges().flatten() {
         let cells =
             census.symmetry().soup(census.rule(), &format!("{}{soup}", census.seed())).unwrap();
@@ -38,13 +46,19 @@ fn assert_is_as_settle_finds(census: &Census) {
             let blank = (object.name().map(String::from), 0, Vec::new());
             let (_, total, samples) = entries.entry(object.apgcode().to_owned()).or_insert(blank);
             *total += count;
-            samples.extend((samples.len() < 5 && samples.last() != Some(&soup)).then_some(soup));
+            // A census keeps the first five soups in which each object appears.
+            if samples.len() < 5 && samples.last() != Some(&soup) {
+                samples.push(soup);
+            }
         }
     }
     longest.sort_by_key(|&(_, lifespan)| Reverse(lifespan));
     longest.truncate(10);
-    let found = census.entries().map(|it| {
-        (it.apgcode().into(), (it.name().map(String::from), it.count(), it.samples().to_vec()))
+    let found = census.entries().map(|entry| {
+        (
+            entry.apgcode().into(),
+            (entry.name().map(String::from), entry.count(), entry.samples().to_vec()),
+        )
     });
     let context = format!("{} {}", census.rule(), census.symmetry());
     assert_eq!(BTreeMap::from_iter(found), entries, "{context}");
@@ -64,12 +78,12 @@ fn a_census_is_the_sum_of_what_settle_finds() {
         ("B0123478/S01234678", "C1", 40),
         ("B3/S", "C1", 40),
     ] {
-        assert_is_as_settle_finds(&census_of(rule, symmetry, "k_test", 0..soups));
+        assert_matches_settle(&census_of(rule, symmetry, "k_test", 0..soups));
     }
 }
 
 #[test]
-fn a_hexagonal_census_is_lifelibs() {
+fn a_hexagonal_census_matches_lifelib() {
     // From the classifier of lifelib 2.5.6, after 4,096 generations of each soup.
     for (rule, symmetry, expected) in [
         ("B2/S34H", "C1", "xp2_13 2, xp2_142 9, xp2_145 3, xp2_3 38, xp4_29 2"),
@@ -85,13 +99,13 @@ fn a_hexagonal_census_is_lifelibs() {
         ),
     ] {
         let census = census_of(rule, symmetry, "k_abc", 0..10);
-        let counts = census.entries().map(|it| format!("{} {}", it.apgcode(), it.count()));
+        let counts = census.entries().map(|entry| format!("{} {}", entry.apgcode(), entry.count()));
         assert_eq!(BTreeSet::from_iter(counts), expected.split(", ").map(String::from).collect());
     }
 }
 
 #[test]
-fn an_old_hexagonal_census_opens_whole_but_is_never_mixed_with_new_soups() {
+fn an_old_hexagonal_census_opens_but_is_never_mixed_with_new_soups() {
     let mut old: Census = serde_json::from_str(FROZEN_HEXAGONAL).unwrap();
     assert_eq!(serde_json::to_string(&old).unwrap(), FROZEN_HEXAGONAL.trim_end());
     assert!(old.has_mirrored_soups());
@@ -102,8 +116,8 @@ fn an_old_hexagonal_census_opens_whole_but_is_never_mixed_with_new_soups() {
     let mut new = census_of("B2/S34H", "C1", "k_abc", 10..20);
     assert!(!new.has_mirrored_soups());
     let before = (old.clone(), new.clone());
-    for refusal in [old.merge(&new), new.merge(&old), Search::new().run(&mut old, 0..20)] {
-        let error = refusal.unwrap_err();
+    for result in [old.merge(&new), new.merge(&old), Search::new().run(&mut old, 0..20)] {
+        let error = result.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Invalid);
         assert!(error.to_string().contains("mirror images"), "{error}");
     }
@@ -111,7 +125,7 @@ fn an_old_hexagonal_census_opens_whole_but_is_never_mixed_with_new_soups() {
 }
 
 #[test]
-fn a_new_hexagonal_census_has_a_version_that_release_1_refuses() {
+fn a_new_hexagonal_census_has_a_version_that_release_1_rejects() {
     let census = census_of("B2/S34H", "C1", "k_abc", 0..3);
     let json = serde_json::to_string(&census).unwrap();
     assert!(json.starts_with(r#"{"version":2,"#), "{json}");
@@ -125,13 +139,13 @@ fn a_new_hexagonal_census_has_a_version_that_release_1_refuses() {
 }
 
 #[test]
-fn soups_that_burn_for_long_and_spread_far_are_no_different() {
-    let mut census = life(157..158);
+fn long_lived_soups_are_counted_as_settle_finds_them() {
+    let mut census = life_census(157..158);
     for soup in [12_368, 13_367, 24_487] {
         Search::new().run(&mut census, soup..soup + 1).unwrap();
     }
     assert!(census.longest().all(|(_, lifespan)| lifespan > 8000));
-    assert_is_as_settle_finds(&census);
+    assert_matches_settle(&census);
 }
 
 #[test]
@@ -140,7 +154,7 @@ fn switch_engines_get_the_codes_that_catagolue_gives_them() {
         (56_712, "yl144_1_16_afb5f3db909e60548f086e22ee3353ac"),
         (170_056, "yl384_1_59_7aeb1999980c43b4945fb7fcdb023326"),
     ] {
-        let census = life(soup..soup + 1);
+        let census = life_census(soup..soup + 1);
         assert_eq!(
             (census.count(code), census.undecided().len(), census.longest().len()),
             (1, 0, 0)
@@ -151,6 +165,7 @@ fn switch_engines_get_the_codes_that_catagolue_gives_them() {
 
 #[test]
 fn two_puffers_side_by_side_count_as_two() {
+    // The second soup supplies the puffer's apgcode.
     let [one, other] = [63, 2].map(|soup| census_of("B368/S245", "D2_+2", "z", soup..soup + 1));
     let puffer = other.entries().find(|entry| entry.apgcode().starts_with("yl170_1_8_")).unwrap();
     assert_eq!(one.count(puffer.apgcode()), 2);
@@ -164,22 +179,24 @@ fn a_replicator_is_listed_as_undecided() {
 }
 
 #[test]
-fn threads_shards_and_stops_make_no_difference() {
-    let whole = life(0..3000);
+fn threads_merges_and_stops_do_not_change_a_census() {
+    let whole = life_census(0..3000);
 
-    let mut alone = life(0..0);
+    let mut alone = life_census(0..0);
     Search::new().threads(1).run(&mut alone, 0..3000).unwrap();
     assert_eq!(alone, whole);
 
-    let mut merged = life(2000..3000);
-    merged.merge(&life(0..700)).unwrap();
+    let mut merged = life_census(2000..3000);
+    merged.merge(&life_census(0..700)).unwrap();
     assert!(merged.missing(100..2500).eq(std::iter::once(700..2000)));
-    merged.merge(&life(700..2000)).unwrap();
+    merged.merge(&life_census(700..2000)).unwrap();
     assert_eq!(merged, whole);
 
-    let (mut resumed, token, told) = (life(0..0), CancelToken::new(), Arc::new(AtomicU64::new(0)));
-    let (search, listener) =
-        (Search::new().threads(1).budget(Budget::new().cancel_on(token.clone())), told.clone());
+    let mut resumed = life_census(0..0);
+    let token = CancelToken::new();
+    let reported_soups = Arc::new(AtomicU64::new(0));
+    let listener = reported_soups.clone();
+    let search = Search::new().threads(1).budget(Budget::new().cancel_on(token.clone()));
     let search = search.on_progress(move |soups| {
         listener.store(soups, Ordering::Relaxed);
         if soups > 100 {
@@ -188,7 +205,7 @@ fn threads_shards_and_stops_make_no_difference() {
     });
     let stop = search.run(&mut resumed, 0..u64::MAX).unwrap_err();
     assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
-    assert_eq!(resumed.soups(), told.load(Ordering::Relaxed));
+    assert_eq!(resumed.soups(), reported_soups.load(Ordering::Relaxed));
     let end = resumed.ranges().last().unwrap().end.max(3000);
     Search::new().run(&mut resumed, 0..end).unwrap();
     Search::new().run(&mut alone, 0..end).unwrap();
@@ -199,7 +216,8 @@ fn threads_shards_and_stops_make_no_difference() {
 fn a_stop_while_lifespans_are_unmeasured_leaves_an_exact_census() {
     // Under this rule, measuring a lifespan takes far longer than finding the ash.
     let (rule, symmetry) = ("B3678/S34678", "D8_1");
-    let (mut stopped, token) = (census_of(rule, symmetry, "a", 0..0), CancelToken::new());
+    let mut stopped = census_of(rule, symmetry, "a", 0..0);
+    let token = CancelToken::new();
     let search = Search::new().threads(1).budget(Budget::new().cancel_on(token.clone()));
     let reports = AtomicU64::new(0);
     let search = search.on_progress(move |soups| {
@@ -215,11 +233,11 @@ fn a_stop_while_lifespans_are_unmeasured_leaves_an_exact_census() {
 }
 
 #[test]
-fn a_merge_that_would_be_wrong_is_refused_by_name_and_adds_nothing() {
-    let mut census = life(0..20);
+fn an_invalid_merge_reports_the_cause_and_adds_nothing() {
+    let mut census = life_census(0..20);
     let before = census.clone();
     for (other, words) in [
-        (life(15..30), "overlap: soups 15 to 19"),
+        (life_census(15..30), "overlap: soups 15 to 19"),
         (census_of("B36/S23", "C1", "k_shared", 20..21), "rule is B36/S23"),
         (census_of("Life", "D2_x", "k_shared", 20..21), "symmetry is D2_x"),
         (census_of("Life", "C1", "k_other", 20..21), "seed is \"k_other\""),
@@ -231,7 +249,7 @@ fn a_merge_that_would_be_wrong_is_refused_by_name_and_adds_nothing() {
 }
 
 #[test]
-fn rules_that_cannot_be_searched_are_refused() {
+fn bounded_and_explosive_rules_cannot_be_searched() {
     let bounded = Census::new("B3/S23:T64,64".parse().unwrap(), Symmetry::default(), "");
     assert_eq!(bounded.unwrap_err().kind(), ErrorKind::Unsupported);
 
@@ -247,17 +265,17 @@ fn rules_that_cannot_be_searched_are_refused() {
 #[test]
 fn a_cap_that_is_too_small_stops_the_search_and_a_modest_one_does_not() {
     let mut census = Census::new(Rule::LIFE, Symmetry::default(), "k_shared").unwrap();
-    let under = |bytes| Search::new().budget(Budget::new().memory(bytes));
+    let with_cap = |bytes| Search::new().budget(Budget::new().memory(bytes));
     assert_eq!(
-        under(1 << 20).run(&mut census, 0..50).unwrap_err().kind(),
+        with_cap(1 << 20).run(&mut census, 0..50).unwrap_err().kind(),
         ErrorKind::Stopped(StopReason::Memory)
     );
-    under(8 << 20).run(&mut census, 0..50).unwrap();
-    assert_eq!(census, life(0..50));
+    with_cap(8 << 20).run(&mut census, 0..50).unwrap();
+    assert_eq!(census, life_census(0..50));
 }
 
 #[test]
-fn the_first_version_of_the_file_still_opens_whole() {
+fn a_version_1_file_opens_and_is_written_back_unchanged() {
     let census = Census::open("tests/analysis/frozen/census-v1.json").unwrap();
     assert_eq!(census, census_of("B36/S23", "D2_+1", "k_frozen", 5..45));
     assert_eq!(serde_json::to_string(&census).unwrap(), FROZEN.trim_end());
@@ -268,16 +286,16 @@ fn the_first_version_of_the_file_still_opens_whole() {
 }
 
 #[test]
-fn no_damage_to_a_file_goes_unseen() {
-    let (whole, bytes) =
-        (serde_json::from_str::<Census>(FROZEN).unwrap(), FROZEN.trim_end().as_bytes());
+fn a_damaged_file_never_opens_as_a_different_census() {
+    let whole: Census = serde_json::from_str(FROZEN).unwrap();
+    let bytes = FROZEN.trim_end().as_bytes();
     for place in 0..bytes.len() {
         let mut flipped = bytes.to_vec();
         flipped[place] ^= 1;
         let dropped = [&bytes[..place], &bytes[place + 1..]].concat();
         for damaged in [&flipped, &dropped, &bytes[..place]] {
             assert!(
-                serde_json::from_slice::<Census>(damaged).ok().is_none_or(|it| it == whole),
+                serde_json::from_slice::<Census>(damaged).ok().is_none_or(|read| read == whole),
                 "{place}"
             );
         }
@@ -285,7 +303,7 @@ fn no_damage_to_a_file_goes_unseen() {
 }
 
 #[test]
-fn a_newer_file_is_refused_by_its_version() {
+fn the_error_for_a_newer_file_names_its_version() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, FROZEN.replace("\"version\":1", "\"version\":4,\"more\":0")).unwrap();
     let error = Census::open(&file).unwrap_err();

@@ -1,4 +1,5 @@
-//! No save of a census loses a soup, whoever else saves to the file.
+//! Tests of saving a census. A save must never lose a soup that the file already holds, even when
+//! several searches share the file.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,6 +9,7 @@ use sparselife::analysis::{Census, CensusFile, Search, Symmetry};
 use sparselife::{ErrorKind, Rule};
 use tempfile::TempDir;
 
+/// Searches the Life soups of `seed` whose numbers are in `ranges`, and returns their census.
 fn census_of(seed: &str, ranges: impl IntoIterator<Item = Range<u64>>) -> Census {
     let mut census = Census::new(Rule::LIFE, Symmetry::default(), seed).unwrap();
     for soups in ranges {
@@ -16,19 +18,21 @@ fn census_of(seed: &str, ranges: impl IntoIterator<Item = Range<u64>>) -> Census
     census
 }
 
-/// A search that is resumed from a file.
+/// One of several searches that share a census file.
 struct Searcher {
     census: Census,
     file: CensusFile,
 }
 
 impl Searcher {
+    /// Starts a search from the census at `path`, or from nothing if there is no such file.
     fn resume(path: &Path) -> Self {
         let mut census = census_of("k_abc", []);
         let file = CensusFile::resume(path, &mut census).unwrap();
         Self { census, file }
     }
 
+    /// Searches the soups with these numbers, and saves the census to the shared file.
     fn add_and_save(&mut self, soups: Range<u64>) -> sparselife::Result<()> {
         Search::new().threads(1).run(&mut self.census, soups).unwrap();
         self.file.save(&self.census)
@@ -67,7 +71,7 @@ fn searches_that_save_at_once_keep_each_others_soups_and_leave_no_other_file() {
 }
 
 #[test]
-fn soups_that_two_searches_did_are_counted_once_or_refused() {
+fn soups_that_two_searches_share_are_counted_once_or_rejected() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("census.json");
     let [mut one, mut other] = [&path; 2].map(|path| Searcher::resume(path));
@@ -84,7 +88,7 @@ fn soups_that_two_searches_did_are_counted_once_or_refused() {
 }
 
 #[test]
-fn a_save_replaces_only_a_file_whose_soups_it_has() {
+fn a_save_replaces_a_file_only_if_no_soup_would_be_lost() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("census.json");
     census_of("k_abc", Some(0..3)).save(&path).unwrap();

@@ -1,23 +1,28 @@
-//! The census of the caller's own patterns.
+//! Tests of `Census::of_patterns`, a census of patterns that the caller supplies instead of soups
+//! that are generated from a seed.
 
 use std::collections::BTreeMap;
 
 use sparselife::analysis::{Census, ObjectKind, Search, Symmetry, settle};
 use sparselife::{Budget, CancelToken, ErrorKind, Pattern, Rect, Rule};
 
+/// Opens a pattern from the repository's `patterns/` folder.
 fn open(name: &str) -> Pattern {
     Pattern::open(format!("patterns/{name}.rle")).unwrap()
 }
 
+/// Returns the census of `patterns`, which are numbered from 1.
 fn census_of(patterns: &[Pattern]) -> Census {
     let mut census = Census::of_patterns(patterns[0].rule(), "test").unwrap();
     Search::new().run_patterns(&mut census, (1..).zip(patterns)).unwrap();
     census
 }
 
+/// Returns `count` soups of varied sizes, positions and generations.
 fn soups(rule: &str, count: u64) -> Vec<Pattern> {
     let soup = |seed: u64| {
-        // Some are too wide for a pen, and some are far from the origin.
+        // Some are too wide for the fixed area in which the search runs soups, and some are far
+        // from the origin.
         let width = if seed % 8 == 3 { 440 + seed } else { 1 + seed % 11 };
         let rect = Rect::new(-(seed as i64) << (seed % 56), 5, width, 3 + seed % 5).unwrap();
         let density = if width > 400 { 0.12 } else { 0.5 };
@@ -27,13 +32,14 @@ fn soups(rule: &str, count: u64) -> Vec<Pattern> {
 }
 
 #[test]
-fn it_is_the_sum_of_what_settle_finds() {
-    // Under the last, the background flashes.
+fn a_census_of_patterns_is_the_sum_of_what_settle_finds() {
+    // Under the last rule, the background alternates between dead and alive.
     for rule in ["Life", "B2/S34H", "B0124/S013V"] {
         let soups = soups(rule, 40);
         let census = census_of(&soups);
         let undecided = Vec::from_iter(census.undecided());
         assert!(undecided.len() < 20, "{rule}");
+        // For each apgcode: its total count, and the number of the first soup that has it.
         let mut expected: BTreeMap<String, (u64, u64)> = BTreeMap::new();
         let mut lifespans = Vec::new();
         for (number, soup) in (1..).zip(&soups).filter(|(number, _)| !undecided.contains(number)) {
@@ -43,7 +49,9 @@ fn it_is_the_sum_of_what_settle_finds() {
                 expected.entry(object.apgcode().to_owned()).or_insert((0, number)).0 += count;
             }
         }
-        let found = census.entries().map(|it| (it.apgcode().into(), (it.count(), it.samples()[0])));
+        let found = census
+            .entries()
+            .map(|entry| (entry.apgcode().into(), (entry.count(), entry.samples()[0])));
         assert_eq!(BTreeMap::from_iter(found), expected, "{rule}");
         lifespans.sort_by_key(|&(_, lifespan)| std::cmp::Reverse(lifespan));
         assert_eq!(Vec::from_iter(census.longest()), lifespans[..10], "{rule}");
@@ -51,7 +59,7 @@ fn it_is_the_sum_of_what_settle_finds() {
 }
 
 #[test]
-fn known_patterns_leave_what_is_published() {
+fn known_patterns_leave_their_published_ash() {
     let far_apart = Pattern::from_cells(Rule::LIFE, [(i64::MIN, 0), (i64::MAX, 0)]).unwrap();
     let marked = open("r-pentomino").with_rule("LifeHistory".parse::<Rule>().unwrap()).unwrap();
     let empty = Pattern::empty(Rule::LIFE);
@@ -74,7 +82,7 @@ fn known_patterns_leave_what_is_published() {
 }
 
 #[test]
-fn the_same_patterns_go_on_from_a_stop_and_count_once() {
+fn a_stopped_census_resumes_and_counts_each_pattern_once() {
     let soups = soups("Life", 30);
     let mut census = Census::of_patterns(Rule::LIFE, "test").unwrap();
     Search::new().run_patterns(&mut census, (1..).zip(&soups).step_by(3)).unwrap();
@@ -88,7 +96,7 @@ fn the_same_patterns_go_on_from_a_stop_and_count_once() {
 }
 
 #[test]
-fn it_is_saved_whole_and_is_never_mixed_with_another() {
+fn a_census_of_patterns_is_saved_whole_and_never_mixed_with_another() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("census.json");
     let mut census = census_of(&[open("acorn")]);
@@ -100,7 +108,7 @@ fn it_is_saved_whole_and_is_never_mixed_with_another() {
     Search::new().run_patterns(&mut other, [(1, open("glider"))]).unwrap();
     let mut seeded = Census::new(Rule::LIFE, Symmetry::default(), "test").unwrap();
     let highlife = open("glider").with_rule("B36/S23".parse::<Rule>().unwrap()).unwrap();
-    for refusal in [
+    for result in [
         other.save(&path),
         census.merge(&seeded),
         Search::new().run(&mut census, 5..6),
@@ -109,13 +117,13 @@ fn it_is_saved_whole_and_is_never_mixed_with_another() {
         census.soup(1).map(drop),
         census.symmetry().soup(Rule::LIFE, "test1").map(drop),
     ] {
-        assert_eq!(refusal.unwrap_err().kind(), ErrorKind::Invalid);
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::Invalid);
     }
     assert_eq!(Census::open(&path).unwrap(), census);
 }
 
 #[test]
-fn patterns_that_come_slowly_are_counted_before_all_have_come() {
+fn patterns_from_a_slow_iterator_are_counted_before_it_ends() {
     let token = CancelToken::new();
     let stop = token.clone();
     let search = Search::new().budget(Budget::new().cancel_on(token)).on_progress(move |soups| {

@@ -1,20 +1,23 @@
+//! Tests of `components`, which splits a pattern into its connected groups of cells.
+
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use sparselife::analysis::{Analyzer, components};
 use sparselife::{Count, ErrorKind, Limit, Limits, Pattern, Point, Rule};
 
-use crate::{BLOCK, GLIDER, beside, life};
+use crate::{BLOCK, GLIDER, life, union_at};
 
-fn on(rule: &str, cells: &[(i64, i64)]) -> Pattern {
+/// Returns a pattern with these live cells under `rule`.
+fn from_cells(rule: &str, cells: &[(i64, i64)]) -> Pattern {
     Pattern::from_cells(rule.parse().unwrap(), cells.iter().copied()).unwrap()
 }
 
 #[test]
-fn parts_keep_their_place_and_generation() {
+fn components_keep_their_position_and_generation() {
     let (block, glider) = (life(BLOCK), life(GLIDER).translate(3, 0).unwrap());
     let later = |pattern: &Pattern| pattern.with_generation(7);
-    let parts = components(&later(&beside(&block, &glider, 0, 0))).unwrap();
+    let parts = components(&later(&union_at(&block, &glider, 0, 0))).unwrap();
     assert_eq!(parts, [later(&block), later(&glider)]);
     assert_eq!(components(&Pattern::default()).unwrap(), []);
 }
@@ -22,15 +25,16 @@ fn parts_keep_their_place_and_generation() {
 #[test]
 fn cells_touch_across_joined_edges_but_not_walls() {
     let corners = [(-4, -4), (3, 3)];
-    assert_eq!(components(&on("Life:T8", &corners)).unwrap().len(), 1);
-    assert_eq!(components(&on("Life:P8", &corners)).unwrap().len(), 2);
-    let error = Analyzer::new().components(&on("Life:T8", &corners), 2).unwrap_err();
+    assert_eq!(components(&from_cells("Life:T8", &corners)).unwrap().len(), 1);
+    assert_eq!(components(&from_cells("Life:P8", &corners)).unwrap().len(), 2);
+    let error = Analyzer::new().components(&from_cells("Life:T8", &corners), 2).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
 }
 
 #[test]
 fn the_ends_of_i64_do_not_touch() {
-    let ends = on("Life", &[(i64::MIN, i64::MIN), (i64::MAX, i64::MIN), (i64::MIN, i64::MAX)]);
+    let ends =
+        from_cells("Life", &[(i64::MIN, i64::MIN), (i64::MAX, i64::MIN), (i64::MIN, i64::MAX)]);
     assert_eq!(components(&ends).unwrap().len(), 3);
     assert_eq!(Analyzer::new().components(&ends, u64::MAX).unwrap().len(), 1);
 }
@@ -44,10 +48,13 @@ fn cells_that_cannot_be_listed_are_an_error() {
     assert_eq!(error.kind(), ErrorKind::Limit(Limit::Cells));
 }
 
+/// The reference: splits `cells` into groups, where two cells are connected if they are at most
+/// `reach` apart on both axes.
 fn flood_fill(mut cells: BTreeSet<Point>, reach: u64) -> Vec<BTreeSet<Point>> {
     let mut parts = Vec::new();
     while let Some(first) = cells.pop_first() {
-        let (mut part, mut front) = (BTreeSet::new(), vec![first]);
+        let mut part = BTreeSet::new();
+        let mut front = vec![first];
         while let Some(cell) = front.pop() {
             let near =
                 |other: &Point| cell.x.abs_diff(other.x).max(cell.y.abs_diff(other.y)) <= reach;
@@ -64,7 +71,7 @@ proptest! {
     #![proptest_config(crate::seeded::seeded(256))]
 
     #[test]
-    fn parts_match_a_flood_fill(
+    fn components_match_a_flood_fill(
         cells in prop::collection::vec((-12..12i64, -12..12i64), 0..90),
         reach in 0..5u64,
     ) {

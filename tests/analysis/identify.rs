@@ -1,11 +1,15 @@
+//! Tests of `identify` and `confirm_period`, which determine whether a pattern as a whole is a
+//! still life, an oscillator or a spaceship, and give its period and apgcode.
+
 use sparselife::analysis::{Analyzer, Cutoff, Identity, Object, ObjectKind, identify};
 use sparselife::{Budget, CancelToken, Count, ErrorKind, Orientation, Pattern, StopReason};
 
 use crate::{
-    BLOCK, DIEHARD, GLIDER, GOSPER_GUN, LWSS, PENTADECATHLON, R_PENTOMINO, after, beside, life,
-    under,
+    BLOCK, DIEHARD, GLIDER, GOSPER_GUN, LWSS, PENTADECATHLON, R_PENTOMINO, after, life, union_at,
+    with_rule,
 };
 
+/// Returns the object that `identify` finds. Panics if `pattern` is not periodic.
 fn object(pattern: &Pattern) -> Object {
     match identify(pattern).unwrap() {
         Identity::Periodic(object) => object,
@@ -13,6 +17,7 @@ fn object(pattern: &Pattern) -> Object {
     }
 }
 
+/// Returns why `analyzer` gave up on `pattern`, or `None` if it reached an answer.
 fn cutoff(analyzer: Analyzer, pattern: &Pattern) -> Option<Cutoff> {
     match analyzer.identify(pattern).unwrap() {
         Identity::Undecided(undecided) => Some(undecided.cutoff),
@@ -53,18 +58,18 @@ fn objects_print_their_name_kind_and_speed() {
 }
 
 #[test]
-fn a_ship_of_period_one_is_no_still_life() {
-    let moon = object(&under("Seeds", "o2bo$b2o!"));
+fn a_ship_of_period_one_is_not_a_still_life() {
+    let moon = object(&with_rule("Seeds", "o2bo$b2o!"));
     assert_eq!((moon.kind(), moon.apgcode()), (ObjectKind::Spaceship, "xq1_69"));
     assert_eq!(moon.speed().unwrap().to_string(), "c orthogonal");
 }
 
 #[test]
-fn a_rule_without_symmetry_tells_orientations_apart() {
+fn orientations_have_different_apgcodes_under_a_rule_without_symmetry() {
     // Each cell takes the state of its western neighbor, so every pattern drifts east.
     let drift =
         "MAPAAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////wAAAAD/////AAAAAP////8AAAAA/////w";
-    let (row, column) = (object(&under(drift, "3o!")), object(&under(drift, "o$o$o!")));
+    let (row, column) = (object(&with_rule(drift, "3o!")), object(&with_rule(drift, "o$o$o!")));
     assert_eq!((row.apgcode(), column.apgcode()), ("xq1_111", "xq1_7"));
     assert_eq!(row.displacement(), (1, 0));
 }
@@ -72,17 +77,18 @@ fn a_rule_without_symmetry_tells_orientations_apart() {
 #[test]
 fn a_hexagonal_rule_treats_its_three_axes_alike() {
     for domino in ["2o!", "o$o!", "o$bo!"] {
-        assert_eq!(object(&under("B/S1H", domino)).apgcode(), "xs2_3");
+        assert_eq!(object(&with_rule("B/S1H", domino)).apgcode(), "xs2_3");
     }
 }
 
 #[test]
-fn a_flashing_background_makes_the_period_even() {
-    // This rule inverts every cell, so the cells that differ from the background never change,
-    // and since its two steps agree on them, they are a still life.
-    assert_eq!(object(&under("B012345678/S", "o!")).period(), 1);
-    // Here they differ, though not on a lone cell.
-    assert_eq!(object(&under("B01245678/S", "o!")).period(), 2);
+fn an_alternating_background_can_make_the_period_even() {
+    // This rule inverts every cell, so the cells that differ from the background never change. Even
+    // and odd generations follow the same rule for those cells, so they are a still life.
+    assert_eq!(object(&with_rule("B012345678/S", "o!")).period(), 1);
+    // Here even and odd generations follow different rules. A lone cell survives both, but its
+    // period counts as 2.
+    assert_eq!(object(&with_rule("B01245678/S", "o!")).period(), 2);
 }
 
 #[test]
@@ -117,7 +123,7 @@ fn the_generation_limit_is_exact() {
 }
 
 #[test]
-fn what_spreads_does_not_repeat() {
+fn a_spreading_pattern_is_undecided() {
     let analyzer = Analyzer::new().generations(5000);
     assert_eq!(
         analyzer.identify(&life(R_PENTOMINO)).unwrap().to_string(),
@@ -138,13 +144,13 @@ fn a_gun_or_a_puffer_is_soon_proved_never_to_repeat() {
 }
 
 #[test]
-fn a_long_period_is_the_least_one() {
+fn a_long_period_is_found_exactly_and_not_as_a_multiple() {
     assert_eq!(object(&crate::settle::relay(400)).period(), 60 + 400 * 120);
 }
 
 #[test]
-fn wide_gaps_are_spelled_until_the_code_is_oversized() {
-    let blocks = |gap: i64| object(&beside(&life(BLOCK), &life(BLOCK), 2 + gap, 0));
+fn an_apgcode_spells_out_wide_gaps_until_the_object_is_oversized() {
+    let blocks = |gap: i64| object(&union_at(&life(BLOCK), &life(BLOCK), 2 + gap, 0));
     assert_eq!(blocks(39).apgcode(), "xs8_33yz33");
     assert_eq!(blocks(39 + 5).apgcode(), "xs8_33yzy133");
     assert_eq!(blocks(9994).apgcode().len(), "xs8_3333".len() + 2 * 9994usize.div_ceil(39));
@@ -153,22 +159,23 @@ fn wide_gaps_are_spelled_until_the_code_is_oversized() {
 }
 
 #[test]
-fn an_endless_strip_is_refused() {
-    let error = identify(&under("Life:T20,0", GLIDER)).unwrap_err();
+fn an_infinite_strip_is_unsupported() {
+    let error = identify(&with_rule("Life:T20,0", GLIDER)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.to_string().contains("B3/S23:T20,0"), "{error}");
 }
 
 #[test]
 fn on_a_finite_grid_the_cells_must_come_back_in_place() {
-    let glider = object(&under("Life:T20,30", GLIDER));
+    let glider = object(&with_rule("Life:T20,30", GLIDER));
     assert_eq!(
         (glider.period(), glider.displacement(), glider.apgcode()),
         (4 * 60, (0, 0), "ov_p240")
     );
-    assert_eq!(object(&under("Life:P9,9", "3o!")).apgcode(), "xp2_7");
-    // A row that goes right round a torus is no still life on the plane.
-    let stripes = under("Life", "4o2$4o!")
+    assert_eq!(object(&with_rule("Life:P9,9", "3o!")).apgcode(), "xp2_7");
+    // These rows wrap around the torus. They are not a still life on the plane, so they have no
+    // ordinary apgcode.
+    let stripes = with_rule("Life", "4o2$4o!")
         .centered()
         .unwrap()
         .with_rule("Life:T4,4".parse().unwrap())
@@ -177,7 +184,7 @@ fn on_a_finite_grid_the_cells_must_come_back_in_place() {
 }
 
 #[test]
-fn a_stated_period_is_confirmed_by_its_least_divisor_or_not_at_all() {
+fn confirm_period_finds_the_true_period_from_a_multiple_and_rejects_other_numbers() {
     let analyzer = Analyzer::new().generations(1);
     for (pattern, multiple) in
         [(GLIDER, 360), (LWSS, 1 << 40), (PENTADECATHLON, 15 * 1_000_003), (BLOCK, 1)]
@@ -187,7 +194,8 @@ fn a_stated_period_is_confirmed_by_its_least_divisor_or_not_at_all() {
             identify(&life(pattern)).unwrap()
         );
     }
-    // A large prime, and a product of two. Division would take a billion trials for each.
+    // A large prime, and a product of two primes. Factoring either by trial division would take at
+    // least a billion divisions.
     for multiple in [1_000_000_000_000_000_003, 4_294_967_279 * 4_294_967_291] {
         let found = analyzer.confirm_period(&life(BLOCK), multiple).unwrap();
         assert!(matches!(found, Identity::Periodic(block) if block.period() == 1));
@@ -195,25 +203,25 @@ fn a_stated_period_is_confirmed_by_its_least_divisor_or_not_at_all() {
     for (pattern, period) in [(GLIDER, 6), (GOSPER_GUN, 30), ("2o$o!", 4)] {
         let found = analyzer.confirm_period(&life(pattern), period).unwrap();
         assert!(
-            matches!(found, Identity::Undecided(it) if it.cutoff == Cutoff::Period && it.generations == period)
+            matches!(found, Identity::Undecided(undecided) if undecided.cutoff == Cutoff::Period && undecided.generations == period)
         );
     }
     assert_eq!(analyzer.confirm_period(&life(BLOCK), 0).unwrap_err().kind(), ErrorKind::Invalid);
 }
 
 #[test]
-fn ships_that_part_are_undecided_at_once_whatever_the_limit() {
-    let pair = beside(&life(GLIDER), &life(LWSS), -20, 0);
+fn diverging_ships_are_undecided_at_once_whatever_the_limit() {
+    let pair = union_at(&life(GLIDER), &life(LWSS), -20, 0);
     // An odd generation, in which the lightweight spaceship has twelve cells.
     let limit = (1 << 59) + 1;
     let found = Analyzer::new().generations(limit).identify(&pair).unwrap();
     assert!(
-        matches!(found, Identity::Undecided(it) if it.generations == limit && it.population == 17)
+        matches!(found, Identity::Undecided(undecided) if undecided.generations == limit && undecided.population == 17)
     );
 }
 
 #[test]
-fn the_budget_applies() {
+fn a_cancelled_budget_stops_identify() {
     let token = CancelToken::new();
     token.cancel();
     let analyzer = Analyzer::new().budget(Budget::new().cancel_on(token));

@@ -1,4 +1,5 @@
-//! Holds `settle` to the reference engine on random soups.
+//! Tests the lifespans that `settle` finds for random soups, by running them on the reference,
+//! `SparseBoard`.
 
 use sparselife::analysis::settle;
 use sparselife::{Pattern, Rect, Rule};
@@ -6,13 +7,15 @@ use sparselife::{Pattern, Rect, Rule};
 use crate::after;
 
 /// A multiple of the period of everything that these soups leave.
-const LAP: u64 = 120;
+const COMMON_PERIOD: u64 = 120;
 
-/// Whether all that is not back after a lap is ships, which fly as they would alone.
+/// Returns whether `pattern` looks like ash. After `COMMON_PERIOD` generations, every cell must be
+/// back in place, except for ships that have moved as they would alone.
 fn looks_settled(pattern: &Pattern) -> bool {
-    let later = after(pattern, LAP);
-    let (gone, come) = (pattern.difference(&later).unwrap(), later.difference(pattern).unwrap());
-    gone.population() == come.population() && after(&gone, LAP) == come
+    let later = after(pattern, COMMON_PERIOD);
+    let (vanished, appeared) =
+        (pattern.difference(&later).unwrap(), later.difference(pattern).unwrap());
+    vanished.population() == appeared.population() && after(&vanished, COMMON_PERIOD) == appeared
 }
 
 #[test]

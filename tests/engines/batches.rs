@@ -1,4 +1,5 @@
-//! Small patterns, alone and by the thousand, held to the sparse board.
+//! Tests of the fast path for small patterns, and of the batch functions `advance_all` and
+//! `settle_all`. Most expected cells come from the reference, `SparseBoard`.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -10,13 +11,15 @@ use sparselife::{
     advance_all,
 };
 
-use crate::support::{GLIDER, by_sparse_board, life, patterns, rules, seeded, shipped, soup};
+use crate::support::{GLIDER, life, open_pattern, patterns, rules, run_reference, seeded, soup};
 
-/// A few cells under any rule on the open plane, anywhere, from an odd or an even generation.
+/// Generates a small soup under any two-state rule, anywhere on the unbounded plane, at generation
+/// 0 or 1. Some soups are thin strips about 64 cells long.
 fn small_patterns() -> impl Strategy<Value = Pattern> {
-    let line = || prop_oneof![4 => -70..70i64, 1 => -1i64 << 59..1 << 59];
+    let coordinate = || prop_oneof![4 => -70..70i64, 1 => -1i64 << 59..1 << 59];
     let size = prop_oneof![(1..9u64, 1..9u64), (56..66u64, 1..4u64), (1..4u64, 56..66u64)];
-    (rules(), line(), line(), size, any::<u64>()).prop_map(|(rule, x, y, (width, height), seed)| {
+    let inputs = (rules(), coordinate(), coordinate(), size, any::<u64>());
+    inputs.prop_map(|(rule, x, y, (width, height), seed)| {
         let rect = Rect::new(x, y, width, height).unwrap();
         Pattern::soup(rule.parse().unwrap(), rect, 0.5, seed).unwrap().with_generation(seed % 2)
     })
@@ -25,14 +28,15 @@ fn small_patterns() -> impl Strategy<Value = Pattern> {
 proptest! {
     #![proptest_config(seeded(24))]
 
-    /// Under most of these rules, a pattern outgrows its window part of the way through the run.
+    /// The fast path steps a pattern in a window of fixed size. Under most of these rules, the
+    /// pattern outgrows the window partway through the run.
     #[test]
-    fn a_batch_gives_what_the_sparse_board_does(
+    fn a_batch_matches_the_sparse_board(
         patterns in prop::collection::vec(prop_oneof![4 => small_patterns(), 1 => patterns()], 0..12),
         generations in 0..60u64,
         threads in 1..4usize,
     ) {
-        let expected = Vec::from_iter(patterns.iter().map(|it| by_sparse_board(it, generations)));
+        let expected = Vec::from_iter(patterns.iter().map(|pattern| run_reference(pattern, generations)));
         let batch = Universe::builder().threads(threads).advance_all(&patterns, generations);
         prop_assert_eq!(&batch.collect::<Result<Vec<_>, _>>()?, &expected);
         for (pattern, expected) in patterns.iter().zip(expected) {
@@ -41,10 +45,10 @@ proptest! {
     }
 
     #[test]
-    fn long_runs_of_life_give_what_the_sparse_board_does(seed: u64, generations in 0..1500u64) {
+    fn long_runs_of_life_match_the_sparse_board(seed: u64, generations in 0..1500u64) {
         let soups = Vec::from_iter((0..4).map(|index| soup("Life", 5, seed ^ index)));
         for (soup, result) in soups.iter().zip(advance_all(&soups, generations)) {
-            prop_assert_eq!(result?, by_sparse_board(soup, generations));
+            prop_assert_eq!(result?, run_reference(soup, generations));
         }
     }
 
@@ -56,13 +60,13 @@ proptest! {
             let outcome = outcome?;
             prop_assert_eq!(&outcome, &settle(soup)?);
             let ash = outcome.into_ash().expect("so small a soup settles");
-            prop_assert_eq!(ash.pattern(), &by_sparse_board(soup, ash.lifespan().try_into()?));
+            prop_assert_eq!(ash.pattern(), &run_reference(soup, ash.lifespan().try_into()?));
         }
     }
 }
 
 #[test]
-fn small_patterns_go_any_distance() {
+fn small_patterns_advance_any_number_of_generations() {
     let blinker = life([(0, 0), (1, 0), (2, 0)]);
     let far: Count = "1000000000000000000000000000001".parse().unwrap();
     let later = blinker.advanced(&far).unwrap();
@@ -78,7 +82,7 @@ fn small_patterns_go_any_distance() {
 }
 
 #[test]
-fn an_endless_batch_is_taken_as_its_results_are() {
+fn an_endless_batch_reads_its_input_lazily() {
     let taken = Cell::new(0);
     let gliders = (0..).map(|x| {
         taken.set(taken.get() + 1);
@@ -99,12 +103,12 @@ fn a_pattern_that_fails_does_not_stop_the_rest() {
     assert_eq!(Vec::from_iter(results.map(|result| result.is_ok())), [true, false, true]);
 
     let on_a_strip = life(GLIDER).with_rule("Life:T20,0".parse::<Rule>().unwrap()).unwrap();
-    let outcomes = settle_all([on_a_strip, shipped("diehard")]);
+    let outcomes = settle_all([on_a_strip, open_pattern("diehard")]);
     assert_eq!(Vec::from_iter(outcomes.map(|outcome| outcome.is_ok())), [false, true]);
 }
 
 #[test]
-fn a_stop_is_the_last_item_of_a_batch() {
+fn a_batch_ends_with_the_error_that_stopped_it() {
     let gliders = || std::iter::repeat(life(GLIDER));
     let token = CancelToken::new();
     let options = Universe::builder().budget(Budget::new().cancel_on(token.clone()));

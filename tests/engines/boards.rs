@@ -1,4 +1,8 @@
-//! The sparse board as a collection, and the dense board on a caller's own rows.
+//! Tests of the two simple boards: `SparseBoard`, which is also a set of cells, and `DenseBoard`,
+//! with the `step_in_place` functions that step a caller's own rows.
+//!
+//! Under a B0 rule, empty space comes alive. A `Pattern` then stores the cells that differ from
+//! this background, while a dense board and a caller's rows hold each cell's *real* state.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +19,8 @@ proptest! {
 
     #[test]
     fn the_sparse_board_behaves_as_a_set(edits in prop::collection::vec((-3..3i64, -3..3i64, any::<bool>()), 0..60)) {
-        let (mut board, mut set) = (SparseBoard::new(), BTreeSet::new());
+        let mut board = SparseBoard::new();
+        let mut set = BTreeSet::new();
         for (x, y, alive) in edits {
             let cell = Point::new(x, y);
             prop_assert_eq!(board.contains(cell), set.contains(&cell));
@@ -31,7 +36,7 @@ proptest! {
     }
 
     #[test]
-    fn its_operators_are_those_of_a_set(sets in prop::array::uniform2(prop::collection::btree_set((0..3i64, 0..2i64), 0..6))) {
+    fn the_sparse_boards_operators_match_those_of_a_set(sets in prop::array::uniform2(prop::collection::btree_set((0..3i64, 0..2i64), 0..6))) {
         let [first, second] = &sets;
         let [ours, theirs] = [first, second].map(SparseBoard::from_iter);
         prop_assert_eq!(&ours | &theirs, SparseBoard::from_iter(first | second));
@@ -57,13 +62,13 @@ proptest! {
         let (width, height) = (rows[0].len() as u32, rows.len() as u32);
         let rule = if torus { Rule::LIFE.on_torus(width, height).unwrap() } else { Rule::LIFE };
         let as_pattern = |rows: &[Vec<i32>]| DenseBoard::from_rows(rule.clone(), rows).unwrap().to_pattern().unwrap();
-        let expected = by_sparse_board(&as_pattern(&rows), 1).with_generation(0);
+        let expected = run_reference(&as_pattern(&rows), 1).with_generation(0);
         step_in_place_with(&mut rows, rule.clone()).unwrap();
         prop_assert_eq!(as_pattern(&rows), expected);
     }
 
     #[test]
-    fn boards_survive_serde(start in patterns()) {
+    fn boards_round_trip_through_serde(start in patterns()) {
         let board = SparseBoard::from_pattern(&start).unwrap();
         prop_assert_eq!(&serde_json::from_str::<SparseBoard>(&serde_json::to_string(&board).unwrap()).unwrap(), &board);
         let bytes = postcard::to_stdvec(&board).unwrap();
@@ -82,7 +87,7 @@ fn a_glider_moves_down_between_walls() {
 }
 
 #[test]
-fn bad_rows_are_refused_before_anything_changes() {
+fn bad_rows_are_rejected_before_any_cell_changes() {
     let torus = Rule::LIFE.on_torus(3, 3).unwrap();
     for (rows, rule, cause) in [
         (vec![vec![1, 1, 1], vec![0, 0]], Rule::LIFE, "rows[1] has 2 cells"),
@@ -105,7 +110,7 @@ fn rows_with_no_cells_are_left_alone() {
 }
 
 #[test]
-fn the_sparse_board_refuses_to_step_a_cell_outside_its_grid() {
+fn stepping_a_sparse_board_with_a_cell_outside_its_grid_is_an_error() {
     let mut board = SparseBoard::empty(Rule::LIFE.on_torus(4, 4).unwrap());
     board.insert((2, 0));
     assert_eq!(board.step().unwrap_err().kind(), ErrorKind::OutOfRange);
@@ -113,17 +118,17 @@ fn the_sparse_board_refuses_to_step_a_cell_outside_its_grid() {
 }
 
 #[test]
-fn the_dense_engine_refuses_infinite_and_vast_grids() {
-    let refusal = |rule: &str| {
+fn the_dense_engine_rejects_infinite_and_vast_grids() {
+    let error_kind = |rule: &str| {
         let pattern = life(GLIDER).with_rule(rule.parse().unwrap()).unwrap();
         Universe::builder().engine(Engine::Dense).build(pattern).unwrap_err().kind()
     };
-    assert_eq!([refusal("Life"), refusal("Life:T10,0")], [ErrorKind::Unsupported; 2]);
-    assert!(matches!(refusal("Life:T1000000,1000000"), ErrorKind::Limit(_)));
+    assert_eq!([error_kind("Life"), error_kind("Life:T10,0")], [ErrorKind::Unsupported; 2]);
+    assert!(matches!(error_kind("Life:T1000000,1000000"), ErrorKind::Limit(_)));
 }
 
 #[test]
-fn a_universe_cannot_go_back() {
+fn advancing_to_an_earlier_generation_is_an_error() {
     let mut universe = Universe::new(life(GLIDER));
     universe.advance_to(8).unwrap();
     assert_eq!(universe.advance_to(7).unwrap_err().kind(), ErrorKind::Invalid);
@@ -133,18 +138,19 @@ fn a_universe_cannot_go_back() {
 #[test]
 fn a_literal_number_of_generations_is_a_u64() {
     let mut universe = Universe::default();
+    // This literal would overflow if its type were inferred as `i32`.
     universe.advance(5 << 30).unwrap();
     assert_eq!(universe.generation(), 5_368_709_120u64);
 }
 
 #[test]
-fn a_callers_rows_are_real_states_under_b0() {
+fn a_callers_rows_hold_real_states_under_b0() {
     let after = |mut rows: [[u8; 3]; 3], rule: &str| {
         step_in_place_with(&mut rows, rule.parse().unwrap()).map(|()| rows).unwrap()
     };
     assert_eq!(after([[0; 3]; 3], "B0/S8:T3,3"), [[1; 3]; 3]);
     assert_eq!(after([[1; 3]; 3], "B0/S8:T3,3"), [[1; 3]; 3]);
-    // Beyond a wall is dead, so only the middle cell has eight neighbors.
+    // Cells beyond a wall are dead, so only the middle cell has eight live neighbors.
     assert_eq!(after([[1; 3]; 3], "B0/S8"), [[0; 3], [0, 1, 0], [0; 3]]);
     assert_eq!(after([[1, 0, 0], [0; 3], [0; 3]], "B0/S"), [[0, 0, 1], [0, 0, 1], [1, 1, 1]]);
 }
@@ -181,17 +187,17 @@ fn a_dense_board_converts_between_real_states_and_a_patterns_cells() {
         let mut board = DenseBoard::from_pattern(&start).unwrap();
         for generation in 1..6 {
             board.step();
-            assert_eq!(board.to_pattern().unwrap(), by_sparse_board(&start, generation));
+            assert_eq!(board.to_pattern().unwrap(), run_reference(&start, generation));
         }
     }
 
-    // No pattern under B0 has walls that stay dead.
+    // This board's walls stay dead while its background is alive, which no `Pattern` can express.
     let walled = DenseBoard::from_rows("B0/S8".parse().unwrap(), &[[1; 3]; 3]).unwrap();
     assert_eq!(walled.to_pattern().unwrap_err().kind(), ErrorKind::Unsupported);
 }
 
 #[test]
-fn a_board_shows_its_cells() {
+fn display_and_debug_show_a_boards_cells() {
     let cells = Vec::from([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)]);
     let glider: SparseBoard = cells.iter().collect();
     assert_eq!("bo$2bo$3o!".parse::<SparseBoard>().unwrap(), glider);
@@ -201,6 +207,7 @@ fn a_board_shows_its_cells() {
         "{glider:?}"
     );
 
+    // `{:?}` stops after 100 cells, and `{:#?}` lists them all.
     let row = SparseBoard::from_iter((0..101).map(|x| (x, 0)));
     assert!(
         format!("{row:?}").contains("(99, 0), ..}") && format!("{row:#?}").contains("(100, 0)}")

@@ -1,4 +1,5 @@
-//! Every stop leaves a whole, true generation, from which the run goes on.
+//! Tests of budgets: timeouts, cancellation and memory caps. A run that is stopped must leave the
+//! universe at a complete, correct generation, from which it can be resumed.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,8 +12,9 @@ use sparselife::{
 
 use crate::support::*;
 
-/// Checks that the universe holds the generation that it and `stop` say it does.
-fn assert_whole(universe: &Universe, stop: &sparselife::Error, start: &Pattern) {
+/// Asserts that `universe` and the error `stop` report the same generation, and that the cells are
+/// those of `start` at that generation.
+fn assert_stopped_cleanly(universe: &Universe, stop: &sparselife::Error, start: &Pattern) {
     assert_eq!(stop.generation(), Some(&universe.generation()));
     let reached = universe.generation().try_into().unwrap();
     assert_eq!(
@@ -25,7 +27,8 @@ fn assert_whole(universe: &Universe, stop: &sparselife::Error, start: &Pattern) 
 
 #[test]
 fn a_spent_budget_stops_every_engine_before_it_starts() {
-    let (start, cancelled) = (soup("Life:T30,30", 30, 1), CancelToken::new());
+    let start = soup("Life:T30,30", 30, 1);
+    let cancelled = CancelToken::new();
     cancelled.cancel();
     for (budget, reason) in [
         (Budget::new().deadline(Instant::now()), StopReason::Time),
@@ -46,7 +49,8 @@ fn a_spent_budget_stops_every_engine_before_it_starts() {
 fn another_thread_can_cancel_an_endless_run() {
     let start = soup("B34/S34:T40,40", 40, 1);
     for engine in engines_for(start.rule()) {
-        let (token, (sender, receiver)) = (CancelToken::new(), std::sync::mpsc::channel());
+        let token = CancelToken::new();
+        let (sender, receiver) = std::sync::mpsc::channel();
         let budget =
             Budget::new().cancel_on(token.clone()).on_progress(move |_| _ = sender.send(()));
         let mut universe = Universe::builder().engine(engine).budget(budget).build(&start).unwrap();
@@ -55,7 +59,7 @@ fn another_thread_can_cancel_an_endless_run() {
         canceller.join().unwrap().unwrap();
         assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
         assert!(universe.generation() > 0);
-        assert_whole(&universe, &stop, &start);
+        assert_stopped_cleanly(&universe, &stop, &start);
     }
 }
 
@@ -68,13 +72,13 @@ fn growth_stops_at_the_memory_cap_and_resumes_under_a_larger_one() {
         let watcher = peak.clone();
         let budget = Budget::new()
             .memory(CAP)
-            .on_progress(move |now| _ = watcher.fetch_max(now.memory, Ordering::Relaxed));
+            .on_progress(move |progress| _ = watcher.fetch_max(progress.memory, Ordering::Relaxed));
         let mut universe = Universe::builder().engine(engine).budget(budget).build(&start).unwrap();
         let stop = universe.advance(1_000_000).unwrap_err();
         assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Memory), "{engine}");
         assert!(universe.generation() > 50, "{engine} stopped at {}", universe.generation());
         assert!(peak.load(Ordering::Relaxed) <= 2 * CAP, "{engine} took {peak:?}");
-        assert_whole(&universe, &stop, &start);
+        assert_stopped_cleanly(&universe, &stop, &start);
 
         universe.set_budget(Budget::new());
         universe.advance(20).unwrap();
@@ -86,19 +90,19 @@ fn growth_stops_at_the_memory_cap_and_resumes_under_a_larger_one() {
 }
 
 #[test]
-fn hashlife_collects_its_garbage_and_goes_on() {
+fn hashlife_collects_garbage_to_stay_under_the_cap() {
     let start = soup("Life", 200, 1);
-    let mut roomy = on(Engine::HashLife, &start);
-    roomy.advance(20_000).unwrap();
-    let cap = roomy.memory_usage() / 3;
-    let mut tight = Universe::builder()
+    let mut uncapped = universe_on(Engine::HashLife, &start);
+    uncapped.advance(20_000).unwrap();
+    let cap = uncapped.memory_usage() / 3;
+    let mut capped = Universe::builder()
         .engine(Engine::HashLife)
         .budget(Budget::new().memory(cap))
         .build(&start)
         .unwrap();
-    tight.advance(20_000).unwrap();
-    assert!(tight.memory_usage() <= cap);
-    assert_eq!(tight.to_pattern().unwrap(), run(Engine::Tiles, &start, 20_000));
+    capped.advance(20_000).unwrap();
+    assert!(capped.memory_usage() <= cap);
+    assert_eq!(capped.to_pattern().unwrap(), run(Engine::Tiles, &start, 20_000));
 }
 
 #[test]
@@ -109,15 +113,15 @@ fn edits_stop_at_the_memory_cap() {
             .budget(Budget::new().memory(1 << 20))
             .build(life([]))
             .unwrap();
-        let refused =
+        let first_failure =
             (0..1_000_000).position(|step| universe.set((step * 101, step * step), true).is_err());
-        assert_eq!(Some(universe.population()), refused.map(Into::into), "{engine}");
+        assert_eq!(Some(universe.population()), first_failure.map(Into::into), "{engine}");
         assert!(universe.memory_usage() <= 1 << 20, "{engine}");
     }
 }
 
 #[test]
-fn empty_tiles_give_way_to_the_memory_cap() {
+fn empty_tiles_are_freed_to_stay_under_the_cap() {
     let start = life(GLIDER).with_rule("Life:P9000000,9000000".parse().unwrap()).unwrap();
     let mut universe = Universe::builder()
         .engine(Engine::Tiles)
@@ -130,9 +134,10 @@ fn empty_tiles_give_way_to_the_memory_cap() {
 
 #[test]
 fn the_ghosts_of_a_narrow_klein_bottle_count_against_the_cap() {
-    // The cap holds the tiles, but not their ghosts too. Off Linux, a tile counts for more.
-    let has_maps = cfg!(all(target_os = "linux", not(sparselife_heap_only)));
-    let cap = if has_maps { 3000 << 10 } else { 4200 << 10 };
+    // A ghost is a copy of cells on the other side of a join. The cap is enough for the tiles, but
+    // not for their ghosts too. A tile is charged more where memory maps are not used.
+    let has_memory_maps = cfg!(all(target_os = "linux", not(sparselife_heap_only)));
+    let cap = if has_memory_maps { 3000 << 10 } else { 4200 << 10 };
     let run_on = |grid: &str| {
         let cells = (-300..300).map(|row| (0, 56 * row + 28));
         let start = Pattern::from_cells(format!("Life:{grid}").parse().unwrap(), cells).unwrap();
@@ -146,7 +151,8 @@ fn the_ghosts_of_a_narrow_klein_bottle_count_against_the_cap() {
     assert_eq!(run_on("K1,33600*"), Err(ErrorKind::Stopped(StopReason::Memory)));
 }
 
-/// A row of 2^47 copies of one block of a macrocell file, from the cell (0, 1) eastward.
+/// Returns a row of 2^47 copies of an 8x8 block, from the cell (0, 1) eastward. `block` is a leaf
+/// line of a macrocell file.
 fn endless_row(block: &str) -> Pattern {
     let doublings: String =
         (4..=50).map(|level| format!("{level} {0} {0} 0 0\n", level - 3)).collect();
@@ -170,20 +176,17 @@ fn a_rectangle_that_grazes_an_endless_row_is_searched_at_once() {
 }
 
 #[test]
-fn auto_goes_on_when_tiles_are_over_a_limit() {
+fn the_auto_engine_still_runs_a_pattern_that_is_over_the_cell_limit_for_tiles() {
     let scattered =
         life((1..300i64).flat_map(|n| (0..3).map(move |x| (x + (n << 50) / 7, n.pow(7)))));
     let limits = Limits::new().with(Limit::Cells, 10);
     let mut universe = Universe::builder().limits(limits).build(&scattered).unwrap();
     universe.advance(1001).unwrap();
-    assert_eq!(
-        universe.to_pattern().unwrap(),
-        by_sparse_board(&scattered, 1).with_generation(1001)
-    );
+    assert_eq!(universe.to_pattern().unwrap(), run_reference(&scattered, 1).with_generation(1001));
 }
 
 #[test]
-fn a_cancel_is_reported_as_one_whichever_engine_was_loading() {
+fn cancellation_is_reported_even_if_some_engines_cannot_load_the_pattern() {
     let token = CancelToken::new();
     token.cancel();
     let far = life(GLIDER).translate(1i128 << 70, 0).unwrap();
@@ -193,7 +196,7 @@ fn a_cancel_is_reported_as_one_whichever_engine_was_loading() {
 }
 
 #[test]
-fn a_named_engine_is_not_loaded_past_the_deadline() {
+fn a_chosen_engine_does_not_load_the_pattern_after_the_deadline() {
     let start = soup("Life:T300,300", 300, 1);
     for engine in engines_for(start.rule()) {
         let options =
@@ -203,6 +206,6 @@ fn a_named_engine_is_not_loaded_past_the_deadline() {
         universe.set_budget(Budget::new());
         universe.advance(3).unwrap();
         assert!(engine == Engine::Auto || universe.engine() == engine);
-        assert_eq!(universe.to_pattern().unwrap(), by_sparse_board(&start, 3));
+        assert_eq!(universe.to_pattern().unwrap(), run_reference(&start, 3));
     }
 }

@@ -1,4 +1,7 @@
-//! The cross-check passes right steppers, and names the first cell that a wrong one gets wrong.
+//! Tests of `CrossCheck`, which compares a *stepper* (an engine, or a function that steps a
+//! `SparseBoard`) with a simple dense implementation, generation by generation.
+//!
+//! A correct stepper must pass. For a faulty one, the report must name the first wrong cell.
 
 use proptest::prelude::*;
 use sparselife::{
@@ -8,7 +11,7 @@ use sparselife::{
 
 use crate::support::*;
 
-/// A stepper that is right but for what `fault` does to one generation.
+/// Returns a stepper that is correct, except that it applies `fault` on reaching `generation`.
 fn with_fault_at(
     generation: Count,
     fault: impl Fn(&mut SparseBoard),
@@ -22,6 +25,7 @@ fn with_fault_at(
     }
 }
 
+/// Returns whether `error` says that the region to compare is too small.
 fn is_too_small(error: &Error) -> bool {
     error.kind() == ErrorKind::Invalid && error.to_string().contains("give a larger region")
 }
@@ -49,7 +53,7 @@ proptest! {
         region in prop::option::of((-30..-1i64, -30..-1i64)),
         generation in 1..=12u64,
     ) {
-        prop_assume!(by_sparse_board(&start, generation).population() > 0);
+        prop_assume!(run_reference(&start, generation).population() > 0);
         let mut check = CrossCheck::new(12);
         if let Some(corner) = region {
             check = check.region(Rect::from_corners(corner, (20, 20)));
@@ -64,7 +68,8 @@ proptest! {
 
 #[test]
 fn a_wrong_stepper_is_caught_at_its_first_wrong_cell() {
-    // At generation 4 the glider is where it began, moved by (1, 1).
+    // At generation 4 the glider has its first shape, moved by (1, 1). So (3, 2) should be alive,
+    // and (-5, 7) dead. The wrong cell (0, 9) comes after both in reading order.
     for (cell, expected) in [(Point::new(3, 2), true), (Point::new(-5, 7), false)] {
         let report = CrossCheck::new(10).run_stepper(&life(GLIDER), |board| {
             board.step()?;
@@ -100,7 +105,7 @@ fn a_cell_far_outside_a_region_that_holds_everything_is_caught() {
 
 #[test]
 fn a_fault_in_any_generation_is_caught_while_the_region_holds_every_cell() {
-    // A glider moves by (1, 1) in four generations, so this is just what it covers in 80.
+    // A glider moves by (1, 1) in four generations, so this region just holds it for 80.
     let check = CrossCheck::new(80).region(Rect::new(0, 0, 23, 23).unwrap());
     let report = check.run(&life(GLIDER)).unwrap();
     assert_eq!((report.generations, report.mismatch), (80, None));
@@ -121,7 +126,8 @@ fn a_fault_in_any_generation_is_caught_while_the_region_holds_every_cell() {
 #[test]
 fn a_region_that_cannot_show_every_generation_is_an_error() {
     let region = Rect::new(-3, -3, 30, 30).unwrap();
-    // The glider leaves at about generation 100. The middle is known for 14 more, but is empty.
+    // The glider leaves the region at about generation 100. The middle of the region can be
+    // computed for 14 more generations, but it has no live cells to compare.
     for generations in [105, 400] {
         let error = CrossCheck::new(generations).region(region).run(&life(GLIDER)).unwrap_err();
         assert!(is_too_small(&error), "{error}");
@@ -153,12 +159,13 @@ fn the_first_lost_cell_in_reading_order_is_named() {
 }
 
 #[test]
-fn the_dense_side_keeps_to_the_limit_and_the_memory_cap() {
+fn the_dense_reference_obeys_the_cell_limit_and_the_memory_cap() {
     let start = soup("Life", 200, 1);
     let limited = CrossCheck::new(1).limits(Limits::new().with(Limit::Cells, 30_000));
     assert_eq!(limited.run(&start).unwrap_err().kind(), ErrorKind::Limit(Limit::Cells));
 
-    // These take a few bytes each on the sparse board, and a square each on the dense side.
+    // Each of these cells takes a few bytes on the sparse board, but a whole square of cells in the
+    // dense reference.
     let scattered = life((0..2000).map(|index| (100 * index, 0)));
     let capped = CrossCheck::new(1).budget(Budget::new().memory(2 << 20));
     assert_eq!(capped.run(&scattered).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
@@ -176,7 +183,7 @@ fn a_glider_is_followed_over_every_kind_of_edge() {
 }
 
 #[test]
-fn jumps_and_whole_strides_agree_with_the_dense_board() {
+fn hashlife_jumps_and_long_tile_strides_match_the_dense_board() {
     for (engine, rule) in [(Engine::HashLife, "Life"), (Engine::Tiles, "B013/S23:T70,70")] {
         let check = CrossCheck::new(70).engine(engine);
         assert_eq!(check.run(&soup(rule, 30, 1)).unwrap().mismatch, None);
@@ -184,7 +191,7 @@ fn jumps_and_whole_strides_agree_with_the_dense_board() {
 }
 
 #[test]
-fn only_cells_beyond_the_reach_of_the_edge_are_counted() {
+fn only_cells_that_the_outside_of_the_region_cannot_affect_are_compared() {
     // A block in the middle of the region, and a cell outside it.
     let start = life([(3, 3), (4, 3), (3, 4), (4, 4), (50, 50)]);
     let check = |generations| {
@@ -192,6 +199,8 @@ fn only_cells_beyond_the_reach_of_the_edge_are_counted() {
     };
     let report = check(3).unwrap();
     assert_eq!((report.generations, report.mismatch), (3, None));
+    // In each generation, the part of the 7x8 region that can be compared loses a cell on each
+    // side.
     assert_eq!(report.cells, 5 * 6 + 3 * 4 + 2);
     assert!(check(4).unwrap_err().to_string().starts_with("generation 4 cannot be compared"));
 

@@ -1,11 +1,12 @@
-//! Nothing wraps at the end of the coordinates.
+//! Tests of patterns at the ends of the `i64` range. Coordinates must never wrap around: an engine
+//! either follows the pattern past the end, or stops with an error.
 
 use sparselife::{Engine, ErrorKind, Orientation, Rect, SparseBoard, Universe};
 
 use crate::support::*;
 
 #[test]
-fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
+fn only_the_quadtree_engines_and_auto_follow_a_glider_past_a_corner() {
     let near_corner = life(GLIDER).translate(i64::MAX - 30, i64::MAX - 33).unwrap();
     for orientation in Orientation::ALL {
         let start = near_corner.orient(orientation).unwrap();
@@ -14,7 +15,7 @@ fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
             assert_eq!(run(engine, &start, 400), far.with_generation(400));
         }
         for engine in [Engine::Sparse, Engine::Tiles] {
-            let mut universe = on(engine, &start);
+            let mut universe = universe_on(engine, &start);
             let error = universe.advance(400).unwrap_err();
             assert_eq!(error.kind(), ErrorKind::OutOfRange);
             let reached = u64::try_from(error.generation().unwrap()).unwrap();
@@ -29,11 +30,11 @@ fn only_hashlife_and_auto_follow_a_glider_past_any_corner() {
 }
 
 #[test]
-fn a_block_lives_in_each_corner() {
+fn a_block_is_stable_in_each_corner() {
     let ends = [i64::MIN, i64::MIN + 1, i64::MAX - 1, i64::MAX];
     let blocks = life(ends.into_iter().flat_map(|x| ends.map(|y| (x, y))));
     for engine in engines_for(blocks.rule()) {
-        let mut universe = on(engine, &blocks);
+        let mut universe = universe_on(engine, &blocks);
         universe.advance(50).unwrap();
         assert_eq!(universe.bounds(), Some(Rect::ALL.into()));
         assert_eq!(universe.cells_in(Rect::ALL).unwrap().count(), 16);
@@ -54,6 +55,8 @@ fn a_failed_step_leaves_the_sparse_board_as_it_was() {
 
 #[test]
 fn auto_stays_on_hashlife_however_long_the_step_past_the_edge_takes() {
+    // Scattered cells make the step slow on HashLife. The blinker at `i64::MAX` grows past the end
+    // of the range, where the tile engine cannot follow.
     let far_apart = (1..200i64).map(|n| (n.wrapping_mul(0x1e37_79b9_7f4a_7c15) / 2, n.pow(8)));
     let clutter =
         far_apart.flat_map(|(x, y)| [(x, y), (x + 1, y), (x + y % 5, y + 1 + x.rem_euclid(7))]);

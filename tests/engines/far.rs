@@ -1,4 +1,5 @@
-//! Runs far beyond `i64`, whose trees are thousands of levels deep.
+//! Tests of runs that go far beyond `i64`, where the quadtree is hundreds or thousands of levels
+//! deep.
 
 use proptest::prelude::*;
 use sparselife::render::PopulationCurve;
@@ -7,42 +8,46 @@ use sparselife::{Budget, Coordinate, Count, Engine, Universe};
 use crate::support::*;
 
 #[test]
-fn a_glider_goes_on_from_far_along_in_little_memory_and_on_a_small_stack() {
-    let leg: Count = "1e600".parse().unwrap();
-    let quarter = Coordinate::from("25e598".parse::<Count>().unwrap());
-    let run = |engine| {
-        let start = life(GLIDER).translate(&quarter, &quarter).unwrap();
-        let mut universe = on(engine, &start);
-        universe.advance(&leg).unwrap();
+fn a_very_distant_glider_advances_in_little_memory_and_on_a_small_stack() {
+    let generations: Count = "1e600".parse().unwrap();
+    // A glider moves one cell in four generations.
+    let distance = Coordinate::from("25e598".parse::<Count>().unwrap());
+    let check_engine = |engine| {
+        let start = life(GLIDER).translate(&distance, &distance).unwrap();
+        let mut universe = universe_on(engine, &start);
+        universe.advance(&generations).unwrap();
         assert!(universe.memory_usage() < 32 << 20, "{} bytes", universe.memory_usage());
-        let expected = start.translate(&quarter, &quarter).unwrap().with_generation(leg.clone());
+        let expected =
+            start.translate(&distance, &distance).unwrap().with_generation(generations.clone());
         assert_eq!(universe.to_pattern().unwrap(), expected);
     };
     std::thread::scope(|scope| {
-        let small = std::thread::Builder::new().stack_size(512 << 10);
-        small.spawn_scoped(scope, || [Engine::HashLife, Engine::StreamLife].map(run)).unwrap();
+        let small_stack = std::thread::Builder::new().stack_size(512 << 10);
+        let engines = [Engine::HashLife, Engine::StreamLife];
+        small_stack.spawn_scoped(scope, move || engines.map(check_engine)).unwrap();
     });
 }
 
 #[test]
-fn the_results_of_earlier_calls_do_not_pile_up() {
-    let mut universe = on(Engine::HashLife, &life(GLIDER));
-    let (step, mut most) = ("1e97".parse::<Count>().unwrap(), 0);
+fn the_cached_results_of_earlier_calls_are_collected() {
+    let mut universe = universe_on(Engine::HashLife, &life(GLIDER));
+    let step: Count = "1e97".parse().unwrap();
+    let mut peak_bytes = 0;
     for _ in 0..600 {
         universe.advance(&step).unwrap();
-        most = most.max(universe.memory_usage());
+        peak_bytes = peak_bytes.max(universe.memory_usage());
     }
-    assert!(universe.memory_usage() < most, "nothing was collected from {most} bytes");
+    assert!(universe.memory_usage() < peak_bytes, "nothing was collected from {peak_bytes} bytes");
     assert_eq!(universe.bounds().unwrap().x, "15e98".parse::<Coordinate>().unwrap());
 }
 
 #[test]
-fn a_curves_samples_count_against_the_cap() {
+fn a_population_curves_samples_count_against_the_cap() {
     let mut universe = Universe::new(life([(0, 0), (0, 1), (1, 0), (1, 1)]));
     universe.set_budget(Budget::new().memory(1 << 20));
     let mut curve = PopulationCurve::new("1e1200".parse::<Count>().unwrap()).samples(10_000);
     assert!(curve.record(&mut universe).is_err());
-    // Each generation has some 500 bytes of digits.
+    // A sample's generation number takes about 500 bytes, so at most about 2,000 fit in the cap.
     assert!((1000..2100).contains(&curve.points().len()), "{}", curve.points().len());
     universe.set_budget(Budget::new());
     curve.record(&mut universe).unwrap();
@@ -52,14 +57,15 @@ fn a_curves_samples_count_against_the_cap() {
 proptest! {
     #![proptest_config(seeded(48))]
 
-    /// After a long call, HashLife takes all the bits of the next in one jump.
+    /// After a long call, HashLife advances the next call in one jump, even if its length is not a
+    /// power of two.
     #[test]
-    fn a_jump_of_any_length_gives_the_cells_of_tiles(
+    fn a_jump_of_any_length_matches_the_tile_engine(
         rule in "Life|HighLife|tlife|B013/S23:T40,40|Life:P900,900", seed: u64,
         calls in prop::collection::vec(1..700u64, 1..4),
     ) {
         let start = soup(&rule, 12, seed);
-        let [mut hashlife, mut tiles] = [Engine::HashLife, Engine::Tiles].map(|engine| on(engine, &start));
+        let [mut hashlife, mut tiles] = [Engine::HashLife, Engine::Tiles].map(|engine| universe_on(engine, &start));
         for generations in [256].into_iter().chain(calls.repeat(2)) {
             hashlife.advance(generations)?;
             tiles.advance(generations)?;

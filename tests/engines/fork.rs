@@ -1,18 +1,21 @@
-//! A child of `fork` has its parent's thread pools, but not their threads. A busy pool has both.
+//! Tests that the threaded engines still work after `fork`.
+//!
+//! A child process inherits its parent's thread pools but not their threads, so the library must
+//! replace those pools. It must not mistake a pool that is only busy for one that has no threads.
 #![allow(unsafe_code)]
 
 use sparselife::{Engine, Universe};
 
 use crate::support::*;
 
-/// Asserts that `is_right` holds in a child of `fork`.
+/// Forks, and asserts that `is_right` returns true in the child process.
 fn assert_after_fork(is_right: impl FnOnce() -> bool) {
     let mut status = 0;
     // SAFETY: the child uses only its own copies of the test's values, and leaves by `_exit`.
     unsafe {
         let child = libc::fork();
         if child == 0 {
-            // A hang ends in a signal.
+            // If the child hangs, this alarm kills it and the test fails.
             libc::alarm(60);
             libc::_exit(i32::from(!is_right()));
         }
@@ -25,16 +28,17 @@ fn assert_after_fork(is_right: impl FnOnce() -> bool) {
 fn a_large_step_finishes_after_a_fork() {
     let start = soup("Life", 700, 1);
     let expected = run(Engine::HashLife, &start, 128).population();
-    let on =
-        |engine| [Universe::builder(), Universe::builder().threads(2)].map(|it| it.engine(engine));
-    for options in [Engine::Tiles, Engine::HashLife].into_iter().flat_map(on) {
+    let builders_for = |engine| {
+        [Universe::builder(), Universe::builder().threads(2)].map(|builder| builder.engine(engine))
+    };
+    for options in [Engine::Tiles, Engine::HashLife].into_iter().flat_map(builders_for) {
         let mut universe = options.build(&start).unwrap();
         universe.advance(64).unwrap();
         assert_after_fork(|| universe.advance(64).is_ok() && universe.population() == expected);
     }
 }
 
-/// The global pool is one that the program has started before it first calls the library.
+/// Tests in which the program starts rayon's global pool before it first calls the library.
 #[cfg(feature = "threads")]
 mod global_pool {
     use std::process::Command;
@@ -43,6 +47,7 @@ mod global_pool {
 
     use super::*;
 
+    /// The size of the global pool.
     const THREADS: usize = 3;
 
     /// Runs `test` in a process of its own, since a process has only one global pool.
@@ -59,6 +64,8 @@ mod global_pool {
         assert!(report.contains("ok. 1 passed"), "{report}");
     }
 
+    /// Runs a soup that is large enough to be stepped in parallel, and returns how many threads the
+    /// process gained.
     fn threads_started_by_a_large_step() -> usize {
         let threads = || fs::read_dir("/proc/self/task").unwrap().count();
         let before = threads();
@@ -67,7 +74,7 @@ mod global_pool {
     }
 
     #[test]
-    fn is_used_though_it_is_busy() {
+    fn is_used_even_if_it_is_busy() {
         with_global_pool(|| {
             rayon::spawn_broadcast(|_| thread::sleep(Duration::from_secs(1)));
             assert_eq!(threads_started_by_a_large_step(), 0);

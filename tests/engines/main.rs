@@ -1,4 +1,8 @@
-//! The engines, held to published figures and to one another.
+//! Integration tests of the engines, mostly under two-state rules.
+//!
+//! Expected values come from published figures, from arithmetic, or from another engine. The usual
+//! reference is `SparseBoard`, a plain set of live cells that is stepped one generation at a time.
+//! The tests of rules with more states are in `tests/multistate/`.
 
 #![cfg(all(feature = "analysis", feature = "states"))]
 

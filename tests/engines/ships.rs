@@ -1,15 +1,20 @@
-//! Tiles stop stepping a ship that is leaving, and must take it back if anything can reach it.
+//! Tests of escaped ships in the tile engine. The engine stops stepping a ship that is leaving the
+//! pattern, and computes its position instead. It must resume stepping the ship if anything can
+//! reach it. Expected cells come from HashLife.
 
 use proptest::prelude::*;
 use sparselife::{Count, Engine, ErrorKind, Orientation, Pattern, Rect};
 
 use crate::support::*;
 
-/// Gliders, faster ships and methuselahs, near enough to chase, graze and hit one another.
+/// Generates gliders, faster ships, pulsars and R-pentominoes that are near enough to chase, graze
+/// and hit one another.
 fn traffic() -> impl Strategy<Value = Pattern> {
     let name = prop::sample::select(
         &["glider", "glider", "glider", "glider", "lwss", "lwss", "pulsar", "r-pentomino"][..],
     );
+    // A part lies `along` steps from the origin in the direction (`dx`, `dy`), and then `aside`
+    // cells to the right.
     let part = (
         name,
         prop::sample::select(&Orientation::ALL[..]),
@@ -23,7 +28,7 @@ fn traffic() -> impl Strategy<Value = Pattern> {
         parts.into_iter().fold(
             Pattern::default(),
             |all, (name, orientation, phase, dx, dy, along, aside)| {
-                let part = by_sparse_board(&shipped(name), phase)
+                let part = run_reference(&open_pattern(name), phase)
                     .with_generation(0)
                     .orient(orientation)
                     .unwrap();
@@ -38,11 +43,13 @@ proptest! {
 
     #[test]
     fn traffic_runs_on_tiles_as_on_hashlife(start in traffic(), legs in prop::collection::vec((1..3000u64, 0..12u64), 1..5)) {
-        let [mut tiles, mut hashlife] = [Engine::Tiles, Engine::HashLife].map(|engine| on(engine, &start));
+        let [mut tiles, mut hashlife] = [Engine::Tiles, Engine::HashLife].map(|engine| universe_on(engine, &start));
         for (generations, stride) in legs {
-            // In one call, or in many short ones.
+            // Advance in one call, or in many calls of `stride` generations.
             let call = if stride == 0 || stride > 8 { generations } else { stride };
-            (0..generations / call).for_each(|_| tiles.advance(call).unwrap());
+            for _ in 0..generations / call {
+                tiles.advance(call).unwrap();
+            }
             hashlife.advance_to(tiles.generation()).unwrap();
             let expected = hashlife.to_pattern().unwrap();
             prop_assert_eq!((tiles.population(), tiles.bounds()), (expected.population(), expected.bounds()));
@@ -56,14 +63,14 @@ proptest! {
     #![proptest_config(seeded(32))]
 
     #[test]
-    fn soups_throw_ships_under_other_rules_too(rule in "Life|HighLife|tlife|B3/S238|B0123478/S01234678", seed: u64) {
+    fn soups_that_emit_ships_match_hashlife_under_several_rules(rule in "Life|HighLife|tlife|B3/S238|B0123478/S01234678", seed: u64) {
         let start = soup(&rule, 48, seed);
         prop_assert_eq!(run(Engine::Tiles, &start, 6000), run(Engine::HashLife, &start, 6000));
     }
 
     #[test]
-    fn a_ship_meets_cells_that_are_set_in_its_way(ahead in 0..60i64, aside in -3..4i64) {
-        let [mut tiles, mut hashlife] = [Engine::Tiles, Engine::HashLife].map(|engine| on(engine, &life(GLIDER)));
+    fn an_escaped_ship_collides_with_cells_that_are_set_in_its_path(ahead in 0..60i64, aside in -3..4i64) {
+        let [mut tiles, mut hashlife] = [Engine::Tiles, Engine::HashLife].map(|engine| universe_on(engine, &life(GLIDER)));
         for universe in [&mut tiles, &mut hashlife] {
             universe.advance(40_000).unwrap();
             for cell in Rect::new(10_000 + ahead + aside, 10_000 + ahead, 2, 2).unwrap().points() {
@@ -76,8 +83,8 @@ proptest! {
 }
 
 #[test]
-fn escaped_gliders_cost_tiles_nothing() {
-    let start = shipped("r-pentomino");
+fn the_tile_engine_advances_escaped_gliders_any_distance_at_once() {
+    let start = open_pattern("r-pentomino");
     assert_eq!(
         run(Engine::Tiles, &start, 10u64.pow(18) + 3),
         run(Engine::HashLife, &start, 10u64.pow(18) + 3)
@@ -86,7 +93,7 @@ fn escaped_gliders_cost_tiles_nothing() {
 
 #[test]
 fn an_escaped_glider_still_stops_tiles_at_the_end_of_i64() {
-    let mut universe = on(Engine::Tiles, &life(GLIDER));
+    let mut universe = universe_on(Engine::Tiles, &life(GLIDER));
     assert_eq!(
         universe.advance(Count::power_of_two(100)).unwrap_err().kind(),
         ErrorKind::OutOfRange

@@ -1,4 +1,5 @@
-//! Analysis under rules of many states, and the refusals of what needs two.
+//! Tests of analysis under multistate rules, and of the errors from features that need a two-state
+//! rule. The terms *marking* and *boundary* are defined in `main.rs`.
 
 use sparselife::analysis::{self, Analyzer, Census, Identity, ObjectKind};
 use sparselife::capture::Map;
@@ -9,11 +10,12 @@ use sparselife::{
 use crate::model::{BOUNDARY, States, build, filtered, live};
 use crate::{BOSCO, BUG, advanced, cells, pattern, rule, soup};
 
-/// An electron in a loop of eight cells.
+/// A WireWorld electron in a loop of eight cells.
 const CLOCK: &str = ".BAC$C3.C$.3C!";
 
+/// Asserts that `result` is an `Unsupported` error whose message contains `words`.
 #[track_caller]
-fn assert_refused<T>(result: Result<T>, words: &str) {
+fn assert_unsupported<T>(result: Result<T>, words: &str) {
     let error = result.err().expect(words);
     assert!(
         error.kind() == ErrorKind::Unsupported && error.to_string().contains(words),
@@ -86,8 +88,8 @@ fn marked_patterns_give_the_answers_of_their_live_cells() {
         let rule = rule(text);
         let map = cells(&soup(&rule, Rect::new(-4, -4, 8, 8).unwrap(), seed));
         let map = filtered(&map, |_, state| state != BOUNDARY);
-        let (marked, plain) =
-            (build(&rule, &map), build(&rule.without_markings(), &live(&rule, &map)));
+        let marked = build(&rule, &map);
+        let plain = build(&rule.without_markings(), &live(&rule, &map));
         let analyzer = Analyzer::new().generations(5000);
         assert_eq!(analyzer.identify(&marked).unwrap(), analyzer.identify(&plain).unwrap());
         assert_eq!(
@@ -96,7 +98,7 @@ fn marked_patterns_give_the_answers_of_their_live_cells() {
         );
 
         let [ours, theirs] =
-            [&marked, &plain].map(|it| analysis::settle(it).unwrap().into_ash().unwrap());
+            [&marked, &plain].map(|start| analysis::settle(start).unwrap().into_ash().unwrap());
         assert_eq!(
             (ours.lifespan(), ours.population(), ours.cycle()),
             (theirs.lifespan(), theirs.population(), theirs.cycle())
@@ -113,8 +115,8 @@ fn marked_patterns_give_the_answers_of_their_live_cells() {
 }
 
 #[test]
-fn the_cells_left_over_keep_all_the_markings() {
-    // A block, of which two cells are marked; a trail; and three cells that are no object.
+fn the_rest_of_an_inventory_keeps_all_the_markings() {
+    // A block with two marked cells, a trail cell, and three cells that are not a periodic object.
     let marked = pattern("LifeHistory", "CA3.B9.EA$AE13.A!");
     let inventory = analysis::objects(&marked).unwrap();
     let plain = analysis::objects(&pattern("Life", "2o13b2o$2o13bo!")).unwrap();
@@ -123,22 +125,22 @@ fn the_cells_left_over_keep_all_the_markings() {
 }
 
 #[test]
-fn a_boundary_is_refused_by_name() {
+fn analysis_rejects_a_pattern_with_a_boundary_cell() {
     let walled = pattern("LifeHistory", "2A5.F$2A!");
-    assert_refused(analysis::identify(&walled), "boundary");
-    assert_refused(Analyzer::new().confirm_period(&walled, 1), "boundary");
-    assert_refused(analysis::settle(&walled), "boundary");
-    assert_refused(
+    assert_unsupported(analysis::identify(&walled), "boundary");
+    assert_unsupported(Analyzer::new().confirm_period(&walled, 1), "boundary");
+    assert_unsupported(analysis::settle(&walled), "boundary");
+    assert_unsupported(
         analysis::settle(&walled.with_rule(rule("LifeHistory:T20,20")).unwrap()),
         "boundary",
     );
-    assert_refused(analysis::growth(&walled), "boundary");
-    assert_refused(analysis::objects(&walled), "boundary");
-    assert_refused(CrossCheck::new(1).run(&walled), "boundary");
+    assert_unsupported(analysis::growth(&walled), "boundary");
+    assert_unsupported(analysis::objects(&walled), "boundary");
+    assert_unsupported(CrossCheck::new(1).run(&walled), "boundary");
 }
 
 #[test]
-fn what_needs_two_states_names_the_family_that_it_was_given() {
+fn a_two_state_feature_names_the_rule_family_that_it_rejects() {
     for (text, family) in [
         ("345/2/4", "Generations"),
         (BOSCO, "Larger than Life"),
@@ -146,28 +148,30 @@ fn what_needs_two_states_names_the_family_that_it_was_given() {
         ("LifeHistory", "History rule"),
         ("LifeSuper", "Super rule"),
     ] {
-        let (open, rule) = (pattern(text, "2A$2A!"), rule(text));
+        let open = pattern(text, "2A$2A!");
+        let rule = rule(text);
         let walled = open.with_rule(rule.with_walls(20, 20).unwrap()).unwrap();
-        assert_refused(Census::new(rule.clone(), "C1".parse().unwrap(), "seed"), family);
-        assert_refused(SparseBoard::from_pattern(&open), family);
-        assert_refused(SparseBoard::empty(rule.clone()).step(), family);
-        assert_refused(DenseBoard::from_pattern(&walled), family);
-        assert_refused(DenseBoard::from_rows(rule.clone(), &[[0u8; 20]; 20]), family);
-        assert_refused(step_in_place_with(&mut [[0u8; 20]; 20], rule.clone()), family);
+        assert_unsupported(Census::new(rule.clone(), "C1".parse().unwrap(), "seed"), family);
+        assert_unsupported(SparseBoard::from_pattern(&open), family);
+        assert_unsupported(SparseBoard::empty(rule.clone()).step(), family);
+        assert_unsupported(DenseBoard::from_pattern(&walled), family);
+        assert_unsupported(DenseBoard::from_rows(rule.clone(), &[[0u8; 20]; 20]), family);
+        assert_unsupported(step_in_place_with(&mut [[0u8; 20]; 20], rule.clone()), family);
         if rule.without_markings() == rule {
-            assert_refused(CrossCheck::new(1).run(&open), family);
-            assert_refused(analysis::settle(&open), family);
-            assert_refused(analysis::growth(&open), family);
-            assert_refused(analysis::objects(&open), family);
+            assert_unsupported(CrossCheck::new(1).run(&open), family);
+            assert_unsupported(analysis::settle(&open), family);
+            assert_unsupported(analysis::growth(&open), family);
+            assert_unsupported(analysis::objects(&open), family);
         }
     }
 }
 
 #[test]
-fn a_map_is_made_of_live_cells_but_is_not_read_from_a_file_of_states() {
+fn a_capture_map_takes_a_patterns_live_cells_but_rejects_a_multistate_file() {
     let text = "x = 3, y = 1, rule = LifeHistory\nABC!";
-    assert_refused(text.parse::<Map>(), "LifeHistory");
-    let (marked, bounds) = (text.parse().unwrap(), Rect::new(0, 0, 3, 1).unwrap());
+    assert_unsupported(text.parse::<Map>(), "LifeHistory");
+    let marked = text.parse().unwrap();
+    let bounds = Rect::new(0, 0, 3, 1).unwrap();
     let walls = Map::from_pattern(bounds, &marked).unwrap().to_pattern(rule("Life")).unwrap();
     assert_eq!(cells(&walls), States::from([((0, 0), 1), ((2, 0), 1)]));
 }

@@ -1,4 +1,5 @@
-//! A run that is stopped leaves a whole generation, and can go on.
+//! Tests of memory caps and cancellation under multistate rules. A run that is stopped must leave a
+//! complete generation, from which it can be resumed.
 
 use sparselife::{
     Budget, CancelToken, Engine, ErrorKind, Limit, Limits, Pattern, Rect, Rule, StopReason,
@@ -7,13 +8,14 @@ use sparselife::{
 
 use crate::{pattern, rule, soup, universes};
 
-/// With birth from one neighbor, nothing can stop growing.
+/// Returns soups that never stop growing, because their rules give birth from one neighbor.
 fn explosions() -> [Pattern; 3] {
     ["345/12/4", "B12/S345Super", "R2,C3,M1,S2..9,B1..4,NN"]
         .map(|text| soup(&rule(text), Rect::new(0, 0, 24, 24).unwrap(), 7))
 }
 
-/// Advances a little more, with no budget, and compares with a run that was never stopped.
+/// Advances `stopped` three more generations with no budget, and asserts that it matches a run from
+/// `start` that was never stopped.
 fn check_resumes(mut stopped: Universe, start: &Pattern) {
     stopped.set_budget(Budget::new());
     stopped.advance(3).unwrap();
@@ -41,8 +43,9 @@ fn the_memory_cap_stops_every_engine_at_a_whole_generation() {
 fn a_run_that_is_cancelled_midway_resumes() {
     for start in explosions() {
         for mut universe in universes(&start) {
-            let (token, held) = (CancelToken::new(), Budget::new());
-            universe.set_budget(held.cancel_on(token.clone()).on_progress(move |_| token.cancel()));
+            let token = CancelToken::new();
+            let budget = Budget::new().cancel_on(token.clone());
+            universe.set_budget(budget.on_progress(move |_| token.cancel()));
             let stop = universe.advance(100_000).unwrap_err();
             assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Cancelled));
             check_resumes(universe, &start);
@@ -51,7 +54,7 @@ fn a_run_that_is_cancelled_midway_resumes() {
 }
 
 #[test]
-fn the_tree_collects_to_stay_under_the_cap() {
+fn hashlife_collects_garbage_to_stay_under_the_cap() {
     let acorn = Pattern::open("patterns/acorn.rle").unwrap().with_rule(rule("LifeSuper")).unwrap();
     // State 13 leaves no trail.
     let acorn = acorn.with_states(acorn.cells().unwrap().map(|cell| (cell, 13))).unwrap();
@@ -59,11 +62,12 @@ fn the_tree_collects_to_stay_under_the_cap() {
         Universe::builder().engine(Engine::HashLife).budget(Budget::new().memory(3 << 20));
     let mut universe = builder.build(acorn).unwrap();
     universe.advance(5206).unwrap();
+    // The acorn settles at generation 5206 with 633 cells, according to LifeWiki.
     assert!(universe.population() == 633 && universe.memory_usage() <= 3 << 20);
 }
 
 #[test]
-fn a_long_range_stops_at_the_memory_cap_with_its_cells_whole() {
+fn a_range_500_step_that_exceeds_the_cap_leaves_the_cells_unchanged() {
     let mut universe = Universe::new(pattern("R500,C0,M1,S1..1,B1..1,NM", "o!"));
     universe.set_budget(Budget::new().memory(1 << 20));
     assert_eq!(universe.advance(1).unwrap_err().kind(), ErrorKind::Stopped(StopReason::Memory));
@@ -71,14 +75,14 @@ fn a_long_range_stops_at_the_memory_cap_with_its_cells_whole() {
 }
 
 #[test]
-fn a_table_counts_as_memory_when_it_is_compiled_and_in_a_run() {
-    // Two bound variables make 200 * 200 transitions of one line.
+fn a_rule_table_counts_against_its_size_limit_and_the_memory_cap() {
+    // The two bound variables expand the one line into 200 * 200 transitions.
     let states = Vec::from_iter((1..=200).map(|state| state.to_string())).join(",");
     let table = format!(
         "@RULE Wide\n@TABLE\nn_states:201\nneighborhood:vonNeumann\nvar a={{{states}}}\nvar b=a\na,a,b,b,0,0\n"
     );
-    let refusal = Rule::from_text(&table, &Limits::new().with(Limit::Table, 4 << 20)).unwrap_err();
-    assert_eq!(refusal.kind(), ErrorKind::Limit(Limit::Table));
+    let error = Rule::from_text(&table, &Limits::new().with(Limit::Table, 4 << 20)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit(Limit::Table));
 
     let rule = Rule::from_text(&table, &Limits::new()).unwrap();
     for mut universe in universes(&Pattern::from_states(rule, [((0, 0), 7), ((1, 0), 9)]).unwrap())

@@ -1,4 +1,5 @@
-//! Multi-state files and the serde form.
+//! Tests of reading and writing multistate patterns as RLE, macrocell, MCell and JSON, and through
+//! serde.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,7 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn every_form_reads_back(
+    fn a_document_round_trips_through_files_and_serde(
         name in select(vec!["/2/256", "WireWorld", "5,34,45,34,58", "LifeSuper", "Life", DRIFT]),
         x in select(vec![-9, 0, 3, i64::MIN, i64::MAX - 40]), y in select(vec![-9, 1, i64::MIN, i64::MAX - 40]),
         width in 1..40u64, height in 1..20u64, seed: u64,
@@ -47,7 +48,7 @@ fn states_are_named_as_in_each_formats_specification() {
 }
 
 #[test]
-fn the_released_forms_still_open() {
+fn files_from_an_earlier_release_still_open() {
     let drift = Rule::from_text(DRIFT, &Limits::new()).unwrap();
     let expected =
         Pattern::from_states(drift, [((-3, 2), 29), ((9, -20), 1)]).unwrap().with_generation(7);
@@ -63,7 +64,7 @@ fn the_released_forms_still_open() {
 }
 
 #[test]
-fn a_two_state_file_keeps_its_own_rule_or_takes_the_readers() {
+fn a_file_gets_life_by_default_and_the_readers_rule_if_it_has_one() {
     assert_eq!(".O\nO.".parse::<Pattern>().unwrap(), pattern("Life", "bo$o!"));
     let reader = Reader::new().rule(rule("WireWorld"));
     assert_eq!(
@@ -73,7 +74,7 @@ fn a_two_state_file_keeps_its_own_rule_or_takes_the_readers() {
 }
 
 #[test]
-fn a_files_box_can_be_its_grid() {
+fn a_files_declared_box_can_become_a_torus() {
     let document =
         Reader::new().read(&b"x = 4, y = 3, rule = /2/3\n$.B!"[..]).unwrap().on_torus().unwrap();
     assert_eq!(
@@ -83,7 +84,7 @@ fn a_files_box_can_be_its_grid() {
 }
 
 #[test]
-fn bad_files_are_refused_with_a_place_and_a_cause() {
+fn a_bad_file_is_rejected_with_its_line_and_the_cause() {
     let cases = [
         ("x = 3, y = 1, rule = /2/3\n2AC!", 2, "column 3: a cell has state 3"),
         ("x = 1, y = 1, rule = /2/256\nyP!", 2, "past 255"),
@@ -109,7 +110,7 @@ fn bad_files_are_refused_with_a_place_and_a_cause() {
 }
 
 #[test]
-fn a_writer_refuses_what_it_cannot_hold_and_warns_of_what_golly_cannot_read() {
+fn a_writer_rejects_what_its_format_cannot_hold_and_warns_of_what_golly_cannot_read() {
     let write = |pattern: &Pattern, format| Document::new(pattern).write(Vec::new(), format);
     let wire = pattern("WireWorld", "ABC!");
     assert_eq!(write(&wire, Format::Plaintext).unwrap_err().kind(), ErrorKind::Unsupported);
@@ -124,7 +125,7 @@ fn a_writer_refuses_what_it_cannot_hold_and_warns_of_what_golly_cannot_read() {
 }
 
 #[test]
-fn mcell_tables_are_known_as_wireworld_and_history() {
+fn mcell_tables_are_recognized_as_wireworld_and_history() {
     let read = |table: &str, rest: &str| {
         format!("#MCell 4.20\n#GAME Rules table\n#RULE {table}\n{rest}").parse::<Pattern>()
     };

@@ -1,4 +1,5 @@
-//! Frames of states, held to a look at each cell; and frames of a universe, held to those of its snapshot.
+//! Tests of drawing states into a frame of pixels with `Viewport`. A pattern's frame must match one
+//! that is drawn cell by cell here, and a universe's frame must match that of its snapshot.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -9,10 +10,12 @@ use sparselife::{Count, Engine, Pattern, Rect, Universe};
 use crate::seeded::seeded;
 use crate::{pattern, rule, soup, universes};
 
-/// The state that each pixel should show, where the first cell is (`left`, `top`).
+/// Returns the state that each pixel of `view` should show, row by row. The top-left pixel starts
+/// at the cell (`left`, `top`).
 fn expected_states(pattern: &Pattern, view: &Viewport, (left, top): (i128, i128)) -> Vec<u8> {
-    let is_marked = pattern.rule() != pattern.rule().without_markings();
-    let rank = |state: u8| (state == 0, is_marked && state.is_multiple_of(2), state);
+    let has_markings = pattern.rule() != pattern.rule().without_markings();
+    // A pixel shows the state of lowest rank: live cells before dead markings, and state 0 last.
+    let rank = |state: u8| (state == 0, has_markings && state.is_multiple_of(2), state);
     let pixels_over = |cell: i128, pixels: u32| {
         let (first, count) = match view.zoom() {
             zoom @ 0.. => (cell << zoom, 1 << zoom),
@@ -44,7 +47,7 @@ proptest! {
             "R2,C3,M1,S3..7,B3..4,NM", "Life",
         ]),
         far in prop_oneof![Just(0), -1i64 << 60..1 << 60], seed: u64, has_boundary: bool, generations in 0..6u64,
-        aims in vec((
+        views in vec((
             (0..50u32, 0..50u32), prop_oneof![6 => -8..3i16, 1 => -80..0i16],
             (-3..20i128, -3..20i128), (-45..45i128, -45..45i128),
         ), 10),
@@ -52,19 +55,22 @@ proptest! {
         let rule = rule(name);
         let far = if rule.is_finite() { 0 } else { far };
         let start = soup(&rule, Rect::new(far - 40, -far - 20, 70, 40)?, seed);
-        // Without the higher states of History and Super, HashLife has other leaves.
+        // Without boundary cells (state 6) or higher states, HashLife uses another type of leaf.
         let kept = start.states_in(Rect::ALL).filter(|&(_, state)| has_boundary || state < 6);
         let start = Pattern::from_states(rule.clone(), kept)?;
         let mut universes = universes(&start);
-        universes.iter_mut().try_for_each(|universe| universe.advance(generations))?;
+        for universe in &mut universes {
+            universe.advance(generations)?;
+        }
         let snapshot = universes[0].to_pattern()?;
-        for ((width, height), zoom, (column, row), (x, y)) in aims {
+        for ((width, height), zoom, (column, row), (x, y)) in views {
             // The pixel at `column` and `row` starts at a cell near the soup.
             let start = |cell: i128, pixel: i128| cell - (pixel << (-zoom).max(0));
             let corner = (start(i128::from(far) + x, column), start(y - i128::from(far), row));
             let view = Viewport::new(width, height).with_zoom(zoom).at(corner.0, corner.1);
             let expected = expected_states(&snapshot, &view, corner);
-            let (mut states, mut live) = (vec![9; expected.len()], vec![true; expected.len()]);
+            let mut states = vec![9; expected.len()];
+            let mut live = vec![true; expected.len()];
             view.draw_states(&snapshot, &mut states)?;
             prop_assert!(states == expected, "{:?}", view);
             view.draw_shaded_states(&snapshot, &mut states, |state, _| state)?;
@@ -89,19 +95,25 @@ fn a_vast_trail_is_drawn_from_its_few_distinct_nodes() {
     let glider = pattern("LifeHistory", ".A$2.A$3A!");
     let mut universe = Universe::builder().engine(Engine::HashLife).build(glider).unwrap();
     universe.advance(Count::power_of_two(302)).unwrap();
-    let (view, mut pixels) = (Viewport::new(3, 3).with_zoom(-299).at(-9, -9), [9; 9]);
+    // The glider has moved 2^300 cells diagonally, which is two pixels at this zoom.
+    let view = Viewport::new(3, 3).with_zoom(-299).at(-9, -9);
+    let mut pixels = [9; 9];
     view.draw_universe_states(&universe, &mut pixels).unwrap();
     assert_eq!([pixels[0], pixels[2], pixels[4], pixels[6], pixels[8]], [2, 0, 2, 0, 1]);
 }
 
 #[test]
-fn a_live_cell_is_stronger_than_the_sparse_markings_around_it() {
-    // A pixel full of markings, one with a single marking, one full of live cells, and one with a single live cell.
+fn a_lone_live_cell_is_shaded_more_strongly_than_a_lone_marking() {
+    // The four pixels hold only trail cells, a single trail cell, only live cells, and a single
+    // live cell among trail cells.
     let cells = pattern("LifeHistory", "4BB3.4A3BC$4B4.4A4B$4B4.4A4B$4B4.4A4B!");
     let mut pixels = [(0, 0.0); 4];
     let view = Viewport::new(4, 1).with_zoom(-2);
     view.draw_shaded_states(&cells, &mut pixels, |state, strength| (state, strength)).unwrap();
-    let [trail, speck, crowd, lone] = pixels;
-    assert_eq!((trail, speck.0, crowd, lone.0), ((2, 1.0), 2, (1, 1.0), 3));
-    assert!(0.25 < speck.1 && speck.1 < 0.5 && 0.5 < lone.1 && lone.1 < 1.0, "{pixels:?}");
+    let [trail, lone_marking, all_alive, lone_live] = pixels;
+    assert_eq!((trail, lone_marking.0, all_alive, lone_live.0), ((2, 1.0), 2, (1, 1.0), 3));
+    assert!(
+        0.25 < lone_marking.1 && lone_marking.1 < 0.5 && 0.5 < lone_live.1 && lone_live.1 < 1.0,
+        "{pixels:?}"
+    );
 }

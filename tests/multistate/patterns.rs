@@ -1,4 +1,5 @@
-//! Patterns, their edits and their views, held to a plain map of cells.
+//! Tests of the accessors, edits and set operations of a multistate `Pattern`. Expected values come
+//! from the plain map of cells in `model`.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
@@ -29,7 +30,9 @@ proptest! {
         prop_assert_eq!(start.with_states([((x, y), 9), ((x, y), 130)])?.state((x, y)), 130);
         prop_assert_eq!(start.state((x + dx, y + dy)), map.get(&(x + dx, y + dy)).copied().unwrap_or(0));
         let mut counts = BTreeMap::<u8, u64>::new();
-        map.values().for_each(|&state| *counts.entry(state).or_default() += 1);
+        for &state in map.values() {
+            *counts.entry(state).or_default() += 1;
+        }
         prop_assert_eq!(start.populations(), Vec::from_iter(counts.into_iter().map(|(state, count)| (state, count.into()))));
     }
 
@@ -37,12 +40,14 @@ proptest! {
     fn a_pixel_shows_the_lowest_state_under_it(x in -60..30i64, y in -60..30i64, zoom in -8..3i16, seed: u64) {
         let start = soup(&rule("/2/200"), Rect::new(-20, -20, 50, 45).unwrap(), seed);
         let start = start.with_states(start.select(|state| state == 1)?.cells()?.map(|cell| (cell, 0)))?;
-        let (viewport, mut pixels) = (Viewport::new(13, 9).with_zoom(zoom).at(x, y), [7; 13 * 9]);
+        let viewport = Viewport::new(13, 9).with_zoom(zoom).at(x, y);
+        let mut pixels = [7; 13 * 9];
         viewport.draw_states(&start, &mut pixels)?;
         for (at, pixel) in (0..).zip(pixels) {
-            let (corner, side) = (viewport.point_at(at % 13, at / 13)?, 1 << (-zoom).max(0));
-            let under = start.states_in(Rect::new(corner.x, corner.y, side, side)?);
-            prop_assert_eq!(pixel, under.map(|(_, state)| state).min().unwrap_or(0));
+            let corner = viewport.point_at(at % 13, at / 13)?;
+            let side = 1 << (-zoom).max(0);
+            let covered = start.states_in(Rect::new(corner.x, corner.y, side, side)?);
+            prop_assert_eq!(pixel, covered.map(|(_, state)| state).min().unwrap_or(0));
         }
     }
 }
@@ -51,9 +56,10 @@ proptest! {
     #![proptest_config(seeded(50))]
 
     #[test]
-    fn the_plain_accessors_speak_of_live_cells(rule in families(), map in maps(20, 40), rect in rects()) {
-        let map = under(&rule, &map);
-        let (pattern, live) = (build(&rule, &map), live(&rule, &map));
+    fn the_two_state_accessors_report_only_live_cells(rule in families(), map in state_maps(20, 40), rect in rects()) {
+        let map = fit_states(&rule, &map);
+        let pattern = build(&rule, &map);
+        let live = live(&rule, &map);
         let listed = |cells: Cells| States::from_iter(cells.map(|cell| (cell.into(), 1)));
         prop_assert_eq!(cells(&pattern), map.clone());
         prop_assert_eq!(listed(pattern.cells()?), live.clone());
@@ -70,14 +76,16 @@ proptest! {
         }
     }
 
-    /// Whole patterns are compared, so that their live cells must be right as well as their states.
+    /// Whole patterns are compared, which checks their record of live cells as well as their
+    /// states.
     #[test]
-    fn moves_turns_and_cuts_keep_the_states(
-        rule in families(), map in maps(20, 40), edits in maps(20, 30), rect in rects(),
+    fn translating_orienting_and_cropping_keep_the_states(
+        rule in families(), map in state_maps(20, 40), edits in state_maps(20, 30), rect in rects(),
         orientation in select(&Orientation::ALL[..]), by in (-99..99i64, select(vec![-1, 8, 1 << 40])),
     ) {
-        let map = under(&rule, &map);
-        let (pattern, expected) = (build(&rule, &map), |map: States| build(&rule, &map));
+        let map = fit_states(&rule, &map);
+        let pattern = build(&rule, &map);
+        let expected = |map: States| build(&rule, &map);
         prop_assert_eq!(pattern.translate(by.0, by.1)?, expected(moved(&map, by)));
         prop_assert_eq!(pattern.orient(orientation)?, expected(turned(&map, orientation)));
         prop_assert_eq!(pattern.to_origin()?, expected(at_origin(&map)));
@@ -93,9 +101,10 @@ proptest! {
     }
 
     #[test]
-    fn equal_cells_give_equal_patterns_and_bytes(rule in families(), map in maps(20, 40), is_plain: bool) {
-        let map = under(&if is_plain { Rule::LIFE } else { rule.clone() }, &map);
-        let (direct, last) = (build(&rule, &map), (rule.states() - 1) as u8);
+    fn equal_cells_give_equal_patterns_and_bytes(rule in families(), map in state_maps(20, 40), is_plain: bool) {
+        let map = fit_states(&if is_plain { Rule::LIFE } else { rule.clone() }, &map);
+        let direct = build(&rule, &map);
+        let last = (rule.states() - 1) as u8;
         let far = Rect::new(1 << 50, -900, 1, 1)?;
         let with_stray = direct.with_states(far.points().map(|cell| (cell, last)))?;
         let halves = [true, false].map(|left| build(&rule, &filtered(&map, |cell, _| (cell.0 < 3) == left)));
@@ -123,11 +132,12 @@ proptest! {
     }
 
     #[test]
-    fn another_rule_keeps_the_states_or_is_refused(from in families(), to in families(), map in maps(9, 4)) {
-        let map = under(&from, &map);
+    fn changing_the_rule_keeps_the_states_or_is_an_error(from in families(), to in families(), map in state_maps(9, 4)) {
+        let map = fit_states(&from, &map);
         let changed = build(&from, &map).with_generation(5).with_rule(to.clone());
-        // Larger than Life may have two states too, but only a rule of range 1 drops markings.
-        let kept = if is_marked(&from) && to.counts().is_some() { live(&from, &map) } else { map };
+        // Only a two-state rule of range 1 drops markings. A two-state Larger than Life rule does
+        // not.
+        let kept = if has_markings(&from) && to.counts().is_some() { live(&from, &map) } else { map };
         if kept.values().all(|&state| u16::from(state) < to.states()) {
             prop_assert_eq!(changed?, build(&to, &kept).with_generation(5));
         } else {
@@ -136,8 +146,8 @@ proptest! {
     }
 
     #[test]
-    fn set_operations_choose_states_as_documented(rule in families(), first in maps(5, 90), second in maps(9, 200)) {
-        let (first, second) = (under(&rule, &first), under(&rule, &second));
+    fn set_operations_choose_states_as_documented(rule in families(), first in state_maps(5, 90), second in state_maps(9, 200)) {
+        let (first, second) = (fit_states(&rule, &first), fit_states(&rule, &second));
         for &operation in SetOperation::ALL {
             let result = build(&rule, &first).combine_with(&build(&rule, &second), operation, &Limits::new())?;
             prop_assert_eq!(result, build(&rule, &combined(&rule, &first, &second, operation)), "{}", operation);
@@ -145,13 +155,14 @@ proptest! {
     }
 }
 
+/// Generates a small rectangle near the origin.
 fn rects() -> impl Strategy<Value = Rect> {
     (-20..9i64, -20..9i64, 1..25u64, 1..25u64)
         .prop_map(|(x, y, width, height)| Rect::new(x, y, width, height).unwrap())
 }
 
 #[test]
-fn every_pair_of_states_joins_across_life_history_and_super() {
+fn every_pair_of_states_combines_across_life_history_and_super() {
     let rules = ["Life", "LifeHistory", "LifeSuper"].map(rule);
     for (first, second) in
         rules.iter().flat_map(|first| rules.iter().map(move |second| (first, second)))
@@ -174,7 +185,7 @@ fn every_pair_of_states_joins_across_life_history_and_super() {
 }
 
 #[test]
-fn parts_whose_cells_mean_different_things_do_not_join() {
+fn patterns_of_incompatible_rules_cannot_be_combined() {
     for (first, second) in [
         ("LifeHistory", "B36/S23"),
         ("LifeHistory", "B36/S23Super"),
@@ -191,7 +202,7 @@ fn parts_whose_cells_mean_different_things_do_not_join() {
 }
 
 #[test]
-fn markings_alone_are_no_live_cells_but_are_not_nothing() {
+fn markings_without_live_cells_are_empty_but_still_compared() {
     let markings = pattern("LifeHistory", "BDF!");
     assert!(markings.is_empty() && markings.bounds().is_none());
     assert!(!markings.has_same_cells(&Pattern::empty(markings.rule())));

@@ -1,11 +1,15 @@
-//! Larger than Life and HROT: their neighborhoods, B0, and triangles.
+//! Tests of rules with a range above 1, in Larger than Life or HROT (higher-range outer-totalistic)
+//! notation: their neighborhoods, B0 rules, and triangular cells.
+//!
+//! Expected values come from bgolly, Golly's command-line program, where a test says so.
 
 use sparselife::analysis::{Analyzer, Identity};
 use sparselife::{Count, Document, Engine, ErrorKind, Format, Pattern, Rect, Universe};
 
 use crate::{BOSCO, BUG, advanced, cells, pattern, rule, soup};
 
-fn on_engine(engine: Engine, start: &Pattern) -> Universe {
+/// Loads `start` into a new universe that uses `engine`.
+fn universe_on(engine: Engine, start: &Pattern) -> Universe {
     Universe::builder().engine(engine).build(start).unwrap()
 }
 
@@ -14,8 +18,10 @@ fn every_neighborhood_matches_bgolly_5() {
     let cases = Vec::from_iter(include_str!("ranges.txt").lines().skip(2));
     assert_eq!(cases.len(), 23);
     for case in cases {
+        // The fields are the rule, the soup, the generations, and the final population, width and
+        // height.
         let fields = Vec::from_iter(case.split(' '));
-        let numbers = Vec::from_iter(fields[2..].iter().map(|it| it.parse::<u64>().unwrap()));
+        let numbers = Vec::from_iter(fields[2..].iter().map(|field| field.parse::<u64>().unwrap()));
         let text = format!("#CXRLE Pos=-4,-4\nx = 8, y = 8, rule = {}\n{}", fields[0], fields[1]);
         let end = advanced(&text.parse().unwrap(), numbers[0]);
         let bounds = end.bounds().unwrap();
@@ -25,7 +31,8 @@ fn every_neighborhood_matches_bgolly_5() {
     }
 }
 
-/// bgolly 3.3 stores the real states, and made the expected cells.
+/// The expected cells come from bgolly 3.3, which stores each cell's real state. The background is
+/// alive at generation 3, so they are the complement of the library's cells.
 #[test]
 fn b0_stores_the_cells_that_differ_from_the_background() {
     let on_torus = |runs: &str| -> Pattern {
@@ -47,7 +54,7 @@ fn b0_with_a_background_that_stays_alive_runs_as_its_complement() {
 }
 
 #[test]
-fn a_step_that_changes_nothing_is_not_the_end_under_b0() {
+fn a_step_that_changes_nothing_does_not_make_a_still_life_under_b0() {
     // A lone cell is left alone by steps from even generations, and dies in those from odd ones.
     let start = pattern("R2,C2,S,B0-23", "o!");
     assert_eq!(cells(&advanced(&start, 1)), cells(&start));
@@ -57,7 +64,7 @@ fn a_step_that_changes_nothing_is_not_the_end_under_b0() {
     assert!(matches!(identity, Identity::Dies { generations, .. } if generations == 2));
 }
 
-/// Release 1.1.0 saved such files.
+/// Release 1.1.0 saved such files, so they must still open.
 #[test]
 fn b0_with_many_states_opens_on_a_grid_but_cannot_be_run() {
     let start = pattern("R2,C3,M1,S0..7,B0..4,NM:T8,8", "AB!");
@@ -67,7 +74,8 @@ fn b0_with_many_states_opens_on_a_grid_but_cannot_be_run() {
     assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains("B0"));
 }
 
-/// A cell is born if the cell to its north is alive, or that to its south if it is upside down.
+/// A rule on triangular cells. A cell is born if the cell to its north is alive, or, for an
+/// upside-down triangle, the cell to its south.
 const TRIANGLES: &str = "R1,C2,S,B1,N@40L";
 
 #[test]
@@ -83,7 +91,7 @@ fn triangles_alternate_from_the_origin_or_from_the_corner_of_a_grid() {
 }
 
 #[test]
-fn a_move_onto_the_other_kind_of_triangle_is_no_period() {
+fn a_move_onto_the_other_kind_of_triangle_does_not_complete_a_period() {
     let start = pattern(TRIANGLES, "o!");
     let Identity::Periodic(object) = Analyzer::new().identify(&start).unwrap() else {
         panic!("the cell goes back and forth");
@@ -104,15 +112,17 @@ fn every_format_that_holds_a_position_keeps_the_triangles() {
 }
 
 #[test]
-fn auto_skips_ahead_with_a_bug_on_the_unbounded_plane() {
-    let (bug, periods) = (pattern(BOSCO, BUG), 10i64.pow(15));
+fn auto_skips_the_flight_of_a_spaceship_on_the_unbounded_plane() {
+    let bug = pattern(BOSCO, BUG);
+    let periods = 10i64.pow(15);
     let end = bug.advanced(6 * periods.unsigned_abs()).unwrap();
     assert!(end.has_same_cells(&bug.translate(-5 * periods, 0).unwrap()));
 }
 
 #[test]
-fn a_flight_ends_beyond_i64_in_any_phase() {
-    let (bug, periods) = (pattern(BOSCO, BUG), 10u128.pow(30));
+fn a_spaceship_reaches_each_of_its_phases_beyond_i64() {
+    let bug = pattern(BOSCO, BUG);
+    let periods = 10u128.pow(30);
     for phase in 0..6 {
         let end = bug.advanced(sparselife::Count::from(6 * periods + u128::from(phase))).unwrap();
         let moved_back = end.translate(sparselife::Count::from(5 * periods), 0).unwrap();
@@ -121,7 +131,7 @@ fn a_flight_ends_beyond_i64_in_any_phase() {
 }
 
 #[test]
-fn a_side_of_zero_is_raised_as_bgolly_raises_it() {
+fn a_grid_side_of_zero_becomes_twice_the_range_as_in_bgolly() {
     let name = "R2,C0,M0,S2..2,B3..3,NM";
     for (written, meant) in [("T0,10", "T4,10"), ("P0,0", "P4,4"), ("T0,0", "T4,4")] {
         assert_eq!(rule(&format!("{name}:{written}")).to_string(), format!("{name}:{meant}"));
@@ -129,7 +139,7 @@ fn a_side_of_zero_is_raised_as_bgolly_raises_it() {
 }
 
 #[test]
-fn a_range_rule_that_is_life_can_have_markings() {
+fn life_in_hrot_notation_can_have_markings() {
     assert_eq!(rule("R1,C2,S2-3,B3History"), rule("LifeHistory"));
 }
 
@@ -138,7 +148,7 @@ fn edits_between_steps_match_the_reference() {
     for text in [BOSCO, "R2,C4,S2-3,7,B3,12:T70,66", "R2,C2,S2,11,B0,2-4,10"] {
         let start = soup(&rule(text), Rect::new(-6, -6, 12, 12).unwrap(), 2);
         let [reference, tiles] = [Engine::Sparse, Engine::Tiles].map(|engine| {
-            let mut universe = on_engine(engine, &start);
+            let mut universe = universe_on(engine, &start);
             for round in 0..4i64 {
                 universe.advance(1).unwrap();
                 let block = Rect::new(8 * round - 33, -2, 7, 7).unwrap();

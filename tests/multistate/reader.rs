@@ -1,4 +1,5 @@
-//! One reader for every rule: what it looks for, and where.
+//! Tests of how `Reader` determines a file's rule: from the file, from the caller, or from a rule
+//! table in the file or in a folder.
 
 use std::fs;
 use std::io::{self, Read};
@@ -8,7 +9,7 @@ use sparselife::{Document, ErrorKind, Format, Pattern, Reader, Remedy};
 use crate::model::{FAMILIES, States};
 use crate::{DRIFT, advanced, cells, pattern, rule};
 
-/// Gives its bytes one at a time, as a slow pipe may.
+/// A reader that returns one byte at a time and cannot seek, like a slow pipe.
 struct Pipe<'a>(&'a [u8]);
 
 impl Read for Pipe<'_> {
@@ -17,6 +18,7 @@ impl Read for Pipe<'_> {
     }
 }
 
+/// Returns the bytes of `pattern` as a file in `format`.
 fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
     let mut file = Vec::new();
     Document::new(pattern).write(&mut file, format).unwrap();
@@ -24,7 +26,7 @@ fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
 }
 
 #[test]
-fn a_stream_that_cannot_be_rewound_gives_every_family() {
+fn every_family_can_be_read_from_a_stream_that_cannot_seek() {
     let drift = pattern("Drift", &format!("A!\n{DRIFT}")).rule();
     for rule in FAMILIES.map(rule).into_iter().chain([drift]) {
         let cells = [((-1, 2), 1), ((30, 9), (rule.states() - 1) as u8)];
@@ -37,7 +39,7 @@ fn a_stream_that_cannot_be_rewound_gives_every_family() {
 }
 
 #[test]
-fn a_given_rule_acts_as_with_rule_does_in_every_format() {
+fn the_readers_rule_acts_like_with_rule_in_every_format() {
     let marked = pattern("LifeHistory", "ABC$DEF!");
     for format in [Format::Rle, Format::Macrocell, Format::Json] {
         let file = written(&marked, format);
@@ -86,7 +88,7 @@ fn opening_a_path_finds_a_table_beside_it_and_a_reader_does_not() {
 }
 
 #[test]
-fn an_mcell_board_is_the_grid_that_larger_than_life_needs_to_open_with_b0_and_many_states() {
+fn an_mcell_board_supplies_the_grid_that_a_multistate_b0_rule_needs() {
     let rule = "#MCell 4.20\n#GAME Larger than Life\n#RULE R2,C3,M0,S2..3,B0..1,NM\n";
     let (board, cells) = ("#BOARD 8x8\n#WRAP 1\n", "#L 3A\n");
     for text in [[rule, board, cells].concat(), [rule, cells, board].concat()] {

@@ -1,12 +1,14 @@
-//! Rules that are spelled out.
+//! Tests of multistate and Larger than Life rule strings: how they parse and print, and why some
+//! are rejected. The last test checks the transitions of Super rules.
 
 use sparselife::{ErrorKind, Rule};
 
 use crate::{advanced, pattern, rule};
 
 #[test]
-fn every_spelling_prints_as_gollys() {
+fn every_spelling_prints_as_golly_prints_it() {
     let map = "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA/5";
+    // Each case is a rule as written, its canonical form, and its number of states.
     let cases = [
         ("345/2/4", "345/2/4", 4),
         ("B2/S345/C4", "345/2/4", 4),
@@ -46,7 +48,7 @@ fn every_spelling_prints_as_gollys() {
 }
 
 #[test]
-fn a_refusal_says_why() {
+fn the_error_for_a_bad_or_unsupported_rule_says_why() {
     use ErrorKind::{Parse, Unsupported};
     let cases = [
         ("345/2/257", Parse, "2 to 256 states"),
@@ -66,7 +68,7 @@ fn a_refusal_says_why() {
         ("R1,C2,S1,B2,NW1234", Parse, "9 or 18 digits"),
         ("R1,C2,S1,B2,NW12340132x", Parse, "'X'"),
         ("R1,C3,S1,B2,NW123401323,01", Parse, "3 states, but 2 state weights"),
-        // Under state weights, empty space has a count of 2.
+        // State 0 has a weight of 1 here, so empty space has a count of 2, and B2 acts as B0.
         ("R1,C3,S1,B2,NW110000000,120", Unsupported, "B0"),
         ("R2,I4,S2-4,B3,NM", Unsupported, "Integer"),
         ("R2,D1,S2-4,B3,NM", Unsupported, "Deficient"),
@@ -97,7 +99,8 @@ fn a_refusal_says_why() {
     assert!(weighted(63).parse::<Rule>().unwrap_err().to_string().contains("longer than"));
 }
 
-/// Each case is three rows, and the next state of the middle cell, as Golly 4 defines it.
+/// Each case is a 3x3 neighborhood in RLE, and the next state of its middle cell as Golly 4 defines
+/// it.
 #[test]
 fn super_passes_on_colors_and_moves_labels() {
     let cases = [

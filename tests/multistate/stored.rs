@@ -1,7 +1,9 @@
-//! The serde forms. The files in `frozen/` must always open, so never rewrite them.
+//! Tests of the serde forms of rules, patterns and documents. The files in `frozen/` stand for data
+//! that users have stored. They must always open, so never rewrite them.
 //!
-//! Release 1.1.0 wrote those in `frozen/version-1/`. Each `patterns` or `documents` file is a list of the
-//! [`samples`], and each `two-state` file is a pattern and a document of that release's two-state types.
+//! Release 1.1.0 wrote the files in `frozen/version-1/`. Each `patterns` or `documents` file is a
+//! list of the [`samples`], and each `two-state` file is a pattern and a document of that release's
+//! two-state types.
 
 use std::fmt::Debug;
 
@@ -12,6 +14,7 @@ use sparselife::{Count, Document, Limits, Pattern, Reader, Rect, Rule};
 
 use crate::{BOSCO, DRIFT, advanced, pattern, rule};
 
+/// A serde data format. `NamedMessagePack` stores field names, and `MessagePack` does not.
 #[derive(Clone, Copy, Debug)]
 enum Encoding {
     Json,
@@ -40,6 +43,7 @@ impl Encoding {
         }
     }
 
+    /// Reads the file in `frozen/` that has this encoding and the base name `name`.
     fn frozen(self, name: &str) -> Vec<u8> {
         let ending = match self {
             Self::Json => ".json",
@@ -50,11 +54,14 @@ impl Encoding {
         std::fs::read(format!("tests/multistate/frozen/{name}{ending}")).unwrap()
     }
 
+    /// Asserts that encoding and then decoding `value` gives it back.
     #[track_caller]
     fn assert_round_trips<T: Serialize + DeserializeOwned + PartialEq + Debug>(self, value: &T) {
         assert_eq!(self.decode::<T>(&self.encode(value)).as_ref(), Ok(value), "{self:?}");
     }
 
+    /// Asserts that the frozen file `name` decodes to `value`, and that `value` encodes to the same
+    /// bytes.
     #[track_caller]
     fn assert_frozen<T: Serialize + DeserializeOwned + PartialEq + Debug>(
         self,
@@ -69,7 +76,8 @@ impl Encoding {
     }
 }
 
-/// A table that is embedded, one that is in a folder, one that is built in, and every other family.
+/// Returns sample rules: a table from text, a table from a folder, a built-in table, and every
+/// other family.
 fn rules() -> Vec<Rule> {
     let folder = tempfile::tempdir().unwrap();
     let table = "n_states:9\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,4\n";
@@ -92,26 +100,31 @@ fn rules() -> Vec<Rule> {
     rules
 }
 
+/// Returns a pattern of two cells under `rule`, one of them in the rule's last state, at a
+/// generation beyond `u64`.
 fn sample(rule: Rule) -> Pattern {
     let cells = [((-3, 2), (rule.states() - 1) as u8), ((9, -20), 1)];
     Pattern::from_states(rule, cells).unwrap().with_generation(Count::power_of_two(70))
 }
 
+/// Returns the patterns that the frozen files hold.
 fn samples() -> Vec<Pattern> {
     let bare =
         [Pattern::empty(rule("WireWorld")), Pattern::default(), pattern("LifeHistory", "A!")];
     rules().into_iter().map(sample).chain(bare).collect()
 }
 
-fn described(pattern: &Pattern) -> Document {
+/// Returns `pattern` as a document with a name, an author and comments.
+fn with_metadata(pattern: &Pattern) -> Document {
     Document::new(pattern)
         .with_name("Sample")
         .with_author("A. Writer")
         .with_comments(["Frozen.", "", "@RULE x"])
 }
 
+/// Returns the documents that the frozen files hold.
 fn documents() -> Vec<Document> {
-    samples().iter().map(described).collect()
+    samples().iter().map(with_metadata).collect()
 }
 
 #[test]
@@ -131,7 +144,7 @@ fn the_multistate_forms_of_version_1_migrate_from_every_encoding() {
 }
 
 #[test]
-fn they_open_directly_where_fields_have_names_and_are_refused_elsewhere() {
+fn version_1_opens_without_migration_only_in_encodings_with_field_names() {
     for encoding in Encoding::ALL {
         let has_names = matches!(encoding, Encoding::Json | Encoding::NamedMessagePack);
         let patterns = encoding.decode(&encoding.frozen("version-1/patterns"));
@@ -159,7 +172,7 @@ fn a_stored_table_runs_and_is_saved_with_its_pattern() {
 fn two_state_rules_are_still_written_as_version_1_byte_for_byte() {
     let pattern = sample(rule("B36/S23:T40,50"));
     for encoding in Encoding::ALL {
-        encoding.assert_frozen("version-1/two-state", &(pattern.clone(), described(&pattern)));
+        encoding.assert_frozen("version-1/two-state", &(pattern.clone(), with_metadata(&pattern)));
     }
 }
 
@@ -174,8 +187,8 @@ fn every_other_rule_is_written_as_version_2() {
         );
     }
     assert_eq!(serde_json::to_value(pattern(BOSCO, "o!")).unwrap()["version"], 2);
-    let boxed =
-        described(&pattern("WireWorld", "ABC!")).with_declared_box(Rect::new(-1, 0, 5, 2).unwrap());
+    let boxed = with_metadata(&pattern("WireWorld", "ABC!"))
+        .with_declared_box(Rect::new(-1, 0, 5, 2).unwrap());
     for encoding in Encoding::ALL {
         encoding.assert_frozen("version-2/samples", &(samples(), boxed.clone()));
     }
@@ -192,6 +205,7 @@ fn rules_patterns_and_documents_read_back_from_every_encoding() {
     assert_eq!(serde_json::to_value(&rules()[0]).unwrap(), format!("Drift\n{DRIFT}"));
 }
 
+/// A caller's struct that has a pattern or a document flattened into it.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Flattened<T> {
     id: u8,
@@ -200,10 +214,10 @@ struct Flattened<T> {
 }
 
 #[test]
-fn they_can_be_flattened_into_a_callers_struct() {
+fn patterns_and_documents_can_be_flattened_into_a_callers_struct() {
     for encoding in [Encoding::Json, Encoding::MessagePack, Encoding::NamedMessagePack] {
         for pattern in samples() {
-            encoding.assert_round_trips(&Flattened { id: 7, inner: described(&pattern) });
+            encoding.assert_round_trips(&Flattened { id: 7, inner: with_metadata(&pattern) });
             encoding.assert_round_trips(&Flattened { id: 7, inner: pattern });
         }
     }

@@ -1,4 +1,5 @@
-//! Rule files: finding them, and refusing bad ones.
+//! Tests of Golly's rule files (`.rule`, `.table` and `.tree`): where they are searched for, how
+//! they are parsed, and the errors for bad ones.
 
 use std::fs;
 
@@ -7,17 +8,19 @@ use tempfile::TempDir;
 
 use crate::advanced;
 
-/// A lone cell of state 1 turns to `next`.
+/// Returns a table under which a lone cell of state 1 changes to state `next`.
 fn table(next: u8) -> String {
     format!("n_states:9\nneighborhood:vonNeumann\nsymmetries:none\n10000{next} # no commas\n")
 }
 
+/// Reads the pattern in the text `file`, and returns the state at the origin one generation later.
+/// That state shows which table was used.
 fn next_state(reader: &Reader, file: &str) -> u8 {
     advanced(reader.read(file.as_bytes()).unwrap().pattern(), 1).state((0, 0))
 }
 
 #[test]
-fn a_rule_is_embedded_or_in_the_first_folder_that_has_it_or_built_in() {
+fn a_rule_is_looked_up_in_the_file_then_in_each_folder_then_among_the_built_ins() {
     let (first, second) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let reader = Reader::new().folder(first.path()).folder(second.path());
     let file = "x = 1, y = 1, rule = WireWorld\nA!\n";
@@ -34,7 +37,7 @@ fn a_rule_is_embedded_or_in_the_first_folder_that_has_it_or_built_in() {
 }
 
 #[test]
-fn no_folder_is_searched_unasked_and_no_name_leaves_one() {
+fn only_the_given_folders_are_searched_and_a_name_cannot_escape_them() {
     let top = TempDir::new().unwrap();
     let inner = top.path().join("inner");
     fs::create_dir(&inner).unwrap();
@@ -57,7 +60,7 @@ fn no_folder_is_searched_unasked_and_no_name_leaves_one() {
 }
 
 #[test]
-fn a_malformed_table_gets_its_line_and_column() {
+fn the_error_for_a_malformed_table_has_its_line_and_column() {
     let start = "@RULE T\n@TABLE\nn_states:3\nneighborhood:oneDimensional\n";
     let tree = "@RULE T\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=2\n";
     let cases = [
@@ -92,7 +95,8 @@ fn a_malformed_table_gets_its_line_and_column() {
 #[test]
 fn an_error_in_a_rule_file_names_that_file() {
     let folder = TempDir::new().unwrap();
-    let (rule, pattern) = (folder.path().join("T.table"), folder.path().join("p.rle"));
+    let rule = folder.path().join("T.table");
+    let pattern = folder.path().join("p.rle");
     fs::write(&rule, table(9)).unwrap();
     fs::write(&pattern, "x = 1, y = 1, rule = T\nA!").unwrap();
     let error = Reader::new().folder(folder.path()).open(pattern).unwrap_err();
@@ -148,7 +152,7 @@ fn an_embedded_rule_that_is_not_the_patterns_is_warned_of() {
 }
 
 #[test]
-fn what_follows_a_second_rule_line_does_not_join_the_saved_table() {
+fn lines_after_a_second_rule_header_are_not_saved_with_the_table() {
     let text = "@RULE T\n@TABLE\nn_states:3\nneighborhood:oneDimensional\n@RULE U\n1,0,0,2\n";
     let rule = Rule::from_text(text, &Limits::default()).unwrap();
     let saved = Pattern::from_states(rule, [((0, 0), 1)]).unwrap().to_rle().unwrap();

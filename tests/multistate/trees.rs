@@ -1,4 +1,9 @@
-//! HashLife's kinds of leaf, over jumps long enough for the recursion to have several levels.
+//! Tests of HashLife under multistate rules, over jumps that are long enough for its recursion to
+//! have several levels.
+//!
+//! HashLife chooses its type of leaf by the rule and the states in use: bits (for History without
+//! boundary cells), bit planes (for Generations, Super and any History), or bytes (for the rest).
+//! The reference is `Engine::Sparse`.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -8,11 +13,13 @@ use sparselife::{Budget, Count, Engine, ErrorKind, Pattern, Rect, Universe};
 use crate::seeded::seeded;
 use crate::{pattern, rule, soup};
 
-fn on(engine: Engine, start: &Pattern) -> Universe {
+/// Loads `start` into a new universe that uses `engine`.
+fn universe_on(engine: Engine, start: &Pattern) -> Universe {
     Universe::builder().engine(engine).build(start).unwrap()
 }
 
-/// A soup of only these states, in which half of the cells are in state 0.
+/// Returns a 16x16 soup under the rule `name`, with its top-left cell at `corner`. About half of
+/// its cells are in state 0, and the rest are in one of `states`.
 fn soup_of(name: &str, states: &[u8], corner: (i64, i64), seed: u64) -> Pattern {
     let rect = Rect::new(corner.0, corner.1, 16, 16).unwrap();
     let noise = soup(&rule("/2/256"), rect, seed);
@@ -24,13 +31,15 @@ fn soup_of(name: &str, states: &[u8], corner: (i64, i64), seed: u64) -> Pattern 
         .unwrap()
 }
 
+/// Advances `start` by each of `strides` in turn, and checks after each that all `engines` match
+/// the reference.
 fn check_against_the_reference(
     start: &Pattern,
     engines: &[Engine],
     strides: &[u64],
 ) -> Result<(), TestCaseError> {
-    let mut reference = on(Engine::Sparse, start);
-    let mut universes = Vec::from_iter(engines.iter().map(|&engine| on(engine, start)));
+    let mut reference = universe_on(Engine::Sparse, start);
+    let mut universes = Vec::from_iter(engines.iter().map(|&engine| universe_on(engine, start)));
     for &stride in strides {
         reference.advance(stride)?;
         let expected = reference.to_pattern()?;
@@ -48,6 +57,7 @@ fn check_against_the_reference(
     Ok(())
 }
 
+/// Generates one or two numbers of generations to advance by.
 fn strides() -> impl Strategy<Value = Vec<u64>> {
     vec(prop_oneof![1..20u64, 1..100u64, Just(64)], 1..3)
 }
@@ -56,7 +66,7 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn a_trail_gives_the_markings_of_the_reference(
+    fn history_and_super_markings_match_the_reference(
         name in "(Life|B36/S23|B2/S34H|B3/S2-i34q)(History|Super)(|||:P50,50|:T50,50|:K50\\*,51|:S50)",
         states in vec(1..6u8, 1..5), corner in (-24..8i64, -24..8i64), seed: u64, strides in strides(),
     ) {
@@ -66,7 +76,7 @@ proptest! {
     }
 
     #[test]
-    fn leaves_of_planes_or_bytes_give_the_states_of_the_reference(
+    fn leaves_of_bit_planes_or_bytes_match_the_reference(
         (name, states) in select(vec![
             ("LifeHistory", vec![1, 1, 1, 1, 3, 5, 2, 6]),
             ("345/2/4", vec![1, 1, 2, 3]),
@@ -83,9 +93,10 @@ proptest! {
 proptest! {
     #![proptest_config(seeded(400))]
 
-    // With few states at a time, each way in which parents can agree on a color comes up often.
+    // Under Super, a newborn cell's state depends on the states of its live neighbors. A soup of
+    // only a few states often gives each combination.
     #[test]
-    fn the_kernel_passes_on_the_colors_of_super(
+    fn newborn_cells_inherit_the_right_colors_under_super(
         name in "(Life|B2/S34H|B12/S13V|B1238/S0123)Super", states in vec(1..26u8, 1..5), seed: u64,
     ) {
         let start = soup_of(&name, &states, (-8, -8), seed);
@@ -97,11 +108,14 @@ proptest! {
 fn a_glider_leaves_its_trail_however_far_it_goes() {
     let glider = pattern("LifeHistory", ".A$2.A$3A!");
     let trail_after = |engine, generations: &Count| {
-        let mut universe = on(engine, &glider);
+        let mut universe = universe_on(engine, &glider);
         universe.advance(generations).unwrap();
         universe.occupied_population()
     };
-    let [short, longer] = [40u64, 44].map(|it| trail_after(Engine::Sparse, &it.into()).to_string());
+    // The trail grows by the same number of cells in each period, so extrapolate from 10 and 11
+    // periods.
+    let [short, longer] =
+        [40u64, 44].map(|generations| trail_after(Engine::Sparse, &generations.into()).to_string());
     let [short, longer] = [short, longer].map(|cells| cells.parse::<u128>().unwrap());
     let periods = 10u128.pow(30);
     for engine in [Engine::HashLife, Engine::StreamLife] {
@@ -111,23 +125,24 @@ fn a_glider_leaves_its_trail_however_far_it_goes() {
 }
 
 #[test]
-fn a_boundary_that_is_drawn_into_a_run_takes_effect() {
+fn a_boundary_added_during_a_run_works_on_hashlife_and_is_rejected_by_streamlife() {
     let start = soup_of("LifeHistory", &[1, 1, 3], (-8, -8), 5);
-    let [mut reference, mut tree, mut streams] =
-        [Engine::Sparse, Engine::HashLife, Engine::StreamLife].map(|engine| on(engine, &start));
+    let [mut reference, mut hashlife, mut streamlife] =
+        [Engine::Sparse, Engine::HashLife, Engine::StreamLife]
+            .map(|engine| universe_on(engine, &start));
     let wall = Vec::from_iter((-20..20).map(|y| ((0, y), 6)));
-    for universe in [&mut reference, &mut tree] {
+    for universe in [&mut reference, &mut hashlife] {
         universe.advance(20).unwrap();
         universe.set_states(wall.clone()).unwrap();
         universe.advance(70).unwrap();
     }
-    assert_eq!(tree.to_pattern().unwrap(), reference.to_pattern().unwrap());
-    assert_eq!(streams.set_states(wall).unwrap_err().kind(), ErrorKind::Unsupported);
-    assert_eq!(streams.to_pattern().unwrap(), start);
+    assert_eq!(hashlife.to_pattern().unwrap(), reference.to_pattern().unwrap());
+    assert_eq!(streamlife.set_states(wall).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(streamlife.to_pattern().unwrap(), start);
 }
 
 #[test]
-fn every_kind_of_leaf_survives_collections_and_threads() {
+fn leaves_survive_garbage_collection_and_threads() {
     let acorn = Pattern::open("patterns/acorn.rle").unwrap();
     let in_state = |name: &str, state: u8| {
         Pattern::from_states(rule(name), acorn.cells().unwrap().map(|cell| (cell, state))).unwrap()
@@ -135,7 +150,7 @@ fn every_kind_of_leaf_survives_collections_and_threads() {
     let colored = in_state("LifeSuper", 9);
     let with_bytes = in_state("R1,C2,S2-3,B3", 1);
     for start in [in_state("LifeHistory", 5), colored, with_bytes] {
-        let mut expected = on(Engine::Tiles, &start);
+        let mut expected = universe_on(Engine::Tiles, &start);
         expected.advance(3000).unwrap();
         for (threads, cap) in [(1, 3 << 20), (3, 1 << 30)] {
             let builder = Universe::builder().engine(Engine::HashLife).threads(threads);
@@ -148,7 +163,7 @@ fn every_kind_of_leaf_survives_collections_and_threads() {
 }
 
 #[test]
-fn edits_under_a_trail_leave_nothing_that_counts_against_the_cap() {
+fn repeated_edits_under_history_stay_within_the_cap() {
     let builder =
         Universe::builder().engine(Engine::HashLife).budget(Budget::new().memory(8 << 20));
     let mut universe = builder.build(pattern("LifeHistory", "ABCDE!")).unwrap();
@@ -159,10 +174,10 @@ fn edits_under_a_trail_leave_nothing_that_counts_against_the_cap() {
 }
 
 #[test]
-fn tiles_take_states_of_a_higher_kind_than_they_were_loaded_with() {
+fn tiles_accept_higher_states_than_they_were_loaded_with() {
     let start = soup_of("LifeSuper", &[1], (-8, -8), 5);
     let [reference, tiles] = [Engine::Sparse, Engine::Tiles].map(|engine| {
-        let mut universe = on(engine, &start);
+        let mut universe = universe_on(engine, &start);
         for state in [2, 3, 6, 7, 13] {
             universe.advance(5).unwrap();
             universe.set_states((-3..3).map(|x| ((x, i64::from(state) - 6), state))).unwrap();

@@ -1,4 +1,5 @@
-//! Reading and editing a universe, under every family and on every engine that runs it.
+//! Tests of reading and editing a `Universe`, under every family of rules and on each engine that
+//! runs it. Expected values come from the plain map of cells in `model`.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -12,11 +13,12 @@ use crate::model::*;
 use crate::seeded::seeded;
 use crate::{BOSCO, BUG, advanced, cells, pattern, rule, universes};
 
-/// Everything that can be read of `universe` must agree with `map`.
+/// Checks that every way of reading `universe` agrees with `map`.
 fn check_reads(universe: &Universe, map: &States) -> Result<(), TestCaseError> {
-    let (rule, engine) = (universe.rule(), universe.engine());
-    let (live, expected) =
-        (live(&rule, map), |map| build(&rule, &map).with_generation(universe.generation()));
+    let rule = universe.rule();
+    let engine = universe.engine();
+    let live = live(&rule, map);
+    let expected = |map| build(&rule, &map).with_generation(universe.generation());
     prop_assert_eq!(universe.to_pattern()?, expected(map.clone()), "{}", engine);
     prop_assert_eq!(universe.population(), live.len(), "{}", engine);
     prop_assert_eq!(universe.bounds(), bounds(&live), "{}", engine);
@@ -47,50 +49,55 @@ fn check_reads(universe: &Universe, map: &States) -> Result<(), TestCaseError> {
     Ok(())
 }
 
-/// What the sparse engine, which is the reference, makes of `map`.
-fn later(rule: &Rule, map: &States, generations: u64) -> States {
+/// Returns `map` after the reference, `Engine::Sparse`, has advanced it by `generations`.
+fn run_reference(rule: &Rule, map: &States, generations: u64) -> States {
     let mut universe = Universe::builder().engine(Engine::Sparse).build(build(rule, map)).unwrap();
     universe.advance(generations).unwrap();
     cells(&universe.to_pattern().unwrap())
 }
 
+/// One operation on a universe.
 #[derive(Clone, Debug)]
 enum Edit {
     Advance(u64),
+    /// Makes these cells alive (`true`) or dead. Their states in the map are ignored.
     Set(States, bool),
     SetStates(States),
     Paste(States, SetOperation),
     Clear(Rect),
-    /// Goes back to the start.
+    /// Restores the starting pattern.
     Restore,
-    /// Goes on with a copy.
+    /// Replaces the universe with a clone of it.
     Copy,
 }
 
+/// Generates one random operation near the origin.
 fn edits() -> impl Strategy<Value = Edit> {
     prop_oneof![
         3 => (1..4u64).prop_map(Edit::Advance),
-        2 => (maps(5, 4), any::<bool>()).prop_map(|(cells, alive)| Edit::Set(cells, alive)),
-        1 => maps(5, 20).prop_map(Edit::SetStates),
-        2 => (maps(5, 60), select(SetOperation::ALL)).prop_map(|(cells, operation)| Edit::Paste(cells, operation)),
+        2 => (state_maps(5, 4), any::<bool>()).prop_map(|(cells, alive)| Edit::Set(cells, alive)),
+        1 => state_maps(5, 20).prop_map(Edit::SetStates),
+        2 => (state_maps(5, 60), select(SetOperation::ALL)).prop_map(|(cells, operation)| Edit::Paste(cells, operation)),
         1 => (-6..3i64, -6..3i64).prop_map(|(x, y)| Edit::Clear(Rect::new(x, y, 4, 6).unwrap())),
         1 => Just(Edit::Restore),
         1 => Just(Edit::Copy),
     ]
 }
 
-/// Makes the same edit to `universe` and to `map`.
+/// Makes the same edit to `universe` and to `map`. `start` is the pattern that `Edit::Restore`
+/// restores.
 fn apply(
     edit: &Edit,
     universe: &mut Universe,
     map: &mut States,
     start: &Pattern,
 ) -> Result<(), TestCaseError> {
-    let (rule, mut generation) = (start.rule(), universe.generation());
+    let rule = start.rule();
+    let mut generation = universe.generation();
     match edit {
         Edit::Advance(generations) => {
             universe.advance(*generations)?;
-            *map = later(&rule, map, *generations);
+            *map = run_reference(&rule, map, *generations);
             generation += *generations;
         }
         Edit::Set(cells, alive) => {
@@ -110,7 +117,7 @@ fn apply(
             map.retain(|_, state| *state != 0);
         }
         Edit::Paste(cells, operation) => {
-            let cells = under(&rule, cells);
+            let cells = fit_states(&rule, cells);
             universe.paste(&build(&rule, &cells), *operation)?;
             *map = combined(&rule, map, &cells, *operation);
         }
@@ -129,22 +136,27 @@ fn apply(
     Ok(())
 }
 
-/// Under a rule of many states, only HashLife goes further than this from the origin.
-const REACH: i64 = 1 << 62;
+/// Under a multistate rule, only HashLife can hold cells farther than this from the origin.
+const MAX_COORDINATE: i64 = 1 << 62;
 
-/// In three generations, a cluster stays within 12 cells of its middle.
-const FAR_PLACES: [Cell; 4] =
-    [(70, -64), (1 << 40, -3), (REACH - 13, REACH - 13), (-5, 13 - REACH)];
+/// Centers for a second cluster of cells. In three generations a cluster stays within 12 cells of
+/// its center, so it stays within `MAX_COORDINATE`.
+const FAR_PLACES: [Cell; 4] = [
+    (70, -64),
+    (1 << 40, -3),
+    (MAX_COORDINATE - 13, MAX_COORDINATE - 13),
+    (-5, 13 - MAX_COORDINATE),
+];
 
 proptest! {
     #![proptest_config(seeded(42))]
 
     #[test]
-    fn reading_agrees_with_the_cells_however_far_apart(rule in families(), near in maps(6, 80), far in maps(6, 80), place in select(&FAR_PLACES[..])) {
-        let (near, far) = (under(&rule, &near), under(&rule, &far));
+    fn reading_agrees_with_the_cells_however_far_apart(rule in families(), near in state_maps(6, 80), far in state_maps(6, 80), place in select(&FAR_PLACES[..])) {
+        let (near, far) = (fit_states(&rule, &near), fit_states(&rule, &far));
         let after = |generations| {
-            let far = moved(&later(&rule, &far, generations), place);
-            States::from_iter(later(&rule, &near, generations).into_iter().chain(far))
+            let far = moved(&run_reference(&rule, &far, generations), place);
+            States::from_iter(run_reference(&rule, &near, generations).into_iter().chain(far))
         };
         for mut universe in universes(&build(&rule, &after(0))) {
             for generation in [0, 1, 3] {
@@ -155,9 +167,9 @@ proptest! {
     }
 
     #[test]
-    fn edits_match_a_map(rule in families(), on_torus: bool, map in maps(5, 70), edits in vec(edits(), 1..7)) {
+    fn edits_match_a_map(rule in families(), on_torus: bool, map in state_maps(5, 70), edits in vec(edits(), 1..7)) {
         let rule = if on_torus { rule.on_torus(13, 12)? } else { rule };
-        let start = build(&rule, &under(&rule, &map)).with_generation(3);
+        let start = build(&rule, &fit_states(&rule, &map)).with_generation(3);
         for mut universe in universes(&start) {
             let mut map = cells(&start);
             for edit in edits.iter().chain([&Edit::Advance(1)]) {
@@ -169,7 +181,7 @@ proptest! {
 }
 
 #[test]
-fn the_tree_holds_cells_in_the_last_rows_and_columns_of_i64() {
+fn only_hashlife_and_auto_hold_cells_in_the_corners_of_i64() {
     for still in [pattern("LifeHistory", "CAB$ECD$2.B!"), pattern("WireWorld", "3C$C.C$3C!")] {
         let corners =
             [(i64::MIN, i64::MIN), (i64::MAX - 2, i64::MAX - 2), (i64::MIN, i64::MAX - 2)];
@@ -181,20 +193,20 @@ fn the_tree_holds_cells_in_the_last_rows_and_columns_of_i64() {
             check_reads(&universe, &map).unwrap();
         }
         for engine in [Engine::Sparse, Engine::Tiles] {
-            let refusal = Universe::builder().engine(engine).build(&start).unwrap_err();
-            assert_eq!(refusal.kind(), ErrorKind::OutOfRange);
+            let error = Universe::builder().engine(engine).build(&start).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::OutOfRange);
         }
     }
 }
 
 #[test]
-fn a_pattern_at_the_end_of_an_engines_range_is_followed_or_stopped_whole() {
+fn a_pattern_at_the_end_of_an_engines_range_is_followed_or_stopped_at_a_whole_generation() {
     // Under each rule, the front moves right by one cell in each generation.
     for text in ["B2/SHistory", "/2/3", "R1,C3,M0,S8..8,B2..2,NM"] {
         let start = pattern(text, "BA$BA!");
-        for edge in [REACH, i64::MAX] {
+        for edge in [MAX_COORDINATE, i64::MAX] {
             let near_edge = |pattern: &Pattern| pattern.translate(edge - 4, 0).unwrap();
-            let mut all = if edge == REACH {
+            let mut all = if edge == MAX_COORDINATE {
                 universes(&near_edge(&start))
             } else {
                 vec![Universe::new(near_edge(&start))]
@@ -218,10 +230,10 @@ fn a_pattern_at_the_end_of_an_engines_range_is_followed_or_stopped_whole() {
 }
 
 #[test]
-fn a_refused_edit_changes_nothing() {
+fn a_rejected_edit_changes_nothing() {
     let start = pattern("LifeHistory:P9,9", "CAB$ECD!");
     for mut universe in universes(&start) {
-        let refusals = [
+        let failures = [
             (universe.set((5, 0), true), ErrorKind::OutOfRange),
             (universe.set_states([((0, 0), 1), ((5, 0), 2)]), ErrorKind::OutOfRange),
             (universe.set_states([((0, 0), 1), ((1, 0), 7)]), ErrorKind::OutOfRange),
@@ -232,7 +244,7 @@ fn a_refused_edit_changes_nothing() {
             (universe.paste(&pattern("/2/3:P9,9", "A!"), SetOperation::Union), ErrorKind::Invalid),
             (universe.restore(&pattern("Life:P9,9", "o!")), ErrorKind::Invalid),
         ];
-        for (result, kind) in refusals {
+        for (result, kind) in failures {
             assert_eq!(result.unwrap_err().kind(), kind);
         }
         assert_eq!(universe.to_pattern().unwrap(), start);
@@ -249,7 +261,7 @@ fn plain_cells_can_be_pasted_among_markings_but_not_the_reverse() {
 }
 
 #[test]
-fn a_copy_runs_apart_from_its_original() {
+fn a_clone_runs_independently_of_its_original() {
     for mut original in universes(&pattern("WireWorld", "BA4C!")) {
         original.advance(1).unwrap();
         let mut copy = original.try_clone().unwrap();
@@ -267,7 +279,7 @@ fn a_cycle_is_skipped_only_once_the_states_repeat() {
     let starts = [
         // The population never changes, and the period of 11 divides no power of two.
         (pattern("WireWorld:T11,3", "BA9C!"), 11),
-        // The live cells are back long before the trail is complete.
+        // The live cells repeat long before the trail is complete.
         (pattern("LifeHistory:T9,7", ".A$2.A$3A!"), 4 * 9 * 7),
         (pattern(&format!("{BOSCO}:T25,20"), BUG), 6 * 5),
     ];
@@ -275,8 +287,11 @@ fn a_cycle_is_skipped_only_once_the_states_repeat() {
     for (start, period) in starts {
         let mut universe = Universe::new(&start);
         universe.advance(Count::from(far)).unwrap();
-        let expected =
-            later(&start.rule(), &cells(&start), period + (far % u128::from(period)) as u64);
+        let expected = run_reference(
+            &start.rule(),
+            &cells(&start),
+            period + (far % u128::from(period)) as u64,
+        );
         assert_eq!(universe.generation(), Count::from(far));
         check_reads(&universe, &expected).unwrap();
     }

@@ -1,4 +1,7 @@
-//! The workbench under rules of many states, held to brute force on plain maps.
+//! Tests of `Workbench` (combining, tiling, finding, replacing and comparing patterns) under
+//! multistate rules. Expected values come from brute force on the plain maps of `model`.
+//!
+//! In a search, the *needle* is the pattern to find, and the *haystack* is the pattern to search.
 
 use std::collections::BTreeSet;
 
@@ -12,19 +15,22 @@ use crate::model::*;
 use crate::seeded::seeded;
 use crate::{advanced, cells, pattern, rule};
 
-/// The live cells must be those of `parts` joined from first to last. So must the states, but for a cell
-/// that three parts share, where they may depend on which two were joined first.
-fn check_joined(
+/// Checks that `result` equals `parts` combined from first to last.
+///
+/// The live cells must match exactly. So must the states, except in a cell that three or more parts
+/// share, where some operations depend on which two were combined first.
+fn check_combined(
     result: &Pattern,
     parts: &[States],
     operation: SetOperation,
 ) -> Result<(), TestCaseError> {
-    let (rule, result) = (result.rule(), cells(result));
+    let rule = result.rule();
+    let result = cells(result);
     let expected =
         parts.iter().cloned().reduce(|all, part| combined(&rule, &all, &part, operation)).unwrap();
     prop_assert_eq!(live(&rule, &result), live(&rule, &expected));
     let is_order_free = match operation {
-        SetOperation::Union => !is_marked(&rule),
+        SetOperation::Union => !has_markings(&rule),
         other => other != SetOperation::SymmetricDifference,
     };
     let is_certain =
@@ -33,20 +39,22 @@ fn check_joined(
     Ok(())
 }
 
-/// A copy of `stamp` at each of `places`, joined from the lowest state to the highest.
+/// Returns the union of a copy of `stamp` at each of `places`. The states are added from lowest to
+/// highest.
 fn stamped(rule: &Rule, stamp: &States, places: &[Cell]) -> States {
     let mut whole = States::new();
     for state in BTreeSet::from_iter(stamp.values().copied()) {
-        let layer = filtered(stamp, |_, it| it == state);
+        let layer = filtered(stamp, |_, cell_state| cell_state == state);
         let copies = places.iter().flat_map(|&by| moved(&layer, by)).collect();
         whole = combined(rule, &whole, &copies, SetOperation::Union);
     }
     whole
 }
 
-/// Each move that lays `needle` on `haystack`.
-fn moves(rule: &Rule, haystack: &States, needle: &States, isolated: bool) -> Vec<Cell> {
-    let fits_any_live = is_marked(rule) && needle.values().all(|&state| state == 1);
+/// Returns each offset at which `needle` matches `haystack`. If `isolated`, no other live or
+/// boundary cell may touch the needle's live cells.
+fn match_offsets(rule: &Rule, haystack: &States, needle: &States, isolated: bool) -> Vec<Cell> {
+    let fits_any_live = has_markings(rule) && needle.values().all(|&state| state == 1);
     let is_in_the_way = |state| is_alive(rule, state) || state == BOUNDARY;
     let around =
         |(x, y): Cell| (-1..=1).flat_map(move |dx| (-1..=1).map(move |dy| (x + dx, y + dy)));
@@ -54,28 +62,30 @@ fn moves(rule: &Rule, haystack: &States, needle: &States, isolated: bool) -> Vec
     let border =
         Vec::from_iter(touched.filter(|&cell| isolated && !is_in_the_way(state(needle, cell))));
     let fits = |&(dx, dy): &Cell| {
-        let under = |&(x, y): &Cell| state(haystack, (x + dx, y + dy));
-        let agrees =
-            |(cell, &own)| if fits_any_live { under(cell) % 2 == 1 } else { under(cell) == own };
-        needle.iter().all(agrees) && !border.iter().map(under).any(is_in_the_way)
+        let state_under = |&(x, y): &Cell| state(haystack, (x + dx, y + dy));
+        let agrees = |(cell, &own)| {
+            if fits_any_live { state_under(cell) % 2 == 1 } else { state_under(cell) == own }
+        };
+        needle.iter().all(agrees) && !border.iter().map(state_under).any(is_in_the_way)
     };
     let first = needle.keys().next().unwrap();
     haystack.keys().map(|cell| (cell.0 - first.0, cell.1 - first.1)).filter(fits).collect()
 }
 
-/// A rule, a haystack and a needle. The haystack is noise, with copies of the needle in its own states and in others.
+/// Generates a rule, a haystack and a needle. The haystack is noise plus copies of the needle, some
+/// of them with their states changed.
 fn searches() -> impl Strategy<Value = (Rule, States, States)> {
-    let needles = prop_oneof![maps(1, 3), maps(5, 5)];
+    let needles = prop_oneof![state_maps(1, 3), state_maps(5, 5)];
     let places = vec(((-25..25i64, -25..25i64), select(vec![0, 0, 1, 2, 4])), 6);
-    (families(), needles, any::<bool>(), maps(15, 250), places).prop_map(
+    (families(), needles, any::<bool>(), state_maps(15, 250), places).prop_map(
         |(rule, needle, is_plain, mut haystack, places)| {
-            let needle = under(&if is_plain { Rule::LIFE } else { rule.clone() }, &needle);
+            let needle = fit_states(&if is_plain { Rule::LIFE } else { rule.clone() }, &needle);
             for (by, shift) in places {
                 haystack.extend(
                     moved(&needle, by).into_iter().map(|(cell, state)| (cell, state + shift)),
                 );
             }
-            let haystack = under(&rule, &haystack);
+            let haystack = fit_states(&rule, &haystack);
             (rule, haystack, needle)
         },
     )
@@ -85,54 +95,57 @@ proptest! {
     #![proptest_config(seeded(50))]
 
     #[test]
-    fn parts_combine_as_they_would_one_by_one(rule in families(), parts in vec(maps(4, 70), 1..7)) {
-        let parts = Vec::from_iter(parts.iter().map(|part| under(&rule, part)));
+    fn parts_combine_as_they_would_one_by_one(rule in families(), parts in vec(state_maps(4, 70), 1..7)) {
+        let parts = Vec::from_iter(parts.iter().map(|part| fit_states(&rule, part)));
         for &operation in SetOperation::ALL {
             let result = Workbench::new().combine(parts.iter().map(|part| build(&rule, part)), operation)?;
-            check_joined(&result, &parts, operation)?;
+            check_combined(&result, &parts, operation)?;
         }
     }
 
     #[test]
-    fn tiles_join_in_reading_order(rule in families(), map in maps(4, 20), counts in (1..6u64, 1..4u64), pitch in (1..12u64, 1..12u64)) {
-        let map = under(&rule, &map);
+    fn tiled_copies_are_combined_in_reading_order(rule in families(), map in state_maps(4, 20), counts in (1..6u64, 1..4u64), pitch in (1..12u64, 1..12u64)) {
+        let map = fit_states(&rule, &map);
         let places = Rect::new(0, 0, counts.0, counts.1)?.points();
         let copies = Vec::from_iter(places.map(|at| moved(&map, (at.x * pitch.0 as i64, at.y * pitch.1 as i64))));
-        check_joined(&Workbench::new().tile(&build(&rule, &map), counts, pitch)?, &copies, SetOperation::Union)?;
+        check_combined(&Workbench::new().tile(&build(&rule, &map), counts, pitch)?, &copies, SetOperation::Union)?;
     }
 
     #[test]
     fn metafy_copies_a_tile_for_each_live_and_dead_cell(
-        (layout_rule, layout) in (families(), maps(2, 12)), rule in families(), on in maps(3, 12), off in maps(3, 12),
+        (layout_rule, layout) in (families(), state_maps(2, 12)), rule in families(), on in state_maps(3, 12), off in state_maps(3, 12),
         pitch in (1..9i64, 1..9i64),
     ) {
-        let (layout, on, off) = (under(&layout_rule, &layout), under(&rule, &on), under(&rule, &off));
+        let layout = fit_states(&layout_rule, &layout);
+        let (on, off) = (fit_states(&rule, &on), fit_states(&rule, &off));
         let alive = live(&layout_rule, &layout);
         let places = |is_live: bool| {
             let all = extent(&alive).into_iter().flat_map(|rect| rect.points());
             let chosen = all.filter(|at| alive.contains_key(&(at.x, at.y)) == is_live);
             Vec::from_iter(chosen.map(|at| (at.x * pitch.0, at.y * pitch.1)))
         };
-        let (live_copies, dead_copies) = (stamped(&rule, &on, &places(true)), stamped(&rule, &off, &places(false)));
-        let (layout, on, off) = (build(&layout_rule, &layout), build(&rule, &on), build(&rule, &off));
+        let live_copies = stamped(&rule, &on, &places(true));
+        let dead_copies = stamped(&rule, &off, &places(false));
+        let layout = build(&layout_rule, &layout);
+        let (on, off) = (build(&rule, &on), build(&rule, &off));
         let metafy = |off| Workbench::new().metafy(&layout, &on, off, (pitch.0 as u64, pitch.1 as u64));
         prop_assert_eq!(metafy(None)?, build(&rule, &live_copies));
         prop_assert_eq!(metafy(Some(&off))?, build(&rule, &combined(&rule, &live_copies, &dead_copies, SetOperation::Union)));
     }
 
     #[test]
-    fn matches_are_those_of_brute_force((rule, haystack, needle) in searches(), isolated: bool, any_way: bool) {
+    fn find_gives_the_same_matches_as_brute_force((rule, haystack, needle) in searches(), isolated: bool, any_way: bool) {
         let form = |orientation| at_origin(&turned(&needle, orientation));
         let forms = BTreeSet::from_iter(Orientation::ALL[..if any_way { 8 } else { 1 }].iter().copied().map(form));
         let mut expected = Vec::new();
         for form in forms {
-            expected.extend(moves(&rule, &haystack, &form, isolated).into_iter().map(|at| (at, form.clone())));
+            expected.extend(match_offsets(&rule, &haystack, &form, isolated).into_iter().map(|at| (at, form.clone())));
         }
 
         let leeway = if any_way { Leeway::new().any_orientation() } else { Leeway::new() };
         let leeway = if isolated { leeway } else { leeway.any_surroundings() };
         let matches = Workbench::new().find(&build(&rule, &haystack), &build(&rule, &needle), leeway)?;
-        let mut found = Vec::from_iter(matches.within(Rect::ALL).map(|it| (it.corner.into(), form(it.orientation))));
+        let mut found = Vec::from_iter(matches.within(Rect::ALL).map(|hit| (hit.corner.into(), form(hit.orientation))));
         expected.sort();
         found.sort();
         prop_assert_eq!(matches.count(), expected.len());
@@ -140,23 +153,25 @@ proptest! {
     }
 
     #[test]
-    fn a_replacement_takes_the_place_of_the_live_cells((rule, haystack, needle) in searches(), replacement in maps(4, 6), isolated: bool) {
-        let (places, replacement) = (moves(&rule, &haystack, &needle, isolated), under(&rule, &replacement));
+    fn a_replacement_takes_the_place_of_the_live_cells((rule, haystack, needle) in searches(), replacement in state_maps(4, 6), isolated: bool) {
+        let places = match_offsets(&rule, &haystack, &needle, isolated);
+        let replacement = fit_states(&rule, &replacement);
         let rest = combined(&rule, &haystack, &stamped(&rule, &needle, &places), SetOperation::Difference);
         let expected = combined(&rule, &rest, &stamped(&rule, &replacement, &places), SetOperation::Union);
 
-        let (bench, leeway) = (Workbench::new(), if isolated { Leeway::new() } else { Leeway::new().any_surroundings() });
+        let bench = Workbench::new();
+        let leeway = if isolated { Leeway::new() } else { Leeway::new().any_surroundings() };
         let matches = bench.find(&build(&rule, &haystack), &build(&rule, &needle), leeway)?;
         prop_assert_eq!(bench.replace(&matches, &build(&rule, &replacement))?, build(&rule, &expected));
     }
 
     #[test]
-    fn comparing_matches_trying_all_eight(
-        rule in families(), map in maps(1, 4), edit in prop::option::of(maps(1, 1)),
+    fn compare_agrees_with_trying_all_eight_orientations(
+        rule in families(), map in state_maps(1, 4), edit in prop::option::of(state_maps(1, 1)),
         orientation in select(&Orientation::ALL[..]), by in (-20..20i64, -20..20i64),
     ) {
-        let first = under(&rule, &map);
-        let edited = under(&rule, &map.into_iter().chain(edit.into_iter().flatten()).collect());
+        let first = fit_states(&rule, &map);
+        let edited = fit_states(&rule, &map.into_iter().chain(edit.unwrap_or_default()).collect());
         let second = moved(&turned(&edited, orientation), by);
         let is_form = |&way: &Orientation| at_origin(&turned(&first, way)) == at_origin(&second);
         for (leeway, expected) in [
@@ -164,7 +179,8 @@ proptest! {
             (Leeway::new().any_position(), is_form(&Orientation::Identity)),
             (Leeway::new().any_orientation(), Orientation::ALL.iter().any(is_form)),
         ] {
-            let (bench, first, second) = (Workbench::new(), build(&rule, &first), build(&rule, &second));
+            let bench = Workbench::new();
+            let (first, second) = (build(&rule, &first), build(&rule, &second));
             let placed = bench.compare(&first, &second, leeway)?.map(|way| bench.place(&first, &way).unwrap());
             prop_assert_eq!(placed, expected.then_some(second));
         }
@@ -173,10 +189,12 @@ proptest! {
 
 const GLIDER: &str = ".A$2.A$3A!";
 
+/// Returns the options for a match in any orientation and any phase.
 fn any_form() -> Leeway {
     Leeway::new().any_orientation().any_phase()
 }
 
+/// Returns the number of matches of `needle` in `haystack`.
 fn count(haystack: &Pattern, needle: &Pattern, leeway: Leeway) -> u64 {
     Workbench::new().find(haystack, needle, leeway).unwrap().count().try_into().unwrap()
 }
@@ -198,11 +216,13 @@ fn a_plain_needle_fits_marked_cells_unless_a_boundary_touches_them() {
 }
 
 #[test]
-fn ships_are_found_and_taken_out_in_every_phase_and_orientation() {
+fn ships_are_found_and_replaced_in_every_phase_and_orientation() {
     // The second is a diagonal ship of Brian's Brain, whose period is 4 as well.
     for ship in [pattern("LifeHistory", GLIDER), pattern("/2/3", ".A$BAB$3.A$2.B!")] {
-        let (bench, rule) = (Workbench::new(), ship.rule());
-        let (mut fleet, mut corners) = (States::new(), BTreeSet::new());
+        let bench = Workbench::new();
+        let rule = ship.rule();
+        let mut fleet = States::new();
+        let mut corners = BTreeSet::new();
         for phase in 0..4 {
             for (column, orientation) in (0..).zip(Orientation::ALL) {
                 let form = moved(
@@ -216,7 +236,7 @@ fn ships_are_found_and_taken_out_in_every_phase_and_orientation() {
         }
         let matches = bench.find(&build(&rule, &fleet), &ship, any_form()).unwrap();
         assert_eq!(matches.count(), 32, "{rule}");
-        assert!(matches.within(Rect::ALL).all(|it| corners.contains(&it.corner.into())));
+        assert!(matches.within(Rect::ALL).all(|hit| corners.contains(&hit.corner.into())));
         let trails = filtered(&fleet, |_, state| !is_alive(&rule, state));
         assert_eq!(bench.replace(&matches, &Pattern::default()).unwrap(), build(&rule, &trails));
         assert_eq!(bench.replace(&matches, &ship).unwrap(), build(&rule, &fleet));
@@ -224,7 +244,7 @@ fn ships_are_found_and_taken_out_in_every_phase_and_orientation() {
 }
 
 #[test]
-fn markings_count_in_a_comparison_unless_phases_or_a_two_state_rule_do() {
+fn compare_ignores_markings_only_across_phases_or_against_a_two_state_rule() {
     let same = |first: &Pattern, second: &Pattern, leeway| {
         Workbench::new().compare(first, second, leeway).map(|way| way.is_some())
     };
@@ -238,7 +258,7 @@ fn markings_count_in_a_comparison_unless_phases_or_a_two_state_rule_do() {
 }
 
 #[test]
-fn a_part_is_advanced_with_its_states_and_rewound_beneath_its_markings() {
+fn advancing_a_part_changes_its_states_but_rewinding_leaves_its_markings_in_place() {
     let place = |part: &Pattern, phase| {
         let placement = Placement::new().advanced(phase).oriented(Orientation::FlipX).moved(7, -2);
         Workbench::new().place(part, &placement)
@@ -264,10 +284,11 @@ fn a_part_is_advanced_with_its_states_and_rewound_beneath_its_markings() {
 }
 
 #[test]
-fn markings_are_never_taken_for_the_states_of_another_family() {
+fn markings_are_never_mistaken_for_the_states_of_another_family() {
     let parse =
         |rule: &str| format!("x = 2, y = 1, rule = {rule}\nAB!").parse::<Pattern>().unwrap();
-    let (bench, marked, dying) = (Workbench::new(), parse("LifeHistory"), parse("BriansBrain"));
+    let bench = Workbench::new();
+    let (marked, dying) = (parse("LifeHistory"), parse("BriansBrain"));
     for (haystack, piece) in [(&marked, &dying), (&dying, &marked)] {
         assert_eq!(
             bench.find(haystack, piece, Leeway::new()).unwrap_err().kind(),

@@ -1,19 +1,24 @@
+//! Property tests that each operation on a `Pattern`, which is a quadtree, gives the same cells as
+//! that operation on a plain set.
+
 use proptest::prelude::*;
 use sparselife::{Orientation, Point, Rect};
 
-use crate::{Set, are_congruent, life};
+use crate::{CellSet, are_congruent, life};
 
-/// Near the origin, near a seam of any level, or anywhere that leaves room to add two.
+/// Generates a coordinate near the origin, near a power of two (where quadtree nodes meet), or
+/// anywhere small enough that adding two cannot overflow.
 fn coordinate() -> impl Strategy<Value = i64> {
     let seam = (-1..=1i64, 0..60u32, -2..=2i64).prop_map(|(sign, power, by)| (sign << power) + by);
     prop_oneof![3 => -40..40i64, 2 => seam, 1 => -1i64 << 61..1 << 61]
 }
 
-/// A few clumps, each repeated at a spacing that makes the tree share nodes.
-fn cells() -> impl Strategy<Value = Set> {
+/// Generates a few clumps of cells. Each is repeated at offsets of 32 and 64, so that the quadtree
+/// shares nodes.
+fn cells() -> impl Strategy<Value = CellSet> {
     let clump = (coordinate(), coordinate(), prop::collection::vec((0..20i64, 0..20i64), 0..60));
     prop::collection::vec(clump, 0..4).prop_map(|clumps| {
-        let mut cells = Set::new();
+        let mut cells = CellSet::new();
         for (x, y, clump) in clumps {
             for (left, top) in [(x, y), (x - 32, y), (x, y - 64)] {
                 cells.extend(clump.iter().map(|(dx, dy)| Point::new(left + dx, top + dy)));
@@ -27,15 +32,16 @@ fn orientation() -> impl Strategy<Value = Orientation> {
     prop::sample::select(&Orientation::ALL[..])
 }
 
-fn oriented(cells: &Set, orientation: Orientation) -> Set {
+fn oriented(cells: &CellSet, orientation: Orientation) -> CellSet {
     cells.iter().map(|cell| orientation.apply(cell).unwrap()).collect()
 }
 
-fn moved(cells: &Set, dx: i64, dy: i64) -> Set {
+fn moved(cells: &CellSet, dx: i64, dy: i64) -> CellSet {
     cells.iter().map(|cell| Point::new(cell.x + dx, cell.y + dy)).collect()
 }
 
-fn at_origin(cells: &Set) -> Set {
+/// Returns `cells` moved so that the top-left corner of their bounding box is at the origin.
+fn at_origin(cells: &CellSet) -> CellSet {
     let least = |axis: fn(&Point) -> i64| cells.iter().map(axis).min().unwrap_or(0);
     moved(cells, -least(|cell| cell.x), -least(|cell| cell.y))
 }
@@ -44,12 +50,12 @@ proptest! {
     #![proptest_config(crate::seeded::seeded(256))]
 
     #[test]
-    fn a_move_moves_every_cell(cells in cells(), dx in coordinate(), dy in coordinate()) {
+    fn translate_moves_every_cell(cells in cells(), dx in coordinate(), dy in coordinate()) {
         prop_assert_eq!(life(&cells).translate(dx, dy)?, life(moved(&cells, dx, dy)));
     }
 
     #[test]
-    fn a_move_to_the_origin_puts_the_corner_there(cells in cells()) {
+    fn to_origin_puts_the_top_left_corner_at_the_origin(cells in cells()) {
         prop_assert_eq!(life(&cells).to_origin()?, life(at_origin(&cells)));
     }
 
@@ -74,7 +80,7 @@ proptest! {
         corners in [(coordinate(), coordinate()), (coordinate(), coordinate())],
     ) {
         let rect = Rect::from_corners(corners[0], corners[1]);
-        let inside: Set = cells.iter().copied().filter(|cell| rect.contains(cell)).collect();
+        let inside: CellSet = cells.iter().copied().filter(|cell| rect.contains(cell)).collect();
         prop_assert_eq!(life(&cells).population_in(rect), inside.len());
         prop_assert_eq!(life(&cells).crop(rect)?, life(inside));
     }
@@ -90,11 +96,11 @@ proptest! {
     }
 
     #[test]
-    fn congruence_matches_trying_all_eight(
+    fn congruence_agrees_with_trying_all_eight_orientations(
         shapes in prop::array::uniform2(prop::collection::btree_set((0..3i64, 0..3i64), 4)),
     ) {
-        let [a, b]: [Set; 2] = shapes.map(|shape| shape.into_iter().map(Point::from).collect());
-        let expected = Orientation::ALL.iter().any(|&way| at_origin(&oriented(&a, way)) == at_origin(&b));
+        let [a, b]: [CellSet; 2] = shapes.map(|shape| shape.into_iter().map(Point::from).collect());
+        let expected = Orientation::ALL.iter().any(|&orientation| at_origin(&oriented(&a, orientation)) == at_origin(&b));
         prop_assert_eq!(are_congruent(&life(&a), &life(&b))?, expected);
     }
 }

@@ -1,9 +1,9 @@
-//! Counts as people type them.
+//! Tests of `Count`, the unbounded whole number: parsing the forms that people type, and addition.
 
 use sparselife::{Count, ErrorKind};
 
 #[test]
-fn a_whole_number_may_have_thousands_or_a_decimal_mantissa() {
+fn a_count_may_have_thousands_separators_or_an_exponent() {
     for text in
         ["1.5e6", "1,500,000", "1.500E+6", "0.15e7", ".15e7", "1,500e3", "1_500_000", "1500000.0e0"]
     {
@@ -12,7 +12,7 @@ fn a_whole_number_may_have_thousands_or_a_decimal_mantissa() {
 }
 
 #[test]
-fn what_may_be_a_fraction_is_refused() {
+fn text_that_may_mean_a_fraction_is_rejected() {
     for text in [
         "1.5",
         "1.500",

@@ -1,3 +1,6 @@
+//! Tests of the errors from operations on patterns: mismatched rules, positions outside the grid,
+//! and exceeded limits.
+
 use sparselife::{Count, ErrorKind, Limit, Limits, Pattern, Rect, Rule, SetOperation};
 
 use crate::{are_congruent, glider};
@@ -7,7 +10,7 @@ fn glider_under(rule: &str) -> Pattern {
 }
 
 #[test]
-fn rules_and_grids_do_not_mix() {
+fn patterns_with_different_rules_or_grids_cannot_be_combined() {
     for rule in ["B36/S23", "B3/S23:T20,20"] {
         let error = glider().union(&glider_under(rule)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Invalid);
@@ -17,7 +20,7 @@ fn rules_and_grids_do_not_mix() {
 }
 
 #[test]
-fn parities_mix_unless_the_background_alternates() {
+fn even_and_odd_generations_can_be_combined_unless_the_background_alternates() {
     for (rule, mixes) in [("B3/S23", true), ("B03/S238", true), ("B03/S23", false)] {
         let at = |generation: u64| glider_under(rule).with_generation(generation);
         assert_eq!(at(2).union(&at(3)).is_ok(), mixes, "{rule}");
@@ -26,7 +29,7 @@ fn parities_mix_unless_the_background_alternates() {
 }
 
 #[test]
-fn a_move_off_the_grid_is_refused() {
+fn a_move_off_the_grid_is_an_error() {
     let glider = glider_under("B3/S23:T20,20");
     assert!(glider.translate(7, 0).is_ok());
     assert_eq!(glider.translate(8, 0).unwrap_err().kind(), ErrorKind::OutOfRange);
@@ -54,7 +57,7 @@ fn the_limit_on_nodes_applies() {
 }
 
 #[test]
-fn bounds_can_be_cropped_to_unless_they_pass_i64() {
+fn a_pattern_can_be_cropped_to_its_bounds_unless_they_exceed_i64() {
     let bounds = glider().bounds().unwrap();
     assert_eq!(glider().crop(bounds.clone()).unwrap(), glider());
     assert!(glider().cleared(bounds).unwrap().is_empty());
@@ -62,10 +65,10 @@ fn bounds_can_be_cropped_to_unless_they_pass_i64() {
     assert_eq!(far.crop(far.bounds().unwrap()).unwrap_err().kind(), ErrorKind::OutOfRange);
 }
 
-/// The check is the compiler's: this does not build unless each statement draws the warning.
+/// The compiler does the checking: this test builds only if each statement causes the warning.
 #[test]
 #[deny(unfulfilled_lint_expectations)]
-fn a_result_that_is_thrown_away_draws_a_warning() -> sparselife::Result<()> {
+fn discarding_a_result_causes_a_warning() -> sparselife::Result<()> {
     #[expect(unused_must_use)]
     glider().advanced(4)?;
     #[expect(unused_must_use)]

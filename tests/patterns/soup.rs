@@ -1,20 +1,24 @@
+//! Tests of `Pattern::soup`, which fills a rectangle with random cells. A seed must give the same
+//! soup in every release.
+
 use sparselife::{ErrorKind, Limit, Pattern, Rect, Rule};
 
 use crate::life;
 
+/// Returns a Life soup with its top-left cell at the origin.
 fn soup(width: u64, height: u64, density: f64, seed: u64) -> sparselife::Result<Pattern> {
     Pattern::soup(Rule::LIFE, Rect::new(0, 0, width, height)?, density, seed)
 }
 
 #[test]
-fn an_even_soup_is_the_published_output_of_splitmix64() {
+fn a_soup_of_density_one_half_is_the_published_output_of_splitmix64() {
     let words: [u64; 3] = [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f];
     let rect = Rect::new(0, 0, 64, 3).unwrap();
     let cells = rect.points().filter(|cell| words[cell.y as usize] >> cell.x & 1 == 1);
     assert_eq!(soup(64, 3, 0.5, 0).unwrap(), life(cells));
 }
 
-/// The figures come from a Python program that follows the documented recipe.
+/// The expected values come from a Python program that follows the algorithm in the documentation.
 #[test]
 fn soups_never_change() {
     let frozen = [
@@ -47,7 +51,7 @@ fn the_density_is_the_share_of_live_cells() {
 }
 
 #[test]
-fn impossible_soups_are_refused() {
+fn impossible_soups_are_rejected() {
     for density in [-0.1, 1.1, f64::NAN] {
         assert_eq!(soup(8, 8, density, 1).unwrap_err().kind(), ErrorKind::Invalid);
     }

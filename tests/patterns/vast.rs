@@ -1,10 +1,10 @@
-//! Patterns too large or too far away to list.
+//! Tests of patterns that have too many cells to list, or that lie beyond the range of `i64`.
 
 use sparselife::{Coordinate, Count, ErrorKind, Limit, Limits, Orientation, Pattern, Rect};
 
 use crate::{are_congruent, glider, life};
 
-/// Gliders every 10 cells, 2^`doublings` to a side.
+/// Returns a square lattice of gliders, 10 cells apart, with 2^`doublings` gliders on a side.
 fn lattice(doublings: u32) -> Pattern {
     (0..doublings).fold(glider(), |lattice, doubling| {
         let side = 10i64 << doubling;
@@ -48,7 +48,7 @@ fn a_pattern_goes_far_beyond_i64_and_comes_back() {
 }
 
 #[test]
-fn flipping_the_least_i64_does_not_wrap() {
+fn flipping_the_minimum_i64_does_not_wrap() {
     let flipped = life([(i64::MIN, i64::MIN)]).orient(Orientation::Rotate180).unwrap();
     let bounds = flipped.bounds().unwrap();
     assert_eq!((bounds.x, bounds.y), ((1u64 << 63).into(), (1u64 << 63).into()));
@@ -78,11 +78,15 @@ fn a_pattern_of_any_width_is_centered_or_moved_to_the_origin() {
     }
 }
 
-/// A square of level `top`, whose levels each have `width` distinct nodes put together at random.
+/// Returns a quadtree of level `top`, in which each level has at most `width` nodes whose children
+/// are chosen at random. It is built as a macrocell file with four different leaves.
 fn mosaic(width: usize, top: u32) -> Pattern {
     let mut text =
         "[M2]\n$.**$.**$\n$$$$....**$....**$\n*$...**$...**$\n$$$.**$.**$$$.......*$\n".to_owned();
-    let (mut first, mut count, mut noise) = (1, 4, 1u64);
+    // The nodes of the level below have the numbers `first..first + count` in the file.
+    let mut first = 1;
+    let mut count = 4;
+    let mut noise = 1u64;
     for level in 4..=top {
         let nodes = width.min(4 * count).min(1 << (2 * (top - level)).min(20));
         let mut children = Vec::from_iter((first..first + count).cycle().take(4 * nodes));
@@ -93,15 +97,17 @@ fn mosaic(width: usize, top: u32) -> Pattern {
         for four in children.chunks(4) {
             text += &format!("{level} {} {} {} {}\n", four[0], four[1], four[2], four[3]);
         }
-        (first, count) = (first + count, nodes);
+        first += count;
+        count = nodes;
     }
     text.parse().unwrap()
 }
 
 #[test]
-fn a_move_is_not_slowed_by_neighbors_that_add_nothing_to_a_square() {
-    let (mosaic, rect) = (mosaic(60, 30), Rect::new(1000, -70, 90, 130).unwrap());
-    // Its work counts as nodes, and the mosaic has some 1,500.
+fn moving_a_mosaic_by_one_cell_takes_limited_work() {
+    let mosaic = mosaic(60, 30);
+    let rect = Rect::new(1000, -70, 90, 130).unwrap();
+    // A move's work counts against the limit on nodes. The mosaic itself has about 1,500 nodes.
     let limits = Limits::new().with(Limit::Nodes, 300_000);
     for (dx, dy) in [(1, 0), (0, -1), (1, -1)] {
         let moved = mosaic.translate_with(dx, dy, &limits).unwrap();

@@ -1,8 +1,12 @@
+//! Tests of parsing, printing and comparing rule strings, and of the errors for bad ones. Where a
+//! test names bgolly, Golly's command-line program, its expected values come from there.
+
 use std::collections::HashSet;
 
 use proptest::prelude::*;
 use sparselife::{ErrorKind, Rect, Rule};
 
+/// Conway's Life in `MAP` notation, which lists the result of every 3x3 neighborhood in base64.
 const LIFE_AS_MAP: &str =
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
 
@@ -53,7 +57,7 @@ fn rules_print_as_golly_prints_them() {
 }
 
 #[test]
-fn common_names_are_known_in_any_case() {
+fn common_names_are_recognized_in_upper_or_lower_case() {
     for (name, canonical) in [
         ("LIFE", "B3/S23"),
         ("Conway's Life", "B3/S23"),
@@ -77,7 +81,8 @@ fn equality_ignores_the_spelling() {
     assert_ne!(rule("Life:T8"), rule("Life:P8"));
 }
 
-/// Each pair runs alike in bgolly 3.3, the first under its Larger than Life algorithm.
+/// The two rules of each pair give the same results in bgolly 3.3, which runs the first with its
+/// Larger than Life algorithm.
 #[test]
 fn larger_than_life_of_range_1_is_an_ordinary_rule() {
     for (text, ordinary) in [
@@ -98,7 +103,9 @@ fn a_strip_is_bounded_but_not_finite() {
     assert!(Rule::LIFE.bounds().is_none() && !Rule::LIFE.is_finite());
 }
 
-fn assert_refused(kind: ErrorKind, cases: &[(&str, &str)]) {
+/// Asserts that each `(text, cause)` fails to parse with an error of `kind`, and that the message
+/// contains the word "rule", the text and the cause.
+fn assert_rejected(kind: ErrorKind, cases: &[(&str, &str)]) {
     for (text, cause) in cases {
         let error = text.parse::<Rule>().unwrap_err();
         let message = error.to_string();
@@ -127,7 +134,7 @@ fn every_family_parses_as_a_rule() {
 }
 
 #[test]
-fn other_families_are_refused_by_name() {
+fn the_error_for_an_unsupported_family_names_it() {
     let cases = [
         ("R1,C3,M0,S2..3,B0..3,NM", "B0"),
         ("W31", "odd one-dimensional"),
@@ -137,11 +144,11 @@ fn other_families_are_refused_by_name() {
         ("Banks-I", "Banks-I.rule"),
         ("LifeInvestigator", "LifeInvestigator.rule"),
     ];
-    assert_refused(ErrorKind::Unsupported, &cases);
+    assert_rejected(ErrorKind::Unsupported, &cases);
 }
 
 #[test]
-fn malformed_rules_are_refused_with_the_cause() {
+fn the_error_for_a_malformed_rule_gives_the_cause() {
     let cases = [
         ("", "empty"),
         ("B39/S23", "9 neighbors"),
@@ -169,7 +176,7 @@ fn malformed_rules_are_refused_with_the_cause() {
         ("Life:C0,8", "side of 0"),
         ("Life:S10,8", "square"),
     ];
-    assert_refused(ErrorKind::Parse, &cases);
+    assert_rejected(ErrorKind::Parse, &cases);
 }
 
 #[test]
@@ -185,7 +192,7 @@ proptest! {
     #![proptest_config(crate::seeded::seeded(256))]
 
     #[test]
-    fn a_rule_survives_printing(
+    fn a_rule_round_trips_through_text(
         text in "(B0?(2-?[aceikn]{1,5})?(5-?[aceijknqry]{1,9})?/S(4-?[aceijknqrtwyz]{1,12})?8?\
                  |B[0-4]{0,4}/S[0-4]{0,4}[VH]?|MAP[A-Za-z0-9+/]{6}|MAP[A-Za-z0-9+/]{22}\
                  |MAP[A-Za-z0-9+/]{86})(:T[1-9][+-][0-9],7|:K8,[1-9]\\*\\+1|:[PCS][1-9])?",
@@ -216,7 +223,7 @@ fn a_rule_is_at_most_16384_bytes() {
 }
 
 #[test]
-fn a_name_is_split_only_between_its_words() {
+fn a_name_may_have_separators_only_between_its_words() {
     for (name, rule) in [
         ("Conway--", "B3/S2-ei3"),
         ("Conway's Game of Life", "B3/S23"),
