@@ -1,10 +1,13 @@
-//! Rules as the numbers of neighbors that cause a birth and allow survival.
+//! Converts between a [`Rule`] and its lists of neighbor counts: those at which a dead cell is
+//! born, and those at which a live cell survives. For Life, they are `[3]` and `[2, 3]`.
 
 use super::{CENTER, Family, Rule, RuleTable, TwoStateRule};
 use crate::base::{Error, ErrorKind, Result};
 
 impl Rule {
-    /// The rule with these births and survivals, among eight neighbors, on the unbounded plane.
+    /// Returns the two-state rule in which a dead cell is born if its number of live neighbors is
+    /// in `births`, and a live cell survives if that number is in `survivals`. The rule counts
+    /// eight neighbors, and runs on the unbounded plane.
     ///
     /// ```
     /// use sparselife::Rule;
@@ -17,7 +20,7 @@ impl Rule {
     /// ```
     ///
     /// # Errors
-    /// If a count is more than 8.
+    /// Fails if a count is more than 8.
     pub fn from_counts(births: &[u8], survivals: &[u8]) -> Result<Self> {
         if let Some(count) = births.iter().chain(survivals).find(|&&count| count > 8) {
             let cause = format!("a rule cannot count {count} neighbors, since a cell has only 8");
@@ -30,20 +33,24 @@ impl Rule {
         Ok(Self { family: Family::TwoState(TwoStateRule::from_table(table)), ..Self::LIFE })
     }
 
-    /// The births and the survivals, in order, if the rule is two-state and asks only how many of eight
-    /// neighbors are alive.
+    /// Returns the birth counts and the survival counts, each in ascending order. Returns `None`
+    /// unless the rule has two states and depends only on how many of the eight neighbors are
+    /// alive. See [`from_counts`](Self::from_counts) for an example.
     pub fn counts(&self) -> Option<(Vec<u8>, Vec<u8>)> {
         let Family::TwoState(rule) = &self.family else { return None };
         let counts = |center| {
-            let with = |count: u8| {
+            // Returns one neighborhood that has `count` live neighbors. Bit 4 is the center.
+            let sample = |count: u8| {
                 [0, 1, 2, 3, 5, 6, 7, 8][..count.into()]
                     .iter()
                     .fold(center, |cells, bit| cells | 1 << bit)
             };
-            Vec::from_iter((0..=8).filter(|&count| rule.table().next_state(with(count))))
+            Vec::from_iter((0..=8).filter(|&count| rule.table().next_state(sample(count))))
         };
         let (births, survivals) = (counts(0), counts(CENTER));
-        (Self::from_counts(&births, &survivals).ok()?.family == self.family)
-            .then_some((births, survivals))
+        // Only one arrangement of each count was sampled, so check that the counts give the whole
+        // rule.
+        let rebuilt = Self::from_counts(&births, &survivals).ok()?;
+        (rebuilt.family == self.family).then_some((births, survivals))
     }
 }

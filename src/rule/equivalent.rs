@@ -1,10 +1,14 @@
-//! Recognizes a rule table that does what a rule of another family does, so that it can run as that rule.
+//! Detects a Golly rule table that behaves like a rule of another family, so that it can run on
+//! that family's faster engines.
 
-use super::table::Table;
+use super::table::GollyTable;
 use super::{Around, Family, MIDDLE, Neighborhood, Rule, RuleTable, State, TwoStateRule, notation};
 
-/// The family of a table of two states, or of Golly's table for LifeHistory.
-pub(super) fn family_of(table: &Table) -> Option<Family> {
+/// Returns the family that `table` can run as, if any.
+///
+/// Every table of two states is a two-state rule. A table that is named LifeHistory, as one of
+/// Golly's is, runs as the built-in LifeHistory if the two [agree](agrees_on_counts).
+pub(super) fn family_of(table: &GollyTable) -> Option<Family> {
     if table.states() == 2 {
         let next_state = |cells| table.next_state(&two_state_around(cells), &mut 0) == 1;
         return Some(Family::TwoState(TwoStateRule::from_any_table(RuleTable::from_fn(
@@ -17,24 +21,29 @@ pub(super) fn family_of(table: &Table) -> Option<Family> {
     agrees_on_counts(table, &Rule::from_family(history.clone())).then_some(history)
 }
 
+/// Expands the bits of `cells` to states 0 and 1.
 fn two_state_around(cells: Neighborhood) -> Around {
     std::array::from_fn(|at| (cells >> (8 - at) & 1) as State)
 }
 
-/// Whether the two agree on every arrangement of states 0 and 1, and on one arrangement of each way to share the
-/// neighbors among all the states. All 7^9 arrangements would take seconds for each file that is opened.
-fn agrees_on_counts(table: &Table, rule: &Rule) -> bool {
+/// Returns whether `table` and `rule` give the same next state on a sample of neighborhoods.
+///
+/// The sample has every arrangement of states 0 and 1. It also has, for each state of the center,
+/// one arrangement of each multiset of neighbor states. Testing all 7^9 arrangements would take
+/// seconds for each file that is opened.
+fn agrees_on_counts(table: &GollyTable, rule: &Rule) -> bool {
     let agrees =
         |around: &Around| table.next_state(around, &mut 0) == rule.next_state(around, &mut 0);
     if table.states() != rule.states() || !(0..512).all(|cells| agrees(&two_state_around(cells))) {
         return false;
     }
     let last = (rule.states() - 1) as State;
-    // The neighbors' states never fall from one place to the next. The last place is the cell's own.
+    // The first eight entries go through every nondecreasing sequence of neighbor states.
     let mut sorted: Around = [0; 9];
     loop {
         for own in 0..=last {
             let mut around = sorted;
+            // Move the neighbor that is at the center's index to the spare ninth entry.
             around[8] = std::mem::replace(&mut around[MIDDLE], own);
             if !agrees(&around) {
                 return false;

@@ -1,29 +1,41 @@
-//! The shape of the world, and how its edges join.
+//! The grid that a rule runs on: its size, and how its edges are joined.
+//!
+//! An edge is either a *wall*, beyond which there are no cells, or a *join*, which is glued to
+//! another edge. A position just beyond a join stands for a cell inside the grid, and is called an
+//! *image* of that cell. [`suffix`](super::suffix) parses and prints grids.
 
 use crate::base::{AROUND, Bounds, Coordinate, Count, Error, ErrorKind, Point, Rect, Result};
 
+/// The greatest width or height of a grid, in cells.
 pub(super) const MAX_SIDE: u32 = 2_000_000_000;
 
 /// How the edges of a grid join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topology {
-    /// No joins: walls, or no edges at all.
+    /// No joins. Any edges are walls.
     Plane,
-    /// At most one shift is not zero, and it is less than its side.
+    /// Opposite edges are joined. At most one shift is nonzero, and it is less than the length of
+    /// the edge that it moves along.
     Torus {
+        /// How far a cell moves to the right when it crosses the bottom edge to the top.
         top_shift: u32,
+        /// How far a cell moves down when it crosses the right edge to the left.
         side_shift: u32,
     },
-    /// One pair of edges is joined in reverse: top and bottom, or else left and right.
+    /// A Klein bottle: opposite edges are joined, and one pair is joined in reverse.
     Klein {
+        /// Whether the reversed pair is the top and bottom, rather than the left and right.
         top_reversed: bool,
+        /// Whether the reversed join is also shifted by one cell.
         shifted: bool,
     },
+    /// Both pairs of opposite edges are joined in reverse.
     CrossSurface,
+    /// The top edge is joined to the left, and the bottom to the right. The grid is square.
     Sphere,
 }
 
-/// A grid centered on the origin. A side of 0 is infinite.
+/// A grid centered on the origin. A width or height of 0 means that it is infinite along that axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Grid {
     pub(crate) topology: Topology,
@@ -34,7 +46,7 @@ pub(crate) struct Grid {
 impl Grid {
     pub(crate) const UNBOUNDED: Self = Self { topology: Topology::Plane, width: 0, height: 0 };
 
-    /// A finite grid.
+    /// Returns a finite grid. Fails unless each side is from 1 to [`MAX_SIDE`].
     pub(crate) fn new(topology: Topology, width: u32, height: u32) -> Result<Self> {
         if [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
             return Ok(Self { topology, width, height });
@@ -44,29 +56,31 @@ impl Grid {
         Err(Error::new(ErrorKind::Invalid, cause))
     }
 
-    /// Whether there is any edge.
+    /// Returns whether the grid has any edge: it is finite along at least one axis.
     pub(crate) fn is_bounded(&self) -> bool {
         self.width != 0 || self.height != 0
     }
 
-    /// Whether there are edges all round.
+    /// Returns whether the grid is finite along both axes.
     pub(crate) fn is_finite(&self) -> bool {
         self.width != 0 && self.height != 0
     }
 
-    /// The grid's cells. An infinite side spans all of `i64`.
+    /// Returns the rectangle of the grid's cells. An infinite side spans all of `i64`.
     #[inline]
     pub(crate) fn rect(&self) -> Rect {
         let span = |side: u32| match i64::from(side) {
             0 => (i64::MIN, i64::MAX),
             side => (-(side / 2), side - side / 2 - 1),
         };
-        let ((left, right), (top, bottom)) = (span(self.width), span(self.height));
+        let (left, right) = span(self.width);
+        let (top, bottom) = span(self.height);
         Rect::from_corners((left, top), (right, bottom))
     }
 
-    /// The fewest dead lines between `cells` and an edge of a bounded grid. For so many generations, a rule of
-    /// range 1 does the same as on the plane.
+    /// Returns the number of empty rows or columns between the box `cells` and the nearest edge of
+    /// a bounded grid. For that many generations, a rule of range 1 behaves as it does on the
+    /// unbounded plane.
     pub(crate) fn clearance(&self, cells: &Bounds) -> Count {
         let rect = self.rect();
         let across =
@@ -83,12 +97,14 @@ impl Grid {
         Count(gap.0.into_parts().1)
     }
 
-    /// Whether the grid looks the same after a move by `dx` and `dy`, so that any pattern runs alike in both places.
+    /// Returns whether a move by (`dx`, `dy`) maps the grid onto itself, so that a pattern evolves
+    /// in the same way in both positions.
     pub(super) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
         matches!(self.topology, Topology::Torus { .. })
             || ((dx == 0 || self.width == 0) && (dy == 0 || self.height == 0))
     }
 
+    /// Fails if the box `cells` extends beyond the grid.
     pub(crate) fn require_inside(&self, cells: &Bounds) -> Result<()> {
         let rect = self.rect();
         let across = self.width == 0 || (cells.x >= rect.left() && cells.right() <= rect.right());
@@ -99,30 +115,30 @@ impl Grid {
         let range = |side, first, last| {
             if side == 0 { "any".to_owned() } else { format!("{first} to {last}") }
         };
-        let (xs, ys) = (
-            range(self.width, rect.left(), rect.right()),
-            range(self.height, rect.top(), rect.bottom()),
-        );
+        let xs = range(self.width, rect.left(), rect.right());
+        let ys = range(self.height, rect.top(), rect.bottom());
         let cause = format!(
             "cells lie outside the rule's grid: they span {cells}, but it holds x {xs} and y {ys}"
         );
         Err(Error::new(ErrorKind::OutOfRange, cause))
     }
 
-    /// The grid cell that `cell` stands for, or `None` beyond a wall.
+    /// Returns the grid cell that the position `cell` stands for, or `None` if it is beyond a wall.
     ///
-    /// A cell inside stands for itself. One outside must touch the grid, except on a plane or a
-    /// torus, where it may be any distance away.
+    /// A position inside the grid stands for itself. A position outside must be adjacent to the
+    /// grid, except on a plane or a torus, where it may be any distance away.
     pub(crate) fn resolve(&self, cell: Point) -> Option<Point> {
         let rect = self.rect();
         if rect.contains(cell) {
             return Some(cell);
         }
-        // Counted from the top-left cell. An infinite axis is never left, so it passes through.
+        // Coordinates here are relative to the top-left cell. Along an infinite axis the side is 0,
+        // so `laps` gives 0 and `wrap` changes nothing.
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let (x, y) = (cell.x.checked_add(width / 2)?, cell.y.checked_add(height / 2)?);
         let laps = |value: i64, side: i64| value.checked_div_euclid(side).unwrap_or(0);
         let wrap = |value: i64, side: i64| value.checked_rem_euclid(side).unwrap_or(value);
+        // The signed number of times that the position has crossed a join along each axis.
         let (across, down) = (laps(x, width), laps(y, height));
         let (x, y) = match self.topology {
             Topology::Plane => return None,
@@ -136,6 +152,7 @@ impl Grid {
                 (x, height - 1 - i64::from(shifted) - y)
             }
             Topology::Klein { .. } => (x, y),
+            // A position diagonally beyond a corner stands for that corner cell.
             Topology::CrossSurface | Topology::Sphere if across != 0 && down != 0 => {
                 (x.clamp(0, width - 1), y.clamp(0, height - 1))
             }
@@ -146,15 +163,19 @@ impl Grid {
         Some(Point::new(wrap(x, width) - width / 2, wrap(y, height) - height / 2))
     }
 
-    /// The cells just outside the grid that stand for `cell`. Some may come more than once.
+    /// Returns the images of `cell`: the positions just outside the grid that stand for it. An
+    /// image may be returned more than once.
     pub(crate) fn images(&self, cell: Point) -> impl Iterator<Item = Point> {
-        // Being neighbors is mutual, so each image touches a cell that `cell` sees over an edge.
-        let seen = self.outside_neighbors(cell).filter_map(|neighbor| self.resolve(neighbor));
-        seen.flat_map(|seen| self.outside_neighbors(seen))
+        // Adjacency is symmetric, so each image is next to one of the neighbors that `cell` has
+        // across a join.
+        let across_join =
+            self.outside_neighbors(cell).filter_map(|neighbor| self.resolve(neighbor));
+        across_join
+            .flat_map(|neighbor| self.outside_neighbors(neighbor))
             .filter(move |&image| self.resolve(image) == Some(cell))
     }
 
-    /// The neighbors of `cell` that are off the grid.
+    /// Returns the positions next to `cell` that are outside the grid.
     pub(crate) fn outside_neighbors(&self, cell: Point) -> impl Iterator<Item = Point> + use<> {
         let rect = self.rect();
         AROUND

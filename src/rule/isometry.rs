@@ -1,16 +1,21 @@
-//! The turns and flips that a rule treats alike.
+//! Finds the symmetries of a rule: the rotations and reflections that do not change how any pattern
+//! evolves.
+//!
+//! The candidates are the 8 symmetries of the square and the 12 of the hexagon. A hexagonal rule
+//! runs on square cells, by ignoring the NE and SW neighbors.
 
 use super::range::RangeRule;
 use super::{FULL, Family, Neighborhood, Rule, RuleTable, bit_at};
 use crate::base::Point;
 
-/// Takes (x, y) to (ax + by, cx + dy).
+/// A rotation or reflection about the origin. The matrix `[a, b, c, d]` takes (x, y) to (ax + by,
+/// cx + dy).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Isometry([i64; 4]);
 
 impl Isometry {
-    /// The four that the square and the hexagon share, the other four of the square, and the other eight
-    /// of the hexagon that lacks NE and SW.
+    /// Every isometry. The first row is shared by the square and the hexagon, the second belongs
+    /// only to the square, and the last two belong only to the hexagon.
     #[rustfmt::skip]
     const ALL: [[i64; 4]; 16] = [
         [1, 0, 0, 1], [-1, 0, 0, -1], [0, 1, 1, 0], [0, -1, -1, 0],
@@ -23,35 +28,43 @@ impl Isometry {
     const TRANSPOSE: Self = Self(Self::ALL[2]);
     const FLIP_X: Self = Self(Self::ALL[4]);
 
-    /// All sixteen, of which the first eight are those of the square.
+    /// Returns all sixteen isometries. The first eight are the symmetries of the square.
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().map(Self)
     }
 
-    /// Whether `isometries` are just the eight of the square.
+    /// Returns whether `isometries` are exactly the eight symmetries of the square, in the order of
+    /// [`all`](Self::all).
     pub(crate) fn are_of_the_square(isometries: &[Self]) -> bool {
         Self::all().take(8).eq(isometries.iter().copied())
     }
 
-    /// Those that `pass`, of either the square or the hexagon. A rule that ignores most neighbors may pass
-    /// some of each, but only those of one shape make a group.
-    fn group(pass: impl Fn(Self) -> bool) -> Vec<Self> {
-        // These two generate all eight, and most rules have them.
-        if pass(Self::TRANSPOSE) && pass(Self::FLIP_X) {
+    /// Returns the isometries that satisfy `is_symmetry`, either all of the square or all of the
+    /// hexagon.
+    ///
+    /// A rule that ignores most of its neighbors may have symmetries of both shapes, but a mixture
+    /// is not a group. The square is then preferred.
+    fn group(is_symmetry: impl Fn(Self) -> bool) -> Vec<Self> {
+        // These two generate all eight symmetries of the square, and most rules have them.
+        if is_symmetry(Self::TRANSPOSE) && is_symmetry(Self::FLIP_X) {
             return Self::all().take(8).collect();
         }
-        let is_square = Self::all().take(8).skip(4).any(&pass);
-        Self::all().take(if is_square { 8 } else { 16 }).filter(|&turn| pass(turn)).collect()
+        let is_square = Self::all().take(8).skip(4).any(&is_symmetry);
+        Self::all()
+            .take(if is_square { 8 } else { 16 })
+            .filter(|&isometry| is_symmetry(isometry))
+            .collect()
     }
 
-    /// The cell must be within 2^62 of the origin.
+    /// Returns the image of a cell, which must be within 2^62 of the origin.
     #[inline]
     pub(crate) fn apply(self, Point { x, y }: Point) -> Point {
         let [a, b, c, d] = self.0;
         Point::new(a * x + b * y, c * x + d * y)
     }
 
-    /// The image of each neighborhood, less any neighbor that is taken out of the 3x3 square.
+    /// Returns a table of the image of every neighborhood. A neighbor whose image is outside the
+    /// 3x3 square is dropped.
     pub(crate) fn images_of_neighborhoods(self) -> [Neighborhood; FULL as usize + 1] {
         let mut images = [0; FULL as usize + 1];
         for bit in 0..9 {
@@ -65,16 +78,17 @@ impl Isometry {
         images
     }
 
-    /// Whether `table` gives every neighborhood the same state as its image. So a neighbor that is taken out of
-    /// the 3x3 square must be one that `table` ignores.
+    /// Returns whether `table` gives every neighborhood the same next state as its image. That
+    /// requires `table` to ignore any neighbor whose image is outside the 3x3 square.
     pub(crate) fn preserves(self, table: &RuleTable) -> bool {
         let mut pairs = (0..=FULL).zip(self.images_of_neighborhoods());
         pairs.all(|(cells, image)| table.next_state(cells) == table.next_state(image))
     }
 
-    /// Whether every neighbor has the same weight as its image.
+    /// Returns whether every neighbor has the same weight as its image.
     fn preserves_weights(self, rule: &RangeRule) -> bool {
-        let (neighbors, reach) = (&rule.neighbors, i64::from(rule.neighbors.reach()));
+        let neighbors = &rule.neighbors;
+        let reach = i64::from(neighbors.reach());
         neighbors.offsets().all(|(dx, dy)| {
             let Point { x, y } = self.apply(Point::new(dx.into(), dy.into()));
             let is_within_reach = x.abs().max(y.abs()) <= reach;
@@ -85,25 +99,27 @@ impl Isometry {
 }
 
 impl Rule {
-    /// The turns and flips after which any pattern runs alike on the open plane, starting with the identity.
+    /// Returns the rotations and reflections that do not change how any pattern evolves on the
+    /// unbounded plane, starting with the identity.
     ///
-    /// Returns `None` where they are not worked out: under a rule table, whose states may stand for directions,
-    /// and on a grid of triangles.
+    /// Returns `None` for rules whose symmetries are not computed: a rule table, whose states may
+    /// stand for directions, and a rule on triangles.
     pub(crate) fn isometries(&self) -> Option<Vec<Isometry>> {
         Some(match &self.family {
             Family::TwoState(base) | Family::Generations { base, .. } => {
                 let table = base.table();
-                Isometry::group(|turn| table == &RuleTable::LIFE || turn.preserves(table))
+                Isometry::group(|isometry| table == &RuleTable::LIFE || isometry.preserves(table))
             }
             Family::Marked { base, neighbors, .. } => {
-                // A boundary and the colors of Super act on all these neighbors, whatever the base does.
+                // The boundary state and the colors of Super act on all of `neighbors`, even those
+                // that the base rule ignores, so that set must be symmetric too.
                 let has_neighbor = RuleTable::from_fn(|cells| cells & neighbors != 0);
-                Isometry::group(|turn| {
-                    turn.preserves(base.table()) && turn.preserves(&has_neighbor)
+                Isometry::group(|isometry| {
+                    isometry.preserves(base.table()) && isometry.preserves(&has_neighbor)
                 })
             }
             Family::Range(range) if !self.is_triangular() => {
-                Isometry::group(|turn| turn.preserves_weights(range))
+                Isometry::group(|isometry| isometry.preserves_weights(range))
             }
             Family::Range(_) | Family::Table(_) => return None,
         })

@@ -1,25 +1,38 @@
-//! Finds the rule that a name stands for.
+//! Resolves a rule string, such as `B3/S23`, `HighLife` or `Langtons-Loops:T100,100`, to a
+//! [`Rule`].
+//!
+//! The part before any colon is either a *notation*, which defines the rule by itself, or a *name*.
+//! [`Lookup`] searches for a name in this order, so a user's rule table can override a built-in
+//! name:
+//!
+//! 1. The tables that are embedded in the pattern's own file.
+//! 2. The tables of the collection that the pattern came from.
+//! 3. The rule files in the given folders.
+//! 4. The built-in rules: WireWorld, Brian's Brain, and common names such as `HighLife`.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::table::{self, Table};
+use super::table::{self, GollyTable};
 use super::two_state::names;
 use super::{Family, Grid, Refusal, Rule, Topology, notation, suffix};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
-/// In bytes. Only a range rule that lists its weights or many counts comes near this.
-const LONGEST: usize = 1 << 14;
+/// The limit on a rule string. Only a range rule that lists its weights or many counts comes near
+/// it.
+const MAX_RULE_BYTES: usize = 1 << 14;
 
-/// The files that may hold a table, in order, and the section that each is if it has no headings.
+/// The extensions of rule files, in the order in which they are tried. Each is paired with the
+/// section that such a file is read as if it has no section headings.
 pub(crate) const EXTENSIONS: [(&str, Option<&str>); 3] =
     [("rule", None), ("table", Some(table::TABLE)), ("tree", Some(table::TREE))];
 
-/// Rules that Golly has in code, and no file gives.
-const IN_GOLLYS_CODE: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
+/// Rules that Golly implements in its source code, and so has no rule file for.
+const HARD_CODED_IN_GOLLY: [&str; 3] = ["JvN29", "Nobili32", "Hutton32"];
 
-/// A head becomes a tail, a tail becomes wire, and wire becomes a head beside one or two.
+/// The built-in WireWorld table. An electron head (1) becomes a tail (2), a tail becomes wire (3),
+/// and wire becomes a head if it is next to one or two heads.
 const WIREWORLD: &str = "\
 @RULE WireWorld
 @TABLE
@@ -48,26 +61,28 @@ var x=s
 2 255 255 255
 3 184 94 52";
 
-/// A rule string that has been read as far as it can be without a look for its table.
+/// A rule string whose grid has been parsed, but whose name has not yet been looked up.
 #[derive(Clone)]
 pub(crate) struct WrittenRule {
+    /// The whole string, including any grid.
     text: String,
     grid: Grid,
+    /// Whether the grid's shift was written as a negative number.
     negative_shift: bool,
 }
 
 impl WrittenRule {
-    /// Fails if the text is too long, or its grid is malformed.
+    /// Parses the grid of `text`. Fails if the text is too long or the grid is malformed.
     pub(crate) fn new(text: &str) -> Result<Self> {
         let text = text.trim();
         let grid = match text.split_once(':') {
-            _ if text.len() > LONGEST => {
-                Err(Refusal::malformed(format!("it is longer than {LONGEST} bytes")))
+            _ if text.len() > MAX_RULE_BYTES => {
+                Err(Refusal::malformed(format!("it is longer than {MAX_RULE_BYTES} bytes")))
             }
             Some((_, grid)) => suffix::parse(grid),
             None => Ok((Grid::UNBOUNDED, false)),
         };
-        let (grid, negative_shift) = grid.map_err(|refusal| refusal.naming(text))?;
+        let (grid, negative_shift) = grid.map_err(|error| error.naming(text))?;
         Ok(Self { text: text.to_owned(), grid, negative_shift })
     }
 
@@ -79,49 +94,56 @@ impl WrittenRule {
         self.grid
     }
 
-    /// What comes before the grid.
+    /// Returns the part before the grid, which is a name or a notation.
     fn name(&self) -> &str {
         self.text.split(':').next().unwrap_or_default().trim_end()
     }
 
-    /// Whether it is a name and not a notation, so that a rule file may say what it means.
+    /// Returns whether the rule is given by a name rather than a notation, so that a rule file may
+    /// define it.
     pub(crate) fn is_name(&self) -> bool {
         is_name(self.name())
     }
 
-    /// Returns the rule that the text spells out or has as its common name, and `None` if only a table can say
-    /// what it means. A table may still take the place of a common name.
+    /// Returns the rule that the text gives as a notation or a common name, without searching for
+    /// tables. Returns `None` for a name that only a table can define. A full lookup may still find
+    /// a table that overrides a common name.
     pub(crate) fn spelled(&self) -> Result<Option<Rule>> {
-        let family = notation::parse(self.name()).map_err(|refusal| refusal.naming(&self.text));
+        let family = notation::parse(self.name()).map_err(|error| error.naming(&self.text));
         match family.and_then(|family| self.on_grid(Rule::from_family(family))) {
             Err(_) if self.is_name() => Ok(None),
             rule => rule.map(Some),
         }
     }
 
-    /// The most states that the rule may have, whatever its grid. Fails if it is malformed.
+    /// Returns an upper bound on the rule's number of states, which is 256 for a name. Fails if the
+    /// notation is invalid. The grid is not checked.
     pub(crate) fn most_states(&self) -> Result<u16> {
         match notation::parse(self.name()) {
             _ if self.is_name() => Ok(256),
             Ok(family) => Ok(Rule::from_family(family).states()),
-            Err(refusal) => Err(refusal.naming(&self.text)),
+            Err(error) => Err(error.naming(&self.text)),
         }
     }
 
-    /// The `@RULE` line of the first of the `embedded` rules that this rule has no use for.
+    /// Returns the `@RULE` line of the first of the `embedded` rules that this rule string does not
+    /// refer to.
     pub(crate) fn first_unused<'a>(&self, embedded: &'a [Line<'a>]) -> Option<&'a Line<'a>> {
         table::first_unused(embedded, self.name())
     }
 
-    /// Whether it is History or Super, even on a rule that cannot be run so.
+    /// Returns whether the string is a History or Super rule, even one that cannot run, such as one
+    /// with B0.
     pub(crate) fn is_marked(&self) -> bool {
         matches!(notation::parse(self.name()), Ok(Family::Marked { .. }))
     }
 
+    /// Puts `rule` on this string's grid. Fails if it cannot run there.
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
             Family::Range(range) => match self.text.split_once(':') {
-                // `:T0,0` has been parsed as the unbounded plane. A range rule enlarges it to a small torus.
+                // `:T0,0` has been parsed as the unbounded plane. A range rule enlarges it to a
+                // small torus.
                 Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
                     range.enlarged(Grid {
                         topology: Topology::Torus { top_shift: 0, side_shift: 0 },
@@ -133,22 +155,28 @@ impl WrittenRule {
             },
             _ => self.grid,
         };
-        Rule { grid, negative_shift: self.negative_shift, ..rule }.checked()
+        Rule { grid, negative_shift: self.negative_shift, ..rule }.validated()
     }
 }
 
 impl Rule {
-    /// The rule string and the table with which to save a pattern in `folder`, so that it opens under this rule
-    /// again. A built-in rule is only named, unless a rule file there would take the place of that name.
+    /// Returns the rule string, and any table text, to save with a pattern in `folder` so that the
+    /// pattern opens with this rule again.
+    ///
+    /// A built-in rule is saved by name alone, unless a rule file in `folder` would override that
+    /// name. In that case its table is saved too or, for History and Super, its base rule is
+    /// written in notation.
     pub(crate) fn as_saved_in(&self, folder: Option<&Path>) -> (String, Option<&str>) {
         let text = self.to_string();
         let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let has_rival = || folder.is_some_and(|it| !rule_files(it, name).is_empty());
+        let is_overridden = || folder.is_some_and(|folder| !rule_files(folder, name).is_empty());
         match (&self.family, self.table()) {
-            (_, Some(table)) if !is_built_in(table.text()) || has_rival() => {
+            (_, Some(table)) if !is_built_in(table.text()) || is_overridden() => {
                 (text, Some(table.text()))
             }
-            (Family::Marked { base, marking, .. }, _) if is_table_name(name) && has_rival() => {
+            (Family::Marked { base, marking, .. }, _)
+                if is_valid_file_stem(name) && is_overridden() =>
+            {
                 (format!("{base}{}{grid}", marking.suffix()), None)
             }
             _ => (text, None),
@@ -156,28 +184,30 @@ impl Rule {
     }
 }
 
-/// The files in `folder` that may hold the table `name`, each with the section that it is if it has no headings.
+/// Returns the files in `folder` that may hold the table `name`. Each is paired with its default
+/// section from [`EXTENSIONS`].
 fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)> {
     let files = EXTENSIONS.map(|(end, section)| (format!("{name}.{end}"), section));
     let exact = files.iter().map(|(file, section)| (folder.join(file), *section));
     let exact = Vec::from_iter(exact.filter(|(path, _)| path.is_file()));
-    // A built-in name may be in any case, so its file may be too. Life and LifeHistory are named by so many
-    // patterns that listing the folder for each would slow the reading of a collection.
+    // Built-in names ignore case, so a file that overrides one may differ in case too, and finding
+    // it means listing the folder. Names that start with `Life` are exempt: so many patterns use
+    // Life and LifeHistory that a listing for each would slow the reading of a collection.
     if !exact.is_empty() || name.starts_with("Life") || built_in(name).is_err() {
         return exact;
     }
-    let listing = fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-    let alike = listing.filter_map(|entry| {
+    let Ok(listing) = fs::read_dir(folder.join(".")) else { return Vec::new() };
+    let any_case = listing.flatten().filter_map(|entry| {
         let found = entry.file_name();
         let (_, section) = files.iter().find(|(file, _)| found.eq_ignore_ascii_case(file))?;
         Some((folder.join(found), *section))
     });
-    let mut alike = Vec::from_iter(alike.filter(|(path, _)| path.is_file()));
-    alike.sort();
-    alike
+    let mut any_case = Vec::from_iter(any_case.filter(|(path, _)| path.is_file()));
+    any_case.sort();
+    any_case
 }
 
-/// The rule that `name` stands for if no table has that name.
+/// Returns the rule that `name`, a built-in name or a notation, gives when no table overrides it.
 fn built_in(name: &str) -> Result<Rule, Refusal> {
     let is_called = |words| names::is_spelling_of(words, &name.to_ascii_lowercase());
     if is_called("wire world") {
@@ -186,27 +216,32 @@ fn built_in(name: &str) -> Result<Rule, Refusal> {
     notation::parse(if is_called("brian s brain") { "/2/3" } else { name }).map(Rule::from_family)
 }
 
-/// Whether a table may be called `name`: any name that a file can have, unless it is a rule in a notation.
+/// Returns whether a table may be called `name`: it must be a valid file name, and not a rule in a
+/// notation.
 pub(super) fn is_name(name: &str) -> bool {
-    // A table may have a name such as `2x2-blocks`, which starts as a notation does.
-    is_table_name(name) && (notation::is_common_name(name) || notation::parse(name).is_err())
+    // Only a successful parse rules a name out, because one such as `2x2-blocks` starts like a
+    // notation.
+    is_valid_file_stem(name) && (notation::is_common_name(name) || notation::parse(name).is_err())
 }
 
-/// Whether `name` could be that of a rule file. No such name is a path.
-fn is_table_name(name: &str) -> bool {
-    let is_allowed = |it: char| {
-        it.is_alphanumeric()
-            || (it.is_ascii_graphic() || it == ' ') && !r#"/\:*?"<>|#,;="#.contains(it)
+/// Returns whether `name` is valid as the name of a rule file, without its extension. A path is
+/// never valid.
+fn is_valid_file_stem(name: &str) -> bool {
+    let is_allowed = |character: char| {
+        character.is_alphanumeric()
+            || (character.is_ascii_graphic() || character == ' ')
+                && !r#"/\:*?"<>|#,;="#.contains(character)
     };
     (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_allowed)
 }
 
-/// Whether `text` is that of a table which its name alone will find.
+/// Returns whether `text` is the text of a built-in table, which need not be saved with a pattern.
 pub(super) fn is_built_in(text: &str) -> bool {
     text.trim_end() == WIREWORLD
 }
 
-/// Splits the serde form of a rule into its first line and the lines of any table that is not built in.
+/// Splits the serde form of a rule into the rule string (its first line) and the lines of its
+/// table. The lines are empty if there is no table or it is built in.
 pub(crate) fn split_stored<'a>(
     text: &'a str,
     limits: &Limits,
@@ -220,42 +255,49 @@ pub(crate) fn split_stored<'a>(
     }
 }
 
-/// Finds the table that has a given name.
+/// A callback that returns the rule of the table with the given name, if it has one.
 pub(crate) type FindTable<'a> = &'a dyn Fn(&str) -> Result<Option<Rule>>;
 
-/// The places where a table may be, in the order that they are tried. The built-in rules come last.
+/// The places to search for a rule table, in the order in which they are tried. The built-in rules
+/// are tried last.
 pub(crate) struct Lookup<'a> {
-    /// The lines that came with a pattern.
+    /// The lines of the pattern's file that may hold embedded tables.
     pub(crate) embedded: &'a [Line<'a>],
     /// The tables of the collection that the pattern is in.
     pub(crate) collection: Option<FindTable<'a>>,
+    /// The folders to search for rule files.
     pub(crate) folders: &'a [PathBuf],
     pub(crate) limits: &'a Limits,
 }
 
 impl<'a> Lookup<'a> {
+    /// Returns a lookup that finds only notations and built-in rules.
     pub(crate) fn nowhere(limits: &'a Limits) -> Self {
         Self { embedded: &[], collection: None, folders: &[], limits }
     }
 
-    /// The rule and grid that `text` spells out or names.
+    /// Resolves the rule string `text`, including its grid.
     pub(crate) fn rule(&self, text: &str) -> Result<Rule> {
         let written = WrittenRule::new(text)?;
         let name = written.name();
         let rule = match self.find(&written)? {
             Some(rule) => rule,
-            None => built_in(name).map_err(|refusal| match refusal {
+            None => built_in(name).map_err(|error| match error {
                 Refusal::Unknown if written.is_name() => self.not_found(name),
-                _ => refusal.naming(written.text()),
+                _ => error.naming(written.text()),
             })?,
         };
         written.on_grid(rule)
     }
 
-    /// The user's own table for `written`, if there is one.
+    /// Returns the rule of the user's table for `written`, if there is one.
+    ///
+    /// Fails if `written` is a notation, and an embedded table has that name but behaves
+    /// differently.
     fn find(&self, written: &WrittenRule) -> Result<Option<Rule>> {
         let name = written.name();
-        let is_built_in = |rule: &Rule| notation::parse(name).is_ok_and(|it| it == rule.family);
+        let is_built_in =
+            |rule: &Rule| notation::parse(name).is_ok_and(|family| family == rule.family);
         match self.embedded_table(name)? {
             Some(rule) if written.is_name() => return Ok(Some(rule)),
             Some(rule) if !is_built_in(&rule) => {
@@ -270,16 +312,19 @@ impl<'a> Lookup<'a> {
         if !written.is_name() {
             return Ok(None);
         }
-        // Golly's folder has tables for Life and LifeHistory, which no file should have to carry.
-        Ok(self.outside_table(name)?.filter(|rule| !is_built_in(rule)))
+        // Ignore a table that behaves like the built-in rule of the same name. Golly's folder has
+        // such tables for Life and LifeHistory, and using them would embed them in every saved
+        // file.
+        Ok(self.external_table(name)?.filter(|rule| !is_built_in(rule)))
     }
 
+    /// Compiles the embedded table called `name`, if there is one.
     pub(crate) fn embedded_table(&self, name: &str) -> Result<Option<Rule>> {
-        Ok(Table::among(self.embedded, name, self.limits)?.map(Rule::from_table))
+        Ok(GollyTable::find_in(self.embedded, name, self.limits)?.map(Rule::from_table))
     }
 
-    /// The table in the pattern's collection, or else in a folder.
-    fn outside_table(&self, name: &str) -> Result<Option<Rule>> {
+    /// Searches for the table `name` in the pattern's collection, and then in the folders.
+    fn external_table(&self, name: &str) -> Result<Option<Rule>> {
         if let Some(rule) = self.collection.map_or(Ok(None), |find| find(name))? {
             return Ok(Some(rule));
         }
@@ -295,7 +340,10 @@ impl<'a> Lookup<'a> {
         Ok(None)
     }
 
-    /// Reads a rule file. Returns `None` for one that gives only colors, which does not end the search.
+    /// Reads and compiles a rule file as the table `name`. `section` is its default section from
+    /// [`EXTENSIONS`].
+    ///
+    /// Returns `None` if the file has only colors, icons or names, so that the search can go on.
     pub(crate) fn read_table(
         &self,
         file: &mut Source<'_>,
@@ -306,9 +354,11 @@ impl<'a> Lookup<'a> {
         if table::has_only_decorations(&lines) {
             return Ok(None);
         }
-        Ok(Some(Rule::from_table(Table::from_file(&lines, name, section, self.limits)?)))
+        Ok(Some(Rule::from_table(GollyTable::from_file(&lines, name, section, self.limits)?)))
     }
 
+    /// Returns the error for a `name` that no table or built-in rule has. It lists the folders that
+    /// were searched.
     fn not_found(&self, name: &str) -> Error {
         let shown = |folder: &PathBuf| match folder.as_os_str().is_empty() {
             true => ".".to_owned(),
@@ -324,7 +374,7 @@ impl<'a> Lookup<'a> {
                 Vec::from_iter(self.folders.iter().map(shown)).join(", ")
             )
         };
-        let hint = if IN_GOLLYS_CODE.contains(&name) {
+        let hint = if HARD_CODED_IN_GOLLY.contains(&name) {
             "; Golly has this one in code, and comes with no file for it"
         } else {
             ""

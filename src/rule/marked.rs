@@ -1,38 +1,46 @@
-//! History and Super: a two-state rule on the odd states, whose cells carry markings.
+//! The History and Super families, such as `LifeHistory` and `B36/S23Super`.
 //!
-//! | State | Means |
+//! Cells in odd states are alive and cells in even states are dead, and they follow a two-state
+//! *base rule*. The exact state adds a *marking*, which people use to annotate a pattern. History
+//! has states 0 to 6, and Super has states 0 to 25.
+//!
+//! | State | Meaning |
 //! |---|---|
-//! | 1, 2 | Alive, and once alive |
-//! | 3, 4 | Marked: alive and dead |
-//! | 5 | Alive from the start; it dies to 4 |
-//! | 6 | A boundary, which is never born and kills its neighbors |
-//! | 7, 8 | Marked in another way (Super only, as are the rest) |
-//! | 9 to 12 | Two colors that spread, each with its trail |
-//! | Odd, from 13 | Colors that spread and leave no trail |
-//! | Even, from 14 | Labels, some of which change when touched |
+//! | 1, 2 | Alive; dead but alive earlier |
+//! | 3, 4 | Marked and alive; marked and dead |
+//! | 5 | Alive from the start. It becomes 4 when it dies |
+//! | 6 | A boundary, which is never born and kills its live neighbors |
+//! | 7, 8 | A second kind of mark, alive and dead |
+//! | 9 to 12 | Two colors that newborn cells inherit (9, 11), and their trails (10, 12) |
+//! | Odd, from 13 | Colors that newborn cells inherit, and that leave no trail |
+//! | Even, from 14 | Labels, some of which change when they are next to certain states |
 
 use super::{Around, MIDDLE};
 use crate::rule::{Neighborhood, State};
 
+/// The state of a boundary cell.
 pub(crate) const BOUNDARY: State = 6;
 
+/// The set of markings that a rule has, which its suffix names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Marking {
     History,
     Super,
 }
 
-/// Some states, a bit each.
+/// A set of states below 32, with one bit for each.
 #[derive(Clone, Copy)]
-struct Seen(u32);
+struct StateMask(u32);
 
-impl Seen {
+impl StateMask {
+    /// The bits of the odd states.
     const LIVE: u32 = 0xaaaa_aaaa;
 
     fn has(self, state: State) -> bool {
         self.0 >> state & 1 == 1
     }
 
+    /// Returns only the live states of the set.
     fn live(self) -> Self {
         Self(self.0 & Self::LIVE)
     }
@@ -41,13 +49,15 @@ impl Seen {
         Self(self.0 & !(1 << state))
     }
 
+    /// Returns the state in the set, if it has exactly one.
     fn only(self) -> Option<State> {
         self.0.is_power_of_two().then(|| self.0.trailing_zeros() as State)
     }
 }
 
 impl Marking {
-    /// The two-state rule in front of a suffix.
+    /// Splits a rule string that ends in `History` or `Super`, in any case, into its base rule and
+    /// its suffix. `History` alone means `LifeHistory`.
     pub(super) fn split(text: &str) -> Option<(&str, Self)> {
         [Self::History, Self::Super].into_iter().find_map(|marking| {
             let length = text.len().checked_sub(marking.suffix().len())?;
@@ -64,6 +74,7 @@ impl Marking {
         }
     }
 
+    /// Returns the number of states, including state 0.
     pub(super) fn states(self) -> u16 {
         match self {
             Self::History => 7,
@@ -71,7 +82,8 @@ impl Marking {
         }
     }
 
-    /// The state that `state` leaves when an edit kills the cell: its mark, if it has one. A dead state stays.
+    /// Returns the new state of a cell in `state` that an edit kills. A marked cell keeps its mark,
+    /// any other live cell becomes 0, and a dead cell is unchanged.
     pub(crate) fn killed(state: State) -> State {
         match state {
             3 | 5 => 4,
@@ -81,8 +93,11 @@ impl Marking {
         }
     }
 
-    /// The state of a cell to which two parts give `first` and `second`. A live state beats a dead one, and
-    /// otherwise the higher wins; but a plain live cell takes on the mark that it lands on.
+    /// Returns the state of a cell where two overlapping patterns have the states `first` and
+    /// `second`.
+    ///
+    /// A live state wins over a dead one, and otherwise the higher state wins. As an exception,
+    /// state 1 on a dead mark (4 or 8) gives the live form of that mark.
     pub(crate) fn overlaid(first: State, second: State) -> State {
         match (first.min(second), first.max(second)) {
             (1, mark @ (4 | 8)) => mark - 1,
@@ -91,38 +106,50 @@ impl Marking {
         }
     }
 
-    /// `lives` is the two-state rule's verdict. History is Super on its first seven states.
+    /// Returns the next state of the center cell. `lives` is whether the base rule makes it alive,
+    /// and `neighbors` selects the cells that count as its neighbors.
+    ///
+    /// This serves both families, because History is Super restricted to its first seven states.
     pub(super) fn next_state(around: &Around, neighbors: Neighborhood, lives: bool) -> State {
         let state = around[MIDDLE];
         let near = (0..9).filter(|at| neighbors >> (8 - at) & 1 == 1).map(|at| around[at]);
-        let seen = Seen(near.fold(0, |seen, state| seen | 1 << state));
+        let neighbor_states =
+            StateMask(near.fold(0, |neighbor_states, state| neighbor_states | 1 << state));
         let is_alive = state % 2 == 1;
         match state {
             BOUNDARY => BOUNDARY,
-            7 | 8 | 13.. if seen.has(BOUNDARY) => 0,
-            _ if is_alive && lives && !seen.has(BOUNDARY) => state,
+            7 | 8 | 13.. if neighbor_states.has(BOUNDARY) => 0,
+            _ if is_alive && lives && !neighbor_states.has(BOUNDARY) => state,
             5 => 4,
             13.. if is_alive => 0,
             _ if is_alive => state + 1,
             4 | 8 if lives => state - 1,
-            _ if lives => inherited(seen.live()),
+            _ if lives => newborn_state(neighbor_states.live()),
             14 => 0,
-            16 if seen.live().0 != 0 || seen.has(14) => 14,
-            18 if seen.has(22) => 22,
-            20 if seen.has(18) => 18,
-            22 if seen.has(20) => 20,
-            24 if seen.live().0 != 0 || seen.has(14) || seen.has(18) => 18,
+            16 if neighbor_states.live().0 != 0 || neighbor_states.has(14) => 14,
+            18 if neighbor_states.has(22) => 22,
+            20 if neighbor_states.has(18) => 18,
+            22 if neighbor_states.has(20) => 20,
+            24 if neighbor_states.live().0 != 0
+                || neighbor_states.has(14)
+                || neighbor_states.has(18) =>
+            {
+                18
+            }
             _ => state,
         }
     }
 }
 
-/// The state of a cell that is born of these live ones.
-fn inherited(parents: Seen) -> State {
+/// Returns the state of a newborn cell, given the states of its live neighbors.
+fn newborn_state(parents: StateMask) -> State {
+    // A color is inherited if all parents have it. Parents in state 3 do not count against the
+    // colors from 13, nor parents in state 7 against 9 and 11.
     match (parents.only(), parents.without(3).only(), parents.without(7).only()) {
         (Some(color @ 9..), ..) | (_, Some(color @ 13..), _) | (.., Some(color @ (9 | 11))) => {
             color
         }
+        // If every parent is in state 7 or has a color from 13, the cell gets state 13.
         _ if parents.0 != 0 && parents.without(7).0.trailing_zeros() >= 13 => 13,
         _ => 1,
     }

@@ -1,15 +1,31 @@
-//! Every family of rules, and the grids that they run on.
+//! [`Rule`]: how cells change, and the grid that they are on. This module parses, prints and evaluates rules of every family. The engines compile their own faster forms from it.
+//!
+//! A rule string is a name or a notation, optionally followed by a colon and a grid, as in
+//! `B36/S23:T20,10`. [`lookup`] splits the string and searches for a rule file of that name,
+//! [`notation`] parses the part before the colon, and [`suffix`] parses the part after it.
+//!
+//! | [`Family`] | Module |
+//! |---|---|
+//! | Two states on the 3x3 neighborhood | [`two_state`] |
+//! | Generations | This one, on top of [`two_state`] |
+//! | History and Super | [`marked`] |
+//! | Larger than Life and HROT | [`range`] |
+//! | Golly's rule tables and trees | [`table`] |
+//!
+//! A rule has *B0* if a dead cell with no live neighbors is born. Empty space, the *background*, is
+//! then alive in some or all generations. Patterns and engines hold only the *stored cells*, which
+//! are those that differ from the background.
 
 mod colors;
 mod counts;
 mod equivalent;
+mod error;
 mod grid;
 mod isometry;
 mod lookup;
 mod marked;
 mod notation;
 mod range;
-mod refusal;
 mod suffix;
 mod table;
 mod two_state;
@@ -21,6 +37,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "images")]
 pub(crate) use colors::between;
+pub(crate) use error::Refusal;
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use isometry::Isometry;
 pub(crate) use lookup::{EXTENSIONS, FindTable, Lookup, WrittenRule, split_stored};
@@ -28,28 +45,27 @@ pub(crate) use marked::{BOUNDARY, Marking};
 pub(crate) use range::RangeRule;
 #[cfg(feature = "states")]
 pub(crate) use range::Shape;
-pub(crate) use refusal::Refusal;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[cfg(feature = "states")]
 pub(crate) use table::Diagram;
-use table::Table;
+use table::GollyTable;
 pub(crate) use table::has_any_table;
 pub(crate) use two_state::{CENTER, FULL, Neighborhood, RuleTable, TwoStateRule, bit_at};
 
 use crate::base::{Error, ErrorKind, IntoCount, Limits, Rect, Result, Work};
 
-/// What a cell holds. Empty space is state 0.
+/// The state of a cell. Empty space is state 0.
 pub(crate) type State = u8;
 
-/// The states of a cell and its eight neighbors, in reading order.
+/// The states of a cell and its eight neighbors, row by row from the top left.
 pub(crate) type Around = [State; 9];
 
-/// The cell's own place in an [`Around`].
+/// The index of the center cell in an [`Around`].
 pub(crate) const MIDDLE: usize = 4;
 
 /// A rule of up to 256 states, and the grid that it runs on. It is cheap to clone.
 ///
-/// It parses from any of these spellings, and prints in the canonical one.
+/// A rule parses from any of these notations, and prints in a canonical form.
 ///
 /// | Family | Examples |
 /// |---|---|
@@ -62,16 +78,21 @@ pub(crate) const MIDDLE: usize = 4;
 /// | History and Super, on a two-state rule | `LifeHistory`, `B36/S23Super` |
 /// | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345`, `2-a/3ik/5`, `/2/3V`, `BriansBrain` |
 /// | Larger than Life, to range 500 | `R5,C0,M1,S34..58,B34..45,NM`, `5,34,45,34,58` |
-/// | The same with lists of counts (HROT), on any of its neighborhoods | `R3,C2,S0,7-12,B8,12,N2`, `R1,C3,S3,B3-4,NW331122112,021` |
+/// | Larger than Life with lists of counts (HROT), on any of its neighborhoods | `R3,C2,S0,7-12,B8,12,N2`, `R1,C3,S3,B3-4,NW331122112,021` |
 /// | A rule table | `WireWorld`, or any name that a [`Reader`](crate::Reader) can find |
 /// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
 ///
-/// Larger than Life takes only walls and the plain torus. Parsing looks in no folder. Two-state rules
-/// are equal when they do the same on the same grid, however they were written. A table of two states is such a
-/// rule. A table prints as its name, which may not parse to it again; serde and pattern files hold its text too.
+/// The only bounded grids for Larger than Life are one with walls and a torus with no shift.
+/// Parsing a string does not search any folder for rule files; use a [`Reader`](crate::Reader) for
+/// that.
 ///
-/// A string that is malformed or over 16,384 bytes fails with [`ErrorKind::Parse`]. One of another
-/// family, or the name of an unknown table, fails with [`ErrorKind::Unsupported`].
+/// Two-state rules are equal when they behave the same on the same grid, however they were written.
+/// That includes rule tables of two states. A table prints as its name, which may not be enough to
+/// parse it again, so serde and pattern files also store its text.
+///
+/// A string that is malformed or over 16,384 bytes fails with [`ErrorKind::Parse`]. A rule of a
+/// family that is not listed here, or the name of an unknown table, fails with
+/// [`ErrorKind::Unsupported`].
 ///
 /// ```
 /// use sparselife::Rule;
@@ -87,31 +108,31 @@ pub(crate) const MIDDLE: usize = 4;
 pub struct Rule {
     family: Family,
     grid: Grid,
-    /// Whether the grid's shift was written as negative. It matters only to how the rule prints.
+    /// Whether the grid's shift was written as a negative number. This affects only printing.
     negative_shift: bool,
-    /// The table that it was read from, which gives it its name and its colors. The family is
-    /// [`Family::Table`] only if no other does the same.
-    table: Option<Arc<Table>>,
+    /// The rule file that the rule was read from, which supplies its name and colors. If a rule of
+    /// another family was found to behave the same, `family` is that one, and not
+    /// [`Family::Table`].
+    table: Option<Arc<GollyTable>>,
 }
 
+/// How cells change under a [`Rule`], apart from its grid.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Family {
+    /// Two states on the 3x3 neighborhood.
     TwoState(TwoStateRule),
-    /// State 1 follows `base`, but a cell that dies passes through every other state, and is in the
-    /// way of births until it has. There are at least three states.
-    Generations {
-        base: TwoStateRule,
-        states: u16,
-    },
-    /// History or Super. The odd states follow `base`. State 6 acts on the `neighbors` that `base` is
-    /// written for.
-    Marked {
-        base: TwoStateRule,
-        neighbors: Neighborhood,
-        marking: Marking,
-    },
+    /// State 1 is born and survives as under `base`. A cell that dies passes through each higher
+    /// state before it returns to 0, and cannot be born until then. There are at least three
+    /// states.
+    Generations { base: TwoStateRule, states: u16 },
+    /// History or Super. Cells in odd states are alive, and are born and survive as under `base`.
+    /// `neighbors` is the neighborhood that `base` was written for. Markings, such as the boundary
+    /// state 6, act on all of those neighbors.
+    Marked { base: TwoStateRule, neighbors: Neighborhood, marking: Marking },
+    /// Larger than Life or HROT.
     Range(Arc<RangeRule>),
-    Table(Arc<Table>),
+    /// A Golly rule table or tree.
+    Table(Arc<GollyTable>),
 }
 
 impl Rule {
@@ -123,8 +144,8 @@ impl Rule {
         table: None,
     };
 
-    /// The rule that the text of a `.rule` file gives, on the unbounded plane. Patterns under it are
-    /// saved with that text.
+    /// Compiles the text of a Golly `.rule` file into a rule on the unbounded plane. Patterns that
+    /// use the rule are saved with that text.
     ///
     /// ```
     /// use sparselife::{Limits, Rule};
@@ -136,19 +157,21 @@ impl Rule {
     /// ```
     ///
     /// # Errors
-    /// If it is malformed, with the line and column; if it makes cells out of empty space; or if it
-    /// passes [`Limit::Transitions`](crate::Limit::Transitions) or [`Limit::Table`](crate::Limit::Table).
+    /// Fails if the text is malformed (the error has the line and column), if the rule creates
+    /// cells in empty space, or if it exceeds [`Limit::Transitions`](crate::Limit::Transitions) or
+    /// [`Limit::Table`](crate::Limit::Table).
     pub fn from_text(text: &str, limits: &Limits) -> Result<Self> {
-        Table::from_text(text, limits).map(Self::from_table)
+        GollyTable::from_text(text, limits).map(Self::from_table)
     }
 
-    fn from_table(table: Table) -> Self {
+    /// Returns the rule of a compiled rule file, in a faster family if one behaves the same.
+    fn from_table(table: GollyTable) -> Self {
         let table = Arc::new(table);
         let family = equivalent::family_of(&table).unwrap_or_else(|| Family::Table(table.clone()));
         Self { family, table: Some(table), ..Self::LIFE }
     }
 
-    /// The two-state rule of `table`, on the unbounded plane.
+    /// Returns the two-state rule that `table` defines, on the unbounded plane.
     pub(crate) fn from_two_state_table(table: RuleTable) -> Self {
         Self::from_family(Family::TwoState(TwoStateRule::from_any_table(table)))
     }
@@ -157,13 +180,13 @@ impl Rule {
         Self { family, ..Self::LIFE }
     }
 
-    /// This rule's grid, with another family that came from no table.
+    /// Returns a rule of `family` on this rule's grid, with no rule file attached.
     fn with_family(&self, family: Family) -> Self {
         Self { family, table: None, ..*self }
     }
 
-    /// Returns the rule, unless its family cannot run on its grid or cannot have B0.
-    fn checked(self) -> Result<Self> {
+    /// Returns the rule unchanged, or an error if its family does not support its grid or its B0.
+    fn validated(self) -> Result<Self> {
         let fault = match &self.family {
             Family::Range(range) => range.check_grid(&self.grid).err(),
             Family::Marked { base, .. } if base.has_b0() => Some(format!(
@@ -181,7 +204,7 @@ impl Rule {
         }
     }
 
-    /// The number of states, state 0 included: from 2 to 256.
+    /// Returns the number of states, including state 0. It is from 2 to 256.
     pub fn states(&self) -> u16 {
         match &self.family {
             Family::TwoState(_) => 2,
@@ -192,52 +215,87 @@ impl Rule {
         }
     }
 
-    /// The cells of the grid, if it is bounded. A strip's infinite side spans all of `i64`.
+    /// Returns the rectangle of the grid's cells, or `None` on the unbounded plane. If the grid is
+    /// a strip, which is infinite along one axis, the rectangle spans all of `i64` along that axis.
+    ///
+    /// ```
+    /// use sparselife::{Rect, Rule};
+    ///
+    /// let torus: Rule = "Life:T20,10".parse()?;
+    /// assert_eq!(torus.bounds(), Some(Rect::from_corners((-10, -5), (9, 4))));
+    /// assert_eq!(Rule::LIFE.bounds(), None);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     pub fn bounds(&self) -> Option<Rect> {
         self.grid.is_bounded().then(|| self.grid.rect())
     }
 
-    /// Whether the grid has edges all round, unlike the unbounded plane or a strip.
+    /// Returns whether the grid is finite in both directions, unlike the unbounded plane or a
+    /// strip.
     pub fn is_finite(&self) -> bool {
         self.grid.is_finite()
     }
 
-    /// This rule on the unbounded plane.
+    /// Returns this rule on the unbounded plane.
     #[must_use]
     pub fn without_grid(&self) -> Self {
         Self { grid: Grid::UNBOUNDED, ..self.clone() }
     }
 
-    /// This rule on a grid with walls, centered on the origin: the suffix `:Pw,h`.
-    /// Its top-left cell is (-(`width` / 2), -(`height` / 2)).
+    /// Returns this rule on a grid with walls, which the suffix `:Pw,h` also gives. The grid is
+    /// centered on the origin: its top-left cell is (-(`width` / 2), -(`height` / 2)).
+    ///
+    /// ```
+    /// let rule = sparselife::Rule::LIFE.with_walls(20, 10)?;
+    /// assert_eq!(rule.to_string(), "B3/S23:P20,10");
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If a side is 0, more than 2,000,000,000, or less than twice the range of Larger than Life.
+    /// Fails if a side is 0, is more than 2,000,000,000, or is less than twice the range of a
+    /// Larger than Life rule.
     pub fn with_walls(&self, width: u32, height: u32) -> Result<Self> {
         self.with_grid(Grid::new(Topology::Plane, width, height)?)
     }
 
-    /// This rule on a torus, placed as [`with_walls`](Self::with_walls) is: the suffix `:Tw,h`.
+    /// Returns this rule on a torus, which the suffix `:Tw,h` also gives. The grid is centered on
+    /// the origin, as in [`with_walls`](Self::with_walls).
+    ///
+    /// ```
+    /// let rule = sparselife::Rule::LIFE.on_torus(20, 10)?;
+    /// assert_eq!(rule.to_string(), "B3/S23:T20,10");
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`with_walls`](Self::with_walls).
+    /// Fails for the same sizes as [`with_walls`](Self::with_walls).
     pub fn on_torus(&self, width: u32, height: u32) -> Result<Self> {
         self.with_grid(Grid::new(Topology::Torus { top_shift: 0, side_shift: 0 }, width, height)?)
     }
 
-    /// This rule on the grid of `other`, or on the unbounded plane if `other` has no grid.
+    /// Returns this rule on the grid of `other`, or on the unbounded plane if `other` has no grid.
+    ///
+    /// ```
+    /// use sparselife::Rule;
+    ///
+    /// let other: Rule = "HighLife:T20,10".parse()?;
+    /// assert_eq!(Rule::LIFE.with_grid_of(&other)?.to_string(), "B3/S23:T20,10");
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If this rule is Larger than Life, and cannot run on that grid.
+    /// Fails if this rule is Larger than Life and cannot run on that grid.
     pub fn with_grid_of(&self, other: &Self) -> Result<Self> {
-        Self { grid: other.grid, negative_shift: other.negative_shift, ..self.clone() }.checked()
+        Self { grid: other.grid, negative_shift: other.negative_shift, ..self.clone() }.validated()
     }
 
+    /// Returns this rule on `grid`, or an error if its family cannot run there.
     pub(crate) fn with_grid(&self, grid: Grid) -> Result<Self> {
-        Self { grid, ..self.clone() }.checked()
+        Self { grid, ..self.clone() }.validated()
     }
 
-    /// The two-state rule under a History or Super rule, on the same grid. Any other rule is returned as it is.
+    /// Returns the two-state rule that a History or Super rule is based on, on the same grid. Any
+    /// other rule is returned unchanged.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -255,8 +313,10 @@ impl Rule {
         }
     }
 
-    /// This rule, with room for the markings of `other`: as History or Super, if this is a two-state or
-    /// History rule and `other` has more markings. Otherwise it is returned as it is.
+    /// Returns this rule, extended so that it can hold the markings of `other`.
+    ///
+    /// If `other` is History or Super, and this rule is History or a two-state rule without B0, the
+    /// result is this rule with the suffix of `other`. Otherwise this rule is returned unchanged.
     pub(crate) fn with_markings_of(&self, other: &Self) -> Self {
         let (base, neighbors) = match self.family {
             Family::TwoState(base) if !base.has_b0() => (base, base.neighbors()),
@@ -271,7 +331,8 @@ impl Rule {
         }
     }
 
-    /// The History rule on the same grid, if this is a two-state rule without B0.
+    /// Returns the History version of this rule on the same grid, if this is a two-state rule
+    /// without B0.
     pub(crate) fn with_history(&self) -> Option<Self> {
         let Family::TwoState(base) = self.family else { return None };
         let family =
@@ -279,10 +340,12 @@ impl Rule {
         (!base.has_b0()).then(|| self.with_family(family))
     }
 
-    /// Whether the background is alive in `generation`: always under a two-state rule with B0 and S8, and
-    /// in odd generations under one with B0 alone. Under Larger than Life with two states, read the count of a
-    /// full neighborhood for 8. The cells that a pattern, a universe or a board then holds and counts are the
-    /// dead ones.
+    /// Returns whether the background (empty space) is alive in `generation`.
+    ///
+    /// Under a two-state rule with B0 and S8, the background is always alive. With B0 but not S8,
+    /// it is alive in odd generations. The same holds for Larger than Life with two states, with
+    /// the count of a full neighborhood in place of 8. While the background is alive, the cells
+    /// that a pattern, a universe or a board holds and counts are the dead ones.
     ///
     /// ```
     /// let rule: sparselife::Rule = "B0/S2".parse()?;
@@ -299,7 +362,7 @@ impl Rule {
         }
     }
 
-    /// Whether the background is alive in odd generations only.
+    /// Returns whether the background is alive in odd generations and dead in even ones.
     pub(crate) fn flashes(&self) -> bool {
         match &self.family {
             Family::TwoState(rule) => rule.flashes(),
@@ -308,7 +371,8 @@ impl Rule {
         }
     }
 
-    /// Whether the stored cells take one step from even generations and another from odd ones.
+    /// Returns whether the stored cells follow one rule in even generations and another in odd
+    /// ones. This can happen only if the background [alternates](Self::flashes).
     pub(crate) fn alternates(&self) -> bool {
         match &self.family {
             Family::TwoState(rule) => rule.flashes() && rule.steps()[0] != rule.steps()[1],
@@ -317,7 +381,7 @@ impl Rule {
         }
     }
 
-    /// The farthest that a neighbor is from its cell, along either axis.
+    /// Returns the greatest distance from a cell to one of its neighbors, along either axis.
     pub(crate) fn reach(&self) -> u64 {
         match &self.family {
             Family::Range(range) => range.neighbors.reach().unsigned_abs().into(),
@@ -325,14 +389,15 @@ impl Rule {
         }
     }
 
-    /// Whether the cells are triangles, which point up and down by turns.
+    /// Returns whether the cells are triangles, which alternately point up and down.
     pub(crate) fn is_triangular(&self) -> bool {
         matches!(&self.family, Family::Range(range) if range.neighbors.turns_over())
     }
 
-    /// Whether any pattern runs alike before and after a move by `dx` and `dy`.
+    /// Returns whether every pattern evolves in the same way after it is moved by (`dx`, `dy`).
     pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
-        // Where a torus has an odd side, the triangles on both sides of its join point the same way.
+        // Along an odd side of a torus, the triangles on both sides of the join point the same way.
+        // A move along that side would shift this irregularity relative to the pattern.
         let keeps_side = |step: i64, side: u32| step == 0 || side.is_multiple_of(2);
         let keeps_triangles = (dx ^ dy) & 1 == 0
             && keeps_side(dx, self.grid.width)
@@ -348,53 +413,58 @@ impl Rule {
         &self.grid
     }
 
-    /// Whether it has two states on the 3x3 neighborhood, and so runs on the two-state engines.
+    /// Returns whether the rule has two states on the 3x3 neighborhood, and so runs on the
+    /// two-state engines.
     pub(crate) fn is_two_state(&self) -> bool {
         matches!(self.family, Family::TwoState(_))
     }
 
-    /// Whether it is History or Super.
+    /// Returns whether the rule is History or Super.
     pub(crate) fn is_marked(&self) -> bool {
         matches!(self.family, Family::Marked { .. })
     }
 
-    /// Whether a cell in `state` counts as alive.
+    /// Returns whether a cell in `state` counts as alive.
     pub(crate) fn is_alive(&self, state: State) -> bool {
         if self.is_marked() { state % 2 == 1 } else { state != 0 }
     }
 
-    /// Returns the two-state rule. For another family, the error says that `user` needs one.
-    pub(crate) fn require_two_states(&self, user: &str) -> Result<TwoStateRule> {
+    /// Returns the two-state rule, or an error if the rule is of another family. `operation` names
+    /// what needs two states, for the message, such as "a census".
+    pub(crate) fn require_two_states(&self, operation: &str) -> Result<TwoStateRule> {
         let family = match &self.family {
             Family::TwoState(rule) => return Ok(*rule),
             Family::Generations { .. } => "a Generations rule".to_owned(),
             Family::Marked { marking, .. } => {
-                let (suffix, base) = (marking.suffix(), self.without_markings());
+                let suffix = marking.suffix();
+                let base = self.without_markings();
                 format!("a {suffix} rule; the rule {base} would keep only the live cells")
             }
             Family::Range(_) => "a Larger than Life rule".to_owned(),
             Family::Table(_) => "a rule table".to_owned(),
         };
-        let cause = format!("{user} needs a two-state rule of range 1, and {self} is {family}");
+        let cause =
+            format!("{operation} needs a two-state rule of range 1, and {self} is {family}");
         Err(Error::new(ErrorKind::Unsupported, cause))
     }
 
-    fn table(&self) -> Option<&Table> {
+    fn table(&self) -> Option<&GollyTable> {
         self.table.as_deref()
     }
 
-    /// The bytes that its table takes, if it has one.
+    /// Returns the memory that the rule's table takes, or 0 if it has none.
     pub(crate) fn table_bytes(&self) -> u64 {
-        self.table().map_or(0, Table::bytes)
+        self.table().map_or(0, GollyTable::bytes)
     }
 
-    /// Whether it was read from a table, whatever its family.
+    /// Returns whether the rule was read from a rule file, even if it runs as another family.
     pub(crate) fn has_table(&self) -> bool {
         self.table.is_some()
     }
 
-    /// The same rule in the usual notation, for a file that has no room for a table. A table that no
-    /// notation can spell is returned as it is.
+    /// Returns the same rule without its rule file, so that it prints in a notation. This is for
+    /// formats that cannot store a table. A table that no notation can express is returned
+    /// unchanged.
     pub(crate) fn spelled_out(&self) -> Self {
         match &self.family {
             Family::Table(_) => self.clone(),
@@ -402,66 +472,81 @@ impl Rule {
         }
     }
 
-    /// The text of its table, unless that is built in. Whatever saves the rule must save this too.
+    /// Returns the text of the rule's table, unless it has none or the table is built in. Any code
+    /// that saves the rule must also save this text.
     pub(crate) fn stored_text(&self) -> Option<&str> {
-        self.table().map(Table::text).filter(|text| !lookup::is_built_in(text))
+        self.table().map(GollyTable::text).filter(|text| !lookup::is_built_in(text))
     }
 
-    /// Fails if a file could not state the rule, as may be so after [`without_grid`](Self::without_grid).
+    /// Fails if a file with this rule could not be read back. [`without_grid`](Self::without_grid)
+    /// can produce such a rule, because it does no checks.
     pub(crate) fn require_readable(&self) -> Result<()> {
-        self.clone().checked().map(drop)
+        self.clone().validated().map(drop)
     }
 
-    /// Fails under Larger than Life with B0 and more than two states, whose patterns open but cannot be run.
+    /// Fails for Larger than Life with B0 and more than two states. Patterns with such a rule can
+    /// be opened, but not run.
     pub(crate) fn require_runnable(&self) -> Result<()> {
         let Family::Range(range) = &self.family else { return Ok(()) };
-        range.check_runnable().map_err(|it| Refusal::Unsupported(it).naming(&self.to_string()))
+        range
+            .check_runnable()
+            .map_err(|reason| Refusal::Unsupported(reason).naming(&self.to_string()))
     }
 
-    /// If not, a cell in state 0 stays so for ever, as under WireWorld.
+    /// Returns `false` only if a cell in state 0 stays in state 0 forever, as under WireWorld.
     pub(crate) fn may_have_births(&self) -> bool {
         !matches!(&self.family, Family::Table(table) if !table.may_have_births())
     }
 
-    /// Which cells of an [`Around`] it may look at.
+    /// Returns, for each cell of an [`Around`], whether the rule may read it.
     pub(crate) fn cells_seen(&self) -> [bool; 9] {
-        let neighbors = self.table().map(Table::neighbors);
-        std::array::from_fn(|at| at == MIDDLE || neighbors.is_none_or(|it| it.contains(&at)))
+        let neighbors = self.table().map(GollyTable::neighbors);
+        std::array::from_fn(|index| {
+            index == MIDDLE || neighbors.is_none_or(|read| read.contains(&index))
+        })
     }
 
-    /// The diagram of a rule that only a table can give, unless it is too large or `work` reaches `most_work`
-    /// first.
+    /// Builds the decision diagram of a [`Family::Table`] rule, and adds the cost to `work`.
+    /// Returns `None` for any other family, if the diagram would be too large, or if `work` exceeds
+    /// `max_work` first.
     #[cfg(feature = "states")]
-    pub(crate) fn diagram(&self, work: &mut Work, most_work: Work) -> Option<Diagram> {
+    pub(crate) fn diagram(&self, work: &mut Work, max_work: Work) -> Option<Diagram> {
         let Family::Table(table) = &self.family else { return None };
-        Diagram::of(table, work, most_work)
+        Diagram::of(table, work, max_work)
     }
 
-    /// What becomes of a cell, under a rule of range 1. It adds what that cost to `work`.
+    /// Returns the next state of the center cell, and adds the cost to `work`. The rule must have
+    /// range 1.
     pub(crate) fn next_state(&self, around: &Around, work: &mut Work) -> State {
         let state = around[MIDDLE];
         *work += 20;
         match &self.family {
-            Family::TwoState(rule) => rule.table().next_state(those(around, |it| it == 1)).into(),
+            Family::TwoState(rule) => {
+                rule.table().next_state(live_bits(around, |cell| cell == 1)).into()
+            }
             Family::Generations { base, states } => {
-                aged(state, base.table().next_state(those(around, |it| it == 1)), *states)
+                aged(state, base.table().next_state(live_bits(around, |cell| cell == 1)), *states)
             }
             Family::Marked { base, neighbors, .. } => {
-                let lives = base.table().next_state(those(around, |it| it % 2 == 1));
+                let lives = base.table().next_state(live_bits(around, |cell| cell % 2 == 1));
                 Marking::next_state(around, *neighbors, lives)
             }
-            Family::Range(range) => range.next_state_among(around),
+            Family::Range(range) => range.next_state_3x3(around),
             Family::Table(table) => table.next_state(around, work),
         }
     }
 }
 
-/// The cells whose states `pass`, a bit each.
-fn those(around: &Around, pass: impl Fn(State) -> bool) -> Neighborhood {
-    around.iter().fold(0, |cells, &state| cells << 1 | Neighborhood::from(pass(state)))
+/// Converts `around` to one bit for each cell, which is set if the cell's state `is_alive`.
+fn live_bits(around: &Around, is_alive: impl Fn(State) -> bool) -> Neighborhood {
+    around.iter().fold(0, |cells, &state| cells << 1 | Neighborhood::from(is_alive(state)))
 }
 
-/// The next state where cells decay. `lives` is the verdict on a cell of state 0 or 1.
+/// Returns the next state of a cell under a rule whose dying cells decay through the higher states,
+/// as in Generations.
+///
+/// `lives` is whether the cell is born or survives, and matters only in states 0 and 1. `states` is
+/// the rule's number of states.
 #[inline(always)]
 pub(crate) fn aged(state: State, lives: bool, states: u16) -> State {
     let last = (states - 1) as State;
@@ -512,7 +597,8 @@ impl fmt::Debug for Rule {
     }
 }
 
-/// A string: the rule as it prints and, from the next line, the text of any table that is not built in.
+/// Serializes as one string. Its first line is the rule as it prints. The text of the rule's table
+/// follows, if it has one that is not built in.
 impl Serialize for Rule {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.stored_text() {
@@ -524,7 +610,8 @@ impl Serialize for Rule {
 
 impl<'de> Deserialize<'de> for Rule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (text, limits) = (String::deserialize(deserializer)?, Limits::default());
+        let text = String::deserialize(deserializer)?;
+        let limits = Limits::default();
         let (name, table) = lookup::split_stored(&text, &limits).map_err(de::Error::custom)?;
         Lookup { embedded: &table, ..Lookup::nowhere(&limits) }
             .rule(name)

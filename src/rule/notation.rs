@@ -1,4 +1,14 @@
-//! The rules that are spelled out in their own names.
+//! Parses and prints the part of a rule string before the grid, for every family but rule tables.
+//!
+//! | Notation | Examples | Parser |
+//! |---|---|---|
+//! | Two states | `B3/S23`, `MAP…`, `W30`, `HighLife` | [`two_state`](super::two_state) |
+//! | Larger than Life | `R5,C0,M1,S34..58,B34..45,NM` | [`range`] |
+//! | History and Super | `LifeHistory`, `B36/S23Super` | Here: a two-state rule and a suffix |
+//! | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345` | Here: a two-state rule and a number of states |
+//!
+//! This file also recognizes families that only other programs run, so that the error can name the
+//! family.
 
 use super::two_state::names;
 use super::{Family, Marking, RangeRule, Refusal, TwoStateRule, range};
@@ -6,11 +16,12 @@ use super::{Family, Marking, RangeRule, Refusal, TwoStateRule, range};
 /// The suffixes by which other programs add states to a two-state rule, besides History and Super.
 const OTHER_SUFFIXES: [&str; 3] = ["Investigator", "Symbiosis", "DeadlyEnemies"];
 
-/// Reads a rule without its grid.
+/// Parses a rule string that has no grid. A Generations rule with two states, or a range rule with
+/// two states and range 1, gives a two-state rule where one is equivalent.
 pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
-    let refusal = match TwoStateRule::parse(text) {
+    let error = match TwoStateRule::parse(text) {
         Ok(rule) => return Ok(Family::TwoState(rule)),
-        Err(refusal) => refusal,
+        Err(error) => error,
     };
     if let Some(family) = other_family(text) {
         return Err(Refusal::family(&family));
@@ -40,52 +51,60 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
             Family::Generations { base, states }
         });
     }
-    Err(refusal)
+    Err(error)
 }
 
-/// Names the family of `text`, if it is one that only other programs run. Those that are written as HROT is are
-/// told apart by its parser.
+/// Returns the name of the family of `text`, if it is one that only other programs run. Families
+/// whose notation extends HROT are left to the parser in [`range`].
 fn other_family(text: &str) -> Option<String> {
-    let small = text.to_ascii_lowercase();
+    let lowercase = text.to_ascii_lowercase();
     let is_range_rule = range::is_notation(text);
-    let suffix = OTHER_SUFFIXES.iter().find(|it| small.ends_with(&it.to_ascii_lowercase()));
+    let suffix =
+        OTHER_SUFFIXES.iter().find(|suffix| lowercase.ends_with(&suffix.to_ascii_lowercase()));
     if let Some(suffix) = suffix.filter(|_| is_range_rule || text.contains('/')) {
         return Some(format!("rule with the suffix {suffix}"));
     }
-    // What follows the births and the survivals. The base64 of a `MAP` may hold anything.
-    let extras = Vec::from_iter(small.split('/').skip(2).filter(|_| !small.starts_with("map")));
+    // The fields after the births and the survivals. A `MAP` has none, though its base64 may
+    // contain slashes.
+    let extras =
+        Vec::from_iter(lowercase.split('/').skip(2).filter(|_| !lowercase.starts_with("map")));
+    // Extended Generations gives a list of lengths, such as `0-1-2`, in place of a number of
+    // states.
     let is_lengths = |field: &str| {
         let lengths = field.trim_start_matches(['c', 'g']);
-        lengths.contains('-') && lengths.split('-').all(|it| it.parse::<u8>().is_ok())
+        lengths.contains('-') && lengths.split('-').all(|length| length.parse::<u8>().is_ok())
     };
     let family = match extras[..] {
         _ if text.split_once('|').is_some_and(|(a, b)| !a.is_empty() && !b.is_empty()) => {
             "pair of alternating rules"
         }
         _ if is_margolus(text) => "Margolus rule",
-        _ if small.starts_with("2pca4,") => "partitioned cellular automaton",
-        _ if small.starts_with("3d") && text.contains('/') => "three-dimensional rule",
+        _ if lowercase.starts_with("2pca4,") => "partitioned cellular automaton",
+        _ if lowercase.starts_with("3d") && text.contains('/') => "three-dimensional rule",
         ["d" | "d0" | "d1"] => "Deficient rule",
         [field] if is_lengths(field) => "rule of Extended Generations",
-        [_, _, _] if ["/f", "/k", "/l"].iter().all(|key| small.contains(key)) => "BSFKL rule",
+        [_, _, _] if ["/f", "/k", "/l"].iter().all(|key| lowercase.contains(key)) => "BSFKL rule",
         _ => return None,
     };
     Some(family.to_owned())
 }
 
-/// Whether `text` lists 16 blocks, as MCell's `MS,D0;8;4;…` and LifeViewer's `M0,8,4,…` do.
+/// Returns whether `text` is a Margolus rule, which lists 16 blocks: `MS,D0;8;4;…` in MCell, or
+/// `M0,8,4,…` in LifeViewer.
 fn is_margolus(text: &str) -> bool {
     let blocks = text.strip_prefix("MS,D").or_else(|| text.strip_prefix('M'));
     blocks.is_some_and(|blocks| blocks.split([',', ';']).count() == 16)
 }
 
-/// Whether `text` is a common name such as `Move`, with or without History or Super after it.
+/// Returns whether `text` is a common name such as `Move`, with or without the suffix History or
+/// Super.
 pub(super) fn is_common_name(text: &str) -> bool {
     let base = Marking::split(text).map_or(text, |(base, _)| base.trim_end());
     names::look_up(base).is_some()
 }
 
-/// The two-state rule and the digits of the states, in `345/2/4V`, `B2/S345/C4` or `g4b2s345`.
+/// Splits a Generations rule, such as `345/2/4V`, `B2/S345/C4` or `g4b2s345`, into its two-state
+/// rule and the digits of its number of states. For example, `345/2/4V` gives `345/2V` and `4`.
 fn split_generations(text: &str) -> Option<(String, &str)> {
     let leading_digits = |text: &'_ str| text.bytes().take_while(u8::is_ascii_digit).count();
     if let Some(rest) = text.strip_prefix(['g', 'G']) {
@@ -102,7 +121,7 @@ fn split_generations(text: &str) -> Option<(String, &str)> {
     (has_both_halves && !states.is_empty()).then(|| (format!("{base}{neighbors}"), states))
 }
 
-/// As Golly spells it.
+/// Returns the rule string of `family` as Golly writes it, without a grid.
 pub(super) fn spelling(family: &Family) -> String {
     match family {
         Family::TwoState(rule) => rule.to_string(),

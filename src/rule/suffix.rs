@@ -1,19 +1,33 @@
-//! The suffix that names a bounded grid: `:T20,10`, `:K8*+1,6`, `:S30`.
+//! Parses and prints the suffix of a rule string that gives a bounded grid, in Golly's notation.
+//!
+//! | Suffix | Grid |
+//! |---|---|
+//! | `:P20,10` | A plane with walls, 20 cells wide and 10 high |
+//! | `:T20,10` | A torus |
+//! | `:T20+3,10` | A torus whose top and bottom edges are joined with a shift of 3 cells |
+//! | `:T0,10` | A strip: a side of 0 is infinite |
+//! | `:K8*,6`, `:K8*+1,6` | A Klein bottle. The `*` marks the edges that are joined in reverse |
+//! | `:C20,10` | A cross-surface |
+//! | `:S30` | A sphere |
+//!
+//! A single number gives both the width and the height.
 
 use std::fmt::{self, Write};
 
 use super::grid::MAX_SIDE;
 use super::{Grid, Refusal, Topology};
 
-/// A width or a height, with its marks.
+/// A width or a height as it is written, such as `8*+1`.
 #[derive(Clone, Copy)]
-struct Side {
+struct SideSpec {
     length: u32,
+    /// Whether a `*` follows the length.
     starred: bool,
+    /// The signed number at the end, or 0 if there is none.
     shift: i64,
 }
 
-impl Side {
+impl SideSpec {
     fn parse(text: &str) -> Result<Self, Refusal> {
         let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = length.strip_suffix('*').unwrap_or(length);
@@ -26,13 +40,14 @@ impl Side {
         Ok(Self { length, starred, shift })
     }
 
-    /// The shift, as a distance forward that is less than the side.
+    /// Returns the shift modulo the length, which is never negative. An infinite side gives 0.
     fn reduced_shift(self) -> u32 {
         self.shift.checked_rem_euclid(self.length.into()).unwrap_or(0) as u32
     }
 }
 
-/// Reads what follows the colon. Also says whether a shift was written as negative.
+/// Parses the text after the colon. Returns the grid, and whether its shift was written as a
+/// negative number.
 pub(super) fn parse(text: &str) -> Result<(Grid, bool), Refusal> {
     let text = text.to_ascii_uppercase().replace(' ', "");
     let require = |holds, cause: &str| if holds { Ok(()) } else { Err(Refusal::malformed(cause)) };
@@ -42,8 +57,9 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), Refusal> {
     )?;
     let (letter, sides) = text.split_at(1);
     let (width, height) = match sides.split_once(',') {
-        Some((width, height)) => (Side::parse(width)?, Side::parse(height)?),
-        None => Side::parse(sides).map(|side| (side, Side { starred: false, shift: 0, ..side }))?,
+        Some((width, height)) => (SideSpec::parse(width)?, SideSpec::parse(height)?),
+        None => SideSpec::parse(sides)
+            .map(|side| (side, SideSpec { starred: false, shift: 0, ..side }))?,
     };
     let finite = width.length != 0 && height.length != 0;
     let shifted = width.shift != 0 || height.shift != 0;
@@ -75,6 +91,8 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), Refusal> {
     Ok((grid, width.shift < 0 || height.shift < 0))
 }
 
+/// Appends the suffix for `grid`, including its colon, to `out`. The unbounded plane has no suffix.
+/// With `negative_shift`, a torus's shift is written as the equivalent negative number.
 pub(crate) fn write(grid: &Grid, negative_shift: bool, out: &mut String) -> fmt::Result {
     let Grid { topology, width, height } = *grid;
     let shift = |shift: u32, side: u32| match shift {

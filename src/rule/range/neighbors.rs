@@ -1,79 +1,101 @@
-//! The neighborhoods of Larger than Life: the weight that a cell gives to each cell around it.
+//! The neighborhoods of Larger than Life and HROT rules.
+//!
+//! A neighborhood is a [`Shape`] and a range. It gives a weight to each offset from the *middle*,
+//! which is the cell being updated. Most shapes give 1 to neighbors and 0 to other cells.
 
-/// A neighborhood, whatever its range. The hexagonal ones leave out the northeast and the southwest, as the
-/// two-state rules with the suffix `H` do.
+/// The shape of a neighborhood, apart from its range. The hexagonal shapes (`Hexagon`, `Asterisk`
+/// and `Tripod`) leave out the northeast and the southwest, as two-state rules with the suffix `H`
+/// do.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {
+    /// The Moore neighborhood.
     Square,
+    /// The von Neumann neighborhood.
     Diamond,
-    /// The cells that are less than the range and a half away.
+    /// The cells whose distance is less than the range plus one half.
     Circle,
-    /// The cells that are at most the range away.
+    /// The cells whose distance is at most the range.
     Euclidean,
-    /// The cells that would have the other color on a chessboard.
+    /// The cells whose color on a chessboard differs from the middle's.
     Checkerboard,
-    /// The cells that would have the same color.
+    /// The cells whose color on a chessboard is the same as the middle's.
     AlignedCheckerboard,
+    /// The middle row and column.
     Cross,
+    /// The two diagonals.
     Saltire,
+    /// The middle row and column, and the two diagonals.
     Star,
     /// The two rows and the two columns beside the middle.
     Hash,
+    /// The cells within the range on a hexagonal grid.
     Hexagon,
+    /// The three axes of a hexagonal grid.
     Asterisk,
+    /// The three rays to the north, the west and the southeast.
     Tripod,
+    /// The cells within the range on a grid of triangles.
     Triangular,
-    /// The weights rise in a straight line from each side to the middle, in both directions.
+    /// A square whose weights are the product of two factors, one for each axis. Each factor rises
+    /// linearly from 1 at the edge to `range + 1` at the middle.
     Gaussian,
-    /// A bit for each cell but the middle.
-    Custom(Listed),
-    /// A weight for each cell, and perhaps one for each state.
-    Weighted(Listed),
+    /// The rule string gives one bit for each cell but the middle.
+    Custom(ExplicitWeights),
+    /// The rule string gives a weight for each cell, and optionally one for each state.
+    Weighted(ExplicitWeights),
 }
 
-/// A neighborhood that the rule spells out cell by cell.
+/// A neighborhood that the rule string lists cell by cell.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Listed {
-    /// What follows `N@` or `NW`.
+pub(crate) struct ExplicitWeights {
+    /// The text after `N@` or `NW`, kept for printing.
     pub(super) text: String,
     /// The weight of each cell of the square, in reading order.
     pub(super) weights: Vec<i8>,
-    /// The weight of each state. If there are none, only state 1 counts.
+    /// The weight of each state. If this is empty, state 1 has weight 1 and the others 0.
     pub(super) state_weights: Vec<u8>,
-    /// Whether it is for a triangular grid, and is changed by being turned upside down.
+    /// Whether the neighborhood is for a triangular grid and differs from its vertical flip.
     pub(super) turns_over: bool,
 }
 
+/// The neighborhood of a range rule.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Neighbors {
+pub(crate) struct RangeNeighborhood {
+    /// The number after `R` in the rule string.
     pub(super) range: i32,
     pub(crate) shape: Shape,
 }
 
-impl Neighbors {
-    /// The farthest that a neighbor is from the middle, along either axis.
+impl RangeNeighborhood {
+    /// Returns the greatest distance from the middle to a neighbor, along either axis.
     pub(crate) fn reach(&self) -> i32 {
         // A row of triangles has two cells for each step of the range.
         if self.shape == Shape::Triangular { 2 * self.range } else { self.range }
     }
 
-    pub(super) fn listed(&self) -> Option<&Listed> {
+    /// Returns the weights that the rule string lists, if the shape is custom or weighted.
+    pub(super) fn explicit(&self) -> Option<&ExplicitWeights> {
         match &self.shape {
-            Shape::Custom(listed) | Shape::Weighted(listed) => Some(listed),
+            Shape::Custom(explicit) | Shape::Weighted(explicit) => Some(explicit),
             _ => None,
         }
     }
 
-    /// Whether every other cell sees the neighborhood upside down, as on a grid of triangles.
+    /// Returns whether the neighborhood is flipped vertically for every second cell, as on a grid
+    /// of triangles.
     pub(crate) fn turns_over(&self) -> bool {
-        self.shape == Shape::Triangular || self.listed().is_some_and(|listed| listed.turns_over)
+        self.shape == Shape::Triangular
+            || self.explicit().is_some_and(|explicit| explicit.turns_over)
     }
 
-    /// The weight of the cell that is `dx` to the right of the middle and `dy` below it. Neither may be more
-    /// than the [reach](Self::reach). Where every neighbor has weight 1, so has the middle.
-    #[inline(always)] // The engine asks for a million weights at the longest range.
+    /// Returns the weight of the cell that is `dx` to the right of the middle and `dy` below it.
+    /// Neither offset may exceed the [reach](Self::reach).
+    ///
+    /// In an unweighted shape the middle has weight 1, like the neighbors.
+    #[inline(always)] // The engine calls this a million times at the longest range.
     pub(crate) fn weight(&self, dx: i32, dy: i32) -> i32 {
-        let (range, across, down) = (self.range, dx.abs(), dy.abs());
+        let range = self.range;
+        let (across, down) = (dx.abs(), dy.abs());
         let is_middle = dx == 0 && dy == 0;
         let is_neighbor = match &self.shape {
             Shape::Square => true,
@@ -91,30 +113,33 @@ impl Neighbors {
             Shape::Tripod => (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0),
             Shape::Triangular => down <= range && across + down <= 2 * range + i32::from(dy < 0),
             Shape::Gaussian => return (range + 1 - across) * (range + 1 - down),
-            Shape::Custom(listed) | Shape::Weighted(listed) => {
-                return listed.weights[((dy + range) * (2 * range + 1) + dx + range) as usize]
+            Shape::Custom(explicit) | Shape::Weighted(explicit) => {
+                return explicit.weights[((dy + range) * (2 * range + 1) + dx + range) as usize]
                     .into();
             }
         };
         (is_neighbor || is_middle).into()
     }
 
-    /// Whether the middle is one of its own neighbors, whatever the rule's `M` says.
+    /// Returns whether the shape itself gives the middle a weight in the count, whatever the rule's
+    /// `M` says.
     pub(super) fn weighs_middle(&self) -> bool {
         matches!(self.shape, Shape::Gaussian | Shape::Weighted(_))
     }
 
-    /// Every offset within the reach, in reading order.
+    /// Returns every offset within the reach, in reading order.
     pub(crate) fn offsets(&self) -> impl Iterator<Item = (i32, i32)> + use<> {
         let reach = self.reach();
         (-reach..=reach).flat_map(move |dy| (-reach..=reach).map(move |dx| (dx, dy)))
     }
 
+    /// Returns whether the weights are symmetric from left to right.
     pub(crate) fn is_own_mirror_image(&self) -> bool {
         self.offsets().all(|(dx, dy)| self.weight(dx, dy) == self.weight(-dx, dy))
     }
 
-    /// The sums of the negative weights and of the positive ones, without the middle.
+    /// Returns the total of the negative weights and the total of the positive ones, without the
+    /// middle.
     pub(super) fn totals(&self) -> [i32; 2] {
         let range = self.range;
         let square = 4 * range * (range + 1);
@@ -138,6 +163,8 @@ impl Neighbors {
         [0, positive]
     }
 
+    /// Computes [`totals`](Self::totals) by visiting every offset, for the shapes that have no
+    /// formula.
     fn totals_cell_by_cell(&self) -> [i32; 2] {
         let mut totals = [0; 2];
         for (dx, dy) in self.offsets().filter(|&offset| offset != (0, 0)) {
@@ -157,7 +184,7 @@ mod tests {
     fn the_formula_for_each_total_agrees_with_the_weights() {
         for (letter, shape) in NAMED_SHAPES {
             for range in 1..12 {
-                let neighbors = Neighbors { range, shape: shape.clone() };
+                let neighbors = RangeNeighborhood { range, shape: shape.clone() };
                 assert_eq!(neighbors.totals(), neighbors.totals_cell_by_cell(), "{letter} {range}");
             }
         }

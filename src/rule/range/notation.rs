@@ -1,26 +1,39 @@
-//! Reads and writes the three notations of range rules.
+//! Parses and prints range rules (Larger than Life and HROT), which have three notations.
 //!
 //! | Notation | Example |
 //! |---|---|
 //! | Larger than Life | `R5,C0,M1,S34..58,B34..45,NM` |
 //! | Kellie Evans's | `5,34,45,34,58` |
 //! | HROT | `R3,C2,S0,7-12,27,B8,12,20-27,N2` |
+//!
+//! In the first and the last, each *field* starts with a letter:
+//!
+//! | Field | Meaning |
+//! |---|---|
+//! | `R` | The range |
+//! | `C` | The number of states, where 0 and 1 mean 2 |
+//! | `M` | 1 if a live cell counts itself, and otherwise 0 |
+//! | `S`, `B` | The counts for survival and for birth: one interval, or in HROT a list |
+//! | `N` | The neighborhood: one of [`NAMED_SHAPES`], or `@` or `W` and hexadecimal digits |
+//!
+//! Evans's five numbers are the range, the interval of births and the interval of survivals, with
+//! `M1` and `NM` implied. That notation is read, but never printed.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::neighbors::{Listed, Neighbors, Shape};
+use super::neighbors::{ExplicitWeights, RangeNeighborhood, Shape};
 use super::{Counts, RangeRule};
 use crate::rule::Refusal;
 
-const LONGEST_RANGE: i32 = 500;
-const LONGEST_GAUSSIAN_RANGE: i32 = 50;
+const MAX_RANGE: i32 = 500;
+const MAX_GAUSSIAN_RANGE: i32 = 50;
 
-/// The most bytes that a rule may print as. Any grid then fits within the limit on a whole rule string, so
-/// whatever is saved can be read again.
-const LONGEST_TEXT: usize = 16_000;
+/// The limit on a rule's printed length. It leaves space for any grid suffix within the limit on a
+/// whole rule string, so a rule that is saved can always be read again.
+const MAX_TEXT_BYTES: usize = 16_000;
 
-/// The character after `N` for each neighborhood that is not spelled out.
+/// The character that follows `N` for each predefined shape.
 pub(super) const NAMED_SHAPES: [(char, Shape); 15] = [
     ('M', Shape::Square),
     ('N', Shape::Diamond),
@@ -39,7 +52,8 @@ pub(super) const NAMED_SHAPES: [(char, Shape); 15] = [
     ('G', Shape::Gaussian),
 ];
 
-/// The families of other programs that are written as HROT is, each after the field that marks it.
+/// The unsupported families whose notation extends HROT, each with the letter of the field that
+/// identifies it.
 const OTHER_FAMILIES: [(char, &str); 6] = [
     ('I', "rule of Integer HROT"),
     ('D', "Deficient HROT rule"),
@@ -49,17 +63,20 @@ const OTHER_FAMILIES: [(char, &str); 6] = [
     ('W', "one-dimensional rule with a range"),
 ];
 
+/// Returns whether `text` looks like a range rule: an optional `R`, a digit, and a comma later on.
 pub(in crate::rule) fn is_notation(text: &str) -> bool {
     let rest = text.strip_prefix(['r', 'R']).unwrap_or(text);
-    rest.starts_with(|it: char| it.is_ascii_digit()) && rest.contains(',')
+    rest.starts_with(|character: char| character.is_ascii_digit()) && rest.contains(',')
 }
 
 impl RangeRule {
+    /// Parses a rule in any of the three notations, without a grid.
     pub(in crate::rule) fn parse(text: &str) -> Result<Self, Refusal> {
         let text = text.to_ascii_uppercase().replace(' ', "");
         let text = match Vec::from_iter(text.split(','))[..] {
-            [range, b, most_b, s, most_s] if !range.starts_with('R') => {
-                format!("R{range},M1,S{s}-{most_s},B{b}-{most_b}")
+            // Rewrite Evans's notation with fields.
+            [range, min_b, max_b, min_s, max_s] if !range.starts_with('R') => {
+                format!("R{range},M1,S{min_s}-{max_s},B{min_b}-{max_b}")
             }
             _ => text,
         };
@@ -81,64 +98,69 @@ impl RangeRule {
         rule.births = rule.read_counts(births)?;
         rule.survivals = rule.read_counts(survivals)?;
         rule.choose_notation();
-        if rule.to_string().len() > LONGEST_TEXT {
-            return Err(Refusal::malformed(format!("it is longer than {LONGEST_TEXT} bytes")));
+        if rule.to_string().len() > MAX_TEXT_BYTES {
+            return Err(Refusal::malformed(format!("it is longer than {MAX_TEXT_BYTES} bytes")));
         }
         Ok(rule)
     }
 
-    /// The greatest count that Golly lets a rule name.
-    fn greatest_count(&self) -> i32 {
+    /// Returns the greatest count that Golly accepts in a rule with this neighborhood.
+    fn max_count(&self) -> i32 {
         let middle = if self.neighbors.weighs_middle() { self.neighbors.weight(0, 0) } else { 0 };
-        let heaviest = (0..self.states).map(|state| self.stated_weight(state as u8)).max();
+        let heaviest = (0..self.states).map(|state| self.declared_weight(state as u8)).max();
         (self.totals[1] + middle.max(0)) * heaviest.unwrap_or(1) + i32::from(self.counts_middle)
     }
 
-    /// Reads a list such as `2,4-6` or `4..6`, which may be empty.
+    /// Parses a list of counts such as `2,4-6` or `4..6`. The list may be empty.
     fn read_counts(&self, list: &str) -> Result<Counts, Refusal> {
         // People often end an interval at the size of the whole square, whatever the neighborhood.
-        let greatest = self.greatest_count();
+        let greatest = self.max_count();
         let allowed = (2 * self.neighbors.range + 1).pow(2).max(greatest);
         let interval = |text: &str| {
-            let (least, most) =
-                text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
-            let least = number(least, 0..=allowed, "a count")?;
-            if least > greatest + 1 {
+            let (min, max) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
+            let min = number(min, 0..=allowed, "a count")?;
+            if min > greatest + 1 {
                 let cause = format!("its neighborhood gives no count above {greatest}");
                 return Err(Refusal::malformed(cause));
             }
-            Ok([least, number(most, least..=allowed, "the end of those counts")?])
+            Ok([min, number(max, min..=allowed, "the end of those counts")?])
         };
         list.split_terminator(',').map(interval).collect()
     }
 
-    /// Drops the counts that no cell can have, since Golly refuses them, and settles how the rule prints.
+    /// Normalizes the rule so that Golly can read it as printed, and chooses between HROT and
+    /// Larger than Life notation.
     fn choose_notation(&mut self) {
         // A weighted neighborhood gives the middle its own weight, and `M` then means nothing.
         self.counts_middle &= !matches!(self.neighbors.shape, Shape::Weighted(_));
         self.drop_impossible_counts();
         let has_two_intervals =
             self.births.intervals().len() == 1 && self.survivals.intervals().len() == 1;
-        // HROT has no `M`. With B0, Golly 5 inverts the counts of `M1` as if they were those of `M0`.
+        // Convert `M1` to `M0` by lowering the survivals, in two cases. HROT notation has no `M`.
+        // And with B0, Golly 5 inverts the counts of `M1` as if they were those of `M0`.
         if self.counts_middle && (!has_two_intervals || self.has_live_background(true)) {
             self.counts_middle = false;
             self.survivals = self.survivals.map(|count| count - 1);
             return self.choose_notation();
         }
-        // Golly 3 has these three neighborhoods, but no lists.
-        let is_old = matches!(self.neighbors.shape, Shape::Square | Shape::Diamond | Shape::Circle);
-        self.has_lists = !has_two_intervals || (self.has_lists && !is_old);
+        // Golly 3 reads these three shapes but not lists, so avoid HROT for them where possible.
+        let is_golly3_shape =
+            matches!(self.neighbors.shape, Shape::Square | Shape::Diamond | Shape::Circle);
+        self.has_lists = !has_two_intervals || (self.has_lists && !is_golly3_shape);
     }
 
+    /// Removes the counts that no cell can have, because Golly rejects them.
     fn drop_impossible_counts(&mut self) {
-        let greatest = self.greatest_count();
+        let greatest = self.max_count();
         self.births = self.births.within([0, greatest]);
         self.survivals = self.survivals.within([self.counts_middle.into(), greatest]);
     }
 }
 
-/// Returns what follows each of `R`, `C`, `M`, `S`, `B` and `N`. A list of counts goes on to the next letter,
-/// and a weighted neighborhood goes on to the end, since its state weights may start with any letter.
+/// Splits `text` into the values of the fields `R`, `C`, `M`, `S`, `B` and `N`, in that order.
+///
+/// A field ends at the next comma that is followed by a letter. `NW` instead runs to the end of the
+/// text, because its hexadecimal state weights may start with a letter.
 fn fields(text: &str) -> Result<[Option<&str>; 6], Refusal> {
     let before_neighbors = text.split(",N").next().unwrap_or_default();
     let has_field = |key: char| before_neighbors.split(',').any(|field| field.starts_with(key));
@@ -164,14 +186,14 @@ fn fields(text: &str) -> Result<[Option<&str>; 6], Refusal> {
     Ok(fields)
 }
 
-/// Reads the range, and what follows `N`.
-fn read_neighbors(range: &str, text: &str, states: u16) -> Result<Neighbors, Refusal> {
-    let longest = match text {
-        "G" => LONGEST_GAUSSIAN_RANGE,
-        "L" => LONGEST_RANGE / 2,
-        _ => LONGEST_RANGE,
+/// Parses a neighborhood from the values of the `R` field (`range`) and the `N` field (`text`).
+fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborhood, Refusal> {
+    let max_range = match text {
+        "G" => MAX_GAUSSIAN_RANGE,
+        "L" => MAX_RANGE / 2,
+        _ => MAX_RANGE,
     };
-    let range = number(range, 1..=longest, "the range")?;
+    let range = number(range, 1..=max_range, "the range")?;
     let side = 2 * range as usize + 1;
     let named = NAMED_SHAPES.into_iter().find(|(letter, _)| text.chars().eq([*letter]));
     let shape = match (named, text.split_at_checked(1)) {
@@ -179,39 +201,51 @@ fn read_neighbors(range: &str, text: &str, states: u16) -> Result<Neighbors, Ref
         (_, Some(("@", ""))) => {
             return Err(Refusal::family("range rule whose weights are in its file's comments"));
         }
-        (_, Some(("@", rest))) => Shape::Custom(read_listed(rest, side, |it| read_bits(it, side))?),
-        (_, Some(("W", rest))) => {
-            Shape::Weighted(read_listed(rest, side, |it| read_weights(it, side, states))?)
+        (_, Some(("@", rest))) => {
+            Shape::Custom(read_explicit(rest, side, |digits| read_bits(digits, side))?)
         }
-        (_, Some(_)) if text.bytes().all(|it| it.is_ascii_alphanumeric()) => {
+        (_, Some(("W", rest))) => {
+            Shape::Weighted(read_explicit(rest, side, |digits| read_weights(digits, side, states))?)
+        }
+        (_, Some(_)) if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
             let family = format!("range rule on the neighborhood N{text:.20}");
             return Err(Refusal::family(&family));
         }
         _ => return Err(Refusal::malformed(format!("{text:.20?} is no neighborhood"))),
     };
-    Ok(Neighbors { range, shape })
+    Ok(RangeNeighborhood { range, shape })
 }
 
-/// The weights of the cells and those of the states.
+/// The weight of each cell of the neighborhood, and the weight of each state.
 type Weights = (Vec<i8>, Vec<u8>);
 
-/// Reads a neighborhood that is spelled out. `read` is given the text without any `H` or `L` at its end.
-fn read_listed(
+/// Parses a neighborhood that is listed cell by cell, on a square of `side` cells a side.
+///
+/// The text may end in `H` for a hexagonal grid or `L` for a triangular one. `read` parses the
+/// rest.
+fn read_explicit(
     text: &str,
     side: usize,
     read: impl FnOnce(&str) -> Result<Weights, Refusal>,
-) -> Result<Listed, Refusal> {
+) -> Result<ExplicitWeights, Refusal> {
     // A hexagonal grid changes only how other programs draw the cells.
     let digits = text.strip_suffix(['H', 'L']).unwrap_or(text);
     let suffix = &text[digits.len()..];
     let (weights, state_weights) = read(digits)?;
     let turns_over = suffix == "L" && !weights.chunks(side).eq(weights.chunks(side).rev());
-    Ok(Listed { text: digits.to_ascii_lowercase() + suffix, weights, state_weights, turns_over })
+    Ok(ExplicitWeights {
+        text: digits.to_ascii_lowercase() + suffix,
+        weights,
+        state_weights,
+        turns_over,
+    })
 }
 
-/// Reads the digits after `N@`: a bit for each cell but the middle, from the highest.
+/// Parses the hexadecimal digits after `N@`: one bit for each cell but the middle, in reading order
+/// from the highest bit.
 fn read_bits(text: &str, side: usize) -> Result<Weights, Refusal> {
-    let (digits, needed) = (hex_digits(text)?, side * side / 4);
+    let digits = hex_digits(text)?;
+    let needed = side * side / 4;
     if digits.len() != needed {
         let cause = format!("at its range, N@ takes {needed} digits, not {}", digits.len());
         return Err(Refusal::malformed(cause));
@@ -222,7 +256,8 @@ fn read_bits(text: &str, side: usize) -> Result<Weights, Refusal> {
     Ok((weights, Vec::new()))
 }
 
-/// Reads the digits after `NW`: one or two for each cell and then, after any comma, one for each state.
+/// Parses the hexadecimal digits after `NW`: one or two for each cell, and optionally a comma and
+/// one for each state.
 fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal> {
     let (of_cells, of_states) = text.split_once(',').unwrap_or((text, ""));
     let (digits, state_weights) = (hex_digits(of_cells)?, hex_digits(of_states)?);
@@ -230,7 +265,7 @@ fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal
         let cause = format!("it has {states} states, but {} state weights", state_weights.len());
         return Err(Refusal::malformed(cause));
     }
-    // The highest bit is the sign, and the rest are the size.
+    // The highest bit is the sign, and the rest are the magnitude.
     let signed = |bits: u8, sign: u8| (bits & !sign) as i8 * if bits & sign == 0 { 1 } else { -1 };
     let cells = side * side;
     let weights = match digits.len() {
@@ -248,6 +283,7 @@ fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal
     Ok((weights, state_weights))
 }
 
+/// Returns the value of each hexadecimal digit of `text`.
 fn hex_digits(text: &str) -> Result<Vec<u8>, Refusal> {
     let digit = |character: char| {
         let fault = || Refusal::malformed(format!("{character:?} is not a hexadecimal digit"));
@@ -256,10 +292,11 @@ fn hex_digits(text: &str) -> Result<Vec<u8>, Refusal> {
     text.chars().map(digit).collect()
 }
 
+/// Parses `text` as a number within `allowed`. The error calls it `what`.
 fn number(text: &str, allowed: RangeInclusive<i32>, what: &str) -> Result<i32, Refusal> {
     text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
-        let (least, most) = allowed.into_inner();
-        Refusal::malformed(format!("{what} must be from {least} to {most}, not {text:.20?}"))
+        let (min, max) = allowed.into_inner();
+        Refusal::malformed(format!("{what} must be from {min} to {max}, not {text:.20?}"))
     })
 }
 
@@ -271,17 +308,17 @@ impl fmt::Display for RangeRule {
             write!(formatter, ",M{}", u8::from(self.counts_middle))?;
         }
         for (letter, counts) in [('S', &self.survivals), ('B', &self.births)] {
-            let intervals = counts.intervals().iter().map(|[least, most]| match self.has_lists {
-                false => format!("{least}..{most}"),
-                true if least == most => least.to_string(),
-                true => format!("{least}-{most}"),
+            let intervals = counts.intervals().iter().map(|[min, max]| match self.has_lists {
+                false => format!("{min}..{max}"),
+                true if min == max => min.to_string(),
+                true => format!("{min}-{max}"),
             });
             write!(formatter, ",{letter}{}", Vec::from_iter(intervals).join(","))?;
         }
         match &self.neighbors.shape {
             Shape::Square if self.has_lists => Ok(()),
-            Shape::Custom(listed) => write!(formatter, ",N@{}", listed.text),
-            Shape::Weighted(listed) => write!(formatter, ",NW{}", listed.text),
+            Shape::Custom(explicit) => write!(formatter, ",N@{}", explicit.text),
+            Shape::Weighted(explicit) => write!(formatter, ",NW{}", explicit.text),
             shape => {
                 let named = NAMED_SHAPES.iter().find(|(_, named)| named == shape);
                 named.map_or(Ok(()), |(letter, _)| write!(formatter, ",N{letter}"))

@@ -1,130 +1,143 @@
-//! A table or a tree as a reduced decision diagram, from which an engine can make quicker look-ups.
+//! Compiles a rule file's `@TABLE` or `@TREE` into a reduced decision diagram, from which an engine
+//! builds faster lookup tables.
 //!
-//! The diagram asks for the state of one cell at each level, in a fixed order that ends with the middle. It is
-//! built from the top: two series of states lead to the same node if they have the same *summary*, which is
-//! whatever the table still needs to know of them, such as the transitions that may yet match. Equal nodes are then
-//! merged from the bottom.
+//! The diagram has one *level* for each cell of the neighborhood. Each node of a level tests the
+//! state of that level's cell, and has one *branch* for each state. A branch leads to a node of the
+//! next level or, from the last level, is the center cell's next state.
+//!
+//! The diagram is built from the top down, with the center cell last. Each path from the top has a
+//! *summary*: what the rule still needs to know about the states along that path, such as which
+//! transitions can still match. Paths with equal summaries lead to the same node. Afterwards, nodes
+//! with equal branches are merged, from the bottom up.
 
-use super::decisions::{MOORE, VON_NEUMANN};
-use super::{Steps, Table};
+use super::decision_tree::{MOORE, VON_NEUMANN};
+use super::{CompiledSection, GollyTable};
 use crate::base::{HashMap, Work};
 use crate::rule::{Around, MIDDLE, State};
 
-/// The most answers of one level, so that a `u16` can number them.
-const MOST_ANSWERS: usize = 1 << 16;
+/// The limit on the branches of one level, so that a `u16` can number them.
+const MAX_BRANCHES: usize = 1 << 16;
 
-/// The most words in the summaries of one level.
-const MOST_WORDS: usize = 1 << 16;
+/// The limit on the total length of one level's summaries, in 64-bit words.
+const MAX_SUMMARY_WORDS: usize = 1 << 16;
 
-/// What looking up a summary or a node costs, besides its words.
-const WORK_PER_LOOK_UP: Work = 30;
+/// The fixed cost of looking up a summary or a node. The cost that depends on its size is added
+/// separately.
+const LOOKUP_WORK: Work = 30;
 
-/// After this, the states that have not been tried stay active.
-const MOST_WORK_ON_ACTIVITY: Work = 2_000_000;
+/// The work after which [`Diagram::active_places`] stops searching. States that it has not yet
+/// tried stay active.
+const MAX_ACTIVITY_SEARCH_WORK: Work = 2_000_000;
 
-/// The first level has one node.
+/// A decision diagram, as its levels from the top down. The first level has one node.
 #[derive(Clone)]
-pub(crate) struct Diagram(Vec<Level>);
+pub(crate) struct Diagram(Vec<DiagramLevel>);
 
-/// The nodes that ask about one cell.
+/// The nodes of a [`Diagram`] that test one cell.
 #[derive(Clone)]
-pub(crate) struct Level {
-    /// Where that cell lies in an [`Around`].
+pub(crate) struct DiagramLevel {
+    /// The index of that cell in an [`Around`].
     place: usize,
     states: usize,
-    /// For each node and state: a node of the next level or, at the last, the next state.
-    answers: Vec<u16>,
+    /// The branches of each node in turn, `states` to a node.
+    branches: Vec<u16>,
 }
 
-impl Level {
+impl DiagramLevel {
+    /// Returns the index in an [`Around`] of the cell that this level tests.
     pub(crate) fn place(&self) -> usize {
         self.place
     }
 
-    /// The answers of each node, by state.
+    /// Returns each node, as its branches indexed by state.
     pub(crate) fn nodes(&self) -> std::slice::Chunks<'_, u16> {
-        self.answers.chunks(self.states)
+        self.branches.chunks(self.states)
     }
 
-    fn answer(&self, node: u16, state: usize) -> u16 {
-        self.answers[usize::from(node) * self.states + state]
+    /// Returns where `node` leads for `state`.
+    fn branch(&self, node: u16, state: usize) -> u16 {
+        self.branches[usize::from(node) * self.states + state]
     }
 
-    /// Sorts the states into classes that no node tells apart. Returns the class of each state, and the first state
-    /// of each class.
+    /// Groups the states into classes, such that every node of this level has the same branch for
+    /// all states of a class. Returns the class of each state, and the lowest state of each class.
     pub(crate) fn classes(&self) -> (Vec<u8>, Vec<usize>) {
-        let mut firsts = Vec::new();
+        let mut representatives = Vec::new();
         let classes = Vec::from_iter((0..self.states).map(|state| {
             let is_alike = |&first: &usize| self.nodes().all(|node| node[first] == node[state]);
-            firsts.iter().position(is_alike).unwrap_or_else(|| {
-                firsts.push(state);
-                firsts.len() - 1
+            representatives.iter().position(is_alike).unwrap_or_else(|| {
+                representatives.push(state);
+                representatives.len() - 1
             }) as u8
         }));
-        (classes, firsts)
+        (classes, representatives)
     }
 
-    /// The number of answers, if each node has one for each class.
+    /// Returns the number of branches that the level needs if each node has one for each
+    /// [class](Self::classes).
     pub(crate) fn size(&self) -> usize {
         self.nodes().len() * self.classes().1.len()
     }
 
-    /// Keeps one of each set of equal nodes, and has the level `above` lead to that one.
+    /// Removes duplicate nodes, and redirects the branches of the level `above` to the nodes that
+    /// remain.
     fn merge_equal_nodes(&mut self, above: &mut Self) {
-        let unmerged = std::mem::take(&mut self.answers);
+        let unmerged = std::mem::take(&mut self.branches);
         let mut numbers = HashMap::<&[u16], u16>::default();
         let renumbered = Vec::from_iter(unmerged.chunks(self.states).map(|node| {
             *numbers.entry(node).or_insert_with(|| {
-                self.answers.extend(node);
-                (self.answers.len() / self.states - 1) as u16
+                self.branches.extend(node);
+                (self.branches.len() / self.states - 1) as u16
             })
         }));
-        for answer in &mut above.answers {
-            *answer = renumbered[usize::from(*answer)];
+        for branch in &mut above.branches {
+            *branch = renumbered[usize::from(*branch)];
         }
     }
 }
 
 impl Diagram {
-    /// About the most bytes that building one takes.
+    /// An approximate upper bound on the memory that building a diagram takes.
     pub(crate) const MOST_BYTES: u64 = 8 << 20;
 
-    /// Returns `None` if it would be too large, or if `work` reaches `most_work` first.
-    pub(in crate::rule) fn of(table: &Table, work: &mut Work, most_work: Work) -> Option<Self> {
+    /// Builds the diagram of `table`, and adds the cost to `work`. Returns `None` if the diagram
+    /// would be too large, or if `work` exceeds `max_work` first.
+    pub(in crate::rule) fn of(table: &GollyTable, work: &mut Work, max_work: Work) -> Option<Self> {
         let has_corners = table.neighbors().iter().any(|place| !VON_NEUMANN.contains(place));
         let order = if has_corners { MOORE } else { VON_NEUMANN };
         let states = usize::from(table.states());
         let mut levels = Vec::new();
-        // Each node's summary, and one series of states that leads to it.
-        let mut nodes: Vec<(Vec<u64>, Around)> = vec![(table.steps.first_summary(), [0; 9])];
+        // For each node of the current level: its summary, and the states along one path to it.
+        let mut nodes: Vec<(Vec<u64>, Around)> = vec![(table.compiled.initial_summary(), [0; 9])];
         let mut summary = Vec::new();
         for &place in order {
-            let (mut answers, mut below) = (Vec::new(), Vec::new());
+            let mut branches = Vec::new();
+            let mut below = Vec::new();
             let mut numbers = HashMap::<Vec<u64>, u16>::default();
             for (before, around) in &nodes {
                 for state in (0..states).map(|state| state as State) {
                     let mut around = *around;
                     around[place] = state;
-                    *work += WORK_PER_LOOK_UP + 2 * before.len() as Work;
-                    if *work > most_work
-                        || below.len() * states >= MOST_ANSWERS
-                        || below.len() * before.len() >= MOST_WORDS
+                    *work += LOOKUP_WORK + 2 * before.len() as Work;
+                    if *work > max_work
+                        || below.len() * states >= MAX_BRANCHES
+                        || below.len() * before.len() >= MAX_SUMMARY_WORDS
                     {
                         return None;
                     }
                     if place == MIDDLE {
-                        answers.push(table.next_state(&around, work).into());
+                        branches.push(table.next_state(&around, work).into());
                         continue;
                     }
                     summary.clone_from(before);
-                    table.steps.narrow(&mut summary, place, state);
-                    answers.push(*numbers.entry_ref(&summary[..]).or_insert_with(|| {
+                    table.compiled.update_summary(&mut summary, place, state);
+                    branches.push(*numbers.entry_ref(&summary[..]).or_insert_with(|| {
                         below.push((summary.clone(), around));
                         (below.len() - 1) as u16
                     }));
                 }
             }
-            levels.push(Level { place, states, answers });
+            levels.push(DiagramLevel { place, states, branches });
             nodes = below;
         }
         let mut diagram = Self(levels);
@@ -135,36 +148,39 @@ impl Diagram {
         Some(diagram)
     }
 
-    pub(crate) fn levels(&self) -> &[Level] {
+    /// Returns the levels, from the top down.
+    pub(crate) fn levels(&self) -> &[DiagramLevel] {
         &self.0
     }
 
-    /// The sum of its levels' [sizes](Level::size).
+    /// Returns the sum of the levels' [sizes](DiagramLevel::size).
     pub(crate) fn size(&self) -> usize {
-        self.0.iter().map(Level::size).sum()
+        self.0.iter().map(DiagramLevel::size).sum()
     }
 
-    /// Makes it smaller by *sifting*, until `work` reaches `most_work`: each level in turn is tried at every depth,
-    /// and is left at the best.
-    pub(crate) fn reorder(&mut self, work: &mut Work, most_work: Work) {
-        for place in Vec::from_iter(self.0.iter().rev().map(Level::place)) {
+    /// Shrinks the diagram by *sifting*: each level in turn is tried at every depth, and is left
+    /// where the diagram is smallest. Adds the cost to `work`, and tries no more swaps once that
+    /// exceeds `max_work`.
+    pub(crate) fn reorder(&mut self, work: &mut Work, max_work: Work) {
+        for place in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::place)) {
             let start = self.clone();
             let depth = start.0.iter().position(|level| level.place == place).unwrap_or(0);
-            let mut least = start.size();
-            for swaps in
-                [Vec::from_iter((0..depth).rev()), Vec::from_iter(depth..start.0.len() - 1)]
-            {
+            let mut best_size = start.size();
+            let swaps_up = Vec::from_iter((0..depth).rev());
+            let swaps_down = Vec::from_iter(depth..start.0.len() - 1);
+            for swaps in [swaps_up, swaps_down] {
                 let mut trial = start.clone();
                 for upper in swaps {
-                    let pairs = trial.0[upper].answers.len() * trial.0[upper].states;
-                    *work += 8 * (pairs + least) as Work;
-                    if *work > most_work || pairs > MOST_ANSWERS {
+                    // The lower level has this many branches after the swap, before merging.
+                    let new_branches = trial.0[upper].branches.len() * trial.0[upper].states;
+                    *work += 8 * (new_branches + best_size) as Work;
+                    if *work > max_work || new_branches > MAX_BRANCHES {
                         break;
                     }
                     trial.swap(upper);
                     let size = trial.size();
-                    if size < least {
-                        least = size;
+                    if size < best_size {
+                        best_size = size;
                         self.clone_from(&trial);
                     }
                 }
@@ -172,38 +188,45 @@ impl Diagram {
         }
     }
 
-    /// Makes the level `upper` and the one below it ask in the other order.
+    /// Swaps the level at depth `upper` with the one below it. The diagram computes the same rule
+    /// afterwards.
     fn swap(&mut self, upper: usize) {
         let [first, second, ..] = &mut self.0[upper..] else { return };
-        let mut answers = Vec::new();
+        let mut branches = Vec::new();
         for node in first.nodes() {
             for state in 0..first.states {
-                answers.extend(node.iter().map(|&below| second.answer(below, state)));
+                branches.extend(node.iter().map(|&below| second.branch(below, state)));
             }
         }
-        second.answers = answers;
-        first.answers = (0..first.answers.len() as u16).collect();
+        second.branches = branches;
+        first.branches = (0..first.branches.len() as u16).collect();
         std::mem::swap(&mut first.place, &mut second.place);
         second.merge_equal_nodes(first);
     }
 
-    /// For each state, the places in a neighborhood where it is *active*, a bit each. A cell can change only if some
-    /// state in its neighborhood is active where it lies. State 0 never is, and of the others as few as a greedy
-    /// search finds. It adds what that cost to `work`. The last level must ask about the middle, as it does until the
-    /// diagram is [reordered](Self::reorder).
+    /// Returns, for each state, a bit mask of the positions in an [`Around`] at which that state is
+    /// *active*.
+    ///
+    /// The masks guarantee that a cell can change only if some cell of its neighborhood, itself
+    /// included, has a state that is active at that position. State 0 is never active, and a greedy
+    /// search makes the other masks as small as it can. Adds the cost to `work`.
+    ///
+    /// The last level must test the center cell, as it does until the diagram is
+    /// [reordered](Self::reorder).
     pub(crate) fn active_places(&self, work: &mut Work) -> [u16; 256] {
-        let each = || self.0.iter().map(|level| 1 << level.place);
-        let everywhere = each().sum();
+        let position_bits = || self.0.iter().map(|level| 1 << level.place);
+        let everywhere = position_bits().sum();
         let mut active = [everywhere; 256];
         active[0] = 0;
-        let most_work = *work + MOST_WORK_ON_ACTIVITY;
-        // States that are passive everywhere go first, since no other choice is worth making one of them active.
-        for places in [everywhere].into_iter().chain(each()) {
+        let max_work = *work + MAX_ACTIVITY_SEARCH_WORK;
+        // First try to make each state inactive everywhere, which gains more than any other choice.
+        // Then try one position at a time.
+        for places in [everywhere].into_iter().chain(position_bits()) {
             for state in 1..self.0[0].states {
                 let before = active[state];
-                if before & places != 0 && *work < most_work {
+                if before & places != 0 && *work < max_work {
                     active[state] &= !places;
-                    if !self.is_still_without(&active, work) {
+                    if !self.is_stable_when_inactive(&active, work) {
                         active[state] = before;
                     }
                 }
@@ -212,49 +235,50 @@ impl Diagram {
         active
     }
 
-    /// Whether each neighborhood that has no `active` state leaves its middle as it is.
-    fn is_still_without(&self, active: &[u16; 256], work: &mut Work) -> bool {
-        let (mut nodes, mut is_reached) = (vec![0], Vec::new());
+    /// Returns whether the center cell keeps its state in every neighborhood that has no state at a
+    /// position where it is `active`.
+    fn is_stable_when_inactive(&self, active: &[u16; 256], work: &mut Work) -> bool {
+        // The nodes of the current level that inactive states alone can reach.
+        let mut nodes = vec![0];
+        let mut is_reached = Vec::new();
         for (level, below) in self.0.iter().zip(&self.0[1..]) {
             is_reached.clear();
             is_reached.resize(below.nodes().len(), false);
             for state in (0..level.states).filter(|&state| active[state] >> level.place & 1 == 0) {
-                nodes
-                    .iter()
-                    .for_each(|&node| is_reached[usize::from(level.answer(node, state))] = true);
+                for &node in &nodes {
+                    is_reached[usize::from(level.branch(node, state))] = true;
+                }
                 *work += 2 + nodes.len() as Work;
             }
-            *work += WORK_PER_LOOK_UP + (level.states + is_reached.len()) as Work;
+            *work += LOOKUP_WORK + (level.states + is_reached.len()) as Work;
             nodes.clear();
             nodes.extend(
                 (0..is_reached.len()).filter(|&node| is_reached[node]).map(|node| node as u16),
             );
         }
         self.0.last().is_some_and(|last| {
-            let mut passive = (0..last.states).filter(|&state| active[state] >> MIDDLE & 1 == 0);
-            passive.all(|state| {
-                nodes.iter().all(|&node| usize::from(last.answer(node, state)) == state)
+            let mut inactive = (0..last.states).filter(|&state| active[state] >> MIDDLE & 1 == 0);
+            inactive.all(|state| {
+                nodes.iter().all(|&node| usize::from(last.branch(node, state)) == state)
             })
         })
     }
 }
 
-impl Steps {
-    /// The summary before any state is known.
-    fn first_summary(&self) -> Vec<u64> {
+impl CompiledSection {
+    /// Returns the summary of the empty path. For a tree, a summary is the number of a tree node.
+    fn initial_summary(&self) -> Vec<u64> {
         match self {
-            Self::Table(matcher) => matcher.first_summary(),
-            Self::Tree(decisions) => vec![decisions.root() as u64],
+            Self::Table(matcher) => matcher.initial_summary(),
+            Self::Tree(tree) => vec![tree.root() as u64],
         }
     }
 
-    /// Adds to `summary` that the neighbor at `place` is in `state`.
-    fn narrow(&self, summary: &mut [u64], place: usize, state: State) {
+    /// Updates `summary` with the fact that the neighbor at index `place` is in `state`.
+    fn update_summary(&self, summary: &mut [u64], place: usize, state: State) {
         match self {
-            Self::Table(matcher) => matcher.narrow(summary, place, state),
-            Self::Tree(decisions) => {
-                summary[0] = decisions.answer(summary[0] as usize, state) as u64
-            }
+            Self::Table(matcher) => matcher.update_summary(summary, place, state),
+            Self::Tree(tree) => summary[0] = tree.branch(summary[0] as usize, state) as u64,
         }
     }
 }

@@ -1,22 +1,33 @@
-//! Finds the first transition that matches a cell, 64 transitions at a time.
+//! The compiled form of a Golly `@TABLE`, which finds the first transition that matches a cell.
 //!
-//! A symmetry turns the neighbors, not the transitions, so it adds nothing to a table's size.
+//! A transition's *inputs* are the sets of states that it allows for the cell and for each
+//! neighbor. Transitions are tested in *groups* of 64. For each group, input and state, a 64-bit
+//! mask holds the transitions that allow that state at that input. The AND of the masks for a cell
+//! and its neighbors gives the transitions that match, and the lowest bit is the first.
+//!
+//! A symmetry is applied by matching the neighbors in several orders. The transitions are not
+//! copied, so a symmetry does not make the table larger. The symmetry `permute` allows too many
+//! orders to try, so there the masks only select candidates, and each candidate is checked by
+//! bipartite matching of neighbors to inputs.
 
-use super::symmetry::Symmetry;
+use super::symmetry::TableSymmetry;
 use crate::base::{Result, Work, ones, out_of_memory};
 use crate::rule::{Around, MIDDLE, State};
 
+/// A set of cell states, with one bit for each of the 256.
 #[derive(Clone, Copy)]
 pub(super) struct StateSet([u64; 4]);
 
 impl StateSet {
     pub(super) fn of(states: &[State]) -> Self {
         let mut set = Self([0; 4]);
-        states.iter().for_each(|&state| _ = set.insert(state));
+        for &state in states {
+            set.insert(state);
+        }
         set
     }
 
-    /// Returns whether it is new.
+    /// Adds `state`, and returns whether it was absent.
     pub(super) fn insert(&mut self, state: State) -> bool {
         let is_new = !self.contains(state);
         self.0[usize::from(state / 64)] |= 1 << (state % 64);
@@ -36,83 +47,99 @@ impl StateSet {
     }
 }
 
+/// One transition of a table, with its bound variables expanded.
 pub(super) struct Transition {
-    /// The set that the cell must be in, and then those of its neighbors.
+    /// The states allowed for the cell and then for each neighbor, as indexes into
+    /// [`Matcher::sets`]. Entries beyond the last neighbor are unused.
     pub(super) inputs: [u32; 9],
+    /// The cell's next state if the inputs match.
     pub(super) result: State,
 }
 
+/// A compiled `@TABLE`.
 pub(super) struct Matcher {
     states: usize,
+    /// The neighbors in the order in which a transition lists them, as indexes in an [`Around`].
     pub(super) neighbors: &'static [usize],
-    symmetry: Symmetry,
+    symmetry: TableSymmetry,
+    /// The sets of states that the transitions refer to.
     sets: Vec<StateSet>,
     transitions: Vec<Transition>,
-    /// For each 64 transitions, each input and each state: those that allow it there. Under
-    /// `permute`, those that allow it of any neighbor.
-    allowing: Vec<u64>,
+    /// The masks, indexed by group, then input, then state. Under `permute`, the mask of every
+    /// neighbor holds the transitions that allow the state for at least one neighbor.
+    masks: Vec<u64>,
 }
 
 impl Matcher {
+    /// Builds the masks for `transitions`. Fails if there is no memory for them.
     pub(super) fn new(
         states: usize,
         neighbors: &'static [usize],
-        symmetry: Symmetry,
+        symmetry: TableSymmetry,
         sets: Vec<StateSet>,
         transitions: Vec<Transition>,
     ) -> Result<Self> {
-        let (inputs, mut allowing) = (neighbors.len() + 1, Vec::new());
+        let inputs = neighbors.len() + 1;
+        let mut masks = Vec::new();
         let length = transitions.len().div_ceil(64) * inputs * states;
-        allowing.try_reserve_exact(length).map_err(out_of_memory)?;
-        allowing.resize(length, 0);
+        masks.try_reserve_exact(length).map_err(out_of_memory)?;
+        masks.resize(length, 0);
         for (index, transition) in transitions.iter().enumerate() {
             let mut allowed = transition.inputs.map(|set| sets[set as usize]);
-            if matches!(symmetry, Symmetry::Permute) {
+            if matches!(symmetry, TableSymmetry::Permute) {
                 let any =
                     allowed[1..inputs].iter().copied().fold(StateSet::of(&[]), StateSet::union);
                 allowed[1..].fill(any);
             }
             for (input, set) in allowed[..inputs].iter().enumerate() {
-                let words = &mut allowing[(index / 64 * inputs + input) * states..];
-                set.iter().for_each(|state| words[state] |= 1 << (index % 64));
+                let words = &mut masks[(index / 64 * inputs + input) * states..];
+                for state in set.iter() {
+                    words[state] |= 1 << (index % 64);
+                }
             }
         }
-        Ok(Self { states, neighbors, symmetry, sets, transitions, allowing })
+        Ok(Self { states, neighbors, symmetry, sets, transitions, masks })
     }
 
     pub(super) fn states(&self) -> u16 {
         self.states as u16
     }
 
+    /// Returns the number of bytes allocated.
     pub(super) fn bytes(&self) -> usize {
         self.sets.capacity() * size_of::<StateSet>()
             + self.transitions.capacity() * size_of::<Transition>()
-            + size_of_val(&*self.allowing)
+            + size_of_val(&*self.masks)
     }
 
+    /// Returns whether some transition takes a cell from state 0 to another state.
     pub(super) fn may_have_births(&self) -> bool {
-        let takes_zero = |it: &Transition| self.sets[it.inputs[0] as usize].contains(0);
-        self.transitions.iter().any(|it| takes_zero(it) && it.result != 0)
+        self.transitions.iter().any(|transition| {
+            self.sets[transition.inputs[0] as usize].contains(0) && transition.result != 0
+        })
     }
 
+    /// Returns the result of the first transition that matches, or the center cell's own state if
+    /// none does. Adds the cost to `work`.
     pub(super) fn next_state(&self, around: &Around, work: &mut Work) -> State {
-        let groups = self.allowing.chunks_exact((self.neighbors.len() + 1) * self.states);
-        for (allowing, transitions) in groups.zip(self.transitions.chunks(64)) {
-            let own = allowing[usize::from(around[MIDDLE])];
+        let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
+        for (masks, transitions) in groups.zip(self.transitions.chunks(64)) {
+            let own = masks[usize::from(around[MIDDLE])];
             *work += 2;
             if own == 0 {
                 continue;
             }
+            // Returns the transitions that match when the neighbors are taken in `order`.
             let matching = |order: &[usize]| {
-                let words = allowing[self.states..].chunks_exact(self.states).zip(order);
+                let words = masks[self.states..].chunks_exact(self.states).zip(order);
                 words.fold(own, |all, (words, &cell)| all & words[usize::from(around[cell])])
             };
             let first = match &self.symmetry {
-                Symmetry::Orders(orders) => {
+                TableSymmetry::Orders(orders) => {
                     *work += 8 * orders.len() as Work;
                     ones(orders.iter().fold(0, |any, order| any | matching(order))).next()
                 }
-                Symmetry::Permute => ones(matching(self.neighbors)).find(|&index| {
+                TableSymmetry::Permute => ones(matching(self.neighbors)).find(|&index| {
                     *work += 100;
                     self.matches_in_some_order(&transitions[index as usize], around)
                 }),
@@ -124,56 +151,68 @@ impl Matcher {
         around[MIDDLE]
     }
 
-    /// What matters of a cell's neighbors while none is known. For each order of them it is the transitions that
-    /// may match, a bit each. Under `permute` it is the bytes of the known states, from the lowest.
-    pub(super) fn first_summary(&self) -> Vec<u64> {
+    /// Returns the summary for when no neighbor's state is known yet.
+    ///
+    /// A *summary* holds all that matters about the neighbors that are known so far. A decision
+    /// diagram is built from summaries. For each order of the neighbors and each group, a summary
+    /// has a mask of the transitions that can still match. Under `permute` it is instead one word,
+    /// whose bytes are the known states in ascending order, with 0 for each unknown one.
+    pub(super) fn initial_summary(&self) -> Vec<u64> {
         match &self.symmetry {
-            Symmetry::Orders(orders) => {
+            TableSymmetry::Orders(orders) => {
                 vec![u64::MAX; orders.len() * self.transitions.len().div_ceil(64)]
             }
-            Symmetry::Permute => vec![0],
+            TableSymmetry::Permute => vec![0],
         }
     }
 
-    /// Adds to a [summary](Self::first_summary) that the neighbor at `place` is in `state`.
-    pub(super) fn narrow(&self, summary: &mut [u64], place: usize, state: State) {
+    /// Updates a [summary](Self::initial_summary) with the fact that the cell at index `place` is
+    /// in `state`. A cell outside the table's neighborhood changes nothing.
+    pub(super) fn update_summary(&self, summary: &mut [u64], place: usize, state: State) {
         match &self.symmetry {
-            Symmetry::Orders(orders) => {
-                let groups = self.allowing.chunks_exact((self.neighbors.len() + 1) * self.states);
-                for (first, order) in orders.iter().enumerate() {
-                    let Some(input) = order.iter().position(|&it| it == place) else { return };
-                    for (matching, allowing) in
-                        summary[first * groups.len()..].iter_mut().zip(groups.clone())
+            TableSymmetry::Orders(orders) => {
+                let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
+                for (order_index, order) in orders.iter().enumerate() {
+                    let Some(input) = order.iter().position(|&cell| cell == place) else { return };
+                    for (matching, masks) in
+                        summary[order_index * groups.len()..].iter_mut().zip(groups.clone())
                     {
-                        *matching &= allowing[(input + 1) * self.states + usize::from(state)];
+                        *matching &= masks[(input + 1) * self.states + usize::from(state)];
                     }
                 }
             }
-            Symmetry::Permute if self.neighbors.contains(&place) => {
+            TableSymmetry::Permute if self.neighbors.contains(&place) => {
                 let mut states = summary[0].to_le_bytes();
+                // The lowest byte is 0, because at least this neighbor was still unknown.
                 states[0] = state;
                 states.sort_unstable();
                 summary[0] = u64::from_le_bytes(states);
             }
-            Symmetry::Permute => {}
+            TableSymmetry::Permute => {}
         }
     }
 
-    /// Whether each neighbor can be given an input of its own that allows it.
+    /// Returns whether the neighbors can be assigned, one to one, to inputs of `transition` that
+    /// allow their states.
     fn matches_in_some_order(&self, transition: &Transition, around: &Around) -> bool {
         let inputs = &transition.inputs[1..=self.neighbors.len()];
+        // For each neighbor, a mask of the inputs that allow its state.
         let mut allowed = [0; 8];
         for (allowed, &cell) in allowed.iter_mut().zip(self.neighbors) {
             let allows = |&set: &u32| u64::from(self.sets[set as usize].contains(around[cell]));
             *allowed = inputs.iter().rev().fold(0, |all, set| all << 1 | allows(set));
         }
         let mut holders = [None; 8];
-        (0..inputs.len()).all(|neighbor| seat(neighbor, &allowed, &mut holders, &mut 0))
+        (0..inputs.len()).all(|neighbor| assign_input(neighbor, &allowed, &mut holders, &mut 0))
     }
 }
 
-/// Gives `neighbor` an input that has not been `tried`, if need be by moving its holder to another.
-fn seat(
+/// Assigns `neighbor` to an input that allows it and is not in the mask `tried`. Returns whether it
+/// succeeded.
+///
+/// `holders` has the neighbor that is assigned to each input. If an input is taken, its neighbor is
+/// reassigned recursively. This is the augmenting-path step of bipartite matching.
+fn assign_input(
     neighbor: usize,
     allowed: &[u64; 8],
     holders: &mut [Option<usize>; 8],
@@ -181,7 +220,9 @@ fn seat(
 ) -> bool {
     while let Some(input) = ones(allowed[neighbor] & !*tried).next() {
         *tried |= 1 << input;
-        if holders[input as usize].is_none_or(|holder| seat(holder, allowed, holders, tried)) {
+        if holders[input as usize]
+            .is_none_or(|holder| assign_input(holder, allowed, holders, tried))
+        {
             holders[input as usize] = Some(neighbor);
             return true;
         }

@@ -1,6 +1,33 @@
-//! Golly's rule files: a name, a `@TABLE` or a `@TREE`, and perhaps `@COLORS`.
+//! Reads and compiles Golly's rule files, which define a rule of up to 256 states on the 3x3
+//! neighborhood.
+//!
+//! A rule file is a series of *sections*, each of which starts with a *heading* such as `@TABLE`:
+//!
+//! ```text
+//! @RULE Drift                      # The name
+//! @TABLE                           # How cells change
+//! n_states:3
+//! neighborhood:oneDimensional
+//! var a={0,1,2}
+//! var b=a
+//! var c=a
+//! a,b,c,b                          # A cell takes the state of its left neighbor
+//! @COLORS                          # Optional: a state, then red, green and blue
+//! 1 255 0 0
+//! ```
+//!
+//! The file defines how cells change in one of two ways. Both give a [`GollyTable`].
+//!
+//! - A `@TABLE` section lists *transitions*. Each gives the states of a cell and its neighbors, and
+//!   then the cell's next state. The first transition that matches applies. [`transitions`] parses
+//!   the section and expands its variables, [`symmetry`] lists the orders in which the neighbors
+//!   may match, and [`matcher`] compiles the transitions into bit masks that test 64 at once.
+//! - A `@TREE` section is a decision tree that is ready to run. [`decision_tree`] reads it.
+//!
+//! Either form computes the next state of one cell at a time. For more speed, `diagram` can compile
+//! it further into a decision diagram, from which an engine builds its own lookup tables.
 
-mod decisions;
+mod decision_tree;
 #[cfg(feature = "states")]
 mod diagram;
 mod matcher;
@@ -9,7 +36,7 @@ mod transitions;
 
 use std::hash::{Hash, Hasher};
 
-use decisions::Decisions;
+use decision_tree::DecisionTree;
 #[cfg(feature = "states")]
 pub(crate) use diagram::Diagram;
 use matcher::Matcher;
@@ -25,40 +52,43 @@ pub(super) const TABLE: &str = "@TABLE";
 pub(super) const TREE: &str = "@TREE";
 const COLORS: &str = "@COLORS";
 
-/// The sections that say only how cells look.
+/// The sections that affect only how cells are displayed.
 const DECORATIONS: [&str; 3] = [COLORS, "@ICONS", "@NAMES"];
 
-/// Two tables are equal when their texts are.
-pub(crate) struct Table {
+/// A compiled rule file, from either a `@TABLE` or a `@TREE`. Two are equal when their texts are.
+pub(crate) struct GollyTable {
     name: String,
-    /// All of it, from a `@RULE` line.
+    /// The whole text of the rule file, starting with a `@RULE` line, as it is saved with patterns.
     text: String,
     states: u16,
-    steps: Steps,
+    compiled: CompiledSection,
+    /// The color of each state, where `@COLORS` gives one.
     colors: Vec<Option<Color>>,
 }
 
-enum Steps {
+/// The compiled section that computes a cell's next state.
+enum CompiledSection {
     Table(Matcher),
-    Tree(Decisions),
+    Tree(DecisionTree),
 }
 
-/// What compiling a table may take.
+/// The limits on compiling one rule file.
 #[derive(Clone, Copy)]
-struct Room<'a> {
+struct CompileLimits<'a> {
     limits: &'a Limits,
-    /// The bytes that its text takes.
-    held: u64,
+    /// The memory that the file's text already takes, which counts toward [`Limit::Table`].
+    text_bytes: u64,
 }
 
-impl Room<'_> {
-    /// Fails unless the compiled form may take `bytes`.
-    fn require(self, bytes: u64) -> Result<()> {
-        self.limits.check(Limit::Table, self.held.saturating_add(bytes))
+impl CompileLimits<'_> {
+    /// Fails if the text plus a compiled form of `bytes` would exceed [`Limit::Table`].
+    fn check_memory(self, bytes: u64) -> Result<()> {
+        self.limits.check(Limit::Table, self.text_bytes.saturating_add(bytes))
     }
 }
 
-impl Table {
+impl GollyTable {
+    /// Compiles the text of a rule file, and names it after its first `@RULE` line.
     pub(crate) fn from_text(text: &str, limits: &Limits) -> Result<Self> {
         let lines =
             Source::open(&mut text.as_bytes(), limits)?.read_whole(Source::remaining_lines)?;
@@ -66,7 +96,7 @@ impl Table {
         let first = first.ok_or_else(|| {
             Place::START.mark(malformed("a rule starts with `@RULE` and its name"))
         })?;
-        let name = name_in(first);
+        let name = rule_name(first);
         if !super::lookup::is_name(name) {
             let cause = format!("{} cannot be the name of a table", quoted(name));
             return Err(first.error(name, cause));
@@ -74,44 +104,53 @@ impl Table {
         Self::from_file(&lines, name, None, limits)
     }
 
-    /// The one that is called `name`, among any number and any other text.
-    pub(super) fn among(lines: &[Line<'_>], name: &str, limits: &Limits) -> Result<Option<Self>> {
+    /// Finds and compiles the rule called `name`. `lines` may hold several rules and other text.
+    pub(super) fn find_in(lines: &[Line<'_>], name: &str, limits: &Limits) -> Result<Option<Self>> {
         rule_named(lines, name).map(|lines| Self::from_file(lines, name, None, limits)).transpose()
     }
 
-    /// A file with no headings is all one `section`. As in Golly, the first table or tree counts,
-    /// and the file's name wins over the one in it.
+    /// Compiles the lines of one rule file.
+    ///
+    /// If the file has no headings, all of it is read as the section `default_section`. As in
+    /// Golly, the first `@TABLE` or `@TREE` is used, and `name` (the file's name) overrides the
+    /// name in the `@RULE` line.
     pub(super) fn from_file(
         lines: &[Line<'_>],
         name: &str,
-        section: Option<&str>,
+        default_section: Option<&str>,
         limits: &Limits,
     ) -> Result<Self> {
         let end = lines.last().map_or(Place::START, |line| line.start);
-        let section = section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
+        let section = default_section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
         let sections = lines.chunk_by(|_, next| heading(next).is_none());
+        // Each section becomes its heading, its position in the file and its body.
         let sections = sections.filter_map(|lines| match heading(&lines[0]) {
             Some(heading) => Some((heading, lines[0].start, &lines[1..])),
             None => Some((section?, lines[0].start, lines)),
         });
         let (kind, start, body) =
-            sections.clone().find(|(it, ..)| [TABLE, TREE].contains(it)).ok_or_else(|| {
+            sections.clone().find(|(kind, ..)| [TABLE, TREE].contains(kind)).ok_or_else(|| {
                 end.mark(malformed(format!("the rule {name:?} has no {TABLE} and no {TREE}")))
             })?;
-        // The lines are held meanwhile, and the table keeps a copy of their text.
-        let held = lines.iter().map(|line| (size_of::<Line<'_>>() + 2 * line.text().len()) as u64);
-        let room = Room { limits, held: held.sum() };
+        // The text is in memory twice: in `lines`, and in the copy that the table keeps.
+        let line_bytes =
+            lines.iter().map(|line| (size_of::<Line<'_>>() + 2 * line.text().len()) as u64);
+        let compile_limits = CompileLimits { limits, text_bytes: line_bytes.sum() };
         let parsed = match kind {
-            TABLE => transitions::parse(body, room).map(|it| (it.states(), Steps::Table(it))),
-            _ => Decisions::parse(body, room).map(|it| (it.states(), Steps::Tree(it))),
+            TABLE => transitions::parse(body, compile_limits)
+                .map(|matcher| (matcher.states(), CompiledSection::Table(matcher))),
+            _ => DecisionTree::parse(body, compile_limits)
+                .map(|tree| (tree.states(), CompiledSection::Tree(tree))),
         };
-        let (states, steps) = parsed.map_err(|error| start.mark(error))?;
+        let (states, compiled) = parsed.map_err(|error| start.mark(error))?;
         let mut colors = vec![None; states.into()];
-        for (.., lines) in sections.filter(|(it, ..)| *it == COLORS) {
-            lines.iter().for_each(|line| take_color(line, &mut colors));
+        for (.., lines) in sections.filter(|(kind, ..)| *kind == COLORS) {
+            for line in lines {
+                read_color_line(line, &mut colors);
+            }
         }
         let text = text_to_save(lines, name, section);
-        let table = Self { name: name.to_owned(), text, states, steps, colors };
+        let table = Self { name: name.to_owned(), text, states, compiled, colors };
         match table.next_state(&[0; 9], &mut 0) {
             0 => Ok(table),
             state => Err(start.mark(Error::new(
@@ -135,142 +174,166 @@ impl Table {
         self.states
     }
 
-    /// The bytes allocated.
+    /// Returns the number of bytes allocated for the text and the compiled form.
     pub(super) fn bytes(&self) -> u64 {
-        let steps = match &self.steps {
-            Steps::Table(matcher) => matcher.bytes(),
-            Steps::Tree(decisions) => decisions.bytes(),
+        let compiled_bytes = match &self.compiled {
+            CompiledSection::Table(matcher) => matcher.bytes(),
+            CompiledSection::Tree(tree) => tree.bytes(),
         };
-        (self.text.capacity() + steps) as u64
+        (self.text.capacity() + compiled_bytes) as u64
     }
 
-    /// The places in an [`Around`] that it looks at, perhaps without the middle.
+    /// Returns the indexes in an [`Around`] of the cells that the rule reads. The center cell is
+    /// always read, but may be missing from the list.
     pub(super) fn neighbors(&self) -> &'static [usize] {
-        match &self.steps {
-            Steps::Table(matcher) => matcher.neighbors,
-            Steps::Tree(decisions) => decisions.order,
+        match &self.compiled {
+            CompiledSection::Table(matcher) => matcher.neighbors,
+            CompiledSection::Tree(tree) => tree.order,
         }
     }
 
+    /// Returns the color that the `@COLORS` section gives to `state`, if any.
     pub(super) fn color(&self, state: State) -> Option<Color> {
         *self.colors.get(usize::from(state))?
     }
 
+    /// Returns `false` only if no transition takes a cell out of state 0. A tree is not examined.
     pub(super) fn may_have_births(&self) -> bool {
-        !matches!(&self.steps, Steps::Table(matcher) if !matcher.may_have_births())
+        !matches!(&self.compiled, CompiledSection::Table(matcher) if !matcher.may_have_births())
     }
 
+    /// Returns the next state of the center cell, and adds the cost of matching to `work`.
     pub(super) fn next_state(&self, around: &Around, work: &mut Work) -> State {
-        match &self.steps {
-            Steps::Table(matcher) => matcher.next_state(around, work),
-            Steps::Tree(decisions) => decisions.next_state(around),
+        match &self.compiled {
+            CompiledSection::Table(matcher) => matcher.next_state(around, work),
+            CompiledSection::Tree(tree) => tree.next_state(around),
         }
     }
 }
 
-impl PartialEq for Table {
+impl PartialEq for GollyTable {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
 }
 
-impl Eq for Table {}
+impl Eq for GollyTable {}
 
-impl Hash for Table {
+impl Hash for GollyTable {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.text.hash(hasher);
     }
 }
 
-/// The lines of each rule among `lines`, from its `@RULE` line.
+/// Splits `lines` into rules, each starting at its `@RULE` line. Text before the first is skipped.
 fn rules<'a>(lines: &'a [Line<'a>]) -> impl Iterator<Item = &'a [Line<'a>]> + Clone {
     let rules = lines.chunk_by(|_, next| heading(next) != Some(RULE));
     rules.filter(|rule| heading(&rule[0]) == Some(RULE))
 }
 
-/// The first rule that is called `name`. Built-in names may be in any case, so these may be too, or else
-/// `move` would pass over a table called `Move`.
+/// Returns the lines of the first rule called `name`, skipping rules that have only decorations.
+///
+/// An exact match is preferred, but case is otherwise ignored, as it is in built-in names. If it
+/// were not, `move` would skip a table called `Move` and select the built-in rule.
 fn rule_named<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a [Line<'a>]> {
     let mut rules = rules(lines).filter(|rule| !has_only_decorations(rule));
-    let exact = rules.clone().find(|rule| name_in(&rule[0]) == name);
-    exact.or_else(|| rules.find(|rule| name_in(&rule[0]).eq_ignore_ascii_case(name)))
+    let exact = rules.clone().find(|rule| rule_name(&rule[0]) == name);
+    exact.or_else(|| rules.find(|rule| rule_name(&rule[0]).eq_ignore_ascii_case(name)))
 }
 
-/// The `@RULE` line of the first rule among `lines` that a pattern under `name` has no use for.
+/// Returns the `@RULE` line of the first rule in `lines` that a pattern whose rule is `name` does
+/// not use.
 pub(super) fn first_unused<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a Line<'a>> {
     let used = rule_named(lines, name);
     let unused = rules(lines).find(|&rule| used.is_none_or(|used| !std::ptr::eq(used, rule)));
     unused.map(|rule| &rule[0])
 }
 
-/// Whether any rule among `lines` says how cells change.
+/// Returns whether any rule in `lines` has more than decorations, and so may define how cells
+/// change.
 pub(crate) fn has_any_table(lines: &[Line<'_>]) -> bool {
     rules(lines).any(|rule| !has_only_decorations(rule))
 }
 
-/// Whether a rule file gives only colors, icons or names, for a rule that is defined elsewhere. One with no
-/// sections, or with a section of another name, may be a damaged table.
+/// Returns whether a rule file gives only colors, icons or names, for a rule that is defined
+/// elsewhere.
+///
+/// A file with no sections, or with an unknown section, may be a damaged table, so it gives
+/// `false`.
 pub(super) fn has_only_decorations(lines: &[Line<'_>]) -> bool {
-    let mut sections = lines.iter().filter_map(heading).filter(|&it| it != RULE).peekable();
+    let mut sections =
+        lines.iter().filter_map(heading).filter(|&section| section != RULE).peekable();
     sections.peek().is_some() && sections.all(|section| DECORATIONS.contains(&section))
 }
 
-/// The lines under one `@RULE`, since a second would end an embedded rule.
+/// Returns the text of `lines` with exactly one `@RULE` line, at the top. A second one would end
+/// the rule early once it is embedded in a pattern file.
+///
+/// `section` is the heading to add to a file that has none.
 fn text_to_save(lines: &[Line<'_>], name: &str, section: Option<&str>) -> String {
     let mut text = format!("{RULE} {name}\n");
-    section.iter().for_each(|section| text.extend([section, "\n"]));
+    if let Some(section) = section {
+        text.extend([section, "\n"]);
+    }
     let mut is_in_preamble = true;
     for lines in lines.chunk_by(|_, next| heading(next).is_none()) {
         let kept = match heading(&lines[0]) {
             None => lines,
             Some(RULE) if is_in_preamble => &lines[1..],
-            // Without their heading, these would join the section before.
+            // A later `@RULE` section is dropped whole. Without its heading, its lines would become
+            // part of the previous section.
             Some(RULE) => &[],
             Some(_) => {
                 is_in_preamble = false;
                 lines
             }
         };
-        kept.iter().for_each(|line| text.extend([line.text(), "\n"]));
+        for line in kept {
+            text.extend([line.text(), "\n"]);
+        }
     }
     text
 }
 
+/// Returns the line's first word if it is a section heading, such as `@TABLE`.
 fn heading<'a>(line: &'a Line<'_>) -> Option<&'a str> {
     line.text().split(is_blank).next().filter(|word| word.starts_with('@'))
 }
 
-fn name_in<'a>(line: &'a Line<'_>) -> &'a str {
-    content(line)[RULE.len()..].trim_start_matches(is_blank)
+/// Returns the name that a `@RULE` line gives.
+fn rule_name<'a>(line: &'a Line<'_>) -> &'a str {
+    without_comment(line)[RULE.len()..].trim_start_matches(is_blank)
 }
 
-/// A line up to any comment.
-fn content<'a>(line: &'a Line<'_>) -> &'a str {
+/// Returns the line without any `#` comment.
+fn without_comment<'a>(line: &'a Line<'_>) -> &'a str {
     line.text().split('#').next().unwrap_or_default().trim_end_matches(is_blank)
 }
 
-/// Reads a number that must be within `allowed`.
-fn number(
+/// Parses `word`, a slice of `line`, as a number within `allowed`. The error calls it `what`.
+fn parse_number(
     line: &Line<'_>,
     word: &str,
     allowed: std::ops::RangeInclusive<u32>,
     what: &str,
 ) -> Result<u32> {
     word.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
-        let (least, most) = allowed.into_inner();
-        line.error(word, format!("{what} must be from {least} to {most}, not {}", quoted(word)))
+        let (min, max) = allowed.into_inner();
+        line.error(word, format!("{what} must be from {min} to {max}, not {}", quoted(word)))
     })
 }
 
-/// Takes a state and its color, or the two ends of a gradient. A color changes no cell, so any other
-/// line is passed over, as it is in Golly.
-fn take_color(line: &Line<'_>, colors: &mut [Option<Color>]) {
-    let words = content(line).split(is_blank).filter(|word| !word.is_empty());
+/// Applies one line of a `@COLORS` section to `colors`.
+///
+/// Four numbers are a state and its color. Six are the two ends of a gradient over all states
+/// but 0. Any other line is ignored, as in Golly, because colors do not affect how cells change.
+fn read_color_line(line: &Line<'_>, colors: &mut [Option<Color>]) {
+    let words = without_comment(line).split(is_blank).filter(|word| !word.is_empty());
     match Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()))[..] {
-        [a, b, c, x, y, z, ..] => {
+        [r1, g1, b1, r2, g2, b2, ..] => {
             let steps = colors.len() as u16 - 2;
             for (step, color) in (0..).zip(&mut colors[1..]) {
-                *color = Some(between([[a, b, c], [x, y, z]], step, steps));
+                *color = Some(between([[r1, g1, b1], [r2, g2, b2]], step, steps));
             }
         }
         [state, red, green, blue, ..] if usize::from(state) < colors.len() => {

@@ -1,16 +1,29 @@
-//! The neighborhoods of a `@TABLE`, and their symmetries.
+//! The values that a Golly `@TABLE` can give for `neighborhood:` and `symmetries:`.
+//!
+//! A transition lists a cell's neighbors in a fixed order, which is clockwise from north in two
+//! dimensions. A symmetry lets the transition also match the neighbors in other orders: a rotation
+//! starts the list at another neighbor, and a reflection reverses it.
+//!
+//! Neighbors are given as indexes in an [`Around`](crate::rule::Around):
+//!
+//! ```text
+//! 0 1 2
+//! 3 4 5
+//! 6 7 8
+//! ```
 
-/// A neighborhood's name, its cells in the order that a transition lists them (as places in an
-/// `Around`), and its symmetries besides `none` and `permute`.
-pub(super) struct Ring {
+/// A neighborhood that a table can use.
+pub(super) struct TableNeighborhood {
     pub(super) name: &'static str,
+    /// The neighbors, in the order in which a transition lists them.
     pub(super) neighbors: &'static [usize],
-    /// Each with its number of turns, and whether it has mirrors too.
+    /// The symmetries besides `none` and `permute`. Each is its name, its number of rotations (the
+    /// identity included), and whether it also has reflections.
     symmetries: &'static [(&'static str, usize, bool)],
 }
 
-pub(super) const RINGS: [Ring; 4] = [
-    Ring {
+pub(super) const NEIGHBORHOODS: [TableNeighborhood; 4] = [
+    TableNeighborhood {
         name: "Moore",
         neighbors: &[1, 2, 5, 8, 7, 6, 3, 0],
         symmetries: &[
@@ -21,7 +34,7 @@ pub(super) const RINGS: [Ring; 4] = [
             ("reflect_horizontal", 1, true),
         ],
     },
-    Ring {
+    TableNeighborhood {
         name: "vonNeumann",
         neighbors: &[1, 5, 7, 3],
         symmetries: &[
@@ -30,7 +43,7 @@ pub(super) const RINGS: [Ring; 4] = [
             ("reflect_horizontal", 1, true),
         ],
     },
-    Ring {
+    TableNeighborhood {
         name: "hexagonal",
         neighbors: &[1, 5, 8, 7, 3, 0],
         symmetries: &[
@@ -40,36 +53,44 @@ pub(super) const RINGS: [Ring; 4] = [
             ("rotate6reflect", 6, true),
         ],
     },
-    Ring { name: "oneDimensional", neighbors: &[3, 5], symmetries: &[("reflect", 2, false)] },
+    TableNeighborhood {
+        name: "oneDimensional",
+        neighbors: &[3, 5],
+        symmetries: &[("reflect", 2, false)],
+    },
 ];
 
-pub(super) enum Symmetry {
-    /// The ring's neighbors in each order that a transition may match them in.
+/// The orders in which a transition may match a cell's neighbors.
+pub(super) enum TableSymmetry {
+    /// Only these orders, each a permutation of [`TableNeighborhood::neighbors`].
     Orders(Vec<Vec<usize>>),
-    /// In any order at all.
+    /// Every order.
     Permute,
 }
 
-impl Ring {
-    pub(super) fn symmetry(&self, name: &str) -> Option<Symmetry> {
+impl TableNeighborhood {
+    /// Returns the symmetry called `name`, in any case, if this neighborhood has it.
+    pub(super) fn symmetry(&self, name: &str) -> Option<TableSymmetry> {
         if name.eq_ignore_ascii_case("permute") {
-            return Some(Symmetry::Permute);
+            return Some(TableSymmetry::Permute);
         }
         let mut known = [("none", 1, false)].iter().chain(self.symmetries);
-        let &(_, turns, has_mirrors) =
+        let &(_, rotations, has_reflections) =
             known.find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
         let length = self.neighbors.len();
         let mut orders = Vec::new();
-        for first in (0..length).step_by(length / turns) {
-            for step in [1, length - 1].into_iter().take(1 + usize::from(has_mirrors)) {
+        for first in (0..length).step_by(length / rotations) {
+            // A step of `length - 1` goes through the neighbors backward, which reflects them.
+            for step in [1, length - 1].into_iter().take(1 + usize::from(has_reflections)) {
                 orders.push(
                     (0..length).map(|at| self.neighbors[(first + at * step) % length]).collect(),
                 );
             }
         }
-        Some(Symmetry::Orders(orders))
+        Some(TableSymmetry::Orders(orders))
     }
 
+    /// Returns the names of this neighborhood's symmetries, as a list for an error message.
     pub(super) fn symmetry_names(&self) -> String {
         let names = self.symmetries.iter().map(|(name, ..)| *name);
         Vec::from_iter(["none"].into_iter().chain(names).chain(["permute"])).join(", ")

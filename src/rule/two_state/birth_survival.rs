@@ -1,27 +1,41 @@
-//! Rules written as births and survivals: `B36/S23`, `23/36`, `B2-a/S12`, `B2/S34H`.
+//! Parses and prints two-state rules in birth/survival notation.
+//!
+//! | Example | Meaning |
+//! |---|---|
+//! | `B36/S23`, `b36s23` | A dead cell is born with 3 or 6 live neighbors, and a live cell survives with 2 or 3 |
+//! | `23/36` | The same rule. Without `B` and `S`, the survivals come first |
+//! | `B2ce/S12` | Isotropic (Hensel) notation: of the arrangements of 2 neighbors, only `c` and `e` give a birth |
+//! | `B2-a/S12` | All arrangements of 2 neighbors except `a` give a birth |
+//! | `B2/S34H`, `B2/S013V` | Only the 6 hexagonal or the 4 von Neumann neighbors are counted |
+//!
+//! The births and the survivals are the two *halves* of the string. An *arrangement* is a set of
+//! live neighbors. [`neighbors`](super::neighbors) defines the letters.
 
 use std::fmt;
 
-use super::neighbors::{Neighbors, letters, oriented};
+use super::neighbors::{NeighborhoodKind, letters, oriented};
 use super::{CENTER, FULL, Neighborhood, RuleTable};
 use crate::base::Orientation;
 use crate::rule::Refusal;
 
-/// For each arrangement of neighbors, whether it is listed.
-type Listed = [bool; FULL as usize + 1];
+/// A set of arrangements, indexed by their [`Neighborhood`] bits with the center dead.
+type ArrangementSet = [bool; FULL as usize + 1];
 
-pub(super) fn parse(text: &str) -> Result<(RuleTable, Neighbors), Refusal> {
+/// Parses a rule, and returns its table and the neighborhood that its suffix selects.
+pub(super) fn parse(text: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal> {
     let text = text.to_ascii_lowercase().replace(' ', "");
+    // Other programs use these suffixes for triangular neighborhoods.
     if ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix)) {
         return Err(Refusal::triangular());
     }
     let (text, neighbors) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
-        (Some(rest), _) => (rest, Neighbors::Hexagonal),
-        (_, Some(rest)) => (rest, Neighbors::VonNeumann),
-        _ => (&*text, Neighbors::Moore),
+        (Some(rest), _) => (rest, NeighborhoodKind::Hexagonal),
+        (_, Some(rest)) => (rest, NeighborhoodKind::VonNeumann),
+        _ => (&*text, NeighborhoodKind::Moore),
     };
-    let (births, survivals) = halves(text)?;
-    let (births, survivals) = (listed(births, neighbors)?, listed(survivals, neighbors)?);
+    let (births, survivals) = split_halves(text)?;
+    let births = parse_half(births, neighbors)?;
+    let survivals = parse_half(survivals, neighbors)?;
     let table = RuleTable::from_fn(|cells| {
         let half = if cells & CENTER == 0 { &births } else { &survivals };
         half[usize::from(cells & neighbors.mask())]
@@ -29,11 +43,12 @@ pub(super) fn parse(text: &str) -> Result<(RuleTable, Neighbors), Refusal> {
     Ok((table, neighbors))
 }
 
-/// The births and the survivals, less their `b` and `s`.
-fn halves(text: &str) -> Result<(&str, &str), Refusal> {
+/// Splits lowercase `text` into the births and the survivals, without their leading `b` and `s`.
+fn split_halves(text: &str) -> Result<(&str, &str), Refusal> {
     if text.contains('_') && !text.contains(|c: char| c.is_alphabetic() && !"bs".contains(c)) {
         return Err(Refusal::malformed("`_` stands for `/` only in a rule with isotropic letters"));
     }
+    // The position of the second `b` or `s`, which divides a rule with no slash, such as `b3s23`.
     let second_marker = text.rfind(['b', 's']).filter(|&at| at > 0 && text.starts_with(['b', 's']));
     let (first, second) = match (text.split_once(['/', '_']), second_marker) {
         (Some(halves), _) => halves,
@@ -51,20 +66,21 @@ fn halves(text: &str) -> Result<(&str, &str), Refusal> {
     Ok((births, survivals.strip_prefix('s').unwrap_or(survivals)))
 }
 
-/// Reads one half: digits, each with its letters.
-fn listed(mut half: &str, neighbors: Neighbors) -> Result<Listed, Refusal> {
+/// Parses one half, such as `2-a3`, into the set of arrangements that it lists.
+fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<ArrangementSet, Refusal> {
     let mut listed = [false; FULL as usize + 1];
     // For each digit seen so far, whether it had a minus.
     let mut seen = [None; 9];
     while let Some(digit) = half.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| misplaced(digit))?;
         if count > neighbors.count() {
-            let most = neighbors.count();
+            let max = neighbors.count();
             return Err(Refusal::malformed(format!(
-                "it counts {count} neighbors, but a cell has only {most}"
+                "it counts {count} neighbors, but a cell has only {max}"
             )));
         }
         let rest = &half[1..];
+        // The selection is what follows the digit: letters, perhaps after a minus.
         let selection;
         (selection, half) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
         let minus = selection.starts_with('-');
@@ -73,7 +89,7 @@ fn listed(mut half: &str, neighbors: Neighbors) -> Result<Listed, Refusal> {
                 "{count} comes twice and with a minus, so its letters could add up or cancel out"
             )));
         }
-        let named = named(count, &selection[usize::from(minus)..], neighbors)?;
+        let named = arrangements_named(count, &selection[usize::from(minus)..], neighbors)?;
         if minus && named.is_empty() {
             return Err(Refusal::malformed(format!("no letter follows the minus after {count}")));
         }
@@ -84,20 +100,26 @@ fn listed(mut half: &str, neighbors: Neighbors) -> Result<Listed, Refusal> {
     Ok(listed)
 }
 
-/// The arrangements of `count` neighbors that the letters of `selection` name.
-fn named(count: u32, selection: &str, neighbors: Neighbors) -> Result<Vec<Neighborhood>, Refusal> {
+/// Returns the arrangements of `count` neighbors that the letters of `selection` name, in every
+/// orientation.
+fn arrangements_named(
+    count: u32,
+    selection: &str,
+    neighbors: NeighborhoodKind,
+) -> Result<Vec<Neighborhood>, Refusal> {
     let mut named = Vec::new();
     for wanted in selection.chars() {
-        if neighbors == Neighbors::Hexagonal && "omp".contains(wanted) {
+        if neighbors == NeighborhoodKind::Hexagonal && "omp".contains(wanted) {
             return Err(Refusal::Unsupported(
                 "is a hexagonal isotropic rule, a family that is not supported; write it as a MAP"
                     .into(),
             ));
         }
+        // Every isotropic letter is used with 4 neighbors.
         if !letters(4).any(|(letter, _)| letter == wanted) {
             return Err(misplaced(wanted));
         }
-        if neighbors != Neighbors::Moore {
+        if neighbors != NeighborhoodKind::Moore {
             let suffix = neighbors.suffix();
             return Err(Refusal::malformed(format!(
                 "`{wanted}` cannot go with the suffix {suffix}"
@@ -111,6 +133,7 @@ fn named(count: u32, selection: &str, neighbors: Neighbors) -> Result<Vec<Neighb
     Ok(named)
 }
 
+/// Returns the error for a character that is not valid where it appears.
 fn misplaced(character: char) -> Refusal {
     Refusal::malformed(match character {
         'b' | 's' | '/' | '_' => "it should have one B half and one S half, as B3/S23 does".into(),
@@ -119,7 +142,16 @@ fn misplaced(character: char) -> Refusal {
     })
 }
 
-pub(super) fn write(table: &RuleTable, neighbors: Neighbors, out: &mut String) -> fmt::Result {
+/// Appends `table` to `out` in birth/survival notation. The text is exact only if the notation can
+/// express the table.
+///
+/// A count is followed by its included letters, or by a minus and its excluded letters if that is
+/// shorter.
+pub(super) fn write(
+    table: &RuleTable,
+    neighbors: NeighborhoodKind,
+    out: &mut String,
+) -> fmt::Result {
     use fmt::Write;
 
     for (marker, center) in [("B", 0), ("/S", CENTER)] {
@@ -129,17 +161,17 @@ pub(super) fn write(table: &RuleTable, neighbors: Neighbors, out: &mut String) -
             if !neighbors.arrangements().any(|cells| cells.count_ones() == count && lives(cells)) {
                 continue;
             }
-            let those = |wanted: bool| -> String {
-                let chosen = letters(count).filter(|&(_, cells)| lives(cells) == wanted);
+            let letters_giving = |next_state: bool| -> String {
+                let chosen = letters(count).filter(|&(_, cells)| lives(cells) == next_state);
                 chosen.map(|(letter, _)| letter).collect()
             };
-            let (plain, others) = (those(true), those(false));
-            if neighbors != Neighbors::Moore || others.is_empty() {
+            let (included, excluded) = (letters_giving(true), letters_giving(false));
+            if neighbors != NeighborhoodKind::Moore || excluded.is_empty() {
                 write!(out, "{count}")?;
-            } else if plain.len() <= others.len() + 1 {
-                write!(out, "{count}{plain}")?;
+            } else if included.len() <= excluded.len() + 1 {
+                write!(out, "{count}{included}")?;
             } else {
-                write!(out, "{count}-{others}")?;
+                write!(out, "{count}-{excluded}")?;
             }
         }
     }

@@ -1,4 +1,14 @@
-//! Two-state rules on the 3x3 neighborhood: their tables, and the ways in which they are written.
+//! Two-state rules on the 3x3 neighborhood, such as Life.
+//!
+//! Every such rule is held as a [`RuleTable`], which has the next state for each of the 512
+//! neighborhoods. [`TwoStateRule`] adds the notation to print it in.
+//!
+//! | Notation | Examples | Module |
+//! |---|---|---|
+//! | Births and survivals | `B36/S23`, `23/36`, `B2-a/S12`, `B2/S34H` | [`birth_survival`] |
+//! | A common name | `HighLife`, `Day & Night` | [`names`] |
+//! | The whole table | `MAPARYXfhZo…` | [`map`] |
+//! | One-dimensional | `W30` | [`wolfram`] |
 
 mod birth_survival;
 mod map;
@@ -10,21 +20,24 @@ mod wolfram;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use neighbors::Neighbors;
+use neighbors::NeighborhoodKind;
 pub(crate) use table::{CENTER, FULL, Neighborhood, RuleTable, bit_at};
 
 use super::Refusal;
 
-/// A two-state rule, without a grid. Two are equal when their tables are, however they were written.
+/// A two-state rule, without a grid. Two are equal when their tables are, however they were
+/// written.
 #[derive(Clone, Copy)]
 pub(crate) struct TwoStateRule {
     table: RuleTable,
-    neighbors: Neighbors,
-    spelling: Spelling,
+    /// The neighborhood that the rule was written for. The table ignores any other cells.
+    neighbors: NeighborhoodKind,
+    notation: Notation,
 }
 
+/// The notation that a rule prints in.
 #[derive(Clone, Copy)]
-enum Spelling {
+enum Notation {
     BirthSurvival,
     Map,
     Wolfram(u8),
@@ -33,66 +46,84 @@ enum Spelling {
 impl TwoStateRule {
     pub(crate) const LIFE: Self = Self::from_table(RuleTable::LIFE);
 
-    /// The rule of an isotropic `table`, which prints as births and survivals.
+    /// Returns the rule of `table`, which must be isotropic. The rule prints as births and
+    /// survivals.
     pub(super) const fn from_table(table: RuleTable) -> Self {
-        Self { table, neighbors: Neighbors::Moore, spelling: Spelling::BirthSurvival }
+        Self { table, neighbors: NeighborhoodKind::Moore, notation: Notation::BirthSurvival }
     }
 
-    /// The rule of any `table`. It prints as births and survivals if it is isotropic, and otherwise as a `MAP`.
+    /// Returns the rule of any `table`. It prints as births and survivals if it is isotropic, and
+    /// otherwise as a `MAP`.
     pub(super) fn from_any_table(table: RuleTable) -> Self {
         Self::from_table_of_cells(table, FULL)
     }
 
-    /// The same for a table that looks only at the cells `seen`, which give it the suffix `V` or `H` if they
-    /// are the neighbors of one.
-    pub(super) fn from_table_of_cells(table: RuleTable, seen: Neighborhood) -> Self {
-        let neighbors = Neighbors::ALL.into_iter().find(|it| it.mask() == seen & !CENTER);
-        let as_counts =
-            Self { neighbors: neighbors.unwrap_or(Neighbors::Moore), ..Self::from_table(table) };
+    /// Returns the rule of a `table` that depends only on `used_cells`.
+    ///
+    /// The rule prints as births and survivals if that text parses back to the same table, and
+    /// otherwise as a `MAP`. The former has the suffix `V` or `H` if `used_cells` is that
+    /// neighborhood.
+    pub(super) fn from_table_of_cells(table: RuleTable, used_cells: Neighborhood) -> Self {
+        let neighbors =
+            NeighborhoodKind::ALL.into_iter().find(|kind| kind.mask() == used_cells & !CENTER);
+        let as_counts = Self {
+            neighbors: neighbors.unwrap_or(NeighborhoodKind::Moore),
+            ..Self::from_table(table)
+        };
         match Self::parse(&as_counts.to_string()) {
             Ok(read_back) if read_back == as_counts => as_counts,
-            _ => Self { spelling: Spelling::Map, ..Self::from_table(table) },
+            _ => Self { notation: Notation::Map, ..Self::from_table(table) },
         }
     }
 
-    /// Reads a rule that has no grid after it.
+    /// Parses a rule in any two-state notation, without a grid.
     pub(super) fn parse(text: &str) -> Result<Self, Refusal> {
         let is_number =
-            |text: &&str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+            |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         if let Some(digits) = strip_map_prefix(text) {
             let (table, neighbors) = map::parse(digits)?;
-            Ok(Self { table, neighbors, spelling: Spelling::Map })
+            Ok(Self { table, neighbors, notation: Notation::Map })
         } else if let Some(digits) = text.strip_prefix(['W', 'w']).filter(is_number) {
             let (table, number) = wolfram::parse(digits)?;
-            Ok(Self { table, neighbors: Neighbors::Moore, spelling: Spelling::Wolfram(number) })
+            Ok(Self {
+                table,
+                neighbors: NeighborhoodKind::Moore,
+                notation: Notation::Wolfram(number),
+            })
         } else {
             let (table, neighbors) = parse_name_or_counts(text)?;
-            Ok(Self { table, neighbors, spelling: Spelling::BirthSurvival })
+            Ok(Self { table, neighbors, notation: Notation::BirthSurvival })
         }
     }
 
-    /// What becomes of each cell's real state.
+    /// Returns the table of the rule as it is defined. Under B0, engines use [`steps`](Self::steps)
+    /// instead.
     pub(crate) fn table(&self) -> &RuleTable {
         &self.table
     }
 
-    /// Whether a dead cell with no live neighbor is born.
+    /// Returns whether the rule has B0: a dead cell with no live neighbors is born.
     pub(crate) fn has_b0(&self) -> bool {
         self.table.next_state(0)
     }
 
-    /// Whether the background is alive in odd generations only, as under B0 without S8.
+    /// Returns whether the background is alive in odd generations and dead in even ones, as under
+    /// B0 without S8.
     pub(crate) fn flashes(&self) -> bool {
         self.has_b0() && !self.table.next_state(FULL)
     }
 
-    /// The neighbors that its notation speaks of.
+    /// Returns the mask of the neighborhood that the rule was written for: Moore, hexagonal or von
+    /// Neumann.
     pub(super) fn neighbors(&self) -> Neighborhood {
         self.neighbors.mask()
     }
 
-    /// What becomes of the stored cells, which are those that differ from the background: first
-    /// in a step from an even generation, then from an odd one. Both keep empty space empty.
+    /// Returns the tables that engines apply: first for a step from an even generation, then for a
+    /// step from an odd one.
+    ///
+    /// These tables act on the *stored cells*, which are those that differ from the background, so
+    /// both keep empty space empty. Without B0, both are the rule's own table.
     pub(crate) fn steps(&self) -> [RuleTable; 2] {
         let table = self.table;
         match (table.next_state(0), table.next_state(FULL)) {
@@ -108,7 +139,10 @@ impl TwoStateRule {
     }
 }
 
-/// In any other case, `map` may start a name, so it counts only before a table of the right length.
+/// Returns the text after a `MAP` prefix, if `rule` has one.
+///
+/// A prefix that is not all uppercase could be the start of a name, so it counts only if the rest
+/// has a valid length.
 fn strip_map_prefix(rule: &str) -> Option<&str> {
     let (prefix, digits) = rule.split_at_checked(map::PREFIX.len())?;
     let in_any_case =
@@ -116,8 +150,9 @@ fn strip_map_prefix(rule: &str) -> Option<&str> {
     (prefix == map::PREFIX || in_any_case).then_some(digits)
 }
 
-/// Reads a common name, or births and survivals.
-fn parse_name_or_counts(rule: &str) -> Result<(RuleTable, Neighbors), Refusal> {
+/// Parses a common name, or births and survivals. Text that does not start like either gives
+/// [`Refusal::Unknown`], since it may be the name of a rule table.
+fn parse_name_or_counts(rule: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal> {
     let rule = names::look_up(rule).unwrap_or(rule);
     match rule.to_ascii_lowercase().as_bytes() {
         [] => Err(Refusal::malformed("it is empty")),
@@ -148,12 +183,12 @@ impl Hash for TwoStateRule {
 impl fmt::Display for TwoStateRule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
-        match self.spelling {
-            Spelling::BirthSurvival => {
+        match self.notation {
+            Notation::BirthSurvival => {
                 birth_survival::write(&self.table, self.neighbors, &mut text)?
             }
-            Spelling::Map => map::write(&self.table, self.neighbors, &mut text),
-            Spelling::Wolfram(number) => text = format!("W{number}"),
+            Notation::Map => map::write(&self.table, self.neighbors, &mut text),
+            Notation::Wolfram(number) => text = format!("W{number}"),
         }
         formatter.write_str(&text)
     }

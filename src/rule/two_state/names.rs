@@ -1,6 +1,9 @@
-//! The common names of rules.
+//! The common names of two-state rules, such as `HighLife` for `B36/S23`.
+//!
+//! Case is ignored, and so are separators between words: `DayNight`, `day_night` and `Day & Night`
+//! are the same name.
 
-/// Names are in lower case, with a space wherever one may be split into words.
+/// Each name and its rule. A name is in lowercase, with a space wherever a separator is allowed.
 const NAMES: &[(&str, &str)] = &[
     ("2 x 2", "B36/S125"),
     ("3 4 life", "B34/S34"),
@@ -44,23 +47,28 @@ const NAMES: &[(&str, &str)] = &[
     ("walled cities", "B45678/S2345"),
 ];
 
-/// The births and survivals of the rule called `name`, in any case.
+/// Returns the birth/survival notation of the rule called `name`, ignoring case.
 pub(in crate::rule) fn look_up(name: &str) -> Option<&'static str> {
     let name = name.to_ascii_lowercase();
     NAMES.iter().find(|(known, _)| is_spelling_of(known, &name)).map(|&(_, rule)| rule)
 }
 
-/// Whether `name` is the words of `known`, with at most one mark between each two. A mark anywhere
-/// else may make another rule's name, as in `Conway--`.
+/// Returns whether the lowercase `name` consists of the words of `known`, with an optional
+/// [separator](skip_separator) between words.
+///
+/// Punctuation anywhere else is significant, because it may name another rule, as in `Conway--`.
 pub(in crate::rule) fn is_spelling_of(known: &str, name: &str) -> bool {
     let mut words = known.split(' ');
     let rest = words.next().and_then(|first| name.strip_prefix(first));
-    let rest =
-        rest.and_then(|rest| words.try_fold(rest, |rest, word| after_gap(rest).strip_prefix(word)));
+    let rest = rest.and_then(|rest| {
+        words.try_fold(rest, |rest, word| skip_separator(rest).strip_prefix(word))
+    });
     rest == Some("")
 }
 
-fn after_gap(text: &str) -> &str {
+/// Skips a separator at the start of `text`: spaces and underscores, with at most one hyphen,
+/// ampersand or apostrophe among them.
+fn skip_separator(text: &str) -> &str {
     let text = text.trim_start_matches([' ', '_']);
     text.strip_prefix(['-', '&', '\'', '’']).unwrap_or(text).trim_start_matches([' ', '_'])
 }

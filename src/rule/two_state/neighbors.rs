@@ -1,4 +1,7 @@
-//! Which cells a rule looks at, and the letters for their arrangements.
+//! The neighborhoods of two-state rules, and the letters of isotropic (Hensel) notation.
+//!
+//! An *arrangement* is a set of live neighbors. In a rule such as `B2a/S3i`, a count and a letter
+//! name one arrangement together with all its rotations and reflections.
 
 use super::{CENTER, FULL, Neighborhood, bit_at};
 use crate::base::{AROUND, Orientation};
@@ -12,17 +15,21 @@ const SW: Neighborhood = bit_at(-1, 1);
 const S: Neighborhood = bit_at(0, 1);
 const SE: Neighborhood = bit_at(1, 1);
 
-/// The neighbors that a rule's notation speaks of.
+/// The neighborhood that a rule's notation is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Neighbors {
+pub(super) enum NeighborhoodKind {
+    /// All eight neighbors.
     Moore,
+    /// All neighbors but NE and SW.
     Hexagonal,
+    /// The four orthogonal neighbors.
     VonNeumann,
 }
 
-impl Neighbors {
+impl NeighborhoodKind {
     pub(super) const ALL: [Self; 3] = [Self::Moore, Self::Hexagonal, Self::VonNeumann];
 
+    /// Returns the bits of the neighbors, without the center.
     pub(super) fn mask(self) -> Neighborhood {
         match self {
             Self::Moore => FULL & !CENTER,
@@ -31,10 +38,12 @@ impl Neighbors {
         }
     }
 
+    /// Returns the number of neighbors.
     pub(super) fn count(self) -> u32 {
         self.mask().count_ones()
     }
 
+    /// Returns the suffix that selects this neighborhood in birth/survival notation.
     pub(super) fn suffix(self) -> &'static str {
         match self {
             Self::Moore => "",
@@ -43,14 +52,16 @@ impl Neighbors {
         }
     }
 
-    /// Every arrangement of these neighbors, around a dead cell.
+    /// Returns every arrangement of these neighbors, with the center dead.
     pub(super) fn arrangements(self) -> impl Iterator<Item = Neighborhood> {
         (0..=FULL).filter(move |cells| cells & !self.mask() == 0)
     }
 
-    /// Every state of these neighbors and their cell, in the order of a MAP rule's bits.
-    pub(super) fn states(self) -> impl Iterator<Item = Neighborhood> {
-        // From the highest bit of a state's number. Golly and LifeViewer turn the hexagon over.
+    /// Returns every configuration of these neighbors and the center, in the order of a MAP rule's
+    /// bits.
+    pub(super) fn configurations(self) -> impl Iterator<Item = Neighborhood> {
+        // The cell for each bit of a configuration's number, from the highest bit. Golly and
+        // LifeViewer list the rows of the hexagon from the bottom up.
         let cells: &[Neighborhood] = match self {
             Self::Moore => &[NW, N, NE, W, CENTER, E, SW, S, SE],
             Self::Hexagonal => &[S, SE, W, CENTER, E, NW, N],
@@ -62,7 +73,8 @@ impl Neighbors {
     }
 }
 
-/// One arrangement for each letter of 1 to 4 live neighbors, in the order that letters print.
+/// For 1 to 4 live neighbors, each letter and one of its arrangements, in the order in which
+/// letters print.
 const LETTERS: [&[(char, Neighborhood)]; 4] = [
     &[('c', NE), ('e', N)],
     &[('a', N | NE), ('c', NE | SE), ('e', N | E), ('i', N | S), ('k', N | SE), ('n', NE | SW)],
@@ -95,17 +107,20 @@ const LETTERS: [&[(char, Neighborhood)]; 4] = [
     ],
 ];
 
-/// The letters of `count` live neighbors, each with one of its arrangements.
+/// Returns the letters for `count` live neighbors, each with one of its arrangements.
+///
+/// Counts 5 to 7 use the letters of `8 - count`, with live and dead neighbors swapped. Counts 0 and
+/// 8 have no letters.
 pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, Neighborhood)> {
     let (row, complement) = match count {
         1..=4 => (LETTERS[count as usize - 1], 0),
-        5..=7 => (LETTERS[7 - count as usize], Neighbors::Moore.mask()),
+        5..=7 => (LETTERS[7 - count as usize], NeighborhoodKind::Moore.mask()),
         _ => (&[][..], 0),
     };
     row.iter().map(move |&(letter, cells)| (letter, cells ^ complement))
 }
 
-/// `cells`, turned or flipped.
+/// Returns `cells` rotated or reflected by `orientation`.
 pub(super) fn oriented(cells: Neighborhood, orientation: Orientation) -> Neighborhood {
     AROUND
         .into_iter()

@@ -1,10 +1,13 @@
-//! Wolfram's one-dimensional rules, as Golly runs them: each row gives birth to the one below it, and
-//! no cell dies.
+//! Parses Wolfram's one-dimensional rules, such as `W30` and `W110`.
+//!
+//! As in Golly, they run in two dimensions: each row gives birth to the row below it, and no cell
+//! dies. The three cells above a dead cell form a number from 0 to 7, and the cell is born if that
+//! bit of the rule's number is set.
 
 use super::{CENTER, RuleTable};
 use crate::rule::Refusal;
 
-/// Reads the number after the `W`.
+/// Parses the digits after the `W`. Returns the rule's table and its number.
 pub(super) fn parse(digits: &str) -> Result<(RuleTable, u8), Refusal> {
     let number =
         digits.parse::<u8>().map_err(|_| Refusal::malformed("its number is more than 255"))?;

@@ -1,12 +1,17 @@
-//! Why a rule string is refused.
+//! The error that the parsers of rule strings return. The caller adds the rule string itself, to
+//! make an [`Error`].
 
 use crate::base::{Error, ErrorKind};
 
-/// Why a rule string was refused, in words that follow the rule's own name.
+/// The reason why a rule string was rejected.
 pub(crate) enum Refusal {
+    /// The string breaks the syntax of its notation. The text completes the message
+    /// `the rule "…" is malformed: `.
     Malformed(String),
+    /// The rule is valid but not supported. The text completes the message `the rule "…" `, so it
+    /// starts with a verb.
     Unsupported(String),
-    /// It is in no notation that the parser knows, so it may be the name of a table.
+    /// The string is in no known notation, so it may be the name of a rule table.
     Unknown,
 }
 
@@ -19,10 +24,12 @@ impl Refusal {
         Self::family("triangular rule")
     }
 
+    /// Returns the error for an unsupported `family` of rules, such as "Margolus rule".
     pub(crate) fn family(family: &str) -> Self {
         Self::Unsupported(format!("is a {family}, a family that is not supported"))
     }
 
+    /// Converts to an [`Error`] whose message quotes the first 120 characters of `rule`.
     pub(crate) fn naming(self, rule: &str) -> Error {
         let (kind, what) = match self {
             Self::Malformed(cause) => (ErrorKind::Parse, format!("is malformed: {cause}")),
