@@ -1,48 +1,57 @@
-//! Giving a new file the owner and the permissions of the one that it replaces.
+//! Copies a file's owner and permissions to the new file that is about to replace it.
 
 use std::fs::File;
 use std::io;
 
-/// Afterwards nobody can read or write `new` who could not `old`, but for its writer.
+/// Gives `new` the owner, group and permissions of `old`, as far as this user is allowed to.
+///
+/// Apart from the user who is writing `new`, nobody gains access that they did not have to `old`.
 #[cfg(unix)]
 pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     use std::fs::Permissions;
     use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 
-    let facts = old.metadata()?;
-    // Only a privileged user may give a file away; any other may still keep its group.
-    let _ = fchown(new, Some(facts.uid()), Some(facts.gid()))
-        .or_else(|_| fchown(new, None, Some(facts.gid())));
+    let old_metadata = old.metadata()?;
+    // Only a privileged user may change the owner. Any other user may still be able to keep the
+    // group.
+    let _ = fchown(new, Some(old_metadata.uid()), Some(old_metadata.gid()))
+        .or_else(|_| fchown(new, None, Some(old_metadata.gid())));
     #[cfg(target_os = "linux")]
-    copy_access_list(old, new)?;
-    let mut mode = facts.mode();
-    if new.metadata()?.gid() != facts.gid() {
-        // Another group gets only what everyone had.
+    copy_acl(old, new)?;
+    let mut mode = old_metadata.mode();
+    if new.metadata()?.gid() != old_metadata.gid() {
+        // The group could not be kept, so remove the group permissions that other users lacked.
         mode &= !0o070 | mode << 3;
     }
     new.set_permissions(Permissions::from_mode(mode))
 }
 
+/// Gives `new` the permissions of `old`.
 #[cfg(not(unix))]
 pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     new.set_permissions(old.metadata()?.permissions())
 }
 
-/// With a list, the mode's group bits are the most that anyone on it has. Without it, the whole
-/// group would get them.
+/// Copies the POSIX access control list (ACL) of `old` to `new`, or removes the ACL of `new` if
+/// `old` has none.
+///
+/// On a file with an ACL, the mode's group bits are an upper limit on what its entries grant.
+/// Copying the mode without the ACL would grant those bits to the whole group.
 #[cfg(target_os = "linux")]
-fn copy_access_list(old: &File, new: &File) -> io::Result<()> {
+fn copy_acl(old: &File, new: &File) -> io::Result<()> {
     use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr};
     use rustix::io::Errno;
 
-    const NAME: &str = "system.posix_acl_access";
-    const LONGEST: usize = 64 << 10;
+    const ACL_ATTRIBUTE: &str = "system.posix_acl_access";
+    const MAX_ACL_BYTES: usize = 64 << 10;
 
-    let mut list = vec![0; LONGEST];
-    let copied = match fgetxattr(old, NAME, &mut list[..]) {
-        Ok(length) => return Ok(fsetxattr(new, NAME, &list[..length], XattrFlags::empty())?),
-        // The new file may have inherited one from its folder.
-        Err(Errno::NODATA) => fremovexattr(new, NAME),
+    let mut list = vec![0; MAX_ACL_BYTES];
+    let copied = match fgetxattr(old, ACL_ATTRIBUTE, &mut list[..]) {
+        Ok(length) => {
+            return Ok(fsetxattr(new, ACL_ATTRIBUTE, &list[..length], XattrFlags::empty())?);
+        }
+        // The new file may have inherited an ACL from its folder.
+        Err(Errno::NODATA) => fremovexattr(new, ACL_ATTRIBUTE),
         Err(error) => Err(error),
     };
     match copied {

@@ -1,4 +1,5 @@
-//! What the serde forms of patterns and of maps have in common.
+//! Helpers for the deserializers of patterns, maps and censuses: version checks, field names,
+//! lists, and errors that keep their kind.
 
 use std::cell::Cell;
 use std::fmt;
@@ -8,26 +9,30 @@ use serde::{Deserialize, Deserializer};
 
 use crate::base::{Error, ErrorKind, Result, out_of_memory, text};
 
-/// Serde's errors hold only a message, so ours waits here with its kind.
+/// Carries an [`Error`] out of a deserializer. A serde error holds only a message, so the original
+/// is stored here, where the caller can recover it with its kind.
 #[derive(Default)]
 pub(crate) struct ErrorSlot(Cell<Option<Error>>);
 
 impl ErrorSlot {
+    /// Converts an error in `result` to a serde error, and stores the original.
     pub(crate) fn pass<T, E: de::Error>(&self, result: Result<T>) -> Result<T, E> {
         result.map_err(|error| {
-            let theirs = E::custom(&error);
+            let serde_error = E::custom(&error);
             self.0.set(Some(error));
-            theirs
+            serde_error
         })
     }
 
+    /// Removes and returns the stored error, if there is one.
     pub(super) fn take(&self) -> Option<Error> {
         self.0.take()
     }
 }
 
-/// Reads the version of a stored `what`, and refuses any that is not from 1 to the `newest`.
+/// Deserializes a format version number, and rejects any that is not from 1 to `newest`.
 pub(crate) struct Version<'a> {
+    /// The kind of value that is stored, for the error message, such as "map".
     pub(crate) what: &'static str,
     pub(crate) newest: u32,
     pub(crate) failure: &'a ErrorSlot,
@@ -52,17 +57,19 @@ impl<'de> DeserializeSeed<'de> for Version<'_> {
     }
 }
 
-/// Has `take` read the value of each of `fields` that comes. Any other field, or one that comes
-/// twice, is an error.
+/// Calls `read_value` for each entry whose key is in `fields`. The callback must read the entry's
+/// value. An unknown or repeated key is an error.
 pub(crate) fn for_each_field<'de, A: MapAccess<'de>>(
     mut entries: A,
     fields: &'static [&'static str],
-    mut take: impl FnMut(&'static str, &mut A) -> Result<(), A::Error>,
+    mut read_value: impl FnMut(&'static str, &mut A) -> Result<(), A::Error>,
 ) -> Result<(), A::Error> {
-    let (mut seen, mut unknown) = (Vec::new(), None);
+    let mut seen = Vec::new();
+    let mut unknown = None;
     while let Some(key) = entries.next_key::<String>()? {
         let Some(&name) = fields.iter().find(|&&name| name == key) else {
-            // A newer version may be the reason, and its number may come later.
+            // Report this key only at the end. It may belong to a newer format, in which case a
+            // later version field gives a better error.
             unknown.get_or_insert_with(|| text::one_line(&format!("{key:.60}")));
             entries.next_value::<IgnoredAny>()?;
             continue;
@@ -71,19 +78,19 @@ pub(crate) fn for_each_field<'de, A: MapAccess<'de>>(
             return Err(de::Error::duplicate_field(name));
         }
         seen.push(name);
-        take(name, &mut entries)?;
+        read_value(name, &mut entries)?;
     }
     unknown.map_or(Ok(()), |key| Err(de::Error::unknown_field(&key, fields)))
 }
 
-/// A `u32` that text formats may also give as a string.
+/// A `u32` that a human-readable format may give either as a number or as a string.
 pub(crate) struct SmallNumber(pub(crate) u32);
 
 impl<'de> Deserialize<'de> for SmallNumber {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
+        struct NumberVisitor;
 
-        impl de::Visitor<'_> for Visitor {
+        impl Visitor<'_> for NumberVisitor {
             type Value = u32;
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -104,18 +111,21 @@ impl<'de> Deserialize<'de> for SmallNumber {
         }
 
         if deserializer.is_human_readable() {
-            deserializer.deserialize_any(Visitor).map(Self)
+            deserializer.deserialize_any(NumberVisitor).map(Self)
         } else {
             u32::deserialize(deserializer).map(Self)
         }
     }
 }
 
-/// A list whose items are checked as they come. It trusts no length that the input states.
+/// Deserializes a list, checking each item as it is read. Memory is reserved one item at a time,
+/// because a length that the input states cannot be trusted.
 #[derive(Clone, Copy)]
 pub(crate) struct List<'a, S, F> {
     pub(crate) failure: &'a ErrorSlot,
+    /// The seed that deserializes one item.
     pub(crate) item: S,
+    /// The function that rejects an invalid item.
     pub(crate) check: F,
 }
 

@@ -1,4 +1,8 @@
-//! Writing a file whole or not at all.
+//! Saves files atomically: the path holds either the old file or the complete new one.
+//!
+//! The content is written to a temporary [`ReplacementFile`], which is then renamed over the old
+//! file. A *stream* (a device, a pipe or an open descriptor) cannot be replaced, so it is written
+//! directly.
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
@@ -8,24 +12,30 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::buffered;
-use super::replacement::{Replacement, folder_of};
+use super::replacement::{ReplacementFile, folder_of};
 use crate::base::{Error, Result};
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The limit on the symbolic links that are followed. Linux has the same limit.
+const MAX_SYMLINKS: usize = 40;
 
-/// Fails if [`write_file`] is sure to, and leaves no trace.
+/// Checks in advance that `path` can be written, without changing any file. An error means that
+/// [`write_file`] would fail, but success is no guarantee.
 pub(crate) fn rehearse_write(path: &Path) -> Result<()> {
     let attempt = || match Destination::find(path)? {
-        // Opening a pipe would wait for its reader, and closing it would end that reader's input.
+        // A stream is not tested. Opening a pipe would wait for its reader, and closing it would
+        // end that reader's input.
         Destination::Stream => Ok(()),
-        Destination::File { path, old } => Replacement::create(&path, old.as_ref())?.rehearse(),
+        Destination::File { path, old } => {
+            ReplacementFile::create(&path, old.as_ref())?.check_can_commit()
+        }
     };
     attempt().map_err(|error| Error::from(error).in_file(path))
 }
 
-/// Replaces the file at `path` with what `content` writes, or leaves it as it was. The writer is
-/// buffered, and compresses if the name ends in `.gz`. A device or a pipe is written directly.
+/// Replaces the file at `path` with what `content` writes. After an error, the file is unchanged.
+///
+/// The writer is buffered, and compresses with gzip if the name ends in `.gz`. A stream is written
+/// directly, so an error may leave partial output there.
 pub(crate) fn write_file(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> Result<()>,
@@ -41,7 +51,7 @@ pub(crate) fn write_file(
     let attempt = || match Destination::find(path)? {
         Destination::Stream => fill(&OpenOptions::new().append(true).open(path)?),
         Destination::File { path, old } => {
-            let new = Replacement::create(&path, old.as_ref())?;
+            let new = ReplacementFile::create(&path, old.as_ref())?;
             fill(new.file())?;
             Ok(new.commit()?)
         }
@@ -49,15 +59,18 @@ pub(crate) fn write_file(
     attempt().map_err(|error| error.in_file(path))
 }
 
+/// Returns whether `path` has the extension `.gz`, in any case.
 pub(crate) fn wants_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
+/// Returns whether `path` is a device, a pipe or an open descriptor.
 pub(crate) fn is_stream(path: &Path) -> bool {
     matches!(Destination::find(path), Ok(Destination::Stream))
 }
 
-/// The file that a save to `path` would replace or create, past any links. A stream has none.
+/// Returns the file that saving to `path` would replace or create, after following symbolic links.
+/// Returns `None` for a stream.
 #[cfg(feature = "analysis")]
 pub(crate) fn replaced_file(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(match Destination::find(path)? {
@@ -66,14 +79,17 @@ pub(crate) fn replaced_file(path: &Path) -> io::Result<Option<PathBuf>> {
     })
 }
 
+/// What a path to be written refers to.
 enum Destination {
     /// A device, a pipe or an open descriptor, which cannot be replaced.
     Stream,
-    /// Where the links end, and what is there now.
+    /// A regular file: its path after following symbolic links, and its metadata if it already
+    /// exists.
     File { path: PathBuf, old: Option<Metadata> },
 }
 
 impl Destination {
+    /// Determines what `path` refers to. Fails for a folder, or a path that cannot name a file.
     fn find(path: &Path) -> io::Result<Self> {
         let old = match fs::metadata(path) {
             Ok(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
@@ -83,9 +99,10 @@ impl Destination {
             Err(error) => return Err(error),
         };
         let mut path = path.to_owned();
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_SYMLINKS {
             let Ok(link) = fs::read_link(&path) else { break };
-            // `/dev/stdout` leads through here when the shell has sent it to a file.
+            // A link in `/proc` is an open descriptor. `/dev/stdout` leads to one, even when the
+            // shell has redirected it to a regular file.
             if fs::canonicalize(folder_of(&path))?.starts_with("/proc") {
                 return Ok(Self::Stream);
             }

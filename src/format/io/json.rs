@@ -1,4 +1,5 @@
-//! Reading and writing JSON, with our own places and limits.
+//! Reads and writes JSON. Reading adds two things to `serde_json`: it enforces the user's
+//! [`Limits`], and its errors give the line and column in the whole file.
 
 use std::io::{self, BufReader, Read, Write};
 
@@ -9,7 +10,10 @@ use crate::base::text::{Place, Source, malformed};
 use crate::base::{Error, Limits, Result, text};
 use crate::format::io::ErrorSlot;
 
-/// Reads the rest of `source` as `what`, with a `seed` that leaves its own errors in `failure`.
+/// Parses the rest of `source` as one JSON value, using `seed`.
+///
+/// `what` names the expected value in error messages. If `seed` stores an error in `failure`, that
+/// error is returned in place of serde's.
 pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
     source: &mut Source<'_>,
     what: &str,
@@ -18,20 +22,23 @@ pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
     limits: &Limits,
 ) -> Result<S::Value> {
     let start = source.place();
-    let input = Guard { source, limits, depth: 0, string: None, is_escaped: false };
+    let input =
+        SizeLimitedReader { source, limits, depth: 0, string_length: None, is_escaped: false };
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
     seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value)).map_err(|error| {
         if error.is_io() {
             return io::Error::from(error).into();
         }
         let (line, column) = (error.line().max(1) as u64, error.column().max(1) as u64);
+        // The parser's positions are relative to `start`, which may be in the middle of a line.
         let indent = if line == 1 { start.column - 1 } else { 0 };
         let place = Place { line: start.line + line - 1, column: indent + column };
-        place.mark(failure.take().unwrap_or_else(|| explain(&error, what)))
+        place.mark(failure.take().unwrap_or_else(|| convert_error(&error, what)))
     })
 }
 
-fn explain(error: &serde_json::Error, what: &str) -> Error {
+/// Converts a `serde_json` error to an [`Error`], removing the position from its message.
+fn convert_error(error: &serde_json::Error, what: &str) -> Error {
     if error.is_eof() {
         return malformed("the JSON ends early: the file is cut off (truncated)");
     }
@@ -44,41 +51,47 @@ fn explain(error: &serde_json::Error, what: &str) -> Error {
     }
 }
 
-/// Writes `value` on one line.
+/// Writes `value` as one line of JSON.
 pub(crate) fn write_json(value: &impl Serialize, output: &mut dyn Write) -> Result<()> {
     serde_json::to_writer(&mut *output, value).map_err(io::Error::from)?;
     Ok(output.write_all(b"\n")?)
 }
 
-/// Bounds what the JSON parser holds before it shows us: one string, and the open brackets.
-struct Guard<'a, 'b> {
+/// A reader that limits the memory of the JSON parser.
+///
+/// The parser buffers a whole string, and keeps track of every open bracket, before a seed can
+/// check either. This reader fails once a string's length or the nesting depth exceeds the limits.
+struct SizeLimitedReader<'a, 'b> {
     source: &'a mut Source<'b>,
     limits: &'a Limits,
+    /// The number of open brackets and braces.
     depth: u64,
-    /// The length so far of the string that is open.
-    string: Option<u64>,
+    /// The length so far of the current string, or `None` outside a string.
+    string_length: Option<u64>,
+    /// Whether the previous byte was a backslash that starts an escape.
     is_escaped: bool,
 }
 
-impl Read for Guard<'_, '_> {
+impl Read for SizeLimitedReader<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.source.peek(1).map_err(io::Error::other)?.read(buffer)?;
         self.source.consume(length);
         for &byte in &buffer[..length] {
-            match (self.string, byte) {
-                (Some(_), b'"') if !self.is_escaped => self.string = None,
+            match (self.string_length, byte) {
+                (Some(_), b'"') if !self.is_escaped => self.string_length = None,
                 (Some(so_far), _) => {
-                    // An escaped character counts once, as it does in the other formats.
+                    // The backslash of an escape is not counted, so that a character has the same
+                    // length as in the other formats.
                     self.is_escaped = byte == b'\\' && !self.is_escaped;
-                    self.string = Some(so_far + u64::from(!self.is_escaped));
+                    self.string_length = Some(so_far + u64::from(!self.is_escaped));
                 }
-                (None, b'"') => self.string = Some(0),
+                (None, b'"') => self.string_length = Some(0),
                 (None, b'[' | b'{') => self.depth += 1,
                 (None, b']' | b'}') => self.depth = self.depth.saturating_sub(1),
                 (None, _) => {}
             }
         }
-        let held = self.depth.max(self.string.unwrap_or(0));
+        let held = self.depth.max(self.string_length.unwrap_or(0));
         text::check_size(held, self.limits).map_err(io::Error::other)?;
         Ok(length)
     }

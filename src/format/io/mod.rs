@@ -1,5 +1,5 @@
-//! What the files of patterns, maps and pictures share, whatever their format: grids, JSON, warnings,
-//! and output that is written whole or not at all.
+//! Input and output code that the file formats of patterns, maps and pictures share: text grids,
+//! JSON and serde helpers, warnings, and atomic saving.
 
 #[cfg(feature = "files")]
 mod access;

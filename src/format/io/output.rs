@@ -1,22 +1,25 @@
-//! Writing to any output: through a buffer, or only to count the bytes.
+//! Runs a function that writes a file's content, either into a buffered output or as a dry run that
+//! only counts the bytes.
 
 use std::io::{self, BufWriter, Write};
 
 use crate::base::{Limit, Limits, Result};
 
-/// Runs `content` on a buffer in front of `output`, and flushes both.
+/// Calls `content` with a buffered writer for `output`, and flushes it if `content` succeeds.
 pub(crate) fn buffered(
     output: impl Write,
     content: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let mut output = BufWriter::with_capacity(32 << 10, output);
     let result = content(&mut output).and_then(|()| Ok(output.flush()?));
-    // Dropping the buffer would write again after a failure.
+    // Discard what is still buffered. Dropping the `BufWriter` would try to write it, even after a
+    // failure.
     drop(output.into_parts());
     result
 }
 
-/// Rehearses `content`, and fails as soon as it has written more than [`Limit::Bytes`].
+/// Calls `content` with a writer that discards its output, and fails as soon as the length exceeds
+/// [`Limit::Bytes`].
 pub(crate) fn check_length(
     limits: &Limits,
     content: impl FnOnce(&mut dyn Write) -> Result<()>,
@@ -24,6 +27,7 @@ pub(crate) fn check_length(
     content(&mut ByteCounter { bytes: 0, limits })
 }
 
+/// A writer that only counts bytes, and fails beyond [`Limit::Bytes`].
 struct ByteCounter<'a> {
     bytes: u64,
     limits: &'a Limits,

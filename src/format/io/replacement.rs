@@ -1,4 +1,8 @@
-//! A new file that takes the place of another only once it is whole.
+//! A temporary file that is renamed over its target once it is complete, so that a failed save
+//! never damages the old file.
+//!
+//! On Linux, the file is created without a name where possible, so that even a killed process
+//! leaves nothing behind. Otherwise it has a hidden temporary name in the target's folder.
 
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
@@ -6,34 +10,41 @@ use std::path::Path;
 
 use tempfile::{NamedTempFile, TempPath};
 
-/// Until it is committed, dropping it leaves no trace.
-pub(super) struct Replacement<'a> {
+/// A new file that will replace `target`. Dropping it without a [`commit`](Self::commit) deletes
+/// it.
+pub(super) struct ReplacementFile<'a> {
     target: &'a Path,
     file: File,
-    /// `None` where a file can have no name, so that not even a killed process leaves it behind.
+    /// The temporary name, or `None` if the file has no name yet.
     name: Option<TempPath>,
 }
 
-impl<'a> Replacement<'a> {
-    /// An empty file beside `target`, with the access that the `old` file there has.
+impl<'a> ReplacementFile<'a> {
+    /// Creates an empty file in the folder of `target`. `old` is the metadata of the existing file,
+    /// if any, whose owner and permissions the new file gets.
     pub(super) fn create(target: &'a Path, old: Option<&Metadata>) -> io::Result<Self> {
-        // A rename would pass over a read-only file's protection.
+        // Open the old file for writing to check that this is allowed. A rename alone would replace
+        // even a read-only file.
         let old_file = old.map(|_| OpenOptions::new().write(true).open(target)).transpose()?;
         let mut options = OpenOptions::new();
         options.write(true);
+        // Keep the new file private until it has the old file's permissions.
         #[cfg(unix)]
         if old.is_some() {
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         }
-        let (file, name) = match nameless::create(folder_of(target), &options) {
+        let (file, name) = match unnamed::create(folder_of(target), &options) {
             Some(file) => (file, None),
             None => {
-                let named = name_beside(target, |name| options.create_new(true).open(name))?;
+                let named =
+                    create_with_temp_name(target, |name| options.create_new(true).open(name))?;
                 let (file, name) = named.into_parts();
                 (file, Some(name))
             }
         };
-        old_file.iter().try_for_each(|old| super::access::copy(old, &file))?;
+        if let Some(old_file) = &old_file {
+            super::access::copy(old_file, &file)?;
+        }
         Ok(Self { target, file, name })
     }
 
@@ -41,22 +52,24 @@ impl<'a> Replacement<'a> {
         &self.file
     }
 
+    /// Syncs the file to disk, and renames it to the target.
     pub(super) fn commit(self) -> io::Result<()> {
         self.file.sync_all()?;
         let name = match self.name {
             Some(name) => name,
-            None => {
-                name_beside(self.target, |name| nameless::link(&self.file, name))?.into_temp_path()
-            }
+            None => create_with_temp_name(self.target, |name| unnamed::link(&self.file, name))?
+                .into_temp_path(),
         };
         name.persist(self.target).map_err(|failure| failure.error)?;
-        // The file is whole either way, and not every system can sync a folder.
+        // Errors are ignored: the file is complete either way, and not every system can sync a
+        // folder.
         let _ = File::open(folder_of(self.target)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 
-    /// Fails if [`commit`](Self::commit) is sure to.
-    pub(super) fn rehearse(self) -> io::Result<()> {
+    /// Deletes the file instead of committing it. Fails if [`commit`](Self::commit) would certainly
+    /// have failed.
+    pub(super) fn check_can_commit(self) -> io::Result<()> {
         #[cfg(unix)]
         if let Ok(old) = self.target.metadata() {
             use std::os::unix::fs::MetadataExt;
@@ -66,7 +79,8 @@ impl<'a> Replacement<'a> {
             // In a sticky folder only the file's owner, the folder's owner or a privileged user may
             // replace a file. The new file belongs to this user or, if they are privileged, has
             // been given to the old one's owner.
-            let (folder, owner) = (folder_of(self.target).metadata()?, self.file.metadata()?.uid());
+            let folder = folder_of(self.target).metadata()?;
+            let owner = self.file.metadata()?.uid();
             if folder.mode() & STICKY != 0 && owner != old.uid() && owner != folder.uid() {
                 let cause = "it may not be replaced: it is another user's file in a sticky folder";
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, cause));
@@ -76,20 +90,22 @@ impl<'a> Replacement<'a> {
     }
 }
 
+/// Returns the folder that contains `path`, which is `.` for a bare file name.
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Has `make` create a file under a fresh name in the folder of `target`.
-fn name_beside<T>(
+/// Calls `make` to create a file with an unused temporary name in the folder of `target`.
+fn create_with_temp_name<T>(
     target: &Path,
     make: impl FnMut(&Path) -> io::Result<T>,
 ) -> io::Result<NamedTempFile<T>> {
     tempfile::Builder::new().prefix(".sparselife-").suffix(".tmp").make_in(folder_of(target), make)
 }
 
+/// Files that have no name until they are linked into a folder, made with `O_TMPFILE`.
 #[cfg(target_os = "linux")]
-mod nameless {
+mod unnamed {
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::OpenOptionsExt;
 
@@ -97,23 +113,27 @@ mod nameless {
 
     use super::{File, OpenOptions, Path, io};
 
-    /// A file in `folder` with no name, if the file system has them and it can be given one later.
+    /// Creates an unnamed file in `folder`. Returns `None` if the file system does not support
+    /// that, or if `/proc`, which [`link`] needs, is not available.
     pub(super) fn create(folder: &Path, options: &OpenOptions) -> Option<File> {
         let file = options.clone().custom_flags(OFlags::TMPFILE.bits() as i32).open(folder).ok()?;
-        std::fs::metadata(handle(&file)).is_ok().then_some(file)
+        std::fs::metadata(proc_path(&file)).is_ok().then_some(file)
     }
 
+    /// Gives the unnamed `file` the path `name`.
     pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(linkat(CWD, proc_path(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
     }
 
-    fn handle(file: &File) -> String {
+    /// Returns the path in `/proc` that refers to the open `file`.
+    fn proc_path(file: &File) -> String {
         format!("/proc/self/fd/{}", file.as_raw_fd())
     }
 }
 
+/// Stubs for systems that have no unnamed files.
 #[cfg(not(target_os = "linux"))]
-mod nameless {
+mod unnamed {
     use super::{File, OpenOptions, Path, io};
 
     pub(super) fn create(_: &Path, _: &OpenOptions) -> Option<File> {

@@ -1,35 +1,47 @@
-//! What a reader let pass, and what a writer left out.
+//! Warnings about files: an oddity that was tolerated in reading, or information that was lost in
+//! writing.
 
 use std::fmt;
 
 use crate::base::Remedy;
 
-/// What a [`Warning`] is about.
+/// What a [`Warning`] is about. See that type for an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// An RLE header gives a size that is less than the body's. The body was trusted.
+    /// An RLE header gives a size that is smaller than the cells that follow. All the cells were
+    /// kept.
     WrongSize,
-    /// Nothing marks the end of the file, though nothing shows that it was cut off.
+    /// The file has no end marker, but nothing else suggests that it was truncated.
     MissingEnd,
-    /// Part of the file was passed over, such as a second pattern.
+    /// Part of the file was skipped, such as a second pattern.
     Ignored,
-    /// The format written cannot hold the rule, or a comment names one that cannot be used.
+    /// The output format cannot hold the rule, or a comment names a rule that cannot be used.
     LostRule,
-    /// The format written cannot hold the position.
+    /// The output format cannot hold the position.
     LostPosition,
-    /// The format written cannot hold the generation.
+    /// The output format cannot hold the generation.
     LostGeneration,
-    /// The file written is whole and right, but Golly, LifeViewer or lifelib would misread it.
+    /// The written file is complete and correct, but Golly, LifeViewer or lifelib would misread it.
     Unportable,
-    /// A script would change the cells, so the pattern must not be run. See [`Document::check_runnable`](crate::Document::check_runnable).
+    /// The file has a script that would change the cells, so the pattern must not be run. See
+    /// [`Document::check_runnable`](crate::Document::check_runnable).
     LostCells,
-    /// The format written cannot hold the name, the author or the comments.
+    /// The output format cannot hold the name, the author or the comments.
     LostText,
 }
 
-/// A harmless oddity in a file that was read, or something amiss with one that was written.
-/// It prints as one line meant for the user.
+/// A problem with a file that did not stop it from being read or written. It prints as one line
+/// meant for the user.
+///
+/// ```
+/// use sparselife::{Reader, WarningKind};
+///
+/// // The header says that the pattern is 2 cells wide, but a blinker is 3.
+/// let document = Reader::new().read("x = 2, y = 1\n3o!".as_bytes())?;
+/// assert_eq!(document.warnings()[0].kind(), WarningKind::WrongSize);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Warning {
     kind: WarningKind,
@@ -46,17 +58,17 @@ impl Warning {
         Self { remedy: Some(remedy), ..self }
     }
 
-    /// The warning that a file in `format` was written without `what`.
+    /// Returns the warning that a file was written without `what`, because `format` cannot hold it.
     pub(crate) fn lost(kind: WarningKind, format: impl fmt::Display, what: &str) -> Self {
         Self::new(kind, format!("the {format} format cannot hold the {what}, which is lost"))
     }
 
-    /// What this is about.
+    /// Returns what the warning is about.
     pub fn kind(&self) -> WarningKind {
         self.kind
     }
 
-    /// The choice that would do away with this warning, if there is one.
+    /// Returns the option that the caller could set to avoid this warning, if there is one.
     pub fn remedy(&self) -> Option<Remedy> {
         self.remedy
     }

@@ -37,7 +37,7 @@ pub(crate) struct Diagram(Vec<DiagramLevel>);
 #[derive(Clone)]
 pub(crate) struct DiagramLevel {
     /// The index of that cell in an [`Around`].
-    place: usize,
+    position: usize,
     states: usize,
     /// The branches of each node in turn, `states` to a node.
     branches: Vec<u16>,
@@ -46,7 +46,7 @@ pub(crate) struct DiagramLevel {
 impl DiagramLevel {
     /// Returns the index in an [`Around`] of the cell that this level tests.
     pub(crate) fn place(&self) -> usize {
-        self.place
+        self.position
     }
 
     /// Returns each node, as its branches indexed by state.
@@ -103,21 +103,21 @@ impl Diagram {
     /// Builds the diagram of `table`, and adds the cost to `work`. Returns `None` if the diagram
     /// would be too large, or if `work` exceeds `max_work` first.
     pub(in crate::rule) fn of(table: &GollyTable, work: &mut Work, max_work: Work) -> Option<Self> {
-        let has_corners = table.neighbors().iter().any(|place| !VON_NEUMANN.contains(place));
+        let has_corners = table.neighbors().iter().any(|position| !VON_NEUMANN.contains(position));
         let order = if has_corners { MOORE } else { VON_NEUMANN };
         let states = usize::from(table.states());
         let mut levels = Vec::new();
         // For each node of the current level: its summary, and the states along one path to it.
         let mut nodes: Vec<(Vec<u64>, Around)> = vec![(table.compiled.initial_summary(), [0; 9])];
         let mut summary = Vec::new();
-        for &place in order {
+        for &position in order {
             let mut branches = Vec::new();
             let mut below = Vec::new();
             let mut numbers = HashMap::<Vec<u64>, u16>::default();
             for (before, around) in &nodes {
                 for state in (0..states).map(|state| state as State) {
                     let mut around = *around;
-                    around[place] = state;
+                    around[position] = state;
                     *work += LOOKUP_WORK + 2 * before.len() as Work;
                     if *work > max_work
                         || below.len() * states >= MAX_BRANCHES
@@ -125,19 +125,19 @@ impl Diagram {
                     {
                         return None;
                     }
-                    if place == MIDDLE {
+                    if position == MIDDLE {
                         branches.push(table.next_state(&around, work).into());
                         continue;
                     }
                     summary.clone_from(before);
-                    table.compiled.update_summary(&mut summary, place, state);
+                    table.compiled.update_summary(&mut summary, position, state);
                     branches.push(*numbers.entry_ref(&summary[..]).or_insert_with(|| {
                         below.push((summary.clone(), around));
                         (below.len() - 1) as u16
                     }));
                 }
             }
-            levels.push(DiagramLevel { place, states, branches });
+            levels.push(DiagramLevel { position, states, branches });
             nodes = below;
         }
         let mut diagram = Self(levels);
@@ -162,9 +162,9 @@ impl Diagram {
     /// where the diagram is smallest. Adds the cost to `work`, and tries no more swaps once that
     /// exceeds `max_work`.
     pub(crate) fn reorder(&mut self, work: &mut Work, max_work: Work) {
-        for place in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::place)) {
+        for position in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::place)) {
             let start = self.clone();
-            let depth = start.0.iter().position(|level| level.place == place).unwrap_or(0);
+            let depth = start.0.iter().position(|level| level.position == position).unwrap_or(0);
             let mut best_size = start.size();
             let swaps_up = Vec::from_iter((0..depth).rev());
             let swaps_down = Vec::from_iter(depth..start.0.len() - 1);
@@ -200,7 +200,7 @@ impl Diagram {
         }
         second.branches = branches;
         first.branches = (0..first.branches.len() as u16).collect();
-        std::mem::swap(&mut first.place, &mut second.place);
+        std::mem::swap(&mut first.position, &mut second.position);
         second.merge_equal_nodes(first);
     }
 
@@ -214,18 +214,18 @@ impl Diagram {
     /// The last level must test the center cell, as it does until the diagram is
     /// [reordered](Self::reorder).
     pub(crate) fn active_places(&self, work: &mut Work) -> [u16; 256] {
-        let position_bits = || self.0.iter().map(|level| 1 << level.place);
+        let position_bits = || self.0.iter().map(|level| 1 << level.position);
         let everywhere = position_bits().sum();
         let mut active = [everywhere; 256];
         active[0] = 0;
         let max_work = *work + MAX_ACTIVITY_SEARCH_WORK;
         // First try to make each state inactive everywhere, which gains more than any other choice.
         // Then try one position at a time.
-        for places in [everywhere].into_iter().chain(position_bits()) {
+        for positions in [everywhere].into_iter().chain(position_bits()) {
             for state in 1..self.0[0].states {
                 let before = active[state];
-                if before & places != 0 && *work < max_work {
-                    active[state] &= !places;
+                if before & positions != 0 && *work < max_work {
+                    active[state] &= !positions;
                     if !self.is_stable_when_inactive(&active, work) {
                         active[state] = before;
                     }
@@ -244,7 +244,8 @@ impl Diagram {
         for (level, below) in self.0.iter().zip(&self.0[1..]) {
             is_reached.clear();
             is_reached.resize(below.nodes().len(), false);
-            for state in (0..level.states).filter(|&state| active[state] >> level.place & 1 == 0) {
+            for state in (0..level.states).filter(|&state| active[state] >> level.position & 1 == 0)
+            {
                 for &node in &nodes {
                     is_reached[usize::from(level.branch(node, state))] = true;
                 }
@@ -274,10 +275,10 @@ impl CompiledSection {
         }
     }
 
-    /// Updates `summary` with the fact that the neighbor at index `place` is in `state`.
-    fn update_summary(&self, summary: &mut [u64], place: usize, state: State) {
+    /// Updates `summary` with the fact that the neighbor at index `position` is in `state`.
+    fn update_summary(&self, summary: &mut [u64], position: usize, state: State) {
         match self {
-            Self::Table(matcher) => matcher.update_summary(summary, place, state),
+            Self::Table(matcher) => matcher.update_summary(summary, position, state),
             Self::Tree(tree) => summary[0] = tree.branch(summary[0] as usize, state) as u64,
         }
     }

@@ -166,14 +166,16 @@ impl Matcher {
         }
     }
 
-    /// Updates a [summary](Self::initial_summary) with the fact that the cell at index `place` is
-    /// in `state`. A cell outside the table's neighborhood changes nothing.
-    pub(super) fn update_summary(&self, summary: &mut [u64], place: usize, state: State) {
+    /// Updates a [summary](Self::initial_summary) with the fact that the cell at index `position`
+    /// is in `state`. A cell outside the table's neighborhood changes nothing.
+    pub(super) fn update_summary(&self, summary: &mut [u64], position: usize, state: State) {
         match &self.symmetry {
             TableSymmetry::Orders(orders) => {
                 let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
                 for (order_index, order) in orders.iter().enumerate() {
-                    let Some(input) = order.iter().position(|&cell| cell == place) else { return };
+                    let Some(input) = order.iter().position(|&cell| cell == position) else {
+                        return;
+                    };
                     for (matching, masks) in
                         summary[order_index * groups.len()..].iter_mut().zip(groups.clone())
                     {
@@ -181,7 +183,7 @@ impl Matcher {
                     }
                 }
             }
-            TableSymmetry::Permute if self.neighbors.contains(&place) => {
+            TableSymmetry::Permute if self.neighbors.contains(&position) => {
                 let mut states = summary[0].to_le_bytes();
                 // The lowest byte is 0, because at least this neighbor was still unknown.
                 states[0] = state;

@@ -1,6 +1,14 @@
-//! Finds the rows of an array, as JSON, Python, NumPy, MATLAB, Java, C++ and Rust write one.
+//! Finds the rows of a grid that is written as an array literal of JSON, Python, NumPy, MATLAB,
+//! Java, C++ or Rust.
 //!
-//! A row is what the innermost brackets hold. If they hold several rows, those are strings, or end in `;` or a line end.
+//! ```text
+//! [[0, 1, 0], [0, 0, 1]]      Each innermost pair of brackets is a row.
+//! [".O.", "..O"]              Each string is a row.
+//! [0 1 0; 0 0 1]              Each row ends at a semicolon or a line end.
+//! ```
+//!
+//! "Bracket" here means any of `[]`, `{}` and `()`. This file only finds the text of each row.
+//! [`cells`](super::cells) parses it.
 
 use super::cells::mark_of;
 use super::lines::is_quote;
@@ -11,10 +19,11 @@ use crate::base::text::{Lines, after, is_blank, malformed};
 const OPENING: [char; 3] = ['[', '{', '('];
 const CLOSING: [char; 3] = [']', '}', ')'];
 
-/// No array has more brackets than this around a row, those of its calls included.
-const MOST_DEPTH: usize = 8;
+/// The limit on nested brackets, including the parentheses of calls such as `np.array(…)`.
+const MAX_DEPTH: usize = 8;
 
-/// How each thing starts and ends that may stand between brackets and says nothing of the cells.
+/// The start and end of each kind of *filler*: text between brackets that does not affect the
+/// cells.
 const FILLERS: [(&str, &str); 8] = [
     (",", ""),
     ("/*", "*/"),
@@ -26,14 +35,15 @@ const FILLERS: [(&str, &str); 8] = [
     ("\"grid\"", ":"),
 ];
 
+/// Returns `text` without its leading whitespace and [`FILLERS`].
 fn skip_filler(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches(is_blank);
-        let Some(&(start, end)) = FILLERS.iter().find(|it| text.starts_with(it.0)) else {
+        let Some(&(start, end)) = FILLERS.iter().find(|(start, _)| text.starts_with(start)) else {
             return text;
         };
         let rest = &text[start.len()..];
-        // The bracket after NumPy's `dtype` closes the call.
+        // The parenthesis after NumPy's `dtype` closes the call, so it must not be skipped.
         let length = if end == ")" { 0 } else { end.len() };
         match rest.find(end) {
             Some(at) => text = &rest[at + length..],
@@ -43,11 +53,13 @@ fn skip_filler(mut text: &str) -> &str {
     }
 }
 
-/// Where an array opens in the first line of `text`, after any label such as `char[][] board =`.
+/// Returns the byte offset of the bracket that opens an array in the first line of `text`, if one
+/// does. A declaration such as `char[][] board =` may come first.
 pub(super) fn start(text: &str) -> Option<usize> {
     let line =
-        text.lines().next().filter(|line| !line.starts_with(|it: char| it.is_ascii_digit()))?;
-    // A type, as in `board: [[u8; 3]; 3] =`, is no array.
+        text.lines().next().filter(|line| !line.starts_with(|ch: char| ch.is_ascii_digit()))?;
+    // Search only after the `=`, because a type may have brackets too, as in
+    // `board: [[u8; 3]; 3] =`.
     let label = line.split(['=', ',', '"', '\'']).next()?;
     let from = if line[label.len()..].starts_with('=') { label.len() + 1 } else { 0 };
     line[from..].match_indices(OPENING).map(|(at, _)| from + at).take(20).find(|&at| {
@@ -59,7 +71,7 @@ pub(super) fn start(text: &str) -> Option<usize> {
     })
 }
 
-/// The bracket around the first row of the array that `text` starts with.
+/// Returns the innermost opening bracket of the first row of the array that `text` starts with.
 pub(super) fn first_row_bracket(mut text: &str) -> Option<char> {
     while skip_filler(&text[1..]).starts_with(OPENING) {
         text = skip_filler(&text[1..]);
@@ -67,7 +79,8 @@ pub(super) fn first_row_bracket(mut text: &str) -> Option<char> {
     text.chars().next()
 }
 
-/// Whether `text` starts with a brace that opens a JSON object, other than one around a board.
+/// Returns whether `text` starts with a JSON object. A brace that opens an array, as in C++, does
+/// not count, and neither does an object that wraps a board, as in `{"board": [[…]]}`.
 pub(crate) fn is_object(text: &str) -> bool {
     let Some(inside) = text.strip_prefix('{').map(skip_filler) else { return false };
     match inside.strip_prefix('"').map(|key| key.split_once('"')) {
@@ -76,45 +89,49 @@ pub(crate) fn is_object(text: &str) -> bool {
     }
 }
 
-/// Gives `take` the rows of the array that `lines` start with, up to about `most_rows`, and any comments after it.
+/// Calls `visit` with each row of the array that `lines` starts with, and then with any lines after
+/// the array as comments. Stops after about `max_rows` rows.
 pub(super) fn walk<'a>(
     mut lines: Lines<'a>,
-    most_rows: usize,
-    take: &mut dyn FnMut(Item<'a>) -> Result<()>,
+    max_rows: usize,
+    visit: &mut dyn FnMut(Item<'a>) -> Result<()>,
 ) -> Result<()> {
     let mut rest = lines.rest();
-    // The brackets that will close those that are open.
-    let mut awaited = Vec::new();
+    // The stack of closing brackets that are expected.
+    let mut closers = Vec::new();
     let mut rows = 0;
-    // The number of brackets around each row, and whether the list of rows has ended.
+    // The nesting depth of the first row, which all rows must share.
     let mut row_depth = None;
+    // Whether the list of rows has been closed. Any further row belongs to a second board.
     let mut has_ended = false;
-    while rest.starts_with(OPENING) || !awaited.is_empty() {
+    while rest.starts_with(OPENING) || !closers.is_empty() {
         let place = lines.skip_to(rest).start;
-        let refuse = |cause: &str| Err(place.mark(malformed(cause)));
+        let reject = |cause: &str| Err(place.mark(malformed(cause)));
         let Some(bracket) = rest.chars().next() else {
-            return refuse("the array is never closed: the file is cut off (truncated)");
+            return reject("the array is never closed: the file is cut off (truncated)");
         };
         let after_bracket = &rest[bracket.len_utf8()..];
         rest = skip_filler(after_bracket);
-        let kind = OPENING.iter().position(|&it| it == bracket);
-        let Some(kind) = kind.filter(|_| awaited.len() < MOST_DEPTH) else {
-            if awaited.pop() != Some(bracket) {
-                return refuse(&format!("unexpected character {bracket:?} in the array"));
+        let kind = OPENING.iter().position(|&opening| opening == bracket);
+        let Some(kind) = kind.filter(|_| closers.len() < MAX_DEPTH) else {
+            // No bracket can be opened here, so this must be the expected closing bracket.
+            if closers.pop() != Some(bracket) {
+                return reject(&format!("unexpected character {bracket:?} in the array"));
             }
-            has_ended |= row_depth > Some(awaited.len() + 1);
-            // Where no bracket is around all the rows, only a blank line would part two boards.
+            has_ended |= row_depth > Some(closers.len() + 1);
+            // If no outer bracket encloses the rows, only a blank line can separate two boards, so
+            // report blank lines.
             let passed = after_bracket[..after_bracket.len() - rest.len()].split_inclusive('\n');
             for blank in passed
                 .skip(1)
-                .filter(|it| awaited.is_empty() && it.trim_start_matches([' ', '\t']) == "\n")
+                .filter(|line| closers.is_empty() && line.trim_start_matches([' ', '\t']) == "\n")
             {
-                take(Item::Blank(lines.skip_to(blank)))?;
+                visit(Item::Blank(lines.skip_to(blank)))?;
             }
             continue;
         };
-        awaited.push(CLOSING[kind]);
-        let end = rest.find(|it| OPENING.contains(&it) || CLOSING.contains(&it));
+        closers.push(CLOSING[kind]);
+        let end = rest.find(|ch| OPENING.contains(&ch) || CLOSING.contains(&ch));
         let (inside, next) = rest.split_at(end.unwrap_or(rest.len()));
         if !next.starts_with(CLOSING) {
             // These are not the innermost brackets, or the file is cut off.
@@ -122,47 +139,56 @@ pub(super) fn walk<'a>(
             continue;
         }
         rest = next;
-        if has_ended || *row_depth.get_or_insert(awaited.len()) != awaited.len() {
+        if has_ended || *row_depth.get_or_insert(closers.len()) != closers.len() {
             return Err(place.mark(second_board("the list of rows has ended")));
         }
-        let is_alone = awaited.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
-        let several = several_rows(inside, is_alone, &mut lines)?;
+        // Whether these brackets are outermost, with no other pair after them.
+        let is_alone = closers.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
+        let several = split_rows(inside, is_alone, &mut lines)?;
         has_ended = several.is_some();
         match several {
-            Some(_) if rows > 0 => return refuse("expected one mark for each cell of this row"),
+            Some(_) if rows > 0 => return reject("expected one mark for each cell of this row"),
             Some(several) => {
-                several.take(most_rows).try_for_each(|row| take(Item::Row(lines.skip_to(row))))?;
+                for row in several.take(max_rows) {
+                    visit(Item::Row(lines.skip_to(row)))?;
+                }
             }
             None if inside.is_empty() || (is_alone && rows == 0 && bracket != '(') => {
-                return refuse("this list has no rows of cells, so the board has no bounding box");
+                return reject("this list has no rows of cells, so the board has no bounding box");
             }
-            None if rows == most_rows => return Ok(()),
-            None => take(Item::Row(lines.skip_to(inside.trim_end().trim_end_matches(','))))?,
+            None if rows == max_rows => return Ok(()),
+            None => visit(Item::Row(lines.skip_to(inside.trim_end().trim_end_matches(','))))?,
         }
         rows += 1;
     }
-    // A problem statement gives its output after its input, and that is kept as comments.
+    // A programming exercise may follow its input with an `Output` section, which is kept as
+    // comments.
     lines.skip_to(skip_filler(rest.trim_start_matches([';', '.'])));
     for (index, line) in lines.filter(|line| !line.text().is_empty()).enumerate() {
         let starts = |word| after(line.text(), word).is_some();
         if (index == 0 && !starts("output")) || starts("input") {
             return Err(line.start.mark(second_board("more follows the array")));
         }
-        take(Item::Comment(line))?;
+        visit(Item::Comment(line))?;
     }
     Ok(())
 }
 
-/// The rows `inside` a pair of brackets, if they are strings or those of a MATLAB matrix. Otherwise it is one row.
-fn several_rows<'a>(
+/// Splits the text `inside` an innermost pair of brackets into rows, if it is a list of strings or
+/// a MATLAB matrix. Returns `None` if it is a single row.
+///
+/// `is_alone` means that these are the array's only brackets. Line ends can separate rows only
+/// then.
+fn split_rows<'a>(
     inside: &'a str,
     is_alone: bool,
     lines: &mut Lines<'a>,
 ) -> Result<Option<Box<dyn Iterator<Item = &'a str> + 'a>>> {
-    // Each string, with what follows it.
+    // Splits off the next quoted string, and returns it with the text after it.
     let next_string =
         |text: &'a str| skip_filler(text).strip_prefix(is_quote)?.split_once(is_quote);
     let strings = std::iter::successors(next_string(inside), move |(_, rest)| next_string(rest));
+    // If there are no strings, or each is a single mark, then strings are not rows.
     if strings.clone().all(|(string, _)| mark_of(string).is_some()) {
         let has_lines = is_alone && inside.trim_end().contains('\n') && !inside.contains(',');
         let rows = inside.split([';', '\n']).map(str::trim).filter(|row| !row.is_empty());

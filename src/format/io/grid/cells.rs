@@ -1,4 +1,9 @@
-//! Reads the rows of a grid as marks.
+//! Converts the rows of a text grid to bits, one for each cell.
+//!
+//! A *mark* is the character that gives a cell's value. Marks may be adjacent (`.O.`), or have a
+//! separator between them (`0,1,0` or `0 1 0`). [`Grid::read_cells`] detects the layout from the
+//! first rows, and passes each cell to the caller's [`Cells`], which decides what each mark means.
+//! The [parent module](super) defines the other terms.
 
 use super::lines::{
     check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns,
@@ -10,51 +15,60 @@ use crate::base::{Error, Remedy, Result};
 
 /// Receives the cells of a grid in reading order.
 pub(crate) trait Cells {
-    /// Whether dead cells may be left blank, or left off the end of a picture's row. A map has no dead cells.
+    /// Whether the grid has dead cells, which may be left blank or omitted from the end of a
+    /// picture's row. A Life board has them, but a capture map does not.
     const HAS_DEAD_CELLS: bool;
 
-    /// Returns the bit that `mark` stands for. It is asked once for each. A cell left blank has the mark `' '`.
+    /// Returns the bit that `mark` stands for. This is called once for each distinct mark. A blank
+    /// cell has the mark `' '`.
     fn bit_of(&mut self, mark: char) -> Result<bool>;
 
-    /// Takes up to 64 cells, the first in the lowest bit.
+    /// Appends `length` cells, at most 64, to the current row. The first is the lowest bit of
+    /// `bits`.
     fn push(&mut self, bits: u64, length: u32) -> Result<()>;
 
     fn end_row(&mut self) -> Result<()>;
 
+    /// Handles a comment line of the grid's body.
     fn comment(&mut self, line: &Line<'_>) -> Result<()>;
 }
 
-/// How the rows are written.
-struct Layout {
-    /// What parts the cells, with a space for any blanks.
+/// How the rows of a grid are written.
+struct RowLayout {
+    /// The character between cells, if any. A space stands for any run of whitespace.
     separator: Option<char>,
-    /// Whether a space, or nothing between two separators, is a cell.
+    /// Whether a space, or an empty field between two separators, is a cell.
     blanks_are_cells: bool,
+    /// Whether a row may omit its trailing dead cells.
     rows_may_be_short: bool,
     is_array: bool,
 }
 
 impl Grid<'_> {
-    /// Gives `cells` every row, and returns the width and the height. In a picture that `has_blocks`, comments
-    /// place the rows. If the user has said that this `is_a_grid`, a space may be a cell even if it looks like spacing.
+    /// Passes every row to `cells`, and returns the grid's width and height.
+    ///
+    /// `has_blocks` means that `#P` comments position blocks of rows, as in Life 1.05.
+    /// `is_declared_grid` means that the user asked for the file to be read as a grid, so spaces
+    /// may be cells even where they look like spacing.
     pub(crate) fn read_cells<C: Cells>(
         &self,
         cells: &mut C,
         has_blocks: bool,
-        is_a_grid: bool,
+        is_declared_grid: bool,
     ) -> Result<(u64, u64)> {
-        let layout = self.layout(C::HAS_DEAD_CELLS, is_a_grid)?;
+        let layout = self.detect_layout(C::HAS_DEAD_CELLS, is_declared_grid)?;
         let meaning = match layout.rows_may_be_short {
             _ if has_blocks => BlankLine::NothingInBlocks,
             true => BlankLine::DeadRow,
             false => BlankLine::Spacing,
         };
         let longest = self.sample.iter().map(|row| row.raw.chars().count()).max().unwrap_or(0);
+        // Decides whether a line with no marks is a full row of blank cells.
         let is_row = |line: &str| match layout.separator {
             Some(separator) => layout.blanks_are_cells && line.contains(separator),
             None => layout.blanks_are_cells && line.chars().count() >= longest.max(1),
         };
-        let mut rows = Rows {
+        let mut rows = RowParser {
             cells,
             layout: &layout,
             known: Vec::new(),
@@ -65,16 +79,18 @@ impl Grid<'_> {
             other_indent: None,
         };
         self.for_each_row(meaning, is_row, |item| match item {
-            Item::Row(row) => rows.take_row(&row),
+            Item::Row(row) => rows.parse_row(&row),
             Item::Blank(_) => rows.end_row(),
             Item::Comment(line) => {
                 rows.check_comment(&line).and_then(|()| rows.cells.comment(&line))
             }
         })?;
+        // With the width and the marks known, check that no title or comment just above the rows
+        // could be a row.
         for title in self.titles.iter().filter(|_| self.bracket.is_none()) {
             let (text, first) = (title.text(), self.titles[0].text());
             let is_underline =
-                text.len() == first.len() && text.chars().all(|it| "=-".contains(it));
+                text.len() == first.len() && text.chars().all(|ch| "=-".contains(ch));
             if !is_underline && !names_columns(text, self.is_mark) {
                 check_title(title, rows.width, layout.separator, &rows.marks())?;
             }
@@ -85,33 +101,39 @@ impl Grid<'_> {
         Ok((rows.width, rows.height))
     }
 
-    fn layout(&self, has_dead_cells: bool, is_a_grid: bool) -> Result<Layout> {
+    /// Detects the layout from the sampled rows. Fails if spaces could be either dead cells or
+    /// spacing.
+    fn detect_layout(&self, has_dead_cells: bool, is_declared_grid: bool) -> Result<RowLayout> {
         let rows = || self.sample.iter().map(|row| &*row.raw);
-        let has_inside = |is_wanted: fn(char) -> bool| {
+        let any_row_has = |is_wanted: fn(char) -> bool| {
             rows().any(|row| row.trim_matches(is_gap).contains(is_wanted))
         };
-        // The letters are those that only `true` and `false` have.
-        let has_digits = has_inside(|it| "01eE".contains(it));
-        let has_dead_mark = has_inside(|it| "0fF".contains(it) || DEAD_MARKS.contains(&it));
+        // `true` and `false` count as the digits 1 and 0. An `e` detects either word, and an `f`
+        // detects `false`.
+        let has_digits = any_row_has(|ch| "01eE".contains(ch));
+        let has_dead_mark = any_row_has(|ch| "0fF".contains(ch) || DEAD_MARKS.contains(&ch));
         let space_is_mark = (self.is_mark)(' ');
+        // If a board has no mark for dead cells, they are presumably left blank.
         let blanks_are_cells = space_is_mark || (has_dead_cells && !has_dead_mark);
         let separator = self.separator.or(match blanks_are_cells {
             true if rows().any(|row| row.contains(',')) => Some(','),
-            true if has_inside(|it| it == '\t') => Some('\t'),
+            true if any_row_has(|ch| ch == '\t') => Some('\t'),
             true if !has_digits || space_is_mark => None,
             _ => rows()
                 .map(|row| row.trim_matches(is_gap))
                 .find(|row| row.chars().count() > 1)
                 .and_then(|row| row.contains(is_blank).then_some(' ')),
         });
+        // Blanks are not cells after all if they only space out digits or quoted marks.
         let blanks_are_cells = blanks_are_cells
-            && (space_is_mark || !has_digits || separator.is_some_and(|it| it != ' '))
+            && (space_is_mark || !has_digits || separator.is_some_and(|ch| ch != ' '))
             && (separator.is_some() || !rows().any(|row| row.contains(is_quote)));
+        // Tests whether any even column (`parity` 0) or any odd column (`parity` 1) has a mark.
         let is_used = |parity| rows().any(|row| !row.chars().skip(parity).step_by(2).all(is_blank));
         if blanks_are_cells
             && separator.is_none()
-            && !(is_a_grid || space_is_mark)
-            && has_inside(is_blank)
+            && !(is_declared_grid || space_is_mark)
+            && any_row_has(is_blank)
             && !(is_used(0) && is_used(1))
         {
             let cause = "the spaces are ambiguous: marks stand only in every second column, so the others \
@@ -121,7 +143,7 @@ impl Grid<'_> {
         }
         let is_picture = blanks_are_cells || (separator.is_none() && !has_digits);
         let rows_may_be_short = has_dead_cells && is_picture && self.bracket.is_none();
-        Ok(Layout {
+        Ok(RowLayout {
             separator,
             blanks_are_cells,
             rows_may_be_short,
@@ -130,7 +152,10 @@ impl Grid<'_> {
     }
 }
 
-/// The mark in `cell`, which may be `true` or `1.0` for 1, or a JSON escape. An empty cell has the mark `' '`.
+/// Returns the mark that the text of one cell stands for, or `None` if it is not a single mark.
+///
+/// `true` and `1.0` give `1`, `false` and `0.0` give `0`, and a JSON `\u` escape gives its
+/// character. An empty cell gives `' '`.
 pub(super) fn mark_of(cell: &str) -> Option<char> {
     let mut characters = cell.chars();
     let is_float = |value| {
@@ -145,24 +170,28 @@ pub(super) fn mark_of(cell: &str) -> Option<char> {
     }
 }
 
-/// The rows so far.
-struct Rows<'r, C> {
+/// Parses rows one at a time, passes their cells on, and checks that the rows are consistent.
+struct RowParser<'r, C> {
     cells: &'r mut C,
-    layout: &'r Layout,
-    /// The marks that have been met, and their bits.
+    layout: &'r RowLayout,
+    /// The marks seen so far, each with its bit.
     known: Vec<(char, bool)>,
+    /// The number of cells in the longest row so far.
     width: u64,
     height: u64,
+    /// Whether the rows so far differ in length.
     is_ragged: bool,
     first_indent: Option<usize>,
-    /// The first row whose indent is another.
+    /// The position of the first row whose indent differs from `first_indent`.
     other_indent: Option<Place>,
 }
 
-impl<C: Cells> Rows<'_, C> {
-    fn take_row(&mut self, row: &Line<'_>) -> Result<()> {
-        let &Layout { separator, blanks_are_cells, .. } = self.layout;
-        // An indent is what stands before the first cell: blanks, or a spreadsheet's empty columns.
+impl<C: Cells> RowParser<'_, C> {
+    /// Parses one row. Fails if its length or its indent conflicts with the earlier rows.
+    fn parse_row(&mut self, row: &Line<'_>) -> Result<()> {
+        let &RowLayout { separator, blanks_are_cells, .. } = self.layout;
+        // The indent is the text before the first cell: whitespace, or a spreadsheet's empty
+        // columns.
         let start = match separator {
             _ if !blanks_are_cells => row.raw.trim_start_matches(is_gap),
             None => row.raw.trim_start_matches('\t'),
@@ -170,17 +199,22 @@ impl<C: Cells> Rows<'_, C> {
         };
         let text = if blanks_are_cells { start } else { start.trim_end_matches(is_gap) };
         let before = row.raw[..row.raw.len() - start.len()].chars();
-        let indent =
-            before.filter(|&it| separator.is_none_or(|other| it == other && it != ' ')).count();
+        // If there is a separator, only empty columns count, and whitespace does not.
+        let indent = before
+            .filter(|&ch| separator.is_none_or(|separator| ch == separator && ch != ' '))
+            .count();
         if *self.first_indent.get_or_insert(indent) != indent {
             self.other_indent.get_or_insert(row.place_of(text));
         }
-        // A row of one cell has no separator. Outside an array, `1.` is two marks.
+        // A row with no separator may be one cell, such as `true`. Outside an array, though, `1.`
+        // is two marks.
         let only_mark = mark_of(text).filter(|_| text.len() > 2 || self.layout.is_array);
         let length = match (separator, only_mark) {
-            (Some(separator), _) => self.take_parted(row, text, separator)?,
-            (None, Some(mark)) => self.take(mark).map(|()| 1).map_err(|it| row.start.mark(it))?,
-            (None, None) => self.take_touching(row, text)?,
+            (Some(separator), _) => self.parse_separated(row, text, separator)?,
+            (None, Some(mark)) => {
+                self.push_mark(mark).map(|()| 1).map_err(|error| row.start.mark(error))?
+            }
+            (None, None) => self.parse_adjacent(row, text)?,
         };
         self.is_ragged |= self.height > 0 && length != self.width;
         let indents_matter = self.is_ragged || separator.is_some() || blanks_are_cells;
@@ -203,13 +237,18 @@ impl<C: Cells> Rows<'_, C> {
         self.cells.end_row()
     }
 
+    /// Returns the marks seen so far.
     fn marks(&self) -> Vec<char> {
-        self.known.iter().map(|it| it.0).collect()
+        self.known.iter().map(|&(mark, _)| mark).collect()
     }
 
-    /// Fails if `comment` is shaped like a row, on a map or on a board that is drawn in its first character.
+    /// Fails if `comment` could also be a row.
+    ///
+    /// That requires it to have the shape of a row. On a board with dead cells, its first character
+    /// must also be one of the board's marks.
     fn check_comment(&self, comment: &Line<'_>) -> Result<()> {
-        let (text, marks) = (comment.text(), self.marks());
+        let text = comment.text();
+        let marks = self.marks();
         let could_be_row =
             !self.layout.is_array && (!C::HAS_DEAD_CELLS || text.starts_with(&marks[..]));
         if could_be_row && is_shaped_like_row(text, self.width, self.layout.separator, &marks) {
@@ -219,11 +258,12 @@ impl<C: Cells> Rows<'_, C> {
         Ok(())
     }
 
-    /// Takes the cells of `text`, which is part of `row`, and returns their number.
-    fn take_parted(&mut self, row: &Line<'_>, text: &str, separator: char) -> Result<u64> {
+    /// Parses the cells of `text`, a slice of `row` with `separator` between its cells. Returns
+    /// their number.
+    fn parse_separated(&mut self, row: &Line<'_>, text: &str, separator: char) -> Result<u64> {
         let cells = split_at_separator(text, separator);
         cells.filter(|cell| separator != ' ' || !cell.is_empty()).try_fold(0, |length, cell| {
-            let cell = cell.trim_matches(|it| is_blank(it) || is_quote(it));
+            let cell = cell.trim_matches(|ch| is_blank(ch) || is_quote(ch));
             let mark = mark_of(cell).ok_or_else(|| {
                 malformed(format!(
                     "expected one mark for each cell, but found {}; a file has one separator and \
@@ -231,27 +271,32 @@ impl<C: Cells> Rows<'_, C> {
                     quoted(cell)
                 ))
             });
-            mark.and_then(|mark| self.take(mark))
+            mark.and_then(|mark| self.push_mark(mark))
                 .map_err(|error| row.place_of(cell).mark(error))?;
             Ok(length + 1)
         })
     }
 
-    /// As `take_parted`, where there is no separator.
-    fn take_touching(&mut self, row: &Line<'_>, mut text: &str) -> Result<u64> {
+    /// Parses the cells of `text`, a slice of `row` in which each character is a cell. Returns
+    /// their number.
+    fn parse_adjacent(&mut self, row: &Line<'_>, mut text: &str) -> Result<u64> {
         let mut length = 0;
         while let Some(mark) = text.chars().next() {
+            // Once an ASCII mark is known for each bit, try to convert 64 cells at once.
             let word = text
                 .as_bytes()
                 .first_chunk()
-                .and_then(|chunk| pack(chunk, self.ascii(false)?, self.ascii(true)?));
+                .and_then(|chunk| pack(chunk, self.ascii_mark(false)?, self.ascii_mark(true)?));
             let (taken, cells, bytes) = match word {
                 Some(word) => (self.cells.push(word, 64), 64, 64),
-                // These take no room.
+                // Skip invisible characters: Ctrl-Z, the zero-width space and the byte order mark.
                 None if matches!(mark, '\u{1a}' | '\u{200b}' | '\u{feff}') => {
                     (Ok(()), 0, mark.len_utf8())
                 }
-                None => (self.take(if mark == '\u{a0}' { ' ' } else { mark }), 1, mark.len_utf8()),
+                // A no-break space counts as a space.
+                None => {
+                    (self.push_mark(if mark == '\u{a0}' { ' ' } else { mark }), 1, mark.len_utf8())
+                }
             };
             taken.map_err(|error| row.place_of(text).mark(error))?;
             length += cells;
@@ -260,14 +305,16 @@ impl<C: Cells> Rows<'_, C> {
         Ok(length)
     }
 
-    /// The first ASCII mark that has stood for `bit`.
-    fn ascii(&self, bit: bool) -> Option<u8> {
-        self.known.iter().find(|it| it.1 == bit && it.0.is_ascii()).map(|it| it.0 as u8)
+    /// Returns the first ASCII mark seen that stands for `bit`.
+    fn ascii_mark(&self, bit: bool) -> Option<u8> {
+        let found = self.known.iter().find(|&&(mark, mark_bit)| mark_bit == bit && mark.is_ascii());
+        found.map(|&(mark, _)| mark as u8)
     }
 
+    /// Appends one cell, asking [`Cells::bit_of`] for its bit if `mark` is new.
     #[inline]
-    fn take(&mut self, mark: char) -> Result<()> {
-        let bit = match self.known.iter().find(|it| it.0 == mark) {
+    fn push_mark(&mut self, mark: char) -> Result<()> {
+        let bit = match self.known.iter().find(|&&(known, _)| known == mark) {
             Some(&(_, bit)) => bit,
             None => self.cells.bit_of(mark).inspect(|&bit| self.known.push((mark, bit)))?,
         };
@@ -275,20 +322,22 @@ impl<C: Cells> Rows<'_, C> {
     }
 }
 
-/// The word for 64 marks, if each is `zero` or `one`.
+/// Packs 64 marks into a word, with the first in the lowest bit. Returns `None` unless each mark is
+/// `zero` or `one`.
 #[inline]
 pub(crate) fn pack(marks: &[u8; 64], zero: u8, one: u8) -> Option<u64> {
-    // With no early exit, each of these compiles to a few vector instructions.
+    // Without an early exit, each of these loops compiles to a few vector instructions.
     let strays = marks.iter().fold(0, |strays, mark| strays | (mark ^ zero).min(mark ^ one));
     let ones = marks.map(|mark| u8::from(mark == one));
-    // The multiplication gathers the low bits of eight bytes in the top one.
+    // The multiplication gathers the low bits of eight bytes into the top byte.
     let word = ones.as_chunks::<8>().0.iter().rev().fold(0, |word, &eight| {
         word << 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
     });
     (strays == 0).then_some(word)
 }
 
-/// The error for row number `row`, counted from 1, which is not as long as the first.
+/// Returns the error for a row that has `length` marks when the first row has `width`. `row` is its
+/// number, counted from 1.
 #[cold]
 pub(crate) fn ragged(row: u64, length: u64, width: u64) -> Error {
     let plural = if length == 1 { "" } else { "s" };

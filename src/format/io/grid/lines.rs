@@ -1,4 +1,11 @@
-//! Tells a comment or a title from a row.
+//! Heuristics that classify a line of a text grid as a comment, a title or a row.
+//!
+//! The same characters can serve several purposes: `#` starts a comment but also draws live cells,
+//! and `-----` may underline a title or be a row of dead cells. A line that might be a row is never
+//! skipped silently. It is read as a row, or rejected as ambiguous.
+//!
+//! A *mark* is the character of one cell, and a *title* is a line of plain text above the rows. The
+//! [parent module](super) has examples.
 
 use fxhash::FxHashSet;
 
@@ -11,42 +18,51 @@ pub(super) fn is_quote(character: char) -> bool {
     matches!(character, '"' | '\'' | '‘' | '’' | '“' | '”')
 }
 
-/// Whether `character` may stand between marks.
+/// Returns whether `character` is a *gap*, which may appear between marks: whitespace, a quote, a
+/// comma or a semicolon.
 pub(crate) fn is_gap(character: char) -> bool {
     is_blank(character) || is_quote(character) || matches!(character, ',' | ';')
 }
 
-fn is_in_drawing(character: char) -> bool {
+/// Returns whether `character` can appear in a picture whose live cells are `#`.
+fn is_in_hash_picture(character: char) -> bool {
     character == '#' || DEAD_MARKS.contains(&character) || is_gap(character)
 }
 
-/// The runs of letters in `line` that are words. Such a run is capitalized, like `Box`, or else at least half of it
-/// is letters that are not marks, and those are not all the same.
+/// Returns the runs of letters in `line` that look like words rather than marks.
+///
+/// A run is a word if it is capitalized, like `Box`. It is also a word if at least half of its
+/// letters are not marks, and those letters are not all the same. `true` and `false` are never
+/// words.
 fn words(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
-    line.split(|it: char| !it.is_alphabetic()).filter(move |run| {
-        let others = || run.chars().filter(|&it| !is_mark(it));
+    line.split(|ch: char| !ch.is_alphabetic()).filter(move |run| {
+        let others = || run.chars().filter(|&ch| !is_mark(ch));
         let is_value = run.eq_ignore_ascii_case("true") || run.eq_ignore_ascii_case("false");
-        let rest = run.strip_prefix(|it: char| it.is_uppercase() && !is_mark(it));
+        let rest = run.strip_prefix(|ch: char| ch.is_uppercase() && !is_mark(ch));
         let is_capitalized =
-            rest.is_some_and(|it| it.len() > 1 && it.chars().all(char::is_lowercase));
+            rest.is_some_and(|rest| rest.len() > 1 && rest.chars().all(char::is_lowercase));
         let is_varied = others().min() != others().max();
         !is_value && (is_capitalized || (is_varied && 2 * others().count() >= run.chars().count()))
     })
 }
 
-/// Whether `line` starts as a comment does, and could not be a row of a picture drawn in `#`. Such a row
-/// need only be mostly `#` and dead marks, so that one with a mistake in it is not passed over.
+/// Returns whether `line` is a comment: it starts with `!`, `//` or `#`, and is not a row of a
+/// picture drawn with `#`.
+///
+/// A line need only be mostly `#` and dead marks to count as a row, so that a row with a typo is
+/// not skipped as a comment.
 pub(crate) fn is_comment(line: &str) -> bool {
     let Some(rest) = line.strip_prefix('#') else {
         return line.starts_with('!') || line.starts_with("//");
     };
-    let signs = || line.chars().filter(|&it| !is_gap(it));
-    let is_mostly_drawn = || 2 * signs().filter(|&it| is_in_drawing(it)).count() > signs().count();
+    let non_gaps = || line.chars().filter(|&ch| !is_gap(ch));
+    let is_mostly_drawn =
+        || 2 * non_gaps().filter(|&ch| is_in_hash_picture(ch)).count() > non_gaps().count();
     match rest.split_once(is_blank) {
         None => {
             !line.ends_with('#')
                 && !is_mostly_drawn()
-                && !rest.chars().all(|it| "OoXx*01.".contains(it))
+                && !rest.chars().all(|ch| "OoXx*01.".contains(ch))
         }
         Some(("C" | "c" | "D" | "P", _)) => true,
         Some(("", word)) if word.len() > 1 && !word.contains([' ', '\t', '#']) => true,
@@ -54,80 +70,92 @@ pub(crate) fn is_comment(line: &str) -> bool {
     }
 }
 
-/// Whether `comment` gives the name of a pattern.
+/// Returns whether `comment` gives the name of a pattern, as `#N Glider` and `!Name: Glider` do.
 pub(crate) fn is_name(comment: &str) -> bool {
     comment.starts_with("#N ")
         || after(comment.trim_start_matches(['!', '#', '/', ' ']), "Name:").is_some()
 }
 
-/// Whether `line` is a row that looks like a comment because its first cell is a spreadsheet's error.
+/// Returns whether `line` is a row that only looks like a comment, because its first cell is a
+/// spreadsheet error such as `#N/A`.
 pub(crate) fn is_error_cell(line: &str) -> bool {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
     let halves = line.split_once([',', ';', '\t']);
     halves.is_some_and(|(cell, rest)| ERRORS.contains(&cell) && !rest.contains(char::is_lowercase))
 }
 
-/// The lines near the start of `text` that are not blank.
+/// Returns the nonblank lines in the first [`WINDOW`] bytes of `text`, trimmed.
 fn first_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let end = (0..=WINDOW.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
     text[..end].lines().map(|line| line.trim_matches(is_blank)).filter(|line| !line.is_empty())
 }
 
-/// Whether the first line of `text`, such as `#####`, is the first row rather than a decoration of the comments.
+/// Returns whether the first line of `text`, such as `#####`, is the first row of a board rather
+/// than a banner around comments.
 pub(crate) fn starts_row(text: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
     let lines = first_lines(text);
     let first = lines.clone().next().unwrap_or_default();
     let is_as_wide = |row: &str| row.chars().count() == first.chars().count();
-    let fits =
-        |line: &&str| line.starts_with('#') || is_comment(line) || line.chars().all(is_in_drawing);
+    // Examine the leading lines that could be comments or rows drawn with `#`.
+    let fits = |line: &&str| {
+        line.starts_with('#') || is_comment(line) || line.chars().all(is_in_hash_picture)
+    };
     let (comments, rows): (Vec<_>, Vec<_>) =
-        lines.clone().take_while(fits).partition(|it| is_comment(it));
+        lines.clone().take_while(fits).partition(|line| is_comment(line));
     let is_banner =
-        first.chars().all(|it| it == '#') && !rows.get(1).is_some_and(|it| is_as_wide(it));
+        first.chars().all(|ch| ch == '#') && !rows.get(1).is_some_and(|row| is_as_wide(row));
     if is_banner && lines.clone().nth(1).is_some_and(is_comment) {
         return false;
     }
     match lines.clone().find(|line| !fits(line)) {
         _ if rows.iter().any(|row| row.contains('#') && !row.starts_with('#')) => true,
         None => rows.iter().filter(|row| row.len() > 1).count() > comments.len(),
-        // A line that is shaped like the rows of a board in other marks is read as one, and so is refused.
+        // A board in other marks follows. If the first line resembles its rows, treat that line as
+        // a row too, so that the file is rejected instead of losing a row.
         Some(row) => {
-            row.chars().all(|it| is_mark(it) || is_gap(it))
+            row.chars().all(|ch| is_mark(ch) || is_gap(ch))
                 && (is_as_wide(row) || first.contains('.'))
         }
     }
 }
 
-/// Whether `line` is the names that programs give to columns: `V1,V2,V3` or `A,B,C`.
+/// Returns whether `line` consists of the default column names that programs write: `V1,V2,V3` or
+/// `A,B,C`.
 pub(super) fn names_columns(line: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
-    let names = || line.split(is_gap).filter(|it| !it.is_empty());
+    let names = || line.split(is_gap).filter(|name| !name.is_empty());
     let is_numbered = |name: &str| {
-        let number = name.strip_prefix(|it: char| it.is_alphabetic() && !is_mark(it));
-        number.is_some_and(|it| it.parse::<u32>().is_ok())
+        let number = name.strip_prefix(|ch: char| ch.is_alphabetic() && !is_mark(ch));
+        number.is_some_and(|digits| digits.parse::<u32>().is_ok())
     };
     let is_lettered = |(name, letter): (&str, u8)| name.as_bytes().eq_ignore_ascii_case(&[letter]);
     names().all(is_numbered) || (names().count() > 1 && names().zip(b'a'..=b'z').all(is_lettered))
 }
 
-/// Whether `line`, which starts `rest`, has a word in it, names columns, or decorates the text above it.
+/// Returns whether `line` is a title: it contains a word, names columns, is a banner of `#`, or
+/// underlines an earlier title. Fails if it could be either an underline or a row.
+///
+/// `rest` is the text from `line` to the end of the file.
 pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<bool> {
     let text = line.text();
-    let sign = text.chars().next().unwrap_or_default();
-    if sign == '#' && !starts_row(rest, grid.is_mark) {
+    let first_char = text.chars().next().unwrap_or_default();
+    if first_char == '#' && !starts_row(rest, grid.is_mark) {
         return Ok(true);
     }
     let is_repeated =
-        "=~-_*#".contains(sign) && text.len() > 2 && text.chars().all(|it| it == sign);
+        "=~-_*#".contains(first_char) && text.len() > 2 && text.chars().all(|ch| ch == first_char);
     let Some(title) = grid.titles.last().filter(|_| is_repeated) else {
         return Ok(names_columns(text, grid.is_mark)
-            || (sign != '#' && words(text, grid.is_mark).next().is_some()));
+            || (first_char != '#' && words(text, grid.is_mark).next().is_some()));
     };
-    let mut rows = first_lines(rest).skip(1).filter(|it| !is_comment(it)).peekable();
+    // The line repeats one character, below a title. It is an underline if the later rows never use
+    // that character, or if it is made of dead marks and is longer than all of them.
+    let mut rows = first_lines(rest).skip(1).filter(|later| !is_comment(later)).peekable();
     let is_longest = rows.peek().is_some()
         && text.len() > 3
         && rows.clone().all(|row| row.chars().count() < text.len());
     if rows.peek().is_some()
-        && (!rows.any(|row| row.contains(sign)) || (is_longest && DEAD_MARKS.contains(&sign)))
+        && (!rows.any(|row| row.contains(first_char))
+            || (is_longest && DEAD_MARKS.contains(&first_char)))
     {
         return Ok(true);
     }
@@ -139,18 +167,19 @@ pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<b
     Ok(false)
 }
 
-/// Splits `line` at each `separator`. A space as the separator stands for any blank.
+/// Splits `line` at each `separator`. If that is a space, splits at any whitespace character.
 pub(super) fn split_at_separator(line: &str, separator: char) -> impl Iterator<Item = &str> {
-    line.split(move |it| it == separator || (separator == ' ' && is_blank(it)))
+    line.split(move |ch| ch == separator || (separator == ' ' && is_blank(ch)))
 }
 
-/// The cells that `line` would have as a row.
+/// Returns the nonempty cells that `line` would have if it were a row.
 fn cells_of(line: &str, separator: char) -> Vec<&str> {
     let cells = split_at_separator(line, separator);
-    cells.map(|it| it.trim_matches(is_gap)).filter(|it| !it.is_empty()).collect()
+    cells.map(|cell| cell.trim_matches(is_gap)).filter(|cell| !cell.is_empty()).collect()
 }
 
-/// Whether `line` has one character for each of a row's `width` cells, on a board that has these `marks`.
+/// Returns whether `line` could be read as exactly `width` cells, on a board that uses `separator`
+/// and `marks`.
 pub(super) fn is_shaped_like_row(
     line: &str,
     width: u64,
@@ -169,7 +198,8 @@ pub(super) fn is_shaped_like_row(
     }
 }
 
-/// Fails if `title` could be a row of `width` cells, or holds one, on a board that has these `marks`.
+/// Fails if `title` could be a row of `width` cells or contains one, on a board that uses
+/// `separator` and `marks`.
 pub(super) fn check_title(
     title: &Line<'_>,
     width: u64,
@@ -178,7 +208,7 @@ pub(super) fn check_title(
 ) -> Result<()> {
     let text = title.text();
     let is_row = match separator {
-        // The names of columns are longer than marks, and differ.
+        // Real column names are longer than one mark, and are all different.
         Some(separator) => {
             let cells = cells_of(text, separator);
             let values = cells.iter().filter(|cell| mark_of(cell).is_some()).count();
@@ -186,30 +216,34 @@ pub(super) fn check_title(
             cells.len() as u64 == width
                 && (2 * values > cells.len() || repeats || (values > 0 && separator != ' '))
         }
-        // Words such as `Glider` and `Level 1` are no row at any length.
+        // A title such as `Glider` or `Level 1` is not a row, even if it has the same length as
+        // one.
         None => {
             let letters = text.to_lowercase();
-            let letters = letters.chars().filter(|it| it.is_alphabetic() && !marks.contains(it));
+            let letters = letters.chars().filter(|ch| ch.is_alphabetic() && !marks.contains(ch));
             let is_capitalized = text.starts_with(char::is_uppercase)
                 && text.chars().skip(1).take(2).all(char::is_lowercase);
             let is_word = is_capitalized && FxHashSet::from_iter(letters).len() > 2;
             is_shaped_like_row(text, width, separator, marks) && !is_word
         }
     };
-    // As in `Input: 0 1 0`, or a row with a remark after it.
-    let rest = words(text, |it| marks.contains(&it))
+    // Look for a row beside the words, as in `Input: 0 1 0` or a row with a remark after it. Hide
+    // the words, and then search for a run of two or more marks that are not all dead. Digits count
+    // only if the run is as wide as a row, since a title may contain a number.
+    let rest = words(text, |ch| marks.contains(&ch))
         .take(100)
         .fold(text.to_owned(), |rest, word| rest.replacen(word, "?", 1));
     let holds_row = rest
-        .split(|it| if is_gap(it) { separator.is_none() } else { !marks.contains(&it) })
+        .split(|ch| if is_gap(ch) { separator.is_none() } else { !marks.contains(&ch) })
         .any(|part| {
-            let count = part.chars().filter(|&it| !is_gap(it)).count() as u64;
-            let mut live = part.chars().filter(|it| !is_gap(*it) && !DEAD_MARKS.contains(it));
-            count > 1 && live.any(|it| count >= width || !it.is_ascii_digit())
+            let count = part.chars().filter(|&ch| !is_gap(ch)).count() as u64;
+            let mut live = part.chars().filter(|ch| !is_gap(*ch) && !DEAD_MARKS.contains(ch));
+            count > 1 && live.any(|ch| count >= width || !ch.is_ascii_digit())
         });
     if is_row || holds_row { Err(title_or_row(title)) } else { Ok(()) }
 }
 
+/// Returns the error for a line that could be either a title or a row with a typo.
 pub(crate) fn title_or_row(title: &Line<'_>) -> Error {
     let cause = format!(
         "{} is ambiguous: it is either a title or a row with a mistake in it; put `# ` before a \

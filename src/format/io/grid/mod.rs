@@ -1,8 +1,25 @@
-//! The one reader of typed grids, for Life boards, lists of coordinates and capture's maps.
+//! Reads *text grids*: rows of cells that a person typed or a program printed. Life boards, lists
+//! of coordinates and capture's maps are all read with this module.
 //!
-//! Every line is a row, a comment, or a title that could not be a row. [`Grid::new`] parts the comments
-//! and titles at the top from the rows, and finds the one separator. [`Grid::for_each_row`] then gives each
-//! row, whether it is a line or an array's innermost brackets, and `cells` reads a row as marks.
+//! ```text
+//! # A comment       Glider      board = [[0, 1, 0],
+//! .O.               0,1,0                [0, 0, 1],
+//! ..O               0,0,1                [1, 1, 1]]
+//! OOO               1,1,1
+//! ```
+//!
+//! - A *mark* is the character that gives one cell's value, such as `.`, `O` or `1`.
+//! - A *separator* is the character between the cells of a row, if there is one.
+//! - A *title* is a line above the rows that is not a comment and could not be a row, such as
+//!   `Glider`.
+//! - The *head* is the comments and titles above the first row, and the *body* is the rest.
+//! - A *picture* is a grid that is drawn, like the first one above. Its rows may omit their
+//!   trailing dead cells.
+//!
+//! [`Grid::new`] splits off the head and finds the separator. [`Grid::for_each_row`] then yields
+//! each row, which is a line or the innermost brackets of an array, and [`Grid::read_cells`]
+//! converts the rows to bits. Text that could be read in two ways is rejected, and so is a file
+//! that seems to hold a second board.
 
 mod array;
 mod cells;
@@ -19,49 +36,58 @@ use std::mem;
 use crate::base::text::{LINE_OVERHEAD, Line, Lines, after, check_size, is_blank, malformed};
 use crate::base::{Error, Limits, Result};
 
-/// A file's format is decided from this many bytes.
+/// The number of bytes at the start of a file from which its format is detected.
 pub(crate) const WINDOW: usize = 64 << 10;
 
 /// The marks of a dead cell in a picture.
 pub(crate) const DEAD_MARKS: [char; 5] = ['.', '-', '_', '·', '□'];
 
-/// Text with more titles than this is taken for prose.
-const MOST_TITLES: usize = 20;
+/// The limit on title lines. Text with more is assumed to be prose.
+const MAX_TITLES: usize = 20;
 
-/// The layout is decided from this many rows, or fewer if they are long. The others must then keep to it.
+/// The number of rows from which the layout is detected. Fewer are used if they are long. All later
+/// rows must have the same layout.
 const SAMPLE_ROWS: usize = 1000;
 
+/// A text grid whose head and first rows have been examined.
 pub(crate) struct Grid<'a> {
     /// The comments and titles above the rows.
     pub(crate) head: Vec<Line<'a>>,
-    /// Those of them that are not comments. The last may be the header of a table.
+    /// The lines of the head that are not comments. The last may be the column headers of a table.
     pub(crate) titles: Vec<Line<'a>>,
-    /// The first rows.
+    /// The first rows, from which the layout is detected.
     pub(crate) sample: Vec<Line<'a>>,
-    /// What a spreadsheet's `sep=` line names, or else the first comma or semicolon between two cells.
+    /// The separator that a spreadsheet's `sep=` line names, or else the first comma or semicolon
+    /// between two cells.
     pub(crate) separator: Option<char>,
     /// The bracket that opens the first row, if the rows are in an array.
     pub(crate) bracket: Option<char>,
-    /// Whether every comment between two rows is taken for the heading of a second board.
+    /// Whether any comment between two rows is assumed to be the heading of a second board. The
+    /// caller sets this.
     pub(crate) comments_start_boards: bool,
-    /// Whether a blank line may come of a file's line ends having been converted twice.
+    /// Whether the file mixes line endings, so that a blank line may be the result of converting
+    /// them twice. The caller sets this.
     pub(crate) has_mixed_line_ends: bool,
     body: Lines<'a>,
+    /// Tests whether a character is a mark that the caller expects.
     is_mark: &'a dyn Fn(char) -> bool,
 }
 
 /// What a blank line between two rows means.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum BlankLine {
+    /// A row of dead cells.
     DeadRow,
-    /// It is spacing if the same stands between all rows, and is otherwise refused.
+    /// Spacing, provided that there are equally many blank lines between all rows. Otherwise it is
+    /// an error.
     Spacing,
-    /// It means nothing, and neither does a comment between rows unless it gives a name.
+    /// Nothing. A comment between rows is also allowed, unless it gives a pattern's name.
     Nothing,
-    /// It means nothing, as in Life 1.05, where `#P` may start another block of the same board.
+    /// Nothing, as in Life 1.05, where a `#P` comment starts another block of the same board.
     NothingInBlocks,
 }
 
+/// One piece of a grid's body.
 pub(crate) enum Item<'a> {
     Row(Line<'a>),
     Comment(Line<'a>),
@@ -70,7 +96,10 @@ pub(crate) enum Item<'a> {
 }
 
 impl<'a> Grid<'a> {
-    /// Finds the parts of `text`. A line with a word in it is a title, and so is any that `is_title` accepts.
+    /// Splits `text` into its head and body, samples the first rows and finds the separator.
+    ///
+    /// A line above the rows is a title if [`lines::is_title`] or the caller's `is_title` accepts
+    /// it.
     pub(crate) fn new(
         text: &'a Line<'_>,
         is_mark: &'a dyn Fn(char) -> bool,
@@ -102,7 +131,7 @@ impl<'a> Grid<'a> {
                 grid.body.skip_to(&rest[start..]);
                 grid.bracket = array::first_row_bracket(&rest[start..]);
                 break;
-            } else if grid.titles.len() < MOST_TITLES
+            } else if grid.titles.len() < MAX_TITLES
                 && (is_title(text) || lines::is_title(&line, rest, &grid)?)
             {
                 grid.titles.push(line.clone());
@@ -125,21 +154,24 @@ impl<'a> Grid<'a> {
             Ok(())
         })?;
         let separator_in =
-            |row: &Line<'_>| row.raw.trim_matches(is_gap).chars().find(|it| ",;".contains(*it));
+            |row: &Line<'_>| row.raw.trim_matches(is_gap).chars().find(|ch| ",;".contains(*ch));
         grid.separator = grid.separator.or_else(|| sample.iter().find_map(separator_in));
         grid.sample = sample;
         Ok(grid)
     }
 
-    /// The text that follows the head.
+    /// Returns the text that follows the head.
     pub(crate) fn body(&self) -> &str {
         self.body.rest()
     }
 
-    /// Whether `line` is a comment. The marks that a user names may be those that start one.
+    /// Returns whether `line` is a comment. Fails if it is a row that starts with a spreadsheet
+    /// error, such as `#N/A`.
     fn is_comment(&self, line: &Line<'_>) -> Result<bool> {
+        // The user may choose marks such as `!` that also start a comment. A line of only marks is
+        // then a row.
         let is_marks =
-            || line.raw.chars().all(|it| it != '#' && ((self.is_mark)(it) || is_gap(it)));
+            || line.raw.chars().all(|ch| ch != '#' && ((self.is_mark)(ch) || is_gap(ch)));
         let is_comment = is_comment(line.text()) && !is_marks();
         if is_comment && is_error_cell(line.text()) {
             return Err(line.error(line.text(), "this cell holds a spreadsheet error"));
@@ -147,13 +179,16 @@ impl<'a> Grid<'a> {
         Ok(is_comment)
     }
 
-    /// Gives `take` what follows the head, up to so many rows.
-    fn walk(&self, most_rows: usize, take: &mut dyn FnMut(Item<'a>) -> Result<()>) -> Result<()> {
+    /// Calls `visit` with each row, comment and blank line of the body, and stops after `max_rows`
+    /// rows.
+    fn walk(&self, max_rows: usize, visit: &mut dyn FnMut(Item<'a>) -> Result<()>) -> Result<()> {
         if self.bracket.is_some() {
-            return array::walk(self.body.clone(), most_rows, take);
+            return array::walk(self.body.clone(), max_rows, visit);
         }
         let uses_hashes =
             self.sample.iter().any(|row| row.text().len() > 1 && row.raw.contains('#'));
+        // A lone `#` is an empty comment, unless the board is drawn with `#` or may be one cell
+        // wide.
         let is_empty_comment = |line: &Line<'_>| {
             line.text() == "#"
                 && !uses_hashes
@@ -163,12 +198,12 @@ impl<'a> Grid<'a> {
         let mut rows = 0;
         for line in self.body.clone() {
             if line.raw.chars().all(is_gap) {
-                take(Item::Blank(line))?;
+                visit(Item::Blank(line))?;
             } else if self.is_comment(&line)? || is_empty_comment(&line) {
-                take(Item::Comment(line))?;
-            } else if rows < most_rows {
+                visit(Item::Comment(line))?;
+            } else if rows < max_rows {
                 rows += 1;
-                take(Item::Row(line))?;
+                visit(Item::Row(line))?;
             } else {
                 break;
             }
@@ -176,21 +211,27 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
-    /// Gives `take` each row and comment, and fails where a second board starts. A line with no marks comes
-    /// as a row if `is_row` accepts it, and as a blank if it is a dead row between others.
+    /// Calls `visit` with each row and comment of the body. Fails if a second board seems to start.
+    ///
+    /// A line with no marks is passed as an [`Item::Row`] if `is_row` accepts it. Otherwise
+    /// `meaning` applies, and the line is passed, as an [`Item::Blank`], only if it is a dead row
+    /// between other rows.
     pub(crate) fn for_each_row(
         &self,
         meaning: BlankLine,
         is_row: impl Fn(&str) -> bool,
-        mut take: impl FnMut(Item<'a>) -> Result<()>,
+        mut visit: impl FnMut(Item<'a>) -> Result<()>,
     ) -> Result<()> {
-        // Since the last row: the blank lines with the first of them, and the first comment.
+        // These four describe the lines since the last row: the number of blank lines and the first
+        // of them, the position of the first comment, and whether a comment gave a name or a `#P`
+        // position.
         let mut blanks: Option<(u64, Line<'a>)> = None;
         let mut comment = None;
         let mut is_named = false;
         let mut is_placed = false;
-        // The lengths of the last two rows.
+        // The lengths in bytes of the last two rows, the older first.
         let mut lengths = [None; 2];
+        // The value that `blanks` had between the first two rows.
         let mut usual_blanks = None;
         self.walk(usize::MAX, &mut |item| {
             let row = match item {
@@ -202,37 +243,44 @@ impl<'a> Grid<'a> {
                     comment.get_or_insert(line.start);
                     is_named |= lines::is_name(line.text());
                     is_placed |= after(line.text(), "#P").is_some();
-                    return take(Item::Comment(line));
+                    return visit(Item::Comment(line));
                 }
                 Item::Row(row) | Item::Blank(row) => row,
             };
-            let (blanks, comment) = (blanks.take(), comment.take());
-            let (is_named, is_placed) = (mem::take(&mut is_named), mem::take(&mut is_placed));
+            let blanks = blanks.take();
+            let comment = comment.take();
+            let is_named = mem::take(&mut is_named);
+            let is_placed = mem::take(&mut is_placed);
             let above = lengths;
             lengths = [above[1], Some(row.raw.len())];
+            let has_row_above = above[1].is_some();
+            // In a picture, the two rows above have the same length and this row has another.
             let changes_width =
                 meaning == BlankLine::DeadRow && above[0] == above[1] && above[1] != lengths[1];
+            // Whether a comment above this row would be the heading of a second board.
             let is_heading = match meaning {
                 BlankLine::Nothing => false,
                 BlankLine::NothingInBlocks if is_placed => false,
                 _ => self.comments_start_boards || blanks.is_some() || changes_width,
             };
-            if let Some(place) = comment.filter(|_| above[1].is_some() && (is_named || is_heading))
-            {
+            if let Some(place) = comment.filter(|_| has_row_above && (is_named || is_heading)) {
                 return Err(place.mark(second_board("this comment parts the rows")));
             }
-            if above[1].is_some() {
+            if has_row_above {
                 let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
                 self.check_blanks(meaning, blanks.as_ref(), usual.as_ref())?;
                 if let Some((count, line)) = blanks.filter(|_| meaning == BlankLine::DeadRow) {
-                    (0..count).try_for_each(|_| take(Item::Blank(line.clone())))?;
+                    for _ in 0..count {
+                        visit(Item::Blank(line.clone()))?;
+                    }
                 }
             }
-            take(Item::Row(row))
+            visit(Item::Row(row))
         })
     }
 
-    /// Checks the `blanks` above a row, given those that were between the first two rows.
+    /// Fails if the blank lines above a row are ambiguous. `blanks` is their number and the first
+    /// of them, and `usual` is the same for the gap between the first two rows.
     fn check_blanks(
         &self,
         meaning: BlankLine,
@@ -248,7 +296,9 @@ impl<'a> Grid<'a> {
             BlankLine::Spacing if !line.raw.chars().all(is_blank) => {
                 "this row has only empty cells; every cell needs a mark"
             }
-            BlankLine::Spacing if blanks.map(|it| it.0) != usual.map(|it| it.0) => {
+            BlankLine::Spacing
+                if blanks.map(|(count, _)| count) != usual.map(|(count, _)| count) =>
+            {
                 "this blank line is ambiguous: it is either a dead row or the start of another \
                  board; fill it out, or remove it"
             }
@@ -260,12 +310,13 @@ impl<'a> Grid<'a> {
 
 const SECOND_BOARD: &str = "a second board seems to start; a file may hold only one";
 
-/// The error for a file in which `sign` shows that another board follows the first.
+/// Returns the error for a file that seems to hold a second board. `evidence` says why.
 #[cold]
-pub(crate) fn second_board(sign: &str) -> Error {
-    malformed(format!("{sign}, so {SECOND_BOARD}"))
+pub(crate) fn second_board(evidence: &str) -> Error {
+    malformed(format!("{evidence}, so {SECOND_BOARD}"))
 }
 
+/// Returns whether `error` came from [`second_board`].
 pub(crate) fn is_second_board(error: &Error) -> bool {
     error.to_string().ends_with(SECOND_BOARD)
 }

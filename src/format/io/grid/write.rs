@@ -1,43 +1,46 @@
-//! Writing a grid for a program or a spreadsheet.
+//! Writes a grid of cells as a nested array or as CSV, for other programs and spreadsheets to read.
 
 use std::io::Write;
 
 use crate::base::Result;
 
+/// The syntax in which a grid is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
-    /// A row to a line, which JSON and Python both read.
+    /// A list of lists with one row on each line, which is valid JSON and Python.
     Array,
     Csv,
 }
 
-/// Writes the cells that it is given, in reading order, as rows of one width.
-pub(crate) struct Writer<'a> {
+/// Takes cells in reading order, and writes them as rows of `width` cells.
+pub(crate) struct GridWriter<'a> {
     output: &'a mut dyn Write,
     style: Style,
     width: u128,
     written: u128,
 }
 
-/// Writes a grid whose cells `fill` gives. They must be whole rows, and at least one.
+/// Writes a grid whose cells `fill` passes to the [`GridWriter`]. The cells must make up one or
+/// more complete rows.
 pub(crate) fn write(
     output: &mut dyn Write,
     style: Style,
     width: u128,
-    fill: impl FnOnce(&mut Writer<'_>) -> Result<()>,
+    fill: impl FnOnce(&mut GridWriter<'_>) -> Result<()>,
 ) -> Result<()> {
-    let mut writer = Writer { output, style, width, written: 0 };
+    let mut writer = GridWriter { output, style, width, written: 0 };
     fill(&mut writer)?;
     let end = if style == Style::Array { "]]\n" } else { "\n" };
     Ok(writer.output.write_all(end.as_bytes())?)
 }
 
-impl Writer<'_> {
-    /// The cells so far.
+impl GridWriter<'_> {
+    /// Returns the number of cells written so far.
     pub(crate) fn written(&self) -> u128 {
         self.written
     }
 
+    /// Writes `count` cells that each have the text `cell`, starting new rows as needed.
     pub(crate) fn repeat(&mut self, cell: &str, count: u128) -> Result<()> {
         let mut column = self.written % self.width;
         for _ in 0..count {
