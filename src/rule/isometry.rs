@@ -39,8 +39,8 @@ impl Isometry {
         Self::all().take(8).eq(isometries.iter().copied())
     }
 
-    /// Returns the isometries that satisfy `is_symmetry`, either all of the square or all of the
-    /// hexagon.
+    /// Returns the isometries that satisfy `is_symmetry`, chosen either from the square's or from
+    /// the hexagon's.
     ///
     /// A rule that ignores most of its neighbors may have symmetries of both shapes, but a mixture
     /// is not a group. The square is then preferred.

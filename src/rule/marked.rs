@@ -112,30 +112,25 @@ impl Marking {
     /// This serves both families, because History is Super restricted to its first seven states.
     pub(super) fn next_state(around: &Around, neighbors: Neighborhood, lives: bool) -> State {
         let state = around[MIDDLE];
-        let near = (0..9).filter(|at| neighbors >> (8 - at) & 1 == 1).map(|at| around[at]);
-        let neighbor_states =
-            StateMask(near.fold(0, |neighbor_states, state| neighbor_states | 1 << state));
+        let neighbor_cells =
+            (0..9).filter(|at| neighbors >> (8 - at) & 1 == 1).map(|at| around[at]);
+        let nearby = StateMask(neighbor_cells.fold(0, |mask, state| mask | 1 << state));
         let is_alive = state % 2 == 1;
         match state {
             BOUNDARY => BOUNDARY,
-            7 | 8 | 13.. if neighbor_states.has(BOUNDARY) => 0,
-            _ if is_alive && lives && !neighbor_states.has(BOUNDARY) => state,
+            7 | 8 | 13.. if nearby.has(BOUNDARY) => 0,
+            _ if is_alive && lives && !nearby.has(BOUNDARY) => state,
             5 => 4,
             13.. if is_alive => 0,
             _ if is_alive => state + 1,
             4 | 8 if lives => state - 1,
-            _ if lives => newborn_state(neighbor_states.live()),
+            _ if lives => newborn_state(nearby.live()),
             14 => 0,
-            16 if neighbor_states.live().0 != 0 || neighbor_states.has(14) => 14,
-            18 if neighbor_states.has(22) => 22,
-            20 if neighbor_states.has(18) => 18,
-            22 if neighbor_states.has(20) => 20,
-            24 if neighbor_states.live().0 != 0
-                || neighbor_states.has(14)
-                || neighbor_states.has(18) =>
-            {
-                18
-            }
+            16 if nearby.live().0 != 0 || nearby.has(14) => 14,
+            18 if nearby.has(22) => 22,
+            20 if nearby.has(18) => 18,
+            22 if nearby.has(20) => 20,
+            24 if nearby.live().0 != 0 || nearby.has(14) || nearby.has(18) => 18,
             _ => state,
         }
     }

@@ -52,7 +52,7 @@ pub(super) const TABLE: &str = "@TABLE";
 pub(super) const TREE: &str = "@TREE";
 const COLORS: &str = "@COLORS";
 
-/// The sections that affect only how cells are displayed.
+/// The *decorations*: the sections that affect only how cells are displayed.
 const DECORATIONS: [&str; 3] = [COLORS, "@ICONS", "@NAMES"];
 
 /// A compiled rule file, from either a `@TABLE` or a `@TREE`. Two are equal when their texts are.

@@ -1,8 +1,8 @@
 //! Heuristics that classify a line of a text grid as a comment, a title or a row.
 //!
 //! The same characters can serve several purposes: `#` starts a comment but also draws live cells,
-//! and `-----` may underline a title or be a row of dead cells. A line that might be a row is never
-//! skipped silently. It is read as a row, or rejected as ambiguous.
+//! and `-----` may underline a title or be a row of dead cells. To avoid losing cells silently, a
+//! doubtful line is read as a row or rejected as ambiguous.
 //!
 //! A *mark* is the character of one cell, and a *title* is a line of plain text above the rows. The
 //! [parent module](super) has examples.
