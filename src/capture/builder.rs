@@ -1,10 +1,14 @@
-//! Builds a map of X on O from a stream of cells and runs.
+//! Builds a map with an O background from a stream of X cells and rectangles.
 
 use super::map::{Map, require_inside};
 use super::mark::Mark;
 use crate::base::{Limit, Limits, Rect, Result};
 
-/// Hands rectangles over in batches, so that a busy map turns into a bitmap before it is all read.
+/// The number of rectangles that are added to the map at a time.
+const BATCH_RECTS: usize = 4096;
+
+/// Adds rectangles to a map in batches, so that a dense map can switch to a bitmap before all of
+/// its rectangles have been read.
 pub(super) struct MapBuilder<'a> {
     map: Map,
     batch: Vec<Rect>,
@@ -16,16 +20,18 @@ impl<'a> MapBuilder<'a> {
         Self { map: Map::new(bounds, Mark::O), batch: Vec::new(), limits }
     }
 
+    /// Marks `rect` as X. Fails if `rect` is not inside the box, or the map exceeds
+    /// [`Limit::Rects`].
     #[inline]
     pub(super) fn push(&mut self, rect: Rect) -> Result<()> {
         require_inside(self.map.bounds(), rect)?;
         self.batch.push(rect);
-        if self.batch.len() < 4096 { Ok(()) } else { self.flush() }
+        if self.batch.len() < BATCH_RECTS { Ok(()) } else { self.flush() }
     }
 
     fn flush(&mut self) -> Result<()> {
         self.map.add(std::mem::take(&mut self.batch));
-        self.limits.check(Limit::Rects, self.map.list_length())
+        self.limits.check(Limit::Rects, self.map.stored_rect_count())
     }
 
     pub(super) fn finish(mut self) -> Result<Map> {

@@ -1,4 +1,6 @@
-//! Capture on the caller's own rows. It shares no logic with maps, which are tested against it.
+//! Captures surrounded regions directly in the caller's rows, with a breadth-first flood fill.
+//!
+//! This code shares no logic with [`Map`](super::Map), so the tests use it as a reference for maps.
 
 use std::collections::VecDeque;
 
@@ -6,14 +8,17 @@ use super::mark::{Connectivity, Mark};
 use crate::base::Result;
 use crate::format::io::grid::ragged;
 
-/// The sides of a cell, then its corners.
-const STEPS: [(isize, isize); 8] =
+/// The offsets of a cell's neighbors: first the four that share a side, then the four diagonal
+/// ones.
+const NEIGHBOR_OFFSETS: [(isize, isize); 8] =
     [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
 
-/// Turns to X every O that cannot reach the edge through its four neighbors, and returns how many.
+/// Turns into X every O that has no path of O cells to the edge of the grid, and returns the number
+/// of cells that changed. A path moves up, down, left or right.
 ///
-/// Cells are bytes or chars, and each keeps its case. An empty grid is left as it is. The cost is
-/// one visit to each cell; the only extra memory is the queue at the front of the flood.
+/// Cells are bytes or chars, and each keeps its upper or lower case. An empty grid is left as it
+/// is. The time is proportional to the number of cells, and the only extra memory is the flood
+/// fill's queue.
 ///
 /// ```
 /// use sparselife::capture::capture_in_place;
@@ -34,7 +39,7 @@ where
     capture_in_place_with(rows, Connectivity::Four)
 }
 
-/// As [`capture_in_place`], with a choice of neighbors.
+/// Like [`capture_in_place`], but `connectivity` decides whether a path may also move diagonally.
 ///
 /// # Errors
 /// If the rows differ in length, or a cell is neither X nor O. The grid is then untouched.
@@ -74,13 +79,15 @@ where
     Ok(captured)
 }
 
-/// Floods from the edge, turning each O that it reaches to S, for safe.
+/// Flood-fills from the edge of the grid. Each O that the fill reaches is replaced by the temporary
+/// letter S (for safe), in the same case.
 fn mark_safe<Cell>(rows: &mut [impl AsMut<[Cell]>], width: usize, connectivity: Connectivity)
 where
     Cell: Copy + From<u8> + Into<char>,
 {
     let height = rows.len();
-    let mut save = |x: usize, y: usize| {
+    // Marks the cell as safe and returns its position, if it is an O inside the grid.
+    let mut mark_if_open = |x: usize, y: usize| {
         let cell = rows.get_mut(y)?.as_mut().get_mut(x)?;
         *cell = Cell::from(match (*cell).into() {
             'O' => b'S',
@@ -89,17 +96,17 @@ where
         });
         Some((x, y))
     };
-    let steps = match connectivity {
-        Connectivity::Four => &STEPS[..4],
-        Connectivity::Eight => &STEPS[..],
+    let offsets = match connectivity {
+        Connectivity::Four => &NEIGHBOR_OFFSETS[..4],
+        Connectivity::Eight => &NEIGHBOR_OFFSETS[..],
     };
     let top_and_bottom = (0..width).flat_map(|x| [(x, 0), (x, height - 1)]);
     let edge = top_and_bottom.chain((0..height).flat_map(|y| [(0, y), (width - 1, y)]));
-    let mut queue: VecDeque<_> = edge.filter_map(|(x, y)| save(x, y)).collect();
+    let mut queue: VecDeque<_> = edge.filter_map(|(x, y)| mark_if_open(x, y)).collect();
     while let Some((x, y)) = queue.pop_front() {
-        let neighbors = steps
-            .iter()
-            .filter_map(|&(dx, dy)| save(x.checked_add_signed(dx)?, y.checked_add_signed(dy)?));
+        let neighbors = offsets.iter().filter_map(|&(dx, dy)| {
+            mark_if_open(x.checked_add_signed(dx)?, y.checked_add_signed(dy)?)
+        });
         queue.extend(neighbors);
     }
 }

@@ -1,15 +1,19 @@
-//! Between maps and Life: a live cell is an X.
+//! Converts between maps and Life patterns. A live cell corresponds to an X.
+//!
+//! A pattern's quadtree can describe huge solid areas and long lines. To turn those into single
+//! rectangles, the conversion first finds the nodes that are *striped*: all their columns are
+//! equal, or all their rows are.
 
 use super::builder::MapBuilder;
 use super::map::Map;
-use super::paint::paint;
+use super::to_tree::build_tree;
 use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result};
 use crate::pattern::Pattern;
 use crate::pattern::tree::{LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
 use crate::rule::Rule;
 
 impl Map {
-    /// The map in which `live` cells are X and the rest of `bounds` is O.
+    /// Creates a map in which the `live` cells are X and the rest of `bounds` is O.
     ///
     /// # Errors
     /// If a cell is outside `bounds`.
@@ -23,8 +27,8 @@ impl Map {
         builder.finish()
     }
 
-    /// The map in which the pattern's cells are X and the rest of `bounds` is O. Solid areas and
-    /// straight lines are not expanded.
+    /// Creates a map in which the pattern's live cells are X and the rest of `bounds` is O. Solid
+    /// areas and straight lines become rectangles without being expanded into cells.
     ///
     /// # Errors
     /// If a cell is outside `bounds` (crop the pattern first to leave it out), or the pattern
@@ -33,10 +37,11 @@ impl Map {
         Self::from_pattern_with(bounds, pattern, &Limits::default())
     }
 
-    /// As [`Map::from_pattern`], under the caller's own limits.
+    /// Like [`Map::from_pattern`], but uses the given limits.
     ///
     /// # Errors
-    /// If a cell is outside `bounds`, or the pattern takes more rectangles than [`Limit::Rects`](crate::Limit::Rects).
+    /// If a cell is outside `bounds`, or the pattern takes more rectangles than
+    /// [`Limit::Rects`](crate::Limit::Rects).
     pub fn from_pattern_with(bounds: Rect, pattern: &Pattern, limits: &Limits) -> Result<Self> {
         if let Some(extent) = pattern.bounds()
             && !extent.is_within(bounds)
@@ -47,33 +52,43 @@ impl Map {
         }
         let tree = &**pattern.tree();
         let builder = MapBuilder::new(bounds, limits);
-        let mut lister = Lister { tree, stripes: find_stripes(tree), builder };
+        let mut lister = RectLister { tree, stripes: find_stripes(tree), builder };
         for square in Square::quadrants(tree).into_iter().flatten() {
             lister.list(square, [square.level; 2])?;
         }
         lister.builder.finish()
     }
 
-    /// The pattern whose live cells are the X, at generation 0. Rectangles are not expanded: the
-    /// cost follows their number and the logarithm of their sides.
+    /// Returns a pattern at generation 0 whose live cells are the map's X cells. Rectangles are not
+    /// expanded into cells: the cost depends on their number and on the logarithm of their sides.
+    ///
+    /// ```
+    /// use sparselife::capture::Map;
+    /// use sparselife::{Pattern, Rule};
+    ///
+    /// let block = Map::from_rows(["XXO", "XXO"])?.to_pattern(Rule::LIFE)?;
+    /// assert_eq!(block, "2o$2o!".parse::<Pattern>()?);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If a cell is outside the rule's bounded grid, or past [`Limit::Rects`](crate::Limit::Rects) or [`Limit::Nodes`](crate::Limit::Nodes).
+    /// If a cell is outside the rule's bounded grid, or the conversion exceeds
+    /// [`Limit::Rects`](crate::Limit::Rects) or [`Limit::Nodes`](crate::Limit::Nodes).
     pub fn to_pattern(&self, rule: Rule) -> Result<Pattern> {
         self.to_pattern_with(rule, &Limits::default())
     }
 
-    /// As [`Map::to_pattern`], under the caller's own limits.
+    /// Like [`Map::to_pattern`], but uses the given limits.
     ///
     /// # Errors
-    /// If a cell is outside the rule's bounded grid, or past [`Limit::Rects`](crate::Limit::Rects) or [`Limit::Nodes`](crate::Limit::Nodes).
+    /// The same as for [`Map::to_pattern`].
     pub fn to_pattern_with(&self, rule: Rule, limits: &Limits) -> Result<Pattern> {
-        Pattern::from_tree(paint(self, limits)?, rule, Count::ZERO)
+        Pattern::from_tree(build_tree(self, limits)?, rule, Count::ZERO)
     }
 }
 
-/// For each level from the leaves up, and each node: whether all its columns are equal, and
-/// whether all its rows are.
+/// Returns `[all columns are equal, all rows are equal]` for every node. The result is indexed by
+/// the level above the leaves, and then by node id.
 fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
     let leaves = tree
         .leaves()
@@ -84,6 +99,7 @@ fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
     for level in LEAF_LEVEL + 1..=tree.root_level() {
         let below = &levels[levels.len() - 1];
         let nodes = tree.nodes(level).iter().map(|&[nw, ne, sw, se]| {
+            // Testing two opposite corners is enough, because the other two must equal them.
             let both = |axis: usize| below[nw as usize][axis] && below[se as usize][axis];
             [nw == ne && sw == se && both(0), nw == sw && ne == se && both(1)]
         });
@@ -92,43 +108,50 @@ fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
     levels
 }
 
-/// Turns a tree into rectangles.
-struct Lister<'a> {
+/// Walks a quadtree and adds its live cells to a map as rectangles.
+struct RectLister<'a> {
     tree: &'a Tree,
+    /// The result of [`find_stripes`] for `tree`.
     stripes: Vec<Vec<[bool; 2]>>,
     builder: MapBuilder<'a>,
 }
 
-impl Lister<'_> {
-    /// Lists a square that repeats until it is 2^`reach[0]` wide and 2^`reach[1]` high.
-    fn list(&mut self, square: Square<NodeId>, reach: [u32; 2]) -> Result<()> {
+impl RectLister<'_> {
+    /// Adds the live cells of `square`, which stands for an area 2^`extent[0]` cells wide and
+    /// 2^`extent[1]` cells high. That area is larger than the square along an axis on which a
+    /// striped ancestor repeats the square.
+    fn list(&mut self, square: Square<NodeId>, extent: [u32; 2]) -> Result<()> {
         let stripes = self.stripes[(square.level - LEAF_LEVEL) as usize][square.node as usize];
-        let [width, height] = reach.map(|level| 1i128 << level);
+        let [width, height] = extent.map(|level| 1i128 << level);
         let mut push = |x: i128, y: i128, width: i128, height: i128| {
             let (left, top) = (square.left + x, square.top + y);
             let far = ((left + width - 1) as i64, (top + height - 1) as i64);
             self.builder.push(Rect::from_corners((left as i64, top as i64), far))
         };
+        // Equal columns and equal rows mean that the square is solid, since it is not empty.
         if stripes == [true; 2] {
             return push(0, 0, width, height);
         }
         if square.level == LEAF_LEVEL {
+            // If all rows are equal, the first row stands for the whole height.
             let (rows, height) = if stripes[1] { (1, height) } else { (8, 1) };
             for (y, mut row) in (0..rows).zip(self.tree.bits(square.node).to_le_bytes()) {
                 while row != 0 {
                     let x = row.trailing_zeros();
                     let length = if stripes[0] { width } else { (row >> x).trailing_ones().into() };
                     push(x.into(), y, length, height)?;
+                    // Clears the lowest run of set bits.
                     row &= row.wrapping_add(1 << x);
                 }
             }
             return Ok(());
         }
-        let reach = [0, 1].map(|axis| if stripes[axis] { reach[axis] } else { square.level - 1 });
-        for (index, quarter) in square.quarters(self.tree).into_iter().enumerate() {
+        // Along a striped axis the second half repeats the first, so the first stands for both.
+        let extent = [0, 1].map(|axis| if stripes[axis] { extent[axis] } else { square.level - 1 });
+        for (index, quadrant) in square.quarters(self.tree).into_iter().enumerate() {
             let is_repeat = stripes[0] && index % 2 == 1 || stripes[1] && index / 2 == 1;
-            if let Some(quarter) = quarter.filter(|_| !is_repeat) {
-                self.list(quarter, reach)?;
+            if let Some(quadrant) = quadrant.filter(|_| !is_repeat) {
+                self.list(quadrant, extent)?;
             }
         }
         Ok(())

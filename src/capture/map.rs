@@ -1,4 +1,6 @@
-//! A box of X and O.
+//! Defines [`Map`], a rectangle of cells that are each X or O, and the ways to edit and query it.
+//!
+//! A map is stored as a list of rectangles or as a bitmap. The capture itself is in `outcome.rs`.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,18 +8,22 @@ use std::hash::{Hash, Hasher};
 
 use super::bitmap::{Bitmap, RowWriter};
 use super::mark::{Connectivity, Mark};
-use super::pieces::Pieces;
-use super::sparse::{self, RectSet, Side};
+use super::pieces::PieceBuilder;
+use super::sparse::{self, Coverage, RectSet};
 use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result, out_of_memory};
 
-/// A box in which every cell is X or O.
+/// The shortest list of rectangles that is ever converted to a bitmap.
+const MIN_RECTS_FOR_BITMAP: u128 = 1024;
+
+/// A rectangle of cells, called the *box*, in which every cell is X or O.
 ///
-/// A map starts as all one mark, its *background*, and the other is laid on it as cells and
-/// rectangles, which may overlap. Memory follows their number, never their area; a map that is
-/// busy enough is held as a bit for each cell instead. Below, *n* is the number of rectangles.
+/// A map starts out filled with one mark, its *background*. The other mark is added as cells and
+/// rectangles, which may overlap. Memory use depends on their number and not on their area. If a
+/// bitmap with one bit per cell would be smaller, the map switches to one. In the costs below, *n*
+/// is the number of rectangles.
 ///
-/// Two maps are equal when their boxes and marks are, whatever their backgrounds and however they
-/// were put together. Comparing costs O(*n* log *n*).
+/// Two maps are equal if they have the same box and the same mark in every cell, whatever their
+/// backgrounds and however they were built. Comparing costs O(*n* log *n*).
 ///
 /// Serde stores `version`, `bounds`, `background`, and the other mark as `cells` and `rects`.
 ///
@@ -40,37 +46,39 @@ use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result, out_of_m
 pub struct Map {
     bounds: Rect,
     background: Mark,
-    pub(super) store: Storage,
-    /// What stands for X and O in the files that it is written to.
+    pub(super) storage: MapStorage,
+    /// The characters or colors that stand for X and O when the map is written to a file.
     #[cfg(feature = "files")]
     pub(super) marks: Option<super::Marks>,
 }
 
+/// The two ways to store a map's cells.
 #[derive(Clone)]
-pub(super) enum Storage {
+pub(super) enum MapStorage {
     /// The cells that differ from the background.
     Rects(RectSet),
+    /// One bit for every cell of the box.
     Bitmap(Bitmap),
 }
 
 impl Map {
-    /// A box that holds only `background`.
+    /// Creates a map in which every cell of `bounds` holds `background`.
     pub fn new(bounds: Rect, background: Mark) -> Self {
-        Self::holding(bounds, background, Storage::Rects(RectSet::default()))
+        Self::with_storage(bounds, background, MapStorage::Rects(RectSet::default()))
     }
 
-    fn holding(bounds: Rect, background: Mark, store: Storage) -> Self {
+    fn with_storage(bounds: Rect, background: Mark, storage: MapStorage) -> Self {
         Self {
             bounds,
             background,
-            store,
+            storage,
             #[cfg(feature = "files")]
             marks: None,
         }
     }
 
-    /// The map that these rows of letters spell, with its top-left cell at (0, 0) and O as its
-    /// background. Rows are strings or bytes, in either case.
+    /// Creates a map from rows of the letters X and O, in upper or lower case. Rows are strings or
+    /// bytes. The map's top-left cell is (0, 0), and its background is O.
     ///
     /// # Errors
     /// If there are no marks, the rows differ in length, or a letter is neither X nor O.
@@ -89,42 +97,48 @@ impl Map {
     }
 
     pub(super) fn from_bitmap(bitmap: Bitmap, background: Mark) -> Self {
-        Self::holding(bitmap.bounds(), background, Storage::Bitmap(bitmap))
+        Self::with_storage(bitmap.bounds(), background, MapStorage::Bitmap(bitmap))
     }
 
-    /// The map as a bit for each cell. The caller has checked that its area is not too large.
+    /// Returns the map as a bitmap. The caller must have checked that the area is not too large.
     pub(super) fn to_bitmap(&self, limits: &Limits) -> Result<Cow<'_, Bitmap>> {
-        if let Storage::Bitmap(bitmap) = &self.store {
+        if let MapStorage::Bitmap(bitmap) = &self.storage {
             return Ok(Cow::Borrowed(bitmap));
         }
-        let (mut bitmap, mark) = (Bitmap::new(self.bounds, self.background)?, !self.background);
-        self.rects_with(mark, limits)?.into_iter().for_each(|rect| bitmap.fill(rect, mark));
+        let mut bitmap = Bitmap::new(self.bounds, self.background)?;
+        let mark = !self.background;
+        for rect in self.rects_with(mark, limits)? {
+            bitmap.fill(rect, mark);
+        }
         Ok(Cow::Owned(bitmap))
     }
 
-    /// The box.
+    /// Returns the map's box.
     pub fn bounds(&self) -> Rect {
         self.bounds
     }
 
-    /// The mark that is left out when the map is stored as a list.
+    /// Returns the background: the mark of every cell that the map's list of rectangles does not
+    /// cover.
     pub fn background(&self) -> Mark {
         self.background
     }
 
-    /// The mark of `cell`, or `None` if it is outside the box.
+    /// Returns the mark of `cell`, or `None` if the cell is outside the box.
     ///
-    /// It searches an index, which the first call builds in O(*n* log *n*) and edits keep up.
+    /// The lookup uses an index. The first call builds that index in O(*n* log *n*), and edits keep
+    /// it up to date.
     pub fn get(&self, cell: impl Into<Point>) -> Option<Mark> {
         let cell = cell.into();
-        self.bounds.contains(cell).then(|| match &self.store {
-            Storage::Rects(rects) if rects.contains(cell) => !self.background,
-            Storage::Rects(_) => self.background,
-            Storage::Bitmap(bitmap) => bitmap.get(cell),
+        self.bounds.contains(cell).then(|| match &self.storage {
+            MapStorage::Rects(rects) if rects.contains(cell) => !self.background,
+            MapStorage::Rects(_) => self.background,
+            MapStorage::Bitmap(bitmap) => bitmap.get(cell),
         })
     }
 
-    /// Marks one cell. It costs a search, and O(log² *n*) on average to keep up the index.
+    /// Sets the mark of one cell. This costs one lookup, plus O(log² *n*) on average to update the
+    /// index.
     ///
     /// # Errors
     /// If `cell` is outside the box.
@@ -133,22 +147,23 @@ impl Map {
         if self.get(cell) == Some(mark) { Ok(()) } else { self.fill(cell.into(), mark) }
     }
 
-    /// Marks every cell of `rect`. With the background, it cuts each rectangle that it overlaps.
+    /// Sets the mark of every cell in `rect`. Filling with the background cuts a hole in each
+    /// stored rectangle that `rect` overlaps.
     ///
     /// # Errors
     /// If any of `rect` is outside the box. The map is then unchanged.
     pub fn fill(&mut self, rect: Rect, mark: Mark) -> Result<()> {
         require_inside(self.bounds, rect)?;
-        match &mut self.store {
-            Storage::Rects(rects) if mark == self.background => rects.erase(rect),
-            Storage::Rects(rects) => rects.add(vec![rect]),
-            Storage::Bitmap(bitmap) => bitmap.fill(rect, mark),
+        match &mut self.storage {
+            MapStorage::Rects(rects) if mark == self.background => rects.erase(rect),
+            MapStorage::Rects(rects) => rects.add(vec![rect]),
+            MapStorage::Bitmap(bitmap) => bitmap.fill(rect, mark),
         }
         Ok(())
     }
 
-    /// Gives the mark that is not the background to [`Point`]s or [`Rect`]s, in any order and with
-    /// any overlap. A run is a rectangle one row high.
+    /// Sets [`Point`]s or [`Rect`]s to the mark that is not the background. They may come in any
+    /// order, and may overlap. To add a run of cells, pass a rectangle that is one row high.
     ///
     /// # Errors
     /// If any cell is outside the box. The map is then unchanged.
@@ -163,47 +178,67 @@ impl Map {
         Ok(())
     }
 
-    /// As [`Map::try_extend`], for rectangles that are known to be inside.
+    /// Like [`Map::try_extend`], for rectangles that are known to be inside the box. Switches the
+    /// storage to a bitmap if that is smaller.
     pub(super) fn add(&mut self, added: Vec<Rect>) {
         let mark = !self.background;
-        match &mut self.store {
-            Storage::Bitmap(bitmap) => added.into_iter().for_each(|rect| bitmap.fill(rect, mark)),
-            Storage::Rects(rects) => {
+        match &mut self.storage {
+            MapStorage::Bitmap(bitmap) => {
+                for rect in added {
+                    bitmap.fill(rect, mark);
+                }
+            }
+            MapStorage::Rects(rects) => {
                 let before = rects.len();
                 rects.add(added);
-                // Weighing the list takes a pass over it, so that waits until it has doubled.
+                // `suits_a_bitmap` scans the whole list, so call it only when the length reaches a
+                // new power of two.
                 if rects.len().checked_ilog2() > before.checked_ilog2()
                     && suits_a_bitmap(self.bounds, rects)
                     && let Ok(mut bitmap) = Bitmap::new(self.bounds, self.background)
                 {
-                    rects.iter().for_each(|rect| bitmap.fill(rect, mark));
-                    self.store = Storage::Bitmap(bitmap);
+                    for rect in rects.iter() {
+                        bitmap.fill(rect, mark);
+                    }
+                    self.storage = MapStorage::Bitmap(bitmap);
                 }
             }
         }
     }
 
-    /// The number of cells that hold `mark`. Costs O(*n* log *n*), however the rectangles cross.
+    /// Returns the number of cells that hold `mark`. Costs O(*n* log *n*), however the rectangles
+    /// cross.
     pub fn count(&self, mark: Mark) -> Count {
-        let (counted, count) = match &self.store {
-            Storage::Rects(rects) => (!self.background, sparse::union_area(rects.to_vec())),
-            Storage::Bitmap(bitmap) => (Mark::O, bitmap.count().into()),
+        let (counted, count) = match &self.storage {
+            MapStorage::Rects(rects) => (!self.background, sparse::union_area(rects.to_vec())),
+            MapStorage::Bitmap(bitmap) => (Mark::O, bitmap.count().into()),
         };
         if mark == counted { count } else { Count(self.bounds.area().0 - count.0) }
     }
 
-    /// The cells that hold `mark`, as rectangles that do not overlap: each run of a row, joined to
-    /// the equal runs below it. They come in reading order, and equal maps give equal lists.
+    /// Returns the cells that hold `mark`, as rectangles that do not overlap. Each rectangle is a
+    /// horizontal run of cells, merged with any identical runs directly below it. The rectangles
+    /// come in reading order, and equal maps give equal lists.
     ///
-    /// It costs O(log *n*) for each rectangle in and out.
+    /// The cost is O(log *n*) for each rectangle that is stored or returned.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    /// use sparselife::capture::{Map, Mark};
+    ///
+    /// let map = Map::from_rows(["XOO", "XOO", "XXX"])?;
+    /// assert_eq!(map.rects(Mark::X)?, [Rect::new(0, 0, 1, 2)?, Rect::new(0, 2, 3, 1)?]);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// If there are more than [`Limit::Rects`](crate::Limit::Rects), as when thousands of long walls cross.
+    /// If there are more than [`Limit::Rects`](crate::Limit::Rects), as when thousands of long
+    /// walls cross.
     pub fn rects(&self, mark: Mark) -> Result<Vec<Rect>> {
         self.rects_with(mark, &Limits::default())
     }
 
-    /// As [`Map::rects`], under the caller's own limits.
+    /// Like [`Map::rects`], but uses the given limits.
     ///
     /// # Errors
     /// If there are more than [`Limit::Rects`](crate::Limit::Rects).
@@ -211,36 +246,40 @@ impl Map {
         Ok(self.pieces(mark, Connectivity::Four, limits)?.rects)
     }
 
-    /// The cells that hold `mark`, once each, found as they are asked for and in no stated order.
+    /// Returns a lazy iterator that yields each cell holding `mark` once, in an unspecified order.
     ///
     /// # Errors
-    /// As [`Map::rects`].
+    /// The same as for [`Map::rects`].
     pub fn cells(&self, mark: Mark) -> Result<impl Iterator<Item = Point> + use<>> {
         Ok(self.rects(mark)?.into_iter().flat_map(|rect| rect.points()))
     }
 
+    /// Cuts the cells that hold `mark` into the rectangles of [`Map::rects`], and finds which of
+    /// those rectangles are connected.
     pub(super) fn pieces<'a>(
         &self,
         mark: Mark,
         connectivity: Connectivity,
         limits: &'a Limits,
-    ) -> Result<Pieces<'a>> {
-        let mut pieces = Pieces::new(self.bounds, connectivity, limits);
-        match &self.store {
-            Storage::Rects(rects) => {
-                let side = if mark == self.background { Side::Uncovered } else { Side::Covered };
-                sparse::find_pieces(self.bounds, rects.to_vec(), side, &mut pieces)?;
+    ) -> Result<PieceBuilder<'a>> {
+        let mut pieces = PieceBuilder::new(self.bounds, connectivity, limits);
+        match &self.storage {
+            MapStorage::Rects(rects) => {
+                let coverage =
+                    if mark == self.background { Coverage::Uncovered } else { Coverage::Covered };
+                sparse::find_pieces(self.bounds, rects.to_vec(), coverage, &mut pieces)?;
             }
-            Storage::Bitmap(bitmap) => bitmap.find_pieces(mark, &mut pieces)?,
+            MapStorage::Bitmap(bitmap) => bitmap.find_pieces(mark, &mut pieces)?,
         }
         Ok(pieces)
     }
 
-    /// Rectangles, which may overlap, of all the cells that differ from the background.
-    pub(super) fn listed(&self) -> Vec<Rect> {
-        let bitmap = match &self.store {
-            Storage::Rects(rects) => return rects.to_vec(),
-            Storage::Bitmap(bitmap) => bitmap,
+    /// Returns rectangles that cover exactly the cells that differ from the background. They may
+    /// overlap.
+    pub(super) fn foreground_rects(&self) -> Vec<Rect> {
+        let bitmap = match &self.storage {
+            MapStorage::Rects(rects) => return rects.to_vec(),
+            MapStorage::Bitmap(bitmap) => bitmap,
         };
         let (mut rects, mut runs) = (Vec::new(), Vec::new());
         for y in self.bounds.top()..=self.bounds.bottom() {
@@ -250,23 +289,26 @@ impl Map {
         rects
     }
 
-    /// The number of rectangles held, of which a bitmap has none.
-    pub(super) fn list_length(&self) -> u64 {
-        match &self.store {
-            Storage::Rects(rects) => rects.len() as u64,
-            Storage::Bitmap(_) => 0,
+    /// Returns the number of stored rectangles, which is 0 for a bitmap.
+    pub(super) fn stored_rect_count(&self) -> u64 {
+        match &self.storage {
+            MapStorage::Rects(rects) => rects.len() as u64,
+            MapStorage::Bitmap(_) => 0,
         }
     }
 }
 
-/// Whether a bitmap would be smaller than a long list, and about as quick to paint as to read it.
+/// Returns whether to convert `rects` to a bitmap. The list must be long, the bitmap must be no
+/// larger (a rectangle takes four words), and drawing the rectangles must take about as long as
+/// reading them did.
 fn suits_a_bitmap(bounds: Rect, rects: &RectSet) -> bool {
     let length = rects.len() as u128;
-    length >= 1024
+    length >= MIN_RECTS_FOR_BITMAP
         && Bitmap::words_for(bounds) <= 4 * length
         && rects.iter().map(Bitmap::words_for).sum::<u128>() <= 64 * length
 }
 
+/// Returns an error unless `rect` lies entirely inside `bounds`.
 #[inline]
 pub(super) fn require_inside(bounds: Rect, rect: Rect) -> Result<()> {
     if bounds.contains_rect(rect) {
@@ -280,9 +322,12 @@ pub(super) fn require_inside(bounds: Rect, rect: Rect) -> Result<()> {
 }
 
 impl PartialEq for Map {
-    /// Compares areas, since the rectangles themselves may cut each other into very many pieces.
+    /// Compares the maps by counting cells. Comparing [`Map::rects`] could be far slower, because
+    /// rectangles that cross cut each other into very many pieces.
     fn eq(&self, other: &Self) -> bool {
-        if let (Storage::Bitmap(ours), Storage::Bitmap(theirs)) = (&self.store, &other.store) {
+        if let (MapStorage::Bitmap(ours), MapStorage::Bitmap(theirs)) =
+            (&self.storage, &other.storage)
+        {
             return ours == theirs;
         }
         if self.bounds != other.bounds {
@@ -290,10 +335,11 @@ impl PartialEq for Map {
         }
         let mark = !self.background;
         let count = self.count(mark);
-        // Lists of one mark must cover no more together than apart, and lists of both everything.
+        // Given equal counts, two lists of the same mark match if their union is no larger than
+        // either list. Lists of opposite marks match if their union is the whole box.
         let same_mark = self.background == other.background;
         count == other.count(mark)
-            && sparse::union_area([self.listed(), other.listed()].concat())
+            && sparse::union_area([self.foreground_rects(), other.foreground_rects()].concat())
                 == if same_mark { count } else { self.bounds.area() }
     }
 }

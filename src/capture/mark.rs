@@ -1,4 +1,4 @@
-//! The two marks, and which cells are neighbors.
+//! The two values that a map's cell can hold, and the choice of which cells count as neighbors.
 
 use std::fmt;
 use std::ops::Not;
@@ -7,7 +7,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::{Error, ErrorKind, Remedy, Result, deserialize_variant};
 
-/// What a cell of a map holds. `!mark` is the other one.
+/// The content of one cell of a map. `!mark` is the opposite mark.
+///
+/// ```
+/// use sparselife::capture::Mark;
+///
+/// assert_eq!(Mark::try_from('x')?, Mark::X);
+/// assert_eq!(!Mark::X, Mark::O);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
     /// A wall, or a live cell.
@@ -39,19 +47,20 @@ impl From<Mark> for char {
 impl TryFrom<char> for Mark {
     type Error = Error;
 
-    /// Takes `X` or `O` in either case.
+    /// Accepts `X` or `O`, in upper or lower case.
     #[inline]
     fn try_from(letter: char) -> Result<Self> {
         match letter {
             'X' | 'x' => Ok(Self::X),
             'O' | 'o' => Ok(Self::O),
-            _ => Err(stray(letter)),
+            _ => Err(stray_mark_error(letter)),
         }
     }
 }
 
+/// Returns the error for a character that is neither X nor O, with a hint for common mistakes.
 #[cold]
-pub(super) fn stray(letter: char) -> Error {
+pub(super) fn stray_mark_error(letter: char) -> Error {
     let error = |hint: &str| {
         Error::new(
             ErrorKind::Parse,
@@ -64,13 +73,13 @@ pub(super) fn stray(letter: char) -> Error {
         )
         .with_remedy(Remedy::Marks),
         '1' | '#' | '.' => error(", unless other marks are named, with the wall first").with_remedy(Remedy::Marks),
-        // Cyrillic and Greek have letters that look just like ours.
+        // Cyrillic and Greek have letters that look just like X and O.
         _ if !letter.is_ascii() => error(&format!(", and this is U+{:04X}", u32::from(letter))),
         _ => error(""),
     }
 }
 
-/// What serde stores for each mark, in order.
+/// The serialized name of each mark, in the order of the variants.
 const MARK_NAMES: &[&str] = &["X", "O"];
 
 impl Serialize for Mark {
@@ -91,13 +100,25 @@ impl fmt::Display for Mark {
     }
 }
 
-/// Which cells of O belong to one region.
+/// Decides which neighboring O cells belong to the same region.
+///
+/// ```
+/// use sparselife::Limits;
+/// use sparselife::capture::{Connectivity, Map};
+///
+/// // The middle cell touches the corner cells only diagonally.
+/// let map = Map::from_rows(["OXO", "XOX", "OXO"])?;
+/// assert_eq!(map.capture_with(Connectivity::Four, &Limits::new())?.captured(), 1);
+/// assert_eq!(map.capture_with(Connectivity::Eight, &Limits::new())?.captured(), 0);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Connectivity {
-    /// Those that share a side.
+    /// Cells are connected if they share a side.
     #[default]
     Four,
-    /// Those that share a side or a corner, so that a region leaks through a diagonal wall.
+    /// Cells are connected if they share a side or a corner, so a region leaks through a diagonal
+    /// wall.
     Eight,
 }

@@ -1,4 +1,5 @@
-//! Maps to and from flat arrays, as image libraries and NumPy hold their masks.
+//! Converts maps to and from masks: flat arrays with one value per cell, as image libraries and
+//! NumPy use.
 
 use super::bitmap::RowWriter;
 use super::map::Map;
@@ -6,8 +7,9 @@ use super::mark::Mark;
 use crate::base::{Error, ErrorKind, Limits, Result};
 
 impl Map {
-    /// The map of a mask whose rows of `width` cells follow each other, with its top-left cell at (0, 0). The cells
-    /// are `bool` or `u8`, and any that is not false or 0 is X.
+    /// Creates a map from a mask that is stored row by row, with `width` cells in each row. The
+    /// cells are `bool` or `u8`: false or 0 is O, and any other value is X. The map's top-left cell
+    /// is (0, 0).
     ///
     /// ```
     /// use sparselife::capture::Map;
@@ -41,14 +43,16 @@ impl Map {
         Ok(Self::from_bitmap(rows.finish()?, Mark::O))
     }
 
-    /// Sets each of `cells`, in reading order, to true or 1 where the map has X, and to false or 0 where it has O.
+    /// Sets each of `cells`, in reading order, to true or 1 where the map has X, and to false or 0
+    /// where it has O.
     ///
     /// # Errors
-    /// If they are not as many as the box has. They are then untouched.
+    /// If the length of `cells` differs from the area of the box. `cells` is then unchanged.
     pub fn copy_to_mask<Cell: From<bool>>(&self, cells: &mut [Cell]) -> Result<()> {
         let bounds = self.bounds();
         if bounds.area() != cells.len() as u64 {
-            let (length, width, height) = (cells.len(), bounds.width(), bounds.height());
+            let length = cells.len();
+            let (width, height) = (bounds.width(), bounds.height());
             let cause =
                 format!("a mask of {length} cells cannot hold a map of {width} by {height}");
             return Err(Error::new(ErrorKind::Invalid, cause));

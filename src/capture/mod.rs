@@ -1,8 +1,42 @@
 //! Captures surrounded regions on maps of X and O.
 //!
-//! Every region of O that cannot reach the edge of the map's box becomes X. A [`Map`] does this at
-//! a cost that follows its description, whatever its area. [`capture_in_place`] does it to the
-//! caller's own rows.
+//! A [`Map`] is a rectangle of cells, called its *box*, in which each cell holds one of two
+//! [`Mark`]s: X (a wall) or O (open ground). A *region* is a group of O cells that are connected
+//! through their sides, or optionally through their corners too (see [`Connectivity`]). To
+//! *capture* a map is to turn every region that does not touch the edge of the box into X:
+//!
+//! ```text
+//!   before        after
+//!   X X X X       X X X X
+//!   X O O X       X X X X     These three O are surrounded, so they are captured.
+//!   X X O X       X X X X
+//!   X O X X       X O X X     This O is on the edge of the box, so it stays open.
+//! ```
+//!
+//! ```
+//! use sparselife::capture::Map;
+//!
+//! let capture = Map::from_rows(["XXXX", "XOOX", "XXOX", "XOXX"])?.capture()?;
+//! assert_eq!(capture.captured(), 3);
+//! assert_eq!(*capture.map(), Map::from_rows(["XXXX", "XXXX", "XXXX", "XOXX"])?);
+//! # Ok::<(), sparselife::Error>(())
+//! ```
+//!
+//! # How it works
+//!
+//! There are three algorithms, which capture the same cells:
+//!
+//! - A sparse [`Map`] is stored as a list of rectangles. A sweep from the top row down cuts the O
+//!   cells into rectangles, and a union-find joins the rectangles that touch each other. Each set
+//!   that does not touch the edge is a captured region. The cost depends on the number of
+//!   rectangles, and not on the area.
+//! - A dense [`Map`] is stored as one bit per cell. A flood fill starts from the edge and handles
+//!   64 cells at a time. The O cells that the fill does not reach are captured.
+//! - [`capture_in_place`] runs a simple breadth-first flood fill on the caller's own rows.
+//!
+//! # More examples
+//!
+//! Four walls enclose a room of about 10^30 cells:
 //!
 //! ```
 //! use sparselife::Rect;
@@ -22,7 +56,7 @@
 //! # Ok::<(), sparselife::Error>(())
 //! ```
 //!
-//! Which dead cells does a Life pattern enclose?
+//! A Life pattern can be a map whose X are the live cells. A beehive encloses two dead cells:
 //!
 //! ```
 //! use sparselife::capture::Map;
@@ -44,10 +78,10 @@ mod map;
 mod mark;
 mod mask;
 mod outcome;
-mod paint;
 mod pieces;
 mod sparse;
 mod stored;
+mod to_tree;
 
 #[cfg(feature = "files")]
 pub use file::{MapFormat, Marks};

@@ -1,57 +1,68 @@
-//! Capturing a map, and what comes of it.
+//! Implements [`Map::capture`], which turns surrounded regions of O into X, and defines its
+//! results: [`Capture`] and [`Region`].
 
 use std::fmt;
 
 use super::bitmap::Bitmap;
-use super::map::{Map, Storage};
+use super::map::{Map, MapStorage};
 use super::mark::{Connectivity, Mark};
-use super::pieces::{Pieces, area_of};
+use super::pieces::{PieceBuilder, area_of};
 use crate::base::{Count, Limits, Point, Rect, Result, out_of_memory};
 
 impl Map {
-    /// Finds the regions of O that cannot reach the edge of the box through their four neighbors.
+    /// Captures every region of O that does not touch the edge of the box. Cells are connected
+    /// through their four sides. The result holds the new map, and `self` is unchanged.
     ///
-    /// It costs O(log *n*) for each rectangle of the map and each of [`Map::rects`] for O. Those
-    /// are O(*n*) unless rectangles cross: *k* long walls each way make *k*² rooms.
+    /// The cost is O(log *n*) for each of the map's *n* rectangles, and for each rectangle that
+    /// [`Map::rects`] returns for O. There are O(*n*) of the latter unless rectangles cross: *k*
+    /// long walls in each direction make *k*² rooms.
     ///
     /// # Errors
-    /// If the O make more rectangles than [`Limit::Rects`](crate::Limit::Rects).
+    /// If the O cells make more rectangles than [`Limit::Rects`](crate::Limit::Rects).
     pub fn capture(&self) -> Result<Capture> {
         self.capture_with(Connectivity::Four, &Limits::default())
     }
 
-    /// As [`Map::capture`], with a choice of neighbors and under the caller's own limits.
+    /// Like [`Map::capture`], but uses the given connectivity and limits.
     ///
     /// # Errors
-    /// If the O make more rectangles than [`Limit::Rects`](crate::Limit::Rects).
+    /// If the O cells make more rectangles than [`Limit::Rects`](crate::Limit::Rects).
     pub fn capture_with(&self, connectivity: Connectivity, limits: &Limits) -> Result<Capture> {
-        let found = match &self.store {
-            Storage::Rects(_) => self.sweep(connectivity, limits)?,
-            Storage::Bitmap(bitmap) => self.flood(bitmap, connectivity)?,
+        let outcome = match &self.storage {
+            MapStorage::Rects(_) => self.capture_rects(connectivity, limits)?,
+            MapStorage::Bitmap(bitmap) => self.capture_bitmap(bitmap, connectivity)?,
         };
         #[cfg(feature = "files")]
-        let found = Found { map: found.map.with_marks(self.marks), ..found };
+        let outcome = CaptureOutcome { map: outcome.map.with_marks(self.marks), ..outcome };
         Ok(Capture {
             #[cfg(feature = "images")]
             before: self.clone(),
-            found,
+            outcome,
             connectivity,
             limits: limits.clone(),
         })
     }
 
-    fn sweep(&self, connectivity: Connectivity, limits: &Limits) -> Result<Found> {
+    /// Captures a map that is stored as rectangles.
+    fn capture_rects(&self, connectivity: Connectivity, limits: &Limits) -> Result<CaptureOutcome> {
         let bounds = self.bounds();
-        let Pieces { mut rects, mut sets, .. } = self.pieces(Mark::O, connectivity, limits)?;
+        let PieceBuilder { mut rects, mut sets, .. } =
+            self.pieces(Mark::O, connectivity, limits)?;
+        // One extra set stands for the edge of the box. Every rectangle on the edge joins it.
         sets.reserve(1)?;
         let edge = sets.add();
         for (label, _) in (0..).zip(&rects).filter(|(_, rect)| touches_edge(bounds, **rect)) {
             sets.join(label, edge);
         }
-        let (outside, mut labels) = (sets.leader(edge), 0..);
+        let outside = sets.leader(edge);
+        let mut labels = 0..;
+        // `extract_if` visits the rectangles in order, so each call tests the next label.
         let mut is_open = || labels.next().is_some_and(|label| sets.leader(label) == outside);
         let enclosed: Vec<Rect> = rects.extract_if(.., |_| !is_open()).collect();
-        let (captured, open) = (area_of(&enclosed), area_of(&rects));
+        let captured = area_of(&enclosed);
+        let open = area_of(&rects);
+        // A map lists the cells that are not background: the X gain the enclosed cells, or only the
+        // open O remain.
         let (mut map, added) = match self.background() {
             Mark::O => (self.clone(), enclosed.clone()),
             Mark::X => (Self::new(bounds, Mark::X), rects),
@@ -59,12 +70,17 @@ impl Map {
         map.add(added);
         let mut only_enclosed = Self::new(bounds, Mark::X);
         only_enclosed.add(enclosed);
-        Ok(Found { map, only_enclosed, regions: sets.count() - 1, captured, open })
+        Ok(CaptureOutcome { map, only_enclosed, regions: sets.count() - 1, captured, open })
     }
 
-    fn flood(&self, bitmap: &Bitmap, connectivity: Connectivity) -> Result<Found> {
+    /// Captures a map that is stored as a bitmap.
+    fn capture_bitmap(
+        &self,
+        bitmap: &Bitmap,
+        connectivity: Connectivity,
+    ) -> Result<CaptureOutcome> {
         let (open, enclosed) = bitmap.flood(connectivity)?;
-        Ok(Found {
+        Ok(CaptureOutcome {
             regions: enclosed.count_regions(connectivity)?,
             captured: enclosed.count().into(),
             open: open.count().into(),
@@ -81,73 +97,90 @@ fn touches_edge(bounds: Rect, rect: Rect) -> bool {
         || rect.bottom() == bounds.bottom()
 }
 
-/// What [`Map::capture`] found.
+/// The result of [`Map::capture`]: the new map, and the regions that were captured.
+///
+/// ```
+/// use sparselife::capture::Map;
+///
+/// let capture = Map::from_rows(["XXXXXX", "XOXOOX", "XXXXXO"])?.capture()?;
+/// assert_eq!(capture.region_count(), 2);
+/// assert_eq!(capture.captured(), 3);
+/// assert_eq!(capture.open(), 1); // The bottom-right corner.
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use = "capturing leaves the map as it was; the captured map is in the result"]
 pub struct Capture {
     #[cfg(feature = "images")]
     before: Map,
-    found: Found,
+    outcome: CaptureOutcome,
     connectivity: Connectivity,
     limits: Limits,
 }
 
+/// What either capture algorithm computes.
 #[derive(Clone)]
-struct Found {
+struct CaptureOutcome {
+    /// The map after the capture.
     map: Map,
     /// A map whose O are the captured cells.
     only_enclosed: Map,
+    /// The number of captured regions.
     regions: u64,
+    /// The number of captured cells.
     captured: Count,
+    /// The number of cells that are still O.
     open: Count,
 }
 
 impl Capture {
-    /// The map that was captured.
+    /// Returns the map as it was before the capture.
     #[cfg(feature = "images")]
     pub(crate) fn before(&self) -> &Map {
         &self.before
     }
 
-    /// The map with every captured cell turned to X. Capturing it again changes nothing.
+    /// Returns the map with every captured cell turned to X. Capturing that map again changes
+    /// nothing.
     pub fn map(&self) -> &Map {
-        &self.found.map
+        &self.outcome.map
     }
 
-    /// Gives up the rest for [`Capture::map`].
+    /// Consumes the result and returns its [map](Capture::map).
     pub fn into_map(self) -> Map {
-        self.found.map
+        self.outcome.map
     }
 
-    /// The number of regions that were captured.
+    /// Returns the number of regions that were captured.
     pub fn region_count(&self) -> u64 {
-        self.found.regions
+        self.outcome.regions
     }
 
-    /// The number of cells that were captured.
+    /// Returns the number of cells that were captured.
     pub fn captured(&self) -> Count {
-        self.found.captured.clone()
+        self.outcome.captured.clone()
     }
 
-    /// The number of cells left as O.
+    /// Returns the number of cells that are still O.
     pub fn open(&self) -> Count {
-        self.found.open.clone()
+        self.outcome.open.clone()
     }
 
-    /// The captured regions, in the reading order of their first cells. Each call builds the list,
-    /// at the cost of [`Map::rects`].
+    /// Returns the captured regions, in the reading order of their first cells. Each call builds
+    /// the list again, which costs as much as [`Map::rects`].
     ///
     /// # Errors
-    /// If they have more rectangles than the capture's [`Limit::Rects`](crate::Limit::Rects), as
-    /// a vast and busy grid may.
+    /// If the regions have more rectangles than the [`Limit::Rects`](crate::Limit::Rects) that the
+    /// capture used. That can happen on a very large, dense map.
     pub fn regions(&self) -> Result<Vec<Region>> {
-        let Pieces { rects, mut sets, .. } =
-            self.found.only_enclosed.pieces(Mark::O, self.connectivity, &self.limits)?;
+        let PieceBuilder { rects, mut sets, .. } =
+            self.outcome.only_enclosed.pieces(Mark::O, self.connectivity, &self.limits)?;
         let mut regions: Vec<Region> = Vec::new();
         regions.try_reserve_exact(sets.count() as usize).map_err(out_of_memory)?;
         let mut region_of: Vec<u32> = Vec::with_capacity(rects.len());
         for (label, rect) in (0..).zip(rects) {
-            // A leader comes before the rest of its set.
+            // A set's representative has the set's lowest label. So its region is already known,
+            // unless it is this very rectangle.
             let known = region_of.get(sets.leader(label) as usize).copied();
             region_of.push(known.unwrap_or(regions.len() as u32));
             match known {
@@ -163,37 +196,49 @@ impl fmt::Debug for Capture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Capture")
-            .field("regions", &self.found.regions)
-            .field("captured", &self.found.captured)
-            .field("open", &self.found.open)
+            .field("regions", &self.outcome.regions)
+            .field("captured", &self.outcome.captured)
+            .field("open", &self.outcome.open)
             .finish_non_exhaustive()
     }
 }
 
-/// Connected cells of O that could not reach the edge.
+/// One captured region: a connected group of O cells that did not touch the edge of the box.
+///
+/// ```
+/// use sparselife::Rect;
+/// use sparselife::capture::Map;
+///
+/// let regions = Map::from_rows(["XXXX", "XOOX", "XXOX", "XXXX"])?.capture()?.regions()?;
+/// assert_eq!(regions[0].area(), 3);
+/// assert_eq!(regions[0].bounds(), Rect::new(1, 1, 2, 2)?);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Region {
-    /// Never empty.
+    /// The region's cells. There is always at least one rectangle.
     rects: Vec<Rect>,
 }
 
 impl Region {
-    /// The number of cells.
+    /// Returns the number of cells in the region.
     pub fn area(&self) -> Count {
         area_of(&self.rects)
     }
 
-    /// The smallest rectangle around the cells.
+    /// Returns the region's bounding box.
     pub fn bounds(&self) -> Rect {
         self.rects.iter().fold(self.rects[0], |hull, &rect| hull.hull(rect))
     }
 
-    /// The cells as rectangles that do not overlap, in the form and order of [`Map::rects`].
+    /// Returns the cells as rectangles that do not overlap, in the form and order of
+    /// [`Map::rects`].
     pub fn rects(&self) -> &[Rect] {
         &self.rects
     }
 
-    /// Whether `cell` is in the region, at a cost that follows its rectangles.
+    /// Returns whether `cell` is in the region. The time is proportional to the number of
+    /// rectangles.
     ///
     /// ```
     /// use sparselife::Rect;
@@ -213,7 +258,7 @@ impl Region {
         self.rects.iter().any(|rect| rect.contains(cell))
     }
 
-    /// Every cell, found as it is asked for, rectangle by rectangle.
+    /// Returns a lazy iterator over the region's cells, one rectangle after another.
     pub fn cells(&self) -> impl Iterator<Item = Point> {
         self.rects.iter().flat_map(Rect::points)
     }

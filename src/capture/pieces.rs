@@ -1,74 +1,92 @@
-//! Stacks rows of runs into rectangles, and finds which of them touch.
+//! Merges the rows of a map into rectangles, and finds which rectangles are connected.
 //!
-//! A *run* is a stretch of one mark within a row, as long as it can be. A *piece* is a stack of
-//! equal runs, as tall as it can be. A set of cells has only one list of pieces, however it was
-//! described.
+//! A *run* is a maximal horizontal stretch of cells with the same mark. A *piece* is the rectangle
+//! formed by a maximal stack of runs with the same columns. These O cells form three pieces:
+//!
+//! ```text
+//!   O O X O      0 0 . 1
+//!   O O X O      0 0 . 1
+//!   O O O O      2 2 2 2
+//! ```
+//!
+//! The same cells always give the same pieces, however the map was built or stored. Pieces that
+//! touch are joined in a union-find, so each of its sets is one region.
 
 use super::mark::Connectivity;
 use crate::base::{Count, Label, Limit, Limits, Rect, Result, UnionFind, out_of_memory};
 
 /// The columns from `left` to `right`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Run {
+pub(super) struct RowRun {
     pub(super) left: i64,
     pub(super) right: i64,
 }
 
-impl Run {
+impl RowRun {
+    /// Returns the columns of `rect`.
     pub(super) fn of(rect: Rect) -> Self {
         Self { left: rect.left(), right: rect.right() }
     }
 
+    /// Returns the rectangle with these columns and the rows `top..=bottom`.
     pub(super) fn in_rows(self, top: i64, bottom: i64) -> Rect {
         Rect::from_corners((self.left, top), (self.right, bottom))
     }
 
-    /// This run and the column on each side, where there is one.
+    /// Returns this run extended by one column on each side, stopping at the ends of `i64`.
     pub(super) fn widened(self) -> Self {
         Self { left: self.left.saturating_sub(1), right: self.right.saturating_add(1) }
     }
 }
 
-/// The last run of a piece that is still growing.
+/// A piece that reaches the current row, and so may continue into the next row.
 #[derive(Clone, Copy)]
-pub(super) struct Growing {
-    pub(super) run: Run,
+pub(super) struct GrowingPiece {
+    pub(super) run: RowRun,
+    /// The piece's index in [`PieceBuilder::rects`], and its member of the union-find.
     pub(super) label: Label,
 }
 
-/// The pieces of one mark, built from the top down.
-pub(super) struct Pieces<'a> {
-    /// By label, which is the reading order of their first cells.
+/// Builds the pieces of one mark, row by row from the top.
+pub(super) struct PieceBuilder<'a> {
+    /// The pieces, indexed by label. They are in the reading order of their first cells. A growing
+    /// piece extends to the bottom of the box until a later row ends it.
     pub(super) rects: Vec<Rect>,
-    /// Pieces that touch are in one set.
+    /// A union-find over the labels, in which pieces that touch are in the same set.
     pub(super) sets: UnionFind,
+    /// The last row of the map's box.
     bottom: i64,
     connectivity: Connectivity,
     limits: &'a Limits,
 }
 
-impl<'a> Pieces<'a> {
+impl<'a> PieceBuilder<'a> {
     pub(super) fn new(bounds: Rect, connectivity: Connectivity, limits: &'a Limits) -> Self {
         let bottom = bounds.bottom();
         Self { rects: Vec::new(), sets: UnionFind::default(), bottom, connectivity, limits }
     }
 
-    /// The most runs that a row can have within the limit, since each is part of its own piece.
-    pub(super) fn most_runs(&self) -> u64 {
+    /// Returns the most runs that one row may have. Each run of a row belongs to a different piece,
+    /// so more runs would exceed [`Limit::Rects`].
+    pub(super) fn max_runs(&self) -> u64 {
         self.limits.get(Limit::Rects)
     }
 
-    /// Replaces the runs `above` row `y` with `runs`, and lists those in `grown`. Both are sorted.
-    /// Any piece that is not named goes on through row `y` as it was.
+    /// Adds row `y`. `above` lists pieces that reach row `y - 1`, and `runs` lists the runs that
+    /// replace them in row `y`. Both are sorted from left to right. Fills `grown` with the piece of
+    /// each run.
+    ///
+    /// A growing piece that is not listed in `above` continues through row `y` unchanged.
     pub(super) fn next_row(
         &mut self,
         y: i64,
-        above: &[Growing],
-        runs: &[Run],
-        grown: &mut Vec<Growing>,
+        above: &[GrowingPiece],
+        runs: &[RowRun],
+        grown: &mut Vec<GrowingPiece>,
     ) -> Result<()> {
+        // End all these pieces first. One that has an identical run below it is reopened later.
         for piece in above {
-            self.end(piece.label, y - 1);
+            self.set_bottom(piece.label, y - 1);
         }
         self.sets.reserve(runs.len())?;
         self.rects.try_reserve(runs.len()).map_err(out_of_memory)?;
@@ -82,7 +100,7 @@ impl<'a> Pieces<'a> {
             above = &above[above.iter().take_while(|piece| piece.run.right < reach.left).count()..];
             let label = match above.first() {
                 Some(piece) if piece.run == run => {
-                    self.end(piece.label, self.bottom);
+                    self.set_bottom(piece.label, self.bottom);
                     piece.label
                 }
                 _ => {
@@ -94,20 +112,23 @@ impl<'a> Pieces<'a> {
                     label
                 }
             };
-            grown.push(Growing { run, label });
+            grown.push(GrowingPiece { run, label });
         }
         self.limits.check(Limit::Rects, self.rects.len() as u64)
     }
 
-    fn end(&mut self, label: Label, bottom: i64) {
+    /// Sets the last row of a piece.
+    fn set_bottom(&mut self, label: Label, bottom: i64) {
         let rect = &mut self.rects[label as usize];
-        *rect = Run::of(*rect).in_rows(rect.top(), bottom);
+        *rect = RowRun::of(*rect).in_rows(rect.top(), bottom);
     }
 }
 
-/// The sum of the areas of some widths and heights.
+/// Returns the sum of the areas of the `(width, height)` pairs.
 pub(super) fn total_area(sizes: impl IntoIterator<Item = (u128, u128)>) -> Count {
-    let (mut small, mut large) = (0u128, Count::ZERO);
+    // Sum in a `u128`, and use big integers only for the terms that would overflow it.
+    let mut small = 0u128;
+    let mut large = Count::ZERO;
     for (width, height) in sizes {
         match width.checked_mul(height).and_then(|area| area.checked_add(small)) {
             Some(sum) => small = sum,
@@ -117,7 +138,7 @@ pub(super) fn total_area(sizes: impl IntoIterator<Item = (u128, u128)>) -> Count
     large + Count::from(small)
 }
 
-/// The number of cells in rectangles that do not overlap.
+/// Returns the number of cells in `rects`, which must not overlap.
 pub(super) fn area_of(rects: &[Rect]) -> Count {
     total_area(rects.iter().map(|rect| (rect.width(), rect.height())))
 }

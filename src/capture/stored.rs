@@ -1,4 +1,4 @@
-//! A map in serde, which is also the sparse JSON file.
+//! Serializes and deserializes a [`Map`] with serde. The JSON map format is this same form.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -12,10 +12,12 @@ use crate::capture::map::{Map, require_inside};
 use crate::capture::mark::Mark;
 use crate::format::io::{ErrorSlot, Version, for_each_field};
 
+/// The version of the serialized form that is written, and the newest that can be read.
 const VERSION: u32 = 1;
 const FIELDS: &[&str] = &["version", "bounds", "background", "cells", "rects"];
 
-pub(super) struct Stored {
+/// The serialized form of a map. `cells` and `rects` hold the mark that is not the background.
+pub(super) struct StoredMap {
     version: u32,
     bounds: Rect,
     background: Mark,
@@ -23,7 +25,7 @@ pub(super) struct Stored {
     rects: Vec<Rect>,
 }
 
-impl Serialize for Stored {
+impl Serialize for StoredMap {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Map", FIELDS.len())?;
         fields.serialize_field("version", &self.version)?;
@@ -35,16 +37,18 @@ impl Serialize for Stored {
     }
 }
 
-impl Stored {
-    /// Lists the map as [`Map::rects`] does, unless crossings would make that much the longer.
+impl StoredMap {
+    /// Converts `map` to its serialized form, using the rectangles of [`Map::rects`]. If crossing
+    /// rectangles would make that list much longer than the map's own, it uses the map's own list.
     pub(super) fn new(map: &Map, limits: &Limits) -> Result<Self> {
-        let (mark, length) = (!map.background(), map.list_length());
+        let mark = !map.background();
+        let length = map.stored_rect_count();
         let mut rects = if length == 0 {
             map.rects_with(mark, limits)?
         } else {
-            let most = limits.get(Limit::Rects).min(4 * length + 64);
-            let tidy = map.rects_with(mark, &Limits::new().with(Limit::Rects, most));
-            tidy.unwrap_or_else(|_| map.listed())
+            let max_rects = limits.get(Limit::Rects).min(4 * length + 64);
+            let disjoint = map.rects_with(mark, &Limits::new().with(Limit::Rects, max_rects));
+            disjoint.unwrap_or_else(|_| map.foreground_rects())
         };
         limits.check(Limit::Rects, rects.len() as u64)?;
         let cells = rects.extract_if(.., |rect| (rect.width(), rect.height()) == (1, 1));
@@ -52,7 +56,7 @@ impl Stored {
         Ok(Self { version: VERSION, bounds: map.bounds(), background: !mark, cells, rects })
     }
 
-    /// The number of cells and rectangles.
+    /// Returns the total number of cells and rectangles listed.
     pub(super) fn len(&self) -> u64 {
         (self.cells.len() + self.rects.len()) as u64
     }
@@ -60,37 +64,40 @@ impl Stored {
 
 impl Serialize for Map {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Stored::new(self, &Limits::default()).map_err(ser::Error::custom)?.serialize(serializer)
+        StoredMap::new(self, &Limits::default()).map_err(ser::Error::custom)?.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Map {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Loader::new(&Limits::default()).deserialize(deserializer)
+        MapLoader::new(&Limits::default()).deserialize(deserializer)
     }
 }
 
-/// Deserializes a map under some limits.
-pub(super) struct Loader<'a> {
+/// Deserializes a map while enforcing limits.
+pub(super) struct MapLoader<'a> {
     pub(super) limits: &'a Limits,
+    /// Holds this crate's own error, whose kind would be lost in serde's error type.
     pub(super) failure: ErrorSlot,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> MapLoader<'a> {
     pub(super) fn new(limits: &'a Limits) -> Self {
         Self { limits, failure: ErrorSlot::default() }
     }
 
+    /// Returns a seed that reads and checks the `version` field.
     fn version(&self) -> Version<'_> {
         Version { what: "map", newest: VERSION, failure: &self.failure }
     }
 
-    fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> List<'b, T> {
-        List { loader: self, bounds, rects, item: PhantomData }
+    /// Returns a seed that reads a list of `T` and appends it to `rects`.
+    fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> ShapeList<'b, T> {
+        ShapeList { loader: self, bounds, rects, item: PhantomData }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Loader<'_> {
+impl<'de> DeserializeSeed<'de> for &MapLoader<'_> {
     type Value = Map;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Map, D::Error> {
@@ -98,7 +105,7 @@ impl<'de> DeserializeSeed<'de> for &Loader<'_> {
     }
 }
 
-impl<'de> de::Visitor<'de> for &Loader<'_> {
+impl<'de> de::Visitor<'de> for &MapLoader<'_> {
     type Value = Map;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -110,7 +117,8 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
         fields.next_element_seed(self.version())?.ok_or_else(|| missing(0))?;
         let bounds = fields.next_element()?.ok_or_else(|| missing(1))?;
         let mut map = Map::new(bounds, fields.next_element()?.ok_or_else(|| missing(2))?);
-        let (bounds, mut rects) = (Some(bounds), Vec::new());
+        let bounds = Some(bounds);
+        let mut rects = Vec::new();
         fields.next_element_seed(self.list::<Point>(bounds, &mut rects))?.ok_or(missing(3))?;
         fields.next_element_seed(self.list::<Rect>(bounds, &mut rects))?.ok_or(missing(4))?;
         map.add(rects);
@@ -118,7 +126,9 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Map, A::Error> {
-        let (mut bounds, mut background, mut rects) = (None, None, Vec::new());
+        let mut bounds = None;
+        let mut background = None;
+        let mut rects = Vec::new();
         for_each_field(fields, FIELDS, |name, fields| match name {
             "version" => fields.next_value_seed(self.version()).map(drop),
             "bounds" => fields.next_value().map(|rect| bounds = Some(rect)),
@@ -140,15 +150,17 @@ impl<'de> de::Visitor<'de> for &Loader<'_> {
     }
 }
 
-/// Appends a list of cells or of rectangles. If the box is known, an error has the item's place.
-struct List<'a, T> {
-    loader: &'a Loader<'a>,
+/// Deserializes a list of cells or rectangles (`T`), and appends each item to `rects`.
+struct ShapeList<'a, T> {
+    loader: &'a MapLoader<'a>,
+    /// The map's box, if it has already been read. Each item is then checked as it is read, so that
+    /// an error points to the item's position in the input.
     bounds: Option<Rect>,
     rects: &'a mut Vec<Rect>,
     item: PhantomData<T>,
 }
 
-impl<T> List<'_, T> {
+impl<T> ShapeList<'_, T> {
     fn push(&mut self, rect: Rect) -> Result<()> {
         require_inside(self.bounds.unwrap_or(Rect::ALL), rect)?;
         self.loader.limits.check(Limit::Rects, self.rects.len() as u64 + 1)?;
@@ -158,7 +170,7 @@ impl<T> List<'_, T> {
     }
 }
 
-impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for List<'_, T> {
+impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for ShapeList<'_, T> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -170,14 +182,14 @@ impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for List<'_, T>
     }
 }
 
-impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for List<'_, T> {
+impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for ShapeList<'_, T> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a list")
     }
 
-    /// `null` is an absent list.
+    /// Treats `null` as an empty list.
     fn visit_unit<E>(self) -> Result<(), E> {
         Ok(())
     }

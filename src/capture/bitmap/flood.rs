@@ -1,91 +1,119 @@
-//! Parts the O that can reach the edge from the O that cannot, a word at a time.
+//! A flood fill from the edge of a bitmap, which separates the open O cells from the enclosed ones.
+//! It handles one 64-bit word of a row at a time.
 //!
-//! The flood goes down the map, then up, then down again, visiting only the words that it has newly
-//! reached. Finishing a row before the next lets one visit serve many of a word's runs.
+//! The fill makes passes over the map, alternately upward and downward, and visits only the words
+//! in which it has newly reached a cell. It finishes each row before it moves to the next, so that
+//! one visit to a word can fill many of its runs (horizontal stretches of O).
 
 use super::Bitmap;
 use crate::base::Result;
 use crate::capture::mark::{Connectivity, Mark};
 
-/// A word's row, and its place in that row.
-type Spot = (usize, usize);
+/// A word's row, and its index within that row.
+type WordPosition = (usize, usize);
 
+/// The state of a flood fill.
 struct Flood {
-    /// The O that have not been flooded.
-    dry: Bitmap,
-    /// The O that have been reached. A word waits its turn while some of these are still dry.
+    /// The O cells that have not been filled yet. Those left at the end are enclosed.
+    unfilled: Bitmap,
+    /// The O cells that the fill has reached. A word is pending, and is on a queue, while it has a
+    /// cell that is both reached and unfilled.
     reached: Bitmap,
     connectivity: Connectivity,
 }
 
 impl Flood {
-    /// Reaches some cells of a word, and lists the word if that sets it waiting.
+    /// Marks the unfilled cells among `cells` as reached, and adds their word to `pending` unless
+    /// it is already pending.
     #[inline(always)]
-    fn reach(&mut self, (row, place): Spot, cells: u64, waiting: &mut Vec<Spot>) {
-        let index = row * self.dry.stride + place;
-        let (dry, reached) = (self.dry.words[index], &mut self.reached.words[index]);
-        if (cells & dry != 0) & (*reached & dry == 0) {
-            waiting.push((row, place));
+    fn reach(
+        &mut self,
+        (row, word_index): WordPosition,
+        cells: u64,
+        pending: &mut Vec<WordPosition>,
+    ) {
+        let index = row * self.unfilled.stride + word_index;
+        let unfilled = self.unfilled.words[index];
+        let reached = &mut self.reached.words[index];
+        if (cells & unfilled != 0) & (*reached & unfilled == 0) {
+            pending.push((row, word_index));
         }
-        *reached |= cells & dry;
+        *reached |= cells & unfilled;
     }
 
-    /// Reaches into the words on each side of one, from those of `cells` that touch them.
+    /// Spreads from the first and last bit of `cells` into the words to the left and right.
     #[inline(always)]
-    fn reach_sideways(&mut self, (row, place): Spot, cells: u64, waiting: &mut Vec<Spot>) {
-        if place > 0 {
-            self.reach((row, place - 1), cells << 63, waiting);
+    fn reach_sideways(
+        &mut self,
+        (row, word_index): WordPosition,
+        cells: u64,
+        pending: &mut Vec<WordPosition>,
+    ) {
+        if word_index > 0 {
+            self.reach((row, word_index - 1), cells << 63, pending);
         }
-        if place + 1 < self.dry.stride {
-            self.reach((row, place + 1), cells >> 63, waiting);
+        if word_index + 1 < self.unfilled.stride {
+            self.reach((row, word_index + 1), cells >> 63, pending);
         }
     }
 
-    /// Reaches a word from the `cells` straight above or below it.
+    /// Spreads into the word at `position` from `cells`, which are in the word directly above or
+    /// below it.
     #[inline(always)]
-    fn reach_across(&mut self, spot: Spot, cells: u64, waiting: &mut Vec<Spot>) {
+    fn reach_vertically(
+        &mut self,
+        position: WordPosition,
+        cells: u64,
+        pending: &mut Vec<WordPosition>,
+    ) {
         match self.connectivity {
-            Connectivity::Four => self.reach(spot, cells, waiting),
+            Connectivity::Four => self.reach(position, cells, pending),
             Connectivity::Eight => {
-                self.reach(spot, cells << 1 | cells | cells >> 1, waiting);
-                self.reach_sideways(spot, cells, waiting);
+                self.reach(position, cells << 1 | cells | cells >> 1, pending);
+                self.reach_sideways(position, cells, pending);
             }
         }
     }
 
-    /// Floods the runs of a word that have been reached, and returns them.
+    /// Fills each run of the word that contains a reached cell, and returns the cells that it
+    /// filled.
     #[inline(always)]
-    fn soak(&mut self, (row, place): Spot) -> u64 {
-        let index = row * self.dry.stride + place;
-        let wet = runs_holding(self.dry.words[index], self.reached.words[index]);
-        self.dry.words[index] &= !wet;
-        self.reached.words[index] |= wet;
-        wet
+    fn fill_word(&mut self, (row, word_index): WordPosition) -> u64 {
+        let index = row * self.unfilled.stride + word_index;
+        let filled = runs_containing(self.unfilled.words[index], self.reached.words[index]);
+        self.unfilled.words[index] &= !filled;
+        self.reached.words[index] |= filled;
+        filled
     }
 
-    /// Floods from `seeds`, a stack whose top is the first row of the pass.
-    fn run(&mut self, mut seeds: Vec<Spot>) {
-        let height = self.dry.words.len() / self.dry.stride;
-        let (mut here, mut ahead, mut behind) = (Vec::new(), Vec::new(), Vec::new());
+    /// Runs the fill to completion. `seeds` is a stack of pending words, with the bottom row on
+    /// top, because the first pass goes upward.
+    fn run(&mut self, mut seeds: Vec<WordPosition>) {
+        let height = self.unfilled.words.len() / self.unfilled.stride;
+        // The pending words of the current row, and of the next row in this pass.
+        let mut current = Vec::new();
+        let mut ahead = Vec::new();
+        // The pending words in rows that this pass has left. They are the next pass's seeds.
+        let mut behind = Vec::new();
         let mut step = -1;
         while !seeds.is_empty() {
-            while let Some(&(row, _)) = here.last().or(seeds.last()) {
-                here.extend(std::iter::from_fn(|| seeds.pop_if(|seed| seed.0 == row)));
-                let [next, last] = [step, -step].map(|step| row.wrapping_add_signed(step));
+            while let Some(&(row, _)) = current.last().or(seeds.last()) {
+                current.extend(std::iter::from_fn(|| seeds.pop_if(|seed| seed.0 == row)));
+                let [next, previous] = [step, -step].map(|step| row.wrapping_add_signed(step));
                 let mut done = 0;
-                while let Some(&spot) = here.get(done) {
-                    let wet = self.soak(spot);
-                    self.reach_sideways(spot, wet, &mut here);
+                while let Some(&position) = current.get(done) {
+                    let filled = self.fill_word(position);
+                    self.reach_sideways(position, filled, &mut current);
                     if next < height {
-                        self.reach_across((next, spot.1), wet, &mut ahead);
+                        self.reach_vertically((next, position.1), filled, &mut ahead);
                     }
-                    if last < height {
-                        self.reach_across((last, spot.1), wet, &mut behind);
+                    if previous < height {
+                        self.reach_vertically((previous, position.1), filled, &mut behind);
                     }
                     done += 1;
                 }
-                here.clear();
-                std::mem::swap(&mut here, &mut ahead);
+                current.clear();
+                std::mem::swap(&mut current, &mut ahead);
             }
             std::mem::swap(&mut seeds, &mut behind);
             step = -step;
@@ -93,35 +121,42 @@ impl Flood {
     }
 }
 
-/// The runs of `word` that hold any of `seeds`.
+/// Returns the runs of set bits in `word` that contain any bit of `seeds`.
 #[inline]
-fn runs_holding(word: u64, seeds: u64) -> u64 {
+fn runs_containing(word: u64, seeds: u64) -> u64 {
     let seeds = seeds & word;
-    // A carry runs to the high end. Doubling strides cover the way back.
-    let (mut filled, mut clear) = (seeds | word & !word.wrapping_add(seeds), word);
+    // Adding the seeds sends a carry to the high end of each seeded run.
+    let mut filled = seeds | word & !word.wrapping_add(seeds);
+    // Shifts of doubling length then fill toward the low end. A bit of `unbroken` is set where a
+    // run continues for at least `stride` bits.
+    let mut unbroken = word;
     for stride in [1, 2, 4, 8, 16, 32] {
-        filled |= clear & filled >> stride;
-        clear &= clear >> stride;
+        filled |= unbroken & filled >> stride;
+        unbroken &= unbroken >> stride;
     }
     filled
 }
 
 impl Bitmap {
-    /// The O that can reach the edge, and the O that cannot.
+    /// Returns two bitmaps: the O cells that are connected to the edge, and the O cells that are
+    /// not.
     pub(in crate::capture) fn flood(&self, connectivity: Connectivity) -> Result<(Self, Self)> {
-        let (stride, height) = (self.stride, self.words.len() / self.stride);
+        let stride = self.stride;
+        let height = self.words.len() / stride;
         let reached = Self::new(self.bounds, Mark::X)?;
-        let (mut flood, mut seeds) =
-            (Flood { dry: self.clone(), reached, connectivity }, Vec::new());
+        let mut flood = Flood { unfilled: self.clone(), reached, connectivity };
+        let mut seeds = Vec::new();
         let last_column = 1 << (self.column(self.bounds.right()) % 64);
         for row in 0..height {
             if row == 0 || row == height - 1 {
-                (0..stride).for_each(|place| flood.reach((row, place), u64::MAX, &mut seeds));
+                for word_index in 0..stride {
+                    flood.reach((row, word_index), u64::MAX, &mut seeds);
+                }
             }
             flood.reach((row, 0), 1, &mut seeds);
             flood.reach((row, stride - 1), last_column, &mut seeds);
         }
         flood.run(seeds);
-        Ok((flood.reached, flood.dry))
+        Ok((flood.reached, flood.unfilled))
     }
 }

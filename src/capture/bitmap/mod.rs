@@ -1,4 +1,7 @@
-//! Cells held a bit each, for maps that are too busy to list.
+//! Storage for a dense map, with one bit per cell.
+//!
+//! `rows` builds a bitmap from input, `flood` finds the enclosed cells, and `regions` counts the
+//! regions. A *run* is a maximal horizontal stretch of cells with the same mark.
 
 mod flood;
 mod regions;
@@ -7,19 +10,19 @@ mod rows;
 pub(super) use rows::RowWriter;
 
 use super::mark::Mark;
-use super::pieces::{Pieces, Run};
+use super::pieces::{PieceBuilder, RowRun};
 use crate::base::{Point, Rect, Result, out_of_memory};
 
-/// Every cell of a box. A set bit is an O.
+/// The cells of a map's box, row by row. A set bit is an O, and a clear bit is an X.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Bitmap {
     bounds: Rect,
-    /// The words in a row. The spare bits of its last are clear.
+    /// The number of words per row. The unused bits of a row's last word are clear.
     stride: usize,
     words: Vec<u64>,
 }
 
-/// The positions of a word's set bits, from the lowest.
+/// Returns the positions of a word's set bits, lowest first.
 #[inline]
 fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -29,19 +32,20 @@ fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Fails unless a `usize` can number so many columns, and two words more. One of 32 bits runs out
-/// before memory does.
+/// Fails unless `columns`, plus two words of slack, fits in a `usize`. On a 32-bit target, a column
+/// index can overflow before memory runs out.
 #[inline]
 fn check_width(columns: u128) -> Result<()> {
     usize::try_from(columns + 128).map(drop).map_err(out_of_memory)
 }
 
 impl Bitmap {
-    /// The size of a bitmap of `bounds`, which is at most 2^122.
+    /// Returns the number of words in a bitmap of `bounds`, which is at most 2^122.
     pub(super) fn words_for(bounds: Rect) -> u128 {
         bounds.width().div_ceil(64) * bounds.height()
     }
 
+    /// Creates a bitmap in which every cell holds `mark`.
     pub(super) fn new(bounds: Rect, mark: Mark) -> Result<Self> {
         check_width(bounds.width())?;
         let length = usize::try_from(Self::words_for(bounds)).map_err(out_of_memory)?;
@@ -59,26 +63,30 @@ impl Bitmap {
         self.bounds
     }
 
+    /// Converts an x coordinate to a bit index within a row.
     fn column(&self, x: i64) -> usize {
         x.abs_diff(self.bounds.left()) as usize
     }
 
+    /// Returns the index of the first word of row `y`.
     fn row_start(&self, y: i64) -> usize {
         y.abs_diff(self.bounds.top()) as usize * self.stride
     }
 
-    /// The words of a row within the box. The first cell is in the lowest bit.
+    /// Returns the words of row `y`, which must be inside the box. The first cell is in the lowest
+    /// bit.
     pub(super) fn row(&self, y: i64) -> &[u64] {
         &self.words[self.row_start(y)..][..self.stride]
     }
 
-    /// Sets each of `cells`, which are as many as the box is wide, to what `cell` makes of the mark in row `y`.
+    /// Fills `cells` with the marks of row `y`, each converted by `cell`. The slice must be as long
+    /// as the box is wide.
     #[inline]
     pub(super) fn copy_row<T>(&self, y: i64, cells: &mut [T], cell: impl Fn(Mark) -> T) {
         for (cells, word) in cells.chunks_mut(64).zip(self.row(y)) {
             let mut bytes = [[0; 8]; 8];
             for (eight, bits) in bytes.iter_mut().zip(word.to_le_bytes()) {
-                // Each byte gets a copy of the eight bits, and keeps its own one.
+                // Copy the eight bits into every byte, then keep only bit `i` in byte `i`.
                 let spread = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
                 *eight = spread.to_le_bytes();
             }
@@ -88,7 +96,7 @@ impl Bitmap {
         }
     }
 
-    /// The mark of a cell within the box.
+    /// Returns the mark of `cell`, which must be inside the box.
     #[inline]
     pub(super) fn get(&self, cell: Point) -> Mark {
         let column = self.column(cell.x);
@@ -96,10 +104,11 @@ impl Bitmap {
         if word >> (column % 64) & 1 == 1 { Mark::O } else { Mark::X }
     }
 
-    /// The X of the 8x8 square at `corner`, which meets the box, as the bits of a leaf.
-    pub(super) fn x_block(&self, [left, top]: [i128; 2]) -> u64 {
+    /// Returns the X cells of the 8x8 square at (`left`, `top`) as the bits of a quadtree leaf. The
+    /// square must overlap the box.
+    pub(super) fn x_cells_as_leaf(&self, [left, top]: [i128; 2]) -> u64 {
         let (columns, rows) = self.bounds.line_masks((left, top));
-        // The square starts at most a word before the row does.
+        // The square may start left of the row. Adding a word to the offset keeps it positive.
         let start = (left - i128::from(self.bounds.left()) + 64) as usize;
         let byte = |row: usize| {
             if rows >> row & 1 == 0 {
@@ -113,7 +122,7 @@ impl Bitmap {
         u64::from_le_bytes(std::array::from_fn(byte))
     }
 
-    /// Marks a rectangle within the box.
+    /// Sets every cell of `rect` to `mark`. The rectangle must be inside the box.
     pub(super) fn fill(&mut self, rect: Rect, mark: Mark) {
         let (first, last) = (self.column(rect.left()), self.column(rect.right()));
         for y in rect.top()..=rect.bottom() {
@@ -127,16 +136,20 @@ impl Bitmap {
         }
     }
 
-    /// The number of O.
+    /// Returns the number of O cells.
     pub(super) fn count(&self) -> u64 {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    /// Replaces `runs` with those of `mark` in row `y`. It gives up once it has more than `most`.
-    pub(super) fn list_runs(&self, y: i64, mark: Mark, most: u64, runs: &mut Vec<Run>) {
+    /// Replaces `runs` with the runs of `mark` in row `y`. Stops early once there are more than
+    /// `max_runs`.
+    pub(super) fn list_runs(&self, y: i64, mark: Mark, max_runs: u64, runs: &mut Vec<RowRun>) {
         runs.clear();
-        let (width, right) = (self.bounds.width() as usize, self.bounds.right());
-        let (mut carry, mut inside) = (0, false);
+        let width = self.bounds.width() as usize;
+        let right = self.bounds.right();
+        // The last bit of the previous word.
+        let mut carry = 0;
+        let mut inside = false;
         for (index, &word) in self.row(y).iter().enumerate() {
             let word = if mark == Mark::O { word } else { !word };
             let changes = ones(word ^ (word << 1 | carry)).map(|bit| 64 * index + bit);
@@ -144,22 +157,24 @@ impl Bitmap {
                 let x = self.bounds.left() + column as i64;
                 match runs.last_mut() {
                     Some(run) if inside => run.right = x - 1,
-                    _ => runs.push(Run { left: x, right }),
+                    _ => runs.push(RowRun { left: x, right }),
                 }
                 inside = !inside;
             }
-            if runs.len() as u64 > most {
+            if runs.len() as u64 > max_runs {
                 return;
             }
             carry = word >> 63;
         }
     }
 
-    /// Adds the cells of `mark` to `pieces`.
-    pub(super) fn find_pieces(&self, mark: Mark, pieces: &mut Pieces<'_>) -> Result<()> {
-        let (mut above, mut runs, mut grown) = (Vec::new(), Vec::new(), Vec::new());
+    /// Passes the runs of `mark` to `pieces`, row by row, to be merged into rectangles.
+    pub(super) fn find_pieces(&self, mark: Mark, pieces: &mut PieceBuilder<'_>) -> Result<()> {
+        let mut above = Vec::new();
+        let mut runs = Vec::new();
+        let mut grown = Vec::new();
         for y in self.bounds.top()..=self.bounds.bottom() {
-            self.list_runs(y, mark, pieces.most_runs(), &mut runs);
+            self.list_runs(y, mark, pieces.max_runs(), &mut runs);
             pieces.next_row(y, &above, &runs, &mut grown)?;
             std::mem::swap(&mut above, &mut grown);
         }

@@ -1,8 +1,15 @@
-//! Counts a bitmap's regions by union-find over runs, without listing the runs.
+//! Counts the connected regions of O in a bitmap, without listing them.
 //!
-//! Here a run stops at the end of its word. Arithmetic on a word and the one above it sorts all of
-//! its runs at once: those that touch nothing above get a new label, and the others copy the label
-//! of the first run that they touch. Only further contacts, which are few, need a union.
+//! This is connected-component labeling with a union-find. Each *run*, which here is a stretch of
+//! set bits within one 64-bit word, gets a label, and the labels of runs that touch are joined. A
+//! *contact* is a cell whose neighbor above is also O.
+//!
+//! Bit arithmetic on a word and the word above it classifies all the runs at once. A run with no
+//! contact gets a new label, and any other run copies the label at its first contact. Only the
+//! further contacts, which are rare, need a union.
+//!
+//! To bound memory, a wide bitmap is processed in vertical *strips*, and the labels of finished
+//! regions are dropped from time to time.
 
 use std::ops::Range;
 
@@ -10,36 +17,39 @@ use super::{Bitmap, ones};
 use crate::base::{HashMap, Label, Result, UnionFind};
 use crate::capture::mark::Connectivity;
 
-/// The words across a strip. A row's labels take 33 times its cells, so no more are held at once.
-const STRIP: usize = 256;
+/// The width of a strip, in words. A word with its labels takes 33 times the memory of the word
+/// alone, so a very wide row is not labeled all at once.
+const STRIP_WORDS: usize = 256;
 
-/// The labels that may pile up before those of finished regions are dropped.
-const SPARE_LABELS: usize = 1 << 18;
+/// The number of labels that may accumulate before those of finished regions are dropped.
+const MAX_SPARE_LABELS: usize = 1 << 18;
 
 /// A word, and the label of each of its runs, kept at the position of the run's highest bit.
 #[derive(Clone, Copy)]
-struct Labeled {
+struct LabeledWord {
     word: u64,
     labels: [Label; 64],
 }
 
-impl Labeled {
+impl LabeledWord {
     const EMPTY: Self = Self { word: 0, labels: [0; 64] };
 
-    /// The label of the run that holds `bit`.
+    /// Returns the label of the run that contains `bit`.
     #[inline]
     fn label(&mut self, bit: usize) -> &mut Label {
         let ends = self.word & !(self.word >> 1);
         &mut self.labels[(bit + (ends >> bit).trailing_zeros() as usize) % 64]
     }
 
-    /// Takes on `word`, and joins its runs to those straight `above`.
+    /// Replaces this word with `word`, labels its runs, and joins them to the runs that they touch
+    /// in the word `above`.
     #[inline]
-    fn follow(&mut self, word: u64, above: &mut Self, sets: &mut UnionFind) {
+    fn label_runs(&mut self, word: u64, above: &mut Self, sets: &mut UnionFind) {
         self.word = word;
         let (starts, ends) = (word & !(word << 1), word & !(word >> 1));
         let contact = word & above.word;
-        // A carry from the start of each run stops at its first contact, or falls off its end.
+        // Adding 1 at the start of a run sends a carry that stops at the run's first contact, or
+        // goes past its end if it has none.
         let carried = (word & !contact).wrapping_add(starts);
         let (first_contacts, new_ends) = (carried & contact, ends & !contact & !carried);
         for end in ones(new_ends) {
@@ -54,50 +64,54 @@ impl Labeled {
     }
 }
 
+/// Joins the sets of two labels, and sets `label` to the representative of the joined set.
 #[inline]
 fn join(label: &mut Label, other: Label, sets: &mut UnionFind) {
     *label = sets.join(*label, other);
 }
 
-/// Joins the runs of two rows that meet only at a corner, with the run of `west` to the west.
-fn join_corners(west: &mut [Labeled], east: &mut [Labeled], sets: &mut UnionFind) {
-    let next_cells = |row: &[Labeled], place: usize| {
-        row[place].word >> 1 | row.get(place + 1).map_or(0, |next| next.word << 63)
+/// Joins the runs of two adjacent rows that touch only at a corner, where the run in the row `west`
+/// is to the left of the run in the row `east`.
+fn join_corners(west: &mut [LabeledWord], east: &mut [LabeledWord], sets: &mut UnionFind) {
+    // A word of `row`, shifted so that each bit holds the cell to its right.
+    let next_cells = |row: &[LabeledWord], word_index: usize| {
+        row[word_index].word >> 1 | row.get(word_index + 1).map_or(0, |next| next.word << 63)
     };
-    for place in 0..west.len() {
-        let corners = west[place].word & next_cells(east, place);
-        for bit in ones(corners & !east[place].word & !next_cells(west, place)) {
-            let other = *east[place + (bit + 1) / 64].label((bit + 1) % 64);
-            join(west[place].label(bit), other, sets);
+    for word_index in 0..west.len() {
+        let corners = west[word_index].word & next_cells(east, word_index);
+        for bit in ones(corners & !east[word_index].word & !next_cells(west, word_index)) {
+            let other = *east[word_index + (bit + 1) / 64].label((bit + 1) % 64);
+            join(west[word_index].label(bit), other, sets);
         }
     }
 }
 
-/// The labels of one column of cells, from the top.
-type Column = Vec<Option<Label>>;
+/// The labels of one column of cells, from the top. An X has no label.
+type ColumnLabels = Vec<Option<Label>>;
 
 /// Counts regions a strip at a time, from west to east.
-struct Counter {
+struct RegionCounter {
     connectivity: Connectivity,
     sets: UnionFind,
-    /// The regions that are whole, and no longer in `sets`.
+    /// The number of regions that are complete and have been removed from `sets`.
     finished: u64,
-    /// The last column of the strip before. The first strip has none.
-    west: Column,
+    /// The last column of the previous strip. It is empty during the first strip.
+    west: ColumnLabels,
 }
 
-impl Counter {
-    fn take_strip(&mut self, bitmap: &Bitmap, places: Range<usize>) -> Result<()> {
-        let mut rows = vec![Labeled::EMPTY; 2 * places.len()];
-        let (mut above, mut row) = rows.split_at_mut(places.len());
-        let mut east = Column::new();
+impl RegionCounter {
+    /// Labels the strip that consists of the words `word_range` of every row.
+    fn label_strip(&mut self, bitmap: &Bitmap, word_range: Range<usize>) -> Result<()> {
+        let mut rows = vec![LabeledWord::EMPTY; 2 * word_range.len()];
+        let (mut above, mut row) = rows.split_at_mut(word_range.len());
+        let mut east = ColumnLabels::new();
         for (y, words) in bitmap.words.chunks(bitmap.stride).enumerate() {
-            if self.sets.member_count() > SPARE_LABELS + 4 * (self.west.len() + east.len()) {
+            if self.sets.member_count() > MAX_SPARE_LABELS + 4 * (self.west.len() + east.len()) {
                 self.forget_finished(above, &mut east)?;
             }
-            let last = self.take_row(&words[places.clone()], row, above)?;
+            let last = self.label_row(&words[word_range.clone()], row, above)?;
             self.join_west(y, &mut row[0]);
-            if places.end < bitmap.stride {
+            if word_range.end < bitmap.stride {
                 east.push(last);
             }
             std::mem::swap(&mut above, &mut row);
@@ -106,19 +120,21 @@ impl Counter {
         Ok(())
     }
 
-    /// Labels `words` in `row`, and returns the label of their last cell.
+    /// Labels one row of a strip, storing `words` and their labels in `row`. Returns the label of
+    /// the row's last cell, if that cell is an O.
     #[inline]
-    fn take_row(
+    fn label_row(
         &mut self,
         words: &[u64],
-        row: &mut [Labeled],
-        above: &mut [Labeled],
+        row: &mut [LabeledWord],
+        above: &mut [LabeledWord],
     ) -> Result<Option<Label>> {
         let sets = &mut self.sets;
+        // A word has at most 32 runs.
         sets.reserve(32 * words.len())?;
         let mut from_the_west = None;
         for ((labeled, above), &word) in row.iter_mut().zip(above.iter_mut()).zip(words) {
-            labeled.follow(word, above, sets);
+            labeled.label_runs(word, above, sets);
             if let Some(label) = from_the_west.filter(|_| word & 1 == 1) {
                 join(labeled.label(0), label, sets);
             }
@@ -131,43 +147,55 @@ impl Counter {
         Ok(from_the_west)
     }
 
-    /// Joins the first cell of row `y` to its neighbors in the strip before.
+    /// Joins the first cell of row `y` to its neighbors in the previous strip.
     #[inline]
-    fn join_west(&mut self, y: usize, first: &mut Labeled) {
+    fn join_west(&mut self, y: usize, first: &mut LabeledWord) {
         if first.word & 1 == 1 {
             let reach = usize::from(self.connectivity == Connectivity::Eight);
             let neighbors = self.west.iter().take(y + reach + 1).skip(y.saturating_sub(reach));
-            neighbors.flatten().for_each(|&label| join(first.label(0), label, &mut self.sets));
+            for &label in neighbors.flatten() {
+                join(first.label(0), label, &mut self.sets);
+            }
         }
     }
 
-    /// Starts the labels afresh, with one for each region that may yet grow.
+    /// Rebuilds the union-find with one label for each region that can still grow, and counts the
+    /// other regions as finished. A region can grow if it appears in the latest row (`above`), in
+    /// `self.west`, or in this strip's last column (`east`).
     #[cold]
-    fn forget_finished(&mut self, above: &mut [Labeled], east: &mut Column) -> Result<()> {
-        let in_row = above.iter_mut().flat_map(|Labeled { word, labels }| {
+    fn forget_finished(
+        &mut self,
+        above: &mut [LabeledWord],
+        east: &mut ColumnLabels,
+    ) -> Result<()> {
+        let in_row = above.iter_mut().flat_map(|LabeledWord { word, labels }| {
             let ends = *word & !(*word >> 1);
             (0..)
                 .zip(labels)
                 .filter_map(move |(bit, label)| (ends >> bit & 1 == 1).then_some(label))
         });
-        let mut names: HashMap<Label, Label> = HashMap::default();
+        let mut new_labels: HashMap<Label, Label> = HashMap::default();
         for label in self.west.iter_mut().chain(east).flatten().chain(in_row) {
-            let next = names.len() as Label;
-            *label = *names.entry(self.sets.leader(*label)).or_insert(next);
+            let next = new_labels.len() as Label;
+            *label = *new_labels.entry(self.sets.leader(*label)).or_insert(next);
         }
-        self.finished += self.sets.count() - names.len() as u64;
-        self.sets = UnionFind::apart(names.len())?;
+        self.finished += self.sets.count() - new_labels.len() as u64;
+        self.sets = UnionFind::apart(new_labels.len())?;
         Ok(())
     }
 }
 
 impl Bitmap {
-    /// The number of regions of O. It takes a few megabytes, whatever the shape of the box.
+    /// Returns the number of regions of O. Uses a few megabytes, whatever the shape of the box.
     pub(in crate::capture) fn count_regions(&self, connectivity: Connectivity) -> Result<u64> {
-        let mut counter =
-            Counter { connectivity, sets: UnionFind::default(), finished: 0, west: Column::new() };
-        for start in (0..self.stride).step_by(STRIP) {
-            counter.take_strip(self, start..self.stride.min(start + STRIP))?;
+        let mut counter = RegionCounter {
+            connectivity,
+            sets: UnionFind::default(),
+            finished: 0,
+            west: ColumnLabels::new(),
+        };
+        for start in (0..self.stride).step_by(STRIP_WORDS) {
+            counter.label_strip(self, start..self.stride.min(start + STRIP_WORDS))?;
         }
         Ok(counter.finished + counter.sets.count())
     }

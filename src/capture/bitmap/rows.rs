@@ -1,17 +1,20 @@
-//! Builds a bitmap from rows of marks whose size is not known beforehand.
+//! Builds a bitmap row by row, when its width and height are not known in advance.
 
 use super::Bitmap;
 use crate::base::{Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
 use crate::capture::mark::Mark;
 use crate::format::io::grid::{pack, ragged};
 
-/// Takes marks in reading order. The bitmap's top-left cell is (0, 0).
+/// Collects marks in reading order into a bitmap whose top-left cell is (0, 0).
 pub(in crate::capture) struct RowWriter<'a> {
     words: Vec<u64>,
     /// The marks of this row that do not yet fill a word.
     partial: u64,
+    /// The number of marks in the current row so far.
     column: usize,
+    /// The length of the first row, or 0 until that row ends.
     width: usize,
+    /// The number of finished rows.
     height: usize,
     limits: &'a Limits,
 }
@@ -21,7 +24,7 @@ impl<'a> RowWriter<'a> {
         Self { words: Vec::new(), partial: 0, column: 0, width: 0, height: 0, limits }
     }
 
-    /// The number of marks in this row so far.
+    /// Returns the number of marks in the current row so far.
     pub(in crate::capture) fn column(&self) -> usize {
         self.column
     }
@@ -31,7 +34,7 @@ impl<'a> RowWriter<'a> {
         self.push_bits((mark == Mark::O).into(), 1)
     }
 
-    /// Takes up to 64 marks, the first in the lowest bit. A set bit is an O.
+    /// Appends `length` marks (at most 64), the first in the lowest bit. A set bit is an O.
     #[inline]
     pub(in crate::capture) fn push_bits(&mut self, bits: u64, length: u32) -> Result<()> {
         let shift = self.column % 64;
@@ -44,8 +47,8 @@ impl<'a> RowWriter<'a> {
         Ok(())
     }
 
-    /// Takes 64 capitals at a time from the start of `text`, while they are all marks, and returns
-    /// how many it took.
+    /// Appends marks from the start of `text`, 64 at a time, as long as all 64 are a capital X or
+    /// O. Returns the number of bytes consumed. The caller handles the rest.
     pub(in crate::capture) fn push_letters(&mut self, text: &[u8]) -> Result<usize> {
         let start = self.column;
         let mut words = text.as_chunks().0.iter().map_while(|letters| pack(letters, b'X', b'O'));
@@ -53,7 +56,7 @@ impl<'a> RowWriter<'a> {
         Ok(self.column - start)
     }
 
-    /// Takes a whole row, in which a cell is X if `is_x` says so.
+    /// Appends and ends a whole row. A cell is X if `is_x` returns true for it.
     #[inline]
     pub(in crate::capture) fn push_row<T: Copy>(
         &mut self,
@@ -70,10 +73,12 @@ impl<'a> RowWriter<'a> {
         self.end_row()
     }
 
+    /// Moves the word in `partial` to the bitmap.
     #[inline]
     fn push_partial(&mut self) -> Result<()> {
         self.check_cells()?;
-        // A wider `usize` cannot overflow, and this is the reader's inner loop.
+        // A 64-bit `usize` cannot overflow, so skip the check there: this is the reader's inner
+        // loop.
         if usize::BITS < 64 {
             super::check_width(self.column as u128)?;
         }
@@ -88,6 +93,8 @@ impl<'a> RowWriter<'a> {
         self.limits.check(Limit::Cells, finished + self.column as u64)
     }
 
+    /// Ends the current row. Fails if its length differs from the first row's, or a limit is
+    /// exceeded.
     pub(in crate::capture) fn end_row(&mut self) -> Result<()> {
         if self.height == 0 {
             self.width = self.column;
@@ -98,8 +105,9 @@ impl<'a> RowWriter<'a> {
         if !self.column.is_multiple_of(64) {
             self.push_partial()?;
         }
-        (self.column, self.height) = (0, self.height + 1);
-        // However short it is, a row costs a word.
+        self.column = 0;
+        self.height += 1;
+        // Even a short row takes a whole word, so the number of rows is limited too.
         self.limits.check(Limit::Rects, self.height as u64)
     }
 

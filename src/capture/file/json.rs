@@ -1,21 +1,22 @@
-//! The sparse form as a JSON file.
+//! Reads and writes a map as JSON, in the serde form that `capture/stored.rs` defines.
 
 use std::io::Write;
 
 use crate::base::text::Source;
 use crate::base::{Limit, Limits, Result};
 use crate::capture::map::Map;
-use crate::capture::stored::{Loader, Stored};
+use crate::capture::stored::{MapLoader, StoredMap};
 use crate::format::io::{check_length, parse_json, write_json};
 
 pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
-    let loader = Loader::new(limits);
+    let loader = MapLoader::new(limits);
     parse_json(source, "a map", &loader, &loader.failure, limits)
 }
 
 pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {
-    let stored = Stored::new(map, limits)?;
-    // No rectangle takes 128 bytes, so only a very long list needs a rehearsal.
+    let stored = StoredMap::new(map, limits)?;
+    // Each rectangle takes under 128 bytes, so only a very long list can exceed the byte limit.
+    // Such a list is measured before anything is written.
     if 128 * (stored.len() + 2) > limits.get(Limit::Bytes) {
         check_length(limits, |output| write_json(&stored, output))?;
     }

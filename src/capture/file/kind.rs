@@ -1,4 +1,4 @@
-//! The formats of maps, by name, by extension and by content.
+//! The file formats for maps, and how to choose one from a name, an extension or a file's content.
 
 use std::fmt;
 use std::path::Path;
@@ -12,12 +12,25 @@ use crate::format::is_header;
 
 /// A format of map files. It prints and parses as its name on the command line.
 ///
-/// Reading needs no format: the content decides. Any format may be wrapped in gzip.
+/// Reading detects the format from the content. Any format may be compressed with gzip.
+///
+/// ```
+/// use sparselife::capture::{Map, MapFormat};
+///
+/// let format = MapFormat::from_path("level.csv")?;
+/// assert_eq!(format, MapFormat::Csv);
+///
+/// let mut csv = Vec::new();
+/// Map::from_rows(["XO", "OX"])?.write(&mut csv, format)?;
+/// assert_eq!(csv, b"X,O\nO,X\n");
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MapFormat {
-    /// A line of X and O for each row: `.txt`. The marks that are read may be in either case, and
-    /// parted by blanks, commas or semicolons. It holds no position: the box starts at (0, 0).
+    /// One line of X and O for each row: `.txt`. When read, the marks may be in upper or lower
+    /// case, and may be separated by blanks, commas or semicolons. The format stores no position,
+    /// so the box starts at (0, 0).
     Text,
     /// The serde form of a [`Map`](crate::capture::Map): `.json`. It suits any area.
     Json,
@@ -26,12 +39,15 @@ pub enum MapFormat {
     /// Rows of X and O with commas between them: `.csv`. It holds no position.
     Csv,
     /// An array of rows, each an array of `"X"` and `"O"`: `.array`. It holds no position. It is
-    /// written as JSON, and read as Python, Java and C++ write it too, and with strings for rows.
+    /// written as JSON. Reading also accepts Python, Java and C++ syntax, and rows that are
+    /// strings.
     Array,
-    /// Netpbm's image in black and white: `.pbm`. It holds no position. Reading it needs its
-    /// [`Marks`](crate::capture::Marks), unless it was written for a map that has none.
+    /// A black-and-white Netpbm image: `.pbm`. It holds no position. Reading one needs
+    /// [`Marks`](crate::capture::Marks) to say which color is X, unless this library wrote the
+    /// image for a map that had no marks.
     Pbm,
-    /// An image of two colors: `.png`. It is as [`Pbm`](Self::Pbm), and needs the `images` feature.
+    /// A PNG image of two colors: `.png`. Like [`Pbm`](Self::Pbm), it holds no position and needs
+    /// marks. It also needs the `images` feature.
     Png,
 }
 
@@ -48,8 +64,8 @@ impl MapFormat {
         Self::Png,
     ];
 
-    /// The name and the extension.
-    const fn facts(self) -> (&'static str, &'static str) {
+    /// Returns the format's name and its file extension.
+    const fn name_and_extension(self) -> (&'static str, &'static str) {
         match self {
             Self::Text => ("text", "txt"),
             Self::Json => ("json", "json"),
@@ -61,12 +77,12 @@ impl MapFormat {
         }
     }
 
-    /// The format to write to `path`, by its extension. A last `.gz` is looked past.
+    /// Returns the format for writing to `path`, chosen by its extension. A final `.gz` is ignored.
     ///
     /// A device or a pipe with no extension, such as `/dev/stdout`, gets text.
     ///
     /// # Errors
-    /// If the extension is not that of a format. The message lists those that are.
+    /// If the extension is not that of a map format. The message lists the valid extensions.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
@@ -75,19 +91,28 @@ impl MapFormat {
             None => is_stream(path).then_some(Self::Text),
         };
         found.ok_or_else(|| {
-            let known = Vec::from_iter(Self::ALL.iter().map(|it| it.facts().1)).join(", .");
+            let known =
+                Vec::from_iter(Self::ALL.iter().map(|format| format.name_and_extension().1))
+                    .join(", .");
             let cause = format!("the extension names no format of maps; use one of .{known}");
             Error::new(ErrorKind::Invalid, cause).in_file(path)
         })
     }
 
     fn from_extension(extension: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|format| format.facts().1.eq_ignore_ascii_case(extension))
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|format| format.name_and_extension().1.eq_ignore_ascii_case(extension))
     }
 
-    /// The format of a file that starts so. Every grid is text here, and so is what is like nothing
-    /// else, since its errors are plainest. If the caller `has_marks` of its own, they may be RLE's.
-    pub(super) fn of_content(start: &[u8], has_marks: bool) -> Self {
+    /// Detects the format of a text file from its first bytes.
+    ///
+    /// Returns `Text` for every kind of grid, and also for unrecognized content, because the text
+    /// reader gives the clearest errors. Returns `Rle` for any Life pattern format. If the caller
+    /// named its own marks (`has_marks`), a line that looks like RLE runs is taken as a grid,
+    /// because those marks may be RLE's characters.
+    pub(super) fn detect(start: &[u8], has_marks: bool) -> Self {
         let mut lines = start
             .split(|byte| *byte == b'\n')
             .map(<[u8]>::trim_ascii)
@@ -117,14 +142,14 @@ impl MapFormat {
 
 impl fmt::Display for MapFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.facts().0)
+        formatter.pad(self.name_and_extension().0)
     }
 }
 
 impl FromStr for MapFormat {
     type Err = Error;
 
-    /// Takes a name or an extension.
+    /// Parses a format's name or its extension.
     fn from_str(name: &str) -> Result<Self> {
         Self::from_extension(name).map_or_else(|| find_named("map format", Self::ALL, name), Ok)
     }

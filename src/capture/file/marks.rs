@@ -1,4 +1,4 @@
-//! What stands for X and for O in a file: two characters, or two colors.
+//! The two characters or colors that stand for X and O in a map file.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,7 +12,7 @@ pub(super) type Color = [u8; 4];
 pub(super) const BLACK: Color = gray(0);
 pub(super) const WHITE: Color = gray(255);
 
-/// What any pixel that cannot be seen is taken as.
+/// The color that stands for every fully transparent pixel, whatever its red, green and blue.
 pub(super) const TRANSPARENT: Color = [0; 4];
 
 const NAMED_COLORS: [(&str, Color); 3] =
@@ -22,13 +22,14 @@ pub(super) const fn gray(level: u8) -> Color {
     [level, level, level, 255]
 }
 
-/// What stands for X and what for O in a grid or an image. It parses from the two with a comma between them, X first.
+/// The characters or colors that stand for X and O in a text grid or an image. Parse it from the
+/// two marks with a comma between them, X first.
 ///
 /// | File | A mark is |
 /// |---|---|
 /// | Text, CSV or an array | Any one character: `1,0` or `#,.` |
 /// | PBM | `black` or `white`; or `1` for black and `0` for white, as in the file |
-/// | PNG | `black`, `white`, `transparent`, a color such as `#ff8000`, or a level of gray from `0`, which is black, to `255`. Beside `0`, `1` is also white |
+/// | PNG | `black`, `white`, `transparent`, a color such as `#ff8000`, or a level of gray from `0`, which is black, to `255`. If the other mark is `0`, then `1` also matches white |
 ///
 /// ```
 /// use sparselife::Limits;
@@ -42,13 +43,15 @@ pub(super) const fn gray(level: u8) -> Color {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Marks {
+    /// The symbol for X, then the symbol for O.
     pub(super) symbols: [Symbol; 2],
-    /// The colors that they turned out to be, in the PNG image that they were read from.
+    /// The actual colors of X and O, if the map was read from a PNG image.
     pub(super) colors: Option<[Color; 2]>,
-    /// Whether they were read from a PBM with eight cells to a byte.
+    /// Whether the map was read from a binary (`P4`) PBM image, so that it is written as one too.
     pub(super) is_packed: bool,
 }
 
+/// The character or color that stands for one mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Symbol {
     Character(char),
@@ -56,14 +59,15 @@ pub(super) enum Symbol {
 }
 
 impl Marks {
-    /// The marks of an image that is written for a map that has none. The image then names them in a comment.
+    /// The marks used to write an image for a map that has no marks. The image then contains
+    /// [`BLACK_ON_WHITE_COMMENT`].
     pub(super) const BLACK_ON_WHITE: Self = Self::new([Symbol::Color(BLACK), Symbol::Color(WHITE)]);
 
     pub(super) const fn new(symbols: [Symbol; 2]) -> Self {
         Self { symbols, colors: None, is_packed: false }
     }
 
-    /// The marks as characters, if they are.
+    /// Returns the characters for X and O, or `None` if either mark is a color.
     pub(super) fn characters(&self) -> Option<[char; 2]> {
         match self.symbols {
             [Symbol::Character(x), Symbol::Character(o)] => Some([x, o]),
@@ -71,11 +75,12 @@ impl Marks {
         }
     }
 
-    /// The marks as those of a grid.
+    /// Returns the characters for X and O, or an error if these marks cannot be used in a text
+    /// grid.
     pub(super) fn for_text(&self) -> Result<[char; 2]> {
-        let is_taken = |mark: char| ",;[]{}()".contains(mark) || (is_blank(mark) && mark != ' ');
+        let is_reserved = |mark: char| ",;[]{}()".contains(mark) || (is_blank(mark) && mark != ' ');
         let cause = match self.characters() {
-            Some([x, o]) if x == o || is_taken(x) || is_taken(o) => format!(
+            Some([x, o]) if x == o || is_reserved(x) || is_reserved(o) => format!(
                 "{x:?} and {o:?} cannot be a map's marks: they must differ, and neither may be a \
                  comma, a semicolon, a bracket, a tab or a line end"
             ),
@@ -87,7 +92,8 @@ impl Marks {
         Err(Error::new(ErrorKind::Invalid, cause))
     }
 
-    /// The marks as colors, in a format where `digit` says what color a digit is. It is `None` if they are not two.
+    /// Returns the colors for X and O, or `None` unless the marks are two different colors. `digit`
+    /// gives the color that a digit stands for in the image format.
     pub(super) fn as_colors(&self, digit: fn(u8) -> Option<Color>) -> Option<[Color; 2]> {
         let [x, o] = self.symbols.map(|symbol| match symbol {
             Symbol::Color(color) => Some(color),
@@ -97,12 +103,17 @@ impl Marks {
     }
 }
 
-/// The marks of an image: those that are `given`, or else those that one of its own `comments` names.
-pub(super) fn of_image<'a>(
+/// Returns the marks for reading an image: the `given` ones, or else black on white if one of the
+/// image's `comments` is [`BLACK_ON_WHITE_COMMENT`]. Fails if neither applies.
+pub(super) fn image_marks<'a>(
     given: Option<Marks>,
     mut comments: impl Iterator<Item = &'a str>,
 ) -> Result<Marks> {
-    let named = || comments.any(|it| it.trim() == COMMENT).then_some(Marks::BLACK_ON_WHITE);
+    let named = || {
+        comments
+            .any(|comment| comment.trim() == BLACK_ON_WHITE_COMMENT)
+            .then_some(Marks::BLACK_ON_WHITE)
+    };
     given.or_else(named).ok_or_else(|| {
         let cause = "an image does not say which color is the wall; name its marks, with the wall \
                      first, such as black,white";
@@ -110,8 +121,8 @@ pub(super) fn of_image<'a>(
     })
 }
 
-/// What an image says if it is written in [`Marks::BLACK_ON_WHITE`].
-pub(super) const COMMENT: &str = "X is black, and O is white.";
+/// The comment in an image that was written with [`Marks::BLACK_ON_WHITE`].
+pub(super) const BLACK_ON_WHITE_COMMENT: &str = "X is black, and O is white.";
 
 impl FromStr for Marks {
     type Err = Error;
@@ -132,6 +143,7 @@ impl FromStr for Marks {
     }
 }
 
+/// Parses one mark: a single character, a color name, `#rrggbb`, or a level of gray.
 fn symbol(text: &str) -> Option<Symbol> {
     let word = if text.trim().is_empty() { text.get(..1)? } else { text.trim() };
     if let Ok(character) = word.parse() {
@@ -139,7 +151,9 @@ fn symbol(text: &str) -> Option<Symbol> {
     }
     let named = NAMED_COLORS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
     let color = match word.strip_prefix('#') {
-        Some(digits) if digits.len() == 6 && digits.bytes().all(|it| it.is_ascii_hexdigit()) => {
+        Some(digits)
+            if digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
+        {
             (u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes()
         }
         _ => named.map(|(_, color)| *color).or_else(|| word.parse().ok().map(gray))?,

@@ -1,4 +1,5 @@
-//! Map files: the ways in and out.
+//! Reads and writes map files. This module detects the format and enforces the limits, and its
+//! submodules handle the individual formats.
 
 mod json;
 mod kind;
@@ -29,8 +30,8 @@ use crate::format::io::{Warning, WarningKind, buffered, check_length, write_file
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.
     ///
-    /// The content decides the format, never the extension. gzip, byte-order marks, any
-    /// line ending and a forum's code tags are all undone.
+    /// The format is detected from the content, never from the extension. The file may use gzip, a
+    /// byte-order mark, any line ending, and a forum's code tags.
     ///
     /// ```
     /// let map = sparselife::capture::Map::open("patterns/courtyards.txt")?;
@@ -39,40 +40,45 @@ impl Map {
     /// ```
     ///
     /// # Errors
-    /// If the file cannot be read, has ragged rows, a stray mark, no box or a cell outside its
-    /// box, or passes a limit. The error names the file, and the line and column where it can.
+    /// If the file cannot be read, has rows of different lengths, has an unknown mark, has no box,
+    /// has a cell outside its box, or exceeds a limit. The error names the file, and gives the line
+    /// and column where possible.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &Limits::default())
     }
 
-    /// As [`Map::open`], under the caller's own limits.
+    /// Like [`Map::open`], but uses the given limits.
     ///
     /// # Errors
-    /// As [`Map::open`].
+    /// The same as for [`Map::open`].
     pub fn open_with(path: impl AsRef<Path>, limits: &Limits) -> Result<Self> {
         let attempt = || Self::read_with(File::open(&path)?, limits);
         attempt().map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Reads `input` to its end, as [`Map::open`] reads a file. It needs no buffer.
+    /// Reads `input` to its end, as [`Map::open`] reads a file. `input` does not need to be
+    /// buffered.
     ///
     /// # Errors
-    /// As [`Map::open`].
+    /// The same as for [`Map::open`].
     pub fn read(input: impl Read) -> Result<Self> {
         Self::read_with(input, &Limits::default())
     }
 
-    /// As [`Map::read`], under the caller's own limits.
+    /// Like [`Map::read`], but uses the given limits.
     ///
     /// # Errors
-    /// As [`Map::open`].
+    /// The same as for [`Map::open`].
     pub fn read_with(mut input: impl Read, limits: &Limits) -> Result<Self> {
         read(&mut input, None, limits)
     }
 
-    /// As [`Map::read_with`], for a grid in which `x` stands for X and `o` for O. Without this, a
-    /// grid of 0 and 1 is refused, since sources disagree on which is the wall. The map is written in X and O;
-    /// [`Map::read_marked`] keeps the marks.
+    /// Reads a text grid in which the character `x` stands for X and `o` stands for O.
+    /// [`Map::read`] rejects a grid of 0 and 1, because sources disagree on which digit is the
+    /// wall.
+    ///
+    /// The map does not remember the characters, so it is written with X and O. To keep them, use
+    /// [`Map::read_marked`].
     ///
     /// ```
     /// use sparselife::Limits;
@@ -84,8 +90,8 @@ impl Map {
     /// ```
     ///
     /// # Errors
-    /// As [`Map::open`], if the file is not a grid, or if the marks are the same, or one is a comma, a
-    /// semicolon, a bracket or a blank other than a space.
+    /// The same as for [`Map::open`]. Also if the file is not a grid, the two marks are equal, or a
+    /// mark is a comma, a semicolon, a bracket or a blank other than a space.
     pub fn read_with_marks(
         mut input: impl Read,
         x: char,
@@ -97,11 +103,12 @@ impl Map {
         Ok(read(&mut input, Some(marks), limits)?.with_marks(None))
     }
 
-    /// As [`Map::read_with`], for a grid or an image in these `marks`. The map keeps them, and so does the one that
-    /// capturing it gives: they are written in them wherever the format has such marks.
+    /// Reads a text grid or an image in which `marks` stand for X and O. The map remembers the
+    /// marks, and so does the result of capturing it. Both are written with these marks in any
+    /// format that supports them.
     ///
     /// # Errors
-    /// As [`Map::read_with_marks`], or if an image has a pixel that is neither mark.
+    /// The same as for [`Map::read_with_marks`]. Also if an image has a pixel that is neither mark.
     pub fn read_marked(mut input: impl Read, marks: Marks, limits: &Limits) -> Result<Self> {
         read(&mut input, Some(marks), limits)
     }
@@ -111,9 +118,11 @@ impl Map {
         self
     }
 
-    /// Saves to `path` in the format that its extension names, with gzip if it ends in `.gz`. The
-    /// file is replaced whole or not at all. Returns a warning for each thing that the format
-    /// cannot hold: a grid loses the position of a box that does not start at (0, 0).
+    /// Saves the map to `path` in the format that its extension names, with gzip if it ends in
+    /// `.gz`. The file is replaced whole or not at all.
+    ///
+    /// Returns a warning for anything that the format cannot store: a grid or an image loses the
+    /// position of a box that does not start at (0, 0).
     ///
     /// # Errors
     /// If the extension is unknown or writing fails, or if the map is too large for the format, so
@@ -122,10 +131,10 @@ impl Map {
         self.save_with(&path, MapFormat::from_path(&path)?, &Limits::default())
     }
 
-    /// As [`Map::save`], in the given format and under the caller's own limits.
+    /// Like [`Map::save`], but uses the given format and limits.
     ///
     /// # Errors
-    /// As [`Map::save`].
+    /// The same as for [`Map::save`].
     pub fn save_with(
         &self,
         path: impl AsRef<Path>,
@@ -134,22 +143,22 @@ impl Map {
     ) -> Result<Vec<Warning>> {
         crate::format::replaceable_document(path.as_ref(), limits)?;
         write_file(path.as_ref(), |output| write(self, output, format, limits))?;
-        Ok(losses(self, format))
+        Ok(loss_warnings(self, format))
     }
 
-    /// Writes to `output`, which needs no buffer, and flushes it. If the map is too large for the
-    /// format, nothing is written. Returns warnings as [`Map::save`] does.
+    /// Writes the map to `output` and flushes it. `output` does not need to be buffered. If the map
+    /// is too large for the format, nothing is written. Returns warnings as [`Map::save`] does.
     ///
     /// # Errors
-    /// As [`Map::save`].
+    /// The same as for [`Map::save`].
     pub fn write(&self, output: impl Write, format: MapFormat) -> Result<Vec<Warning>> {
         self.write_with(output, format, &Limits::default())
     }
 
-    /// As [`Map::write`], under the caller's own limits.
+    /// Like [`Map::write`], but uses the given limits.
     ///
     /// # Errors
-    /// As [`Map::save`].
+    /// The same as for [`Map::save`].
     pub fn write_with(
         &self,
         output: impl Write,
@@ -157,19 +166,22 @@ impl Map {
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
         buffered(output, |output| write(self, output, format, limits))?;
-        Ok(losses(self, format))
+        Ok(loss_warnings(self, format))
     }
 }
 
+/// Reads a map in any format.
 fn read(input: &mut dyn Read, marks: Option<Marks>, limits: &Limits) -> Result<Map> {
-    let (mut file, mut start) = (decode(input, limits, 0)?, Vec::new());
-    // Only an image is looked at here, so that any error in text is given its place.
+    let mut file = decode(input, limits, 0)?;
+    let mut start = Vec::new();
+    // Read only enough to detect an image. Text is left to the text reader, which gives any error
+    // its line and column.
     file.by_ref().take(2).read_to_end(&mut start)?;
     if matches!(start[..], [b'P', b'1' | b'4']) {
         file.by_ref().take(WINDOW as u64).read_to_end(&mut start)?;
     }
     let mut file = start.chain(file);
-    if let Some(header) = pbm::Header::of(&start) {
+    if let Some(header) = pbm::PbmHeader::parse(&start) {
         return pbm::read(&mut file, &header, marks, limits);
     }
     if start == b"\x89P" {
@@ -187,8 +199,9 @@ fn needs_images() -> Error {
     Error::new(ErrorKind::Unsupported, "a PNG image needs the `images` feature of sparselife")
 }
 
+/// Reads a map in any format that is not an image.
 fn read_text(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> Result<Map> {
-    let map = match MapFormat::of_content(source.peek(WINDOW)?, marks.is_some()) {
+    let map = match MapFormat::detect(source.peek(WINDOW)?, marks.is_some()) {
         format @ (MapFormat::Json | MapFormat::Rle) if marks.is_some() => {
             let cause = format!(
                 "marks were named, but they have no effect on the {format} format, which has none"
@@ -211,13 +224,14 @@ fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) 
         MapFormat::Json => json::write(map, output, limits),
         MapFormat::Rle => rle::write(map, output, limits),
         MapFormat::Pbm => {
-            let bitmap = spelled_out(map, "an image", [0, 0], limits)?;
+            let bitmap = bitmap_for_writing(map, "an image", [0, 0], limits)?;
             check_length(limits, |counter| pbm::write(&bitmap, map.marks, counter))?;
             pbm::write(&bitmap, map.marks, output)
         }
         #[cfg(feature = "images")]
         MapFormat::Png => {
-            let file = png::encode(&*spelled_out(map, "an image", [0, 0], limits)?, map.marks)?;
+            let file =
+                png::encode(&*bitmap_for_writing(map, "an image", [0, 0], limits)?, map.marks)?;
             limits.check(Limit::Bytes, file.len() as u64)?;
             Ok(output.write_all(&file)?)
         }
@@ -226,25 +240,33 @@ fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) 
         _ => {
             let cells = text::cells(map.marks.and_then(|marks| marks.characters()), format);
             let longest = cells[0].len().max(cells[1].len()) as u64;
+            // The bytes per cell, and the extra bytes per row.
             let bytes = match format {
                 MapFormat::Array => [longest + 1, 4],
                 MapFormat::Csv => [longest + 1, 0],
                 _ => [longest, 1],
             };
-            text::write(&*spelled_out(map, "a text grid", bytes, limits)?, &cells, format, output)
+            text::write(
+                &*bitmap_for_writing(map, "a text grid", bytes, limits)?,
+                &cells,
+                format,
+                output,
+            )
         }
     }
 }
 
-/// The bits of `map`, for a `format` that takes at least so many bytes for each cell, and so many more for each row.
-/// Fails if a reader under the same limits would refuse the file.
-fn spelled_out<'a>(
+/// Returns `map` as a bitmap, for writing in a `format` that takes at least `each_cell` bytes per
+/// cell plus `each_row` bytes per row. Fails if a reader with the same limits would reject the
+/// file.
+fn bitmap_for_writing<'a>(
     map: &'a Map,
     format: &str,
     [each_cell, each_row]: [u64; 2],
     limits: &Limits,
 ) -> Result<Cow<'a, Bitmap>> {
-    let (cells, rows) = (map.bounds().area().saturating_u64(), map.bounds().height() as u64);
+    let cells = map.bounds().area().saturating_u64();
+    let rows = map.bounds().height() as u64;
     let bytes = cells.saturating_mul(each_cell).saturating_add(rows.saturating_mul(each_row));
     let needs = [(Limit::Cells, cells), (Limit::Rects, rows), (Limit::Bytes, bytes)];
     let fits = needs.into_iter().try_for_each(|(limit, needed)| limits.check(limit, needed));
@@ -252,7 +274,8 @@ fn spelled_out<'a>(
     map.to_bitmap(limits)
 }
 
-fn losses(map: &Map, format: MapFormat) -> Vec<Warning> {
+/// Returns a warning if `format` cannot store the position of the map's box.
+fn loss_warnings(map: &Map, format: MapFormat) -> Vec<Warning> {
     let corner = Point::new(map.bounds().left(), map.bounds().top());
     if matches!(format, MapFormat::Json | MapFormat::Rle) || corner == Point::new(0, 0) {
         return Vec::new();
@@ -269,7 +292,7 @@ impl FromStr for Map {
     }
 }
 
-/// Tells someone whose map is too large for `format` what else to do.
+/// Extends a limit error with the advice to write JSON instead of `format`.
 fn suggest_json(format: &str, map: &Map, error: Error) -> Error {
     let (width, height) = (map.bounds().width(), map.bounds().height());
     let cause = format!(

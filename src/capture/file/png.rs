@@ -1,53 +1,61 @@
-//! PNG images of two colors.
+//! Reads and writes maps as PNG images with two colors, one for X and one for O.
 
 use std::io::{self, Cursor, Read, Write};
 
 use png::{BitDepth, ColorType, Decoder, DecodingError, Encoder, Reader, Transformations};
 
-use super::marks::{self, BLACK, COMMENT, Color, Marks, Symbol, TRANSPARENT, WHITE, gray};
+use super::marks::{
+    self, BLACK, BLACK_ON_WHITE_COMMENT, Color, Marks, Symbol, TRANSPARENT, WHITE, gray,
+};
 use crate::base::text::malformed;
 use crate::base::{Error, ErrorKind, Limit, Limits, Remedy, Result, out_of_memory};
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::Map;
 use crate::capture::mark::Mark;
 
-/// The most that the format allows for a side.
-const LONGEST_SIDE: u128 = i32::MAX as u128;
+/// The largest width or height that PNG allows, in pixels.
+const MAX_SIDE_PIXELS: u128 = i32::MAX as u128;
 
+/// Returns the color that a digit stands for in PNG: that level of gray.
 fn color_of(digit: u8) -> Option<Color> {
     Some(gray(digit))
 }
 
+/// Reads a map from a PNG file. `given` holds the marks that the caller named, if any.
 pub(super) fn read(file: &mut dyn Read, given: Option<Marks>, limits: &Limits) -> Result<Map> {
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     let mut image = open(&bytes, limits)?;
     let comments = image.info().uncompressed_latin1_text.iter().map(|chunk| chunk.text.as_str());
-    let marks = marks::of_image(given, comments)?;
-    let mut palette = Palette::new(marks, image.output_color_type())?;
-    let (mut rows, mut is_x, mut y) = (RowWriter::new(limits), Vec::new(), 0);
+    let marks = marks::image_marks(given, comments)?;
+    let mut classifier = PixelClassifier::new(marks, image.output_color_type())?;
+    let mut rows = RowWriter::new(limits);
+    let mut is_x = Vec::new();
+    let mut y = 0;
     for_each_row(&mut image, &mut |pixels| {
-        palette.sort(pixels, y, &mut is_x)?;
+        classifier.classify_row(pixels, y, &mut is_x)?;
         y += 1;
         rows.push_row(&is_x, |is_x| is_x)
     })?;
-    let marks = Marks { colors: Some(palette.colors), ..marks };
+    let marks = Marks { colors: Some(classifier.colors), ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }
 
-/// Reads up to the pixels, unless there are too many.
+/// Decodes everything before the pixels. Fails if the image exceeds a limit or is animated.
 fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Reader<Cursor<&'a [u8]>>> {
-    let room = png::Limits { bytes: limits.get(Limit::Bytes).try_into().unwrap_or(usize::MAX) };
-    let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), room);
+    let decoder_limits =
+        png::Limits { bytes: limits.get(Limit::Bytes).try_into().unwrap_or(usize::MAX) };
+    let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), decoder_limits);
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_iccp_chunk(true);
-    let explain = |error| explain(error, limits);
-    let header = decoder.read_header_info().map_err(explain)?;
+    let convert_error = |error| convert_error(error, limits);
+    let header = decoder.read_header_info().map_err(convert_error)?;
     let pixels = u64::from(header.width) * u64::from(header.height);
     limits.check(Limit::Cells, pixels)?;
-    let image = decoder.read_info().map_err(explain)?;
+    let image = decoder.read_info().map_err(convert_error)?;
     if image.info().interlaced {
-        limits.check(Limit::Bytes, image.output_buffer_size().map_or(u64::MAX, |it| it as u64))?;
+        let size = image.output_buffer_size().map_or(u64::MAX, |size| size as u64);
+        limits.check(Limit::Bytes, size)?;
     }
     if image.info().animation_control.is_some() {
         return Err(malformed("the PNG image is an animation, and a map is one picture"));
@@ -55,48 +63,54 @@ fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Reader<Cursor<&'a [u8]>>
     Ok(image)
 }
 
+/// Calls `take` with the bytes of each row of pixels, from the top.
 fn for_each_row(
     image: &mut Reader<Cursor<&[u8]>>,
     take: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     if image.info().interlaced {
-        // No row is whole until the last pass.
-        let (mut pixels, size) = (Vec::new(), image.output_buffer_size().unwrap_or(usize::MAX));
+        // No row of an interlaced image is complete until the last pass, so decode all of it first.
+        let size = image.output_buffer_size().unwrap_or(usize::MAX);
+        let mut pixels = Vec::new();
         pixels.try_reserve_exact(size).map_err(out_of_memory)?;
         pixels.resize(size, 0);
-        let frame = image.next_frame(&mut pixels).map_err(damaged)?;
+        let frame = image.next_frame(&mut pixels).map_err(damaged_error)?;
         pixels.chunks(frame.line_size).try_for_each(take)?;
     } else {
-        while let Some(row) = image.next_row().map_err(damaged)? {
+        while let Some(row) = image.next_row().map_err(damaged_error)? {
             take(row.data())?;
         }
     }
-    image.finish().map_err(damaged)
+    image.finish().map_err(damaged_error)
 }
 
-fn explain(error: DecodingError, limits: &Limits) -> Error {
+/// Converts a decoder error. The decoder's own memory limit is reported as [`Limit::Bytes`].
+fn convert_error(error: DecodingError, limits: &Limits) -> Error {
     let is_too_large = matches!(error, DecodingError::LimitsExceeded);
-    let passed = limits.check(Limit::Bytes, u64::MAX).err().filter(|_| is_too_large);
-    passed.unwrap_or_else(|| damaged(error))
+    let limit_error = limits.check(Limit::Bytes, u64::MAX).err().filter(|_| is_too_large);
+    limit_error.unwrap_or_else(|| damaged_error(error))
 }
 
-fn damaged(error: DecodingError) -> Error {
+fn damaged_error(error: DecodingError) -> Error {
     malformed(format!("the PNG image is damaged or cut off ({error})"))
 }
 
-/// Tells which mark each pixel is.
-struct Palette {
+/// Determines whether each pixel is an X or an O. Its arrays hold the entry for X first.
+struct PixelClassifier {
     marks: Marks,
     colors: [Color; 2],
     /// Whether a pixel of each color has been seen.
     is_seen: [bool; 2],
-    /// The samples of the last pixel of each color, which most pixels repeat.
+    /// The raw samples of the latest pixel of each color. Most pixels repeat them, and so need no
+    /// conversion to a color.
     known: [Option<u64>; 2],
+    /// The number of samples per pixel.
     channels: usize,
+    /// The number of bytes per sample: 1 or 2.
     sample_size: usize,
 }
 
-impl Palette {
+impl PixelClassifier {
     fn new(marks: Marks, (kind, depth): (ColorType, BitDepth)) -> Result<Self> {
         let colors = marks.as_colors(color_of).ok_or_else(|| {
             let cause = format!(
@@ -105,12 +119,13 @@ impl Palette {
             );
             Error::new(ErrorKind::Invalid, cause)
         })?;
-        let (channels, sample_size) = (kind.samples(), 1 + usize::from(depth == BitDepth::Sixteen));
+        let channels = kind.samples();
+        let sample_size = 1 + usize::from(depth == BitDepth::Sixteen);
         Ok(Self { marks, colors, is_seen: [false; 2], known: [None; 2], channels, sample_size })
     }
 
     /// Replaces `is_x` with whether each pixel of row `y` is X.
-    fn sort(&mut self, pixels: &[u8], y: u64, is_x: &mut Vec<bool>) -> Result<()> {
+    fn classify_row(&mut self, pixels: &[u8], y: u64, is_x: &mut Vec<bool>) -> Result<()> {
         is_x.clear();
         for pixel in pixels.chunks_exact(self.channels * self.sample_size) {
             let samples =
@@ -118,15 +133,17 @@ impl Palette {
             if !self.known.contains(&samples) {
                 let color = self.color(pixel);
                 let index = color.and_then(|color| self.index_of(color));
-                self.known[index.ok_or_else(|| self.stray(color, is_x.len(), y))?] = samples;
+                self.known[index.ok_or_else(|| self.stray_mark_error(color, is_x.len(), y))?] =
+                    samples;
             }
             is_x.push(self.known[0] == samples);
         }
         Ok(())
     }
 
-    /// It is `None` for a pixel of 16 bits that 8 cannot hold. Samples below 256 are taken as they are, since masks
-    /// of labels hold those.
+    /// Returns the 8-bit color of a pixel, or `None` if it has a 16-bit sample with no exact 8-bit
+    /// equivalent. A 16-bit sample below 256 is not scaled, because label masks store small
+    /// integers that way.
     fn color(&self, pixel: &[u8]) -> Option<Color> {
         let mut samples = [0; 4];
         for (sample, bytes) in samples.iter_mut().zip(pixel.chunks(self.sample_size)) {
@@ -144,11 +161,14 @@ impl Palette {
         Some(if color[3] == 0 { TRANSPARENT } else { color })
     }
 
-    /// 0 for the color of X, and 1 for that of O.
+    /// Returns 0 if `color` is the color of X, 1 if it is the color of O, and otherwise `None`.
     fn index_of(&mut self, color: Color) -> Option<usize> {
-        // A mask of 0 and 1 is as often saved with 1 as the brightest level.
-        if let Some(one) = self.colors.iter().position(|&it| it == gray(1))
-            && (color, self.colors[1 - one], self.is_seen[one]) == (WHITE, BLACK, false)
+        // A mask of 0 and 1 is often saved with 1 as white. So when the marks are 0 and 1, white
+        // replaces gray level 1, unless that level has already been seen.
+        if let Some(one) = self.colors.iter().position(|&known| known == gray(1))
+            && color == WHITE
+            && self.colors[1 - one] == BLACK
+            && !self.is_seen[one]
         {
             self.colors[one] = WHITE;
         }
@@ -157,9 +177,11 @@ impl Palette {
         Some(index)
     }
 
+    /// Returns the error for a pixel that matches neither mark.
     #[cold]
-    fn stray(&self, color: Option<Color>, x: usize, y: u64) -> Error {
-        let found = color.map_or("a color of 16 bits".into(), |it| Symbol::Color(it).to_string());
+    fn stray_mark_error(&self, color: Option<Color>, x: usize, y: u64) -> Error {
+        let found =
+            color.map_or("a color of 16 bits".into(), |color| Symbol::Color(color).to_string());
         let cause = format!(
             "the pixel at ({x}, {y}) is {found}, which is neither of the marks {}; a map has exactly \
              two colors",
@@ -169,14 +191,15 @@ impl Palette {
     }
 }
 
-/// Two levels of gray are written as such, so that other programs read the same numbers back. Any other two colors
-/// are a palette.
+/// Returns `bitmap` as the bytes of a PNG file. If both colors are grays, the image is grayscale,
+/// so that other programs read the same numbers back. Otherwise it uses a palette.
 pub(super) fn encode(bitmap: &Bitmap, marks: Option<Marks>) -> Result<Vec<u8>> {
     let bounds = bitmap.bounds();
-    if bounds.width().max(bounds.height()) > LONGEST_SIDE {
-        let cause = format!("a PNG image can have no side of more than {LONGEST_SIDE} pixels");
+    if bounds.width().max(bounds.height()) > MAX_SIDE_PIXELS {
+        let cause = format!("a PNG image can have no side of more than {MAX_SIDE_PIXELS} pixels");
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
+    // Gray level 1 would look black, so the mark 1 is written as white.
     let visible = |digit| if digit == 1 { Some(WHITE) } else { color_of(digit) };
     let given = marks.and_then(|marks| marks.colors.or(marks.as_colors(visible)));
     let colors = given.unwrap_or([BLACK, WHITE]);
@@ -192,7 +215,9 @@ pub(super) fn encode(bitmap: &Bitmap, marks: Option<Marks>) -> Result<Vec<u8>> {
         }
     }
     if given.is_none() {
-        encoder.add_text_chunk("Comment".into(), COMMENT.into()).map_err(io::Error::other)?;
+        encoder
+            .add_text_chunk("Comment".into(), BLACK_ON_WHITE_COMMENT.into())
+            .map_err(io::Error::other)?;
     }
     let mut writer = encoder.write_header().map_err(io::Error::other)?;
     let mut rows = writer.stream_writer().map_err(io::Error::other)?;

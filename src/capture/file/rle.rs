@@ -1,4 +1,5 @@
-//! RLE, by way of a pattern.
+//! Reads and writes maps as RLE, by converting to and from a Life pattern. Live cells are X, and
+//! the RLE header gives the map's box.
 
 use std::io::Write;
 
@@ -14,33 +15,42 @@ pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
 }
 
 impl Map {
-    /// The map whose X are the live cells of a pattern that was read from RLE or JSON, and whose box is its
-    /// [declared box](Document::declared_box). This takes a map from a [`Collection`](crate::Collection).
+    /// Creates a map from a pattern that was read from RLE or JSON. The live cells become X, and
+    /// the document's [declared box](Document::declared_box) becomes the map's box. Use this to get
+    /// a map out of a [`Collection`](crate::Collection).
     ///
     /// # Errors
-    /// If it has no such box, or has a cell outside it or above state 1, or passes a limit.
+    /// If the document declares no box, has a cell outside the box or in a state above 1, or
+    /// exceeds a limit.
     pub fn from_document(document: &Document, limits: &Limits) -> Result<Self> {
         if document.pattern().has_states() {
-            let (rule, cause) = (document.pattern().rule(), "a map has only the two marks X and O");
+            let rule = document.pattern().rule();
+            let cause = "a map has only the two marks X and O";
             let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
-        // The marks of a picture do not say which of them is the wall.
+        // A pattern that was drawn as a grid of characters may have a box too, but those characters
+        // do not say which of them is the wall.
         let is_boxed = matches!(document.format(), Some(Format::Rle | Format::Json));
-        let bounds = document.declared_box().filter(|_| is_boxed).ok_or_else(|| {
-        let cause = match document.format() {
-            Some(Format::Rle) | None => "the map has no bounding box; RLE needs a header \
-                `x = WIDTH, y = HEIGHT`, with sides of at least 1 that end within i64"
-                .to_owned(),
-            Some(format) => format!(
-                "this is a pattern in the {format} format, which declares no bounding box; convert \
-                 it to a format that does, such as .rle"
-            ),
+        let Some(bounds) = document.declared_box().filter(|_| is_boxed) else {
+            return Err(missing_box_error(document.format()));
         };
-        Error::new(ErrorKind::Parse, cause)
-    })?;
         Self::from_pattern_with(bounds, document.pattern(), limits)
     }
+}
+
+/// Returns the error for a document in `format` that declares no box that a map can use.
+fn missing_box_error(format: Option<Format>) -> Error {
+    let cause = match format {
+        Some(Format::Rle) | None => "the map has no bounding box; RLE needs a header \
+            `x = WIDTH, y = HEIGHT`, with sides of at least 1 that end within i64"
+            .to_owned(),
+        Some(format) => format!(
+            "this is a pattern in the {format} format, which declares no bounding box; convert \
+             it to a format that does, such as .rle"
+        ),
+    };
+    Error::new(ErrorKind::Parse, cause)
 }
 
 pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Grids of X and O, as people type and paste them.
+//! Reads and writes maps as text grids of X and O: plain rows, CSV, or nested arrays. The grid
+//! syntax is shared with pattern files, in `format::io::grid`.
 
 use std::io::Write;
 
@@ -7,19 +8,20 @@ use crate::base::text::{Line, Source, malformed};
 use crate::base::{Limits, Point, Result};
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::Map;
-use crate::capture::mark::{Mark, stray};
+use crate::capture::mark::{Mark, stray_mark_error};
 use crate::format::io::grid::{self, Cells, Grid, Style};
 
-/// `marks` are what stands for X and for O, if they do not stand for themselves.
+/// Reads a text grid. `marks` holds the characters for X and O, if they are not those letters.
 pub(super) fn read(
     source: &mut Source<'_>,
     marks: Option<[char; 2]>,
     limits: &Limits,
 ) -> Result<Map> {
     let text = source.rest_as_grid()?;
-    let is_mark = |it| marks.map_or("XxOo".contains(it), |marks| marks.contains(&it));
+    let is_mark = |letter| marks.map_or("XxOo".contains(letter), |marks| marks.contains(&letter));
     let mut grid = Grid::new(&text, &is_mark, |_| false, limits)?;
-    // Two maps that were joined would have other regions, so no comment may stand between rows.
+    // A comment between rows may separate two maps. Reading those as one map would change their
+    // regions, so such a comment is not allowed.
     grid.comments_start_boards = true;
     if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
         return Err(title
@@ -31,6 +33,7 @@ pub(super) fn read(
     Ok(Map::from_bitmap(cells.rows.finish()?, Mark::O))
 }
 
+/// Receives cells from the grid parser, and stores them in a bitmap.
 struct MapCells<'a> {
     rows: RowWriter<'a>,
     marks: Option<[char; 2]>,
@@ -47,7 +50,7 @@ impl Cells for MapCells<'_> {
             Some([x, o]) => {
                 Err(malformed(format!("stray mark {mark:?}: this map holds only {x:?} and {o:?}")))
             }
-            None => Err(stray(mark)),
+            None => Err(stray_mark_error(mark)),
         }
     }
 
@@ -60,13 +63,13 @@ impl Cells for MapCells<'_> {
         self.rows.end_row()
     }
 
-    /// A map keeps no text.
+    /// Ignores the comment, since a map stores no text.
     fn comment(&mut self, _: &Line<'_>) -> Result<()> {
         Ok(())
     }
 }
 
-/// What is written for a cell of X and for one of O.
+/// Returns the text to write for an X cell and for an O cell, quoted if `format` needs that.
 pub(super) fn cells(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] {
     let marks = marks.unwrap_or(['X', 'O']);
     marks.map(|mark| match format {
@@ -78,7 +81,7 @@ pub(super) fn cells(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] 
     })
 }
 
-/// Writes `x` and `o` for the cells.
+/// Writes `bitmap` as a grid, with the text `x` for each X cell and `o` for each O cell.
 pub(super) fn write(
     bitmap: &Bitmap,
     [x, o]: &[String; 2],
@@ -89,7 +92,7 @@ pub(super) fn write(
     let style = match format {
         MapFormat::Array => Style::Array,
         MapFormat::Csv => Style::Csv,
-        _ => return write_tight(bitmap, [x, o], output),
+        _ => return write_unseparated(bitmap, [x, o], output),
     };
     let mark = |cell: Point| if bitmap.get(cell) == Mark::X { x } else { o };
     grid::write(output, style, bounds.width(), |writer| {
@@ -97,8 +100,10 @@ pub(super) fn write(
     })
 }
 
-fn write_tight(bitmap: &Bitmap, marks: [&str; 2], output: &mut dyn Write) -> Result<()> {
-    let (bounds, marks) = (bitmap.bounds(), marks.map(str::as_bytes));
+/// Writes one line per row, with no separator between the cells.
+fn write_unseparated(bitmap: &Bitmap, marks: [&str; 2], output: &mut dyn Write) -> Result<()> {
+    let bounds = bitmap.bounds();
+    let marks = marks.map(str::as_bytes);
     for y in bounds.top()..=bounds.bottom() {
         for (word, start) in bitmap.row(y).iter().zip((0..).step_by(64)) {
             let length = (bounds.width() as usize - start).min(64);

@@ -1,8 +1,11 @@
-//! Cells held as rectangles, which may overlap.
+//! Storage and algorithms for a sparse map, whose cells are a list of rectangles that may overlap.
+//!
+//! `rect_set` stores and edits the rectangles. `sweep` scans them from the top down, to measure
+//! their area or to find regions. `cover` tracks which columns are covered during that scan.
 
 mod cover;
 mod rect_set;
 mod sweep;
 
 pub(super) use rect_set::RectSet;
-pub(super) use sweep::{Side, find_pieces, union_area};
+pub(super) use sweep::{Coverage, find_pieces, union_area};

@@ -1,44 +1,55 @@
-//! Rectangles that can be added, searched and cut.
+//! A set of rectangles that supports adding, point lookup, and cutting out a hole. It is the
+//! storage of a sparse map.
 //!
-//! They are kept in batches, each less than half the size of the one before. A batch gets its
-//! search tree when it is first searched, so a map that is only loaded and captured builds none.
+//! The rectangles are kept in batches, each less than half the size of the one before. Adding a
+//! batch merges it with the batches that would break that order, so there are only O(log n)
+//! batches. A batch builds its search tree on the first search, so a map that is only loaded and
+//! captured builds no trees.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
 use crate::base::{Point, Rect};
 
-/// So few rectangles are quicker to scan than to index.
-const FEW: usize = 8;
+/// Up to this many rectangles are quicker to scan than to search with a tree.
+const MAX_SCANNED_RECTS: usize = 8;
 
 /// A union of rectangles.
 #[derive(Clone, Default)]
 pub(in crate::capture) struct RectSet {
-    batches: Vec<Batch>,
+    batches: Vec<RectBatch>,
 }
 
+/// A fixed group of rectangles that share one search tree.
 #[derive(Clone)]
-struct Batch {
+struct RectBatch {
     rects: Vec<Rect>,
+    /// Whether each rectangle has been removed. It stays in `rects`, so that the tree stays valid.
     erased: Vec<bool>,
-    index: OnceLock<Index>,
+    index: OnceLock<BoundingBoxTree>,
 }
 
-/// A tree of bounding boxes. Node `n` halves its stretch of `order` between `2n` and `2n + 1`.
+/// A binary tree of bounding boxes over the rectangles of a batch.
+///
+/// Node 1 is the root, and covers all of `order`. The children of node `n` are `2n` and `2n + 1`,
+/// and each covers half of its range.
 #[derive(Clone)]
-struct Index {
+struct BoundingBoxTree {
+    /// The indexes of the rectangles, arranged so that each node covers a contiguous range.
     order: Vec<usize>,
-    hulls: Vec<Rect>,
+    /// The bounding box of each node's rectangles.
+    bounding_boxes: Vec<Rect>,
 }
 
 impl RectSet {
-    /// The number of rectangles held, some of which may have been erased.
+    /// Returns the number of stored rectangles, including erased ones that have not yet been
+    /// dropped.
     pub(in crate::capture) fn len(&self) -> usize {
         self.batches.iter().map(|batch| batch.rects.len()).sum()
     }
 
     pub(in crate::capture) fn iter(&self) -> impl Iterator<Item = Rect> {
-        self.batches.iter().flat_map(Batch::iter)
+        self.batches.iter().flat_map(RectBatch::iter)
     }
 
     pub(in crate::capture) fn to_vec(&self) -> Vec<Rect> {
@@ -53,7 +64,7 @@ impl RectSet {
         }
         if !rects.is_empty() {
             let erased = vec![false; rects.len()];
-            self.batches.push(Batch { rects, erased, index: OnceLock::new() });
+            self.batches.push(RectBatch { rects, erased, index: OnceLock::new() });
         }
     }
 
@@ -79,7 +90,7 @@ impl RectSet {
     }
 }
 
-/// Appends what is left of `rect` without `hole`, which overlaps it.
+/// Appends up to four rectangles that cover `rect` minus `hole`. The two must overlap.
 fn push_difference(rect: Rect, hole: Rect, remains: &mut Vec<Rect>) {
     let (top, bottom) = (rect.top().max(hole.top()), rect.bottom().min(hole.bottom()));
     let mut push = |from: (i64, i64), to: (i64, i64)| remains.push(Rect::from_corners(from, to));
@@ -97,12 +108,13 @@ fn push_difference(rect: Rect, hole: Rect, remains: &mut Vec<Rect>) {
     }
 }
 
-impl Batch {
+impl RectBatch {
+    /// Returns the rectangles that have not been erased.
     fn iter(&self) -> impl Iterator<Item = Rect> {
         self.rects.iter().zip(&self.erased).filter(|(_, erased)| !**erased).map(|(rect, _)| *rect)
     }
 
-    /// Visits the number of each rectangle that overlaps `area`.
+    /// Calls `visit` with the index of each rectangle that overlaps `area` and has not been erased.
     fn search(
         &self,
         area: Rect,
@@ -113,54 +125,59 @@ impl Batch {
             _ => ControlFlow::Continue(()),
         };
         let mut all = 0..self.rects.len();
-        if all.len() <= FEW {
+        if all.len() <= MAX_SCANNED_RECTS {
             return all.try_for_each(test);
         }
-        self.index.get_or_init(|| Index::new(&self.rects)).search(1, all, area, &mut test)
+        self.index.get_or_init(|| BoundingBoxTree::new(&self.rects)).search(1, all, area, &mut test)
     }
 }
 
-impl Index {
+impl BoundingBoxTree {
     fn new(rects: &[Rect]) -> Self {
         let mut order: Vec<usize> = (0..rects.len()).collect();
-        let mut hulls = vec![Rect::ALL; 2 * rects.len().div_ceil(FEW).next_power_of_two()];
-        Self::split(rects, 1, &mut order, &mut hulls);
-        Self { order, hulls }
+        let mut bounding_boxes =
+            vec![Rect::ALL; 2 * rects.len().div_ceil(MAX_SCANNED_RECTS).next_power_of_two()];
+        Self::split(rects, 1, &mut order, &mut bounding_boxes);
+        Self { order, bounding_boxes }
     }
 
-    fn split(rects: &[Rect], node: usize, order: &mut [usize], hulls: &mut [Rect]) {
-        if order.len() <= FEW {
+    /// Builds the subtree at `node` for the rectangles in `order`, which it rearranges.
+    fn split(rects: &[Rect], node: usize, order: &mut [usize], bounding_boxes: &mut [Rect]) {
+        if order.len() <= MAX_SCANNED_RECTS {
             let members = order.iter().map(|&number| rects[number]);
-            hulls[node] = members.fold(rects[order[0]], |hull, rect| hull.hull(rect));
+            bounding_boxes[node] = members.fold(rects[order[0]], |hull, rect| hull.hull(rect));
             return;
         }
-        // Taking each side in turn parts long walls from short ones, as well as east from west.
+        // Each depth splits on a different side of the rectangles. That separates long walls from
+        // short ones, as well as east from west.
         let side = [Rect::left, Rect::top, Rect::right, Rect::bottom][node.ilog2() as usize % 4];
         let middle = order.len() / 2;
         order.select_nth_unstable_by_key(middle, |&number| {
             (side(&rects[number]), rects[number].left(), rects[number].top())
         });
         let (low, high) = order.split_at_mut(middle);
-        Self::split(rects, 2 * node, low, hulls);
-        Self::split(rects, 2 * node + 1, high, hulls);
-        hulls[node] = hulls[2 * node].hull(hulls[2 * node + 1]);
+        Self::split(rects, 2 * node, low, bounding_boxes);
+        Self::split(rects, 2 * node + 1, high, bounding_boxes);
+        bounding_boxes[node] = bounding_boxes[2 * node].hull(bounding_boxes[2 * node + 1]);
     }
 
+    /// Calls `test` with the index of each rectangle under `node` that may overlap `area`. `range`
+    /// is the node's range of `order`.
     fn search(
         &self,
         node: usize,
-        stretch: Range<usize>,
+        range: Range<usize>,
         area: Rect,
         test: &mut impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if self.hulls[node].intersection(area).is_none() {
+        if self.bounding_boxes[node].intersection(area).is_none() {
             return ControlFlow::Continue(());
         }
-        if stretch.len() <= FEW {
-            return self.order[stretch].iter().copied().try_for_each(test);
+        if range.len() <= MAX_SCANNED_RECTS {
+            return self.order[range].iter().copied().try_for_each(test);
         }
-        let middle = stretch.start + stretch.len() / 2;
-        self.search(2 * node, stretch.start..middle, area, test)?;
-        self.search(2 * node + 1, middle..stretch.end, area, test)
+        let middle = range.start + range.len() / 2;
+        self.search(2 * node, range.start..middle, area, test)?;
+        self.search(2 * node + 1, middle..range.end, area, test)
     }
 }

@@ -1,8 +1,11 @@
-//! Sweeps down a list of rectangles, stopping only at rows where one starts or has just ended.
+//! A sweep line that moves down a list of rectangles, to measure their union or to cut it (or its
+//! complement) into disjoint rectangles. The parent's `pieces` module defines *run* and *piece*.
 //!
-//! At such a row it looks only under those rectangles. Every column there is covered in this row
-//! or in the one above, so every gap that it meets either starts or ends here. The work therefore
-//! follows the rectangles in and the pieces out: a tall piece costs nothing in the rows between.
+//! The sweep stops only at rows where a rectangle starts or has just ended, and there it examines
+//! only the columns of those rectangles. Each such column is covered in this row or in the row
+//! above, so every gap that the sweep meets either starts or ends here. The work therefore depends
+//! on the number of rectangles and pieces, and a tall piece costs nothing in the rows between its
+//! ends.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -11,27 +14,32 @@ use std::vec;
 
 use super::cover::Cover;
 use crate::base::{Count, Rect, Result};
-use crate::capture::pieces::{Growing, Pieces, Run, total_area};
+use crate::capture::pieces::{GrowingPiece, PieceBuilder, RowRun, total_area};
 
-/// The cells under some rectangles, or the rest.
+/// Selects either the cells that the rectangles cover, or all the other cells.
 #[derive(Clone, Copy)]
-pub(in crate::capture) enum Side {
+pub(in crate::capture) enum Coverage {
     Covered,
     Uncovered,
 }
 
-struct Sweep {
+/// The state of the sweep line.
+struct SweepLine {
     bounds: Rect,
+    /// The rectangles that the sweep has not reached, sorted by their top rows.
     waiting: Peekable<vec::IntoIter<Rect>>,
-    /// The rectangles in `cover` that end within the box, each with the row after its last.
-    ends: BinaryHeap<Reverse<(i64, Run)>>,
+    /// The rectangles in `cover` that end above the bottom of the box, as (row after the last,
+    /// columns).
+    ends: BinaryHeap<Reverse<(i64, RowRun)>>,
+    /// The columns that are covered in the current row.
     cover: Cover,
     /// The columns in which this row may differ from the one above.
-    changed: Vec<Run>,
+    changed: Vec<RowRun>,
+    /// The next row to stop at, or `None` if the sweep is finished.
     next_row: Option<i64>,
 }
 
-impl Sweep {
+impl SweepLine {
     fn new(bounds: Rect, mut rects: Vec<Rect>) -> Self {
         rects.sort_unstable_by_key(Rect::top);
         Self {
@@ -44,12 +52,13 @@ impl Sweep {
         }
     }
 
-    /// Moves to the next band of equal rows, and returns it.
-    fn next_band(&mut self) -> Option<Rect> {
+    /// Moves to the next row where the coverage may change. Returns the rows from there to just
+    /// before the following stop, as a rectangle as wide as the box.
+    fn next_slab(&mut self) -> Option<Rect> {
         let y = self.next_row?;
         self.changed.clear();
         if y == self.bounds.top() {
-            self.changed.push(Run::of(self.bounds));
+            self.changed.push(RowRun::of(self.bounds));
         }
         while let Some(&Reverse((_, run))) = self.ends.peek().filter(|end| end.0.0 == y) {
             self.ends.pop();
@@ -57,35 +66,40 @@ impl Sweep {
             self.changed.push(run);
         }
         while let Some(rect) = self.waiting.next_if(|rect| rect.top() == y) {
-            self.cover.insert(Run::of(rect));
-            self.changed.push(Run::of(rect));
+            self.cover.insert(RowRun::of(rect));
+            self.changed.push(RowRun::of(rect));
             if rect.bottom() < self.bounds.bottom() {
-                self.ends.push(Reverse((rect.bottom() + 1, Run::of(rect))));
+                self.ends.push(Reverse((rect.bottom() + 1, RowRun::of(rect))));
             }
         }
         let next_end = self.ends.peek().map(|end| end.0.0);
         self.next_row = self.waiting.peek().map(Rect::top).into_iter().chain(next_end).min();
         let bottom = self.next_row.map_or(self.bounds.bottom(), |next| next - 1);
-        Some(Run::of(self.bounds).in_rows(y, bottom))
+        Some(RowRun::of(self.bounds).in_rows(y, bottom))
     }
 
-    /// Appends this row's runs of one side within `window`.
-    fn list_runs(&self, side: Side, window: Run, runs: &mut Vec<Run>) {
-        if let Side::Uncovered = side {
+    /// Appends the current row's covered or uncovered runs, clipped to `window`.
+    fn list_runs(&self, coverage: Coverage, window: RowRun, runs: &mut Vec<RowRun>) {
+        if let Coverage::Uncovered = coverage {
             return self.cover.gaps(window, |gap| runs.push(gap));
         }
+        // The covered runs are the stretches between the gaps.
         let mut start = Some(window.left);
         self.cover.gaps(window, |gap| {
             let before = start.filter(|&left| left < gap.left);
-            runs.extend(before.map(|left| Run { left, right: gap.left - 1 }));
+            if let Some(left) = before {
+                runs.push(RowRun { left, right: gap.left - 1 });
+            }
             start = (gap.right < window.right).then(|| gap.right + 1);
         });
-        runs.extend(start.map(|left| Run { left, right: window.right }));
+        if let Some(left) = start {
+            runs.push(RowRun { left, right: window.right });
+        }
     }
 }
 
-/// Sorts runs, and joins those that overlap or abut.
-fn merge(runs: &mut Vec<Run>) {
+/// Sorts `runs`, and merges those that overlap or are adjacent.
+fn merge(runs: &mut Vec<RowRun>) {
     runs.sort_unstable_by_key(|run| run.left);
     runs.dedup_by(|later, kept| {
         let joins = later.left <= kept.widened().right;
@@ -96,19 +110,23 @@ fn merge(runs: &mut Vec<Run>) {
     });
 }
 
-/// Adds to `pieces` one side of `rects`, which lie within `bounds`.
+/// Adds to `pieces` either the cells that `rects` cover, or the other cells of `bounds`. The
+/// rectangles must lie within `bounds`.
 pub(in crate::capture) fn find_pieces(
     bounds: Rect,
     rects: Vec<Rect>,
-    side: Side,
-    pieces: &mut Pieces<'_>,
+    coverage: Coverage,
+    pieces: &mut PieceBuilder<'_>,
 ) -> Result<()> {
-    let mut sweep = Sweep::new(bounds, rects);
-    // By last column.
-    let mut growing = BTreeMap::<i64, Growing>::new();
-    let (mut above, mut runs, mut grown) = (Vec::<Growing>::new(), Vec::new(), Vec::new());
-    while let Some(band) = sweep.next_band() {
+    let mut sweep = SweepLine::new(bounds, rects);
+    // The pieces that reach the current row, keyed by their last column.
+    let mut growing = BTreeMap::<i64, GrowingPiece>::new();
+    let mut above = Vec::<GrowingPiece>::new();
+    let mut runs = Vec::new();
+    let mut grown = Vec::new();
+    while let Some(slab) = sweep.next_slab() {
         merge(&mut sweep.changed);
+        // Move the pieces that overlap or touch a changed column from `growing` to `above`.
         above.clear();
         for reach in sweep.changed.iter().map(|window| window.widened()) {
             let first = above.len();
@@ -118,24 +136,25 @@ pub(in crate::capture) fn find_pieces(
                 growing.remove(&piece.run.right);
             }
         }
-        // With these, no run of the new row is cut short by the edge of a window.
+        // Widen the changed windows to include those pieces, so that no run of the new row is cut
+        // short by the edge of a window.
         sweep.changed.extend(above.iter().map(|piece| piece.run));
         merge(&mut sweep.changed);
         runs.clear();
         for &window in &sweep.changed {
-            sweep.list_runs(side, window, &mut runs);
+            sweep.list_runs(coverage, window, &mut runs);
         }
-        pieces.next_row(band.top(), &above, &runs, &mut grown)?;
+        pieces.next_row(slab.top(), &above, &runs, &mut grown)?;
         growing.extend(grown.iter().map(|&piece| (piece.run.right, piece)));
     }
     Ok(())
 }
 
-/// The number of cells under `rects`, in O(n log n) however they cross.
+/// Returns the number of cells that `rects` cover, in O(n log n) time however they cross.
 pub(in crate::capture) fn union_area(rects: Vec<Rect>) -> Count {
-    let mut sweep = Sweep::new(Rect::ALL, rects);
+    let mut sweep = SweepLine::new(Rect::ALL, rects);
     total_area(std::iter::from_fn(|| {
-        let band = sweep.next_band()?;
-        Some((sweep.cover.width(), band.height()))
+        let slab = sweep.next_slab()?;
+        Some((sweep.cover.width(), slab.height()))
     }))
 }

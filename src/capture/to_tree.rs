@@ -1,0 +1,142 @@
+//! Builds the quadtree of a map's X cells, for converting a map to a Life pattern.
+
+use super::bitmap::Bitmap;
+use super::map::{Map, MapStorage};
+use super::mark::Mark;
+use crate::base::{Allowance, HashMap, Limit, Limits, Result};
+use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
+
+/// The smallest level whose root covers all `i64` coordinates. Level 64 is not enough: a quadtree's
+/// rows are offset by one, so it would miss the row `i64::MIN`.
+const ROOT_LEVEL: u32 = 65;
+
+/// Returns a quadtree whose live cells are the X cells of `map`.
+pub(super) fn build_tree(map: &Map, limits: &Limits) -> Result<Tree> {
+    let mut builder = TreeBuilder::new(&Allowance::unmetered(limits));
+    let corner = [-1 << (ROOT_LEVEL - 1), 1 - (1 << (ROOT_LEVEL - 1))];
+    if let MapStorage::Bitmap(bitmap) = &map.storage {
+        let root = copy_bitmap(bitmap, ROOT_LEVEL, corner, &mut builder)?;
+        return builder.finish(ROOT_LEVEL, root);
+    }
+    let rects = map.rects_with(Mark::X, limits)?;
+    let mut rect_builder =
+        RectTreeBuilder { builder, stripes: HashMap::default(), cached_rects: 0, limits };
+    let mut quadrants = [EMPTY; 4];
+    for (quadrant, corner) in quadrants.iter_mut().zip(quadrant_corners(corner, ROOT_LEVEL)) {
+        let spans = rects.iter().map(|rect| rect.spans());
+        *quadrant = rect_builder.build_node(ROOT_LEVEL - 1, clip(spans, corner, ROOT_LEVEL - 1))?;
+    }
+    let root = rect_builder.builder.node(ROOT_LEVEL, quadrants)?;
+    rect_builder.builder.finish(ROOT_LEVEL, root)
+}
+
+/// Returns the top-left cell of each quadrant of the square of `level` whose top-left cell is (`x`,
+/// `y`).
+fn quadrant_corners([x, y]: [i128; 2], level: u32) -> [[i128; 2]; 4] {
+    [0, 1, 2, 3]
+        .map(|index: i128| [x + ((index % 2) << (level - 1)), y + ((index / 2) << (level - 1))])
+}
+
+/// Builds the node for the part of `bitmap` in the square of `level` whose top-left cell is
+/// `corner`.
+fn copy_bitmap(
+    bitmap: &Bitmap,
+    level: u32,
+    corner: [i128; 2],
+    builder: &mut TreeBuilder,
+) -> Result<NodeId> {
+    let mut axes = bitmap.bounds().spans().into_iter().zip(corner);
+    if axes.any(|([first, last], start)| start > last || start + (1 << level) <= first) {
+        return Ok(EMPTY);
+    }
+    if level == LEAF_LEVEL {
+        return builder.leaf(bitmap.x_cells_as_leaf(corner));
+    }
+    let mut quadrants = [EMPTY; 4];
+    for (quadrant, corner) in quadrants.iter_mut().zip(quadrant_corners(corner, level)) {
+        *quadrant = copy_bitmap(bitmap, level - 1, corner, builder)?;
+    }
+    builder.node(level, quadrants)
+}
+
+/// A rectangle as `[[left, right], [top, bottom]]`, all inclusive.
+type Spans<T> = [[T; 2]; 2];
+
+/// Clips `rects` to the square of `level` at `corner`, and returns them relative to that corner.
+fn clip<T: Copy + Into<i128>>(
+    rects: impl Iterator<Item = Spans<T>>,
+    corner: [i128; 2],
+    level: u32,
+) -> Vec<Spans<u64>> {
+    let span = |[first, last]: [T; 2], start: i128| {
+        let first = (first.into() - start).max(0);
+        let last = (last.into() - start).min((1 << level) - 1);
+        (first <= last).then_some([first as u64, last as u64])
+    };
+    rects.filter_map(|[x, y]| Some([span(x, corner[0])?, span(y, corner[1])?])).collect()
+}
+
+/// Builds a quadtree from rectangles that do not overlap.
+struct RectTreeBuilder<'a> {
+    builder: TreeBuilder,
+    /// A cache of the nodes in which every rectangle spans the full width or the full height. Such
+    /// a node repeats all along the side of a long rectangle.
+    stripes: HashMap<(u32, Vec<Spans<u64>>), NodeId>,
+    /// The size of `stripes`, measured in rectangles. It counts against [`Limit::Rects`].
+    cached_rects: u64,
+    limits: &'a Limits,
+}
+
+impl RectTreeBuilder<'_> {
+    /// Builds the node of `level` that holds `rects`, which are relative to the node's top-left
+    /// cell.
+    fn build_node(&mut self, level: u32, rects: Vec<Spans<u64>>) -> Result<NodeId> {
+        if rects.is_empty() {
+            return Ok(EMPTY);
+        }
+        if level == LEAF_LEVEL {
+            let rows = rects.iter().flat_map(|&[[left, right], [top, bottom]]| {
+                (top..=bottom).map(move |y| ((2 << right) - (1 << left)) << (8 * y))
+            });
+            return self.builder.leaf(rows.sum());
+        }
+        // Find the smallest aligned square that holds all the rectangles, from the highest bit in
+        // which their coordinates differ. Build that square, then wrap it in empty quadrants.
+        let first = rects[0].map(|[first, _]| first);
+        let spread = |spans: &Spans<u64>| {
+            (0..4).fold(0, |bits, i| bits | spans[i / 2][i % 2] ^ first[i / 2])
+        };
+        let differing_bits = rects.iter().fold(0, |bits, spans| bits | spread(spans));
+        let inner_level = (u64::BITS - differing_bits.leading_zeros()).max(LEAF_LEVEL);
+        if inner_level < level {
+            let corner = first.map(|line| i128::from(line >> inner_level << inner_level));
+            let node =
+                self.build_node(inner_level, clip(rects.into_iter(), corner, inner_level))?;
+            return (inner_level..level).try_fold(node, |node, level| {
+                let [column, row] = first.map(|line| (line >> level & 1) as usize);
+                let mut quadrants = [EMPTY; 4];
+                quadrants[2 * row + column] = node;
+                self.builder.node(level + 1, quadrants)
+            });
+        }
+        let whole = [0, u64::MAX >> (64 - level)];
+        let repeats = rects.iter().all(|spans| spans.contains(&whole));
+        let key = (level, rects);
+        if repeats && let Some(&node) = self.stripes.get(&key) {
+            return Ok(node);
+        }
+        let mut quadrants = [EMPTY; 4];
+        for (quadrant, corner) in quadrants.iter_mut().zip(quadrant_corners([0, 0], level)) {
+            *quadrant =
+                self.build_node(level - 1, clip(key.1.iter().copied(), corner, level - 1))?;
+        }
+        let node = self.builder.node(level, quadrants)?;
+        if repeats {
+            // The overhead of a cache entry counts as two more rectangles.
+            self.cached_rects += key.1.len() as u64 + 2;
+            self.limits.check(Limit::Rects, self.cached_rects)?;
+            self.stripes.insert(key, node);
+        }
+        Ok(node)
+    }
+}
