@@ -1,4 +1,4 @@
-//! Population against time.
+//! Samples a run's population over time, and writes the samples as CSV.
 
 use std::fmt;
 use std::io::Write;
@@ -10,21 +10,34 @@ use crate::base::{Count, Error, IntoCount, Limit, Limits, Result, out_of_memory}
 use crate::format::io::{buffered, write_file};
 use crate::universe::Universe;
 
-/// What a sample counts against [`Limit::Pixels`]: a pixel takes a byte, and a sample about so many.
+/// The number of pixels that one sample counts as, against [`Limit::Pixels`]. A pixel takes one
+/// byte, and a sample takes about this many.
 const PIXELS_PER_SAMPLE: u64 = 256;
 
 /// How samples are spread over a run, and how a plot shows time.
+///
+/// ```
+/// use sparselife::render::{PopulationCurve, TimeScale};
+/// use sparselife::{Pattern, Universe};
+///
+/// let mut curve = PopulationCurve::new(1000).samples(4).scale(TimeScale::Logarithmic);
+/// curve.record(&mut Universe::new("2o$2o!".parse::<Pattern>()?))?;
+/// let generations: Vec<_> = curve.points().iter().map(|point| point.0.to_string()).collect();
+/// assert_eq!(generations, ["0", "1", "10", "100", "1000"]);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TimeScale {
-    /// At equal distances.
+    /// Samples are equally far apart.
     #[default]
     Linear,
-    /// At equal ratios, as many between 10 and 100 generations as between 10^8 and 10^9.
+    /// Samples are at equal ratios: there are as many between generations 10 and 100 as between
+    /// 10^8 and 10^9.
     Logarithmic,
 }
 
-/// The exact population at some generations of a run.
+/// The exact population at selected generations of a run.
 ///
 /// ```
 /// use sparselife::render::PopulationCurve;
@@ -41,64 +54,68 @@ pub enum TimeScale {
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct PopulationCurve {
+    /// The length of the run.
     generations: Count,
+    /// The most samples to take after the first.
     samples: u32,
     pub(super) scale: TimeScale,
     all_states: bool,
     limits: Limits,
+    /// The generation and population of each sample so far.
     points: Vec<(Count, Count)>,
 }
 
 impl PopulationCurve {
-    /// A curve over so many generations, with nothing recorded yet.
+    /// Creates an empty curve that will cover `generations` generations.
     pub fn new(generations: impl IntoCount) -> Self {
-        let (scale, limits) = (TimeScale::Linear, Limits::new());
         Self {
             generations: generations.into(),
             samples: 1000,
-            scale,
+            scale: TimeScale::Linear,
             all_states: false,
-            limits,
+            limits: Limits::new(),
             points: Vec::new(),
         }
     }
 
-    /// Takes this many samples after the first, or one of every generation if they are fewer. The
-    /// last generation is always sampled. The default is 1000.
+    /// Sets the number of samples to take after the first. If the run has fewer generations than
+    /// that, every generation is sampled. The last generation is always sampled. The default is
+    /// 1000.
     #[must_use]
     pub fn samples(self, samples: u32) -> Self {
         Self { samples, ..self }
     }
 
-    /// Spreads the samples in this way. The default is linear.
+    /// Sets how the samples are spread over the run. The default is linear.
     #[must_use]
     pub fn scale(self, scale: TimeScale) -> Self {
         Self { scale, ..self }
     }
 
-    /// Records under these limits. A sample counts as 256 of [`Limit::Pixels`], so by default there
-    /// can be about a million.
+    /// Sets the limits for recording. A sample counts as 256 pixels against [`Limit::Pixels`], so
+    /// by default there can be about a million samples.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
-    /// Whether to count every cell that is not in state 0, as Golly does, in place of the live cells. The two
-    /// differ only under History and Super.
+    /// Sets whether to count every cell that is not in state 0, as Golly does, instead of only the
+    /// live cells. The two counts differ only under History and Super.
     #[must_use]
     pub fn all_states(self, all_states: bool) -> Self {
         Self { all_states, ..self }
     }
 
-    /// Advances `universe` to the end of the curve, which starts at the generation where it is
-    /// first recorded.
+    /// Advances `universe` to the end of the curve, taking samples on the way. The curve starts at
+    /// the universe's generation at the time of the first call.
     ///
-    /// Each sample is one call to the universe, so a budget for the whole needs a deadline rather
-    /// than a timeout. The samples count against the universe's memory cap.
+    /// Each sample is a separate call to the universe, so to limit the total time, give its budget
+    /// a deadline rather than a timeout. The samples count against the universe's memory cap.
     ///
     /// # Errors
-    /// Before any is taken, if the samples would pass the [limits](Self::limits). Otherwise as
-    /// [`Universe::advance`]: the samples so far are kept, and recording again resumes.
+    /// If the samples would exceed the [limits](Self::limits), in which case none is taken.
+    /// Otherwise the same as for [`Universe::advance`]: the samples so far are kept, and calling
+    /// this again resumes.
     pub fn record(&mut self, universe: &mut Universe) -> Result<()> {
         let samples = self.generations.saturating_u64().min(self.samples.into());
         self.limits.check(Limit::Pixels, samples * PIXELS_PER_SAMPLE).map_err(|error| {
@@ -117,42 +134,45 @@ impl PopulationCurve {
         if self.all_states { universe.occupied_population() } else { universe.population() }
     }
 
+    /// Takes all the remaining samples.
     fn sample(&mut self, universe: &mut Universe) -> Result<()> {
         let bytes =
             |(generation, population): &(Count, Count)| generation.bytes() + population.bytes();
-        let mut held: u64 = self.points.iter().map(bytes).sum();
+        let mut held_bytes: u64 = self.points.iter().map(bytes).sum();
         while let Some(generation) = self.next_generation() {
-            universe.count_against_cap(held)?;
+            universe.count_against_cap(held_bytes)?;
             self.points.try_reserve(1).map_err(out_of_memory)?;
             universe.advance_to(&generation)?;
             let point = (generation, self.population_of(universe));
-            held += bytes(&point);
+            held_bytes += bytes(&point);
             self.points.push(point);
         }
         Ok(())
     }
 
+    /// Returns the generation of the next sample, or `None` if the curve is complete.
     fn next_generation(&self) -> Option<Count> {
-        let (start, total) = (&self.points.first()?.0.0, &self.generations.0);
+        let start = &self.points.first()?.0.0;
+        let total = &self.generations.0;
         let elapsed = &self.points.last()?.0.0 - start;
         if elapsed >= *total {
             return None;
         }
         let taken = self.points.len() as u64 - 1;
-        let left = u64::from(self.samples).saturating_sub(taken).max(1);
+        let remaining = u64::from(self.samples).saturating_sub(taken).max(1);
         let next = match self.scale {
-            _ if left == 1 => total.clone(),
+            _ if remaining == 1 => total.clone(),
             TimeScale::Linear => total * (taken + 1) / self.samples,
             TimeScale::Logarithmic if taken == 0 => BigUint::from(1u8),
             TimeScale::Logarithmic => {
                 let (from, to) = (log10(&elapsed), log10(total));
-                power_of_ten(from + (to - from) / left as f64)
+                power_of_ten(from + (to - from) / remaining as f64)
             }
         };
         Some(Count(start + next.clamp(elapsed + 1u8, total.clone())))
     }
 
-    /// Each generation that has been sampled, with its population, from the earliest.
+    /// Returns the `(generation, population)` of each sample so far, earliest first.
     pub fn points(&self) -> &[(Count, Count)] {
         &self.points
     }
@@ -180,13 +200,13 @@ impl PopulationCurve {
     }
 }
 
-/// The logarithm of a number of any size.
+/// Returns the base-10 logarithm of a number of any size.
 pub(super) fn log10(number: &BigUint) -> f64 {
     let dropped = number.bits().saturating_sub(64);
     Count(number >> dropped).to_f64_lossy().log10() + dropped as f64 * std::f64::consts::LOG10_2
 }
 
-/// 10^`exponent`, rounded to a whole number with at most five digits before its zeros.
+/// Returns 10^`exponent`, rounded to a whole number with at most five significant digits.
 fn power_of_ten(exponent: f64) -> BigUint {
     let zeros = (exponent.floor() - 4.0).max(0.0);
     BigUint::from(10u8).pow(zeros as u32) * 10f64.powf(exponent - zeros).round() as u64

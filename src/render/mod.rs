@@ -1,5 +1,8 @@
-//! Ways to see a pattern: pixels in the caller's buffer, population against time and, with the
-//! `images` feature, PNG pictures and animated GIFs.
+//! Draws patterns and records their population over time.
+//!
+//! - [`Viewport`] draws any part of the plane into the caller's own pixel buffer, at any zoom.
+//! - [`PopulationCurve`] samples the population of a run, and writes it as CSV.
+//! - With the `images` feature, `Canvas` draws PNG pictures and `Animation` writes animated GIFs.
 
 mod curve;
 #[cfg(feature = "images")]

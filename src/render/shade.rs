@@ -1,4 +1,7 @@
-//! Turns densities into shades.
+//! Shades a zoomed-out view, so that pixels with more live cells look stronger.
+//!
+//! A pixel's *density* is the fraction of the cells under it that are alive. Its *shade* is that
+//! density on a scale from 0 to 1 that is fitted to the view.
 
 use super::{Viewport, raster};
 use crate::base::{Error, ErrorKind, Meter, Result, out_of_memory};
@@ -6,14 +9,15 @@ use crate::engine::Tiles;
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 
-/// The pixels between two looks at the budget.
-const BATCH: usize = 1 << 16;
+/// The number of pixels processed between two budget checks.
+const BATCH_PIXELS: usize = 1 << 16;
 
-/// A pixel is at full shade from so many times the root mean square of the densities that are not 0.
-/// It was chosen by eye, on breeders, metacells and soups.
-const HEADROOM: f64 = 2.5;
+/// A pixel gets the full shade once its density reaches this multiple of the root mean square of
+/// the nonzero densities. The value was chosen by eye, on breeders, metacells and soups.
+const FULL_SHADE_RMS_MULTIPLE: f64 = 2.5;
 
-/// [`Viewport::draw_shaded`] under a budget. `pixels` has the viewport's size.
+/// Implements [`Viewport::draw_shaded`], charging the work to `meter`. `pixels` must have the
+/// viewport's size.
 pub(super) fn draw<P: Copy>(
     viewport: &Viewport,
     pattern: &Pattern,
@@ -26,20 +30,20 @@ pub(super) fn draw<P: Copy>(
     {
         return viewport.draw(pattern, pixels, dead, live);
     }
-    draw_from(viewport, Source::Tree(pattern.tree()), pixels, shades, meter)
+    draw_from(viewport, ShadedCells::Tree(pattern.tree()), pixels, shades, meter)
 }
 
-/// The cells that are shaded.
+/// The live cells to shade: a pattern's quadtree, or the tiles of a running engine.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+pub(super) enum ShadedCells<'a> {
     Tree(&'a Tree),
     Tiles(&'a Tiles),
 }
 
-/// As [`draw`], for a viewport whose zoom is below 0.
+/// Like [`draw`], but for any `source`. The viewport's zoom must be below 0.
 pub(super) fn draw_from<P: Copy>(
     viewport: &Viewport,
-    source: Source<'_>,
+    source: ShadedCells<'_>,
     pixels: &mut [P],
     shades: &[P],
     meter: &mut Meter<'_>,
@@ -49,17 +53,17 @@ pub(super) fn draw_from<P: Copy>(
         return Err(Error::new(ErrorKind::Invalid, cause));
     };
     let steps = between.len() as f32;
-    for_each_shade(viewport, source, meter, |at, shade| {
+    for_each_shade(viewport, source, meter, |index, shade| {
         let lit = |shade: f32| *between.get((shade * steps + 0.5) as usize).unwrap_or(&live);
-        pixels[at] = shade.map_or(dead, lit);
+        pixels[index] = shade.map_or(dead, lit);
     })
 }
 
-/// Calls `visit` with the index of each pixel and, if it has a cell of `source`, its shade: from above 0 to 1.
-/// The viewport's zoom is below 0.
+/// Calls `visit` with the index and the shade of each pixel. The shade is `None` if the pixel has
+/// no live cell, and otherwise above 0 and at most 1. The viewport's zoom must be below 0.
 pub(super) fn for_each_shade(
     viewport: &Viewport,
-    source: Source<'_>,
+    source: ShadedCells<'_>,
     meter: &mut Meter<'_>,
     mut visit: impl FnMut(usize, Option<f32>),
 ) -> Result<()> {
@@ -68,35 +72,43 @@ pub(super) fn for_each_shade(
     let mut densities = Vec::new();
     densities.try_reserve_exact(length).map_err(out_of_memory)?;
     while densities.len() < length {
-        meter.spend(BATCH as u64)?;
-        densities.resize(length.min(densities.len() + BATCH), 0.0);
+        meter.spend(BATCH_PIXELS as u64)?;
+        densities.resize(length.min(densities.len() + BATCH_PIXELS), 0.0);
     }
     match source {
-        Source::Tree(tree) => raster::add_densities(tree, viewport, &mut densities, meter)?,
+        ShadedCells::Tree(tree) => raster::add_densities(tree, viewport, &mut densities, meter)?,
         // The scale is fitted to the view, so counts give the same shades as densities.
-        Source::Tiles(tiles) => raster::count_tiles(tiles, viewport, &mut densities),
+        ShadedCells::Tiles(tiles) => raster::count_tiles(tiles, viewport, &mut densities),
     }
 
     let full = full_density(&densities, meter)?;
-    for (first, densities) in (0..).step_by(BATCH).zip(densities.chunks(BATCH)) {
+    for (first, densities) in (0..).step_by(BATCH_PIXELS).zip(densities.chunks(BATCH_PIXELS)) {
         meter.spend(2 * densities.len() as u64)?;
-        for (at, &density) in (first..).zip(densities) {
-            visit(at, (density > 0.0).then(|| (density / full).min(1.0)));
+        for (index, &density) in (first..).zip(densities) {
+            visit(index, (density > 0.0).then(|| (density / full).min(1.0)));
         }
     }
     Ok(())
 }
 
-/// The density that gets the last shade: the greatest, or [`HEADROOM`] if that is less. No fixed
-/// scale suits both a soup and a computer a thousand times as sparse, and the greatest alone would
-/// let one knot of cells dim all the rest.
+/// Returns the density that gets the full shade: the highest density, or
+/// [`FULL_SHADE_RMS_MULTIPLE`] times the root mean square if that is lower.
+///
+/// No fixed scale suits both a soup and a Life computer that is a thousand times sparser. Using
+/// only the highest density would let one dense cluster dim everything else.
 fn full_density(densities: &[f32], meter: &mut Meter<'_>) -> Result<f32> {
-    let (mut lit, mut squares, mut most) = (0u64, 0.0, 0f64);
-    for batch in densities.chunks(BATCH) {
+    let mut lit = 0u64;
+    let mut sum_of_squares = 0.0;
+    let mut max_density = 0f64;
+    for batch in densities.chunks(BATCH_PIXELS) {
         meter.spend(batch.len() as u64)?;
-        for density in batch.iter().filter(|&&density| density > 0.0).map(|&it| f64::from(it)) {
-            (lit, squares, most) = (lit + 1, squares + density * density, most.max(density));
+        for &density in batch.iter().filter(|&&density| density > 0.0) {
+            let density = f64::from(density);
+            lit += 1;
+            sum_of_squares += density * density;
+            max_density = max_density.max(density);
         }
     }
-    Ok(most.min(HEADROOM * (squares / lit.max(1) as f64).sqrt()) as f32)
+    Ok(max_density.min(FULL_SHADE_RMS_MULTIPLE * (sum_of_squares / lit.max(1) as f64).sqrt())
+        as f32)
 }

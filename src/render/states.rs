@@ -1,4 +1,8 @@
-//! The ways to draw states.
+//! The [`Viewport`] methods that draw each cell's state, for rules with more than two states.
+//!
+//! Under the History and Super rules, a *marking* is a dead cell whose state is not 0, such as the
+//! trail that a pattern leaves. A pixel's *strength* is how far its color is from the background
+//! color (0) toward its state's color (1).
 
 use super::raster::StateScreen;
 use super::{Viewport, shade};
@@ -8,21 +12,25 @@ use crate::pattern::Pattern;
 use crate::rule::State;
 use crate::universe::Universe;
 
-/// The strength of the sparsest pixel, which must stand out from the ground.
-const FAINTEST: f32 = 0.3;
+/// The strength of the sparsest pixel, which must still stand out from the background color.
+const MIN_STRENGTH: f32 = 0.3;
 
-/// The same for a live cell of History or Super, which must stand out from the markings around it.
-const FAINTEST_OVER_MARKINGS: f32 = 0.6;
+/// The strength of the sparsest live pixel under History or Super, which must stand out from the
+/// markings around it.
+const MIN_STRENGTH_OVER_MARKINGS: f32 = 0.6;
 
 impl Viewport {
-    /// Fills `pixels`, row by row from the top, with the states of the cells. A pixel over many cells gets the
-    /// lowest state of the live ones or, if it has only markings, the lowest of those. The cost follows the
-    /// pixels and the distinct nodes under them.
+    /// Fills `pixels`, row by row from the top, with the states of the cells.
+    ///
+    /// A pixel that covers many cells gets the lowest state among its live cells. If it has only
+    /// markings (the nonzero dead states of History and Super), it gets the lowest of those. The
+    /// cost depends on the number of pixels and of distinct quadtree nodes under them.
     ///
     /// ```
     /// use sparselife::render::Viewport;
     ///
-    /// let (wire, mut screen) = ("x = 5, y = 1, rule = WireWorld\nCB.AC!".parse()?, [9; 3]);
+    /// let wire = "x = 5, y = 1, rule = WireWorld\nCB.AC!".parse()?;
+    /// let mut screen = [9; 3];
     /// Viewport::new(3, 1).with_zoom(-1).draw_states(&wire, &mut screen)?;
     /// assert_eq!(screen, [2, 1, 3]);
     /// # Ok::<(), sparselife::Error>(())
@@ -34,8 +42,8 @@ impl Viewport {
         draw(self, pattern, pixels, &mut Meter::new(&Budget::new()))
     }
 
-    /// As [`Viewport::draw_states`], for the present generation of a universe. It copies cells only where
-    /// [`Viewport::draw_universe`] does.
+    /// Like [`Viewport::draw_states`], for the current generation of a universe. It copies cells
+    /// only in the cases where [`Viewport::draw_universe`] does.
     ///
     /// ```
     /// use sparselife::render::Viewport;
@@ -63,20 +71,21 @@ impl Viewport {
                 let screen = StateScreen::new(self, &universe.rule(), pixels)?;
                 screen.draw_tree(&tree, &mut Meter::new(&Budget::new()))
             }
-            None => {
-                self.draw_states(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels)
-            }
+            None => self
+                .draw_states(&self.visible_cells(universe, &Meter::new(&Budget::new()))?, pixels),
         }
     }
 
-    /// Sets to `live` the pixels that show a live state. One over both live cells and markings does.
+    /// Sets to `live` every pixel that covers a live cell, by first drawing the states. Other
+    /// pixels are left unchanged.
     pub(super) fn draw_live_by_states<P: Copy>(
         &self,
         universe: &Universe,
         pixels: &mut [P],
         live: P,
     ) -> Result<()> {
-        let (mut states, rule) = (blank_states(pixels.len())?, universe.rule());
+        let mut states = blank_states(pixels.len())?;
+        let rule = universe.rule();
         self.draw_universe_states(universe, &mut states)?;
         for (pixel, state) in pixels.iter_mut().zip(states) {
             if rule.is_alive(state) {
@@ -86,17 +95,19 @@ impl Viewport {
         Ok(())
     }
 
-    /// Fills `pixels` with what `paint` makes of each one's state, as [`Viewport::draw_states`] finds it, and
-    /// of its *strength*: how far its color should be from the ground's to that state's, up to 1.
+    /// Sets each pixel to `paint(state, strength)`. The state is the one that
+    /// [`Viewport::draw_states`] gives. The *strength* says how far the pixel's color should be
+    /// from the background color (0) toward that state's color (1).
     ///
-    /// The strength follows the density as the shades of [`Viewport::draw_shaded`] do, from a least value that
-    /// keeps one cell visible. It is 1 at zoom 0 or closer. Under History and Super, the live cells and the
-    /// markings each have a scale of their own.
+    /// The strength grows with the density, as the shades of [`Viewport::draw_shaded`] do, but has
+    /// a minimum that keeps a single cell visible. It is 1 at zoom 0 or closer. Under History and
+    /// Super, the live cells and the markings are scaled separately.
     ///
     /// ```
     /// use sparselife::render::Viewport;
     ///
-    /// let (wire, mut screen) = ("x = 5, y = 2, rule = WireWorld\n2C2.B$2C!".parse()?, [(9, false); 3]);
+    /// let wire = "x = 5, y = 2, rule = WireWorld\n2C2.B$2C!".parse()?;
+    /// let mut screen = [(9, false); 3];
     /// let view = Viewport::new(3, 1).with_zoom(-1);
     /// view.draw_shaded_states(&wire, &mut screen, |state, strength| (state, strength < 1.0))?;
     /// assert_eq!(screen, [(3, false), (0, false), (2, true)]);
@@ -104,7 +115,7 @@ impl Viewport {
     /// ```
     ///
     /// # Errors
-    /// As for [`Viewport::draw_density`].
+    /// The same as for [`Viewport::draw_density`].
     pub fn draw_shaded_states<P>(
         &self,
         pattern: &Pattern,
@@ -116,7 +127,7 @@ impl Viewport {
     }
 }
 
-/// [`Viewport::draw_states`] under a budget.
+/// Implements [`Viewport::draw_states`], charging the work to `meter`.
 pub(super) fn draw(
     viewport: &Viewport,
     pattern: &Pattern,
@@ -129,7 +140,8 @@ pub(super) fn draw(
     StateScreen::new(viewport, &pattern.rule(), pixels)?.draw_tree(&*pattern.state_tree()?, meter)
 }
 
-/// [`Viewport::draw_shaded_states`] under a budget. `pixels` has the viewport's size.
+/// Implements [`Viewport::draw_shaded_states`], charging the work to `meter`. `pixels` must have
+/// the viewport's size.
 pub(super) fn draw_shaded<P>(
     viewport: &Viewport,
     pattern: &Pattern,
@@ -151,21 +163,26 @@ pub(super) fn draw_shaded<P>(
     }
 
     let rule = pattern.rule();
-    let faintest_live = if rule.is_marked() { FAINTEST_OVER_MARKINGS } else { FAINTEST };
-    let live = (&**pattern.tree(), true, faintest_live);
-    let markings =
-        (rule.is_marked() && pattern.has_states()).then(|| (pattern.occupied(), false, FAINTEST));
-    for (tree, is_alive, faintest) in [live].into_iter().chain(markings) {
-        shade::for_each_shade(viewport, shade::Source::Tree(tree), meter, |at, shade| {
-            if states[at] != 0 && rule.is_alive(states[at]) == is_alive {
-                pixels[at] =
-                    paint(states[at], 1.0 - (1.0 - faintest) * (1.0 - shade.unwrap_or(0.0)));
+    let min_live_strength =
+        if rule.is_marked() { MIN_STRENGTH_OVER_MARKINGS } else { MIN_STRENGTH };
+    // Paints the pixels that show a live state, or those that show a marking, by the density of
+    // `tree`.
+    let mut shade_layer = |tree, is_alive: bool, min_strength: f32| {
+        shade::for_each_shade(viewport, shade::ShadedCells::Tree(tree), meter, |index, shade| {
+            if states[index] != 0 && rule.is_alive(states[index]) == is_alive {
+                let strength = 1.0 - (1.0 - min_strength) * (1.0 - shade.unwrap_or(0.0));
+                pixels[index] = paint(states[index], strength);
             }
-        })?;
+        })
+    };
+    shade_layer(&**pattern.tree(), true, min_live_strength)?;
+    if rule.is_marked() && pattern.has_states() {
+        shade_layer(pattern.occupied(), false, MIN_STRENGTH)?;
     }
     Ok(())
 }
 
+/// Allocates a buffer of `pixels` states, all 0.
 fn blank_states(pixels: usize) -> Result<Vec<State>> {
     let mut states = Vec::new();
     states.try_reserve_exact(pixels).map_err(out_of_memory)?;

@@ -1,4 +1,5 @@
-//! A window of pixels onto the plane.
+//! Defines [`Viewport`], which maps a rectangle of pixels onto the plane and draws cells into the
+//! caller's buffer. The drawing algorithms are in the `raster` module.
 
 use num_bigint::{BigInt, BigUint};
 
@@ -9,7 +10,7 @@ use crate::engine::CellsInPlace;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
-/// A rectangle of pixels that shows any part of the plane, beyond `i64` too.
+/// A rectangle of pixels that shows any part of the plane, even beyond `i64` coordinates.
 ///
 /// At *zoom* `z` a cell is 2^`z` pixels wide, so at zoom -3 a pixel covers 8 by 8 cells. A pixel
 /// is lit if any cell under it is alive, so a lone cell stays visible however far out the zoom.
@@ -47,20 +48,33 @@ use crate::universe::Universe;
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Viewport {
+    /// The coordinates of the top-left cell.
     x: Coordinate,
     y: Coordinate,
+    /// The size in pixels.
     width: u32,
     height: u32,
     zoom: i16,
 }
 
 impl Viewport {
-    /// So many pixels, one to a cell, with the cell (0, 0) at the top left.
+    /// Creates a viewport of `width` by `height` pixels at zoom 0 (one pixel per cell), with the
+    /// cell (0, 0) at the top left.
     pub fn new(width: u32, height: u32) -> Self {
         Self { x: 0.into(), y: 0.into(), width, height, zoom: 0 }
     }
 
-    /// The smallest viewport at `zoom` that starts where `area` does and shows all of it.
+    /// Returns the smallest viewport at `zoom` that has the same top-left cell as `area` and shows
+    /// all of it.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    /// use sparselife::render::Viewport;
+    ///
+    /// let view = Viewport::covering(Rect::new(0, 0, 10, 3)?, 2)?; // Four pixels per cell.
+    /// assert_eq!((view.width(), view.height()), (40, 12));
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If that takes more than `u32::MAX` pixels across or down.
@@ -75,41 +89,42 @@ impl Viewport {
         }
     }
 
-    /// This viewport with the cell (`x`, `y`) at the top left.
+    /// Returns a copy with the cell (`x`, `y`) at the top left.
     #[must_use]
     pub fn at(&self, x: impl Into<Coordinate>, y: impl Into<Coordinate>) -> Self {
         Self { x: x.into(), y: y.into(), ..*self }
     }
 
-    /// This viewport with the cell (`x`, `y`) in the middle.
+    /// Returns a copy with the cell (`x`, `y`) in the middle.
     #[must_use]
     pub fn centered_on(&self, x: impl Into<Coordinate>, y: impl Into<Coordinate>) -> Self {
         let [across, down] = self.half_span();
         self.at(x.into() - across, y.into() - down)
     }
 
-    /// This viewport at another zoom, with the same cell at the top left.
+    /// Returns a copy with the given zoom and the same top-left cell.
     #[must_use]
     pub fn with_zoom(&self, zoom: i16) -> Self {
         Self { zoom, ..self.clone() }
     }
 
-    /// This viewport with another number of pixels, about the same middle.
+    /// Returns a copy with the given size in pixels and the same center.
     #[must_use]
     pub fn resized(&self, width: u32, height: u32) -> Self {
         let (x, y) = self.center();
         Self { width, height, ..self.clone() }.centered_on(x, y)
     }
 
-    /// This viewport zoomed in by `steps`, or out if they are negative, about the same middle. The
-    /// zoom stops at the ends of `i16`.
+    /// Returns a copy with the same center, zoomed in by `steps`, or out if `steps` is negative.
+    /// Each step is a factor of two. The zoom saturates at the ends of `i16`.
     #[must_use]
     pub fn zoomed(&self, steps: i16) -> Self {
         let (x, y) = self.center();
         self.with_zoom(self.zoom.saturating_add(steps)).centered_on(x, y)
     }
 
-    /// This viewport moved right and down by so many pixels, rounded outward to whole cells.
+    /// Returns a copy moved by `right` and `down` pixels. The distances are rounded away from zero
+    /// to whole cells.
     #[must_use]
     pub fn panned(&self, right: i32, down: i32) -> Self {
         let [dx, dy] = [right, down]
@@ -117,22 +132,34 @@ impl Viewport {
         self.at(&self.x + &Coordinate(dx), &self.y + &Coordinate(dy))
     }
 
-    /// These pixels at the closest zoom that shows all of `area`, with `area` in the middle. The
-    /// furthest zoom, `i16::MIN`, is enough for any pattern of depth up to 32,768.
+    /// Returns a copy of the same size, centered on `area`, at the closest zoom that shows all of
+    /// it. The furthest zoom, `i16::MIN`, is enough for any pattern whose quadtree has up to 32,768
+    /// levels.
+    ///
+    /// ```
+    /// use sparselife::Rect;
+    /// use sparselife::render::Viewport;
+    ///
+    /// // 400 cells fit in 100 pixels when a pixel is 2^2 cells wide.
+    /// assert_eq!(Viewport::new(100, 100).fitted(Rect::new(0, 0, 400, 50)?).zoom(), -2);
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     #[must_use]
     pub fn fitted(&self, area: impl Into<Bounds>) -> Self {
         let area = area.into();
         let closest = |side: &Count, pixels: u32| {
-            let (pixels, bits) = (pixels.max(1), side.0.bits().min(1 << 30) as i32);
+            // Estimate the zoom from the bit lengths, then step out once if the side does not fit.
+            let pixels = pixels.max(1);
+            let bits = side.0.bits().min(1 << 30) as i32;
             let zoom = i16::try_from(pixels.ilog2() as i32 + 1 - bits).unwrap_or(i16::MIN);
             zoom.saturating_sub(pixels_for(side, zoom).is_none_or(|needed| needed > pixels).into())
         };
         let zoom = closest(&area.width, self.width).min(closest(&area.height, self.height));
-        self.with_zoom(zoom).around(&area)
+        self.with_zoom(zoom).centered_on_area(&area)
     }
 
-    /// This viewport with equal margins around `area`.
-    pub(super) fn around(&self, area: &Bounds) -> Self {
+    /// Returns a copy that is centered on `area`.
+    pub(super) fn centered_on_area(&self, area: &Bounds) -> Self {
         let start = |first: &Coordinate, side: &Count, pixels: u32| {
             let spare = BigInt::from(self.cells_for(pixels)) - BigInt::from(side.0.clone());
             Coordinate(&first.0 - (spare >> 1))
@@ -140,35 +167,35 @@ impl Viewport {
         self.at(start(&area.x, &area.width, self.width), start(&area.y, &area.height, self.height))
     }
 
-    /// The number of pixels across.
+    /// Returns the width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// The number of pixels down.
+    /// Returns the height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
 
-    /// The power of two that is a cell's width in pixels.
+    /// Returns the zoom: a cell is 2^zoom pixels wide.
     pub fn zoom(&self) -> i16 {
         self.zoom
     }
 
-    /// The cell in the middle.
+    /// Returns the cell in the middle.
     pub fn center(&self) -> (Coordinate, Coordinate) {
         let [across, down] = self.half_span();
         (&self.x + &across, &self.y + &down)
     }
 
-    /// The first cell under a pixel, such as the one that was clicked.
+    /// Returns the top-left cell under a pixel, such as the pixel that was clicked.
     pub fn cell_at(&self, column: u32, row: u32) -> (Coordinate, Coordinate) {
-        let [dx, dy] =
-            [column, row].map(|pixel| Coordinate(shifted(pixel.into(), self.zoom).into()));
+        let [dx, dy] = [column, row]
+            .map(|pixel| Coordinate(div_by_power_of_two(pixel.into(), self.zoom).into()));
         (&self.x + &dx, &self.y + &dy)
     }
 
-    /// [`cell_at`](Self::cell_at) as a [`Point`], such as [`Universe::set`] takes.
+    /// Like [`cell_at`](Self::cell_at), but returns a [`Point`], which [`Universe::set`] accepts.
     ///
     /// # Errors
     /// If the cell is beyond `i64`.
@@ -177,7 +204,8 @@ impl Viewport {
         Ok(Point::new(x.try_into()?, y.try_into()?))
     }
 
-    /// The cells that show, in whole or in part, or `None` if there are no pixels.
+    /// Returns the rectangle of cells that are fully or partly visible, or `None` if the viewport
+    /// has no pixels.
     pub fn bounds(&self) -> Option<Bounds> {
         let [width, height] = [self.width, self.height].map(|side| Count(self.cells_for(side)));
         let (x, y) = (self.x.clone(), self.y.clone());
@@ -187,9 +215,10 @@ impl Viewport {
     /// Fills `pixels`, row by row from the top, with `live` where there is a live cell and `dead`
     /// elsewhere.
     ///
-    /// The cost follows the pixels, not the population: the pattern's tree is followed down to
-    /// squares the size of a pixel, and further only to tell which side of a pixel's edge has cells.
-    /// Where one pass over the tree's nodes tells that sooner, it makes that pass instead.
+    /// The cost depends on the number of pixels, not on the population. The pattern's quadtree is
+    /// walked down to squares the size of a pixel, and deeper only to determine which side of a
+    /// pixel's edge has cells. If one pass over all the tree's nodes would determine that faster,
+    /// that pass is used instead.
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height.
@@ -200,15 +229,15 @@ impl Viewport {
         dead: P,
         live: P,
     ) -> Result<()> {
-        let (view, screen) = self.clear(pixels, dead, live)?;
+        let (view, screen) = self.prepare_screen(pixels, dead, live)?;
         raster::scan(&**pattern.tree(), &view, screen);
         Ok(())
     }
 
-    /// As [`Viewport::draw`], for the present generation of a universe.
+    /// Like [`Viewport::draw`], for the current generation of a universe.
     ///
-    /// It draws straight from tiles, HashLife and StreamLife. From any other engine it first copies the part
-    /// that shows, which costs as [`Universe::to_pattern_in`] does.
+    /// It draws directly from the tile, HashLife and StreamLife engines. With any other engine it
+    /// first copies the visible cells, which costs as much as [`Universe::to_pattern_in`].
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height, or the copy fails.
@@ -220,7 +249,7 @@ impl Viewport {
         live: P,
     ) -> Result<()> {
         if let Some(cells) = universe.cells_in_place() {
-            let (view, screen) = self.clear(pixels, dead, live)?;
+            let (view, screen) = self.prepare_screen(pixels, dead, live)?;
             match cells {
                 CellsInPlace::Tiles(tiles) => raster::scan_tiles(tiles, &view, screen),
                 CellsInPlace::Tree(tree) | CellsInPlace::StateTree(_, Some(tree)) => {
@@ -235,19 +264,23 @@ impl Viewport {
             }
             return Ok(());
         }
-        self.draw(&self.cells_shown(universe, &Meter::new(&Budget::new()))?, pixels, dead, live)
+        self.draw(&self.visible_cells(universe, &Meter::new(&Budget::new()))?, pixels, dead, live)
     }
 
-    /// A snapshot of `universe` that has every cell that shows, and perhaps no other.
-    pub(super) fn cells_shown(&self, universe: &Universe, meter: &Meter<'_>) -> Result<Pattern> {
+    /// Returns a snapshot of `universe` that contains every visible cell. Cells outside the
+    /// viewport may be missing.
+    pub(super) fn visible_cells(&self, universe: &Universe, meter: &Meter<'_>) -> Result<Pattern> {
         universe.snapshot_near(self.bounds().and_then(|bounds| bounds.to_rect().ok()), meter)
     }
 
-    /// Fills `pixels`, row by row from the top, with the share of the cells under each that are
-    /// alive, from 0 to 1. It is 0 only where none is, and exact down to zoom -12. Further out it is
-    /// rounded, as sums of `f32` are, and stops falling at about 10^-33.
+    /// Fills `pixels`, row by row from the top, with each pixel's density: the fraction of its
+    /// cells that are alive, from 0 to 1.
     ///
-    /// The cost is the pixels, and one pass over the tree's nodes that are no larger than a pixel.
+    /// The density is 0 only if no cell is alive, and is exact down to zoom -12. Further out it has
+    /// the rounding errors of `f32` sums, and a nonzero density stops falling at about 10^-33.
+    ///
+    /// The cost is one pass over the pixels, and one over the quadtree nodes that are no larger
+    /// than a pixel.
     ///
     /// ```
     /// use sparselife::render::Viewport;
@@ -269,22 +302,25 @@ impl Viewport {
         raster::add_densities(pattern.tree(), self, pixels, &mut Meter::new(&Budget::new()))
     }
 
-    /// Fills `pixels` with the first of `shades` where there is no live cell, and elsewhere with one
-    /// of the others: the denser, the later. The scale is fitted to the view, so its densest pixels
-    /// get the last shade, as does every live cell at zoom 0 or closer. How the rest are spread may
-    /// change from one release to the next. It costs as [`Viewport::draw_density`] does.
+    /// Fills `pixels` with `shades`, chosen by density. A pixel with no live cell gets the first
+    /// shade, and denser pixels get later shades.
+    ///
+    /// The scale is fitted to the view, so the densest pixels get the last shade. So does every
+    /// live cell at zoom 0 or closer. How the other pixels are spread over the shades may change
+    /// between releases. The cost is the same as for [`Viewport::draw_density`].
     ///
     /// ```
     /// use sparselife::render::Viewport;
     ///
-    /// let (cells, mut screen) = ("2o2bo$2o!".parse()?, ['?'; 3]);
+    /// let cells = "2o2bo$2o!".parse()?; // A block and a lone cell.
+    /// let mut screen = ['?'; 3];
     /// Viewport::new(3, 1).with_zoom(-1).draw_shaded(&cells, &mut screen, &[' ', '.', '#'])?;
     /// assert_eq!(screen, ['#', ' ', '.']);
     /// # Ok::<(), sparselife::Error>(())
     /// ```
     ///
     /// # Errors
-    /// As for [`Viewport::draw_density`], and if there are fewer than two shades.
+    /// The same as for [`Viewport::draw_density`]. Also if there are fewer than two shades.
     pub fn draw_shaded<P: Copy>(
         &self,
         pattern: &Pattern,
@@ -295,12 +331,14 @@ impl Viewport {
         shade::draw(self, pattern, pixels, shades, &mut Meter::new(&Budget::new()))
     }
 
-    /// As [`Viewport::draw_shaded`], for the present generation of a universe. At zoom 0 or closer it costs as
-    /// [`Viewport::draw_universe`] does. Further out it draws straight from tiles of two states, and from any other
-    /// engine it first copies the part that shows.
+    /// Like [`Viewport::draw_shaded`], for the current generation of a universe.
+    ///
+    /// At zoom 0 or closer, the cost is the same as for [`Viewport::draw_universe`]. Further out,
+    /// it draws directly from the two-state tile engine, and with any other engine it first copies
+    /// the visible cells.
     ///
     /// # Errors
-    /// As for [`Viewport::draw_shaded`], or if the copy fails.
+    /// The same as for [`Viewport::draw_shaded`]. Also if the copy fails.
     pub fn draw_universe_shaded<P: Copy>(
         &self,
         universe: &Universe,
@@ -315,15 +353,16 @@ impl Viewport {
                 self.draw_universe(universe, pixels, dead, live)
             }
             (Some(CellsInPlace::Tiles(tiles)), _) => {
-                shade::draw_from(self, shade::Source::Tiles(tiles), pixels, shades, meter)
+                shade::draw_from(self, shade::ShadedCells::Tiles(tiles), pixels, shades, meter)
             }
-            _ => shade::draw(self, &self.cells_shown(universe, meter)?, pixels, shades, meter),
+            _ => shade::draw(self, &self.visible_cells(universe, meter)?, pixels, shades, meter),
         }
     }
 
-    /// Fills `pixels` with `dead`. Returns a viewport of the same cells whose zoom is at most 0, and a screen
-    /// that enlarges each of its pixels as this one's zoom asks.
-    pub(super) fn clear<'a, P: Copy>(
+    /// Prepares for drawing by filling `pixels` with `dead`. Returns a viewport of the same cells
+    /// whose zoom is at most 0, and a screen that magnifies each of that viewport's pixels to this
+    /// one's zoom.
+    pub(super) fn prepare_screen<'a, P: Copy>(
         &self,
         pixels: &'a mut [P],
         dead: P,
@@ -331,41 +370,45 @@ impl Viewport {
     ) -> Result<(Self, Screen<'a, P>)> {
         self.check_length(pixels)?;
         pixels.fill(dead);
-        let dot = 1usize.checked_shl(self.zoom.max(0) as u32).unwrap_or(usize::MAX);
-        let [width, height] =
-            [self.width, self.height].map(|pixels| (pixels as usize).div_ceil(dot) as u32);
+        let magnification = 1usize.checked_shl(self.zoom.max(0) as u32).unwrap_or(usize::MAX);
+        let [width, height] = [self.width, self.height]
+            .map(|pixels| (pixels as usize).div_ceil(magnification) as u32);
         let view = Self { width, height, zoom: self.zoom.min(0), ..self.clone() };
-        Ok((view, Screen { pixels, width: self.width as usize, live, dot }))
+        Ok((view, Screen { pixels, width: self.width as usize, live, magnification }))
     }
 
+    /// Returns an error unless `pixels` has one element for each pixel of the viewport.
     pub(super) fn check_length<P>(&self, pixels: &[P]) -> Result<()> {
         if pixels.len() as u64 != u64::from(self.width) * u64::from(self.height) {
-            let (length, width, height) = (pixels.len(), self.width, self.height);
+            let length = pixels.len();
+            let (width, height) = (self.width, self.height);
             let cause = format!("the buffer has {length} pixels, not {width} by {height}");
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
         Ok(())
     }
 
-    /// The number of cells that so many pixels show, in whole or in part.
+    /// Returns the number of cells that are fully or partly visible in a row of `pixels` pixels.
     fn cells_for(&self, pixels: u32) -> BigUint {
         match pixels.checked_sub(1) {
-            Some(last) if self.zoom > 0 => shifted(last.into(), self.zoom) + 1u8,
-            _ => shifted(pixels.into(), self.zoom),
+            Some(last) if self.zoom > 0 => div_by_power_of_two(last.into(), self.zoom) + 1u8,
+            _ => div_by_power_of_two(pixels.into(), self.zoom),
         }
     }
 
+    /// Returns half the viewport's width and height, in cells.
     fn half_span(&self) -> [Coordinate; 2] {
         [self.width, self.height].map(|side| Count(self.cells_for(side) >> 1).into())
     }
 }
 
-/// `value` over 2^`exponent`, rounded down.
-fn shifted(value: BigUint, exponent: i16) -> BigUint {
+/// Returns `value` divided by 2^`exponent`, rounded down. The exponent may be negative.
+fn div_by_power_of_two(value: BigUint, exponent: i16) -> BigUint {
     if exponent < 0 { value << exponent.unsigned_abs() } else { value >> exponent }
 }
 
-/// The number of pixels that show so many cells, if it fits.
+/// Returns the number of pixels needed to show a row of `cells` cells, or `None` if it exceeds
+/// `u32`.
 fn pixels_for(cells: &Count, zoom: i16) -> Option<u32> {
     let pixels = match zoom {
         32.. => return None,

@@ -1,28 +1,39 @@
-//! How large a picture is, what part of the plane it shows, and in what style.
+//! Defines [`Canvas`], which holds the options for drawing pictures, and chooses each picture's
+//! size, zoom and position.
+//!
+//! A picture's *subject* is the rectangle of cells that it must show.
 
 use super::picture::Picture;
 use super::theme::Color;
-use super::{Theme, body, cells, counter, inks, map, plot};
+use super::{Theme, cells, coloring, counter, escaping_ships, map, plot};
 use crate::base::{Bounds, Budget, Count, Error, ErrorKind, Limit, Limits, Meter, Rect, Result};
 use crate::capture::Capture;
 use crate::pattern::Pattern;
 use crate::render::{PopulationCurve, Viewport};
 
-/// The pixels, margins aside, that a subject may take each way when no size is given.
-pub(super) const ROOM: u32 = 1024;
+/// The most pixels that the subject may take in each direction, excluding margins, when no size is
+/// given.
+pub(super) const MAX_SUBJECT_PIXELS: u32 = 1024;
 
-/// A small subject is not blown up past this.
-const CLOSEST_ZOOM: i16 = 5;
+/// The closest zoom that is chosen automatically, so that a small subject is not magnified too
+/// much.
+const MAX_AUTO_ZOOM: i16 = 5;
 
-/// A side of this many bits fits in a pixel at the furthest zoom.
-const WIDEST_BITS: u64 = i16::MIN.unsigned_abs() as u64;
+/// A side whose length has at most this many bits fits in one pixel at the furthest zoom.
+const MAX_SIDE_BITS: u64 = i16::MIN.unsigned_abs() as u64;
 
-/// A preview leaves ships out only if the rest is then drawn this many zooms closer, at four times the size.
-const ZOOMS_WORTH_SHIPS: i16 = 2;
+/// A preview leaves out escaping ships only if that gains at least this many zoom steps, which
+/// makes the rest four times as large.
+const MIN_ZOOM_GAIN_WITHOUT_SHIPS: i16 = 2;
 
+/// The default and the minimum width and height of a population plot, in pixels.
 const PLOT_SIZE: (u32, u32) = (960, 540);
+const MIN_PLOT_SIZE: (u32, u32) = (320, 200);
 
-/// Draws pictures. By default each is cut to its subject, and is at most about 1000 pixels a side.
+/// Draws pictures of patterns, captured maps and population curves.
+///
+/// A picture's *subject* is the rectangle of cells that it must show, such as a pattern's bounding
+/// box. By default a picture is cropped to its subject, and is at most about 1000 pixels a side.
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -41,7 +52,8 @@ pub struct Canvas {
     zoom: Option<i16>,
     pub(super) region: Option<Rect>,
     pub(super) ignores_ships: bool,
-    is_flat: bool,
+    /// Whether shading by density is turned off.
+    is_unshaded: bool,
     has_counter: bool,
     pub(super) theme: Theme,
     pub(super) limits: Limits,
@@ -49,93 +61,98 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// A canvas that fits each picture to its subject.
+    /// Creates a canvas that fits each picture to its subject.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Makes pictures exactly this size, with the subject in the middle.
+    /// Makes pictures exactly this size in pixels, with the subject in the middle.
     #[must_use]
     pub fn size(self, width: u32, height: u32) -> Self {
         Self { size: Some((width, height)), ..self }
     }
 
-    /// Draws a cell 2^`zoom` pixels wide, in place of the closest zoom that fits.
+    /// Draws each cell 2^`zoom` pixels wide, instead of choosing the closest zoom that fits.
     #[must_use]
     pub fn zoom(self, zoom: i16) -> Self {
         Self { zoom: Some(zoom), ..self }
     }
 
-    /// Takes these cells as the subject, with no margin.
+    /// Shows this rectangle of cells, with no margin, instead of the whole pattern or map.
     #[must_use]
     pub fn region(self, region: Rect) -> Self {
         Self { region: Some(region), ..self }
     }
 
-    /// Whether a pattern's picture is fitted to what stays, and not to the ships that are flying
-    /// away from it. If there is nothing else, it is fitted to them.
+    /// Sets whether to leave out the spaceships that are flying away from a pattern when fitting
+    /// its picture. If the pattern has nothing else, the picture is fitted to those ships.
     ///
-    /// A ship here has no other cell within two of it, has at most 128 cells in a square of 30, and
-    /// has a period of up to 32. Nothing escapes from a finite grid.
+    /// To be recognized, a ship must have no other cell within two cells of it, at most 128 cells,
+    /// a bounding box of at most 30 by 30, and a period of at most 32. On a finite grid, no ship is
+    /// left out.
     #[must_use]
     pub fn ignore_ships(self, ignore: bool) -> Self {
         Self { ignores_ships: ignore, ..self }
     }
 
-    /// Whether a pixel over many cells is shaded by their density, as it is by default and as
-    /// [`Viewport::draw_shaded`] does it. If not, one live cell lights it fully.
+    /// Sets whether a pixel that covers many cells is shaded by their density, as in
+    /// [`Viewport::draw_shaded`]. Shading is on by default. Without it, one live cell lights its
+    /// pixel fully.
     #[must_use]
     pub fn shading(self, shading: bool) -> Self {
-        Self { is_flat: !shading, ..self }
+        Self { is_unshaded: !shading, ..self }
     }
 
-    /// Whether a pattern's generation is written on a strip under it. The strip is part of the
-    /// size, if that is given.
+    /// Sets whether to write the pattern's generation on a strip below the cells. If a size is
+    /// given, that size includes the strip.
     #[must_use]
     pub fn counter(self, counter: bool) -> Self {
         Self { has_counter: counter, ..self }
     }
 
-    /// Draws in these colors.
+    /// Sets the color theme.
     #[must_use]
     pub fn theme(self, theme: Theme) -> Self {
         Self { theme, ..self }
     }
 
-    /// Draws under these limits, of which [`Limit::Pixels`] bounds the size.
+    /// Sets the limits. [`Limit::Pixels`] bounds the size of a picture.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
-    /// Draws patterns under this budget, against whose memory cap the picture counts. Writing the picture as
-    /// a PNG obeys it too.
+    /// Sets the budget for drawing a pattern and for writing the picture as a PNG. The picture
+    /// counts against the budget's memory cap.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
 
-    /// Draws a pattern, at the cost of [`Viewport::draw_shaded`]. An empty one draws an empty
-    /// picture. Under a rule that is not two-state, the states have the [colors](crate::Rule::color) of the
-    /// rule, shaded as by [`Viewport::draw_shaded_states`].
+    /// Draws a pattern, at the same cost as [`Viewport::draw_shaded`]. An empty pattern gives a
+    /// blank picture. Under a rule that is not two-state, each state has the rule's
+    /// [color](crate::Rule::color), shaded as by [`Viewport::draw_shaded_states`].
     ///
     /// # Errors
-    /// If the size has no pixels, no room for the counter or more than [`Limit::Pixels`], or the
-    /// pattern is too wide for the furthest zoom. Ships can be ignored only within 2^126 cells of
-    /// the origin, and only under a two-state rule or its History or Super. Also if the budget runs out.
+    /// If the size is empty, is too small for the counter or exceeds [`Limit::Pixels`], if the
+    /// pattern is too wide for the furthest zoom, or if the budget runs out. Ignoring ships also
+    /// fails unless the pattern is within 2^126 cells of the origin, and its rule is a two-state
+    /// rule or the History or Super variant of one.
     pub fn draw_pattern(&self, pattern: &Pattern) -> Result<Picture> {
         let budget = self.budget.started();
-        let body = match self.ignores_ships && self.region.is_none() {
-            true => body::bounds(pattern, &mut Meter::new(&budget))?,
+        let without_ships = match self.ignores_ships && self.region.is_none() {
+            true => escaping_ships::bounds_without_ships(pattern, &mut Meter::new(&budget))?,
             false => None,
         };
-        self.draw_subject(pattern, body.or_else(|| pattern.occupied_bounds()), budget)
+        self.draw_subject(pattern, without_ships.or_else(|| pattern.occupied_bounds()), budget)
     }
 
-    /// Draws a pattern for a first look, as a notebook does. The picture
-    /// [ignores ships](Self::ignore_ships) only where they would make the rest hard to see: where a
-    /// cell of the whole pattern would be under 8 pixels wide, and is at least four times as wide
-    /// without them. Otherwise, and wherever ships cannot be told apart, it has the whole pattern.
+    /// Draws a pattern with automatic framing, as a notebook's preview does.
+    ///
+    /// The picture [ignores ships](Self::ignore_ships) only if they would make the rest hard to
+    /// see: that is, if a cell would be under 8 pixels wide with them, and at least four times as
+    /// wide without them. Otherwise, or if ships cannot be detected in this pattern, it shows the
+    /// whole pattern.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -148,51 +165,70 @@ impl Canvas {
     /// ```
     ///
     /// # Errors
-    /// As [`Canvas::draw_pattern`] where ships are not ignored.
+    /// The same as for [`Canvas::draw_pattern`] when ships are not ignored.
     pub fn draw_preview(&self, pattern: &Pattern) -> Result<Picture> {
         let budget = self.budget.started();
         let whole = pattern.occupied_bounds();
         let zoom_for = |subject: &Option<Bounds>| {
-            let viewport = self.frame_cells(subject.clone(), &pattern.generation(), ROOM);
+            let viewport = self.fit_viewport_with_counter(
+                subject.clone(),
+                &pattern.generation(),
+                MAX_SUBJECT_PIXELS,
+            );
             viewport.map(|viewport| viewport.zoom())
         };
         let zoom = zoom_for(&whole)?;
-        if zoom >= cells::RULED_ZOOM {
+        if zoom >= cells::MIN_GRID_LINE_ZOOM {
             return self.draw_subject(pattern, whole, budget);
         }
-        let body = match body::bounds(pattern, &mut Meter::new(&budget)) {
-            Err(error)
-                if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::OutOfRange) =>
-            {
-                None
-            }
-            body => body?,
-        };
-        let is_closer = body.is_some() && zoom_for(&body)? >= zoom + ZOOMS_WORTH_SHIPS;
-        self.draw_subject(pattern, if is_closer { body } else { whole }, budget)
+        let without_ships =
+            match escaping_ships::bounds_without_ships(pattern, &mut Meter::new(&budget)) {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::OutOfRange) =>
+                {
+                    None
+                }
+                without_ships => without_ships?,
+            };
+        let is_closer = without_ships.is_some()
+            && zoom_for(&without_ships)? >= zoom + MIN_ZOOM_GAIN_WITHOUT_SHIPS;
+        self.draw_subject(pattern, if is_closer { without_ships } else { whole }, budget)
     }
 
-    /// Draws the picture of `pattern` that is fitted to `subject`.
+    /// Draws `pattern` in a picture that is fitted to `subject`.
     fn draw_subject(
         &self,
         pattern: &Pattern,
         subject: Option<Bounds>,
         budget: Budget,
     ) -> Result<Picture> {
-        let viewport = self.frame_cells(subject, &pattern.generation(), ROOM)?;
-        let (width, height) = self.size_around(&viewport);
+        let viewport =
+            self.fit_viewport_with_counter(subject, &pattern.generation(), MAX_SUBJECT_PIXELS)?;
+        let (width, height) = self.picture_size(&viewport);
         let budget = budget.beside(u64::from(width) * u64::from(height));
         let mut meter = Meter::new(&budget);
         meter.need_room_for(0)?;
         let mut picture =
-            self.blank_in(inks::palette(&pattern.rule(), self.theme), width, height)?;
+            self.blank_with_palette(coloring::palette(&pattern.rule(), self.theme), width, height)?;
         self.paint(pattern, &viewport, &mut picture, &mut meter)?;
         Ok(picture)
     }
 
-    /// Draws a map with its X dark, its open O light and its captured regions in colors. If all
-    /// but a small part of the box is background, that part is the subject. Thin walls and small
-    /// regions stay visible at any zoom.
+    /// Draws a captured map: X is dark, open O is light, and captured regions are colored. If
+    /// everything except a small part of the box is background, the picture shows only that part.
+    /// Thin walls and small regions stay visible at any zoom.
+    ///
+    /// ```
+    /// use sparselife::capture::Map;
+    /// use sparselife::render::Canvas;
+    ///
+    /// let capture = Map::from_rows(["XXX", "XOX", "XXX"])?.capture()?;
+    /// let canvas = Canvas::new().region(capture.map().bounds()).zoom(0);
+    /// let pixels: Vec<_> = canvas.draw_capture(&capture)?.pixels().collect();
+    /// assert_eq!(pixels[0], pixels[8]); // Two walls.
+    /// assert_ne!(pixels[0], pixels[4]); // A wall, and the captured cell.
+    /// # Ok::<(), sparselife::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the size has no pixels or more than [`Limit::Pixels`], or the map takes more rectangles
@@ -201,28 +237,37 @@ impl Canvas {
         map::draw(capture, self)
     }
 
-    /// Plots population against time, with labeled axes. Only the size, theme and limits apply.
-    /// Under logarithmic time, a population that spans a factor of 100 is logarithmic too.
+    /// Plots population against time, with labeled axes. Only the canvas's size, theme and limits
+    /// apply. If time is logarithmic and the population varies by a factor of 100 or more, the
+    /// population axis is logarithmic too.
     ///
     /// # Errors
     /// If the size is below 320 by 200, or has more pixels than [`Limit::Pixels`].
     pub fn draw_curve(&self, curve: &PopulationCurve) -> Result<Picture> {
         let (width, height) = self.size.unwrap_or(PLOT_SIZE);
-        require_size((width, height), (320, 200))?;
+        require_size((width, height), MIN_PLOT_SIZE)?;
         let mut picture = self.blank(width, height)?;
         plot::draw(curve, &mut picture);
         Ok(picture)
     }
 
+    /// Creates a blank picture with the theme's palette.
     pub(super) fn blank(&self, width: u32, height: u32) -> Result<Picture> {
-        self.blank_in(self.theme.palette(), width, height)
+        self.blank_with_palette(self.theme.palette(), width, height)
     }
 
-    pub(super) fn blank_in(&self, palette: Vec<Color>, width: u32, height: u32) -> Result<Picture> {
+    /// Creates a blank picture with the given palette.
+    pub(super) fn blank_with_palette(
+        &self,
+        palette: Vec<Color>,
+        width: u32,
+        height: u32,
+    ) -> Result<Picture> {
         Picture::blank(width, height, palette, &self.limits, self.budget.clone())
     }
 
-    /// Draws over all of `picture`, whose size is that [around](Self::size_around) the viewport.
+    /// Draws the cells and any counter, overwriting all of `picture`. Its size must be the one that
+    /// [`Self::picture_size`] gives for the viewport.
     pub(super) fn paint(
         &self,
         pattern: &Pattern,
@@ -230,72 +275,82 @@ impl Canvas {
         picture: &mut Picture,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        cells::draw(pattern, viewport, !self.is_flat, picture, meter)?;
+        cells::draw(pattern, viewport, !self.is_unshaded, picture, meter)?;
         if self.has_counter {
             counter::draw(&pattern.generation(), picture);
         }
         Ok(())
     }
 
-    /// The size of a pattern's picture: its viewport, and any counter.
-    pub(super) fn size_around(&self, viewport: &Viewport) -> (u32, u32) {
+    /// Returns the width and height of a pattern's picture: the viewport, plus the counter strip if
+    /// there is one.
+    pub(super) fn picture_size(&self, viewport: &Viewport) -> (u32, u32) {
         let strip = if self.has_counter { counter::HEIGHT } else { 0 };
         (viewport.width(), viewport.height() + strip)
     }
 
-    /// As [`Canvas::frame_within`], with room for any counter to reach generation `last`.
-    pub(super) fn frame_cells(
+    /// Like [`Canvas::fit_viewport_within`], but leaves space for the counter, if there is one, to
+    /// show generations up to `last`.
+    pub(super) fn fit_viewport_with_counter(
         &self,
         subject: Option<Bounds>,
         last: &Count,
-        room: u32,
+        max_pixels: u32,
     ) -> Result<Viewport> {
         if !self.has_counter {
-            return self.frame_within(subject, room);
+            return self.fit_viewport_within(subject, max_pixels);
         }
-        let least = (counter::width(last), counter::HEIGHT + 1);
-        self.size.into_iter().try_for_each(|size| require_size(size, least))?;
+        let min_size = (counter::width(last), counter::HEIGHT + 1);
+        if let Some(size) = self.size {
+            require_size(size, min_size)?;
+        }
         let size = self.size.map(|(width, height)| (width, height - counter::HEIGHT));
-        let viewport = Self { size, ..self.clone() }.frame_within(subject, room)?;
-        let width = viewport.width().max(least.0);
+        let viewport = Self { size, ..self.clone() }.fit_viewport_within(subject, max_pixels)?;
+        let width = viewport.width().max(min_size.0);
         let height = viewport.height().min(u32::MAX - counter::HEIGHT);
         self.check_pixels(u64::from(width) * u64::from(height + counter::HEIGHT))?;
         Ok(viewport.resized(width, height))
     }
 
-    /// The viewport of a picture of `subject`.
-    pub(super) fn frame(&self, subject: Option<Bounds>) -> Result<Viewport> {
-        self.frame_within(subject, ROOM)
+    /// Calls [`Canvas::fit_viewport_within`] with the default maximum size.
+    pub(super) fn fit_viewport(&self, subject: Option<Bounds>) -> Result<Viewport> {
+        self.fit_viewport_within(subject, MAX_SUBJECT_PIXELS)
     }
 
-    /// The same, with `room` in place of [`ROOM`].
-    fn frame_within(&self, subject: Option<Bounds>, room: u32) -> Result<Viewport> {
-        let nothing = || Rect::from_corners((0, 0), (7, 7)).into();
-        let subject = self.region.map(Bounds::from).or(subject).unwrap_or_else(nothing);
-        if self.zoom.is_none() && subject.width.0.bits().max(subject.height.0.bits()) > WIDEST_BITS
+    /// Chooses the viewport for a picture of `subject`, or of the canvas's region if it has one. If
+    /// the canvas has no size or zoom, the subject takes at most `max_pixels` pixels in each
+    /// direction.
+    fn fit_viewport_within(&self, subject: Option<Bounds>, max_pixels: u32) -> Result<Viewport> {
+        let default_subject = || Rect::from_corners((0, 0), (7, 7)).into();
+        let subject = self.region.map(Bounds::from).or(subject).unwrap_or_else(default_subject);
+        if self.zoom.is_none()
+            && subject.width.0.bits().max(subject.height.0.bits()) > MAX_SIDE_BITS
         {
-            let cause = format!("no zoom is sure to show a side of 2^{WIDEST_BITS} cells or more");
+            let cause =
+                format!("no zoom is sure to show a side of 2^{MAX_SIDE_BITS} cells or more");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let has_margin = u32::from(self.region.is_none());
         let fit = |width: u32, height: u32| {
             let closest = Viewport::new(width, height).fitted(subject.clone()).zoom();
-            self.zoom.unwrap_or(closest.min(CLOSEST_ZOOM))
+            self.zoom.unwrap_or(closest.min(MAX_AUTO_ZOOM))
         };
         let (width, height, zoom) = if let Some((width, height)) = self.size {
             require_size((width, height), (1, 1))?;
             let margins = has_margin * width.min(height) / 32;
             (width, height, fit(width - margins, height - margins))
         } else {
-            let zoom = fit(room, room);
+            let zoom = fit(max_pixels, max_pixels);
             let tight = Viewport::covering(subject.clone(), zoom);
+            // If the size overflows, prefer to report the pixel limit.
             let tight = tight.or_else(|error| self.check_pixels(u64::MAX).and(Err(error)))?;
-            let margins = (has_margin << (zoom.clamp(4, CLOSEST_ZOOM) + 1)).min(room / 2);
+            // Leave a margin of 16 pixels on each side, or 32 from zoom 5 on.
+            let margins = (has_margin << (zoom.clamp(4, MAX_AUTO_ZOOM) + 1)).min(max_pixels / 2);
             let side = |tight: u32| tight.saturating_add(margins);
             (side(tight.width()), side(tight.height()), zoom)
         };
         self.check_pixels(u64::from(width) * u64::from(height))?;
-        Ok(Viewport::new(width, height).with_zoom(zoom).around(&subject))
+        Ok(Viewport::new(width, height).with_zoom(zoom).centered_on_area(&subject))
     }
 
     pub(super) fn check_pixels(&self, pixels: u64) -> Result<()> {
@@ -303,13 +358,14 @@ impl Canvas {
     }
 }
 
-fn require_size((width, height): (u32, u32), least: (u32, u32)) -> Result<()> {
-    if width >= least.0 && height >= least.1 {
+/// Returns an error if the width or the height is below that of `min_size`.
+fn require_size((width, height): (u32, u32), min_size: (u32, u32)) -> Result<()> {
+    if width >= min_size.0 && height >= min_size.1 {
         return Ok(());
     }
     let cause = format!(
         "a picture of {width} by {height} is too small; this one needs {} by {}",
-        least.0, least.1
+        min_size.0, min_size.1
     );
     Err(Error::new(ErrorKind::Invalid, cause))
 }

@@ -1,19 +1,20 @@
-//! Cells on ruled paper.
+//! Draws a pattern's cells into a picture, and adds grid lines if the view is zoomed in.
 
-use super::inks;
+use super::coloring;
 use super::picture::Picture;
-use super::theme::{BOLD_LINE, FINE_LINE, GROUND, Ink};
+use super::theme::{BACKGROUND, ColorIndex, MAJOR_LINE, MINOR_LINE};
 use crate::base::{Coordinate, Meter, Result};
 use crate::pattern::Pattern;
 use crate::render::Viewport;
 
-/// From this zoom there is room for a line between cells.
-pub(super) const RULED_ZOOM: i16 = 3;
+/// The lowest zoom at which cells are large enough for a grid line between every two of them.
+pub(super) const MIN_GRID_LINE_ZOOM: i16 = 3;
 
-/// The ruling repeats after so many cells.
-pub(super) const RULING_PERIOD: u64 = 8;
+/// The distance between major grid lines, in cells.
+pub(super) const MAJOR_LINE_SPACING: u64 = 8;
 
-/// Draws over the top of `picture`, which is as wide as the viewport and at least as high.
+/// Draws the cells and grid lines into the top rows of `picture`, which must be exactly as wide as
+/// the viewport and at least as high.
 pub(super) fn draw(
     pattern: &Pattern,
     viewport: &Viewport,
@@ -21,37 +22,46 @@ pub(super) fn draw(
     picture: &mut Picture,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
-    let inks = &mut picture.inks[..viewport.width() as usize * viewport.height() as usize];
-    meter.spend(inks.len() as u64)?;
-    inks::draw(pattern, viewport, is_shaded, inks, meter)?;
+    let pixels = &mut picture.indexes[..viewport.width() as usize * viewport.height() as usize];
+    meter.spend(pixels.len() as u64)?;
+    coloring::draw(pattern, viewport, is_shaded, pixels, meter)?;
     if viewport.zoom() <= 0 {
         return Ok(());
     }
     let (x, y) = viewport.cell_at(0, 0);
-    let columns = ruling(&x, viewport.width(), viewport.zoom());
-    for (row, across) in picture.rows_mut().zip(ruling(&y, viewport.height(), viewport.zoom())) {
+    let columns = grid_lines(&x, viewport.width(), viewport.zoom());
+    for (row, across) in picture.rows_mut().zip(grid_lines(&y, viewport.height(), viewport.zoom()))
+    {
         meter.spend(row.len() as u64)?;
-        for (ink, line) in row.iter_mut().zip(columns.iter().map(|&down| down.max(across))) {
-            if line != GROUND && (*ink == GROUND || viewport.zoom() >= RULED_ZOOM) {
-                *ink = line;
+        for (pixel, line) in row.iter_mut().zip(columns.iter().map(|&down| down.max(across))) {
+            // While cells are small, a line is drawn only on the background, so that it hides no
+            // cell.
+            if line != BACKGROUND && (*pixel == BACKGROUND || viewport.zoom() >= MIN_GRID_LINE_ZOOM)
+            {
+                *pixel = line;
             }
         }
     }
     Ok(())
 }
 
-/// The line, if any, at each pixel along one axis. Every eighth cell's is bolder, and is fixed to
-/// the plane, so that a ship that is followed can be seen to move.
-fn ruling(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<Ink> {
+/// Returns the grid line's color at each pixel along one axis that starts at the cell `first`, or
+/// [`BACKGROUND`] where there is no line.
+///
+/// Every eighth line is a major one, which is bolder. Below [`MIN_GRID_LINE_ZOOM`], only the major
+/// lines are drawn, in the minor color. Major lines are fixed to the plane, so a ship can be seen
+/// to move even when the view follows it.
+fn grid_lines(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<ColorIndex> {
+    // `first` modulo 8.
     let phase: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
         let zoom = zoom.clamp(0, 32);
-        let is_eighth = (phase + (pixel >> zoom)).is_multiple_of(RULING_PERIOD);
-        match (pixel.is_multiple_of(1 << zoom), is_eighth) {
-            (true, true) if zoom >= RULED_ZOOM => BOLD_LINE,
-            (true, false) if zoom >= RULED_ZOOM => FINE_LINE,
-            (true, true) if zoom > 0 => FINE_LINE,
-            _ => GROUND,
+        let is_major = (phase + (pixel >> zoom)).is_multiple_of(MAJOR_LINE_SPACING);
+        match (pixel.is_multiple_of(1 << zoom), is_major) {
+            (true, true) if zoom >= MIN_GRID_LINE_ZOOM => MAJOR_LINE,
+            (true, false) if zoom >= MIN_GRID_LINE_ZOOM => MINOR_LINE,
+            (true, true) if zoom > 0 => MINOR_LINE,
+            _ => BACKGROUND,
         }
     };
     (0..pixels.into()).map(line).collect()

@@ -1,76 +1,89 @@
-//! A captured map.
+//! Draws a captured map: its walls (X), its open cells (O), and its captured regions in several
+//! colors.
 
 use std::ops::Range;
 
 use super::Canvas;
-use super::cells::RULED_ZOOM;
+use super::cells::MIN_GRID_LINE_ZOOM;
 use super::picture::Picture;
-use super::theme::{GROUND, HUES, Ink, OPEN, OPEN_BY_WALL, REGION, WALL};
+use super::theme::{BACKGROUND, ColorIndex, FIRST_REGION, HUE_COUNT, OPEN, OPEN_BY_WALL, WALL};
 use crate::base::{Rect, Result};
 use crate::capture::{Capture, Mark, Region};
 use crate::render::Viewport;
 
-/// In pixels.
-const LONG_WALL: u128 = 16;
+/// A wall that is at least this many pixels long is drawn as a solid line, however thin it is.
+const LONG_WALL_PIXELS: u128 = 16;
 
+/// Implements [`Canvas::draw_capture`].
 pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
-    let (before, limits) = (capture.before(), &canvas.limits);
+    let before = capture.before();
+    let limits = &canvas.limits;
     let mut walls = before.rects_with(Mark::X, limits)?;
     let open = capture.map().rects_with(Mark::O, limits)?;
     let regions = capture.regions()?;
+    // The bounding box of the cells that are not background.
     let detail = match before.background() {
         Mark::O => Rect::around(walls.iter().copied()),
         Mark::X => Rect::around(open.iter().copied().chain(regions.iter().map(Region::bounds))),
     };
     let longer_side = |rect: Rect| rect.width().max(rect.height());
     let bounds = before.bounds();
-    let is_lost = |detail: &Rect| longer_side(bounds) > (4 * longer_side(*detail)).max(256);
-    let viewport = canvas.frame(Some(detail.filter(is_lost).unwrap_or(bounds).into()))?;
+    // If that is a small part of a large box, show only that part.
+    let is_small_part = |detail: &Rect| longer_side(bounds) > (4 * longer_side(*detail)).max(256);
+    let viewport =
+        canvas.fit_viewport(Some(detail.filter(is_small_part).unwrap_or(bounds).into()))?;
 
     let picture = canvas.blank(viewport.width(), viewport.height())?;
-    let mut painter = Painter { origin: origin(&viewport), zoom: viewport.zoom(), picture };
+    let mut painter = MapPainter { origin: origin(&viewport), zoom: viewport.zoom(), picture };
     painter.paint(&open, |_| OPEN);
-    for (region, hue) in regions.iter().zip((0..HUES).cycle()) {
-        painter.paint(region.rects(), |_| REGION + hue);
+    for (region, hue) in regions.iter().zip((0..HUE_COUNT).cycle()) {
+        painter.paint(region.rects(), |_| FIRST_REGION + hue);
     }
-    // A pixel that a wall shares with something else takes a darker shade of that.
-    painter.paint(&walls, |ink| match ink {
-        GROUND => WALL,
+    // A pixel that covers both a wall and something else gets a darker shade of that other color.
+    painter.paint(&walls, |color| match color {
+        BACKGROUND => WALL,
         OPEN => OPEN_BY_WALL,
-        _ if (REGION..REGION + HUES).contains(&ink) => ink + HUES,
-        _ => ink,
+        _ if (FIRST_REGION..FIRST_REGION + HUE_COUNT).contains(&color) => color + HUE_COUNT,
+        _ => color,
     });
-    // Long walls are drawn as lines however thin they are, but never hide a whole region.
+    // Redraw long walls as solid lines. Then restore each thin region that those lines could hide
+    // completely.
     let in_pixels = |cells: u128| cells >> viewport.zoom().min(0).unsigned_abs().min(127);
-    walls.retain(|&wall| in_pixels(longer_side(wall)) >= LONG_WALL);
+    walls.retain(|&wall| in_pixels(longer_side(wall)) >= LONG_WALL_PIXELS);
     painter.paint(&walls, |_| WALL);
-    for (region, hue) in regions.iter().zip((0..HUES).cycle()) {
+    for (region, hue) in regions.iter().zip((0..HUE_COUNT).cycle()) {
         if region.rects().iter().all(|rect| in_pixels(rect.width().min(rect.height())) < 3) {
-            painter
-                .paint(region.rects(), |ink| if ink == WALL { REGION + HUES + hue } else { ink });
+            painter.paint(region.rects(), |color| {
+                if color == WALL { FIRST_REGION + HUE_COUNT + hue } else { color }
+            });
         }
     }
-    painter.rule();
+    painter.draw_grid_lines();
     Ok(painter.picture)
 }
 
-/// The first cell, or `None` if the zoom is so far out that it is beyond `i128`.
+/// Returns the x and y of the viewport's top-left cell. A coordinate is `None` if the zoom is so
+/// far out that arithmetic on it could overflow `i128`.
 fn origin(viewport: &Viewport) -> [Option<i128>; 2] {
     let (x, y) = viewport.cell_at(0, 0);
     [x, y].map(|start| i128::try_from(start).ok().filter(|start| *start > i128::MIN / 2))
 }
 
-struct Painter {
+/// Fills rectangles of cells in a picture.
+struct MapPainter {
+    /// The result of [`origin`] for the picture's viewport.
     origin: [Option<i128>; 2],
     zoom: i16,
     picture: Picture,
 }
 
-impl Painter {
-    /// The pixels along one axis that show any of the cells from `first` to `last`.
+impl MapPainter {
+    /// Returns the pixels along one axis (0 is x, 1 is y) that cover any of the cells
+    /// `first..=last`.
     fn span(&self, axis: usize, first: i64, last: i64) -> Range<usize> {
         let pixels = [self.picture.width(), self.picture.height()][axis];
         let Some(origin) = self.origin[axis] else {
+            // At such a far zoom, the whole map is within the middle pixel.
             return pixels as usize / 2..pixels as usize / 2 + 1;
         };
         let (first, last) = (i128::from(first) - origin, i128::from(last) - origin);
@@ -83,30 +96,35 @@ impl Painter {
         start.clamp(0, pixels.into()) as usize..end.clamp(0, pixels.into()) as usize
     }
 
-    fn paint(&mut self, rects: &[Rect], mix: impl Fn(Ink) -> Ink) {
-        let (width, mut previous) = (self.picture.width() as usize, None);
+    /// Replaces the color of every pixel that overlaps one of `rects` with `mix` of that color.
+    fn paint(&mut self, rects: &[Rect], mix: impl Fn(ColorIndex) -> ColorIndex) {
+        let width = self.picture.width() as usize;
+        // When zoomed out, consecutive rectangles often cover the same pixels. Those are skipped.
+        let mut previous = None;
         for rect in rects {
             let columns = self.span(0, rect.left(), rect.right());
             let spans = (columns, self.span(1, rect.top(), rect.bottom()));
             if previous.as_ref() != Some(&spans) {
                 for row in spans.1.clone() {
-                    let inks = &mut self.picture.inks[row * width..][spans.0.clone()];
-                    inks.iter_mut().for_each(|ink| *ink = mix(*ink));
+                    let pixels = &mut self.picture.indexes[row * width..][spans.0.clone()];
+                    for color in pixels {
+                        *color = mix(*color);
+                    }
                 }
                 previous = Some(spans);
             }
         }
     }
 
-    /// Draws a line between cells, if there is room.
-    fn rule(&mut self) {
-        if self.zoom < RULED_ZOOM {
+    /// Draws grid lines between the cells, if the cells are large enough.
+    fn draw_grid_lines(&mut self) {
+        if self.zoom < MIN_GRID_LINE_ZOOM {
             return;
         }
         let is_line = |pixel: u64| pixel.is_multiple_of(1 << self.zoom.min(32));
         for (y, row) in (0..).zip(self.picture.rows_mut()) {
-            for (_, ink) in (0..).zip(row).filter(|&(x, _)| is_line(x) || is_line(y)) {
-                *ink = GROUND;
+            for (_, color) in (0..).zip(row).filter(|&(x, _)| is_line(x) || is_line(y)) {
+                *color = BACKGROUND;
             }
         }
     }

@@ -1,15 +1,19 @@
-//! Pictures and animations.
+//! PNG pictures and animated GIFs, available with the `images` feature.
+//!
+//! A [`Canvas`] holds the drawing options and chooses the view. It draws a [`Picture`] of a
+//! pattern, a captured map or a population plot. A picture stores one palette index per pixel, and
+//! a [`Theme`] supplies the colors. An [`Animation`] draws many frames with a canvas.
 
 mod animation;
-mod body;
 mod canvas;
 mod cells;
+mod coloring;
 mod counter;
-mod inks;
+mod escaping_ships;
 mod map;
-mod paper;
 mod picture;
 mod plot;
+mod surface;
 mod theme;
 
 pub use animation::Animation;

@@ -1,28 +1,39 @@
-//! Pixels in a fixed palette, and their PNG file.
+//! Defines [`Picture`], an image with one palette index per pixel, and writes it as a PNG.
 
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::theme::{Color, GROUND, Ink};
+use super::theme::{BACKGROUND, Color, ColorIndex};
 use crate::base::{Budget, Error, Limit, Limits, Meter, Result, out_of_memory};
 
-/// The pixels that are compressed between two looks at the budget.
-const BATCH: usize = 1 << 16;
+/// The number of pixels compressed between two budget checks.
+const BATCH_PIXELS: usize = 1 << 16;
 
-/// A finished picture, as a [`Canvas`](super::Canvas) draws it.
+/// A finished picture, drawn by a [`Canvas`](super::Canvas).
+///
+/// ```
+/// use sparselife::render::Canvas;
+///
+/// let picture = Canvas::new().size(64, 48).draw_pattern(&"bo$2bo$3o!".parse()?)?;
+/// assert_eq!((picture.width(), picture.height()), (64, 48));
+/// assert_eq!(picture.pixels().len(), 64 * 48);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Picture {
     width: u32,
     height: u32,
     palette: Vec<Color>,
-    pub(super) inks: Vec<Ink>,
-    /// That of its canvas.
+    /// The palette index of each pixel, row by row from the top.
+    pub(super) indexes: Vec<ColorIndex>,
+    /// The budget of the canvas that drew the picture. It also applies to writing the PNG.
     budget: Budget,
 }
 
 impl Picture {
+    /// Creates a picture that is filled with the background color.
     pub(super) fn blank(
         width: u32,
         height: u32,
@@ -33,47 +44,48 @@ impl Picture {
         let pixels = u64::from(width) * u64::from(height);
         limits.check(Limit::Pixels, pixels)?;
         let pixels = usize::try_from(pixels).map_err(out_of_memory)?;
-        let mut inks = Vec::new();
-        inks.try_reserve_exact(pixels).map_err(out_of_memory)?;
-        inks.resize(pixels, GROUND);
-        Ok(Self { width, height, palette, inks, budget })
+        let mut indexes = Vec::new();
+        indexes.try_reserve_exact(pixels).map_err(out_of_memory)?;
+        indexes.resize(pixels, BACKGROUND);
+        Ok(Self { width, height, palette, indexes, budget })
     }
 
-    pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Ink]> {
-        self.inks.chunks_mut(self.width as usize)
+    pub(super) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [ColorIndex]> {
+        self.indexes.chunks_mut(self.width as usize)
     }
 
-    /// The number of pixels across.
+    /// Returns the width in pixels.
     pub fn width(&self) -> u32 {
         self.width
     }
 
-    /// The number of pixels down.
+    /// Returns the height in pixels.
     pub fn height(&self) -> u32 {
         self.height
     }
 
-    /// The red, green and blue of each pixel, row by row from the top. The colors may change from
-    /// one release to the next.
+    /// Returns the red, green and blue of each pixel, row by row from the top. The colors may
+    /// change between releases.
     pub fn pixels(&self) -> impl ExactSizeIterator<Item = [u8; 3]> {
-        self.inks.iter().map(|&ink| self.palette[usize::from(ink)])
+        self.indexes.iter().map(|&index| self.palette[usize::from(index)])
     }
 
     /// Writes a PNG.
     ///
     /// # Errors
-    /// If `output` fails, or the [budget](super::Canvas::budget) of the canvas that drew it runs out.
+    /// If `output` fails, or the [budget](super::Canvas::budget) of the canvas that drew it runs
+    /// out.
     pub fn write_png(&self, mut output: impl Write) -> Result<()> {
         let mut meter = Meter::new(&self.budget);
-        // The encoder does not pass on the kind of a failure to write, so it writes to memory.
-        meter.need_room_for(2 * self.inks.len() as u64)?;
+        // Encode into memory first, because the encoder would lose the kind of an I/O error.
+        meter.need_room_for(2 * self.indexes.len() as u64)?;
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(self.palette.as_flattened());
         let mut writer = encoder.write_header().map_err(from_png)?;
-        let mut rows = writer.stream_writer_with_size(BATCH).map_err(from_png)?;
-        for batch in self.inks.chunks(BATCH) {
+        let mut rows = writer.stream_writer_with_size(BATCH_PIXELS).map_err(from_png)?;
+        for batch in self.indexes.chunks(BATCH_PIXELS) {
             meter.spend(4 * batch.len() as u64)?;
             rows.write_all(batch)?;
         }
@@ -85,7 +97,7 @@ impl Picture {
     /// Saves a PNG. The file is replaced whole or not at all.
     ///
     /// # Errors
-    /// As [`write_png`](Self::write_png).
+    /// The same as for [`write_png`](Self::write_png).
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         crate::format::io::write_file(path.as_ref(), |output| self.write_png(output))
     }
@@ -97,7 +109,7 @@ fn from_png(error: png::EncodingError) -> Error {
 
 impl PartialEq for Picture {
     fn eq(&self, other: &Self) -> bool {
-        (self.width, &self.palette, &self.inks) == (other.width, &other.palette, &other.inks)
+        (self.width, &self.palette, &self.indexes) == (other.width, &other.palette, &other.indexes)
     }
 }
 

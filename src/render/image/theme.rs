@@ -1,37 +1,52 @@
-//! The inks that pictures are drawn in, and their colors.
+//! The color themes, and the layout of a picture's palette.
+//!
+//! Each pixel of a picture is an index into a palette. The constants here name those indexes, and a
+//! [`Theme`] gives each one a color.
 
 use crate::rule::Rule;
 
 /// An index into a palette.
-pub(super) type Ink = u8;
+pub(super) type ColorIndex = u8;
 
-pub(super) const GROUND: Ink = 0;
-pub(super) const FINE_LINE: Ink = 1;
-pub(super) const BOLD_LINE: Ink = 2;
-pub(super) const LIVE: Ink = 3;
-pub(super) const UNDER_CURVE: Ink = 4;
-/// In a GIF, a pixel that is as it was in the frame before. Only plots need the ink that it borrows, so even a
-/// palette that is full of states has room for it.
-pub(super) const TRANSPARENT: Ink = UNDER_CURVE;
-pub(super) const TEXT: Ink = 5;
-pub(super) const WALL: Ink = 6;
-pub(super) const OPEN: Ink = 7;
-pub(super) const OPEN_BY_WALL: Ink = 8;
-/// The first of [`HUES`] colors for regions. As many follow for the same regions by a wall.
-pub(super) const REGION: Ink = 9;
-pub(super) const HUES: Ink = 6;
-/// The first of [`SHADES`] colors for pixels with ever more live cells. The last is that of [`LIVE`].
-pub(super) const SHADE: Ink = REGION + 2 * HUES;
-pub(super) const SHADES: Ink = 16;
+pub(super) const BACKGROUND: ColorIndex = 0;
+/// Minor grid lines, and the strip behind the generation counter.
+pub(super) const MINOR_LINE: ColorIndex = 1;
+/// Major grid lines, and the grid of a plot.
+pub(super) const MAJOR_LINE: ColorIndex = 2;
+/// Live cells, and the curve of a plot.
+pub(super) const LIVE: ColorIndex = 3;
+/// The area below the curve of a plot.
+pub(super) const UNDER_CURVE: ColorIndex = 4;
+/// In a GIF, a pixel that is unchanged from the previous frame. It reuses an index that only plots
+/// need, so it is available even when states fill the palette.
+pub(super) const TRANSPARENT: ColorIndex = UNDER_CURVE;
+pub(super) const TEXT: ColorIndex = 5;
+/// An X of a map.
+pub(super) const WALL: ColorIndex = 6;
+/// An O of a map that was not captured.
+pub(super) const OPEN: ColorIndex = 7;
+/// A pixel that covers both an open O and a wall.
+pub(super) const OPEN_BY_WALL: ColorIndex = 8;
+/// The first of [`HUE_COUNT`] colors for captured regions. A darker version of each follows, for
+/// pixels that also cover a wall.
+pub(super) const FIRST_REGION: ColorIndex = 9;
+pub(super) const HUE_COUNT: ColorIndex = 6;
+/// The first of [`SHADE_COUNT`] colors for increasing densities of live cells. The last has the
+/// same color as [`LIVE`].
+pub(super) const FIRST_SHADE: ColorIndex = FIRST_REGION + 2 * HUE_COUNT;
+pub(super) const SHADE_COUNT: ColorIndex = 16;
 
-/// A picture of states has none of the inks from here on, but so many for its states.
-pub(super) const STATE: Ink = WALL;
-pub(super) const STATE_INKS: u16 = 256 - STATE as u16;
+/// In a multistate picture, the [`STATE_COLOR_COUNT`] entries from this index on hold the states'
+/// colors, instead of the map colors and density shades.
+pub(super) const FIRST_STATE: ColorIndex = WALL;
+pub(super) const STATE_COLOR_COUNT: u16 = 256 - FIRST_STATE as u16;
 
+/// Red, green and blue.
 pub(super) type Color = [u8; 3];
 
-/// The inks before [`REGION`], and then the first shade, which must stand out from the ground.
-const DARK: [Color; REGION as usize + 1] = [
+/// The dark theme's colors for the indexes before [`FIRST_REGION`], followed by its faintest
+/// density shade, which must stand out from the background.
+const DARK: [Color; FIRST_REGION as usize + 1] = [
     [0x12, 0x17, 0x20],
     [0x1b, 0x22, 0x2e],
     [0x2a, 0x34, 0x45],
@@ -44,7 +59,8 @@ const DARK: [Color; REGION as usize + 1] = [
     [0x33, 0x55, 0x8c],
 ];
 
-const LIGHT: [Color; REGION as usize + 1] = [
+/// The light theme's colors, in the same order as [`DARK`].
+const LIGHT: [Color; FIRST_REGION as usize + 1] = [
     [0xff, 0xff, 0xff],
     [0xec, 0xef, 0xf3],
     [0xd0, 0xd6, 0xdf],
@@ -57,7 +73,8 @@ const LIGHT: [Color; REGION as usize + 1] = [
     [0x7c, 0xbd, 0xd0],
 ];
 
-const REGIONS: [Color; 2 * HUES as usize] = [
+/// The colors of captured regions, followed by their darker versions.
+const REGION_COLORS: [Color; 2 * HUE_COUNT as usize] = [
     [0xf2, 0x8e, 0x5c],
     [0x4f, 0xc3, 0xa1],
     [0x62, 0xa8, 0xf0],
@@ -72,11 +89,19 @@ const REGIONS: [Color; 2 * HUES as usize] = [
     [0xb8, 0x47, 0x66],
 ];
 
-/// The colors of a picture.
+/// A color scheme for pictures.
+///
+/// ```
+/// use sparselife::Rule;
+/// use sparselife::render::Theme;
+///
+/// let dead_color = Theme::Light.colors_of(&Rule::LIFE)[0];
+/// assert_eq!(dead_color, [255, 255, 255]);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Theme {
-    /// Bright cells on a dark ground.
+    /// Bright cells on a dark background.
     #[default]
     Dark,
     /// Dark cells on white, as for print.
@@ -84,48 +109,53 @@ pub enum Theme {
 }
 
 impl Theme {
-    /// The color of each ink.
+    /// Returns the palette for two-state patterns, maps and plots.
     pub(super) fn palette(self) -> Vec<Color> {
-        let [inks @ .., faintest] = match self {
+        let [colors @ .., faintest] = match self {
             Self::Dark => DARK,
             Self::Light => LIGHT,
         };
-        let (live, last) = (inks[usize::from(LIVE)], u16::from(SHADES - 1));
+        let live = colors[usize::from(LIVE)];
+        let last = u16::from(SHADE_COUNT - 1);
         let shades = (0..=last).map(|step| {
             let mix = |from: u8, to: u8| u16::from(from) * (last - step) + u16::from(to) * step;
             [0, 1, 2].map(|channel| (mix(faintest[channel], live[channel]) / last) as u8)
         });
-        inks.into_iter().chain(REGIONS).chain(shades).collect()
+        colors.into_iter().chain(REGION_COLORS).chain(shades).collect()
     }
 
-    /// The red, green and blue of each state of `rule`, from state 0. The dark theme has the rule's
-    /// [own](Rule::color). The light one has a pale ground, and darkens what would be lost on it.
+    /// Returns the red, green and blue of each state of `rule`, starting from state 0.
+    ///
+    /// The dark theme uses the rule's [own colors](Rule::color). So does the light theme if state 0
+    /// is already pale. Otherwise it makes state 0 white, and darkens the colors that would be hard
+    /// to see on white.
     pub fn colors_of(self, rule: &Rule) -> Vec<[u8; 3]> {
         let mut colors = Vec::from_iter((0..rule.states()).map(|state| rule.color(state as u8)));
         if self == Self::Light && !is_pale(colors[0]) {
-            colors
-                .iter_mut()
-                .filter(|it| is_pale(**it))
-                .for_each(|it| *it = it.map(|it| it / 5 * 3));
-            colors[0] = LIGHT[usize::from(GROUND)];
+            for color in colors.iter_mut().filter(|color| is_pale(**color)) {
+                *color = color.map(|channel| channel / 5 * 3);
+            }
+            colors[0] = LIGHT[usize::from(BACKGROUND)];
         }
         colors
     }
 }
 
+/// Returns whether a color is brighter than about two thirds of white.
 fn is_pale(color: Color) -> bool {
-    color.iter().map(|&it| u16::from(it)).sum::<u16>() > 500
+    color.iter().map(|&channel| u16::from(channel)).sum::<u16>() > 500
 }
 
-/// The inks before [`STATE`], on any ground.
-pub(super) fn paper_inks(ground: Color) -> [Color; STATE as usize] {
-    let text = if is_pale(ground) { LIGHT } else { DARK }[usize::from(TEXT)];
-    let mut inks = [text; STATE as usize];
-    for (ink, sixteenths) in [(GROUND, 0), (FINE_LINE, 1), (BOLD_LINE, 2)] {
+/// Returns the colors for the indexes before [`FIRST_STATE`] in a multistate picture: the given
+/// background, and grid lines and text that contrast with it.
+pub(super) fn base_colors(background: Color) -> [Color; FIRST_STATE as usize] {
+    let text = if is_pale(background) { LIGHT } else { DARK }[usize::from(TEXT)];
+    let mut colors = [text; FIRST_STATE as usize];
+    for (index, sixteenths) in [(BACKGROUND, 0), (MINOR_LINE, 1), (MAJOR_LINE, 2)] {
         let mix =
             |from: u8, to: u8| u16::from(from) * (16 - sixteenths) + u16::from(to) * sixteenths;
-        inks[usize::from(ink)] =
-            [0, 1, 2].map(|channel| (mix(ground[channel], text[channel]) / 16) as u8);
+        colors[usize::from(index)] =
+            [0, 1, 2].map(|channel| (mix(background[channel], text[channel]) / 16) as u8);
     }
-    inks
+    colors
 }

@@ -1,26 +1,28 @@
-//! The share of each pixel's cells that are alive.
+//! Computes each pixel's density, which is the fraction of its cells that are alive.
 //!
-//! As in a sweep, one pass from the leaves up tells how each square of a pixel's size is divided
-//! among the pixels that it overlaps. Those that show are then added to their pixels.
+//! A pixel-sized square of the quadtree overlaps up to four pixels, which divide it into four
+//! *parts* (see the parent module). One pass from the leaves up computes how each node's live cells
+//! are divided among its parts. Each visible square then adds those amounts to its pixels.
 
 use std::ops::Add;
 
-use super::cut::{Cut, SideOfCut, leaf_masks, moved, quarter_places};
-use super::{Layout, locate};
+use super::pixel_edge::{EdgeSide, PixelEdge, leaf_masks, parts_at_sides, quadrant_sides};
+use super::{TreeLayout, locate};
 use crate::base::{Meter, Result, out_of_memory};
 use crate::pattern::tree::{LEAF_LEVEL, MIN_ROOT_LEVEL, Quadtree, Tree};
 use crate::render::Viewport;
 
-/// The live cells in each part of a square, over the area of the whole square.
-type Shares = [f32; 4];
+/// For each part of a square, the number of live cells in that part divided by the area of the
+/// whole square.
+type PartDensities = [f32; 4];
 
-/// The work of finding one square's shares.
+/// The work charged for computing the [`PartDensities`] of one node.
 const WORK_PER_SQUARE: u64 = 16;
 
-/// The nodes between two looks at the budget.
-const BATCH: usize = 1 << 12;
+/// The number of nodes processed between two budget checks.
+const BATCH_NODES: usize = 1 << 12;
 
-/// Adds to each of `pixels` its density. The viewport's zoom is below 0.
+/// Adds each pixel's density to its element of `pixels`. The viewport's zoom must be below 0.
 pub(in crate::render) fn add_densities(
     tree: &Tree,
     viewport: &Viewport,
@@ -29,12 +31,19 @@ pub(in crate::render) fn add_densities(
 ) -> Result<()> {
     let Some(layout) = locate(tree, viewport) else { return Ok(()) };
     let lowest = layout.scale.clamp(LEAF_LEVEL, layout.level);
-    let source = if lowest == LEAF_LEVEL {
-        Source::Leaves(leaf_pixels(&layout))
+    let contributions = if lowest == LEAF_LEVEL {
+        Contributions::Leaves(leaf_pixels(&layout))
     } else {
-        Source::Nodes(shares_by_node(tree, &layout.cuts, lowest, size_of_val(pixels), meter)?)
+        Contributions::Nodes(densities_by_node(
+            tree,
+            &layout.edges,
+            lowest,
+            size_of_val(pixels),
+            meter,
+        )?)
     };
-    // What a share of a lowest square, or a cell of a leaf, is of a pixel.
+    // A leaf contributes a count of cells, and a larger square a fraction of its own area. `weight`
+    // converts either into a fraction of a pixel's area.
     let unit = if lowest == LEAF_LEVEL { 0 } else { lowest as i32 };
     let weight = 4f32.powi(unit + i32::from(viewport.zoom()));
     let [width, height] = layout.size;
@@ -45,35 +54,42 @@ pub(in crate::render) fn add_densities(
                 pixels[(y * width + x) as usize] += scaled(amount, weight);
             }
         };
-        match &source {
-            Source::Leaves(masks) => {
+        match &contributions {
+            Contributions::Leaves(masks) => {
                 let bits = tree.bits(node);
-                masks.iter().for_each(|&(at, mask)| add(at, (bits & mask).count_ones() as f32));
+                for &(at, mask) in masks {
+                    add(at, (bits & mask).count_ones() as f32);
+                }
             }
-            Source::Nodes(shares) => (0..)
-                .zip(shares[node as usize])
-                .for_each(|(part, share)| add([part % 2, part / 2], share)),
+            Contributions::Nodes(densities) => {
+                for (part, density) in (0..).zip(densities[node as usize]) {
+                    add([part % 2, part / 2], density);
+                }
+            }
         }
         Ok(())
     })
 }
 
-/// What the lowest squares give to their pixels.
-enum Source {
-    /// Each pixel that a leaf overlaps, counted from its first, and the cells under that.
+/// A precomputed table of how the smallest squares that are visited contribute to their pixels.
+enum Contributions {
+    /// Used when those squares are leaves: the result of [`leaf_pixels`].
     Leaves(Vec<([i64; 2], u64)>),
-    Nodes(Vec<Shares>),
+    /// Used when those squares are larger: the densities of each node, indexed by node id.
+    Nodes(Vec<PartDensities>),
 }
 
-/// A product that is zero only if `amount` is, so that no cell is lost in a vast square.
+/// Returns `amount * factor`, but never rounds a positive amount down to zero. That keeps a lone
+/// cell visible in a huge square.
 #[inline]
 fn scaled(amount: f32, factor: f32) -> f32 {
     if amount > 0.0 { (amount * factor).max(f32::MIN_POSITIVE) } else { 0.0 }
 }
 
-/// The pixels that a leaf overlaps, if it is at least as large as one.
-fn leaf_pixels(Layout { scale, cuts, .. }: &Layout) -> Vec<([i64; 2], u64)> {
-    let [across, down] = cuts.each_ref().map(|cut| cut.inset(*scale));
+/// Returns each pixel that a leaf overlaps, relative to the leaf's first pixel, with a mask of the
+/// leaf's cells under it. The leaf must be at least as large as a pixel.
+fn leaf_pixels(TreeLayout { scale, edges, .. }: &TreeLayout) -> Vec<([i64; 2], u64)> {
+    let [across, down] = edges.each_ref().map(|edge| edge.inset(*scale));
     let mut pixels: Vec<([i64; 2], u64)> = Vec::new();
     for bit in 0..64 {
         let at = [across + bit % 8, down + bit / 8].map(|cells| i64::from(cells >> scale));
@@ -85,45 +101,49 @@ fn leaf_pixels(Layout { scale, cuts, .. }: &Layout) -> Vec<([i64; 2], u64)> {
     pixels
 }
 
-/// The shares of each node of `top`, a level above the leaves whose squares are no larger than a
-/// pixel. The caller holds `held` bytes meanwhile.
-fn shares_by_node(
+/// Returns the [`PartDensities`] of each node of level `top`, which must be above the leaves and no
+/// larger than a pixel. `held_bytes` is the number of bytes that the caller is already using.
+fn densities_by_node(
     tree: &Tree,
-    cuts: &[Cut; 2],
+    edges: &[PixelEdge; 2],
     top: u32,
-    held: usize,
+    held_bytes: usize,
     meter: &mut Meter<'_>,
-) -> Result<Vec<Shares>> {
-    // Below the top, each node is taken to lie across both cuts. Its other places follow from that.
-    let across = [SideOfCut::Across; 2];
-    let masks = leaf_masks(cuts, across);
+) -> Result<Vec<PartDensities>> {
+    // Below the top level, compute each node as if it lay across both edges. `parts_at_sides`
+    // derives the result for any other position from that.
+    let across = [EdgeSide::Across; 2];
+    let masks = leaf_masks(edges, across);
     let of_leaf = |bits: &u64| masks.map(|mask| (bits & mask).count_ones() as f32 / 64.0);
-    let mut shares = metered_map(tree.leaves(), of_leaf, held, meter)?;
+    let mut densities = metered_map(tree.leaves(), of_leaf, held_bytes, meter)?;
     for level in MIN_ROOT_LEVEL..=top {
-        let places = if level == top { cuts.each_ref().map(Cut::place) } else { across };
-        let places = quarter_places(cuts, level, places);
-        let of_node = |quarters: &[u32; 4]| {
-            let [a, b, c, d] =
-                [0, 1, 2, 3].map(|i| moved(shares[quarters[i] as usize], places[i], 0.0, f32::add));
+        let sides = if level == top { edges.each_ref().map(PixelEdge::side) } else { across };
+        let sides = quadrant_sides(edges, level, sides);
+        let of_node = |quadrants: &[u32; 4]| {
+            let [a, b, c, d] = [0, 1, 2, 3]
+                .map(|i| parts_at_sides(densities[quadrants[i] as usize], sides[i], 0.0, f32::add));
             [0, 1, 2, 3].map(|part| scaled(a[part] + b[part] + c[part] + d[part], 0.25))
         };
-        shares = metered_map(tree.nodes(level), of_node, held + size_of_val(&*shares), meter)?;
+        densities =
+            metered_map(tree.nodes(level), of_node, held_bytes + size_of_val(&*densities), meter)?;
     }
-    Ok(shares)
+    Ok(densities)
 }
 
+/// Maps `squares` to their densities, charging the work and memory to `meter`. `held_bytes` is the
+/// number of bytes already in use.
 fn metered_map<T>(
     squares: &[T],
-    shares_of: impl Fn(&T) -> Shares,
-    held: usize,
+    densities_of: impl Fn(&T) -> PartDensities,
+    held_bytes: usize,
     meter: &mut Meter<'_>,
-) -> Result<Vec<Shares>> {
-    meter.need_room_for((held + squares.len() * size_of::<Shares>()) as u64)?;
-    let mut shares = Vec::new();
-    shares.try_reserve_exact(squares.len()).map_err(out_of_memory)?;
-    for batch in squares.chunks(BATCH) {
+) -> Result<Vec<PartDensities>> {
+    meter.need_room_for((held_bytes + squares.len() * size_of::<PartDensities>()) as u64)?;
+    let mut densities = Vec::new();
+    densities.try_reserve_exact(squares.len()).map_err(out_of_memory)?;
+    for batch in squares.chunks(BATCH_NODES) {
         meter.spend(WORK_PER_SQUARE * batch.len() as u64)?;
-        shares.extend(batch.iter().map(&shares_of));
+        densities.extend(batch.iter().map(&densities_of));
     }
-    Ok(shares)
+    Ok(densities)
 }

@@ -1,38 +1,49 @@
-//! The pixels of a small square, as the bits of one number.
+//! A *patch* is a block of 9 by 9 pixels, stored as the bits of one integer. It holds the drawing
+//! of a quadtree square up to 8 pixels wide, so that the drawing can be cached and copied to the
+//! screen at once.
 
-use super::cut::Parts;
+use super::pixel_edge::PartMask;
 
-/// A patch holds a square of up to this many levels above a pixel.
+/// A patch holds a square that is up to this many levels larger than a pixel.
 pub(super) const PATCH_LEVELS: u32 = 3;
 
-/// A square that is out of line with the pixels reaches one more of them.
+/// The width of a patch in pixels. A square that is not aligned with the pixel grid overlaps one
+/// extra pixel.
 const STRIDE: u32 = (1 << PATCH_LEVELS) + 1;
 
-/// The pixels that a row of a leaf lights, by scale less one, cells into the first pixel, and row.
+/// The pixels that one row of a leaf lights, indexed by `[scale - 1][inset][row]`. A pixel is
+/// 2^`scale` cells wide, the leaf starts `inset` cells into its first pixel, and `row` holds the
+/// eight cells.
 static ROW_PIXELS: [[[u8; 256]; 4]; 2] = {
     let mut table = [[[0; 256]; 4]; 2];
     let mut index = 0;
     while index < 2 * 4 * 256 * 8 {
-        let (scale, inset, row, cell) = (index >> 13, index >> 11 & 3, index >> 3 & 255, index & 7);
+        // One `while` loop stands for four nested loops, with their counters packed in `index`.
+        let scale = index >> 13;
+        let inset = index >> 11 & 3;
+        let row = index >> 3 & 255;
+        let cell = index & 7;
         table[scale][inset][row] |= (row as u8 >> cell & 1) << ((inset + cell) >> (scale + 1));
         index += 1;
     }
     table
 };
 
-/// Bit `STRIDE * row + column` is a pixel.
+/// A block of pixels. Bit `STRIDE * row + column` is set if that pixel is lit.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Patch(u128);
+pub(super) struct PixelPatch(u128);
 
-impl Patch {
+impl PixelPatch {
     pub(super) const SIDE: usize = STRIDE as usize;
 
+    /// Returns the patch of a pixel-sized square, given which of its two by two pixels are lit.
     #[inline]
-    pub(super) fn of_parts(parts: Parts) -> Self {
+    pub(super) fn of_parts(parts: PartMask) -> Self {
         Self((u32::from(parts & 3) | u32::from(parts >> 2) << STRIDE).into())
     }
 
-    /// A leaf at scale 1 or 2, which starts so many cells into its first pixel.
+    /// Returns the patch of a leaf, where a pixel is 2^`scale` cells wide and `scale` is 1 or 2.
+    /// The leaf starts `across` and `down` cells into its first pixel.
     #[inline]
     pub(super) fn of_leaf(bits: u64, scale: u32, [across, down]: [u32; 2]) -> Self {
         let pixels = &ROW_PIXELS[scale as usize - 1][across as usize];
@@ -43,7 +54,7 @@ impl Patch {
         Self(rows.fold(0, |all, row| all | row).into())
     }
 
-    /// Four quarters, each `side` pixels from the next.
+    /// Combines the patches of four quadrants, each of which is `side` pixels wide.
     #[inline]
     pub(super) fn join([nw, ne, sw, se]: [Self; 4], side: u32) -> Self {
         Self(nw.0 | ne.0 << side | (sw.0 | se.0 << side) << (STRIDE * side))
@@ -54,7 +65,7 @@ impl Patch {
         self.0.count_ones()
     }
 
-    /// The pixels of a row, from bit 0.
+    /// Returns the pixels of one row, with the leftmost in bit 0.
     #[inline]
     pub(super) fn row(self, row: usize) -> u32 {
         (self.0 >> (Self::SIDE * row)) as u32 % (1 << STRIDE)

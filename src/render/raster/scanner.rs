@@ -1,40 +1,52 @@
-//! The walk over the squares that show, down to the size of a pixel.
+//! Walks the visible squares of a quadtree, and lights each pixel that covers a live cell.
+//!
+//! Squares up to 8 pixels wide are drawn as *patches* (small blocks of pixels), which are cached by
+//! node. The walk ends at pixel-sized squares. Each of those overlaps up to four pixels, and the
+//! scanner must learn which of the four *parts* have cells. It starts with a top-down search of
+//! each square, and switches to one bottom-up sweep over the whole tree if that is predicted to be
+//! cheaper.
 
-use super::cut::{Cut, Parts};
-use super::patch::{PATCH_LEVELS, Patch};
+use super::patch::{PATCH_LEVELS, PixelPatch};
+use super::pixel_edge::{PartMask, PixelEdge};
 use super::screen::Screen;
-use super::search::Search;
+use super::search::PartSearch;
 use super::{Drawable, sweep};
 use crate::pattern::tree::{LEAF_LEVEL, NodeId};
 
-/// A view is drawn in pieces of this many levels above a pixel, to tell how much of it is left.
-const PIECE_LEVELS: u32 = 5;
+/// The view is drawn in chunks that are this many levels larger than a pixel. Counting the chunks
+/// measures how much of the view is left to draw.
+const CHUNK_LEVELS: u32 = 5;
 
-/// A step of a search takes about as long as sweeping so many nodes.
+/// One step of a search takes about as long as sweeping this many nodes.
 const NODES_PER_STEP: u64 = 8;
 
-/// The rest of a search is not foretold until it has cost one part in so many of a sweep.
-const TRIAL_SHARE: u64 = 8;
+/// The remaining cost of searching is not predicted until the searches have cost as much as a sweep
+/// divided by this.
+const SEARCH_TRIAL_DIVISOR: u64 = 8;
 
-/// The most patches that are kept: few enough to stay in the processor's cache.
-const KEPT_PATCHES: usize = 1 << 12;
+/// The most patches to cache, which is few enough to stay in the CPU's cache.
+const MAX_CACHED_PATCHES: usize = 1 << 12;
 
-/// A node, and the pixel that its first cell is under.
-pub(super) type Shown<Node = NodeId> = (Node, [i64; 2]);
+/// A node, and the column and row of the pixel that covers its top-left cell.
+pub(super) type VisibleSquare<Node = NodeId> = (Node, [i64; 2]);
 
+/// The state of one drawing of a quadtree.
 pub(super) struct Scanner<'a, Q: Drawable, P> {
     tree: &'a Q,
     /// A pixel is 2^`scale` cells wide.
     scale: u32,
+    /// The viewport's width and height, in pixels.
     size: [i64; 2],
-    cuts: &'a [Cut; 2],
+    edges: &'a [PixelEdge; 2],
     /// How many cells into its first pixel a leaf starts, if it is larger than a pixel.
     inset: [u32; 2],
-    search: Search<'a, Q>,
-    /// The parts of all the squares of a pixel's size, once searching has proved to cost more.
-    swept: Option<Vec<Parts>>,
-    /// Patches of the full size, by the low bits of their nodes.
-    kept: Vec<(Option<Q::Node>, Patch)>,
+    search: PartSearch<'a, Q>,
+    /// The result of the sweep, once there has been one: the occupied parts of every pixel-sized
+    /// node, indexed by node id.
+    swept: Option<Vec<PartMask>>,
+    /// A direct-mapped cache of the patches of squares 8 pixels wide, indexed by the low bits of
+    /// [`Drawable::cache_key`].
+    patch_cache: Vec<(Option<Q::Node>, PixelPatch)>,
     screen: Screen<'a, P>,
 }
 
@@ -43,158 +55,193 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         tree: &'a Q,
         scale: u32,
         size: [i64; 2],
-        cuts: &'a [Cut; 2],
+        edges: &'a [PixelEdge; 2],
         screen: Screen<'a, P>,
     ) -> Self {
-        let inset = cuts.each_ref().map(|cut| cut.inset(scale));
-        let search = Search::new(tree, cuts);
-        Self { tree, scale, size, cuts, inset, search, swept: None, kept: Vec::new(), screen }
+        let inset = edges.each_ref().map(|edge| edge.inset(scale));
+        let search = PartSearch::new(tree, edges);
+        Self {
+            tree,
+            scale,
+            size,
+            edges,
+            inset,
+            search,
+            swept: None,
+            patch_cache: Vec::new(),
+            screen,
+        }
     }
 
-    /// Draws squares of one level.
-    pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = Shown<Q::Node>>) {
+    /// Draws `squares`, which are all of level `top`.
+    pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = VisibleSquare<Q::Node>>) {
         if self.scale == 0 || top <= self.scale + PATCH_LEVELS {
-            return squares.for_each(|square| self.visit(top, square));
+            for square in squares {
+                self.visit(top, square);
+            }
+            return;
         }
-        let (level, mut pieces) = (top.min(self.scale + PIECE_LEVELS), Vec::new());
-        squares.for_each(|square| self.gather(top, square, level, &mut pieces));
+        let level = top.min(self.scale + CHUNK_LEVELS);
+        let mut chunks = Vec::new();
+        for square in squares {
+            self.gather(top, square, level, &mut chunks);
+        }
         let tree = self.tree.as_tree();
         let distinct = tree.map_or(usize::MAX, |tree| tree.nodes(self.scale + PATCH_LEVELS).len());
-        let patches = distinct.min(pieces.len() << (2 * (PIECE_LEVELS - PATCH_LEVELS)));
-        self.kept = vec![(None, Patch::default()); patches.min(KEPT_PATCHES).next_power_of_two()];
+        let patches = distinct.min(chunks.len() << (2 * (CHUNK_LEVELS - PATCH_LEVELS)));
+        self.patch_cache = vec![
+            (None, PixelPatch::default());
+            patches.min(MAX_CACHED_PATCHES).next_power_of_two()
+        ];
 
         let Some(tree) = tree else {
-            return pieces.into_iter().for_each(|piece| self.visit(level, piece));
+            for chunk in chunks {
+                self.visit(level, chunk);
+            }
+            return;
         };
-        // A search is quick where cells are dense or little of the tree shows, and a sweep elsewhere.
+        // Searching is faster where cells are dense or little of the tree is visible. Switch to a
+        // sweep if the remaining chunks, at the average cost so far, would cost more than the
+        // sweep.
         let sweep_cost = sweep::cost(tree, self.scale);
-        for (done, &piece) in pieces.iter().enumerate() {
-            let (spent, left) = (self.search.steps() * NODES_PER_STEP, pieces.len() - done);
+        for (done, &chunk) in chunks.iter().enumerate() {
+            let spent = self.search.steps() * NODES_PER_STEP;
+            let left = chunks.len() - done;
             if self.swept.is_none()
-                && spent > sweep_cost / TRIAL_SHARE
+                && spent > sweep_cost / SEARCH_TRIAL_DIVISOR
                 && spent.saturating_mul(left as u64) / done as u64 > sweep_cost
             {
-                self.swept = Some(sweep::parts_by_node(tree, self.cuts, self.scale));
+                self.swept = Some(sweep::parts_by_node(tree, self.edges, self.scale));
             }
-            self.visit(level, piece);
+            self.visit(level, chunk);
         }
     }
 
-    /// The pixels from a square's first to its last.
+    /// Returns the width in pixels of a square of `level`, or 1 if the square is smaller than a
+    /// pixel. An unaligned square overlaps one more pixel than this.
     #[inline]
     fn side(&self, level: u32) -> i64 {
         1 << level.saturating_sub(self.scale)
     }
 
+    /// Returns whether any of a square may be visible, given its first pixel.
     #[inline]
-    fn shows(&self, level: u32, [x, y]: [i64; 2]) -> bool {
+    fn is_visible(&self, level: u32, [x, y]: [i64; 2]) -> bool {
         x < self.size[0] && y < self.size[1] && x.min(y) + self.side(level) >= 0
     }
 
+    /// Returns whether every pixel that a square may overlap is visible.
     #[inline]
-    fn shows_whole(&self, level: u32, [x, y]: [i64; 2]) -> bool {
+    fn is_fully_visible(&self, level: u32, [x, y]: [i64; 2]) -> bool {
         x.min(y) >= 0 && x + self.side(level) < self.size[0] && y + self.side(level) < self.size[1]
     }
 
     #[inline]
-    fn for_each_quarter(
+    fn for_each_quadrant(
         &mut self,
         level: u32,
-        (node, [x, y]): Shown<Q::Node>,
-        mut take: impl FnMut(&mut Self, Shown<Q::Node>),
+        (node, [x, y]): VisibleSquare<Q::Node>,
+        mut take: impl FnMut(&mut Self, VisibleSquare<Q::Node>),
     ) {
         let half = self.side(level) / 2;
-        for (index, quarter) in (0..).zip(self.tree.quarters(level, node)) {
-            if let Some(quarter) = quarter {
-                take(self, (quarter, [x + index % 2 * half, y + index / 2 * half]));
+        for (index, quadrant) in (0..).zip(self.tree.quarters(level, node)) {
+            if let Some(quadrant) = quadrant {
+                take(self, (quadrant, [x + index % 2 * half, y + index / 2 * half]));
             }
         }
     }
 
-    /// Lists the squares of level `lowest` that show within `square`.
+    /// Appends to `chunks` the visible squares of level `lowest` within `square`, which is of
+    /// `level`.
     fn gather(
         &mut self,
         level: u32,
-        square: Shown<Q::Node>,
+        square: VisibleSquare<Q::Node>,
         lowest: u32,
-        pieces: &mut Vec<Shown<Q::Node>>,
+        chunks: &mut Vec<VisibleSquare<Q::Node>>,
     ) {
-        if !self.shows(level, square.1) {
+        if !self.is_visible(level, square.1) {
             return;
         }
         if level == lowest {
-            return pieces.push(square);
+            return chunks.push(square);
         }
-        self.for_each_quarter(level, square, |this, quarter| {
-            this.gather(level - 1, quarter, lowest, pieces)
+        self.for_each_quadrant(level, square, |this, quadrant| {
+            this.gather(level - 1, quadrant, lowest, chunks)
         });
     }
 
-    fn visit(&mut self, level: u32, square @ (node, corner @ [x, y]): Shown<Q::Node>) {
-        if !self.shows(level, corner) {
+    /// Draws one square of `level`.
+    fn visit(&mut self, level: u32, square @ (node, corner @ [x, y]): VisibleSquare<Q::Node>) {
+        if !self.is_visible(level, corner) {
             return;
         }
         if level == LEAF_LEVEL && self.scale == 0 {
             let mut bits = self.tree.bits(node);
             while bits != 0 {
                 let bit = i64::from(bits.trailing_zeros());
-                self.light_if_shown(x + bit % 8, y + bit / 8);
+                self.light_if_visible(x + bit % 8, y + bit / 8);
                 bits &= bits - 1;
             }
-        } else if level <= self.scale + PATCH_LEVELS && self.shows_whole(level, corner) {
-            let patch = self.kept_patch(level, node);
+        } else if level <= self.scale + PATCH_LEVELS && self.is_fully_visible(level, corner) {
+            let patch = self.cached_patch(level, node);
             self.screen.paint(x as usize, y as usize, patch);
         } else if level <= self.scale.max(LEAF_LEVEL) {
             let patch = self.patch(level, Some(node));
-            patch.for_each(|column, row| self.light_if_shown(x + column as i64, y + row as i64));
+            patch.for_each(|column, row| self.light_if_visible(x + column as i64, y + row as i64));
         } else {
-            self.for_each_quarter(level, square, |this, quarter| this.visit(level - 1, quarter));
+            self.for_each_quadrant(level, square, |this, quadrant| this.visit(level - 1, quadrant));
         }
     }
 
     #[inline]
-    fn light_if_shown(&mut self, x: i64, y: i64) {
+    fn light_if_visible(&mut self, x: i64, y: i64) {
         if (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y) {
             self.screen.light(x as usize, y as usize);
         }
     }
 
+    /// Returns a node's patch, using the cache if the node is 8 pixels wide.
     #[inline]
-    fn kept_patch(&mut self, level: u32, node: Q::Node) -> Patch {
-        if level != self.scale + PATCH_LEVELS || self.kept.is_empty() {
+    fn cached_patch(&mut self, level: u32, node: Q::Node) -> PixelPatch {
+        if level != self.scale + PATCH_LEVELS || self.patch_cache.is_empty() {
             return self.patch(level, Some(node));
         }
-        let slot = Q::number(node) & (self.kept.len() - 1);
-        if self.kept[slot].0 != Some(node) {
-            self.kept[slot] = (Some(node), self.patch(level, Some(node)));
+        let slot = Q::cache_key(node) & (self.patch_cache.len() - 1);
+        if self.patch_cache[slot].0 != Some(node) {
+            self.patch_cache[slot] = (Some(node), self.patch(level, Some(node)));
         }
-        self.kept[slot].1
+        self.patch_cache[slot].1
     }
 
-    #[inline(always)] // Most calls end at once, in a look-up.
-    fn patch(&mut self, level: u32, node: Option<Q::Node>) -> Patch {
+    /// Returns the patch of a node, or of an empty square if `node` is `None`.
+    #[inline(always)] // Most calls are just a table lookup.
+    fn patch(&mut self, level: u32, node: Option<Q::Node>) -> PixelPatch {
         match &self.swept {
-            // The empty square's parts are first in the list, which spares a branch.
-            Some(parts) if level <= self.scale => Patch::of_parts(parts[node.map_or(0, Q::number)]),
-            _ => node.map_or_else(Patch::default, |node| self.new_patch(level, node)),
+            // The empty node has id 0, so `None` needs no branch of its own.
+            Some(parts) if level <= self.scale => {
+                PixelPatch::of_parts(parts[node.map_or(0, Q::cache_key)])
+            }
+            _ => node.map_or_else(PixelPatch::default, |node| self.new_patch(level, node)),
         }
     }
 
-    fn new_patch(&mut self, level: u32, node: Q::Node) -> Patch {
+    /// Computes a node's patch, by a search, from a leaf's cells, or from its quadrants' patches.
+    fn new_patch(&mut self, level: u32, node: Q::Node) -> PixelPatch {
         if level <= self.scale {
-            return Patch::of_parts(self.search.parts_of(level, node));
+            return PixelPatch::of_parts(self.search.parts_of(level, node));
         }
         if level == LEAF_LEVEL {
-            return Patch::of_leaf(self.tree.bits(node), self.scale, self.inset);
+            return PixelPatch::of_leaf(self.tree.bits(node), self.scale, self.inset);
         }
         let [nw, ne, sw, se] = self.tree.quarters(level, node);
         let below = level - 1;
-        let quarters = [
+        let quadrants = [
             self.patch(below, nw),
             self.patch(below, ne),
             self.patch(below, sw),
             self.patch(below, se),
         ];
-        Patch::join(quarters, self.side(below) as u32)
+        PixelPatch::join(quadrants, self.side(below) as u32)
     }
 }

@@ -1,46 +1,56 @@
-//! The caller's pixels.
+//! Writes lit pixels into the caller's buffer, magnifying them if the view is zoomed in.
 
 use std::hint::select_unpredictable;
 
-use super::patch::Patch;
+use super::patch::PixelPatch;
 
-/// From so many lit pixels on, writing all of a patch is quicker than picking those out.
-const CROWDED: u32 = 16;
+/// With at least this many lit pixels, writing every pixel of a patch is faster than finding the
+/// lit ones.
+const MIN_DENSE_PATCH_PIXELS: u32 = 16;
 
-/// Rows of pixels that start out dead.
+/// The caller's pixel buffer, row by row, which has already been filled with the dead value.
 pub(in crate::render) struct Screen<'a, P> {
     pub(in crate::render) pixels: &'a mut [P],
+    /// The number of pixels in a row of the buffer.
     pub(in crate::render) width: usize,
+    /// The value to write for a lit pixel.
     pub(in crate::render) live: P,
-    /// The side of the square that is drawn for each pixel of the scan: 1, unless zoomed in.
-    pub(in crate::render) dot: usize,
+    /// The width in pixels of the square that [`Self::light`] fills. It is 1 unless the view is
+    /// zoomed in.
+    pub(in crate::render) magnification: usize,
 }
 
 impl<P: Copy> Screen<'_, P> {
+    /// Lights one pixel, or its whole square if the view is zoomed in. `x` and `y` are coordinates
+    /// before magnification.
     #[inline]
     pub(super) fn light(&mut self, x: usize, y: usize) {
-        let Self { width, live, dot, .. } = *self;
-        if dot == 1 {
+        let Self { width, live, magnification, .. } = *self;
+        if magnification == 1 {
             self.pixels[y * width + x] = live;
             return;
         }
-        for row in self.pixels[y * dot * width..].chunks_mut(width).take(dot) {
-            row[x * dot..].iter_mut().take(dot).for_each(|pixel| *pixel = live);
+        for row in self.pixels[y * magnification * width..].chunks_mut(width).take(magnification) {
+            for pixel in row[x * magnification..].iter_mut().take(magnification) {
+                *pixel = live;
+            }
         }
     }
 
-    /// Lights the pixels of a patch, all of which show. A patch is drawn only when zoomed out.
+    /// Draws a patch with its top-left pixel at (`x`, `y`). All its lit pixels must be visible, and
+    /// the view must be zoomed out.
     #[inline]
-    pub(super) fn paint(&mut self, x: usize, y: usize, patch: Patch) {
+    pub(super) fn paint(&mut self, x: usize, y: usize, patch: PixelPatch) {
         let Self { width, live, .. } = *self;
         let pixels = &mut self.pixels[y * width + x..];
-        let span = (Patch::SIDE as u64 - 1) * width as u64 + Patch::SIDE as u64;
-        if patch.lit_count() < CROWDED || (pixels.len() as u64) < span {
+        let span = (PixelPatch::SIDE as u64 - 1) * width as u64 + PixelPatch::SIDE as u64;
+        if patch.lit_count() < MIN_DENSE_PATCH_PIXELS || (pixels.len() as u64) < span {
             return patch.for_each(|column, row| pixels[row * width + column] = live);
         }
-        for row in 0..Patch::SIDE {
+        for row in 0..PixelPatch::SIDE {
             let bits = patch.row(row);
-            for (column, pixel) in pixels[row * width..][..Patch::SIDE].iter_mut().enumerate() {
+            for (column, pixel) in pixels[row * width..][..PixelPatch::SIDE].iter_mut().enumerate()
+            {
                 *pixel = select_unpredictable(bits & 1 << column != 0, live, *pixel);
             }
         }

@@ -1,82 +1,96 @@
-//! The parts of one square, from the top down. It opens only what could change the answer.
+//! A top-down search for the parts of a pixel-sized square that contain live cells.
+//!
+//! Pixel edges divide such a square into four *parts*, one for each pixel that it overlaps (see the
+//! parent module). The search descends only into quadrants that an edge crosses and that could add
+//! a part not yet found.
 
 use std::convert::Infallible;
 
-use super::cut::{Cut, Parts, SideOfCut, leaf_masks, leaf_parts, quarter_places};
+use super::pixel_edge::{EdgeSide, PartMask, PixelEdge, leaf_masks, leaf_parts, quadrant_sides};
 use crate::base::HashMap;
 use crate::pattern::tree::{Descent, LEAF_LEVEL, Opened, Quadtree, STACK_LEVELS};
 
-/// A square, if it has cells, and where it lies across and down.
-type Placed<Node> = Option<(Node, [SideOfCut; 2])>;
+/// A node and where it lies relative to the two pixel edges, or `None` for an empty square.
+type PositionedNode<Node> = Option<(Node, [EdgeSide; 2])>;
 
-pub(super) struct Search<'a, Q: Quadtree> {
+/// Searches the squares of one tree, and caches the results.
+pub(super) struct PartSearch<'a, Q: Quadtree> {
     tree: &'a Q,
-    cuts: &'a [Cut; 2],
-    known: HashMap<(u32, Q::Node, [SideOfCut; 2]), Parts>,
+    edges: &'a [PixelEdge; 2],
+    /// The results so far, keyed by level, node and position relative to the edges.
+    cache: HashMap<(u32, Q::Node, [EdgeSide; 2]), PartMask>,
     steps: u64,
 }
 
-impl<'a, Q: Quadtree> Search<'a, Q> {
-    pub(super) fn new(tree: &'a Q, cuts: &'a [Cut; 2]) -> Self {
-        Self { tree, cuts, known: HashMap::default(), steps: 0 }
+impl<'a, Q: Quadtree> PartSearch<'a, Q> {
+    pub(super) fn new(tree: &'a Q, edges: &'a [PixelEdge; 2]) -> Self {
+        Self { tree, edges, cache: HashMap::default(), steps: 0 }
     }
 
-    /// The number of cut squares looked at so far.
+    /// Returns the number of edge-crossing squares examined so far, as a measure of cost.
     pub(super) fn steps(&self) -> u64 {
         self.steps
     }
 
-    /// The parts of a square that is no larger than a pixel.
+    /// Returns the parts that contain live cells, for a square that is no larger than a pixel.
     #[inline]
-    pub(super) fn parts_of(&mut self, level: u32, node: Q::Node) -> Parts {
-        let Ok(parts) = self.solve(level, Some((node, self.cuts.each_ref().map(Cut::place))));
+    pub(super) fn parts_of(&mut self, level: u32, node: Q::Node) -> PartMask {
+        let Ok(parts) = self.solve(level, Some((node, self.edges.each_ref().map(PixelEdge::side))));
         parts
     }
 
-    fn parts(&mut self, level: u32, node: Q::Node, places: [SideOfCut; 2]) -> Parts {
-        let possible = SideOfCut::parts(places);
+    /// Returns the occupied parts of a nonempty node that lies at `sides`. This function is
+    /// recursive, so [`Descent`] handles the levels that would overflow the stack.
+    fn parts(&mut self, level: u32, node: Q::Node, sides: [EdgeSide; 2]) -> PartMask {
+        let possible = EdgeSide::parts(sides);
+        // A nonempty square that lies within one part has cells in that part.
         if possible.is_power_of_two() {
             return possible;
         }
         self.steps += 1;
         if level == LEAF_LEVEL {
-            return leaf_parts(self.tree.bits(node), leaf_masks(self.cuts, places));
+            return leaf_parts(self.tree.bits(node), leaf_masks(self.edges, sides));
         }
-        // A small square is as quick to search again as to look up.
-        let key = (level > LEAF_LEVEL + 3).then_some((level, node, places));
-        if let Some(&parts) = key.and_then(|key| self.known.get(&key)) {
+        // Only large squares are cached. A small one is as quick to search again as to look up.
+        let key = (level > LEAF_LEVEL + 3).then_some((level, node, sides));
+        if let Some(&parts) = key.and_then(|key| self.cache.get(&key)) {
             return parts;
         }
-        let inner = self.placed_quarters(level, node, places);
-        // Uncut quarters answer at once, and may spare a search of the others.
-        let uncut = inner.iter().flatten().map(|&(_, places)| SideOfCut::parts(places));
-        let mut parts = uncut.filter(|parts| parts.is_power_of_two()).fold(0, |all, one| all | one);
-        for (quarter, places) in inner.into_iter().flatten() {
-            if SideOfCut::parts(places) & !parts != 0 {
-                parts |= self.parts(level - 1, quarter, places);
+        let inner = self.placed_quadrants(level, node, sides);
+        // Start with the quadrants that no edge crosses. Their parts are known at once, and may
+        // make searching the others unnecessary.
+        let possible_parts = inner.iter().flatten().map(|&(_, sides)| EdgeSide::parts(sides));
+        let mut parts =
+            possible_parts.filter(|parts| parts.is_power_of_two()).fold(0, |all, one| all | one);
+        for (quadrant, sides) in inner.into_iter().flatten() {
+            if EdgeSide::parts(sides) & !parts != 0 {
+                parts |= self.parts(level - 1, quadrant, sides);
             }
         }
-        self.known.extend(key.map(|key| (key, parts)));
+        if let Some(key) = key {
+            self.cache.insert(key, parts);
+        }
         parts
     }
 
+    /// Returns a node's quadrants, each with its position relative to the edges.
     #[inline]
-    fn placed_quarters(
+    fn placed_quadrants(
         &self,
         level: u32,
         node: Q::Node,
-        places: [SideOfCut; 2],
-    ) -> [Placed<Q::Node>; 4] {
-        let quarters = self.tree.quarters(level, node);
-        let places = quarter_places(self.cuts, level, places);
-        std::array::from_fn(|index| quarters[index].map(|quarter| (quarter, places[index])))
+        sides: [EdgeSide; 2],
+    ) -> [PositionedNode<Q::Node>; 4] {
+        let quadrants = self.tree.quarters(level, node);
+        let sides = quadrant_sides(self.edges, level, sides);
+        std::array::from_fn(|index| quadrants[index].map(|quadrant| (quadrant, sides[index])))
     }
 }
 
-/// Leads [`Search::parts`] down the levels that are too many for the stack.
-impl<Q: Quadtree> Descent for Search<'_, Q> {
-    type Task = Placed<Q::Node>;
-    type Value = Parts;
+/// Descends without recursion through the levels that are too deep for [`PartSearch::parts`].
+impl<Q: Quadtree> Descent for PartSearch<'_, Q> {
+    type Task = PositionedNode<Q::Node>;
+    type Value = PartMask;
     type Error = Infallible;
 
     #[inline]
@@ -84,14 +98,14 @@ impl<Q: Quadtree> Descent for Search<'_, Q> {
         &mut self,
         level: u32,
         square: Self::Task,
-    ) -> Result<Opened<Self::Task, Parts>, Infallible> {
-        let Some((node, places)) = square else { return Ok(Opened::Known(0)) };
+    ) -> Result<Opened<Self::Task, PartMask>, Infallible> {
+        let Some((node, sides)) = square else { return Ok(Opened::Known(0)) };
         let is_quick = level <= STACK_LEVELS
-            || SideOfCut::parts(places).is_power_of_two()
-            || self.known.contains_key(&(level, node, places));
+            || EdgeSide::parts(sides).is_power_of_two()
+            || self.cache.contains_key(&(level, node, sides));
         Ok(match is_quick {
-            true => Opened::Known(self.parts(level, node, places)),
-            false => Opened::Parts(self.placed_quarters(level, node, places)),
+            true => Opened::Known(self.parts(level, node, sides)),
+            false => Opened::Parts(self.placed_quadrants(level, node, sides)),
         })
     }
 
@@ -99,10 +113,12 @@ impl<Q: Quadtree> Descent for Search<'_, Q> {
         &mut self,
         level: u32,
         square: Self::Task,
-        parts: [Parts; 4],
-    ) -> Result<Parts, Infallible> {
+        parts: [PartMask; 4],
+    ) -> Result<PartMask, Infallible> {
         let parts = parts.into_iter().fold(0, |all, one| all | one);
-        self.known.extend(square.map(|(node, places)| ((level, node, places), parts)));
+        if let Some((node, sides)) = square {
+            self.cache.insert((level, node, sides), parts);
+        }
         Ok(parts)
     }
 }

@@ -1,12 +1,15 @@
-//! The state that each pixel shows.
+//! Computes the state that each pixel shows, for rules with more than two states.
 //!
-//! A pixel over many cells shows the state of the lowest *rank* among them. Pixels hold ranks while they are
-//! drawn, so that adding a cell to one is taking a minimum.
+//! A *rank* orders the states by priority, and a pixel that covers many cells shows the state with
+//! the lowest rank. During drawing the buffer holds ranks, so adding a cell to a pixel is just
+//! taking a minimum. At the end the ranks are converted back to states.
+//!
+//! The parent module explains how pixel edges divide a square into *parts*.
 
-use super::cut::{Cut, SideOfCut, leaf_masks, moved, quarter_places};
+use super::pixel_edge::{EdgeSide, PixelEdge, leaf_masks, parts_at_sides, quadrant_sides};
 use super::screen::Screen;
 use super::tiles::axes;
-use super::{Layout, locate};
+use super::{TreeLayout, locate};
 use crate::base::{Error, HashMap, Meter, Result, bytes_per_entry, out_of_memory};
 use crate::engine::states::StateTiles;
 use crate::pattern::states::{StateBlock, StateQuadtree, block_of_planes};
@@ -14,18 +17,21 @@ use crate::pattern::tree::{Block, Descent, LEAF_LEVEL, Opened};
 use crate::render::Viewport;
 use crate::rule::{Rule, State};
 
+/// The drawing priority of a state. The lowest rank wins.
 type Rank = u8;
 
-/// The rank of state 0, which any other state covers.
-const NOTHING: Rank = Rank::MAX;
+/// The rank of state 0, which loses to every other state.
+const EMPTY_RANK: Rank = Rank::MAX;
 
-/// The work of drawing a block, or of finding the ranks of a square.
+/// The work charged for drawing an 8x8 block, or for finding the ranks of one square.
 const WORK_PER_SQUARE: u64 = 40;
 
-/// The order of the states: from the lowest, except that History and Super have all their live states first.
+/// Converts between states and ranks. Lower states come first, and state 0 comes last. Under
+/// History and Super, all live (odd) states come before the markings (even states).
 #[derive(Clone, Copy)]
 struct Ranking {
-    /// Rotating by one moves the bit that tells markings from live cells to the top.
+    /// 1 under History and Super, and otherwise 0. Rotating right by one moves the bit that
+    /// distinguishes markings from live cells to the top.
     rotation: u32,
 }
 
@@ -41,26 +47,26 @@ impl Ranking {
     }
 }
 
-/// The caller's pixels, while states are drawn on them.
+/// The caller's pixel buffer, while states are being drawn into it.
 pub(in crate::render) struct StateScreen<'a> {
-    /// It has a zoom of at most 0, and `screen` enlarges its pixels.
+    /// The viewport, with its zoom capped at 0. `screen` does any magnification.
     viewport: Viewport,
     screen: Screen<'a, Rank>,
     ranking: Ranking,
 }
 
 impl<'a> StateScreen<'a> {
-    /// Fails if `pixels` does not have the viewport's size.
+    /// Clears `pixels` for drawing. Fails if `pixels` does not have the viewport's size.
     pub(in crate::render) fn new(
         viewport: &Viewport,
         rule: &Rule,
         pixels: &'a mut [State],
     ) -> Result<Self> {
-        let (viewport, screen) = viewport.clear(pixels, NOTHING, NOTHING)?;
+        let (viewport, screen) = viewport.prepare_screen(pixels, EMPTY_RANK, EMPTY_RANK)?;
         Ok(Self { viewport, screen, ranking: Ranking { rotation: rule.is_marked().into() } })
     }
 
-    /// Draws a tree, at a cost that follows the pixels and the distinct nodes under them.
+    /// Draws a quadtree. The cost depends on the number of pixels and of distinct nodes under them.
     pub(in crate::render) fn draw_tree<Q: StateQuadtree>(
         mut self,
         tree: &Q,
@@ -77,10 +83,10 @@ impl<'a> StateScreen<'a> {
         Ok(())
     }
 
-    /// Draws an engine's tiles, at a cost that follows those that show.
+    /// Draws an engine's tiles. The cost depends on the number of visible tiles.
     pub(in crate::render) fn draw_tiles(mut self, tiles: &dyn StateTiles) -> Result<()> {
-        if let Some(([across, down], shown)) = axes(&self.viewport) {
-            tiles.for_each_block_near(shown, &mut |at, states| {
+        if let Some(([across, down], visible)) = axes(&self.viewport) {
+            tiles.for_each_block_near(visible, &mut |at, states| {
                 let (left, top) = Block { x: at.x, y: at.y, bits: 0 }.corner();
                 let (column, columns_inset, scale) = across.within_word(left);
                 let (row, rows_inset, _) = down.within_word(top);
@@ -103,39 +109,40 @@ impl<'a> StateScreen<'a> {
     fn add_leaves<Q: StateQuadtree>(
         &mut self,
         tree: &Q,
-        layout: &Layout<Q::Node>,
+        layout: &TreeLayout<Q::Node>,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        let inset = layout.cuts.each_ref().map(|cut| cut.inset(layout.scale) as usize);
+        let inset = layout.edges.each_ref().map(|edge| edge.inset(layout.scale) as usize);
         layout.for_each_square(tree, LEAF_LEVEL, meter, &mut |(leaf, corner), meter| {
             self.add_block(&tree.states(leaf), corner.map(|at| at as usize), inset, layout.scale);
             meter.spend(WORK_PER_SQUARE)
         })
     }
 
-    /// Draws a tree by its squares of a pixel's size.
+    /// Draws a tree whose leaves are no larger than a pixel, one pixel-sized square at a time.
     fn add_squares<Q: StateQuadtree>(
         &mut self,
         tree: &Q,
-        layout: &Layout<Q::Node>,
+        layout: &TreeLayout<Q::Node>,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let level = layout.scale.min(layout.level);
-        let places = layout.cuts.each_ref().map(Cut::place);
-        let outside = leaf_masks(&layout.cuts, [SideOfCut::Across; 2]).map(|mask| {
-            block_of_planes([!mask].into_iter()).map(|is_outside| is_outside * NOTHING)
+        let sides = layout.edges.each_ref().map(PixelEdge::side);
+        let outside = leaf_masks(&layout.edges, [EdgeSide::Across; 2]).map(|mask| {
+            block_of_planes([!mask].into_iter()).map(|is_outside| is_outside * EMPTY_RANK)
         });
-        let mut known = HashMap::default();
+        let mut cache = HashMap::default();
         layout.for_each_square(tree, level, meter, &mut |(node, [x, y]), meter| {
-            let mut search = Search {
+            let mut search = RankSearch {
                 tree,
-                cuts: &layout.cuts,
+                edges: &layout.edges,
                 ranking: self.ranking,
                 outside: &outside,
-                known: &mut known,
+                cache: &mut cache,
                 meter,
             };
-            let parts = moved(search.solve(level, Some(node))?, places, NOTHING, Rank::min);
+            let parts =
+                parts_at_sides(search.solve(level, Some(node))?, sides, EMPTY_RANK, Rank::min);
             for (part, rank) in (0..).zip(parts) {
                 self.add((x + part % 2) as usize, (y + part / 2) as usize, rank);
             }
@@ -143,8 +150,9 @@ impl<'a> StateScreen<'a> {
         })
     }
 
-    /// Draws a block whose first cell lies `inset` cells into the pixel `corner`, where a pixel is 2^`scale`
-    /// cells wide. A pixel before the first has wrapped round.
+    /// Draws an 8x8 block whose first cell lies `inset` cells into the pixel `corner`, where a
+    /// pixel is 2^`scale` cells wide. A negative coordinate in `corner` has wrapped around to a
+    /// huge `usize`.
     #[inline]
     fn add_block(
         &mut self,
@@ -156,61 +164,66 @@ impl<'a> StateScreen<'a> {
         let pixel =
             |axis: usize, cell: usize| corner[axis].wrapping_add((inset[axis] + cell) >> scale);
         let ranks = states.map(|state| self.ranking.rank(state));
-        let [width, height] = [self.viewport.width(), self.viewport.height()].map(|it| it as usize);
-        let is_plain = scale == 0 && self.screen.dot == 1 && corner[0] < width.saturating_sub(7);
-        let mut lowest = [NOTHING; 8];
+        let (width, height) = (self.viewport.width() as usize, self.viewport.height() as usize);
+        // With one pixel per cell and all eight columns visible, a row can be copied directly.
+        let can_copy_rows =
+            scale == 0 && self.screen.magnification == 1 && corner[0] < width.saturating_sub(7);
+        // The lowest rank in each column, over the rows that share a row of pixels.
+        let mut lowest = [EMPTY_RANK; 8];
         for (row, ranks) in ranks.as_chunks::<8>().0.iter().enumerate() {
             lowest = std::array::from_fn(|column| lowest[column].min(ranks[column]));
             let y = pixel(1, row);
             if row < 7 && pixel(1, row + 1) == y {
                 continue;
             }
-            if is_plain && y < height {
+            if can_copy_rows && y < height {
                 self.screen.pixels[y * width + corner[0]..][..8].copy_from_slice(&lowest);
-            } else if lowest != [NOTHING; 8] {
+            } else if lowest != [EMPTY_RANK; 8] {
                 for (column, rank) in lowest.into_iter().enumerate() {
                     self.add(pixel(0, column), y, rank);
                 }
             }
-            lowest = [NOTHING; 8];
+            lowest = [EMPTY_RANK; 8];
         }
     }
 
-    /// Adds a cell to a pixel, if that shows.
+    /// Adds a cell of `rank` to the pixel at (`x`, `y`), unless that pixel is outside the viewport.
     #[inline]
     fn add(&mut self, x: usize, y: usize, rank: Rank) {
         if x >= self.viewport.width() as usize || y >= self.viewport.height() as usize {
             return;
         }
-        if self.screen.dot == 1 {
+        if self.screen.magnification == 1 {
             let pixel = &mut self.screen.pixels[y * self.screen.width + x];
             *pixel = rank.min(*pixel);
-        } else if rank != NOTHING {
+        } else if rank != EMPTY_RANK {
             self.screen.live = rank;
             self.screen.light(x, y);
         }
     }
 }
 
-/// Finds the lowest rank in each part of a square that lies across both cuts.
-struct Search<'a, 'm, Q: StateQuadtree> {
+/// Finds the lowest rank in each part of a square, as if the square lay across both pixel edges.
+struct RankSearch<'a, 'm, Q: StateQuadtree> {
     tree: &'a Q,
-    cuts: &'a [Cut; 2],
+    edges: &'a [PixelEdge; 2],
     ranking: Ranking,
-    /// For each part of a leaf: [`NOTHING`] at the cells that are outside it, and 0 at the others.
+    /// For each part of a leaf: [`EMPTY_RANK`] at the cells that are outside it, and 0 at the
+    /// others.
     outside: &'a [[Rank; 64]; 4],
-    known: &'a mut HashMap<(u32, Q::Node), [Rank; 4]>,
+    /// The results so far, keyed by level and node.
+    cache: &'a mut HashMap<(u32, Q::Node), [Rank; 4]>,
     meter: &'a mut Meter<'m>,
 }
 
-impl<Q: StateQuadtree> Descent for Search<'_, '_, Q> {
+impl<Q: StateQuadtree> Descent for RankSearch<'_, '_, Q> {
     type Task = Option<Q::Node>;
     type Value = [Rank; 4];
     type Error = Error;
 
     #[inline]
     fn open(&mut self, level: u32, node: Self::Task) -> Result<Opened<Self::Task, [Rank; 4]>> {
-        let Some(node) = node else { return Ok(Opened::Known([NOTHING; 4])) };
+        let Some(node) = node else { return Ok(Opened::Known([EMPTY_RANK; 4])) };
         self.meter.spend(WORK_PER_SQUARE)?;
         if level == LEAF_LEVEL {
             let ranks = self.tree.states(node).map(|state| self.ranking.rank(state));
@@ -218,10 +231,10 @@ impl<Q: StateQuadtree> Descent for Search<'_, '_, Q> {
                 ranks
                     .iter()
                     .zip(outside)
-                    .fold(NOTHING, |lowest, (rank, mask)| lowest.min(rank | mask))
+                    .fold(EMPTY_RANK, |lowest, (rank, mask)| lowest.min(rank | mask))
             })));
         }
-        Ok(match self.known.get(&(level, node)) {
+        Ok(match self.cache.get(&(level, node)) {
             Some(&parts) => Opened::Known(parts),
             None => Opened::Parts(self.tree.quarters(level, node)),
         })
@@ -231,18 +244,20 @@ impl<Q: StateQuadtree> Descent for Search<'_, '_, Q> {
         &mut self,
         level: u32,
         node: Self::Task,
-        quarters: [[Rank; 4]; 4],
+        quadrants: [[Rank; 4]; 4],
     ) -> Result<[Rank; 4]> {
-        let places = quarter_places(self.cuts, level, [SideOfCut::Across; 2]);
+        let sides = quadrant_sides(self.edges, level, [EdgeSide::Across; 2]);
         let [a, b, c, d] =
-            [0, 1, 2, 3].map(|at| moved(quarters[at], places[at], NOTHING, Rank::min));
+            [0, 1, 2, 3].map(|at| parts_at_sides(quadrants[at], sides[at], EMPTY_RANK, Rank::min));
         let parts = [0, 1, 2, 3].map(|part| a[part].min(b[part]).min(c[part]).min(d[part]));
-        if self.known.len() == self.known.capacity() {
+        if self.cache.len() == self.cache.capacity() {
             let entry = bytes_per_entry::<((u32, Q::Node), [Rank; 4])>();
-            self.meter.need_room_for(2 * self.known.len() as u64 * entry)?;
-            self.known.try_reserve(1).map_err(out_of_memory)?;
+            self.meter.need_room_for(2 * self.cache.len() as u64 * entry)?;
+            self.cache.try_reserve(1).map_err(out_of_memory)?;
         }
-        self.known.extend(node.map(|node| ((level, node), parts)));
+        if let Some(node) = node {
+            self.cache.insert((level, node), parts);
+        }
         Ok(parts)
     }
 }

@@ -1,33 +1,42 @@
-//! The parts of every square of a level, from the leaves up. It reads each node once and in order,
-//! with no branch and no hashing, whether the node shows or not.
+//! A bottom-up pass that finds, for every pixel-sized node of a tree, which of its parts contain
+//! live cells. The parent module explains how pixel edges divide a square into four *parts*.
+//!
+//! The sweep reads each node once and in order, with no branches and no hashing. Unlike the
+//! top-down search, it also processes the nodes that are not visible.
 
-use super::cut::{Cut, Parts, SideOfCut, leaf_masks, leaf_parts, quarter_places};
+use super::pixel_edge::{EdgeSide, PartMask, PixelEdge, leaf_masks, leaf_parts, quadrant_sides};
 use crate::pattern::tree::{LEAF_LEVEL, MIN_ROOT_LEVEL, Tree};
 
-const ACROSS: [SideOfCut; 2] = [SideOfCut::Across; 2];
+/// The position of a square that both pixel edges cross.
+const ACROSS: [EdgeSide; 2] = [EdgeSide::Across; 2];
 
-/// Setting out on a level takes about as long as sweeping so many nodes.
+/// Setting up the tables for one level takes about as long as sweeping this many nodes.
 const NODES_PER_LEVEL: u64 = 32;
 
-/// The cost of [`parts_by_node`], in nodes.
+/// Returns the estimated cost of [`parts_by_node`], in nodes.
 pub(super) fn cost(tree: &Tree, level: u32) -> u64 {
     let nodes =
         (MIN_ROOT_LEVEL..=level).map(|level| tree.nodes(level).len() as u64 + NODES_PER_LEVEL);
     tree.leaves().len() as u64 + nodes.sum::<u64>()
 }
 
-/// The parts of each node of `level`, whose squares are no larger than a pixel.
-pub(super) fn parts_by_node(tree: &Tree, cuts: &[Cut; 2], level: u32) -> Vec<Parts> {
-    // Below the top, each node is taken to lie across both cuts. Its other places follow from that.
-    let places = |at: u32| if at == level { cuts.each_ref().map(Cut::place) } else { ACROSS };
-    let masks = leaf_masks(cuts, places(LEAF_LEVEL));
-    let mut parts: Vec<Parts> = tree.leaves().iter().map(|&bits| leaf_parts(bits, masks)).collect();
-    for level in MIN_ROOT_LEVEL..=level {
-        let tables: [[Parts; 16]; 4] = quarter_places(cuts, level, places(level))
-            .map(|places| std::array::from_fn(|parts| moved(parts as Parts, places)));
-        let nodes = tree.nodes(level).iter().map(|quarters| {
+/// Returns the occupied parts of each node of level `top`, indexed by node id. Squares of that
+/// level must be no larger than a pixel.
+pub(super) fn parts_by_node(tree: &Tree, edges: &[PixelEdge; 2], top: u32) -> Vec<PartMask> {
+    // Below the top level, compute each node as if it lay across both edges. `parts_at_sides`
+    // derives the result for any other position from that.
+    let sides =
+        |level: u32| if level == top { edges.each_ref().map(PixelEdge::side) } else { ACROSS };
+    let masks = leaf_masks(edges, sides(LEAF_LEVEL));
+    let mut parts: Vec<PartMask> =
+        tree.leaves().iter().map(|&bits| leaf_parts(bits, masks)).collect();
+    for level in MIN_ROOT_LEVEL..=top {
+        // For each quadrant, a table from its own parts to the parts that it adds to its parent.
+        let tables: [[PartMask; 16]; 4] = quadrant_sides(edges, level, sides(level))
+            .map(|sides| std::array::from_fn(|parts| parts_at_sides(parts as PartMask, sides)));
+        let nodes = tree.nodes(level).iter().map(|quadrants| {
             let of =
-                |index: usize| tables[index][usize::from(parts[quarters[index] as usize] % 16)];
+                |index: usize| tables[index][usize::from(parts[quadrants[index] as usize] % 16)];
             of(0) | of(1) | of(2) | of(3)
         });
         parts = nodes.collect();
@@ -35,13 +44,14 @@ pub(super) fn parts_by_node(tree: &Tree, cuts: &[Cut; 2], level: u32) -> Vec<Par
     parts
 }
 
-/// The parts of a square at these places, given those that it has across both cuts.
+/// Takes a square's occupied parts, computed as if it lay across both edges, and returns the parts
+/// for where it really lies (`x` and `y`).
 #[inline]
-fn moved(parts: Parts, [x, y]: [SideOfCut; 2]) -> Parts {
-    let along = |parts: Parts, place, before: Parts, step: u32| match place {
-        SideOfCut::Before => (parts | parts >> step) & before,
-        SideOfCut::Across => parts,
-        SideOfCut::After => ((parts | parts >> step) & before) << step,
+fn parts_at_sides(parts: PartMask, [x, y]: [EdgeSide; 2]) -> PartMask {
+    let along = |parts: PartMask, side, before: PartMask, step: u32| match side {
+        EdgeSide::Before => (parts | parts >> step) & before,
+        EdgeSide::Across => parts,
+        EdgeSide::After => ((parts | parts >> step) & before) << step,
     };
     along(along(parts, x, 0b0101, 1), y, 0b0011, 2)
 }

@@ -1,4 +1,7 @@
-//! Draws the live cells of the tiled engines, which have no tree.
+//! Draws the live cells of the tile engines directly from their tiles, without building a quadtree.
+//!
+//! Throughout, a pixel is 2^`scale` cells wide, and an *inset* is the number of cells between the
+//! start of a pixel and the first cell of a tile or block within it.
 
 use num_bigint::BigInt;
 
@@ -10,48 +13,51 @@ use crate::pattern::states::{occupied, plane};
 use crate::pattern::tree::Block;
 use crate::render::Viewport;
 
-/// No tile reaches further from the origin than two to this power.
-const REACH_LEVEL: u32 = 64;
+/// Every tile lies within 2^`TILE_RANGE_BITS` cells of the origin.
+const TILE_RANGE_BITS: u32 = 64;
 
-/// A pixel of this scale is wider than all that the tiles can reach, so they meet at most one of its edges.
-const WIDEST_SCALE: u32 = REACH_LEVEL + 2;
+/// A pixel of this scale is wider than the whole range of tile coordinates, so at most one pixel
+/// edge passes through that range.
+const MAX_SCALE: u32 = TILE_RANGE_BITS + 2;
 
-/// Lights every pixel that has a cell. The viewport's zoom is at most 0.
+/// Lights every pixel that covers a live cell. The viewport's zoom must be at most 0.
 pub(in crate::render) fn scan_tiles<P: Copy>(
     tiles: &Tiles,
     viewport: &Viewport,
     mut screen: Screen<'_, P>,
 ) {
-    let Some(([across, down], shown)) = axes(viewport) else { return };
-    tiles.for_each_tile_near(shown, |(left, top), rows, _| {
+    let Some(([across, down], visible)) = axes(viewport) else { return };
+    tiles.for_each_tile_near(visible, |(left, top), rows, _| {
         let column = across.pixel(left);
         let row = down.pixel(top);
         if column == across.pixel(left + 63) && row == down.pixel(top + rows.len() as i128 - 1) {
-            // Far out most tiles are under one pixel, and their cells need not be fetched.
+            // When zoomed far out, most tiles lie under a single pixel, so their rows need not be
+            // read.
             screen.light(column as usize, row as usize);
         } else {
-            let (columns, _) = shown.line_masks((left, top));
+            let (columns, _) = visible.line_masks((left, top));
             draw_rows(rows, (left, top), columns, [&across, &down], &mut screen);
         }
     });
-    for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
+    for cell in tiles.escaped_cells().filter(|&cell| visible.contains(cell)) {
         screen.light(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize);
     }
 }
 
-/// Adds to each of `pixels` the number of cells under it. The viewport's zoom is at most 0.
+/// Adds to each of `pixels` the number of live cells under it. The viewport's zoom must be at most
+/// 0.
 pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels: &mut [f32]) {
-    let Some(([across, down], shown)) = axes(viewport) else { return };
+    let Some(([across, down], visible)) = axes(viewport) else { return };
     let width = viewport.width() as usize;
     let mut add =
         |column: usize, row: usize, cells: u32| pixels[row * width + column] += cells as f32;
-    tiles.for_each_tile_near(shown, |(left, top), rows, population| {
+    tiles.for_each_tile_near(visible, |(left, top), rows, population| {
         let (first_column, inset, scale) = across.within_word(left);
         let (first_row, rows_inset, _) = down.within_word(top);
         if (inset + 63) >> scale == 0 && (rows_inset + rows.len() - 1) >> scale == 0 {
             return add(first_column, first_row, population);
         }
-        let (shown_columns, shown_rows) = shown.line_masks((left, top));
+        let (shown_columns, shown_rows) = visible.line_masks((left, top));
         for (index, &cells) in
             rows.iter().enumerate().filter(|(index, _)| shown_rows >> index & 1 == 1)
         {
@@ -61,22 +67,23 @@ pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels:
             }
         }
     });
-    for cell in tiles.escaped_cells().filter(|&cell| shown.contains(cell)) {
+    for cell in tiles.escaped_cells().filter(|&cell| visible.contains(cell)) {
         add(across.pixel(cell.x.into()) as usize, down.pixel(cell.y.into()) as usize, 1);
     }
 }
 
-/// Lights every pixel that has a live cell: one in an odd state if the rule `is_marked`, or else in any but 0.
+/// Lights every pixel that covers a live cell of a multistate engine. Under History or Super
+/// (`is_marked`) the odd states are alive. Otherwise every state except 0 is.
 pub(in crate::render) fn scan_state_tiles<P: Copy>(
     tiles: &dyn StateTiles,
     is_marked: bool,
     viewport: &Viewport,
     mut screen: Screen<'_, P>,
 ) -> Result<()> {
-    let Some(([across, down], shown)) = axes(viewport) else { return Ok(()) };
-    tiles.for_each_block_near(shown, &mut |at, states| {
+    let Some(([across, down], visible)) = axes(viewport) else { return Ok(()) };
+    tiles.for_each_block_near(visible, &mut |at, states| {
         let bits = if is_marked { plane(states, 0) } else { occupied(states) };
-        let block = Block { x: at.x, y: at.y, bits }.clipped(shown);
+        let block = Block { x: at.x, y: at.y, bits }.clipped(visible);
         if block.bits != 0 {
             let rows = block.bits.to_le_bytes().map(u64::from);
             draw_rows(&rows, block.corner(), u64::MAX, [&across, &down], &mut screen);
@@ -85,28 +92,31 @@ pub(in crate::render) fn scan_state_tiles<P: Copy>(
     })
 }
 
-/// Returns a viewport's axes, across and down, and the cells within `i64` that show, if any do.
-pub(super) fn axes(viewport: &Viewport) -> Option<([Axis; 2], Rect)> {
+/// Returns a viewport's x and y axes, and the rectangle of visible cells within `i64`. Returns
+/// `None` if there are no such cells.
+pub(super) fn axes(viewport: &Viewport) -> Option<([PixelAxis; 2], Rect)> {
     let (x, y) = viewport.cell_at(0, 0);
     let scale = viewport.zoom().unsigned_abs().into();
-    let across = Axis::new(&x, scale, viewport.width())?;
-    let down = Axis::new(&y, scale, viewport.height())?;
-    let shown = Rect::from_corners((across.first, down.first), (across.last, down.last));
-    Some(([across, down], shown))
+    let across = PixelAxis::new(&x, scale, viewport.width())?;
+    let down = PixelAxis::new(&y, scale, viewport.height())?;
+    let visible = Rect::from_corners((across.first, down.first), (across.last, down.last));
+    Some(([across, down], visible))
 }
 
-/// Draws the `columns` of some rows, whose first has its bit 0 at (`left`, `top`).
+/// Lights the pixels for the live cells in `rows`, where bit 0 of the first row is the cell
+/// (`left`, `top`). Only the bits in the mask `columns` are drawn, and those must be visible.
 fn draw_rows<P: Copy>(
     rows: &[u64],
     (left, top): (i128, i128),
     columns: u64,
-    [across, down]: [&Axis; 2],
+    [across, down]: [&PixelAxis; 2],
     screen: &mut Screen<'_, P>,
 ) {
     let (first_column, inset, scale) = across.within_word(left);
     let (first_row, rows_inset, _) = down.within_word(top);
     let start = (i128::from(down.first) - top).max(0) as usize;
     let end = (i128::from(down.last) - top + 1).min(rows.len() as i128) as usize;
+    // The union of the rows that share a row of pixels.
     let mut cells = 0;
     for (index, row) in rows.iter().enumerate().take(end).skip(start) {
         cells |= row & columns;
@@ -123,24 +133,26 @@ fn draw_rows<P: Copy>(
     }
 }
 
-/// How the pixels along one side of a viewport lie over the cells that tiles can hold.
-pub(super) struct Axis {
-    /// Where pixel 0 starts, if every pixel is 2^`scale` cells wide.
+/// Maps cell coordinates to pixels along one axis of a viewport, for the range that tiles can hold.
+pub(super) struct PixelAxis {
+    /// The cell at which pixel 0 starts, given that every pixel is 2^`scale` cells wide.
     origin: i128,
     scale: u32,
-    /// The first and the last cell within `i64` that show.
+    /// The first and last visible cells within `i64`.
     first: i64,
     last: i64,
 }
 
-impl Axis {
-    /// Returns `None` if no cell within `i64` shows.
+impl PixelAxis {
+    /// Creates the axis for a row of `pixels` pixels that begins at the cell `start`. Returns
+    /// `None` if no cell within `i64` is visible.
     fn new(start: &Coordinate, scale: u32, pixels: u32) -> Option<Self> {
-        // Wider pixels are replaced by ones of the widest scale that have the same edge among the tiles.
-        let reach = BigInt::from(1) << REACH_LEVEL;
+        // To fit in `i128`, pixels wider than `MAX_SCALE` are replaced by pixels of that scale. The
+        // one pixel edge that may pass through the tiles stays in place.
+        let reach = BigInt::from(1) << TILE_RANGE_BITS;
         let next_pixel: BigInt = ((-&reach - &start.0) >> scale) + 1;
         let edge = (&start.0 + (&next_pixel << scale)).min(2 * reach);
-        let scale = scale.min(WIDEST_SCALE);
+        let scale = scale.min(MAX_SCALE);
         let origin = i128::try_from(edge - (next_pixel << scale)).ok()?;
 
         let end = origin.checked_add(i128::from(pixels) << scale)?;
@@ -149,14 +161,15 @@ impl Axis {
         (first <= last).then_some(Self { origin, scale, first, last })
     }
 
-    /// The pixel over a cell, which need not show.
+    /// Returns the index of the pixel that covers `cell`. It may be outside the viewport.
     #[inline]
     fn pixel(&self, cell: i128) -> i128 {
         (cell - self.origin) >> self.scale
     }
 
-    /// Returns `(pixel, inset, scale)`, such that the cell `n` after `start` is under the pixel
-    /// `pixel + ((inset + n) >> scale)` for any `n` below 64. That sum wraps if `start` does not show.
+    /// Returns `(pixel, inset, scale)`, such that the cell `start + n` is under the pixel
+    /// `pixel + ((inset + n) >> scale)` for any `n` below 64. That sum needs wrapping arithmetic,
+    /// because `start` may be before the viewport.
     #[inline]
     pub(super) fn within_word(&self, start: i128) -> (usize, usize, u32) {
         let pixel = self.pixel(start);

@@ -1,4 +1,7 @@
-//! Animated GIFs.
+//! Defines [`Animation`], which draws a run as a looping GIF.
+//!
+//! `plan` chooses the frames and the view, and `period` helps it to find a seamless loop. `view`
+//! describes how the view moves, and `writer` encodes the GIF.
 
 mod period;
 mod plan;
@@ -9,19 +12,19 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use plan::Plan;
+use plan::AnimationPlan;
 use writer::GifWriter;
 
-use super::{Canvas, inks};
+use super::{Canvas, coloring};
 use crate::base::{Budget, Count, Error, ErrorKind, IntoCount, Meter, Result};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
 /// Draws a run as a GIF that loops. [`Animation::default`] picks the number of frames.
 ///
-/// The pattern is run twice: once to find a view that holds every frame, and once to draw them. A
-/// [region](Canvas::region) that does not follow the pattern needs only the second run. Each frame of
-/// the file holds only what has changed since the one before.
+/// The pattern is run twice: once to find a view that contains every frame, and once to draw the
+/// frames. With a [region](Canvas::region), the first run is needed only if the view follows the
+/// pattern. Each frame of the file stores only what has changed since the previous frame.
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -35,11 +38,13 @@ use crate::universe::Universe;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Animation {
-    /// `None` if they are to close the loop.
+    /// The number of frames, or `None` to choose a number that makes a seamless loop.
     frames: Option<u32>,
+    /// The number of generations between frames.
     step: Count,
     follow: bool,
-    /// Cells right and down, and the generations that they take.
+    /// The view's velocity, as `([dx, dy], period)`: it moves `dx` and `dy` cells in `period`
+    /// generations.
     velocity: Option<([i64; 2], u64)>,
     frame_time: Duration,
     canvas: Canvas,
@@ -47,46 +52,47 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// So many frames, one generation and a tenth of a second apart, seen from one place. The first
-    /// is the pattern as it is.
+    /// Creates an animation of `frames` frames, one generation and a tenth of a second apart, with
+    /// a fixed view. The first frame shows the pattern as given.
     pub fn new(frames: u32) -> Self {
         Self { frames: Some(frames), ..Self::default() }
     }
 
-    /// Advances so many generations between frames.
+    /// Sets the number of generations between frames.
     #[must_use]
     pub fn step(self, generations: impl IntoCount) -> Self {
         Self { step: generations.into(), ..self }
     }
 
-    /// Whether the view travels with the pattern, at its average velocity.
+    /// Sets whether the view moves with the pattern, at the pattern's average velocity.
     #[must_use]
     pub fn follow(self, follow: bool) -> Self {
         Self { follow, ..self }
     }
 
-    /// Moves the view `dx` cells right and `dy` down in every `period` generations, in place of
-    /// [`follow`](Self::follow). With a [region](Canvas::region), which is where the view starts,
-    /// it can keep to the head of a puffer.
+    /// Moves the view `dx` cells right and `dy` cells down every `period` generations. This
+    /// overrides [`follow`](Self::follow). Combined with a [region](Canvas::region), which sets
+    /// where the view starts, it can track the head of a puffer.
     #[must_use]
     pub fn velocity(self, dx: i64, dy: i64, period: u64) -> Self {
         Self { velocity: Some(([dx, dy], period)), ..self }
     }
 
-    /// Shows each frame this long, to the nearest hundredth of a second.
+    /// Sets how long each frame is shown, rounded to the nearest hundredth of a second.
     #[must_use]
     pub fn frame_time(self, frame_time: Duration) -> Self {
         Self { frame_time, ..self }
     }
 
-    /// Draws each frame as this canvas would. With no size or zoom, many frames are made small
-    /// enough for the limit on pixels.
+    /// Draws each frame with this canvas's options. If the canvas has no size or zoom, the frames
+    /// shrink until all of them together fit the pixel limit.
     #[must_use]
     pub fn canvas(self, canvas: Canvas) -> Self {
         Self { canvas, ..self }
     }
 
-    /// Runs and draws under this budget, in place of the canvas's. A timeout covers the whole animation.
+    /// Sets the budget for running and drawing, which replaces the canvas's budget. A timeout
+    /// applies to the whole animation.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
@@ -95,7 +101,7 @@ impl Animation {
     /// Saves the GIF. The file is replaced whole or not at all.
     ///
     /// # Errors
-    /// As [`Animation::write_gif`].
+    /// The same as for [`Animation::write_gif`].
     pub fn save_gif(&self, pattern: &Pattern, path: impl AsRef<Path>) -> Result<()> {
         crate::format::io::write_file(path.as_ref(), |output| self.write_gif(pattern, output))
     }
@@ -103,10 +109,10 @@ impl Animation {
     /// Writes the GIF.
     ///
     /// # Errors
-    /// If all the frames together pass [`Limit::Pixels`](crate::Limit::Pixels), with each
-    /// counting as at least 1,024, or if the budget runs out or `output` fails. A GIF also needs at
-    /// least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655 seconds.
-    /// A velocity needs a period of at least 1.
+    /// If all the frames together exceed [`Limit::Pixels`](crate::Limit::Pixels), where each frame
+    /// counts as at least 1,024 pixels, or if the budget runs out or `output` fails. A GIF also
+    /// needs at least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655
+    /// seconds. A velocity needs a period of at least 1.
     pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
         let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
         if delay == 0 || self.frames == Some(0) {
@@ -117,51 +123,57 @@ impl Animation {
             return Err(Error::new(ErrorKind::Invalid, "a velocity needs a period of at least 1"));
         }
         let budget = self.budget.started();
-        let Plan { frames, view } = self.plan(pattern, &budget)?;
-        let (width, height) = self.canvas.size_around(&view.first);
+        let AnimationPlan { frames, view } = self.plan(pattern, &budget)?;
+        let (width, height) = self.canvas.picture_size(&view.first);
         let [Ok(width), Ok(height)] = [width, height].map(u16::try_from) else {
             return Err(Error::new(ErrorKind::Unsupported, "a GIF's sides end at 65535 pixels"));
         };
-        let held = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);
-        let budget = budget.beside(held);
+        // The picture takes one byte per pixel, in addition to the writer's buffers.
+        let held_bytes = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);
+        let budget = budget.beside(held_bytes);
         Meter::new(&budget).need_room_for(0)?;
-        let palette = inks::palette(&pattern.rule(), self.canvas.theme);
+        let palette = coloring::palette(&pattern.rule(), self.canvas.theme);
         let mut gif = GifWriter::new(output, width, height, &palette, delay)?;
-        let mut picture = self.canvas.blank_in(palette, width.into(), height.into())?;
-        let cells = view.cells_that_matter(pattern, frames.end, &self.step, &budget)?;
-        let mut universe = self.start(&cells, &budget)?;
+        let mut picture = self.canvas.blank_with_palette(palette, width.into(), height.into())?;
+        let cells = view.crop_to_relevant_cells(pattern, frames.end, &self.step, &budget)?;
+        let mut universe = self.new_universe(&cells, &budget)?;
         for frame in frames {
             universe.advance_to(self.generation_of(frame, pattern))?;
-            let budget = budget.clone().beside(held + universe.memory_usage());
+            let budget = budget.clone().beside(held_bytes + universe.memory_usage());
             let mut meter = Meter::new(&budget);
             let viewport = view.at(frame);
-            let cells = viewport.cells_shown(&universe, &meter)?;
+            let cells = viewport.visible_cells(&universe, &meter)?;
             self.canvas.paint(&cells, &viewport, &mut picture, &mut meter)?;
-            gif.add_frame(&picture.inks)?;
+            gif.add_frame(&picture.indexes)?;
         }
         gif.finish()
     }
 
-    fn start(&self, pattern: &Pattern, budget: &Budget) -> Result<Universe> {
+    /// Creates a universe that runs `pattern` under the canvas's limits and `budget`.
+    fn new_universe(&self, pattern: &Pattern, budget: &Budget) -> Result<Universe> {
         Universe::builder().limits(self.canvas.limits.clone()).budget(budget.clone()).build(pattern)
     }
 
-    /// The generation that `frame` shows, where frame 0 is `pattern` as it is.
+    /// Returns the generation that `frame` shows. Frame 0 shows `pattern` as given.
     fn generation_of(&self, frame: u32, pattern: &Pattern) -> Count {
         pattern.generation() + self.step.clone() * frame.into()
     }
 }
 
 impl Default for Animation {
-    /// As [`Animation::new`], with as many frames as close the loop, or 100 if no such number is found.
+    /// Like [`Animation::new`], but chooses the number of frames that makes a seamless loop, or 100
+    /// if it finds none.
     ///
-    /// The loop closes when the pattern is back as it began. A spaceship is back only in a view that
-    /// travels with it, and then it flies on until the ruling of the paper is back too. Under a
-    /// [region](Canvas::region), or where [ships are ignored](Canvas::ignore_ships), only the cells that
-    /// show must repeat, unless the view [follows](Self::follow) the pattern. A gun's loop then starts
-    /// a whole number of periods later, when its stream has crossed the view.
+    /// A loop ends when the pattern is back in its starting state. A spaceship gets back only in a
+    /// view that moves with it, and then the loop continues until the grid lines also line up
+    /// again.
     ///
-    /// The search is short. It finds loops of up to 1,000 frames, and fewer as the cells grow many.
+    /// With a [region](Canvas::region), or when [ships are ignored](Canvas::ignore_ships), only the
+    /// visible cells must repeat, unless the view [follows](Self::follow) the pattern. A gun's loop
+    /// then starts a whole number of periods later, once its stream has crossed the view.
+    ///
+    /// The search is short. It finds loops of up to 1,000 frames, and only shorter ones in patterns
+    /// with many cells.
     ///
     /// ```
     /// use sparselife::Pattern;

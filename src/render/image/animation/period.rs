@@ -1,38 +1,42 @@
 //! Finds the number of frames after which an animation repeats.
 //!
-//! There are two searches. One runs the whole pattern until it is back as it began, which proves a period. The other
-//! is for a view of a part, such as a gun without its stream. Cells can enter such a view at any time, so nothing
-//! is proved: the view is watched for as long as the search can afford, and must repeat to the end of that.
+//! There are two searches. The first runs the whole pattern until it returns to its starting state,
+//! which proves a period. The second is for a view of part of a pattern, such as a gun without its
+//! stream. Cells can enter such a view at any time, so that search proves nothing. It records as
+//! many frames as it can afford, and requires them to repeat up to the end of the recording.
 //!
-//! A search is paid for in cells and not in time, so an animation has the same frames on every machine.
+//! A search's cost is counted in cells and not in time, so an animation has the same frames on
+//! every machine.
 
 use std::ops::Range;
 
 use super::Animation;
-use super::plan::USUAL_FRAMES;
-use super::view::View;
+use super::plan::DEFAULT_FRAMES;
+use super::view::MovingViewport;
 use crate::base::{Bounds, Budget, Count, HashMap, Limits, Meter, Result};
 use crate::pattern::states::StateBlock;
 use crate::pattern::tree::BYTES_PER_NODE;
 use crate::pattern::{Pattern, SetOperation};
 
-/// The most frames that are chosen.
-pub(super) const LONGEST_LOOP: u32 = 1000;
+/// The longest loop that is chosen automatically, in frames.
+pub(super) const MAX_LOOP_FRAMES: u32 = 1000;
 
-/// What a search may spend, as [`Animation::cost_of_frame`] counts it.
-const MOST_COST: u64 = 1 << 23;
+/// The most that one search may spend, in the units of [`Animation::cost_of_frame`].
+const MAX_SEARCH_COST: u64 = 1 << 23;
 
-/// Any frame costs as much as this many more cells would.
+/// The fixed cost of a frame, as an equivalent number of cells.
 const OVERHEAD_CELLS: u64 = 64;
 
-/// Stepping a cell for this many generations costs about as much as looking at it once.
-const GENERATIONS_PER_LOOK: u64 = 16;
+/// Advancing a cell by this many generations costs about as much as examining it once.
+const GENERATIONS_PER_COST_UNIT: u64 = 16;
 
-/// A longer step is charged as this one is, since an engine jumps over what repeats.
-const LONGEST_CHARGED_STEP: u64 = 1 << 12;
+/// The most generations that one frame is charged for. Longer steps cost no more, because an engine
+/// jumps over whatever repeats.
+const MAX_CHARGED_GENERATIONS: u64 = 1 << 12;
 
 impl Animation {
-    /// The number of frames after which all of `pattern` is back in its place in the view.
+    /// Returns the number of frames after which the whole of `pattern` is back at the same position
+    /// in the view, or `None` if the search finds no such number.
     pub(super) fn period_of_pattern(
         &self,
         pattern: &Pattern,
@@ -40,11 +44,11 @@ impl Animation {
     ) -> Result<Option<u32>> {
         let first_bounds = pattern.occupied_bounds();
         let first_population = pattern.occupied_population();
-        let travel = self.given_travel();
-        let mut universe = self.start(pattern, budget)?;
+        let velocity = self.given_velocity();
+        let mut universe = self.new_universe(pattern, budget)?;
         let mut cost = self.cost_of_frame(&first_population);
-        for frame in 1..=LONGEST_LOOP {
-            if cost > MOST_COST {
+        for frame in 1..=MAX_LOOP_FRAMES {
+            if cost > MAX_SEARCH_COST {
                 break;
             }
             universe.advance(&self.step)?;
@@ -56,8 +60,8 @@ impl Animation {
             let Some([dx, dy]) = displacement(&first_bounds, &universe.occupied_bounds()) else {
                 continue;
             };
-            let is_in_place =
-                self.follows() || (travel.is_multiple_of(1, frame) && travel.by(frame) == [dx, dy]);
+            let is_in_place = self.follows()
+                || (velocity.is_multiple_of(1, frame) && velocity.offset_at(frame) == [dx, dy]);
             if !is_in_place || !pattern.rule().is_unchanged_by_move(dx, dy) {
                 continue;
             }
@@ -71,18 +75,20 @@ impl Animation {
         Ok(None)
     }
 
-    /// The frames of one period of the cells that show in `view`.
+    /// Returns the frames of one period of the cells that are visible in `view`, or `None` if no
+    /// loop is found.
     ///
-    /// They start after frame 0 only if the earlier periods have nothing that the later ones lack, as while a gun's
-    /// stream is crossing the view. Any other start is what the animation is there to show.
+    /// The loop may start after frame 0, but only if every cell of a skipped frame is also there
+    /// one period later, as when a gun's stream is still crossing the view. Any other beginning is
+    /// worth showing, so it is not skipped.
     pub(super) fn loop_in_view(
         &self,
         pattern: &Pattern,
-        view: &View,
+        view: &MovingViewport,
         budget: &Budget,
     ) -> Result<Option<Range<u32>>> {
-        let Watched { distinct, frames } = self.watch(pattern, view, budget)?;
-        if frames.len() < USUAL_FRAMES as usize {
+        let RecordedFrames { distinct, frames } = self.record_frames(pattern, view, budget)?;
+        if frames.len() < DEFAULT_FRAMES as usize {
             return Ok(None);
         }
         let Some((start, period)) = repeating_end(&frames) else { return Ok(None) };
@@ -105,50 +111,57 @@ impl Animation {
         Ok(Some(start as u32..(start + period) as u32))
     }
 
-    /// The cells that show in `view`, for as many frames as the search can afford.
-    fn watch(&self, pattern: &Pattern, view: &View, budget: &Budget) -> Result<Watched> {
-        let mut watched = Watched::default();
+    /// Records the cells that are visible in `view`, for as many frames as the search can afford.
+    fn record_frames(
+        &self,
+        pattern: &Pattern,
+        view: &MovingViewport,
+        budget: &Budget,
+    ) -> Result<RecordedFrames> {
+        let mut recorded = RecordedFrames::default();
         let Some((cells, frames)) = self.affordable_run(pattern, view, budget)? else {
-            return Ok(watched);
+            return Ok(recorded);
         };
-        let mut universe = self.start(&cells, budget)?;
-        let mut places = HashMap::default();
+        let mut universe = self.new_universe(&cells, budget)?;
+        let mut index_of_cells = HashMap::default();
         let mut cost = 0u64;
-        let mut held = 0;
+        let mut held_bytes = 0;
         for frame in 0..frames {
-            let Some(rect) = view.rect(frame).filter(|_| cost <= MOST_COST) else { break };
+            let Some(rect) = view.rect(frame).filter(|_| cost <= MAX_SEARCH_COST) else { break };
             universe.advance_to(self.generation_of(frame, pattern))?;
             cost = cost.saturating_add(self.cost_of_frame(&universe.occupied_population()));
             let meter = Meter::new(budget);
-            let [dx, dy] = view.travel.by(frame);
-            let shown = universe
+            let [dx, dy] = view.velocity.offset_at(frame);
+            let visible = universe
                 .snapshot(Some(rect), &meter)?
                 .with_rule(pattern.rule().without_grid())?
                 .with_generation(0u64)
                 .moved(-dx, -dy, &meter.snapshot_allowance())?;
-            let place = *places.entry(shown).or_insert_with_key(|shown| {
-                held += most_bytes(shown);
-                watched.distinct.push(shown.clone());
-                watched.distinct.len() - 1
+            let index = *index_of_cells.entry(visible).or_insert_with_key(|visible| {
+                held_bytes += max_bytes(visible);
+                recorded.distinct.push(visible.clone());
+                recorded.distinct.len() - 1
             });
-            watched.frames.push(place);
-            universe.count_against_cap(held)?;
+            recorded.frames.push(index);
+            universe.count_against_cap(held_bytes)?;
         }
-        Ok(watched)
+        Ok(recorded)
     }
 
-    /// The cells to run and the number of frames to watch. Fewer frames also need fewer of a large pattern's cells.
+    /// Returns the cells to run and the number of frames to record, or `None` if even a short
+    /// recording costs too much. With fewer frames, less of a large pattern can reach the view, so
+    /// fewer cells need to be run.
     fn affordable_run(
         &self,
         pattern: &Pattern,
-        view: &View,
+        view: &MovingViewport,
         budget: &Budget,
     ) -> Result<Option<(Pattern, u32)>> {
-        let mut frames = 2 * LONGEST_LOOP;
-        while frames >= USUAL_FRAMES {
-            let cells = view.cells_that_matter(pattern, frames, &self.step, budget)?;
+        let mut frames = 2 * MAX_LOOP_FRAMES;
+        while frames >= DEFAULT_FRAMES {
+            let cells = view.crop_to_relevant_cells(pattern, frames, &self.step, budget)?;
             let cost = self.cost_of_frame(&cells.occupied_population());
-            if cost.saturating_mul(frames.into()) <= MOST_COST {
+            if cost.saturating_mul(frames.into()) <= MAX_SEARCH_COST {
                 return Ok(Some((cells, frames)));
             }
             frames /= 2;
@@ -156,23 +169,25 @@ impl Animation {
         Ok(None)
     }
 
-    /// A rough cost of looking at so many cells and advancing them to the next frame.
+    /// Returns the rough cost of examining `population` cells and advancing them to the next frame.
     fn cost_of_frame(&self, population: &Count) -> u64 {
-        let generations = self.step.saturating_u64().min(LONGEST_CHARGED_STEP);
+        let generations = self.step.saturating_u64().min(MAX_CHARGED_GENERATIONS);
         let cells = population.saturating_u64().saturating_add(OVERHEAD_CELLS);
-        cells.saturating_mul(1 + generations / GENERATIONS_PER_LOOK)
+        cells.saturating_mul(1 + generations / GENERATIONS_PER_COST_UNIT)
     }
 }
 
-/// The cells that showed in a view, moved back by as much as it had traveled.
+/// The visible cells of each frame, translated to cancel the view's own movement.
 #[derive(Default)]
-struct Watched {
+struct RecordedFrames {
+    /// Each different set of visible cells, stored once.
     distinct: Vec<Pattern>,
-    /// For each frame, the place of its cells in `distinct`.
+    /// For each frame, the index of its cells in `distinct`.
     frames: Vec<usize>,
 }
 
-/// The move that takes one rectangle to the other, if they have one size and it fits `i64`. No cells never move.
+/// Returns the translation from one bounding box to the other, if they have the same size and it
+/// fits `i64`. If both patterns are empty, the translation is zero.
 fn displacement(before: &Option<Bounds>, now: &Option<Bounds>) -> Option<[i64; 2]> {
     match (before, now) {
         (None, None) => Some([0, 0]),
@@ -183,8 +198,9 @@ fn displacement(before: &Option<Bounds>, now: &Option<Bounds>) -> Option<[i64; 2
     }
 }
 
-/// The frame from which `frames` repeat to their end, and their least period. That stretch must be at least half
-/// of them, and hold the period twice.
+/// Returns `(start, period)` for the shortest period with which `frames` repeat from `start` to
+/// their end. The repeating stretch must be at least half of the frames, and at least two periods
+/// long.
 fn repeating_end(frames: &[usize]) -> Option<(usize, usize)> {
     (1..=frames.len() / 2).find_map(|period| {
         let last_change = frames.iter().zip(&frames[period..]).rposition(|(a, b)| a != b);
@@ -194,7 +210,8 @@ fn repeating_end(frames: &[usize]) -> Option<(usize, usize)> {
     })
 }
 
-/// The memory that a pattern takes, if each of its nodes is as large as a leaf of states.
-fn most_bytes(pattern: &Pattern) -> u64 {
+/// Returns an upper estimate of a pattern's memory in bytes, counting every node as large as a
+/// multistate leaf.
+fn max_bytes(pattern: &Pattern) -> u64 {
     pattern.occupied().node_count() * (BYTES_PER_NODE + size_of::<StateBlock>() as u64)
 }

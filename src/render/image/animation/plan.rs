@@ -1,71 +1,80 @@
-//! Chooses an animation's frames, and a view that holds them.
+//! Chooses which frames an animation shows, and a view that contains the pattern in all of them.
 
 use std::ops::Range;
 
 use num_bigint::BigInt;
 
 use super::Animation;
-use super::period::LONGEST_LOOP;
-use super::view::{Travel, View};
+use super::period::MAX_LOOP_FRAMES;
+use super::view::{MovingViewport, ViewVelocity};
 use crate::base::{Bounds, Budget, Coordinate, Count, Meter, Rect, Result, out_of_memory};
 use crate::pattern::Pattern;
-use crate::render::image::body;
-use crate::render::image::canvas::ROOM;
-use crate::render::image::cells::RULING_PERIOD;
+use crate::render::image::canvas::MAX_SUBJECT_PIXELS;
+use crate::render::image::cells::MAJOR_LINE_SPACING;
+use crate::render::image::escaping_ships::bounds_without_ships;
 
-/// The number of frames if none was given and none is found that closes the loop.
-pub(super) const USUAL_FRAMES: u32 = 100;
+/// The number of frames if the caller gave none and no loop is found.
+pub(super) const DEFAULT_FRAMES: u32 = 100;
 
-/// The least that a frame counts against the limit, since its bounds are held until all are known.
-const LEAST_FRAME_PIXELS: u64 = 1024;
+/// The fewest pixels that a frame counts as, against the pixel limit. Even a tiny frame takes
+/// memory, because every frame's bounding box is kept until all are known.
+const MIN_FRAME_PIXELS: u64 = 1024;
 
-pub(super) struct Plan {
-    /// There is at least one. Frame 0 is the pattern as it is.
+/// The frames to draw, and the view to draw them in.
+pub(super) struct AnimationPlan {
+    /// The frame numbers, of which there is at least one. Frame 0 is the pattern as given.
     pub(super) frames: Range<u32>,
-    pub(super) view: View,
+    pub(super) view: MovingViewport,
 }
 
-/// What a view must hold, before it is given a size and a zoom.
+/// The cells that a view must show and how it moves, before it is given a size and a zoom.
 #[derive(Clone)]
-struct Subject {
-    /// As seen from frame 0. There are none if there are no cells, or if a region takes their place.
+struct ViewTarget {
+    /// The bounding box of all the frames, relative to the view's position in frame 0. It is `None`
+    /// if there are no cells, or if the canvas has a region.
     bounds: Option<Bounds>,
-    travel: Travel,
+    velocity: ViewVelocity,
 }
 
 impl Animation {
-    /// A search for a loop looks further than the usual frames do, so it can fail where they would not, and so can
-    /// a loop that is too long for the limit on pixels. Such errors are dropped. One that also applies to the
-    /// usual frames, such as a spent budget, comes again from them.
-    pub(super) fn plan(&self, pattern: &Pattern, budget: &Budget) -> Result<Plan> {
+    /// Chooses the frames and the view: the given number of frames, or else a loop, or else
+    /// [`DEFAULT_FRAMES`].
+    ///
+    /// Errors from planning a loop are ignored. The search runs further than the default frames do,
+    /// and a loop may be too long for the pixel limit, so it can fail where the default frames
+    /// would succeed. An error that affects those too, such as an exhausted budget, occurs again
+    /// when they are planned.
+    pub(super) fn plan(&self, pattern: &Pattern, budget: &Budget) -> Result<AnimationPlan> {
         if let Some(frames) = self.frames {
             return self.plan_frames(pattern, 0..frames, budget);
         }
-        self.check_least_pixels(pattern, 0..1)?;
+        self.check_min_pixels(pattern, 0..1)?;
         let shows_a_part = self.canvas.region.is_some() || self.canvas.ignores_ships;
         if shows_a_part && !self.follows() {
-            let subject = self.subject(pattern, USUAL_FRAMES, budget)?;
-            return match self.plan_loop_in_view(pattern, subject.clone(), budget) {
+            let target = self.find_target(pattern, DEFAULT_FRAMES, budget)?;
+            return match self.plan_loop_in_view(pattern, target.clone(), budget) {
                 Ok(Some(plan)) => Ok(plan),
-                _ => self.lay_out(pattern, 0..USUAL_FRAMES, subject),
+                _ => self.lay_out(pattern, 0..DEFAULT_FRAMES, target),
             };
         }
         let period = self.period_of_pattern(pattern, budget).ok().flatten();
         match period.map(|period| self.plan_loop(pattern, 0..period, budget)) {
             Some(Ok(plan)) => Ok(plan),
-            _ => self.plan_frames(pattern, 0..USUAL_FRAMES, budget),
+            _ => self.plan_frames(pattern, 0..DEFAULT_FRAMES, budget),
         }
     }
 
-    /// Plans a loop of the cells that show in a view of `subject`, if they repeat.
+    /// Plans a loop of the cells that are visible in a view of `target`. Returns `None` if they do
+    /// not repeat.
     fn plan_loop_in_view(
         &self,
         pattern: &Pattern,
-        subject: Subject,
+        target: ViewTarget,
         budget: &Budget,
-    ) -> Result<Option<Plan>> {
-        let mut searched = self.lay_out(pattern, 0..1, subject)?.view;
-        // A long loop can need a wider view than the one that was searched, and that must then repeat too.
+    ) -> Result<Option<AnimationPlan>> {
+        let mut searched = self.lay_out(pattern, 0..1, target)?.view;
+        // A long loop may need a wider view than the one that was searched. The wider view must
+        // then be searched too.
         for _ in 0..2 {
             let Some(frames) = self.loop_in_view(pattern, &searched, budget)? else { break };
             let plan = self.plan_loop(pattern, frames, budget)?;
@@ -78,17 +87,25 @@ impl Animation {
         Ok(None)
     }
 
-    /// Plans `frames` after which the cells repeat. The ruling is fixed to the plane, so under a view that travels
-    /// it would jump, and they are shown as many times over as it takes to repeat too.
-    fn plan_loop(&self, pattern: &Pattern, frames: Range<u32>, budget: &Budget) -> Result<Plan> {
+    /// Plans a loop over `frames`, which are one period of the cells.
+    ///
+    /// Grid lines are fixed to the plane, so in a moving view they would jump when the loop
+    /// restarts. The loop is therefore extended by whole periods, if possible, until the grid lines
+    /// repeat too.
+    fn plan_loop(
+        &self,
+        pattern: &Pattern,
+        frames: Range<u32>,
+        budget: &Budget,
+    ) -> Result<AnimationPlan> {
         let once = self.plan_frames(pattern, frames.clone(), budget)?;
         let period = frames.end - frames.start;
-        let is_ruled = once.view.first.zoom() > 0;
-        let length = (period..=LONGEST_LOOP)
+        let has_grid_lines = once.view.first.zoom() > 0;
+        let length = (period..=MAX_LOOP_FRAMES)
             .step_by(frames.len())
-            .find(|&length| once.view.travel.is_multiple_of(RULING_PERIOD, length));
+            .find(|&length| once.view.velocity.is_multiple_of(MAJOR_LINE_SPACING, length));
         Ok(match length {
-            Some(length) if is_ruled && length > period => {
+            Some(length) if has_grid_lines && length > period => {
                 let longer = frames.start..frames.start + length;
                 self.plan_frames(pattern, longer, budget).unwrap_or(once)
             }
@@ -96,106 +113,136 @@ impl Animation {
         })
     }
 
-    fn plan_frames(&self, pattern: &Pattern, frames: Range<u32>, budget: &Budget) -> Result<Plan> {
-        self.check_least_pixels(pattern, frames.clone())?;
-        let subject = self.subject(pattern, frames.end, budget)?;
-        self.lay_out(pattern, frames, subject)
+    /// Plans exactly these `frames`, with a view that is fitted to the pattern.
+    fn plan_frames(
+        &self,
+        pattern: &Pattern,
+        frames: Range<u32>,
+        budget: &Budget,
+    ) -> Result<AnimationPlan> {
+        self.check_min_pixels(pattern, frames.clone())?;
+        let target = self.find_target(pattern, frames.end, budget)?;
+        self.lay_out(pattern, frames, target)
     }
 
-    /// No frame is smaller than that of one cell, so a run that cannot fit the limit need not start.
-    fn check_least_pixels(&self, pattern: &Pattern, frames: Range<u32>) -> Result<()> {
+    /// Fails if `frames` would exceed the pixel limit even when showing a single cell. That avoids
+    /// starting a run that cannot succeed.
+    fn check_min_pixels(&self, pattern: &Pattern, frames: Range<u32>) -> Result<()> {
         let bounds = Some(Rect::from_corners((0, 0), (0, 0)).into());
-        self.lay_out(pattern, frames, Subject { bounds, travel: self.given_travel() }).map(drop)
+        self.lay_out(pattern, frames, ViewTarget { bounds, velocity: self.given_velocity() })
+            .map(drop)
     }
 
-    /// Whether the pattern decides how the view travels.
+    /// Returns whether the view follows the pattern. An explicit velocity overrides following.
     pub(super) fn follows(&self) -> bool {
         self.follow && self.velocity.is_none()
     }
 
-    /// How the view travels, unless it follows the pattern.
-    pub(super) fn given_travel(&self) -> Travel {
+    /// Returns the velocity that the caller set, converted from generations to frames, or zero if
+    /// none was set.
+    pub(super) fn given_velocity(&self) -> ViewVelocity {
         let (cells, period) = self.velocity.unwrap_or(([0, 0], 1));
         let step = BigInt::from(self.step.0.clone());
-        Travel { cells: cells.map(|cells| &step * cells), frames: period }
+        ViewVelocity { cells: cells.map(|cells| &step * cells), frames: period }
     }
 
-    /// What the first `frames` must show. The pattern is run only as far as the options leave that open.
-    fn subject(&self, pattern: &Pattern, frames: u32, budget: &Budget) -> Result<Subject> {
-        // The frame after the last is where a ship must be for the loop to close.
+    /// Finds what the view must show in the first `frames` frames. The pattern is run only if the
+    /// options do not already determine that.
+    fn find_target(&self, pattern: &Pattern, frames: u32, budget: &Budget) -> Result<ViewTarget> {
+        // Following measures one frame past the last, because that is where a ship's loop closes.
         let extents = match (self.canvas.region, self.follows()) {
             (Some(_), false) => Vec::new(),
             (Some(_), true) => self.extents(pattern, [0, frames], budget)?,
             (None, false) => self.extents(pattern, 0..frames, budget)?,
             (None, true) => self.extents(pattern, 0..=frames, budget)?,
         };
-        let travel = match (extents.first(), extents.last()) {
-            (Some(Some(first)), Some(Some(last))) if self.follows() => Travel {
+        // When following, the velocity is that of the center of the bounding box.
+        let velocity = match (extents.first(), extents.last()) {
+            (Some(Some(first)), Some(Some(last))) if self.follows() => ViewVelocity {
                 cells: [
                     (&last.x.0 + last.right().0 - &first.x.0 - first.right().0) / 2,
                     (&last.y.0 + last.bottom().0 - &first.y.0 - first.bottom().0) / 2,
                 ],
                 frames: frames.into(),
             },
-            _ => self.given_travel(),
+            _ => self.given_velocity(),
         };
         if self.canvas.region.is_some() {
-            return Ok(Subject { bounds: None, travel });
+            return Ok(ViewTarget { bounds: None, velocity });
         }
         let seen = (0..frames).zip(extents).filter_map(|(frame, extent)| {
-            let ([dx, dy], extent) = (travel.by(frame), extent?);
+            let [dx, dy] = velocity.offset_at(frame);
+            let extent = extent?;
             Some(Bounds { x: extent.x - dx, y: extent.y - dy, ..extent })
         });
-        Ok(Subject { bounds: seen.reduce(hull), travel })
+        Ok(ViewTarget { bounds: seen.reduce(hull), velocity })
     }
 
-    /// What each of these frames must show.
+    /// Runs the pattern, and returns the bounding box that each of `frames` must show, if any.
     fn extents(
         &self,
         pattern: &Pattern,
         frames: impl IntoIterator<Item = u32>,
         budget: &Budget,
     ) -> Result<Vec<Option<Bounds>>> {
-        let mut universe = self.start(pattern, budget)?;
-        let (mut extents, mut held, mut has_body) = (Vec::new(), 0, false);
+        let mut universe = self.new_universe(pattern, budget)?;
+        let mut extents = Vec::new();
+        let mut held_bytes = 0;
+        let mut has_more_than_ships = false;
         for frame in frames {
-            universe.count_against_cap(held)?;
+            universe.count_against_cap(held_bytes)?;
             universe.advance_to(self.generation_of(frame, pattern))?;
-            let mut body = None;
+            let mut without_ships = None;
             if self.canvas.ignores_ships {
-                let budget = budget.clone().beside(held + universe.memory_usage());
+                let budget = budget.clone().beside(held_bytes + universe.memory_usage());
                 let mut meter = Meter::new(&budget);
-                body = body::bounds(&universe.snapshot(None, &meter)?, &mut meter)?;
+                without_ships =
+                    bounds_without_ships(&universe.snapshot(None, &meter)?, &mut meter)?;
             }
-            // Frames with only ships that are leaving count only if all are like that.
-            if body.is_some() && !std::mem::replace(&mut has_body, true) {
+            // A frame that has only escaping ships counts only if every frame is like that.
+            if without_ships.is_some() && !has_more_than_ships {
+                has_more_than_ships = true;
                 extents.fill(None);
             }
-            let extent = if has_body { body } else { universe.occupied_bounds() };
-            held += extent.as_ref().map_or(0, Bounds::bytes);
+            let extent =
+                if has_more_than_ships { without_ships } else { universe.occupied_bounds() };
+            held_bytes += extent.as_ref().map_or(0, Bounds::bytes);
             extents.try_reserve(1).map_err(out_of_memory)?;
             extents.push(extent);
         }
         Ok(extents)
     }
 
-    /// Gives the view of `subject` a size and a zoom. Unless the size is given, it shrinks until all the
-    /// `frames` fit the limit.
-    fn lay_out(&self, pattern: &Pattern, frames: Range<u32>, subject: Subject) -> Result<Plan> {
+    /// Gives the view of `target` a size and a zoom. Unless the canvas fixes them, the view is
+    /// halved until all the `frames` fit the pixel limit.
+    fn lay_out(
+        &self,
+        pattern: &Pattern,
+        frames: Range<u32>,
+        target: ViewTarget,
+    ) -> Result<AnimationPlan> {
         let last = self.generation_of(frames.end - 1, pattern);
-        let within = |room: u32| {
-            let viewport = self.canvas.frame_cells(subject.bounds.clone(), &last, room)?;
-            let (width, height) = self.canvas.size_around(&viewport);
+        let fit_within = |max_pixels: u32| {
+            let viewport =
+                self.canvas.fit_viewport_with_counter(target.bounds.clone(), &last, max_pixels)?;
+            let (width, height) = self.canvas.picture_size(&viewport);
             let pixels = u64::from(width) * u64::from(height);
-            let all = pixels.max(LEAST_FRAME_PIXELS).saturating_mul(frames.len() as u64);
-            self.canvas.check_pixels(all).map(|()| viewport)
+            let total_pixels = pixels.max(MIN_FRAME_PIXELS).saturating_mul(frames.len() as u64);
+            self.canvas.check_pixels(total_pixels).map(|()| viewport)
         };
-        let first = (1..=ROOM.ilog2())
-            .fold(within(ROOM), |found, halvings| found.or_else(|_| within(ROOM >> halvings)))?;
-        Ok(Plan { frames, view: View { first, travel: subject.travel } })
+        let mut fitted = fit_within(MAX_SUBJECT_PIXELS);
+        for halvings in 1..=MAX_SUBJECT_PIXELS.ilog2() {
+            if fitted.is_ok() {
+                break;
+            }
+            fitted = fit_within(MAX_SUBJECT_PIXELS >> halvings);
+        }
+        let first = fitted?;
+        Ok(AnimationPlan { frames, view: MovingViewport { first, velocity: target.velocity } })
     }
 }
 
+/// Returns the smallest rectangle that contains both `a` and `b`.
 fn hull(a: Bounds, b: Bounds) -> Bounds {
     let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
     let (x, y) = (a.x.min(b.x), a.y.min(b.y));

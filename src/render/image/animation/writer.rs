@@ -1,8 +1,9 @@
 //! Writes a GIF in which each frame holds only what has changed.
 //!
-//! A frame is the rectangle around the pixels that differ from the frame before, and is laid over that one. The
-//! pixels within it that have not changed can be transparent. That makes long runs of one ink where little
-//! moves, but breaks the runs up where much does, so the shorter of the two forms is written.
+//! Each frame is the bounding box of the pixels that differ from the previous frame, and is drawn
+//! over that frame. Unchanged pixels inside the box can be made transparent. That creates long runs
+//! of one color, which compress well, where little moves, but it breaks runs up where much moves.
+//! The writer therefore builds both versions and writes the shorter.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -10,33 +11,35 @@ use std::ops::Range;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
 use crate::base::{Error, Result, out_of_memory};
-use crate::render::image::theme::{Color, Ink, TRANSPARENT};
+use crate::render::image::theme::{Color, ColorIndex, TRANSPARENT};
 
-/// A writer holds the frame before, the changed rectangle, and its two compressed forms, each of which takes a
-/// byte and a half for each pixel at worst.
+/// The writer's memory per pixel. It holds the previous frame (1 byte), the changed rectangle (1
+/// byte), and two compressed versions of that (at worst 1.5 bytes each).
 pub(super) const BYTES_PER_PIXEL: u64 = 5;
 
-/// A form of a frame that has this many times the runs of the other is taken to be the longer.
-const HOPELESS_RUNS: usize = 3;
+/// If one version of a frame has more than this many times the runs of the other, it is assumed to
+/// compress worse.
+const MAX_RUN_RATIO: usize = 3;
 
+/// Encodes the frames of one GIF.
 pub(super) struct GifWriter<W: Write> {
     encoder: Encoder<W>,
     width: u16,
     height: u16,
-    /// In hundredths of a second.
+    /// How long each frame is shown, in hundredths of a second.
     delay: u16,
-    /// What the frames so far leave on the screen. It is empty before the first.
-    shown: Vec<Ink>,
+    /// The pixels of the previous frame. It is empty before the first frame.
+    previous: Vec<ColorIndex>,
 }
 
 /// A rectangle of pixels.
-struct Area {
+struct PixelRect {
     columns: Range<usize>,
     rows: Range<usize>,
 }
 
 impl<W: Write> GifWriter<W> {
-    /// Starts a GIF that repeats for ever.
+    /// Starts a GIF that loops forever. `delay` is the time per frame, in hundredths of a second.
     pub(super) fn new(
         output: W,
         width: u16,
@@ -47,22 +50,24 @@ impl<W: Write> GifWriter<W> {
         let mut encoder =
             Encoder::new(output, width, height, palette.as_flattened()).map_err(from_gif)?;
         encoder.set_repeat(Repeat::Infinite).map_err(from_gif)?;
-        Ok(Self { encoder, width, height, delay, shown: Vec::new() })
+        Ok(Self { encoder, width, height, delay, previous: Vec::new() })
     }
 
-    /// Adds a frame that shows `inks`, which are all of the pixels, row by row.
-    pub(super) fn add_frame(&mut self, inks: &[Ink]) -> Result<()> {
-        let frame = if self.shown.is_empty() {
-            let whole = Area { columns: 0..self.width.into(), rows: 0..self.height.into() };
-            compressed(self.frame(inks, &whole, false)?)
+    /// Adds a frame. `indexes` holds the palette index of every pixel, row by row.
+    pub(super) fn add_frame(&mut self, indexes: &[ColorIndex]) -> Result<()> {
+        let frame = if self.previous.is_empty() {
+            let whole = PixelRect { columns: 0..self.width.into(), rows: 0..self.height.into() };
+            compressed(self.frame(indexes, &whole, false)?)
         } else {
-            // A frame in which nothing changes still takes its time, and cannot be empty.
-            let area = self.changed_area(inks).unwrap_or(Area { columns: 0..1, rows: 0..1 });
-            shorter(self.frame(inks, &area, false)?, self.frame(inks, &area, true)?)
+            // An unchanged frame must still be written for its delay, and GIF needs at least one
+            // pixel.
+            let area =
+                self.changed_area(indexes).unwrap_or(PixelRect { columns: 0..1, rows: 0..1 });
+            shorter(self.frame(indexes, &area, false)?, self.frame(indexes, &area, true)?)
         };
-        self.shown.clear();
-        self.shown.try_reserve_exact(inks.len()).map_err(out_of_memory)?;
-        self.shown.extend_from_slice(inks);
+        self.previous.clear();
+        self.previous.try_reserve_exact(indexes.len()).map_err(out_of_memory)?;
+        self.previous.extend_from_slice(indexes);
         self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(from_gif)
     }
 
@@ -70,34 +75,40 @@ impl<W: Write> GifWriter<W> {
         Ok(self.encoder.into_inner().map_err(from_gif)?.flush()?)
     }
 
-    /// The smallest rectangle around the pixels in which `inks` differ from those that show.
-    fn changed_area(&self, inks: &[Ink]) -> Option<Area> {
+    /// Returns the bounding box of the pixels that differ from the previous frame, if any do.
+    fn changed_area(&self, indexes: &[ColorIndex]) -> Option<PixelRect> {
         let width = usize::from(self.width);
-        let rows = inks.chunks(width).zip(self.shown.chunks(width)).enumerate();
+        let rows = indexes.chunks(width).zip(self.previous.chunks(width)).enumerate();
         let changes = rows.filter(|(_, (new, old))| new != old).filter_map(|(row, (new, old))| {
             let first = new.iter().zip(old).position(|(new, old)| new != old)?;
             let last = new.iter().zip(old).rposition(|(new, old)| new != old)?;
-            Some(Area { columns: first..last + 1, rows: row..row + 1 })
+            Some(PixelRect { columns: first..last + 1, rows: row..row + 1 })
         });
-        changes.reduce(|above, below| Area {
+        changes.reduce(|above, below| PixelRect {
             columns: above.columns.start.min(below.columns.start)
                 ..above.columns.end.max(below.columns.end),
             rows: above.rows.start..below.rows.end,
         })
     }
 
-    /// The frame that has the `inks` within `area`, not yet compressed.
-    fn frame(&self, inks: &[Ink], area: &Area, has_transparency: bool) -> Result<Frame<'static>> {
+    /// Returns an uncompressed frame of the pixels within `area`. With `has_transparency`, the
+    /// unchanged pixels are transparent.
+    fn frame(
+        &self,
+        indexes: &[ColorIndex],
+        area: &PixelRect,
+        has_transparency: bool,
+    ) -> Result<Frame<'static>> {
         let mut pixels = Vec::new();
         pixels.try_reserve_exact(area.columns.len() * area.rows.len()).map_err(out_of_memory)?;
         for row in area.rows.clone() {
             let start = row * usize::from(self.width);
             let span = start + area.columns.start..start + area.columns.end;
             if has_transparency {
-                let pairs = inks[span.clone()].iter().zip(&self.shown[span]);
+                let pairs = indexes[span.clone()].iter().zip(&self.previous[span]);
                 pixels.extend(pairs.map(|(&new, &old)| if new == old { TRANSPARENT } else { new }));
             } else {
-                pixels.extend_from_slice(&inks[span]);
+                pixels.extend_from_slice(&indexes[span]);
             }
         }
         Ok(Frame {
@@ -114,22 +125,22 @@ impl<W: Write> GifWriter<W> {
     }
 }
 
-/// Compresses two forms of one frame, and returns the shorter. Compressing takes most of a frame's time, so a form
-/// with far more runs of ink than the other is not tried.
+/// Compresses two versions of a frame, and returns the shorter. Compression takes most of a frame's
+/// time, so a version with far more runs than the other is not tried.
 fn shorter(first: Frame<'static>, second: Frame<'static>) -> Frame<'static> {
     let [first_runs, second_runs] = [&first, &second].map(|frame| runs(&frame.buffer));
-    if first_runs / HOPELESS_RUNS > second_runs {
+    if first_runs / MAX_RUN_RATIO > second_runs {
         compressed(second)
-    } else if second_runs / HOPELESS_RUNS > first_runs {
+    } else if second_runs / MAX_RUN_RATIO > first_runs {
         compressed(first)
     } else {
         std::cmp::min_by_key(compressed(first), compressed(second), |frame| frame.buffer.len())
     }
 }
 
-/// The number of runs of one ink in `inks`, which are not empty.
-fn runs(inks: &[Ink]) -> usize {
-    1 + inks.iter().zip(&inks[1..]).filter(|(ink, next)| ink != next).count()
+/// Returns the number of runs of equal values in `indexes`, which must not be empty.
+fn runs(indexes: &[ColorIndex]) -> usize {
+    1 + indexes.iter().zip(&indexes[1..]).filter(|(index, next)| index != next).count()
 }
 
 fn compressed(mut frame: Frame<'static>) -> Frame<'static> {

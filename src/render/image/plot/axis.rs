@@ -1,10 +1,11 @@
-//! Where numbers of any size fall on an axis, and which of them to label.
+//! An axis of a plot: places numbers of any size along it, and chooses and labels its ticks.
 
 use num_bigint::BigUint;
 
 use crate::base::Count;
 use crate::render::curve::log10;
 
+/// The range and scale of one axis.
 pub(super) enum Axis {
     /// From zero to `end`.
     Linear { end: BigUint },
@@ -16,12 +17,13 @@ fn ten_to(exponent: u32) -> BigUint {
     BigUint::from(10u8).pow(exponent)
 }
 
-/// The least of 1, 2, 5, 10, 20, 50 and so on that parts `span` into at most `parts`.
-fn round_step(span: &BigUint, parts: u32) -> BigUint {
+/// Returns the smallest of 1, 2, 5, 10, 20, 50 and so on that divides `span` into at most
+/// `intervals` intervals.
+fn round_step(span: &BigUint, intervals: u32) -> BigUint {
     let mut unit = ten_to(span.to_string().len().saturating_sub(4) as u32);
     loop {
         if let Some(factor) =
-            [1u32, 2, 5].into_iter().find(|factor| &unit * factor * parts >= *span)
+            [1u32, 2, 5].into_iter().find(|factor| &unit * factor * intervals >= *span)
         {
             return unit * factor;
         }
@@ -30,14 +32,16 @@ fn round_step(span: &BigUint, parts: u32) -> BigUint {
 }
 
 impl Axis {
-    /// From zero to the first of at most `ticks` round numbers that reaches `most`.
-    pub(super) fn rounded_up(most: &BigUint, ticks: u32) -> Self {
-        let step = round_step(most, ticks);
-        Self::Linear { end: ((most + &step - 1u8) / &step).max(1u8.into()) * step }
+    /// Creates a linear axis from zero to a round number that is at least `max`, with at most
+    /// `ticks` intervals.
+    pub(super) fn rounded_up(max: &BigUint, ticks: u32) -> Self {
+        let step = round_step(max, ticks);
+        Self::Linear { end: ((max + &step - 1u8) / &step).max(1u8.into()) * step }
     }
 
-    /// How far along `value` is, from 0 to 1. Zero is at the start of a logarithmic axis.
-    pub(super) fn place(&self, value: &BigUint) -> f64 {
+    /// Returns the position of `value` along the axis, from 0 to 1. On a logarithmic axis, zero is
+    /// placed at the start.
+    pub(super) fn position(&self, value: &BigUint) -> f64 {
         const PRECISION: u64 = 1 << 32;
         match self {
             Self::Linear { end } => {
@@ -47,27 +51,28 @@ impl Axis {
         }
     }
 
-    /// Round numbers that part the axis into at most `parts`: the place and the label of each.
-    pub(super) fn ticks(&self, parts: u32) -> Vec<(f64, String)> {
+    /// Returns the position and label of each tick. The ticks are round numbers that divide the
+    /// axis into at most `intervals` intervals.
+    pub(super) fn ticks(&self, intervals: u32) -> Vec<(f64, String)> {
         let values: Vec<BigUint> = match self {
             Self::Linear { end } => {
-                let step = round_step(end, parts);
-                (0..=parts).map(|index| &step * index).filter(|value| value <= end).collect()
+                let step = round_step(end, intervals);
+                (0..=intervals).map(|index| &step * index).filter(|value| value <= end).collect()
             }
             Self::Logarithmic { first, last } => {
                 // A logarithm may fall a rounding error short of a whole number.
                 let (first, last) = (*first as u32, (last + 1e-9) as u32);
-                let step = (last - first).div_ceil(parts).max(1);
+                let step = (last - first).div_ceil(intervals).max(1);
                 (first..=last).step_by(step as usize).map(ten_to).collect()
             }
         };
         let is_long = values.last().is_some_and(|last| *last > ten_to(6));
         let text = |value| if is_long { scientific(value) } else { label(value) };
-        values.iter().map(|value| (self.place(value), text(value))).collect()
+        values.iter().map(|value| (self.position(value), text(value))).collect()
     }
 }
 
-/// A number in full, with commas, or in brief if it is very long.
+/// Formats a number in full with commas, or in scientific notation if it has more than 18 digits.
 pub(super) fn label(value: &BigUint) -> String {
     let digits = value.to_string();
     if digits.len() > 18 {
@@ -77,7 +82,8 @@ pub(super) fn label(value: &BigUint) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
-/// Such as `2.5e9`, or `~2.5001e9` if digits are left out.
+/// Formats a number like `2.5e9`, or like `~2.5001e9` if nonzero digits are dropped. A number below
+/// 1000 is written in full.
 fn scientific(value: &BigUint) -> String {
     let digits = value.to_string();
     if digits.len() <= 3 {
@@ -93,8 +99,8 @@ fn scientific(value: &BigUint) -> String {
 mod tests {
     use super::{Axis, ten_to};
 
-    fn labels(axis: Axis, parts: u32) -> Vec<String> {
-        axis.ticks(parts).into_iter().map(|(_, label)| label).collect()
+    fn labels(axis: Axis, intervals: u32) -> Vec<String> {
+        axis.ticks(intervals).into_iter().map(|(_, label)| label).collect()
     }
 
     #[test]

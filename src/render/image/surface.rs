@@ -1,4 +1,4 @@
-//! Lines and text on a picture.
+//! Draws lines and text on a [`Picture`], using the `embedded_graphics` crate.
 
 use std::convert::Infallible;
 
@@ -10,39 +10,49 @@ use embedded_graphics::primitives::{Line, PrimitiveStyle};
 use embedded_graphics::text::{Alignment, Baseline, Text, TextStyleBuilder};
 
 use super::picture::Picture;
-use super::theme::Ink;
+use super::theme::ColorIndex;
 
+/// The width of every character, in pixels.
 pub(super) const LETTER_WIDTH: i32 = FONT_9X15.character_size.width as i32;
 
-/// A picture to draw on, in which a shade of gray stands for the ink of that number.
-pub(super) struct Paper<'a>(pub(super) &'a mut Picture);
+/// Adapts a picture to `embedded_graphics`. The gray levels that pass through that crate are really
+/// palette indexes.
+pub(super) struct DrawingSurface<'a>(pub(super) &'a mut Picture);
 
-impl Paper<'_> {
+impl DrawingSurface<'_> {
+    /// Draws a line that is `width` pixels thick.
     pub(super) fn line(
         &mut self,
         from: impl Into<Point>,
         to: impl Into<Point>,
-        ink: Ink,
+        color: ColorIndex,
         width: u32,
     ) {
-        let style = PrimitiveStyle::with_stroke(Gray8::new(ink), width);
+        let style = PrimitiveStyle::with_stroke(Gray8::new(color), width);
         let Ok(()) = Line::new(from.into(), to.into()).into_styled(style).draw(self);
     }
 
-    pub(super) fn text(&mut self, text: &str, at: (i32, i32), alignment: Alignment, ink: Ink) {
-        let letters = MonoTextStyle::new(&FONT_9X15, Gray8::new(ink));
+    /// Draws `text`, centered vertically on the point `at` and aligned horizontally to it.
+    pub(super) fn text(
+        &mut self,
+        text: &str,
+        at: (i32, i32),
+        alignment: Alignment,
+        color: ColorIndex,
+    ) {
+        let letters = MonoTextStyle::new(&FONT_9X15, Gray8::new(color));
         let layout = TextStyleBuilder::new().alignment(alignment).baseline(Baseline::Middle);
         let Ok(_) = Text::with_text_style(text, at.into(), letters, layout.build()).draw(self);
     }
 }
 
-impl OriginDimensions for Paper<'_> {
+impl OriginDimensions for DrawingSurface<'_> {
     fn size(&self) -> Size {
         Size::new(self.0.width(), self.0.height())
     }
 }
 
-impl DrawTarget for Paper<'_> {
+impl DrawTarget for DrawingSurface<'_> {
     type Color = Gray8;
     type Error = Infallible;
 
@@ -50,9 +60,10 @@ impl DrawTarget for Paper<'_> {
         &mut self,
         pixels: I,
     ) -> Result<(), Infallible> {
-        let (area, width) = (self.bounding_box(), self.0.width() as usize);
+        let area = self.bounding_box();
+        let width = self.0.width() as usize;
         for Pixel(at, shade) in pixels.into_iter().filter(|pixel| area.contains(pixel.0)) {
-            self.0.inks[at.y as usize * width + at.x as usize] = shade.luma();
+            self.0.indexes[at.y as usize * width + at.x as usize] = shade.luma();
         }
         Ok(())
     }
