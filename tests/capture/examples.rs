@@ -1,15 +1,18 @@
-//! Small cases, drawn as pictures.
+//! Small examples of capture, most of them written as rows of X and O. Capturing a map turns into X
+//! every connected region of O that does not reach the map's edge.
 
 use sparselife::capture::{Connectivity, Map, Mark, capture_in_place, capture_in_place_with};
 use sparselife::{ErrorKind, Limits, Pattern, Rect, Rule};
 
 use crate::rect;
 
+/// Converts rows of text to a grid of characters.
 fn chars(rows: &[&str]) -> Vec<Vec<char>> {
     rows.iter().map(|row| row.chars().collect()).collect()
 }
 
-/// Checks the grid, the bitmap and the sweep against one picture.
+/// Asserts that capturing `before` gives `after` in each of the three implementations: in place on
+/// a grid of characters, on a dense map, and on a sparse map.
 fn assert_captures(before: &[&str], connectivity: Connectivity, after: &[&str]) {
     let mut grid = chars(before);
     capture_in_place_with(&mut grid, connectivity).unwrap();
@@ -23,13 +26,13 @@ fn assert_captures(before: &[&str], connectivity: Connectivity, after: &[&str]) 
 }
 
 #[test]
-fn a_region_that_reaches_the_edge_stays_open() {
+fn a_region_that_reaches_the_edge_is_not_captured() {
     let before = ["XXXX", "XOOX", "XXOX", "XOXX"];
     assert_captures(&before, Connectivity::Four, &["XXXX", "XXXX", "XXXX", "XOXX"]);
 }
 
 #[test]
-fn eight_way_regions_leak_through_corners() {
+fn with_eight_way_connectivity_regions_connect_through_corners() {
     let before = ["OXXXX", "XOXXX", "XXXOX", "XXXXX"];
     assert_captures(&before, Connectivity::Four, &["OXXXX", "XXXXX", "XXXXX", "XXXXX"]);
     assert_captures(&before, Connectivity::Eight, &["OXXXX", "XOXXX", "XXXXX", "XXXXX"]);
@@ -72,7 +75,7 @@ fn an_empty_grid_is_left_as_it_is() {
 }
 
 #[test]
-fn a_bad_grid_is_named_and_left_untouched() {
+fn an_invalid_grid_gives_a_precise_error_and_is_left_unchanged() {
     for (picture, message) in [
         (["OXX", "XOX", "XX"], "line 3, column 3: row 3 has 2 marks, but the first row has 3"),
         (["OXX", "XOX", "XSX"], "line 3, column 2: stray mark 'S'"),

@@ -1,4 +1,8 @@
-//! Map files: as people save them, as they go wrong, and as earlier releases wrote them.
+//! Tests of reading and writing map files: the notations that are accepted, the errors for broken
+//! files, the limits, and compatibility with the files of earlier releases.
+//!
+//! A map is a box in which each cell has the *mark* X or O. It is the input of
+//! `sparselife::capture`.
 
 use std::io::{self, Read};
 
@@ -9,6 +13,8 @@ use sparselife::{ErrorKind, Limit, Limits, Point, WarningKind};
 
 use crate::rect;
 
+/// Different ways to write the map that [`yard`] returns. Some tests pick one by its index: 0 to 6
+/// are text and CSV, 7 and 8 are arrays, 9 and 10 are sparse JSON, and 11 and 12 are RLE.
 const SPELLINGS: [&str; 13] = [
     "XXXO\nXOXO\nXXXX",
     "\u{feff}\n\nxxxo\n \nxoxo\n\nxxxx\n\n",
@@ -27,10 +33,12 @@ const SPELLINGS: [&str; 13] = [
     "#N Yard\n#C XOX\nx=4,y=3,rule=B36/S23\r\n3ob$\r\nobob$4o!\r\n",
 ];
 
+/// Returns the small map that most of these tests read and write.
 fn yard() -> Map {
     Map::from_rows(["XXXO", "XOXO", "XXXX"]).unwrap()
 }
 
+/// Returns the bytes of `map` when it is written in `format`.
 fn written(map: &Map, format: MapFormat) -> Vec<u8> {
     let mut file = Vec::new();
     map.write(&mut file, format).unwrap();
@@ -47,7 +55,7 @@ fn every_spelling_gives_the_same_map() {
 }
 
 #[test]
-fn a_map_may_be_wrapped_and_versioned_as_a_pattern_may() {
+fn a_map_may_be_in_a_code_block_and_have_a_version() {
     let versioned = SPELLINGS[9].replacen('{', r#"{"version": "1", "#, 1);
     for text in SPELLINGS.into_iter().chain([&*versioned]) {
         for wrapped in [format!("```text\n{text}\n```\n"), format!("[code]{text}[/code] Enjoy!")] {
@@ -57,8 +65,9 @@ fn a_map_may_be_wrapped_and_versioned_as_a_pattern_may() {
 }
 
 #[test]
-fn only_a_grid_loses_a_position_and_says_so() {
-    let (map, folder) = (Map::new(rect(0, -7, 2, 2), Mark::X), tempfile::tempdir().unwrap());
+fn every_format_but_json_and_rle_warns_that_it_loses_the_position() {
+    let map = Map::new(rect(0, -7, 2, 2), Mark::X);
+    let folder = tempfile::tempdir().unwrap();
     for &format in MapFormat::ALL {
         let losses = map.write(io::sink(), format).unwrap();
         let kinds: Vec<_> = losses.iter().map(|loss| loss.kind()).collect();
@@ -115,7 +124,8 @@ fn long_rows_may_mix_capitals_and_small_letters() {
 }
 
 #[test]
-fn bad_files_are_refused_by_place_and_cause() {
+fn broken_files_are_rejected_with_their_line_column_and_cause() {
+    // Returns the sparse JSON of a 4x4 map, with `rest` as its other fields.
     let sparse = |rest: &str| {
         format!(r#"{{"bounds": {{"x": 0, "y": 0, "width": 4, "height": 4}},{}{rest}}}"#, '\n')
     };
@@ -171,25 +181,28 @@ fn bad_files_are_refused_by_place_and_cause() {
 }
 
 #[test]
-fn each_limit_is_named_by_its_kind() {
-    for (text, limit, most) in [
+fn each_limit_is_exact_and_is_named_by_the_error_kind() {
+    // Each case has the text, a limit, and the lowest value of that limit at which the text is
+    // read.
+    for (text, limit, needed) in [
         (SPELLINGS[0], Limit::Cells, 12),
         (SPELLINGS[7], Limit::Cells, 12),
         (SPELLINGS[9], Limit::Rects, 4),
         (SPELLINGS[0], Limit::Bytes, 14),
         (SPELLINGS[8], Limit::Bytes, 26),
     ] {
-        let read = |most| Map::read_with(text.as_bytes(), &Limits::new().with(limit, most));
-        assert_eq!(read(most).unwrap(), yard());
-        assert_eq!(read(most - 1).unwrap_err().kind(), ErrorKind::Limit(limit));
+        let read = |max| Map::read_with(text.as_bytes(), &Limits::new().with(limit, max));
+        assert_eq!(read(needed).unwrap(), yard());
+        assert_eq!(read(needed - 1).unwrap_err().kind(), ErrorKind::Limit(limit));
     }
 }
 
 #[test]
-fn nothing_is_written_that_is_too_long_to_read_back() {
+fn nothing_is_written_if_the_file_would_exceed_the_byte_limit() {
     for &format in MapFormat::ALL {
-        let (length, mut file) = (written(&yard(), format).len() as u64, Vec::new());
-        let limits = |most| Limits::new().with(Limit::Bytes, most);
+        let length = written(&yard(), format).len() as u64;
+        let mut file = Vec::new();
+        let limits = |max| Limits::new().with(Limit::Bytes, max);
         let error = yard().write_with(&mut file, format, &limits(length - 1)).unwrap_err();
         assert_eq!((error.kind(), file.len()), (ErrorKind::Limit(Limit::Bytes), 0));
         yard().write_with(&mut file, format, &limits(length)).unwrap();
@@ -197,7 +210,7 @@ fn nothing_is_written_that_is_too_long_to_read_back() {
 }
 
 #[test]
-fn endless_input_is_refused_by_a_limit() {
+fn endless_input_is_stopped_by_a_limit() {
     let limits = Limits::new().with(Limit::Cells, 1000).with(Limit::Bytes, 1 << 21);
     for (start, byte, limit) in [
         ("", b'X', Limit::Cells),
@@ -210,7 +223,7 @@ fn endless_input_is_refused_by_a_limit() {
 }
 
 #[test]
-fn a_vast_map_is_saved_only_as_json() {
+fn a_huge_map_can_be_saved_only_as_json() {
     let map = Map::open("patterns/vast-walls.json").unwrap().capture().unwrap().into_map();
     let folder = tempfile::tempdir().unwrap();
     for name in ["out.txt", "out.rle"] {
@@ -223,6 +236,7 @@ fn a_vast_map_is_saved_only_as_json() {
     assert_eq!(Map::open(folder.path().join("out.JSON.gz")).unwrap(), map);
 }
 
+/// The files in `frozen/` are as version 1 of each format wrote them. Never regenerate them.
 #[test]
 fn files_of_version_1_are_read_and_still_written() {
     let mut map = Map::new(rect(-1, 2, 4, 3), Mark::X);
@@ -235,14 +249,15 @@ fn files_of_version_1_are_read_and_still_written() {
     let mut bytes = frozen("postcard");
     assert_eq!(postcard::from_bytes::<Map>(&bytes).unwrap(), map);
     assert_eq!(postcard::to_allocvec(&map).unwrap(), bytes);
+    // The first byte of the binary form is the version.
     bytes[0] = 2;
     assert!(postcard::from_bytes::<Map>(&bytes).is_err());
 }
 
 #[test]
 fn a_failure_at_any_byte_is_an_io_error() {
-    struct Broken;
-    impl Read for Broken {
+    struct FailingReader;
+    impl Read for FailingReader {
         fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
             Err(io::ErrorKind::ConnectionReset.into())
         }
@@ -250,7 +265,10 @@ fn a_failure_at_any_byte_is_an_io_error() {
     for &format in MapFormat::ALL {
         let file = written(&yard(), format);
         for length in 0..file.len() {
-            assert_eq!(Map::read(file[..length].chain(Broken)).unwrap_err().kind(), ErrorKind::Io);
+            assert_eq!(
+                Map::read(file[..length].chain(FailingReader)).unwrap_err().kind(),
+                ErrorKind::Io
+            );
             let error = yard().write(&mut vec![0; length][..], format).unwrap_err();
             assert_eq!(error.kind(), ErrorKind::Io);
         }
@@ -258,14 +276,15 @@ fn a_failure_at_any_byte_is_an_io_error() {
 }
 
 #[test]
-fn a_damaged_file_is_refused_or_reads_back_equal() {
+fn a_damaged_file_is_rejected_or_reads_back_equal() {
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
     let mut pick = |choices: usize| rng.next_u32() as usize % choices;
     let mut accepted = 0;
     for text in SPELLINGS.iter().cycle().take(6000) {
         let mut bytes = text.as_bytes().to_vec();
         for _ in 0..=pick(3) {
-            let (at, byte) = (pick(bytes.len()), b"XOxob019-$!,[]{}\"\n\r \xc3\xff"[pick(22)]);
+            let at = pick(bytes.len());
+            let byte = b"XOxob019-$!,[]{}\"\n\r \xc3\xff"[pick(22)];
             bytes.splice(at..at + pick(2), std::iter::repeat_n(byte, pick(3)));
         }
         if let Ok(map) = Map::read(&bytes[..]) {

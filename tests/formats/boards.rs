@@ -1,4 +1,9 @@
-//! Boards as people type and paste them.
+//! Tests of reading boards: patterns that people type or paste without following a file format. A
+//! board may be a picture in characters, a spreadsheet, an array from source code, or a list of
+//! coordinates.
+//!
+//! A *mark* is the character or word that stands for one live or dead cell. The reader detects the
+//! kind of board and its marks, and must return an error where the text is ambiguous.
 
 use proptest::prelude::*;
 use sparselife::{
@@ -7,6 +12,7 @@ use sparselife::{
 
 use crate::{glider, life, seeded, written};
 
+/// Asserts that each of `texts` parses as the glider, with no warnings.
 #[track_caller]
 fn assert_gliders(texts: &[&str]) {
     for text in texts {
@@ -110,13 +116,15 @@ fn coordinates_may_have_brackets_and_a_header_that_says_which_comes_first() {
 }
 
 #[test]
-fn dblife_has_counts_and_an_origin() {
+fn a_dblife_file_may_have_run_counts_and_an_origin() {
+    // `2k3h@!` starts the cells 2 rows above the origin and 3 columns to its left.
     let pattern: Pattern = "! Two blinkers\n2k3h@!\n3O2.3O\n".parse().unwrap();
     assert_eq!(pattern, life(&[(-3, -2), (-2, -2), (-1, -2), (2, -2), (3, -2), (4, -2)]));
 }
 
 #[test]
-fn what_has_two_readings_or_none_is_refused_in_words_about_what_it_seems_to_be() {
+fn an_ambiguous_or_invalid_board_is_rejected_with_its_line_and_cause() {
+    // Each case has the text, the line of the error, and words that the message must contain.
     for (text, line, words) in [
         ("0 1\n1 0", 1, "either a grid or a list"),
         ("[(0, 1), (1, 0)]", 1, "either a grid or a list"),
@@ -191,7 +199,7 @@ fn what_has_two_readings_or_none_is_refused_in_words_about_what_it_seems_to_be()
 }
 
 #[test]
-fn a_reading_settles_spaces_and_arrays_of_pairs() {
+fn an_explicit_reading_resolves_ambiguous_spaces_and_pairs() {
     let read = |text: &str, reading| {
         Pattern::from(Document::read_as(text.as_bytes(), reading, &Limits::new()).unwrap())
     };
@@ -202,7 +210,7 @@ fn a_reading_settles_spaces_and_arrays_of_pairs() {
 }
 
 #[test]
-fn a_rule_in_a_comment_is_the_rule_of_a_format_that_has_no_other() {
+fn a_comment_sets_the_rule_unless_the_format_has_a_rule_field() {
     for (text, rule) in [
         ("!Rule: B36/S23\nOOO", "B36/S23"),
         ("!Rule: HighLife (B36/S23)\nOOO", "B36/S23"),
@@ -227,6 +235,8 @@ fn a_rule_in_a_comment_is_the_rule_of_a_format_that_has_no_other() {
     assert_eq!(centered, "x = 3, y = 1, rule = B3/S23:T4,4\n3o!".parse().unwrap());
 }
 
+/// Text between `[[` and `]]` is a LifeViewer script. The library does not run scripts, so it would
+/// miss any cells that a script adds.
 #[test]
 fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
     for (text, changes_cells) in [
@@ -239,10 +249,10 @@ fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
         ("#C I like this one\n3o!", false),
     ] {
         let document: Document = text.parse().unwrap();
-        let kinds = Vec::from_iter(document.warnings().iter().map(|it| it.kind()));
+        let kinds = Vec::from_iter(document.warnings().iter().map(|warning| warning.kind()));
         assert_eq!(kinds == [WarningKind::LostCells], changes_cells, "{text}");
-        let refusal = text.parse::<Pattern>().err().map(|error| error.kind());
-        assert_eq!(refusal, changes_cells.then_some(ErrorKind::Unsupported), "{text}");
+        let error_kind = text.parse::<Pattern>().err().map(|error| error.kind());
+        assert_eq!(error_kind, changes_cells.then_some(ErrorKind::Unsupported), "{text}");
         for format in [Format::Json, Format::Macrocell, Format::Plaintext] {
             assert_eq!(written(&document, format).parse::<Pattern>().is_err(), changes_cells);
         }
@@ -250,7 +260,7 @@ fn a_script_that_changes_the_cells_opens_as_a_document_but_not_as_a_pattern() {
 }
 
 #[test]
-fn a_comment_after_the_end_survives_a_conversion() {
+fn a_comment_after_the_cells_is_written_back() {
     let document: Document = "x = 3, y = 1\n3o!\n#C [[ ZOOM 4 ]]\n".parse().unwrap();
     assert_eq!(document.warnings(), []);
     assert!(written(&document, Format::Rle).contains("#C [[ ZOOM 4 ]]\n"));
@@ -266,7 +276,7 @@ fn each_reader_obeys_the_limit_on_cells() {
 }
 
 #[test]
-fn a_box_that_does_not_hold_the_cells_is_no_grid() {
+fn walls_need_a_declared_box_that_contains_the_cells() {
     let walled = |text: &str| text.parse::<Document>().unwrap().with_walls().unwrap_err().kind();
     assert_eq!(walled("5 7\n"), ErrorKind::Invalid);
     assert_eq!(walled("3o!"), ErrorKind::Invalid);
@@ -274,7 +284,7 @@ fn a_box_that_does_not_hold_the_cells_is_no_grid() {
 }
 
 #[test]
-fn spaces_around_a_picture_of_spaces_are_part_of_its_box() {
+fn spaces_around_a_picture_count_toward_its_box_if_dead_cells_are_spaces() {
     for (text, rows) in [
         ("     \n *** \n     \n     ", "0,0,0,0,0\n0,1,1,1,0\n0,0,0,0,0\n0,0,0,0,0\n"),
         ("# Two\n   \nX  \n XX\n", "0,0,0\n1,0,0\n0,1,1\n"),
@@ -288,34 +298,39 @@ fn spaces_around_a_picture_of_spaces_are_part_of_its_box() {
 }
 
 #[test]
-fn a_large_picture_of_hashes_is_not_taken_for_comments() {
+fn a_large_picture_of_hash_signs_is_not_mistaken_for_comments() {
     let picture = "## # #\n #   #\n".repeat(10_000);
     assert_eq!(picture.parse::<Pattern>().unwrap().population(), 60_000);
 }
 
+/// Generates boards of 1 to 5 rows, in which `true` is a live cell. A board is either a few cells
+/// wide or about one to two 64-bit words wide.
 fn boards() -> impl Strategy<Value = Vec<Vec<bool>>> {
     let rows = |width| prop::collection::vec(prop::collection::vec(any::<bool>(), width), 1..6);
     prop_oneof![1..8usize, 60..140usize].prop_flat_map(rows)
 }
 
-fn drawn(board: &[Vec<bool>], marks: [&str; 2], between: &str) -> Vec<String> {
-    let row = |row: &Vec<bool>| Vec::from_iter(row.iter().map(|&it| marks[usize::from(it)]));
-    board.iter().map(|cells| row(cells).join(between)).collect()
+/// Returns each row of `board` as text. `marks` has the mark of a dead cell, then that of a live
+/// cell.
+fn rows_as_text(board: &[Vec<bool>], marks: [&str; 2], separator: &str) -> Vec<String> {
+    let row_marks =
+        |row: &Vec<bool>| Vec::from_iter(row.iter().map(|&is_alive| marks[usize::from(is_alive)]));
+    board.iter().map(|row| row_marks(row).join(separator)).collect()
 }
 
 proptest! {
     #![proptest_config(seeded::seeded(200))]
 
     #[test]
-    fn a_board_in_any_form_becomes_its_own_grid_and_goes_back(
+    fn a_board_in_any_notation_becomes_a_torus_of_its_size_and_is_written_back(
         board in boards(),
         marks in prop::sample::select(&[["0", "1"], [".", "X"], ["-", "*"], ["_", "o"]]),
-        between in prop::sample::select(&["", " ", ",", "; ", "\t"]),
+        separator in prop::sample::select(&["", " ", ",", "; ", "\t"]),
         is_array in any::<bool>(),
     ) {
         let text = match is_array {
-            true => format!("g = [[{}]]", drawn(&board, marks, ", ").join("],\n[")),
-            false => drawn(&board, marks, between).join("\n"),
+            true => format!("g = [[{}]]", rows_as_text(&board, marks, ", ").join("],\n[")),
+            false => rows_as_text(&board, marks, separator).join("\n"),
         };
         let (width, height) = (board[0].len() as i64, board.len() as i64);
         let is_alive = |&(x, y): &(i64, i64)| board[y as usize][x as usize];
@@ -328,7 +343,7 @@ proptest! {
         let document = document.on_torus().unwrap();
         prop_assert_eq!(document.pattern(), &expected, "{}", text);
         let array: Vec<Vec<u8>> = serde_json::from_str(&written(&document, Format::Array)).unwrap();
-        let bits = board.iter().map(|row| Vec::from_iter(row.iter().map(|&it| u8::from(it))));
+        let bits = board.iter().map(|row| Vec::from_iter(row.iter().map(|&is_alive| u8::from(is_alive))));
         prop_assert_eq!(array, Vec::from_iter(bits));
         let csv: Document = written(&document, Format::Csv).parse().unwrap();
         prop_assert_eq!(Pattern::from(csv.on_torus().unwrap()), expected);

@@ -1,9 +1,9 @@
-//! The files in `patterns/`.
+//! Checks that the well-known patterns in `patterns/` open, and have their published populations.
 
 use sparselife::Document;
 
 #[test]
-fn the_classics_have_their_published_populations_and_no_oddities() {
+fn each_classic_pattern_has_its_published_population_a_name_and_no_warnings() {
     for (file, population) in [
         ("acorn", 7),
         ("diehard", 7),

@@ -1,4 +1,9 @@
-//! Files of several patterns: RLEs one after another, and lists of apgcodes.
+//! Tests of reading collections: files that hold several patterns, either as RLEs one after another
+//! or as a list of apgcodes. An apgcode, such as `xs4_33` for the block, is a short name that
+//! encodes an object's cells.
+//!
+//! Most tests compare a one-line summary of the patterns that were read. [`outline`] describes its
+//! notation.
 
 use std::fs;
 use std::io::{self, Read};
@@ -11,33 +16,43 @@ use sparselife::{
 
 use crate::{glider, gzip};
 
-const THREE: &str = "#N Bar\nx = 3, y = 1, rule = B3/S23\n3o!\n\n\
+/// A collection of three named RLEs, with 3, 4 and 5 live cells.
+const THREE_RLES: &str = "#N Bar\nx = 3, y = 1, rule = B3/S23\n3o!\n\n\
     #N Tub\n#C Four cells.\nx = 3, y = 3\nbo$obo$bo!\n\
     #N Mover\nx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\n";
 
-/// A table in which a cell of state 2 moves right.
+/// A rule file with a table of three states, in which a cell of state 2 moves right.
 pub(crate) const DRIFT: &str = "@RULE Drift\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0,2,0,2\n2,0,0,0\n";
 
+/// Reads every pattern of `file`.
 fn entries(file: impl AsRef<[u8]>) -> Vec<Entry> {
     Reader::new().read_all(file.as_ref()).unwrap().collect()
 }
 
-/// Each pattern's name, population and any rule but Life, or the line of its error.
+/// Summarizes `entries` in one word each, and asserts that they are numbered from 1.
+///
+/// A word gives the pattern's population, after its name if it has one, and before its rule if that
+/// is not Life. So `Mover=5:B36/S23` is a pattern named Mover, with 5 cells, under B36/S23. `line6`
+/// is a pattern with an error on line 6.
 pub(crate) fn outline(entries: impl IntoIterator<Item = Entry>) -> String {
     let words = (1..).zip(entries).map(|(number, entry)| {
         assert_eq!(entry.number(), number);
         let name = entry.name().map_or(String::new(), |name| format!("{name}="));
         match entry.document().map(Document::pattern) {
-            Ok(it) if it.rule() == sparselife::Rule::LIFE => format!("{name}{}", it.population()),
-            Ok(it) => format!("{name}{}:{}", it.population(), it.rule()),
+            Ok(pattern) if pattern.rule() == sparselife::Rule::LIFE => {
+                format!("{name}{}", pattern.population())
+            }
+            Ok(pattern) => format!("{name}{}:{}", pattern.population(), pattern.rule()),
             Err(error) => format!("{name}line{}", error.line().unwrap_or(0)),
         }
     });
     Vec::from_iter(words).join(" ")
 }
 
+/// Asserts, for each pair, that the text is read as the given [`outline`], and that counting its
+/// patterns agrees.
 #[track_caller]
-fn check(cases: &[(&str, &str)]) {
+fn assert_outlines(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
         assert_eq!(outline(entries(text)), *expected, "{text:?}");
         let count = Reader::new().read_all(text.as_bytes()).unwrap().count();
@@ -45,10 +60,10 @@ fn check(cases: &[(&str, &str)]) {
     }
 }
 
-/// Gives one byte at a time, as a slow pipe may.
-struct Trickle<'a>(&'a [u8]);
+/// A reader that returns one byte at a time, as a slow pipe may.
+struct OneByteReader<'a>(&'a [u8]);
 
-impl Read for Trickle<'_> {
+impl Read for OneByteReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.by_ref().take(1).read(buffer)
     }
@@ -58,26 +73,26 @@ impl Read for Trickle<'_> {
 fn rles_are_read_however_the_file_was_saved() {
     let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
     for file in [
-        THREE.into(),
-        THREE.replace('\n', "\r\n").into(),
-        THREE.replace('\n', "\r").into(),
-        THREE.replace('\n', "\n\n").into(),
-        THREE.replace('\n', " \n\t").into(),
-        // Files with no last line end, joined by `cat`.
-        THREE.replace("!\n\n", "!").replace("!\n", "!").into(),
-        THREE.replace("#N", "\u{feff}#N").into(),
-        format!("[code]\n{THREE}[/code]").into(),
-        utf16(&format!("\u{feff}{THREE}")),
-        gzip(THREE.as_bytes()),
+        THREE_RLES.into(),
+        THREE_RLES.replace('\n', "\r\n").into(),
+        THREE_RLES.replace('\n', "\r").into(),
+        THREE_RLES.replace('\n', "\n\n").into(),
+        THREE_RLES.replace('\n', " \n\t").into(),
+        // Files that lack a final newline, joined by `cat`.
+        THREE_RLES.replace("!\n\n", "!").replace("!\n", "!").into(),
+        THREE_RLES.replace("#N", "\u{feff}#N").into(),
+        format!("[code]\n{THREE_RLES}[/code]").into(),
+        utf16(&format!("\u{feff}{THREE_RLES}")),
+        gzip(THREE_RLES.as_bytes()),
     ] {
         let expected = "Bar=3 Tub=4 Mover=5:B36/S23";
         assert_eq!(outline(entries(&file)), expected, "{}", String::from_utf8_lossy(&file));
-        assert_eq!(outline(Reader::new().read_all(Trickle(&file)).unwrap()), expected);
+        assert_eq!(outline(Reader::new().read_all(OneByteReader(&file)).unwrap()), expected);
     }
 }
 
 #[test]
-fn a_pattern_is_found_wherever_it_lies_in_a_long_file() {
+fn every_pattern_of_a_long_file_is_found() {
     let pattern =
         |length: usize| format!("#N {length}\nx = {length}, y = 1\n{}\n", "o".repeat(length));
     for end in ["!", ""] {
@@ -87,8 +102,8 @@ fn a_pattern_is_found_wherever_it_lies_in_a_long_file() {
     }
 }
 
-/// Whole and broken parts of files.
-const SCRAPS: [&str; 24] = [
+/// Valid and broken fragments of files, from which the next test builds random texts.
+const FRAGMENTS: [&str; 24] = [
     "1.",
     "[code]",
     "[/code]",
@@ -117,10 +132,11 @@ const SCRAPS: [&str; 24] = [
 
 proptest! {
     #[test]
-    fn any_text_is_divided_alike_however_it_is_read(scraps in prop::collection::vec(prop::sample::select(&SCRAPS[..]), 0..30)) {
-        let text = scraps.concat();
-        let (all, expected) = (entries(&text), outline(entries(&text)));
-        prop_assert_eq!(outline(Reader::new().read_all(Trickle(text.as_bytes())).unwrap()), expected);
+    fn any_text_gives_the_same_patterns_when_streamed_counted_or_picked(fragments in prop::collection::vec(prop::sample::select(&FRAGMENTS[..]), 0..30)) {
+        let text = fragments.concat();
+        let all = entries(&text);
+        let expected = outline(entries(&text));
+        prop_assert_eq!(outline(Reader::new().read_all(OneByteReader(text.as_bytes())).unwrap()), expected);
         prop_assert_eq!(Reader::new().read_all(text.as_bytes()).unwrap().count(), all.len());
         for entry in all {
             let picked = Reader::new().pick(entry.number()).read(text.as_bytes());
@@ -131,7 +147,7 @@ proptest! {
 
 #[test]
 fn rles_need_no_headers() {
-    check(&[
+    assert_outlines(&[
         ("3o!\n2o$2o!\nbo$2bo$3o!", "3 4 5"),
         ("3o! 2o$2o! o!", "3 4 1"),
         ("3o! a blinker\n2o$\n2o! a block\n", "3 4"),
@@ -143,8 +159,8 @@ fn rles_need_no_headers() {
 }
 
 #[test]
-fn a_broken_pattern_has_its_line_and_does_not_stop_the_rest() {
-    check(&[
+fn a_broken_pattern_reports_its_line_and_later_patterns_are_still_read() {
+    assert_outlines(&[
         ("x = 1, y = 1\no!\n#N Bad\nx = 1, y = 2\no$\n?!\nx = 2, y = 1\n2o!", "1 Bad=line6 2"),
         ("x = 1, y = 1, rule = B9\no!\nx = 2, y = 1\n2o!", "line1 2"),
         ("x = 1, y = 1, rule = Lost\no!\nx = 1, y = 1, rule = Lost\no!\no!", "line1 line3 1"),
@@ -160,8 +176,9 @@ fn a_broken_pattern_has_its_line_and_does_not_stop_the_rest() {
 }
 
 #[test]
-fn comments_go_with_the_pattern_that_they_are_beside() {
-    let (bar, tub) = ("x = 3, y = 1\n3o!", "x = 3, y = 3\nbo$obo$bo!");
+fn a_comment_belongs_to_the_pattern_next_to_it() {
+    let bar = "x = 3, y = 1\n3o!";
+    let tub = "x = 3, y = 3\nbo$obo$bo!";
     for (text, first, second) in [
         (format!("#C a\n{bar}\n#C b\n{tub}"), "a", "b"),
         (format!("{bar}\n#C a\n\n{tub}\n#C b"), "a", "b"),
@@ -170,14 +187,17 @@ fn comments_go_with_the_pattern_that_they_are_beside() {
         (format!("The first\n{bar}\n\nThe second\n\n{tub}"), "The first", "The second"),
         (format!("{bar}\n#C [[ ZOOM 4 ]]\n#C b\n{tub}"), "[[ ZOOM 4 ]]", "b"),
     ] {
-        let comments = entries(&text).into_iter().map(|it| it.into_document().unwrap());
-        assert_eq!(Vec::from_iter(comments.map(|it| it.comments().concat())), [first, second]);
+        let documents = entries(&text).into_iter().map(|entry| entry.into_document().unwrap());
+        assert_eq!(
+            Vec::from_iter(documents.map(|document| document.comments().concat())),
+            [first, second]
+        );
     }
 }
 
 #[test]
-fn free_text_and_other_formats_are_one_pattern() {
-    check(&[
+fn an_rle_followed_by_prose_or_a_file_of_another_format_is_one_pattern() {
+    assert_outlines(&[
         ("3o!\nThanks, BOB!\nIt costs $5!\nBob 1970!\nxp2_7\nx = 5 is the only way.", "3"),
         ("3o!\n[[ PASTE\n2o$2o!\n]]", "3"),
         ("!Name: Block\nOO\nOO\n", "Block=4"),
@@ -189,7 +209,7 @@ fn free_text_and_other_formats_are_one_pattern() {
 
 #[test]
 fn apgcodes_may_have_rules_counts_and_remarks() {
-    check(&[
+    assert_outlines(&[
         ("xs4_33\nxp2_7\n\nxq4_6frc\n", "4 3 12"),
         (
             "xs6_696/b36s23\nxs6_696/B36/S23 12\nxs6_696/b36s23,12\nxs6_696",
@@ -209,10 +229,11 @@ fn apgcodes_may_have_rules_counts_and_remarks() {
     ]);
 }
 
-/// All the warnings about the patterns of `text`.
+/// Returns the warnings of every readable pattern in `text`, one to a line.
 fn warnings(text: &str) -> String {
-    let documents = entries(text).into_iter().filter_map(|it| it.into_document().ok());
-    documents.flat_map(|it| it.warnings().to_vec()).map(|it| format!("{it}\n")).collect()
+    let documents = entries(text).into_iter().filter_map(|entry| entry.into_document().ok());
+    let warnings = documents.flat_map(|document| document.warnings().to_vec());
+    warnings.map(|warning| format!("{warning}\n")).collect()
 }
 
 #[test]
@@ -221,15 +242,15 @@ fn a_title_above_the_first_header_is_a_comment() {
         ["1.", "1", "...", "LWSS", "Bob", "B", "o", "2024", "P30 GUN!", "1970!", "***", "1 2"];
     for title in titles.into_iter().chain(["Glider, p = 4", "[Ships]", "my_gun2", "Rule: Life"]) {
         let text = format!("{title}\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
-        check(&[(&text, "5"), (&text.repeat(2), "5 5")]);
+        assert_outlines(&[(&text, "5"), (&text.repeat(2), "5 5")]);
         let document: Document = text.parse().unwrap();
         assert_eq!((document.comments().concat(), document.warnings()), (title.into(), &[][..]));
     }
 }
 
 #[test]
-fn cells_above_the_first_header_or_apgcode_are_no_title() {
-    check(&[
+fn cells_above_the_first_header_or_apgcode_are_not_mistaken_for_a_title() {
+    assert_outlines(&[
         ("o!\nx = 2, y = 1\n2o!", "1 2"),
         ("3x!\nx = 2, y = 1\n2o!", "3 2"),
         ("3o\n$o\n!\nx = 2, y = 1\n2o!", "4 2"),
@@ -244,7 +265,7 @@ fn cells_above_the_first_header_or_apgcode_are_no_title() {
 
 #[test]
 fn every_apgcode_before_a_comment_is_a_pattern() {
-    check(&[
+    assert_outlines(&[
         ("xs4_33 block, xp2_7 blinker\n", "4 3"),
         ("xs4_33 block, xp2_7 blinker b36s23", "4 3:B36/S23"),
         ("xs4_33 # not xp2_7\nxs4_33 // not xp2_7", "4 4"),
@@ -252,7 +273,7 @@ fn every_apgcode_before_a_comment_is_a_pattern() {
 }
 
 #[test]
-fn a_pattern_that_is_taken_as_a_comment_has_a_warning() {
+fn a_pattern_that_is_read_as_a_comment_causes_a_warning() {
     for (text, expected, words) in [
         ("x = 3, y = 1\n3o!\nxs4_33\nxq4_153\n", "3", "line 3: an apgcode"),
         ("3o!\n\nxs4_33\nx = 1, y = 1\no!", "3 1", "line 3: an apgcode"),
@@ -261,21 +282,22 @@ fn a_pattern_that_is_taken_as_a_comment_has_a_warning() {
         ("Here:\n```\nx = 1, y = 1\no!\n```\n```\nOO\nOO\n```", "1", "block of code"),
         ("[code]o![/code]\n[code]2o![/code]", "1", "block of code"),
     ] {
-        check(&[(text, expected)]);
+        assert_outlines(&[(text, expected)]);
         assert!(warnings(text).contains(words), "{text:?}: {}", warnings(text));
     }
     for remark in [" xp2_7", "\nThis is xp2_7.", "\n#C xp2_7", "\nThanks Bob!", "\n[[ RLE a 2o! ]]"]
     {
         let text = format!("x = 3, y = 1\n3o!{remark}");
-        check(&[(&text, "3")]);
+        assert_outlines(&[(&text, "3")]);
         assert_eq!(warnings(&text), "");
     }
 }
 
 #[test]
-fn a_rule_in_free_text_is_obeyed() {
+fn a_rule_named_above_the_patterns_applies_to_them() {
+    // A haul is the census report that apgsearch writes.
     let haul = |rule| format!("@VERSION v5\n@RULE {rule}\n\n@CENSUS TABLE\nxq4_153 12\nxp2_7 3\n");
-    check(&[
+    assert_outlines(&[
         (&haul("b36s23"), "5:B36/S23 3:B36/S23"),
         (&(haul("b36s23") + &haul("b3s23")), "5:B36/S23 3:B36/S23 line7 line10 5 3"),
         (&haul("lost"), "line2 line2"),
@@ -284,8 +306,10 @@ fn a_rule_in_free_text_is_obeyed() {
     ]);
 }
 
+/// An RLE with no header is ambiguous after one whose rule is not Life: it may share that rule or
+/// not.
 #[test]
-fn runs_below_a_header_of_another_rule_are_not_run_until_they_have_one() {
+fn a_headerless_rle_after_another_rule_cannot_run_until_its_rule_is_given() {
     let second = |reader: Reader, rule: &str, between: &str| {
         let text = format!("x = 3, y = 1, rule = {rule}\n3o!\n{between}2o$2o!\n");
         reader.pick(2).read(text.as_bytes()).unwrap().check_runnable()
@@ -297,18 +321,21 @@ fn runs_below_a_header_of_another_rule_are_not_run_until_they_have_one() {
 }
 
 #[test]
-fn the_blocks_of_a_post_are_read_below_its_text() {
+fn the_code_blocks_of_a_forum_post_are_read() {
     for (open, close) in [("[code]\n", "\n[/code]"), ("[code]", "[/code]"), ("```rle\n", "\n```")] {
         let bar = format!("Here:\n{open}x = 3, y = 1\n3o!{close}\n");
         let text = format!("{bar}And:\n{open}#N Dot\nx = 1, y = 1\no!{close}\nBye.");
-        check(&[(&bar, "3"), (&text, "3 Dot=1")]);
+        assert_outlines(&[(&bar, "3"), (&text, "3 Dot=1")]);
         assert_eq!(warnings(&text), "");
     }
-    check(&[("Here: [code]x = 1, y = 1\no![/code] or [code]x = 2, y = 1\n2o![/code]", "1 2")]);
+    assert_outlines(&[(
+        "Here: [code]x = 1, y = 1\no![/code] or [code]x = 2, y = 1\n2o![/code]",
+        "1 2",
+    )]);
 }
 
 #[test]
-fn text_that_was_not_meant_as_a_board_has_an_error_of_its_own() {
+fn misplaced_apgcodes_and_code_blocks_get_a_specific_error() {
     for (text, words) in [
         ("[\"xs4_33\", \"xp2_7\"]", "the code first"),
         ("block xs4_33", "the code first"),
@@ -323,10 +350,10 @@ fn text_that_was_not_meant_as_a_board_has_an_error_of_its_own() {
 }
 
 #[test]
-fn a_table_serves_every_pattern_of_its_file() {
+fn a_rule_table_applies_to_every_pattern_in_its_file() {
     let pattern = "x = 1, y = 1, rule = Drift\nB!\n";
     let example = DRIFT.replace("@TABLE", "Try this:\nx = 1, y = 1\no!\n@TABLE");
-    check(&[
+    assert_outlines(&[
         (&format!("{pattern}{DRIFT}#N Next\n{pattern}"), "1:Drift Next=1:Drift"),
         (&format!("{pattern}{pattern}{DRIFT}"), "1:Drift 1:Drift"),
         (&format!("{pattern}{DRIFT}\n{pattern}{DRIFT}"), "1:Drift 1:Drift"),
@@ -339,8 +366,8 @@ fn a_table_serves_every_pattern_of_its_file() {
 #[test]
 fn a_rule_file_is_read_once_for_a_whole_collection() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, text) =
-        (folder.path().join("Drift.rule"), "x = 1, y = 1, rule = Drift\nB!\n".repeat(2));
+    let path = folder.path().join("Drift.rule");
+    let text = "x = 1, y = 1, rule = Drift\nB!\n".repeat(2);
     fs::write(&path, DRIFT).unwrap();
     let mut all = Reader::new().folder(folder.path()).read_all(text.as_bytes()).unwrap();
     assert!(all.next().unwrap().document().is_ok());
@@ -349,7 +376,7 @@ fn a_rule_file_is_read_once_for_a_whole_collection() {
 }
 
 #[test]
-fn an_endless_collection_is_read_as_it_is_asked_for_and_up_to_the_limit() {
+fn an_endless_collection_is_read_lazily_and_stops_at_the_byte_limit() {
     struct Endless;
     impl Read for Endless {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -367,7 +394,7 @@ fn an_endless_collection_is_read_as_it_is_asked_for_and_up_to_the_limit() {
 
 #[test]
 fn a_file_that_is_cut_off_ends_in_an_error_and_cannot_be_picked_from() {
-    let file = gzip(THREE.repeat(500).as_bytes());
+    let file = gzip(THREE_RLES.repeat(500).as_bytes());
     let cut = &file[..file.len() - 4];
     assert!(entries(cut).last().unwrap().document().unwrap_err().to_string().contains("cut off"));
     for reader in [Reader::new(), Reader::new().pick(2), Reader::new().pick_named("Nothing")] {
@@ -376,8 +403,8 @@ fn a_file_that_is_cut_off_ends_in_an_error_and_cannot_be_picked_from() {
 }
 
 #[test]
-fn reading_one_gives_the_first_and_says_how_many_there_are() {
-    for text in [THREE, "xp2_7\nxs4_33\nbroken"] {
+fn reading_one_pattern_gives_the_first_and_a_warning_with_the_count() {
+    for text in [THREE_RLES, "xp2_7\nxs4_33\nbroken"] {
         let first: Document = text.parse().unwrap();
         let [warning] = first.warnings() else { panic!("{first:?}") };
         assert_eq!(first.pattern().population(), 3);
@@ -388,8 +415,9 @@ fn reading_one_gives_the_first_and_says_how_many_there_are() {
 
 #[test]
 fn a_pattern_is_picked_by_its_number_or_its_name() {
-    let text =
-        format!("#N Bad\nx = 1, y = 1\n?!\n{THREE}#N tub\n#R Life\no!\n#N Twin\no!\n#N Twin\no!");
+    let text = format!(
+        "#N Bad\nx = 1, y = 1\n?!\n{THREE_RLES}#N tub\n#R Life\no!\n#N Twin\no!\n#N Twin\no!"
+    );
     let read = |reader: Reader| reader.read(text.as_bytes());
     for (reader, population) in [
         (Reader::new().pick(2), 3u64),
@@ -418,7 +446,7 @@ fn a_pattern_is_picked_by_its_number_or_its_name() {
 }
 
 #[test]
-fn no_collection_is_replaced_by_one_pattern() {
+fn saving_one_pattern_never_overwrites_a_collection() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("all.rle");
     for text in
@@ -432,7 +460,7 @@ fn no_collection_is_replaced_by_one_pattern() {
 }
 
 #[test]
-fn a_name_that_an_analysis_gives_is_an_input() {
+fn the_common_name_of_an_object_gives_its_built_in_pattern() {
     for (typed, name, population) in [
         ("beehive", "beehive", 6u64),
         ("Long-Boat", "long boat", 7),

@@ -1,26 +1,29 @@
-//! The same pattern, saved in other ways.
+//! Tests that the reader accepts the variations in how files are saved: text encodings, line
+//! endings, forum markup, and each format's alternative spellings.
 
 use sparselife::{Coordinate, Count, Document, Format, Pattern, Rect, WarningKind};
 
-use crate::forms::Form;
+use crate::forms::SampleFile;
 use crate::{GLIDER, glider, gzip, life};
 
-fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(unit).collect()
+/// Encodes `text` as UTF-16, in the byte order of `to_bytes`.
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
 }
 
-fn utf32(text: &str, unit: fn(u32) -> [u8; 4]) -> Vec<u8> {
-    text.chars().map(u32::from).flat_map(unit).collect()
+/// Encodes `text` as UTF-32, in the byte order of `to_bytes`.
+fn utf32(text: &str, to_bytes: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    text.chars().map(u32::from).flat_map(to_bytes).collect()
 }
 
 #[test]
-fn every_format_survives_every_encoding_line_end_and_wrapping() {
-    for form in Form::all().iter().filter(|form| form.refuse.is_none()) {
-        let Ok(text) = std::fs::read_to_string(form.path()) else { continue };
+fn every_sample_reads_the_same_in_any_encoding_line_ending_and_wrapper() {
+    for sample in SampleFile::all().iter().filter(|sample| sample.refuse.is_none()) {
+        let Ok(text) = std::fs::read_to_string(sample.path()) else { continue };
         let text = text.replace("\r\n", "\n").replace(['\u{feff}'], "");
         let text = text.replace("[code]", "").replace("[/code]", "");
         let marked = format!("\u{feff}{text}");
-        let expected = Document::open(form.path()).unwrap();
+        let expected = Document::open(sample.path()).unwrap();
         let variants: [(&str, Vec<u8>); 15] = [
             ("CR", text.replace('\n', "\r").into()),
             ("CRLF", text.replace('\n', "\r\n").into()),
@@ -40,13 +43,13 @@ fn every_format_survives_every_encoding_line_end_and_wrapping() {
         ];
         for (variant, bytes) in variants {
             let read = Document::read(&bytes[..]).map_err(|error| error.to_string());
-            assert_eq!(read.as_ref(), Ok(&expected), "{} with {variant}", form.file);
+            assert_eq!(read.as_ref(), Ok(&expected), "{} with {variant}", sample.file);
         }
     }
 }
 
 #[test]
-fn other_encodings_are_refused_as_such() {
+fn utf32_and_utf16_without_a_byte_order_mark_are_rejected_with_advice() {
     for text in [GLIDER, "#N Glider\nbo$2bo$3o!", ".O\n..O\nOOO"] {
         let marked = format!("\u{feff}{text}");
         for bytes in [
@@ -73,7 +76,7 @@ fn line_ends_that_were_converted_twice_add_no_dead_rows() {
 }
 
 #[test]
-fn a_glider_is_a_glider_in_any_hand() {
+fn each_unusual_spelling_of_a_glider_gives_its_cells_and_format() {
     for (text, format) in [
         ("X=3 Y=3 Rule=b3/s23,\nbo$2bo$3o!", Format::Rle),
         ("x\u{a0}=\u{a0}3,\u{a0}y = 3\nbo$\u{a0}2bo$3o!", Format::Rle),
@@ -103,14 +106,15 @@ fn a_glider_is_a_glider_in_any_hand() {
 }
 
 #[test]
-fn apgcodes_spell_gaps_and_strips() {
+fn an_apgcode_may_have_runs_of_empty_columns_and_several_strips() {
+    // `w` is 2 empty columns, `x` is 3 and `ya` is 14. Each `z` starts the next strip of 5 rows.
     let cells = [(0, 0), (3, 0), (7, 0), (22, 4), (0, 10)];
     assert_eq!("xp2_1w1x1yagzz1".parse::<Pattern>().unwrap(), life(&cells));
 }
 
-/// The positions are Golly's.
+/// The expected positions are those at which Golly places the cells.
 #[test]
-fn small_macrocell_roots_and_mcell_boards_are_placed() {
+fn small_macrocell_roots_and_mcell_boards_are_placed_as_in_golly() {
     assert_eq!("[M2]\n*$".parse::<Pattern>().unwrap(), life(&[(-4, -3)]));
     assert_eq!("[M2]\n1 1 0 0 1".parse::<Pattern>().unwrap(), life(&[(-1, 0), (0, 1)]));
     let board: Pattern = "#MCell 4.20\n#BOARD 20x10\n#L 2$4.AA$3.AA$4.A".parse().unwrap();
@@ -119,7 +123,7 @@ fn small_macrocell_roots_and_mcell_boards_are_placed() {
 }
 
 #[test]
-fn a_position_counts_wherever_it_stands() {
+fn a_cxrle_position_applies_wherever_its_line_is() {
     let moved = glider().translate(-9, 4).unwrap().with_generation(7);
     for text in [
         "#CXRLE Gen = 7 Pos = -9, 4\nbo$2bo$3o!",
@@ -132,7 +136,7 @@ fn a_position_counts_wherever_it_stands() {
 }
 
 #[test]
-fn a_setting_needs_no_blank_after_its_tag() {
+fn a_setting_needs_no_space_after_its_tag() {
     for (tight, usual) in [
         (
             "#Life 1.05\n#R23/36\n#P-10 -10\n**\n**\n#P10 10\n***",
@@ -166,17 +170,18 @@ fn prose_that_starts_like_a_setting_is_a_comment() {
 }
 
 #[test]
-fn positions_and_generations_pass_i64() {
+fn positions_and_generations_may_exceed_i64() {
     let far = Count::power_of_two(200);
     let pattern: Pattern = format!("#CXRLE Pos={far},-{far} Gen={far}\no!").parse().unwrap();
-    let (bounds, distance) = (pattern.bounds().unwrap(), Coordinate::from(far.clone()));
+    let bounds = pattern.bounds().unwrap();
+    let distance = Coordinate::from(far.clone());
     assert_eq!((bounds.x, bounds.y, pattern.generation()), (distance.clone(), -distance, far));
     let straddling: Pattern = format!("#CXRLE Pos={},0\n3o!", i64::MAX).parse().unwrap();
     assert_eq!(straddling.bounds().unwrap().right(), i128::from(i64::MAX) + 2);
 }
 
 #[test]
-fn the_text_and_the_box_are_kept() {
+fn the_name_author_comments_and_declared_box_are_kept() {
     let document: Document = GLIDER.parse().unwrap();
     assert_eq!(document.name(), Some("Glider"));
     assert_eq!(document.comments(), ["Heads south-east."]);
@@ -186,7 +191,7 @@ fn the_text_and_the_box_are_kept() {
 }
 
 #[test]
-fn harmless_oddities_are_warnings() {
+fn harmless_flaws_cause_warnings_and_not_errors() {
     for (text, kinds) in [
         (GLIDER, &[][..]),
         ("x = 0, y = 0\nbo$2bo$3o!", &[]),
@@ -212,7 +217,7 @@ fn harmless_oddities_are_warnings() {
     ] {
         let document: Document = text.parse().unwrap();
         assert_eq!(
-            document.warnings().iter().map(|it| it.kind()).collect::<Vec<_>>(),
+            document.warnings().iter().map(|warning| warning.kind()).collect::<Vec<_>>(),
             kinds,
             "{text}"
         );

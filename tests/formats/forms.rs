@@ -1,4 +1,5 @@
-//! Small files in the forms that people save, with the answers in `forms/expected.json`.
+//! Tests the reader on the sample files in `forms/`, which cover the ways in which people save
+//! patterns, and some broken files. `forms/expected.json` gives the expected result for each.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,27 +7,33 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use sparselife::{Document, Pattern, Point, Rect};
 
+/// One entry of `forms/expected.json`: a sample file, and what reading it should give.
 #[derive(Deserialize)]
-pub(crate) struct Form {
+pub(crate) struct SampleFile {
+    /// The file's name within `forms/`.
     pub(crate) file: String,
+    /// The live cells, relative to the top-left corner of their bounding box.
     #[serde(default)]
     cells: Vec<Point>,
-    /// Under a rule of many states, the x, y and state of every cell, from the same corner.
+    /// For a multistate rule, the x, y and state of every cell, relative to the same corner.
     states: Option<Vec<(i64, i64, u8)>>,
     #[serde(default)]
     rule: String,
     #[serde(default)]
     generation: u64,
+    /// Where that corner should be. `None` skips the check.
     origin: Option<Point>,
-    /// The message must have one of these words.
+    /// `Some` if the file must be rejected. The error message must then contain one of these words.
     pub(crate) refuse: Option<Vec<String>>,
 }
 
-impl Form {
+impl SampleFile {
+    /// Returns every entry of `forms/expected.json`.
     pub(crate) fn all() -> Vec<Self> {
         serde_json::from_str(include_str!("forms/expected.json")).unwrap()
     }
 
+    /// Returns the file's path from the root of the repository.
     pub(crate) fn path(&self) -> PathBuf {
         PathBuf::from("tests/formats/forms").join(&self.file)
     }
@@ -34,19 +41,19 @@ impl Form {
 
 #[test]
 fn ordinary_files_give_their_cells_rule_generation_and_position() {
-    for form in Form::all().iter().filter(|form| form.refuse.is_none()) {
-        let pattern = Pattern::open(form.path()).unwrap();
+    for sample in SampleFile::all().iter().filter(|sample| sample.refuse.is_none()) {
+        let pattern = Pattern::open(sample.path()).unwrap();
         let corner = pattern.bounds().map_or(Point::default(), |bounds| {
             let rect = bounds.to_rect().unwrap();
             Point::new(rect.left(), rect.top())
         });
         let from_corner = |cell: Point| Point::new(cell.x - corner.x, cell.y - corner.y);
         let mut cells: Vec<Point> = pattern.cells().unwrap().map(from_corner).collect();
-        let mut expected = form.cells.clone();
+        let mut expected = sample.cells.clone();
         cells.sort();
         expected.sort();
-        assert_eq!(cells, expected, "{}", form.file);
-        if let Some(expected) = &form.states {
+        assert_eq!(cells, expected, "{}", sample.file);
+        if let Some(expected) = &sample.states {
             let states = pattern
                 .states_in(Rect::ALL)
                 .map(|(cell, state)| (cell.x - corner.x, cell.y - corner.y, state));
@@ -54,23 +61,23 @@ fn ordinary_files_give_their_cells_rule_generation_and_position() {
                 BTreeSet::from_iter(states),
                 expected.iter().copied().collect(),
                 "{}",
-                form.file
+                sample.file
             );
         }
-        assert_eq!(pattern.rule().to_string(), form.rule, "{}", form.file);
-        assert_eq!(pattern.generation(), form.generation, "{}", form.file);
-        assert_eq!(corner, form.origin.unwrap_or(corner), "{}", form.file);
+        assert_eq!(pattern.rule().to_string(), sample.rule, "{}", sample.file);
+        assert_eq!(pattern.generation(), sample.generation, "{}", sample.file);
+        assert_eq!(corner, sample.origin.unwrap_or(corner), "{}", sample.file);
     }
 }
 
 #[test]
-fn broken_files_are_refused_with_their_name_place_and_cause() {
-    for form in Form::all() {
-        let Some(words) = &form.refuse else { continue };
-        let error = Document::open(form.path()).expect_err(&form.file);
-        assert_eq!(error.path(), Some(&*form.path()));
+fn broken_files_are_rejected_with_their_path_line_column_and_cause() {
+    for sample in SampleFile::all() {
+        let Some(words) = &sample.refuse else { continue };
+        let error = Document::open(sample.path()).expect_err(&sample.file);
+        assert_eq!(error.path(), Some(&*sample.path()));
         assert!(error.line().is_some() && error.column().is_some(), "{error}");
-        let message = error.to_string().replace(&form.file, "").to_lowercase();
+        let message = error.to_string().replace(&sample.file, "").to_lowercase();
         assert!(words.iter().any(|word| message.contains(word)), "{error}");
     }
 }

@@ -1,4 +1,5 @@
-//! Outsized input and output.
+//! Tests that `Limits` stop the reading or writing of oversized files, with an error that names the
+//! limit that was exceeded.
 
 use std::io::{self, Read};
 
@@ -6,26 +7,36 @@ use sparselife::{Count, Document, Error, ErrorKind, Format, Limit, Limits, Patte
 
 use crate::{GLIDER, full_square, gzip, life, writable_formats, written};
 
-fn assert_names(limit: Limit, error: &Error) {
+/// Asserts that `error` is about `limit`, in both its kind and its message.
+fn assert_exceeds(limit: Limit, error: &Error) {
     assert_eq!(error.kind(), ErrorKind::Limit(limit), "{error}");
     assert!(error.to_string().contains(&format!("`{limit}` limit")), "{error}");
 }
 
-/// The same text, for ever.
-struct Endless(&'static str, usize);
+/// A reader that repeats `text` forever.
+struct Endless {
+    text: &'static str,
+    bytes_read: usize,
+}
+
+impl Endless {
+    fn new(text: &'static str) -> Self {
+        Self { text, bytes_read: 0 }
+    }
+}
 
 impl Read for Endless {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         for byte in &mut *buffer {
-            *byte = self.0.as_bytes()[self.1 % self.0.len()];
-            self.1 += 1;
+            *byte = self.text.as_bytes()[self.bytes_read % self.text.len()];
+            self.bytes_read += 1;
         }
         Ok(buffer.len())
     }
 }
 
 #[test]
-fn endless_input_meets_a_limit() {
+fn endless_input_is_stopped_by_a_limit() {
     let limits = Limits::new()
         .with(Limit::Bytes, 1 << 21)
         .with(Limit::Nodes, 1000)
@@ -54,24 +65,24 @@ fn endless_input_meets_a_limit() {
         ("{\"levels\": [", "[],", Limit::Depth),
         ("{\"levels\": [[", "[0,0,0,0],", Limit::Nodes),
     ] {
-        let input = start.as_bytes().chain(Endless(repeated, 0));
-        assert_names(limit, &Document::read_with(input, &limits).unwrap_err());
+        let input = start.as_bytes().chain(Endless::new(repeated));
+        assert_exceeds(limit, &Document::read_with(input, &limits).unwrap_err());
     }
 }
 
 #[test]
-fn an_endless_grid_is_refused_long_before_the_limit_on_bytes() {
+fn an_endless_grid_exceeds_the_cell_limit_before_the_byte_limit() {
     let limits = Limits::new().with(Limit::Bytes, 1 << 26).with(Limit::Cells, 1000);
     for repeated in ["O", "O\n", "........\n", "0,0,0\n"] {
-        assert_names(
+        assert_exceeds(
             Limit::Cells,
-            &Document::read_with(Endless(repeated, 0), &limits).unwrap_err(),
+            &Document::read_with(Endless::new(repeated), &limits).unwrap_err(),
         );
     }
 }
 
 #[test]
-fn small_files_that_ask_too_much_are_refused_by_default() {
+fn the_default_limits_reject_small_files_that_describe_too_much() {
     let digits = "9".repeat(1301);
     for (text, limit) in [
         ("9000000000000000000o!".to_owned(), Limit::Cells),
@@ -81,12 +92,12 @@ fn small_files_that_ask_too_much_are_refused_by_default() {
         (format!("#CXRLE Pos={digits},0\no!"), Limit::Digits),
         (format!("#CXRLE Pos={},0\no!", &digits[1..]), Limit::Depth),
     ] {
-        assert_names(limit, &text.parse::<Pattern>().unwrap_err());
+        assert_exceeds(limit, &text.parse::<Pattern>().unwrap_err());
     }
 }
 
 #[test]
-fn vast_patterns_in_small_files_are_exact() {
+fn huge_patterns_in_small_files_are_read_exactly() {
     let square: Pattern = full_square(4096).parse().unwrap();
     assert_eq!(square.population(), Count::power_of_two(2 * 4096));
     let raised = Limits::new().with(Limit::Depth, 5000);
@@ -96,20 +107,21 @@ fn vast_patterns_in_small_files_are_exact() {
 }
 
 #[test]
-fn bytes_are_counted_after_gzip_and_to_the_byte() {
-    let limits = |most: usize| Limits::new().with(Limit::Bytes, most as u64);
+fn the_byte_limit_is_exact_and_counts_decompressed_bytes() {
+    let limits = |max_bytes: usize| Limits::new().with(Limit::Bytes, max_bytes as u64);
     let text = format!("{GLIDER}{}", " ".repeat(10_000));
     let file = gzip(text.as_bytes());
     assert!(Document::read_with(&file[..], &limits(text.len())).is_ok());
-    assert_names(
+    assert_exceeds(
         Limit::Bytes,
         &Document::read_with(&file[..], &limits(text.len() - 1)).unwrap_err(),
     );
 
     let document: Document = GLIDER.parse().unwrap();
     for format in writable_formats() {
-        let (size, mut file) = (written(&document, format).len(), Vec::new());
-        assert_names(
+        let size = written(&document, format).len();
+        let mut file = Vec::new();
+        assert_exceeds(
             Limit::Bytes,
             &document.write_with(&mut file, format, &limits(size - 1)).unwrap_err(),
         );
@@ -119,16 +131,17 @@ fn bytes_are_counted_after_gzip_and_to_the_byte() {
 }
 
 #[test]
-fn what_is_too_large_for_a_format_is_a_limit_only_if_raising_one_could_help() {
-    let (cells, range) = (ErrorKind::Limit(Limit::Cells), ErrorKind::OutOfRange);
+fn a_pattern_too_large_for_a_format_is_a_limit_error_only_if_a_higher_limit_would_help() {
+    let cell_limit = ErrorKind::Limit(Limit::Cells);
+    let out_of_range = ErrorKind::OutOfRange;
     let square: Document = full_square(50).parse().unwrap();
     let corners = life(&[(i64::MIN, i64::MIN), (i64::MAX, i64::MAX)]);
     let wider = corners.union(&corners.translate(1, 0).unwrap()).unwrap();
     for (document, formats, kind) in [
-        (square, &[Format::Rle, Format::Plaintext, Format::Life106][..], cells),
-        (Document::new(&wider), &[Format::Rle], range),
-        (Document::new(corners.translate(1, 0).unwrap()), &[Format::Life106], range),
-        (Document::new(&corners), &[Format::Plaintext], cells),
+        (square, &[Format::Rle, Format::Plaintext, Format::Life106][..], cell_limit),
+        (Document::new(&wider), &[Format::Rle], out_of_range),
+        (Document::new(corners.translate(1, 0).unwrap()), &[Format::Life106], out_of_range),
+        (Document::new(&corners), &[Format::Plaintext], cell_limit),
     ] {
         for &format in formats {
             let error = document.write(io::sink(), format).unwrap_err();
@@ -139,7 +152,7 @@ fn what_is_too_large_for_a_format_is_a_limit_only_if_raising_one_could_help() {
 }
 
 #[test]
-fn serde_obeys_the_default_limits_both_ways() {
+fn serializing_and_deserializing_obey_the_default_limits() {
     let deep = Document::read_with(full_square(4097).as_bytes(), &Limits::none()).unwrap();
     let mut json = Vec::new();
     deep.write_with(&mut json, Format::Json, &Limits::none()).unwrap();

@@ -1,4 +1,6 @@
-//! What we write suits other programs or is warned of, and what they leave behind is read.
+//! Tests of exchanging files with other programs, such as Golly. A file that this library writes
+//! must either suit them or come with a warning, and the library must accept the quirks of their
+//! files.
 
 use std::fmt::Debug;
 
@@ -29,18 +31,19 @@ fn long_text_is_cut_into_lines_that_golly_can_read_and_joined_again() {
 }
 
 #[test]
-fn a_file_that_another_program_would_misread_is_warned_of() {
+fn writing_a_file_that_another_program_would_misread_gives_a_warning() {
     let warns = |document: Document, format| {
         let warnings = document.write(std::io::sink(), format).unwrap();
         warnings.iter().any(|warning| warning.kind() == WarningKind::Unportable)
     };
-    let (least, most) = (i64::from(i32::MIN), i64::from(i32::MAX));
+    let (min, max) = (i64::from(i32::MIN), i64::from(i32::MAX));
     for (cells, format, expected) in [
-        (&[(most, least)][..], Format::Rle, false),
-        (&[(most + 1, 0)], Format::Rle, true),
-        (&[(0, least - 1)], Format::Life106, true),
-        (&[(least, 0), (most, 0)], Format::Rle, true),
-        (&[(most + 1, 0)], Format::Macrocell, false),
+        (&[(max, min)][..], Format::Rle, false),
+        (&[(max + 1, 0)], Format::Rle, true),
+        (&[(0, min - 1)], Format::Life106, true),
+        (&[(min, 0), (max, 0)], Format::Rle, true),
+        (&[(max + 1, 0)], Format::Macrocell, false),
+        // Golly splits a plaintext row of 20,000 cells or more.
         (&[(0, 0), (19_998, 0)], Format::Plaintext, false),
         (&[(0, 0), (19_999, 0)], Format::Plaintext, true),
     ] {
@@ -67,14 +70,16 @@ fn padding_may_follow_gzip_but_other_data_may_not() {
 }
 
 #[test]
-fn a_row_of_any_length_is_written_as_its_runs() {
+fn a_very_long_row_is_written_as_rle_and_reads_back_equal() {
     let cells = (0..200_000).filter(|x| x % 7 != 3).flat_map(|x| [(x - 99, x % 3), (x, 70)]);
     let pattern = life(&Vec::from_iter(cells));
     assert_eq!(written(&pattern.clone().into(), Format::Rle).parse::<Pattern>().unwrap(), pattern);
 }
 
+/// Inside a flattened struct or an internally tagged enum, serde reports a binary format such as
+/// MessagePack as human-readable. The values were still written in their binary form.
 #[test]
-fn binary_forms_are_read_where_serde_calls_them_text() {
+fn binary_values_deserialize_inside_flattened_structs_and_tagged_enums() {
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     struct Plain<T> {
         value: T,
@@ -89,7 +94,7 @@ fn binary_forms_are_read_where_serde_calls_them_text() {
     enum Tagged<T> {
         Only { value: T },
     }
-    fn comes_back<T: Debug + PartialEq + Serialize + DeserializeOwned>(value: T) {
+    fn assert_round_trips<T: Debug + PartialEq + Serialize + DeserializeOwned>(value: T) {
         for bytes in [rmp_serde::to_vec(&value), rmp_serde::to_vec_named(&value)] {
             assert_eq!(rmp_serde::from_slice::<T>(&bytes.unwrap()).unwrap(), value);
         }
@@ -97,7 +102,7 @@ fn binary_forms_are_read_where_serde_calls_them_text() {
     let document = Document::new(glider()).with_name("Glider").with_declared_box(Rect::ALL);
     let map = Map::from_rows(["XXO", "OOO", "XOO"]).unwrap();
     let all = (glider(), Point::new(i64::MIN, -1), Rect::ALL, document.clone(), map.clone());
-    comes_back(Flat { inner: Plain { value: all.clone() } });
-    comes_back(Tagged::Only { value: all });
-    comes_back((Flat { inner: document }, Flat { inner: Rect::ALL }, Flat { inner: map }));
+    assert_round_trips(Flat { inner: Plain { value: all.clone() } });
+    assert_round_trips(Tagged::Only { value: all });
+    assert_round_trips((Flat { inner: document }, Flat { inner: Rect::ALL }, Flat { inner: map }));
 }

@@ -1,4 +1,5 @@
-//! Saving to the file system.
+//! Tests of saving to the file system: how the format is chosen, what a failed save leaves behind,
+//! and how links, permissions and pipes are treated.
 
 use std::fs;
 use std::path::Path;
@@ -8,6 +9,7 @@ use tempfile::tempdir;
 
 use crate::{full_square, glider};
 
+/// Returns the names of the files in `folder`.
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
     entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
@@ -38,7 +40,7 @@ fn the_extension_chooses_the_format_and_gzip() {
 }
 
 #[test]
-fn a_refused_save_leaves_the_old_file_and_nothing_else() {
+fn a_failed_save_leaves_the_old_file_and_no_other() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("precious.rle");
     fs::write(&path, "keep me").unwrap();
@@ -49,7 +51,7 @@ fn a_refused_save_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
-fn an_unwritable_target_is_found_without_a_trace() {
+fn check_writable_detects_a_bad_path_and_changes_no_file() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("old.rle"), "keep me").unwrap();
     for name in ["new.rle", "old.rle"] {
@@ -85,7 +87,7 @@ mod unix {
     }
 
     #[test]
-    fn an_old_file_keeps_its_mode_and_a_new_one_gets_the_usual() {
+    fn an_overwritten_file_keeps_its_mode_and_a_new_file_gets_the_default_mode() {
         let folder = tempdir().unwrap();
         let [old, new] = ["old.rle", "new.rle"].map(|name| folder.path().join(name));
         let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o7777;
@@ -100,34 +102,37 @@ mod unix {
 
     #[test]
     #[cfg(target_os = "linux")]
-    fn an_access_list_is_kept_and_none_is_gained() {
+    fn saving_keeps_a_files_acl_and_does_not_inherit_the_folders() {
         use rustix::fs::{XattrFlags, getxattr, setxattr};
 
-        // The owner and user 7 may read and write, and the group nothing: tags, rights and ids.
+        // An access control list (ACL) in Linux's binary form: version 2, then a tag, rights and id
+        // for each entry. The owner and user 7 may read and write, and the group and others may do
+        // nothing.
         let entries = [(1u16, 6u16, !0u32), (2, 6, 7), (4, 0, !0), (16, 6, !0), (32, 0, !0)];
-        let mut list = 2u32.to_le_bytes().to_vec();
+        let mut acl = 2u32.to_le_bytes().to_vec();
         for (tag, rights, id) in entries {
-            list.extend(
-                [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat(),
-            );
+            acl.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
         }
         let folder = tempdir().unwrap();
-        let [listed, plain] = ["listed.rle", "plain.rle"].map(|name| folder.path().join(name));
-        [&listed, &plain].iter().for_each(|path| fs::write(path, "").unwrap());
-        match setxattr(&listed, "system.posix_acl_access", &list, XattrFlags::empty()) {
-            // This file system has no lists to lose.
+        let [with_acl, without_acl] =
+            ["listed.rle", "plain.rle"].map(|name| folder.path().join(name));
+        for path in [&with_acl, &without_acl] {
+            fs::write(path, "").unwrap();
+        }
+        match setxattr(&with_acl, "system.posix_acl_access", &acl, XattrFlags::empty()) {
+            // This file system does not support ACLs, so there is nothing to test.
             Err(rustix::io::Errno::NOTSUP) => return,
             set => set.unwrap(),
         }
-        let list_after_saving = |path: &Path| {
+        let acl_after_saving = |path: &Path| {
             glider().save(path).unwrap();
             let mut found = [0; 256];
             let length = getxattr(path, "system.posix_acl_access", &mut found[..]).ok()?;
             Some(found[..length].to_vec())
         };
-        assert_eq!(list_after_saving(&listed).as_ref(), Some(&list));
-        setxattr(folder.path(), "system.posix_acl_default", &list, XattrFlags::empty()).unwrap();
-        assert_eq!(list_after_saving(&plain), None);
+        assert_eq!(acl_after_saving(&with_acl).as_ref(), Some(&acl));
+        setxattr(folder.path(), "system.posix_acl_default", &acl, XattrFlags::empty()).unwrap();
+        assert_eq!(acl_after_saving(&without_acl), None);
     }
 
     #[test]

@@ -1,11 +1,13 @@
-//! Broken and ambiguous files.
+//! Tests that broken and ambiguous files are rejected, with an error that gives the line, the
+//! column and the cause.
 
 use sparselife::{Document, ErrorKind, Format, Pattern};
 
 use crate::{GLIDER, gzip, written};
 
 #[test]
-fn each_fault_is_named_at_its_place() {
+fn each_error_gives_its_line_column_and_cause() {
+    // Each case has the text, the error's line and column, and words that the message must contain.
     for (text, line, column, words) in [
         ("x = 3, y = 3\r\nbo$\r\n2b@$3o!", 3, 3, "'@'"),
         ("#C \u{e9}\nbo$2bo#$3o!", 2, 7, "'#'"),
@@ -86,7 +88,7 @@ fn each_fault_is_named_at_its_place() {
 }
 
 #[test]
-fn places_are_right_far_into_a_file() {
+fn an_error_far_into_a_file_has_the_right_line_and_column() {
     let text =
         format!("x = 1, y = 1\r\n{}{}?", "2o3bobo2b$\r\n".repeat(30_000), "bo".repeat(50_000));
     let error = text.parse::<Pattern>().unwrap_err();
@@ -94,14 +96,14 @@ fn places_are_right_far_into_a_file() {
 }
 
 #[test]
-fn places_are_right_far_into_a_line_of_fields() {
+fn an_error_far_into_a_cxrle_line_has_the_right_column() {
     let text = format!("#CXRLE {}Gen=1\no!", "Gen=0 Pos=1,1 ".repeat(50_000));
     let error = text.parse::<Pattern>().unwrap_err();
     assert_eq!((error.line(), error.column()), (Some(1), Some(700_012)), "{error}");
 }
 
 #[test]
-fn no_cut_off_file_of_ours_loads_in_part() {
+fn a_truncated_rle_macrocell_json_or_gzip_file_is_always_rejected() {
     let gun = Document::open("patterns/gosper-gun.rle").unwrap();
     let files = [Format::Rle, Format::Macrocell, Format::Json]
         .map(|format| written(&gun, format).into_bytes());
@@ -117,8 +119,9 @@ fn no_cut_off_file_of_ours_loads_in_part() {
 }
 
 #[test]
-fn damage_after_the_last_cell_of_a_gzip_file_is_found() {
+fn damage_after_the_last_cell_of_a_gzip_file_is_detected() {
     let mut file = gzip(format!("{GLIDER}{}", "and so on ".repeat(10_000)).as_bytes());
+    // A gzip file ends with a 4-byte checksum and a 4-byte length. Flip a bit of the checksum.
     *file.iter_mut().nth_back(5).unwrap() ^= 1;
     let error = Document::read(&file[..]).unwrap_err();
     assert!(error.kind() == ErrorKind::Parse && error.to_string().contains("gzip"), "{error}");

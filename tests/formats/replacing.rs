@@ -1,4 +1,6 @@
-//! A save never replaces a file with less than it held, and never writes one that would run differently.
+//! Tests that saving loses no data. A save must not overwrite a file that holds more than the
+//! library reads from it, such as a second pattern, and must not write a file that would reopen
+//! under another rule.
 
 use std::fs;
 
@@ -8,13 +10,14 @@ use tempfile::tempdir;
 
 use crate::glider;
 
-/// What bgolly 3.3 saves for a glider with `--timeline -m 8 -i 4`.
+/// A macrocell file with three frames of a glider, at generations 0, 4 and 8. bgolly 3.3, Golly's
+/// command-line program, saves it with `--timeline -m 8 -i 4`.
 const TIMELINE: &str = "[M2] (golly 3.3)\n#R B3/S23\n#G 8\n#FRAMES 3 0 2^2\n\
     $$$$$$$.*$\n..*$***$\n4 0 1 0 2\n#FRAME 0 3\n..*$...*$.***$\n4 0 0 0 4\n#FRAME 1 5\n\
     $...*$....*$..***$\n4 0 0 0 6\n#FRAME 2 7\n";
 
 #[test]
-fn a_file_that_holds_more_than_reading_gives_is_not_replaced() {
+fn a_file_with_content_that_reading_skips_is_not_overwritten() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.rle");
     fs::write(folder.path().join("Mine.table"), "n_states:3\nneighborhood:oneDimensional").unwrap();
@@ -36,13 +39,13 @@ fn a_file_that_holds_more_than_reading_gives_is_not_replaced() {
     ] {
         fs::write(&path, text).unwrap();
         let document = Document::open(&path).unwrap();
-        let refusals = [
+        let errors = [
             document.save(&path).unwrap_err(),
             glider().save(&path).unwrap_err(),
             Map::from_rows(["XO"]).unwrap().save(&path).unwrap_err(),
             check_writable(&path).unwrap_err(),
         ];
-        for error in refusals {
+        for error in errors {
             assert_eq!((error.kind(), error.path()), (ErrorKind::Invalid, Some(&*path)), "{error}");
         }
         assert!(fs::read_to_string(&path).unwrap() == text, "{text:.80}");
@@ -50,7 +53,7 @@ fn a_file_that_holds_more_than_reading_gives_is_not_replaced() {
 }
 
 #[test]
-fn a_file_of_one_pattern_or_of_none_is_replaced() {
+fn a_file_with_at_most_one_pattern_is_overwritten() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("a.rle");
     for text in [
@@ -82,7 +85,7 @@ fn text_after_the_cells_is_kept_as_comments() {
 }
 
 #[test]
-fn a_file_is_not_replaced_in_a_format_that_cannot_hold_what_it_has() {
+fn a_file_is_not_overwritten_in_a_format_that_would_lose_part_of_it() {
     let folder = tempdir().unwrap();
     for (name, text, lost) in [
         ("a.csv", "# Drawn on Monday.\n0,1,0\n1,1,1\n", "comments"),
@@ -129,7 +132,9 @@ fn a_timeline_gives_the_frame_of_its_generation() {
 }
 
 #[test]
-fn a_programs_file_that_ends_within_its_last_row_is_refused() {
+fn an_rle_with_a_cxrle_line_that_ends_within_its_last_row_is_rejected() {
+    // Programs write `#CXRLE` lines, so a short last row with no `!` means that the file was cut
+    // off.
     assert!("#CXRLE Pos=0,0\nx = 3, y = 2\n3o$o\n".parse::<Pattern>().is_err());
     assert!("#CXRLE Pos=0,0\nx = 3, y = 2\no$3o\n".parse::<Pattern>().is_ok());
 }

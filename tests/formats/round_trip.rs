@@ -1,8 +1,9 @@
-//! The law that the property tests, the mutation tests and the fuzzer all check.
+//! The round-trip check: a document that is written must read back equal. The format tests, the
+//! multistate tests and the fuzzer all include this file.
 
 use sparselife::{Document, ErrorKind, Format, Limit, Limits, Pattern, Rule, Warning, WarningKind};
 
-/// Small enough that no input is slow.
+/// Returns limits that are small enough that no input is slow to read or write.
 pub(crate) fn small_limits() -> Limits {
     Limits::new()
         .with(Limit::Bytes, 1 << 18)
@@ -12,10 +13,14 @@ pub(crate) fn small_limits() -> Limits {
         .with(Limit::Depth, 300)
 }
 
-/// Each format either refuses `document` for a limit or for its states before writing, or gives back all that it
-/// did not warn of losing. Returns how many formats took it.
+/// Writes `document` in every writable format, and asserts that reading it back gives everything
+/// that the writer did not warn of losing. Returns the number of formats that accepted the
+/// document.
+///
+/// A format may reject the document if it is too large, or has more states than the format can
+/// store. In that case the format must write nothing.
 pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
-    let mut taken = 0;
+    let mut accepted = 0;
     for &format in Format::ALL.iter().filter(|format| format.is_writable()) {
         let mut file = Vec::new();
         let holds_states = document.pattern().rule().states() == 2
@@ -41,26 +46,30 @@ pub(crate) fn assert_reads_back(document: &Document, limits: &Limits) -> usize {
             assert!(kinds.iter().all(|&kind| kind == WarningKind::Unportable), "{}", context());
             assert_eq!(read.pattern(), document.pattern(), "{}", context());
             assert_eq!(read.format(), Some(format), "{}", context());
-            // A script in the comments is still there.
+            // The only warning allowed is for a LifeViewer script in the comments that would change
+            // the cells.
             assert!(
-                read.warnings().iter().all(|it| it.kind() == WarningKind::LostCells),
+                read.warnings().iter().all(|warning| warning.kind() == WarningKind::LostCells),
                 "{}",
                 context()
             );
-            assert_eq!(texts(&read), texts(document), "{}", context());
+            assert_eq!(metadata(&read), metadata(document), "{}", context());
         }
-        taken += 1;
+        accepted += 1;
     }
-    taken
+    accepted
 }
 
-fn texts(document: &Document) -> (Option<&str>, Option<&str>, &[String]) {
+/// Returns the name, author and comments of `document`.
+fn metadata(document: &Document) -> (Option<&str>, Option<&str>, &[String]) {
     (document.name(), document.author(), document.comments())
 }
 
-/// A bare board holds its cells, and the size of a finite grid.
+/// Asserts that `read`, which came back from CSV or an array, has the cells of `document`, and its
+/// size if it is on a finite grid. Those formats store nothing else. `losses` has the kinds of the
+/// writer's warnings.
 fn assert_same_board(document: &Document, read: Document, losses: &[WarningKind]) {
-    assert_eq!(losses.contains(&WarningKind::LostText), texts(document) != texts(&read));
+    assert_eq!(losses.contains(&WarningKind::LostText), metadata(document) != metadata(&read));
     assert_eq!(read.warnings(), []);
     let grid = document.pattern().rule().bounds().filter(|_| document.pattern().rule().is_finite());
     let read = Pattern::from(if grid.is_some() { read.with_walls().unwrap() } else { read });

@@ -1,4 +1,7 @@
-//! Zip archives of patterns and their rule files.
+//! Tests of reading zip archives that hold patterns and their rule files.
+//!
+//! Some tests compare a one-line summary of the patterns that were read. [`outline`] describes its
+//! notation.
 
 use std::fs;
 use std::io::{Cursor, Write};
@@ -10,8 +13,10 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::collections::{DRIFT, outline};
 use crate::{GLIDER, glider, gzip};
 
+/// An RLE file of one cell under the rule Drift, whose rule file is [`DRIFT`].
 const DRIFTER: &[u8] = b"x = 1, y = 1, rule = Drift\nB!\n";
 
+/// Returns a zip archive of `files`, each a path and its content, compressed by `method`.
 fn zip_with(method: CompressionMethod, files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(method);
@@ -22,10 +27,12 @@ fn zip_with(method: CompressionMethod, files: &[(&str, &[u8])]) -> Vec<u8> {
     writer.finish().unwrap().into_inner()
 }
 
+/// Returns a deflated zip archive of `files`, each a path and its content.
 fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     zip_with(CompressionMethod::Deflated, files)
 }
 
+/// Reads every pattern in the archive `zip`.
 fn entries(zip: &[u8]) -> Vec<Entry> {
     Reader::new().read_all(zip).unwrap().collect()
 }
@@ -64,7 +71,7 @@ fn a_broken_board_is_an_error_whatever_its_extension() {
 }
 
 #[test]
-fn a_file_that_hides_another_of_its_path_has_a_warning() {
+fn of_two_files_with_the_same_path_the_last_is_read_with_a_warning() {
     let mut archive = zip(&[("a.rle", b"o!"), ("b.rle", b"2o!")]);
     while let Some(place) = archive.windows(5).position(|bytes| bytes == b"b.rle") {
         archive[place] = b'a';
@@ -88,19 +95,21 @@ fn a_file_is_picked_with_or_without_its_folder_and_extension() {
 
 #[test]
 fn a_rule_file_is_found_anywhere_and_the_nearest_wins() {
-    let (three, four) = (DRIFT.as_bytes(), DRIFT.replace("n_states:3", "n_states:4"));
+    let three_states = DRIFT.as_bytes();
+    let four_states = DRIFT.replace("n_states:3", "n_states:4");
+    // Returns the number of states of each pattern's rule, or `None` for a pattern with an error.
     let states = |files: &[(&str, &[u8])]| {
-        let all = entries(&zip(files)).into_iter();
-        Vec::from_iter(all.map(|it| it.into_document().ok().map(|it| it.pattern().rule().states())))
+        let documents = entries(&zip(files)).into_iter().map(|entry| entry.into_document().ok());
+        Vec::from_iter(documents.map(|document| Some(document?.pattern().rule().states())))
     };
-    let table = &three["@RULE Drift\n@TABLE\n".len()..];
+    let table = &three_states["@RULE Drift\n@TABLE\n".len()..];
     assert_eq!(states(&[("a/p.rle", DRIFTER), ("Rules/Drift.table", table)]), [Some(3)]);
     let files = [
         ("a/deep/p.rle", DRIFTER),
         ("b/p.rle", DRIFTER),
         ("c/p.rle", DRIFTER),
-        ("a/Drift.rule", three),
-        ("b/Drift.rule", four.as_bytes()),
+        ("a/Drift.rule", three_states),
+        ("b/Drift.rule", four_states.as_bytes()),
     ];
     assert_eq!(states(&files), [Some(3), Some(4), None]);
 
@@ -112,15 +121,19 @@ fn a_rule_file_is_found_anywhere_and_the_nearest_wins() {
 fn the_limit_on_bytes_holds_for_all_the_files_together() {
     let reader = Reader::new().limits(Limits::new().with(Limit::Bytes, 100_000));
     let padded = format!("o!{}", " ".repeat(40_000));
-    let of_four = |content| zip(&["a.rle", "b.rle", "c.rle", "d.rle"].map(|name| (name, content)));
-    let error = reader.read_all(&of_four(padded.as_bytes())[..]).map(drop).unwrap_err();
+    let four_copies =
+        |content| zip(&["a.rle", "b.rle", "c.rle", "d.rle"].map(|name| (name, content)));
+    let error = reader.read_all(&four_copies(padded.as_bytes())[..]).map(drop).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit(Limit::Bytes));
 
-    // The archive's list does not show what gzip within it unpacks to.
+    // The archive's directory does not give the unpacked size of a gzip file, so the limit is only
+    // exceeded while reading.
     let packed = gzip(padded.as_bytes());
-    let archive = of_four(&packed);
-    let kinds =
-        reader.read_all(&archive[..]).unwrap().map(|it| it.document().err().map(|it| it.kind()));
+    let archive = four_copies(&packed);
+    let kinds = reader
+        .read_all(&archive[..])
+        .unwrap()
+        .map(|entry| entry.document().err().map(|error| error.kind()));
     assert_eq!(Vec::from_iter(kinds), [None, None, Some(ErrorKind::Limit(Limit::Bytes))]);
     assert!(reader.read(&archive[..]).is_err());
 }
@@ -128,14 +141,14 @@ fn the_limit_on_bytes_holds_for_all_the_files_together() {
 #[test]
 fn a_file_is_not_unpacked_past_its_listed_size() {
     let mut archive = zip(&[("a.rle", format!("o!{}", " ".repeat(1 << 20)).as_bytes())]);
-    // The size is 24 bytes into the file's entry in the list.
+    // The uncompressed size is 24 bytes into the file's entry in the central directory.
     let entry = archive.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
     archive[entry + 24..][..4].copy_from_slice(&100u32.to_le_bytes());
     assert!(Document::read(&archive[..]).unwrap_err().to_string().contains("longer than"));
 }
 
 #[test]
-fn a_damaged_file_is_an_error_and_does_not_stop_the_rest() {
+fn a_damaged_file_is_an_error_and_later_files_are_still_read() {
     let files: [(_, &[u8]); 3] = [("a.rle", b"7o!"), ("b.txt", b"OOOO\n"), ("c.rle", b"2o!")];
     let mut archive = zip_with(CompressionMethod::Stored, &files);
     for (old, new) in [(b"7o!", b'8'), (b"OOO", b'?')] {
@@ -149,13 +162,17 @@ fn a_damaged_file_is_an_error_and_does_not_stop_the_rest() {
 }
 
 #[test]
-fn no_cut_or_changed_byte_gives_other_cells() {
+fn truncating_an_archive_or_changing_a_byte_never_gives_wrong_cells() {
     let archive = zip(&[("glider.rle", GLIDER.as_bytes())]);
     for place in 0..archive.len() {
         assert!(Document::read(&archive[..place]).is_err());
         let mut changed = archive.clone();
         changed[place] ^= 0x41;
-        assert!(Document::read(&changed[..]).ok().is_none_or(|it| *it.pattern() == glider()));
+        assert!(
+            Document::read(&changed[..])
+                .ok()
+                .is_none_or(|document| *document.pattern() == glider())
+        );
     }
 }
 
@@ -167,9 +184,10 @@ fn an_archive_with_no_pattern_is_an_error() {
 }
 
 #[test]
-fn an_archive_is_opened_by_its_path_and_never_replaced() {
+fn an_archive_opens_by_its_path_and_is_never_overwritten() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, archive) = (folder.path().join("a.rle"), zip(&[("bad.rle", b"x = 1, y = 1\n?!")]));
+    let path = folder.path().join("a.rle");
+    let archive = zip(&[("bad.rle", b"x = 1, y = 1\n?!")]);
     fs::write(&path, &archive).unwrap();
     let error = Reader::new().open_all(&path).unwrap().next().unwrap().into_document().unwrap_err();
     assert_eq!((error.path(), error.line()), (Some(&*path), Some(2)));
