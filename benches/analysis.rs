@@ -1,4 +1,8 @@
-//! Soups settled a second, one by one and in a census, beside the cost of only running them.
+//! Benchmarks of analysis: soups per second, and the time to identify one object.
+//!
+//! A soup is a random 16x16 pattern. To *settle* it is to run it until only stable objects and
+//! escaping ships are left, which are its *ash*. Compare "settle" and "census" with "only run",
+//! which advances each soup through its known lifespan and analyzes nothing.
 
 use std::hint::black_box;
 
@@ -6,9 +10,13 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use sparselife::analysis::{Census, Search, Symmetry, identify, settle};
 use sparselife::{Pattern, Rect, Rule, Universe};
 
+/// The number of soups in one iteration of "settle" and "only run".
 const SOUPS: u64 = 500;
+/// The number of soups in one iteration of "census".
 const CENSUS_SOUPS: u64 = 20_000;
 
+/// Times settling soups one by one, only running them, and searching them in a census on one
+/// thread.
 fn soups(criterion: &mut Criterion) {
     let square = Rect::new(0, 0, 16, 16).unwrap();
     let soup = |seed| Pattern::soup(Rule::LIFE, square, 0.5, seed).unwrap();
@@ -18,7 +26,11 @@ fn soups(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("16x16 soups");
     group.throughput(Throughput::Elements(SOUPS)).sample_size(10);
     group.bench_function("settle", |bencher| {
-        bencher.iter(|| (0..SOUPS).for_each(|seed| drop(black_box(ash(seed)))));
+        bencher.iter(|| {
+            for seed in 0..SOUPS {
+                drop(black_box(ash(seed)));
+            }
+        });
     });
     group.bench_function("only run", |bencher| {
         bencher.iter(|| {
@@ -39,6 +51,7 @@ fn soups(criterion: &mut Criterion) {
     group.finish();
 }
 
+/// Times identifying a block, a glider and an oscillator of period 30, each given by its apgcode.
 fn objects(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("identify");
     for code in ["xs4_33", "xq4_153", "xp30_w33z8kqrqk8zzzx33"] {

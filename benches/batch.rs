@@ -1,5 +1,9 @@
-//! Random 5x5 patterns run for 100 generations on one thread, beside the bitboard that search programs write
-//! for themselves. Each time includes making the pattern and asking whether it died.
+//! Benchmarks of running many small patterns: random 5x5 patterns, for 100 generations each. The
+//! time includes building each pattern and checking whether it died. The exception is "settle_all",
+//! which runs each pattern until it is stable.
+//!
+//! The baseline is a fixed-size AVX2 bitboard, like those that search programs write for
+//! themselves. Everything runs on one thread, except where the name says otherwise.
 
 use std::hint::black_box;
 
@@ -10,7 +14,8 @@ use sparselife::{Pattern, Rule, Universe};
 const PATTERNS: u64 = 20_000;
 const GENERATIONS: u64 = 100;
 
-/// The 25 cells of each pattern, as five bits for each row.
+/// Returns a pseudorandom 25-bit seed for each pattern. A seed holds the pattern's cells, five bits
+/// to a row.
 fn seeds() -> impl Iterator<Item = u64> {
     (0..PATTERNS).map(|number| {
         let mixed = (number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -18,6 +23,7 @@ fn seeds() -> impl Iterator<Item = u64> {
     })
 }
 
+/// Returns the pattern whose live cells are the set bits of `seed`.
 fn pattern(mut seed: u64) -> Pattern {
     let cells = std::iter::from_fn(|| {
         let bit = i64::from(std::num::NonZero::new(seed)?.trailing_zeros());
@@ -27,12 +33,14 @@ fn pattern(mut seed: u64) -> Pattern {
     Pattern::from_cells(Rule::LIFE, cells).unwrap()
 }
 
+/// Times the bitboard, and each of the library's ways to run many patterns.
 fn small_patterns(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("5x5 patterns");
     group.throughput(Throughput::Elements(PATTERNS)).sample_size(20);
     #[cfg(target_arch = "x86_64")]
     if let Some(run) = bitboard::detect() {
-        // The comparison is fair only if the bitboard does run Life. Its walls are too far to matter this early.
+        // The comparison is fair only if the bitboard computes Life correctly, so check it first.
+        // In 24 generations, no pattern reaches the bitboard's edge.
         for seed in seeds().take(200) {
             let population: u32 = run(seed, 24).iter().map(|row| row.count_ones()).sum();
             assert_eq!(pattern(seed).advanced(24).unwrap().population(), population);
@@ -62,29 +70,33 @@ fn small_patterns(criterion: &mut Criterion) {
     group.finish();
 }
 
-/// 64 rows of 64 cells with dead cells beyond them, stepped four rows at a time.
+/// The baseline: Life on a board of 64x64 cells, one `u64` to a row, stepped four rows at a time.
+/// The cells beyond its edges are always dead.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod bitboard {
     use std::arch::x86_64::*;
 
-    /// The rows of a board, with an empty one above them and below.
+    /// The 64 rows of a board, with one empty row above them and one below.
     type Rows = [u64; 66];
 
-    /// A function from a seed and a number of generations to the rows, if the CPU has AVX2.
+    /// Returns a safe wrapper of [`run`], or `None` if the CPU lacks AVX2.
     pub(super) fn detect() -> Option<fn(u64, u64) -> [u64; 64]> {
-        // SAFETY: the function is given out only if the CPU has AVX2.
+        // SAFETY: the closure is returned only if the CPU has AVX2.
         is_x86_feature_detected!("avx2")
             .then_some(|seed, generations| unsafe { run(seed, generations) })
     }
 
+    /// Places the 5x5 pattern `seed` in the middle of the board, advances it by `generations`, and
+    /// returns the rows.
     #[target_feature(enable = "avx2")]
     fn run(seed: u64, generations: u64) -> [u64; 64] {
         let mut cells: Rows = [0; 66];
         for row in 0..5 {
             cells[31 + row] = (seed >> (5 * row) & 31) << 30;
         }
-        // For each cell, the two bits of the count of itself and the cells to its left and right.
+        // For each cell, the number of live cells among itself and its left and right neighbors.
+        // `ones` has the low bit of that number, and `twos` has the high bit.
         let mut ones: Rows = [0; 66];
         let mut twos: Rows = [0; 66];
         for _ in 0..generations {
@@ -100,7 +112,9 @@ mod bitboard {
                     add([load(&ones, row - 1), load(&ones, row), load(&ones, row + 1)]);
                 let [pair, four] =
                     add([load(&twos, row - 1), load(&twos, row), load(&twos, row + 1)]);
-                // The second and third bits of the total of the nine cells, which must be 3, or 4 with a live middle.
+                // `odd`, `second` and `third` are the three low bits of the number of live cells in
+                // the 3x3 square. The cell is alive next if that number is 3, or if it is 4 and the
+                // cell is alive.
                 let second = _mm256_xor_si256(carry, pair);
                 let third = _mm256_xor_si256(four, _mm256_and_si256(carry, pair));
                 let is_three = _mm256_andnot_si256(third, _mm256_and_si256(odd, second));
@@ -112,7 +126,7 @@ mod bitboard {
         std::array::from_fn(|row| cells[row + 1])
     }
 
-    /// The low bit and the high bit of the sum of three bits.
+    /// Adds three bits at each bit position, and returns the low and high bits of the sums.
     #[target_feature(enable = "avx2")]
     fn add([a, b, c]: [__m256i; 3]) -> [__m256i; 2] {
         let half = _mm256_xor_si256(a, b);
@@ -120,11 +134,13 @@ mod bitboard {
         [_mm256_xor_si256(half, c), carry]
     }
 
+    /// Loads the four rows that start at `first`.
     #[inline(always)]
     fn load(rows: &Rows, first: usize) -> __m256i {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rows[first..first + 4]))
     }
 
+    /// Stores `four` in the four rows that start at `first`.
     #[inline(always)]
     fn store(rows: &mut Rows, first: usize, four: __m256i) {
         rows[first..first + 4].copy_from_slice(&bytemuck::cast::<_, [u64; 4]>(four));

@@ -1,14 +1,16 @@
-// The frames a second that the editor shows at 1920x1080, with the whole pattern in view and a generation to a frame.
+// Measures the frames per second that the editor shows at 1920x1080, with the whole pattern in view and one generation
+// per frame.
 //
 //   cargo build --release --features cli && npm ci --prefix tests/browser && node benches/editor.mjs [FILE...]
 //
-// It plays a soup of 1000x1000, and then each FILE. A frame counts only if it shows a new generation. Each is timed
-// beside the browser's own rate, which is the most that there can be.
+// The script plays a 1000x1000 soup, and then each FILE. A frame counts only if it shows a new generation. Each result
+// is printed with the browser's idle frame rate, which is the upper bound.
 
 import { execFileSync } from "node:child_process";
 import { basename, join, resolve } from "node:path";
 import { launchBrowser, Program, ROOT, Tab } from "../tests/browser/editor.js";
 
+// Both times are in milliseconds.
 const WARM_UP = 2000;
 const DURATION = 10_000;
 
@@ -16,7 +18,7 @@ const options = ["soup", "--size", "1000x1000", "--seed", "1", "--density", "0.5
 const soup = execFileSync(join(ROOT, "target/release/sparselife"), options, { maxBuffer: 1 << 24 });
 const cases = [["soup.rle", { "soup.rle": soup }], ...process.argv.slice(2).map((file) => [resolve(file), {}])];
 
-/** Counts the browser's frames, and those in which the generation changed. It runs in the page. */
+/** Runs in the page for `duration` milliseconds. Counts all frames, and those in which the generation changed. */
 async function countFrames(duration) {
   const counts = { all: 0, new: 0 };
   let shown = "";
@@ -40,8 +42,9 @@ for (const [input, files] of cases) {
     await tab.page.keyboard.press("Enter");
     await tab.page.waitForTimeout(WARM_UP);
     const playing = await tab.page.evaluate(countFrames, DURATION);
-    const [rate, most] = [(1000 * playing.new) / DURATION, (1000 * idle.all) / WARM_UP].map((it) => it.toFixed(1));
-    console.log(`${basename(input)}: ${rate} frames a second, of the browser's ${most}; ${await tab.text("scale")}`);
+    const rate = ((1000 * playing.new) / DURATION).toFixed(1);
+    const idleRate = ((1000 * idle.all) / WARM_UP).toFixed(1);
+    console.log(`${basename(input)}: ${rate} frames a second, of the browser's ${idleRate}; ${await tab.text("scale")}`);
   } finally {
     await window.close();
     await program.stop();

@@ -1,4 +1,7 @@
-//! Each engine in each regime. Compare the figures within one group of one run.
+//! Benchmarks of the engines on each kind of workload. A soup is a square of random cells.
+//!
+//! Compare the figures within one group of one run. `Auto` chooses among the other engines, so it
+//! should be close to the fastest in its group.
 
 use std::collections::{HashMap, HashSet};
 use std::hint::black_box;
@@ -12,37 +15,40 @@ use sparselife::Engine::{Auto, Dense, HashLife, Sparse, StreamLife, Tiles};
 use sparselife::{Engine, Pattern, Rect, SparseBoard, Universe};
 use streams::{SHIPS, uneven_gaps};
 
+/// Returns a square of random cells, about half of them alive, centered on the origin.
 fn soup(rule: &str, side: u64) -> Pattern {
     let corner = -(side as i64 / 2);
     let rect = Rect::new(corner, corner, side, side).unwrap();
     Pattern::soup(rule.parse().unwrap(), rect, 0.5, 1).unwrap()
 }
 
-fn shipped(name: &str) -> Pattern {
+/// Opens the pattern `name` in `patterns/`.
+fn open_pattern(name: &str) -> Pattern {
     Pattern::open(format!("patterns/{name}.rle")).unwrap()
 }
 
-/// Loads, advances and counts, as a user's run does.
+/// Builds a universe from `start`, advances it and counts its cells, as a user's program would.
 fn run(options: &sparselife::UniverseBuilder, start: &Pattern, generations: u64) {
     let mut universe = options.build(start).unwrap();
     universe.advance(generations).unwrap();
     black_box(universe.population());
 }
 
-fn regimes(criterion: &mut Criterion) {
+/// Times each workload on the engines that suit it.
+fn workloads(criterion: &mut Criterion) {
     let all: &[Engine] = &[Auto, Tiles, HashLife];
     let streams = SHIPS[0].opposing([&uneven_gaps(600, 1), &uneven_gaps(600, 1000)], 14);
     for (name, start, generations, engines) in [
         ("large soup", soup("Life", 2048), 2048, all),
         ("small soup", soup("Life", 512), 20_000, all),
-        ("methuselah", shipped("lidka"), 30_000, all),
+        ("methuselah", open_pattern("lidka"), 30_000, all),
         ("torus", soup("Life:T896,896", 896), 8192, &[Auto, Tiles]),
         ("other totalistic rule", soup("Day & Night", 1024), 2000, all),
         ("isotropic rule", soup("tlife", 1024), 2000, all),
         ("soup, then ash", soup("Life", 1024), 10_000_000, &[Auto, HashLife]),
-        ("gun", shipped("gosper-gun"), 1_000_000_000, &[Auto, HashLife]),
-        ("puffer", shipped("puffer"), 10_000_000, &[Auto, HashLife]),
-        ("spacefiller", shipped("spacefiller"), 1_000_000_000, &[Auto, HashLife]),
+        ("gun", open_pattern("gosper-gun"), 1_000_000_000, &[Auto, HashLife]),
+        ("puffer", open_pattern("puffer"), 10_000_000, &[Auto, HashLife]),
+        ("spacefiller", open_pattern("spacefiller"), 1_000_000_000, &[Auto, HashLife]),
         ("passing streams", streams, 1 << 17, &[Auto, HashLife, StreamLife]),
         ("small torus", soup("Life:T128,128", 128), 100, &[Sparse, Dense, Tiles, HashLife]),
     ] {
@@ -56,11 +62,13 @@ fn regimes(criterion: &mut Criterion) {
     }
 }
 
+/// Times the same patterns under Life, and under LifeHistory and LifeSuper. Those two rules have
+/// extra states, called markings, that record information such as where cells have lived.
 fn markings(criterion: &mut Criterion) {
     let streams = SHIPS[0].opposing([&uneven_gaps(600, 1), &uneven_gaps(600, 1000)], 14);
     for (name, start, generations) in [
-        ("methuselah", shipped("lidka"), 30_000),
-        ("puffer", shipped("puffer"), 10_000_000),
+        ("methuselah", open_pattern("lidka"), 30_000),
+        ("puffer", open_pattern("puffer"), 10_000_000),
         ("passing streams", streams, 1 << 17),
         ("soup", soup("Life", 1024), 2048),
     ] {
@@ -74,18 +82,22 @@ fn markings(criterion: &mut Criterion) {
     }
 }
 
+/// Times a soup with ten times the area of another, and the larger soup on one thread and on two.
 fn threads_and_area(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("soup for 1024 generations");
     for (side, threads) in [(1296, 2), (4096, 2), (4096, 1)] {
-        let (start, options) = (soup("Life", side), Universe::builder().threads(threads));
+        let start = soup("Life", side);
+        let options = Universe::builder().threads(threads);
         group.bench_function(format!("side {side}, threads {threads}"), |bencher| {
             bencher.iter(|| run(&options, &start, 1024))
         });
     }
 }
 
-fn threads_in_a_tree(criterion: &mut Criterion) {
-    let (mut group, start) = (criterion.benchmark_group("HashLife on a soup"), soup("Life", 1024));
+/// Times HashLife on a soup with different numbers of threads.
+fn hashlife_threads(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("HashLife on a soup");
+    let start = soup("Life", 1024);
     for threads in [1, 2, 4, 16] {
         let options = Universe::builder().engine(HashLife).threads(threads);
         group.bench_function(format!("threads {threads}"), |bencher| {
@@ -94,7 +106,9 @@ fn threads_in_a_tree(criterion: &mut Criterion) {
     }
 }
 
-fn a_callers_loop(criterion: &mut Criterion) {
+/// Times one long call of `advance` against a loop of single steps that counts the cells, and may
+/// edit one, after each step.
+fn single_steps(criterion: &mut Criterion) {
     const GENERATIONS: u64 = 5000;
     let start = soup("Life", 128);
     let mut group = criterion.benchmark_group("a caller's loop");
@@ -120,7 +134,8 @@ fn a_callers_loop(criterion: &mut Criterion) {
     }
 }
 
-/// The sparse board as one would first write it.
+/// Returns the next generation of `live`, computed in the obvious way with the standard hash
+/// collections. This is the baseline for `SparseBoard`.
 fn step_std_set(live: &HashSet<(i64, i64)>) -> HashSet<(i64, i64)> {
     let mut tally: HashMap<(i64, i64), u8> = HashMap::new();
     for &(x, y) in live {
@@ -132,6 +147,8 @@ fn step_std_set(live: &HashSet<(i64, i64)>) -> HashSet<(i64, i64)> {
     tally.into_keys().collect()
 }
 
+/// Times `SparseBoard` against the baseline, and on evenly spaced blinkers. A spacing that is a
+/// power of two would be slow with a weak hash function.
 fn sparse_board(criterion: &mut Criterion) {
     let board = SparseBoard::from_pattern(&soup("Life", 128)).unwrap();
     let set: HashSet<(i64, i64)> = board.iter().map(Into::into).collect();
@@ -158,6 +175,6 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1));
-    targets = regimes, markings, threads_and_area, threads_in_a_tree, a_callers_loop, sparse_board
+    targets = workloads, markings, threads_and_area, hashlife_threads, single_steps, sparse_board
 }
 criterion_main!(benches);

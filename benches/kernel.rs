@@ -1,15 +1,20 @@
-//! What one generation of a tile costs under rules of each kind, on one thread. Compare each with Life.
+//! Benchmarks of the kernel, the vectorized step of the tile engine, on one thread. Each benchmark
+//! advances a torus full of random cells under one rule. Compare each figure with that of Life.
 
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use sparselife::{Engine, Pattern, Rect, Rule, Universe};
 
+/// The width and height of the torus, in cells.
 const SIDE: u32 = 1792;
 
-/// Few enough that a soup is still burning everywhere, so that no tile sleeps under any of the rules.
+/// The number of generations that are timed. It is small enough that the soup is still active
+/// everywhere, so the engine skips no tile under any of the rules.
 const GENERATIONS: u64 = 32;
 
+/// The name and rule string of each benchmark. In an isotropic rule, each letter selects one
+/// arrangement of neighbors.
 const RULES: [(&str, &str); 8] = [
     ("Life", "B3/S23"),
     ("totalistic", "B36/S125"),
@@ -21,6 +26,7 @@ const RULES: [(&str, &str); 8] = [
     ("isotropic, 19 letters", "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e"),
 ];
 
+/// Times `GENERATIONS` generations under each of the rules.
 fn rules(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("a burning torus");
     for (name, rule) in RULES {
@@ -30,7 +36,7 @@ fn rules(criterion: &mut Criterion) {
         let time_once = || {
             let options = Universe::builder().engine(Engine::Tiles).threads(1);
             let mut universe = options.build(&soup).unwrap();
-            // The first step also loads the tiles and joins their edges.
+            // The first advance also loads the tiles and joins their edges, so it is not timed.
             universe.advance(8).unwrap();
             let start = Instant::now();
             universe.advance(GENERATIONS).unwrap();

@@ -1,5 +1,7 @@
-//! Reading and writing each format. Throughput is in bytes of the file, so a format costs in
-//! proportion to its files when the usual size and ten times that show the same figure.
+//! Benchmarks of reading and writing each file format.
+//!
+//! For soups, throughput is in bytes of the file. If "dense" and "dense, ten times" show the same
+//! throughput, the format's cost is linear in the size of the file.
 
 use std::hint::black_box;
 use std::io;
@@ -7,17 +9,19 @@ use std::io;
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use sparselife::{Document, Format, Pattern, Reader, Rect, Rule};
 
-/// A name, a side and a density.
+/// The name, side in cells, and density of each random square that is read and written.
 const SOUPS: [(&str, u64, f64); 3] =
     [("dense", 512, 0.5), ("dense, ten times", 1619, 0.5), ("sparse", 4096, 0.002)];
 
+/// Returns the bytes of `document` when it is written in `format`.
 fn file_of(document: &Document, format: Format) -> Vec<u8> {
     let mut file = Vec::new();
     document.write(&mut file, format).unwrap();
     file
 }
 
-/// The formats that are only read, made from the nearest that is written.
+/// Returns `document` as a file in `format`. The library cannot write Life 1.05 or MCell, so those
+/// files are converted from the most similar format that it can write.
 fn readable_file_of(document: &Document, format: Format) -> Vec<u8> {
     let text_of = |format| String::from_utf8(file_of(document, format)).unwrap();
     match format {
@@ -33,6 +37,7 @@ fn readable_file_of(document: &Document, format: Format) -> Vec<u8> {
     }
 }
 
+/// Times reading and writing each soup in each format.
 fn soups(criterion: &mut Criterion) {
     for (name, side, density) in SOUPS {
         let rect = Rect::new(0, 0, side, side).unwrap();
@@ -53,6 +58,7 @@ fn soups(criterion: &mut Criterion) {
     }
 }
 
+/// Times parsing a tiny file, which shows the fixed cost of a read.
 fn gliders(criterion: &mut Criterion) {
     for (name, text) in [("rle", "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!"), ("apgcode", "xq4_153")]
     {
@@ -62,6 +68,7 @@ fn gliders(criterion: &mut Criterion) {
     }
 }
 
+/// Times reading a file of many gliders. Throughput is in patterns.
 fn collections(criterion: &mut Criterion) {
     const PATTERNS: usize = 100_000;
     let mut group = criterion.benchmark_group("collection");
@@ -72,7 +79,9 @@ fn collections(criterion: &mut Criterion) {
         let file = text.repeat(PATTERNS);
         group.bench_function(name, |bencher| {
             bencher.iter(|| {
-                Reader::new().read_all(file.as_bytes()).unwrap().for_each(|it| drop(black_box(it)))
+                for entry in Reader::new().read_all(file.as_bytes()).unwrap() {
+                    drop(black_box(entry));
+                }
             });
         });
     }

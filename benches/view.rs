@@ -1,5 +1,8 @@
-//! A whole 1920x1080 view of a large pattern, beside the cost of only clearing its pixels; and a frame of a running
-//! universe, beside its step alone and a frame that copies the cells; and edits and frames of states.
+//! Benchmarks of drawing with a `Viewport`. Each group has a baseline to compare with:
+//!
+//! - "view of" draws a large pattern at 1920x1080. The baseline only clears the pixels.
+//! - "frame on" steps and draws a running universe. The baseline only steps.
+//! - "a soup of" edits and draws under multistate rules. The baseline is Life.
 
 use std::hint::black_box;
 
@@ -10,12 +13,13 @@ use sparselife::{Engine, Pattern, Rect, Rule, Universe};
 const WIDTH: u32 = 1920;
 const HEIGHT: u32 = 1080;
 
+/// Returns a square of random cells under Life, in which `density` is the fraction alive.
 fn soup(side: u64, density: f64) -> Pattern {
     Pattern::soup(Rule::LIFE, Rect::new(0, 0, side, side).unwrap(), density, 1).unwrap()
 }
 
-/// `pattern`, doubled so many times across and as many down. A `pitch` that is odd puts the copies
-/// out of line with the tree, so that few of their squares are alike.
+/// Returns 2^`doublings` by 2^`doublings` copies of `pattern`, spaced `pitch` cells apart. An odd
+/// `pitch` misaligns the copies with the quadtree, so that they share few nodes.
 fn tiled(mut pattern: Pattern, pitch: i64, doublings: u32) -> Pattern {
     for step in (0..doublings).map(|doubling| pitch << doubling) {
         for (dx, dy) in [(step, 0), (0, step)] {
@@ -25,12 +29,13 @@ fn tiled(mut pattern: Pattern, pitch: i64, doublings: u32) -> Pattern {
     pattern
 }
 
+/// Times drawing the whole of each of three large patterns.
 fn views(criterion: &mut Criterion) {
     let gun = Pattern::open("patterns/gosper-gun.rle").unwrap();
     let patterns = [
         // Sparse and irregular, like a large ship.
         ("guns", tiled(gun.clone(), 1001, 8)),
-        // Few distinct squares under many pixels, like a pattern of metacells.
+        // Few distinct nodes under many pixels, like a pattern of metacells.
         ("aligned guns", tiled(gun, 128, 10)),
         ("soup", soup(2048, 0.3)),
     ];
@@ -59,9 +64,11 @@ fn views(criterion: &mut Criterion) {
     }
 }
 
-/// What a program that shows every generation does for each: a step, and a fitted 1280x720 view.
+/// Times the work of a program that shows every generation: one step, and a fitted 1280x720 view.
+/// The view is drawn either straight from the universe or from a copy of its cells.
 fn frames(criterion: &mut Criterion) {
-    // Guns along a line, each with a long stream of gliders: sparse, wide and all in motion, like a large ship.
+    // Guns along a line, each with a long stream of gliders: sparse, wide and all in motion, like a
+    // large ship.
     let mut guns = Pattern::open("patterns/gosper-gun.rle").unwrap().advanced(30_000).unwrap();
     for step in (0..6).map(|doubling| 1001 << doubling) {
         guns = guns.union(&guns.translate(step, -step).unwrap()).unwrap();
@@ -90,7 +97,8 @@ fn frames(criterion: &mut Criterion) {
     }
 }
 
-/// Editing and drawing a soup of states that has run for a generation, beside the same under Life.
+/// Times editing and drawing a soup that has run for one generation, under Life and under
+/// multistate rules.
 fn states(criterion: &mut Criterion) {
     let mut pixels = vec![0u8; 1280 * 720];
     let view = Viewport::new(1280, 720);

@@ -1,4 +1,8 @@
-//! What the fuzz targets check: no panic, and whatever is accepted writes and reads back equal.
+//! The checks that the fuzz targets in `targets/` run. No input may cause a panic, and any input
+//! that is accepted must be written and read back equal.
+//!
+//! Each public function takes the fuzzer's bytes, and returns whether the fuzzer may keep them in
+//! its corpus.
 
 #[path = "../formats/round_trip.rs"]
 mod round_trip;
@@ -13,7 +17,8 @@ use sparselife::capture::{Map, MapFormat};
 use sparselife::migrate::MultistateDocumentV1;
 use sparselife::{Count, Document, Engine, ErrorKind, Limit, Pattern, Point, Reading, Rect, Result, Rule, Universe};
 
-/// Keeps to files that begin with `start`, so that a target spends its time on one reader.
+/// Checks `bytes` as a pattern file. Rejects input that does not begin with `start`, so that a
+/// target spends its time on one format's reader.
 pub fn file_starting(start: &[u8], bytes: &[u8]) -> Corpus {
     if !bytes.starts_with(start) {
         return Corpus::Reject;
@@ -21,10 +26,13 @@ pub fn file_starting(start: &[u8], bytes: &[u8]) -> Corpus {
     check_document(Document::read_with(bytes, &small_limits()))
 }
 
+/// Checks `bytes` as a typed board, which `reading` says is a grid or a list of coordinates.
 pub fn file_read_as(reading: Reading, bytes: &[u8]) -> Corpus {
     check_document(Document::read_as(bytes, reading, &small_limits()))
 }
 
+/// Asserts that an accepted document reads back equal in each format, or that an error has a line
+/// number.
 fn check_document(read: Result<Document>) -> Corpus {
     match read {
         Ok(document) => _ = assert_reads_back(&document, &small_limits()),
@@ -33,6 +41,7 @@ fn check_document(read: Result<Document>) -> Corpus {
     Corpus::Keep
 }
 
+/// Checks that a rule that is parsed from `bytes` prints as text that parses to the same rule.
 pub fn rule(bytes: &[u8]) -> Corpus {
     let Ok(text) = str::from_utf8(bytes) else { return Corpus::Reject };
     if let Ok(rule) = text.parse::<Rule>() {
@@ -41,6 +50,7 @@ pub fn rule(bytes: &[u8]) -> Corpus {
     Corpus::Keep
 }
 
+/// Checks `bytes` as the serialized form of each of the library's main types.
 pub fn stored(bytes: &[u8]) -> Corpus {
     stored_as::<Pattern>(bytes);
     stored_as::<Document>(bytes);
@@ -56,6 +66,8 @@ pub fn stored(bytes: &[u8]) -> Corpus {
     Corpus::Keep
 }
 
+/// Deserializes `bytes` as a `T`, from both postcard and JSON. Asserts that any value that results
+/// survives a round trip through both.
 fn stored_as<T: Serialize + DeserializeOwned + PartialEq + Debug>(bytes: &[u8]) {
     let values = [postcard::from_bytes::<T>(bytes).ok(), serde_json::from_slice(bytes).ok()];
     for value in values.into_iter().flatten() {
@@ -65,16 +77,19 @@ fn stored_as<T: Serialize + DeserializeOwned + PartialEq + Debug>(bytes: &[u8]) 
     }
 }
 
+/// Checks `bytes` as a map of X and O for `sparselife::capture`.
 pub fn map(bytes: &[u8]) -> Corpus {
     check_map(Map::read_with(bytes, &small_limits()))
 }
 
-/// The first two bytes are the marks.
+/// Checks `bytes` as a map in other characters. The first two bytes are the characters for X and O,
+/// and the rest is the file.
 pub fn marked_map(bytes: &[u8]) -> Corpus {
     let &[x, o, ref file @ ..] = bytes else { return Corpus::Reject };
     check_map(Map::read_with_marks(file, x.into(), o.into(), &small_limits()))
 }
 
+/// Asserts that an accepted map reads back from each format, unless it is too large to write.
 fn check_map(read: Result<Map>) -> Corpus {
     let limits = small_limits();
     let Ok(map) = read else { return Corpus::Keep };
@@ -85,14 +100,16 @@ fn check_map(read: Result<Map>) -> Corpus {
             continue;
         }
         let read = Map::read_with(&file[..], &limits).unwrap();
-        // A grid has no position.
+        // Only JSON and RLE store the map's position, so the other formats are compared by a count
+        // of cells.
         assert!(read == map || !matches!(format, MapFormat::Json | MapFormat::Rle), "{format}");
         assert_eq!(read.count(map.background()), map.count(map.background()), "{format}");
     }
     Corpus::Keep
 }
 
-/// A rule that is accepted must also run alike on every engine.
+/// Checks `bytes` as a rule file. An accepted rule must give the same result on the sparse, tile
+/// and HashLife engines.
 pub fn rule_file(bytes: &[u8]) -> Corpus {
     let Ok(text) = str::from_utf8(bytes) else { return Corpus::Reject };
     let rule = match Rule::from_text(text, &small_limits().with(Limit::Transitions, 1 << 10)) {
@@ -102,6 +119,7 @@ pub fn rule_file(bytes: &[u8]) -> Corpus {
             return Corpus::Keep;
         }
     };
+    // Reuse the first 36 bytes as the states of a 6x6 pattern.
     let cells = (0..).zip(bytes).take(36).map(|(at, &byte)| ((at % 6, at / 6), (u16::from(byte) % rule.states()) as u8));
     let start = Pattern::from_states(rule.clone(), cells).unwrap();
     let [expected, others @ ..] = [Engine::Sparse, Engine::Tiles, Engine::HashLife].map(|engine| {

@@ -1,4 +1,5 @@
-//! Pictures and animations, read back with the decoders of `png` and `gif`.
+//! Tests of pictures and animations: what they show, their colors, and their limits and budgets.
+//! Files are read back with the decoders of the `png` and `gif` crates.
 
 use std::collections::HashSet;
 use std::io::Cursor;
@@ -13,20 +14,25 @@ use sparselife::{
 use crate::playback::played;
 use crate::{GLIDER, pattern};
 
+/// Returns whether any of the red, green and blue of `color` is high. In the default dark theme,
+/// live cells are bright and the background is not.
 fn is_bright(color: &[u8]) -> bool {
     color[..3].iter().any(|&channel| channel > 160)
 }
 
+/// Returns the pixels of `picture` row by row, with `#` for each bright pixel and `.` for the
+/// others.
 fn sketch(picture: &Picture) -> String {
     picture.pixels().map(|color| if is_bright(&color) { '#' } else { '.' }).collect()
 }
 
-fn colors(picture: &Picture) -> usize {
+/// Returns the number of distinct colors in `picture`.
+fn color_count(picture: &Picture) -> usize {
     picture.pixels().collect::<HashSet<_>>().len()
 }
 
-/// Which pixels are bright, in each frame.
-pub(crate) fn frames(animation: Animation, start: &Pattern) -> Vec<Vec<bool>> {
+/// Plays the animation of `start`, and returns for each frame which pixels are bright.
+pub(crate) fn bright_pixels(animation: Animation, start: &Pattern) -> Vec<Vec<bool>> {
     let screens = played(&animation, start).into_iter();
     screens.map(|screen| screen.iter().map(|color| is_bright(color)).collect()).collect()
 }
@@ -61,13 +67,14 @@ fn a_picture_fits_cells_that_are_any_distance_apart() {
 fn an_empty_pattern_draws_an_empty_picture() {
     let picture = Canvas::new().draw_pattern(&Pattern::default()).unwrap();
     assert!(picture.width() > 0 && !sketch(&picture).contains('#'));
-    let frames = frames(Animation::new(2).follow(true), &Pattern::default());
+    let frames = bright_pixels(Animation::new(2).follow(true), &Pattern::default());
     assert!(frames.len() == 2 && !frames.concat().contains(&true));
 }
 
 #[test]
-fn a_picture_past_the_limit_is_refused() {
-    let (glider, small) = (pattern(GLIDER), Limits::new().with(Limit::Pixels, 9_999));
+fn a_picture_over_the_pixel_limit_is_rejected() {
+    let glider = pattern(GLIDER);
+    let small = Limits::new().with(Limit::Pixels, 9_999);
     let capture = Map::from_rows(["X"]).unwrap().capture().unwrap();
     let vast = Canvas::new().size(u32::MAX, u32::MAX);
     let thumbnail = Canvas::new().size(10, 10).limits(small);
@@ -93,8 +100,8 @@ fn a_picture_past_the_limit_is_refused() {
 #[test]
 fn a_ship_that_is_followed_stays_in_place() {
     let animation = Animation::new(12).canvas(Canvas::new().zoom(0));
-    let [fixed, followed] =
-        [false, true].map(|follow| frames(animation.clone().follow(follow), &pattern(GLIDER)));
+    let [fixed, followed] = [false, true]
+        .map(|follow| bright_pixels(animation.clone().follow(follow), &pattern(GLIDER)));
     assert_eq!((fixed.len(), followed.len()), (12, 12));
     assert!(fixed[0] != fixed[4] && followed[0] != followed[1]);
     assert_eq!(followed[..8], followed[4..]);
@@ -112,16 +119,16 @@ fn an_animation_that_runs_out_of_time_leaves_no_file() {
 }
 
 #[test]
-fn walls_open_ground_and_each_region_have_their_own_colors() {
+fn walls_uncaptured_cells_and_each_captured_region_have_their_own_colors() {
     let map = Map::from_rows(["XXXXXO", "XOXOXO", "XXXXXO"]).unwrap();
     let canvas = Canvas::new().region(map.bounds()).zoom(0);
     let picture = canvas.draw_capture(&map.capture().unwrap()).unwrap();
     assert_eq!(sketch(&picture), [".....#", ".#.#.#", ".....#"].concat());
-    assert_eq!(colors(&picture), 4);
+    assert_eq!(color_count(&picture), 4);
 }
 
 #[test]
-fn the_rooms_of_a_vast_map_fill_its_picture() {
+fn the_captured_regions_of_a_huge_map_fill_its_picture() {
     let capture = Map::open("patterns/vast-walls.json").unwrap().capture().unwrap();
     let picture = Canvas::new().draw_capture(&capture).unwrap();
     let pixels: Vec<_> = picture.pixels().collect();
@@ -141,20 +148,21 @@ fn a_plot_draws_any_curve_and_shows_its_shape() {
         let mut curve = PopulationCurve::new(generations).samples(20).scale(scale);
         let blank = Canvas::new().draw_curve(&curve).unwrap();
         curve.record(&mut Universe::new(pattern(rle))).unwrap();
-        (colors(&blank), Canvas::new().draw_curve(&curve).unwrap())
+        (color_count(&blank), Canvas::new().draw_curve(&curve).unwrap())
     };
     for scale in [TimeScale::Linear, TimeScale::Logarithmic] {
         for generations in [Count::ZERO, 1u32.into(), Count::power_of_two(1100)] {
             let (blank, picture) = plot("2o$2o!", generations, scale);
-            assert!(colors(&picture) > blank);
+            assert!(color_count(&picture) > blank);
         }
-        // Both end with nothing, but one lasts longer.
+        // Both patterns die out, but the second lasts a generation longer.
         assert_ne!(plot("o!", 9u32.into(), scale).1, plot("o$bo$2bo!", 9u32.into(), scale).1);
     }
 }
 
 #[test]
-fn a_pattern_too_wide_for_the_furthest_zoom_is_refused() {
+fn a_pattern_too_wide_for_the_farthest_zoom_is_rejected() {
+    // Returns two cells that are 2^(`exponent` + 1) apart, built as a macrocell file.
     let pair = |exponent: u32| {
         let file = (5..=exponent + 2).map(|level| {
             let last = level - 3;
@@ -173,7 +181,8 @@ fn a_pattern_too_wide_for_the_furthest_zoom_is_refused() {
     assert_eq!(canvas.draw_pattern(&pair(40_000)).unwrap_err().kind(), ErrorKind::OutOfRange);
 }
 
-/// The contrast of two colors, from 1 to 21, as the web's accessibility guidelines have it.
+/// Returns the contrast ratio of two colors, from 1 to 21, by the formula of the Web Content
+/// Accessibility Guidelines with a plain gamma of 2.2.
 fn contrast(colors: [[u8; 3]; 2]) -> f64 {
     let [a, b] = colors.map(|color| {
         let [red, green, blue] = color.map(|level| (f64::from(level) / 255.0).powf(2.2));
@@ -183,8 +192,9 @@ fn contrast(colors: [[u8; 3]; 2]) -> f64 {
 }
 
 #[test]
-fn denser_pixels_stand_out_more_and_the_sparsest_still_does() {
-    // Squares of 16 by 16 with 0, 1, 128 and 256 cells.
+fn denser_pixels_have_more_contrast_and_the_sparsest_is_still_visible() {
+    // Four squares of 16x16 cells, with 0, 1, 128 and 256 live cells. At zoom -4, each is one
+    // pixel.
     let points = Rect::new(16, 0, 48, 16).unwrap().points();
     let cells =
         points.filter(|at| at.x >= 48 || (at.x >= 32 && at.y < 8) || (at.x, at.y) == (16, 0));
@@ -209,7 +219,7 @@ fn a_counter_changes_with_the_generation_and_hides_no_cell() {
         plain.clone().counter(true).draw_pattern(&block.with_generation(generation)).unwrap()
     });
     assert!(first != second && first.pixels().take(400).eq(cells.pixels()));
-    let frames = frames(Animation::new(3).canvas(plain.counter(true)), &block);
+    let frames = bright_pixels(Animation::new(3).canvas(plain.counter(true)), &block);
     assert!(frames[1].iter().copied().eq(first.pixels().map(|color| is_bright(&color))));
 
     let sized =
@@ -220,8 +230,10 @@ fn a_counter_changes_with_the_generation_and_hides_no_cell() {
 
 #[test]
 fn a_budget_stops_drawing_and_saving() {
-    let (glider, canvas) = (pattern(GLIDER), Canvas::new().size(2000, 2000).zoom(-1));
-    let (spent, small) = (Budget::new().timeout(Duration::ZERO), Budget::new().memory(8 << 20));
+    let glider = pattern(GLIDER);
+    let canvas = Canvas::new().size(2000, 2000).zoom(-1);
+    let no_time = Budget::new().timeout(Duration::ZERO);
+    let small = Budget::new().memory(8 << 20);
     let folder = tempfile::tempdir().unwrap();
     let token = CancelToken::new();
     let cancellable = Canvas::new().budget(Budget::new().cancel_on(token.clone()));
@@ -229,7 +241,7 @@ fn a_budget_stops_drawing_and_saving() {
     token.cancel();
     let animation = Animation::new(2).canvas(canvas.clone()).budget(small.clone());
     for (outcome, reason) in [
-        (canvas.clone().budget(spent).draw_pattern(&glider).map(drop), StopReason::Time),
+        (canvas.clone().budget(no_time).draw_pattern(&glider).map(drop), StopReason::Time),
         (canvas.budget(small).draw_pattern(&glider).map(drop), StopReason::Memory),
         (picture.save_png(folder.path().join("out.png")), StopReason::Cancelled),
         (animation.write_gif(&glider, Vec::new()), StopReason::Memory),
@@ -241,11 +253,12 @@ fn a_budget_stops_drawing_and_saving() {
 
 #[test]
 fn a_png_that_cannot_be_written_whole_is_an_error() {
-    let (picture, mut whole) = (Canvas::new().draw_pattern(&pattern(GLIDER)).unwrap(), Vec::new());
+    let picture = Canvas::new().draw_pattern(&pattern(GLIDER)).unwrap();
+    let mut whole = Vec::new();
     picture.write_png(&mut whole).unwrap();
-    for room in (0..whole.len()).step_by(23).chain([whole.len() - 1]) {
-        let error = picture.write_png(&mut vec![0; room][..]).unwrap_err();
-        assert_eq!(error.io_kind(), Some(std::io::ErrorKind::WriteZero), "{room}");
+    for capacity in (0..whole.len()).step_by(23).chain([whole.len() - 1]) {
+        let error = picture.write_png(&mut vec![0; capacity][..]).unwrap_err();
+        assert_eq!(error.io_kind(), Some(std::io::ErrorKind::WriteZero), "{capacity}");
     }
 }
 

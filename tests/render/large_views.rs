@@ -1,13 +1,17 @@
-//! Views with enough pixels and cells to be drawn in patches and by a sweep, held to lists of cells.
+//! Tests of viewports with enough pixels and cells to reach the rasterizer's fast paths, which draw
+//! blocks of pixels at once and sweep the quadtree level by level. The expected pixels come from
+//! plotting a plain list of cells.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use sparselife::render::Viewport;
 use sparselife::{Count, Engine, Pattern, Rule, Universe};
 
-/// Lights the pixel over each cell. A pixel is 2^`scale` cells wide.
+/// Returns the expected pixels of `view`, row by row, by lighting the pixel over each of `cells`.
+/// The view's top-left cell is (`left`, `top`), and a pixel is 2^`scale` cells wide.
 fn plotted(view: &Viewport, (left, top): (i64, i64), cells: &[(i64, i64)]) -> Vec<bool> {
-    let (width, height, scale) = (i64::from(view.width()), i64::from(view.height()), -view.zoom());
+    let (width, height) = (i64::from(view.width()), i64::from(view.height()));
+    let scale = -view.zoom();
     let mut pixels = vec![false; (width * height) as usize];
     for (x, y) in cells.iter().map(|(x, y)| ((x - left) >> scale, (y - top) >> scale)) {
         if (0..width).contains(&x) && (0..height).contains(&y) {
@@ -17,32 +21,38 @@ fn plotted(view: &Viewport, (left, top): (i64, i64), cells: &[(i64, i64)]) -> Ve
     pixels
 }
 
-/// A viewport, its first cell, and copies of a clump in and around it. The copies lie on a lattice,
-/// so that some share their nodes.
+/// Generates a viewport, its top-left cell, and live cells in and around it. The cells are copies
+/// of one small cluster. The copies lie on a lattice, so that some of them share quadtree nodes.
 pub(crate) fn scenes() -> impl Strategy<Value = (Viewport, (i64, i64), Vec<(i64, i64)>)> {
-    // Pixels may line up with the tree's squares up to any level, on each axis.
+    // On each axis, the pixels line up with the quadtree's nodes up to a random level.
     let start = || (-1i64 << 30..1 << 30, 0..24u32).prop_map(|(at, level)| at >> level << level);
+    // The position of a copy, in units of 2^-20 pixels from the view's corner.
     let place = || (-10i64 << 20..140 << 20, -10i64 << 20..140 << 20);
-    let clump = (vec((-9..9i64, -9..9i64), 1..40), 0..12u32);
+    // The cluster's cells, and the power of two by which they are spread apart.
+    let cluster = (vec((-9..9i64, -9..9i64), 1..40), 0..12u32);
     let scale = prop_oneof![0..6u32, 0..21u32];
     (
         (1..130u32, 1..130u32),
         scale,
         (start(), start()),
-        clump,
+        cluster,
         vec(place(), 0..120),
         prop_oneof![Just(0), 0..14u32],
     )
-        .prop_map(|((width, height), scale, (left, top), (clump, spread), places, lattice)| {
-            let (top, spread) = (top + 1, spread.min(scale));
-            let snap = |first: i64, at: i64| (first + (at >> (20 - scale))) >> lattice << lattice;
-            let copies = places.iter().map(|&(x, y)| (snap(left, x), snap(top, y)));
-            let cells = copies.flat_map(|(x, y)| {
-                clump.iter().map(move |(dx, dy)| (x + (dx << spread), y + (dy << spread)))
-            });
-            let view = Viewport::new(width, height).at(left, top).with_zoom(-(scale as i16));
-            (view, (left, top), cells.collect())
-        })
+        .prop_map(
+            |((width, height), scale, (left, top), (cluster, spread), places, lattice)| {
+                let top = top + 1;
+                let spread = spread.min(scale);
+                let snap =
+                    |first: i64, at: i64| (first + (at >> (20 - scale))) >> lattice << lattice;
+                let copies = places.iter().map(|&(x, y)| (snap(left, x), snap(top, y)));
+                let cells = copies.flat_map(|(x, y)| {
+                    cluster.iter().map(move |(dx, dy)| (x + (dx << spread), y + (dy << spread)))
+                });
+                let view = Viewport::new(width, height).at(left, top).with_zoom(-(scale as i16));
+                (view, (left, top), cells.collect())
+            },
+        )
 }
 
 proptest! {
@@ -56,7 +66,7 @@ proptest! {
         view.draw(&pattern, &mut pixels, false, true).unwrap();
         prop_assert!(pixels == expected);
 
-        // An edit makes an engine take the cells.
+        // This edit changes no cell, but makes the universe load the cells into its engine.
         let mut universe = Universe::builder().engine(Engine::HashLife).build(&pattern).unwrap();
         universe.set(first, pattern.contains(first)).unwrap();
         view.draw_universe(&universe, &mut pixels, false, true).unwrap();

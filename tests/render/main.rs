@@ -1,4 +1,5 @@
-//! Viewports, population curves and pictures.
+//! Tests of `sparselife::render`, through the public API: viewports, population curves, pictures
+//! and animations. This file holds the helpers that the test modules share.
 
 #![cfg(all(feature = "analysis", feature = "states"))]
 
@@ -20,8 +21,10 @@ mod viewport;
 
 use sparselife::Pattern;
 
+/// Parses `rle` as a pattern.
 fn pattern(rle: &str) -> Pattern {
     rle.parse().unwrap()
 }
 
+/// The glider, which moves one cell right and one down in four generations.
 const GLIDER: &str = "bo$2bo$3o!";

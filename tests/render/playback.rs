@@ -1,4 +1,4 @@
-//! Plays a GIF as a browser does, with each frame laid over the one before.
+//! A test helper that plays a GIF as a browser does, with each frame laid over the one before.
 
 use sparselife::Pattern;
 use sparselife::render::Animation;
@@ -6,7 +6,7 @@ use sparselife::render::Animation;
 /// The red, green and blue of each pixel, row by row.
 pub(crate) type Screen = Vec<[u8; 3]>;
 
-/// What the screen shows after each frame of the animation.
+/// Writes the animation of `start` as a GIF, and returns what the screen shows after each frame.
 pub(crate) fn played(animation: &Animation, start: &Pattern) -> Vec<Screen> {
     let mut file = Vec::new();
     animation.write_gif(start, &mut file).unwrap();
@@ -19,7 +19,8 @@ pub(crate) fn played(animation: &Animation, start: &Pattern) -> Vec<Screen> {
     let screens = decoder.into_iter().map(|frame| {
         let frame = frame.unwrap();
         assert_eq!(frame.dispose, gif::DisposalMethod::Keep);
-        for (index, color) in frame.buffer.chunks(4).enumerate().filter(|(_, it)| it[3] != 0) {
+        let opaque_pixels = frame.buffer.chunks(4).enumerate().filter(|(_, rgba)| rgba[3] != 0);
+        for (index, color) in opaque_pixels {
             let x = usize::from(frame.left) + index % usize::from(frame.width);
             let y = usize::from(frame.top) + index / usize::from(frame.width);
             screen[y * width + x] = Some([color[0], color[1], color[2]]);

@@ -1,4 +1,6 @@
-//! Densities and shades, held to plain counting of cells.
+//! Tests of zoomed-out drawing, in which a pixel covers many cells. A pixel's *density* is the
+//! fraction of those cells that are alive, and its *shade* is an entry of a palette that is chosen
+//! by density. The expected values come from counting cells.
 
 use proptest::prelude::*;
 use sparselife::render::Viewport;
@@ -7,6 +9,8 @@ use sparselife::{Count, ErrorKind, Pattern, Rule};
 use crate::large_views::scenes;
 use crate::{GLIDER, pattern};
 
+/// Returns the density of each pixel of `view`. The buffer starts with an impossible density, so
+/// that a pixel that is not drawn is noticed.
 fn densities(view: &Viewport, pattern: &Pattern) -> Vec<f32> {
     let mut pixels = vec![9.0; (view.width() * view.height()) as usize];
     view.draw_density(pattern, &mut pixels).unwrap();
@@ -17,8 +21,9 @@ proptest! {
     #![proptest_config(crate::seeded::seeded(400))]
 
     #[test]
-    fn a_pixel_has_the_share_of_its_cells_that_are_alive((view, (left, top), mut cells) in scenes()) {
-        let (width, height, scale) = (i64::from(view.width()), i64::from(view.height()), -view.zoom());
+    fn density_is_the_fraction_of_live_cells_and_shades_follow_it((view, (left, top), mut cells) in scenes()) {
+        let (width, height) = (i64::from(view.width()), i64::from(view.height()));
+        let scale = -view.zoom();
         cells.sort_unstable();
         cells.dedup();
         let mut counts = vec![0u16; (width * height) as usize];
@@ -42,7 +47,7 @@ proptest! {
 }
 
 #[test]
-fn more_cells_than_could_be_listed_have_their_density() {
+fn density_is_right_for_more_cells_than_could_be_listed() {
     // A quarter of a square of side 2^200 is alive.
     let mut field = pattern("o!");
     for step in (1..200).map(Count::power_of_two) {
@@ -60,7 +65,8 @@ fn a_lone_cell_shows_at_any_zoom() {
     let dot = pattern("o!");
     let far = dot.translate(Count::power_of_two(3000), 0).unwrap();
     for (cells, zoom) in [(&dot, -70), (&dot, i16::MIN), (&far, -3001)] {
-        let (view, mut shades) = (Viewport::new(2, 1).at(-3, -3).with_zoom(zoom), [9; 2]);
+        let view = Viewport::new(2, 1).at(-3, -3).with_zoom(zoom);
+        let mut shades = [9; 2];
         assert!(matches!(densities(&view, cells)[..], [1e-38..1e-32, 0.0]), "{zoom}");
         view.draw_shaded(cells, &mut shades, &[0, 1, 2]).unwrap();
         assert_eq!(shades, [2, 0]);
@@ -69,7 +75,8 @@ fn a_lone_cell_shows_at_any_zoom() {
 
 #[test]
 fn a_wrong_buffer_or_too_few_shades_is_an_error() {
-    let (view, glider) = (Viewport::new(2, 2).with_zoom(-1), pattern(GLIDER));
+    let view = Viewport::new(2, 2).with_zoom(-1);
+    let glider = pattern(GLIDER);
     for error in [
         view.draw_density(&glider, &mut [0.0; 3]),
         view.draw_shaded(&glider, &mut [0; 5], &[0, 1, 2]),

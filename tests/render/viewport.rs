@@ -1,4 +1,7 @@
-//! The viewport, held to plain sets of cells.
+//! Tests of `Viewport`, which maps cells to pixels. The expected pixels come from checking each
+//! pixel against a plain list of cells.
+//!
+//! At a positive zoom z, a cell is 2^z pixels wide. At a negative zoom, a pixel is 2^-z cells wide.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -8,14 +11,20 @@ use sparselife::{Coordinate, Count, Engine, ErrorKind, Pattern, Rect, Rule, Univ
 
 use crate::{GLIDER, pattern};
 
+/// Draws `pattern`, and returns for each pixel, row by row, whether it is lit.
 fn drawn(viewport: &Viewport, pattern: &Pattern) -> Vec<bool> {
     let mut pixels = vec![true; (viewport.width() * viewport.height()) as usize];
     viewport.draw(pattern, &mut pixels, false, true).unwrap();
     pixels
 }
 
-/// Asks of each pixel whether any cell is under it.
-fn expected(viewport: &Viewport, (left, top): (i64, i64), cells: &[(i64, i64)]) -> Vec<bool> {
+/// Returns for each pixel, row by row, whether any of `cells` is under it. The viewport's top-left
+/// cell is (`left`, `top`).
+fn expected_pixels(
+    viewport: &Viewport,
+    (left, top): (i64, i64),
+    cells: &[(i64, i64)],
+) -> Vec<bool> {
     let zoom = viewport.zoom();
     let is_under = |cell: i64, first: i64, pixel: u32| {
         let (offset, pixel) = (i128::from(cell) - i128::from(first), i128::from(pixel));
@@ -28,7 +37,8 @@ fn expected(viewport: &Viewport, (left, top): (i64, i64), cells: &[(i64, i64)]) 
     pixels.map(is_lit).collect()
 }
 
-/// A viewport, its first cell, and cells that crowd the edges of its pixels.
+/// Generates a viewport, its top-left cell, and live cells, most of which are near the edges of
+/// pixels.
 fn scenes() -> impl Strategy<Value = (Viewport, (i64, i64), Vec<(i64, i64)>)> {
     let start = || prop_oneof![-70..70i64, any::<i64>(), (-9..9i64).prop_map(|at| at << 20 | 1)];
     let offset = || (-1..12i128, prop_oneof![-2..2i64, -9..9i64, any::<i64>()]);
@@ -51,7 +61,7 @@ proptest! {
     #[test]
     fn a_pixel_is_lit_exactly_when_a_cell_is_under_it((viewport, first, cells) in scenes()) {
         let pattern = Pattern::from_cells(Rule::LIFE, cells.iter().copied()).unwrap();
-        let pixels = expected(&viewport, first, &cells);
+        let pixels = expected_pixels(&viewport, first, &cells);
         prop_assert_eq!(&drawn(&viewport, &pattern), &pixels);
         let mut live = vec![true; pixels.len()];
         viewport.draw_universe(&Universe::new(pattern), &mut live, false, true).unwrap();
@@ -65,7 +75,7 @@ proptest! {
         let pattern = Pattern::from_cells(Rule::LIFE, cells.iter().copied()).unwrap();
         let pattern = pattern.translate(&far, -far.clone()).unwrap();
         let moved = viewport.at(&far + &first.0.into(), Coordinate::from(first.1) - far.clone());
-        prop_assert_eq!(drawn(&moved, &pattern), expected(&viewport, first, cells));
+        prop_assert_eq!(drawn(&moved, &pattern), expected_pixels(&viewport, first, cells));
     }
 
     #[test]
@@ -85,7 +95,7 @@ proptest! {
 }
 
 #[test]
-fn a_line_that_hugs_a_pixels_edge_costs_nothing_by_its_length() {
+fn a_very_long_line_along_a_pixel_edge_is_drawn_without_visiting_each_cell() {
     let mut map = Map::new(Rect::ALL, Mark::O);
     map.fill(Rect::new(4, 0, 1, 3 << 58).unwrap(), Mark::X).unwrap();
     let line = map.to_pattern(Rule::LIFE).unwrap();
@@ -110,6 +120,7 @@ fn every_engine_shows_the_same_pixels() {
     let viewport = Viewport::new(8, 8).at(8, 8).with_zoom(1);
     for &engine in Engine::ALL {
         let mut universe = Universe::builder().engine(engine).build(&on_torus).unwrap();
+        // In 32 generations the glider moves by (8, 8), which is the corner of the viewport.
         universe.advance(32).unwrap();
         let mut pixels = [true; 64];
         viewport.draw_universe(&universe, &mut pixels, false, true).unwrap();
@@ -118,7 +129,7 @@ fn every_engine_shows_the_same_pixels() {
 }
 
 #[test]
-fn moving_the_view_keeps_its_middle_and_can_be_undone() {
+fn zooming_and_resizing_keep_the_center_and_moves_can_be_undone() {
     let viewport = Viewport::new(80, 25).centered_on(1000, -7);
     for other in [viewport.zoomed(3), viewport.zoomed(-90), viewport.resized(7, 300)] {
         assert_eq!(other.center(), (1000.into(), (-7).into()));
@@ -130,7 +141,7 @@ fn moving_the_view_keeps_its_middle_and_can_be_undone() {
 }
 
 #[test]
-fn a_buffer_of_the_wrong_size_is_refused_untouched() {
+fn a_buffer_of_the_wrong_size_is_rejected_and_left_unchanged() {
     let mut pixels = [7; 15];
     let error = Viewport::new(4, 4).draw(&pattern(GLIDER), &mut pixels, 0, 1).unwrap_err();
     assert_eq!((error.kind(), pixels), (ErrorKind::Invalid, [7; 15]));

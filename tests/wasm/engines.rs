@@ -1,11 +1,13 @@
-//! The engines and their kernel, held to LifeWiki's figures and to the sparse board.
+//! Checks the engines and their kernel in WebAssembly. The expected results come from LifeWiki's
+//! published figures, from Golly, and from `SparseBoard`, the simple reference implementation.
 
 use sparselife::{Coordinate, Count, Engine, Pattern, Rule, Universe};
 
 use crate::*;
 
-/// Rules for each of the kernel's ways: Life's circuit, a polynomial, one with B0, a few exceptions,
-/// and so many that the rule is looked up.
+/// Rules that cover each way in which the kernel computes a step: Life's own circuit, a polynomial,
+/// a polynomial with B0, a rule with a few exceptions, and a rule with so many exceptions that a
+/// lookup table is used.
 const RULES: [&str; 7] = [
     "B3/S23",
     "B36/S125",
@@ -48,6 +50,8 @@ checks! {
         }
     }
 
+    /// Each case in `golly.txt` has a number of generations, a multistate pattern, and the result
+    /// that bgolly, Golly's command-line program, computed.
     fn many_states_end_as_they_do_in_bgolly() {
         for case in include_str!("../multistate/golly.txt").split("=== ").skip(1) {
             let (generations, rest) = case.split_once('\n').unwrap();
@@ -55,7 +59,7 @@ checks! {
             let start: Pattern = start.parse().unwrap();
             let end: Pattern = format!("x = 0, y = 0, rule = B/S/256\n{end}").parse().unwrap();
             for engine in [Engine::Tiles, Engine::HashLife] {
-                // HashLife refuses grids and long ranges.
+                // HashLife does not support every case: it rejects grids and long-range rules.
                 let built = Universe::builder().engine(engine).build(&start);
                 if engine == Engine::HashLife && built.is_err() {
                     continue;
@@ -68,7 +72,7 @@ checks! {
         }
     }
 
-    /// Elsewhere a step this large is shared among threads.
+    /// On platforms that have threads, a step this large is divided among them.
     fn a_large_soup_needs_no_threads() {
         let start = soup("Life", 700);
         let expected = by_sparse_board(&start, 64);

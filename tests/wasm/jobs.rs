@@ -1,4 +1,5 @@
-//! Files, capture, analysis and pictures.
+//! Checks that the library's features other than the engines work in WebAssembly: file formats,
+//! capture, analysis, pattern search and pictures.
 
 use std::collections::BTreeMap;
 
@@ -33,6 +34,7 @@ checks! {
         assert!(glider.contains("xq4_153"), "{glider}");
         let ash = analysis::settle(&read(R_PENTOMINO)).unwrap().into_ash().unwrap();
         assert_eq!(ash.lifespan(), 1103);
+        // The R-pentomino leaves 8 blocks, 6 gliders and 4 blinkers.
         assert_eq!(["xs4_33", "xq4_153", "xp2_7"].map(|code| ash.count(code)), [8, 6, 4]);
         let Growth::Linear { sources, .. } = analysis::growth(&read(GOSPER_GUN)).unwrap() else {
             panic!("the gun's growth is undecided");

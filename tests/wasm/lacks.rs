@@ -1,4 +1,5 @@
-//! There is no clock and no file system, and memory ends. Each is an error, never a trap.
+//! Checks how the library copes with what bare WebAssembly lacks: it has no clock, no file system,
+//! and at most 4 GiB of memory. Needing any of these must give an error, never a trap.
 
 use std::time::Duration;
 
@@ -10,10 +11,12 @@ use sparselife::{Budget, CancelToken, CrossCheck, ErrorKind, Result, StopReason}
 
 use crate::*;
 
+/// Returns a budget with a timeout, which needs a clock.
 fn timed() -> Budget {
     Budget::new().timeout(Duration::from_secs(3600))
 }
 
+/// Asserts that `outcome` is the error that reports the missing clock.
 #[track_caller]
 fn assert_lacks_clock<T>(outcome: Result<T>) {
     let error = outcome.map(drop).unwrap_err();
@@ -21,36 +24,38 @@ fn assert_lacks_clock<T>(outcome: Result<T>) {
     assert!(error.to_string().contains("no clock"), "{error}");
 }
 
-/// Takes all of the address space but `bytes`, and touches none of it.
+/// Reserves all of the address space except `bytes`, without touching any of it.
 fn leave_only(bytes: usize) {
     use std::arch::wasm32::{memory_grow, memory_size};
 
-    let (all_pages, page) = (1 << 16, 1 << 16);
-    assert_ne!(memory_grow::<0>(all_pages - memory_size::<0>() - bytes / page), usize::MAX);
+    let (max_pages, page_bytes) = (1 << 16, 1 << 16);
+    assert_ne!(memory_grow::<0>(max_pages - memory_size::<0>() - bytes / page_bytes), usize::MAX);
 }
 
-/// Runs an explosion out of memory, and checks what that leaves.
+/// Advances an exploding pattern on `engine` until memory runs out. Asserts that the run stops with
+/// an error, and that its cells match another engine's at the generation that it reached.
 fn run_out_of_memory(engine: Engine) {
     leave_only(512 << 20);
-    let kept_for_checking = std::hint::black_box(Vec::<u8>::with_capacity(464 << 20));
+    // Hold back most of the memory, and release it later for the run on the other engine.
+    let held_back = std::hint::black_box(Vec::<u8>::with_capacity(464 << 20));
     let start = soup("B2/S", 16);
     let mut universe = Universe::builder().engine(engine).build(&start).unwrap();
     let stop = universe.advance(1_000_000).unwrap_err();
     assert_eq!(stop.kind(), ErrorKind::Stopped(StopReason::Memory));
-    let (reached, left) =
+    let (reached, cells_at_stop) =
         (universe.generation().try_into().unwrap(), universe.to_pattern().unwrap());
-    drop((universe, kept_for_checking));
+    drop((universe, held_back));
     assert!(reached > 100, "it stopped at {reached}");
     let other = if engine == Engine::Tiles { Engine::HashLife } else { Engine::Tiles };
-    assert_eq!(left, run(other, &start, reached));
+    assert_eq!(cells_at_stop, run(other, &start, reached));
 }
 
 checks! {
-    fn a_timeout_is_refused_by_every_engine_and_changes_nothing() {
+    fn a_timeout_is_rejected_by_every_engine_and_changes_nothing() {
         let start = soup("Life:T30,30", 30);
         for engine in engines_for(start.rule()) {
             let options = Universe::builder().engine(engine);
-            assert_lacks_clock(options.clone().budget(timed()).build(&start).and_then(|mut it| it.advance(9)));
+            assert_lacks_clock(options.clone().budget(timed()).build(&start).and_then(|mut universe| universe.advance(9)));
             let mut universe = options.build(&start).unwrap();
             universe.set_budget(timed());
             assert_lacks_clock(universe.advance(9));
@@ -61,7 +66,7 @@ checks! {
         }
     }
 
-    fn a_timeout_is_refused_by_every_other_job() {
+    fn a_timeout_is_rejected_by_analysis_drawing_and_search() {
         let (gun, analyzer) = (read(GOSPER_GUN), Analyzer::new().budget(timed()));
         assert_lacks_clock(analyzer.identify(&gun));
         assert_lacks_clock(analyzer.confirm_period(&gun, 30));
@@ -81,7 +86,7 @@ checks! {
         assert_lacks_clock(PopulationCurve::new(100).record(&mut universe));
     }
 
-    /// This is how a host keeps the time instead.
+    /// A host that has its own clock can enforce a timeout in this way.
     fn the_progress_callback_can_cancel_an_endless_run() {
         let start = soup("B34/S34:T40,40", 40);
         for engine in engines_for(start.rule()) {
@@ -95,7 +100,7 @@ checks! {
         }
     }
 
-    fn a_path_is_an_error() {
+    fn opening_or_saving_a_file_is_an_error() {
         let census = Census::new(Rule::LIFE, "C1".parse().unwrap(), "k_wasm").unwrap();
         for outcome in [
             Pattern::open("glider.rle").map(drop),
@@ -112,15 +117,15 @@ checks! {
         }
     }
 
-    fn the_sparse_board_stops_whole_when_memory_ends() {
+    fn the_sparse_board_stops_intact_when_memory_runs_out() {
         run_out_of_memory(Engine::Sparse);
     }
 
-    fn tiles_stop_whole_when_memory_ends() {
+    fn tiles_stop_intact_when_memory_runs_out() {
         run_out_of_memory(Engine::Tiles);
     }
 
-    fn hashlife_stops_whole_when_memory_ends() {
+    fn hashlife_stops_intact_when_memory_runs_out() {
         run_out_of_memory(Engine::HashLife);
     }
 }

@@ -1,3 +1,5 @@
+//! Fuzzes the pattern reader with input in any format. The checks are in `laws.rs`.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> libfuzzer_sys::Corpus {

@@ -1,3 +1,5 @@
+//! Fuzzes the Life 1.06 reader. The checks are in `laws.rs`.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> libfuzzer_sys::Corpus {

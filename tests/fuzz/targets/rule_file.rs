@@ -1,3 +1,5 @@
+//! Fuzzes the parser of rule files. The checks are in `laws.rs`.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> libfuzzer_sys::Corpus {
