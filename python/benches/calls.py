@@ -1,6 +1,6 @@
 """Times `advanced`, the batches and `capture`. It needs a release build, NumPy and SciPy.
 
-Each figure is the least CPU time of several runs. Run it on one core, as with `taskset -c 0`.
+Each figure is the lowest CPU time of several runs. Run it on one core, as with `taskset -c 0`.
 """
 
 import random
@@ -19,14 +19,13 @@ SIDE = 4_000
 
 
 def seconds(job: Callable[[], object], runs: int = 3) -> float:
+    """Returns the lowest CPU time that `job` takes in `runs` runs."""
     return min(timeit.repeat(job, timer=time.process_time, number=1, repeat=runs))
 
 
 def small_patterns() -> None:
-    chance = random.Random(1)
-    soups = [
-        sl.Pattern.soup((0, 0, 5, 5), seed=chance.getrandbits(64)) for _ in range(SMALL_PATTERNS)
-    ]
+    rng = random.Random(1)
+    soups = [sl.Pattern.soup((0, 0, 5, 5), seed=rng.getrandbits(64)) for _ in range(SMALL_PATTERNS)]
     jobs: dict[str, Callable[[], object]] = {
         "advanced(1)": lambda: [soup.advanced(1) for soup in soups],
         "advanced(100)": lambda: [soup.advanced(100) for soup in soups],
@@ -63,8 +62,8 @@ def loops() -> None:
         "A 512x512 soup, 200 x 64": (sl.Pattern.soup((0, 0, 512, 512), seed=1), 64, 200),
     }
     for name, arguments in patterns.items():
-        for way in in_a_loop, in_a_universe, in_new_universes:
-            print(f"{name}, {way.__name__}: {seconds(partial(way, *arguments)) * 1e3:.1f} ms")
+        for method in in_a_loop, in_a_universe, in_new_universes:
+            print(f"{name}, {method.__name__}: {seconds(partial(method, *arguments)) * 1e3:.1f} ms")
 
 
 def masks() -> None:

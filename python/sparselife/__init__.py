@@ -1,6 +1,7 @@
 """Exact, fast Conway's Life on huge and unbounded grids, and region capture on sparse maps.
 
-An answer is exact or it is an error. x grows right, y grows down, and numbers are plain ints.
+Start with `Pattern`, which is immutable, or with `Universe`, which is advanced in place. Every call
+returns an exact answer or raises an error. x grows right, y grows down, and numbers are plain ints.
 
 >>> universe = Universe(Pattern.built_in("gosper-gun"))
 >>> universe.advance(10**9)
@@ -66,6 +67,7 @@ __all__ = [
     "settle_all",
 ]
 
-# A pickle names its class's module, and must outlive any rearranging of the private ones.
+# A pickle records the module of each class. Recording the public module keeps old pickles loadable
+# when the private modules are reorganized.
 for _name in __all__:
     globals()[_name].__module__ = __name__

@@ -1,4 +1,7 @@
-"""What a pattern is, what lies in it, and what becomes of it."""
+"""The analysis functions, which determine what a pattern is, contains and turns into.
+
+The native module returns tuples and dicts. This module converts them to the classes in `_reports`.
+"""
 
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -19,27 +22,27 @@ def describe(
     max_growth: int | None = None,
     timeout: float | None = None,
 ) -> Description:
-    """Says what the pattern is, with no need to choose between `identify`, `settle` and `growth`.
+    """Classifies the pattern, by trying `identify`, `settle` and `growth` as needed.
 
-    It looks at 100,000 generations, or fewer for a large pattern, unless `max_generations` is
-    given. Where it gives up, the `kind` is "undecided" and nothing is raised.
+    It runs at most `max_generations` generations. The default is 100,000, or fewer for a large
+    pattern. If it gives up, it raises nothing, and the result's `kind` is "undecided".
 
     >>> glider = describe(Pattern("bo$2bo$3o!"))
     >>> glider.kind, glider.period, glider.mod, glider.heat
     ('spaceship', 4, 2, 4.0)
     """
-    facts = analyzer(timeout, max_generations, max_growth).describe(unwrap("pattern", pattern))
+    facts = make_analyzer(timeout, max_generations, max_growth).describe(unwrap("pattern", pattern))
     if "object" in facts:
-        found = _object(facts.pop("object"))
-        facts.update(_motion(found), apgcode=found.apgcode, name=found.name)
+        found = _make_object(facts.pop("object"))
+        facts.update(_motion_fields(found), apgcode=found.apgcode, name=found.name)
     if "sources" in facts:
-        facts["sources"] = sources = tuple(map(_source, facts["sources"]))
+        facts["sources"] = sources = tuple(map(_make_source, facts["sources"]))
         if len(sources) == 1:
-            facts.update(_motion(sources[0]), emits=sources[0].emits)
+            facts.update(_motion_fields(sources[0]), emits=sources[0].emits)
     if "census" in facts:
         facts["census"] = dict(facts["census"])
     if "becomes" in facts:
-        facts["becomes"] = _object(facts["becomes"])
+        facts["becomes"] = _make_object(facts["becomes"])
     return Description(**facts)
 
 
@@ -51,19 +54,22 @@ def identify(
     max_growth: int | None = None,
     timeout: float | None = None,
 ) -> Identity:
-    """Finds whether the pattern, taken whole, repeats: at once, after a while, or by dying.
+    """Determines whether the pattern as a whole is periodic, becomes periodic, or dies.
 
-    With `period`, it only checks for that period or a divisor of it, in a few long jumps. It gives
-    up as `settle` does. Under History and Super, every analysis looks at the live cells.
+    With `period`, it checks only for that period and its divisors, which takes a few long jumps. It
+    gives up under the same limits as `settle`, by raising `UndecidedError`. Under History and Super
+    rules, this and every other analysis considers only the live cells.
 
     >>> identify(Pattern("bo$2bo$3o!")).object.apgcode
     'xq4_153'
     """
-    outcome, generations, found = analyzer(timeout, max_generations, max_growth).identify(
-        unwrap("pattern", pattern), _arguments.amount("period", period, 1)
+    outcome, generations, found = make_analyzer(timeout, max_generations, max_growth).identify(
+        unwrap("pattern", pattern), _arguments.optional_u64("period", period, 1)
     )
     return Identity(
-        outcome=outcome, generations=generations, object=None if found is None else _object(found)
+        outcome=outcome,
+        generations=generations,
+        object=None if found is None else _make_object(found),
     )
 
 
@@ -74,16 +80,18 @@ def settle(
     max_growth: int | None = None,
     timeout: float | None = None,
 ) -> Ash:
-    """Runs the pattern until it is proved to be only objects that never meet again.
+    """Runs the pattern until it is proved to consist of objects that never interact again.
 
-    It raises UndecidedError after `max_generations`, or once the pattern has gained `max_growth`
-    cells; each is a million by default. It raises TimeoutError after `timeout` seconds. Under
-    Generations, Larger than Life and rule tables, it needs a finite grid.
+    It raises `UndecidedError` after `max_generations`, or once the pattern has gained `max_growth`
+    cells. Both are a million by default. It raises `TimeoutError` after `timeout` seconds. Under
+    Generations, Larger than Life and rule tables, the pattern must be on a finite grid.
 
     >>> settle(Pattern.built_in("r-pentomino")).lifespan
     1103
     """
-    return ash(analyzer(timeout, max_generations, max_growth).settle(unwrap("pattern", pattern)))
+    return make_ash(
+        make_analyzer(timeout, max_generations, max_growth).settle(unwrap("pattern", pattern))
+    )
 
 
 def growth(
@@ -93,77 +101,95 @@ def growth(
     max_growth: int | None = None,
     timeout: float | None = None,
 ) -> Growth:
-    """Proves that the pattern ends as guns, puffers or rakes and ash, or that it stays bounded.
+    """Proves that the pattern's population grows linearly, or that it stays bounded.
 
-    It gives up as `settle` does.
+    A pattern grows linearly if it ends as guns, puffers or rakes, together with any ash. The
+    function gives up under the same limits as `settle`, by raising `UndecidedError`.
 
     >>> growth(Pattern.built_in("gosper-gun")).sources[0].emits
     {'xq4_153': 1}
     """
-    outcome, since, sources = analyzer(timeout, max_generations, max_growth).growth(
+    outcome, since, sources = make_analyzer(timeout, max_generations, max_growth).growth(
         unwrap("pattern", pattern)
     )
-    return Growth(outcome=outcome, since=since, sources=tuple(map(_source, sources)))
+    return Growth(outcome=outcome, since=since, sources=tuple(map(_make_source, sources)))
 
 
 def objects(pattern: Pattern, *, timeout: float | None = None) -> Inventory:
-    """The objects of the pattern as it stands, up to period 512. They may be about to meet."""
-    sightings, rest = analyzer(timeout).objects(unwrap("pattern", pattern))
-    return Inventory(objects=tuple(map(_sighting, sightings)), rest=wrap(rest))
+    """Returns the objects, up to period 512, that the pattern contains now.
+
+    Unlike `settle`, it does not check whether the objects will collide later.
+
+    >>> pair = Pattern("block") | Pattern("blinker").moved(0, 10)
+    >>> [sighting.object.name for sighting in objects(pair).objects]
+    ['block', 'blinker']
+    """
+    sightings, rest = make_analyzer(timeout).objects(unwrap("pattern", pattern))
+    return Inventory(objects=tuple(map(_make_sighting, sightings)), rest=wrap(rest))
 
 
 def components(pattern: Pattern, *, reach: int = 1, timeout: float | None = None) -> list[Pattern]:
-    """The pattern's parts, in reading order. Cells at most `reach` apart in x and y are in one."""
-    parts = analyzer(timeout).components(
+    """Splits the pattern into its connected parts, in reading order.
+
+    Two live cells are connected if they are at most `reach` apart in both x and y.
+
+    >>> [len(part) for part in components(Pattern("2ob3o!"))]
+    [2, 3]
+    >>> [len(part) for part in components(Pattern("2ob3o!"), reach=2)]
+    [5]
+    """
+    parts = make_analyzer(timeout).components(
         unwrap("pattern", pattern), _arguments.integer("reach", reach, 0, _arguments.U64_MAX)
     )
     return list(map(wrap, parts))
 
 
-def analyzer(
+def make_analyzer(
     timeout: float | None,
     max_generations: int | None = None,
     max_growth: int | None = None,
     threads: int | None = None,
 ) -> _native.Analyzer:
+    """Checks the options that the analyses share, and returns a native analyzer that uses them."""
     return _native.Analyzer(
-        _arguments.amount("max_generations", max_generations),
-        _arguments.amount("max_growth", max_growth),
+        _arguments.optional_u64("max_generations", max_generations),
+        _arguments.optional_u64("max_growth", max_growth),
         _arguments.threads(threads),
         _arguments.timeout(timeout),
     )
 
 
-def ash(facts: "_Ash") -> Ash:
+def make_ash(facts: "_Ash") -> Ash:
     lifespan, pattern, counts, sightings, cycle = facts
     return Ash(
         lifespan=lifespan,
         pattern=wrap(pattern),
         counts=dict(counts),
-        objects=tuple(map(_sighting, sightings)),
+        objects=tuple(map(_make_sighting, sightings)),
         cycle=cycle,
     )
 
 
-def _source(facts: "_Source") -> GrowthSource:
+def _make_source(facts: "_Source") -> GrowthSource:
     period, displacement, speed, emits = facts
     return GrowthSource(period=period, displacement=displacement, speed=speed, emits=dict(emits))
 
 
-def _motion(mover: Object | GrowthSource) -> dict[str, object]:
+def _motion_fields(mover: Object | GrowthSource) -> dict[str, object]:
+    """Returns the fields of a `Description` that say how `mover` moves."""
     dx, dy = mover.displacement
     return {"period": mover.period, "dx": dx, "dy": dy, "speed": mover.speed}
 
 
-# The ash of a large batch has the same few objects again and again, and they are immutable.
+# The same few objects recur throughout a large batch. They are immutable, so they can be shared.
 @lru_cache(maxsize=1024)
-def _object(facts: "_Object") -> Object:
+def _make_object(facts: "_Object") -> Object:
     apgcode, name, kind, period, displacement, speed = facts
     return Object(
         apgcode=apgcode, name=name, kind=kind, period=period, displacement=displacement, speed=speed
     )
 
 
-def _sighting(facts: "_Sighting") -> Sighting:
+def _make_sighting(facts: "_Sighting") -> Sighting:
     found, bounds, phase = facts
-    return Sighting(object=_object(found), bounds=Bounds(*bounds), phase=phase)
+    return Sighting(object=_make_object(found), bounds=Bounds(*bounds), phase=phase)

@@ -1,4 +1,8 @@
-"""Checks on arguments, so that a refusal names the argument and the cause."""
+"""Checks and converts the arguments of public functions.
+
+Each check returns the value in the form that the native module takes, or raises an `Error` that
+names the argument and the problem. A `name` parameter is what that message calls the argument.
+"""
 
 import math
 import numbers
@@ -19,13 +23,14 @@ Limits = Mapping[str, int]
 U64_MAX = 2**64 - 1
 
 
-def digits(number: int) -> str:
-    """The number in decimal, which `str` refuses past 4,300 digits."""
+def to_decimal(number: int) -> str:
+    """Returns `number` in decimal. Unlike `str`, this works beyond 4,300 digits."""
     return str(Decimal(number))
 
 
-def wrong_type(name: str, wanted: str, value: object) -> Error:
-    return WrongTypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+def wrong_type(name: str, expected: str, value: object) -> Error:
+    """Returns the error for a wrong type. `expected` is a phrase, as in "an int"."""
+    return WrongTypeError(f"{name} must be {expected}, not {type(value).__name__}")
 
 
 def instance(name: str, value: object, kind: type[T]) -> T:
@@ -38,21 +43,22 @@ def text(name: str, value: object) -> str:
     return instance(name, value, str)
 
 
-def integer(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
+def integer(name: str, value: Any, minimum: int | None = None, maximum: int | None = None) -> int:
+    """Accepts any integer type, including NumPy's. `minimum` and `maximum` are inclusive."""
     try:
         number = operator.index(value)
     except TypeError:
         raise wrong_type(name, "an int", value) from None
-    if least is not None and number < least:
-        raise Error(f"{name} must be at least {digits(least)}, not {digits(number)}")
-    if most is not None and number > most:
-        raise Error(f"{name} must be at most {digits(most)}, not {digits(number)}")
+    if minimum is not None and number < minimum:
+        raise Error(f"{name} must be at least {to_decimal(minimum)}, not {to_decimal(number)}")
+    if maximum is not None and number > maximum:
+        raise Error(f"{name} must be at most {to_decimal(maximum)}, not {to_decimal(number)}")
     return number
 
 
-def amount(name: str, value: object, least: int = 0) -> int | None:
-    """A number that fits 64 bits, or None for the default."""
-    return None if value is None else integer(name, value, least, U64_MAX)
+def optional_u64(name: str, value: object, minimum: int = 0) -> int | None:
+    """Accepts an int from `minimum` to `U64_MAX`, or None, which selects the default."""
+    return None if value is None else integer(name, value, minimum, U64_MAX)
 
 
 def threads(value: object) -> int | None:
@@ -60,6 +66,7 @@ def threads(value: object) -> int | None:
 
 
 def seconds(name: str, value: object) -> float:
+    """Accepts a number that is not negative or NaN. A huge number becomes infinity."""
     if not isinstance(value, numbers.Real):
         raise wrong_type(name, "a number of seconds", value)
     if value < 0 or value != value:
@@ -68,6 +75,7 @@ def seconds(name: str, value: object) -> float:
 
 
 def timeout(value: object) -> float | None:
+    """Returns the timeout in seconds, or None if there is no limit."""
     limit = math.inf if value is None else seconds("timeout", value)
     return None if limit == math.inf else limit
 
@@ -88,11 +96,12 @@ def path(name: str, value: Any) -> str:
 
 
 def folders(value: Folders | None) -> list[str]:
+    """Accepts the `rules` argument, which is None, one folder, or an iterable of folders."""
     if value is None:
         return []
     if isinstance(value, str | bytes | os.PathLike):
         return [path("rules", value)]
-    listed = items("rules", value, "a folder or a list of folders")
+    listed = iterate("rules", value, "a folder or a list of folders")
     return [path(f"rules[{n}]", folder) for n, folder in enumerate(listed)]
 
 
@@ -102,13 +111,14 @@ def limits(value: Limits | None) -> dict[str, int]:
     if not isinstance(value, Mapping):
         raise wrong_type("limits", "a mapping of names to ints", value)
     return {
-        text("a limit's name", name): integer(f"the limit {name!r}", most, 0, U64_MAX)
-        for name, most in value.items()
+        text("a limit's name", name): integer(f"the limit {name!r}", limit, 0, U64_MAX)
+        for name, limit in value.items()
     }
 
 
-def items(name: str, value: Iterable[T], wanted: str) -> Iterator[T]:
+def iterate(name: str, value: Iterable[T], expected: str) -> Iterator[T]:
+    """Returns an iterator over `value`. `expected` describes the argument if it is not iterable."""
     try:
         return iter(value)
     except TypeError:
-        raise wrong_type(name, wanted, value) from None
+        raise wrong_type(name, expected, value) from None

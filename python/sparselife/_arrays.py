@@ -1,4 +1,4 @@
-"""Cells to and from NumPy, which is imported only when it is used."""
+"""Converts patterns to and from NumPy arrays. NumPy is optional, so it is imported on first use."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
-def grid(array: "ArrayLike") -> "NDArray[Any]":
-    """The array, if it has two dimensions and a number in every cell."""
+def as_2d_array(array: "ArrayLike") -> "NDArray[Any]":
+    """Converts `array` to a NumPy array, which must be 2-D and hold only bools or numbers."""
     import numpy as np
 
     if np.ma.is_masked(array):
@@ -28,44 +28,51 @@ def grid(array: "ArrayLike") -> "NDArray[Any]":
     return values
 
 
-def first_refused(values: "NDArray[Any]", is_allowed: "NDArray[bool_]") -> str:
-    """Says where the first value that is not allowed lies, and what it is."""
+def describe_first_invalid(values: "NDArray[Any]", is_allowed: "NDArray[bool_]") -> str:
+    """Returns the index and value of the first element for which `is_allowed` is false, as text."""
     row, column = divmod(int(is_allowed.argmin()), values.shape[1])
     return f"array[{row}, {column}] is {values[row, column]}"
 
 
-def require_room(width: int, height: int, advice: str) -> None:
-    most = _native.Pattern.most_cells()
-    if max(width * height, width, height) > most:
-        raise LimitError(f"the array would pass the limit of {most} `cells`; {advice}")
+def check_size(width: int, height: int, advice: str) -> None:
+    """Raises `LimitError`, ending in `advice`, if an array of this size would be too large."""
+    max_cells = _native.Pattern.max_cells()
+    if max(width * height, width, height) > max_cells:
+        raise LimitError(f"the array would pass the limit of {max_cells} `cells`; {advice}")
 
 
-def read(array: "ArrayLike", rule: _native.Rule) -> _native.Pattern:
-    """The cells of an array of states, with its first at (0, 0), under `rule` without its grid."""
+def from_array(array: "ArrayLike", rule: _native.Rule) -> _native.Pattern:
+    """Returns the pattern of an array of states, with `array[0, 0]` at (0, 0).
+
+    The result uses `rule` without its bounded grid, so that the caller can move it into place.
+    """
     import numpy as np
 
-    values, last = grid(array), rule.states() - 1
-    # A value that is no state may turn into any byte, but not into one that is equal to it.
+    values = as_2d_array(array)
+    last_state = rule.states() - 1
+    # The cast changes any value that is not a whole number from 0 to 255. The comparison after it
+    # detects that change.
     with np.errstate(invalid="ignore"):
         states = values.astype(np.uint8)
-    is_state = (states == values) & (states <= last)
+    is_state = (states == values) & (states <= last_state)
     if not is_state.all():
-        allowed = "0 or 1" if last == 1 else f"a whole number from 0 to {last}"
+        allowed = "0 or 1" if last_state == 1 else f"a whole number from 0 to {last_state}"
         raise Error(
-            f"{first_refused(values, is_state)}, "
+            f"{describe_first_invalid(values, is_state)}, "
             f"but a cell is {allowed} under the rule {rule.name()}"
         )
     return _native.Pattern.from_bytes(rule.without_grid(), states.tobytes(), values.shape[1])
 
 
-def write(cells: _native.Pattern, window: Bounds) -> "NDArray[uint8]":
-    """The array of the states in `window`, which holds all of `cells`."""
+def to_array(cells: _native.Pattern, window: Bounds) -> "NDArray[uint8]":
+    """Returns the states in `window` as an array. `window` must contain all of `cells`."""
     import numpy as np
 
     x, y, width, height = window
-    require_room(width, height, "give smaller bounds")
+    check_size(width, height, "give smaller bounds")
     if cells.occupied_bounds() is None:
         return np.zeros((height, width), np.uint8)
-    # Without its grid, which the move might leave.
-    flat = cells.with_rule(cells.rule().without_grid()).moved(-x, -y).to_bytes(width, height)
+    # Remove any bounded grid first, because the move could take cells outside it.
+    unbounded = cells.with_rule(cells.rule().without_grid())
+    flat = unbounded.moved(-x, -y).to_bytes(width, height)
     return np.frombuffer(flat, np.uint8).reshape(height, width)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from . import _arguments, _native
-from ._analysis import analyzer, ash
+from ._analysis import make_analyzer, make_ash
 from ._pattern import Pattern, unwrap_each, wrap
 from ._reports import Ash
 
@@ -15,17 +15,20 @@ def advance_all(
     threads: int | None = None,
     timeout: float | None = None,
 ) -> list[Pattern]:
-    """Each of the patterns so many generations later, in order. Their rules may differ.
+    """Returns a list of the patterns, each advanced by `generations`. Their rules may differ.
 
-    `threads` is the most to use, and by default every core. `timeout` is for the whole run, which
-    starts once all the patterns are taken. If one fails, the error gives its index.
+    `threads` is the maximum number of threads; by default every core is used. `timeout` is in
+    seconds and covers the whole run, which starts after `patterns` has been read to its end. If a
+    pattern fails, the error gives its index.
 
     >>> [len(row) for row in advance_all([Pattern("2o!"), Pattern("3o!"), Pattern("4o!")], 10)]
     [0, 3, 6]
     """
     generations = _arguments.integer("generations", generations, 0)
-    options = _arguments.threads(threads), _arguments.timeout(timeout)
-    return list(map(wrap, _native.advance_all(list(unwrap_each(patterns)), generations, *options)))
+    threads = _arguments.threads(threads)
+    timeout = _arguments.timeout(timeout)
+    results = _native.advance_all(list(unwrap_each(patterns)), generations, threads, timeout)
+    return list(map(wrap, results))
 
 
 def settle_all(
@@ -36,14 +39,15 @@ def settle_all(
     threads: int | None = None,
     timeout: float | None = None,
 ) -> list[Ash | None]:
-    """What `settle` gives for each of the patterns, in order, or None where it gives up.
+    """Settles each pattern, and returns a list with its `Ash`, or None if `settle` would give up.
 
-    The limits are for each pattern, as in `settle`, and the rest is as in `advance_all`. If only
-    the totals of the objects are wanted, `Census.of_patterns` is faster.
+    `max_generations` and `max_growth` apply to each pattern, as in `settle`. `threads` and
+    `timeout` work as in `advance_all`. If you need only the total count of each object,
+    `Census.of_patterns` is faster.
 
     >>> [ash.counts for ash in settle_all([Pattern("2o!"), Pattern("4o!")])]
     [{}, {'xs6_696': 1}]
     """
-    settler = analyzer(timeout, max_generations, max_growth, threads)
+    settler = make_analyzer(timeout, max_generations, max_growth, threads)
     found = settler.settle_all(list(unwrap_each(patterns)))
-    return [None if facts is None else ash(facts) for facts in found]
+    return [None if facts is None else make_ash(facts) for facts in found]

@@ -1,4 +1,9 @@
-"""Region capture, on rows, arrays and sparse maps."""
+"""Region capture on rows, arrays and sparse maps.
+
+Every cell is X or O, and capture turns each region of O that cannot reach the edge into X. In this
+module, "letters" are X and O themselves, and "marks" are the values that stand for them in the
+user's data.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +20,7 @@ if TYPE_CHECKING:
 
 Mark = TypeVar("Mark")
 Scalar = TypeVar("Scalar", bound="generic")
-# What stands for X, and what for O. Two characters may be given as one string.
+# The value that stands for X, and the value for O. Two characters may be given as one string.
 Marks = str | tuple[Any, Any]
 
 
@@ -32,29 +37,41 @@ def capture(
     rows: Iterable[list[Mark]], *, marks: Marks | None = None, diagonal: bool = False
 ) -> list[list[Mark]]: ...
 def capture(rows: Any, *, marks: Marks | None = None, diagonal: bool = False) -> Any:
-    """New rows or a new array, in which every region of O that cannot reach the edge has become X.
+    """Returns a copy of the rows or array, with every enclosed region of O turned into X.
 
-    Regions connect through sides, and with `diagonal` through corners too. A row is a string or a
-    list of letters. In a 2-D NumPy array, True or 1 is X, and False or 0 is O. `marks` names two
-    others, the one for X first, as in "#." or (255, 0). The result has the form and the marks that
-    were given. To list the regions, or for a vast box, use a `Map`.
+    A region is enclosed if it cannot reach the edge. Regions connect through the sides of cells,
+    and also through corners if `diagonal` is true.
+
+    Each row is a string or a list of letters. In a 2-D NumPy array, True or 1 is X, and False or 0
+    is O. `marks` gives two other values to use, with the one for X first, as in "#." or (255, 0).
+    The result has the same form and marks as the input. To list the regions, or to work on a huge
+    area, use a `Map`.
 
     >>> capture(["XXXO", "XOXO", "XXXO"])
     ['XXXO', 'XXXO', 'XXXO']
     >>> capture([".#.", "#.#", ".#."], marks="#.")
     ['.#.', '###', '.#.']
     """
-    pair = _pair(marks)
+    pair = _mark_pair(marks)
     if _masks.is_mask(rows):
         return _masks.captured(rows, pair, bool(diagonal))
-    given = _listed(rows)
-    captured = _native.capture_rows(_spelled(given, pair), bool(diagonal))
-    return [_like(old, new, pair) for old, new in zip(given, captured, strict=True)]
+    given = _row_list(rows)
+    captured = _native.capture_rows(_rows_to_letters(given, pair), bool(diagonal))
+    return [_restore_row(old, new, pair) for old, new in zip(given, captured, strict=True)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Region:
-    """Connected cells of O that cannot reach the edge. Its `rects` do not overlap."""
+    """A connected region of O that cannot reach the edge of its `Map`.
+
+    area: The number of cells in the region.
+    bounds: The region's bounding box.
+    rects: Rectangles that cover the region exactly, and do not overlap.
+
+    >>> [region] = Map.from_rows(["XXXX", "XOOX", "XXXX"]).regions()
+    >>> region.area, region.bounds
+    (2, Bounds(x=1, y=1, width=2, height=1))
+    """
 
     area: int
     bounds: Bounds
@@ -62,11 +79,12 @@ class Region:
 
 
 class Map:
-    """A box of "X" and "O", whose cost follows its description and never its area.
+    """A rectangle of "X" and "O" cells, whose cost depends on its detail and not on its area.
 
-    `bounds` is (x, y, width, height), within 64-bit coordinates, and starts as all `background`.
-    `map[x, y]` is a cell's mark. Assigning a mark to it, or to `map[x0:x1, y0:y1]`, edits the map.
-    Like a `Universe`, it takes one call at a time.
+    `bounds` is (x, y, width, height), and must lie within 64-bit coordinates. Every cell starts as
+    `background`. `map[x, y]` returns a cell's mark. To edit the map, assign a mark to `map[x, y]`
+    or to `map[x0:x1, y0:y1]`. A map allows one call at a time; a concurrent call raises
+    `RuntimeError`.
 
     >>> field = Map((0, 0, 2**60, 2**60))
     >>> field[10:1_000_012, 10:1_000_012] = "X"
@@ -76,68 +94,82 @@ class Map:
     """
 
     __slots__ = ("_inner",)
-    # Or else Python would iterate by asking for map[0], map[1] and so on.
+    # Disables iteration, which Python would otherwise attempt with map[0], map[1] and so on.
     __iter__ = None
 
     def __init__(self, bounds: tuple[int, int, int, int], background: str = "O") -> None:
-        corners = _geometry.near_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
+        corners = _geometry.i64_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
         self._inner = _native.Map(corners, _letter("background", background))
 
     @staticmethod
     def from_rows(rows: Iterable[Sequence[Any]], *, marks: Marks | None = None) -> "Map":
-        """The map that these rows spell, with its top-left cell at (0, 0). See `capture`."""
-        return _wrap(_native.Map.from_rows(_spelled(_listed(rows), _pair(marks))))
+        """Builds a map from rows, with its top-left cell at (0, 0). `capture` explains `marks`.
+
+        >>> Map.from_rows(["#.", ".."], marks="#.").to_rows()
+        ['XO', 'OO']
+        """
+        return _wrap(_native.Map.from_rows(_rows_to_letters(_row_list(rows), _mark_pair(marks))))
 
     def to_rows(self) -> list[str]:
-        """Every row, spelled out."""
+        """Returns each row of the map as a string."""
         return self._inner.to_text().decode().splitlines()
 
     @staticmethod
     def from_numpy(array: "ArrayLike", *, marks: Marks | None = None) -> "Map":
-        """The map of a 2-D array, indexed `[y, x]`, whose marks are as for `capture`."""
-        return _wrap(_masks.read(array, _pair(marks)))
+        """Builds a map from a 2-D array that is indexed `[y, x]`. `capture` explains `marks`.
+
+        >>> Map.from_numpy([[255, 0]], marks=(255, 0)).to_rows()
+        ['XO']
+        """
+        return _wrap(_masks.mask_to_map(array, _mark_pair(marks)))
 
     def to_numpy(self) -> "NDArray[bool_]":
-        """A new array of the whole box, indexed `[y, x]` from its top-left, with True for X."""
-        _arrays.require_room(*self.bounds[2:], "`regions` and `save` take a map of any size")
-        return _masks.write(self._inner)
+        """Returns the whole map as a new array of bools, indexed `[y, x]`, with True for X."""
+        _arrays.check_size(*self.bounds[2:], "`regions` and `save` take a map of any size")
+        return _masks.map_to_mask(self._inner)
 
     @staticmethod
     def open(path: Path, *, marks: Marks | None = None, limits: Limits | None = None) -> "Map":
-        """Reads a map from text, CSV, an array, JSON, RLE, PNG or PBM. The content decides which.
+        """Reads a map from a text, CSV, array, JSON, RLE, PNG or PBM file.
 
-        `marks` is the characters of a grid or the colors of an image, the one for X first, as in
-        "#.", (1, 0) or ("black", "white"). The map, and the one that `captured` gives, are then
-        saved and spelled out in those marks. A pickle or a copy does not keep them.
+        The format is detected from the content. `marks` gives the characters of a grid or the
+        colors of an image, with the one for X first, as in "#.", (1, 0) or ("black", "white").
+        `save` and `to_rows` then use those marks, both for this map and for the result of
+        `captured`. A pickle or a copy does not keep them.
         """
-        path, pair, named_limits = (
-            _arguments.path("path", path),
-            _pair(marks),
-            _arguments.limits(limits),
-        )
+        path = _arguments.path("path", path)
+        pair = _mark_pair(marks)
+        named_limits = _arguments.limits(limits)
         if pair is None:
             return _wrap(_native.Map.open(path, named_limits))
         return _wrap(_native.Map.open_marked(path, f"{pair[0]},{pair[1]}", named_limits))
 
     def save(self, path: Path, *, limits: Limits | None = None) -> None:
-        """Writes the format that the extension names, whole or not at all. `.json` is sparse."""
+        """Saves the map in the format that the extension names. `.json` is a sparse format.
+
+        The file is written completely or not at all.
+        """
         warn(self._inner.save(_arguments.path("path", path), _arguments.limits(limits)))
 
     @property
     def bounds(self) -> Bounds:
-        """The box."""
+        """The rectangle that the map covers."""
         return Bounds(*self._inner.bounds())
 
     def count(self, mark: str) -> int:
-        """The number of cells that hold `mark`."""
+        """Returns the number of cells that hold `mark`, which is "X" or "O"."""
         return self._inner.count(_letter("mark", mark))
 
     def captured(self, *, diagonal: bool = False, limits: Limits | None = None) -> "Map":
-        """A new map, in which every region of O that cannot reach the edge has become X."""
+        """Returns a new map in which every region of O that cannot reach the edge has become X.
+
+        >>> Map.from_rows(["XXX", "XOX", "XXX"]).captured().count("O")
+        0
+        """
         return _wrap(self._inner.captured(bool(diagonal), _arguments.limits(limits)))
 
     def regions(self, *, diagonal: bool = False, limits: Limits | None = None) -> list[Region]:
-        """The regions that `captured` would fill, in the reading order of their first cells."""
+        """Returns the regions that `captured` would fill, in reading order of their first cells."""
         found = self._inner.regions(bool(diagonal), _arguments.limits(limits))
         return [
             Region(area=area, bounds=Bounds(*bounds), rects=tuple(map(Bounds._make, rects)))
@@ -145,7 +177,7 @@ class Map:
         ]
 
     def __getitem__(self, cell: Cell) -> str:
-        x, y = _geometry.near_cell("the cell", cell)
+        x, y = _geometry.i64_cell("the cell", cell)
         mark = self._inner.get(x, y)
         if mark is None:
             raise Error(f"the cell ({x}, {y}) is outside the map's {self.bounds}")
@@ -153,8 +185,8 @@ class Map:
 
     def __setitem__(self, key: Cell | Slices, mark: str) -> None:
         letter = _letter("mark", mark)
-        if rect := _geometry.closed(key, self.bounds):
-            self._inner.fill(_geometry.near_corners("the index", rect), letter)
+        if rect := _geometry.index_bounds(key, self.bounds):
+            self._inner.fill(_geometry.i64_corners("the index", rect), letter)
 
     def __eq__(self, other: object) -> bool:
         return self._inner.equals(other._inner) if isinstance(other, Map) else NotImplemented
@@ -177,56 +209,60 @@ def _wrap(inner: _native.Map) -> Map:
 
 
 def _letter(name: str, value: object) -> str:
+    """Checks that `value` is one character. The native module checks that it is X or O."""
     letter = _arguments.text(name, value)
     if len(letter) != 1:
         raise Error(f'{name} must be "X" or "O", not {letter!r}')
     return letter
 
 
-def _pair(marks: Marks | None) -> tuple[Any, Any] | None:
+def _mark_pair(marks: Marks | None) -> tuple[Any, Any] | None:
+    """Checks the `marks` argument, and returns it as (mark for X, mark for O)."""
     if marks is None:
         return None
     try:
         x, o = tuple(marks)
     except (TypeError, ValueError):
-        wanted = 'a pair with the one for X first, as in "#." or (255, 0)'
-        raise WrongTypeError(f"marks must be {wanted}, not {marks!r}") from None
+        expected = 'a pair with the one for X first, as in "#." or (255, 0)'
+        raise WrongTypeError(f"marks must be {expected}, not {marks!r}") from None
     if x == o:
         raise Error(f"the marks must differ, but both are {x!r}")
     return x, o
 
 
-def _listed(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
-    # A lone string would pass for one column.
+def _row_list(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:
+    # A single string is iterable, and would be mistaken for rows of one character each.
     if isinstance(rows, str):
         raise _arguments.wrong_type("rows", "a list of rows", rows)
-    return list(_arguments.items("rows", rows, "a list of rows"))
+    return list(_arguments.iterate("rows", rows, "a list of rows"))
 
 
-def _spelled(rows: list[Sequence[Any]], marks: tuple[Any, Any] | None) -> list[str]:
-    """The rows as strings of X and O."""
+def _rows_to_letters(rows: list[Sequence[Any]], marks: tuple[Any, Any] | None) -> list[str]:
+    """Converts the rows to strings of X and O."""
     if marks is not None:
-        return [_unmarked(y, row, marks) for y, row in enumerate(rows)]
-    return [row if isinstance(row, str) else _joined(y, row) for y, row in enumerate(rows)]
+        return [_marks_to_letters(y, row, marks) for y, row in enumerate(rows)]
+    return [row if isinstance(row, str) else _join_letters(y, row) for y, row in enumerate(rows)]
 
 
-def _unmarked(y: int, row: Sequence[Any], marks: tuple[Any, Any]) -> str:
+def _marks_to_letters(y: int, row: Sequence[Any], marks: tuple[Any, Any]) -> str:
+    """Converts row number `y` from the user's marks to a string of X and O."""
     letters = []
-    for x, mark in enumerate(_arguments.items(f"rows[{y}]", row, "a str or a list of marks")):
+    for x, mark in enumerate(_arguments.iterate(f"rows[{y}]", row, "a str or a list of marks")):
         if mark not in marks:
             raise Error(f"rows[{y}][{x}] is {mark!r}, but X is {marks[0]!r} and O is {marks[1]!r}")
         letters.append("XO"[marks.index(mark)])
     return "".join(letters)
 
 
-def _like(row: Sequence[Any], letters: str, marks: tuple[Any, Any] | None) -> Sequence[Any]:
-    """The letters in the form and the marks of `row`."""
+def _restore_row(row: Sequence[Any], letters: str, marks: tuple[Any, Any] | None) -> Sequence[Any]:
+    """Converts `letters` back to the user's marks, as a string or a list to match `row`."""
     if marks is None:
         return letters if isinstance(row, str) else list(letters)
     marked = [marks["XO".index(letter)] for letter in letters]
     return "".join(marked) if isinstance(row, str) else marked
 
 
-def _joined(y: int, row: Sequence[str]) -> str:
-    letters = _arguments.items(f"rows[{y}]", row, "a str or a list of letters")
+def _join_letters(y: int, row: Sequence[str]) -> str:
+    """Converts row number `y` from a list of letters to a string."""
+    letters = _arguments.iterate(f"rows[{y}]", row, "a str or a list of letters")
     return "".join(_letter(f"rows[{y}][{x}]", letter) for x, letter in enumerate(letters))

@@ -1,4 +1,4 @@
-"""What some soups settled into, as an immutable value."""
+"""The `Census` class, which holds the results of a soup search. `_search` runs the search."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -7,15 +7,23 @@ from . import _arguments, _native, _pattern
 from ._arguments import Path
 from ._pattern import LIFE, Pattern
 
-# As many as the crate takes at a time. Its threads start afresh for each lot.
-PATTERNS_AT_ONCE = 2**16
+# This matches the Rust library's own batch size. The library starts new threads for each batch.
+PATTERNS_PER_BATCH = 2**16
 
 
 class Census:
-    """What some of a seed's soups settled into. `census` makes one; `Census(seed)` has no soups.
+    """An immutable count of the objects that a set of soups settled into.
 
-    It depends only on which soups were done, not on how the work was shared. `a + b` has the soups
-    of both. That is refused if they have a soup in common, or differ in seed, rule or symmetry.
+    A soup is a random pattern that is determined by a seed and a number. The function `census` runs
+    soups and returns a `Census`; `Census(seed)` creates an empty one.
+
+    A census depends only on which soups were run, not on how the work was divided. `a + b` combines
+    two censuses. It raises `Error` if they have a soup in common, or differ in seed, rule or
+    symmetry.
+
+    >>> total = census("k_abc", 3) + census("k_abc", range(3, 5))
+    >>> total.soups, total == census("k_abc", 5)
+    (5, True)
     """
 
     __slots__ = ("_inner",)
@@ -35,42 +43,48 @@ class Census:
         start: int = 0,
         threads: int | None = None,
     ) -> "Census":
-        """Settles your own patterns, which share a two-state rule, and counts what they leave.
+        """Settles your own patterns, which must share a two-state rule, and counts the objects.
 
-        There may be any number of them. They are the census's soups, numbered from `start`, so its
-        `samples` are indices into a list of them. `name` takes the place of the seed, and the
-        `symmetry` is "input". `threads` is the most to use, and by default every core.
+        There may be any number of patterns. They become the census's soups, numbered from `start`,
+        so by default `samples` holds indices into `patterns`. `name` takes the place of the seed,
+        and `symmetry` is "input". `threads` is the maximum number of threads; by default every core
+        is used.
+
+        A row of ten cells becomes a pentadecathlon:
 
         >>> rows = [Pattern(f"{length}o!") for length in range(1, 11)]
         >>> Census.of_patterns(rows, start=1).samples["xp15_4r4z4r4"]
         [10]
         """
-        name, threads = _arguments.text("name", name), _arguments.threads(threads)
+        name = _arguments.text("name", name)
+        threads = _arguments.threads(threads)
         number = _arguments.integer("start", start, 0, _arguments.U64_MAX)
         rest = _pattern.unwrap_each(patterns)
-        lot = list(islice(rest, PATTERNS_AT_ONCE))
-        total = _native.Census.of_patterns(lot[0].rule() if lot else Pattern()._inner.rule(), name)
-        while lot:
-            total.add_patterns(number, lot, threads)
-            number += len(lot)
-            lot = list(islice(rest, PATTERNS_AT_ONCE))
+        batch = list(islice(rest, PATTERNS_PER_BATCH))
+        rule = batch[0].rule() if batch else Pattern()._inner.rule()
+        total = _native.Census.of_patterns(rule, name)
+        while batch:
+            total.add_patterns(number, batch, threads)
+            number += len(batch)
+            batch = list(islice(rest, PATTERNS_PER_BATCH))
         return wrap(total)
 
     @staticmethod
     def open(path: Path) -> "Census":
-        """Reads a census file, from this package or from the `sparselife` program."""
+        """Reads a census file that this package or the `sparselife` program saved."""
         return wrap(_native.Census.open(_arguments.path("path", path)))
 
     def save(self, path: Path) -> None:
-        """Writes it as JSON, whole or not at all. A name that ends in `.gz` compresses it.
+        """Saves the census as JSON, which is compressed if the name ends in `.gz`.
 
-        It refuses to replace a file that has a soup which this census lacks, or that is no census.
+        The file is written completely or not at all. To avoid losing data, this raises `Error` if
+        the file exists and is not a census, or has a soup that this census lacks.
         """
         self._inner.save(_arguments.path("path", path))
 
     @property
     def seed(self) -> str:
-        """What the id of each soup starts with, or the name of a census of patterns."""
+        """The prefix of every soup's ID, or the `name` that was given to `of_patterns`."""
         return self._inner.seed()
 
     @property
@@ -85,36 +99,45 @@ class Census:
 
     @property
     def soups(self) -> int:
-        """How many soups are done, with the undecided ones."""
+        """The number of soups that were run, including the undecided ones."""
         return self._inner.soups()
 
     @property
     def ranges(self) -> list[range]:
-        """The numbers of the soups that are done, in order."""
+        """The numbers of the soups that were run, as ranges in ascending order."""
         return [range(*span) for span in self._inner.ranges()]
 
     @property
     def counts(self) -> dict[str, int]:
-        """A new dict of how many objects had each apgcode, the commonest first."""
+        """A new dict from each apgcode to its number of objects, with the most common first."""
         return dict(self._inner.counts())
 
     @property
     def samples(self) -> dict[str, list[int]]:
-        """A new dict of the lowest few numbers of the soups that left each apgcode."""
+        """A new dict from each apgcode to the lowest few numbers of the soups that produced it."""
         return dict(self._inner.samples())
 
     @property
     def undecided(self) -> list[int]:
-        """The soups that were proved neither to settle nor to grow linearly, and count nothing."""
+        """The numbers of the soups that were not proved to settle or to grow linearly.
+
+        These soups add nothing to `counts`.
+        """
         return self._inner.undecided()
 
     @property
     def longest(self) -> list[tuple[int, int]]:
-        """The number and the lifespan of the soups that took longest to settle, longest first."""
+        """The (number, lifespan) of the soups that took longest to settle, longest first."""
         return self._inner.longest()
 
     def soup(self, number: int) -> Pattern:
-        """The soup with this number, whether or not it is done. A census of patterns has none."""
+        """Returns the soup with this number, whether or not it has been run.
+
+        A census from `of_patterns` cannot recreate its patterns, so it raises `Error`.
+
+        >>> Census("k_abc").soup(7).bounds[2:]
+        (16, 16)
+        """
         number = _arguments.integer("number", number, 0, _arguments.U64_MAX)
         return _pattern.wrap(self._inner.soup(number))
 
@@ -142,6 +165,7 @@ class Census:
 
 
 def wrap(inner: _native.Census) -> Census:
+    """Returns the public `Census` for a native one."""
     census = Census.__new__(Census)
     census._inner = inner
     return census

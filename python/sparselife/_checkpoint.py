@@ -1,4 +1,4 @@
-"""When a search saves its file, and where the soups go if it cannot."""
+"""Saves the progress of a soup search to its file, or to a fallback file if the last save fails."""
 
 import os
 import tempfile
@@ -8,57 +8,72 @@ from contextlib import suppress
 from . import _native
 from ._errors import Error
 
-# The wait between saves is at least so many times as long as a save takes.
-WAIT_PER_SAVE = 20
+# After a save, the next one waits for at least this multiple of the time that the save took.
+SAVE_INTERVAL_FACTOR = 20
 
 
 class Checkpoint:
-    """Keeps `total` in the file at `path`, having first added to it what the file holds."""
+    """Periodically saves the census `total` to the file at `path`.
+
+    The constructor first merges into `total` any soups that the file already holds.
+    """
 
     def __init__(self, path: str, total: _native.Census) -> None:
         # Another thread or a callback may change the working directory during a long search.
-        self._path, self._total = os.path.abspath(path), total
+        self._path = os.path.abspath(path)
+        self._total = total
         self._file = _native.CensusFile(self._path, total)
         self._saved_soups: int | None = None
-        self._due = time.monotonic()
+        self._next_save_time = time.monotonic()
 
     def save_if_due(self) -> None:
-        if time.monotonic() >= self._due:
+        if time.monotonic() >= self._next_save_time:
             self._save()
 
     def close(self) -> None:
-        """Saves for the last time, elsewhere if need be, since an error returns no census."""
+        """Saves for the last time.
+
+        If that fails, the search raises the error and returns no census. So that its work is not
+        lost, the census is saved to a fallback file, which the error message names.
+        """
         try:
             self._save()
         except (Error, OSError) as error:
-            spare = self._save_elsewhere()
-            if spare is not None:
-                rescue = f"the soups of this search were saved to {spare} instead"
+            fallback_path = self._save_elsewhere()
+            if fallback_path is not None:
+                note = f"the soups of this search were saved to {fallback_path} instead"
                 if isinstance(error, OSError) and error.strerror:
-                    error.strerror += f"; {rescue}"
+                    error.strerror += f"; {note}"
                 else:
-                    error.args = (f"{error}; {rescue}",)
+                    error.args = (f"{error}; {note}",)
             raise
 
     def _save(self) -> None:
-        soups, start = self._total.soups(), time.monotonic()
+        soups = self._total.soups()
+        start = time.monotonic()
         if soups == self._saved_soups:
             return
         self._file.save(self._total)
         end = time.monotonic()
-        self._saved_soups, self._due = soups, end + WAIT_PER_SAVE * (end - start)
+        self._saved_soups = soups
+        self._next_save_time = end + SAVE_INTERVAL_FACTOR * (end - start)
 
     def _save_elsewhere(self) -> str | None:
-        """Saves under a new name beside the file, or else in the temporary folder."""
+        """Saves under a new name in the file's folder, or else in the temporary folder.
+
+        Returns the new path, or None if both attempts fail.
+        """
         folder, name = os.path.split(self._path)
         for place in (folder, None):
             with suppress(OSError):
-                handle, spare = tempfile.mkstemp(".json", name.partition(".")[0] + "-", place)
+                handle, fallback_path = tempfile.mkstemp(
+                    ".json", name.partition(".")[0] + "-", place
+                )
                 os.close(handle)
                 try:
-                    self._total.save(spare)
+                    self._total.save(fallback_path)
                 except OSError:
-                    os.remove(spare)
+                    os.remove(fallback_path)
                     raise
-                return spare
+                return fallback_path
         return None

@@ -1,4 +1,4 @@
-"""Files that hold several patterns."""
+"""Reads collections, which are files that hold several patterns."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,18 +17,24 @@ def read_all(
     limits: Limits | None = None,
     on_error: Callable[[Exception], object] | None = None,
 ) -> Iterator[Pattern]:
-    """Each pattern of a file of several RLEs, a list of apgcodes or a zip, read as it is asked for.
+    """Returns an iterator that reads the patterns of a file one at a time.
 
-    Any other file gives its one pattern. The options are as for `Pattern.open`.
+    The file may hold several RLEs or a list of apgcodes, or be a zip archive. Any other file yields
+    its single pattern. `Pattern.open` explains `rule`, `rules`, `read_as` and `limits`.
 
-    A broken pattern is left out with a `FileWarning` that says which it is and why, and the rest
-    are still read. If all were broken, the first one's error is raised at the end. `on_error` takes
-    the place of both: it is called with each error, and may raise it to stop the reading.
+    A broken pattern is skipped with a `FileWarning` that says which it is and why. If every pattern
+    is broken, the first error is raised at the end. `on_error` replaces both behaviors: it is
+    called with each error, and may raise the error to stop reading.
+
+    >>> with open("codes.txt", "w") as file:
+    ...     print("xs4_33", "xq4_153", sep="\\n", file=file)
+    >>> [pattern.population for pattern in read_all("codes.txt")]
+    [4, 5]
     """
     path = _arguments.path("path", path)
     if on_error is not None and not callable(on_error):
         raise _arguments.wrong_type("on_error", "callable", on_error)
-    # Not within the generator, so that a missing file is an error of this call.
+    # The file is opened outside the generator, so that a missing file raises an error at once.
     collection = file_reader(path, rule, rules, read_as, limits).open_all(path)
     return _patterns(collection, path, on_error)
 
@@ -36,13 +42,15 @@ def read_all(
 def _patterns(
     collection: _native.Collection, path: str, on_error: Callable[[Exception], object] | None
 ) -> Iterator[Pattern]:
-    first_error, has_pattern = None, False
+    first_error = None
+    has_pattern = False
+    # `member` is the name of the file within a zip archive, or None.
     for number, name, member, content in iter(collection.take, None):
         label = f"pattern {number}" if name is None else f"pattern {number} ({name})"
         if not isinstance(content, Exception):
-            inner, oddities = content
+            inner, warnings = content
             file = path if member is None else f"{path}: {member}"
-            warn([f"{file}: {label}: {oddity}" for oddity in oddities])
+            warn([f"{file}: {label}: {warning}" for warning in warnings])
             has_pattern = True
             yield wrap(inner)
         elif on_error is not None:

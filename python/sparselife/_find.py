@@ -1,4 +1,4 @@
-"""Finding one pattern in another."""
+"""Finds and replaces copies of one pattern, the needle, inside another, the haystack."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,21 +7,27 @@ from . import _arguments, _native
 from ._errors import Error, WrongTypeError
 from ._pattern import Pattern, unwrap, wrap
 
-BATCH = 1024
+MATCHES_PER_BATCH = 1024
 
-# The haystack, the needle, any_orientation, any_phase, loose and the cells that must be dead.
-Question = tuple[Pattern, Pattern, bool, bool, bool, Pattern]
-# What release 1.1.0 pickled.
-QuestionWithoutDead = tuple[Pattern, Pattern, bool, bool, bool]
+# The arguments of `find`: (haystack, needle, any_orientation, any_phase, loose, dead). A pickle of
+# `Matches` holds this tuple, and loading the pickle repeats the search.
+FindArguments = tuple[Pattern, Pattern, bool, bool, bool, Pattern]
+# The tuple in pickles from release 1.1.0, which has no `dead`.
+FindArgumentsWithoutDead = tuple[Pattern, Pattern, bool, bool, bool]
 
 NO_CELLS = Pattern()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """The needle, advanced by `phase` and then `oriented`, has its top-left at (x, y).
+    """One place where `find` found the needle.
 
-    That is the corner of its `occupied_bounds`.
+    To reproduce the match, advance the needle by `phase` generations, apply
+    `oriented(orientation)`, and move the top-left corner of its `occupied_bounds` to (x, y).
+
+    >>> block = Pattern("2o$2o!")
+    >>> list(find(block.moved(5, 7), block))
+    [Match(x=5, y=7, orientation='identity', phase=0)]
     """
 
     x: int
@@ -31,37 +37,48 @@ class Match:
 
 
 class Matches:
-    """What `find` found. They are held compressed, so there may be any number.
+    """The result of `find`. Iterating over it yields each `Match`, in no particular order.
 
-    Iteration gives each `Match`, in no stated order.
+    The matches are stored in compressed form, so there may be any number of them.
+
+    >>> block = Pattern("2o$2o!")
+    >>> sorted(match.x for match in find(block | block.moved(10, 0), block))
+    [0, 10]
     """
 
-    __slots__ = ("_inner", "_question")
+    __slots__ = ("_find_arguments", "_inner")
 
     def __init__(self) -> None:
         raise WrongTypeError("Matches are made by `find`")
 
-    def _answer(self, question: Question, timeout: float | None) -> None:
-        haystack, needle, any_orientation, any_phase, loose, dead = question
-        self._question = question
+    def _search(self, arguments: FindArguments, timeout: float | None) -> None:
+        haystack, needle, any_orientation, any_phase, loose, dead = arguments
+        self._find_arguments = arguments
         patterns = unwrap("haystack", haystack), unwrap("needle", needle), unwrap("dead", dead)
         self._inner = _native.Matches(*patterns, (any_orientation, any_phase, loose), timeout)
 
     @property
     def count(self) -> int:
-        """How many there are. Unlike `len`, it can pass 2^63."""
+        """The number of matches. Unlike `len`, it can exceed 2^63."""
         return self._inner.count()
 
     def replaced(self, replacement: Pattern) -> Pattern:
-        """The haystack, with `replacement` in place of every match.
+        """Returns the haystack with `replacement` in place of every match.
 
-        It lies beside each match as it lies beside the needle, advanced and turned as that was.
+        The replacement keeps its offset from the needle: if it starts 2 cells to the right of the
+        needle, it starts 2 cells to the right of each match. It is also advanced and oriented as
+        the needle was for that match.
+
+        >>> block = Pattern("2o$2o!")
+        >>> list(find(block.moved(10, 0), block).replaced(Pattern([(2, 0)])))
+        [(12, 0)]
         """
         return wrap(self._inner.replaced(unwrap("replacement", replacement)))
 
     def __iter__(self) -> Iterator[Match]:
-        listed, listing = 0, self._inner.listing()
-        while batch := listing.take(BATCH):
+        listed = 0
+        listing = self._inner.listing()
+        while batch := listing.take(MATCHES_PER_BATCH):
             listed += len(batch)
             for x, y, orientation, phase in batch:
                 yield Match(x=x, y=y, orientation=orientation, phase=phase)
@@ -74,14 +91,14 @@ class Matches:
     def __bool__(self) -> bool:
         return self.count > 0
 
-    def __getstate__(self) -> Question:
-        return self._question
+    def __getstate__(self) -> FindArguments:
+        return self._find_arguments
 
-    def __setstate__(self, question: Question | QuestionWithoutDead) -> None:
-        self._answer(question if len(question) == 6 else (*question, NO_CELLS), None)
+    def __setstate__(self, arguments: FindArguments | FindArgumentsWithoutDead) -> None:
+        self._search(arguments if len(arguments) == 6 else (*arguments, NO_CELLS), timeout=None)
 
     def __repr__(self) -> str:
-        return f"<Matches, count {_arguments.digits(self.count)}>"
+        return f"<Matches, count {_arguments.to_decimal(self.count)}>"
 
 
 def find(
@@ -94,22 +111,25 @@ def find(
     dead: Pattern | None = None,
     timeout: float | None = None,
 ) -> Matches:
-    """Every place where `needle` lies in `haystack`. Matches may overlap.
+    """Finds every place where `needle` occurs in `haystack`. Matches may overlap.
 
-    The cells that touch the needle's must be dead, unless `loose`. `any_phase` needs a needle that
-    repeats. States must match, but under History and Super a needle with no markings fits any live
-    cells.
+    The cells that touch the needle must be dead, unless `loose` is true. `any_orientation` also
+    matches rotations and reflections. `any_phase` also matches the other phases of the needle,
+    which must be periodic. States must match, except that under History and Super a needle with no
+    markings matches any live cells.
 
-    The haystack must also be dead under each cell of `dead` that is not one of the needle's, so
-    `dead=needle.grown(3)` asks for a clear margin of three cells. `dead` keeps its offset from the
-    needle and is turned with it, but stays where it is while the needle is advanced.
+    `dead` gives more cells that must be dead; those that belong to the needle are ignored. For
+    example, `dead=needle.grown(3)` requires a clear margin of three cells. `dead` keeps its offset
+    from the needle and is oriented with it, but is not advanced with it.
+
+    The R-pentomino produces six gliders:
 
     >>> ash = Pattern.built_in("r-pentomino").advanced(1103)
     >>> find(ash, Pattern("bo$2bo$3o!"), any_orientation=True, any_phase=True).count
     6
     """
     dead = NO_CELLS if dead is None else dead
-    question = haystack, needle, bool(any_orientation), bool(any_phase), bool(loose), dead
+    arguments = haystack, needle, bool(any_orientation), bool(any_phase), bool(loose), dead
     matches = Matches.__new__(Matches)
-    matches._answer(question, _arguments.timeout(timeout))
+    matches._search(arguments, _arguments.timeout(timeout))
     return matches

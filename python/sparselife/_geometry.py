@@ -1,4 +1,8 @@
-"""Cells and rectangles, as users write them."""
+"""Checks and converts the cells, rectangles and slices that users pass in.
+
+Python coordinates may have any size, but the native module takes single cells and rectangles as
+signed 64-bit integers. A `name` parameter is what an error message calls the argument.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,18 +10,22 @@ from . import _arguments
 from ._errors import Error, WrongTypeError
 
 Cell = tuple[int, int]
-# The top-left cell and the bottom-right one, as the native half takes a rectangle.
+# A rectangle as the native module takes it: its top-left cell and its bottom-right cell.
 Corners = tuple[Cell, Cell]
-# What may stand in brackets for a rectangle. An int beside a slice is one row or column.
+# An index that selects a rectangle. An int in place of a slice selects one row or column.
 Slices = tuple[slice, slice] | tuple[slice, int] | tuple[int, slice]
-# The first index and the one after the last. None is an open end.
+# A half-open range on one axis: (start, stop). None means that the end is unbounded.
 Span = tuple[int | None, int | None]
 
 I64_MIN, I64_MAX = -(2**63), 2**63 - 1
 
 
 class Bounds(NamedTuple):
-    """A rectangle: its top-left cell and its size."""
+    """A rectangle, given by its top-left cell (x, y) and its size.
+
+    >>> Pattern("3o!").moved(10, 20).bounds
+    Bounds(x=10, y=20, width=3, height=1)
+    """
 
     x: int
     y: int
@@ -25,8 +33,8 @@ class Bounds(NamedTuple):
     height: int
 
 
-def is_near(*coordinates: int) -> bool:
-    """Whether all fit the 64 bits in which the crate takes single cells and rectangles."""
+def fits_i64(*coordinates: int) -> bool:
+    """Returns whether every coordinate fits in a signed 64-bit integer."""
     return min(coordinates) >= I64_MIN and max(coordinates) <= I64_MAX
 
 
@@ -39,13 +47,15 @@ def pair(name: str, value: Any) -> tuple[Any, Any]:
 
 
 def cell(name: str, value: object) -> Cell:
+    """Checks that `value` is a pair of ints of any size."""
     x, y = pair(name, value)
     return _arguments.integer(f"x of {name}", x), _arguments.integer(f"y of {name}", y)
 
 
-def near_cell(name: str, value: object) -> Cell:
+def i64_cell(name: str, value: object) -> Cell:
+    """Checks that `value` is a pair of ints that fit in 64 bits."""
     x, y = cell(name, value)
-    if not is_near(x, y):
+    if not fits_i64(x, y):
         raise Error(f"{name} is beyond 64-bit coordinates, where only a whole pattern can be moved")
     return x, y
 
@@ -54,15 +64,16 @@ def optional_bounds(extent: tuple[int, int, int, int] | None) -> Bounds | None:
     return None if extent is None else Bounds(*extent)
 
 
-def rectangle(name: str, value: Any, least: int) -> Bounds:
+def rectangle(name: str, value: Any, min_side: int) -> Bounds:
+    """Checks that `value` is (x, y, width, height), with both sides at least `min_side`."""
     try:
         x, y, width, height = value
     except (TypeError, ValueError):
         raise WrongTypeError(f"{name} must be four ints: x, y, width and height") from None
     return Bounds(
         *cell(name, (x, y)),
-        _arguments.integer(f"the width of {name}", width, least),
-        _arguments.integer(f"the height of {name}", height, least),
+        _arguments.integer(f"the width of {name}", width, min_side),
+        _arguments.integer(f"the height of {name}", height, min_side),
     )
 
 
@@ -71,18 +82,21 @@ def corners(bounds: Bounds) -> Corners:
     return (x, y), (x + width - 1, y + height - 1)
 
 
-def near_corners(name: str, bounds: Bounds) -> Corners:
+def i64_corners(name: str, bounds: Bounds) -> Corners:
+    """Returns the corners of `bounds`, which must fit in 64 bits."""
     first, last = corners(bounds)
-    if not is_near(*first, *last):
+    if not fits_i64(*first, *last):
         raise Error(f"{name} reaches beyond 64-bit coordinates")
     return first, last
 
 
-def is_slices(key: object) -> bool:
+def has_slice(key: object) -> bool:
+    """Returns whether the index `key` selects a rectangle rather than one cell."""
     return any(isinstance(index, slice) for index in pair("the index", key))
 
 
 def spans(key: object) -> tuple[Span, Span]:
+    """Returns the ranges of x and of y that the index `key` selects."""
     x, y = pair("the index", key)
     return _span("x", x), _span("y", y)
 
@@ -93,15 +107,20 @@ def _span(axis: str, index: object) -> Span:
         return start, start + 1
     if index.step is not None and _arguments.integer(f"the step of {axis}", index.step) != 1:
         raise Error(f"the slice of {axis} cannot have a step")
-    return _end(f"the start of {axis}", index.start), _end(f"the stop of {axis}", index.stop)
+    return _slice_end(f"the start of {axis}", index.start), _slice_end(
+        f"the stop of {axis}", index.stop
+    )
 
 
-def _end(name: str, value: object) -> int | None:
+def _slice_end(name: str, value: object) -> int | None:
     return None if value is None else _arguments.integer(name, value)
 
 
-def closed(key: object, whole: Bounds) -> Bounds | None:
-    """The rectangle that `key` names, with open ends at the edges of `whole`. None if empty."""
+def index_bounds(key: object, whole: Bounds) -> Bounds | None:
+    """Returns the rectangle that the index `key` selects, or None if it is empty.
+
+    An end that a slice omits is taken from the matching edge of `whole`.
+    """
     (left, right), (top, bottom) = spans(key)
     x = whole.x if left is None else left
     y = whole.y if top is None else top
@@ -110,19 +129,19 @@ def closed(key: object, whole: Bounds) -> Bounds | None:
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None
 
 
-def overlap(one: Bounds, other: Bounds) -> Bounds | None:
+def intersection(one: Bounds, other: Bounds) -> Bounds | None:
     x, y = max(one.x, other.x), max(one.y, other.y)
     width = min(one.x + one.width, other.x + other.width) - x
     height = min(one.y + one.height, other.y + other.height) - y
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None
 
 
-def shift_to_near(name: str, bounds: Bounds) -> Cell:
-    """A move that brings `bounds` within 64 bits. It leaves alone an axis that needs none."""
+def shift_into_i64(name: str, bounds: Bounds) -> Cell:
+    """Returns a move (dx, dy) that brings `bounds` within 64 bits. An axis that fits gets 0."""
     if max(bounds.width, bounds.height) > 2**64:
         raise Error(f"{name} spans more than 2^64 cells; slice out a smaller part")
     (left, top), (right, bottom) = corners(bounds)
     return (
-        0 if is_near(left, right) else I64_MIN - left,
-        0 if is_near(top, bottom) else I64_MIN - top,
+        0 if fits_i64(left, right) else I64_MIN - left,
+        0 if fits_i64(top, bottom) else I64_MIN - top,
     )

@@ -1,4 +1,8 @@
-"""Masks in NumPy arrays, to and from maps. NumPy is imported only when it is used."""
+"""Converts NumPy masks to and from native maps, for region capture.
+
+A mask is a 2-D array with two values, called marks: one for X and one for O. The X cells are called
+walls. NumPy is optional, so it is imported on first use.
+"""
 
 import numbers
 from typing import TYPE_CHECKING, Any
@@ -12,50 +16,55 @@ if TYPE_CHECKING:
 
 
 def is_mask(value: Any) -> bool:
-    """Whether it is an array or an image, and not of text, which is taken as rows."""
+    """Returns whether `value` is an array or an image. An array of text counts as rows instead."""
     if not hasattr(value, "__array__") and not hasattr(value, "__array_interface__"):
         return False
     import numpy as np
 
+    # These are NumPy's codes for objects and for its three kinds of strings.
     return np.asarray(value).dtype.kind not in "OSTU"
 
 
 def captured(mask: "ArrayLike", marks: tuple[Any, Any] | None, diagonal: bool) -> "NDArray[Any]":
-    """The captured mask, with the type and the marks of `mask`."""
+    """Returns a copy of `mask` with its enclosed regions filled, in the same dtype and marks."""
     import numpy as np
 
-    values = _arrays.grid(mask)
-    walls = _walls(values, marks)
+    values = _arrays.as_2d_array(mask)
+    walls = _find_walls(values, marks)
     if walls.size == 0:
         return values.copy()
-    # Capture treats rows and columns alike, and to reorder a large array takes longer than it does.
+    # Reordering a large column-major array takes longer than the capture itself. Capture treats
+    # rows and columns alike, so work on the transpose, which is already row-major.
     if np.isfortran(walls):
-        filled = write(_map_of(walls.T).captured(diagonal, {})).T
+        filled = map_to_mask(_walls_to_map(walls.T).captured(diagonal, {})).T
     else:
-        filled = write(_map_of(walls).captured(diagonal, {}))
+        filled = map_to_mask(_walls_to_map(walls).captured(diagonal, {}))
     if walls is values:
         return filled
-    # The mark is taken from the first wall, so it has the array's own type. With none, none is set.
-    return np.where(filled, values.flat[walls.argmax()], values).astype(values.dtype, copy=False)
+    # Taking the mark from the first wall gives it the array's own type. If there are no walls,
+    # nothing is filled, so the value is never used.
+    wall_mark = values.flat[walls.argmax()]
+    return np.where(filled, wall_mark, values).astype(values.dtype, copy=False)
 
 
-def read(mask: "ArrayLike", marks: tuple[Any, Any] | None) -> _native.Map:
-    return _map_of(_walls(_arrays.grid(mask), marks))
+def mask_to_map(mask: "ArrayLike", marks: tuple[Any, Any] | None) -> _native.Map:
+    return _walls_to_map(_find_walls(_arrays.as_2d_array(mask), marks))
 
 
-def write(field: _native.Map) -> "NDArray[bool_]":
+def map_to_mask(native_map: _native.Map) -> "NDArray[bool_]":
+    """Returns the map as an array of bools, with True for X."""
     import numpy as np
 
-    _, _, width, height = field.bounds()
-    return np.frombuffer(field.to_mask(), np.bool_).reshape(height, width)
+    _, _, width, height = native_map.bounds()
+    return np.frombuffer(native_map.to_mask(), np.bool_).reshape(height, width)
 
 
-def _map_of(walls: "NDArray[bool_]") -> _native.Map:
+def _walls_to_map(walls: "NDArray[bool_]") -> _native.Map:
     return _native.Map.from_mask(walls.tobytes(), walls.shape[1])
 
 
-def _walls(values: "NDArray[Any]", marks: tuple[Any, Any] | None) -> "NDArray[bool_]":
-    """Where `values` has the mark for X. Every other cell must have the mark for O."""
+def _find_walls(values: "NDArray[Any]", marks: tuple[Any, Any] | None) -> "NDArray[bool_]":
+    """Returns a bool array that is True at each X. Raises `Error` if a cell has neither mark."""
     import numpy as np
 
     if marks is None and values.dtype == np.bool_:
@@ -67,7 +76,7 @@ def _walls(values: "NDArray[Any]", marks: tuple[Any, Any] | None) -> "NDArray[bo
     is_mark = walls | (values == o)
     if not is_mark.all():
         raise Error(
-            f"{_arrays.first_refused(values, is_mark)}, but X is {x} and O is {o}; "
+            f"{_arrays.describe_first_invalid(values, is_mark)}, but X is {x} and O is {o}; "
             "name others with `marks=`"
         )
     return walls

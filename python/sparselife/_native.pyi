@@ -1,4 +1,8 @@
-"""The extension that `src/` builds. It trusts its arguments to have been checked."""
+"""Type stubs for the extension module that is built from `python/src`.
+
+The module is private, and assumes that its arguments have been checked. The Rust source documents
+each function, and the fields of each tuple.
+"""
 
 from typing import Any, Literal, TypeAlias, final
 
@@ -79,7 +83,7 @@ class ShapeKey:
 
 @final
 class Cells:
-    def take(self, most: int) -> list[_Cell]: ...
+    def take(self, max_count: int) -> list[_Cell]: ...
 
 @final
 class Pattern:
@@ -95,7 +99,7 @@ class Pattern:
     def from_bytes(rule: Rule, bytes: bytes, width: int) -> Pattern: ...
     def to_bytes(self, width: int, height: int) -> bytearray: ...
     @staticmethod
-    def most_cells() -> int: ...
+    def max_cells() -> int: ...
     @staticmethod
     def load(stored: bytes) -> Pattern: ...
     def store(self) -> bytes: ...
@@ -144,7 +148,7 @@ class Canvas:
         self,
         pattern: Pattern,
         timing: tuple[int | None, int, float],
-        travel: tuple[bool, tuple[int, int, int] | None],
+        motion: tuple[bool, tuple[int, int, int] | None],
         timeout: float | None,
     ) -> bytes: ...
 
@@ -171,7 +175,7 @@ class Universe:
 
 @final
 class MatchListing:
-    def take(self, most: int) -> list[tuple[int, int, str, int]]: ...
+    def take(self, max_count: int) -> list[tuple[int, int, str, int]]: ...
 
 @final
 class Matches:

@@ -1,4 +1,4 @@
-"""A pattern as an immutable value."""
+"""The immutable `Pattern` class, and helpers that convert it to and from the native pattern."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,36 +17,40 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 LIFE = "B3/S23"
-CELLS_AT_ONCE = 4096
+CELLS_PER_BATCH = 4096
 
 RuleLike: TypeAlias = "str | Pattern"
 Reading = Literal["grid", "coordinates"]
 
 
 class Pattern:
-    """Cells, a rule and a generation: an immutable, hashable value.
+    """An immutable, hashable set of cells, with a rule and a generation.
 
-    `source` is the text of a file in any format, an apgcode with any rule ("xs6_696/b36s23"), a
-    name that `built_in` knows, or the (x, y) of cells in state 1. `read_as` is "grid" or
-    "coordinates", for text that could be either.
+    `source` is the text of a file in any format, an apgcode with an optional rule
+    ("xs6_696/b36s23"), a name that `built_in` knows, or the (x, y) pairs of the cells in state 1.
+    If text could be either a grid or a list of coordinates, set `read_as` to "grid" or
+    "coordinates".
 
-    `rule` replaces any that the text names; the default is Life. It is a rule's name, the text of a
-    `.rule` file, or a pattern whose rule is to be used. A rule table is looked for in the text,
-    then in the folder or folders `rules`, and then among the names that are built in.
+    `rule` overrides any rule that the text names; the default is Life. It may be a rule's name, the
+    text of a `.rule` file, or another pattern whose rule is to be used. A rule table is looked up
+    first in the text, then in the folder or folders given as `rules`, and then among the built-in
+    rules.
 
-    A pattern acts as the set of its live cells: it has `in`, `len`, iteration in no stated order,
-    `<=`, and the operators `|`, `&`, `-` and `^`, whose result has the left one's generation.
-    `pattern[x, y]` is whether a cell is alive, and `pattern[x0:x1, y0:y1]` is the cells in a
-    rectangle, where they lie. Negative numbers are coordinates, and do not count from the end.
+    A pattern acts as the set of its live cells. It supports `in`, `len`, iteration in no particular
+    order, `<=`, and the operators `|`, `&`, `-` and `^`, whose result has the generation of the
+    left operand. `pattern[x, y]` returns whether a cell is alive. `pattern[x0:x1, y0:y1]` returns
+    the cells in a rectangle, without moving them. Negative indices are coordinates, and do not
+    count from the end.
 
-    Under History and Super the live cells are those in odd states, and under any other rule all but
-    state 0. Under a rule with B0, they are those that differ from the background. Every
-    operation keeps the states, which `state`, `states` and `populations` give.
+    Under History and Super rules, the live cells are the cells in odd states; the states also
+    record markings. Under any other rule, every state but 0 is alive. Under a rule with B0, the
+    live cells are those that differ from the background. Every operation preserves states, which
+    you can read with `state`, `states` and `populations`.
 
-    Patterns are equal when their states and rules are. The generation counts only under a B0 rule
-    whose background flashes, and then only whether it is odd. The `name`, `author` and `comments`
-    do not count. They stay with a pattern that is advanced, moved, sliced or edited, but the result
-    of a set operator has none.
+    Two patterns are equal if their states and rules are equal. The generation matters only under a
+    B0 rule whose background alternates, and then only whether it is odd or even. `name`, `author`
+    and `comments` do not affect equality. They are kept when a pattern is advanced, moved, sliced
+    or edited, but the result of a set operator has none.
 
     >>> glider = Pattern("bo$2bo$3o!")
     >>> sorted(glider[1:, :2])
@@ -68,8 +72,8 @@ class Pattern:
     ) -> None:
         if isinstance(source, str):
             reader = _reader(rule, _arguments.folders(rules), read_as, None)
-            self._inner, oddities = reader.parse(source)
-            warn(oddities)
+            self._inner, warnings = reader.parse(source)
+            warn(warnings)
             return
         if read_as is not None:
             raise Error("`read_as` has no effect, since `source` is not text")
@@ -78,11 +82,11 @@ class Pattern:
         if isinstance(source, Pattern):
             inner = source._inner
         else:
-            pairs = _arguments.items("source", source, "text or (x, y) pairs")
-            cells = [_geometry.near_cell(f"cell {n}", pair) for n, pair in enumerate(pairs)]
+            pairs = _arguments.iterate("source", source, "text or (x, y) pairs")
+            cells = [_geometry.i64_cell(f"cell {n}", pair) for n, pair in enumerate(pairs)]
             inner = _native.Pattern.from_cells(cells)
         if rule is not None:
-            inner = inner.with_rule(_find_rule(rule, rules, own=inner.rule()))
+            inner = inner.with_rule(_find_rule(rule, rules, current=inner.rule()))
         if isinstance(source, Mapping) and inner.rule().states() > 2:
             raise Error("the values of the mapping would be lost; use `Pattern.from_states`")
         self._inner = inner
@@ -97,38 +101,49 @@ class Pattern:
         read_as: Reading | None = None,
         limits: Limits | None = None,
     ) -> "Pattern":
-        """Reads a file in any format, gzipped or not. The content decides, not the extension.
+        """Reads a pattern file, which may be gzipped. The format is detected from the content.
 
-        `pick` is the number, from 1, or the name of one pattern in a file that holds several.
-        Without it the first is read, and a `FileWarning` says how many there are. See `read_all`.
+        If the file holds several patterns, `pick` selects one by its name or its number, counting
+        from 1. Without `pick`, the first is read, and a `FileWarning` says how many there are.
+        `read_all` reads them all.
 
-        A rule table is looked for in the file, then beside it, and then in `rules`. `rule` and
-        `read_as` are as for `Pattern`. `limits` changes the bounds on the file's size, as in
-        `{"nodes": 2**26}`.
+        A rule table is looked up first in the file, then in the file's folder, and then in `rules`.
+        `Pattern` explains `rule` and `read_as`. `limits` overrides the limits on the file's size,
+        as in `{"nodes": 2**26}`.
+
+        >>> Pattern("glider").save("glider.rle")
+        >>> Pattern.open("glider.rle").population
+        5
         """
         path = _arguments.path("path", path)
         if not isinstance(pick, str):
-            pick = _arguments.amount("pick", pick, 1)
-        inner, oddities = file_reader(path, rule, rules, read_as, limits).open(path, pick)
-        warn(oddities)
+            pick = _arguments.optional_u64("pick", pick, 1)
+        inner, warnings = file_reader(path, rule, rules, read_as, limits).open(path, pick)
+        warn(warnings)
         return wrap(inner)
 
     @staticmethod
     def built_in(name: str) -> "Pattern":
-        """One that comes with the package, such as "acorn", or a common object, such as "beehive".
+        """Returns a bundled pattern, such as "acorn", or a common object, such as "beehive".
 
-        Every `name` that an analysis gives is known. Case, blanks and hyphens do not matter.
+        Every object name that an analysis reports is accepted. Case, spaces and hyphens are
+        ignored.
+
+        >>> Pattern.built_in("R pentomino").population
+        5
         """
         return wrap(_native.Pattern.built_in(_arguments.text("name", name)))
 
     @staticmethod
     def from_states(states: States, *, rule: RuleLike, rules: Folders | None = None) -> "Pattern":
-        """The pattern of a mapping of (x, y) to states, or of such pairs. The later pair wins.
+        """Builds a pattern from a mapping of (x, y) to states, or from ((x, y), state) pairs.
+
+        If a cell is given twice, the later state is used.
 
         >>> Pattern.from_states({(0, 0): 1, (1, 0): 3, (2, 0): 3}, rule="WireWorld").populations
         {1: 1, 3: 2}
         """
-        return wrap(_native.Pattern.from_states(_find_rule(rule, rules), _states.listed(states)))
+        return wrap(_native.Pattern.from_states(_find_rule(rule, rules), _states.to_list(states)))
 
     @staticmethod
     def soup(
@@ -139,11 +154,17 @@ class Pattern:
         rule: RuleLike = LIFE,
         rules: Folders | None = None,
     ) -> "Pattern":
-        """A rectangle, (x, y, width, height), in which each cell is in state 1 by chance.
+        """Returns a random pattern that fills `bounds`, which is (x, y, width, height).
 
-        The cells depend only on the size, `density` and `seed`, in every release.
+        Each cell is in state 1 with probability `density`. The cells depend only on the size,
+        `density` and `seed`, and are the same in every release.
+
+        >>> Pattern.soup((0, 0, 16, 16), seed=1) == Pattern.soup((0, 0, 16, 16), seed=1)
+        True
+        >>> Pattern.soup((0, 0, 5, 4), seed=1, density=1).population
+        20
         """
-        corners = _geometry.near_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
+        corners = _geometry.i64_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
         seed = _arguments.integer("seed", seed, 0, _arguments.U64_MAX)
         chance = _arguments.fraction("density", density)
         return wrap(_native.Pattern.soup(_find_rule(rule, rules), corners, chance, seed))
@@ -156,121 +177,151 @@ class Pattern:
         rules: Folders | None = None,
         origin: Cell | None = None,
     ) -> "Pattern":
-        """The cells of a 2-D array of bools, or of the rule's states, indexed `[y, x]`.
+        """Builds a pattern from a 2-D array of bools or states, which is indexed `[y, x]`.
 
-        `array[0, 0]` is the cell `origin`: by default (0, 0), or the top-left of a finite grid.
+        `array[0, 0]` becomes the cell `origin`. The default is (0, 0), or the top-left cell if the
+        rule has a finite grid.
+
+        >>> list(Pattern.from_numpy([[0, 1], [0, 0]], origin=(10, 20)))
+        [(11, 20)]
         """
         found = _find_rule(rule, rules)
         if origin is None:
             grid = found.grid()
             origin = (0, 0) if grid is None else grid[:2]
-        placed = _arrays.read(array, found).moved(*_geometry.cell("origin", origin))
+        placed = _arrays.from_array(array, found).moved(*_geometry.cell("origin", origin))
         return wrap(placed.with_rule(found))
 
     def to_numpy(self, bounds: tuple[int, int, int, int] | None = None) -> "NDArray[uint8]":
-        """A new array of each cell's state, indexed `[y, x]`: 0 and 1, under a two-state rule.
+        """Returns a new array of the cells' states, indexed `[y, x]`.
 
-        It covers `bounds`, given as (x, y, width, height): by default the `occupied_bounds`, or the
-        whole of a finite grid.
+        The array covers `bounds`, which is (x, y, width, height). The default is `occupied_bounds`,
+        or the whole grid if the rule has a finite one.
+
+        >>> Pattern("bo$2bo$3o!").to_numpy().tolist()
+        [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
         """
         if bounds is None:
             whole = self._inner.rule().grid() or self.occupied_bounds or (0, 0, 0, 0)
-            return _arrays.write(self._inner, Bounds(*whole))
+            return _arrays.to_array(self._inner, Bounds(*whole))
         x, y, width, height = window = _geometry.rectangle("bounds", bounds, 0)
-        return _arrays.write(self[x : x + width, y : y + height]._inner, window)
+        return _arrays.to_array(self[x : x + width, y : y + height]._inner, window)
 
     def save(self, path: Path, *, limits: Limits | None = None) -> None:
-        """Writes the format that the extension names, whole or not at all.
+        """Saves the pattern in the format that the extension names. A final `.gz` compresses it.
 
-        `.mc` and `.json` hold any pattern, and a last `.gz` compresses. These two and `.rle` hold
-        every state, and the text of a rule table. The others refuse a pattern that would then run
-        differently, and a `FileWarning` tells of anything else that they leave out. A file that
-        holds what the new one could not, such as a second pattern, is not replaced.
+        `.mc` and `.json` can hold any pattern. These two and `.rle` hold every state and the text
+        of a rule table. Any other format raises `Error` if the saved pattern would run differently,
+        and issues a `FileWarning` for anything else that it omits.
+
+        The file is written completely or not at all. An existing file is not replaced if it holds
+        something that the new file could not, such as a second pattern.
         """
         warn(self._inner.save(_arguments.path("path", path), _arguments.limits(limits)))
 
     def to_rle(self) -> str:
-        """The text of an RLE file, with any rule table, from which `Pattern` makes it again."""
+        """Returns the pattern as RLE text, including any rule table. `Pattern(text)` reads it.
+
+        >>> Pattern([(0, 0), (1, 0), (2, 0)]).to_rle().splitlines()[-2:]
+        ['x = 3, y = 1, rule = B3/S23', '3o!']
+        """
         return self._inner.to_rle().decode()
 
     @property
     def name(self) -> str | None:
-        """The name that the file gave it, or None."""
+        """The pattern's name, from its file or from `with_name`, or None."""
         return self._inner.name()
 
     @property
     def author(self) -> str | None:
-        """Who found or built it, or None."""
+        """The person who found or built the pattern, or None."""
         return self._inner.author()
 
     @property
     def comments(self) -> tuple[str, ...]:
-        """The comments, a line each."""
+        """The pattern's comments, with one string for each line."""
         return tuple(self._inner.comments())
 
     @property
     def population(self) -> int:
-        """The number of live cells. Unlike `len`, it can pass 2^63."""
+        """The number of live cells. Unlike `len`, it can exceed 2^63."""
         return self._inner.population()
 
     @property
     def populations(self) -> dict[int, int]:
-        """A new dict of how many cells are in each state but 0, from the lowest that occurs."""
+        """A new dict from each nonzero state that occurs to its number of cells, in state order."""
         return dict(self._inner.populations())
 
     @property
     def bounds(self) -> Bounds | None:
-        """The smallest rectangle around the live cells, or None if there are none."""
+        """The bounding box of the live cells, or None if there are none."""
         return _geometry.optional_bounds(self._inner.bounds())
 
     @property
     def occupied_bounds(self) -> Bounds | None:
-        """As `bounds`, around every cell that is not in state 0, so with any markings."""
+        """The bounding box of all cells that are not in state 0, or None if there are none.
+
+        Unlike `bounds`, it includes the dead but marked cells of History and Super rules.
+
+        >>> marked = Pattern("x = 3, y = 1, rule = LifeHistory\\nA.B!")
+        >>> marked.bounds.width, marked.occupied_bounds.width
+        (1, 3)
+        """
         return _geometry.optional_bounds(self._inner.occupied_bounds())
 
     @property
     def rule(self) -> str:
-        """The rule, with any bounded grid, as in "B3/S23:T64,64"."""
+        """The name of the rule, including any bounded grid, as in "B3/S23:T64,64"."""
         return self._inner.rule().name()
 
     @property
     def generation(self) -> int:
-        """The generation that the cells belong to."""
+        """The pattern's generation number, which `advanced` increases."""
         return self._inner.generation()
 
     def state(self, x: int, y: int) -> int:
-        """The state of a cell.
+        """Returns the state of the cell at (x, y).
 
         >>> Pattern("x = 6, y = 1, rule = WireWorld\\nBA4C!").advanced(3).state(4, 0)
         1
         """
         x, y = _geometry.cell("the cell", (x, y))
-        if _geometry.is_near(x, y):
+        if _geometry.fits_i64(x, y):
             return self._inner.state(x, y)
+        # Beyond 64 bits, slice out the cell. Its state is the only key of `populations`, if any.
         return max(self[x : x + 1, y : y + 1].populations, default=0)
 
     def states(self) -> Iterator[tuple[Cell, int]]:
-        """Each cell that is not in state 0, as `((x, y), state)`, in no stated order."""
+        """Yields `((x, y), state)` for each cell that is not in state 0, in no particular order."""
         for state in self.populations:
             for cell in self.selected(state):
                 yield cell, state
 
     def selected(self, *states: int) -> "Pattern":
-        """The cells that are in any of these states, as a pattern under Life with no grid."""
-        numbers = [_arguments.integer("a state", it, 1, _states.LAST_STATE) for it in states]
+        """Returns the cells that are in any of these states, as a pattern under unbounded Life.
+
+        >>> sorted(Pattern("ABC!", rule="WireWorld").selected(1, 3))
+        [(0, 0), (2, 0)]
+        """
+        numbers = [_arguments.integer("a state", state, 1, _states.MAX_STATE) for state in states]
         return wrap(self._inner.selected(numbers))
 
     def advanced(self, generations: int, *, timeout: float | None = None) -> "Pattern":
-        """The pattern so many generations later. Raises TimeoutError after `timeout` seconds.
+        """Returns the pattern as it is after `generations` more generations.
 
-        A loop of `p = p.advanced(n)` keeps what is learned from one call to the next. For many
-        patterns, `advance_all` uses all cores.
+        It raises `TimeoutError` after `timeout` seconds. A loop of `p = p.advanced(n)` reuses the
+        engine's cached results from one call to the next. To advance many patterns on all cores,
+        use `advance_all`.
+
+        >>> blinker = Pattern("3o!")
+        >>> blinker.advanced(1) == blinker, blinker.advanced(2) == blinker
+        (False, True)
         """
         generations = _arguments.integer("generations", generations, 0)
         return wrap(_native.advanced(self._inner, generations, _arguments.timeout(timeout)))
 
     def envelope(self, generations: int, *, timeout: float | None = None) -> "Pattern":
-        """Every cell that is alive now or in any of the next `generations`, in state 1.
+        """Returns every cell that is alive now or in any of the next `generations`, in state 1.
 
         >>> len(Pattern("3o!").envelope(1))
         5
@@ -279,80 +330,116 @@ class Pattern:
         return wrap(self._inner.envelope(generations, _arguments.timeout(timeout)))
 
     def grown(self, radius: int) -> "Pattern":
-        """Every cell that is at most `radius` from a live cell in both x and y, in state 1.
+        """Returns every cell within `radius` of a live cell in both x and y, in state 1.
 
-        The walls of a finite grid cut it off. To cross any other edge of a grid is an error.
+        The result is clipped at the walls of a finite grid. Crossing any other kind of grid edge
+        raises `Error`.
+
+        >>> Pattern("o!").grown(2).bounds
+        Bounds(x=-2, y=-2, width=5, height=5)
         """
         return wrap(self._inner.grown(_arguments.integer("radius", radius, 0, _arguments.U64_MAX)))
 
     def moved(self, dx: int, dy: int) -> "Pattern":
-        """The pattern moved right and down, by any distance. A move never wraps round a grid."""
+        """Returns the pattern moved `dx` cells right and `dy` cells down, by any distance.
+
+        A move never wraps around a bounded grid.
+        """
         return wrap(self._inner.moved(_arguments.integer("dx", dx), _arguments.integer("dy", dy)))
 
     def oriented(self, orientation: str) -> "Pattern":
-        """The pattern turned clockwise or flipped, about the cell (0, 0).
+        """Returns the pattern rotated clockwise or reflected, about the cell (0, 0).
 
         `orientation` is "identity", "rotate-90", "rotate-180", "rotate-270", "flip-x" (which
         negates x), "flip-y", "transpose" or "anti-transpose".
+
+        >>> list(Pattern([(3, 0)]).oriented("rotate-90"))
+        [(0, 3)]
         """
         return wrap(self._inner.oriented(_arguments.text("orientation", orientation)))
 
     def with_states(self, states: States) -> "Pattern":
-        """The pattern with some cells set, to state 0 too. `states` is as for `from_states`.
+        """Returns a copy with the given cells set. State 0 clears a cell.
 
-        It costs a pass over the whole pattern, so give it many cells at once.
+        `states` has the same form as in `from_states`. Each call makes a pass over the whole
+        pattern, so set many cells in one call.
+
+        >>> sorted(Pattern("2o!").with_states({(0, 0): 0, (5, 0): 1}))
+        [(1, 0), (5, 0)]
         """
-        return wrap(self._inner.with_states(_states.listed(states)))
+        return wrap(self._inner.with_states(_states.to_list(states)))
 
     def with_rule(self, rule: RuleLike, *, rules: Folders | None = None) -> "Pattern":
-        """The same cells and generation under another rule, which must have their states.
+        """Returns the same cells and generation under another rule.
 
-        They must lie within its grid. A History or Super pattern that is given a two-state rule
-        keeps only its live cells. Without `rules`, the name of its own rule table means that table.
+        The new rule must have every state that the pattern uses, and its grid must contain the
+        cells. As an exception, a History or Super pattern can be given a two-state rule, and then
+        keeps only its live cells. If `rule` names the pattern's own rule table and `rules` is not
+        given, that table is reused.
+
+        >>> Pattern("glider").with_rule("HighLife").rule
+        'B36/S23'
         """
-        return wrap(self._inner.with_rule(_find_rule(rule, rules, own=self._inner.rule())))
+        return wrap(self._inner.with_rule(_find_rule(rule, rules, current=self._inner.rule())))
 
     def without_markings(self) -> "Pattern":
-        """The live cells of a History or Super pattern, under its two-state rule and on its grid.
+        """Returns the live cells of a History or Super pattern, under the plain two-state rule.
 
-        Any boundary is dropped too. A pattern under another rule is returned as it is.
+        The grid is kept, and boundary cells are dropped. A pattern under any other rule is returned
+        unchanged.
+
+        >>> plain = Pattern("ABCD!", rule="LifeHistory").without_markings()
+        >>> plain.rule, sorted(plain)
+        ('B3/S23', [(0, 0), (2, 0)])
         """
         return wrap(self._inner.with_rule(self._inner.rule().without_markings()))
 
     def with_name(self, name: str | None) -> "Pattern":
-        """The same pattern with another name, or with none. Line breaks become spaces."""
+        """Returns a copy with this name. None removes the name, and line breaks become spaces."""
         return wrap(self._inner.with_name("" if name is None else _arguments.text("name", name)))
 
     def with_author(self, author: str | None) -> "Pattern":
-        """The same pattern with another author, or with none. Line breaks become spaces."""
+        """Returns a copy with this author. None removes it, and line breaks become spaces."""
         label = "" if author is None else _arguments.text("author", author)
         return wrap(self._inner.with_author(label))
 
     def with_comments(self, comments: str | Iterable[str]) -> "Pattern":
-        """The same pattern with other comments. Each line of the text, or of each text, is one."""
+        """Returns a copy with these comments. Each line of each string becomes one comment.
+
+        >>> Pattern("3o!").with_comments(["A blinker.", "Its period is 2."]).comments
+        ('A blinker.', 'Its period is 2.')
+        """
         if isinstance(comments, str):
             comments = [comments] if comments else []
-        listed = _arguments.items("comments", comments, "a str or a list of them")
+        listed = _arguments.iterate("comments", comments, "a str or a list of them")
         lines = [_arguments.text(f"comments[{n}]", line) for n, line in enumerate(listed)]
         return wrap(self._inner.with_comments(lines))
 
     def with_generation(self, generation: int) -> "Pattern":
-        """The same cells and rule, called another generation."""
+        """Returns a copy with this generation number. The cells are not advanced."""
         return wrap(self._inner.with_generation(_arguments.integer("generation", generation, 0)))
 
     def has_same_cells(self, other: "Pattern") -> bool:
-        """Whether every cell has the same state in both, whatever the rule and generation."""
+        """Returns whether every cell has the same state in both, ignoring rule and generation.
+
+        >>> life, highlife = Pattern("3o!"), Pattern("3o!", rule="HighLife")
+        >>> life == highlife, life.has_same_cells(highlife)
+        (False, True)
+        """
         return self._inner.has_same_cells(unwrap("other", other))
 
     def is_subset(self, other: "Pattern") -> bool:
-        """Whether every live cell is alive in `other`, in whatever state. `<=` is the same."""
+        """Returns whether every live cell is also alive in `other`, in any state, as `<=` does."""
         return self._inner.is_subset(unwrap("other", other))
 
     def shape_key(self) -> ShapeKey:
-        """A key that is equal for patterns of one rule that differ only by a move, turn or flip.
+        """Returns a hashable key that ignores the pattern's position and orientation.
 
-        Only the turns and flips that the rule treats alike count, so patterns with one key have the
-        same future. A pattern on a bounded grid has no key.
+        Two patterns have equal keys if they have the same rule, and differ only by a move and by a
+        rotation or reflection under which the rule is symmetric. Such patterns evolve in the same
+        way. A pattern on a bounded grid has no key, and raises `Error`.
+
+        A glider has only two shapes:
 
         >>> glider = Pattern("bo$2bo$3o!")
         >>> len({glider.advanced(n).shape_key() for n in range(100)})
@@ -382,7 +469,7 @@ class Pattern:
 
     def __contains__(self, cell: Cell) -> bool:
         x, y = _geometry.cell("the cell", cell)
-        if _geometry.is_near(x, y):
+        if _geometry.fits_i64(x, y):
             return self._inner.contains(x, y)
         return bool(self[x : x + 1, y : y + 1])
 
@@ -391,26 +478,29 @@ class Pattern:
     @overload
     def __getitem__(self, key: Slices) -> "Pattern": ...
     def __getitem__(self, key: Cell | Slices) -> "bool | Pattern":
-        if not _geometry.is_slices(key):
+        if not _geometry.has_slice(key):
             return _geometry.cell("the cell", key) in self
         whole = self.occupied_bounds or Bounds(0, 0, 0, 0)
-        asked = _geometry.closed(key, whole)
-        part = asked and _geometry.overlap(asked, whole)
+        requested = _geometry.index_bounds(key, whole)
+        part = requested and _geometry.intersection(requested, whole)
         if part is None:
             return wrap(self._inner.emptied())
         if part == whole:
             return self
-        dx, dy = _geometry.shift_to_near("the slice", part)
+        # The native crop takes 64-bit coordinates, so move the cells into range and then back.
+        dx, dy = _geometry.shift_into_i64("the slice", part)
         corners = _geometry.corners(part._replace(x=part.x + dx, y=part.y + dy))
-        return wrap(_moved(_moved(self._inner, dx, dy).cropped(corners), -dx, -dy))
+        cropped = _moved(self._inner, dx, dy).cropped(corners)
+        return wrap(_moved(cropped, -dx, -dy))
 
     def __iter__(self) -> Iterator[Cell]:
         bounds = self.bounds
         if bounds is None:
             return
-        dx, dy = _geometry.shift_to_near("the pattern", bounds)
+        # The native iterator yields 64-bit coordinates, so move the cells into range first.
+        dx, dy = _geometry.shift_into_i64("the pattern", bounds)
         cells = _moved(self._inner, dx, dy).cells()
-        while batch := cells.take(CELLS_AT_ONCE):
+        while batch := cells.take(CELLS_PER_BATCH):
             yield from [(x - dx, y - dy) for x, y in batch] if dx or dy else batch
 
     def __len__(self) -> int:
@@ -432,29 +522,32 @@ class Pattern:
         self._inner = _native.Pattern.load(state)
 
     def __repr__(self) -> str:
-        return representation("Pattern", self.rule, self.generation, self.population)
+        return format_repr("Pattern", self.rule, self.generation, self.population)
 
     def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows, which leaves out ships that have flown far away."""
+        """Returns the PNG that a notebook shows. It leaves out ships that have flown far away."""
         return _native.preview(self._inner)
 
 
 def wrap(inner: _native.Pattern) -> Pattern:
+    """Returns the public `Pattern` for a native one."""
     pattern = Pattern.__new__(Pattern)
     pattern._inner = inner
     return pattern
 
 
 def unwrap(name: str, pattern: object) -> _native.Pattern:
+    """Checks that the argument called `name` is a `Pattern`, and returns its native pattern."""
     return _arguments.instance(name, pattern, Pattern)._inner
 
 
 def unwrap_each(patterns: Iterable[Pattern]) -> Iterator[_native.Pattern]:
-    # A lone pattern would be iterated for its cells.
+    """Yields the native pattern of each item, and checks each item's type on the way."""
+    # A single pattern or string is iterable too, so it has to be rejected explicitly.
     if isinstance(patterns, Pattern | str):
         raise _arguments.wrong_type("patterns", "an iterable of patterns", patterns)
     for index, pattern in enumerate(
-        _arguments.items("patterns", patterns, "an iterable of patterns")
+        _arguments.iterate("patterns", patterns, "an iterable of patterns")
     ):
         if not isinstance(pattern, Pattern):
             raise _arguments.wrong_type(f"patterns[{index}]", "a Pattern", pattern)
@@ -464,17 +557,19 @@ def unwrap_each(patterns: Iterable[Pattern]) -> Iterator[_native.Pattern]:
 def file_reader(
     path: str, rule: object, rules: Folders | None, read_as: object, limits: Limits | None
 ) -> _native.Reader:
-    """A reader that looks for rule files beside `path` first."""
+    """Returns a reader that looks for rule files in the folder of `path`, and then in `rules`."""
     return _reader(rule, [os.path.dirname(path), *_arguments.folders(rules)], read_as, limits)
 
 
-def representation(kind: str, rule: str, generation: int, population: int) -> str:
-    age, size = _arguments.digits(generation), _arguments.digits(population)
-    return f"<{kind} {rule}, generation {age}, population {size}>"
+def format_repr(kind: str, rule: str, generation: int, population: int) -> str:
+    """Returns the `repr` of a pattern or a universe. `kind` is the name of the class."""
+    generation_text = _arguments.to_decimal(generation)
+    population_text = _arguments.to_decimal(population)
+    return f"<{kind} {rule}, generation {generation_text}, population {population_text}>"
 
 
 def _given_rule(rule: object) -> _native.Rule | str:
-    """The rule itself if the argument holds it, or else the name to look for."""
+    """Returns the rule of a pattern or of `.rule` text. A name is returned as it is, unresolved."""
     if isinstance(rule, Pattern):
         return rule._inner.rule()
     if not isinstance(rule, str):
@@ -483,17 +578,23 @@ def _given_rule(rule: object) -> _native.Rule | str:
 
 
 def _find_rule(
-    rule: object, rules: Folders | None, own: _native.Rule | None = None
+    rule: object, rules: Folders | None, current: _native.Rule | None = None
 ) -> _native.Rule:
-    """The rule that the arguments give. Without folders, the name of `own` means `own`."""
-    given, folders = _given_rule(rule), _arguments.folders(rules)
+    """Resolves the `rule` and `rules` arguments to a native rule.
+
+    `current` is the rule that the pattern has now. If `rule` names it and no folders are given, it
+    is reused with the grid that `rule` asks for, because its table may not be in any file.
+    """
+    given = _given_rule(rule)
+    folders = _arguments.folders(rules)
     if isinstance(given, _native.Rule):
         return given
     name, colon, grid = given.partition(":")
-    if own is not None and not folders and name == own.without_grid().name():
-        # If this fails, the look-up below gives the rule, or an error that quotes it as written.
+    if current is not None and not folders and name == current.without_grid().name():
+        # The grid is parsed as a suffix of Life. If that fails, the lookup below either finds the
+        # rule or raises an error that quotes what the user wrote.
         with suppress(Error):
-            return own.with_grid_of(_native.Rule.find(LIFE + colon + grid, []))
+            return current.with_grid_of(_native.Rule.find(LIFE + colon + grid, []))
     return _native.Rule.find(given, folders)
 
 

@@ -1,4 +1,4 @@
-"""Pictures and animations of patterns."""
+"""Draws patterns as PNG pictures and GIF animations."""
 
 import base64
 import os
@@ -18,7 +18,15 @@ U32_MAX = 2**32 - 1
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Picture:
-    """What `draw` or `animate` made. A notebook shows it, and `data` is the bytes of its file."""
+    """An image from `draw` or `animate`, which a notebook displays.
+
+    format: Either "png" or "gif".
+    data: The bytes of the image file.
+
+    >>> picture = draw(Pattern("glider"), size=(40, 30))
+    >>> picture.format, picture.size
+    ('png', (40, 30))
+    """
 
     format: Literal["png", "gif"]
     data: bytes
@@ -26,12 +34,13 @@ class Picture:
     @property
     def size(self) -> tuple[int, int]:
         """The width and the height, in pixels."""
+        # Each format stores the size at a fixed offset in its header.
         layout, offset = (">II", 16) if self.format == "png" else ("<HH", 6)
         width, height = struct.unpack_from(layout, self.data, offset)
         return width, height
 
     def save(self, path: Path) -> None:
-        """Writes the file. If `path` has an extension, it must be that of the `format`."""
+        """Writes the image to a file. If `path` has an extension, it must match `format`."""
         path = _arguments.path("path", path)
         if os.path.splitext(path)[1].lower() not in ("", f".{self.format}"):
             raise Error(f"{path}: this picture can be saved only as .{self.format}")
@@ -46,7 +55,7 @@ class Picture:
         return self.data if self.format == "png" else None
 
     def _repr_html_(self) -> str | None:
-        """Not every notebook shows a GIF that is given as an image, but all show one in HTML."""
+        """Embeds a GIF in HTML, because some notebooks cannot display GIF data directly."""
         if self.format != "gif":
             return None
         return f'<img src="data:image/gif;base64,{base64.b64encode(self.data).decode()}">'
@@ -65,14 +74,17 @@ def draw(
     limits: Limits | None = None,
     timeout: float | None = None,
 ) -> Picture:
-    """A PNG picture of a pattern. By default it is cut to the cells, within about 1000 pixels.
+    """Draws the pattern as a PNG. By default it is cropped to the cells, within about 1000 pixels.
 
-    `size` is the width and the height in pixels. A cell is `2**zoom` pixels wide, and `zoom` may be
-    negative. `region` is the cells to show, as (x, y, width, height). Without `shading`, any live
-    cell lights its pixel fully. `counter` writes the generation under the cells.
-
-    `ignore_ships` fits the picture to what stays, and not to ships that are flying away. It takes
-    two-state rules, History and Super.
+    size: The width and height of the picture, in pixels.
+    zoom: The scale. A cell is `2**zoom` pixels wide, and `zoom` may be negative.
+    region: The cells to show, as (x, y, width, height).
+    theme: Either "dark" or "light".
+    shading: Whether a pixel that covers several cells is dimmer when fewer are alive. If false, any
+        live cell lights its pixel fully.
+    counter: Whether to write the generation below the cells.
+    ignore_ships: Whether to leave escaping ships out when fitting the view. This works under
+        two-state, History and Super rules.
 
     >>> draw(Pattern("glider"), region=(0, 0, 4, 3), zoom=4)
     <Picture png, 64 by 48>
@@ -102,11 +114,17 @@ def animate(
     limits: Limits | None = None,
     timeout: float | None = None,
 ) -> Picture:
-    """A GIF that loops, of `frames` that are `step` generations and `frame_time` seconds apart.
+    """Draws the pattern's evolution as a looping GIF.
 
-    By default there are as many frames as close the loop, or 100 if a short search finds no period.
-    With `follow` the view travels with the pattern. With `velocity=(dx, dy, period)` it moves `dx`
-    cells right and `dy` down in every `period` generations. The rest is as for `draw`.
+    frames: The number of frames. The default is the number that makes the loop seamless, or 100 if
+        a short search finds no period.
+    step: The number of generations between frames.
+    frame_time: The number of seconds for which each frame is shown.
+    follow: Whether the view moves with the pattern.
+    velocity: A fixed motion for the view, as (dx, dy, period). The view moves `dx` cells right and
+        `dy` cells down in every `period` generations.
+
+    `draw` explains the other arguments.
 
     >>> pulsar = Pattern("pulsar")
     >>> animate(pulsar) == animate(pulsar, frames=3)
@@ -122,8 +140,8 @@ def animate(
         _arguments.integer("step", step, 0),
         _arguments.seconds("frame_time", frame_time),
     )
-    travel = bool(follow), None if velocity is None else _velocity(velocity)
-    data = canvas.gif(unwrap("pattern", pattern), timing, travel, _arguments.timeout(timeout))
+    motion = bool(follow), None if velocity is None else _velocity(velocity)
+    data = canvas.gif(unwrap("pattern", pattern), timing, motion, _arguments.timeout(timeout))
     return Picture(format="gif", data=data)
 
 
@@ -137,13 +155,14 @@ def _canvas(
     ignore_ships: object,
     limits: Limits | None,
 ) -> _native.Canvas:
+    """Checks the options that `draw` and `animate` share, and returns a native canvas."""
     if _arguments.text("theme", theme) not in ("dark", "light"):
         raise Error(f'theme must be "dark" or "light", not {theme!r}')
     bounds = None if region is None else _geometry.rectangle("region", region, 1)
     view = (
         None if size is None else _size(size),
         None if zoom is None else _arguments.integer("zoom", zoom, -(2**15), 2**15 - 1),
-        None if bounds is None else _geometry.near_corners("region", bounds),
+        None if bounds is None else _geometry.i64_corners("region", bounds),
     )
     style = theme == "light", bool(shading), bool(counter), bool(ignore_ships)
     return _native.Canvas(view, style, _arguments.limits(limits))

@@ -1,4 +1,7 @@
-"""What an analysis found. Generations count from the pattern as it was given."""
+"""The results that the analysis functions return.
+
+Every number of generations here is counted from the pattern that was analyzed.
+"""
 
 from dataclasses import dataclass, field, fields
 from typing import Literal
@@ -9,11 +12,18 @@ from ._pattern import Pattern
 
 @dataclass(frozen=True, kw_only=True)
 class Object:
-    """A pattern that repeats.
+    """A periodic pattern: a still life, an oscillator or a spaceship, as `kind` says.
 
-    `apgcode` is Catagolue's name for it, or None under Generations, Larger than Life and rule
-    tables. `name` is the common one, if it is well known. It moves right and down by `displacement`
-    in a `period`. A ship has a `speed`, as in "c/4 diagonal".
+    apgcode: Catagolue's code for the object. It is None under Generations, Larger than Life and
+        rule tables.
+    name: The common name, or None if the object is not well known.
+    period: The number of generations after which the object repeats.
+    displacement: How far the object moves right and down in one period.
+    speed: A spaceship's speed, such as "c/4 diagonal", or None for other objects.
+
+    >>> glider = identify(Pattern("bo$2bo$3o!")).object
+    >>> glider.name, glider.period, glider.displacement
+    ('glider', 4, (1, 1))
     """
 
     apgcode: str | None
@@ -26,9 +36,14 @@ class Object:
 
 @dataclass(frozen=True, kw_only=True)
 class Identity:
-    """A pattern is "periodic" as it stands, or "becomes" an object or "dies" in `generations`.
+    """The result of `identify`.
 
-    `object` is None if it dies.
+    outcome: Whether the pattern is already "periodic", "becomes" periodic later, or "dies".
+    generations: The number of generations until that outcome. It is 0 for "periodic".
+    object: The object that the pattern is or becomes, or None if it dies.
+
+    >>> identify(Pattern("diehard"))
+    Identity(outcome='dies', generations=130, object=None)
     """
 
     outcome: Literal["periodic", "becomes", "dies"]
@@ -38,7 +53,16 @@ class Identity:
 
 @dataclass(frozen=True, kw_only=True)
 class Sighting:
-    """One object where it lies. `phase` counts generations from its phase with the fewest cells."""
+    """One object at its place in a pattern.
+
+    object: What the object is.
+    bounds: The object's bounding box.
+    phase: The number of generations since the object's phase with the fewest cells.
+
+    >>> [sighting] = objects(Pattern("2o$2o!").moved(5, 7)).objects
+    >>> sighting.object.name, sighting.bounds
+    ('block', Bounds(x=5, y=7, width=2, height=2))
+    """
 
     object: Object
     bounds: Bounds
@@ -47,7 +71,15 @@ class Sighting:
 
 @dataclass(frozen=True, kw_only=True)
 class Inventory:
-    """The `objects` of a pattern, in reading order, and the `rest` of its cells."""
+    """The result of the function `objects`.
+
+    objects: The objects that were found, in reading order.
+    rest: The cells that belong to none of those objects.
+
+    >>> inventory = objects(Pattern("2o$2o!") | Pattern([(50, 50)]))
+    >>> len(inventory.objects), list(inventory.rest)
+    (1, [(50, 50)])
+    """
 
     objects: tuple[Sighting, ...]
     rest: Pattern
@@ -55,10 +87,20 @@ class Inventory:
 
 @dataclass(frozen=True, kw_only=True)
 class Ash:
-    """What is left after `lifespan` generations: the `pattern` then, and its `objects`.
+    """The result of `settle`: what remains once a pattern has settled.
 
-    `counts` is how many there are of each apgcode, the commonest first. On a finite grid the ash is
-    not divided, and `cycle` is the period of the whole.
+    lifespan: The number of generations that the pattern took to settle.
+    pattern: The pattern at that generation.
+    counts: The number of objects with each apgcode, with the most common first.
+    objects: Each object and its position.
+    cycle: The period of the whole pattern on a finite grid, where the ash is not divided into
+        objects. Otherwise it is None.
+
+    A row of four cells becomes a beehive:
+
+    >>> ash = settle(Pattern("4o!"))
+    >>> ash.lifespan, ash.counts
+    (2, {'xs6_696': 1})
     """
 
     lifespan: int
@@ -70,7 +112,16 @@ class Ash:
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthSource:
-    """A gun, a puffer or a rake. `emits` counts, by apgcode, what it leaves in a `period`."""
+    """A gun, a puffer or a rake.
+
+    period: The number of generations after which the source repeats.
+    displacement: How far the source moves right and down in one period.
+    speed: The speed of a moving source, or None for a gun.
+    emits: The number of objects with each apgcode that the source produces in one period.
+
+    >>> growth(Pattern("gosper-gun")).sources[0]
+    GrowthSource(period=30, displacement=(0, 0), speed=None, emits={'xq4_153': 1})
+    """
 
     period: int
     displacement: tuple[int, int]
@@ -80,7 +131,15 @@ class GrowthSource:
 
 @dataclass(frozen=True, kw_only=True)
 class Growth:
-    """A population stays "bounded", or is "linear" from the generation `since`, by `sources`."""
+    """The result of `growth`.
+
+    outcome: Whether the population's growth is "linear" or "bounded".
+    since: The generation from which the growth is linear, or None if it is bounded.
+    sources: The guns, puffers and rakes that cause the growth.
+
+    >>> growth(Pattern("glider"))
+    Growth(outcome='bounded', since=None, sources=())
+    """
 
     outcome: Literal["linear", "bounded"]
     since: int | None
@@ -89,26 +148,33 @@ class Growth:
 
 @dataclass(frozen=True, kw_only=True)
 class Description:
-    """What a pattern is. A fact that does not apply is None, and `str` gives the `summary`.
+    """The result of `describe`. A field that does not apply to the pattern's `kind` is None.
 
-    A still life, an oscillator or a spaceship has an `apgcode`, a `name`, a `period` and a `speed`
-    as an `Object` does, and moves by `dx` and `dy` in a period. Unless it is vast, it also has:
+    `summary` is the description as text, which `str` also returns.
 
-    mod: The first generation at which the cells are back in any orientation.
+    A still life, an oscillator or a spaceship has `apgcode`, `name`, `period` and `speed`, as an
+    `Object` does. It moves by `dx` and `dy` in one period. Unless it is huge, it also has:
+
+    mod: The first generation at which the cells recur in any orientation.
     heat: The mean number of cells that change in a generation.
-    volatility: Of an oscillator's cells that are ever alive, the share that change.
-    strict_volatility: The share of those cells that change with the full period.
-    min_population, max_population: The least and the greatest among its phases.
-    symmetry: What every phase has, as Catagolue names it.
+    volatility: The fraction of an oscillator's cells that change, among those that are ever alive.
+    strict_volatility: The fraction of the same cells that oscillate at the full period.
+    min_population, max_population: The lowest and the highest population of any phase.
+    symmetry: Catagolue's name for the symmetry that every phase has.
     min_rule, max_rule: The range of isotropic rules, without B0, that give the same phases.
 
-    A gun or a puffer has `since` and `sources`, as a `Growth` does. If there is one source, its
-    `period`, `dx`, `dy`, `speed` and `emits` are here too.
+    A gun or a puffer has `since` and `sources`, as a `Growth` does. If there is only one source,
+    `period`, `dx`, `dy`, `speed` and `emits` describe that source.
 
-    What settles has a `lifespan` and a `census`, which counts its ash by apgcode. Where the ash is
-    not divided, as on a finite grid, `becomes` is the whole of it, in place of the census.
+    A pattern that settles has a `lifespan`, and a `census` that counts its objects by apgcode. If
+    the ash is not divided into objects, as on a finite grid, `census` is None and `becomes`
+    describes the whole ash as one object.
 
-    What is undecided was run for `generations`.
+    For an undecided pattern, `generations` is the number of generations that were run.
+
+    >>> pulsar = describe(Pattern("pulsar"))
+    >>> pulsar.kind, pulsar.period, pulsar.min_population, pulsar.max_population
+    ('oscillator', 3, 48, 72)
     """
 
     kind: Literal["still life", "oscillator", "spaceship", "gun", "puffer", "settles", "undecided"]
@@ -140,6 +206,7 @@ class Description:
         return self.summary
 
     def __repr__(self) -> str:
-        facts = ((it.name, getattr(self, it.name)) for it in fields(self) if it.repr)
+        names = (member.name for member in fields(self) if member.repr)
+        facts = ((name, getattr(self, name)) for name in names)
         shown = ", ".join(f"{name}={value!r}" for name, value in facts if value is not None)
         return f"Description({shown})"

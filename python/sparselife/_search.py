@@ -1,4 +1,8 @@
-"""Cutting a search into shards, and adding them up as they come."""
+"""The `census` function, which runs a soup search.
+
+The search is split into shards, which are ranges of soup numbers. Shards run in this process or on
+an executor, and each result is merged into the total as it arrives.
+"""
 
 import math
 import os
@@ -16,14 +20,18 @@ from ._checkpoint import Checkpoint
 from ._errors import Error
 from ._pattern import LIFE
 
-# The first soup, and the one after the last.
+# A half-open range of soup numbers: (start, end).
 Span = tuple[int, int]
 
-# The crate judges whether a rule explodes by a search's first 32 soups, if there are more to come.
-TRIAL = 33
-# An executor does not tell its size. This keeps thousands of cores busy, and bounds the memory.
-MOST_PENDING = 4096
-LARGEST_SHARD = 100_000
+# The smallest search that checks whether the rule is explosive. The Rust library decides from the
+# first 32 soups, but only if more soups follow them.
+TRIAL_SOUPS = 33
+# An executor does not report its number of workers. This many submitted shards can keep thousands
+# of cores busy, while memory stays bounded.
+MAX_PENDING_SHARDS = 4096
+# The largest default shard size under an executor. Without an executor, the default shard has half
+# this many soups for each thread.
+MAX_SHARD_SOUPS = 100_000
 
 
 def census(
@@ -38,25 +46,34 @@ def census(
     threads: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Census:
-    """Settles Catagolue's soups for `seed`, and counts what they leave.
+    """Runs Catagolue's random soups for `seed`, and counts the objects that they settle into.
 
-    `soups` is how many, from number 0, or a `range` of numbers. The result never depends on the
-    arguments below.
+    `soups` is either a count, which starts at soup 0, or a `range` of soup numbers. `symmetry` is
+    the kind of soup, by Catagolue's name. The arguments below control how the work is done, and
+    never change what a soup contributes.
 
-    executor: Any `concurrent.futures.Executor`, to be given the shards. It is left running.
-    file: Where progress is saved, as the search goes and when it ends, however it ends. Soups that
-        the file has are not done again, and the result includes them all. Searches of
-        different soups may share a file.
-    shard_size: The soups in a shard. By default it grows with their number.
-    threads: The most for one shard. The default is every core, or one under an executor.
-    progress: Called after each shard, on this thread, with the number of soups in the census.
+    executor: A `concurrent.futures.Executor` that runs the shards, which are ranges of soups. It is
+        not shut down afterward.
+    file: The file that progress is saved to, both during the search and when it ends for any
+        reason. Soups that are already in the file are not run again, and the result includes all of
+        them. Searches of different soups may share a file.
+    shard_size: The number of soups in a shard. Under an executor, the default grows with the size
+        of the search.
+    threads: The maximum number of threads for one shard. The default is every core, or one thread
+        under an executor.
+    progress: A function that is called on this thread after each shard, with the number of soups in
+        the census so far.
+
+    The most common object is the block:
 
     >>> next(iter(census("k_abc", 100).counts))
     'xs4_33'
     """
     result = Census(seed, rule=rule, symmetry=symmetry)
-    total, (start, end) = result._inner, _span(soups)
-    size, threads = _arguments.amount("shard_size", shard_size, 1), _arguments.threads(threads)
+    total = result._inner
+    start, end = _soup_range(soups)
+    size = _arguments.optional_u64("shard_size", shard_size, 1)
+    threads = _arguments.threads(threads)
     if executor is not None and not callable(getattr(executor, "submit", None)):
         raise _arguments.wrong_type("executor", "a concurrent.futures.Executor", executor)
     if progress is not None and not callable(progress):
@@ -70,25 +87,26 @@ def census(
             progress(total.soups())
 
     try:
-        # Here, so that a rule is refused just when a search in one piece would refuse it.
-        if end - start >= TRIAL:
-            total.search((start, start + TRIAL), threads or (None if executor is None else 1))
+        # Shards never reject an explosive rule. Running the first soups here rejects exactly the
+        # rules that an unsharded search would reject.
+        if end - start >= TRIAL_SOUPS:
+            total.search((start, start + TRIAL_SOUPS), threads or (None if executor is None else 1))
         missing = total.missing((start, end))
         if executor is None:
-            size = size or LARGEST_SHARD // 2 * (threads or os.cpu_count() or 1)
-            for shard in _cut(missing, size):
+            size = size or MAX_SHARD_SOUPS // 2 * (threads or os.cpu_count() or 1)
+            for shard in _split_into_shards(missing, size):
                 total.search_shard(shard, threads)
                 after_shard()
         else:
-            shards = _cut(missing, size or _usual_size(missing))
-            _share(executor, shards, threads or 1, total, after_shard)
+            shards = _split_into_shards(missing, size or _default_shard_size(missing))
+            _run_on_executor(executor, shards, threads or 1, total, after_shard)
     finally:
         if checkpoint is not None:
             checkpoint.close()
     return result
 
 
-def _span(soups: int | range) -> Span:
+def _soup_range(soups: int | range) -> Span:
     if not isinstance(soups, range):
         return 0, _arguments.integer("soups", soups, 0, U64_MAX)
     if soups.step != 1:
@@ -97,62 +115,74 @@ def _span(soups: int | range) -> Span:
     return start, _arguments.integer("the stop of soups", soups.stop, start, U64_MAX)
 
 
-def _usual_size(missing: list[Span]) -> int:
-    """The square root weighs the fixed cost of each shard against the wait for the last."""
+def _default_shard_size(missing: list[Span]) -> int:
+    """Returns a shard size that grows with the square root of the number of soups.
+
+    Small shards pay their fixed cost more often, and large shards leave workers idle while the last
+    one finishes. The square root balances the two.
+    """
     soups = sum(end - start for start, end in missing)
-    return min(max(10 * math.isqrt(soups), 1), LARGEST_SHARD)
+    return min(max(10 * math.isqrt(soups), 1), MAX_SHARD_SOUPS)
 
 
-def _cut(missing: list[Span], size: int) -> Iterator[Span]:
+def _split_into_shards(missing: list[Span], size: int) -> Iterator[Span]:
     for start, end in missing:
         for first in range(start, end, size):
             yield first, min(first + size, end)
 
 
-def _share(
+def _run_on_executor(
     executor: Executor,
     shards: Iterator[Span],
     threads: int,
     total: _native.Census,
     after_shard: Callable[[], None],
 ) -> None:
-    """Has `executor` do the shards. Whether a lost one is run again is up to it."""
-    recipe = total.seed(), total.rule(), total.symmetry()
-    # Dask takes equal calls for one task, so to cancel a shard would cancel another search's too.
+    """Runs the shards on `executor`, and merges each result into `total`.
+
+    A shard whose worker dies is run again only if the executor itself retries it.
+    """
+    settings = total.seed(), total.rule(), total.symmetry()
+    # Dask merges identical calls into one task. Without a unique argument, canceling a shard would
+    # also cancel the same shard of another search.
     search_id = uuid.uuid4().hex
     pending: set[Future[Census]] = set()
-    # `concurrent.futures.wait` would pass over every pending future for each one that ends.
-    ended: SimpleQueue[Future[Census]] = SimpleQueue()
+    # A queue is used because `concurrent.futures.wait` scans every pending future on each call.
+    finished: SimpleQueue[Future[Census]] = SimpleQueue()
     try:
         while True:
-            for shard in islice(shards, MOST_PENDING - len(pending)):
-                future = executor.submit(search_shard, *recipe, shard, threads, search_id)
+            for shard in islice(shards, MAX_PENDING_SHARDS - len(pending)):
+                future = executor.submit(search_shard, *settings, shard, threads, search_id)
                 pending.add(future)
-                future.add_done_callback(ended.put)
+                future.add_done_callback(finished.put)
             if not pending:
                 return
-            future = _next_ended(ended)
+            future = _next_finished(finished)
             pending.remove(future)
             total.merge(future.result()._inner)
             after_shard()
     finally:
-        # After a failure or Ctrl-C: call off what has not begun, and keep what is finished.
+        # After a failure or Ctrl-C: cancel the waiting shards, and keep the finished ones.
         for future in pending:
             if not future.cancel() and future.done() and future.exception() is None:
                 total.merge(future.result()._inner)
 
 
-def _next_ended(ended: "SimpleQueue[Future[Census]]") -> "Future[Census]":
+def _next_finished(finished: "SimpleQueue[Future[Census]]") -> "Future[Census]":
     while True:
         # On Windows, Ctrl-C cannot end a wait that has no timeout.
         with suppress(Empty):
-            return ended.get(timeout=0.1)
+            return finished.get(timeout=0.1)
 
 
 def search_shard(
     seed: str, rule: str, symmetry: str, shard: Span, threads: int, _search_id: str = ""
 ) -> Census:
-    """A worker's task. It has no side effects, so it is safe to run twice."""
+    """Runs one shard on a worker. It has no side effects, so it is safe to run twice.
+
+    Executors pickle this function by name, so its name and module must not change. `_search_id`
+    only makes the calls of different searches distinct.
+    """
     part = Census(seed, rule=rule, symmetry=symmetry)
     part._inner.search_shard(shard, threads)
     return part

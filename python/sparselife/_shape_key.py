@@ -1,13 +1,18 @@
-"""A key that ignores a pattern's position and orientation."""
+"""The `ShapeKey` class, which compares patterns regardless of position and orientation."""
 
 from . import _native
 from ._errors import WrongTypeError
 
 
 class ShapeKey:
-    """What `Pattern.shape_key` gives, to keep in a set or a dict.
+    """A hashable key from `Pattern.shape_key`, for use in a set or a dict.
 
-    It holds all of the cells and is no digest, so two patterns never share a key by chance.
+    The key holds all of the cells rather than a digest, so two different shapes never share a key
+    by chance.
+
+    >>> row, column = Pattern("3o!"), Pattern("o$o$o!").moved(7, 7)
+    >>> row.shape_key() == column.shape_key()
+    True
     """
 
     __slots__ = ("_inner",)

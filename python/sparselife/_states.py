@@ -1,4 +1,4 @@
-"""Cells with their states, as users write them."""
+"""Checks arguments that assign states to cells, such as that of `Pattern.from_states`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,16 +9,17 @@ from ._geometry import Cell
 
 States = Mapping[Cell, int] | Iterable[tuple[Cell, int]]
 
-LAST_STATE = 255
+MAX_STATE = 255
 
 
 def state(name: str, value: object) -> int:
-    return _arguments.integer(name, value, 0, LAST_STATE)
+    return _arguments.integer(name, value, 0, MAX_STATE)
 
 
-def listed(value: States) -> list[tuple[Cell, int]]:
+def to_list(value: States) -> list[tuple[Cell, int]]:
+    """Checks a mapping or an iterable of pairs, and returns it as a list of ((x, y), state)."""
     pairs = value.items() if isinstance(value, Mapping) else value
-    entries = _arguments.items("states", pairs, "a mapping of (x, y) to states")
+    entries = _arguments.iterate("states", pairs, "a mapping of (x, y) to states")
     return [_entry(f"cell {n}", entry) for n, entry in enumerate(entries)]
 
 
@@ -27,4 +28,4 @@ def _entry(name: str, entry: Any) -> tuple[Cell, int]:
         (x, y), number = entry
     except (TypeError, ValueError):
         raise WrongTypeError(f"{name} must be given as ((x, y), state)") from None
-    return _geometry.near_cell(name, (x, y)), state(f"the state of {name}", number)
+    return _geometry.i64_cell(name, (x, y)), state(f"the state of {name}", number)

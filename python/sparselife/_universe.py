@@ -1,4 +1,4 @@
-"""A pattern in motion."""
+"""The `Universe` class, which holds a pattern that is advanced and edited in place."""
 
 import numbers
 from typing import Any, overload
@@ -7,21 +7,24 @@ from . import _arguments, _geometry, _native, _states
 from ._arguments import Limits
 from ._errors import Error
 from ._geometry import Bounds, Cell, Slices
-from ._pattern import Pattern, representation, unwrap, wrap
+from ._pattern import Pattern, format_repr, unwrap, wrap
 from ._states import States
 
 
 class Universe:
-    """A pattern that is advanced and edited in place, and keeps what it learns between runs.
+    """A mutable pattern that is advanced in place, and reuses cached results between runs.
 
     `engine` is "auto", "hashlife", "streamlife", "tiles", "sparse" or "dense". `threads` is the
-    most to use, and `memory` a cap in bytes; the defaults are every core and half of the machine's
-    memory. `limits` is as for `Pattern.open`. The cells never depend on any of these.
+    maximum number of threads; by default every core is used. `memory` is a cap in bytes; the
+    default is half of the machine's memory. `Pattern.open` explains `limits`. None of these options
+    affects the resulting cells.
 
-    It is indexed as a `Pattern` is. `universe[x, y] = True` makes a cell alive, and leaves one that
-    is alive in its state; `universe[x, y] = 3` sets its state. `|=`, `&=`, `-=` and `^=` combine a
-    pattern with its cells. It takes one call at a time: a second one, from another thread or a
-    signal handler, raises RuntimeError.
+    A universe is indexed like a `Pattern`. `universe[x, y] = True` makes a cell alive, and keeps
+    its state if it is alive already. `universe[x, y] = 3` sets its state. `|=`, `&=`, `-=` and `^=`
+    combine a pattern with the universe's cells.
+
+    A universe allows one call at a time. A concurrent call, from another thread or a signal
+    handler, raises `RuntimeError`.
 
     >>> universe = Universe(Pattern.built_in("r-pentomino"))
     >>> universe.advance(1103)
@@ -30,7 +33,7 @@ class Universe:
     """
 
     __slots__ = ("_inner", "_options")
-    # Or else Python would iterate by asking for universe[0], universe[1] and so on.
+    # Disables iteration, which Python would otherwise attempt with universe[0], universe[1], ...
     __iter__ = None
 
     def __init__(
@@ -45,78 +48,100 @@ class Universe:
         self._options: dict[str, Any] = {
             "engine": _arguments.text("engine", engine),
             "threads": _arguments.threads(threads),
-            "memory": _arguments.amount("memory", memory),
+            "memory": _arguments.optional_u64("memory", memory),
             "limits": _arguments.limits(limits),
         }
         start = unwrap("pattern", Pattern() if pattern is None else pattern)
         self._inner = _native.Universe(start, **self._options)
 
     def advance(self, generations: int, *, timeout: float | None = None) -> None:
-        """Advances by exactly so many generations.
+        """Advances the universe by exactly `generations`.
 
-        It raises TimeoutError after `timeout` seconds, MemoryError at the cap and
-        KeyboardInterrupt on Ctrl-C. The universe is then at a whole generation, and can go on.
+        It raises `TimeoutError` after `timeout` seconds, `MemoryError` at the memory cap, and
+        `KeyboardInterrupt` on Ctrl-C. The universe then holds a complete generation, and can be
+        advanced further.
         """
         self._inner.advance(
             _arguments.integer("generations", generations, 0), _arguments.timeout(timeout)
         )
 
     def advance_to(self, generation: int, *, timeout: float | None = None) -> None:
-        """Advances until this generation, so the same call resumes a run that was stopped."""
+        """Advances the universe until it reaches `generation`.
+
+        Repeating the call resumes a run that was stopped. It raises the same errors as `advance`.
+
+        >>> universe = Universe(Pattern("glider"))
+        >>> universe.advance(3)
+        >>> universe.advance_to(10)
+        >>> universe.generation
+        10
+        """
         now = self.generation
         self.advance(_arguments.integer("generation", generation, now) - now, timeout=timeout)
 
     def state(self, x: int, y: int) -> int:
-        """The state of a cell."""
+        """Returns the state of the cell at (x, y)."""
         x, y = _geometry.cell("the cell", (x, y))
-        if _geometry.is_near(x, y):
+        if _geometry.fits_i64(x, y):
             return self._inner.state(x, y)
         return self.to_pattern().state(x, y)
 
     def set_states(self, states: States) -> None:
-        """Sets all of these cells, or none. `states` is as for `Pattern.from_states`.
+        """Sets the given cells. If any of them is invalid, no cell is changed.
 
-        Up to about a thousand are set in place. More than that cost about as much as a snapshot.
+        `states` has the same form as in `Pattern.from_states`. Up to about a thousand cells are set
+        in place. Setting more costs about as much as `to_pattern`.
+
+        >>> universe = Universe(Pattern(rule="WireWorld"))
+        >>> universe.set_states({(0, 0): 1, (1, 0): 3})
+        >>> universe.state(1, 0)
+        3
         """
-        self._inner.set_states(_states.listed(states))
+        self._inner.set_states(_states.to_list(states))
 
     def to_pattern(self) -> Pattern:
-        """A snapshot, which later changes leave alone, with the name, author and comments."""
+        """Returns a snapshot of the cells, which later changes to the universe do not affect.
+
+        The snapshot has the name, author and comments of the initial pattern.
+        """
         return wrap(self._inner.to_pattern())
 
     @property
     def population(self) -> int:
-        """The number of live cells. It is cheap enough to ask after every generation."""
+        """The number of live cells. It is cheap enough to read after every generation."""
         return self._inner.population()
 
     @property
     def populations(self) -> dict[int, int]:
-        """A new dict of how many cells are in each state but 0. It costs a snapshot."""
+        """A new dict from each nonzero state to its number of cells. It calls `to_pattern`."""
         return self.to_pattern().populations
 
     @property
     def bounds(self) -> Bounds | None:
-        """The smallest rectangle around the live cells, or None if there are none."""
+        """The bounding box of the live cells, or None if there are none."""
         return _geometry.optional_bounds(self._inner.bounds())
 
     @property
     def occupied_bounds(self) -> Bounds | None:
-        """As `bounds`, around every cell that is not in state 0, so with any markings."""
+        """The bounding box of all cells that are not in state 0, or None if there are none.
+
+        Unlike `bounds`, it includes the dead but marked cells of History and Super rules.
+        """
         return _geometry.optional_bounds(self._inner.occupied_bounds())
 
     @property
     def rule(self) -> str:
-        """The rule, with any bounded grid."""
+        """The name of the rule, including any bounded grid."""
         return self._inner.rule().name()
 
     @property
     def generation(self) -> int:
-        """The present generation."""
+        """The current generation."""
         return self._inner.generation()
 
     def __contains__(self, cell: Cell) -> bool:
         x, y = _geometry.cell("the cell", cell)
-        if _geometry.is_near(x, y):
+        if _geometry.fits_i64(x, y):
             return self._inner.contains(x, y)
         return (x, y) in self.to_pattern()
 
@@ -125,18 +150,18 @@ class Universe:
     @overload
     def __getitem__(self, key: Slices) -> Pattern: ...
     def __getitem__(self, key: Cell | Slices) -> bool | Pattern:
-        if not _geometry.is_slices(key):
+        if not _geometry.has_slice(key):
             return _geometry.cell("the cell", key) in self
         (left, right), (top, bottom) = _geometry.spans(key)
         if left is not None and right is not None and top is not None and bottom is not None:
             first, last = (left, top), (right - 1, bottom - 1)
-            # A window need not pay for a snapshot of everything.
-            if left < right and top < bottom and _geometry.is_near(*first, *last):
+            # Copy only the requested rectangle, which is cheaper than a full snapshot.
+            if left < right and top < bottom and _geometry.fits_i64(*first, *last):
                 return wrap(self._inner.to_pattern_in((first, last)))
         return self.to_pattern()[left:right, top:bottom]
 
     def __setitem__(self, cell: Cell, value: int) -> None:
-        x, y = _geometry.near_cell("the cell", cell)
+        x, y = _geometry.i64_cell("the cell", cell)
         is_number = not isinstance(value, bool) and isinstance(value, numbers.Number)
         if is_number and self._inner.rule().states() > 2:
             self._inner.set_states([((x, y), _states.state("the state", value))])
@@ -165,11 +190,12 @@ class Universe:
         return self.to_pattern(), self._options
 
     def __setstate__(self, state: tuple[Pattern, dict[str, Any]]) -> None:
-        Universe.__init__(self, state[0], **state[1])
+        pattern, options = state
+        Universe.__init__(self, pattern, **options)
 
     def __repr__(self) -> str:
-        return representation("Universe", self.rule, self.generation, self.population)
+        return format_repr("Universe", self.rule, self.generation, self.population)
 
     def _repr_png_(self) -> bytes:
-        """The picture that a notebook shows."""
+        """Returns the PNG that a notebook shows."""
         return self.to_pattern()._repr_png_()

@@ -1,25 +1,34 @@
-//! Advancing patterns as values, singly or in batches.
+//! Implements `Pattern.advanced` and `advance_all`, which return new patterns and leave their
+//! inputs unchanged.
+//!
+//! A small pattern is first tried on the library's fast path, which needs no `Universe`. Any other
+//! pattern is advanced in a universe, which is then stored in [`crate::universe_cache`] so that the
+//! next call can continue with it.
 
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use sparselife::{Budget, Count, Universe, UniverseBuilder};
+use sparselife::{Budget, Count, Universe};
 
-use crate::failure::Result;
-use crate::kept::Claim;
+use crate::convert::Int;
+use crate::error::Result;
+use crate::gil::{is_timeout, run_batch, run_interruptible};
 use crate::pattern::Pattern;
-use crate::running::{batch, interruptible, is_timeout};
-use crate::values::Int;
+use crate::universe_cache::CacheHandle;
 
-/// A two-state pattern with no more cells is likely to fit where the crate needs no universe.
-const SMALL_POPULATION: u64 = 256;
+/// The largest population for which the fast path is tried. A two-state pattern of this size is
+/// likely to fit the small board that the fast path uses.
+const MAX_FAST_PATH_POPULATION: u64 = 256;
 
-/// In a longer run even a small pattern gains by what its universe has learned.
-const SHORT_RUN: u64 = 1024;
+/// The longest run for which the fast path is preferred to a cached universe. In a longer run, even
+/// a small pattern benefits from the results that its universe has memoized.
+const MAX_SHORT_RUN_GENERATIONS: u64 = 1024;
 
-/// A small pattern that takes longer has grown, and starts over in a universe on all cores.
-const TIME_FOR_SMALL: Duration = Duration::from_millis(2);
+/// The time limit of the fast path. A small pattern that takes longer has grown, so it starts over
+/// in a universe that uses all cores.
+const FAST_PATH_TIMEOUT: Duration = Duration::from_millis(2);
 
+/// Returns `pattern` advanced by `generations`. `timeout` is in seconds.
 #[pyfunction]
 pub(crate) fn advanced(
     py: Python<'_>,
@@ -27,14 +36,16 @@ pub(crate) fn advanced(
     generations: Int,
     timeout: Option<f64>,
 ) -> Result<Pattern> {
-    let (start, generations) = (&pattern.value, generations.count()?);
-    // After a stop the universe is at some other generation, so it is dropped and not put back.
-    let mut universe = pattern.claim.as_ref().and_then(Claim::take);
-    let mut may_try_briefly = universe.is_none() || generations <= SHORT_RUN;
-    let value = interruptible(py, Budget::new(), timeout, |budget| {
-        if std::mem::take(&mut may_try_briefly)
+    let start = &pattern.value;
+    let generations = generations.count()?;
+    // If the run stops early, the universe matches no pattern, so it is not returned to the cache.
+    let mut universe = pattern.cache_handle.as_ref().and_then(CacheHandle::take);
+    // The closure may be called twice. Only its first call tries the fast path.
+    let mut may_try_fast_path = universe.is_none() || generations <= MAX_SHORT_RUN_GENERATIONS;
+    let value = run_interruptible(py, Budget::new(), timeout, |budget| {
+        if std::mem::take(&mut may_try_fast_path)
             && is_small(start)
-            && let Some(outcome) = advance_briefly(start, &generations, budget.clone())
+            && let Some(outcome) = advance_on_fast_path(start, &generations, budget.clone())
         {
             universe = None;
             return outcome;
@@ -44,26 +55,34 @@ pub(crate) fn advanced(
         universe.advance_to(start.generation() + generations.clone())?;
         universe.to_pattern()
     })?;
-    let claim = universe.map(|universe| Claim::new(universe, pattern.claim.is_some()));
-    Ok(Pattern { value, caption: pattern.caption.clone(), claim })
+    let is_in_a_loop = pattern.cache_handle.is_some();
+    let cache_handle = universe.map(|universe| CacheHandle::new(universe, is_in_a_loop));
+    Ok(Pattern { value, metadata: pattern.metadata.clone(), cache_handle })
 }
 
+/// Returns whether the fast path is worth trying for `pattern`.
 fn is_small(pattern: &sparselife::Pattern) -> bool {
     let rule = pattern.rule();
-    rule.states() == 2 && rule.bounds().is_none() && pattern.population() <= SMALL_POPULATION
+    rule.states() == 2
+        && rule.bounds().is_none()
+        && pattern.population() <= MAX_FAST_PATH_POPULATION
 }
 
-/// Returns `None` if the time runs out. It is a batch of one, since `Pattern::advanced` cannot be stopped.
-fn advance_briefly(
+/// Advances `pattern` on the fast path, or returns `None` if the time runs out.
+///
+/// The pattern is run as a batch of one, because the library's `Pattern::advanced` takes no budget
+/// and so cannot be stopped.
+fn advance_on_fast_path(
     pattern: &sparselife::Pattern,
     generations: &Count,
     budget: Budget,
 ) -> Option<sparselife::Result<sparselife::Pattern>> {
-    let options = Universe::builder().threads(1).budget(budget.timeout(TIME_FOR_SMALL));
+    let options = Universe::builder().threads(1).budget(budget.timeout(FAST_PATH_TIMEOUT));
     let outcome = options.advance_all([pattern], generations).next();
     outcome.filter(|outcome| !outcome.as_ref().is_err_and(is_timeout))
 }
 
+/// Returns each of `patterns` advanced by `generations`, in the same order.
 #[pyfunction]
 pub(crate) fn advance_all(
     py: Python<'_>,
@@ -73,10 +92,17 @@ pub(crate) fn advance_all(
     timeout: Option<f64>,
 ) -> Result<Vec<Pattern>> {
     let generations = generations.count()?;
-    let options = threads.into_iter().fold(Universe::builder(), UniverseBuilder::threads);
-    let results = batch(py, timeout, |done, budget| {
+    let mut options = Universe::builder();
+    if let Some(threads) = threads {
+        options = options.threads(threads);
+    }
+    let results = run_batch(py, timeout, |done, budget| {
         let rest = patterns[done..].iter().map(|pattern| &pattern.get().value);
         options.clone().budget(budget).advance_all(rest, &generations)
     })?;
-    Ok(patterns.iter().zip(results).map(|(start, value)| start.get().caption.on(value)).collect())
+    Ok(patterns
+        .iter()
+        .zip(results)
+        .map(|(start, value)| start.get().metadata.attach_to(value))
+        .collect())
 }

@@ -1,4 +1,7 @@
-//! The analyses. Their reports go over as plain values, which `_analysis.py` puts into classes.
+//! Exposes the library's analyses, such as `describe`, `identify` and `settle`.
+//!
+//! Reports are returned as tuples and dicts, which `_analysis.py` converts to the classes in
+//! `_reports.py`. Those classes document each field.
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -7,28 +10,42 @@ use sparselife::analysis::{
     self, Cutoff, Description, Growth, Identity, ObjectKind, Outcome, Undecided,
 };
 
-use crate::failure::{Failure, Result, refusal};
+use crate::convert::{BoundsTuple, Int, bounds_tuple};
+use crate::error::{BindingError, Result, plain_error};
+use crate::gil::{run_batch, run_interruptible};
 use crate::pattern::Pattern;
-use crate::running::{batch, interruptible};
-use crate::values::{Extent, Int, extent};
 
-type Object = (Option<String>, Option<String>, &'static str, u64, (i64, i64), Option<String>);
-type Sighting = (Object, Extent, u64);
+/// A periodic object: `(apgcode, name, kind, period, displacement, speed)`.
+type ObjectTuple = (Option<String>, Option<String>, &'static str, u64, (i64, i64), Option<String>);
+
+/// An object at its place in a pattern: `(object, bounding box, phase)`.
+type SightingTuple = (ObjectTuple, BoundsTuple, u64);
+
+/// Pairs of an apgcode and the number of objects that have it.
 type Counts = Vec<(String, u64)>;
-type Ash = (Int, Pattern, Counts, Vec<Sighting>, Option<u64>);
-type Source = (u64, (i64, i64), Option<String>, Counts);
 
-/// The facts of a description that apply, by the names of the fields of `Description` in Python.
+/// What a pattern settled into: `(lifespan, final pattern, counts, objects, cycle)`.
+type AshTuple = (Int, Pattern, Counts, Vec<SightingTuple>, Option<u64>);
+
+/// A gun, puffer or rake: `(period, displacement, speed, objects emitted per period)`.
+type SourceTuple = (u64, (i64, i64), Option<String>, Counts);
+
+/// The fields of Python's `Description` that apply to a pattern, keyed by name. `_analysis.py`
+/// expands the extra key `object` into several fields.
 type Facts<'py> = Bound<'py, PyDict>;
 
+/// The library's analyzer, with a time limit for each call.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Analyzer {
     analyzer: analysis::Analyzer,
+    /// The time limit, in seconds.
     timeout: Option<f64>,
 }
 
 #[pymethods]
 impl Analyzer {
+    /// `generations` and `growth` are Python's `max_generations` and `max_growth`. An option that
+    /// is `None` keeps the library's default.
     #[new]
     fn new(
         generations: Option<u64>,
@@ -36,10 +53,16 @@ impl Analyzer {
         threads: Option<usize>,
         timeout: Option<f64>,
     ) -> Self {
-        let analyzer = analysis::Analyzer::new();
-        let analyzer = generations.into_iter().fold(analyzer, analysis::Analyzer::generations);
-        let analyzer = growth.into_iter().fold(analyzer, analysis::Analyzer::growth);
-        let analyzer = threads.into_iter().fold(analyzer, analysis::Analyzer::threads);
+        let mut analyzer = analysis::Analyzer::new();
+        if let Some(generations) = generations {
+            analyzer = analyzer.generations(generations);
+        }
+        if let Some(growth) = growth {
+            analyzer = analyzer.growth(growth);
+        }
+        if let Some(threads) = threads {
+            analyzer = analyzer.threads(threads);
+        }
         Self { analyzer, timeout }
     }
 
@@ -49,92 +72,111 @@ impl Analyzer {
         facts.set_item("kind", description.kind())?;
         facts.set_item("summary", description.to_string())?;
         match description {
-            Description::Periodic { object: it, statistics, .. } => {
-                facts.set_item("object", object(&it)?)?;
-                statistics.iter().try_for_each(|it| add_statistics(it, &facts))?;
+            Description::Periodic { object, statistics, .. } => {
+                facts.set_item("object", object_tuple(&object)?)?;
+                if let Some(statistics) = &statistics {
+                    add_statistics(statistics, &facts)?;
+                }
             }
             Description::Grows { since, sources, .. } => {
                 facts.set_item("since", Int::from(since))?;
-                facts.set_item("sources", Vec::from_iter(sources.iter().map(source)))?;
+                facts.set_item("sources", Vec::from_iter(sources.iter().map(source_tuple)))?;
             }
             Description::Settles(ash) => {
                 facts.set_item("lifespan", Int::from(ash.lifespan()))?;
                 facts.set_item("census", counts(ash.census()))?;
             }
-            Description::Becomes { generations, object: it, .. } => {
+            Description::Becomes { generations, object, .. } => {
                 facts.set_item("lifespan", Int::from(generations))?;
-                facts.set_item("becomes", object(&it)?)?;
+                facts.set_item("becomes", object_tuple(&object)?)?;
             }
-            Description::Undecided(it) => {
-                facts.set_item("generations", Int::from(it.generations))?
+            Description::Undecided(undecided) => {
+                facts.set_item("generations", Int::from(undecided.generations))?
             }
-            other => return Err(unknown(&other)),
+            other => return Err(unknown_variant_error(&other)),
         }
         Ok(facts)
     }
 
+    /// Returns `(outcome, generations until that outcome, object)`. With `period`, checks only for
+    /// that period and its divisors.
     fn identify(
         &self,
         py: Python<'_>,
         pattern: &Pattern,
         period: Option<u64>,
-    ) -> Result<(&'static str, Int, Option<Object>)> {
+    ) -> Result<(&'static str, Int, Option<ObjectTuple>)> {
         let identity = self.run(py, |analyzer| match period {
             Some(period) => analyzer.confirm_period(&pattern.value, period),
             None => analyzer.identify(&pattern.value),
         })?;
         match identity {
-            Identity::Periodic(it) => Ok(("periodic", Int(0.into()), Some(object(&it)?))),
-            Identity::Becomes { generations, object: it, .. } => {
-                Ok(("becomes", generations.into(), Some(object(&it)?)))
+            Identity::Periodic(object) => {
+                Ok(("periodic", Int(0.into()), Some(object_tuple(&object)?)))
+            }
+            Identity::Becomes { generations, object, .. } => {
+                Ok(("becomes", generations.into(), Some(object_tuple(&object)?)))
             }
             Identity::Dies { generations, .. } => Ok(("dies", generations.into(), None)),
-            Identity::Undecided(it) => Err(undecided(py, "no repeat was found", it)),
-            other => Err(unknown(&other)),
-        }
-    }
-
-    fn settle(&self, py: Python<'_>, pattern: &Pattern) -> Result<Ash> {
-        match self.run(py, |analyzer| analyzer.settle(&pattern.value))? {
-            Outcome::Settled(it) => ash(&it, pattern),
-            Outcome::Undecided(it) => {
-                Err(undecided(py, "the pattern was not proved to settle", it))
+            Identity::Undecided(undecided) => {
+                Err(undecided_error(py, "no repeat was found", undecided))
             }
-            other => Err(unknown(&other)),
+            other => Err(unknown_variant_error(&other)),
         }
     }
 
-    /// `None` stands for a pattern that is undecided.
-    fn settle_all(&self, py: Python<'_>, patterns: Vec<Py<Pattern>>) -> Result<Vec<Option<Ash>>> {
-        let outcomes = batch(py, self.timeout, |done, budget| {
+    fn settle(&self, py: Python<'_>, pattern: &Pattern) -> Result<AshTuple> {
+        match self.run(py, |analyzer| analyzer.settle(&pattern.value))? {
+            Outcome::Settled(ash) => ash_tuple(&ash, pattern),
+            Outcome::Undecided(undecided) => {
+                Err(undecided_error(py, "the pattern was not proved to settle", undecided))
+            }
+            other => Err(unknown_variant_error(&other)),
+        }
+    }
+
+    /// Returns the ash of each pattern, in order, or `None` for a pattern that is undecided.
+    fn settle_all(
+        &self,
+        py: Python<'_>,
+        patterns: Vec<Py<Pattern>>,
+    ) -> Result<Vec<Option<AshTuple>>> {
+        let outcomes = run_batch(py, self.timeout, |done, budget| {
             let rest = patterns[done..].iter().map(|pattern| &pattern.get().value);
             self.analyzer.clone().budget(budget).settle_all(rest)
         })?;
         let report = |(pattern, outcome): (&Py<Pattern>, Outcome)| {
             py.check_signals()?;
-            outcome.into_ash().map(|it| ash(&it, pattern.get())).transpose()
+            outcome.into_ash().map(|ash| ash_tuple(&ash, pattern.get())).transpose()
         };
         patterns.iter().zip(outcomes).map(report).collect()
     }
 
+    /// Returns `(outcome, generation at which linear growth starts, sources of the growth)`.
     fn growth(
         &self,
         py: Python<'_>,
         pattern: &Pattern,
-    ) -> Result<(&'static str, Option<Int>, Vec<Source>)> {
+    ) -> Result<(&'static str, Option<Int>, Vec<SourceTuple>)> {
         match self.run(py, |analyzer| analyzer.explain_growth(&pattern.value))? {
             Growth::Linear { since, sources, .. } => {
-                Ok(("linear", Some(since.into()), sources.iter().map(source).collect()))
+                Ok(("linear", Some(since.into()), sources.iter().map(source_tuple).collect()))
             }
             Growth::Bounded => Ok(("bounded", None, Vec::new())),
-            Growth::Undecided(it) => Err(undecided(py, "no law of growth was proved", it)),
-            other => Err(unknown(&other)),
+            Growth::Undecided(undecided) => {
+                Err(undecided_error(py, "no law of growth was proved", undecided))
+            }
+            other => Err(unknown_variant_error(&other)),
         }
     }
 
-    fn objects(&self, py: Python<'_>, pattern: &Pattern) -> Result<(Vec<Sighting>, Pattern)> {
+    /// Returns the objects in `pattern`, and a pattern of the cells that belong to none of them.
+    fn objects(&self, py: Python<'_>, pattern: &Pattern) -> Result<(Vec<SightingTuple>, Pattern)> {
         let inventory = self.run(py, |analyzer| analyzer.objects(&pattern.value))?;
-        Ok((sightings(inventory.objects())?, pattern.caption.on(inventory.rest().clone())))
+        Ok((
+            sighting_tuples(inventory.objects())?,
+            pattern.metadata.attach_to(inventory.rest().clone()),
+        ))
     }
 
     fn components(&self, py: Python<'_>, pattern: &Pattern, reach: u64) -> Result<Vec<Pattern>> {
@@ -144,25 +186,27 @@ impl Analyzer {
 }
 
 impl Analyzer {
+    /// Runs `job` with a copy of the analyzer that the timeout or Ctrl-C can stop.
     fn run<T: Send>(
         &self,
         py: Python<'_>,
         job: impl Fn(analysis::Analyzer) -> sparselife::Result<T> + Sync,
     ) -> Result<T> {
-        interruptible(py, Budget::new(), self.timeout, |budget| {
+        run_interruptible(py, Budget::new(), self.timeout, |budget| {
             job(self.analyzer.clone().budget(budget))
         })
     }
 }
 
-fn object(object: &analysis::Object) -> Result<Object> {
+fn object_tuple(object: &analysis::Object) -> Result<ObjectTuple> {
     let kind = match object.kind() {
         ObjectKind::StillLife => "still life",
         ObjectKind::Oscillator => "oscillator",
         ObjectKind::Spaceship => "spaceship",
-        other => return Err(unknown(&other)),
+        other => return Err(unknown_variant_error(&other)),
     };
-    let (name, speed) = (object.name().map(Into::into), object.speed().map(|it| it.to_string()));
+    let name = object.name().map(Into::into);
+    let speed = object.speed().map(|speed| speed.to_string());
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty()).map(Into::into);
     Ok((apgcode, name, kind, object.period(), object.displacement(), speed))
 }
@@ -180,30 +224,41 @@ fn add_statistics(statistics: &analysis::Statistics, facts: &Facts<'_>) -> PyRes
     facts.set_item("max_rule", max_rule.map(ToString::to_string))
 }
 
-fn ash(ash: &analysis::Ash, start: &Pattern) -> Result<Ash> {
+/// Converts `ash` for Python. Its pattern gets the name, author and comments of `start`.
+fn ash_tuple(ash: &analysis::Ash, start: &Pattern) -> Result<AshTuple> {
     Ok((
         ash.lifespan().into(),
-        start.caption.on(ash.pattern().clone()),
+        start.metadata.attach_to(ash.pattern().clone()),
         counts(ash.census()),
-        sightings(ash.objects())?,
+        sighting_tuples(ash.objects())?,
         ash.cycle(),
     ))
 }
 
-fn sightings(sightings: &[analysis::Sighting]) -> Result<Vec<Sighting>> {
-    sightings.iter().map(|it| Ok((object(it.object())?, extent(it.bounds()), it.phase()))).collect()
+fn sighting_tuples(sightings: &[analysis::Sighting]) -> Result<Vec<SightingTuple>> {
+    sightings
+        .iter()
+        .map(|sighting| {
+            Ok((
+                object_tuple(sighting.object())?,
+                bounds_tuple(sighting.bounds()),
+                sighting.phase(),
+            ))
+        })
+        .collect()
 }
 
 fn counts<'a>(objects: impl Iterator<Item = (&'a analysis::Object, u64)>) -> Counts {
     objects.map(|(object, count)| (object.apgcode().into(), count)).collect()
 }
 
-fn source(source: &analysis::GrowthSource) -> Source {
-    let speed = source.speed().map(|it| it.to_string());
+fn source_tuple(source: &analysis::GrowthSource) -> SourceTuple {
+    let speed = source.speed().map(|speed| speed.to_string());
     (source.period(), source.displacement(), speed, counts(source.emits()))
 }
 
-fn undecided(py: Python<'_>, finding: &str, undecided: Undecided) -> Failure {
+/// Returns a `sparselife.UndecidedError` whose message starts with `finding`.
+fn undecided_error(py: Python<'_>, finding: &str, undecided: Undecided) -> BindingError {
     let Undecided { cutoff, generations, population, .. } = undecided;
     let advice = match cutoff {
         Cutoff::Generations => "; `max_generations` was reached",
@@ -213,17 +268,18 @@ fn undecided(py: Python<'_>, finding: &str, undecided: Undecided) -> Failure {
     };
     let message =
         format!("{finding} in {generations} generations, at a population of {population}{advice}");
-    let made = || {
+    let create = || {
         let class = py.import("sparselife._errors")?.getattr("UndecidedError")?;
         let exception = class.call1((message,))?;
         exception.setattr("generations", Int::from(generations))?;
         exception.setattr("population", Int::from(population))?;
         Ok(PyErr::from_value(exception))
     };
-    made().unwrap_or_else(|error: PyErr| error).into()
+    create().unwrap_or_else(|error: PyErr| error).into()
 }
 
-/// The crate's enums may grow, and a new answer must not pass for an old one.
-fn unknown(answer: &impl std::fmt::Debug) -> Failure {
-    refusal(format!("this answer has no form in Python: {answer:?}"))
+/// Returns the error for an enum variant that this binding does not know. The library's enums are
+/// non-exhaustive, and a new variant must not be reported as one of the known ones.
+fn unknown_variant_error(variant: &impl std::fmt::Debug) -> BindingError {
+    plain_error(format!("this answer has no form in Python: {variant:?}"))
 }

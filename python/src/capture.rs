@@ -1,4 +1,8 @@
-//! X/O maps and their capture.
+//! Exposes maps of X and O cells, and region capture on them.
+//!
+//! Capture turns every region of O that cannot reach the edge of the map into X. A mark is the
+//! letter that a cell holds. Wherever `diagonal` is true, regions connect through corners as well
+//! as sides.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -8,22 +12,25 @@ use pyo3::types::PyByteArray;
 use sparselife::Limits;
 use sparselife::capture::{self, Capture, Connectivity, MapFormat, capture_in_place_with};
 
-use crate::failure::Result;
-use crate::lock::Lock;
-use crate::running::released;
-use crate::values::{self, Corners, Extent, Int, NamedLimits, extent, messages, rect};
+use crate::convert::{
+    self, BoundsTuple, Corners, Int, NamedLimits, bounds_tuple, rect, warning_messages,
+};
+use crate::error::Result;
+use crate::gil::run_without_gil;
+use crate::lock::NonBlockingLock;
 
 fn connectivity(diagonal: bool) -> Connectivity {
     if diagonal { Connectivity::Eight } else { Connectivity::Four }
 }
 
+/// Returns `rows` with every enclosed region of O turned into X.
 #[pyfunction]
 pub(crate) fn capture_rows(
     py: Python<'_>,
     rows: Vec<String>,
     diagonal: bool,
 ) -> Result<Vec<String>> {
-    released(py, || {
+    run_without_gil(py, || {
         let mut grid = Vec::from_iter(rows.into_iter().map(|row| Vec::from_iter(row.chars())));
         capture_in_place_with(&mut grid, connectivity(diagonal))?;
         Ok(grid.into_iter().map(String::from_iter).collect())
@@ -31,11 +38,11 @@ pub(crate) fn capture_rows(
 }
 
 #[pyclass(frozen, module = "sparselife._native")]
-pub(crate) struct Map(Lock<capture::Map>);
+pub(crate) struct Map(NonBlockingLock<capture::Map>);
 
 impl From<capture::Map> for Map {
     fn from(map: capture::Map) -> Self {
-        Self(Lock::new("map", map))
+        Self(NonBlockingLock::new("map", map))
     }
 }
 
@@ -48,14 +55,18 @@ impl Map {
 
     #[staticmethod]
     fn from_rows(py: Python<'_>, rows: Vec<String>) -> Result<Self> {
-        released(py, || capture::Map::from_rows(rows).map(Self::from))
+        run_without_gil(py, || capture::Map::from_rows(rows).map(Self::from))
     }
 
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Self> {
-        released(py, || capture::Map::open_with(path, &values::limits(&limits)?).map(Self::from))
+        run_without_gil(py, || {
+            capture::Map::open_with(path, &convert::limits(&limits)?).map(Self::from)
+        })
     }
 
+    /// Reads a map whose file uses other characters or colors. `marks` names the one for X and the
+    /// one for O, separated by a comma.
     #[staticmethod]
     fn open_marked(
         py: Python<'_>,
@@ -63,97 +74,109 @@ impl Map {
         marks: &str,
         limits: NamedLimits,
     ) -> Result<Self> {
-        let (marks, limits) = (marks.parse()?, values::limits(&limits)?);
-        released(py, || {
+        let marks = marks.parse()?;
+        let limits = convert::limits(&limits)?;
+        run_without_gil(py, || {
             capture::Map::read_marked(File::open(&path)?, marks, &limits).map(Self::from)
         })
-        .map_err(|failure| failure.about(path.display().to_string()))
+        .map_err(|error| error.with_subject(path.display().to_string()))
     }
 
-    /// From a byte for each cell, row by row. Any but 0 is X.
+    /// Builds a map from one byte per cell, row by row. 0 is O, and any other byte is X.
     #[staticmethod]
     fn from_mask(py: Python<'_>, mask: &[u8], width: usize) -> Result<Self> {
-        released(py, || capture::Map::from_mask(mask, width).map(Self::from))
+        run_without_gil(py, || capture::Map::from_mask(mask, width).map(Self::from))
     }
 
-    /// A byte for each cell, row by row: 1 for X and 0 for O.
+    /// Returns one byte per cell, row by row: 1 for X and 0 for O.
     fn to_mask<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyByteArray>> {
-        let size = usize::try_from(self.0.take()?.bounds().area())?;
-        Ok(PyByteArray::new_with(
-            py,
-            size,
-            |mask| Ok(self.with(py, |map| map.copy_to_mask(mask))?),
-        )?)
+        let size = usize::try_from(self.0.acquire()?.bounds().area())?;
+        Ok(PyByteArray::new_with(py, size, |mask| {
+            Ok(self.with_lock(py, |map| map.copy_to_mask(mask))?)
+        })?)
     }
 
+    /// Restores a map from the state of a pickle. A pickle is trusted, so no limits apply.
     #[staticmethod]
     fn load(py: Python<'_>, stored: &[u8]) -> Result<Self> {
-        released(py, || capture::Map::read_with(stored, &Limits::none()).map(Self::from))
+        run_without_gil(py, || capture::Map::read_with(stored, &Limits::none()).map(Self::from))
     }
 
+    /// Returns the state for a pickle, which is JSON.
     fn store(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        self.written(py, MapFormat::Json, &Limits::none())
+        self.encode(py, MapFormat::Json, &Limits::none())
     }
 
     fn to_text(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        self.written(py, MapFormat::Text, &Limits::new())
+        self.encode(py, MapFormat::Text, &Limits::new())
     }
 
+    /// Writes the format that the extension of `path` names, and returns any warnings.
     fn save(&self, py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Vec<String>> {
-        self.with(py, |map| {
-            let (format, limits) = (MapFormat::from_path(&path)?, values::limits(&limits)?);
-            Ok(messages(&map.save_with(path, format, &limits)?))
+        self.with_lock(py, |map| {
+            let format = MapFormat::from_path(&path)?;
+            let limits = convert::limits(&limits)?;
+            Ok(warning_messages(&map.save_with(path, format, &limits)?))
         })
     }
 
-    fn bounds(&self) -> Result<Extent> {
-        Ok(extent(self.0.take()?.bounds()))
+    fn bounds(&self) -> Result<BoundsTuple> {
+        Ok(bounds_tuple(self.0.acquire()?.bounds()))
     }
 
+    /// Returns the mark of a cell, or `None` if the cell is outside the map.
     fn get(&self, py: Python<'_>, x: i64, y: i64) -> Result<Option<char>> {
-        self.with(py, |map| Ok(map.get((x, y)).map(char::from)))
+        self.with_lock(py, |map| Ok(map.get((x, y)).map(char::from)))
     }
 
     fn fill(&self, py: Python<'_>, corners: Corners, mark: char) -> Result<()> {
-        self.with(py, |map| map.fill(rect(corners), mark.try_into()?))
+        self.with_lock(py, |map| map.fill(rect(corners), mark.try_into()?))
     }
 
     fn count(&self, py: Python<'_>, mark: char) -> Result<Int> {
-        self.with(py, |map| Ok(map.count(mark.try_into()?).into()))
+        self.with_lock(py, |map| Ok(map.count(mark.try_into()?).into()))
     }
 
     fn equals(&self, py: Python<'_>, other: &Self) -> Result<bool> {
+        // The lock cannot be acquired twice.
         if std::ptr::eq(self, other) {
             return Ok(true);
         }
-        let other = &*other.0.take()?;
-        self.with(py, |map| Ok(map == other))
+        let other = &*other.0.acquire()?;
+        self.with_lock(py, |map| Ok(map == other))
     }
 
     fn captured(&self, py: Python<'_>, diagonal: bool, limits: NamedLimits) -> Result<Self> {
-        self.with(py, |map| Ok(capture(map, diagonal, &limits)?.into_map().into()))
+        self.with_lock(py, |map| Ok(capture(map, diagonal, &limits)?.into_map().into()))
     }
 
-    fn regions(&self, py: Python<'_>, diagonal: bool, limits: NamedLimits) -> Result<Vec<Region>> {
-        self.with(py, |map| {
-            Ok(capture(map, diagonal, &limits)?.regions()?.iter().map(region).collect())
+    fn regions(
+        &self,
+        py: Python<'_>,
+        diagonal: bool,
+        limits: NamedLimits,
+    ) -> Result<Vec<RegionTuple>> {
+        self.with_lock(py, |map| {
+            Ok(capture(map, diagonal, &limits)?.regions()?.iter().map(region_tuple).collect())
         })
     }
 }
 
 impl Map {
-    fn with<T: Send>(
+    /// Locks the map and runs `job` on it without the GIL.
+    fn with_lock<T: Send>(
         &self,
         py: Python<'_>,
         job: impl FnOnce(&mut capture::Map) -> sparselife::Result<T> + Send,
     ) -> Result<T> {
-        let map = &mut *self.0.take()?;
-        released(py, || job(map))
+        let map = &mut *self.0.acquire()?;
+        run_without_gil(py, || job(map))
     }
 
-    fn written(&self, py: Python<'_>, format: MapFormat, limits: &Limits) -> Result<Vec<u8>> {
+    /// Returns the bytes of a file that holds the map in `format`.
+    fn encode(&self, py: Python<'_>, format: MapFormat, limits: &Limits) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.with(py, |map| map.write_with(&mut bytes, format, limits))?;
+        self.with_lock(py, |map| map.write_with(&mut bytes, format, limits))?;
         Ok(bytes)
     }
 }
@@ -163,13 +186,13 @@ fn capture(
     diagonal: bool,
     limits: &NamedLimits,
 ) -> sparselife::Result<Capture> {
-    map.capture_with(connectivity(diagonal), &values::limits(limits)?)
+    map.capture_with(connectivity(diagonal), &convert::limits(limits)?)
 }
 
-/// The area, the bounds and the rectangles.
-type Region = (Int, Extent, Vec<Extent>);
+/// An enclosed region: `(area, bounding box, rectangles that make it up)`.
+type RegionTuple = (Int, BoundsTuple, Vec<BoundsTuple>);
 
-fn region(region: &capture::Region) -> Region {
-    let rects = region.rects().iter().copied().map(extent).collect();
-    (region.area().into(), extent(region.bounds()), rects)
+fn region_tuple(region: &capture::Region) -> RegionTuple {
+    let rects = region.rects().iter().copied().map(bounds_tuple).collect();
+    (region.area().into(), bounds_tuple(region.bounds()), rects)
 }

@@ -1,4 +1,7 @@
-//! Censuses, and the search that adds to one.
+//! Exposes censuses, the soup searches that add to them, and the file that a search saves to.
+//!
+//! A soup is a numbered random pattern, and a census counts the objects that soups settle into.
+//! `_search.py` splits a search into shards, which are ranges of soups that can run separately.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -7,15 +10,16 @@ use pyo3::prelude::*;
 use sparselife::analysis::{self, Search};
 use sparselife::{Budget, ErrorKind};
 
-use crate::failure::{Failure, Result, refusal};
+use crate::error::{BindingError, Result, plain_error};
+use crate::gil::{run_on_worker, run_without_gil};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::running::{released, watched};
 
-/// The first soup, and the one after the last.
+/// A half-open range of soup numbers: `(start, end)`.
 type Span = (u64, u64);
 
-/// PyO3's own borrow check guards it: only the call that is building one ever changes it.
+/// A census. It needs no lock beyond PyO3's borrow check, because only the call that is building a
+/// census ever changes it.
 #[pyclass(eq, module = "sparselife._native")]
 #[derive(PartialEq)]
 pub(crate) struct Census(analysis::Census);
@@ -34,20 +38,22 @@ impl Census {
 
     #[staticmethod]
     fn open(py: Python<'_>, path: PathBuf) -> Result<Self> {
-        released(py, || analysis::Census::open(path).map(Self))
+        run_without_gil(py, || analysis::Census::open(path).map(Self))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
-        released(py, || self.0.save(path))
+        run_without_gil(py, || self.0.save(path))
     }
 
+    /// Restores a census from the state of a pickle.
     #[staticmethod]
     fn load(stored: &[u8]) -> Result<Self> {
-        serde_json::from_slice(stored).map(Self).map_err(|error| refusal(error.to_string()))
+        serde_json::from_slice(stored).map(Self).map_err(|error| plain_error(error.to_string()))
     }
 
+    /// Returns the state for a pickle, which is JSON.
     fn store(&self) -> Result<Vec<u8>> {
-        serde_json::to_vec(&self.0).map_err(|error| refusal(error.to_string()))
+        serde_json::to_vec(&self.0).map_err(|error| plain_error(error.to_string()))
     }
 
     fn copy(&self) -> Self {
@@ -58,21 +64,27 @@ impl Census {
         Ok(self.0.merge(&other.0)?)
     }
 
-    /// Adds those of the soups that are missing, unless the first few show that the rule explodes.
+    /// Runs the soups in `soups` that the census lacks. Returns an error if the first few soups
+    /// show that the rule is explosive.
     fn search(&mut self, py: Python<'_>, soups: Span, threads: Option<usize>) -> Result<()> {
-        watched(py, Budget::new(), |budget| {
-            search(threads, budget).run(&mut self.0, soups.0..soups.1)
+        run_on_worker(py, Budget::new(), |budget| {
+            new_search(threads, budget).run(&mut self.0, soups.0..soups.1)
         })
     }
 
-    /// The same, but it never refuses the rule. That is judged once for the whole range, or else
-    /// the outcome would depend on where the shards happen to start.
+    /// Runs the soups in `soups` that the census lacks, without ever rejecting the rule as
+    /// explosive.
+    ///
+    /// The caller checks the rule once for the whole search. If each shard checked it too, the
+    /// outcome would depend on where the shards happen to start.
     fn search_shard(&mut self, py: Python<'_>, soups: Span, threads: Option<usize>) -> Result<()> {
-        watched(py, Budget::new(), |budget| {
-            let (search, (mut start, end)) = (search(threads, budget), soups);
+        run_on_worker(py, Budget::new(), |budget| {
+            let search = new_search(threads, budget);
+            let (mut start, end) = soups;
             loop {
                 let Err(error) = search.run(&mut self.0, start..end) else { return Ok(()) };
-                // A refusal keeps the soups that it was judged on.
+                // When the library rejects a rule, the soups that it tried stay in the census, so
+                // the search can continue after them.
                 let next = self.0.missing(start..end).next().map_or(end, |rest| rest.start);
                 if error.kind() != ErrorKind::Unsupported || next == start {
                     return Err(error);
@@ -82,7 +94,7 @@ impl Census {
         })
     }
 
-    /// Adds `patterns`, whose numbers count up from `first`.
+    /// Settles `patterns` and adds them to the census, numbered consecutively from `first`.
     fn add_patterns(
         &mut self,
         py: Python<'_>,
@@ -91,13 +103,15 @@ impl Census {
         threads: Option<usize>,
     ) -> Result<()> {
         let numbered = (first..=u64::MAX).zip(patterns.iter().map(|pattern| &pattern.get().value));
-        // The search would refuse the same patterns, but without saying which.
+        // The search makes the same check, but its error does not say which pattern failed.
         for (number, pattern) in numbered.clone() {
             let checked = self.0.check_pattern(pattern);
-            checked.map_err(|error| Failure::from(error).about(format!("pattern {number}")))?;
+            checked.map_err(|error| {
+                BindingError::from(error).with_subject(format!("pattern {number}"))
+            })?;
         }
-        watched(py, Budget::new(), |budget| {
-            search(threads, budget).run_patterns(&mut self.0, numbered)
+        run_on_worker(py, Budget::new(), |budget| {
+            new_search(threads, budget).run_patterns(&mut self.0, numbered)
         })
     }
 
@@ -121,6 +135,7 @@ impl Census {
         self.0.ranges().map(span).collect()
     }
 
+    /// Returns the ranges within `soups` that the census lacks.
     fn missing(&self, soups: Span) -> Vec<Span> {
         self.0.missing(soups.0..soups.1).map(span).collect()
     }
@@ -146,25 +161,32 @@ impl Census {
     }
 }
 
-fn search(threads: Option<usize>, budget: Budget) -> Search {
-    threads.into_iter().fold(Search::new().budget(budget), Search::threads)
+fn new_search(threads: Option<usize>, budget: Budget) -> Search {
+    let search = Search::new().budget(budget);
+    match threads {
+        Some(threads) => search.threads(threads),
+        None => search,
+    }
 }
 
 fn span(range: Range<u64>) -> Span {
     (range.start, range.end)
 }
 
+/// The file that a running search saves its progress to.
 #[pyclass(module = "sparselife._native")]
 pub(crate) struct CensusFile(analysis::CensusFile);
 
 #[pymethods]
 impl CensusFile {
+    /// Merges the file at `path` into `census`. The file may be missing or empty.
     #[new]
     fn new(py: Python<'_>, path: PathBuf, census: &mut Census) -> Result<Self> {
-        released(py, || analysis::CensusFile::resume(path, &mut census.0).map(Self))
+        run_without_gil(py, || analysis::CensusFile::resume(path, &mut census.0).map(Self))
     }
 
+    /// Adds to the file the soups of `census` that it lacks.
     fn save(&mut self, py: Python<'_>, census: &Census) -> Result<()> {
-        released(py, || self.0.save(&census.0))
+        run_without_gil(py, || self.0.save(&census.0))
     }
 }

@@ -1,27 +1,30 @@
-//! Finding one pattern in another.
+//! Exposes the search for one pattern, the needle, inside another, the haystack.
 
 use pyo3::prelude::*;
 use sparselife::workbench::{self, Leeway, Workbench};
 use sparselife::{Budget, Rect};
 
-use crate::failure::Result;
-use crate::lock::Lock;
-use crate::pattern::{Caption, Pattern, on_workbench};
-use crate::running::{interruptible, released};
-use crate::values::Int;
+use crate::convert::Int;
+use crate::error::Result;
+use crate::gil::{run_interruptible, run_without_gil};
+use crate::lock::NonBlockingLock;
+use crate::pattern::{Metadata, Pattern, on_workbench};
 
-/// x, y, orientation and phase.
-type Match = (i64, i64, String, u64);
+/// One match: `(x, y, orientation, phase)`.
+type MatchTuple = (i64, i64, String, u64);
 
+/// The result of a search, in the library's compressed form.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Matches {
     matches: workbench::Matches,
-    /// The haystack's.
-    caption: Caption,
+    /// The haystack's metadata, which the result of `replaced` keeps.
+    metadata: Metadata,
 }
 
 #[pymethods]
 impl Matches {
+    /// Runs the search. `dead` holds extra cells that must be dead in a match, and `leeway` is the
+    /// arguments `(any_orientation, any_phase, loose)` of Python's `find`.
     #[new]
     fn new(
         py: Python<'_>,
@@ -36,37 +39,43 @@ impl Matches {
         let leeway = if any_orientation { leeway.any_orientation() } else { leeway };
         let leeway = if any_phase { leeway.any_phase() } else { leeway };
         let leeway = if loose { leeway.any_surroundings() } else { leeway };
-        let matches = interruptible(py, Budget::new(), timeout, |budget| {
+        let matches = run_interruptible(py, Budget::new(), timeout, |budget| {
             let bench = Workbench::new().budget(budget);
             bench.find_with_dead(&haystack.value, &needle.value, &dead.value, leeway)
         })?;
-        Ok(Self { matches, caption: haystack.caption.clone() })
+        Ok(Self { matches, metadata: haystack.metadata.clone() })
     }
 
     fn count(&self, py: Python<'_>) -> Result<Int> {
-        released(py, || Ok(self.matches.count().into()))
+        run_without_gil(py, || Ok(self.matches.count().into()))
     }
 
-    /// Those within `i64`.
+    /// Returns an iterator over the matches whose coordinates fit in `i64`.
     fn listing(&self) -> MatchListing {
-        MatchListing(Lock::new("listing of matches", Box::new(self.matches.within(Rect::ALL))))
+        MatchListing(NonBlockingLock::new(
+            "listing of matches",
+            Box::new(self.matches.within(Rect::ALL)),
+        ))
     }
 
+    /// Returns the haystack with `replacement` in place of every match.
     fn replaced(&self, py: Python<'_>, replacement: &Pattern) -> Result<Pattern> {
         let whole = on_workbench(py, |bench| bench.replace(&self.matches, &replacement.value))?;
-        Ok(self.caption.on(whole))
+        Ok(self.metadata.attach_to(whole))
     }
 }
 
-/// Matches, handed over in batches.
+/// An iterator over matches, which Python reads in batches.
 #[pyclass(frozen, module = "sparselife._native")]
-pub(crate) struct MatchListing(Lock<Box<dyn Iterator<Item = workbench::Match> + Send>>);
+pub(crate) struct MatchListing(NonBlockingLock<Box<dyn Iterator<Item = workbench::Match> + Send>>);
 
 #[pymethods]
 impl MatchListing {
-    fn take(&self, most: usize) -> Result<Vec<Match>> {
-        let facts =
-            |it: workbench::Match| (it.corner.x, it.corner.y, it.orientation.to_string(), it.phase);
-        Ok(self.0.take()?.by_ref().take(most).map(facts).collect())
+    /// Returns up to `max_count` more matches. An empty list means that there are no more.
+    fn take(&self, max_count: usize) -> Result<Vec<MatchTuple>> {
+        let to_tuple = |found: workbench::Match| {
+            (found.corner.x, found.corner.y, found.orientation.to_string(), found.phase)
+        };
+        Ok(self.0.acquire()?.by_ref().take(max_count).map(to_tuple).collect())
     }
 }

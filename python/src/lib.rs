@@ -1,24 +1,28 @@
-//! `sparselife._native`: the crate's public API, carried over to Python.
+//! The extension module `sparselife._native`, which exposes the Rust library to Python.
 //!
-//! It is private to the package, whose Python half checks the arguments and gives things the shape
-//! that users see. `sparselife/_native.pyi` lists what is here.
+//! The module is private to the Python package. The package's Python code, in `python/sparselife`,
+//! checks the arguments and wraps these classes in the ones that users see.
+//! `sparselife/_native.pyi` declares everything that is exported here.
+//!
+//! In this crate, "the library" is the `sparselife` crate. Most classes wrap the library type of
+//! the same name, and a method without a comment just forwards to that type.
 
 mod advance;
 mod analysis;
 mod capture;
 mod census;
-mod failure;
+mod convert;
+mod error;
 mod find;
-mod kept;
+mod gil;
 mod lock;
 mod pattern;
 mod picture;
 mod reader;
 mod rule;
-mod running;
 mod shape_key;
 mod universe;
-mod values;
+mod universe_cache;
 
 #[pyo3::pymodule]
 mod _native {

@@ -1,25 +1,29 @@
-//! One call at a time on a value that can change.
+//! A lock that allows one call at a time on a mutable value, such as a universe or a map.
 
 use std::sync::{Mutex, MutexGuard};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-pub(crate) struct Lock<T> {
-    what: &'static str,
+/// A mutex that raises a Python exception instead of waiting.
+pub(crate) struct NonBlockingLock<T> {
+    /// What the error message calls the value, such as "universe".
+    name: &'static str,
     value: Mutex<T>,
 }
 
-impl<T> Lock<T> {
-    pub(crate) fn new(what: &'static str, value: T) -> Self {
-        Self { what, value: Mutex::new(value) }
+impl<T> NonBlockingLock<T> {
+    pub(crate) fn new(name: &'static str, value: T) -> Self {
+        Self { name, value: Mutex::new(value) }
     }
 
-    /// Never waits: the holder may be the call that a signal handler has interrupted, or a thread
-    /// that was left behind by a fork.
-    pub(crate) fn take(&self) -> PyResult<MutexGuard<'_, T>> {
+    /// Locks the value, or returns a `RuntimeError` if it is already locked.
+    ///
+    /// Waiting could hang forever. The holder may be the call that the current signal handler
+    /// interrupted, or a thread that does not exist in this process after a fork.
+    pub(crate) fn acquire(&self) -> PyResult<MutexGuard<'_, T>> {
         self.value.try_lock().map_err(|_| {
-            PyRuntimeError::new_err(format!("the {} is in use by another call", self.what))
+            PyRuntimeError::new_err(format!("the {} is in use by another call", self.name))
         })
     }
 }

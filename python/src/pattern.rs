@@ -1,4 +1,6 @@
-//! Patterns.
+//! Exposes immutable patterns, together with their name, author and comments.
+//!
+//! `sparselife/_pattern.py` wraps this class and documents its operations for users.
 
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
@@ -9,31 +11,33 @@ use pyo3::types::PyByteArray;
 use sparselife::workbench::{Placement, Workbench};
 use sparselife::{Budget, Document, Format, Limit, Limits, Rect};
 
-use crate::failure::Result;
-use crate::kept::Claim;
-use crate::lock::Lock;
+use crate::convert::{
+    self, BoundsTuple, Corners, Int, NamedLimits, States, bounds_tuple, rect, warning_messages,
+};
+use crate::error::Result;
+use crate::gil::{run_interruptible, run_without_gil};
+use crate::lock::NonBlockingLock;
 use crate::rule::Rule;
-use crate::running::{interruptible, released};
-use crate::values::{self, Corners, Extent, Int, NamedLimits, States, extent, messages, rect};
+use crate::universe_cache::CacheHandle;
 
-/// Equality and the hash are those of [`Pattern::compared`].
+/// A library pattern with its metadata. Equality and hashing use [`Pattern::comparison_key`].
 #[pyclass(frozen, eq, hash, module = "sparselife._native")]
 pub(crate) struct Pattern {
     pub(crate) value: sparselife::Pattern,
-    pub(crate) caption: Caption,
-    /// To the universe that made it, if one did.
-    pub(crate) claim: Option<Claim>,
+    pub(crate) metadata: Metadata,
+    /// The handle of the cached universe that produced this pattern, if a universe did.
+    pub(crate) cache_handle: Option<CacheHandle>,
 }
 
-/// A name, an author and comments, held as a document with no cells. Patterns that are made from
-/// one another share it, so long comments do not slow their operations.
+/// A pattern's name, author and comments, stored as a document with no cells. Derived patterns
+/// share one copy, so long comments do not slow their operations.
 #[derive(Clone, Default)]
-pub(crate) struct Caption(Arc<Document>);
+pub(crate) struct Metadata(Arc<Document>);
 
-impl Caption {
-    /// Returns `value` with this caption.
-    pub(crate) fn on(&self, value: sparselife::Pattern) -> Pattern {
-        Pattern { value, caption: self.clone(), claim: None }
+impl Metadata {
+    /// Returns a Python pattern that has the cells of `value` and this metadata.
+    pub(crate) fn attach_to(&self, value: sparselife::Pattern) -> Pattern {
+        Pattern { value, metadata: self.clone(), cache_handle: None }
     }
 }
 
@@ -41,18 +45,20 @@ impl Caption {
 impl Pattern {
     #[staticmethod]
     fn built_in(py: Python<'_>, name: &str) -> Result<Self> {
-        released(py, || sparselife::built_in(name)?.parse::<Document>().map(Self::from))
+        run_without_gil(py, || sparselife::built_in(name)?.parse::<Document>().map(Self::from))
     }
 
     #[staticmethod]
     fn from_cells(py: Python<'_>, cells: Vec<(i64, i64)>) -> Result<Self> {
         let life = sparselife::Rule::LIFE;
-        released(py, || sparselife::Pattern::from_cells(life, cells).map(Self::from))
+        run_without_gil(py, || sparselife::Pattern::from_cells(life, cells).map(Self::from))
     }
 
     #[staticmethod]
     fn from_states(py: Python<'_>, rule: &Rule, cells: States) -> Result<Self> {
-        released(py, || sparselife::Pattern::from_states(rule.0.clone(), cells).map(Self::from))
+        run_without_gil(py, || {
+            sparselife::Pattern::from_states(rule.0.clone(), cells).map(Self::from)
+        })
     }
 
     #[staticmethod]
@@ -63,12 +69,12 @@ impl Pattern {
         density: f64,
         seed: u64,
     ) -> Result<Self> {
-        released(py, || {
+        run_without_gil(py, || {
             sparselife::Pattern::soup(rule.0.clone(), rect(corners), density, seed).map(Self::from)
         })
     }
 
-    /// From the state of each cell, row by row, with the first at (0, 0).
+    /// Builds a pattern from one state byte per cell, row by row, with the first cell at (0, 0).
     #[staticmethod]
     fn from_bytes(py: Python<'_>, rule: &Rule, bytes: &[u8], width: usize) -> Result<Self> {
         let cells = bytes.chunks(width.max(1)).zip(0..).flat_map(|(row, y)| {
@@ -76,8 +82,9 @@ impl Pattern {
             occupied.map(move |(&state, x)| ((x, y), state))
         });
         let rule = rule.0.clone();
-        released(py, || {
-            // A tree of bits is built in an eighth of the memory.
+        run_without_gil(py, || {
+            // `from_cells` stores a bit per cell instead of a byte, so it needs an eighth of the
+            // memory.
             let built = if rule.states() == 2 {
                 sparselife::Pattern::from_cells(rule, cells.map(|(cell, _)| cell))
             } else {
@@ -87,7 +94,7 @@ impl Pattern {
         })
     }
 
-    /// The state of each cell of the rectangle that starts at (0, 0), row by row.
+    /// Returns one state byte per cell, row by row, for the rectangle whose top-left is (0, 0).
     fn to_bytes<'py>(
         &self,
         py: Python<'py>,
@@ -97,51 +104,55 @@ impl Pattern {
         let window = Rect::new(0, 0, width, height)?;
         let size = usize::try_from(window.area())?;
         Ok(PyByteArray::new_with(py, size, |bytes| {
-            let mark = |(cell, state): (sparselife::Point, u8)| {
+            let write_cell = |(cell, state): (sparselife::Point, u8)| {
                 bytes[cell.y as usize * width as usize + cell.x as usize] = state;
             };
-            py.detach(|| self.value.states_in(window).for_each(mark));
+            py.detach(|| self.value.states_in(window).for_each(write_cell));
             Ok(())
         })?)
     }
 
-    /// The most cells that may be spelled out.
+    /// Returns the library's default `cells` limit, which Python applies to the size of an array.
     #[staticmethod]
-    fn most_cells() -> u64 {
+    fn max_cells() -> u64 {
         Limits::new().get(Limit::Cells)
     }
 
-    /// A pickle is trusted, so whatever could be built can be stored and loaded.
+    /// Restores a pattern from the state of a pickle. A pickle is trusted, so no limits apply: any
+    /// pattern that could be built can be pickled and restored.
     #[staticmethod]
     fn load(py: Python<'_>, stored: &[u8]) -> Result<Self> {
-        released(py, || Document::read_with(stored, &Limits::none()).map(Self::from))
+        run_without_gil(py, || Document::read_with(stored, &Limits::none()).map(Self::from))
     }
 
+    /// Returns the state for a pickle, which is JSON.
     fn store(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        self.written(py, Format::Json, &Limits::none())
+        self.encode(py, Format::Json, &Limits::none())
     }
 
+    /// Writes the format that the extension of `path` names, and returns any warnings.
     fn save(&self, py: Python<'_>, path: PathBuf, limits: NamedLimits) -> Result<Vec<String>> {
-        released(py, || {
-            let (format, limits) = (Format::from_path(&path)?, values::limits(&limits)?);
-            Ok(messages(&self.document().save_with(path, format, &limits)?))
+        run_without_gil(py, || {
+            let format = Format::from_path(&path)?;
+            let limits = convert::limits(&limits)?;
+            Ok(warning_messages(&self.document().save_with(path, format, &limits)?))
         })
     }
 
     fn to_rle(&self, py: Python<'_>) -> Result<Vec<u8>> {
-        self.written(py, Format::Rle, &Limits::new())
+        self.encode(py, Format::Rle, &Limits::new())
     }
 
     fn name(&self) -> Option<&str> {
-        self.caption.0.name()
+        self.metadata.0.name()
     }
 
     fn author(&self) -> Option<&str> {
-        self.caption.0.author()
+        self.metadata.0.author()
     }
 
     fn comments(&self) -> &[String] {
-        self.caption.0.comments()
+        self.metadata.0.comments()
     }
 
     fn with_name(&self, name: &str) -> Self {
@@ -169,20 +180,20 @@ impl Pattern {
     }
 
     fn population(&self, py: Python<'_>) -> Result<Int> {
-        released(py, || Ok(self.value.population().into()))
+        run_without_gil(py, || Ok(self.value.population().into()))
     }
 
     fn populations(&self, py: Python<'_>) -> Result<Vec<(u8, Int)>> {
-        let populations = released(py, || Ok(self.value.populations()))?;
+        let populations = run_without_gil(py, || Ok(self.value.populations()))?;
         Ok(populations.into_iter().map(|(state, count)| (state, count.into())).collect())
     }
 
-    fn bounds(&self, py: Python<'_>) -> Result<Option<Extent>> {
-        released(py, || Ok(self.value.bounds().map(extent)))
+    fn bounds(&self, py: Python<'_>) -> Result<Option<BoundsTuple>> {
+        run_without_gil(py, || Ok(self.value.bounds().map(bounds_tuple)))
     }
 
-    fn occupied_bounds(&self, py: Python<'_>) -> Result<Option<Extent>> {
-        released(py, || Ok(self.value.occupied_bounds().map(extent)))
+    fn occupied_bounds(&self, py: Python<'_>) -> Result<Option<BoundsTuple>> {
+        run_without_gil(py, || Ok(self.value.occupied_bounds().map(bounds_tuple)))
     }
 
     fn state(&self, x: i64, y: i64) -> u8 {
@@ -198,47 +209,47 @@ impl Pattern {
     }
 
     fn is_subset(&self, py: Python<'_>, other: &Self) -> Result<bool> {
-        released(py, || self.value.is_subset(&other.value))
+        run_without_gil(py, || self.value.is_subset(&other.value))
     }
 
     fn grown(&self, py: Python<'_>, radius: u64) -> Result<Self> {
-        released(py, || self.value.grown(radius).map(Self::from))
+        run_without_gil(py, || self.value.grown(radius).map(Self::from))
     }
 
     fn envelope(&self, py: Python<'_>, generations: u64, timeout: Option<f64>) -> Result<Self> {
-        interruptible(py, Budget::new(), timeout, |budget| {
+        run_interruptible(py, Budget::new(), timeout, |budget| {
             Workbench::new().budget(budget).envelope(&self.value, generations).map(Self::from)
         })
     }
 
     fn cells(&self, py: Python<'_>) -> Result<Cells> {
-        released(py, || Ok(Cells(Lock::new("iterator", self.value.cells()?))))
+        run_without_gil(py, || Ok(Cells(NonBlockingLock::new("iterator", self.value.cells()?))))
     }
 
     fn selected(&self, py: Python<'_>, states: Vec<u8>) -> Result<Self> {
-        released(py, || self.value.select(|state| states.contains(&state)).map(Self::from))
+        run_without_gil(py, || self.value.select(|state| states.contains(&state)).map(Self::from))
     }
 
     fn with_rule(&self, py: Python<'_>, rule: &Rule) -> Result<Self> {
-        released(py, || Ok(self.caption.on(self.value.with_rule(rule.0.clone())?)))
+        run_without_gil(py, || Ok(self.metadata.attach_to(self.value.with_rule(rule.0.clone())?)))
     }
 
     fn with_generation(&self, generation: Int) -> Result<Self> {
-        Ok(self.caption.on(self.value.with_generation(generation.count()?)))
+        Ok(self.metadata.attach_to(self.value.with_generation(generation.count()?)))
     }
 
     fn with_states(&self, py: Python<'_>, cells: States) -> Result<Self> {
-        released(py, || Ok(self.caption.on(self.value.with_states(cells)?)))
+        run_without_gil(py, || Ok(self.metadata.attach_to(self.value.with_states(cells)?)))
     }
 
     fn cropped(&self, py: Python<'_>, corners: Corners) -> Result<Self> {
-        released(py, || Ok(self.caption.on(self.value.crop(rect(corners))?)))
+        run_without_gil(py, || Ok(self.metadata.attach_to(self.value.crop(rect(corners))?)))
     }
 
-    /// The same pattern with no cells.
+    /// Returns a pattern with no cells, and with the same rule, generation and metadata.
     fn emptied(&self) -> Self {
         let empty = sparselife::Pattern::empty(self.value.rule());
-        self.caption.on(empty.with_generation(self.value.generation()))
+        self.metadata.attach_to(empty.with_generation(self.value.generation()))
     }
 
     fn moved(&self, py: Python<'_>, dx: Int, dy: Int) -> Result<Self> {
@@ -249,6 +260,7 @@ impl Pattern {
         self.placed(py, &Placement::new().oriented(orientation.parse()?))
     }
 
+    /// Applies the set operation named `operation`, such as "union". The result has no metadata.
     fn combined(&self, py: Python<'_>, other: &Self, operation: &str) -> Result<Self> {
         let operation = operation.parse()?;
         let parts = [&self.value, &other.value];
@@ -257,67 +269,73 @@ impl Pattern {
 }
 
 impl Pattern {
-    /// The cells and the rule, with only as much of the generation as decides the background.
-    fn compared(&self) -> sparselife::Pattern {
+    /// Returns the pattern with its generation replaced by 1 if the background is alive, and by 0
+    /// otherwise. The generation then affects equality only through the background.
+    fn comparison_key(&self) -> sparselife::Pattern {
         let is_alive = self.value.rule().has_live_background(self.value.generation());
         self.value.with_generation(u64::from(is_alive))
     }
 
+    /// Returns the cells and the metadata as one document.
     fn document(&self) -> Document {
-        Document::clone(&self.caption.0).with_pattern(&self.value)
+        Document::clone(&self.metadata.0).with_pattern(&self.value)
     }
 
-    fn written(&self, py: Python<'_>, format: Format, limits: &Limits) -> Result<Vec<u8>> {
+    /// Returns the bytes of a file that holds the pattern in `format`.
+    fn encode(&self, py: Python<'_>, format: Format, limits: &Limits) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        released(py, || self.document().write_with(&mut bytes, format, limits))?;
+        run_without_gil(py, || self.document().write_with(&mut bytes, format, limits))?;
         Ok(bytes)
     }
 
+    /// Returns the pattern moved or reoriented by `placement`.
     fn placed(&self, py: Python<'_>, placement: &Placement) -> Result<Self> {
-        Ok(self.caption.on(on_workbench(py, |bench| bench.place(&self.value, placement))?))
+        Ok(self.metadata.attach_to(on_workbench(py, |bench| bench.place(&self.value, placement))?))
     }
 }
 
 impl From<sparselife::Pattern> for Pattern {
     fn from(value: sparselife::Pattern) -> Self {
-        Caption::default().on(value)
+        Metadata::default().attach_to(value)
     }
 }
 
 impl From<Document> for Pattern {
     fn from(document: Document) -> Self {
         let value = document.pattern().clone();
-        Caption(document.with_pattern(sparselife::Pattern::default()).into()).on(value)
+        Metadata(document.with_pattern(sparselife::Pattern::default()).into()).attach_to(value)
     }
 }
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.compared() == other.compared()
+        self.comparison_key() == other.comparison_key()
     }
 }
 
 impl Hash for Pattern {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.compared().hash(hasher);
+        self.comparison_key().hash(hasher);
     }
 }
 
-/// A workbench takes a budget, which a pattern's own methods do not.
+/// Runs `job` on a workbench so that Ctrl-C can stop it. The equivalent methods of the library's
+/// `Pattern` take no budget, so they cannot be stopped.
 pub(crate) fn on_workbench(
     py: Python<'_>,
     job: impl Fn(Workbench) -> sparselife::Result<sparselife::Pattern> + Sync,
 ) -> Result<sparselife::Pattern> {
-    interruptible(py, Budget::new(), None, |budget| job(Workbench::new().budget(budget)))
+    run_interruptible(py, Budget::new(), None, |budget| job(Workbench::new().budget(budget)))
 }
 
-/// Live cells, handed over in batches.
+/// An iterator over live cells, which Python reads in batches.
 #[pyclass(frozen, module = "sparselife._native")]
-pub(crate) struct Cells(Lock<sparselife::Cells>);
+pub(crate) struct Cells(NonBlockingLock<sparselife::Cells>);
 
 #[pymethods]
 impl Cells {
-    fn take(&self, most: usize) -> Result<Vec<(i64, i64)>> {
-        Ok(self.0.take()?.by_ref().take(most).map(Into::into).collect())
+    /// Returns up to `max_count` more cells. An empty list means that there are no more.
+    fn take(&self, max_count: usize) -> Result<Vec<(i64, i64)>> {
+        Ok(self.0.acquire()?.by_ref().take(max_count).map(Into::into).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Pictures and animations.
+//! Renders patterns as PNG pictures and GIF animations, for `sparselife/_pictures.py`.
 
 use std::time::Duration;
 
@@ -6,23 +6,25 @@ use pyo3::prelude::*;
 use sparselife::Budget;
 use sparselife::render::{self, Animation, Picture, Theme};
 
-use crate::failure::Result;
+use crate::convert::{self, Corners, Int, NamedLimits, rect};
+use crate::error::Result;
+use crate::gil::run_interruptible;
 use crate::pattern::Pattern;
-use crate::running::interruptible;
-use crate::values::{self, Corners, Int, NamedLimits, rect};
 
-/// The size in pixels, the zoom and the region. Each is chosen to fit if it is not given.
+/// `(size in pixels, zoom, region to show)`. Any that is `None` is chosen to fit the pattern.
 type View = (Option<(u32, u32)>, Option<i16>, Option<Corners>);
 
-/// Whether the theme is the light one, pixels are shaded, there is a counter, and ships are ignored.
+/// `(light theme, shading, generation counter, ignore escaped ships)`.
 type Style = (bool, bool, bool, bool);
 
-/// The number of frames, the generations between them, and the seconds that each shows.
+/// `(number of frames, generations between frames, seconds per frame)`.
 type Timing = (Option<u32>, Int, f64);
 
-/// Whether the view follows the pattern, or else its cells right and down in a number of generations.
-type Travel = (bool, Option<(i64, i64, u64)>);
+/// How the view moves: `(follow the pattern, fixed velocity)`. A velocity `(dx, dy, period)` moves
+/// the view `dx` cells right and `dy` down in every `period` generations.
+type ViewMotion = (bool, Option<(i64, i64, u64)>);
 
+/// The drawing options that pictures and animations share.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Canvas(render::Canvas);
 
@@ -37,7 +39,7 @@ impl Canvas {
             .shading(is_shaded)
             .counter(has_counter)
             .ignore_ships(ignores_ships)
-            .limits(values::limits(&limits)?);
+            .limits(convert::limits(&limits)?);
         if let Some((width, height)) = size {
             canvas = canvas.size(width, height);
         }
@@ -50,33 +52,35 @@ impl Canvas {
         Ok(Self(canvas))
     }
 
+    /// Returns the bytes of a PNG file that shows `pattern`.
     fn png(&self, py: Python<'_>, pattern: &Pattern, timeout: Option<f64>) -> Result<Vec<u8>> {
-        interruptible(py, Budget::new(), timeout, |budget| {
+        run_interruptible(py, Budget::new(), timeout, |budget| {
             png(&self.0.clone().budget(budget).draw_pattern(&pattern.value)?)
         })
     }
 
+    /// Returns the bytes of a GIF file that shows `pattern` as it advances.
     fn gif(
         &self,
         py: Python<'_>,
         pattern: &Pattern,
         timing: Timing,
-        travel: Travel,
+        motion: ViewMotion,
         timeout: Option<f64>,
     ) -> Result<Vec<u8>> {
         let (frames, step, seconds) = timing;
-        let (follow, velocity) = travel;
+        let (follow, velocity) = motion;
         let mut animation = frames
             .map_or_else(Animation::default, Animation::new)
             .step(step.count()?)
-            // The crate refuses a time that is too long for a GIF.
+            // On overflow, pass the maximum, which the library rejects as too long for a GIF.
             .frame_time(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
             .follow(follow)
             .canvas(self.0.clone());
         if let Some((dx, dy, period)) = velocity {
             animation = animation.velocity(dx, dy, period);
         }
-        interruptible(py, Budget::new(), timeout, |budget| {
+        run_interruptible(py, Budget::new(), timeout, |budget| {
             let mut gif = Vec::new();
             animation.clone().budget(budget).write_gif(&pattern.value, &mut gif)?;
             Ok(gif)
@@ -84,10 +88,10 @@ impl Canvas {
     }
 }
 
-/// The picture that a notebook shows.
+/// Returns the PNG that a notebook shows for `pattern`.
 #[pyfunction]
 pub(crate) fn preview(py: Python<'_>, pattern: &Pattern) -> Result<Vec<u8>> {
-    interruptible(py, Budget::new(), None, |budget| {
+    run_interruptible(py, Budget::new(), None, |budget| {
         png(&render::Canvas::new().budget(budget).draw_preview(&pattern.value)?)
     })
 }

@@ -1,19 +1,19 @@
-//! Reading patterns from files and from text.
+//! Reads patterns from text, from files, and from collections (files that hold several patterns).
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use sparselife::{Document, built_in};
 
-use crate::failure::{Failure, Result};
-use crate::lock::Lock;
+use crate::convert::{self, NamedLimits, warning_messages};
+use crate::error::{BindingError, Result};
+use crate::gil::run_without_gil;
+use crate::lock::NonBlockingLock;
 use crate::pattern::Pattern;
 use crate::rule::GivenRule;
-use crate::running::released;
-use crate::values::{self, NamedLimits, messages};
 
 /// A pattern, and the warnings from reading it.
-type Read = (Pattern, Vec<String>);
+type PatternAndWarnings = (Pattern, Vec<String>);
 
 /// One pattern of a collection, by its number from 1 or by its name.
 #[derive(FromPyObject)]
@@ -22,11 +22,14 @@ enum Pick {
     Name(String),
 }
 
+/// The options for reading patterns.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Reader(sparselife::Reader);
 
 #[pymethods]
 impl Reader {
+    /// `rule` overrides the rule in the input, `folders` are searched for rule files, and `reading`
+    /// is Python's `read_as`.
     #[new]
     fn new(
         rule: Option<GivenRule<'_>>,
@@ -34,10 +37,10 @@ impl Reader {
         reading: Option<&str>,
         limits: NamedLimits,
     ) -> Result<Self> {
-        let reader = sparselife::Reader::new().limits(values::limits(&limits)?);
+        let reader = sparselife::Reader::new().limits(convert::limits(&limits)?);
         let mut reader = folders.into_iter().fold(reader, sparselife::Reader::folder);
         if let Some(rule) = rule {
-            reader = rule.give_to(reader);
+            reader = rule.apply_to(reader);
         }
         if let Some(reading) = reading {
             reader = reader.reading(reading.parse()?);
@@ -45,58 +48,71 @@ impl Reader {
         Ok(Self(reader))
     }
 
-    fn parse(&self, py: Python<'_>, text: &str) -> Result<Read> {
+    /// Parses `text` as the contents of a pattern file, or else as the name of a built-in pattern.
+    fn parse(&self, py: Python<'_>, text: &str) -> Result<PatternAndWarnings> {
         let read = |text: &str| self.0.read(text.as_bytes());
-        // Text that is no pattern may be the name of one.
+        // If the text is not a known name either, report the parse error.
         let read_by_name = |error| built_in(text).map_or(Err(error), read);
-        released(py, || read(text).or_else(read_by_name).and_then(with_warnings))
+        run_without_gil(py, || read(text).or_else(read_by_name).and_then(pattern_and_warnings))
     }
 
-    fn open(&self, py: Python<'_>, path: PathBuf, pick: Option<Pick>) -> Result<Read> {
+    fn open(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        pick: Option<Pick>,
+    ) -> Result<PatternAndWarnings> {
         let reader = match pick {
             Some(Pick::Number(number)) => self.0.clone().pick(number),
             Some(Pick::Name(name)) => self.0.clone().pick_named(name),
             None => self.0.clone(),
         };
-        released(py, || reader.open(path).and_then(with_warnings))
+        run_without_gil(py, || reader.open(path).and_then(pattern_and_warnings))
     }
 
     fn open_all(&self, py: Python<'_>, path: PathBuf) -> Result<Collection> {
-        released(py, || Ok(Collection(Lock::new("collection", self.0.open_all(path)?))))
+        run_without_gil(py, || {
+            Ok(Collection(NonBlockingLock::new("collection", self.0.open_all(path)?)))
+        })
     }
 }
 
-/// What one place in a collection holds.
+/// The result of reading one entry of a collection.
 #[derive(IntoPyObject)]
 enum Content {
-    Read(Read),
-    /// The exception, which is not raised because the patterns after it can still be read.
+    Read(PatternAndWarnings),
+    /// The exception for a broken pattern. It is returned rather than raised, because the patterns
+    /// after it can still be read.
     Broken(PyErr),
 }
 
-/// The number, the name, the file within a zip, and the content.
+/// An entry of a collection: `(number from 1, pattern name, file name within a zip, content)`.
 type Entry = (u64, Option<String>, Option<String>, Content);
 
+/// An open collection, whose patterns are read one at a time.
 #[pyclass(frozen, module = "sparselife._native")]
-pub(crate) struct Collection(Lock<sparselife::Collection<'static>>);
+pub(crate) struct Collection(NonBlockingLock<sparselife::Collection<'static>>);
 
 #[pymethods]
 impl Collection {
+    /// Reads the next entry, or returns `None` at the end.
     fn take(&self, py: Python<'_>) -> Result<Option<Entry>> {
-        let collection = &mut *self.0.take()?;
-        let Some(entry) = released(py, || Ok(collection.next()))? else { return Ok(None) };
+        let collection = &mut *self.0.acquire()?;
+        let Some(entry) = run_without_gil(py, || Ok(collection.next()))? else { return Ok(None) };
         let number = entry.number();
         let [name, member] = [entry.name(), entry.member()].map(|text| text.map(Into::into));
-        let content = match entry.into_document().and_then(with_warnings) {
+        let content = match entry.into_document().and_then(pattern_and_warnings) {
             Ok(read) => Content::Read(read),
-            Err(error) => Content::Broken(Failure::from(error).into()),
+            Err(error) => Content::Broken(BindingError::from(error).into()),
         };
         Ok(Some((number, name, member, content)))
     }
 }
 
-fn with_warnings(document: Document) -> sparselife::Result<Read> {
+/// Returns the pattern and the warnings of `document`. Returns an error if the file means something
+/// other than its cells, as when it has a script that adds more.
+fn pattern_and_warnings(document: Document) -> sparselife::Result<PatternAndWarnings> {
     document.check_runnable()?;
-    let warnings = messages(document.warnings());
+    let warnings = warning_messages(document.warnings());
     Ok((document.into(), warnings))
 }

@@ -1,29 +1,32 @@
-//! Rules, and where their tables are found.
+//! Exposes rules, and the lookup of rule tables by name.
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use sparselife::{Limits, Reader};
 
-use crate::failure::Result;
-use crate::running::released;
-use crate::values::{Extent, extent};
+use crate::convert::{BoundsTuple, bounds_tuple};
+use crate::error::Result;
+use crate::gil::run_without_gil;
 
-/// A rule with its table, which its name alone may not find again.
+/// A rule, including any rule table. Python passes this object around rather than the rule's name,
+/// because the name alone may not be enough to find the table again.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Rule(pub(crate) sparselife::Rule);
 
 #[pymethods]
 impl Rule {
+    /// Returns the rule that `text` spells out or names. `folders` are searched for rule files.
     #[staticmethod]
     fn find(py: Python<'_>, text: &str, folders: Vec<PathBuf>) -> Result<Self> {
         let reader = folders.into_iter().fold(Reader::new(), Reader::folder);
-        released(py, || reader.find_rule(text).map(Self))
+        run_without_gil(py, || reader.find_rule(text).map(Self))
     }
 
+    /// Parses the contents of a `.rule` file.
     #[staticmethod]
     fn from_text(py: Python<'_>, text: &str) -> Result<Self> {
-        released(py, || sparselife::Rule::from_text(text, &Limits::new()).map(Self))
+        run_without_gil(py, || sparselife::Rule::from_text(text, &Limits::new()).map(Self))
     }
 
     fn name(&self) -> String {
@@ -34,9 +37,9 @@ impl Rule {
         self.0.states()
     }
 
-    /// The grid, if that is finite.
-    fn grid(&self) -> Option<Extent> {
-        self.0.bounds().filter(|_| self.0.is_finite()).map(extent)
+    /// Returns the bounds of the rule's grid, or `None` unless the grid is finite.
+    fn grid(&self) -> Option<BoundsTuple> {
+        self.0.bounds().filter(|_| self.0.is_finite()).map(bounds_tuple)
     }
 
     fn with_grid_of(&self, other: &Self) -> Result<Self> {
@@ -52,7 +55,8 @@ impl Rule {
     }
 }
 
-/// A rule to read a file under. A name is left to the reader, since the file may hold its table.
+/// The `rule` argument of a reader. A name is left for the reader to resolve, because the file
+/// being read may contain the rule's table.
 #[derive(FromPyObject)]
 pub(crate) enum GivenRule<'py> {
     Found(PyRef<'py, Rule>),
@@ -60,7 +64,8 @@ pub(crate) enum GivenRule<'py> {
 }
 
 impl GivenRule<'_> {
-    pub(crate) fn give_to(self, reader: Reader) -> Reader {
+    /// Returns `reader` configured to use this rule.
+    pub(crate) fn apply_to(self, reader: Reader) -> Reader {
         match self {
             Self::Found(rule) => reader.rule(rule.0.clone()),
             Self::Named(name) => reader.rule_named(name),

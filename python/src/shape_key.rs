@@ -1,17 +1,19 @@
-//! The key that ignores a pattern's position and orientation.
+//! Exposes shape keys, which compare patterns regardless of position and orientation.
 
 use std::hash::{Hash, Hasher};
 
 use pyo3::prelude::*;
 
-use crate::failure::Result;
+use crate::error::Result;
+use crate::gil::run_without_gil;
 use crate::pattern::Pattern;
-use crate::running::released;
 
+/// A shape key. Equality and hashing use only `key`.
 #[pyclass(frozen, eq, hash, module = "sparselife._native")]
 pub(crate) struct ShapeKey {
     key: sparselife::ShapeKey,
-    /// The crate's key has no stored form, so a pickle holds the pattern that it was made from.
+    /// The pattern that `key` was made from. A pickle stores this pattern, because the library's
+    /// key cannot be serialized.
     source: sparselife::Pattern,
 }
 
@@ -19,7 +21,9 @@ pub(crate) struct ShapeKey {
 impl ShapeKey {
     #[new]
     fn new(py: Python<'_>, pattern: &Pattern) -> Result<Self> {
-        released(py, || Ok(Self { key: pattern.value.shape_key()?, source: pattern.value.clone() }))
+        run_without_gil(py, || {
+            Ok(Self { key: pattern.value.shape_key()?, source: pattern.value.clone() })
+        })
     }
 
     fn source(&self) -> Pattern {

@@ -1,4 +1,8 @@
-"""Life, other rules, capture and soups in plain Python, sharing nothing with the package."""
+"""Simple implementations of Life, other rules, capture and soups, which the tests compare against.
+
+They share no code with the package. A two-state pattern is a set of (x, y), and a pattern with more
+states is a dict from (x, y) to a nonzero state.
+"""
 
 import hashlib
 from collections import Counter
@@ -9,6 +13,7 @@ AROUND = [step for step in product((-1, 0, 1), repeat=2) if step != (0, 0)]
 
 
 def picture(*rows):
+    """Returns the cells that are drawn as "O" in `rows`."""
     return {(x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark == "O"}
 
 
@@ -21,6 +26,7 @@ def moved(cells, dx, dy):
 
 
 def advanced(cells, generations, birth=(3,)):
+    """Advances `cells` under the rule with these birth counts, and survival on 2 or 3."""
     for _ in range(generations):
         tally = Counter((x + dx, y + dy) for x, y in cells for dx, dy in AROUND)
         cells = {cell for cell, n in tally.items() if n in ((2, 3) if cell in cells else birth)}
@@ -32,6 +38,7 @@ def glider_at(generation):
 
 
 def flood(cells, starts, steps):
+    """Returns the cells that `starts` can reach within `cells`, by the offsets in `steps`."""
     reached, front = set(starts), list(starts)
     while front:
         x, y = front.pop()
@@ -42,6 +49,7 @@ def flood(cells, starts, steps):
 
 
 def captured(rows, diagonal):
+    """Returns `rows` with every O that cannot reach the edge turned into X."""
     holes = picture(*rows)
     edge = {(x, y) for x, y in holes if x in (0, len(rows[0]) - 1) or y in (0, len(rows) - 1)}
     safe = flood(holes, edge, AROUND if diagonal else SIDES)
@@ -52,13 +60,13 @@ def captured(rows, diagonal):
 
 
 def soup(seed, number):
-    """Catagolue's C1: the bits of a hash, in 16 rows of 16."""
+    """Returns Catagolue's C1 soup, which is the bits of a hash in 16 rows of 16."""
     bits = int.from_bytes(hashlib.sha256(f"{seed}{number}".encode()).digest(), "big")
     return {(n % 16, n // 16) for n in range(256) if bits >> (255 - n) & 1}
 
 
 def shape(cells):
-    """The same for any position and orientation."""
+    """Returns a canonical form of `cells` that is the same in any position and orientation."""
     forms = []
     for sx, sy, order in product((1, -1), repeat=3):
         form = [(sx * x, sy * y)[::order] for x, y in cells]
@@ -82,7 +90,7 @@ APGCODES = {
 
 
 def counts(ash):
-    """Counts islands by apgcode. It knows only the commonest objects."""
+    """Counts the connected groups of cells by apgcode. Only the objects in `APGCODES` are known."""
     ash, found = set(ash), Counter()
     while ash:
         island = flood(ash, [min(ash)], AROUND)
@@ -92,7 +100,7 @@ def counts(ash):
 
 
 def state_picture(*rows):
-    """States, from rows of digits and dots."""
+    """Returns the states that are drawn as digits in `rows`. A dot is state 0."""
     marks = {(x, y): mark for y, row in enumerate(rows) for x, mark in enumerate(row)}
     return {cell: int(mark) for cell, mark in marks.items() if mark != "."}
 
@@ -102,7 +110,7 @@ def moved_states(states, dx, dy):
 
 
 def advanced_states(states, generations, rule, reach=1):
-    """`rule` takes a cell's state and its neighbors' states, by their offsets."""
+    """Advances `states`. `rule` takes a cell's state and a dict of neighbors' states by offset."""
     offsets = [step for step in product(range(-reach, reach + 1), repeat=2) if step != (0, 0)]
     for _ in range(generations):
         near = {(x + dx, y + dy) for x, y in states for dx, dy in offsets} | set(states)
@@ -131,7 +139,7 @@ def generations_rule(survival, birth, states):
 
 
 def life_history(state, around):
-    """Without the boundary, state 6."""
+    """The rule LifeHistory, without its boundary state, 6."""
     count = sum(neighbor % 2 for neighbor in around.values())
     if state % 2:
         return state if count in (2, 3) else {1: 2, 3: 4, 5: 4}[state]
@@ -151,12 +159,12 @@ a,b,c,b
 
 
 def drift(_state, around):
-    """What `DRIFT_TABLE` says: a cell takes the state of the one on its left."""
+    """The rule of `DRIFT_TABLE`: each cell takes the state of its left neighbor."""
     return around[-1, 0]
 
 
-def half_noise(width, height, seed):
-    """The documented soup of density 0.5, up to 64 wide: each row is a word of SplitMix64."""
+def half_density_soup(width, height, seed):
+    """Returns `Pattern.soup` for density 0.5 and up to 64 columns: a SplitMix64 word per row."""
     cells = set()
     for y in range(height):
         seed = word = (seed + 0x9E3779B97F4A7C15) % 2**64

@@ -1,4 +1,4 @@
-"""The lifespans, censuses and periods here are the well-known ones, as on LifeWiki."""
+"""Tests the analysis functions against well-known lifespans, censuses and periods."""
 
 import pickle
 
@@ -80,7 +80,7 @@ def test_a_gun_grows_and_a_glider_does_not(glider):
 def test_objects_are_placed_and_the_rest_is_left_over():
     spark = {(100, 100)}
     inventory = sl.objects(sl.Pattern(GLIDER | reference.moved(BLOCK, -20, 9) | spark))
-    placed = [(it.object.name, it.bounds) for it in inventory.objects]
+    placed = [(sighting.object.name, sighting.bounds) for sighting in inventory.objects]
     assert placed == [("glider", (0, 0, 3, 3)), ("block", (-20, 9, 2, 2))]
     assert set(inventory.rest) == spark
 

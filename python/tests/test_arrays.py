@@ -1,3 +1,5 @@
+"""Tests the conversion of two-state patterns to and from NumPy arrays."""
+
 import numpy as np
 import pytest
 from reference import GLIDER
@@ -35,14 +37,15 @@ def test_bounds_choose_the_window(glider):
     assert glider.moved(10**30, -(10**30)).to_numpy().tolist() == ROWS
 
 
-def test_nothing_goes_both_ways():
+def test_empty_patterns_and_arrays_convert_both_ways():
     assert sl.Pattern().to_numpy().shape == (0, 0)
     assert sl.Pattern.from_numpy(np.zeros((3, 0))) == sl.Pattern()
 
 
 def test_a_torus_keeps_its_shape_and_steps_as_numpy_does():
     board = np.random.default_rng(1).integers(0, 2, (9, 14))
-    board[0], board[:, 0] = 0, 0
+    board[0] = 0
+    board[:, 0] = 0
     pattern = sl.Pattern.from_numpy(board, rule="B3/S23:T14,9")
     for generation in range(6):
         assert pattern.advanced(generation).to_numpy().tolist() == board.tolist()
@@ -55,7 +58,7 @@ def test_numpy_ints_count_as_ints(glider):
     assert glider.advanced(np.int64(4)).generation == 4
 
 
-def test_a_vast_array_is_refused(glider):
+def test_a_vast_array_is_rejected(glider):
     with pytest.raises(sl.LimitError, match="smaller bounds"):
         (glider | glider.moved(10**6, 10**6)).to_numpy()
 
@@ -71,6 +74,6 @@ def test_a_vast_array_is_refused(glider):
         (np.ma.array([[1, 1]], mask=[[0, 1]]), "masked"),
     ],
 )
-def test_what_is_not_two_states_is_refused(array, message):
+def test_an_invalid_array_is_rejected(array, message):
     with pytest.raises(sl.Error, match=message):
         sl.Pattern.from_numpy(array)

@@ -1,3 +1,5 @@
+"""Tests that each invalid argument raises an error whose message names the problem."""
+
 import pytest
 
 import sparselife as sl

@@ -1,3 +1,5 @@
+"""Tests `advance_all`, `settle_all` and `Census.of_patterns`."""
+
 from collections import Counter
 
 import pytest
@@ -8,7 +10,7 @@ import sparselife as sl
 from sparselife import _census
 
 ROWS = [{(x, 0) for x in range(length)} for length in range(1, 7)]
-# What rows of one to six cells leave.
+# The objects that rows of one to six cells settle into.
 ASH = [{}, {}, {"xp2_7": 1}, {"xs6_696": 1}, {"xp2_7": 4}, {}]
 
 
@@ -18,14 +20,14 @@ def test_a_batch_is_advanced_in_order(threads):
     starts[7] |= reference.moved(starts[8], 500, 0)
     patterns = (sl.Pattern(cells).with_name(str(n)) for n, cells in enumerate(starts))
     results = sl.advance_all(patterns, 12, threads=threads)
-    assert [(set(it), it.generation, it.name) for it in results] == [
+    assert [(set(result), result.generation, result.name) for result in results] == [
         (reference.advanced(cells, 12), 12, str(n)) for n, cells in enumerate(starts)
     ]
 
 
 def test_a_long_batch_loses_and_repeats_nothing(glider):
     results = sl.advance_all([glider.moved(n, 0) for n in range(300)], 400)
-    assert [it.bounds for it in results] == [(n + 100, 100, 3, 3) for n in range(300)]
+    assert [result.bounds for result in results] == [(n + 100, 100, 3, 3) for n in range(300)]
 
 
 def test_a_batch_may_be_empty():
@@ -55,7 +57,7 @@ def test_a_batch_keeps_to_its_timeout():
 
 
 def test_a_census_of_patterns(monkeypatch, tmp_path):
-    monkeypatch.setattr(_census, "PATTERNS_AT_ONCE", 4)
+    monkeypatch.setattr(_census, "PATTERNS_PER_BATCH", 4)
     census = sl.Census.of_patterns(map(sl.Pattern, ROWS), name="rows")
     assert census.counts == sum(map(Counter, ASH), Counter())
     assert census.samples == {"xp2_7": [2, 4], "xs6_696": [3]}

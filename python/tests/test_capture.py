@@ -1,3 +1,5 @@
+"""Tests region capture on rows and on sparse maps."""
+
 import copy
 import pickle
 import random
@@ -21,8 +23,8 @@ def test_rows_of_letters_come_back_as_new_lists():
 
 @pytest.mark.parametrize("diagonal", [False, True])
 def test_rows_and_maps_match_the_reference(diagonal):
-    chance = random.Random(7)
-    rows = ["".join(chance.choices("XO", [3, 2], k=70)) for _ in range(20)]
+    rng = random.Random(7)
+    rows = ["".join(rng.choices("XO", [3, 2], k=70)) for _ in range(20)]
     expected = reference.captured(rows, diagonal)
     assert sl.capture(iter(rows), diagonal=diagonal) == expected != rows
 
@@ -36,8 +38,8 @@ def test_rows_and_maps_match_the_reference(diagonal):
 def test_a_vast_map_is_edited_and_captured():
     field = sl.Map((-(2**63), -(2**63), 2**64, 2**64), "X")
     field[-5 : 10**12 - 5, 0:7] = "O"
-    room = sl.Bounds(-5, 0, 10**12, 7)
-    assert field.regions() == [sl.Region(area=7 * 10**12, bounds=room, rects=(room,))]
+    hole = sl.Bounds(-5, 0, 10**12, 7)
+    assert field.regions() == [sl.Region(area=7 * 10**12, bounds=hole, rects=(hole,))]
     assert field.captured().count("X") == 2**128
 
     field[:-5, 3] = "O"
@@ -51,14 +53,19 @@ def test_a_map_is_saved_pickled_and_copied(tmp_path):
     field = sl.Map((-3, 4, 10**18, 10))
     field[0:, 5:7] = "X"
     field.save(tmp_path / "map.json")
-    twin = copy.copy(field)
-    assert sl.Map.open(tmp_path / "map.json") == pickle.loads(pickle.dumps(field)) == twin == twin
-    twin[-3, 4] = "X"
-    assert twin != field
-    assert twin.bounds == (-3, 4, 10**18, 10)
+    duplicate = copy.copy(field)
+    assert (
+        sl.Map.open(tmp_path / "map.json")
+        == pickle.loads(pickle.dumps(field))
+        == duplicate
+        == duplicate
+    )
+    duplicate[-3, 4] = "X"
+    assert duplicate != field
+    assert duplicate.bounds == (-3, 4, 10**18, 10)
 
 
-def test_a_stray_mark_is_placed():
+def test_an_invalid_mark_is_reported_with_its_position():
     with pytest.raises(sl.ParseError, match="'é'") as caught:
         sl.capture(["XXX", "XOé"])
     assert (caught.value.line, caught.value.column) == (2, 3)

@@ -1,3 +1,5 @@
+"""Tests soup searches, their shards, and the files that they save."""
+
 import copy
 import pickle
 from collections import Counter
@@ -10,11 +12,12 @@ import sparselife as sl
 from sparselife._search import search_shard
 
 
-class AtOnce(Executor):
-    """Does each shard as it is given, but for those whose turn is in `failing`."""
+class ImmediateExecutor(Executor):
+    """Runs each shard as it is submitted. A shard whose index is in `failing` fails instead."""
 
     def __init__(self, failing=()):
-        self.failing, self.futures = failing, []
+        self.failing = failing
+        self.futures = []
 
     def submit(self, task, *arguments):
         future = Future()
@@ -50,7 +53,7 @@ def test_the_programs_file_is_read_and_matched(repository):
     assert sl.census("k_frozen", range(5, 45), rule="B36/S23", symmetry="D2_+1") == frozen
 
 
-def test_a_census_is_a_value_that_adds(tmp_path, single_run):
+def test_censuses_can_be_added_copied_and_saved(tmp_path, single_run):
     first, second = sl.census("k_abc", 30), sl.census("k_abc", range(30, 81))
     assert {first + second, sum([second, first], sl.Census("k_abc"))} == {single_run}
     assert first.soups == 30
@@ -72,7 +75,7 @@ def test_threads_do_shards_and_progress_rises(single_run):
 
 
 def test_no_soups_need_no_shards():
-    executor = AtOnce()
+    executor = ImmediateExecutor()
     assert sl.census("k_abc", 0, executor=executor) == sl.Census("k_abc")
     assert executor.futures == []
 
@@ -80,17 +83,18 @@ def test_no_soups_need_no_shards():
 def test_a_failure_keeps_the_other_shards_and_a_second_call_fills_the_gap(tmp_path, single_run):
     file = tmp_path / "census.json"
     with pytest.raises(ConnectionError):
-        sl.census("k_abc", 81, executor=AtOnce(failing=[1]), file=file, shard_size=16)
+        sl.census("k_abc", 81, executor=ImmediateExecutor(failing=[1]), file=file, shard_size=16)
     assert sl.Census.open(file).ranges == [range(49), range(65, 81)]
 
-    executor = AtOnce()
+    executor = ImmediateExecutor()
     assert sl.census("k_abc", 81, executor=executor, file=file, shard_size=10) == single_run
     assert executor.shards() == [[range(49, 59)], [range(59, 65)]]
     assert sl.Census.open(file) == single_run
 
 
 def test_progress_is_on_disk_before_the_search_ends(tmp_path):
-    file, saved = tmp_path / "census.json", []
+    file = tmp_path / "census.json"
+    saved = []
     file.touch()
     sl.census(
         "k_abc", 4, file=file, shard_size=2, progress=lambda _: saved.append(sl.Census.open(file))
@@ -99,7 +103,7 @@ def test_progress_is_on_disk_before_the_search_ends(tmp_path):
 
 
 @pytest.mark.parametrize("other", [{"seed": "k_xyz"}, {"rule": "B36/S23"}, {"symmetry": "C2_1"}])
-def test_another_searchs_file_is_refused_and_left_alone(tmp_path, single_run, other):
+def test_another_searchs_file_is_rejected_and_left_alone(tmp_path, single_run, other):
     file = tmp_path / "census.json"
     single_run.save(file)
     with pytest.raises(sl.Error, match=f"census.json: .*{next(iter(other))}"):
@@ -107,7 +111,7 @@ def test_another_searchs_file_is_refused_and_left_alone(tmp_path, single_run, ot
     assert sl.Census.open(file) == single_run
 
 
-def test_a_damaged_file_is_refused_and_left_alone(tmp_path):
+def test_a_damaged_file_is_rejected_and_left_alone(tmp_path):
     file = tmp_path / "census.json"
     file.write_text("{")
     with pytest.raises(sl.ParseError, match=r"census\.json"):
@@ -136,20 +140,21 @@ def test_searches_that_save_at_once_lose_no_soups(tmp_path, single_run):
 
 
 def test_soups_that_the_file_can_no_longer_take_are_saved_beside_it(tmp_path):
-    file, other = tmp_path / "census.json", sl.census("k_xyz", 1)
+    file = tmp_path / "census.json"
+    other = sl.census("k_xyz", 1)
 
     def replace_the_file(_):
         file.unlink()
         other.save(file)
 
-    with pytest.raises(sl.Error, match=r"census\.json: .*seed.* were saved to") as refusal:
+    with pytest.raises(sl.Error, match=r"census\.json: .*seed.* were saved to") as caught:
         sl.census("k_abc", 2, file=file, shard_size=1, progress=replace_the_file)
-    (spare,) = set(tmp_path.iterdir()) - {file}
-    assert str(spare) in str(refusal.value)
-    assert (sl.Census.open(file), sl.Census.open(spare)) == (other, sl.census("k_abc", 2))
+    (fallback,) = set(tmp_path.iterdir()) - {file}
+    assert str(fallback) in str(caught.value)
+    assert (sl.Census.open(file), sl.Census.open(fallback)) == (other, sl.census("k_abc", 2))
 
 
-def test_a_save_that_would_lose_soups_is_refused(tmp_path, single_run):
+def test_a_save_that_would_lose_soups_is_rejected(tmp_path, single_run):
     file = tmp_path / "census.json"
     single_run.save(file)
     with pytest.raises(sl.Error, match="soup 2, which would be lost"):
@@ -166,27 +171,27 @@ def test_an_old_hexagonal_file_opens_but_is_not_continued(repository, tmp_path):
         sl.census("k_abc", 20, rule="B2/S34H", file=file)
     assert sl.Census.open(file) == pickle.loads(pickle.dumps(old)) == old
 
-    # The count is lifelib's.
+    # The expected count comes from lifelib.
     new = sl.census("k_abc", 1, rule="B2/S34H")
     assert new.counts == {"xp2_3": 7}
     assert set(new.soup(0)) == {(15 - x, y) for x, y in reference.soup("k_abc", 0)}
 
 
-def test_a_file_that_cannot_be_written_is_refused_before_any_work(tmp_path):
-    executor = AtOnce()
+def test_a_file_that_cannot_be_written_is_rejected_before_any_work(tmp_path):
+    executor = ImmediateExecutor()
     with pytest.raises(FileNotFoundError):
         sl.census("k_abc", 1, executor=executor, file=tmp_path / "missing" / "census.json")
     assert executor.futures == []
 
 
-def test_a_rule_that_explodes_is_refused_before_any_shard():
-    executor = AtOnce()
+def test_a_rule_that_explodes_is_rejected_before_any_shard():
+    executor = ImmediateExecutor()
     with pytest.raises(sl.Error, match="explode"):
         sl.census("k_abc", 10**6, rule="B3/S1234", executor=executor)
     assert executor.futures == []
 
 
-def test_a_shard_never_judges_the_rule_by_its_own_first_soups():
+def test_a_shard_never_rejects_an_explosive_rule():
     # Under Mazectric, soups grow without bound.
     shard = search_shard("k_abc", "B3/S1234", "C1", (100, 170), 1)
     assert shard.undecided == list(range(100, 170))

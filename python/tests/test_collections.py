@@ -1,3 +1,5 @@
+"""Tests reading files that hold several patterns."""
+
 import zipfile
 
 import pytest
@@ -27,11 +29,11 @@ def several(tmp_path):
     return path
 
 
-def test_a_broken_pattern_is_told_of_and_the_rest_are_read(several):
+def test_a_broken_pattern_warns_and_the_rest_are_read(several):
     with pytest.warns(sl.FileWarning, match=r"pattern 2 \(Broken\) is left out.*line 6") as caught:
         patterns = list(sl.read_all(several))
     assert [warning.filename for warning in caught] == [__file__]
-    assert [(it.name, it.rule, set(it)) for it in patterns] == [
+    assert [(pattern.name, pattern.rule, set(pattern)) for pattern in patterns] == [
         ("Bar", "B3/S23", ROW),
         ("Block", "B36/S23", BLOCK),
     ]
@@ -42,7 +44,9 @@ def test_errors_can_be_collected_as_the_reading_reaches_them(several):
     patterns = sl.read_all(several, rule="B3/S23", on_error=errors.append)
     assert (next(patterns).name, errors) == ("Bar", [])
     assert list(patterns) == [sl.Pattern(BLOCK)]
-    assert [(type(it), it.path, it.line) for it in errors] == [(sl.ParseError, str(several), 6)]
+    assert [(type(error), error.path, error.line) for error in errors] == [
+        (sl.ParseError, str(several), 6)
+    ]
 
 
 def test_a_file_with_no_good_pattern_is_an_error(tmp_path):
@@ -81,5 +85,5 @@ def test_names_and_apgcodes_with_rules_are_patterns(tmp_path):
     for pattern in sl.Pattern("xs6_696/b36s23"), sl.Pattern("beehive", rule="B36/S23"):
         assert (reference.shape(pattern), pattern.rule) == (beehive, "B36/S23")
     (tmp_path / "codes.txt").write_text("xs4_33\nxp2_7/b36s23\n")
-    found = [(len(it), it.rule) for it in sl.read_all(tmp_path / "codes.txt")]
+    found = [(len(pattern), pattern.rule) for pattern in sl.read_all(tmp_path / "codes.txt")]
     assert found == [(4, "B3/S23"), (3, "B36/S23")]

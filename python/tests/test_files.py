@@ -1,3 +1,5 @@
+"""Tests saving and opening pattern files, including the errors and warnings."""
+
 import errno
 import gzip
 import pickle
@@ -16,18 +18,18 @@ def test_a_saved_pattern_comes_back(tmp_path, glider, name):
     assert (opened, opened.generation) == (pattern, 12)
 
 
-def test_rle_is_what_others_write(tmp_path, glider):
+def test_rle_has_the_standard_syntax(tmp_path, glider):
     assert glider.to_rle().endswith("x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n")
     (tmp_path / "misnamed.mc").write_bytes(gzip.compress(b"x = 3, y = 3\r\nbo$2bo$3o!"))
     assert set(sl.Pattern.open(tmp_path / "misnamed.mc")) == GLIDER
 
 
-def test_a_script_that_adds_cells_is_refused():
+def test_a_script_that_adds_cells_is_rejected():
     with pytest.raises(sl.Error, match="PASTE"):
         sl.Pattern("#C [[ PASTE 2o$2o! 9 9 ]]\n3o!")
 
 
-def test_losses_and_oddities_warn_at_the_callers_line(tmp_path, glider):
+def test_file_warnings_point_at_the_callers_line(tmp_path, glider):
     with pytest.warns(sl.FileWarning, match="position") as caught:
         glider.moved(5, 5).save(tmp_path / "a.csv")
     assert caught[0].filename == __file__
@@ -89,7 +91,8 @@ def test_opening_a_file_warns_at_the_callers_line(tmp_path):
 
 
 def test_a_file_of_several_patterns_is_not_replaced(tmp_path):
-    path, text = tmp_path / "all.rle", "x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n"
+    path = tmp_path / "all.rle"
+    text = "x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n"
     path.write_text(text)
     with pytest.warns(sl.FileWarning, match="another pattern"):
         first = sl.Pattern.open(path)

@@ -1,3 +1,5 @@
+"""Tests finding and replacing one pattern in another."""
+
 import pickle
 from itertools import islice
 
@@ -11,7 +13,7 @@ block = sl.Pattern(BLOCK)
 
 
 def blocks(doublings):
-    """A square of 4^doublings blocks, four cells apart."""
+    """Returns a square of 4^doublings blocks, four cells apart."""
     square = block
     for n in range(doublings):
         square |= square.moved(4 << n, 0)
@@ -19,7 +21,7 @@ def blocks(doublings):
     return square
 
 
-def test_leeway_finds_other_orientations_and_phases(glider):
+def test_options_find_other_orientations_and_phases(glider):
     flipped = {(20 - x, y) for x, y in GLIDER}
     later = reference.moved(reference.advanced(GLIDER, 1), 40, 0)
     haystack = sl.Pattern(GLIDER | flipped | later)
@@ -46,7 +48,7 @@ def test_matches_are_replaced(glider):
 def test_every_match_is_listed_once():
     matches = sl.find(blocks(6), block)
     assert len(matches) == 4096
-    assert sorted((it.x, it.y) for it in matches) == [
+    assert sorted((match.x, match.y) for match in matches) == [
         (x, y) for x in range(0, 256, 4) for y in range(0, 256, 4)
     ]
 
@@ -55,10 +57,10 @@ def test_4_to_the_40_matches_are_counted_and_listed_lazily():
     matches = sl.find(blocks(40), block)
     assert matches
     assert matches.count == 4**40
-    assert [(it.x % 4, it.y % 4) for it in islice(matches, 3)] == [(0, 0)] * 3
+    assert [(match.x % 4, match.y % 4) for match in islice(matches, 3)] == [(0, 0)] * 3
 
 
-def test_a_match_that_cannot_be_listed_is_not_passed_over():
+def test_a_match_beyond_64_bits_makes_iteration_raise():
     matches = sl.find(block | block.moved(10**30, 0), block)
     assert matches.count == 2
     with pytest.raises(sl.Error, match="beyond 64-bit"):

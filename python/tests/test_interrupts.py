@@ -1,4 +1,8 @@
-"""Each call here would run for years. Only Ctrl-C ends it, and only a freed GIL lets that come."""
+"""Tests that Ctrl-C stops long calls.
+
+Each call here would run for years. The signal is sent from another thread, so it can arrive only if
+the call releases the GIL.
+"""
 
 import signal
 import sys
@@ -14,7 +18,10 @@ import sparselife as sl
 
 @contextmanager
 def interrupted(meanwhile=lambda: None):
-    """Sends Ctrl-C from another thread, as soon as this one gives up the GIL."""
+    """Expects the body to be stopped by Ctrl-C, which another thread sends after `meanwhile()`.
+
+    That thread can run only once the body releases the GIL.
+    """
     ready = threading.Event()
 
     def interrupt():
@@ -27,7 +34,7 @@ def interrupted(meanwhile=lambda: None):
     # A process that was started in the background ignores SIGINT.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     interval = sys.getswitchinterval()
-    # Never by turns, then.
+    # A huge switch interval stops Python from handing the GIL to the other thread by itself.
     sys.setswitchinterval(1000)
     thread = threading.Thread(target=interrupt)
     thread.start()
@@ -41,17 +48,18 @@ def interrupted(meanwhile=lambda: None):
         signal.signal(signal.SIGINT, handler)
 
 
-def test_ctrl_c_leaves_a_universe_whole_and_no_other_thread_can_meddle(glider):
-    universe, refusals = sl.Universe(glider, engine="sparse"), []
+def test_ctrl_c_leaves_a_complete_generation_and_concurrent_edits_fail(glider):
+    universe = sl.Universe(glider, engine="sparse")
+    errors = []
 
-    def meddle():
+    def edit_concurrently():
         with pytest.raises(RuntimeError) as caught:
             universe[0, 0] = True
-        refusals.append(str(caught.value))
+        errors.append(str(caught.value))
 
-    with interrupted(meddle):
+    with interrupted(edit_concurrently):
         universe.advance(10**18)
-    assert refusals == ["the universe is in use by another call"]
+    assert errors == ["the universe is in use by another call"]
     assert set(universe.to_pattern()) == reference.glider_at(universe.generation)
     universe.advance(5)
     assert set(universe.to_pattern()) == reference.glider_at(universe.generation)
@@ -59,21 +67,21 @@ def test_ctrl_c_leaves_a_universe_whole_and_no_other_thread_can_meddle(glider):
 
 CHAOS = sl.Pattern(reference.soup("any", 0), rule="B2/S23:T97,89")
 EXPLOSION = sl.Pattern("b2o$2o$bo!", rule="B2/S23")
-# With a timeout of its own, so that a call which cannot be interrupted fails in the end.
-PATIENT = {"timeout": 600}
+# The timeout makes a call that cannot be interrupted fail instead of running forever.
+LONG_TIMEOUT = {"timeout": 600}
 
 
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: CHAOS.advanced(10**18, **PATIENT),
-        lambda: EXPLOSION.advanced(10**18, **PATIENT),
-        lambda: CHAOS.envelope(10**18, **PATIENT),
-        lambda: sl.advance_all([CHAOS] * 3, 10**18, **PATIENT),
-        lambda: sl.settle_all([CHAOS] * 3, max_generations=2**60, **PATIENT),
-        lambda: sl.describe(CHAOS, max_generations=2**60, **PATIENT),
-        lambda: sl.identify(CHAOS, max_generations=2**60, **PATIENT),
-        lambda: sl.settle(CHAOS, max_generations=2**60, **PATIENT),
+        lambda: CHAOS.advanced(10**18, **LONG_TIMEOUT),
+        lambda: EXPLOSION.advanced(10**18, **LONG_TIMEOUT),
+        lambda: CHAOS.envelope(10**18, **LONG_TIMEOUT),
+        lambda: sl.advance_all([CHAOS] * 3, 10**18, **LONG_TIMEOUT),
+        lambda: sl.settle_all([CHAOS] * 3, max_generations=2**60, **LONG_TIMEOUT),
+        lambda: sl.describe(CHAOS, max_generations=2**60, **LONG_TIMEOUT),
+        lambda: sl.identify(CHAOS, max_generations=2**60, **LONG_TIMEOUT),
+        lambda: sl.settle(CHAOS, max_generations=2**60, **LONG_TIMEOUT),
     ],
 )
 def test_ctrl_c_stops_a_call_on_a_pattern(call):
@@ -88,8 +96,9 @@ def test_ctrl_c_stops_a_call_on_a_pattern(call):
 
 
 def test_ctrl_c_saves_a_census_that_can_be_resumed(tmp_path, single_run):
-    file, shard_done = tmp_path / "census.json", threading.Event()
-    # This leaves one short shard, and then an endless one.
+    file = tmp_path / "census.json"
+    shard_done = threading.Event()
+    # These soups split the next search into a short shard before them and an endless one after.
     sl.census("k_abc", range(40, 42), file=file)
     with interrupted(shard_done.wait):
         sl.census(
@@ -100,10 +109,11 @@ def test_ctrl_c_saves_a_census_that_can_be_resumed(tmp_path, single_run):
     assert sl.census("k_abc", end, file=file) == single_run + sl.census("k_abc", range(81, end))
 
 
-def test_ctrl_c_calls_off_the_shards_that_wait():
-    futures, full = [], threading.Event()
+def test_ctrl_c_cancels_waiting_shards():
+    futures = []
+    full = threading.Event()
 
-    class Idle(Executor):
+    class IdleExecutor(Executor):
         def submit(self, *task):
             futures.append(Future())
             if len(futures) == 4096:
@@ -111,6 +121,6 @@ def test_ctrl_c_calls_off_the_shards_that_wait():
             return futures[-1]
 
     with interrupted(full.wait):
-        sl.census("k_abc", 10**15, executor=Idle())
+        sl.census("k_abc", 10**15, executor=IdleExecutor())
     assert len(futures) == 4096
     assert all(future.cancelled() for future in futures)

@@ -1,4 +1,4 @@
-"""`advanced` goes on with the universe of an earlier call, which must never show in a result."""
+"""Tests that the universes which `advanced` caches between calls never affect a result."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +9,7 @@ import sparselife as sl
 
 
 def fleet(generation):
-    """Too many gliders to be run without a universe."""
+    """Returns 60 gliders, which is too many cells for the fast path that needs no universe."""
     glider = reference.glider_at(generation)
     return {cell for n in range(60) for cell in reference.moved(glider, 10 * n, 0)}
 
@@ -23,14 +23,14 @@ def test_every_result_of_a_loop_stays_as_it_was_and_can_be_advanced_again():
         assert (set(result), result.generation) == (fleet(101 * n), 101 * n)
 
 
-def test_more_loops_than_there_are_universes_take_turns():
+def test_more_interleaved_loops_than_cached_universes():
     patterns = [sl.Pattern(fleet(n)) for n in range(6)]
     for _ in range(3):
         patterns = [pattern.advanced(50) for pattern in patterns]
     assert [set(pattern) for pattern in patterns] == [fleet(150 + n) for n in range(6)]
 
 
-def test_a_changed_result_does_not_go_on_from_the_old_cells():
+def test_a_changed_result_does_not_reuse_the_cached_universe():
     result = sl.Pattern(fleet(0)).advanced(4)
     assert set(result.moved(1, 1).advanced(4)) == fleet(12)
     assert result.with_generation(0).advanced(4).generation == 4

@@ -1,3 +1,5 @@
+"""Tests region capture on NumPy masks, and on rows and files that use other marks than X and O."""
+
 import random
 
 import numpy as np
@@ -11,8 +13,8 @@ FILLED = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
 
 
 def noise():
-    chance = random.Random(7)
-    return np.array([chance.choices([True, False], [3, 2], k=150) for _ in range(40)])
+    rng = random.Random(7)
+    return np.array([rng.choices([True, False], [3, 2], k=150) for _ in range(40)])
 
 
 def captured(mask, diagonal=False):
@@ -72,7 +74,7 @@ def test_a_mask_with_no_walls_is_left_as_it_is(shape):
         (["#.", "#X"], "#.", r"rows\[1\]\[1\] is 'X'"),
     ],
 )
-def test_what_is_no_mask_is_refused(mask, marks, message):
+def test_an_invalid_mask_is_rejected(mask, marks, message):
     with pytest.raises(sl.Error, match=message):
         sl.capture(mask, marks=marks)
 

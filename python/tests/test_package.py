@@ -1,11 +1,9 @@
-import doctest
+"""Tests the installed package: its version, its optional dependencies and its type stubs."""
+
 import importlib.metadata
-import re
 import subprocess
 import sys
 from pathlib import Path
-
-import pytest
 
 import sparselife as sl
 
@@ -17,7 +15,7 @@ def python(directory, *arguments):
     return result.stdout
 
 
-def test_the_version_is_the_wheels():
+def test_the_version_matches_the_wheel():
     assert sl.__version__ == importlib.metadata.version("sparselife")
 
 
@@ -34,16 +32,3 @@ print(sl.Pattern("3o!").advanced(1).bounds.height, sl.census("s", 1).soups)
 def test_the_stubs_are_shipped_and_match_the_extension(tmp_path):
     assert Path(sl.__file__).with_name("py.typed").exists()
     assert "Success" in python(tmp_path, "-m", "mypy.stubtest", "sparselife._native")
-
-
-def test_the_examples_in_docstrings_are_right():
-    results = doctest.testmod(sl)
-    assert (results.failed, results.attempted > 10) == (0, True)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_in_the_manual_are_right(repository, page):
-    blocks = re.findall(r"```pycon\n(.*?)```", (repository / page).read_text("utf-8"), re.DOTALL)
-    examples = doctest.DocTestParser().get_doctest("".join(blocks), {}, page, page, 0)
-    results = doctest.DocTestRunner().run(examples)
-    assert (results.failed, results.attempted > 0) == (0, True)

@@ -1,3 +1,5 @@
+"""Tests `Pattern` under two-state rules."""
+
 import copy
 import operator
 import pickle
@@ -125,8 +127,8 @@ def test_the_generation_counts_only_where_the_background_flashes(rule, kinds):
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 def test_pickles_keep_everything(glider, protocol):
     pattern = glider.with_rule("B36/S23").moved(FAR, -3).with_generation(FAR)
-    for twin in pickle.loads(pickle.dumps(pattern, protocol)), copy.deepcopy(pattern):
-        assert (twin, twin.generation) == (pattern, FAR)
+    for duplicate in pickle.loads(pickle.dumps(pattern, protocol)), copy.deepcopy(pattern):
+        assert (duplicate, duplicate.generation) == (pattern, FAR)
 
 
 def test_a_notebook_gets_a_picture(glider):

@@ -1,3 +1,5 @@
+"""Tests `draw`, `animate` and notebook previews, by decoding the images that they produce."""
+
 import base64
 import pickle
 import struct
@@ -19,20 +21,21 @@ def chunks(png):
 
 
 def predicted(method, left, up, corner):
-    """What each of the five filters of PNG takes a byte to be."""
+    """Returns the byte that PNG filter number `method` predicts from the neighboring bytes."""
     paeth = min(left, up, corner, key=lambda near: abs(left + up - corner - near))
     return [0, left, up, (left + up) // 2, paeth][method]
 
 
 def pixels(png):
-    """The rows of colors in a PNG that has a palette and a byte for each pixel."""
+    """Decodes a PNG that has a palette and one byte per pixel into rows of RGB colors."""
     parts = dict(chunks(png))
     (width,) = struct.unpack_from(">I", parts[b"IHDR"])
     palette = list(struct.iter_unpack("BBB", parts[b"PLTE"]))
     data = zlib.decompress(b"".join(part for kind, part in chunks(png) if kind == b"IDAT"))
     rows = [[0] * (width + 1)]
     for start in range(0, len(data), width + 1):
-        above, row = rows[-1], [0]
+        above = rows[-1]
+        row = [0]
         for x, byte in enumerate(data[start + 1 : start + 1 + width]):
             row.append((byte + predicted(data[start], row[x], above[x + 1], above[x])) % 256)
         rows.append(row)
@@ -40,8 +43,10 @@ def pixels(png):
 
 
 def delays(gif):
-    """The hundredths of a second that each frame of a GIF shows."""
-    found, offset = [], 13 + 3 * 2 ** (gif[10] % 8 + 1)
+    """Returns the duration of each frame of a GIF, in hundredths of a second."""
+    found = []
+    # Skip the 13-byte header and the palette. Then "!" starts an extension, and ";" ends the file.
+    offset = 13 + 3 * 2 ** (gif[10] % 8 + 1)
     while gif[offset] != ord(";"):
         if gif[offset : offset + 2] == b"!\xf9":
             found.extend(struct.unpack_from("<H", gif, offset + 4))
@@ -60,7 +65,8 @@ def test_a_picture_has_the_cells_of_its_region(glider):
 
 
 def test_shading_dims_a_sparse_pixel():
-    cells, view = sl.Pattern("2o2bo$2o!"), {"region": (0, 0, 6, 2), "zoom": -1}
+    cells = sl.Pattern("2o2bo$2o!")
+    view = {"region": (0, 0, 6, 2), "zoom": -1}
     [[full, empty, sparse]] = pixels(sl.draw(cells, **view).data)
     assert len({full, empty, sparse}) == 3
     assert pixels(sl.draw(cells, **view, shading=False).data) == [[full, empty, full]]
@@ -89,7 +95,7 @@ def test_a_notebook_shows_the_ash_of_acorn_without_its_gliders():
         sl.Pattern("o598bo!").moved(2**200, 0),
     ],
 )
-def test_a_notebook_shows_everything_where_ships_cannot_be_told_apart(pattern):
+def test_a_notebook_shows_everything_if_ships_cannot_be_detected(pattern):
     with pytest.raises(sl.Error, match="ships"):
         sl.draw(pattern, ignore_ships=True)
     assert pattern._repr_png_() == sl.draw(pattern).data

@@ -1,3 +1,5 @@
+"""Tests that the package works in forked and spawned child processes."""
+
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
@@ -23,21 +25,22 @@ def test_a_child_works_after_its_parent_has_started_threads(single_run, method):
 
 
 @pytest.mark.skipif("fork" not in METHODS, reason="this platform cannot fork")
-def test_a_universe_a_loop_and_a_batch_go_on_in_a_forked_child(glider):
+def test_a_universe_a_loop_and_a_batch_continue_in_a_forked_child(glider):
     context = multiprocessing.get_context("fork")
-    universe, results = sl.Universe(glider, threads=2), context.SimpleQueue()
+    universe = sl.Universe(glider, threads=2)
+    results = context.SimpleQueue()
     universe.advance(10**6)
-    # A bounded grid takes a universe, which the result then keeps.
+    # A pattern on a bounded grid is advanced in a universe, which is then cached for the result.
     [result] = sl.advance_all([glider.with_rule("B3/S23:P900,900")], 8)
     result = result.advanced(8)
 
-    def go_on():
+    def continue_in_child():
         assert set(result.advanced(5)) == reference.glider_at(21)
         assert sl.advance_all([glider] * 9, 4) == [glider.moved(1, 1)] * 9
         universe.advance(10**6 + 1)
         results.put(universe.to_pattern())
 
-    child = context.Process(target=go_on)
+    child = context.Process(target=continue_in_child)
     child.start()
     child.join()
     assert child.exitcode == 0

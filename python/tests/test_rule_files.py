@@ -1,4 +1,4 @@
-"""Where rule tables are found, and that a pattern keeps its own."""
+"""Tests where rule tables are looked up, and that a pattern keeps its own table."""
 
 import pickle
 
@@ -8,7 +8,7 @@ from reference import DRIFT_TABLE, state_picture
 import sparselife as sl
 
 RLE = "x = 2, y = 1, rule = Drift\nAB!\n"
-# It has the same name, but moves cells to the left.
+# A table that is also named Drift, but moves cells to the left.
 LEFTWARD_TABLE = DRIFT_TABLE.replace("a,b,c,b", "a,b,c,c")
 
 
@@ -25,7 +25,7 @@ def folder(tmp_path):
 
 @pytest.fixture(params=["embedded", "from a folder"])
 def drifting(request, folder):
-    """A pattern whose table is in no file any longer."""
+    """A pattern whose rule table no longer exists in any file."""
     pattern = sl.Pattern(RLE + DRIFT_TABLE * (request.param == "embedded"), rules=folder)
     (folder / "Drift.rule").unlink()
     return pattern
@@ -80,14 +80,14 @@ def test_a_table_takes_the_place_of_a_built_in_name(folder):
     assert drifts_right(sl.Pattern("AB!", rule="Move", rules=folder))
 
 
-def test_a_keyword_that_can_have_no_effect_is_refused(folder):
+def test_a_keyword_that_can_have_no_effect_is_rejected(folder):
     with pytest.raises(sl.Error, match="`rules` has no effect"):
         sl.Pattern([(0, 0)], rules=folder)
     with pytest.raises(sl.Error, match="`read_as` has no effect"):
         sl.Pattern([(0, 0)], read_as="grid")
 
 
-def test_a_pattern_lends_its_rule(drifting):
+def test_a_pattern_can_be_passed_as_a_rule(drifting):
     assert sl.Pattern.from_numpy(drifting.to_numpy(), rule=drifting) == drifting
     assert sl.Pattern("AB!", rule=drifting) == drifting
 

@@ -1,4 +1,4 @@
-"""What release 1.1.0 saved must always load. Never make the files in `saved-by-1.1.0` again."""
+"""Tests that files from release 1.1.0 still load. Never regenerate those in `saved-by-1.1.0`."""
 
 import pickle
 import shutil
@@ -37,7 +37,9 @@ def test_pickled_matches():
 def test_a_pickled_ash():
     ash = loaded("ash")
     assert (ash.lifespan, set(ash.pattern), ash.counts) == (1, BLOCK, {"xs4_33": 1})
-    assert [(it.object.apgcode, it.bounds) for it in ash.objects] == [("xs4_33", (0, 0, 2, 2))]
+    assert [(sighting.object.apgcode, sighting.bounds) for sighting in ash.objects] == [
+        ("xs4_33", (0, 0, 2, 2))
+    ]
 
 
 def test_a_pickled_map():
@@ -49,7 +51,8 @@ def test_a_pickled_census(single_run):
 
 
 def test_a_search_resumes_from_a_checkpoint(tmp_path, single_run):
-    file, done = shutil.copy(SAVED / "checkpoint.json", tmp_path), []
+    file = shutil.copy(SAVED / "checkpoint.json", tmp_path)
+    done = []
     assert sl.census("k_abc", 81, file=file, shard_size=40, progress=done.append) == single_run
     assert done == [80, 81]
 

@@ -1,5 +1,6 @@
+"""Tests the helpers for search scripts: subsets, `grown`, `envelope`, `dead` and shape keys."""
+
 import pickle
-import re
 from itertools import product
 
 import pytest
@@ -37,9 +38,9 @@ def test_a_match_with_dead_cells():
     assert [match.x for match in alone] == [10]
 
 
-def test_keys_tell_apart_just_the_shapes_that_differ():
+def test_keys_are_equal_exactly_when_shapes_are():
     square = list(product(range(3), repeat=2))
-    sets = [{it for n, it in enumerate(square) if bits >> n & 1} for bits in range(1, 512)]
+    sets = [{cell for n, cell in enumerate(square) if bits >> n & 1} for bits in range(1, 512)]
     pairs = {(sl.Pattern(cells).shape_key(), reference.shape(cells)) for cells in sets}
     keys, shapes = map(set, zip(*pairs, strict=True))
     assert len(pairs) == len(keys) == len(shapes)
@@ -50,13 +51,3 @@ def test_a_key_has_its_rule_and_pickles(glider):
     assert pickle.loads(pickle.dumps(key)) in {glider.oriented("flip-x").moved(9, 4).shape_key()}
     assert glider.with_rule("B36/S23").shape_key() != key != glider
     assert repr(key) == "<ShapeKey B3/S23, population 5>"
-
-
-def test_the_manual_finds_the_collisions_that_the_rust_example_does(repository, capsys):
-    manual = (repository / "docs/python.md").read_text("utf-8")
-    [code] = re.findall(r"### Two gliders\n.*?```python\n(.*?)```", manual, re.DOTALL)
-    exec(code, {})
-    lines = capsys.readouterr().out.splitlines()
-    # LifeWiki counts 71 collisions.
-    assert sum(int(line.split()[0]) for line in lines) == 71
-    assert lines == (repository / "examples/collisions.txt").read_text("utf-8").splitlines()

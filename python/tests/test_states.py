@@ -1,4 +1,4 @@
-"""Patterns and universes under rules of more than two states."""
+"""Tests patterns and universes under rules with more than two states."""
 
 import copy
 import pickle
@@ -14,7 +14,7 @@ import sparselife as sl
 
 FAR = 10**30
 
-# The number of states to start with, the plain rule, and its range.
+# For each rule: the number of states in a random start, the reference rule, and its range.
 FAMILIES = {
     "WireWorld": (4, reference.wireworld, 1),
     "345/2/4": (4, reference.generations_rule((3, 4, 5), (2,), 4), 1),
@@ -29,9 +29,9 @@ MARKED = state_picture("2....", ".13..", ".11..", "....4")
 
 
 def noise(rule):
-    chance = random.Random(1)
+    rng = random.Random(1)
     cells = [(x, y) for x in range(-5, 7) for y in range(-4, 5)]
-    states = {cell: chance.randrange(FAMILIES[rule][0]) for cell in cells}
+    states = {cell: rng.randrange(FAMILIES[rule][0]) for cell in cells}
     return {cell: state for cell, state in states.items() if state}
 
 
@@ -61,7 +61,7 @@ def test_every_family_advances_as_the_reference_does(rule):
     for board in start.advanced(5), universe:
         assert list(board.populations.items()) == sorted(Counter(expected.values()).items())
         square = [(x, y) for x in range(-12, 12) for y in range(-12, 12)]
-        assert [board.state(*cell) for cell in square] == [expected.get(it, 0) for it in square]
+        assert [board.state(*cell) for cell in square] == [expected.get(cell, 0) for cell in square]
 
 
 @each_family
@@ -77,12 +77,12 @@ def test_moves_and_slices_keep_states(rule):
 
 
 @each_family
-@pytest.mark.parametrize("twin", [copy.copy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_copies_and_pickles_keep_states(rule, twin):
+@pytest.mark.parametrize("duplicate", [copy.copy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_copies_and_pickles_keep_states(rule, duplicate):
     pattern = sl.Pattern.from_states(noise(rule), rule=rule)
-    assert twin(pattern) == pattern
-    assert hash(twin(pattern)) == hash(pattern)
-    universe = twin(sl.Universe(pattern))
+    assert duplicate(pattern) == pattern
+    assert hash(duplicate(pattern)) == hash(pattern)
+    universe = duplicate(sl.Universe(pattern))
     universe.advance(2)
     expected = reference.advanced_states(noise(rule), 2, *FAMILIES[rule][1:])
     assert states_of(universe.to_pattern()) == expected
@@ -107,7 +107,7 @@ def test_arrays_hold_states_both_ways(rule):
     assert (pattern.to_numpy().tolist(), pattern.to_numpy().dtype) == (rows, np.uint8)
 
 
-def test_an_array_takes_in_the_markings_and_the_whole_grid(marked):
+def test_an_array_covers_the_markings_and_the_whole_grid(marked):
     rows = [[2, 0, 0, 0, 0], [0, 1, 3, 0, 0], [0, 1, 1, 0, 0], [0, 0, 0, 0, 4]]
     assert marked.to_numpy().tolist() == rows
     assert marked.to_numpy((3, 3, 3, 1)).tolist() == [[0, 4, 0]]
@@ -116,7 +116,7 @@ def test_an_array_takes_in_the_markings_and_the_whole_grid(marked):
 
 
 @pytest.mark.parametrize("value", [4, -1, 257, 1.5, np.inf])
-def test_an_array_of_what_is_no_state_is_refused(value):
+def test_an_array_with_an_invalid_state_is_rejected(value):
     with pytest.raises(sl.Error, match=rf"array\[0, 1\] is {value}, .* 0 to 3 .* WireWorld"):
         sl.Pattern.from_numpy([[3, value]], rule="WireWorld")
 
@@ -211,7 +211,7 @@ def test_components_keep_states():
 @pytest.mark.parametrize("rule", ["B3/S23", "345/2/4"])
 def test_a_soup_is_the_documented_noise_in_state_1(rule):
     soup = sl.Pattern.soup((-3, 2, 20, 9), seed=7, rule=rule)
-    expected = dict.fromkeys(reference.moved(reference.half_noise(20, 9, 7), -3, 2), 1)
+    expected = dict.fromkeys(reference.moved(reference.half_density_soup(20, 9, 7), -3, 2), 1)
     assert (states_of(soup), soup.rule) == (expected, rule)
     assert sl.Pattern.soup((0, 0, 5, 4), seed=7, density=1, rule=rule).population == 20
 
@@ -230,12 +230,12 @@ def test_a_soup_is_the_documented_noise_in_state_1(rule):
         (lambda: sl.Pattern({(0, 0): 2}, rule="WireWorld"), "from_states"),
     ],
 )
-def test_what_would_lose_states_is_refused_by_name(call, message):
+def test_a_call_that_would_lose_states_is_rejected_with_the_reason(call, message):
     with pytest.raises(sl.Error, match=message):
         call()
 
 
-def test_a_format_of_two_states_refuses_more(tmp_path, marked):
+def test_a_format_of_two_states_rejects_more(tmp_path, marked):
     with pytest.raises(sl.Error, match="cannot hold the rule LifeHistory"):
         marked.save(tmp_path / "a.cells")
     assert not list(tmp_path.iterdir())

@@ -1,3 +1,5 @@
+"""Tests advancing, editing, copying and stopping a `Universe`."""
+
 import copy
 import operator
 import pickle
@@ -49,16 +51,16 @@ def test_set_operators_edit_in_place(operation):
     assert set(universe.to_pattern()) == operation(one, other)
 
 
-@pytest.mark.parametrize("twin", [copy.copy, lambda it: pickle.loads(pickle.dumps(it))])
-def test_a_copy_goes_its_own_way_with_the_same_options(glider, twin):
+@pytest.mark.parametrize("duplicate", [copy.copy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_a_copy_is_independent_and_has_the_same_options(glider, duplicate):
     universe = sl.Universe(glider)
     universe.advance(5)
-    other = twin(universe)
+    other = duplicate(universe)
     other.advance(6)
     assert set(universe.to_pattern()) == reference.glider_at(5)
     assert set(other.to_pattern()) == reference.glider_at(11)
     with pytest.raises(MemoryError):
-        twin(sl.Universe(glider, memory=0)).advance(100)
+        duplicate(sl.Universe(glider, memory=0)).advance(100)
 
 
 @pytest.mark.parametrize("timeout", [0, 0.05])

@@ -1,4 +1,4 @@
-//! Numbers, rectangles, limits and warnings, on their way in and out.
+//! Converts numbers, rectangles, limits and warnings between their Python and library forms.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,16 @@ use pyo3::prelude::*;
 use pyo3::types::PyInt;
 use sparselife::{Bounds, Coordinate, Count, Limits, Rect, Warning};
 
-use crate::failure::{Failure, Result, with_advice};
+use crate::error::{BindingError, Result, with_advice};
 
-/// An `int` of any size. A large one goes as text by way of `Decimal`, since `int` and `str` refuse
-/// to convert more than 4,300 digits.
+/// A Python `int` of any size.
+///
+/// A value beyond `i64` is converted through decimal text. The conversion uses `decimal.Decimal`,
+/// because Python's `int` and `str` reject numbers of more than 4,300 digits.
 pub(crate) struct Int(pub(crate) Coordinate);
 
 impl Int {
+    /// Converts the value to a `Count`, or returns an error if it is negative.
     pub(crate) fn count(&self) -> sparselife::Result<Count> {
         match u128::try_from(&self.0) {
             Ok(small) => Ok(small.into()),
@@ -28,7 +31,7 @@ impl From<Count> for Int {
 }
 
 impl<'py> FromPyObject<'_, 'py> for Int {
-    type Error = Failure;
+    type Error = BindingError;
 
     fn extract(number: Borrowed<'_, 'py, PyAny>) -> Result<Self> {
         if let Ok(small) = number.extract::<i64>() {
@@ -52,19 +55,20 @@ impl<'py> IntoPyObject<'py> for Int {
     }
 }
 
+/// Returns the class `decimal.Decimal`.
 fn decimal(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
     py.import("decimal")?.getattr("Decimal")
 }
 
-/// x, y, width and height.
-pub(crate) type Extent = (Int, Int, Int, Int);
+/// A rectangle as it is returned to Python: `(x, y, width, height)`.
+pub(crate) type BoundsTuple = (Int, Int, Int, Int);
 
-pub(crate) fn extent(bounds: impl Into<Bounds>) -> Extent {
+pub(crate) fn bounds_tuple(bounds: impl Into<Bounds>) -> BoundsTuple {
     let Bounds { x, y, width, height, .. } = bounds.into();
     (Int(x), Int(y), width.into(), height.into())
 }
 
-/// The top-left cell and the bottom-right one.
+/// A rectangle as it is received from Python: its top-left cell and its bottom-right cell.
 pub(crate) type Corners = ((i64, i64), (i64, i64));
 
 pub(crate) fn rect((first, last): Corners) -> Rect {
@@ -74,15 +78,17 @@ pub(crate) fn rect((first, last): Corners) -> Rect {
 /// Cells, each with its state.
 pub(crate) type States = Vec<((i64, i64), u8)>;
 
-/// The limits that differ from the defaults, by name.
+/// Python's `limits` argument, which maps the names of limits to their new values.
 pub(crate) type NamedLimits = BTreeMap<String, u64>;
 
+/// Returns the default limits with the overrides in `named`. An unknown name is an error.
 pub(crate) fn limits(named: &NamedLimits) -> sparselife::Result<Limits> {
     named
         .iter()
-        .try_fold(Limits::new(), |limits, (name, &most)| Ok(limits.with(name.parse()?, most)))
+        .try_fold(Limits::new(), |limits, (name, &value)| Ok(limits.with(name.parse()?, value)))
 }
 
-pub(crate) fn messages(warnings: &[Warning]) -> Vec<String> {
+/// Returns the text of each warning, with any advice for Python users appended.
+pub(crate) fn warning_messages(warnings: &[Warning]) -> Vec<String> {
     warnings.iter().map(|warning| with_advice(warning.to_string(), warning.remedy())).collect()
 }
