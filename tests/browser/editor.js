@@ -1,4 +1,5 @@
-// Starts the program and a browser, and works the page as a user would. Cells are read from the pixels of the canvas.
+// Helpers for testing `sparselife edit`: they start the program and a browser, and operate the page as a user would.
+// Cells are read back from the pixels of the canvas.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -13,17 +14,21 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 
-/** The pixels to a cell after `lookAt`, and how many cells are read on each side of the middle. */
-const CELL = 8;
-const REACH = 30;
+/** The width of a cell in device pixels after `lookAt`. It is also the key that selects that zoom. */
+const CELL_PIXELS = 8;
 
+/** How many cells `colors` reads on each side of the middle. */
+const READ_RADIUS_CELLS = 30;
+
+/** Launches the Chromium that `$CHROMIUM` names, or else the one on the `PATH`. */
 export function launchBrowser() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
   return chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) });
 }
 
-/** `sparselife edit`, in a folder of its own that starts with `files`. */
+/** A running `sparselife edit` process, with its own temporary working folder. */
 export class Program {
+  /** Writes `files`, an object that maps names to contents, to a new folder, and starts the program there. */
   static async start(args, files = {}, profile = "debug") {
     const program = new Program();
     program.folder = mkdtempSync(join(tmpdir(), "sparselife-"));
@@ -58,15 +63,16 @@ export class Program {
   }
 }
 
+/** A browser tab that shows the editor. `pageErrors` collects the page's errors. */
 export class Tab {
   static async open(context, address) {
     const tab = new Tab();
     tab.page = await context.newPage();
-    tab.faults = [];
-    tab.page.on("pageerror", (error) => tab.faults.push(error.message));
+    tab.pageErrors = [];
+    tab.page.on("pageerror", (error) => tab.pageErrors.push(error.message));
     tab.page.on("console", (message) => {
       if (message.type() === "error" && !message.text().includes("WebSocket")) {
-        tab.faults.push(message.text());
+        tab.pageErrors.push(message.text());
       }
     });
     await tab.page.goto(address);
@@ -74,7 +80,7 @@ export class Tab {
     return tab;
   }
 
-  /** Waits until the page shows the result of all that has been done. */
+  /** Waits until the page shows the results of all input so far: it must be idle for three frames in a row. */
   async settle() {
     await this.page.waitForFunction(async () => {
       for (let frames = 0; frames < 3; ) {
@@ -107,11 +113,12 @@ export class Tab {
     return this.page.locator(`#${id}`).innerText();
   }
 
-  /** Waits until an element has some text. */
+  /** Waits until the element with this ID contains `text`. */
   async shows(id, text) {
     await this.page.locator(`#${id}`).filter({ hasText: text }).waitFor();
   }
 
+  /** Fills in and submits the "Go to" dialog. `fields` may have `generation`, `x` and `y`. */
   async goTo(fields) {
     await this.page.keyboard.press("g");
     for (const [name, value] of Object.entries(fields)) {
@@ -120,25 +127,27 @@ export class Tab {
     await this.page.keyboard.press("Enter");
   }
 
-  /** Puts a cell in the middle. The cells of the other methods are counted from that one. */
+  /**
+   * Zooms to a known scale and centers the view on a cell. The other methods take coordinates relative to that cell.
+   */
   async lookAt(x = 0, y = 0) {
-    await this.press(String(CELL));
+    await this.press(String(CELL_PIXELS));
     await this.goTo({ x, y });
     await this.settle();
   }
 
-  /** Where the middle of a cell is, in CSS pixels. */
-  async place([x, y]) {
+  /** Returns the position of the middle of a cell, in CSS pixels. */
+  async positionOf([x, y]) {
     const stage = await this.page.locator("#stage").boundingBox();
-    const side = CELL / (await this.page.evaluate(() => devicePixelRatio));
+    const side = CELL_PIXELS / (await this.page.evaluate(() => devicePixelRatio));
     return [stage.x + stage.width / 2 + x * side, stage.y + stage.height / 2 + y * side];
   }
 
   async drag(from, to = from, button = "left") {
     const { mouse } = this.page;
-    await mouse.move(...(await this.place(from)));
+    await mouse.move(...(await this.positionOf(from)));
     await mouse.down({ button });
-    await mouse.move(...(await this.place(to)), { steps: 2 });
+    await mouse.move(...(await this.positionOf(to)), { steps: 2 });
     await mouse.up({ button });
     await this.settle();
   }
@@ -148,7 +157,7 @@ export class Tab {
     await this.drag(from, to);
   }
 
-  /** The color of each cell near the middle that is clearly not that of the ground, by `x,y`. */
+  /** Returns a map from `x,y` to the color of each cell near the middle that clearly differs from the background. */
   async colors() {
     await this.settle();
     const found = await this.page.evaluate(
@@ -157,23 +166,24 @@ export class Tab {
         const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
         const colorAt = (x, y) => [...data.subarray(4 * (y * width + x)).subarray(0, 3)];
         const [column, row] = middle.map((length) => Math.floor(length * devicePixelRatio));
-        const ground = document.documentElement.dataset.theme === "light" ? 765 : 0;
+        const backgroundSum = document.documentElement.dataset.theme === "light" ? 765 : 0;
         const entries = [];
         for (let y = -reach; y <= reach; y++) {
           for (let x = -reach; x <= reach; x++) {
             const color = colorAt(column + x * side, row + y * side);
-            if (Math.abs(color[0] + color[1] + color[2] - ground) > 230) {
+            if (Math.abs(color[0] + color[1] + color[2] - backgroundSum) > 230) {
               entries.push([`${x},${y}`, color]);
             }
           }
         }
         return entries;
       },
-      [await this.place([0, 0]), CELL, REACH],
+      [await this.positionOf([0, 0]), CELL_PIXELS, READ_RADIUS_CELLS],
     );
     return new Map(found);
   }
 
+  /** Asserts that the visible cells near the middle are exactly `expected`. */
   async hasCells(expected) {
     assert.deepEqual([...(await this.colors()).keys()].sort(), expected.map(String).sort());
   }
@@ -187,6 +197,7 @@ export class Tab {
     await this.press("Control+v");
   }
 
+  /** Drags and drops a file with this name and text onto the board. */
   async drop(name, text) {
     const dataTransfer = await this.page.evaluateHandle(
       ([name, text]) => {
@@ -200,7 +211,7 @@ export class Tab {
     await this.settle();
   }
 
-  /** Clicks each of some buttons, and returns the name and the bytes of the download that follows. */
+  /** Clicks the named buttons in order, and returns the name and the bytes of the resulting download. */
   async download(...names) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.click(...names)]);
     return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };

@@ -1,3 +1,6 @@
+// End-to-end tests of `sparselife edit`. Each starts the program, operates its page in a real browser, and checks the
+// cells on the canvas. `editor.js` has the helpers, `Program` and `Tab`.
+
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
@@ -10,14 +13,16 @@ after(() => browser.close());
 const rle = (body, rule = "B3/S23") => `x = 0, y = 0, rule = ${rule}\n${body}\n`;
 const GLIDER_FILE = { "glider.rle": "#N My glider\nx = 3, y = 3\nbo$2bo$3o!\n" };
 
-/** The cells of a picture whose top left is at `x` and `y`. */
+/**
+ * Returns the cells of a drawing whose top left is at `x` and `y`. In `text`, `#` is a live cell and `/` ends a row.
+ */
 function picture(text, x = 0, y = 0) {
   return text.split("/").flatMap((row, dy) => [...row].flatMap((mark, dx) => (mark === "#" ? [[x + dx, y + dy]] : [])));
 }
 
 const GLIDER = picture(".#./..#/###");
 
-/** Life, or another rule of births and survivals, worked out here. */
+/** Advances `cells` independently of the program. The rule is Life, with `births` as its birth counts. */
 function advanced(cells, generations, births = [3]) {
   if (generations === 0) {
     return cells;
@@ -37,7 +42,10 @@ function advanced(cells, generations, births = [3]) {
   );
 }
 
-/** A test that has the program started with `args`, and one tab that looks at the origin. */
+/**
+ * Defines a test. It starts the program on the first of `files` with `args`, opens one tab centered on the origin, and
+ * calls `body`. The test also fails if the page logs an error.
+ */
 function withEditor(name, { args = [], files = {}, ...options }, body) {
   test(name, { timeout: 120_000 }, async (context) => {
     const program = await Program.start([...Object.keys(files).slice(0, 1), ...args], files);
@@ -54,11 +62,11 @@ function withEditor(name, { args = [], files = {}, ...options }, body) {
     const tab = await Tab.open(window, program.address);
     await tab.lookAt();
     await body(tab, program, window);
-    assert.deepEqual(tab.faults, []);
+    assert.deepEqual(tab.pageErrors, []);
   });
 }
 
-withEditor("it steps, jumps, steps back and resets", { files: { "r.rle": rle("b2o$2o$bo!") } }, async (tab) => {
+withEditor("the editor steps, jumps, steps back and resets", { files: { "r.rle": rle("b2o$2o$bo!") } }, async (tab) => {
   const start = picture(".##/##./.#.");
   await tab.hasCells(start);
   await tab.press("Space", "Space", "Space");
@@ -77,7 +85,7 @@ withEditor("it steps, jumps, steps back and resets", { files: { "r.rle": rle("b2
   await tab.hasCells(start);
 });
 
-withEditor("it plays and pauses, and its steps can double", { args: ["pentadecathlon"] }, async (tab) => {
+withEditor("the editor plays and pauses, and can double its steps", { args: ["pentadecathlon"] }, async (tab) => {
   const start = [...(await tab.colors()).keys()].map((cell) => cell.split(",").map(Number));
   await tab.button("Keep doubling").click();
   await tab.button("Play").click();
@@ -87,35 +95,39 @@ withEditor("it plays and pauses, and its steps can double", { args: ["pentadecat
   await tab.hasCells(advanced(start, Number(generation % 15n)));
 });
 
-withEditor("a glider is found 2^100 cells away, and the whole way fits", { files: GLIDER_FILE }, async (tab) => {
-  await tab.goTo({ generation: "2^102" });
-  await tab.settle();
-  await tab.lookAt("2^100", "2^100");
-  await tab.hasCells(GLIDER);
-  await tab.press("d");
-  await tab.drag([5, 5]);
-  await tab.shows("notice", "not edited");
-  await tab.hasCells(GLIDER);
+withEditor(
+  "a glider is visible 2^100 cells away, and Fit shows it with the origin",
+  { files: GLIDER_FILE },
+  async (tab) => {
+    await tab.goTo({ generation: "2^102" });
+    await tab.settle();
+    await tab.lookAt("2^100", "2^100");
+    await tab.hasCells(GLIDER);
+    await tab.press("d");
+    await tab.drag([5, 5]);
+    await tab.shows("notice", "not edited");
+    await tab.hasCells(GLIDER);
 
-  await tab.lookAt();
-  await tab.drag([0, 0]);
-  await tab.press("f");
-  assert.match(await tab.text("scale"), /at 1:2\^91/);
-  const lit = await tab.page.evaluate(() => {
-    const canvas = document.querySelector("#board");
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return Array.from(data.keys())
-      .filter((at) => at % 4 === 1 && data[at] > 60)
-      .map((at) => [(at >> 2) % canvas.width, Math.floor((at >> 2) / canvas.width)]);
-  });
-  assert.deepEqual(
-    lit.map(([x, y]) => [x - lit[0][0], y - lit[0][1]]),
-    [
-      [0, 0],
-      [512, 512],
-    ],
-  );
-});
+    await tab.lookAt();
+    await tab.drag([0, 0]);
+    await tab.press("f");
+    assert.match(await tab.text("scale"), /at 1:2\^91/);
+    const lit = await tab.page.evaluate(() => {
+      const canvas = document.querySelector("#board");
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return Array.from(data.keys())
+        .filter((at) => at % 4 === 1 && data[at] > 60)
+        .map((at) => [(at >> 2) % canvas.width, Math.floor((at >> 2) / canvas.width)]);
+    });
+    assert.deepEqual(
+      lit.map(([x, y]) => [x - lit[0][0], y - lit[0][1]]),
+      [
+        [0, 0],
+        [512, 512],
+      ],
+    );
+  },
+);
 
 withEditor(
   "the mouse, the trackpad and the keys pan and zoom",
@@ -130,7 +142,7 @@ withEditor(
     await tab.page.mouse.wheel(-16, 24);
     await tab.hasCells(picture(".#./..#/###", -8, -6));
     await tab.lookAt();
-    await tab.page.mouse.move(...(await tab.place([10, 10])));
+    await tab.page.mouse.move(...(await tab.positionOf([10, 10])));
     await tab.page.waitForTimeout(200);
     await tab.page.mouse.wheel(0, -120);
     await tab.shows("scale", "12:1");
@@ -222,7 +234,7 @@ withEditor("a random fill stays in the selection, and Redo gives the same one", 
   await tab.hasCells(cells);
 });
 
-withEditor("the clipboard is RLE, both ways", { files: GLIDER_FILE }, async (tab) => {
+withEditor("cut and paste use RLE", { files: GLIDER_FILE }, async (tab) => {
   await tab.select([-2, -2], [4, 4]);
   await tab.press("Control+x");
   assert.equal(await tab.clipboard(), "#CXRLE Pos=0,0 Gen=0\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
@@ -257,7 +269,7 @@ withEditor(
   },
 );
 
-withEditor("the rule changes, and an empty pattern takes that of a paste", {}, async (tab) => {
+withEditor("the rule can be changed, and an empty pattern takes the rule of a paste", {}, async (tab) => {
   const replicator = picture("..###/.#..#/#...#/#..#./###..");
   await tab.paste(rle("2b3o$bo2bo$o3bo$o2bo$3o!", "B36/S23"));
   assert.equal(await tab.page.inputValue("#rule"), "B36/S23");
@@ -342,7 +354,7 @@ withEditor("every built-in pattern and map opens", {}, async (tab) => {
 });
 
 withEditor(
-  "Save writes only to the input, and all else is a download",
+  "Save writes only to the input file, and otherwise offers a download",
   { files: GLIDER_FILE },
   async (tab, program) => {
     await tab.press("d");
@@ -385,7 +397,7 @@ withEditor(
     const viewer = await window.newPage();
     await viewer.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: "" }));
     await viewer.goto(tab.page.url());
-    /** The width and the height of the live cells in each frame, to the nearest cell. */
+    /** Returns the width and the height of the live cells in each frame of an image, to the nearest cell. */
     const sizesIn = ({ bytes }, type) =>
       viewer.evaluate(
         async ([bytes, type]) => {
@@ -415,7 +427,7 @@ withEditor(
   },
 );
 
-withEditor("a name and comments stay text", {}, async (tab) => {
+withEditor("a pattern's name and comments are never treated as HTML", {}, async (tab) => {
   const markup = '<img src=x onerror="document.body.remove()">';
   await tab.drop("<b>.rle", `#N ${markup}\n#C </p><script>1</script>\n${rle("3o!")}`);
   await tab.shows("title", "<b>.rle");
@@ -464,7 +476,7 @@ withEditor(
   "a long jump shows its progress, lets the view pan, and can be cancelled",
   { files: GLIDER_FILE, args: ["--engine", "sparse"] },
   async (tab) => {
-    // Under this rule an R-pentomino grows for ever, and never repeats.
+    // Under this rule an R-pentomino grows forever and never repeats.
     await tab.drop("chaos.rle", rle("b2o$2o$bo!", "B34/S234"));
     await tab.lookAt();
     await tab.goTo({ generation: "1e12" });
@@ -502,7 +514,7 @@ withEditor(
 );
 
 withEditor(
-  "under a flashing background, cells join others only in the same phase",
+  "under a B0 rule, cells are merged only if their backgrounds match",
   { files: { "b0.rle": rle("2o$2o!", "B013/S234") } },
   async (tab) => {
     await tab.press("Space");
@@ -518,7 +530,7 @@ withEditor(
 );
 
 withEditor(
-  "what is lost or left out is told",
+  "the user is warned about dropped markings and unread patterns",
   { files: { "two.rle": rle("A3.F!", "LifeHistory") + rle("3o!") } },
   async (tab) => {
     await tab.page.fill("#rule", "B2/S");
@@ -544,7 +556,7 @@ withEditor("a grid of X and O is pasted into an empty map", {}, async (tab) => {
   await tab.hasCells(picture("###/###/###", -1, -1));
 });
 
-/** A blinker at the origin, and far below it so many scattered blocks that play goes without snapshots. */
+/** Returns RLE for a blinker at the origin and, far below it, enough scattered blocks to make play skip snapshots. */
 function largePattern() {
   let seed = 1;
   const gap = () => {
@@ -556,7 +568,7 @@ function largePattern() {
 }
 
 withEditor(
-  "each frame of a large pattern in play is of the generation that is named",
+  "during play of a large pattern, each frame matches the displayed generation number",
   { files: { "large.rle": largePattern() } },
   async (tab) => {
     await tab.page.keyboard.press("Enter");
@@ -570,7 +582,7 @@ withEditor(
         }
         return [...frames];
       },
-      await tab.place([0, 0]),
+      await tab.positionOf([0, 0]),
     );
     assert.deepEqual(
       frames,

@@ -1,61 +1,70 @@
-//! Earlier generations that are kept to step back from, in bounded memory.
+//! Checkpoints: copies of the pattern at earlier points of a timeline. Going back restarts from the
+//! nearest checkpoint instead of from the beginning. Their number and their memory are both
+//! limited.
 
 use sparselife::{Count, Pattern};
 
-const MOST_KEPT: usize = 64;
+const MAX_CHECKPOINTS: usize = 64;
 
-/// A place on a timeline. Places compare by generation, and then by the number of edits.
+/// A position on a timeline. Positions are ordered by generation, and then by the number of edits.
 #[derive(PartialEq, PartialOrd)]
-pub(super) struct Place {
+pub(super) struct TimelinePosition {
     pub(super) generation: Count,
-    /// How many edits have been made by then, in this generation and in earlier ones.
+    /// The total number of edits made up to this position, in this generation and in earlier ones.
     pub(super) edits: usize,
 }
 
-pub(super) struct Checkpoints {
-    /// In order of place, each with the number of edits that it has.
-    kept: Vec<(Pattern, usize)>,
-    /// The most bytes that they may take together.
-    room: u64,
+/// The checkpoints of one timeline.
+pub(super) struct CheckpointCache {
+    /// The checkpoints in order of position. Each is a pattern and the number of edits that it
+    /// includes.
+    entries: Vec<(Pattern, usize)>,
+    /// The most memory that the checkpoints may use together.
+    max_bytes: u64,
 }
 
-impl Checkpoints {
-    pub(super) fn new(room: u64) -> Self {
-        Self { kept: Vec::new(), room }
+impl CheckpointCache {
+    pub(super) fn new(max_bytes: u64) -> Self {
+        Self { entries: Vec::new(), max_bytes }
     }
 
-    /// Keeps `pattern`, which has so many `edits`, if it fits at all. The others are thinned out to make room.
+    /// Stores `pattern`, which includes the timeline's first `edits` edits, and discards other
+    /// checkpoints as needed to stay within the limits. Does nothing if `pattern` alone exceeds the
+    /// memory limit.
     pub(super) fn keep(&mut self, pattern: &Pattern, edits: usize) {
-        let Some(spare) = self.room.checked_sub(pattern.memory_usage()) else { return };
-        while self.kept.len() >= MOST_KEPT || self.bytes() > spare {
-            // Every other one goes, so the oldest are the furthest apart.
-            self.kept = self.kept.drain(..).skip(1).step_by(2).collect();
+        let Some(spare) = self.max_bytes.checked_sub(pattern.memory_usage()) else { return };
+        while self.entries.len() >= MAX_CHECKPOINTS || self.bytes() > spare {
+            // Discard every second checkpoint. Older stretches of the timeline are thinned more
+            // often, so their checkpoints end up furthest apart.
+            self.entries = self.entries.drain(..).skip(1).step_by(2).collect();
         }
-        let index = self.count_up_to(&Place { generation: pattern.generation(), edits });
-        self.kept.insert(index, (pattern.clone(), edits));
+        let index = self.count_up_to(&TimelinePosition { generation: pattern.generation(), edits });
+        self.entries.insert(index, (pattern.clone(), edits));
     }
 
-    /// The last that is no later than `place`, and the number of edits that it has.
-    pub(super) fn latest(&self, place: &Place) -> Option<(&Pattern, usize)> {
-        self.kept[..self.count_up_to(place)].last().map(|(pattern, edits)| (pattern, *edits))
+    /// Returns the last checkpoint at or before `position`, and the number of edits that it
+    /// includes.
+    pub(super) fn latest(&self, position: &TimelinePosition) -> Option<(&Pattern, usize)> {
+        self.entries[..self.count_up_to(position)].last().map(|(pattern, edits)| (pattern, *edits))
     }
 
-    pub(super) fn forget_after(&mut self, place: &Place) {
-        self.kept.truncate(self.count_up_to(place));
+    pub(super) fn forget_after(&mut self, position: &TimelinePosition) {
+        self.entries.truncate(self.count_up_to(position));
     }
 
     pub(super) fn clear(&mut self) {
-        self.kept.clear();
+        self.entries.clear();
     }
 
-    fn count_up_to(&self, place: &Place) -> usize {
-        self.kept.partition_point(|(pattern, edits)| {
-            Place { generation: pattern.generation(), edits: *edits } <= *place
+    /// Returns the number of checkpoints at or before `position`.
+    fn count_up_to(&self, position: &TimelinePosition) -> usize {
+        self.entries.partition_point(|(pattern, edits)| {
+            TimelinePosition { generation: pattern.generation(), edits: *edits } <= *position
         })
     }
 
     fn bytes(&self) -> u64 {
-        self.kept.iter().map(|(pattern, _)| pattern.memory_usage()).sum()
+        self.entries.iter().map(|(pattern, _)| pattern.memory_usage()).sum()
     }
 }
 
@@ -66,18 +75,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_is_kept_fits_the_room_and_has_the_newest() {
+    fn checkpoints_stay_within_their_limits_and_include_the_newest() {
         // Each soup has 64 different leaves of 8 bytes.
         let soup = |seed| Pattern::soup(Rule::LIFE, Rect::new(0, 1, 64, 64).unwrap(), 0.5, seed);
-        for (room, most) in [(0, 0), (10_000, 10_000 / 512), (u64::MAX, MOST_KEPT)] {
-            let mut checkpoints = Checkpoints::new(room);
+        for (max_bytes, max_count) in [(0, 0), (10_000, 10_000 / 512), (u64::MAX, MAX_CHECKPOINTS)]
+        {
+            let mut checkpoints = CheckpointCache::new(max_bytes);
             for generation in 0..200u64 {
                 let pattern = soup(generation).unwrap().with_generation(generation);
                 checkpoints.keep(&pattern, 0);
-                assert!(checkpoints.kept.len() <= most);
+                assert!(checkpoints.entries.len() <= max_count);
                 assert_eq!(
-                    checkpoints.latest(&Place { generation: generation.into(), edits: 0 }),
-                    (room > 0).then_some((&pattern, 0))
+                    checkpoints
+                        .latest(&TimelinePosition { generation: generation.into(), edits: 0 }),
+                    (max_bytes > 0).then_some((&pattern, 0))
                 );
             }
         }

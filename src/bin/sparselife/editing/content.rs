@@ -1,25 +1,30 @@
-//! What is being edited: a pattern with its name and comments, or a map for capture.
+//! The thing that is open in an editor: either a pattern with its name and comments, or a map.
+//!
+//! A map is the rectangle of X and O marks that the `capture` command works on. The editor stores a
+//! map as a pattern, so that the same tools can edit both.
 
 use std::path::Path;
 
 use sparselife::capture::{Map, MapFormat};
 use sparselife::{Document, Format, Limits, Pattern, Rect, Result, Rule, Warning};
 
+/// A pattern with its metadata, or a map that is stored as a pattern.
 #[derive(Clone, Default)]
-pub(crate) struct Content {
+pub(crate) struct EditorContent {
     pub(crate) document: Document,
-    /// A map is held as the pattern whose live cells are its X, with its bounds as the declared box.
+    /// Whether `document` represents a map. If so, its live cells are the map's X marks, and its
+    /// declared box is the map's bounds.
     pub(crate) is_map: bool,
 }
 
-impl From<Document> for Content {
+impl From<Document> for EditorContent {
     fn from(document: Document) -> Self {
         Self { document, is_map: false }
     }
 }
 
-impl Content {
-    pub(crate) fn of_map(map: &Map, limits: &Limits) -> Result<Self> {
+impl EditorContent {
+    pub(crate) fn from_map(map: &Map, limits: &Limits) -> Result<Self> {
         let document = Document::new(map.to_pattern_with(Rule::LIFE, limits)?);
         Ok(Self { document: document.with_declared_box(map.bounds()), is_map: true })
     }
@@ -28,7 +33,8 @@ impl Content {
         self.document.pattern()
     }
 
-    /// The same, with other cells. The declared box is kept unless they are of another generation.
+    /// Returns a copy with its cells replaced by `pattern`. The declared box is kept only if the
+    /// generation is unchanged.
     pub(crate) fn with_pattern(&self, pattern: Pattern) -> Self {
         let is_same_generation = pattern.generation() == self.pattern().generation();
         let declared_box = self.document.declared_box().filter(|_| is_same_generation);
@@ -36,7 +42,8 @@ impl Content {
         Self { document, is_map: self.is_map }
     }
 
-    /// The map whose X are the live cells. Its box is the declared one, grown to hold any cells outside that.
+    /// Returns the map that has an X at each live cell. The map's bounds are the declared box,
+    /// enlarged to include any cells outside it.
     pub(crate) fn to_map(&self, limits: &Limits) -> Result<Map> {
         let around_cells = self.pattern().bounds().map(|bounds| bounds.to_rect()).transpose()?;
         let bounds = match (self.document.declared_box(), around_cells) {
@@ -49,7 +56,8 @@ impl Content {
         Map::from_pattern_with(bounds, self.pattern(), limits)
     }
 
-    /// Saves it in the format of the extension. Returns what that could not hold.
+    /// Saves the content in the format that the extension of `path` names. Returns warnings about
+    /// anything that the format could not store.
     pub(crate) fn save(&self, path: &Path, limits: &Limits) -> Result<Vec<Warning>> {
         if self.is_map {
             self.to_map(limits)?.save_with(path, MapFormat::from_path(path)?, limits)
@@ -58,7 +66,8 @@ impl Content {
         }
     }
 
-    /// As [`save`](Self::save), but adds to `bytes` what a file of that `name` would hold.
+    /// Appends to `bytes` what [`save`](Self::save) would write to a file called `name`, and
+    /// returns the same warnings.
     pub(crate) fn write(
         &self,
         name: &str,

@@ -1,63 +1,69 @@
-//! The changes that a user can make to one generation.
+//! The edits that a user can make to one generation of a pattern, and how each is applied to a
+//! `Universe`. The timeline records these edits in order to undo and redo them.
 
 use sparselife::{
     Budget, Coordinate, Count, Limits, Orientation, Pattern, Point, Rect, Result, Rule,
     SetOperation, Universe,
 };
 
-/// Makes a universe of a pattern.
-pub(super) type Build = Box<dyn Fn(Pattern, Budget) -> Result<Universe> + Send>;
+/// A function that builds a universe from a pattern, with the user's engine options.
+pub(super) type UniverseFactory = Box<dyn Fn(Pattern, Budget) -> Result<Universe> + Send>;
 
-/// The same edit of the same cells always has the same result, so it can be made again after going back.
+/// One change to the cells or the rule.
+///
+/// Edits are deterministic: the same edit of the same cells always gives the same result. The
+/// timeline relies on that when it replays them.
 #[derive(Debug)]
-pub(crate) enum Edit {
-    /// Gives cells states, in order.
+pub(crate) enum PatternEdit {
+    /// Sets each cell to the given state, in order.
     Draw(Vec<(Point, u8)>),
+    /// Erases all cells in the rectangle.
     Clear(Rect),
-    /// Adds cells where they lie. If there are no others, their rule becomes the pattern's.
+    /// Adds the pattern's cells at their own coordinates. If the universe is empty, it also takes
+    /// the pattern's rule.
     Paste(Pattern),
-    /// Turns the cells of `area`, and puts them down with the top left of the turned area at `corner`. With an
-    /// `overlap`, only its upper cells move.
-    Move {
-        area: Rect,
-        orientation: Orientation,
-        corner: Point,
-        overlap: Option<Box<Overlap>>,
-    },
-    /// Replaces the cells of `area` by a soup.
-    Fill {
-        area: Rect,
-        density: f64,
-        seed: u64,
-    },
-    /// Runs the cells of an area by themselves. Those that leave the area are kept.
+    /// Rotates or flips the cells of `area`, and places them so that the transformed area has its
+    /// top left at `corner`. If there is an `overlap`, only its upper cells move, and its lower
+    /// cells stay.
+    Move { area: Rect, orientation: Orientation, corner: Point, overlap: Option<Box<Overlap>> },
+    /// Replaces the cells of `area` with a random soup.
+    Fill { area: Rect, density: f64, seed: u64 },
+    /// Advances the cells of an area by a number of generations, in isolation from all other cells.
+    /// Cells that travel out of the area are kept.
     Advance(Rect, Count),
+    /// Changes the rule.
     Rule(Rule),
 }
 
-/// Cells that were put down over others. If they are moved on at once, the others stay behind.
+/// The two layers of cells in an area after a paste or a move onto existing cells. If the next edit
+/// moves that area again, the existing cells stay behind.
 #[derive(Clone, Debug)]
 pub(crate) struct Overlap {
+    /// The cells that were pasted or moved.
     upper: Pattern,
+    /// The cells that were already in the area.
     lower: Pattern,
 }
 
-/// Where an edit put cells down.
-pub(super) struct Landing {
+/// Where an edit placed cells.
+pub(super) struct PlacedCells {
     pub(super) area: Rect,
-    /// It is `None` if the area had no other cells.
+    /// The layers in `area`, or `None` if no existing cells were recorded there.
     pub(super) overlap: Option<Box<Overlap>>,
 }
 
-impl Edit {
-    /// After an error, part of the edit may have been made.
+impl PatternEdit {
+    /// Applies the edit to `universe`. For a paste, a move or an advance, returns where the cells
+    /// were placed.
+    ///
+    /// After an error, the edit may have been partly applied.
     pub(super) fn apply(
         &self,
         universe: &mut Universe,
-        build: &Build,
+        build: &UniverseFactory,
         limits: &Limits,
         budget: &Budget,
-    ) -> Result<Option<Landing>> {
+    ) -> Result<Option<PlacedCells>> {
         let rule = universe.rule();
         match *self {
             Self::Draw(ref cells) => universe.set_states(cells.iter().copied())?,
@@ -75,7 +81,7 @@ impl Edit {
                 if cells.rule() != rule && universe.occupied_bounds().is_none() {
                     Self::Rule(cells.rule()).apply(universe, build, limits, budget)?;
                 }
-                return put_down(universe, cells, rect_around(cells));
+                return place_cells(universe, cells, bounding_rect(cells));
             }
             Self::Move { area, orientation, corner, ref overlap } => {
                 let cells = match overlap {
@@ -86,14 +92,20 @@ impl Edit {
                 if let Some(overlap) = overlap {
                     universe.paste(&overlap.lower, SetOperation::Union)?;
                 }
-                let turned = |cells: &Pattern| turned_to(cells, area, orientation, corner, limits);
-                let new_area = rect_around(&turned(&corners_of(area)?)?);
-                return put_down(universe, &turned(&on_plane(&cells)?)?.with_rule(rule)?, new_area);
+                let transform =
+                    |cells: &Pattern| transform_to(cells, area, orientation, corner, limits);
+                let new_area = bounding_rect(&transform(&corners_of(area)?)?);
+                return place_cells(
+                    universe,
+                    &transform(&on_plane(&cells)?)?.with_rule(rule)?,
+                    new_area,
+                );
             }
             Self::Advance(area, ref generations) => {
                 let mut alone = build(universe.to_pattern_in(area)?, budget.clone())?;
                 alone.advance(generations)?;
-                // Under a flashing background, the cells can join the others only in the same phase.
+                // Under a B0 rule the background may alternate between dead and alive. The advanced
+                // cells can only be merged back if their background matches the universe's.
                 if rule.has_live_background(alone.generation())
                     != rule.has_live_background(universe.generation())
                 {
@@ -102,50 +114,56 @@ impl Edit {
                 let cells = alone.to_pattern()?;
                 universe.clear(area)?;
                 universe.paste(&cells, SetOperation::Union)?;
-                return Ok(rect_around(&cells).map(|area| Landing { area, overlap: None }));
+                return Ok(bounding_rect(&cells).map(|area| PlacedCells { area, overlap: None }));
             }
         }
         Ok(None)
     }
 }
 
-/// Adds `cells`, which lie within `area`, to those of `universe`.
-fn put_down(
+/// Adds `cells` to `universe`, and records which cells were already in `area`, the rectangle that
+/// contains `cells`.
+fn place_cells(
     universe: &mut Universe,
     cells: &Pattern,
     area: Option<Rect>,
-) -> Result<Option<Landing>> {
+) -> Result<Option<PlacedCells>> {
     let lower = area.map(|area| universe.to_pattern_in(area)).transpose()?;
     let lower = lower.filter(|lower| lower.occupied_bounds().is_some());
     universe.paste(cells, SetOperation::Union)?;
     let overlap = lower.map(|lower| Box::new(Overlap { upper: cells.clone(), lower }));
-    Ok(area.map(|area| Landing { area, overlap }))
+    Ok(area.map(|area| PlacedCells { area, overlap }))
 }
 
-/// Two opposite corners, as cells. They show where an area goes, even if no cell is near its edges.
+/// Returns a pattern of two cells at opposite corners of `area`. Transforming that pattern shows
+/// where the area goes, even if the area has no cells near its edges.
 fn corners_of(area: Rect) -> Result<Pattern> {
     Pattern::from_cells(Rule::LIFE, [(area.left(), area.top()), (area.right(), area.bottom())])
 }
 
-fn rect_around(cells: &Pattern) -> Option<Rect> {
+/// Returns the bounding box of `cells`, or `None` if there are none or the box is beyond the range
+/// of `i64`.
+fn bounding_rect(cells: &Pattern) -> Option<Rect> {
     cells.occupied_bounds()?.to_rect().ok()
 }
 
-/// The same cells with no bounded grid, so that they can be moved anywhere.
+/// Returns `cells` on the unbounded plane instead of on their rule's grid, so that they can be
+/// moved anywhere.
 pub(crate) fn on_plane(cells: &Pattern) -> Result<Pattern> {
     cells.with_rule(cells.rule().without_grid())
 }
 
-/// Turns `cells` with the `area` that they are in, and moves them so that the area's top left is at `corner`.
-fn turned_to(
+/// Applies `orientation` to `cells` and to their enclosing `area`, and then translates the cells so
+/// that the transformed area has its top left at `corner`.
+fn transform_to(
     cells: &Pattern,
     area: Rect,
     orientation: Orientation,
     corner: Point,
     limits: &Limits,
 ) -> Result<Pattern> {
-    let turned_ends = corners_of(area)?.orient(orientation)?.bounds();
-    let (left, top) = turned_ends.map(|bounds| (bounds.x, bounds.y)).unwrap_or_default();
+    let transformed_bounds = corners_of(area)?.orient(orientation)?.bounds();
+    let (left, top) = transformed_bounds.map(|bounds| (bounds.x, bounds.y)).unwrap_or_default();
     let dx = Coordinate::from(corner.x) - left;
     let dy = Coordinate::from(corner.y) - top;
     cells.orient_with(orientation, limits)?.translate_with(dx, dy, limits)

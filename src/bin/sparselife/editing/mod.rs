@@ -1,9 +1,29 @@
-//! A pattern that is run, edited and wound back, apart from any screen. `view` and `edit` both show
-//! one.
+//! Running, editing and rewinding a pattern, independently of any user interface. Both front ends
+//! are built on this module: `view` in the terminal, and `edit` in a browser.
 //!
-//! A screen gives orders to the [`Player`], which queues them for the `Worker`. On the worker's
-//! thread, a `Session` carries them out on the `Timeline` and on files. Imports run in that
-//! direction only.
+//! ```text
+//! front end's thread                       |  worker thread
+//!                               Operation  |
+//! front end -> Player -> SessionWorker ----+---> Session -> EditTimeline -> Universe
+//!                ^                         |        |
+//!                +------- Snapshot --------+--------+
+//! ```
+//!
+//! 1. The front end gives the [`Player`] an [`Operation`], such as "advance", "make this edit" or
+//!    "save". The player queues operations. During *play* (continuous running) it also creates an
+//!    operation for each step.
+//! 2. The [`SessionWorker`] sends one operation at a time to the worker thread, so that a slow
+//!    operation never freezes the user interface.
+//! 3. On that thread, the [`Session`] executes the operation. It saves files itself, and leaves the
+//!    cells to the [`EditTimeline`], which owns the engine and the history of edits. The timeline
+//!    reaches an earlier generation by running forward again from a checkpoint.
+//! 4. The session returns a [`Snapshot`], a copy of the pattern and its status. The front end draws
+//!    the latest snapshot while the next operation runs.
+//!
+//! Each of these parts imports only the parts after it in the top row of the diagram.
+//!
+//! A *seek* is an operation that goes to another generation, forward or backward. A *step* is a
+//! seek by the number of generations that the speed sets, which may be more than one.
 
 mod checkpoints;
 mod content;
@@ -16,23 +36,27 @@ mod worker;
 use std::time::Duration;
 
 use clap::Args;
-pub(crate) use content::Content;
-pub(crate) use edit::{Edit, on_plane};
+pub(crate) use content::EditorContent;
+pub(crate) use edit::{PatternEdit, on_plane};
 pub(crate) use player::Player;
 use session::Session;
-pub(crate) use session::{Done, Order, Snapshot, Unsaved};
+pub(crate) use session::{Completion, Operation, Snapshot, UnsavedEdits};
 use sparselife::{Budget, Limits};
-use timeline::Timeline;
-use worker::Worker;
+use timeline::EditTimeline;
+use worker::SessionWorker;
 
 use crate::failure::{Failure, Result};
 use crate::options::{EngineOptions, LimitOptions, MemoryOption, headings, values};
 use crate::report::Counting;
 
-/// Checkpoints take at most so many bytes, and at most one part in so many of `--memory`.
-const CHECKPOINT_BYTES: u64 = 128 << 20;
-const CHECKPOINT_SHARE: u64 = 8;
+/// The most memory that the checkpoints may use together.
+const MAX_CHECKPOINT_BYTES: u64 = 128 << 20;
 
+/// The checkpoints also get no more than `--memory` divided by this number.
+const CHECKPOINT_MEMORY_DIVISOR: u64 = 8;
+
+// The command-line options that `view` and `edit` share. This is not a doc comment, because clap
+// could show that as a command's help.
 #[derive(Args, Debug)]
 pub(crate) struct EditingOptions {
     #[command(flatten)]
@@ -54,11 +78,12 @@ impl EditingOptions {
         self.limits.within(&self.memory)
     }
 
-    /// The budget of one order, or of one question about the pattern.
+    /// Returns the budget for one operation, or for one query about the pattern. Its memory cap
+    /// excludes the memory that is reserved for checkpoints.
     pub(crate) fn budget(&self) -> Budget {
         let mut budget = Budget::new();
         if let Some(cap) = self.memory.memory {
-            budget = budget.memory(cap - self.room_for_checkpoints());
+            budget = budget.memory(cap - self.checkpoint_bytes());
         }
         if let Some(timeout) = self.timeout {
             budget = budget.timeout(timeout);
@@ -66,29 +91,42 @@ impl EditingOptions {
         budget
     }
 
-    fn room_for_checkpoints(&self) -> u64 {
-        self.memory.memory.map_or(u64::MAX, |cap| cap / CHECKPOINT_SHARE).min(CHECKPOINT_BYTES)
+    /// Returns how much memory is reserved for checkpoints.
+    fn checkpoint_bytes(&self) -> u64 {
+        self.memory
+            .memory
+            .map_or(u64::MAX, |cap| cap / CHECKPOINT_MEMORY_DIVISOR)
+            .min(MAX_CHECKPOINT_BYTES)
     }
 
-    /// Starts the worker on `content`. In play, steps are at least a `frame` apart.
+    /// Starts the worker thread with `content` open. Returns the player that controls the worker,
+    /// and a handle for saving the user's edits if the program has to exit.
+    ///
+    /// `step_interval` is the time between the steps of play at full speed.
     pub(crate) fn start(
         self,
-        content: Content,
+        content: EditorContent,
         counting: Counting,
-        frame: Duration,
-    ) -> Result<(Player, Unsaved)> {
+        step_interval: Duration,
+    ) -> Result<(Player, UnsavedEdits)> {
         let limits = self.limits();
         let budget = self.budget();
-        let room = self.room_for_checkpoints();
+        let checkpoint_bytes = self.checkpoint_bytes();
         let engine_limits = limits.clone();
         let build =
             Box::new(move |pattern, budget| self.engine.universe(pattern, &engine_limits, budget));
-        let timeline =
-            Timeline::new(content.pattern().clone(), build, limits.clone(), room, &budget)
-                .map_err(Failure::outside_a_run)?;
+        let timeline = EditTimeline::new(
+            content.pattern().clone(),
+            build,
+            limits.clone(),
+            checkpoint_bytes,
+            &budget,
+        )
+        .map_err(Failure::outside_a_run)?;
         let session = Session::new(timeline, content, limits, counting);
-        let shown = session.snapshot();
+        let snapshot = session.snapshot();
         let unsaved = session.unsaved.clone();
-        Ok((Player::new(Worker::spawn(session, budget, self.timeout)?, shown, frame), unsaved))
+        let worker = SessionWorker::spawn(session, budget, self.timeout)?;
+        Ok((Player::new(worker, snapshot, step_interval), unsaved))
     }
 }

@@ -1,4 +1,5 @@
-//! The orders that wait for the worker, and how fast the run goes.
+//! The front end's handle on a session: it queues operations for the worker thread, paces play, and
+//! holds the latest snapshot. The parent module defines *play*, *seek* and *step*.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -6,154 +7,180 @@ use std::time::{Duration, Instant};
 
 use sparselife::{Count, Point};
 
-use super::edit::Edit;
-use super::session::{Done, Order, Snapshot, Watcher};
-use super::worker::Worker;
+use super::edit::PatternEdit;
+use super::session::{Completion, FrameCallback, Operation, Snapshot};
+use super::worker::SessionWorker;
 use crate::failure::Result;
 
-/// A step that has lasted this long has been seen to, so a key can be meant to end it.
-const NOTICEABLE: Duration = Duration::from_millis(500);
+/// An operation that has run this long is *slow*: the user has had time to notice it, so a key
+/// press may be meant to stop it.
+const SLOW_OPERATION_TIME: Duration = Duration::from_millis(500);
 
-/// The longest that a key waits for the orders before it.
-const MOMENT: Duration = Duration::from_millis(25);
+/// The longest that a key press waits for earlier operations to finish.
+const MAX_KEY_DELAY: Duration = Duration::from_millis(25);
 
-/// The longest step is 2 to this power, so that steps which double for ever keep their numbers short.
-const FASTEST: i32 = 1000;
+/// The highest speed, at which a step is 2 to this power generations. The limit keeps the numbers
+/// manageable when the step length doubles indefinitely.
+const MAX_SPEED: i32 = 1000;
 
-/// Where to send what comes of an order, in place of showing it as a notice.
-type Report = Option<Sender<Result<Done, String>>>;
+/// Where to send an operation's result. With `None`, a message in the result becomes the player's
+/// notice instead.
+type ResultSender = Option<Sender<Result<Completion, String>>>;
 
+/// Schedules operations on the worker thread. The front end must call [`tick`](Self::tick)
+/// regularly to collect results and to start further operations.
 pub(crate) struct Player {
-    worker: Worker,
-    pub(crate) shown: Snapshot,
-    /// What the user has yet to be told.
+    worker: SessionWorker,
+    /// The latest snapshot, which the front end displays.
+    pub(crate) snapshot: Snapshot,
+    /// A message that the front end should show to the user.
     pub(crate) notice: Option<String>,
     pub(crate) playing: bool,
-    /// A step is 2^`speed` generations. Below zero it is one, and the frames come more slowly.
+    /// Each step advances 2^`speed` generations. At a negative speed, each step advances one
+    /// generation and the steps are 2^-`speed` times further apart.
     pub(crate) speed: i32,
-    /// While each step of play is to be twice as long as the one before, the speed that this began at.
+    /// The speed at which doubling was switched on, or `None` if it is off. With doubling on, each
+    /// step of play is twice as long as the one before.
     pub(crate) doubling_from: Option<i32>,
-    /// If it is set, play may run ahead of `shown`, and the screen then shows what the watcher drew.
-    pub(crate) watcher: Option<Watcher>,
+    /// Draws frames directly from the engine. If this is set, play may skip snapshots that are slow
+    /// to take.
+    pub(crate) frame_callback: Option<FrameCallback>,
+    /// Whether the engine is at a later generation than `snapshot`, because a snapshot was skipped.
     is_ahead: bool,
-    /// The speed when the last order was started.
+    /// The speed when the latest operation started.
     last_speed: i32,
-    /// The least time between two steps.
-    frame: Duration,
+    /// The time between the steps of play at speed 0 and above.
+    base_interval: Duration,
     /// When the next step of play is due.
     next_step: Instant,
+    /// When the latest operation started.
     last_start: Instant,
-    /// The report and the goal of the order under way.
-    report: Report,
+    /// Where to send the result of the running operation.
+    result_sender: ResultSender,
+    /// The generation that the running operation is going to, if that is known.
     goal: Option<Count>,
-    /// When an order last found the worker idle.
-    unsettled: Instant,
-    /// Orders that wait for the one under way.
-    waiting: VecDeque<(Order, Report)>,
-    /// An order that would drop edits. Nothing starts until the user has said whether it may.
-    pub(crate) held: Option<Order>,
+    /// When an operation was last queued while the worker was idle.
+    busy_since: Instant,
+    /// The operations that have not started yet, oldest first.
+    queue: VecDeque<(Operation, ResultSender)>,
+    /// An operation that would discard edits. No operation starts until the user has confirmed or
+    /// declined this one; see [`resolve_confirmation`](Self::resolve_confirmation).
+    pub(crate) unconfirmed: Option<Operation>,
 }
 
 impl Player {
-    pub(super) fn new(worker: Worker, shown: Snapshot, frame: Duration) -> Self {
+    pub(super) fn new(worker: SessionWorker, snapshot: Snapshot, base_interval: Duration) -> Self {
         Self {
             worker,
-            shown,
+            snapshot,
             notice: None,
             playing: false,
             speed: -1,
             doubling_from: None,
-            watcher: None,
+            frame_callback: None,
             is_ahead: false,
             last_speed: 0,
-            frame,
+            base_interval,
             next_step: Instant::now(),
             last_start: Instant::now(),
-            report: None,
+            result_sender: None,
             goal: None,
-            unsettled: Instant::now(),
-            waiting: VecDeque::new(),
-            held: None,
+            busy_since: Instant::now(),
+            queue: VecDeque::new(),
+            unconfirmed: None,
         }
     }
 
-    /// Takes in an order that finishes within `patience`, and starts one that is due. Returns
-    /// whether there is news to show.
-    pub(crate) fn tick(&mut self, patience: Duration) -> Result<bool> {
-        let outcome = self.worker.finished(patience)?;
-        let has_news = outcome.is_some();
+    /// Waits up to `max_wait` for the running operation to finish, and then starts the next one if
+    /// it is due. Returns whether an operation finished, in which case the display needs updating.
+    pub(crate) fn tick(&mut self, max_wait: Duration) -> Result<bool> {
+        let outcome = self.worker.take_outcome(max_wait)?;
+        let has_finished = outcome.is_some();
         if let Some(outcome) = outcome {
             self.is_ahead = outcome.snapshot.is_none();
             if let Some(snapshot) = outcome.snapshot {
-                self.shown = snapshot;
+                self.snapshot = snapshot;
             }
-            if outcome.done.is_err() {
+            if outcome.result.is_err() {
                 self.stop();
             }
-            match (self.report.take(), outcome.done) {
-                (Some(report), done) => _ = report.send(done),
-                (None, Ok(Done::Saved(notice)) | Err(notice)) => self.notice = Some(notice),
+            match (self.result_sender.take(), outcome.result) {
+                (Some(result_sender), result) => _ = result_sender.send(result),
+                (None, Ok(Completion::Saved(notice)) | Err(notice)) => self.notice = Some(notice),
                 (None, Ok(_)) => {}
             }
         }
         self.start_next();
-        Ok(has_news)
+        Ok(has_finished)
     }
 
-    /// Gives the orders that were typed a moment to finish, so that the next key finds them done.
-    pub(crate) fn settle(&mut self) -> Result {
-        while !self.playing && self.worker.is_busy() && self.unsettled.elapsed() < MOMENT {
-            self.tick(MOMENT.saturating_sub(self.unsettled.elapsed()))?;
+    /// Waits briefly for the queued operations to finish, so that the next key press acts on their
+    /// result.
+    pub(crate) fn wait_briefly(&mut self) -> Result {
+        while !self.playing && self.worker.is_busy() && self.busy_since.elapsed() < MAX_KEY_DELAY {
+            self.tick(MAX_KEY_DELAY.saturating_sub(self.busy_since.elapsed()))?;
         }
         Ok(())
     }
 
+    /// Returns whether the pattern is playing, an operation is running, or a snapshot is still to
+    /// be taken.
     pub(crate) fn is_active(&self) -> bool {
         self.playing || self.worker.is_busy() || self.is_ahead
     }
 
+    /// Returns whether the engine is at a later generation than the latest snapshot.
     pub(crate) fn is_ahead(&self) -> bool {
         self.is_ahead
     }
 
-    /// Whether quitting now would lose an edit, or cut a save short.
+    /// Returns whether quitting now would lose an edit or interrupt a save.
     pub(crate) fn has_unsaved_work(&self) -> bool {
-        self.shown.is_unsaved
-            || self.worker.has_precious_order()
-            || self.waiting.iter().any(|(order, _)| order.is_precious())
+        self.snapshot.is_unsaved
+            || self.worker.is_busy_with_user_work()
+            || self.queue.iter().any(|(operation, _)| operation.holds_user_work())
     }
 
-    pub(crate) fn frame_time(&self) -> Duration {
-        self.frame * (1 << self.speed.min(0).unsigned_abs())
+    /// Returns the time between the steps of play at the current speed.
+    pub(crate) fn step_interval(&self) -> Duration {
+        self.base_interval * (1 << self.speed.min(0).unsigned_abs())
     }
 
+    /// Returns the number of generations in a step at the current speed.
     pub(crate) fn step_length(&self) -> Count {
         Count::power_of_two(self.speed.max(0).unsigned_abs())
     }
 
-    /// Starts the order that has waited longest or, in play, a step that is due.
+    /// If the worker is idle, starts the oldest queued operation or, during play, a step that is
+    /// due.
     fn start_next(&mut self) {
-        if self.worker.is_busy() || self.held.is_some() {
+        if self.worker.is_busy() || self.unconfirmed.is_some() {
             return;
         }
-        // Steps of another length may be slow, and then there must be a snapshot to look around in.
+        // Take the skipped snapshot before anything but another step of the same length. A step of
+        // a different length may be slow, and the user needs a current snapshot to pan and zoom in
+        // meanwhile.
         if self.is_ahead
-            && (!self.playing || self.speed != self.last_speed || !self.waiting.is_empty())
+            && (!self.playing || self.speed != self.last_speed || !self.queue.is_empty())
         {
-            return self.start(Order::CatchUp, None);
+            return self.start(Operation::CatchUp, None);
         }
-        match self.waiting.pop_front() {
-            Some((order, None)) if self.would_drop_edits(&order) => self.held = Some(order),
-            Some((order, report)) => self.start(order, report),
+        match self.queue.pop_front() {
+            Some((operation, None)) if self.would_drop_edits(&operation) => {
+                self.unconfirmed = Some(operation)
+            }
+            Some((operation, result_sender)) => self.start(operation, result_sender),
             None if self.playing && Instant::now() >= self.next_step => {
-                // Counting from when the step was due keeps a late start from slowing the pace.
-                self.next_step = (self.next_step + self.frame_time())
-                    .max(Instant::now() + self.frame_time() / 2);
-                let order = match self.watcher.clone().filter(|_| self.doubling_from.is_none()) {
-                    Some(watcher) => Order::Play(self.step_length(), watcher),
-                    None => Order::Advance(self.step_length()),
-                };
-                self.start(order, None);
+                // Measure from when this step was due, so that a late start does not lower the
+                // rate.
+                self.next_step = (self.next_step + self.step_interval())
+                    .max(Instant::now() + self.step_interval() / 2);
+                let operation =
+                    match self.frame_callback.clone().filter(|_| self.doubling_from.is_none()) {
+                        Some(frame_callback) => Operation::Play(self.step_length(), frame_callback),
+                        None => Operation::Advance(self.step_length()),
+                    };
+                self.start(operation, None);
                 if self.doubling_from.is_some() {
                     self.change_speed(1);
                 }
@@ -162,77 +189,87 @@ impl Player {
         }
     }
 
-    fn start(&mut self, order: Order, report: Report) {
+    fn start(&mut self, operation: Operation, result_sender: ResultSender) {
         self.last_start = Instant::now();
         self.last_speed = self.speed;
-        self.report = report;
-        self.goal = self.goal_of(&order).filter(|_| !self.is_ahead);
-        self.worker.start(order);
+        self.result_sender = result_sender;
+        self.goal = self.goal_of(&operation).filter(|_| !self.is_ahead);
+        self.worker.start(operation);
     }
 
-    /// The generation that `order` would go to, if it is a move.
-    pub(crate) fn goal_of(&self, order: &Order) -> Option<Count> {
-        order.goal(&self.shown.pattern.generation(), &self.shown.first())
+    /// Returns the generation that `operation` would go to, or `None` if it is not a seek.
+    pub(crate) fn goal_of(&self, operation: &Operation) -> Option<Count> {
+        operation.goal(&self.snapshot.pattern.generation(), &self.snapshot.first_generation())
     }
 
-    fn would_drop_edits(&self, order: &Order) -> bool {
-        self.shown.last_edit.as_ref().is_some_and(|last_edit| {
-            matches!(order, Order::Revert)
-                || self.goal_of(order).is_some_and(|goal| goal < *last_edit)
+    /// Returns whether `operation` would go back past an edit, and so needs the user's
+    /// confirmation.
+    fn would_drop_edits(&self, operation: &Operation) -> bool {
+        self.snapshot.last_edit.as_ref().is_some_and(|last_edit| {
+            matches!(operation, Operation::Revert)
+                || self.goal_of(operation).is_some_and(|goal| goal < *last_edit)
         })
     }
 
-    /// Starts or gives up the order that is held.
-    pub(crate) fn release(&mut self, may_drop_edits: bool) {
-        match self.held.take() {
-            Some(order) if may_drop_edits => self.start(order, None),
+    /// Starts the operation that awaits confirmation if `may_drop_edits` is true. Otherwise
+    /// discards that operation and stops play.
+    pub(crate) fn resolve_confirmation(&mut self, may_drop_edits: bool) {
+        match self.unconfirmed.take() {
+            Some(operation) if may_drop_edits => self.start(operation, None),
             _ => self.stop(),
         }
         self.start_next();
     }
 
-    pub(crate) fn is_in_a_long_step(&self) -> bool {
-        self.worker.is_running() && self.last_start.elapsed() >= NOTICEABLE
+    /// Returns whether an operation has been running for at least [`SLOW_OPERATION_TIME`] and has
+    /// not been cancelled.
+    pub(crate) fn is_in_slow_operation(&self) -> bool {
+        self.worker.is_running() && self.last_start.elapsed() >= SLOW_OPERATION_TIME
     }
 
-    /// The generation that the order under way has reached and the one that it is going to, if they are known.
+    /// Returns the generation that the running operation has reached and the generation that it is
+    /// going to, where those are known.
     pub(crate) fn progress(&self) -> (Option<Count>, Option<&Count>) {
         (self.worker.reached(), self.goal.as_ref())
     }
 
-    /// Starts no more moves.
+    /// Stops play and discards the queued operations, except those that hold the user's work. The
+    /// running operation continues.
     fn stop(&mut self) {
         self.playing = false;
-        self.waiting.retain(|(order, _)| order.is_precious());
+        self.queue.retain(|(operation, _)| operation.holds_user_work());
     }
 
-    /// Ends play, or a step that is taking long. Returns whether there was either.
+    /// Stops play or a slow operation. Returns whether there was anything to stop.
     pub(crate) fn pause(&mut self) -> bool {
-        let pauses = self.playing || self.is_in_a_long_step();
+        let pauses = self.playing || self.is_in_slow_operation();
         if pauses {
             self.stop();
-            self.worker.cut_short();
+            self.worker.cancel_unless_user_work();
         }
         pauses
     }
 
-    /// Whether a caller of [`order_with_report`](Self::order_with_report) is waiting for an order that has not started.
+    /// Returns whether an operation from [`enqueue_with_result`](Self::enqueue_with_result) is
+    /// still in the queue.
     pub(crate) fn has_caller_waiting(&self) -> bool {
-        self.waiting.iter().any(|(_, report)| report.is_some())
+        self.queue.iter().any(|(_, result_sender)| result_sender.is_some())
     }
 
-    /// Ends a long step forward if an order of another kind waits for it, since that might wait for ever.
+    /// Cancels a slow forward seek if an operation other than a further step forward is queued
+    /// behind it. That operation might otherwise wait indefinitely.
     pub(crate) fn interrupt_blocking_step(&self) {
         let is_forward =
-            self.goal.as_ref().is_some_and(|goal| *goal > self.shown.pattern.generation());
-        let is_in_the_way =
-            self.waiting.iter().any(|(order, _)| !matches!(order, Order::Advance(_)));
-        if is_forward && is_in_the_way && self.is_in_a_long_step() {
-            self.worker.cut_short();
+            self.goal.as_ref().is_some_and(|goal| *goal > self.snapshot.pattern.generation());
+        let is_blocking =
+            self.queue.iter().any(|(operation, _)| !matches!(operation, Operation::Advance(_)));
+        if is_forward && is_blocking && self.is_in_slow_operation() {
+            self.worker.cancel_unless_user_work();
         }
     }
 
-    /// Ends play, and the order that is under way if it runs the pattern. An edit that only sets cells is finished.
+    /// Stops play and cancels the running operation, whatever its kind. An edit that only sets
+    /// cells cannot be interrupted, and still completes.
     pub(crate) fn cancel(&mut self) {
         self.stop();
         self.worker.cancel();
@@ -242,43 +279,51 @@ impl Player {
         self.playing = !self.pause();
     }
 
-    /// Ends play, and has `order` carried out in its turn.
-    pub(crate) fn order(&mut self, order: Order) {
-        self.queue(order, None);
+    /// Stops play and adds `operation` to the queue.
+    pub(crate) fn enqueue(&mut self, operation: Operation) {
+        self.push_operation(operation, None);
     }
 
-    /// As [`order`](Self::order), but what comes of it is sent to the caller. Nothing is sent if a pause drops it.
-    pub(crate) fn order_with_report(&mut self, order: Order) -> Receiver<Result<Done, String>> {
-        let (report, receiver) = mpsc::channel();
-        self.queue(order, Some(report));
+    /// Stops play, adds `operation` to the queue, and returns a channel that receives its result.
+    /// The channel closes without a result if the operation is discarded from the queue.
+    pub(crate) fn enqueue_with_result(
+        &mut self,
+        operation: Operation,
+    ) -> Receiver<Result<Completion, String>> {
+        let (result_sender, receiver) = mpsc::channel();
+        self.push_operation(operation, Some(result_sender));
         receiver
     }
 
-    fn queue(&mut self, order: Order, report: Report) {
+    fn push_operation(&mut self, operation: Operation, result_sender: ResultSender) {
         self.playing = false;
         if !self.worker.is_busy() {
-            self.unsettled = Instant::now();
+            self.busy_since = Instant::now();
         }
-        self.waiting.push_back((order, report));
+        self.queue.push_back((operation, result_sender));
         self.start_next();
     }
 
+    /// Pauses, and queues an edit that sets `cells` to `state`. If the last queued operation is
+    /// also a drawing, the two are merged.
     pub(crate) fn draw(&mut self, cells: impl IntoIterator<Item = Point>, state: u8) {
         self.pause();
         let cells = cells.into_iter().map(|cell| (cell, state));
-        match self.waiting.back_mut() {
-            Some((Order::Edit(Edit::Draw(earlier)), _)) => earlier.extend(cells),
-            _ => self.order(Order::Edit(Edit::Draw(cells.collect()))),
+        match self.queue.back_mut() {
+            Some((Operation::Edit(PatternEdit::Draw(earlier)), _)) => earlier.extend(cells),
+            _ => self.enqueue(Operation::Edit(PatternEdit::Draw(cells.collect()))),
         }
     }
 
+    /// Doubles the speed `doublings` times, or halves it if `doublings` is negative. Slowing down
+    /// also cancels the current step of play or a slow seek.
     pub(crate) fn change_speed(&mut self, doublings: i32) {
         // The slowest speed is about one step a second.
-        let slowest = self.frame.as_secs_f64().log2().round() as i32;
-        self.speed = self.speed.saturating_add(doublings).clamp(slowest, FASTEST);
-        self.next_step = self.next_step.min(Instant::now() + self.frame_time());
-        if doublings < 0 && (self.playing || self.is_in_a_long_step()) {
-            self.worker.cut_short();
+        let slowest = self.base_interval.as_secs_f64().log2().round() as i32;
+        self.speed = self.speed.saturating_add(doublings).clamp(slowest, MAX_SPEED);
+        self.next_step = self.next_step.min(Instant::now() + self.step_interval());
+        if doublings < 0 && (self.playing || self.is_in_slow_operation()) {
+            self.worker.cancel_unless_user_work();
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Carries out a screen's orders: on the timeline, and on files.
+//! The operations that a front end can request, and the session that executes them on the worker
+//! thread. The session changes the timeline, saves files, and reports each new state as a snapshot.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,115 +8,129 @@ use sparselife::{
     Bounds, Budget, Count, ErrorKind, Limits, Pattern, Rect, Result, StopReason, Universe,
 };
 
-use super::content::Content;
-use super::edit::Edit;
-use super::timeline::Timeline;
+use super::content::EditorContent;
+use super::edit::PatternEdit;
+use super::timeline::EditTimeline;
 use crate::failure::Failure;
 use crate::options::Target;
 use crate::report::Counting;
 use crate::rescue::Rescue;
 
-/// Shows a generation straight from the engine, on the worker's thread.
-pub(crate) type Watcher = Arc<dyn Fn(&Universe) + Send + Sync>;
+/// A callback that draws a generation directly from the engine. It runs on the worker thread.
+pub(crate) type FrameCallback = Arc<dyn Fn(&Universe) + Send + Sync>;
 
-pub(crate) enum Order {
+/// A unit of work for the worker thread.
+pub(crate) enum Operation {
+    /// Advances by this many generations.
     Advance(Count),
-    /// A step of play. If a snapshot would slow that down, the watcher is called in its place.
-    Play(Count, Watcher),
-    /// Takes the snapshot that steps of play have gone without. It must come between those and any other order.
+    /// Advances by this many generations, as a step of play. If a snapshot would slow play down,
+    /// the callback is called instead of taking one.
+    Play(Count, FrameCallback),
+    /// Takes the snapshot that `Play` skipped. After a skipped snapshot, this must precede any
+    /// operation other than `Play`.
     CatchUp,
-    /// By so many generations, or to the first.
+    /// Goes back by this many generations, but no further than the first generation.
     Back(Count),
+    /// Goes to this generation.
     GoTo(Count),
-    /// To the pattern as it was loaded.
+    /// Discards all edits and returns to the pattern as it was loaded.
     Revert,
-    Edit(Edit),
+    Edit(PatternEdit),
     Undo,
     Redo,
     Save(PathBuf),
-    /// Drops the pattern and its edits for another.
-    Open(Content),
+    /// Replaces the pattern and its history with new content.
+    Open(EditorContent),
 }
 
-/// The state after an order, with what is too slow to work out on every frame.
+/// The session's state after an operation, including values that are too slow to compute for every
+/// frame.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     pub(crate) pattern: Pattern,
     pub(crate) population: Count,
-    /// Around the cells and any markings.
+    /// The bounding box of all cells in a state other than 0, including markings.
     pub(crate) bounds: Option<Bounds>,
-    /// What the run began with, and how many others were opened before that.
-    pub(crate) loaded: Arc<Content>,
-    pub(crate) opened_before: u64,
-    /// How many orders have been carried out.
+    /// The content as it was opened, before any running or editing.
+    pub(crate) loaded: Arc<EditorContent>,
+    /// How many other patterns were opened before this one. It identifies the open pattern.
+    pub(crate) pattern_id: u64,
+    /// A counter that increases with the snapshot after each operation.
     pub(crate) revision: u64,
-    /// The last generation that has an edit.
+    /// The generation of the latest edit, if there is one.
     pub(crate) last_edit: Option<Count>,
     pub(crate) can_redo: bool,
+    /// Whether the edits differ from those that were last saved.
     pub(crate) is_unsaved: bool,
-    /// The file that was last saved.
+    /// The file that the pattern was last saved to.
     pub(crate) file: Option<PathBuf>,
 }
 
 impl Snapshot {
-    /// The generation that the run began at.
-    pub(crate) fn first(&self) -> Count {
+    /// Returns the generation at which the pattern was opened.
+    pub(crate) fn first_generation(&self) -> Count {
         self.loaded.pattern().generation()
     }
 
-    pub(crate) fn content(&self) -> Content {
+    /// Returns the current cells together with the name and comments of the opened content.
+    pub(crate) fn content(&self) -> EditorContent {
         self.loaded.with_pattern(self.pattern.clone())
     }
 }
 
-/// How an order ended, if it did not fail.
-pub(crate) enum Done {
+/// How an operation ended, if it did not fail.
+pub(crate) enum Completion {
     Finished,
     Cancelled,
-    /// An edit put cells down within this rectangle.
+    /// An edit placed cells within this rectangle.
     Placed(Rect),
-    /// It has the words for the user, with anything that the format could not hold.
+    /// The file was saved. The text is a message for the user, which lists anything that the format
+    /// could not store.
     Saved(String),
 }
 
-/// What came of an order. One that fails may still have changed the state.
-pub(super) struct Outcome {
-    /// It is `None` after a step of play that was shown to a watcher.
+/// The result of an operation, and the state after it. A failed operation may still have changed
+/// the state.
+pub(super) struct OperationOutcome {
+    /// The new state, or `None` if a step of play skipped its snapshot.
     pub(super) snapshot: Option<Snapshot>,
-    pub(super) done: Result<Done, String>,
+    /// How the operation ended, or an error message for the user.
+    pub(super) result: Result<Completion, String>,
 }
 
+/// The state that the worker thread owns. Fields that [`Snapshot`] also has are documented there.
 pub(super) struct Session {
-    timeline: Timeline,
-    /// Its name, author and comments are saved with the cells.
-    loaded: Arc<Content>,
-    opened_before: u64,
+    timeline: EditTimeline,
+    /// The content as it was opened. Its name, author and comments are saved with the current
+    /// cells.
+    loaded: Arc<EditorContent>,
+    pattern_id: u64,
     revision: u64,
     limits: Limits,
     counting: Counting,
-    /// The [version](Timeline::version) that was last saved.
+    /// The timeline's [version](EditTimeline::version) at the last save.
     saved_version: Option<u64>,
     file: Option<PathBuf>,
-    pub(super) unsaved: Unsaved,
+    pub(super) unsaved: UnsavedEdits,
 }
 
 impl Session {
     pub(super) fn new(
-        timeline: Timeline,
-        loaded: Content,
+        timeline: EditTimeline,
+        loaded: EditorContent,
         limits: Limits,
         counting: Counting,
     ) -> Self {
         Self {
             timeline,
             loaded: Arc::new(loaded),
-            opened_before: 0,
+            pattern_id: 0,
             revision: 0,
             limits,
             counting,
             saved_version: None,
             file: None,
-            unsaved: Unsaved::default(),
+            unsaved: UnsavedEdits::default(),
         }
     }
 
@@ -126,7 +141,7 @@ impl Session {
             bounds: pattern.occupied_bounds(),
             pattern,
             loaded: self.loaded.clone(),
-            opened_before: self.opened_before,
+            pattern_id: self.pattern_id,
             revision: self.revision,
             last_edit: self.timeline.last_edit(),
             can_redo: self.timeline.can_redo(),
@@ -135,75 +150,86 @@ impl Session {
         }
     }
 
-    pub(super) fn obey(&mut self, order: Order, budget: &Budget) -> Outcome {
+    /// Executes `operation`, and returns its result with a snapshot of the new state.
+    pub(super) fn execute(&mut self, operation: Operation, budget: &Budget) -> OperationOutcome {
         let now = self.timeline.present().generation();
-        let goal = order.goal(&now, &self.loaded.pattern().generation());
+        let goal = operation.goal(&now, &self.loaded.pattern().generation());
         let is_back = goal.as_ref().is_some_and(|goal| *goal < now);
-        let may_drop_edits =
-            (is_back || matches!(order, Order::Revert)) && self.timeline.version().is_some();
-        let result = match order {
-            Order::Play(step, watcher) => match self.timeline.run_ahead(&step, budget) {
-                Ok(Some(universe)) => {
-                    watcher(universe);
-                    return Outcome { snapshot: None, done: Ok(Done::Finished) };
-                }
-                result => result.map(|_| Done::Finished),
-            },
-            order => self.carry_out(order, goal, budget),
+        let may_drop_edits = (is_back || matches!(operation, Operation::Revert))
+            && self.timeline.version().is_some();
+        let Some(result) = self.dispatch(operation, goal, budget).transpose() else {
+            return OperationOutcome { snapshot: None, result: Ok(Completion::Finished) };
         };
-        let done = result.or_else(|error| match error.kind() {
-            ErrorKind::Stopped(StopReason::Cancelled) => Ok(Done::Cancelled),
-            // The generation that the error names was only on the way.
+        let result = result.or_else(|error| match error.kind() {
+            ErrorKind::Stopped(StopReason::Cancelled) => Ok(Completion::Cancelled),
+            // The error names a generation that the replay only passed through, so leave that out.
             ErrorKind::Stopped(reason) if is_back => Err(format!("cannot go back: {reason}")),
             _ => Err(Failure::from(error).to_string()),
         });
-        // Going back to before every edit leaves no work of the user's to save.
+        // After going back to before the first edit, the user has no work left to save.
         if may_drop_edits && self.timeline.version().is_none() {
             self.saved_version = None;
         }
         self.revision += 1;
         let snapshot = self.snapshot();
         self.unsaved.set(snapshot.is_unsaved.then(|| snapshot.content()));
-        Outcome { snapshot: Some(snapshot), done }
+        OperationOutcome { snapshot: Some(snapshot), result }
     }
 
-    fn carry_out(&mut self, order: Order, goal: Option<Count>, budget: &Budget) -> Result<Done> {
-        if let Some(goal) = &goal {
-            self.timeline.go_to(goal, budget)?;
-        }
-        match order {
-            Order::Advance(_) | Order::Play(..) | Order::Back(_) | Order::GoTo(_) => {}
-            Order::CatchUp => self.timeline.catch_up()?,
-            Order::Revert => self.timeline.restart(self.loaded.pattern().clone(), budget)?,
-            Order::Edit(edit) => {
-                return Ok(self.timeline.edit(edit, budget)?.map_or(Done::Finished, Done::Placed));
+    /// Does the work of `operation`, whose target generation is `goal` if it is a seek. Returns
+    /// `None` if a step of play skipped its snapshot.
+    fn dispatch(
+        &mut self,
+        operation: Operation,
+        goal: Option<Count>,
+        budget: &Budget,
+    ) -> Result<Option<Completion>> {
+        match operation {
+            Operation::Advance(_) | Operation::Back(_) | Operation::GoTo(_) => {
+                if let Some(goal) = &goal {
+                    self.timeline.go_to(goal, budget)?;
+                }
             }
-            Order::Undo => self.timeline.undo(budget)?,
-            Order::Redo => self.timeline.redo(budget)?,
-            Order::Save(path) => return self.save(&path).map(Done::Saved),
-            Order::Open(content) => {
+            Operation::Play(step, frame_callback) => {
+                if let Some(universe) = self.timeline.run_ahead(&step, budget)? {
+                    frame_callback(universe);
+                    return Ok(None);
+                }
+            }
+            Operation::CatchUp => self.timeline.catch_up()?,
+            Operation::Revert => self.timeline.restart(self.loaded.pattern().clone(), budget)?,
+            Operation::Edit(edit) => {
+                let area = self.timeline.edit(edit, budget)?;
+                return Ok(Some(area.map_or(Completion::Finished, Completion::Placed)));
+            }
+            Operation::Undo => self.timeline.undo(budget)?,
+            Operation::Redo => self.timeline.redo(budget)?,
+            Operation::Save(path) => return Ok(Some(Completion::Saved(self.save(&path)?))),
+            Operation::Open(content) => {
                 self.timeline.restart(content.pattern().clone(), budget)?;
                 self.loaded = Arc::new(content);
-                self.opened_before += 1;
+                self.pattern_id += 1;
                 self.saved_version = None;
                 self.file = None;
             }
         }
-        Ok(Done::Finished)
+        Ok(Some(Completion::Finished))
     }
 
+    /// Saves the current pattern to `path`, and returns a message for the user.
     fn save(&mut self, path: &Path) -> Result<String> {
         let content = self.loaded.with_pattern(self.timeline.present().clone());
-        let losses = content.save(path, &self.limits)?;
+        let warnings = content.save(path, &self.limits)?;
         self.saved_version = self.timeline.version();
         self.file = Some(path.to_owned());
-        let losses: String = losses.iter().map(|loss| format!("; {loss}")).collect();
-        Ok(format!("saved to {}{losses}", path.display()))
+        let warnings: String = warnings.iter().map(|warning| format!("; {warning}")).collect();
+        Ok(format!("saved to {}{warnings}", path.display()))
     }
 }
 
-impl Order {
-    /// The generation that it goes to from `now`, if it is a move in a run that began at `first`.
+impl Operation {
+    /// Returns the generation that this operation goes to from generation `now`, or `None` if it is
+    /// not a seek. `first` is the earliest generation on the timeline.
     pub(super) fn goal(&self, now: &Count, first: &Count) -> Option<Count> {
         match self {
             Self::Advance(step) | Self::Play(step, _) => Some(now + step),
@@ -213,24 +239,28 @@ impl Order {
         }
     }
 
-    /// Whether it holds work of the user's, which no pause or failure may drop.
-    pub(super) fn is_precious(&self) -> bool {
+    /// Returns whether this operation carries the user's work, so that a pause or an earlier
+    /// failure must not discard it.
+    pub(super) fn holds_user_work(&self) -> bool {
         matches!(self, Self::Edit(_) | Self::Save(_) | Self::Open(_))
     }
 }
 
-/// The pattern on show, while it has edits that are not saved. Clones share it.
+/// A copy of the current pattern that exists while there are unsaved edits, so that any thread can
+/// save them before the program exits. Clones share the same copy.
 #[derive(Clone, Default)]
-pub(crate) struct Unsaved(Arc<Mutex<Option<Content>>>);
+pub(crate) struct UnsavedEdits(Arc<Mutex<Option<EditorContent>>>);
 
-impl Unsaved {
-    fn set(&self, content: Option<Content>) {
+impl UnsavedEdits {
+    fn set(&self, content: Option<EditorContent>) {
         *self.lock() = content;
     }
 
-    /// Saves it, if there is one, under a name that is free. Returns what the user should be told.
+    /// Saves any unsaved edits to a new file. Returns a message for the user, or `None` if there
+    /// was nothing to save. `command` is the name of the subcommand, for that message.
     pub(crate) fn rescue(&self, command: &str) -> Option<Failure> {
-        // The lock is held throughout, so that no other caller can go on to end the process.
+        // Hold the lock throughout, so that another caller cannot return and exit the process in
+        // the middle of the save.
         let mut unsaved = self.lock();
         let content = unsaved.take()?;
         let failure =
@@ -247,7 +277,7 @@ impl Unsaved {
         )
     }
 
-    fn lock(&self) -> MutexGuard<'_, Option<Content>> {
+    fn lock(&self) -> MutexGuard<'_, Option<EditorContent>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,65 +1,78 @@
-//! A run that can be edited and wound back.
+//! The history of a pattern that is run and edited, with undo, redo and seeking to any generation.
 //!
-//! Life cannot be run backwards, so an earlier generation is reached by running again from a
-//! checkpoint or from the start, and making each edit again in its own generation. An edit is undone
-//! in the same way.
+//! Life cannot be run backward. To reach an earlier generation, the timeline restarts from a
+//! checkpoint (a stored copy of the pattern) or from the loaded pattern, runs forward, and replays
+//! each recorded edit in the generation where it was made. Undo works the same way, but stops
+//! before the last edit.
+//!
+//! The *present* is the pattern at the timeline's current position. A *snapshot* copies the cells
+//! out of the engine to update the present.
 
 use std::time::{Duration, Instant};
 
 use sparselife::{Budget, Count, Limits, Pattern, Rect, Result, Universe};
 
-use super::checkpoints::{Checkpoints, Place};
-use super::edit::{Build, Edit, Landing};
+use super::checkpoints::{CheckpointCache, TimelinePosition};
+use super::edit::{PatternEdit, PlacedCells, UniverseFactory};
 
-/// A checkpoint is kept after so much running and editing.
-const CHECKPOINT_TIME: Duration = Duration::from_millis(200);
+/// A checkpoint is stored each time that this much time has been spent running and editing.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(200);
 
-/// A snapshot that takes longer than this would slow down play.
+/// A snapshot that takes longer than this would slow down play, so play skips it.
 const SLOW_SNAPSHOT: Duration = Duration::from_millis(8);
 
-/// A step that takes longer than this is followed by a snapshot, so that there is one to look around in during the
-/// next.
+/// A step that takes longer than this is always followed by a snapshot, so that the user can pan
+/// and zoom in a current pattern during the next step.
 const SLOW_STEP: Duration = Duration::from_millis(150);
 
-/// A move back stops for a checkpoint so many such moves short of its goal, since more may follow.
-const MOVES_AHEAD: u32 = 32;
+/// A user who seeks back is likely to do so again. A slow backward seek therefore stores a
+/// checkpoint before its goal, far enough back to serve this many more seeks of the same distance.
+const EXPECTED_BACKWARD_SEEKS: u32 = 32;
 
-struct Entry {
-    /// No other edit has this number.
-    number: u64,
+/// An edit in the history, with the generation in which it was made.
+struct RecordedEdit {
+    /// An ID that no other edit on this timeline has.
+    id: u64,
     generation: Count,
-    edit: Edit,
+    edit: PatternEdit,
 }
 
-pub(super) struct Timeline {
-    build: Build,
+/// A pattern's current state, and the history from which any earlier state can be recomputed.
+pub(super) struct EditTimeline {
+    build: UniverseFactory,
     limits: Limits,
+    /// The pattern at the start of the timeline, before any edit.
     loaded: Pattern,
+    /// The pattern at the current position.
     present: Pattern,
-    /// The present in an engine, or a later generation after [`run_ahead`](Self::run_ahead). It is dropped whenever it
-    /// might differ in any other way.
+    /// An engine that holds the present, or a later generation after
+    /// [`run_ahead`](Self::run_ahead). It is dropped whenever it might differ from the present in
+    /// any other way, such as after a failed edit, and is rebuilt on demand.
     universe: Option<Universe>,
-    /// How long it took to copy the present out of the engine.
+    /// How long the latest snapshot took.
     snapshot_time: Duration,
-    /// In the order that they were made, and none later than the present.
-    edits: Vec<Entry>,
-    /// The edits that have been undone or gone back past. The last is the next to be redone.
-    undone: Vec<Entry>,
-    next_number: u64,
-    /// Where the last edit put cells down. It is forgotten at the next change to the pattern.
-    landing: Option<Landing>,
-    checkpoints: Checkpoints,
-    /// How long has been spent running and editing since the last checkpoint.
-    unkept: Duration,
+    /// The edits that the present includes, oldest first.
+    edits: Vec<RecordedEdit>,
+    /// The edits that were undone, by an undo or by a backward seek. The last is the next to be
+    /// redone.
+    undone: Vec<RecordedEdit>,
+    /// The ID for the next edit.
+    next_id: u64,
+    /// Where the last edit placed cells. The next change to the pattern clears this.
+    placed: Option<PlacedCells>,
+    checkpoints: CheckpointCache,
+    /// The time spent running and editing since the last checkpoint.
+    time_since_checkpoint: Duration,
 }
 
-impl Timeline {
-    /// Starts at `loaded`, with `room` bytes for checkpoints.
+impl EditTimeline {
+    /// Creates a timeline that starts at `loaded` and may use `checkpoint_bytes` bytes for
+    /// checkpoints.
     pub(super) fn new(
         loaded: Pattern,
-        build: Build,
+        build: UniverseFactory,
         limits: Limits,
-        room: u64,
+        checkpoint_bytes: u64,
         budget: &Budget,
     ) -> Result<Self> {
         Ok(Self {
@@ -70,10 +83,10 @@ impl Timeline {
             loaded,
             edits: Vec::new(),
             undone: Vec::new(),
-            next_number: 0,
-            landing: None,
-            checkpoints: Checkpoints::new(room),
-            unkept: Duration::ZERO,
+            next_id: 0,
+            placed: None,
+            checkpoints: CheckpointCache::new(checkpoint_bytes),
+            time_since_checkpoint: Duration::ZERO,
             snapshot_time: Duration::ZERO,
         })
     }
@@ -82,69 +95,79 @@ impl Timeline {
         &self.present
     }
 
-    /// The last generation that has an edit.
+    /// Returns the generation of the latest edit, if there is one.
     pub(super) fn last_edit(&self) -> Option<Count> {
         self.edits.last().map(|entry| entry.generation.clone())
     }
 
-    /// A number that tells the present's list of edits from every other, or `None` if that is empty.
+    /// Returns a number that identifies the list of edits which the present includes, or `None` if
+    /// that list is empty.
     pub(super) fn version(&self) -> Option<u64> {
-        self.edits.last().map(|entry| entry.number)
+        self.edits.last().map(|entry| entry.id)
     }
 
     pub(super) fn can_redo(&self) -> bool {
         !self.undone.is_empty()
     }
 
-    /// Makes all of `edit` or none of it, and returns the area where it put cells down, if it did.
-    pub(super) fn edit(&mut self, mut edit: Edit, budget: &Budget) -> Result<Option<Rect>> {
-        if let Edit::Move { area, overlap, .. } = &mut edit
-            && let Some(landing) = self.landing.as_ref().filter(|landing| landing.area == *area)
+    /// Applies `edit` to the present, and returns the area where it placed cells, if any. On an
+    /// error, the present is unchanged. An edit that changes nothing is not recorded.
+    pub(super) fn edit(&mut self, mut edit: PatternEdit, budget: &Budget) -> Result<Option<Rect>> {
+        // Moving cells that were just placed over others must leave those others behind.
+        if let PatternEdit::Move { area, overlap, .. } = &mut edit
+            && let Some(placed) = self.placed.as_ref().filter(|placed| placed.area == *area)
         {
-            overlap.clone_from(&landing.overlap);
+            overlap.clone_from(&placed.overlap);
         }
         let before = self.present.clone();
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;
-        let landing = edit.apply(&mut universe, &self.build, &self.limits, budget)?;
+        let placed = edit.apply(&mut universe, &self.build, &self.limits, budget)?;
         self.adopt(universe)?;
-        self.landing = landing;
+        self.placed = placed;
         if self.present != before {
-            self.edits.push(Entry {
-                number: self.next_number,
+            self.edits.push(RecordedEdit {
+                id: self.next_id,
                 generation: before.generation(),
                 edit,
             });
-            self.next_number += 1;
+            self.next_id += 1;
             self.undone.clear();
-            self.note_work(start);
+            self.checkpoint_if_due(start);
         }
-        Ok(self.landing.as_ref().map(|landing| landing.area))
+        Ok(self.placed.as_ref().map(|placed| placed.area))
     }
 
-    /// Goes back to just before the last edit, in its generation. If that is stopped, nothing changes.
+    /// Goes back to just before the last edit, in that edit's generation. On an error, the present
+    /// is unchanged.
     pub(super) fn undo(&mut self, budget: &Budget) -> Result<()> {
         let Some(generation) = self.last_edit() else { return Ok(()) };
-        self.go_back(&Place { generation, edits: self.edits.len() - 1 }, Count::ZERO, budget)
+        self.go_back(
+            &TimelinePosition { generation, edits: self.edits.len() - 1 },
+            Count::ZERO,
+            budget,
+        )
     }
 
-    /// Goes to the generation of the edit that was last undone, and makes it again.
+    /// Goes to the generation of the edit that was last undone, and applies that edit again.
     pub(super) fn redo(&mut self, budget: &Budget) -> Result<()> {
-        let Some(entry) = self.undone.last() else { return Ok(()) };
-        self.go_to(&entry.generation.clone(), budget)?;
+        let Some(last) = self.undone.len().checked_sub(1) else { return Ok(()) };
+        // No applied edit is later than an undone one, so this seek leaves `undone` as it is.
+        self.go_to(&self.undone[last].generation.clone(), budget)?;
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;
-        if let Some(entry) = self.undone.last() {
-            entry.edit.apply(&mut universe, &self.build, &self.limits, budget)?;
-        }
+        self.undone[last].edit.apply(&mut universe, &self.build, &self.limits, budget)?;
         self.adopt(universe)?;
         self.edits.extend(self.undone.pop());
-        self.note_work(start);
+        self.checkpoint_if_due(start);
         Ok(())
     }
 
-    /// Goes to a generation that is not before the first, and undoes the edits of any later ones.
-    /// A move forward that is stopped keeps what it has reached. A move back then changes nothing.
+    /// Seeks to generation `goal`, and undoes any edits made in later generations. `goal` must not
+    /// be before the loaded pattern's generation.
+    ///
+    /// If the budget stops a forward seek, the generation that was reached becomes the present. If
+    /// it stops a backward seek, the present is unchanged.
     pub(super) fn go_to(&mut self, goal: &Count, budget: &Budget) -> Result<()> {
         match self.present.generation().checked_sub(goal) {
             Some(distance) if distance.is_zero() => Ok(()),
@@ -154,41 +177,44 @@ impl Timeline {
                 let mut universe = self.take_universe(budget)?;
                 let outcome = universe.advance_to(goal);
                 self.adopt(universe)?;
-                self.note_work(start);
+                self.checkpoint_if_due(start);
                 outcome
             }
         }
     }
 
-    /// Advances by `step`. If the step is quick and a snapshot is slow, it leaves the present as it was, and returns
-    /// the engine that is now ahead of that. The caller must then call [`catch_up`](Self::catch_up)
-    /// before any method other than this one.
+    /// Advances by `step` generations, and skips the snapshot if snapshots are slow and the step
+    /// was quick.
+    ///
+    /// If the snapshot is skipped, this returns the engine, which is then ahead of the present. The
+    /// caller must call [`catch_up`](Self::catch_up) before any method other than this one.
     pub(super) fn run_ahead(&mut self, step: &Count, budget: &Budget) -> Result<Option<&Universe>> {
         let start = Instant::now();
         let mut universe = self.take_universe(budget)?;
         let outcome = universe.advance(step);
         if outcome.is_ok() && self.snapshot_time > SLOW_SNAPSHOT && start.elapsed() < SLOW_STEP {
-            self.unkept += start.elapsed();
+            self.time_since_checkpoint += start.elapsed();
             return Ok(Some(self.universe.insert(universe)));
         }
         self.adopt(universe)?;
-        self.note_work(start);
+        self.checkpoint_if_due(start);
         outcome.map(|()| None)
     }
 
-    /// Makes the engine's generation the present, if it has run ahead.
+    /// Takes the snapshot that [`run_ahead`](Self::run_ahead) skipped, if it skipped one.
     pub(super) fn catch_up(&mut self) -> Result<()> {
         let start = Instant::now();
         if let Some(universe) =
-            self.universe.take_if(|it| it.generation() != self.present.generation())
+            self.universe.take_if(|universe| universe.generation() != self.present.generation())
         {
             self.adopt(universe)?;
-            self.note_work(start);
+            self.checkpoint_if_due(start);
         }
         Ok(())
     }
 
-    /// Starts again at `loaded`, with no edits. If no engine can hold that, nothing changes.
+    /// Discards the history and starts again at `loaded`. If no engine can be built for `loaded`,
+    /// the present and the history are unchanged.
     pub(super) fn restart(&mut self, loaded: Pattern, budget: &Budget) -> Result<()> {
         // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
@@ -197,32 +223,35 @@ impl Timeline {
         self.loaded = loaded;
         self.edits.clear();
         self.undone.clear();
-        self.landing = None;
+        self.placed = None;
         self.checkpoints.clear();
         Ok(())
     }
 
-    /// The place after all the edits of a generation.
-    fn end_of(&self, generation: Count) -> Place {
+    /// Returns the position in `generation` after all of that generation's edits.
+    fn end_of(&self, generation: Count) -> TimelinePosition {
         let edits = self.edits.partition_point(|entry| entry.generation <= generation);
-        Place { generation, edits }
+        TimelinePosition { generation, edits }
     }
 
-    /// `distance` is how far the user is likely to go back next time.
-    fn go_back(&mut self, goal: &Place, distance: Count, budget: &Budget) -> Result<()> {
+    /// Rewinds to `goal` by replaying from the latest checkpoint at or before it. `distance` is how
+    /// many generations the user is likely to go back next time.
+    fn go_back(&mut self, goal: &TimelinePosition, distance: Count, budget: &Budget) -> Result<()> {
         // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
         let start = Instant::now();
         let (base, mut edits) = self.checkpoints.latest(goal).unwrap_or((&self.loaded, 0));
         let mut universe = (self.build)(base.clone(), budget.clone())?;
-        let waypoint = goal.generation.checked_sub(&(distance * Count::from(MOVES_AHEAD)));
+        // The waypoint is where a checkpoint for the next backward seeks would be stored.
+        let waypoint =
+            goal.generation.checked_sub(&(distance * Count::from(EXPECTED_BACKWARD_SEEKS)));
         if let Some(waypoint) =
-            waypoint.filter(|it| base.generation() < *it && *it < goal.generation)
+            waypoint.filter(|waypoint| base.generation() < *waypoint && *waypoint < goal.generation)
         {
             let waypoint = self.end_of(waypoint);
             self.replay(&mut universe, edits, &waypoint, budget)?;
             edits = waypoint.edits;
-            if start.elapsed() >= CHECKPOINT_TIME {
+            if start.elapsed() >= CHECKPOINT_INTERVAL {
                 self.checkpoints.keep(&universe.to_pattern()?, edits);
             }
         }
@@ -233,12 +262,13 @@ impl Timeline {
         Ok(())
     }
 
-    /// Takes `universe`, which has had so many `edits`, to `goal`, with the other edits on its way.
+    /// Advances `universe`, which already includes the first `edits` edits, to `goal`, and applies
+    /// the remaining edits on the way.
     fn replay(
         &self,
         universe: &mut Universe,
         edits: usize,
-        goal: &Place,
+        goal: &TimelinePosition,
         budget: &Budget,
     ) -> Result<()> {
         for entry in &self.edits[edits..goal.edits] {
@@ -248,15 +278,16 @@ impl Timeline {
         universe.advance_to(&goal.generation)
     }
 
-    /// Keeps the present as a checkpoint, if enough has been done since the last.
-    fn note_work(&mut self, start: Instant) {
-        self.unkept += start.elapsed();
-        if self.unkept >= CHECKPOINT_TIME {
-            self.unkept = Duration::ZERO;
+    /// Counts the time since `start`, and stores the present as a checkpoint if one is due.
+    fn checkpoint_if_due(&mut self, start: Instant) {
+        self.time_since_checkpoint += start.elapsed();
+        if self.time_since_checkpoint >= CHECKPOINT_INTERVAL {
+            self.time_since_checkpoint = Duration::ZERO;
             self.checkpoints.keep(&self.present, self.edits.len());
         }
     }
 
+    /// Takes the engine out of the timeline, or builds one from the present, and gives it `budget`.
     fn take_universe(&mut self, budget: &Budget) -> Result<Universe> {
         let Some(mut universe) = self.universe.take() else {
             return (self.build)(self.present.clone(), budget.clone());
@@ -265,11 +296,12 @@ impl Timeline {
         Ok(universe)
     }
 
+    /// Makes a snapshot of `universe` the present, and keeps `universe` as the engine.
     fn adopt(&mut self, universe: Universe) -> Result<()> {
         let start = Instant::now();
         self.present = universe.to_pattern()?;
         self.snapshot_time = start.elapsed();
-        self.landing = None;
+        self.placed = None;
         self.universe = Some(universe);
         Ok(())
     }
@@ -284,37 +316,40 @@ mod tests {
 
     use super::*;
 
-    /// Two states, History, Super, Generations, Larger than Life and a table.
+    /// One rule of each family: two-state, History, Super, Generations, Larger than Life and a rule
+    /// table.
     const RULES: [&str; 6] =
         ["Life", "LifeHistory", "LifeSuper", "345/2/4", "R2,C3,M1,S3..7,B3..4,NM", "WireWorld"];
 
-    fn acorn(rule: &str) -> Timeline {
+    /// Returns a timeline that starts with the acorn pattern under `rule`.
+    fn acorn(rule: &str) -> EditTimeline {
         let build = |pattern, budget| Universe::builder().budget(budget).build(pattern);
         let acorn = Pattern::open("patterns/acorn.rle").unwrap();
         let acorn = acorn.with_rule(rule.parse().unwrap()).unwrap();
-        Timeline::new(acorn, Box::new(build), Limits::new(), 1 << 14, &Budget::new()).unwrap()
+        EditTimeline::new(acorn, Box::new(build), Limits::new(), 1 << 14, &Budget::new()).unwrap()
     }
 
+    /// Returns `pattern` in the sparse engine, which computes the expected results.
     fn sparse(pattern: &Pattern) -> Universe {
         Universe::builder().engine(Engine::Sparse).build(pattern).unwrap()
     }
 
-    fn any_edit() -> impl Strategy<Value = Edit> {
+    fn any_edit() -> impl Strategy<Value = PatternEdit> {
         let place = (-3..8i64, -3..5i64);
         (0..6, place.clone(), place, 0..8usize).prop_map(|(kind, from, to, choice)| {
             let area = Rect::from_corners(from, to);
             match kind {
-                0 => Edit::Draw(vec![(from.into(), 1), (to.into(), 0)]),
-                1 => Edit::Clear(area),
-                2 => Edit::Move {
+                0 => PatternEdit::Draw(vec![(from.into(), 1), (to.into(), 0)]),
+                1 => PatternEdit::Clear(area),
+                2 => PatternEdit::Move {
                     area,
                     orientation: Orientation::ALL[choice],
                     corner: to.into(),
                     overlap: None,
                 },
-                3 => Edit::Fill { area, density: 0.5, seed: choice as u64 },
-                4 => Edit::Advance(area, choice.into()),
-                _ => Edit::Rule(RULES[choice % RULES.len()].parse().unwrap()),
+                3 => PatternEdit::Fill { area, density: 0.5, seed: choice as u64 },
+                4 => PatternEdit::Advance(area, choice.into()),
+                _ => PatternEdit::Rule(RULES[choice % RULES.len()].parse().unwrap()),
             }
         })
     }
@@ -328,11 +363,12 @@ mod tests {
         })]
 
         #[test]
-        fn any_path_through_time_matches_a_list_of_every_generation(
+        fn any_sequence_of_seeks_and_edits_matches_a_list_of_every_generation(
             rule in proptest::sample::select(&RULES[..]),
             moves in vec((-9..14isize, any::<bool>(), vec((0..4i64, 0..3i64, any::<u16>()), 0..3)), 0..40)
         ) {
-            let (mut timeline, budget) = (acorn(rule), Budget::new());
+            let mut timeline = acorn(rule);
+            let budget = Budget::new();
             let mut all = vec![timeline.present().clone()];
             for (distance, is_kept, cells) in moves {
                 let goal = (all.len() - 1).saturating_add_signed(distance);
@@ -345,9 +381,10 @@ mod tests {
                 timeline.go_to(&goal.into(), &budget).unwrap();
                 prop_assert_eq!(timeline.present(), &all[goal]);
                 for (x, y, state) in cells {
-                    let (cell, state) = (Point::new(x, y), (state % all[0].rule().states()) as u8);
+                    let cell = Point::new(x, y);
+                    let state = (state % all[0].rule().states()) as u8;
                     all[goal] = all[goal].with_states([(cell, state)]).unwrap();
-                    timeline.edit(Edit::Draw(vec![(cell, state)]), &budget).unwrap();
+                    timeline.edit(PatternEdit::Draw(vec![(cell, state)]), &budget).unwrap();
                     if is_kept && state != 0 {
                         timeline.checkpoints.keep(&timeline.present, timeline.edits.len());
                     }
@@ -356,11 +393,12 @@ mod tests {
         }
 
         #[test]
-        fn undo_and_redo_give_back_what_each_edit_found_and_left(
+        fn undo_and_redo_restore_the_pattern_before_and_after_each_edit(
             rule in proptest::sample::select(&RULES[..]),
             steps in vec((0..3u8, any_edit(), any::<bool>()), 1..10),
         ) {
-            let (mut timeline, budget) = (acorn(rule), Budget::new());
+            let mut timeline = acorn(rule);
+            let budget = Budget::new();
             let mut changes = Vec::new();
             for (generations, edit, is_kept) in steps {
                 timeline.go_to(&(timeline.present().generation() + u64::from(generations)), &budget).unwrap();
@@ -389,8 +427,9 @@ mod tests {
     }
 
     #[test]
-    fn a_run_that_goes_ahead_of_its_snapshot_is_caught_up_with() {
-        let (mut timeline, budget) = (acorn("Life"), Budget::new());
+    fn catching_up_takes_the_skipped_snapshot() {
+        let mut timeline = acorn("Life");
+        let budget = Budget::new();
         let mut expected = sparse(timeline.present());
         for _ in 0..9 {
             timeline.snapshot_time = Duration::MAX;
@@ -403,10 +442,12 @@ mod tests {
     }
 
     #[test]
-    fn a_move_back_that_is_stopped_changes_nothing() {
-        let (mut timeline, budget, token) = (acorn("Life"), Budget::new(), CancelToken::new());
+    fn a_cancelled_backward_seek_changes_nothing() {
+        let mut timeline = acorn("Life");
+        let budget = Budget::new();
+        let token = CancelToken::new();
         timeline.go_to(&9u8.into(), &budget).unwrap();
-        timeline.edit(Edit::Draw(vec![(Point::new(50, 50), 1)]), &budget).unwrap();
+        timeline.edit(PatternEdit::Draw(vec![(Point::new(50, 50), 1)]), &budget).unwrap();
         let before = timeline.present().clone();
         token.cancel();
         assert!(timeline.go_to(&5u8.into(), &budget.cancel_on(token)).is_err());

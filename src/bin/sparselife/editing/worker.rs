@@ -1,4 +1,5 @@
-//! Runs the session on a thread of its own, so that no order can hold up the screen.
+//! Runs the `Session` on its own thread, so that a slow operation cannot freeze the user interface.
+//! The `Player` uses this module to start, cancel and collect one operation at a time.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,102 +8,112 @@ use std::time::{Duration, Instant};
 
 use sparselife::{Budget, CancelToken, Count};
 
-use super::session::{Order, Outcome, Session};
+use super::session::{Operation, OperationOutcome, Session};
 use crate::failure::{Failure, Result};
 
-pub(super) struct Worker {
-    orders: Sender<(Order, Budget)>,
+/// A handle on the worker thread.
+pub(super) struct SessionWorker {
+    operations: Sender<(Operation, Budget)>,
+    /// The budget that each operation's own budget is copied from.
     budget: Budget,
     timeout: Option<Duration>,
-    outcomes: Receiver<Outcome>,
-    under_way: Option<Job>,
+    outcomes: Receiver<OperationOutcome>,
+    running: Option<RunningOperation>,
 }
 
-struct Job {
+/// What the front end's thread knows about the operation that the worker is executing.
+struct RunningOperation {
     cancel: CancelToken,
-    is_precious: bool,
-    /// The generation that the engine last said it had reached.
+    /// Whether the operation is an edit, a save or an open.
+    holds_user_work: bool,
+    /// The generation in the engine's latest progress report.
     reached: Arc<Mutex<Option<Count>>>,
 }
 
-impl Worker {
-    /// Each order gets `budget`, and `timeout` from its own start.
+impl SessionWorker {
+    /// Starts the worker thread. Each operation gets a copy of `budget`, and `timeout` measured
+    /// from its own start.
     pub(super) fn spawn(
         mut session: Session,
         budget: Budget,
         timeout: Option<Duration>,
     ) -> Result<Self> {
-        let (orders, inbox) = mpsc::channel::<(Order, Budget)>();
+        let (operations, inbox) = mpsc::channel::<(Operation, Budget)>();
         let (outbox, outcomes) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            inbox
-                .into_iter()
-                .try_for_each(|(order, budget)| outbox.send(session.obey(order, &budget)).ok())
+            for (operation, budget) in inbox {
+                if outbox.send(session.execute(operation, &budget)).is_err() {
+                    break;
+                }
+            }
         })?;
-        Ok(Self { orders, budget, timeout, outcomes, under_way: None })
+        Ok(Self { operations, budget, timeout, outcomes, running: None })
     }
 
+    /// Returns whether an operation has started whose outcome has not been collected.
     pub(super) fn is_busy(&self) -> bool {
-        self.under_way.is_some()
+        self.running.is_some()
     }
 
-    /// Whether an order is under way that has not been cut short.
+    /// Returns whether the worker is busy with an operation that has not been cancelled.
     pub(super) fn is_running(&self) -> bool {
-        self.under_way.as_ref().is_some_and(|job| !job.cancel.is_cancelled())
+        self.running.as_ref().is_some_and(|running| !running.cancel.is_cancelled())
     }
 
-    /// Whether an edit or a save is under way.
-    pub(super) fn has_precious_order(&self) -> bool {
-        self.under_way.as_ref().is_some_and(|job| job.is_precious)
+    /// Returns whether the worker is busy with an edit, a save or an open.
+    pub(super) fn is_busy_with_user_work(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.holds_user_work)
     }
 
-    /// Starts an order. None may be under way.
-    pub(super) fn start(&mut self, order: Order) {
-        let job = Job {
+    /// Starts `operation`. The worker must not be busy.
+    pub(super) fn start(&mut self, operation: Operation) {
+        let running = RunningOperation {
             cancel: CancelToken::new(),
-            is_precious: order.is_precious(),
+            holds_user_work: operation.holds_user_work(),
             reached: Arc::default(),
         };
-        let reached = job.reached.clone();
+        let reached = running.reached.clone();
         let mut budget =
-            self.budget.clone().cancel_on(job.cancel.clone()).on_progress(move |progress| {
+            self.budget.clone().cancel_on(running.cancel.clone()).on_progress(move |progress| {
                 *reached.lock().unwrap_or_else(PoisonError::into_inner) =
                     Some(progress.generation.clone());
             });
-        // One order may advance several times, and all of them together must keep to the timeout.
+        // One operation may advance several times, and the timeout applies to their total.
         if let Some(deadline) = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
         {
             budget = budget.deadline(deadline);
         }
-        self.under_way = Some(job);
-        // If the thread has died, `finished` says so.
-        let _ = self.orders.send((order, budget));
+        self.running = Some(running);
+        // If the thread has died, `take_outcome` reports that.
+        let _ = self.operations.send((operation, budget));
     }
 
-    /// The generation that the order under way has reached, if that is known.
+    /// Returns the generation that the running operation has reached, if that is known.
     pub(super) fn reached(&self) -> Option<Count> {
-        self.under_way.as_ref()?.reached.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.running.as_ref()?.reached.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Ends the order that is under way, if it runs the pattern. An edit that only sets cells is finished.
+    /// Cancels the running operation. An edit that only sets cells cannot be interrupted, and still
+    /// completes.
     pub(super) fn cancel(&self) {
-        if let Some(job) = &self.under_way {
-            job.cancel.cancel();
+        if let Some(running) = &self.running {
+            running.cancel.cancel();
         }
     }
 
-    /// Ends a move that is under way.
-    pub(super) fn cut_short(&self) {
-        if !self.has_precious_order() {
+    /// Cancels the running operation, unless it is an edit, a save or an open.
+    pub(super) fn cancel_unless_user_work(&self) {
+        if !self.is_busy_with_user_work() {
             self.cancel();
         }
     }
 
-    /// What came of the order under way, if it ends within `patience`.
-    pub(super) fn finished(&mut self, patience: Duration) -> Result<Option<Outcome>> {
-        match self.outcomes.recv_timeout(patience) {
+    /// Waits up to `max_wait` for the running operation to finish, and returns its outcome if it
+    /// does. Returns an error if the worker thread has died.
+    pub(super) fn take_outcome(&mut self, max_wait: Duration) -> Result<Option<OperationOutcome>> {
+        match self.outcomes.recv_timeout(max_wait) {
             Ok(outcome) => {
-                self.under_way = None;
+                self.running = None;
                 Ok(Some(outcome))
             }
             Err(RecvTimeoutError::Timeout) => Ok(None),

@@ -1,4 +1,6 @@
-//! One tab: its requests go to the queue, and it is sent their replies and each change of what it shows.
+//! Serves the WebSocket of one browser tab. The tab's requests are forwarded to the request thread,
+//! and the replies are sent back. Whenever the editor's state or the tab's view changes, the tab
+//! also gets an *update*: the current status and, if needed, a new frame (an image of the cells).
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,38 +13,44 @@ use sparselife::render::Viewport;
 use tokio::sync::mpsc;
 
 use super::editor::Editor;
-use super::frame::{self, Cells, View};
+use super::frame::{self, CellSource, ViewRequest};
 use super::message::Message;
-use super::requests::{Job, Reply};
+use super::requests::{QueuedRequest, ReplySender};
 
-/// The most updates that a tab may have yet to show. A slow tab or a slow link is so sent fewer, and never falls
-/// behind.
-const MOST_UNSEEN: u32 = 2;
+/// The most updates that may be sent before the tab acknowledges one with a `seen` message. A slow
+/// tab or link therefore gets fewer updates instead of falling behind.
+const MAX_UNSEEN_UPDATES: u32 = 2;
 
-/// How many tabs have connected.
-static TABS: AtomicU64 = AtomicU64::new(0);
+/// The ID for the next tab that connects.
+static NEXT_TAB_ID: AtomicU64 = AtomicU64::new(0);
 
-/// What a tab is known to have.
+/// One tab's view, and what the tab has already been sent.
 #[derive(Default)]
 struct Tab {
-    /// No other tab has it.
-    number: u64,
+    /// An ID that no other tab has.
+    id: u64,
     view: Option<Viewport>,
-    /// The number of the pattern, and the rule, that it was last told about.
+    /// The pattern ID and the rule in the last `about` section that was sent.
     about: Option<(u64, Rule)>,
-    /// The revisions of the cells and of the highlights in its last frame, unless its view has changed since.
+    /// The revisions of the cells and of the highlights in the last frame that was drawn from a
+    /// snapshot. A change of view resets this to `None`.
     frame: Option<(u64, u64)>,
 }
 
-pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Sender<Job>) {
+/// Exchanges messages with one tab until its socket closes or it sends a malformed message.
+pub(super) async fn serve(
+    mut socket: WebSocket,
+    editor: Arc<Editor>,
+    request_queue: Sender<QueuedRequest>,
+) {
     let (outbox, mut replies) = mpsc::unbounded_channel();
     let mut changes = editor.subscribe();
-    let mut tab = Tab { number: TABS.fetch_add(1, Ordering::Relaxed), ..Tab::default() };
+    let mut tab = Tab { id: NEXT_TAB_ID.fetch_add(1, Ordering::Relaxed), ..Tab::default() };
     let mut unseen = 0;
     let mut is_outdated = true;
     loop {
         let outgoing = tokio::select! {
-            // What the tab has sent comes first, so that a frame is drawn for its latest view.
+            // Read the tab's messages first, so that frames are drawn for its latest view.
             biased;
             incoming = socket.recv() => {
                 let message = match incoming {
@@ -51,12 +59,13 @@ pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Send
                     _ => None,
                 };
                 let Some(message) = message else { return };
-                let reply = Reply { id: message.header["id"].clone(), outbox: outbox.clone() };
-                // These must not wait their turn behind a long edit.
+                let reply = ReplySender { id: message.header["id"].clone(), outbox: outbox.clone() };
+                // Three types of message are handled here, because they must not queue behind a
+                // slow edit.
                 match message.header["type"].as_str() {
                     Some("seen") => unseen = u32::saturating_sub(unseen, 1),
                     Some("cancel") => editor.cancel(),
-                    Some("view") => match message.parse().and_then(|view: View| view.viewport(&editor.limits)) {
+                    Some("view") => match message.parse().and_then(|view: ViewRequest| view.viewport(&editor.limits)) {
                         Ok(view) => {
                             tab.view = Some(view);
                             tab.frame = None;
@@ -64,7 +73,7 @@ pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Send
                         }
                         Err(failure) => reply.send(Err(failure)),
                     },
-                    _ => _ = jobs.send(Job::new(&editor, message, reply)),
+                    _ => _ = request_queue.send(QueuedRequest::new(&editor, message, reply)),
                 }
                 continue;
             }
@@ -73,7 +82,7 @@ pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Send
                 is_outdated = true;
                 continue;
             }
-            () = async {}, if is_outdated && unseen < MOST_UNSEEN => {
+            () = async {}, if is_outdated && unseen < MAX_UNSEEN_UPDATES => {
                 let editor = editor.clone();
                 let task = tokio::task::spawn_blocking(move || (tab.update(&editor), tab));
                 let Ok((update, updated_tab)) = task.await else { return };
@@ -83,38 +92,40 @@ pub(super) async fn serve(mut socket: WebSocket, editor: Arc<Editor>, jobs: Send
                 update
             }
         };
-        // A tab that has gone may have sent an edit before it went, so only a failure to read ends the loop.
+        // Ignore a failure to send: a closed tab may have sent an edit that has not been read yet.
+        // A failure to read ends the loop.
         let _ = socket.send(ws::Message::Binary(outgoing.encode())).await;
     }
 }
 
 impl Tab {
-    /// The status, and whatever else has changed.
+    /// Builds the tab's next update: the status, plus the `about` section and a frame if those have
+    /// changed.
     fn update(&mut self, editor: &Editor) -> Message {
         let state = editor.lock();
-        let shown = state.player.shown.clone();
-        let layers = state.highlights.layers_for(&shown);
+        let snapshot = state.player.snapshot.clone();
+        let layers = state.highlights.layers_for(&snapshot);
         let mut update = Message::from(json!({"type": "update", "status": state.status()}));
-        let about = Some((shown.opened_before, shown.pattern.rule()));
+        let about = Some((snapshot.pattern_id, snapshot.pattern.rule()));
         if self.about != about {
             self.about = about;
             update.header["about"] = state.about(&editor.limits);
         }
-        let revisions = Some((shown.revision, state.highlights.revision));
-        let glimpse = state.glimpse.clone();
+        let revisions = Some((snapshot.revision, state.highlights.revision));
+        let live_generation = state.live_generation.clone();
         drop(state);
 
         let Some(view) = &self.view else { return update };
-        editor.live.ask(self.number, view.clone());
-        let frame = match glimpse {
-            Some(glimpse) => glimpse.frames.get(&self.number).cloned().map(Ok),
+        editor.live.register_view(self.id, view.clone());
+        let frame = match live_generation {
+            Some(live_generation) => live_generation.frames.get(&self.id).cloned().map(Ok),
             None if self.frame == revisions => None,
             None => {
                 self.frame = revisions;
                 Some(frame::draw(
                     view,
-                    Cells::Snapshot(&shown.pattern),
-                    shown.bounds.as_ref(),
+                    CellSource::Snapshot(&snapshot.pattern),
+                    snapshot.bounds.as_ref(),
                     &layers,
                 ))
             }

@@ -1,4 +1,5 @@
-//! What all tabs and threads share, and how it is told to a page.
+//! The state that all tabs and threads of `sparselife edit` share, the main thread's loop that
+//! polls the player, and the JSON that describes the state to the page.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -9,85 +10,92 @@ use sparselife::render::Theme;
 use sparselife::{Bounds, Budget, CancelToken, Count, Limit, Limits, Reader};
 use tokio::sync::watch;
 
-use super::curve::Curve;
-use super::files::Source;
-use super::highlights::{Highlights, Wanted};
-use super::live::{Glimpse, Live};
-use super::message::area_of;
+use super::files::PatternOrigin;
+use super::highlights::{HighlightKind, Highlights};
+use super::live::{LiveGeneration, LiveRenderer};
+use super::message::area_json;
+use super::population_history::PopulationHistory;
 use crate::editing::Player;
 use crate::failure::Result;
 use crate::report::Counting;
 
-/// How long the main thread sleeps while a step is due or under way, and while all is still.
+/// How long the main thread sleeps between polls while the player is active.
 const BUSY_WAIT: Duration = Duration::from_millis(1);
+
+/// How long the main thread sleeps between polls while the player is idle.
 const IDLE_WAIT: Duration = Duration::from_millis(50);
 
-/// How often the tabs are told how far a long step has come.
-const PROGRESS_TIME: Duration = Duration::from_millis(100);
+/// How often the tabs are sent the progress of a slow operation.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
-/// After a signal, the edits that have arrived get this long to be made, so that they are rescued too.
-const GRACE: Duration = Duration::from_secs(3);
+/// How long the program waits after a signal for edits that have already arrived, so that they are
+/// saved too.
+const SHUTDOWN_GRACE_PERIOD: Duration = Duration::from_secs(3);
 
+/// The shared state behind its lock, the means to wait for changes to it, and the fixed settings.
 pub(super) struct Editor {
-    state: Mutex<State>,
+    state: Mutex<EditorState>,
     /// Wakes the threads that wait for the state to change.
     wake: Condvar,
     /// Wakes the async tasks that serve the tabs, when the state changes.
     changes: watch::Sender<()>,
-    /// How many requests have arrived and have yet to be carried out.
+    /// The number of requests that have arrived and have not been handled yet.
     pub(super) pending: AtomicUsize,
-    /// It finds rule files beside the input and in the folders that the user named.
+    /// Reads uploads and pasted text. It finds rule files beside the input and in the folders that
+    /// the user named.
     pub(super) reader: Reader,
     pub(super) limits: Limits,
-    /// For one question or one search.
+    /// The budget for one query or one search for highlights.
     pub(super) budget: Budget,
-    pub(super) live: Arc<Live>,
+    pub(super) live: Arc<LiveRenderer>,
 }
 
-pub(super) struct State {
+/// The mutable part of the [`Editor`].
+pub(super) struct EditorState {
     pub(super) player: Player,
-    /// The generation that shows, while play is ahead of the player's snapshot.
-    pub(super) glimpse: Option<Arc<Glimpse>>,
-    pub(super) source: Source,
+    /// The generation to display while play has run ahead of the player's snapshot.
+    pub(super) live_generation: Option<Arc<LiveGeneration>>,
+    pub(super) origin: PatternOrigin,
     pub(super) highlights: Highlights,
-    /// It stops the questions that are being answered.
-    pub(super) cancel_questions: CancelToken,
-    curve: Curve,
+    /// Cancels all queries that are running.
+    pub(super) cancel_queries: CancelToken,
+    population_history: PopulationHistory,
     notice: Notice,
 }
 
-/// The last thing that all tabs were told.
+/// The latest message for the user, which all tabs show.
 #[derive(Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Notice {
     text: String,
     is_error: bool,
-    /// It tells this notice from those before.
+    /// Increases with each notice, so that the page can detect a new one.
     number: u64,
 }
 
 impl Editor {
     pub(super) fn new(
         mut player: Player,
-        source: Source,
+        origin: PatternOrigin,
         counting: Counting,
         reader: Reader,
         limits: Limits,
         budget: Budget,
     ) -> Self {
-        let live = Arc::new(Live::default());
-        let watched = live.clone();
-        player.watcher = Some(Arc::new(move |universe| watched.watch(universe, counting)));
-        let mut state = State {
+        let live = Arc::new(LiveRenderer::default());
+        let renderer = live.clone();
+        player.frame_callback =
+            Some(Arc::new(move |universe| renderer.draw_frames(universe, counting)));
+        let mut state = EditorState {
             player,
-            glimpse: None,
-            source,
+            live_generation: None,
+            origin,
             highlights: Highlights::default(),
-            cancel_questions: CancelToken::new(),
-            curve: Default::default(),
+            cancel_queries: CancelToken::new(),
+            population_history: Default::default(),
             notice: Default::default(),
         };
-        state.start_pattern();
+        state.reset_for_new_pattern();
         Self {
             state: Mutex::new(state),
             wake: Condvar::new(),
@@ -100,28 +108,30 @@ impl Editor {
         }
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, State> {
+    pub(super) fn lock(&self) -> MutexGuard<'_, EditorState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Changes the state, and tells all who wait for that.
-    pub(super) fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    /// Calls `change` on the locked state, and then wakes all threads and tabs that wait for
+    /// changes.
+    pub(super) fn change<T>(&self, change: impl FnOnce(&mut EditorState) -> T) -> T {
         let result = change(&mut self.lock());
-        self.announce();
+        self.notify_change();
         result
     }
 
-    fn announce(&self) {
+    fn notify_change(&self) {
         self.wake.notify_all();
         self.changes.send_replace(());
     }
 
+    /// Returns a channel that signals each change of the state.
     pub(super) fn subscribe(&self) -> watch::Receiver<()> {
         self.changes.subscribe()
     }
 
-    /// Waits until `find` finds something in the state.
-    pub(super) fn wait_for<T>(&self, mut find: impl FnMut(&mut State) -> Option<T>) -> T {
+    /// Calls `find` now and after each change of the state, until it returns a value.
+    pub(super) fn wait_for<T>(&self, mut find: impl FnMut(&mut EditorState) -> Option<T>) -> T {
         let mut state = self.lock();
         loop {
             if let Some(found) = find(&mut state) {
@@ -131,29 +141,30 @@ impl Editor {
         }
     }
 
-    /// Ends play, and whatever else is taking time.
+    /// Stops play, and cancels the running operation and all queries.
     pub(super) fn cancel(&self) {
         self.change(|state| {
             state.player.cancel();
-            std::mem::take(&mut state.cancel_questions).cancel();
+            std::mem::take(&mut state.cancel_queries).cancel();
         });
     }
 
-    /// Keeps the player going until `ended` is cancelled and the last edits are made.
+    /// Polls the player until `ended` is cancelled and the remaining edits have been applied, or
+    /// [`SHUTDOWN_GRACE_PERIOD`] has passed since the cancellation.
     pub(super) fn run_until(&self, ended: &CancelToken) -> Result {
         let mut last_announced = Instant::now();
         let mut ended_at = None;
         let mut state = self.lock();
         loop {
-            let is_progress_due =
-                state.player.is_in_a_long_step() && last_announced.elapsed() >= PROGRESS_TIME;
+            let is_progress_due = state.player.is_in_slow_operation()
+                && last_announced.elapsed() >= PROGRESS_INTERVAL;
             if state.tick(&self.live)? || is_progress_due {
                 last_announced = Instant::now();
-                self.announce();
+                self.notify_change();
             }
             if ended.is_cancelled() {
                 let has_waited_enough =
-                    ended_at.get_or_insert_with(Instant::now).elapsed() >= GRACE;
+                    ended_at.get_or_insert_with(Instant::now).elapsed() >= SHUTDOWN_GRACE_PERIOD;
                 state.player.pause();
                 let is_done = !state.player.is_active() && self.pending.load(Ordering::SeqCst) == 0;
                 if is_done || has_waited_enough {
@@ -166,98 +177,111 @@ impl Editor {
     }
 }
 
-impl State {
-    /// Takes in an order that has finished, and starts one that is due. Returns whether there is news.
-    fn tick(&mut self, live: &Live) -> Result<bool> {
+impl EditorState {
+    /// Collects a finished operation and starts the next one if it is due. Returns whether the tabs
+    /// need an update.
+    fn tick(&mut self, live: &LiveRenderer) -> Result<bool> {
         let has_finished = self.player.tick(Duration::ZERO)?;
         if has_finished {
-            self.glimpse = live.latest().filter(|_| self.player.is_ahead());
+            self.live_generation = live.latest().filter(|_| self.player.is_ahead());
             self.record_population();
-            self.highlights.drop_if_for_another_rule(&self.player.shown);
+            self.highlights.drop_if_for_another_rule(&self.player.snapshot);
         }
         self.player.interrupt_blocking_step();
-        // A move that needs the user's consent blocks the queue. If a later edit is already waiting, drop the move.
-        if self.player.held.is_some() && self.player.has_caller_waiting() {
-            self.player.release(false);
+        // A seek that awaits the user's confirmation blocks the queue. If the request thread is
+        // waiting for a later operation, decline the seek.
+        if self.player.unconfirmed.is_some() && self.player.has_caller_waiting() {
+            self.player.resolve_confirmation(false);
         }
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };
-        self.tell(error, true);
+        self.set_notice(error, true);
         Ok(true)
     }
 
-    /// Sets the notice, the highlights and the population curve for a pattern that has just been opened.
-    pub(super) fn start_pattern(&mut self) {
-        self.tell(self.source.warnings.join("\n"), false);
-        self.highlights.want(Wanted::at_first(&self.player.shown.loaded));
-        self.curve = Curve::default();
+    /// Resets the notice, the highlights and the population history for a newly opened pattern.
+    pub(super) fn reset_for_new_pattern(&mut self) {
+        self.set_notice(self.origin.warnings.join("\n"), false);
+        self.highlights.set_kind(HighlightKind::default_for(&self.player.snapshot.loaded));
+        self.population_history = PopulationHistory::default();
         self.record_population();
     }
 
-    fn tell(&mut self, text: String, is_error: bool) {
+    fn set_notice(&mut self, text: String, is_error: bool) {
         self.notice = Notice { text, is_error, number: self.notice.number + 1 };
     }
 
     fn record_population(&mut self) {
-        let (generation, population, _) = self.figures();
-        self.curve.record(&generation, &population);
+        let (generation, population, _) = self.displayed_stats();
+        self.population_history.record(&generation, &population);
     }
 
-    /// The generation that shows, its population and its bounds.
-    fn figures(&self) -> (Count, Count, Option<Bounds>) {
-        let shown = &self.player.shown;
-        match self.glimpse.as_deref() {
-            Some(it) => (it.generation.clone(), it.population.clone(), it.bounds.clone()),
-            None => (shown.pattern.generation(), shown.population.clone(), shown.bounds.clone()),
+    /// Returns the number, the population and the bounding box of the displayed generation.
+    fn displayed_stats(&self) -> (Count, Count, Option<Bounds>) {
+        let snapshot = &self.player.snapshot;
+        match self.live_generation.as_deref() {
+            Some(live) => (live.generation.clone(), live.population.clone(), live.bounds.clone()),
+            None => (
+                snapshot.pattern.generation(),
+                snapshot.population.clone(),
+                snapshot.bounds.clone(),
+            ),
         }
     }
 
-    /// What may change with any order. It is `Status` in `page/state.js`.
+    /// Returns the values that any operation may change. `Status` in `page/state.js` documents
+    /// them.
     pub(super) fn status(&self) -> Value {
-        let Self { player, .. } = self;
-        let shown = &player.shown;
-        let (generation, population, bounds) = self.figures();
-        let progress = player.is_in_a_long_step().then(|| {
+        let player = &self.player;
+        let snapshot = &player.snapshot;
+        let (generation, population, bounds) = self.displayed_stats();
+        let progress = player.is_in_slow_operation().then(|| {
             let (reached, goal) = player.progress();
-            json!({"reached": reached.map(|it| it.to_string()), "goal": goal.map(|it| it.to_string())})
+            json!({
+                "reached": reached.as_ref().map(Count::to_string),
+                "goal": goal.map(Count::to_string),
+            })
         });
+        let unconfirmed_goal =
+            player.unconfirmed.as_ref().and_then(|operation| player.goal_of(operation));
         json!({
-            "revision": shown.revision,
-            "first": shown.first().to_string(),
+            "revision": snapshot.revision,
+            "first": snapshot.first_generation().to_string(),
             "generation": generation.to_string(),
             "population": population.to_string(),
-            "bounds": area_of(bounds),
-            "hasLiveBackground": shown.pattern.rule().has_live_background(&generation),
+            "bounds": area_json(bounds),
+            "hasLiveBackground": snapshot.pattern.rule().has_live_background(&generation),
             "isPlaying": player.playing,
             "isBusy": player.is_active(),
             "speed": player.speed,
             "isDoubling": player.doubling_from.is_some(),
-            "heldGoal": player.held.as_ref().and_then(|it| player.goal_of(it)).map(|it| it.to_string()),
+            "heldGoal": unconfirmed_goal.as_ref().map(Count::to_string),
             "progress": progress,
-            "isUnsaved": shown.is_unsaved,
-            "canUndo": shown.last_edit.is_some(),
-            "canRedo": shown.can_redo,
-            "name": self.source.name,
-            "savedGeneration": self.source.file.as_ref().map(|file| file.generation.to_string()),
+            "isUnsaved": snapshot.is_unsaved,
+            "canUndo": snapshot.last_edit.is_some(),
+            "canRedo": snapshot.can_redo,
+            "name": self.origin.name,
+            "savedGeneration": self.origin.file.as_ref().map(|file| file.generation.to_string()),
             "notice": self.notice,
-            "curve": self.curve.0,
-            "highlights": self.highlights.status(shown),
+            "curve": self.population_history.0,
+            "highlights": self.highlights.status(snapshot),
         })
     }
 
-    /// What changes only with the pattern that is open, or with its rule. It is `About` in `page/state.js`.
+    /// Returns the values that change only when a pattern is opened or its rule changes. `About` in
+    /// `page/state.js` documents them.
     pub(super) fn about(&self, limits: &Limits) -> Value {
-        let shown = &self.player.shown;
-        let document = &shown.loaded.document;
-        let rule = shown.pattern.rule();
+        let snapshot = &self.player.snapshot;
+        let document = &snapshot.loaded.document;
+        let rule = snapshot.pattern.rule();
         json!({
-            "number": shown.opened_before,
+            "number": snapshot.pattern_id,
             "name": document.name(),
             "author": document.author(),
             "comments": document.comments(),
-            "isMap": shown.loaded.is_map,
-            "box": area_of(document.declared_box()),
+            "isMap": snapshot.loaded.is_map,
+            "box": area_json(document.declared_box()),
             "rule": rule.to_string(),
-            "grid": area_of(rule.bounds()),
+            "grid": area_json(rule.bounds()),
             "colors": {"dark": Theme::Dark.colors_of(&rule), "light": Theme::Light.colors_of(&rule)},
             "mostBytes": limits.get(Limit::Bytes),
             "mostLevels": limits.get(Limit::Depth).min(i16::MAX as u64),

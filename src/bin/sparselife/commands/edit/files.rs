@@ -1,4 +1,5 @@
-//! Reading what is to be edited, and the one file that the page may save to.
+//! Reads the editor's input and the page's uploads, each of which may be a pattern or an X/O map.
+//! Also tracks the input file, which is the only file that the page may save to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,36 +8,39 @@ use std::time::SystemTime;
 use sparselife::capture::{Map, MapFormat};
 use sparselife::{Count, Error, Format, Limits, Reader};
 
-use super::EMPTY;
+use super::EMPTY_APGCODE;
 use crate::commands::capture::check_holds_only;
-use crate::editing::Content;
+use crate::editing::EditorContent;
 use crate::failure::{Failure, Result};
 use crate::options::{Input, InputFile, Target};
 
 /// Where the open pattern came from.
-pub(super) struct Source {
-    /// What to call it, if it has a name.
+pub(super) struct PatternOrigin {
+    /// The name to display, if there is one.
     pub(super) name: Option<String>,
-    /// The input, until another pattern is opened. It is `None` if the input is no file that can be saved to.
-    pub(super) file: Option<OwnFile>,
-    /// What was odd about it.
+    /// The file that Save writes to. It is `None` if the input is not a file that can be saved to,
+    /// or if another pattern has been opened since.
+    pub(super) file: Option<SaveTarget>,
+    /// The warnings from reading the pattern.
     pub(super) warnings: Vec<String>,
 }
 
-pub(super) struct OwnFile {
+/// The input file, as a destination for saving.
+pub(super) struct SaveTarget {
     pub(super) path: PathBuf,
-    /// The generation that it holds.
+    /// The generation that the file holds.
     pub(super) generation: Count,
-    /// Its time and its length when it was last read or saved.
+    /// The file's modification time and length when it was last read or saved.
     stamp: Option<(SystemTime, u64)>,
 }
 
-impl OwnFile {
+impl SaveTarget {
     pub(super) fn new(path: PathBuf, generation: Count) -> Self {
         Self { stamp: stamp_of(&path), path, generation }
     }
 
-    /// Fails if saving would replace what another program has written.
+    /// Returns an error if another program has changed the file, because saving would overwrite
+    /// that change.
     pub(super) fn check_unchanged(&self) -> Result {
         if stamp_of(&self.path).is_some_and(|now| Some(now) != self.stamp) {
             let cause = "the file has been changed by another program, so it is not replaced; download a copy";
@@ -46,13 +50,14 @@ impl OwnFile {
     }
 }
 
+/// Returns the modification time and the length of a file.
 fn stamp_of(path: &Path) -> Option<(SystemTime, u64)> {
-    let facts = fs::metadata(path).ok()?;
-    Some((facts.modified().ok()?, facts.len()))
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }
 
-/// Reads the command's input, as a pattern or else as a map.
-pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Source)> {
+/// Reads the command's input as a pattern or, failing that, as a map.
+pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(EditorContent, PatternOrigin)> {
     let path = match &input.file {
         InputFile::File(path) => Some(path),
         InputFile::Stdin => None,
@@ -60,21 +65,22 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
     let (content, warnings, can_save) = match input.read_with_warnings(limits) {
         Ok((document, warnings)) => {
             let format = path.and_then(|path| Format::from_path(path).ok());
-            (Content::from(document), warnings, format.is_some_and(Format::is_writable))
+            (EditorContent::from(document), warnings, format.is_some_and(Format::is_writable))
         }
-        // A stream cannot be read again.
+        // A stream cannot be read a second time to try it as a map.
         Err(failure) if path.is_none_or(|path| path.exists() && !path.is_file()) => {
             return Err(failure);
         }
         Err(failure) => {
-            // If the file is a pattern after all, it is the options that do not suit it.
+            // If a plain read accepts the file as a pattern, then the options caused the failure,
+            // and the file must not be taken for a map.
             let reader = input.reader_for(&input.file, limits);
-            let as_pattern = input.file.load(|bytes| Ok(reader.read(bytes).err()))?;
+            let plain_read_error = input.file.load(|bytes| Ok(reader.read(bytes).err()))?;
             let as_map = input.file.load(|bytes| Ok(Map::read_with(bytes, limits)))?;
-            let map = match (as_pattern, as_map) {
+            let map = match (plain_read_error, as_map) {
                 (Some(_), Ok(map)) => map,
-                (Some(first), Err(second)) if is_further(&second, &first) => {
-                    return Err(Failure::outside_a_run(second).of(&input.file));
+                (Some(pattern_error), Err(map_error)) if is_further(&map_error, &pattern_error) => {
+                    return Err(Failure::outside_a_run(map_error).of(&input.file));
                 }
                 _ => return Err(failure),
             };
@@ -82,25 +88,25 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(Content, Sou
             let can_save = path.is_some_and(|path| {
                 let target = Target::File(path.clone());
                 MapFormat::from_path(path)
-                    .is_ok_and(|it| check_holds_only(&map, &target, it, limits).is_ok())
+                    .is_ok_and(|format| check_holds_only(&map, &target, format, limits).is_ok())
             });
-            (Content::of_map(&map, limits)?, Vec::new(), can_save)
+            (EditorContent::from_map(&map, limits)?, Vec::new(), can_save)
         }
     };
-    let name = path.and_then(|path| path.file_name()).filter(|name| *name != EMPTY);
+    let name = path.and_then(|path| path.file_name()).filter(|name| *name != EMPTY_APGCODE);
     let file =
         path.filter(|path| can_save && path.is_file() && sparselife::check_writable(path).is_ok());
-    let source = Source {
+    let origin = PatternOrigin {
         warnings,
         name: name.map(|name| name.to_string_lossy().into_owned()),
-        file: file.map(|path| OwnFile::new(path.clone(), content.pattern().generation())),
+        file: file.map(|path| SaveTarget::new(path.clone(), content.pattern().generation())),
     };
-    Ok((content, source))
+    Ok((content, origin))
 }
 
-/// Reads an uploaded file, as a pattern or else as a map.
-pub(super) fn read_upload(bytes: &[u8], reader: &Reader, limits: &Limits) -> Result<Content> {
-    let first = match reader.read(bytes) {
+/// Reads an uploaded file as a pattern or, failing that, as a map.
+pub(super) fn read_upload(bytes: &[u8], reader: &Reader, limits: &Limits) -> Result<EditorContent> {
+    let pattern_error = match reader.read(bytes) {
         Ok(document) => {
             document.check_runnable()?;
             return Ok(document.into());
@@ -108,13 +114,14 @@ pub(super) fn read_upload(bytes: &[u8], reader: &Reader, limits: &Limits) -> Res
         Err(error) => error,
     };
     match Map::read_with(bytes, limits) {
-        Ok(map) => Ok(Content::of_map(&map, limits)?),
-        Err(second) if is_further(&second, &first) => Err(second.into()),
-        Err(_) => Err(first.into()),
+        Ok(map) => Ok(EditorContent::from_map(&map, limits)?),
+        Err(map_error) if is_further(&map_error, &pattern_error) => Err(map_error.into()),
+        Err(_) => Err(pattern_error.into()),
     }
 }
 
-/// Whether one reader got further into a file than another, and so knows better what is wrong with it.
+/// Returns whether `error` is at a later position in the file than `other`. The parser that got
+/// further is more likely to have the right format, so its error is the one to report.
 fn is_further(error: &Error, other: &Error) -> bool {
     other.line().is_some() && (error.line(), error.column()) > (other.line(), other.column())
 }

@@ -1,11 +1,17 @@
-//! Draws a pattern for the page, in a form that is small and quick to read. `page/frame.js` reads it.
+//! Draws a *frame*: an image of the cells in one tab's view, encoded to be small and quick to
+//! decode. `page/frame.js` decodes it, gives it colors and scales it up.
 //!
-//! A pixel is one cell or, zoomed out, a square of cells. The page enlarges it and gives it its color. Each pixel has
-//! an *ink*: 0 for none, 16 times a state plus a shade from 0 to 15, or [`FIRST_LAYER`] plus the number of a layer.
+//! A pixel is one cell or, when zoomed out, a square of cells. Each pixel has a 16-bit *code*:
 //!
-//! Only the part of the view that is over the pattern is sent. Its pixels are taken in reading order, in groups of 32.
-//! For each group that has any ink there are two 32-bit words: the number of the group, and a bit for each pixel with
-//! ink. The inks follow, in 16 bits each, unless every one is [`ALIVE`]. All have their lowest byte first.
+//! - 0 for an empty pixel;
+//! - `16 * state + shade` for cells, where the shade, from 0 to 15, rises with their density;
+//! - [`FIRST_LAYER_CODE`] plus a layer number for a highlight. A *layer* is a set of cells that is
+//!   highlighted in one color.
+//!
+//! Only the part of the view that overlaps the pattern's bounding box is sent. Its pixels are taken
+//! in reading order, in groups of 32. Each group that is not empty is written as two 32-bit words:
+//! the index of the group, and a mask of its nonempty pixels. The codes of all nonempty pixels
+//! follow, but are omitted if every one is [`ALIVE_CODE`]. All numbers are little-endian.
 
 use serde_json::{Value, json};
 use sparselife::render::Viewport;
@@ -14,38 +20,48 @@ use sparselife::{Bounds, Coordinate, Limit, Limits, Pattern, Universe};
 use super::message::Message;
 use crate::failure::{Failure, Result};
 
-type Ink = u16;
+/// What a pixel shows; see the module's documentation.
+type PixelCode = u16;
 
-const FULL_SHADE: Ink = 15;
-/// A lone cell must still show.
-const FAINTEST_SHADE: Ink = 5;
-const ALIVE: Ink = 16 + FULL_SHADE;
-const FIRST_LAYER: Ink = 16 * 256;
+/// The number of shades, and so of codes, for each state.
+const SHADES: PixelCode = 16;
+const FULL_SHADE: PixelCode = SHADES - 1;
+/// The lowest shade used under a two-state rule. It keeps a lone cell visible when zoomed out.
+const FAINTEST_SHADE: PixelCode = 5;
+/// The code for state 1 at full shade.
+const ALIVE_CODE: PixelCode = SHADES + FULL_SHADE;
+/// The code for layer 0, which follows the codes of all 256 states.
+const FIRST_LAYER_CODE: PixelCode = SHADES * 256;
 
-/// The number of colors for regions. Each has a layer, and these first layers lie under the cells.
+/// The number of colors for captured regions. Each color has a layer, numbered from 0. These layers
+/// show only in pixels that are otherwise empty.
 pub(super) const REGION_COLORS: u16 = 6;
 
-/// The number of the layer that shows matches, which covers the cells.
+/// The number of the layer for search matches, which is drawn over the cells.
 pub(super) const MATCH_LAYER: u16 = REGION_COLORS;
 
-/// The part of the plane that a tab shows.
+/// The part of the plane that a tab shows, as the page sends it.
 #[derive(serde::Deserialize)]
-pub(super) struct View {
-    /// The cell at the top left.
+pub(super) struct ViewRequest {
+    /// The column of the top left cell, in decimal.
     x: String,
+    /// The row of the top left cell, in decimal.
     y: String,
-    /// A pixel is 2 to this power cells wide.
+    /// Each pixel covers 2^`level` cells a side.
     level: u16,
+    /// The width of the view, in pixels.
     width: u16,
+    /// The height of the view, in pixels.
     height: u16,
 }
 
-impl View {
+impl ViewRequest {
+    /// Checks the view against `limits`, and converts it to a viewport.
     pub(super) fn viewport(&self, limits: &Limits) -> Result<Viewport> {
-        let most = limits.get(Limit::Pixels);
-        if u64::from(self.width) * u64::from(self.height) > most {
+        let max_pixels = limits.get(Limit::Pixels);
+        if u64::from(self.width) * u64::from(self.height) > max_pixels {
             return Err(Failure::failed(format!(
-                "the view has more than {most} pixels; use `--limit pixels=N`"
+                "the view has more than {max_pixels} pixels; use `--limit pixels=N`"
             )));
         }
         let x = Coordinate::parse_with(&self.x, limits)?;
@@ -55,63 +71,75 @@ impl View {
     }
 }
 
+/// The cells to draw: a snapshot, or the contents of a running engine.
 #[derive(Clone, Copy)]
-pub(super) enum Cells<'a> {
+pub(super) enum CellSource<'a> {
     Snapshot(&'a Pattern),
     Running(&'a Universe),
 }
 
-/// Draws the part of `view` that is over the `bounds` of the `cells`, and then the live cells of each of the numbered
-/// `layers`. The view's zoom is at most 0.
+/// Draws the frame for `view`, whose zoom must be at most 0. `bounds` is the bounding box of
+/// `cells`. Each entry of `layers` is a layer number and a pattern whose live cells are to be
+/// highlighted.
 pub(super) fn draw(
     view: &Viewport,
-    cells: Cells<'_>,
+    cells: CellSource<'_>,
     bounds: Option<&Bounds>,
     layers: &[(u16, Pattern)],
 ) -> Result<Message> {
     let viewport = &bounds.map_or(Viewport::new(0, 0), |bounds| part_over(view, bounds));
     let length = viewport.width() as usize * viewport.height() as usize;
-    let mut inks: Vec<Ink> = vec![0; length.next_multiple_of(32)];
-    let shades = Vec::from_iter([0].into_iter().chain(16 + FAINTEST_SHADE..=ALIVE));
+    let mut codes: Vec<PixelCode> = vec![0; length.next_multiple_of(32)];
+    let shades = Vec::from_iter([0].into_iter().chain(SHADES + FAINTEST_SHADE..=ALIVE_CODE));
     match cells {
         _ if length == 0 => {}
-        Cells::Snapshot(pattern) if pattern.rule().states() == 2 => {
-            viewport.draw_shaded(pattern, &mut inks[..length], &shades)?;
+        CellSource::Snapshot(pattern) if pattern.rule().states() == 2 => {
+            viewport.draw_shaded(pattern, &mut codes[..length], &shades)?;
         }
-        Cells::Running(universe) if universe.rule().states() == 2 => {
-            viewport.draw_universe_shaded(universe, &mut inks[..length], &shades)?;
+        CellSource::Running(universe) if universe.rule().states() == 2 => {
+            viewport.draw_universe_shaded(universe, &mut codes[..length], &shades)?;
         }
-        Cells::Snapshot(pattern) => draw_states(viewport, pattern, &mut inks[..length])?,
-        Cells::Running(universe) => {
-            let shown = viewport.bounds().and_then(|bounds| bounds.to_rect().ok());
-            let copy =
-                shown.map_or_else(|| universe.to_pattern(), |rect| universe.to_pattern_in(rect))?;
-            draw_states(viewport, &copy, &mut inks[..length])?;
+        CellSource::Snapshot(pattern) => draw_states(viewport, pattern, &mut codes[..length])?,
+        CellSource::Running(universe) => {
+            let visible = viewport.bounds().and_then(|bounds| bounds.to_rect().ok());
+            let copy = visible
+                .map_or_else(|| universe.to_pattern(), |rect| universe.to_pattern_in(rect))?;
+            draw_states(viewport, &copy, &mut codes[..length])?;
         }
     }
     for (number, layer) in layers {
         let mut has_cell = vec![false; length];
         viewport.draw(layer, &mut has_cell, false, true)?;
-        for (ink, has_cell) in inks.iter_mut().zip(has_cell) {
-            if has_cell & ((*ink == 0) | (*number == MATCH_LAYER)) {
-                *ink = FIRST_LAYER + number;
+        for (code, has_cell) in codes.iter_mut().zip(has_cell) {
+            if has_cell & ((*code == 0) | (*number == MATCH_LAYER)) {
+                *code = FIRST_LAYER_CODE + number;
             }
         }
     }
-    let (groups, bytes) = encode(inks.as_chunks().0);
-    let header = json!({"view": header_of(view), "part": header_of(viewport), "groups": groups});
+    let (groups, bytes) = encode(codes.as_chunks().0);
+    let header =
+        json!({"view": viewport_json(view), "part": viewport_json(viewport), "groups": groups});
     Ok(Message::with(header, bytes))
 }
 
-fn draw_states(viewport: &Viewport, pattern: &Pattern, inks: &mut [Ink]) -> sparselife::Result<()> {
-    viewport.draw_shaded_states(pattern, inks, |state, strength| match state {
+/// Draws a pattern whose rule has more than two states.
+fn draw_states(
+    viewport: &Viewport,
+    pattern: &Pattern,
+    codes: &mut [PixelCode],
+) -> sparselife::Result<()> {
+    viewport.draw_shaded_states(pattern, codes, |state, strength| match state {
         0 => 0,
-        _ => 16 * Ink::from(state) + (strength * f32::from(FULL_SHADE) + 0.5) as Ink,
+        _ => {
+            SHADES * PixelCode::from(state) + (strength * f32::from(FULL_SHADE) + 0.5) as PixelCode
+        }
     })
 }
 
-/// The pixels of `view` that lie over `bounds`.
+/// Returns the part of `view` whose pixels overlap `bounds`.
 fn part_over(view: &Viewport, bounds: &Bounds) -> Viewport {
+    // Along one axis, returns the first pixel and the number of pixels that overlap the cells from
+    // `first` to `last`. `start_of` gives the first cell of a pixel.
     let span = |pixels: u32,
                 start_of: &dyn Fn(u32) -> Coordinate,
                 first: &Coordinate,
@@ -129,8 +157,8 @@ fn part_over(view: &Viewport, bounds: &Bounds) -> Viewport {
     Viewport::new(width, height).with_zoom(view.zoom()).at(x, y)
 }
 
-/// It is the form that a [`View`] is read from.
-fn header_of(viewport: &Viewport) -> Value {
+/// Returns `viewport` as JSON, in the same form as a [`ViewRequest`].
+fn viewport_json(viewport: &Viewport) -> Value {
     let (x, y) = viewport.cell_at(0, 0);
     json!({
         "x": x.to_string(),
@@ -141,17 +169,19 @@ fn header_of(viewport: &Viewport) -> Value {
     })
 }
 
-/// Returns the number of groups that have ink, and the bytes.
-fn encode(groups: &[[Ink; 32]]) -> (usize, Vec<u8>) {
+/// Encodes groups of pixels as the module's documentation describes. Returns the number of nonempty
+/// groups, and the bytes.
+fn encode(groups: &[[PixelCode; 32]]) -> (usize, Vec<u8>) {
     let mut words = Vec::new();
-    let mut is_plain = true;
+    let mut is_all_alive = true;
     for (number, group) in (0u32..).zip(groups).filter(|(_, group)| **group != [0; 32]) {
         let bits = (0..32).fold(0u32, |bits, index| bits | u32::from(group[index] != 0) << index);
         words.push([number, bits]);
-        is_plain &= group.iter().fold(true, |all, &ink| all & ((ink == 0) | (ink == ALIVE)));
+        is_all_alive &=
+            group.iter().fold(true, |all, &code| all & ((code == 0) | (code == ALIVE_CODE)));
     }
     let mut bytes = Vec::from_iter(words.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
-    if !is_plain {
+    if !is_all_alive {
         for &[number, mut bits] in &words {
             while bits != 0 {
                 bytes.extend(groups[number as usize][bits.trailing_zeros() as usize].to_le_bytes());

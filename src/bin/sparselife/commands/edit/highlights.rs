@@ -1,5 +1,6 @@
-//! The matches of a selection, or the captured regions. They are found again after each change, on a thread of their
-//! own.
+//! Highlights: colored overlays that show either the matches of a selected pattern, or the captured
+//! regions (the areas that live cells or X marks enclose). A dedicated thread recomputes them after
+//! each change to the pattern.
 
 use serde_json::{Value, json};
 use sparselife::capture::{Capture, Connectivity, Map, Mark};
@@ -8,78 +9,89 @@ use sparselife::{Budget, CancelToken, Count, Limits, Pattern, Rule, SetOperation
 
 use super::editor::Editor;
 use super::frame::{MATCH_LAYER, REGION_COLORS};
-use super::message::area_of;
-use crate::editing::{Content, Snapshot};
+use super::message::area_json;
+use crate::editing::{EditorContent, Snapshot};
 use crate::failure::Result;
 
+/// What the user has asked to have highlighted.
 #[derive(Clone)]
-pub(super) enum Wanted {
+pub(super) enum HighlightKind {
+    /// The occurrences of `needle`. `leeway` says which orientations and phases count.
     Matches { needle: Pattern, leeway: Leeway },
+    /// The captured regions.
     Regions(Connectivity),
 }
 
-impl Wanted {
-    /// What is shown when `content` has just been opened.
-    pub(super) fn at_first(content: &Content) -> Option<Self> {
+impl HighlightKind {
+    /// Returns the highlights to show when `content` is opened: regions for a map, and none for a
+    /// pattern.
+    pub(super) fn default_for(content: &EditorContent) -> Option<Self> {
         content.is_map.then_some(Self::Regions(Connectivity::Four))
     }
 }
 
+/// The requested highlights, and the latest result of searching for them.
 #[derive(Default)]
 pub(super) struct Highlights {
-    wanted: Option<Wanted>,
-    found: Option<Found>,
-    /// It stops the search for what is wanted.
+    kind: Option<HighlightKind>,
+    result: Option<HighlightResult>,
+    /// Cancels the search when the request changes.
     cancel: CancelToken,
-    /// It goes up with each change of what is wanted or found.
+    /// Increases whenever the request or the result changes.
     pub(super) revision: u64,
 }
 
-struct Found {
-    /// Those of the snapshot that was searched.
+/// The result of one search for highlights.
+struct HighlightResult {
+    /// The revision of the snapshot that was searched.
     revision: u64,
+    /// The generation of the snapshot that was searched.
     generation: Count,
-    /// The counts, or else the error.
+    /// The counts to display, or an error message, as JSON for the page.
     summary: Value,
+    /// The cells to highlight, each set with the number of its layer in a frame.
     layers: Vec<(u16, Pattern)>,
 }
 
 impl Highlights {
-    pub(super) fn want(&mut self, wanted: Option<Wanted>) {
+    /// Replaces the request, cancels any running search, and discards the previous result.
+    pub(super) fn set_kind(&mut self, kind: Option<HighlightKind>) {
         self.cancel.cancel();
-        *self = Self { wanted, revision: self.revision + 1, ..Self::default() };
+        *self = Self { kind, revision: self.revision + 1, ..Self::default() };
     }
 
-    /// A needle's phases were found under its own rule, and mean nothing under another.
-    pub(super) fn drop_if_for_another_rule(&mut self, shown: &Snapshot) {
-        if let Some(Wanted::Matches { needle, .. }) = &self.wanted
-            && needle.rule() != shown.pattern.rule().without_grid()
+    /// Stops highlighting matches if the rule has changed, because the needle's phases apply only
+    /// under its own rule.
+    pub(super) fn drop_if_for_another_rule(&mut self, snapshot: &Snapshot) {
+        if let Some(HighlightKind::Matches { needle, .. }) = &self.kind
+            && needle.rule() != snapshot.pattern.rule().without_grid()
         {
-            self.want(None);
+            self.set_kind(None);
         }
     }
 
-    /// What was found, if it may be shown with `shown`. Regions stay until those of an edit are known, so that they do
-    /// not flicker.
-    fn found_for(&self, shown: &Snapshot) -> Option<&Found> {
-        let is_regions = matches!(self.wanted, Some(Wanted::Regions(_)));
-        self.found.as_ref().filter(|found| {
-            found.revision == shown.revision
-                || is_regions && found.generation == shown.pattern.generation()
+    /// Returns the search result if it may be displayed over `snapshot`. After an edit, the old
+    /// regions stay until the new ones are ready, to avoid flicker.
+    fn result_for(&self, snapshot: &Snapshot) -> Option<&HighlightResult> {
+        let is_regions = matches!(self.kind, Some(HighlightKind::Regions(_)));
+        self.result.as_ref().filter(|result| {
+            result.revision == snapshot.revision
+                || is_regions && result.generation == snapshot.pattern.generation()
         })
     }
 
-    pub(super) fn layers_for(&self, shown: &Snapshot) -> Vec<(u16, Pattern)> {
-        self.found_for(shown).map_or(Vec::new(), |found| found.layers.clone())
+    /// Returns the layers to draw over `snapshot`.
+    pub(super) fn layers_for(&self, snapshot: &Snapshot) -> Vec<(u16, Pattern)> {
+        self.result_for(snapshot).map_or(Vec::new(), |result| result.layers.clone())
     }
 
-    /// It is `Highlights` in `page/state.js`.
-    pub(super) fn status(&self, shown: &Snapshot) -> Value {
-        let found = self.found.as_ref().filter(|found| found.revision == shown.revision);
-        let summary = found.map(|found| &found.summary);
-        match self.wanted {
-            Some(Wanted::Matches { .. }) => json!({"kind": "matches", "found": summary}),
-            Some(Wanted::Regions(connectivity)) => {
+    /// Returns the highlights' part of the status. `Highlights` in `page/state.js` documents it.
+    pub(super) fn status(&self, snapshot: &Snapshot) -> Value {
+        let result = self.result.as_ref().filter(|result| result.revision == snapshot.revision);
+        let summary = result.map(|result| &result.summary);
+        match self.kind {
+            Some(HighlightKind::Matches { .. }) => json!({"kind": "matches", "found": summary}),
+            Some(HighlightKind::Regions(connectivity)) => {
                 json!({"kind": "regions", "found": summary, "isDiagonal": connectivity == Connectivity::Eight})
             }
             None => Value::Null,
@@ -87,40 +99,46 @@ impl Highlights {
     }
 }
 
-/// Never returns. Nothing is searched during play, since each answer would come too late to be shown.
+/// Runs the highlight thread, which searches whenever the result is out of date, and never returns.
+/// It does not search during play, because each result would be out of date before it could be
+/// shown.
 pub(super) fn keep_up_to_date(editor: &Editor) {
     loop {
-        let (wanted, shown, cancel) = editor.wait_for(|state| {
-            let Highlights { wanted, found, cancel, .. } = &state.highlights;
-            let shown = &state.player.shown;
-            let is_outdated = found.as_ref().is_none_or(|found| found.revision != shown.revision);
-            let wanted = wanted.as_ref().filter(|_| is_outdated && !state.player.playing)?;
-            Some((wanted.clone(), shown.clone(), cancel.clone()))
+        let (kind, snapshot, cancel) = editor.wait_for(|state| {
+            let Highlights { kind, result, cancel, .. } = &state.highlights;
+            let snapshot = &state.player.snapshot;
+            let is_outdated =
+                result.as_ref().is_none_or(|result| result.revision != snapshot.revision);
+            let kind = kind.as_ref().filter(|_| is_outdated && !state.player.playing)?;
+            Some((kind.clone(), snapshot.clone(), cancel.clone()))
         });
         let budget = editor.budget.clone().cancel_on(cancel.clone());
-        let outcome = match wanted {
-            Wanted::Matches { needle, leeway } => {
-                matches(&shown.pattern, &needle, leeway, &editor.limits, budget)
+        let search = match kind {
+            HighlightKind::Matches { needle, leeway } => {
+                matches(&snapshot.pattern, &needle, leeway, &editor.limits, budget)
             }
-            Wanted::Regions(connectivity) => regions(&shown, connectivity, &editor.limits),
+            HighlightKind::Regions(connectivity) => {
+                regions(&snapshot, connectivity, &editor.limits)
+            }
         };
         let (summary, layers) =
-            outcome.unwrap_or_else(|failure| (json!({"error": failure.to_string()}), Vec::new()));
-        let found = Found {
-            revision: shown.revision,
-            generation: shown.pattern.generation(),
+            search.unwrap_or_else(|failure| (json!({"error": failure.to_string()}), Vec::new()));
+        let result = HighlightResult {
+            revision: snapshot.revision,
+            generation: snapshot.pattern.generation(),
             summary,
             layers,
         };
         editor.change(|state| {
             if !cancel.is_cancelled() {
-                state.highlights.found = Some(found);
+                state.highlights.result = Some(result);
                 state.highlights.revision += 1;
             }
         });
     }
 }
 
+/// Finds `needle` in `haystack`. Returns the summary, and one layer with the cells of all matches.
 fn matches(
     haystack: &Pattern,
     needle: &Pattern,
@@ -135,20 +153,23 @@ fn matches(
     Ok((json!({"count": matches.count().to_string()}), vec![(MATCH_LAYER, cells)]))
 }
 
+/// Treats the live cells of `snapshot` as the X marks of a map, and finds its captured regions.
 pub(super) fn capture(
-    shown: &Snapshot,
+    snapshot: &Snapshot,
     connectivity: Connectivity,
     limits: &Limits,
 ) -> Result<Capture> {
-    Ok(shown.content().to_map(limits)?.capture_with(connectivity, limits)?)
+    Ok(snapshot.content().to_map(limits)?.capture_with(connectivity, limits)?)
 }
 
+/// Finds the captured regions. Returns the summary, and one layer for each color. The regions take
+/// the colors in rotation.
 fn regions(
-    shown: &Snapshot,
+    snapshot: &Snapshot,
     connectivity: Connectivity,
     limits: &Limits,
 ) -> Result<(Value, Vec<(u16, Pattern)>)> {
-    let capture = capture(shown, connectivity, limits)?;
+    let capture = capture(snapshot, connectivity, limits)?;
     let bounds = capture.map().bounds();
     let regions = capture.regions()?;
     let mut layers = Vec::new();
@@ -162,7 +183,7 @@ fn regions(
         "count": capture.region_count().to_string(),
         "captured": capture.captured().to_string(),
         "open": capture.open().to_string(),
-        "box": area_of(Some(bounds)),
+        "box": area_json(Some(bounds)),
     });
     Ok((summary, layers))
 }

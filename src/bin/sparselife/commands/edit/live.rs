@@ -1,4 +1,8 @@
-//! Frames that are drawn straight from the engine, while play is too quick for a snapshot of each generation.
+//! Draws frames directly from the engine during play, when a snapshot (a full copy of the pattern)
+//! after each step would be too slow.
+//!
+//! Each tab registers its view. After a step, the worker thread draws a frame for every registered
+//! view, and each tab's connection sends its own frame.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,69 +11,78 @@ use std::time::{Duration, Instant};
 use sparselife::render::Viewport;
 use sparselife::{Bounds, Count, Universe};
 
-use super::frame::{self, Cells};
+use super::frame::{self, CellSource};
 use super::message::Message;
 use crate::report::Counting;
 
-/// A tab that has not asked for a frame for this long is hidden or closed, and none is drawn for it.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// A tab that has not registered its view for this long is assumed to be hidden or closed, and no
+/// frames are drawn for it.
+const VIEW_EXPIRY: Duration = Duration::from_secs(1);
 
-/// One generation, as the tabs are shown it.
-pub(super) struct Glimpse {
+/// The frames and the statistics of one generation for which no snapshot was taken.
+pub(super) struct LiveGeneration {
     pub(super) generation: Count,
     pub(super) population: Count,
     pub(super) bounds: Option<Bounds>,
-    /// By the number of the tab.
+    /// The frame for each tab, by tab ID.
     pub(super) frames: HashMap<u64, Message>,
 }
 
+/// Passes the tabs' views to the worker thread, and the finished frames back.
 #[derive(Default)]
-pub(super) struct Live(Mutex<Shared>);
+pub(super) struct LiveRenderer(Mutex<LiveState>);
 
 #[derive(Default)]
-struct Shared {
-    /// By the number of the tab, with the time that it last asked.
+struct LiveState {
+    /// The view of each tab, by tab ID, and when it was last registered.
     views: HashMap<u64, (Viewport, Instant)>,
-    latest: Option<Arc<Glimpse>>,
+    latest: Option<Arc<LiveGeneration>>,
 }
 
-impl Live {
-    /// Has the next frames for a `tab` drawn through `viewport`.
-    pub(super) fn ask(&self, tab: u64, viewport: Viewport) {
+impl LiveRenderer {
+    /// Sets the view for which the next frames of `tab` are drawn, and forgets views that have
+    /// expired.
+    pub(super) fn register_view(&self, tab: u64, viewport: Viewport) {
         let views = &mut self.lock().views;
-        views.retain(|_, (_, asked)| asked.elapsed() < PATIENCE);
+        views.retain(|_, (_, registered_at)| registered_at.elapsed() < VIEW_EXPIRY);
         views.insert(tab, (viewport, Instant::now()));
     }
 
-    pub(super) fn latest(&self) -> Option<Arc<Glimpse>> {
+    /// Returns the generation that was drawn last.
+    pub(super) fn latest(&self) -> Option<Arc<LiveGeneration>> {
         self.lock().latest.clone()
     }
 
-    pub(super) fn watch(&self, universe: &Universe, counting: Counting) {
+    /// Draws `universe` for each view that has not expired, and stores the result as the latest
+    /// generation. This runs on the worker thread.
+    pub(super) fn draw_frames(&self, universe: &Universe, counting: Counting) {
         let views = self.lock().views.clone();
         let bounds = universe.occupied_bounds();
-        let wanted = views.into_iter().filter(|(_, (_, asked))| asked.elapsed() < PATIENCE);
-        // A frame that fails here fails again from the snapshot at the next pause, and is reported then.
-        let frames = wanted.filter_map(|(tab, (viewport, _))| {
+        let current_views = views
+            .into_iter()
+            .filter(|(_, (_, registered_at))| registered_at.elapsed() < VIEW_EXPIRY);
+        // Errors are ignored here. The same error recurs when the snapshot is drawn at the next
+        // pause, and is reported then.
+        let frames = current_views.filter_map(|(tab, (viewport, _))| {
             Some((
                 tab,
-                frame::draw(&viewport, Cells::Running(universe), bounds.as_ref(), &[]).ok()?,
+                frame::draw(&viewport, CellSource::Running(universe), bounds.as_ref(), &[]).ok()?,
             ))
         });
         let population = match counting {
             Counting::LiveCells => universe.population(),
             Counting::AllStates => universe.occupied_population(),
         };
-        let glimpse = Glimpse {
+        let live_generation = LiveGeneration {
             frames: frames.collect(),
             generation: universe.generation(),
             population,
             bounds,
         };
-        self.lock().latest = Some(Arc::new(glimpse));
+        self.lock().latest = Some(Arc::new(live_generation));
     }
 
-    fn lock(&self) -> MutexGuard<'_, Shared> {
+    fn lock(&self) -> MutexGuard<'_, LiveState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

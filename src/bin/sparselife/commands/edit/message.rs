@@ -1,8 +1,9 @@
-//! What goes over a socket. `page/connection.js` is the other end.
+//! The format of the WebSocket messages between the page and the server. `page/connection.js` is
+//! the page's side.
 //!
-//! Each message, either way, is the length of a header as four bytes with the lowest first, that header in JSON, and
-//! then any attachment, such as a file or a frame. Cells and generations are counted in decimal strings, which have no
-//! limit.
+//! In both directions, a message consists of the header's length as a little-endian `u32`, the
+//! header in JSON, and an optional binary attachment such as a file or a frame. Coordinates,
+//! populations and generations are sent as decimal strings, because they can be arbitrarily large.
 
 use axum::body::Bytes;
 use serde::de::DeserializeOwned;
@@ -12,6 +13,7 @@ use sparselife::{Bounds, Point, Rect};
 use crate::failure::{Failure, Result};
 use crate::options::values;
 
+/// A JSON header and a binary attachment, which may be empty.
 #[derive(Clone)]
 pub(super) struct Message {
     pub(super) header: Value,
@@ -29,6 +31,7 @@ impl Message {
         Self { header, attachment: attachment.into() }
     }
 
+    /// Parses a received message. Returns `None` if it is malformed.
     pub(super) fn decode(bytes: &Bytes) -> Option<Self> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (header, attachment) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -41,22 +44,24 @@ impl Message {
         [&(header.len() as u32).to_le_bytes(), header.as_bytes(), &self.attachment].concat().into()
     }
 
+    /// Deserializes the header.
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(&self.header).map_err(|error| Failure::failed(error).of("a bad request"))
     }
 }
 
-/// A rectangle as `X,Y,W,H`, which must be within the range of `i64`.
+/// A rectangle in a request, written as `X,Y,W,H`. Its coordinates must be within the range of
+/// `i64`.
 #[derive(Clone, Copy, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Area(pub(super) Rect);
+pub(super) struct AreaText(pub(super) Rect);
 
-/// A cell as `X,Y`.
+/// A cell in a request, written as `X,Y`.
 #[derive(Clone, Copy, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Cell(pub(super) Point);
+pub(super) struct CellText(pub(super) Point);
 
-impl TryFrom<String> for Area {
+impl TryFrom<String> for AreaText {
     type Error = Failure;
 
     fn try_from(text: String) -> Result<Self> {
@@ -64,7 +69,7 @@ impl TryFrom<String> for Area {
     }
 }
 
-impl TryFrom<String> for Cell {
+impl TryFrom<String> for CellText {
     type Error = Failure;
 
     fn try_from(text: String) -> Result<Self> {
@@ -72,7 +77,8 @@ impl TryFrom<String> for Cell {
     }
 }
 
-/// A rectangle for the page, as `X,Y,W,H`.
-pub(super) fn area_of(bounds: Option<impl Into<Bounds>>) -> Value {
-    json!(bounds.map(Into::into).map(|it| format!("{},{},{},{}", it.x, it.y, it.width, it.height)))
+/// Formats a rectangle for the page as the string `X,Y,W,H`, or as `null` if there is none.
+pub(super) fn area_json(bounds: Option<impl Into<Bounds>>) -> Value {
+    let format = |Bounds { x, y, width, height, .. }| format!("{x},{y},{width},{height}");
+    json!(bounds.map(Into::into).map(format))
 }

@@ -1,28 +1,40 @@
-//! `sparselife edit`.
+//! `sparselife edit`: a pattern editor that runs in a browser, backed by a local web server.
 //!
-//! The `server` gives the files of `page/` to a browser, and each tab then opens a WebSocket, its
-//! `connection`. A tab holds only its view and its selection. The pattern and its history are in
-//! the one `Editor` that all tabs share.
+//! The `server` sends the *page* (the files in `page/`) to the browser. Each tab then opens a
+//! WebSocket, which `connection` handles. A tab holds only its own view and selection. The pattern
+//! and its history stay in this process, behind the one `Editor` that all tabs share.
 //!
-//! | Thread | Its job |
+//! An edit travels like this:
+//!
+//! 1. The page sends a request over its socket, in the format that `message` defines.
+//! 2. The request thread turns the request into an operation for the `Player`. [`crate::editing`]
+//!    explains the player, the worker thread and the timeline.
+//! 3. The worker thread applies the operation to the timeline, and returns a *snapshot*: a copy of
+//!    the pattern and its status.
+//! 4. The main thread collects the snapshot. The request thread then replies to the tab.
+//! 5. Each tab's connection sends an *update*, with the new status and a *frame*: an image of the
+//!    cells in that tab's view. The page colors the frame and paints it.
+//!
+//! | Thread | Job |
 //! |---|---|
-//! | Main | Keeps the player going, and rescues the edits at a signal |
-//! | Server | Reads and writes the sockets, and has each `frame` drawn from the latest snapshot |
-//! | Worker | Runs and edits the pattern, and draws the `live` frames of play that is too quick for snapshots |
-//! | Requests | Carries out the `requests` of all tabs, one at a time and in the order that they came |
-//! | Highlights | Finds the matches or the captured regions of the latest snapshot |
-//! | One for each question | Copies, describes or exports a snapshot, as `questions` has it |
+//! | Main | Polls the player, and saves any unsaved edits when a signal ends the program |
+//! | Server | Reads and writes the sockets, and has Tokio's blocking pool draw each `frame` |
+//! | Worker | Runs and edits the pattern, and draws `live` frames when play skips snapshots |
+//! | Requests | Handles the `requests` of all tabs, one at a time, in order of arrival |
+//! | Highlights | Searches the latest snapshot for matches or captured regions (`highlights`) |
+//! | One per query | Answers one of the read-only `queries`, such as a copy or an export |
 
-mod clip;
+mod clipboard;
 mod connection;
-mod curve;
 mod editor;
 mod files;
 mod frame;
 mod highlights;
 mod live;
 mod message;
-mod questions;
+mod population_history;
+mod queries;
+mod random;
 mod requests;
 mod server;
 
@@ -39,23 +51,27 @@ use crate::failure::Result;
 use crate::options::Input;
 use crate::{console, signals};
 
-/// The least time between two steps. It is a little less than a frame of most screens, so that none
-/// is missed.
-const FRAME: Duration = Duration::from_micros(1_000_000 / 64);
+/// The time between the steps of play at full speed. It is slightly shorter than a frame of a 60 Hz
+/// display, so that every frame has a new generation to show.
+const STEP_INTERVAL: Duration = Duration::from_micros(1_000_000 / 64);
 
-/// The apgcode of the empty pattern, which stands in for an input.
-const EMPTY: &str = "xs0_0";
+/// The apgcode of the empty pattern, which is the default input.
+const EMPTY_APGCODE: &str = "xs0_0";
 
 /// Watch and edit a pattern or a map in a browser
 ///
-/// Starts a web server that only this machine can reach, prints its address, and opens it in a
-/// browser. The page can save to the input file and to no other. Ctrl-C ends the program and writes
-/// any unsaved edits to a new file.
+/// Starts a web server that only this machine can reach, prints its address, and opens that address
+/// in a browser. The page can save only to the input file. Ctrl-C ends the program and writes any
+/// unsaved edits to a new file.
 #[derive(Args, Debug)]
 #[command(mut_arg("file", |file| {
     let help = "The pattern or map to open: a file in any format, an apgcode, a name such as \
                 gosper-gun, or - for standard input [default: an empty pattern]";
-    file.required(false).default_value(EMPTY).hide_default_value(true).value_name("INPUT").help(help)
+    file.required(false)
+        .default_value(EMPTY_APGCODE)
+        .hide_default_value(true)
+        .value_name("INPUT")
+        .help(help)
 }))]
 #[command(after_help = "\
 Examples:
@@ -77,14 +93,16 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
+    /// Starts the threads, and serves the page until a signal ends the program.
     pub(crate) fn execute(self) -> Result {
         let limits = self.editing.limits();
         let budget = self.editing.budget();
         let reader = self.input.reader_for(&self.input.file, &limits);
-        let (content, source) = files::read_input(&self.input, &limits)?;
-        let (player, unsaved) = self.editing.start(content, self.input.counting(), FRAME)?;
+        let (content, origin) = files::read_input(&self.input, &limits)?;
+        let (player, unsaved) =
+            self.editing.start(content, self.input.counting(), STEP_INTERVAL)?;
         let editor =
-            Arc::new(Editor::new(player, source, self.input.counting(), reader, limits, budget));
+            Arc::new(Editor::new(player, origin, self.input.counting(), reader, limits, budget));
         let ended = signals::termination()?;
 
         let server = Server::bind(self.port.unwrap_or(0))?;
@@ -96,12 +114,12 @@ impl Edit {
                 "no browser could be opened: {error}; open the address yourself"
             ));
         }
-        let (jobs, queue) = mpsc::channel();
+        let (sender, receiver) = mpsc::channel();
         let shared = editor.clone();
-        thread::Builder::new().spawn(move || requests::carry_out_all(&shared, queue))?;
+        thread::Builder::new().spawn(move || requests::handle_all(&shared, receiver))?;
         let shared = editor.clone();
         thread::Builder::new().spawn(move || highlights::keep_up_to_date(&shared))?;
-        server.spawn(editor.clone(), jobs)?;
+        server.spawn(editor.clone(), sender)?;
 
         match (editor.run_until(&ended), unsaved.rescue("edit")) {
             (Ok(()), Some(rescued)) => console::note(rescued),

@@ -1,5 +1,8 @@
-//! What a page can ask for. The requests of all tabs are carried out in one order, so no two can get in each other's
-//! way.
+//! The requests that the page can send, and the thread that handles them. The requests of all tabs
+//! share one queue and are handled one at a time, so they cannot interfere with each other.
+//!
+//! Most requests become operations for the `Player`. [`crate::editing`] explains those, and defines
+//! *play*, *seek* and *step*.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -11,46 +14,49 @@ use sparselife::capture::{Connectivity, Map, Mark};
 use sparselife::{Coordinate, Count, Rect, Rule};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::clip::{Clip, loss_of_markings};
-use super::editor::{Editor, State};
-use super::files::{OwnFile, Source, read_upload};
-use super::highlights::{self, Wanted};
-use super::message::{Area, Cell, Message, area_of};
-use super::questions::Question;
-use super::server;
-use crate::editing::{Content, Done, Edit, Order, Snapshot};
+use super::clipboard::{PastedCells, lost_markings_warning};
+use super::editor::{Editor, EditorState};
+use super::files::{PatternOrigin, SaveTarget, read_upload};
+use super::highlights::{self, HighlightKind};
+use super::message::{AreaText, CellText, Message, area_json};
+use super::queries::EditorQuery;
+use super::random::random_u64;
+use crate::editing::{Completion, EditorContent, Operation, PatternEdit, Snapshot};
 use crate::failure::{Failure, Result};
 use crate::report::brief;
 
-/// The page knows this error, and shows it as no fault.
+/// The error text for a cancelled request. The page recognizes it, and shows it as a notice rather
+/// than as an error.
 const CANCELLED: &str = "cancelled";
 
-/// The size of a new map, which grows to hold what is drawn outside it.
-const NEW_MAP: (u64, u64) = (48, 32);
+/// The width and height of a new map. The map grows to include anything drawn outside it.
+const NEW_MAP_SIZE: (u64, u64) = (48, 32);
 
-/// A message of the type `ask` is a [`Question`] instead.
+/// The header of a request. Its `type` field names the variant. A message of type `ask` is parsed
+/// as an [`EditorQuery`] instead.
 #[derive(serde::Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
     PlayOrPause,
-    /// Its reply comes once the step that was under way has ended.
+    /// Stops play. The reply is sent once the running step has ended.
     Pause,
-    /// Reads coordinates as people type them.
+    /// Parses coordinates that the user typed, such as `2^100`, and returns them in decimal.
     Place {
         x: String,
         y: String,
     },
-    /// By one generation, or else by the length of a step.
+    /// Advances by one generation if `is_single`, and otherwise by the current step length.
     Step {
         is_single: bool,
     },
+    /// Goes back by one generation if `is_single`, and otherwise by the current step length.
     Back {
         is_single: bool,
     },
     GoTo {
         generation: String,
     },
-    /// Says whether the move that is held may undo the edits that it goes back past.
+    /// Confirms or declines a backward seek that would undo edits.
     Answer {
         may_undo_edits: bool,
     },
@@ -60,78 +66,92 @@ enum Request {
     ChangeSpeed {
         doublings: i32,
     },
+    /// Switches on or off the doubling of the step length after each step of play.
     ToggleDoubling,
     Undo,
     Redo,
     Draw {
-        cells: Vec<Cell>,
+        cells: Vec<CellText>,
         state: u8,
     },
     Clear {
-        area: Area,
+        area: AreaText,
     },
     Fill {
-        area: Area,
+        area: AreaText,
         density: f64,
     },
     Move {
-        area: Area,
+        area: AreaText,
         orientation: String,
-        corner: Cell,
+        corner: CellText,
     },
+    /// Advances only the cells of `area`, by the current step length.
     Advance {
-        area: Area,
+        area: AreaText,
     },
     Rule {
         rule: String,
     },
-    /// The size and a picture of the attached text, after it is turned in each of these ways.
+    /// Returns the bounding box and an image of the attached pattern text, after applying the
+    /// rotations and flips that `turns` names.
     Preview {
         turns: Vec<String>,
     },
-    /// With no `corner`, the cells go where the text has them.
+    /// Pastes the attached pattern text with its top left at `corner` or, without a corner, at its
+    /// own coordinates.
     Paste {
         turns: Vec<String>,
-        corner: Option<Cell>,
+        corner: Option<CellText>,
     },
+    /// Highlights the captured regions. `is_diagonal` says whether diagonal neighbors are
+    /// connected.
     ShowRegions {
         is_diagonal: bool,
     },
+    /// Makes all cells of the captured regions alive.
     FillRegions {
         is_diagonal: bool,
     },
     HideHighlights,
-    /// The page must say that unsaved edits may be dropped, so that it cannot drop any that it has not heard of.
+    /// Opens another pattern or map. If there are unsaved edits, this fails unless `may_drop_edits`
+    /// is set, so that a tab cannot discard edits that it does not know about yet.
     Open {
-        what: Opening,
+        what: OpenTarget,
         may_drop_edits: bool,
     },
+    /// Saves the pattern to the input file.
     Save,
 }
 
+/// What an `Open` request opens.
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Opening {
+enum OpenTarget {
     EmptyPattern,
     EmptyMap,
+    /// The built-in pattern or map with this name.
     BuiltIn(String),
-    /// The attachment, and its name.
+    /// An uploaded file with this name. Its contents are the message's attachment.
     File(String),
 }
 
-pub(super) struct Job {
+/// A request that waits for the request thread.
+pub(super) struct QueuedRequest {
     message: Message,
-    reply: Reply,
+    reply: ReplySender,
 }
 
-/// The way back to the tab that made a request.
+/// Sends the reply to a request back to the tab that made it.
 #[derive(Clone)]
-pub(super) struct Reply {
+pub(super) struct ReplySender {
+    /// The request's ID, which the reply repeats.
     pub(super) id: Value,
     pub(super) outbox: UnboundedSender<Message>,
 }
 
-impl Reply {
+impl ReplySender {
+    /// Sends `answer`, or the text of its error.
     pub(super) fn send(self, answer: Result<Message>) {
         let mut message =
             answer.unwrap_or_else(|failure| json!({"error": failure.to_string()}).into());
@@ -142,69 +162,76 @@ impl Reply {
     }
 }
 
-impl Job {
-    pub(super) fn new(editor: &Editor, message: Message, reply: Reply) -> Self {
+impl QueuedRequest {
+    /// Wraps a request for the queue, and counts it as pending until it has been handled.
+    pub(super) fn new(editor: &Editor, message: Message, reply: ReplySender) -> Self {
         editor.pending.fetch_add(1, Ordering::SeqCst);
         Self { message, reply }
     }
 }
 
-pub(super) fn carry_out_all(editor: &Arc<Editor>, jobs: Receiver<Job>) {
-    for Job { message, reply } in jobs {
-        let shown = editor.lock().player.shown.clone();
-        match check_is_current(&message, &shown) {
+/// Runs the request thread: handles each request in `request_queue` in order of arrival.
+pub(super) fn handle_all(editor: &Arc<Editor>, request_queue: Receiver<QueuedRequest>) {
+    for QueuedRequest { message, reply } in request_queue {
+        let snapshot = editor.lock().player.snapshot.clone();
+        match check_is_current(&message, &snapshot) {
             Err(failure) => reply.send(Err(failure)),
             Ok(()) if message.header["type"] == "ask" => {
-                if let Err(failure) = start_answering(&message, reply.clone(), editor) {
+                if let Err(failure) = spawn_query(&message, reply.clone(), editor) {
                     reply.send(Err(failure));
                 }
             }
-            Ok(()) => reply.send(carry_out(&message, &shown, editor)),
+            Ok(()) => reply.send(handle_request(&message, &snapshot, editor)),
         }
         editor.pending.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
-/// Fails if the tab had yet to hear of a change that matters. Each request names the pattern that it is for. One that
-/// is safe only for the very cells that its user saw names their revision too.
-fn check_is_current(message: &Message, shown: &Snapshot) -> Result {
-    if message.header["pattern"] != shown.opened_before {
+/// Returns an error if the request was based on outdated state. Every request names the pattern
+/// that it is for. A request that is only safe for the exact cells that the user saw, such as the
+/// clearing after a cut, also names their revision.
+fn check_is_current(message: &Message, snapshot: &Snapshot) -> Result {
+    if message.header["pattern"] != snapshot.pattern_id {
         return Err(Failure::failed("another pattern has been opened, so nothing was done"));
     }
-    if message.header.get("revision").is_some_and(|revision| *revision != shown.revision) {
+    if message.header.get("revision").is_some_and(|revision| *revision != snapshot.revision) {
         return Err(Failure::failed("the cells have changed meanwhile, so nothing was done"));
     }
     Ok(())
 }
 
-fn start_answering(message: &Message, reply: Reply, editor: &Arc<Editor>) -> Result {
-    let question: Question = message.parse()?;
-    // Play ends, so that the answer is about what shows. A long jump goes on, since what shows stays the same.
+/// Starts a thread that answers the query in `message` and sends the reply.
+fn spawn_query(message: &Message, reply: ReplySender, editor: &Arc<Editor>) -> Result {
+    let query: EditorQuery = message.parse()?;
+    // Stop play, so that the answer is about the displayed generation. A slow seek may continue,
+    // because the display does not change until it ends.
     let is_changing = {
         let player = &editor.lock().player;
         player.playing || player.is_ahead()
     };
-    let shown = if is_changing { pause(editor)? } else { editor.lock().player.shown.clone() };
-    let cancel = editor.lock().cancel_questions.clone();
+    let snapshot = if is_changing { pause(editor)? } else { editor.lock().player.snapshot.clone() };
+    let cancel = editor.lock().cancel_queries.clone();
     let budget = editor.budget.clone().cancel_on(cancel.clone());
     let editor = editor.clone();
     thread::Builder::new().spawn(move || {
-        let answer = question.answer(&shown, &editor, budget);
+        let answer = query.answer(&snapshot, &editor, budget);
         reply.send(if cancel.is_cancelled() { Err(Failure::failed(CANCELLED)) } else { answer });
     })?;
     Ok(())
 }
 
-fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Message> {
+/// Handles a request that is not a query, and returns the reply. `snapshot` is the latest snapshot.
+fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Result<Message> {
     let request = message.parse()?;
     let attachment = &message.attachment;
     let limits = &editor.limits;
     let step_length =
         |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
-    let edit = |edit| order_and_wait(Order::Edit(edit), editor);
-    // A move may take any time, so the requests after it do not wait for it.
-    let start = |order| editor.change(|state| state.player.order(order));
-    let is_for_life = matches!(
+    let edit = |edit| run_and_wait(Operation::Edit(edit), editor);
+    // A seek can take arbitrarily long, so it is only queued, and later requests do not wait for
+    // it.
+    let start = |operation| editor.change(|state| state.player.enqueue(operation));
+    let needs_rule = matches!(
         request,
         Request::PlayOrPause
             | Request::Step { .. }
@@ -212,47 +239,49 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
             | Request::Advance { .. }
             | Request::Rule { .. }
     );
-    if shown.loaded.is_map && is_for_life {
+    if snapshot.loaded.is_map && needs_rule {
         return Err(Failure::failed("a map has no rule and does not run"));
     }
-    // Nothing starts while a move is held, and to ask for something else is to refuse it.
-    if !matches!(request, Request::Answer { .. }) && editor.lock().player.held.is_some() {
-        editor.change(|state| state.player.release(false));
+    // A seek that awaits confirmation blocks the player. Any request other than the answer counts
+    // as declining it.
+    if !matches!(request, Request::Answer { .. }) && editor.lock().player.unconfirmed.is_some() {
+        editor.change(|state| state.player.resolve_confirmation(false));
     }
     match request {
         Request::PlayOrPause => editor.change(|state| state.player.play_or_pause()),
         Request::Pause => {
-            let shown = pause(editor)?;
-            let generation = shown.pattern.generation().to_string();
-            let area = area_of(shown.bounds);
+            let snapshot = pause(editor)?;
+            let generation = snapshot.pattern.generation().to_string();
+            let area = area_json(snapshot.bounds);
             let header =
-                json!({"revision": shown.revision, "generation": generation, "area": area});
+                json!({"revision": snapshot.revision, "generation": generation, "area": area});
             return Ok(header.into());
         }
         Request::Place { x, y } => {
             let [x, y] = [x, y].map(|text| Coordinate::parse_with(&text, limits));
             return Ok(json!({"x": x?.to_string(), "y": y?.to_string()}).into());
         }
-        Request::Step { is_single } => start(Order::Advance(step_length(is_single))),
-        Request::Back { is_single } => start(Order::Back(step_length(is_single))),
+        Request::Step { is_single } => start(Operation::Advance(step_length(is_single))),
+        Request::Back { is_single } => start(Operation::Back(step_length(is_single))),
         Request::GoTo { generation } => {
             let goal = Count::parse_with(&generation, limits)?;
-            if goal < shown.first() {
+            if goal < snapshot.first_generation() {
                 return Err(Failure::failed(format!(
                     "the pattern starts at generation {}",
-                    brief(&shown.first())
+                    brief(&snapshot.first_generation())
                 )));
             }
-            editor.change(|State { player, .. }| {
+            editor.change(|EditorState { player, .. }| {
                 player.pause();
-                if goal == shown.first() {
+                // Going back to the start also undoes the speed that doubling has added.
+                if goal == snapshot.first_generation() {
                     player.speed = player.doubling_from.unwrap_or(player.speed);
                 }
-                player.order(Order::GoTo(goal));
+                player.enqueue(Operation::GoTo(goal));
             });
         }
         Request::Answer { may_undo_edits } => {
-            editor.change(|state| state.player.release(may_undo_edits))
+            editor.change(|state| state.player.resolve_confirmation(may_undo_edits))
         }
         Request::SetSpeed { speed } => {
             editor.change(|state| {
@@ -262,59 +291,65 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
         Request::ChangeSpeed { doublings } => {
             editor.change(|state| state.player.change_speed(doublings))
         }
-        Request::ToggleDoubling => editor.change(|State { player, .. }| {
-            player.doubling_from = player.doubling_from.xor(Some(player.speed));
+        Request::ToggleDoubling => editor.change(|EditorState { player, .. }| {
+            player.doubling_from = match player.doubling_from {
+                Some(_) => None,
+                None => Some(player.speed),
+            };
         }),
-        Request::Undo => return order_and_wait(Order::Undo, editor),
-        Request::Redo => return order_and_wait(Order::Redo, editor),
+        Request::Undo => return run_and_wait(Operation::Undo, editor),
+        Request::Redo => return run_and_wait(Operation::Redo, editor),
         Request::Draw { cells, state } => {
-            return edit(Edit::Draw(cells.into_iter().map(|Cell(cell)| (cell, state)).collect()));
+            return edit(PatternEdit::Draw(
+                cells.into_iter().map(|CellText(cell)| (cell, state)).collect(),
+            ));
         }
-        Request::Clear { area: Area(area) } => return edit(Edit::Clear(area)),
-        Request::Fill { area: Area(area), density } => {
-            return edit(Edit::Fill { area, density, seed: server::random()? });
+        Request::Clear { area: AreaText(area) } => return edit(PatternEdit::Clear(area)),
+        Request::Fill { area: AreaText(area), density } => {
+            return edit(PatternEdit::Fill { area, density, seed: random_u64()? });
         }
-        Request::Move { area: Area(area), orientation, corner: Cell(corner) } => {
-            return edit(Edit::Move {
+        Request::Move { area: AreaText(area), orientation, corner: CellText(corner) } => {
+            return edit(PatternEdit::Move {
                 area,
                 orientation: orientation.parse()?,
                 corner,
                 overlap: None,
             });
         }
-        Request::Advance { area: Area(area) } => {
-            return edit(Edit::Advance(area, step_length(false)));
+        Request::Advance { area: AreaText(area) } => {
+            return edit(PatternEdit::Advance(area, step_length(false)));
         }
         Request::Rule { rule } => {
-            let rule = find_rule(rule.trim(), shown, editor)?;
+            let rule = find_rule(rule.trim(), snapshot, editor)?;
             let before = pause(editor)?.pattern;
-            let mut reply = edit(Edit::Rule(rule))?;
-            let loss = loss_of_markings(&before, &editor.lock().player.shown.pattern);
+            let mut reply = edit(PatternEdit::Rule(rule))?;
+            let loss = lost_markings_warning(&before, &editor.lock().player.snapshot.pattern);
             reply.header["warnings"] = json!(loss.as_slice());
             return Ok(reply);
         }
         Request::Preview { turns } => {
-            return Clip::read(attachment, &turns, shown, editor)?.preview();
+            return PastedCells::read(attachment, &turns, snapshot, editor)?.preview();
         }
         Request::Paste { turns, corner } => {
-            let clip = Clip::read(attachment, &turns, shown, editor)?;
-            return edit(clip.into_edit(corner.map(|Cell(corner)| corner), limits)?);
+            let pasted = PastedCells::read(attachment, &turns, snapshot, editor)?;
+            return edit(pasted.into_edit(corner.map(|CellText(corner)| corner), limits)?);
         }
         Request::ShowRegions { is_diagonal } => {
             editor.change(|state| {
-                state.highlights.want(Some(Wanted::Regions(connectivity(is_diagonal))))
+                state.highlights.set_kind(Some(HighlightKind::Regions(connectivity(is_diagonal))))
             });
         }
         Request::FillRegions { is_diagonal } => {
-            let shown = pause(editor)?;
-            let capture = highlights::capture(&shown, connectivity(is_diagonal), limits)?;
-            let cells = capture.map().to_pattern_with(shown.pattern.rule(), limits)?;
-            let captured =
-                cells.with_generation(shown.pattern.generation()).difference(&shown.pattern)?;
-            return edit(Edit::Paste(captured));
+            let snapshot = pause(editor)?;
+            let capture = highlights::capture(&snapshot, connectivity(is_diagonal), limits)?;
+            let cells = capture.map().to_pattern_with(snapshot.pattern.rule(), limits)?;
+            let captured = cells
+                .with_generation(snapshot.pattern.generation())
+                .difference(&snapshot.pattern)?;
+            return edit(PatternEdit::Paste(captured));
         }
-        Request::HideHighlights => editor.change(|state| state.highlights.want(None)),
-        Request::Open { may_drop_edits: false, .. } if shown.is_unsaved => {
+        Request::HideHighlights => editor.change(|state| state.highlights.set_kind(None)),
+        Request::Open { may_drop_edits: false, .. } if snapshot.is_unsaved => {
             return Err(Failure::failed("there are unsaved edits, so nothing was opened"));
         }
         Request::Open { what, .. } => return open(what, attachment, editor),
@@ -323,27 +358,28 @@ fn carry_out(message: &Message, shown: &Snapshot, editor: &Editor) -> Result<Mes
     Ok(json!({}).into())
 }
 
-/// Ends play, and returns what shows once the orders before have been carried out.
+/// Stops play, waits for the queued operations, and returns the resulting snapshot.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
-        order_and_wait(Order::CatchUp, editor)?;
+        run_and_wait(Operation::CatchUp, editor)?;
     }
-    Ok(editor.lock().player.shown.clone())
+    Ok(editor.lock().player.snapshot.clone())
 }
 
-/// Ends play, has `order` carried out, and waits for it.
-fn order_and_wait(order: Order, editor: &Editor) -> Result<Message> {
-    let report = editor.change(|state| {
+/// Stops play, queues `operation` and waits for it to finish. Returns the reply for the page.
+fn run_and_wait(operation: Operation, editor: &Editor) -> Result<Message> {
+    let receiver = editor.change(|state| {
         state.player.pause();
-        state.player.order_with_report(order)
+        state.player.enqueue_with_result(operation)
     });
-    let done = report.recv().unwrap_or(Ok(Done::Cancelled)).map_err(Failure::failed)?;
-    let mut header = json!({"revision": editor.lock().player.shown.revision});
-    match done {
-        Done::Finished => {}
-        Done::Cancelled => return Err(Failure::failed(CANCELLED)),
-        Done::Placed(area) => header["area"] = area_of(Some(area)),
-        Done::Saved(text) => header["text"] = json!(text),
+    let completion =
+        receiver.recv().unwrap_or(Ok(Completion::Cancelled)).map_err(Failure::failed)?;
+    let mut header = json!({"revision": editor.lock().player.snapshot.revision});
+    match completion {
+        Completion::Finished => {}
+        Completion::Cancelled => return Err(Failure::failed(CANCELLED)),
+        Completion::Placed(area) => header["area"] = area_json(Some(area)),
+        Completion::Saved(text) => header["text"] = json!(text),
     }
     Ok(header.into())
 }
@@ -352,51 +388,54 @@ fn connectivity(is_diagonal: bool) -> Connectivity {
     if is_diagonal { Connectivity::Eight } else { Connectivity::Four }
 }
 
-/// The rule that `text` spells out or names. The present rule's table may be in no folder, but only in the pattern's
-/// file.
-fn find_rule(text: &str, shown: &Snapshot, editor: &Editor) -> Result<Rule> {
-    let present = shown.pattern.rule().without_grid();
+/// Returns the rule that `text` spells out or names. If `text` names the current rule, perhaps with
+/// another grid, that rule is reused: its table may exist only in the pattern's own file, where a
+/// search of the rule folders would not find it.
+fn find_rule(text: &str, snapshot: &Snapshot, editor: &Editor) -> Result<Rule> {
+    let current_rule = snapshot.pattern.rule().without_grid();
     let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
-    if name == present.to_string()
+    if name == current_rule.to_string()
         && let Ok(life_on_grid) = format!("Life{grid}").parse()
     {
-        return Ok(present.with_grid_of(&life_on_grid)?);
+        return Ok(current_rule.with_grid_of(&life_on_grid)?);
     }
     Ok(editor.reader.find_rule(text)?)
 }
 
-fn open(what: Opening, attachment: &[u8], editor: &Editor) -> Result<Message> {
+/// Replaces the open pattern or map with `what`.
+fn open(what: OpenTarget, attachment: &[u8], editor: &Editor) -> Result<Message> {
     let read = |bytes, name: &str| {
-        read_upload(bytes, &editor.reader, &editor.limits).map_err(|it| it.of(name))
+        read_upload(bytes, &editor.reader, &editor.limits).map_err(|failure| failure.of(name))
     };
     let (content, name) = match what {
-        Opening::EmptyPattern => (Content::default(), None),
-        Opening::EmptyMap => {
-            let map = Map::new(Rect::new(0, 0, NEW_MAP.0, NEW_MAP.1)?, Mark::O);
-            (Content::of_map(&map, &editor.limits)?, None)
+        OpenTarget::EmptyPattern => (EditorContent::default(), None),
+        OpenTarget::EmptyMap => {
+            let map = Map::new(Rect::new(0, 0, NEW_MAP_SIZE.0, NEW_MAP_SIZE.1)?, Mark::O);
+            (EditorContent::from_map(&map, &editor.limits)?, None)
         }
-        Opening::BuiltIn(name) => {
+        OpenTarget::BuiltIn(name) => {
             (read(sparselife::built_in(&name)?.as_bytes(), &name)?, Some(name))
         }
-        Opening::File(name) => (read(attachment, &name)?, Some(name)),
+        OpenTarget::File(name) => (read(attachment, &name)?, Some(name)),
     };
     let warnings = Vec::from_iter(content.document.warnings().iter().map(ToString::to_string));
-    order_and_wait(Order::Open(content), editor)?;
+    run_and_wait(Operation::Open(content), editor)?;
     editor.change(|state| {
-        state.source = Source { name, file: None, warnings };
-        state.start_pattern();
+        state.origin = PatternOrigin { name, file: None, warnings };
+        state.reset_for_new_pattern();
     });
     Ok(json!({}).into())
 }
 
+/// Saves the pattern to the input file, unless another program has changed that file.
 fn save(editor: &Editor) -> Result<Message> {
-    let path = match &editor.lock().source.file {
+    let path = match &editor.lock().origin.file {
         Some(file) => file.check_unchanged().map(|()| file.path.clone())?,
         None => return Err(Failure::failed("this pattern has no file to save to; download it")),
     };
-    let saved = order_and_wait(Order::Save(path.clone()), editor)?;
+    let saved = run_and_wait(Operation::Save(path.clone()), editor)?;
     editor.change(|state| {
-        state.source.file = Some(OwnFile::new(path, state.player.shown.pattern.generation()));
+        state.origin.file = Some(SaveTarget::new(path, state.player.snapshot.pattern.generation()));
     });
     Ok(saved)
 }

@@ -1,10 +1,14 @@
-//! Serves the page, to those who have its address and to nobody else.
+//! The HTTP server, which serves the page's files and its WebSocket only to clients that know its
+//! secret address.
 //!
-//! Any program on the machine can reach a loopback port, and any web site can have a browser try to. So the path of
-//! the page is a secret. The `Host` must be a name for loopback, so that a site cannot point its own name at this port.
-//! An `Origin` must be the page's own.
+//! Listening on loopback is not enough: any program on this machine can reach the port, and any
+//! website can make a browser send requests to it. Each request must therefore pass three checks:
+//!
+//! - Its path starts with a random secret.
+//! - Its `Host` header names loopback, so that a site cannot point its own domain at this port (DNS
+//!   rebinding).
+//! - Its `Origin` header, if it has one, is the page's own origin.
 
-use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,7 +27,8 @@ use sparselife::Limit;
 
 use super::connection;
 use super::editor::Editor;
-use super::requests::Job;
+use super::random::random_u64;
+use super::requests::QueuedRequest;
 use crate::failure::{Failure, Result};
 
 macro_rules! page_files {
@@ -32,6 +37,7 @@ macro_rules! page_files {
     };
 }
 
+/// The name and the contents of each file of the page, embedded at compile time.
 const FILES: &[(&str, &str)] = page_files![
     "index.html",
     "style.css",
@@ -54,8 +60,9 @@ const FILES: &[(&str, &str)] = page_files![
     "state.js",
 ];
 
-/// The page runs only its own scripts, is in no other site's frame, and tells nobody its address.
-const PROTECTIONS: [(HeaderName, &str); 4] = [
+/// Response headers that let the page run only its own scripts, keep it out of other sites' frames,
+/// and keep its secret address out of referrers and caches.
+const SECURITY_HEADERS: [(HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -65,131 +72,150 @@ const PROTECTIONS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// A message may be this much longer than the limit on bytes, for the request that goes with a file.
-const ROOM_FOR_REQUEST: u64 = 1 << 20;
+/// A message may exceed the limit on a file's size by this much, to allow for the header that
+/// accompanies the file.
+const HEADER_MARGIN_BYTES: u64 = 1 << 20;
 
+/// A server that has bound its port but is not serving yet.
 pub(super) struct Server {
     listener: TcpListener,
-    guard: Guard,
+    access: AccessControl,
 }
 
-struct Guard {
+/// The port and the secrets that requests are checked against.
+struct AccessControl {
     port: u16,
+    /// The first segment of the page's path.
     secret: String,
-    /// The secret in the address that the browser is started with. It works only once, because other users of the
-    /// machine can read a browser's command line.
+    /// The secret in the address that the browser is launched with, which redirects to the real
+    /// address. It works only once, because other users of the machine can read the browser's
+    /// command line.
     one_time_secret: String,
-    is_spent: AtomicBool,
+    /// Whether `one_time_secret` has been used.
+    is_one_time_secret_used: AtomicBool,
 }
 
-struct Site {
-    guard: Guard,
+/// The state that the handler of HTTP requests needs.
+struct ServerState {
+    access: AccessControl,
     editor: Arc<Editor>,
-    jobs: Sender<Job>,
+    request_queue: Sender<QueuedRequest>,
 }
 
 impl Server {
+    /// Binds `port` on loopback, or any free port if `port` is 0, and generates the secrets.
     pub(super) fn bind(port: u16) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|error| Failure::from(error).of(format_args!("port {port}")))?;
         listener.set_nonblocking(true)?;
-        let secret = || Ok::<_, Failure>(format!("{:016x}{:016x}", random()?, random()?));
-        let guard = Guard {
+        let secret = || Ok::<_, Failure>(format!("{:016x}{:016x}", random_u64()?, random_u64()?));
+        let access = AccessControl {
             port: listener.local_addr()?.port(),
             secret: secret()?,
             one_time_secret: secret()?,
-            is_spent: AtomicBool::new(false),
+            is_one_time_secret_used: AtomicBool::new(false),
         };
-        Ok(Self { listener, guard })
+        Ok(Self { listener, access })
     }
 
+    /// Returns the page's URL.
     pub(super) fn address(&self) -> String {
-        self.guard.address_of(&self.guard.secret)
+        self.access.address_of(&self.access.secret)
     }
 
+    /// Returns a URL that redirects to the page the first time that it is used.
     pub(super) fn one_time_address(&self) -> String {
-        self.guard.address_of(&self.guard.one_time_secret)
+        self.access.address_of(&self.access.one_time_secret)
     }
 
-    /// Serves on a thread of its own, for as long as the program runs.
-    pub(super) fn spawn(self, editor: Arc<Editor>, jobs: Sender<Job>) -> Result {
+    /// Starts serving on a new thread, which runs until the program exits.
+    pub(super) fn spawn(self, editor: Arc<Editor>, request_queue: Sender<QueuedRequest>) -> Result {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener =
             runtime.block_on(async { tokio::net::TcpListener::from_std(self.listener) })?;
-        // A small message must not wait for another to join it.
+        // Turn off Nagle's algorithm, which would delay small messages.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        let site = Arc::new(Site { guard: self.guard, editor, jobs });
-        let router = Router::new().fallback(get(respond)).with_state(site);
+        let state = Arc::new(ServerState { access: self.access, editor, request_queue });
+        let router = Router::new().fallback(get(respond)).with_state(state);
         thread::Builder::new()
             .spawn(move || runtime.block_on(async { axum::serve(listener, router).await }))?;
         Ok(())
     }
 }
 
-pub(super) fn random() -> Result<u64> {
-    Ok(getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?)
-}
-
-impl Guard {
+impl AccessControl {
     fn address_of(&self, secret: &str) -> String {
         format!("http://127.0.0.1:{}/{secret}/", self.port)
     }
 
-    fn is_from_here(&self, headers: &HeaderMap) -> bool {
-        let hosts = Vec::from_iter(headers.get_all(header::HOST).iter().map(|it| it.to_str()));
+    /// Returns whether the request has exactly one `Host`, which names this port on loopback, and
+    /// no `Origin` other than that host.
+    fn has_allowed_host_and_origin(&self, headers: &HeaderMap) -> bool {
+        let hosts = Vec::from_iter(headers.get_all(header::HOST).iter().map(|host| host.to_str()));
         let [Ok(host)] = hosts[..] else { return false };
-        // A browser leaves out the port if it is the usual one.
+        // A browser omits the port if it is the default, 80.
         let (name, port) = host.split_once(':').unwrap_or((host, "80"));
         matches!(name, "127.0.0.1" | "localhost")
             && port == self.port.to_string()
-            && headers.get_all(header::ORIGIN).iter().all(|it| *it == format!("http://{host}"))
+            && headers
+                .get_all(header::ORIGIN)
+                .iter()
+                .all(|origin| *origin == format!("http://{host}"))
     }
 }
 
-/// It takes as long wherever the two differ, so that a secret cannot be guessed a letter at a time.
+/// Compares two strings in a time that does not depend on where they differ, so that timing cannot
+/// reveal the secret one character at a time.
 fn is_same_secret(given: &str, secret: &str) -> bool {
     let differences = given.bytes().zip(secret.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
     given.len() == secret.len() && differences == 0
 }
 
+/// Handles a GET request: checks access, and then redirects, opens the WebSocket or sends a file.
 async fn respond(
-    State(site): State<Arc<Site>>,
+    State(state): State<Arc<ServerState>>,
     uri: Uri,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
-    let refuse = |why: &'static str| (StatusCode::FORBIDDEN, PROTECTIONS, why).into_response();
-    let guard = &site.guard;
-    if !guard.is_from_here(&headers) {
-        return refuse(
+    let forbidden =
+        |why: &'static str| (StatusCode::FORBIDDEN, SECURITY_HEADERS, why).into_response();
+    let access = &state.access;
+    if !access.has_allowed_host_and_origin(&headers) {
+        return forbidden(
             "Use the host and the port that `sparselife edit` printed. A tunnel must keep the same port.\n",
         );
     }
     let mut parts = uri.path().splitn(3, '/').skip(1);
     let given = parts.next().unwrap_or_default();
-    let to_page = || (PROTECTIONS, Redirect::to(&format!("/{}/", guard.secret))).into_response();
-    if is_same_secret(given, &guard.one_time_secret)
-        && !guard.is_spent.swap(true, Ordering::Relaxed)
+    let to_page =
+        || (SECURITY_HEADERS, Redirect::to(&format!("/{}/", access.secret))).into_response();
+    if is_same_secret(given, &access.one_time_secret)
+        && !access.is_one_time_secret_used.swap(true, Ordering::Relaxed)
     {
         return to_page();
     }
-    if !is_same_secret(given, &guard.secret) {
-        return refuse("Open the whole address that `sparselife edit` printed.\n");
+    if !is_same_secret(given, &access.secret) {
+        return forbidden("Open the whole address that `sparselife edit` printed.\n");
     }
     match (parts.next(), upgrade) {
         (None, _) => to_page(),
         (Some("socket"), Ok(upgrade)) => {
-            let longest = site.editor.limits.get(Limit::Bytes).saturating_add(ROOM_FOR_REQUEST);
-            let longest = usize::try_from(longest).unwrap_or(usize::MAX);
-            upgrade.max_message_size(longest).max_frame_size(longest).on_upgrade(move |socket| {
-                connection::serve(socket, site.editor.clone(), site.jobs.clone())
-            })
+            let max_bytes =
+                state.editor.limits.get(Limit::Bytes).saturating_add(HEADER_MARGIN_BYTES);
+            let max_bytes = usize::try_from(max_bytes).unwrap_or(usize::MAX);
+            upgrade.max_message_size(max_bytes).max_frame_size(max_bytes).on_upgrade(
+                move |socket| {
+                    connection::serve(socket, state.editor.clone(), state.request_queue.clone())
+                },
+            )
         }
         (Some(""), _) => page_file("index.html"),
         (Some(name), _) => page_file(name),
     }
 }
 
+/// Returns the response for the page's file called `name`, or a 404.
 fn page_file(name: &str) -> Response {
     let Some(&(_, text)) = FILES.iter().find(|(known, _)| *known == name) else {
         return StatusCode::NOT_FOUND.into_response();
@@ -200,5 +226,5 @@ fn page_file(name: &str) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    (PROTECTIONS, [(header::CONTENT_TYPE, kind)], text).into_response()
+    (SECURITY_HEADERS, [(header::CONTENT_TYPE, kind)], text).into_response()
 }

@@ -1,4 +1,5 @@
-//! The cells, as half blocks: a character is two pixels, one above the other.
+//! Draws the *board*, the part of the terminal that shows the cells. Half-block characters give
+//! each character two pixels, one above the other.
 
 use std::collections::HashMap;
 
@@ -11,53 +12,60 @@ use sparselife::{Pattern, Point, Result};
 use super::camera::Camera;
 use crate::options::ThemeName;
 
-/// Colors of the terminal's 256: the ground, and then ever more live cells.
-const DARK: [u8; 9] = [233, 24, 25, 31, 37, 43, 79, 122, 195];
-const LIGHT: [u8; 9] = [231, 116, 110, 74, 68, 31, 25, 24, 17];
+/// The dark theme's colors, as indexes into the terminal's 256-color palette. Entry 0 is the
+/// background, and the others are the shades for increasing densities of live cells.
+const DARK_SHADES: [u8; 9] = [233, 24, 25, 31, 37, 43, 79, 122, 195];
+
+/// The light theme's colors, in the same order as [`DARK_SHADES`].
+const LIGHT_SHADES: [u8; 9] = [231, 116, 110, 74, 68, 31, 25, 24, 17];
 
 /// The shade of the densest pixels.
-const FULL: u8 = 8;
+const FULL_SHADE: u8 = 8;
 
-const CURSOR: Color = Color::Indexed(202);
+const CURSOR_COLOR: Color = Color::Indexed(202);
 
+/// How the board is colored.
 #[derive(Clone, Copy)]
-pub(super) struct Style {
-    /// `None` for the terminal's own two colors.
+pub(super) struct BoardStyle {
+    /// The color theme, or `None` to use only the terminal's default foreground and background.
     pub(super) theme: Option<ThemeName>,
+    /// Whether a pixel that covers many cells is shaded by their density.
     pub(super) is_shaded: bool,
 }
 
-impl Style {
+impl BoardStyle {
+    /// Returns the color for a `shade` from 0 to [`FULL_SHADE`] under a two-state rule.
     fn color(self, shade: u8) -> Color {
         match self.theme {
-            Some(ThemeName::Dark) => Color::Indexed(DARK[usize::from(shade)]),
-            Some(ThemeName::Light) => Color::Indexed(LIGHT[usize::from(shade)]),
+            Some(ThemeName::Dark) => Color::Indexed(DARK_SHADES[usize::from(shade)]),
+            Some(ThemeName::Light) => Color::Indexed(LIGHT_SHADES[usize::from(shade)]),
             None => Color::Reset,
         }
     }
 
-    /// The color of each pixel, or `None` where it is empty; and the color of the ground.
+    /// Renders `pattern`. Returns the color of each pixel in reading order, with `None` for an
+    /// empty pixel, and the background color.
     fn draw(self, pattern: &Pattern, viewport: &Viewport) -> Result<(Vec<Option<Color>>, Color)> {
         let mut pixels = vec![None; viewport.width() as usize * viewport.height() as usize];
         let rule = pattern.rule();
         if rule.states() == 2 {
-            let faintest = if self.is_shaded && self.theme.is_some() { 1 } else { FULL };
-            let lit = (faintest..=FULL).map(|shade| Some(self.color(shade)));
+            let faintest = if self.is_shaded && self.theme.is_some() { 1 } else { FULL_SHADE };
+            let lit = (faintest..=FULL_SHADE).map(|shade| Some(self.color(shade)));
             let shades = Vec::from_iter([None].into_iter().chain(lit));
             viewport.draw_shaded(pattern, &mut pixels, &shades)?;
             return Ok((pixels, self.color(0)));
         }
         let colors = self.theme.map(|theme| Theme::from(theme).colors_of(&rule));
-        // Finding the terminal's nearest color is slow, so it is done once for each shade that shows.
-        let mut found = HashMap::new();
+        // Finding the nearest terminal color is slow, so cache it for each state and shade.
+        let mut color_cache = HashMap::new();
         let mut color = |state: u8, strength: f32| {
-            let shade = (strength * f32::from(FULL)).ceil() as u8;
-            *found.entry((state, shade)).or_insert_with(|| match &colors {
+            let shade = (strength * f32::from(FULL_SHADE)).ceil() as u8;
+            *color_cache.entry((state, shade)).or_insert_with(|| match &colors {
                 Some(colors) => faded(colors[usize::from(state)], colors[0], shade),
                 None => Color::Reset,
             })
         };
-        let ground = color(0, 1.0);
+        let background = color(0, 1.0);
         let mut paint = |state: u8, strength: f32| (state != 0).then(|| color(state, strength));
         if self.is_shaded && self.theme.is_some() {
             viewport.draw_shaded_states(pattern, &mut pixels, paint)?;
@@ -66,26 +74,30 @@ impl Style {
             viewport.draw_states(pattern, &mut states)?;
             pixels = states.into_iter().map(|state| paint(state, 1.0)).collect();
         }
-        Ok((pixels, ground))
+        Ok((pixels, background))
     }
 }
 
-/// The terminal's color for one `shade` of `color`. Its colors are few, so a fuller shade is taken where that
-/// one would look like the ground.
-fn faded(color: [u8; 3], ground: [u8; 3], shade: u8) -> Color {
+/// Blends `color` into `background` according to `shade`, and returns the nearest terminal color.
+/// The palette is coarse, so if the result equals the background, a stronger shade is used.
+fn faded(color: [u8; 3], background: [u8; 3], shade: u8) -> Color {
     let mix = |shade: u8| {
         let channel = |at: usize| {
             let sum = u16::from(color[at]) * u16::from(shade)
-                + u16::from(ground[at]) * u16::from(FULL - shade);
-            (sum / u16::from(FULL)) as u8
+                + u16::from(background[at]) * u16::from(FULL_SHADE - shade);
+            (sum / u16::from(FULL_SHADE)) as u8
         };
-        nearest([0, 1, 2].map(channel))
+        nearest_terminal_color([0, 1, 2].map(channel))
     };
-    (shade..FULL).map(mix).find(|&it| it != nearest(ground)).unwrap_or_else(|| nearest(color))
+    (shade..FULL_SHADE)
+        .map(mix)
+        .find(|&mixed| mixed != nearest_terminal_color(background))
+        .unwrap_or_else(|| nearest_terminal_color(color))
 }
 
-/// Of the terminal's 256: those of its cube of six levels, and its grays.
-fn nearest(wanted: [u8; 3]) -> Color {
+/// Returns the color in the terminal's 256-color palette that is nearest to the RGB value `wanted`.
+/// Only the 6x6x6 color cube (indexes 16 to 231) and the grays (232 to 255) are considered.
+fn nearest_terminal_color(wanted: [u8; 3]) -> Color {
     let color = |index: u8| match index {
         ..232 => {
             [36, 6, 1].map(|step| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / step % 6)])
@@ -96,39 +108,42 @@ fn nearest(wanted: [u8; 3]) -> Color {
         color(index)
             .into_iter()
             .zip(wanted)
-            .map(|(has, wants)| u32::from(has.abs_diff(wants)).pow(2))
+            .map(|(channel, target)| u32::from(channel.abs_diff(target)).pow(2))
             .sum()
     };
     Color::Indexed((16..=255).min_by_key(distance).unwrap_or(0))
 }
 
+/// Draws the cells that `camera` sees, and the editing cursor, into the `board` area of `buffer`.
 pub(super) fn paint(
     pattern: &Pattern,
     camera: &Camera,
     cursor: Option<Point>,
-    style: Style,
+    style: BoardStyle,
     board: Rect,
     buffer: &mut Buffer,
 ) -> Result<()> {
     let viewport = camera.viewport();
     let width = usize::from(board.width);
-    let (pixels, ground) = style.draw(pattern, viewport)?;
-    for place in board.positions() {
-        let upper = 2 * usize::from(place.y - board.y) * width + usize::from(place.x - board.x);
-        let (block, ink, behind) = match (pixels[upper], pixels[upper + width]) {
-            (None, None) => (' ', style.color(FULL), ground),
-            (None, Some(lower)) => ('▄', lower, ground),
-            (Some(upper), Some(lower)) if upper == lower => ('█', upper, ground),
-            (Some(upper), lower) => ('▀', upper, lower.unwrap_or(ground)),
+    let (pixels, background) = style.draw(pattern, viewport)?;
+    for position in board.positions() {
+        let upper =
+            2 * usize::from(position.y - board.y) * width + usize::from(position.x - board.x);
+        let (block, foreground, char_background) = match (pixels[upper], pixels[upper + width]) {
+            (None, None) => (' ', style.color(FULL_SHADE), background),
+            (None, Some(lower)) => ('▄', lower, background),
+            (Some(upper), Some(lower)) if upper == lower => ('█', upper, background),
+            (Some(upper), lower) => ('▀', upper, lower.unwrap_or(background)),
         };
-        buffer[place].set_char(block).set_fg(ink).set_bg(behind);
+        buffer[position].set_char(block).set_fg(foreground).set_bg(char_background);
     }
     if let Some([x, y]) = cursor.and_then(|cell| camera.pixel_of(cell)) {
-        let (side, color) = (1 << viewport.zoom(), style.theme.map_or(Color::Reset, |_| CURSOR));
+        let side = 1 << viewport.zoom();
+        let color = style.theme.map_or(Color::Reset, |_| CURSOR_COLOR);
         let cell = Rect::new(board.x + x as u16, board.y + (y / 2) as u16, side, side / 2);
-        for place in cell.intersection(board).positions() {
-            let block = if buffer[place].symbol() == " " { '░' } else { '▓' };
-            buffer[place].set_char(block).set_fg(color);
+        for position in cell.intersection(board).positions() {
+            let block = if buffer[position].symbol() == " " { '░' } else { '▓' };
+            buffer[position].set_char(block).set_fg(color);
         }
     }
     Ok(())

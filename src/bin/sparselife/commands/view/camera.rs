@@ -1,78 +1,89 @@
-//! What part of the plane the viewer shows.
+//! The terminal viewer's camera: which part of the plane is visible, and how that follows the
+//! pattern. At zoom `z`, a cell is 2^`z` pixels wide. A character is one pixel wide and two high.
 
 use sparselife::render::Viewport;
 use sparselife::{Coordinate, Count, Point};
 
 use crate::editing::Snapshot;
 
-/// From this zoom a cell is whole characters, so that it can be pointed at.
-pub(super) const EDITING_ZOOM: i16 = 1;
+/// The lowest zoom at which cells can be edited. From here on each cell covers whole characters, so
+/// the mouse or the cursor can select it.
+pub(super) const MIN_EDITING_ZOOM: i16 = 1;
 
-/// Past this a few cells fill the screen.
-const CLOSEST_ZOOM: i16 = 4;
+/// The highest zoom. Beyond this, a few cells would fill the screen.
+const MAX_ZOOM: i16 = 4;
 
-/// Fitting never blows a small pattern up past this.
-const CLOSEST_FIT: i16 = 1;
+/// The highest zoom that automatic fitting chooses for a small pattern.
+const MAX_FIT_ZOOM: i16 = 1;
 
-/// The keystrokes that pan by one screen.
+/// The number of key presses that pan by one full screen.
 const PANS_PER_SCREEN: u32 = 8;
 
+/// The visible part of the plane, which either fits the pattern automatically or is moved by the
+/// user.
 pub(super) struct Camera {
     viewport: Viewport,
-    framing: Framing,
-    /// The generation that was last framed.
+    fit_mode: FitMode,
+    /// The generation at the last call of [`update_view`](Self::update_view), which is used to
+    /// detect a seek back.
     generation: Count,
 }
 
+/// Whether the camera follows the pattern.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Framing {
-    /// The next frame is to be fitted to the pattern.
+enum FitMode {
+    /// The view will be fitted to the pattern before the next frame.
     Refit,
-    /// The view stays until the pattern leaves it, or time goes back to when it was smaller.
+    /// The view is fitted again when the pattern leaves it, or when a seek back makes the pattern
+    /// small enough for a closer zoom.
     Fitted,
-    /// The user has moved the view.
+    /// The view stays where the user put it.
     Manual,
 }
 
 impl Camera {
     pub(super) fn new() -> Self {
-        Self { viewport: Viewport::new(0, 0), framing: Framing::Refit, generation: Count::ZERO }
+        Self { viewport: Viewport::new(0, 0), fit_mode: FitMode::Refit, generation: Count::ZERO }
     }
 
     pub(super) fn viewport(&self) -> &Viewport {
         &self.viewport
     }
 
+    /// Moves the view right and down by the given numbers of key presses.
     pub(super) fn pan(&mut self, right: i32, down: i32) {
-        let [across, along] = [self.viewport.width(), self.viewport.height()]
+        let [step_x, step_y] = [self.viewport.width(), self.viewport.height()]
             .map(|side| side.div_ceil(PANS_PER_SCREEN) as i32);
-        self.look(self.viewport.panned(right * across, down * along));
+        self.set_manual_view(self.viewport.panned(right * step_x, down * step_y));
     }
 
+    /// Zooms in by `steps` doublings, or out if `steps` is negative. Does nothing if the result
+    /// would exceed [`MAX_ZOOM`].
     pub(super) fn zoom(&mut self, steps: i16) {
-        if self.viewport.zoom().saturating_add(steps) <= CLOSEST_ZOOM {
-            self.look(self.viewport.zoomed(steps));
+        if self.viewport.zoom().saturating_add(steps) <= MAX_ZOOM {
+            self.set_manual_view(self.viewport.zoomed(steps));
         }
     }
 
-    /// Zooms, and keeps the same cell under a pixel.
+    /// Zooms by `steps` doublings while keeping the same cell under the given pixel.
     pub(super) fn zoom_at(&mut self, steps: i16, [column, row]: [u32; 2]) {
         let (x, y) = self.viewport.cell_at(column, row);
         self.zoom(steps);
         let (dx, dy) = self.viewport.at(0, 0).cell_at(column, row);
-        self.look(self.viewport.at(x - dx, y - dy));
+        self.set_manual_view(self.viewport.at(x - dx, y - dy));
     }
 
-    /// Puts `cell` in the middle, if it does not show.
-    pub(super) fn show(&mut self, cell: Point) {
+    /// Centers the view on `cell`, unless that cell is already visible.
+    pub(super) fn scroll_to(&mut self, cell: Point) {
         if self.pixel_of(cell).is_none() {
-            self.look(self.viewport.centered_on(cell.x, cell.y));
+            self.set_manual_view(self.viewport.centered_on(cell.x, cell.y));
         }
     }
 
-    /// The first pixel of `cell`, if it shows and can be pointed at.
+    /// Returns the top left pixel of `cell`, or `None` if the cell is out of view or the zoom is
+    /// too low for editing.
     pub(super) fn pixel_of(&self, cell: Point) -> Option<[u32; 2]> {
-        let zoom = Some(self.viewport.zoom()).filter(|&zoom| zoom >= EDITING_ZOOM)?;
+        let zoom = Some(self.viewport.zoom()).filter(|&zoom| zoom >= MIN_EDITING_ZOOM)?;
         let (left, top) = self.viewport.cell_at(0, 0);
         let pixel = |cell: i64, first, pixels: u32| {
             let cells = u32::try_from(Coordinate::from(cell) - first).ok()?;
@@ -85,17 +96,19 @@ impl Camera {
     }
 
     /// Stops fitting the pattern, so that the view stays where it is.
-    pub(super) fn hold(&mut self) {
-        self.framing = Framing::Manual;
+    pub(super) fn stop_fitting(&mut self) {
+        self.fit_mode = FitMode::Manual;
     }
 
-    fn look(&mut self, viewport: Viewport) {
+    /// Sets the view, and stops fitting the pattern.
+    fn set_manual_view(&mut self, viewport: Viewport) {
         self.viewport = viewport;
-        self.framing = Framing::Manual;
+        self.fit_mode = FitMode::Manual;
     }
 
+    /// Fits the view to the pattern before the next frame, and keeps it fitted.
     pub(super) fn fit(&mut self) {
-        self.framing = Framing::Refit;
+        self.fit_mode = FitMode::Refit;
     }
 
     pub(super) fn resize(&mut self, width: u32, height: u32) {
@@ -104,30 +117,31 @@ impl Camera {
         }
     }
 
-    /// Does any fitting that is due.
-    pub(super) fn frame(&mut self, shown: &Snapshot) {
-        let before = std::mem::replace(&mut self.generation, shown.pattern.generation());
-        let must_fit = match self.framing {
-            Framing::Refit => true,
-            Framing::Fitted => !self.shows_all(shown),
-            Framing::Manual => return,
+    /// Fits the view to the pattern in `snapshot`, if the current [`FitMode`] calls for that.
+    pub(super) fn update_view(&mut self, snapshot: &Snapshot) {
+        let before = std::mem::replace(&mut self.generation, snapshot.pattern.generation());
+        let must_fit = match self.fit_mode {
+            FitMode::Refit => true,
+            FitMode::Fitted => !self.shows_all(snapshot),
+            FitMode::Manual => return,
         };
-        self.framing = Framing::Fitted;
+        self.fit_mode = FitMode::Fitted;
         if must_fit || self.generation < before {
             // A finite grid is shown whole, so that the view never has to move.
-            let rule = shown.pattern.rule();
+            let rule = snapshot.pattern.rule();
             let grid = rule.bounds().filter(|_| rule.is_finite()).map(Into::into);
-            let Some(subject) = grid.or_else(|| shown.bounds.clone()) else { return };
+            let Some(subject) = grid.or_else(|| snapshot.bounds.clone()) else { return };
             let fitted = self.viewport.fitted(subject);
-            let fitted = fitted.zoomed(CLOSEST_FIT.saturating_sub(fitted.zoom()).min(0));
+            let fitted = fitted.zoomed(MAX_FIT_ZOOM.saturating_sub(fitted.zoom()).min(0));
             if must_fit || fitted.zoom() > self.viewport.zoom() {
                 self.viewport = fitted;
             }
         }
     }
 
-    fn shows_all(&self, shown: &Snapshot) -> bool {
-        self.viewport.bounds().zip(shown.bounds.as_ref()).is_none_or(|(view, cells)| {
+    /// Returns whether the pattern's whole bounding box is in view.
+    fn shows_all(&self, snapshot: &Snapshot) -> bool {
+        self.viewport.bounds().zip(snapshot.bounds.as_ref()).is_none_or(|(view, cells)| {
             (view.x <= cells.x && cells.right() <= view.right())
                 && (view.y <= cells.y && cells.bottom() <= view.bottom())
         })

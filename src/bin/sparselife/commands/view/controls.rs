@@ -1,4 +1,5 @@
-//! What the keys and the mouse do.
+//! The terminal viewer's input handling: commands on keys, answers to dialogs, and drawing with the
+//! mouse.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -8,12 +9,13 @@ use ratatui::crossterm::event::{
 };
 use sparselife::{Count, Point};
 
-use super::camera::EDITING_ZOOM;
-use super::viewer::{Dialog, TOO_FAR, Viewer};
-use crate::editing::Order;
+use super::camera::MIN_EDITING_ZOOM;
+use super::viewer::{Dialog, TOO_FAR_NOTICE, Viewer};
+use crate::editing::Operation;
 use crate::failure::Failure;
 use crate::report::brief;
 
+/// The list of keys, which both `--help` and the `?` key show.
 pub(super) const KEYS: &str = "\
 Keys:
   space            play or pause; a pause cuts short a long step
@@ -36,15 +38,15 @@ Keys:
   ?                list the keys
   q, esc, ctrl-c   quit; esc first puts the cursor away";
 
-/// The keys.
+/// Keyboard commands.
 impl Viewer {
-    /// Acts on `key`, and breaks if it is time to quit.
-    pub(super) fn press(&mut self, key: KeyEvent) -> ControlFlow<()> {
+    /// Handles a key press. Returns `Break` if the viewer should quit.
+    pub(super) fn handle_key(&mut self, key: KeyEvent) -> ControlFlow<()> {
         self.player.notice = None;
         self.pointer = None;
         self.stroke = None;
-        if self.question().is_some() {
-            return self.answer(key);
+        if self.prompt().is_some() {
+            return self.answer_prompt(key);
         }
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
             (KeyCode::Esc, _) if self.cursor.is_some() => self.cursor = None,
@@ -52,33 +54,36 @@ impl Viewer {
                 if !self.player.has_unsaved_work() {
                     return ControlFlow::Break(());
                 }
-                self.ask(Dialog::Quit);
+                self.open_dialog(Dialog::Quit);
             }
             (KeyCode::Char(_), true) => {}
-            (code, _) => self.obey(code),
+            (code, _) => self.run_key_command(code),
         }
         ControlFlow::Continue(())
     }
 
-    fn obey(&mut self, key: KeyCode) {
+    /// Runs the command that is bound to `key`, if there is one.
+    fn run_key_command(&mut self, key: KeyCode) {
         let player = &mut self.player;
         match key {
             KeyCode::Char(' ') => player.play_or_pause(),
             KeyCode::Char('n') | KeyCode::Enter => {
-                player.order(Order::Advance(player.step_length()))
+                player.enqueue(Operation::Advance(player.step_length()))
             }
             KeyCode::Char('b') | KeyCode::Backspace => {
-                player.order(Order::Back(player.step_length()))
+                player.enqueue(Operation::Back(player.step_length()))
             }
             KeyCode::Char(']') => player.change_speed(1),
             KeyCode::Char('[') => player.change_speed(-1),
-            KeyCode::Char('g') => self.ask(Dialog::GoTo(String::new())),
-            KeyCode::Char('r') => self.reset(Order::GoTo(self.player.shown.first())),
-            KeyCode::Char('R') => self.reset(Order::Revert),
-            KeyCode::Char('h') | KeyCode::Left => self.nudge(-1, 0),
-            KeyCode::Char('j') | KeyCode::Down => self.nudge(0, 1),
-            KeyCode::Char('k') | KeyCode::Up => self.nudge(0, -1),
-            KeyCode::Char('l') | KeyCode::Right => self.nudge(1, 0),
+            KeyCode::Char('g') => self.open_dialog(Dialog::GoTo(String::new())),
+            KeyCode::Char('r') => {
+                self.reset(Operation::GoTo(self.player.snapshot.first_generation()))
+            }
+            KeyCode::Char('R') => self.reset(Operation::Revert),
+            KeyCode::Char('h') | KeyCode::Left => self.move_cursor_or_pan(-1, 0),
+            KeyCode::Char('j') | KeyCode::Down => self.move_cursor_or_pan(0, 1),
+            KeyCode::Char('k') | KeyCode::Up => self.move_cursor_or_pan(0, -1),
+            KeyCode::Char('l') | KeyCode::Right => self.move_cursor_or_pan(1, 0),
             KeyCode::Char('H') => self.pan(-1, 0),
             KeyCode::Char('J') => self.pan(0, 1),
             KeyCode::Char('K') => self.pan(0, -1),
@@ -96,30 +101,32 @@ impl Viewer {
             }
             KeyCode::Char(pen @ ('d' | 'x')) => match self.cursor {
                 Some(cell) => self.edit(vec![cell], pen == 'd'),
-                None => self.tell("press e for a cursor to draw and erase with"),
+                None => self.show_notice("press e for a cursor to draw and erase with"),
             },
             KeyCode::Char('c') => self.change_pen(),
             KeyCode::Char('s') => {
-                let name = player.shown.file.as_ref().map(|path| path.display().to_string());
-                self.ask(Dialog::SaveAs(name.unwrap_or_default()));
+                let name = player.snapshot.file.as_ref().map(|path| path.display().to_string());
+                self.open_dialog(Dialog::SaveAs(name.unwrap_or_default()));
             }
             KeyCode::Char('?') => self.dialog = Some(Dialog::Keys),
             _ => {}
         }
     }
 
-    fn ask(&mut self, dialog: Dialog) {
+    /// Pauses, and opens `dialog`.
+    fn open_dialog(&mut self, dialog: Dialog) {
         self.player.pause();
         self.dialog = Some(dialog);
     }
 
-    fn reset(&mut self, order: Order) {
+    /// Pauses, and queues `operation`, which goes back to the start.
+    fn reset(&mut self, operation: Operation) {
         self.player.pause();
-        self.player.order(order);
+        self.player.enqueue(operation);
     }
 
-    /// Moves the cursor by a cell or, if there is none, pans.
-    fn nudge(&mut self, right: i32, down: i32) {
+    /// Moves the cursor by one cell, or pans if the cursor is hidden.
+    fn move_cursor_or_pan(&mut self, right: i32, down: i32) {
         match &mut self.cursor {
             Some(Point { x, y }) => {
                 *x = x.saturating_add(right.into());
@@ -129,6 +136,7 @@ impl Viewer {
         }
     }
 
+    /// Pans the view, and moves a visible cursor to the new center.
     fn pan(&mut self, right: i32, down: i32) {
         self.camera.pan(right, down);
         if self.cursor.is_some() {
@@ -137,10 +145,11 @@ impl Viewer {
     }
 }
 
-/// The answers to a question.
+/// Input to dialogs.
 impl Viewer {
-    /// Takes `key` as the answer to the question, or part of it. Breaks if that is to quit.
-    fn answer(&mut self, key: KeyEvent) -> ControlFlow<()> {
+    /// Handles a key press while a prompt is showing. Returns `Break` if the user confirms
+    /// quitting.
+    fn answer_prompt(&mut self, key: KeyEvent) -> ControlFlow<()> {
         let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
         let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
         let agrees = match key.code {
@@ -151,14 +160,17 @@ impl Viewer {
         };
         let enters = key.code == KeyCode::Enter;
         match (self.dialog.take(), agrees) {
-            (None, Some(agrees)) => self.player.release(agrees),
+            // With no dialog open, the prompt is the player's request to confirm discarding edits.
+            (None, Some(agrees)) => self.player.resolve_confirmation(agrees),
             (Some(Dialog::Keys), _) => {}
             (Some(Dialog::GoTo(_) | Dialog::SaveAs(_)), _) if cancels => {}
             (Some(Dialog::GoTo(text)), _) if enters => self.go_to(text.trim()),
             (Some(Dialog::SaveAs(text)), _) if enters => self.save_as(text.trim()),
-            (Some(Dialog::GoTo(text)), _) => self.dialog = Some(Dialog::GoTo(typed(text, key))),
-            (Some(Dialog::SaveAs(text)), _) => self.dialog = Some(Dialog::SaveAs(typed(text, key))),
-            (Some(Dialog::Replace(path)), Some(true)) => self.player.order(Order::Save(path)),
+            (Some(Dialog::GoTo(text)), _) => self.dialog = Some(Dialog::GoTo(edit_text(text, key))),
+            (Some(Dialog::SaveAs(text)), _) => {
+                self.dialog = Some(Dialog::SaveAs(edit_text(text, key)))
+            }
+            (Some(Dialog::Replace(path)), Some(true)) => self.player.enqueue(Operation::Save(path)),
             (Some(Dialog::Quit), Some(true)) => return ControlFlow::Break(()),
             (_, Some(false)) => {}
             (unanswered, None) => self.dialog = unanswered,
@@ -166,44 +178,48 @@ impl Viewer {
         ControlFlow::Continue(())
     }
 
-    /// Adds pasted text to a generation or a name that is being typed. It never acts as keys, so it
-    /// neither enters that answer nor gives one to any other question.
+    /// Appends pasted text to the generation or file name that is being typed. Pasted text is never
+    /// treated as key presses, so it cannot submit a dialog or answer a yes/no question.
     pub(super) fn paste(&mut self, pasted: &str) {
         let line = pasted.trim_matches(['\r', '\n']);
         match &mut self.dialog {
             Some(Dialog::GoTo(text) | Dialog::SaveAs(text)) if !line.contains(char::is_control) => {
                 text.push_str(line);
             }
-            _ => self.tell("only one line can be pasted, after g or s"),
+            _ => self.show_notice("only one line can be pasted, after g or s"),
         }
     }
 
+    /// Seeks to the generation that the user typed.
     fn go_to(&mut self, text: &str) {
         match Count::parse_with(text, &self.limits) {
             _ if text.is_empty() => {}
-            Ok(goal) if goal < self.player.shown.first() => {
-                self.tell(format!(
+            Ok(goal) if goal < self.player.snapshot.first_generation() => {
+                self.show_notice(format!(
                     "the pattern starts at generation {}",
-                    brief(&self.player.shown.first())
+                    brief(&self.player.snapshot.first_generation())
                 ));
             }
-            Ok(goal) => self.player.order(Order::GoTo(goal)),
-            Err(error) => self.tell(Failure::from(error)),
+            Ok(goal) => self.player.enqueue(Operation::GoTo(goal)),
+            Err(error) => self.show_notice(Failure::from(error)),
         }
     }
 
+    /// Saves to the file that the user named. Asks before replacing an existing file, unless that
+    /// is the file last saved to.
     fn save_as(&mut self, name: &str) {
         let path = PathBuf::from(name);
-        if path.exists() && self.player.shown.file.as_ref() != Some(&path) {
+        if path.exists() && self.player.snapshot.file.as_ref() != Some(&path) {
             self.dialog = Some(Dialog::Replace(path));
         } else if !name.is_empty() {
-            self.player.order(Order::Save(path));
+            self.player.enqueue(Operation::Save(path));
         }
     }
 }
 
-/// `text` after `key` has been typed at its end.
-fn typed(mut text: String, key: KeyEvent) -> String {
+/// Returns `text` as edited by `key`, which may append a character, delete the last one, or clear
+/// it all.
+fn edit_text(mut text: String, key: KeyEvent) -> String {
     match (key.code, key.modifiers == KeyModifiers::CONTROL) {
         (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = text.pop(),
         (KeyCode::Char('u'), true) => text.clear(),
@@ -213,14 +229,15 @@ fn typed(mut text: String, key: KeyEvent) -> String {
     text
 }
 
-/// The mouse.
+/// Mouse input.
 impl Viewer {
-    pub(super) fn point(&mut self, mouse: MouseEvent) {
+    /// Handles a mouse event: the wheel zooms, and the buttons draw or erase.
+    pub(super) fn handle_mouse(&mut self, mouse: MouseEvent) {
         let viewport = self.camera.viewport();
         let pixel @ [column, row] = [mouse.column.into(), 2 * u32::from(mouse.row)];
         let is_on_board = column < viewport.width() && row < viewport.height();
         self.pointer = Some(pixel).filter(|_| is_on_board);
-        if !is_on_board || self.question().is_some() {
+        if !is_on_board || self.prompt().is_some() {
             self.stroke = self.stroke.filter(|_| matches!(mouse.kind, MouseEventKind::Drag(_)));
             return;
         }
@@ -230,7 +247,7 @@ impl Viewer {
             (MouseEventKind::Down(button @ (MouseButton::Left | MouseButton::Right)), _) => {
                 let cell = viewport.point_at(column, row);
                 let is_drawn =
-                    cell.is_ok_and(|cell| self.player.shown.pattern.state(cell) == self.pen);
+                    cell.is_ok_and(|cell| self.player.snapshot.pattern.state(cell) == self.pen);
                 self.player.notice = None;
                 self.drag(pixel, pixel, button == MouseButton::Left && !is_drawn);
             }
@@ -239,26 +256,31 @@ impl Viewer {
         }
     }
 
+    /// Zooms around `pixel`, and hides the cursor if it is then out of view.
     fn zoom_at(&mut self, steps: i16, pixel: [u32; 2]) {
         self.camera.zoom_at(steps, pixel);
         self.cursor = self.cursor.filter(|&cell| self.camera.pixel_of(cell).is_some());
     }
 
-    /// Edits a line of cells, since a quick mouse skips some.
+    /// Draws (if `alive`) or erases the line of cells between two pixels. A line is needed because
+    /// a fast mouse skips cells between events.
     fn drag(&mut self, from: [u32; 2], to: [u32; 2], alive: bool) {
         let viewport = self.camera.viewport();
         let zoom = viewport.zoom();
-        if zoom < EDITING_ZOOM {
-            return self.tell("zoom in to 2:1 to draw");
+        if zoom < MIN_EDITING_ZOOM {
+            return self.show_notice("zoom in to 2:1 to draw");
         }
         let [first, last] = [from, to].map(|pixel| pixel.map(|along| along >> zoom));
         let steps = first[0].abs_diff(last[0]).max(first[1].abs_diff(last[1])).max(1);
+        // Interpolate between the two cells with rounding, and convert each result back to a pixel.
         let cells = (0..=steps).map(|step| {
             let mix = |axis: usize| first[axis] * (steps - step) + last[axis] * step;
             let [column, row] = [0, 1].map(|axis| ((mix(axis) + steps / 2) / steps) << zoom);
             viewport.point_at(column, row)
         });
-        let Ok(cells) = cells.collect::<Result<Vec<_>, _>>() else { return self.tell(TOO_FAR) };
+        let Ok(cells) = cells.collect::<Result<Vec<_>, _>>() else {
+            return self.show_notice(TOO_FAR_NOTICE);
+        };
         self.cursor = self.cursor.and(cells.last().copied());
         self.stroke = Some((to, alive));
         self.edit(cells, alive);

@@ -1,7 +1,9 @@
-//! `sparselife view`.
+//! `sparselife view`: a pattern viewer and editor that runs in the terminal.
 //!
-//! The keys and the mouse (`controls`) act on the `Viewer`, and `paint` draws it on the `Screen`.
-//! The viewer's `Player` runs and edits the pattern.
+//! The `Viewer` holds the state of the user interface. The event loop in this file passes keys and
+//! mouse events to `controls`, which changes the viewer, and then `paint` draws the viewer on the
+//! `Screen`. The viewer's `Player` runs and edits the pattern on another thread; see
+//! [`crate::editing`].
 
 mod board;
 mod camera;
@@ -16,7 +18,7 @@ use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use board::Style;
+use board::BoardStyle;
 use clap::Args;
 use controls::KEYS;
 use ratatui::crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
@@ -25,16 +27,18 @@ use sparselife::Document;
 use viewer::Viewer;
 
 use crate::console;
-use crate::editing::{EditingOptions, Unsaved};
+use crate::editing::{EditingOptions, UnsavedEdits};
 use crate::failure::{Failure, Result};
 use crate::options::{Input, ThemeName};
 
-/// How long to wait for a key while a step is due or under way, and while all is still.
+/// How long the event loop waits for input while the player is active.
 const BUSY_WAIT: Duration = Duration::from_millis(5);
+
+/// How long the event loop waits for input while the player is idle.
 const IDLE_WAIT: Duration = Duration::from_millis(100);
 
-/// The least time between two steps.
-const FRAME: Duration = Duration::from_millis(32);
+/// The time between the steps of play at full speed.
+const STEP_INTERVAL: Duration = Duration::from_millis(32);
 
 /// Watch and edit a pattern in the terminal
 #[derive(Args, Debug)]
@@ -72,23 +76,27 @@ impl View {
         }
         let document = self.input.read(&self.editing.limits())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
-        watch(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
+        run_event_loop(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
             Some(rescued) => rescued.of(failure),
             None => failure,
         })
     }
 
-    fn open(self, document: Document, has_color: bool) -> Result<(Viewer, Unsaved)> {
+    /// Starts the worker thread on `document`. Returns the viewer, and a handle for saving its
+    /// edits if the program has to exit.
+    fn open(self, document: Document, has_color: bool) -> Result<(Viewer, UnsavedEdits)> {
         let limits = self.editing.limits();
         let (mut player, unsaved) =
-            self.editing.start(document.into(), self.input.counting(), FRAME)?;
+            self.editing.start(document.into(), self.input.counting(), STEP_INTERVAL)?;
         player.playing = self.play;
-        let style = Style { theme: has_color.then_some(self.theme), is_shaded: !self.no_shading };
+        let style =
+            BoardStyle { theme: has_color.then_some(self.theme), is_shaded: !self.no_shading };
         Ok((Viewer::new(player, style, limits), unsaved))
     }
 }
 
-fn watch(mut viewer: Viewer, unsaved: &Unsaved) -> Result {
+/// Takes over the terminal, and draws frames and handles input until the user quits.
+fn run_event_loop(mut viewer: Viewer, unsaved: &UnsavedEdits) -> Result {
     let mut screen = Screen::open(unsaved.clone())?;
     let mut changed = true;
     loop {
@@ -96,9 +104,10 @@ fn watch(mut viewer: Viewer, unsaved: &Unsaved) -> Result {
             screen.draw(&mut viewer)?;
         }
         changed = event::poll(if viewer.player.is_active() { BUSY_WAIT } else { IDLE_WAIT })?;
-        // Keys that are held down come faster than frames, so all are taken before the next.
+        // A held key repeats faster than frames are drawn, so handle all pending events before
+        // drawing again.
         while event::poll(Duration::ZERO)? {
-            if take(&event::read()?, &mut viewer)?.is_break() {
+            if handle_event(&event::read()?, &mut viewer)?.is_break() {
                 return Ok(());
             }
             changed = true;
@@ -106,20 +115,21 @@ fn watch(mut viewer: Viewer, unsaved: &Unsaved) -> Result {
     }
 }
 
-/// Acts on `event`, and breaks if it is time to quit.
-fn take(event: &Event, viewer: &mut Viewer) -> Result<ControlFlow<()>> {
+/// Handles one input event. Returns `Break` if the viewer should quit.
+fn handle_event(event: &Event, viewer: &mut Viewer) -> Result<ControlFlow<()>> {
     match *event {
         Event::Key(key) if key.kind != KeyEventKind::Release => {
-            // A key that comes before the next frame must act as if it came after.
-            viewer.player.settle()?;
-            viewer.frame();
-            return Ok(viewer.press(key));
+            // Bring the viewer up to date first, so that a key has the same effect whether or not a
+            // frame was drawn since the previous key.
+            viewer.player.wait_briefly()?;
+            viewer.update_view();
+            return Ok(viewer.handle_key(key));
         }
         Event::Mouse(mouse) => {
             if matches!(mouse.kind, MouseEventKind::Down(_)) {
-                viewer.player.settle()?;
+                viewer.player.wait_briefly()?;
             }
-            viewer.point(mouse);
+            viewer.handle_mouse(mouse);
         }
         Event::Paste(ref text) => viewer.paste(text),
         _ => {}

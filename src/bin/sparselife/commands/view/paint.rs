@@ -1,4 +1,5 @@
-//! A frame: the board, a line of status, and a line for help or a question.
+//! Lays out and draws one frame of the terminal viewer: the board (the cells), a status line, and a
+//! last line with key hints or a prompt.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -17,6 +18,7 @@ use crate::report::{brief, grouped};
 const HINTS: &str = "q quit  ? keys  space play  n step  b back  g go to  e edit  s save";
 const EDITING_HINTS: &str = "e done  arrows move  d draw  x erase  s save  ? keys";
 
+/// Draws a whole frame into `area` of `buffer`, after resizing the viewer's camera to match.
 pub(super) fn paint(
     viewer: &mut Viewer,
     area: Rect,
@@ -25,9 +27,9 @@ pub(super) fn paint(
     let rows = [Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)];
     let [board, status_line, last_line] = Layout::vertical(rows).areas(area);
     viewer.camera.resize(board.width.into(), 2 * u32::from(board.height));
-    viewer.frame();
+    viewer.update_view();
     board::paint(
-        &viewer.player.shown.pattern,
+        &viewer.player.snapshot.pattern,
         &viewer.camera,
         viewer.cursor,
         viewer.style,
@@ -47,30 +49,32 @@ pub(super) fn paint(
         let lines = letters.chunks(board.width.max(1).into()).map(String::from_iter);
         overlay(lines.collect(), board, buffer);
     }
-    if let Some(question) = viewer.question() {
-        // What is being typed is at the end, so that is what must show.
-        let question = Line::from(printable(&question)).bold();
-        let is_long = question.width() > last_line.width.into();
-        if is_long { question.right_aligned() } else { question }.render(last_line, buffer);
+    if let Some(prompt) = viewer.prompt() {
+        // The user types at the end of the prompt, so keep the end visible if it is too long.
+        let prompt = Line::from(printable(&prompt)).bold();
+        let is_long = prompt.width() > last_line.width.into();
+        if is_long { prompt.right_aligned() } else { prompt }.render(last_line, buffer);
         return Ok(());
     }
-    let (x, y) = viewer.place();
-    let place = Line::from(format!("  x {}  y {}", signed(&x), signed(&y)));
-    let columns = [Constraint::Fill(1), Constraint::Length(place.width() as u16)];
+    let (x, y) = viewer.coordinates();
+    let coordinates =
+        Line::from(format!("  x {}  y {}", format_coordinate(&x), format_coordinate(&y)));
+    let columns = [Constraint::Fill(1), Constraint::Length(coordinates.width() as u16)];
     let [left, right] = Layout::horizontal(columns).areas(last_line);
     let hints = if viewer.cursor.is_some() { EDITING_HINTS } else { HINTS };
     Line::from(whole_hints(hints, left.width.into())).render(left, buffer);
-    place.render(right, buffer);
+    coordinates.render(right, buffer);
     Ok(())
 }
 
-/// As many of `hints` as fit in `width`.
+/// Returns the longest prefix of `hints` that fits in `width` columns without cutting a hint. Hints
+/// are separated by two spaces.
 fn whole_hints(hints: &str, width: usize) -> &str {
     let ends = hints.match_indices("  ").map(|(end, _)| end).chain([hints.len()]);
     &hints[..ends.filter(|&end| end <= width).max().unwrap_or(0)]
 }
 
-/// Writes `lines` over the foot of the board.
+/// Writes `lines` over the bottom rows of the board.
 fn overlay(lines: Vec<String>, board: Rect, buffer: &mut Buffer) {
     let rows = board.rows().skip(usize::from(board.height).saturating_sub(lines.len()));
     for (line, row) in lines.into_iter().zip(rows) {
@@ -79,6 +83,7 @@ fn overlay(lines: Vec<String>, board: Rect, buffer: &mut Buffer) {
     }
 }
 
+/// Returns the text of the status line. `write` formats the generation and the population.
 pub(super) fn status(player: &Player, zoom: i32, write: fn(&Count) -> String) -> String {
     let state = match (player.playing, player.is_active()) {
         (true, _) => "playing",
@@ -86,12 +91,14 @@ pub(super) fn status(player: &Player, zoom: i32, write: fn(&Count) -> String) ->
         (false, false) => "paused ",
     };
     let speed = match player.speed {
-        ..=0 => format!("{:.0}/s", player.frame_time().as_secs_f64().recip()),
+        ..=0 => format!("{:.0}/s", player.step_interval().as_secs_f64().recip()),
         doublings => format!("step {}", power_of_two(doublings)),
     };
-    let (generation, population) = (player.shown.pattern.generation(), &player.shown.population);
-    let (pixels, cells) = (power_of_two(zoom.max(0)), power_of_two(-zoom.min(0)));
-    let unsaved = if player.shown.is_unsaved { "  unsaved" } else { "" };
+    let generation = player.snapshot.pattern.generation();
+    let population = &player.snapshot.population;
+    let pixels = power_of_two(zoom.max(0));
+    let cells = power_of_two(-zoom.min(0));
+    let unsaved = if player.snapshot.is_unsaved { "  unsaved" } else { "" };
     format!(
         " {state}  {speed}  zoom {pixels}:{cells}  gen {}  pop {}{unsaved}",
         write(&generation),
@@ -99,12 +106,14 @@ pub(super) fn status(player: &Player, zoom: i32, write: fn(&Count) -> String) ->
     )
 }
 
+/// Formats 2^`exponent`: in decimal up to 1024, and as a power above that.
 fn power_of_two(exponent: i32) -> String {
     if exponent <= 10 { (1 << exponent).to_string() } else { format!("2^{exponent}") }
 }
 
-/// `coordinate` in full if it fits an `i64`, and otherwise its first digits, marked as rough.
-fn signed(coordinate: &Coordinate) -> String {
+/// Formats `coordinate` in full if it has at most 19 digits, as any `i64` does, and otherwise
+/// approximately, as in `~1.234e30`.
+fn format_coordinate(coordinate: &Coordinate) -> String {
     let text = coordinate.to_string();
     let (sign, digits) = text.split_at(text.starts_with('-').into());
     match digits.len() {

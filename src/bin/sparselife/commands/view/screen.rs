@@ -1,4 +1,5 @@
-//! Taking over the terminal, and giving it back.
+//! Puts the terminal into full-screen raw mode for the viewer, and restores it however the program
+//! ends.
 
 use std::io::{self, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
@@ -17,17 +18,20 @@ use sparselife::CancelToken;
 
 use super::paint::paint;
 use super::viewer::Viewer;
-use crate::editing::Unsaved;
+use crate::editing::UnsavedEdits;
 use crate::failure::{Failure, Result};
 use crate::{console, signals};
 
-/// Restores the terminal when it is dropped, when any thread panics, and on a signal to end.
+/// The terminal in full-screen mode. The terminal is restored when this is dropped, when any thread
+/// panics, and on a termination signal.
 ///
 /// Ratatui's own clean-up is not used: it panics if the terminal has hung up.
 pub(super) struct Screen(ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>);
 
 impl Screen {
-    pub(super) fn open(unsaved: Unsaved) -> Result<Self> {
+    /// Takes over the terminal. On a termination signal or a hang-up, `unsaved` is written to a
+    /// file before the process exits.
+    pub(super) fn open(unsaved: UnsavedEdits) -> Result<Self> {
         let unusable = |error| Failure::failed(format!("`view` cannot use the terminal: {error}"));
         let terminal = Terminal::new(CrosstermBackend::new(io::stdout())).map_err(unusable)?;
         let report_panic = std::panic::take_hook();
@@ -41,7 +45,8 @@ impl Screen {
         let screen = Self(ManuallyDrop::new(terminal));
         execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
         execute!(io::stdout(), EnableMouseCapture)?;
-        // Pasted text then comes as one event, and not as keys. An old Windows console refuses this.
+        // Bracketed paste delivers pasted text as one event instead of as keys. Old Windows
+        // consoles do not support it, so an error is ignored.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
         Ok(screen)
     }
@@ -60,13 +65,14 @@ impl Drop for Screen {
     }
 }
 
-/// Ends the process on a signal or a hang-up. The main thread cannot, since reading keys from a
-/// terminal that has hung up never returns.
-fn exit_when(ended: &CancelToken, unsaved: &Unsaved) {
+/// Waits for a termination signal or a hang-up, saves any unsaved edits, and exits the process.
+/// This needs its own thread, because the main thread blocks forever if it reads keys from a
+/// terminal that has hung up.
+fn exit_when(ended: &CancelToken, unsaved: &UnsavedEdits) {
     while !ended.is_cancelled() && io::stdout().is_terminal() {
         thread::sleep(Duration::from_millis(50));
     }
-    // The edits come first, since a write to a terminal that nobody reads may never return.
+    // Save the edits first, because a write to a terminal that nobody reads may block forever.
     let rescued = unsaved.rescue("view");
     let _no_more_frames = io::stdout().lock();
     restore();
@@ -76,6 +82,7 @@ fn exit_when(ended: &CancelToken, unsaved: &Unsaved) {
     process::exit(0);
 }
 
+/// Returns the terminal to its normal mode, if it is in raw mode. Errors are ignored.
 fn restore() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         let _ = terminal::disable_raw_mode();

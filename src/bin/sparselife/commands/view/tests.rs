@@ -1,4 +1,5 @@
-//! Keys in, frames out.
+//! Tests of the terminal viewer. They send it input events and check the frames that it draws into
+//! a buffer, without a real terminal.
 
 use clap::Parser;
 use ratatui::buffer::Buffer;
@@ -11,22 +12,24 @@ use crate::Cli;
 use crate::commands::Command;
 use crate::report::brief;
 
-/// Room for four lines of cells.
+/// The size of the simulated terminal: four lines for the board, and two for the status and hints.
 const AREA: Rect = Rect::new(0, 0, 48, 6);
 
 fn glider() -> Pattern {
     "bo$2bo$3o!".parse().unwrap()
 }
 
-struct Terminal {
+/// A viewer in a simulated terminal.
+struct TestTerminal {
     viewer: Viewer,
 }
 
-impl Terminal {
+impl TestTerminal {
     fn new() -> Self {
         Self::of(glider(), "")
     }
 
+    /// Opens `pattern` with the given command-line options.
     fn of(pattern: Pattern, options: &str) -> Self {
         let arguments = format!("sparselife view - {options}");
         let Command::View(view) = Cli::parse_from(arguments.split_whitespace()).command else {
@@ -37,9 +40,9 @@ impl Terminal {
         terminal
     }
 
-    /// Sends `event`, and waits for all that it sets off but play.
-    fn take(&mut self, event: Event) -> ControlFlow<()> {
-        let flow = take(&event, &mut self.viewer).unwrap();
+    /// Sends `event`, and waits for the operations that it starts, unless it starts play.
+    fn send(&mut self, event: Event) -> ControlFlow<()> {
+        let flow = handle_event(&event, &mut self.viewer).unwrap();
         while !self.viewer.player.playing && self.viewer.player.is_active() {
             self.viewer.player.tick(IDLE_WAIT).unwrap();
         }
@@ -47,7 +50,7 @@ impl Terminal {
     }
 
     fn press(&mut self, key: KeyCode) -> &mut Self {
-        assert!(self.take(Event::Key(key.into())).is_continue());
+        assert!(self.send(Event::Key(key.into())).is_continue());
         self
     }
 
@@ -57,13 +60,13 @@ impl Terminal {
     }
 
     fn pastes(&mut self, text: &str) -> &mut Self {
-        assert!(self.take(Event::Paste(text.to_owned())).is_continue());
+        assert!(self.send(Event::Paste(text.to_owned())).is_continue());
         self
     }
 
     fn mouse(&mut self, kind: MouseEventKind, column: u16, row: u16) -> &mut Self {
         let mouse = MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE };
-        assert!(self.take(Event::Mouse(mouse)).is_continue());
+        assert!(self.send(Event::Mouse(mouse)).is_continue());
         self
     }
 
@@ -73,6 +76,7 @@ impl Terminal {
         buffer
     }
 
+    /// Draws a frame, and returns its lines of text.
     fn frame(&mut self) -> Vec<String> {
         let buffer = self.buffer();
         let lines = buffer.content().chunks(AREA.width.into());
@@ -83,7 +87,7 @@ impl Terminal {
         self.frame().concat().contains(text)
     }
 
-    /// The status, as a wider terminal would show it.
+    /// Returns the whole status line, which may be wider than the terminal, with single spaces.
     fn status(&mut self) -> String {
         self.frame();
         let viewer = &self.viewer;
@@ -92,15 +96,15 @@ impl Terminal {
         status.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The live cells, in order.
+    /// Returns the live cells, sorted.
     fn cells(&self) -> Vec<(i64, i64)> {
-        let cells = self.viewer.player.shown.pattern.cells().unwrap();
+        let cells = self.viewer.player.snapshot.pattern.cells().unwrap();
         let mut cells = Vec::from_iter(cells.map(|cell| (cell.x, cell.y)));
         cells.sort_unstable();
         cells
     }
 
-    /// The cell in the middle of the screen.
+    /// Returns the cell at the center of the view.
     fn center(&mut self) -> [i64; 2] {
         let (x, y) = self.viewer.camera.viewport().center();
         [x, y].map(|coordinate| coordinate.try_into().unwrap())
@@ -109,7 +113,7 @@ impl Terminal {
 
 #[test]
 fn a_frame_has_the_cells_the_status_and_the_keys() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     let frame = terminal.frame();
     let cells = ["  ██    ", "    ██  ", "██████  ", "        "];
     assert_eq!(frame[..4], cells.map(|line| format!("{:20}{line}{:20}", "", "")));
@@ -118,8 +122,8 @@ fn a_frame_has_the_cells_the_status_and_the_keys() {
 }
 
 #[test]
-fn a_step_is_as_long_as_the_speed_says() {
-    let mut terminal = Terminal::new();
+fn the_speed_sets_the_step_length() {
+    let mut terminal = TestTerminal::new();
     assert_eq!(
         terminal.types("n").press(KeyCode::Enter).status(),
         "paused 16/s zoom 2:1 gen 2 pop 5"
@@ -130,19 +134,19 @@ fn a_step_is_as_long_as_the_speed_says() {
 
 #[test]
 fn pasted_text_never_acts_as_keys() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     terminal.types("e").pastes("x = 3, y = 3\rbo$2bo$3o!\rjxhxnq");
     assert!(terminal.shows("pasted"));
     assert_eq!(terminal.cells(), [(0, 2), (1, 0), (1, 2), (2, 1), (2, 2)]);
 
-    // It does not answer the question whether to quit with an edit unsaved.
+    // Pasted text does not answer the prompt about quitting with unsaved edits.
     terminal.types("llldq").pastes("y");
     assert!(matches!(terminal.viewer.dialog, Some(viewer::Dialog::Quit)));
 }
 
 #[test]
 fn one_pasted_line_is_typed_into_an_answer_but_not_entered() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     terminal.types("g1").pastes("2\r").pastes("3\r4");
     assert!(terminal.status().ends_with("gen 0 pop 5"));
     assert!(terminal.types("\n").status().ends_with("gen 12 pop 5"));
@@ -151,10 +155,14 @@ fn one_pasted_line_is_typed_into_an_answer_but_not_entered() {
 #[test]
 fn keys_that_arrive_together_do_what_they_do_one_by_one() {
     for keys in ["nnnnn", "]]n[n[n", "--f+", "   ", "n ", "edldnnbx"] {
-        let (mut slow, mut quick) = (Terminal::new(), Terminal::new());
-        keys.chars().for_each(|key| _ = slow.press(KeyCode::Char(key)).frame());
-        keys.chars()
-            .for_each(|key| _ = take(&Event::Key(KeyCode::Char(key).into()), &mut quick.viewer));
+        let mut slow = TestTerminal::new();
+        let mut quick = TestTerminal::new();
+        for key in keys.chars() {
+            slow.press(KeyCode::Char(key)).frame();
+        }
+        for key in keys.chars() {
+            _ = handle_event(&Event::Key(KeyCode::Char(key).into()), &mut quick.viewer);
+        }
         assert_eq!(quick.viewer.player.playing, slow.viewer.player.playing, "{keys:?}");
         if !slow.viewer.player.playing {
             assert_eq!(quick.press(KeyCode::Null).frame(), slow.frame(), "{keys:?}");
@@ -164,9 +172,9 @@ fn keys_that_arrive_together_do_what_they_do_one_by_one() {
 
 #[test]
 fn space_plays_and_pauses() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     assert!(terminal.types(" ").status().starts_with("playing"));
-    while terminal.viewer.player.shown.pattern.generation().is_zero() {
+    while terminal.viewer.player.snapshot.pattern.generation().is_zero() {
         terminal.viewer.player.tick(BUSY_WAIT).unwrap();
     }
     assert!(terminal.types(" ").status().starts_with("paused"));
@@ -174,8 +182,9 @@ fn space_plays_and_pauses() {
 
 #[test]
 fn the_view_pans_zooms_and_fits_again() {
-    let mut terminal = Terminal::new();
-    let (fitted, [x, y]) = (terminal.frame(), terminal.center());
+    let mut terminal = TestTerminal::new();
+    let fitted = terminal.frame();
+    let [x, y] = terminal.center();
     for (letter, arrow, [dx, dy]) in [
         ("h", KeyCode::Left, [-3, 0]),
         ("l", KeyCode::Right, [3, 0]),
@@ -192,8 +201,8 @@ fn the_view_pans_zooms_and_fits_again() {
 
 #[test]
 fn only_a_press_of_q_escape_or_control_c_quits() {
-    let mut terminal = Terminal::new();
-    let mut quits = |key: KeyEvent| terminal.take(Event::Key(key)).is_break();
+    let mut terminal = TestTerminal::new();
+    let mut quits = |key: KeyEvent| terminal.send(Event::Key(key)).is_break();
     let [q, c] = ['q', 'c'].map(KeyCode::Char);
     assert!(quits(q.into()) && quits(KeyCode::Esc.into()));
     assert!(quits(KeyEvent::new(c, KeyModifiers::CONTROL)) && !quits(c.into()));
@@ -201,8 +210,8 @@ fn only_a_press_of_q_escape_or_control_c_quits() {
 }
 
 #[test]
-fn time_goes_to_a_generation_back_and_to_the_start() {
-    let mut terminal = Terminal::new();
+fn the_viewer_seeks_to_a_generation_steps_back_and_resets() {
+    let mut terminal = TestTerminal::new();
     let start = terminal.frame();
     assert!(terminal.types("g4e9\n").status().ends_with("gen 4,000,000,000 pop 5"));
     assert!(terminal.frame()[5].ends_with("x 1000000002  y 1000000002"));
@@ -211,13 +220,15 @@ fn time_goes_to_a_generation_back_and_to_the_start() {
     assert_eq!(terminal.types("b").frame(), start);
     assert!(terminal.types("gsoon\n").shows("soon"));
     assert!(
-        Terminal::of(glider().with_generation(7), "").types("g6\n").shows("starts at generation 7")
+        TestTerminal::of(glider().with_generation(7), "")
+            .types("g6\n")
+            .shows("starts at generation 7")
     );
 }
 
 #[test]
 fn the_cursor_draws_and_erases_where_the_coordinates_say() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     assert!(terminal.types("elll").frame()[5].ends_with("x 5  y 2"));
     assert!(terminal.types("d").status().ends_with("pop 6 unsaved") && terminal.shows("▓▓"));
     assert!(terminal.types("hhhx").shows("░░"));
@@ -230,7 +241,7 @@ fn the_mouse_draws_lines_and_erases_them() {
     use MouseButton::*;
     use MouseEventKind::*;
     // The glider's box starts at column 20 of the first row, and a cell is two columns.
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     terminal.mouse(Down(Left), 30, 0).mouse(Drag(Left), 37, 3).mouse(Up(Left), 37, 3);
     assert_eq!(terminal.cells()[5..], [(5, 0), (6, 1), (7, 2), (8, 3)]);
     assert!(terminal.mouse(Moved, 0, 1).frame()[5].ends_with("x -10  y 1"));
@@ -243,7 +254,7 @@ fn the_mouse_draws_lines_and_erases_them() {
 #[test]
 fn no_cell_is_drawn_outside_a_grid() {
     let mut terminal =
-        Terminal::of(glider().with_rule("B3/S23:T8,8".parse().unwrap()).unwrap(), "");
+        TestTerminal::of(glider().with_rule("B3/S23:T8,8".parse().unwrap()).unwrap(), "");
     assert!(terminal.types("ellllllld").shows("outside the grid"));
     assert!(terminal.status().ends_with("pop 5"));
 }
@@ -251,7 +262,7 @@ fn no_cell_is_drawn_outside_a_grid() {
 #[test]
 fn nothing_drops_an_edit_without_asking() {
     for (keys, generation) in [("bb", 1), ("g1\n", 1), ("r", 0), ("R", 0)] {
-        let mut terminal = Terminal::new();
+        let mut terminal = TestTerminal::new();
         let edited = terminal.types("nnellllldldjdhden").types("b").cells();
         assert_eq!(edited.len(), 9);
         assert!(terminal.types("n").types(keys).shows("Drop"), "{keys}");
@@ -260,18 +271,19 @@ fn nothing_drops_an_edit_without_asking() {
         assert!(status.ends_with(&format!("gen {generation} pop 5")), "{keys}: {status}");
         assert_eq!(terminal.types("g2\n").cells().len(), 5);
     }
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     assert!(terminal.types("elllldnnr").status().ends_with("gen 0 pop 6 unsaved"));
     assert!(terminal.types("q").shows("Quit") && !terminal.types("qn").shows("Quit"));
-    assert!(terminal.types("q").take(Event::Key(KeyCode::Char('y').into())).is_break());
+    assert!(terminal.types("q").send(Event::Key(KeyCode::Char('y').into())).is_break());
 }
 
 #[test]
-fn a_save_holds_what_shows_and_asks_before_it_replaces_a_file() {
+fn saving_writes_the_displayed_generation_and_asks_before_replacing_a_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.rle");
     std::fs::write(&path, "precious").unwrap();
-    let (mut terminal, save) = (Terminal::new(), format!("s{}\n", path.display()));
+    let mut terminal = TestTerminal::new();
+    let save = format!("s{}\n", path.display());
     assert!(terminal.types("nelllld").types(&save).shows("(y/n)"));
     assert!(terminal.types("n").status().ends_with("unsaved"));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
@@ -280,31 +292,31 @@ fn a_save_holds_what_shows_and_asks_before_it_replaces_a_file() {
     );
 
     assert!(terminal.types(&save).types("y").shows("saved to"));
-    assert_eq!(Pattern::open(&path).unwrap(), terminal.viewer.player.shown.pattern);
+    assert_eq!(Pattern::open(&path).unwrap(), terminal.viewer.player.snapshot.pattern);
     assert!(terminal.types("xs\n").shows("saved to"));
     assert_eq!(Pattern::open(&path).unwrap().population(), 5);
-    assert!(terminal.take(Event::Key(KeyCode::Char('q').into())).is_break());
+    assert!(terminal.send(Event::Key(KeyCode::Char('q').into())).is_break());
 }
 
 #[test]
 fn a_jump_obeys_the_timeout() {
-    assert!(Terminal::of(glider(), "--timeout 0s").types("g99\n").shows("time ran out"));
+    assert!(TestTerminal::of(glider(), "--timeout 0s").types("g99\n").shows("time ran out"));
 }
 
 #[test]
 fn zoomed_out_cells_are_shaded_unless_that_is_turned_off() {
     for (options, expected) in [("", 2), ("--theme light", 2), ("--no-shading", 1)] {
-        let mut terminal = Terminal::of("4o37bo$4o$4o$4o!".parse().unwrap(), options);
+        let mut terminal = TestTerminal::of("4o37bo$4o$4o$4o!".parse().unwrap(), options);
         let buffer = terminal.types("---").buffer();
         let lit = buffer.content().iter().filter(|cell| "▀▄█".contains(cell.symbol()));
-        let inks = std::collections::HashSet::<_>::from_iter(lit.map(|cell| cell.fg));
-        assert!(inks.len() >= expected && (expected > 1 || inks.len() == 1), "{options}");
+        let colors = std::collections::HashSet::<_>::from_iter(lit.map(|cell| cell.fg));
+        assert!(colors.len() >= expected && (expected > 1 || colors.len() == 1), "{options}");
     }
 }
 
 #[test]
 fn a_terminal_of_any_size_can_be_drawn_on() {
-    let mut terminal = Terminal::new();
+    let mut terminal = TestTerminal::new();
     for (keys, width, height) in [("e", 0, 0), ("d?", 1, 1), ("xg1x\n", 0, 9), ("+++s", 3, 3)] {
         let area = Rect::new(0, 0, width, height);
         paint::paint(&mut terminal.types(keys).viewer, area, &mut Buffer::empty(area)).unwrap();
@@ -314,34 +326,35 @@ fn a_terminal_of_any_size_can_be_drawn_on() {
 #[test]
 fn states_show_in_their_own_colors_and_can_be_drawn() {
     let wire = "x = 3, y = 1, rule = WireWorld\nBAC!".parse().unwrap();
-    let mut terminal = Terminal::of(wire, "");
+    let mut terminal = TestTerminal::of(wire, "");
     let buffer = terminal.buffer();
     let cells = buffer.content().iter().filter(|cell| ["█", "▀", "▄"].contains(&cell.symbol()));
     assert_eq!(std::collections::HashSet::<_>::from_iter(cells.map(|cell| cell.fg)).len(), 3);
 
     terminal.types("nejccd");
-    let (cursor, shown) = (terminal.viewer.cursor.unwrap(), &terminal.viewer.player.shown.pattern);
-    assert_eq!([shown.state((2, 0)), shown.state(cursor)], [1, 3]);
+    let cursor = terminal.viewer.cursor.unwrap();
+    let snapshot = &terminal.viewer.player.snapshot.pattern;
+    assert_eq!([snapshot.state((2, 0)), snapshot.state(cursor)], [1, 3]);
 }
 
-/// A glider, with a marked cell to its right that it never reaches.
+/// Returns a glider, with a marked cell to its right that the glider never reaches.
 fn marked_glider() -> Pattern {
     "x = 8, y = 3, rule = LifeHistory\n.A5.D$2.A$3A!".parse().unwrap()
 }
 
 #[test]
-fn markings_are_framed_and_are_counted_only_on_request() {
-    let mut terminal = Terminal::of(marked_glider(), "");
+fn fitting_includes_markings_and_the_population_counts_them_only_on_request() {
+    let mut terminal = TestTerminal::of(marked_glider(), "");
     assert_eq!(terminal.center()[0], 4);
     assert!(terminal.status().ends_with("pop 5"));
-    assert!(Terminal::of(marked_glider(), "--all-states").status().ends_with("pop 6"));
+    assert!(TestTerminal::of(marked_glider(), "--all-states").status().ends_with("pop 6"));
 }
 
 #[test]
 fn markings_survive_an_edit_a_step_back_and_a_save() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.rle");
-    let mut terminal = Terminal::of(marked_glider(), "");
+    let mut terminal = TestTerminal::of(marked_glider(), "");
     terminal.types("ellcccd").types("nnbb");
     let cursor = terminal.viewer.cursor.unwrap();
     assert!(terminal.types(&format!("s{}\n", path.display())).shows("saved to"));
@@ -350,7 +363,7 @@ fn markings_survive_an_edit_a_step_back_and_a_save() {
     let plaintext = path.with_extension("cells");
     terminal
         .types("s")
-        .take(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)))
+        .send(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)))
         .continue_value()
         .unwrap();
     terminal.types(&format!("{}\n", plaintext.display()));

@@ -1,13 +1,14 @@
-// Everything that a button or a key can do. The list of keys and the buttons' tips are made from this table.
+// The table of actions: everything that a button or a keyboard shortcut can do. The shortcut list and the buttons'
+// tooltips are generated from it. A button in `index.html` names its action in `data-action`.
 
-import { canvas, cellAt, centerOn, fit, glideTo, pan, stageMiddle, zoomSteps } from "./camera.js";
+import { animateZoomTo, canvas, cellAt, centerOn, fit, pan, stageMiddle, zoomSteps } from "./camera.js";
 import { request, send } from "./connection.js";
-import { ask, attempt } from "./dialogs.js";
-import { create, input, part } from "./dom.js";
+import { runAction, showDialog } from "./dialogs.js";
+import { byId, create, input } from "./dom.js";
 import * as edits from "./edits.js";
 import * as files from "./files.js";
-import { areaOf, hull, parseArea } from "./geometry.js";
-import { dropDrag } from "./pointer.js";
+import { areaOfCell, boundingBox, parseArea } from "./geometry.js";
+import { cancelDrag } from "./pointer.js";
 import { state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
@@ -15,11 +16,11 @@ import { state } from "./state.js";
 
 /**
  * @typedef {object} Action
- * @property {string} text
- * @property {string[]} keys
- * @property {(key: string) => unknown} run It is told the key that was pressed, if one was.
- * @property {(status: Status) => unknown} [isEnabled]
- * @property {(status: Status) => boolean} [isOn]
+ * @property {string} text The label in the shortcut list and in the tooltip.
+ * @property {string[]} keys The shortcuts, written as `shortcutOf` writes them.
+ * @property {(key: string) => unknown} run Receives the shortcut that was pressed, or "" for a click.
+ * @property {(status: Status) => unknown} [isEnabled] Returns whether the action's button is enabled.
+ * @property {(status: Status) => boolean} [isOn] For a toggle, returns whether its button shows as pressed.
  */
 
 /** @type {Record<string, [number, number]>} */
@@ -32,23 +33,25 @@ const KEY_NAMES = { " ": "Space", Escape: "Esc", ArrowLeft: "←", ArrowRight: "
 const TOOLS = ["draw", "select", "pan"];
 
 /** How many CSS pixels an arrow key pans by. */
-const PAN_STEP = 60;
+const PAN_STEP_PIXELS = 60;
 
 const hasSelection = () => state.selection;
 const canTurn = () => state.selection ?? state.paste;
-const isLife = () => !state.about?.isMap;
+const isPattern = () => !state.about?.isMap;
 
 /**
- * What a fit takes in: the cells, and any map's box or finite grid.
+ * Returns the area that "Fit" shows: the cells, together with a map's box or a finite grid.
  * @returns {Area}
  */
 export function wholeArea() {
   const { about, status } = state;
   const grid = parseArea(about?.grid);
-  const hasEdges = grid && grid.width < 1n << 33n && grid.height < 1n << 33n;
+  // A grid that is unbounded along one axis is reported with a huge length along that axis.
+  const isFiniteGrid = grid && grid.width < 1n << 33n && grid.height < 1n << 33n;
+  const finiteGrid = isFiniteGrid ? grid : null;
   const cells = parseArea(status?.bounds);
-  const box = about?.isMap ? parseArea(about.box) : hasEdges ? grid : null;
-  const around = box && cells ? hull(box, cells) : (box ?? cells);
+  const box = about?.isMap ? parseArea(about.box) : finiteGrid;
+  const around = box && cells ? boundingBox(box, cells) : (box ?? cells);
   return around ?? { x: -24n, y: -16n, width: 48n, height: 32n };
 }
 
@@ -58,12 +61,13 @@ export function wholeArea() {
  */
 const step = (type, isSingle) => request(type, { isSingle });
 
+/** Opens the "Go to" dialog, and goes to the position and the generation that the user enters. */
 async function goTo() {
   const boxes = ["go-generation", "go-x", "go-y"].map(input);
   for (const box of boxes) {
     box.value = "";
   }
-  if (!(await ask("go-dialog"))) {
+  if (!(await showDialog("go-dialog"))) {
     return;
   }
   const [generation, x, y] = boxes.map((box) => box.value.trim());
@@ -71,19 +75,19 @@ async function goTo() {
     const here = cellAt(stageMiddle());
     const place = await request("place", { x: x || String(here.x), y: y || String(here.y) });
     state.keepsFitted = false;
-    centerOn(areaOf({ x: BigInt(place.x), y: BigInt(place.y) }));
+    centerOn(areaOfCell({ x: BigInt(place.x), y: BigInt(place.y) }));
   }
   if (generation) {
     await request("goTo", { generation });
   }
 }
 
-/** Puts away the paste, or else stops what is running, or else drops the selection. */
+/** Handles Esc, which cancels the first of these that exists: a paste, a drag, running work, or the selection. */
 function dismiss() {
   if (state.paste) {
     state.paste = null;
   } else if (state.moving) {
-    dropDrag();
+    cancelDrag();
   } else if (state.status?.isBusy || state.slowRequests > 0) {
     send({ type: "cancel" });
   } else {
@@ -92,6 +96,7 @@ function dismiss() {
 }
 
 /**
+ * Returns an action that selects `tool`.
  * @param {Tool} tool
  * @param {string} text
  * @param {string[]} keys
@@ -102,16 +107,18 @@ function toolAction(tool, text, keys) {
 }
 
 /**
+ * Returns an action that toggles the boolean `state[name]`.
  * @param {"showsPanel" | "showsGridLines" | "keepsFitted"} name
  * @param {string} text
  * @param {string[]} keys
  * @returns {Action}
  */
-function switchAction(name, text, keys) {
+function toggleAction(name, text, keys) {
   return { text, keys, run: () => Object.assign(state, { [name]: !state[name] }), isOn: () => state[name] };
 }
 
 /**
+ * Returns the parts of an action that toggles one kind of highlight. `show` turns that kind on.
  * @param {"matches" | "regions"} kind
  * @param {() => unknown} show
  * @returns {Pick<Action, "run" | "isOn">}
@@ -123,7 +130,10 @@ function highlightAction(kind, show) {
 
 export const showRegions = () => request("showRegions", { isDiagonal: input("diagonal").checked });
 
-/** @type {Record<string, Record<string, Action>>} */
+/**
+ * The actions by name, grouped under their headings in the shortcut list.
+ * @type {Record<string, Record<string, Action>>}
+ */
 const GROUPS = {
   Run: {
     play: {
@@ -131,8 +141,8 @@ const GROUPS = {
       keys: ["Enter"],
       run: (key) => (key && state.paste ? edits.finishPaste() : request("playOrPause")),
     },
-    next: { text: "Next generation", keys: ["Space"], run: () => step("step", true), isEnabled: isLife },
-    step: { text: "Next step", keys: ["Tab"], run: () => step("step", false), isEnabled: isLife },
+    next: { text: "Next generation", keys: ["Space"], run: () => step("step", true), isEnabled: isPattern },
+    step: { text: "Next step", keys: ["Tab"], run: () => step("step", false), isEnabled: isPattern },
     previous: { text: "Previous generation", keys: ["Shift+Space"], run: () => step("back", true) },
     stepBack: {
       text: "Previous step",
@@ -144,7 +154,7 @@ const GROUPS = {
       text: "Reset",
       keys: ["R"],
       run: () => request("goTo", { generation: state.status?.first }),
-      isEnabled: isLife,
+      isEnabled: isPattern,
     },
     faster: { text: "Faster", keys: ["+", "="], run: () => request("changeSpeed", { doublings: 1 }) },
     slower: { text: "Slower", keys: ["-", "_"], run: () => request("changeSpeed", { doublings: -1 }) },
@@ -159,7 +169,7 @@ const GROUPS = {
     cancel: { text: "Stop what is under way", keys: [], run: () => send({ type: "cancel" }) },
   },
   Files: {
-    new: { text: "New, or a built-in pattern", keys: ["N"], run: files.startAnew },
+    new: { text: "New, or a built-in pattern", keys: ["N"], run: files.openNew },
     open: { text: "Open a file", keys: ["Ctrl+O"], run: () => input("file").click() },
     save: { text: "Save", keys: ["Ctrl+S"], run: files.save },
     download: { text: "Download", keys: ["Ctrl+Shift+S"], run: () => files.download() },
@@ -170,7 +180,7 @@ const GROUPS = {
       text: "Pan",
       keys: Object.keys(ARROWS),
       run(key) {
-        const [dx, dy] = ARROWS[key].map((sign) => -sign * PAN_STEP * devicePixelRatio);
+        const [dx, dy] = ARROWS[key].map((sign) => -sign * PAN_STEP_PIXELS * devicePixelRatio);
         pan(dx, dy);
       },
     },
@@ -179,7 +189,7 @@ const GROUPS = {
     scale: {
       text: "1 to 16 pixels a cell",
       keys: ["1", "2", "4", "8", "6"],
-      run: (key) => glideTo(Math.log2(key === "6" ? 16 : Number(key))),
+      run: (key) => animateZoomTo(Math.log2(key === "6" ? 16 : Number(key))),
     },
     fit: { text: "Fit the pattern", keys: ["F"], run: () => fit(wholeArea()) },
     fitSelection: {
@@ -190,16 +200,16 @@ const GROUPS = {
         fit(state.selection ?? wholeArea());
       },
     },
-    keepFitted: switchAction("keepsFitted", "Keep the pattern fitted", ["T"]),
+    keepFitted: toggleAction("keepsFitted", "Keep the pattern fitted", ["T"]),
     middle: {
       text: "Go to the origin",
       keys: ["M"],
       run() {
         state.keepsFitted = false;
-        centerOn(areaOf({ x: 0n, y: 0n }));
+        centerOn(areaOfCell({ x: 0n, y: 0n }));
       },
     },
-    gridLines: switchAction("showsGridLines", "Grid lines", ["L"]),
+    gridLines: toggleAction("showsGridLines", "Grid lines", ["L"]),
     theme: {
       text: "Light or dark",
       keys: ["Shift+L"],
@@ -209,8 +219,8 @@ const GROUPS = {
       },
       isOn: () => state.theme === "light",
     },
-    panel: switchAction("showsPanel", "Side panel", [";"]),
-    keys: { text: "This list", keys: ["?", "H"], run: () => ask("keys-dialog") },
+    panel: toggleAction("showsPanel", "Side panel", [";"]),
+    keys: { text: "This list", keys: ["?", "H"], run: () => showDialog("keys-dialog") },
   },
   Tools: {
     drawTool: toolAction("draw", "Draw", ["D", "F2"]),
@@ -269,11 +279,11 @@ const GROUPS = {
       text: "Advance the selection a step",
       keys: ["Ctrl+Space"],
       run: edits.advance,
-      isEnabled: () => hasSelection() && isLife(),
+      isEnabled: () => hasSelection() && isPattern(),
     },
   },
   Analyze: {
-    describe: { text: "Describe the selection, or all", keys: ["I"], run: edits.describe, isEnabled: isLife },
+    describe: { text: "Describe the selection, or all", keys: ["I"], run: edits.describe, isEnabled: isPattern },
     find: {
       text: "Find matches of the selection",
       keys: ["/"],
@@ -299,46 +309,54 @@ const BUTTONS = [...document.querySelectorAll("button")]
   .map((button) => [button, ACTIONS[button.dataset.action ?? ""]]);
 
 /**
- * A key as the table has it. Shift is not named for a sign, since layouts differ in which need it.
+ * Returns the name of a key press as the table of actions writes it, such as "Ctrl+Shift+S". Shift is omitted for
+ * digits and punctuation, because keyboard layouts differ in which of those need it.
  * @param {KeyboardEvent} event
  * @returns {string}
  */
-function nameOf(event) {
+function shortcutOf(event) {
   const name = KEY_NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
-  const isSign = event.key.length === 1 && !/[a-z ]/i.test(event.key);
+  const isSymbol = event.key.length === 1 && !/[a-z ]/i.test(event.key);
   const hasControl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  const hasAlt = event.altKey && !isSign;
-  return `${hasControl ? "Ctrl+" : ""}${hasAlt ? "Alt+" : ""}${event.shiftKey && !isSign ? "Shift+" : ""}${name}`;
+  const hasAlt = event.altKey && !isSymbol;
+  const hasShift = event.shiftKey && !isSymbol;
+  return `${hasControl ? "Ctrl+" : ""}${hasAlt ? "Alt+" : ""}${hasShift ? "Shift+" : ""}${name}`;
 }
 
 /**
- * Whether keys and pastes belong to a dialog, or to a box that is being typed in.
+ * Returns whether a dialog or a text field has the keyboard, in which case shortcuts and pastes must be left to it.
  * @returns {boolean}
  */
 export function isTyping() {
   return document.querySelector("dialog[open], input:focus:not([type=range], [type=checkbox])") !== null;
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * Runs the action for a key press, unless the key belongs to a focused control or to the browser.
+ * @param {KeyboardEvent} event
+ */
 function pressKey(event) {
-  const key = nameOf(event);
+  const key = shortcutOf(event);
   const action = Object.values(ACTIONS).find(({ keys }) => keys.includes(key));
   const isOnControl = document.activeElement?.matches("button, input");
   const isForControl = isOnControl && (["Tab", "Enter", "Space"].includes(key) || key in ARROWS);
-  // The browser sends a paste event for Ctrl+V, which needs no permission.
+  // Ctrl+V is left to the browser, whose paste event gives the text without asking for clipboard permission.
   const isForBrowser = key === "Ctrl+V" || (key === "Ctrl+C" && getSelection()?.isCollapsed === false);
   if (!action || !state.status || isTyping() || isForControl || isForBrowser) {
     return;
   }
   event.preventDefault();
-  // A key that is held down must not pile up steps which the user then has to wait for.
+  // Ignore auto-repeat while the server is busy, so that a held key does not queue steps that the user must wait for.
   const isPilingUp = event.repeat && state.status.isBusy && Object.values(GROUPS.Run).includes(action);
   if (!isPilingUp) {
-    attempt(() => action.run(key));
+    runAction(() => action.run(key));
   }
 }
 
-/** @param {Status} status */
+/**
+ * Sets each button's enabled and pressed state.
+ * @param {Status} status
+ */
 export function updateButtons(status) {
   for (const [button, action] of BUTTONS) {
     button.toggleAttribute("disabled", action.isEnabled !== undefined && !action.isEnabled(status));
@@ -348,16 +366,17 @@ export function updateButtons(status) {
   }
 }
 
+/** Connects the keyboard and the buttons to their actions, and fills in the shortcut list. */
 export function listenToActions() {
   document.addEventListener("keydown", pressKey);
   for (const [button, action] of BUTTONS) {
     button.title = action.keys.length > 0 ? `${action.text} (${action.keys.join(" or ")})` : action.text;
     button.addEventListener("click", (event) => {
-      // After a click of the mouse, keys go on acting on the board.
+      // After a mouse click, return the focus to the board so that the shortcuts keep working.
       if (event.detail > 0) {
         canvas.focus();
       }
-      attempt(() => action.run(""));
+      runAction(() => action.run(""));
     });
   }
   for (const [heading, actions] of Object.entries(GROUPS)) {
@@ -367,6 +386,6 @@ export function listenToActions() {
         const keys = action === ACTIONS.nudge ? action.keys.slice(0, 1) : action.keys;
         return [create("dt", action.text), create("dd", ...keys.map((key) => create("kbd", key)))];
       });
-    part("keys").append(create("h3", heading), create("dl", ...rows));
+    byId("keys").append(create("h3", heading), create("dl", ...rows));
   }
 }

@@ -1,65 +1,69 @@
-// Paints the canvas: the last frame, wherever the camera now puts it, and what the tools show over that.
+// Paints the board, the canvas that shows the cells. The latest frame (an image from the server) is drawn at the
+// camera's current position, so panning needs no round trip. The selection and other tool overlays go on top.
 
 import { areaUnder, boxOf, camera, canvas, cellAt, pixelOf, stageMiddle } from "./camera.js";
 import { contextOf } from "./dom.js";
-import { areaOf, intersection, parseArea } from "./geometry.js";
+import { areaOfCell, intersection, parseArea } from "./geometry.js";
 import { state } from "./state.js";
 
 /** @import { Frame, Palette } from "./frame.js" */
 /** @import { Area } from "./geometry.js" */
 /** @import { Paste } from "./state.js" */
 
-const SELECTION = "#4c9fff";
+const SELECTION_COLOR = "#4c9fff";
 
-/** Grid lines show once a cell is so many CSS pixels wide. */
-const GRID_FROM_CELL_WIDTH = 6;
+/** Grid lines are shown when a cell is at least this many CSS pixels wide. */
+const MIN_CELL_WIDTH_FOR_GRID_LINES = 6;
 
-const screen = contextOf(canvas, { alpha: false });
+const boardContext = contextOf(canvas, { alpha: false });
 
-/** @param {Palette} palette */
+/**
+ * Paints the cells, and then any dragged cells, paste preview, selection and pen outline.
+ * @param {Palette} palette
+ */
 export function paintBoard(palette) {
-  paintCells(screen, palette);
+  paintCells(boardContext, palette);
   const { selection, moving, paste, pointer, frame } = state;
   if (selection && moving && frame) {
-    screen.fillStyle = palette.css(0);
-    screen.fillRect(...visibleBox(selection));
-    screen.save();
-    screen.beginPath();
-    screen.rect(...visibleBox(moving));
-    screen.clip();
-    paintFrame(screen, frame, palette, moving.x - selection.x, moving.y - selection.y);
-    screen.restore();
+    boardContext.fillStyle = palette.css(0);
+    boardContext.fillRect(...visibleBox(selection));
+    boardContext.save();
+    boardContext.beginPath();
+    boardContext.rect(...visibleBox(moving));
+    boardContext.clip();
+    paintFrame(boardContext, frame, palette, moving.x - selection.x, moving.y - selection.y);
+    boardContext.restore();
   }
   if (paste) {
-    const area = landingArea(paste);
-    paintFrame(screen, paste.picture, palette, area.x - paste.area.x, area.y - paste.area.y);
+    const area = pasteDestination(paste);
+    paintFrame(boardContext, paste.picture, palette, area.x - paste.area.x, area.y - paste.area.y);
     paintSelection(area);
   } else if (selection) {
     paintSelection(moving ?? selection);
   }
   if (pointer && !paste && state.tool === "draw" && camera.zoom >= 2) {
-    outline(screen, areaOf(cellAt(pointer)), palette.css(state.pen));
+    outline(boardContext, areaOfCell(cellAt(pointer)), palette.css(state.pen));
   }
 }
 
 /**
- * Where a paste would be put down now: around the mouse, or else in the middle.
+ * Returns where a paste would be placed now: centered on the mouse, or else on the middle of the view.
  * @param {Paste} paste
  * @returns {Area}
  */
-export function landingArea({ area: { width, height } }) {
+export function pasteDestination({ area: { width, height } }) {
   const { x, y } = cellAt(state.pointer ?? stageMiddle());
   return { x: x - width / 2n, y: y - height / 2n, width, height };
 }
 
 /**
- * The view without the marks of the tools.
+ * Paints the view without the tool overlays. The PNG export uses this too.
  * @param {CanvasRenderingContext2D} context
  * @param {Palette} palette
  */
 export function paintCells(context, palette) {
   const { frame, about, status } = state;
-  const contrast = palette.isPale() ? "0 0 0" : "255 255 255";
+  const contrast = palette.isLight() ? "0 0 0" : "255 255 255";
   context.fillStyle = palette.css(0);
   context.fillRect(0, 0, canvas.width, canvas.height);
   const grid = parseArea(about?.grid);
@@ -76,14 +80,16 @@ export function paintCells(context, palette) {
   for (const stroke of state.strokes) {
     context.fillStyle = palette.css(stroke.state);
     for (const cell of stroke.cells.values()) {
-      context.fillRect(...boxOf(areaOf(cell)));
+      context.fillRect(...boxOf(areaOfCell(cell)));
     }
   }
-  if (state.showsGridLines && 2 ** camera.zoom > GRID_FROM_CELL_WIDTH * devicePixelRatio - 0.01) {
+  if (state.showsGridLines && 2 ** camera.zoom > MIN_CELL_WIDTH_FOR_GRID_LINES * devicePixelRatio - 0.01) {
     paintGridLines(context, palette, contrast);
   }
   const found = status?.highlights?.found;
-  const mapBox = found && "box" in found ? found.box : about?.isMap ? about.box : null;
+  const declaredBox = about?.isMap ? about.box : null;
+  // The box that the regions were found in also includes any cells drawn outside the declared box.
+  const mapBox = found && "box" in found ? found.box : declaredBox;
   for (const edge of [grid, parseArea(mapBox)]) {
     if (edge) {
       outline(context, edge, `rgb(${contrast} / 45%)`);
@@ -92,6 +98,7 @@ export function paintCells(context, palette) {
 }
 
 /**
+ * Paints `frame` at its position in the view, offset by `dx` and `dy` cells.
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  * @param {Palette} palette
@@ -99,14 +106,14 @@ export function paintCells(context, palette) {
 function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
   const area = frame.area();
   const box = boxOf({ ...area, x: area.x + dx, y: area.y + dy });
-  // After a long jump of the camera, the last frame says nothing about what now shows.
+  // After the camera has zoomed in very far, the old frame is too enlarged to show anything useful.
   if (Math.max(box[2], box[3]) < 1e6) {
     frame.draw(context, palette, box);
   }
 }
 
 /**
- * Puts a glow around the cells of matches, so that they can be seen at any zoom.
+ * Paints a glow around the cells of search matches, so that they are visible at any zoom.
  * @param {CanvasRenderingContext2D} context
  * @param {Frame} frame
  */
@@ -117,9 +124,9 @@ function paintHalos(context, frame) {
   const margin = Math.max(4 * devicePixelRatio, side / 2);
   const size = side + 2 * margin;
   context.beginPath();
-  for (const place of frame.matches) {
-    const x = left + (place % width) * side;
-    const y = top + Math.floor(place / width) * side;
+  for (const index of frame.matches) {
+    const x = left + (index % width) * side;
+    const y = top + Math.floor(index / width) * side;
     context.rect(x - margin, y - margin, size, size);
   }
   context.fillStyle = "rgb(255 138 61 / 25%)";
@@ -127,10 +134,10 @@ function paintHalos(context, frame) {
 }
 
 /**
- * Every tenth line is stronger.
+ * Paints the lines between cells. Every tenth line is stronger.
  * @param {CanvasRenderingContext2D} context
  * @param {Palette} palette
- * @param {string} contrast
+ * @param {string} contrast The color that contrasts with the background, as "R G B".
  */
 function paintGridLines(context, palette, contrast) {
   const { x, y, width, height } = areaUnder([0, 0, canvas.width, canvas.height]);
@@ -152,9 +159,9 @@ function paintGridLines(context, palette, contrast) {
 
 /** @param {Area} area */
 function paintSelection(area) {
-  screen.fillStyle = `${SELECTION}26`;
-  screen.fillRect(...visibleBox(area));
-  outline(screen, area, SELECTION);
+  boardContext.fillStyle = `${SELECTION_COLOR}26`;
+  boardContext.fillRect(...visibleBox(area));
+  outline(boardContext, area, SELECTION_COLOR);
 }
 
 /**
@@ -171,11 +178,11 @@ function outline(context, area, color) {
 }
 
 /**
- * The pixels of an area, cut off a little beyond the canvas.
+ * Returns the pixel box of `area`, clipped to slightly more than the canvas.
  * @param {Area} area
  * @returns {[number, number, number, number]}
  */
 function visibleBox(area) {
-  const near = intersection(area, areaUnder([-8, -8, canvas.width + 16, canvas.height + 16]));
-  return near ? boxOf(near) : [-16, -16, 0, 0];
+  const visible = intersection(area, areaUnder([-8, -8, canvas.width + 16, canvas.height + 16]));
+  return visible ? boxOf(visible) : [-16, -16, 0, 0];
 }

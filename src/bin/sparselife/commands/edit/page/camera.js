@@ -1,81 +1,89 @@
-// Which part of the plane shows. Pixels here are the screen's own, and not those of CSS.
+// The camera: which part of the plane is visible, and the conversions between cells and pixels.
+//
+// Pixels here are device pixels, not CSS pixels. The canvas fills the window, and the "stage" is the part of it that no
+// toolbar or panel covers. A "box" is a rectangle of pixels, `[left, top, width, height]`.
 
-import { element, part } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { max } from "./geometry.js";
-import { changed, state } from "./state.js";
+import { scheduleRedraw, state } from "./state.js";
 
 /** @import { View } from "./frame.js" */
 /** @import { Area, Cell } from "./geometry.js" */
 
-/** The camera's position is counted in cells, with so many bits after the point. */
-const FRACTION = 16n;
+/** The camera's position is a fixed-point number of cells, with this many fractional bits. */
+const FRACTION_BITS = 16n;
 
-/** A number of pixels keeps so many bits after the point while it is converted to or from a bigint. */
+/** The number of fractional bits that a pixel distance keeps when it is converted to or from a bigint. */
 const PIXEL_BITS = 24;
 
-/** How many more bits that is than the camera's position has. */
-const EXTRA_BITS = PIXEL_BITS - Number(FRACTION);
+/** How many more fractional bits a pixel distance has than the camera's position. */
+const EXTRA_BITS = PIXEL_BITS - Number(FRACTION_BITS);
 
-/** The widths of a cell at which zooming in comes to rest. Further out it rests at each power of two. */
+/** The cell widths, in pixels, that zooming snaps to. Below one pixel a cell, it snaps to each power of two. */
 const CELL_WIDTHS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
-const CLOSEST = 7;
+const MAX_ZOOM = 7;
 
-/** A zoom comes most of the way to its goal in so many milliseconds. */
-const GLIDE_TIME = 45;
+/** The time constant of the zoom animation: in this time, the remaining distance shrinks by a factor of e. */
+const ZOOM_TIME_CONSTANT_MS = 45;
 
 export const canvas = element("board", HTMLCanvasElement);
 
-/** `x` and `y` are at the middle of the canvas, and a cell is 2 to the power `zoom` pixels wide. */
+/** `x` and `y` are the fixed-point position of the middle of the canvas. A cell is 2^`zoom` pixels wide. */
 export const camera = { x: 0n, y: 0n, zoom: 4 };
 
-/** @type {{zoom: number, anchor: [number, number], time: number} | null} */
-let glide = null;
+/**
+ * The running zoom animation: its target zoom, the pixel that stays fixed, and when it was last advanced.
+ * @type {{zoom: number, anchor: [number, number], time: number} | null}
+ */
+let zoomAnimation = null;
 
 /**
- * The distance that so many pixels show, in the camera's units.
+ * Converts a distance in pixels to a fixed-point distance in cells.
  * @param {number} pixels
  * @returns {bigint}
  */
-function distanceOf(pixels) {
+function pixelsToDistance(pixels) {
   const whole = Math.floor(camera.zoom);
   const scaled = Math.round(pixels * 2 ** (whole - camera.zoom + PIXEL_BITS));
   return BigInt(scaled) << BigInt(-whole - EXTRA_BITS);
 }
 
 /**
+ * Converts a fixed-point distance in cells to a distance in pixels.
  * @param {bigint} distance
  * @returns {number}
  */
-function pixelsOf(distance) {
+function distanceToPixels(distance) {
   const whole = Math.floor(camera.zoom);
   return Number(distance << BigInt(whole + EXTRA_BITS)) * 2 ** (camera.zoom - whole - PIXEL_BITS);
 }
 
 /**
- * The cell under the middle of a pixel.
+ * Returns the cell under the middle of a pixel.
  * @param {[number, number]} pixel
  * @returns {Cell}
  */
 export function cellAt([column, row]) {
   return {
-    x: (camera.x + distanceOf(Math.floor(column) + 0.5 - canvas.width / 2)) >> FRACTION,
-    y: (camera.y + distanceOf(Math.floor(row) + 0.5 - canvas.height / 2)) >> FRACTION,
+    x: (camera.x + pixelsToDistance(Math.floor(column) + 0.5 - canvas.width / 2)) >> FRACTION_BITS,
+    y: (camera.y + pixelsToDistance(Math.floor(row) + 0.5 - canvas.height / 2)) >> FRACTION_BITS,
   };
 }
 
 /**
- * The first pixel of a cell. One that is very far off is given as less far.
+ * Returns the top left pixel of a cell. Each coordinate is clamped to ±10^7.
  * @param {Cell} cell
  * @returns {[number, number]}
  */
 export function pixelOf({ x, y }) {
   /** @type {(distance: bigint, side: number) => number} */
-  const along = (distance, side) => Math.max(-1e7, Math.min(1e7, Math.ceil(pixelsOf(distance) + side / 2 - 0.5001)));
-  return [along((x << FRACTION) - camera.x, canvas.width), along((y << FRACTION) - camera.y, canvas.height)];
+  const along = (distance, side) =>
+    Math.max(-1e7, Math.min(1e7, Math.ceil(distanceToPixels(distance) + side / 2 - 0.5001)));
+  return [along((x << FRACTION_BITS) - camera.x, canvas.width), along((y << FRACTION_BITS) - camera.y, canvas.height)];
 }
 
 /**
- * The left, top, width and height of an area, in pixels.
+ * Returns the pixel box of an area. It is at least one pixel wide and high.
  * @param {Area} area
  * @returns {[number, number, number, number]}
  */
@@ -86,11 +94,11 @@ export function boxOf(area) {
 }
 
 /**
- * The left, top, width and height of the part of the canvas that no bar covers.
+ * Returns the pixel box of the stage.
  * @returns {[number, number, number, number]}
  */
 export function stageBox() {
-  const { left, top, width, height } = part("stage").getBoundingClientRect();
+  const { left, top, width, height } = byId("stage").getBoundingClientRect();
   /** @type {(length: number) => number} */
   const scaled = (length) => Math.round(length * devicePixelRatio);
   return [scaled(left), scaled(top), Math.max(scaled(width), 1), Math.max(scaled(height), 1)];
@@ -103,7 +111,7 @@ export function stageMiddle() {
 }
 
 /**
- * The cells under a box of pixels.
+ * Returns the area of the cells under a pixel box.
  * @param {[number, number, number, number]} box
  * @returns {Area}
  */
@@ -114,7 +122,8 @@ export function areaUnder([left, top, width, height]) {
 }
 
 /**
- * What to ask the program to draw. It starts on a whole pixel, so that shades do not shimmer in a pan.
+ * Returns the view for the server to draw. When zoomed out, its corner is aligned to a multiple of the cells per frame
+ * pixel, so that the shading does not shimmer while panning.
  * @returns {View}
  */
 export function view() {
@@ -132,107 +141,111 @@ export function view() {
 }
 
 /**
- * Moves the cells right and down by so many pixels.
+ * Pans so that the cells move right and down by the given numbers of pixels.
  * @param {number} right
  * @param {number} down
  */
 export function pan(right, down) {
-  camera.x -= distanceOf(right);
-  camera.y -= distanceOf(down);
+  camera.x -= pixelsToDistance(right);
+  camera.y -= pixelsToDistance(down);
   state.keepsFitted = false;
-  changed();
+  scheduleRedraw();
 }
 
 /**
+ * Clamps `zoom` to the allowed range.
  * @param {number} zoom
  * @returns {number}
  */
-function allowed(zoom) {
-  return Math.max(-(state.about?.mostLevels ?? 0), Math.min(CLOSEST, zoom));
+function clampZoom(zoom) {
+  return Math.max(-(state.about?.mostLevels ?? 0), Math.min(MAX_ZOOM, zoom));
 }
 
 /**
- * The nearest zoom at which a cell or a pixel is whole, or one so many such `steps` on.
+ * Snaps `zoom` to the nearest standard zoom level, and then moves `steps` levels in (or out, if negative).
  * @param {number} zoom
  * @returns {number}
  */
-function restingZoom(zoom, steps = 0) {
+function snapZoom(zoom, steps = 0) {
   const zooms = CELL_WIDTHS.map(Math.log2);
-  const distances = zooms.map((rest) => Math.abs(rest - zoom));
+  const distances = zooms.map((level) => Math.abs(level - zoom));
   const nearest = zoom < 0 ? Math.round(zoom) : distances.indexOf(Math.min(...distances));
   const index = nearest + steps;
-  return allowed(index < 0 ? index : (zooms[index] ?? CLOSEST));
+  return clampZoom(index < 0 ? index : (zooms[index] ?? MAX_ZOOM));
 }
 
 /**
- * Zooms at once, and keeps what is under `anchor` where it is.
+ * Sets the zoom without animation, keeping the same point under the anchor pixel.
  * @param {number} zoom
  * @param {[number, number]} anchor
  */
 function setZoom(zoom, [column, row]) {
   const across = column - canvas.width / 2;
   const down = row - canvas.height / 2;
-  camera.x += distanceOf(across);
-  camera.y += distanceOf(down);
-  camera.zoom = allowed(zoom);
+  camera.x += pixelsToDistance(across);
+  camera.y += pixelsToDistance(down);
+  camera.zoom = clampZoom(zoom);
   pan(across, down);
 }
 
 /**
- * Follows a pinch.
+ * Zooms in by a number of doublings, which may be fractional, without animation. Pinch gestures use this.
  * @param {number} doublings
  * @param {[number, number]} anchor
  */
 export function zoomBy(doublings, anchor) {
-  glide = null;
+  zoomAnimation = null;
   setZoom(camera.zoom + doublings, anchor);
 }
 
-/** @param {number} zoom */
-export function glideTo(zoom, anchor = stageMiddle()) {
-  glide = { zoom, anchor, time: glide?.time ?? performance.now() };
+/**
+ * Starts an animated zoom to `zoom`, keeping the same point under the `anchor` pixel.
+ * @param {number} zoom
+ */
+export function animateZoomTo(zoom, anchor = stageMiddle()) {
+  zoomAnimation = { zoom, anchor, time: zoomAnimation?.time ?? performance.now() };
   state.keepsFitted = false;
-  changed();
+  scheduleRedraw();
 }
 
 /**
- * Zooms in by so many steps, or out. With none, it comes to rest.
+ * Starts an animated zoom by `steps` standard levels in (or out, if negative). With 0, it snaps to the nearest level.
  * @param {number} steps
  */
 export function zoomSteps(steps, anchor = stageMiddle()) {
-  glideTo(restingZoom(glide?.zoom ?? camera.zoom, steps), anchor);
+  animateZoomTo(snapZoom(zoomAnimation?.zoom ?? camera.zoom, steps), anchor);
 }
 
-/** Moves a zoom that is under way on to where it should be now. */
-export function continueGlide() {
-  if (!glide) {
+/** Advances the zoom animation, if one is running, to the current time. */
+export function advanceZoomAnimation() {
+  if (!zoomAnimation) {
     return;
   }
   const now = performance.now();
-  const left = (glide.zoom - camera.zoom) * Math.exp((glide.time - now) / GLIDE_TIME);
-  const hasArrived = Math.abs(left) < 0.01;
-  setZoom(hasArrived ? glide.zoom : glide.zoom - left, glide.anchor);
-  glide = hasArrived ? null : { ...glide, time: now };
+  const remaining = (zoomAnimation.zoom - camera.zoom) * Math.exp((zoomAnimation.time - now) / ZOOM_TIME_CONSTANT_MS);
+  const hasArrived = Math.abs(remaining) < 0.01;
+  setZoom(hasArrived ? zoomAnimation.zoom : zoomAnimation.zoom - remaining, zoomAnimation.anchor);
+  zoomAnimation = hasArrived ? null : { ...zoomAnimation, time: now };
 }
 
 /** @returns {boolean} */
-export const isGliding = () => glide !== null;
+export const isZoomAnimating = () => zoomAnimation !== null;
 
 /**
- * Puts the middle of an area at the middle of the stage.
+ * Centers an area on the stage.
  * @param {Area} area
  */
 export function centerOn({ x, y, width, height }) {
   const [column, row] = stageMiddle();
-  camera.zoom = glide?.zoom ?? camera.zoom;
-  glide = null;
-  camera.x = ((2n * x + width) << (FRACTION - 1n)) - distanceOf(column - canvas.width / 2);
-  camera.y = ((2n * y + height) << (FRACTION - 1n)) - distanceOf(row - canvas.height / 2);
-  changed();
+  camera.zoom = zoomAnimation?.zoom ?? camera.zoom;
+  zoomAnimation = null;
+  camera.x = ((2n * x + width) << (FRACTION_BITS - 1n)) - pixelsToDistance(column - canvas.width / 2);
+  camera.y = ((2n * y + height) << (FRACTION_BITS - 1n)) - pixelsToDistance(row - canvas.height / 2);
+  scheduleRedraw();
 }
 
 /**
- * The closest resting zoom at which `area` fits the stage, with a margin.
+ * Returns the highest standard zoom level at which `area` fits the stage with a margin, up to 24 CSS pixels a cell.
  * @param {Area} area
  * @returns {number}
  */
@@ -248,25 +261,32 @@ function fittingZoom(area) {
     Math.log2(0.92 * height) - log2(area.height),
     Math.log2(24 * devicePixelRatio),
   );
-  const nearest = restingZoom(exact);
-  return nearest > exact ? restingZoom(nearest, -1) : nearest;
+  const nearest = snapZoom(exact);
+  return nearest > exact ? snapZoom(nearest, -1) : nearest;
 }
 
-/** @param {Area} area */
+/**
+ * Zooms and centers so that `area` fits the stage.
+ * @param {Area} area
+ */
 export function fit(area) {
-  glide = null;
+  zoomAnimation = null;
   camera.zoom = fittingZoom(area);
   centerOn(area);
 }
 
 /**
- * Fits `area` only if it has left the stage or become small, so that the view holds still in between.
+ * Fits `area` only if it has left the stage or has become much smaller than it, so that the view otherwise stays still.
  * @param {Area} area
  */
 export function keepFitted(area) {
   const [left, top, width, height] = boxOf(area);
-  const [x, y, across, down] = stageBox();
-  const isInside = left >= x && top >= y && left + width <= x + across && top + height <= y + down;
+  const [stageLeft, stageTop, stageWidth, stageHeight] = stageBox();
+  const isInside =
+    left >= stageLeft &&
+    top >= stageTop &&
+    left + width <= stageLeft + stageWidth &&
+    top + height <= stageTop + stageHeight;
   if (!isInside || fittingZoom(area) - camera.zoom > 1.5) {
     fit(area);
   }

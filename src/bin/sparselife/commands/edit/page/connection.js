@@ -1,18 +1,19 @@
-// The socket to the program. `message.rs` has the form of a message, and `requests.rs` what can be asked.
+// The WebSocket to the server. The page sends requests, and receives their replies and unprompted updates. `message.rs`
+// defines the message format, and `requests.rs` lists the requests.
 
-import { tell } from "./dialogs.js";
-import { changed, state } from "./state.js";
+import { showNotice } from "./dialogs.js";
+import { scheduleRedraw, state } from "./state.js";
 
 /** @import { FrameHeader } from "./frame.js" */
 /** @import { About, Status } from "./state.js" */
 
 /**
- * Each kind of request has only some of these.
+ * The reply to a request. Each kind of request gets only some of these fields.
  * @typedef {object} Reply
  * @property {ArrayBuffer} attachment
- * @property {number} revision The first that includes the edit.
+ * @property {number} revision The first revision that includes the edit.
  * @property {string} generation
- * @property {string | null} area Where cells were put down, or lie in a text, or else the bounds of the pattern.
+ * @property {string | null} area Where an edit placed cells, or the bounding box of pasted text or of the pattern.
  * @property {string} text
  * @property {string[]} warnings
  * @property {FrameHeader} frame
@@ -23,19 +24,22 @@ import { changed, state } from "./state.js";
 
 /** @typedef {{status: Status, about?: About, frame?: FrameHeader, error?: string, attachment: ArrayBuffer}} Update */
 
-/** A request that has no reply after so many milliseconds shows as work that can be cancelled. */
-const NOTICEABLE = 500;
-const RECONNECT_DELAY = 1000;
+/** A request with no reply after this long is shown as work in progress, which the user can cancel. */
+const SLOW_REQUEST_MS = 500;
+const RECONNECT_DELAY_MS = 1000;
 const UNREACHABLE = "the program cannot be reached";
 
 /** @type {WebSocket | null} */
 let socket = null;
 let nextId = 0;
-/** @type {Map<number, {resolve: (reply: Reply) => void, reject: (error: Error) => void}>} */
-const waiting = new Map();
+/**
+ * The requests that await a reply, by ID.
+ * @type {Map<number, {resolve: (reply: Reply) => void, reject: (error: Error) => void}>}
+ */
+const pendingRequests = new Map();
 
 /**
- * Connects, and does so again whenever the link is lost.
+ * Connects to the server, and reconnects whenever the connection is lost.
  * @param {() => void} onOpen
  * @param {(update: Update) => void} onUpdate
  */
@@ -53,25 +57,25 @@ export function connect(onOpen, onUpdate) {
     if (header.type === "update") {
       onUpdate(message);
     } else if (header.error) {
-      // The server does not reply to a view message unless it refuses it.
-      const fail = waiting.get(header.id)?.reject ?? ((error) => tell([error.message], true));
+      // An error that matches no pending request is the server rejecting a `view` message.
+      const fail = pendingRequests.get(header.id)?.reject ?? ((error) => showNotice([error.message], true));
       fail(new Error(header.error));
     } else {
-      waiting.get(header.id)?.resolve(message);
+      pendingRequests.get(header.id)?.resolve(message);
     }
   };
   socket.onclose = () => {
     state.isOffline = true;
-    for (const { reject } of waiting.values()) {
+    for (const { reject } of pendingRequests.values()) {
       reject(new Error(UNREACHABLE));
     }
-    changed();
-    setTimeout(() => connect(onOpen, onUpdate), RECONNECT_DELAY);
+    scheduleRedraw();
+    setTimeout(() => connect(onOpen, onUpdate), RECONNECT_DELAY_MS);
   };
 }
 
 /**
- * Sends a message that has no reply. Returns whether there is a link.
+ * Sends a message without waiting for a reply. Returns false if the socket is not open.
  * @param {object} header
  * @param {Uint8Array} attachment
  * @returns {boolean}
@@ -90,19 +94,19 @@ export function send(header, attachment = new Uint8Array()) {
 }
 
 /**
- * Fails if so many bytes are more than the program would take.
+ * Throws if an attachment of `size` bytes would exceed the server's limit.
  * @param {number} size
  */
 export function checkSize(size) {
-  const mostBytes = state.about?.mostBytes ?? 0;
-  if (size > mostBytes) {
-    throw new Error(`that is more than the limit of ${mostBytes} bytes; use \`--limit bytes=N\``);
+  const maxBytes = state.about?.mostBytes ?? 0;
+  if (size > maxBytes) {
+    throw new Error(`that is more than the limit of ${maxBytes} bytes; use \`--limit bytes=N\``);
   }
 }
 
 /**
- * Asks the program for something, and fails with its words if it refuses. Requests are carried out in the order of the
- * calls.
+ * Sends a request and returns its reply, or throws the server's error message. The server handles requests in the order
+ * of the calls.
  * @param {string} type
  * @param {object} [fields]
  * @param {Uint8Array} [attachment]
@@ -118,20 +122,20 @@ export async function request(type, fields = {}, attachment = undefined) {
   const timer = setTimeout(() => {
     isSlow = true;
     state.slowRequests += 1;
-    changed();
-  }, NOTICEABLE);
+    scheduleRedraw();
+  }, SLOW_REQUEST_MS);
   state.requests += 1;
-  changed();
+  scheduleRedraw();
   try {
     /** @type {Reply} */
-    const reply = await new Promise((resolve, reject) => waiting.set(header.id, { resolve, reject }));
+    const reply = await new Promise((resolve, reject) => pendingRequests.set(header.id, { resolve, reject }));
     state.revision = reply.revision ?? state.revision;
     return reply;
   } finally {
     clearTimeout(timer);
-    waiting.delete(header.id);
+    pendingRequests.delete(header.id);
     state.requests -= 1;
     state.slowRequests -= Number(isSlow);
-    changed();
+    scheduleRedraw();
   }
 }

@@ -1,74 +1,76 @@
-// Questions and notices.
+// Modal dialogs, notices (short messages shown over the board), and the reporting of errors from user actions.
 
-import { element, part, setText, showText } from "./dom.js";
-import { changed, state } from "./state.js";
+import { byId, element, setText, showText } from "./dom.js";
+import { scheduleRedraw, state } from "./state.js";
 
-/** A notice goes away after so many milliseconds, and a little more for each letter. An error stays. */
-const NOTICE_TIME = 3000;
+/** A notice disappears after this time plus a little for each character. An error does not time out. */
+const MIN_NOTICE_MS = 3000;
 let noticeTimer = 0;
 
 /**
- * Shows some lines, or with none takes the notice away.
+ * Shows `lines` as the notice. An empty list hides the notice.
  * @param {string[]} lines
  */
-export function tell(lines, isError = false) {
-  const text = lines.map(sentence).join("\n");
+export function showNotice(lines, isError = false) {
+  const text = lines.map(capitalize).join("\n");
   showText("notice", text);
-  part("notice").classList.toggle("error", isError);
+  byId("notice").classList.toggle("error", isError);
   clearTimeout(noticeTimer);
   if (text && !isError) {
-    noticeTimer = window.setTimeout(() => tell([]), NOTICE_TIME + 50 * text.length);
+    noticeTimer = window.setTimeout(() => showNotice([]), MIN_NOTICE_MS + 50 * text.length);
   }
 }
 
 /**
- * The program's words start with a small letter. One that starts a file's name stays small.
+ * Capitalizes a message from the server, which starts in lowercase. A leading file name is left unchanged.
  * @param {string} text
  * @returns {string}
  */
-export function sentence(text) {
+export function capitalize(text) {
   return text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase());
 }
 
 /**
- * Does what the user asked for, and shows why if that fails.
+ * Runs a user action, and shows its error if it fails. The current notice is cleared first, unless `keepsNotice` is
+ * set.
  * @param {() => unknown} action
  */
-export async function attempt(action, keepsNotice = false) {
+export async function runAction(action, keepsNotice = false) {
   if (!keepsNotice) {
-    tell([]);
+    showNotice([]);
   }
   state.actions += 1;
-  changed();
+  scheduleRedraw();
   try {
     await action();
   } catch (error) {
     const text = error instanceof Error ? error.message : String(error);
-    tell([text], text !== "cancelled");
+    showNotice([text], text !== "cancelled");
   }
   state.actions -= 1;
-  changed();
+  scheduleRedraw();
 }
 
 /**
- * Returns the value of the button that closed the dialog, or "" if it was cancelled.
+ * Opens the dialog with this ID. Returns the value of the button that closed it, or "" if it was cancelled.
  * @param {string} id
  * @returns {Promise<string>}
  */
-export function ask(id) {
+export function showDialog(id) {
   const dialog = element(id, HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();
-  changed();
+  scheduleRedraw();
   return new Promise((resolve) => {
     dialog.onclose = () => {
-      changed();
+      scheduleRedraw();
       resolve(dialog.returnValue);
     };
   });
 }
 
 /**
+ * Asks a yes/no question, and returns whether the user agreed. `yes` is the label of the confirming button.
  * @param {string} title
  * @param {string} text
  * @param {string} yes
@@ -78,10 +80,10 @@ export async function confirm(title, text, yes) {
   setText("confirm-title", title);
   setText("confirm-text", text);
   setText("confirm-yes", yes);
-  return (await ask("confirm-dialog")) === "yes";
+  return (await showDialog("confirm-dialog")) === "yes";
 }
 
 for (const button of document.querySelectorAll("dialog .close")) {
   button.addEventListener("click", () => button.closest("dialog")?.close());
 }
-part("notice").addEventListener("dblclick", () => tell([]));
+byId("notice").addEventListener("dblclick", () => showNotice([]));

@@ -1,6 +1,7 @@
-// Small helpers for the document. Text from a file or a user is only ever set as `textContent`.
+// Small, type-checked DOM helpers. Text from a file or a user is only ever inserted as text, never as HTML.
 
 /**
+ * Returns the element with this ID, and throws if it is missing or is not of the given type.
  * @template {Element} T
  * @param {string} id
  * @param {new () => T} type
@@ -18,7 +19,7 @@ export function element(id, type) {
  * @param {string} id
  * @returns {HTMLElement}
  */
-export const part = (id) => element(id, HTMLElement);
+export const byId = (id) => element(id, HTMLElement);
 
 /**
  * @param {string} id
@@ -27,18 +28,18 @@ export const part = (id) => element(id, HTMLElement);
 export const input = (id) => element(id, HTMLInputElement);
 
 /**
- * Leaves text that is already right alone, so that it stays selected and needs no new layout.
+ * Sets an element's text. Text that is unchanged is left alone, which keeps it selected and avoids a new layout.
  * @param {string} id
  * @param {string} text
  */
 export function setText(id, text) {
-  if (part(id).textContent !== text) {
-    part(id).textContent = text;
+  if (byId(id).textContent !== text) {
+    byId(id).textContent = text;
   }
 }
 
 /**
- * Shows `text`, or hides the element if there is none.
+ * Sets an element's text, and hides the element if the text is empty.
  * @param {string} id
  * @param {string} text
  */
@@ -52,7 +53,7 @@ export function showText(id, text) {
  * @param {boolean} isHidden
  */
 export function setHidden(id, isHidden) {
-  part(id).toggleAttribute("hidden", isHidden);
+  byId(id).toggleAttribute("hidden", isHidden);
 }
 
 /**
@@ -68,6 +69,7 @@ export function create(tag, ...children) {
 }
 
 /**
+ * Returns the 2D context of a canvas.
  * @param {HTMLCanvasElement} canvas
  * @param {CanvasRenderingContext2DSettings} [settings]
  * @returns {CanvasRenderingContext2D}

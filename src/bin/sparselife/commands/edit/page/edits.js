@@ -1,21 +1,23 @@
-// What can be done to cells, to the selection and with the clipboard.
+// The editing commands: drawing, changing the selected cells, the clipboard, and queries about the selection. Each
+// sends requests to the server, which owns the pattern.
 
-import { landingArea } from "./board.js";
+import { pasteDestination } from "./board.js";
 import { request } from "./connection.js";
-import { tell } from "./dialogs.js";
+import { showNotice } from "./dialogs.js";
 import { input } from "./dom.js";
 import { Frame } from "./frame.js";
-import { areaText, cellText, hull, intersection, isEditable, parseArea } from "./geometry.js";
-import { changed, isUpToDate, state } from "./state.js";
+import { areaText, boundingBox, cellText, intersection, isEditable, parseArea } from "./geometry.js";
+import { isUpToDate, scheduleRedraw, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
 /** @import { Stroke } from "./state.js" */
 
 /**
+ * Returns `area`, or throws if it is too far from the origin to be edited.
  * @param {Area} area
  * @returns {Area}
  */
-export function editable(area) {
+export function requireEditable(area) {
   if (!isEditable(area)) {
     throw new Error("cells more than 2^63 from the origin can be seen, but not edited");
   }
@@ -23,7 +25,7 @@ export function editable(area) {
 }
 
 /**
- * The part of `area` that is on the grid.
+ * Returns the part of `area` that is on the rule's grid, or all of `area` if there is no grid.
  * @param {Area} area
  * @returns {Area | null}
  */
@@ -33,42 +35,48 @@ export function onGrid(area) {
 }
 
 /**
- * The selection that an edit last made, to follow its cells.
+ * The last selection that was set automatically, to follow the cells of an edit.
  * @type {Area | null}
  */
-let followed = null;
+let automaticSelection = null;
 
 /**
- * Selects where an edit puts cells down, and fails if that is not all on the grid.
+ * Selects the area where an edit places cells. Throws if that area is not entirely on the grid.
  * @param {Area} area
  */
-function follow(area) {
-  const part = onGrid(editable(area));
-  if (!part || areaText(part) !== areaText(area)) {
+function selectPlacedArea(area) {
+  const onGridArea = onGrid(requireEditable(area));
+  if (!onGridArea || areaText(onGridArea) !== areaText(area)) {
     throw new Error("that would reach past the edge of the grid");
   }
-  followed = area;
+  automaticSelection = area;
   state.selection = area;
 }
 
 /** @param {"undo" | "redo"} type */
 export function undoOrRedo(type) {
-  // The cells may go back to where they were, and the selection would then cut through them.
-  if (state.selection === followed) {
+  // The cells may move away from a selection that followed them, which would then cut through them.
+  if (state.selection === automaticSelection) {
     state.selection = null;
   }
   return request(type);
 }
 
-/** @returns {Area} */
+/**
+ * Returns the selection, or throws if there is none or it cannot be edited.
+ * @returns {Area}
+ */
 function selection() {
   if (!state.selection) {
     throw new Error("nothing is selected");
   }
-  return editable(state.selection);
+  return requireEditable(state.selection);
 }
 
-/** @param {Stroke} stroke */
+/**
+ * Sends a finished stroke to the server. If that fails, revision 0 makes the page stop showing the stroke.
+ * @param {Stroke} stroke
+ */
 export async function finishStroke(stroke) {
   try {
     const reply = await request("draw", { cells: [...stroke.cells.keys()], state: stroke.state });
@@ -77,12 +85,12 @@ export async function finishStroke(stroke) {
     stroke.revision = 0;
     throw error;
   } finally {
-    changed();
+    scheduleRedraw();
   }
 }
 
 export async function selectAll() {
-  // The bounds that the page has are out of date if the pattern is running, or an edit is on its way.
+  // The page's copy of the bounding box is out of date while the pattern is running or an edit is pending.
   const isKnown = state.status && !state.status.isBusy && isUpToDate();
   state.selection = null;
   state.selection = parseArea(isKnown ? state.status?.bounds : (await request("pause")).area);
@@ -91,6 +99,7 @@ export async function selectAll() {
 
 export const clear = () => request("clear", { area: areaText(selection()) });
 
+/** Fills the selection with random cells, at the density that the side panel specifies. */
 export function fill() {
   if (!input("density").reportValidity()) {
     return undefined;
@@ -99,13 +108,13 @@ export function fill() {
 }
 
 /**
- * Moves the selected cells to `target`.
+ * Moves the selected cells to `target`, rotating or flipping them by `orientation`.
  * @param {Area} target
  */
 export async function move(target, orientation = "identity") {
   const area = selection();
-  // The selection goes first, so that a key which follows at once acts on the cells where they will be.
-  follow(target);
+  // Move the selection before the reply arrives, so that an immediate next key acts on the cells' new position.
+  selectPlacedArea(target);
   try {
     await request("move", { area: areaText(area), orientation, corner: cellText(target) });
   } catch (error) {
@@ -115,6 +124,7 @@ export async function move(target, orientation = "identity") {
 }
 
 /**
+ * Moves the selected cells by an offset.
  * @param {bigint} dx
  * @param {bigint} dy
  */
@@ -124,7 +134,7 @@ export function nudge(dx, dy) {
 }
 
 /**
- * Turns or flips what is being pasted, or else the selection, about its middle.
+ * Rotates or flips the pending paste, or else the selection, about its center.
  * @param {string} orientation
  */
 export function turn(orientation) {
@@ -136,23 +146,24 @@ export function turn(orientation) {
   if (orientation.startsWith("flip")) {
     return move({ ...area }, orientation);
   }
-  // Rounding toward zero lets the next quarter turn undo the error of this one.
+  // The division rounds toward zero, so that the next quarter turn cancels this one's rounding error.
   const shift = (area.width - area.height) / 2n;
   return move({ x: area.x + shift, y: area.y - shift, width: area.height, height: area.width }, orientation);
 }
 
 /**
- * Each advance waits for the one before, since it needs the selection that that one leaves.
+ * The latest call of `advance`. Each call waits for the previous one, because it needs the resulting selection.
  * @type {Promise<unknown>}
  */
 let lastAdvance = Promise.resolve();
 
+/** Advances only the selected cells by one step, and extends the selection to include them all. */
 export function advance() {
   const advanceOnce = async () => {
     const area = selection();
     const placed = parseArea((await request("advance", { area: areaText(area) })).area);
     if (placed && state.selection === area) {
-      follow(hull(area, placed));
+      selectPlacedArea(boundingBox(area, placed));
     }
   };
   lastAdvance = lastAdvance.then(advanceOnce, advanceOnce);
@@ -163,25 +174,26 @@ export async function copy() {
   const text = request("ask", { question: "copy", area: areaText(selection()) }).then(
     ({ attachment }) => new Blob([attachment], { type: "text/plain" }),
   );
-  // A browser allows a write only while it handles the key, so that is begun before the text is known.
+  // Browsers allow a clipboard write only during the user's key press or click, so start it with a promise of the text.
   const written = navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
   await Promise.allSettled([text, written]);
   await text;
   await written;
-  tell(["copied as RLE"]);
+  showNotice(["copied as RLE"]);
 }
 
 export async function cut() {
   const area = areaText(selection());
-  // Cells are cleared only once they are in the clipboard, and only if they are still the same.
+  // Clear the cells only once they are in the clipboard, and only if they have not changed since.
   const [{ revision }] = await Promise.all([request("pause"), copy()]);
   await request("clear", { area, revision });
 }
 
 /**
- * Has the cells of `text` follow the mouse until they are put down.
+ * Starts a paste: a preview of the cells in `text` follows the mouse until `finishPaste` places them. If the paste sets
+ * the rule of an empty pattern, it is placed at once instead.
  * @param {Uint8Array} text
- * @param {string[]} turns
+ * @param {string[]} turns The rotations and flips to apply, in order.
  */
 export async function beginPaste(text, turns = []) {
   const reply = await request("preview", { turns }, text);
@@ -192,20 +204,21 @@ export async function beginPaste(text, turns = []) {
   } else if (area && (turns.length === 0 || state.paste?.turns.length === turns.length)) {
     state.paste = { text, turns, area, picture: new Frame(reply.frame, reply.attachment) };
   }
-  tell(reply.warnings);
+  showNotice(reply.warnings);
 }
 
+/** Places the pending paste, if there is one, where its preview is. */
 export async function finishPaste() {
   const { paste } = state;
   if (paste) {
-    const area = landingArea(paste);
-    follow(area);
+    const area = pasteDestination(paste);
+    selectPlacedArea(area);
     state.paste = null;
     await request("paste", { turns: paste.turns, corner: cellText(area) }, paste.text);
   }
 }
 
-/** Says what the selection is, or else the whole pattern. */
+/** Asks the server to analyze the selection, or else the whole pattern, and shows the result in the side panel. */
 export async function describe() {
   const area = state.selection && selection();
   const { revision } = await request("pause");
@@ -214,6 +227,7 @@ export async function describe() {
   state.showsPanel = true;
 }
 
+/** Highlights all occurrences of the selected cells. */
 export async function find() {
   const area = areaText(selection());
   await request("pause");

@@ -1,13 +1,13 @@
-// Opening, saving and exporting. Only `save` has the program write a file. All the rest are downloads.
+// Opening, saving and exporting. Only `save` makes the server write a file; all other output is a browser download.
 
 import { paintCells } from "./board.js";
 import { areaUnder, camera, stageBox } from "./camera.js";
 import { checkSize, request } from "./connection.js";
-import { ask, confirm, sentence, tell } from "./dialogs.js";
+import { capitalize, confirm, showDialog, showNotice } from "./dialogs.js";
 import { contextOf, create, element, input, showText } from "./dom.js";
 import { Palette } from "./frame.js";
 import { areaText, isEditable } from "./geometry.js";
-import { brief } from "./numbers.js";
+import { formatCount } from "./numbers.js";
 import { state } from "./state.js";
 
 const PATTERN_FORMATS = {
@@ -25,8 +25,9 @@ const MAP_FORMATS = {
 };
 
 /**
- * @param {string | object} what
- * @param {Blob} [file]
+ * Opens another pattern, after asking whether to discard any unsaved edits.
+ * @param {string | object} what An `OpenTarget`, as defined in `requests.rs`.
+ * @param {Blob} [file] The contents, if `what` is a file.
  */
 async function open(what, file) {
   checkSize(file?.size ?? 0);
@@ -43,13 +44,15 @@ async function open(what, file) {
  */
 export const openFile = (file) => open({ file: file.name }, file);
 
-export async function startAnew() {
-  const choice = await ask("new-dialog");
+/** Opens the "New" dialog, and then the empty or built-in pattern that the user chooses. */
+export async function openNew() {
+  const choice = await showDialog("new-dialog");
   if (choice) {
     await open(choice.startsWith("empty") ? choice : { builtIn: choice });
   }
 }
 
+/** Saves to the input file. If there is none, or if saving fails, offers a download instead. */
 export async function save() {
   const { savedGeneration, name } = state.status ?? {};
   if (!savedGeneration) {
@@ -57,48 +60,53 @@ export async function save() {
   }
   const { revision, generation } = await request("pause");
   const question =
-    `${name} holds generation ${brief(savedGeneration)}. ` +
-    `Saving replaces that with generation ${brief(generation)}. To keep both, download this one.`;
+    `${name} holds generation ${formatCount(savedGeneration)}. ` +
+    `Saving replaces that with generation ${formatCount(generation)}. To keep both, download this one.`;
   if (generation === savedGeneration || (await confirm("Replace the saved generation?", question, "Replace"))) {
     try {
-      tell([(await request("save", { revision })).text]);
+      showNotice([(await request("save", { revision })).text]);
     } catch (error) {
-      await download(`${name} was not saved. ${error instanceof Error ? sentence(error.message) : ""}`);
+      await download(`${name} was not saved. ${error instanceof Error ? capitalize(error.message) : ""}`);
     }
   }
 }
 
 /**
- * A name for a download, without its extension.
+ * Returns the default name for a download, without an extension.
  * @returns {string}
  */
-function stem() {
+function defaultFileStem() {
   const name = state.status?.name ?? (state.about?.isMap ? "map" : "pattern");
   return name.replace(/\.[^.]*(\.gz)?$/, "");
 }
 
+/** Opens the "Download" dialog, with `reason` as an explanation, and downloads the pattern in the chosen format. */
 export async function download(reason = "") {
   showText("download-reason", reason);
   const formats = Object.entries(state.about?.isMap ? MAP_FORMATS : PATTERN_FORMATS);
   const choice = element("download-format", HTMLSelectElement);
   choice.replaceChildren(...formats.map(([extension, text]) => new Option(`${text} (.${extension})`, extension)));
-  input("download-name").value = stem();
-  if (await ask("download-dialog")) {
+  input("download-name").value = defaultFileStem();
+  if (await showDialog("download-dialog")) {
     const name = `${input("download-name").value}.${choice.value}`;
     const { attachment, warnings } = await request("ask", { question: "download", name });
-    offer(name, new Blob([attachment]));
-    tell(warnings);
+    startDownload(name, new Blob([attachment]));
+    showNotice(warnings);
   }
 }
 
+/** Opens the "Export" dialog, and downloads the view as a PNG or a GIF. */
 export async function exportView() {
-  const format = await ask("export-dialog");
+  const format = await showDialog("export-dialog");
   if (format) {
-    offer(`${stem()}.${format}`, await (format === "gif" ? gif() : png()));
+    startDownload(`${defaultFileStem()}.${format}`, await (format === "gif" ? gif() : png()));
   }
 }
 
-/** @returns {Promise<Blob>} */
+/**
+ * Returns a PNG of the visible cells, drawn by the page.
+ * @returns {Promise<Blob>}
+ */
 function png() {
   const [left, top, width, height] = stageBox();
   const picture = Object.assign(create("canvas"), { width, height });
@@ -112,7 +120,10 @@ function png() {
   });
 }
 
-/** @returns {Promise<Blob>} */
+/**
+ * Returns an animated GIF of the visible area, drawn by the server.
+ * @returns {Promise<Blob>}
+ */
 async function gif() {
   const area = areaUnder(stageBox());
   const zoom = Math.floor(camera.zoom - Math.log2(devicePixelRatio));
@@ -128,12 +139,13 @@ async function gif() {
 }
 
 /**
+ * Makes the browser download `content` as a file called `name`.
  * @param {string} name
  * @param {Blob} content
  */
-function offer(name, content) {
+function startDownload(name, content) {
   const href = URL.createObjectURL(content);
   Object.assign(create("a"), { href, download: name }).click();
-  // A browser may read it only once the user has said where it goes.
+  // Keep the URL for ten minutes, because a browser may not read it until the user has chosen where to save.
   setTimeout(() => URL.revokeObjectURL(href), 600_000);
 }

@@ -1,4 +1,5 @@
-// A picture of cells from the program, and its colors. `frame.rs` has the format.
+// Decodes and colors a frame: an image of cells from the server. `frame.rs` defines the format, including the 16-bit
+// "code" that gives each pixel's state and shade, or its highlight layer.
 
 import { contextOf, create } from "./dom.js";
 import { contains } from "./geometry.js";
@@ -6,57 +7,69 @@ import { contains } from "./geometry.js";
 /** @import { Area, Cell } from "./geometry.js" */
 /** @import { About, Theme } from "./state.js" */
 
-/** @typedef {{x: string, y: string, level: number, width: number, height: number}} View */
-/** @typedef {{view: View, part: View, groups: number}} FrameHeader */
+/**
+ * A rectangle of frame pixels. `x` and `y` are its top left cell, and each pixel covers 2^`level` cells a side.
+ * @typedef {{x: string, y: string, level: number, width: number, height: number}} View
+ */
+
+/**
+ * `view` is what the page asked for, and `part` is the part of it that was drawn. `groups` counts the nonempty groups
+ * of 32 pixels.
+ * @typedef {{view: View, part: View, groups: number}} FrameHeader
+ */
 
 const SHADES = 16;
-const ALIVE = 2 * SHADES - 1;
-const FIRST_LAYER = 256 * SHADES;
+const ALIVE_CODE = 2 * SHADES - 1;
+const FIRST_LAYER_CODE = 256 * SHADES;
 
-/** Six colors for regions, and then the one for matches. */
-const LAYERS = [0xf28e5c, 0x4fc3a1, 0x62a8f0, 0xf2c94c, 0xc08ce8, 0xee6f8e, 0xff8a3d];
-const MATCH = FIRST_LAYER + 6;
+/** The color of each highlight layer: six for regions, and then one for matches. */
+const LAYER_COLORS = [0xf28e5c, 0x4fc3a1, 0x62a8f0, 0xf2c94c, 0xc08ce8, 0xee6f8e, 0xff8a3d];
+const MATCH_CODE = FIRST_LAYER_CODE + 6;
 
-/** With more pixels of matches than this, they stand out by their color alone. */
-const MOST_HALOS = 20_000;
+/** If matches cover more pixels than this, they get no halos and stand out only by their color. */
+const MAX_HALOS = 20_000;
 
-/** The colors for every two-state rule, and for maps, in which `wall` is the color of X. */
-const PLAIN = {
+/** The colors for all two-state rules and for maps. `wall` is the color of a map's X marks. */
+const TWO_STATE_COLORS = {
   dark: { ground: 0x121720, cell: 0x7fe7c4, wall: 0x8793a8 },
   light: { ground: 0xffffff, cell: 0x0b2f4f, wall: 0x333e52 },
 };
 
 /**
+ * Splits a color of the form 0xRRGGBB into red, green and blue.
  * @param {number} color
  * @returns {number[]}
  */
 const channelsOf = (color) => [color >> 16, (color >> 8) & 255, color & 255];
 
+/** The colors for one rule in one theme. */
 export class Palette {
   /**
    * @param {About} about
    * @param {Theme} theme
    */
   constructor(about, theme) {
-    const { ground, cell, wall } = PLAIN[theme];
-    const own = about.colors[theme];
+    const { ground, cell, wall } = TWO_STATE_COLORS[theme];
+    const ruleColors = about.colors[theme];
     /** The red, green and blue of each state. */
-    this.states = own.length > 2 ? own : [ground, about.isMap ? wall : cell].map(channelsOf);
-    const bytes = new Uint8ClampedArray(4 * (FIRST_LAYER + LAYERS.length));
-    const [under] = this.states;
-    for (let ink = SHADES; ink < SHADES * this.states.length; ink++) {
-      const share = (ink % SHADES) / (SHADES - 1);
-      const color = this.states[Math.floor(ink / SHADES)];
-      bytes.set([...color.map((full, at) => under[at] + (full - under[at]) * share), 255], 4 * ink);
+    this.states = ruleColors.length > 2 ? ruleColors : [ground, about.isMap ? wall : cell].map(channelsOf);
+    const bytes = new Uint8ClampedArray(4 * (FIRST_LAYER_CODE + LAYER_COLORS.length));
+    const [background] = this.states;
+    for (let code = SHADES; code < SHADES * this.states.length; code++) {
+      const strength = (code % SHADES) / (SHADES - 1);
+      const color = this.states[Math.floor(code / SHADES)];
+      const blended = color.map((full, channel) => background[channel] + (full - background[channel]) * strength);
+      bytes.set([...blended, 255], 4 * code);
     }
-    for (const [number, color] of LAYERS.entries()) {
-      bytes.set([...channelsOf(color), 255], 4 * (FIRST_LAYER + number));
+    for (const [number, color] of LAYER_COLORS.entries()) {
+      bytes.set([...channelsOf(color), 255], 4 * (FIRST_LAYER_CODE + number));
     }
-    /** A pixel for each ink. */
+    /** The RGBA value for each pixel code. */
     this.pixels = new Uint32Array(bytes.buffer);
   }
 
   /**
+   * Returns the color of a state as a CSS string.
    * @param {number} state
    * @returns {string}
    */
@@ -64,15 +77,21 @@ export class Palette {
     return `rgb(${this.states[state]})`;
   }
 
-  /** @returns {boolean} */
-  isPale() {
+  /**
+   * Returns whether the background color is light.
+   * @returns {boolean}
+   */
+  isLight() {
     return this.states[0].reduce((sum, channel) => sum + channel) > 384;
   }
 }
 
-/** Frames are colored here, one after another, since a new buffer for each would keep the collector busy. */
+/**
+ * A pixel buffer that all frames reuse, because allocating one for each frame would keep the garbage collector busy.
+ */
 let scratch = new Uint32Array(0);
 
+/** One image from the server. It is colored when it is first drawn, and again when the palette changes. */
 export class Frame {
   /**
    * @param {FrameHeader} header
@@ -80,35 +99,37 @@ export class Frame {
    * @param {HTMLCanvasElement} [canvas] A canvas to reuse, from a frame that will not be shown again.
    */
   constructor(header, bytes, canvas = create("canvas")) {
-    /** What was asked for, and the part of it that was drawn. */
     this.view = header.view;
     this.part = header.part;
+    /** Two words for each nonempty group of 32 pixels: the group's index, and a mask of its nonempty pixels. */
     this.words = new Uint32Array(bytes, 0, 2 * header.groups);
-    this.inks = new Uint16Array(bytes, 8 * header.groups);
+    /** The code of each nonempty pixel. The array is empty if every code is `ALIVE_CODE`. */
+    this.codes = new Uint16Array(bytes, 8 * header.groups);
     this.canvas = canvas;
     /**
-     * The colors that the canvas has.
+     * The palette that `canvas` was last colored with.
      * @type {Palette | null}
      */
     this.palette = null;
     /**
-     * The pixels that show matches, by their places in reading order.
+     * The indexes, in reading order, of the pixels that get a halo because they show a match.
      * @type {number[]}
      */
     this.matches = [];
   }
 
   /**
+   * Returns whether this frame was drawn for `view`.
    * @param {View} view
    * @returns {boolean}
    */
-  isOf(view) {
+  isForView(view) {
     const keys = /** @type {const} */ (["x", "y", "level", "width", "height"]);
     return keys.every((key) => view[key] === this.view[key]);
   }
 
   /**
-   * The cells under the part that was drawn.
+   * Returns the area of cells that the drawn part covers.
    * @returns {Area}
    */
   area() {
@@ -118,22 +139,24 @@ export class Frame {
   }
 
   /**
-   * Calls `visit` with the place and the ink of each pixel that has any.
-   * @param {(place: number, ink: number) => void} visit
+   * Calls `visit` with the index, in reading order, and the code of each nonempty pixel.
+   * @param {(index: number, code: number) => void} visit
    */
   forEachPixel(visit) {
-    const { words, inks } = this;
+    const { words, codes } = this;
     let next = 0;
-    for (let index = 0; index < words.length; index += 2) {
-      const last = 32 * words[index] + 31;
-      for (let bits = words[index + 1] | 0; bits !== 0; bits &= bits - 1) {
-        visit(last - Math.clz32(bits & -bits), inks.length > 0 ? inks[next++] : ALIVE);
+    for (let word = 0; word < words.length; word += 2) {
+      const last = 32 * words[word] + 31;
+      // `bits & -bits` isolates the lowest set bit, whose leading zeros are its distance from the group's last pixel.
+      for (let bits = words[word + 1] | 0; bits !== 0; bits &= bits - 1) {
+        visit(last - Math.clz32(bits & -bits), codes.length > 0 ? codes[next++] : ALIVE_CODE);
       }
     }
   }
 
   /**
-   * The state of a cell, if the frame shows single cells and that one is not highlighted.
+   * Returns the state of a cell. The frame must have one pixel for each cell. A cell that is highlighted as a match
+   * counts as state 1.
    * @param {Cell} cell
    * @returns {number}
    */
@@ -141,16 +164,16 @@ export class Frame {
     const area = this.area();
     const wanted = contains(area, cell) ? Number((cell.y - area.y) * area.width + cell.x - area.x) : -1;
     let found = 0;
-    this.forEachPixel((place, ink) => {
-      if (place === wanted) {
-        found = ink < FIRST_LAYER ? Math.floor(ink / SHADES) : Number(ink === MATCH);
+    this.forEachPixel((index, code) => {
+      if (index === wanted) {
+        found = code < FIRST_LAYER_CODE ? Math.floor(code / SHADES) : Number(code === MATCH_CODE);
       }
     });
     return found;
   }
 
   /**
-   * Draws it into a box of pixels.
+   * Draws the frame, scaled to fill a pixel box.
    * @param {CanvasRenderingContext2D} context
    * @param {Palette} palette
    * @param {[number, number, number, number]} box
@@ -166,7 +189,10 @@ export class Frame {
     context.drawImage(this.canvas, 0, 0, this.part.width, this.part.height, ...box);
   }
 
-  /** @param {Palette} palette */
+  /**
+   * Renders the pixels into `this.canvas` with the colors of `palette`, and collects the pixels of matches.
+   * @param {Palette} palette
+   */
   color(palette) {
     const { canvas } = this;
     const { width, height } = this.part;
@@ -177,10 +203,10 @@ export class Frame {
     const colors = palette.pixels;
     /** @type {number[]} */
     const matches = [];
-    this.forEachPixel((place, ink) => {
-      pixels[place] = colors[ink];
-      if (ink === MATCH && matches.length <= MOST_HALOS) {
-        matches.push(place);
+    this.forEachPixel((index, code) => {
+      pixels[index] = colors[code];
+      if (code === MATCH_CODE && matches.length <= MAX_HALOS) {
+        matches.push(index);
       }
     });
     if (canvas.width < width || canvas.height < height) {
@@ -190,6 +216,6 @@ export class Frame {
     const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * width * height);
     contextOf(canvas).putImageData(new ImageData(bytes, width, height), 0, 0);
     this.palette = palette;
-    this.matches = matches.length > MOST_HALOS ? [] : matches;
+    this.matches = matches.length > MAX_HALOS ? [] : matches;
   }
 }

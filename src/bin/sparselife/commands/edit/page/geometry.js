@@ -1,4 +1,4 @@
-// Cells and rectangles of cells. They are counted in `bigint`, so they are exact at any distance.
+// Cells and areas (rectangles of cells). Their coordinates are `bigint`s, so they are exact at any distance.
 
 /** @typedef {{x: bigint, y: bigint}} Cell */
 /** @typedef {{x: bigint, y: bigint, width: bigint, height: bigint}} Area */
@@ -9,6 +9,7 @@ const min = (a, b) => (a < b ? a : b);
 export const max = (a, b) => (a > b ? a : b);
 
 /**
+ * Parses an area from the server, or returns null if there is none.
  * @param {string | null | undefined} text As `X,Y,W,H`.
  * @returns {Area | null}
  */
@@ -21,30 +22,33 @@ export function parseArea(text) {
 }
 
 /**
+ * Formats an area for the server, as `X,Y,W,H`.
  * @param {Area} area
  * @returns {string}
  */
 export const areaText = (area) => `${area.x},${area.y},${area.width},${area.height}`;
 
 /**
+ * Formats a cell for the server, as `X,Y`.
  * @param {Cell} cell
  * @returns {string}
  */
 export const cellText = (cell) => `${cell.x},${cell.y}`;
 
 /**
+ * Returns the area that consists of one cell.
  * @param {Cell} cell
  * @returns {Area}
  */
-export const areaOf = (cell) => ({ x: cell.x, y: cell.y, width: 1n, height: 1n });
+export const areaOfCell = (cell) => ({ x: cell.x, y: cell.y, width: 1n, height: 1n });
 
 /**
- * The smallest area that holds both.
+ * Returns the smallest area that contains both `a` and `b`.
  * @param {Area} a
  * @param {Area} b
  * @returns {Area}
  */
-export function hull(a, b) {
+export function boundingBox(a, b) {
   const x = min(a.x, b.x);
   const y = min(a.y, b.y);
   const width = max(a.x + a.width, b.x + b.width) - x;
@@ -70,10 +74,10 @@ export function intersection(a, b) {
  * @param {Cell} cell
  * @returns {boolean}
  */
-export const contains = (area, cell) => intersection(area, areaOf(cell)) !== null;
+export const contains = (area, cell) => intersection(area, areaOfCell(cell)) !== null;
 
 /**
- * The cells of a straight line, with both ends.
+ * Returns the cells of a straight line, including both ends.
  * @param {Cell} from
  * @param {Cell} to
  * @returns {Cell[]}
@@ -89,7 +93,7 @@ export function line(from, to) {
 }
 
 /**
- * Whether the program can edit there: within 64-bit coordinates.
+ * Returns whether the server can edit `area`, which requires 64-bit coordinates.
  * @param {Area} area
  * @returns {boolean}
  */

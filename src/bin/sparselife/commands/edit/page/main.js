@@ -1,42 +1,46 @@
-// Starts the page, takes in the program's updates, and draws once for each frame of the screen in which anything
-// changed.
+// The page's entry point. It installs the event listeners, applies the server's updates to the shared `state`, and
+// redraws at most once per animation frame. `../mod.rs` explains how the page and the server fit together.
 
 import { isTyping, listenToActions, showRegions, wholeArea } from "./actions.js";
 import { paintBoard } from "./board.js";
-import { camera, canvas, continueGlide, fit, isGliding, keepFitted, view } from "./camera.js";
+import { advanceZoomAnimation, camera, canvas, fit, isZoomAnimating, keepFitted, view } from "./camera.js";
 import { connect, request, send } from "./connection.js";
-import { attempt, confirm, tell } from "./dialogs.js";
-import { element, input, part, setHidden } from "./dom.js";
+import { confirm, runAction, showNotice } from "./dialogs.js";
+import { byId, element, input, setHidden } from "./dom.js";
 import { beginPaste } from "./edits.js";
 import { openFile } from "./files.js";
 import { Frame, Palette } from "./frame.js";
 import { areaText, parseArea } from "./geometry.js";
-import { brief } from "./numbers.js";
+import { formatCount } from "./numbers.js";
 import { showAbout, showStatus } from "./panels.js";
-import { dropDrag, listenToPointer } from "./pointer.js";
-import { changed, isUpToDate, onChange, state } from "./state.js";
+import { cancelDrag, listenToPointer } from "./pointer.js";
+import { isUpToDate, scheduleRedraw, setDrawFunction, state } from "./state.js";
 
 /** @import { Update } from "./connection.js" */
 /** @import { About, Theme } from "./state.js" */
 
-/** Where the view, and the number of the last notice that was shown, are kept over a reload. */
+/** The `sessionStorage` keys that preserve the view, and the number of the last notice shown, across a reload. */
 const VIEW_KEY = `${location.pathname}view`;
 const NOTICE_KEY = `${location.pathname}notice`;
 
 /**
- * The palette, and what it was made from.
+ * The current palette, and the inputs that it was made from.
  * @type {{palette: Palette, about: About, theme: Theme} | null}
  */
 let colors = null;
-/** The view that the program was last told of. */
+/** The view that was last sent to the server, as JSON. */
 let sentView = "";
 /**
- * The updates that have come since the page was last drawn. The program sends more only once it hears that they show.
+ * The number of updates received since the last redraw. The page acknowledges each with a `seen` message when it
+ * redraws, and the server stops sending while too many are unacknowledged.
  */
 let unseen = 0;
 
-/** @param {Update} update */
-function takeUpdate({ status, about, frame, error, attachment }) {
+/**
+ * Applies an update from the server to `state`.
+ * @param {Update} update
+ */
+function applyUpdate({ status, about, frame, error, attachment }) {
   const before = { status: state.status, about: state.about };
   state.status = status;
   state.about = about ?? state.about;
@@ -56,20 +60,21 @@ function takeUpdate({ status, about, frame, error, attachment }) {
     input("diagonal").checked = status.highlights.isDiagonal ?? false;
   }
   if (error) {
-    tell([error], true);
+    showNotice([error], true);
   } else if (status.notice.number !== Number(sessionStorage.getItem(NOTICE_KEY))) {
     sessionStorage.setItem(NOTICE_KEY, String(status.notice.number));
-    tell(status.notice.text.split("\n"), status.notice.isError);
+    showNotice(status.notice.text.split("\n"), status.notice.isError);
   }
   if (status.heldGoal !== (before.status?.heldGoal ?? null)) {
     askAboutEdits(status.heldGoal);
   }
   unseen += 1;
-  changed();
+  scheduleRedraw();
 }
 
 /**
- * Asks whether a move to `goal` may undo edits. With none, another tab has answered, and the question is put away.
+ * Asks the user whether going back to generation `goal` may undo edits. A null `goal` means that the question has been
+ * settled, perhaps in another tab, so the dialog is closed.
  * @param {string | null} goal
  */
 async function askAboutEdits(goal) {
@@ -77,36 +82,37 @@ async function askAboutEdits(goal) {
     element("confirm-dialog", HTMLDialogElement).close();
     return;
   }
-  const text = `This undoes the edits made after generation ${brief(goal)}. Redo brings them back, until you edit again.`;
+  const text = `This undoes the edits made after generation ${formatCount(goal)}. Redo brings them back, until you edit again.`;
   const mayUndoEdits = await confirm("Go back past your edits?", text, "Go back");
   if (state.status?.heldGoal === goal) {
-    // The same move may be held again before the program has said that this one is over.
+    // Clear the goal here, because the same goal may need confirming again before an update has cleared it.
     state.status.heldGoal = null;
-    attempt(() => request("answer", { mayUndoEdits }));
+    runAction(() => request("answer", { mayUndoEdits }));
   }
 }
 
 /**
- * Sets up the view for a pattern that has been opened, or finds it again after a reload.
+ * Resets the view for a newly opened pattern, or restores the saved view after a reload.
  * @param {About} about
  */
 function startPattern(about) {
-  dropDrag();
+  cancelDrag();
   Object.assign(state, { selection: null, paste: null, strokes: [], frame: null });
   document.body.classList.toggle("map", about.isMap);
-  const kept = JSON.parse(sessionStorage.getItem(VIEW_KEY) ?? "null");
-  if (kept?.pattern === about.number) {
-    Object.assign(camera, { x: BigInt(kept.x), y: BigInt(kept.y), zoom: kept.zoom });
-    Object.assign(state, { selection: parseArea(kept.selection), ...kept.choices });
+  const saved = JSON.parse(sessionStorage.getItem(VIEW_KEY) ?? "null");
+  if (saved?.pattern === about.number) {
+    Object.assign(camera, { x: BigInt(saved.x), y: BigInt(saved.y), zoom: saved.zoom });
+    Object.assign(state, { selection: parseArea(saved.selection), ...saved.choices });
   } else {
     state.tool = state.status?.bounds && !about.isMap ? "pan" : "draw";
     fit(wholeArea());
   }
 }
 
-function keepView() {
+/** Saves the camera, the selection and the settings in `sessionStorage`, so that they survive a reload. */
+function saveView() {
   const { about, selection, tool, pen, keepsFitted, showsGridLines, showsPanel } = state;
-  const kept = {
+  const saved = {
     pattern: about?.number,
     x: String(camera.x),
     y: String(camera.y),
@@ -114,10 +120,13 @@ function keepView() {
     selection: selection && areaText(selection),
     choices: { tool, pen, keepsFitted, showsGridLines, showsPanel },
   };
-  sessionStorage.setItem(VIEW_KEY, JSON.stringify(kept));
+  sessionStorage.setItem(VIEW_KEY, JSON.stringify(saved));
 }
 
-/** @param {number} time */
+/**
+ * Redraws the page, sends the view to the server if it has changed, and acknowledges updates.
+ * @param {number} time The current time in milliseconds.
+ */
 function draw(time) {
   const { status, about, theme } = state;
   if (!status || !about) {
@@ -129,14 +138,14 @@ function draw(time) {
     showAbout(about, colors.palette);
   }
   setHidden("panel", !state.showsPanel);
-  continueGlide();
+  advanceZoomAnimation();
   if (state.keepsFitted) {
     keepFitted(wholeArea());
   }
   const currentView = view();
-  const wanted = JSON.stringify(currentView);
-  if (wanted !== sentView && send({ type: "view", ...currentView })) {
-    sentView = wanted;
+  const viewJson = JSON.stringify(currentView);
+  if (viewJson !== sentView && send({ type: "view", ...currentView })) {
+    sentView = viewJson;
   }
   for (; unseen > 0; unseen--) {
     send({ type: "seen" });
@@ -144,56 +153,58 @@ function draw(time) {
   state.strokes = state.strokes.filter((stroke) => stroke.revision > status.revision);
   paintBoard(colors.palette);
   showStatus(status, time);
-  // It tells assistive tools, and tests, that what shows is about to change.
-  const isWaiting = isGliding() || state.strokes.length > 0 || !state.frame?.isOf(currentView);
+  // `ariaBusy` signals to assistive tools, and to the tests, that the display is about to change.
+  const isWaiting = isZoomAnimating() || state.strokes.length > 0 || !state.frame?.isForView(currentView);
   const isActing = state.actions > 0 && !document.querySelector("dialog[open]");
   canvas.ariaBusy = String(isWaiting || isActing || status.isBusy || !isUpToDate());
 }
 
 /**
- * Gives the canvas one pixel for each of the screen's.
+ * Resizes the canvas to have one pixel for each device pixel.
  * @param {ResizeObserverEntry} [entry]
  */
 function resize(entry) {
-  // Safari does not give the exact number.
+  // Safari does not report the size in device pixels, so estimate it as a fallback.
   const exact = entry?.devicePixelContentBoxSize?.[0];
-  const rough = [innerWidth, innerHeight].map((length) => Math.round(length * devicePixelRatio));
-  const isExact = exact && Math.abs(exact.inlineSize - rough[0]) <= 1;
-  [canvas.width, canvas.height] = isExact ? [exact.inlineSize, exact.blockSize] : rough;
+  const estimated = [innerWidth, innerHeight].map((length) => Math.round(length * devicePixelRatio));
+  const isExact = exact && Math.abs(exact.inlineSize - estimated[0]) <= 1;
+  [canvas.width, canvas.height] = isExact ? [exact.inlineSize, exact.blockSize] : estimated;
   draw(performance.now());
 }
 
+/** Connects the rule field, the speed slider and the checkbox for diagonal regions. */
 function listenToForms() {
-  part("rule-form").addEventListener("submit", (event) => {
+  byId("rule-form").addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(async () => {
-      tell((await request("rule", { rule: input("rule").value })).warnings);
+    runAction(async () => {
+      showNotice((await request("rule", { rule: input("rule").value })).warnings);
       canvas.focus();
     });
   });
-  // The box is the one place that shows the rule, so it must not keep one that was typed but not set.
-  part("rule-form").addEventListener("focusout", ({ relatedTarget }) => {
-    if (!(relatedTarget instanceof Node && part("rule-form").contains(relatedTarget))) {
+  // This field is the only display of the rule, so it must not keep a rule that was typed but not set.
+  byId("rule-form").addEventListener("focusout", ({ relatedTarget }) => {
+    if (!(relatedTarget instanceof Node && byId("rule-form").contains(relatedTarget))) {
       input("rule").value = state.about?.rule ?? "";
     }
   });
-  // Safari would move the focus out of the form before the click.
-  part("set-rule").addEventListener("mousedown", (event) => event.preventDefault());
+  // Without this, Safari would move the focus out of the form before the click, which would reset the field.
+  byId("set-rule").addEventListener("mousedown", (event) => event.preventDefault());
   input("speed").addEventListener("input", () =>
-    attempt(() => request("setSpeed", { speed: input("speed").valueAsNumber })),
+    runAction(() => request("setSpeed", { speed: input("speed").valueAsNumber })),
   );
-  input("diagonal").addEventListener("change", () => attempt(showRegions));
+  input("diagonal").addEventListener("change", () => runAction(showRegions));
   for (const id of ["speed", "diagonal"]) {
     input(id).addEventListener("pointerup", () => setTimeout(() => canvas.focus()));
   }
 }
 
+/** Opens files that are chosen or dropped, and handles the browser's paste event. */
 function listenToFiles() {
   /** @type {(files: FileList | null | undefined) => void} */
   const openFirst = (files) => {
     const file = files?.[0];
     if (file) {
-      attempt(() => openFile(file));
+      runAction(() => openFile(file));
     }
   };
   input("file").addEventListener("change", () => {
@@ -208,18 +219,18 @@ function listenToFiles() {
   document.addEventListener("paste", (event) => {
     if (!isTyping()) {
       const text = event.clipboardData?.getData("text/plain") ?? "";
-      attempt(() => beginPaste(new TextEncoder().encode(text)));
+      runAction(() => beginPaste(new TextEncoder().encode(text)));
     }
   });
 }
 
 document.documentElement.dataset.theme = state.theme;
 setHidden("panel", !state.showsPanel);
-onChange(draw);
+setDrawFunction(draw);
 resize();
 new ResizeObserver(([entry]) => resize(entry)).observe(canvas);
 window.addEventListener("resize", () => resize());
-window.addEventListener("pagehide", keepView);
+window.addEventListener("pagehide", saveView);
 listenToActions();
 listenToPointer();
 listenToForms();
@@ -228,4 +239,4 @@ canvas.focus();
 connect(() => {
   sentView = "";
   unseen = 0;
-}, takeUpdate);
+}, applyUpdate);

@@ -1,34 +1,36 @@
-// Numbers as people read them.
+// Formats numbers for display.
 
 /**
- * In full, with commas, if it has at most so many digits. Otherwise its first digits, marked as rough.
+ * Formats an integer with commas if it has at most `maxDigits` digits, and otherwise approximately, as in `~1.234e30`.
  * @param {bigint | string} number
  * @returns {string}
  */
-export function brief(number, mostDigits = 15) {
+export function formatCount(number, maxDigits = 15) {
   const value = BigInt(number);
   const sign = value < 0n ? "-" : "";
   const digits = String(value).slice(sign.length);
-  if (digits.length <= mostDigits) {
+  if (digits.length <= maxDigits) {
     return value.toLocaleString("en-US");
   }
   return `~${sign}${digits[0]}.${digits.slice(1, 4)}e${digits.length - 1}`;
 }
 
 /**
+ * Formats 2^`exponent`: in decimal up to 65,536, and as a power above that.
  * @param {number} exponent
  * @returns {string}
  */
 export function powerOfTwo(exponent) {
-  return exponent <= 16 ? brief(1n << BigInt(exponent)) : `2^${exponent}`;
+  return exponent <= 16 ? formatCount(1n << BigInt(exponent)) : `2^${exponent}`;
 }
 
 /**
+ * Formats a count with the singular (`one`) or plural (`many`) of a noun, as in "2 cells".
  * @param {bigint | string} count
  * @param {string} one
  * @param {string} many
  * @returns {string}
  */
-export function counted(count, one, many) {
-  return `${brief(count)} ${BigInt(count) === 1n ? one : many}`;
+export function formatQuantity(count, one, many) {
+  return `${formatCount(count)} ${BigInt(count) === 1n ? one : many}`;
 }

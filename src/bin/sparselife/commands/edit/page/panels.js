@@ -1,29 +1,31 @@
-// Keeps the bars and the side panel in step with the state.
+// Updates the toolbars and the side panel from the shared `state`.
 
 import { updateButtons } from "./actions.js";
 import { camera, canvas, cellAt, stageMiddle } from "./camera.js";
-import { sentence } from "./dialogs.js";
-import { create, element, input, part, setHidden, setText, showText } from "./dom.js";
+import { capitalize } from "./dialogs.js";
+import { byId, create, element, input, setHidden, setText, showText } from "./dom.js";
 import { paintGraph } from "./graph.js";
-import { brief, counted, powerOfTwo } from "./numbers.js";
+import { formatCount, formatQuantity, powerOfTwo } from "./numbers.js";
 import { cursor } from "./pointer.js";
-import { changed, state } from "./state.js";
+import { scheduleRedraw, state } from "./state.js";
 
 /** @import { Palette } from "./frame.js" */
 /** @import { About, Status } from "./state.js" */
 
-/** At speed 0 and above there are so many steps a second, if the pattern allows. */
-const STEPS_A_SECOND = 64;
+/**
+ * The steps per second at speed 0 and above, if the pattern runs fast enough. It matches `STEP_INTERVAL` in `mod.rs`.
+ */
+const STEPS_PER_SECOND = 64;
 
-/** The ruler is at most so many CSS pixels long. */
-const LONGEST_RULER = 120;
+/** The maximum length of the scale ruler, in CSS pixels. */
+const MAX_RULER_PIXELS = 120;
 
-/** In play, the graph is drawn again after so many milliseconds. */
-const GRAPH_TIME = 100;
-let graphDrawn = -GRAPH_TIME;
+/** The minimum time between redraws of the population graph during play. */
+const GRAPH_INTERVAL_MS = 100;
+let graphDrawnAt = -GRAPH_INTERVAL_MS;
 
 /**
- * Shows what changes only with the pattern, its rule or the theme.
+ * Updates the elements that change only with the pattern, its rule or the theme.
  * @param {About} about
  * @param {Palette} palette
  */
@@ -45,16 +47,17 @@ export function showAbout(about, palette) {
     button.onclick = () => {
       Object.assign(state, { pen, tool: "draw" });
       canvas.focus();
-      changed();
+      scheduleRedraw();
     };
     return button;
   });
-  part("states").replaceChildren(...buttons);
+  byId("states").replaceChildren(...buttons);
 }
 
 /**
+ * Updates the elements that may change at any redraw.
  * @param {Status} status
- * @param {number} time
+ * @param {number} time The current time in milliseconds.
  */
 export function showStatus(status, time) {
   const title = status.name ?? "Untitled";
@@ -67,51 +70,60 @@ export function showStatus(status, time) {
   setHidden("background", !status.hasLiveBackground);
   setText("play", status.isPlaying ? "Pause" : "Play");
   for (const name of /** @type {const} */ (["generation", "population"])) {
-    setText(name, brief(status[name]));
-    part(name).title = status[name];
+    setText(name, formatCount(status[name]));
+    byId(name).title = status[name];
   }
   const { speed } = status;
-  setText("speed-text", speed > 0 ? `steps of ${powerOfTwo(speed)}` : `${STEPS_A_SECOND * 2 ** speed} a second`);
+  setText("speed-text", speed > 0 ? `steps of ${powerOfTwo(speed)}` : `${STEPS_PER_SECOND * 2 ** speed} a second`);
   if (!input("speed").matches(":active")) {
     input("speed").valueAsNumber = speed;
   }
-  for (const [pen, button] of [...part("states").children].entries()) {
+  for (const [pen, button] of [...byId("states").children].entries()) {
     button.ariaPressed = String(pen === state.pen);
   }
   const { selection, description } = state;
-  setText("selection-size", selection ? `${brief(selection.width, 7)} × ${brief(selection.height, 7)}` : "none");
+  setText(
+    "selection-size",
+    selection ? `${formatCount(selection.width, 7)} × ${formatCount(selection.height, 7)}` : "none",
+  );
   const isCurrent = description.revision === status.revision && description.selection === selection;
-  showText("description", isCurrent ? sentence(description.text) : "");
+  showText("description", isCurrent ? capitalize(description.text) : "");
   showText("hint", state.paste ? "Click to put it down. X and Y flip it, < and > turn it, and Esc cancels." : "");
   canvas.style.cursor = cursor();
   updateButtons(status);
   showHighlights(status);
   showProgress(status);
-  showPlace();
-  if (!status.isPlaying || time - graphDrawn >= GRAPH_TIME) {
-    graphDrawn = time;
+  showPositionAndScale();
+  if (!status.isPlaying || time - graphDrawnAt >= GRAPH_INTERVAL_MS) {
+    graphDrawnAt = time;
     paintGraph(status.curve);
   }
 }
 
-/** @param {Status} status */
+/**
+ * Shows the counts of the highlighted matches or regions.
+ * @param {Status} status
+ */
 function showHighlights({ highlights, isPlaying }) {
   const found = highlights?.found;
   let text = isPlaying ? "They are found again at a pause." : "Looking…";
   if (found && "error" in found) {
-    text = sentence(found.error);
+    text = capitalize(found.error);
   } else if (found?.captured && found.open) {
-    const cells = `${counted(found.captured, "cell", "cells")} captured, ${brief(found.open)} open`;
-    text = `${counted(found.count, "region", "regions")}\n${cells}`;
+    const cells = `${formatQuantity(found.captured, "cell", "cells")} captured, ${formatCount(found.open)} open`;
+    text = `${formatQuantity(found.count, "region", "regions")}\n${cells}`;
   } else if (found) {
-    text = counted(found.count, "match", "matches");
+    text = formatQuantity(found.count, "match", "matches");
   }
   for (const kind of ["matches", "regions"]) {
     showText(kind, highlights?.kind === kind ? text : "");
   }
 }
 
-/** @param {Status} status */
+/**
+ * Shows the progress bar while a slow operation or request is running.
+ * @param {Status} status
+ */
 function showProgress({ progress, generation }) {
   setHidden("working", !progress && state.slowRequests === 0);
   const bar = element("progress", HTMLProgressElement);
@@ -123,21 +135,21 @@ function showProgress({ progress, generation }) {
   const [now, reached, goal] = [generation, progress.reached, progress.goal].map(BigInt);
   const start = goal > now ? now : BigInt(state.status?.first ?? 0);
   bar.value = goal > start ? Number((1000n * (reached - start)) / (goal - start)) / 1000 : 0;
-  setText("working-text", `Generation ${brief(reached)} of ${brief(goal)}`);
+  setText("working-text", `Generation ${formatCount(reached)} of ${formatCount(goal)}`);
 }
 
-/** The cell under the mouse or in the middle, and the scale. */
-function showPlace() {
+/** Shows the coordinates of the cell under the mouse, or else of the middle of the view, and the scale ruler. */
+function showPositionAndScale() {
   const { x, y } = cellAt(state.pointer ?? stageMiddle());
-  setText("position", `x ${brief(x, 19)}\u2003y ${brief(y, 19)}`);
+  setText("position", `x ${formatCount(x, 19)}\u2003y ${formatCount(y, 19)}`);
 
-  // The ruler is 1, 2 or 5 times a power of ten cells long. Logarithms keep that within range at any zoom.
-  const longest = Math.log10(LONGEST_RULER * devicePixelRatio) - camera.zoom * Math.log10(2);
-  const zeros = Math.max(0, Math.floor(longest));
-  const digit = [5, 2].find((it) => zeros + Math.log10(it) <= longest) ?? 1;
-  const cells = zeros < 6 ? counted(BigInt(digit * 10 ** zeros), "cell", "cells") : `${digit}e${zeros} cells`;
+  // The ruler's length in cells is 1, 2 or 5 times a power of ten. Logarithms avoid overflow at extreme zooms.
+  const maxLog10Cells = Math.log10(MAX_RULER_PIXELS * devicePixelRatio) - camera.zoom * Math.log10(2);
+  const zeros = Math.max(0, Math.floor(maxLog10Cells));
+  const digit = [5, 2].find((candidate) => zeros + Math.log10(candidate) <= maxLog10Cells) ?? 1;
+  const cells = zeros < 6 ? formatQuantity(BigInt(digit * 10 ** zeros), "cell", "cells") : `${digit}e${zeros} cells`;
   const { zoom } = camera;
   const ratio = zoom > -0.5 ? `${Math.round(2 ** zoom)}:1` : `1:${powerOfTwo(Math.round(-zoom))}`;
   setText("scale", `${cells}, at ${ratio}`);
-  part("ruler").style.width = `${Math.round(LONGEST_RULER * digit * 10 ** (zeros - longest))}px`;
+  byId("ruler").style.width = `${Math.round(MAX_RULER_PIXELS * digit * 10 ** (zeros - maxLog10Cells))}px`;
 }

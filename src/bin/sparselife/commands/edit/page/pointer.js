@@ -1,27 +1,27 @@
-// The mouse, the trackpad and touch, on the board.
+// Handles mouse, trackpad and touch input on the board (the canvas): drawing, selecting, moving, panning and zooming.
 
 import { camera, canvas, cellAt, pan, zoomBy, zoomSteps } from "./camera.js";
 import { request } from "./connection.js";
-import { attempt, tell } from "./dialogs.js";
-import { editable, finishPaste, finishStroke, move, onGrid } from "./edits.js";
-import { areaOf, cellText, contains, hull, line } from "./geometry.js";
-import { changed, state } from "./state.js";
+import { runAction, showNotice } from "./dialogs.js";
+import { finishPaste, finishStroke, move, onGrid, requireEditable } from "./edits.js";
+import { areaOfCell, boundingBox, cellText, contains, line } from "./geometry.js";
+import { scheduleRedraw, state } from "./state.js";
 
 /** @import { Area } from "./geometry.js" */
 /** @import { Stroke } from "./state.js" */
 
 /** @typedef {[number, number]} Pixel */
 /**
- * What a button that is held down does.
+ * A drag in progress. `move` is called for each position of the pointer, and `end` when the button is released.
  * @typedef {{move: (pixel: Pixel) => void, end: () => unknown}} Drag
  */
 
-/** Wheel events that are closer than so many milliseconds belong to one gesture. */
-const GESTURE_GAP = 160;
+/** Wheel events that are less than this far apart belong to one gesture. */
+const GESTURE_GAP_MS = 160;
 
 /** @type {Drag | null} */
 let drag = null;
-let lastScroll = -GESTURE_GAP;
+let lastScroll = -GESTURE_GAP_MS;
 let pinchTimer = 0;
 
 /**
@@ -33,6 +33,7 @@ function pixelOfEvent(event) {
 }
 
 /**
+ * Returns a drag that pans the view.
  * @param {Pixel} start
  * @returns {Drag}
  */
@@ -48,12 +49,12 @@ function panning(start) {
 }
 
 /**
- * A stroke that starts on a cell in the pen's state erases.
+ * Returns a drag that draws with the pen. If it starts on a cell that is already in the pen's state, it erases instead.
  * @param {Pixel} start
  * @returns {Drag}
  */
 function drawing(start) {
-  let last = editable(areaOf(cellAt(start)));
+  let last = requireEditable(areaOfCell(cellAt(start)));
   const latest = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
   const found = latest?.state ?? state.frame?.stateAt(last);
   /** @type {Stroke} */
@@ -61,9 +62,9 @@ function drawing(start) {
   state.strokes.push(stroke);
   return {
     move(pixel) {
-      const next = areaOf(cellAt(pixel));
+      const next = areaOfCell(cellAt(pixel));
       for (const cell of camera.zoom >= 0 ? line(last, next) : []) {
-        if (onGrid(areaOf(cell))) {
+        if (onGrid(areaOfCell(cell))) {
           stroke.cells.set(cellText(cell), cell);
         }
       }
@@ -74,33 +75,34 @@ function drawing(start) {
 }
 
 /**
- * A click with no drag selects nothing.
+ * Returns a drag that selects a rectangle. A click without movement clears the selection.
  * @param {Pixel} start
  * @returns {Drag}
  */
 function selecting(start) {
-  const first = areaOf(cellAt(start));
+  const first = areaOfCell(cellAt(start));
   let hasMoved = false;
   return {
     move(pixel) {
       hasMoved ||= Math.hypot(pixel[0] - start[0], pixel[1] - start[1]) > 2 * devicePixelRatio;
-      state.selection = hasMoved ? onGrid(hull(first, areaOf(cellAt(pixel)))) : null;
+      state.selection = hasMoved ? onGrid(boundingBox(first, areaOfCell(cellAt(pixel)))) : null;
     },
     end() {},
   };
 }
 
 /**
+ * Returns a drag that moves the cells of the selected `area`.
  * @param {Pixel} start
  * @param {Area} area
  * @returns {Drag}
  */
 function moving(start, area) {
-  const held = cellAt(start);
+  const grabbed = cellAt(start);
   return {
     move(pixel) {
       const { x, y } = cellAt(pixel);
-      state.moving = { ...area, x: area.x + x - held.x, y: area.y + y - held.y };
+      state.moving = { ...area, x: area.x + x - grabbed.x, y: area.y + y - grabbed.y };
     },
     end() {
       const target = state.moving;
@@ -111,7 +113,7 @@ function moving(start, area) {
 }
 
 /**
- * The selection, if the select tool would move it from `pixel`.
+ * Returns the selection if it contains the cell at `pixel`, and otherwise null.
  * @param {Pixel | null} pixel
  * @returns {Area | null}
  */
@@ -121,6 +123,7 @@ function selectionUnder(pixel) {
 }
 
 /**
+ * Handles a button press: places a pending paste, or starts the drag for the button and the current tool.
  * @param {PointerEvent} event
  * @returns {unknown}
  */
@@ -136,43 +139,50 @@ function press(event) {
     return undefined;
   }
   if (state.tool === "draw" && camera.zoom < 0) {
-    tell(["zoom in to single cells to draw"]);
+    showNotice(["zoom in to single cells to draw"]);
     drag = panning(pixel);
     return undefined;
   }
-  const held = selectionUnder(pixel);
-  drag = state.tool === "draw" ? drawing(pixel) : held ? moving(pixel, held) : selecting(pixel);
+  const grabbed = selectionUnder(pixel);
+  if (state.tool === "draw") {
+    drag = drawing(pixel);
+  } else {
+    drag = grabbed ? moving(pixel, grabbed) : selecting(pixel);
+  }
   drag.move(pixel);
   state.keepsFitted = false;
   return state.status?.isPlaying && request("pause");
 }
 
+/** Ends the current drag, if there is one. */
 function release() {
   const ended = drag;
   drag = null;
   if (ended) {
-    attempt(ended.end, true);
+    runAction(ended.end, true);
   }
 }
 
 /**
- * A browser does not say what turned its wheel. A mouse goes in notches and only up or down, and a pinch comes with
- * Ctrl.
+ * Handles a wheel event: a mouse wheel or a pinch zooms, and a trackpad scroll pans. Browsers do not report the device,
+ * so it is inferred: a mouse wheel moves in notches and only vertically, and a pinch has `ctrlKey` set.
  * @param {WheelEvent & {wheelDeltaY?: number}} event
  */
-function turnWheel(event) {
+function handleWheel(event) {
   event.preventDefault();
   const pixel = pixelOfEvent(event);
   const { deltaX, deltaY, wheelDeltaY = 1, timeStamp } = event;
-  // A notch is 120 of `wheelDeltaY`, which some browsers divide by the density of the display.
-  const isWhole = [1, devicePixelRatio].some((density) => Math.abs(Math.abs(wheelDeltaY) * density - 120) <= density);
-  const isInNotches = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || isWhole || Math.abs(deltaY) >= 100;
+  // One notch is a `wheelDeltaY` of 120, which some browsers divide by the device pixel ratio.
+  const isOneNotch = [1, devicePixelRatio].some(
+    (density) => Math.abs(Math.abs(wheelDeltaY) * density - 120) <= density,
+  );
+  const isInNotches = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || isOneNotch || Math.abs(deltaY) >= 100;
   const isPinch = event.ctrlKey && Math.abs(deltaY) < 50;
   if (isPinch) {
     zoomBy(-deltaY / 70, pixel);
     clearTimeout(pinchTimer);
-    pinchTimer = window.setTimeout(() => zoomSteps(0, pixel), GESTURE_GAP);
-  } else if (isInNotches && deltaX === 0 && timeStamp - lastScroll > GESTURE_GAP) {
+    pinchTimer = window.setTimeout(() => zoomSteps(0, pixel), GESTURE_GAP_MS);
+  } else if (isInNotches && deltaX === 0 && timeStamp - lastScroll > GESTURE_GAP_MS) {
     zoomSteps(-Math.sign(deltaY), pixel);
   } else {
     lastScroll = timeStamp;
@@ -181,7 +191,7 @@ function turnWheel(event) {
 }
 
 /**
- * The name of the mouse cursor that shows what a press would do.
+ * Returns the CSS cursor that indicates what a button press would do.
  * @returns {string}
  */
 export function cursor() {
@@ -197,8 +207,8 @@ export function cursor() {
   return drag ? "grabbing" : "grab";
 }
 
-/** Forgets a drag that is under way. */
-export function dropDrag() {
+/** Abandons the current drag without applying it. */
+export function cancelDrag() {
   state.moving = null;
   drag = null;
 }
@@ -206,23 +216,23 @@ export function dropDrag() {
 export function listenToPointer() {
   canvas.addEventListener("pointerdown", (event) => {
     if (!drag && event.isPrimary) {
-      attempt(() => press(event));
+      runAction(() => press(event));
     }
   });
   canvas.addEventListener("pointermove", (event) => {
     if (event.isPrimary) {
       state.pointer = pixelOfEvent(event);
       drag?.move(state.pointer);
-      changed();
+      scheduleRedraw();
     }
   });
   canvas.addEventListener("pointerleave", () => {
     state.pointer = null;
-    changed();
+    scheduleRedraw();
   });
   canvas.addEventListener("pointerup", release);
   canvas.addEventListener("lostpointercapture", release);
   window.addEventListener("pagehide", release);
-  canvas.addEventListener("wheel", turnWheel, { passive: false });
+  canvas.addEventListener("wheel", handleWheel, { passive: false });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 }

@@ -1,34 +1,41 @@
-// All that the page knows. Whoever changes it calls `changed`, and the page is then drawn again in the next frame.
+// The page's shared state, and the types of the data that the server sends. Code that modifies `state` must call
+// `scheduleRedraw`.
+//
+// An "operation" is a unit of work on the server, such as a step or an edit. A "map" is a rectangle of X and O marks,
+// which is edited like a pattern but does not run.
 
 /** @import { Area, Cell } from "./geometry.js" */
 /** @import { Frame } from "./frame.js" */
 
 /**
- * What the program says after each change. Counts are decimal strings, and areas are `X,Y,W,H`.
+ * The server's status, which comes with every update. Counts are decimal strings, and areas are `X,Y,W,H`.
  * @typedef {object} Status
- * @property {number} revision How many orders have been carried out.
- * @property {string} first The generation that the pattern was opened at.
+ * @property {number} revision A counter that increases as the server completes operations.
+ * @property {string} first The generation at which the pattern was opened.
  * @property {string} generation
  * @property {string} population
- * @property {string | null} bounds
- * @property {boolean} hasLiveBackground
+ * @property {string | null} bounds The bounding box of the cells.
+ * @property {boolean} hasLiveBackground Whether empty space is alive in this generation, as under some B0 rules.
  * @property {boolean} isPlaying
- * @property {boolean} isBusy
- * @property {number} speed A step is 2 to this power generations. Below 0 it is one, and steps come more slowly.
- * @property {boolean} isDoubling
- * @property {string | null} heldGoal The goal of a move that would undo edits, and so waits for an answer.
- * @property {{reached: string | null, goal: string | null} | null} progress Of an order that is taking long.
+ * @property {boolean} isBusy Whether the pattern is playing or an operation is running.
+ * @property {number} speed A step is 2^speed generations. Below 0, a step is one generation and steps are less
+ * frequent.
+ * @property {boolean} isDoubling Whether the step length doubles after each step of play.
+ * @property {string | null} heldGoal A generation that the server will go back to if the user agrees to undo edits.
+ * @property {{reached: string | null, goal: string | null} | null} progress The generations of a slow operation.
  * @property {boolean} isUnsaved
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {string | null} name The name of the file.
- * @property {string | null} savedGeneration What the file holds, if there is one that can be saved to.
- * @property {{text: string, isError: boolean, number: number}} notice
- * @property {[number, number][]} curve Generations and their populations.
+ * @property {string | null} savedGeneration The generation in the input file, or null if there is no file to save to.
+ * @property {{text: string, isError: boolean, number: number}} notice The latest message. Each has a new `number`.
+ * @property {[number, number][]} curve Pairs of a generation and its population, for the graph.
  * @property {Highlights | null} highlights
  */
 
 /**
+ * What is highlighted: the matches of a search, or the captured (enclosed) regions. `found` is null until the result
+ * for the current cells is ready.
  * @typedef {object} Highlights
  * @property {"matches" | "regions"} kind
  * @property {boolean} [isDiagonal]
@@ -36,36 +43,40 @@
  */
 
 /**
- * What the program says when a pattern is opened, or its rule changes.
+ * The data that the server sends only when a pattern is opened or its rule changes.
  * @typedef {object} About
- * @property {number} number It tells this pattern from those that were open before.
+ * @property {number} number The ID of this pattern, which differs from that of any pattern opened before.
  * @property {string | null} name
  * @property {string | null} author
  * @property {string[]} comments
  * @property {boolean} isMap
- * @property {string | null} box
+ * @property {string | null} box The area that the file declares, which for a map is its bounds.
  * @property {string} rule
- * @property {string | null} grid
+ * @property {string | null} grid The area of the rule's bounded grid, if it has one.
  * @property {Record<Theme, number[][]>} colors The red, green and blue of each state.
- * @property {number} mostBytes
- * @property {number} mostLevels
+ * @property {number} mostBytes The maximum size of an upload.
+ * @property {number} mostLevels The maximum zoom out: a pixel covers at most 2^mostLevels cells a side.
  */
 
 /** @typedef {"dark" | "light"} Theme */
 /** @typedef {"draw" | "select" | "pan"} Tool */
 
 /**
- * Cells that have been drawn. The page shows them itself until it has a frame of `revision`, which includes them.
+ * The cells drawn in one drag. The page paints them itself until the server's status reaches `revision`, the first
+ * revision that includes them.
  * @typedef {{cells: Map<string, Cell>, state: number, revision: number}} Stroke
  */
 
 /**
- * Pasted text that has yet to be put down.
+ * Pasted text that has not been placed yet, with the rotations and flips applied to it, and its preview.
  * @typedef {{text: Uint8Array, turns: string[], area: Area, picture: Frame}} Paste
  */
 
-/** @returns {Theme} */
-function firstTheme() {
+/**
+ * Returns the theme that the user last chose, or else the system's.
+ * @returns {Theme}
+ */
+function initialTheme() {
   const prefersLight = matchMedia("(prefers-color-scheme: light)").matches;
   const chosen = localStorage.getItem("theme") ?? (prefersLight ? "light" : "dark");
   return chosen === "light" ? "light" : "dark";
@@ -74,21 +85,24 @@ function firstTheme() {
 export const state = {
   status: /** @type {Status | null} */ (null),
   about: /** @type {About | null} */ (null),
+  /** The latest image of the cells from the server. */
   frame: /** @type {Frame | null} */ (null),
   isOffline: false,
-  /** How many things that the user asked for have yet to end. */
+  /** The number of user actions that have not finished. */
   actions: 0,
-  /** The latest revision that a reply has told of. */
+  /** The revision in the latest reply that had one. */
   revision: 0,
-  /** How many requests wait for their replies, and how many of those have waited long. */
+  /** The number of requests that await a reply. */
   requests: 0,
+  /** The number of requests that have waited long enough to be shown as work in progress. */
   slowRequests: 0,
-  theme: firstTheme(),
+  theme: initialTheme(),
   tool: /** @type {Tool} */ ("draw"),
-  /** The state that is drawn. */
+  /** The state that drawing gives to cells. */
   pen: 1,
   showsGridLines: true,
   showsPanel: innerWidth > 800,
+  /** Whether the camera follows the pattern automatically. */
   keepsFitted: false,
   /** The pixel of the board that the mouse is over. */
   pointer: /** @type {[number, number] | null} */ (null),
@@ -97,12 +111,12 @@ export const state = {
   moving: /** @type {Area | null} */ (null),
   strokes: /** @type {Stroke[]} */ ([]),
   paste: /** @type {Paste | null} */ (null),
-  /** What some cells were found to be. It shows for as long as the revision and the selection are the same. */
+  /** The result of "Describe". It is shown only while the revision and the selection are unchanged. */
   description: { text: "", revision: -1, selection: /** @type {Area | null} */ (null) },
 };
 
 /**
- * Whether the status includes the results of all that this page has asked for.
+ * Returns whether `state.status` includes the results of all of this page's requests.
  * @returns {boolean}
  */
 export const isUpToDate = () => state.requests === 0 && state.revision <= (state.status?.revision ?? 0);
@@ -111,12 +125,16 @@ export const isUpToDate = () => state.requests === 0 && state.revision <= (state
 let draw = () => {};
 let isDrawDue = false;
 
-/** @param {(time: number) => void} drawPage */
-export function onChange(drawPage) {
+/**
+ * Sets the function that redraws the page.
+ * @param {(time: number) => void} drawPage
+ */
+export function setDrawFunction(drawPage) {
   draw = drawPage;
 }
 
-export function changed() {
+/** Schedules a redraw for the next animation frame, unless one is already scheduled. */
+export function scheduleRedraw() {
   if (!isDrawDue) {
     isDrawDue = true;
     requestAnimationFrame((time) => {

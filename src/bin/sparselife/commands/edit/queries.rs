@@ -1,4 +1,5 @@
-//! The requests that change no cell. Each is answered from a snapshot, so the pattern can run or be edited meanwhile.
+//! Queries: the page's requests that read the pattern without changing it. Each query runs on its
+//! own thread and reads a snapshot, so the pattern can be run or edited meanwhile.
 
 use std::time::Duration;
 
@@ -9,36 +10,43 @@ use sparselife::workbench::Leeway;
 use sparselife::{Budget, Count, Document, ErrorKind, Format, Pattern, StopReason};
 
 use super::editor::Editor;
-use super::highlights::Wanted;
-use super::message::{Area, Message};
+use super::highlights::HighlightKind;
+use super::message::{AreaText, Message};
 use crate::editing::{Snapshot, on_plane};
 use crate::failure::{Failure, Result};
 
+/// The header of a message of type `ask`. Its `question` field names the variant.
 #[derive(serde::Deserialize)]
 #[serde(tag = "question", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub(super) enum Question {
-    /// The cells of an area, as RLE.
-    Copy { area: Area },
-    /// What the cells of an area are, or else the whole pattern.
-    Describe { area: Option<Area> },
-    /// Highlights the matches of the cells of an area.
-    Find { area: Area },
-    /// The whole pattern, in the format of the extension of `name`.
+pub(super) enum EditorQuery {
+    /// Returns the cells of an area as RLE.
+    Copy { area: AreaText },
+    /// Analyzes the cells of an area, or the whole pattern if there is no area.
+    Describe { area: Option<AreaText> },
+    /// Highlights all occurrences of the cells of an area.
+    Find { area: AreaText },
+    /// Returns the whole pattern as a file, in the format that the extension of `name` names.
     Download { name: String },
-    /// A GIF of an area at a zoom, or else of the whole pattern. It has so many frames, or else one period.
+    /// Returns an animated GIF.
     Animate {
-        view: Option<(Area, i16)>,
+        /// The area and the zoom to show, or `None` for the whole pattern.
+        view: Option<(AreaText, i16)>,
+        /// The number of frames, or `None` for one period.
         frames: Option<u32>,
+        /// The number of generations between frames.
         step: String,
+        /// How long each frame is displayed.
         milliseconds: u32,
+        /// Whether to use the light theme.
         is_light: bool,
     },
 }
 
-impl Question {
+impl EditorQuery {
+    /// Runs the query on `snapshot`, and returns the reply.
     pub(super) fn answer(
         self,
-        shown: &Snapshot,
+        snapshot: &Snapshot,
         editor: &Editor,
         budget: Budget,
     ) -> Result<Message> {
@@ -47,8 +55,9 @@ impl Question {
         let mut bytes = Vec::new();
         let header = match self {
             Self::Copy { area } => {
-                let mut cells = selected(&shown.pattern, area)?;
-                // The generation matters to a copy only while it means that the background is alive.
+                let mut cells = selected(&snapshot.pattern, area)?;
+                // A copy keeps its generation number only if the background is alive in that
+                // generation, since the cells cannot be interpreted without it.
                 if !cells.rule().has_live_background(cells.generation()) {
                     cells = cells.with_generation(Count::ZERO);
                 }
@@ -59,36 +68,38 @@ impl Question {
                 json!({})
             }
             Self::Describe { area } => {
-                let cells =
-                    area.map_or(Ok(shown.pattern.clone()), |area| selected(&shown.pattern, area))?;
+                let cells = area.map_or(Ok(snapshot.pattern.clone()), |area| {
+                    selected(&snapshot.pattern, area)
+                })?;
                 json!({"text": analyzer.describe(&cells)?.to_string()})
             }
             Self::Find { area } => {
-                let needle = on_plane(&selected(&shown.pattern, area)?)?;
+                let needle = on_plane(&selected(&snapshot.pattern, area)?)?;
                 let mut leeway = Leeway::new().any_orientation();
                 match analyzer.describe(&needle) {
                     Ok(Description::Periodic { .. }) => leeway = leeway.any_phase(),
                     Err(error) if error.kind() == ErrorKind::Stopped(StopReason::Cancelled) => {
                         return Err(error.into());
                     }
-                    // Cells that cannot be described can still be found as they are.
+                    // If the cells are not known to be periodic, search only for their current
+                    // phase.
                     _ => {}
                 }
                 editor.change(|state| {
-                    if state.player.shown.opened_before == shown.opened_before {
-                        state.highlights.want(Some(Wanted::Matches { needle, leeway }));
+                    if state.player.snapshot.pattern_id == snapshot.pattern_id {
+                        state.highlights.set_kind(Some(HighlightKind::Matches { needle, leeway }));
                     }
                 });
                 json!({})
             }
             Self::Download { name } => {
-                let losses = shown.content().write(&name, &mut bytes, limits)?;
-                json!({"warnings": Vec::from_iter(losses.iter().map(ToString::to_string))})
+                let warnings = snapshot.content().write(&name, &mut bytes, limits)?;
+                json!({"warnings": Vec::from_iter(warnings.iter().map(ToString::to_string))})
             }
             Self::Animate { view, frames, step, milliseconds, is_light } => {
                 let theme = if is_light { Theme::Light } else { Theme::Dark };
                 let mut canvas = Canvas::new().limits(limits.clone()).theme(theme);
-                if let Some((Area(area), zoom)) = view {
+                if let Some((AreaText(area), zoom)) = view {
                     canvas = canvas.region(area).zoom(zoom);
                 }
                 frames
@@ -97,7 +108,7 @@ impl Question {
                     .frame_time(Duration::from_millis(milliseconds.into()))
                     .canvas(canvas)
                     .budget(budget)
-                    .write_gif(&shown.pattern, &mut bytes)?;
+                    .write_gif(&snapshot.pattern, &mut bytes)?;
                 json!({})
             }
         };
@@ -105,8 +116,9 @@ impl Question {
     }
 }
 
-/// The cells of `area` by themselves. They keep a bounded grid only if all of that is selected.
-fn selected(pattern: &Pattern, Area(area): Area) -> Result<Pattern> {
+/// Returns the cells of `pattern` within `area`, or an error if there are none. The result keeps
+/// the rule's grid only if `area` contains the whole grid.
+fn selected(pattern: &Pattern, AreaText(area): AreaText) -> Result<Pattern> {
     let cells = pattern.crop(area)?;
     if cells.occupied_bounds().is_none() {
         return Err(Failure::failed("the selection has no cells"));
