@@ -5,7 +5,7 @@
 //! cells. They are removed before an analysis, and put back in the patterns that it returns.
 
 use super::report::{Ash, Identity, Outcome};
-use super::settings::Settings;
+use super::settings::AnalysisSettings;
 use super::{
     Description, Growth, Inventory, components, describe, growth, identify, inventory, settle,
 };
@@ -36,14 +36,14 @@ use crate::rule::Rule;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Analyzer {
-    pub(super) settings: Settings,
+    pub(super) settings: AnalysisSettings,
 }
 
 impl Analyzer {
     /// Creates an analyzer that gives up after a million generations, or once a pattern has gained
     /// a million cells.
     pub fn new() -> Self {
-        Self { settings: Settings::new() }
+        Self { settings: AnalysisSettings::new() }
     }
 
     /// Sets the generation limit. An analysis gives up on a pattern that has not repeated or
@@ -53,26 +53,32 @@ impl Analyzer {
     /// count. [`describe`](Self::describe) has lower limits of its own unless this is set.
     #[must_use]
     pub fn generations(self, generations: u64) -> Self {
-        Self { settings: Settings { generations, are_generations_chosen: true, ..self.settings } }
+        Self {
+            settings: AnalysisSettings {
+                generations,
+                are_generations_chosen: true,
+                ..self.settings
+            },
+        }
     }
 
     /// Sets the growth limit. An analysis gives up when it finds that the population has risen by
     /// more than `cells`.
     #[must_use]
     pub fn growth(self, cells: u64) -> Self {
-        Self { settings: Settings { growth: cells, ..self.settings } }
+        Self { settings: AnalysisSettings { growth: cells, ..self.settings } }
     }
 
     /// Sets the size limits for the patterns and lists of cells that an analysis builds.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
-        Self { settings: Settings { limits, ..self.settings } }
+        Self { settings: AnalysisSettings { limits, ..self.settings } }
     }
 
     /// Sets the time and memory that each call may use. A timeout covers the whole call.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
-        Self { settings: Settings { budget, ..self.settings } }
+        Self { settings: AnalysisSettings { budget, ..self.settings } }
     }
 
     /// Runs large patterns on at most this many threads, as
@@ -80,7 +86,10 @@ impl Analyzer {
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self {
-            settings: Settings { engines: self.settings.engines.threads(threads), ..self.settings },
+            settings: AnalysisSettings {
+                engines: self.settings.engines.threads(threads),
+                ..self.settings
+            },
         }
     }
 
@@ -100,7 +109,8 @@ impl Analyzer {
     pub fn describe(&self, pattern: &Pattern) -> Result<Description> {
         reject_strip(&pattern.rule(), "described")?;
         let settings = self.settings.started();
-        let mut description = describe::describe(&settings, &pattern.live_part("described")?)?;
+        let mut description =
+            describe::describe(&settings, &pattern.without_markings("described")?)?;
         if let Description::Settles(ash) = &mut description {
             add_markings(ash, pattern, &settings)?;
         }
@@ -123,7 +133,7 @@ impl Analyzer {
     /// If the grid is an endless strip, a limit is passed, or the budget runs out.
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
         reject_strip(&pattern.rule(), "identified")?;
-        identify::identify(&self.settings.started(), &pattern.live_part("identified")?)
+        identify::identify(&self.settings.started(), &pattern.without_markings("identified")?)
     }
 
     /// Checks whether `pattern` repeats after `period` generations. If so, finds its least period,
@@ -152,7 +162,7 @@ impl Analyzer {
         }
         identify::confirm_period(
             &self.settings.started(),
-            &pattern.live_part("identified")?,
+            &pattern.without_markings("identified")?,
             period,
         )
     }
@@ -213,7 +223,7 @@ impl Analyzer {
         reject_strip(&pattern.rule(), "settled")?;
         let settings = self.settings.started();
         let live = match pattern.rule().is_finite() {
-            true => pattern.live_part("settled")?,
+            true => pattern.without_markings("settled")?,
             false => live_on_the_plane(pattern, "settled")?,
         };
         let mut outcome = settle::settle(&settings, &live)?;
@@ -271,7 +281,7 @@ impl Default for Analyzer {
 
 /// Under a History or Super rule, replaces the pattern of `ash` with one that has markings, by
 /// running `start` to the same generation.
-fn add_markings(ash: &mut Ash, start: &Pattern, settings: &Settings) -> Result<()> {
+fn add_markings(ash: &mut Ash, start: &Pattern, settings: &AnalysisSettings) -> Result<()> {
     if start.rule().is_marked() {
         let mut universe = settings.universe(start)?;
         universe.advance_to(ash.pattern.generation())?;
@@ -284,7 +294,7 @@ fn add_markings(ash: &mut Ash, start: &Pattern, settings: &Settings) -> Result<(
 /// unbounded plane. `action` names the analysis in an error message, as in "cannot be settled".
 fn live_on_the_plane(pattern: &Pattern, action: &str) -> Result<Pattern> {
     require_unbounded(&pattern.rule(), action)?;
-    let live = pattern.live_part(action)?;
+    let live = pattern.without_markings(action)?;
     live.rule().require_two_states(&format!("a pattern that is to be {action}"))?;
     Ok(live)
 }

@@ -12,7 +12,7 @@ use super::names::name_of;
 use super::object::{Object, ObjectKind};
 use crate::base::{Count, Meter, Point, Rect, Result};
 pub(crate) use crate::rule::Isometry;
-use crate::rule::RuleTable;
+use crate::rule::TwoStateTable;
 
 /// The most characters in an encoding that Catagolue accepts.
 const MAX_ENCODING_LENGTH: usize = 1280;
@@ -30,8 +30,8 @@ const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 impl Isometry {
     /// Returns the rotations and reflections under which the rule is symmetric.
-    pub(crate) fn of(schedule: &RuleSchedule) -> Vec<Self> {
-        if schedule.tables() == &[RuleTable::LIFE; 2] {
+    pub(crate) fn symmetries_of(schedule: &RuleSchedule) -> Vec<Self> {
+        if schedule.tables() == &[TwoStateTable::LIFE; 2] {
             return Self::all().take(8).collect();
         }
         let is_symmetry =
@@ -80,9 +80,9 @@ impl<'a> ApgcodeEncoder<'a> {
     ) -> Result<()> {
         let table = self.schedule.table(time);
         self.acts_as_in_life &= phase.len() <= MAX_NAMED_POPULATION
-            && (table == &RuleTable::LIFE
-                || step(table, phase, meter)? == step(&RuleTable::LIFE, phase, meter)?);
-        let bounds = Rect::around(phase.iter().copied());
+            && (table == &TwoStateTable::LIFE
+                || step(table, phase, meter)? == step(&TwoStateTable::LIFE, phase, meter)?);
+        let bounds = Rect::bounding_box_of(phase.iter().copied());
         let fits = bounds.is_some_and(|rect| (rect.width() + 2) * (rect.height() + 2) <= MAX_AREA);
         if !fits || self.schedule.takes_odd_step(time) {
             return Ok(());

@@ -1,6 +1,6 @@
 //! Settles many patterns in parallel, and returns the results in order.
 
-use super::settings::Settings;
+use super::settings::AnalysisSettings;
 use super::{Analyzer, Outcome};
 use crate::base::Result;
 use crate::pattern::Pattern;
@@ -47,7 +47,8 @@ impl Analyzer {
         let options = settings.engines.clone().budget(settings.budget.clone());
         let batch = options.for_each_in_order(patterns.into_iter().map(Into::into), |engines| {
             let budget = engines.chosen_budget().clone();
-            let analyzer = Self { settings: Settings { budget, engines, ..settings.clone() } };
+            let analyzer =
+                Self { settings: AnalysisSettings { budget, engines, ..settings.clone() } };
             move |pattern: &Pattern| analyzer.settle(pattern)
         });
         batch.map(|(_, outcome)| outcome)

@@ -8,7 +8,7 @@
 
 use crate::base::{Meter, Point, Result, Work};
 use crate::pattern::Pattern;
-use crate::rule::{Neighborhood, RuleTable};
+use crate::rule::{Neighborhood, TwoStateTable};
 
 /// A time in generations, where the pattern that is being analyzed is at time 0.
 pub(crate) type Time = i64;
@@ -20,7 +20,7 @@ pub(super) const WORK_PER_CELL: Work = 40;
 #[derive(Clone, Copy)]
 pub(crate) struct RuleSchedule {
     /// The tables for steps from even generations and from odd ones.
-    tables: [RuleTable; 2],
+    tables: [TwoStateTable; 2],
     /// Whether time 0 is an odd generation.
     first_is_odd: bool,
     /// Every period is a multiple of this: 2 if the two tables differ, and otherwise 1.
@@ -30,12 +30,12 @@ pub(crate) struct RuleSchedule {
 impl RuleSchedule {
     /// Returns the schedule for a run from `start`. Fails unless its rule is two-state.
     pub(crate) fn new(start: &Pattern) -> Result<Self> {
-        let tables = start.rule().require_two_states("this analysis")?.steps();
+        let tables = start.rule().require_two_states("this analysis")?.step_tables();
         let period_multiple = if tables[0] == tables[1] { 1 } else { 2 };
         Ok(Self { tables, first_is_odd: start.generation().is_odd(), period_multiple })
     }
 
-    pub(super) fn tables(&self) -> &[RuleTable; 2] {
+    pub(super) fn tables(&self) -> &[TwoStateTable; 2] {
         &self.tables
     }
 
@@ -45,13 +45,17 @@ impl RuleSchedule {
     }
 
     /// Returns the table for the step from `time` to the next generation.
-    pub(crate) fn table(&self, time: Time) -> &RuleTable {
+    pub(crate) fn table(&self, time: Time) -> &TwoStateTable {
         &self.tables[usize::from(self.takes_odd_step(time))]
     }
 }
 
 /// Returns the generation that follows `cells` under `table`.
-pub(crate) fn step(table: &RuleTable, cells: &[Point], meter: &mut Meter) -> Result<Vec<Point>> {
+pub(crate) fn step(
+    table: &TwoStateTable,
+    cells: &[Point],
+    meter: &mut Meter,
+) -> Result<Vec<Point>> {
     let mut next = Vec::with_capacity(cells.len() + 8);
     scan(cells, meter, |cell, neighborhood, _| {
         if table.next_state(neighborhood) {

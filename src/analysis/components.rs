@@ -1,17 +1,17 @@
 //! Splits a pattern into connected components, for
 //! [`Analyzer::components`](super::Analyzer::components).
 
-use super::settings::Settings;
-use crate::base::{Error, ErrorKind, Label, Point, Result, Work, connect};
+use super::settings::AnalysisSettings;
+use crate::base::{Error, ErrorKind, Label, Point, Result, Work, cluster_cells};
 use crate::pattern::Pattern;
 use crate::pattern::states::StateTree;
-use crate::pattern::tree::{Quarters, Tree};
+use crate::pattern::tree::{Quadrants, Tree};
 use crate::rule::Topology;
 
 /// The estimated memory for one component: a small pattern, whose tree has a few nodes on each of a
 /// dozen levels.
 const BYTES_PER_PART: u64 =
-    (size_of::<(Pattern, Tree)>() + 12 * size_of::<(Vec<Quarters>, [Quarters; 3])>()) as u64;
+    (size_of::<(Pattern, Tree)>() + 12 * size_of::<(Vec<Quadrants>, [Quadrants; 3])>()) as u64;
 
 /// The cost of checking one cell for neighbors across an edge, or of copying it into a component.
 const WORK_PER_CELL: Work = 20;
@@ -22,7 +22,7 @@ const WORK_PER_PART: Work = 1000;
 /// Returns the parts of `pattern`. Two cells are in one part if they are at most `reach` apart in
 /// both x and y.
 pub(super) fn components(
-    settings: &Settings,
+    settings: &AnalysisSettings,
     pattern: &Pattern,
     reach: u64,
 ) -> Result<Vec<Pattern>> {
@@ -35,8 +35,8 @@ pub(super) fn components(
     // Fail if any cell is beyond `i64`.
     pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
     let mut meter = settings.meter();
-    let cells = settings.list(pattern, &mut meter)?;
-    let mut sets = connect(&cells, reach, &mut meter)?;
+    let cells = settings.list_cells(pattern, &mut meter)?;
+    let mut sets = cluster_cells(&cells, reach, &mut meter)?;
     if has_joins && reach == 1 {
         // Also connect the cells that touch across the joined edges of the grid.
         for (index, cell) in cells.iter().enumerate() {
@@ -44,14 +44,14 @@ pub(super) fn components(
             let over_an_edge = (rule.grid().outside_neighbors(*cell))
                 .filter_map(|neighbor| cells.binary_search(&rule.grid().resolve(neighbor)?).ok());
             for other in over_an_edge {
-                sets.join(index as Label, other as Label);
+                sets.union(index as Label, other as Label);
             }
         }
     }
-    meter.need_room_for(sets.count() * BYTES_PER_PART)?;
+    meter.require_memory(sets.set_count() * BYTES_PER_PART)?;
     let part = |cells: Vec<Point>| {
         meter.spend(WORK_PER_PART + WORK_PER_CELL * cells.len() as u64)?;
-        if !pattern.has_states() {
+        if !pattern.has_states_above_one() {
             return settings.pattern(rule.clone(), cells, pattern.generation());
         }
         let cells = cells.into_iter().map(|cell| (cell, pattern.state(cell)));

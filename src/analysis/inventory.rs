@@ -10,10 +10,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::cell_list::{RuleSchedule, Time};
-use super::scene::{Effort, Orbits, Placed, Survey, owners_within, survey};
-use super::settings::Settings;
+use super::scene::{
+    EffortTracker, OrbitCache, PlacedObject, ProvedScene, find_scene, owners_within,
+};
+use super::settings::AnalysisSettings;
 use super::sighting::{Sighting, sightings};
-use crate::base::{Count, Error, ErrorKind, HashMap, Point, Result, connect, group_by_number};
+use crate::base::{
+    Count, Error, ErrorKind, HashMap, Point, Result, cluster_cells, group_by_number,
+};
 use crate::pattern::Pattern;
 
 /// The longest period of an object that is recognized.
@@ -67,10 +71,10 @@ impl Inventory {
 }
 
 /// Divides `pattern` into objects and leftover cells.
-pub(super) fn list_objects(settings: &Settings, pattern: &Pattern) -> Result<Inventory> {
-    let near = settings.bring_near(pattern, "divided into objects")?;
+pub(super) fn list_objects(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Inventory> {
+    let near = settings.moved_near_origin(pattern, "divided into objects")?;
     let schedule = &RuleSchedule::new(pattern)?;
-    let effort = &mut Effort::new(&settings.budget);
+    let effort = &mut EffortTracker::new(&settings.budget);
     let (found, rest) = divide(settings, near.as_ref().map_or(pattern, |(near, _)| near), effort)?;
     let mut objects = sightings(&found, (0, 0), schedule, effort)?;
     let mut rest = settings.pattern(pattern.rule(), rest, pattern.generation())?;
@@ -88,20 +92,24 @@ pub(super) fn list_objects(settings: &Settings, pattern: &Pattern) -> Result<Inv
 ///
 /// A generation number cannot be negative, so the result's number is that of `pattern`, plus 1 if
 /// `generations` is odd. That gives it the right parity.
-pub(super) fn rewind(settings: &Settings, pattern: &Pattern, generations: u64) -> Result<Pattern> {
+pub(super) fn rewind(
+    settings: &AnalysisSettings,
+    pattern: &Pattern,
+    generations: u64,
+) -> Result<Pattern> {
     let error = |why: &str| {
         Error::new(
             ErrorKind::Invalid,
             format!("the pattern cannot be rewound by {generations}: {why}"),
         )
     };
-    let near = settings.bring_near(pattern, "rewound")?;
+    let near = settings.moved_near_origin(pattern, "rewound")?;
     let start = near.as_ref().map_or(pattern, |(near, _)| near);
     let time = Time::try_from(generations)
         .ok()
         .filter(|&time| time <= 1 << 60)
         .ok_or_else(|| error("that is more than 2^60"))?;
-    let (objects, rest) = divide(settings, start, &mut Effort::new(&settings.budget))?;
+    let (objects, rest) = divide(settings, start, &mut EffortTracker::new(&settings.budget))?;
     if !rest.is_empty() {
         return Err(error(&format!("{} of its cells are in no object", rest.len())));
     }
@@ -121,26 +129,26 @@ pub(super) fn rewind(settings: &Settings, pattern: &Pattern, generations: u64) -
 
 /// Returns the objects of `pattern`, placed at time 0, and the cells that are in none.
 fn divide(
-    settings: &Settings,
+    settings: &AnalysisSettings,
     pattern: &Pattern,
-    effort: &mut Effort,
-) -> Result<(Vec<Placed>, Vec<Point>)> {
+    effort: &mut EffortTracker,
+) -> Result<(Vec<PlacedObject>, Vec<Point>)> {
     let schedule = &RuleSchedule::new(pattern)?;
-    let mut rest = settings.list(pattern, &mut effort.meter)?;
-    let mut orbits = Orbits::new(0, MAX_PERIOD, schedule);
+    let mut rest = settings.list_cells(pattern, &mut effort.meter)?;
+    let mut orbits = OrbitCache::new(0, MAX_PERIOD, schedule);
     let mut objects = Vec::new();
     // First try the search that `settle` uses. It recognizes ash quickly, and makes the two
     // analyses divide ash in the same way.
-    effort.begin(ASH_SEARCH_GENERATIONS * (rest.len() as u64 + 16));
-    if let Some(Survey { scene, until: None }) =
-        survey(&rest, 0, ASH_RETRY_GENERATIONS, schedule, effort)?
+    effort.begin_attempt(ASH_SEARCH_GENERATIONS * (rest.len() as u64 + 16));
+    if let Some(ProvedScene { scene, until: None }) =
+        find_scene(&rest, 0, ASH_RETRY_GENERATIONS, schedule, effort)?
     {
         let parts = scene.objects.iter().map(|object| object.cells_at(-scene.epoch).collect());
         rest = claim(rest, parts.collect(), &mut orbits, &mut objects, effort)?;
     }
     for (epoch, duration) in PASSES {
-        effort.renew(PASS_QUOTA + (epoch as u64 + 4) * rest.len() as u64);
-        let mut later = Orbits::new(epoch, MAX_PERIOD, schedule);
+        effort.renew_quota(PASS_QUOTA + (epoch as u64 + 4) * rest.len() as u64);
+        let mut later = OrbitCache::new(epoch, MAX_PERIOD, schedule);
         let mut parts = Vec::new();
         for cells in owners_within(rest.clone(), 0, epoch..epoch + duration, schedule, effort)? {
             if let Some(object) = later.place(&cells, effort)? {
@@ -150,8 +158,8 @@ fn divide(
         }
         rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     }
-    effort.renew(PASS_QUOTA);
-    let (islands, island_of) = connect(&rest, 1, &mut effort.meter)?.numbered();
+    effort.renew_quota(PASS_QUOTA);
+    let (islands, island_of) = cluster_cells(&rest, 1, &mut effort.meter)?.numbered();
     let parts = group_by_number(islands, &island_of, rest.iter().copied());
     rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     Ok((objects, rest))
@@ -162,11 +170,11 @@ fn divide(
 fn claim(
     mut cells: Vec<Point>,
     parts: Vec<Vec<Point>>,
-    orbits: &mut Orbits,
-    objects: &mut Vec<Placed>,
-    effort: &mut Effort,
+    orbits: &mut OrbitCache,
+    objects: &mut Vec<PlacedObject>,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<Point>> {
-    let (islands, island_of) = connect(&cells, 1, &mut effort.meter)?.numbered();
+    let (islands, island_of) = cluster_cells(&cells, 1, &mut effort.meter)?.numbered();
     // For each island, the number of its cells that are in no object.
     let mut free = vec![0; islands];
     for &island in &island_of {

@@ -3,12 +3,12 @@
 //! An *object* is a still life, an oscillator or a spaceship. *Ash* is the set of objects that is
 //! left when a pattern has settled.
 //!
-//! - [`describe`] classifies any pattern, by choosing among the analyses below. Start here.
-//! - [`identify`] finds the period of a whole pattern, and names it as one object.
-//! - [`settle`] runs a pattern until only ash remains, and counts the objects.
+//! - [`describe()`] classifies any pattern, by choosing among the analyses below. Start here.
+//! - [`identify()`] finds the period of a whole pattern, and names it as one object.
+//! - [`settle()`] runs a pattern until only ash remains, and counts the objects.
 //! - [`objects`] lists the objects in the current generation, with their positions.
-//! - [`growth`] explains a gun or a puffer: its period, its speed and what it emits.
-//! - [`components`] splits a pattern into its connected parts.
+//! - [`growth()`] explains a gun or a puffer: its period, its speed and what it emits.
+//! - [`components()`] splits a pattern into its connected parts.
 //!
 //! An [`Analyzer`] runs the same analyses under limits that you choose. A [`Search`] settles
 //! millions of random soups, and totals their ash in a [`Census`].

@@ -10,7 +10,8 @@ use super::sighting::Sighting;
 use crate::base::Count;
 use crate::pattern::Pattern;
 
-/// The result of [`identify`](super::identify). Generations count from the pattern as it was given.
+/// The result of [`identify`](super::identify()). Generations count from the pattern as it was
+/// given.
 ///
 /// ```
 /// use sparselife::analysis::{Identity, identify};
@@ -82,7 +83,7 @@ impl fmt::Display for Identity {
     }
 }
 
-/// The result of [`settle`](super::settle).
+/// The result of [`settle`](super::settle()).
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -226,8 +227,8 @@ pub enum Cutoff {
     /// The pattern did not repeat after the period that was given to
     /// [`Analyzer::confirm_period`](super::Analyzer::confirm_period).
     Period,
-    /// No limit would be high enough. [`identify`](super::identify) has proved that the pattern
-    /// grows forever, as a gun or a puffer does. [`describe`](super::describe) reports how it
+    /// No limit would be high enough. [`identify`](super::identify()) has proved that the pattern
+    /// grows forever, as a gun or a puffer does. [`describe`](super::describe()) reports how it
     /// grows.
     Endless,
 }

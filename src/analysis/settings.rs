@@ -27,7 +27,7 @@ const LISTING_WORK: Work = 10;
 
 /// The limits, the budget and the engine options of an analysis.
 #[derive(Clone, Debug)]
-pub(crate) struct Settings {
+pub(crate) struct AnalysisSettings {
     /// The generation limit.
     pub(crate) generations: u64,
     /// Whether the user has set `generations`. If not, `describe` applies lower limits of its own.
@@ -40,7 +40,7 @@ pub(crate) struct Settings {
     pub(crate) engines: UniverseBuilder,
 }
 
-impl Settings {
+impl AnalysisSettings {
     pub(crate) fn new() -> Self {
         Self {
             generations: 1_000_000,
@@ -95,7 +95,7 @@ impl Settings {
     ///
     /// Fails if the pattern is too wide or tall. `action` names the analysis in the error message,
     /// as in "cannot be settled".
-    pub(crate) fn bring_near(
+    pub(crate) fn moved_near_origin(
         &self,
         pattern: &Pattern,
         action: &str,
@@ -117,9 +117,9 @@ impl Settings {
     }
 
     /// Returns the cells of `pattern` in reading order. They must lie within `i64`.
-    pub(crate) fn list(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
-        let population = pattern.expandable_population(&self.limits)?;
-        meter.need_room_for(population.saturating_mul(BYTES_PER_CELL))?;
+    pub(crate) fn list_cells(&self, pattern: &Pattern, meter: &mut Meter) -> Result<Vec<Point>> {
+        let population = pattern.population_within_limit(&self.limits)?;
+        meter.require_memory(population.saturating_mul(BYTES_PER_CELL))?;
         meter.spend(LISTING_WORK)?;
         let mut cells = Vec::new();
         let length = usize::try_from(population).map_err(out_of_memory)?;

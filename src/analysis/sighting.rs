@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::apgcode::Isometry;
 use super::cell_list::{RuleSchedule, Time};
 use super::object::Object;
-use super::scene::{Effort, Placed};
+use super::scene::{EffortTracker, PlacedObject};
 use crate::base::{Bounds, Coordinate, HashMap, Result};
 
 /// One object in a pattern, with its position and phase.
@@ -87,21 +87,21 @@ impl fmt::Display for Sighting {
 /// Describes `objects`, which were placed at the time `epoch`, as they are at `time`. The result is
 /// in the reading order of their top-left corners.
 pub(super) fn sightings(
-    objects: &[Placed],
+    objects: &[PlacedObject],
     (epoch, time): (Time, Time),
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<Sighting>> {
     let mut order =
         Vec::from_iter(objects.iter().map(|object| (object.bounds_at(time - epoch), object)));
     effort.meter.sort_by_key(&mut order, &|(bounds, _)| {
         (bounds.top(), bounds.left(), bounds.bottom(), bounds.right())
     })?;
-    let isometries = Isometry::of(schedule);
+    let isometries = Isometry::symmetries_of(schedule);
     // Objects of one shape share an orbit (their list of phases), so each orbit is described once.
     let mut kinds = HashMap::default();
     let mut sightings = Vec::new();
-    for (bounds, Placed { orbit, age, .. }) in order {
+    for (bounds, PlacedObject { orbit, age, .. }) in order {
         if !kinds.contains_key(&Rc::as_ptr(orbit)) {
             let object = orbit.object(epoch, schedule, &isometries, effort)?;
             kinds.insert(Rc::as_ptr(orbit), (object, orbit.canonical_phase()));

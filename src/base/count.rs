@@ -85,7 +85,8 @@ impl Count {
     /// ```
     ///
     /// # Errors
-    /// If `text` is not a whole number, or its value has more digits than [`Limit::Digits`].
+    /// If `text` is not a whole number, or its value has more digits than
+    /// [`Limit::Digits`].
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
         let text = text.trim();
         let malformed = || {
@@ -138,13 +139,13 @@ impl Count {
     }
 
     /// Returns roughly how many bytes this count occupies, including the allocator's overhead.
-    pub(crate) fn bytes(&self) -> u64 {
+    pub(crate) fn memory_usage(&self) -> u64 {
         2 * size_of::<Self>() as u64 + self.0.bits() / 8
     }
 
     /// Returns the number of generations from this generation to `target`. Fails if `target` is
     /// earlier.
-    pub(crate) fn until(&self, target: &Self) -> Result<Self> {
+    pub(crate) fn generations_until(&self, target: &Self) -> Result<Self> {
         target.checked_sub(self).ok_or_else(|| {
             let cause = format!("cannot go back to generation {target}: the pattern is at {self}");
             Error::new(ErrorKind::Invalid, cause)
@@ -394,7 +395,7 @@ macro_rules! text_conversions {
 
         impl<'de> Deserialize<'de> for $number {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                Digits::deserialize(deserializer)?.0.parse().map_err(de::Error::custom)
+                UnparsedInteger::deserialize(deserializer)?.0.parse().map_err(de::Error::custom)
             }
         }
     )*};
@@ -403,29 +404,29 @@ text_conversions!(Count Coordinate);
 
 /// The text of a deserialized integer, before it is parsed. It is read from a string, or also from
 /// a number in a human-readable format such as JSON.
-pub(crate) struct Digits(pub(crate) String);
+pub(crate) struct UnparsedInteger(pub(crate) String);
 
-impl<'de> Deserialize<'de> for Digits {
+impl<'de> Deserialize<'de> for UnparsedInteger {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct DigitsVisitor;
 
         impl de::Visitor<'_> for DigitsVisitor {
-            type Value = Digits;
+            type Value = UnparsedInteger;
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 formatter.write_str("a whole number, in quotes if it is past 64 bits")
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Digits, E> {
-                Ok(Digits(text.to_owned()))
+            fn visit_str<E>(self, text: &str) -> Result<UnparsedInteger, E> {
+                Ok(UnparsedInteger(text.to_owned()))
             }
 
-            fn visit_i64<E>(self, value: i64) -> Result<Digits, E> {
-                Ok(Digits(value.to_string()))
+            fn visit_i64<E>(self, value: i64) -> Result<UnparsedInteger, E> {
+                Ok(UnparsedInteger(value.to_string()))
             }
 
-            fn visit_u64<E>(self, value: u64) -> Result<Digits, E> {
-                Ok(Digits(value.to_string()))
+            fn visit_u64<E>(self, value: u64) -> Result<UnparsedInteger, E> {
+                Ok(UnparsedInteger(value.to_string()))
             }
         }
 

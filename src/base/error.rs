@@ -125,7 +125,7 @@ impl Error {
 
     /// Prevents callers from adding a line and column. Use it when the problem is not at the
     /// position that they have read up to.
-    pub(crate) fn with_final_place(mut self) -> Self {
+    pub(crate) fn with_final_position(mut self) -> Self {
         self.0.is_position_final = true;
         self
     }
@@ -165,7 +165,7 @@ impl Error {
     }
 
     /// Removes the generation that [`Self::at_generation`] added.
-    pub(crate) fn at_no_generation(mut self) -> Self {
+    pub(crate) fn without_generation(mut self) -> Self {
         self.0.generation = None;
         self
     }

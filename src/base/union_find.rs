@@ -18,7 +18,7 @@ pub(crate) struct UnionFind {
 
 impl UnionFind {
     /// Creates `members` sets of one member each, labeled from 0 to `members - 1`.
-    pub(crate) fn apart(members: usize) -> Result<Self> {
+    pub(crate) fn singletons(members: usize) -> Result<Self> {
         let mut sets = Self::default();
         sets.reserve(members)?;
         sets.parents.extend(0..members as Label);
@@ -42,7 +42,7 @@ impl UnionFind {
 
     /// Returns the smallest member of the set that contains `label`.
     #[inline]
-    pub(crate) fn leader(&mut self, mut label: Label) -> Label {
+    pub(crate) fn find(&mut self, mut label: Label) -> Label {
         loop {
             // Two steps are nearly always enough, which makes the branch easy to predict.
             let ancestor = self.parents[self.parents[label as usize] as usize];
@@ -56,8 +56,8 @@ impl UnionFind {
 
     /// Merges the sets that contain `a` and `b`, and returns the smallest member of the result.
     #[inline]
-    pub(crate) fn join(&mut self, a: Label, b: Label) -> Label {
-        let (a, b) = (self.leader(a), self.leader(b));
+    pub(crate) fn union(&mut self, a: Label, b: Label) -> Label {
+        let (a, b) = (self.find(a), self.find(b));
         self.parents[a.max(b) as usize] = a.min(b);
         self.merge_count += u64::from(a != b);
         a.min(b)
@@ -90,7 +90,7 @@ impl UnionFind {
     }
 
     /// Returns the number of sets.
-    pub(crate) fn count(&self) -> u64 {
+    pub(crate) fn set_count(&self) -> u64 {
         self.parents.len() as u64 - self.merge_count
     }
 }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use super::mark::{Connectivity, Mark};
 use crate::base::Result;
-use crate::format::io::grid::ragged;
+use crate::format::io::grid::ragged_row_error;
 
 /// The offsets of a cell's neighbors: first the four that share a side, then the four diagonal
 /// ones.
@@ -58,7 +58,7 @@ where
         }
         if row.len() != width {
             let column = row.len().min(width) as u64 + 1;
-            return Err(ragged(line, row.len() as u64, width as u64).at(line, column));
+            return Err(ragged_row_error(line, row.len() as u64, width as u64).at(line, column));
         }
     }
     if width == 0 {

@@ -9,7 +9,7 @@ use super::map::Map;
 use super::to_tree::build_tree;
 use crate::base::{Count, Error, ErrorKind, Limits, Point, Rect, Result};
 use crate::pattern::Pattern;
-use crate::pattern::tree::{LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
+use crate::pattern::tree::{LEAF_LEVEL, NodeId, PlacedNode, Quadtree, Tree};
 use crate::rule::Rule;
 
 impl Map {
@@ -53,7 +53,7 @@ impl Map {
         let tree = &**pattern.tree();
         let builder = MapBuilder::new(bounds, limits);
         let mut lister = RectLister { tree, stripes: find_stripes(tree), builder };
-        for square in Square::quadrants(tree).into_iter().flatten() {
+        for square in PlacedNode::root_quadrants(tree).into_iter().flatten() {
             lister.list(square, [square.level; 2])?;
         }
         lister.builder.finish()
@@ -120,7 +120,7 @@ impl RectLister<'_> {
     /// Adds the live cells of `square`, which stands for an area 2^`extent[0]` cells wide and
     /// 2^`extent[1]` cells high. That area is larger than the square along an axis on which a
     /// striped ancestor repeats the square.
-    fn list(&mut self, square: Square<NodeId>, extent: [u32; 2]) -> Result<()> {
+    fn list(&mut self, square: PlacedNode<NodeId>, extent: [u32; 2]) -> Result<()> {
         let stripes = self.stripes[(square.level - LEAF_LEVEL) as usize][square.node as usize];
         let [width, height] = extent.map(|level| 1i128 << level);
         let mut push = |x: i128, y: i128, width: i128, height: i128| {
@@ -148,7 +148,7 @@ impl RectLister<'_> {
         }
         // Along a striped axis the second half repeats the first, so the first stands for both.
         let extent = [0, 1].map(|axis| if stripes[axis] { extent[axis] } else { square.level - 1 });
-        for (index, quadrant) in square.quarters(self.tree).into_iter().enumerate() {
+        for (index, quadrant) in square.quadrants(self.tree).into_iter().enumerate() {
             let is_repeat = stripes[0] && index % 2 == 1 || stripes[1] && index / 2 == 1;
             if let Some(quadrant) = quadrant.filter(|_| !is_repeat) {
                 self.list(quadrant, extent)?;

@@ -52,12 +52,12 @@ impl Map {
         sets.reserve(1)?;
         let edge = sets.add();
         for (label, _) in (0..).zip(&rects).filter(|(_, rect)| touches_edge(bounds, **rect)) {
-            sets.join(label, edge);
+            sets.union(label, edge);
         }
-        let outside = sets.leader(edge);
+        let outside = sets.find(edge);
         let mut labels = 0..;
         // `extract_if` visits the rectangles in order, so each call tests the next label.
-        let mut is_open = || labels.next().is_some_and(|label| sets.leader(label) == outside);
+        let mut is_open = || labels.next().is_some_and(|label| sets.find(label) == outside);
         let enclosed: Vec<Rect> = rects.extract_if(.., |_| !is_open()).collect();
         let captured = area_of(&enclosed);
         let open = area_of(&rects);
@@ -70,7 +70,7 @@ impl Map {
         map.add(added);
         let mut only_enclosed = Self::new(bounds, Mark::X);
         only_enclosed.add(enclosed);
-        Ok(CaptureOutcome { map, only_enclosed, regions: sets.count() - 1, captured, open })
+        Ok(CaptureOutcome { map, only_enclosed, regions: sets.set_count() - 1, captured, open })
     }
 
     /// Captures a map that is stored as a bitmap.
@@ -176,12 +176,12 @@ impl Capture {
         let PieceBuilder { rects, mut sets, .. } =
             self.outcome.only_enclosed.pieces(Mark::O, self.connectivity, &self.limits)?;
         let mut regions: Vec<Region> = Vec::new();
-        regions.try_reserve_exact(sets.count() as usize).map_err(out_of_memory)?;
+        regions.try_reserve_exact(sets.set_count() as usize).map_err(out_of_memory)?;
         let mut region_of: Vec<u32> = Vec::with_capacity(rects.len());
         for (label, rect) in (0..).zip(rects) {
             // A set's representative has the set's lowest label. So its region is already known,
             // unless it is this very rectangle.
-            let known = region_of.get(sets.leader(label) as usize).copied();
+            let known = region_of.get(sets.find(label) as usize).copied();
             region_of.push(known.unwrap_or(regions.len() as u32));
             match known {
                 Some(number) => regions[number as usize].rects.push(rect),

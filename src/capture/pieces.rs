@@ -107,7 +107,7 @@ impl<'a> PieceBuilder<'a> {
                     self.rects.push(run.in_rows(y, self.bottom));
                     let label = self.sets.add();
                     for piece in above.iter().take_while(|piece| piece.run.left <= reach.right) {
-                        self.sets.join(label, piece.label);
+                        self.sets.union(label, piece.label);
                     }
                     label
                 }

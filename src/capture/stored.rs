@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use crate::base::{Limit, Limits, Point, Rect, Result, out_of_memory};
 use crate::capture::map::{Map, require_inside};
 use crate::capture::mark::Mark;
-use crate::format::io::{ErrorSlot, Version, for_each_field};
+use crate::format::io::{ErrorSlot, VersionCheck, for_each_field};
 
 /// The version of the serialized form that is written, and the newest that can be read.
 const VERSION: u32 = 1;
@@ -87,8 +87,8 @@ impl<'a> MapLoader<'a> {
     }
 
     /// Returns a seed that reads and checks the `version` field.
-    fn version(&self) -> Version<'_> {
-        Version { what: "map", newest: VERSION, failure: &self.failure }
+    fn version(&self) -> VersionCheck<'_> {
+        VersionCheck { what: "map", newest: VERSION, failure: &self.failure }
     }
 
     /// Returns a seed that reads a list of `T` and appends it to `rects`.
@@ -144,7 +144,7 @@ impl<'de> de::Visitor<'de> for &MapLoader<'_> {
             background.ok_or_else(|| de::Error::custom(no_background))?,
         );
         let all_inside = rects.iter().try_for_each(|&rect| require_inside(map.bounds(), rect));
-        self.failure.pass(all_inside)?;
+        self.failure.to_serde(all_inside)?;
         map.add(rects);
         Ok(map)
     }
@@ -197,7 +197,7 @@ impl<'de, T: DeserializeOwned + Into<Rect>> de::Visitor<'de> for ShapeList<'_, T
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element::<T>()? {
             let pushed = self.push(item.into());
-            self.loader.failure.pass(pushed)?;
+            self.loader.failure.to_serde(pushed)?;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@
 //!
 //! 1. Each cluster is periodic when it runs alone. This is proved once for each shape, and cached
 //!    together with the objects that the shape consists of, split as `settle` would split them.
-//! 2. No two clusters ever come *within reach*: close enough ([`REACH`]) to affect each other. So
-//!    each cluster behaves forever as it does alone.
+//! 2. No two clusters ever come *within reach*: close enough ([`INTERACTION_DISTANCE`]) to affect
+//!    each other. So each cluster behaves forever as it does alone.
 //!
 //! A shape's *hull* is a box that moves with it and always contains it. The *envelope* of a
 //! stationary shape is the set of cells that are alive in any of its phases.
@@ -17,8 +17,11 @@ use super::clusters::{Clusters, Shape, as_word, cells_of};
 use super::tally::{KindId, SoupTally};
 use crate::analysis::apgcode::Isometry;
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{Effort, Orbit, Placed, Survey, survey};
-use crate::base::{HashMap, MovingBox, Point, REACH, Rect, Result, Work, bytes_per_entry, connect};
+use crate::analysis::scene::{EffortTracker, Orbit, PlacedObject, ProvedScene, find_scene};
+use crate::base::{
+    HashMap, INTERACTION_DISTANCE, MovingBox, Point, Rect, Result, Work, bytes_per_entry,
+    cluster_cells,
+};
 
 /// The proof is inconclusive if a cluster has a longer period than this.
 const MAX_PERIOD: Time = 256;
@@ -78,15 +81,17 @@ impl PackedBox {
         Self(edges.into_iter().rfold(0, |packed, edge| packed << 16 | to_field(edge)))
     }
 
-    /// Returns whether the two boxes are within [`REACH`] of each other on both axes.
+    /// Returns whether the two boxes are within [`INTERACTION_DISTANCE`] of each other on both
+    /// axes.
     fn is_near(self, other: Self) -> bool {
         // Line up the left and top of each box with the right and bottom of the other.
         let starts = self.0 & 0xffff_ffff | other.0 << 32;
         let ends = other.0 >> 32 | self.0 & !0xffff_ffff;
         let top_bits = Self::ONE_IN_EACH_FIELD << 15;
-        // Compute `end + REACH - start` in all four fields at once. A field whose result is
-        // negative borrows from its top bit, which clears that bit.
-        (ends + (top_bits + REACH * Self::ONE_IN_EACH_FIELD) - starts) & top_bits == top_bits
+        // Compute `end + INTERACTION_DISTANCE - start` in all four fields at once. A field whose
+        // result is negative borrows from its top bit, which clears that bit.
+        (ends + (top_bits + INTERACTION_DISTANCE * Self::ONE_IN_EACH_FIELD) - starts) & top_bits
+            == top_bits
     }
 }
 
@@ -152,7 +157,7 @@ pub(super) struct AshProver {
 impl AshProver {
     pub(super) fn new(schedule: RuleSchedule) -> Self {
         Self {
-            isometries: Isometry::of(&schedule),
+            isometries: Isometry::symmetries_of(&schedule),
             schedule,
             shapes: HashMap::default(),
             small_shapes: HashMap::default(),
@@ -168,7 +173,7 @@ impl AshProver {
         &mut self,
         clusters: &mut Clusters,
         tally: &mut SoupTally,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<ProofResult> {
         if clusters.len() > MAX_CLUSTERS {
             return Ok(ProofResult::Inconclusive);
@@ -186,7 +191,7 @@ impl AshProver {
             let own_box = PackedBox::of(placed.hull().rect);
             let is_neighbor = |&index: &usize| {
                 own_box.is_near(boxes[index])
-                    && placed.may_come_within(REACH as i64, &placed_shapes[index])
+                    && placed.may_come_within(INTERACTION_DISTANCE as i64, &placed_shapes[index])
             };
             // This scan has no branches, and usually rules out a neighbor.
             let is_any_box_near =
@@ -227,7 +232,7 @@ impl AshProver {
         &mut self,
         shape: &Shape,
         tally: &mut SoupTally,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<bool> {
         Ok(self.look_up(shape, tally, effort)?.is_some())
     }
@@ -235,11 +240,11 @@ impl AshProver {
     /// Returns the kind of each of `objects`, and registers new kinds in `tally`.
     pub(super) fn kinds_of(
         &mut self,
-        objects: &[Placed],
+        objects: &[PlacedObject],
         tally: &mut SoupTally,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Vec<KindId>> {
-        let kind_of = |Placed { orbit, .. }: &Placed| {
+        let kind_of = |PlacedObject { orbit, .. }: &PlacedObject| {
             let cells = Vec::from_iter(orbit.phases[0].cells(Point::default()));
             if let Some(&kind) = self.kinds.get(&cells) {
                 return Ok(kind);
@@ -258,7 +263,7 @@ impl AshProver {
         &mut self,
         shape: &Shape,
         tally: &mut SoupTally,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Rc<PeriodicShape>>> {
         if let Some(periodic) = self.cached(shape) {
             return Ok(periodic.clone());
@@ -294,10 +299,10 @@ impl AshProver {
         &mut self,
         cells: &[Point],
         tally: &mut SoupTally,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<PeriodicShape>> {
-        effort.begin(MAX_STEPPED_CELLS);
-        let Some(Orbit { hull, phases, .. }) =
+        effort.begin_attempt(MAX_STEPPED_CELLS);
+        let Some(Orbit { moving_box: hull, phases, .. }) =
             Orbit::trace(cells, 0, MAX_PERIOD, &self.schedule, effort)?
         else {
             return Ok(None);
@@ -314,8 +319,8 @@ impl AshProver {
         envelope.dedup();
         let objects = match self.objects_from_islands(cells, &envelope, effort)? {
             Some(objects) => objects,
-            None => match survey(cells, 0, MAX_PERIOD, &self.schedule, effort)? {
-                Some(Survey { scene, until: None }) => {
+            None => match find_scene(cells, 0, MAX_PERIOD, &self.schedule, effort)? {
+                Some(ProvedScene { scene, until: None }) => {
                     self.kinds_of(&scene.objects, tally, effort)?
                 }
                 _ => return Ok(None),
@@ -326,7 +331,7 @@ impl AshProver {
 
     /// Returns the objects of a stationary shape, if each of its islands (groups of touching cells)
     /// is a single object that is already cached. Most new shapes are like that, and this is far
-    /// faster than the general [`survey`].
+    /// faster than the general [`find_scene`].
     ///
     /// Two conditions prove that each island behaves exactly as it does alone. The islands' own
     /// envelopes must not touch, so no cell of one has a neighbor in another. Together they must
@@ -335,10 +340,10 @@ impl AshProver {
         &self,
         cells: &[Point],
         envelope: &[[i8; 2]],
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Vec<KindId>>> {
         let mut islands = Clusters::default();
-        for island in connect(cells, 1, &mut effort.meter)?.groups(cells.iter().copied()) {
+        for island in cluster_cells(cells, 1, &mut effort.meter)?.groups(cells.iter().copied()) {
             islands.add_one(&island);
         }
         let mut placed_shapes: Vec<PlacedShape> = Vec::with_capacity(islands.len());

@@ -19,10 +19,10 @@ use super::soup_view::{SoupView, UniverseSoup};
 use super::soups::{InitialCells, SoupSource};
 use super::tally::{SoupOutcome, SoupTally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::growth::{Explanation, attempt, catagolue_codes};
+use crate::analysis::growth::{Explanation, catagolue_codes, try_to_explain};
 use crate::analysis::names::name_of;
-use crate::analysis::scene::Effort;
-use crate::analysis::settings::Settings;
+use crate::analysis::scene::EffortTracker;
+use crate::analysis::settings::AnalysisSettings;
 use crate::analysis::settle::settle;
 use crate::base::{Point, Result};
 use crate::census::boards::SoupBoards;
@@ -150,21 +150,21 @@ impl SoupRecord {
 /// Finds the outcomes of the soups of one worker.
 pub(super) struct SoupClassifier<'a> {
     soups: &'a SoupSource<'a>,
-    settings: &'a Settings,
+    settings: &'a AnalysisSettings,
     prover: AshProver,
     /// The clusters of the soup that is being examined. The buffer is reused for every soup.
     clusters: Clusters,
     /// The worker's results. It also assigns the ids by which outcomes refer to kinds of object.
     pub(super) tally: SoupTally,
     /// The worker's meter, and the limit on the cells that the current proof may step.
-    pub(super) effort: Effort<'a>,
+    pub(super) effort: EffortTracker<'a>,
 }
 
 impl<'a> SoupClassifier<'a> {
     pub(super) fn new(
         soups: &'a SoupSource<'a>,
         schedule: RuleSchedule,
-        settings: &'a Settings,
+        settings: &'a AnalysisSettings,
     ) -> Self {
         Self {
             soups,
@@ -172,7 +172,7 @@ impl<'a> SoupClassifier<'a> {
             prover: AshProver::new(schedule),
             clusters: Clusters::default(),
             tally: SoupTally::default(),
-            effort: Effort::new(&settings.budget),
+            effort: EffortTracker::new(&settings.budget),
         }
     }
 
@@ -310,7 +310,7 @@ impl<'a> SoupClassifier<'a> {
         let schedule = &self.prover.schedule;
         // An explanation divides the cells into ash and *bodies*. A body that sends out a stream of
         // objects, such as a gun or a puffer, is an *emitter*.
-        match attempt(cells, time as Time, MAX_STEPPED_CELLS, schedule, &mut self.effort)? {
+        match try_to_explain(cells, time as Time, MAX_STEPPED_CELLS, schedule, &mut self.effort)? {
             // Nothing emits, so the soup may be ash whose period is too long for the prover.
             Some(explanation) if explanation.emitters().next().is_none() => self.try_settle(record),
             // Every body must be an emitter. A body that emits nothing has yet to be split into
@@ -356,7 +356,7 @@ impl<'a> SoupClassifier<'a> {
         for emitter in explanation.emitters() {
             let bystanders = emitter.bystanders(explanation.epoch, &prover.schedule, effort)?;
             objects.extend(prover.kinds_of(&bystanders, tally, effort)?);
-            effort.renew(MAX_STEPPED_CELLS);
+            effort.renew_quota(MAX_STEPPED_CELLS);
             let codes =
                 catagolue_codes(emitter, &bystanders, explanation.epoch, &prover.schedule, effort)?;
             objects.extend(codes.iter().map(|code| tally.kind_with_code(code, name_of(code))));

@@ -1,8 +1,8 @@
 //! Splits a soup's live cells into clusters, for the ash prover.
 //!
-//! Two cells are *within reach* if they are at most [`REACH`] (2) cells apart, so that they share a
-//! neighbor. A *cluster* is a group of cells that are connected by being within reach. Different
-//! clusters cannot affect each other in the next generation.
+//! Two cells are *within reach* if they are at most [`INTERACTION_DISTANCE`] (2) cells apart, so
+//! that they share a neighbor. A *cluster* is a group of cells that are connected by being within
+//! reach. Different clusters cannot affect each other in the next generation.
 //!
 //! The cells come either as a list or straight from the strips of a board, which `super::boards`
 //! describes.
@@ -10,7 +10,9 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::base::{Meter, Point, REACH, Rect, Result, connect, ones};
+use crate::base::{
+    INTERACTION_DISTANCE, Meter, Point, Rect, Result, cluster_cells, set_bit_indexes,
+};
 use crate::census::boards::{OWN_BITS, SoupBoards};
 
 /// The cells of a cluster, as one word for each row, with bit 0 for the leftmost column. A cluster
@@ -21,8 +23,8 @@ pub(super) type Shape = [u64];
 /// height, so the CPU can predict where each loop over their rows ends.
 const MIN_SHAPE_ROWS: usize = 4;
 
-/// [`REACH`] as a number of rows.
-const REACH_ROWS: usize = REACH as usize;
+/// [`INTERACTION_DISTANCE`] as a number of rows.
+const REACH_ROWS: usize = INTERACTION_DISTANCE as usize;
 
 /// A list of clusters, each stored as a position and a [`Shape`].
 #[derive(Default)]
@@ -56,7 +58,7 @@ impl Clusters {
 
     /// Adds `cells` as a single cluster, whether or not they are connected.
     pub(super) fn add_one(&mut self, cells: &[Point]) {
-        let Some(bounds) = Rect::around(cells.iter().copied()) else { return };
+        let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else { return };
         let corner = Point::new(bounds.left(), bounds.top());
         let start = self.rows.len();
         if bounds.width().max(bounds.height()) <= 64 {
@@ -70,7 +72,7 @@ impl Clusters {
 
     /// Splits `cells`, which must be in reading order, into clusters, and adds those.
     pub(super) fn add_all(&mut self, cells: Vec<Point>, meter: &mut Meter) -> Result<()> {
-        for cluster in &connect(&cells, REACH, meter)?.groups(cells) {
+        for cluster in &cluster_cells(&cells, INTERACTION_DISTANCE, meter)?.groups(cells) {
             self.add_one(cluster);
         }
         Ok(())
@@ -170,7 +172,7 @@ pub(super) fn as_word(shape: &Shape) -> Option<u64> {
 /// Returns the cells of a shape whose top-left corner is at `corner`, in reading order.
 pub(super) fn cells_of(corner: Point, shape: &Shape) -> impl Iterator<Item = Point> {
     (corner.y..).zip(shape).flat_map(move |(y, &row)| {
-        ones(row).map(move |bit| Point::new(corner.x + i64::from(bit), y))
+        set_bit_indexes(row).map(move |bit| Point::new(corner.x + i64::from(bit), y))
     })
 }
 

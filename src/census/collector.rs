@@ -15,9 +15,9 @@ use super::Census;
 use super::soups::SoupSource;
 use super::tally::{SettledSoup, SoupTally};
 use super::totals::rank;
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::analysis::settle::settle;
-use crate::base::{ErrorKind, HAS_SYSTEM, Result, StopReason};
+use crate::base::{ErrorKind, HAS_OS, Result, StopReason};
 use crate::pattern::Pattern;
 
 /// The waiting soups are measured once there are this many.
@@ -38,7 +38,7 @@ pub(super) struct TallyCollector<'a> {
     /// The census, which is exact at all times for the soups that it contains.
     census: &'a mut Census,
     soups: &'a SoupSource<'a>,
-    settings: Settings,
+    settings: AnalysisSettings,
     /// Holds the waiting soups, in its `settled` list.
     waiting: SoupTally,
     /// The number of tallies received since the waiting soups were last measured.
@@ -49,7 +49,7 @@ impl<'a> TallyCollector<'a> {
     pub(super) fn new(
         census: &'a mut Census,
         soups: &'a SoupSource<'a>,
-        settings: &Settings,
+        settings: &AnalysisSettings,
     ) -> Self {
         Self {
             census,
@@ -95,7 +95,7 @@ impl<'a> TallyCollector<'a> {
         if let ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) = stop.kind() {
             let budget = self.settings.budget.memory_only();
             self.settings.budget =
-                if HAS_SYSTEM { budget.timeout(GRACE_PERIOD).started() } else { budget };
+                if HAS_OS { budget.timeout(GRACE_PERIOD).started() } else { budget };
             if self.measure_waiting().is_ok() {
                 return Ok(());
             }

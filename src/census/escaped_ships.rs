@@ -11,8 +11,8 @@
 
 use super::classifier::CHECK_INTERVAL;
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{Effort, Orbits, Placed};
-use crate::base::{MovingBox, Point, REACH, Rect, Result, connect};
+use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject};
+use crate::base::{INTERACTION_DISTANCE, MovingBox, Point, Rect, Result, cluster_cells};
 use crate::census::boards::{Outline, SoupBoards};
 
 /// An outlying group is not searched for ships if both its width and its height exceed this.
@@ -36,23 +36,29 @@ const MAX_SHIP_PERIOD: Time = 12;
 const MAX_CACHED_SHAPES: usize = 1024;
 
 /// Finds the spaceships among a list of cells. It caches the result for each shape that it tries.
-pub(super) struct ShipFinder<'a>(Orbits<'a>);
+pub(super) struct ShipFinder<'a>(OrbitCache<'a>);
 
 impl<'a> ShipFinder<'a> {
     pub(super) fn new(schedule: &'a RuleSchedule) -> Self {
-        Self(Orbits::new(0, MAX_SHIP_PERIOD, schedule))
+        Self(OrbitCache::new(0, MAX_SHIP_PERIOD, schedule))
     }
 
     /// Splits `cells` into clusters, and returns the clusters that are spaceships when run alone.
-    fn ships(&mut self, mut cells: Vec<Point>, effort: &mut Effort) -> Result<Vec<Placed>> {
-        self.0.forget_past(MAX_CACHED_SHAPES);
+    fn ships(
+        &mut self,
+        mut cells: Vec<Point>,
+        effort: &mut EffortTracker,
+    ) -> Result<Vec<PlacedObject>> {
+        self.0.clear_if_larger_than(MAX_CACHED_SHAPES);
         // Put no limit on the number of cells that may be stepped.
-        effort.begin(u64::MAX);
+        effort.begin_attempt(u64::MAX);
         cells.sort_unstable();
-        let Some(bounds) = Rect::around(cells.iter().copied()) else { return Ok(Vec::new()) };
+        let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else {
+            return Ok(Vec::new());
+        };
         let clusters = match bounds.width().max(bounds.height()) <= SHIP_CLUSTER_DISTANCE.into() {
             true => vec![cells],
-            false => connect(&cells, SHIP_CLUSTER_DISTANCE, &mut effort.meter)?.groups(cells),
+            false => cluster_cells(&cells, SHIP_CLUSTER_DISTANCE, &mut effort.meter)?.groups(cells),
         };
         let mut ships = Vec::new();
         for cluster in clusters.iter().filter(|cluster| cluster.len() <= MAX_SHIP_CELLS) {
@@ -66,10 +72,10 @@ impl<'a> ShipFinder<'a> {
 /// A ship that has been taken off its board.
 struct OffBoardShip {
     /// The ship as it was at `escape_time`. Its methods count time from then.
-    ship: Placed,
+    ship: PlacedObject,
     /// The soup's time when the ship was taken off the board.
     escape_time: Time,
-    /// A box that moves with the ship and always contains it. This caches `ship.hull()`.
+    /// A box that moves with the ship and always contains it. This caches `ship.moving_box()`.
     hull: MovingBox,
     /// The ship's population, if its period divides a round, so that the population is the same
     /// after every round.
@@ -77,10 +83,10 @@ struct OffBoardShip {
 }
 
 impl OffBoardShip {
-    fn new(ship: Placed, escape_time: Time) -> Self {
+    fn new(ship: PlacedObject, escape_time: Time) -> Self {
         let period_divides_round = SoupBoards::ROUND_GENERATIONS as Time % ship.orbit.period() == 0;
         let fixed_population = period_divides_round.then(|| ship.population_at(0));
-        Self { hull: ship.hull(), ship, escape_time, fixed_population }
+        Self { hull: ship.moving_box(), ship, escape_time, fixed_population }
     }
 
     fn cells_at(&self, time: Time) -> Vec<Point> {
@@ -106,7 +112,7 @@ impl OffBoardShip {
         // Whether a gap remains on one side of `bounds`. The ship moves away from that side by
         // `cells_away` cells in every `velocity.time` generations.
         let is_clear = |gap_at_escape: i64, cells_away: i64| {
-            let gap_after_spread = gap_at_escape - (generations + REACH) as i64;
+            let gap_after_spread = gap_at_escape - (generations + INTERACTION_DISTANCE) as i64;
             (cells_away >= 0) & (gap_after_spread * velocity.time + cells_away * travel_time > 0)
         };
         let [dx, dy] = velocity.cells;
@@ -157,7 +163,7 @@ impl OffBoardShips {
         mut outline: Outline,
         time: Time,
         ship_finder: &mut ShipFinder,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<bool> {
         let is_shallow = |group: &Rect| group.width().min(group.height()) <= MAX_GROUP_DEPTH;
         for group in outline.outlying_groups().filter(is_shallow) {
@@ -263,10 +269,16 @@ impl OffBoardShips {
 
     /// Takes each of `ships` off the board, unless it would ever meet a ship that has already
     /// escaped.
-    fn take(&mut self, ships: Vec<Placed>, boards: &mut SoupBoards, board: usize, time: Time) {
+    fn take(
+        &mut self,
+        ships: Vec<PlacedObject>,
+        boards: &mut SoupBoards,
+        board: usize,
+        time: Time,
+    ) {
         for ship in ships {
             let meets = |other: &OffBoardShip| {
-                ship.hull().times_near(&other.hull_at(time), 0, i128::MAX).is_some()
+                ship.moving_box().times_near(&other.hull_at(time), 0, i128::MAX).is_some()
             };
             if !self.ships.iter().any(meets) {
                 let escaped = OffBoardShip::new(ship, time);
@@ -302,7 +314,7 @@ mod tests {
         boards.set(2, &cells, true);
         let mut escaped_ships = OffBoardShips::default();
         let outline = boards.outline(2);
-        let effort = &mut Effort::new(&budget);
+        let effort = &mut EffortTracker::new(&budget);
         assert!(escaped_ships.update(
             &mut boards,
             2,

@@ -27,7 +27,7 @@ use super::symmetry::BitOrder;
 use super::{Census, CensusEntry};
 use crate::base::text::{Source, malformed};
 use crate::base::{Count, Error, Limits, Result};
-use crate::format::io::{ErrorSlot, Version, for_each_field, parse_json, write_json};
+use crate::format::io::{ErrorSlot, VersionCheck, for_each_field, parse_json, write_json};
 
 const NEWEST_VERSION: u32 = 3;
 
@@ -185,8 +185,8 @@ struct CensusLoader {
 
 impl CensusLoader {
     /// Returns a deserializer for the `version` field, which rejects versions that are too new.
-    fn version(&self) -> Version<'_> {
-        Version { what: "census", newest: NEWEST_VERSION, failure: &self.failure }
+    fn version(&self) -> VersionCheck<'_> {
+        VersionCheck { what: "census", newest: NEWEST_VERSION, failure: &self.failure }
     }
 
     /// Builds the census from the version, the contents and the checksum, or reports the first of
@@ -200,7 +200,7 @@ impl CensusLoader {
             (_, None, _) => Err(E::missing_field("census")),
             (.., None) => Err(E::missing_field("checksum")),
             (Some(version), Some(contents), Some(checksum)) => {
-                self.failure.pass(contents.into_census(version, &checksum))
+                self.failure.to_serde(contents.into_census(version, &checksum))
             }
         }
     }

@@ -95,7 +95,7 @@ pub use totals::CensusEntry;
 use totals::{LongestLived, SoupRanges};
 
 use crate::analysis::analyzer::require_unbounded;
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::analysis::{Analyzer, Identity, ObjectKind, Speed};
 use crate::base::{Count, Error, ErrorKind, Point, Result};
 use crate::pattern::Pattern;
@@ -201,7 +201,7 @@ impl Census {
         let order = BitOrder::of(&rule);
         // A census file stores only the rule's text. The name of a rule table could be mistaken for
         // another rule's, so the table is converted to the usual notation.
-        Ok(Self::empty(SoupSpec { rule: rule.spelled_out(), symmetry, seed: seed.into(), order }))
+        Ok(Self::empty(SoupSpec { rule: rule.in_notation(), symmetry, seed: seed.into(), order }))
     }
 
     /// Creates an empty census of the caller's own patterns, for [`Search::run_patterns`]. The
@@ -279,7 +279,7 @@ impl Census {
         let SoupSpec { rule, symmetry, order, .. } = &self.spec;
         symmetry.require_seeded()?;
         let cells = symmetry.cells(&self.spec.id(number), *order);
-        Settings::new().pattern(rule.clone(), cells, Count::ZERO)
+        AnalysisSettings::new().pattern(rule.clone(), cells, Count::ZERO)
     }
 
     /// Checks that [`Search::run_patterns`] can add `pattern` to this census.
@@ -293,8 +293,8 @@ impl Census {
     /// Returns the live cells of `pattern` as a two-state pattern, or the error that
     /// [`check_pattern`](Self::check_pattern) describes.
     fn cells_to_count(&self, pattern: &Pattern) -> Result<Pattern> {
-        let live = pattern.live_part("counted")?;
-        if live.rule().spelled_out() != self.spec.rule {
+        let live = pattern.without_markings("counted")?;
+        if live.rule().in_notation() != self.spec.rule {
             let cause = format!(
                 "a pattern under {} cannot be added to a census under {}",
                 pattern.rule(),

@@ -11,7 +11,7 @@ use same_file::Handle;
 
 use super::{Census, CensusEntry};
 use crate::base::{Error, ErrorKind, Result};
-use crate::format::io::{rehearse_write, replaced_file, write_file, write_json};
+use crate::format::io::{check_can_write_file, replaced_file, write_file, write_json};
 
 impl Census {
     /// Writes the census as JSON. The file is written completely or not at all, and is compressed
@@ -133,7 +133,7 @@ impl CensusFile {
     /// [merged](Census::merge) into `census`.
     pub fn resume(path: impl AsRef<Path>, census: &mut Census) -> Result<Self> {
         let path = path.as_ref();
-        rehearse_write(path)?;
+        check_can_write_file(path)?;
         let saved = read_if_present(path)?.unwrap_or_else(|| Census::empty(census.spec.clone()));
         census.merge(&saved).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), saved })

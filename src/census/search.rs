@@ -13,7 +13,7 @@ use super::collector::TallyCollector;
 use super::soups::SoupSource;
 use super::tally::SoupTally;
 use super::worker::{SoupQueue, run_worker};
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Budget, Error, ErrorKind, Meter, Result, StopReason, Stopwatch, Work};
 use crate::engine::{Engine, Threads, for_each};
 use crate::pattern::Pattern;
@@ -42,8 +42,8 @@ const PARTS_PER_THREAD: u64 = 3;
 
 /// Runs soups on all cores, and adds the objects that they leave to a [`Census`].
 ///
-/// A soup that settles is counted as [`settle`](crate::analysis::settle) would count it. A soup
-/// that is proved to [grow](crate::analysis::growth) linearly is counted as its guns and puffers
+/// A soup that settles is counted as [`settle`](crate::analysis::settle()) would count it. A soup
+/// that is proved to [grow](crate::analysis::growth()) linearly is counted as its guns and puffers
 /// and the ash around them. Any other soup is [undecided](Census::undecided), after a bounded
 /// effort.
 ///
@@ -75,7 +75,7 @@ impl Search {
     /// called: use [`on_progress`](Self::on_progress) instead.
     #[must_use]
     pub fn budget(self, budget: Budget) -> Self {
-        Self { budget: budget.unreported(), ..self }
+        Self { budget: budget.without_progress(), ..self }
     }
 
     /// Uses at most this many threads, as
@@ -180,7 +180,7 @@ impl Search {
         let soups = SoupSource { spec: &census.spec.clone(), given };
         self.threads.run(|threads| {
             let fit = |&threads: &usize| {
-                Meter::new(budget).has_room_for(threads as u64 * BYTES_PER_THREAD)
+                Meter::new(budget).has_memory_for(threads as u64 * BYTES_PER_THREAD)
             };
             let mut threads = (1..=threads).rfind(fit).unwrap_or(1);
             loop {
@@ -193,7 +193,7 @@ impl Search {
                         threads /= 2
                     }
                     // The generation that one soup had reached would be misleading in the error.
-                    result => return result.map_err(Error::at_no_generation),
+                    result => return result.map_err(Error::without_generation),
                 }
             }
         })
@@ -271,10 +271,10 @@ fn take_chunk(
 
 /// Returns the analysis settings for a worker. Their limits are high enough for `settle` to follow
 /// any soup that a worker has proved to settle.
-fn settings(budget: Budget) -> Settings {
-    let defaults = Settings::new();
+fn settings(budget: Budget) -> AnalysisSettings {
+    let defaults = AnalysisSettings::new();
     let engines = defaults.engines.clone().engine(Engine::Tiles).threads(1);
-    Settings {
+    AnalysisSettings {
         generations: 4 * MAX_GENERATIONS,
         growth: 2 * MAX_POPULATION,
         budget,

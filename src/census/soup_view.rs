@@ -6,7 +6,7 @@
 use super::clusters::Clusters;
 use super::escaped_ships::OffBoardShips;
 use crate::analysis::cell_list::Time;
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Meter, Point, Result};
 use crate::census::boards::{Outline, SoupBoards};
 use crate::universe::Universe;
@@ -69,7 +69,7 @@ impl SoupView for BoardSoup<'_> {
 /// A soup that runs in a universe, usually because it has outgrown its board.
 pub(super) struct UniverseSoup<'a> {
     pub(super) universe: Universe,
-    pub(super) settings: &'a Settings,
+    pub(super) settings: &'a AnalysisSettings,
 }
 
 impl SoupView for UniverseSoup<'_> {
@@ -82,7 +82,7 @@ impl SoupView for UniverseSoup<'_> {
     }
 
     fn cells(&self, meter: &mut Meter) -> Result<Vec<Point>> {
-        self.settings.list(&self.settings.snapshot(&self.universe)?, meter)
+        self.settings.list_cells(&self.settings.snapshot(&self.universe)?, meter)
     }
 
     fn add_to(&self, clusters: &mut Clusters, meter: &mut Meter) -> Result<()> {

@@ -3,7 +3,7 @@
 
 use super::SoupSpec;
 use super::classifier::MAX_POPULATION;
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Point, Rect, Result};
 use crate::pattern::Pattern;
 
@@ -39,13 +39,13 @@ impl SoupSource<'_> {
     }
 
     /// Returns a soup as a pattern. A given pattern that is far from the origin is moved there.
-    pub(super) fn pattern(&self, soup: u64, settings: &Settings) -> Result<Pattern> {
+    pub(super) fn pattern(&self, soup: u64, settings: &AnalysisSettings) -> Result<Pattern> {
         let Some(pattern) = self.given(soup) else {
             let cells = self.spec.centered_cells(soup);
             return settings.pattern(self.spec.rule.clone(), cells, Count::ZERO);
         };
         Ok(settings
-            .bring_near(pattern, "counted")?
+            .moved_near_origin(pattern, "counted")?
             .map_or_else(|| pattern.clone(), |(near, _)| near))
     }
 
@@ -60,7 +60,11 @@ impl SoupSource<'_> {
     }
 
     /// Returns the cells to start a soup from, or `None` if it is too large to run.
-    pub(super) fn start(&self, soup: u64, settings: &Settings) -> Result<Option<InitialCells>> {
+    pub(super) fn start(
+        &self,
+        soup: u64,
+        settings: &AnalysisSettings,
+    ) -> Result<Option<InitialCells>> {
         let Some(pattern) = self.given(soup) else {
             let cells = self.spec.centered_cells(soup);
             return Ok(Some(InitialCells { cells, generations: 0, radius: 0 }));
@@ -72,14 +76,15 @@ impl SoupSource<'_> {
             return Ok(None);
         }
         let mut pattern = self.pattern(soup, settings)?;
-        let generations = u64::from(pattern.rule().alternates() && pattern.generation().is_odd());
+        let generations =
+            u64::from(pattern.rule().depends_on_parity() && pattern.generation().is_odd());
         if generations > 0 {
             let mut universe = settings.universe(&pattern)?;
             universe.advance(generations)?;
             pattern = settings.snapshot(&universe)?;
         }
-        let mut cells = settings.list(&pattern, &mut settings.meter())?;
-        let Some(bounds) = Rect::around(cells.iter().copied()) else {
+        let mut cells = settings.list_cells(&pattern, &mut settings.meter())?;
+        let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else {
             return Ok(Some(InitialCells { cells, generations, radius: 0 }));
         };
         let middle_x = bounds.left().midpoint(bounds.right());

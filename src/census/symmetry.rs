@@ -14,10 +14,10 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Error, ErrorKind, Point, Result, find_named};
 use crate::pattern::Pattern;
-use crate::rule::{Around, Family, Rule, State};
+use crate::rule::{Family, Rule, State, StateNeighborhood};
 
 /// The shape and symmetry of a soup, by Catagolue's name for it, such as `C1`, `D4_+2` or `8x32`.
 /// It parses from that name and prints as it. The default is `C1`, which is 16x16 and has no
@@ -63,7 +63,8 @@ impl BitOrder {
     pub(super) fn of(rule: &Rule) -> Self {
         // `live` has one bit for each cell of a 3x3 neighborhood.
         let mirror_has_same_result = |live: u32| {
-            let cells: Around = std::array::from_fn(|index| (live >> index & 1) as State);
+            let cells: StateNeighborhood =
+                std::array::from_fn(|index| (live >> index & 1) as State);
             let image = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|index| cells[index]);
             rule.next_state(&cells, &mut 0) == rule.next_state(&image, &mut 0)
         };
@@ -165,7 +166,7 @@ impl Symmetry {
     pub fn soup(self, rule: Rule, id: &str) -> Result<Pattern> {
         self.require_seeded()?;
         let cells = self.cells(id, BitOrder::of(&rule));
-        Settings::new().pattern(rule, cells, Count::ZERO)
+        AnalysisSettings::new().pattern(rule, cells, Count::ZERO)
     }
 
     /// Returns the rows of a `C1` soup, with bit 0 for the leftmost column. Returns `None` for any

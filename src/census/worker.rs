@@ -14,10 +14,10 @@ use super::soup_view::{BoardSoup, SoupView, UniverseSoup};
 use super::soups::{InitialCells, SoupSource};
 use super::tally::{SoupOutcome, SoupTally};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::settings::Settings;
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Point, Result, Work};
 use crate::census::boards::SoupBoards;
-use crate::engine::lock_soon;
+use crate::engine::lock_with_backoff;
 use crate::pattern::Pattern;
 
 /// The number of soups that a worker takes from the queue at a time.
@@ -47,7 +47,7 @@ impl SoupQueue {
 
     /// Removes and returns the next few soup numbers, or `None` if none are left.
     fn take(&self) -> Option<Range<u64>> {
-        let mut waiting = lock_soon(&self.0);
+        let mut waiting = lock_with_backoff(&self.0);
         let Range { start, end } = waiting.pop()?;
         let taken_end = end.min(start.saturating_add(SOUPS_PER_TAKE));
         if taken_end < end {
@@ -59,7 +59,7 @@ impl SoupQueue {
     /// Empties the queue, so that the other workers finish the soups that they have taken and then
     /// stop.
     fn close(&self) {
-        lock_soon(&self.0).clear();
+        lock_with_backoff(&self.0).clear();
     }
 }
 
@@ -68,7 +68,7 @@ impl SoupQueue {
 pub(super) fn run_worker(
     soups: &SoupSource,
     queue: &SoupQueue,
-    settings: &Settings,
+    settings: &AnalysisSettings,
     submit: &impl Fn(&mut SoupTally) -> Result<()>,
 ) -> Result<()> {
     let rule = &soups.spec.rule;
@@ -97,7 +97,7 @@ pub(super) fn run_worker(
 /// The state of one thread of a search.
 struct SoupWorker<'a> {
     soups: &'a SoupSource<'a>,
-    settings: &'a Settings,
+    settings: &'a AnalysisSettings,
     boards: SoupBoards,
     /// For each board, the record and the escaped ships of the soup on it, or `None` if the board
     /// is free.
@@ -214,7 +214,7 @@ impl SoupWorker<'_> {
             let generations = CHECK_INTERVAL - record.time % CHECK_INTERVAL;
             soup.universe.advance(generations)?;
             record.time += generations;
-            classifier.effort.meter.count(UNIVERSE_CELL_WORK * soup.population());
+            classifier.effort.meter.record_spent(UNIVERSE_CELL_WORK * soup.population());
             if let Some(outcome) = classifier.classify(&mut record, &soup)? {
                 return Ok(outcome);
             }

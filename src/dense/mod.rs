@@ -19,7 +19,7 @@ pub use step::{step_in_place, step_in_place_with};
 
 use crate::base::{Budget, Count, Error, ErrorKind, Limits, Meter, Point, Rect, Result, Work};
 use crate::pattern::Pattern;
-use crate::rule::{Rule, RuleTable, Topology};
+use crate::rule::{Rule, Topology, TwoStateTable};
 
 /// The work of stepping one cell.
 const CELL_WORK: Work = 3;
@@ -49,7 +49,7 @@ pub struct DenseBoard {
     rows: Vec<Vec<u8>>,
     /// The rule, whose grid is finite and has the same size as `rows`.
     rule: Rule,
-    table: RuleTable,
+    table: TwoStateTable,
     generation: Count,
     /// The state of empty space in this generation. It is alive only under B0.
     background: u8,

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::base::{Error, ErrorKind, Point, Result};
-use crate::rule::{Grid, Neighborhood, Rule, RuleTable, Topology};
+use crate::rule::{Grid, Neighborhood, Rule, Topology, TwoStateTable};
 
 // The values of a cell. `DYING` and `BORN` occur only between the two passes.
 pub(super) const DEAD: u8 = 0;
@@ -111,7 +111,7 @@ pub(super) fn mark_cells<Cell, Row>(
     columns: Range<usize>,
     grid: &Grid,
     wall: u8,
-    rule: &RuleTable,
+    rule: &TwoStateTable,
 ) where
     Cell: Copy + PartialEq + From<u8>,
     Row: AsRef<[Cell]> + AsMut<[Cell]>,

@@ -35,7 +35,7 @@ impl DenseBoard {
         }
         limits.check(Limit::Cells, grid.rect().area().saturating_u64())?;
         // A snapshot of a full grid is about as large as the grid.
-        meter.need_room_for(board_bytes(&grid).saturating_mul(2))?;
+        meter.require_memory(board_bytes(&grid).saturating_mul(2))?;
         let generation = pattern.generation();
         let background = rule.has_live_background(generation.clone()).into();
         let mut board =
@@ -98,7 +98,7 @@ impl Stepper for DenseBoard {
                 (grid.left() + last as i64, y),
             ))
         });
-        Rect::around(spans).map(Bounds::from)
+        Rect::bounding_box_of(spans).map(Bounds::from)
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {

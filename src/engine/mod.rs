@@ -31,11 +31,11 @@ mod streamlife;
 mod threads;
 mod tiles;
 
-pub(crate) use hashlife::{Jumper, Method, StateView, View};
+pub(crate) use hashlife::{HashLifeEngine, JumpMethod, LiveCellView, StateView};
 pub use kind::Engine;
 pub(crate) use small_board::SmallRun;
 pub(crate) use streamlife::has_passing_streams;
-pub(crate) use threads::{Threads, for_each, lock_soon};
+pub(crate) use threads::{Threads, for_each, lock_with_backoff};
 pub(crate) use tiles::Tiles;
 
 use crate::base::{Bounds, Count, Error, ErrorKind, Meter, Point, Rect, Result, Work};
@@ -59,11 +59,11 @@ pub(crate) enum CellsInPlace<'a> {
     /// The tiles of a two-state rule.
     Tiles(&'a Tiles),
     /// The quadtree of a two-state rule.
-    Tree(View<'a>),
+    Tree(LiveCellView<'a>),
     /// The tiles of any other rule.
     StateTiles(&'a dyn states::StateTiles),
     /// A quadtree of states, and a quadtree of the live cells if the engine keeps those separately.
-    StateTree(StateView<'a>, Option<View<'a>>),
+    StateTree(StateView<'a>, Option<LiveCellView<'a>>),
 }
 
 /// An engine that holds a pattern and can advance it.
@@ -131,8 +131,9 @@ pub(crate) trait Stepper: Send + Sync {
         0.0
     }
 
-    /// Returns the engine as a [`Jumper`], if it is a quadtree engine whose leaves are bits.
-    fn jumper(&mut self) -> Option<&mut Jumper> {
+    /// Returns the engine as a [`HashLifeEngine`], if it is a quadtree engine whose leaves are
+    /// bits.
+    fn jumper(&mut self) -> Option<&mut HashLifeEngine> {
         None
     }
 

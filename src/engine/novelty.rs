@@ -17,26 +17,26 @@ const TILES_PER_SAMPLE: usize = 16;
 /// The least spacing between the ids of sampled tiles.
 const MIN_ID_SPACING: usize = 8;
 
-/// Only one call of [`Novelty::observe`] in this many takes a sample.
+/// Only one call of [`NoveltyEstimator::observe`] in this many takes a sample.
 const PASSES_PER_SAMPLE: u64 = 4;
 
 /// The weight of each sampled tile in the moving average.
 const SAMPLE_WEIGHT: f32 = 1.0 / 128.0;
 
 /// A running estimate of novelty.
-pub(super) struct Novelty {
+pub(super) struct NoveltyEstimator {
     /// The table of fingerprints, indexed by hash. It is empty until the first sample.
     seen: Vec<u16>,
     /// The number of calls of [`observe`](Self::observe) so far.
     passes: u64,
     /// The fraction of recently sampled tiles whose cells were not in the table, as a moving
     /// average.
-    pub(super) share: f32,
+    pub(super) fraction: f32,
 }
 
-impl Novelty {
+impl NoveltyEstimator {
     pub(super) fn new() -> Self {
-        Self { seen: Vec::new(), passes: 0, share: 1.0 }
+        Self { seen: Vec::new(), passes: 0, fraction: 1.0 }
     }
 
     /// Updates the estimate after a pass over the tiles. `visited` has the id and the rows of each
@@ -64,7 +64,7 @@ impl Novelty {
             let is_new =
                 std::mem::replace(&mut self.seen[hash as usize % FINGERPRINTS], fingerprint)
                     != fingerprint;
-            self.share += (f32::from(u8::from(is_new)) - self.share) * SAMPLE_WEIGHT;
+            self.fraction += (f32::from(u8::from(is_new)) - self.fraction) * SAMPLE_WEIGHT;
         }
     }
 }

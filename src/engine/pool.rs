@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::base::HAS_SYSTEM;
+use crate::base::HAS_OS;
 
 /// The thread pool in which a job runs.
 #[derive(Clone, Debug)]
@@ -113,7 +113,7 @@ impl PerProcess {
 
     /// Returns the current process's pool, and calls `choose` to create it the first time.
     fn get(&self, choose: impl FnOnce() -> Pool) -> Pool {
-        if !HAS_SYSTEM {
+        if !HAS_OS {
             return Pool::None;
         }
         let current = process::id();

@@ -21,12 +21,12 @@ pub(crate) struct Recurrence {
 #[derive(Clone, Copy)]
 pub(crate) struct RecurrenceLimits {
     /// The most generations to run.
-    pub(crate) longest_period: i64,
+    pub(crate) max_period: i64,
     /// Only multiples of this count as periods. It is 2 if even and odd steps follow different
     /// rules, and otherwise 1.
     pub(crate) period_multiple: i64,
     /// The search gives up if the cluster grows to more cells than this.
-    pub(crate) most_cells: usize,
+    pub(crate) max_cells: usize,
 }
 
 /// Steps `start` until it has the same shape again, and returns `None` if it does not within
@@ -45,7 +45,7 @@ pub(crate) fn find_recurrence<E>(
 ) -> Result<Option<Recurrence>, E> {
     let mut previous = Vec::new();
     let mut current = start.to_vec();
-    for period in 1..=limits.longest_period {
+    for period in 1..=limits.max_period {
         let next = step(period - 1, &current)?;
         if period % limits.period_multiple == 0
             && let Some(displacement) = displacement(start, &next)
@@ -54,7 +54,7 @@ pub(crate) fn find_recurrence<E>(
         }
         // Cells that are the same as two steps ago will repeat those two steps forever.
         let has_settled = period > 2 && next == previous;
-        if next.is_empty() || has_settled || next.len() > limits.most_cells {
+        if next.is_empty() || has_settled || next.len() > limits.max_cells {
             break;
         }
         previous = std::mem::replace(&mut current, next);
@@ -79,7 +79,7 @@ mod tests {
     use crate::{Error, Pattern};
 
     const LIMITS: RecurrenceLimits =
-        RecurrenceLimits { longest_period: 8, period_multiple: 1, most_cells: 100 };
+        RecurrenceLimits { max_period: 8, period_multiple: 1, max_cells: 100 };
 
     /// Returns the recurrence of a Life pattern, and the number of steps taken.
     fn run(rle: &str, limits: RecurrenceLimits) -> (Option<Recurrence>, i64) {
@@ -101,8 +101,8 @@ mod tests {
     fn a_glider_is_found_only_within_the_limits() {
         let glider = "bo$2bo$3o!";
         assert_eq!(run(glider, LIMITS), (Some(Recurrence { period: 4, displacement: (1, 1) }), 4));
-        assert_eq!(run(glider, RecurrenceLimits { longest_period: 3, ..LIMITS }), (None, 3));
-        assert_eq!(run(glider, RecurrenceLimits { most_cells: 4, ..LIMITS }), (None, 1));
+        assert_eq!(run(glider, RecurrenceLimits { max_period: 3, ..LIMITS }), (None, 3));
+        assert_eq!(run(glider, RecurrenceLimits { max_cells: 4, ..LIMITS }), (None, 1));
     }
 
     #[test]

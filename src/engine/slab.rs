@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 
 pub(super) use bytemuck::Zeroable;
 
-use crate::base::{HAS_MAPS, Result, out_of_memory};
+use crate::base::{HAS_GROWABLE_MMAP, Result, out_of_memory};
 
 /// The size of a huge page.
 const HUGE_PAGE_BYTES: usize = 2 << 20;
@@ -20,7 +20,7 @@ const MIN_MAP_BYTES: usize = HUGE_PAGE_BYTES / 2;
 /// A memory map uses only the pages that are touched. On the heap, growing allocates twice the
 /// size, and the old copy exists for a moment too.
 pub(super) const fn peak_bytes(bytes: u64) -> u64 {
-    if HAS_MAPS { bytes } else { 3 * bytes }
+    if HAS_GROWABLE_MMAP { bytes } else { 3 * bytes }
 }
 
 /// An array like `Vec`, except that a failed allocation is an error instead of an abort.
@@ -169,7 +169,7 @@ impl<T: Zeroable> Slab<T> {
                 }
             }
             #[cfg(target_os = "linux")]
-            Backing::Heap(_) if HAS_MAPS && bytes >= MIN_MAP_BYTES => {
+            Backing::Heap(_) if HAS_GROWABLE_MMAP && bytes >= MIN_MAP_BYTES => {
                 let mut map = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE_BYTES))
                     .map_err(out_of_memory)?;
                 // This is only a hint, so a failure is ignored: small pages work too.

@@ -19,7 +19,7 @@
 use std::cell::RefCell;
 
 use super::instruction_set;
-use super::kernel::{Job, Lanes, Program, sound_columns};
+use super::kernel::{KernelJob, Lanes, Program, valid_columns};
 use crate::base::{Count, Result};
 use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, Tree};
@@ -94,8 +94,8 @@ impl SmallRun {
         let done = COMPILED.try_with(|compiled| {
             let mut compiled = compiled.borrow_mut();
             compiled.take_if(|(last_rule, _)| last_rule != two_state);
-            let (_, program) =
-                compiled.get_or_insert_with(|| (*two_state, Program::compile(two_state.steps())));
+            let (_, program) = compiled
+                .get_or_insert_with(|| (*two_state, Program::compile(two_state.step_tables())));
             isa.run(AdvanceBoard { board: &mut board, program, generations, odd })
         });
         // `try_with` fails only while the thread is exiting.
@@ -254,7 +254,7 @@ struct AdvanceBoard<'a> {
     odd: bool,
 }
 
-impl Job for AdvanceBoard<'_> {
+impl KernelJob for AdvanceBoard<'_> {
     /// The generations completed.
     type Output = u64;
 
@@ -382,7 +382,7 @@ impl<L: Lanes> LaneWindow<L> {
             columns = columns.or(row);
             *before = row;
         }
-        let mut near_edge = columns.and_not(L::splat(sound_columns(MARGIN)));
+        let mut near_edge = columns.and_not(L::splat(valid_columns(MARGIN)));
         for index in 0..MARGIN {
             near_edge = near_edge.or(rows[index].and(first_lane));
             near_edge = near_edge.or(rows[depth - 1 - index].and(last_lane));

@@ -88,7 +88,7 @@ impl Backoff {
 /// Locks a mutex by retrying with a [`Backoff`], and ignores poisoning. Use it for a lock that is
 /// never held for long, and whose value stays valid after a panic.
 #[inline]
-pub(crate) fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock_with_backoff<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     acquire_with_backoff(|| mutex.try_lock())
 }
 

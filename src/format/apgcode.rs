@@ -121,7 +121,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
     }
     let cells = cells_of(fields.code, &line, builder.limits)?;
     for rule in fields.rules() {
-        builder.set_rule(rule, line.place_of(rule))?;
+        builder.set_rule(rule, line.position_of(rule))?;
     }
     for remark in [fields.count, fields.remark] {
         let remark = remark.trim_matches(|character| character == '#' || is_separator(character));
@@ -197,7 +197,7 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
         return Err(line.error(&code[code.len()..], "the apgcode is cut off after a `y`"));
     }
     limits.check(Limit::Cells, population)?;
-    let stated = crate::base::text::after(prefix, "xs");
+    let stated = crate::base::text::strip_prefix_ignoring_case(prefix, "xs");
     if let Some(stated) = stated.filter(|stated| stated.parse() != Ok(population)) {
         let cause = format!(
             "the apgcode says {stated} cells but spells out {population}: it is cut off or damaged"

@@ -22,7 +22,7 @@ use super::{Document, Format, Reading, apgcode, coordinates, dblife};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Allowance, Bounds, Error, ErrorKind, Limit, Result};
 use crate::format::io::WarningKind;
-use crate::format::io::grid::{Cells, DEAD_MARKS, Grid, is_comment, is_second_board};
+use crate::format::io::grid::{CellSink, DEAD_MARKS, TextGrid, is_comment, is_second_board};
 
 /// The marks of a live cell, in groups. All live cells of a board must use marks from one group.
 const LIVE_MARKS: [&str; 8] = ["Oo*", "Xx", "#", "@", "1", "■", "█", "●"];
@@ -32,8 +32,8 @@ pub(super) fn is_mark(character: char) -> bool {
     character == '0' || DEAD_MARKS.contains(&character) || live_group_of(character).is_some()
 }
 
-/// Returns the index of the group in [`LIVE_MARKS`] that has `mark`, or `None` if it is not a live
-/// mark.
+/// Returns the index of the group in [`LIVE_MARKS`] that has `mark`, or `None` if it is not a
+/// live mark.
 fn live_group_of(mark: char) -> Option<usize> {
     LIVE_MARKS.iter().position(|group| group.contains(mark))
 }
@@ -82,7 +82,7 @@ fn read_text(
 ) -> Result<Document> {
     let is_title =
         |line: &str| coordinates::is_y_first(line).is_some() || named_rule(line).is_some();
-    let mut grid = Grid::new(text, &is_mark, is_title, builder.limits)?;
+    let mut grid = TextGrid::new(text, &is_mark, is_title, builder.limits)?;
     let rows = RowCollector::new(&Origin::default(), builder.limits);
     let mut board =
         BoardReader { builder, format, rows, dead_mark: None, live_mark: None, cell_count: 0 };
@@ -108,7 +108,7 @@ fn read_text(
         && grid.sample.get(1).is_some_and(|row| row.text().chars().count() != first.text().len());
     let has_text = document.texts().next().is_some();
     if is_banner && grid.head.last().map_or(has_text, |line| line.text().starts_with('#')) {
-        return Err(first.start.mark(comment_or_row_error()));
+        return Err(first.start.attach_to(comment_or_row_error()));
     }
     // An array's own comments are not kept, which matters only to a save that would replace the
     // file.
@@ -123,7 +123,7 @@ fn read_text(
             && text.lines().any(|line| matches!(line.setting(), Some(("P", _))));
         board.read_cells(&grid, has_blocks)
     } else if board.builder.position.is_some() {
-        Err(first.start.mark(malformed(
+        Err(first.start.attach_to(malformed(
             "a position is ambiguous above coordinates, which are absolute; remove it",
         )))
     } else {
@@ -161,7 +161,7 @@ struct BoardReader<'a> {
     cell_count: u64,
 }
 
-impl Cells for BoardReader<'_> {
+impl CellSink for BoardReader<'_> {
     const HAS_DEAD_CELLS: bool = true;
 
     fn bit_of(&mut self, mark: char) -> Result<bool> {
@@ -226,7 +226,7 @@ impl Cells for BoardReader<'_> {
             self.builder.parse_origin(line, pair)?
         };
         self.format = Format::Life105;
-        self.start_block(position).map_err(|error| line.start.mark(error))
+        self.start_block(position).map_err(|error| line.start.attach_to(error))
     }
 }
 
@@ -240,7 +240,7 @@ impl BoardReader<'_> {
 
     /// Reads the rows of `grid` as cells, and builds the document. `has_blocks` is true if the text
     /// has `#P` lines.
-    fn read_cells(mut self, grid: &Grid<'_>, has_blocks: bool) -> Result<Document> {
+    fn read_cells(mut self, grid: &TextGrid<'_>, has_blocks: bool) -> Result<Document> {
         let has_blocks = has_blocks || self.format == Format::Life105;
         let is_a_grid = self.builder.reader.reading == Some(Reading::Grid);
         let (width, height) = grid.read_cells(&mut self, has_blocks, is_a_grid)?;

@@ -13,11 +13,11 @@ use super::collection::{SharedRules, free_text};
 use super::rows::Origin;
 use super::write_helpers::{CONTINUATION_MARK, MIN_TEXT_PIECE_BYTES};
 use super::{Document, Format, Reader, directives};
-use crate::base::text::{Line, Place, malformed};
+use crate::base::text::{Line, TextPosition, malformed};
 use crate::base::{Coordinate, Count, Limits, Result, text};
 use crate::format::io::WarningKind;
 use crate::pattern::{CellTree, Pattern};
-use crate::rule::{Grid, Rule, State, WrittenRule};
+use crate::rule::{Grid, Rule, RuleString, State};
 
 /// The prefix of each line of a rule table that is embedded among a pattern's `#` lines.
 pub(crate) const TABLE_LINE_PREFIX: &str = "#@";
@@ -52,14 +52,14 @@ pub(crate) struct DocumentBuilder<'a> {
 #[derive(Clone)]
 pub(super) struct FileRule {
     /// The rule string as the file has it.
-    written: WrittenRule,
+    written: RuleString,
     /// The rule that the string means if no rule table has that name. Tables are looked up only in
     /// `finish`, because an embedded table may follow the cells.
     parsed: Option<Rule>,
     /// The highest state that the rule may have.
     max_state: State,
     /// Where the file states the rule, for error messages.
-    place: Place,
+    place: TextPosition,
 }
 
 /// A field of a [`Document`] that holds text.
@@ -94,8 +94,8 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Counts a line that holds no cells against the limit on the total size of comments.
     pub(super) fn charge_text(&mut self, line: &Line<'_>) -> Result<()> {
-        self.text_size += line.raw.len() as u64 + text::LINE_OVERHEAD;
-        text::check_size(self.text_size, self.limits).map_err(|error| line.start.mark(error))
+        self.text_size += line.raw.len() as u64 + text::LINE_OVERHEAD_BYTES;
+        text::check_size(self.text_size, self.limits).map_err(|error| line.start.attach_to(error))
     }
 
     /// Adds a `#` line that has no special meaning in the file's format. It becomes the name, the
@@ -107,7 +107,7 @@ impl<'a> DocumentBuilder<'a> {
             // Blank lines are dropped from a table wherever else it is read. Drop them here too,
             // because tables are compared by their text.
             if !rest.is_empty() {
-                let start = line.place_of(rest);
+                let start = line.position_of(rest);
                 self.embedded.push(Line { raw: rest.to_owned().into(), start });
             }
             return Ok(());
@@ -156,7 +156,7 @@ impl<'a> DocumentBuilder<'a> {
     pub(super) fn add_name(&mut self, name: &str) {
         match self.document.name {
             None => {
-                self.document.name = text::label(name);
+                self.document.name = text::clean_label(name);
                 self.last_text = Some(TextField::Name);
             }
             Some(_) => self.add_comment(name),
@@ -167,7 +167,7 @@ impl<'a> DocumentBuilder<'a> {
     pub(super) fn add_author(&mut self, author: &str) {
         match self.document.author {
             None => {
-                self.document.author = text::label(author);
+                self.document.author = text::clean_label(author);
                 self.last_text = Some(TextField::Author);
             }
             Some(_) => self.add_comment(author),
@@ -240,7 +240,7 @@ impl<'a> DocumentBuilder<'a> {
         let named = Vec::from_iter(named.map(str::to_owned));
         let result = named.iter().try_for_each(|rule| {
             self.find_rule(rule)?;
-            self.set_rule(rule, Place::START)
+            self.set_rule(rule, TextPosition::START)
         });
         // The comment may be mere prose, even in a file that this library saved. So an unusable
         // rule is only a warning, and the file still opens.
@@ -255,7 +255,7 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Records the rule `text`, which the file states at `place`. Fails if it is malformed, or
     /// differs from a rule that the file stated earlier.
-    pub(super) fn set_rule(&mut self, text: &str, place: Place) -> Result<()> {
+    pub(super) fn set_rule(&mut self, text: &str, place: TextPosition) -> Result<()> {
         let rule = self.parse_rule(text, place)?;
         let consistency = match (&self.rule, &rule.parsed) {
             (Some(FileRule { parsed: Some(earlier), .. }), Some(later)) => {
@@ -266,7 +266,7 @@ impl<'a> DocumentBuilder<'a> {
                 check_consistent("rule", earlier.as_ref(), &rule.written.text())
             }
         };
-        consistency.map_err(|error| place.mark(error))?;
+        consistency.map_err(|error| place.attach_to(error))?;
         // If the file gives both a name and a notation, such as `Move` and `B368/S245`, keep the
         // name, because only a name can refer to a rule table.
         let earlier_is_name = self.rule.as_ref().is_some_and(|earlier| earlier.written.is_name());
@@ -280,7 +280,7 @@ impl<'a> DocumentBuilder<'a> {
     ///
     /// Parsing a rule takes longer than reading a small pattern, so the last result is cached for
     /// the next pattern in the file.
-    fn parse_rule(&mut self, text: &str, place: Place) -> Result<FileRule> {
+    fn parse_rule(&mut self, text: &str, place: TextPosition) -> Result<FileRule> {
         let mut last = self.shared.last_stated();
         if let Some(rule) = last.as_ref().filter(|rule| rule.written.text() == text) {
             self.max_state = self.max_state.max(rule.max_state);
@@ -288,9 +288,9 @@ impl<'a> DocumentBuilder<'a> {
         }
         let (written, max_state) = self.written_rule(text, place)?;
         self.max_state = self.max_state.max(max_state);
-        let parsed = match written.spelled() {
+        let parsed = match written.resolve_without_tables() {
             Err(_) if self.reader.overrides_rule() => None,
-            parsed => parsed.map_err(|error| place.mark(error))?,
+            parsed => parsed.map_err(|error| place.attach_to(error))?,
         };
         Ok(last.insert(FileRule { written, parsed, max_state, place }).clone())
     }
@@ -303,7 +303,11 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Raises `max_state` to allow the states of the rule `text`, without recording it as the
     /// file's rule. MCell needs this, because a later line may still add a grid to the rule.
-    pub(super) fn allow_states_of(&mut self, text: &str, place: Place) -> Result<WrittenRule> {
+    pub(super) fn allow_states_of(
+        &mut self,
+        text: &str,
+        place: TextPosition,
+    ) -> Result<RuleString> {
         let (written, max_state) = self.written_rule(text, place)?;
         self.max_state = self.max_state.max(max_state);
         Ok(written)
@@ -311,13 +315,13 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Returns the rule string `text` with its grid parsed, and the highest state that the rule may
     /// have.
-    fn written_rule(&self, text: &str, place: Place) -> Result<(WrittenRule, State)> {
-        let written =
-            WrittenRule::new(&text::one_line(text.trim())).map_err(|error| place.mark(error))?;
-        let states = match written.most_states() {
+    fn written_rule(&self, text: &str, place: TextPosition) -> Result<(RuleString, State)> {
+        let written = RuleString::new(&text::one_line(text.trim()))
+            .map_err(|error| place.attach_to(error))?;
+        let states = match written.max_states() {
             // The user overrides the file's rule, so a malformed one is no error.
             Err(_) if self.reader.overrides_rule() => 256,
-            states => states.map_err(|error| place.mark(error))?,
+            states => states.map_err(|error| place.attach_to(error))?,
         };
         Ok((written, (states - 1) as State))
     }
@@ -325,9 +329,9 @@ impl<'a> DocumentBuilder<'a> {
     /// Records the generation in `text`, which is a slice of `line`. Fails if the file stated a
     /// different one earlier.
     pub(super) fn set_generation(&mut self, line: &Line<'_>, text: &str) -> Result<()> {
-        let generation = line.count(text.trim(), self.limits)?;
+        let generation = line.parse_count(text.trim(), self.limits)?;
         check_consistent("generation", self.generation.as_ref(), &generation)
-            .map_err(|error| line.place_of(text).mark(error))?;
+            .map_err(|error| line.position_of(text).attach_to(error))?;
         self.generation = Some(generation);
         Ok(())
     }
@@ -335,7 +339,10 @@ impl<'a> DocumentBuilder<'a> {
     /// Parses the position `x y` or `x,y` in `text`, which is a slice of `line`.
     pub(super) fn parse_origin(&self, line: &Line<'_>, text: &str) -> Result<Origin> {
         let [x, y] = line.pair(text)?;
-        Ok(Origin { x: line.coordinate(x, self.limits)?, y: line.coordinate(y, self.limits)? })
+        Ok(Origin {
+            x: line.parse_coordinate(x, self.limits)?,
+            y: line.parse_coordinate(y, self.limits)?,
+        })
     }
 
     /// Combines `cells` with the rule, generation and text that were read, and returns the
@@ -369,7 +376,7 @@ impl<'a> DocumentBuilder<'a> {
         };
         let rule = self.find_rule(written.text());
         rule.and_then(|rule| Pattern::from_tree(cells, rule, Count::ZERO))
-            .map_err(|error| place.mark(error))
+            .map_err(|error| place.attach_to(error))
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::rows::Origin;
 use crate::base::{Allowance, Bounds, Limits, Point, Rect, Result, out_of_memory};
-use crate::pattern::tree::{Block, Run, for_each_run};
+use crate::pattern::tree::{Block, CellRun, for_each_run};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::State;
 
@@ -47,7 +47,7 @@ impl CellBox {
     }
 
     /// Replaces the contents of `states` with the state of each cell in `run`.
-    pub(super) fn copy_states(&self, run: Run, states: &mut Vec<State>) -> Result<()> {
+    pub(super) fn copy_states(&self, run: CellRun, states: &mut Vec<State>) -> Result<()> {
         let length = usize::try_from(run.length).map_err(out_of_memory)?;
         states.clear();
         states.try_reserve(length).map_err(out_of_memory)?;
@@ -70,7 +70,7 @@ impl CellBox {
 
     /// Calls `visit` with each maximal horizontal run of cells that are not in state 0, in reading
     /// order. A run's position is relative to the box's top-left cell.
-    pub(super) fn for_each_run(&self, visit: &mut impl FnMut(Run) -> Result<()>) -> Result<()> {
+    pub(super) fn for_each_run(&self, visit: &mut impl FnMut(CellRun) -> Result<()>) -> Result<()> {
         for_each_run(self.cells.occupied(), self.rect, visit)
     }
 }

@@ -17,7 +17,7 @@ use super::plaintext::read_comment;
 use super::{Document, Format, Reading};
 use crate::base::text::{Line, is_blank, malformed, quoted};
 use crate::base::{Allowance, Error, Limit, Point, Remedy, Result};
-use crate::format::io::grid::{BlankLine, Grid, Item, is_gap, title_or_row};
+use crate::format::io::grid::{BlankLine, GridItem, TextGrid, ambiguous_title_error, is_gap};
 use crate::pattern::tree::BlockWriter;
 
 /// Splits `text` into fields at `separator`, or at blanks if there is no separator.
@@ -71,7 +71,7 @@ pub(super) fn is_y_first(line: &str) -> Option<bool> {
 
 /// Returns the line that may be the header of the rows. That is the last title, or the last comment
 /// if there is no title or if only the comment names x and y.
-fn header<'a>(grid: &'a Grid<'_>, builder: &'a DocumentBuilder<'_>) -> &'a str {
+fn header<'a>(grid: &'a TextGrid<'_>, builder: &'a DocumentBuilder<'_>) -> &'a str {
     let comment = builder.document.comments.last().map_or("", String::as_str);
     let title = grid.titles.last().map(Line::text);
     title
@@ -92,7 +92,7 @@ fn ambiguity_error(cause: &str) -> Error {
 
 /// Returns whether the rows of `grid` are coordinates rather than cells, or an error if they could
 /// be either. `builder` must already hold the comments and titles above the rows.
-pub(super) fn is_list(grid: &Grid<'_>, builder: &DocumentBuilder<'_>) -> Result<bool> {
+pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Result<bool> {
     let comments = &builder.document.comments;
     let first = &grid.sample[0];
     let above = header(grid, builder);
@@ -136,7 +136,7 @@ pub(super) fn is_list(grid: &Grid<'_>, builder: &DocumentBuilder<'_>) -> Result<
     } else if is_a_grid {
         Ok(false)
     } else {
-        Err(first.start.mark(ambiguity_error(
+        Err(first.start.attach_to(ambiguity_error(
             "two columns of 0 and 1 are either a grid or a list of coordinates; choose the \
              reading `grid` or `coordinates`",
         )))
@@ -146,7 +146,7 @@ pub(super) fn is_list(grid: &Grid<'_>, builder: &DocumentBuilder<'_>) -> Result<
 /// Returns whether the text `above` the rows is a header whose columns are not x and y. Words
 /// separated only by single blanks count as prose rather than a header, except in a title of
 /// exactly two words.
-fn is_other_header(grid: &Grid<'_>, above: &str) -> bool {
+fn is_other_header(grid: &TextGrid<'_>, above: &str) -> bool {
     let above = above.trim_matches(is_gap);
     let words = above.split(is_gap).filter(|word| !word.is_empty()).count();
     let has_separator = above.contains([',', ';', '\t']);
@@ -163,7 +163,7 @@ fn is_other_header(grid: &Grid<'_>, above: &str) -> bool {
 }
 
 /// Reads the rows of `grid` as the coordinates of live cells.
-pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
+pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
     let above = header(grid, &builder).to_owned();
     let comments = &mut builder.document.comments;
     let y_first = is_y_first(&above);
@@ -191,8 +191,10 @@ pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<
         |_| false,
         |item| {
             let row = match item {
-                Item::Comment(line) => return read_comment(&line, &mut builder, Format::Life106),
-                Item::Row(row) | Item::Blank(row) => row,
+                GridItem::Comment(line) => {
+                    return read_comment(&line, &mut builder, Format::Life106);
+                }
+                GridItem::Row(row) | GridItem::Blank(row) => row,
             };
             let [x, y] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
                 let cause =
@@ -223,7 +225,7 @@ pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<
     {
         let advice = "remove it, or read the file as coordinates to take every pair as a cell";
         if last == [-1, -1] {
-            return Err(place.mark(ambiguity_error(&format!(
+            return Err(place.attach_to(ambiguity_error(&format!(
                 "the last pair, -1 -1, is either a cell or marks the end; {advice}"
             ))));
         }
@@ -236,7 +238,7 @@ pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<
         if y_first.is_none()
             && (fits_in([a, b]) || fits_in([b, a]) || (fits_in([a, a]) && b == count as i64 - 1))
         {
-            return Err(grid.sample[0].start.mark(ambiguity_error(&format!(
+            return Err(grid.sample[0].start.attach_to(ambiguity_error(&format!(
                 "the first pair is either a cell or the board's size; {advice}"
             ))));
         }
@@ -245,13 +247,13 @@ pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<
 }
 
 /// Fails if a title could be a mistyped pair, or is a header of other columns than x and y.
-fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<()> {
+fn check_titles(grid: &TextGrid<'_>, above: &str, is_declared_list: bool) -> Result<()> {
     for title in &grid.titles {
         let text = title.text();
         let values = fields(text.rsplit([':', '=']).next().unwrap_or(text), grid.separator).take(2);
         let needed = if grid.separator.is_some() && text.contains([',', ';']) { 1 } else { 2 };
         if values.filter(|value| value.parse::<f64>().is_ok()).count() >= needed {
-            return Err(title_or_row(title));
+            return Err(ambiguous_title_error(title));
         }
         if is_y_first(text).is_some() && fields(&grid.sample[0].raw, grid.separator).count() > 2 {
             let cause = "this header names more columns than x and y, but a list of live cells has \
@@ -269,7 +271,7 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<
             .last()
             .unwrap_or(&grid.sample[0])
             .start
-            .mark(ambiguity_error(&cause)));
+            .attach_to(ambiguity_error(&cause)));
     }
     Ok(())
 }
@@ -278,7 +280,7 @@ fn check_titles(grid: &Grid<'_>, above: &str, is_declared_list: bool) -> Result<
 fn whole_number(row: &Line<'_>, field: &str, separator: Option<char>) -> Result<i64> {
     /// A float of this size or more may have been rounded.
     const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
-    row.small_coordinate(field).or_else(|error| {
+    row.parse_i64(field).or_else(|error| {
         // Locales that separate fields with semicolons use a point to group thousands, so there
         // `1.000` is not 1.
         let float = number(field).filter(|value| {

@@ -18,7 +18,7 @@ use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
 use crate::base::Result;
 use crate::base::text::{Line, malformed};
-use crate::format::io::grid::{BlankLine, Grid, Item};
+use crate::format::io::grid::{BlankLine, GridItem, TextGrid};
 
 /// Returns the moves in a line such as `2k3h@!`, or `None` if it is another kind of line.
 fn moves_of(line: &str) -> Option<&str> {
@@ -31,7 +31,7 @@ fn moves_of(line: &str) -> Option<&str> {
 
 /// Returns whether `grid` has a row that only dblife has: a line of moves, or a row with counts in
 /// a file that starts with a `!` comment.
-pub(super) fn is_dblife(grid: &Grid<'_>) -> bool {
+pub(super) fn is_dblife(grid: &TextGrid<'_>) -> bool {
     let has_comment = grid.head.first().is_some_and(|line| line.text().starts_with('!'));
     grid.sample.iter().map(Line::text).any(|row| {
         let has_counts =
@@ -52,7 +52,7 @@ fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
                 .error(digits, "this count has nothing to count: the file is cut off or damaged"))
         }
         ("", mark) => Ok((1, mark)),
-        (digits, mark) => match line.small_coordinate(digits)? {
+        (digits, mark) => match line.parse_i64(digits)? {
             0 => {
                 Err(line.error(digits, "a count of 0 is ambiguous: programs read it as 0 or as 1"))
             }
@@ -62,17 +62,17 @@ fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
 }
 
 /// Reads the rows of `grid` as dblife.
-pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
+pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
     let mut rows = RowCollector::new(&Origin::default(), builder.limits);
     let mut origin = builder.position.clone().unwrap_or_default();
     grid.for_each_row(
         BlankLine::DeadRow,
         |_| false,
         |item| match item {
-            Item::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),
+            GridItem::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),
             // A blank line is a dead row, except before the first row.
-            Item::Blank(_) => rows.go_down((rows.row() > 0).into()),
-            Item::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
+            GridItem::Blank(_) => rows.go_down((rows.row() > 0).into()),
+            GridItem::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
                 Some(moves) => apply_moves(&line, moves, &mut origin),
                 None => read_row(&line, &mut rows),
             },
@@ -88,7 +88,7 @@ pub(super) fn read(grid: &Grid<'_>, mut builder: DocumentBuilder<'_>) -> Result<
 fn apply_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> {
     for step in moves.split_inclusive(char::is_alphabetic) {
         let (digits, key) = step.split_at(step.trim_end_matches(char::is_alphabetic).len());
-        let count = if digits.is_empty() { 1 } else { line.small_coordinate(digits)? }.into();
+        let count = if digits.is_empty() { 1 } else { line.parse_i64(digits)? }.into();
         match key {
             "h" => origin.x = &origin.x - &count,
             "l" => origin.x = &origin.x + &count,
@@ -107,7 +107,8 @@ fn read_row(line: &Line<'_>, rows: &mut RowCollector<'_>) -> Result<()> {
         if !matches!(mark, "." | "O" | "o" | "*") {
             return Err(line.error(mark, format!("unexpected character '{mark}' in a dblife row")));
         }
-        rows.push_run(mark != ".", count.unsigned_abs()).map_err(|error| line.start.mark(error))?;
+        rows.push_run(mark != ".", count.unsigned_abs())
+            .map_err(|error| line.start.attach_to(error))?;
     }
     rows.go_down(1)
 }

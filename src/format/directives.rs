@@ -10,7 +10,7 @@
 
 use super::Document;
 use super::tags::is_rule;
-use crate::base::text::{Line, after, is_blank};
+use crate::base::text::{Line, is_blank, strip_prefix_ignoring_case};
 use crate::base::{Error, ErrorKind, Result};
 use crate::format::io::WarningKind;
 
@@ -20,7 +20,10 @@ use crate::format::io::WarningKind;
 /// the name of a rule table.
 pub(super) fn named_rule(comment: &str) -> Option<&str> {
     let comment = comment.trim();
-    let Some(rest) = after(comment, "Rules").or(after(comment, "Rule")).map(str::trim_start) else {
+    let Some(rest) = strip_prefix_ignoring_case(comment, "Rules")
+        .or(strip_prefix_ignoring_case(comment, "Rule"))
+        .map(str::trim_start)
+    else {
         return (comment.to_ascii_uppercase().contains("/S") && is_rule(comment))
             .then_some(comment);
     };
@@ -51,7 +54,7 @@ pub(super) fn reject_include(line: &Line<'_>) -> Result<()> {
     }
     let cause = "`#I` includes the cells of another file, which is not supported; remove the line, \
                  and combine the two patterns";
-    Err(line.start.mark(Error::new(ErrorKind::Unsupported, cause)))
+    Err(line.start.attach_to(Error::new(ErrorKind::Unsupported, cause)))
 }
 
 /// Adds a warning if the comments hold a LifeViewer script, between `[[` and `]]`, with a command

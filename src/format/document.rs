@@ -113,12 +113,12 @@ impl Document {
 
     /// Sets the name, or clears it if `name` is blank. Line breaks become spaces.
     pub fn with_name(self, name: impl AsRef<str>) -> Self {
-        Self { name: text::label(name.as_ref()), ..self }
+        Self { name: text::clean_label(name.as_ref()), ..self }
     }
 
     /// Sets the author, or clears it if `author` is blank. Line breaks become spaces.
     pub fn with_author(self, author: impl AsRef<str>) -> Self {
-        Self { author: text::label(author.as_ref()), ..self }
+        Self { author: text::clean_label(author.as_ref()), ..self }
     }
 
     /// Replaces the comments. A comment that has several lines becomes several comments.

@@ -19,7 +19,7 @@ use super::write_helpers::write_text;
 use super::{Document, Format};
 use crate::base::text::Source;
 use crate::base::{Allowance, Limit, Point, Result};
-use crate::format::io::grid::{is_name, second_board};
+use crate::format::io::grid::{is_name, second_board_error};
 use crate::pattern::tree::BlockWriter;
 
 /// Reads the lines that follow `#Life 1.06`.
@@ -38,7 +38,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
         }
         let Some(line) = source.next_line()? else { break };
         if is_name(line.text()) && cell_count > 0 {
-            return Err(line.start.mark(second_board("this name follows cells")));
+            return Err(line.start.attach_to(second_board_error("this name follows cells")));
         }
         if line.text().starts_with('#') {
             read_life_comment(&line, &mut builder, Format::Life106)?;
@@ -46,7 +46,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
         }
         let [x, y] = line.pair(line.text())?;
         cell_count += 1;
-        push(Point::new(line.small_coordinate(x)?, line.small_coordinate(y)?), cell_count)?;
+        push(Point::new(line.parse_i64(x)?, line.parse_i64(y)?), cell_count)?;
     }
     builder.finish(cells.finish()?, Format::Life106)
 }

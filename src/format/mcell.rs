@@ -17,10 +17,12 @@ use super::builder::DocumentBuilder;
 use super::rle::BodyDecoder;
 use super::rows::{Origin, RowCollector};
 use super::{Document, Format};
-use crate::base::text::{Line, Place, Source, after, malformed, quoted};
+use crate::base::text::{
+    Line, Source, TextPosition, malformed, quoted, strip_prefix_ignoring_case,
+};
 use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Rect, Result};
 use crate::pattern::tree;
-use crate::rule::{Refusal, State};
+use crate::rule::{RuleError, State};
 
 /// The rules of MCell's game "Rules table" that are supported, as each rule's name and its table. A
 /// table is three settings, and then a row of ten next states for each state. Zeros at the end are
@@ -105,7 +107,7 @@ fn read_runs<'a>(
         };
         let (used, result) =
             body.feed(&Vec::from_iter(value.bytes().map_while(as_rle)), builder.max_state);
-        result.map_err(|error| line.place_of(&value[used..]).mark(error))?;
+        result.map_err(|error| line.position_of(&value[used..]).attach_to(error))?;
         if let Some(found) = value[used..].chars().next() {
             let cause = format!("unexpected character {found:?} among the MCell cells");
             return Err(line.error(&value[used..], cause));
@@ -160,23 +162,23 @@ impl StateMapping {
     }
 }
 
-/// The values of the keyword lines so far. Each `Place` says where a value was given, for error
-/// messages.
+/// The values of the keyword lines so far. Each `TextPosition` says where a value was given, for
+/// error messages.
 #[derive(Default)]
 struct McellSettings {
-    game: Option<(String, Place)>,
-    rule: Option<(String, Place)>,
+    game: Option<(String, TextPosition)>,
+    rule: Option<(String, TextPosition)>,
     /// Golly's name for the rule, which overrides the game and the rule.
-    golly: Option<(String, Place)>,
+    golly: Option<(String, TextPosition)>,
     /// The width and height from `#BOARD`.
-    board: Option<(Count, Count, Place)>,
+    board: Option<(Count, Count, TextPosition)>,
     /// Whether the board is a torus.
     wraps: bool,
     /// Whether the palette is so large that the age of a cell may take two letters.
     has_many_colors: bool,
     /// The first active `#DIV` line. Such a "diversity" makes MCell add or remove cells during the
     /// run.
-    diversity: Option<Place>,
+    diversity: Option<TextPosition>,
     /// Whether `#DIV #SYSTEM` has switched off all diversities.
     diversities_are_off: bool,
 }
@@ -185,7 +187,7 @@ impl McellSettings {
     /// Reads any keyword line other than `#L`.
     fn read_line(&mut self, line: &Line<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
         let (tag, value) = split_keyword(line).unwrap_or_default();
-        let place = line.place_of(value);
+        let place = line.position_of(value);
         let value = value.trim();
         match tag.to_ascii_uppercase().as_str() {
             "GAME" => self.game = Some((value.to_owned(), place)),
@@ -196,7 +198,7 @@ impl McellSettings {
                 let (width, height) =
                     sides.ok_or_else(|| line.error(value, "expected a board such as 60x40"))?;
                 let [width, height] =
-                    [width, height].map(|side| line.count(side.trim(), builder.limits));
+                    [width, height].map(|side| line.parse_count(side.trim(), builder.limits));
                 self.board = Some((width?, height?, place));
             }
             "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
@@ -206,7 +208,7 @@ impl McellSettings {
             "DIV" => {
                 let is_active =
                     value.split(',').any(|field| field.trim().eq_ignore_ascii_case("act=1"));
-                if after(value, "#SYSTEM").is_some() {
+                if strip_prefix_ignoring_case(value, "#SYSTEM").is_some() {
                     self.diversities_are_off = !is_active;
                 } else if is_active {
                     self.diversity.get_or_insert(line.start);
@@ -220,7 +222,7 @@ impl McellSettings {
 
     /// Returns the rule that the file states, as a string that this library can parse. Fails if the
     /// game is not supported.
-    fn rule(&self) -> Result<Option<(&str, Place)>> {
+    fn rule(&self) -> Result<Option<(&str, TextPosition)>> {
         let stated = self.golly.as_ref().or(self.rule.as_ref());
         let stated = stated.map(|(rule, place)| (rule.as_str(), *place));
         let rule = stated.map_or("", |(rule, _)| rule);
@@ -233,7 +235,7 @@ impl McellSettings {
             (None, _, Some(name)) => Ok(stated.map(|(_, place)| (name, place))),
             (None, Some((game, place)), _) if !is_known(game) => {
                 let family = format!("rule of the game {}", quoted(game));
-                Err(place.mark(Refusal::family(&family).naming(rule)))
+                Err(place.attach_to(RuleError::unsupported_family(&family).into_error(rule)))
             }
             _ => Ok(stated),
         }
@@ -267,7 +269,7 @@ impl McellSettings {
         if let Some((rule, place)) = self.rule()? {
             let written = builder.allow_states_of(rule, place)?;
             states = match written.is_name() {
-                false => written.most_states().ok(),
+                false => written.max_states().ok(),
                 // A rule that is not found yet may be embedded further on. If not, the error comes
                 // at the end.
                 true if builder.embedded.is_empty() => {
@@ -288,7 +290,7 @@ impl McellSettings {
         if let Some(place) = self.diversity.filter(|_| !self.diversities_are_off) {
             let cause = "this `#DIV` line has MCell change cells during the run, which is \
                          not supported; remove it";
-            return Err(place.mark(Error::new(ErrorKind::Unsupported, cause)));
+            return Err(place.attach_to(Error::new(ErrorKind::Unsupported, cause)));
         }
         let stated = self.rule()?;
         let board =

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use super::collection::{first_bytes, is_zip};
 use super::io::grid::is_second_board;
-use super::io::{WarningKind, rehearse_write};
+use super::io::{WarningKind, check_can_write_file};
 use super::{Document, Reader, Reading};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
@@ -28,7 +28,7 @@ use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 /// A file may not be replaced if reading it skips some of its content, as with a file of several
 /// patterns.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
-    rehearse_write(path.as_ref())?;
+    check_can_write_file(path.as_ref())?;
     replaceable_document(path.as_ref(), &Limits::default()).map(drop)
 }
 

@@ -19,8 +19,8 @@ use super::tags::{is_number, is_pair};
 use super::write_helpers::write_text;
 use super::{Document, Format};
 use crate::base::Result;
-use crate::base::text::{Line, after};
-use crate::format::io::grid::second_board;
+use crate::base::text::{Line, strip_prefix_ignoring_case};
+use crate::format::io::grid::second_board_error;
 use crate::rule::Rule;
 
 /// Reads a comment that starts with `!`, `#` or `//`, or a title above the rows, into `builder`.
@@ -41,19 +41,21 @@ pub(super) fn read_comment(
     if builder.try_continue_text(line, "!+") {
         return Ok(());
     }
-    let value_of = |label| after(comment, label).map(str::trim).filter(|value| !value.is_empty());
+    let value_of = |label| {
+        strip_prefix_ignoring_case(comment, label).map(str::trim).filter(|value| !value.is_empty())
+    };
     if let Some(rule) = value_of("Rule:").filter(|_| line.text().starts_with('!')) {
-        builder.set_rule(named_rule(comment).unwrap_or(rule), line.place_of(rule))?;
+        builder.set_rule(named_rule(comment).unwrap_or(rule), line.position_of(rule))?;
     } else if let Some(generation) = value_of("Generation:").filter(|value| is_number(value)) {
         builder.set_generation(line, generation)?;
     } else if let Some(pair) = value_of("Position:").filter(|value| is_pair(value)) {
         let position = builder.parse_origin(line, pair)?;
         check_consistent("position", builder.position.as_ref(), &position)
-            .map_err(|error| line.start.mark(error))?;
+            .map_err(|error| line.start.attach_to(error))?;
         builder.position = Some(position);
-    } else if let Some(name) = after(comment, "Name:") {
+    } else if let Some(name) = strip_prefix_ignoring_case(comment, "Name:") {
         builder.add_name(name);
-    } else if let Some(author) = after(comment, "Author:") {
+    } else if let Some(author) = strip_prefix_ignoring_case(comment, "Author:") {
         builder.add_author(author);
     } else {
         builder.add_comment(comment.strip_prefix(' ').unwrap_or(comment));
@@ -73,7 +75,7 @@ pub(super) fn read_life_comment(
         Some(("N" | "n", "")) if format != Format::Plaintext => {
             builder.set_rule("B3/S23", line.start)
         }
-        Some(("R" | "r", rule)) => builder.set_rule(rule, line.place_of(rule)),
+        Some(("R" | "r", rule)) => builder.set_rule(rule, line.position_of(rule)),
         Some(("P" | "p", pair)) if !pair.is_empty() => Err(line.error(
             pair,
             "`#P` is ambiguous among coordinates: either it moves the cells, or they are absolute",
@@ -81,8 +83,8 @@ pub(super) fn read_life_comment(
         Some(("G" | "g", generation)) if is_number(generation) => {
             builder.set_generation(line, generation)
         }
-        _ if after(line.text(), "#Life 1.0").is_some() => {
-            Err(line.start.mark(second_board("this line names a format again")))
+        _ if strip_prefix_ignoring_case(line.text(), "#Life 1.0").is_some() => {
+            Err(line.start.attach_to(second_board_error("this line names a format again")))
         }
         _ => builder.add_hash_line(line),
     }

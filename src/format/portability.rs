@@ -48,7 +48,7 @@ pub(super) fn misread_warning(
         {
             Some("Golly would split rows as long as these; RLE has no such limit")
         }
-        Format::Macrocell if rule.flashes() => {
+        Format::Macrocell if rule.has_alternating_background() => {
             Some("Golly cannot open macrocell under a rule with B0 and without S8; it can open RLE")
         }
         _ => None,

@@ -17,10 +17,12 @@ use super::{
     Document, Format, Reader, Reading, apgcode, board, directives, life106, macrocell, mcell,
     sniff, stored,
 };
-use crate::base::text::{AfterBlock, Line, Source, after, from_bytes, malformed, needs_files};
+use crate::base::text::{
+    AfterBlock, Line, Source, from_bytes, malformed, needs_files, strip_prefix_ignoring_case,
+};
 use crate::base::{Error, ErrorKind, Limits, Result};
 use crate::format::io::WarningKind;
-use crate::format::io::grid::{WINDOW, is_comment, is_error_cell, starts_row};
+use crate::format::io::grid::{DETECTION_WINDOW_BYTES, is_comment, is_error_cell, starts_row};
 use crate::pattern::Pattern;
 
 /// How many `#` lines at the top of a file are tested for being rows of a picture drawn in `#`.
@@ -224,12 +226,12 @@ pub(super) fn read_pattern(
     format: Option<Format>,
 ) -> Result<Document> {
     let mut header = RleHeader::default();
-    let end = source.place().line + heading_lines;
-    while heading_lines > 0 && source.skip_blanks()?.is_some() && source.place().line < end {
+    let end = source.position().line + heading_lines;
+    while heading_lines > 0 && source.skip_blanks()?.is_some() && source.position().line < end {
         let line = source.line()?;
         let comment = after_code_tag(line.text());
         if comment.starts_with('#') {
-            let start = line.place_of(comment);
+            let start = line.position_of(comment);
             header.read_comment(&Line { raw: comment.into(), start }, &mut builder)?;
         } else {
             builder.charge_text(&line)?;
@@ -252,7 +254,7 @@ fn skip_text_before_header(
     source: &mut Source<'_>,
     builder: &mut DocumentBuilder<'_>,
 ) -> Result<()> {
-    let start = source.place();
+    let start = source.position();
     let bytes = peek_line(source, 0)?;
     let line = from_bytes(bytes);
     let header = after_code_tag(&line);
@@ -280,8 +282,8 @@ fn find_format(
         return Ok(format);
     }
     let start = source.peek_past_blanks()?.0;
-    let bytes = &source.peek(start + WINDOW)?[start..];
-    sniff::format_of(&bytes[..bytes.len().min(WINDOW)])
+    let bytes = &source.peek(start + DETECTION_WINDOW_BYTES)?[start..];
+    sniff::format_of(&bytes[..bytes.len().min(DETECTION_WINDOW_BYTES)])
 }
 
 /// Calls the reader for `format` on the rest of `source`. `header` and `builder` hold what the
@@ -333,8 +335,8 @@ fn format_from_hash_lines(
 ) -> Result<Option<Format>> {
     let mut row_checks_left = MAX_HASH_ROW_CHECKS;
     while let (blank_bytes, Some('#')) = source.peek_past_blanks()? {
-        let bytes = &source.peek(blank_bytes + WINDOW)?[blank_bytes..];
-        let bytes = &bytes[..bytes.len().min(WINDOW)];
+        let bytes = &source.peek(blank_bytes + DETECTION_WINDOW_BYTES)?[blank_bytes..];
+        let bytes = &bytes[..bytes.len().min(DETECTION_WINDOW_BYTES)];
         let line = from_bytes(&bytes[..memchr::memchr(b'\n', bytes).unwrap_or(bytes.len())]);
         // A CSV file may start with a spreadsheet error such as `#N/A`, and a picture may start
         // with a row whose live cells are `#`.
@@ -352,12 +354,14 @@ fn format_from_hash_lines(
             return Ok(Some(Format::MCell));
         }
         let line = source.line()?;
-        match after(line.text(), "#Life").map(str::trim_start) {
+        match strip_prefix_ignoring_case(line.text(), "#Life").map(str::trim_start) {
             Some(version) if version.starts_with("1.05") => return Ok(Some(Format::Life105)),
             Some(version) if version.starts_with("1.06") => return Ok(Some(Format::Life106)),
             Some(version) if version.contains('.') && version.parse::<f32>().is_ok() => {
                 let cause = format!("Life {version} is not supported; versions 1.05 and 1.06 are");
-                return Err(line.place_of(version).mark(Error::new(ErrorKind::Unsupported, cause)));
+                return Err(line
+                    .position_of(version)
+                    .attach_to(Error::new(ErrorKind::Unsupported, cause)));
             }
             _ => header.read_comment(&line, builder)?,
         }

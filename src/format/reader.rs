@@ -11,7 +11,7 @@ use super::{Document, Reading};
 use crate::base::text::{Line, malformed, quoted};
 use crate::base::{Allowance, Count, Error, Limits, Result};
 use crate::pattern::{CellTree, Pattern};
-use crate::rule::{BOUNDARY, Lookup, Rule, WrittenRule, has_any_table};
+use crate::rule::{BOUNDARY, Rule, RuleLookup, RuleString, has_any_table};
 
 /// Reads a pattern file of any format and any rule, with options that
 /// [`Document::open`](crate::Document::open) does not take.
@@ -153,8 +153,8 @@ impl Reader {
 
     /// Returns the places to search for a rule table. `embedded` has the lines of any tables in the
     /// pattern's own text.
-    pub(super) fn lookup<'a>(&'a self, embedded: &'a [Line<'a>]) -> Lookup<'a> {
-        Lookup { embedded, collection: None, folders: &self.folders, limits: &self.limits }
+    pub(super) fn lookup<'a>(&'a self, embedded: &'a [Line<'a>]) -> RuleLookup<'a> {
+        RuleLookup { embedded, collection: None, folders: &self.folders, limits: &self.limits }
     }
 
     /// Returns a copy of this reader in which the overriding rule is already parsed, if that needs
@@ -163,8 +163,8 @@ impl Reader {
     pub(super) fn with_rule_parsed(&self) -> Result<Self> {
         let parsed = match &self.rule {
             Some(RuleOverride::Named(text)) => {
-                let written = WrittenRule::new(text)?;
-                written.spelled()?.filter(|_| !written.is_name())
+                let written = RuleString::new(text)?;
+                written.resolve_without_tables()?.filter(|_| !written.is_name())
             }
             _ => None,
         };
@@ -196,7 +196,7 @@ impl Reader {
     pub(super) fn apply_rule_override(
         &self,
         cells: &CellTree,
-        written: Option<&WrittenRule>,
+        written: Option<&RuleString>,
         embedded: &[Line<'_>],
         find: impl FnOnce(&str) -> Result<Rule>,
         document: &mut Document,
@@ -214,13 +214,13 @@ impl Reader {
                 return Ok(None);
             }
             Some(RuleOverride::Resolved(rule)) => rule.clone(),
-            Some(RuleOverride::Named(text)) => find(text).map_err(Error::with_final_place)?,
+            Some(RuleOverride::Named(text)) => find(text).map_err(Error::with_final_position)?,
         };
         // When a History or Super pattern gets a two-state rule, keep only its live cells, which
         // are those in odd states.
         let cells = match cells {
             CellTree::States(states)
-                if rule.is_two_state() && written.is_some_and(WrittenRule::is_marked) =>
+                if rule.is_two_state() && written.is_some_and(RuleString::is_marked) =>
             {
                 if states.states_present().contains(&BOUNDARY) {
                     let message = format!(
@@ -228,11 +228,13 @@ impl Reader {
                     );
                     document.warn(WarningKind::Ignored, message);
                 }
-                states.picked(|state| state % 2 == 1, &Allowance::unmetered(&self.limits))?.into()
+                states
+                    .pick_cells(|state| state % 2 == 1, &Allowance::unmetered(&self.limits))?
+                    .into()
             }
             _ => cells.clone(),
         };
-        Pattern::from_tree(cells, rule, Count::ZERO).map(Some).map_err(Error::with_final_place)
+        Pattern::from_tree(cells, rule, Count::ZERO).map(Some).map_err(Error::with_final_position)
     }
 }
 
@@ -240,7 +242,7 @@ impl Reader {
 /// table.
 fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
     let Some(line) = embedded.first().filter(|_| has_any_table(embedded)) else { return Ok(()) };
-    Err(line.start.mark(malformed(format!(
+    Err(line.start.attach_to(malformed(format!(
         "the file is ambiguous: it names no rule, which means Life, but it holds the table {}",
         quoted(line.text())
     ))))
@@ -249,7 +251,7 @@ fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
 /// Adds a warning to `document` if a table among the `embedded` lines is not that of the file's
 /// rule, `written`.
 fn warn_of_unused_table(
-    written: Option<&WrittenRule>,
+    written: Option<&RuleString>,
     embedded: &[Line<'_>],
     document: &mut Document,
 ) {
@@ -257,7 +259,7 @@ fn warn_of_unused_table(
     let Some(line) = unused else { return };
     let number = line.start.line;
     let heading = quoted(line.text());
-    let rule = written.map_or("Life", WrittenRule::text);
+    let rule = written.map_or("Life", RuleString::text);
     let message =
         format!("line {number}: {heading} is ignored, since the rule {rule} does not come from it");
     document.warn(WarningKind::Ignored, message);

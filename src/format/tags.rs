@@ -10,7 +10,7 @@
 //! ```
 
 use crate::base::text;
-use crate::base::text::{Line, after, split_pair};
+use crate::base::text::{Line, split_pair, strip_prefix_ignoring_case};
 use crate::rule::Rule;
 
 /// One way to write a setting: the tag as written, the standard tag that it stands for, and a test
@@ -45,7 +45,7 @@ impl Line<'_> {
         let rest = self.text().strip_prefix('#')?;
         let settings = SETTINGS.iter().filter_map(|&(written, tag, fits)| {
             let is_filler = |character| matches!(character, ':' | '=') || text::is_blank(character);
-            let value = after(rest, written)?.trim_start_matches(is_filler);
+            let value = strip_prefix_ignoring_case(rest, written)?.trim_start_matches(is_filler);
             fits(value).then_some((tag, value))
         });
         settings.chain(self.tagged()).next()

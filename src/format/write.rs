@@ -18,7 +18,7 @@ use super::stored::SerializablePattern;
 use super::{Document, Format, csv_array, life106, macrocell, plaintext, portability, rle, stored};
 use crate::base::text::needs_files;
 use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Limit, Limits, Result};
-use crate::format::io::grid::Style;
+use crate::format::io::grid::GridStyle;
 use crate::format::io::{Warning, WarningKind, buffered, check_length};
 #[cfg(feature = "files")]
 use crate::format::io::{is_stream, write_file, write_json};
@@ -213,7 +213,7 @@ impl<'a> WritePlan<'a> {
         if rule.has_table() && !holds_everything(format) {
             // This format cannot hold the table, and its name alone could be mistaken for another
             // rule's.
-            to_write.to_mut().pattern = pattern.with_rule(rule.spelled_out())?;
+            to_write.to_mut().pattern = pattern.with_rule(rule.in_notation())?;
         }
         let mut plan =
             Self { document: to_write, format, folder, cell_box: None, small_nodes: None };
@@ -290,7 +290,7 @@ impl<'a> WritePlan<'a> {
         let [x, y] = if draws_every_cell(self.format) { [0; 2] } else { origin.within_i64() };
         let (dx, dy) = (Coordinate::from(x) - origin.x, Coordinate::from(y) - origin.y);
         let as_read = pattern.cell_tree().moved(dx, dy, &Allowance::unmetered(limits))?;
-        limits.check(Limit::Nodes, as_read.occupied().placed_leaves()).map_err(|error| {
+        limits.check(Limit::Nodes, as_read.occupied().expanded_leaf_count()).map_err(|error| {
             Error::new(
                 error.kind(),
                 format!("to read it back would take {error}; or save it as macrocell"),
@@ -330,8 +330,8 @@ impl<'a> WritePlan<'a> {
             Format::Json => write_json(&SerializablePattern::Document(document), output),
             Format::Plaintext => plaintext::write(document, cell_box, output),
             Format::Life106 => life106::write(document, cell_box, output),
-            Format::Array => csv_array::write(cell_box, Style::Array, output),
-            Format::Csv => csv_array::write(cell_box, Style::Csv, output),
+            Format::Array => csv_array::write(cell_box, GridStyle::Array, output),
+            Format::Csv => csv_array::write(cell_box, GridStyle::Csv, output),
             _ => rle::write(document, (&rule, table), cell_box, output),
         }
     }

@@ -101,7 +101,7 @@ impl Pattern {
 
     /// Lists the cells that are not in state 0, with their states, in an unspecified order. The
     /// cells must lie within `i64`. Fails if they exceed [`Limit::Cells`].
-    pub(crate) fn listed_states(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
+    pub(crate) fn list_states(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
         let population = self.occupied_population().saturating_u64();
         allowance.limits().check(Limit::Cells, population)?;
         allowance.poll(population.saturating_mul(size_of::<(Point, State)>() as u64))?;
@@ -169,25 +169,25 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn select(&self, pass: impl Fn(u8) -> bool) -> Result<Self> {
-        let cells = self.picked(pass, &Allowance::unmetered(&Limits::none()))?;
+        let cells = self.pick_cells(pass, &Allowance::unmetered(&Limits::none()))?;
         Ok(Self::under_life(cells).with_generation(self.generation()))
     }
 
     /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
-    pub(crate) fn picked(
+    pub(crate) fn pick_cells(
         &self,
         pass: impl Fn(State) -> bool,
         allowance: &Allowance,
     ) -> Result<Arc<Tree>> {
         match &self.states {
-            Some(states) => states.picked(pass, allowance).map(Arc::new),
+            Some(states) => states.pick_cells(pass, allowance).map(Arc::new),
             None if pass(1) => Ok(self.live.clone()),
             None => Ok(Tree::empty().into()),
         }
     }
 
     /// Returns whether any cell is above state 1.
-    pub(crate) fn has_states(&self) -> bool {
+    pub(crate) fn has_states_above_one(&self) -> bool {
         self.states.is_some()
     }
 
@@ -233,7 +233,7 @@ impl Pattern {
     /// If the pattern has a boundary cell, because dropping it would change how the cells evolve.
     /// The message says that the pattern "cannot be `action`", so pass a past participle such as
     /// `"identified"`.
-    pub(crate) fn live_part(&self, action: &str) -> Result<Self> {
+    pub(crate) fn without_markings(&self, action: &str) -> Result<Self> {
         let rule = self.rule.without_markings();
         if self.has_boundary() {
             let cause = format!(
@@ -251,7 +251,7 @@ impl Pattern {
         other: &Self,
         allowance: &Allowance,
     ) -> Result<Option<Point>> {
-        if !self.has_states() && !other.has_states() {
+        if !self.has_states_above_one() && !other.has_states_above_one() {
             let differences = self.combined(other, SetOperation::SymmetricDifference, allowance)?;
             return Ok(differences.cells_in(Rect::ALL).next());
         }

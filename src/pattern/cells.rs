@@ -6,7 +6,7 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use crate::base::{Point, Rect};
-use crate::pattern::tree::{Block, Blocks, Tree};
+use crate::pattern::tree::{Block, ClippedBlocks, Tree};
 
 /// An iterator over live cells, in an unspecified order. It does not borrow the pattern or universe
 /// that it came from.
@@ -22,14 +22,14 @@ use crate::pattern::tree::{Block, Blocks, Tree};
 /// ```
 #[derive(Clone)]
 pub struct Cells {
-    blocks: Blocks<Arc<Tree>>,
+    blocks: ClippedBlocks<Arc<Tree>>,
     /// The cells of the current block that have not been yielded yet.
     current: Block,
 }
 
 impl Cells {
     pub(crate) fn new(tree: Arc<Tree>, rect: Rect) -> Self {
-        Self { blocks: Blocks::new(tree, rect), current: Block::default() }
+        Self { blocks: ClippedBlocks::new(tree, rect), current: Block::default() }
     }
 }
 

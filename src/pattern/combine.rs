@@ -11,7 +11,7 @@ use super::memo::Memo;
 use super::{CellTree, Pattern};
 use crate::base::{Allowance, Error, ErrorKind, Limits, Result, find_named};
 use crate::pattern::tree::{
-    Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder,
+    EMPTY, Expansion, LEAF_LEVEL, NodeId, Quadrants, Tree, TreeBuilder, TreeRecursion,
 };
 use crate::rule::{Marking, Rule, State};
 
@@ -241,7 +241,7 @@ impl Pattern {
     ) -> Result<Self> {
         let rule = self.common_rule(other)?;
         allowance.poll(0)?;
-        let cells = if self.has_states() || other.has_states() {
+        let cells = if self.has_states_above_one() || other.has_states_above_one() {
             let state = |first, second| operation.state(first, second, &rule);
             CellTree::from(self.state_tree()?.zip(&*other.state_tree()?, state, allowance)?)
         } else {
@@ -269,7 +269,9 @@ impl Pattern {
                  give them one rule first",
                 self.rule, other.rule
             )
-        } else if self.generation.is_odd() != other.generation.is_odd() && self.rule.flashes() {
+        } else if self.generation.is_odd() != other.generation.is_odd()
+            && self.rule.has_alternating_background()
+        {
             format!(
                 "generations {} and {} cannot be mixed: under the rule {}, the background is \
                  alive in odd generations and dead in even ones",
@@ -321,19 +323,19 @@ pub(super) fn zip_trees(
 /// Padding adds nodes that the tree does not store. At each added level there are four, which meet
 /// at the origin, and each contains one quadrant of the stored root. Their ids are 1 to 4, in
 /// quadrant order. Use [`quadrants_in_padded_tree`] to descend through them.
-pub(super) fn padded_root(tree: &Tree, level: u32) -> Quarters {
+pub(super) fn padded_root(tree: &Tree, level: u32) -> Quadrants {
     if level == tree.root_level() { stored_root(tree) } else { [1, 2, 3, 4] }
 }
 
 /// Returns the quadrants of the root that the tree stores.
-fn stored_root(tree: &Tree) -> Quarters {
+fn stored_root(tree: &Tree) -> Quadrants {
     tree.nodes(tree.root_level())[tree.root() as usize]
 }
 
 /// Returns the quadrants of any node below the root that [`padded_root`] returns, whether that node
 /// is stored or is padding.
 #[inline]
-pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) -> Quarters {
+pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) -> Quadrants {
     if level < tree.root_level() {
         return tree.nodes(level)[node as usize];
     }
@@ -355,30 +357,30 @@ struct Combiner<'a, F> {
 }
 
 /// Combines the pair of nodes that the two trees have at one position.
-impl<F: FnMut(usize, usize) -> Result<u64>> Descent for Combiner<'_, F> {
+impl<F: FnMut(usize, usize) -> Result<u64>> TreeRecursion for Combiner<'_, F> {
     type Task = (NodeId, NodeId);
     type Value = NodeId;
     type Error = Error;
 
     #[inline]
-    fn open(&mut self, level: u32, pair: Self::Task) -> Result<Opened<Self::Task, NodeId>> {
+    fn expand(&mut self, level: u32, pair: Self::Task) -> Result<Expansion<Self::Task, NodeId>> {
         let [ours, theirs] = self.trees;
         let (first, second) = pair;
         Ok(if !self.operation.may_keep_any(first, second) {
-            Opened::Known(EMPTY)
+            Expansion::Known(EMPTY)
         } else if level == LEAF_LEVEL {
-            Opened::Known(self.builder.leaf((self.leaf)(first as usize, second as usize)?)?)
+            Expansion::Known(self.builder.leaf((self.leaf)(first as usize, second as usize)?)?)
         } else if let Some(result) = self.pairs.get(level, &pair) {
-            Opened::Known(result)
+            Expansion::Known(result)
         } else {
             let first = quadrants_in_padded_tree(ours, level, first);
             let second = quadrants_in_padded_tree(theirs, level, second);
-            Opened::Parts(std::array::from_fn(|index| (first[index], second[index])))
+            Expansion::Subtasks(std::array::from_fn(|index| (first[index], second[index])))
         })
     }
 
     #[inline]
-    fn close(&mut self, level: u32, pair: Self::Task, quadrants: Quarters) -> Result<NodeId> {
+    fn combine(&mut self, level: u32, pair: Self::Task, quadrants: Quadrants) -> Result<NodeId> {
         let result = self.builder.node(level, quadrants)?;
         self.pairs.insert(level, pair, result)
     }

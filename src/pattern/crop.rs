@@ -2,7 +2,7 @@
 
 use super::Pattern;
 use crate::base::{Allowance, Count, Error, HashMap, Limits, Rect, Result};
-use crate::pattern::tree::{self, LEAF_LEVEL, NodeId, Square, Tree};
+use crate::pattern::tree::{self, LEAF_LEVEL, NodeId, PlacedNode, Tree};
 
 impl Pattern {
     /// Returns the cells within `rect`, without moving them. `rect` can be a [`Rect`] or a
@@ -24,11 +24,14 @@ impl Pattern {
     /// # Errors
     /// If `rect` extends outside the range of `i64`, or the system has no memory for the result.
     pub fn crop(&self, rect: impl TryInto<Rect, Error: Into<Error>>) -> Result<Self> {
-        self.inside(rect.try_into().map_err(Into::into)?, &Allowance::unmetered(&Limits::none()))
+        self.cropped_to(
+            rect.try_into().map_err(Into::into)?,
+            &Allowance::unmetered(&Limits::none()),
+        )
     }
 
     /// Returns the cells within `rect` like [`Self::crop`], within an allowance.
-    pub(crate) fn inside(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
+    pub(crate) fn cropped_to(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
         let crop = |tree: &Tree| tree::copy(tree, Some(rect), allowance);
         self.with_tree(self.cell_tree().map_planes(crop, allowance)?)
     }
@@ -47,11 +50,14 @@ impl Pattern {
     /// # Errors
     /// The same as for [`crop`](Self::crop).
     pub fn cleared(&self, rect: impl TryInto<Rect, Error: Into<Error>>) -> Result<Self> {
-        self.outside(rect.try_into().map_err(Into::into)?, &Allowance::unmetered(&Limits::none()))
+        self.without_rect(
+            rect.try_into().map_err(Into::into)?,
+            &Allowance::unmetered(&Limits::none()),
+        )
     }
 
     /// Clears the cells within `rect` like [`Self::cleared`], within an allowance.
-    pub(crate) fn outside(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
+    pub(crate) fn without_rect(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
         self.erased(&tree::copy(self.occupied(), Some(rect), allowance)?, allowance)
     }
 
@@ -59,7 +65,7 @@ impl Pattern {
     /// nodes that `rect` overlaps. [`crop`](Self::crop) has an example.
     pub fn population_in(&self, rect: Rect) -> Count {
         let mut counter = RectCounter { tree: &self.live, rect, counts: HashMap::default() };
-        let quadrants = Square::quadrants(&*self.live).into_iter().flatten();
+        let quadrants = PlacedNode::root_quadrants(&*self.live).into_iter().flatten();
         quadrants.map(|quadrant| counter.count(quadrant).into()).sum()
     }
 }
@@ -76,7 +82,7 @@ struct RectCounter<'a> {
 impl RectCounter<'_> {
     /// Returns the number of live cells of `square` within the rectangle. A quadrant of the root
     /// has about 2^126 cells within `i64`, so the count fits.
-    fn count(&mut self, square: Square<NodeId>) -> u128 {
+    fn count(&mut self, square: PlacedNode<NodeId>) -> u128 {
         let tree = self.tree;
         let rect = self.rect;
         if !square.overlaps(rect) {
@@ -97,7 +103,7 @@ impl RectCounter<'_> {
         if let Some(&count) = self.counts.get(&key) {
             return count;
         }
-        let count = square.quarters(tree).into_iter().flatten().map(|part| self.count(part)).sum();
+        let count = square.quadrants(tree).into_iter().flatten().map(|part| self.count(part)).sum();
         self.counts.insert(key, count);
         count
     }

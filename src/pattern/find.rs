@@ -9,7 +9,7 @@ use super::combine::combine_trees;
 use super::states::StateTree;
 use super::sweep::{SweepMode, sweep};
 use super::{Pattern, SetOperation};
-use crate::base::{AROUND, Allowance, Coordinate, Count, Result};
+use crate::base::{Allowance, Coordinate, Count, OFFSETS_3X3, Result};
 use crate::pattern::tree::Tree;
 use crate::rule::BOUNDARY;
 
@@ -24,7 +24,7 @@ impl Pattern {
     ///   nor boundary cells, except for the needle's own.
     /// - The live cells of `dead` mark further cells with that same requirement. `dead` moves with
     ///   the needle, and is ignored if the needle has no live cell.
-    pub(crate) fn places_of(
+    pub(crate) fn find_occurrences(
         &self,
         needle: &Self,
         isolated: bool,
@@ -52,22 +52,25 @@ impl Pattern {
         if (isolated || !dead.is_empty()) && !needle.is_empty() {
             // The needle's live and boundary cells must be the only such cells within the mask.
             let is_live_or_boundary = |state| self.rule.is_alive(state) || state == BOUNDARY;
-            let needle_cells = needle.picked(is_live_or_boundary, allowance)?;
+            let needle_cells = needle.pick_cells(is_live_or_boundary, allowance)?;
             let mut mask = union(&into_template(dead)?.live, &needle_cells)?;
             if isolated {
-                let around = Self::under_life(Tree::from_cells(AROUND.map(Into::into), allowance)?);
+                let around =
+                    Self::under_life(Tree::from_cells(OFFSETS_3X3.map(Into::into), allowance)?);
                 let touched = Self::under_life(needle.live.clone()).stamped(&around, allowance)?;
                 mask = union(&touched.live, &mask)?;
             }
             matches.push(find_matches(
-                &*self.picked(is_live_or_boundary, allowance)?,
+                &*self.pick_cells(is_live_or_boundary, allowance)?,
                 [&needle_cells, &mask],
             )?);
         }
-        if needle.has_states() || (self.has_states() && !self.rule.is_marked()) {
+        if needle.has_states_above_one() || (self.has_states_above_one() && !self.rule.is_marked())
+        {
             for state in needle.states_present() {
-                let needle_cells = needle.picked(|cell_state| cell_state == state, allowance)?;
-                let cells = self.picked(|cell_state| cell_state == state, allowance)?;
+                let needle_cells =
+                    needle.pick_cells(|cell_state| cell_state == state, allowance)?;
+                let cells = self.pick_cells(|cell_state| cell_state == state, allowance)?;
                 matches.push(sweep(&cells, [&needle_cells; 2], SweepMode::Match, allowance)?);
             }
         } else if matches.is_empty() || self.has_boundary() {
@@ -98,11 +101,12 @@ impl Pattern {
         let corners = self.moved(bounds.x, bounds.y, allowance)?;
         let stamp_cells =
             |cells: &Tree| sweep(&corners.live, [cells; 2], SweepMode::Stamp, allowance);
-        if !stamp.has_states() {
+        if !stamp.has_states_above_one() {
             return result.with_tree(stamp_cells(&stamp.live)?);
         }
         for state in stamp.states_present() {
-            let cells = stamp_cells(&*stamp.picked(|cell_state| cell_state == state, allowance)?)?;
+            let cells =
+                stamp_cells(&*stamp.pick_cells(|cell_state| cell_state == state, allowance)?)?;
             let layer = result.with_tree(StateTree::uniform(&cells, state)?)?;
             result = result.combined(&layer, SetOperation::Union, allowance)?;
         }

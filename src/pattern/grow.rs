@@ -44,7 +44,7 @@ impl Pattern {
         }
         let grid = self.rule.grid();
         if grid.is_finite() && grid.topology == Topology::Plane {
-            cells = cells.inside(grid.rect(), allowance)?;
+            cells = cells.cropped_to(grid.rect(), allowance)?;
         }
         self.with_tree(cells.cell_tree())
     }

@@ -84,11 +84,11 @@ impl Pattern {
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let isometries = self.rule.isometries().unwrap_or_else(|| vec![Isometry::IDENTITY]);
-        self.key_under(&isometries, &Allowance::unmetered(&Limits::default()))
+        self.shape_key_under(&isometries, &Allowance::unmetered(&Limits::default()))
     }
 
     /// Returns a key that ignores position and the given `isometries`, which must form a group.
-    pub(crate) fn key_under(
+    pub(crate) fn shape_key_under(
         &self,
         isometries: &[Isometry],
         allowance: &Allowance,
@@ -113,7 +113,8 @@ impl Pattern {
     /// 2. whether the grid is triangular and the corner of the bounding box has an odd x + y, which
     ///    decides the direction in which its triangle points.
     pub(crate) fn parities(&self) -> [bool; 2] {
-        let takes_odd_step = self.generation.is_odd() && self.rule.alternates() && !self.is_empty();
+        let takes_odd_step =
+            self.generation.is_odd() && self.rule.depends_on_parity() && !self.is_empty();
         let bounds = if self.rule.is_triangular() { self.bounds() } else { None };
         [takes_odd_step, bounds.is_some_and(|bounds| bounds.x.0.bit(0) != bounds.y.0.bit(0))]
     }
@@ -122,14 +123,14 @@ impl Pattern {
     /// so that transforming them cannot overflow.
     fn list_near_origin(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
         if self.occupied().root_level() <= MAX_SAFE_LEVEL {
-            return self.listed_states(allowance);
+            return self.list_states(allowance);
         }
         let near = self.moved_to_origin(allowance)?;
         if near.occupied().root_level() > MAX_SAFE_LEVEL {
             let cause = "a pattern more than 2^60 cells across has no shape key";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        near.listed_states(allowance)
+        near.list_states(allowance)
     }
 }
 

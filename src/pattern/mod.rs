@@ -180,7 +180,7 @@ impl Pattern {
                     return Err(no_such_state(&states, highest, &rule));
                 }
                 let unlimited = Allowance::unmetered(&Limits::none());
-                let live = states.picked(|state| rule.is_alive(state), &unlimited)?;
+                let live = states.pick_cells(|state| rule.is_alive(state), &unlimited)?;
                 (live.into(), (highest > 1).then_some(states))
             }
         };
@@ -273,7 +273,7 @@ impl Pattern {
     /// # Ok::<(), sparselife::Error>(())
     /// ```
     pub fn has_same_cells(&self, other: &Self) -> bool {
-        self.states == other.states && (self.has_states() || self.live == other.live)
+        self.states == other.states && (self.has_states_above_one() || self.live == other.live)
     }
 
     /// Returns whether there are no live cells.
@@ -330,7 +330,7 @@ impl Pattern {
 
     /// Returns the population, or an error if it exceeds [`Limit::Cells`]. Call this before listing
     /// the cells one by one.
-    pub(crate) fn expandable_population(&self, limits: &Limits) -> Result<u64> {
+    pub(crate) fn population_within_limit(&self, limits: &Limits) -> Result<u64> {
         let population = self.population().saturating_u64();
         limits.check(Limit::Cells, population).map(|()| population)
     }
@@ -340,7 +340,7 @@ impl Pattern {
 #[cold]
 fn no_such_state(cells: &StateTree, state: u8, rule: &Rule) -> Error {
     let unlimited = Allowance::unmetered(&Limits::none());
-    let invalid_cells = cells.picked(|cell_state| cell_state == state, &unlimited);
+    let invalid_cells = cells.pick_cells(|cell_state| cell_state == state, &unlimited);
     let cell = invalid_cells.ok().and_then(|tree| Cells::new(tree.into(), Rect::ALL).next());
     let cell = cell.map_or("a cell".to_owned(), |cell| format!("the cell {cell}"));
     let last = rule.states() - 1;

@@ -24,8 +24,8 @@ use super::memo::Memo;
 use super::visible::{VisibleParts, WindowOffset};
 use crate::base::{Allowance, Error, Limit, Result, out_of_memory};
 use crate::pattern::tree::{
-    Descent, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Opened, Quadtree, Quarters, Tree,
-    TreeBuilder,
+    EMPTY, Expansion, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quadrants, Quadtree, Tree, TreeBuilder,
+    TreeRecursion,
 };
 
 /// The number of cached windows above which the keys from [`VisibleParts`] may be used. In a
@@ -83,12 +83,12 @@ pub(super) fn shift(
 /// square becomes the quadrant at (`column`, `row`) of the first node. The other twelve quadrants
 /// are empty.
 fn parents(
-    squares: Quarters,
+    squares: Quadrants,
     level: u32,
     column: usize,
     row: usize,
     builder: &mut TreeBuilder,
-) -> Result<Quarters> {
+) -> Result<Quadrants> {
     let mut parents = [[EMPTY; 4]; 4];
     for (index, square) in squares.into_iter().enumerate() {
         let (parent, quadrant) = locate_quadrant(column + index % 2, row + index / 2);
@@ -112,7 +112,7 @@ struct Shifter<'a, Q> {
     allowance: &'a Allowance,
     builder: TreeBuilder,
     /// The window that was built for each [key](Self::cache_key).
-    windows: Memo<Quarters>,
+    windows: Memo<Quadrants>,
     /// The source of cache keys that ignore the cells outside a window. Such keys are slower to
     /// compute, so this is `None` until many different groups have produced equal windows.
     visible_parts: Option<VisibleParts<'a, Q>>,
@@ -120,7 +120,7 @@ struct Shifter<'a, Q> {
 
 impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// Builds the 2x2 nodes of the result that the source's root overlaps after the move.
-    fn move_root(&mut self, level: u32, root: NodeId) -> Result<Quarters> {
+    fn move_root(&mut self, level: u32, root: NodeId) -> Result<Quadrants> {
         // Along an axis that is not aligned, the first window's group starts with the empty node
         // before the root.
         let [across, down] =
@@ -153,7 +153,7 @@ impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// Returns the cache key for the window onto `group`. Two windows of one level with equal keys
     /// have equal cells.
     #[inline]
-    fn cache_key(&mut self, level: u32, group: NodeGroup) -> Result<Quarters> {
+    fn cache_key(&mut self, level: u32, group: NodeGroup) -> Result<Quadrants> {
         match &mut self.visible_parts {
             Some(visible_parts) if level > MIN_ROOT_LEVEL => visible_parts.ids(level, group),
             _ => Ok(group.map(|node| node.unwrap_or(EMPTY))),
@@ -178,21 +178,21 @@ pub(super) fn window_leaf([nw, ne, sw, se]: [u64; 4], [left, top]: [usize; 2]) -
 }
 
 /// Builds the window onto one group.
-impl<Q: Quadtree<Node = NodeId>> Descent for Shifter<'_, Q> {
+impl<Q: Quadtree<Node = NodeId>> TreeRecursion for Shifter<'_, Q> {
     type Task = NodeGroup;
     type Value = NodeId;
     type Error = Error;
 
-    fn open(&mut self, level: u32, group: NodeGroup) -> Result<Opened<NodeGroup, NodeId>> {
+    fn expand(&mut self, level: u32, group: NodeGroup) -> Result<Expansion<NodeGroup, NodeId>> {
         if group == [None; 4] {
-            return Ok(Opened::Known(EMPTY));
+            return Ok(Expansion::Known(EMPTY));
         }
         let cache_key = self.cache_key(level, group)?;
         if let Some(window) = self.windows.get(level, &cache_key) {
-            return Ok(Opened::Known(window));
+            return Ok(Expansion::Known(window));
         }
         let sixteen =
-            group.map(|node| node.map_or([None; 4], |id| self.source.quarters(level, id)));
+            group.map(|node| node.map_or([None; 4], |id| self.source.quadrants(level, id)));
         let [left, top] = self.window_offset.offset_bits(level - 1, 1);
         let group_for_quadrant = |index: usize| -> NodeGroup {
             std::array::from_fn(|part| {
@@ -203,14 +203,16 @@ impl<Q: Quadtree<Node = NodeId>> Descent for Shifter<'_, Q> {
         };
         let parts = [0, 1, 2, 3].map(group_for_quadrant);
         if level - 1 > LEAF_LEVEL {
-            return Ok(Opened::Parts(parts.map(|group| self.drop_hidden_nodes(level - 1, group))));
+            return Ok(Expansion::Subtasks(
+                parts.map(|group| self.drop_hidden_nodes(level - 1, group)),
+            ));
         }
         let offset = self.window_offset.offset_bits(0, LEAF_LEVEL);
         let [a, b, c, d] = parts.map(|leaves| self.leaf(leaves, offset));
-        self.close(level, group, [a?, b?, c?, d?]).map(Opened::Known)
+        self.combine(level, group, [a?, b?, c?, d?]).map(Expansion::Known)
     }
 
-    fn close(&mut self, level: u32, group: NodeGroup, quadrants: Quarters) -> Result<NodeId> {
+    fn combine(&mut self, level: u32, group: NodeGroup, quadrants: Quadrants) -> Result<NodeId> {
         let window = self.builder.node(level, quadrants)?;
         // If the cache has more than twice as many windows as there are distinct nodes, its keys
         // distinguish groups that differ only outside the window. Change to keys that ignore those

@@ -17,7 +17,7 @@ use super::memo::Memo;
 use super::shift::{locate_quadrant, window_leaf};
 use crate::base::{Allowance, Error, ErrorKind, Limit, Result};
 use crate::pattern::tree::{
-    Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, STACK_LEVELS, Tree, TreeBuilder,
+    EMPTY, Expansion, LEAF_LEVEL, NodeId, Quadrants, STACK_LEVELS, Tree, TreeBuilder, TreeRecursion,
 };
 
 /// What a [`sweep`] computes.
@@ -95,7 +95,7 @@ struct Sweeper<'a> {
     template_nodes: TemplateNodes,
     builder: TreeBuilder,
     /// The result for each pair of a source group and template nodes.
-    results: Memo<(Quarters, TemplateNodes)>,
+    results: Memo<(Quadrants, TemplateNodes)>,
     /// The results of [`Self::merge`].
     merges: Memo<(NodeId, NodeId)>,
 }
@@ -107,10 +107,10 @@ impl Sweeper<'_> {
     #[inline]
     fn subgroup(
         &self,
-        sixteen: &[Quarters; 4],
+        sixteen: &[Quadrants; 4],
         result_quadrant: usize,
         template_quadrant: usize,
-    ) -> Quarters {
+    ) -> Quadrants {
         let start = |result: usize, template: usize| match self.mode {
             SweepMode::Match => result + template,
             SweepMode::Stamp => 1 + result - template,
@@ -124,7 +124,7 @@ impl Sweeper<'_> {
     }
 
     /// Returns the result node for a source `group` and a `piece` of the template, all of `level`.
-    fn apply(&mut self, level: u32, group: Quarters, piece: TemplateNodes) -> Result<NodeId> {
+    fn apply(&mut self, level: u32, group: Quadrants, piece: TemplateNodes) -> Result<NodeId> {
         if group == [EMPTY; 4] && piece[0] != EMPTY {
             return Ok(EMPTY);
         }
@@ -165,7 +165,7 @@ impl Sweeper<'_> {
     /// Does the work of [`Self::apply`] for leaves, by shifting the source once for each cell of
     /// the template.
     #[inline]
-    fn apply_to_leaves(&self, group: Quarters, piece: TemplateNodes) -> u64 {
+    fn apply_to_leaves(&self, group: Quadrants, piece: TemplateNodes) -> u64 {
         let leaves = group.map(|leaf| self.source.leaves()[leaf as usize]);
         let [live, mask] = [0, 1].map(|tree| self.template[tree].leaves()[piece[tree] as usize]);
         let positions = |mut cells: u64| {
@@ -209,7 +209,7 @@ impl Sweeper<'_> {
         if let Some(known) = self.merges.get(level, &(lower, higher)) {
             return Ok(known);
         }
-        let [mut merged, others] = [lower, higher].map(|node| self.builder.quarters(level, node));
+        let [mut merged, others] = [lower, higher].map(|node| self.builder.quadrants(level, node));
         for (quadrant, other) in merged.iter_mut().zip(others) {
             *quadrant = self.merge(level - 1, *quadrant, other)?;
         }
@@ -220,27 +220,27 @@ impl Sweeper<'_> {
 
 /// Handles the levels above the template's. At those levels the whole template lies in the first
 /// quadrant, so there are no partial results to merge.
-impl Descent for Sweeper<'_> {
-    type Task = Quarters;
+impl TreeRecursion for Sweeper<'_> {
+    type Task = Quadrants;
     type Value = NodeId;
     type Error = Error;
 
     #[inline]
-    fn open(&mut self, level: u32, group: Quarters) -> Result<Opened<Quarters, NodeId>> {
+    fn expand(&mut self, level: u32, group: Quadrants) -> Result<Expansion<Quadrants, NodeId>> {
         Ok(if group == [EMPTY; 4] {
-            Opened::Known(EMPTY)
+            Expansion::Known(EMPTY)
         } else if level == self.template_level {
-            Opened::Known(self.apply(level, group, self.template_nodes)?)
+            Expansion::Known(self.apply(level, group, self.template_nodes)?)
         } else if let Some(known) = self.results.get(level, &(group, self.template_nodes)) {
-            Opened::Known(known)
+            Expansion::Known(known)
         } else {
             let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
-            Opened::Parts([0, 1, 2, 3].map(|quadrant| self.subgroup(&sixteen, quadrant, 0)))
+            Expansion::Subtasks([0, 1, 2, 3].map(|quadrant| self.subgroup(&sixteen, quadrant, 0)))
         })
     }
 
     #[inline]
-    fn close(&mut self, level: u32, group: Quarters, parts: Quarters) -> Result<NodeId> {
+    fn combine(&mut self, level: u32, group: Quadrants, parts: Quadrants) -> Result<NodeId> {
         let result = self.builder.node(level, parts)?;
         self.results.insert(level, (group, self.template_nodes), result)
     }

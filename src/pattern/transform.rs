@@ -114,7 +114,7 @@ impl Pattern {
 
     /// Returns this pattern moved right and down by `distance`, wrapping around a torus or around
     /// the finite axis of a strip. Before the move, its cells must lie within `i64`.
-    pub(crate) fn moved_around(
+    pub(crate) fn moved_wrapping(
         &self,
         distance: [BigInt; 2],
         allowance: &Allowance,
@@ -137,7 +137,7 @@ impl Pattern {
             for inner in WrapRange::split(lines[second], sides[second], &inner_distance) {
                 let [columns, rows] = if first == 0 { [&outer, &inner] } else { [&inner, &outer] };
                 let corner = |end: usize| (columns.lines[end], rows.lines[end]);
-                let piece = self.inside(Rect::from_corners(corner(0), corner(1)), allowance)?;
+                let piece = self.cropped_to(Rect::from_corners(corner(0), corner(1)), allowance)?;
                 let piece = piece.moved(columns.step.clone(), rows.step.clone(), allowance)?;
                 result = result.combined(&piece, SetOperation::Union, allowance)?;
             }
@@ -263,8 +263,8 @@ impl Quadtree for Oriented<'_> {
     }
 
     #[inline]
-    fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
-        let mut quadrants = self.tree.quarters(level, node);
+    fn quadrants(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
+        let mut quadrants = self.tree.quadrants(level, node);
         if self.orientation.swaps_axes() {
             quadrants.swap(1, 2);
         }

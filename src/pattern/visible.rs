@@ -13,7 +13,7 @@ use num_bigint::BigInt;
 use super::memo::Memo;
 use crate::base::{Allowance, Error, Limit, Result};
 use crate::pattern::tree::{
-    Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quadtree, Quarters, TreeBuilder,
+    EMPTY, Expansion, LEAF_LEVEL, NodeId, Quadrants, Quadtree, TreeBuilder, TreeRecursion,
 };
 
 /// The offset of a window within its group of source nodes. It is the same for all windows of a
@@ -105,7 +105,7 @@ impl<'a, Q: Quadtree<Node = NodeId>> VisibleParts<'a, Q> {
     }
 
     /// Returns the ids of the visible parts of the four nodes in `group`.
-    pub(super) fn ids(&mut self, level: u32, group: [Option<NodeId>; 4]) -> Result<Quarters> {
+    pub(super) fn ids(&mut self, level: u32, group: [Option<NodeId>; 4]) -> Result<Quadrants> {
         let mut ids = [EMPTY; 4];
         for (index, id) in ids.iter_mut().enumerate() {
             let lines = [index % 2, index / 2]
@@ -117,32 +117,32 @@ impl<'a, Q: Quadtree<Node = NodeId>> VisibleParts<'a, Q> {
 }
 
 /// Computes the id of one visible part. A node that is entirely visible keeps its own id.
-impl<Q: Quadtree<Node = NodeId>> Descent for VisibleParts<'_, Q> {
+impl<Q: Quadtree<Node = NodeId>> TreeRecursion for VisibleParts<'_, Q> {
     type Task = Option<VisiblePart>;
     type Value = NodeId;
     type Error = Error;
 
-    fn open(
+    fn expand(
         &mut self,
         level: u32,
         part: Option<VisiblePart>,
-    ) -> Result<Opened<Option<VisiblePart>, NodeId>> {
-        let Some(part @ (node, [across, down])) = part else { return Ok(Opened::Known(EMPTY)) };
+    ) -> Result<Expansion<Option<VisiblePart>, NodeId>> {
+        let Some(part @ (node, [across, down])) = part else { return Ok(Expansion::Known(EMPTY)) };
         if [across, down] == [VisibleLines::All; 2] {
-            return Ok(Opened::Known(node));
+            return Ok(Expansion::Known(node));
         }
         if level == LEAF_LEVEL {
             let [left, top] = self.window_offset.offset_bits(0, LEAF_LEVEL);
             let row = |row: usize| across.mask(left) * (down.mask(top) >> row & 1);
             let visible = self.source.bits(node) & u64::from_le_bytes(std::array::from_fn(row));
-            return self.ids.leaf(visible).map(Opened::Known);
+            return self.ids.leaf(visible).map(Expansion::Known);
         }
         if let Some(id) = self.cache.get(level, &part) {
-            return Ok(Opened::Known(id));
+            return Ok(Expansion::Known(id));
         }
-        let quadrants = self.source.quarters(level, node);
+        let quadrants = self.source.quadrants(level, node);
         let [left, top] = self.window_offset.offset_bits(level - 1, 1);
-        Ok(Opened::Parts(std::array::from_fn(|index| {
+        Ok(Expansion::Subtasks(std::array::from_fn(|index| {
             Some((
                 quadrants[index]?,
                 [across.in_half(index % 2, left)?, down.in_half(index / 2, top)?],
@@ -150,11 +150,11 @@ impl<Q: Quadtree<Node = NodeId>> Descent for VisibleParts<'_, Q> {
         })))
     }
 
-    fn close(
+    fn combine(
         &mut self,
         level: u32,
         part: Option<VisiblePart>,
-        quadrants: Quarters,
+        quadrants: Quadrants,
     ) -> Result<NodeId> {
         let id = self.ids.node(level, quadrants)?;
         part.map_or(Ok(id), |part| self.cache.insert(level, part, id))

@@ -136,8 +136,9 @@ impl PopulationCurve {
 
     /// Takes all the remaining samples.
     fn sample(&mut self, universe: &mut Universe) -> Result<()> {
-        let bytes =
-            |(generation, population): &(Count, Count)| generation.bytes() + population.bytes();
+        let bytes = |(generation, population): &(Count, Count)| {
+            generation.memory_usage() + population.memory_usage()
+        };
         let mut held_bytes: u64 = self.points.iter().map(bytes).sum();
         while let Some(generation) = self.next_generation() {
             universe.count_against_cap(held_bytes)?;

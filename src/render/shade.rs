@@ -68,7 +68,7 @@ pub(super) fn for_each_shade(
     mut visit: impl FnMut(usize, Option<f32>),
 ) -> Result<()> {
     let length = viewport.width() as usize * viewport.height() as usize;
-    meter.need_room_for(length as u64 * size_of::<f32>() as u64)?;
+    meter.require_memory(length as u64 * size_of::<f32>() as u64)?;
     let mut densities = Vec::new();
     densities.try_reserve_exact(length).map_err(out_of_memory)?;
     while densities.len() < length {

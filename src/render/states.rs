@@ -134,7 +134,7 @@ pub(super) fn draw(
     pixels: &mut [State],
     meter: &mut Meter<'_>,
 ) -> Result<()> {
-    if !pattern.has_states() {
+    if !pattern.has_states_above_one() {
         return viewport.draw(pattern, pixels, 0, 1);
     }
     StateScreen::new(viewport, &pattern.rule(), pixels)?.draw_tree(&*pattern.state_tree()?, meter)
@@ -149,7 +149,7 @@ pub(super) fn draw_shaded<P>(
     mut paint: impl FnMut(State, f32) -> P,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
-    meter.need_room_for(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
+    meter.require_memory(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
     let mut states = blank_states(pixels.len())?;
     draw(viewport, pattern, &mut states, meter)?;
     meter.spend(pixels.len() as u64)?;
@@ -176,7 +176,7 @@ pub(super) fn draw_shaded<P>(
         })
     };
     shade_layer(&**pattern.tree(), true, min_live_strength)?;
-    if rule.is_marked() && pattern.has_states() {
+    if rule.is_marked() && pattern.has_states_above_one() {
         shade_layer(pattern.occupied(), false, MIN_STRENGTH)?;
     }
     Ok(())

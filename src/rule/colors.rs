@@ -41,7 +41,7 @@ impl Rule {
             (_, 0) => BACKGROUND,
             (_, 1) => LIVE,
             (Family::Generations { .. } | Family::Range(_), _) => {
-                between(DYING, u16::from(state) - 2, self.states().saturating_sub(3))
+                interpolate_color(DYING, u16::from(state) - 2, self.states().saturating_sub(3))
             }
             (Family::Marked { .. }, 2..=6) => MARKINGS[usize::from(state) - 2],
             (Family::Marked { .. }, _) if state.is_multiple_of(2) => {
@@ -54,7 +54,7 @@ impl Rule {
 }
 
 /// Interpolates linearly between two colors: `step` 0 gives `from`, and `step == steps` gives `to`.
-pub(crate) fn between([from, to]: [Color; 2], step: u16, steps: u16) -> Color {
+pub(crate) fn interpolate_color([from, to]: [Color; 2], step: u16, steps: u16) -> Color {
     let step = i32::from(step.min(steps));
     let steps = i32::from(steps.max(1));
     [0, 1, 2].map(|channel| {

@@ -1,7 +1,7 @@
 //! Converts between a [`Rule`] and its lists of neighbor counts: those at which a dead cell is
 //! born, and those at which a live cell survives. For Life, they are `[3]` and `[2, 3]`.
 
-use super::{CENTER, Family, Rule, RuleTable, TwoStateRule};
+use super::{CENTER, Family, Rule, TwoStateRule, TwoStateTable};
 use crate::base::{Error, ErrorKind, Result};
 
 impl Rule {
@@ -26,7 +26,7 @@ impl Rule {
             let cause = format!("a rule cannot count {count} neighbors, since a cell has only 8");
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
-        let table = RuleTable::from_fn(|cells| {
+        let table = TwoStateTable::from_fn(|cells| {
             let counts = if cells & CENTER == 0 { births } else { survivals };
             counts.contains(&((cells & !CENTER).count_ones() as u8))
         });

@@ -2,7 +2,10 @@
 //! that family's faster engines.
 
 use super::table::GollyTable;
-use super::{Around, Family, MIDDLE, Neighborhood, Rule, RuleTable, State, TwoStateRule, notation};
+use super::{
+    CENTER_INDEX, Family, Neighborhood, Rule, State, StateNeighborhood, TwoStateRule,
+    TwoStateTable, notation,
+};
 
 /// Returns the family that `table` can run as, if any.
 ///
@@ -11,7 +14,7 @@ use super::{Around, Family, MIDDLE, Neighborhood, Rule, RuleTable, State, TwoSta
 pub(super) fn family_of(table: &GollyTable) -> Option<Family> {
     if table.states() == 2 {
         let next_state = |cells| table.next_state(&two_state_around(cells), &mut 0) == 1;
-        return Some(Family::TwoState(TwoStateRule::from_any_table(RuleTable::from_fn(
+        return Some(Family::TwoState(TwoStateRule::from_any_table(TwoStateTable::from_fn(
             next_state,
         ))));
     }
@@ -22,7 +25,7 @@ pub(super) fn family_of(table: &GollyTable) -> Option<Family> {
 }
 
 /// Expands the bits of `cells` to states 0 and 1.
-fn two_state_around(cells: Neighborhood) -> Around {
+fn two_state_around(cells: Neighborhood) -> StateNeighborhood {
     std::array::from_fn(|at| (cells >> (8 - at) & 1) as State)
 }
 
@@ -32,19 +35,20 @@ fn two_state_around(cells: Neighborhood) -> Around {
 /// one arrangement of each multiset of neighbor states. Testing all 7^9 arrangements would take
 /// seconds for each file that is opened.
 fn agrees_on_counts(table: &GollyTable, rule: &Rule) -> bool {
-    let agrees =
-        |around: &Around| table.next_state(around, &mut 0) == rule.next_state(around, &mut 0);
+    let agrees = |around: &StateNeighborhood| {
+        table.next_state(around, &mut 0) == rule.next_state(around, &mut 0)
+    };
     if table.states() != rule.states() || !(0..512).all(|cells| agrees(&two_state_around(cells))) {
         return false;
     }
     let last = (rule.states() - 1) as State;
     // The first eight entries go through every nondecreasing sequence of neighbor states.
-    let mut sorted: Around = [0; 9];
+    let mut sorted: StateNeighborhood = [0; 9];
     loop {
         for own in 0..=last {
             let mut around = sorted;
             // Move the neighbor that is at the center's index to the spare ninth entry.
-            around[8] = std::mem::replace(&mut around[MIDDLE], own);
+            around[8] = std::mem::replace(&mut around[CENTER_INDEX], own);
             if !agrees(&around) {
                 return false;
             }

@@ -4,7 +4,7 @@
 use crate::base::{Error, ErrorKind};
 
 /// The reason why a rule string was rejected.
-pub(crate) enum Refusal {
+pub(crate) enum RuleError {
     /// The string breaks the syntax of its notation. The text completes the message
     /// `the rule "…" is malformed: `.
     Malformed(String),
@@ -15,22 +15,22 @@ pub(crate) enum Refusal {
     Unknown,
 }
 
-impl Refusal {
+impl RuleError {
     pub(super) fn malformed(cause: impl Into<String>) -> Self {
         Self::Malformed(cause.into())
     }
 
     pub(super) fn triangular() -> Self {
-        Self::family("triangular rule")
+        Self::unsupported_family("triangular rule")
     }
 
     /// Returns the error for an unsupported `family` of rules, such as "Margolus rule".
-    pub(crate) fn family(family: &str) -> Self {
+    pub(crate) fn unsupported_family(family: &str) -> Self {
         Self::Unsupported(format!("is a {family}, a family that is not supported"))
     }
 
     /// Converts to an [`Error`] whose message quotes the first 120 characters of `rule`.
-    pub(crate) fn naming(self, rule: &str) -> Error {
+    pub(crate) fn into_error(self, rule: &str) -> Error {
         let (kind, what) = match self {
             Self::Malformed(cause) => (ErrorKind::Parse, format!("is malformed: {cause}")),
             Self::Unsupported(what) => (ErrorKind::Unsupported, what),

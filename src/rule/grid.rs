@@ -4,7 +4,7 @@
 //! another edge. A position just beyond a join stands for a cell inside the grid, and is called an
 //! *image* of that cell. [`suffix`](super::suffix) parses and prints grids.
 
-use crate::base::{AROUND, Bounds, Coordinate, Count, Error, ErrorKind, Point, Rect, Result};
+use crate::base::{Bounds, Coordinate, Count, Error, ErrorKind, OFFSETS_3X3, Point, Rect, Result};
 
 /// The greatest width or height of a grid, in cells.
 pub(super) const MAX_SIDE: u32 = 2_000_000_000;
@@ -178,7 +178,7 @@ impl Grid {
     /// Returns the positions next to `cell` that are outside the grid.
     pub(crate) fn outside_neighbors(&self, cell: Point) -> impl Iterator<Item = Point> + use<> {
         let rect = self.rect();
-        AROUND
+        OFFSETS_3X3
             .into_iter()
             .filter_map(move |(dx, dy)| cell.checked_add(dx, dy))
             .filter(move |&near| !rect.contains(near))

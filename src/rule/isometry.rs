@@ -5,7 +5,7 @@
 //! runs on square cells, by ignoring the NE and SW neighbors.
 
 use super::range::RangeRule;
-use super::{FULL, Family, Neighborhood, Rule, RuleTable, bit_at};
+use super::{ALL_ALIVE, Family, Neighborhood, Rule, TwoStateTable, bit_at};
 use crate::base::Point;
 
 /// A rotation or reflection about the origin. The matrix `[a, b, c, d]` takes (x, y) to (ax + by,
@@ -35,7 +35,7 @@ impl Isometry {
 
     /// Returns whether `isometries` are exactly the eight symmetries of the square, in the order of
     /// [`all`](Self::all).
-    pub(crate) fn are_of_the_square(isometries: &[Self]) -> bool {
+    pub(crate) fn are_square_symmetries(isometries: &[Self]) -> bool {
         Self::all().take(8).eq(isometries.iter().copied())
     }
 
@@ -65,8 +65,8 @@ impl Isometry {
 
     /// Returns a table of the image of every neighborhood. A neighbor whose image is outside the
     /// 3x3 square is dropped.
-    pub(crate) fn images_of_neighborhoods(self) -> [Neighborhood; FULL as usize + 1] {
-        let mut images = [0; FULL as usize + 1];
+    pub(crate) fn images_of_neighborhoods(self) -> [Neighborhood; ALL_ALIVE as usize + 1] {
+        let mut images = [0; ALL_ALIVE as usize + 1];
         for bit in 0..9 {
             let Point { x, y } = self.apply(Point::new(1 - bit % 3, 1 - bit / 3));
             let image = if x.abs() <= 1 && y.abs() <= 1 { bit_at(x, y) } else { 0 };
@@ -80,8 +80,8 @@ impl Isometry {
 
     /// Returns whether `table` gives every neighborhood the same next state as its image. That
     /// requires `table` to ignore any neighbor whose image is outside the 3x3 square.
-    pub(crate) fn preserves(self, table: &RuleTable) -> bool {
-        let mut pairs = (0..=FULL).zip(self.images_of_neighborhoods());
+    pub(crate) fn preserves(self, table: &TwoStateTable) -> bool {
+        let mut pairs = (0..=ALL_ALIVE).zip(self.images_of_neighborhoods());
         pairs.all(|(cells, image)| table.next_state(cells) == table.next_state(image))
     }
 
@@ -108,12 +108,14 @@ impl Rule {
         Some(match &self.family {
             Family::TwoState(base) | Family::Generations { base, .. } => {
                 let table = base.table();
-                Isometry::group(|isometry| table == &RuleTable::LIFE || isometry.preserves(table))
+                Isometry::group(|isometry| {
+                    table == &TwoStateTable::LIFE || isometry.preserves(table)
+                })
             }
             Family::Marked { base, neighbors, .. } => {
                 // The boundary state and the colors of Super act on all of `neighbors`, even those
                 // that the base rule ignores, so that set must be symmetric too.
-                let has_neighbor = RuleTable::from_fn(|cells| cells & neighbors != 0);
+                let has_neighbor = TwoStateTable::from_fn(|cells| cells & neighbors != 0);
                 Isometry::group(|isometry| {
                     isometry.preserves(base.table()) && isometry.preserves(&has_neighbor)
                 })

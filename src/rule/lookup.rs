@@ -2,7 +2,7 @@
 //! [`Rule`].
 //!
 //! The part before any colon is either a *notation*, which defines the rule by itself, or a *name*.
-//! [`Lookup`] searches for a name in this order, so a user's rule table can override a built-in
+//! [`RuleLookup`] searches for a name in this order, so a user's rule table can override a built-in
 //! name:
 //!
 //! 1. The tables that are embedded in the pattern's own file.
@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use super::table::{self, GollyTable};
 use super::two_state::names;
-use super::{Family, Grid, Refusal, Rule, Topology, notation, suffix};
+use super::{Family, Grid, Rule, RuleError, Topology, notation, suffix};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
@@ -63,7 +63,7 @@ var x=s
 
 /// A rule string whose grid has been parsed, but whose name has not yet been looked up.
 #[derive(Clone)]
-pub(crate) struct WrittenRule {
+pub(crate) struct RuleString {
     /// The whole string, including any grid.
     text: String,
     grid: Grid,
@@ -71,18 +71,18 @@ pub(crate) struct WrittenRule {
     negative_shift: bool,
 }
 
-impl WrittenRule {
+impl RuleString {
     /// Parses the grid of `text`. Fails if the text is too long or the grid is malformed.
     pub(crate) fn new(text: &str) -> Result<Self> {
         let text = text.trim();
         let grid = match text.split_once(':') {
             _ if text.len() > MAX_RULE_BYTES => {
-                Err(Refusal::malformed(format!("it is longer than {MAX_RULE_BYTES} bytes")))
+                Err(RuleError::malformed(format!("it is longer than {MAX_RULE_BYTES} bytes")))
             }
             Some((_, grid)) => suffix::parse(grid),
             None => Ok((Grid::UNBOUNDED, false)),
         };
-        let (grid, negative_shift) = grid.map_err(|error| error.naming(text))?;
+        let (grid, negative_shift) = grid.map_err(|error| error.into_error(text))?;
         Ok(Self { text: text.to_owned(), grid, negative_shift })
     }
 
@@ -108,8 +108,8 @@ impl WrittenRule {
     /// Returns the rule that the text gives as a notation or a common name, without searching for
     /// tables. Returns `None` for a name that only a table can define. A full lookup may still find
     /// a table that overrides a common name.
-    pub(crate) fn spelled(&self) -> Result<Option<Rule>> {
-        let family = notation::parse(self.name()).map_err(|error| error.naming(&self.text));
+    pub(crate) fn resolve_without_tables(&self) -> Result<Option<Rule>> {
+        let family = notation::parse(self.name()).map_err(|error| error.into_error(&self.text));
         match family.and_then(|family| self.on_grid(Rule::from_family(family))) {
             Err(_) if self.is_name() => Ok(None),
             rule => rule.map(Some),
@@ -118,11 +118,11 @@ impl WrittenRule {
 
     /// Returns an upper bound on the rule's number of states, which is 256 for a name. Fails if the
     /// notation is invalid. The grid is not checked.
-    pub(crate) fn most_states(&self) -> Result<u16> {
+    pub(crate) fn max_states(&self) -> Result<u16> {
         match notation::parse(self.name()) {
             _ if self.is_name() => Ok(256),
             Ok(family) => Ok(Rule::from_family(family).states()),
-            Err(error) => Err(error.naming(&self.text)),
+            Err(error) => Err(error.into_error(&self.text)),
         }
     }
 
@@ -208,10 +208,10 @@ fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)>
 }
 
 /// Returns the rule that `name`, a built-in name or a notation, gives when no table overrides it.
-fn built_in(name: &str) -> Result<Rule, Refusal> {
+fn built_in(name: &str) -> Result<Rule, RuleError> {
     let is_called = |words| names::is_spelling_of(words, &name.to_ascii_lowercase());
     if is_called("wire world") {
-        return Rule::from_text(WIREWORLD, &Limits::none()).map_err(|_| Refusal::Unknown);
+        return Rule::from_text(WIREWORLD, &Limits::none()).map_err(|_| RuleError::Unknown);
     }
     notation::parse(if is_called("brian s brain") { "/2/3" } else { name }).map(Rule::from_family)
 }
@@ -260,7 +260,7 @@ pub(crate) type FindTable<'a> = &'a dyn Fn(&str) -> Result<Option<Rule>>;
 
 /// The places to search for a rule table, in the order in which they are tried. The built-in rules
 /// are tried last.
-pub(crate) struct Lookup<'a> {
+pub(crate) struct RuleLookup<'a> {
     /// The lines of the pattern's file that may hold embedded tables.
     pub(crate) embedded: &'a [Line<'a>],
     /// The tables of the collection that the pattern is in.
@@ -270,21 +270,21 @@ pub(crate) struct Lookup<'a> {
     pub(crate) limits: &'a Limits,
 }
 
-impl<'a> Lookup<'a> {
+impl<'a> RuleLookup<'a> {
     /// Returns a lookup that finds only notations and built-in rules.
-    pub(crate) fn nowhere(limits: &'a Limits) -> Self {
+    pub(crate) fn built_in_only(limits: &'a Limits) -> Self {
         Self { embedded: &[], collection: None, folders: &[], limits }
     }
 
     /// Resolves the rule string `text`, including its grid.
     pub(crate) fn rule(&self, text: &str) -> Result<Rule> {
-        let written = WrittenRule::new(text)?;
+        let written = RuleString::new(text)?;
         let name = written.name();
         let rule = match self.find(&written)? {
             Some(rule) => rule,
             None => built_in(name).map_err(|error| match error {
-                Refusal::Unknown if written.is_name() => self.not_found(name),
-                _ => error.naming(written.text()),
+                RuleError::Unknown if written.is_name() => self.not_found(name),
+                _ => error.into_error(written.text()),
             })?,
         };
         written.on_grid(rule)
@@ -294,7 +294,7 @@ impl<'a> Lookup<'a> {
     ///
     /// Fails if `written` is a notation, and an embedded table has that name but behaves
     /// differently.
-    fn find(&self, written: &WrittenRule) -> Result<Option<Rule>> {
+    fn find(&self, written: &RuleString) -> Result<Option<Rule>> {
         let name = written.name();
         let is_built_in =
             |rule: &Rule| notation::parse(name).is_ok_and(|family| family == rule.family);

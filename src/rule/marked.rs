@@ -15,7 +15,7 @@
 //! | Odd, from 13 | Colors that newborn cells inherit, and that leave no trail |
 //! | Even, from 14 | Labels, some of which change when they are next to certain states |
 
-use super::{Around, MIDDLE};
+use super::{CENTER_INDEX, StateNeighborhood};
 use crate::rule::{Neighborhood, State};
 
 /// The state of a boundary cell.
@@ -110,8 +110,12 @@ impl Marking {
     /// and `neighbors` selects the cells that count as its neighbors.
     ///
     /// This serves both families, because History is Super restricted to its first seven states.
-    pub(super) fn next_state(around: &Around, neighbors: Neighborhood, lives: bool) -> State {
-        let state = around[MIDDLE];
+    pub(super) fn next_state(
+        around: &StateNeighborhood,
+        neighbors: Neighborhood,
+        lives: bool,
+    ) -> State {
+        let state = around[CENTER_INDEX];
         let neighbor_cells =
             (0..9).filter(|at| neighbors >> (8 - at) & 1 == 1).map(|at| around[at]);
         let nearby = StateMask(neighbor_cells.fold(0, |mask, state| mask | 1 << state));

@@ -36,11 +36,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 #[cfg(feature = "images")]
-pub(crate) use colors::between;
-pub(crate) use error::Refusal;
+pub(crate) use colors::interpolate_color;
+pub(crate) use error::RuleError;
 pub(crate) use grid::{Grid, Topology};
 pub(crate) use isometry::Isometry;
-pub(crate) use lookup::{EXTENSIONS, FindTable, Lookup, WrittenRule, split_stored};
+pub(crate) use lookup::{EXTENSIONS, FindTable, RuleLookup, RuleString, split_stored};
 pub(crate) use marked::{BOUNDARY, Marking};
 pub(crate) use range::RangeRule;
 #[cfg(feature = "states")]
@@ -50,7 +50,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub(crate) use table::Diagram;
 use table::GollyTable;
 pub(crate) use table::has_any_table;
-pub(crate) use two_state::{CENTER, FULL, Neighborhood, RuleTable, TwoStateRule, bit_at};
+pub(crate) use two_state::{ALL_ALIVE, CENTER, Neighborhood, TwoStateRule, TwoStateTable, bit_at};
 
 use crate::base::{Error, ErrorKind, IntoCount, Limits, Rect, Result, Work};
 
@@ -58,10 +58,10 @@ use crate::base::{Error, ErrorKind, IntoCount, Limits, Rect, Result, Work};
 pub(crate) type State = u8;
 
 /// The states of a cell and its eight neighbors, row by row from the top left.
-pub(crate) type Around = [State; 9];
+pub(crate) type StateNeighborhood = [State; 9];
 
-/// The index of the center cell in an [`Around`].
-pub(crate) const MIDDLE: usize = 4;
+/// The index of the center cell in an [`StateNeighborhood`].
+pub(crate) const CENTER_INDEX: usize = 4;
 
 /// A rule of up to 256 states, and the grid that it runs on. It is cheap to clone.
 ///
@@ -172,7 +172,7 @@ impl Rule {
     }
 
     /// Returns the two-state rule that `table` defines, on the unbounded plane.
-    pub(crate) fn from_two_state_table(table: RuleTable) -> Self {
+    pub(crate) fn from_two_state_table(table: TwoStateTable) -> Self {
         Self::from_family(Family::TwoState(TwoStateRule::from_any_table(table)))
     }
 
@@ -199,7 +199,7 @@ impl Rule {
             _ => None,
         };
         match fault {
-            Some(fault) => Err(Refusal::Unsupported(fault).naming(&self.to_string())),
+            Some(fault) => Err(RuleError::Unsupported(fault).into_error(&self.to_string())),
             None => Ok(self),
         }
     }
@@ -355,7 +355,7 @@ impl Rule {
     pub fn has_live_background(&self, generation: impl IntoCount) -> bool {
         match &self.family {
             Family::TwoState(rule) if rule.has_b0() => {
-                !rule.flashes() || generation.into().is_odd()
+                !rule.has_alternating_background() || generation.into().is_odd()
             }
             Family::Range(range) => range.has_live_background(generation.into().is_odd()),
             _ => false,
@@ -363,20 +363,22 @@ impl Rule {
     }
 
     /// Returns whether the background is alive in odd generations and dead in even ones.
-    pub(crate) fn flashes(&self) -> bool {
+    pub(crate) fn has_alternating_background(&self) -> bool {
         match &self.family {
-            Family::TwoState(rule) => rule.flashes(),
-            Family::Range(range) => range.flashes(),
+            Family::TwoState(rule) => rule.has_alternating_background(),
+            Family::Range(range) => range.has_alternating_background(),
             _ => false,
         }
     }
 
     /// Returns whether the stored cells follow one rule in even generations and another in odd
-    /// ones. This can happen only if the background [alternates](Self::flashes).
-    pub(crate) fn alternates(&self) -> bool {
+    /// ones. This can happen only if the background [alternates](Self::has_alternating_background).
+    pub(crate) fn depends_on_parity(&self) -> bool {
         match &self.family {
-            Family::TwoState(rule) => rule.flashes() && rule.steps()[0] != rule.steps()[1],
-            Family::Range(range) => range.alternates(),
+            Family::TwoState(rule) => {
+                rule.has_alternating_background() && rule.step_tables()[0] != rule.step_tables()[1]
+            }
+            Family::Range(range) => range.depends_on_parity(),
             _ => false,
         }
     }
@@ -391,7 +393,7 @@ impl Rule {
 
     /// Returns whether the cells are triangles, which alternately point up and down.
     pub(crate) fn is_triangular(&self) -> bool {
-        matches!(&self.family, Family::Range(range) if range.neighbors.turns_over())
+        matches!(&self.family, Family::Range(range) if range.neighbors.alternates_orientation())
     }
 
     /// Returns whether every pattern evolves in the same way after it is moved by (`dx`, `dy`).
@@ -465,7 +467,7 @@ impl Rule {
     /// Returns the same rule without its rule file, so that it prints in a notation. This is for
     /// formats that cannot store a table. A table that no notation can express is returned
     /// unchanged.
-    pub(crate) fn spelled_out(&self) -> Self {
+    pub(crate) fn in_notation(&self) -> Self {
         match &self.family {
             Family::Table(_) => self.clone(),
             family => self.with_family(family.clone()),
@@ -490,7 +492,7 @@ impl Rule {
         let Family::Range(range) = &self.family else { return Ok(()) };
         range
             .check_runnable()
-            .map_err(|reason| Refusal::Unsupported(reason).naming(&self.to_string()))
+            .map_err(|reason| RuleError::Unsupported(reason).into_error(&self.to_string()))
     }
 
     /// Returns `false` only if a cell in state 0 stays in state 0 forever, as under WireWorld.
@@ -498,11 +500,11 @@ impl Rule {
         !matches!(&self.family, Family::Table(table) if !table.may_have_births())
     }
 
-    /// Returns, for each cell of an [`Around`], whether the rule may read it.
-    pub(crate) fn cells_seen(&self) -> [bool; 9] {
+    /// Returns, for each cell of an [`StateNeighborhood`], whether the rule may read it.
+    pub(crate) fn cells_read(&self) -> [bool; 9] {
         let neighbors = self.table().map(GollyTable::neighbors);
         std::array::from_fn(|index| {
-            index == MIDDLE || neighbors.is_none_or(|read| read.contains(&index))
+            index == CENTER_INDEX || neighbors.is_none_or(|read| read.contains(&index))
         })
     }
 
@@ -517,16 +519,18 @@ impl Rule {
 
     /// Returns the next state of the center cell, and adds the cost to `work`. The rule must have
     /// range 1.
-    pub(crate) fn next_state(&self, around: &Around, work: &mut Work) -> State {
-        let state = around[MIDDLE];
+    pub(crate) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
+        let state = around[CENTER_INDEX];
         *work += 20;
         match &self.family {
             Family::TwoState(rule) => {
                 rule.table().next_state(live_bits(around, |cell| cell == 1)).into()
             }
-            Family::Generations { base, states } => {
-                aged(state, base.table().next_state(live_bits(around, |cell| cell == 1)), *states)
-            }
+            Family::Generations { base, states } => next_state_with_decay(
+                state,
+                base.table().next_state(live_bits(around, |cell| cell == 1)),
+                *states,
+            ),
             Family::Marked { base, neighbors, .. } => {
                 let lives = base.table().next_state(live_bits(around, |cell| cell % 2 == 1));
                 Marking::next_state(around, *neighbors, lives)
@@ -538,7 +542,7 @@ impl Rule {
 }
 
 /// Converts `around` to one bit for each cell, which is set if the cell's state `is_alive`.
-fn live_bits(around: &Around, is_alive: impl Fn(State) -> bool) -> Neighborhood {
+fn live_bits(around: &StateNeighborhood, is_alive: impl Fn(State) -> bool) -> Neighborhood {
     around.iter().fold(0, |cells, &state| cells << 1 | Neighborhood::from(is_alive(state)))
 }
 
@@ -548,7 +552,7 @@ fn live_bits(around: &Around, is_alive: impl Fn(State) -> bool) -> Neighborhood 
 /// `lives` is whether the cell is born or survives, and matters only in states 0 and 1. `states` is
 /// the rule's number of states.
 #[inline(always)]
-pub(crate) fn aged(state: State, lives: bool, states: u16) -> State {
+pub(crate) fn next_state_with_decay(state: State, lives: bool, states: u16) -> State {
     let last = (states - 1) as State;
     let older = if state == 0 || state == last { 0 } else { state.wrapping_add(1) };
     if lives && state <= 1 { 1 } else { older }
@@ -578,7 +582,7 @@ impl FromStr for Rule {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Lookup::nowhere(&Limits::default()).rule(text)
+        RuleLookup::built_in_only(&Limits::default()).rule(text)
     }
 }
 
@@ -613,7 +617,7 @@ impl<'de> Deserialize<'de> for Rule {
         let text = String::deserialize(deserializer)?;
         let limits = Limits::default();
         let (name, table) = lookup::split_stored(&text, &limits).map_err(de::Error::custom)?;
-        Lookup { embedded: &table, ..Lookup::nowhere(&limits) }
+        RuleLookup { embedded: &table, ..RuleLookup::built_in_only(&limits) }
             .rule(name)
             .map_err(de::Error::custom)
     }

@@ -11,25 +11,26 @@
 //! family.
 
 use super::two_state::names;
-use super::{Family, Marking, RangeRule, Refusal, TwoStateRule, range};
+use super::{Family, Marking, RangeRule, RuleError, TwoStateRule, range};
 
 /// The suffixes by which other programs add states to a two-state rule, besides History and Super.
 const OTHER_SUFFIXES: [&str; 3] = ["Investigator", "Symbiosis", "DeadlyEnemies"];
 
 /// Parses a rule string that has no grid. A Generations rule with two states, or a range rule with
 /// two states and range 1, gives a two-state rule where one is equivalent.
-pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
+pub(super) fn parse(text: &str) -> Result<Family, RuleError> {
     let error = match TwoStateRule::parse(text) {
         Ok(rule) => return Ok(Family::TwoState(rule)),
         Err(error) => error,
     };
     if let Some(family) = other_family(text) {
-        return Err(Refusal::family(&family));
+        return Err(RuleError::unsupported_family(&family));
     }
     if let Some((base, marking)) = Marking::split(text).filter(|_| range::is_notation(text)) {
         let family = format!("range rule with the suffix {}", marking.suffix());
-        let base =
-            RangeRule::parse(base)?.as_two_state().ok_or_else(|| Refusal::family(&family))?;
+        let base = RangeRule::parse(base)?
+            .as_two_state()
+            .ok_or_else(|| RuleError::unsupported_family(&family))?;
         return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
     }
     if range::is_notation(text) {
@@ -43,7 +44,7 @@ pub(super) fn parse(text: &str) -> Result<Family, Refusal> {
     }
     if let Some((base, states)) = split_generations(text) {
         let states = states.parse().ok().filter(|states| (2..=256).contains(states));
-        let states = states.ok_or_else(|| Refusal::malformed("a rule has 2 to 256 states"))?;
+        let states = states.ok_or_else(|| RuleError::malformed("a rule has 2 to 256 states"))?;
         let base = TwoStateRule::parse(&base)?;
         return Ok(if states == 2 {
             Family::TwoState(base)

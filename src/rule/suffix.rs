@@ -15,7 +15,7 @@
 use std::fmt::{self, Write};
 
 use super::grid::MAX_SIDE;
-use super::{Grid, Refusal, Topology};
+use super::{Grid, RuleError, Topology};
 
 /// A width or a height as it is written, such as `8*+1`.
 #[derive(Clone, Copy)]
@@ -28,15 +28,15 @@ struct SideSpec {
 }
 
 impl SideSpec {
-    fn parse(text: &str) -> Result<Self, Refusal> {
+    fn parse(text: &str) -> Result<Self, RuleError> {
         let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         let digits = length.strip_suffix('*').unwrap_or(length);
         let starred = digits.len() < length.len();
         let length = digits.parse().ok().filter(|&side| side <= MAX_SIDE).ok_or_else(|| {
-            Refusal::malformed(format!("a grid's side is a number from 0 to {MAX_SIDE}"))
+            RuleError::malformed(format!("a grid's side is a number from 0 to {MAX_SIDE}"))
         })?;
         let shift = if shift.is_empty() { Ok(0) } else { shift.parse() };
-        let shift = shift.map_err(|_| Refusal::malformed("a grid's shift is a whole number"))?;
+        let shift = shift.map_err(|_| RuleError::malformed("a grid's shift is a whole number"))?;
         Ok(Self { length, starred, shift })
     }
 
@@ -48,9 +48,10 @@ impl SideSpec {
 
 /// Parses the text after the colon. Returns the grid, and whether its shift was written as a
 /// negative number.
-pub(super) fn parse(text: &str) -> Result<(Grid, bool), Refusal> {
+pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
     let text = text.to_ascii_uppercase().replace(' ', "");
-    let require = |holds, cause: &str| if holds { Ok(()) } else { Err(Refusal::malformed(cause)) };
+    let require =
+        |holds, cause: &str| if holds { Ok(()) } else { Err(RuleError::malformed(cause)) };
     require(
         text.starts_with(['P', 'T', 'K', 'C', 'S']),
         "after the colon comes a grid, which starts with P, T, K, C or S, as T20,10 does",

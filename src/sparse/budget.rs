@@ -27,13 +27,13 @@ impl<'a, 'b> StepBudget<'a, 'b> {
     /// Counts `bytes` that are about to be allocated.
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
         self.bytes_in_use += bytes as u64;
-        self.meter.need_room_for(self.bytes_in_use)
+        self.meter.require_memory(self.bytes_in_use)
     }
 
     /// Counts the memory for a table of `bytes` that is about to double in size.
     pub(super) fn reserve_to_double(&mut self, bytes: usize) -> Result<()> {
         // While the entries are copied, the old table and the new one both exist.
-        self.meter.need_room_for(self.bytes_in_use + 2 * bytes as u64)?;
+        self.meter.require_memory(self.bytes_in_use + 2 * bytes as u64)?;
         self.reserve(bytes)
     }
 }

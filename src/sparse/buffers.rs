@@ -7,7 +7,7 @@ use super::edges::require_on_grid;
 use super::neighborhoods::NeighborhoodMap;
 use super::step::successor;
 use crate::base::{Meter, Result};
-use crate::rule::{Rule, RuleTable};
+use crate::rule::{Rule, TwoStateTable};
 
 /// The working memory of the sparse step. It holds nothing that cannot be made again.
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct StepBuffers {
     spare_set: CellSet,
     /// The rule's tables for even and for odd generations, which differ only under some B0 rules.
     /// They are slow to derive, so the first step stores them here.
-    rule_tables: Option<[RuleTable; 2]>,
+    rule_tables: Option<[TwoStateTable; 2]>,
 }
 
 impl StepBuffers {
@@ -33,7 +33,9 @@ impl StepBuffers {
         require_on_grid(live, grid)?;
         let tables = match &self.rule_tables {
             Some(tables) => tables,
-            None => self.rule_tables.insert(rule.require_two_states("the sparse board")?.steps()),
+            None => {
+                self.rule_tables.insert(rule.require_two_states("the sparse board")?.step_tables())
+            }
         };
         let table = tables[usize::from(is_odd_generation)];
         self.clear(live.len());

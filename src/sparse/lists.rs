@@ -58,6 +58,6 @@ pub(super) fn collect_into_set(
             set.insert(cell);
         }
     }
-    budget.meter.need_room_for(bytes_with_snapshot(set.len()))?;
+    budget.meter.require_memory(bytes_with_snapshot(set.len()))?;
     Ok(set)
 }

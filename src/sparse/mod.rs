@@ -175,7 +175,7 @@ impl SparseBoard {
 
     /// Returns the smallest rectangle around the live cells, or `None` if there are none.
     pub fn bounds(&self) -> Option<Rect> {
-        Rect::around(self)
+        Rect::bounding_box_of(self)
     }
 }
 

@@ -146,7 +146,7 @@ impl NeighborhoodMap {
             let coordinate = |chunk: i64, offset: u32| {
                 i128::from(chunk) * CHUNK_SIDE as i128 + i128::from(offset)
             };
-            crate::base::ones(passed).map(move |bit| {
+            crate::base::set_bit_indexes(passed).map(move |bit| {
                 let (x, y) = (bit % CHUNK_SIDE as u32, bit / CHUNK_SIDE as u32);
                 (coordinate(*chunk_x, x), coordinate(*chunk_y, y))
             })

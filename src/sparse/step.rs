@@ -23,8 +23,8 @@ use super::budget::StepBudget;
 use super::edges::{cells_on_grid, with_copies_across_joins};
 use super::lists::{collect_into_set, sort_by_position};
 use super::neighborhoods::NeighborhoodMap;
-use crate::base::{AROUND, Result};
-use crate::rule::{Grid, RuleTable, bit_at};
+use crate::base::{OFFSETS_3X3, Result};
+use crate::rule::{Grid, TwoStateTable, bit_at};
 
 /// Returns the cells that are alive one generation after `live`.
 ///
@@ -35,7 +35,7 @@ use crate::rule::{Grid, RuleTable, bit_at};
 /// If the time or the memory in `budget` runs out, or a cell would be born beyond `i64`.
 pub(super) fn successor(
     live: &CellSet,
-    rule: &RuleTable,
+    rule: &TwoStateTable,
     grid: Grid,
     neighborhoods: &mut NeighborhoodMap,
     empty_set: CellSet,
@@ -45,7 +45,7 @@ pub(super) fn successor(
     let live_cells = with_copies_across_joins(live, grid);
     for cell in sort_by_position(live_cells, budget)? {
         let mut nearby = neighborhoods.around(cell, budget)?;
-        for (dx, dy) in AROUND {
+        for (dx, dy) in OFFSETS_3X3 {
             // Seen from the neighbor at (dx, dy), the live cell is at (-dx, -dy).
             *nearby.neighborhood_at(dx, dy) |= bit_at(-dx, -dy);
         }

@@ -13,9 +13,9 @@ impl SparseBoard {
     pub(crate) fn load(pattern: &Pattern, limits: &Limits, meter: &mut Meter<'_>) -> Result<Self> {
         pattern.rule().require_two_states("the sparse board")?;
         let cells = pattern.cells()?;
-        let population = pattern.expandable_population(limits)?;
+        let population = pattern.population_within_limit(limits)?;
         let population = u32::try_from(population).map_err(out_of_memory)? as usize;
-        meter.need_room_for(bytes_with_snapshot(population))?;
+        meter.require_memory(bytes_with_snapshot(population))?;
         let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
         board.live.try_reserve(population).map_err(out_of_memory)?;
         for cell in cells {
@@ -42,7 +42,7 @@ impl Stepper for SparseBoard {
 
     fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
         if state != 0 {
-            meter.need_room_for(bytes_with_snapshot(self.len() + 1))?;
+            meter.require_memory(bytes_with_snapshot(self.len() + 1))?;
             self.live.try_reserve(1).map_err(out_of_memory)?;
             self.insert(cell);
         } else {

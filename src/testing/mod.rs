@@ -15,14 +15,14 @@ use crate::base::{Result, StopReason};
 thread_local! {
     /// Lets a test cancel a run at an exact point. It holds the number of budget checks on this
     /// thread that will still succeed, after which every check fails. `None` turns it off.
-    pub(crate) static FUSE: Cell<Option<u32>> = const { Cell::new(None) };
+    pub(crate) static CHECKS_UNTIL_CANCEL: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
-/// Counts one budget check against [`FUSE`], and reports a cancellation if none are left. In test
-/// builds, every check of a budget calls this.
-pub(crate) fn burn_fuse() -> Result<()> {
-    if let Some(checks_left) = FUSE.get() {
-        FUSE.set(Some(checks_left.checked_sub(1).ok_or(StopReason::Cancelled)?));
+/// Counts one budget check against [`CHECKS_UNTIL_CANCEL`], and reports a cancellation if none are
+/// left. In test builds, every check of a budget calls this.
+pub(crate) fn count_budget_check() -> Result<()> {
+    if let Some(checks_left) = CHECKS_UNTIL_CANCEL.get() {
+        CHECKS_UNTIL_CANCEL.set(Some(checks_left.checked_sub(1).ok_or(StopReason::Cancelled)?));
     }
     Ok(())
 }

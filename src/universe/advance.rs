@@ -13,7 +13,9 @@ use crate::base::{
     Work,
 };
 use crate::dense::DenseBoard;
-use crate::engine::{Goal, Jumper, Method, Stepper, Tiles, has_passing_streams, states};
+use crate::engine::{
+    Goal, HashLifeEngine, JumpMethod, Stepper, Tiles, has_passing_streams, states,
+};
 use crate::pattern::Pattern;
 use crate::pattern::tree::Tree;
 use crate::rule::{Family, Grid, Rule};
@@ -77,7 +79,7 @@ impl Universe {
     /// # Errors
     /// The same as for [`advance`](Self::advance), and if that generation is already past.
     pub fn advance_to(&mut self, generation: impl IntoCount) -> Result<()> {
-        self.advance(self.generation.until(&generation.into())?)
+        self.advance(self.generation.generations_until(&generation.into())?)
     }
 
     /// Counts a call for `generations`, and returns an estimate of the generations that later calls
@@ -109,7 +111,7 @@ impl Universe {
         let has_choice = self.has_hashlife();
         while !remaining.is_zero() {
             let saved_hashlife_bytes = self.saved_hashlife_bytes();
-            meter.set_aside(saved_hashlife_bytes);
+            meter.set_idle_memory(saved_hashlife_bytes);
             if let Some(choice) = self.pending_switch.take() {
                 self.switch(choice, meter)?;
             }
@@ -139,7 +141,7 @@ impl Universe {
                         will_compile: engine.will_compile(),
                         generations_ahead: to_finite_f64(&remaining) + later,
                     };
-                    meter.report(|| {
+                    meter.report_progress(|| {
                         (self.generation.clone(), engine.memory() + saved_hashlife_bytes)
                     });
                     let choice = policy.and_then(|policy| policy.observe(&sample, &mut probe));
@@ -180,7 +182,7 @@ impl Universe {
         if let (Engine::StreamLife, CellStorage::Engine(engine)) = (choice.engine, &mut self.cells)
         {
             if let Some(jumper) = engine.jumper() {
-                jumper.go_on_by(Method::streamlife(&self.rule));
+                jumper.switch_method(JumpMethod::streamlife(&self.rule));
             }
             self.begin_stint(choice.engine, choice.reason);
             return Ok(());
@@ -191,13 +193,13 @@ impl Universe {
         let cells = CellStorage::Pattern(self.snapshot(None, meter)?);
         if let CellStorage::Engine(old) = std::mem::replace(&mut self.cells, cells)
             && may_save
-            && meter.has_room_for(
+            && meter.has_memory_for(
                 self.bytes_on_tiles(&*old)
                     .saturating_add(old.memory())
                     .saturating_mul(SAVED_HASHLIFE_HEADROOM),
             )
         {
-            meter.set_aside(old.memory());
+            meter.set_idle_memory(old.memory());
             self.saved_hashlife = Some(old);
         }
         self.load_chosen(choice, meter)
@@ -207,9 +209,9 @@ impl Universe {
     fn bytes_on_tiles(&self, engine: &dyn Stepper) -> u64 {
         let tiles = engine.tiles() as u64;
         if self.rule.is_two_state() {
-            Tiles::room_for(tiles)
+            Tiles::memory_for(tiles)
         } else {
-            states::room_for_tiles(tiles)
+            states::bytes_for_tiles(tiles)
         }
     }
 
@@ -217,8 +219,8 @@ impl Universe {
     /// range of the tile engine.
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
         let CellStorage::Engine(engine) = &self.cells else { return true };
-        let extent = if self.rule.is_two_state() { Rect::ALL } else { states::listable() };
-        meter.has_room_for(self.bytes_on_tiles(&**engine))
+        let extent = if self.rule.is_two_state() { Rect::ALL } else { states::loadable_rect() };
+        meter.has_memory_for(self.bytes_on_tiles(&**engine))
             && engine.population() <= self.limits.get(Limit::Cells)
             && engine.bounds().is_none_or(|bounds| bounds.is_within(extent))
     }
@@ -271,7 +273,7 @@ impl Universe {
     ) -> Result<()> {
         let CellStorage::Pattern(pattern) = &self.cells else { return Ok(()) };
         if let Some(mut hashlife) = self.saved_hashlife.take_if(|_| engine == Engine::HashLife) {
-            meter.set_aside(0);
+            meter.set_idle_memory(0);
             match hashlife.replace_cells(pattern, meter) {
                 Ok(()) => {
                     self.cells = CellStorage::Engine(hashlife);
@@ -299,11 +301,14 @@ impl Universe {
             Engine::Sparse => Box::new(SparseBoard::load(pattern, &self.limits, meter)?),
             Engine::Dense => Box::new(DenseBoard::load(pattern, &self.limits, meter)?),
             Engine::Tiles => Box::new(Tiles::load(pattern, &self.limits, &self.threads, meter)?),
-            Engine::HashLife | Engine::Auto => {
-                Box::new(Jumper::load(Method::hashlife(&self.rule), pattern, &self.threads, meter)?)
-            }
-            Engine::StreamLife => Box::new(Jumper::load(
-                Method::streamlife(&self.rule),
+            Engine::HashLife | Engine::Auto => Box::new(HashLifeEngine::load(
+                JumpMethod::hashlife(&self.rule),
+                pattern,
+                &self.threads,
+                meter,
+            )?),
+            Engine::StreamLife => Box::new(HashLifeEngine::load(
+                JumpMethod::streamlife(&self.rule),
                 pattern,
                 &self.threads,
                 meter,
@@ -380,7 +385,7 @@ fn summarize(pattern: &Pattern) -> PatternSummary {
         },
     );
     let time_per_tile_of_bits = match rule.family() {
-        Family::TwoState(rule) => Some(Tiles::time_per_tile(rule)),
+        Family::TwoState(rule) => Some(Tiles::nanoseconds_per_tile(rule)),
         _ => states::time_per_tile_of_planes(&rule),
     };
     PatternSummary {

@@ -124,7 +124,7 @@ impl UniverseBuilder {
         Patterns: Iterator<Item = Pattern>,
     {
         let thread_count = self.threads.run(|count| count);
-        let budget = self.budget.started().unreported();
+        let budget = self.budget.started().without_progress();
         let share = budget.clone().for_one_thread_of(thread_count);
         BatchResults {
             patterns: Some(patterns.fuse()),

@@ -84,7 +84,7 @@ impl UniverseBuilder {
     /// Creates an automatic universe with no engine loaded. The engine is chosen later, when the
     /// length of the run is known.
     pub(super) fn build_unloaded(self, pattern: Pattern) -> Universe {
-        let budget = self.budget.beside_table(pattern.rule().table_bytes());
+        let budget = self.budget.with_table_memory(pattern.rule().table_bytes());
         let mut universe = Universe {
             rule: pattern.rule(),
             generation: pattern.generation(),

@@ -111,7 +111,7 @@ impl Universe {
             self.search_for_cycle(&goal, later, meter)?;
         }
         self.skip_cycles(&goal, later, meter)?;
-        self.run(self.generation.until(&goal)?, later, meter)
+        self.run(self.generation.generations_until(&goal)?, later, meter)
     }
 
     /// Runs whole segments toward `goal`. Stops when a cycle is found, when the next segment would
@@ -121,7 +121,7 @@ impl Universe {
             return Ok(());
         }
         if let CellStorage::Pattern(_) = self.cells {
-            self.load(to_finite_f64(&self.generation.until(goal)?), meter)?;
+            self.load(to_finite_f64(&self.generation.generations_until(goal)?), meter)?;
         }
         let mut bounds = self.bounds_if_needed();
         let mut extension = Count::from(LONG_SEGMENT);
@@ -134,7 +134,11 @@ impl Universe {
                 extension.0 *= 2u8;
             }
             let Some(rest) = goal.checked_sub(&end) else { break };
-            self.run(self.generation.until(&end)?, to_finite_f64(&rest) + later, meter)?;
+            self.run(
+                self.generation.generations_until(&end)?,
+                to_finite_f64(&rest) + later,
+                meter,
+            )?;
             if self.is_asleep() {
                 break;
             }
@@ -192,7 +196,7 @@ impl Universe {
     /// snapshot, but a comparison takes several.
     fn has_memory_to_compare(&self, meter: &Meter<'_>) -> bool {
         let engine_bytes = self.memory_usage() - self.saved_hashlife_bytes();
-        meter.has_room_for(engine_bytes.saturating_mul(COMPARISON_MEMORY_FACTOR))
+        meter.has_memory_for(engine_bytes.saturating_mul(COMPARISON_MEMORY_FACTOR))
     }
 
     /// Compares the cells with the baseline, and replaces the baseline if that is due.
@@ -256,7 +260,7 @@ impl Universe {
         let (left, up) = (-Coordinate::from(dx), -Coordinate::from(dy));
         let now = self.snapshot(None, meter)?.moved(left, up, &allowance)?;
         if now.has_same_cells(&baseline.pattern) {
-            let period = baseline.pattern.generation().until(&self.generation)?;
+            let period = baseline.pattern.generation().generations_until(&self.generation)?;
             return Ok(Some(ProvedCycle { period, displacement: [dx, dy] }));
         }
         let witness = baseline.pattern.differing_cell(&now, &allowance)?;
@@ -268,7 +272,7 @@ impl Universe {
     /// Skips as many whole periods as fit before `goal`, if a cycle has been found.
     fn skip_cycles(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
         let Some(ProvedCycle { period, displacement }) = &self.cycles.found else { return Ok(()) };
-        let (periods, rest) = self.generation.until(goal)?.0.div_rem(&period.0);
+        let (periods, rest) = self.generation.generations_until(goal)?.0.div_rem(&period.0);
         let skipped = Count(&periods * &period.0);
         if *displacement == [0, 0] {
             self.generation += skipped;
@@ -283,7 +287,7 @@ impl Universe {
         self.run(Count(rest), later, meter)?;
         let cells = self
             .snapshot(None, meter)?
-            .moved_around(distance, &meter.allowance(&Limits::none()))?;
+            .moved_wrapping(distance, &meter.allowance(&Limits::none()))?;
         self.replace_cells(&cells.with_generation(goal.clone()))
     }
 }

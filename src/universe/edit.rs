@@ -215,7 +215,7 @@ impl Universe {
     /// # Errors
     /// If memory runs out.
     pub fn clear(&mut self, rect: Rect) -> Result<()> {
-        self.edit(|cells, allowance| cells.outside(rect, allowance))
+        self.edit(|cells, allowance| cells.without_rect(rect, allowance))
     }
 
     /// Returns an independent copy of this universe, including the cached results of its current

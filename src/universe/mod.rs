@@ -119,13 +119,13 @@ impl Universe {
 
     /// Replaces the budget that later calls obey.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.budget = budget.beside_table(self.rule.table_bytes());
+        self.budget = budget.with_table_memory(self.rule.table_bytes());
     }
 
     /// Counts `bytes` that the caller holds against the memory cap. This replaces the amount from
     /// any earlier call.
     pub(crate) fn count_against_cap(&mut self, bytes: u64) -> Result<()> {
-        self.budget.hold(bytes).map_err(|error| error.at_generation(self.generation()))
+        self.budget.set_held_memory(bytes).map_err(|error| error.at_generation(self.generation()))
     }
 
     /// Returns the rule, which includes its grid.
@@ -237,7 +237,7 @@ impl Universe {
         // Two-state engines crop their snapshots themselves.
         let is_cropped = self.rule.is_two_state() && matches!(self.cells, CellStorage::Engine(_));
         match within {
-            Some(rect) if !is_cropped => cells.inside(rect, &meter.snapshot_allowance()),
+            Some(rect) if !is_cropped => cells.cropped_to(rect, &meter.snapshot_allowance()),
             _ => Ok(cells),
         }
     }

@@ -1,7 +1,7 @@
 //! Tests of a universe that need its internals: interrupted runs, and the switch to StreamLife.
 //!
-//! `FUSE` cancels a run after a given number of polls (checks of the budget), so a test can
-//! interrupt a run at every possible point.
+//! `CHECKS_UNTIL_CANCEL` cancels a run after a given number of polls (checks of the budget), so a
+//! test can interrupt a run at every possible point.
 
 use super::advance::EngineProbe;
 use super::policy::Probe;
@@ -9,7 +9,7 @@ use super::{CellStorage, Engine, Universe};
 use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::testing::FUSE;
+use crate::testing::CHECKS_UNTIL_CANCEL;
 use crate::testing::streams::{SHIPS, uneven_gaps};
 
 #[test]
@@ -33,9 +33,9 @@ fn a_run_stopped_at_any_poll_holds_a_correct_generation_and_can_resume() {
         let expected = uninterrupted(generations);
         for polls in 0.. {
             let mut universe = build(engine);
-            FUSE.set(Some(polls));
+            CHECKS_UNTIL_CANCEL.set(Some(polls));
             let outcome = universe.advance(generations);
-            FUSE.set(None);
+            CHECKS_UNTIL_CANCEL.set(None);
             let Err(stop) = outcome else {
                 assert!(polls > 5, "{engine} polled only {polls} times");
                 break;
@@ -68,9 +68,9 @@ fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
     let mut stops = 0;
     loop {
         let before = universe.generation();
-        FUSE.set(Some(8));
+        CHECKS_UNTIL_CANCEL.set(Some(8));
         let outcome = universe.advance_to(goal);
-        FUSE.set(None);
+        CHECKS_UNTIL_CANCEL.set(None);
         if outcome.is_ok() {
             break;
         }

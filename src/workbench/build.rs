@@ -54,7 +54,7 @@ impl Workbench {
             // toward its memory.
             if count.is_multiple_of(2) {
                 let nodes: u64 = joined.iter().map(|entry| entry.occupied().node_count()).sum();
-                Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
+                Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;
             }
         }
         let Some(last) = joined.pop() else { return Ok(first) };
@@ -132,7 +132,7 @@ impl Workbench {
             Pattern::from_tree(offsets.finish()?, plane.clone(), live.generation())
         };
         // Fail if there are too many cells to visit one by one.
-        pattern.expandable_population(&self.limits)?;
+        pattern.population_within_limit(&self.limits)?;
         let mut rule = live.rule();
         let offsets = offsets_of(&mut pattern.cells()?)?;
         let mut whole = offsets.stamped(&on_plane(live)?, allowance)?;

@@ -31,7 +31,7 @@ impl Workbench {
         if let Some(history) = history.filter(|_| !pattern.has_boundary()) {
             let start =
                 Pattern::from_tree(live(pattern).cell_tree(), history, pattern.generation())?;
-            let visited = bench.advance(&start, generations)?.picked(|_| true, allowance)?;
+            let visited = bench.advance(&start, generations)?.pick_cells(|_| true, allowance)?;
             return pattern.with_tree(CellTree::TwoState(visited));
         }
         let mut universe = bench.universe(pattern)?;

@@ -181,10 +181,12 @@ impl Workbench {
         let bench = self.started();
         let plane = on_plane(haystack)?;
         let rule = plane.rule();
-        let needle = if needle.has_states() && !leeway.phase && rule.states() > 2 {
+        let needle = if needle.has_states_above_one() && !leeway.phase && rule.states() > 2 {
             needle.with_rule(rule_for_states(needle, &rule)?)?
         } else {
-            needle.live_part("looked for by its live cells")?.with_rule(rule.without_markings())?
+            needle
+                .without_markings("looked for by its live cells")?
+                .with_rule(rule.without_markings())?
         };
         if needle.occupied().is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "the pattern to find has no cells"));
@@ -202,10 +204,11 @@ impl Workbench {
         bench.search_variants(&needle, &plane, leeway, |PatternVariant { placement, cells }| {
             let dead = dead_cells_for(&cells, &dead, &placement, allowance)?;
             if seen.insert((cells.with_generation(0u64), dead.clone())) {
-                let found = plane.places_of(&cells, !leeway.surroundings, &dead, allowance)?;
+                let found =
+                    plane.find_occurrences(&cells, !leeway.surroundings, &dead, allowance)?;
                 nodes += cells.occupied().node_count() + dead.tree().node_count();
                 nodes += found.tree().node_count();
-                Meter::new(&bench.budget).need_room_for(nodes * BYTES_PER_NODE)?;
+                Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;
                 if !found.is_empty() {
                     corners.push((placement, found));
                 }
@@ -229,7 +232,7 @@ impl Workbench {
         let within_i64: Count =
             matches.corners.iter().map(|(_, corners)| corners.population_in(Rect::ALL)).sum();
         let length = within_i64.saturating_u64().min(most as u64);
-        meter.need_room_for(length.saturating_mul(size_of::<Match>() as u64))?;
+        meter.require_memory(length.saturating_mul(size_of::<Match>() as u64))?;
         let mut list = Vec::new();
         list.try_reserve_exact(length as usize).map_err(out_of_memory)?;
         for found in matches.within(Rect::ALL).take(most) {
@@ -271,7 +274,7 @@ impl Workbench {
         let mut whole = on_plane(haystack)?;
         // A replacement with no markings is advanced under the plain rule, so that it does not gain
         // a History trail.
-        let rule = match replacement.has_states() {
+        let rule = match replacement.has_states_above_one() {
             true => rule_for_states(replacement, &whole.rule())?,
             false => whole.rule().without_markings(),
         };

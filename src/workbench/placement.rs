@@ -101,7 +101,8 @@ impl Workbench {
         let placed = on_plane(&in_phase)?
             .oriented(placement.orientation, allowance)?
             .moved(dx, dy, allowance)?;
-        let parity = Count::from(u8::from(part.rule().flashes() && generations % 2 == 1));
+        let parity =
+            Count::from(u8::from(part.rule().has_alternating_background() && generations % 2 == 1));
         placed.with_generation(part.generation() + parity).with_rule(part.rule())
     }
 }

@@ -106,7 +106,7 @@ impl Workbench {
         let ignores_markings =
             leeway.phase || first.rule().is_two_state() || second.rule().is_two_state();
         let compared = |pattern: &Pattern| match ignores_markings {
-            true => pattern.live_part("compared by its live cells"),
+            true => pattern.without_markings("compared by its live cells"),
             false => Ok(pattern.clone()),
         };
         let (first, second) = (&compared(first)?, &compared(second)?);
@@ -199,7 +199,7 @@ impl Workbench {
     /// `pattern` is not found to be periodic.
     fn period_of(&self, pattern: &Pattern) -> Result<u64> {
         match self.analyzer().identify(pattern)? {
-            Identity::Periodic(object) if pattern.rule().flashes() => {
+            Identity::Periodic(object) if pattern.rule().has_alternating_background() => {
                 // The background has period 2, so an odd period is doubled.
                 Ok(object.period() << (object.period() % 2))
             }

@@ -6,7 +6,7 @@ use std::fs;
 
 use serde::Deserialize;
 
-use crate::{Ran, Shell};
+use crate::{CommandOutput, Shell};
 
 /// One entry of `expected.json`: an input, and what the program must make of it.
 #[derive(Deserialize)]
@@ -41,7 +41,7 @@ impl Case {
     }
 
     /// Runs `command` with the case's file on standard input.
-    fn run(&self, shell: &Shell, command: &str) -> Ran {
+    fn run(&self, shell: &Shell, command: &str) -> CommandOutput {
         let file = fs::read(format!("tests/cli/boards/{}", self.file)).unwrap();
         shell.pipe(file, &format!("{command} - {}", self.flags.join(" ")))
     }
@@ -91,7 +91,11 @@ fn the_error_for_a_rejected_board_names_the_cause() {
 fn read_as_chooses_how_to_read_an_ambiguous_file() {
     let shell = Shell::new();
     let text = "0 1\n1 0\n1 1\n";
-    shell.pipe(text, "info -").exits(1).says("--read-as grid").says("--read-as coordinates");
+    shell
+        .pipe(text, "info -")
+        .exits(1)
+        .stderr_contains("--read-as grid")
+        .stderr_contains("--read-as coordinates");
     for (reading, population) in [("grid", "4"), ("coordinates", "3")] {
         let ran = shell.pipe(text, &format!("info - --json --read-as {reading}")).exits(0);
         assert_eq!(ran.json()["population"], population);
@@ -108,17 +112,17 @@ fn walls_and_torus_combine_with_a_rule_unless_it_names_another_grid() {
         let ran = shell.pipe(board, &format!("info - --json {flags}")).exits(0);
         assert_eq!((ran.json()["rule"].as_str(), &*ran.err), (Some(rule), ""));
     }
-    shell.pipe(board, "info - --walls --rule Life:P9,9").exits(2).says("B3/S23:P4,3");
+    shell.pipe(board, "info - --walls --rule Life:P9,9").exits(2).stderr_contains("B3/S23:P4,3");
     shell.pipe(board, "info - --walls --torus").exits(2);
-    shell.pipe("5 7\n", "info - --walls").exits(1).says("no box of its own");
+    shell.pipe("5 7\n", "info - --walls").exits(1).stderr_contains("no box of its own");
 }
 
 #[test]
 fn walls_is_suggested_if_the_grid_has_the_size_of_the_file() {
     let shell = Shell::new();
     let board = ".....\n.....\n.....\n.....\n..OOO\n";
-    shell.pipe(board, "info - --rule Life:P5,5").exits(1).says("--walls");
-    shell.pipe(board, "info - --rule Life:P5,5 --center").exits(0).says("--walls");
+    shell.pipe(board, "info - --rule Life:P5,5").exits(1).stderr_contains("--walls");
+    shell.pipe(board, "info - --rule Life:P5,5 --center").exits(0).stderr_contains("--walls");
     assert_eq!(shell.pipe(board, "info - --rule Life:P9,9 --center").exits(0).err, "");
 }
 
@@ -126,7 +130,7 @@ fn walls_is_suggested_if_the_grid_has_the_size_of_the_file() {
 fn a_map_of_digits_is_rejected_until_its_marks_are_named() {
     let shell = Shell::new();
     let map = "111\n101\n111\n";
-    shell.pipe(map, "capture -").exits(1).says("--marks");
+    shell.pipe(map, "capture -").exits(1).stderr_contains("--marks");
     let captured = |marks| shell.pipe(map, &format!("capture - --json --marks {marks}")).json();
     assert_eq!(captured("1,0")["captured"], "1");
     assert_eq!(captured("0,1")["captured"], "0");
@@ -136,20 +140,20 @@ fn a_map_of_digits_is_rejected_until_its_marks_are_named() {
 fn read_as_and_marks_are_rejected_where_they_have_no_effect() {
     let shell = Shell::new();
     let rle = "x = 3, y = 3\n3o$obo$3o!";
-    shell.pipe(rle, "info - --read-as grid").exits(2).says("no effect");
-    shell.pipe(rle, "combine - glider --read-as grid -o -").exits(2).says("no effect");
+    shell.pipe(rle, "info - --read-as grid").exits(2).stderr_contains("no effect");
+    shell.pipe(rle, "combine - glider --read-as grid -o -").exits(2).stderr_contains("no effect");
     shell.pipe("0 1\n1 0", "compare - glider --read-as grid").exits(0);
-    shell.pipe(rle, "capture - --marks 1,0").exits(1).says("no effect");
+    shell.pipe(rle, "capture - --marks 1,0").exits(1).stderr_contains("no effect");
 }
 
 #[test]
 fn a_file_whose_script_adds_cells_is_accepted_only_by_info_and_convert() {
     let shell = Shell::new();
     let file = "#C [[ PASTE 2o$2o! 9 9 ]]\n3o!";
-    shell.pipe(file, "info -").exits(0).says("PASTE");
+    shell.pipe(file, "info -").exits(0).stderr_contains("PASTE");
     assert!(shell.pipe(file, "convert - -").exits(0).out.contains("[[ PASTE 2o$2o! 9 9 ]]"));
     for command in ["run - -g 1", "run - -g 1 --rule HighLife", "identify -", "compare - glider"] {
-        shell.pipe(file, command).exits(1).says("PASTE");
+        shell.pipe(file, command).exits(1).stderr_contains("PASTE");
     }
 }
 
@@ -162,7 +166,7 @@ fn a_file_with_more_than_its_board_is_not_replaced() {
         "!Name: Tub\n.O.\nO.O\n.O.\n!Name: Block\nOO\nOO",
     ] {
         fs::write(shell.path("old.txt"), text).unwrap();
-        shell.run("convert glider old.txt").exits(1).says("not replaced");
+        shell.run("convert glider old.txt").exits(1).stderr_contains("not replaced");
         assert_eq!(fs::read_to_string(shell.path("old.txt")).unwrap(), text);
     }
 }

@@ -41,7 +41,7 @@ fn a_vast_map_is_counted_but_not_printed() {
             .out
             .ends_with("open      1,000,000,000,000,000,000\n")
     );
-    shell.pipe(map, "capture - -o map.txt").exits(1).says("too large");
+    shell.pipe(map, "capture - -o map.txt").exits(1).stderr_contains("too large");
     assert!(shell.files().is_empty());
 }
 

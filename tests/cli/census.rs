@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::{Ran, Shell};
+use crate::{CommandOutput, Shell};
 
 /// The start of a search command. The number of soups comes next.
 const SEARCH: &str = "census --seed k_abc --soups";
@@ -27,7 +27,7 @@ fn a_stopped_search_is_saved_and_can_be_resumed() {
     let shell = Shell::new();
     let stopped =
         shell.run(&format!("{SEARCH} 1e15 -o out.json --timeout 100ms --checkpoint 30ms --json"));
-    let stopped = stopped.exits(3).says("saved to out.json").json();
+    let stopped = stopped.exits(3).stderr_contains("saved to out.json").json();
     assert_eq!(
         [&stopped["stopped"], &stopped["census"]],
         [&json!("time"), &shell.json("census --merge out.json")["census"]]
@@ -52,8 +52,14 @@ fn shards_merge_unless_soups_would_be_lost_or_counted_twice() {
     for (file, range) in [("a", "30"), ("b", "20 --from 30"), ("whole", "50")] {
         shell.run(&format!("{SEARCH} {range} -o {file}.json")).exits(0);
     }
-    shell.run("census --merge a.json whole.json").exits(1).says("whole.json: the ranges overlap");
-    shell.run("census --merge a.json -o b.json").exits(1).says("soup 30, which would be lost");
+    shell
+        .run("census --merge a.json whole.json")
+        .exits(1)
+        .stderr_contains("whole.json: the ranges overlap");
+    shell
+        .run("census --merge a.json -o b.json")
+        .exits(1)
+        .stderr_contains("soup 30, which would be lost");
     shell.run("census --merge b.json a.json -o a.json").exits(0);
     assert_eq!(shell.read("a.json"), shell.read("whole.json"));
 }
@@ -70,7 +76,7 @@ fn a_file_that_is_damaged_or_from_another_search_is_not_changed() {
         (&whole, "--rule HighLife", "rule is B3/S23"),
     ] {
         shell.write("out.json", text);
-        shell.run(&format!("{SEARCH} 9 -o out.json {options}")).exits(1).says(words);
+        shell.run(&format!("{SEARCH} 9 -o out.json {options}")).exits(1).stderr_contains(words);
         assert_eq!((shell.files().len(), &*shell.read("out.json")), (1, text));
     }
 }
@@ -83,7 +89,7 @@ fn searches_of_different_soups_share_a_file() {
         shell.command(&search).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
     });
     for search in searches {
-        Ran::from(search.wait_with_output().unwrap()).exits_quietly();
+        CommandOutput::from(search.wait_with_output().unwrap()).exits_quietly();
     }
     assert_eq!(shell.files(), ["out.json"]);
     shell.run(&format!("{SEARCH} 900 -o straight.json")).exits(0);
@@ -100,9 +106,9 @@ fn an_old_hexagonal_file_is_shown_but_not_continued() {
 
     let search = format!("{SEARCH} 5 --from 10 --rule B2/S34H");
     assert_eq!(shell.json(&format!("{search} -o new.json"))["mirrored"], false);
-    shell.run(&format!("{search} -o old.json")).exits(1).says("mirror images");
-    shell.run("census --merge new.json old.json").exits(1).says("mirror images");
-    shell.run("census --merge new.json -o old.json").exits(1).says("mirror images");
+    shell.run(&format!("{search} -o old.json")).exits(1).stderr_contains("mirror images");
+    shell.run("census --merge new.json old.json").exits(1).stderr_contains("mirror images");
+    shell.run("census --merge new.json -o old.json").exits(1).stderr_contains("mirror images");
     assert_eq!((shell.files().len(), &*shell.read("old.json")), (2, old));
 }
 
@@ -110,7 +116,10 @@ fn an_old_hexagonal_file_is_shown_but_not_continued() {
 fn a_merge_rejects_the_options_of_a_search() {
     let shell = Shell::new();
     for option in ["--threads 1", "--memory 1G", "--timeout 1h", "--symmetry C1", "--from 0"] {
-        shell.run(&format!("census --merge a.json {option}")).exits(2).says("cannot be used with");
+        shell
+            .run(&format!("census --merge a.json {option}"))
+            .exits(2)
+            .stderr_contains("cannot be used with");
     }
 }
 
@@ -119,16 +128,16 @@ fn a_rule_that_explodes_is_rejected_however_often_the_search_is_saved() {
     let search = format!("{SEARCH} 1e9 --rule B3/S12345 -o out.json --checkpoint 1ms");
     let shell = Shell::new();
     for _ in 0..2 {
-        shell.run(&search).exits(1).says("32 of the first 32");
+        shell.run(&search).exits(1).stderr_contains("32 of the first 32");
     }
 }
 
 #[test]
 fn the_error_for_a_bad_search_names_the_cause() {
     let shell = Shell::new();
-    shell.run(&format!("{SEARCH} 9 --symmetry C3")).exits(2).says("D4_+2");
-    shell.run(&format!("{SEARCH} 2^63 --from 2^63")).exits(2).says("2^64");
-    shell.run(&format!("{SEARCH} 1e9 --rule B3/S12345")).exits(1).says("explode");
+    shell.run(&format!("{SEARCH} 9 --symmetry C3")).exits(2).stderr_contains("D4_+2");
+    shell.run(&format!("{SEARCH} 2^63 --from 2^63")).exits(2).stderr_contains("2^64");
+    shell.run(&format!("{SEARCH} 1e9 --rule B3/S12345")).exits(1).stderr_contains("explode");
 }
 
 #[test]
@@ -139,10 +148,10 @@ fn input_patterns_are_numbered_across_files_including_those_left_out() {
     shell.write("second.rle", "x = 2, y = 2, rule = B36/S23\n2o$o!\nx = 2, y = 2\n2o$o!\n");
     let ran = shell.run("census --input first.rle second.rle lwss --json").exits(1);
     let ran = ran
-        .says("WireWorld")
-        .says("first.rle: line 6")
-        .says("second.rle: pattern 1: a pattern under");
-    let report = ran.says("3 of 6 could not be counted").json();
+        .stderr_contains("WireWorld")
+        .stderr_contains("first.rle: line 6")
+        .stderr_contains("second.rle: pattern 1: a pattern under");
+    let report = ran.stderr_contains("3 of 6 could not be counted").json();
     assert_eq!(report["samples"], json!({"xp2_7": ["2"], "xs4_33": ["5"], "xq4_6frc": ["6"]}));
     assert_eq!(report["inputs"][1], json!({"file": "second.rle", "first": "4", "last": "5"}));
 
@@ -157,7 +166,7 @@ fn input_patterns_are_numbered_across_files_including_those_left_out() {
 fn a_census_of_input_patterns_replaces_no_file() {
     let shell = Shell::new();
     let report = shell.json("census --input r-pentomino -o out.json");
-    shell.run("census --input acorn -o out.json").exits(1).says("give another OUT");
+    shell.run("census --input acorn -o out.json").exits(1).stderr_contains("give another OUT");
     shell.run(&format!("{SEARCH} 1 -o out.json")).exits(1);
     assert_eq!(shell.json("census --merge out.json")["census"], report["census"]);
 
@@ -166,7 +175,10 @@ fn a_census_of_input_patterns_replaces_no_file() {
     shell.pipe("xp2_7\n", "census --input - -o blinker.json").exits(0);
     shell.pipe("xp2_7\nxs4_33\n", "census --input - -o both.json").exits(0);
     for other in ["blinker.json", "both.json"] {
-        shell.run(&format!("census --merge {other} -o block.json")).exits(1).says("other patterns");
+        shell
+            .run(&format!("census --merge {other} -o block.json"))
+            .exits(1)
+            .stderr_contains("other patterns");
     }
     shell.run("census --merge both.json -o blinker.json").exits(0);
 }

@@ -15,8 +15,11 @@ fn shell() -> Shell {
 
 #[test]
 fn a_command_takes_the_first_pattern_and_says_how_many_there_are() {
-    let ran =
-        shell().run("info all.rle --json").exits(0).says("first of 3 patterns").says("--pick");
+    let ran = shell()
+        .run("info all.rle --json")
+        .exits(0)
+        .stderr_contains("first of 3 patterns")
+        .stderr_contains("--pick");
     assert_eq!(ran.json()["name"], "Bar");
 }
 
@@ -33,11 +36,15 @@ fn a_pattern_is_picked_by_its_number_or_its_name() {
     );
     assert_eq!(shell.json("identify all.rle --pick Tub")["apgcode"], "xs4_252");
     assert_eq!(shell.json("capture all.rle --pick Tub")["captured"], "1");
-    shell.run("capture all.rle").exits(0).says("first of 3 patterns");
-    shell.pipe("", "info - --pick 2").exits(1).says("empty");
-    shell.run("info all.rle --pick 4").exits(1).says("all.rle").says("1 to 3");
-    shell.run("info all.rle --pick Boat").exits(1).says("\"Bar\", \"Tub\", \"Mover\"");
-    shell.run("info all.rle --pick 0").exits(2).says("from 1");
+    shell.run("capture all.rle").exits(0).stderr_contains("first of 3 patterns");
+    shell.pipe("", "info - --pick 2").exits(1).stderr_contains("empty");
+    shell
+        .run("info all.rle --pick 4")
+        .exits(1)
+        .stderr_contains("all.rle")
+        .stderr_contains("1 to 3");
+    shell.run("info all.rle --pick Boat").exits(1).stderr_contains("\"Bar\", \"Tub\", \"Mover\"");
+    shell.run("info all.rle --pick 0").exits(2).stderr_contains("from 1");
 }
 
 #[test]
@@ -52,7 +59,7 @@ fn several_picks_go_to_the_inputs_that_hold_several_patterns() {
         .run("combine all.rle block@9,9 all.rle@20,0 --pick 1 --pick 2 -o sum.rle")
         .exits_quietly();
     assert_eq!(shell.json("info sum.rle")["population"], "11");
-    shell.run("compare tub block --pick 2").exits(2).says("--pick");
+    shell.run("compare tub block --pick 2").exits(2).stderr_contains("--pick");
 }
 
 #[test]
@@ -62,7 +69,7 @@ fn a_collection_is_not_replaced_by_the_pattern_that_is_picked_from_it() {
         shell.write("all.rle", text);
         for command in ["convert all.rle all.rle --pick 2", "run all.rle --pick 2 -g 1 -o all.rle"]
         {
-            shell.run(command).exits(1).says("not replaced");
+            shell.run(command).exits(1).stderr_contains("not replaced");
             assert_eq!(shell.read("all.rle"), text);
         }
     }
@@ -76,7 +83,7 @@ fn a_name_or_an_apgcode_with_its_rule_is_an_input_unless_a_file_has_that_name() 
     for code in ["xs6_696/b36s23", "xs6_696/B36/S23", "xs6_696/HighLife"] {
         assert_eq!(shell.json(&format!("info {code}"))["rule"], "B36/S23");
     }
-    shell.run("info xs6_696/b9").exits(1).says("b9");
+    shell.run("info xs6_696/b9").exits(1).stderr_contains("b9");
     shell.write("beehive", "o!");
     assert_eq!(shell.json("info beehive")["population"], "1");
 }
@@ -97,7 +104,7 @@ fn capture_keeps_the_marks_that_it_is_given_and_lists_the_regions() {
     let shell = Shell::new();
     let map = "P1\n5 3\n11111\n10011\n11110\n";
     shell.write("map.pbm", map);
-    shell.run("capture map.pbm").exits(1).says("--marks");
+    shell.run("capture map.pbm").exits(1).stderr_contains("--marks");
     let report = shell.json("capture map.pbm --marks 1,0 -o filled.pbm --regions");
     assert_eq!(shell.read("filled.pbm"), map.replace("00", "11"));
     let bounds = serde_json::json!({"x": "1", "y": "1", "width": "2", "height": "1"});
@@ -113,6 +120,6 @@ fn capture_keeps_the_marks_that_it_is_given_and_lists_the_regions() {
 fn capture_says_that_a_stream_holds_several_maps() {
     let shell = Shell::new();
     let map = "x = 3, y = 3\n3o$obo$3o!\n";
-    shell.pipe(map.repeat(2), "capture -").exits(0).says("first of 2 patterns");
+    shell.pipe(map.repeat(2), "capture -").exits(0).stderr_contains("first of 2 patterns");
     shell.pipe(map, "capture -").exits_quietly();
 }

@@ -13,8 +13,8 @@ fn the_extension_or_the_option_names_the_format() {
         assert_eq!(shell.json(&format!("info {target}")), shell.json("info a.mc"));
     }
     assert!(shell.pipe(GLIDER, "convert - - --format mc").exits(0).out.starts_with("[M2]"));
-    shell.pipe(GLIDER, "convert - a.docx").exits(2).says("--format");
-    shell.pipe(GLIDER, "convert - - --format mcell").exits(2).says("not written");
+    shell.pipe(GLIDER, "convert - a.docx").exits(2).stderr_contains("--format");
+    shell.pipe(GLIDER, "convert - - --format mcell").exits(2).stderr_contains("not written");
 }
 
 #[test]
@@ -22,7 +22,9 @@ fn warnings_about_the_input_and_the_output_go_to_standard_error() {
     let odd = "x = 1, y = 1, rule = B36/S23\n3o!";
     let ran = Shell::new().pipe(odd, "convert - - --format csv").exits(0);
     assert_eq!(ran.out, "1,1,1\n");
-    ran.says("warning: standard input: ").says("warning: standard output: ").says("B36/S23");
+    ran.stderr_contains("warning: standard input: ")
+        .stderr_contains("warning: standard output: ")
+        .stderr_contains("B36/S23");
 }
 
 #[test]
@@ -47,7 +49,7 @@ fn a_pattern_can_be_moved_beyond_i64_and_back() {
 fn only_the_final_cells_must_fit_the_grid() {
     let shell = Shell::new();
     let corner = "#CXRLE Pos=-2,-2\nx = 1, y = 1, rule = B3/S23:T4,4\no!";
-    shell.pipe(corner, "convert - - --orient flip-x").exits(1).says("outside");
+    shell.pipe(corner, "convert - - --orient flip-x").exits(1).stderr_contains("outside");
     assert!(
         shell
             .pipe(corner, "convert - - --orient flip-x --move -1,0")
@@ -71,7 +73,7 @@ fn a_soup_fills_a_bounded_grid_of_its_size() {
     let shell = Shell::new();
     shell.run("soup --size 9x4 --density 1 --rule Life:T9,4 -o full.rle").exits(0);
     assert_eq!(shell.json("info full.rle")["population"], "36");
-    shell.run("soup --size 1e9").exits(1).says("--limit cells=N");
+    shell.run("soup --size 1e9").exits(1).stderr_contains("--limit cells=N");
 }
 
 #[test]

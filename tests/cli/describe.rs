@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::{Ran, Shell};
+use crate::{CommandOutput, Shell};
 
 /// Parses each line of the command's standard output as JSON.
-fn json_lines(ran: &Ran) -> Vec<Value> {
+fn json_lines(ran: &CommandOutput) -> Vec<Value> {
     ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -56,13 +56,18 @@ fn a_pattern_that_fails_does_not_stop_the_rest() {
         "x = 3, y = 1\n3o!\nx = 1, y = 1, rule = Life:T9,0\no!\nx = 2, y = 2\n2o$2o!\n",
     );
     let command = "describe all.rle missing.rle glider";
-    let found = json_lines(&shell.run(&format!("{command} --json")).exits(1).says("2 of 5"));
+    let found =
+        json_lines(&shell.run(&format!("{command} --json")).exits(1).stderr_contains("2 of 5"));
     let outline =
         |line: &Value| (line["index"].as_str().unwrap().to_owned(), line.get("error").is_some());
     let expected = [("1", false), ("2", true), ("3", false), ("1", true), ("1", false)];
     assert!(found.iter().map(outline).eq(expected.map(|(index, fails)| (index.to_owned(), fails))));
 
-    let ran = shell.run(command).exits(1).says("missing.rle").says("all.rle: pattern 2");
+    let ran = shell
+        .run(command)
+        .exits(1)
+        .stderr_contains("missing.rle")
+        .stderr_contains("all.rle: pattern 2");
     assert_eq!(ran.out.lines().count(), 3);
     assert!(
         ran.out.starts_with("all.rle #1: blinker (xp2_7): oscillator, period 2; mod 1, heat 4.000")

@@ -77,7 +77,7 @@ fn the_address_is_on_loopback_and_has_a_new_secret_each_time() {
 
     let port = first.host.rsplit(':').next().unwrap();
     let taken = shell.run(&format!("edit --no-open --port {port}"));
-    assert_eq!(taken.exits(1).says(&format!("port {port}")).out, "");
+    assert_eq!(taken.exits(1).stderr_contains(&format!("port {port}")).out, "");
 }
 
 #[test]
@@ -152,7 +152,11 @@ fn bad_input_is_reported_before_anything_is_served() {
         ("courtyards --rule B36/S23", 2, "this is a map"),
     ] {
         assert_eq!(
-            shell.run(&format!("edit --no-open {arguments}")).exits(status).says(words).out,
+            shell
+                .run(&format!("edit --no-open {arguments}"))
+                .exits(status)
+                .stderr_contains(words)
+                .out,
             ""
         );
     }

@@ -2,7 +2,7 @@
 //! options under headings that are always in the same order.
 
 use crate::Shell;
-use crate::manners::commands;
+use crate::usage::commands;
 
 /// The headings that a command's help may have before its examples, in their order.
 const HEADINGS: [&str; 7] = [

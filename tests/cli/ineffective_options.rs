@@ -28,7 +28,10 @@ fn an_option_that_can_have_no_effect_is_bad_usage() {
     ] {
         shell.run(command).exits(0);
         let option = ineffective.split(' ').next().unwrap();
-        assert_eq!(shell.run(&format!("{command} {ineffective}")).exits(2).says(option).out, "");
+        assert_eq!(
+            shell.run(&format!("{command} {ineffective}")).exits(2).stderr_contains(option).out,
+            ""
+        );
     }
 }
 

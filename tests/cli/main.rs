@@ -12,7 +12,6 @@ mod describe;
 mod editor;
 mod help;
 mod ineffective_options;
-mod manners;
 #[cfg(unix)]
 mod manual;
 mod markings;
@@ -25,6 +24,7 @@ mod run;
 mod safety;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod usage;
 mod workbench;
 
 use std::fs;
@@ -94,12 +94,12 @@ impl Shell {
     }
 
     /// Runs the program with empty standard input, and waits for it to exit.
-    fn run(&self, arguments: &str) -> Ran {
+    fn run(&self, arguments: &str) -> CommandOutput {
         self.pipe("", arguments)
     }
 
     /// Runs the program with `input` on its standard input, and waits for it to exit.
-    fn pipe(&self, input: impl Into<Vec<u8>>, arguments: &str) -> Ran {
+    fn pipe(&self, input: impl Into<Vec<u8>>, arguments: &str) -> CommandOutput {
         assert_cmd::Command::from(self.command(arguments))
             .write_stdin(input)
             .output()
@@ -116,7 +116,7 @@ impl Shell {
 
 /// The exit status and output of a finished command. Its assertions can be chained.
 #[derive(Debug)]
-struct Ran {
+struct CommandOutput {
     /// The exit status, or `None` if a signal killed the process.
     status: Option<i32>,
     /// Standard output, unchanged.
@@ -127,7 +127,7 @@ struct Ran {
     err: String,
 }
 
-impl From<Output> for Ran {
+impl From<Output> for CommandOutput {
     fn from(Output { status, stdout, stderr }: Output) -> Self {
         let [out, err] =
             [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
@@ -135,7 +135,7 @@ impl From<Output> for Ran {
     }
 }
 
-impl Ran {
+impl CommandOutput {
     /// Asserts that the command exited with `status`.
     #[track_caller]
     fn exits(self, status: i32) -> Self {
@@ -145,7 +145,7 @@ impl Ran {
 
     /// Asserts that standard error contains `words`.
     #[track_caller]
-    fn says(self, words: &str) -> Self {
+    fn stderr_contains(self, words: &str) -> Self {
         assert!(self.err.contains(words), "{words:?} is not in {:?}", self.err);
         self
     }

@@ -11,8 +11,8 @@ use sparselife::capture::{Map, Mark};
 use sparselife::{Pattern, Reader};
 
 use crate::editor::Editor;
-use crate::manners::commands;
-use crate::{PROGRAM, Ran, Shell};
+use crate::usage::commands;
+use crate::{CommandOutput, PROGRAM, Shell};
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -40,7 +40,7 @@ fn code_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// Runs `line` in a real shell, with the program under test on the path.
-fn run_in_shell(shell: &Shell, line: &str) -> Ran {
+fn run_in_shell(shell: &Shell, line: &str) -> CommandOutput {
     let folder = Path::new(PROGRAM).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
     let mut bash = Command::new("bash");

@@ -135,7 +135,10 @@ fn resuming_keeps_the_markings() {
 fn a_rescued_result_keeps_the_markings() {
     let shell = shell();
     // The glider's trail soon exceeds the `cells` limit, which applies to writing RLE.
-    shell.run("run marked.rle -g 400 -o out.rle --limit cells=50").exits(1).says("out.mc");
+    shell
+        .run("run marked.rle -g 400 -o out.rle --limit cells=50")
+        .exits(1)
+        .stderr_contains("out.mc");
     shell.run("run marked.rle -g 400 -o whole.mc").exits_quietly();
     assert_eq!(shell.read("out.mc"), shell.read("whole.mc"));
     assert!(shell.states("out.mc").get("4").is_some());
@@ -146,9 +149,12 @@ fn converting_to_a_two_state_rule_keeps_only_the_live_cells() {
     let shell = shell();
     let ran = shell.run("convert marked.rle - --rule Life").exits_quietly();
     assert!(ran.out.ends_with("B3/S23\nbo$2bo$3o!\n"), "{}", ran.out);
-    let ran = shell.run("convert walled.rle - --rule Life").exits(0).says("drops the boundary");
+    let ran = shell
+        .run("convert walled.rle - --rule Life")
+        .exits(0)
+        .stderr_contains("drops the boundary");
     assert!(ran.out.ends_with("B3/S23\n2o$2o!\n"), "{}", ran.out);
-    shell.run("convert marked.rle out.cells").exits(1).says("the rule B3/S23");
+    shell.run("convert marked.rle out.cells").exits(1).stderr_contains("the rule B3/S23");
     shell.run("convert marked.rle out.cells --rule Life").exits_quietly();
 }
 
@@ -163,7 +169,7 @@ fn a_boundary_is_never_ignored() {
     let shell = Shell::new();
     let doomed = "x = 3, y = 2, rule = LifeHistory\n2AF$2A!\n";
     for command in ["settle", "identify", "objects", "growth", "check"] {
-        shell.pipe(doomed, &format!("{command} -")).exits(1).says("boundary");
+        shell.pipe(doomed, &format!("{command} -")).exits(1).stderr_contains("boundary");
     }
     assert_eq!(shell.pipe(doomed, "run - -g 2 --json").exits_quietly().json()["population"], "0");
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::{GLIDER, Ran, Shell};
+use crate::{CommandOutput, GLIDER, Shell};
 
 /// A WireWorld wire with one electron: a tail (B), a head (A) and four conductors (C).
 const WIRE: &str = "#N Wire\nx = 6, y = 1, rule = WireWorld\nBA4C!\n";
@@ -51,12 +51,22 @@ fn commands_that_need_two_states_reject_other_rules_and_name_them() {
     for rule in ["WireWorld", "/2/3", "R2,C3,M1,S3..7,B3..4,NM"] {
         shell.write("in.rle", &format!("x = 2, y = 2, rule = {rule}\n2A$2B!\n"));
         for command in ["settle", "objects", "growth", "check"] {
-            shell.run(&format!("{command} in.rle")).exits(1).says(rule).says("two-state");
+            shell
+                .run(&format!("{command} in.rle"))
+                .exits(1)
+                .stderr_contains(rule)
+                .stderr_contains("two-state");
         }
-        shell.run("capture in.rle").exits(1).says(rule);
-        shell.run(&format!("census --seed a --soups 1 --rule {rule}")).exits(1).says(rule);
+        shell.run("capture in.rle").exits(1).stderr_contains(rule);
+        shell
+            .run(&format!("census --seed a --soups 1 --rule {rule}"))
+            .exits(1)
+            .stderr_contains(rule);
     }
-    shell.run("census --seed a --soups 1 --rule LifeHistory").exits(1).says("LifeHistory");
+    shell
+        .run("census --seed a --soups 1 --rule LifeHistory")
+        .exits(1)
+        .stderr_contains("LifeHistory");
 }
 
 #[test]
@@ -77,9 +87,12 @@ fn a_format_that_cannot_hold_the_states_is_rejected_before_the_work() {
         "objects marked.rle --rest",
     ] {
         let ran = shell.run(&format!("{command} out.cells --timeout 0s"));
-        ran.exits(1).says("use .rle, .mc or .json");
+        ran.exits(1).stderr_contains("use .rle, .mc or .json");
     }
-    shell.run("soup --size 1e9 --rule /2/3 -o out.cells").exits(1).says("use .rle, .mc or .json");
+    shell
+        .run("soup --size 1e9 --rule /2/3 -o out.cells")
+        .exits(1)
+        .stderr_contains("use .rle, .mc or .json");
     assert_eq!(shell.files(), ["marked.rle", "wire.rle"]);
 }
 
@@ -169,11 +182,15 @@ fn every_input_finds_its_rule_file() {
         "identify @",
     ] {
         let with_file = |file: &str| command.replace(" @", &format!(" {file}"));
-        shell.run(&with_file("cell.rle")).exits(1).says("Mine.rule").says("`--rules DIR`");
+        shell
+            .run(&with_file("cell.rle"))
+            .exits(1)
+            .stderr_contains("Mine.rule")
+            .stderr_contains("`--rules DIR`");
         shell.run(&with_file("patterns/cell.rle")).exits_quietly();
         shell.run(&format!("{} --rules patterns", with_file("cell.rle"))).exits_quietly();
         let mut by_variable = shell.command(&with_file("cell.rle"));
-        Ran::from(by_variable.env("SPARSELIFE_RULES", "patterns").output().unwrap())
+        CommandOutput::from(by_variable.env("SPARSELIFE_RULES", "patterns").output().unwrap())
             .exits_quietly();
     }
 }
@@ -196,7 +213,7 @@ fn only_the_final_cells_need_to_fit_the_grid_of_a_given_rule() {
     let needs_a_grid = "R2,C3,M1,S3..7,B0..4,NM";
     for rule in ["B36/S23", "LifeHistory", "/2/3", "WireWorld", needs_a_grid] {
         let convert = format!("convert - - --rule {rule}:T8,8");
-        shell.pipe(far, &convert).exits(1).says("`--center`");
+        shell.pipe(far, &convert).exits(1).stderr_contains("`--center`");
         for edit in ["--center", "--move -101,-100"] {
             let ran = shell.pipe(far, &format!("{convert} {edit}")).exits_quietly();
             let header = format!("#CXRLE Pos=-1,0 Gen=0\nx = 3, y = 1, rule = {rule}:T8,8\n");
@@ -209,7 +226,8 @@ fn only_the_final_cells_need_to_fit_the_grid_of_a_given_rule() {
 fn a_mistake_in_the_rule_option_is_not_reported_as_a_line_of_the_file() {
     let shell = Shell::new();
     for rule in ["B39/S23", "b39s23", "Unknown", "WireWorld:T8,x"] {
-        let ran = shell.pipe(GLIDER, &format!("info - --rule {rule}")).exits(1).says(rule);
+        let ran =
+            shell.pipe(GLIDER, &format!("info - --rule {rule}")).exits(1).stderr_contains(rule);
         assert!(!ran.err.contains("line "), "{}", ran.err);
     }
 }
@@ -238,8 +256,8 @@ fn another_rule_may_have_more_states_or_fewer() {
     assert!(
         shell.pipe(embedded, "run - -g 1 --rule Lost:T1,1 -o -").exits(0).out.contains("\nB!\n")
     );
-    shell.pipe(WIRE, "info - --rule Life").exits(1).says("state 3");
-    shell.pipe(WIRE, "info - --rule /2/3").exits(1).says("state 3");
+    shell.pipe(WIRE, "info - --rule Life").exits(1).stderr_contains("state 3");
+    shell.pipe(WIRE, "info - --rule /2/3").exits(1).stderr_contains("state 3");
 }
 
 #[test]
@@ -248,10 +266,10 @@ fn a_rule_is_found_beside_the_pattern_then_by_the_flag_then_by_the_variable() {
     shell.write("patterns/p.rle", "x = 1, y = 1, rule = Mine\nA!");
     let run = || {
         let mut command = shell.command("run patterns/p.rle -g 1 -o - --rules flag");
-        Ran::from(command.env("SPARSELIFE_RULES", "variable").output().unwrap())
+        CommandOutput::from(command.env("SPARSELIFE_RULES", "variable").output().unwrap())
     };
     fs::create_dir(shell.path("flag")).unwrap();
-    run().exits(1).says("Mine.rule, .table or .tree in patterns, flag, variable");
+    run().exits(1).stderr_contains("Mine.rule, .table or .tree in patterns, flag, variable");
     for (folder, next, letter) in [("variable", 2, 'B'), ("flag", 3, 'C'), ("patterns", 4, 'D')] {
         fs::create_dir_all(shell.path(folder)).unwrap();
         let table = format!("n_states:5\nneighborhood:oneDimensional\n1,0,0,{next}");
@@ -281,6 +299,10 @@ fn a_table_must_fit_in_the_memory_that_is_given() {
     );
     shell.write("Wide.table", &table);
     shell.write("cell.rle", "x = 1, y = 1, rule = Wide\nA!");
-    shell.run("run cell.rle -g 1 --memory 4M").exits(1).says("rule table").says("--memory");
+    shell
+        .run("run cell.rle -g 1 --memory 4M")
+        .exits(1)
+        .stderr_contains("rule table")
+        .stderr_contains("--memory");
     shell.run("run cell.rle -g 1 --memory 64M").exits(0);
 }

@@ -23,13 +23,16 @@ fn size_zoom_and_region_shape_a_picture() {
 #[test]
 fn a_rejected_picture_leaves_no_file() {
     let shell = Shell::new();
-    shell.pipe(GLIDER, "draw - -o big.png --size 1e6").exits(1).says("--limit pixels=N");
-    shell.pipe(GLIDER, "draw - -o photo.jpg").exits(2).says(".png");
+    shell.pipe(GLIDER, "draw - -o big.png --size 1e6").exits(1).stderr_contains("--limit pixels=N");
+    shell.pipe(GLIDER, "draw - -o photo.jpg").exits(2).stderr_contains(".png");
     shell.pipe(GLIDER, "draw - -o slow.png --timeout 0s").exits(3);
-    shell.pipe(GLIDER, "draw - -o big.png --size 4000 --memory 8M").exits(3).says("memory");
+    shell
+        .pipe(GLIDER, "draw - -o big.png --size 4000 --memory 8M")
+        .exits(3)
+        .stderr_contains("memory");
     shell.pipe(GLIDER, "animate - -o slow.gif --timeout 0s").exits(3);
     shell.pipe(GLIDER, "population - -g 9 -o a.csv -o tiny.png --size 10").exits(1);
-    shell.pipe("XO", "capture - --zoom 2").exits(2).says("--picture");
+    shell.pipe("XO", "capture - --zoom 2").exits(2).stderr_contains("--picture");
     assert!(shell.files().is_empty());
 }
 
@@ -71,17 +74,20 @@ fn population_is_csv_or_a_plot_by_the_extension() {
 
 #[test]
 fn view_without_a_terminal_says_so() {
-    assert_eq!(Shell::new().pipe(GLIDER, "view -").exits(1).says("terminal").out, "");
+    assert_eq!(Shell::new().pipe(GLIDER, "view -").exits(1).stderr_contains("terminal").out, "");
 }
 
 #[test]
 fn too_many_frames_or_samples_are_rejected_and_nothing_is_written() {
     let shell = Shell::new();
-    shell.pipe(GLIDER, "animate - -o a.gif --size 1 --frames 2e8").exits(1).says("`pixels` limit");
+    shell
+        .pipe(GLIDER, "animate - -o a.gif --size 1 --frames 2e8")
+        .exits(1)
+        .stderr_contains("`pixels` limit");
     shell
         .pipe(GLIDER, "population - -o a.csv -g 1e9 --samples 2e8")
         .exits(1)
-        .says("`pixels` limit");
+        .stderr_contains("`pixels` limit");
     assert!(shell.files().is_empty());
 }
 
@@ -116,7 +122,7 @@ fn a_velocity_is_written_in_either_of_two_ways() {
     assert!(gif("--velocity (2,2)c/8").exits(0).bytes == followed);
     assert!(gif("--velocity -1,1/4").exits(0).bytes != followed);
     for mistake in ["1,1", "c/4", "1,1/0", "1,1/4 --follow"] {
-        gif(&format!("--velocity {mistake}")).exits(2).says("--velocity");
+        gif(&format!("--velocity {mistake}")).exits(2).stderr_contains("--velocity");
     }
 }
 

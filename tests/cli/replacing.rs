@@ -26,8 +26,8 @@ fn no_command_replaces_a_file_of_several_patterns() {
         shell
             .pipe(TWO_PATTERNS, command)
             .exits(1)
-            .says("another pattern follows")
-            .says("not replaced");
+            .stderr_contains("another pattern follows")
+            .stderr_contains("not replaced");
         assert_eq!(shell.read("all.rle"), TWO_PATTERNS, "{command}");
     }
     assert_eq!(shell.files(), ["all.rle"]);
@@ -61,7 +61,7 @@ fn a_picture_or_a_curve_does_not_replace_its_input() {
         "population board -g 1 -o board",
         "capture map --picture map",
     ] {
-        shell.run(command).exits(1).says("this is the input");
+        shell.run(command).exits(1).stderr_contains("this is the input");
     }
     assert_eq!(shell.read("board") + &shell.read("map"), "OOO\nXXX\nXOX\nXXX\n");
 }
@@ -71,7 +71,7 @@ fn a_map_is_captured_in_place_only_if_it_has_no_other_text() {
     let shell = Shell::new();
     let titled = "Level two, east wing\nXXX\nXOX\nXXX\n";
     shell.write("map.txt", titled);
-    shell.run("capture map.txt -o map.txt").exits(1).says("not replaced");
+    shell.run("capture map.txt -o map.txt").exits(1).stderr_contains("not replaced");
     assert_eq!(shell.read("map.txt"), titled);
 
     shell.write("map.txt", "XXX\nXOX\nXXX\n");
@@ -87,8 +87,8 @@ fn a_format_that_cannot_hold_the_rule_is_rejected_before_the_run() {
         shell
             .run(&format!("run replicator -g 1e30 --timeout 0s -o {file}"))
             .exits(1)
-            .says("B36/S23");
-        shell.run(&format!("convert replicator {file}")).exits(1).says("`--format");
+            .stderr_contains("B36/S23");
+        shell.run(&format!("convert replicator {file}")).exits(1).stderr_contains("`--format");
     }
     assert!(shell.files().is_empty());
     assert!(shell.run("convert replicator - --format csv").exits(0).out.starts_with("0,0,1,1,1\n"));

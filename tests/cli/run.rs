@@ -51,7 +51,7 @@ fn a_named_engine_is_used_or_else_the_run_fails() {
             .json(&format!("run patterns/r-pentomino.rle -g 1103 --threads 2 --engine {engine}"));
         assert_eq!((&report["population"], &report["engine"]), (&json!("116"), &json!(engine)));
     }
-    shell.run("run patterns/glider.rle -g 1 --engine dense").exits(1).says("bounded");
+    shell.run("run patterns/glider.rle -g 1 --engine dense").exits(1).stderr_contains("bounded");
     assert_eq!(
         shell.json("run patterns/glider.rle -g 1 --engine dense --rule Life:T9,9")["engine"],
         "dense"
@@ -63,7 +63,7 @@ fn verbose_says_which_engine_ran() {
     Shell::new()
         .run("run patterns/glider.rle -g 4 --engine tiles -v")
         .exits(0)
-        .says("tiles from generation 0");
+        .stderr_contains("tiles from generation 0");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn the_generations_option_is_relative_and_the_to_option_is_absolute() {
     shell.run("run patterns/acorn.rle -g 5000 -o later.mc.gz").exits(0);
     assert_eq!(shell.json("run later.mc.gz -g 206"), shell.json("run later.mc.gz --to 5206"));
     assert_eq!(shell.json("run later.mc.gz --to 5206")["population"], "633");
-    shell.run("run later.mc.gz --to 4999 -o back.rle").exits(1).says("5000");
+    shell.run("run later.mc.gz --to 4999 -o back.rle").exits(1).stderr_contains("5000");
     assert_eq!(shell.files(), ["later.mc.gz"]);
 }
 
@@ -82,8 +82,10 @@ fn a_pattern_on_standard_output_is_not_mixed_with_the_report() {
     let ran = shell.pipe(GLIDER, "run - -g 4 -o -").exits(0);
     assert_eq!(ran.out, "#CXRLE Pos=1,1 Gen=4\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
     assert_eq!(ran.err, "");
-    let with_json =
-        shell.pipe(GLIDER, "run - -g 4 -o - --json").exits(0).says(r#""population":"5""#);
+    let with_json = shell
+        .pipe(GLIDER, "run - -g 4 -o - --json")
+        .exits(0)
+        .stderr_contains(r#""population":"5""#);
     assert_eq!(with_json.out, ran.out);
 }
 
@@ -106,11 +108,11 @@ fn metadata_survives_a_run_and_shows_in_info() {
 #[test]
 fn a_rule_can_be_replaced_and_the_pattern_centered_on_its_grid() {
     let shell = Shell::new();
-    shell.pipe("10o!", "info - --rule HighLife:T12,12").exits(1).says("--center");
+    shell.pipe("10o!", "info - --rule HighLife:T12,12").exits(1).stderr_contains("--center");
     let report =
         shell.pipe("10o!", "info - --rule HighLife:T12,12 --center --json").exits(0).json();
     assert_eq!((&report["rule"], &report["bounds"]["x"]), (&json!("B36/S23:T12,12"), &json!("-5")));
-    shell.pipe(GLIDER, "run - -g 1 --rule B9/S23").exits(1).says("B9/S23");
+    shell.pipe(GLIDER, "run - -g 1 --rule B9/S23").exits(1).stderr_contains("B9/S23");
 }
 
 #[test]
@@ -123,7 +125,7 @@ fn check_says_how_much_it_compared() {
     );
     let report = shell.json("check patterns/glider.rle -g 3 --region -10,-20,30,40");
     assert_eq!(report["region"], json!({"x": "-10", "y": "-20", "width": "30", "height": "40"}));
-    shell.run("check patterns/glider.rle -g 0").exits(1).says("compared");
+    shell.run("check patterns/glider.rle -g 0").exits(1).stderr_contains("compared");
 }
 
 #[test]
@@ -133,5 +135,5 @@ fn check_compares_every_generation_or_says_why_not() {
     let report = shell.json("check patterns/glider.rle -g 400 --region -3,-3,110,110");
     assert_eq!([&report["outcome"], &report["generations"]], ["agree", "400"]);
     let ran = shell.run("check patterns/glider.rle -g 400 --region -3,-3,50,50");
-    assert_eq!(ran.exits(1).says("larger region").out, "");
+    assert_eq!(ran.exits(1).stderr_contains("larger region").out, "");
 }

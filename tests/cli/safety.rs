@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
-use crate::{GLIDER, PROGRAM, Ran, Shell};
+use crate::{CommandOutput, GLIDER, PROGRAM, Shell};
 
 /// Returns a shell whose folder has `chaos.rle`, a pattern on a torus that stays chaotic.
 fn shell_with_chaos() -> Shell {
@@ -44,8 +44,8 @@ fn saved_generation(shell: &Shell, input: &str) -> String {
 /// Asserts that the run of `input` stopped early for `reason`, and saved the generation that it
 /// reported to `out.mc`.
 #[track_caller]
-fn assert_stopped(shell: &Shell, input: &str, ran: Ran, reason: &str) {
-    let report = ran.exits(3).says("saved to out.mc").json();
+fn assert_stopped(shell: &Shell, input: &str, ran: CommandOutput, reason: &str) {
+    let report = ran.exits(3).stderr_contains("saved to out.mc").json();
     assert_eq!(report["stopped"], reason);
     assert_eq!(report["generation"], saved_generation(shell, input));
 }
@@ -116,7 +116,7 @@ fn a_checkpoint_needs_a_format_that_a_run_can_resume_from() {
     let shell = Shell::new();
     let run = |out| shell.run(&format!("run patterns/glider.rle -g 4 --checkpoint 1s -o {out}"));
     for out in ["out.csv", "out.array.gz", "out.mc --format csv"] {
-        run(out).exits(2).says("keeps the rule");
+        run(out).exits(2).stderr_contains("keeps the rule");
     }
     assert!(shell.files().is_empty());
     for out in ["out.rle", "out.mc.gz", "out.json", "out.cells", "out.lif"] {
@@ -128,7 +128,11 @@ fn a_checkpoint_needs_a_format_that_a_run_can_resume_from() {
 #[test]
 fn a_result_out_of_its_formats_range_is_saved_beside_the_target() {
     let shell = Shell::new();
-    shell.run("run patterns/glider.rle -g 1e30 -o far.lif").exits(1).says("i64").says("far.mc");
+    shell
+        .run("run patterns/glider.rle -g 1e30 -o far.lif")
+        .exits(1)
+        .stderr_contains("i64")
+        .stderr_contains("far.mc");
     assert_eq!(shell.json("info far.mc")["population"], "5");
 }
 
@@ -136,7 +140,10 @@ fn a_result_out_of_its_formats_range_is_saved_beside_the_target() {
 fn saving_a_map_warns_if_the_format_loses_its_position() {
     let shell = Shell::new();
     let map = "#CXRLE Pos=3,4\nx = 2, y = 1\no!";
-    shell.pipe(map, "capture - -o out.txt").exits(0).says("out.txt: the text format cannot hold");
+    shell
+        .pipe(map, "capture - -o out.txt")
+        .exits(0)
+        .stderr_contains("out.txt: the text format cannot hold");
     assert_eq!(shell.pipe(map, "capture - -o out.json").exits(0).err, "");
 }
 
@@ -144,14 +151,17 @@ fn saving_a_map_warns_if_the_format_loses_its_position() {
 fn an_error_in_mid_run_still_saves() {
     let shell = Shell::new();
     shell.write("edge.rle", &format!("#CXRLE Pos={},0\n{GLIDER}", i64::MAX - 9));
-    shell.run("run edge.rle -g 400 --engine sparse -o out.mc").exits(1).says("saved to out.mc");
+    shell
+        .run("run edge.rle -g 400 --engine sparse -o out.mc")
+        .exits(1)
+        .stderr_contains("saved to out.mc");
     assert_ne!(saved_generation(&shell, "edge.rle"), "0");
 }
 
 #[test]
 fn an_unwritable_target_is_found_before_the_run() {
     let ran = shell_with_chaos().run("run chaos.rle -g 1e15 -o absent/out.rle --timeout 20s");
-    assert_eq!(ran.exits(1).says("absent/out.rle").out, "");
+    assert_eq!(ran.exits(1).stderr_contains("absent/out.rle").out, "");
 }
 
 #[test]
@@ -187,11 +197,11 @@ fn another_users_file_in_a_sticky_folder_is_found_before_the_run() {
 
         let mut command = Command::new(program);
         command.args("run glider -g 4 -o out.rle".split(' ')).current_dir(folder);
-        let ran = Ran::from(command.uid(user).gid(user).output().unwrap());
+        let ran = CommandOutput::from(command.uid(user).gid(user).output().unwrap());
         if is_allowed {
             ran.exits(0);
         } else {
-            assert_eq!(ran.exits(1).says("may not be replaced").out, "");
+            assert_eq!(ran.exits(1).stderr_contains("may not be replaced").out, "");
         }
         assert_eq!(shell.read("out.rle") != "old", is_allowed);
         assert_eq!(shell.files(), ["copy", "out.rle"]);
@@ -203,16 +213,19 @@ fn a_result_too_large_for_its_format_is_saved_beside_the_target() {
     let shell = Shell::new();
     shell.write("gun.rle", "old");
     shell.write("gun.mc", "precious");
-    shell.run("run patterns/gosper-gun.rle -g 1e12 -o gun.rle").exits(1).says("gun-2.mc");
+    shell
+        .run("run patterns/gosper-gun.rle -g 1e12 -o gun.rle")
+        .exits(1)
+        .stderr_contains("gun-2.mc");
     assert_eq!((shell.read("gun.rle"), shell.read("gun.mc")), ("old".into(), "precious".into()));
     assert_eq!(shell.json("info gun-2.mc")["generation"], "1000000000000");
 
     // These commands compute no new generation, so they write no fallback file.
-    shell.run("run gun-2.mc -g 0 -o more.rle").exits(1).says("limit");
-    shell.run("convert gun-2.mc more.rle").exits(1).says("limit");
+    shell.run("run gun-2.mc -g 0 -o more.rle").exits(1).stderr_contains("limit");
+    shell.run("convert gun-2.mc more.rle").exits(1).stderr_contains("limit");
     assert_eq!(shell.files(), ["gun-2.mc", "gun.mc", "gun.rle"]);
 
-    shell.run("run gun-2.mc -g 1 -o -").exits(1).says("sparselife-result.mc");
+    shell.run("run gun-2.mc -g 1 -o -").exits(1).stderr_contains("sparselife-result.mc");
     assert_eq!(shell.json("info sparselife-result.mc")["generation"], "1000000000001");
 }
 
@@ -223,7 +236,7 @@ fn a_write_that_exceeds_the_file_size_limit_leaves_the_old_file() {
     let script = r#"ulimit -f 1 && exec "$0" soup --size 200 -o soup.rle"#;
     let output =
         Command::new("sh").args(["-c", script, PROGRAM]).current_dir(shell.path("")).output();
-    Ran::from(output.unwrap()).exits(1).says("soup.rle");
+    CommandOutput::from(output.unwrap()).exits(1).stderr_contains("soup.rle");
     assert_eq!((shell.read("soup.rle"), shell.files()), ("old".into(), vec!["soup.rle".into()]));
 }
 
@@ -241,9 +254,9 @@ fn a_full_disk_is_an_error() {
     let shell = Shell::new();
     for command in STDOUT_COMMANDS {
         let full = std::fs::File::create("/dev/full").unwrap();
-        Ran::from(shell.command(command).stdout(full).output().unwrap())
+        CommandOutput::from(shell.command(command).stdout(full).output().unwrap())
             .exits(1)
-            .says("standard output");
+            .stderr_contains("standard output");
     }
 }
 
@@ -253,7 +266,9 @@ fn a_closed_pipe_is_a_quiet_exit() {
     for command in STDOUT_COMMANDS {
         let (_, writer) = std::io::pipe().unwrap();
         assert_eq!(
-            Ran::from(shell.command(command).stdout(writer).output().unwrap()).exits(0).err,
+            CommandOutput::from(shell.command(command).stdout(writer).output().unwrap())
+                .exits(0)
+                .err,
             ""
         );
     }
@@ -292,7 +307,9 @@ fn a_result_whose_folder_is_gone_is_saved_in_the_current_one() {
     }
     std::fs::rename(shell.path("night"), shell.path("gone")).unwrap();
     send_signal("TERM", &child);
-    let ran = Ran::from(child.wait_with_output().unwrap()).exits(1).says("to out.mc instead");
+    let ran = CommandOutput::from(child.wait_with_output().unwrap())
+        .exits(1)
+        .stderr_contains("to out.mc instead");
     assert_eq!(ran.json()["generation"], saved_generation(&shell, "chaos.rle"));
 }
 
@@ -300,7 +317,10 @@ fn a_result_whose_folder_is_gone_is_saved_in_the_current_one() {
 #[cfg(target_os = "linux")]
 fn samples_that_cannot_be_saved_go_to_a_fallback_file() {
     let shell = Shell::new();
-    shell.pipe(GLIDER, "population - -g 1 -o /dev/full").exits(1).says("sparselife-result.csv");
+    shell
+        .pipe(GLIDER, "population - -g 1 -o /dev/full")
+        .exits(1)
+        .stderr_contains("sparselife-result.csv");
     assert_eq!(shell.read("sparselife-result.csv"), "generation,population\n0,5\n1,5\n");
 }
 

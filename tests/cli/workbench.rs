@@ -59,8 +59,8 @@ fn every_file_in_patterns_is_built_in_but_a_real_file_takes_priority() {
     assert_eq!(shell.json("info glider")["population"], "5");
     shell.write("glider", "3o!");
     assert_eq!(shell.json("info glider")["population"], "3");
-    shell.run("info gosper").exits(1).says("gosper-gun");
-    shell.run("info acorn.rle").exits(1).says("acorn.rle");
+    shell.run("info gosper").exits(1).stderr_contains("gosper-gun");
+    shell.run("info acorn.rle").exits(1).stderr_contains("acorn.rle");
 }
 
 #[test]
@@ -69,12 +69,15 @@ fn the_errors_for_bad_parts_and_needles_name_the_cause() {
     shell
         .run("combine glider replicator")
         .exits(1)
-        .says("replicator: patterns under different rules");
+        .stderr_contains("replicator: patterns under different rules");
     shell.run("combine glider replicator@9,9 --rule HighLife").exits(0);
-    shell.run("combine glider@1").exits(2).says("two to four");
-    shell.run("combine glider@1,2,sideways").exits(2).says("rotate-90");
-    shell.pipe("x = 0, y = 0\n!", "find glider -").exits(1).says("no cells");
-    shell.run("tile gosper-gun --copies 1e9 --pitch 1001 --limit nodes=1e4").exits(1).says("nodes");
+    shell.run("combine glider@1").exits(2).stderr_contains("two to four");
+    shell.run("combine glider@1,2,sideways").exits(2).stderr_contains("rotate-90");
+    shell.pipe("x = 0, y = 0\n!", "find glider -").exits(1).stderr_contains("no cells");
+    shell
+        .run("tile gosper-gun --copies 1e9 --pitch 1001 --limit nodes=1e4")
+        .exits(1)
+        .stderr_contains("nodes");
     shell.run("tile gosper-gun --copies 1e9 --pitch 1001 --timeout 0s").exits(3);
 }
 
@@ -101,7 +104,7 @@ fn a_long_list_of_matches_is_printed_whole_or_rejected_by_the_cap() {
 
     shell.run("tile xs4_33 --copies 100000x100000 --pitch 8 -o vast.mc").exits(0);
     let replace = "find vast.mc xs4_33 --replace xs4_252 -o out.mc --memory 32M";
-    shell.run(&format!("{replace} --list 1e9")).exits(3).says("memory");
+    shell.run(&format!("{replace} --list 1e9")).exits(3).stderr_contains("memory");
     assert_eq!(shell.files(), ["few.mc", "vast.mc"]);
 }
 
@@ -117,7 +120,7 @@ fn a_needle_that_lies_across_joined_edges_is_rejected() {
             "block.rle split.rle",
             "block.rle block.rle --replace split.rle -o -",
         ] {
-            shell.run(&format!("find {inputs}")).exits(1).says("joined edges");
+            shell.run(&format!("find {inputs}")).exits(1).stderr_contains("joined edges");
         }
         assert_eq!(shell.json("find block.rle walled.rle")["count"], "1");
     }
@@ -142,7 +145,7 @@ fn an_option_that_can_have_no_effect_is_rejected() {
         "find glider glider --replace glider -o - --list 5",
         "identify glider --all-states",
     ] {
-        shell.run(command).exits(2).says("has no effect");
+        shell.run(command).exits(2).stderr_contains("has no effect");
     }
 }
 
@@ -155,7 +158,10 @@ fn an_error_in_a_part_that_is_read_late_names_the_part_and_nothing_is_saved() {
         ("replicator", "replicator: patterns under different rules"),
         ("acorn@0,0,-1", "acorn: the pattern cannot be rewound"),
     ] {
-        shell.run(&format!("combine large.mc glider {part} glider -o out.mc")).exits(1).says(words);
+        shell
+            .run(&format!("combine large.mc glider {part} glider -o out.mc"))
+            .exits(1)
+            .stderr_contains(words);
     }
     assert_eq!(shell.files(), ["large.mc"]);
 }
@@ -167,6 +173,9 @@ fn a_part_is_joined_before_the_next_is_placed_and_a_large_one_before_the_next_is
     let shell = Shell::new();
     shell.run("tile xs4_33 --copies 1000 --pitch 8 -o large.mc").exits(0);
     for parts in ["glider replicator acorn@0,0,-1", "large.mc replicator missing.rle"] {
-        shell.run(&format!("combine {parts}")).exits(1).says("replicator: patterns under");
+        shell
+            .run(&format!("combine {parts}"))
+            .exits(1)
+            .stderr_contains("replicator: patterns under");
     }
 }

@@ -22,7 +22,7 @@ use super::identify::{confirm_period, identify};
 use super::object::Object;
 use super::report::{Ash, Cutoff, Identity, Outcome, Undecided};
 use super::scene::MAX_TIME;
-use super::settings::{MAX_EXTENT, Settings, width_plus_height};
+use super::settings::{AnalysisSettings, MAX_EXTENT, width_plus_height};
 use super::settle::settle;
 use crate::base::{Result, Velocity};
 use crate::pattern::Pattern;
@@ -66,7 +66,7 @@ const PEAK_MARGIN_CELLS: u64 = 4096;
 
 /// The trial run, which goes ahead of the analyses and sets their limits.
 struct TrialRun<'a> {
-    settings: &'a Settings,
+    settings: &'a AnalysisSettings,
     start: &'a Pattern,
     /// The pattern after `time` generations.
     now: Pattern,
@@ -80,7 +80,7 @@ struct TrialRun<'a> {
 }
 
 /// Classifies `start`, which has no History or Super markings.
-pub(super) fn describe(settings: &Settings, start: &Pattern) -> Result<Description> {
+pub(super) fn describe(settings: &AnalysisSettings, start: &Pattern) -> Result<Description> {
     let (last_time, cells_left) = match settings.are_generations_chosen {
         true => (settings.generations.min(MAX_TIME as u64), u64::MAX),
         false => (default_generation_limit(start), DEFAULT_MAX_CELLS_STEPPED),
@@ -166,7 +166,7 @@ impl TrialRun<'_> {
         // cap the population near the peak so far. The extra cells allow for higher populations in
         // the generations that the trial run did not sample.
         let growth = self.settings.growth.min(self.peak.saturating_add(PEAK_MARGIN_CELLS));
-        let round = Settings { generations: self.time, growth, ..self.settings.clone() };
+        let round = AnalysisSettings { generations: self.time, growth, ..self.settings.clone() };
         let identity = identify(&round, self.start)?;
         let is_endless = matches!(&identity, Identity::Undecided(undecided) if undecided.cutoff == Cutoff::Endless);
         if let Some(description) = self.describe_identity(identity)? {
@@ -212,7 +212,7 @@ impl TrialRun<'_> {
                 // Give `settle` a high limit, because it looks for long periods only in a long run.
                 // A pattern that repeats is cheap to run.
                 let time = self.last_time.max(DEFAULT_MAX_GENERATIONS);
-                let longer = Settings { generations: time, ..self.settings.clone() };
+                let longer = AnalysisSettings { generations: time, ..self.settings.clone() };
                 let ash = if self.can_be_divided() {
                     settle(&longer, self.start)?.into_ash()
                 } else {

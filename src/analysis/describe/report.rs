@@ -11,8 +11,8 @@ use crate::analysis::object::Object;
 use crate::analysis::report::{Ash, Undecided, counted};
 use crate::base::Count;
 
-/// The result of [`describe`](crate::analysis::describe). Generations count from the pattern as it
-/// was given.
+/// The result of [`describe`](crate::analysis::describe()). Generations count from the pattern as
+/// it was given.
 ///
 /// It prints as one line.
 ///

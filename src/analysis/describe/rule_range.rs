@@ -7,14 +7,14 @@
 
 use crate::analysis::cell_list::scan;
 use crate::base::{Meter, Point, Result};
-use crate::rule::{FULL, Isometry, Neighborhood, Rule, RuleTable};
+use crate::rule::{ALL_ALIVE, Isometry, Neighborhood, Rule, TwoStateTable};
 
 /// A record of which neighborhoods occur in an object's phases.
 pub(super) struct UsedNeighborhoods {
     /// The object's own rule.
-    table: RuleTable,
+    table: TwoStateTable,
     /// For each neighborhood, whether it has occurred.
-    occurs: [bool; FULL as usize + 1],
+    occurs: [bool; ALL_ALIVE as usize + 1],
 }
 
 impl UsedNeighborhoods {
@@ -37,8 +37,8 @@ impl UsedNeighborhoods {
     /// Returns `None` if a neighborhood and a rotation or reflection of it had different outcomes,
     /// as they may under a hexagonal rule.
     pub(super) fn range(&self) -> Option<(Rule, Rule)> {
-        let mut required = [None; FULL as usize + 1];
-        let used = Vec::from_iter((0..=FULL).filter(|&cells| self.occurs[usize::from(cells)]));
+        let mut required = [None; ALL_ALIVE as usize + 1];
+        let used = Vec::from_iter((0..=ALL_ALIVE).filter(|&cells| self.occurs[usize::from(cells)]));
         for isometry in Isometry::all().take(8) {
             let images = isometry.images_of_neighborhoods();
             for &cells in &used {
@@ -51,7 +51,7 @@ impl UsedNeighborhoods {
         }
         let rule = |otherwise: bool| {
             let lives = |cells: Neighborhood| required[usize::from(cells)].unwrap_or(otherwise);
-            Rule::from_two_state_table(RuleTable::from_fn(lives))
+            Rule::from_two_state_table(TwoStateTable::from_fn(lives))
         };
         Some((rule(false), rule(true)))
     }

@@ -12,7 +12,7 @@ use crate::analysis::cell_list::WORK_PER_CELL;
 use crate::analysis::identify::prime_factors;
 use crate::analysis::object::{Object, ObjectKind};
 use crate::analysis::report::counted;
-use crate::analysis::settings::{MAX_EXTENT, Settings, listable_area, width_plus_height};
+use crate::analysis::settings::{AnalysisSettings, MAX_EXTENT, listable_area, width_plus_height};
 use crate::base::{Coordinate, HashMap, Meter, Point, Result, bytes_per_entry, out_of_memory};
 use crate::pattern::Pattern;
 use crate::rule::{Isometry, Rule, State};
@@ -122,7 +122,7 @@ impl Statistics {
     /// Measures `object` by running its phase `start` for one period. Returns `None` if the phases
     /// have more than `max_cells` cells in all, or the pattern is too wide to be listed.
     pub(super) fn measure(
-        settings: &Settings,
+        settings: &AnalysisSettings,
         start: &Pattern,
         object: &Object,
         max_cells: u64,
@@ -172,17 +172,18 @@ impl Statistics {
                 && may_be_mod
                 && mod_period.is_none()
             {
-                let key = |phase: &Pattern| phase.key_under(isometries, allowance);
+                let key = |phase: &Pattern| phase.shape_key_under(isometries, allowance);
                 let is_back = time == object.period
                     || (before.len() as u64 == population && key(&phase)? == key(&start)?);
                 mod_period = is_back.then_some(time);
             }
         }
 
-        let has_square_symmetry = isometries.is_some_and(|all| Isometry::are_of_the_square(&all));
+        let has_square_symmetry =
+            isometries.is_some_and(|all| Isometry::are_square_symmetries(&all));
         let on_the_plane = start.with_rule(rule.without_grid())?;
         // If the background alternates between dead and alive, infinitely many cells change.
-        let changes = (!rule.flashes()).then_some(changes);
+        let changes = (!rule.has_alternating_background()).then_some(changes);
         Ok(Some(Self {
             period,
             mod_period,
@@ -220,7 +221,7 @@ impl fmt::Display for Statistics {
 
 /// Returns `pattern`, moved if necessary to be near enough to the origin to be listed, or `None` if
 /// it is too wide. The move is even along both axes, so that triangular cells keep their direction.
-fn moved_near_origin(settings: &Settings, pattern: &Pattern) -> Result<Option<Pattern>> {
+fn moved_near_origin(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Option<Pattern>> {
     let Some(bounds) = pattern.bounds().filter(|bounds| !bounds.is_within(listable_area())) else {
         return Ok(Some(pattern.clone()));
     };
@@ -234,10 +235,10 @@ fn moved_near_origin(settings: &Settings, pattern: &Pattern) -> Result<Option<Pa
 /// Returns the cells of `phase` and their states, in reading order.
 fn sorted_cells(
     phase: &Pattern,
-    settings: &Settings,
+    settings: &AnalysisSettings,
     meter: &mut Meter,
 ) -> Result<Vec<(Point, State)>> {
-    let mut cells = phase.listed_states(&settings.allowance())?;
+    let mut cells = phase.list_states(&settings.allowance())?;
     meter.spend(WORK_PER_CELL * cells.len() as u64)?;
     meter.sort_by_key(&mut cells, &|&(cell, _)| cell)?;
     Ok(cells)
@@ -273,7 +274,7 @@ impl ChangeLog {
             let cells = (by_cell.len() + after.len()) as u64;
             let bytes = cells * bytes_per_entry::<(Point, Vec<Change>, [Change; 2])>()
                 + self.count * size_of::<Change>() as u64;
-            meter.need_room_for(2 * bytes)?;
+            meter.require_memory(2 * bytes)?;
             by_cell.try_reserve(after.len()).map_err(out_of_memory)?;
         }
         // Merge the two lists. A cell that is missing from one is in state 0 there.

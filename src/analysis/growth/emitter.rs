@@ -14,19 +14,19 @@ use std::rc::Rc;
 
 use super::regions::{ActiveRegion, UnclaimedObjects};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
-use crate::analysis::scene::{Effort, Orbit, Placed, owners_within};
+use crate::analysis::scene::{EffortTracker, Orbit, PlacedObject, owners_within};
 use crate::base::{Point, Result, Velocity};
 
 /// A body that repeats, and the streams of objects that it gives off.
 pub(crate) struct Emitter {
     /// The phases of the body over one period. After that period the body is back, along with a new
     /// copy of each stream's first object.
-    pub(super) body: Placed,
+    pub(super) body: PlacedObject,
     /// The objects within the body that have the same velocity as it.
-    comoving_objects: Vec<Placed>,
+    comoving_objects: Vec<PlacedObject>,
     /// The objects of each stream, newest first. Each was emitted one period before the previous
     /// one.
-    pub(super) streams: Vec<Vec<Placed>>,
+    pub(super) streams: Vec<Vec<PlacedObject>>,
 }
 
 impl Emitter {
@@ -41,7 +41,7 @@ impl Emitter {
         epoch: Time,
         max_period: Time,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Self>> {
         let mut near = objects.within(surroundings);
         let mut cells = merged_cells(&active, &near);
@@ -56,9 +56,9 @@ impl Emitter {
             };
             // An object that moves with the body, but whose period does not divide the body's, can
             // only be ash.
-            let belongs_to_body = |object: &Placed, offset| {
+            let belongs_to_body = |object: &PlacedObject, offset| {
                 period % object.orbit.period() == 0
-                    || object.orbit.hull.velocity != Velocity::new(offset, period)
+                    || object.orbit.moving_box.velocity != Velocity::new(offset, period)
             };
             // Tests whether the body has reappeared, moved by `offset` at no more than light speed.
             let has_reappeared = |&offset: &(i64, i64)| {
@@ -91,21 +91,25 @@ impl Emitter {
 
     /// Completes an emitter by following a stream outward from each of the objects `near` its body.
     /// Removes those objects, and the objects of the streams, from `objects`.
-    fn with_streams(body: Placed, mut near: Vec<Placed>, objects: &mut UnclaimedObjects) -> Self {
+    fn with_streams(
+        body: PlacedObject,
+        mut near: Vec<PlacedObject>,
+        objects: &mut UnclaimedObjects,
+    ) -> Self {
         for object in &near {
             objects.claim(object.cells_at(0));
         }
         let period = body.orbit.period();
         let (dx, dy) = body.orbit.displacement;
         // Takes the copy of `object` that was emitted one period earlier, if there is one.
-        let mut claim_older = |object: &Placed| {
+        let mut claim_older = |object: &PlacedObject| {
             objects.claim(object.cells_at(period).map(|cell| Point::new(cell.x - dx, cell.y - dy)))
         };
         let streams = near.iter().map(|object| {
             Vec::from_iter(std::iter::successors(claim_older(object), &mut claim_older))
         });
         let streams = streams.filter(|stream| !stream.is_empty()).collect();
-        near.retain(|object| object.orbit.hull.velocity == body.orbit.hull.velocity);
+        near.retain(|object| object.orbit.moving_box.velocity == body.orbit.moving_box.velocity);
         Self { body, comoving_objects: near, streams }
     }
 
@@ -114,11 +118,11 @@ impl Emitter {
     }
 
     pub(super) fn velocity(&self) -> Velocity {
-        self.body.orbit.hull.velocity
+        self.body.orbit.moving_box.velocity
     }
 
     /// Returns the first object of each stream, which together are one period's output.
-    pub(super) fn newest(&self) -> impl Iterator<Item = &Placed> + Clone {
+    pub(super) fn newest(&self) -> impl Iterator<Item = &PlacedObject> + Clone {
         self.streams.iter().map(|stream| &stream[0])
     }
 
@@ -140,13 +144,14 @@ impl Emitter {
         &self,
         epoch: Time,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
-    ) -> Result<Vec<Placed>> {
+        effort: &mut EffortTracker,
+    ) -> Result<Vec<PlacedObject>> {
         let cells = self.body.cells_at(0).collect();
         let times = epoch..epoch + self.period();
         let parts = owners_within(cells, epoch, times, schedule, effort)?;
-        let is_apart =
-            |object: &&Placed| parts.iter().any(|part| object.cells_at(0).eq(part.iter().copied()));
+        let is_apart = |object: &&PlacedObject| {
+            parts.iter().any(|part| object.cells_at(0).eq(part.iter().copied()))
+        };
         Ok(self.comoving_objects.iter().filter(is_apart).cloned().collect())
     }
 }
@@ -166,7 +171,7 @@ fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64,
 }
 
 /// Returns the `active` cells and the cells of `objects` at the epoch, in reading order.
-fn merged_cells(active: &[Point], objects: &[Placed]) -> Vec<Point> {
+fn merged_cells(active: &[Point], objects: &[PlacedObject]) -> Vec<Point> {
     let mut cells = Vec::from_iter(objects.iter().flat_map(|object| object.cells_at(0)));
     cells.extend(active);
     cells.sort_unstable();
@@ -181,8 +186,8 @@ fn record_body(
     period: Time,
     displacement: (i64, i64),
     schedule: &RuleSchedule,
-    effort: &mut Effort,
-) -> Result<Option<Placed>> {
+    effort: &mut EffortTracker,
+) -> Result<Option<PlacedObject>> {
     let origin = cells[0];
     let mut cells = Vec::from_iter(moved(&cells, -origin.x, -origin.y));
     let mut phases = Vec::new();
@@ -193,5 +198,5 @@ fn record_body(
         phases.push(effort.pack_phase(&cells)?);
         cells = step(schedule.table(time), &cells, &mut effort.meter)?;
     }
-    Ok(Some(Placed { orbit: Rc::new(Orbit::new(phases, displacement)), origin, age: 0 }))
+    Ok(Some(PlacedObject { orbit: Rc::new(Orbit::new(phases, displacement)), origin, age: 0 }))
 }

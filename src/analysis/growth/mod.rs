@@ -16,14 +16,14 @@ mod report;
 
 use num_integer::lcm;
 pub(crate) use population::catagolue_codes;
-pub(crate) use proof::{Explanation, attempt};
+pub(crate) use proof::{Explanation, try_to_explain};
 pub use report::{Growth, GrowthSource};
 
 use super::cell_list::{RuleSchedule, Time};
 use super::object::count_by_kind;
 use super::report::Cutoff;
-use super::scene::{Effort, MAX_TIME};
-use super::settings::{Settings, undecided};
+use super::scene::{EffortTracker, MAX_TIME};
+use super::settings::{AnalysisSettings, undecided};
 use super::sighting::sightings;
 use crate::base::{Count, Result, out_of_memory};
 use crate::pattern::Pattern;
@@ -35,13 +35,13 @@ pub(super) const FIRST_ATTEMPT_GENERATIONS: u64 = 256;
 const STAGE_QUOTA: u64 = 1 << 25;
 
 /// Runs `pattern` until its growth is proved to be linear or bounded, or it reaches a limit.
-pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> {
-    let near = settings.bring_near(pattern, "explained")?;
+pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Growth> {
+    let near = settings.moved_near_origin(pattern, "explained")?;
     let start = near.as_ref().map_or(pattern, |(near, _)| near);
     let schedule = RuleSchedule::new(start)?;
     let max_population = settings.max_population(start);
     let mut universe = settings.universe(start)?;
-    let mut effort = Effort::new(&settings.budget);
+    let mut effort = EffortTracker::new(&settings.budget);
     let last = settings.generations.min(MAX_TIME as u64);
     let mut time = 0;
     let mut next_attempt = FIRST_ATTEMPT_GENERATIONS;
@@ -56,8 +56,8 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
         if time < next_attempt.min(last) {
             continue;
         }
-        let cells = settings.list(&settings.snapshot(&universe)?, &mut effort.meter)?;
-        match attempt(cells, time as Time, STAGE_QUOTA, &schedule, &mut effort)? {
+        let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
+        match try_to_explain(cells, time as Time, STAGE_QUOTA, &schedule, &mut effort)? {
             Some(found) if found.emitters().next().is_none() => return Ok(Growth::Bounded),
             Some(found) => {
                 drop(universe);
@@ -76,35 +76,36 @@ pub(super) fn explain(settings: &Settings, pattern: &Pattern) -> Result<Growth> 
 /// Makes one attempt to prove that `start` grows forever. `now` is the pattern `time` generations
 /// after `start`. Each stage of the attempt steps at most about `quota` cells.
 pub(super) fn prove_endless(
-    settings: &Settings,
+    settings: &AnalysisSettings,
     start: &Pattern,
     (now, time): (&Pattern, u64),
     quota: u64,
 ) -> Result<Option<Explanation>> {
     let schedule = &RuleSchedule::new(start)?;
-    let effort = &mut Effort::new(&settings.budget);
-    let near = settings.bring_near(now, "explained")?;
-    let cells = settings.list(near.as_ref().map_or(now, |(near, _)| near), &mut effort.meter)?;
-    let found = attempt(cells, time as Time, quota, schedule, effort)?;
+    let effort = &mut EffortTracker::new(&settings.budget);
+    let near = settings.moved_near_origin(now, "explained")?;
+    let cells =
+        settings.list_cells(near.as_ref().map_or(now, |(near, _)| near), &mut effort.meter)?;
+    let found = try_to_explain(cells, time as Time, quota, schedule, effort)?;
     Ok(found.filter(|found| found.emitters().next().is_some()))
 }
 
 /// Returns the first generation from which the population of `start` follows the explanation
 /// `found`, and the sources of the growth.
 pub(super) fn onset_and_sources(
-    settings: &Settings,
+    settings: &AnalysisSettings,
     start: &Pattern,
     found: &Explanation,
 ) -> Result<(Count, Vec<GrowthSource>)> {
-    let effort = &mut Effort::new(&settings.budget);
+    let effort = &mut EffortTracker::new(&settings.budget);
     let populations = populations(settings, start, found.epoch as u64)?;
     let since = population::first_predicted_time(found, &populations, &mut effort.meter)?;
     Ok((since.into(), sources(found, &RuleSchedule::new(start)?, effort)?))
 }
 
 /// Runs `start`, and returns its population at each time before `end`.
-fn populations(settings: &Settings, start: &Pattern, end: u64) -> Result<Vec<u64>> {
-    settings.meter().need_room_for(end.saturating_mul(size_of::<u64>() as u64))?;
+fn populations(settings: &AnalysisSettings, start: &Pattern, end: u64) -> Result<Vec<u64>> {
+    settings.meter().require_memory(end.saturating_mul(size_of::<u64>() as u64))?;
     let mut universe = settings.universe(start)?;
     let mut populations = Vec::new();
     populations.try_reserve_exact(end.try_into().map_err(out_of_memory)?).map_err(out_of_memory)?;
@@ -120,7 +121,7 @@ fn populations(settings: &Settings, start: &Pattern, end: u64) -> Result<Vec<u64
 fn sources(
     found: &Explanation,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<GrowthSource>> {
     let mut emitters = Vec::from_iter(found.emitters());
     emitters.sort_by_key(|emitter| emitter.velocity());

@@ -13,7 +13,7 @@ use md5::{Digest, Md5};
 use super::emitter::Emitter;
 use super::proof::{Explanation, common_period};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{Effort, Placed, populations_by_owner};
+use crate::analysis::scene::{EffortTracker, PlacedObject, populations_by_owner};
 use crate::base::{HashMap, Meter, Result, Work};
 
 /// The cost of looking up one object's population at one time.
@@ -21,10 +21,10 @@ const WORK_PER_OBJECT: Work = 10;
 
 /// Sums the populations of some objects. Each entry is an object, and the number of objects that
 /// share its orbit (its list of phases).
-struct PopulationSum<'a>(Vec<(&'a Placed, i64)>);
+struct PopulationSum<'a>(Vec<(&'a PlacedObject, i64)>);
 
 impl<'a> PopulationSum<'a> {
-    fn of(objects: impl IntoIterator<Item = &'a Placed>) -> Self {
+    fn of(objects: impl IntoIterator<Item = &'a PlacedObject>) -> Self {
         let mut by_orbit = HashMap::default();
         for object in objects {
             by_orbit.entry(Rc::as_ptr(&object.orbit)).or_insert((object, 0)).1 += 1;
@@ -87,10 +87,10 @@ const WARM_UP_GENERATIONS: Time = 256;
 /// within its body but take no part in it.
 pub(crate) fn catagolue_codes(
     emitter: &Emitter,
-    bystanders: &[Placed],
+    bystanders: &[PlacedObject],
     epoch: Time,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<String>> {
     let common = common_period(emitter.newest().chain([&emitter.body]));
     let span = common as usize;
@@ -122,14 +122,14 @@ pub(crate) fn catagolue_codes(
 /// streams.
 fn populations(
     emitter: &Emitter,
-    bystanders: &[Placed],
+    bystanders: &[PlacedObject],
     common: usize,
     meter: &mut Meter,
 ) -> Result<Vec<i64>> {
     let output = PopulationSum::of(emitter.newest());
     let bystanders = PopulationSum::of(bystanders);
     let period = emitter.period() as usize;
-    meter.need_room_for((3 * common * size_of::<i64>()) as u64)?;
+    meter.require_memory((3 * common * size_of::<i64>()) as u64)?;
     // For each phase, the total population of the outputs that have been emitted so far.
     let mut emitted = vec![0; period];
     let mut populations = Vec::new();

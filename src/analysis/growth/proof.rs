@@ -29,7 +29,7 @@ use num_integer::gcd;
 use super::emitter::Emitter;
 use super::regions::divide;
 use crate::analysis::cell_list::{RuleSchedule, Time, step};
-use crate::analysis::scene::{Effort, Placed, Scene};
+use crate::analysis::scene::{EffortTracker, PlacedObject, Scene};
 use crate::base::{MovingBox, Point, Result, Wedge, Work};
 
 /// The fewest generations for which parts are run, to see whether they are independent objects.
@@ -49,7 +49,7 @@ pub(crate) struct Explanation {
     /// too long for the first stage to find.
     pub(crate) bodies: Vec<Emitter>,
     /// The objects that are in no body and no stream.
-    pub(crate) ash: Vec<Placed>,
+    pub(crate) ash: Vec<PlacedObject>,
 }
 
 impl Explanation {
@@ -62,12 +62,12 @@ impl Explanation {
 /// Guesses an explanation for `cells`, the pattern at the time `start`, and returns it if it can be
 /// proved. Each stage steps at most about `quota` cells. A later `start` allows longer periods and
 /// larger bodies.
-pub(crate) fn attempt(
+pub(crate) fn try_to_explain(
     cells: Vec<Point>,
     start: Time,
     quota: u64,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Option<Explanation>> {
     let population = cells.len() as u64 + 1;
     let max_period = (start / 128).min((quota / population) as Time).max(MIN_OBSERVED_GENERATIONS);
@@ -76,13 +76,13 @@ pub(crate) fn attempt(
     // The margin grows with time, so it eventually covers the debris around any source. It grows
     // slower than linearly, so a source that moves still leaves its ash outside.
     let margin = 3 * (epoch as u64).isqrt() / 2;
-    effort.begin(quota + 3 * population * max_period as u64);
+    effort.begin_attempt(quota + 3 * population * max_period as u64);
     let Some((mut objects, regions)) =
         divide(cells, (start, epoch), max_period, margin, schedule, effort)?
     else {
         return Ok(None);
     };
-    effort.begin(quota);
+    effort.begin_attempt(quota);
     let mut bodies = Vec::new();
     for region in regions {
         let Some(body) = Emitter::find(region, &mut objects, epoch, epoch / 4, schedule, effort)?
@@ -92,12 +92,16 @@ pub(crate) fn attempt(
         bodies.push(body);
     }
     let guess = Explanation { epoch, bodies, ash: objects.rest() };
-    effort.renew(4 * quota);
+    effort.renew_quota(4 * quota);
     Ok(is_proved(&guess, schedule, effort)?.then_some(guess))
 }
 
 /// Returns whether `guess` is shown to meet the four conditions at the top of this file.
-fn is_proved(guess: &Explanation, schedule: &RuleSchedule, effort: &mut Effort) -> Result<bool> {
+fn is_proved(
+    guess: &Explanation,
+    schedule: &RuleSchedule,
+    effort: &mut EffortTracker,
+) -> Result<bool> {
     let streams = guess.bodies.iter().flat_map(Emitter::newest);
     if common_period(streams.chain(guess.emitters().map(|emitter| &emitter.body)))
         > MAX_COMMON_PERIOD
@@ -151,14 +155,15 @@ struct StreamFronts<'a> {
 impl<'a> StreamFronts<'a> {
     /// Tries increasing depths, and returns the fronts for the first that meets condition 2.
     /// Returns `None` if the streams are too short for any.
-    fn shallowest(emitter: &'a Emitter, effort: &mut Effort) -> Result<Option<Self>> {
+    fn shallowest(emitter: &'a Emitter, effort: &mut EffortTracker) -> Result<Option<Self>> {
         let shortest = emitter.streams.iter().map(Vec::len).min().unwrap_or(usize::MAX);
         let depths = std::iter::successors(Some(1), |depth| Some(depth + 1 + depth / 2));
         for depth in depths.take_while(|depth| 2 * depth + 1 < shortest) {
             effort.meter.spend((emitter.streams.len() as Work).pow(2) * TEST_WORK)?;
-            let front = |stream: &Vec<Placed>| {
-                let birthplace = MovingBox { velocity: emitter.velocity(), ..stream[0].hull() };
-                Wedge([stream[depth].hull(), birthplace])
+            let front = |stream: &Vec<PlacedObject>| {
+                let birthplace =
+                    MovingBox { velocity: emitter.velocity(), ..stream[0].moving_box() };
+                Wedge([stream[depth].moving_box(), birthplace])
             };
             let wedges =
                 [wedge(&emitter.body)].into_iter().chain(emitter.streams.iter().map(front));
@@ -172,7 +177,7 @@ impl<'a> StreamFronts<'a> {
 
     /// Returns whether `stream` meets condition 2, and its object 2k + 1 stays clear of the body
     /// and all fronts. The buffer needs no test of its own, because it is object k at later times.
-    fn are_clear_of_stream(&self, stream: &[Placed]) -> bool {
+    fn are_clear_of_stream(&self, stream: &[PlacedObject]) -> bool {
         let last = wedge(&stream[self.depth]);
         let body = &self.wedges[0];
         let fronts = &self.wedges[1..];
@@ -188,7 +193,7 @@ impl<'a> StreamFronts<'a> {
     }
 
     /// Returns the objects of the streams that are older than the fronts.
-    fn older_objects(&self) -> impl Iterator<Item = &Placed> {
+    fn older_objects(&self) -> impl Iterator<Item = &PlacedObject> {
         self.emitter.streams.iter().flat_map(|stream| &stream[self.depth + 1..])
     }
 
@@ -197,7 +202,7 @@ impl<'a> StreamFronts<'a> {
         &self,
         epoch: Time,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<bool> {
         let emitter = self.emitter;
         let cells_at = |time: Time| {
@@ -220,11 +225,11 @@ impl<'a> StreamFronts<'a> {
 }
 
 /// Returns the area that `object` stays within, as a wedge.
-fn wedge(object: &Placed) -> Wedge {
-    object.hull().into()
+fn wedge(object: &PlacedObject) -> Wedge {
+    object.moving_box().into()
 }
 
 /// Returns the least common multiple of the periods of `objects`, saturating at `Time::MAX`.
-pub(super) fn common_period<'a>(objects: impl Iterator<Item = &'a Placed>) -> Time {
+pub(super) fn common_period<'a>(objects: impl Iterator<Item = &'a PlacedObject>) -> Time {
     objects.map(|object| object.orbit.period()).fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b))
 }

@@ -5,7 +5,7 @@
 //! puffer.
 
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{Effort, Orbits, Placed, owners_within};
+use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject, owners_within};
 use crate::base::{HashMap, Point, Rect, Result};
 
 /// A pattern with more active regions than this is taken to be chaotic, and the attempt ends.
@@ -21,16 +21,16 @@ pub(super) struct ActiveRegion {
 
 /// The objects that have not been assigned to a gun, a puffer or a stream, keyed by their first
 /// cell.
-pub(super) struct UnclaimedObjects(HashMap<Point, Placed>);
+pub(super) struct UnclaimedObjects(HashMap<Point, PlacedObject>);
 
 impl UnclaimedObjects {
     /// Returns copies of the objects whose first cell is in `rect`.
-    pub(super) fn within(&self, rect: Rect) -> Vec<Placed> {
+    pub(super) fn within(&self, rect: Rect) -> Vec<PlacedObject> {
         self.0.values().filter(|object| rect.contains(object.origin)).cloned().collect()
     }
 
     /// Removes and returns the object that has exactly `cells`, in reading order, if there is one.
-    pub(super) fn claim(&mut self, cells: impl Iterator<Item = Point>) -> Option<Placed> {
+    pub(super) fn claim(&mut self, cells: impl Iterator<Item = Point>) -> Option<PlacedObject> {
         let mut cells = cells.peekable();
         let origin = *cells.peek()?;
         let is_match = self.0.get(&origin)?.cells_at(0).eq(cells);
@@ -38,7 +38,7 @@ impl UnclaimedObjects {
     }
 
     /// Returns the objects that were never claimed.
-    pub(super) fn rest(self) -> Vec<Placed> {
+    pub(super) fn rest(self) -> Vec<PlacedObject> {
         self.0.into_values().collect()
     }
 }
@@ -55,9 +55,9 @@ pub(super) fn divide(
     max_period: Time,
     margin: u64,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Option<(UnclaimedObjects, Vec<ActiveRegion>)>> {
-    let mut orbits = Orbits::new(epoch, max_period, schedule);
+    let mut orbits = OrbitCache::new(epoch, max_period, schedule);
     let mut objects = HashMap::default();
     let mut regions: Vec<ActiveRegion> = Vec::new();
     for cells in owners_within(cells, start, epoch..epoch + max_period, schedule, effort)? {
@@ -65,7 +65,7 @@ pub(super) fn divide(
             objects.insert(object.origin, object);
             continue;
         }
-        let Some(bounds) = Rect::around(cells.iter().copied()) else { continue };
+        let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else { continue };
         let mut region = ActiveRegion { cells, surroundings: bounds.grown(margin) };
         while let Some(index) = regions
             .iter()

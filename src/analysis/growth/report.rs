@@ -8,8 +8,8 @@ use crate::analysis::object::{Object, Speed};
 use crate::analysis::report::{Undecided, counted};
 use crate::base::Count;
 
-/// The result of [`growth`](crate::analysis::growth). Generations count from the pattern as it was
-/// given.
+/// The result of [`growth`](crate::analysis::growth()). Generations count from the pattern as it
+/// was given.
 ///
 /// ```
 /// use sparselife::Pattern;

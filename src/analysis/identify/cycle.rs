@@ -8,7 +8,7 @@ use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, WORK_PER_CELL, step};
 use crate::analysis::object::Object;
 use crate::analysis::report::{Cutoff, Identity};
-use crate::analysis::settings::{Settings, undecided};
+use crate::analysis::settings::{AnalysisSettings, undecided};
 use crate::base::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -29,7 +29,7 @@ pub(super) struct ConfirmedPeriod {
 /// Checks whether `start` repeats after `period` generations. If so, identifies it by its least
 /// period.
 pub(crate) fn confirm_period(
-    settings: &Settings,
+    settings: &AnalysisSettings,
     start: &Pattern,
     period: u64,
 ) -> Result<Identity> {
@@ -41,7 +41,7 @@ pub(crate) fn confirm_period(
     })
 }
 
-impl Settings {
+impl AnalysisSettings {
     /// Returns a key that is equal for two patterns if one is a repeat of the other: the cells and
     /// their [parities](Pattern::parities). Position is ignored, except on a finite grid.
     pub(super) fn shape(&self, pattern: &Pattern) -> Result<(Pattern, [bool; 2])> {
@@ -116,7 +116,7 @@ impl Settings {
         }
         let population = phase.population();
         let schedule = RuleSchedule::new(phase)?;
-        let isometries = Isometry::of(&schedule);
+        let isometries = Isometry::symmetries_of(&schedule);
         let mut encoder = ApgcodeEncoder::new(&schedule, &isometries);
         let cells = population.saturating_u64();
         let could_fit =
@@ -125,7 +125,7 @@ impl Settings {
             let mut meter = self.meter();
             let at_origin =
                 phase.with_rule(phase.rule().without_grid())?.moved_to_origin(&self.allowance())?;
-            let mut cells = self.list(&at_origin, &mut meter)?;
+            let mut cells = self.list_cells(&at_origin, &mut meter)?;
             for time in 0..period as i64 {
                 meter.spend(4 * WORK_PER_CELL * cells.len() as u64)?;
                 encoder.add_phase(&cells, time, &mut meter)?;
@@ -148,7 +148,7 @@ impl Settings {
         let schedule = RuleSchedule::new(phase)?;
         let meter = &mut self.meter();
         let mut universe = self.universe(phase)?;
-        let mut cells = self.list(phase, meter)?;
+        let mut cells = self.list_cells(phase, meter)?;
         for time in 0..period as i64 {
             universe.advance(1u64)?;
             cells = step(schedule.table(time), &cells, meter)?;

@@ -17,8 +17,8 @@ pub(super) use factors::prime_factors;
 use super::cell_list::{RuleSchedule, Time};
 use super::growth::{FIRST_ATTEMPT_GENERATIONS, prove_endless};
 use super::report::{Cutoff, Identity, Undecided};
-use super::scene::{Effort, Survey, survey};
-use super::settings::{Settings, listable_area, undecided, width_plus_height};
+use super::scene::{EffortTracker, ProvedScene, find_scene};
+use super::settings::{AnalysisSettings, listable_area, undecided, width_plus_height};
 use crate::base::{Count, HashMap, HashSet, Result, bytes_per_entry, hash_of, out_of_memory};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -44,7 +44,7 @@ const LIST_SLOWDOWN: u64 = 64;
 
 /// The inputs of one search for a period.
 struct PeriodSearch<'a> {
-    settings: &'a Settings,
+    settings: &'a AnalysisSettings,
     start: &'a Pattern,
     /// The population above which the search gives up.
     max_population: Count,
@@ -61,7 +61,7 @@ enum RoundOutcome {
 
 /// Determines whether `start` is periodic, becomes periodic or dies, within the limits of
 /// `settings`.
-pub(super) fn identify(settings: &Settings, start: &Pattern) -> Result<Identity> {
+pub(super) fn identify(settings: &AnalysisSettings, start: &Pattern) -> Result<Identity> {
     let max_population = settings.max_population(start);
     let search = PeriodSearch { settings, start, max_population };
     let limit = settings.generations.min(MAX_GENERATIONS);
@@ -123,11 +123,11 @@ impl PeriodSearch<'_> {
         if !pattern.bounds().is_some_and(|bounds| bounds.is_within(listable_area())) {
             return Ok(None);
         }
-        let effort = &mut Effort::new(&self.settings.budget);
-        effort.begin(SCENE_SEARCH_GENERATIONS * (population + 64));
-        let cells = self.settings.list(&pattern, &mut effort.meter)?;
-        let found = survey(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)?;
-        if let Some(Survey { scene, until: None }) = found {
+        let effort = &mut EffortTracker::new(&self.settings.budget);
+        effort.begin_attempt(SCENE_SEARCH_GENERATIONS * (population + 64));
+        let cells = self.settings.list_cells(&pattern, &mut effort.meter)?;
+        let found = find_scene(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)?;
+        if let Some(ProvedScene { scene, until: None }) = found {
             return Ok(scene.has_several_velocities().then(|| Undecided {
                 cutoff: Cutoff::Generations,
                 generations: limit.into(),
@@ -231,7 +231,7 @@ impl PeriodSearch<'_> {
 
     /// Fails if a hash table of `len` entries could not double in size within the memory cap.
     fn check_table_memory<Entry>(&self, len: usize) -> Result<()> {
-        self.settings.meter().need_room_for(2 * len as u64 * bytes_per_entry::<Entry>())
+        self.settings.meter().require_memory(2 * len as u64 * bytes_per_entry::<Entry>())
     }
 
     /// Hashes the population and the size of the bounding box, which are cheap to get and do not

@@ -12,7 +12,7 @@ use crate::base::{Budget, Meter, Point, Result};
 const ENTRY_OVERHEAD_BYTES: usize = 128;
 
 /// Tracks an attempt at a proof against both its quota and the user's budget.
-pub(crate) struct Effort<'a> {
+pub(crate) struct EffortTracker<'a> {
     /// Tracks the user's budget.
     pub(crate) meter: Meter<'a>,
     /// How many more cells this attempt may step.
@@ -21,20 +21,21 @@ pub(crate) struct Effort<'a> {
     stored_bytes: u64,
 }
 
-impl<'a> Effort<'a> {
-    /// Creates a tracker with a quota of 0. Call [`begin`](Self::begin) before each attempt.
+impl<'a> EffortTracker<'a> {
+    /// Creates a tracker with a quota of 0. Call [`begin_attempt`](Self::begin_attempt) before each
+    /// attempt.
     pub(crate) fn new(budget: &'a Budget) -> Self {
         Self { meter: Meter::new(budget), quota: 0, stored_bytes: 0 }
     }
 
     /// Starts an attempt that may step `quota` cells, and has stored nothing yet.
-    pub(crate) fn begin(&mut self, quota: u64) {
+    pub(crate) fn begin_attempt(&mut self, quota: u64) {
         self.quota = quota;
         self.stored_bytes = 0;
     }
 
     /// Replaces the quota for the next stage of an attempt. The memory stored so far still counts.
-    pub(crate) fn renew(&mut self, quota: u64) {
+    pub(crate) fn renew_quota(&mut self, quota: u64) {
         self.quota = quota;
     }
 
@@ -49,13 +50,13 @@ impl<'a> Effort<'a> {
     /// cap.
     pub(crate) fn charge_memory(&mut self, bytes: usize) -> Result<()> {
         self.stored_bytes += (bytes + ENTRY_OVERHEAD_BYTES) as u64;
-        self.meter.need_room_for(self.stored_bytes)
+        self.meter.require_memory(self.stored_bytes)
     }
 
     /// Fails if a temporary allocation of `bytes`, on top of what is stored, would pass the memory
     /// cap.
     pub(super) fn check_memory(&self, bytes: usize) -> Result<()> {
-        self.meter.need_room_for(self.stored_bytes + bytes as u64)
+        self.meter.require_memory(self.stored_bytes + bytes as u64)
     }
 
     /// Undoes a [`charge_memory`](Self::charge_memory) of the same size.

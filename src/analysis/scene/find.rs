@@ -3,13 +3,13 @@
 //! The cells are stepped with an *owner* for each, which divides them into independent parts (see
 //! [`super::owners`]). Each generation is compared with a *baseline*, an earlier generation that is
 //! replaced at doubling intervals. Once every part has repeated its shape in the baseline, the
-//! parts are proposed as objects. That is only a guess: [`Orbits`] then confirms that each part
+//! parts are proposed as objects. That is only a guess: [`OrbitCache`] then confirms that each part
 //! repeats alone, and [`Scene`] checks whether they interact.
 
 use super::Scene;
 use super::baseline::Baseline;
-use super::effort::Effort;
-use super::orbit::Orbits;
+use super::effort::EffortTracker;
+use super::orbit::OrbitCache;
 use super::owners::OwnerTracker;
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::base::{Point, Result};
@@ -18,7 +18,7 @@ use crate::base::{Point, Result};
 const FIRST_BASELINE_GENERATIONS: Time = 4;
 
 /// A scene that is proved to match the pattern, from the time at which the search started.
-pub(crate) struct Survey {
+pub(crate) struct ProvedScene {
     pub(crate) scene: Scene,
     /// The time up to which the scene is known to match, or `None` if it matches forever.
     pub(crate) until: Option<Time>,
@@ -30,9 +30,9 @@ fn scene_of(
     baseline: &Baseline,
     max_period: Time,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Option<Scene>> {
-    let mut orbits = Orbits::new(baseline.time, max_period, schedule);
+    let mut orbits = OrbitCache::new(baseline.time, max_period, schedule);
     let mut objects = Vec::new();
     for (_, cells) in baseline.parts() {
         let Some(object) = orbits.place(&cells, effort)? else { return Ok(None) };
@@ -47,13 +47,13 @@ fn scene_of(
 /// Objects that interact may only be the parts of a larger object, such as a glider between
 /// reflectors. So if they interact within `retry_within` generations of `start`, the search runs on
 /// through the interaction and tries again.
-pub(crate) fn survey(
+pub(crate) fn find_scene(
     cells: &[Point],
     start: Time,
     retry_within: Time,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
-) -> Result<Option<Survey>> {
+    effort: &mut EffortTracker,
+) -> Result<Option<ProvedScene>> {
     let mut tracker = OwnerTracker::new(cells.to_vec(), &mut effort.meter)?;
     let mut baseline = Baseline::new(start, &tracker);
     let mut baseline_lifetime = FIRST_BASELINE_GENERATIONS;
@@ -80,7 +80,7 @@ pub(crate) fn survey(
                     break;
                 }
                 let until = scene.holds_until(effort)?;
-                best = Some(Survey { scene, until });
+                best = Some(ProvedScene { scene, until });
                 match until {
                     Some(until) if until - start < retry_within => not_before = until.max(time),
                     _ => break,

@@ -13,7 +13,7 @@
 use super::baseline::Baseline;
 use super::box_tree::{BoxTree, IndexedBox};
 use super::owners::OwnerTracker;
-use super::{Effort, Orbits, Placed, Scene, owners_within};
+use super::{EffortTracker, OrbitCache, PlacedObject, Scene, owners_within};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::base::{
     HashSet, MovingBox, Point, Rect, Result, Velocity, bytes_per_entry, group_by_number,
@@ -34,7 +34,7 @@ pub(crate) fn find_long_period_scene(
     start: Time,
     max_period: Time,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Option<Scene>> {
     let active = owners_within(cells.to_vec(), start, start..start + 1, schedule, effort)?;
     let mut parts = PartitionedPattern { epoch: start, active, dormant: Vec::new() };
@@ -68,7 +68,7 @@ struct PartitionedPattern {
     epoch: Time,
     /// The cells of each active part.
     active: Vec<Vec<Point>>,
-    dormant: Vec<Placed>,
+    dormant: Vec<PlacedObject>,
 }
 
 impl PartitionedPattern {
@@ -79,7 +79,7 @@ impl PartitionedPattern {
     fn wake_interacting_groups(
         &mut self,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Time> {
         let scene = Scene::new(self.epoch, std::mem::take(&mut self.dormant), *schedule, effort)?;
         let mut latest = self.epoch;
@@ -106,10 +106,11 @@ impl PartitionedPattern {
         interaction_time: Time,
         round_length: Time,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<(Option<Scene>, Self)>> {
         let Self { epoch, active, dormant } = self;
-        let mut boxes: Vec<IndexedBox> = dormant.iter().map(Placed::hull).enumerate().collect();
+        let mut boxes: Vec<IndexedBox> =
+            dormant.iter().map(PlacedObject::moving_box).enumerate().collect();
         let tree = if boxes.is_empty() {
             None
         } else {
@@ -174,7 +175,7 @@ impl PartitionedPattern {
 
         // Sort the parts for the next round: stationary objects go dormant, and the rest stay
         // active.
-        let mut orbits = Orbits::new(epoch, round_length, schedule);
+        let mut orbits = OrbitCache::new(epoch, round_length, schedule);
         let mut are_all_objects = true;
         let mut objects = Vec::from_iter(dormant.into_iter().flatten());
         let mut active = Vec::new();
@@ -203,7 +204,7 @@ impl PartitionedPattern {
     }
 }
 
-fn stays_in_place(object: &Placed) -> bool {
+fn stays_in_place(object: &PlacedObject) -> bool {
     object.orbit.displacement == (0, 0)
 }
 
@@ -217,7 +218,7 @@ fn area_reachable_from(square: Point) -> MovingBox {
 
 /// Adds dormant `objects`, each as a new owner, to a round that has run for `elapsed` generations.
 fn wake(
-    objects: &[Placed],
+    objects: &[PlacedObject],
     elapsed: Time,
     tracker: &mut OwnerTracker,
     baseline: &mut Baseline,

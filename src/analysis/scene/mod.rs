@@ -12,7 +12,7 @@
 //! - An object's *moving box* is a rectangle that travels at the object's velocity and contains
 //!   every phase. Two boxes are *within reach* if cells in them could share a neighbor.
 //! - The *quota* is the number of cells that one attempt at a proof may step, summed over
-//!   generations. [`Effort`] tracks it.
+//!   generations. [`EffortTracker`] tracks it.
 //!
 //! Only objects whose boxes are within reach can interact, so the proof has two cases:
 //!
@@ -23,7 +23,7 @@
 //!    Two streams of ships have as many encounters as the product of their lengths, so encounters
 //!    are listed for one window of time after another, to bound the memory.
 //!
-//! [`survey`] and [`find_long_period_scene`] find a scene for a list of cells.
+//! [`find_scene`] and [`find_long_period_scene`] find a scene for a list of cells.
 
 mod baseline;
 mod box_tree;
@@ -37,11 +37,11 @@ mod phase;
 use std::rc::Rc;
 
 use box_tree::{BoxTree, IndexedBox};
-pub(crate) use effort::Effort;
-pub(crate) use find::{Survey, survey};
+pub(crate) use effort::EffortTracker;
+pub(crate) use find::{ProvedScene, find_scene};
 pub(super) use long_period::find_long_period_scene;
 use num_integer::gcd;
-pub(crate) use orbit::{Orbit, Orbits};
+pub(crate) use orbit::{Orbit, OrbitCache};
 pub(super) use owners::{owners_within, populations_by_owner};
 
 use super::cell_list::{RuleSchedule, Time, step};
@@ -55,7 +55,7 @@ const MAX_ENCOUNTERS_PER_WINDOW: usize = 4096;
 
 /// An object at a known position. Its methods take times that are counted from the epoch.
 #[derive(Clone)]
-pub(crate) struct Placed {
+pub(crate) struct PlacedObject {
     /// The object's phases, which all objects of the same shape share.
     pub(crate) orbit: Rc<Orbit>,
     /// The position of the first cell, in reading order, of the orbit's first phase.
@@ -65,10 +65,10 @@ pub(crate) struct Placed {
     pub(super) age: Time,
 }
 
-impl Placed {
+impl PlacedObject {
     /// Returns the moving box that contains the object at all times.
-    pub(crate) fn hull(&self) -> MovingBox {
-        self.orbit.hull.moved(self.origin)
+    pub(crate) fn moving_box(&self) -> MovingBox {
+        self.orbit.moving_box.moved(self.origin)
     }
 
     pub(crate) fn move_by(&mut self, offset: Point) {
@@ -85,7 +85,7 @@ impl Placed {
     pub(super) fn bounds_at(&self, time: Time) -> Rect {
         let (phase, dx, dy) = self.orbit.at(self.age + time);
         let offset = Point::new(self.origin.x + dx, self.origin.y + dy);
-        MovingBox { rect: phase.bounds, ..self.orbit.hull }.moved(offset).rect
+        MovingBox { rect: phase.bounds, ..self.orbit.moving_box }.moved(offset).rect
     }
 
     pub(crate) fn population_at(&self, time: Time) -> u64 {
@@ -131,11 +131,11 @@ impl Direction {
 
 /// A set of objects, which predicts a pattern for as long as they do not interact.
 ///
-/// Its methods take absolute times, unlike those of [`Placed`].
+/// Its methods take absolute times, unlike those of [`PlacedObject`].
 pub(crate) struct Scene {
     /// The time at which the objects were placed.
     pub(super) epoch: Time,
-    pub(crate) objects: Vec<Placed>,
+    pub(crate) objects: Vec<PlacedObject>,
     /// The objects in groups, sorted by velocity.
     groups: Vec<ObjectGroup>,
     schedule: RuleSchedule,
@@ -145,22 +145,23 @@ impl Scene {
     /// Creates the scene of `objects`, which were placed at `epoch`, and sorts them into groups.
     pub(super) fn new(
         epoch: Time,
-        mut objects: Vec<Placed>,
+        mut objects: Vec<PlacedObject>,
         schedule: RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Self> {
-        effort.meter.sort_by_key(&mut objects, &|object| object.orbit.hull.velocity)?;
-        let mut boxes: Vec<IndexedBox> = objects.iter().map(Placed::hull).enumerate().collect();
-        let mut sets = UnionFind::apart(boxes.len())?;
+        effort.meter.sort_by_key(&mut objects, &|object| object.orbit.moving_box.velocity)?;
+        let mut boxes: Vec<IndexedBox> =
+            objects.iter().map(PlacedObject::moving_box).enumerate().collect();
+        let mut sets = UnionFind::singletons(boxes.len())?;
         for same_velocity in boxes.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity) {
             let tree = BoxTree::new(same_velocity, &mut effort.meter)?;
             for (index, moving_box) in tree.boxes() {
-                let join = &mut |other, _| _ = sets.join(*index as Label, other as Label);
+                let join = &mut |other, _| _ = sets.union(*index as Label, other as Label);
                 tree.for_each_near(moving_box, (0, 0), &mut effort.meter, join)?;
             }
         }
         let to_group = |members: Vec<usize>| {
-            let boxes = members.iter().map(|&member| objects[member].hull());
+            let boxes = members.iter().map(|&member| objects[member].moving_box());
             Some(ObjectGroup {
                 moving_box: boxes.reduce(|all, one| all.hull(&one))?,
                 objects: members,
@@ -203,7 +204,12 @@ impl Scene {
     }
 
     /// Returns whether the objects of `groups` overlap or interact at `time`, ignoring all others.
-    fn interact_at(&self, groups: &[usize], time: Time, effort: &mut Effort) -> Result<bool> {
+    fn interact_at(
+        &self,
+        groups: &[usize],
+        time: Time,
+        effort: &mut EffortTracker,
+    ) -> Result<bool> {
         let objects = || groups.iter().flat_map(|&group| &self.groups[group].objects).copied();
         let cells = self.cells_of(objects(), time, &mut effort.meter)?;
         effort.charge_cells(cells.len())?;
@@ -218,7 +224,7 @@ impl Scene {
     ///
     /// Otherwise returns a time up to which the prediction is known to be right: the time of the
     /// first interaction, or the time at which the check used up its quota or reached [`MAX_TIME`].
-    pub(super) fn holds_until(&self, effort: &mut Effort) -> Result<Option<Time>> {
+    pub(super) fn holds_until(&self, effort: &mut EffortTracker) -> Result<Option<Time>> {
         // First check each group by itself.
         let mut until = None;
         for group in 0..self.groups.len() {
@@ -229,7 +235,7 @@ impl Scene {
         let time_at = |distance: i128| {
             distance.saturating_add(self.epoch.into()).min(MAX_TIME.into()) as Time
         };
-        let must_stop = |groups: &[usize], distance, effort: &mut Effort| {
+        let must_stop = |groups: &[usize], distance, effort: &mut EffortTracker| {
             let time = time_at(distance);
             Ok(time >= MAX_TIME
                 || effort.is_quota_spent()
@@ -246,7 +252,7 @@ impl Scene {
         &self,
         group: usize,
         before: Option<Time>,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Time>> {
         let objects = &self.groups[group].objects;
         if objects.len() < 2 {
@@ -264,9 +270,13 @@ impl Scene {
 
     /// Returns the time of the last interaction from `from` up to the epoch, if there is one. The
     /// scene must have no interaction from the epoch on.
-    pub(super) fn last_interaction(&self, from: Time, effort: &mut Effort) -> Result<Option<Time>> {
+    pub(super) fn last_interaction(
+        &self,
+        from: Time,
+        effort: &mut EffortTracker,
+    ) -> Result<Option<Time>> {
         let time_at = |distance: i128| self.epoch - distance as Time;
-        let interacts = |groups: &[usize], distance, effort: &mut Effort| {
+        let interacts = |groups: &[usize], distance, effort: &mut EffortTracker| {
             self.interact_at(groups, time_at(distance), effort)
         };
         let distances = (1, i128::from(self.epoch - from));
@@ -280,8 +290,8 @@ impl Scene {
         &self,
         direction: Direction,
         (mut first, last): (i128, i128),
-        effort: &mut Effort,
-        test: impl Fn(&[usize], i128, &mut Effort) -> Result<bool>,
+        effort: &mut EffortTracker,
+        test: impl Fn(&[usize], i128, &mut EffortTracker) -> Result<bool>,
     ) -> Result<Option<i128>> {
         let mut boxes: Vec<IndexedBox> =
             self.groups.iter().map(|group| group.moving_box).enumerate().collect();
@@ -326,7 +336,7 @@ impl Scene {
         direction: Direction,
         window: (i128, i128),
         max_encounters: usize,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Vec<Encounter>> {
         let mut encounters = Vec::new();
         // Each tree is tested only against the groups of later trees, so a pair is found once.

@@ -6,8 +6,8 @@
 
 use std::rc::Rc;
 
-use super::Placed;
-use super::effort::Effort;
+use super::PlacedObject;
+use super::effort::EffortTracker;
 use super::phase::PackedPhase;
 use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
@@ -31,7 +31,7 @@ pub(crate) struct Orbit {
     /// How far right and down the object moves in a period.
     pub(crate) displacement: (i64, i64),
     /// A box that travels with the object and contains every phase. Its time 0 is the epoch.
-    pub(crate) hull: MovingBox,
+    pub(crate) moving_box: MovingBox,
 }
 
 impl Orbit {
@@ -42,12 +42,12 @@ impl Orbit {
         epoch: Time,
         max_period: Time,
         schedule: &RuleSchedule,
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Self>> {
         let limits = RecurrenceLimits {
-            longest_period: max_period,
+            max_period,
             period_multiple: schedule.period_multiple,
-            most_cells: MAX_EXTRA_CELLS + 8 * cells.len(),
+            max_cells: MAX_EXTRA_CELLS + 8 * cells.len(),
         };
         let mut phases = Vec::new();
         let found = find_recurrence(cells, limits, |age, cells| -> Result<_> {
@@ -83,7 +83,7 @@ impl Orbit {
                 (bounds.right() - floor(dx), bounds.bottom() - floor(dy)),
             ));
         }
-        Self { phases, displacement: (dx, dy), hull: MovingBox { rect, velocity } }
+        Self { phases, displacement: (dx, dy), moving_box: MovingBox { rect, velocity } }
     }
 
     pub(crate) fn period(&self) -> Time {
@@ -98,7 +98,7 @@ impl Orbit {
         epoch: Time,
         schedule: &RuleSchedule,
         isometries: &[Isometry],
-        effort: &mut Effort,
+        effort: &mut EffortTracker,
     ) -> Result<Object> {
         let mut encoder = ApgcodeEncoder::new(schedule, isometries);
         for (time, phase) in (epoch..).zip(&self.phases) {
@@ -136,7 +136,7 @@ impl Orbit {
 }
 
 /// A cache of the orbits of the shapes that are found at one epoch, so that each is traced once.
-pub(crate) struct Orbits<'a> {
+pub(crate) struct OrbitCache<'a> {
     epoch: Time,
     /// The longest period to look for.
     max_period: Time,
@@ -148,13 +148,13 @@ pub(crate) struct Orbits<'a> {
     shape: Vec<Point>,
 }
 
-impl<'a> Orbits<'a> {
+impl<'a> OrbitCache<'a> {
     pub(crate) fn new(epoch: Time, max_period: Time, schedule: &'a RuleSchedule) -> Self {
         Self { epoch, max_period, schedule, known: HashMap::default(), shape: Vec::new() }
     }
 
     /// Empties the cache if it holds more than `shapes` shapes.
-    pub(crate) fn forget_past(&mut self, shapes: usize) {
+    pub(crate) fn clear_if_larger_than(&mut self, shapes: usize) {
         if self.known.len() > shapes {
             self.known.clear();
         }
@@ -162,7 +162,11 @@ impl<'a> Orbits<'a> {
 
     /// Returns `cells` as an object at their position, or `None` if they do not repeat within the
     /// longest period when run alone. `cells` must be in reading order, and not empty.
-    pub(crate) fn place(&mut self, cells: &[Point], effort: &mut Effort) -> Result<Option<Placed>> {
+    pub(crate) fn place(
+        &mut self,
+        cells: &[Point],
+        effort: &mut EffortTracker,
+    ) -> Result<Option<PlacedObject>> {
         let Self { epoch, max_period, schedule, known, shape } = self;
         let origin = cells[0];
         effort.meter.spend(LOOKUP_WORK_PER_CELL * cells.len() as u64)?;
@@ -176,6 +180,6 @@ impl<'a> Orbits<'a> {
                 known.entry(shape.clone()).or_insert(orbit).clone()
             }
         };
-        Ok(orbit.map(|orbit| Placed { orbit, origin, age: 0 }))
+        Ok(orbit.map(|orbit| PlacedObject { orbit, origin, age: 0 }))
     }
 }

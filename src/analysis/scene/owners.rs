@@ -7,10 +7,12 @@
 //!
 //! A run is limited by a *quota*: the number of cells that it may step, summed over generations.
 
-use super::effort::Effort;
+use super::effort::EffortTracker;
 use crate::analysis::cell_list::{RuleSchedule, Time, scan};
-use crate::base::{HashMap, Label, Meter, Point, Result, UnionFind, connect, group_by_number};
-use crate::rule::{CENTER, Neighborhood, RuleTable};
+use crate::base::{
+    HashMap, Label, Meter, Point, Result, UnionFind, cluster_cells, group_by_number,
+};
+use crate::rule::{CENTER, Neighborhood, TwoStateTable};
 
 /// The memory for each cell. A cell and its owner are stored in the current generation, in the next
 /// (which may be larger), and in a copy that the caller keeps.
@@ -53,17 +55,21 @@ pub(super) struct OwnerTracker {
 impl OwnerTracker {
     /// Starts from `cells`, which are in reading order, with one owner for each island.
     pub(super) fn new(cells: Vec<Point>, meter: &mut Meter) -> Result<Self> {
-        let (owner_count, owners) = connect(&cells, 1, meter)?.numbered();
+        let (owner_count, owners) = cluster_cells(&cells, 1, meter)?.numbered();
         Ok(Self {
             now: OwnedCells { cells, owners },
             owner_count,
-            merged: UnionFind::apart(owner_count)?,
+            merged: UnionFind::singletons(owner_count)?,
         })
     }
 
     /// Starts with `owner_count` owners and no cells. The caller adds the cells.
     pub(super) fn with_owners(owner_count: usize) -> Result<Self> {
-        Ok(Self { now: OwnedCells::default(), owner_count, merged: UnionFind::apart(owner_count)? })
+        Ok(Self {
+            now: OwnedCells::default(),
+            owner_count,
+            merged: UnionFind::singletons(owner_count)?,
+        })
     }
 
     /// Adds an owner that has no cells yet, and returns its number.
@@ -81,10 +87,10 @@ impl OwnerTracker {
     }
 
     /// Advances one generation. Returns whether any owners merged.
-    pub(super) fn step(&mut self, table: &RuleTable, meter: &mut Meter) -> Result<bool> {
+    pub(super) fn step(&mut self, table: &TwoStateTable, meter: &mut Meter) -> Result<bool> {
         let OwnedCells { cells, owners } = &self.now;
         let capacity = cells.len() + cells.len() / 4;
-        meter.need_room_for(cells.len() as u64 * BYTES_PER_CELL)?;
+        meter.require_memory(cells.len() as u64 * BYTES_PER_CELL)?;
         let mut next = OwnedCells {
             cells: Vec::with_capacity(capacity),
             owners: Vec::with_capacity(capacity),
@@ -130,11 +136,11 @@ impl OwnerTracker {
 
     /// Returns the number that `owner` goes by after all the merges so far.
     fn leader(&mut self, owner: usize) -> usize {
-        self.merged.leader(owner as Label) as usize
+        self.merged.find(owner as Label) as usize
     }
 
     fn merge(&mut self, a: usize, b: usize) {
-        self.merged.join(a as Label, b as Label);
+        self.merged.union(a as Label, b as Label);
     }
 
     /// Combines the `parts` of a neighborhood that have the same owner, taking merges into account.
@@ -155,7 +161,7 @@ impl OwnerTracker {
     /// The owners are independent if the center is dead, so that their cells need not touch, and
     /// they cause as many births there separately as together. If merging one pair makes them
     /// independent, only that pair is merged. Otherwise all of them are.
-    fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &RuleTable) -> bool {
+    fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &TwoStateTable) -> bool {
         self.regroup(parts);
         let whole = parts.iter().fold(0, |whole, part| whole | part.1);
         let births = |cells| usize::from(table.next_state(cells));
@@ -193,7 +199,7 @@ pub(crate) fn owners_within(
     start: Time,
     times: std::ops::Range<Time>,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<Vec<Point>>> {
     let mut tracker = OwnerTracker::new(cells, &mut effort.meter)?;
     let mut first = OwnedCells::default();
@@ -220,7 +226,7 @@ pub(crate) fn populations_by_owner(
     start: Time,
     times: std::ops::Range<Time>,
     schedule: &RuleSchedule,
-    effort: &mut Effort,
+    effort: &mut EffortTracker,
 ) -> Result<Vec<Vec<i64>>> {
     let mut tracker = OwnerTracker::new(cells, &mut effort.meter)?;
     // One row for each of the times, with the population of each owner.

@@ -6,8 +6,8 @@
 //! and snapshots are searched for the first time at which that was so, which is the lifespan.
 
 use crate::analysis::cell_list::Time;
-use crate::analysis::scene::{Effort, Scene};
-use crate::analysis::settings::Settings;
+use crate::analysis::scene::{EffortTracker, Scene};
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Result, Work};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -42,7 +42,7 @@ const LOOK_UP_WORK: Work = 50;
 
 /// The samples and snapshots of one run.
 pub(super) struct RunHistory<'a> {
-    settings: &'a Settings,
+    settings: &'a AnalysisSettings,
     /// The pattern at a few times, in order. The first is at time 0, until the search for the
     /// lifespan replaces it.
     snapshots: Vec<(Time, Pattern)>,
@@ -51,7 +51,7 @@ pub(super) struct RunHistory<'a> {
 }
 
 impl<'a> RunHistory<'a> {
-    pub(super) fn new(settings: &'a Settings, start: &Pattern) -> Self {
+    pub(super) fn new(settings: &'a AnalysisSettings, start: &Pattern) -> Self {
         let samples = vec![(0, start.population().saturating_u64())];
         Self { settings, snapshots: vec![(0, start.clone())], samples }
     }
@@ -133,7 +133,7 @@ impl<'a> RunHistory<'a> {
 
     /// Returns the first time from which the pattern matches `scene` forever. It must be known to
     /// match from the scene's epoch (its reference time) on.
-    pub(super) fn lifespan(&mut self, scene: &Scene, effort: &mut Effort) -> Result<Time> {
+    pub(super) fn lifespan(&mut self, scene: &Scene, effort: &mut EffortTracker) -> Result<Time> {
         let mut samples = self.samples.iter().rev();
         let last_mismatch = samples.find(|&&(time, cells)| scene.population_at(time) != cells);
         let mut earliest = last_mismatch.map_or(0, |(time, _)| time + 1);

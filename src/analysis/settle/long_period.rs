@@ -4,8 +4,8 @@
 //! for a small pattern that has run for a long time and does not seem to be emitting ships.
 
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{Effort, MAX_TIME, Scene, find_long_period_scene};
-use crate::analysis::settings::Settings;
+use crate::analysis::scene::{EffortTracker, MAX_TIME, Scene, find_long_period_scene};
+use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Rect, Result};
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -31,7 +31,7 @@ pub(super) struct LongPeriodSearch {
 }
 
 impl LongPeriodSearch {
-    pub(super) fn new(start: &Pattern, settings: &Settings) -> Result<Self> {
+    pub(super) fn new(start: &Pattern, settings: &AnalysisSettings) -> Result<Self> {
         let bounds = start.bounds().and_then(|bounds| bounds.to_rect().ok());
         Ok(Self {
             schedule: RuleSchedule::new(start)?,
@@ -51,8 +51,8 @@ impl LongPeriodSearch {
         universe: &Universe,
         time: Time,
         generations_run: u64,
-        settings: &Settings,
-        effort: &mut Effort,
+        settings: &AnalysisSettings,
+        effort: &mut EffortTracker,
     ) -> Result<Option<Scene>> {
         let population = universe.population().saturating_u64();
         if population > self.quota / QUOTA_PER_GENERATION / 4 {
@@ -67,8 +67,8 @@ impl LongPeriodSearch {
         if generations_run < MIN_GENERATIONS_RUN || is_emitting {
             return Ok(None);
         }
-        effort.begin(self.quota);
-        let cells = settings.list(&pattern, &mut effort.meter)?;
+        effort.begin_attempt(self.quota);
+        let cells = settings.list_cells(&pattern, &mut effort.meter)?;
         let max_period = settings.generations.min(MAX_TIME as u64 / 16);
         let scene =
             find_long_period_scene(&cells, time, max_period as Time, &self.schedule, effort)?;

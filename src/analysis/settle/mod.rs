@@ -18,8 +18,8 @@ use super::cell_list::{RuleSchedule, Time};
 use super::identify::identify;
 use super::object::count_by_kind;
 use super::report::{Ash, Cutoff, Identity, Outcome};
-use super::scene::{Effort, MAX_TIME, Scene, Survey, survey};
-use super::settings::{Settings, undecided};
+use super::scene::{EffortTracker, MAX_TIME, ProvedScene, Scene, find_scene};
+use super::settings::{AnalysisSettings, undecided};
 use super::sighting::sightings;
 use crate::base::{Count, Result};
 use crate::pattern::Pattern;
@@ -47,11 +47,11 @@ const MIN_SKIP_GENERATIONS: Time = 1024;
 
 /// Runs `pattern` until it settles or reaches a limit. On an unbounded grid, its rule must be
 /// two-state.
-pub(crate) fn settle(settings: &Settings, pattern: &Pattern) -> Result<Outcome> {
+pub(crate) fn settle(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Outcome> {
     if pattern.rule().is_finite() {
         return settle_on_finite_grid(settings, pattern);
     }
-    let Some((near, bounds)) = settings.bring_near(pattern, "settled")? else {
+    let Some((near, bounds)) = settings.moved_near_origin(pattern, "settled")? else {
         return settle_on_plane(settings, pattern);
     };
     let mut outcome = settle_on_plane(settings, &near)?;
@@ -65,12 +65,12 @@ pub(crate) fn settle(settings: &Settings, pattern: &Pattern) -> Result<Outcome> 
 }
 
 /// Settles a pattern on a finite grid, where every pattern ends in a cycle of the whole grid.
-fn settle_on_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome> {
+fn settle_on_finite_grid(settings: &AnalysisSettings, start: &Pattern) -> Result<Outcome> {
     let (lifespan, cycle) = match identify(settings, start)? {
         Identity::Periodic(object) => (Count::ZERO, object.period()),
         Identity::Becomes { generations, object } => (generations, object.period()),
         Identity::Dies { generations } => {
-            (generations, if start.rule().alternates() { 2 } else { 1 })
+            (generations, if start.rule().depends_on_parity() { 2 } else { 1 })
         }
         Identity::Undecided(undecided) => return Ok(Outcome::Undecided(undecided)),
     };
@@ -87,11 +87,11 @@ fn settle_on_finite_grid(settings: &Settings, start: &Pattern) -> Result<Outcome
 }
 
 /// Settles a pattern that is on the unbounded plane, near enough to the origin to be listed.
-fn settle_on_plane(settings: &Settings, start: &Pattern) -> Result<Outcome> {
+fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outcome> {
     let schedule = RuleSchedule::new(start)?;
     let max_population = settings.max_population(start);
     let mut history = RunHistory::new(settings, start);
-    let mut effort = Effort::new(&settings.budget);
+    let mut effort = EffortTracker::new(&settings.budget);
     let mut universe = settings.universe(start)?;
     // `time` includes the generations that were skipped, and `generations_run` does not.
     let mut time = 0;
@@ -136,14 +136,14 @@ fn settle_on_plane(settings: &Settings, start: &Pattern) -> Result<Outcome> {
         }
         // A search is worth making only if it can step the whole pattern more than eight times.
         if quota / 8 > population {
-            effort.begin(quota);
-            let cells = settings.list(&settings.snapshot(&universe)?, &mut effort.meter)?;
+            effort.begin_attempt(quota);
+            let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
             let retry_within = (quota / (population + 1) / 2) as Time;
-            match survey(&cells, time, retry_within, &schedule, &mut effort)? {
-                Some(Survey { scene, until: None }) => {
+            match find_scene(&cells, time, retry_within, &schedule, &mut effort)? {
+                Some(ProvedScene { scene, until: None }) => {
                     return ash_of(&scene, &mut history, start, settings, &mut effort);
                 }
-                Some(Survey { scene, until: Some(until) }) => {
+                Some(ProvedScene { scene, until: Some(until) }) => {
                     // A slow puffer looks like a scene between two emissions. Requiring ever longer
                     // skips keeps the run from skipping from each emission to the next.
                     let is_worth_skipping =
@@ -185,8 +185,8 @@ fn ash_of(
     scene: &Scene,
     history: &mut RunHistory,
     start: &Pattern,
-    settings: &Settings,
-    effort: &mut Effort,
+    settings: &AnalysisSettings,
+    effort: &mut EffortTracker,
 ) -> Result<Outcome> {
     let lifespan = history.lifespan(scene, effort)?;
     let schedule = &RuleSchedule::new(start)?;
@@ -201,7 +201,12 @@ fn ash_of(
 }
 
 /// Returns the pattern that `scene` predicts for `time` generations after `start`.
-fn pattern_at(scene: &Scene, time: Time, start: &Pattern, settings: &Settings) -> Result<Pattern> {
+fn pattern_at(
+    scene: &Scene,
+    time: Time,
+    start: &Pattern,
+    settings: &AnalysisSettings,
+) -> Result<Pattern> {
     let generation = start.generation() + Count::try_from(time)?;
     settings.pattern(start.rule(), scene.cells_at(time, &mut settings.meter())?, generation)
 }

@@ -73,7 +73,7 @@ mod tests {
     #[test]
     fn a_threads_share_is_divided_again_among_the_parts_of_its_job() {
         let budget = Budget::new().memory(600 << 20).for_one_thread_of(4).shared_by(3);
-        assert!(Meter::new(&budget).has_room_for(50 << 20));
-        assert!(!Meter::new(&budget).has_room_for(60 << 20));
+        assert!(Meter::new(&budget).has_memory_for(50 << 20));
+        assert!(!Meter::new(&budget).has_memory_for(60 << 20));
     }
 }

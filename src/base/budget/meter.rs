@@ -17,7 +17,7 @@ use crate::base::limits::Limits;
 pub(crate) type Work = u64;
 
 /// The work between two checks of the clock and the cancel token.
-pub(crate) const POLL_INTERVAL: Work = 200_000;
+pub(crate) const POLL_INTERVAL_WORK: Work = 200_000;
 
 /// The work between two progress reports.
 const PROGRESS_INTERVAL_WORK: Work = 2_000_000;
@@ -35,7 +35,7 @@ impl StopConditions {
     /// Fails if the run is cancelled, its time is up, or it has a time limit but no clock.
     pub(super) fn check(&self) -> Result<()> {
         #[cfg(test)]
-        crate::testing::burn_fuse()?;
+        crate::testing::count_budget_check()?;
         if self.cancel.as_ref().is_some_and(CancelToken::is_cancelled) {
             return Err(StopReason::Cancelled.into());
         }
@@ -95,14 +95,14 @@ impl<'a> Meter<'a> {
     }
 
     /// Charges `work` that is already done, without checking the budget.
-    pub(crate) fn count(&mut self, work: Work) {
+    pub(crate) fn record_spent(&mut self, work: Work) {
         self.spent += work;
     }
 
     #[cold]
     fn poll(&mut self) -> Result<()> {
         self.stop_conditions.check()?;
-        self.next_poll = self.spent + POLL_INTERVAL;
+        self.next_poll = self.spent + POLL_INTERVAL_WORK;
         Ok(())
     }
 
@@ -148,24 +148,24 @@ impl<'a> Meter<'a> {
 
     /// Counts `bytes` against the memory cap for something that is kept but not running, such as an
     /// idle engine. This replaces the amount from any earlier call.
-    pub(crate) fn set_aside(&mut self, bytes: u64) {
+    pub(crate) fn set_idle_memory(&mut self, bytes: u64) {
         self.cap.held_bytes = self.budget.cap.held_bytes.saturating_add(bytes);
     }
 
     /// Returns whether a total of `bytes` fits under the memory cap, and the system can provide it.
-    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+    pub(crate) fn has_memory_for(&self, bytes: u64) -> bool {
         self.cap.permits(bytes)
     }
 
     /// Returns an error unless a total of `bytes` fits under the memory cap, and the system can
     /// provide it.
-    pub(crate) fn need_room_for(&self, bytes: u64) -> Result<()> {
+    pub(crate) fn require_memory(&self, bytes: u64) -> Result<()> {
         self.cap.require(bytes)
     }
 
     /// Calls the progress callback if there is one and a report is due. Only then does it call
     /// `status`, which returns the generation and the bytes in use.
-    pub(crate) fn report(&mut self, status: impl FnOnce() -> (Count, u64)) {
+    pub(crate) fn report_progress(&mut self, status: impl FnOnce() -> (Count, u64)) {
         if let Some(callback) = &self.budget.progress
             && self.spent >= self.next_progress
         {

@@ -24,14 +24,14 @@ pub(crate) use allowance::Allowance;
 use cap::MemoryCap;
 pub(crate) use machine::note_allocation_failure;
 #[cfg(feature = "states")]
-pub(crate) use meter::POLL_INTERVAL;
+pub(crate) use meter::POLL_INTERVAL_WORK;
 pub(crate) use meter::{Meter, Work};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub(crate) use stopwatch::Stopwatch;
 
 use crate::base::by_name::deserialize_variant;
 use crate::base::count::Count;
-use crate::base::platform::HAS_SYSTEM;
+use crate::base::platform::HAS_OS;
 
 /// Why a run stopped before its last generation. [`ErrorKind::Stopped`](crate::ErrorKind::Stopped)
 /// holds one.
@@ -264,7 +264,7 @@ impl Budget {
 
     /// Returns this budget without its progress callback, for a job whose progress is not measured
     /// in generations.
-    pub(crate) fn unreported(self) -> Self {
+    pub(crate) fn without_progress(self) -> Self {
         Self { progress: None, ..self }
     }
 
@@ -283,12 +283,12 @@ impl Budget {
     /// Returns this budget with `bytes` that the caller holds counted against the memory cap. This
     /// replaces any earlier amount.
     #[cfg(feature = "images")]
-    pub(crate) fn beside(self, bytes: u64) -> Self {
+    pub(crate) fn with_held_memory(self, bytes: u64) -> Self {
         Self { cap: MemoryCap { held_bytes: bytes, ..self.cap }, ..self }
     }
 
     /// Returns this budget with a rule table of `bytes` counted against the memory cap.
-    pub(crate) fn beside_table(self, bytes: u64) -> Self {
+    pub(crate) fn with_table_memory(self, bytes: u64) -> Self {
         Self { cap: MemoryCap { table_bytes: bytes, ..self.cap }, ..self }
     }
 
@@ -297,14 +297,14 @@ impl Budget {
     ///
     /// # Errors
     /// If those bytes already exceed the cap.
-    pub(crate) fn hold(&mut self, bytes: u64) -> crate::Result<()> {
+    pub(crate) fn set_held_memory(&mut self, bytes: u64) -> crate::Result<()> {
         self.cap.held_bytes = bytes;
         self.cap.require(0)
     }
 
     /// Returns whether this budget has a time limit on a platform that has no clock.
     fn lacks_clock(&self) -> bool {
-        !HAS_SYSTEM && (self.deadline.is_some() || self.timeout.is_some())
+        !HAS_OS && (self.deadline.is_some() || self.timeout.is_some())
     }
 
     /// Returns when a call that starts now must stop: the earlier of the deadline and the end of

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Meter, Work};
-use crate::base::platform::HAS_SYSTEM;
+use crate::base::platform::HAS_OS;
 
 /// The starting point of a time measurement.
 pub(crate) enum Stopwatch {
@@ -16,7 +16,7 @@ pub(crate) enum Stopwatch {
 impl Stopwatch {
     /// Whether stopwatches use the real clock rather than counted work. Unit tests use counted
     /// work, so that their results do not depend on the machine's load.
-    pub(crate) const USES_CLOCK: bool = HAS_SYSTEM && !cfg!(test);
+    pub(crate) const USES_CLOCK: bool = HAS_OS && !cfg!(test);
 
     pub(crate) fn start(meter: &Meter<'_>) -> Self {
         if Self::USES_CLOCK { Self::Clock(Instant::now()) } else { Self::Meter(meter.spent()) }

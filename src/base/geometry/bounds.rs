@@ -44,9 +44,9 @@ impl Bounds {
 
     /// Returns roughly how many bytes this value occupies.
     #[cfg(feature = "images")]
-    pub(crate) fn bytes(&self) -> u64 {
+    pub(crate) fn memory_usage(&self) -> u64 {
         let corner = [&self.x, &self.y].map(|line| Count(line.0.magnitude().clone()));
-        corner.iter().chain([&self.width, &self.height]).map(Count::bytes).sum()
+        corner.iter().chain([&self.width, &self.height]).map(Count::memory_usage).sum()
     }
 
     /// Returns whether this box lies entirely inside `rect`.

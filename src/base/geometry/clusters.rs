@@ -9,8 +9,8 @@ use crate::base::union_find::{Label, UnionFind};
 /// and y.
 ///
 /// `cells` must be sorted by row and then by column. In the result, each cell's label is its index.
-pub(crate) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<UnionFind> {
-    let mut sets = UnionFind::apart(cells.len())?;
+pub(crate) fn cluster_cells(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<UnionFind> {
+    let mut sets = UnionFind::singletons(cells.len())?;
     let near = |a: i64, b: i64| a.abs_diff(b) <= reach;
     // The range of indexes of each row that has been processed.
     let mut rows: Vec<std::ops::Range<usize>> = Vec::new();
@@ -22,7 +22,7 @@ pub(crate) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<
         for index in
             current.clone().skip(1).filter(|&index| near(cells[index - 1].x, cells[index].x))
         {
-            sets.join(index as Label - 1, index as Label);
+            sets.union(index as Label - 1, index as Label);
         }
         // Link each cell to the rows above it that are within reach.
         for above in rows.iter().rev().take_while(|above| near(cells[above.start].y, row[0].y)) {
@@ -35,7 +35,7 @@ pub(crate) fn connect(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<
                 right += cells[right..above.end].iter().take_while(|cell| cell.x < x).count();
                 let nearest = right.saturating_sub(1).max(above.start)..above.end.min(right + 1);
                 for other in nearest.filter(|&other| near(cells[other].x, x)) {
-                    sets.join(other as Label, index as Label);
+                    sets.union(other as Label, index as Label);
                 }
             }
         }

@@ -13,10 +13,10 @@ mod rect;
 mod wedge;
 
 pub use bounds::Bounds;
-pub(crate) use clusters::connect;
-pub(crate) use motion::{MovingBox, REACH, Velocity};
+pub(crate) use clusters::cluster_cells;
+pub(crate) use motion::{INTERACTION_DISTANCE, MovingBox, Velocity};
 pub use orientation::Orientation;
-pub(crate) use point::AROUND;
+pub(crate) use point::OFFSETS_3X3;
 pub use point::Point;
 pub use rect::Rect;
 pub(crate) use wedge::Wedge;

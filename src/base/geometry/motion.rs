@@ -7,7 +7,7 @@ use super::{Point, Rect};
 
 /// The greatest distance at which two cells share a neighbor. Cells that are further apart cannot
 /// interact in one step.
-pub(crate) const REACH: u64 = 2;
+pub(crate) const INTERACTION_DISTANCE: u64 = 2;
 
 /// A velocity as an exact fraction: `cells` moved in `time` units of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,14 +50,14 @@ impl MovingBox {
         Self { rect: Rect::from_corners(top_left, bottom_right), ..*self }
     }
 
-    /// Returns the first and last times in `from..=to` at which the two boxes are within [`REACH`]
-    /// of each other, or `None` if they never are. They are also that close at every time in
-    /// between.
+    /// Returns the first and last times in `from..=to` at which the two boxes are within
+    /// [`INTERACTION_DISTANCE`] of each other, or `None` if they never are. They are also that
+    /// close at every time in between.
     pub(crate) fn times_near(&self, other: &Self, from: i128, to: i128) -> Option<(i128, i128)> {
         let (ours, theirs) = (self.velocity, other.velocity);
         // Distances are multiplied by `scale`, so that both velocities are whole numbers.
         let scale = i128::from(ours.time) * i128::from(theirs.time);
-        let reach = i128::from(REACH);
+        let reach = i128::from(INTERACTION_DISTANCE);
         let (mut from, mut to) = (from, to);
         for (axis, (a, b)) in self.rect.spans().into_iter().zip(other.rect.spans()).enumerate() {
             // Along this axis, the boxes are near at time `t` if

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The offsets (dx, dy) of a cell's 3x3 neighborhood, including the cell itself, row by row. The
 /// offset at index `8 - i` is the opposite of the one at `i`.
-pub(crate) const AROUND: [(i64, i64); 9] =
+pub(crate) const OFFSETS_3X3: [(i64, i64); 9] =
     [(-1, -1), (0, -1), (1, -1), (-1, 0), (0, 0), (1, 0), (-1, 1), (0, 1), (1, 1)];
 
 /// The position of a cell. x grows right and y grows down.

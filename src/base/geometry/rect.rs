@@ -142,7 +142,9 @@ impl Rect {
 
     /// Returns the bounding box of `parts`, which are cells or rectangles, or `None` if there are
     /// no parts.
-    pub(crate) fn around(parts: impl IntoIterator<Item = impl Into<Self>>) -> Option<Self> {
+    pub(crate) fn bounding_box_of(
+        parts: impl IntoIterator<Item = impl Into<Self>>,
+    ) -> Option<Self> {
         parts.into_iter().map(Into::into).reduce(|all, part| all.hull(part))
     }
 

@@ -4,7 +4,7 @@
 //! a stream of ships, with one box at the stream's source and the other at a ship that is flying
 //! away from it.
 
-use super::{MovingBox, REACH, Velocity};
+use super::{INTERACTION_DISTANCE, MovingBox, Velocity};
 
 /// The region that is, at each time from 0 on, the convex hull of two moving boxes.
 #[derive(Clone, Copy)]
@@ -20,7 +20,8 @@ impl From<MovingBox> for Wedge {
 }
 
 impl Wedge {
-    /// Returns whether the two wedges provably stay further apart than [`REACH`] forever.
+    /// Returns whether the two wedges provably stay further apart than [`INTERACTION_DISTANCE`]
+    /// forever.
     ///
     /// The proof is a line that always separates them. The lines tried are horizontal, vertical, or
     /// parallel to the difference between two of the four velocities. Every number in those
@@ -32,10 +33,11 @@ impl Wedge {
         normals.any(|normal| self.stays_behind(other, normal) || other.stays_behind(self, normal))
     }
 
-    /// Returns whether, measured along `normal`, this wedge starts more than [`REACH`] behind
-    /// `other`, and neither of its boxes moves faster than either of `other`'s.
+    /// Returns whether, measured along `normal`, this wedge starts more than
+    /// [`INTERACTION_DISTANCE`] behind `other`, and neither of its boxes moves faster than either
+    /// of `other`'s.
     fn stays_behind(&self, other: &Self, normal: Normal) -> bool {
-        let reach = i128::from(REACH) * (normal[0].abs() + normal[1].abs());
+        let reach = i128::from(INTERACTION_DISTANCE) * (normal[0].abs() + normal[1].abs());
         // The speed of `subject` along `normal`, scaled to a common denominator with
         // `other_velocity`.
         let speed = |subject: Velocity, other_velocity: Velocity| {

@@ -11,16 +11,16 @@ use crate::base::text::malformed;
 
 /// A position in a text file: a line and a column, both counted from 1.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
+pub(crate) struct TextPosition {
     pub(crate) line: u64,
     pub(crate) column: u64,
 }
 
-impl Place {
+impl TextPosition {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 
     /// Adds this position to `error`, unless the error already has one.
-    pub(crate) fn mark(self, error: Error) -> Error {
+    pub(crate) fn attach_to(self, error: Error) -> Error {
         error.at(self.line, self.column)
     }
 }
@@ -34,7 +34,7 @@ impl Place {
 pub(crate) struct Line<'a> {
     /// The text, including any blanks around it.
     pub(crate) raw: Cow<'a, str>,
-    pub(crate) start: Place,
+    pub(crate) start: TextPosition,
 }
 
 impl Line<'_> {
@@ -46,52 +46,53 @@ impl Line<'_> {
 
     /// Returns the position where `part` starts. This scans the line, so call it only for an error
     /// or once per line.
-    pub(crate) fn place_of(&self, part: &str) -> Place {
+    pub(crate) fn position_of(&self, part: &str) -> TextPosition {
         let offset = part.as_ptr().addr().wrapping_sub(self.raw.as_ptr().addr());
         let before = self.raw.get(..offset).unwrap_or_default();
         let Some((above, last)) = before.rsplit_once('\n') else {
-            return Place {
+            return TextPosition {
                 column: self.start.column + before.chars().count() as u64,
                 ..self.start
             };
         };
         let line =
             self.start.line + 1 + memchr::memchr_iter(b'\n', above.as_bytes()).count() as u64;
-        Place { line, column: 1 + last.chars().count() as u64 }
+        TextPosition { line, column: 1 + last.chars().count() as u64 }
     }
 
     /// Splits text of several lines into single lines, each with its position.
-    pub(crate) fn lines(&self) -> Lines<'_> {
-        Lines { rest: &self.raw, position: self.start }
+    pub(crate) fn lines(&self) -> LineIter<'_> {
+        LineIter { rest: &self.raw, position: self.start }
     }
 
     /// Returns a parse error that points to `part`.
     #[cold]
     pub(crate) fn error(&self, part: &str, cause: impl Into<String>) -> Error {
-        self.place_of(part).mark(malformed(cause))
+        self.position_of(part).attach_to(malformed(cause))
     }
 
     /// Parses `part` as a decimal count, with an optional plus sign.
-    pub(crate) fn count(&self, part: &str, limits: &Limits) -> Result<Count> {
+    pub(crate) fn parse_count(&self, part: &str, limits: &Limits) -> Result<Count> {
         self.require_digits(part, part.strip_prefix('+').unwrap_or(part))?;
         Count::parse_with(part.trim_start_matches('+'), limits)
-            .map_err(|error| self.place_of(part).mark(error))
+            .map_err(|error| self.position_of(part).attach_to(error))
     }
 
     /// Parses `part` as a decimal coordinate of any size, with an optional sign.
-    pub(crate) fn coordinate(&self, part: &str, limits: &Limits) -> Result<Coordinate> {
+    pub(crate) fn parse_coordinate(&self, part: &str, limits: &Limits) -> Result<Coordinate> {
         self.require_digits(part, part.strip_prefix(['+', '-']).unwrap_or(part))?;
-        Coordinate::parse_with(part, limits).map_err(|error| self.place_of(part).mark(error))
+        Coordinate::parse_with(part, limits)
+            .map_err(|error| self.position_of(part).attach_to(error))
     }
 
     /// Parses `part` as a decimal coordinate that must fit in `i64`.
     #[inline]
-    pub(crate) fn small_coordinate(&self, part: &str) -> Result<i64> {
+    pub(crate) fn parse_i64(&self, part: &str) -> Result<i64> {
         part.parse().or_else(|_| {
             self.require_digits(part, part.strip_prefix(['+', '-']).unwrap_or(part))?;
             let cause =
                 format!("the coordinate {} is outside the range of i64", text::quoted(part));
-            Err(self.place_of(part).mark(Error::new(ErrorKind::OutOfRange, cause)))
+            Err(self.position_of(part).attach_to(Error::new(ErrorKind::OutOfRange, cause)))
         })
     }
 
@@ -116,14 +117,14 @@ impl Line<'_> {
 
 /// An iterator over the lines of a text, each with its position.
 #[derive(Clone)]
-pub(crate) struct Lines<'a> {
+pub(crate) struct LineIter<'a> {
     /// The text that has not been read yet.
     rest: &'a str,
     /// The position where `rest` starts.
-    position: Place,
+    position: TextPosition,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> LineIter<'a> {
     /// Returns the text that has not been read yet.
     pub(crate) fn rest(&self) -> &'a str {
         self.rest
@@ -132,20 +133,20 @@ impl<'a> Lines<'a> {
     /// Skips ahead to the start of `part`, which must be a subslice of [`Self::rest`]. Returns
     /// `part` with its position.
     pub(crate) fn skip_to(&mut self, part: &'a str) -> Line<'a> {
-        self.position = Line { raw: self.rest.into(), start: self.position }.place_of(part);
+        self.position = Line { raw: self.rest.into(), start: self.position }.position_of(part);
         self.rest = &self.rest[part.as_ptr().addr() - self.rest.as_ptr().addr()..];
         Line { raw: part.into(), start: self.position }
     }
 }
 
-impl<'a> Iterator for Lines<'a> {
+impl<'a> Iterator for LineIter<'a> {
     type Item = Line<'a>;
 
     fn next(&mut self) -> Option<Line<'a>> {
         let line = self.rest.split_inclusive('\n').next()?;
         let start = self.position;
         self.rest = &self.rest[line.len()..];
-        self.position = Place { line: start.line + 1, column: 1 };
+        self.position = TextPosition { line: start.line + 1, column: 1 };
         Some(Line { raw: line.trim_end_matches('\n').into(), start })
     }
 }
@@ -160,7 +161,7 @@ pub(crate) fn split_pair(text: &str) -> Option<[&str; 2]> {
 }
 
 /// Returns the rest of `text` if it starts with `prefix`, ignoring ASCII case.
-pub(crate) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+pub(crate) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }

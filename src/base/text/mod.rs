@@ -13,15 +13,15 @@ mod source;
 use std::borrow::Cow;
 
 pub(crate) use decode::decode;
-pub(crate) use line::{Line, Lines, Place, after, split_pair};
-pub(crate) use source::{AfterBlock, SendSource, Source, Text};
+pub(crate) use line::{Line, LineIter, TextPosition, split_pair, strip_prefix_ignoring_case};
+pub(crate) use source::{AfterBlock, SendSource, Source, TextStream};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Limit, Limits};
 
 /// The bytes that each stored line counts for in addition to its text, so that millions of empty
 /// comments still reach the limit.
-pub(crate) const LINE_OVERHEAD: u64 = 32;
+pub(crate) const LINE_OVERHEAD_BYTES: u64 = 32;
 
 /// Returns the error for input that breaks its format's rules.
 #[cold]
@@ -70,7 +70,7 @@ pub(crate) fn one_line(text: &str) -> String {
 }
 
 /// Cleans up a name or an author into one trimmed line. Returns `None` if nothing is left.
-pub(crate) fn label(text: &str) -> Option<String> {
+pub(crate) fn clean_label(text: &str) -> Option<String> {
     Some(one_line(text).trim_start_matches(is_blank).to_owned()).filter(|text| !text.is_empty())
 }
 
@@ -81,20 +81,20 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Returns the bytes that `text` counts for once it is split into lines, including
-/// [`LINE_OVERHEAD`] for each.
+/// [`LINE_OVERHEAD_BYTES`] for each.
 pub(crate) fn size_as_lines(text: &str) -> u64 {
-    text.len() as u64 + text.split(['\n', '\r']).count() as u64 * LINE_OVERHEAD
+    text.len() as u64 + text.split(['\n', '\r']).count() as u64 * LINE_OVERHEAD_BYTES
 }
 
 /// Returns the most bytes of text that a reader may hold, either in one line or in all comments
 /// together.
-pub(crate) fn allowance(limits: &Limits) -> u64 {
+pub(crate) fn max_text_bytes(limits: &Limits) -> u64 {
     (limits.get(Limit::Bytes) / 64).max(1 << 20)
 }
 
-/// Returns an error if `bytes` of text exceed [`allowance`].
+/// Returns an error if `bytes` of text exceed [`max_text_bytes`].
 pub(crate) fn check_size(bytes: u64, limits: &Limits) -> Result<()> {
-    let max = allowance(limits);
+    let max = max_text_bytes(limits);
     if bytes <= max {
         return Ok(());
     }

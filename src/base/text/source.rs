@@ -11,7 +11,7 @@ use std::io::{self, BufReader, Read};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::decode::decode;
-use super::line::{Line, Place};
+use super::line::{Line, TextPosition};
 use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
 use crate::base::limits::{Limit, Limits};
 use crate::base::text;
@@ -45,14 +45,14 @@ pub(crate) enum AfterBlock {
 }
 
 /// The stream of text that every file reader parses.
-pub(crate) type Source<'a> = Text<dyn Read + 'a>;
+pub(crate) type Source<'a> = TextStream<dyn Read + 'a>;
 
 /// A [`Source`] that can be sent to another thread.
-pub(crate) type SendSource<'a> = Text<dyn Read + Send + 'a>;
+pub(crate) type SendSource<'a> = TextStream<dyn Read + Send + 'a>;
 
 /// A buffered stream of text from `R`. Most methods are defined on [`Source`], and a reference to
-/// any `Text` coerces to a reference to a `Source`.
-pub(crate) struct Text<R: ?Sized> {
+/// any `TextStream` coerces to a reference to a `Source`.
+pub(crate) struct TextStream<R: ?Sized> {
     limits: Limits,
     /// The bytes that have been taken from `input`.
     length: u64,
@@ -70,7 +70,7 @@ pub(crate) struct Text<R: ?Sized> {
     after_block: AfterBlock,
     /// The position of the byte at index `counted` in the buffer. It is brought up to `next` only
     /// on demand.
-    position: Place,
+    position: TextPosition,
     counted: usize,
     /// Whether the line has had no visible ASCII character before `counted`.
     is_in_indent: bool,
@@ -78,10 +78,10 @@ pub(crate) struct Text<R: ?Sized> {
     input: R,
 }
 
-impl<R: Read> Text<R> {
+impl<R: Read> TextStream<R> {
     /// Wraps text that is already decoded, such as one pattern of a collection. `position` is where
     /// that text starts in its file.
-    pub(crate) fn part(input: R, position: Place, limits: &Limits) -> Self {
+    pub(crate) fn from_decoded(input: R, position: TextPosition, limits: &Limits) -> Self {
         Self {
             limits: limits.clone(),
             length: 0,
@@ -103,12 +103,16 @@ impl<R: Read> Text<R> {
 
 /// Decodes `input`, rejects binary data, and skips an opening code tag if there is one. Earlier
 /// files have already used `spent` bytes of [`Limit::Bytes`].
-fn open<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<Box<Text<impl Read + use<R>>>> {
-    let input = decode(input, limits, spent).map_err(|error| locate(error, Place::START))?;
-    let mut text = Box::new(Text::part(input, Place::START, limits));
+fn open<R: Read>(
+    input: R,
+    limits: &Limits,
+    spent: u64,
+) -> Result<Box<TextStream<impl Read + use<R>>>> {
+    let input = decode(input, limits, spent).map_err(|error| locate(error, TextPosition::START))?;
+    let mut text = Box::new(TextStream::from_decoded(input, TextPosition::START, limits));
     let source: &mut Source<'_> = &mut *text;
     let opened = source.require_text().and_then(|()| source.skip_code_tag());
-    opened.map_err(|error| locate(error, source.place()))?;
+    opened.map_err(|error| locate(error, source.position()))?;
     Ok(text)
 }
 
@@ -139,7 +143,7 @@ impl<'a> Source<'a> {
 
     /// Adds the current position to `error`, unless it already has one or is an I/O error.
     pub(crate) fn locate(&mut self, error: Error) -> Error {
-        locate(error, self.place())
+        locate(error, self.position())
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -278,11 +282,11 @@ impl<'a> Source<'a> {
             text::check_size(searched as u64, &self.limits)?;
             self.fill()?;
         };
-        let start = self.place();
+        let start = self.position();
         let first = self.next;
         self.next += length + line_end;
         if line_end == 1 {
-            self.position = Place { line: start.line + 1, column: 1 };
+            self.position = TextPosition { line: start.line + 1, column: 1 };
             self.counted = self.next;
             self.is_in_indent = true;
         }
@@ -308,7 +312,7 @@ impl<'a> Source<'a> {
         let mut lines = Vec::new();
         let mut size = 0;
         while let Some(Line { raw, start }) = self.next_line()? {
-            size += raw.len() as u64 + text::LINE_OVERHEAD;
+            size += raw.len() as u64 + text::LINE_OVERHEAD_BYTES;
             text::check_size(size, limits)?;
             lines.push(Line { raw: raw.into_owned().into(), start });
         }
@@ -322,11 +326,11 @@ impl<'a> Source<'a> {
     /// against [`Limit::Cells`]. A huge grid is thus rejected before all of it is in memory.
     pub(crate) fn rest_as_grid(&mut self) -> Result<Line<'static>> {
         let limits = &self.limits.clone();
-        let start = self.place();
+        let start = self.position();
         let mut text = Vec::new();
         let mut cell_count = 0;
         while let bytes @ [_, ..] = self.peek(1)? {
-            if text.len() as u64 > text::allowance(limits) {
+            if text.len() as u64 > text::max_text_bytes(limits) {
                 let is_cell = |byte: &&u8| matches!(byte, b'.' | b'*' | b'O' | b'X' | b'0' | b'1');
                 cell_count += bytes.iter().filter(is_cell).count() as u64;
                 limits.check(Limit::Cells, cell_count)?;
@@ -351,7 +355,7 @@ impl<'a> Source<'a> {
 
     /// Returns the line and column of the next byte.
     #[inline]
-    pub(crate) fn place(&mut self) -> Place {
+    pub(crate) fn position(&mut self) -> TextPosition {
         if self.counted < self.next {
             self.update_position();
         }
@@ -360,7 +364,7 @@ impl<'a> Source<'a> {
 
     /// Returns whether only indentation precedes the next byte on its line.
     pub(crate) fn is_at_line_start(&mut self) -> bool {
-        self.place();
+        self.position();
         self.is_in_indent
     }
 
@@ -380,7 +384,7 @@ impl<'a> Source<'a> {
         let mut passed = &self.buffer[self.counted..self.next];
         if let Some(last) = memrchr(b'\n', passed) {
             let lines = memchr_iter(b'\n', passed).count() as u64;
-            self.position = Place { line: self.position.line + lines, column: 1 };
+            self.position = TextPosition { line: self.position.line + lines, column: 1 };
             passed = &passed[last + 1..];
             self.is_in_indent = true;
         }
@@ -478,8 +482,8 @@ fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
 }
 
 /// Adds `position` to `error`, unless it is an I/O error, which no line of the input caused.
-fn locate(error: Error, position: Place) -> Error {
-    if error.kind() == ErrorKind::Io { error } else { position.mark(error) }
+fn locate(error: Error, position: TextPosition) -> Error {
+    if error.kind() == ErrorKind::Io { error } else { position.attach_to(error) }
 }
 
 /// Classifies the text after a closing code tag. It stops reading at the first opening tag.

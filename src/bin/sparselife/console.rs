@@ -13,7 +13,7 @@ use crate::failure::{Failure, Result};
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result {
     let mut stdout = io::stdout().lock();
     let written = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
-    written.map_err(|error| Failure::from(error).of("standard output"))
+    written.map_err(|error| Failure::from(error).prefixed_with("standard output"))
 }
 
 /// Writes to standard error. A failure is ignored, because there is nowhere left to report it.

@@ -94,7 +94,7 @@ impl Failure {
     }
 
     /// Prefixes the message with `subject`, which is usually a file name, and a colon.
-    pub(crate) fn of(self, subject: impl Display) -> Self {
+    pub(crate) fn prefixed_with(self, subject: impl Display) -> Self {
         Self { message: format!("{subject}: {self}"), ..self }
     }
 

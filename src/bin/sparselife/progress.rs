@@ -9,7 +9,7 @@ use sparselife::analysis::Search;
 use sparselife::{Budget, Count, Progress};
 
 use crate::console;
-use crate::report::grouped;
+use crate::report::with_commas;
 
 /// The bar appears only after this long, so a short run never shows one.
 const DELAY_BEFORE_SHOWING: Duration = Duration::from_millis(300);
@@ -35,7 +35,10 @@ impl ProgressDisplay {
         let (show, bar) =
             Self::new(length.is_some(), move |Progress { generation, memory, .. }, _| {
                 let fraction = length.map_or(0.0, |length| since_first(generation) / length);
-                (fraction, format!("generation {}, {}", grouped(generation), HumanBytes(*memory)))
+                (
+                    fraction,
+                    format!("generation {}, {}", with_commas(generation), HumanBytes(*memory)),
+                )
             });
         match show {
             Some(show) => (budget.on_progress(show), bar),
@@ -57,7 +60,7 @@ impl ProgressDisplay {
             let added = (soups - initial_soups) as f64;
             let fraction = soups_to_add.map_or(0.0, |total| added / total as f64);
             let per_second = (added / elapsed.as_secs_f64()) as u64;
-            let [soups, per_second] = [soups, per_second].map(|count| grouped(&count.into()));
+            let [soups, per_second] = [soups, per_second].map(|count| with_commas(&count.into()));
             (fraction, format!("{soups} soups, {per_second} a second"))
         });
         match show {

@@ -96,7 +96,7 @@ impl Report {
     pub(crate) fn states(&mut self, pattern: &Pattern) -> &mut Self {
         let populations = BTreeMap::from_iter(pattern.populations());
         if pattern.rule().states() > 2 {
-            let line = |(state, cells): (&u8, &Count)| format!("{state:<3} {}", grouped(cells));
+            let line = |(state, cells): (&u8, &Count)| format!("{state:<3} {}", with_commas(cells));
             self.text_lines("states", populations.iter().map(line));
         }
         self.json("states", populations)
@@ -170,7 +170,7 @@ impl Report {
     /// thousands separators in the text.
     pub(crate) fn count_field(&mut self, name: &'static str, count: impl Into<Count>) -> &mut Self {
         let count = count.into();
-        self.json(name, &count).text(name, grouped(&count))
+        self.json(name, &count).text(name, with_commas(&count))
     }
 
     /// Adds a value to the JSON only.
@@ -335,7 +335,7 @@ impl ReportOptions {
 }
 
 /// Formats `count` with commas as thousands separators, if it has five digits or more.
-pub(crate) fn grouped(count: &Count) -> String {
+pub(crate) fn with_commas(count: &Count) -> String {
     let mut text = count.to_string();
     if text.len() > 4 {
         for place in (1..text.len()).rev().skip(2).step_by(3) {
@@ -347,9 +347,9 @@ pub(crate) fn grouped(count: &Count) -> String {
 
 /// Formats `count` in full if it has at most 12 digits, and otherwise in a form such as
 /// `~1.234e15`.
-pub(crate) fn brief(count: &Count) -> String {
+pub(crate) fn abbreviated(count: &Count) -> String {
     match count.to_string() {
-        digits if digits.len() <= 12 => grouped(count),
+        digits if digits.len() <= 12 => with_commas(count),
         digits => format!("~{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1),
     }
 }

@@ -32,7 +32,7 @@ impl Rescue {
     ///
     /// It tries the previous fallback file, and then a new file beside `target`, in the current
     /// folder, and in the temporary folder. Nothing is rescued after a closed pipe.
-    pub(crate) fn after(
+    pub(crate) fn save_elsewhere(
         &mut self,
         failure: Failure,
         target: &Target,

@@ -63,7 +63,7 @@ fn delayed_copy(original: Arc<AtomicBool>) -> Arc<AtomicBool> {
 
 /// Returns a token that SIGQUIT or any of [`STOP_SIGNALS`] cancels. A second Ctrl-C has no further
 /// effect.
-pub(crate) fn termination() -> Result<CancelToken> {
+pub(crate) fn cancel_on_termination() -> Result<CancelToken> {
     let ended = Arc::new(AtomicBool::new(false));
     #[cfg(unix)]
     cancel_on(&[signal_hook::consts::SIGQUIT], ended.clone())?;

@@ -67,7 +67,7 @@ impl LabeledWord {
 /// Joins the sets of two labels, and sets `label` to the representative of the joined set.
 #[inline]
 fn join(label: &mut Label, other: Label, sets: &mut UnionFind) {
-    *label = sets.join(*label, other);
+    *label = sets.union(*label, other);
 }
 
 /// Joins the runs of two adjacent rows that touch only at a corner, where the run in the row `west`
@@ -177,10 +177,10 @@ impl RegionCounter {
         let mut new_labels: HashMap<Label, Label> = HashMap::default();
         for label in self.west.iter_mut().chain(east).flatten().chain(in_row) {
             let next = new_labels.len() as Label;
-            *label = *new_labels.entry(self.sets.leader(*label)).or_insert(next);
+            *label = *new_labels.entry(self.sets.find(*label)).or_insert(next);
         }
-        self.finished += self.sets.count() - new_labels.len() as u64;
-        self.sets = UnionFind::apart(new_labels.len())?;
+        self.finished += self.sets.set_count() - new_labels.len() as u64;
+        self.sets = UnionFind::singletons(new_labels.len())?;
         Ok(())
     }
 }
@@ -197,6 +197,6 @@ impl Bitmap {
         for start in (0..self.stride).step_by(STRIP_WORDS) {
             counter.label_strip(self, start..self.stride.min(start + STRIP_WORDS))?;
         }
-        Ok(counter.finished + counter.sets.count())
+        Ok(counter.finished + counter.sets.set_count())
     }
 }

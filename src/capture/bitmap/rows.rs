@@ -3,7 +3,7 @@
 use super::Bitmap;
 use crate::base::{Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
 use crate::capture::mark::Mark;
-use crate::format::io::grid::{pack, ragged};
+use crate::format::io::grid::{pack, ragged_row_error};
 
 /// Collects marks in reading order into a bitmap whose top-left cell is (0, 0).
 pub(in crate::capture) struct RowWriter<'a> {
@@ -99,7 +99,11 @@ impl<'a> RowWriter<'a> {
         if self.height == 0 {
             self.width = self.column;
         } else if self.column != self.width {
-            return Err(ragged(self.height as u64 + 1, self.column as u64, self.width as u64));
+            return Err(ragged_row_error(
+                self.height as u64 + 1,
+                self.column as u64,
+                self.width as u64,
+            ));
         }
         self.check_cells()?;
         if !self.column.is_multiple_of(64) {

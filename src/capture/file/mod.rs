@@ -24,7 +24,7 @@ use super::bitmap::Bitmap;
 use super::map::Map;
 use crate::base::text::{AfterBlock, Source, decode};
 use crate::base::{Error, ErrorKind, Limit, Limits, Point, Result};
-use crate::format::io::grid::WINDOW;
+use crate::format::io::grid::DETECTION_WINDOW_BYTES;
 use crate::format::io::{Warning, WarningKind, buffered, check_length, write_file};
 
 impl Map {
@@ -178,7 +178,7 @@ fn read(input: &mut dyn Read, marks: Option<Marks>, limits: &Limits) -> Result<M
     // its line and column.
     file.by_ref().take(2).read_to_end(&mut start)?;
     if matches!(start[..], [b'P', b'1' | b'4']) {
-        file.by_ref().take(WINDOW as u64).read_to_end(&mut start)?;
+        file.by_ref().take(DETECTION_WINDOW_BYTES as u64).read_to_end(&mut start)?;
     }
     let mut file = start.chain(file);
     if let Some(header) = pbm::PbmHeader::parse(&start) {
@@ -201,7 +201,7 @@ fn needs_images() -> Error {
 
 /// Reads a map in any format that is not an image.
 fn read_text(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits) -> Result<Map> {
-    let map = match MapFormat::detect(source.peek(WINDOW)?, marks.is_some()) {
+    let map = match MapFormat::detect(source.peek(DETECTION_WINDOW_BYTES)?, marks.is_some()) {
         format @ (MapFormat::Json | MapFormat::Rle) if marks.is_some() => {
             let cause = format!(
                 "marks were named, but they have no effect on the {format} format, which has none"

@@ -23,7 +23,7 @@ impl Map {
     /// If the document declares no box, has a cell outside the box or in a state above 1, or
     /// exceeds a limit.
     pub fn from_document(document: &Document, limits: &Limits) -> Result<Self> {
-        if document.pattern().has_states() {
+        if document.pattern().has_states_above_one() {
             let rule = document.pattern().rule();
             let cause = "a map has only the two marks X and O";
             let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");

@@ -9,7 +9,7 @@ use crate::base::{Limits, Point, Result};
 use crate::capture::bitmap::{Bitmap, RowWriter};
 use crate::capture::map::Map;
 use crate::capture::mark::{Mark, stray_mark_error};
-use crate::format::io::grid::{self, Cells, Grid, Style};
+use crate::format::io::grid::{self, CellSink, GridStyle, TextGrid};
 
 /// Reads a text grid. `marks` holds the characters for X and O, if they are not those letters.
 pub(super) fn read(
@@ -19,14 +19,14 @@ pub(super) fn read(
 ) -> Result<Map> {
     let text = source.rest_as_grid()?;
     let is_mark = |letter| marks.map_or("XxOo".contains(letter), |marks| marks.contains(&letter));
-    let mut grid = Grid::new(&text, &is_mark, |_| false, limits)?;
+    let mut grid = TextGrid::new(&text, &is_mark, |_| false, limits)?;
     // A comment between rows may separate two maps. Reading those as one map would change their
     // regions, so such a comment is not allowed.
     grid.comments_start_boards = true;
     if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
         return Err(title
             .start
-            .mark(malformed("no map found: this is text, and no rows of marks follow it")));
+            .attach_to(malformed("no map found: this is text, and no rows of marks follow it")));
     }
     let mut cells = MapCells { rows: RowWriter::new(limits), marks };
     grid.read_cells(&mut cells, false, true)?;
@@ -39,7 +39,7 @@ struct MapCells<'a> {
     marks: Option<[char; 2]>,
 }
 
-impl Cells for MapCells<'_> {
+impl CellSink for MapCells<'_> {
     const HAS_DEAD_CELLS: bool = false;
 
     fn bit_of(&mut self, mark: char) -> Result<bool> {
@@ -90,8 +90,8 @@ pub(super) fn write(
 ) -> Result<()> {
     let bounds = bitmap.bounds();
     let style = match format {
-        MapFormat::Array => Style::Array,
-        MapFormat::Csv => Style::Csv,
+        MapFormat::Array => GridStyle::Array,
+        MapFormat::Csv => GridStyle::Csv,
         _ => return write_unseparated(bitmap, [x, o], output),
     };
     let mark = |cell: Point| if bitmap.get(cell) == Mark::X { x } else { o };

@@ -46,7 +46,7 @@ pub(crate) use outline::Outline;
 use outline::{OutlineJob, StripSummary};
 use step::{PassJob, PassLists, copy_edge};
 
-use crate::base::{Meter, Point, Rect, Result, Work, ones};
+use crate::base::{Meter, Point, Rect, Result, Work, set_bit_indexes};
 use crate::engine::instruction_set;
 use crate::engine::kernel::{Column, Isa, Program};
 use crate::engine::slab::Slab;
@@ -120,9 +120,9 @@ impl SoupBoards {
     /// Creates empty boards for a two-state rule. Fails if they do not fit in the memory cap.
     pub(crate) fn new(rule: &Rule, meter: &Meter<'_>) -> Result<Self> {
         let bytes = size_of::<[Column; PASS_GENERATIONS]>() + size_of::<PassLists>();
-        meter.need_room_for(bytes as u64)?;
+        meter.require_memory(bytes as u64)?;
         Ok(Self {
-            program: Program::compile(rule.require_two_states("a census")?.steps()),
+            program: Program::compile(rule.require_two_states("a census")?.step_tables()),
             isa: instruction_set()?,
             buffers: Slab::zeroed(1)?,
             changed: BandSet::EMPTY,
@@ -144,7 +144,7 @@ impl SoupBoards {
     /// Makes `cells` alive or dead. Cells that are made alive must be in the [safe
     /// area](Self::safe_area).
     pub(crate) fn set(&mut self, board: usize, cells: &[Point], alive: bool) {
-        let Some(bounds) = Rect::around(cells.iter().copied()) else { return };
+        let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else { return };
         let rows = &mut self.buffers[0][0];
         for &Point { x, y } in cells {
             let (strip, bit) = strip_and_bit(board, x);
@@ -262,7 +262,8 @@ impl SoupBoards {
             for (y, &row) in (corner.y..).zip(rows) {
                 if row & columns != 0 && (rect.top()..=rect.bottom()).contains(&y) {
                     cells.extend(
-                        ones(row & columns).map(|bit| Point::new(corner.x + i64::from(bit), y)),
+                        set_bit_indexes(row & columns)
+                            .map(|bit| Point::new(corner.x + i64::from(bit), y)),
                     );
                 }
             }

@@ -11,7 +11,7 @@ use super::{
     span,
 };
 use crate::base::Rect;
-use crate::engine::kernel::{Job, Lanes, four};
+use crate::engine::kernel::{KernelJob, Lanes, four};
 
 /// A strip is counted in *sections* of this many bands, and only the sections that changed are
 /// counted again.
@@ -117,7 +117,7 @@ fn rect_of(occupied: [BandMask; 2]) -> Rect {
 }
 
 /// Updates the summaries of one board's strips, and combines them into an [`Outline`]. It is a
-/// kernel [`Job`] only so that it is compiled with the CPU's bit-counting instructions.
+/// kernel [`KernelJob`] only so that it is compiled with the CPU's bit-counting instructions.
 pub(super) struct OutlineJob<'a> {
     /// The current cells, starting at the board's first strip.
     pub(super) bands: &'a [[u64; BAND_ROWS]],
@@ -129,7 +129,7 @@ pub(super) struct OutlineJob<'a> {
     pub(super) summaries: &'a mut [StripSummary],
 }
 
-impl Job for OutlineJob<'_> {
+impl KernelJob for OutlineJob<'_> {
     type Output = Outline;
 
     #[inline(always)]

@@ -16,9 +16,9 @@
 
 use super::band_set::{BandSet, FIRST_MIDDLE_BAND};
 use super::{BAND_ROWS, BandMask, MARGIN, OWN_BITS, PASS_GENERATIONS, STRIP_PITCH, STRIP_WIDTH};
-use crate::base::ones;
+use crate::base::set_bit_indexes;
 use crate::engine::kernel::{
-    Column, Job, Lanes, MOST_LANES, Program, RowOutput, StepRows, four, rows_at, three,
+    Column, KernelJob, Lanes, MAX_LANES, Program, RowOutput, StepRows, four, rows_at, three,
 };
 
 /// The most bands in a run. Their change flags, one byte for each band, fill a 256-bit vector.
@@ -76,7 +76,7 @@ pub(super) struct PassJob<'a> {
     pub(super) lists: &'a mut PassLists,
 }
 
-impl Job for PassJob<'_> {
+impl KernelJob for PassJob<'_> {
     /// The number of bands that were stepped.
     type Output = usize;
 
@@ -144,7 +144,7 @@ fn take_runs<L: Lanes>(
         // Each sweep takes one run from each strip that has any left. That leaves few branches for
         // the CPU to mispredict, and no run depends on the result of the one before it.
         while strips != 0 {
-            for strip in ones(std::mem::take(&mut strips)) {
+            for strip in set_bit_indexes(std::mem::take(&mut strips)) {
                 let bands = changed.word(half, strip as usize);
                 *stale.word(half, strip as usize) |= *bands;
                 let first = bands.trailing_zeros() % u64::BITS;
@@ -210,7 +210,7 @@ impl RowOutput for WriteBack<'_> {
         let old: L = rows_at(self.cells, row_above, 1);
         let changes = next.xor(old).and(L::splat(OWN_BITS));
         self.cells.put(row_above, old.xor(changes));
-        let bytes: [u8; MOST_LANES] = changes.nonzero_bytes().to_le_bytes();
+        let bytes: [u8; MAX_LANES] = changes.nonzero_bytes().to_le_bytes();
         let row_changes =
             &mut self.row_changes[self.bands % LIST_CAPACITY..][..bands_per_vector::<L>()];
         bytemuck::must_cast_slice_mut(row_changes).copy_from_slice(&bytes[..L::COUNT]);

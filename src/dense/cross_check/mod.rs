@@ -250,7 +250,7 @@ impl CrossCheck {
                 strides_done += 1;
                 stride = 0;
             }
-            meter.report(|| (reference.generation(), reference.memory()));
+            meter.report_progress(|| (reference.generation(), reference.memory()));
         }
         Ok(report)
     }
@@ -281,7 +281,7 @@ impl CrossCheck {
 /// Returns the part of `pattern` to check. The dense board has two states, so for a History or
 /// Super pattern that is just the live cells.
 fn live_cells(pattern: &Pattern) -> Result<Pattern> {
-    let live = pattern.live_part("checked")?;
+    let live = pattern.without_markings("checked")?;
     live.rule().require_two_states("the cross-check")?;
     Ok(live)
 }

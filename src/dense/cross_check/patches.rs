@@ -178,7 +178,7 @@ impl DensePatches {
                 let area = area.expect("a square is added only for a cell of the grid");
                 self.cells_held += overlap(area, self.region);
                 self.limits.check(Limit::Cells, self.cells_held)?;
-                meter.need_room_for(bytes)?;
+                meter.require_memory(bytes)?;
                 meter.spend(PATCH_WORK)?;
                 entry.insert(DensePatch {
                     area,

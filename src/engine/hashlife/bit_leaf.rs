@@ -11,14 +11,14 @@ use super::id_list::IdList;
 use super::leaf::{BlockPosition, Leaf};
 use super::query::Interruptible;
 use super::store::{InternTable, Key, KeySink, LeafKey, Record, RecordEntry, Root, Store, TreeIds};
-use super::view::View;
+use super::view::LiveCellView;
 use super::worker::JumpWorker;
 use crate::base::{Error, ErrorKind, Meter, Result, Work};
-use crate::engine::kernel::{Job, Lanes, Program, Stack};
+use crate::engine::kernel::{KernelJob, Lanes, Program, WindowStack};
 use crate::engine::slab::prefetch;
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, block_of_planes, plane};
-use crate::pattern::tree::{EMPTY, NodeId, Quarters, Tree};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants, Tree};
 use crate::rule::{BOUNDARY, Rule, State};
 
 /// A leaf of 32x32 cells in 16 words. Word `r` holds row `r` in its low half and row `r + 16` in
@@ -43,12 +43,14 @@ impl Leaf for BitLeaf {
     const BYTES_PER_PIECE: u64 = 3 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Program> {
-        Ok(Program::compile(rule.without_markings().require_two_states("this engine")?.steps()))
+        Ok(Program::compile(
+            rule.without_markings().require_two_states("this engine")?.step_tables(),
+        ))
     }
 
     fn base_cases(
         worker: &mut JumpWorker<'_, '_>,
-        nodes: &[Quarters],
+        nodes: &[Quadrants],
         generations: u32,
         odd: bool,
     ) -> Interruptible<IdList> {
@@ -111,8 +113,8 @@ impl Leaf for BitLeaf {
         Self::from_entry(store.leaf(leaf)).iter().map(|word| word.count_ones()).sum()
     }
 
-    fn live_cells(store: &Store, root: Root) -> Option<View<'_>> {
-        Some(View { store, root })
+    fn live_cells(store: &Store, root: Root) -> Option<LiveCellView<'_>> {
+        Some(LiveCellView { store, root })
     }
 }
 
@@ -206,7 +208,7 @@ pub(crate) fn leaf_of(tree: &Tree, node: usize, bits: impl Fn(NodeId) -> u64) ->
 /// Cuts a 32x32 square out of a node of four leaves. The square's top-left cell is at column `left`
 /// and row `top`, which must each be less than 32.
 #[inline]
-pub(crate) fn cut_out(store: &Store, quadrants: Quarters, left: usize, top: usize) -> BitLeaf {
+pub(crate) fn cut_out(store: &Store, quadrants: Quadrants, left: usize, top: usize) -> BitLeaf {
     // The bits that come from the western leaf, in both halves of a word, so that two rows are
     // shifted at once.
     let from_west = (LOW_HALF >> left) * (1 + (1 << 32));
@@ -230,7 +232,7 @@ pub(crate) fn cut_out(store: &Store, quadrants: Quarters, left: usize, top: usiz
 
 /// Prefetches the leaves of `nodes` into the CPU cache. Each leaf takes two cache lines.
 #[inline]
-pub(crate) fn prefetch_leaves(store: &Store, nodes: &[Quarters]) {
+pub(crate) fn prefetch_leaves(store: &Store, nodes: &[Quadrants]) {
     for &id in nodes.as_flattened() {
         let line = std::ptr::from_ref(store.leaf(id)).cast::<[u8; 64]>();
         prefetch(line);
@@ -242,12 +244,12 @@ pub(crate) fn prefetch_leaves(store: &Store, nodes: &[Quarters]) {
 /// window `i` gets the union of node `i` of every layer.
 #[inline(always)]
 pub(crate) fn fill<L: Lanes, const LAYERS: usize>(
-    stack: &mut Stack<L>,
+    stack: &mut WindowStack<L>,
     store: &Store,
-    layers: [&[Quarters]; LAYERS],
+    layers: [&[Quadrants]; LAYERS],
 ) {
     fill_rows(&mut stack.rows, store.leaves.entries(), layers);
-    stack.renew(layers[0].len());
+    stack.mark_refilled(layers[0].len());
 }
 
 /// Loads nodes of four leaves into `rows`, one node in each lane, as [`fill`] does for a stack. The
@@ -256,7 +258,7 @@ pub(crate) fn fill<L: Lanes, const LAYERS: usize>(
 pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     rows: &mut [L; 64],
     entries: &[RecordEntry],
-    layers: [&[Quarters]; LAYERS],
+    layers: [&[Quadrants]; LAYERS],
 ) {
     // First copy the words of the leaves into their lanes unchanged.
     let leaves = rows.as_chunks_mut::<16>().0;
@@ -301,7 +303,7 @@ pub(crate) fn in_lane<L: Lanes>(words: &[L; 16], lane: usize) -> BitLeaf {
 /// The kernel job that steps nodes of four leaves by at most 16 generations, and outputs the leaf
 /// at the center of each.
 struct TwoStateBaseCases<'a, 'k> {
-    nodes: &'a [Quarters],
+    nodes: &'a [Quadrants],
     store: &'a Store,
     program: &'a Program,
     generations: u32,
@@ -310,13 +312,13 @@ struct TwoStateBaseCases<'a, 'k> {
     centers: &'a mut KeySink<'k, BitLeaf>,
 }
 
-impl Job for TwoStateBaseCases<'_, '_> {
+impl KernelJob for TwoStateBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { nodes, store, program, generations, odd, centers } = self;
-        let mut stack = Stack::<L>::new();
+        let mut stack = WindowStack::<L>::new();
         prefetch_leaves(store, &nodes[..nodes.len().min(L::COUNT)]);
         for (index, group) in nodes.chunks(L::COUNT).enumerate() {
             prefetch_leaves(store, nodes.chunks(L::COUNT).nth(index + 1).unwrap_or(&[]));

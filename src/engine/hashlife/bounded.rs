@@ -7,9 +7,9 @@
 
 use super::leaf::Leaf;
 use super::store::{Root, Store};
-use crate::base::{Bounds, Error, ErrorKind, HashMap, Meter, Rect, Result, Work, ones};
+use crate::base::{Bounds, Error, ErrorKind, HashMap, Meter, Rect, Result, Work, set_bit_indexes};
 use crate::pattern::states::NO_STATES;
-use crate::pattern::tree::{self, Block, Blocks, EMPTY, Quadtree};
+use crate::pattern::tree::{self, Block, ClippedBlocks, EMPTY, Quadtree};
 use crate::rule::{Grid, Topology};
 
 /// The cost of writing one block.
@@ -60,8 +60,9 @@ impl<T: Leaf> Store<T> {
         for mut block in along_edges {
             self.charge_for_block(ghosts.allocation_size(), meter)?;
             let states = self.read(root, block);
-            for state in ones(block.bits).map(|bit| states[bit as usize]) {
-                // `pop` returns the cells in the same order as `ones` returns their bits.
+            for state in set_bit_indexes(block.bits).map(|bit| states[bit as usize]) {
+                // `pop` returns the cells in the same order as `set_bit_indexes` returns their
+                // bits.
                 let Some(cell) = block.pop() else { break };
                 for image in grid.images(cell) {
                     let Block { x, y, bits } = Block::of(image);
@@ -115,7 +116,7 @@ impl<T: Leaf> Store<T> {
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Block>> {
         let mut blocks = Vec::new();
-        for block in borders.into_iter().flat_map(|border| Blocks::new(cells, border)) {
+        for block in borders.into_iter().flat_map(|border| ClippedBlocks::new(cells, border)) {
             self.charge_for_block(size_of_val(&*blocks), meter)?;
             blocks.push(block);
         }
@@ -128,6 +129,6 @@ impl<T: Leaf> Store<T> {
     /// caller's list of blocks, which may be about to double.
     fn charge_for_block(&self, list_bytes: usize, meter: &mut Meter<'_>) -> Result<()> {
         meter.spend(WRITE_WORK)?;
-        meter.need_room_for(self.bytes(1) + 3 * list_bytes as u64)
+        meter.require_memory(self.bytes(1) + 3 * list_bytes as u64)
     }
 }

@@ -45,8 +45,8 @@ impl<T: Leaf> Store<T> {
         let mut ids: Vec<[NodeId; N]> = Vec::new();
         for level in T::PIECE_LEVEL..=shape.root_level() {
             let below = std::mem::take(&mut ids);
-            ids.try_reserve_exact(shape.len_of(level)).map_err(out_of_memory)?;
-            for id in 0..shape.len_of(level) {
+            ids.try_reserve_exact(shape.level_len(level)).map_err(out_of_memory)?;
+            for id in 0..shape.level_len(level) {
                 meter.spend(IMPORT_WORK)?;
                 if level == T::PIECE_LEVEL {
                     ids.push(piece(self, id)?);

@@ -29,8 +29,8 @@ use super::store::{AUX_NODE_TAG, AUX_SLOT, KeySink, RESULT_SLOT, Root, Store};
 use super::union::unite_with_centers;
 use super::worker::JumpWorker;
 use crate::base::Work;
-use crate::engine::kernel::{Job, Lanes, Program};
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::engine::kernel::{KernelJob, Lanes, Program};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// Returns the center of `root` after `jump`, with its markings updated.
 pub(super) fn advance_root(
@@ -181,8 +181,8 @@ pub(crate) fn base_cases(
 
 /// The kernel job for [`base_cases`]. `firsts` and `seconds` are the leaves of the two layers.
 struct HistoryBaseCases<'a, 'k> {
-    firsts: &'a [Quarters],
-    seconds: &'a [Quarters],
+    firsts: &'a [Quadrants],
+    seconds: &'a [Quadrants],
     store: &'a Store,
     program: &'a Program,
     generations: u32,
@@ -190,7 +190,7 @@ struct HistoryBaseCases<'a, 'k> {
     keys: &'a mut KeySink<'k, BitLeaf>,
 }
 
-impl Job for HistoryBaseCases<'_, '_> {
+impl KernelJob for HistoryBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]

@@ -12,12 +12,12 @@
 use super::id_list::IdList;
 use super::query::Interruptible;
 use super::store::{LeafKey, Root, Store, TreeIds};
-use super::view::View;
+use super::view::LiveCellView;
 use super::worker::JumpWorker;
 use crate::base::{Meter, Result};
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, occupied};
-use crate::pattern::tree::{self, NodeId, Quarters};
+use crate::pattern::tree::{self, NodeId, Quadrants};
 use crate::rule::Rule;
 
 /// The column and the row of an 8x8 block within a piece (see [`Leaf`]), counted in blocks.
@@ -52,7 +52,7 @@ pub(crate) trait Leaf: LeafKey {
     /// starting generation is odd.
     fn base_cases(
         worker: &mut JumpWorker<'_, '_, Self>,
-        nodes: &[Quarters],
+        nodes: &[Quadrants],
         generations: u32,
         odd: bool,
     ) -> Interruptible<IdList>;
@@ -85,7 +85,7 @@ pub(crate) trait Leaf: LeafKey {
 
     /// Returns a two-state view of the root's live cells, or `None` if this kind of leaf does not
     /// store them apart from the other states.
-    fn live_cells(_: &Store<Self>, _: Root) -> Option<View<'_>> {
+    fn live_cells(_: &Store<Self>, _: Root) -> Option<LiveCellView<'_>> {
         None
     }
 }

@@ -66,8 +66,8 @@
 //!   nodes of the root and the cached values that are likely to be needed again.
 //! - **Four trees.** A [`Root`](store::Root) is four quadtrees that cover the same area. Two are
 //!   *layers* of live cells. HashLife leaves the second layer empty, and StreamLife, which runs on
-//!   this code with its own [`Method`], uses both. The other two hold the extra states of History
-//!   rules.
+//!   this code with its own [`JumpMethod`], uses both. The other two hold the extra states of
+//!   History rules.
 //!
 //! # Files
 //!
@@ -109,12 +109,12 @@ mod view;
 mod worker;
 
 pub(super) use driver::NodeSample;
-pub(crate) use driver::{Jumper, Method};
+pub(crate) use driver::{HashLifeEngine, JumpMethod};
 pub(super) use id_list::IdList;
 #[cfg(feature = "states")]
 pub(super) use leaf::{BlockPosition, Leaf};
 pub(super) use planner::Jump;
 pub(super) use query::{CacheLocation, Interruptible, NODE_TAG, Query};
 pub(super) use recursion::memo_key;
-pub(crate) use view::{StateView, View};
+pub(crate) use view::{LiveCellView, StateView};
 pub(super) use worker::JumpWorker;

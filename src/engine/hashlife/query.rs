@@ -13,7 +13,7 @@ use super::store::{
 };
 use super::worker::JumpWorker;
 use crate::base::{Error, Result};
-use crate::pattern::tree::{NodeId, Quarters};
+use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The reason why the recursion stopped before it finished. Every value computed so far stays
 /// cached, so a restarted recursion quickly gets back to the same point.
@@ -65,7 +65,7 @@ pub(crate) struct Query<T: Leaf = BitLeaf> {
 impl<T: Leaf> Query<T> {
     /// Returns the table for ids without [`NODE_TAG`], and then the table for ids with it.
     #[inline(always)]
-    fn tables<'a>(&self, store: &'a Store<T>) -> [&'a InternTable<Quarters>; 2] {
+    fn tables<'a>(&self, store: &'a Store<T>) -> [&'a InternTable<Quadrants>; 2] {
         let level = store.level(self.level);
         let has_memos = self.location == CacheLocation::MemoTable;
         [if has_memos { &level.memos } else { &level.nodes }, &level.nodes]

@@ -11,7 +11,7 @@ use super::planner::Jump;
 use super::query::{CacheLocation, Interruptible, Query};
 use super::store::{AUX_NODE_TAG, AUX_SLOT, Layers, RESULT_SLOT, Root};
 use super::worker::JumpWorker;
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// Returns the center of `root` after `jump`, by plain HashLife. All the cells must be in the
 /// root's first layer.
@@ -28,7 +28,7 @@ pub(super) fn advance_root<T: Leaf>(
 /// Returns the key of the memo that caches the center of `layers` after `jump`. Empty layers get
 /// the all-zero key, whose memo always holds the empty node.
 #[inline]
-pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quarters {
+pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quadrants {
     let [kind, length] = jump.code();
     let code = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], [kind, length]);
     [layers[0], layers[1], code[0], code[1]]

@@ -17,7 +17,7 @@ use super::leaf::Leaf;
 use super::query::{Interruption, Query};
 use super::store::Store;
 use crate::base::Result;
-use crate::engine::threads::{Backoff, acquire_with_backoff, lock_soon};
+use crate::engine::threads::{Backoff, acquire_with_backoff, lock_with_backoff};
 use crate::pattern::tree::NodeId;
 
 /// The smallest task that is worth waking a worker for, measured in base cases. A node is assumed
@@ -151,7 +151,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
         };
         let (before, after) = self.mailboxes.split_at(from);
         for mailbox in after[1..].iter().chain(before).filter(accepts) {
-            let mut offer = lock_soon(&mailbox.offer);
+            let mut offer = lock_with_backoff(&mailbox.offer);
             if mailbox.max_task_level.swap(0, Relaxed) != 0 {
                 let (kept, given) = ids.split_at(ids.len() / 2);
                 *offer =
@@ -171,7 +171,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
         if mailbox.max_task_level.load(Relaxed) == level {
             return None;
         }
-        let mut waiting = lock_soon(&mailbox.offer);
+        let mut waiting = lock_with_backoff(&mailbox.offer);
         let offer = waiting.take().filter(|offer| offer.query.level <= level);
         mailbox.max_task_level.store(if offer.is_some() { 0 } else { level }, Relaxed);
         offer
@@ -181,7 +181,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
     pub(super) fn stop_polling(&self, worker: usize) {
         let mailbox = &self.mailboxes[worker];
         if mailbox.max_task_level.swap(0, Relaxed) == 0 {
-            *lock_soon(&mailbox.offer) = None;
+            *lock_with_backoff(&mailbox.offer) = None;
         }
     }
 
@@ -228,7 +228,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
     /// is recorded.
     pub(super) fn end(&self, interruption: Option<Interruption>) {
         if let Some(interruption) = interruption {
-            lock_soon(&self.interruption).get_or_insert(interruption);
+            lock_with_backoff(&self.interruption).get_or_insert(interruption);
         }
         self.is_over.store(true, Relaxed);
         fence(SeqCst);
@@ -239,6 +239,6 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
 
     /// Takes the first interruption that was passed to [`end`](Self::end).
     pub(super) fn first_interruption(&self) -> Option<Interruption> {
-        lock_soon(&self.interruption).take()
+        lock_with_backoff(&self.interruption).take()
     }
 }

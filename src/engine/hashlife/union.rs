@@ -9,7 +9,7 @@ use super::planner::Jump;
 use super::query::{CacheLocation, Interruptible, Query};
 use super::store::{Key, MemoKind, Store};
 use super::worker::JumpWorker;
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// Returns the union of each node with the center of a node of twice its side. For each position in
 /// `nodes`, `around` returns the quadrants of that larger node.
@@ -18,7 +18,7 @@ pub(crate) fn unite_with_centers(
     worker: &mut JumpWorker<'_, '_>,
     level: u32,
     nodes: &[NodeId],
-    around: impl Fn(usize) -> Quarters,
+    around: impl Fn(usize) -> Quadrants,
 ) -> Interruptible<IdList> {
     if level == BIT_LEAF_LEVEL {
         return worker.intern_leaves(nodes.len(), |store, keys| {

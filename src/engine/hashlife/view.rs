@@ -55,12 +55,12 @@ impl<const TREES: usize> ViewNode<TREES> {
 
 /// The live cells of a root with two-state leaves. It shows the union of the root's two layers as
 /// one tree.
-pub(crate) struct View<'a> {
+pub(crate) struct LiveCellView<'a> {
     pub(super) store: &'a Store,
     pub(super) root: Root,
 }
 
-impl Quadtree for View<'_> {
+impl Quadtree for LiveCellView<'_> {
     type Node = ViewNode<2>;
 
     fn root(&self) -> Option<(u32, ViewNode<2>)> {
@@ -68,7 +68,7 @@ impl Quadtree for View<'_> {
     }
 
     #[inline]
-    fn quarters(&self, level: u32, node: ViewNode<2>) -> [Option<ViewNode<2>>; 4] {
+    fn quadrants(&self, level: u32, node: ViewNode<2>) -> [Option<ViewNode<2>>; 4] {
         if level > BIT_LEAF_LEVEL {
             return self.store.quadrants_of_each(level, node.ids).map(ViewNode::whole);
         }
@@ -130,7 +130,7 @@ impl Quadtree for StateView<'_> {
     }
 
     #[inline]
-    fn quarters(&self, level: u32, node: ViewNode<4>) -> [Option<ViewNode<4>>; 4] {
+    fn quadrants(&self, level: u32, node: ViewNode<4>) -> [Option<ViewNode<4>>; 4] {
         if level > self.piece_level {
             return self.store.quadrants(level, node.ids).map(ViewNode::whole);
         }

@@ -23,8 +23,8 @@ use super::store::{
 };
 use crate::base::{Meter, Work};
 use crate::engine::kernel::Isa;
-use crate::engine::threads::lock_soon;
-use crate::pattern::tree::{NodeId, Quarters};
+use crate::engine::threads::lock_with_backoff;
+use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The most nodes that are computed in one batch.
 const MAX_BATCH_LEN: usize = 128;
@@ -70,7 +70,7 @@ pub(super) struct WorkerScratch<T: Leaf> {
     /// Spare lists of ids. Each level of the recursion borrows a few.
     lists: Vec<IdList>,
     /// The buffer for interning nodes and memos.
-    nodes: LookupBuffer<Quarters>,
+    nodes: LookupBuffer<Quadrants>,
     /// The buffer for interning records, and the ids reserved for new ones.
     records: (LookupBuffer<Record>, IdBlock),
     /// The buffer for interning leaves, and the ids reserved for new ones.
@@ -134,9 +134,9 @@ pub(super) trait SharedMeter: Sync {
 impl SharedMeter for (Mutex<&mut Meter<'_>>, Work) {
     fn report(&self, work: Work, bytes: u64) -> Interruptible {
         let (meter, pause_at) = self;
-        let mut meter = lock_soon(meter);
+        let mut meter = lock_with_backoff(meter);
         meter.spend(work)?;
-        meter.need_room_for(bytes)?;
+        meter.require_memory(bytes)?;
         if meter.spent() < *pause_at { Ok(()) } else { Err(Interruption::Paused) }
     }
 }
@@ -495,7 +495,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         &mut self,
         level: u32,
         count: usize,
-        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quarters>),
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quadrants>),
     ) -> Interruptible<IdList> {
         let index = (level - T::BASE_LEVEL) as usize;
         self.intern(
@@ -512,7 +512,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         &mut self,
         level: u32,
         count: usize,
-        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quarters>),
+        put_keys: impl FnOnce(&Store<T>, &mut KeySink<'_, Quadrants>),
     ) -> Interruptible<IdList> {
         let index = (level - T::BASE_LEVEL) as usize;
         self.intern(

@@ -5,7 +5,7 @@
 use std::arch::x86_64::*;
 
 use super::four;
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 
 /// Proof that the CPU has the instructions used here.
@@ -25,10 +25,10 @@ impl Avx2 {
 
     /// Runs `job` in a function that is compiled for AVX2.
     #[inline]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
+    pub(super) fn run<J: KernelJob>(self, job: J) -> J::Output {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         #[inline(never)]
-        fn with_features<J: Job>(job: J) -> J::Output {
+        fn with_features<J: KernelJob>(job: J) -> J::Output {
             job.run::<Vector>()
         }
         // SAFETY: `self` comes only from `detect`, which found each of these features.
@@ -54,7 +54,7 @@ impl Lanes for Vector {
     const LOOK_UP_COST: u32 = 150;
 
     #[inline(always)]
-    fn call<J: Job>(job: J) -> J::Output {
+    fn call<J: KernelJob>(job: J) -> J::Output {
         // Code that has a `Vector` type runs inside `Avx2::run`, so the CPU's features are proven.
         Avx2(()).run(job)
     }

@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use super::counting::{BitCount, SquareSum};
 use super::four;
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 use super::three_input::{
     A, B, C, MAJORITY, PARITY, ThreeInputLogic, life_by_columns, life_in_eight_operations,
@@ -25,10 +25,10 @@ impl Avx512 {
 
     /// Runs `job` in a function that is compiled for AVX-512.
     #[inline]
-    pub(super) fn run<J: Job>(self, job: J) -> J::Output {
+    pub(super) fn run<J: KernelJob>(self, job: J) -> J::Output {
         #[target_feature(enable = "avx512f,avx512bw,bmi1,bmi2,lzcnt,popcnt")]
         #[inline(never)]
-        fn with_features<J: Job>(job: J) -> J::Output {
+        fn with_features<J: KernelJob>(job: J) -> J::Output {
             job.run::<Vector>()
         }
         // SAFETY: `self` comes only from `detect`, which found each of these features.
@@ -62,7 +62,7 @@ impl Lanes for Vector {
     const LOOK_UP_COST: u32 = 120;
 
     #[inline(always)]
-    fn call<J: Job>(job: J) -> J::Output {
+    fn call<J: KernelJob>(job: J) -> J::Output {
         // Code that has a `Vector` type runs inside `Avx512::run`, so the CPU's features are
         // proven.
         Avx512(()).run(job)

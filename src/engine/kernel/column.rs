@@ -10,7 +10,7 @@
 //! so Life takes 21 operations instead of 18.
 
 use super::counting::{CenterFunctions, CountingRule, Life, PolynomialRule};
-use super::lanes::{Job, Lanes};
+use super::lanes::{KernelJob, Lanes};
 use super::program::Program;
 use super::{four, three};
 
@@ -57,7 +57,7 @@ pub(crate) struct StepRows<'a, Output> {
     pub(crate) output: Output,
 }
 
-impl<Output: RowOutput> Job for StepRows<'_, Output> {
+impl<Output: RowOutput> KernelJob for StepRows<'_, Output> {
     type Output = ();
 
     #[inline(always)]

@@ -17,8 +17,8 @@ use std::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use super::counting::{CountingRule, NeighborhoodClass, SquareSum, step_by_counting};
-use super::lanes::{Job, Lanes, MOST_LANES};
-use crate::rule::{CENTER, FULL, Neighborhood};
+use super::lanes::{KernelJob, Lanes, MAX_LANES};
+use crate::rule::{ALL_ALIVE, CENTER, Neighborhood};
 
 /// The number of rows that are tested together, each in a register, to spread the cost of reading
 /// the list of exceptions.
@@ -35,7 +35,7 @@ type Record<L> = [L; PLANES];
 /// whole.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Records([Record<[u64; MOST_LANES]>; 64 + 2 * BLOCK_ROWS]);
+struct Records([Record<[u64; MAX_LANES]>; 64 + 2 * BLOCK_ROWS]);
 
 thread_local! {
     /// This thread's scratch space. It is reused, because zeroing it on the stack would take a
@@ -59,7 +59,7 @@ impl Exceptions {
         neighborhoods: impl Iterator<Item = Neighborhood>,
     ) -> Self {
         let planes = neighborhoods.flat_map(|cells| {
-            let key_cells = if class.neighbors() > 4 { FULL ^ cells } else { cells } & !CENTER;
+            let key_cells = if class.neighbors() > 4 { ALL_ALIVE ^ cells } else { cells } & !CENTER;
             // Number the cells in reading order. Cell 0 is bit 8 of a `Neighborhood`.
             let cells = (0..9).filter(move |cell| key_cells >> (8 - cell) & 1 == 1);
             cells.map(|cell| cell / 3 * PLANES as u8 + cell % 3)
@@ -140,7 +140,7 @@ struct FlipExceptions<'a> {
     rows: &'a mut [u64],
 }
 
-impl Job for FlipExceptions<'_> {
+impl KernelJob for FlipExceptions<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 
 /// The environment variable that names the widest instruction set that may be used.
 const KERNEL_VARIABLE: &str = "SPARSELIFE_KERNEL";
@@ -81,7 +81,7 @@ impl Isa {
 
     /// Runs `job` with this instruction set's vectors.
     #[inline]
-    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+    pub(crate) fn run<J: KernelJob>(self, job: J) -> J::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(proof) => proof.run(job),

@@ -10,7 +10,7 @@ use super::look_up::RuleBytes;
 use crate::pattern::states::occupied;
 
 /// The number of lanes in the widest vector.
-pub(crate) const MOST_LANES: usize = 8;
+pub(crate) const MAX_LANES: usize = 8;
 
 /// Four rows of 64 cells in memory. Bit 0 is the leftmost cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -19,7 +19,7 @@ pub(crate) struct Band(pub(crate) [u64; 4]);
 
 /// A computation that is generic over the vector type. [`Isa::run`](super::Isa::run) runs it with
 /// the vectors of the chosen instruction set.
-pub(crate) trait Job {
+pub(crate) trait KernelJob {
     type Output;
 
     /// Implementations must be `#[inline(always)]`, to inherit the CPU's features.
@@ -39,7 +39,7 @@ pub(crate) trait Lanes: Pod {
 
     /// Runs `job` with this vector type, in a function that is not inlined. A kernel is large, and
     /// compiling takes minutes if it is copied into every loop.
-    fn call<J: Job>(job: J) -> J::Output;
+    fn call<J: KernelJob>(job: J) -> J::Output;
 
     /// Returns a vector with `word` in every lane.
     fn splat(word: u64) -> Self;

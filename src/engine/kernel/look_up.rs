@@ -10,7 +10,7 @@
 //! so a generation takes eight *rounds*, each of which handles one cell in every byte.
 
 use super::lanes::Lanes;
-use crate::rule::{Neighborhood, RuleTable};
+use crate::rule::{Neighborhood, TwoStateTable};
 
 /// A rule as a table of 64 bytes. Bit `lower` of byte `8 * middle + upper` is the next state of the
 /// neighborhood with those three rows. Each row is three bits, with the west cell in bit 0.
@@ -18,7 +18,7 @@ use crate::rule::{Neighborhood, RuleTable};
 pub(crate) struct RuleBytes(pub(super) [u8; 64]);
 
 impl RuleBytes {
-    pub(super) fn new(table: &RuleTable) -> Self {
+    pub(super) fn new(table: &TwoStateTable) -> Self {
         // A `Neighborhood` has the west cell in the high bit of each row, so reverse the three
         // bits.
         let mirrored = |row: usize| (row as Neighborhood & 7).reverse_bits() >> 13;

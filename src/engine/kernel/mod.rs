@@ -10,8 +10,8 @@
 //! that.
 //!
 //! The step is written once, against the [`Lanes`] trait. A caller compiles its rule into a
-//! [`Program`], wraps its own loop in a [`Job`], and passes the job to [`Isa::run`], which runs it
-//! with the instruction set that was chosen for this CPU.
+//! [`Program`], wraps its own loop in a [`KernelJob`], and passes the job to [`Isa::run`], which
+//! runs it with the instruction set that was chosen for this CPU.
 //!
 //! | File | Contents |
 //! |---|---|
@@ -50,9 +50,9 @@ mod three_input;
 
 pub(crate) use column::{Column, RowOutput, StepRows, rows_at};
 pub(crate) use isa::Isa;
-pub(crate) use lanes::{Band, Job, Lanes, MOST_LANES};
+pub(crate) use lanes::{Band, KernelJob, Lanes, MAX_LANES};
 pub(crate) use program::Program;
-pub(crate) use stack::{Stack, sound_columns};
+pub(crate) use stack::{WindowStack, valid_columns};
 
 /// Builds an array of four values by evaluating an expression for each index: `four!(i => 2 * i)`
 /// is `[0, 2, 4, 6]`.

@@ -5,7 +5,7 @@
 use std::arch::aarch64::*;
 
 use super::four;
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -46,7 +46,7 @@ impl Lanes for Vector {
     const LOOK_UP_COST: u32 = 80;
 
     #[inline(never)]
-    fn call<J: Job>(job: J) -> J::Output {
+    fn call<J: KernelJob>(job: J) -> J::Output {
         job.run::<Self>()
     }
 

@@ -2,7 +2,7 @@
 //! four plain 64-bit words.
 
 use super::four;
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
 /// Defines [`Lanes`] methods that compute each lane separately, from its `word` and its index.
@@ -19,7 +19,7 @@ impl Lanes for Band {
     const LOOK_UP_COST: u32 = 600;
 
     #[inline(never)]
-    fn call<J: Job>(job: J) -> J::Output {
+    fn call<J: KernelJob>(job: J) -> J::Output {
         job.run::<Self>()
     }
 

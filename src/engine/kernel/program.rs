@@ -14,10 +14,10 @@ use super::counting::{
     step_by_counting,
 };
 use super::exceptions::{Exceptions, advance_with_exceptions};
-use super::lanes::{Job, Lanes};
+use super::lanes::{KernelJob, Lanes};
 use super::look_up::RuleBytes;
 use crate::base::Work;
-use crate::rule::{FULL, RuleTable};
+use crate::rule::{ALL_ALIVE, TwoStateTable};
 
 /// A rule, compiled for the kernel.
 #[derive(Clone)]
@@ -57,11 +57,11 @@ const LIFE_WORK: Work = 7;
 const MAX_WORK: Work = 48;
 
 impl CompiledStep {
-    fn compile(table: &RuleTable) -> Self {
+    fn compile(table: &TwoStateTable) -> Self {
         // For each total and center state, count the neighborhoods whose center dies and those
         // whose center lives.
         let mut votes = [[[0u8; 2]; 2]; 10];
-        for cells in 0..=FULL {
+        for cells in 0..=ALL_ALIVE {
             let NeighborhoodClass { total, alive } = NeighborhoodClass::of(cells);
             votes[total][usize::from(alive)][usize::from(table.next_state(cells))] += 1;
         }
@@ -81,7 +81,7 @@ impl CompiledStep {
                     let differs = |&cells: &_| {
                         NeighborhoodClass::of(cells) == class && table.next_state(cells) != majority
                     };
-                    exceptions.push(Exceptions::new(class, (0..=FULL).filter(differs)));
+                    exceptions.push(Exceptions::new(class, (0..=ALL_ALIVE).filter(differs)));
                 }
             }
         }
@@ -95,7 +95,7 @@ impl CompiledStep {
 
 impl Program {
     /// Compiles a rule from its tables for steps from even and from odd generations.
-    pub(crate) fn compile([even, odd]: [RuleTable; 2]) -> Self {
+    pub(crate) fn compile([even, odd]: [TwoStateTable; 2]) -> Self {
         let first = CompiledStep::compile(&even);
         let alternates = even != odd;
         Self {
@@ -152,7 +152,7 @@ struct CountingJob<'a, const EXCEPTIONS: bool> {
     generations: usize,
 }
 
-impl<const EXCEPTIONS: bool> Job for CountingJob<'_, EXCEPTIONS> {
+impl<const EXCEPTIONS: bool> KernelJob for CountingJob<'_, EXCEPTIONS> {
     type Output = ();
 
     #[inline(always)]
@@ -200,7 +200,7 @@ struct LookUpJob<'a> {
     generations: usize,
 }
 
-impl Job for LookUpJob<'_> {
+impl KernelJob for LookUpJob<'_> {
     type Output = ();
 
     #[inline(always)]

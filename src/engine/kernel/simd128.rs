@@ -4,7 +4,7 @@
 use std::arch::wasm32::*;
 
 use super::four;
-use super::lanes::{Band, Job, Lanes};
+use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -36,7 +36,7 @@ impl Lanes for Vector {
     const LOOK_UP_COST: u32 = 150;
 
     #[inline(never)]
-    fn call<J: Job>(job: J) -> J::Output {
+    fn call<J: KernelJob>(job: J) -> J::Output {
         job.run::<Self>()
     }
 

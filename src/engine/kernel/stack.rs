@@ -7,12 +7,12 @@ use super::lanes::Lanes;
 use super::program::Program;
 
 /// Returns a bit mask of a window's columns that are still valid after `age` generations.
-pub(crate) const fn sound_columns(age: usize) -> u64 {
+pub(crate) const fn valid_columns(age: usize) -> u64 {
     u64::MAX >> (2 * age) << age
 }
 
 /// A window of 64x64 cells in each lane. Row `r` of window `w` is lane `w` of `rows[r]`.
-pub(crate) struct Stack<L> {
+pub(crate) struct WindowStack<L> {
     pub(crate) rows: [L; 64],
     /// The number of windows in use, which occupy the first lanes.
     windows: usize,
@@ -21,7 +21,7 @@ pub(crate) struct Stack<L> {
     age: usize,
 }
 
-impl<L: Lanes> Stack<L> {
+impl<L: Lanes> WindowStack<L> {
     /// The number of rows in each lane, when one window is spread over all lanes.
     const DEPTH: usize = 64 / L::COUNT;
 
@@ -32,7 +32,7 @@ impl<L: Lanes> Stack<L> {
 
     /// Records that the first `windows` lanes have been filled with new cells, and resets their
     /// age.
-    pub(crate) fn renew(&mut self, windows: usize) {
+    pub(crate) fn mark_refilled(&mut self, windows: usize) {
         self.windows = windows.min(L::COUNT);
         self.age = 0;
     }

@@ -3,15 +3,17 @@
 
 use proptest::prelude::*;
 
-use crate::engine::kernel::{Column, Isa, Job, Lanes, MOST_LANES, Program, Stack, StepRows};
+use crate::engine::kernel::{
+    Column, Isa, KernelJob, Lanes, MAX_LANES, Program, StepRows, WindowStack,
+};
 use crate::engine::slab::Slab;
-use crate::rule::{CENTER, RuleTable, bit_at};
+use crate::rule::{CENTER, TwoStateTable, bit_at};
 use crate::testing::seeded;
 
 /// The kernel job that returns the number of lanes in a vector.
 struct CountLanes;
 
-impl Job for CountLanes {
+impl KernelJob for CountLanes {
     type Output = usize;
 
     fn run<L: Lanes>(self) -> usize {
@@ -30,19 +32,19 @@ struct AdvanceStack<'a> {
     odd: bool,
 }
 
-impl Job for AdvanceStack<'_> {
+impl KernelJob for AdvanceStack<'_> {
     type Output = [u64; 64];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> [u64; 64] {
         let Self { program, window, windows, generations, odd } = self;
-        let mut stack = Stack::new();
+        let mut stack = WindowStack::new();
         let last = (windows - 1) % L::COUNT;
         for (row, cells) in stack.rows.iter_mut().zip(window) {
             *row = L::splat(!cells);
             row.lanes_mut()[last] = cells;
         }
-        stack.renew(last + 1);
+        stack.mark_refilled(last + 1);
         stack.advance(program, generations / 3, odd);
         stack.advance(program, generations - generations / 3, odd);
         stack.rows.map(|row| row.lanes()[last])
@@ -50,7 +52,7 @@ impl Job for AdvanceStack<'_> {
 }
 
 /// Returns the next generation, computed one cell at a time. The window's edges wrap around.
-fn step_cell_by_cell(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
+fn step_cell_by_cell(rows: [u64; 64], table: &TwoStateTable) -> [u64; 64] {
     let alive = |x: i64, y: i64| rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
     let around = |x, y| {
         let offsets = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
@@ -63,19 +65,21 @@ fn step_cell_by_cell(rows: [u64; 64], table: &RuleTable) -> [u64; 64] {
 
 /// Generates totalistic rules, rules with a few exceptions, and arbitrary rules, which the kernel
 /// steps by different methods. All keep empty space empty.
-fn tables() -> impl Strategy<Value = RuleTable> {
+fn tables() -> impl Strategy<Value = TwoStateTable> {
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     let totalistic = prop_oneof![
-        Just(RuleTable::LIFE),
+        Just(TwoStateTable::LIFE),
         any::<u32>()
-            .prop_map(move |bits| RuleTable::from_fn(|cells| bits << 1 >> class(cells) & 1 == 1)),
+            .prop_map(move |bits| TwoStateTable::from_fn(
+                |cells| bits << 1 >> class(cells) & 1 == 1
+            )),
     ];
     prop_oneof![
         totalistic.clone(),
         (totalistic, prop::collection::vec(1..512u16, 1..8)).prop_map(|(table, exceptions)| {
-            RuleTable::from_fn(|cells| table.next_state(cells) != exceptions.contains(&cells))
+            TwoStateTable::from_fn(|cells| table.next_state(cells) != exceptions.contains(&cells))
         }),
-        any::<[u16; 32]>().prop_map(|bits| RuleTable::from_fn(
+        any::<[u16; 32]>().prop_map(|bits| TwoStateTable::from_fn(
             |cells| cells != 0 && bits[usize::from(cells / 16)] >> (cells % 16) & 1 == 1
         )),
     ]
@@ -87,7 +91,7 @@ proptest! {
     #[test]
     fn every_kernel_of_this_cpu_follows_the_rule(
         steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
-        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=MOST_LANES,
+        halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=MAX_LANES,
     ) {
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)

@@ -18,14 +18,14 @@ mod changes;
 #[cfg(feature = "states")]
 mod leaves;
 #[cfg(feature = "states")]
+mod neighborhood_cache;
+#[cfg(feature = "states")]
 mod patches;
 #[cfg(feature = "states")]
 mod plane_kernel;
 #[cfg(feature = "states")]
 mod planes;
 mod sparse;
-#[cfg(feature = "states")]
-mod verdicts;
 
 pub(crate) use blocks::StateTiles;
 #[cfg(feature = "states")]
@@ -40,7 +40,7 @@ use sparse::SparseEngine;
 
 use super::{Engine, Goal, Stepper, Threads};
 #[cfg(feature = "states")]
-use super::{Jumper, Method, hashlife::bit_leaf};
+use super::{HashLifeEngine, JumpMethod, hashlife::bit_leaf};
 use crate::base::{Count, Error, ErrorKind, Limit, Limits, Meter, Point, Rect, Result};
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
@@ -53,7 +53,7 @@ pub(crate) const WITHOUT_HASHLIFE: Engine =
 /// Returns the rectangle within which the sparse and tile engines accept cells. These engines use
 /// `i64` coordinates, and no run could last long enough to carry a cell from here out of that
 /// range.
-pub(crate) fn listable() -> Rect {
+pub(crate) fn loadable_rect() -> Rect {
     Rect::from_corners((-1 << 62, -1 << 62), (1 << 62, 1 << 62))
 }
 
@@ -117,17 +117,20 @@ fn load_tree(
     let rule = pattern.rule();
     Ok(Some(match engine {
         Engine::StreamLife if bit_leaf::can_hold(pattern) => {
-            Box::new(Jumper::load(Method::streamlife(&rule), pattern, threads, meter)?)
+            Box::new(HashLifeEngine::load(JumpMethod::streamlife(&rule), pattern, threads, meter)?)
         }
         Engine::HashLife if bit_leaf::can_hold(pattern) => {
-            Box::new(Jumper::load(Method::hashlife(&rule), pattern, threads, meter)?)
+            Box::new(HashLifeEngine::load(JumpMethod::hashlife(&rule), pattern, threads, meter)?)
         }
-        Engine::HashLife if plane_kernel::supports(&rule) => {
-            Box::new(Jumper::<PlaneLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)
-        }
-        Engine::HashLife if has_hashlife(&rule) => {
-            Box::new(Jumper::<ByteLeaf>::load(Method::HASHLIFE, pattern, threads, meter)?)
-        }
+        Engine::HashLife if plane_kernel::supports(&rule) => Box::new(
+            HashLifeEngine::<PlaneLeaf>::load(JumpMethod::HASHLIFE, pattern, threads, meter)?,
+        ),
+        Engine::HashLife if has_hashlife(&rule) => Box::new(HashLifeEngine::<ByteLeaf>::load(
+            JumpMethod::HASHLIFE,
+            pattern,
+            threads,
+            meter,
+        )?),
         _ => return Ok(None),
     }))
 }
@@ -142,31 +145,31 @@ pub(crate) fn has_hashlife(rule: &Rule) -> bool {
 pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
     #[cfg(feature = "states")]
     if plane_kernel::supports(rule) {
-        return Some(PlaneEngine::time_per_tile(rule));
+        return Some(PlaneEngine::nanoseconds_per_tile(rule));
     }
     None
 }
 
 /// Estimates the bytes that `tiles` tiles of 64x64 cells count for against the memory cap.
-pub(crate) fn room_for_tiles(tiles: u64) -> u64 {
+pub(crate) fn bytes_for_tiles(tiles: u64) -> u64 {
     tiles.saturating_mul(64 * BYTES_PER_STATE_BLOCK)
 }
 
-/// Checks that `cells` lie within [`listable`], and that they fit under the memory cap if each 8x8
-/// block takes `bytes_per_block`.
+/// Checks that `cells` lie within [`loadable_rect`], and that they fit under the memory cap if each
+/// 8x8 block takes `bytes_per_block`.
 fn check_loadable(cells: &StateTree, bytes_per_block: u64, meter: &Meter<'_>) -> Result<()> {
-    if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(listable())) {
+    if tree::bounds(cells.shape()).is_some_and(|bounds| !bounds.is_within(loadable_rect())) {
         return Err(out_of_range_error());
     }
-    meter.need_room_for(cells.shape().placed_leaves().saturating_mul(bytes_per_block))
+    meter.require_memory(cells.shape().expanded_leaf_count().saturating_mul(bytes_per_block))
 }
 
-/// Checks that `cell` lies within [`listable`].
+/// Checks that `cell` lies within [`loadable_rect`].
 fn check_cell_in_range(cell: Point) -> Result<()> {
-    if listable().contains(cell) { Ok(()) } else { Err(out_of_range_error()) }
+    if loadable_rect().contains(cell) { Ok(()) } else { Err(out_of_range_error()) }
 }
 
-/// Returns the error for a cell outside [`listable`].
+/// Returns the error for a cell outside [`loadable_rect`].
 #[cold]
 fn out_of_range_error() -> Error {
     let cause = "a cell lies more than 2^62 from the origin, where only the tree engines can \

@@ -10,11 +10,11 @@
 //! The module `rule::marked` lists the states of History and Super.
 
 use crate::base::Work;
-use crate::engine::kernel::{Job, Lanes, Program};
+use crate::engine::kernel::{KernelJob, Lanes, Program};
 use crate::rule::{BOUNDARY, Family, Neighborhood, Rule, State, TwoStateRule, bit_at};
 
 /// The number of planes that 256 states need.
-pub(super) const MOST_PLANES: usize = 8;
+pub(super) const MAX_PLANES: usize = 8;
 
 /// One plane of a window in each lane. Element `r` holds row `r` of all the windows.
 pub(super) type PlaneWindow<L> = [L; 64];
@@ -44,7 +44,11 @@ impl PlaneKernel {
             Family::Generations { base, .. } => (base, None),
             _ => (TwoStateRule::LIFE, None),
         };
-        Self { last_state: rule.states() - 1, two_state: Program::compile(base.steps()), neighbors }
+        Self {
+            last_state: rule.states() - 1,
+            two_state: Program::compile(base.step_tables()),
+            neighbors,
+        }
     }
 
     /// Returns the number of planes needed to hold every state of the rule.
@@ -209,7 +213,7 @@ struct AdvanceJob<'a> {
     generations: usize,
 }
 
-impl Job for AdvanceJob<'_> {
+impl KernelJob for AdvanceJob<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 
 use super::{check_cell_in_range, check_loadable};
 use crate::base::{
-    AROUND, Bounds, Count, Error, HashMap, Meter, Point, Rect, Result, Work, bytes_per_entry,
+    Bounds, Count, Error, HashMap, Meter, OFFSETS_3X3, Point, Rect, Result, Work, bytes_per_entry,
     out_of_memory,
 };
 use crate::engine::{Goal, Stepper};
@@ -26,7 +26,7 @@ type StateMap = HashMap<Point, State>;
 /// Returns the next generation under a rule of range 1, by applying the rule to each stored cell
 /// and each of its neighbors.
 fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<StateMap> {
-    let around = |cell: Point| AROUND.map(|(dx, dy)| neighbor_at(rule.grid(), cell, dx, dy));
+    let around = |cell: Point| OFFSETS_3X3.map(|(dx, dy)| neighbor_at(rule.grid(), cell, dx, dy));
     let state = |cell: Option<Point>| cell.and_then(|cell| cells.get(&cell).copied()).unwrap_or(0);
     let mut next = StateMap::default();
     for cell in cells.keys().flat_map(|&cell| around(cell)).flatten() {
@@ -93,7 +93,7 @@ fn reserve_entry<T>(
     meter: &Meter<'_>,
 ) -> Result<()> {
     if map.len() == map.capacity() {
-        meter.need_room_for(
+        meter.require_memory(
             cells.allocation_size() as u64 + 2 * map.len() as u64 * BYTES_PER_CELL,
         )?;
     }
@@ -133,7 +133,7 @@ impl Stepper for SparseEngine {
             }
             _ => successor(&self.cells, &self.rule, meter)?,
         };
-        let is_still = next == self.cells && (next.is_empty() || !self.rule.alternates());
+        let is_still = next == self.cells && (next.is_empty() || !self.rule.depends_on_parity());
         self.cells = next;
         Ok(if is_still { goal.generations.clone() } else { 1u8.into() })
     }
@@ -158,7 +158,7 @@ impl Stepper for SparseEngine {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        Rect::around(self.cells.keys().copied()).map(Bounds::from)
+        Rect::bounding_box_of(self.cells.keys().copied()).map(Bounds::from)
     }
 
     fn odd_population(&self) -> Count {
@@ -166,7 +166,7 @@ impl Stepper for SparseEngine {
     }
 
     fn odd_bounds(&self) -> Option<Bounds> {
-        Rect::around(self.odd_cells()).map(Bounds::from)
+        Rect::bounding_box_of(self.odd_cells()).map(Bounds::from)
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {

@@ -10,8 +10,8 @@ use std::ops::Range;
 use super::heading::{HEADINGS, Heading, PERIOD};
 use crate::engine::hashlife::bit_leaf::{self, BitLeaf};
 use crate::engine::hashlife::store::{KeySink, Store};
-use crate::engine::kernel::{Job, Lanes, Program, Stack, four};
-use crate::pattern::tree::Quarters;
+use crate::engine::kernel::{KernelJob, Lanes, Program, WindowStack, four};
+use crate::pattern::tree::Quadrants;
 
 /// The generations of a full base case. A shorter one puts every cell in the first layer.
 const FULL_GENERATIONS: u32 = 16;
@@ -23,7 +23,7 @@ const RADIUS: usize = 2;
 /// center, and then the second layer of every center.
 pub(super) struct LayeredBaseCases<'a, 'k> {
     /// The leaves of each pair's first node, and those of its second node.
-    pub(super) layers: [&'a [Quarters]; 2],
+    pub(super) layers: [&'a [Quadrants]; 2],
     pub(super) store: &'a Store,
     pub(super) program: &'a Program,
     pub(super) generations: u32,
@@ -32,7 +32,7 @@ pub(super) struct LayeredBaseCases<'a, 'k> {
     pub(super) centers: &'a mut KeySink<'k, BitLeaf>,
 }
 
-impl Job for LayeredBaseCases<'_, '_> {
+impl KernelJob for LayeredBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -41,7 +41,7 @@ impl Job for LayeredBaseCases<'_, '_> {
         for nodes in layers {
             bit_leaf::prefetch_leaves(store, nodes);
         }
-        let mut stack = Stack::<L>::new();
+        let mut stack = WindowStack::<L>::new();
         let pairs = layers[0].len();
         let mut done = 0;
         let mut ships = [L::splat(0); 64];

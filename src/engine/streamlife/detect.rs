@@ -7,12 +7,14 @@
 
 use super::heading::{AXES, HEADINGS, Heading, INTERACTION_RANGE, PERIOD, track};
 use super::motion::Motion;
-use crate::base::{Work, ones};
+use crate::base::{Work, set_bit_indexes};
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
 use crate::engine::hashlife::store::{AUX_NODE_TAG, AUX_SLOT, KeySink, Record, RecordEntry, Store};
 use crate::engine::hashlife::{CacheLocation, IdList, Interruptible, Jump, JumpWorker, Query};
-use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program, Stack, four, sound_columns};
-use crate::pattern::tree::{NodeId, Quarters};
+use crate::engine::kernel::{
+    KernelJob, Lanes, MAX_LANES, Program, WindowStack, four, valid_columns,
+};
+use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The cached motion of a node that has no heading, as most do wherever the pattern is active. The
 /// slot may later hold a greater value, since it is reused for the second layer of the node's
@@ -158,18 +160,18 @@ fn motions_from_subnodes(
 /// The kernel job that computes the motions of nodes of four leaves. Each node is one *window* of
 /// 64x64 cells, in one lane of the kernel's vectors.
 struct DetectMotions<'a, 'k> {
-    nodes: &'a [Quarters],
+    nodes: &'a [Quadrants],
     store: &'a Store,
     program: &'a Program,
     motions: &'a mut KeySink<'k, Record>,
 }
 
-impl Job for DetectMotions<'_, '_> {
+impl KernelJob for DetectMotions<'_, '_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let mut stack = Stack::<L>::new();
+        let mut stack = WindowStack::<L>::new();
         let mut motion = Motion::default();
         bit_leaf::prefetch_leaves(self.store, self.nodes);
         for (first, group) in (0..).step_by(L::COUNT).zip(self.nodes.chunks(L::COUNT)) {
@@ -180,7 +182,7 @@ impl Job for DetectMotions<'_, '_> {
             let mut ever_alive = [L::splat(0); 64];
             for age in 0..PERIOD {
                 for (ever, now) in ever_alive[age..64 - age].iter_mut().zip(&stack.rows[age..]) {
-                    *ever = ever.or(now.and(L::splat(sound_columns(age))));
+                    *ever = ever.or(now.and(L::splat(valid_columns(age))));
                 }
                 stack.advance(self.program, 1, false);
             }
@@ -191,7 +193,7 @@ impl Job for DetectMotions<'_, '_> {
                 let negative = row.xor(L::splat(!0)).add(L::splat(1));
                 has_cells = has_cells.west(1).or(row.or(negative).and(L::splat(1 << 63)));
             }
-            let mut missing_headings = [0; MOST_LANES];
+            let mut missing_headings = [0; MAX_LANES];
             // The macro unrolls the loop, so that each heading's shifts are constants.
             let mismatches = [
                 four!(index => mismatches(HEADINGS[index], &start, &stack.rows)),
@@ -201,7 +203,7 @@ impl Job for DetectMotions<'_, '_> {
                 for (missing_headings, mismatches) in
                     missing_headings.iter_mut().zip(mismatches.lanes())
                 {
-                    *missing_headings |= u8::from(mismatches & sound_columns(PERIOD) != 0) << index;
+                    *missing_headings |= u8::from(mismatches & valid_columns(PERIOD) != 0) << index;
                 }
             }
             for (window, &missing_headings) in missing_headings[..group.len()].iter().enumerate() {
@@ -239,7 +241,7 @@ fn mismatches<L: Lanes>(heading: Heading, before: &[L; 64], after: &[L; 64]) -> 
 fn add_tracks(motion: &mut Motion, axis: usize, has_cells: u64, row: impl Fn(usize) -> u64) {
     // Along a row, the track number goes up by one per cell, unless the whole row is one track.
     let row_is_track = track(axis, 1, 0, 64) == track(axis, 0, 0, 64);
-    let mut tracks = ones(has_cells).fold(0, |all, y| {
+    let mut tracks = set_bit_indexes(has_cells).fold(0, |all, y| {
         let row_tracks = u128::from(if row_is_track { 1 } else { row(y as usize) });
         all | (row_tracks << track(axis, 0, y, 64))
     });

@@ -10,9 +10,9 @@ use super::base_case::find_ship_cells;
 use super::heading::{HEADINGS, PERIOD};
 use crate::base::hash_of;
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
-use crate::engine::hashlife::{Jumper, NodeSample};
-use crate::engine::kernel::{Job, Lanes, Stack, sound_columns};
-use crate::pattern::tree::{EMPTY, Quarters};
+use crate::engine::hashlife::{HashLifeEngine, NodeSample};
+use crate::engine::kernel::{KernelJob, Lanes, WindowStack, valid_columns};
+use crate::pattern::tree::{EMPTY, Quadrants};
 
 /// The number of nodes in a sample.
 const SAMPLE_NODES: usize = 100;
@@ -42,7 +42,7 @@ const MAX_SHORT_RUN_PER_WIDTH: f64 = 1.0 / 128.0;
 
 /// Returns whether `engine`, which is running HashLife, should switch to StreamLife. It returns
 /// false if there are too few new nodes to sample.
-pub(crate) fn has_passing_streams(engine: &mut Jumper, is_on_first_jump: bool) -> bool {
+pub(crate) fn has_passing_streams(engine: &mut HashLifeEngine, is_on_first_jump: bool) -> bool {
     let Some(sample) = engine.sample_new_nodes(SAMPLE_NODES) else { return false };
     let [only_ships, two_way] = sample.isa.run(CountShipNodes(&sample));
     let are_streams_initial = is_on_first_jump && sample.growth < MIN_GROWTH_FACTOR;
@@ -63,7 +63,7 @@ struct CountShipNodes<'a>(&'a NodeSample<'a>);
 impl CountShipNodes<'_> {
     /// Returns the leaves of one nonempty window of a node. `seed` chooses a pseudorandom path down
     /// to it.
-    fn window(&self, (level, id): (u32, u32), seed: usize) -> Quarters {
+    fn window(&self, (level, id): (u32, u32), seed: usize) -> Quadrants {
         let store = self.0.store;
         let base = (BASE_LEVEL + 1..=level).rev().fold(id, |id, level| {
             let quadrants = store.quadrants(level, id);
@@ -74,16 +74,16 @@ impl CountShipNodes<'_> {
     }
 }
 
-impl Job for CountShipNodes<'_> {
+impl KernelJob for CountShipNodes<'_> {
     type Output = [usize; 2];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> [usize; 2] {
-        let mut stack = Stack::<L>::new();
+        let mut stack = WindowStack::<L>::new();
         let mut ships = [L::splat(0); 64];
         let (mut only_ships, mut two_way) = (0, 0);
         let has_cells =
-            |cells: L| cells.lanes().iter().any(|row| row & sound_columns(VALID_LINES.start) != 0);
+            |cells: L| cells.lanes().iter().any(|row| row & valid_columns(VALID_LINES.start) != 0);
         for &node in &self.0.nodes {
             let windows: [_; WINDOWS_PER_NODE] =
                 std::array::from_fn(|seed| self.window(node, seed));

@@ -17,7 +17,7 @@ use crate::engine::hashlife::union::{unite, unite_with_centers};
 use crate::engine::hashlife::{
     CacheLocation, IdList, Interruptible, Jump, JumpWorker, Query, history, memo_key,
 };
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// Returns the center of `root` after `jump`, with its markings updated.
 pub(super) fn advance_root(
@@ -68,7 +68,7 @@ fn advance_with_changes(
 /// Returns the key of the memo that caches the changes of `layers` during `jump`. Empty layers keep
 /// the all-zero key.
 #[inline]
-fn changes_key(layers: Layers, jump: Jump) -> Quarters {
+fn changes_key(layers: Layers, jump: Jump) -> Quadrants {
     let mut key = memo_key(layers, jump);
     key[2] += MemoKind::Changes as u32 * u32::from(layers != [EMPTY; 2]);
     key

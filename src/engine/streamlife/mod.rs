@@ -43,10 +43,11 @@
 //!
 //! # How this implementation works
 //!
-//! StreamLife is only a [`Method`] for the HashLife driver. It shares HashLife's store, its threads
-//! and its garbage collector. Like HashLife, it works on batches: each function takes a list of
-//! pairs of one level. A *list of pairs* has all the nodes of the first layer and then, in the same
-//! order, all those of the second. So one call of a HashLife function splits or joins both layers.
+//! StreamLife is only a [`JumpMethod`] for the HashLife driver. It shares HashLife's store, its
+//! threads and its garbage collector. Like HashLife, it works on batches: each function takes a
+//! list of pairs of one level. A *list of pairs* has all the nodes of the first layer and then, in
+//! the same order, all those of the second. So one call of a HashLife function splits or joins both
+//! layers.
 //!
 //! Each node has two cache slots. A *memo* is a table entry with the same two slots, keyed by a
 //! pair and a jump. StreamLife uses them like this:
@@ -87,13 +88,13 @@ use motion::Motion;
 use super::hashlife::bit_leaf::BASE_LEVEL;
 use super::hashlife::store::{AUX_NODE_TAG, AUX_SLOT, RESULT_SLOT, Root, Store};
 use super::hashlife::{
-    CacheLocation, IdList, Interruptible, Jump, JumpWorker, Method, NODE_TAG, Query, memo_key,
+    CacheLocation, IdList, Interruptible, Jump, JumpMethod, JumpWorker, NODE_TAG, Query, memo_key,
 };
 use crate::base::Work;
 use crate::pattern::tree::{EMPTY, NodeId};
 use crate::rule::Rule;
 
-impl Method {
+impl JumpMethod {
     /// Returns StreamLife. Under History and Super rules, it also tracks the cells that change.
     pub(crate) fn streamlife(rule: &Rule) -> Self {
         Self(if rule.is_marked() { history::advance_root } else { advance_root })

@@ -17,7 +17,7 @@
 use std::hint::select_unpredictable;
 
 use super::heading::{AXES, HEADINGS, track};
-use crate::base::ones;
+use crate::base::set_bit_indexes;
 use crate::engine::hashlife::store::{Record, RecordEntry};
 use crate::pattern::tree::{EMPTY, NodeId};
 
@@ -110,7 +110,7 @@ impl Motion {
         let mut seen = [0; 32];
         let mut count = self.count;
         let has_cells = (0..9).map(|index| u64::from(motion_ids[index] != EMPTY) << index).sum();
-        for index in ones(has_cells) {
+        for index in set_bit_indexes(has_cells) {
             let offsets: [u32; AXES] = std::array::from_fn(|axis| {
                 track(axis, index % 3 * step, index / 3 * step, 2 * step)
             });

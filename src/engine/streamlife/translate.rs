@@ -13,7 +13,7 @@ use super::motion::Motion;
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL, BIT_LEAF_LEVEL};
 use crate::engine::hashlife::store::Store;
 use crate::engine::hashlife::{CacheLocation, IdList, Interruptible, Jump, JumpWorker, Query};
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// A node whose side is a sixteenth of another's is this many levels below it.
 const SIXTEENTH_DEPTH: u32 = 4;
@@ -174,7 +174,7 @@ fn put_quadrants<const SIDE: usize>(
     grid: &mut [[NodeId; SIDE]; SIDE],
     column: usize,
     row: usize,
-    quadrants: Quarters,
+    quadrants: Quadrants,
 ) {
     grid[2 * row][2 * column..][..2].copy_from_slice(&quadrants[..2]);
     grid[2 * row + 1][2 * column..][..2].copy_from_slice(&quadrants[2..]);
@@ -186,7 +186,7 @@ fn quadrants_at<const SIDE: usize>(
     grid: &[[NodeId; SIDE]; SIDE],
     column: usize,
     row: usize,
-) -> Quarters {
+) -> Quadrants {
     let (upper, lower) = (&grid[row][column..][..2], &grid[row + 1][column..][..2]);
     [upper[0], upper[1], lower[0], lower[1]]
 }

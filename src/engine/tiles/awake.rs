@@ -5,7 +5,7 @@
 //! in which every tile is asleep.
 
 use super::tile::{Bands, TileId};
-use crate::base::ones;
+use crate::base::set_bit_indexes;
 
 /// The number of tiles in a group, chosen so that a word has one bit for each.
 const GROUP_TILES: usize = u64::BITS as usize;
@@ -82,7 +82,7 @@ impl AwakeBands {
     fn drain_groups(&mut self, mut visit: impl FnMut(usize, &[Bands; GROUP_TILES])) {
         for (first, flags) in (0..).step_by(FLAGS_PER_WORD).zip(&mut self.flags) {
             if *flags != [0; FLAGS_PER_WORD] {
-                for bit in ones(u64::from_le_bytes(std::mem::take(flags))) {
+                for bit in set_bit_indexes(u64::from_le_bytes(std::mem::take(flags))) {
                     let group = first + bit as usize / 8;
                     visit(group, &self.bands[group]);
                     self.bands[group] = [0; GROUP_TILES];

@@ -20,10 +20,10 @@ use bytemuck::Zeroable;
 use super::chunk::TileChunk;
 use super::tile::{ALL_BANDS, BANDS, Bands, MARGIN, SIDE, TILE_COLUMNS, TileCells, TileId, strips};
 use super::visit::PassInputs;
-use crate::engine::kernel::{Band, Lanes, MOST_LANES, four, three};
+use crate::engine::kernel::{Band, Lanes, MAX_LANES, four, three};
 use crate::engine::slab::prefetch;
 
-/// Builds an array of [`MOST_LANES`] values by evaluating an expression for each lane. With
+/// Builds an array of [`MAX_LANES`] values by evaluating an expression for each lane. With
 /// narrower vectors the lanes repeat, and the optimizer drops the repeats.
 macro_rules! each_lane {
     ($lanes:ty, $lane:ident => $value:expr) => {
@@ -95,13 +95,13 @@ pub(super) fn advance_batch<L: Lanes>(
     rows: &mut [L],
     chunk: &mut TileChunk<'_>,
     ahead: &mut slice::Iter<'_, BandRun>,
-) -> [ChangedBands; MOST_LANES] {
+) -> [ChangedBands; MAX_LANES] {
     // Prefetch in two halves, because a CPU drops prefetch requests when too many are pending.
     let prefetch_count = L::COUNT / 2;
     // All lanes need windows of one height. Advancing a sleeping band is harmless, so shorter runs
     // are extended, and spare lanes repeat the last run.
     let height = usize::from(batch[0].height).clamp(1, BANDS);
-    let mut runs = [BandRun::zeroed(); MOST_LANES];
+    let mut runs = [BandRun::zeroed(); MAX_LANES];
     for (lane, run) in runs[..L::COUNT].iter_mut().enumerate() {
         *run = batch[lane.min(batch.len() - 1)];
         run.first = run.first.min((BANDS - height) as u8);
@@ -120,7 +120,7 @@ pub(super) fn advance_batch<L: Lanes>(
     }
     prefetch_runs(inputs, ahead, prefetch_count, chunk);
     let flags = write_back(&window[1..=height], &runs, inputs.stride, chunk);
-    let mut changes = [ChangedBands(0); MOST_LANES];
+    let mut changes = [ChangedBands(0); MAX_LANES];
     for ((changes, flags), run) in changes.iter_mut().zip(flags.lanes()).zip(runs) {
         // Move each flag from the top of its field to the bit for its band.
         *changes = ChangedBands(flags >> (BANDS + 1 - height - usize::from(run.first)));
@@ -130,7 +130,7 @@ pub(super) fn advance_batch<L: Lanes>(
 
 /// Fills each lane of `window` with a run's bands, and the band above them and the band below.
 #[inline(always)]
-fn gather<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun; MOST_LANES], window: &mut [[L; 4]]) {
+fn gather<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun; MAX_LANES], window: &mut [[L; 4]]) {
     let [top, middle @ .., bottom] = window else { return };
     let height = middle.len();
     let links = each_lane!(L, lane => &inputs.links[runs[lane].id as usize]);
@@ -175,7 +175,7 @@ fn band_at(band: usize) -> (usize, usize) {
 /// For each lane, `tiles` has the bands of the west neighbor, of the tile itself and of the east
 /// neighbor. The neighbors' nearest columns are shifted into the margins.
 #[inline(always)]
-fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MOST_LANES], band: usize) -> [L; 4] {
+fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 4] {
     L::transpose(four!(lane => {
         let [west, own, east] =
             three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
@@ -227,7 +227,7 @@ fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: 
 #[inline(always)]
 fn write_back<L: Lanes>(
     bands: &[[L; 4]],
-    runs: &[BandRun; MOST_LANES],
+    runs: &[BandRun; MAX_LANES],
     stride: u32,
     TileChunk { next, first_id, .. }: &mut TileChunk<'_>,
 ) -> L {

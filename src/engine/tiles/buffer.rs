@@ -6,8 +6,8 @@
 use std::ops::Deref;
 
 use super::tile::{TileCells, TileId};
-use crate::base::{Result, ones};
-use crate::engine::kernel::{Isa, Job, Lanes};
+use crate::base::{Result, set_bit_indexes};
+use crate::engine::kernel::{Isa, KernelJob, Lanes};
 use crate::engine::slab::Slab;
 
 /// The cells of every tile at one generation, indexed by [`TileId`].
@@ -121,14 +121,14 @@ impl Deref for CellBuffer {
 /// population count instruction.
 struct Recount<'a>(&'a mut CellBuffer);
 
-impl Job for Recount<'_> {
+impl KernelJob for Recount<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let CellBuffer { tiles, counts, population, uncounted, .. } = self.0;
         for (first, ids) in (0..).step_by(64).zip(uncounted.iter_mut()) {
-            for bit in ones(std::mem::take(ids)) {
+            for bit in set_bit_indexes(std::mem::take(ids)) {
                 let id = first + bit as usize;
                 let count = tiles[id].population();
                 *population += u64::from(count);

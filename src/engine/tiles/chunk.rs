@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 
 use super::tile::{Bands, TileCells, TileId};
-use crate::engine::threads::lock_soon;
+use crate::engine::threads::lock_with_backoff;
 
 /// Some awake tiles, and the slice of the output buffer that holds them.
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl<'a> TileQueues<'a> {
     /// Takes up to `tiles` tiles from the queue of `thread`. If that is empty, steals up to half as
     /// many from another queue. Returns `None` when no tiles are left.
     pub(super) fn take(&self, thread: usize, tiles: usize) -> Option<TileChunk<'a>> {
-        let queue = |index: usize| lock_soon(&self.0[index % self.0.len()].0);
+        let queue = |index: usize| lock_with_backoff(&self.0[index % self.0.len()].0);
         let own = queue(thread).take_first(tiles);
         own.or_else(|| {
             (1..self.0.len()).find_map(|offset| queue(thread + offset).take_last(tiles / 2))

@@ -12,7 +12,7 @@ use super::tile_map::TileMap;
 use super::{Threads, Tiles};
 use crate::base::{Error, Limits, Meter, Rect, Result, Work};
 use crate::engine::kernel::Program;
-use crate::engine::novelty::Novelty;
+use crate::engine::novelty::NoveltyEstimator;
 use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, BlockWriter, Tree};
 
@@ -36,7 +36,7 @@ impl Tiles {
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
-        pattern.expandable_population(limits)?;
+        pattern.population_within_limit(limits)?;
         let mut tile_map = TileMap::new(*pattern.rule().grid())?;
         let mut last_position = None;
         let mut id = NO_TILE;
@@ -44,7 +44,7 @@ impl Tiles {
             meter.spend(BLOCK_WORK)?;
             let (position, column, row) = TilePosition::of_block(&block);
             if last_position.replace(position) != Some(position) {
-                meter.need_room_for(Self::room_for(tile_map.len() as u64))?;
+                meter.require_memory(Self::memory_for(tile_map.len() as u64))?;
                 id = tile_map.find_or_create(position)?;
             }
             tile_map.current.tile_mut(id).add_block(column, row, block.bits);
@@ -52,7 +52,9 @@ impl Tiles {
         })?;
         let mut tiles = Self {
             tile_map,
-            program: Program::compile(pattern.rule().require_two_states("this engine")?.steps()),
+            program: Program::compile(
+                pattern.rule().require_two_states("this engine")?.step_tables(),
+            ),
             isa: crate::engine::instruction_set()?,
             threads: threads.clone(),
             stride: MARGIN,
@@ -63,7 +65,7 @@ impl Tiles {
             edited: Vec::new(),
             cleanup_threshold: 0,
             escaped: EscapedShips::default(),
-            novelty: Novelty::new(),
+            novelty: NoveltyEstimator::new(),
             period_detector: PeriodDetector::default(),
             visiting: Vec::new(),
             outputs: Vec::new(),

@@ -9,7 +9,7 @@
 //! come from.
 
 use super::tile::{Bands, Directions, MARGIN, TILE_COLUMNS, TileCells, TileId, TilePosition};
-use crate::base::{AROUND, Point, Result, ones};
+use crate::base::{OFFSETS_3X3, Point, Result, set_bit_indexes};
 use crate::engine::kernel::Lanes;
 use crate::rule::{Grid, Topology};
 
@@ -116,8 +116,8 @@ impl GridEdge {
         mut tile_at: impl FnMut(TilePosition) -> Result<TileId>,
     ) -> Result<Self> {
         let (columns, rows) = window_inside(position, grid);
-        let off_grid =
-            (0..AROUND.len()).filter(|&to| is_off_grid(window_inside(position.neighbor(to), grid)));
+        let off_grid = (0..OFFSETS_3X3.len())
+            .filter(|&to| is_off_grid(window_inside(position.neighbor(to), grid)));
         let off_grid = off_grid.map(|to| 1 << to).sum();
         let mut edge = Self { columns, rows, off_grid, ghosts: Vec::new() };
         if grid.topology == Topology::Plane {
@@ -129,9 +129,9 @@ impl GridEdge {
         };
         let (left, top) = position.window_corner();
         let mut last_source = None;
-        for row in ones(widened(rows)) {
+        for row in set_bit_indexes(widened(rows)) {
             let inside = if rows >> row & 1 == 1 { columns } else { 0 };
-            for column in ones(widened(columns) & !inside) {
+            for column in set_bit_indexes(widened(columns) & !inside) {
                 let (Ok(x), Ok(y)) =
                     ((left + i128::from(column)).try_into(), (top + i128::from(row)).try_into())
                 else {

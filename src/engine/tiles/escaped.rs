@@ -12,7 +12,7 @@
 use super::Tiles;
 use super::ship::SmallShip;
 use super::tile::{MARGIN, TileId, TilePosition};
-use crate::base::{Meter, Point, REACH, Rect, Result, Work, connect};
+use crate::base::{INTERACTION_DISTANCE, Meter, Point, Rect, Result, Work, cluster_cells};
 
 /// The most escaped ships. It is limited because each new ship is checked against all the others.
 const MAX_SHIPS: usize = 2048;
@@ -82,7 +82,7 @@ impl EscapedShips {
 
     /// Grows the tile bounds, if necessary, to contain `cells`.
     pub(super) fn enclose(&mut self, cells: Rect) {
-        let tile_bounds = Rect::around(self.tile_bounds.into_iter().chain([cells]));
+        let tile_bounds = Rect::bounding_box_of(self.tile_bounds.into_iter().chain([cells]));
         if std::mem::replace(&mut self.tile_bounds, tile_bounds) != tile_bounds {
             self.tile_bounds_grew = true;
             self.inner_tiles = tile_bounds.and_then(TilePosition::all_inside);
@@ -131,7 +131,7 @@ impl EscapedShips {
 
     /// Grows the tile bounds to contain the current cells of `ship`.
     fn enclose_ship(&mut self, ship: &SmallShip) {
-        if let Some(cells) = Rect::around(ship.cells(self.clock)) {
+        if let Some(cells) = Rect::bounding_box_of(ship.cells(self.clock)) {
             self.enclose(cells);
         }
     }
@@ -198,11 +198,13 @@ impl Tiles {
             + SEARCH_WORK_PER_CELL * candidate_cells.len() as Work;
         // Split the cells into clusters. Each is either a ship or must be inside the tile bounds.
         let mut ships = Vec::new();
-        for cells in connect(&candidate_cells, REACH, meter)?.groups(candidate_cells) {
+        for cells in
+            cluster_cells(&candidate_cells, INTERACTION_DISTANCE, meter)?.groups(candidate_cells)
+        {
             match SmallShip::recognize(&cells, self.escaped.clock, &self.program, self.isa, odd) {
                 Some(ship) => ships.push(ship),
                 None => {
-                    if let Some(bounds) = Rect::around(cells) {
+                    if let Some(bounds) = Rect::bounding_box_of(cells) {
                         self.escaped.enclose(bounds);
                     }
                 }
@@ -234,7 +236,7 @@ impl Tiles {
         escaped.work_since_search = 0;
         escaped.search_work = work;
         escaped.tile_bounds_grew = true;
-        meter.count(work);
+        meter.record_spent(work);
 
         let cells: Vec<Point> =
             escaping.iter().flat_map(|ship| ship.cells(escaped.clock)).collect();

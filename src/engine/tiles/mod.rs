@@ -110,10 +110,10 @@ use tile::{
 use tile_map::{Links, TileMap};
 use visit::VisitOutput;
 
-use super::novelty::Novelty;
+use super::novelty::NoveltyEstimator;
 use super::{CellsInPlace, Goal, Stepper, Threads};
 use crate::base::{
-    Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, ones,
+    Bounds, Count, Meter, Point, Rect, Result, Stopwatch, Work, bytes_per_entry, set_bit_indexes,
 };
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::slab::peak_bytes;
@@ -162,7 +162,7 @@ pub(crate) struct Tiles {
     cleanup_threshold: usize,
     /// The escaped ships, whose cells are not in the tiles.
     escaped: EscapedShips,
-    novelty: Novelty,
+    novelty: NoveltyEstimator,
     period_detector: PeriodDetector,
     /// The tiles that the current or latest pass visits, in order of id, with their awake bands.
     visiting: Vec<(TileId, Bands)>,
@@ -175,21 +175,24 @@ impl Tiles {
     pub(crate) const SIDE: u32 = tile::SIDE;
 
     /// Estimates the nanoseconds that one generation of one fully awake tile takes in a long run.
-    pub(crate) fn time_per_tile(rule: &TwoStateRule) -> f64 {
-        let work =
-            visit_work(&Program::compile(rule.steps()), tile::MARGIN, &[(NO_TILE, ALL_BANDS)]);
+    pub(crate) fn nanoseconds_per_tile(rule: &TwoStateRule) -> f64 {
+        let work = visit_work(
+            &Program::compile(rule.step_tables()),
+            tile::MARGIN,
+            &[(NO_TILE, ALL_BANDS)],
+        );
         let isa = Isa::chosen().ok().filter(|_| Stopwatch::USES_CLOCK);
         work as f64 / f64::from(tile::MARGIN) * isa.map_or(1.0, Isa::slowness)
     }
 
     /// Returns the bytes that `tiles` tiles count against the memory cap.
-    pub(crate) fn room_for(tiles: u64) -> u64 {
+    pub(crate) fn memory_for(tiles: u64) -> u64 {
         tiles.saturating_mul(TILE_BYTES)
     }
 
     /// Returns the bytes that the existing tiles and `more` new ones count against the memory cap.
     fn memory_with_new_tiles(&self, more: u64) -> u64 {
-        Self::room_for(self.tile_map.len() as u64 + more) + self.tile_map.edge_bytes as u64
+        Self::memory_for(self.tile_map.len() as u64 + more) + self.tile_map.edge_bytes as u64
     }
 
     /// Checks that the requested neighbors fit under the memory cap. First tries to drop the empty
@@ -204,9 +207,9 @@ impl Tiles {
                 .map(|(_, directions)| u64::from(directions.count_ones()));
             tiles.memory_with_new_tiles(requests.sum::<u64>() / 8)
         };
-        if self.tile_map.len() >= self.cleanup_threshold || !meter.has_room_for(needed(self)) {
+        if self.tile_map.len() >= self.cleanup_threshold || !meter.has_memory_for(needed(self)) {
             self.drop_empty_tiles(meter)?;
-            meter.need_room_for(needed(self))?;
+            meter.require_memory(needed(self))?;
         }
         Ok(())
     }
@@ -215,7 +218,7 @@ impl Tiles {
     /// list.
     fn wake_requested_neighbors(&mut self) -> Result<()> {
         while let Some(&(id, directions)) = self.neighbor_requests.last() {
-            for direction in ones(directions.into()) {
+            for direction in set_bit_indexes(directions.into()) {
                 let neighbor = match self.tile_map.links[id as usize].around[direction as usize] {
                     NO_TILE => self.tile_map.find_or_create(
                         self.tile_map.positions[id as usize].neighbor(direction as usize),
@@ -248,7 +251,7 @@ impl Tiles {
         for index in (0..self.tile_map.pending_edges.len()).rev() {
             if self.awake.bands_of(self.tile_map.pending_edges[index]) != 0 {
                 meter.spend(EDGE_WORK)?;
-                meter.need_room_for(self.memory_with_new_tiles(0))?;
+                meter.require_memory(self.memory_with_new_tiles(0))?;
                 let built = self.tile_map.build_edge(index);
                 self.awake.resize_for(self.tile_map.len());
                 built?;
@@ -350,7 +353,7 @@ impl Stepper for Tiles {
         }
         if self.tile_map.find(TilePosition::of_cell(cell).0) == NO_TILE {
             self.shorten_ring_if_memory_is_short(meter);
-            meter.need_room_for(self.memory_with_new_tiles(1))?;
+            meter.require_memory(self.memory_with_new_tiles(1))?;
         }
         self.escaped.enclose(cell.into());
         self.put_back_ships()?;
@@ -363,7 +366,7 @@ impl Stepper for Tiles {
 
     fn bounds(&self) -> Option<Bounds> {
         let ships = self.escaped.cells().map(Rect::from);
-        Rect::around(ships.chain(self.bounds_of_tiles())).map(Bounds::from)
+        Rect::bounding_box_of(ships.chain(self.bounds_of_tiles())).map(Bounds::from)
     }
 
     fn cells_in_place(&self) -> Option<CellsInPlace<'_>> {
@@ -383,7 +386,7 @@ impl Stepper for Tiles {
     }
 
     fn novelty(&self) -> f64 {
-        self.novelty.share.into()
+        self.novelty.fraction.into()
     }
 
     fn tiles(&self) -> f64 {

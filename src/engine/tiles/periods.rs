@@ -131,7 +131,7 @@ impl Tiles {
         let extra = (ring_length as u64 - 2) * self.tile_map.len() as u64 * CellBuffer::TILE_BYTES;
         extra == 0
             || (extra <= MAX_EXTRA_BUFFER_BYTES
-                && meter.has_room_for(2 * (self.memory_with_new_tiles(0) + extra)))
+                && meter.has_memory_for(2 * (self.memory_with_new_tiles(0) + extra)))
     }
 
     /// Adds buffers until the ring has `ring_length` of them, which must be an even number.

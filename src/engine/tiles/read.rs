@@ -64,11 +64,12 @@ impl Tiles {
             let ids = self.tile_map.ids().filter(|&id| self.tile_map.current.has_cells(id));
             ids.map(|id| (self.tile_map.positions[id as usize], id))
         };
-        let positions = Rect::around(occupied().map(|(position, _)| Point::from(position)))?;
+        let positions =
+            Rect::bounding_box_of(occupied().map(|(position, _)| Point::from(position)))?;
         let outermost = occupied().filter(|(TilePosition { x, y }, _)| {
             [positions.left(), positions.right()].contains(x)
                 || [positions.top(), positions.bottom()].contains(y)
         });
-        Rect::around(outermost.filter_map(|(_, id)| self.tile_map.bounds_of(id)))
+        Rect::bounding_box_of(outermost.filter_map(|(_, id)| self.tile_map.bounds_of(id)))
     }
 }

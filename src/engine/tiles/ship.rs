@@ -7,8 +7,8 @@
 use std::convert::Infallible;
 
 use super::tile::MARGIN;
-use crate::base::{MovingBox, Point, REACH, Rect, Velocity, ones};
-use crate::engine::kernel::{Isa, Job, Lanes, Program};
+use crate::base::{INTERACTION_DISTANCE, MovingBox, Point, Rect, Velocity, set_bit_indexes};
+use crate::engine::kernel::{Isa, KernelJob, Lanes, Program};
 use crate::engine::recurrence::{Recurrence, RecurrenceLimits, find_recurrence};
 
 /// The largest width or height of a ship, in cells.
@@ -53,9 +53,9 @@ impl SmallShip {
     ) -> Option<Self> {
         let mut window = ShipWindow::around(cells)?;
         let limits = RecurrenceLimits {
-            longest_period: CYCLE as i64,
+            max_period: CYCLE as i64,
             period_multiple: if program.alternates() { 2 } else { 1 },
-            most_cells: usize::MAX,
+            max_cells: usize::MAX,
         };
         let mut phases = Vec::new();
         let Ok(found) = find_recurrence(cells, limits, |age, cells| {
@@ -79,7 +79,7 @@ impl SmallShip {
             phases.iter().flatten().flat_map(|&cell| [Some(cell), cell.checked_add(dx, dy)]);
         let ship = Self {
             start_time: now,
-            swept: Rect::around(two_cycles.flatten())?,
+            swept: Rect::bounding_box_of(two_cycles.flatten())?,
             phases,
             velocity: [dx.into(), dy.into()],
         };
@@ -129,7 +129,7 @@ impl SmallShip {
 
     /// The smallest lead at which no other cell can affect the ship within one pass, even at one
     /// cell per generation.
-    pub(super) const SAFE_LEAD: i128 = MARGIN as i128 + REACH as i128 + 1;
+    pub(super) const SAFE_LEAD: i128 = MARGIN as i128 + INTERACTION_DISTANCE as i128 + 1;
 
     /// Returns the last time at which the ship is still safely within the range of `i64`.
     pub(super) fn last_time(&self) -> i128 {
@@ -170,7 +170,7 @@ impl ShipWindow {
     /// Returns a window that holds `cells`, or `None` if they are too large for a ship or too near
     /// the limits of `i64`.
     fn around(cells: &[Point]) -> Option<Self> {
-        let bounds = Rect::around(cells.iter().copied())?;
+        let bounds = Rect::bounding_box_of(cells.iter().copied())?;
         if bounds.width().max(bounds.height()) > MAX_SIDE {
             return None;
         }
@@ -190,7 +190,7 @@ impl ShipWindow {
             self.rows.iter().filter(|&&row| row != 0).map(|row| row.count_ones()).sum();
         let mut cells = Vec::with_capacity(population as usize);
         for (&row, y) in self.rows.iter().zip(0..) {
-            for x in ones(row) {
+            for x in set_bit_indexes(row) {
                 cells.push(Point::new(self.corner.x + i64::from(x), self.corner.y + y));
             }
         }
@@ -205,7 +205,7 @@ struct StepShipWindow<'a> {
     odd: bool,
 }
 
-impl Job for StepShipWindow<'_> {
+impl KernelJob for StepShipWindow<'_> {
     type Output = ();
 
     #[inline(always)]

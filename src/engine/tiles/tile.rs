@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::base::{AROUND, Point, Rect};
+use crate::base::{OFFSETS_3X3, Point, Rect};
 use crate::engine::kernel::Band;
 use crate::pattern::tree::Block;
 
@@ -33,7 +33,8 @@ pub(super) const ALL_BANDS: Bands = (1 << BANDS) - 1;
 /// visited.
 pub(super) const NO_TILE: TileId = 0;
 
-/// A set of tiles among a tile and its eight neighbors, one bit each, in the order of [`AROUND`].
+/// A set of tiles among a tile and its eight neighbors, one bit each, in the order of
+/// [`OFFSETS_3X3`].
 pub(super) type Directions = u16;
 
 /// A tile's row and column, counted in tiles. Tile (0, 0) starts at the cell (0, 1), as [`Block`]
@@ -63,9 +64,9 @@ impl TilePosition {
         (position, MARGIN + 8 * column as u32 + bit % 8, 8 * row + bit as usize / 8)
     }
 
-    /// Returns the neighboring position in `direction`, which is an index into [`AROUND`].
+    /// Returns the neighboring position in `direction`, which is an index into [`OFFSETS_3X3`].
     pub(super) fn neighbor(self, direction: usize) -> Self {
-        Self { x: self.x + AROUND[direction].0, y: self.y + AROUND[direction].1 }
+        Self { x: self.x + OFFSETS_3X3[direction].0, y: self.y + OFFSETS_3X3[direction].1 }
     }
 
     /// Returns the coordinates of the top-left cell of the tile's window. They may be outside the

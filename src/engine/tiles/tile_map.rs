@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use super::buffer::CellBuffer;
 use super::edge::{GridEdge, is_off_grid, window_inside};
 use super::tile::{NO_TILE, TileId, TilePosition};
-use crate::base::{AROUND, HashMap, Point, Rect, Result, ones, out_of_memory};
+use crate::base::{HashMap, OFFSETS_3X3, Point, Rect, Result, out_of_memory, set_bit_indexes};
 use crate::engine::slab::Slab;
 use crate::rule::Grid;
 
@@ -18,8 +18,8 @@ use crate::rule::Grid;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Links {
-    /// The ids of the tile and its neighbors, in the order of [`AROUND`]. A missing neighbor is
-    /// [`NO_TILE`].
+    /// The ids of the tile and its neighbors, in the order of [`OFFSETS_3X3`]. A missing neighbor
+    /// is [`NO_TILE`].
     pub(super) around: [TileId; 9],
     /// One more than the index of the tile's [`GridEdge`] in [`TileMap::edges`], or 0 if it has
     /// none.
@@ -124,7 +124,7 @@ impl TileMap {
         self.past.iter_mut().chain([&mut self.current]).try_for_each(|buffer| buffer.add_tile())?;
         for (direction, neighbor) in around.into_iter().enumerate() {
             if neighbor != NO_TILE {
-                let opposite = AROUND.len() - 1 - direction;
+                let opposite = OFFSETS_3X3.len() - 1 - direction;
                 self.links[neighbor as usize].around[opposite] = id;
             }
         }
@@ -168,7 +168,9 @@ impl TileMap {
     pub(super) fn cells_of(&self, id: TileId) -> impl Iterator<Item = Point> {
         let rows = self.current[id as usize].rows().iter().enumerate();
         let position = self.positions[id as usize];
-        rows.flat_map(move |(row, &cells)| ones(cells).map(move |bit| position.cell(bit, row)))
+        rows.flat_map(move |(row, &cells)| {
+            set_bit_indexes(cells).map(move |bit| position.cell(bit, row))
+        })
     }
 
     /// Returns the bytes in use.

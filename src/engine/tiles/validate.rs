@@ -9,7 +9,7 @@ use super::chunk::TileChunk;
 use super::tile::{ALL_BANDS, BANDS, NO_TILE, TILE_COLUMNS, TileCells};
 use super::visit::{PassInputs, VisitOutput, VisitTiles};
 use super::{Threads, Tiles};
-use crate::base::{AROUND, Budget, Limits, Meter, Point, Rect, ones};
+use crate::base::{Budget, Limits, Meter, OFFSETS_3X3, Point, Rect, set_bit_indexes};
 use crate::engine::{Goal, Stepper};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -37,7 +37,7 @@ impl Tiles {
             let position = tile_map.positions[id as usize];
             let around = tile_map.links[id as usize].around;
             let neighbors =
-                (0..AROUND.len()).map(|direction| tile_map.find(position.neighbor(direction)));
+                (0..OFFSETS_3X3.len()).map(|direction| tile_map.find(position.neighbor(direction)));
             require(neighbors.eq(around), "a link leads to the wrong tile")?;
             let cells = tile_map.bounds_of(id);
             require(tile_map.current.has_cells(id) == cells.is_some(), "a tile is miscounted")?;
@@ -64,7 +64,7 @@ impl Tiles {
         waking.resize_for(tile_map.len());
         for &(id, directions) in &self.neighbor_requests {
             let around = tile_map.links[id as usize].around;
-            for direction in ones(directions.into()) {
+            for direction in set_bit_indexes(directions.into()) {
                 waking.wake(around[direction as usize], ALL_BANDS);
             }
         }

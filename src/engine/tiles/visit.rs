@@ -14,7 +14,7 @@ use super::chunk::TileChunk;
 use super::edge::GridEdge;
 use super::tile::{BANDS, Bands, Directions, NO_TILE, TileCells, TileId};
 use super::tile_map::{Links, TileMap};
-use crate::engine::kernel::{Job, Lanes, MOST_LANES, Program};
+use crate::engine::kernel::{KernelJob, Lanes, MAX_LANES, Program};
 use crate::engine::slab::prefetch;
 use crate::rule::Topology;
 
@@ -42,7 +42,7 @@ const PREFETCHED_RUNS: usize = 8;
 #[repr(C, align(64))]
 struct VisitScratch {
     /// The rows of one batch of windows.
-    rows: [[u64; MOST_LANES]; 64],
+    rows: [[u64; MAX_LANES]; 64],
     /// The runs of one chunk of tiles, before and after sorting.
     runs: [RunList; 2],
 }
@@ -140,7 +140,7 @@ pub(super) struct VisitTiles<'a, 's> {
     pub(super) output: &'a mut VisitOutput,
 }
 
-impl Job for VisitTiles<'_, '_> {
+impl KernelJob for VisitTiles<'_, '_> {
     type Output = ();
 
     #[inline(always)]

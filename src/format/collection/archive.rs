@@ -10,10 +10,10 @@ use super::splitter::Splitter;
 use super::{Entry, ReadMode};
 use crate::base::text::{SendSource, Source, from_bytes, is_blank, malformed, quoted};
 use crate::base::{Error, ErrorKind, HashMap, Limit, Limits, Result};
-use crate::format::io::grid::{WINDOW, is_comment};
+use crate::format::io::grid::{DETECTION_WINDOW_BYTES, is_comment};
 use crate::format::io::{Warning, WarningKind};
 use crate::format::{Reader, board};
-use crate::rule::{EXTENSIONS, Lookup, Rule};
+use crate::rule::{EXTENSIONS, Rule, RuleLookup};
 
 /// The extensions of files that must hold patterns. It is an error if such a file holds none.
 const PATTERN_EXTENSIONS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "zip"];
@@ -131,7 +131,8 @@ impl Archive {
             .filter(|role| matches!(role, MemberRole::Patterns | MemberRole::Unknown))?;
         let opened = self.members.text(index, limits, self.bytes_read).and_then(|mut text| {
             let source: &mut Source<'_> = &mut *text;
-            let is_board = role == MemberRole::Unknown && resembles_board(source.peek(WINDOW)?);
+            let is_board = role == MemberRole::Unknown
+                && resembles_board(source.peek(DETECTION_WINDOW_BYTES)?);
             Ok((text, if is_board { MemberRole::Patterns } else { role }))
         });
         match opened {
@@ -189,7 +190,7 @@ impl Archive {
 /// Returns whether most lines in `start`, the first bytes of a file, consist mostly of the marks of
 /// cells. Such a file is meant as a pattern, so a failure to read it must be reported.
 fn resembles_board(start: &[u8]) -> bool {
-    let text = from_bytes(&start[..start.len().min(WINDOW)]);
+    let text = from_bytes(&start[..start.len().min(DETECTION_WINDOW_BYTES)]);
     let mut lines = 0;
     let mut rows = 0;
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line)) {
@@ -327,13 +328,16 @@ impl RuleFiles {
             }
             let rule = members.text(index, limits, self.bytes_read.get()).and_then(|mut text| {
                 let source: &mut Source<'_> = &mut *text;
-                let rule =
-                    Lookup::nowhere(limits).read_table(source, name, EXTENSIONS[rank.extension].1);
+                let rule = RuleLookup::built_in_only(limits).read_table(
+                    source,
+                    name,
+                    EXTENSIONS[rank.extension].1,
+                );
                 self.bytes_read.set(self.bytes_read.get() + source.length());
                 rule
             });
             if let Some(rule) =
-                rule.map_err(|error| error.in_member(&member.path).with_final_place())?
+                rule.map_err(|error| error.in_member(&member.path).with_final_position())?
             {
                 return Ok(Some(rule));
             }

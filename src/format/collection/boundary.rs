@@ -23,8 +23,8 @@ use memchr::{memchr, memrchr};
 
 use super::free_text::{after_code_tag, count_code_tags, is_code_tag};
 use crate::base::Result;
-use crate::base::text::{self, Line, Place, Source, after, is_blank};
-use crate::format::io::grid::WINDOW;
+use crate::base::text::{self, Line, Source, TextPosition, is_blank, strip_prefix_ignoring_case};
+use crate::format::io::grid::DETECTION_WINDOW_BYTES;
 use crate::format::rle::is_header;
 use crate::format::{Format, apgcode, sniff};
 
@@ -89,7 +89,7 @@ pub(super) struct PatternGap {
 }
 
 /// Returns the line that starts `offset` bytes ahead, with its line end. A line longer than
-/// [`WINDOW`] bytes is cut short.
+/// [`DETECTION_WINDOW_BYTES`] bytes is cut short.
 pub(in crate::format) fn peek_line<'a>(
     source: &'a mut Source<'_>,
     offset: usize,
@@ -97,7 +97,7 @@ pub(in crate::format) fn peek_line<'a>(
     let mut searched = offset;
     let end = loop {
         let bytes = source.peek(searched + 1)?;
-        let bytes = &bytes[..bytes.len().min(offset + WINDOW)];
+        let bytes = &bytes[..bytes.len().min(offset + DETECTION_WINDOW_BYTES)];
         match memchr(b'\n', &bytes[searched..]) {
             Some(more) => break searched + more + 1,
             None if bytes.len() == searched => break searched,
@@ -134,7 +134,8 @@ pub(super) fn find_first_pattern(
     // runs, unless a header or an apgcode is found below it.
     let mut runs_or_title = None;
     let mut preface = Preface::default();
-    while offset as u64 <= text::allowance(source.limits()) && free_lines <= MAX_PREFACE_LINES {
+    while offset as u64 <= text::max_text_bytes(source.limits()) && free_lines <= MAX_PREFACE_LINES
+    {
         offset += blank_lines_at(source, offset)?;
         let bytes = peek_line(source, offset)?;
         let length = bytes.len();
@@ -147,16 +148,17 @@ pub(super) fn find_first_pattern(
         offset += length;
         if line.is_empty() || line.starts_with('#') {
             // A rule line may give a rule with more than two states.
-            has_states |= after(line, "#R").is_some();
+            has_states |= strip_prefix_ignoring_case(line, "#R").is_some();
             continue;
         }
         // The first line that is not a comment usually determines the format.
         if free_lines == 0 {
             let text_start =
                 line_start + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
-            let peek_bytes = if is_header(line.as_bytes()) { length } else { WINDOW };
+            let peek_bytes =
+                if is_header(line.as_bytes()) { length } else { DETECTION_WINDOW_BYTES };
             let bytes = &source.peek(line_start + peek_bytes)?[text_start..];
-            match sniff::format_of(&bytes[..bytes.len().min(WINDOW)]) {
+            match sniff::format_of(&bytes[..bytes.len().min(DETECTION_WINDOW_BYTES)]) {
                 Ok(Format::Rle) if is_header(line.as_bytes()) => {
                     return Ok(start(FirstLineKind::Header, line_start, true));
                 }
@@ -245,7 +247,7 @@ impl Preface {
 /// Returns whether `line` starts with the format name `tag`, and not with a longer word such as
 /// `#Lifespan`.
 fn names_format(line: &str, tag: &str) -> bool {
-    after(line, tag).is_some_and(|rest| {
+    strip_prefix_ignoring_case(line, tag).is_some_and(|rest| {
         tag != "#Life"
             || rest.trim_start().starts_with(|character: char| character.is_ascii_digit())
     })
@@ -258,7 +260,7 @@ pub(super) fn scan_gap(
     from: usize,
     after: GapAfter,
 ) -> Result<PatternGap> {
-    let max_bytes = text::allowance(source.limits());
+    let max_bytes = text::max_text_bytes(source.limits());
     let mut scanner = GapScanner::new(from, after);
     let mut offset = from;
     let mut is_line_start = true;
@@ -360,7 +362,10 @@ impl GapScanner {
         }
         let is_in_list =
             self.after == GapAfter::Cells { is_headerless: true } && self.tables.is_none();
-        if OTHER_FORMAT_PREFIXES.iter().any(|prefix| after(line, prefix).is_some()) {
+        if OTHER_FORMAT_PREFIXES
+            .iter()
+            .any(|prefix| strip_prefix_ignoring_case(line, prefix).is_some())
+        {
             Some(FirstLineKind::OtherFormat)
         } else if line.starts_with('#') {
             None
@@ -393,7 +398,7 @@ impl GapScanner {
         let line = after_code_tag(line);
         // Among apgcodes, as in the results of apgsearch, `@RULE` only names the rule and
         // starts no table.
-        if self.after != GapAfter::Apgcode && after(line, RULE_TAG).is_some() {
+        if self.after != GapAfter::Apgcode && strip_prefix_ignoring_case(line, RULE_TAG).is_some() {
             self.tables.get_or_insert(start);
         }
         if self.tables.is_some() && line.starts_with('@') {
@@ -448,7 +453,7 @@ impl GapScanner {
 
 /// Returns whether a `#` line gives a name, an author, a rule, a position or a generation.
 fn has_heading_tag(line: &str) -> bool {
-    let line = Line { raw: line.into(), start: Place::START };
+    let line = Line { raw: line.into(), start: TextPosition::START };
     let tag = line.setting().unwrap_or_default().0;
     ["N", "O", "R", "P", "CXRLE"].iter().any(|known| known.eq_ignore_ascii_case(tag))
 }
@@ -533,7 +538,7 @@ fn is_remark(line: &str) -> bool {
         || line.ends_with(':')
         || is_empty_row(line)
         || is_code_tag(line)
-        || after(line, RULE_TAG).is_some()
+        || strip_prefix_ignoring_case(line, RULE_TAG).is_some()
 }
 
 /// Returns whether `line` is a CSV row with only empty fields.

@@ -10,14 +10,16 @@
 //! ```
 
 use super::boundary::{is_full_header, is_runs};
-use crate::base::text::{Line, after, is_blank};
+use crate::base::text::{Line, is_blank, strip_prefix_ignoring_case};
 use crate::format::apgcode;
 
 const FENCE: &str = "```";
 
 /// Returns whether `line` is a code tag and nothing else, apart from the name of a language.
 pub(in crate::format) fn is_code_tag(line: &str) -> bool {
-    let language = after(line, "[code").or(after(line, "[/code")).or(after(line, FENCE));
+    let language = strip_prefix_ignoring_case(line, "[code")
+        .or(strip_prefix_ignoring_case(line, "[/code"))
+        .or(strip_prefix_ignoring_case(line, FENCE));
     let is_in_tag = |character: char| character.is_ascii_alphabetic() || "=]".contains(character);
     language.is_some_and(|language| language.chars().all(is_in_tag))
 }
@@ -27,8 +29,11 @@ pub(in crate::format) fn count_code_tags(line: &str) -> usize {
     if line.starts_with('#') {
         return 0;
     }
-    let is_code =
-        |rest: &&str| ["code]", "code=", "/code]"].iter().any(|tag| after(rest, tag).is_some());
+    let is_code = |rest: &&str| {
+        ["code]", "code=", "/code]"]
+            .iter()
+            .any(|tag| strip_prefix_ignoring_case(rest, tag).is_some())
+    };
     line.split('[').skip(1).filter(is_code).count() + line.matches(FENCE).count()
 }
 
@@ -40,7 +45,7 @@ pub(in crate::format) fn after_code_tag(line: &str) -> &str {
     }
     let rest = line.rmatch_indices(['[', '`']).find_map(|(at, _)| {
         let rest = &line[at..];
-        after(rest, "[code]").or(after(rest, FENCE))
+        strip_prefix_ignoring_case(rest, "[code]").or(strip_prefix_ignoring_case(rest, FENCE))
     });
     let rest = rest.map(|rest| rest.trim_start_matches(is_blank));
     rest.filter(|rest| rest.starts_with('#') || is_full_header(rest)).unwrap_or(line)

@@ -66,7 +66,7 @@ enum EntrySource<'a> {
     #[cfg(feature = "files")]
     Zip(Box<archive::Archive>),
     /// The one entry that the reader picked, until it is returned.
-    Picked(Option<Box<Entry>>),
+    PickedCells(Option<Box<Entry>>),
 }
 
 /// One pattern of a [`Collection`], or the reason that it could not be read.
@@ -229,7 +229,7 @@ impl<'a> Collection<'a> {
         if reader.pick.is_some() {
             let entry = pick::choose(reader, &mut |mode| patterns.next(reader, mode));
             let entry = entry.map_err(|error| self.add_path_to(error))?;
-            self.patterns = EntrySource::Picked(Some(Box::new(entry)));
+            self.patterns = EntrySource::PickedCells(Some(Box::new(entry)));
         }
         Ok(self)
     }
@@ -249,7 +249,7 @@ impl EntrySource<'_> {
             Self::Text(source, splitter) => splitter.next(&mut **source, reader, None, mode),
             #[cfg(feature = "files")]
             Self::Zip(archive) => archive.next(reader, mode),
-            Self::Picked(entry) => entry.take().map(|entry| *entry),
+            Self::PickedCells(entry) => entry.take().map(|entry| *entry),
         }
     }
 }

@@ -11,10 +11,10 @@ use std::collections::VecDeque;
 use memchr::memmem;
 
 use super::boundary::{self, GapAfter, RULE_TAG};
-use crate::base::text::{self, Line, Place, Source};
+use crate::base::text::{self, Line, Source, TextPosition};
 use crate::base::{Error, Limits, Result};
 use crate::format::builder::FileRule;
-use crate::rule::{FindTable, Lookup, Rule};
+use crate::rule::{FindTable, Rule, RuleLookup};
 
 /// The most rules that are cached, and the most table texts.
 const MAX_CACHED: usize = 64;
@@ -64,7 +64,7 @@ impl RuleCache {
         let mut size = 0;
         let fitting = tables.iter().take(MAX_CACHED).take_while(|text| {
             size += text.raw.len() as u64;
-            size <= text::allowance(limits)
+            size <= text::max_text_bytes(limits)
         });
         let fitting = fitting.count();
         tables.truncate(fitting);
@@ -89,7 +89,7 @@ impl RuleCache {
         }
         let max_bytes = match name.parse::<Rule>() {
             Ok(_) => SHORT_LOOK_AHEAD_BYTES,
-            Err(_) => usize::try_from(text::allowance(&limits)).unwrap_or(usize::MAX),
+            Err(_) => usize::try_from(text::max_text_bytes(&limits)).unwrap_or(usize::MAX),
         };
         let mut from = 0;
         while let Some(start) = next_table(source, from, max_bytes)? {
@@ -129,16 +129,19 @@ pub(super) fn copy_text(
     source: &mut Source<'_>,
     range: std::ops::Range<usize>,
 ) -> Result<Line<'static>> {
-    let here = source.place();
+    let here = source.position();
     let (before, text) = source.peek(range.end)?[..range.end].split_at(range.start);
     let line = here.line + memchr::memchr_iter(b'\n', before).count() as u64;
-    Ok(Line { raw: text::from_bytes(text).into_owned().into(), start: Place { line, column: 1 } })
+    Ok(Line {
+        raw: text::from_bytes(text).into_owned().into(),
+        start: TextPosition { line, column: 1 },
+    })
 }
 
 /// Returns the rule whose table is called `name`, if `text` has that table.
 fn table_in_text(text: &Line<'_>, name: &str, limits: &Limits) -> Result<Option<Rule>> {
     let lines = Vec::from_iter(text.lines().filter(|line| !line.text().is_empty()));
-    Lookup { embedded: &lines, ..Lookup::nowhere(limits) }.embedded_table(name)
+    RuleLookup { embedded: &lines, ..RuleLookup::built_in_only(limits) }.embedded_table(name)
 }
 
 /// Gives the reader of one pattern access to the rules of the rest of its collection.
@@ -157,8 +160,8 @@ impl<'a> SharedRules<'a> {
 
     /// Returns the rule that `text` spells out or names, searching the places in `lookup` and the
     /// collection.
-    pub(in crate::format) fn find(self, lookup: Lookup<'_>, text: &str) -> Result<Rule> {
-        let lookup = Lookup { collection: Some(self.find_table), ..lookup };
+    pub(in crate::format) fn find(self, lookup: RuleLookup<'_>, text: &str) -> Result<Rule> {
+        let lookup = RuleLookup { collection: Some(self.find_table), ..lookup };
         // A pattern's own tables apply only to that pattern, so bypass the cache.
         if !lookup.embedded.is_empty() {
             return lookup.rule(text);

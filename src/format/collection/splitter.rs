@@ -15,7 +15,7 @@ use super::boundary::{self, FirstLineKind, GapAfter, PatternStart, peek_line};
 use super::free_text::{after_code_tag, count_code_tags};
 use super::rules::{self, RuleCache, SharedRules};
 use super::{Entry, ReadMode};
-use crate::base::text::{self, Line, Source, Text, is_blank, quoted};
+use crate::base::text::{self, Line, Source, TextStream, is_blank, quoted};
 use crate::base::{Error, Result};
 use crate::format::builder::DocumentBuilder;
 use crate::format::io::WarningKind;
@@ -168,12 +168,14 @@ impl Splitter {
         find_zip_table: Option<FindTable<'_>>,
         mode: ReadMode,
     ) -> Result<Entry> {
-        let place = source.place();
+        let place = source.position();
         let limits = &reader.limits;
         let bytes = &source.peek(start.heading_bytes)?[..start.heading_bytes];
         let heading_lines = memchr_iter(b'\n', bytes).count() as u64;
         let heading = Line { raw: text::from_bytes(bytes), start: place };
-        let name = heading.lines().find_map(|line| text::label(text::after(line.text(), "#N ")?));
+        let name = heading.lines().find_map(|line| {
+            text::clean_label(text::strip_prefix_ignoring_case(line.text(), "#N ")?)
+        });
         let code_tags = heading.lines().map(|line| count_code_tags(line.text()));
         let skips_block = self.count == 0 && code_tags.sum::<usize>() > 1;
         let comment_rule = rule_in_comments(&heading, start.kind);
@@ -229,7 +231,8 @@ impl Splitter {
         let mut builder =
             DocumentBuilder::new(reader, SharedRules { cache, find_table: &find_table });
         let pattern_text = PatternText { file: &file, scan: &mut self.scan, rules: cache };
-        let pattern_text: &mut Source<'_> = &mut Text::part(pattern_text, place, limits);
+        let pattern_text: &mut Source<'_> =
+            &mut TextStream::from_decoded(pattern_text, place, limits);
         let mut document = pattern_text.read_whole(|pattern_text| {
             if let Some(rule) = &extra_rule {
                 builder.set_rule(rule.text(), rule.start)?;
@@ -289,7 +292,7 @@ fn rule_in_comments(heading: &Line<'_>, kind: FirstLineKind) -> Option<Line<'sta
             Some(("" | "C" | "c" | "D" | "d", comment)) => directives::named_rule(comment)?,
             _ => directives::named_rule(line.text().trim_start_matches('#'))?,
         };
-        Some(Line { raw: rule.to_owned().into(), start: line.place_of(rule) })
+        Some(Line { raw: rule.to_owned().into(), start: line.position_of(rule) })
     })
 }
 
@@ -298,12 +301,12 @@ fn rule_in_comments(heading: &Line<'_>, kind: FirstLineKind) -> Option<Line<'sta
 fn rule_in_free_text(heading: &Line<'_>) -> Option<Line<'static>> {
     heading.lines().find_map(|line| {
         let text = line.text();
-        let rule = match text::after(text, boundary::RULE_TAG) {
+        let rule = match text::strip_prefix_ignoring_case(text, boundary::RULE_TAG) {
             Some(rule) => rule.trim_start_matches(is_blank),
             None if apgcode::is_notation(text) => text,
             None => directives::named_rule(text)?,
         };
-        Some(Line { raw: rule.to_owned().into(), start: line.place_of(rule) })
+        Some(Line { raw: rule.to_owned().into(), start: line.position_of(rule) })
     })
 }
 

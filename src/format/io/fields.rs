@@ -16,7 +16,7 @@ pub(crate) struct ErrorSlot(Cell<Option<Error>>);
 
 impl ErrorSlot {
     /// Converts an error in `result` to a serde error, and stores the original.
-    pub(crate) fn pass<T, E: de::Error>(&self, result: Result<T>) -> Result<T, E> {
+    pub(crate) fn to_serde<T, E: de::Error>(&self, result: Result<T>) -> Result<T, E> {
         result.map_err(|error| {
             let serde_error = E::custom(&error);
             self.0.set(Some(error));
@@ -31,14 +31,14 @@ impl ErrorSlot {
 }
 
 /// Deserializes a format version number, and rejects any that is not from 1 to `newest`.
-pub(crate) struct Version<'a> {
+pub(crate) struct VersionCheck<'a> {
     /// The kind of value that is stored, for the error message, such as "map".
     pub(crate) what: &'static str,
     pub(crate) newest: u32,
     pub(crate) failure: &'a ErrorSlot,
 }
 
-impl<'de> DeserializeSeed<'de> for Version<'_> {
+impl<'de> DeserializeSeed<'de> for VersionCheck<'_> {
     type Value = u32;
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<u32, D::Error> {
@@ -53,7 +53,7 @@ impl<'de> DeserializeSeed<'de> for Version<'_> {
             "the {what} is stored in format version {version}, but this release of sparselife \
              reads only {known}"
         );
-        failure.pass(Err(Error::new(ErrorKind::Unsupported, cause)))
+        failure.to_serde(Err(Error::new(ErrorKind::Unsupported, cause)))
     }
 }
 
@@ -121,7 +121,7 @@ impl<'de> Deserialize<'de> for SmallNumber {
 /// Deserializes a list, checking each item as it is read. Memory is reserved one item at a time,
 /// because a length that the input states cannot be trusted.
 #[derive(Clone, Copy)]
-pub(crate) struct List<'a, S, F> {
+pub(crate) struct CheckedList<'a, S, F> {
     pub(crate) failure: &'a ErrorSlot,
     /// The seed that deserializes one item.
     pub(crate) item: S,
@@ -129,7 +129,7 @@ pub(crate) struct List<'a, S, F> {
     pub(crate) check: F,
 }
 
-impl<'de, S, F> DeserializeSeed<'de> for List<'_, S, F>
+impl<'de, S, F> DeserializeSeed<'de> for CheckedList<'_, S, F>
 where
     S: DeserializeSeed<'de> + Copy,
     F: Fn(&S::Value) -> Result<()>,
@@ -141,7 +141,7 @@ where
     }
 }
 
-impl<'de, S, F> Visitor<'de> for List<'_, S, F>
+impl<'de, S, F> Visitor<'de> for CheckedList<'_, S, F>
 where
     S: DeserializeSeed<'de> + Copy,
     F: Fn(&S::Value) -> Result<()>,
@@ -155,8 +155,8 @@ where
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Self::Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = values.next_element_seed(self.item)? {
-            self.failure.pass((self.check)(&item))?;
-            self.failure.pass(items.try_reserve(1).map_err(out_of_memory))?;
+            self.failure.to_serde((self.check)(&item))?;
+            self.failure.to_serde(items.try_reserve(1).map_err(out_of_memory))?;
             items.push(item);
         }
         Ok(items)

@@ -20,7 +20,7 @@ const MAX_SYMLINKS: usize = 40;
 
 /// Checks in advance that `path` can be written, without changing any file. An error means that
 /// [`write_file`] would fail, but success is no guarantee.
-pub(crate) fn rehearse_write(path: &Path) -> Result<()> {
+pub(crate) fn check_can_write_file(path: &Path) -> Result<()> {
     let attempt = || match Destination::find(path)? {
         // A stream is not tested. Opening a pipe would wait for its reader, and closing it would
         // end that reader's input.

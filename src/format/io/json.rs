@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeSeed;
 
-use crate::base::text::{Place, Source, malformed};
+use crate::base::text::{Source, TextPosition, malformed};
 use crate::base::{Error, Limits, Result, text};
 use crate::format::io::ErrorSlot;
 
@@ -21,7 +21,7 @@ pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
     failure: &ErrorSlot,
     limits: &Limits,
 ) -> Result<S::Value> {
-    let start = source.place();
+    let start = source.position();
     let input =
         SizeLimitedReader { source, limits, depth: 0, string_length: None, is_escaped: false };
     let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
@@ -32,8 +32,8 @@ pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
         let (line, column) = (error.line().max(1) as u64, error.column().max(1) as u64);
         // The parser's positions are relative to `start`, which may be in the middle of a line.
         let indent = if line == 1 { start.column - 1 } else { 0 };
-        let place = Place { line: start.line + line - 1, column: indent + column };
-        place.mark(failure.take().unwrap_or_else(|| convert_error(&error, what)))
+        let place = TextPosition { line: start.line + line - 1, column: indent + column };
+        place.attach_to(failure.take().unwrap_or_else(|| convert_error(&error, what)))
     })
 }
 

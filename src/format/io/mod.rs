@@ -14,11 +14,11 @@ mod output;
 mod replacement;
 mod warning;
 
-pub(crate) use fields::{ErrorSlot, List, SmallNumber, Version, for_each_field};
+pub(crate) use fields::{CheckedList, ErrorSlot, SmallNumber, VersionCheck, for_each_field};
 #[cfg(feature = "analysis")]
 pub(crate) use file::replaced_file;
 #[cfg(feature = "files")]
-pub(crate) use file::{is_stream, rehearse_write, wants_gzip, write_file};
+pub(crate) use file::{check_can_write_file, is_stream, wants_gzip, write_file};
 #[cfg(feature = "files")]
 pub(crate) use json::{parse_json, write_json};
 pub(crate) use output::{buffered, check_length};

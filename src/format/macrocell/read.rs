@@ -38,15 +38,15 @@ pub(in crate::format) fn read(
             if builder.reader.skips_cells {
                 return builder.finish(Tree::empty(), Format::Macrocell);
             }
-            list.read_node(&line, &builder).map_err(|error| line.start.mark(error))?;
+            list.read_node(&line, &builder).map_err(|error| line.start.attach_to(error))?;
             continue;
         };
         builder.charge_text(&line)?;
         match tag {
-            "R" | "r" => builder.set_rule(value, line.place_of(value))?,
+            "R" | "r" => builder.set_rule(value, line.position_of(value))?,
             "G" | "g" => {
                 builder.set_generation(&line, value)?;
-                generation = line.count(value.trim(), builder.limits)?;
+                generation = line.parse_count(value.trim(), builder.limits)?;
             }
             "FRAMES" | "FRAME" => {
                 timeline.get_or_insert_default().read_line(tag, value, builder.limits);
@@ -162,7 +162,7 @@ impl NodeList {
                 1 => checked_state(number, builder.max_state).map(u32::from),
                 _ => self.child(number, level - 1),
             };
-            *quadrant = value.map_err(|error| line.place_of(part).mark(error))?;
+            *quadrant = value.map_err(|error| line.position_of(part).attach_to(error))?;
         }
         if level > LEAF_LEVEL {
             return Ok((level, self.tree_builder.node(level, quadrants)?));

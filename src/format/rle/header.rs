@@ -11,7 +11,7 @@
 //! generation. `#P` is an older way to give the position, and `#R` gives either a rule or a
 //! position.
 
-use crate::base::text::{self, Line, Source, after, is_blank, quoted};
+use crate::base::text::{self, Line, Source, is_blank, quoted, strip_prefix_ignoring_case};
 use crate::base::{Bounds, Count, Rect, Result};
 use crate::format::builder::{DocumentBuilder, check_consistent};
 use crate::format::io::WarningKind;
@@ -25,8 +25,8 @@ use crate::rule::Rule;
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(64)]);
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
-    let value =
-        after(&start, "x").and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));
+    let value = strip_prefix_ignoring_case(&start, "x")
+        .and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));
     value.is_some_and(|value| {
         !value.contains(['[', '{']) || value.trim_start().starts_with(char::is_numeric)
     })
@@ -80,12 +80,12 @@ impl RleHeader {
             (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
                 read_cxrle_fields(line, fields, builder)?
             }
-            ("R" | "r", rule) if is_rule(rule) => builder.set_rule(rule, line.place_of(rule))?,
+            ("R" | "r", rule) if is_rule(rule) => builder.set_rule(rule, line.position_of(rule))?,
             ("P" | "p" | "R" | "r", "") => {}
             ("P" | "p" | "R" | "r", pair) => {
                 let corner = builder.parse_origin(line, pair)?;
                 check_consistent("position", self.corner.as_ref(), &corner)
-                    .map_err(|error| line.place_of(pair).mark(error))?;
+                    .map_err(|error| line.position_of(pair).attach_to(error))?;
                 self.corner = Some(corner);
             }
             _ => builder.add_hash_line(line)?,
@@ -118,22 +118,22 @@ impl RleHeader {
             let value = value.trim_end_matches(is_separator);
             rest = others.trim_start_matches(is_separator);
             match &*key {
-                _ if is_rule => builder.set_rule(value, line.place_of(value))?,
+                _ if is_rule => builder.set_rule(value, line.position_of(value))?,
                 "x" | "y" => {
                     // Some programs write a negative size, or none, for one that they do not know.
                     let side = if value.is_empty() {
                         0.into()
                     } else {
-                        line.coordinate(value, builder.limits)?
+                        line.parse_coordinate(value, builder.limits)?
                     };
                     let side = Count(side.0.try_into().unwrap_or_default());
                     let known = &mut size[usize::from(key == "y")];
                     check_consistent(&key, known.as_ref(), &side)
-                        .map_err(|error| line.place_of(value).mark(error))?;
+                        .map_err(|error| line.position_of(value).attach_to(error))?;
                     *known = Some(side);
                 }
                 // These fields are offsets, which Golly ignores too.
-                "h" | "v" => _ = line.coordinate(value, builder.limits)?,
+                "h" | "v" => _ = line.parse_coordinate(value, builder.limits)?,
                 _ if key.starts_with('r') || !key.chars().all(char::is_alphanumeric) => {
                     return Err(line.error(
                         value,
@@ -249,7 +249,7 @@ fn read_cxrle_fields(
             "pos" => {
                 let position = builder.parse_origin(line, value)?;
                 check_consistent("position", builder.position.as_ref(), &position)
-                    .map_err(|error| line.place_of(value).mark(error))?;
+                    .map_err(|error| line.position_of(value).attach_to(error))?;
                 builder.position = Some(position);
             }
             "gen" => builder.set_generation(line, value)?,

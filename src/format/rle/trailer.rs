@@ -36,13 +36,13 @@ fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> 
     // comments before its first line.
     let mut comments_before_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE_TAG)? {
-        let number = source.place().line;
+        let number = source.position().line;
         let starts_line = source.is_at_line_start();
         match source.line().and_then(|line| builder.charge_text(&line).map(|()| line)) {
             Ok(line) if is_comment(&line) => builder.add_hash_line(&line)?,
             Ok(line) => {
                 comments_before_text.get_or_insert(builder.document.comments.len());
-                if text::label(line.text()).is_some() {
+                if text::clean_label(line.text()).is_some() {
                     builder.add_free_text(&line, starts_line);
                 }
             }

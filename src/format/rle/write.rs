@@ -43,7 +43,7 @@ pub(in crate::format) fn write(
             lines.push(run.column - column as u64, dead)?;
             column = u128::from(run.column) + u128::from(run.length);
             widest = column.max(widest);
-            if !pattern.has_states() {
+            if !pattern.has_states_above_one() {
                 return lines.push(run.length, live);
             }
             cell_box.copy_states(run, &mut states)?;

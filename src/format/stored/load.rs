@@ -12,12 +12,12 @@ use serde::{Deserialize, Deserializer};
 
 use super::nodes::{self, StoredBlock, StoredLeaf, StoredNode};
 use crate::base::text::{self, malformed};
-use crate::base::{Count, Digits, Limit, Limits, Result};
-use crate::format::io::{ErrorSlot, List, Version, for_each_field};
+use crate::base::{Count, Limit, Limits, Result, UnparsedInteger};
+use crate::format::io::{CheckedList, ErrorSlot, VersionCheck, for_each_field};
 use crate::format::{Document, Reader};
 use crate::pattern::tree::LEAF_LEVEL;
 use crate::pattern::{CellTree, Pattern};
-use crate::rule::{Lookup, WrittenRule, split_stored};
+use crate::rule::{RuleLookup, RuleString, split_stored};
 
 /// The name and the fields of a serde struct that holds a pattern.
 #[derive(Clone, Copy)]
@@ -100,8 +100,8 @@ impl<'a> DocumentLoader<'a> {
 
     /// Returns a seed for a list, which reads each element with the seed `item` and then passes it
     /// to `check`.
-    fn list<S, F>(&self, item: S, check: F) -> List<'_, S, F> {
-        List { failure: &self.failure, item, check }
+    fn list<S, F>(&self, item: S, check: F) -> CheckedList<'_, S, F> {
+        CheckedList { failure: &self.failure, item, check }
     }
 }
 
@@ -143,7 +143,7 @@ impl LoadedFields {
         let (name, embedded) = split_stored(&stored, limits)?;
         let pattern = match reader.apply_rule_override(
             &cells,
-            WrittenRule::new(name).ok().as_ref(),
+            RuleString::new(name).ok().as_ref(),
             &embedded,
             |name| reader.lookup(&embedded).rule(name),
             &mut self.document,
@@ -151,7 +151,8 @@ impl LoadedFields {
             Some(pattern) => pattern,
             // The stored text defines the rule completely, so no folder is searched.
             None => {
-                let rule = Lookup { embedded: &embedded, ..Lookup::nowhere(limits) }.rule(name)?;
+                let rule = RuleLookup { embedded: &embedded, ..RuleLookup::built_in_only(limits) }
+                    .rule(name)?;
                 Pattern::from_tree(cells, rule, Count::ZERO)?
             }
         };
@@ -187,7 +188,7 @@ impl<'de> Visitor<'de> for &DocumentLoader<'_> {
                 .next_element_seed(field)?
                 .ok_or_else(|| de::Error::invalid_length(index, &self))?;
         }
-        self.failure.pass(loaded.finish(self.reader))
+        self.failure.to_serde(loaded.finish(self.reader))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Document, A::Error> {
@@ -195,7 +196,7 @@ impl<'de> Visitor<'de> for &DocumentLoader<'_> {
         for_each_field(entries, KEYS, |name, entries| {
             entries.next_value_seed(FieldSeed { loader: self, name, loaded: &mut loaded })
         })?;
-        self.failure.pass(loaded.finish(self.reader))
+        self.failure.to_serde(loaded.finish(self.reader))
     }
 }
 
@@ -214,7 +215,7 @@ impl<'de> DeserializeSeed<'de> for FieldSeed<'_> {
         let count_node = || loader.count(Limit::Nodes, &loader.nodes);
         match name {
             "version" => {
-                let version = Version {
+                let version = VersionCheck {
                     what: "pattern",
                     newest: loader.layout.newest,
                     failure: &loader.failure,
@@ -228,9 +229,9 @@ impl<'de> DeserializeSeed<'de> for FieldSeed<'_> {
                 loaded.blocks = Some(blocks.deserialize(value)?);
             }
             "generation" => {
-                let Digits(digits) = Digits::deserialize(value)?;
+                let UnparsedInteger(digits) = UnparsedInteger::deserialize(value)?;
                 loaded.generation =
-                    loader.failure.pass(Count::parse_with(&digits, loader.limits))?;
+                    loader.failure.to_serde(Count::parse_with(&digits, loader.limits))?;
             }
             "leaves" => {
                 let leaves = loader.list(PhantomData, |_: &StoredLeaf| count_node());
@@ -243,9 +244,9 @@ impl<'de> DeserializeSeed<'de> for FieldSeed<'_> {
             }
             "name" | "author" => {
                 let label = Option::<String>::deserialize(value)?.unwrap_or_default();
-                loader.failure.pass(loader.charge(&label))?;
+                loader.failure.to_serde(loader.charge(&label))?;
                 let Document { name: title, author, .. } = &mut loaded.document;
-                *(if name == "name" { title } else { author }) = text::label(&label);
+                *(if name == "name" { title } else { author }) = text::clean_label(&label);
             }
             "comments" => {
                 let lines = loader.list(PhantomData, |line: &String| loader.charge(line));

@@ -58,7 +58,7 @@ pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
     // `!Author: ` is the longest, and the lines that hold the rule and the position.
     let tagged_size = |text: &str| {
         let lines = 1 + (text.len() / MIN_TEXT_PIECE_BYTES) as u64;
-        text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD)
+        text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD_BYTES)
     };
     // The fixed 512 bytes cover the header with a rule of up to 256 bytes.
     let rule_length = rule.to_string().len().saturating_sub(256) as u64;

@@ -13,11 +13,11 @@ mod walk;
 mod writer;
 
 pub(crate) use bits::{block_of_planes, occupied, plane};
-pub(crate) use walk::Picked;
+pub(crate) use walk::PickedCells;
 pub(crate) use writer::{BlockNumbers, StateWriter};
 
-use crate::base::{Count, Point, Rect, Result, ones, out_of_memory};
-use crate::pattern::tree::{self, Block, Blocks, LEAF_LEVEL, NodeId, Quadtree, Tree};
+use crate::base::{Count, Point, Rect, Result, out_of_memory, set_bit_indexes};
+use crate::pattern::tree::{self, Block, ClippedBlocks, LEAF_LEVEL, NodeId, Quadtree, Tree};
 use crate::rule::State;
 
 /// The states of 8x8 cells, row by row.
@@ -116,7 +116,8 @@ impl StateTree {
     /// Returns the cells within `rect` that are not in state 0, with their states.
     pub(crate) fn cells_in(&self, rect: Rect) -> impl Iterator<Item = (Point, State)> {
         self.blocks_in(rect).flat_map(|(mut block, states)| {
-            ones(block.bits).filter_map(move |bit| Some((block.pop()?, states[bit as usize])))
+            set_bit_indexes(block.bits)
+                .filter_map(move |bit| Some((block.pop()?, states[bit as usize])))
         })
     }
 
@@ -124,7 +125,7 @@ impl StateTree {
     /// the position and marks those cells, and the [`StateBlock`] has all 64 states without
     /// clipping.
     pub(crate) fn blocks_in(&self, rect: Rect) -> impl Iterator<Item = (Block, &StateBlock)> {
-        Blocks::new(&self.shape, rect).map(|block| (block, self.block_at(block.x, block.y)))
+        ClippedBlocks::new(&self.shape, rect).map(|block| (block, self.block_at(block.x, block.y)))
     }
 
     /// Returns the states of the block at (`x`, `y`), in the coordinates of a [`Block`].
@@ -162,8 +163,8 @@ impl Quadtree for StateTree {
     }
 
     #[inline]
-    fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
-        self.shape.quarters(level, node)
+    fn quadrants(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
+        self.shape.quadrants(level, node)
     }
 
     #[inline]

@@ -5,18 +5,18 @@
 //! move a state tree, it is split into its bit planes, each plane is moved, and the planes are
 //! merged again.
 
-use super::{BlockNumbers, Picked, StateBlock, StateTree, block_of_planes, plane};
+use super::{BlockNumbers, PickedCells, StateBlock, StateTree, block_of_planes, plane};
 use crate::base::{Allowance, Error, HashMap, Result, out_of_memory};
 use crate::pattern::SetOperation;
 use crate::pattern::combine::{padded_root, quadrants_in_padded_tree, zip_trees};
 use crate::pattern::tree::{
-    self, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder,
+    self, EMPTY, Expansion, LEAF_LEVEL, NodeId, Quadrants, Tree, TreeBuilder, TreeRecursion,
 };
 use crate::rule::State;
 
 impl StateTree {
     /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
-    pub(crate) fn picked(
+    pub(crate) fn pick_cells(
         &self,
         pass: impl Fn(State) -> bool,
         allowance: &Allowance,
@@ -24,7 +24,7 @@ impl StateTree {
         let passes: [u8; 256] =
             std::array::from_fn(|state| (state > 0 && pass(state as State)).into());
         let pick = |block: &StateBlock| plane(&block.map(|state| passes[usize::from(state)]), 0);
-        tree::copy(&Picked { tree: self, pick }, None, allowance)
+        tree::copy(&PickedCells { tree: self, pick }, None, allowance)
     }
 
     /// Applies `transform`, such as a move or a crop, to each bit plane, and merges the results.
@@ -35,7 +35,7 @@ impl StateTree {
     ) -> Result<Self> {
         let planes = (0..State::BITS - self.highest_state().leading_zeros()).map(|bit| {
             let pick = |block: &StateBlock| plane(block, bit);
-            transform(&tree::copy(&Picked { tree: self, pick }, None, allowance)?)
+            transform(&tree::copy(&PickedCells { tree: self, pick }, None, allowance)?)
         });
         Self::from_planes(&planes.collect::<Result<Vec<_>>>()?, allowance)
     }
@@ -91,7 +91,7 @@ struct PlaneMerger<'a> {
 impl PlaneMerger<'_> {
     /// Returns the planes' nodes for each of four quadrants. `quadrants` receives a plane's index
     /// and tree, and returns the quadrants of that plane's current node.
-    fn parts(&self, quadrants: impl Fn(usize, &Tree) -> Quarters) -> [PlaneNodes; 4] {
+    fn parts(&self, quadrants: impl Fn(usize, &Tree) -> Quadrants) -> [PlaneNodes; 4] {
         let mut parts = [PlaneNodes::default(); 4];
         for (bit, plane) in self.planes.iter().enumerate() {
             for (part, id) in parts.iter_mut().zip(quadrants(bit, plane)) {
@@ -102,26 +102,28 @@ impl PlaneMerger<'_> {
     }
 }
 
-impl Descent for PlaneMerger<'_> {
+impl TreeRecursion for PlaneMerger<'_> {
     type Task = PlaneNodes;
     type Value = NodeId;
     type Error = Error;
 
-    fn open(&mut self, level: u32, ids: PlaneNodes) -> Result<Opened<PlaneNodes, NodeId>> {
+    fn expand(&mut self, level: u32, ids: PlaneNodes) -> Result<Expansion<PlaneNodes, NodeId>> {
         Ok(if ids == PlaneNodes::default() {
-            Opened::Known(EMPTY)
+            Expansion::Known(EMPTY)
         } else if level == LEAF_LEVEL {
             let planes = self.planes.iter().zip(ids).map(|(plane, id)| plane.leaves()[id as usize]);
             let number = self.numbers.number(&block_of_planes(planes))?;
-            Opened::Known(self.builder.leaf(number.into())?)
+            Expansion::Known(self.builder.leaf(number.into())?)
         } else if let Some(&known) = self.merged.get(&(level, ids)) {
-            Opened::Known(known)
+            Expansion::Known(known)
         } else {
-            Opened::Parts(self.parts(|bit, plane| quadrants_in_padded_tree(plane, level, ids[bit])))
+            Expansion::Subtasks(
+                self.parts(|bit, plane| quadrants_in_padded_tree(plane, level, ids[bit])),
+            )
         })
     }
 
-    fn close(&mut self, level: u32, ids: PlaneNodes, quadrants: Quarters) -> Result<NodeId> {
+    fn combine(&mut self, level: u32, ids: PlaneNodes, quadrants: Quadrants) -> Result<NodeId> {
         let node = self.builder.node(level, quadrants)?;
         self.merged.try_reserve(1).map_err(out_of_memory)?;
         self.merged.insert((level, ids), node);

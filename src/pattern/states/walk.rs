@@ -52,9 +52,9 @@ impl<Q: StateQuadtree> Quadtree for NumberedView<'_, Q> {
         self.source.root()
     }
 
-    fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
+    fn quadrants(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
         // After an error the copy is discarded, so report empty nodes to end it quickly.
-        if self.error.borrow().is_some() { [None; 4] } else { self.source.quarters(level, node) }
+        if self.error.borrow().is_some() { [None; 4] } else { self.source.quadrants(level, node) }
     }
 
     fn bits(&self, leaf: Q::Node) -> u64 {
@@ -72,21 +72,21 @@ impl<Q: StateQuadtree> Quadtree for NumberedView<'_, Q> {
 /// A two-state view of a state quadtree, which shows only the cells that `pick` selects.
 ///
 /// A node with no selected cells is still reported. [`Pruned`](tree::Pruned) hides such nodes.
-pub(crate) struct Picked<'a, Q, F> {
+pub(crate) struct PickedCells<'a, Q, F> {
     pub(crate) tree: &'a Q,
     /// Maps a block of states to a bit for each cell, set if the cell is selected.
     pub(crate) pick: F,
 }
 
-impl<Q: StateQuadtree, F: Fn(&StateBlock) -> u64> Quadtree for Picked<'_, Q, F> {
+impl<Q: StateQuadtree, F: Fn(&StateBlock) -> u64> Quadtree for PickedCells<'_, Q, F> {
     type Node = Q::Node;
 
     fn root(&self) -> Option<(u32, Q::Node)> {
         self.tree.root()
     }
 
-    fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
-        self.tree.quarters(level, node)
+    fn quadrants(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
+        self.tree.quadrants(level, node)
     }
 
     fn bits(&self, leaf: Q::Node) -> u64 {

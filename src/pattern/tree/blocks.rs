@@ -5,7 +5,7 @@
 
 use std::ops::Deref;
 
-use super::{Block, EMPTY, LEAF_LEVEL, NodeId, Quadtree, Square, Tree};
+use super::{Block, EMPTY, LEAF_LEVEL, NodeId, PlacedNode, Quadtree, Tree};
 use crate::base::{HashSet, Rect};
 
 /// The lowest level at which searched nodes are recorded. Below it, searching a node again is
@@ -18,27 +18,27 @@ type NodeOf<T> = <<T as Deref>::Target as Quadtree>::Node;
 /// An iterator over the blocks that have live cells within a rectangle, in Z order. Each block is
 /// clipped to the rectangle.
 #[derive(Clone)]
-pub(crate) struct Blocks<T: Deref<Target: Quadtree>> {
+pub(crate) struct ClippedBlocks<T: Deref<Target: Quadtree>> {
     tree: T,
     rect: Rect,
     /// A stack of the nodes that are still to be searched.
-    pending: Vec<Square<NodeOf<T>>>,
+    pending: Vec<PlacedNode<NodeOf<T>>>,
     /// The nodes that cross an edge of the rectangle and were searched since the last block was
-    /// found, as (level, node, [`Square::crossing_edges`]).
+    /// found, as (level, node, [`PlacedNode::crossing_edges`]).
     ///
     /// If the same key comes up again, its first search found nothing, so the node is skipped.
     /// Without this, an edge that runs past 2^50 copies of one node would search them all.
     searched: HashSet<(u32, NodeOf<T>, u8)>,
 }
 
-impl<T: Deref<Target: Quadtree + Sized>> Blocks<T> {
+impl<T: Deref<Target: Quadtree + Sized>> ClippedBlocks<T> {
     pub(crate) fn new(tree: T, rect: Rect) -> Self {
-        let pending = Square::quadrants(&*tree).into_iter().rev().flatten().collect();
+        let pending = PlacedNode::root_quadrants(&*tree).into_iter().rev().flatten().collect();
         Self { tree, rect, pending, searched: HashSet::default() }
     }
 }
 
-impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
+impl<T: Deref<Target: Quadtree + Sized>> Iterator for ClippedBlocks<T> {
     type Item = Block;
 
     fn next(&mut self) -> Option<Block> {
@@ -63,7 +63,7 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
                     square.crossing_edges(self.rect),
                 ))
             {
-                self.pending.extend(square.quarters(&*self.tree).into_iter().rev().flatten());
+                self.pending.extend(square.quadrants(&*self.tree).into_iter().rev().flatten());
             }
         }
     }
@@ -72,12 +72,14 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for Blocks<T> {
 impl Tree {
     /// Calls `visit` on every block, in Z order. All of the tree's cells must lie within `i64`.
     ///
-    /// This does no clipping, so it is several times faster than [`Blocks`].
+    /// This does no clipping, so it is several times faster than [`ClippedBlocks`].
     pub(crate) fn try_for_each_block<E>(
         &self,
         visit: &mut impl FnMut(Block) -> Result<(), E>,
     ) -> Result<(), E> {
-        for Square { level, node, left, top } in Square::quadrants(self).into_iter().flatten() {
+        for PlacedNode { level, node, left, top } in
+            PlacedNode::root_quadrants(self).into_iter().flatten()
+        {
             self.visit_blocks(level, node, [(left >> 3) as i64, ((top - 1) >> 3) as i64], visit)?;
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::{BYTES_PER_NODE, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quarters, Tree};
+use super::{BYTES_PER_NODE, EMPTY, LEAF_LEVEL, MIN_ROOT_LEVEL, NodeId, Quadrants, Tree};
 use crate::base::{Allowance, Limit, Result, hash_of, out_of_memory};
 
 /// The distinct leaves or nodes of one level. `T::default()` is the empty node, and has id 0.
@@ -85,7 +85,7 @@ impl NodeCounter {
 pub(crate) struct TreeBuilder {
     leaves: Interner<u64>,
     /// The nodes of each level, from [`MIN_ROOT_LEVEL`] up.
-    levels: Vec<Interner<Quarters>>,
+    levels: Vec<Interner<Quadrants>>,
     counter: NodeCounter,
 }
 
@@ -114,7 +114,7 @@ impl TreeBuilder {
     /// Adds a node above the leaves if it is new, and returns its id. `quadrants` must be ids that
     /// this builder returned for the level below.
     #[inline]
-    pub(crate) fn node(&mut self, level: u32, quadrants: Quarters) -> Result<NodeId> {
+    pub(crate) fn node(&mut self, level: u32, quadrants: Quadrants) -> Result<NodeId> {
         let index = (level - MIN_ROOT_LEVEL) as usize;
         if index >= self.levels.len() {
             self.counter.allowance.limits().check(Limit::Depth, level.into())?;
@@ -134,7 +134,7 @@ impl TreeBuilder {
     }
 
     /// Returns the quadrants of a node that was added earlier.
-    pub(crate) fn quarters(&self, level: u32, node: NodeId) -> Quarters {
+    pub(crate) fn quadrants(&self, level: u32, node: NodeId) -> Quadrants {
         match node {
             EMPTY => [EMPTY; 4],
             _ => self.levels[(level - MIN_ROOT_LEVEL) as usize].values[node as usize],
@@ -150,13 +150,13 @@ impl TreeBuilder {
         if root == EMPTY {
             return Ok(Tree::empty());
         }
-        let mut root = self.quarters(level, root);
+        let mut root = self.quadrants(level, root);
         while let Some(center) = self.center_if_rest_is_empty(level, root) {
             level -= 1;
             root = center;
         }
         let leaves = self.leaves.values;
-        let mut below: Vec<Vec<Quarters>> =
+        let mut below: Vec<Vec<Quadrants>> =
             self.levels.into_iter().map(|level| level.values).collect();
         drop(self.leaves.ids);
         below.truncate((level - MIN_ROOT_LEVEL) as usize);
@@ -176,13 +176,13 @@ impl TreeBuilder {
 
     /// Returns the quadrants of the node one level lower that lies at the center of the given node.
     /// Returns `None` if there are cells outside that center, or if the center would be a leaf.
-    fn center_if_rest_is_empty(&self, level: u32, quadrants: Quarters) -> Option<Quarters> {
+    fn center_if_rest_is_empty(&self, level: u32, quadrants: Quadrants) -> Option<Quadrants> {
         if level - 1 == LEAF_LEVEL {
             return None;
         }
         let mut center = [EMPTY; 4];
         for (index, quadrant) in quadrants.into_iter().enumerate() {
-            let mut grandchildren = self.quarters(level - 1, quadrant);
+            let mut grandchildren = self.quadrants(level - 1, quadrant);
             center[index] = std::mem::take(&mut grandchildren[3 - index]);
             if grandchildren != [EMPTY; 4] {
                 return None;
@@ -194,7 +194,7 @@ impl TreeBuilder {
 
 /// Returns the `children` that `parents` refer to, in order of first reference after the empty
 /// child. Rewrites the ids in `parents` to index the returned list.
-fn renumber<T: Copy>(parents: &mut [Quarters], children: &[T]) -> Result<Vec<T>> {
+fn renumber<T: Copy>(parents: &mut [Quadrants], children: &[T]) -> Result<Vec<T>> {
     let mut new_ids = Vec::new();
     let mut used = Vec::new();
     new_ids.try_reserve_exact(children.len()).map_err(out_of_memory)?;

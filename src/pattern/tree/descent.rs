@@ -1,23 +1,23 @@
 //! Recursion over a quadtree of any depth, without overflowing the stack.
 //!
-//! A tree can be thousands of levels deep. An algorithm implements [`Descent`] to say how a *task*
-//! (the work for one node) splits into four subtasks one level lower, and how their values combine.
-//! [`Descent::solve`] then uses ordinary recursion for the lowest [`STACK_LEVELS`] levels, and
-//! keeps the tasks above them in a `Vec`.
+//! A tree can be thousands of levels deep. An algorithm implements [`TreeRecursion`] to say how a
+//! *task* (the work for one node) splits into four subtasks one level lower, and how their values
+//! combine. [`TreeRecursion::solve`] then uses ordinary recursion for the lowest [`STACK_LEVELS`]
+//! levels, and keeps the tasks above them in a `Vec`.
 
 /// The highest level from which a recursion may run on the thread's own stack.
 pub(crate) const STACK_LEVELS: u32 = 64;
 
 /// The result of examining a task: either its value, or the subtasks needed to compute it.
-pub(crate) enum Opened<Task, Value> {
+pub(crate) enum Expansion<Task, Value> {
     /// The value is available at once, for example for a leaf or from a cache.
     Known(Value),
     /// The value depends on these four tasks, one level lower.
-    Parts([Task; 4]),
+    Subtasks([Task; 4]),
 }
 
 /// A computation whose value for a node is derived from its values for the node's four quadrants.
-pub(crate) trait Descent {
+pub(crate) trait TreeRecursion {
     /// The input for one node, such as its id.
     type Task: Copy;
     /// The result for one node.
@@ -25,14 +25,14 @@ pub(crate) trait Descent {
     type Error;
 
     /// Returns the value of `task` if it needs no recursion, and otherwise its four subtasks.
-    fn open(
+    fn expand(
         &mut self,
         level: u32,
         task: Self::Task,
-    ) -> Result<Opened<Self::Task, Self::Value>, Self::Error>;
+    ) -> Result<Expansion<Self::Task, Self::Value>, Self::Error>;
 
     /// Returns the value of `task`, given the values of its four subtasks.
-    fn close(
+    fn combine(
         &mut self,
         level: u32,
         task: Self::Task,
@@ -53,9 +53,9 @@ pub(crate) trait Descent {
             let next_level = level - path.len() as u32;
             let mut value = match next_level {
                 ..=STACK_LEVELS => solve_on_stack(self, next_level, next)?,
-                _ => match self.open(next_level, next)? {
-                    Opened::Known(value) => value,
-                    Opened::Parts(subtasks) => {
+                _ => match self.expand(next_level, next)? {
+                    Expansion::Known(value) => value,
+                    Expansion::Subtasks(subtasks) => {
                         path.push((next, subtasks, [Self::Value::default(); 4], 0));
                         next = subtasks[0];
                         continue;
@@ -72,7 +72,7 @@ pub(crate) trait Descent {
                     path.push((task, subtasks, values, solved + 1));
                     break subtask;
                 }
-                value = self.close(level - path.len() as u32, task, values)?;
+                value = self.combine(level - path.len() as u32, task, values)?;
             };
         }
     }
@@ -80,19 +80,19 @@ pub(crate) trait Descent {
 
 /// Solves a task by ordinary recursion.
 #[inline]
-fn solve_on_stack<D: Descent + ?Sized>(
+fn solve_on_stack<D: TreeRecursion + ?Sized>(
     descent: &mut D,
     level: u32,
     task: D::Task,
 ) -> Result<D::Value, D::Error> {
-    match descent.open(level, task)? {
-        Opened::Known(value) => Ok(value),
-        Opened::Parts(subtasks) => {
+    match descent.expand(level, task)? {
+        Expansion::Known(value) => Ok(value),
+        Expansion::Subtasks(subtasks) => {
             let mut values = [D::Value::default(); 4];
             for (value, subtask) in values.iter_mut().zip(subtasks) {
                 *value = solve_on_stack(descent, level - 1, subtask)?;
             }
-            descent.close(level, task, values)
+            descent.combine(level, task, values)
         }
     }
 }

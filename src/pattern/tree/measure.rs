@@ -3,7 +3,7 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{LEAF_LEVEL, NodeId, Quadtree, Quarters, Tree};
+use super::{LEAF_LEVEL, NodeId, Quadrants, Quadtree, Tree};
 use crate::base::{Bounds, Coordinate, Count, HashMap};
 
 impl Tree {
@@ -24,7 +24,7 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
     // Convert the tree to the form that `total` needs: from the root down, number the distinct
     // nodes of each level in the order in which they appear.
     let mut squares = vec![Some(root)];
-    let mut levels = Vec::<Vec<Quarters>>::new();
+    let mut levels = Vec::<Vec<Quadrants>>::new();
     for level in (LEAF_LEVEL + 1..=root_level).rev() {
         let mut below = Vec::new();
         let mut numbers = HashMap::default();
@@ -35,7 +35,7 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
             })
         };
         let quadrants =
-            |square: &Option<_>| square.map_or([None; 4], |node| tree.quarters(level, node));
+            |square: &Option<_>| square.map_or([None; 4], |node| tree.quadrants(level, node));
         levels.push(squares.iter().map(|square| quadrants(square).map(&mut number)).collect());
         squares = below;
     }
@@ -52,7 +52,7 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
 /// In a deep tree the sums have thousands of digits, which is too much to store for every node. So
 /// each pass computes only the next 64 bits of every sum, and keeps each node's carry for the next
 /// pass.
-pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quarters>]) -> Count {
+pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quadrants>]) -> Count {
     let leaf_count = values.len();
     let mut carries = vec![Vec::new(); levels.len()];
     let mut bytes = Vec::new();
@@ -125,7 +125,7 @@ fn gap<Q: Quadtree>(tree: &Q, root_level: u32, root: Q::Node, edge: &NodeEdge) -
         let halves = |which: [usize; 2]| -> Vec<Q::Node> {
             let pairs = front
                 .iter()
-                .map(|&node| tree.quarters(level, node))
+                .map(|&node| tree.quadrants(level, node))
                 .map(|four| which.map(|i| four[i]));
             pairs.flatten().flatten().collect()
         };

@@ -53,13 +53,13 @@ mod small;
 mod walk;
 
 pub(crate) use block::{Block, BlockWriter, merge_blocks};
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::ClippedBlocks;
 pub(crate) use builder::TreeBuilder;
-pub(crate) use descent::{Descent, Opened, STACK_LEVELS};
+pub(crate) use descent::{Expansion, STACK_LEVELS, TreeRecursion};
 pub(crate) use measure::{bounds, population, total};
-pub(crate) use runs::{Run, for_each_run};
+pub(crate) use runs::{CellRun, for_each_run};
 pub(crate) use size::*;
-pub(crate) use walk::{Pruned, Quadtree, Square, contains, copy};
+pub(crate) use walk::{PlacedNode, Pruned, Quadtree, contains, copy};
 
 /// A node's index in the list of its level.
 pub(crate) type NodeId = u32;
@@ -67,7 +67,7 @@ pub(crate) type NodeId = u32;
 /// The ids of a node's four quadrants: north-west, north-east, south-west, south-east.
 ///
 /// Index `i` is in column `i % 2` and row `i / 2`, and is diagonally opposite index `3 - i`.
-pub(crate) type Quarters = [NodeId; 4];
+pub(crate) type Quadrants = [NodeId; 4];
 
 /// The id of the empty node, at every level.
 pub(crate) const EMPTY: NodeId = 0;
@@ -90,7 +90,7 @@ pub(crate) struct Tree {
     leaves: Vec<u64>,
     /// The distinct nodes of each level, from [`MIN_ROOT_LEVEL`] up to the root's. Each list starts
     /// with the empty node.
-    levels: Vec<Vec<Quarters>>,
+    levels: Vec<Vec<Quadrants>>,
 }
 
 impl Tree {
@@ -126,12 +126,12 @@ impl Tree {
     }
 
     /// Returns the nodes of a level above the leaves, indexed by [`NodeId`].
-    pub(crate) fn nodes(&self, level: u32) -> &[Quarters] {
+    pub(crate) fn nodes(&self, level: u32) -> &[Quadrants] {
         &self.levels[(level - MIN_ROOT_LEVEL) as usize]
     }
 
     /// Returns the number of nodes or leaves at `level`, including the empty one.
-    pub(crate) fn len_of(&self, level: u32) -> usize {
+    pub(crate) fn level_len(&self, level: u32) -> usize {
         if level == LEAF_LEVEL { self.leaves.len() } else { self.nodes(level).len() }
     }
 
@@ -142,7 +142,7 @@ impl Tree {
 
     /// Returns the number of non-empty leaves that the tree would have without deduplication,
     /// saturating at `u64::MAX`.
-    pub(crate) fn placed_leaves(&self) -> u64 {
+    pub(crate) fn expanded_leaf_count(&self) -> u64 {
         let sum = |_, counts: [&u64; 4]| {
             counts.into_iter().fold(0, |sum, count| count.saturating_add(sum))
         };
@@ -177,7 +177,7 @@ impl Quadtree for Tree {
     }
 
     #[inline]
-    fn quarters(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
+    fn quadrants(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
         self.nodes(level)[node as usize].map(|id| (id != EMPTY).then_some(id))
     }
 

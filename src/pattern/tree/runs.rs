@@ -10,7 +10,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{EMPTY, LEAF_LEVEL, NodeId, Square, Tree};
+use super::{EMPTY, LEAF_LEVEL, NodeId, PlacedNode, Tree};
 use crate::base::{Error, Rect, Result};
 
 /// A strip with this many non-empty nodes, or more, gets no list of its own.
@@ -18,7 +18,7 @@ const MAX_LISTED_NODES: usize = 1 << 12;
 
 /// A horizontal run of live cells. Its row and column are relative to a rectangle's top-left cell.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Run {
+pub(crate) struct CellRun {
     pub(crate) row: u64,
     pub(crate) column: u64,
     pub(crate) length: u64,
@@ -29,12 +29,12 @@ pub(crate) struct Run {
 pub(crate) fn for_each_run(
     tree: &Tree,
     rect: Rect,
-    visit: &mut impl FnMut(Run) -> Result<()>,
+    visit: &mut impl FnMut(CellRun) -> Result<()>,
 ) -> Result<()> {
     let mut walk = RunWalker { tree, rect, visit };
-    for half in Square::quadrants(tree).chunks(2) {
+    for half in PlacedNode::root_quadrants(tree).chunks(2) {
         let squares = half.iter().flatten();
-        if let Some(&Square { level, top, .. }) = squares.clone().next() {
+        if let Some(&PlacedNode { level, top, .. }) = squares.clone().next() {
             let squares = squares.map(|square| ((square.left >> 3) as i64, square.node)).collect();
             walk.walk_strip(&Strip { level, top, squares }, level, top)?;
         }
@@ -98,7 +98,7 @@ struct RunWalker<'a, F> {
     visit: &'a mut F,
 }
 
-impl<F: FnMut(Run) -> Result<()>> RunWalker<'_, F> {
+impl<F: FnMut(CellRun) -> Result<()>> RunWalker<'_, F> {
     /// Visits the runs of the strip of `level` whose first row is `top`. That strip must have live
     /// cells and lie within `listed`.
     fn walk_strip(&mut self, listed: &Strip, level: u32, top: i128) -> Result<()> {
@@ -130,7 +130,7 @@ impl<F: FnMut(Run) -> Result<()>> RunWalker<'_, F> {
     fn walk_row(&mut self, listed: &Strip, top: i128, row: u8) -> Result<()> {
         let y = top + i128::from(row) - i128::from(self.rect.top());
         let tree = self.tree;
-        let mut run = Run { row: y as u64, ..Run::default() };
+        let mut run = CellRun { row: y as u64, ..CellRun::default() };
         let mut index = 0;
         let mut word = 0;
         let walked = listed.for_each::<Error>(tree, LEAF_LEVEL, top, &mut |left, leaf| {
@@ -154,7 +154,7 @@ impl<F: FnMut(Run) -> Result<()>> RunWalker<'_, F> {
     /// Processes the 64 cells `bits`, which start at x = `64 * index`. Cells that continue `run`
     /// extend it. After a gap, `run` is visited and a new one starts.
     #[inline]
-    fn add_word(&mut self, index: i64, mut bits: u64, run: &mut Run) -> Result<()> {
+    fn add_word(&mut self, index: i64, mut bits: u64, run: &mut CellRun) -> Result<()> {
         let start = i128::from(index) * 64 - i128::from(self.rect.left());
         while bits != 0 {
             let first = bits.trailing_zeros();
@@ -169,7 +169,7 @@ impl<F: FnMut(Run) -> Result<()>> RunWalker<'_, F> {
             if run.length > 0 {
                 (self.visit)(*run)?;
             }
-            *run = Run { column, length, ..*run };
+            *run = CellRun { column, length, ..*run };
         }
         Ok(())
     }

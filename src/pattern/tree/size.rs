@@ -2,7 +2,7 @@
 //! it starts.
 
 use super::walk::CopyKey;
-use super::{Block, LEAF_LEVEL, NodeId, Quarters, Tree};
+use super::{Block, LEAF_LEVEL, NodeId, Quadrants, Tree};
 use crate::base::bytes_per_entry;
 
 /// Returns the bytes that one leaf or node needs while a tree is being built: its value in the
@@ -14,7 +14,7 @@ const fn bytes_while_building<Value>() -> u64 {
 /// The bytes that one distinct leaf needs while a tree is being built.
 pub(crate) const BYTES_PER_LEAF: u64 = bytes_while_building::<u64>();
 /// The bytes that one distinct node above the leaves needs while a tree is being built.
-pub(crate) const BYTES_PER_NODE: u64 = bytes_while_building::<Quarters>();
+pub(crate) const BYTES_PER_NODE: u64 = bytes_while_building::<Quadrants>();
 
 /// Returns the bytes needed to copy one node from a tree whose handles are of type `Node`. This
 /// includes the cache entry that maps the original to its copy.
@@ -41,6 +41,6 @@ impl Tree {
     pub(crate) fn memory_usage(&self) -> u64 {
         let nodes: usize = self.levels.iter().map(Vec::capacity).sum();
         let lists = size_of::<Self>() + size_of_val(&self.levels[..]);
-        (lists + self.leaves.capacity() * size_of::<u64>() + nodes * size_of::<Quarters>()) as u64
+        (lists + self.leaves.capacity() * size_of::<u64>() + nodes * size_of::<Quadrants>()) as u64
     }
 }

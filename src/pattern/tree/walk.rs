@@ -5,7 +5,9 @@
 
 use std::hash::Hash;
 
-use super::{Block, Descent, EMPTY, LEAF_LEVEL, NodeId, Opened, Quarters, Tree, TreeBuilder};
+use super::{
+    Block, EMPTY, Expansion, LEAF_LEVEL, NodeId, Quadrants, Tree, TreeBuilder, TreeRecursion,
+};
 use crate::base::{Allowance, Error, HashMap, HashSet, Point, Rect, Result, out_of_memory};
 
 /// The four nodes of this level that meet at the origin contain every cell with `i64` coordinates.
@@ -22,7 +24,7 @@ pub(crate) trait Quadtree {
 
     /// Returns the quadrants of a `node` of `level`: north-west, north-east, south-west,
     /// south-east.
-    fn quarters(&self, level: u32, node: Self::Node) -> [Option<Self::Node>; 4];
+    fn quadrants(&self, level: u32, node: Self::Node) -> [Option<Self::Node>; 4];
 
     /// Returns the cells of a leaf. Bit `8 * row + column` is a cell.
     fn bits(&self, leaf: Self::Node) -> u64;
@@ -30,7 +32,7 @@ pub(crate) trait Quadtree {
 
 /// A non-empty node together with its level and position.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Square<Node> {
+pub(crate) struct PlacedNode<Node> {
     pub(crate) level: u32,
     pub(crate) node: Node,
     /// The x of the top-left cell.
@@ -39,17 +41,17 @@ pub(crate) struct Square<Node> {
     pub(crate) top: i128,
 }
 
-impl<Node: Copy> Square<Node> {
+impl<Node: Copy> PlacedNode<Node> {
     /// Returns the four quadrants of the root. In a very deep tree, each is replaced by its
     /// descendant at the origin that still covers the range of `i64`, so that positions fit in
     /// `i128`.
-    pub(crate) fn quadrants(tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
+    pub(crate) fn root_quadrants(tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
         std::array::from_fn(|index| {
             let (root_level, root) = tree.root()?;
             let mut level = root_level - 1;
-            let mut node = tree.quarters(root_level, root)[index]?;
+            let mut node = tree.quadrants(root_level, root)[index]?;
             while level > I64_QUADRANT_LEVEL {
-                node = tree.quarters(level, node)[3 - index]?;
+                node = tree.quadrants(level, node)[3 - index]?;
                 level -= 1;
             }
             let start = |half: usize| (half as i128 - 1) << level;
@@ -59,9 +61,9 @@ impl<Node: Copy> Square<Node> {
 
     /// Returns this node's four quadrants with their positions.
     #[inline]
-    pub(crate) fn quarters(&self, tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
+    pub(crate) fn quadrants(&self, tree: &impl Quadtree<Node = Node>) -> [Option<Self>; 4] {
         let level = self.level - 1;
-        let nodes = tree.quarters(self.level, self.node);
+        let nodes = tree.quadrants(self.level, self.node);
         std::array::from_fn(|index| {
             let left = self.left + ((index as i128 % 2) << level);
             let top = self.top + ((index as i128 / 2) << level);
@@ -120,15 +122,15 @@ pub(crate) fn contains(tree: &impl Quadtree, cell: Point) -> bool {
 }
 
 /// Returns the leaf that covers `cell`, or `None` if that leaf is empty.
-fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<Square<Q::Node>> {
-    let mut squares = Square::quadrants(tree);
+fn leaf_at<Q: Quadtree>(tree: &Q, cell: Point) -> Option<PlacedNode<Q::Node>> {
+    let mut squares = PlacedNode::root_quadrants(tree);
     while let Some(square) =
         squares.into_iter().flatten().find(|square| square.overlaps(cell.into()))
     {
         if square.level == LEAF_LEVEL {
             return Some(square);
         }
-        squares = square.quarters(tree);
+        squares = square.quadrants(tree);
     }
     None
 }
@@ -153,7 +155,7 @@ impl<'a, Q: Quadtree> Pruned<'a, Q> {
         for level in (LEAF_LEVEL + 1..=root_level).rev() {
             let nodes = levels[levels.len() - 1].iter();
             let mut below =
-                Vec::from_iter(nodes.flat_map(|&node| tree.quarters(level, node)).flatten());
+                Vec::from_iter(nodes.flat_map(|&node| tree.quadrants(level, node)).flatten());
             below.sort_unstable();
             below.dedup();
             levels.push(below);
@@ -164,7 +166,7 @@ impl<'a, Q: Quadtree> Pruned<'a, Q> {
                 let has_cell = match level {
                     LEAF_LEVEL => tree.bits(node) != 0,
                     _ => tree
-                        .quarters(level, node)
+                        .quadrants(level, node)
                         .into_iter()
                         .flatten()
                         .any(|child| kept.contains(&(level - 1, child))),
@@ -185,8 +187,8 @@ impl<Q: Quadtree> Quadtree for Pruned<'_, Q> {
         self.tree.root().filter(|root| self.kept.contains(root))
     }
 
-    fn quarters(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
-        let quadrants = self.tree.quarters(level, node);
+    fn quadrants(&self, level: u32, node: Q::Node) -> [Option<Q::Node>; 4] {
+        let quadrants = self.tree.quadrants(level, node);
         quadrants.map(|child| child.filter(|&child| self.kept.contains(&(level - 1, child))))
     }
 
@@ -210,11 +212,11 @@ pub(crate) fn copy<Q: Quadtree>(
         return copier.builder.finish(root_level, root);
     };
     let level = root_level.min(I64_QUADRANT_LEVEL + 1);
-    let root = copier.copy_clipped_quadrants(level, Square::quadrants(source), rect)?;
+    let root = copier.copy_clipped_quadrants(level, PlacedNode::root_quadrants(source), rect)?;
     copier.builder.finish(level, root)
 }
 
-/// The cache key for a copied node: its level, its handle and its [`Square::crossing_edges`].
+/// The cache key for a copied node: its level, its handle and its [`PlacedNode::crossing_edges`].
 pub(super) type CopyKey<Node> = (u32, Node, u8);
 
 /// The state of one call to [`copy`].
@@ -226,11 +228,11 @@ struct Copier<'a, Q: Quadtree> {
 }
 
 impl<Q: Quadtree> Copier<'_, Q> {
-    /// The [`Square::crossing_edges`] of a node that is copied whole.
+    /// The [`PlacedNode::crossing_edges`] of a node that is copied whole.
     const NO_CROSSING_EDGES: u8 = 0;
 
     /// Copies the cells of `square` that lie within `rect`, and returns the new node.
-    fn copy_clipped(&mut self, square: Square<Q::Node>, rect: Rect) -> Result<NodeId> {
+    fn copy_clipped(&mut self, square: PlacedNode<Q::Node>, rect: Rect) -> Result<NodeId> {
         if square.is_inside(rect) {
             return self.solve(square.level, Some(square.node));
         }
@@ -241,7 +243,8 @@ impl<Q: Quadtree> Copier<'_, Q> {
         if let Some(copy) = self.cached(key) {
             return Ok(copy);
         }
-        let copy = self.copy_clipped_quadrants(square.level, square.quarters(self.source), rect)?;
+        let copy =
+            self.copy_clipped_quadrants(square.level, square.quadrants(self.source), rect)?;
         self.cache(key, copy)
     }
 
@@ -249,7 +252,7 @@ impl<Q: Quadtree> Copier<'_, Q> {
     fn copy_clipped_quadrants(
         &mut self,
         level: u32,
-        squares: [Option<Square<Q::Node>>; 4],
+        squares: [Option<PlacedNode<Q::Node>>; 4],
         rect: Rect,
     ) -> Result<NodeId> {
         let mut quadrants = [EMPTY; 4];
@@ -284,27 +287,27 @@ impl<Q: Quadtree> Copier<'_, Q> {
 }
 
 /// Copies a whole node, without clipping.
-impl<Q: Quadtree> Descent for Copier<'_, Q> {
+impl<Q: Quadtree> TreeRecursion for Copier<'_, Q> {
     type Task = Option<Q::Node>;
     type Value = NodeId;
     type Error = Error;
 
     #[inline]
-    fn open(&mut self, level: u32, node: Self::Task) -> Result<Opened<Self::Task, NodeId>> {
+    fn expand(&mut self, level: u32, node: Self::Task) -> Result<Expansion<Self::Task, NodeId>> {
         Ok(match node {
-            None => Opened::Known(EMPTY),
+            None => Expansion::Known(EMPTY),
             Some(leaf) if level == LEAF_LEVEL => {
-                Opened::Known(self.builder.leaf(self.source.bits(leaf))?)
+                Expansion::Known(self.builder.leaf(self.source.bits(leaf))?)
             }
             Some(node) => match self.cached((level, node, Self::NO_CROSSING_EDGES)) {
-                Some(copy) => Opened::Known(copy),
-                None => Opened::Parts(self.source.quarters(level, node)),
+                Some(copy) => Expansion::Known(copy),
+                None => Expansion::Subtasks(self.source.quadrants(level, node)),
             },
         })
     }
 
     #[inline]
-    fn close(&mut self, level: u32, node: Self::Task, quadrants: Quarters) -> Result<NodeId> {
+    fn combine(&mut self, level: u32, node: Self::Task, quadrants: Quadrants) -> Result<NodeId> {
         let copy = self.builder.node(level, quadrants)?;
         node.map_or(Ok(copy), |node| self.cache((level, node, Self::NO_CROSSING_EDGES), copy))
     }

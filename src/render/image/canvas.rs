@@ -205,9 +205,9 @@ impl Canvas {
         let viewport =
             self.fit_viewport_with_counter(subject, &pattern.generation(), MAX_SUBJECT_PIXELS)?;
         let (width, height) = self.picture_size(&viewport);
-        let budget = budget.beside(u64::from(width) * u64::from(height));
+        let budget = budget.with_held_memory(u64::from(width) * u64::from(height));
         let mut meter = Meter::new(&budget);
-        meter.need_room_for(0)?;
+        meter.require_memory(0)?;
         let mut picture =
             self.blank_with_palette(coloring::palette(&pattern.rule(), self.theme), width, height)?;
         self.paint(pattern, &viewport, &mut picture, &mut meter)?;

@@ -10,7 +10,7 @@ use super::theme::{
 use crate::base::{Meter, Result};
 use crate::pattern::Pattern;
 use crate::render::{Viewport, shade, states};
-use crate::rule::{Rule, State, between};
+use crate::rule::{Rule, State, interpolate_color};
 
 /// Returns whether cells are drawn in the theme's colors. A rule table has colors of its own, even
 /// if it has only two states.
@@ -29,7 +29,7 @@ pub(super) fn palette(rule: &Rule, theme: Theme) -> Vec<Color> {
     for (state, &color) in colors.iter().enumerate().skip(1) {
         // A state that shares the previous state's palette entries adds none.
         if palette.len() == usize::from(by_state.full[state]) {
-            let shade = |steps| between([colors[0], color], steps, by_state.shades);
+            let shade = |steps| interpolate_color([colors[0], color], steps, by_state.shades);
             palette.extend((1..=by_state.shades).rev().map(shade));
         }
     }

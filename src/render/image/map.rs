@@ -23,8 +23,10 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let regions = capture.regions()?;
     // The bounding box of the cells that are not background.
     let detail = match before.background() {
-        Mark::O => Rect::around(walls.iter().copied()),
-        Mark::X => Rect::around(open.iter().copied().chain(regions.iter().map(Region::bounds))),
+        Mark::O => Rect::bounding_box_of(walls.iter().copied()),
+        Mark::X => {
+            Rect::bounding_box_of(open.iter().copied().chain(regions.iter().map(Region::bounds)))
+        }
     };
     let longer_side = |rect: Rect| rect.width().max(rect.height());
     let bounds = before.bounds();

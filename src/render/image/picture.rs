@@ -78,7 +78,7 @@ impl Picture {
     pub fn write_png(&self, mut output: impl Write) -> Result<()> {
         let mut meter = Meter::new(&self.budget);
         // Encode into memory first, because the encoder would lose the kind of an I/O error.
-        meter.need_room_for(2 * self.indexes.len() as u64)?;
+        meter.require_memory(2 * self.indexes.len() as u64)?;
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
         encoder.set_color(png::ColorType::Indexed);

@@ -138,7 +138,7 @@ fn metered_map<T>(
     held_bytes: usize,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<PartDensities>> {
-    meter.need_room_for((held_bytes + squares.len() * size_of::<PartDensities>()) as u64)?;
+    meter.require_memory((held_bytes + squares.len() * size_of::<PartDensities>()) as u64)?;
     let mut densities = Vec::new();
     densities.try_reserve_exact(squares.len()).map_err(out_of_memory)?;
     for batch in squares.chunks(BATCH_NODES) {

@@ -43,7 +43,7 @@ pub(super) use tiles::{count_tiles, scan_state_tiles, scan_tiles};
 
 use super::Viewport;
 use crate::base::{Meter, Result, hash_of};
-use crate::engine::View;
+use crate::engine::LiveCellView;
 use crate::pattern::tree::{NodeId, Quadtree, Tree};
 
 /// A visible square that is at most this many levels larger than a pixel has pixel coordinates that
@@ -75,7 +75,7 @@ impl Drawable for Tree {
     }
 }
 
-impl Drawable for View<'_> {
+impl Drawable for LiveCellView<'_> {
     fn as_tree(&self) -> Option<&Tree> {
         None
     }
@@ -141,7 +141,7 @@ impl<Node: Copy> TreeLayout<Node> {
             return visit(square, meter);
         }
         meter.spend(WORK_PER_NODE)?;
-        for (index, quadrant) in (0..).zip(tree.quarters(level, node)) {
+        for (index, quadrant) in (0..).zip(tree.quadrants(level, node)) {
             if let Some(quadrant) = quadrant {
                 let corner = [x + index % 2 * side / 2, y + index / 2 * side / 2];
                 self.descend(tree, (quadrant, corner), level - 1, lowest, meter, visit)?;
@@ -177,7 +177,7 @@ fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::No
     while level > scale + MAX_LEVELS_ABOVE_PIXEL {
         let quadrants = squares.iter().flat_map(|(node, [x, y])| {
             let offset = |half: usize| BigInt::from(half) << (level - 1);
-            tree.quarters(level, *node).into_iter().enumerate().filter_map(move |(index, node)| {
+            tree.quadrants(level, *node).into_iter().enumerate().filter_map(move |(index, node)| {
                 Some((node?, [x + offset(index % 2), y + offset(index / 2)]))
             })
         });

@@ -144,7 +144,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         mut take: impl FnMut(&mut Self, VisibleSquare<Q::Node>),
     ) {
         let half = self.side(level) / 2;
-        for (index, quadrant) in (0..).zip(self.tree.quarters(level, node)) {
+        for (index, quadrant) in (0..).zip(self.tree.quadrants(level, node)) {
             if let Some(quadrant) = quadrant {
                 take(self, (quadrant, [x + index % 2 * half, y + index / 2 * half]));
             }
@@ -234,7 +234,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         if level == LEAF_LEVEL {
             return PixelPatch::of_leaf(self.tree.bits(node), self.scale, self.inset);
         }
-        let [nw, ne, sw, se] = self.tree.quarters(level, node);
+        let [nw, ne, sw, se] = self.tree.quadrants(level, node);
         let below = level - 1;
         let quadrants = [
             self.patch(below, nw),

@@ -8,7 +8,7 @@ use std::convert::Infallible;
 
 use super::pixel_edge::{EdgeSide, PartMask, PixelEdge, leaf_masks, leaf_parts, quadrant_sides};
 use crate::base::HashMap;
-use crate::pattern::tree::{Descent, LEAF_LEVEL, Opened, Quadtree, STACK_LEVELS};
+use crate::pattern::tree::{Expansion, LEAF_LEVEL, Quadtree, STACK_LEVELS, TreeRecursion};
 
 /// A node and where it lies relative to the two pixel edges, or `None` for an empty square.
 type PositionedNode<Node> = Option<(Node, [EdgeSide; 2])>;
@@ -40,7 +40,7 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
     }
 
     /// Returns the occupied parts of a nonempty node that lies at `sides`. This function is
-    /// recursive, so [`Descent`] handles the levels that would overflow the stack.
+    /// recursive, so [`TreeRecursion`] handles the levels that would overflow the stack.
     fn parts(&mut self, level: u32, node: Q::Node, sides: [EdgeSide; 2]) -> PartMask {
         let possible = EdgeSide::parts(sides);
         // A nonempty square that lies within one part has cells in that part.
@@ -81,35 +81,35 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
         node: Q::Node,
         sides: [EdgeSide; 2],
     ) -> [PositionedNode<Q::Node>; 4] {
-        let quadrants = self.tree.quarters(level, node);
+        let quadrants = self.tree.quadrants(level, node);
         let sides = quadrant_sides(self.edges, level, sides);
         std::array::from_fn(|index| quadrants[index].map(|quadrant| (quadrant, sides[index])))
     }
 }
 
 /// Descends without recursion through the levels that are too deep for [`PartSearch::parts`].
-impl<Q: Quadtree> Descent for PartSearch<'_, Q> {
+impl<Q: Quadtree> TreeRecursion for PartSearch<'_, Q> {
     type Task = PositionedNode<Q::Node>;
     type Value = PartMask;
     type Error = Infallible;
 
     #[inline]
-    fn open(
+    fn expand(
         &mut self,
         level: u32,
         square: Self::Task,
-    ) -> Result<Opened<Self::Task, PartMask>, Infallible> {
-        let Some((node, sides)) = square else { return Ok(Opened::Known(0)) };
+    ) -> Result<Expansion<Self::Task, PartMask>, Infallible> {
+        let Some((node, sides)) = square else { return Ok(Expansion::Known(0)) };
         let is_quick = level <= STACK_LEVELS
             || EdgeSide::parts(sides).is_power_of_two()
             || self.cache.contains_key(&(level, node, sides));
         Ok(match is_quick {
-            true => Opened::Known(self.parts(level, node, sides)),
-            false => Opened::Parts(self.placed_quadrants(level, node, sides)),
+            true => Expansion::Known(self.parts(level, node, sides)),
+            false => Expansion::Subtasks(self.placed_quadrants(level, node, sides)),
         })
     }
 
-    fn close(
+    fn combine(
         &mut self,
         level: u32,
         square: Self::Task,

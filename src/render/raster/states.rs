@@ -13,7 +13,7 @@ use super::{TreeLayout, locate};
 use crate::base::{Error, HashMap, Meter, Result, bytes_per_entry, out_of_memory};
 use crate::engine::states::StateTiles;
 use crate::pattern::states::{StateBlock, StateQuadtree, block_of_planes};
-use crate::pattern::tree::{Block, Descent, LEAF_LEVEL, Opened};
+use crate::pattern::tree::{Block, Expansion, LEAF_LEVEL, TreeRecursion};
 use crate::render::Viewport;
 use crate::rule::{Rule, State};
 
@@ -216,18 +216,18 @@ struct RankSearch<'a, 'm, Q: StateQuadtree> {
     meter: &'a mut Meter<'m>,
 }
 
-impl<Q: StateQuadtree> Descent for RankSearch<'_, '_, Q> {
+impl<Q: StateQuadtree> TreeRecursion for RankSearch<'_, '_, Q> {
     type Task = Option<Q::Node>;
     type Value = [Rank; 4];
     type Error = Error;
 
     #[inline]
-    fn open(&mut self, level: u32, node: Self::Task) -> Result<Opened<Self::Task, [Rank; 4]>> {
-        let Some(node) = node else { return Ok(Opened::Known([EMPTY_RANK; 4])) };
+    fn expand(&mut self, level: u32, node: Self::Task) -> Result<Expansion<Self::Task, [Rank; 4]>> {
+        let Some(node) = node else { return Ok(Expansion::Known([EMPTY_RANK; 4])) };
         self.meter.spend(WORK_PER_SQUARE)?;
         if level == LEAF_LEVEL {
             let ranks = self.tree.states(node).map(|state| self.ranking.rank(state));
-            return Ok(Opened::Known(self.outside.each_ref().map(|outside| {
+            return Ok(Expansion::Known(self.outside.each_ref().map(|outside| {
                 ranks
                     .iter()
                     .zip(outside)
@@ -235,12 +235,12 @@ impl<Q: StateQuadtree> Descent for RankSearch<'_, '_, Q> {
             })));
         }
         Ok(match self.cache.get(&(level, node)) {
-            Some(&parts) => Opened::Known(parts),
-            None => Opened::Parts(self.tree.quarters(level, node)),
+            Some(&parts) => Expansion::Known(parts),
+            None => Expansion::Subtasks(self.tree.quadrants(level, node)),
         })
     }
 
-    fn close(
+    fn combine(
         &mut self,
         level: u32,
         node: Self::Task,
@@ -252,7 +252,7 @@ impl<Q: StateQuadtree> Descent for RankSearch<'_, '_, Q> {
         let parts = [0, 1, 2, 3].map(|part| a[part].min(b[part]).min(c[part]).min(d[part]));
         if self.cache.len() == self.cache.capacity() {
             let entry = bytes_per_entry::<((u32, Q::Node), [Rank; 4])>();
-            self.meter.need_room_for(2 * self.cache.len() as u64 * entry)?;
+            self.meter.require_memory(2 * self.cache.len() as u64 * entry)?;
             self.cache.try_reserve(1).map_err(out_of_memory)?;
         }
         if let Some(node) = node {

@@ -6,7 +6,7 @@
 use num_bigint::BigInt;
 
 use super::screen::Screen;
-use crate::base::{Coordinate, Rect, Result, ones};
+use crate::base::{Coordinate, Rect, Result, set_bit_indexes};
 use crate::engine::Tiles;
 use crate::engine::states::StateTiles;
 use crate::pattern::states::{occupied, plane};
@@ -62,7 +62,7 @@ pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels:
             rows.iter().enumerate().filter(|(index, _)| shown_rows >> index & 1 == 1)
         {
             let row = first_row.wrapping_add((rows_inset + index) >> scale);
-            for bit in ones(cells & shown_columns) {
+            for bit in set_bit_indexes(cells & shown_columns) {
                 add(first_column.wrapping_add((inset + bit as usize) >> scale), row, 1);
             }
         }

@@ -22,7 +22,9 @@ use neighbors::RangeNeighborhood;
 pub(crate) use neighbors::Shape;
 pub(super) use notation::is_notation;
 
-use super::{Around, MIDDLE, RuleTable, TwoStateRule, aged, bit_at};
+use super::{
+    CENTER_INDEX, StateNeighborhood, TwoStateRule, TwoStateTable, bit_at, next_state_with_decay,
+};
 use crate::base::Point;
 use crate::rule::{CENTER, Grid, State, Topology};
 
@@ -95,7 +97,7 @@ impl RangeRule {
     }
 
     /// Returns whether the background is alive in odd generations and dead in even ones.
-    pub(crate) fn flashes(&self) -> bool {
+    pub(crate) fn has_alternating_background(&self) -> bool {
         self.has_live_background(true) && !self.has_live_background(false)
     }
 
@@ -106,8 +108,8 @@ impl RangeRule {
 
     /// Returns whether the stored cells follow one rule in even generations and another in odd
     /// ones.
-    pub(crate) fn alternates(&self) -> bool {
-        self.flashes() && self.sums_to_live(false) != self.sums_to_live(true)
+    pub(crate) fn depends_on_parity(&self) -> bool {
+        self.has_alternating_background() && self.sums_to_live(false) != self.sums_to_live(true)
     }
 
     /// Returns the next stored state of a cell, given its stored `state` and its `sum`. `is_odd` is
@@ -117,7 +119,7 @@ impl RangeRule {
             false => self.lives(state != 0, self.uniform_count(0) + sum),
             true => self.lives(state == 0, self.uniform_count(1) - sum),
         };
-        aged(state, lives != self.has_live_background(!is_odd), self.states)
+        next_state_with_decay(state, lives != self.has_live_background(!is_odd), self.states)
     }
 
     /// Returns a lower and an upper bound on the sum of a cell in `state`.
@@ -159,26 +161,27 @@ impl RangeRule {
     /// of a bounded grid is upright, and so is the origin of the unbounded plane.
     pub(crate) fn is_upside_down(&self, cell: Point, grid: &Grid) -> bool {
         let corner = i64::from((grid.width / 2) ^ (grid.height / 2));
-        self.neighbors.turns_over() && (cell.x ^ cell.y ^ corner) & 1 == 1
+        self.neighbors.alternates_orientation() && (cell.x ^ cell.y ^ corner) & 1 == 1
     }
 
     /// Returns whether a cell's next state depends only on its 3x3 neighborhood, and not on its
     /// position or the generation.
     pub(crate) fn is_local(&self) -> bool {
-        self.neighbors.reach() == 1 && !self.neighbors.turns_over() && !self.has_b0()
+        self.neighbors.reach() == 1 && !self.neighbors.alternates_orientation() && !self.has_b0()
     }
 
     /// Returns the next state of the middle cell. The rule must be [local](Self::is_local).
-    pub(super) fn next_state_3x3(&self, around: &Around) -> State {
+    pub(super) fn next_state_3x3(&self, around: &StateNeighborhood) -> State {
         let weights = self.neighbors.offsets().map(|(dx, dy)| self.neighbors.weight(dx, dy));
         let sum =
             weights.zip(around).map(|(weight, &state)| weight * self.state_weight(state)).sum();
-        self.next_state(around[MIDDLE], sum, false)
+        self.next_state(around[CENTER_INDEX], sum, false)
     }
 
     /// Returns the equivalent two-state rule on the 3x3 neighborhood, if there is one.
     pub(super) fn as_two_state(&self) -> Option<TwoStateRule> {
-        if self.states > 2 || self.neighbors.reach() > 1 || self.neighbors.turns_over() {
+        if self.states > 2 || self.neighbors.reach() > 1 || self.neighbors.alternates_orientation()
+        {
             return None;
         }
         let weights = Vec::from_iter(
@@ -186,7 +189,7 @@ impl RangeRule {
                 .offsets()
                 .map(|(dx, dy)| (bit_at(dx.into(), dy.into()), self.neighbors.weight(dx, dy))),
         );
-        let table = RuleTable::from_fn(|cells| {
+        let table = TwoStateTable::from_fn(|cells| {
             let parts = weights
                 .iter()
                 .map(|&(bit, weight)| weight * self.declared_weight((cells & bit != 0).into()));
@@ -209,7 +212,7 @@ impl RangeRule {
     }
 
     /// Checks that the rule supports `grid`. The error is the text for a
-    /// [`Refusal::Unsupported`](super::Refusal::Unsupported).
+    /// [`RuleError::Unsupported`](super::RuleError::Unsupported).
     pub(super) fn check_grid(&self, grid: &Grid) -> Result<(), String> {
         let is_plain = matches!(
             grid.topology,
@@ -230,7 +233,7 @@ impl RangeRule {
     }
 
     /// Checks that the rule can be run at all. The error is the text for a
-    /// [`Refusal::Unsupported`](super::Refusal::Unsupported).
+    /// [`RuleError::Unsupported`](super::RuleError::Unsupported).
     pub(super) fn check_runnable(&self) -> Result<(), String> {
         if self.states > 2 && self.has_b0() {
             return Err("has B0, which is not supported with more than two states".into());

@@ -55,7 +55,7 @@ pub(crate) struct ExplicitWeights {
     /// The weight of each state. If this is empty, state 1 has weight 1 and the others 0.
     pub(super) state_weights: Vec<u8>,
     /// Whether the neighborhood is for a triangular grid and differs from its vertical flip.
-    pub(super) turns_over: bool,
+    pub(super) alternates_orientation: bool,
 }
 
 /// The neighborhood of a range rule.
@@ -83,9 +83,9 @@ impl RangeNeighborhood {
 
     /// Returns whether the neighborhood is flipped vertically for every second cell, as on a grid
     /// of triangles.
-    pub(crate) fn turns_over(&self) -> bool {
+    pub(crate) fn alternates_orientation(&self) -> bool {
         self.shape == Shape::Triangular
-            || self.explicit().is_some_and(|explicit| explicit.turns_over)
+            || self.explicit().is_some_and(|explicit| explicit.alternates_orientation)
     }
 
     /// Returns the weight of the cell that is `dx` to the right of the middle and `dy` below it.

@@ -24,7 +24,7 @@ use std::ops::RangeInclusive;
 
 use super::neighbors::{ExplicitWeights, RangeNeighborhood, Shape};
 use super::{Counts, RangeRule};
-use crate::rule::Refusal;
+use crate::rule::RuleError;
 
 const MAX_RANGE: i32 = 500;
 const MAX_GAUSSIAN_RANGE: i32 = 50;
@@ -71,7 +71,7 @@ pub(in crate::rule) fn is_notation(text: &str) -> bool {
 
 impl RangeRule {
     /// Parses a rule in any of the three notations, without a grid.
-    pub(in crate::rule) fn parse(text: &str) -> Result<Self, Refusal> {
+    pub(in crate::rule) fn parse(text: &str) -> Result<Self, RuleError> {
         let text = text.to_ascii_uppercase().replace(' ', "");
         let text = match Vec::from_iter(text.split(','))[..] {
             // Rewrite Evans's notation with fields.
@@ -82,7 +82,7 @@ impl RangeRule {
         };
         let [Some(range), states, middle, Some(survivals), Some(births), shape] = fields(&text)?
         else {
-            return Err(Refusal::malformed("it should have an R, an S and a B"));
+            return Err(RuleError::malformed("it should have an R, an S and a B"));
         };
         let states = number(states.unwrap_or("0"), 0..=256, "the number of states")?.max(2) as u16;
         let neighbors = read_neighbors(range, shape.unwrap_or("M"), states)?;
@@ -99,7 +99,7 @@ impl RangeRule {
         rule.survivals = rule.read_counts(survivals)?;
         rule.choose_notation();
         if rule.to_string().len() > MAX_TEXT_BYTES {
-            return Err(Refusal::malformed(format!("it is longer than {MAX_TEXT_BYTES} bytes")));
+            return Err(RuleError::malformed(format!("it is longer than {MAX_TEXT_BYTES} bytes")));
         }
         Ok(rule)
     }
@@ -112,7 +112,7 @@ impl RangeRule {
     }
 
     /// Parses a list of counts such as `2,4-6` or `4..6`. The list may be empty.
-    fn read_counts(&self, list: &str) -> Result<Counts, Refusal> {
+    fn read_counts(&self, list: &str) -> Result<Counts, RuleError> {
         // People often end an interval at the size of the whole square, whatever the neighborhood.
         let greatest = self.max_count();
         let allowed = (2 * self.neighbors.range + 1).pow(2).max(greatest);
@@ -121,7 +121,7 @@ impl RangeRule {
             let min = number(min, 0..=allowed, "a count")?;
             if min > greatest + 1 {
                 let cause = format!("its neighborhood gives no count above {greatest}");
-                return Err(Refusal::malformed(cause));
+                return Err(RuleError::malformed(cause));
             }
             Ok([min, number(max, min..=allowed, "the end of those counts")?])
         };
@@ -161,11 +161,11 @@ impl RangeRule {
 ///
 /// A field ends at the next comma that is followed by a letter. `NW` instead runs to the end of the
 /// text, because its hexadecimal state weights may start with a letter.
-fn fields(text: &str) -> Result<[Option<&str>; 6], Refusal> {
+fn fields(text: &str) -> Result<[Option<&str>; 6], RuleError> {
     let before_neighbors = text.split(",N").next().unwrap_or_default();
     let has_field = |key: char| before_neighbors.split(',').any(|field| field.starts_with(key));
     if let Some((_, family)) = OTHER_FAMILIES.iter().find(|&&(key, _)| has_field(key)) {
-        return Err(Refusal::family(family));
+        return Err(RuleError::unsupported_family(family));
     }
     let mut fields = [None; 6];
     let mut rest = text;
@@ -178,7 +178,7 @@ fn fields(text: &str) -> Result<[Option<&str>; 6], Refusal> {
             Some(index) if fields[index].is_none() => fields[index] = Some(&field[1..]),
             _ => {
                 let cause = format!("{field:.20?} does not belong where it stands");
-                return Err(Refusal::malformed(cause));
+                return Err(RuleError::malformed(cause));
             }
         }
         rest = rest.get(end + 1..).unwrap_or_default();
@@ -187,7 +187,7 @@ fn fields(text: &str) -> Result<[Option<&str>; 6], Refusal> {
 }
 
 /// Parses a neighborhood from the values of the `R` field (`range`) and the `N` field (`text`).
-fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborhood, Refusal> {
+fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborhood, RuleError> {
     let max_range = match text {
         "G" => MAX_GAUSSIAN_RANGE,
         "L" => MAX_RANGE / 2,
@@ -199,7 +199,9 @@ fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborh
     let shape = match (named, text.split_at_checked(1)) {
         (Some((_, shape)), _) => shape,
         (_, Some(("@", ""))) => {
-            return Err(Refusal::family("range rule whose weights are in its file's comments"));
+            return Err(RuleError::unsupported_family(
+                "range rule whose weights are in its file's comments",
+            ));
         }
         (_, Some(("@", rest))) => {
             Shape::Custom(read_explicit(rest, side, |digits| read_bits(digits, side))?)
@@ -209,9 +211,9 @@ fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborh
         }
         (_, Some(_)) if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
             let family = format!("range rule on the neighborhood N{text:.20}");
-            return Err(Refusal::family(&family));
+            return Err(RuleError::unsupported_family(&family));
         }
-        _ => return Err(Refusal::malformed(format!("{text:.20?} is no neighborhood"))),
+        _ => return Err(RuleError::malformed(format!("{text:.20?} is no neighborhood"))),
     };
     Ok(RangeNeighborhood { range, shape })
 }
@@ -226,29 +228,30 @@ type Weights = (Vec<i8>, Vec<u8>);
 fn read_explicit(
     text: &str,
     side: usize,
-    read: impl FnOnce(&str) -> Result<Weights, Refusal>,
-) -> Result<ExplicitWeights, Refusal> {
+    read: impl FnOnce(&str) -> Result<Weights, RuleError>,
+) -> Result<ExplicitWeights, RuleError> {
     // A hexagonal grid changes only how other programs draw the cells.
     let digits = text.strip_suffix(['H', 'L']).unwrap_or(text);
     let suffix = &text[digits.len()..];
     let (weights, state_weights) = read(digits)?;
-    let turns_over = suffix == "L" && !weights.chunks(side).eq(weights.chunks(side).rev());
+    let alternates_orientation =
+        suffix == "L" && !weights.chunks(side).eq(weights.chunks(side).rev());
     Ok(ExplicitWeights {
         text: digits.to_ascii_lowercase() + suffix,
         weights,
         state_weights,
-        turns_over,
+        alternates_orientation,
     })
 }
 
 /// Parses the hexadecimal digits after `N@`: one bit for each cell but the middle, in reading order
 /// from the highest bit.
-fn read_bits(text: &str, side: usize) -> Result<Weights, Refusal> {
+fn read_bits(text: &str, side: usize) -> Result<Weights, RuleError> {
     let digits = hex_digits(text)?;
     let needed = side * side / 4;
     if digits.len() != needed {
         let cause = format!("at its range, N@ takes {needed} digits, not {}", digits.len());
-        return Err(Refusal::malformed(cause));
+        return Err(RuleError::malformed(cause));
     }
     let bits = digits.iter().flat_map(|digit| [3, 2, 1, 0].map(|bit| (digit >> bit & 1) as i8));
     let mut weights = Vec::from_iter(bits);
@@ -258,12 +261,12 @@ fn read_bits(text: &str, side: usize) -> Result<Weights, Refusal> {
 
 /// Parses the hexadecimal digits after `NW`: one or two for each cell, and optionally a comma and
 /// one for each state.
-fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal> {
+fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, RuleError> {
     let (of_cells, of_states) = text.split_once(',').unwrap_or((text, ""));
     let (digits, state_weights) = (hex_digits(of_cells)?, hex_digits(of_states)?);
     if text.contains(',') && state_weights.len() != usize::from(states) {
         let cause = format!("it has {states} states, but {} state weights", state_weights.len());
-        return Err(Refusal::malformed(cause));
+        return Err(RuleError::malformed(cause));
     }
     // The highest bit is the sign, and the rest are the magnitude.
     let signed = |bits: u8, sign: u8| (bits & !sign) as i8 * if bits & sign == 0 { 1 } else { -1 };
@@ -274,7 +277,7 @@ fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal
             digits.chunks(2).map(|pair| signed(pair[0] << 4 | pair[1], 0x80)).collect()
         }
         length => {
-            return Err(Refusal::malformed(format!(
+            return Err(RuleError::malformed(format!(
                 "at its range, NW takes {cells} or {} digits, not {length}",
                 2 * cells
             )));
@@ -284,19 +287,19 @@ fn read_weights(text: &str, side: usize, states: u16) -> Result<Weights, Refusal
 }
 
 /// Returns the value of each hexadecimal digit of `text`.
-fn hex_digits(text: &str) -> Result<Vec<u8>, Refusal> {
+fn hex_digits(text: &str) -> Result<Vec<u8>, RuleError> {
     let digit = |character: char| {
-        let fault = || Refusal::malformed(format!("{character:?} is not a hexadecimal digit"));
+        let fault = || RuleError::malformed(format!("{character:?} is not a hexadecimal digit"));
         character.to_digit(16).map(|digit| digit as u8).ok_or_else(fault)
     };
     text.chars().map(digit).collect()
 }
 
 /// Parses `text` as a number within `allowed`. The error calls it `what`.
-fn number(text: &str, allowed: RangeInclusive<i32>, what: &str) -> Result<i32, Refusal> {
+fn number(text: &str, allowed: RangeInclusive<i32>, what: &str) -> Result<i32, RuleError> {
     text.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
         let (min, max) = allowed.into_inner();
-        Refusal::malformed(format!("{what} must be from {min} to {max}, not {text:.20?}"))
+        RuleError::malformed(format!("{what} must be from {min} to {max}, not {text:.20?}"))
     })
 }
 

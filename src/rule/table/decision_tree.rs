@@ -21,10 +21,10 @@
 use super::{CompileLimits, parse_number, without_comment};
 use crate::base::text::{Line, is_blank, malformed, quoted};
 use crate::base::{Result, out_of_memory};
-use crate::rule::{Around, State};
+use crate::rule::{State, StateNeighborhood};
 
-/// The cells that a tree with 4 neighbors tests, from the root down, as indexes in an [`Around`]:
-/// N, W, E, S and the center.
+/// The cells that a tree with 4 neighbors tests, from the root down, as indexes in an
+/// [`StateNeighborhood`]: N, W, E, S and the center.
 pub(super) const VON_NEUMANN: &[usize] = &[1, 3, 5, 7, 4];
 
 /// The cells that a tree with 8 neighbors tests: NW, NE, SW, SE, and then as [`VON_NEUMANN`].
@@ -129,7 +129,7 @@ impl DecisionTree {
     }
 
     /// Returns the next state of the center cell.
-    pub(super) fn next_state(&self, around: &Around) -> State {
+    pub(super) fn next_state(&self, around: &StateNeighborhood) -> State {
         self.order.iter().fold(self.root(), |node, &cell| self.branch(node, around[cell])) as State
     }
 }

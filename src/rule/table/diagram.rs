@@ -13,7 +13,7 @@
 use super::decision_tree::{MOORE, VON_NEUMANN};
 use super::{CompiledSection, GollyTable};
 use crate::base::{HashMap, Work};
-use crate::rule::{Around, MIDDLE, State};
+use crate::rule::{CENTER_INDEX, State, StateNeighborhood};
 
 /// The limit on the branches of one level, so that a `u16` can number them.
 const MAX_BRANCHES: usize = 1 << 16;
@@ -25,7 +25,7 @@ const MAX_SUMMARY_WORDS: usize = 1 << 16;
 /// separately.
 const LOOKUP_WORK: Work = 30;
 
-/// The work after which [`Diagram::active_places`] stops searching. States that it has not yet
+/// The work after which [`Diagram::active_positions`] stops searching. States that it has not yet
 /// tried stay active.
 const MAX_ACTIVITY_SEARCH_WORK: Work = 2_000_000;
 
@@ -36,7 +36,7 @@ pub(crate) struct Diagram(Vec<DiagramLevel>);
 /// The nodes of a [`Diagram`] that test one cell.
 #[derive(Clone)]
 pub(crate) struct DiagramLevel {
-    /// The index of that cell in an [`Around`].
+    /// The index of that cell in an [`StateNeighborhood`].
     position: usize,
     states: usize,
     /// The branches of each node in turn, `states` to a node.
@@ -44,8 +44,8 @@ pub(crate) struct DiagramLevel {
 }
 
 impl DiagramLevel {
-    /// Returns the index in an [`Around`] of the cell that this level tests.
-    pub(crate) fn place(&self) -> usize {
+    /// Returns the index in an [`StateNeighborhood`] of the cell that this level tests.
+    pub(crate) fn position(&self) -> usize {
         self.position
     }
 
@@ -98,7 +98,7 @@ impl DiagramLevel {
 
 impl Diagram {
     /// An approximate upper bound on the memory that building a diagram takes.
-    pub(crate) const MOST_BYTES: u64 = 8 << 20;
+    pub(crate) const MAX_BUILD_BYTES: u64 = 8 << 20;
 
     /// Builds the diagram of `table`, and adds the cost to `work`. Returns `None` if the diagram
     /// would be too large, or if `work` exceeds `max_work` first.
@@ -108,7 +108,8 @@ impl Diagram {
         let states = usize::from(table.states());
         let mut levels = Vec::new();
         // For each node of the current level: its summary, and the states along one path to it.
-        let mut nodes: Vec<(Vec<u64>, Around)> = vec![(table.compiled.initial_summary(), [0; 9])];
+        let mut nodes: Vec<(Vec<u64>, StateNeighborhood)> =
+            vec![(table.compiled.initial_summary(), [0; 9])];
         let mut summary = Vec::new();
         for &position in order {
             let mut branches = Vec::new();
@@ -125,7 +126,7 @@ impl Diagram {
                     {
                         return None;
                     }
-                    if position == MIDDLE {
+                    if position == CENTER_INDEX {
                         branches.push(table.next_state(&around, work).into());
                         continue;
                     }
@@ -162,7 +163,7 @@ impl Diagram {
     /// where the diagram is smallest. Adds the cost to `work`, and tries no more swaps once that
     /// exceeds `max_work`.
     pub(crate) fn reorder(&mut self, work: &mut Work, max_work: Work) {
-        for position in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::place)) {
+        for position in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::position)) {
             let start = self.clone();
             let depth = start.0.iter().position(|level| level.position == position).unwrap_or(0);
             let mut best_size = start.size();
@@ -204,8 +205,8 @@ impl Diagram {
         second.merge_equal_nodes(first);
     }
 
-    /// Returns, for each state, a bit mask of the positions in an [`Around`] at which that state is
-    /// *active*.
+    /// Returns, for each state, a bit mask of the positions in an [`StateNeighborhood`] at which
+    /// that state is *active*.
     ///
     /// The masks guarantee that a cell can change only if some cell of its neighborhood, itself
     /// included, has a state that is active at that position. State 0 is never active, and a greedy
@@ -213,7 +214,7 @@ impl Diagram {
     ///
     /// The last level must test the center cell, as it does until the diagram is
     /// [reordered](Self::reorder).
-    pub(crate) fn active_places(&self, work: &mut Work) -> [u16; 256] {
+    pub(crate) fn active_positions(&self, work: &mut Work) -> [u16; 256] {
         let position_bits = || self.0.iter().map(|level| 1 << level.position);
         let everywhere = position_bits().sum();
         let mut active = [everywhere; 256];
@@ -258,7 +259,8 @@ impl Diagram {
             );
         }
         self.0.last().is_some_and(|last| {
-            let mut inactive = (0..last.states).filter(|&state| active[state] >> MIDDLE & 1 == 0);
+            let mut inactive =
+                (0..last.states).filter(|&state| active[state] >> CENTER_INDEX & 1 == 0);
             inactive.all(|state| {
                 nodes.iter().all(|&node| usize::from(last.branch(node, state)) == state)
             })

@@ -11,8 +11,8 @@
 //! bipartite matching of neighbors to inputs.
 
 use super::symmetry::TableSymmetry;
-use crate::base::{Result, Work, ones, out_of_memory};
-use crate::rule::{Around, MIDDLE, State};
+use crate::base::{Result, Work, out_of_memory, set_bit_indexes};
+use crate::rule::{CENTER_INDEX, State, StateNeighborhood};
 
 /// A set of cell states, with one bit for each of the 256.
 #[derive(Clone, Copy)]
@@ -43,7 +43,9 @@ impl StateSet {
     }
 
     fn iter(self) -> impl Iterator<Item = usize> {
-        (0..4).flat_map(move |word| ones(self.0[word]).map(move |bit| 64 * word + bit as usize))
+        (0..4).flat_map(move |word| {
+            set_bit_indexes(self.0[word]).map(move |bit| 64 * word + bit as usize)
+        })
     }
 }
 
@@ -59,7 +61,8 @@ pub(super) struct Transition {
 /// A compiled `@TABLE`.
 pub(super) struct Matcher {
     states: usize,
-    /// The neighbors in the order in which a transition lists them, as indexes in an [`Around`].
+    /// The neighbors in the order in which a transition lists them, as indexes in an
+    /// [`StateNeighborhood`].
     pub(super) neighbors: &'static [usize],
     symmetry: TableSymmetry,
     /// The sets of states that the transitions refer to.
@@ -121,10 +124,10 @@ impl Matcher {
 
     /// Returns the result of the first transition that matches, or the center cell's own state if
     /// none does. Adds the cost to `work`.
-    pub(super) fn next_state(&self, around: &Around, work: &mut Work) -> State {
+    pub(super) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
         let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
         for (masks, transitions) in groups.zip(self.transitions.chunks(64)) {
-            let own = masks[usize::from(around[MIDDLE])];
+            let own = masks[usize::from(around[CENTER_INDEX])];
             *work += 2;
             if own == 0 {
                 continue;
@@ -137,18 +140,21 @@ impl Matcher {
             let first = match &self.symmetry {
                 TableSymmetry::Orders(orders) => {
                     *work += 8 * orders.len() as Work;
-                    ones(orders.iter().fold(0, |any, order| any | matching(order))).next()
+                    set_bit_indexes(orders.iter().fold(0, |any, order| any | matching(order)))
+                        .next()
                 }
-                TableSymmetry::Permute => ones(matching(self.neighbors)).find(|&index| {
-                    *work += 100;
-                    self.matches_in_some_order(&transitions[index as usize], around)
-                }),
+                TableSymmetry::Permute => {
+                    set_bit_indexes(matching(self.neighbors)).find(|&index| {
+                        *work += 100;
+                        self.matches_in_some_order(&transitions[index as usize], around)
+                    })
+                }
             };
             if let Some(index) = first {
                 return transitions[index as usize].result;
             }
         }
-        around[MIDDLE]
+        around[CENTER_INDEX]
     }
 
     /// Returns the summary for when no neighbor's state is known yet.
@@ -196,7 +202,7 @@ impl Matcher {
 
     /// Returns whether the neighbors can be assigned, one to one, to inputs of `transition` that
     /// allow their states.
-    fn matches_in_some_order(&self, transition: &Transition, around: &Around) -> bool {
+    fn matches_in_some_order(&self, transition: &Transition, around: &StateNeighborhood) -> bool {
         let inputs = &transition.inputs[1..=self.neighbors.len()];
         // For each neighbor, a mask of the inputs that allow its state.
         let mut allowed = [0; 8];
@@ -220,7 +226,7 @@ fn assign_input(
     holders: &mut [Option<usize>; 8],
     tried: &mut u64,
 ) -> bool {
-    while let Some(input) = ones(allowed[neighbor] & !*tried).next() {
+    while let Some(input) = set_bit_indexes(allowed[neighbor] & !*tried).next() {
         *tried |= 1 << input;
         if holders[input as usize]
             .is_none_or(|holder| assign_input(holder, allowed, holders, tried))

@@ -41,9 +41,9 @@ use decision_tree::DecisionTree;
 pub(crate) use diagram::Diagram;
 use matcher::Matcher;
 
-use super::Around;
-use super::colors::{Color, between};
-use crate::base::text::{Line, Place, Source, is_blank, malformed, quoted};
+use super::StateNeighborhood;
+use super::colors::{Color, interpolate_color};
+use crate::base::text::{Line, Source, TextPosition, is_blank, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limit, Limits, Result, Work};
 use crate::rule::State;
 
@@ -94,7 +94,7 @@ impl GollyTable {
             Source::open(&mut text.as_bytes(), limits)?.read_whole(Source::remaining_lines)?;
         let first = lines.iter().find(|line| heading(line) == Some(RULE));
         let first = first.ok_or_else(|| {
-            Place::START.mark(malformed("a rule starts with `@RULE` and its name"))
+            TextPosition::START.attach_to(malformed("a rule starts with `@RULE` and its name"))
         })?;
         let name = rule_name(first);
         if !super::lookup::is_name(name) {
@@ -120,7 +120,7 @@ impl GollyTable {
         default_section: Option<&str>,
         limits: &Limits,
     ) -> Result<Self> {
-        let end = lines.last().map_or(Place::START, |line| line.start);
+        let end = lines.last().map_or(TextPosition::START, |line| line.start);
         let section = default_section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
         let sections = lines.chunk_by(|_, next| heading(next).is_none());
         // Each section becomes its heading, its position in the file and its body.
@@ -130,7 +130,7 @@ impl GollyTable {
         });
         let (kind, start, body) =
             sections.clone().find(|(kind, ..)| [TABLE, TREE].contains(kind)).ok_or_else(|| {
-                end.mark(malformed(format!("the rule {name:?} has no {TABLE} and no {TREE}")))
+                end.attach_to(malformed(format!("the rule {name:?} has no {TABLE} and no {TREE}")))
             })?;
         // The text is in memory twice: in `lines`, and in the copy that the table keeps.
         let line_bytes =
@@ -142,7 +142,7 @@ impl GollyTable {
             _ => DecisionTree::parse(body, compile_limits)
                 .map(|tree| (tree.states(), CompiledSection::Tree(tree))),
         };
-        let (states, compiled) = parsed.map_err(|error| start.mark(error))?;
+        let (states, compiled) = parsed.map_err(|error| start.attach_to(error))?;
         let mut colors = vec![None; states.into()];
         for (.., lines) in sections.filter(|(kind, ..)| *kind == COLORS) {
             for line in lines {
@@ -153,7 +153,7 @@ impl GollyTable {
         let table = Self { name: name.to_owned(), text, states, compiled, colors };
         match table.next_state(&[0; 9], &mut 0) {
             0 => Ok(table),
-            state => Err(start.mark(Error::new(
+            state => Err(start.attach_to(Error::new(
                 ErrorKind::Unsupported,
                 format!(
                     "the rule {name:?} turns empty space to state {state}, which is not supported"
@@ -183,8 +183,8 @@ impl GollyTable {
         (self.text.capacity() + compiled_bytes) as u64
     }
 
-    /// Returns the indexes in an [`Around`] of the cells that the rule reads. The center cell is
-    /// always read, but may be missing from the list.
+    /// Returns the indexes in an [`StateNeighborhood`] of the cells that the rule reads. The center
+    /// cell is always read, but may be missing from the list.
     pub(super) fn neighbors(&self) -> &'static [usize] {
         match &self.compiled {
             CompiledSection::Table(matcher) => matcher.neighbors,
@@ -203,7 +203,7 @@ impl GollyTable {
     }
 
     /// Returns the next state of the center cell, and adds the cost of matching to `work`.
-    pub(super) fn next_state(&self, around: &Around, work: &mut Work) -> State {
+    pub(super) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
         match &self.compiled {
             CompiledSection::Table(matcher) => matcher.next_state(around, work),
             CompiledSection::Tree(tree) => tree.next_state(around),
@@ -333,7 +333,7 @@ fn read_color_line(line: &Line<'_>, colors: &mut [Option<Color>]) {
         [r1, g1, b1, r2, g2, b2, ..] => {
             let steps = colors.len() as u16 - 2;
             for (step, color) in (0..).zip(&mut colors[1..]) {
-                *color = Some(between([[r1, g1, b1], [r2, g2, b2]], step, steps));
+                *color = Some(interpolate_color([[r1, g1, b1], [r2, g2, b2]], step, steps));
             }
         }
         [state, red, green, blue, ..] if usize::from(state) < colors.len() => {

@@ -4,7 +4,7 @@
 //! dimensions. A symmetry lets the transition also match the neighbors in other orders: a rotation
 //! starts the list at another neighbor, and a reflection reverses it.
 //!
-//! Neighbors are given as indexes in an [`Around`](crate::rule::Around):
+//! Neighbors are given as indexes in an [`StateNeighborhood`](crate::rule::StateNeighborhood):
 //!
 //! ```text
 //! 0 1 2

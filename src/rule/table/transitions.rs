@@ -19,7 +19,7 @@
 use super::matcher::{Matcher, StateSet, Transition};
 use super::symmetry::{NEIGHBORHOODS, TableNeighborhood};
 use super::{CompileLimits, parse_number, without_comment};
-use crate::base::text::{Line, after, is_blank, malformed, quoted};
+use crate::base::text::{Line, is_blank, malformed, quoted, strip_prefix_ignoring_case};
 use crate::base::{Error, ErrorKind, HashMap, Limit, Result, bytes_per_entry, out_of_memory};
 use crate::rule::State;
 
@@ -81,7 +81,7 @@ pub(super) fn parse(lines: &[Line<'_>], compile_limits: CompileLimits<'_>) -> Re
                 None => builder.add_transition(line, words),
             },
         }
-        .map_err(|error| line.start.mark(error))?;
+        .map_err(|error| line.start.attach_to(error))?;
     }
     Matcher::new(
         states as usize,
@@ -97,14 +97,14 @@ fn neighborhood_named(line: &Line<'_>, name: &str) -> Result<&'static TableNeigh
     NEIGHBORHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
         let shown = quoted(name);
         let names = NEIGHBORHOODS.map(|known| known.name).join(", ");
-        if !EMULATED_PREFIXES.iter().any(|start| after(name, start).is_some()) {
+        if !EMULATED_PREFIXES.iter().any(|start| strip_prefix_ignoring_case(name, start).is_some()) {
             return line.error(name, format!("no neighborhood is called {shown}; choose from {names}"));
         }
         let cause = format!(
             "the neighborhood {shown} is not supported; Golly's RuleTableToTree.py makes a rule file that \
              emulates it in one of {names}"
         );
-        line.place_of(name).mark(Error::new(ErrorKind::Unsupported, cause))
+        line.position_of(name).attach_to(Error::new(ErrorKind::Unsupported, cause))
     })
 }
 

@@ -14,19 +14,19 @@
 use std::fmt;
 
 use super::neighbors::{NeighborhoodKind, letters, oriented};
-use super::{CENTER, FULL, Neighborhood, RuleTable};
+use super::{ALL_ALIVE, CENTER, Neighborhood, TwoStateTable};
 use crate::base::Orientation;
-use crate::rule::Refusal;
+use crate::rule::RuleError;
 
 /// A set of arrangements, indexed by their [`Neighborhood`] bits with the center dead.
-type ArrangementSet = [bool; FULL as usize + 1];
+type ArrangementSet = [bool; ALL_ALIVE as usize + 1];
 
 /// Parses a rule, and returns its table and the neighborhood that its suffix selects.
-pub(super) fn parse(text: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal> {
+pub(super) fn parse(text: &str) -> Result<(TwoStateTable, NeighborhoodKind), RuleError> {
     let text = text.to_ascii_lowercase().replace(' ', "");
     // Other programs use these suffixes for triangular neighborhoods.
     if ["l", "le", "lv", "li", "lo"].iter().any(|suffix| text.ends_with(suffix)) {
-        return Err(Refusal::triangular());
+        return Err(RuleError::triangular());
     }
     let (text, neighbors) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(rest), _) => (rest, NeighborhoodKind::Hexagonal),
@@ -36,7 +36,7 @@ pub(super) fn parse(text: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal
     let (births, survivals) = split_halves(text)?;
     let births = parse_half(births, neighbors)?;
     let survivals = parse_half(survivals, neighbors)?;
-    let table = RuleTable::from_fn(|cells| {
+    let table = TwoStateTable::from_fn(|cells| {
         let half = if cells & CENTER == 0 { &births } else { &survivals };
         half[usize::from(cells & neighbors.mask())]
     });
@@ -44,9 +44,11 @@ pub(super) fn parse(text: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal
 }
 
 /// Splits lowercase `text` into the births and the survivals, without their leading `b` and `s`.
-fn split_halves(text: &str) -> Result<(&str, &str), Refusal> {
+fn split_halves(text: &str) -> Result<(&str, &str), RuleError> {
     if text.contains('_') && !text.contains(|c: char| c.is_alphabetic() && !"bs".contains(c)) {
-        return Err(Refusal::malformed("`_` stands for `/` only in a rule with isotropic letters"));
+        return Err(RuleError::malformed(
+            "`_` stands for `/` only in a rule with isotropic letters",
+        ));
     }
     // The position of the second `b` or `s`, which divides a rule with no slash, such as `b3s23`.
     let second_marker = text.rfind(['b', 's']).filter(|&at| at > 0 && text.starts_with(['b', 's']));
@@ -55,7 +57,7 @@ fn split_halves(text: &str) -> Result<(&str, &str), Refusal> {
         (None, Some(at)) => text.split_at(at),
         (None, None) if text.starts_with(['b', 's']) => (text, ""),
         (None, None) => {
-            return Err(Refusal::malformed(
+            return Err(RuleError::malformed(
                 "it does not say which digits are births and which survivals, as B3/S23 does",
             ));
         }
@@ -67,15 +69,15 @@ fn split_halves(text: &str) -> Result<(&str, &str), Refusal> {
 }
 
 /// Parses one half, such as `2-a3`, into the set of arrangements that it lists.
-fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<ArrangementSet, Refusal> {
-    let mut listed = [false; FULL as usize + 1];
+fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<ArrangementSet, RuleError> {
+    let mut listed = [false; ALL_ALIVE as usize + 1];
     // For each digit seen so far, whether it had a minus.
     let mut seen = [None; 9];
     while let Some(digit) = half.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| misplaced(digit))?;
         if count > neighbors.count() {
             let max = neighbors.count();
-            return Err(Refusal::malformed(format!(
+            return Err(RuleError::malformed(format!(
                 "it counts {count} neighbors, but a cell has only {max}"
             )));
         }
@@ -85,13 +87,13 @@ fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<Arrangement
         (selection, half) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
         let minus = selection.starts_with('-');
         if seen[count as usize].replace(minus).is_some_and(|earlier| earlier || minus) {
-            return Err(Refusal::malformed(format!(
+            return Err(RuleError::malformed(format!(
                 "{count} comes twice and with a minus, so its letters could add up or cancel out"
             )));
         }
         let named = arrangements_named(count, &selection[usize::from(minus)..], neighbors)?;
         if minus && named.is_empty() {
-            return Err(Refusal::malformed(format!("no letter follows the minus after {count}")));
+            return Err(RuleError::malformed(format!("no letter follows the minus after {count}")));
         }
         for cells in neighbors.arrangements().filter(|cells| cells.count_ones() == count) {
             listed[usize::from(cells)] |= named.is_empty() || named.contains(&cells) != minus;
@@ -106,11 +108,11 @@ fn arrangements_named(
     count: u32,
     selection: &str,
     neighbors: NeighborhoodKind,
-) -> Result<Vec<Neighborhood>, Refusal> {
+) -> Result<Vec<Neighborhood>, RuleError> {
     let mut named = Vec::new();
     for wanted in selection.chars() {
         if neighbors == NeighborhoodKind::Hexagonal && "omp".contains(wanted) {
-            return Err(Refusal::Unsupported(
+            return Err(RuleError::Unsupported(
                 "is a hexagonal isotropic rule, a family that is not supported; write it as a MAP"
                     .into(),
             ));
@@ -121,12 +123,14 @@ fn arrangements_named(
         }
         if neighbors != NeighborhoodKind::Moore {
             let suffix = neighbors.suffix();
-            return Err(Refusal::malformed(format!(
+            return Err(RuleError::malformed(format!(
                 "`{wanted}` cannot go with the suffix {suffix}"
             )));
         }
         let (_, cells) = letters(count).find(|&(letter, _)| letter == wanted).ok_or_else(|| {
-            Refusal::malformed(format!("no arrangement of {count} neighbors is called `{wanted}`"))
+            RuleError::malformed(format!(
+                "no arrangement of {count} neighbors is called `{wanted}`"
+            ))
         })?;
         named.extend(Orientation::ALL.map(|orientation| oriented(cells, orientation)));
     }
@@ -134,8 +138,8 @@ fn arrangements_named(
 }
 
 /// Returns the error for a character that is not valid where it appears.
-fn misplaced(character: char) -> Refusal {
-    Refusal::malformed(match character {
+fn misplaced(character: char) -> RuleError {
+    RuleError::malformed(match character {
         'b' | 's' | '/' | '_' => "it should have one B half and one S half, as B3/S23 does".into(),
         'h' | 'v' => "the suffix H or V must come last".into(),
         _ => format!("{character:?} does not belong where it stands"),
@@ -148,7 +152,7 @@ fn misplaced(character: char) -> Refusal {
 /// A count is followed by its included letters, or by a minus and its excluded letters if that is
 /// shorter.
 pub(super) fn write(
-    table: &RuleTable,
+    table: &TwoStateTable,
     neighbors: NeighborhoodKind,
     out: &mut String,
 ) -> fmt::Result {

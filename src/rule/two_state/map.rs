@@ -9,8 +9,8 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use base64::{Engine, alphabet};
 
 use super::neighbors::NeighborhoodKind;
-use super::{CENTER, FULL, RuleTable};
-use crate::rule::Refusal;
+use super::{ALL_ALIVE, CENTER, TwoStateTable};
+use crate::rule::RuleError;
 
 pub(super) const PREFIX: &str = "MAP";
 
@@ -28,27 +28,27 @@ pub(super) fn neighbors_of(digits: &str) -> Option<NeighborhoodKind> {
 }
 
 /// Parses the base64 that follows `MAP`.
-pub(super) fn parse(digits: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal> {
+pub(super) fn parse(digits: &str) -> Result<(TwoStateTable, NeighborhoodKind), RuleError> {
     let digits = digits.trim_end_matches('=');
     let neighbors = neighbors_of(digits).ok_or_else(|| {
-        Refusal::malformed(format!(
+        RuleError::malformed(format!(
             "a MAP has 86, 22 or 6 characters of base64, and this one has {}",
             digits.chars().count()
         ))
     })?;
     let bytes = BASE64.decode(digits).map_err(|_| {
-        Refusal::malformed("a MAP is base64, which has only letters, digits, `+` and `/`")
+        RuleError::malformed("a MAP is base64, which has only letters, digits, `+` and `/`")
     })?;
-    let mut next_states = [false; FULL as usize + 1];
+    let mut next_states = [false; ALL_ALIVE as usize + 1];
     for (bit, cells) in neighbors.configurations().enumerate() {
         next_states[usize::from(cells)] = bytes[bit / 8] << (bit % 8) & 0x80 != 0;
     }
     let used_cells = neighbors.mask() | CENTER;
-    Ok((RuleTable::from_fn(|cells| next_states[usize::from(cells & used_cells)]), neighbors))
+    Ok((TwoStateTable::from_fn(|cells| next_states[usize::from(cells & used_cells)]), neighbors))
 }
 
 /// Appends `table` to `out` in MAP notation, including the prefix.
-pub(super) fn write(table: &RuleTable, neighbors: NeighborhoodKind, out: &mut String) {
+pub(super) fn write(table: &TwoStateTable, neighbors: NeighborhoodKind, out: &mut String) {
     let bits: Vec<u8> =
         neighbors.configurations().map(|cells| table.next_state(cells).into()).collect();
     let bytes = bits.chunks(8).map(|eight| eight.iter().fold(0, |byte, bit| byte << 1 | bit));

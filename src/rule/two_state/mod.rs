@@ -1,6 +1,6 @@
 //! Two-state rules on the 3x3 neighborhood, such as Life.
 //!
-//! Every such rule is held as a [`RuleTable`], which has the next state for each of the 512
+//! Every such rule is held as a [`TwoStateTable`], which has the next state for each of the 512
 //! neighborhoods. [`TwoStateRule`] adds the notation to print it in.
 //!
 //! | Notation | Examples | Module |
@@ -21,15 +21,15 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use neighbors::NeighborhoodKind;
-pub(crate) use table::{CENTER, FULL, Neighborhood, RuleTable, bit_at};
+pub(crate) use table::{ALL_ALIVE, CENTER, Neighborhood, TwoStateTable, bit_at};
 
-use super::Refusal;
+use super::RuleError;
 
 /// A two-state rule, without a grid. Two are equal when their tables are, however they were
 /// written.
 #[derive(Clone, Copy)]
 pub(crate) struct TwoStateRule {
-    table: RuleTable,
+    table: TwoStateTable,
     /// The neighborhood that the rule was written for. The table ignores any other cells.
     neighbors: NeighborhoodKind,
     notation: Notation,
@@ -44,18 +44,18 @@ enum Notation {
 }
 
 impl TwoStateRule {
-    pub(crate) const LIFE: Self = Self::from_table(RuleTable::LIFE);
+    pub(crate) const LIFE: Self = Self::from_table(TwoStateTable::LIFE);
 
     /// Returns the rule of `table`, which must be isotropic. The rule prints as births and
     /// survivals.
-    pub(super) const fn from_table(table: RuleTable) -> Self {
+    pub(super) const fn from_table(table: TwoStateTable) -> Self {
         Self { table, neighbors: NeighborhoodKind::Moore, notation: Notation::BirthSurvival }
     }
 
     /// Returns the rule of any `table`. It prints as births and survivals if it is isotropic, and
     /// otherwise as a `MAP`.
-    pub(super) fn from_any_table(table: RuleTable) -> Self {
-        Self::from_table_of_cells(table, FULL)
+    pub(super) fn from_any_table(table: TwoStateTable) -> Self {
+        Self::from_table_of_cells(table, ALL_ALIVE)
     }
 
     /// Returns the rule of a `table` that depends only on `used_cells`.
@@ -63,7 +63,7 @@ impl TwoStateRule {
     /// The rule prints as births and survivals if that text parses back to the same table, and
     /// otherwise as a `MAP`. The former has the suffix `V` or `H` if `used_cells` is that
     /// neighborhood.
-    pub(super) fn from_table_of_cells(table: RuleTable, used_cells: Neighborhood) -> Self {
+    pub(super) fn from_table_of_cells(table: TwoStateTable, used_cells: Neighborhood) -> Self {
         let neighbors =
             NeighborhoodKind::ALL.into_iter().find(|kind| kind.mask() == used_cells & !CENTER);
         let as_counts = Self {
@@ -77,7 +77,7 @@ impl TwoStateRule {
     }
 
     /// Parses a rule in any two-state notation, without a grid.
-    pub(super) fn parse(text: &str) -> Result<Self, Refusal> {
+    pub(super) fn parse(text: &str) -> Result<Self, RuleError> {
         let is_number =
             |text: &&str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         if let Some(digits) = strip_map_prefix(text) {
@@ -96,9 +96,9 @@ impl TwoStateRule {
         }
     }
 
-    /// Returns the table of the rule as it is defined. Under B0, engines use [`steps`](Self::steps)
-    /// instead.
-    pub(crate) fn table(&self) -> &RuleTable {
+    /// Returns the table of the rule as it is defined. Under B0, engines use
+    /// [`step_tables`](Self::step_tables) instead.
+    pub(crate) fn table(&self) -> &TwoStateTable {
         &self.table
     }
 
@@ -109,8 +109,8 @@ impl TwoStateRule {
 
     /// Returns whether the background is alive in odd generations and dead in even ones, as under
     /// B0 without S8.
-    pub(crate) fn flashes(&self) -> bool {
-        self.has_b0() && !self.table.next_state(FULL)
+    pub(crate) fn has_alternating_background(&self) -> bool {
+        self.has_b0() && !self.table.next_state(ALL_ALIVE)
     }
 
     /// Returns the mask of the neighborhood that the rule was written for: Moore, hexagonal or von
@@ -124,16 +124,18 @@ impl TwoStateRule {
     ///
     /// These tables act on the *stored cells*, which are those that differ from the background, so
     /// both keep empty space empty. Without B0, both are the rule's own table.
-    pub(crate) fn steps(&self) -> [RuleTable; 2] {
+    pub(crate) fn step_tables(&self) -> [TwoStateTable; 2] {
         let table = self.table;
-        match (table.next_state(0), table.next_state(FULL)) {
+        match (table.next_state(0), table.next_state(ALL_ALIVE)) {
             (false, _) => [table; 2],
             // The background is always alive.
-            (true, true) => [RuleTable::from_fn(|cells| !table.next_state(cells ^ FULL)); 2],
+            (true, true) => {
+                [TwoStateTable::from_fn(|cells| !table.next_state(cells ^ ALL_ALIVE)); 2]
+            }
             // The background is alive in odd generations.
             (true, false) => [
-                RuleTable::from_fn(|cells| !table.next_state(cells)),
-                RuleTable::from_fn(|cells| table.next_state(cells ^ FULL)),
+                TwoStateTable::from_fn(|cells| !table.next_state(cells)),
+                TwoStateTable::from_fn(|cells| table.next_state(cells ^ ALL_ALIVE)),
             ],
         }
     }
@@ -151,18 +153,18 @@ fn strip_map_prefix(rule: &str) -> Option<&str> {
 }
 
 /// Parses a common name, or births and survivals. Text that does not start like either gives
-/// [`Refusal::Unknown`], since it may be the name of a rule table.
-fn parse_name_or_counts(rule: &str) -> Result<(RuleTable, NeighborhoodKind), Refusal> {
+/// [`RuleError::Unknown`], since it may be the name of a rule table.
+fn parse_name_or_counts(rule: &str) -> Result<(TwoStateTable, NeighborhoodKind), RuleError> {
     let rule = names::look_up(rule).unwrap_or(rule);
     match rule.to_ascii_lowercase().as_bytes() {
-        [] => Err(Refusal::malformed("it is empty")),
+        [] => Err(RuleError::malformed("it is empty")),
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
         | [b'b' | b's', b'0'..=b'9' | b'/' | b'_' | b' ', ..]
         | [b'b', b's']
         | [b'b', b's', b'0'..=b'9', ..]
         | [b's', b'b', b'0'..=b'9', ..] => birth_survival::parse(rule),
-        _ => Err(Refusal::Unknown),
+        _ => Err(RuleError::Unknown),
     }
 }
 

@@ -3,8 +3,8 @@
 //! An *arrangement* is a set of live neighbors. In a rule such as `B2a/S3i`, a count and a letter
 //! name one arrangement together with all its rotations and reflections.
 
-use super::{CENTER, FULL, Neighborhood, bit_at};
-use crate::base::{AROUND, Orientation};
+use super::{ALL_ALIVE, CENTER, Neighborhood, bit_at};
+use crate::base::{OFFSETS_3X3, Orientation};
 
 const NW: Neighborhood = bit_at(-1, -1);
 const N: Neighborhood = bit_at(0, -1);
@@ -32,7 +32,7 @@ impl NeighborhoodKind {
     /// Returns the bits of the neighbors, without the center.
     pub(super) fn mask(self) -> Neighborhood {
         match self {
-            Self::Moore => FULL & !CENTER,
+            Self::Moore => ALL_ALIVE & !CENTER,
             Self::Hexagonal => NW | N | W | E | S | SE,
             Self::VonNeumann => N | W | E | S,
         }
@@ -54,7 +54,7 @@ impl NeighborhoodKind {
 
     /// Returns every arrangement of these neighbors, with the center dead.
     pub(super) fn arrangements(self) -> impl Iterator<Item = Neighborhood> {
-        (0..=FULL).filter(move |cells| cells & !self.mask() == 0)
+        (0..=ALL_ALIVE).filter(move |cells| cells & !self.mask() == 0)
     }
 
     /// Returns every configuration of these neighbors and the center, in the order of a MAP rule's
@@ -122,7 +122,7 @@ pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, Neighborhood)> 
 
 /// Returns `cells` rotated or reflected by `orientation`.
 pub(super) fn oriented(cells: Neighborhood, orientation: Orientation) -> Neighborhood {
-    AROUND
+    OFFSETS_3X3
         .into_iter()
         .filter(|&(dx, dy)| cells & bit_at(dx, dy) != 0)
         .filter_map(|offset| orientation.apply(offset))

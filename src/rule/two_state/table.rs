@@ -13,7 +13,7 @@ pub(crate) type Neighborhood = u16;
 pub(crate) const CENTER: Neighborhood = bit_at(0, 0);
 
 /// The [`Neighborhood`] in which every cell is alive.
-pub(crate) const FULL: Neighborhood = 0x1ff;
+pub(crate) const ALL_ALIVE: Neighborhood = 0x1ff;
 
 /// Returns the bit of the cell that is `dx` to the right of the center and `dy` below it. Each is
 /// -1, 0 or 1.
@@ -24,14 +24,14 @@ pub(crate) const fn bit_at(dx: i64, dy: i64) -> Neighborhood {
 
 /// The next state of the center cell for each [`Neighborhood`], as one bit each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct RuleTable([u64; 8]);
+pub(crate) struct TwoStateTable([u64; 8]);
 
-impl RuleTable {
+impl TwoStateTable {
     /// The table of Conway's Life, `B3/S23`.
     pub(crate) const LIFE: Self = {
         let mut words = [0; 8];
         let mut cells = 0;
-        while cells <= FULL {
+        while cells <= ALL_ALIVE {
             let neighbors = (cells & !CENTER).count_ones();
             let alive = neighbors == 3 || (neighbors == 2 && cells & CENTER != 0);
             words[cells as usize / 64] |= (alive as u64) << (cells % 64);
@@ -43,7 +43,7 @@ impl RuleTable {
     /// Builds a table by calling `next_state` on every neighborhood.
     pub(crate) fn from_fn(mut next_state: impl FnMut(Neighborhood) -> bool) -> Self {
         let mut words = [0; 8];
-        for cells in 0..=FULL {
+        for cells in 0..=ALL_ALIVE {
             words[usize::from(cells / 64)] |= u64::from(next_state(cells)) << (cells % 64);
         }
         Self(words)

@@ -4,17 +4,20 @@
 //! dies. The three cells above a dead cell form a number from 0 to 7, and the cell is born if that
 //! bit of the rule's number is set.
 
-use super::{CENTER, RuleTable};
-use crate::rule::Refusal;
+use super::{CENTER, TwoStateTable};
+use crate::rule::RuleError;
 
 /// Parses the digits after the `W`. Returns the rule's table and its number.
-pub(super) fn parse(digits: &str) -> Result<(RuleTable, u8), Refusal> {
+pub(super) fn parse(digits: &str) -> Result<(TwoStateTable, u8), RuleError> {
     let number =
-        digits.parse::<u8>().map_err(|_| Refusal::malformed("its number is more than 255"))?;
+        digits.parse::<u8>().map_err(|_| RuleError::malformed("its number is more than 255"))?;
     if number % 2 == 1 {
         let why = "is an odd one-dimensional rule, which fills every empty row; only even ones are supported";
-        return Err(Refusal::Unsupported(why.into()));
+        return Err(RuleError::Unsupported(why.into()));
     }
     // The top three bits of a neighborhood are the row above.
-    Ok((RuleTable::from_fn(|cells| cells & CENTER != 0 || number >> (cells >> 6) & 1 == 1), number))
+    Ok((
+        TwoStateTable::from_fn(|cells| cells & CENTER != 0 || number >> (cells >> 6) & 1 == 1),
+        number,
+    ))
 }

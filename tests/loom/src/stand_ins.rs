@@ -94,7 +94,7 @@ pub mod engine {
             }
         }
 
-        pub fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+        pub fn lock_with_backoff<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
             mutex.lock().unwrap()
         }
 

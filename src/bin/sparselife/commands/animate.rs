@@ -10,7 +10,7 @@ use sparselife::render::Animation;
 use crate::failure::{Failure, Result};
 use crate::options::values::{self, UnparsedNumber};
 use crate::options::{
-    BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target, headings,
+    BudgetOptions, CanvasOptions, CellOptions, InputOptions, LimitOptions, Target, headings,
 };
 use crate::progress::ProgressDisplay;
 use crate::{console, signals};
@@ -60,7 +60,7 @@ pub(crate) struct AnimateCommand {
     #[command(flatten)]
     cells: CellOptions,
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     budget: BudgetOptions,
     #[command(flatten)]

@@ -15,7 +15,7 @@ use crate::options::values::OneOf;
 use crate::options::{
     CanvasOptions, InputFile, LimitOptions, PickOption, ReadPurpose, Target, headings,
 };
-use crate::report::{Report, ReportOptions, grouped};
+use crate::report::{Report, ReportOptions, with_commas};
 
 /// Without `-o`, the captured map is printed only if neither side has more cells than this.
 const MAX_PRINTED_SIDE: u128 = 100;
@@ -104,7 +104,7 @@ impl CaptureCommand {
         }
         let map = self.read(&limits)?;
         if let Some((target, format)) = file.filter(|(target, _)| target.replaces(&self.file)) {
-            check_holds_only(&map, target, format, &limits)?;
+            check_file_holds_only_map(&map, target, format, &limits)?;
         }
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
         let capture = map.capture_with(connectivity, &limits).map_err(Failure::outside_a_run)?;
@@ -149,7 +149,7 @@ impl CaptureCommand {
         });
         let lines = regions
             .iter()
-            .map(|region| format!("area {}, {}", grouped(&region.area()), region.bounds()));
+            .map(|region| format!("area {}, {}", with_commas(&region.area()), region.bounds()));
         self.report.print_with_long_list(is_stdout_taken, report, "list", objects, lines)
     }
 
@@ -160,7 +160,7 @@ impl CaptureCommand {
             let reader = self.pick.apply(Reader::new().limits(limits.clone()));
             let document = self.file.read_for(ReadPurpose::UseCells, &reader)?;
             let map = Map::from_document(&document, limits);
-            return map.map_err(|error| Failure::outside_a_run(error).of(&self.file));
+            return map.map_err(|error| Failure::outside_a_run(error).prefixed_with(&self.file));
         }
         // A stream can be read only once, so a copy is kept in order to count its patterns.
         let mut copy = Vec::new();
@@ -211,7 +211,7 @@ impl Read for Tee<'_> {
 ///
 /// The file is safe to replace if it has the same letters, digits and non-ASCII bytes as `map`
 /// written in `format`.
-pub(super) fn check_holds_only(
+pub(super) fn check_file_holds_only_map(
     map: &Map,
     target: &Target,
     format: MapFormat,
@@ -227,7 +227,7 @@ pub(super) fn check_holds_only(
         return Ok(());
     }
     let cause = "the input is not replaced, since it may hold more than the map; name another file";
-    Err(Failure::failed(cause).of(target))
+    Err(Failure::failed(cause).prefixed_with(target))
 }
 
 /// Writes `map` to `target`, and returns warnings about anything that `format` could not hold.

@@ -7,7 +7,7 @@ use sparselife::{Bounds, CheckReport, CrossCheck, Engine, Pattern, Rect};
 
 use crate::failure::{Failure, Result, Status};
 use crate::options::values::{self, OneOf};
-use crate::options::{BudgetOptions, Input, LimitOptions};
+use crate::options::{BudgetOptions, InputOptions, LimitOptions};
 use crate::progress::ProgressDisplay;
 use crate::report::{Report, ReportOptions};
 
@@ -25,7 +25,7 @@ Examples:
   sparselife check patterns/acorn.rle -g 50 --engine hashlife --region -100,-100,200,200")]
 pub(crate) struct CheckCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
 
     /// Compare N generations
     #[arg(short, long, value_name = "N", default_value = "100", value_parser = values::count::<u64>)]
@@ -98,6 +98,6 @@ impl CheckCommand {
         });
         // The disagreement matters more than a failure to print it.
         let _ = self.report.print(report.json("mismatch", details));
-        Err(Failure::new(Status::EnginesDisagree, mismatch).of(engine))
+        Err(Failure::new(Status::EnginesDisagree, mismatch).prefixed_with(engine))
     }
 }

@@ -95,7 +95,7 @@ impl CombineCommand {
             let placed = read.and_then(|(pattern, rule)| {
                 file_with_other_rule = (rule.without_markings() != common_rule).then_some(file);
                 place(&workbench, &pattern, rule, placement)
-                    .map_err(|error| Failure::from(error).of(file))
+                    .map_err(|error| Failure::from(error).prefixed_with(file))
             });
             match placed {
                 Ok(pattern) => Some(pattern),
@@ -108,7 +108,9 @@ impl CombineCommand {
         let whole = workbench.combine(placed, self.op.unwrap_or(SetOperation::Union));
         all_placed?;
         let whole = whole.map_err(|error| match file_with_other_rule {
-            Some(file) => Failure::from(error).of(file).followed_by("`--rule` does that"),
+            Some(file) => {
+                Failure::from(error).prefixed_with(file).followed_by("`--rule` does that")
+            }
             None => error.into(),
         })?;
         self.reading.reject_unused_read_as(&formats)?;

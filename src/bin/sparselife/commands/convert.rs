@@ -6,7 +6,7 @@ use sparselife::{Format, Limits, Orientation, Pattern, Rect};
 
 use crate::failure::{Failure, Result};
 use crate::options::values::{self, OneOf, UnparsedNumber};
-use crate::options::{FormatOption, Input, LimitOptions, PatternFile, ReadPurpose, Target};
+use crate::options::{FormatOption, InputOptions, LimitOptions, PatternFile, ReadPurpose, Target};
 
 /// Write a pattern in another format, optionally cropped, rotated or moved
 ///
@@ -19,7 +19,7 @@ Examples:
   sparselife convert patterns/glider.rle - --orient rotate-90 --move -10,5")]
 pub(crate) struct ConvertCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
 
     /// The file to write, or - for standard output. A name that ends in .gz is compressed
     #[arg(value_hint = ValueHint::FilePath)]
@@ -94,8 +94,8 @@ impl ConvertCommand {
         Ok(())
     }
 
-    /// Applies the edits in the order that the help lists them. [`Input`] applies `--center` and
-    /// `--rule` afterward.
+    /// Applies the edits in the order that the help lists them. [`InputOptions`] applies `--center`
+    /// and `--rule` afterward.
     fn edit(&self, mut pattern: Pattern, limits: &Limits) -> Result<Pattern> {
         if let Some(rect) = self.crop {
             pattern = pattern.crop(rect)?;

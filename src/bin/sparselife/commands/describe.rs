@@ -13,7 +13,7 @@ use crate::options::{
     AnalyzerOptions, CollectionOptions, InputFile, InputPattern, cutoff_option_name,
 };
 use crate::progress::ProgressDisplay;
-use crate::report::{Report, ReportOptions, grouped};
+use crate::report::{Report, ReportOptions, with_commas};
 
 /// Classify patterns, and give their period, heat, symmetry and other properties
 ///
@@ -72,7 +72,10 @@ impl DescribeCommand {
                     Err(error) => {
                         let Some(reason) = stop_reason_name(&error) else {
                             failed += 1;
-                            self.print_failure(report, &Failure::from(error).of(&entry))?;
+                            self.print_failure(
+                                report,
+                                &Failure::from(error).prefixed_with(&entry),
+                            )?;
                             continue;
                         };
                         report.json("kind", "undecided").json("stopped", reason);
@@ -80,7 +83,7 @@ impl DescribeCommand {
                         // The memory cap applies to each pattern separately, so the next one may
                         // succeed. The timeout applies to the whole command.
                         let can_go_on = error.kind() == ErrorKind::Stopped(StopReason::Memory);
-                        stopped = Some(Failure::from(error).of(&entry));
+                        stopped = Some(Failure::from(error).prefixed_with(&entry));
                         if !can_go_on {
                             break 'inputs;
                         }
@@ -91,7 +94,7 @@ impl DescribeCommand {
         if failed == 0 {
             return stopped.map_or(Ok(()), Err);
         }
-        let [failed, patterns] = [failed, patterns].map(|count| grouped(&count.into()));
+        let [failed, patterns] = [failed, patterns].map(|count| with_commas(&count.into()));
         Err(Failure::failed(format_args!("{failed} of {patterns} could not be described")))
     }
 

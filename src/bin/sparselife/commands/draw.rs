@@ -4,7 +4,7 @@ use clap::{Args, ValueHint};
 
 use crate::failure::{Failure, Result};
 use crate::options::{
-    BudgetOptions, CanvasOptions, CellOptions, Input, LimitOptions, Target, headings,
+    BudgetOptions, CanvasOptions, CellOptions, InputOptions, LimitOptions, Target, headings,
 };
 use crate::signals;
 
@@ -26,7 +26,7 @@ pub(crate) struct DrawCommand {
     #[command(flatten)]
     cells: CellOptions,
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     budget: BudgetOptions,
     #[command(flatten)]

@@ -7,9 +7,10 @@ use sparselife::{Count, Limits, Pattern, Rule};
 
 use crate::failure::{Failure, Result};
 use crate::options::{
-    FormatOption, Input, InputFile, LeewayOptions, Target, WorkbenchOptions, headings, values,
+    FormatOption, InputFile, InputOptions, LeewayOptions, Target, WorkbenchOptions, headings,
+    values,
 };
-use crate::report::{Counting, Report, ReportOptions, grouped};
+use crate::report::{Counting, Report, ReportOptions, with_commas};
 
 /// The default of `--list` for a text report.
 const DEFAULT_MATCHES_IN_TEXT: usize = 20;
@@ -35,7 +36,7 @@ Examples:
   sparselife find gosper-gun xs4_33 --replace xs4_252 -o tubs.rle")]
 pub(crate) struct FindCommand {
     #[command(flatten)]
-    haystack: Input,
+    haystack: InputOptions,
 
     /// The pattern to find. With --any-phase, it is run under the haystack's rule
     #[arg(index = 2, value_hint = ValueHint::FilePath)]
@@ -147,7 +148,8 @@ impl FindCommand {
     /// Prints the total `count` of matches, and the `listed` ones.
     fn print(&self, count: Count, listed: &[Match], is_stdout_taken: bool) -> Result {
         let unlisted = count.checked_sub(&listed.len().into()).filter(|more| !more.is_zero());
-        let last_line = unlisted.map(|more| format!("and {} more; see `--list`", grouped(&more)));
+        let last_line =
+            unlisted.map(|more| format!("and {} more; see `--list`", with_commas(&more)));
         let to_report = |Match { corner, phase, orientation, .. }: &Match| {
             let mut report = Report::default();
             report.json("x", corner.x.to_string()).json("y", corner.y.to_string());

@@ -7,7 +7,7 @@ use sparselife::analysis::{self, Analyzer, GrowthSource, Undecided};
 
 use crate::failure::{Failure, Result};
 use crate::options::{AnalysisCommand, AnalysisOptions};
-use crate::report::{Counting, Report, grouped};
+use crate::report::{Counting, Report, with_commas};
 
 /// Analyze a gun, puffer or rake: find its period, its velocity and what it emits
 ///
@@ -52,7 +52,7 @@ impl AnalysisCommand for GrowthCommand {
         match growth {
             analysis::Growth::Linear { since, sources, .. } => {
                 report.field("outcome", "linear").json("since", since);
-                report.text("since", format_args!("generation {}", grouped(since)));
+                report.text("since", format_args!("generation {}", with_commas(since)));
                 add_sources(sources, report)
             }
             analysis::Growth::Bounded => report

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::failure::Result;
-use crate::options::{Input, LimitOptions, ReadPurpose};
+use crate::options::{InputOptions, LimitOptions, ReadPurpose};
 use crate::report::{Report, ReportOptions};
 
 /// Show a pattern's population, states, bounding box, rule, name and comments
@@ -13,7 +13,7 @@ Example:
   sparselife info patterns/gosper-gun.rle")]
 pub(crate) struct InfoCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     report: ReportOptions,
     #[command(flatten)]

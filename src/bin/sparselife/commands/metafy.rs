@@ -5,7 +5,9 @@ use clap::{Args, ValueHint};
 use sparselife::{Document, Pattern};
 
 use crate::failure::Result;
-use crate::options::{Input, InputFile, OutputOptions, WorkbenchOptions, default_pitch, values};
+use crate::options::{
+    InputFile, InputOptions, OutputOptions, WorkbenchOptions, default_pitch, values,
+};
 
 /// Replace each cell of a pattern with a copy of another pattern
 #[derive(Args, Debug)]
@@ -14,7 +16,7 @@ Example:
   sparselife metafy glider --live pulsar --dead xs4_33 --pitch 20 -o meta.rle")]
 pub(crate) struct MetafyCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
 
     /// Replace each live cell with this pattern. The result uses this pattern's rule
     #[arg(long, value_name = "INPUT", value_hint = ValueHint::FilePath)]

@@ -52,8 +52,8 @@ pub(crate) enum Command {
     Draw(draw::DrawCommand),
     Animate(animate::AnimateCommand),
     Population(population::PopulationCommand),
-    View(view::View),
-    Edit(edit::Edit),
+    View(view::ViewCommand),
+    Edit(edit::EditCommand),
     Completions(completions::CompletionsCommand),
 }
 

@@ -5,8 +5,8 @@ use clap::{Args, ValueHint};
 use sparselife::analysis::Analyzer;
 
 use crate::failure::Result;
-use crate::options::{BudgetOptions, FormatOption, Input, LimitOptions, Target};
-use crate::report::{Report, ReportOptions, grouped};
+use crate::options::{BudgetOptions, FormatOption, InputOptions, LimitOptions, Target};
+use crate::report::{Report, ReportOptions, with_commas};
 
 /// List the objects in a pattern's current generation, with their positions, phases and directions
 #[derive(Args, Debug)]
@@ -16,7 +16,7 @@ Example:
   sparselife run gosper-gun -g 100 -o - | sparselife objects - --rest gun.rle")]
 pub(crate) struct ObjectsCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
 
     /// Save the cells that belong to no object, and any markings, to this file
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
@@ -53,7 +53,7 @@ impl ObjectsCommand {
         let mut rest = Report::default();
         rest.json("population", &population).json("bounds", &bounds);
         let left_over = match bounds {
-            Some(bounds) => format!("{} cells, within {bounds}", grouped(&population)),
+            Some(bounds) => format!("{} cells, within {bounds}", with_commas(&population)),
             None => "nothing".to_owned(),
         };
         let mut report = Report::default();

@@ -9,7 +9,8 @@ use sparselife::render::{Canvas, PopulationCurve, TimeScale};
 use crate::failure::{Failure, Result};
 use crate::options::values::{self, UnparsedNumber};
 use crate::options::{
-    BudgetOptions, EngineOptions, Input, LimitOptions, Target, ThemeName, headings, sized_canvas,
+    BudgetOptions, EngineOptions, InputOptions, LimitOptions, Target, ThemeName, headings,
+    sized_canvas,
 };
 use crate::progress::ProgressDisplay;
 use crate::report::Counting;
@@ -53,7 +54,7 @@ pub(crate) struct PopulationCommand {
     theme: Option<ThemeName>,
 
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
@@ -95,8 +96,9 @@ impl PopulationCommand {
         let mut rescue = Rescue::new("CSV", "csv");
         let mut all_saved = Ok(());
         for target in &self.output {
-            let saved = save(&curve, &canvas, target)
-                .map_err(|failure| rescue.after(failure, target, |path| curve.save_csv(path)));
+            let saved = save(&curve, &canvas, target).map_err(|failure| {
+                rescue.save_elsewhere(failure, target, |path| curve.save_csv(path))
+            });
             all_saved = all_saved.and(saved);
         }
         all_saved?;
@@ -142,5 +144,5 @@ fn check_extension(target: &Target) -> Result {
     if is_text || is_plot(target) {
         return Ok(());
     }
-    Err(Failure::usage("only .csv, .txt and .png can be written here").of(target))
+    Err(Failure::usage("only .csv, .txt and .png can be written here").prefixed_with(target))
 }

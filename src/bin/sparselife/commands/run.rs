@@ -12,7 +12,8 @@ use crate::checkpoint::{CheckpointLoop, Resumable};
 use crate::failure::{Failure, Result, stop_reason_name};
 use crate::options::values::{self, UnparsedNumber};
 use crate::options::{
-    BudgetOptions, EngineOptions, FormatOption, Input, LimitOptions, PatternFile, Target, headings,
+    BudgetOptions, EngineOptions, FormatOption, InputOptions, LimitOptions, PatternFile, Target,
+    headings,
 };
 use crate::progress::ProgressDisplay;
 use crate::report::{Report, ReportOptions};
@@ -47,7 +48,7 @@ pub(crate) struct RunCommand {
     #[command(flatten)]
     format: FormatOption,
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     engine: EngineOptions,
     #[command(flatten)]
@@ -213,7 +214,7 @@ impl ResultSaver {
             if document.pattern().generation() == self.first_generation {
                 return failure;
             }
-            self.rescue.after(failure, &self.file.target, |path| {
+            self.rescue.save_elsewhere(failure, &self.file.target, |path| {
                 document.save_with(path, Format::Macrocell, &Limits::none()).map(drop)
             })
         })

@@ -7,7 +7,7 @@ use sparselife::analysis::{Analyzer, Ash, Identity, Outcome, Undecided};
 
 use crate::failure::Result;
 use crate::options::{AnalysisCommand, AnalysisOptions, advice_if_growth_is_linear};
-use crate::report::{Counting, Report, grouped};
+use crate::report::{Counting, Report, with_commas};
 
 /// Run a pattern until it is proved to have settled, and count the objects that remain
 ///
@@ -57,7 +57,7 @@ impl AnalysisCommand for SettleCommand {
         else {
             return advice_if_growth_is_linear(analyzer, pattern);
         };
-        let period = grouped(&object.period().into());
+        let period = with_commas(&object.period().into());
         Some(format!(
             "it repeats with period {period}, which is too long to prove here; see `identify`"
         ))

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::failure::{Failure, Result};
-use crate::options::{Input, OutputOptions, WorkbenchOptions, default_pitch, values};
+use crate::options::{InputOptions, OutputOptions, WorkbenchOptions, default_pitch, values};
 
 /// Repeat a pattern in columns and rows
 #[derive(Args, Debug)]
@@ -12,7 +12,7 @@ Example:
   sparselife tile gosper-gun --copies 1000x1 --pitch 50x20 -o battery.mc")]
 pub(crate) struct TileCommand {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
 
     /// Make C columns and R rows of copies, or give one number for both
     #[arg(long, value_name = "CxR", value_parser = values::size::<u64>)]

@@ -83,7 +83,7 @@ pub(crate) enum Completion {
     Finished,
     Cancelled,
     /// An edit placed cells within this rectangle.
-    Placed(Rect),
+    PlacedObject(Rect),
     /// The file was saved. The text is a message for the user, which lists anything that the format
     /// could not store.
     Saved(String),
@@ -200,7 +200,7 @@ impl Session {
             Operation::Revert => self.timeline.restart(self.loaded.pattern().clone(), budget)?,
             Operation::Edit(edit) => {
                 let area = self.timeline.edit(edit, budget)?;
-                return Ok(Some(area.map_or(Completion::Finished, Completion::Placed)));
+                return Ok(Some(area.map_or(Completion::Finished, Completion::PlacedObject)));
             }
             Operation::Undo => self.timeline.undo(budget)?,
             Operation::Redo => self.timeline.redo(budget)?,
@@ -270,11 +270,9 @@ impl UnsavedEdits {
         } else {
             Rescue::new("macrocell", "mc")
         };
-        Some(
-            rescue.after(failure, &Target::Stdout, |path| {
-                content.save(path, &Limits::none()).map(drop)
-            }),
-        )
+        Some(rescue.save_elsewhere(failure, &Target::Stdout, |path| {
+            content.save(path, &Limits::none()).map(drop)
+        }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<EditorContent>> {

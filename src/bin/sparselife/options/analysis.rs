@@ -10,12 +10,12 @@ use clap::Args;
 use sparselife::analysis::{Analyzer, Cutoff, Growth, Undecided};
 use sparselife::{Budget, Count, Limits, Pattern};
 
-use super::input::Input;
+use super::input::InputOptions;
 use super::resources::{BudgetOptions, LimitOptions, ThreadsOption};
 use super::values;
 use crate::failure::{Result, stop_reason_name};
 use crate::progress::ProgressDisplay;
-use crate::report::{Counting, Report, ReportOptions, grouped};
+use crate::report::{Counting, Report, ReportOptions, with_commas};
 
 /// The library's analyses never run for more generations than this, whatever `--generations` is.
 const MAX_GENERATIONS: u64 = 1 << 60;
@@ -101,7 +101,7 @@ impl AnalyzerOptions {
 #[derive(Args, Debug)]
 pub(crate) struct AnalysisOptions {
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     analyzer: AnalyzerOptions,
     #[command(flatten)]
@@ -162,8 +162,8 @@ impl Report {
     /// reached.
     pub(crate) fn undecided(&mut self, undecided: &Undecided) -> &mut Self {
         let Undecided { generations, population, .. } = undecided;
-        let time = grouped(generations);
-        let cells = grouped(population);
+        let time = with_commas(generations);
+        let cells = with_commas(population);
         self.json("cutoff", cutoff_option_name(undecided))
             .json("generations", generations)
             .json("last_population", population)

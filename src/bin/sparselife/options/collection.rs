@@ -118,7 +118,7 @@ impl EntryConverter {
                         pattern.document = Ok(on_grid);
                     }
                 }
-                Err(error) => pattern.document = Err(Failure::from(error).of(&pattern)),
+                Err(error) => pattern.document = Err(Failure::from(error).prefixed_with(&pattern)),
             }
         }
         pattern

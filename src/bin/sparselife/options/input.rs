@@ -17,7 +17,7 @@ const DECLARED_BOX_ADVICE: &str = "`--walls` or `--torus` makes the file's own b
 
 /// The input file of a command that reads one main pattern, and the options for reading it.
 #[derive(Args, Debug)]
-pub(crate) struct Input {
+pub(crate) struct InputOptions {
     /// The pattern to read: a file in any format, an apgcode such as xq4_153, a name such as
     /// gosper-gun or beehive, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
@@ -53,7 +53,7 @@ pub(crate) struct Input {
     all_states: bool,
 }
 
-impl Input {
+impl InputOptions {
     /// Reads the file, applies the options, and prints any warnings about the file.
     pub(crate) fn read(&self, limits: &Limits) -> Result<Document> {
         self.read_and_edit(ReadPurpose::UseCells, limits, Ok)
@@ -104,7 +104,7 @@ impl Input {
         }
         let keeps_box = pattern == original;
         let pattern = pattern.with_rule(rule).map_err(|error| {
-            let failure = Failure::from(error).of(&self.file);
+            let failure = Failure::from(error).prefixed_with(&self.file);
             match probably_intended {
                 Some(_) => failure.followed_by(DECLARED_BOX_ADVICE),
                 None if self.center || self.walls || self.torus => failure,
@@ -129,11 +129,11 @@ impl Input {
     }
 
     /// Rejects the options that apply only to a pattern, for an input that is a capture map.
-    pub(crate) fn check_suits_a_map(&self) -> Result {
+    pub(crate) fn reject_pattern_only_options(&self) -> Result {
         if self.rule.is_some() || self.center || self.walls || self.torus || self.all_states {
             let cause =
                 "this is a map, which has no rule, no grid and no states for the options to change";
-            return Err(Failure::usage(cause).of(&self.file));
+            return Err(Failure::usage(cause).prefixed_with(&self.file));
         }
         Ok(())
     }
@@ -184,8 +184,8 @@ impl Input {
             (_, true) => document.on_torus(),
             _ => return Ok((document, rule)),
         };
-        let document =
-            on_declared_box.map_err(|error| Failure::outside_a_run(error).of(&self.file))?;
+        let document = on_declared_box
+            .map_err(|error| Failure::outside_a_run(error).prefixed_with(&self.file))?;
         let rule_on_box = document.pattern().rule();
         if self.rule.is_some() && rule.bounds().is_some() && rule != rule_on_box {
             return Err(Failure::usage(format!(

@@ -20,7 +20,7 @@ pub(crate) use analysis::{
     cutoff_option_name,
 };
 pub(crate) use collection::{CollectionOptions, InputPattern, all_patterns};
-pub(crate) use input::Input;
+pub(crate) use input::InputOptions;
 pub(crate) use output::{FormatOption, OutputOptions, PatternFile, Target};
 pub(crate) use pick::{PickOption, PicksOption};
 pub(crate) use picture::{CanvasOptions, CellOptions, ThemeName, sized_canvas};

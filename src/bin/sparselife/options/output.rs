@@ -73,7 +73,7 @@ impl Target {
             return Err(Failure::failed(
                 "this is the input, which would be lost; name another file",
             )
-            .of(self));
+            .prefixed_with(self));
         }
         Ok(())
     }
@@ -94,9 +94,8 @@ impl Target {
     ) -> Result<T> {
         match self {
             Self::File(path) => save(path).map_err(Failure::outside_a_run),
-            Self::Stdout => {
-                write(io::stdout().lock()).map_err(|error| Failure::outside_a_run(error).of(self))
-            }
+            Self::Stdout => write(io::stdout().lock())
+                .map_err(|error| Failure::outside_a_run(error).prefixed_with(self)),
         }
     }
 }
@@ -179,7 +178,7 @@ impl PatternFile {
     pub(crate) fn check_can_hold_rule(&self, rule: Rule) -> Result {
         let empty = Document::new(Pattern::empty(rule));
         let losses = empty.write_with(io::sink(), self.format, &Limits::none());
-        let losses = losses.map_err(|error| Failure::from(error).of(&self.target))?;
+        let losses = losses.map_err(|error| Failure::from(error).prefixed_with(&self.target))?;
         // A file without its rule would later be opened under another rule, so it is rejected. A
         // stream may receive just the cells. The library makes the same distinction.
         let is_file = self.target.path().is_some_and(|path| path.is_file() || !path.exists());
@@ -190,7 +189,7 @@ impl PatternFile {
                 "the {format} format cannot hold the rule {rule}, so the file would run differently; use \
                  .rle, .mc or .json, or write the cells alone to `-` with `--format {format}`"
             );
-            return Err(Failure::failed(cause).of(&self.target));
+            return Err(Failure::failed(cause).prefixed_with(&self.target));
         }
         Ok(())
     }

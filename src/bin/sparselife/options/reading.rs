@@ -48,8 +48,8 @@ impl InputFile {
             Self::File(path) => match File::open(path) {
                 Ok(mut file) => read(&mut file),
                 Err(error) => {
-                    let text =
-                        text_for_missing_file(path, error).map_err(|failure| failure.of(self))?;
+                    let text = text_for_missing_file(path, error)
+                        .map_err(|failure| failure.prefixed_with(self))?;
                     read(&mut text.as_bytes())
                 }
             },
@@ -66,8 +66,8 @@ impl InputFile {
                 Ok(_) if path.is_file() => reader.open_all(path),
                 Ok(stream) => reader.read_all(stream),
                 Err(error) => {
-                    let text =
-                        text_for_missing_file(path, error).map_err(|failure| failure.of(self))?;
+                    let text = text_for_missing_file(path, error)
+                        .map_err(|failure| failure.prefixed_with(self))?;
                     reader.read_all(Cursor::new(text.to_owned()))
                 }
             },
@@ -81,7 +81,7 @@ impl InputFile {
     pub(super) fn read_failure(&self, error: Error) -> Failure {
         let is_named = matches!(self, Self::File(path) if error.path() == Some(path));
         let failure = Failure::outside_a_run(error);
-        if is_named { failure } else { failure.of(self) }
+        if is_named { failure } else { failure.prefixed_with(self) }
     }
 
     /// Reads a secondary input, such as the pattern that `find` looks for, and prints its warnings.
@@ -110,7 +110,7 @@ impl InputFile {
     fn read_quietly(&self, purpose: ReadPurpose, reader: &Reader) -> Result<Document> {
         let document = self.load(|input| reader.read(input))?;
         if purpose == ReadPurpose::UseCells {
-            document.check_runnable().map_err(|error| Failure::from(error).of(self))?;
+            document.check_runnable().map_err(|error| Failure::from(error).prefixed_with(self))?;
         }
         Ok(document)
     }

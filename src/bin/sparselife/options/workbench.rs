@@ -75,7 +75,9 @@ pub(crate) struct PartArgument {
 impl PartArgument {
     pub(crate) fn placement(&self, limits: &Limits) -> Result<Placement> {
         match &self.placement {
-            Some(text) => parse_placement(text, limits).map_err(|failure| failure.of(&self.file)),
+            Some(text) => {
+                parse_placement(text, limits).map_err(|failure| failure.prefixed_with(&self.file))
+            }
             None => Ok(Placement::new()),
         }
     }

@@ -11,7 +11,7 @@
 //! use, so the jump in progress can resume. If they free too little, all results are dropped, and
 //! if that is not enough either, the jumps get shorter.
 
-use super::Jumper;
+use super::HashLifeEngine;
 use crate::base::{Error, ErrorKind, Meter, Result, StopReason};
 use crate::engine::Stepper;
 use crate::engine::hashlife::leaf::Leaf;
@@ -20,7 +20,7 @@ use crate::engine::hashlife::store::{InternTable, Keep, Root, TreeIds};
 use crate::engine::hashlife::view::ViewNode;
 use crate::pattern::states::BYTES_PER_STATE_BLOCK;
 use crate::pattern::tree::{
-    self, BYTES_PER_NODE, EMPTY, Quarters, Tree, bytes_per_copy, bytes_per_square,
+    self, BYTES_PER_NODE, EMPTY, Quadrants, Tree, bytes_per_copy, bytes_per_square,
 };
 use crate::rule::Rule;
 
@@ -114,7 +114,7 @@ pub(super) struct ByteCosts {
 impl ByteCosts {
     pub(super) fn new<T: Leaf>(rule: &Rule) -> Self {
         let piece_level = T::PIECE_LEVEL;
-        let node = InternTable::<Quarters>::BYTES_PER_ENTRY;
+        let node = InternTable::<Quadrants>::BYTES_PER_ENTRY;
         if rule.is_two_state() {
             return Self {
                 piece_level,
@@ -150,7 +150,7 @@ impl ByteCosts {
     /// Returns the number of piece-sized nodes in a pattern's tree, and the number of larger nodes.
     fn counts(self, tree: &Tree) -> (u64, u64) {
         let levels = self.piece_level..=tree.root_level();
-        let mut counts = levels.map(|level| tree.len_of(level) as u64);
+        let mut counts = levels.map(|level| tree.level_len(level) as u64);
         (counts.next().unwrap_or(0), counts.sum())
     }
 
@@ -163,7 +163,7 @@ impl ByteCosts {
     }
 }
 
-impl<T: Leaf> Jumper<T> {
+impl<T: Leaf> HashLifeEngine<T> {
     /// Records that the jump in progress has ended, which makes its intermediate nodes garbage.
     pub(super) fn end_jump(&mut self) {
         self.accounting.has_garbage = true;
@@ -178,7 +178,7 @@ impl<T: Leaf> Jumper<T> {
         let fits_now = self.snapshot_fits(root, meter);
         if !fits_now {
             // After a collection, the nodes take less than half of what their snapshot might.
-            let fits_later = meter.need_room_for(self.max_snapshot_bytes() * 3 / 2);
+            let fits_later = meter.require_memory(self.max_snapshot_bytes() * 3 / 2);
             fits_later.inspect_err(|_| self.accounting.overlap_bytes = overlaps_before)?;
         }
         self.root = root;
@@ -206,7 +206,7 @@ impl<T: Leaf> Jumper<T> {
                 break;
             }
             nodes += combinations.len() as u64;
-            meter.need_room_for(self.costs.snapshot_bytes((0, nodes)))?;
+            meter.require_memory(self.costs.snapshot_bytes((0, nodes)))?;
             let quadrants =
                 combinations.iter().flat_map(|&ids| self.store.quadrants_of_each(level, ids));
             combinations = quadrants.filter(overlaps).collect();
@@ -280,7 +280,7 @@ impl<T: Leaf> Jumper<T> {
     pub(super) fn collect_if_due(&mut self, meter: &Meter<'_>) {
         self.collect_between_calls();
         let bytes = self.store.used_bytes();
-        self.tracks_usage |= 2 * bytes >= self.collect_at_bytes || !meter.has_room_for(2 * bytes);
+        self.tracks_usage |= 2 * bytes >= self.collect_at_bytes || !meter.has_memory_for(2 * bytes);
         if bytes >= self.collect_at_bytes {
             self.collect(Keep::UsedAndYoung);
             self.collect_at_bytes =
@@ -323,7 +323,7 @@ impl<T: Leaf> Jumper<T> {
             self.collect(Keep::Nothing);
             self.accounting.overlap_bytes = self.overlap_bytes(self.root, meter)?;
             // Require an eighth to spare, so that the next edit need not collect again.
-            meter.need_room_for((self.memory() + self.max_snapshot_bytes()) / 8 * 9)?;
+            meter.require_memory((self.memory() + self.max_snapshot_bytes()) / 8 * 9)?;
         }
         self.accounting.has_garbage = true;
         self.accounting.edits += 1;
@@ -335,19 +335,19 @@ impl<T: Leaf> Jumper<T> {
     pub(super) fn free_memory_for_tree(&mut self, tree: &Tree, meter: &Meter<'_>) -> Result<()> {
         let needed = |this: &Self| this.memory() + this.costs.load_bytes(tree);
         let old_snapshot = self.costs.snapshot_bytes(self.store.leaf_and_node_counts());
-        if !meter.has_room_for(needed(self) + old_snapshot) {
+        if !meter.has_memory_for(needed(self) + old_snapshot) {
             self.collect(Keep::Nothing);
         }
         // The new tree may reuse nodes that were unreachable, so the last count no longer holds.
         self.accounting.garbage_bytes = 0;
         self.accounting.has_garbage = true;
-        meter.need_room_for(needed(self))
+        meter.require_memory(needed(self))
     }
 
     /// Returns whether the store and a snapshot of `root` both fit under the memory cap. If the
     /// quick estimate does not fit, it counts the reachable nodes and tries again.
     fn snapshot_fits(&mut self, root: Root, meter: &Meter<'_>) -> bool {
-        let fits = |this: &Self| meter.has_room_for(this.memory() + this.max_snapshot_bytes());
+        let fits = |this: &Self| meter.has_memory_for(this.memory() + this.max_snapshot_bytes());
         fits(self) || {
             self.accounting.garbage_bytes =
                 self.costs.snapshot_bytes(self.store.leaf_and_node_counts())
@@ -394,20 +394,21 @@ mod tests {
     use super::*;
     use crate::base::{Budget, Count, Rect};
     use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
-    use crate::engine::{Engine, Goal, Method, Threads};
+    use crate::engine::{Engine, Goal, JumpMethod, Threads};
     use crate::{Pattern, Universe};
 
     /// Advances `start`, and calls `between` after each step of the engine. Returns the final cells
     /// and the total work.
     fn run(
-        method: Method,
+        method: JumpMethod,
         start: &Pattern,
         generations: u64,
-        mut between: impl FnMut(&mut Jumper),
+        mut between: impl FnMut(&mut HashLifeEngine),
     ) -> (Pattern, u64) {
         let budget = Budget::new();
         let mut meter = Meter::new(&budget);
-        let mut engine = Jumper::load(method, start, &Threads::at_most(1), &mut meter).unwrap();
+        let mut engine =
+            HashLifeEngine::load(method, start, &Threads::at_most(1), &mut meter).unwrap();
         engine.tracks_usage = true;
         let mut remaining = Count::from(generations);
         while !remaining.is_zero() {
@@ -432,7 +433,7 @@ mod tests {
     #[test]
     fn a_jump_resumes_after_a_collection_with_little_of_its_work_lost() {
         let [start, end] = soup_and_its_future(2048);
-        for method in [Method::hashlife(&Rule::LIFE), Method::streamlife(&Rule::LIFE)] {
+        for method in [JumpMethod::hashlife(&Rule::LIFE), JumpMethod::streamlife(&Rule::LIFE)] {
             let (_, undisturbed) = run(method, &start, 2048, |_| ());
             for keep in [Keep::UsedAndYoung, Keep::Used] {
                 let mut within_jumps = 0;
@@ -452,7 +453,7 @@ mod tests {
         let [start, end] = soup_and_its_future(4096);
         let peak_with = |collect_at_bytes: u64| {
             let mut peak = 0;
-            let (cells, _) = run(Method::hashlife(&Rule::LIFE), &start, 4096, |engine| {
+            let (cells, _) = run(JumpMethod::hashlife(&Rule::LIFE), &start, 4096, |engine| {
                 if engine.collect_at_bytes == FIRST_COLLECTION_BYTES {
                     engine.collect_at_bytes = collect_at_bytes;
                 }
@@ -472,7 +473,7 @@ mod tests {
         let area = Rect::new(-500, -500, 1000, 1000).unwrap();
         let start = Pattern::soup(Rule::LIFE, area, 0.4, 3).unwrap();
         let mut largest = 0;
-        let (cells, _) = run(Method::streamlife(&Rule::LIFE), &start, 256, |engine| {
+        let (cells, _) = run(JumpMethod::streamlife(&Rule::LIFE), &start, 256, |engine| {
             let nodes = engine.store.level(BASE_LEVEL).nodes.len();
             if engine.paused_generations == 0.0 && nodes > largest {
                 largest = nodes;

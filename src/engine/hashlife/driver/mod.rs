@@ -1,5 +1,5 @@
-//! The driver of HashLife and StreamLife. The [`Jumper`] owns the store of nodes and the root, and
-//! implements [`Stepper`] by making one jump at a time.
+//! The driver of HashLife and StreamLife. The [`HashLifeEngine`] owns the store of nodes and the
+//! root, and implements [`Stepper`] by making one jump at a time.
 //!
 //! For each jump it asks the [`JumpPlanner`] for a length, pads the root with empty space, and
 //! starts the workers that compute the root's center. A jump may be paused, in which case the next
@@ -22,12 +22,12 @@ use super::query::{Interruptible, Interruption};
 use super::recursion;
 use super::sharing::WorkerGroup;
 use super::store::{Keep, RESULT_SLOT, Root, Store};
-use super::view::{StateView, View};
+use super::view::{LiveCellView, StateView};
 use super::worker::{JumpInputs, JumpWorker, WorkerScratch};
 use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
-use crate::pattern::states::{NO_STATES, Picked, StateBlock, StateTree, plane};
+use crate::pattern::states::{NO_STATES, PickedCells, StateBlock, StateTree, plane};
 use crate::pattern::tree::{self, Block, EMPTY, NodeId, Pruned};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{Rule, State};
@@ -39,16 +39,16 @@ const TILE_LEVEL: u32 = 6;
 /// between HashLife and StreamLife. After a [`Jump::Short`], it must leave every live cell in the
 /// first layer.
 #[derive(Clone, Copy)]
-pub(crate) struct Method<T: Leaf = BitLeaf>(
+pub(crate) struct JumpMethod<T: Leaf = BitLeaf>(
     pub(crate) fn(&mut JumpWorker<'_, '_, T>, Root, Jump) -> Interruptible<Root>,
 );
 
-impl<T: Leaf> Method<T> {
+impl<T: Leaf> JumpMethod<T> {
     /// Plain HashLife, for leaves that hold the whole state of each cell.
     pub(crate) const HASHLIFE: Self = Self(recursion::advance_root);
 }
 
-impl Method {
+impl JumpMethod {
     /// Returns HashLife for two-state leaves. Under History and Super rules, it also tracks the
     /// cells that change.
     pub(crate) fn hashlife(rule: &Rule) -> Self {
@@ -57,8 +57,8 @@ impl Method {
 }
 
 /// The HashLife or StreamLife engine, with all the state that it keeps between jumps.
-pub(crate) struct Jumper<T: Leaf = BitLeaf> {
-    method: Method<T>,
+pub(crate) struct HashLifeEngine<T: Leaf = BitLeaf> {
+    method: JumpMethod<T>,
     store: Store<T>,
     /// The cells of the current generation.
     root: Root,
@@ -89,7 +89,7 @@ pub(crate) struct Jumper<T: Leaf = BitLeaf> {
     tracks_usage: bool,
     pressure: MemoryPressure,
     /// The number of nodes on each level at the last sample or collection. Nodes with higher ids
-    /// are new to [`sample_new_nodes`](Jumper::sample_new_nodes).
+    /// are new to [`sample_new_nodes`](HashLifeEngine::sample_new_nodes).
     sampled_counts: Vec<usize>,
     /// The number of nodes when the pattern was loaded.
     loaded_nodes: usize,
@@ -97,17 +97,17 @@ pub(crate) struct Jumper<T: Leaf = BitLeaf> {
     populations: Mutex<NodeTotals>,
 }
 
-impl<T: Leaf> Jumper<T> {
+impl<T: Leaf> HashLifeEngine<T> {
     /// Creates an engine that holds the cells of `pattern`.
     pub(crate) fn load(
-        method: Method<T>,
+        method: JumpMethod<T>,
         pattern: &Pattern,
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         let rule = pattern.rule();
         let costs = ByteCosts::new::<T>(&rule);
-        meter.need_room_for(costs.load_bytes(pattern.occupied()))?;
+        meter.require_memory(costs.load_bytes(pattern.occupied()))?;
         let mut store = Store::new()?;
         let mut engine = Self {
             method,
@@ -120,7 +120,7 @@ impl<T: Leaf> Jumper<T> {
             scratch: Vec::new(),
             is_parallel: false,
             compiled_rule: T::compile(&rule)?,
-            alternates: rule.alternates(),
+            alternates: rule.depends_on_parity(),
             rule,
             costs,
             isa: crate::engine::instruction_set()?,
@@ -138,13 +138,13 @@ impl<T: Leaf> Jumper<T> {
     }
 
     /// Returns a view of the live cells, if the leaves are two-state leaves.
-    fn live_cells(&self) -> Option<View<'_>> {
+    fn live_cells(&self) -> Option<LiveCellView<'_>> {
         T::live_cells(&self.store, self.root)
     }
 
     /// Returns a view of the live cells, if every other cell is in state 0. This view is quicker to
     /// walk than [`states`](Self::states).
-    fn two_state_cells(&self) -> Option<View<'_>> {
+    fn two_state_cells(&self) -> Option<LiveCellView<'_>> {
         self.live_cells().filter(|_| self.root.markings == [EMPTY; 2])
     }
 
@@ -162,7 +162,7 @@ impl<T: Leaf> Jumper<T> {
     }
 }
 
-impl<T: Leaf> Stepper for Jumper<T> {
+impl<T: Leaf> Stepper for HashLifeEngine<T> {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         self.advance(goal, meter)
     }
@@ -215,7 +215,7 @@ impl<T: Leaf> Stepper for Jumper<T> {
             Some(cells) => tree::bounds(&cells),
             None => {
                 let pick = |block: &StateBlock| plane(block, 0);
-                tree::bounds(&Pruned::new(&Picked { tree: &self.states(), pick }))
+                tree::bounds(&Pruned::new(&PickedCells { tree: &self.states(), pick }))
             }
         }
     }
@@ -260,7 +260,7 @@ impl<T: Leaf> Stepper for Jumper<T> {
         Some(self.store.try_clone().map(|store| Box::new(with_store(store)) as _))
     }
 
-    fn jumper(&mut self) -> Option<&mut Jumper> {
+    fn jumper(&mut self) -> Option<&mut HashLifeEngine> {
         (self as &mut dyn Any).downcast_mut()
     }
 
@@ -282,7 +282,7 @@ fn min_parallel_work(root: Root) -> Work {
 const MIN_CAP_BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// Methods that make one jump.
-impl<T: Leaf> Jumper<T> {
+impl<T: Leaf> HashLifeEngine<T> {
     /// Makes or resumes one jump toward `goal`, and returns the generations completed. It returns 0
     /// if the jump was paused or must be retried.
     fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
@@ -389,7 +389,7 @@ impl<T: Leaf> Jumper<T> {
         pause_at: Work,
         meter: &mut Meter<'_>,
     ) -> Interruptible<Root> {
-        while threads > 2 && !meter.has_room_for(threads as u64 * MIN_CAP_BYTES_PER_THREAD) {
+        while threads > 2 && !meter.has_memory_for(threads as u64 * MIN_CAP_BYTES_PER_THREAD) {
             threads /= 2;
         }
         self.scratch.resize_with(self.scratch.len().max(threads), WorkerScratch::default);
@@ -415,13 +415,13 @@ impl<T: Leaf> Jumper<T> {
             let outcome = match worker_id {
                 0 => worker
                     .run_main_job(root.level, |worker| method(worker, root, plan.jump))
-                    .map(|root| *threads::lock_soon(&center) = Some(root)),
+                    .map(|root| *threads::lock_with_backoff(&center) = Some(root)),
                 _ => worker.run_offered_tasks(),
             };
             workers.end(outcome.err());
-            threads::lock_soon(&meter.0).count(worker.unreported_work);
+            threads::lock_with_backoff(&meter.0).record_spent(worker.unreported_work);
         });
-        let center = *threads::lock_soon(&center);
+        let center = *threads::lock_with_backoff(&center);
         center.ok_or_else(|| workers.first_interruption().unwrap_or(Interruption::Paused))
     }
 }
@@ -443,9 +443,9 @@ pub(crate) struct NodeSample<'a> {
     pub(crate) isa: Isa,
 }
 
-impl Jumper {
+impl HashLifeEngine {
     /// Switches to another method, which must be able to continue from the current layers.
-    pub(crate) fn go_on_by(&mut self, method: Method) {
+    pub(crate) fn switch_method(&mut self, method: JumpMethod) {
         self.collect(Keep::Nothing);
         // Each method gives the auxiliary cache slots its own meaning.
         self.store.clear_node_caches();
@@ -453,8 +453,8 @@ impl Jumper {
         self.planner = JumpPlanner::new(self.store.leaf_and_node_counts().1, BASE_LEVEL);
     }
 
-    /// Returns about `count` nodes, spread evenly over those created since the last sample. To keep
-    /// sampling cheap, it returns `None` until the store has grown by half.
+    /// Returns about `count` nodes, spread evenly over those created since the last sample.
+    /// To keep sampling cheap, it returns `None` until the store has grown by half.
     pub(crate) fn sample_new_nodes(&mut self, count: usize) -> Option<NodeSample<'_>> {
         let all = self.store.leaf_and_node_counts().1 as usize;
         let old = self.sampled_counts.iter().sum();

@@ -21,7 +21,7 @@ use super::{
     AUX_NODE_TAG, AUX_SLOT, CacheSlot, InternTable, Key, LeafKey, MemoKind, NodeEntry, RESULT_SLOT,
     Root, Store,
 };
-use crate::base::ones;
+use crate::base::set_bit_indexes;
 use crate::engine::threads;
 use crate::pattern::tree::{EMPTY, NodeId};
 
@@ -84,7 +84,8 @@ impl MarkBits {
     /// or at the end of the table.
     fn within(&self, ids: Range<usize>) -> impl Iterator<Item = usize> {
         ids.step_by(64).flat_map(|start| {
-            ones(self.words[start / 64].load(Relaxed)).map(move |bit| start + bit as usize)
+            set_bit_indexes(self.words[start / 64].load(Relaxed))
+                .map(move |bit| start + bit as usize)
         })
     }
 

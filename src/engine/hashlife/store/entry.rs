@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 
 use super::table::Key;
 use crate::base::fold_multiply;
-use crate::pattern::tree::{NodeId, Quarters};
+use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The index of the cache slot that holds the center after a jump. For a node, the jump is its
 /// longest. For a memo, the key says what the value is. If the center has two layers, this slot
@@ -44,13 +44,13 @@ impl NodeEntry {
     /// Returns the key: the quadrants of a node, in the order NW, NE, SW, SE, or the four words of
     /// a memo.
     #[inline]
-    pub(crate) fn quadrants(&self) -> Quarters {
-        Quarters::from_entry(self)
+    pub(crate) fn quadrants(&self) -> Quadrants {
+        Quadrants::from_entry(self)
     }
 
     /// Returns the quadrants of each quadrant. `below` is the entries of the level below.
     #[inline(always)]
-    pub(crate) fn grandchildren(&self, below: &[NodeEntry]) -> [Quarters; 4] {
+    pub(crate) fn grandchildren(&self, below: &[NodeEntry]) -> [Quadrants; 4] {
         let [a, b, c, d] = self.quadrants();
         let quadrants = |id: NodeId| below[id as usize].quadrants();
         [quadrants(a), quadrants(b), quadrants(c), quadrants(d)]
@@ -59,7 +59,7 @@ impl NodeEntry {
     /// Returns the keys of the five sub-nodes of half the side that straddle the quadrants: north,
     /// west, center, east and south.
     #[inline(always)]
-    pub(crate) fn straddling_subnodes(&self, below: &[NodeEntry]) -> [Quarters; 5] {
+    pub(crate) fn straddling_subnodes(&self, below: &[NodeEntry]) -> [Quadrants; 5] {
         let [a, b, c, d] = self.grandchildren(below);
         [
             [a[1], b[0], a[3], b[2]],
@@ -71,7 +71,7 @@ impl NodeEntry {
     }
 }
 
-impl Key for Quarters {
+impl Key for Quadrants {
     type Entry = NodeEntry;
 
     #[inline]

@@ -22,7 +22,7 @@ pub(crate) use entry::{
 pub(crate) use table::{IdBlock, InternTable, Key, KeySink, LookupBuffer, TableFull};
 
 use crate::base::Result;
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// What the store needs to know about a kind of leaf.
 pub(crate) trait LeafKey: Key + Send + Sync + 'static {
@@ -94,9 +94,9 @@ impl Root {
 
 /// The tables of one level of the quadtree.
 pub(crate) struct LevelTables {
-    pub(crate) nodes: InternTable<Quarters>,
+    pub(crate) nodes: InternTable<Quadrants>,
     /// The cached values that have no slot in a node. [`MemoKind`] describes their keys.
-    pub(crate) memos: InternTable<Quarters>,
+    pub(crate) memos: InternTable<Quadrants>,
 }
 
 /// All the tables, for leaves of type `T`.
@@ -155,7 +155,7 @@ impl<T: LeafKey> Store<T> {
     }
 
     #[inline]
-    pub(crate) fn quadrants(&self, level: u32, id: NodeId) -> Quarters {
+    pub(crate) fn quadrants(&self, level: u32, id: NodeId) -> Quadrants {
         self.nodes(level)[id as usize].quadrants()
     }
 
@@ -178,7 +178,7 @@ impl<T: LeafKey> Store<T> {
 
     /// Returns the id of the node of `level` with these quadrants, and adds the node if it is new.
     #[inline]
-    pub(crate) fn intern_node(&mut self, level: u32, quadrants: Quarters) -> Result<NodeId> {
+    pub(crate) fn intern_node(&mut self, level: u32, quadrants: Quadrants) -> Result<NodeId> {
         self.level_mut(level).nodes.intern(&quadrants)
     }
 
@@ -218,7 +218,7 @@ impl<T: LeafKey> Store<T> {
 
     /// Returns the quadrants of a node's center, or `None` if the node has cells outside its
     /// center.
-    fn center_if_border_is_empty(&self, level: u32, id: NodeId) -> Option<Quarters> {
+    fn center_if_border_is_empty(&self, level: u32, id: NodeId) -> Option<Quadrants> {
         let mut grandchildren = self.nodes(level)[id as usize].grandchildren(self.nodes(level - 1));
         // Take out the innermost quadrant of each quadrant. What remains is the border.
         let center =
@@ -254,7 +254,7 @@ impl<T: LeafKey> Store<T> {
         let memos: u64 = self.levels.iter().map(|level| level.memos.len() as u64).sum();
         leaves * InternTable::<T>::BYTES_PER_ENTRY
             + self.records.len() as u64 * InternTable::<Record>::BYTES_PER_ENTRY
-            + (nodes + memos) * InternTable::<Quarters>::BYTES_PER_ENTRY
+            + (nodes + memos) * InternTable::<Quadrants>::BYTES_PER_ENTRY
     }
 
     /// Returns the bytes allocated, plus those that adding `more` entries to each table might

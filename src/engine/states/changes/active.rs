@@ -15,8 +15,8 @@
 
 use super::ChangeEngine;
 use super::coordinates::{CellRef, LineMasks, rect_of};
-use crate::base::{Meter, Rect, Work, ones};
-use crate::rule::{Diagram, MIDDLE, State};
+use crate::base::{Meter, Rect, Work, set_bit_indexes};
+use crate::rule::{CENTER_INDEX, Diagram, State};
 
 /// The most active cells for which the list is used.
 const MAX_ACTIVE_CELLS: usize = 64;
@@ -72,7 +72,7 @@ impl ActiveList {
     /// The list starts out empty and not current.
     pub(super) fn new(diagram: &Diagram, work: &mut Work) -> Self {
         Self {
-            active_at: diagram.active_places(work),
+            active_at: diagram.active_positions(work),
             active: Vec::new(),
             is_current: false,
             changed: Vec::new(),
@@ -174,7 +174,7 @@ impl ChangeEngine {
         // Mark the targets as dirty, so that the ordinary method can take over from here.
         for &(cell, state) in &list.active {
             let neighbors = self.squares[cell.square as usize].neighbors;
-            for position in ones(list.active_at[usize::from(state)].into()) {
+            for position in set_bit_indexes(list.active_at[usize::from(state)].into()) {
                 let target = cell.dependent(position).in_own_square(&neighbors);
                 let [column, row] = target.column_and_row();
                 self.wake(target.square, row, 0).mark_dirty(column, row);
@@ -203,7 +203,9 @@ impl ChangeEngine {
                 list.next_active.push((cell, new));
             }
             is_any_at_edge |= !own.is_inner(cell);
-            for position in ones(u64::from(list.active_at[usize::from(old)]) & !(1 << MIDDLE)) {
+            for position in
+                set_bit_indexes(u64::from(list.active_at[usize::from(old)]) & !(1 << CENTER_INDEX))
+            {
                 targets += 1;
                 let mut target = cell.dependent(position);
                 let mut square = own;
@@ -246,7 +248,9 @@ impl ChangeEngine {
     #[inline(never)]
     fn copy_to_halos(&mut self, changed: &[(CellRef, State)], meter: &Meter<'_>) -> bool {
         let is_ready = changed.iter().all(|&(cell, _)| self.prepare_edge(cell, meter));
-        if !is_ready || self.squares.len() >= self.remove_blanks_at || self.cache.review().is_err()
+        if !is_ready
+            || self.squares.len() >= self.remove_blanks_at
+            || self.cache.grow_if_needed().is_err()
         {
             return false;
         }

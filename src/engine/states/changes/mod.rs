@@ -34,9 +34,10 @@
 //!
 //! # Faster methods for long runs
 //!
-//! At first, each dirty cell is looked up in a cache of neighborhoods, [`Verdicts`]. Once a run has
-//! done enough work to justify the cost, the rule table is compiled to a decision diagram. That
-//! enables two more methods, each of which is used only where it is estimated to be cheaper:
+//! At first, each dirty cell is looked up in a cache of neighborhoods, [`NeighborhoodCache`]. Once
+//! a run has done enough work to justify the cost, the rule table is compiled to a decision
+//! diagram. That enables two more methods, each of which is used only where it is estimated to be
+//! cheaper:
 //!
 //! - [`shuffles`] evaluates 32 cells at once with vector instructions, in squares that have many
 //!   dirty cells.
@@ -57,17 +58,17 @@ use shuffles::ShuffleKernel;
 use square::{ByteSquare, DependentMasks, RowChange, UNKNOWN, unknown_neighbors};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
-use super::verdicts::Verdicts;
+use super::neighborhood_cache::NeighborhoodCache;
 use super::{check_cell_in_range, check_loadable, step_toward};
 use crate::base::{
-    Bounds, Count, Error, ErrorKind, HashMap, Meter, Point, Rect, Result, StopReason, Work, ones,
-    out_of_memory,
+    Bounds, Count, Error, ErrorKind, HashMap, Meter, Point, Rect, Result, StopReason, Work,
+    out_of_memory, set_bit_indexes,
 };
 use crate::engine::kernel::Isa;
 use crate::engine::{CellsInPlace, Goal, Stepper, instruction_set};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
-use crate::rule::{Diagram, MIDDLE, Rule, State};
+use crate::rule::{CENTER_INDEX, Diagram, Rule, State};
 
 /// The memory set aside for each square so that a snapshot will fit. A square's blocks take more in
 /// a snapshot than the square itself does.
@@ -122,7 +123,7 @@ pub(super) struct ChangeEngine {
     /// Whether a cell in state 0 can ever change. Under WireWorld, for example, it cannot.
     may_have_births: bool,
     dependents: DependentMasks,
-    cache: Verdicts,
+    cache: NeighborhoodCache,
     /// The rule as byte shuffles, once it has been compiled, if it is small enough.
     shuffles: Option<ShuffleKernel>,
     /// The list of active cells, once the rule has been compiled.
@@ -147,8 +148,8 @@ impl ChangeEngine {
             remove_blanks_at: 0,
             rule: rule.clone(),
             may_have_births: rule.may_have_births(),
-            dependents: DependentMasks::new(rule.cells_seen()),
-            cache: Verdicts::new(rule.clone()),
+            dependents: DependentMasks::new(rule.cells_read()),
+            cache: NeighborhoodCache::new(rule.clone()),
             shuffles: None,
             active_list: None,
             work: 0,
@@ -192,7 +193,7 @@ impl ChangeEngine {
 
     /// Checks that `more` additional bytes fit under the memory cap.
     fn check_memory(&self, more: usize, meter: &Meter<'_>) -> Result<()> {
-        meter.need_room_for(self.memory_with(more as u64))
+        meter.require_memory(self.memory_with(more as u64))
     }
 
     /// Returns the bytes that would count against the memory cap after allocating `more`.
@@ -225,7 +226,7 @@ impl ChangeEngine {
     fn compile(&mut self, meter: &mut Meter<'_>) {
         let max_work = self.compile_at;
         let mut work = 0;
-        let fits = meter.has_room_for(self.memory_with(Diagram::MOST_BYTES));
+        let fits = meter.has_memory_for(self.memory_with(Diagram::MAX_BUILD_BYTES));
         if fits && let Some(diagram) = self.rule.diagram(&mut work, max_work) {
             self.active_list.get_or_insert_with(|| Box::new(ActiveList::new(&diagram, &mut work)));
             // Without vector instructions, shuffles are slower than a look-up for each cell.
@@ -233,7 +234,7 @@ impl ChangeEngine {
             self.shuffles =
                 isa.and_then(|isa| ShuffleKernel::new(diagram, isa, &mut work, max_work));
         }
-        meter.count(work);
+        meter.record_spent(work);
         let was_cut_short = work > max_work && self.shuffles.is_none();
         self.compile_at = if was_cut_short && self.compile_at < LAST_COMPILE_WORK {
             4 * self.compile_at
@@ -292,7 +293,7 @@ impl ChangeEngine {
             if self.work >= self.compile_at {
                 self.compile(meter);
             }
-            self.cache.review()?;
+            self.cache.grow_if_needed()?;
         }
         self.awake.clear();
         Ok(())
@@ -315,8 +316,8 @@ impl ChangeEngine {
         let (across, down) = (sides(lines.columns), sides(lines.rows));
         // A bit for each of the 3x3 neighbors. Multiplying repeats `across` in each selected row.
         let row_starts = (down & 0b001) | 1 << 3 | (down & 0b100) << 4;
-        let affected_neighbors = (across * row_starts) & !(1 << MIDDLE);
-        for at in ones(affected_neighbors) {
+        let affected_neighbors = (across * row_starts) & !(1 << CENTER_INDEX);
+        for at in set_bit_indexes(affected_neighbors) {
             if self.squares[index as usize].neighbors[at as usize] == UNKNOWN {
                 let key = [x + i64::from(at % 3) - 1, y + i64::from(at / 3) - 1];
                 self.squares[index as usize].neighbors[at as usize] = self.square_at(key, meter)?;
@@ -446,7 +447,7 @@ impl ChangeEngine {
             let first = cell(columns.trailing_zeros(), cells.trailing_zeros() / 8);
             Some(Rect::from_corners(first, last))
         });
-        Rect::around(rects).map(Bounds::from)
+        Rect::bounding_box_of(rects).map(Bounds::from)
     }
 }
 

@@ -19,10 +19,10 @@
 use super::coordinates::{LineMasks, SIDE, SquareIndex};
 use super::square::{ByteSquare, RowChange, WORK_PER_ROW};
 use crate::base::Work;
-use crate::engine::kernel::{Band, Isa, Job, Lanes};
-use crate::engine::states::verdicts::WORK_PER_CELL;
+use crate::engine::kernel::{Band, Isa, KernelJob, Lanes};
+use crate::engine::states::neighborhood_cache::WORK_PER_CELL;
 use crate::pattern::states::block_of_planes;
-use crate::rule::{Diagram, MIDDLE};
+use crate::rule::{CENTER_INDEX, Diagram};
 
 /// The most answers that a level may have, since an index must fit in a byte.
 const MAX_ANSWERS_PER_LEVEL: usize = 256;
@@ -109,7 +109,7 @@ impl ShuffleKernel {
                 diagram.levels().get(at + 1).map_or(1, |next| next.classes().1.len());
             let answers = level.nodes().flat_map(|node| examples.iter().map(|&state| node[state]));
             ShuffleLevel {
-                position: level.place(),
+                position: level.position(),
                 classes: ShuffleTable::new(classes.into_iter()),
                 answers: ShuffleTable::new(
                     answers.map(|answer| (usize::from(answer) * next_classes) as u8),
@@ -179,7 +179,7 @@ struct ShuffleJob<'a> {
     work: &'a mut Work,
 }
 
-impl Job for ShuffleJob<'_> {
+impl KernelJob for ShuffleJob<'_> {
     type Output = Option<LineMasks>;
 
     #[inline(always)]
@@ -212,7 +212,7 @@ impl Job for ShuffleJob<'_> {
         for (first, &group) in (0..count).step_by(ROWS_PER_GROUP).zip(rows.as_chunks().0) {
             let next = shuffles.next_states::<L>(square, group);
             for (row, next) in group.into_iter().zip(next).take(count - first) {
-                let old: L = load(square, row, MIDDLE);
+                let old: L = load(square, row, CENTER_INDEX);
                 let difference = old.xor(next).and(inside);
                 let columns = u64::from(difference.nonzero_bytes() as u32) << 1;
                 if columns != 0 {

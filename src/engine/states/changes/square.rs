@@ -7,10 +7,10 @@
 
 use super::coordinates::{CellRef, LineMasks, SIDE, STRIDE, SquareIndex, SquareKey, position_in};
 use super::joins::{self, JoinCopies};
-use crate::base::{Point, Rect, Work, ones};
-use crate::engine::states::verdicts::Verdicts;
+use crate::base::{Point, Rect, Work, set_bit_indexes};
+use crate::engine::states::neighborhood_cache::NeighborhoodCache;
 use crate::pattern::states::StateBlock;
-use crate::rule::{Grid, MIDDLE, State};
+use crate::rule::{CENTER_INDEX, Grid, State};
 
 /// Marks an entry of [`ByteSquare::neighbors`] that has not been looked up yet.
 pub(super) const UNKNOWN: SquareIndex = SquareIndex::MAX;
@@ -49,7 +49,7 @@ impl DependentMasks {
 /// Returns the initial [`ByteSquare::neighbors`] of the square at `index`: itself in the middle,
 /// and the rest unknown.
 pub(super) fn unknown_neighbors(index: SquareIndex) -> [SquareIndex; 9] {
-    std::array::from_fn(|at| if at == MIDDLE { index } else { UNKNOWN })
+    std::array::from_fn(|at| if at == CENTER_INDEX { index } else { UNKNOWN })
 }
 
 /// A square of 32x32 cells with its halo.
@@ -144,10 +144,10 @@ impl ByteSquare {
         index: SquareIndex,
         predicate: impl Fn(State) -> bool + Copy,
     ) -> impl Iterator<Item = CellRef> {
-        ones(self.inside.rows).flat_map(move |row| {
+        set_bit_indexes(self.inside.rows).flat_map(move |row| {
             let states = self.rows[row as usize].iter().rev();
             let columns = states.fold(0, |all, &state| all << 1 | u64::from(predicate(state)));
-            ones(columns & self.inside.columns)
+            set_bit_indexes(columns & self.inside.columns)
                 .map(move |column| CellRef::new(index, [column as u8, row as u8]))
         })
     }
@@ -179,7 +179,7 @@ impl ByteSquare {
     }
 
     /// Returns the three rows of the neighborhood of the cell at `offset`, in the form that
-    /// [`Verdicts::next_state`] takes.
+    /// [`NeighborhoodCache::next_state`] takes.
     #[inline(always)]
     pub(super) fn around(&self, offset: usize) -> [u32; 3] {
         let window = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
@@ -194,13 +194,13 @@ impl ByteSquare {
     pub(super) fn compute_changes_by_cell(
         &mut self,
         index: SquareIndex,
-        cache: &mut Verdicts,
+        cache: &mut NeighborhoodCache,
         changes: &mut Vec<RowChange>,
         work: &mut Work,
     ) -> LineMasks {
         let mut lines = LineMasks::default();
         let work_before = *work;
-        for y in ones(std::mem::take(&mut self.dirty_rows) >> 1 & self.inside.rows) {
+        for y in set_bit_indexes(std::mem::take(&mut self.dirty_rows) >> 1 & self.inside.rows) {
             let row = y as usize;
             let dirty = std::mem::take(&mut self.dirty[row + 1]) & self.changeable[row];
             if dirty == 0 {
@@ -212,7 +212,7 @@ impl ByteSquare {
             changes.push(self.row_change(index, y as u8, 0));
             let change = &mut changes[count];
             let mut columns = 0;
-            for x in ones(dirty >> 1) {
+            for x in set_bit_indexes(dirty >> 1) {
                 let x = x as usize % SIDE;
                 let word = |row: usize| {
                     u32::from_le(bytemuck::pod_read_unaligned(&self.rows[row][x..x + 4]))
@@ -235,7 +235,7 @@ impl ByteSquare {
     /// Returns each row that may have dirty cells, with the mask of its dirty columns.
     #[inline(always)]
     pub(super) fn dirty_by_row(&self) -> impl Iterator<Item = (u8, u64)> {
-        let rows = ones(self.dirty_rows >> 1 & self.inside.rows).map(|row| row as usize);
+        let rows = set_bit_indexes(self.dirty_rows >> 1 & self.inside.rows).map(|row| row as usize);
         rows.map(|row| (row as u8, self.dirty[row + 1] & self.changeable[row]))
     }
 
@@ -248,7 +248,7 @@ impl ByteSquare {
         changes: &mut Vec<RowChange>,
     ) -> LineMasks {
         let mut lines = LineMasks::default();
-        for y in ones(self.inside.rows) {
+        for y in set_bit_indexes(self.inside.rows) {
             let states = self.rows[y as usize].iter().rev();
             let columns = states.fold(0, |all, &state| all << 1 | u64::from(state != 0));
             if let columns @ 1.. = columns & self.inside.columns {

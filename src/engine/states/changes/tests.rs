@@ -186,7 +186,7 @@ proptest! {
 fn an_ant_is_active_only_in_its_own_cell_and_behind_the_one_ahead() {
     let diagram = rule_of(&ant([1, 3], false), "").diagram(&mut 0, Work::MAX).unwrap();
     // The ant of state 2 heads north, so it is the south neighbor of the cell ahead.
-    assert_eq!(diagram.active_places(&mut 0)[..3], [0, 0, 1 << 4 | 1 << 7]);
+    assert_eq!(diagram.active_positions(&mut 0)[..3], [0, 0, 1 << 4 | 1 << 7]);
 }
 
 #[test]

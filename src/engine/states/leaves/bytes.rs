@@ -8,10 +8,10 @@
 use crate::base::{Meter, Result, Work};
 use crate::engine::hashlife::store::{InternTable, Key, LeafKey, Root, Store, TreeIds};
 use crate::engine::hashlife::{BlockPosition, IdList, Interruptible, JumpWorker, Leaf};
-use crate::engine::states::verdicts::Verdicts;
+use crate::engine::states::neighborhood_cache::NeighborhoodCache;
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, occupied};
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 use crate::rule::Rule;
 
 /// Four rows, each with the states of four cells in its bytes.
@@ -23,7 +23,7 @@ impl LeafKey for ByteLeaf {
 
 /// Returns the 8x8 block of states that four leaves form.
 #[inline]
-fn block_of(store: &Store<ByteLeaf>, quadrants: Quarters) -> StateBlock {
+fn block_of(store: &Store<ByteLeaf>, quadrants: Quadrants) -> StateBlock {
     let leaves = quadrants.map(|leaf| ByteLeaf::from_entry(store.leaf(leaf)));
     // Each row of the block is a half from a western leaf and a half from an eastern leaf.
     let halves: [u32; 16] = std::array::from_fn(|at| leaves[at / 8 * 2 + at % 2][at / 2 % 4]);
@@ -43,7 +43,7 @@ fn piece_of(store: &mut Store<ByteLeaf>, block: StateBlock) -> Result<NodeId> {
 
 impl Leaf for ByteLeaf {
     type CompiledRule = Rule;
-    type BaseCaseScratch = Option<Verdicts>;
+    type BaseCaseScratch = Option<NeighborhoodCache>;
 
     // A piece is four leaves and their parent node.
     const BYTES_PER_PIECE: u64 = 5 * InternTable::<Self>::BYTES_PER_ENTRY;
@@ -54,13 +54,13 @@ impl Leaf for ByteLeaf {
 
     fn base_cases(
         worker: &mut JumpWorker<'_, '_, Self>,
-        nodes: &[Quarters],
+        nodes: &[Quadrants],
         generations: u32,
         _: bool,
     ) -> Interruptible<IdList> {
         let rule = worker.inputs.compiled_rule;
         let cached = worker.leaf_scratch().take();
-        let mut verdicts = cached.unwrap_or_else(|| Verdicts::new(rule.clone()));
+        let mut cache = cached.unwrap_or_else(|| NeighborhoodCache::new(rule.clone()));
         let mut work = 0;
         let centers = worker.intern_leaves(nodes.len(), |store, centers| {
             for (position, &quadrants) in nodes.iter().enumerate() {
@@ -68,10 +68,10 @@ impl Leaf for ByteLeaf {
                 let mut rows = rows.map(u64::from_le);
                 // Only the cells that the final center depends on are stepped.
                 if generations == 2 {
-                    rows = stepped::<1>(&rows, &mut verdicts, &mut work);
+                    rows = stepped::<1>(&rows, &mut cache, &mut work);
                 }
                 if generations >= 1 {
-                    rows = stepped::<2>(&rows, &mut verdicts, &mut work);
+                    rows = stepped::<2>(&rows, &mut cache, &mut work);
                 }
                 // The center is bytes 2 to 5 of rows 2 to 5.
                 let center = std::array::from_fn(|y| ((rows[2 + y] >> 16) as u32).to_le());
@@ -79,8 +79,8 @@ impl Leaf for ByteLeaf {
             }
         });
         worker.add_work(work);
-        verdicts.review()?;
-        *worker.leaf_scratch() = Some(verdicts);
+        cache.grow_if_needed()?;
+        *worker.leaf_scratch() = Some(cache);
         centers
     }
 
@@ -116,7 +116,7 @@ impl Leaf for ByteLeaf {
 #[inline]
 fn stepped<const MARGIN: usize>(
     rows: &[u64; 8],
-    verdicts: &mut Verdicts,
+    cache: &mut NeighborhoodCache,
     work: &mut Work,
 ) -> [u64; 8] {
     let mut next = [0; 8];
@@ -124,7 +124,7 @@ fn stepped<const MARGIN: usize>(
         for x in MARGIN..8 - MARGIN {
             let word = |y: usize| (rows[y] >> (8 * (x - 1))) as u32;
             let around = [word(y - 1), word(y), word(y + 1)];
-            *next |= u64::from(verdicts.next_state(around, work)) << (8 * x);
+            *next |= u64::from(cache.next_state(around, work)) << (8 * x);
         }
     }
     next

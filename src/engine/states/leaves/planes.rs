@@ -13,21 +13,21 @@ use crate::engine::hashlife::store::{
     InternTable, Key, KeySink, LeafKey, Record, Root, Store, TreeIds,
 };
 use crate::engine::hashlife::{BlockPosition, IdList, Interruptible, JumpWorker, Leaf, bit_leaf};
-use crate::engine::kernel::{Job, Lanes, MOST_LANES};
-use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel};
+use crate::engine::kernel::{KernelJob, Lanes, MAX_LANES};
+use crate::engine::states::plane_kernel::{MAX_PLANES, PlaneKernel};
 use crate::pattern::Pattern;
 use crate::pattern::states::{StateBlock, block_of_planes, plane};
-use crate::pattern::tree::{EMPTY, NodeId, Quarters};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 use crate::rule::Rule;
 
 /// The record id of each plane, starting with the plane for the lowest bit of the state.
-pub(crate) type PlaneLeaf = [NodeId; MOST_PLANES];
+pub(crate) type PlaneLeaf = [NodeId; MAX_PLANES];
 
 /// A [`PlaneLeaf`] with two ids in each word.
-type Words = [u64; MOST_PLANES / 2];
+type Words = [u64; MAX_PLANES / 2];
 
 impl Key for PlaneLeaf {
-    type Entry = [AtomicU64; MOST_PLANES / 2];
+    type Entry = [AtomicU64; MAX_PLANES / 2];
 
     #[inline]
     fn hash(&self) -> u32 {
@@ -86,7 +86,7 @@ impl Leaf for PlaneLeaf {
     type BaseCaseScratch = ();
 
     const BYTES_PER_PIECE: u64 = InternTable::<Self>::BYTES_PER_ENTRY
-        + MOST_PLANES as u64 * InternTable::<Record>::BYTES_PER_ENTRY;
+        + MAX_PLANES as u64 * InternTable::<Record>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<PlaneKernel> {
         Ok(PlaneKernel::compile(rule))
@@ -94,7 +94,7 @@ impl Leaf for PlaneLeaf {
 
     fn base_cases(
         worker: &mut JumpWorker<'_, '_, Self>,
-        nodes: &[Quarters],
+        nodes: &[Quadrants],
         generations: u32,
         _: bool,
     ) -> Interruptible<IdList> {
@@ -160,7 +160,7 @@ impl Leaf for PlaneLeaf {
         let ids = Self::from_entry(store.leaf(leaf));
         let mut cells = Record::default();
         // Under History and Super, the live cells are the odd states, which are the lowest plane.
-        let live_planes = if is_marked { 1 } else { MOST_PLANES };
+        let live_planes = if is_marked { 1 } else { MAX_PLANES };
         for &id in ids[..live_planes].iter().filter(|&&id| id != EMPTY) {
             let plane = &store.records.entries()[id as usize];
             cells = std::array::from_fn(|index| cells[index] | plane.word(index));
@@ -172,14 +172,14 @@ impl Leaf for PlaneLeaf {
 /// The kernel job that steps nodes of four leaves. It outputs all the planes of the first node's
 /// center, then those of the second, and so on.
 struct PlaneBaseCases<'a, 'k> {
-    nodes: &'a [Quarters],
+    nodes: &'a [Quadrants],
     store: &'a Store<PlaneLeaf>,
     kernel: &'a PlaneKernel,
     generations: usize,
     centers: &'a mut KeySink<'k, Record>,
 }
 
-impl Job for PlaneBaseCases<'_, '_> {
+impl KernelJob for PlaneBaseCases<'_, '_> {
     type Output = ();
 
     #[inline(always)]
@@ -187,11 +187,11 @@ impl Job for PlaneBaseCases<'_, '_> {
         let Self { nodes, store, kernel, generations, centers } = self;
         let planes = kernel.planes();
         // For each plane, 64 rows of cells, with one node in each lane.
-        let mut windows = [[L::splat(0); 64]; MOST_PLANES];
+        let mut windows = [[L::splat(0); 64]; MAX_PLANES];
         let windows = &mut windows[..planes];
         for (start, group) in (0..).step_by(L::COUNT).zip(nodes.chunks(L::COUNT)) {
             // The record ids by plane, lane and quadrant.
-            let mut records = [[[EMPTY; 4]; MOST_LANES]; MOST_PLANES];
+            let mut records = [[[EMPTY; 4]; MAX_LANES]; MAX_PLANES];
             for (lane, quadrants) in group.iter().enumerate() {
                 for (quadrant, &leaf) in quadrants.iter().enumerate() {
                     for (records, id) in
@@ -204,7 +204,7 @@ impl Job for PlaneBaseCases<'_, '_> {
             // The unused lanes are cleared too, since the kernel skips work for states that no lane
             // has.
             for (window, records) in windows.iter_mut().zip(&records) {
-                match *records == [[EMPTY; 4]; MOST_LANES] {
+                match *records == [[EMPTY; 4]; MAX_LANES] {
                     true => window.fill(L::splat(0)),
                     false => bit_leaf::fill_rows(window, store.records.entries(), [records]),
                 }

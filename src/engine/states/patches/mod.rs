@@ -62,8 +62,10 @@ use super::{check_cell_in_range, check_loadable};
 use crate::base::{
     Allowance, Bounds, Count, Meter, Point, Rect, Result, Work, bytes_per_entry, out_of_memory,
 };
-use crate::engine::kernel::{Isa, Job, Lanes};
-use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set, lock_soon};
+use crate::engine::kernel::{Isa, KernelJob, Lanes};
+use crate::engine::{
+    CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set, lock_with_backoff,
+};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Grid, RangeRule, State};
@@ -118,7 +120,7 @@ impl PatchEngine {
             patches: PatchMap::default(),
             changed: ZoneBoxes::new(plan.reach),
             rule: rule.clone(),
-            alternates: rule.alternates(),
+            alternates: rule.depends_on_parity(),
             grid: *grid,
             isa: instruction_set()?,
             threads: threads.clone(),
@@ -160,7 +162,7 @@ impl PatchEngine {
     #[inline]
     fn add_patch(&mut self, key: TilingKey, meter: &Meter<'_>) -> Result<()> {
         if !self.patches.contains_key(&key) {
-            meter.need_room_for(self.memory_with_snapshot(self.patches.len() + 1))?;
+            meter.require_memory(self.memory_with_snapshot(self.patches.len() + 1))?;
             self.patches.try_reserve(1).map_err(out_of_memory)?;
             self.patches.insert(key, Patch::empty().map_err(out_of_memory)?);
         }
@@ -234,7 +236,7 @@ impl PatchEngine {
             let held = (0..count).map(|index| workers.get(index).map_or(0, WindowWorker::bytes));
             without_workers + held.map(|held| worker_bytes.saturating_sub(held)).sum::<u64>()
         };
-        meter.need_room_for(memory_with(1, &self.workers))?;
+        meter.require_memory(memory_with(1, &self.workers))?;
 
         let Self { patches, rule, plan, grid, isa, threads, planner, workers, next, .. } = self;
         let generation =
@@ -250,13 +252,13 @@ impl PatchEngine {
         let meter = &*meter;
         let outcome = Mutex::new(Ok(()));
         threads.run(|count| {
-            let fits = |&count: &usize| meter.has_room_for(memory_with(count, workers));
+            let fits = |&count: &usize| meter.has_memory_for(memory_with(count, workers));
             let count = (2..=count.min(planner.windows.len())).rev().find(fits).unwrap_or(1);
             workers.resize_with(count.max(workers.len()), WindowWorker::default);
             for_each(&mut workers[..count], &|worker| {
-                let shared_queue = std::iter::from_fn(|| lock_soon(&tasks).next());
+                let shared_queue = std::iter::from_fn(|| lock_with_backoff(&tasks).next());
                 if let Err(error) = worker.step_all(&generation, shared_queue) {
-                    *lock_soon(&outcome) = Err(error);
+                    *lock_with_backoff(&outcome) = Err(error);
                 }
             });
         });
@@ -268,7 +270,7 @@ impl PatchEngine {
 /// empty. Every patch that has a change must already exist.
 struct WriteJob<'a>(&'a mut PatchEngine);
 
-impl Job for WriteJob<'_> {
+impl KernelJob for WriteJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -348,7 +350,8 @@ impl Stepper for PatchEngine {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        Rect::around(self.patches.values().filter_map(|patch| patch.occupied)).map(Bounds::from)
+        Rect::bounding_box_of(self.patches.values().filter_map(|patch| patch.occupied))
+            .map(Bounds::from)
     }
 
     fn tiles(&self) -> f64 {

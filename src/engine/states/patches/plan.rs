@@ -125,7 +125,7 @@ impl SumPlan {
         let sides = straight_sides(&rule.neighbors.shape);
         let (upright, mut cost) = weights.cheapest(sides, sum_bytes);
         let mut upside_down = None;
-        if rule.neighbors.turns_over() {
+        if rule.neighbors.alternates_orientation() {
             upside_down = Some(WeightGrid::new(rule, true, meter)?.cheapest(sides, sum_bytes).0);
             cost *= 2;
         }

@@ -21,9 +21,9 @@ use num_traits::{AsPrimitive, WrappingAdd, WrappingMul, WrappingSub};
 use super::plan::{SumFormula, SumPlan, SumTerm};
 use super::strips::{STRIP, array_at, array_at_mut};
 use super::window::StepWindow;
-use crate::base::{Allowance, POLL_INTERVAL, Result};
-use crate::engine::kernel::{Job, Lanes};
-use crate::rule::{State, aged};
+use crate::base::{Allowance, POLL_INTERVAL_WORK, Result};
+use crate::engine::kernel::{KernelJob, Lanes};
+use crate::rule::{State, next_state_with_decay};
 
 /// Terms are added up for this many bytes of sums at a time, so that pass may read and write up to
 /// this far beyond the end of a batch.
@@ -84,7 +84,7 @@ pub(super) struct SumJob<'a> {
     pub(super) allowance: &'a Allowance,
 }
 
-impl Job for SumJob<'_> {
+impl KernelJob for SumJob<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
@@ -147,7 +147,7 @@ impl SumJob<'_> {
             }
             start += length;
             work += plan.work(length);
-            if work > POLL_INTERVAL {
+            if work > POLL_INTERVAL_WORK {
                 work = 0;
                 allowance.poll(0)?;
             }
@@ -288,7 +288,7 @@ fn write_next_states<S: SumInt>(
     if others.is_empty() {
         let lives = interval_test(last);
         for ((next, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
-            *next = aged(state, lives(state, sum), state_count);
+            *next = next_state_with_decay(state, lives(state, sum), state_count);
         }
         return;
     }
@@ -301,7 +301,7 @@ fn write_next_states<S: SumInt>(
         }
     }
     for (next, &state) in next.iter_mut().zip(states) {
-        *next = aged(state, *next != 0, state_count);
+        *next = next_state_with_decay(state, *next != 0, state_count);
     }
 }
 

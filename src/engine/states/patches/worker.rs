@@ -2,8 +2,8 @@
 //!
 //! A *window* is a *target* rectangle to step, together with the cells within range of it. A worker
 //! copies those cells from the *patches* (the stored squares of 64x64 cells), finds the target's
-//! next states, and lists what changed. It never writes to the patches. Each stage is a [`Job`], so
-//! that it is compiled for each instruction set.
+//! next states, and lists what changed. It never writes to the patches. Each stage is a
+//! [`KernelJob`], so that it is compiled for each instruction set.
 
 use super::patch::{PATCHES, PatchMap, TilingKey};
 use super::pieces::{moved, pieces};
@@ -11,8 +11,8 @@ use super::plan::{StateWeights, SumPlan};
 use super::strips::{AlignedBuffer, RowView, STRIP, compare, copy};
 use super::sums::{self, SumJob};
 use super::window::StepWindow;
-use crate::base::{Allowance, POLL_INTERVAL, Point, Rect, Result, out_of_memory};
-use crate::engine::kernel::{Isa, Job, Lanes};
+use crate::base::{Allowance, POLL_INTERVAL_WORK, Point, Rect, Result, out_of_memory};
+use crate::engine::kernel::{Isa, KernelJob, Lanes};
 use crate::rule::{Grid, RangeRule, State};
 
 /// The read-only data that all workers share during a generation.
@@ -88,7 +88,7 @@ impl WindowWorker {
         let mut work = 0;
         for task in tasks {
             work += task.window.work(generation.plan);
-            if work > POLL_INTERVAL {
+            if work > POLL_INTERVAL_WORK {
                 work = 0;
                 generation.allowance.poll(0)?;
             }
@@ -169,7 +169,7 @@ struct GatherJob<'a> {
     states: &'a mut [State],
 }
 
-impl Job for GatherJob<'_> {
+impl KernelJob for GatherJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -198,7 +198,7 @@ struct WeighJob<'a> {
     weights: &'a mut [i8],
 }
 
-impl Job for WeighJob<'_> {
+impl KernelJob for WeighJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -223,7 +223,7 @@ struct CompareJob<'a> {
     changes: &'a mut Vec<PatchChange>,
 }
 
-impl Job for CompareJob<'_> {
+impl KernelJob for CompareJob<'_> {
     type Output = ();
 
     #[inline(always)]

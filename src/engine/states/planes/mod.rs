@@ -55,11 +55,11 @@ use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::plane_kernel::PlaneKernel;
 use super::{check_cell_in_range, check_loadable, step_toward};
 use crate::base::{
-    AROUND, Bounds, Count, Error, ErrorKind, HashMap, HashSet, Meter, Point, Rect, Result, Work,
-    bytes_per_entry, hash_of, ones, out_of_memory,
+    Bounds, Count, Error, ErrorKind, HashMap, HashSet, Meter, OFFSETS_3X3, Point, Rect, Result,
+    Work, bytes_per_entry, hash_of, out_of_memory, set_bit_indexes,
 };
 use crate::engine::kernel::Isa;
-use crate::engine::novelty::Novelty;
+use crate::engine::novelty::NoveltyEstimator;
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, for_each, instruction_set};
 use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree, block_of_planes, plane};
@@ -130,7 +130,7 @@ pub(super) struct PlaneEngine {
     /// The number of planes that each tile stores. Any higher bits of the states are all 0.
     planes: usize,
     /// Estimates how much of the work is new, which helps `auto` decide whether to try HashLife.
-    novelty: Novelty,
+    novelty: NoveltyEstimator,
     isa: Isa,
     threads: Threads,
     /// The results of the current visits: the planes of each awake tile in turn.
@@ -144,7 +144,7 @@ pub(super) struct PlaneEngine {
 
 impl PlaneEngine {
     /// Estimates the nanoseconds that one generation of one tile takes.
-    pub(super) fn time_per_tile(rule: &Rule) -> f64 {
+    pub(super) fn nanoseconds_per_tile(rule: &Rule) -> f64 {
         PlaneKernel::compile(rule).work(MARGIN) as f64 / MARGIN as f64
     }
 
@@ -165,7 +165,7 @@ impl PlaneEngine {
             grid: *rule.grid(),
             planes: kernel.planes_for(cells.highest_state()),
             kernel,
-            novelty: Novelty::new(),
+            novelty: NoveltyEstimator::new(),
             isa: instruction_set()?,
             threads: threads.clone(),
             next_planes: Vec::new(),
@@ -191,7 +191,7 @@ impl PlaneEngine {
         let mut added = Vec::new();
         if !self.tiles.contains_key(&key) {
             let tiles = self.tiles.len() as u64 + 1;
-            meter.need_room_for(
+            meter.require_memory(
                 tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes(),
             )?;
             added = self.empty_tile()?;
@@ -218,11 +218,11 @@ impl PlaneEngine {
     }
 
     /// Wakes the tiles affected by a change in the tile at `key`. `directions` has a bit for that
-    /// tile and for each neighbor, in the order of [`AROUND`]. Any change also wakes the neighbors
-    /// across joined edges.
+    /// tile and for each neighbor, in the order of [`OFFSETS_3X3`]. Any change also wakes the
+    /// neighbors across joined edges.
     fn wake(&mut self, key @ [x, y]: TileKey, directions: u16) {
-        let near = ones(directions.into())
-            .map(|bit| AROUND[bit as usize])
+        let near = set_bit_indexes(directions.into())
+            .map(|bit| OFFSETS_3X3[bit as usize])
             .map(|(dx, dy)| [x + dx, y + dy]);
         self.woken.extend(near);
         if directions != 0 && self.grid.is_bounded() {
@@ -311,7 +311,7 @@ impl PlaneEngine {
         let new_tiles =
             self.outcomes.iter().filter(|tile| tile.was_empty && !tile.is_empty).count();
         let tiles = (self.tiles.len() + new_tiles) as u64;
-        meter.need_room_for(tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes())?;
+        meter.require_memory(tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes())?;
         self.tiles.try_reserve(new_tiles).map_err(out_of_memory)?;
         let mut spare = (0..new_tiles).map(|_| self.empty_tile()).collect::<Result<Vec<_>>>()?;
         for index in 0..self.awake.len() {
@@ -366,7 +366,7 @@ impl PlaneEngine {
         if self.awake.is_empty() {
             return Ok(Count(&generations.0 - &generations.0 % stride));
         }
-        meter.need_room_for(self.memory() + self.awake.len() as u64 * self.bytes_per_tile())?;
+        meter.require_memory(self.memory() + self.awake.len() as u64 * self.bytes_per_tile())?;
         self.visit(meter)?;
         if stride == MARGIN {
             let lowest_planes = self.next_planes.iter().step_by(self.planes).map(Plane::as_slice);
@@ -398,7 +398,7 @@ impl PlaneEngine {
                 cell(columns.ilog2(), bottom),
             ))
         });
-        Rect::around(rects).map(Bounds::from)
+        Rect::bounding_box_of(rects).map(Bounds::from)
     }
 }
 
@@ -437,7 +437,7 @@ impl Stepper for PlaneEngine {
             _ => true,
         };
         let affected =
-            AROUND.iter().rev().map(|&(dx, dy)| includes(dx, column) && includes(dy, row));
+            OFFSETS_3X3.iter().rev().map(|&(dx, dy)| includes(dx, column) && includes(dy, row));
         self.wake(key, affected.fold(0, |bits, is_affected| bits << 1 | u16::from(is_affected)));
         Ok(())
     }
@@ -463,7 +463,7 @@ impl Stepper for PlaneEngine {
     }
 
     fn novelty(&self) -> f64 {
-        self.novelty.share.into()
+        self.novelty.fraction.into()
     }
 
     fn tiles(&self) -> f64 {

@@ -6,9 +6,9 @@
 
 use super::joins::JoinCache;
 use super::{MARGIN, Plane, SIDE, TileKey, TileMap, rect_of};
-use crate::base::AROUND;
-use crate::engine::kernel::{Job, Lanes, three};
-use crate::engine::states::plane_kernel::{MOST_PLANES, PlaneKernel, PlaneWindow};
+use crate::base::OFFSETS_3X3;
+use crate::engine::kernel::{KernelJob, Lanes, three};
+use crate::engine::states::plane_kernel::{MAX_PLANES, PlaneKernel, PlaneWindow};
 use crate::rule::{Grid, Topology};
 
 /// A mask of the bits of a row that a tile uses.
@@ -18,7 +18,7 @@ const COLUMN_MASK: u64 = (1 << SIDE) - 1;
 #[derive(Clone, Copy, Default)]
 pub(super) struct TileOutcome {
     /// The tiles whose windows include a changed cell: a bit for this tile and for each neighbor,
-    /// in the order of [`AROUND`]. It is 0 if the tile did not change.
+    /// in the order of [`OFFSETS_3X3`]. It is 0 if the tile did not change.
     pub(super) affected_tiles: u16,
     pub(super) was_empty: bool,
     pub(super) is_empty: bool,
@@ -41,15 +41,15 @@ pub(super) struct VisitJob<'a> {
 }
 
 /// The planes of a tile that is not stored.
-const EMPTY_TILE: &[Plane] = &[[0; SIDE]; MOST_PLANES];
+const EMPTY_TILE: &[Plane] = &[[0; SIDE]; MAX_PLANES];
 
-impl Job for &mut VisitJob<'_> {
+impl KernelJob for &mut VisitJob<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let kernel = self.kernel;
-        let mut windows = [[L::splat(0); 64]; MOST_PLANES];
+        let mut windows = [[L::splat(0); 64]; MAX_PLANES];
         // The kernel for History reads three planes, even if the tiles store only two.
         let windows = &mut windows[..self.planes.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
@@ -120,7 +120,7 @@ impl<'a> VisitJob<'a> {
         windows: &mut [PlaneWindow<L>],
     ) {
         let mut near = [EMPTY_TILE; 9];
-        for (tile, (dx, dy)) in near.iter_mut().zip(AROUND) {
+        for (tile, (dx, dy)) in near.iter_mut().zip(OFFSETS_3X3) {
             *tile = self.tile([x + dx, y + dy]);
         }
         for (bit, window) in windows.iter_mut().enumerate() {

@@ -12,9 +12,9 @@
 
 use super::cells::mark_of;
 use super::lines::is_quote;
-use super::{Item, second_board};
+use super::{GridItem, second_board_error};
 use crate::base::Result;
-use crate::base::text::{Lines, after, is_blank, malformed};
+use crate::base::text::{LineIter, is_blank, malformed, strip_prefix_ignoring_case};
 
 const OPENING: [char; 3] = ['[', '{', '('];
 const CLOSING: [char; 3] = [']', '}', ')'];
@@ -92,9 +92,9 @@ pub(crate) fn is_object(text: &str) -> bool {
 /// Calls `visit` with each row of the array that `lines` starts with, and then with any lines after
 /// the array as comments. Stops after about `max_rows` rows.
 pub(super) fn walk<'a>(
-    mut lines: Lines<'a>,
+    mut lines: LineIter<'a>,
     max_rows: usize,
-    visit: &mut dyn FnMut(Item<'a>) -> Result<()>,
+    visit: &mut dyn FnMut(GridItem<'a>) -> Result<()>,
 ) -> Result<()> {
     let mut rest = lines.rest();
     // The stack of closing brackets that are expected.
@@ -106,7 +106,7 @@ pub(super) fn walk<'a>(
     let mut has_ended = false;
     while rest.starts_with(OPENING) || !closers.is_empty() {
         let place = lines.skip_to(rest).start;
-        let reject = |cause: &str| Err(place.mark(malformed(cause)));
+        let reject = |cause: &str| Err(place.attach_to(malformed(cause)));
         let Some(bracket) = rest.chars().next() else {
             return reject("the array is never closed: the file is cut off (truncated)");
         };
@@ -126,7 +126,7 @@ pub(super) fn walk<'a>(
                 .skip(1)
                 .filter(|line| closers.is_empty() && line.trim_start_matches([' ', '\t']) == "\n")
             {
-                visit(Item::Blank(lines.skip_to(blank)))?;
+                visit(GridItem::Blank(lines.skip_to(blank)))?;
             }
             continue;
         };
@@ -140,7 +140,7 @@ pub(super) fn walk<'a>(
         }
         rest = next;
         if has_ended || *row_depth.get_or_insert(closers.len()) != closers.len() {
-            return Err(place.mark(second_board("the list of rows has ended")));
+            return Err(place.attach_to(second_board_error("the list of rows has ended")));
         }
         // Whether these brackets are outermost, with no other pair after them.
         let is_alone = closers.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
@@ -150,14 +150,14 @@ pub(super) fn walk<'a>(
             Some(_) if rows > 0 => return reject("expected one mark for each cell of this row"),
             Some(several) => {
                 for row in several.take(max_rows) {
-                    visit(Item::Row(lines.skip_to(row)))?;
+                    visit(GridItem::Row(lines.skip_to(row)))?;
                 }
             }
             None if inside.is_empty() || (is_alone && rows == 0 && bracket != '(') => {
                 return reject("this list has no rows of cells, so the board has no bounding box");
             }
             None if rows == max_rows => return Ok(()),
-            None => visit(Item::Row(lines.skip_to(inside.trim_end().trim_end_matches(','))))?,
+            None => visit(GridItem::Row(lines.skip_to(inside.trim_end().trim_end_matches(','))))?,
         }
         rows += 1;
     }
@@ -165,11 +165,11 @@ pub(super) fn walk<'a>(
     // comments.
     lines.skip_to(skip_filler(rest.trim_start_matches([';', '.'])));
     for (index, line) in lines.filter(|line| !line.text().is_empty()).enumerate() {
-        let starts = |word| after(line.text(), word).is_some();
+        let starts = |word| strip_prefix_ignoring_case(line.text(), word).is_some();
         if (index == 0 && !starts("output")) || starts("input") {
-            return Err(line.start.mark(second_board("more follows the array")));
+            return Err(line.start.attach_to(second_board_error("more follows the array")));
         }
-        visit(Item::Comment(line))?;
+        visit(GridItem::Comment(line))?;
     }
     Ok(())
 }
@@ -182,7 +182,7 @@ pub(super) fn walk<'a>(
 fn split_rows<'a>(
     inside: &'a str,
     is_alone: bool,
-    lines: &mut Lines<'a>,
+    lines: &mut LineIter<'a>,
 ) -> Result<Option<Box<dyn Iterator<Item = &'a str> + 'a>>> {
     // Splits off the next quoted string, and returns it with the text after it.
     let next_string =
@@ -196,6 +196,8 @@ fn split_rows<'a>(
     }
     match strings.clone().last().map(|(_, rest)| skip_filler(rest)) {
         None | Some("") => Ok(Some(Box::new(strings.map(|(string, _)| string)))),
-        Some(stray) => Err(lines.skip_to(stray).start.mark(malformed("expected a row in quotes"))),
+        Some(stray) => {
+            Err(lines.skip_to(stray).start.attach_to(malformed("expected a row in quotes")))
+        }
     }
 }

@@ -1,26 +1,26 @@
 //! Converts the rows of a text grid to bits, one for each cell.
 //!
 //! A *mark* is the character that gives a cell's value. Marks may be adjacent (`.O.`), or have a
-//! separator between them (`0,1,0` or `0 1 0`). [`Grid::read_cells`] detects the layout from the
-//! first rows, and passes each cell to the caller's [`Cells`], which decides what each mark means.
-//! The [parent module](super) defines the other terms.
+//! separator between them (`0,1,0` or `0 1 0`). [`TextGrid::read_cells`] detects the layout from
+//! the first rows, and passes each cell to the caller's [`CellSink`], which decides what each mark
+//! means. The [parent module](super) defines the other terms.
 
 use super::lines::{
     check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns,
     split_at_separator,
 };
-use super::{BlankLine, DEAD_MARKS, Grid, Item};
-use crate::base::text::{Line, Place, is_blank, malformed, quoted};
+use super::{BlankLine, DEAD_MARKS, GridItem, TextGrid};
+use crate::base::text::{Line, TextPosition, is_blank, malformed, quoted};
 use crate::base::{Error, Remedy, Result};
 
 /// Receives the cells of a grid in reading order.
-pub(crate) trait Cells {
+pub(crate) trait CellSink {
     /// Whether the grid has dead cells, which may be left blank or omitted from the end of a
     /// picture's row. A Life board has them, but a capture map does not.
     const HAS_DEAD_CELLS: bool;
 
-    /// Returns the bit that `mark` stands for. This is called once for each distinct mark. A blank
-    /// cell has the mark `' '`.
+    /// Returns the bit that `mark` stands for. This is called once for each distinct mark. A
+    /// blank cell has the mark `' '`.
     fn bit_of(&mut self, mark: char) -> Result<bool>;
 
     /// Appends `length` cells, at most 64, to the current row. The first is the lowest bit of
@@ -44,13 +44,13 @@ struct RowLayout {
     is_array: bool,
 }
 
-impl Grid<'_> {
+impl TextGrid<'_> {
     /// Passes every row to `cells`, and returns the grid's width and height.
     ///
     /// `has_blocks` means that `#P` comments position blocks of rows, as in Life 1.05.
     /// `is_declared_grid` means that the user asked for the file to be read as a grid, so spaces
     /// may be cells even where they look like spacing.
-    pub(crate) fn read_cells<C: Cells>(
+    pub(crate) fn read_cells<C: CellSink>(
         &self,
         cells: &mut C,
         has_blocks: bool,
@@ -79,9 +79,9 @@ impl Grid<'_> {
             other_indent: None,
         };
         self.for_each_row(meaning, is_row, |item| match item {
-            Item::Row(row) => rows.parse_row(&row),
-            Item::Blank(_) => rows.end_row(),
-            Item::Comment(line) => {
+            GridItem::Row(row) => rows.parse_row(&row),
+            GridItem::Blank(_) => rows.end_row(),
+            GridItem::Comment(line) => {
                 rows.check_comment(&line).and_then(|()| rows.cells.comment(&line))
             }
         })?;
@@ -139,7 +139,9 @@ impl Grid<'_> {
             let cause = "the spaces are ambiguous: marks stand only in every second column, so the others \
                          are either dead cells or only spacing; read the file as a grid to take them for \
                          dead cells, or else remove them";
-            return Err(self.sample[0].start.mark(malformed(cause).with_remedy(Remedy::Reading)));
+            return Err(self.sample[0]
+                .start
+                .attach_to(malformed(cause).with_remedy(Remedy::Reading)));
         }
         let is_picture = blanks_are_cells || (separator.is_none() && !has_digits);
         let rows_may_be_short = has_dead_cells && is_picture && self.bracket.is_none();
@@ -183,10 +185,10 @@ struct RowParser<'r, C> {
     is_ragged: bool,
     first_indent: Option<usize>,
     /// The position of the first row whose indent differs from `first_indent`.
-    other_indent: Option<Place>,
+    other_indent: Option<TextPosition>,
 }
 
-impl<C: Cells> RowParser<'_, C> {
+impl<C: CellSink> RowParser<'_, C> {
     /// Parses one row. Fails if its length or its indent conflicts with the earlier rows.
     fn parse_row(&mut self, row: &Line<'_>) -> Result<()> {
         let &RowLayout { separator, blanks_are_cells, .. } = self.layout;
@@ -204,7 +206,7 @@ impl<C: Cells> RowParser<'_, C> {
             .filter(|&ch| separator.is_none_or(|separator| ch == separator && ch != ' '))
             .count();
         if *self.first_indent.get_or_insert(indent) != indent {
-            self.other_indent.get_or_insert(row.place_of(text));
+            self.other_indent.get_or_insert(row.position_of(text));
         }
         // A row with no separator may be one cell, such as `true`. Outside an array, though, `1.`
         // is two marks.
@@ -212,24 +214,24 @@ impl<C: Cells> RowParser<'_, C> {
         let length = match (separator, only_mark) {
             (Some(separator), _) => self.parse_separated(row, text, separator)?,
             (None, Some(mark)) => {
-                self.push_mark(mark).map(|()| 1).map_err(|error| row.start.mark(error))?
+                self.push_mark(mark).map(|()| 1).map_err(|error| row.start.attach_to(error))?
             }
             (None, None) => self.parse_adjacent(row, text)?,
         };
         self.is_ragged |= self.height > 0 && length != self.width;
         let indents_matter = self.is_ragged || separator.is_some() || blanks_are_cells;
         if let Some(place) = self.other_indent.filter(|_| indents_matter) {
-            return Err(place.mark(malformed(
+            return Err(place.attach_to(malformed(
                 "the indents are ambiguous: they differ, so they are either empty cells or only \
                  spacing; write a mark for every cell",
             )));
         }
         if self.is_ragged && !self.layout.rows_may_be_short {
-            let error = ragged(self.height + 1, length, self.width);
-            return Err(row.place_of(&text[text.len()..]).mark(error));
+            let error = ragged_row_error(self.height + 1, length, self.width);
+            return Err(row.position_of(&text[text.len()..]).attach_to(error));
         }
         self.width = self.width.max(length);
-        self.end_row().map_err(|error| row.start.mark(error))
+        self.end_row().map_err(|error| row.start.attach_to(error))
     }
 
     fn end_row(&mut self) -> Result<()> {
@@ -272,7 +274,7 @@ impl<C: Cells> RowParser<'_, C> {
                 ))
             });
             mark.and_then(|mark| self.push_mark(mark))
-                .map_err(|error| row.place_of(cell).mark(error))?;
+                .map_err(|error| row.position_of(cell).attach_to(error))?;
             Ok(length + 1)
         })
     }
@@ -298,7 +300,7 @@ impl<C: Cells> RowParser<'_, C> {
                     (self.push_mark(if mark == '\u{a0}' { ' ' } else { mark }), 1, mark.len_utf8())
                 }
             };
-            taken.map_err(|error| row.place_of(text).mark(error))?;
+            taken.map_err(|error| row.position_of(text).attach_to(error))?;
             length += cells;
             text = &text[bytes..];
         }
@@ -311,7 +313,7 @@ impl<C: Cells> RowParser<'_, C> {
         found.map(|&(mark, _)| mark as u8)
     }
 
-    /// Appends one cell, asking [`Cells::bit_of`] for its bit if `mark` is new.
+    /// Appends one cell, asking [`CellSink::bit_of`] for its bit if `mark` is new.
     #[inline]
     fn push_mark(&mut self, mark: char) -> Result<()> {
         let bit = match self.known.iter().find(|&&(known, _)| known == mark) {
@@ -339,7 +341,7 @@ pub(crate) fn pack(marks: &[u8; 64], zero: u8, one: u8) -> Option<u64> {
 /// Returns the error for a row that has `length` marks when the first row has `width`. `row` is its
 /// number, counted from 1.
 #[cold]
-pub(crate) fn ragged(row: u64, length: u64, width: u64) -> Error {
+pub(crate) fn ragged_row_error(row: u64, length: u64, width: u64) -> Error {
     let plural = if length == 1 { "" } else { "s" };
     malformed(format!("row {row} has {length} mark{plural}, but the first row has {width}"))
 }

@@ -10,8 +10,8 @@
 use fxhash::FxHashSet;
 
 use super::cells::mark_of;
-use super::{DEAD_MARKS, Grid, WINDOW};
-use crate::base::text::{Line, after, is_blank, quoted};
+use super::{DEAD_MARKS, DETECTION_WINDOW_BYTES, TextGrid};
+use crate::base::text::{Line, is_blank, quoted, strip_prefix_ignoring_case};
 use crate::base::{Error, Result};
 
 pub(super) fn is_quote(character: char) -> bool {
@@ -73,7 +73,8 @@ pub(crate) fn is_comment(line: &str) -> bool {
 /// Returns whether `comment` gives the name of a pattern, as `#N Glider` and `!Name: Glider` do.
 pub(crate) fn is_name(comment: &str) -> bool {
     comment.starts_with("#N ")
-        || after(comment.trim_start_matches(['!', '#', '/', ' ']), "Name:").is_some()
+        || strip_prefix_ignoring_case(comment.trim_start_matches(['!', '#', '/', ' ']), "Name:")
+            .is_some()
 }
 
 /// Returns whether `line` is a row that only looks like a comment, because its first cell is a
@@ -84,9 +85,11 @@ pub(crate) fn is_error_cell(line: &str) -> bool {
     halves.is_some_and(|(cell, rest)| ERRORS.contains(&cell) && !rest.contains(char::is_lowercase))
 }
 
-/// Returns the nonblank lines in the first [`WINDOW`] bytes of `text`, trimmed.
+/// Returns the nonblank lines in the first [`DETECTION_WINDOW_BYTES`] bytes of `text`, trimmed.
 fn first_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
-    let end = (0..=WINDOW.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    let end = (0..=DETECTION_WINDOW_BYTES.min(text.len()))
+        .rfind(|&end| text.is_char_boundary(end))
+        .unwrap_or(0);
     text[..end].lines().map(|line| line.trim_matches(is_blank)).filter(|line| !line.is_empty())
 }
 
@@ -135,7 +138,7 @@ pub(super) fn names_columns(line: &str, is_mark: &dyn Fn(char) -> bool) -> bool 
 /// underlines an earlier title. Fails if it could be either an underline or a row.
 ///
 /// `rest` is the text from `line` to the end of the file.
-pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &Grid<'_>) -> Result<bool> {
+pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &TextGrid<'_>) -> Result<bool> {
     let text = line.text();
     let first_char = text.chars().next().unwrap_or_default();
     if first_char == '#' && !starts_row(rest, grid.is_mark) {
@@ -240,11 +243,11 @@ pub(super) fn check_title(
             let mut live = part.chars().filter(|ch| !is_gap(*ch) && !DEAD_MARKS.contains(ch));
             count > 1 && live.any(|ch| count >= width || !ch.is_ascii_digit())
         });
-    if is_row || holds_row { Err(title_or_row(title)) } else { Ok(()) }
+    if is_row || holds_row { Err(ambiguous_title_error(title)) } else { Ok(()) }
 }
 
 /// Returns the error for a line that could be either a title or a row with a typo.
-pub(crate) fn title_or_row(title: &Line<'_>) -> Error {
+pub(crate) fn ambiguous_title_error(title: &Line<'_>) -> Error {
     let cause = format!(
         "{} is ambiguous: it is either a title or a row with a mistake in it; put `# ` before a \
          title or a header",

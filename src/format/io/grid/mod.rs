@@ -17,10 +17,10 @@
 //! - A *picture* is a grid that is drawn, like the first one above. Its rows may omit their
 //!   trailing dead cells.
 //!
-//! [`Grid::new`] splits off the head and finds the separator. [`Grid::for_each_row`] then yields
-//! each row, which is a line or the innermost brackets of an array, and [`Grid::read_cells`]
-//! converts the rows to bits. Text that could be read in two ways is rejected, and so is a file
-//! that seems to hold a second board.
+//! [`TextGrid::new`] splits off the head and finds the separator. [`TextGrid::for_each_row`] then
+//! yields each row, which is a line or the innermost brackets of an array, and
+//! [`TextGrid::read_cells`] converts the rows to bits. Text that could be read in two ways is
+//! rejected, and so is a file that seems to hold a second board.
 
 mod array;
 mod cells;
@@ -28,17 +28,22 @@ mod lines;
 mod write;
 
 pub(crate) use array::is_object;
-pub(crate) use cells::{Cells, pack, ragged};
-pub(crate) use lines::{is_comment, is_error_cell, is_gap, is_name, starts_row, title_or_row};
-pub(crate) use write::{Style, write};
+pub(crate) use cells::{CellSink, pack, ragged_row_error};
+pub(crate) use lines::{
+    ambiguous_title_error, is_comment, is_error_cell, is_gap, is_name, starts_row,
+};
+pub(crate) use write::{GridStyle, write};
 
 use std::mem;
 
-use crate::base::text::{LINE_OVERHEAD, Line, Lines, after, check_size, is_blank, malformed};
+use crate::base::text::{
+    LINE_OVERHEAD_BYTES, Line, LineIter, check_size, is_blank, malformed,
+    strip_prefix_ignoring_case,
+};
 use crate::base::{Error, Limits, Result};
 
 /// The number of bytes at the start of a file from which its format is detected.
-pub(crate) const WINDOW: usize = 64 << 10;
+pub(crate) const DETECTION_WINDOW_BYTES: usize = 64 << 10;
 
 /// The marks of a dead cell in a picture.
 pub(crate) const DEAD_MARKS: [char; 5] = ['.', '-', '_', '·', '□'];
@@ -51,7 +56,7 @@ const MAX_TITLES: usize = 20;
 const SAMPLE_ROWS: usize = 1000;
 
 /// A text grid whose head and first rows have been examined.
-pub(crate) struct Grid<'a> {
+pub(crate) struct TextGrid<'a> {
     /// The comments and titles above the rows.
     pub(crate) head: Vec<Line<'a>>,
     /// The lines of the head that are not comments. The last may be the column headers of a table.
@@ -69,7 +74,7 @@ pub(crate) struct Grid<'a> {
     /// Whether the file mixes line endings, so that a blank line may be the result of converting
     /// them twice. The caller sets this.
     pub(crate) has_mixed_line_ends: bool,
-    body: Lines<'a>,
+    body: LineIter<'a>,
     /// Tests whether a character is a mark that the caller expects.
     is_mark: &'a dyn Fn(char) -> bool,
 }
@@ -89,14 +94,14 @@ pub(crate) enum BlankLine {
 }
 
 /// One piece of a grid's body.
-pub(crate) enum Item<'a> {
+pub(crate) enum GridItem<'a> {
     Row(Line<'a>),
     Comment(Line<'a>),
     /// A line with no marks.
     Blank(Line<'a>),
 }
 
-impl<'a> Grid<'a> {
+impl<'a> TextGrid<'a> {
     /// Splits `text` into its head and body, samples the first rows and finds the separator.
     ///
     /// A line above the rows is a title if [`lines::is_title`] or the caller's `is_title` accepts
@@ -124,7 +129,7 @@ impl<'a> Grid<'a> {
             if text.chars().all(is_gap) {
                 continue;
             }
-            if let Some(named) = after(text.trim_matches('"'), "sep=") {
+            if let Some(named) = strip_prefix_ignoring_case(text.trim_matches('"'), "sep=") {
                 grid.separator = named.chars().next().or(Some('\t'));
             } else if grid.is_comment(&line)? {
                 grid.head.push(line);
@@ -141,13 +146,13 @@ impl<'a> Grid<'a> {
                 break;
             }
             grid.body = lines.clone();
-            check_size(LINE_OVERHEAD * grid.head.len() as u64, limits)?;
+            check_size(LINE_OVERHEAD_BYTES * grid.head.len() as u64, limits)?;
         }
         let mut sample = Vec::new();
         let mut bytes = 0;
         grid.walk(SAMPLE_ROWS, &mut |item| {
-            if let Item::Row(row) = item
-                && (bytes < 4 * WINDOW || sample.len() < 4)
+            if let GridItem::Row(row) = item
+                && (bytes < 4 * DETECTION_WINDOW_BYTES || sample.len() < 4)
             {
                 bytes += row.raw.len();
                 sample.push(row);
@@ -182,7 +187,11 @@ impl<'a> Grid<'a> {
 
     /// Calls `visit` with each row, comment and blank line of the body, and stops after `max_rows`
     /// rows.
-    fn walk(&self, max_rows: usize, visit: &mut dyn FnMut(Item<'a>) -> Result<()>) -> Result<()> {
+    fn walk(
+        &self,
+        max_rows: usize,
+        visit: &mut dyn FnMut(GridItem<'a>) -> Result<()>,
+    ) -> Result<()> {
         if self.bracket.is_some() {
             return array::walk(self.body.clone(), max_rows, visit);
         }
@@ -199,12 +208,12 @@ impl<'a> Grid<'a> {
         let mut rows = 0;
         for line in self.body.clone() {
             if line.raw.chars().all(is_gap) {
-                visit(Item::Blank(line))?;
+                visit(GridItem::Blank(line))?;
             } else if self.is_comment(&line)? || is_empty_comment(&line) {
-                visit(Item::Comment(line))?;
+                visit(GridItem::Comment(line))?;
             } else if rows < max_rows {
                 rows += 1;
-                visit(Item::Row(line))?;
+                visit(GridItem::Row(line))?;
             } else {
                 break;
             }
@@ -214,14 +223,14 @@ impl<'a> Grid<'a> {
 
     /// Calls `visit` with each row and comment of the body. Fails if a second board seems to start.
     ///
-    /// A line with no marks is passed as an [`Item::Row`] if `is_row` accepts it. Otherwise
-    /// `meaning` applies, and the line is passed, as an [`Item::Blank`], only if it is a dead row
-    /// between other rows.
+    /// A line with no marks is passed as an [`GridItem::Row`] if `is_row` accepts it. Otherwise
+    /// `meaning` applies, and the line is passed, as an [`GridItem::Blank`], only if it is a dead
+    /// row between other rows.
     pub(crate) fn for_each_row(
         &self,
         meaning: BlankLine,
         is_row: impl Fn(&str) -> bool,
-        mut visit: impl FnMut(Item<'a>) -> Result<()>,
+        mut visit: impl FnMut(GridItem<'a>) -> Result<()>,
     ) -> Result<()> {
         // These four describe the lines since the last row: the number of blank lines and the first
         // of them, the position of the first comment, and whether a comment gave a name or a `#P`
@@ -236,17 +245,17 @@ impl<'a> Grid<'a> {
         let mut usual_blanks = None;
         self.walk(usize::MAX, &mut |item| {
             let row = match item {
-                Item::Blank(line) if !is_row(&line.raw) => {
+                GridItem::Blank(line) if !is_row(&line.raw) => {
                     blanks.get_or_insert((0, line)).0 += 1;
                     return Ok(());
                 }
-                Item::Comment(line) => {
+                GridItem::Comment(line) => {
                     comment.get_or_insert(line.start);
                     is_named |= lines::is_name(line.text());
-                    is_placed |= after(line.text(), "#P").is_some();
-                    return visit(Item::Comment(line));
+                    is_placed |= strip_prefix_ignoring_case(line.text(), "#P").is_some();
+                    return visit(GridItem::Comment(line));
                 }
-                Item::Row(row) | Item::Blank(row) => row,
+                GridItem::Row(row) | GridItem::Blank(row) => row,
             };
             let blanks = blanks.take();
             let comment = comment.take();
@@ -265,18 +274,18 @@ impl<'a> Grid<'a> {
                 _ => self.comments_start_boards || blanks.is_some() || changes_width,
             };
             if let Some(place) = comment.filter(|_| has_row_above && (is_named || is_heading)) {
-                return Err(place.mark(second_board("this comment parts the rows")));
+                return Err(place.attach_to(second_board_error("this comment parts the rows")));
             }
             if has_row_above {
                 let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
                 self.check_blanks(meaning, blanks.as_ref(), usual.as_ref())?;
                 if let Some((count, line)) = blanks.filter(|_| meaning == BlankLine::DeadRow) {
                     for _ in 0..count {
-                        visit(Item::Blank(line.clone()))?;
+                        visit(GridItem::Blank(line.clone()))?;
                     }
                 }
             }
-            visit(Item::Row(row))
+            visit(GridItem::Row(row))
         })
     }
 
@@ -305,7 +314,7 @@ impl<'a> Grid<'a> {
             }
             _ => return Ok(()),
         };
-        Err(line.start.mark(malformed(cause)))
+        Err(line.start.attach_to(malformed(cause)))
     }
 }
 
@@ -313,11 +322,11 @@ const SECOND_BOARD: &str = "a second board seems to start; a file may hold only 
 
 /// Returns the error for a file that seems to hold a second board. `evidence` says why.
 #[cold]
-pub(crate) fn second_board(evidence: &str) -> Error {
+pub(crate) fn second_board_error(evidence: &str) -> Error {
     malformed(format!("{evidence}, so {SECOND_BOARD}"))
 }
 
-/// Returns whether `error` came from [`second_board`].
+/// Returns whether `error` came from [`second_board_error`].
 pub(crate) fn is_second_board(error: &Error) -> bool {
     error.to_string().ends_with(SECOND_BOARD)
 }

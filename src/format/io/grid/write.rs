@@ -6,7 +6,7 @@ use crate::base::Result;
 
 /// The syntax in which a grid is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Style {
+pub(crate) enum GridStyle {
     /// A list of lists with one row on each line, which is valid JSON and Python.
     Array,
     Csv,
@@ -15,7 +15,7 @@ pub(crate) enum Style {
 /// Takes cells in reading order, and writes them as rows of `width` cells.
 pub(crate) struct GridWriter<'a> {
     output: &'a mut dyn Write,
-    style: Style,
+    style: GridStyle,
     width: u128,
     written: u128,
 }
@@ -24,13 +24,13 @@ pub(crate) struct GridWriter<'a> {
 /// more complete rows.
 pub(crate) fn write(
     output: &mut dyn Write,
-    style: Style,
+    style: GridStyle,
     width: u128,
     fill: impl FnOnce(&mut GridWriter<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut writer = GridWriter { output, style, width, written: 0 };
     fill(&mut writer)?;
-    let end = if style == Style::Array { "]]\n" } else { "\n" };
+    let end = if style == GridStyle::Array { "]]\n" } else { "\n" };
     Ok(writer.output.write_all(end.as_bytes())?)
 }
 
@@ -45,10 +45,10 @@ impl GridWriter<'_> {
         let mut column = self.written % self.width;
         for _ in 0..count {
             let before = match (self.written, column, self.style) {
-                (0, _, Style::Array) => "[[",
-                (0, _, Style::Csv) => "",
-                (_, 0, Style::Array) => "],\n [",
-                (_, 0, Style::Csv) => "\n",
+                (0, _, GridStyle::Array) => "[[",
+                (0, _, GridStyle::Csv) => "",
+                (_, 0, GridStyle::Array) => "],\n [",
+                (_, 0, GridStyle::Csv) => "\n",
                 _ => ",",
             };
             self.output.write_all(before.as_bytes())?;

@@ -130,8 +130,8 @@ impl Animation {
         };
         // The picture takes one byte per pixel, in addition to the writer's buffers.
         let held_bytes = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);
-        let budget = budget.beside(held_bytes);
-        Meter::new(&budget).need_room_for(0)?;
+        let budget = budget.with_held_memory(held_bytes);
+        Meter::new(&budget).require_memory(0)?;
         let palette = coloring::palette(&pattern.rule(), self.canvas.theme);
         let mut gif = GifWriter::new(output, width, height, &palette, delay)?;
         let mut picture = self.canvas.blank_with_palette(palette, width.into(), height.into())?;
@@ -139,7 +139,7 @@ impl Animation {
         let mut universe = self.new_universe(&cells, &budget)?;
         for frame in frames {
             universe.advance_to(self.generation_of(frame, pattern))?;
-            let budget = budget.clone().beside(held_bytes + universe.memory_usage());
+            let budget = budget.clone().with_held_memory(held_bytes + universe.memory_usage());
             let mut meter = Meter::new(&budget);
             let viewport = view.at(frame);
             let cells = viewport.visible_cells(&universe, &meter)?;

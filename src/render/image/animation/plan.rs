@@ -194,7 +194,7 @@ impl Animation {
             universe.advance_to(self.generation_of(frame, pattern))?;
             let mut without_ships = None;
             if self.canvas.ignores_ships {
-                let budget = budget.clone().beside(held_bytes + universe.memory_usage());
+                let budget = budget.clone().with_held_memory(held_bytes + universe.memory_usage());
                 let mut meter = Meter::new(&budget);
                 without_ships =
                     bounds_without_ships(&universe.snapshot(None, &meter)?, &mut meter)?;
@@ -206,7 +206,7 @@ impl Animation {
             }
             let extent =
                 if has_more_than_ships { without_ships } else { universe.occupied_bounds() };
-            held_bytes += extent.as_ref().map_or(0, Bounds::bytes);
+            held_bytes += extent.as_ref().map_or(0, Bounds::memory_usage);
             extents.try_reserve(1).map_err(out_of_memory)?;
             extents.push(extent);
         }

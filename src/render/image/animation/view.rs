@@ -60,7 +60,7 @@ impl MovingViewport {
         }) else {
             return Ok(pattern.clone());
         };
-        let part = pattern.inside(near, &Meter::new(budget).allowance(&Limits::none()))?;
+        let part = pattern.cropped_to(near, &Meter::new(budget).allowance(&Limits::none()))?;
         let kept = part.occupied_population().saturating_u64();
         let is_cheaper = kept.saturating_mul(distance) <= MAX_WORK_AFTER_CROP
             && pattern.occupied_population() >= kept.saturating_mul(2);

@@ -45,7 +45,7 @@ pub(super) fn bounds_without_ships(
     if pattern.rule().is_finite() {
         return Ok(pattern.occupied_bounds());
     }
-    let pattern = &pattern.live_part("divided into ships and the rest")?;
+    let pattern = &pattern.without_markings("divided into ships and the rest")?;
     pattern.rule().require_two_states("telling ships apart")?;
     let tree: &Tree = pattern.tree();
     let level = tree.root_level();
@@ -113,7 +113,7 @@ impl MarginSearch<'_> {
         };
         if self.cache.len() == self.cache.capacity() {
             let table = table_bytes::<((u32, Neighborhood), Option<u128>)>(self.cache.len());
-            meter.need_room_for(3 * table)?;
+            meter.require_memory(3 * table)?;
         }
         self.cache.insert((level, squares), margin);
         Ok(margin)

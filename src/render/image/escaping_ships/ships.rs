@@ -1,12 +1,12 @@
 //! Recognizes small spaceships, by running each cluster of cells in isolation.
 //!
-//! A *cluster* is a group of cells, each within [`REACH`] cells of another. It is a ship if it
-//! recurs at a different position. Clusters are taken from a *window*: a bitmap of one quadtree
-//! square and its eight neighbors.
+//! A *cluster* is a group of cells, each within [`INTERACTION_DISTANCE`] cells of another. It is a
+//! ship if it recurs at a different position. Clusters are taken from a *window*: a bitmap of one
+//! quadtree square and its eight neighbors.
 
 use super::SquareSide;
 use crate::analysis::cell_list::{RuleSchedule, step};
-use crate::base::{HashMap, Meter, Point, REACH, Rect, Result};
+use crate::base::{HashMap, INTERACTION_DISTANCE, Meter, Point, Rect, Result};
 use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 use crate::pattern::Pattern;
 
@@ -18,13 +18,13 @@ pub(super) type CellWindow = [u128; 3 << WINDOW_LEVEL];
 
 /// The largest width or height of a ship. If such a ship has a cell in the middle square, the
 /// window holds the whole ship and every cell that could affect it.
-const MAX_SHIP_SIDE: u128 = (1 << WINDOW_LEVEL) - REACH as u128;
+const MAX_SHIP_SIDE: u128 = (1 << WINDOW_LEVEL) - INTERACTION_DISTANCE as u128;
 const MAX_SHIP_CELLS: usize = 128;
 
 /// The limits on running one cluster. Each step is two generations, because a B0 rule is emulated
 /// by two rules that alternate.
 const LIMITS: RecurrenceLimits =
-    RecurrenceLimits { longest_period: 32, period_multiple: 1, most_cells: 4 * MAX_SHIP_CELLS };
+    RecurrenceLimits { max_period: 32, period_multiple: 1, max_cells: 4 * MAX_SHIP_CELLS };
 
 /// The most clusters to cache. The cache is cleared when it is full.
 const MAX_CACHED_CLUSTERS: usize = 1 << 10;
@@ -114,7 +114,7 @@ fn take_cell(window: &mut CellWindow, x: i64, y: i64) -> bool {
 fn take_cluster(window: &mut CellWindow, first: Point) -> Option<Vec<Point>> {
     let mut cells = vec![first];
     let mut bounds = Rect::from(first);
-    let reach = REACH as i64;
+    let reach = INTERACTION_DISTANCE as i64;
     let mut done = 0;
     while let Some(&Point { x, y }) = cells.get(done) {
         let near = Rect::from_corners((x - reach, y - reach), (x + reach, y + reach));

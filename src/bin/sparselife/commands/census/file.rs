@@ -38,7 +38,7 @@ impl CensusOutput {
         };
         if target.path().is_some_and(is_in_use) {
             let cause = "it exists, and a census of `--input` would replace it; give another OUT";
-            return Err(Failure::failed(cause).of(target));
+            return Err(Failure::failed(cause).prefixed_with(target));
         }
         Self::resume(target, census)
     }
@@ -54,7 +54,9 @@ impl CensusOutput {
             Some(file) => file.save(census).map_err(Failure::outside_a_run),
             None => replace(&self.target, census),
         };
-        saved.map_err(|failure| self.rescue.after(failure, &self.target, |path| census.save(path)))
+        saved.map_err(|failure| {
+            self.rescue.save_elsewhere(failure, &self.target, |path| census.save(path))
+        })
     }
 }
 
@@ -64,7 +66,7 @@ pub(super) fn replace(target: &Target, census: &Census) -> Result {
         let mut stdout = io::stdout().lock();
         let written = serde_json::to_writer(&mut stdout, census).map_err(io::Error::from);
         let written = written.and_then(|()| stdout.write_all(b"\n"));
-        return written.map_err(|error| Failure::from(error).of(target));
+        return written.map_err(|error| Failure::from(error).prefixed_with(target));
     };
     census.save(path).map_err(|error| file_failure(error, "merge it too, or give another OUT"))
 }

@@ -10,7 +10,7 @@ use super::summary::shortened_list;
 use crate::failure::{Failure, Result};
 use crate::options::{InputFile, InputPattern, PickOption, RuleFolders, all_patterns};
 use crate::progress::ProgressDisplay;
-use crate::report::{Report, grouped};
+use crate::report::{Report, with_commas};
 
 /// The patterns of all the input files, numbered from 1 as if they were in one file.
 pub(super) struct CensusInputs<'a> {
@@ -106,7 +106,7 @@ impl<'a> CensusInputs<'a> {
             match &entry.document {
                 Ok(document) => match check(document.pattern()) {
                     Ok(()) => return Some((number, document.pattern().clone())),
-                    Err(error) => print_error(&Failure::from(error).of(&entry)),
+                    Err(error) => print_error(&Failure::from(error).prefixed_with(&entry)),
                 },
                 Err(failure) => print_error(failure),
             }
@@ -143,7 +143,7 @@ impl<'a> CensusInputs<'a> {
             return Ok(());
         }
         let [left_out, patterns] =
-            [self.left_out, self.patterns_read].map(|count| grouped(&count.into()));
+            [self.left_out, self.patterns_read].map(|count| with_commas(&count.into()));
         Err(Failure::failed(format_args!("{left_out} of {patterns} could not be counted")))
     }
 }

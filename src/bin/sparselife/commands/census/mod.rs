@@ -207,7 +207,8 @@ impl CensusCommand {
         let mut sum = analysis::Census::open(first).map_err(Failure::outside_a_run)?;
         for path in others {
             let other = analysis::Census::open(path).map_err(Failure::outside_a_run)?;
-            sum.merge(&other).map_err(|error| Failure::from(error).of(path.display()))?;
+            sum.merge(&other)
+                .map_err(|error| Failure::from(error).prefixed_with(path.display()))?;
         }
         if let Some(target) = &self.output {
             file::replace(target, &sum)?;

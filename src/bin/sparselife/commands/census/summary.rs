@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use sparselife::Count;
 use sparselife::analysis::{Census, CensusEntry, ObjectKind};
 
-use crate::report::{Report, grouped};
+use crate::report::{Report, with_commas};
 
 /// The most items that one line of the text report lists.
 const MAX_ITEMS_PER_LINE: usize = 8;
@@ -70,9 +70,9 @@ pub(super) fn summarize(census: &Census) -> Report {
 /// longest-lived and undecided soups.
 fn add_text_sections(census: &Census, report: &mut Report) {
     // The first entry is the most common, so its count is the widest.
-    let width = census.entries().next().map_or(0, |first| grouped(&first.count().into()).len());
+    let width = census.entries().next().map_or(0, |first| with_commas(&first.count().into()).len());
     let line = |entry: &CensusEntry| {
-        let count = grouped(&entry.count().into());
+        let count = with_commas(&entry.count().into());
         let code = entry.apgcode();
         let mut object = entry.name().map_or(code.into(), |name| format!("{name} ({code})"));
         if let Some(period) = entry.period().filter(|_| entry.kind() != Some(ObjectKind::StillLife))
@@ -87,7 +87,7 @@ fn add_text_sections(census: &Census, report: &mut Report) {
     };
     let ranges = census.ranges().map(|range| format!("{} to {}", range.start, range.end - 1));
     let lifespan = |(soup, lifespan): (u64, u64)| {
-        format!("{} generations, in {soup}", grouped(&lifespan.into()))
+        format!("{} generations, in {soup}", with_commas(&lifespan.into()))
     };
     report.text("numbers", shortened_list(ranges));
     for (label, kind) in SECTIONS {

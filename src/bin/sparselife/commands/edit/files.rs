@@ -9,10 +9,10 @@ use sparselife::capture::{Map, MapFormat};
 use sparselife::{Count, Error, Format, Limits, Reader};
 
 use super::EMPTY_APGCODE;
-use crate::commands::capture::check_holds_only;
+use crate::commands::capture::check_file_holds_only_map;
 use crate::editing::EditorContent;
 use crate::failure::{Failure, Result};
-use crate::options::{Input, InputFile, Target};
+use crate::options::{InputFile, InputOptions, Target};
 
 /// Where the open pattern came from.
 pub(super) struct PatternOrigin {
@@ -44,7 +44,7 @@ impl SaveTarget {
     pub(super) fn check_unchanged(&self) -> Result {
         if stamp_of(&self.path).is_some_and(|now| Some(now) != self.stamp) {
             let cause = "the file has been changed by another program, so it is not replaced; download a copy";
-            return Err(Failure::failed(cause).of(self.path.display()));
+            return Err(Failure::failed(cause).prefixed_with(self.path.display()));
         }
         Ok(())
     }
@@ -57,7 +57,10 @@ fn stamp_of(path: &Path) -> Option<(SystemTime, u64)> {
 }
 
 /// Reads the command's input as a pattern or, failing that, as a map.
-pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(EditorContent, PatternOrigin)> {
+pub(super) fn read_input(
+    input: &InputOptions,
+    limits: &Limits,
+) -> Result<(EditorContent, PatternOrigin)> {
     let path = match &input.file {
         InputFile::File(path) => Some(path),
         InputFile::Stdin => None,
@@ -80,15 +83,16 @@ pub(super) fn read_input(input: &Input, limits: &Limits) -> Result<(EditorConten
             let map = match (plain_read_error, as_map) {
                 (Some(_), Ok(map)) => map,
                 (Some(pattern_error), Err(map_error)) if is_further(&map_error, &pattern_error) => {
-                    return Err(Failure::outside_a_run(map_error).of(&input.file));
+                    return Err(Failure::outside_a_run(map_error).prefixed_with(&input.file));
                 }
                 _ => return Err(failure),
             };
-            input.check_suits_a_map()?;
+            input.reject_pattern_only_options()?;
             let can_save = path.is_some_and(|path| {
                 let target = Target::File(path.clone());
-                MapFormat::from_path(path)
-                    .is_ok_and(|format| check_holds_only(&map, &target, format, limits).is_ok())
+                MapFormat::from_path(path).is_ok_and(|format| {
+                    check_file_holds_only_map(&map, &target, format, limits).is_ok()
+                })
             });
             (EditorContent::from_map(&map, limits)?, Vec::new(), can_save)
         }

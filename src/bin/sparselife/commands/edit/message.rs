@@ -46,7 +46,8 @@ impl Message {
 
     /// Deserializes the header.
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        T::deserialize(&self.header).map_err(|error| Failure::failed(error).of("a bad request"))
+        T::deserialize(&self.header)
+            .map_err(|error| Failure::failed(error).prefixed_with("a bad request"))
     }
 }
 

@@ -48,7 +48,7 @@ use server::Server;
 
 use crate::editing::EditingOptions;
 use crate::failure::Result;
-use crate::options::Input;
+use crate::options::InputOptions;
 use crate::{console, signals};
 
 /// The time between the steps of play at full speed. It is slightly shorter than a frame of a 60 Hz
@@ -77,7 +77,7 @@ const EMPTY_APGCODE: &str = "xs0_0";
 Examples:
   sparselife edit patterns/gosper-gun.rle
   sparselife edit --rule B36/S23 --no-open")]
-pub(crate) struct Edit {
+pub(crate) struct EditCommand {
     /// Listen on this port [default: any free port]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -87,12 +87,12 @@ pub(crate) struct Edit {
     no_open: bool,
 
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     editing: EditingOptions,
 }
 
-impl Edit {
+impl EditCommand {
     /// Starts the threads, and serves the page until a signal ends the program.
     pub(crate) fn execute(self) -> Result {
         let limits = self.editing.limits();
@@ -103,7 +103,7 @@ impl Edit {
             self.editing.start(content, self.input.counting(), STEP_INTERVAL)?;
         let editor =
             Arc::new(Editor::new(player, origin, self.input.counting(), reader, limits, budget));
-        let ended = signals::termination()?;
+        let ended = signals::cancel_on_termination()?;
 
         let server = Server::bind(self.port.unwrap_or(0))?;
         console::print(format!("{}\n", server.address()))?;
@@ -123,7 +123,7 @@ impl Edit {
 
         match (editor.run_until(&ended), unsaved.rescue("edit")) {
             (Ok(()), Some(rescued)) => console::note(rescued),
-            (Err(failure), Some(rescued)) => return Err(rescued.of(failure)),
+            (Err(failure), Some(rescued)) => return Err(rescued.prefixed_with(failure)),
             (outcome, None) => outcome?,
         }
         Ok(())

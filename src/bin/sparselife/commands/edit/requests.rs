@@ -23,7 +23,7 @@ use super::queries::EditorQuery;
 use super::random::random_u64;
 use crate::editing::{Completion, EditorContent, Operation, PatternEdit, Snapshot};
 use crate::failure::{Failure, Result};
-use crate::report::brief;
+use crate::report::abbreviated;
 
 /// The error text for a cancelled request. The page recognizes it, and shows it as a notice rather
 /// than as an error.
@@ -268,7 +268,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
             if goal < snapshot.first_generation() {
                 return Err(Failure::failed(format!(
                     "the pattern starts at generation {}",
-                    brief(&snapshot.first_generation())
+                    abbreviated(&snapshot.first_generation())
                 )));
             }
             editor.change(|EditorState { player, .. }| {
@@ -378,7 +378,7 @@ fn run_and_wait(operation: Operation, editor: &Editor) -> Result<Message> {
     match completion {
         Completion::Finished => {}
         Completion::Cancelled => return Err(Failure::failed(CANCELLED)),
-        Completion::Placed(area) => header["area"] = area_json(Some(area)),
+        Completion::PlacedObject(area) => header["area"] = area_json(Some(area)),
         Completion::Saved(text) => header["text"] = json!(text),
     }
     Ok(header.into())
@@ -405,7 +405,8 @@ fn find_rule(text: &str, snapshot: &Snapshot, editor: &Editor) -> Result<Rule> {
 /// Replaces the open pattern or map with `what`.
 fn open(what: OpenTarget, attachment: &[u8], editor: &Editor) -> Result<Message> {
     let read = |bytes, name: &str| {
-        read_upload(bytes, &editor.reader, &editor.limits).map_err(|failure| failure.of(name))
+        read_upload(bytes, &editor.reader, &editor.limits)
+            .map_err(|failure| failure.prefixed_with(name))
     };
     let (content, name) = match what {
         OpenTarget::EmptyPattern => (EditorContent::default(), None),

@@ -106,7 +106,7 @@ impl Server {
     /// Binds `port` on loopback, or any free port if `port` is 0, and generates the secrets.
     pub(super) fn bind(port: u16) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .map_err(|error| Failure::from(error).of(format_args!("port {port}")))?;
+            .map_err(|error| Failure::from(error).prefixed_with(format_args!("port {port}")))?;
         listener.set_nonblocking(true)?;
         let secret = || Ok::<_, Failure>(format!("{:016x}{:016x}", random_u64()?, random_u64()?));
         let access = AccessControl {

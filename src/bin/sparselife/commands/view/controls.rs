@@ -13,7 +13,7 @@ use super::camera::MIN_EDITING_ZOOM;
 use super::viewer::{Dialog, TOO_FAR_NOTICE, Viewer};
 use crate::editing::Operation;
 use crate::failure::Failure;
-use crate::report::brief;
+use crate::report::abbreviated;
 
 /// The list of keys, which both `--help` and the `?` key show.
 pub(super) const KEYS: &str = "\
@@ -197,7 +197,7 @@ impl Viewer {
             Ok(goal) if goal < self.player.snapshot.first_generation() => {
                 self.show_notice(format!(
                     "the pattern starts at generation {}",
-                    brief(&self.player.snapshot.first_generation())
+                    abbreviated(&self.player.snapshot.first_generation())
                 ));
             }
             Ok(goal) => self.player.enqueue(Operation::GoTo(goal)),

@@ -29,7 +29,7 @@ use viewer::Viewer;
 use crate::console;
 use crate::editing::{EditingOptions, UnsavedEdits};
 use crate::failure::{Failure, Result};
-use crate::options::{Input, ThemeName};
+use crate::options::{InputOptions, ThemeName};
 
 /// How long the event loop waits for input while the player is active.
 const BUSY_WAIT: Duration = Duration::from_millis(5);
@@ -47,7 +47,7 @@ const STEP_INTERVAL: Duration = Duration::from_millis(32);
 
 Example:
   sparselife view patterns/spacefiller.rle --play"))]
-pub(crate) struct View {
+pub(crate) struct ViewCommand {
     /// Start running the pattern as soon as the viewer opens
     #[arg(long)]
     play: bool,
@@ -62,12 +62,12 @@ pub(crate) struct View {
     no_shading: bool,
 
     #[command(flatten)]
-    input: Input,
+    input: InputOptions,
     #[command(flatten)]
     editing: EditingOptions,
 }
 
-impl View {
+impl ViewCommand {
     pub(crate) fn execute(self) -> Result {
         if !io::stdout().is_terminal() {
             return Err(Failure::failed(
@@ -77,7 +77,7 @@ impl View {
         let document = self.input.read(&self.editing.limits())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
         run_event_loop(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
-            Some(rescued) => rescued.of(failure),
+            Some(rescued) => rescued.prefixed_with(failure),
             None => failure,
         })
     }

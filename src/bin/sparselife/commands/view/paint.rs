@@ -13,7 +13,7 @@ use super::controls::KEYS;
 use super::viewer::{Dialog, Viewer};
 use crate::console::printable;
 use crate::editing::Player;
-use crate::report::{brief, grouped};
+use crate::report::{abbreviated, with_commas};
 
 const HINTS: &str = "q quit  ? keys  space play  n step  b back  g go to  e edit  s save";
 const EDITING_HINTS: &str = "e done  arrows move  d draw  x erase  s save  ? keys";
@@ -37,9 +37,9 @@ pub(super) fn paint(
         buffer,
     )?;
     let zoom = viewer.camera.viewport().zoom().into();
-    let status = Some(status(&viewer.player, zoom, grouped))
+    let status = Some(status(&viewer.player, zoom, with_commas))
         .filter(|exact| exact.len() <= status_line.width.into())
-        .unwrap_or_else(|| status(&viewer.player, zoom, brief));
+        .unwrap_or_else(|| status(&viewer.player, zoom, abbreviated));
     Line::from(status).reversed().render(status_line, buffer);
 
     if matches!(viewer.dialog, Some(Dialog::Keys)) {

@@ -39,7 +39,7 @@ impl Screen {
             restore();
             report_panic(panic);
         }));
-        let ended = signals::termination()?;
+        let ended = signals::cancel_on_termination()?;
         thread::Builder::new().spawn(move || exit_when(&ended, &unsaved))?;
         terminal::enable_raw_mode().map_err(unusable)?;
         let screen = Self(ManuallyDrop::new(terminal));

@@ -10,7 +10,7 @@ use sparselife::Pattern;
 use super::*;
 use crate::Cli;
 use crate::commands::Command;
-use crate::report::brief;
+use crate::report::abbreviated;
 
 /// The size of the simulated terminal: four lines for the board, and two for the status and hints.
 const AREA: Rect = Rect::new(0, 0, 48, 6);
@@ -91,7 +91,8 @@ impl TestTerminal {
     fn status(&mut self) -> String {
         self.frame();
         let viewer = &self.viewer;
-        let status = paint::status(&viewer.player, viewer.camera.viewport().zoom().into(), brief);
+        let status =
+            paint::status(&viewer.player, viewer.camera.viewport().zoom().into(), abbreviated);
         assert!(status.starts_with(self.frame()[4].trim_end()));
         status.split_whitespace().collect::<Vec<_>>().join(" ")
     }

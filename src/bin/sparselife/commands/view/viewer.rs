@@ -7,7 +7,7 @@ use sparselife::{Coordinate, Limits, Point};
 use super::board::BoardStyle;
 use super::camera::{Camera, MIN_EDITING_ZOOM};
 use crate::editing::Player;
-use crate::report::brief;
+use crate::report::abbreviated;
 
 /// A prompt that takes over the keyboard until it is answered.
 pub(super) enum Dialog {
@@ -87,7 +87,7 @@ impl Viewer {
             Some(Dialog::Quit) => "Quit, and lose what is not saved? (y/n)".to_owned(),
             None => match self.player.goal_of(self.player.unconfirmed.as_ref()?) {
                 Some(goal) => {
-                    format!("Drop the edits made after generation {}? (y/n)", brief(&goal))
+                    format!("Drop the edits made after generation {}? (y/n)", abbreviated(&goal))
                 }
                 None => "Drop all edits? (y/n)".to_owned(),
             },

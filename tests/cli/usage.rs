@@ -62,8 +62,8 @@ fn bad_input_exits_1_and_names_the_place() {
     let ran = shell.run("run bad.rle -g 1").exits(1);
     assert!(ran.err.starts_with("error: bad.rle: line 2, column 3: "), "{}", ran.err);
     assert_eq!(ran.out, "");
-    shell.run("info absent.rle").exits(1).says("absent.rle");
-    shell.pipe("", "info -").exits(1).says("standard input");
+    shell.run("info absent.rle").exits(1).stderr_contains("absent.rle");
+    shell.pipe("", "info -").exits(1).stderr_contains("standard input");
 }
 
 #[test]
@@ -85,8 +85,11 @@ fn limits_can_be_lowered_and_raised() {
         "draw - -o -",
         "capture -",
     ] {
-        shell.pipe(GLIDER, &format!("{command} --limit bytes=5")).exits(1).says("--limit bytes=N");
+        shell
+            .pipe(GLIDER, &format!("{command} --limit bytes=5"))
+            .exits(1)
+            .stderr_contains("--limit bytes=N");
     }
-    shell.pipe("2o$2o!", "run - -g 1e1300").exits(1).says("--limit digits=N");
+    shell.pipe("2o$2o!", "run - -g 1e1300").exits(1).stderr_contains("--limit digits=N");
     shell.pipe("2o$2o!", "run - -g 1e1300 --limit digits=2000 --limit depth=none").exits(0);
 }

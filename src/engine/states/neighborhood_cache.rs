@@ -30,7 +30,7 @@ struct Slot {
 
 /// A direct-mapped cache of a rule's results: a neighborhood's hash selects one slot, and a miss
 /// overwrites that slot.
-pub(crate) struct Verdicts {
+pub(crate) struct NeighborhoodCache {
     rule: Rule,
     /// Selects the bytes of [`Slot::outer`] that the rule depends on.
     outer_mask: u64,
@@ -41,9 +41,9 @@ pub(crate) struct Verdicts {
     misses: usize,
 }
 
-impl Verdicts {
+impl NeighborhoodCache {
     pub(super) fn new(rule: Rule) -> Self {
-        let bytes = rule.cells_seen().map(|is_neighbor| if is_neighbor { u8::MAX } else { 0 });
+        let bytes = rule.cells_read().map(|is_neighbor| if is_neighbor { u8::MAX } else { 0 });
         let [nw, n, ne, _, _, _, sw, s, se] = bytes;
         let outer_mask = u64::from_le_bytes([nw, n, ne, 0, sw, s, se, 0]);
         let slots = vec![Slot::default(); 1 << INITIAL_SLOT_BITS];
@@ -58,7 +58,7 @@ impl Verdicts {
     /// Replaces the cache with an empty one four times as large, if there have been many misses.
     /// Look-ups never allocate, so the owner should call this regularly.
     #[inline]
-    pub(super) fn review(&mut self) -> Result<()> {
+    pub(super) fn grow_if_needed(&mut self) -> Result<()> {
         if self.misses > self.slots.len() / 4 && self.slots.len() < 1 << MAX_SLOT_BITS {
             let length = 4 * self.slots.len();
             let mut slots = Vec::new();
