@@ -20,11 +20,11 @@ pub(super) fn require_on_grid(live: &CellSet, grid: Grid) -> Result<()> {
     Ok(())
 }
 
-/// Returns the live cells, followed by copies of those that lie on a joined edge.
+/// Returns the live cells, followed by the ghost cells of those that lie on a joined edge.
 ///
-/// A copy lies just outside the grid, where its cell appears when it is seen across the join. The
-/// step then finds the neighbors across a join as it finds any others.
-pub(super) fn with_copies_across_joins(live: &CellSet, grid: Grid) -> impl Iterator<Item = Point> {
+/// A *ghost cell* is a copy just outside the grid, where its cell appears when it is seen across
+/// the join. The step then finds the neighbors across a join as it finds any others.
+pub(super) fn with_ghost_cells(live: &CellSet, grid: Grid) -> impl Iterator<Item = Point> {
     let rect = grid.rect();
     let is_on_edge = move |cell: &&Point| {
         [rect.left(), rect.right()].contains(&cell.x)
@@ -32,9 +32,9 @@ pub(super) fn with_copies_across_joins(live: &CellSet, grid: Grid) -> impl Itera
     };
     let has_joins = grid.topology != Topology::Plane;
     let candidates = if has_joins { live.iter() } else { Default::default() };
-    let copies =
+    let ghosts =
         candidates.filter(is_on_edge).flat_map(move |&cell| Vec::from_iter(grid.images(cell)));
-    live.iter().copied().chain(copies)
+    live.iter().copied().chain(ghosts)
 }
 
 /// Drops the cells that are outside `grid`. A cell that is on the grid but beyond `i64` becomes an

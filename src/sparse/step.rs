@@ -20,7 +20,7 @@
 
 use super::CellSet;
 use super::budget::StepBudget;
-use super::edges::{cells_on_grid, with_copies_across_joins};
+use super::edges::{cells_on_grid, with_ghost_cells};
 use super::lists::{collect_into_set, sort_by_position};
 use super::neighborhoods::NeighborhoodMap;
 use crate::base::{OFFSETS_3X3, Result};
@@ -42,7 +42,7 @@ pub(super) fn successor(
     budget: &mut StepBudget,
 ) -> Result<CellSet> {
     // Record each live cell in its own neighborhood and in those of its eight neighbors.
-    let live_cells = with_copies_across_joins(live, grid);
+    let live_cells = with_ghost_cells(live, grid);
     for cell in sort_by_position(live_cells, budget)? {
         let mut nearby = neighborhoods.around(cell, budget)?;
         for (dx, dy) in OFFSETS_3X3 {

@@ -37,7 +37,7 @@ const EAST_EDGE: u8 = WEST_EDGE.reverse_bits();
 /// Consecutive awake bands of one strip.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(align(4))]
-struct BandRun {
+struct StripRun {
     strip: u8,
     /// The index of the run's first band within its strip.
     first: u8,
@@ -50,7 +50,7 @@ type RowList = [u16; LIST_CAPACITY + MAX_RUN_BANDS];
 /// The scratch lists of a pass, which are kept so that later passes need not allocate them.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct PassLists {
-    runs: [BandRun; LIST_CAPACITY],
+    runs: [StripRun; LIST_CAPACITY],
     /// The vectors that cover the runs, in order.
     awake: RowList,
     /// The vectors for the first two generations of a pass, in which a change spreads by only half
@@ -156,7 +156,7 @@ fn take_runs<L: Lanes>(
                 strips |= u64::from(*bands != 0) << strip;
                 let first = BandSet::band_at(half, first) as u8 - 1;
                 lists.runs[runs % LIST_CAPACITY] =
-                    BandRun { strip: strip as u8, first, length: length as u8 };
+                    StripRun { strip: strip as u8, first, length: length as u8 };
                 runs += 1;
             }
         }
@@ -230,11 +230,11 @@ fn bands_with_bits<L: Lanes>(changes: &[u8], bits: u8) -> u64 {
 /// edge that changed. `changes` holds the change flags of the runs' bands, in order. Returns the
 /// new value of [`changed.strips()`](BandSet::strips).
 #[inline(always)]
-fn record_changes<L: Lanes>(runs: &[BandRun], changes: &[u8], changed: &mut BandSet) -> [u64; 2] {
+fn record_changes<L: Lanes>(runs: &[StripRun], changes: &[u8], changed: &mut BandSet) -> [u64; 2] {
     let mut middle_strips = 0u64;
     let mut has_outer_bands = false;
     let mut start = 0;
-    for &BandRun { strip, first, length } in runs {
+    for &StripRun { strip, first, length } in runs {
         // The last vector may overlap the next run. That run then found the shared band already
         // overwritten and saw no change, so the change must be recorded here.
         let length = length.next_multiple_of(bands_per_vector::<L>() as u8);
