@@ -223,7 +223,7 @@ def _mark_pair(marks: Marks | None) -> tuple[Any, Any] | None:
     try:
         x, o = tuple(marks)
     except (TypeError, ValueError):
-        expected = 'a pair with the one for X first, as in "#." or (255, 0)'
+        expected = 'a pair with the mark for X first, as in "#." or (255, 0)'
         raise WrongTypeError(f"marks must be {expected}, not {marks!r}") from None
     if x == o:
         raise Error(f"the marks must differ, but both are {x!r}")

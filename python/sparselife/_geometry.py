@@ -56,7 +56,7 @@ def i64_cell(name: str, value: object) -> Cell:
     """Checks that `value` is a pair of ints that fit in 64 bits."""
     x, y = cell(name, value)
     if not fits_i64(x, y):
-        raise Error(f"{name} is beyond 64-bit coordinates, where only a whole pattern can be moved")
+        raise Error(f"{name} is beyond 64-bit coordinates; only whole patterns can be moved there")
     return x, y
 
 

@@ -77,6 +77,6 @@ def _find_walls(values: "NDArray[Any]", marks: tuple[Any, Any] | None) -> "NDArr
     if not is_mark.all():
         raise Error(
             f"{_arrays.describe_first_invalid(values, is_mark)}, but X is {x} and O is {o}; "
-            "name others with `marks=`"
+            "use `marks=` to name other marks"
         )
     return walls

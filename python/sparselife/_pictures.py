@@ -133,7 +133,7 @@ def animate(
     if follow and velocity is not None:
         raise Error("give `follow` or `velocity`, not both")
     if ignore_ships and region is not None and not follow:
-        raise Error("`ignore_ships` has no effect on a `region`, unless that is to `follow`")
+        raise Error("`ignore_ships` has no effect on a `region`, unless `follow` is also given")
     canvas = _canvas(size, zoom, region, theme, shading, counter, ignore_ships, limits)
     timing = (
         None if frames is None else _arguments.integer("frames", frames, 1, U32_MAX),

@@ -281,5 +281,5 @@ fn undecided_error(py: Python<'_>, finding: &str, undecided: Undecided) -> Bindi
 /// Returns the error for an enum variant that this binding does not know. The library's enums are
 /// non-exhaustive, and a new variant must not be reported as one of the known ones.
 fn unknown_variant_error(variant: &impl std::fmt::Debug) -> BindingError {
-    plain_error(format!("this answer has no form in Python: {variant:?}"))
+    plain_error(format!("the Python package cannot represent this result: {variant:?}"))
 }

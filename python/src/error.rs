@@ -85,8 +85,8 @@ pub(crate) fn with_advice(message: String, remedy: Option<Remedy>) -> String {
         Some(Remedy::Reading) => {
             r#"`Pattern` and `Pattern.open` take `read_as="grid"` or `"coordinates"`"#
         }
-        Some(Remedy::RuleFolder) => "a `Pattern` is given the folders to look in with `rules=`",
-        Some(Remedy::Marks) => "`capture` and `Map.open` take `marks=`, with the one for X first",
+        Some(Remedy::RuleFolder) => "pass `rules=` to a `Pattern` to name the folders to search",
+        Some(Remedy::Marks) => "`capture` and `Map.open` take `marks=`, with the mark for X first",
         Some(Remedy::Pick) => "`Pattern.open` takes `pick=`, and `read_all` gives every pattern",
         _ => return message,
     };

@@ -47,7 +47,7 @@ impl Map {
             && !extent.is_within(bounds)
         {
             let cause =
-                format!("the live cells take {extent}, and reach outside the box of {bounds}");
+                format!("the live cells span {extent}, and reach outside the box of {bounds}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let tree = &**pattern.tree();

@@ -28,7 +28,7 @@ impl Census {
             match on_disk.ranges().flat_map(|range| self.missing(range)).next() {
                 Some(lost) => Err(Error::new(
                     ErrorKind::Invalid,
-                    format!("it has soup {}, which would be lost", lost.start),
+                    format!("the file has soup {}, which would be lost", lost.start),
                 )),
                 None if !self.could_include(on_disk) => Err(other_patterns_error()),
                 None => Ok(self.clone()),
@@ -77,8 +77,8 @@ impl Census {
         } else if common.count() == 0 {
             union.merge(self)?;
         } else if common != self.done {
-            let cause = "another search has saved some of the same soups to it, \
-                         which would be counted twice";
+            let cause = "another search has saved some of the same soups to this file, so they \
+                         would be counted twice";
             return Err(Error::new(ErrorKind::Invalid, cause));
         } else if !other.could_include(self) {
             return Err(other_patterns_error());
@@ -155,7 +155,7 @@ impl CensusFile {
 }
 
 fn other_patterns_error() -> Error {
-    let cause = "it is the census of other patterns that have the same name and numbers";
+    let cause = "the file is a census of other patterns that have the same name and numbers";
     Error::new(ErrorKind::Invalid, cause)
 }
 

@@ -92,7 +92,10 @@ pub(crate) trait Stepper: Send + Sync {
     /// cached results. Engines without such a cache return an error. On failure the old cells
     /// remain.
     fn replace_cells(&mut self, _: &Pattern, _: &mut Meter<'_>) -> Result<()> {
-        Err(Error::new(ErrorKind::Unsupported, "this engine must be loaded again for other cells"))
+        Err(Error::new(
+            ErrorKind::Unsupported,
+            "this engine cannot replace its cells without being rebuilt",
+        ))
     }
 
     /// Returns the number of cells that are not in state 0.
@@ -175,6 +178,7 @@ pub(crate) fn instruction_set() -> Result<Isa> {
 /// Returns the error for a next generation that has a cell outside the range of `i64`.
 #[cold]
 pub(crate) fn beyond_i64() -> Error {
-    let cause = "a cell would pass the range of i64, where only the hashlife, streamlife and auto engines can follow";
+    let cause = "a cell would leave the range of i64; only the hashlife, streamlife and auto \
+                 engines support cells beyond it";
     Error::new(ErrorKind::OutOfRange, cause)
 }

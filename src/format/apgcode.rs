@@ -160,7 +160,8 @@ pub(super) fn is_notation(word: &str) -> bool {
 fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
     if !prefix.starts_with(['x', 'X']) || strips.is_empty() {
-        let cause = "this apgcode holds no cells; only whole xs, xp and xq codes spell theirs out";
+        let cause =
+            "this apgcode holds no cells; only complete xs, xp and xq codes encode their cells";
         return Err(line.error(code, cause));
     }
     let mut cells = BlockWriter::new(&Allowance::unmetered(limits));

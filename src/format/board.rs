@@ -188,8 +188,8 @@ impl CellSink for BoardReader<'_> {
                 format!("{cause}; write a mark for every cell")
             }
             _ if differs => format!(
-                "the marks are ambiguous: {first:?} and {mark:?} either both stand for {} cells, or \
-                 differ; use one mark for live cells and one for dead",
+                "the marks are ambiguous: {first:?} and {mark:?} may both stand for {} cells, or \
+                 may stand for different states; use one mark for live cells and one for dead",
                 if is_live { "live" } else { "dead" }
             ),
             (Some('0'), Some(live)) if live != '1' => format!(

@@ -385,7 +385,7 @@ impl<'a> DocumentBuilder<'a> {
 pub(super) fn checked_state(state: u64, max_state: State) -> Result<State> {
     State::try_from(state).ok().filter(|&state| state <= max_state).ok_or_else(|| {
         malformed(match max_state {
-            State::MAX => format!("a cell has state {state}, but no rule has any past 255"),
+            State::MAX => format!("a cell has state {state}, but no rule has a state above 255"),
             _ => {
                 format!("a cell has state {state}, but the rule has only states 0 to {max_state}")
             }

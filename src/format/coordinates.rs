@@ -226,7 +226,7 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
         let advice = "remove it, or read the file as coordinates to take every pair as a cell";
         if last == [-1, -1] {
             return Err(place.attach_to(ambiguity_error(&format!(
-                "the last pair, -1 -1, is either a cell or marks the end; {advice}"
+                "the last pair, -1 -1, is either a cell or an end marker; {advice}"
             ))));
         }
         // Cells may be counted from 0 or from 1. A size may be the width and height in either
@@ -263,7 +263,7 @@ fn check_titles(grid: &TextGrid<'_>, above: &str, is_declared_list: bool) -> Res
     }
     if is_other_header(grid, above) && !is_declared_list {
         let cause = format!(
-            "the header {} does not name x and y, so the columns under it may be anything",
+            "the header {} does not name x and y, so the meaning of its columns is unknown",
             quoted(above)
         );
         return Err(grid

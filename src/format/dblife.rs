@@ -49,7 +49,7 @@ fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
     {
         (digits, "") => {
             Err(line
-                .error(digits, "this count has nothing to count: the file is cut off or damaged"))
+                .error(digits, "this count has no cell after it: the file is cut off or damaged"))
         }
         ("", mark) => Ok((1, mark)),
         (digits, mark) => match line.parse_i64(digits)? {
@@ -94,7 +94,9 @@ fn apply_moves(line: &Line<'_>, moves: &str, origin: &mut Origin) -> Result<()> 
             "l" => origin.x = &origin.x + &count,
             "k" => origin.y = &origin.y - &count,
             "j" => origin.y = &origin.y + &count,
-            _ => return Err(line.error(step, "this count has no move to count")),
+            _ => {
+                return Err(line.error(step, "this count is not followed by a move (h, j, k or l)"));
+            }
         }
     }
     Ok(())

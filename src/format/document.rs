@@ -172,15 +172,15 @@ impl Document {
     /// width and height to a rule.
     fn on_declared_box(self, on_grid: fn(&Rule, u32, u32) -> Result<Rule>) -> Result<Self> {
         let declared = self.declared_box.ok_or_else(|| {
-            let cause = "the file has no box of its own to make a grid of; a picture, a grid, an \
-                         array and RLE with a header have one";
+            let cause = "the file has no box of its own to use as a grid; only a picture, a grid, \
+                         an array or RLE with a header has one";
             Error::new(ErrorKind::Invalid, cause)
         })?;
         if let Some(cells) =
             self.pattern.occupied_bounds().filter(|cells| !cells.is_within(declared))
         {
             let cause =
-                format!("the cells take {cells}, and reach outside the file's box of {declared}");
+                format!("the cells span {cells}, and reach outside the file's box of {declared}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let side = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);

@@ -38,7 +38,9 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
         }
         let Some(line) = source.next_line()? else { break };
         if is_name(line.text()) && cell_count > 0 {
-            return Err(line.start.attach_to(second_board_error("this name follows cells")));
+            return Err(line
+                .start
+                .attach_to(second_board_error("this name comes after some cells")));
         }
         if line.text().starts_with('#') {
             read_life_comment(&line, &mut builder, Format::Life106)?;

@@ -288,8 +288,8 @@ impl McellSettings {
     /// one.
     fn apply(&self, builder: &mut DocumentBuilder<'_>) -> Result<Option<Rect>> {
         if let Some(place) = self.diversity.filter(|_| !self.diversities_are_off) {
-            let cause = "this `#DIV` line has MCell change cells during the run, which is \
-                         not supported; remove it";
+            let cause = "this `#DIV` line makes MCell change cells during the run, which is not \
+                         supported; remove it";
             return Err(place.attach_to(Error::new(ErrorKind::Unsupported, cause)));
         }
         let stated = self.rule()?;

@@ -60,9 +60,10 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
     };
     let mut warnings = existing.iter().flat_map(Document::warnings);
     match warnings.find(|warning| warning.kind() == WarningKind::Ignored) {
-        Some(unread) => {
-            Err(overwrite_error(path, &format!("more than reading it gives ({unread})")))
-        }
+        Some(unread) => Err(overwrite_error(
+            path,
+            &format!("content that is ignored when it is read ({unread})"),
+        )),
         None => Ok(existing),
     }
 }

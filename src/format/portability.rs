@@ -38,7 +38,8 @@ pub(super) fn misread_warning(
         }
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
         Format::Life106 if document.texts().any(has_digits) || has_settings => Some(
-            "LifeViewer would take the numbers in the comments, the rule or the generation for cells",
+            "LifeViewer would mistake the numbers in the comments, the rule or the generation \
+             for cells",
         ),
         Format::Plaintext if rule != Rule::LIFE => {
             Some("Golly takes no rule from this format, and would run these cells under Life")

@@ -367,7 +367,10 @@ impl<'a> WritePlan<'a> {
         } else {
             return Ok(());
         };
-        Err(overwrite::overwrite_error(path, &format!("{what}, which the {format} format cannot")))
+        Err(overwrite::overwrite_error(
+            path,
+            &format!("{what}, which the {format} format cannot store"),
+        ))
     }
 
     /// Returns a warning for each thing that the format cannot hold, and one if another program

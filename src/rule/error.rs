@@ -36,8 +36,8 @@ impl RuleError {
             Self::Unsupported(what) => (ErrorKind::Unsupported, what),
             Self::Unknown => (
                 ErrorKind::Unsupported,
-                "is not known, and cannot be the name of a rule file, which has no folder in it and \
-                 no mark that a header or a file's name cannot have"
+                "is not known, and cannot be the name of a rule file; such a name must not \
+                 contain a folder, or a character that is invalid in a header or a file name"
                     .to_owned(),
             ),
         };

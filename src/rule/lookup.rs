@@ -366,7 +366,8 @@ impl<'a> RuleLookup<'a> {
         };
         let why = if self.folders.is_empty() {
             format!(
-                "no table is embedded or built in, and no folder was given to find {name}.rule in"
+                "no table is embedded or built in, and no folder was given to search for \
+                 {name}.rule"
             )
         } else {
             format!(
@@ -375,7 +376,7 @@ impl<'a> RuleLookup<'a> {
             )
         };
         let hint = if HARD_CODED_IN_GOLLY.contains(&name) {
-            "; Golly has this one in code, and comes with no file for it"
+            "; this rule is built into Golly, which has no rule file for it"
         } else {
             ""
         };

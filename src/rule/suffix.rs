@@ -54,7 +54,7 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
         |holds, cause: &str| if holds { Ok(()) } else { Err(RuleError::malformed(cause)) };
     require(
         text.starts_with(['P', 'T', 'K', 'C', 'S']),
-        "after the colon comes a grid, which starts with P, T, K, C or S, as T20,10 does",
+        "the colon must be followed by a grid that starts with P, T, K, C or S, such as T20,10",
     )?;
     let (letter, sides) = text.split_at(1);
     let (width, height) = match sides.split_once(',') {

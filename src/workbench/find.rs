@@ -101,7 +101,8 @@ fn require_no_joins(pattern: &Pattern, what: &str) -> Result<()> {
         return Ok(());
     }
     let cause = format!(
-        "{what} could lie across the joined edges of {rule}; to take the cells as they lie, use the rule without its grid"
+        "{what} could lie across the joined edges of {rule}; to ignore the joins, use the rule \
+         without its grid"
     );
     Err(Error::new(ErrorKind::Unsupported, cause))
 }
@@ -185,7 +186,7 @@ impl Workbench {
             needle.with_rule(rule_for_states(needle, &rule)?)?
         } else {
             needle
-                .without_markings("looked for by its live cells")?
+                .without_markings("searched for by its live cells")?
                 .with_rule(rule.without_markings())?
         };
         if needle.occupied().is_empty() {

@@ -141,8 +141,8 @@ impl Workbench {
         )?;
         if found.is_none() && join_matcher.may_hide_match() {
             let cause = format!(
-                "the two may be the same across the joined edges of {}, which cannot be checked; to compare \
-                 the cells as they lie, use the rule without its grid",
+                "the two may be the same across the joined edges of {}, which cannot be checked; \
+                 to ignore the joins, use the rule without its grid",
                 second.rule()
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));

@@ -71,7 +71,7 @@ fn line_ends_that_were_converted_twice_add_no_dead_rows() {
         assert_eq!(read(text).unwrap(), glider(), "{text}");
     }
     for text in ["OO\nOO", "! a\n2O\n2O\n"] {
-        assert!(read(text).unwrap_err().to_string().contains("line ends"), "{text}");
+        assert!(read(text).unwrap_err().to_string().contains("line endings"), "{text}");
     }
 }
 

@@ -87,7 +87,7 @@ fn a_files_declared_box_can_become_a_torus() {
 fn a_bad_file_is_rejected_with_its_line_and_the_cause() {
     let cases = [
         ("x = 3, y = 1, rule = /2/3\n2AC!", 2, "column 3: a cell has state 3"),
-        ("x = 1, y = 1, rule = /2/256\nyP!", 2, "past 255"),
+        ("x = 1, y = 1, rule = /2/256\nyP!", 2, "above 255"),
         ("x = 3, y = 2, rule = /2/3\nAB", 2, "cut off"),
         ("x = 3, y = 1, rule = /2/3:P2,2\n3A!", 1, "outside"),
         ("#r /2/3\nx = 1, y = 1, rule = /2/4\nA!", 2, "ambiguous"),

@@ -85,8 +85,8 @@ fn the_error_for_a_bad_or_unsupported_rule_says_why() {
         ("23/3/1-1-1", Unsupported, "Extended"),
         ("B3/S23/F0/K4/L1", Unsupported, "BSFKL"),
         ("Langtons-Loops", Unsupported, "no folder was given"),
-        ("JvN29", Unsupported, "in code"),
-        ("../WireWorld", Unsupported, "no folder in it"),
+        ("JvN29", Unsupported, "built into Golly"),
+        ("../WireWorld", Unsupported, "must not contain a folder"),
     ];
     for (text, kind, words) in cases {
         let error = text.parse::<Rule>().unwrap_err();

@@ -80,7 +80,7 @@ fn the_error_for_a_malformed_table_has_its_line_and_column() {
         ("@RULE T\n@COLORS".into(), 2, 1, "no @TABLE"),
         ("@RULE B3S23\n@TABLE".into(), 1, 7, "cannot be the name"),
         (format!("{tree}1 0 2"), 6, 5, "from 0 to 1"),
-        (format!("{tree}1 0 1\n2 0 1"), 7, 5, "no earlier node"),
+        (format!("{tree}1 0 1\n2 0 1"), 7, 5, "not an earlier node"),
         (format!("{tree}1 0 1\n3 0 0"), 7, 3, "of depth 2"),
         (format!("{tree}1 0 1"), 2, 1, "num_nodes is 2"),
         (format!("{tree}1 0 1\n2 0 0"), 2, 1, "depth 5"),

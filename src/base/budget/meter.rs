@@ -40,8 +40,8 @@ impl StopConditions {
             return Err(StopReason::Cancelled.into());
         }
         if self.lacks_clock {
-            let cause = "this platform has no clock, so a timeout or a deadline cannot be kept; \
-                         cancel a token from the progress callback instead";
+            let cause = "this platform has no clock, so a timeout or a deadline cannot be \
+                         enforced; cancel a token from the progress callback instead";
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

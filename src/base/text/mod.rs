@@ -99,8 +99,8 @@ pub(crate) fn check_size(bytes: u64, limits: &Limits) -> Result<()> {
         return Ok(());
     }
     let cause = format!(
-        "more than {max} bytes of comments or in one line, which is their share of the `bytes` \
-         limit and can be raised with it"
+        "more than {max} bytes of comments or in one line; this maximum depends on the `bytes` \
+         limit, which can be raised"
     );
     Err(Error::new(ErrorKind::Limit(Limit::Bytes), cause))
 }

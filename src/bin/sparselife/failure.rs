@@ -134,7 +134,9 @@ impl From<Error> for Failure {
 /// advice, because the library knows nothing of the program's options.
 fn advice(error: &Error) -> Option<String> {
     if error.kind() == ErrorKind::Limit(Limit::Table) {
-        return Some("it is the lesser of `--memory` and `--limit table=N`".to_owned());
+        return Some(
+            "the limit is set by `--memory` or `--limit table=N`, whichever is smaller".to_owned(),
+        );
     }
     if let ErrorKind::Limit(limit) = error.kind() {
         return Some(format!("use `--limit {limit}=N`"));

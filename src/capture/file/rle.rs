@@ -42,9 +42,11 @@ impl Map {
 /// Returns the error for a document in `format` that declares no box that a map can use.
 fn missing_box_error(format: Option<Format>) -> Error {
     let cause = match format {
-        Some(Format::Rle) | None => "the map has no bounding box; RLE needs a header \
-            `x = WIDTH, y = HEIGHT`, with sides of at least 1 that end within i64"
-            .to_owned(),
+        Some(Format::Rle) | None => {
+            "the map has no bounding box; RLE needs a header `x = WIDTH, y = HEIGHT`, with sides \
+             of at least 1 and a box that lies within the range of i64"
+                .to_owned()
+        }
         Some(format) => format!(
             "this is a pattern in the {format} format, which declares no bounding box; convert \
              it to a format that does, such as .rle"

@@ -152,8 +152,8 @@ impl DensePatches {
             for cell in patch.cells_in_state(self.live_state()) {
                 let near = Rect::from(cell).grown(1);
                 if (near.width(), near.height()) != (3, 3) {
-                    let cause =
-                        "the dense board cannot follow cells to the end of the range of i64";
+                    let cause = "the dense board cannot simulate cells so near the end of the \
+                                 range of i64";
                     return Err(Error::new(ErrorKind::OutOfRange, cause));
                 }
                 if !patch.area.contains_rect(near) {

@@ -55,7 +55,8 @@ impl ReferenceBoard {
         }
         self.board.step(self.known, meter)?;
         if self.known != Rect::ALL {
-            self.known = self.still_known().ok_or_else(|| self.region_too_small("all of it"))?;
+            self.known =
+                self.still_known().ok_or_else(|| self.region_too_small("the whole region"))?;
         }
         Ok(())
     }
@@ -148,7 +149,7 @@ impl ReferenceBoard {
             }
         }
         if first.is_none() && shared == 0 && self.known != Rect::ALL {
-            return Err(self.region_too_small("all of it but empty space"));
+            return Err(self.region_too_small("every part of the region that is not empty"));
         }
         let generation = self.generation();
         Ok(first.map(|(cell, expected)| Mismatch { generation, cell, expected, stride }))
@@ -159,7 +160,8 @@ impl ReferenceBoard {
     fn region_too_small(&self, influenced: &str) -> Error {
         let cause = format!(
             "generation {} cannot be compared: there are live cells outside the region, and by \
-             then they can have influenced {influenced}; give a larger region or fewer generations",
+             then they may have influenced {influenced}; give a larger region or fewer \
+             generations",
             self.generation()
         );
         Error::new(ErrorKind::Invalid, cause)

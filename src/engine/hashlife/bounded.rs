@@ -46,7 +46,8 @@ impl<T: Leaf> Store<T> {
         let interior =
             Rect::from_corners((i64::MIN + 2, i64::MIN + 2), (i64::MAX - 2, i64::MAX - 2));
         if !cells.is_within(interior) {
-            let cause = "a pattern that touches the edge of a strip cannot be followed past the range of i64";
+            let cause = "a pattern that touches the edge of a strip cannot be advanced beyond the \
+                         range of i64";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         if grid.topology == Topology::Plane {

@@ -96,9 +96,10 @@ pub(crate) fn load(
         }
         _ => {
             let cause = format!(
-                "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run every \
-                 rule, hashlife those that see only the 3x3 square, and streamlife two states, or \
-                 History and Super with no state above 5"
+                "the {engine} engine cannot run the rule {rule}; auto, sparse and tiles run \
+                 every rule, hashlife runs rules whose neighborhood fits in the 3x3 square, and \
+                 streamlife runs two-state rules, or History and Super rules with no state above \
+                 5"
             );
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
@@ -172,8 +173,8 @@ fn check_cell_in_range(cell: Point) -> Result<()> {
 /// Returns the error for a cell outside [`loadable_rect`].
 #[cold]
 fn out_of_range_error() -> Error {
-    let cause = "a cell lies more than 2^62 from the origin, where only the tree engines can \
-                 follow, and only at range 1";
+    let cause = "a cell lies more than 2^62 from the origin, which only the hashlife and \
+                 streamlife engines support, and only under rules of range 1";
     Error::new(ErrorKind::OutOfRange, cause)
 }
 

@@ -73,7 +73,7 @@ pub(in crate::format) fn possible_pattern_warning(
     } else if starts_line && apgcode::is_code(text.as_bytes()) {
         ("an apgcode beside RLE is", "move it to a list of apgcodes")
     } else if words.any(is_cells) {
-        ("runs among other text are", "put them on a line of their own")
+        ("RLE runs among other text are", "put them on a line of their own")
     } else {
         return None;
     };

@@ -162,7 +162,8 @@ struct MemberReader {
 impl Read for MemberReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.file.with_dependent_mut(|_, file| file.read(buffer)).and_then(|length| {
-            let too_long = || io::Error::other("a file is longer than its list says");
+            let too_long =
+                || io::Error::other("a file is longer than the archive's directory says");
             self.bytes_left = self.bytes_left.checked_sub(length as u64).ok_or_else(too_long)?;
             Ok(length)
         });

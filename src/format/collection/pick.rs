@@ -117,7 +117,7 @@ fn pick_by_name(name: &str, next: NextEntry<'_>) -> Result<Entry> {
             )
         }
         None if names.is_empty() => {
-            format!("no pattern is called {name}: the file holds {count}, and names none")
+            format!("no pattern is called {name}: the file holds {count}, and none has a name")
         }
         None => {
             format!(

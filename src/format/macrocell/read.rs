@@ -68,8 +68,8 @@ pub(in crate::format) fn read(
         // Every node but the root must be a quadrant of another. `index` counts back from the node
         // before the root.
         return Err(malformed(format!(
-            "node {} is no part of the last node, so the tree does not fit together: the file is \
-             cut off (truncated) or damaged",
+            "node {} is not part of the last node, so the tree does not fit together: the file \
+             is cut off (truncated) or damaged",
             node_count - 1 - index
         )));
     } else if node_count == 0 && !(builder.has_rule() && source.is_at_line_start()) {

@@ -189,7 +189,8 @@ impl<'a> BodyDecoder<'a> {
             None => Ok(()),
             Some('x' | 'y') => self.add_run(1),
             Some(letter) => Err(malformed(format!(
-                "unexpected character '{letter}' just before here: it is half of a state's name"
+                "unexpected character '{letter}' just before here: it is only the first letter \
+                 of a two-letter state"
             ))),
         }
     }
@@ -200,7 +201,7 @@ impl<'a> BodyDecoder<'a> {
         match self.count {
             None => Ok(self.collector),
             Some(count) => Err(malformed(format!(
-                "the cells end in the count {count} with nothing to count: the file is cut off \
+                "the cells end in the count {count} with nothing after it: the file is cut off \
                  or damaged"
             ))),
         }

@@ -183,8 +183,8 @@ impl RleHeader {
         let (columns, rows) = (collector.width(), collector.height());
         if *width < columns || *height < rows {
             let message = format!(
-                "the header says {width} by {height}, but the cells that follow, which are kept, \
-                 take {columns} by {rows}"
+                "the header says {width} by {height}, but the cells span {columns} by {rows}; \
+                 all of them are kept"
             );
             builder.warn(WarningKind::WrongSize, message);
         }
@@ -205,8 +205,8 @@ fn ignore_field(
         matches!(key, "rule" | "gen" | "generation" | "pos" | "position" | "grid" | "z");
     if is_setting || (value.contains('/') && value.parse::<Rule>().is_ok()) {
         let cause = format!(
-            "{field} cannot be obeyed; a rule goes after `rule =` in the header, and a position and a \
-             generation in `#CXRLE Pos=X,Y Gen=N`"
+            "{field} cannot be applied; put a rule after `rule =` in the header, and put a \
+             position or a generation in `#CXRLE Pos=X,Y Gen=N`"
         );
         return Err(line.error(value, cause));
     }

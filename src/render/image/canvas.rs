@@ -326,8 +326,10 @@ impl Canvas {
         if self.zoom.is_none()
             && subject.width.0.bits().max(subject.height.0.bits()) > MAX_SIDE_BITS
         {
-            let cause =
-                format!("no zoom is sure to show a side of 2^{MAX_SIDE_BITS} cells or more");
+            let cause = format!(
+                "a zoom cannot be chosen automatically for an area with a side of \
+                     2^{MAX_SIDE_BITS} cells or more"
+            );
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
         let has_margin = u32::from(self.region.is_none());

@@ -123,7 +123,7 @@ impl RangeRule {
                 let cause = format!("its neighborhood gives no count above {greatest}");
                 return Err(RuleError::malformed(cause));
             }
-            Ok([min, number(max, min..=allowed, "the end of those counts")?])
+            Ok([min, number(max, min..=allowed, "the end of a range of counts")?])
         };
         list.split_terminator(',').map(interval).collect()
     }
@@ -177,7 +177,7 @@ fn fields(text: &str) -> Result<[Option<&str>; 6], RuleError> {
         match "RCMSBN".chars().position(|key| field.starts_with(key)) {
             Some(index) if fields[index].is_none() => fields[index] = Some(&field[1..]),
             _ => {
-                let cause = format!("{field:.20?} does not belong where it stands");
+                let cause = format!("the field {field:.20?} is unknown or repeated");
                 return Err(RuleError::malformed(cause));
             }
         }
@@ -213,7 +213,7 @@ fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborh
             let family = format!("range rule on the neighborhood N{text:.20}");
             return Err(RuleError::unsupported_family(&family));
         }
-        _ => return Err(RuleError::malformed(format!("{text:.20?} is no neighborhood"))),
+        _ => return Err(RuleError::malformed(format!("{text:.20?} is not a neighborhood"))),
     };
     Ok(RangeNeighborhood { range, shape })
 }

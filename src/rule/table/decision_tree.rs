@@ -101,7 +101,7 @@ impl DecisionTree {
                 1 => parse_number(line, word, 0..=self.states as u32 - 1, "a state")?,
                 _ => word.parse().ok().filter(is_below).ok_or_else(|| {
                     let cause =
-                        format!("{} is no earlier node of depth {}", quoted(word), depth - 1);
+                        format!("{} is not an earlier node of depth {}", quoted(word), depth - 1);
                     line.error(word, cause)
                 })?,
             });

@@ -259,7 +259,8 @@ impl<'a> TableBuilder<'a> {
                     }
                     (_, Some(_)) if index == self.inputs => {
                         let cause = format!(
-                            "the result {} is not among the inputs, so it has no one value",
+                            "the result {} is a variable that is not among the inputs, so it has \
+                             no single value",
                             quoted(word)
                         );
                         return Err(line.error(word, cause));

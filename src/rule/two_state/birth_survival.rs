@@ -88,7 +88,8 @@ fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<Arrangement
         let minus = selection.starts_with('-');
         if seen[count as usize].replace(minus).is_some_and(|earlier| earlier || minus) {
             return Err(RuleError::malformed(format!(
-                "{count} comes twice and with a minus, so its letters could add up or cancel out"
+                "{count} appears twice, at least once with a minus, so its letters could add up \
+                 or cancel out"
             )));
         }
         let named = arrangements_named(count, &selection[usize::from(minus)..], neighbors)?;
@@ -142,7 +143,7 @@ fn misplaced(character: char) -> RuleError {
     RuleError::malformed(match character {
         'b' | 's' | '/' | '_' => "it should have one B half and one S half, as B3/S23 does".into(),
         'h' | 'v' => "the suffix H or V must come last".into(),
-        _ => format!("{character:?} does not belong where it stands"),
+        _ => format!("{character:?} is not allowed at that position"),
     })
 }
 

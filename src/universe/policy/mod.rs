@@ -130,11 +130,11 @@ impl fmt::Display for Reason {
             Self::Named => "it was asked for by name",
             Self::OnlyEngine => "HashLife cannot run this rule on this grid",
             Self::NearEdge => "cells are too near the grid's edge for HashLife to jump",
-            Self::Irregular => "the run is short, or the pattern repeats itself little",
+            Self::Irregular => "the run is short, or the pattern has little repetition",
             Self::Repetitive => "the pattern repeats itself",
             Self::Streams => "most of HashLife's work was on streams of ships that pass each other",
-            Self::Trial => "enough of the run is left for a trial of it",
-            Self::FellBehind => "the tree was taking longer for each generation",
+            Self::Trial => "enough of the run is left to try this engine",
+            Self::FellBehind => "HashLife was taking more time per generation",
             Self::Capacity => "the other engine could not hold the cells",
         })
     }

@@ -76,7 +76,7 @@ impl AnimateCommand {
         self.output.check_is_not_input(&self.input.file)?;
         self.check_options()?;
         if TOO_SHORT_FRAME_TIMES.contains(&self.frame_time) {
-            console::warn("browsers show a frame of under 20 ms for 100 ms");
+            console::warn("browsers slow any frame shorter than 20 ms to 100 ms");
         }
         let pattern = self.input.pattern(&limits)?;
         self.input.reject_unused_all_states(&pattern)?;
@@ -107,7 +107,7 @@ impl AnimateCommand {
     fn check_options(&self) -> Result {
         if self.cells.ignore_ships && self.canvas.region.is_some() && !self.follow {
             return Err(Failure::usage(
-                "`--ignore-ships` has no effect on a `--region`, unless that is to `--follow` the pattern",
+                "`--ignore-ships` has no effect on a `--region`, unless `--follow` is also given",
             ));
         }
         Ok(())

@@ -109,7 +109,7 @@ impl CombineCommand {
         all_placed?;
         let whole = whole.map_err(|error| match file_with_other_rule {
             Some(file) => {
-                Failure::from(error).prefixed_with(file).followed_by("`--rule` does that")
+                Failure::from(error).prefixed_with(file).followed_by("use `--rule` to set the rule")
             }
             None => error.into(),
         })?;

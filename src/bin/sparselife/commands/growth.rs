@@ -38,7 +38,8 @@ impl AnalysisCommand for GrowthCommand {
 
     const JSON_KEYS: &[&str] = &["since", "period", "dx", "dy", "speed", "emits", "sources"];
 
-    const ADVICE_IF_GROWN: &str = "its growth may be other than linear; if it only starts late";
+    const ADVICE_IF_GROWN: &str =
+        "the pattern's growth may not be linear; if linear growth may begin later";
 
     fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Self::Answer> {
         analyzer.explain_growth(pattern)

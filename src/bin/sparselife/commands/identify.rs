@@ -30,7 +30,7 @@ impl IdentifyCommand {
     pub(crate) fn execute(self) -> Result {
         if self.analysis.counting() == Counting::AllStates {
             return Err(Failure::usage(
-                "`--all-states` has no effect on `identify`, which names the live cells alone",
+                "`--all-states` has no effect on `identify`, which identifies only the live cells",
             ));
         }
         self.analysis.run(&self)

@@ -38,8 +38,8 @@ pub(crate) trait AnalysisCommand {
 
     /// The advice to print if the analysis gives up on a pattern that has grown a great deal. It is
     /// followed by ", try a higher" and the name of an option.
-    const ADVICE_IF_GROWN: &str =
-        "it has grown, and a gun or a puffer never stops: see `growth`; if it is neither";
+    const ADVICE_IF_GROWN: &str = "the pattern has grown, so it may be a gun or a puffer, which \
+        grows for ever: see `growth`; otherwise";
 
     fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Self::Answer>;
 
@@ -140,7 +140,7 @@ impl AnalysisOptions {
                 if pattern.rule().has_live_background(1) {
                     report.text(
                         "background",
-                        "cells are counted where they differ from it, as it can be alive",
+                        "can be alive, so the counts are of cells that differ from the background",
                     );
                 }
             }
@@ -190,11 +190,12 @@ fn advice<C: AnalysisCommand>(
 ) -> String {
     let option = format!("`--{}`", cutoff_option_name(undecided));
     if undecided.cutoff == Cutoff::Period {
-        "it is not back then; without `--period`, any period is looked for".into()
+        "the pattern does not repeat after that period; omit `--period` to search for any period"
+            .into()
     } else if undecided.cutoff == Cutoff::Endless {
         ENDLESS_GROWTH_ADVICE.into()
     } else if undecided.generations >= MAX_GENERATIONS {
-        "no later generation can be looked at".into()
+        "the analysis cannot go beyond this generation".into()
     } else if undecided.cutoff == Cutoff::Growth
         || undecided.population > pattern.population() * Count::from(SUSPICIOUS_GROWTH_FACTOR)
     {

@@ -108,13 +108,13 @@ impl InputOptions {
             match probably_intended {
                 Some(_) => failure.followed_by(DECLARED_BOX_ADVICE),
                 None if self.center || self.walls || self.torus => failure,
-                None => failure.followed_by("`--center` may make them fit"),
+                None => failure.followed_by("`--center` may make the cells fit"),
             }
         })?;
         if probably_intended.is_some_and(|intended| !intended.has_same_cells(&pattern)) {
             let file = &self.file;
             console::warn(format_args!(
-                "{file}: the cells do not lie in the grid as they do in the file; \
+                "{file}: the cells are not at the same position in the grid as in the file; \
                  {DECLARED_BOX_ADVICE}"
             ));
         }

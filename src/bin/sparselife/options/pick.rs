@@ -21,7 +21,7 @@ fn parse_pick(text: &str) -> Result<Pick, &'static str> {
         name if !name.bytes().all(|byte| byte.is_ascii_digit()) => Ok(Pick::Name(name.to_owned())),
         digits => match digits.parse() {
             Ok(0) => Err("patterns are counted from 1"),
-            number => number.map(Pick::Number).map_err(|_| "no file holds so many patterns"),
+            number => number.map(Pick::Number).map_err(|_| "no file holds that many patterns"),
         },
     }
 }

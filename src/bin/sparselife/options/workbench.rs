@@ -59,7 +59,10 @@ pub(crate) fn default_pitch(document: &Document) -> Result<(u64, u64)> {
     let size =
         bounds.and_then(|bounds| bounds.width.try_into().ok().zip(bounds.height.try_into().ok()));
     size.ok_or_else(|| {
-        Failure::usage("the pattern is empty or too large to set the pitch; give `--pitch`")
+        Failure::usage(
+            "the pattern is empty or too large, so the pitch cannot be chosen automatically; \
+             give `--pitch`",
+        )
     })
 }
 

@@ -419,7 +419,7 @@ impl Stepper for PlaneEngine {
         }
         check_cell_in_range(cell)?;
         if self.kernel.planes_for(state) > self.planes {
-            let cause = format!("the tiles must be loaded again to hold state {state}");
+            let cause = format!("the tile engine must be rebuilt to hold state {state}");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let (key, [column, row]) = locate(cell);

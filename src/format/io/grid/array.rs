@@ -167,7 +167,7 @@ pub(super) fn walk<'a>(
     for (index, line) in lines.filter(|line| !line.text().is_empty()).enumerate() {
         let starts = |word| strip_prefix_ignoring_case(line.text(), word).is_some();
         if (index == 0 && !starts("output")) || starts("input") {
-            return Err(line.start.attach_to(second_board_error("more follows the array")));
+            return Err(line.start.attach_to(second_board_error("more text follows the array")));
         }
         visit(GridItem::Comment(line))?;
     }

@@ -274,7 +274,7 @@ impl<'a> TextGrid<'a> {
                 _ => self.comments_start_boards || blanks.is_some() || changes_width,
             };
             if let Some(place) = comment.filter(|_| has_row_above && (is_named || is_heading)) {
-                return Err(place.attach_to(second_board_error("this comment parts the rows")));
+                return Err(place.attach_to(second_board_error("this comment separates the rows")));
             }
             if has_row_above {
                 let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
@@ -300,8 +300,8 @@ impl<'a> TextGrid<'a> {
         let Some((_, line)) = blanks.or(usual) else { return Ok(()) };
         let cause = match meaning {
             BlankLine::DeadRow if self.has_mixed_line_ends => {
-                "this blank line is ambiguous: it is either a dead row or comes of the file's mixed \
-                 line ends; save the file with one kind of line end"
+                "this blank line is ambiguous: it is either a dead row or a result of the file's \
+                 mixed line endings; save the file with one kind of line ending"
             }
             BlankLine::Spacing if !line.raw.chars().all(is_blank) => {
                 "this row has only empty cells; every cell needs a mark"

@@ -126,7 +126,10 @@ impl Animation {
         let AnimationPlan { frames, view } = self.plan(pattern, &budget)?;
         let (width, height) = self.canvas.picture_size(&view.first);
         let [Ok(width), Ok(height)] = [width, height].map(u16::try_from) else {
-            return Err(Error::new(ErrorKind::Unsupported, "a GIF's sides end at 65535 pixels"));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "a GIF can be at most 65535 pixels wide or high",
+            ));
         };
         // The picture takes one byte per pixel, in addition to the writer's buffers.
         let held_bytes = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);

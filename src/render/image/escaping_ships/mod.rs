@@ -46,12 +46,14 @@ pub(super) fn bounds_without_ships(
         return Ok(pattern.occupied_bounds());
     }
     let pattern = &pattern.without_markings("divided into ships and the rest")?;
-    pattern.rule().require_two_states("telling ships apart")?;
+    pattern.rule().require_two_states("detecting escaping ships")?;
     let tree: &Tree = pattern.tree();
     let level = tree.root_level();
     if level > MAX_ROOT_LEVEL {
-        let cause =
-            format!("ships are told apart only within 2^{} of the origin", MAX_ROOT_LEVEL - 1);
+        let cause = format!(
+            "escaping ships can be detected only within 2^{} of the origin",
+            MAX_ROOT_LEVEL - 1
+        );
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
     let mut ships = ShipDetector::new(pattern)?;

@@ -37,7 +37,8 @@ impl CensusOutput {
                 && !Census::open(path).is_ok_and(|existing| existing.soups() == 0)
         };
         if target.path().is_some_and(is_in_use) {
-            let cause = "it exists, and a census of `--input` would replace it; give another OUT";
+            let cause =
+                "the file exists, and a census of `--input` would replace it; give another OUT";
             return Err(Failure::failed(cause).prefixed_with(target));
         }
         Self::resume(target, census)

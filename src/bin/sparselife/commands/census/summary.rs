@@ -21,8 +21,8 @@ const SECTIONS: [(&str, Option<ObjectKind>); 4] = [
 ];
 
 /// The note for a census from release 1 whose soups are mirror images of Catagolue's.
-const MIRRORED_SOUPS_NOTE: &str =
-    "sparselife 1 made them, as the mirror images of Catagolue's; see `convert --orient flip-x`";
+const MIRRORED_SOUPS_NOTE: &str = "these soups were made by sparselife 1, and are mirror images \
+    of Catagolue's; see `convert --orient flip-x`";
 
 /// Returns the report of `census`, in both JSON and text.
 pub(super) fn summarize(census: &Census) -> Report {

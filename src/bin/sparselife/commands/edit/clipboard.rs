@@ -71,7 +71,8 @@ impl PastedCells {
             .map(|pattern| rule.has_live_background(pattern.generation()));
         if pasted_background != open_background {
             return Err(Failure::failed(
-                "the background flashes, and the pasted text is of its other phase; step one generation first",
+                "the background alternates between dead and alive, and the pasted pattern has \
+                 the opposite background; step one generation first",
             ));
         }
         let orientation = turns

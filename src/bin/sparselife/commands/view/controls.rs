@@ -31,10 +31,10 @@ Keys:
   f                fit the pattern, and keep it fitted until the view is moved
   e                show the cursor, or put it away
   d x              draw, erase the cell at the cursor
-  c                draw in the next state, under a rule that has more
+  c                draw in the next state, under a multi-state rule
   left button      draw, or erase if it starts on a cell in the state drawn
   right button     erase
-  s                save the generation that shows
+  s                save the generation that is shown
   ?                list the keys
   q, esc, ctrl-c   quit; esc first puts the cursor away";
 

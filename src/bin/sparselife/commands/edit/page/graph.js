@@ -54,7 +54,7 @@ export function paintGraph(samples) {
   context.fillRect(0, baseline, width, 1 / devicePixelRatio);
   context.font = `11px ${style.fontFamily}`;
   context.fillText(
-    samples.length > 1 ? `${label(minPopulation)} to ${label(maxPopulation)}` : "It is plotted as the pattern runs.",
+    samples.length > 1 ? `${label(minPopulation)} to ${label(maxPopulation)}` : "Run the pattern to see this plot.",
     0,
     10,
   );

@@ -106,7 +106,7 @@ export function showStatus(status, time) {
  */
 function showHighlights({ highlights, isPlaying }) {
   const found = highlights?.found;
-  let text = isPlaying ? "They are found again at a pause." : "Looking…";
+  let text = isPlaying ? "Highlights return when you pause." : "Looking…";
   if (found && "error" in found) {
     text = capitalize(found.error);
   } else if (found?.captured && found.open) {
