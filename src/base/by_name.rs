@@ -53,14 +53,15 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for StructVisitor<T> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Vec<T>, A::Error> {
-        let next =
+        let read_field =
             |index| values.next_element()?.ok_or_else(|| de::Error::invalid_length(index, &self));
-        (0..self.fields.len()).map(next).collect()
+        (0..self.fields.len()).map(read_field).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Vec<T>, A::Error> {
         let mut values = Vec::from_iter(self.fields.iter().map(|_| None));
         while let Some(index) = entries.next_key_seed(NameVisitor::Field(self.fields))? {
+            // `replace` returns the earlier value, if the field had one.
             if values[index].replace(entries.next_value()?).is_some() {
                 return Err(de::Error::duplicate_field(self.fields[index]));
             }

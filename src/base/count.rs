@@ -95,7 +95,7 @@ impl Count {
                 format!("{shown:?} is not a whole number such as 1000, 1_000, 1.5e3 or 2^10");
             Error::new(ErrorKind::Parse, cause)
         };
-        let number = |part: &str| {
+        let parse_digits = |part: &str| {
             let separator = if has_thousands_separators(part) { b',' } else { b'_' };
             let digits: Vec<u8> = part.bytes().filter(|&byte| byte != separator).collect();
             limits.check(Limit::Digits, digits.len() as u64)?;
@@ -105,29 +105,31 @@ impl Count {
             BigUint::parse_bytes(&digits, 10).ok_or_else(malformed)
         };
         let power = |base: BigUint, exponent: BigUint| {
+            // Any power of 0 or 1 is small, however large the exponent.
             if base.bits() <= 1 {
                 return Ok(if exponent.is_zero() { BigUint::from(1u8) } else { base });
             }
             // Check a lower bound on the result's digits, so that a huge power is rejected before
-            // it is computed.
+            // it is computed. A decimal digit holds less than four bits.
             let exponent = exponent.to_u64().unwrap_or(u64::MAX);
             limits.check(Limit::Digits, (base.bits() - 1).saturating_mul(exponent) / 4)?;
             Ok::<_, Error>(Pow::pow(base, exponent))
         };
         let count = Self(if let Some((base, exponent)) = text.split_once('^') {
-            power(number(base)?, number(exponent)?)?
+            power(parse_digits(base)?, parse_digits(exponent)?)?
         } else if let Some((mantissa, exponent)) = text.split_once(['e', 'E']) {
             let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
             let fraction = fraction.trim_end_matches('0');
-            let exponent = number(exponent.strip_prefix('+').unwrap_or(exponent))?;
+            let exponent = parse_digits(exponent.strip_prefix('+').unwrap_or(exponent))?;
+            // The number is whole only if the exponent covers every digit after the point.
             let zeros = exponent.checked_sub(&fraction.len().into()).ok_or_else(malformed)?;
             // A mantissa may have a decimal point or separators, but not both.
             if mantissa.contains('.') && mantissa.contains([',', '_']) {
                 return Err(malformed());
             }
-            number(&format!("{whole}{fraction}"))? * power(BigUint::from(10u8), zeros)?
+            parse_digits(&format!("{whole}{fraction}"))? * power(BigUint::from(10u8), zeros)?
         } else {
-            number(text)?
+            parse_digits(text)?
         });
         limits.check(Limit::Digits, count.digits())?;
         Ok(count)
@@ -179,8 +181,8 @@ impl Coordinate {
     /// If `text` is not an integer, or its value has more digits than [`Limit::Digits`].
     pub fn parse_with(text: &str, limits: &Limits) -> Result<Self> {
         let text = text.trim();
-        let size = Count::parse_with(text.strip_prefix(['-', '+']).unwrap_or(text), limits)?;
-        Ok(if text.starts_with('-') { -Self::from(size) } else { size.into() })
+        let magnitude = Count::parse_with(text.strip_prefix(['-', '+']).unwrap_or(text), limits)?;
+        Ok(if text.starts_with('-') { -Self::from(magnitude) } else { magnitude.into() })
     }
 }
 
@@ -395,7 +397,8 @@ macro_rules! text_conversions {
 
         impl<'de> Deserialize<'de> for $number {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                UnparsedInteger::deserialize(deserializer)?.0.parse().map_err(de::Error::custom)
+                let UnparsedInteger(text) = UnparsedInteger::deserialize(deserializer)?;
+                text.parse().map_err(de::Error::custom)
             }
         }
     )*};

@@ -145,10 +145,10 @@ impl Limits {
         Self([u64::MAX; Limit::ALL.len()])
     }
 
-    /// Returns these limits with `limit` raised or lowered to `most`.
+    /// Returns these limits with `limit` raised or lowered to `max`.
     #[must_use]
-    pub fn with(mut self, limit: Limit, most: u64) -> Self {
-        self.0[limit as usize] = most;
+    pub fn with(mut self, limit: Limit, max: u64) -> Self {
+        self.0[limit as usize] = max;
         self
     }
 

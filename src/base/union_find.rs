@@ -66,16 +66,16 @@ impl UnionFind {
     /// Numbers the sets from 0, in order of their smallest members. Returns the number of sets, and
     /// each member's set number.
     pub(crate) fn numbered(self) -> (usize, Vec<usize>) {
-        let mut sets = 0;
+        let mut set_count = 0;
         let mut numbers = Vec::with_capacity(self.parents.len());
         // A parent is either a smaller member, which already has its number, or the member itself,
         // which starts a new set.
         for parent in self.parents {
             let known = numbers.get(parent as usize).copied();
-            numbers.push(known.unwrap_or(sets));
-            sets += usize::from(known.is_none());
+            numbers.push(known.unwrap_or(set_count));
+            set_count += usize::from(known.is_none());
         }
-        (sets, numbers)
+        (set_count, numbers)
     }
 
     /// Returns one list of `items` for each set. `items` has one item for each member, in label

@@ -162,26 +162,26 @@ impl Pattern {
         tree::bounds(self.occupied())
     }
 
-    /// Returns the cells whose state satisfies `pass`, as a Life pattern on the unbounded plane
-    /// with this pattern's generation. Cells in state 0 are never selected.
+    /// Returns the cells whose state satisfies `is_selected`, as a Life pattern on the unbounded
+    /// plane with this pattern's generation. Cells in state 0 are never selected.
     /// [`from_states`](Self::from_states) has an example.
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn select(&self, pass: impl Fn(u8) -> bool) -> Result<Self> {
-        let cells = self.pick_cells(pass, &Allowance::unmetered(&Limits::none()))?;
+    pub fn select(&self, is_selected: impl Fn(u8) -> bool) -> Result<Self> {
+        let cells = self.pick_cells(is_selected, &Allowance::unmetered(&Limits::none()))?;
         Ok(Self::under_life(cells).with_generation(self.generation()))
     }
 
-    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
+    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `is_selected`.
     pub(crate) fn pick_cells(
         &self,
-        pass: impl Fn(State) -> bool,
+        is_selected: impl Fn(State) -> bool,
         allowance: &Allowance,
     ) -> Result<Arc<Tree>> {
         match &self.states {
-            Some(states) => states.pick_cells(pass, allowance).map(Arc::new),
-            None if pass(1) => Ok(self.live.clone()),
+            Some(states) => states.pick_cells(is_selected, allowance).map(Arc::new),
+            None if is_selected(1) => Ok(self.live.clone()),
             None => Ok(Tree::empty().into()),
         }
     }
@@ -220,7 +220,7 @@ impl Pattern {
     }
 
     /// Returns whether this is a History or Super pattern with a boundary cell (state 6), which
-    /// kills its neighbors.
+    /// kills its live neighbors.
     pub(crate) fn has_boundary(&self) -> bool {
         self.rule.is_marked() && self.states_present().contains(&BOUNDARY)
     }
@@ -255,8 +255,9 @@ impl Pattern {
             let differences = self.combined(other, SetOperation::SymmetricDifference, allowance)?;
             return Ok(differences.cells_in(Rect::ALL).next());
         }
-        let differ = |first, second| State::from(first != second);
-        let differences = self.state_tree()?.zip(&*other.state_tree()?, differ, allowance)?;
+        let mark_if_different = |first, second| State::from(first != second);
+        let differences =
+            self.state_tree()?.zip(&*other.state_tree()?, mark_if_different, allowance)?;
         Ok(differences.cells_in(Rect::ALL).next().map(|(cell, _)| cell))
     }
 }

@@ -19,10 +19,10 @@ use crate::rule::{Marking, Rule, State};
 ///
 /// The operation decides which cells are alive. Their states are chosen like this:
 ///
-/// - Under History and Super rules, markings are kept. In a union or a symmetric difference, a live
-///   state takes priority over a dead one, and otherwise the higher state does. State 1 on top of a
-///   marked cell becomes the marked live state. A cell that the operation kills keeps its mark, and
-///   leaves no trail.
+/// - Under History and Super rules, markings (states above 1) are kept. In a union or a symmetric
+///   difference, a live state takes priority over a dead one, and otherwise the higher state does.
+///   State 1 on top of a marked dead cell becomes the marked live state. A cell that the
+///   operation kills keeps any mark that it had, and leaves no trail.
 /// - Under any other rule, a union takes the second pattern's state where both have a cell.
 /// - An intersection or a difference takes states from the first pattern only.
 ///
@@ -71,10 +71,11 @@ impl SetOperation {
     /// `second`.
     #[inline]
     fn state(self, first: State, second: State, rule: &Rule) -> State {
-        let lives = self.apply(rule.is_alive(first).into(), rule.is_alive(second).into()) == 1;
+        let is_alive = self.apply(rule.is_alive(first).into(), rule.is_alive(second).into()) == 1;
+        // An intersection or a difference takes no states from the second pattern.
         let second =
             if matches!(self, Self::Union | Self::SymmetricDifference) { second } else { 0 };
-        match (rule.is_marked(), lives) {
+        match (rule.is_marked(), is_alive) {
             (true, true) => Marking::overlaid(first, second),
             (true, false) => Marking::killed(Marking::overlaid(first, second)),
             (false, true) if second != 0 => second,
@@ -89,7 +90,9 @@ impl SetOperation {
     fn may_keep_any(self, first: NodeId, second: NodeId) -> bool {
         // Try the operation on three sample cells: one only in the first node, one in both, and one
         // only in the second.
-        self.apply(0b110 * u64::from(first != EMPTY), 0b011 * u64::from(second != EMPTY)) != 0
+        let first_cells = 0b110 * u64::from(first != EMPTY);
+        let second_cells = 0b011 * u64::from(second != EMPTY);
+        self.apply(first_cells, second_cells) != 0
     }
 }
 
@@ -200,6 +203,7 @@ impl Pattern {
     /// # Errors
     /// The same as for [`union`](Self::union).
     pub fn is_subset(&self, other: &Self) -> Result<bool> {
+        // This fails if the patterns cannot be combined. The rule itself is not needed.
         self.common_rule(other)?;
         let trees = [&*self.live, &*other.live];
         let [ours, theirs] = trees.map(Tree::leaves);
@@ -240,6 +244,7 @@ impl Pattern {
         allowance: &Allowance,
     ) -> Result<Self> {
         let rule = self.common_rule(other)?;
+        // Check the budget before starting, when no bytes are in use yet.
         allowance.poll(0)?;
         let cells = if self.has_states_above_one() || other.has_states_above_one() {
             let state = |first, second| operation.state(first, second, &rule);
@@ -340,8 +345,10 @@ pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) ->
         return tree.nodes(level)[node as usize];
     }
     let mut quadrants = [EMPTY; 4];
-    if let Some(quadrant) = (node as usize).checked_sub(1) {
-        quadrants[3 - quadrant] = padded_root(tree, level)[quadrant];
+    // Padding node n is in corner n - 1 of the root. Only its diagonally opposite quadrant, which
+    // touches the origin, has cells.
+    if let Some(corner) = (node as usize).checked_sub(1) {
+        quadrants[3 - corner] = padded_root(tree, level)[corner];
     }
     quadrants
 }

@@ -91,6 +91,8 @@ impl RectCounter<'_> {
         if square.level == LEAF_LEVEL {
             return square.block_within(tree, rect).bits.count_ones().into();
         }
+        // An edge of the rectangle crosses the node if it has cells of the node on both sides. Each
+        // edge is given here by the first column or row after it.
         let inner_columns = square.left + 1..square.left + (1 << square.level);
         let inner_rows = square.top + 1..square.top + (1 << square.level);
         let crossing_edges = [

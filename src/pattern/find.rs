@@ -2,12 +2,14 @@
 //! positions.
 //!
 //! A set of positions is itself represented as the live cells of a pattern, so that any number of
-//! positions stay deduplicated. The work on the trees is done by [`sweep`](mod@super::sweep). Every
-//! pattern here must be on the unbounded plane.
+//! positions stay deduplicated. The work on the trees is done by [`sweep`](mod@super::sweep), which
+//! takes the small pattern as a *template*: a pair of trees, `[live cells, mask of the cells that
+//! must match]`, whose top-left *corner* is the cell (0, 1). Every pattern here must be on the
+//! unbounded plane.
 
 use super::combine::combine_trees;
 use super::states::StateTree;
-use super::sweep::{SweepMode, sweep};
+use super::sweep::{SweepMode, Template, sweep};
 use super::{Pattern, SetOperation};
 use crate::base::{Allowance, Coordinate, Count, OFFSETS_3X3, Result};
 use crate::pattern::tree::Tree;
@@ -21,7 +23,7 @@ impl Pattern {
     /// - `needle` must have its occupied bounds start at (0, 0). Under History and Super, a needle
     ///   without markings matches live cells in any state.
     /// - If `isolated` is true, the cells that touch the needle's live cells must be neither alive
-    ///   nor boundary cells, except for the needle's own.
+    ///   nor boundary cells (state 6), except for the needle's own.
     /// - The live cells of `dead` mark further cells with that same requirement. `dead` moves with
     ///   the needle, and is ignored if the needle has no live cell.
     pub(crate) fn find_occurrences(
@@ -31,18 +33,20 @@ impl Pattern {
         dead: &Self,
         allowance: &Allowance,
     ) -> Result<Self> {
-        // A template must have no cells left of its corner or above it. So move the needle right
-        // and down by enough to make space for its border and for `dead`.
+        // A template must have no cells left of its corner or above it. So leave margins that are
+        // wide enough for `dead`, and for the one-cell border of an isolated needle.
         let border = Coordinate::from(i64::from(isolated));
-        let [left, top] = match dead.bounds() {
+        let [left_margin, top_margin] = match dead.bounds() {
             Some(bounds) => [bounds.x, bounds.y].map(|start| border.clone().max(-start)),
             None => [border.clone(), border],
         };
-        let into_template =
-            |cells: &Self| cells.moved(left.clone(), &top + &Coordinate::from(1), allowance);
+        let into_template = |cells: &Self| {
+            cells.moved(left_margin.clone(), &top_margin + &Coordinate::from(1), allowance)
+        };
         let needle = into_template(needle)?;
-        let find_matches =
-            |cells: &Tree, template| sweep(cells, template, SweepMode::Match, allowance);
+        let find_matches = |cells: &Tree, template: Template<'_>| {
+            sweep(cells, template, SweepMode::Match, allowance)
+        };
         let union = |first: &Tree, second: &Tree| {
             combine_trees([first, second], SetOperation::Union, allowance)
         };
@@ -55,9 +59,10 @@ impl Pattern {
             let needle_cells = needle.pick_cells(is_live_or_boundary, allowance)?;
             let mut mask = union(&into_template(dead)?.live, &needle_cells)?;
             if isolated {
-                let around =
+                let neighborhood =
                     Self::under_life(Tree::from_cells(OFFSETS_3X3.map(Into::into), allowance)?);
-                let touched = Self::under_life(needle.live.clone()).stamped(&around, allowance)?;
+                let touched =
+                    Self::under_life(needle.live.clone()).stamped(&neighborhood, allowance)?;
                 mask = union(&touched.live, &mask)?;
             }
             matches.push(find_matches(
@@ -65,26 +70,29 @@ impl Pattern {
                 [&needle_cells, &mask],
             )?);
         }
-        if needle.has_states_above_one() || (self.has_states_above_one() && !self.rule.is_marked())
-        {
+        let must_match_each_state = needle.has_states_above_one()
+            || (self.has_states_above_one() && !self.rule.is_marked());
+        if must_match_each_state {
             for state in needle.states_present() {
                 let needle_cells =
                     needle.pick_cells(|cell_state| cell_state == state, allowance)?;
                 let cells = self.pick_cells(|cell_state| cell_state == state, allowance)?;
-                matches.push(sweep(&cells, [&needle_cells; 2], SweepMode::Match, allowance)?);
+                matches.push(find_matches(&cells, [&needle_cells; 2])?);
             }
         } else if matches.is_empty() || self.has_boundary() {
             // Require the needle's cells to be alive. The first sweep has already done so if it ran
             // and this pattern has no boundary cells.
-            matches.push(sweep(&self.live, [&needle.live; 2], SweepMode::Match, allowance)?);
+            matches.push(find_matches(&self.live, [&needle.live; 2])?);
         }
 
+        // Keep the positions that meet every condition. Each is the template's corner, so add the
+        // margins to get the needle's position.
         let mut corners = matches.pop().unwrap_or_else(Tree::empty);
         for other in matches {
             corners = combine_trees([&corners, &other], SetOperation::Intersection, allowance)?;
         }
         let corners = Self::under_life(corners).with_generation(self.generation());
-        corners.moved(left, top, allowance)
+        corners.moved(left_margin, top_margin, allowance)
     }
 
     /// Returns the union of one copy of `stamp` for each live cell of this pattern, moved by that
@@ -107,8 +115,8 @@ impl Pattern {
         for state in stamp.states_present() {
             let cells =
                 stamp_cells(&*stamp.pick_cells(|cell_state| cell_state == state, allowance)?)?;
-            let layer = result.with_tree(StateTree::uniform(&cells, state)?)?;
-            result = result.combined(&layer, SetOperation::Union, allowance)?;
+            let in_state = result.with_tree(StateTree::uniform(&cells, state)?)?;
+            result = result.combined(&in_state, SetOperation::Union, allowance)?;
         }
         Ok(result)
     }
@@ -121,18 +129,20 @@ impl Pattern {
         step: [u64; 2],
         allowance: &Allowance,
     ) -> Result<Self> {
-        let append = |row: &Self, length: &Count, more: &Self| {
-            let [dx, dy] = step.map(|cells| Coordinate::from(length * &cells.into()));
+        // Adds `more` after the end of `row`, which has `row_copies` copies.
+        let append = |row: &Self, row_copies: &Count, more: &Self| {
+            let [dx, dy] = step.map(|distance| Coordinate::from(row_copies * &distance.into()));
             row.combined(&more.moved(dx, dy, allowance)?, SetOperation::Union, allowance)
         };
         let mut row = self.with_tree(Tree::empty())?;
-        let mut length = Count::ZERO;
-        for bit in (0..copies.0.bits()).rev() {
-            row = append(&row, &length, &row)?;
-            length = &length + &length;
-            if copies.0.bit(bit) {
-                row = append(&row, &length, self)?;
-                length += 1;
+        let mut row_copies = Count::ZERO;
+        let Count(copies) = copies;
+        for bit in (0..copies.bits()).rev() {
+            row = append(&row, &row_copies, &row)?;
+            row_copies = &row_copies + &row_copies;
+            if copies.bit(bit) {
+                row = append(&row, &row_copies, self)?;
+                row_copies += 1;
             }
         }
         Ok(row)

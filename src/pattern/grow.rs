@@ -13,7 +13,8 @@ use crate::rule::Topology;
 /// blocks, so that is faster than moving the whole tree several times.
 const MAX_BLOCKWISE_LEVEL: u32 = 10;
 
-/// The side of a block. With a radius up to this, a block's cells reach only the adjacent blocks.
+/// The side of a block, in cells. With a radius up to this, a block's cells reach only the adjacent
+/// blocks.
 const BLOCK_SIDE: u64 = 8;
 
 impl Pattern {
@@ -43,6 +44,7 @@ impl Pattern {
             }
         }
         let grid = self.rule.grid();
+        // A bounded plane is a grid with a wall at every edge.
         if grid.is_finite() && grid.topology == Topology::Plane {
             cells = cells.cropped_to(grid.rect(), allowance)?;
         }
@@ -60,6 +62,8 @@ impl Pattern {
         let mut cells = self;
         let mut covered = 0;
         while covered < distance {
+            // The copies so far are at 0 to `covered`. Moving them further than `covered + 1` would
+            // leave a gap.
             let steps = (covered + 1).min(distance - covered);
             let along = |unit: i64| Coordinate::from(i128::from(unit) * i128::from(steps));
             let moved = cells.moved(along(dx), along(dy), allowance)?;
@@ -77,8 +81,8 @@ fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<
     let down = |[north, south]: [u64; 2], row| window_leaf([north, 0, south, 0], [0, row]);
     let mut writer = BlockWriter::new(allowance);
     tree.try_for_each_block(&mut |block| {
-        for (x, wide) in (block.x - 1..).zip(grow_leaf(block.bits, radius, across)) {
-            for (y, bits) in (block.y - 1..).zip(grow_leaf(wide, radius, down)) {
+        for (x, widened) in (block.x - 1..).zip(grow_leaf(block.bits, radius, across)) {
+            for (y, bits) in (block.y - 1..).zip(grow_leaf(widened, radius, down)) {
                 writer.push(Block { x, y, bits })?;
             }
         }
@@ -93,6 +97,7 @@ fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<
 /// `window` takes two adjacent leaves and an offset, and returns the eight rows or columns that
 /// start at that offset.
 fn grow_leaf(leaf: u64, radius: usize, window: impl Fn([u64; 2], usize) -> u64) -> [u64; 3] {
+    // An offset of `step` moves the cells back by `step`, and one of `8 - step` moves them forward.
     (1..=radius).fold([0, leaf, 0], |[before, own, after], step| {
         [
             before | window([0, leaf], step),

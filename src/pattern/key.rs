@@ -7,7 +7,7 @@
 use std::fmt;
 
 use super::Pattern;
-use crate::base::{Allowance, Error, ErrorKind, Limits, Point, Result, out_of_memory};
+use crate::base::{Allowance, Coordinate, Error, ErrorKind, Limits, Point, Result, out_of_memory};
 use crate::rule::{Isometry, Rule, State};
 
 /// The highest root level at which cells can be rotated and moved without overflowing `i64`.
@@ -116,7 +116,9 @@ impl Pattern {
         let takes_odd_step =
             self.generation.is_odd() && self.rule.depends_on_parity() && !self.is_empty();
         let bounds = if self.rule.is_triangular() { self.bounds() } else { None };
-        [takes_odd_step, bounds.is_some_and(|bounds| bounds.x.0.bit(0) != bounds.y.0.bit(0))]
+        let is_odd = |Coordinate(value): &Coordinate| value.bit(0);
+        let has_odd_corner = bounds.is_some_and(|bounds| is_odd(&bounds.x) != is_odd(&bounds.y));
+        [takes_odd_step, has_odd_corner]
     }
 
     /// Lists the cells and their states. If they are far away, it first moves them to the origin,
@@ -125,12 +127,12 @@ impl Pattern {
         if self.occupied().root_level() <= MAX_SAFE_LEVEL {
             return self.list_states(allowance);
         }
-        let near = self.moved_to_origin(allowance)?;
-        if near.occupied().root_level() > MAX_SAFE_LEVEL {
+        let moved = self.moved_to_origin(allowance)?;
+        if moved.occupied().root_level() > MAX_SAFE_LEVEL {
             let cause = "a pattern more than 2^60 cells across has no shape key";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        near.list_states(allowance)
+        moved.list_states(allowance)
     }
 }
 

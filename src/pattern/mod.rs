@@ -52,8 +52,8 @@ use crate::rule::Rule;
 /// [`population`](Self::population), [`bounds`](Self::bounds), [`contains`](Self::contains) and
 /// [`cells`](Self::cells) consider only the *live* cells. Under History and Super rules, those are
 /// the cells in odd states. Under any other rule, they are all cells that are not in state 0.
-/// [`state`](Self::state) and [`populations`](Self::populations) report every state, and every
-/// operation preserves the states.
+/// [`state`](Self::state) and [`populations`](Self::populations) report every state. Moves,
+/// rotations, crops and set operations preserve the states.
 ///
 /// Under a rule with B0, empty space (the *background*) is itself alive in some generations. The
 /// pattern's live cells are then the cells that differ from the background.
@@ -237,8 +237,8 @@ impl Pattern {
             return Self::from_tree(CellTree::TwoState(self.live.clone()), rule, self.generation());
         }
         if rule.family() == self.rule.family() && !rule.grid().is_bounded() {
-            // The same cells are alive, so there is no need to recompute them. This shortcut
-            // matters because the workbench changes the rule of every part.
+            // The same states exist and are alive, and no grid needs checking, so the trees can be
+            // reused. This shortcut matters because the workbench changes the rule of every part.
             return Ok(Self { rule, ..self.clone() });
         }
         Self::from_tree(self.cell_tree(), rule, self.generation())
@@ -273,6 +273,8 @@ impl Pattern {
     /// # Ok::<(), sparselife::Error>(())
     /// ```
     pub fn has_same_cells(&self, other: &Self) -> bool {
+        // The rule decides which states above 1 are alive, so the trees of live cells are compared
+        // only if there are no such states.
         self.states == other.states && (self.has_states_above_one() || self.live == other.live)
     }
 

@@ -43,14 +43,18 @@ pub(super) fn shift(
     allowance: &Allowance,
 ) -> Result<Tree> {
     let limits = allowance.limits();
-    let Some((level, root)) = source.root() else { return Ok(Tree::empty()) };
+    let Some((root_level, root)) = source.root() else { return Ok(Tree::empty()) };
     let distance_bits = dx.bits().max(dy.bits());
-    if distance_bits > level.into() {
+    // A move that is longer than the source's root is wide makes the tree deeper. Reject a huge one
+    // before doing any work.
+    if distance_bits > root_level.into() {
         limits.check(Limit::Depth, distance_bits)?;
     }
     // A root of this level contains the source's root wherever the move puts it.
-    let top_level = u32::try_from(distance_bits.max(level.into()) + 2).map_err(out_of_memory)?;
-    let margin = (BigInt::from(1) << (top_level - 1)) - (BigInt::from(1) << (level - 1));
+    let top_level =
+        u32::try_from(distance_bits.max(root_level.into()) + 2).map_err(out_of_memory)?;
+    // The gap between the edges of the two roots before the move.
+    let margin = (BigInt::from(1) << (top_level - 1)) - (BigInt::from(1) << (root_level - 1));
     // The top-left corner of the moved source, measured from that of the new root.
     let corner = [&margin + dx, &margin + dy];
 
@@ -69,13 +73,15 @@ pub(super) fn shift(
         visible_parts: None,
     };
     // Build the four nodes that the moved source overlaps, then their ancestors up to the new root.
-    let mut squares = shifter.move_root(level, root)?;
-    for level in level..top_level {
+    let mut squares = shifter.move_root(root_level, root)?;
+    for level in root_level..top_level {
         let [column, row] = corner.each_ref().map(|start| start.bit(level.into()).into());
         squares = parents(squares, level + 1, column, row, &mut shifter.builder)?;
     }
     drop((shifter.windows, shifter.visible_parts));
-    let tree = shifter.builder.finish(top_level, squares[0])?;
+    // At the top level, the first square contains all the cells.
+    let [new_root, ..] = squares;
+    let tree = shifter.builder.finish(top_level, new_root)?;
     limits.check(Limit::Depth, tree.root_level().into()).map(|()| tree)
 }
 
@@ -121,14 +127,15 @@ struct Shifter<'a, Q> {
 impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// Builds the 2x2 nodes of the result that the source's root overlaps after the move.
     fn move_root(&mut self, level: u32, root: NodeId) -> Result<Quadrants> {
-        // Along an axis that is not aligned, the first window's group starts with the empty node
-        // before the root.
-        let [across, down] =
+        // The four windows' groups lie in a 3x3 grid of source nodes, all empty but the root. Along
+        // an axis that is not aligned, the grid starts with the empty node before the root.
+        let [root_column, root_row] =
             self.window_offset.is_aligned(level).map(|aligned| usize::from(!aligned));
         let mut squares = [EMPTY; 4];
-        for (index, square) in squares.iter_mut().enumerate() {
-            let group = std::array::from_fn(|part| {
-                (index % 2 + part % 2 == across && index / 2 + part / 2 == down).then_some(root)
+        for (window, square) in squares.iter_mut().enumerate() {
+            let group = std::array::from_fn(|member| {
+                let (column, row) = (window % 2 + member % 2, window / 2 + member / 2);
+                (column == root_column && row == root_row).then_some(root)
             });
             *square = self.solve(level, self.drop_hidden_nodes(level, group))?;
         }
@@ -138,14 +145,15 @@ impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// Removes from `group` the nodes that the window does not overlap, so that they do not affect
     /// its cache key.
     fn drop_hidden_nodes(&self, level: u32, mut group: NodeGroup) -> NodeGroup {
-        let [across, down] = self.window_offset.is_aligned(level);
-        if across {
-            group[1] = None;
-            group[3] = None;
+        let [is_x_aligned, is_y_aligned] = self.window_offset.is_aligned(level);
+        let [_, north_east, south_west, south_east] = &mut group;
+        if is_x_aligned {
+            *north_east = None;
+            *south_east = None;
         }
-        if down {
-            group[2] = None;
-            group[3] = None;
+        if is_y_aligned {
+            *south_west = None;
+            *south_east = None;
         }
         group
     }
@@ -154,6 +162,7 @@ impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// have equal cells.
     #[inline]
     fn cache_key(&mut self, level: u32, group: NodeGroup) -> Result<Quadrants> {
+        // The lowest level is never cached, so it needs no slow key.
         match &mut self.visible_parts {
             Some(visible_parts) if level > MIN_ROOT_LEVEL => visible_parts.ids(level, group),
             _ => Ok(group.map(|node| node.unwrap_or(EMPTY))),
@@ -172,9 +181,11 @@ impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
 /// are from 0 to 8.
 #[inline]
 pub(super) fn window_leaf([nw, ne, sw, se]: [u64; 4], [left, top]: [usize; 2]) -> u64 {
+    // Takes eight rows, starting at row `top`, from two leaves that lie one above the other.
     let rows = |upper, lower| ((u128::from(lower) << 64 | u128::from(upper)) >> (8 * top)) as u64;
+    // The columns of the window that come from the western leaves.
     let from_west = u64::from_ne_bytes([(0xffu32 >> left) as u8; 8]);
-    rows(nw, sw) >> left & from_west | rows(ne, se) << (8 - left) & !from_west
+    ((rows(nw, sw) >> left) & from_west) | ((rows(ne, se) << (8 - left)) & !from_west)
 }
 
 /// Builds the window onto one group.
@@ -191,24 +202,26 @@ impl<Q: Quadtree<Node = NodeId>> TreeRecursion for Shifter<'_, Q> {
         if let Some(window) = self.windows.get(level, &cache_key) {
             return Ok(Expansion::Known(window));
         }
-        let sixteen =
+        let group_quadrants =
             group.map(|node| node.map_or([None; 4], |id| self.source.quadrants(level, id)));
-        let [left, top] = self.window_offset.offset_bits(level - 1, 1);
+        // In the 4x4 grid of those quadrants, the window starts in this column and row.
+        let [left, top] = self.window_offset.start_half(level);
         let group_for_quadrant = |index: usize| -> NodeGroup {
-            std::array::from_fn(|part| {
+            std::array::from_fn(|member| {
                 let (node, quadrant) =
-                    locate_quadrant(left + index % 2 + part % 2, top + index / 2 + part / 2);
-                sixteen[node][quadrant]
+                    locate_quadrant(left + index % 2 + member % 2, top + index / 2 + member / 2);
+                group_quadrants[node][quadrant]
             })
         };
-        let parts = [0, 1, 2, 3].map(group_for_quadrant);
+        let subgroups = [0, 1, 2, 3].map(group_for_quadrant);
         if level - 1 > LEAF_LEVEL {
             return Ok(Expansion::Subtasks(
-                parts.map(|group| self.drop_hidden_nodes(level - 1, group)),
+                subgroups.map(|group| self.drop_hidden_nodes(level - 1, group)),
             ));
         }
-        let offset = self.window_offset.offset_bits(0, LEAF_LEVEL);
-        let [a, b, c, d] = parts.map(|leaves| self.leaf(leaves, offset));
+        // The window's quadrants are leaves, so build them here rather than as subtasks.
+        let offset = self.window_offset.within_leaf();
+        let [a, b, c, d] = subgroups.map(|leaves| self.leaf(leaves, offset));
         self.combine(level, group, [a?, b?, c?, d?]).map(Expansion::Known)
     }
 
@@ -216,7 +229,7 @@ impl<Q: Quadtree<Node = NodeId>> TreeRecursion for Shifter<'_, Q> {
         let window = self.builder.node(level, quadrants)?;
         // If the cache has more than twice as many windows as there are distinct nodes, its keys
         // distinguish groups that differ only outside the window. Change to keys that ignore those
-        // cells.
+        // cells. The cache counts against the node limit, so a low limit brings the change forward.
         let min_windows =
             MIN_WINDOWS_FOR_VISIBLE_KEYS.min(self.allowance.limits().get(Limit::Nodes) / 4);
         if self.visible_parts.is_none()

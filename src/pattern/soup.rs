@@ -60,6 +60,7 @@ impl Pattern {
         let generator =
             CellGenerator { state: seed, probability: (density * PROBABILITY_ONE as f64) as u128 };
         let aligned = fill(rect, generator, limits)?;
+        // Move the top-left cell from (0, 1) to that of `rect`.
         let (dx, dy) = (rect.left().into(), (i128::from(rect.top()) - 1).into());
         Self::from_tree(
             shift(&aligned, &dx, &dy, &Allowance::unmetered(limits))?,
@@ -75,7 +76,8 @@ fn fill(rect: Rect, mut generator: CellGenerator, limits: &Limits) -> Result<Tre
     let width = usize::try_from(rect.width()).map_err(out_of_memory)?;
     let height = i64::try_from(rect.height()).map_err(out_of_memory)?;
     // Clears the columns of the rightmost block that lie past the rectangle.
-    let last_block_mask = u64::from_ne_bytes([0xff >> (width.wrapping_neg() % 8); 8]);
+    let excess_columns = width.wrapping_neg() % 8;
+    let last_block_mask = u64::from_ne_bytes([0xff >> excess_columns; 8]);
     let mut block_row: Vec<u64> = Vec::new();
     block_row.try_reserve_exact(width.div_ceil(8)).map_err(out_of_memory)?;
     block_row.resize(width.div_ceil(8), 0);
@@ -83,6 +85,7 @@ fn fill(rect: Rect, mut generator: CellGenerator, limits: &Limits) -> Result<Tre
     let mut writer = BlockWriter::new(&Allowance::unmetered(limits));
     for (y, top) in (0..).zip((0..height).step_by(8)) {
         for row in 0..(height - top).min(8) {
+            // A chunk of 64 cells gives one byte to each of eight adjacent blocks.
             for blocks in block_row.chunks_mut(8) {
                 for (block, cells) in blocks.iter_mut().zip(generator.next_chunk().to_le_bytes()) {
                     *block |= u64::from(cells) << (8 * row);
@@ -118,9 +121,10 @@ impl CellGenerator {
         mixed ^ mixed >> 31
     }
 
-    /// Returns the next 64 cells.
+    /// Returns the next 64 cells, by the method that [`Pattern::soup`] describes.
     #[inline]
     fn next_chunk(&mut self) -> u64 {
+        // Only probability 1 does not fit in 64 binary digits.
         let Ok(digits) = u64::try_from(self.probability) else { return u64::MAX };
         (digits.trailing_zeros()..u64::BITS).fold(0, |cells, digit| {
             if digits >> digit & 1 == 1 {

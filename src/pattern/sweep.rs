@@ -40,6 +40,16 @@ pub(super) type Template<'a> = [&'a Tree; 2];
 /// The nodes that a template's two trees have at one position.
 type TemplateNodes = [NodeId; 2];
 
+/// The index of the live cells in a [`Template`] or in [`TemplateNodes`].
+const LIVE: usize = 0;
+/// The index of the mask in a [`Template`] or in [`TemplateNodes`].
+const MASK: usize = 1;
+
+/// The index of the north-west quadrant in [`Quadrants`].
+const NORTH_WEST: usize = 0;
+/// The index of the south-east quadrant in [`Quadrants`].
+const SOUTH_EAST: usize = 3;
+
 /// Matches or stamps `template` at every position of `source`.
 pub(super) fn sweep(
     source: &Tree,
@@ -47,7 +57,8 @@ pub(super) fn sweep(
     mode: SweepMode,
     allowance: &Allowance,
 ) -> Result<Tree> {
-    let template_level = template[1].root_level() - 1;
+    let template_level = template[MASK].root_level() - 1;
+    // `apply` recurses on the thread's stack, once for each level of the template.
     if template_level > STACK_LEVELS {
         let cause =
             "a pattern more than 2^64 cells across cannot be searched for or copied to many places";
@@ -58,7 +69,7 @@ pub(super) fn sweep(
         template,
         mode,
         template_level,
-        template_nodes: template.map(|tree| padded_root(tree, template_level + 1)[3]),
+        template_nodes: template.map(|tree| padded_root(tree, template_level + 1)[SOUTH_EAST]),
         builder: TreeBuilder::new(&allowance.without(Limit::Depth)),
         results: Memo::new(allowance),
         merges: Memo::new(allowance),
@@ -66,16 +77,18 @@ pub(super) fn sweep(
     // Pad the source on all sides, so that the template can extend past its edges.
     let level = source.root_level().max(template_level + 1) + 1;
     // A 4x4 grid of nodes in reading order, with the source's four quadrants in the middle.
-    let mut around = [EMPTY; 16];
+    const GRID_SIDE: usize = 4;
+    let mut grid = [EMPTY; GRID_SIDE * GRID_SIDE];
     for (index, quadrant) in padded_root(source, level).into_iter().enumerate() {
-        around[4 * (1 + index / 2) + 1 + index % 2] = quadrant;
+        let (column, row) = (1 + index % 2, 1 + index / 2);
+        grid[GRID_SIDE * row + column] = quadrant;
     }
     let mut result = [EMPTY; 4];
     for (index, quadrant) in result.iter_mut().enumerate() {
         // When matching, a group starts one row and one column further on than when stamping.
-        let offset = if mode == SweepMode::Match { 4 + 1 } else { 0 };
-        let first = 4 * (index / 2) + index % 2 + offset;
-        let group = [0, 1, 4, 5].map(|step| around[first + step]);
+        let offset = if mode == SweepMode::Match { GRID_SIDE + 1 } else { 0 };
+        let first = GRID_SIDE * (index / 2) + index % 2 + offset;
+        let group = [0, 1, GRID_SIDE, GRID_SIDE + 1].map(|step| grid[first + step]);
         *quadrant = sweeper.solve(level - 1, group)?;
     }
     let Sweeper { mut builder, .. } = sweeper;
@@ -102,15 +115,17 @@ struct Sweeper<'a> {
 
 impl Sweeper<'_> {
     /// Returns the source group, one level lower, that determines the effect of one quadrant of the
-    /// template on one quadrant of the result. `sixteen` holds the quadrants of the current group's
-    /// four nodes.
+    /// template on one quadrant of the result. `group_quadrants` holds the quadrants of the current
+    /// group's four nodes.
     #[inline]
     fn subgroup(
         &self,
-        sixteen: &[Quadrants; 4],
+        group_quadrants: &[Quadrants; 4],
         result_quadrant: usize,
         template_quadrant: usize,
     ) -> Quadrants {
+        // Along one axis, gives the subgroup's first line in the 4x4 grid of those quadrants.
+        // Matching looks forward from the first node. Stamping looks back from the last.
         let start = |result: usize, template: usize| match self.mode {
             SweepMode::Match => result + template,
             SweepMode::Stamp => 1 + result - template,
@@ -119,13 +134,13 @@ impl Sweeper<'_> {
         let top = start(result_quadrant / 2, template_quadrant / 2);
         std::array::from_fn(|part| {
             let (node, quadrant) = locate_quadrant(left + part % 2, top + part / 2);
-            sixteen[node][quadrant]
+            group_quadrants[node][quadrant]
         })
     }
 
     /// Returns the result node for a source `group` and a `piece` of the template, all of `level`.
     fn apply(&mut self, level: u32, group: Quadrants, piece: TemplateNodes) -> Result<NodeId> {
-        if group == [EMPTY; 4] && piece[0] != EMPTY {
+        if group == [EMPTY; 4] && piece[LIVE] != EMPTY {
             return Ok(EMPTY);
         }
         if level == LEAF_LEVEL {
@@ -134,9 +149,9 @@ impl Sweeper<'_> {
         if let Some(known) = self.results.get(level, &(group, piece)) {
             return Ok(known);
         }
-        let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
-        let [live, mask] =
-            [0, 1].map(|tree| quadrants_in_padded_tree(self.template[tree], level, piece[tree]));
+        let group_quadrants = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
+        let [live, mask] = [LIVE, MASK]
+            .map(|tree| quadrants_in_padded_tree(self.template[tree], level, piece[tree]));
         // Try the template quadrants that have live cells first, because they rule out more
         // positions.
         let mut order = [0, 1, 2, 3];
@@ -147,12 +162,15 @@ impl Sweeper<'_> {
             for part in order.into_iter().filter(|&part| mask[part] != EMPTY) {
                 let partial = self.apply(
                     level - 1,
-                    self.subgroup(&sixteen, index, part),
+                    self.subgroup(&group_quadrants, index, part),
                     [live[part], mask[part]],
                 )?;
-                *quadrant =
-                    so_far.map_or(Ok(partial), |so_far| self.merge(level - 1, so_far, partial))?;
+                *quadrant = match so_far {
+                    Some(so_far) => self.merge(level - 1, so_far, partial)?,
+                    None => partial,
+                };
                 so_far = Some(*quadrant);
+                // An empty intersection stays empty.
                 if *quadrant == EMPTY && self.mode == SweepMode::Match {
                     break;
                 }
@@ -167,7 +185,9 @@ impl Sweeper<'_> {
     #[inline]
     fn apply_to_leaves(&self, group: Quadrants, piece: TemplateNodes) -> u64 {
         let leaves = group.map(|leaf| self.source.leaves()[leaf as usize]);
-        let [live, mask] = [0, 1].map(|tree| self.template[tree].leaves()[piece[tree] as usize]);
+        let [live, mask] =
+            [LIVE, MASK].map(|tree| self.template[tree].leaves()[piece[tree] as usize]);
+        // Yields the column and the row of each live cell of a leaf.
         let positions = |mut cells: u64| {
             std::iter::from_fn(move || {
                 let bit = std::num::NonZero::new(cells)?.trailing_zeros() as usize;
@@ -176,6 +196,8 @@ impl Sweeper<'_> {
             })
         };
         if self.mode == SweepMode::Stamp {
+            // The group's last leaf starts at (8, 8). A window that starts (x, y) before that moves
+            // the source's cells by (x, y).
             return positions(live)
                 .fold(0, |cells, [x, y]| cells | window_leaf(leaves, [8 - x, 8 - y]));
         }
@@ -194,6 +216,7 @@ impl Sweeper<'_> {
 
     /// Merges two partial results: their intersection when matching, and their union when stamping.
     fn merge(&mut self, level: u32, first: NodeId, second: NodeId) -> Result<NodeId> {
+        // Sorting gives both orders of a pair one cache key, and puts `EMPTY` (id 0) first.
         let (lower, higher) = (first.min(second), first.max(second));
         let operation = match self.mode {
             SweepMode::Match if lower == EMPTY => return Ok(EMPTY),
@@ -218,8 +241,8 @@ impl Sweeper<'_> {
     }
 }
 
-/// Handles the levels above the template's. At those levels the whole template lies in the first
-/// quadrant, so there are no partial results to merge.
+/// Handles the levels above the template's. At those levels the whole template lies in the
+/// north-west quadrant, so there are no partial results to merge.
 impl TreeRecursion for Sweeper<'_> {
     type Task = Quadrants;
     type Value = NodeId;
@@ -234,8 +257,11 @@ impl TreeRecursion for Sweeper<'_> {
         } else if let Some(known) = self.results.get(level, &(group, self.template_nodes)) {
             Expansion::Known(known)
         } else {
-            let sixteen = group.map(|node| quadrants_in_padded_tree(self.source, level, node));
-            Expansion::Subtasks([0, 1, 2, 3].map(|quadrant| self.subgroup(&sixteen, quadrant, 0)))
+            let group_quadrants =
+                group.map(|node| quadrants_in_padded_tree(self.source, level, node));
+            Expansion::Subtasks(
+                [0, 1, 2, 3].map(|quadrant| self.subgroup(&group_quadrants, quadrant, NORTH_WEST)),
+            )
         })
     }
 

@@ -33,7 +33,7 @@ struct WrapRange {
     /// The first and last column or row.
     lines: [i64; 2],
     /// The distance from the old position to the new one, after wrapping.
-    step: Coordinate,
+    offset: Coordinate,
     /// How many times the range crosses the join, where the grid's edges are glued. It is negative
     /// for a move left or up.
     crossings: BigInt,
@@ -46,17 +46,18 @@ impl WrapRange {
     fn split([first, last]: [i64; 2], side: u32, distance: &BigInt) -> Vec<Self> {
         let range = |lines, crossings: BigInt| Self {
             lines,
-            step: Coordinate(distance - &crossings * side),
+            offset: Coordinate(distance - &crossings * side),
             crossings,
         };
         if side == 0 {
             return vec![range([first, last], BigInt::ZERO)];
         }
-        let (crossings, rest) = distance.div_mod_floor(&side.into());
-        match rest.to_i64() {
-            Some(rest @ 1..) => vec![
-                range([first, last - rest], crossings.clone()),
-                range([last - rest + 1, last], crossings + 1),
+        let (crossings, remainder) = distance.div_mod_floor(&side.into());
+        match remainder.to_i64() {
+            // The last `remainder` lines cross the join once more than the others.
+            Some(remainder @ 1..) => vec![
+                range([first, last - remainder], crossings.clone()),
+                range([last - remainder + 1, last], crossings + 1),
             ],
             _ => vec![range([first, last], crossings)],
         }
@@ -123,22 +124,27 @@ impl Pattern {
         let rect = grid.rect();
         let sides = [grid.width, grid.height];
         let lines = [[rect.left(), rect.right()], [rect.top(), rect.bottom()]];
-        // On a shifted torus, crossing one join also moves a cell along the other axis. `first` is
-        // the axis that crosses that join, where 0 is x and 1 is y.
-        let (first, second, shift) = match grid.topology {
-            Topology::Torus { top_shift: shift @ 1.., .. } => (1, 0, shift),
-            Topology::Torus { side_shift, .. } => (0, 1, side_shift),
-            _ => (0, 1, 0),
+        // On a shifted torus, crossing one join also moves a cell by `join_shift` along the other
+        // axis. The outer loop handles the axis that crosses that join.
+        const X: usize = 0;
+        const Y: usize = 1;
+        let (outer_axis, inner_axis, join_shift) = match grid.topology {
+            Topology::Torus { top_shift: top_shift @ 1.., .. } => (Y, X, top_shift),
+            Topology::Torus { side_shift, .. } => (X, Y, side_shift),
+            _ => (X, Y, 0),
         };
         // Cut the grid into at most four rectangles that do not wrap, and move each separately.
         let mut result = Self::empty(self.rule()).with_generation(self.generation());
-        for outer in WrapRange::split(lines[first], sides[first], &distance[first]) {
-            let inner_distance = &distance[second] + &outer.crossings * shift;
-            for inner in WrapRange::split(lines[second], sides[second], &inner_distance) {
-                let [columns, rows] = if first == 0 { [&outer, &inner] } else { [&inner, &outer] };
-                let corner = |end: usize| (columns.lines[end], rows.lines[end]);
-                let piece = self.cropped_to(Rect::from_corners(corner(0), corner(1)), allowance)?;
-                let piece = piece.moved(columns.step.clone(), rows.step.clone(), allowance)?;
+        for outer in WrapRange::split(lines[outer_axis], sides[outer_axis], &distance[outer_axis]) {
+            let inner_distance = &distance[inner_axis] + &outer.crossings * join_shift;
+            for inner in WrapRange::split(lines[inner_axis], sides[inner_axis], &inner_distance) {
+                let [columns, rows] =
+                    if outer_axis == X { [&outer, &inner] } else { [&inner, &outer] };
+                let [left, right] = columns.lines;
+                let [top, bottom] = rows.lines;
+                let piece =
+                    self.cropped_to(Rect::from_corners((left, top), (right, bottom)), allowance)?;
+                let piece = piece.moved(columns.offset.clone(), rows.offset.clone(), allowance)?;
                 result = result.combined(&piece, SetOperation::Union, allowance)?;
             }
         }
@@ -178,8 +184,8 @@ impl Pattern {
     /// Returns this pattern centered on the origin, so that it fits any bounded grid that is large
     /// enough.
     ///
-    /// Its [occupied bounds](Self::occupied_bounds) then start at (-floor(width / 2), -floor(height
-    /// / 2)), which is where a bounded grid of that size starts.
+    /// Its [occupied bounds](Self::occupied_bounds) then start at x = -floor(width / 2) and y =
+    /// -floor(height / 2), which is where a bounded grid of that size starts.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -241,7 +247,8 @@ impl Pattern {
             return Ok(self.clone());
         }
         // The view pivots about the root's center, which is half a cell left of the cell (0, 0) and
-        // half a cell below it. A shift of up to one cell along each axis corrects for that.
+        // half a cell below it. That puts an axis off by one cell if it is swapped or negated, but
+        // not both, so the move corrects for that.
         let correction = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
         let (dx, dy) = (correction(orientation.negates_x()), -correction(orientation.negates_y()));
         let orient_tree = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);
@@ -265,6 +272,8 @@ impl Quadtree for Oriented<'_> {
     #[inline]
     fn quadrants(&self, level: u32, node: NodeId) -> [Option<NodeId>; 4] {
         let mut quadrants = self.tree.quadrants(level, node);
+        // In a quadrant's index, bit 0 is the column and bit 1 is the row. Swapping the axes
+        // exchanges north-east and south-west, and negating an axis flips its bit.
         if self.orientation.swaps_axes() {
             quadrants.swap(1, 2);
         }
@@ -279,6 +288,8 @@ impl Quadtree for Oriented<'_> {
         if self.orientation.swaps_axes() {
             bits = transpose(bits);
         }
+        // Each byte is a row, so `swap_bytes` reverses the rows. `reverse_bits` reverses both the
+        // rows and the columns.
         if self.orientation.negates_x() {
             bits = bits.reverse_bits().swap_bytes();
         }

@@ -31,8 +31,20 @@ impl WindowOffset {
         self.aligned_up_to.map(|highest| highest >= level.into())
     }
 
+    /// Returns, for x and y, the half of a node of `level` in which a window starts: 0 or 1.
+    #[inline]
+    pub(super) fn start_half(&self, level: u32) -> [usize; 2] {
+        self.offset_bits(level - 1, 1)
+    }
+
+    /// Returns the column and the row of a leaf at which a window starts, each from 0 to 7.
+    #[inline]
+    pub(super) fn within_leaf(&self) -> [usize; 2] {
+        self.offset_bits(0, LEAF_LEVEL)
+    }
+
     /// Returns `count` bits of the x offset and of the y offset, starting at bit `first`.
-    pub(super) fn offset_bits(&self, first: u32, count: u32) -> [usize; 2] {
+    fn offset_bits(&self, first: u32, count: u32) -> [usize; 2] {
         self.offset.each_ref().map(|offset| {
             (0..count).map(|bit| usize::from(offset.bit((first + bit).into())) << bit).sum()
         })
@@ -93,8 +105,9 @@ impl<'a, Q: Quadtree<Node = NodeId>> VisibleParts<'a, Q> {
         window_offset: &'a WindowOffset,
         allowance: &Allowance,
     ) -> Self {
-        // These limits can be lifted because a source node has at most eight partly visible forms,
-        // so the source's size bounds the work.
+        // These limits can be lifted because a source node has at most eight partly visible forms
+        // (3x3 choices of `VisibleLines`, less the whole node), so the source's size bounds the
+        // work.
         let allowance = &allowance.without(Limit::Nodes).without(Limit::Depth);
         Self {
             source,
@@ -127,25 +140,28 @@ impl<Q: Quadtree<Node = NodeId>> TreeRecursion for VisibleParts<'_, Q> {
         level: u32,
         part: Option<VisiblePart>,
     ) -> Result<Expansion<Option<VisiblePart>, NodeId>> {
-        let Some(part @ (node, [across, down])) = part else { return Ok(Expansion::Known(EMPTY)) };
-        if [across, down] == [VisibleLines::All; 2] {
+        let Some(part @ (node, [columns, rows])) = part else { return Ok(Expansion::Known(EMPTY)) };
+        if [columns, rows] == [VisibleLines::All; 2] {
             return Ok(Expansion::Known(node));
         }
         if level == LEAF_LEVEL {
-            let [left, top] = self.window_offset.offset_bits(0, LEAF_LEVEL);
-            let row = |row: usize| across.mask(left) * (down.mask(top) >> row & 1);
-            let visible = self.source.bits(node) & u64::from_le_bytes(std::array::from_fn(row));
+            let [cut_x, cut_y] = self.window_offset.within_leaf();
+            // A visible row gets the mask of the visible columns, and a hidden row gets 0.
+            let row_mask = |row: usize| columns.mask(cut_x) * (rows.mask(cut_y) >> row & 1);
+            let visible =
+                self.source.bits(node) & u64::from_le_bytes(std::array::from_fn(row_mask));
             return self.ids.leaf(visible).map(Expansion::Known);
         }
         if let Some(id) = self.cache.get(level, &part) {
             return Ok(Expansion::Known(id));
         }
         let quadrants = self.source.quadrants(level, node);
-        let [left, top] = self.window_offset.offset_bits(level - 1, 1);
+        let [cut_half_x, cut_half_y] = self.window_offset.start_half(level);
+        // A quadrant that is empty or entirely hidden becomes `None`.
         Ok(Expansion::Subtasks(std::array::from_fn(|index| {
             Some((
                 quadrants[index]?,
-                [across.in_half(index % 2, left)?, down.in_half(index / 2, top)?],
+                [columns.in_half(index % 2, cut_half_x)?, rows.in_half(index / 2, cut_half_y)?],
             ))
         })))
     }

@@ -1,8 +1,8 @@
 //! Checks allocations against the memory cap.
 //!
 //! One cap may be shared by several threads, and each thread's job may have several *parts* that
-//! hold memory at the same time. The parts do not report their sizes to each
-//! other. Instead, each part assumes that the others are about as large as itself.
+//! hold memory at the same time. The parts do not report their sizes to each other. Instead, each
+//! part assumes that the others are about as large as itself.
 
 use super::{StopReason, machine};
 use crate::base::error::{Error, ErrorKind, Result, out_of_memory};
@@ -30,6 +30,7 @@ impl MemoryCap {
     /// Returns an error unless this part may use `bytes` in total.
     pub(super) fn require(&self, bytes: u64) -> Result<()> {
         let total = self.estimated_total(bytes);
+        // The first case is also over the cap, but gets a more specific message.
         if self.max_bytes.is_some_and(|max| self.table_bytes > max) {
             let cause = format!(
                 "the rule's table takes {} bytes, which is more than the memory cap",
@@ -72,6 +73,7 @@ mod tests {
 
     #[test]
     fn a_threads_share_is_divided_again_among_the_parts_of_its_job() {
+        // There are twelve parts in all, so each gets about 50 MiB.
         let budget = Budget::new().memory(600 << 20).for_one_thread_of(4).shared_by(3);
         assert!(Meter::new(&budget).has_memory_for(50 << 20));
         assert!(!Meter::new(&budget).has_memory_for(60 << 20));

@@ -13,16 +13,16 @@ const LIMIT_FILES: [&str; 3] = ["memory.max", "memory.high", "memory.limit_in_by
 /// Returns the smallest memory limit, in bytes, of the process's group and its ancestors. `read`
 /// returns the text of a file, so that tests can supply their own.
 pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64> {
-    let groups =
+    let ProcessCGroups(groups) =
         ProcessCGroups::from_buf_read(read("/proc/self/cgroup".as_ref())?.as_bytes()).ok()?;
     let mounts = read("/proc/self/mountinfo".as_ref())?;
     let mut limits = Vec::new();
     for mount in mounts.lines().filter_map(|line| MountInfo::from_line(line).ok()) {
         // Version 2 has one hierarchy for all controllers, whose number is 0.
         let own_group = match mount.fs_type.as_str() {
-            "cgroup2" => groups.0.iter().find(|group| group.hierarchy == 0),
+            "cgroup2" => groups.iter().find(|group| group.hierarchy == 0),
             "cgroup" if mount.super_options.contains_key("memory") => {
-                groups.0.iter().find(|group| group.controllers.iter().any(|name| name == "memory"))
+                groups.iter().find(|group| group.controllers.iter().any(|name| name == "memory"))
             }
             _ => continue,
         };
@@ -30,9 +30,10 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
         // top folder is read.
         let relative_path = own_group
             .and_then(|own_group| Path::new(&own_group.pathname).strip_prefix(&mount.root).ok());
-        for group in relative_path.unwrap_or("".as_ref()).ancestors() {
-            let folder = mount.mount_point.join(group);
+        for ancestor in relative_path.unwrap_or("".as_ref()).ancestors() {
+            let folder = mount.mount_point.join(ancestor);
             let texts = LIMIT_FILES.iter().filter_map(|file| read(&folder.join(file)));
+            // A file that sets no limit holds "max", which does not parse.
             limits.extend(texts.filter_map(|text| text.trim().parse::<u64>().ok()));
         }
     }

@@ -21,8 +21,9 @@ static KNOWN_AVAILABLE_BYTES: AtomicU64 = AtomicU64::new(ALWAYS_AVAILABLE_BYTES)
 /// [`memory_limits`].
 pub(super) fn fits_default_cap(bytes: u64) -> bool {
     static CAP: OnceLock<u64> = OnceLock::new();
-    let half = || memory_limits().into_iter().flatten().min().unwrap_or(FALLBACK_MEMORY_BYTES) / 2;
-    bytes <= ALWAYS_AVAILABLE_BYTES || bytes <= *CAP.get_or_init(half)
+    let default_cap =
+        || memory_limits().into_iter().flatten().min().unwrap_or(FALLBACK_MEMORY_BYTES) / 2;
+    bytes <= ALWAYS_AVAILABLE_BYTES || bytes <= *CAP.get_or_init(default_cap)
 }
 
 /// Returns whether the system would allocate `bytes` more.
@@ -37,7 +38,9 @@ pub(super) fn can_allocate(bytes: u64) -> bool {
     let with_headroom = bytes.saturating_add(bytes / 8);
     let granted =
         usize::try_from(with_headroom.saturating_add(MARGIN_BYTES)).is_ok_and(can_reserve);
-    KNOWN_AVAILABLE_BYTES.fetch_max(if granted { with_headroom } else { 0 }, Ordering::Relaxed);
+    if granted {
+        KNOWN_AVAILABLE_BYTES.fetch_max(with_headroom, Ordering::Relaxed);
+    }
     granted
 }
 
@@ -58,6 +61,7 @@ fn can_reserve(bytes: usize) -> bool {
 fn can_reserve(bytes: usize) -> bool {
     let mut block = Vec::<u8>::new();
     let granted = block.try_reserve_exact(bytes).is_ok();
+    // Keep the optimizer from removing the unused allocation.
     std::hint::black_box(block);
     granted
 }
@@ -73,12 +77,13 @@ fn can_reserve(bytes: usize) -> bool {
 fn memory_limits() -> [Option<u64>; 5] {
     // SAFETY: `sysconf` takes no pointer, and returns -1 for a name that it does not know.
     let setting = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
-    let pages = setting(libc::_SC_PHYS_PAGES).zip(setting(libc::_SC_PAGESIZE));
-    let machine =
-        pages.and_then(|(count, size)| count.checked_mul(size)).filter(|&bytes| bytes > 0);
+    let page_count_and_size = setting(libc::_SC_PHYS_PAGES).zip(setting(libc::_SC_PAGESIZE));
+    let machine = page_count_and_size
+        .and_then(|(count, size)| count.checked_mul(size))
+        .filter(|&bytes| bytes > 0);
     let group = super::cgroup::memory_limit(&|path| std::fs::read_to_string(path).ok());
-    let [space, data, resident] =
-        [libc::RLIMIT_AS, libc::RLIMIT_DATA, libc::RLIMIT_RSS].map(|resource| {
+    let [address_space, data, resident] = [libc::RLIMIT_AS, libc::RLIMIT_DATA, libc::RLIMIT_RSS]
+        .map(|resource| {
             let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
             // SAFETY: `limit` is a whole `rlimit` that the call may write to, and nothing else
             // refers to it.
@@ -86,7 +91,7 @@ fn memory_limits() -> [Option<u64>; 5] {
             (status == 0 && limit.rlim_cur != libc::RLIM_INFINITY)
                 .then(|| u64::from(limit.rlim_cur))
         });
-    [machine, group, space, data, resident]
+    [machine, group, address_space, data, resident]
 }
 
 /// Returns the machine's memory in bytes, which is the only limit that is read on this platform.

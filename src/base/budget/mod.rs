@@ -241,7 +241,7 @@ impl Budget {
         Self { cancel: Some(token), ..self }
     }
 
-    /// Calls `callback` about a hundred times a second during a long run, on the thread that
+    /// Calls `callback` as often as every few milliseconds during a long run, on the thread that
     /// started the run. [`Progress`] has an example.
     #[must_use]
     pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
@@ -299,6 +299,7 @@ impl Budget {
     /// If those bytes already exceed the cap.
     pub(crate) fn set_held_memory(&mut self, bytes: u64) -> crate::Result<()> {
         self.cap.held_bytes = bytes;
+        // Require no bytes beyond those that are held.
         self.cap.require(0)
     }
 
@@ -313,8 +314,8 @@ impl Budget {
         if self.lacks_clock() {
             return None;
         }
-        let timed_out = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        [self.deadline, timed_out].into_iter().flatten().min()
+        let timeout_end = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        [self.deadline, timeout_end].into_iter().flatten().min()
     }
 }
 

@@ -38,14 +38,15 @@ impl Bounds {
     /// Returns the move (dx, dy) that centers this box on the origin, where a bounded grid of the
     /// same size lies.
     pub(crate) fn shift_to_center(self) -> [Coordinate; 2] {
-        let shift = |first: Coordinate, side: Count| -first - Count(side.0 >> 1u8).into();
+        // A centered box starts at -floor(side / 2).
+        let shift = |first: Coordinate, Count(side): Count| -first - Count(side >> 1u8).into();
         [shift(self.x, self.width), shift(self.y, self.height)]
     }
 
     /// Returns roughly how many bytes this value occupies.
     #[cfg(feature = "images")]
     pub(crate) fn memory_usage(&self) -> u64 {
-        let corner = [&self.x, &self.y].map(|line| Count(line.0.magnitude().clone()));
+        let corner = [&self.x, &self.y].map(|Coordinate(value)| Count(value.magnitude().clone()));
         corner.iter().chain([&self.width, &self.height]).map(Count::memory_usage).sum()
     }
 

@@ -59,12 +59,15 @@ impl MovingBox {
         let scale = i128::from(ours.time) * i128::from(theirs.time);
         let reach = i128::from(INTERACTION_DISTANCE);
         let (mut from, mut to) = (from, to);
-        for (axis, (a, b)) in self.rect.spans().into_iter().zip(other.rect.spans()).enumerate() {
+        for (axis, spans) in self.rect.spans().into_iter().zip(other.rect.spans()).enumerate() {
+            let ([our_first, our_last], [their_first, their_last]) = spans;
             // Along this axis, the boxes are near at time `t` if
             // `min <= relative_speed * t <= max`.
             let relative_speed = i128::from(ours.cells[axis]) * i128::from(theirs.time)
                 - i128::from(theirs.cells[axis]) * i128::from(ours.time);
-            let (min, max) = ((b[0] - a[1] - reach) * scale, (b[1] - a[0] + reach) * scale);
+            let min = (their_first - our_last - reach) * scale;
+            let max = (their_last - our_first + reach) * scale;
+            // Negate the inequality if necessary, so that the speed is not negative.
             let (relative_speed, min, max) = if relative_speed < 0 {
                 (-relative_speed, -max, -min)
             } else {
@@ -76,9 +79,11 @@ impl MovingBox {
                 if from == 0 && max < 0 {
                     return None;
                 }
+                // Solve for `t`, rounding the first time up and the last time down.
                 from = from.max(-(-min).div_euclid(relative_speed));
                 to = to.min(max.div_euclid(relative_speed));
             } else if min > 0 || max < 0 {
+                // The boxes keep their distance along this axis, and it is too great.
                 return None;
             }
         }

@@ -71,9 +71,10 @@ impl Orientation {
     /// ```
     #[must_use]
     pub fn then(self, next: Self) -> Self {
-        // No two orientations take this cell to the same place.
-        let image = self.apply((1, 2)).and_then(|cell| next.apply(cell));
-        Self::ALL.into_iter().find(|whole| whole.apply((1, 2)) == image).unwrap_or_default()
+        // No two orientations take this cell to the same place, so exactly one matches.
+        const PROBE: (i64, i64) = (1, 2);
+        let image = self.apply(PROBE).and_then(|cell| next.apply(cell));
+        Self::ALL.into_iter().find(|combined| combined.apply(PROBE) == image).unwrap_or_default()
     }
 
     /// Returns the orientation that undoes this one.

@@ -100,8 +100,8 @@ impl<'de> Deserialize<'de> for Point {
 /// The serialized form of a coordinate or of a rectangle's side, which can be as large as 2^64.
 ///
 /// A text format gets a number, or a string if the magnitude is above 2^53, where many JSON readers
-/// start to round. A binary format gets an `i64` and an `i8` carry, because not all of them support
-/// `i128`.
+/// start to round. A binary format gets a pair, `low: i64` and `high: i8`, which stands for
+/// `low + high * 2^64`, because not all such formats support `i128`.
 pub(super) struct StoredInteger(pub(super) i128);
 
 impl StoredInteger {
@@ -121,7 +121,8 @@ impl Serialize for StoredInteger {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
             let low = self.0 as i64;
-            (low, ((self.0 - i128::from(low)) >> 64) as i8).serialize(serializer)
+            let high = ((self.0 - i128::from(low)) >> 64) as i8;
+            (low, high).serialize(serializer)
         } else if self.0.unsigned_abs() <= 1 << 53 {
             serializer.serialize_i64(self.0 as i64)
         } else {
@@ -140,7 +141,7 @@ impl<'de> Deserialize<'de> for StoredInteger {
     }
 }
 
-/// Reads an [`StoredInteger`] from a number, a string or the binary pair. The pair is needed here
+/// Reads a [`StoredInteger`] from a number, a string or the binary pair. The pair is needed here
 /// because serde claims that every format is human-readable inside `flatten` or a tagged enum.
 struct StoredIntegerVisitor;
 
@@ -167,10 +168,10 @@ impl<'de> de::Visitor<'de> for StoredIntegerVisitor {
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> Result<StoredInteger, A::Error> {
         let (low, high) = Deserialize::deserialize(de::value::SeqAccessDeserializer::new(parts))?;
-        // Only a rectangle's side can have a carry. A pair with any other carry is more likely a
-        // point that was written where a number belongs.
-        let is_stored = high == 0 || (high == 1 && low <= 0);
-        if is_stored {
+        // `high` is nonzero only for a rectangle's side from 2^63 to 2^64. Any other such pair is
+        // more likely a point that was written where a number belongs.
+        let is_plausible = high == 0 || (high == 1 && low <= 0);
+        if is_plausible {
             Ok(StoredInteger::from_parts(low, high))
         } else {
             Err(de::Error::invalid_type(de::Unexpected::Seq, &self))

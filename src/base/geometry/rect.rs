@@ -179,11 +179,12 @@ impl Rect {
     #[inline]
     pub(crate) fn line_masks(&self, (left, top): (i128, i128)) -> (u64, u64) {
         let mask = |origin: i128, [first, last]: [i128; 2]| {
+            // Returns a mask of the square's lines that come before `line`.
             let before = |line: i128| ((1u128 << (line - origin).clamp(0, 64)) - 1) as u64;
             before(last + 1) & !before(first)
         };
-        let [across, down] = self.spans();
-        (mask(left, across), mask(top, down))
+        let [columns, rows] = self.spans();
+        (mask(left, columns), mask(top, rows))
     }
 
     /// Returns every cell, row by row from the top, and from left to right within a row.
@@ -232,9 +233,9 @@ impl Serialize for Rect {
 
 impl<'de> Deserialize<'de> for Rect {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let [x, y, width, height]: [StoredInteger; 4] =
+        let [x, y, StoredInteger(width), StoredInteger(height)]: [StoredInteger; 4] =
             deserialize_fields(deserializer, "Rect", FIELDS)?;
-        Self::with_sides(Point::new(x.coordinate()?, y.coordinate()?), width.0, height.0)
+        Self::with_sides(Point::new(x.coordinate()?, y.coordinate()?), width, height)
             .map_err(de::Error::custom)
     }
 }

@@ -27,8 +27,9 @@ impl Wedge {
     /// parallel to the difference between two of the four velocities. Every number in those
     /// velocities must be below 2^30.
     pub(crate) fn stays_clear_of(&self, other: &Self) -> bool {
-        let velocities = [self.0[0], self.0[1], other.0[0], other.0[1]].map(|end| end.velocity);
-        let pairs = (0..4).flat_map(|a| (0..a).map(move |b| (velocities[a], velocities[b])));
+        let (Self([a, b]), Self([c, d])) = (self, other);
+        let velocities = [a, b, c, d].map(|moving| moving.velocity);
+        let pairs = (0..4).flat_map(|i| (0..i).map(move |j| (velocities[i], velocities[j])));
         let mut normals = [[1, 0], [0, 1]].into_iter().chain(pairs.map(normal_to_difference));
         normals.any(|normal| self.stays_behind(other, normal) || other.stays_behind(self, normal))
     }
@@ -37,18 +38,22 @@ impl Wedge {
     /// [`INTERACTION_DISTANCE`] behind `other`, and neither of its boxes moves faster than either
     /// of `other`'s.
     fn stays_behind(&self, other: &Self, normal: Normal) -> bool {
-        let reach = i128::from(INTERACTION_DISTANCE) * (normal[0].abs() + normal[1].abs());
+        let [normal_x, normal_y] = normal;
+        // Cells that can interact differ by at most this much in their dot products with `normal`.
+        let reach = i128::from(INTERACTION_DISTANCE) * (normal_x.abs() + normal_y.abs());
         // The speed of `subject` along `normal`, scaled to a common denominator with
         // `other_velocity`.
         let speed = |subject: Velocity, other_velocity: Velocity| {
             let [dx, dy] = subject.cells.map(i128::from);
-            (normal[0] * dx + normal[1] * dy) * i128::from(other_velocity.time)
+            (normal_x * dx + normal_y * dy) * i128::from(other_velocity.time)
         };
         self.0.iter().all(|behind| {
             other.0.iter().all(|ahead| {
-                let (a, b) = (behind.velocity, ahead.velocity);
-                extent(behind, normal)[1] + reach < extent(ahead, normal)[0]
-                    && speed(a, b) <= speed(b, a)
+                let [_, front_of_behind] = extent(behind, normal);
+                let [back_of_ahead, _] = extent(ahead, normal);
+                front_of_behind + reach < back_of_ahead
+                    && speed(behind.velocity, ahead.velocity)
+                        <= speed(ahead.velocity, behind.velocity)
             })
         })
     }
@@ -66,9 +71,13 @@ fn normal_to_difference((a, b): (Velocity, Velocity)) -> Normal {
 /// Returns the lowest and highest dot products of `normal` with a corner of the box at time 0.
 fn extent(subject: &MovingBox, normal: Normal) -> [i128; 2] {
     let spans = subject.rect.spans();
-    let end =
-        |far: bool, axis: usize| normal[axis] * spans[axis][usize::from(far == (normal[axis] > 0))];
-    [end(false, 0) + end(false, 1), end(true, 0) + end(true, 1)]
+    // Along each axis, the box's last line gives the higher product if `normal` is positive there,
+    // and otherwise its first line does.
+    let product = |is_highest: bool, axis: usize| {
+        let uses_last_line = is_highest == (normal[axis] > 0);
+        normal[axis] * spans[axis][usize::from(uses_last_line)]
+    };
+    [false, true].map(|is_highest| product(is_highest, 0) + product(is_highest, 1))
 }
 
 #[cfg(test)]
@@ -95,9 +104,9 @@ mod tests {
             let MovingBox { rect, velocity } = ends[end];
             rect.spans()[axis][0] as f64 + time * velocity.cells[axis] as f64 / velocity.time as f64
         };
-        let shares = (0..=32).map(|part| f64::from(part) / 32.0);
-        shares.map(move |share| {
-            [0, 1].map(|axis| share * corner(0, axis) + (1.0 - share) * corner(1, axis))
+        let weights = (0..=32).map(|step| f64::from(step) / 32.0);
+        weights.map(move |weight| {
+            [0, 1].map(|axis| weight * corner(0, axis) + (1.0 - weight) * corner(1, axis))
         })
     }
 
@@ -121,7 +130,7 @@ mod tests {
         #[test]
         fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
             // Slow the boxes down, because whole generations could miss a moment when two corners
-            // just touch.
+            // just touch. The factor 5040 is 7!, so it has many small divisors.
             let slowed = |moving: MovingBox| {
                 let velocity = Velocity { time: moving.velocity.time * 5040, ..moving.velocity };
                 MovingBox { velocity, ..moving }

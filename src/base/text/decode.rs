@@ -17,21 +17,25 @@ pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// `spent`. The reader's errors convert back to [`Error`] with their kind intact. Damage to a gzip
 /// file may not be detected until it is read to the end.
 pub(crate) fn decode<R: Read>(input: R, limits: &Limits, spent: u64) -> Result<impl Read + use<R>> {
+    // This inner reader has no limit. It wraps the errors of `input`, so that they are not mistaken
+    // for damaged gzip data.
     let mut input = LimitedReader { input, bytes: 0, limits: Limits::none() };
     let mut start = Vec::new();
-    input.by_ref().take(2).read_to_end(&mut start)?;
+    input.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
     let is_gzip = start == GZIP_MAGIC;
+    // Put back the bytes that were inspected.
     let input = Cursor::new(start.clone()).chain(input);
     #[cfg(feature = "files")]
     {
         let input = super::gzip::decompress(input, is_gzip);
-        let bytes = LimitedReader { input, bytes: spent, limits: limits.clone() };
-        let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        Ok(text.utf8_passthru(true).strip_bom(true).build(bytes))
+        let limited = LimitedReader { input, bytes: spent, limits: limits.clone() };
+        let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        Ok(builder.utf8_passthru(true).strip_bom(true).build(limited))
     }
     #[cfg(not(feature = "files"))]
     match start[..] {
         _ if is_gzip => Err(super::needs_files("gzip")),
+        // A UTF-16 byte-order mark starts with one of these bytes.
         [0xfe | 0xff, ..] => Err(super::needs_files(super::NOT_UTF_8)),
         _ => Ok(LimitedReader { input, bytes: spent, limits: limits.clone() }),
     }

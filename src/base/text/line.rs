@@ -47,17 +47,20 @@ impl Line<'_> {
     /// Returns the position where `part` starts. This scans the line, so call it only for an error
     /// or once per line.
     pub(crate) fn position_of(&self, part: &str) -> TextPosition {
+        // If `part` lies outside this line after all, `before` is empty and the line's start is
+        // returned.
         let offset = part.as_ptr().addr().wrapping_sub(self.raw.as_ptr().addr());
         let before = self.raw.get(..offset).unwrap_or_default();
-        let Some((above, last)) = before.rsplit_once('\n') else {
+        let Some((earlier_lines, own_line)) = before.rsplit_once('\n') else {
             return TextPosition {
                 column: self.start.column + before.chars().count() as u64,
                 ..self.start
             };
         };
-        let line =
-            self.start.line + 1 + memchr::memchr_iter(b'\n', above.as_bytes()).count() as u64;
-        TextPosition { line, column: 1 + last.chars().count() as u64 }
+        let line = self.start.line
+            + 1
+            + memchr::memchr_iter(b'\n', earlier_lines.as_bytes()).count() as u64;
+        TextPosition { line, column: 1 + own_line.chars().count() as u64 }
     }
 
     /// Splits text of several lines into single lines, each with its position.
@@ -89,6 +92,7 @@ impl Line<'_> {
     #[inline]
     pub(crate) fn parse_i64(&self, part: &str) -> Result<i64> {
         part.parse().or_else(|_| {
+            // The text is either not a number at all, or too large.
             self.require_digits(part, part.strip_prefix(['+', '-']).unwrap_or(part))?;
             let cause =
                 format!("the coordinate {} is outside the range of i64", text::quoted(part));

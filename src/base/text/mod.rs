@@ -43,7 +43,10 @@ pub(crate) fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
         #[cfg(feature = "files")]
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
+        Err(_) => {
+            let (text, _had_errors) = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes);
+            text
+        }
         // Lossy text is only inspected and never stored, because `Source::line` rejects it.
         #[cfg(not(feature = "files"))]
         Err(_) => String::from_utf8_lossy(bytes),
@@ -87,7 +90,7 @@ pub(crate) fn size_as_lines(text: &str) -> u64 {
 }
 
 /// Returns the most bytes of text that a reader may hold, either in one line or in all comments
-/// together.
+/// together. That is 1/64 of [`Limit::Bytes`], but at least 1 MiB.
 pub(crate) fn max_text_bytes(limits: &Limits) -> u64 {
     (limits.get(Limit::Bytes) / 64).max(1 << 20)
 }

@@ -27,6 +27,9 @@ const TARGET_BUFFER_BYTES: usize = 64 << 10;
 /// seen only in part.
 const LOOKAHEAD_BYTES: usize = 8;
 
+/// The most bytes that one character takes in UTF-8.
+const MAX_CHAR_BYTES: usize = 4;
+
 /// The opening and closing tags that forums and chats put around a block of code.
 const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 
@@ -74,6 +77,7 @@ pub(crate) struct TextStream<R: ?Sized> {
     counted: usize,
     /// Whether the line has had no visible ASCII character before `counted`.
     is_in_indent: bool,
+    /// Whether the input has contained CR CR LF.
     has_mixed_line_ends: bool,
     input: R,
 }
@@ -184,7 +188,7 @@ impl<'a> Source<'a> {
     /// Returns the next character and its length in bytes, without consuming it.
     #[inline]
     pub(crate) fn peek_char(&mut self) -> Result<Option<(char, usize)>> {
-        Ok(first_char(self.peek(4)?))
+        Ok(first_char(self.peek(MAX_CHAR_BYTES)?))
     }
 
     /// Returns the length in bytes of the blanks and line ends that come next, and the character
@@ -192,11 +196,13 @@ impl<'a> Source<'a> {
     pub(crate) fn peek_past_blanks(&mut self) -> Result<(usize, Option<char>)> {
         let mut offset = 0;
         loop {
-            let bytes = &self.peek(offset + 4)?[offset..];
-            offset += match (bytes.len() - bytes.trim_ascii_start().len(), first_char(bytes)) {
+            let bytes = &self.peek(offset + MAX_CHAR_BYTES)?[offset..];
+            // Pass over ASCII whitespace in bulk, and over other blanks one at a time.
+            let ascii_blanks = bytes.len() - bytes.trim_ascii_start().len();
+            offset += match (ascii_blanks, first_char(bytes)) {
                 (0, Some((character, length))) if text::is_blank(character) => length,
                 (0, next) => return Ok((offset, next.map(|(character, _)| character))),
-                (blanks, _) => blanks,
+                _ => ascii_blanks,
             };
             text::check_size(offset as u64, &self.limits)?;
         }
@@ -210,6 +216,7 @@ impl<'a> Source<'a> {
             if let Some(&byte) = bytes.first().filter(|byte| byte.is_ascii_graphic()) {
                 return Ok(Some(byte.into()));
             }
+            // Skip ASCII whitespace in bulk, and other blanks one at a time.
             self.next += bytes.len() - bytes.trim_ascii_start().len();
             match self.peek_char()? {
                 Some((blank, length)) if text::is_blank(blank) => self.next += length,
@@ -250,13 +257,14 @@ impl<'a> Source<'a> {
         self.skip_prefix(FORUM_CAPTION)?;
         for (opening, closing) in CODE_TAGS {
             if self.skip_prefix(opening)? {
-                // The tag may name a language, as in `[code=rle]`.
-                let rest = self.peek(32)?;
-                let word =
-                    rest.iter().take(16).take_while(|b| b.is_ascii_alphabetic() || **b == b'=');
-                let word = word.count();
-                let length = match rest.get(word) {
-                    Some(b']' | b'\n') => word + 1,
+                // The tag may name a language, as in `[code=rle]`. Skip that name only if the tag
+                // or the line ends after it, since it could otherwise be the start of the pattern.
+                const MAX_NAME_BYTES: usize = 16;
+                let rest = self.peek(2 * MAX_NAME_BYTES)?;
+                let is_name_byte = |byte: &&u8| byte.is_ascii_alphabetic() || **byte == b'=';
+                let name_len = rest.iter().take(MAX_NAME_BYTES).take_while(is_name_byte).count();
+                let length = match rest.get(name_len) {
+                    Some(b']' | b'\n') => name_len + 1,
                     _ => 0,
                 };
                 self.consume(length);
@@ -272,7 +280,7 @@ impl<'a> Source<'a> {
     #[inline]
     pub(crate) fn line(&mut self) -> Result<Line<'_>> {
         let mut searched = 0;
-        let (length, line_end) = loop {
+        let (length, newline_len) = loop {
             let bytes = &self.buffer[self.next..self.ready];
             match memchr(b'\n', &bytes[searched..]) {
                 Some(more) => break (searched + more, 1),
@@ -283,17 +291,17 @@ impl<'a> Source<'a> {
             self.fill()?;
         };
         let start = self.position();
-        let first = self.next;
-        self.next += length + line_end;
-        if line_end == 1 {
+        let start_index = self.next;
+        self.next += length + newline_len;
+        if newline_len == 1 {
             self.position = TextPosition { line: start.line + 1, column: 1 };
             self.counted = self.next;
             self.is_in_indent = true;
         }
-        let bytes = &self.buffer[first..first + length];
+        let bytes = &self.buffer[start_index..start_index + length];
         #[cfg(not(feature = "files"))]
         if str::from_utf8(bytes).is_err() {
-            return Err(start.mark(text::needs_files(text::NOT_UTF_8)));
+            return Err(start.attach_to(text::needs_files(text::NOT_UTF_8)));
         }
         Ok(Line { raw: text::from_bytes(bytes), start })
     }
@@ -344,7 +352,8 @@ impl<'a> Source<'a> {
         Ok(Line { raw: text.into(), start })
     }
 
-    /// Reads and discards the rest of the input. Only this verifies that a gzip stream is intact.
+    /// Reads and discards the rest of the input. A gzip stream is not known to be intact until it
+    /// has been read to the end.
     pub(crate) fn drain(&mut self) -> Result<()> {
         if !self.ended {
             self.length += io::copy(&mut self.input, &mut io::sink())?;
@@ -364,6 +373,7 @@ impl<'a> Source<'a> {
 
     /// Returns whether only indentation precedes the next byte on its line.
     pub(crate) fn is_at_line_start(&mut self) -> bool {
+        // This brings `is_in_indent` up to date.
         self.position();
         self.is_in_indent
     }
@@ -389,9 +399,9 @@ impl<'a> Source<'a> {
             self.is_in_indent = true;
         }
         // Columns count characters, so UTF-8 continuation bytes are left out.
-        let continues = |byte: &&u8| **byte & 0xc0 == 0x80;
+        let is_continuation = |byte: &&u8| **byte & 0xc0 == 0x80;
         let continuations =
-            if passed.is_ascii() { 0 } else { passed.iter().filter(continues).count() };
+            if passed.is_ascii() { 0 } else { passed.iter().filter(is_continuation).count() };
         self.position.column += (passed.len() - continuations) as u64;
         self.is_in_indent = self.is_in_indent && !passed.iter().any(u8::is_ascii_graphic);
         self.counted = self.next;
@@ -400,7 +410,7 @@ impl<'a> Source<'a> {
     /// Discards the consumed bytes, grows the buffer if needed, and reads more input into it.
     fn fill(&mut self) -> Result<()> {
         self.update_position();
-        let was_full = self.filled + INITIAL_BUFFER_BYTES / 2 >= self.buffer.len();
+        let was_nearly_full = self.filled + INITIAL_BUFFER_BYTES / 2 >= self.buffer.len();
         if self.next > 0 {
             self.buffer.copy_within(self.next..self.filled, 0);
             self.ready -= self.next;
@@ -409,7 +419,7 @@ impl<'a> Source<'a> {
             self.counted = 0;
         }
         let size = self.buffer.len();
-        if self.filled > size / 2 || (was_full && size < TARGET_BUFFER_BYTES) {
+        if self.filled > size / 2 || (was_nearly_full && size < TARGET_BUFFER_BYTES) {
             self.buffer.try_reserve_exact(size).map_err(out_of_memory)?;
             self.buffer.resize(2 * size, 0);
         }
@@ -417,9 +427,9 @@ impl<'a> Source<'a> {
         self.filled += length;
         self.ended = length == 0;
         self.length += length as u64;
-        let fresh = self.ready;
+        let start_of_new_text = self.ready;
         self.unify_line_ends();
-        self.end_at_closing_tag(fresh)
+        self.end_at_closing_tag(start_of_new_text)
     }
 
     /// Converts CR and CRLF to LF in `ready..filled`, and makes those bytes available. Unless the
@@ -428,14 +438,16 @@ impl<'a> Source<'a> {
         let bytes = &mut self.buffer[..self.filled];
         let end =
             if self.ended { bytes.len() } else { bytes.len().saturating_sub(LOOKAHEAD_BYTES) };
+        // The text shrinks in place: bytes are read at `from`, and written at `to`.
         let (mut from, mut to) = (self.ready, self.ready);
         while from < end {
-            let plain = memchr(b'\r', &bytes[from..end]).unwrap_or(end - from);
+            let len_before_cr = memchr(b'\r', &bytes[from..end]).unwrap_or(end - from);
             if from != to {
-                bytes.copy_within(from..from + plain, to);
+                bytes.copy_within(from..from + len_before_cr, to);
             }
-            from += plain;
-            to += plain;
+            from += len_before_cr;
+            to += len_before_cr;
+            // Replace each CR, together with an LF that follows it, by one LF.
             while from < end && bytes[from] == b'\r' {
                 self.has_mixed_line_ends |= bytes[from + 1..].starts_with(b"\r\n");
                 from += 1 + usize::from(bytes.get(from + 1) == Some(&b'\n'));
@@ -443,6 +455,7 @@ impl<'a> Source<'a> {
                 to += 1;
             }
         }
+        // Close the gap before the bytes that are held back.
         bytes.copy_within(from.., to);
         self.ready = to;
         self.filled -= from - to;
@@ -475,6 +488,7 @@ fn first_char(bytes: &[u8]) -> Option<(char, usize)> {
     if first.is_ascii() {
         return Some((first.into(), 1));
     }
+    // In UTF-8, the leading ones of the first byte give the character's length.
     let length = first.leading_ones() as usize;
     let decoded = bytes.get(..length).and_then(|bytes| std::str::from_utf8(bytes).ok());
     let character = decoded.and_then(|text| text.chars().next());
@@ -492,11 +506,12 @@ fn classify_trailing_text(input: impl Read) -> Result<AfterBlock> {
     // The last five bytes, which is enough for the longest opening tag.
     let mut recent = [0; 5];
     for byte in BufReader::new(input).bytes() {
-        recent = [recent[1], recent[2], recent[3], recent[4], byte?.to_ascii_lowercase()];
+        let byte = byte?.to_ascii_lowercase();
+        recent = [recent[1], recent[2], recent[3], recent[4], byte];
         if CODE_TAGS.iter().any(|(opening, _)| recent.ends_with(opening.as_bytes())) {
             return Ok(AfterBlock::AnotherBlock);
         }
-        if recent[4].is_ascii_graphic() {
+        if byte.is_ascii_graphic() {
             found = AfterBlock::Text;
         }
     }

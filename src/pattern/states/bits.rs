@@ -22,14 +22,14 @@ pub(crate) fn occupied(block: &StateBlock) -> u64 {
 /// The lowest bit of each byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
-/// Applies `bits` to each row, and packs the lowest bit of each resulting byte into a bit plane.
+/// Applies `map_row` to each row, and packs the lowest bit of each resulting byte into a bit plane.
 #[inline]
-fn gather(block: &StateBlock, bits: impl Fn(u64) -> u64) -> u64 {
+fn gather(block: &StateBlock, map_row: impl Fn(u64) -> u64) -> u64 {
     // Multiplying by this moves the lowest bit of byte n to bit 56 + n.
     const PACK: u64 = 0x0102_0408_1020_4080;
-    let rows = block.as_chunks().0;
+    let (rows, _) = block.as_chunks();
     u64::from_le_bytes(std::array::from_fn(|row| {
-        let low_bits = bits(u64::from_le_bytes(rows[row])) & LOW_BITS;
+        let low_bits = map_row(u64::from_le_bytes(rows[row])) & LOW_BITS;
         (low_bits.wrapping_mul(PACK) >> 56) as u8
     }))
 }
@@ -40,7 +40,7 @@ pub(crate) fn block_of_planes(planes: impl Iterator<Item = u64>) -> StateBlock {
     let mut rows = [0u64; 8];
     for (bit, plane) in planes.enumerate() {
         for (row, cells) in rows.iter_mut().zip(plane.to_le_bytes()) {
-            // Copy the row to all eight bytes, and keep only bit n in byte n.
+            // Copy `cells` to all eight bytes, and keep only bit n in byte n.
             let own_bits = (u64::from(cells) * LOW_BITS) & 0x8040_2010_0804_0201;
             // Turn each nonzero byte into 1, and shift that to this plane's bit.
             *row |= ((own_bits + 0x7f * LOW_BITS) >> 7 & LOW_BITS) << bit;

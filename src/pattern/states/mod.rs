@@ -116,6 +116,7 @@ impl StateTree {
     /// Returns the cells within `rect` that are not in state 0, with their states.
     pub(crate) fn cells_in(&self, rect: Rect) -> impl Iterator<Item = (Point, State)> {
         self.blocks_in(rect).flat_map(|(mut block, states)| {
+            // `pop` yields the cells in the same order as their bit indexes.
             set_bit_indexes(block.bits)
                 .filter_map(move |bit| Some((block.pop()?, states[bit as usize])))
         })
@@ -131,18 +132,22 @@ impl StateTree {
     /// Returns the states of the block at (`x`, `y`), in the coordinates of a [`Block`].
     pub(crate) fn block_at(&self, x: i64, y: i64) -> &StateBlock {
         let depth = self.shape.root_level() - LEAF_LEVEL;
-        let bit =
+        // Returns the half, 0 or 1, that a coordinate lies in within the parent of its node of
+        // `level`. A tree can be deeper than an `i64` has bits, and the higher bits all equal the
+        // sign, so the shifts stop at 63.
+        let half =
             |coordinate: i64, level: u32| (coordinate >> (level - LEAF_LEVEL).min(63) & 1) as usize;
+        // The root covers the coordinates from -2^(depth - 1) to 2^(depth - 1) - 1.
         let is_within_root = |coordinate: i64| matches!(coordinate >> (depth - 1).min(63), 0 | -1);
         if !is_within_root(x) || !is_within_root(y) {
             return &NO_STATES;
         }
         let mut node = self.shape.root();
         for level in (LEAF_LEVEL..self.shape.root_level()).rev() {
-            // At the root, the bits are sign bits. A set one means west or north, which is the
+            // At the root, `half` returns the sign bit. A set one means west or north, which is the
             // reverse of the levels below.
-            let flip = if level + 1 == self.shape.root_level() { 3 } else { 0 };
-            let quadrant = (2 * bit(y, level) + bit(x, level)) ^ flip;
+            let flip = if level + 1 == self.shape.root_level() { 0b11 } else { 0 };
+            let quadrant = (2 * half(y, level) + half(x, level)) ^ flip;
             node = self.shape.nodes(level + 1)[node as usize][quadrant];
         }
         &self.blocks[node as usize]
@@ -150,8 +155,8 @@ impl StateTree {
 
     /// Returns the state of `cell`.
     pub(crate) fn state(&self, cell: Point) -> State {
-        let Block { x, y, bits } = Block::of(cell);
-        self.block_at(x, y)[bits.trailing_zeros() as usize]
+        let Block { x, y, bits: cell_bit } = Block::of(cell);
+        self.block_at(x, y)[cell_bit.trailing_zeros() as usize]
     }
 }
 

@@ -15,15 +15,16 @@ use crate::pattern::tree::{
 use crate::rule::State;
 
 impl StateTree {
-    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `pass`.
+    /// Returns the two-state tree of the cells whose state is nonzero and satisfies `is_selected`.
     pub(crate) fn pick_cells(
         &self,
-        pass: impl Fn(State) -> bool,
+        is_selected: impl Fn(State) -> bool,
         allowance: &Allowance,
     ) -> Result<Tree> {
-        let passes: [u8; 256] =
-            std::array::from_fn(|state| (state > 0 && pass(state as State)).into());
-        let pick = |block: &StateBlock| plane(&block.map(|state| passes[usize::from(state)]), 0);
+        // Map each state to 1 if it is selected and to 0 if not. Bit plane 0 is then the selection.
+        let selected: [u8; 256] =
+            std::array::from_fn(|state| (state > 0 && is_selected(state as State)).into());
+        let pick = |block: &StateBlock| plane(&block.map(|state| selected[usize::from(state)]), 0);
         tree::copy(&PickedCells { tree: self, pick }, None, allowance)
     }
 
@@ -33,7 +34,8 @@ impl StateTree {
         transform: impl Fn(&Tree) -> Result<Tree>,
         allowance: &Allowance,
     ) -> Result<Self> {
-        let planes = (0..State::BITS - self.highest_state().leading_zeros()).map(|bit| {
+        let plane_count = State::BITS - self.highest_state().leading_zeros();
+        let planes = (0..plane_count).map(|bit| {
             let pick = |block: &StateBlock| plane(block, bit);
             transform(&tree::copy(&PickedCells { tree: self, pick }, None, allowance)?)
         });
@@ -54,6 +56,7 @@ impl StateTree {
             let block = std::array::from_fn(|cell| state(first[cell], second[cell]));
             numbers.number(&block).map(u64::from)
         };
+        // `Union` makes the traversal visit every position where either tree has cells.
         let tree = zip_trees([&self.shape, &other.shape], SetOperation::Union, leaf, allowance)?;
         numbers.finish(tree)
     }
@@ -67,9 +70,9 @@ impl StateTree {
         let numbers = BlockNumbers::new(allowance);
         let mut merger = PlaneMerger { planes, builder, numbers, merged: HashMap::default() };
         let mut quadrants = [EMPTY; 4];
-        let root_quadrants = merger.parts(|_, plane| padded_root(plane, level));
-        for (quadrant, part) in quadrants.iter_mut().zip(root_quadrants) {
-            *quadrant = merger.solve(level - 1, part)?;
+        let root_quadrants = merger.nodes_by_quadrant(|_, plane| padded_root(plane, level));
+        for (quadrant, ids) in quadrants.iter_mut().zip(root_quadrants) {
+            *quadrant = merger.solve(level - 1, ids)?;
         }
         let root = merger.builder.node(level, quadrants)?;
         merger.numbers.finish(merger.builder.finish(level, root)?)
@@ -79,7 +82,7 @@ impl StateTree {
 /// The node that each bit plane has at one position.
 type PlaneNodes = [NodeId; State::BITS as usize];
 
-/// Traverses the bit planes together, and builds a tree whose leaves are block numbers.
+/// Traverses the bit planes together, and builds a tree whose leaves are [block numbers](super).
 struct PlaneMerger<'a> {
     planes: &'a [Tree],
     builder: TreeBuilder,
@@ -91,14 +94,14 @@ struct PlaneMerger<'a> {
 impl PlaneMerger<'_> {
     /// Returns the planes' nodes for each of four quadrants. `quadrants` receives a plane's index
     /// and tree, and returns the quadrants of that plane's current node.
-    fn parts(&self, quadrants: impl Fn(usize, &Tree) -> Quadrants) -> [PlaneNodes; 4] {
-        let mut parts = [PlaneNodes::default(); 4];
+    fn nodes_by_quadrant(&self, quadrants: impl Fn(usize, &Tree) -> Quadrants) -> [PlaneNodes; 4] {
+        let mut by_quadrant = [PlaneNodes::default(); 4];
         for (bit, plane) in self.planes.iter().enumerate() {
-            for (part, id) in parts.iter_mut().zip(quadrants(bit, plane)) {
-                part[bit] = id;
+            for (ids, id) in by_quadrant.iter_mut().zip(quadrants(bit, plane)) {
+                ids[bit] = id;
             }
         }
-        parts
+        by_quadrant
     }
 }
 
@@ -118,7 +121,9 @@ impl TreeRecursion for PlaneMerger<'_> {
             Expansion::Known(known)
         } else {
             Expansion::Subtasks(
-                self.parts(|bit, plane| quadrants_in_padded_tree(plane, level, ids[bit])),
+                self.nodes_by_quadrant(|bit, plane| {
+                    quadrants_in_padded_tree(plane, level, ids[bit])
+                }),
             )
         })
     }

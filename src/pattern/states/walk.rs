@@ -20,9 +20,9 @@ impl StateTree {
     ) -> Result<Self> {
         let numbers = RefCell::new(BlockNumbers::new(allowance));
         let numbered = NumberedView { source, numbers, error: RefCell::default() };
-        let shape = tree::copy(&numbered, within.and_then(expand_to_blocks), allowance)?;
+        let tree_of_numbers = tree::copy(&numbered, within.and_then(expand_to_blocks), allowance)?;
         match numbered.error.into_inner() {
-            None => numbered.numbers.into_inner().finish(shape),
+            None => numbered.numbers.into_inner().finish(tree_of_numbers),
             Some(error) => Err(error),
         }
     }
@@ -31,6 +31,8 @@ impl StateTree {
 /// Expands `rect` to whole 8x8 blocks, because clipping a leaf would corrupt the block number in
 /// it. Returns `None` if the result would not fit in `i64`.
 fn expand_to_blocks(rect: Rect) -> Option<Rect> {
+    // Blocks start where x and y - 1 are multiples of 8. `& !7` rounds down to a block's first
+    // line, and `| 7` rounds up to its last.
     let top = (rect.top().checked_sub(1)? & !7) + 1;
     let bottom = (rect.bottom().checked_sub(1)? | 7).checked_add(1)?;
     Some(Rect::from_corners((rect.left() & !7, top), (rect.right() | 7, bottom)))

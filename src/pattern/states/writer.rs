@@ -61,21 +61,21 @@ impl BlockNumbers {
 pub(crate) struct StateWriter {
     numbers: BlockNumbers,
     /// Each block's position, with its number in place of its cells.
-    places: BlockWriter,
+    positions: BlockWriter,
 }
 
 impl StateWriter {
     pub(crate) fn new(allowance: &Allowance) -> Self {
-        Self { numbers: BlockNumbers::new(allowance), places: BlockWriter::new(allowance) }
+        Self { numbers: BlockNumbers::new(allowance), positions: BlockWriter::new(allowance) }
     }
 
     /// Adds `block` at (`x`, `y`), in the coordinates of a [`Block`].
     pub(crate) fn push(&mut self, x: i64, y: i64, block: &StateBlock) -> Result<()> {
-        self.places.push(Block { x, y, bits: self.numbers.number(block)?.into() })
+        self.positions.push(Block { x, y, bits: self.numbers.number(block)?.into() })
     }
 
     pub(crate) fn finish(self) -> Result<StateTree> {
-        self.numbers.finish(self.places.finish()?)
+        self.numbers.finish(self.positions.finish()?)
     }
 }
 
@@ -88,12 +88,14 @@ impl StateTree {
     ) -> Result<Self> {
         let mut blocks = HashMap::<[i64; 2], StateBlock>::default();
         for (cell, state) in cells {
-            let Block { x, y, bits } = Block::of(cell);
+            let Block { x, y, bits: cell_bit } = Block::of(cell);
             blocks.try_reserve(1).map_err(out_of_memory)?;
-            blocks.entry([x, y]).or_insert(NO_STATES)[bits.trailing_zeros() as usize] = state;
+            blocks.entry([x, y]).or_insert(NO_STATES)[cell_bit.trailing_zeros() as usize] = state;
         }
         let mut writer = StateWriter::new(allowance);
-        blocks.iter().try_for_each(|(&[x, y], block)| writer.push(x, y, block))?;
+        for (&[x, y], block) in &blocks {
+            writer.push(x, y, block)?;
+        }
         writer.finish()
     }
 }

@@ -23,6 +23,8 @@ impl Block {
     /// Returns the block whose only live cell is `cell`.
     #[inline]
     pub(crate) fn of(cell: Point) -> Self {
+        // Rows of blocks start at y = 1. A shift by 3 gives the block, and the low three bits give
+        // the position within it.
         let row = i128::from(cell.y) - 1;
         Self {
             x: cell.x >> 3,
@@ -41,8 +43,8 @@ impl Block {
     #[inline]
     pub(crate) fn clipped(self, rect: Rect) -> Self {
         let (columns, rows) = rect.line_masks(self.corner());
-        let byte = |row: usize| if rows >> row & 1 == 1 { columns as u8 } else { 0 };
-        Self { bits: self.bits & u64::from_le_bytes(std::array::from_fn(byte)), ..self }
+        let row_mask = |row: usize| if rows >> row & 1 == 1 { columns as u8 } else { 0 };
+        Self { bits: self.bits & u64::from_le_bytes(std::array::from_fn(row_mask)), ..self }
     }
 
     /// Removes the first live cell in reading order, and returns it. The live cells must lie within
@@ -101,7 +103,8 @@ impl BlockWriter {
         self.merge()?;
         let len = self.blocks.len() as u64;
         let left_under_limit = self.allowance.limits().get(Limit::Nodes) - len;
-        // Double the list, but grow it by as little as an eighth when it is near the limit.
+        // Double the list, but grow it by as little as an eighth when it is near the limit. The
+        // added constant gives an empty list its first capacity.
         let more = left_under_limit.clamp(len / 8, len);
         self.blocks.try_reserve_exact(more as usize + MAX_SMALL_TREE_BLOCKS).map_err(out_of_memory)
     }
@@ -115,6 +118,7 @@ impl BlockWriter {
 
     /// Builds the tree of all the cells that were pushed.
     pub(crate) fn finish(self) -> Result<Tree> {
+        // Check the budget before starting, without counting any bytes.
         self.allowance.poll(0)?;
         if self.blocks.is_empty() {
             return Ok(Tree::empty());
@@ -153,7 +157,8 @@ impl BlockWriter {
         // At most four nodes remain, and they meet at the origin. They are the root's quadrants.
         let mut quadrants = [super::EMPTY; 4];
         for square in squares {
-            quadrants[(2 * (square.y + 1) + square.x + 1) as usize] = square.bits as u32;
+            let (column, row) = (square.x + 1, square.y + 1);
+            quadrants[(2 * row + column) as usize] = square.bits as u32;
         }
         let root = builder.node(level + 1, quadrants)?;
         builder.finish(level + 1, root)
@@ -194,7 +199,8 @@ impl Tree {
 /// Groups `squares` two by two into their parent nodes, which are of `level`.
 ///
 /// In both the input and the result, a `Block` stands for a node and holds its id in `bits`. Both
-/// lists are in reading order, so the parents come from merging each pair of rows.
+/// lists are in reading order, so the parents come from merging each pair of rows. Halving a
+/// square's coordinates gives its parent's, and their lowest bits give its quadrant.
 fn parents(squares: &[Block], level: u32, builder: &mut TreeBuilder) -> Result<Vec<Block>> {
     let mut parents = Vec::new();
     for row_pair in squares.chunk_by(|a, b| a.y >> 1 == b.y >> 1) {
@@ -202,18 +208,19 @@ fn parents(squares: &[Block], level: u32, builder: &mut TreeBuilder) -> Result<V
             row_pair.split_at(row_pair.partition_point(|square| square.y & 1 == 0));
         let mut rows = [upper, lower];
         parents.try_reserve(row_pair.len()).map_err(out_of_memory)?;
-        while let Some(x) = rows.iter().filter_map(|row| Some(row.first()?.x >> 1)).min() {
+        // Take the leftmost parent that either row still has a square for, and consume its squares.
+        while let Some(parent_x) = rows.iter().filter_map(|row| Some(row.first()?.x >> 1)).min() {
             let mut quadrants = [super::EMPTY; 4];
             for (half, row) in quadrants.chunks_mut(2).zip(&mut rows) {
                 while let Some((square, rest)) =
-                    row.split_first().filter(|(square, _)| square.x >> 1 == x)
+                    row.split_first().filter(|(square, _)| square.x >> 1 == parent_x)
                 {
                     half[(square.x & 1) as usize] = square.bits as u32;
                     *row = rest;
                 }
             }
             parents.push(Block {
-                x,
+                x: parent_x,
                 y: row_pair[0].y >> 1,
                 bits: builder.node(level, quadrants)?.into(),
             });

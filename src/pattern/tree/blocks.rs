@@ -42,6 +42,8 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for ClippedBlocks<T> {
     type Item = Block;
 
     fn next(&mut self) -> Option<Block> {
+        // The previous call found a block, so the recorded searches may not all have been
+        // fruitless.
         if !self.searched.is_empty() {
             self.searched = HashSet::default();
         }
@@ -55,14 +57,17 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for ClippedBlocks<T> {
                 if block.bits != 0 {
                     return Some(block);
                 }
-            } else if square.level < MIN_RECORDED_LEVEL
+                continue;
+            }
+            // `insert` returns false for a node that has already been searched in vain.
+            let needs_search = square.level < MIN_RECORDED_LEVEL
                 || square.is_inside(self.rect)
                 || self.searched.insert((
                     square.level,
                     square.node,
                     square.crossing_edges(self.rect),
-                ))
-            {
+                ));
+            if needs_search {
                 self.pending.extend(square.quadrants(&*self.tree).into_iter().rev().flatten());
             }
         }
@@ -80,7 +85,8 @@ impl Tree {
         for PlacedNode { level, node, left, top } in
             PlacedNode::root_quadrants(self).into_iter().flatten()
         {
-            self.visit_blocks(level, node, [(left >> 3) as i64, ((top - 1) >> 3) as i64], visit)?;
+            let corner_in_blocks = [(left >> 3) as i64, ((top - 1) >> 3) as i64];
+            self.visit_blocks(level, node, corner_in_blocks, visit)?;
         }
         Ok(())
     }
@@ -97,10 +103,10 @@ impl Tree {
         if level == LEAF_LEVEL {
             return visit(Block { x, y, bits: self.bits(node) });
         }
-        let half = 1 << (level - 1 - LEAF_LEVEL);
+        let quadrant_side = 1 << (level - 1 - LEAF_LEVEL);
         for (index, quadrant) in (0..).zip(self.nodes(level)[node as usize]) {
             if quadrant != EMPTY {
-                let corner = [x + index % 2 * half, y + index / 2 * half];
+                let corner = [x + index % 2 * quadrant_side, y + index / 2 * quadrant_side];
                 self.visit_blocks(level - 1, quadrant, corner, visit)?;
             }
         }

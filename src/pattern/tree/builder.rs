@@ -150,20 +150,22 @@ impl TreeBuilder {
         if root == EMPTY {
             return Ok(Tree::empty());
         }
-        let mut root = self.quadrants(level, root);
-        while let Some(center) = self.center_if_rest_is_empty(level, root) {
+        let mut root_quadrants = self.quadrants(level, root);
+        while let Some(center) = self.center_if_rest_is_empty(level, root_quadrants) {
             level -= 1;
-            root = center;
+            root_quadrants = center;
         }
         let leaves = self.leaves.values;
+        // The nodes of each level below the root's, from the lowest up.
         let mut below: Vec<Vec<Quadrants>> =
-            self.levels.into_iter().map(|level| level.values).collect();
+            self.levels.into_iter().map(|interner| interner.values).collect();
+        // Free the leaves' hash table before renumbering allocates more.
         drop(self.leaves.ids);
         below.truncate((level - MIN_ROOT_LEVEL) as usize);
 
         // Renumber one level at a time, from the root down.
         let mut levels = Vec::new();
-        let mut nodes = vec![[EMPTY; 4], root];
+        let mut nodes = vec![[EMPTY; 4], root_quadrants];
         while let Some(children) = below.pop() {
             let used = renumber(&mut nodes, &children)?;
             levels.push(std::mem::replace(&mut nodes, used));
@@ -183,6 +185,7 @@ impl TreeBuilder {
         let mut center = [EMPTY; 4];
         for (index, quadrant) in quadrants.into_iter().enumerate() {
             let mut grandchildren = self.quadrants(level - 1, quadrant);
+            // The grandchild that touches the center is in the diagonally opposite position.
             center[index] = std::mem::take(&mut grandchildren[3 - index]);
             if grandchildren != [EMPTY; 4] {
                 return None;
@@ -200,7 +203,7 @@ fn renumber<T: Copy>(parents: &mut [Quadrants], children: &[T]) -> Result<Vec<T>
     new_ids.try_reserve_exact(children.len()).map_err(out_of_memory)?;
     used.try_reserve_exact(children.len()).map_err(out_of_memory)?;
     new_ids.resize(children.len(), EMPTY);
-    used.push(children[0]);
+    used.push(children[EMPTY as usize]);
     for id in parents.as_flattened_mut().iter_mut().filter(|id| **id != EMPTY) {
         let new_id = &mut new_ids[*id as usize];
         if *new_id == EMPTY {

@@ -80,19 +80,19 @@ pub(crate) trait TreeRecursion {
 
 /// Solves a task by ordinary recursion.
 #[inline]
-fn solve_on_stack<D: TreeRecursion + ?Sized>(
-    descent: &mut D,
+fn solve_on_stack<R: TreeRecursion + ?Sized>(
+    recursion: &mut R,
     level: u32,
-    task: D::Task,
-) -> Result<D::Value, D::Error> {
-    match descent.expand(level, task)? {
+    task: R::Task,
+) -> Result<R::Value, R::Error> {
+    match recursion.expand(level, task)? {
         Expansion::Known(value) => Ok(value),
         Expansion::Subtasks(subtasks) => {
-            let mut values = [D::Value::default(); 4];
+            let mut values = [R::Value::default(); 4];
             for (value, subtask) in values.iter_mut().zip(subtasks) {
-                *value = solve_on_stack(descent, level - 1, subtask)?;
+                *value = solve_on_stack(recursion, level - 1, subtask)?;
             }
-            descent.combine(level, task, values)
+            recursion.combine(level, task, values)
         }
     }
 }

@@ -55,6 +55,7 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
 pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quadrants>]) -> Count {
     let leaf_count = values.len();
     let mut carries = vec![Vec::new(); levels.len()];
+    // The root's sum so far, from its lowest byte up.
     let mut bytes = Vec::new();
     loop {
         let mut has_carried = false;
@@ -73,6 +74,7 @@ pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quadrants>]) -> Count {
         if !has_carried {
             return Count(BigUint::from_bytes_le(&bytes));
         }
+        // The leaves' values have no higher bits, so later passes add up only the carries.
         values = vec![0; leaf_count];
     }
 }
@@ -84,7 +86,7 @@ struct NodeEdge {
     near: [usize; 2],
     /// Returns the number of empty rows or columns between this edge of a leaf and its nearest live
     /// cell.
-    gap: fn(u64) -> u32,
+    leaf_gap: fn(u64) -> u32,
 }
 
 /// Returns a bit for each column of a leaf, set if the column has a live cell.
@@ -92,10 +94,10 @@ fn columns(bits: u64) -> u8 {
     bits.to_le_bytes().into_iter().fold(0, |columns, row| columns | row)
 }
 
-const LEFT: NodeEdge = NodeEdge { near: [0, 2], gap: |bits| columns(bits).trailing_zeros() };
-const RIGHT: NodeEdge = NodeEdge { near: [1, 3], gap: |bits| columns(bits).leading_zeros() };
-const TOP: NodeEdge = NodeEdge { near: [0, 1], gap: |bits| bits.trailing_zeros() / 8 };
-const BOTTOM: NodeEdge = NodeEdge { near: [2, 3], gap: |bits| bits.leading_zeros() / 8 };
+const LEFT: NodeEdge = NodeEdge { near: [0, 2], leaf_gap: |bits| columns(bits).trailing_zeros() };
+const RIGHT: NodeEdge = NodeEdge { near: [1, 3], leaf_gap: |bits| columns(bits).leading_zeros() };
+const TOP: NodeEdge = NodeEdge { near: [0, 1], leaf_gap: |bits| bits.trailing_zeros() / 8 };
+const BOTTOM: NodeEdge = NodeEdge { near: [2, 3], leaf_gap: |bits| bits.leading_zeros() / 8 };
 
 /// Returns the bounding box of the live cells, or `None` if there are none.
 ///
@@ -103,41 +105,49 @@ const BOTTOM: NodeEdge = NodeEdge { near: [2, 3], gap: |bits| bits.leading_zeros
 /// [`Pruned`](super::Pruned) if that may not hold.
 pub(crate) fn bounds(tree: &impl Quadtree) -> Option<Bounds> {
     let (level, root) = tree.root()?;
-    let [left, right, top, bottom] =
-        [LEFT, RIGHT, TOP, BOTTOM].map(|edge| gap(tree, level, root, &edge));
+    let [left_gap, right_gap, top_gap, bottom_gap] =
+        [LEFT, RIGHT, TOP, BOTTOM].map(|edge| gap_from_edge(tree, level, root, &edge));
     let side = BigUint::from(1u8) << level;
+    // The root's top-left cell is (-half, 1 - half).
     let half = BigInt::from(1) << (level - 1);
     Some(Bounds {
-        width: Count(&side - &left - right),
-        height: Count(&side - &top - bottom),
-        x: Coordinate(BigInt::from(left) - &half),
-        y: Coordinate(BigInt::from(top) - &half + 1),
+        width: Count(&side - &left_gap - right_gap),
+        height: Count(&side - &top_gap - bottom_gap),
+        x: Coordinate(BigInt::from(left_gap) - &half),
+        y: Coordinate(BigInt::from(top_gap) - &half + 1),
     })
 }
 
 /// Returns the number of empty rows or columns between one edge of the root and its nearest live
 /// cell.
-fn gap<Q: Quadtree>(tree: &Q, root_level: u32, root: Q::Node, edge: &NodeEdge) -> BigUint {
+fn gap_from_edge<Q: Quadtree>(
+    tree: &Q,
+    root_level: u32,
+    root: Q::Node,
+    edge: &NodeEdge,
+) -> BigUint {
     let mut gap = BigUint::ZERO;
     // The distinct non-empty nodes of the current level that are nearest to the edge.
     let mut front = vec![root];
     for level in (LEAF_LEVEL + 1..=root_level).rev() {
-        let halves = |which: [usize; 2]| -> Vec<Q::Node> {
+        // Lists the non-empty quadrants that the nodes of `front` have at two indexes.
+        let quadrants_at = |indexes: [usize; 2]| -> Vec<Q::Node> {
             let pairs = front
                 .iter()
                 .map(|&node| tree.quadrants(level, node))
-                .map(|four| which.map(|i| four[i]));
+                .map(|quadrants| indexes.map(|index| quadrants[index]));
             pairs.flatten().flatten().collect()
         };
-        let mut nearest = halves(edge.near);
+        let mut nearest = quadrants_at(edge.near);
         if nearest.is_empty() {
             // The near halves are all empty, so the gap grows by half a node.
             gap.set_bit((level - 1).into(), true);
-            nearest = halves(edge.near.map(|index| 3 - index));
+            nearest = quadrants_at(edge.near.map(|index| 3 - index));
         }
         nearest.sort_unstable();
         nearest.dedup();
         front = nearest;
     }
-    gap + (edge.gap)(front.into_iter().fold(0, |bits, leaf| bits | tree.bits(leaf)))
+    let overlaid_leaves = front.into_iter().fold(0, |bits, leaf| bits | tree.bits(leaf));
+    gap + (edge.leaf_gap)(overlaid_leaves)
 }

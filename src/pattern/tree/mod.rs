@@ -104,6 +104,7 @@ impl Tree {
 
     /// Returns the root's id, which is [`EMPTY`] if the tree has no cells.
     pub(crate) fn root(&self) -> NodeId {
+        // The top level holds only the empty node and, if there are any cells, the root.
         self.nodes(self.root_level()).len() as NodeId - 1
     }
 

@@ -31,12 +31,13 @@ pub(crate) fn for_each_run(
     rect: Rect,
     visit: &mut impl FnMut(CellRun) -> Result<()>,
 ) -> Result<()> {
-    let mut walk = RunWalker { tree, rect, visit };
+    let mut walker = RunWalker { tree, rect, visit };
     for half in PlacedNode::root_quadrants(tree).chunks(2) {
         let squares = half.iter().flatten();
         if let Some(&PlacedNode { level, top, .. }) = squares.clone().next() {
-            let squares = squares.map(|square| ((square.left >> 3) as i64, square.node)).collect();
-            walk.walk_strip(&Strip { level, top, squares }, level, top)?;
+            let squares =
+                squares.map(|square| ((square.left >> LEAF_LEVEL) as i64, square.node)).collect();
+            walker.walk_strip(&Strip { level, top, squares }, level, top)?;
         }
     }
     Ok(())
@@ -70,7 +71,8 @@ impl Strip {
 }
 
 /// Calls `visit` on the non-empty descendants of `node` that are of `target_level` and start
-/// `row_offset` rows below the top of the listed strip.
+/// `row_offset` rows below the top of the enclosing [`Strip`]. `left` is the node's left edge,
+/// counted in leaves.
 fn visit_descendants<B>(
     tree: &Tree,
     (level, left, node): (u32, i64, NodeId),
@@ -79,9 +81,11 @@ fn visit_descendants<B>(
     visit: &mut impl FnMut(i64, NodeId) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let below = level - 1;
+    // The target rows lie in either the node's upper half (0) or its lower half (1).
     let half = (row_offset >> below & 1) as usize;
-    let pair = &tree.nodes(level)[node as usize][2 * half..];
-    for (left, &node) in [left, left + (1 << (below - LEAF_LEVEL))].into_iter().zip(pair) {
+    let west_and_east = &tree.nodes(level)[node as usize][2 * half..];
+    let left_edges = [left, left + (1 << (below - LEAF_LEVEL))];
+    for (left, &node) in left_edges.into_iter().zip(west_and_east) {
         match node {
             EMPTY => {}
             _ if below == target_level => visit(left, node)?,
@@ -118,6 +122,7 @@ impl<F: FnMut(CellRun) -> Result<()>> RunWalker<'_, F> {
                 }
             });
             if !half.squares.is_empty() {
+                // If the half had too many nodes to list, keep using the enclosing strip's list.
                 let enclosing = if listing.is_break() { listed } else { &half };
                 self.walk_strip(enclosing, half.level, top)?;
             }
@@ -131,23 +136,26 @@ impl<F: FnMut(CellRun) -> Result<()>> RunWalker<'_, F> {
         let y = top + i128::from(row) - i128::from(self.rect.top());
         let tree = self.tree;
         let mut run = CellRun { row: y as u64, ..CellRun::default() };
-        let mut index = 0;
+        let mut word_index = 0;
         let mut word = 0;
         let walked = listed.for_each::<Error>(tree, LEAF_LEVEL, top, &mut |left, leaf| {
-            if left >> 3 != index {
-                if let Err(error) = self.add_word(index, word, &mut run) {
+            // `left` counts leaves. Its low three bits give a byte within a word, and the others
+            // give the word.
+            if left >> 3 != word_index {
+                if let Err(error) = self.add_word(word_index, word, &mut run) {
                     return ControlFlow::Break(error);
                 }
-                index = left >> 3;
+                word_index = left >> 3;
                 word = 0;
             }
-            word |= (tree.leaves()[leaf as usize] >> (8 * row) & 0xff) << (8 * (left & 7));
+            let cells = tree.leaves()[leaf as usize] >> (8 * row) & 0xff;
+            word |= cells << (8 * (left & 7));
             ControlFlow::Continue(())
         });
         if let ControlFlow::Break(error) = walked {
             return Err(error);
         }
-        self.add_word(index, word, &mut run)?;
+        self.add_word(word_index, word, &mut run)?;
         if run.length > 0 { (self.visit)(run) } else { Ok(()) }
     }
 
@@ -162,7 +170,8 @@ impl<F: FnMut(CellRun) -> Result<()>> RunWalker<'_, F> {
             // The carry of this addition clears the lowest run of ones.
             bits &= bits.wrapping_add(1 << first);
             let column = (start + i128::from(first)) as u64;
-            if column - run.column == run.length {
+            let continues_run = column - run.column == run.length;
+            if continues_run {
                 run.length += length;
                 continue;
             }

@@ -33,7 +33,8 @@ pub(crate) const BYTES_PER_LONE_CELL: u64 = BYTES_PER_BLOCK + 2 * BYTES_PER_NODE
 /// leaves below it are distinct.
 pub(crate) const fn bytes_per_square(level: u32) -> u64 {
     let leaves = 1 << (2 * (level - LEAF_LEVEL));
-    leaves * BYTES_PER_LEAF + (leaves - 1) / 3 * BYTES_PER_NODE
+    let nodes = (leaves - 1) / 3; // The sum of leaves / 4, leaves / 16 and so on, down to 1.
+    leaves * BYTES_PER_LEAF + nodes * BYTES_PER_NODE
 }
 
 impl Tree {

@@ -23,6 +23,7 @@ pub(super) fn small_tree(blocks: &[Block]) -> Option<Tree> {
         return None;
     }
     // The depth is the number of bits that the largest coordinate needs, including its sign.
+    // `magnitude` inverts a negative number, so that its leading ones become zeros.
     let magnitude = |coordinate: i64| coordinate ^ coordinate >> 63;
     let used_bits =
         blocks.iter().fold(0, |all, block| all | magnitude(block.x) | magnitude(block.y));
@@ -47,23 +48,23 @@ pub(super) fn small_tree(blocks: &[Block]) -> Option<Tree> {
     let leaves = merge_groups(&mut squares, 0, |bits: &mut u64, _, index| {
         *bits |= blocks[index as usize].bits
     });
-    let level = |_| {
+    let build_level = |_| {
         merge_groups(&mut squares, 2, |quadrants: &mut [NodeId; 4], code, id| {
             quadrants[code % 4] = id
         })
     };
-    Some(Tree { leaves, levels: (0..depth).map(level).collect() })
+    Some(Tree { leaves, levels: (0..depth).map(build_level).collect() })
 }
 
 /// Builds one level of the tree, and returns its distinct values, indexed by id.
 ///
-/// Each group of `squares` whose Morton codes differ only in the lowest `bits` bits is replaced by
-/// one square. `add` folds a member of the group into the new square's value, given the member's
-/// code and the low half of its word.
+/// Each group of `squares` whose Morton codes differ only in the lowest `dropped_bits` bits is
+/// replaced by one square. `add` folds a member of the group into the new square's value, given the
+/// member's code and the low half of its word.
 #[inline]
 fn merge_groups<T: Copy + Default + Eq>(
     squares: &mut &mut [u64],
-    bits: u32,
+    dropped_bits: u32,
     add: impl Fn(&mut T, usize, NodeId),
 ) -> Vec<T> {
     const { assert!(EMPTY == 0) };
@@ -74,12 +75,15 @@ fn merge_groups<T: Copy + Default + Eq>(
     for index in 0..squares.len() {
         let code = squares[index] >> 32;
         add(&mut value, code as usize, squares[index] as NodeId);
-        if squares.get(index + 1).is_none_or(|next| next >> 32 >> bits != code >> bits) {
+        let merged_code = code >> dropped_bits;
+        let is_last_of_group =
+            squares.get(index + 1).is_none_or(|next| next >> 32 >> dropped_bits != merged_code);
+        if is_last_of_group {
             let id = values.iter().position(|known| *known == value).unwrap_or_else(|| {
                 values.push(value);
                 values.len() - 1
             });
-            squares[merged_count] = code >> bits << 32 | id as u64;
+            squares[merged_count] = merged_code << 32 | id as u64;
             merged_count += 1;
             value = T::default();
         }

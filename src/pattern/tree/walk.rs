@@ -51,9 +51,11 @@ impl<Node: Copy> PlacedNode<Node> {
             let mut level = root_level - 1;
             let mut node = tree.quadrants(root_level, root)[index]?;
             while level > I64_QUADRANT_LEVEL {
+                // The quadrant that touches the origin is in the diagonally opposite position.
                 node = tree.quadrants(level, node)[3 - index]?;
                 level -= 1;
             }
+            // The first half starts one side before the origin, and the second half at it.
             let start = |half: usize| (half as i128 - 1) << level;
             Some(Self { level, node, left: start(index % 2), top: start(index / 2) + 1 })
         })
@@ -97,11 +99,11 @@ impl<Node: Copy> PlacedNode<Node> {
     /// An edge crosses all nodes of one level at the same offset. So two equal nodes with the same
     /// crossing edges have the same cells within `rect`, and can share a cache entry.
     pub(super) fn crossing_edges(&self, rect: Rect) -> u8 {
-        let last = (1i128 << self.level) - 1;
+        let last_offset = (1i128 << self.level) - 1;
         u8::from(self.left < rect.left().into())
             | u8::from(self.top < rect.top().into()) << 1
-            | u8::from(self.left + last > rect.right().into()) << 2
-            | u8::from(self.top + last > rect.bottom().into()) << 3
+            | u8::from(self.left + last_offset > rect.right().into()) << 2
+            | u8::from(self.top + last_offset > rect.bottom().into()) << 3
     }
 
     /// Returns this node, which must be a leaf, as a block with its cells outside `rect` cleared.
@@ -211,6 +213,7 @@ pub(crate) fn copy<Q: Quadtree>(
         let root = copier.solve(root_level, Some(root))?;
         return copier.builder.finish(root_level, root);
     };
+    // `root_quadrants` descends to the part of a very deep tree that `i64` can reach.
     let level = root_level.min(I64_QUADRANT_LEVEL + 1);
     let root = copier.copy_clipped_quadrants(level, PlacedNode::root_quadrants(source), rect)?;
     copier.builder.finish(level, root)
