@@ -1,8 +1,12 @@
 //! [`Analyzer`], the public entry point to the analyses.
 //!
 //! Each method checks that it supports the pattern's rule, and passes the live cells to the module
-//! that does the work. *Markings* are the extra states with which History and Super rules annotate
-//! cells. They are removed before an analysis, and put back in the patterns that it returns.
+//! that does the work. *Markings* are the extra states with which History and Super rules (the
+//! *marked* rules) annotate cells. They are removed before an analysis, and put back in the
+//! patterns that it returns.
+//!
+//! Words such as `"settled"` that are passed to helpers name the analysis in an error message,
+//! as in "cannot be settled".
 
 use super::report::{Ash, Identity, Outcome};
 use super::settings::AnalysisSettings;
@@ -123,8 +127,8 @@ impl Analyzer {
     /// to repeat, and at most for three times the generation limit. Only about the square root of
     /// that many generations are examined.
     ///
-    /// On a finite grid, the cells must come back in the same place. A small gun or puffer is soon
-    /// proved never to repeat, and gives [`Identity::Undecided`] with
+    /// On a finite grid, the cells must come back in the same place. On the plane, a small gun or
+    /// puffer is soon proved never to repeat, and gives [`Identity::Undecided`] with
     /// [`Cutoff::Endless`](super::Cutoff::Endless).
     ///
     /// See [`identify`](super::identify()) for an example.
@@ -140,7 +144,7 @@ impl Analyzer {
     /// which divides `period`. This takes only a few long jumps, so it suits engineered patterns
     /// whose period is known. The limits on generations and growth do not apply.
     ///
-    /// A pattern that does not repeat then gives [`Identity::Undecided`], with
+    /// A pattern that does not repeat after `period` gives [`Identity::Undecided`], with
     /// [`Cutoff::Period`](super::Cutoff::Period).
     ///
     /// ```
@@ -182,6 +186,7 @@ impl Analyzer {
             &live_on_the_plane(pattern, "divided into objects")?,
         )?;
         if pattern.rule().is_marked() {
+            // The intersection gives the leftover cells the states that they have in `pattern`.
             inventory.rest = pattern.combined(
                 &inventory.rest,
                 SetOperation::Intersection,
@@ -290,8 +295,8 @@ fn add_markings(ash: &mut Ash, start: &Pattern, settings: &AnalysisSettings) -> 
     Ok(())
 }
 
-/// Returns the live cells of `pattern`, for an analysis that needs a two-state rule on the
-/// unbounded plane. `action` names the analysis in an error message, as in "cannot be settled".
+/// Returns the live cells of `pattern`. Fails unless they follow a two-state rule on the unbounded
+/// plane.
 fn live_on_the_plane(pattern: &Pattern, action: &str) -> Result<Pattern> {
     require_unbounded(&pattern.rule(), action)?;
     let live = pattern.without_markings(action)?;
@@ -301,6 +306,7 @@ fn live_on_the_plane(pattern: &Pattern, action: &str) -> Result<Pattern> {
 
 /// Fails if the grid is an endless strip, which is bounded in one direction only.
 fn reject_strip(rule: &Rule, action: &str) -> Result<()> {
+    // A strip is the only grid that is bounded and not finite.
     if rule.is_finite() { Ok(()) } else { require_unbounded(rule, action) }
 }
 

@@ -28,10 +28,23 @@ const MAX_NAMED_POPULATION: usize = 72;
 /// bit.
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
+/// The number of rows in a strip.
+const STRIP_HEIGHT: u64 = 5;
+
+/// The lowest bit of the column in a [cell key](ApgcodeEncoder::cell_keys).
+const COLUMN_SHIFT: u32 = 3;
+
+/// The lowest bit of the strip in a cell key.
+const STRIP_SHIFT: u32 = 32;
+
+/// The bits of a cell key that hold the row within the strip.
+const ROW_MASK: u64 = (1 << COLUMN_SHIFT) - 1;
+
 impl Isometry {
     /// Returns the rotations and reflections under which the rule is symmetric.
     pub(crate) fn symmetries_of(schedule: &RuleSchedule) -> Vec<Self> {
         if schedule.tables() == &[TwoStateTable::LIFE; 2] {
+            // Life has all eight symmetries of the square, which come first in the list.
             return Self::all().take(8).collect();
         }
         let is_symmetry =
@@ -83,7 +96,8 @@ impl<'a> ApgcodeEncoder<'a> {
             && (table == &TwoStateTable::LIFE
                 || step(table, phase, meter)? == step(&TwoStateTable::LIFE, phase, meter)?);
         let bounds = Rect::bounding_box_of(phase.iter().copied());
-        let fits = bounds.is_some_and(|rect| (rect.width() + 2) * (rect.height() + 2) <= MAX_AREA);
+        let area_with_border = |rect: Rect| (rect.width() + 2) * (rect.height() + 2);
+        let fits = bounds.is_some_and(|rect| area_with_border(rect) <= MAX_AREA);
         if !fits || self.schedule.takes_odd_step(time) {
             return Ok(());
         }
@@ -106,23 +120,28 @@ impl<'a> ApgcodeEncoder<'a> {
         self.cell_keys.clear();
         for cell in cells {
             let (x, y) = (cell.x.abs_diff(corner.x), cell.y.abs_diff(corner.y));
-            self.cell_keys.push((y / 5) << 32 | x << 3 | (y % 5));
+            let (strip, row) = (y / STRIP_HEIGHT, y % STRIP_HEIGHT);
+            self.cell_keys.push(strip << STRIP_SHIFT | x << COLUMN_SHIFT | row);
         }
         self.cell_keys.sort_unstable();
 
         let encoding = &mut self.encoding;
         encoding.clear();
-        let (mut strip, mut x) = (0, 0);
-        for column in self.cell_keys.chunk_by(|a, b| a >> 3 == b >> 3) {
-            let column_strip = column[0] >> 32;
-            let column_x = column[0] as u32 as usize >> 3;
+        // The position just after the last column that was encoded.
+        let mut strip = 0;
+        let mut x = 0;
+        for column in self.cell_keys.chunk_by(|a, b| a >> COLUMN_SHIFT == b >> COLUMN_SHIFT) {
+            let column_strip = column[0] >> STRIP_SHIFT;
+            // The cast to `u32` drops the strip.
+            let column_x = column[0] as u32 as usize >> COLUMN_SHIFT;
             if column_strip != strip {
                 encoding.extend((strip..column_strip).map(|_| b'z'));
                 strip = column_strip;
                 x = 0;
             }
             encode_gap(column_x - x, encoding);
-            encoding.push(DIGITS[column.iter().map(|key| 1 << (key & 7)).sum::<usize>()]);
+            let column_bits: usize = column.iter().map(|key| 1 << (key & ROW_MASK)).sum();
+            encoding.push(DIGITS[column_bits]);
             x = column_x + 1;
             if encoding.len() > max_length {
                 return false;
@@ -139,14 +158,14 @@ impl<'a> ApgcodeEncoder<'a> {
         period: u64,
         displacement: (i64, i64),
     ) -> Object {
-        let size = match ObjectKind::of(period, displacement) {
+        let kind = match ObjectKind::of(period, displacement) {
             ObjectKind::StillLife => format!("s{population}"),
             ObjectKind::Oscillator => format!("p{period}"),
             ObjectKind::Spaceship => format!("q{period}"),
         };
         let apgcode = match String::from_utf8_lossy(&self.best) {
-            encoding if encoding.is_empty() => format!("ov_{size}"),
-            encoding => format!("x{size}_{encoding}"),
+            encoding if encoding.is_empty() => format!("ov_{kind}"),
+            encoding => format!("x{kind}_{encoding}"),
         };
         let name = name_of(&apgcode).filter(|_| self.acts_as_in_life);
         Object { apgcode, period, displacement, name }
@@ -157,7 +176,7 @@ impl<'a> ApgcodeEncoder<'a> {
 /// with a digit for 4 to 39.
 fn encode_gap(mut columns: usize, encoding: &mut Vec<u8>) {
     while columns >= 4 {
-        let run = columns.min(4 + 35);
+        let run = columns.min(39);
         encoding.extend([b'y', DIGITS[run - 4]]);
         columns -= run;
     }

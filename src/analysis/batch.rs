@@ -45,6 +45,8 @@ impl Analyzer {
     {
         let settings = self.settings.clone();
         let options = settings.engines.clone().budget(settings.budget.clone());
+        // The outer closure builds the function that settles one pattern. Its `engines` are the
+        // options to run with, which say how many threads and how much of the budget it may use.
         let batch = options.for_each_in_order(patterns.into_iter().map(Into::into), |engines| {
             let budget = engines.chosen_budget().clone();
             let analyzer =

@@ -16,6 +16,12 @@ pub(crate) type Time = i64;
 /// The cost of stepping one cell.
 pub(super) const WORK_PER_CELL: Work = 40;
 
+/// The reach that makes [`cluster_cells`](crate::base::cluster_cells) link only cells that touch.
+pub(super) const TOUCHING_REACH: u64 = 1;
+
+/// The cost of visiting one position in a [`scan`]. There are several for each live cell.
+const WORK_PER_POSITION: Work = WORK_PER_CELL / 8;
+
 /// The transition table to use at each [`Time`]. A rule with B0 may alternate between two.
 #[derive(Clone, Copy)]
 pub(crate) struct RuleSchedule {
@@ -41,7 +47,8 @@ impl RuleSchedule {
 
     /// Returns whether the rule alternates between two tables, and `time` is an odd generation.
     pub(super) fn takes_odd_step(&self, time: Time) -> bool {
-        self.period_multiple == 2 && (time & 1 == 1) != self.first_is_odd
+        let is_odd_generation = (time & 1 == 1) != self.first_is_odd;
+        self.period_multiple == 2 && is_odd_generation
     }
 
     /// Returns the table for the step from `time` to the next generation.
@@ -84,7 +91,8 @@ pub(super) fn scan(
     let mut starts = [0; 4];
     let mut y = 0;
     loop {
-        // Move down one row, or skip a gap to the row just above the next live cell.
+        // Move down one row while row `y` or `y + 1` has cells. Otherwise skip to the row just
+        // above the next live cell.
         if starts[1] < starts[3] {
             y += 1;
         } else if let Some(cell) = cells.get(starts[3]) {
@@ -92,19 +100,21 @@ pub(super) fn scan(
         } else {
             return Ok(());
         }
-        let below = cells[starts[3]..].iter().take_while(|cell| cell.y == y + 1).count();
-        starts = [starts[1], starts[2], starts[3], starts[3] + below];
+        let cells_below = cells[starts[3]..].iter().take_while(|cell| cell.y == y + 1).count();
+        starts = [starts[1], starts[2], starts[3], starts[3] + cells_below];
 
         // For each of the three rows, `next` is the index of its next unread cell, and `heads` is
         // that cell's x, or `i64::MAX` if the row has no more.
         let mut next = [starts[0], starts[1], starts[2]];
-        let head =
-            |row: usize, at: usize| if at < starts[row + 1] { cells[at].x } else { i64::MAX };
+        let head = |row: usize, index: usize| {
+            if index < starts[row + 1] { cells[index].x } else { i64::MAX }
+        };
         let mut heads = [0, 1, 2].map(|row| head(row, next[row]));
         // Slide a 3x3 window to the right, skipping empty stretches. `east` is its right column.
         let mut window: Neighborhood = 0;
         let mut east: i64 = 0;
         loop {
+            // The two east columns become the two west ones.
             window = (window & EAST_TWO_COLUMNS) << 1;
             east = if window == 0 { heads[0].min(heads[1]).min(heads[2]) } else { east + 1 };
             if east == i64::MAX {
@@ -112,12 +122,13 @@ pub(super) fn scan(
             }
             for row in 0..3 {
                 if heads[row] == east {
+                    // The east column is bits 6, 3 and 0, from the top.
                     window |= 1 << (6 - 3 * row);
                     next[row] += 1;
                     heads[row] = head(row, next[row]);
                 }
             }
-            meter.spend(WORK_PER_CELL / 8)?;
+            meter.spend(WORK_PER_POSITION)?;
             visit(Point::new(east - 1, y), window, next);
         }
     }

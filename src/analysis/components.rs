@@ -41,15 +41,15 @@ pub(super) fn components(
         // Also connect the cells that touch across the joined edges of the grid.
         for (index, cell) in cells.iter().enumerate() {
             meter.spend(WORK_PER_CELL)?;
-            let over_an_edge = (rule.grid().outside_neighbors(*cell))
+            let across_joins = (rule.grid().outside_neighbors(*cell))
                 .filter_map(|neighbor| cells.binary_search(&rule.grid().resolve(neighbor)?).ok());
-            for other in over_an_edge {
+            for other in across_joins {
                 sets.union(index as Label, other as Label);
             }
         }
     }
     meter.require_memory(sets.set_count() * BYTES_PER_PART)?;
-    let part = |cells: Vec<Point>| {
+    let build_part = |cells: Vec<Point>| {
         meter.spend(WORK_PER_PART + WORK_PER_CELL * cells.len() as u64)?;
         if !pattern.has_states_above_one() {
             return settings.pattern(rule.clone(), cells, pattern.generation());
@@ -57,5 +57,5 @@ pub(super) fn components(
         let cells = cells.into_iter().map(|cell| (cell, pattern.state(cell)));
         pattern.with_tree(StateTree::from_cells(cells, &settings.allowance())?)
     };
-    sets.groups(cells).into_iter().map(part).collect()
+    sets.groups(cells).into_iter().map(build_part).collect()
 }

@@ -9,9 +9,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cell_list::{RuleSchedule, Time};
+use super::cell_list::{RuleSchedule, TOUCHING_REACH, Time};
 use super::scene::{
-    EffortTracker, OrbitCache, PlacedObject, ProvedScene, find_scene, owners_within,
+    EffortTracker, OrbitCache, PlacedObject, ProvedScene, find_scene, independent_parts,
 };
 use super::settings::AnalysisSettings;
 use super::sighting::{Sighting, sightings};
@@ -23,12 +23,16 @@ use crate::pattern::Pattern;
 /// The longest period of an object that is recognized.
 const MAX_PERIOD: Time = 512;
 
-/// For each pass: the generations to run first, so that sparks die, and then the generations for
-/// which a part must stay independent.
+/// For each pass: the generations to run first, so that sparks (cells that soon die) are gone, and
+/// then the generations for which a part must stay independent.
 const PASSES: [(Time, Time); 5] = [(32, MAX_PERIOD), (4, 64), (2, 16), (2, 4), (0, 1)];
 
 /// The basic quota of a pass.
 const PASS_QUOTA: u64 = 1 << 25;
+
+/// Cells that are added to the population when the quota of the search for ash is computed, so that
+/// a tiny pattern still gets a useful one.
+const QUOTA_PADDING_CELLS: u64 = 16;
 
 /// About how many generations the first, quick search for ash may step.
 const ASH_SEARCH_GENERATIONS: u64 = 64;
@@ -72,13 +76,15 @@ impl Inventory {
 
 /// Divides `pattern` into objects and leftover cells.
 pub(super) fn list_objects(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Inventory> {
-    let near = settings.moved_near_origin(pattern, "divided into objects")?;
+    let relocated = settings.moved_near_origin(pattern, "divided into objects")?;
+    let start = relocated.as_ref().map_or(pattern, |(moved, _)| moved);
     let schedule = &RuleSchedule::new(pattern)?;
     let effort = &mut EffortTracker::new(&settings.budget);
-    let (found, rest) = divide(settings, near.as_ref().map_or(pattern, |(near, _)| near), effort)?;
-    let mut objects = sightings(&found, (0, 0), schedule, effort)?;
-    let mut rest = settings.pattern(pattern.rule(), rest, pattern.generation())?;
-    if let Some((_, bounds)) = near {
+    let (placed, leftover_cells) = divide(settings, start, effort)?;
+    // The objects were placed at time 0, and are described at that same time.
+    let mut objects = sightings(&placed, 0, 0, schedule, effort)?;
+    let mut rest = settings.pattern(pattern.rule(), leftover_cells, pattern.generation())?;
+    if let Some((_, bounds)) = relocated {
         for object in &mut objects {
             object.move_by(&bounds);
         }
@@ -103,8 +109,8 @@ pub(super) fn rewind(
             format!("the pattern cannot be rewound by {generations}: {why}"),
         )
     };
-    let near = settings.moved_near_origin(pattern, "rewound")?;
-    let start = near.as_ref().map_or(pattern, |(near, _)| near);
+    let relocated = settings.moved_near_origin(pattern, "rewound")?;
+    let start = relocated.as_ref().map_or(pattern, |(moved, _)| moved);
     let time = Time::try_from(generations)
         .ok()
         .filter(|&time| time <= 1 << 60)
@@ -121,7 +127,7 @@ pub(super) fn rewind(
     if !settings.snapshot(&universe)?.has_same_cells(start) {
         return Err(error("its objects would have disturbed one another on the way"));
     }
-    match near {
+    match relocated {
         Some((_, bounds)) => earlier.moved(bounds.x, bounds.y, &settings.allowance()),
         None => Ok(earlier),
     }
@@ -138,29 +144,32 @@ fn divide(
     let mut orbits = OrbitCache::new(0, MAX_PERIOD, schedule);
     let mut objects = Vec::new();
     // First try the search that `settle` uses. It recognizes ash quickly, and makes the two
-    // analyses divide ash in the same way.
-    effort.begin_attempt(ASH_SEARCH_GENERATIONS * (rest.len() as u64 + 16));
+    // analyses divide ash in the same way. `until: None` means that the objects never interact.
+    effort.begin_attempt(ASH_SEARCH_GENERATIONS * (rest.len() as u64 + QUOTA_PADDING_CELLS));
     if let Some(ProvedScene { scene, until: None }) =
         find_scene(&rest, 0, ASH_RETRY_GENERATIONS, schedule, effort)?
     {
         let parts = scene.objects.iter().map(|object| object.cells_at(-scene.epoch).collect());
         rest = claim(rest, parts.collect(), &mut orbits, &mut objects, effort)?;
     }
-    for (epoch, duration) in PASSES {
-        effort.renew_quota(PASS_QUOTA + (epoch as u64 + 4) * rest.len() as u64);
-        let mut later = OrbitCache::new(epoch, MAX_PERIOD, schedule);
+    for (lead_in, duration) in PASSES {
+        // On top of the basic quota, allow for stepping every cell a little past the lead-in.
+        effort.renew_quota(PASS_QUOTA + (lead_in as u64 + 4) * rest.len() as u64);
+        let mut later_orbits = OrbitCache::new(lead_in, MAX_PERIOD, schedule);
         let mut parts = Vec::new();
-        for cells in owners_within(rest.clone(), 0, epoch..epoch + duration, schedule, effort)? {
-            if let Some(object) = later.place(&cells, effort)? {
+        let times = lead_in..lead_in + duration;
+        for cells in independent_parts(rest.clone(), 0, times, schedule, effort)? {
+            if let Some(object) = later_orbits.place(&cells, effort)? {
                 // Trace the object back to time 0, where `claim` checks that it is really there.
-                parts.push(object.cells_at(-epoch).collect());
+                parts.push(object.cells_at(-lead_in).collect());
             }
         }
         rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     }
     effort.renew_quota(PASS_QUOTA);
-    let (islands, island_of) = cluster_cells(&rest, 1, &mut effort.meter)?.numbered();
-    let parts = group_by_number(islands, &island_of, rest.iter().copied());
+    let (island_count, island_of) =
+        cluster_cells(&rest, TOUCHING_REACH, &mut effort.meter)?.numbered();
+    let parts = group_by_number(island_count, &island_of, rest.iter().copied());
     rest = claim(rest, parts, &mut orbits, &mut objects, effort)?;
     Ok((objects, rest))
 }
@@ -174,9 +183,10 @@ fn claim(
     objects: &mut Vec<PlacedObject>,
     effort: &mut EffortTracker,
 ) -> Result<Vec<Point>> {
-    let (islands, island_of) = cluster_cells(&cells, 1, &mut effort.meter)?.numbered();
+    let (island_count, island_of) =
+        cluster_cells(&cells, TOUCHING_REACH, &mut effort.meter)?.numbered();
     // For each island, the number of its cells that are in no object.
-    let mut free = vec![0; islands];
+    let mut free = vec![0; island_count];
     for &island in &island_of {
         free[island] += 1;
     }
@@ -198,6 +208,7 @@ fn claim(
             objects.push(object);
         }
     }
+    // `retain` visits the cells in order, so `islands` gives the island of each.
     let mut islands = island_of.iter();
     cells.retain(|_| islands.next().is_some_and(|&island| free[island] > 0));
     Ok(cells)

@@ -132,7 +132,8 @@ impl<'de> Deserialize<'de> for Object {
         }
         let SerializedObject { apgcode, period, displacement, name } =
             SerializedObject::deserialize(deserializer)?;
-        Ok(Self { name: name.and(name_of(&apgcode)), apgcode, period: period.get(), displacement })
+        let name = name.and(name_of(&apgcode));
+        Ok(Self { apgcode, period: period.get(), displacement, name })
     }
 }
 
@@ -146,7 +147,10 @@ impl fmt::Display for Object {
         if self.kind() != ObjectKind::StillLife {
             write!(formatter, ", period {}", self.period)?;
         }
-        self.speed().map_or(Ok(()), |speed| write!(formatter, ", {speed}"))
+        if let Some(speed) = self.speed() {
+            write!(formatter, ", {speed}")?;
+        }
+        Ok(())
     }
 }
 
@@ -156,7 +160,9 @@ pub(super) fn count_by_kind<'a>(
     objects: impl Iterator<Item = (&'a Object, u64)>,
 ) -> Vec<(Object, u64)> {
     let mut kinds = BTreeMap::new();
-    for (object @ Object { apgcode, displacement: (dx, dy), name, .. }, count) in objects {
+    for (object, count) in objects {
+        let Object { apgcode, displacement: (dx, dy), name, .. } = object;
+        // Report every direction as the one with `dx >= dy >= 0`.
         let displacement = (dx.abs().max(dy.abs()), dx.abs().min(dy.abs()));
         let new_kind = || (Object { displacement, ..object.clone() }, 0);
         let (_, total) = kinds.entry((apgcode, displacement, name)).or_insert_with(new_kind);

@@ -189,7 +189,8 @@ impl Ash {
 
     /// Returns the number of objects that have this [apgcode](Object::apgcode).
     pub fn count(&self, apgcode: &str) -> u64 {
-        self.census().filter(|(object, _)| object.apgcode() == apgcode).map(|(_, n)| n).sum()
+        let matching = self.census().filter(|(object, _)| object.apgcode() == apgcode);
+        matching.map(|(_, count)| count).sum()
     }
 }
 
@@ -200,8 +201,12 @@ impl fmt::Display for Ash {
         if let Some(cycle) = self.cycle {
             write!(formatter, ", into a cycle of {cycle}")?;
         }
-        let width = self.census.first().map_or(0, |(_, most)| most.to_string().len());
-        self.census().try_for_each(|(object, n)| write!(formatter, "\n  {n:>width$}  {object}"))
+        let width =
+            self.census.first().map_or(0, |(_, highest_count)| highest_count.to_string().len());
+        for (object, count) in self.census() {
+            write!(formatter, "\n  {count:>width$}  {object}")?;
+        }
+        Ok(())
     }
 }
 
@@ -234,6 +239,7 @@ pub enum Cutoff {
 }
 
 impl Cutoff {
+    /// Returns the word for the limit in a message such as "reached the growth limit".
     fn name(self) -> &'static str {
         match self {
             Self::Generations => "generation",

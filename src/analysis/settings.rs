@@ -1,5 +1,5 @@
 //! The limits of an analysis, and helpers that build universes, patterns and lists of cells within
-//! them.
+//! them. To *list* a pattern is to turn it into a list of cells with `i64` coordinates.
 //!
 //! An [`Analyzer`](super::Analyzer) is a public wrapper around these settings. The census uses them
 //! directly.
@@ -125,11 +125,13 @@ impl AnalysisSettings {
         let length = usize::try_from(population).map_err(out_of_memory)?;
         cells.try_reserve_exact(length).map_err(out_of_memory)?;
         for_each_run(pattern.tree(), Rect::ALL, &mut |run| {
-            let [x, y] = [run.column, run.row].map(|line| i64::MIN.wrapping_add_unsigned(line));
-            (0..run.length as i64).try_for_each(|step| {
-                cells.push(Point::new(x + step, y));
-                meter.spend(LISTING_WORK)
-            })
+            // A run's position is counted from the corner of `Rect::ALL`, which is at `i64::MIN`.
+            let [x, y] = [run.column, run.row].map(|offset| i64::MIN.wrapping_add_unsigned(offset));
+            for dx in 0..run.length as i64 {
+                cells.push(Point::new(x + dx, y));
+                meter.spend(LISTING_WORK)?;
+            }
+            Ok(())
         })?;
         Ok(cells)
     }

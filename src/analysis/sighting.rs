@@ -88,7 +88,8 @@ impl fmt::Display for Sighting {
 /// in the reading order of their top-left corners.
 pub(super) fn sightings(
     objects: &[PlacedObject],
-    (epoch, time): (Time, Time),
+    epoch: Time,
+    time: Time,
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Vec<Sighting>> {
@@ -99,14 +100,15 @@ pub(super) fn sightings(
     })?;
     let isometries = Isometry::symmetries_of(schedule);
     // Objects of one shape share an orbit (their list of phases), so each orbit is described once.
-    let mut kinds = HashMap::default();
+    let mut by_orbit = HashMap::default();
     let mut sightings = Vec::new();
     for (bounds, PlacedObject { orbit, age, .. }) in order {
-        if !kinds.contains_key(&Rc::as_ptr(orbit)) {
+        if !by_orbit.contains_key(&Rc::as_ptr(orbit)) {
             let object = orbit.object(epoch, schedule, &isometries, effort)?;
-            kinds.insert(Rc::as_ptr(orbit), (object, orbit.canonical_phase()));
+            by_orbit.insert(Rc::as_ptr(orbit), (object, orbit.canonical_phase()));
         }
-        let (object, phase_zero) = &kinds[&Rc::as_ptr(orbit)];
+        let (object, phase_zero) = &by_orbit[&Rc::as_ptr(orbit)];
+        let time_in_orbit = age + time - epoch;
         effort.charge_memory(size_of::<Sighting>() + object.apgcode.len())?;
         sightings.push(Sighting {
             object: object.clone(),
@@ -114,7 +116,7 @@ pub(super) fn sightings(
             y: bounds.top().into(),
             width: bounds.width() as u64,
             height: bounds.height() as u64,
-            phase: (age + time - epoch - phase_zero).rem_euclid(orbit.period()) as u64,
+            phase: (time_in_orbit - phase_zero).rem_euclid(orbit.period()) as u64,
         });
     }
     Ok(sightings)

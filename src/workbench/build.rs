@@ -39,28 +39,31 @@ impl Workbench {
         let first = parts
             .next()
             .ok_or_else(|| Error::new(ErrorKind::Invalid, "there are no parts to combine"))?;
-        let among_rest =
+        // A difference subtracts the union of the other parts from the first.
+        let rest_operation =
             if operation == SetOperation::Difference { SetOperation::Union } else { operation };
-        // A stack of partial results that works like a binary counter: it has an entry of 2^n parts
-        // for each bit n that is set in `count`, the largest first.
-        let mut joined: Vec<Pattern> = Vec::new();
+        // The partial results for the parts after the first. The stack works like a binary counter:
+        // it has an entry of 2^n parts for each bit n that is set in `count`, the largest first.
+        let mut stack: Vec<Pattern> = Vec::new();
         for (count, mut part) in (1u64..).zip(parts) {
+            // Fail if the rules differ.
             first.common_rule(&part)?;
-            for earlier in joined.drain(joined.len() - count.trailing_zeros() as usize..).rev() {
-                part = earlier.combined(&part, among_rest, allowance)?;
+            let carries = count.trailing_zeros() as usize;
+            for earlier in stack.drain(stack.len() - carries..).rev() {
+                part = earlier.combined(&part, rest_operation, allowance)?;
             }
-            joined.push(part);
+            stack.push(part);
             // After an even count, every entry is a tree that this call built, so all of them count
             // toward its memory.
             if count.is_multiple_of(2) {
-                let nodes: u64 = joined.iter().map(|entry| entry.occupied().node_count()).sum();
+                let nodes: u64 = stack.iter().map(|entry| entry.occupied().node_count()).sum();
                 Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;
             }
         }
-        let Some(last) = joined.pop() else { return Ok(first) };
-        let rest = joined
+        let Some(last) = stack.pop() else { return Ok(first) };
+        let rest = stack
             .iter()
-            .try_rfold(last, |rest, earlier| earlier.combined(&rest, among_rest, allowance))?;
+            .try_rfold(last, |rest, earlier| earlier.combined(&rest, rest_operation, allowance))?;
         first.combined(&rest, operation, allowance)
     }
 
@@ -86,11 +89,13 @@ impl Workbench {
         pitch: (u64, u64),
     ) -> Result<Pattern> {
         let allowance = &self.started().allowance();
-        let row = on_plane(pattern)?.repeated(&columns.into(), [pitch.0, 0], allowance)?;
-        row.repeated(&rows.into(), [0, pitch.1], allowance)?.with_rule(pattern.rule())
+        let (pitch_x, pitch_y) = pitch;
+        let row = on_plane(pattern)?.repeated(&columns.into(), [pitch_x, 0], allowance)?;
+        row.repeated(&rows.into(), [0, pitch_y], allowance)?.with_rule(pattern.rule())
     }
 
-    /// Replaces each cell of `pattern` with a whole pattern, as when building with metacells.
+    /// Replaces each cell of `pattern` with a whole pattern, as when building with metacells (large
+    /// patterns that each act as one cell).
     ///
     /// Each live cell (x, y) becomes a copy of `live`, moved by x and y times the `pitch`. If
     /// `dead` is given, each dead cell within the bounding box becomes a copy of it. The result has
@@ -104,7 +109,8 @@ impl Workbench {
     /// use sparselife::Pattern;
     /// use sparselife::workbench::Workbench;
     ///
-    /// let (layout, block): (Pattern, Pattern) = ("obo!".parse()?, "2o$2o!".parse()?);
+    /// let layout: Pattern = "obo!".parse()?;
+    /// let block: Pattern = "2o$2o!".parse()?;
     /// let blocks = Workbench::new().metafy(&layout, &block, None, (3, 3))?;
     /// assert_eq!(blocks, "2o4b2o$2o4b2o!".parse()?);
     /// # Ok::<(), sparselife::Error>(())
@@ -121,7 +127,7 @@ impl Workbench {
         pitch: (u64, u64),
     ) -> Result<Pattern> {
         let bench = self.started();
-        let plane = live.rule().without_grid();
+        let plane_rule = live.rule().without_grid();
         let allowance = &bench.allowance();
         // Builds a pattern with one cell at the offset of each copy.
         let offsets_of = |cells: &mut dyn Iterator<Item = Point>| {
@@ -129,20 +135,22 @@ impl Workbench {
             for cell in cells {
                 offsets.push_cell(copy_offset(cell, pitch)?)?;
             }
-            Pattern::from_tree(offsets.finish()?, plane.clone(), live.generation())
+            Pattern::from_tree(offsets.finish()?, plane_rule.clone(), live.generation())
         };
         // Fail if there are too many cells to visit one by one.
         pattern.population_within_limit(&self.limits)?;
         let mut rule = live.rule();
-        let offsets = offsets_of(&mut pattern.cells()?)?;
-        let mut whole = offsets.stamped(&on_plane(live)?, allowance)?;
+        let live_offsets = offsets_of(&mut pattern.cells()?)?;
+        // `stamped` puts a copy of its argument at each offset.
+        let mut whole = live_offsets.stamped(&on_plane(live)?, allowance)?;
         if let Some((dead, bounds)) = dead.zip(pattern.bounds()) {
             rule = live.common_rule(dead)?;
-            let corner = offsets_of(&mut bounds.to_rect()?.points().take(1))?;
-            let others = bench.tile(&corner, (bounds.width, bounds.height), pitch)?;
-            let others = others.combined(&offsets, SetOperation::Difference, allowance)?;
+            let top_left = offsets_of(&mut bounds.to_rect()?.points().take(1))?;
+            let all_offsets = bench.tile(&top_left, (bounds.width, bounds.height), pitch)?;
+            let dead_offsets =
+                all_offsets.combined(&live_offsets, SetOperation::Difference, allowance)?;
             whole = whole.combined(
-                &others.stamped(&on_plane(dead)?, allowance)?,
+                &dead_offsets.stamped(&on_plane(dead)?, allowance)?,
                 SetOperation::Union,
                 allowance,
             )?;
@@ -151,10 +159,12 @@ impl Workbench {
     }
 }
 
-/// Returns the offset of the copy that replaces `cell`: its coordinates times the `pitch`.
-fn copy_offset(cell: Point, pitch: (u64, u64)) -> Result<Point> {
-    let times = |line: i64, pitch: u64| i64::try_from(i128::from(line) * i128::from(pitch)).ok();
-    times(cell.x, pitch.0).zip(times(cell.y, pitch.1)).map(Point::from).ok_or_else(|| {
+/// Returns the offset of the copy that replaces `cell`: its coordinates times the pitch.
+fn copy_offset(cell: Point, (pitch_x, pitch_y): (u64, u64)) -> Result<Point> {
+    let scaled = |coordinate: i64, pitch: u64| {
+        i64::try_from(i128::from(coordinate) * i128::from(pitch)).ok()
+    };
+    scaled(cell.x, pitch_x).zip(scaled(cell.y, pitch_y)).map(Point::from).ok_or_else(|| {
         Error::new(
             ErrorKind::OutOfRange,
             format!("the copy for the cell {cell} would start beyond i64"),

@@ -10,7 +10,7 @@ impl Workbench {
     ///
     /// A History rule records these cells as it runs, and can take long jumps. One such run is
     /// enough under a two-state rule without B0, and under History or Super if there are no
-    /// boundary cells. Under any other rule, every generation is visited.
+    /// boundary cells (state 6). Under any other rule, every generation is visited.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -26,12 +26,16 @@ impl Workbench {
     pub fn envelope(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let bench = self.started();
         let allowance = &bench.allowance();
+        // Keeps only the live cells, in state 1. The rule of the result is only a placeholder.
         let live = |pattern: &Pattern| Pattern::under_life(pattern.tree().clone());
-        let history = pattern.rule().without_markings().with_history();
-        if let Some(history) = history.filter(|_| !pattern.has_boundary()) {
+        let history_rule = pattern.rule().without_markings().with_history();
+        if let Some(history_rule) = history_rule.filter(|_| !pattern.has_boundary()) {
             let start =
-                Pattern::from_tree(live(pattern).cell_tree(), history, pattern.generation())?;
-            let visited = bench.advance(&start, generations)?.pick_cells(|_| true, allowance)?;
+                Pattern::from_tree(live(pattern).cell_tree(), history_rule, pattern.generation())?;
+            // Under History, a cell that has ever been alive is in some state other than 0.
+            let any_nonzero_state = |_| true;
+            let visited =
+                bench.advance(&start, generations)?.pick_cells(any_nonzero_state, allowance)?;
             return pattern.with_tree(CellTree::TwoState(visited));
         }
         let mut universe = bench.universe(pattern)?;

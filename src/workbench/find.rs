@@ -1,7 +1,9 @@
 //! Finds one pattern (the *needle*) within another (the *haystack*), and replaces the matches.
 //!
 //! The search tries each *variant* of the needle: each phase and orientation that the [`Leeway`]
-//! allows. *Markings* are the extra states with which History and Super rules annotate cells.
+//! allows. *Markings* are the extra states with which History and Super rules (the *marked* rules)
+//! annotate cells. A cell is *occupied* if it is not in state 0, so a marking can occupy a dead
+//! cell.
 
 use super::variants::{Leeway, PatternVariant};
 use super::{Placement, Workbench, on_plane};
@@ -23,7 +25,8 @@ const LISTING_WORK: Work = 20;
 /// use sparselife::workbench::{Leeway, Workbench};
 /// use sparselife::{Pattern, Rect};
 ///
-/// let (blocks, block): (Pattern, Pattern) = ("2o3b2o$2o3b2o!".parse()?, "2o$2o!".parse()?);
+/// let blocks: Pattern = "2o3b2o$2o3b2o!".parse()?;
+/// let block: Pattern = "2o$2o!".parse()?;
 /// let matches = Workbench::new().find(&blocks, &block, Leeway::new())?;
 /// assert_eq!(matches.count(), 2);
 /// assert_eq!(matches.within(Rect::new(0, 0, 3, 3)?).count(), 1);
@@ -46,7 +49,8 @@ pub struct Matches {
 /// use sparselife::{Pattern, Point};
 ///
 /// let bench = Workbench::new();
-/// let (vertical, blinker): (Pattern, Pattern) = ("5bo$5bo$5bo!".parse()?, "3o!".parse()?);
+/// let vertical: Pattern = "5bo$5bo$5bo!".parse()?;
+/// let blinker: Pattern = "3o!".parse()?;
 /// let matches = bench.find(&vertical, &blinker, Leeway::new().any_phase())?;
 /// let found = bench.list(&matches, 10)?[0];
 /// assert_eq!((found.corner, found.phase), (Point::new(5, 0), 1));
@@ -73,9 +77,9 @@ impl Matches {
     /// Returns a lazy iterator over the matches whose corners are within `rect`, in no particular
     /// order.
     pub fn within(&self, rect: Rect) -> impl Iterator<Item = Match> + use<> {
-        self.corners.clone().into_iter().flat_map(move |(variant, corners)| {
-            let phase = variant.phase().unsigned_abs();
-            let orientation = variant.orientation();
+        self.corners.clone().into_iter().flat_map(move |(placement, corners)| {
+            let phase = placement.phase().unsigned_abs();
+            let orientation = placement.orientation();
             corners.cells_in(rect).map(move |corner| Match { corner, phase, orientation })
         })
     }
@@ -132,9 +136,9 @@ impl Workbench {
     /// surroundings, the cells that touch the needle's must be dead. Matches may overlap.
     ///
     /// Each cell of the needle must lie on a cell in the same state. Under History and Super,
-    /// though, a needle with no markings matches any live cells, and a boundary cell that touches
-    /// them prevents the match as a live cell would. Only the needle's live cells count if `leeway`
-    /// allows any phase, or if the haystack's rule is two-state.
+    /// though, a needle with no markings matches any live cells, and a boundary cell (state 6) that
+    /// touches them prevents the match as a live cell would. Only the needle's live cells count if
+    /// `leeway` allows any phase, or if the haystack's rule is two-state.
     ///
     /// See [`Matches`] for an example.
     ///
@@ -160,7 +164,8 @@ impl Workbench {
     /// use sparselife::Pattern;
     /// use sparselife::workbench::{Leeway, Workbench};
     ///
-    /// let (blocks, block): (Pattern, Pattern) = ("2ob2o5b2o$2ob2o5b2o!".parse()?, "2o$2o!".parse()?);
+    /// let blocks: Pattern = "2ob2o5b2o$2ob2o5b2o!".parse()?;
+    /// let block: Pattern = "2o$2o!".parse()?;
     /// let alone = Workbench::new().find_with_dead(&blocks, &block, &block.grown(2)?, Leeway::new())?;
     /// assert_eq!(alone.count(), 1);
     /// # Ok::<(), sparselife::Error>(())
@@ -180,9 +185,10 @@ impl Workbench {
         require_no_joins(needle, "the pattern to find")?;
         require_no_joins(dead, "the cells that must be dead")?;
         let bench = self.started();
-        let plane = on_plane(haystack)?;
-        let rule = plane.rule();
-        let needle = if needle.has_states_above_one() && !leeway.phase && rule.states() > 2 {
+        let haystack_on_plane = on_plane(haystack)?;
+        let rule = haystack_on_plane.rule();
+        let compares_states = needle.has_states_above_one() && !leeway.phase && rule.states() > 2;
+        let needle = if compares_states {
             needle.with_rule(rule_for_states(needle, &rule)?)?
         } else {
             needle
@@ -192,51 +198,63 @@ impl Workbench {
         if needle.occupied().is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "the pattern to find has no cells"));
         }
+        // At this point, a needle with no live cells consists only of markings.
         if needle.is_empty() && !dead.is_empty() {
             let cause = "a pattern to find needs a live cell, if other cells must be dead";
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
+        // Only the live cells of `dead` matter, so its rule is replaced by a placeholder.
         let dead = Pattern::under_life(dead.tree().clone());
         let allowance = &bench.allowance();
         // Variants with the same cells and the same dead cells are searched for only once.
         let mut seen = HashSet::default();
         let mut corners = Vec::new();
         let mut nodes = 0;
-        bench.search_variants(&needle, &plane, leeway, |PatternVariant { placement, cells }| {
-            let dead = dead_cells_for(&cells, &dead, &placement, allowance)?;
-            if seen.insert((cells.with_generation(0u64), dead.clone())) {
-                let found =
-                    plane.find_occurrences(&cells, !leeway.surroundings, &dead, allowance)?;
-                nodes += cells.occupied().node_count() + dead.tree().node_count();
-                nodes += found.tree().node_count();
-                Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;
-                if !found.is_empty() {
-                    corners.push((placement, found));
+        bench.search_variants(
+            &needle,
+            &haystack_on_plane,
+            leeway,
+            |PatternVariant { placement, cells }| {
+                let dead = dead_cells_for(&cells, &dead, &placement, allowance)?;
+                if seen.insert((cells.with_generation(0u64), dead.clone())) {
+                    let must_be_isolated = !leeway.surroundings;
+                    let found = haystack_on_plane.find_occurrences(
+                        &cells,
+                        must_be_isolated,
+                        &dead,
+                        allowance,
+                    )?;
+                    nodes += cells.occupied().node_count() + dead.tree().node_count();
+                    nodes += found.tree().node_count();
+                    Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;
+                    if !found.is_empty() {
+                        corners.push((placement, found));
+                    }
                 }
-            }
-            // Go on to the next variant.
-            Ok(None::<()>)
-        })?;
+                // Go on to the next variant.
+                Ok(None::<()>)
+            },
+        )?;
         Ok(Matches { haystack: haystack.clone(), needle, corners })
     }
 
-    /// Lists up to `most` of the matches whose corners are within `i64`, in the reading order of
-    /// those corners. If there are more, which of them are listed is unspecified.
+    /// Lists up to `max_matches` of the matches whose corners are within `i64`, in the reading
+    /// order of those corners. If there are more, which of them are listed is unspecified.
     ///
     /// See [`Match`] for an example.
     ///
     /// # Errors
     /// If the list would pass the memory cap, or the budget runs out.
-    pub fn list(&self, matches: &Matches, most: usize) -> Result<Vec<Match>> {
+    pub fn list(&self, matches: &Matches, max_matches: usize) -> Result<Vec<Match>> {
         let bench = self.started();
         let mut meter = Meter::new(&bench.budget);
         let within_i64: Count =
             matches.corners.iter().map(|(_, corners)| corners.population_in(Rect::ALL)).sum();
-        let length = within_i64.saturating_u64().min(most as u64);
+        let length = within_i64.saturating_u64().min(max_matches as u64);
         meter.require_memory(length.saturating_mul(size_of::<Match>() as u64))?;
         let mut list = Vec::new();
         list.try_reserve_exact(length as usize).map_err(out_of_memory)?;
-        for found in matches.within(Rect::ALL).take(most) {
+        for found in matches.within(Rect::ALL).take(max_matches) {
             meter.spend(LISTING_WORK)?;
             list.push(found);
         }
@@ -257,7 +275,8 @@ impl Workbench {
     /// use sparselife::workbench::{Leeway, Workbench};
     ///
     /// let bench = Workbench::new();
-    /// let (blocks, block): (Pattern, Pattern) = ("2o3b2o$2o3b2o!".parse()?, "2o$2o!".parse()?);
+    /// let blocks: Pattern = "2o3b2o$2o3b2o!".parse()?;
+    /// let block: Pattern = "2o$2o!".parse()?;
     /// let matches = bench.find(&blocks, &block, Leeway::new())?;
     /// let blinkers = bench.replace(&matches, &"3o!".parse()?)?;
     /// assert_eq!(blinkers, "3o2b3o!".parse()?);
@@ -280,15 +299,14 @@ impl Workbench {
             false => whole.rule().without_markings(),
         };
         let replacement = Pattern::from_tree(replacement.cell_tree(), rule, needle.generation())?;
+        // Remove every match before adding any replacement, so that no removal erases a
+        // replacement.
         for (part, operation) in
             [(needle, SetOperation::Difference), (&replacement, SetOperation::Union)]
         {
-            for (variant, corners) in corners {
-                whole = whole.combined(
-                    &corners.stamped(&bench.place(part, variant)?, allowance)?,
-                    operation,
-                    allowance,
-                )?;
+            for (placement, corners) in corners {
+                let copies = corners.stamped(&bench.place(part, placement)?, allowance)?;
+                whole = whole.combined(&copies, operation, allowance)?;
             }
         }
         whole.with_rule(whole.rule().with_grid_of(&haystack.rule())?)

@@ -7,9 +7,12 @@
 //!
 //! Other joins reflect or shift the cells that cross them. For those, this module only determines
 //! whether a match can be ruled out.
+//!
+//! A cell is *occupied* if it is not in state 0. A *line* is a column or a row.
 
 use std::collections::BTreeMap;
 
+use super::check_budget;
 use crate::base::{Allowance, Limit, Orientation, Point, Rect, Result};
 use crate::pattern::Pattern;
 use crate::rule::{Grid, Topology};
@@ -19,6 +22,10 @@ const CELLS_PER_BUDGET_CHECK: usize = 1 << 12;
 
 /// The memory for one occupied column or row, which is stored in a map and then in a list.
 const BYTES_PER_LINE: u64 = 32;
+
+/// The indices of the width and the height in a size.
+const X_AXIS: usize = 0;
+const Y_AXIS: usize = 1;
 
 /// Compares the variants (phases and orientations) of one pattern with a target. The occupied
 /// bounds of each variant, and of the target, must start at (0, 0).
@@ -57,17 +64,19 @@ impl<'a> JoinMatcher<'a> {
             self.may_hide_match = true;
             return Ok(None);
         };
-        let [ours, theirs] = [extent(variant)?, extent(self.target)?];
+        let [variant_size, target_size] = [occupied_size(variant)?, occupied_size(self.target)?];
         // If a join cuts through one of two equal shapes, their sizes along that axis add up to at
         // least the grid's side plus 2. A side of 0 is infinite, and has no join.
-        let may_be_cut =
-            |axis: usize, side: u32| side != 0 && ours[axis] + theirs[axis] >= u128::from(side) + 2;
+        let may_be_cut = |axis: usize, side: u32| {
+            side != 0 && variant_size[axis] + target_size[axis] >= u128::from(side) + 2
+        };
         if orientation.swaps_axes() && width != height {
             // The variant was rotated without being reassembled first, so either join may have cut
             // it along either axis.
-            self.may_hide_match |=
-                [width, height].into_iter().any(|side| may_be_cut(0, side) || may_be_cut(1, side));
-        } else if may_be_cut(0, width) || may_be_cut(1, height) {
+            self.may_hide_match |= [width, height]
+                .into_iter()
+                .any(|side| may_be_cut(X_AXIS, side) || may_be_cut(Y_AXIS, side));
+        } else if may_be_cut(X_AXIS, width) || may_be_cut(Y_AXIS, height) {
             if top_shift == 0 && side_shift == 0 {
                 return self.search(variant, allowance);
             }
@@ -79,19 +88,22 @@ impl<'a> JoinMatcher<'a> {
     /// Finds a move around a plain torus that turns `variant` into the target.
     fn search(&self, variant: &Pattern, allowance: &Allowance) -> Result<Option<[i64; 2]>> {
         allowance.limits().check(Limit::Cells, variant.occupied_population().saturating_u64())?;
-        let sides = [self.grid.width, self.grid.height].map(i64::from);
-        let (ours, theirs) = (lines(variant, allowance)?, lines(self.target, allowance)?);
-        let across = cyclic_shifts(&ours[0], &theirs[0], sides[0], allowance)?;
-        let down = cyclic_shifts(&ours[1], &theirs[1], sides[1], allowance)?;
-        let wrapped = |place: i64, side: i64| place.checked_rem(side).unwrap_or(place);
-        for (&dx, &dy) in across.iter().flat_map(|dx| down.iter().map(move |dy| (dx, dy))) {
+        let [width, height] = [self.grid.width, self.grid.height].map(i64::from);
+        let [variant_columns, variant_rows] = line_counts(variant, allowance)?;
+        let [target_columns, target_rows] = line_counts(self.target, allowance)?;
+        let x_shifts = cyclic_shifts(&variant_columns, &target_columns, width, allowance)?;
+        let y_shifts = cyclic_shifts(&variant_rows, &target_rows, height, allowance)?;
+        // A side of 0 is infinite, and does not wrap.
+        let wrapped =
+            |coordinate: i64, side: i64| coordinate.checked_rem(side).unwrap_or(coordinate);
+        for (&dx, &dy) in x_shifts.iter().flat_map(|dx| y_shifts.iter().map(move |dy| (dx, dy))) {
             let mut is_same = true;
             for (count, (Point { x, y }, state)) in variant.states_in(Rect::ALL).enumerate() {
                 if count % CELLS_PER_BUDGET_CHECK == 0 {
-                    allowance.poll(0)?;
+                    check_budget(allowance)?;
                 }
-                is_same = self.target.state((wrapped(x + dx, sides[0]), wrapped(y + dy, sides[1])))
-                    == state;
+                let moved = (wrapped(x + dx, width), wrapped(y + dy, height));
+                is_same = self.target.state(moved) == state;
                 if !is_same {
                     break;
                 }
@@ -106,7 +118,7 @@ impl<'a> JoinMatcher<'a> {
 
 /// Returns the width and the height of the occupied bounds. Fails if they pass `i64`, as they can
 /// on an endless strip.
-fn extent(pattern: &Pattern) -> Result<[u128; 2]> {
+fn occupied_size(pattern: &Pattern) -> Result<[u128; 2]> {
     let rect = pattern.occupied_bounds().map(|bounds| bounds.to_rect()).transpose()?;
     Ok(rect.map_or([0, 0], |rect| [rect.width(), rect.height()]))
 }
@@ -115,7 +127,7 @@ fn extent(pattern: &Pattern) -> Result<[u128; 2]> {
 type LineCounts = BTreeMap<i64, u64>;
 
 /// Counts the cells of `pattern` in each column and in each row, and returns the columns first.
-fn lines(pattern: &Pattern, allowance: &Allowance) -> Result<[LineCounts; 2]> {
+fn line_counts(pattern: &Pattern, allowance: &Allowance) -> Result<[LineCounts; 2]> {
     let [mut columns, mut rows] = [LineCounts::new(), LineCounts::new()];
     for (count, (Point { x, y }, _)) in pattern.states_in(Rect::ALL).enumerate() {
         if count % CELLS_PER_BUDGET_CHECK == 0 {
@@ -127,31 +139,34 @@ fn lines(pattern: &Pattern, allowance: &Allowance) -> Result<[LineCounts; 2]> {
     Ok([columns, rows])
 }
 
-/// Returns each cyclic shift that turns the counts `ours` into `theirs`, on an axis that wraps
-/// after `side` lines. Both must start at line 0. A `side` of 0 is infinite, and allows only a
-/// shift of 0.
+/// Returns each cyclic shift that turns the counts of `variant` into those of `target`, on an axis
+/// that wraps after `side` lines. Both must start at line 0. A `side` of 0 is infinite, and allows
+/// only a shift of 0.
 fn cyclic_shifts(
-    ours: &LineCounts,
-    theirs: &LineCounts,
+    variant: &LineCounts,
+    target: &LineCounts,
     side: i64,
     allowance: &Allowance,
 ) -> Result<Vec<i64>> {
-    if side == 0 || ours.len() != theirs.len() {
-        return Ok(Vec::from_iter((ours == theirs).then_some(0)));
+    if side == 0 || variant.len() != target.len() {
+        return Ok(if variant == target { vec![0] } else { Vec::new() });
     }
     // Describe each line by its count and its distance to the next line, which a shift does not
-    // change.
-    let steps = |lines: &LineCounts| {
-        let next = lines.keys().skip(1).chain([&side]);
-        Vec::from_iter(lines.iter().zip(next).map(|((place, &cells), next)| (cells, next - place)))
+    // change. After the last line comes line 0 again, at `side`.
+    let describe = |lines: &LineCounts| {
+        let next_lines = lines.keys().skip(1).chain([&side]);
+        Vec::from_iter(
+            lines.iter().zip(next_lines).map(|((line, &cells), next)| (cells, next - line)),
+        )
     };
-    let (our_steps, their_steps) = (steps(ours), steps(theirs));
-    let mut moves = Vec::new();
-    for (index, &place) in theirs.keys().enumerate() {
-        allowance.poll(0)?;
-        if their_steps[index..].iter().chain(&their_steps[..index]).eq(&our_steps) {
-            moves.push(place);
+    let (variant_lines, target_lines) = (describe(variant), describe(target));
+    let mut shifts = Vec::new();
+    // Try moving the variant's line 0 onto each line of the target.
+    for (index, &line) in target.keys().enumerate() {
+        check_budget(allowance)?;
+        if target_lines[index..].iter().chain(&target_lines[..index]).eq(&variant_lines) {
+            shifts.push(line);
         }
     }
-    Ok(moves)
+    Ok(shifts)
 }

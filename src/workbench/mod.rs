@@ -8,7 +8,8 @@
 //! use sparselife::workbench::{Leeway, Placement, Workbench};
 //! use sparselife::{Orientation, Pattern, SetOperation};
 //!
-//! let (bench, glider) = (Workbench::new(), "bo$2bo$3o!".parse::<Pattern>()?);
+//! let bench = Workbench::new();
+//! let glider: Pattern = "bo$2bo$3o!".parse()?;
 //! let oncoming = Placement::new().advanced(1).oriented(Orientation::FlipX).moved(20, 0);
 //! let pair = bench.combine([glider.clone(), bench.place(&glider, &oncoming)?], SetOperation::Union)?;
 //! assert_eq!(bench.find(&pair, &glider, Leeway::new())?.count(), 1);
@@ -92,6 +93,12 @@ impl Workbench {
         universe.advance(generations)?;
         universe.snapshot(None, &Meter::new(&self.budget))
     }
+}
+
+/// Fails if the time is up or the call has been cancelled.
+fn check_budget(allowance: &Allowance) -> Result<()> {
+    let bytes_needed = 0;
+    allowance.poll(bytes_needed)
 }
 
 /// Returns the same cells on the unbounded plane, where they can be moved anywhere.

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{Workbench, on_plane};
+use super::{Workbench, check_budget, on_plane};
 use crate::base::{Coordinate, Count, Orientation, Result};
 use crate::pattern::Pattern;
 
@@ -72,7 +72,8 @@ impl Placement {
 
 impl fmt::Display for Placement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{},{},{},{}", self.offset.0, self.offset.1, self.orientation, self.phase)
+        let Self { phase, orientation, offset: (dx, dy) } = self;
+        write!(formatter, "{dx},{dy},{orientation},{phase}")
     }
 }
 
@@ -97,12 +98,12 @@ impl Workbench {
         };
         let allowance = &bench.allowance();
         let (dx, dy) = placement.offset();
-        allowance.poll(0)?;
+        check_budget(allowance)?;
         let placed = on_plane(&in_phase)?
             .oriented(placement.orientation, allowance)?
             .moved(dx, dy, allowance)?;
-        let parity =
-            Count::from(u8::from(part.rule().has_alternating_background() && generations % 2 == 1));
-        placed.with_generation(part.generation() + parity).with_rule(part.rule())
+        let flips_background = part.rule().has_alternating_background() && generations % 2 == 1;
+        let generation = part.generation() + Count::from(u8::from(flips_background));
+        placed.with_generation(generation).with_rule(part.rule())
     }
 }

@@ -1,10 +1,11 @@
 //! Lists the variants of a pattern, and compares two patterns.
 //!
 //! A *variant* is the pattern in one phase and one orientation. A [`Leeway`] says which variants
-//! count as the same pattern, both in a comparison and in a search.
+//! count as the same pattern, both in a comparison and in a search. A cell is *occupied* if it is
+//! not in state 0.
 
 use super::joins::JoinMatcher;
-use super::{Placement, Workbench, on_plane};
+use super::{Placement, Workbench, check_budget, on_plane};
 use crate::analysis::Identity;
 use crate::base::{Coordinate, Error, ErrorKind, Orientation, Result};
 use crate::pattern::Pattern;
@@ -16,7 +17,8 @@ use crate::pattern::Pattern;
 /// use sparselife::workbench::{Leeway, Workbench};
 ///
 /// let bench = Workbench::new();
-/// let (horizontal, vertical): (Pattern, Pattern) = ("3o!".parse()?, "o$o$o!".parse()?);
+/// let horizontal: Pattern = "3o!".parse()?;
+/// let vertical: Pattern = "o$o$o!".parse()?;
 /// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_position())?.is_none());
 /// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_orientation())?.is_some());
 /// assert!(bench.compare(&horizontal, &vertical, Leeway::new().any_phase())?.is_some());
@@ -72,8 +74,8 @@ impl Workbench {
     /// if `leeway` allows none.
     ///
     /// States are compared, and generation numbers are not. Under History and Super, only the live
-    /// cells are compared if `leeway` allows any phase, or if one pattern is under the two-state
-    /// rule.
+    /// cells are compared if `leeway` allows any phase, or if one of the two is under the plain
+    /// two-state form of the rule.
     ///
     /// On a torus the move may carry cells across the joined edges, which [`place`](Self::place)
     /// does not do.
@@ -82,7 +84,8 @@ impl Workbench {
     /// use sparselife::Pattern;
     /// use sparselife::workbench::{Leeway, Placement, Workbench};
     ///
-    /// let (block, shifted): (Pattern, Pattern) = ("2o$2o!".parse()?, "5b2o$5b2o!".parse()?);
+    /// let block: Pattern = "2o$2o!".parse()?;
+    /// let shifted: Pattern = "5b2o$5b2o!".parse()?;
     /// let placement = Workbench::new().compare(&block, &shifted, Leeway::new().any_position())?;
     /// assert_eq!(placement, Some(Placement::new().moved(5, 0)));
     /// # Ok::<(), sparselife::Error>(())
@@ -111,6 +114,7 @@ impl Workbench {
         };
         let (first, second) = (&compared(first)?, &compared(second)?);
         let can_move = leeway.position && !first.occupied().is_empty();
+        // If no move is allowed or either pattern is empty, only the cells as they stand can match.
         let Some(bounds) = second.occupied_bounds().filter(|_| can_move) else {
             return Ok(first.has_same_cells(second).then(Placement::new));
         };
@@ -130,6 +134,8 @@ impl Workbench {
                         &bench.allowance(),
                     )?,
                 };
+                // Add up three moves: to the origin, around the torus, and out to where `second`
+                // is.
                 let (dx, dy) = placement.offset();
                 Ok(shift.map(|[x, y]| {
                     placement.moved(
@@ -161,8 +167,11 @@ impl Workbench {
         mut visit: impl FnMut(PatternVariant) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
         let allowance = &self.allowance();
-        let orientations = &Orientation::ALL[..if leeway.orientation { 8 } else { 1 }];
+        // The first orientation is the identity.
+        let orientations =
+            if leeway.orientation { &Orientation::ALL[..] } else { &Orientation::ALL[..1] };
         if !leeway.phase {
+            // With only one phase to try, a different background is an error.
             on_plane(pattern)?.common_rule(other)?;
         }
         let mut now = pattern.clone();
@@ -170,16 +179,16 @@ impl Workbench {
         for phase in 0.. {
             let has_same_background = on_plane(&now)?.common_rule(other).is_ok();
             for &orientation in orientations.iter().filter(|_| has_same_background) {
-                allowance.poll(0)?;
+                check_budget(allowance)?;
                 let turned = on_plane(&now)?.oriented(orientation, allowance)?;
                 let Some(bounds) = turned.occupied_bounds() else { continue };
                 let placement = Placement::new()
                     .advanced(phase)
                     .oriented(orientation)
                     .moved(-bounds.x, -bounds.y);
-                if let found @ Some(_) =
-                    visit(PatternVariant { placement, cells: turned.moved_to_origin(allowance)? })?
-                {
+                let cells = turned.moved_to_origin(allowance)?;
+                let found = visit(PatternVariant { placement, cells })?;
+                if found.is_some() {
                     return Ok(found);
                 }
             }
@@ -201,7 +210,8 @@ impl Workbench {
         match self.analyzer().identify(pattern)? {
             Identity::Periodic(object) if pattern.rule().has_alternating_background() => {
                 // The background has period 2, so an odd period is doubled.
-                Ok(object.period() << (object.period() % 2))
+                let period = object.period();
+                Ok(if period % 2 == 1 { 2 * period } else { period })
             }
             Identity::Periodic(object) => Ok(object.period()),
             other => Err(Error::new(

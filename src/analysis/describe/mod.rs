@@ -72,31 +72,40 @@ struct TrialRun<'a> {
     now: Pattern,
     time: u64,
     /// The generation limit.
-    last_time: u64,
+    generation_limit: u64,
     /// How many more cells the run may step.
     cells_left: u64,
     /// The highest population seen so far.
-    peak: u64,
+    peak_population: u64,
 }
 
 /// Classifies `start`, which has no History or Super markings.
 pub(super) fn describe(settings: &AnalysisSettings, start: &Pattern) -> Result<Description> {
-    let (last_time, cells_left) = match settings.are_generations_chosen {
+    let (generation_limit, cells_left) = match settings.are_generations_chosen {
         true => (settings.generations.min(MAX_TIME as u64), u64::MAX),
         false => (default_generation_limit(start), DEFAULT_MAX_CELLS_STEPPED),
     };
-    let peak = start.population().saturating_u64();
-    let mut run =
-        TrialRun { settings, start, now: start.clone(), time: 0, last_time, cells_left, peak };
+    let peak_population = start.population().saturating_u64();
+    let mut run = TrialRun {
+        settings,
+        start,
+        now: start.clone(),
+        time: 0,
+        generation_limit,
+        cells_left,
+        peak_population,
+    };
     let mut goal = FIRST_ROUND_GENERATIONS;
     loop {
-        let span_before = width_plus_height(&run.now);
+        let size_before = width_plus_height(&run.now);
         let cutoff = run.advance_to(goal)?;
-        if let Some(description) = run.decide(width_plus_height(&run.now) > span_before)? {
+        let has_spread = width_plus_height(&run.now) > size_before;
+        if let Some(description) = run.decide(has_spread)? {
             return Ok(description);
         }
         if let Some(cutoff) = cutoff {
-            let (generations, population) = (run.time.into(), run.now.population());
+            let generations = run.time.into();
+            let population = run.now.population();
             return Ok(Description::Undecided(Undecided { cutoff, generations, population }));
         }
         // An exact factor of four could find a gun in the same phase in every round.
@@ -111,13 +120,16 @@ pub(super) fn describe(settings: &AnalysisSettings, start: &Pattern) -> Result<D
 /// are far apart, those snapshots cost much more than the run does.
 fn default_generation_limit(start: &Pattern) -> u64 {
     // Count the nonempty nodes at `MIN_COUNTED_LEVEL` and above.
-    let count = |level, quadrants: [&u64; 4]| {
+    let count_in_node = |level, quadrants: [&u64; 4]| {
         let below = quadrants.into_iter().fold(0, |sum, count| count.saturating_add(sum));
+        // A node counts as 1 unless it is empty.
         let own = below.min(1);
         if level <= MIN_COUNTED_LEVEL { own } else { below.saturating_add(own) }
     };
-    let nodes = start.tree().fold(|cells| cells.min(1), count);
-    (DEFAULT_MAX_NODES_COPIED / nodes.max(1)).pow(2).clamp(MIN_GENERATIONS, DEFAULT_MAX_GENERATIONS)
+    let count_in_leaf = |cell_bits: u64| cell_bits.min(1);
+    let nodes = start.tree().fold(count_in_leaf, count_in_node);
+    let max_snapshots = DEFAULT_MAX_NODES_COPIED / nodes.max(1);
+    max_snapshots.pow(2).clamp(MIN_GENERATIONS, DEFAULT_MAX_GENERATIONS)
 }
 
 impl TrialRun<'_> {
@@ -125,10 +137,10 @@ impl TrialRun<'_> {
     fn advance_to(&mut self, goal: u64) -> Result<Option<Cutoff>> {
         let rule = self.start.rule();
         let max_population = self.settings.max_population(self.start);
-        let cost = if rule.is_two_state() { 1 } else { OTHER_RULE_COST_FACTOR };
+        let cost_factor = if rule.is_two_state() { 1 } else { OTHER_RULE_COST_FACTOR };
         // Even a lone cell has a whole neighborhood, which under Larger than Life may be a million
         // cells.
-        let neighborhood = (2 * rule.reach() + 1).pow(2);
+        let neighborhood_cells = (2 * rule.reach() + 1).pow(2);
         let mut universe = self.settings.universe(&self.now)?;
         let cutoff = loop {
             let population = universe.population();
@@ -136,8 +148,9 @@ impl TrialRun<'_> {
                 break Some(Cutoff::Growth);
             }
             let population = population.saturating_u64();
-            self.peak = self.peak.max(population);
-            if self.time == self.last_time || (self.cells_left == 0 && self.time >= MIN_GENERATIONS)
+            self.peak_population = self.peak_population.max(population);
+            if self.time == self.generation_limit
+                || (self.cells_left == 0 && self.time >= MIN_GENERATIONS)
             {
                 break Some(Cutoff::Generations);
             }
@@ -146,12 +159,14 @@ impl TrialRun<'_> {
             }
             // Advance a little at a time, to notice explosive growth before it is far past the
             // limit.
-            let stride =
-                (self.time / 8).max(MIN_GENERATIONS).min(goal.min(self.last_time) - self.time);
+            let remaining = goal.min(self.generation_limit) - self.time;
+            let stride = (self.time / 8).max(MIN_GENERATIONS).min(remaining);
             universe.advance(stride)?;
             self.time += stride;
             if !self.settings.are_generations_chosen {
-                let cells = population.saturating_add(neighborhood).saturating_mul(cost * stride);
+                let cells = population
+                    .saturating_add(neighborhood_cells)
+                    .saturating_mul(cost_factor * stride);
                 self.cells_left = self.cells_left.saturating_sub(cells);
             }
         };
@@ -165,10 +180,12 @@ impl TrialRun<'_> {
         // `identify` runs past its generation limit, which is very costly for explosive growth, so
         // cap the population near the peak so far. The extra cells allow for higher populations in
         // the generations that the trial run did not sample.
-        let growth = self.settings.growth.min(self.peak.saturating_add(PEAK_MARGIN_CELLS));
+        let growth =
+            self.settings.growth.min(self.peak_population.saturating_add(PEAK_MARGIN_CELLS));
         let round = AnalysisSettings { generations: self.time, growth, ..self.settings.clone() };
         let identity = identify(&round, self.start)?;
-        let is_endless = matches!(&identity, Identity::Undecided(undecided) if undecided.cutoff == Cutoff::Endless);
+        let is_endless =
+            matches!(identity, Identity::Undecided(Undecided { cutoff: Cutoff::Endless, .. }));
         if let Some(description) = self.describe_identity(identity)? {
             return Ok(Some(description));
         }
@@ -181,17 +198,19 @@ impl TrialRun<'_> {
         if !has_spread || self.time < FIRST_ATTEMPT_GENERATIONS {
             return Ok(None);
         }
-        let now = (&self.now, self.time);
-        let Some(found) = prove_endless(self.settings, self.start, now, self.proof_quota())? else {
+        let quota = self.proof_quota();
+        let Some(explanation) =
+            prove_endless(self.settings, self.start, &self.now, self.time, quota)?
+        else {
             return Ok(None);
         };
-        let (since, sources) = onset_and_sources(self.settings, self.start, &found)?;
+        let (since, sources) = onset_and_sources(self.settings, self.start, &explanation)?;
         Ok(Some(Description::Grows { since, sources }))
     }
 
     /// Returns how many cells one proof or measurement may step, summed over generations.
     fn proof_quota(&self) -> u64 {
-        self.last_time.saturating_mul(PROOF_QUOTA_PER_GENERATION).max(MIN_PROOF_QUOTA)
+        self.generation_limit.saturating_mul(PROOF_QUOTA_PER_GENERATION).max(MIN_PROOF_QUOTA)
     }
 
     /// Returns whether the pattern can be divided into objects. That needs a two-state rule on the
@@ -211,8 +230,9 @@ impl TrialRun<'_> {
             Identity::Becomes { generations, object } => {
                 // Give `settle` a high limit, because it looks for long periods only in a long run.
                 // A pattern that repeats is cheap to run.
-                let time = self.last_time.max(DEFAULT_MAX_GENERATIONS);
-                let longer = AnalysisSettings { generations: time, ..self.settings.clone() };
+                let settle_limit = self.generation_limit.max(DEFAULT_MAX_GENERATIONS);
+                let longer =
+                    AnalysisSettings { generations: settle_limit, ..self.settings.clone() };
                 let ash = if self.can_be_divided() {
                     settle(&longer, self.start)?.into_ash()
                 } else {
@@ -241,9 +261,9 @@ impl TrialRun<'_> {
     /// object. `identify` may have missed that, because the common period can be far longer than
     /// the period of any part.
     fn describe_ash(&self, ash: Ash) -> Result<Description> {
-        let max_period = self.proof_quota() / self.peak.max(1);
-        if let Some(period) =
-            common_period(&ash).filter(|&period| period <= max_period.max(self.last_time))
+        let affordable_period = self.proof_quota() / self.peak_population.max(1);
+        let max_period = affordable_period.max(self.generation_limit);
+        if let Some(period) = common_period(&ash).filter(|&period| period <= max_period)
             && let Identity::Periodic(object) = confirm_period(self.settings, self.start, period)?
         {
             return self.periodic(object);

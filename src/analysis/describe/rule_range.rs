@@ -23,13 +23,13 @@ impl UsedNeighborhoods {
     pub(super) fn new(rule: &Rule) -> Option<Self> {
         let rule = rule.require_two_states("a rule range").ok().filter(|rule| !rule.has_b0())?;
         // The empty neighborhood always occurs, in the space around the object.
-        let occurs = std::array::from_fn(|cells| cells == 0);
+        let occurs = std::array::from_fn(|neighborhood| neighborhood == 0);
         Some(Self { table: *rule.table(), occurs })
     }
 
     /// Records the neighborhoods of one phase, whose cells are in reading order.
     pub(super) fn add_phase(&mut self, phase: &[Point], meter: &mut Meter) -> Result<()> {
-        scan(phase, meter, |_, cells, _| self.occurs[usize::from(cells)] = true)
+        scan(phase, meter, |_, neighborhood, _| self.occurs[usize::from(neighborhood)] = true)
     }
 
     /// Returns the two ends of the range, the rule with the fewest transitions first.
@@ -37,22 +37,29 @@ impl UsedNeighborhoods {
     /// Returns `None` if a neighborhood and a rotation or reflection of it had different outcomes,
     /// as they may under a hexagonal rule.
     pub(super) fn range(&self) -> Option<(Rule, Rule)> {
+        // For each neighborhood, the outcome that a rule in the range must give, unless it is free.
         let mut required = [None; ALL_ALIVE as usize + 1];
-        let used = Vec::from_iter((0..=ALL_ALIVE).filter(|&cells| self.occurs[usize::from(cells)]));
-        for isometry in Isometry::all().take(8) {
+        let used = Vec::from_iter(
+            (0..=ALL_ALIVE).filter(|&neighborhood| self.occurs[usize::from(neighborhood)]),
+        );
+        let square_symmetries = Isometry::all().take(8);
+        for isometry in square_symmetries {
             let images = isometry.images_of_neighborhoods();
-            for &cells in &used {
-                let lives = self.table.next_state(cells);
-                let image = usize::from(images[usize::from(cells)]);
-                if required[image].replace(lives) == Some(!lives) {
+            for &neighborhood in &used {
+                let lives = self.table.next_state(neighborhood);
+                let image = usize::from(images[usize::from(neighborhood)]);
+                let earlier_outcome = required[image].replace(lives);
+                if earlier_outcome == Some(!lives) {
                     return None;
                 }
             }
         }
-        let rule = |otherwise: bool| {
-            let lives = |cells: Neighborhood| required[usize::from(cells)].unwrap_or(otherwise);
+        let rule_with_free_outcome = |free_outcome: bool| {
+            let lives = |neighborhood: Neighborhood| {
+                required[usize::from(neighborhood)].unwrap_or(free_outcome)
+            };
             Rule::from_two_state_table(TwoStateTable::from_fn(lives))
         };
-        Some((rule(false), rule(true)))
+        Some((rule_with_free_outcome(false), rule_with_free_outcome(true)))
     }
 }

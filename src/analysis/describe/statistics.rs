@@ -21,7 +21,8 @@ use crate::rule::{Isometry, Rule, State};
 const CELLS_PER_SNAPSHOT: u64 = 64;
 
 /// The highest order of a rotation or reflection: a hexagonal rule's sixth of a turn is repeated
-/// six times to undo itself. So the period is at most this many times the mod.
+/// six times to undo itself. So the period is at most this many times the
+/// [mod](Statistics::mod_period).
 const MAX_ISOMETRY_ORDER: u64 = 6;
 
 /// The statistics of a still life, an oscillator or a spaceship. One that does not apply is `None`.
@@ -137,6 +138,8 @@ impl Statistics {
         let rule = start.rule();
         let allowance = &settings.allowance();
         let meter = &mut settings.meter();
+        // On a finite grid, this can be checked only under a two-state rule. Otherwise it counts as
+        // false.
         let evolves_as_on_plane = !rule.is_finite()
             || (rule.is_two_state() && settings.evolves_as_on_plane(&start, object.period)?);
         let isometries = rule.isometries().filter(|_| evolves_as_on_plane);
@@ -162,8 +165,9 @@ impl Statistics {
             let phase = settings.snapshot(&universe)?;
             let cells = sorted_cells(&phase, settings, meter)?;
             changes.record_step(&before, &cells, time, meter)?;
-            min_population = min_population.min(cells.len() as u64);
-            max_population = max_population.max(cells.len() as u64);
+            let phase_population = cells.len() as u64;
+            min_population = min_population.min(phase_population);
+            max_population = max_population.max(phase_population);
             before = cells;
 
             let may_be_mod =
@@ -174,7 +178,7 @@ impl Statistics {
             {
                 let key = |phase: &Pattern| phase.shape_key_under(isometries, allowance);
                 let is_back = time == object.period
-                    || (before.len() as u64 == population && key(&phase)? == key(&start)?);
+                    || (phase_population == population && key(&phase)? == key(&start)?);
                 mod_period = is_back.then_some(time);
             }
         }
@@ -202,8 +206,8 @@ impl Statistics {
 impl fmt::Display for Statistics {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = match (self.min_population, self.max_population) {
-            (least, most) if least == most => counted(most, "cell"),
-            (least, most) => format!("{least} to {most} cells"),
+            (min, max) if min == max => counted(max, "cell"),
+            (min, max) => format!("{min} to {max} cells"),
         };
         let is_still = self.changes == Some(0);
         let facts = [
@@ -228,7 +232,8 @@ fn moved_near_origin(settings: &AnalysisSettings, pattern: &Pattern) -> Result<O
     if width_plus_height(pattern) >= MAX_EXTENT as u64 {
         return Ok(None);
     }
-    let [dx, dy] = [bounds.x, bounds.y].map(|start| Coordinate(-(start.0 >> 1u8 << 1u8)));
+    let round_down_to_even = |Coordinate(value)| value >> 1u8 << 1u8;
+    let [dx, dy] = [bounds.x, bounds.y].map(|start| Coordinate(-round_down_to_even(start)));
     pattern.moved(dx, dy, &settings.allowance()).map(Some)
 }
 
@@ -270,7 +275,8 @@ impl ChangeLog {
         meter: &Meter,
     ) -> Result<()> {
         if let Some(by_cell) = &mut self.by_cell {
-            // The table and the lists may each be about to double.
+            // The table and the lists may each be about to double. The array stands for each list's
+            // spare capacity.
             let cells = (by_cell.len() + after.len()) as u64;
             let bytes = cells * bytes_per_entry::<(Point, Vec<Change>, [Change; 2])>()
                 + self.count * size_of::<Change>() as u64;
@@ -280,10 +286,11 @@ impl ChangeLog {
         // Merge the two lists. A cell that is missing from one is in state 0 there.
         let (mut before, mut after) = (before.iter().peekable(), after.iter().peekable());
         while let Some(cell) =
-            [before.peek(), after.peek()].into_iter().flatten().map(|entry| entry.0).min()
+            [before.peek(), after.peek()].into_iter().flatten().map(|&&(cell, _)| cell).min()
         {
-            let [old, new] = [&mut before, &mut after]
-                .map(|list| list.next_if(|entry| entry.0 == cell).map_or(0, |&(_, state)| state));
+            let [old, new] = [&mut before, &mut after].map(|list| {
+                list.next_if(|&&(next, _)| next == cell).map_or(0, |&(_, state)| state)
+            });
             if old != new {
                 self.count += 1;
                 if let Some(by_cell) = &mut self.by_cell {
@@ -299,26 +306,25 @@ impl ChangeLog {
     fn cell_counts(self, phase: &[(Point, State)], period: u64) -> Option<CellCounts> {
         let by_cell = self.by_cell?;
         let primes = prime_factors(period);
-        let constant = phase.iter().filter(|(cell, _)| !by_cell.contains_key(cell)).count();
+        let unchanging = phase.iter().filter(|(cell, _)| !by_cell.contains_key(cell)).count();
         // If a cell has a shorter period, that divides `period / prime` for some prime factor.
         let has_full_period = |changes: &&Vec<Change>| {
             primes.iter().all(|&prime| !repeats(changes, prime, period / prime))
         };
         Some(CellCounts {
-            ever_alive: (constant + by_cell.len()) as u64,
+            ever_alive: (unchanging + by_cell.len()) as u64,
             changing: by_cell.len() as u64,
             with_full_period: by_cell.values().filter(has_full_period).count() as u64,
         })
     }
 }
 
-/// Returns whether `changes` consist of `laps` identical repetitions, each `lap_time` generations
-/// long.
-fn repeats(changes: &[Change], laps: u64, lap_time: u64) -> bool {
-    let per_lap = (changes.len() as u64 / laps) as usize;
-    (changes.len() as u64).is_multiple_of(laps)
+/// Returns whether `changes` consist of `copies` identical runs, each `period` generations long.
+fn repeats(changes: &[Change], copies: u64, period: u64) -> bool {
+    let changes_per_period = (changes.len() as u64 / copies) as usize;
+    (changes.len() as u64).is_multiple_of(copies)
         && changes
             .iter()
-            .zip(&changes[per_lap..])
-            .all(|(&(time, state), &later)| later == (time + lap_time, state))
+            .zip(&changes[changes_per_period..])
+            .all(|(&(time, state), &later)| later == (time + period, state))
 }

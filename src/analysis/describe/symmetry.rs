@@ -12,28 +12,35 @@ use crate::pattern::Pattern;
 /// runs through cells and 2 if it runs between them.
 pub(super) fn symmetry_of(pattern: &Pattern, allowance: &Allowance) -> Result<String> {
     let cells = pattern.moved_to_origin(allowance)?;
-    let has = |orientation| -> Result<bool> {
+    let is_unchanged_by = |orientation| -> Result<bool> {
         let turned = cells.oriented(orientation, allowance)?.moved_to_origin(allowance)?;
         Ok(turned.has_same_cells(&cells))
     };
     let sides = cells.bounds().map(|bounds| [bounds.width, bounds.height]).unwrap_or_default();
+    // The center lies within one column if the width is odd, and otherwise touches two. Rows are
+    // alike.
     let [middle_columns, middle_rows] = sides.map(|side| if side.is_odd() { 1 } else { 2 });
-    let center = middle_columns * middle_rows;
-    if has(Orientation::Rotate180)? {
-        let group = match (has(Orientation::FlipX)?, has(Orientation::Transpose)?) {
+    let center_cells = middle_columns * middle_rows;
+    if is_unchanged_by(Orientation::Rotate180)? {
+        let group = match (
+            is_unchanged_by(Orientation::FlipX)?,
+            is_unchanged_by(Orientation::Transpose)?,
+        ) {
             (true, true) => "D8_",
             (true, false) => "D4_+",
             (false, true) => "D4_x",
-            (false, false) if has(Orientation::Rotate90)? => "C4_",
+            (false, false) if is_unchanged_by(Orientation::Rotate90)? => "C4_",
             (false, false) => "C2_",
         };
-        return Ok(format!("{group}{center}"));
+        return Ok(format!("{group}{center_cells}"));
     }
-    Ok(if has(Orientation::FlipX)? {
+    Ok(if is_unchanged_by(Orientation::FlipX)? {
         format!("D2_+{middle_columns}")
-    } else if has(Orientation::FlipY)? {
+    } else if is_unchanged_by(Orientation::FlipY)? {
         format!("D2_+{middle_rows}")
-    } else if has(Orientation::Transpose)? || has(Orientation::AntiTranspose)? {
+    } else if is_unchanged_by(Orientation::Transpose)?
+        || is_unchanged_by(Orientation::AntiTranspose)?
+    {
         "D2_x".to_owned()
     } else {
         "C1".to_owned()

@@ -14,18 +14,17 @@ use std::rc::Rc;
 
 use super::regions::{ActiveRegion, UnclaimedObjects};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
-use crate::analysis::scene::{EffortTracker, Orbit, PlacedObject, owners_within};
+use crate::analysis::scene::{EffortTracker, Orbit, PlacedObject, independent_parts};
 use crate::base::{Point, Result, Velocity};
 
 /// A body that repeats, and the streams of objects that it gives off.
 pub(crate) struct Emitter {
-    /// The phases of the body over one period. After that period the body is back, along with a new
-    /// copy of each stream's first object.
+    /// The phases of the body over one period. After that period the body is back, and has emitted
+    /// a new copy of each stream's first object.
     pub(super) body: PlacedObject,
     /// The objects within the body that have the same velocity as it.
     comoving_objects: Vec<PlacedObject>,
-    /// The objects of each stream, newest first. Each was emitted one period before the previous
-    /// one.
+    /// The objects of each stream, newest first. They were emitted one period apart.
     pub(super) streams: Vec<Vec<PlacedObject>>,
 }
 
@@ -43,15 +42,15 @@ impl Emitter {
         schedule: &RuleSchedule,
         effort: &mut EffortTracker,
     ) -> Result<Option<Self>> {
-        let mut near = objects.within(surroundings);
-        let mut cells = merged_cells(&active, &near);
+        let mut nearby = objects.within(surroundings);
+        let mut cells = merged_cells(&active, &nearby);
         for period in 1..=max_period {
             effort.charge_cells(cells.len())?;
             cells = step(schedule.table(epoch + period - 1), &cells, &mut effort.meter)?;
             if effort.is_quota_spent() || cells.is_empty() {
                 break;
             }
-            let is_alive = |cell: Point, (dx, dy)| {
+            let is_alive_when_moved = |cell: Point, (dx, dy)| {
                 cells.binary_search(&Point::new(cell.x + dx, cell.y + dy)).is_ok()
             };
             // An object that moves with the body, but whose period does not divide the body's, can
@@ -62,55 +61,57 @@ impl Emitter {
             };
             // Tests whether the body has reappeared, moved by `offset` at no more than light speed.
             let has_reappeared = |&offset: &(i64, i64)| {
-                offset.0.abs().max(offset.1.abs()) <= period
-                    && active.iter().rev().all(|&cell| is_alive(cell, offset))
-                    && near
+                let (dx, dy) = offset;
+                dx.abs().max(dy.abs()) <= period
+                    && active.iter().rev().all(|&cell| is_alive_when_moved(cell, offset))
+                    && nearby
                         .iter()
                         .filter(|object| belongs_to_body(object, offset))
                         .flat_map(|object| object.cells_at(0))
-                        .all(|cell| is_alive(cell, offset))
+                        .all(|cell| is_alive_when_moved(cell, offset))
             };
             let is_allowed_period = period % schedule.period_multiple == 0;
             if is_allowed_period
                 && let Some(offset) = possible_moves(&active, &cells).find(has_reappeared)
             {
-                near.retain(|object| belongs_to_body(object, offset));
+                nearby.retain(|object| belongs_to_body(object, offset));
                 let body = record_body(
-                    merged_cells(&active, &near),
+                    merged_cells(&active, &nearby),
                     epoch,
                     period,
                     offset,
                     schedule,
                     effort,
                 )?;
-                return Ok(body.map(|body| Self::with_streams(body, near, objects)));
+                return Ok(body.map(|body| Self::with_streams(body, nearby, objects)));
             }
         }
         Ok(None)
     }
 
-    /// Completes an emitter by following a stream outward from each of the objects `near` its body.
-    /// Removes those objects, and the objects of the streams, from `objects`.
+    /// Completes an emitter by following a stream outward from each of the `nearby`
+    /// objects. Removes those objects, and the objects of the streams, from `objects`.
     fn with_streams(
         body: PlacedObject,
-        mut near: Vec<PlacedObject>,
+        mut nearby: Vec<PlacedObject>,
         objects: &mut UnclaimedObjects,
     ) -> Self {
-        for object in &near {
+        for object in &nearby {
             objects.claim(object.cells_at(0));
         }
         let period = body.orbit.period();
         let (dx, dy) = body.orbit.displacement;
-        // Takes the copy of `object` that was emitted one period earlier, if there is one.
+        // Takes the copy of `object` that was emitted one period earlier, if there is one. That
+        // copy is one period further on, and came from the body's previous position.
         let mut claim_older = |object: &PlacedObject| {
             objects.claim(object.cells_at(period).map(|cell| Point::new(cell.x - dx, cell.y - dy)))
         };
-        let streams = near.iter().map(|object| {
+        let streams = nearby.iter().map(|object| {
             Vec::from_iter(std::iter::successors(claim_older(object), &mut claim_older))
         });
         let streams = streams.filter(|stream| !stream.is_empty()).collect();
-        near.retain(|object| object.orbit.moving_box.velocity == body.orbit.moving_box.velocity);
-        Self { body, comoving_objects: near, streams }
+        nearby.retain(|object| object.orbit.moving_box.velocity == body.orbit.moving_box.velocity);
+        Self { body, comoving_objects: nearby, streams }
     }
 
     pub(super) fn period(&self) -> Time {
@@ -132,6 +133,8 @@ impl Emitter {
         let period = self.period();
         let (dx, dy) = self.body.orbit.displacement;
         cells.extend(self.body.cells_at(time));
+        // Each whole period has added a copy of the newest objects. It is younger than they are by
+        // that many periods, and came from where the body was by then.
         for periods in 1..=time / period {
             let copy = self.newest().flat_map(|object| object.cells_at(time - periods * period));
             cells.extend(copy.map(|cell| Point::new(cell.x + periods * dx, cell.y + periods * dy)));
@@ -148,7 +151,7 @@ impl Emitter {
     ) -> Result<Vec<PlacedObject>> {
         let cells = self.body.cells_at(0).collect();
         let times = epoch..epoch + self.period();
-        let parts = owners_within(cells, epoch, times, schedule, effort)?;
+        let parts = independent_parts(cells, epoch, times, schedule, effort)?;
         let is_apart = |object: &&PlacedObject| {
             parts.iter().any(|part| object.cells_at(0).eq(part.iter().copied()))
         };
@@ -162,11 +165,15 @@ impl Emitter {
 /// slower.
 fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64, i64)> {
     let [first, last] = [part[0], part[part.len() - 1]];
-    let mut later = whole;
-    whole.iter().map(move |cell| (cell.x - first.x, cell.y - first.y)).filter(move |&(dx, dy)| {
-        let end = Point::new(last.x + dx, last.y + dy);
-        later = &later[later.iter().take_while(|&&cell| cell < end).count()..];
-        later.first() == Some(&end)
+    // The cells of `whole` that `last` could still land on. Each offset moves it later than the one
+    // before.
+    let mut remaining = whole;
+    let offsets = whole.iter().map(move |cell| (cell.x - first.x, cell.y - first.y));
+    offsets.filter(move |&(dx, dy)| {
+        let moved_last = Point::new(last.x + dx, last.y + dy);
+        let passed = remaining.iter().take_while(|&&cell| cell < moved_last).count();
+        remaining = &remaining[passed..];
+        remaining.first() == Some(&moved_last)
     })
 }
 

@@ -31,40 +31,43 @@ use crate::pattern::Pattern;
 /// The generations before the first attempt.
 pub(super) const FIRST_ATTEMPT_GENERATIONS: u64 = 256;
 
-/// The most cells that each stage of an attempt may step.
+/// The basic number of cells that each stage of an attempt may step, summed over generations.
 const STAGE_QUOTA: u64 = 1 << 25;
 
 /// Runs `pattern` until its growth is proved to be linear or bounded, or it reaches a limit.
 pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Growth> {
-    let near = settings.moved_near_origin(pattern, "explained")?;
-    let start = near.as_ref().map_or(pattern, |(near, _)| near);
+    let relocated = settings.moved_near_origin(pattern, "explained")?;
+    let start = relocated.as_ref().map_or(pattern, |(moved, _)| moved);
     let schedule = RuleSchedule::new(start)?;
     let max_population = settings.max_population(start);
     let mut universe = settings.universe(start)?;
     let mut effort = EffortTracker::new(&settings.budget);
-    let last = settings.generations.min(MAX_TIME as u64);
+    let limit = settings.generations.min(MAX_TIME as u64);
     let mut time = 0;
     let mut next_attempt = FIRST_ATTEMPT_GENERATIONS;
     loop {
         // Advance a little at a time, to notice explosive growth before it is far past the limit.
-        let stride = (next_attempt / 8).min(next_attempt.min(last) - time);
+        let attempt_time = next_attempt.min(limit);
+        let stride = (next_attempt / 8).min(attempt_time - time);
         universe.advance(stride)?;
         time += stride;
         if universe.population() > max_population {
             return Ok(Growth::Undecided(undecided(Cutoff::Growth, start, &universe)));
         }
-        if time < next_attempt.min(last) {
+        if time < attempt_time {
             continue;
         }
         let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
         match try_to_explain(cells, time as Time, STAGE_QUOTA, &schedule, &mut effort)? {
-            Some(found) if found.emitters().next().is_none() => return Ok(Growth::Bounded),
-            Some(found) => {
+            Some(explanation) if explanation.emitters().next().is_none() => {
+                return Ok(Growth::Bounded);
+            }
+            Some(explanation) => {
                 drop(universe);
-                let (since, sources) = onset_and_sources(settings, start, &found)?;
+                let (since, sources) = onset_and_sources(settings, start, &explanation)?;
                 return Ok(Growth::Linear { since, sources });
             }
-            None if time == last => {
+            None if time == limit => {
                 return Ok(Growth::Undecided(undecided(Cutoff::Generations, start, &universe)));
             }
             // Exact doubling could find a gun in the same phase at every attempt.
@@ -74,33 +77,34 @@ pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<
 }
 
 /// Makes one attempt to prove that `start` grows forever. `now` is the pattern `time` generations
-/// after `start`. Each stage of the attempt steps at most about `quota` cells.
+/// after `start`. Each stage of the attempt may step `quota` cells, or a few times as many.
 pub(super) fn prove_endless(
     settings: &AnalysisSettings,
     start: &Pattern,
-    (now, time): (&Pattern, u64),
+    now: &Pattern,
+    time: u64,
     quota: u64,
 ) -> Result<Option<Explanation>> {
     let schedule = &RuleSchedule::new(start)?;
     let effort = &mut EffortTracker::new(&settings.budget);
-    let near = settings.moved_near_origin(now, "explained")?;
-    let cells =
-        settings.list_cells(near.as_ref().map_or(now, |(near, _)| near), &mut effort.meter)?;
-    let found = try_to_explain(cells, time as Time, quota, schedule, effort)?;
-    Ok(found.filter(|found| found.emitters().next().is_some()))
+    let relocated = settings.moved_near_origin(now, "explained")?;
+    let listable = relocated.as_ref().map_or(now, |(moved, _)| moved);
+    let cells = settings.list_cells(listable, &mut effort.meter)?;
+    let explanation = try_to_explain(cells, time as Time, quota, schedule, effort)?;
+    Ok(explanation.filter(|explanation| explanation.emitters().next().is_some()))
 }
 
-/// Returns the first generation from which the population of `start` follows the explanation
-/// `found`, and the sources of the growth.
+/// Returns the first generation from which the population of `start` follows `explanation`, and the
+/// sources of the growth.
 pub(super) fn onset_and_sources(
     settings: &AnalysisSettings,
     start: &Pattern,
-    found: &Explanation,
+    explanation: &Explanation,
 ) -> Result<(Count, Vec<GrowthSource>)> {
     let effort = &mut EffortTracker::new(&settings.budget);
-    let populations = populations(settings, start, found.epoch as u64)?;
-    let since = population::first_predicted_time(found, &populations, &mut effort.meter)?;
-    Ok((since.into(), sources(found, &RuleSchedule::new(start)?, effort)?))
+    let populations = populations(settings, start, explanation.epoch as u64)?;
+    let since = population::first_predicted_time(explanation, &populations, &mut effort.meter)?;
+    Ok((since.into(), sources(explanation, &RuleSchedule::new(start)?, effort)?))
 }
 
 /// Runs `start`, and returns its population at each time before `end`.
@@ -119,21 +123,23 @@ fn populations(settings: &AnalysisSettings, start: &Pattern, end: u64) -> Result
 /// Returns the sources to report. All emitters of one velocity count as one source, however far
 /// apart they are.
 fn sources(
-    found: &Explanation,
+    explanation: &Explanation,
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Vec<GrowthSource>> {
-    let mut emitters = Vec::from_iter(found.emitters());
+    let mut emitters = Vec::from_iter(explanation.emitters());
     emitters.sort_by_key(|emitter| emitter.velocity());
     let mut sources = Vec::new();
     for same_velocity in emitters.chunk_by(|a, b| a.velocity() == b.velocity()) {
         let period = same_velocity.iter().map(|emitter| emitter.period()).fold(1, lcm);
         let mut emitted = Vec::new();
         for emitter in same_velocity {
-            let newest = Vec::from_iter(emitter.newest().cloned());
-            let newest = sightings(&newest, (found.epoch, found.epoch), schedule, effort)?;
+            let output = Vec::from_iter(emitter.newest().cloned());
+            let output_sightings =
+                sightings(&output, explanation.epoch, explanation.epoch, schedule, effort)?;
             let copies_per_period = (period / emitter.period()) as u64;
-            emitted.extend(newest.into_iter().map(|sighting| (sighting, copies_per_period)));
+            emitted
+                .extend(output_sightings.into_iter().map(|sighting| (sighting, copies_per_period)));
         }
         let velocity = same_velocity[0].velocity();
         sources.push(GrowthSource {

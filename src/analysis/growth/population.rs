@@ -13,28 +13,36 @@ use md5::{Digest, Md5};
 use super::emitter::Emitter;
 use super::proof::{Explanation, common_period};
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{EffortTracker, PlacedObject, populations_by_owner};
+use crate::analysis::scene::{EffortTracker, PlacedObject, populations_by_part};
 use crate::base::{HashMap, Meter, Result, Work};
 
 /// The cost of looking up one object's population at one time.
 const WORK_PER_OBJECT: Work = 10;
 
-/// Sums the populations of some objects. Each entry is an object, and the number of objects that
-/// share its orbit (its list of phases).
-struct PopulationSum<'a>(Vec<(&'a PlacedObject, i64)>);
+/// The generations to run before measuring the parts of an emitter. The short-lived debris that
+/// exists at the epoch dies in this time, so each remaining cell is credited to the part that made
+/// it.
+const WARM_UP_GENERATIONS: Time = 256;
+
+/// Sums the populations of some objects.
+struct PopulationSum<'a> {
+    /// One object for each orbit (list of phases), and the number of objects that share that orbit.
+    kinds: Vec<(&'a PlacedObject, i64)>,
+}
 
 impl<'a> PopulationSum<'a> {
     fn of(objects: impl IntoIterator<Item = &'a PlacedObject>) -> Self {
         let mut by_orbit = HashMap::default();
         for object in objects {
-            by_orbit.entry(Rc::as_ptr(&object.orbit)).or_insert((object, 0)).1 += 1;
+            let (_, count) = by_orbit.entry(Rc::as_ptr(&object.orbit)).or_insert((object, 0));
+            *count += 1;
         }
-        Self(by_orbit.into_values().collect())
+        Self { kinds: by_orbit.into_values().collect() }
     }
 
     /// Returns the total population at `time` from the epoch.
     fn at(&self, time: Time) -> i64 {
-        self.0.iter().map(|(object, count)| count * object.population_at(time) as i64).sum()
+        self.kinds.iter().map(|(object, count)| count * object.population_at(time) as i64).sum()
     }
 }
 
@@ -44,26 +52,28 @@ impl<'a> PopulationSum<'a> {
 ///
 /// Tracing backward runs every object in reverse, and subtracts those not yet emitted.
 pub(super) fn first_predicted_time(
-    found: &Explanation,
+    explanation: &Explanation,
     populations: &[u64],
     meter: &mut Meter,
 ) -> Result<u64> {
-    let parts = found
+    let parts = explanation
         .bodies
         .iter()
         .flat_map(|emitter| emitter.streams.iter().flatten().chain([&emitter.body]));
-    let present = PopulationSum::of(parts.chain(&found.ash));
+    let present = PopulationSum::of(parts.chain(&explanation.ash));
     // For each emitter: one period's output, and for each phase the total population of the outputs
     // that are not yet emitted at the current time.
     let mut not_yet_emitted =
-        Vec::from_iter(found.emitters().map(|emitter| {
+        Vec::from_iter(explanation.emitters().map(|emitter| {
             (PopulationSum::of(emitter.newest()), vec![0; emitter.period() as usize])
         }));
     for (index, &population) in populations.iter().enumerate().rev() {
-        meter.spend(WORK_PER_OBJECT * present.0.len() as Work)?;
-        let time = index as Time - found.epoch;
+        meter.spend(WORK_PER_OBJECT * present.kinds.len() as Work)?;
+        let time = index as Time - explanation.epoch;
         let mut predicted = present.at(time);
         for (output, by_phase) in &mut not_yet_emitted {
+            // An output that is n periods older has the population that the newest has n periods
+            // later. So the total for a phase is a running sum of the newest output's population.
             let phase = time.rem_euclid(by_phase.len() as Time) as usize;
             by_phase[phase] += output.at(time);
             predicted -= by_phase[phase];
@@ -74,11 +84,6 @@ pub(super) fn first_predicted_time(
     }
     Ok(0)
 }
-
-/// The generations to run before measuring the parts of an emitter. The short-lived debris that
-/// exists at the epoch dies in this time, so each remaining cell is credited to the part that made
-/// it.
-const WARM_UP_GENERATIONS: Time = 256;
 
 /// Returns the `yl` codes for `emitter`.
 ///
@@ -92,12 +97,13 @@ pub(crate) fn catagolue_codes(
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Vec<String>> {
-    let common = common_period(emitter.newest().chain([&emitter.body]));
-    let span = common as usize;
+    let common_time = common_period(emitter.newest().chain([&emitter.body]));
+    let common = common_time as usize;
     if emitter.streams.len() > 1 {
         // Run the body with a label on each cell, to get the populations of its independent parts.
-        let times = epoch + WARM_UP_GENERATIONS..epoch + WARM_UP_GENERATIONS + 3 * common;
-        let mut parts = populations_by_owner(
+        let warm = epoch + WARM_UP_GENERATIONS;
+        let times = warm..warm + 3 * common_time;
+        let mut parts = populations_by_part(
             emitter.body.cells_at(0).collect(),
             epoch,
             times,
@@ -105,21 +111,24 @@ pub(crate) fn catagolue_codes(
             effort,
         )?;
         // Drop the parts that do not grow.
-        parts.retain(|populations| populations[span] != populations[0]);
+        parts.retain(|populations| populations[common] != populations[0]);
+        // The gain over one common period, from each time in the first two.
         let gains = |populations: &[i64]| {
-            Vec::from_iter((0..2 * span).map(|time| populations[time + span] - populations[time]))
+            Vec::from_iter(
+                (0..2 * common).map(|time| populations[time + common] - populations[time]),
+            )
         };
-        let grows_steadily = |gains: Vec<i64>| gains[0] > 0 && gains[..span] == gains[span..];
+        let grows_steadily = |gains: Vec<i64>| gains[0] > 0 && gains[..common] == gains[common..];
         if parts.len() > 1 && parts.iter().all(|part| grows_steadily(gains(part))) {
-            return Ok(parts.iter().map(|part| yl_code(part, span)).collect());
+            return Ok(parts.iter().map(|part| yl_code(part, common)).collect());
         }
     }
-    Ok(vec![yl_code(&populations(emitter, bystanders, span, &mut effort.meter)?, span)])
+    Ok(vec![yl_code(&populations(emitter, bystanders, common, &mut effort.meter)?, common)])
 }
 
-/// Returns the population of the emitter's body and its new output, less the `bystanders`, for
-/// `3 * common` generations from the epoch. `common` is the common period of the body and its
-/// streams.
+/// Returns the population of the emitter's body, its newest output and all later output, less the
+/// `bystanders`, for `3 * common` generations from the epoch. `common` is the common period of the
+/// body and its streams.
 fn populations(
     emitter: &Emitter,
     bystanders: &[PlacedObject],
@@ -130,7 +139,8 @@ fn populations(
     let bystanders = PopulationSum::of(bystanders);
     let period = emitter.period() as usize;
     meter.require_memory((3 * common * size_of::<i64>()) as u64)?;
-    // For each phase, the total population of the outputs that have been emitted so far.
+    // For each phase, the total population of the outputs that have been emitted so far. Each
+    // output repeats the one before it a period later, so this is a running sum.
     let mut emitted = vec![0; period];
     let mut populations = Vec::new();
     for time in 0..3 * common {
@@ -153,12 +163,13 @@ fn populations(
 ///   times. The hash is the MD5 of `b#c`.
 fn yl_code(populations: &[i64], common: usize) -> String {
     let gain = |from: usize, span: usize| i128::from(populations[from + span] - populations[from]);
-    let repeats = |span: usize, after: usize| {
-        (0..common).all(|from| gain(from, span) == gain(from + after, span))
+    let gain_repeats = |span: usize, every: usize| {
+        (0..common).all(|from| gain(from, span) == gain(from + every, span))
     };
-    let divisors = |of: usize| (1..of).filter(move |&divisor| of.is_multiple_of(divisor));
-    let p = divisors(common).find(|&p| repeats(p, p)).unwrap_or(common);
-    let q = divisors(p).find(|&q| repeats(p, q)).unwrap_or(p);
+    let proper_divisors =
+        |number: usize| (1..number).filter(move |&divisor| number.is_multiple_of(divisor));
+    let p = proper_divisors(common).find(|&p| gain_repeats(p, p)).unwrap_or(common);
+    let q = proper_divisors(p).find(|&q| gain_repeats(p, q)).unwrap_or(p);
     let [a, b, c] =
         [1, 2, 3].map(|power| (0..p).map(|from| gain(from, q).pow(power)).sum::<i128>());
     let digest = Md5::digest(format!("{b}#{c}"));

@@ -23,6 +23,9 @@
 //!   object k. They met in exactly the same way in the period that 4 ran.
 //! - Any other two parts have the same velocity. Object 2k + 1 is ash, so their numbers differ by
 //!   at most k, and they too met in the same way in the run of 4.
+//!
+//! A [`Wedge`] is the area that is spanned by two moving boxes. Wedges are used to test whether two
+//! parts stay clear of each other forever.
 
 use num_integer::gcd;
 
@@ -35,6 +38,9 @@ use crate::base::{MovingBox, Point, Result, Wedge, Work};
 /// The fewest generations for which parts are run, to see whether they are independent objects.
 const MIN_OBSERVED_GENERATIONS: Time = 32;
 
+/// Beyond that minimum, the parts are observed for the length of the run so far, divided by this.
+const RUN_TO_OBSERVATION_RATIO: Time = 128;
+
 /// The largest common period that the emitters and their streams may have.
 const MAX_COMMON_PERIOD: Time = 1 << 24;
 
@@ -46,7 +52,7 @@ pub(crate) struct Explanation {
     /// The time at which the emitters and the ash were placed.
     pub(crate) epoch: Time,
     /// The emitters, including any with no streams. Those are ordinary objects whose periods were
-    /// too long for the first stage to find.
+    /// too long to be found when the cells were first divided.
     pub(crate) bodies: Vec<Emitter>,
     /// The objects that are in no body and no stream.
     pub(crate) ash: Vec<PlacedObject>,
@@ -60,8 +66,8 @@ impl Explanation {
 }
 
 /// Guesses an explanation for `cells`, the pattern at the time `start`, and returns it if it can be
-/// proved. Each stage steps at most about `quota` cells. A later `start` allows longer periods and
-/// larger bodies.
+/// proved. Each stage may step `quota` cells, or a few times as many. A later `start` allows longer
+/// periods and larger bodies.
 pub(crate) fn try_to_explain(
     cells: Vec<Point>,
     start: Time,
@@ -70,26 +76,35 @@ pub(crate) fn try_to_explain(
     effort: &mut EffortTracker,
 ) -> Result<Option<Explanation>> {
     let population = cells.len() as u64 + 1;
-    let max_period = (start / 128).min((quota / population) as Time).max(MIN_OBSERVED_GENERATIONS);
-    // The delay lets the sparks of a ship die out. It is even, to keep the generation's parity.
+    let affordable_generations = (quota / population) as Time;
+    // The longest period of an object, which is also how long the parts are observed.
+    let max_period = (start / RUN_TO_OBSERVATION_RATIO)
+        .min(affordable_generations)
+        .max(MIN_OBSERVED_GENERATIONS);
+    // A delay of about half of that lets the sparks of a ship (cells that soon die) disappear. It
+    // is even, to keep the generation's parity.
     let epoch = start + max_period / 4 * 2;
     // The margin grows with time, so it eventually covers the debris around any source. It grows
     // slower than linearly, so a source that moves still leaves its ash outside.
     let margin = 3 * (epoch as u64).isqrt() / 2;
+    // On top of the basic quota, allow for stepping every cell through the delay and the
+    // observation.
     effort.begin_attempt(quota + 3 * population * max_period as u64);
     let Some((mut objects, regions)) =
-        divide(cells, (start, epoch), max_period, margin, schedule, effort)?
+        divide(cells, start, epoch, max_period, margin, schedule, effort)?
     else {
         return Ok(None);
     };
     effort.begin_attempt(quota);
+    let max_body_period = epoch / 4;
     let mut bodies = Vec::new();
     for region in regions {
-        let Some(body) = Emitter::find(region, &mut objects, epoch, epoch / 4, schedule, effort)?
+        let Some(emitter) =
+            Emitter::find(region, &mut objects, epoch, max_body_period, schedule, effort)?
         else {
             return Ok(None);
         };
-        bodies.push(body);
+        bodies.push(emitter);
     }
     let guess = Explanation { epoch, bodies, ash: objects.rest() };
     effort.renew_quota(4 * quota);
@@ -102,10 +117,9 @@ fn is_proved(
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<bool> {
-    let streams = guess.bodies.iter().flat_map(Emitter::newest);
-    if common_period(streams.chain(guess.emitters().map(|emitter| &emitter.body)))
-        > MAX_COMMON_PERIOD
-    {
+    let outputs = guess.bodies.iter().flat_map(Emitter::newest);
+    let bodies = guess.emitters().map(|emitter| &emitter.body);
+    if common_period(outputs.chain(bodies)) > MAX_COMMON_PERIOD {
         return Ok(false);
     }
     // Condition 2.
@@ -120,8 +134,9 @@ fn is_proved(
         let other_emitters = others.flat_map(|(_, other)| {
             other.wedges.iter().copied().chain(other.older_objects().map(wedge))
         });
-        let old = own.emitter.streams.iter().flat_map(|stream| &stream[2 * own.depth + 1..]);
-        for outsider in guess.ash.iter().chain(old).map(wedge).chain(other_emitters) {
+        let past_buffers =
+            own.emitter.streams.iter().flat_map(|stream| &stream[2 * own.depth + 1..]);
+        for outsider in guess.ash.iter().chain(past_buffers).map(wedge).chain(other_emitters) {
             effort.meter.spend(own.wedges.len() as Work * TEST_WORK)?;
             if !own.are_clear_of(&outsider) {
                 return Ok(false);
@@ -157,6 +172,7 @@ impl<'a> StreamFronts<'a> {
     /// Returns `None` if the streams are too short for any.
     fn shallowest(emitter: &'a Emitter, effort: &mut EffortTracker) -> Result<Option<Self>> {
         let shortest = emitter.streams.iter().map(Vec::len).min().unwrap_or(usize::MAX);
+        // Each depth is about one and a half times the last.
         let depths = std::iter::successors(Some(1), |depth| Some(depth + 1 + depth / 2));
         for depth in depths.take_while(|depth| 2 * depth + 1 < shortest) {
             effort.meter.spend((emitter.streams.len() as Work).pow(2) * TEST_WORK)?;
@@ -178,12 +194,14 @@ impl<'a> StreamFronts<'a> {
     /// Returns whether `stream` meets condition 2, and its object 2k + 1 stays clear of the body
     /// and all fronts. The buffer needs no test of its own, because it is object k at later times.
     fn are_clear_of_stream(&self, stream: &[PlacedObject]) -> bool {
-        let last = wedge(&stream[self.depth]);
+        let object_k = wedge(&stream[self.depth]);
         let body = &self.wedges[0];
         let fronts = &self.wedges[1..];
-        let mut others = fronts.iter().filter(|front| front.0[0].velocity != last.0[0].velocity);
-        body.stays_clear_of(&last)
-            && others.all(|front| front.stays_clear_of(&last))
+        // The first box of a front's wedge is an object of its stream.
+        let velocity = |Wedge([object, _]): &Wedge| object.velocity;
+        let mut other_fronts = fronts.iter().filter(|front| velocity(front) != velocity(&object_k));
+        body.stays_clear_of(&object_k)
+            && other_fronts.all(|front| front.stays_clear_of(&object_k))
             && self.are_clear_of(&wedge(&stream[2 * self.depth + 1]))
     }
 

@@ -5,7 +5,7 @@
 //! puffer.
 
 use crate::analysis::cell_list::{RuleSchedule, Time};
-use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject, owners_within};
+use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject, independent_parts};
 use crate::base::{HashMap, Point, Rect, Result};
 
 /// A pattern with more active regions than this is taken to be chaotic, and the attempt ends.
@@ -21,25 +21,27 @@ pub(super) struct ActiveRegion {
 
 /// The objects that have not been assigned to a gun, a puffer or a stream, keyed by their first
 /// cell.
-pub(super) struct UnclaimedObjects(HashMap<Point, PlacedObject>);
+pub(super) struct UnclaimedObjects {
+    by_first_cell: HashMap<Point, PlacedObject>,
+}
 
 impl UnclaimedObjects {
     /// Returns copies of the objects whose first cell is in `rect`.
     pub(super) fn within(&self, rect: Rect) -> Vec<PlacedObject> {
-        self.0.values().filter(|object| rect.contains(object.origin)).cloned().collect()
+        self.by_first_cell.values().filter(|object| rect.contains(object.origin)).cloned().collect()
     }
 
     /// Removes and returns the object that has exactly `cells`, in reading order, if there is one.
     pub(super) fn claim(&mut self, cells: impl Iterator<Item = Point>) -> Option<PlacedObject> {
         let mut cells = cells.peekable();
         let origin = *cells.peek()?;
-        let is_match = self.0.get(&origin)?.cells_at(0).eq(cells);
-        if is_match { self.0.remove(&origin) } else { None }
+        let is_match = self.by_first_cell.get(&origin)?.cells_at(0).eq(cells);
+        if is_match { self.by_first_cell.remove(&origin) } else { None }
     }
 
     /// Returns the objects that were never claimed.
     pub(super) fn rest(self) -> Vec<PlacedObject> {
-        self.0.into_values().collect()
+        self.by_first_cell.into_values().collect()
     }
 }
 
@@ -51,7 +53,8 @@ impl UnclaimedObjects {
 /// out.
 pub(super) fn divide(
     cells: Vec<Point>,
-    (start, epoch): (Time, Time),
+    start: Time,
+    epoch: Time,
     max_period: Time,
     margin: u64,
     schedule: &RuleSchedule,
@@ -60,7 +63,7 @@ pub(super) fn divide(
     let mut orbits = OrbitCache::new(epoch, max_period, schedule);
     let mut objects = HashMap::default();
     let mut regions: Vec<ActiveRegion> = Vec::new();
-    for cells in owners_within(cells, start, epoch..epoch + max_period, schedule, effort)? {
+    for cells in independent_parts(cells, start, epoch..epoch + max_period, schedule, effort)? {
         if let Some(object) = orbits.place(&cells, effort)? {
             objects.insert(object.origin, object);
             continue;
@@ -83,5 +86,5 @@ pub(super) fn divide(
             return Ok(None);
         }
     }
-    Ok(Some((UnclaimedObjects(objects), regions)))
+    Ok(Some((UnclaimedObjects { by_first_cell: objects }, regions)))
 }

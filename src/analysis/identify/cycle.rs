@@ -19,6 +19,9 @@ const MAX_CELLS_PER_PHASE: u64 = 1 << 16;
 /// An object whose population times its period is more than this gets an oversized apgcode.
 const MAX_CELLS_TO_ENCODE: u64 = 1 << 26;
 
+/// Encoding a phase for its apgcode is charged as this many steps of the phase.
+const ENCODING_COST_FACTOR: u64 = 4;
+
 /// A period after which a pattern was seen to repeat.
 pub(super) struct ConfirmedPeriod {
     pub(super) period: u64,
@@ -36,7 +39,7 @@ pub(crate) fn confirm_period(
     let mut universe = settings.universe(start)?;
     Ok(match settings.least_period_using(&mut universe, start, period)? {
         Some(_) if start.is_empty() => Identity::Dies { generations: 0u32.into() },
-        Some(cycle) => Identity::Periodic(settings.object(start, &cycle)?),
+        Some(least) => Identity::Periodic(settings.object(start, &least)?),
         None => Identity::Undecided(undecided(Cutoff::Period, start, &universe)),
     })
 }
@@ -87,27 +90,24 @@ impl AnalysisSettings {
             let next = self.snapshot(universe)?;
             Ok(self.have_same_shape(phase, &next)?.then_some(ConfirmedPeriod { period, next }))
         };
-        let Some(mut cycle) = confirm(multiple)? else { return Ok(None) };
+        let Some(mut least) = confirm(multiple)? else { return Ok(None) };
         for prime in prime_factors(multiple) {
-            while cycle.period.is_multiple_of(prime)
-                && let Some(shorter) = confirm(cycle.period / prime)?
+            while least.period.is_multiple_of(prime)
+                && let Some(shorter) = confirm(least.period / prime)?
             {
-                cycle = shorter;
+                least = shorter;
             }
         }
-        Ok(Some(cycle))
+        Ok(Some(least))
     }
 
-    /// Returns the object that has `phase` as one of its phases, and the given least period.
-    pub(super) fn object(
-        &self,
-        phase: &Pattern,
-        &ConfirmedPeriod { period, ref next }: &ConfirmedPeriod,
-    ) -> Result<Object> {
+    /// Returns the object that has `phase` as one of its phases. `least` is its least period.
+    pub(super) fn object(&self, phase: &Pattern, least: &ConfirmedPeriod) -> Result<Object> {
+        let period = least.period;
         let mut displacement = (0, 0);
         // Whether the bounding box is small enough for an apgcode to be tried.
         let mut is_compact = false;
-        if let Some((from, to)) = phase.bounds().zip(next.bounds()) {
+        if let Some((from, to)) = phase.bounds().zip(least.next.bounds()) {
             is_compact = from.width.clone().max(from.height.clone()) <= u32::MAX;
             displacement = ((to.x - from.x).try_into()?, (to.y - from.y).try_into()?);
         }
@@ -118,16 +118,17 @@ impl AnalysisSettings {
         let schedule = RuleSchedule::new(phase)?;
         let isometries = Isometry::symmetries_of(&schedule);
         let mut encoder = ApgcodeEncoder::new(&schedule, &isometries);
-        let cells = population.saturating_u64();
-        let could_fit =
-            cells <= MAX_CELLS_PER_PHASE && cells.saturating_mul(period) <= MAX_CELLS_TO_ENCODE;
+        let cell_count = population.saturating_u64();
+        let could_fit = cell_count <= MAX_CELLS_PER_PHASE
+            && cell_count.saturating_mul(period) <= MAX_CELLS_TO_ENCODE;
+        // An encoder that is given no phases produces an oversized apgcode.
         if is_compact && could_fit && self.evolves_as_on_plane(phase, period)? {
             let mut meter = self.meter();
             let at_origin =
                 phase.with_rule(phase.rule().without_grid())?.moved_to_origin(&self.allowance())?;
             let mut cells = self.list_cells(&at_origin, &mut meter)?;
             for time in 0..period as i64 {
-                meter.spend(4 * WORK_PER_CELL * cells.len() as u64)?;
+                meter.spend(ENCODING_COST_FACTOR * WORK_PER_CELL * cells.len() as u64)?;
                 encoder.add_phase(&cells, time, &mut meter)?;
                 cells = step(schedule.table(time), &cells, &mut meter)?;
             }

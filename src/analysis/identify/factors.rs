@@ -11,6 +11,7 @@ const SMALL_PRIMES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
 pub(crate) fn prime_factors(number: u64) -> Vec<u64> {
     let mut primes = Vec::new();
     let mut factors = vec![number];
+    // A factor is 1 only if `number` is, and then there are no primes to find.
     while let Some(factor) = factors.pop().filter(|&factor| factor > 1) {
         match proper_divisor(factor) {
             Some(divisor) => factors.extend([divisor, factor / divisor]),
@@ -37,14 +38,16 @@ fn proper_divisor(number: u64) -> Option<u64> {
 
 /// Returns whether the odd `number` passes the Miller-Rabin test for `base`.
 fn is_probable_prime(number: u64, base: u64) -> bool {
-    let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
+    let multiply = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(number)) as u64;
+    // Write `number - 1` as `odd_part` times 2 to the power `twos`.
     let twos = (number - 1).trailing_zeros();
     let odd_part = (number - 1) >> twos;
     // Raise `base` to the power `odd_part` by repeated squaring.
     let power = (0..u64::BITS).rev().fold(1, |power, bit| {
-        times(times(power, power), if odd_part >> bit & 1 == 1 { base } else { 1 })
+        let is_bit_set = odd_part >> bit & 1 == 1;
+        multiply(multiply(power, power), if is_bit_set { base } else { 1 })
     });
-    let squares = std::iter::successors(Some(power), |&power| Some(times(power, power)));
+    let squares = std::iter::successors(Some(power), |&power| Some(multiply(power, power)));
     power == 1 || squares.take(twos as usize).any(|square| square == number - 1)
 }
 
@@ -52,6 +55,7 @@ fn is_probable_prime(number: u64, base: u64) -> bool {
 /// divisor, which may be `number` itself.
 fn rho(number: u64, increment: u128) -> u64 {
     let next = |x: u64| ((u128::from(x).pow(2) + increment) % u128::from(number)) as u64;
+    // Floyd's cycle detection: `fast` takes two steps for each that `slow` takes.
     let (mut slow, mut fast) = (2, 2);
     loop {
         (slow, fast) = (next(slow), next(next(fast)));

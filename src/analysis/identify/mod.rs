@@ -1,16 +1,17 @@
 //! Finds the period of a whole pattern, by a baby-step giant-step search.
 //!
-//! A *round* records m generations in a row, and then examines only every m-th generation. If the
-//! pattern is in a cycle of at most m² generations, one of the next m that it examines matches a
-//! recorded one. Each round starts later than the last, and can find periods four times as long.
+//! A *round* records m generations in a row, and then examines only every m-th generation. The
+//! number m is its *stride*. If the pattern is in a cycle of at most m² generations, one of the
+//! next m that it examines matches a recorded one. Each round starts later than the last, and can
+//! find periods four times as long.
 //!
 //! Between rounds, a small pattern may be proved never to repeat, because it is made of objects
-//! that drift apart or because it grows forever.
+//! that drift apart or because it grows forever. Each attempt at a proof has a *quota*: the number
+//! of cells that it may step, summed over generations.
 
 mod cycle;
 mod factors;
 
-use cycle::ConfirmedPeriod;
 pub(super) use cycle::confirm_period;
 pub(super) use factors::prime_factors;
 
@@ -26,6 +27,9 @@ use crate::universe::Universe;
 /// The longest period that the first round can find.
 const FIRST_ROUND_MAX_PERIOD: u64 = 64;
 
+/// The shortest stride of a round.
+const MIN_STRIDE: u64 = 8;
+
 /// The cap on the generation limit. It keeps the total length of the rounds within `u64`.
 const MAX_GENERATIONS: u64 = 1 << 60;
 
@@ -34,6 +38,14 @@ const MAX_PROOF_POPULATION: u64 = 1 << 14;
 
 /// About how many generations may be stepped to divide the pattern into objects, after a round.
 const SCENE_SEARCH_GENERATIONS: u64 = 16;
+
+/// Cells that are added to the population when the quota for that division is computed, so that a
+/// tiny pattern still gets a useful one.
+const QUOTA_PADDING_CELLS: u64 = 64;
+
+/// Growth is tried only if the bounding box has spread by a cell in this many generations, on
+/// average. Nearly every stream of objects is faster than that.
+const MAX_GENERATIONS_PER_CELL_OF_SPREAD: u64 = 32;
 
 /// The number of cells that an attempt to prove endless growth may always step.
 const MIN_GROWTH_QUOTA: u64 = 1 << 16;
@@ -52,8 +64,11 @@ struct PeriodSearch<'a> {
 
 /// How a round ended.
 enum RoundOutcome {
-    /// The given phase repeats after the given number of generations, a multiple of its period.
-    Repeats(Pattern, u64),
+    /// `phase` repeats after `multiple` generations, which is a multiple of its period.
+    Repeats {
+        phase: Pattern,
+        multiple: u64,
+    },
     /// The population passed the growth limit.
     GrewTooLarge,
     NoRepeat,
@@ -67,8 +82,8 @@ pub(super) fn identify(settings: &AnalysisSettings, start: &Pattern) -> Result<I
     let limit = settings.generations.min(MAX_GENERATIONS);
     let mut universe = settings.universe(start)?;
     let mut max_period = FIRST_ROUND_MAX_PERIOD;
-    // The report to give if no repeat is found. It is filled in as the run passes the generation
-    // limit.
+    // The report to give if no repeat is found. It is `Some` once the run has reached the
+    // generation limit.
     let mut at_limit = None;
     loop {
         // Run ahead between rounds, which gives the pattern more time to enter its cycle.
@@ -80,7 +95,7 @@ pub(super) fn identify(settings: &AnalysisSettings, start: &Pattern) -> Result<I
             max_period = limit;
         }
         match search.run_round(&mut universe, max_period.min(limit), &mut at_limit)? {
-            RoundOutcome::Repeats(phase, multiple) => {
+            RoundOutcome::Repeats { phase, multiple } => {
                 return match search.identity_from(&phase, multiple)? {
                     Some(identity) => Ok(identity),
                     None => search.give_up(at_limit),
@@ -124,9 +139,13 @@ impl PeriodSearch<'_> {
             return Ok(None);
         }
         let effort = &mut EffortTracker::new(&self.settings.budget);
-        effort.begin_attempt(SCENE_SEARCH_GENERATIONS * (population + 64));
+        effort.begin_attempt(SCENE_SEARCH_GENERATIONS * (population + QUOTA_PADDING_CELLS));
         let cells = self.settings.list_cells(&pattern, &mut effort.meter)?;
-        let found = find_scene(&cells, now as Time, 0, &RuleSchedule::new(self.start)?, effort)?;
+        let schedule = &RuleSchedule::new(self.start)?;
+        let retry_within = 0;
+        let found = find_scene(&cells, now as Time, retry_within, schedule, effort)?;
+        // Objects that never interact do not grow. They repeat as a whole if they have one
+        // velocity.
         if let Some(ProvedScene { scene, until: None }) = found {
             return Ok(scene.has_several_velocities().then(|| Undecided {
                 cutoff: Cutoff::Generations,
@@ -135,14 +154,16 @@ impl PeriodSearch<'_> {
             }));
         }
         // Try to prove growth only if the pattern has spread, so that an oscillator with a long
-        // period does not pay for the attempts. Nearly every stream is faster than c/32.
+        // period does not pay for the attempts.
+        let min_spread = now / MAX_GENERATIONS_PER_CELL_OF_SPREAD;
         if now < FIRST_ATTEMPT_GENERATIONS
-            || width_plus_height(&pattern) < width_plus_height(self.start).saturating_add(now / 32)
+            || width_plus_height(&pattern)
+                < width_plus_height(self.start).saturating_add(min_spread)
         {
             return Ok(None);
         }
         let quota = (now.saturating_mul(population) / LIST_SLOWDOWN).max(MIN_GROWTH_QUOTA);
-        let proof = prove_endless(self.settings, self.start, (&pattern, now), quota)?;
+        let proof = prove_endless(self.settings, self.start, &pattern, now, quota)?;
         Ok(proof.map(|_| undecided(Cutoff::Endless, self.start, universe)))
     }
 
@@ -180,8 +201,9 @@ impl PeriodSearch<'_> {
 
     /// Runs one round, which looks for a period of up to `max_period`.
     ///
-    /// A round stops early if it passes the generation limit. The last round starts past the limit,
-    /// and finds any cycle that the stopped round could have found.
+    /// A round that starts before the generation limit stops early when it gets there. The last
+    /// round starts at or past the limit, and finds any cycle that the stopped round could have
+    /// found.
     fn run_round(
         &self,
         universe: &mut Universe,
@@ -189,7 +211,7 @@ impl PeriodSearch<'_> {
         at_limit: &mut Option<Undecided>,
     ) -> Result<RoundOutcome> {
         let is_last = at_limit.is_some();
-        let stride = max_period.isqrt().next_power_of_two().max(8);
+        let stride = max_period.isqrt().next_power_of_two().max(MIN_STRIDE);
         let first = self.settings.snapshot(universe)?;
         let mut quick_hashes = HashSet::default();
         for _ in 0..stride {
@@ -201,7 +223,7 @@ impl PeriodSearch<'_> {
         // Full hashes are costly, so they are computed only once a quick hash matches. That never
         // happens for a growing pattern.
         let mut full_hashes = None;
-        for strides in 1..=max_period.div_ceil(stride) {
+        for strides_done in 1..=max_period.div_ceil(stride) {
             if universe.population() > self.max_population {
                 return Ok(RoundOutcome::GrewTooLarge);
             }
@@ -217,7 +239,8 @@ impl PeriodSearch<'_> {
                     // Hashes can collide, so confirm the match cell for cell.
                     let recorded = self.settings.advanced(&first, recorded_time)?;
                     if self.settings.have_same_shape(&recorded, &now)? {
-                        return Ok(RoundOutcome::Repeats(now, strides * stride - recorded_time));
+                        let multiple = strides_done * stride - recorded_time;
+                        return Ok(RoundOutcome::Repeats { phase: now, multiple });
                     }
                 }
             }
@@ -267,17 +290,19 @@ impl PeriodSearch<'_> {
     /// Builds the answer from a `phase` that repeats after `multiple` generations. Returns `None`
     /// if the pattern's first repeat comes after the generation limit.
     fn identity_from(&self, phase: &Pattern, multiple: u64) -> Result<Option<Identity>> {
-        let cycle = self.settings.least_period(phase, multiple)?;
-        let Some(cycle @ ConfirmedPeriod { period, .. }) = cycle else { return Ok(None) };
-        let generations = self.cycle_start(period, self.elapsed(phase.generation()))?;
-        let needed = if phase.is_empty() { generations } else { generations + period };
+        let Some(least) = self.settings.least_period(phase, multiple)? else { return Ok(None) };
+        let generations = self.cycle_start(least.period, self.elapsed(phase.generation()))?;
+        // A death is known at once, but a cycle only when it has come around.
+        let known_at = if phase.is_empty() { generations } else { generations + least.period };
+        if known_at > self.settings.generations {
+            return Ok(None);
+        }
         Ok(Some(match generations {
-            _ if needed > self.settings.generations => return Ok(None),
             _ if phase.is_empty() => Identity::Dies { generations: generations.into() },
-            0 => Identity::Periodic(self.settings.object(phase, &cycle)?),
+            0 => Identity::Periodic(self.settings.object(phase, &least)?),
             _ => Identity::Becomes {
                 generations: generations.into(),
-                object: self.settings.object(phase, &cycle)?,
+                object: self.settings.object(phase, &least)?,
             },
         }))
     }
@@ -285,7 +310,7 @@ impl PeriodSearch<'_> {
     /// Returns the first time at which the pattern is in its cycle of `period`, by bisection.
     /// `inside` is a time at which it is known to be in the cycle.
     fn cycle_start(&self, period: u64, mut inside: u64) -> Result<u64> {
-        // The pattern at the time `outside`, and one period later.
+        // The pattern at the time `outside`, when it is not yet in the cycle, and one period later.
         let mut pair = [self.start.clone(), self.settings.advanced(self.start, period)?];
         if self.settings.have_same_shape(&pair[0], &pair[1])? {
             return Ok(0);

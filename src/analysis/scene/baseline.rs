@@ -83,6 +83,7 @@ fn shape_hashes(owned: &OwnedCells, owner_count: usize) -> Vec<u64> {
     let mut shape_hashes = vec![0u64; owner_count];
     for (cell, &owner) in owned.cells.iter().zip(&owned.owners) {
         let first: &mut Point = first_cells[owner].get_or_insert(*cell);
+        // Setting the lowest bit keeps 0 free for an owner with no cells.
         shape_hashes[owner] =
             hash_of(&(shape_hashes[owner], cell.x - first.x, cell.y - first.y)) | 1;
     }

@@ -11,8 +11,16 @@ const MAX_LEAF_BOXES: usize = 8;
 /// The cost of testing one pair of boxes.
 const TEST_WORK: Work = 20;
 
-/// A moving box, after the index by which the caller knows it.
+/// The interval that holds only time 0. It is enough for boxes of one velocity, which are near
+/// either always or never.
+pub(super) const AT_TIME_ZERO: (i128, i128) = (0, 0);
+
+/// The index by which the caller knows a moving box, and the box.
 pub(super) type IndexedBox = (usize, MovingBox);
+
+pub(super) fn have_same_velocity((_, a): &IndexedBox, (_, b): &IndexedBox) -> bool {
+    a.velocity == b.velocity
+}
 
 /// A node of the tree. It splits its boxes into two halves, along the longer side of the box around
 /// them.
@@ -48,7 +56,8 @@ impl<'a> BoxTree<'a> {
     }
 
     /// Calls `visit` for each box that `other` is near at some time in the inclusive interval
-    /// `times`. It passes the box's index, and the first and last times at which the two are near.
+    /// `times`. It passes the box's index, and the first and last of those times at which the two
+    /// are near.
     pub(super) fn for_each_near(
         &self,
         other: &MovingBox,
@@ -57,10 +66,13 @@ impl<'a> BoxTree<'a> {
         visit: &mut impl FnMut(usize, (i128, i128)),
     ) -> Result<()> {
         meter.spend(TEST_WORK)?;
-        match &self.halves {
-            _ if self.bounds.times_near(other, from, to).is_none() => {}
-            Some(halves) => {
-                halves.iter().try_for_each(|half| half.for_each_near(other, times, meter, visit))?
+        if self.bounds.times_near(other, from, to).is_none() {
+            return Ok(());
+        }
+        match self.halves.as_deref() {
+            Some([first, second]) => {
+                first.for_each_near(other, times, meter, visit)?;
+                second.for_each_near(other, times, meter, visit)?;
             }
             None => {
                 for (index, candidate) in self.boxes {
@@ -83,7 +95,10 @@ fn arrange(boxes: &mut [IndexedBox], meter: &mut Meter) -> Result<()> {
     let rect = enclosing_box(boxes).rect;
     let middle = boxes.len() / 2;
     let axis = usize::from(rect.height() > rect.width());
-    boxes.select_nth_unstable_by_key(middle, |(_, moving_box)| moving_box.rect.spans()[axis][0]);
+    boxes.select_nth_unstable_by_key(middle, |(_, moving_box)| {
+        let [left_or_top, _] = moving_box.rect.spans()[axis];
+        left_or_top
+    });
     let (first, second) = boxes.split_at_mut(middle);
     arrange(first, meter)?;
     arrange(second, meter)
@@ -91,5 +106,6 @@ fn arrange(boxes: &mut [IndexedBox], meter: &mut Meter) -> Result<()> {
 
 /// Returns the smallest box around all of `boxes`.
 fn enclosing_box(boxes: &[IndexedBox]) -> MovingBox {
-    boxes.iter().fold(boxes[0].1, |all, (_, one)| all.hull(one))
+    let (_, first) = boxes[0];
+    boxes.iter().fold(first, |all, (_, one)| all.hull(one))
 }

@@ -39,8 +39,9 @@ impl<'a> EffortTracker<'a> {
         self.quota = quota;
     }
 
-    /// Charges one step of `cells` cells to the quota and to the meter. Only the meter can make
-    /// this fail, so callers check [`is_quota_spent`](Self::is_quota_spent) themselves.
+    /// Charges one step of `cells` cells to the quota and to the meter, with one cell extra so that
+    /// an empty step is not free. Only the meter can make this fail, so callers check
+    /// [`is_quota_spent`](Self::is_quota_spent) themselves.
     pub(crate) fn charge_cells(&mut self, cells: usize) -> Result<()> {
         self.quota = self.quota.saturating_sub(cells as u64 + 1);
         self.meter.spend((cells as u64 + 1) * WORK_PER_CELL)

@@ -62,16 +62,20 @@ pub(crate) fn find_scene(
     let mut not_before = start;
     let mut time = start;
     while !effort.is_quota_spent() {
+        // A generation costs work for each cell, and for each owner even if it has no cells left.
         effort.charge_cells(tracker.now.cells.len().max(tracker.owner_count))?;
-        if tracker.step(schedule.table(time), &mut effort.meter)? {
+        let any_merged = tracker.step(schedule.table(time), &mut effort.meter)?;
+        if any_merged {
             baseline.follow_merges(&mut tracker);
         }
         time += 1;
         let baseline_age = time - baseline.time;
+        // `have_all_repeated` also records the repeats, so it is called even before `not_before`.
         if baseline_age % schedule.period_multiple == 0
             && baseline.have_all_repeated(&tracker)
             && time > not_before
         {
+            // If this proposal gives no scene, wait for the next baseline.
             not_before = baseline.time + baseline_lifetime;
             if let Some(scene) = scene_of(&baseline, baseline_age, schedule, effort)? {
                 // If the scene does not trace back to `cells`, the pattern settled during this

@@ -11,9 +11,9 @@
 //! The *quota* is the number of cells that a search may step, summed over generations.
 
 use super::baseline::Baseline;
-use super::box_tree::{BoxTree, IndexedBox};
+use super::box_tree::{AT_TIME_ZERO, BoxTree, IndexedBox};
 use super::owners::OwnerTracker;
-use super::{EffortTracker, OrbitCache, PlacedObject, Scene, owners_within};
+use super::{EffortTracker, OrbitCache, PlacedObject, Scene, independent_parts};
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::base::{
     HashSet, MovingBox, Point, Rect, Result, Velocity, bytes_per_entry, group_by_number,
@@ -36,23 +36,25 @@ pub(crate) fn find_long_period_scene(
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Option<Scene>> {
-    let active = owners_within(cells.to_vec(), start, start..start + 1, schedule, effort)?;
+    // Start with the parts that stay independent for one generation.
+    let active = independent_parts(cells.to_vec(), start, start..start + 1, schedule, effort)?;
     let mut parts = PartitionedPattern { epoch: start, active, dormant: Vec::new() };
     let mut round_length = FIRST_ROUND_GENERATIONS;
     // A round must run past the known interactions, so that it merges the parts involved.
     let mut interaction_time = start;
+    // The last round is the first one that is at least `max_period` long.
     while round_length < 4 * max_period {
-        let Some((scene, later)) =
+        let Some((scene, next_parts)) =
             parts.run_round(interaction_time, round_length, schedule, effort)?
         else {
             break;
         };
-        parts = later;
+        parts = next_parts;
         round_length *= 4;
         let Some(scene) = scene else { continue };
         let Some(until) = scene.holds_until(effort)? else {
-            // The rounds assumed that nothing disturbed the dormant objects. Confirm it by tracing
-            // the scene back to the start.
+            // The objects never interact from now on. But the rounds assumed that nothing disturbed
+            // the dormant objects, so confirm that by tracing the scene back to the start.
             let matches_pattern = scene.cells_at(start, &mut effort.meter)? == cells
                 && scene.last_interaction(start, effort)?.is_none();
             return Ok(matches_pattern.then_some(scene));
@@ -122,6 +124,7 @@ impl PartitionedPattern {
         // Only owners below `active_count` can wake others. A woken object stays in place unless it
         // merges with an active part, and then it takes that part's lower number.
         let active_count = active.len();
+        // A square is checked once in a round, because the first check wakes all that is near it.
         let mut checked_squares = HashSet::default();
         let mut tracker = OwnerTracker::with_owners(active_count)?;
         tracker.now.add(
@@ -149,19 +152,21 @@ impl PartitionedPattern {
                             &mut |index: usize, _| woken.extend(dormant[index].take());
                         tree.for_each_near(
                             &area_reachable_from(square),
-                            (0, 0),
+                            AT_TIME_ZERO,
                             &mut effort.meter,
                             take_dormant,
                         )?;
                     }
                 }
+                // Allow for the set to double in size.
                 effort.check_memory(
                     2 * checked_squares.len() * bytes_per_entry::<Point>() as usize,
                 )?;
                 wake(&woken, time - epoch, &mut tracker, &mut baseline)?;
             }
             effort.charge_cells(tracker.now.cells.len().max(tracker.owner_count))?;
-            if tracker.step(schedule.table(time), &mut effort.meter)? {
+            let any_merged = tracker.step(schedule.table(time), &mut effort.meter)?;
+            if any_merged {
                 baseline.follow_merges(&mut tracker);
             }
             time += 1;
@@ -177,6 +182,7 @@ impl PartitionedPattern {
         // active.
         let mut orbits = OrbitCache::new(epoch, round_length, schedule);
         let mut are_all_objects = true;
+        // Start with the objects that were never woken.
         let mut objects = Vec::from_iter(dormant.into_iter().flatten());
         let mut active = Vec::new();
         let cells_by_owner =
@@ -197,6 +203,7 @@ impl PartitionedPattern {
             None
         };
         objects.retain(stays_in_place);
+        // The next round's epoch is `time`, so the objects are that much older.
         for object in &mut objects {
             object.age += time - epoch;
         }
@@ -213,7 +220,8 @@ fn stays_in_place(object: &PlacedObject) -> bool {
 fn area_reachable_from(square: Point) -> MovingBox {
     let rect =
         Rect::from_corners(square, (square.x + WAKE_INTERVAL - 1, square.y + WAKE_INTERVAL - 1));
-    MovingBox { rect: rect.grown(WAKE_INTERVAL as u64), velocity: Velocity::new((0, 0), 1) }
+    let stationary = Velocity::new((0, 0), 1);
+    MovingBox { rect: rect.grown(WAKE_INTERVAL as u64), velocity: stationary }
 }
 
 /// Adds dormant `objects`, each as a new owner, to a round that has run for `elapsed` generations.

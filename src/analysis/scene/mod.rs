@@ -36,13 +36,13 @@ mod phase;
 
 use std::rc::Rc;
 
-use box_tree::{BoxTree, IndexedBox};
+use box_tree::{AT_TIME_ZERO, BoxTree, IndexedBox, have_same_velocity};
 pub(crate) use effort::EffortTracker;
 pub(crate) use find::{ProvedScene, find_scene};
 pub(super) use long_period::find_long_period_scene;
 use num_integer::gcd;
 pub(crate) use orbit::{Orbit, OrbitCache};
-pub(super) use owners::{owners_within, populations_by_owner};
+pub(super) use owners::{independent_parts, populations_by_part};
 
 use super::cell_list::{RuleSchedule, Time, step};
 use crate::base::{Label, Meter, MovingBox, Point, Rect, Result, UnionFind};
@@ -85,6 +85,7 @@ impl PlacedObject {
     pub(super) fn bounds_at(&self, time: Time) -> Rect {
         let (phase, dx, dy) = self.orbit.at(self.age + time);
         let offset = Point::new(self.origin.x + dx, self.origin.y + dy);
+        // A `MovingBox` is used only for its `moved` method. Its velocity plays no part.
         MovingBox { rect: phase.bounds, ..self.orbit.moving_box }.moved(offset).rect
     }
 
@@ -105,8 +106,10 @@ struct ObjectGroup {
 
 /// An interval of time in which two groups of different velocities are within reach.
 struct Encounter {
-    /// The first and the last generation of the interval, as distances from the epoch.
-    distances: (i128, i128),
+    /// The interval's generation that is nearest to the epoch, as a distance from the epoch.
+    first: i128,
+    /// The interval's generation that is farthest from the epoch, likewise.
+    last: i128,
     /// Indices into [`Scene::groups`].
     groups: [usize; 2],
 }
@@ -153,11 +156,13 @@ impl Scene {
         let mut boxes: Vec<IndexedBox> =
             objects.iter().map(PlacedObject::moving_box).enumerate().collect();
         let mut sets = UnionFind::singletons(boxes.len())?;
-        for same_velocity in boxes.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity) {
+        for same_velocity in boxes.chunk_by_mut(have_same_velocity) {
             let tree = BoxTree::new(same_velocity, &mut effort.meter)?;
             for (index, moving_box) in tree.boxes() {
-                let join = &mut |other, _| _ = sets.union(*index as Label, other as Label);
-                tree.for_each_near(moving_box, (0, 0), &mut effort.meter, join)?;
+                let link = &mut |other, _times| {
+                    sets.union(*index as Label, other as Label);
+                };
+                tree.for_each_near(moving_box, AT_TIME_ZERO, &mut effort.meter, link)?;
             }
         }
         let to_group = |members: Vec<usize>| {
@@ -167,7 +172,8 @@ impl Scene {
                 objects: members,
             })
         };
-        let groups = sets.groups(0..).into_iter().filter_map(to_group).collect();
+        let object_indices = 0..;
+        let groups = sets.groups(object_indices).into_iter().filter_map(to_group).collect();
         Ok(Self { epoch, objects, groups, schedule })
     }
 
@@ -225,7 +231,7 @@ impl Scene {
     /// Otherwise returns a time up to which the prediction is known to be right: the time of the
     /// first interaction, or the time at which the check used up its quota or reached [`MAX_TIME`].
     pub(super) fn holds_until(&self, effort: &mut EffortTracker) -> Result<Option<Time>> {
-        // First check each group by itself.
+        // First check each group by itself. Each check stops at the earliest time found so far.
         let mut until = None;
         for group in 0..self.groups.len() {
             until = self.group_holds_until(group, until, effort)?.or(until);
@@ -259,8 +265,9 @@ impl Scene {
             return Ok(None);
         }
         let periods = objects.iter().map(|&object| self.objects[object].orbit.period() as u64);
-        let period = periods.fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b));
-        for (time, _) in (self.epoch..before.unwrap_or(Time::MAX)).zip(0..period) {
+        let common_period = periods.fold(1, |a, b| (a / gcd(a, b)).saturating_mul(b));
+        // The `zip` stops the loop at `before` or after one common period, whichever comes first.
+        for (time, _) in (self.epoch..before.unwrap_or(Time::MAX)).zip(0..common_period) {
             if effort.is_quota_spent() || self.interact_at(&[group], time, effort)? {
                 return Ok(Some(time));
             }
@@ -295,7 +302,7 @@ impl Scene {
     ) -> Result<Option<i128>> {
         let mut boxes: Vec<IndexedBox> =
             self.groups.iter().map(|group| group.moving_box).enumerate().collect();
-        let by_velocity = boxes.chunk_by_mut(|a, b| a.1.velocity == b.1.velocity);
+        let by_velocity = boxes.chunk_by_mut(have_same_velocity);
         let trees = by_velocity.map(|boxes| BoxTree::new(boxes, &mut effort.meter));
         let trees = trees.collect::<Result<Vec<_>>>()?;
         // The distance from the start of a window to its end. Most scenes need only one window.
@@ -310,13 +317,15 @@ impl Scene {
             let encounters =
                 self.encounters(&trees, direction, (first, end), max_encounters, effort)?;
             if encounters.len() > max_encounters {
-                // The window holds too many encounters, so try again with a shorter one.
-                let latest =
-                    encounters.iter().map(|encounter| encounter.distances.0).fold(first, i128::max);
-                span = (latest - first) / 2;
+                // The window holds too many encounters, so try again with one that ends halfway to
+                // the latest start among them.
+                let latest_start =
+                    encounters.iter().map(|encounter| encounter.first).fold(first, i128::max);
+                span = (latest_start - first) / 2;
                 continue;
             }
-            let found = sweep_encounters(encounters, |groups, at| test(groups, at, effort))?;
+            let found =
+                sweep_encounters(encounters, |groups, distance| test(groups, distance, effort))?;
             if found.is_some() || end == last {
                 return Ok(found);
             }
@@ -345,8 +354,8 @@ impl Scene {
             groups_done += tree.boxes().len();
             for (index, group) in self.groups.iter().enumerate().skip(groups_done) {
                 let record = &mut |other, times| {
-                    let distances = direction.convert(times);
-                    encounters.push(Encounter { distances, groups: [index, other] });
+                    let (first, last) = direction.convert(times);
+                    encounters.push(Encounter { first, last, groups: [index, other] });
                 };
                 tree.for_each_near(
                     &group.moving_box,
@@ -372,17 +381,21 @@ fn sweep_encounters(
     mut waiting: Vec<Encounter>,
     mut test: impl FnMut(&[usize], i128) -> Result<bool>,
 ) -> Result<Option<i128>> {
-    waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse(encounter.distances));
+    // The next encounter to start goes at the end, where it can be popped.
+    waiting.sort_unstable_by_key(|encounter| std::cmp::Reverse((encounter.first, encounter.last)));
     let mut ongoing: Vec<Encounter> = Vec::new();
     let mut distance = 0;
     loop {
-        ongoing.retain(|encounter| encounter.distances.1 > distance);
+        ongoing.retain(|encounter| encounter.last > distance);
+        // Go on by one generation during an encounter, and otherwise skip to the next encounter.
         distance = match waiting.last() {
             _ if !ongoing.is_empty() => distance + 1,
-            Some(next) => next.distances.0,
+            Some(next) => next.first,
             None => return Ok(None),
         };
-        ongoing.extend(std::iter::from_fn(|| waiting.pop_if(|next| next.distances.0 <= distance)));
+        while let Some(starting) = waiting.pop_if(|next| next.first <= distance) {
+            ongoing.push(starting);
+        }
         let mut groups: Vec<usize> =
             ongoing.iter().flat_map(|encounter| encounter.groups).collect();
         groups.sort_unstable();

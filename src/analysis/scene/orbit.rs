@@ -15,7 +15,7 @@ use crate::analysis::object::Object;
 use crate::base::{HashMap, MovingBox, Point, Rect, Result, Velocity, Work};
 use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 
-/// Tracing gives up if a phase has more than this many cells plus eight times the first phase's.
+/// Tracing gives up if a phase has more cells than eight times the first phase's, plus this many.
 const MAX_EXTRA_CELLS: usize = 4096;
 
 /// Encoding a phase for its apgcode is charged as this many steps of the phase.
@@ -76,12 +76,12 @@ impl Orbit {
         for (time, PackedPhase { bounds, .. }) in (0..).zip(&phases) {
             // Move each phase back by the distance that the box has traveled. That may be a
             // fraction of a cell, so round outward on both sides.
-            let floor = |cells: i64| (cells * time).div_euclid(period);
-            let top_left = (bounds.left() + floor(-dx), bounds.top() + floor(-dy));
-            rect = rect.hull(Rect::from_corners(
-                top_left,
-                (bounds.right() - floor(dx), bounds.bottom() - floor(dy)),
-            ));
+            let traveled_floor = |per_period: i64| (per_period * time).div_euclid(period);
+            let traveled_ceil = |per_period: i64| -traveled_floor(-per_period);
+            let top_left = (bounds.left() - traveled_ceil(dx), bounds.top() - traveled_ceil(dy));
+            let bottom_right =
+                (bounds.right() - traveled_floor(dx), bounds.bottom() - traveled_floor(dy));
+            rect = rect.hull(Rect::from_corners(top_left, bottom_right));
         }
         Self { phases, displacement: (dx, dy), moving_box: MovingBox { rect, velocity } }
     }
@@ -114,8 +114,8 @@ impl Orbit {
         Ok(encoder.finish(&population, period, self.displacement))
     }
 
-    /// Returns the index of the phase that reports call phase 0: the one with the fewest cells. A
-    /// tie goes to the phase whose cells come first in reading order.
+    /// Returns the index of the phase that is shown to the user as phase 0: the one with the fewest
+    /// cells. A tie goes to the phase whose cells come first in reading order.
     pub(crate) fn canonical_phase(&self) -> Time {
         let fewest = self.phases.iter().map(|phase| phase.population).min();
         let candidates =
@@ -131,7 +131,8 @@ impl Orbit {
     pub(crate) fn at(&self, time: Time) -> (&PackedPhase, i64, i64) {
         let periods = time.div_euclid(self.period());
         let phase = time.rem_euclid(self.period());
-        (&self.phases[phase as usize], periods * self.displacement.0, periods * self.displacement.1)
+        let (dx, dy) = self.displacement;
+        (&self.phases[phase as usize], periods * dx, periods * dy)
     }
 }
 
@@ -141,8 +142,8 @@ pub(crate) struct OrbitCache<'a> {
     /// The longest period to look for.
     max_period: Time,
     schedule: &'a RuleSchedule,
-    /// The orbit of each shape, or `None` if it did not repeat. A shape has its first cell at (0,
-    /// 0).
+    /// The orbit of each shape, or `None` if it did not repeat. A shape has its first cell at the
+    /// origin.
     known: HashMap<Vec<Point>, Option<Rc<Orbit>>>,
     /// A reused buffer for the shape that is being looked up.
     shape: Vec<Point>,
@@ -153,9 +154,9 @@ impl<'a> OrbitCache<'a> {
         Self { epoch, max_period, schedule, known: HashMap::default(), shape: Vec::new() }
     }
 
-    /// Empties the cache if it holds more than `shapes` shapes.
-    pub(crate) fn clear_if_larger_than(&mut self, shapes: usize) {
-        if self.known.len() > shapes {
+    /// Empties the cache if it holds more than `max_shapes` shapes.
+    pub(crate) fn clear_if_larger_than(&mut self, max_shapes: usize) {
+        if self.known.len() > max_shapes {
             self.known.clear();
         }
     }

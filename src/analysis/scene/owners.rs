@@ -3,12 +3,13 @@
 //! The label is called the cell's *owner*. At the start, each *island* (a set of cells that touch)
 //! has an owner of its own. A newborn cell gets the owner whose cells alone would have caused the
 //! birth. Owners merge when their cells touch, or when a cell's next state differs from what the
-//! owners would produce separately. So a pulsar ends up with one owner, and a bi-block keeps two.
+//! owners would produce separately. So a pulsar ends up with one owner, and a bi-block (two blocks,
+//! one cell apart) keeps two.
 //!
 //! A run is limited by a *quota*: the number of cells that it may step, summed over generations.
 
 use super::effort::EffortTracker;
-use crate::analysis::cell_list::{RuleSchedule, Time, scan};
+use crate::analysis::cell_list::{RuleSchedule, TOUCHING_REACH, Time, scan};
 use crate::base::{
     HashMap, Label, Meter, Point, Result, UnionFind, cluster_cells, group_by_number,
 };
@@ -55,7 +56,7 @@ pub(super) struct OwnerTracker {
 impl OwnerTracker {
     /// Starts from `cells`, which are in reading order, with one owner for each island.
     pub(super) fn new(cells: Vec<Point>, meter: &mut Meter) -> Result<Self> {
-        let (owner_count, owners) = cluster_cells(&cells, 1, meter)?.numbered();
+        let (owner_count, owners) = cluster_cells(&cells, TOUCHING_REACH, meter)?.numbered();
         Ok(Self {
             now: OwnedCells { cells, owners },
             owner_count,
@@ -108,6 +109,7 @@ impl OwnerTracker {
                 let index = lives.then_some(next.cells.len());
                 shared.push(SharedNeighborhood { parts: parts.by_ref().collect(), index });
             }
+            // In a shared neighborhood this owner is provisional, and is corrected below.
             if lives {
                 next.cells.push(cell);
                 next.owners.push(owner);
@@ -122,6 +124,7 @@ impl OwnerTracker {
         let mut any_merged = false;
         for SharedNeighborhood { mut parts, index } in shared {
             any_merged |= self.reconcile(&mut parts, table);
+            // A newborn cell goes to the owner whose cells alone cause the birth.
             let parent = parts.iter().find(|&&(_, cells)| table.next_state(cells));
             if let (Some(index), Some(&(owner, _))) = (index, parent) {
                 next.owners[index] = owner;
@@ -149,38 +152,44 @@ impl OwnerTracker {
             *owner = self.leader(*owner);
         }
         parts.sort_unstable();
-        parts.dedup_by(|later, kept| {
-            let is_same_owner = later.0 == kept.0;
-            kept.1 |= if is_same_owner { later.1 } else { 0 };
+        parts.dedup_by(|(later_owner, later_cells), (kept_owner, kept_cells)| {
+            let is_same_owner = later_owner == kept_owner;
+            *kept_cells |= if is_same_owner { *later_cells } else { 0 };
             is_same_owner
         });
     }
 
     /// Merges owners in one neighborhood if they are not independent there. Returns whether it did.
     ///
-    /// The owners are independent if the center is dead, so that their cells need not touch, and
-    /// they cause as many births there separately as together. If merging one pair makes them
-    /// independent, only that pair is merged. Otherwise all of them are.
+    /// The owners are independent if the center is dead (a live center would touch the cells of
+    /// another owner), and they cause as many births there separately as together. If merging one
+    /// pair makes them independent, only that pair is merged. Otherwise all of them are.
     fn reconcile(&mut self, parts: &mut Vec<(usize, Neighborhood)>, table: &TwoStateTable) -> bool {
         self.regroup(parts);
-        let whole = parts.iter().fold(0, |whole, part| whole | part.1);
+        let whole = parts.iter().fold(0, |whole, (_, cells)| whole | cells);
         let births = |cells| usize::from(table.next_state(cells));
-        let separate_births: usize = parts.iter().map(|part| births(part.1)).sum();
+        let separate_births: usize = parts.iter().map(|&(_, cells)| births(cells)).sum();
         let is_center_dead = whole & CENTER == 0;
         if parts.len() == 1 || (is_center_dead && separate_births == births(whole)) {
             return false;
         }
         let mut pairs = (0..parts.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let pair = pairs.find(|&(a, b)| {
-            let (a, b) = (parts[a].1, parts[b].1);
-            is_center_dead
-                && separate_births - births(a) - births(b) + births(a | b) == births(whole)
+        let pair_to_merge = pairs.find(|&(a, b)| {
+            let ((_, cells_a), (_, cells_b)) = (parts[a], parts[b]);
+            is_center_dead && {
+                let births_by_others = separate_births - births(cells_a) - births(cells_b);
+                births_by_others + births(cells_a | cells_b) == births(whole)
+            }
         });
-        match pair {
-            Some((a, b)) => self.merge(parts[a].0, parts[b].0),
+        match pair_to_merge {
+            Some((a, b)) => {
+                let ((owner_a, _), (owner_b, _)) = (parts[a], parts[b]);
+                self.merge(owner_a, owner_b);
+            }
             None => {
-                for part in parts.iter() {
-                    self.merge(parts[0].0, part.0);
+                let (first_owner, _) = parts[0];
+                for &(owner, _) in parts.iter() {
+                    self.merge(first_owner, owner);
                 }
             }
         }
@@ -194,7 +203,7 @@ impl OwnerTracker {
 ///
 /// `cells` are the pattern at `start`, which may be earlier than `times`. That lead-in keeps a
 /// spark (a few cells that soon die) in the same part as the object that gives it off.
-pub(crate) fn owners_within(
+pub(crate) fn independent_parts(
     cells: Vec<Point>,
     start: Time,
     times: std::ops::Range<Time>,
@@ -202,10 +211,10 @@ pub(crate) fn owners_within(
     effort: &mut EffortTracker,
 ) -> Result<Vec<Vec<Point>>> {
     let mut tracker = OwnerTracker::new(cells, &mut effort.meter)?;
-    let mut first = OwnedCells::default();
+    let mut at_first_time = OwnedCells::default();
     for time in start..times.end {
         if time == times.start {
-            first = tracker.now.clone();
+            at_first_time = tracker.now.clone();
         }
         if time > times.start && effort.is_quota_spent() {
             break;
@@ -213,15 +222,16 @@ pub(crate) fn owners_within(
         effort.charge_cells(tracker.now.cells.len())?;
         tracker.step(schedule.table(time), &mut effort.meter)?;
     }
-    tracker.relabel(&mut first);
-    let mut parts = group_by_number(tracker.owner_count, &first.owners, first.cells);
+    tracker.relabel(&mut at_first_time);
+    let mut parts =
+        group_by_number(tracker.owner_count, &at_first_time.owners, at_first_time.cells);
     parts.retain(|cells| !cells.is_empty());
     Ok(parts)
 }
 
-/// Divides `cells` as [`owners_within`] does, and returns for each part its population at each of
-/// the `times`. Returns no parts if the quota runs out.
-pub(crate) fn populations_by_owner(
+/// Divides `cells` as [`independent_parts`] does, and returns for each part its population at each
+/// of the `times`. Returns no parts if the quota runs out.
+pub(crate) fn populations_by_part(
     cells: Vec<Point>,
     start: Time,
     times: std::ops::Range<Time>,
@@ -246,6 +256,7 @@ pub(crate) fn populations_by_owner(
         }
         tracker.step(schedule.table(time), &mut effort.meter)?;
     }
+    // Add up the owners that have merged into one part.
     let mut parts: HashMap<usize, Vec<i64>> = HashMap::default();
     for owner in 0..tracker.owner_count {
         let part = parts.entry(tracker.leader(owner)).or_insert_with(|| vec![0; rows.len()]);
@@ -265,10 +276,12 @@ fn owners_in_neighborhood(
     owners: &[usize],
 ) -> impl Iterator<Item = (usize, Neighborhood)> + Clone {
     std::iter::from_fn(move || {
-        // Low bits are the cells that come last in the list.
+        // Take the lowest set bit. Low bits are the cells that come last in the list, so each row
+        // is read backward from its end.
         let bit = std::num::NonZero::new(neighborhood)?.trailing_zeros();
         neighborhood &= neighborhood - 1;
-        let end = &mut ends[2 - bit as usize / 3];
+        let row_from_top = 2 - bit as usize / 3;
+        let end = &mut ends[row_from_top];
         *end -= 1;
         Some((owners[*end], 1 << bit))
     })

@@ -64,6 +64,7 @@ impl PackedPhase {
 /// Appends `value` as a zigzag varint: the sign goes in the lowest bit, and each byte holds seven
 /// bits, with its top bit set if more follow.
 fn write_varint(value: i64, bytes: &mut Vec<u8>) {
+    // This maps 0, -1, 1, -2, 2 and so on to 0, 1, 2, 3, 4.
     let mut bits = (value << 1 ^ value >> 63) as u64;
     while bits >= 0x80 {
         bytes.push(bits as u8 | 0x80);
@@ -81,6 +82,7 @@ fn read_varint(bytes: &mut impl Iterator<Item = u8>) -> i64 {
             break;
         }
     }
+    // Undo the zigzag: drop the sign bit, and invert the rest if it was set.
     (bits >> 1) as i64 ^ -(bits as i64 & 1)
 }
 

@@ -19,6 +19,9 @@ use crate::universe::Universe;
 /// 5, 7, 14, 15 and 30.
 const STRIDES: [(Time, usize); 3] = [(24, 64), (120, 48), (840, 16)];
 
+/// The most times that the stride doubles. The cap keeps it within `Time`.
+const MAX_DOUBLINGS: usize = 50;
+
 /// After [`STRIDES`] are used up, the stride doubles each time that this many samples are taken.
 const SAMPLES_PER_DOUBLING: usize = 8;
 
@@ -87,26 +90,28 @@ impl<'a> RunHistory<'a> {
 
     /// Returns how many generations to run before the next sample.
     pub(super) fn stride(&self) -> Time {
-        let mut samples = self.samples.len() - 1;
-        let mut usual = 0;
+        // The samples taken, less those that each earlier entry of `STRIDES` accounts for.
+        let mut samples_left = self.samples.len() - 1;
+        let mut last_stride = 0;
         for (stride, count) in STRIDES {
-            usual = stride;
-            match samples.checked_sub(count) {
-                Some(later) => samples = later,
-                None => return self.lengthened(usual),
+            if samples_left < count {
+                return self.lengthened(stride);
             }
+            samples_left -= count;
+            last_stride = stride;
         }
-        // The cap keeps the stride within `Time`.
-        let doublings = (1 + samples / SAMPLES_PER_DOUBLING).min(50);
-        self.lengthened(usual << doublings)
+        let doublings = (1 + samples_left / SAMPLES_PER_DOUBLING).min(MAX_DOUBLINGS);
+        self.lengthened(last_stride << doublings)
     }
 
     /// Lengthens `stride` if the pattern is growing. Such a pattern is not about to settle, and
     /// long jumps of a power of two suit HashLife.
     fn lengthened(&self, stride: Time) -> Time {
         match self.samples[..] {
-            [(first, _), .., (last, _)] if self.is_growing() => {
-                stride.max((1 << (last - first).ilog2()) / 2)
+            [(first_time, _), .., (last_time, _)] if self.is_growing() => {
+                // This is between a quarter and a half of the time that the samples cover.
+                let power_of_two = (1 << (last_time - first_time).ilog2()) / 2;
+                stride.max(power_of_two)
             }
             _ => stride,
         }
@@ -120,13 +125,19 @@ impl<'a> RunHistory<'a> {
     /// Returns whether the samples suggest lasting growth. This is a heuristic.
     pub(super) fn is_growing(&self) -> bool {
         let recent = self.samples.last_chunk::<{ MIN_RISING_SAMPLES + 1 }>();
-        if recent.is_some_and(|recent| recent.is_sorted_by(|before, after| before.1 < after.1)) {
+        if recent
+            .is_some_and(|recent| recent.is_sorted_by(|(_, before), (_, after)| before < after))
+        {
             return true;
         }
-        let [(first, _), .., (last, latest_population)] = self.samples[..] else { return false };
-        let earlier = self.samples.iter().rfind(|(time, _)| last - time >= (last - first) / 4);
-        last - first >= LONG_RUN_GENERATIONS
-            && earlier.is_some_and(|&(_, population)| {
+        let [(first_time, _), .., (last_time, latest_population)] = self.samples[..] else {
+            return false;
+        };
+        let duration = last_time - first_time;
+        let before_last_quarter =
+            self.samples.iter().rfind(|(time, _)| last_time - time >= duration / 4);
+        duration >= LONG_RUN_GENERATIONS
+            && before_last_quarter.is_some_and(|&(_, population)| {
                 latest_population - latest_population / 10 > population
             })
     }
@@ -135,7 +146,8 @@ impl<'a> RunHistory<'a> {
     /// match from the scene's epoch (its reference time) on.
     pub(super) fn lifespan(&mut self, scene: &Scene, effort: &mut EffortTracker) -> Result<Time> {
         let mut samples = self.samples.iter().rev();
-        let last_mismatch = samples.find(|&&(time, cells)| scene.population_at(time) != cells);
+        let last_mismatch =
+            samples.find(|&&(time, population)| scene.population_at(time) != population);
         let mut earliest = last_mismatch.map_or(0, |(time, _)| time + 1);
         loop {
             let time = self.find_match_start(scene, earliest)?;
@@ -153,8 +165,9 @@ impl<'a> RunHistory<'a> {
         let mut to = scene.epoch;
         while to - from > MAX_LINEAR_SEARCH_GENERATIONS {
             // Prefer to probe at a snapshot, which needs no running.
-            let mut kept = self.snapshots.iter().rev().map(|&(time, _)| time);
-            let probe = kept.find(|time| (from..to).contains(time)).unwrap_or(from.midpoint(to));
+            let mut snapshot_times = self.snapshots.iter().rev().map(|&(time, _)| time);
+            let probe =
+                snapshot_times.find(|time| (from..to).contains(time)).unwrap_or(from.midpoint(to));
             let universe = self.replay(probe)?;
             if self.matches_scene(&universe, scene, probe)? {
                 to = probe;
@@ -175,10 +188,11 @@ impl<'a> RunHistory<'a> {
 
     /// Returns a universe at `time`, by running on from the latest snapshot that is not after it.
     fn replay(&self, time: Time) -> Result<Universe> {
-        let before = self.snapshots.partition_point(|&(then, _)| then <= time);
-        let (then, pattern) = &self.snapshots[before - 1];
+        let first_later =
+            self.snapshots.partition_point(|&(snapshot_time, _)| snapshot_time <= time);
+        let (snapshot_time, pattern) = &self.snapshots[first_later - 1];
         let mut universe = self.settings.universe(pattern)?;
-        universe.advance(Count::try_from(time - then)?)?;
+        universe.advance(Count::try_from(time - snapshot_time)?)?;
         Ok(universe)
     }
 

@@ -16,6 +16,12 @@ const MIN_GENERATIONS_RUN: u64 = 16_384;
 /// The cells that all the searches together may step, for each generation of the generation limit.
 const QUOTA_PER_GENERATION: u64 = 256;
 
+/// A search is made only if the remaining quota could step the whole pattern this many times.
+const MIN_AFFORDABLE_GENERATIONS: u64 = 1024;
+
+/// The cap on the period to look for. It keeps the lengths of the search's rounds within `Time`.
+const MAX_PERIOD: u64 = MAX_TIME as u64 / 16;
+
 /// A cell counts as having escaped if it is more than this far outside the starting bounding box.
 const ESCAPE_DISTANCE: u64 = 256;
 
@@ -55,21 +61,21 @@ impl LongPeriodSearch {
         effort: &mut EffortTracker,
     ) -> Result<Option<Scene>> {
         let population = universe.population().saturating_u64();
-        if population > self.quota / QUOTA_PER_GENERATION / 4 {
+        if population > self.quota / MIN_AFFORDABLE_GENERATIONS {
             return Ok(None);
         }
         let pattern = settings.snapshot(universe)?;
         let escaped_cells = population - pattern.population_in(self.start_area).saturating_u64();
         // The growth of a large or slow gun barely shows in the total population, but it does show
         // in the number of cells that have escaped.
-        let is_emitting =
-            escaped_cells > 2 * std::mem::replace(&mut self.escaped_cells, escaped_cells);
+        let is_emitting = escaped_cells > 2 * self.escaped_cells;
+        self.escaped_cells = escaped_cells;
         if generations_run < MIN_GENERATIONS_RUN || is_emitting {
             return Ok(None);
         }
         effort.begin_attempt(self.quota);
         let cells = settings.list_cells(&pattern, &mut effort.meter)?;
-        let max_period = settings.generations.min(MAX_TIME as u64 / 16);
+        let max_period = settings.generations.min(MAX_PERIOD);
         let scene =
             find_long_period_scene(&cells, time, max_period as Time, &self.schedule, effort)?;
         self.quota = effort.remaining_quota();

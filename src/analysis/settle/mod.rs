@@ -36,7 +36,7 @@ const MAX_SCHEDULED_QUOTA: u64 = 1 << 24;
 const SEARCH_GENERATIONS: u64 = 128;
 
 /// The largest population that counts as small for [`SEARCH_GENERATIONS`].
-const SMALL_POPULATION: u64 = 1 << 12;
+const MAX_SMALL_POPULATION: u64 = 1 << 12;
 
 /// Cells that are added to the population when a quota is computed, so that a tiny pattern still
 /// gets a useful quota.
@@ -51,10 +51,10 @@ pub(crate) fn settle(settings: &AnalysisSettings, pattern: &Pattern) -> Result<O
     if pattern.rule().is_finite() {
         return settle_on_finite_grid(settings, pattern);
     }
-    let Some((near, bounds)) = settings.moved_near_origin(pattern, "settled")? else {
+    let Some((moved, bounds)) = settings.moved_near_origin(pattern, "settled")? else {
         return settle_on_plane(settings, pattern);
     };
-    let mut outcome = settle_on_plane(settings, &near)?;
+    let mut outcome = settle_on_plane(settings, &moved)?;
     if let Outcome::Settled(Ash { pattern, objects, .. }) = &mut outcome {
         for object in objects {
             object.move_by(&bounds);
@@ -70,6 +70,7 @@ fn settle_on_finite_grid(settings: &AnalysisSettings, start: &Pattern) -> Result
         Identity::Periodic(object) => (Count::ZERO, object.period()),
         Identity::Becomes { generations, object } => (generations, object.period()),
         Identity::Dies { generations } => {
+            // An empty grid repeats at once, unless the rule alternates between two steps.
             (generations, if start.rule().depends_on_parity() { 2 } else { 1 })
         }
         Identity::Undecided(undecided) => return Ok(Outcome::Undecided(undecided)),
@@ -102,6 +103,7 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
     let mut failures = 0;
     let mut long_period_search = LongPeriodSearch::new(start, settings)?;
     loop {
+        // Run to the next sample, but not past either limit.
         let stride = (history.stride().min(MAX_TIME - time) as u64)
             .min(settings.generations - generations_run);
         universe.advance(stride)?;
@@ -116,6 +118,7 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
 
         let is_last = generations_run == settings.generations || time == MAX_TIME;
         let is_scheduled = is_last || generations_run >= next_scheduled_search;
+        // The quota stays 0 unless there is a reason to search.
         let mut quota = 0;
         if history.is_population_constant(ignore_until) {
             let generations = (2 * stride).min(SEARCH_GENERATIONS);
@@ -124,9 +127,9 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
         if is_scheduled {
             next_scheduled_search = generations_run.saturating_mul(4);
             let min_quota =
-                SEARCH_GENERATIONS * (population.min(SMALL_POPULATION) + QUOTA_PADDING_CELLS);
+                SEARCH_GENERATIONS * (population.min(MAX_SMALL_POPULATION) + QUOTA_PADDING_CELLS);
             // The longer a pattern has run without growing, the more a long period is worth
-            // seeking.
+            // seeking, so this quota grows with the square of the time.
             let long_run_quota = if history.is_growing() {
                 0
             } else {
@@ -138,6 +141,8 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
         if quota / 8 > population {
             effort.begin_attempt(quota);
             let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
+            // Retry past any interaction in the first half of the generations that the quota
+            // allows.
             let retry_within = (quota / (population + 1) / 2) as Time;
             match find_scene(&cells, time, retry_within, &schedule, &mut effort)? {
                 Some(ProvedScene { scene, until: None }) => {
@@ -190,7 +195,7 @@ fn ash_of(
 ) -> Result<Outcome> {
     let lifespan = history.lifespan(scene, effort)?;
     let schedule = &RuleSchedule::new(start)?;
-    let objects = sightings(&scene.objects, (scene.epoch, lifespan), schedule, effort)?;
+    let objects = sightings(&scene.objects, scene.epoch, lifespan, schedule, effort)?;
     Ok(Outcome::Settled(Ash {
         lifespan: Count::try_from(lifespan)?,
         pattern: pattern_at(scene, lifespan, start, settings)?,
