@@ -35,6 +35,7 @@ impl<'a> MapBuilder<'a> {
     }
 
     pub(super) fn finish(mut self) -> Result<Map> {
-        self.flush().map(|()| self.map)
+        self.flush()?;
+        Ok(self.map)
     }
 }

@@ -23,7 +23,10 @@ impl Map {
     ) -> Result<Self> {
         let limits = Limits::none();
         let mut builder = MapBuilder::new(bounds, &limits);
-        live.into_iter().try_for_each(|cell| builder.push(cell.into().into()))?;
+        for cell in live {
+            let cell: Point = cell.into();
+            builder.push(cell.into())?;
+        }
         builder.finish()
     }
 
@@ -54,7 +57,7 @@ impl Map {
         let builder = MapBuilder::new(bounds, limits);
         let mut lister = RectLister { tree, stripes: find_stripes(tree), builder };
         for square in PlacedNode::root_quadrants(tree).into_iter().flatten() {
-            lister.list(square, [square.level; 2])?;
+            lister.add_square(square, [square.level; 2])?;
         }
         lister.builder.finish()
     }
@@ -117,29 +120,35 @@ struct RectLister<'a> {
 }
 
 impl RectLister<'_> {
-    /// Adds the live cells of `square`, which stands for an area 2^`extent[0]` cells wide and
-    /// 2^`extent[1]` cells high. That area is larger than the square along an axis on which a
+    /// Adds the live cells of `square`, which stands for an area 2^`width_level` cells wide and
+    /// 2^`height_level` cells high. That area is larger than the square along an axis on which a
     /// striped ancestor repeats the square.
-    fn list(&mut self, square: PlacedNode<NodeId>, extent: [u32; 2]) -> Result<()> {
-        let stripes = self.stripes[(square.level - LEAF_LEVEL) as usize][square.node as usize];
-        let [width, height] = extent.map(|level| 1i128 << level);
+    fn add_square(
+        &mut self,
+        square: PlacedNode<NodeId>,
+        [width_level, height_level]: [u32; 2],
+    ) -> Result<()> {
+        let [has_equal_columns, has_equal_rows] =
+            self.stripes[(square.level - LEAF_LEVEL) as usize][square.node as usize];
+        let (width, height) = (1i128 << width_level, 1i128 << height_level);
         let mut push = |x: i128, y: i128, width: i128, height: i128| {
             let (left, top) = (square.left + x, square.top + y);
-            let far = ((left + width - 1) as i64, (top + height - 1) as i64);
-            self.builder.push(Rect::from_corners((left as i64, top as i64), far))
+            let bottom_right = ((left + width - 1) as i64, (top + height - 1) as i64);
+            self.builder.push(Rect::from_corners((left as i64, top as i64), bottom_right))
         };
         // Equal columns and equal rows mean that the square is solid, since it is not empty.
-        if stripes == [true; 2] {
+        if has_equal_columns && has_equal_rows {
             return push(0, 0, width, height);
         }
         if square.level == LEAF_LEVEL {
             // If all rows are equal, the first row stands for the whole height.
-            let (rows, height) = if stripes[1] { (1, height) } else { (8, 1) };
-            for (y, mut row) in (0..rows).zip(self.tree.bits(square.node).to_le_bytes()) {
+            let (row_count, row_height) = if has_equal_rows { (1, height) } else { (8, 1) };
+            for (y, mut row) in (0..row_count).zip(self.tree.bits(square.node).to_le_bytes()) {
                 while row != 0 {
                     let x = row.trailing_zeros();
-                    let length = if stripes[0] { width } else { (row >> x).trailing_ones().into() };
-                    push(x.into(), y, length, height)?;
+                    let length =
+                        if has_equal_columns { width } else { (row >> x).trailing_ones().into() };
+                    push(x.into(), y, length, row_height)?;
                     // Clears the lowest run of set bits.
                     row &= row.wrapping_add(1 << x);
                 }
@@ -147,11 +156,16 @@ impl RectLister<'_> {
             return Ok(());
         }
         // Along a striped axis the second half repeats the first, so the first stands for both.
-        let extent = [0, 1].map(|axis| if stripes[axis] { extent[axis] } else { square.level - 1 });
+        let quadrant_levels = [
+            if has_equal_columns { width_level } else { square.level - 1 },
+            if has_equal_rows { height_level } else { square.level - 1 },
+        ];
         for (index, quadrant) in square.quadrants(self.tree).into_iter().enumerate() {
-            let is_repeat = stripes[0] && index % 2 == 1 || stripes[1] && index / 2 == 1;
+            let is_east = index % 2 == 1;
+            let is_south = index / 2 == 1;
+            let is_repeat = (has_equal_columns && is_east) || (has_equal_rows && is_south);
             if let Some(quadrant) = quadrant.filter(|_| !is_repeat) {
-                self.list(quadrant, extent)?;
+                self.add_square(quadrant, quadrant_levels)?;
             }
         }
         Ok(())

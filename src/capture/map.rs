@@ -18,9 +18,9 @@ const MIN_RECTS_FOR_BITMAP: u128 = 1024;
 /// A rectangle of cells, called the *box*, in which every cell is X or O.
 ///
 /// A map starts out filled with one mark, its *background*. The other mark is added as cells and
-/// rectangles, which may overlap. Memory use depends on their number and not on their area. If a
-/// bitmap with one bit per cell would be smaller, the map switches to one. In the costs below, *n*
-/// is the number of rectangles.
+/// rectangles, which may overlap. Memory use depends on their number and not on their area. If
+/// there are many of them, and a bitmap with one bit per cell would be smaller, the map may switch
+/// to one. In the costs below, *n* is the number of rectangles.
 ///
 /// Two maps are equal if they have the same box and the same mark in every cell, whatever their
 /// backgrounds and however they were built. Comparing costs O(*n* log *n*).
@@ -86,8 +86,9 @@ impl Map {
         let limits = Limits::none();
         let mut writer = RowWriter::new(&limits);
         for (line, row) in (1..).zip(rows) {
-            let taken = writer.push_letters(row.as_ref())?;
-            String::from_utf8_lossy(&row.as_ref()[taken..])
+            // Whole words of capital letters take a fast path, and the rest go one at a time.
+            let bytes_taken = writer.push_letters(row.as_ref())?;
+            String::from_utf8_lossy(&row.as_ref()[bytes_taken..])
                 .chars()
                 .try_for_each(|letter| writer.push(letter.try_into()?))
                 .and_then(|()| writer.end_row())
@@ -179,7 +180,7 @@ impl Map {
     }
 
     /// Like [`Map::try_extend`], for rectangles that are known to be inside the box. Switches the
-    /// storage to a bitmap if that is smaller.
+    /// storage to a bitmap if [`suits_a_bitmap`] says so.
     pub(super) fn add(&mut self, added: Vec<Rect>) {
         let mark = !self.background;
         match &mut self.storage {
@@ -189,11 +190,11 @@ impl Map {
                 }
             }
             MapStorage::Rects(rects) => {
-                let before = rects.len();
+                let old_length = rects.len();
                 rects.add(added);
                 // `suits_a_bitmap` scans the whole list, so call it only when the length reaches a
                 // new power of two.
-                if rects.len().checked_ilog2() > before.checked_ilog2()
+                if rects.len().checked_ilog2() > old_length.checked_ilog2()
                     && suits_a_bitmap(self.bounds, rects)
                     && let Ok(mut bitmap) = Bitmap::new(self.bounds, self.background)
                 {
@@ -209,11 +210,15 @@ impl Map {
     /// Returns the number of cells that hold `mark`. Costs O(*n* log *n*), however the rectangles
     /// cross.
     pub fn count(&self, mark: Mark) -> Count {
-        let (counted, count) = match &self.storage {
+        let (counted_mark, Count(count)) = match &self.storage {
             MapStorage::Rects(rects) => (!self.background, sparse::union_area(rects.to_vec())),
             MapStorage::Bitmap(bitmap) => (Mark::O, bitmap.count().into()),
         };
-        if mark == counted { count } else { Count(self.bounds.area().0 - count.0) }
+        if mark == counted_mark {
+            return Count(count);
+        }
+        let Count(area) = self.bounds.area();
+        Count(area - count)
     }
 
     /// Returns the cells that hold `mark`, as rectangles that do not overlap. Each rectangle is a
@@ -281,7 +286,8 @@ impl Map {
             MapStorage::Rects(rects) => return rects.to_vec(),
             MapStorage::Bitmap(bitmap) => bitmap,
         };
-        let (mut rects, mut runs) = (Vec::new(), Vec::new());
+        let mut rects = Vec::new();
+        let mut runs = Vec::new();
         for y in self.bounds.top()..=self.bounds.bottom() {
             bitmap.list_runs(y, !self.background, u64::MAX, &mut runs);
             rects.extend(runs.iter().map(|run| run.in_rows(y, y)));
@@ -299,8 +305,8 @@ impl Map {
 }
 
 /// Returns whether to convert `rects` to a bitmap. The list must be long, the bitmap must be no
-/// larger (a rectangle takes four words), and drawing the rectangles must take about as long as
-/// reading them did.
+/// larger (a rectangle takes four words), and drawing must be cheap (at most 64 words for the
+/// average rectangle).
 fn suits_a_bitmap(bounds: Rect, rects: &RectSet) -> bool {
     let length = rects.len() as u128;
     length >= MIN_RECTS_FOR_BITMAP
@@ -337,10 +343,13 @@ impl PartialEq for Map {
         let count = self.count(mark);
         // Given equal counts, two lists of the same mark match if their union is no larger than
         // either list. Lists of opposite marks match if their union is the whole box.
+        if count != other.count(mark) {
+            return false;
+        }
+        let union =
+            sparse::union_area([self.foreground_rects(), other.foreground_rects()].concat());
         let same_mark = self.background == other.background;
-        count == other.count(mark)
-            && sparse::union_area([self.foreground_rects(), other.foreground_rects()].concat())
-                == if same_mark { count } else { self.bounds.area() }
+        union == if same_mark { count } else { self.bounds.area() }
     }
 }
 

@@ -39,7 +39,9 @@ impl Map {
         }
         let limits = Limits::none();
         let mut rows = RowWriter::new(&limits);
-        cells.chunks(width).try_for_each(|row| rows.push_row(row, |cell| cell.into() != 0))?;
+        for row in cells.chunks(width) {
+            rows.push_row(row, |cell| cell.into() != 0)?;
+        }
         Ok(Self::from_bitmap(rows.finish()?, Mark::O))
     }
 

@@ -54,15 +54,15 @@ impl Map {
         for (label, _) in (0..).zip(&rects).filter(|(_, rect)| touches_edge(bounds, **rect)) {
             sets.union(label, edge);
         }
-        let outside = sets.find(edge);
+        let open_set = sets.find(edge);
         let mut labels = 0..;
         // `extract_if` visits the rectangles in order, so each call tests the next label.
-        let mut is_open = || labels.next().is_some_and(|label| sets.find(label) == outside);
+        let mut is_open = || labels.next().is_some_and(|label| sets.find(label) == open_set);
         let enclosed: Vec<Rect> = rects.extract_if(.., |_| !is_open()).collect();
         let captured = area_of(&enclosed);
         let open = area_of(&rects);
-        // A map lists the cells that are not background: the X gain the enclosed cells, or only the
-        // open O remain.
+        // A map lists the cells that differ from its background. On a background of O, the enclosed
+        // cells are added to the listed X. On a background of X, only the open O are listed.
         let (mut map, added) = match self.background() {
             Mark::O => (self.clone(), enclosed.clone()),
             Mark::X => (Self::new(bounds, Mark::X), rects),
@@ -70,7 +70,9 @@ impl Map {
         map.add(added);
         let mut only_enclosed = Self::new(bounds, Mark::X);
         only_enclosed.add(enclosed);
-        Ok(CaptureOutcome { map, only_enclosed, regions: sets.set_count() - 1, captured, open })
+        // Every set but the edge's is a captured region.
+        let regions = sets.set_count() - 1;
+        Ok(CaptureOutcome { map, only_enclosed, regions, captured, open })
     }
 
     /// Captures a map that is stored as a bitmap.
@@ -177,14 +179,15 @@ impl Capture {
             self.outcome.only_enclosed.pieces(Mark::O, self.connectivity, &self.limits)?;
         let mut regions: Vec<Region> = Vec::new();
         regions.try_reserve_exact(sets.set_count() as usize).map_err(out_of_memory)?;
+        // For each label so far, the index of its region.
         let mut region_of: Vec<u32> = Vec::with_capacity(rects.len());
         for (label, rect) in (0..).zip(rects) {
             // A set's representative has the set's lowest label. So its region is already known,
             // unless it is this very rectangle.
-            let known = region_of.get(sets.find(label) as usize).copied();
-            region_of.push(known.unwrap_or(regions.len() as u32));
-            match known {
-                Some(number) => regions[number as usize].rects.push(rect),
+            let known_region = region_of.get(sets.find(label) as usize).copied();
+            region_of.push(known_region.unwrap_or(regions.len() as u32));
+            match known_region {
+                Some(index) => regions[index as usize].rects.push(rect),
                 None => regions.push(Region { rects: vec![rect] }),
             }
         }
@@ -228,7 +231,7 @@ impl Region {
 
     /// Returns the region's bounding box.
     pub fn bounds(&self) -> Rect {
-        self.rects.iter().fold(self.rects[0], |hull, &rect| hull.hull(rect))
+        self.rects.iter().fold(self.rects[0], |all, &rect| all.hull(rect))
     }
 
     /// Returns the cells as rectangles that do not overlap, in the form and order of

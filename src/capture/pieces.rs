@@ -93,11 +93,14 @@ impl<'a> PieceBuilder<'a> {
         grown.clear();
         let mut above = above;
         for &run in runs {
+            // The columns in which a piece of the row above touches this run.
             let reach = match self.connectivity {
                 Connectivity::Four => run,
                 Connectivity::Eight => run.widened(),
             };
-            above = &above[above.iter().take_while(|piece| piece.run.right < reach.left).count()..];
+            // Pieces that end to the left of those columns cannot touch any later run either.
+            let passed = above.iter().take_while(|piece| piece.run.right < reach.left).count();
+            above = &above[passed..];
             let label = match above.first() {
                 Some(piece) if piece.run == run => {
                     self.set_bottom(piece.label, self.bottom);

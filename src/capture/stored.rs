@@ -42,12 +42,14 @@ impl StoredMap {
     /// rectangles would make that list much longer than the map's own, it uses the map's own list.
     pub(super) fn new(map: &Map, limits: &Limits) -> Result<Self> {
         let mark = !map.background();
-        let length = map.stored_rect_count();
-        let mut rects = if length == 0 {
+        let own_count = map.stored_rect_count();
+        // A bitmap has no list of its own to fall back on.
+        let mut rects = if own_count == 0 {
             map.rects_with(mark, limits)?
         } else {
-            let max_rects = limits.get(Limit::Rects).min(4 * length + 64);
+            let max_rects = limits.get(Limit::Rects).min(4 * own_count + 64);
             let disjoint = map.rects_with(mark, &Limits::new().with(Limit::Rects, max_rects));
+            // An error means that there are more than `max_rects`, or no memory for them.
             disjoint.unwrap_or_else(|_| map.foreground_rects())
         };
         limits.check(Limit::Rects, rects.len() as u64)?;
@@ -86,12 +88,12 @@ impl<'a> MapLoader<'a> {
         Self { limits, failure: ErrorSlot::default() }
     }
 
-    /// Returns a seed that reads and checks the `version` field.
+    /// Returns a deserializer that reads and checks the `version` field.
     fn version(&self) -> VersionCheck<'_> {
         VersionCheck { what: "map", newest: VERSION, failure: &self.failure }
     }
 
-    /// Returns a seed that reads a list of `T` and appends it to `rects`.
+    /// Returns a deserializer that reads a list of `T` and appends it to `rects`.
     fn list<'b, T>(&'b self, bounds: Option<Rect>, rects: &'b mut Vec<Rect>) -> ShapeList<'b, T> {
         ShapeList { loader: self, bounds, rects, item: PhantomData }
     }
@@ -116,7 +118,8 @@ impl<'de> de::Visitor<'de> for &MapLoader<'_> {
         let missing = |index: usize| de::Error::missing_field(FIELDS[index]);
         fields.next_element_seed(self.version())?.ok_or_else(|| missing(0))?;
         let bounds = fields.next_element()?.ok_or_else(|| missing(1))?;
-        let mut map = Map::new(bounds, fields.next_element()?.ok_or_else(|| missing(2))?);
+        let background = fields.next_element()?.ok_or_else(|| missing(2))?;
+        let mut map = Map::new(bounds, background);
         let bounds = Some(bounds);
         let mut rects = Vec::new();
         fields.next_element_seed(self.list::<Point>(bounds, &mut rects))?.ok_or(missing(3))?;
@@ -143,6 +146,7 @@ impl<'de> de::Visitor<'de> for &MapLoader<'_> {
             bounds.ok_or_else(|| de::Error::custom(no_box))?,
             background.ok_or_else(|| de::Error::custom(no_background))?,
         );
+        // A list that came before `bounds` has not been checked yet.
         let all_inside = rects.iter().try_for_each(|&rect| require_inside(map.bounds(), rect));
         self.failure.to_serde(all_inside)?;
         map.add(rects);
@@ -174,6 +178,7 @@ impl<'de, T: DeserializeOwned + Into<Rect>> DeserializeSeed<'de> for ShapeList<'
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        // `deserialize_any` also accepts `null`, but binary formats may not support it.
         if deserializer.is_human_readable() {
             deserializer.deserialize_any(self)
         } else {

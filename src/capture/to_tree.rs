@@ -13,6 +13,7 @@ const ROOT_LEVEL: u32 = 65;
 /// Returns a quadtree whose live cells are the X cells of `map`.
 pub(super) fn build_tree(map: &Map, limits: &Limits) -> Result<Tree> {
     let mut builder = TreeBuilder::new(&Allowance::unmetered(limits));
+    // The root's top-left cell.
     let corner = [-1 << (ROOT_LEVEL - 1), 1 - (1 << (ROOT_LEVEL - 1))];
     if let MapStorage::Bitmap(bitmap) = &map.storage {
         let root = copy_bitmap(bitmap, ROOT_LEVEL, corner, &mut builder)?;
@@ -21,6 +22,7 @@ pub(super) fn build_tree(map: &Map, limits: &Limits) -> Result<Tree> {
     let rects = map.rects_with(Mark::X, limits)?;
     let mut rect_builder =
         RectTreeBuilder { builder, stripes: HashMap::default(), cached_rects: 0, limits };
+    // Each quadrant of the root is built separately, so that coordinates within it fit in a `u64`.
     let mut quadrants = [EMPTY; 4];
     for (quadrant, corner) in quadrants.iter_mut().zip(quadrant_corners(corner, ROOT_LEVEL)) {
         let spans = rects.iter().map(|rect| rect.spans());
@@ -33,8 +35,8 @@ pub(super) fn build_tree(map: &Map, limits: &Limits) -> Result<Tree> {
 /// Returns the top-left cell of each quadrant of the square of `level` whose top-left cell is (`x`,
 /// `y`).
 fn quadrant_corners([x, y]: [i128; 2], level: u32) -> [[i128; 2]; 4] {
-    [0, 1, 2, 3]
-        .map(|index: i128| [x + ((index % 2) << (level - 1)), y + ((index / 2) << (level - 1))])
+    let half_side = 1i128 << (level - 1);
+    [[x, y], [x + half_side, y], [x, y + half_side], [x + half_side, y + half_side]]
 }
 
 /// Builds the node for the part of `bitmap` in the square of `level` whose top-left cell is
@@ -46,7 +48,9 @@ fn copy_bitmap(
     builder: &mut TreeBuilder,
 ) -> Result<NodeId> {
     let mut axes = bitmap.bounds().spans().into_iter().zip(corner);
-    if axes.any(|([first, last], start)| start > last || start + (1 << level) <= first) {
+    let is_outside_box =
+        axes.any(|([first, last], start)| start > last || start + (1 << level) <= first);
+    if is_outside_box {
         return Ok(EMPTY);
     }
     if level == LEAF_LEVEL {
@@ -68,19 +72,23 @@ fn clip<T: Copy + Into<i128>>(
     corner: [i128; 2],
     level: u32,
 ) -> Vec<Spans<u64>> {
-    let span = |[first, last]: [T; 2], start: i128| {
+    let clip_span = |[first, last]: [T; 2], start: i128| {
         let first = (first.into() - start).max(0);
         let last = (last.into() - start).min((1 << level) - 1);
         (first <= last).then_some([first as u64, last as u64])
     };
-    rects.filter_map(|[x, y]| Some([span(x, corner[0])?, span(y, corner[1])?])).collect()
+    let [left, top] = corner;
+    rects
+        .filter_map(|[columns, rows]| Some([clip_span(columns, left)?, clip_span(rows, top)?]))
+        .collect()
 }
 
 /// Builds a quadtree from rectangles that do not overlap.
 struct RectTreeBuilder<'a> {
     builder: TreeBuilder,
-    /// A cache of the nodes in which every rectangle spans the full width or the full height. Such
-    /// a node repeats all along the side of a long rectangle.
+    /// A cache of the *striped* nodes, in which every rectangle spans the full width or the full
+    /// height. Such a node repeats all along the side of a long rectangle. The key is the level and
+    /// the rectangles.
     stripes: HashMap<(u32, Vec<Spans<u64>>), NodeId>,
     /// The size of `stripes`, measured in rectangles. It counts against [`Limit::Rects`].
     cached_rects: u64,
@@ -95,6 +103,8 @@ impl RectTreeBuilder<'_> {
             return Ok(EMPTY);
         }
         if level == LEAF_LEVEL {
+            // A leaf has 8 bits for each row. The rectangles do not overlap, so adding the masks of
+            // their rows is the same as ORing them.
             let rows = rects.iter().flat_map(|&[[left, right], [top, bottom]]| {
                 (top..=bottom).map(move |y| ((2 << right) - (1 << left)) << (8 * y))
             });
@@ -102,38 +112,41 @@ impl RectTreeBuilder<'_> {
         }
         // Find the smallest aligned square that holds all the rectangles, from the highest bit in
         // which their coordinates differ. Build that square, then wrap it in empty quadrants.
-        let first = rects[0].map(|[first, _]| first);
-        let spread = |spans: &Spans<u64>| {
-            (0..4).fold(0, |bits, i| bits | spans[i / 2][i % 2] ^ first[i / 2])
+        let anchor = rects[0].map(|[first, _]| first);
+        // The bits in which any of a rectangle's four edges differs from `anchor` on the same axis.
+        let differences = |spans: &Spans<u64>| {
+            (0..4).fold(0, |bits, edge| bits | spans[edge / 2][edge % 2] ^ anchor[edge / 2])
         };
-        let differing_bits = rects.iter().fold(0, |bits, spans| bits | spread(spans));
+        let differing_bits = rects.iter().fold(0, |bits, spans| bits | differences(spans));
         let inner_level = (u64::BITS - differing_bits.leading_zeros()).max(LEAF_LEVEL);
         if inner_level < level {
-            let corner = first.map(|line| i128::from(line >> inner_level << inner_level));
+            let corner =
+                anchor.map(|coordinate| i128::from(coordinate >> inner_level << inner_level));
             let node =
                 self.build_node(inner_level, clip(rects.into_iter(), corner, inner_level))?;
             return (inner_level..level).try_fold(node, |node, level| {
-                let [column, row] = first.map(|line| (line >> level & 1) as usize);
+                let [column, row] = anchor.map(|coordinate| (coordinate >> level & 1) as usize);
                 let mut quadrants = [EMPTY; 4];
                 quadrants[2 * row + column] = node;
                 self.builder.node(level + 1, quadrants)
             });
         }
-        let whole = [0, u64::MAX >> (64 - level)];
-        let repeats = rects.iter().all(|spans| spans.contains(&whole));
+        let whole_side = [0, u64::MAX >> (64 - level)];
+        let is_striped = rects.iter().all(|spans| spans.contains(&whole_side));
         let key = (level, rects);
-        if repeats && let Some(&node) = self.stripes.get(&key) {
+        if is_striped && let Some(&node) = self.stripes.get(&key) {
             return Ok(node);
         }
+        let (_, rects) = &key;
         let mut quadrants = [EMPTY; 4];
         for (quadrant, corner) in quadrants.iter_mut().zip(quadrant_corners([0, 0], level)) {
             *quadrant =
-                self.build_node(level - 1, clip(key.1.iter().copied(), corner, level - 1))?;
+                self.build_node(level - 1, clip(rects.iter().copied(), corner, level - 1))?;
         }
         let node = self.builder.node(level, quadrants)?;
-        if repeats {
+        if is_striped {
             // The overhead of a cache entry counts as two more rectangles.
-            self.cached_rects += key.1.len() as u64 + 2;
+            self.cached_rects += rects.len() as u64 + 2;
             self.limits.check(Limit::Rects, self.cached_rects)?;
             self.stripes.insert(key, node);
         }

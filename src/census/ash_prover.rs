@@ -8,7 +8,7 @@
 //! 2. No two clusters ever come *within reach*: close enough ([`INTERACTION_DISTANCE`]) to affect
 //!    each other. So each cluster behaves forever as it does alone.
 //!
-//! A shape's *hull* is a box that moves with it and always contains it. The *envelope* of a
+//! A shape's *moving box* travels with the shape and always contains it. The *envelope* of a
 //! stationary shape is the set of cells that are alive in any of its phases.
 
 use std::rc::Rc;
@@ -30,11 +30,14 @@ const MAX_PERIOD: Time = 256;
 /// clusters is compared.
 const MAX_CLUSTERS: usize = 2048;
 
-/// The most cells that may be stepped to analyze one shape.
+/// The limit on the effort of analyzing one shape, in cells stepped by one generation.
 const MAX_STEPPED_CELLS: u64 = 1 << 19;
 
 /// The caches are cleared when they take more memory than this.
 const MAX_CACHE_BYTES: usize = 4 << 20;
+
+/// Two cells touch if they are at most this far apart on both axes.
+const TOUCHING_DISTANCE: u64 = 1;
 
 /// The cost of looking up a shape.
 const LOOK_UP_WORK: Work = 100;
@@ -53,7 +56,7 @@ pub(super) enum ProofResult {
 /// What is cached about a shape that is periodic when alone. Positions are relative to the shape's
 /// top-left corner.
 struct PeriodicShape {
-    hull: MovingBox,
+    moving_box: MovingBox,
     /// The sorted `[x, y]` of every cell that is alive in some phase. It is empty for a moving
     /// shape.
     envelope: Box<[[i8; 2]]>,
@@ -78,6 +81,7 @@ impl PackedBox {
         let to_field = |edge: i64| {
             (edge.clamp(-Self::MAX_COORDINATE, Self::MAX_COORDINATE) + Self::MAX_COORDINATE) as u64
         };
+        // The left edge is folded in last, so it ends up in the lowest field.
         Self(edges.into_iter().rfold(0, |packed, edge| packed << 16 | to_field(edge)))
     }
 
@@ -90,8 +94,9 @@ impl PackedBox {
         let top_bits = Self::ONE_IN_EACH_FIELD << 15;
         // Compute `end + INTERACTION_DISTANCE - start` in all four fields at once. A field whose
         // result is negative borrows from its top bit, which clears that bit.
-        (ends + (top_bits + INTERACTION_DISTANCE * Self::ONE_IN_EACH_FIELD) - starts) & top_bits
-            == top_bits
+        let reach = INTERACTION_DISTANCE * Self::ONE_IN_EACH_FIELD;
+        let differences = ends + (top_bits + reach) - starts;
+        differences & top_bits == top_bits
     }
 }
 
@@ -104,20 +109,20 @@ struct PlacedShape {
 }
 
 impl PlacedShape {
-    fn hull(&self) -> MovingBox {
-        self.periodic.hull.moved(self.corner)
+    fn moving_box(&self) -> MovingBox {
+        self.periodic.moving_box.moved(self.corner)
     }
 
     /// Returns whether the two clusters have the same velocity and may come within `reach` cells of
     /// each other. Stationary clusters are compared by their envelopes, and moving ones only by
-    /// their hulls.
+    /// their moving boxes.
     fn may_come_within(&self, reach: i64, other: &Self) -> bool {
-        let [a, b] = [self, other].map(|placed| placed.hull().rect);
+        let [a, b] = [self, other].map(|placed| placed.moving_box().rect);
         let gap = (a.left() - b.right())
             .max(b.left() - a.right())
             .max(a.top() - b.bottom())
             .max(b.top() - a.bottom());
-        if gap > reach || self.periodic.hull.velocity != other.periodic.hull.velocity {
+        if gap > reach || self.periodic.moving_box.velocity != other.periodic.moving_box.velocity {
             return false;
         }
         let offset = [self.corner.x - other.corner.x, self.corner.y - other.corner.y];
@@ -126,12 +131,11 @@ impl PlacedShape {
                 (offset[axis] + i64::from(own[axis]) - i64::from(theirs[axis])).abs() <= reach
             })
         };
-        is_moving(&self.periodic.hull)
-            || self
-                .periodic
-                .envelope
+        let [own_envelope, their_envelope] = [self, other].map(|placed| &placed.periodic.envelope);
+        is_moving(&self.periodic.moving_box)
+            || own_envelope
                 .iter()
-                .any(|own| other.periodic.envelope.iter().any(|theirs| are_near(own, theirs)))
+                .any(|own| their_envelope.iter().any(|theirs| are_near(own, theirs)))
     }
 }
 
@@ -181,14 +185,16 @@ impl AshProver {
         let mut placed_shapes: Vec<PlacedShape> = Vec::with_capacity(clusters.len());
         let mut boxes: Vec<PackedBox> = Vec::with_capacity(clusters.len());
         let mut cluster = 0;
+        // This is not a `for` loop, because merged clusters are appended while it runs.
         while cluster < clusters.len() {
+            // Each comparison with an earlier box costs one unit of work.
             effort.meter.spend(LOOK_UP_WORK + placed_shapes.len() as Work)?;
             let (corner, shape) = clusters.get(cluster);
             let Some(periodic) = self.look_up(shape, tally, effort)? else {
                 return Ok(ProofResult::Inconclusive);
             };
             let placed = PlacedShape { cluster, corner, periodic };
-            let own_box = PackedBox::of(placed.hull().rect);
+            let own_box = PackedBox::of(placed.moving_box().rect);
             let is_neighbor = |&index: &usize| {
                 own_box.is_near(boxes[index])
                     && placed.may_come_within(INTERACTION_DISTANCE as i64, &placed_shapes[index])
@@ -219,6 +225,7 @@ impl AshProver {
         let mut objects = Vec::with_capacity(2 * placed_shapes.len());
         let encounter = first_encounter(&placed_shapes);
         for placed in placed_shapes {
+            // Most shapes are one object, which is faster to push than to copy as a slice.
             match *placed.periodic.objects {
                 [object] => objects.push(object),
                 ref several => objects.extend(several),
@@ -228,7 +235,7 @@ impl AshProver {
     }
 
     /// Returns whether a shape can be proved periodic when it is alone.
-    pub(super) fn repeats(
+    pub(super) fn is_periodic(
         &mut self,
         shape: &Shape,
         tally: &mut SoupTally,
@@ -250,7 +257,7 @@ impl AshProver {
                 return Ok(kind);
             }
             let kind = tally.kind_of(&orbit.object(0, &self.schedule, &self.isometries, effort)?);
-            self.reserve(size_of_val(&cells[..]));
+            self.count_cache_entry(size_of_val(&cells[..]));
             self.kinds.insert(cells, kind);
             Ok(kind)
         };
@@ -275,7 +282,7 @@ impl AshProver {
                 + size_of_val(&*periodic.envelope)
                 + size_of_val(&*periodic.objects)
         };
-        self.reserve(size_of_val(shape) + periodic.as_ref().map_or(0, bytes_of));
+        self.count_cache_entry(size_of_val(shape) + periodic.as_ref().map_or(0, bytes_of));
         let periodic = periodic.map(Rc::new);
         match as_word(shape) {
             Some(word) => self.small_shapes.insert(word, periodic.clone()),
@@ -302,7 +309,7 @@ impl AshProver {
         effort: &mut EffortTracker,
     ) -> Result<Option<PeriodicShape>> {
         effort.begin_attempt(MAX_STEPPED_CELLS);
-        let Some(Orbit { moving_box: hull, phases, .. }) =
+        let Some(Orbit { moving_box, phases, .. }) =
             Orbit::trace(cells, 0, MAX_PERIOD, &self.schedule, effort)?
         else {
             return Ok(None);
@@ -311,7 +318,7 @@ impl AshProver {
         let stationary_cells = phases
             .iter()
             .flat_map(|phase| phase.cells(Point::default()))
-            .filter(|_| !is_moving(&hull));
+            .filter(|_| !is_moving(&moving_box));
         let Some(mut envelope) = stationary_cells.map(to_i8).collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
@@ -319,6 +326,7 @@ impl AshProver {
         envelope.dedup();
         let objects = match self.objects_from_islands(cells, &envelope, effort)? {
             Some(objects) => objects,
+            // A scene is a list of separate objects. With no `until`, they stay separate forever.
             None => match find_scene(cells, 0, MAX_PERIOD, &self.schedule, effort)? {
                 Some(ProvedScene { scene, until: None }) => {
                     self.kinds_of(&scene.objects, tally, effort)?
@@ -326,7 +334,7 @@ impl AshProver {
                 _ => return Ok(None),
             },
         };
-        Ok(Some(PeriodicShape { hull, envelope: envelope.into(), objects: objects.into() }))
+        Ok(Some(PeriodicShape { moving_box, envelope: envelope.into(), objects: objects.into() }))
     }
 
     /// Returns the objects of a stationary shape, if each of its islands (groups of touching cells)
@@ -343,7 +351,8 @@ impl AshProver {
         effort: &mut EffortTracker,
     ) -> Result<Option<Vec<KindId>>> {
         let mut islands = Clusters::default();
-        for island in cluster_cells(cells, 1, &mut effort.meter)?.groups(cells.iter().copied()) {
+        let clustering = cluster_cells(cells, TOUCHING_DISTANCE, &mut effort.meter)?;
+        for island in clustering.groups(cells.iter().copied()) {
             islands.add_one(&island);
         }
         let mut placed_shapes: Vec<PlacedShape> = Vec::with_capacity(islands.len());
@@ -351,8 +360,10 @@ impl AshProver {
             let (corner, shape) = islands.get(cluster);
             let Some(Some(periodic)) = self.cached(shape) else { return Ok(None) };
             let placed = PlacedShape { cluster, corner, periodic: periodic.clone() };
-            let touches = placed_shapes.iter().any(|other| placed.may_come_within(1, other));
-            if touches || periodic.objects.len() != 1 || is_moving(&periodic.hull) {
+            let touches = placed_shapes
+                .iter()
+                .any(|other| placed.may_come_within(TOUCHING_DISTANCE as i64, other));
+            if touches || periodic.objects.len() != 1 || is_moving(&periodic.moving_box) {
                 return Ok(None);
             }
             placed_shapes.push(placed);
@@ -363,15 +374,17 @@ impl AshProver {
                 envelope.binary_search_by_key(&cell, |entry| entry.map(i64::from)).is_ok()
             })
         };
-        let cells: usize = placed_shapes.iter().map(|placed| placed.periodic.envelope.len()).sum();
-        let is_whole = cells == envelope.len() && placed_shapes.iter().all(is_in_envelope);
-        Ok(is_whole
+        let island_cell_count: usize =
+            placed_shapes.iter().map(|placed| placed.periodic.envelope.len()).sum();
+        let fills_envelope =
+            island_cell_count == envelope.len() && placed_shapes.iter().all(is_in_envelope);
+        Ok(fills_envelope
             .then(|| placed_shapes.iter().map(|placed| placed.periodic.objects[0]).collect()))
     }
 
     /// Counts a new cache entry that holds `entry_bytes`, after clearing the caches if they are
     /// full.
-    fn reserve(&mut self, entry_bytes: usize) {
+    fn count_cache_entry(&mut self, entry_bytes: usize) {
         if self.cache_bytes > MAX_CACHE_BYTES {
             *self = Self::new(self.schedule);
         }
@@ -379,31 +392,35 @@ impl AshProver {
     }
 }
 
-fn is_moving(hull: &MovingBox) -> bool {
-    hull.velocity.cells != [0, 0]
+fn is_moving(moving_box: &MovingBox) -> bool {
+    moving_box.velocity.cells != [0, 0]
 }
 
-/// Returns the number of generations until the hulls of two clusters with different velocities
-/// first come within reach, or `None` if that never happens.
+/// Returns the number of generations until the moving boxes of two clusters with different
+/// velocities first come within reach, or `None` if that never happens.
 fn first_encounter(placed_shapes: &[PlacedShape]) -> Option<i128> {
-    let hulls = |moving: bool| {
+    let boxes_where_moving_is = |moving: bool| {
         placed_shapes
             .iter()
-            .filter(move |placed| is_moving(&placed.periodic.hull) == moving)
-            .map(PlacedShape::hull)
+            .filter(move |placed| is_moving(&placed.periodic.moving_box) == moving)
+            .map(PlacedShape::moving_box)
     };
-    let ships = Vec::from_iter(hulls(true));
+    let ships = Vec::from_iter(boxes_where_moving_is(true));
     if ships.is_empty() {
         return None;
     }
-    let box_around_stationary = hulls(false).reduce(|all, one| all.hull(&one));
+    let stationary = || boxes_where_moving_is(false);
+    let box_around_stationary = stationary().reduce(|all, one| all.hull(&one));
     let first_encounter_of = |ship: &MovingBox| {
-        let meeting_time = |other: MovingBox| Some(ship.times_near(&other, 0, i128::MAX)?.0);
+        let meeting_time = |other: MovingBox| {
+            let (first_time, _last_time) = ship.times_near(&other, 0, i128::MAX)?;
+            Some(first_time)
+        };
         // Comparing velocities visits each pair of ships once, and skips pairs that move alike.
         let other_ships = ships.iter().copied().filter(|other| other.velocity < ship.velocity);
         // A ship that misses the box around all the stationary clusters misses each of them.
         if box_around_stationary.and_then(meeting_time).is_some() {
-            hulls(false).chain(other_ships).filter_map(meeting_time).min()
+            stationary().chain(other_ships).filter_map(meeting_time).min()
         } else {
             other_ships.filter_map(meeting_time).min()
         }

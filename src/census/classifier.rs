@@ -38,6 +38,9 @@ pub(super) const MAX_POPULATION: u64 = 1 << 16;
 /// The generation of the last growth test. A soup that has no outcome by then is undecided.
 pub(super) const MAX_GENERATIONS: u64 = 32 * FIRST_GROWTH_TEST;
 
+/// The generation limit for the general analyses, such as [`settle`], that a census runs.
+pub(super) const MAX_ANALYSIS_GENERATIONS: u64 = 4 * MAX_GENERATIONS;
+
 /// The generation of the first growth test. Each later test is at twice the generation of the one
 /// before. It must be a multiple of [`CHECK_INTERVAL`], so that every test falls on a check.
 const FIRST_GROWTH_TEST: u64 = 42 * CHECK_INTERVAL;
@@ -46,11 +49,22 @@ const FIRST_GROWTH_TEST: u64 = 42 * CHECK_INTERVAL;
 /// a proof, even if the soup shows no sign of growth.
 const LATE_GROWTH_TEST: u64 = 8 * FIRST_GROWTH_TEST;
 
-/// The most cells that each stage of a growth proof may step.
+/// The limit on the effort of each stage of a growth proof, in cells stepped by one generation.
 const MAX_STEPPED_CELLS: u64 = 1 << 22;
 
 /// The longest cycle of the population that is detected, in checks.
 const MAX_CYCLE_CHECKS: usize = 32;
+
+/// A cycle of the population that is longer than one check is searched for once in this many
+/// checks.
+const CHECKS_PER_CYCLE_SEARCH: usize = 7;
+
+/// A cycle that is longer than one check must hold for a whole repetition, and for at least this
+/// many checks.
+const MIN_CYCLE_MATCHES: usize = 4;
+
+/// Chaos is assumed to take at least this many generations to spread by one cell.
+const CHAOS_GENERATIONS_PER_CELL: u64 = 8;
 
 /// If a soup is proved to be ash more than this many generations after its population began to
 /// repeat, the proof is tried again at that earlier generation.
@@ -91,11 +105,11 @@ pub(super) struct SoupRecord {
 }
 
 impl SoupRecord {
-    pub(super) fn new(soup: u64, start: &InitialCells) -> Self {
+    pub(super) fn new(soup: u64, initial: &InitialCells) -> Self {
         Self {
             soup,
-            initial_generations: start.generations,
-            radius: start.radius,
+            initial_generations: initial.generations,
+            radius: initial.radius,
             center: Point::new(0, 0),
             time: 0,
             populations: Vec::with_capacity(64),
@@ -107,7 +121,7 @@ impl SoupRecord {
     }
 
     /// Returns whether the population seems to repeat: it was the same at the last three checks, or
-    /// it follows a longer cycle. Longer cycles are searched for only at every seventh check.
+    /// it follows a longer cycle. Longer cycles are not searched for at every check.
     fn seems_settled(&self) -> bool {
         let checks = self.populations.len();
         // Whether each of the last `count` populations equals the one `cycle` checks before it.
@@ -116,19 +130,22 @@ impl SoupRecord {
                 && (checks - count..checks)
                     .all(|index| self.populations[index] == self.populations[index - cycle])
         };
-        repeats(1, 2)
-            || (checks.is_multiple_of(7)
-                && (2..=MAX_CYCLE_CHECKS).any(|cycle| repeats(cycle, cycle.max(4))))
+        let has_longer_cycle =
+            || (2..=MAX_CYCLE_CHECKS).any(|cycle| repeats(cycle, cycle.max(MIN_CYCLE_MATCHES)));
+        repeats(1, 2) || (checks.is_multiple_of(CHECKS_PER_CYCLE_SEARCH) && has_longer_cycle())
     }
 
     /// Returns the time of the earliest check from which the population has followed one cycle, or
     /// the current time if it follows none.
     fn steady_since(&self) -> u64 {
         let populations = &self.populations;
+        // Returns the check from which the population has had this cycle, if the cycle has repeated
+        // in full. Checks are numbered from 1.
         let first_check_of = |cycle: usize| {
             let pairs = populations.iter().rev().zip(populations.iter().rev().skip(cycle));
-            let repeats = pairs.take_while(|(later, earlier)| later == earlier).count();
-            (repeats >= cycle).then(|| populations.len() + 1 - repeats - cycle)
+            let matches = pairs.take_while(|(later, earlier)| later == earlier).count();
+            let steady_checks = matches + cycle;
+            (matches >= cycle).then(|| populations.len() + 1 - steady_checks)
         };
         (1..=MAX_CYCLE_CHECKS)
             .filter_map(first_check_of)
@@ -231,11 +248,11 @@ impl<'a> SoupClassifier<'a> {
         self.find_clusters(soup)?;
         match self.prover.prove_ash(&mut self.clusters, &mut self.tally, &mut self.effort)? {
             ProofResult::Ash(objects) => {
-                let settled_by = if soup.is_asleep() { time } else { self.settled_by(record)? };
-                let generation = record.initial_generations + settled_by;
-                return Ok(Some(SoupOutcome::Settled(objects, generation)));
+                let settled_time = if soup.is_asleep() { time } else { self.settled_by(record)? };
+                let settled_by = record.initial_generations + settled_time;
+                return Ok(Some(SoupOutcome::Settled { objects, settled_by }));
             }
-            // Two objects will meet well before the generation limit, so run the soup until then.
+            // Two objects may meet well before the generation limit, so run the soup until then.
             ProofResult::Encounter(wait) if wait < i128::from(MAX_GENERATIONS - time) / 2 => {
                 record.next_proof_time = time + wait as u64;
                 record.inconclusive_proofs = 0;
@@ -248,6 +265,7 @@ impl<'a> SoupClassifier<'a> {
             }
             ProofResult::Inconclusive => {}
         }
+        // The encounter is too far off to wait for, or the prover has failed too often.
         record.next_proof_time = 2 * time;
         self.try_settle(record)
     }
@@ -283,7 +301,7 @@ impl<'a> SoupClassifier<'a> {
         for (object, count) in ash.census() {
             objects.extend(std::iter::repeat_n(self.tally.kind_of(object), count as usize));
         }
-        Ok(Some(SoupOutcome::Settled(objects, ash.lifespan().saturating_u64())))
+        Ok(Some(SoupOutcome::Settled { objects, settled_by: ash.lifespan().saturating_u64() }))
     }
 
     /// Runs a growth test, and returns the soup's outcome if the test decides it.
@@ -293,9 +311,8 @@ impl<'a> SoupClassifier<'a> {
         soup: &impl SoupView,
     ) -> Result<Option<SoupOutcome>> {
         let time = record.time;
-        // Chaos is assumed to spread by at most one cell in 8 generations. Anything active beyond
-        // that distance is a sign of growth.
-        let chaos_radius = record.radius + time / 8;
+        // Anything active beyond the reach of ordinary chaos is a sign of growth.
+        let chaos_radius = record.radius + time / CHAOS_GENERATIONS_PER_CELL;
         let is_spreading = self.has_distant_activity(soup, record.center, chaos_radius)?;
         if is_spreading && record.has_collapsed() {
             record.erratic_growth_tests += 1;
@@ -334,7 +351,7 @@ impl<'a> SoupClassifier<'a> {
         for index in 0..self.clusters.len() {
             let (Point { x, y }, shape) = self.clusters.get(index);
             let is_far = x.abs_diff(center.x).max(y.abs_diff(center.y)) > distance;
-            if is_far && !self.prover.repeats(shape, &mut self.tally, &mut self.effort)? {
+            if is_far && !self.prover.is_periodic(shape, &mut self.tally, &mut self.effort)? {
                 return Ok(true);
             }
         }

@@ -37,7 +37,7 @@ pub(super) struct Clusters {
     strip: Vec<u64>,
     /// Scratch space: the cluster that is being extracted from `strip`, from its top row down. It
     /// is all zeros between extractions.
-    taken: Vec<u64>,
+    extracted: Vec<u64>,
 }
 
 impl Clusters {
@@ -90,27 +90,33 @@ impl Clusters {
         // A cluster that has a cell in a strip's margin continues in the next strip. The cells of
         // such clusters are collected here, and split into clusters at the end.
         let mut straddling = Vec::with_capacity(48);
-        boards.for_each_strip(board, bounds, |corner, rows| {
+        boards.for_each_strip(board, bounds, |strip_corner, rows| {
             self.strip.clear();
             self.strip.extend(rows);
             self.strip.extend([0; MIN_SHAPE_ROWS + REACH_ROWS]);
-            self.taken.resize(self.strip.len() + REACH_ROWS, 0);
+            self.extracted.resize(self.strip.len() + REACH_ROWS, 0);
             let mut top = 0;
             while let Some(empty_rows) = self.strip[top..].iter().position(|&row| row != 0) {
                 top += empty_rows;
-                let (height, columns) = take_first_cluster(&mut self.strip[top..], &mut self.taken);
-                let shape = &mut self.taken[..height];
-                if columns & !OWN_BITS == 0 {
+                let (height, columns) =
+                    take_first_cluster(&mut self.strip[top..], &mut self.extracted);
+                let shape = &mut self.extracted[..height];
+                let is_clear_of_margins = columns & !OWN_BITS == 0;
+                // Both branches leave `shape`, and so `self.extracted`, all zeros again.
+                if is_clear_of_margins {
                     let left = columns.trailing_zeros();
                     let start = self.rows.len();
                     self.rows.extend(shape.iter_mut().map(|row| std::mem::take(row) >> left));
-                    let corner = Point::new(corner.x + i64::from(left), corner.y + top as i64);
+                    let corner =
+                        Point::new(strip_corner.x + i64::from(left), strip_corner.y + top as i64);
                     self.entries.push((corner, start..self.rows.len()));
                 } else {
+                    // The margin's cells are collected from the strip that owns them.
                     for row in &mut *shape {
                         *row &= OWN_BITS;
                     }
-                    straddling.extend(cells_of(Point::new(corner.x, corner.y + top as i64), shape));
+                    let corner = Point::new(strip_corner.x, strip_corner.y + top as i64);
+                    straddling.extend(cells_of(corner, shape));
                     shape.fill(0);
                 }
             }
@@ -129,6 +135,7 @@ impl Clusters {
 ///
 /// `rows` must end with `MIN_SHAPE_ROWS + REACH_ROWS` empty rows, and `cluster` must be all zeros.
 fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
+    // Widens each cell by two columns on each side.
     let within_reach = |cells: u64| {
         let cells = cells | cells << 1 | cells >> 1;
         cells | cells << 1 | cells >> 1
@@ -138,17 +145,20 @@ fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
     let mut height = MIN_SHAPE_ROWS;
     let mut columns = 0;
     loop {
+        // One sweep down the rows. `gained` has the columns of the cells that it adds, and `above`
+        // has the cluster's two rows above row `y`.
         let mut gained = 0;
         let mut above = [0; REACH_ROWS];
         let mut y = 0;
         while y < height + REACH_ROWS {
-            let near = above[0] | above[1] | cluster[y] | cluster[y + 1] | cluster[y + 2];
-            let found = rows[y] & within_reach(near);
+            let nearby_rows = above[0] | above[1] | cluster[y] | cluster[y + 1] | cluster[y + 2];
+            let found = rows[y] & within_reach(nearby_rows);
             rows[y] ^= found;
             cluster[y] |= found;
             gained |= found;
             above = [above[1], cluster[y]];
             y += 1;
+            // Extend the height over a row that gained cells, without a branch.
             height = select_unpredictable(found != 0, height.max(y), height);
         }
         columns |= gained;
@@ -198,8 +208,9 @@ mod tests {
             let mut from_board = Clusters::default();
             let mut from_list = Clusters::default();
             let mut boards = SoupBoards::new(&Rule::LIFE, meter)?;
-            boards.set(5, &cells, true);
-            from_board.add_board(&boards, 5, patch, meter)?;
+            let board = 5;
+            boards.add_cells(board, &cells);
+            from_board.add_board(&boards, board, patch, meter)?;
             from_list.add_all(cells, meter)?;
             let [from_board, from_list] = [&from_board, &from_list]
                 .map(|clusters| BTreeSet::from_iter((0..clusters.len()).map(|index| clusters.get(index))));

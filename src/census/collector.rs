@@ -42,7 +42,7 @@ pub(super) struct TallyCollector<'a> {
     /// Holds the waiting soups, in its `settled` list.
     waiting: SoupTally,
     /// The number of tallies received since the waiting soups were last measured.
-    tallies: u32,
+    tallies_since_measurement: u32,
 }
 
 impl<'a> TallyCollector<'a> {
@@ -56,7 +56,7 @@ impl<'a> TallyCollector<'a> {
             soups,
             settings: settings.clone(),
             waiting: SoupTally::default(),
-            tallies: 0,
+            tallies_since_measurement: 0,
         }
     }
 
@@ -78,9 +78,9 @@ impl<'a> TallyCollector<'a> {
         }
         self.waiting.import_settled(candidates, tally);
         tally.move_to(self.census)?;
-        self.tallies += 1;
+        self.tallies_since_measurement += 1;
         if self.waiting.settled.len() >= MAX_WAITING_SOUPS
-            || self.tallies >= MAX_TALLIES_PER_MEASUREMENT
+            || self.tallies_since_measurement >= MAX_TALLIES_PER_MEASUREMENT
         {
             self.measure_waiting()?;
         }
@@ -93,6 +93,8 @@ impl<'a> TallyCollector<'a> {
         let result = self.measure_waiting();
         let Err(stop) = &result else { return result };
         if let ErrorKind::Stopped(StopReason::Time | StopReason::Cancelled) = stop.kind() {
+            // Replace the exhausted budget. Without an operating system there is no clock, so the
+            // new budget has no time limit.
             let budget = self.settings.budget.memory_only();
             self.settings.budget =
                 if HAS_OS { budget.timeout(GRACE_PERIOD).started() } else { budget };
@@ -113,6 +115,8 @@ impl<'a> TallyCollector<'a> {
         for settled in waiting {
             let SettledSoup { soup, settled_by, .. } = settled;
             if longest.would_include(soup, settled_by) {
+                // After the first error, no more soups are measured, but the loop goes on to count
+                // those that need no measuring.
                 result = result.and_then(|()| {
                     if let Some(lifespan) = self.lifespan(soup, settled_by)? {
                         longest.add(soup, lifespan);
@@ -128,7 +132,7 @@ impl<'a> TallyCollector<'a> {
         }
         self.waiting.move_to(self.census)?;
         self.census.longest = longest;
-        self.tallies = 0;
+        self.tallies_since_measurement = 0;
         result
     }
 
@@ -139,16 +143,16 @@ impl<'a> TallyCollector<'a> {
         // The soup most likely settled shortly before `settled_by`, so an engine runs the earlier
         // generations and `settle` only the rest.
         let skipped = settled_by.saturating_sub(DETECTION_DELAY);
-        let lifespan = |pattern: &Pattern| -> Result<Option<u64>> {
+        let settle_lifespan = |pattern: &Pattern| -> Result<Option<u64>> {
             let ash = settle(&self.settings, pattern)?.into_ash();
             Ok(ash.map(|ash| ash.lifespan().saturating_u64()))
         };
         let mut universe = self.settings.universe(&start)?;
         universe.advance(skipped)?;
-        match lifespan(&self.settings.snapshot(&universe)?)? {
+        match settle_lifespan(&self.settings.snapshot(&universe)?)? {
             Some(rest) if rest > 0 || skipped == 0 => Ok(Some(skipped + rest)),
             // The soup may have settled during the skipped generations.
-            _ => lifespan(&start),
+            _ => settle_lifespan(&start),
         }
     }
 }

@@ -15,8 +15,11 @@ use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject};
 use crate::base::{INTERACTION_DISTANCE, MovingBox, Point, Rect, Result, cluster_cells};
 use crate::census::boards::{Outline, SoupBoards};
 
+/// The generations in two rounds.
+const TWO_ROUNDS: u64 = CHECK_INTERVAL;
+
 /// An outlying group is not searched for ships if both its width and its height exceed this.
-const MAX_GROUP_DEPTH: u128 = 48;
+const MAX_GROUP_THICKNESS: u128 = 48;
 
 /// An outlying group or a cluster with more cells than this is not searched for ships.
 const MAX_SHIP_CELLS: usize = 48;
@@ -36,11 +39,13 @@ const MAX_SHIP_PERIOD: Time = 12;
 const MAX_CACHED_SHAPES: usize = 1024;
 
 /// Finds the spaceships among a list of cells. It caches the result for each shape that it tries.
-pub(super) struct ShipFinder<'a>(OrbitCache<'a>);
+pub(super) struct ShipFinder<'a> {
+    cache: OrbitCache<'a>,
+}
 
 impl<'a> ShipFinder<'a> {
     pub(super) fn new(schedule: &'a RuleSchedule) -> Self {
-        Self(OrbitCache::new(0, MAX_SHIP_PERIOD, schedule))
+        Self { cache: OrbitCache::new(0, MAX_SHIP_PERIOD, schedule) }
     }
 
     /// Splits `cells` into clusters, and returns the clusters that are spaceships when run alone.
@@ -49,20 +54,22 @@ impl<'a> ShipFinder<'a> {
         mut cells: Vec<Point>,
         effort: &mut EffortTracker,
     ) -> Result<Vec<PlacedObject>> {
-        self.0.clear_if_larger_than(MAX_CACHED_SHAPES);
+        self.cache.clear_if_larger_than(MAX_CACHED_SHAPES);
         // Put no limit on the number of cells that may be stepped.
         effort.begin_attempt(u64::MAX);
         cells.sort_unstable();
         let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else {
             return Ok(Vec::new());
         };
-        let clusters = match bounds.width().max(bounds.height()) <= SHIP_CLUSTER_DISTANCE.into() {
-            true => vec![cells],
-            false => cluster_cells(&cells, SHIP_CLUSTER_DISTANCE, &mut effort.meter)?.groups(cells),
+        // Cells in so small a box are certainly one cluster.
+        let clusters = if bounds.width().max(bounds.height()) <= SHIP_CLUSTER_DISTANCE.into() {
+            vec![cells]
+        } else {
+            cluster_cells(&cells, SHIP_CLUSTER_DISTANCE, &mut effort.meter)?.groups(cells)
         };
         let mut ships = Vec::new();
         for cluster in clusters.iter().filter(|cluster| cluster.len() <= MAX_SHIP_CELLS) {
-            let object = self.0.place(cluster, effort)?;
+            let object = self.cache.place(cluster, effort)?;
             ships.extend(object.filter(|object| object.orbit.displacement != (0, 0)));
         }
         Ok(ships)
@@ -76,7 +83,7 @@ struct OffBoardShip {
     /// The soup's time when the ship was taken off the board.
     escape_time: Time,
     /// A box that moves with the ship and always contains it. This caches `ship.moving_box()`.
-    hull: MovingBox,
+    moving_box: MovingBox,
     /// The ship's population, if its period divides a round, so that the population is the same
     /// after every round.
     fixed_population: Option<u64>,
@@ -86,7 +93,7 @@ impl OffBoardShip {
     fn new(ship: PlacedObject, escape_time: Time) -> Self {
         let period_divides_round = SoupBoards::ROUND_GENERATIONS as Time % ship.orbit.period() == 0;
         let fixed_population = period_divides_round.then(|| ship.population_at(0));
-        Self { hull: ship.moving_box(), ship, escape_time, fixed_population }
+        Self { moving_box: ship.moving_box(), ship, escape_time, fixed_population }
     }
 
     fn cells_at(&self, time: Time) -> Vec<Point> {
@@ -96,23 +103,24 @@ impl OffBoardShip {
     }
 
     /// Returns a moving box that contains the ship from `time` on, and whose own time 0 is `time`.
-    fn hull_at(&self, time: Time) -> MovingBox {
-        let hull @ MovingBox { velocity, .. } = self.hull;
+    fn moving_box_at(&self, time: Time) -> MovingBox {
+        let MovingBox { rect, velocity } = self.moving_box;
         let [x, y] = velocity.cells.map(|cells| cells * (time - self.escape_time) / velocity.time);
         // The division rounded the offset, so the box grows by one cell on each side.
-        MovingBox { rect: hull.rect.grown(1), velocity }.moved(Point::new(x, y))
+        MovingBox { rect: rect.grown(1), velocity }.moved(Point::new(x, y))
     }
 
     /// Returns whether the ship is safe for `generations` after `time` from the cells that are
     /// within `bounds` at `time`, even if those spread at the speed of light.
     fn is_safe_from(&self, bounds: Rect, time: Time, generations: u64) -> bool {
-        let MovingBox { rect, velocity } = self.hull;
+        let MovingBox { rect, velocity } = self.moving_box;
         // No ship is faster than light, so the gap is smallest at the end of the interval.
         let travel_time = time + generations as Time - self.escape_time;
         // Whether a gap remains on one side of `bounds`. The ship moves away from that side by
         // `cells_away` cells in every `velocity.time` generations.
         let is_clear = |gap_at_escape: i64, cells_away: i64| {
             let gap_after_spread = gap_at_escape - (generations + INTERACTION_DISTANCE) as i64;
+            // The sum is the final gap, multiplied by `velocity.time` to avoid a division.
             (cells_away >= 0) & (gap_after_spread * velocity.time + cells_away * travel_time > 0)
         };
         let [dx, dy] = velocity.cells;
@@ -165,19 +173,20 @@ impl OffBoardShips {
         ship_finder: &mut ShipFinder,
         effort: &mut EffortTracker,
     ) -> Result<bool> {
-        let is_shallow = |group: &Rect| group.width().min(group.height()) <= MAX_GROUP_DEPTH;
-        for group in outline.outlying_groups().filter(is_shallow) {
+        let is_thin = |group: &Rect| group.width().min(group.height()) <= MAX_GROUP_THICKNESS;
+        for group in outline.outlying_groups().filter(is_thin) {
             if boards.has_changed_within(board, group)
                 && let cells = boards.cells(board, group)
                 && cells.len() <= MAX_SHIP_CELLS
                 && let ships = ship_finder.ships(cells, effort)?
                 && !ships.is_empty()
             {
-                self.take(ships, boards, board, time);
+                self.take_off_board(ships, boards, board, time);
                 outline = boards.outline(board);
             }
         }
-        if self.put_back_unsafe_ships(boards, board, outline, time) {
+        let fits = self.put_back_unsafe_ships(boards, board, outline, time);
+        if fits {
             return Ok(true);
         }
         // The soup is about to outgrow its board. Ships that follow each other closely leave no
@@ -187,8 +196,8 @@ impl OffBoardShips {
         if outline.population > MAX_POPULATION_AT_EDGE {
             return Ok(false);
         }
-        let cells = outline.bounds().map_or(Vec::new(), |all| boards.cells(board, all));
-        self.take(ship_finder.ships(cells, effort)?, boards, board, time);
+        let cells = outline.bounds().map_or(Vec::new(), |bounds| boards.cells(board, bounds));
+        self.take_off_board(ship_finder.ships(cells, effort)?, boards, board, time);
         let outline = boards.outline(board);
         Ok(self.put_back_unsafe_ships(boards, board, outline, time))
     }
@@ -208,10 +217,13 @@ impl OffBoardShips {
             .ships
             .iter()
             .filter(|escaped| !escaped.is_safe_from(bounds, time, SoupBoards::ROUND_GENERATIONS));
-        let needed = unsafe_ships.fold(bounds, |all, escaped| all.hull(escaped.hull_at(time).rect));
-        let spare =
+        // The box around the soup and the ships that will have to be put back.
+        let needed =
+            unsafe_ships.fold(bounds, |all, escaped| all.hull(escaped.moving_box_at(time).rect));
+        let spare_cells =
             SoupBoards::safe_area().width().checked_sub(needed.width().max(needed.height()))?;
-        if spare < CHECK_INTERVAL.into() {
+        // Moving is worthwhile only if the soup can then spread on both sides for a round.
+        if spare_cells < TWO_ROUNDS.into() {
             return None;
         }
         let offset = Point::new(
@@ -223,10 +235,10 @@ impl OffBoardShips {
             *cell = Point::new(cell.x + offset.x, cell.y + offset.y);
         }
         boards.clear(board);
-        boards.set(board, &cells, true);
+        boards.add_cells(board, &cells);
         for escaped in &mut self.ships {
             escaped.ship.move_by(offset);
-            escaped.hull = escaped.hull.moved(offset);
+            escaped.moving_box = escaped.moving_box.moved(offset);
         }
         Some(offset)
     }
@@ -244,11 +256,11 @@ impl OffBoardShips {
         self.safe_until = time;
         while let Some(bounds) = outline.bounds() {
             // If everything is safe for two rounds, the next update can be skipped.
-            if self.ships.iter().all(|escaped| escaped.is_safe_from(bounds, time, CHECK_INTERVAL))
+            if self.ships.iter().all(|escaped| escaped.is_safe_from(bounds, time, TWO_ROUNDS))
                 && SoupBoards::safe_area()
-                    .contains_rect(bounds.grown(CHECK_INTERVAL - SoupBoards::ROUND_GENERATIONS))
+                    .contains_rect(bounds.grown(TWO_ROUNDS - SoupBoards::ROUND_GENERATIONS))
             {
-                self.safe_until = time + CHECK_INTERVAL as Time;
+                self.safe_until = time + TWO_ROUNDS as Time;
                 return true;
             }
             let is_unsafe = |escaped: &OffBoardShip| {
@@ -257,19 +269,20 @@ impl OffBoardShips {
             let Some(index) = self.ships.iter().position(is_unsafe) else {
                 return SoupBoards::safe_area().contains_rect(bounds);
             };
-            if !SoupBoards::safe_area().contains_rect(self.ships[index].hull_at(time).rect) {
+            if !SoupBoards::safe_area().contains_rect(self.ships[index].moving_box_at(time).rect) {
                 return false;
             }
             // A ship that is put back enlarges the soup, which may make other ships unsafe.
-            boards.set(board, &self.ships.swap_remove(index).cells_at(time), true);
+            boards.add_cells(board, &self.ships.swap_remove(index).cells_at(time));
             outline = boards.outline(board);
         }
+        // The board is empty, so nothing can disturb the ships.
         true
     }
 
     /// Takes each of `ships` off the board, unless it would ever meet a ship that has already
     /// escaped.
-    fn take(
+    fn take_off_board(
         &mut self,
         ships: Vec<PlacedObject>,
         boards: &mut SoupBoards,
@@ -278,11 +291,11 @@ impl OffBoardShips {
     ) {
         for ship in ships {
             let meets = |other: &OffBoardShip| {
-                ship.moving_box().times_near(&other.hull_at(time), 0, i128::MAX).is_some()
+                ship.moving_box().times_near(&other.moving_box_at(time), 0, i128::MAX).is_some()
             };
             if !self.ships.iter().any(meets) {
                 let escaped = OffBoardShip::new(ship, time);
-                boards.set(board, &escaped.cells_at(time), false);
+                boards.remove_cells(board, &escaped.cells_at(time));
                 self.ships.push(escaped);
             }
         }
@@ -311,25 +324,21 @@ mod tests {
         let budget = Budget::new();
         let schedule = RuleSchedule::new(&Pattern::default())?;
         let mut boards = SoupBoards::new(&reference.rule(), &Meter::new(&budget))?;
-        boards.set(2, &cells, true);
+        let board = 2;
+        let time = 0;
+        boards.add_cells(board, &cells);
         let mut escaped_ships = OffBoardShips::default();
-        let outline = boards.outline(2);
+        let outline = boards.outline(board);
         let effort = &mut EffortTracker::new(&budget);
-        assert!(escaped_ships.update(
-            &mut boards,
-            2,
-            outline,
-            0,
-            &mut ShipFinder::new(&schedule),
-            effort
-        )?);
-        assert_eq!(escaped_ships.population_at(0), 5);
+        let ship_finder = &mut ShipFinder::new(&schedule);
+        assert!(escaped_ships.update(&mut boards, board, outline, time, ship_finder, effort)?);
+        assert_eq!(escaped_ships.population_at(time), 5);
 
-        let offset = escaped_ships.recenter(&mut boards, 2, 0).expect("it is small");
+        let offset = escaped_ships.recenter(&mut boards, board, time).expect("it is small");
         assert!(offset.x > 150);
         boards.advance(&mut effort.meter)?;
         reference.advance(SoupBoards::ROUND_GENERATIONS)?;
-        let mut found = boards.cells(2, SoupBoards::safe_area());
+        let mut found = boards.cells(board, SoupBoards::safe_area());
         found.extend(escaped_ships.cells_at(SoupBoards::ROUND_GENERATIONS as Time).flatten());
         let moved_back = found.iter().map(|cell| Point::new(cell.x - offset.x, cell.y - offset.y));
         assert_eq!(BTreeSet::from_iter(moved_back), BTreeSet::from_iter(reference.iter()));

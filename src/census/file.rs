@@ -10,8 +10,8 @@
 //! 2. From a seed, with the bits of each row laid from right to left.
 //! 3. From the user's own patterns.
 //!
-//! Most rules use version 1, so release 1 can still read their files. It rejects the other
-//! versions, which it would misread.
+//! Most rules use version 1, so release 1 of this crate can still read their files. That release
+//! rejects the other versions, which it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -30,6 +30,10 @@ use crate::base::{Count, Error, Limits, Result};
 use crate::format::io::{ErrorSlot, VersionCheck, for_each_field, parse_json, write_json};
 
 const NEWEST_VERSION: u32 = 3;
+
+/// The versions of a seeded census, by the direction in which bits fill a row.
+const LEFT_TO_RIGHT_VERSION: u32 = 1;
+const RIGHT_TO_LEFT_VERSION: u32 = 2;
 
 /// The version of a census of the user's own patterns.
 const PATTERNS_VERSION: u32 = 3;
@@ -104,9 +108,12 @@ impl Contents {
     /// Returns the checksum of these contents, as 16 hexadecimal digits.
     fn checksum(&self, version: u32) -> Result<String> {
         // The version changes what the contents mean, so any version after 1 is hashed with them.
-        let mut json = if version == 1 { Vec::new() } else { version.to_string().into_bytes() };
-        write_json(self, &mut json)?;
-        let hash = Sha256::digest(json.trim_ascii_end());
+        let mut hashed = match version {
+            LEFT_TO_RIGHT_VERSION => Vec::new(),
+            _ => version.to_string().into_bytes(),
+        };
+        write_json(self, &mut hashed)?;
+        let hash = Sha256::digest(hashed.trim_ascii_end());
         Ok(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
@@ -124,9 +131,11 @@ impl Contents {
         };
         // Release 1 laid bits from left to right under every rule. An empty census has no such
         // soups yet, so it can keep the order that suits its rule.
-        if version == 1 && !self.ranges.is_empty() {
+        if version == LEFT_TO_RIGHT_VERSION && !self.ranges.is_empty() {
             census.spec.order = BitOrder::LeftToRight;
         }
+        // The ranges are added first and the entries afterward, so that each sample can be checked
+        // against the ranges.
         let ranges =
             self.ranges.iter().map(|[start, end]| Ok(u64::try_from(start)?..u64::try_from(end)?));
         census.add(ranges.collect::<Result<Vec<_>>>()?.into_iter(), [].iter())?;
@@ -156,8 +165,8 @@ impl Serialize for Census {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let version: u32 = match self.spec.order {
             _ if !self.is_seeded() => PATTERNS_VERSION,
-            BitOrder::LeftToRight => 1,
-            BitOrder::RightToLeft => 2,
+            BitOrder::LeftToRight => LEFT_TO_RIGHT_VERSION,
+            BitOrder::RightToLeft => RIGHT_TO_LEFT_VERSION,
         };
         let contents = Contents::of(self);
         let checksum = contents.checksum(version).map_err(ser::Error::custom)?;

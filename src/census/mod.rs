@@ -86,7 +86,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 
-use classifier::MAX_GENERATIONS;
+use classifier::MAX_ANALYSIS_GENERATIONS;
 pub use saving::CensusFile;
 pub use search::Search;
 use symmetry::BitOrder;
@@ -142,7 +142,8 @@ struct SoupSpec {
     rule: Rule,
     symmetry: Symmetry,
     seed: String,
-    /// The rule determines the bit order, except in a census that release 1 made.
+    /// The direction in which hash bits fill a row. The rule determines it, except in a census that
+    /// release 1 of this crate made.
     order: BitOrder,
 }
 
@@ -351,7 +352,10 @@ impl Census {
     pub fn speed(&self, entry: &CensusEntry) -> Option<Speed> {
         let period = entry.period().filter(|_| entry.kind() == Some(ObjectKind::Spaceship))?;
         let ship = entry.apgcode.parse::<Pattern>().ok()?.with_rule(self.rule()).ok()?;
-        let analyzer = Analyzer::new().threads(1).generations(period.min(4 * MAX_GENERATIONS));
+        // The period comes from the apgcode, so it is capped at the generation limit of a search's
+        // analyses.
+        let generations = period.min(MAX_ANALYSIS_GENERATIONS);
+        let analyzer = Analyzer::new().threads(1).generations(generations);
         match analyzer.identify(&ship) {
             Ok(Identity::Periodic(object)) if object.period() == period => object.speed(),
             _ => None,
@@ -407,8 +411,10 @@ impl Census {
             Error::new(ErrorKind::Invalid, cause)
         })?;
         for CensusEntry { apgcode, name, count, samples } in entries {
-            let own = self.entries.entry(apgcode.clone());
-            let own = own.or_insert_with(|| CensusEntry::new(apgcode, None));
+            let own = self
+                .entries
+                .entry(apgcode.clone())
+                .or_insert_with(|| CensusEntry::new(apgcode, None));
             own.name = own.name.take().or_else(|| name.clone());
             own.count += count;
             for &soup in samples {

@@ -21,11 +21,12 @@ impl Census {
     /// If the file cannot be written, or holds anything that would be lost: a soup that this census
     /// lacks, or data that is not a census. The file is then left unchanged.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        replace(path.as_ref(), self, |on_disk| {
+        write_under_lock(path.as_ref(), self, |on_disk| {
             if on_disk.soups() > 0 {
                 self.spec.require_same(&on_disk.spec)?;
             }
-            match on_disk.ranges().flat_map(|range| self.missing(range)).next() {
+            let first_lost = on_disk.ranges().flat_map(|range| self.missing(range)).next();
+            match first_lost {
                 Some(lost) => Err(Error::new(
                     ErrorKind::Invalid,
                     format!("the file has soup {}, which would be lost", lost.start),
@@ -53,6 +54,8 @@ impl Census {
                 own.count >= entry.count && entry.samples.iter().all(has_sample)
             })
         };
+        // Censuses of the same soups must be equal. Otherwise `part` has fewer soups, and its
+        // objects must be among these.
         self == part || (self.done != part.done && part.entries.values().all(is_included))
     }
 
@@ -64,6 +67,7 @@ impl Census {
     fn union(&self, other: &Self, earlier: &Self) -> Result<Self> {
         self.spec.require_same(&other.spec)?;
         let common = self.done.intersection(&other.done);
+        // This census already has every soup of `other`.
         if common == other.done {
             return if self.could_include(other) {
                 Ok(self.clone())
@@ -77,10 +81,12 @@ impl Census {
         } else if common.count() == 0 {
             union.merge(self)?;
         } else if common != self.done {
+            // The censuses overlap in a way that cannot be subtracted.
             let cause = "another search has saved some of the same soups to this file, so they \
                          would be counted twice";
             return Err(Error::new(ErrorKind::Invalid, cause));
         } else if !other.could_include(self) {
+            // `other` has all of this census's soup numbers, but different objects for them.
             return Err(other_patterns_error());
         }
         Ok(union)
@@ -148,7 +154,7 @@ impl CensusFile {
     /// soups that the other lacks. The file is then left unchanged.
     pub fn save(&mut self, census: &Census) -> Result<()> {
         self.saved.spec.require_same(&census.spec)?;
-        replace(&self.path, census, |on_disk| census.union(on_disk, &self.saved))?;
+        write_under_lock(&self.path, census, |on_disk| census.union(on_disk, &self.saved))?;
         self.saved = census.clone();
         Ok(())
     }
@@ -162,13 +168,14 @@ fn other_patterns_error() -> Error {
 /// Reads the census at `path`, or returns `None` if the path is not a regular file or the file is
 /// empty.
 fn read_if_present(path: &Path) -> Result<Option<Census>> {
-    let is_in_use = path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
-    is_in_use.then(|| Census::open(path)).transpose()
+    let has_contents =
+        path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0);
+    has_contents.then(|| Census::open(path)).transpose()
 }
 
 /// Writes `census` to `path`, under the lock. If the file already holds a census, writes what
 /// `combine` returns for that census instead.
-fn replace(
+fn write_under_lock(
     path: &Path,
     census: &Census,
     combine: impl FnOnce(&Census) -> Result<Census>,
@@ -176,8 +183,8 @@ fn replace(
     let write = |census: &Census| write_file(path, |output| write_json(census, output));
     let attempt = || {
         // A stream, such as a pipe, has no contents to lose and needs no lock.
-        let Some(file) = replaced_file(path)? else { return write(census) };
-        let _lock = SaveLock::take(&file)?;
+        let Some(target_path) = replaced_file(path)? else { return write(census) };
+        let _lock = SaveLock::take(&target_path)?;
         match read_if_present(path)? {
             Some(on_disk) => write(&combine(&on_disk)?),
             None => write(census),
@@ -226,6 +233,7 @@ impl SaveLock {
             match Handle::from_path(&path) {
                 Ok(named) if named == handle => return Ok(Self { path, _handle: Some(handle) }),
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                // The lock file was removed or replaced, so try again.
                 _ => {}
             }
         }

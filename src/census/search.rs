@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Census;
-use super::classifier::{MAX_GENERATIONS, MAX_POPULATION};
+use super::classifier::{MAX_ANALYSIS_GENERATIONS, MAX_POPULATION};
 use super::collector::TallyCollector;
 use super::soups::SoupSource;
 use super::tally::SoupTally;
@@ -33,8 +33,8 @@ const MAX_CHUNK_NANOSECONDS: f64 = 250e6;
 /// An estimate of what it costs the caller to make or read one pattern.
 const READ_PATTERN_WORK: Work = 10_000;
 
-/// A search uses at most one thread for each this many bytes of the memory cap.
-const BYTES_PER_THREAD: u64 = 16 << 20;
+/// The share of the memory cap that a thread needs. A search with a smaller cap uses fewer threads.
+const MIN_BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// Each thread's share of the memory cap is split into this many parts, because a call to `settle`
 /// may hold two universes and its own tables at once. The thread's boards are small in comparison.
@@ -151,19 +151,23 @@ impl Search {
             patterns.into_iter().map(|(number, pattern)| (number, pattern.into())).fuse();
         loop {
             let mut given = Vec::new();
-            let result = take_chunk(&mut patterns, census, &budget, &mut given);
+            // If reading fails partway, the patterns read so far are counted before the error is
+            // returned.
+            let read_result = take_chunk(&mut patterns, census, &budget, &mut given);
             if given.is_empty() {
-                return result;
+                return read_result;
             }
             // The sort is stable, so if several patterns have the same number, the first is
             // counted.
             given.sort_by_key(|&(number, _)| number);
             given.dedup_by_key(|&mut (number, _)| number);
-            let consecutive = given.chunk_by(|before, after| before.0 + 1 == after.0);
-            let numbers =
-                Vec::from_iter(consecutive.map(|run| run[0].0..run[0].0 + run.len() as u64));
+            let runs = given.chunk_by(|&(before, _), &(after, _)| before + 1 == after);
+            let numbers = Vec::from_iter(runs.map(|run| {
+                let (first, _) = run[0];
+                first..first + run.len() as u64
+            }));
             self.add(census, &numbers, &given, &budget)?;
-            result?;
+            read_result?;
         }
     }
 
@@ -178,11 +182,11 @@ impl Search {
         budget: &Budget,
     ) -> Result<()> {
         let soups = SoupSource { spec: &census.spec.clone(), given };
-        self.threads.run(|threads| {
-            let fit = |&threads: &usize| {
-                Meter::new(budget).has_memory_for(threads as u64 * BYTES_PER_THREAD)
+        self.threads.run(|max_threads| {
+            let fits_in_memory = |&threads: &usize| {
+                Meter::new(budget).has_memory_for(threads as u64 * MIN_BYTES_PER_THREAD)
             };
-            let mut threads = (1..=threads).rfind(fit).unwrap_or(1);
+            let mut threads = (1..=max_threads).rfind(fits_in_memory).unwrap_or(1);
             loop {
                 match self.run_workers(census, numbers, &soups, budget, threads) {
                     // With fewer threads, each gets more of the memory cap.
@@ -211,7 +215,7 @@ impl Search {
     ) -> Result<()> {
         let queue = SoupQueue::new(numbers.iter().flat_map(|range| census.missing(range.clone())));
         let settings =
-            settings(budget.clone().for_one_thread_of(threads).shared_by(PARTS_PER_THREAD));
+            worker_settings(budget.clone().for_one_thread_of(threads).shared_by(PARTS_PER_THREAD));
         let collector = Mutex::new(TallyCollector::new(census, soups, &settings));
         let lock_collector = || collector.lock().unwrap_or_else(PoisonError::into_inner);
         // Progress is reported under the lock, so that the reported numbers never decrease.
@@ -225,6 +229,7 @@ impl Search {
             collector.add(tally).map(|()| report(&collector))
         };
         let mut results = Vec::from_iter((0..threads).map(|_| Ok(())));
+        // `for_each` runs its calls in parallel, so this starts one worker for each result.
         for_each(&mut results, &|result| *result = run_worker(soups, &queue, &settings, &submit));
         let mut collector = lock_collector();
         let closed = collector.close();
@@ -256,6 +261,7 @@ fn take_chunk(
         && let Some((number, pattern)) = patterns.next()
     {
         meter.spend(READ_PATTERN_WORK)?;
+        // A census stores numbers as ranges, whose end is one past the last number.
         if number == u64::MAX {
             let cause = "the number of a pattern must be less than 2^64 - 1";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
@@ -271,11 +277,11 @@ fn take_chunk(
 
 /// Returns the analysis settings for a worker. Their limits are high enough for `settle` to follow
 /// any soup that a worker has proved to settle.
-fn settings(budget: Budget) -> AnalysisSettings {
+fn worker_settings(budget: Budget) -> AnalysisSettings {
     let defaults = AnalysisSettings::new();
     let engines = defaults.engines.clone().engine(Engine::Tiles).threads(1);
     AnalysisSettings {
-        generations: 4 * MAX_GENERATIONS,
+        generations: MAX_ANALYSIS_GENERATIONS,
         growth: 2 * MAX_POPULATION,
         budget,
         engines,

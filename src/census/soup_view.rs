@@ -1,7 +1,7 @@
 //! Gives the classifier one way to read a running soup, wherever that soup is.
 //!
 //! A soup normally runs on a fixed-size board, with its escaped ships tracked separately. If it
-//! outgrows the board, it runs in a [`Universe`].
+//! outgrows the board, it runs in a [`Universe`]. The parent module defines these terms.
 
 use super::clusters::Clusters;
 use super::escaped_ships::OffBoardShips;
@@ -52,7 +52,8 @@ impl SoupView for BoardSoup<'_> {
             .bounds()
             .map_or(Vec::new(), |bounds| self.boards.cells(self.board, bounds));
         cells.extend(self.escaped_ships.cells_at(self.time).flatten());
-        meter.sort_by_key(&mut cells, &|&cell| cell).map(|()| cells)
+        meter.sort_by_key(&mut cells, &|&cell| cell)?;
+        Ok(cells)
     }
 
     fn add_to(&self, clusters: &mut Clusters, meter: &mut Meter) -> Result<()> {

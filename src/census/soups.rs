@@ -7,8 +7,8 @@ use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A given pattern that is wider or taller than this is undecided, so that every position stays
-/// well within `i64`.
+/// A given pattern that is wider or taller than this is not run, and is recorded as undecided. That
+/// keeps every position well within `i64`.
 const MAX_PATTERN_SIDE: u64 = 1 << 40;
 
 /// Looks up or generates the soup for each number.
@@ -35,7 +35,8 @@ impl SoupSource<'_> {
     /// Returns the caller's pattern with this number, or `None` in a seeded search.
     fn given(&self, soup: u64) -> Option<&Pattern> {
         let index = self.given.binary_search_by_key(&soup, |&(number, _)| number).ok()?;
-        Some(&self.given[index].1)
+        let (_, pattern) = &self.given[index];
+        Some(pattern)
     }
 
     /// Returns a soup as a pattern. A given pattern that is far from the origin is moved there.
@@ -44,9 +45,8 @@ impl SoupSource<'_> {
             let cells = self.spec.centered_cells(soup);
             return settings.pattern(self.spec.rule.clone(), cells, Count::ZERO);
         };
-        Ok(settings
-            .moved_near_origin(pattern, "counted")?
-            .map_or_else(|| pattern.clone(), |(near, _)| near))
+        let moved = settings.moved_near_origin(pattern, "counted")?;
+        Ok(moved.map_or_else(|| pattern.clone(), |(moved_pattern, _old_bounds)| moved_pattern))
     }
 
     /// Returns the rows of a soup if it is a plain 16x16 square made from the seed. Rows are much
@@ -60,7 +60,7 @@ impl SoupSource<'_> {
     }
 
     /// Returns the cells to start a soup from, or `None` if it is too large to run.
-    pub(super) fn start(
+    pub(super) fn initial_cells(
         &self,
         soup: u64,
         settings: &AnalysisSettings,

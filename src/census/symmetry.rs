@@ -44,11 +44,13 @@ enum SoupLayout {
     /// The bits fill rows of this width.
     Rows(usize),
     /// The soup is four 16x16 quadrants, each mirrored into place.
-    ///
-    /// The first field gives the contents of the southeast, northwest, northeast and southwest
-    /// quadrants. The second says whether the vertical axis runs between two columns (rather than
-    /// through one), and whether the horizontal axis runs between two rows.
-    Quadrants([QuadrantFill; 4], [bool; 2]),
+    Quadrants {
+        /// The contents of the southeast, northwest, northeast and southwest quadrants.
+        fills: [QuadrantFill; 4],
+        /// Whether the vertical axis runs between two columns (rather than through one), and
+        /// whether the horizontal axis runs between two rows.
+        axes_between_cells: [bool; 2],
+    },
 }
 
 /// The direction in which the bits of the hash fill a row.
@@ -65,11 +67,14 @@ impl BitOrder {
         let mirror_has_same_result = |live: u32| {
             let cells: StateNeighborhood =
                 std::array::from_fn(|index| (live >> index & 1) as State);
-            let image = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|index| cells[index]);
-            rule.next_state(&cells, &mut 0) == rule.next_state(&image, &mut 0)
+            // Reverse each row of three cells.
+            let mirrored = [2, 1, 0, 5, 4, 3, 8, 7, 6].map(|index| cells[index]);
+            let ignored_work = &mut 0;
+            rule.next_state(&cells, ignored_work) == rule.next_state(&mirrored, ignored_work)
         };
         let is_symmetric = match rule.family() {
-            // In these families, the higher states have the same symmetry as states 0 and 1.
+            // In these families (`Marked` is History and Super), the higher states have the same
+            // symmetry as states 0 and 1.
             Family::TwoState(_) | Family::Generations { .. } | Family::Marked { .. } => {
                 (0..1 << 9).all(mirror_has_same_result)
             }
@@ -107,9 +112,9 @@ impl Symmetry {
         const fn quadrants(
             name: &'static str,
             fills: [QuadrantFill; 4],
-            between: [bool; 2],
+            axes_between_cells: [bool; 2],
         ) -> Symmetry {
-            Symmetry { name, layout: SoupLayout::Quadrants(fills, between) }
+            Symmetry { name, layout: SoupLayout::Quadrants { fills, axes_between_cells } }
         }
         // Where the center of symmetry is: in the middle of a cell, on its side, or at its corner.
         let cell = [false, false];
@@ -140,8 +145,13 @@ impl Symmetry {
     };
 
     /// The placeholder symmetry of a census of the caller's own patterns.
-    pub(super) const INPUT: Self =
-        Self { name: "input", layout: SoupLayout::Quadrants([QuadrantFill::Empty; 4], [false; 2]) };
+    pub(super) const INPUT: Self = Self {
+        name: "input",
+        layout: SoupLayout::Quadrants {
+            fills: [QuadrantFill::Empty; 4],
+            axes_between_cells: [false; 2],
+        },
+    };
 
     /// Returns an error if this is the placeholder [`INPUT`](Self::INPUT), which cannot make soups.
     pub(super) fn require_seeded(self) -> Result<()> {
@@ -181,11 +191,13 @@ impl Symmetry {
 
     /// Returns the soup's [cells](Self::cells), moved so that its center is at the origin.
     pub(super) fn centered_cells(self, id: &str, order: BitOrder) -> Vec<Point> {
-        let (dx, dy) = match self.layout {
+        let (center_x, center_y) = match self.layout {
+            // The height is 256 / width, so half of it is 128 / width.
             SoupLayout::Rows(width) => (width as i64 / 2, 128 / width as i64),
-            SoupLayout::Quadrants(..) => (0, 0),
+            SoupLayout::Quadrants { .. } => (0, 0),
         };
-        self.cells(id, order).into_iter().map(|cell| Point::new(cell.x - dx, cell.y - dy)).collect()
+        let centered = |cell: Point| Point::new(cell.x - center_x, cell.y - center_y);
+        self.cells(id, order).into_iter().map(centered).collect()
     }
 
     /// Returns the live cells of the soup, in no particular order. A cell on an axis of symmetry
@@ -195,31 +207,38 @@ impl Symmetry {
         let mut cells = Vec::with_capacity(256);
         match self.layout {
             SoupLayout::Rows(width) => for_each_bit(&hash, |bit| {
+                // The width is a power of two, so this is (bit % width, bit / width).
                 cells.push(Point::new((bit & (width - 1)) as i64, (bit >> width.ilog2()) as i64));
             }),
-            SoupLayout::Quadrants(mut fills, between) => {
+            SoupLayout::Quadrants { mut fills, axes_between_cells } => {
                 // Catagolue keeps an older layout for these ids.
                 if self.name == "C2_2" && id.starts_with("l_") {
                     fills[..2].fill(QuadrantFill::Plain);
                 }
                 // For each quadrant, whether x and whether y is mirrored.
-                let flips = [[false, false], [true, true], [false, true], [true, false]];
-                for (fill, flips) in fills.into_iter().zip(flips) {
-                    let place = |axis: usize, index: usize| match flips[axis] {
-                        true => -(index as i64) - i64::from(between[axis]),
+                let quadrant_flips = [[false, false], [true, true], [false, true], [true, false]];
+                for (fill, flips) in fills.into_iter().zip(quadrant_flips) {
+                    // Converts an index within the quadrant to a coordinate on axis 0 (x) or 1 (y).
+                    let coordinate = |axis: usize, index: usize| match flips[axis] {
+                        true => -(index as i64) - i64::from(axes_between_cells[axis]),
                         false => index as i64,
                     };
                     for_each_bit(&hash, |bit| {
                         let images = fill.images(bit % 16, bit / 16);
-                        cells.extend(images.map(|(x, y)| Point::new(place(0, x), place(1, y))));
+                        cells.extend(
+                            images.map(|(x, y)| Point::new(coordinate(0, x), coordinate(1, y))),
+                        );
                     });
                 }
             }
         }
         if order == BitOrder::RightToLeft {
+            // Mirror the soup within its own columns.
             let left_plus_right = match self.layout {
                 SoupLayout::Rows(width) => width as i64 - 1,
-                SoupLayout::Quadrants(_, [between_columns, _]) => -i64::from(between_columns),
+                SoupLayout::Quadrants { axes_between_cells: [between_columns, _], .. } => {
+                    -i64::from(between_columns)
+                }
             };
             for cell in &mut cells {
                 cell.x = left_plus_right - cell.x;
@@ -247,7 +266,8 @@ impl QuadrantFill {
 /// Calls `visit` with the index of each set bit of `hash`, counting from the high bit of the first
 /// byte.
 fn for_each_bit(hash: &[u8], mut visit: impl FnMut(usize)) {
-    for (index, &bytes) in hash.as_chunks().0.iter().enumerate() {
+    let (words, _) = hash.as_chunks();
+    for (index, &bytes) in words.iter().enumerate() {
         let mut bits = u64::from_be_bytes(bytes).reverse_bits();
         while bits != 0 {
             visit(64 * index + bits.trailing_zeros() as usize);

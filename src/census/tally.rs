@@ -12,8 +12,8 @@ pub(super) struct KindId(usize);
 
 /// How a soup ended.
 pub(super) enum SoupOutcome {
-    /// The soup settled into these objects, at this generation or earlier.
-    Settled(Vec<KindId>, u64),
+    /// The soup settled into `objects`, at generation `settled_by` or earlier.
+    Settled { objects: Vec<KindId>, settled_by: u64 },
     /// The soup grows linearly. These are its guns and puffers, and the ash around them.
     Grows(Vec<KindId>),
     /// The soup was proved neither to settle nor to grow linearly.
@@ -65,7 +65,7 @@ impl SoupTally {
     /// [count](Self::count) it.
     pub(super) fn add(&mut self, soup: u64, outcome: SoupOutcome) {
         match outcome {
-            SoupOutcome::Settled(objects, settled_by) => {
+            SoupOutcome::Settled { objects, settled_by } => {
                 self.settled.push(SettledSoup { soup, settled_by, objects })
             }
             SoupOutcome::Grows(objects) => self.count(soup, &objects),
@@ -79,11 +79,13 @@ impl SoupTally {
     /// Adds settled soups that come from the tally `other`, and translates their kind ids to this
     /// tally's.
     pub(super) fn import_settled(&mut self, soups: Vec<SettledSoup>, other: &Self) {
+        // For each kind of `other`, its id in this tally, once that has been looked up.
         let mut own_kinds = vec![None; other.entries.len()];
         for mut settled in soups {
             for kind in &mut settled.objects {
-                let entry = &other.entries[kind.0];
-                *kind = *own_kinds[kind.0]
+                let KindId(other_index) = *kind;
+                let entry = &other.entries[other_index];
+                *kind = *own_kinds[other_index]
                     .get_or_insert_with(|| self.kind_with_code(entry.apgcode(), entry.name()));
             }
             self.settled.push(settled);

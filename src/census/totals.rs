@@ -54,7 +54,8 @@ impl CensusEntry {
     /// Returns whether the object is a still life, an oscillator or a spaceship, or `None` for a
     /// gun or a puffer.
     pub fn kind(&self) -> Option<ObjectKind> {
-        Some(self.kind_and_number()?.0)
+        let (kind, _) = self.kind_and_number()?;
+        Some(kind)
     }
 
     /// Returns the object's [period](crate::analysis::Object::period), or `None` for a gun or a
@@ -66,8 +67,8 @@ impl CensusEntry {
         }
     }
 
-    /// Parses the prefix of the apgcode, such as `xs4` or `xp2`. The number is a still life's
-    /// population, or any other object's period.
+    /// Parses the prefix of the apgcode, such as `xs4` or `xp2`, or `ov_p2` for an oversized
+    /// object. The number is a still life's population, or any other object's period.
     fn kind_and_number(&self) -> Option<(ObjectKind, &str)> {
         let code = self.apgcode.strip_prefix('x').or(self.apgcode.strip_prefix("ov_"))?;
         let (letter, number) = code.split('_').next()?.split_at_checked(1)?;
@@ -92,9 +93,8 @@ impl CensusEntry {
     /// Records that `soup` contained this object. Only the lowest numbers are kept, so the order in
     /// which soups finish makes no difference.
     pub(super) fn add_sample(&mut self, soup: u64) {
-        if self.samples.get(MAX_SAMPLES - 1).is_none_or(|&last| soup < last)
-            && let Err(index) = self.samples.binary_search(&soup)
-        {
+        let is_among_lowest = self.samples.get(MAX_SAMPLES - 1).is_none_or(|&last| soup < last);
+        if is_among_lowest && let Err(index) = self.samples.binary_search(&soup) {
             self.samples.insert(index, soup);
             self.samples.truncate(MAX_SAMPLES);
         }

@@ -3,7 +3,8 @@
 //! A worker takes soup numbers from a shared queue, and puts each soup on a free board (a
 //! fixed-size square of cells). It advances all its boards together by a round of 24 generations,
 //! and then asks its classifier whether each soup has an outcome yet. Outcomes go into the worker's
-//! tally, which it submits from time to time to be added to the census.
+//! tally, which it submits from time to time to be added to the census. The parent module explains
+//! the whole algorithm, including escaped ships.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -84,9 +85,9 @@ pub(super) fn run_worker(
     };
     let mut numbers = std::iter::from_fn(|| queue.take()).flatten().fuse();
     loop {
-        let filled = worker.fill_tally(&mut numbers);
-        let submitted = submit(&mut worker.classifier.tally);
-        let is_finished = submitted.and(filled).inspect_err(|_| queue.close())?;
+        let fill_result = worker.fill_tally(&mut numbers);
+        let submit_result = submit(&mut worker.classifier.tally);
+        let is_finished = submit_result.and(fill_result).inspect_err(|_| queue.close())?;
         if is_finished {
             return Ok(());
         }
@@ -110,14 +111,15 @@ impl SoupWorker<'_> {
     /// Runs the soups whose `numbers` are given until the tally is due to be submitted. Returns
     /// whether all the soups are finished.
     fn fill_tally(&mut self, numbers: &mut impl Iterator<Item = u64>) -> Result<bool> {
-        let until = self.classifier.effort.meter.spent() + MAX_WORK_PER_TALLY;
-        while self.classifier.effort.meter.spent() < until
+        let work_limit = self.classifier.effort.meter.spent() + MAX_WORK_PER_TALLY;
+        while self.classifier.effort.meter.spent() < work_limit
             && self.classifier.tally.soups() < MAX_SOUPS_PER_TALLY
         {
+            // Fill every free board before advancing.
             if let Some(board) = self.running_soups.iter().position(Option::is_none)
                 && let Some(soup) = numbers.next()
             {
-                self.start(soup, board)?;
+                self.start_soup(soup, board)?;
                 continue;
             }
             if self.running_soups.iter().all(Option::is_none) {
@@ -137,7 +139,7 @@ impl SoupWorker<'_> {
 
     /// Puts a soup on an empty board. A soup that is too large for a board is run to its outcome at
     /// once.
-    fn start(&mut self, soup: u64, board: usize) -> Result<()> {
+    fn start_soup(&mut self, soup: u64, board: usize) -> Result<()> {
         self.classifier.effort.meter.spend(SOUP_WORK)?;
         if let Some(rows) = self.soups.square_rows(soup) {
             self.boards.set_center_square(board, rows);
@@ -145,16 +147,16 @@ impl SoupWorker<'_> {
                 Some((SoupRecord::new(soup, &InitialCells::default()), OffBoardShips::default()));
             return Ok(());
         }
-        let Some(start) = self.soups.start(soup, self.settings)? else {
+        let Some(initial) = self.soups.initial_cells(soup, self.settings)? else {
             self.classifier.tally.add(soup, SoupOutcome::Undecided);
             return Ok(());
         };
-        let record = SoupRecord::new(soup, &start);
-        if start.radius < SoupBoards::SAFE_RADIUS as u64 {
-            self.boards.set(board, &start.cells, true);
+        let record = SoupRecord::new(soup, &initial);
+        if initial.radius < SoupBoards::SAFE_RADIUS as u64 {
+            self.boards.add_cells(board, &initial.cells);
             self.running_soups[board] = Some((record, OffBoardShips::default()));
         } else {
-            let outcome = self.run_in_universe(record, start.cells)?;
+            let outcome = self.run_in_universe(record, initial.cells)?;
             self.classifier.tally.add(soup, outcome);
         }
         Ok(())
@@ -175,8 +177,8 @@ impl SoupWorker<'_> {
             return Ok(None);
         }
         let outline = boards.outline(board);
-        let soup = BoardSoup { boards, board, outline: &outline, escaped_ships, time };
-        if let Some(outcome) = classifier.classify(record, &soup)? {
+        let view = BoardSoup { boards, board, outline: &outline, escaped_ships, time };
+        if let Some(outcome) = classifier.classify(record, &view)? {
             return Ok(Some((record.soup, outcome)));
         }
         let effort = &mut classifier.effort;
@@ -188,7 +190,8 @@ impl SoupWorker<'_> {
         if let Some(offset) = escaped_ships.recenter(boards, board, time) {
             record.center = Point::new(record.center.x + offset.x, record.center.y + offset.y);
             let outline = boards.outline(board);
-            if escaped_ships.put_back_unsafe_ships(boards, board, outline, time) {
+            let fits = escaped_ships.put_back_unsafe_ships(boards, board, outline, time);
+            if fits {
                 return Ok(None);
             }
         }
@@ -196,6 +199,7 @@ impl SoupWorker<'_> {
         let outline = &boards.outline(board);
         let cells = BoardSoup { boards, board, outline, escaped_ships, time }
             .cells(&mut classifier.effort.meter)?;
+        // The record was only borrowed above, so this `take` always succeeds.
         let Some((record, _)) = self.running_soups[board].take() else { return Ok(None) };
         Ok(Some((record.soup, self.run_in_universe(record, cells)?)))
     }
@@ -209,13 +213,13 @@ impl SoupWorker<'_> {
     ) -> Result<SoupOutcome> {
         let Self { soups, settings, classifier, .. } = self;
         let pattern = settings.pattern(soups.spec.rule.clone(), cells, Count::ZERO)?;
-        let mut soup = UniverseSoup { universe: settings.universe(&pattern)?, settings };
+        let mut view = UniverseSoup { universe: settings.universe(&pattern)?, settings };
         loop {
-            let generations = CHECK_INTERVAL - record.time % CHECK_INTERVAL;
-            soup.universe.advance(generations)?;
-            record.time += generations;
-            classifier.effort.meter.record_spent(UNIVERSE_CELL_WORK * soup.population());
-            if let Some(outcome) = classifier.classify(&mut record, &soup)? {
+            let until_next_check = CHECK_INTERVAL - record.time % CHECK_INTERVAL;
+            view.universe.advance(until_next_check)?;
+            record.time += until_next_check;
+            classifier.effort.meter.record_spent(UNIVERSE_CELL_WORK * view.population());
+            if let Some(outcome) = classifier.classify(&mut record, &view)? {
                 return Ok(outcome);
             }
         }

@@ -95,22 +95,30 @@ impl Flood {
         let mut ahead = Vec::new();
         // The pending words in rows that this pass has left. They are the next pass's seeds.
         let mut behind = Vec::new();
+        // The direction of the pass: -1 is upward, and 1 is downward.
         let mut step = -1;
         while !seeds.is_empty() {
+            // Continue with the adjacent row if the fill has spread to it, or else skip to the next
+            // seed.
             while let Some(&(row, _)) = current.last().or(seeds.last()) {
-                current.extend(std::iter::from_fn(|| seeds.pop_if(|seed| seed.0 == row)));
+                current
+                    .extend(std::iter::from_fn(|| seeds.pop_if(|(seed_row, _)| *seed_row == row)));
+                // The row above row 0 wraps to a huge number, which fails the tests against
+                // `height`.
                 let [next, previous] = [step, -step].map(|step| row.wrapping_add_signed(step));
-                let mut done = 0;
-                while let Some(&position) = current.get(done) {
+                // `current` grows while it is read, as the fill spreads sideways.
+                let mut words_done = 0;
+                while let Some(&position) = current.get(words_done) {
+                    let (_, word_index) = position;
                     let filled = self.fill_word(position);
                     self.reach_sideways(position, filled, &mut current);
                     if next < height {
-                        self.reach_vertically((next, position.1), filled, &mut ahead);
+                        self.reach_vertically((next, word_index), filled, &mut ahead);
                     }
                     if previous < height {
-                        self.reach_vertically((previous, position.1), filled, &mut behind);
+                        self.reach_vertically((previous, word_index), filled, &mut behind);
                     }
-                    done += 1;
+                    words_done += 1;
                 }
                 current.clear();
                 std::mem::swap(&mut current, &mut ahead);
@@ -128,11 +136,11 @@ fn runs_containing(word: u64, seeds: u64) -> u64 {
     // Adding the seeds sends a carry to the high end of each seeded run.
     let mut filled = seeds | word & !word.wrapping_add(seeds);
     // Shifts of doubling length then fill toward the low end. A bit of `unbroken` is set where a
-    // run continues for at least `stride` bits.
+    // run continues for at least `shift` bits.
     let mut unbroken = word;
-    for stride in [1, 2, 4, 8, 16, 32] {
-        filled |= unbroken & filled >> stride;
-        unbroken &= unbroken >> stride;
+    for shift in [1, 2, 4, 8, 16, 32] {
+        filled |= unbroken & filled >> shift;
+        unbroken &= unbroken >> shift;
     }
     filled
 }
@@ -143,9 +151,11 @@ impl Bitmap {
     pub(in crate::capture) fn flood(&self, connectivity: Connectivity) -> Result<(Self, Self)> {
         let stride = self.stride;
         let height = self.words.len() / stride;
+        // A bitmap of X has no bit set.
         let reached = Self::new(self.bounds, Mark::X)?;
         let mut flood = Flood { unfilled: self.clone(), reached, connectivity };
         let mut seeds = Vec::new();
+        let first_column = 1;
         let last_column = 1 << (self.column(self.bounds.right()) % 64);
         for row in 0..height {
             if row == 0 || row == height - 1 {
@@ -153,7 +163,7 @@ impl Bitmap {
                     flood.reach((row, word_index), u64::MAX, &mut seeds);
                 }
             }
-            flood.reach((row, 0), 1, &mut seeds);
+            flood.reach((row, 0), first_column, &mut seeds);
             flood.reach((row, stride - 1), last_column, &mut seeds);
         }
         flood.run(seeds);

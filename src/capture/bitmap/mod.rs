@@ -24,7 +24,7 @@ pub(super) struct Bitmap {
 
 /// Returns the positions of a word's set bits, lowest first.
 #[inline]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+fn set_bit_positions(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = std::num::NonZero::new(word)?.trailing_zeros();
         word &= word - 1;
@@ -79,19 +79,20 @@ impl Bitmap {
         &self.words[self.row_start(y)..][..self.stride]
     }
 
-    /// Fills `cells` with the marks of row `y`, each converted by `cell`. The slice must be as long
-    /// as the box is wide.
+    /// Fills `cells` with the marks of row `y`, each passed through `convert`. The slice must be as
+    /// long as the box is wide.
     #[inline]
-    pub(super) fn copy_row<T>(&self, y: i64, cells: &mut [T], cell: impl Fn(Mark) -> T) {
-        for (cells, word) in cells.chunks_mut(64).zip(self.row(y)) {
+    pub(super) fn copy_row<T>(&self, y: i64, cells: &mut [T], convert: impl Fn(Mark) -> T) {
+        for (word_cells, word) in cells.chunks_mut(64).zip(self.row(y)) {
+            // Expand the word to one byte for each cell, which is zero for an X.
             let mut bytes = [[0; 8]; 8];
-            for (eight, bits) in bytes.iter_mut().zip(word.to_le_bytes()) {
+            for (eight_cells, bits) in bytes.iter_mut().zip(word.to_le_bytes()) {
                 // Copy the eight bits into every byte, then keep only bit `i` in byte `i`.
                 let spread = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-                *eight = spread.to_le_bytes();
+                *eight_cells = spread.to_le_bytes();
             }
-            for (place, &byte) in cells.iter_mut().zip(bytes.as_flattened()) {
-                *place = cell(if byte == 0 { Mark::X } else { Mark::O });
+            for (cell, &byte) in word_cells.iter_mut().zip(bytes.as_flattened()) {
+                *cell = convert(if byte == 0 { Mark::X } else { Mark::O });
             }
         }
     }
@@ -110,16 +111,19 @@ impl Bitmap {
         let (columns, rows) = self.bounds.line_masks((left, top));
         // The square may start left of the row. Adding a word to the offset keeps it positive.
         let start = (left - i128::from(self.bounds.left()) + 64) as usize;
-        let byte = |row: usize| {
+        let x_cells_in_row = |row: usize| {
             if rows >> row & 1 == 0 {
                 return 0;
             }
             let words = self.row((top + row as i128) as i64);
             let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
+            // The square's row may straddle two words. Because of the added word, `start / 64` is
+            // the second of them. A word outside the row reads as 0.
             let pair = word(start / 64) << 64 | word((start / 64).wrapping_sub(1));
-            !(pair >> (start % 64)) as u8 & columns as u8
+            let o_cells = (pair >> (start % 64)) as u8;
+            !o_cells & columns as u8
         };
-        u64::from_le_bytes(std::array::from_fn(byte))
+        u64::from_le_bytes(std::array::from_fn(x_cells_in_row))
     }
 
     /// Sets every cell of `rect` to `mark`. The rectangle must be inside the box.
@@ -128,8 +132,10 @@ impl Bitmap {
         for y in rect.top()..=rect.bottom() {
             let start = self.row_start(y);
             for index in first / 64..=last / 64 {
+                // The bits of this word from column `first` on, and those up to column `last`.
                 let from_first = u64::MAX << first.saturating_sub(64 * index);
-                let mask = from_first & u64::MAX >> (64 * index + 63).saturating_sub(last);
+                let up_to_last = u64::MAX >> (64 * index + 63).saturating_sub(last);
+                let mask = from_first & up_to_last;
                 let word = &mut self.words[start + index];
                 *word = if mark == Mark::O { *word | mask } else { *word & !mask };
             }
@@ -152,11 +158,13 @@ impl Bitmap {
         let mut inside = false;
         for (index, &word) in self.row(y).iter().enumerate() {
             let word = if mark == Mark::O { word } else { !word };
-            let changes = ones(word ^ (word << 1 | carry)).map(|bit| 64 * index + bit);
+            // The columns whose cell differs from the one to its left. Each starts or ends a run.
+            let changes = set_bit_positions(word ^ (word << 1 | carry)).map(|bit| 64 * index + bit);
             for column in changes.take_while(|&column| column < width) {
                 let x = self.bounds.left() + column as i64;
                 match runs.last_mut() {
                     Some(run) if inside => run.right = x - 1,
+                    // A new run extends to the right edge until a later change ends it.
                     _ => runs.push(RowRun { left: x, right }),
                 }
                 inside = !inside;

@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use super::{Bitmap, ones};
+use super::{Bitmap, set_bit_positions};
 use crate::base::{HashMap, Label, Result, UnionFind};
 use crate::capture::mark::Connectivity;
 
@@ -38,6 +38,7 @@ impl LabeledWord {
     #[inline]
     fn label(&mut self, bit: usize) -> &mut Label {
         let ends = self.word & !(self.word >> 1);
+        // The run ends at the first end at or above `bit`. The `%` only avoids a bounds check.
         &mut self.labels[(bit + (ends >> bit).trailing_zeros() as usize) % 64]
     }
 
@@ -46,19 +47,25 @@ impl LabeledWord {
     #[inline]
     fn label_runs(&mut self, word: u64, above: &mut Self, sets: &mut UnionFind) {
         self.word = word;
-        let (starts, ends) = (word & !(word << 1), word & !(word >> 1));
+        let starts = word & !(word << 1);
+        let ends = word & !(word >> 1);
         let contact = word & above.word;
         // Adding 1 at the start of a run sends a carry that stops at the run's first contact, or
         // goes past its end if it has none.
         let carried = (word & !contact).wrapping_add(starts);
-        let (first_contacts, new_ends) = (carried & contact, ends & !contact & !carried);
-        for end in ones(new_ends) {
+        let first_contacts = carried & contact;
+        let ends_without_contact = ends & !contact & !carried;
+        for end in set_bit_positions(ends_without_contact) {
             self.labels[end] = sets.add();
         }
-        for (bit, end) in ones(first_contacts).zip(ones(ends & !new_ends)) {
+        for (bit, end) in
+            set_bit_positions(first_contacts).zip(set_bit_positions(ends & !ends_without_contact))
+        {
             self.labels[end] = *above.label(bit);
         }
-        for bit in ones(contact & !(contact << 1) & !first_contacts) {
+        // Adjacent contacts touch the same run above, so only the first of each stretch matters.
+        let further_contacts = contact & !(contact << 1) & !first_contacts;
+        for bit in set_bit_positions(further_contacts) {
             join(self.label(bit), *above.label(bit), sets);
         }
     }
@@ -79,7 +86,10 @@ fn join_corners(west: &mut [LabeledWord], east: &mut [LabeledWord], sets: &mut U
     };
     for word_index in 0..west.len() {
         let corners = west[word_index].word & next_cells(east, word_index);
-        for bit in ones(corners & !east[word_index].word & !next_cells(west, word_index)) {
+        // If either of the other two cells of the 2x2 square is an O, the runs are already joined.
+        for bit in
+            set_bit_positions(corners & !east[word_index].word & !next_cells(west, word_index))
+        {
             let other = *east[word_index + (bit + 1) / 64].label((bit + 1) % 64);
             join(west[word_index].label(bit), other, sets);
         }
@@ -106,13 +116,14 @@ impl RegionCounter {
         let (mut above, mut row) = rows.split_at_mut(word_range.len());
         let mut east = ColumnLabels::new();
         for (y, words) in bitmap.words.chunks(bitmap.stride).enumerate() {
+            // The threshold grows with the stored columns, because a rebuild has to visit those.
             if self.sets.member_count() > MAX_SPARE_LABELS + 4 * (self.west.len() + east.len()) {
                 self.forget_finished(above, &mut east)?;
             }
-            let last = self.label_row(&words[word_range.clone()], row, above)?;
+            let last_label = self.label_row(&words[word_range.clone()], row, above)?;
             self.join_west(y, &mut row[0]);
             if word_range.end < bitmap.stride {
-                east.push(last);
+                east.push(last_label);
             }
             std::mem::swap(&mut above, &mut row);
         }
@@ -132,6 +143,7 @@ impl RegionCounter {
         let sets = &mut self.sets;
         // A word has at most 32 runs.
         sets.reserve(32 * words.len())?;
+        // The label of the previous word's last cell, if that cell is an O.
         let mut from_the_west = None;
         for ((labeled, above), &word) in row.iter_mut().zip(above.iter_mut()).zip(words) {
             labeled.label_runs(word, above, sets);
@@ -152,6 +164,7 @@ impl RegionCounter {
     fn join_west(&mut self, y: usize, first: &mut LabeledWord) {
         if first.word & 1 == 1 {
             let reach = usize::from(self.connectivity == Connectivity::Eight);
+            // The rows from `y - reach` to `y + reach`, as far as they exist.
             let neighbors = self.west.iter().take(y + reach + 1).skip(y.saturating_sub(reach));
             for &label in neighbors.flatten() {
                 join(first.label(0), label, &mut self.sets);
@@ -186,7 +199,8 @@ impl RegionCounter {
 }
 
 impl Bitmap {
-    /// Returns the number of regions of O. Uses a few megabytes, whatever the shape of the box.
+    /// Returns the number of regions of O. Uses a few megabytes, plus some bytes for each row if
+    /// the bitmap is wider than one strip.
     pub(in crate::capture) fn count_regions(&self, connectivity: Connectivity) -> Result<u64> {
         let mut counter = RegionCounter {
             connectivity,

@@ -42,6 +42,8 @@ impl<'a> RowWriter<'a> {
         self.column += length as usize;
         if shift + length as usize >= 64 {
             self.push_partial()?;
+            // Keep the bits that did not fit. The shift is by `64 - shift`, in two steps because a
+            // single shift by 64 would overflow.
             self.partial = bits >> 1 >> (63 - shift);
         }
         Ok(())
@@ -66,10 +68,12 @@ impl<'a> RowWriter<'a> {
         let (words, rest) = cells.as_chunks::<64>();
         for cells in words {
             let bytes = cells.map(|cell| u8::from(is_x(cell)));
+            // A byte of 1 (an X) packs to a clear bit, and 0 to a set bit. No other byte occurs, so
+            // `pack` cannot fail.
             self.push_bits(pack(&bytes, 1, 0).unwrap_or_default(), 64)?;
         }
-        let last = rest.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(!is_x(cell)));
-        self.push_bits(last, rest.len() as u32)?;
+        let rest_bits = rest.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(!is_x(cell)));
+        self.push_bits(rest_bits, rest.len() as u32)?;
         self.end_row()
     }
 
@@ -89,8 +93,8 @@ impl<'a> RowWriter<'a> {
 
     #[inline]
     fn check_cells(&self) -> Result<()> {
-        let finished = self.width as u64 * self.height as u64;
-        self.limits.check(Limit::Cells, finished + self.column as u64)
+        let cells_in_finished_rows = self.width as u64 * self.height as u64;
+        self.limits.check(Limit::Cells, cells_in_finished_rows + self.column as u64)
     }
 
     /// Ends the current row. Fails if its length differs from the first row's, or a limit is

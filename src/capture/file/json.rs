@@ -16,7 +16,7 @@ pub(super) fn read(source: &mut Source<'_>, limits: &Limits) -> Result<Map> {
 pub(super) fn write(map: &Map, output: &mut dyn Write, limits: &Limits) -> Result<()> {
     let stored = StoredMap::new(map, limits)?;
     // Each rectangle takes under 128 bytes, so only a very long list can exceed the byte limit.
-    // Such a list is measured before anything is written.
+    // Such a list is measured before anything is written. The other fields count as two rectangles.
     if 128 * (stored.len() + 2) > limits.get(Limit::Bytes) {
         check_length(limits, |output| write_json(&stored, output))?;
     }

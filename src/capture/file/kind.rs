@@ -77,6 +77,11 @@ impl MapFormat {
         }
     }
 
+    fn extension(self) -> &'static str {
+        let (_, extension) = self.name_and_extension();
+        extension
+    }
+
     /// Returns the format for writing to `path`, chosen by its extension. A final `.gz` is ignored.
     ///
     /// A device or a pipe with no extension, such as `/dev/stdout`, gets text.
@@ -92,49 +97,47 @@ impl MapFormat {
         };
         found.ok_or_else(|| {
             let known =
-                Vec::from_iter(Self::ALL.iter().map(|format| format.name_and_extension().1))
-                    .join(", .");
+                Vec::from_iter(Self::ALL.iter().map(|format| format.extension())).join(", .");
             let cause = format!("the extension names no format of maps; use one of .{known}");
             Error::new(ErrorKind::Invalid, cause).in_file(path)
         })
     }
 
     fn from_extension(extension: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|format| format.name_and_extension().1.eq_ignore_ascii_case(extension))
+        Self::ALL.iter().copied().find(|format| format.extension().eq_ignore_ascii_case(extension))
     }
 
     /// Detects the format of a text file from its first bytes.
     ///
     /// Returns `Text` for every kind of grid, and also for unrecognized content, because the text
-    /// reader gives the clearest errors. Returns `Rle` for any Life pattern format. If the caller
-    /// named its own marks (`has_marks`), a line that looks like RLE runs is taken as a grid,
-    /// because those marks may be RLE's characters.
+    /// reader gives the clearest errors. Returns `Rle` for RLE, and also for the pattern formats
+    /// Macrocell, Life 1.0x and MCell, which the same reader handles. If the caller named its own
+    /// marks (`has_marks`), a line that looks like RLE runs is taken as a grid, because those marks
+    /// may be RLE's characters.
     pub(super) fn detect(start: &[u8], has_marks: bool) -> Self {
         let mut lines = start
             .split(|byte| *byte == b'\n')
             .map(<[u8]>::trim_ascii)
             .filter(|line| !line.is_empty());
-        let is_run = |byte: &u8| byte.is_ascii_digit() || b"bo$! ".contains(byte);
-        let is_runs = |line: &[u8]| {
+        let is_rle_byte = |byte: &u8| byte.is_ascii_digit() || b"bo$! ".contains(byte);
+        // A line of only digits or `o` could be a row of a grid, so RLE must show more than that.
+        let is_rle_runs = |line: &[u8]| {
             !has_marks
-                && line.iter().all(is_run)
+                && line.iter().all(is_rle_byte)
                 && line.iter().any(|byte| b"b$".contains(byte) || line.ends_with(b"o!"))
         };
-        let is_tagged = |line: &[u8]| matches!(line, [b'#', b'C' | b'c' | b'N' | b'L', ..]);
-        let first = lines.clone().next().unwrap_or_default();
-        match lines.find(|line| line[0] != b'#') {
+        let first_line = lines.clone().next().unwrap_or_default();
+        let names_pattern_format =
+            [&b"[M2"[..], b"#Life 1.0", b"#MCell"].iter().any(|name| first_line.starts_with(name));
+        let starts_with_pattern_comment =
+            matches!(first_line, [b'#', b'C' | b'c' | b'N' | b'L', ..]);
+        let first_non_comment = lines.find(|line| line[0] != b'#');
+        match first_non_comment {
             _ if is_object(from_bytes(start).trim_start()) => Self::Json,
-            _ if [&b"[M2"[..], b"#Life 1.0", b"#MCell"]
-                .iter()
-                .any(|name| first.starts_with(name)) =>
-            {
-                Self::Rle
-            }
-            Some(line) if is_header(line) || is_runs(line) => Self::Rle,
-            None | Some([b'{', b'"', ..]) if is_tagged(first) => Self::Rle,
+            _ if names_pattern_format => Self::Rle,
+            Some(line) if is_header(line) || is_rle_runs(line) => Self::Rle,
+            // The comments of a pattern file, followed by nothing or by a JSON object.
+            None | Some([b'{', b'"', ..]) if starts_with_pattern_comment => Self::Rle,
             _ => Self::Text,
         }
     }
@@ -142,7 +145,8 @@ impl MapFormat {
 
 impl fmt::Display for MapFormat {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name_and_extension().0)
+        let (name, _) = self.name_and_extension();
+        formatter.pad(name)
     }
 }
 

@@ -92,12 +92,12 @@ impl Marks {
         Err(Error::new(ErrorKind::Invalid, cause))
     }
 
-    /// Returns the colors for X and O, or `None` unless the marks are two different colors. `digit`
-    /// gives the color that a digit stands for in the image format.
-    pub(super) fn as_colors(&self, digit: fn(u8) -> Option<Color>) -> Option<[Color; 2]> {
+    /// Returns the colors for X and O, or `None` unless the marks are two different colors.
+    /// `color_of_digit` gives the color that a digit stands for in the image format.
+    pub(super) fn as_colors(&self, color_of_digit: fn(u8) -> Option<Color>) -> Option<[Color; 2]> {
         let [x, o] = self.symbols.map(|symbol| match symbol {
             Symbol::Color(color) => Some(color),
-            Symbol::Character(character) => digit(character.to_digit(10)? as u8),
+            Symbol::Character(character) => color_of_digit(character.to_digit(10)? as u8),
         });
         Some([x?, o?]).filter(|[x, o]| x != o)
     }
@@ -109,12 +109,12 @@ pub(super) fn image_marks<'a>(
     given: Option<Marks>,
     mut comments: impl Iterator<Item = &'a str>,
 ) -> Result<Marks> {
-    let named = || {
+    let from_comments = || {
         comments
             .any(|comment| comment.trim() == BLACK_ON_WHITE_COMMENT)
             .then_some(Marks::BLACK_ON_WHITE)
     };
-    given.or_else(named).ok_or_else(|| {
+    given.or_else(from_comments).ok_or_else(|| {
         let cause = "an image does not say which color is the wall; name its marks, with the wall \
                      first, such as black,white";
         Error::new(ErrorKind::Parse, cause).with_remedy(Remedy::Marks)
@@ -130,8 +130,8 @@ impl FromStr for Marks {
     fn from_str(text: &str) -> Result<Self> {
         // The first mark may itself be a comma, which gets its own error when it is used.
         let comma = text.char_indices().skip(1).find(|(_, character)| *character == ',');
-        let symbols =
-            comma.and_then(|(at, _)| Some([symbol(&text[..at])?, symbol(&text[at + 1..])?]));
+        let symbols = comma
+            .and_then(|(at, _)| Some([parse_symbol(&text[..at])?, parse_symbol(&text[at + 1..])?]));
         symbols.filter(|[x, o]| x != o).map(Self::new).ok_or_else(|| {
             let cause = format!(
                 "{} is not two different characters or colors, the wall first, such as 1,0 or \
@@ -144,7 +144,8 @@ impl FromStr for Marks {
 }
 
 /// Parses one mark: a single character, a color name, `#rrggbb`, or a level of gray.
-fn symbol(text: &str) -> Option<Symbol> {
+fn parse_symbol(text: &str) -> Option<Symbol> {
+    // Spaces around a mark are ignored, but a space can also be the mark.
     let word = if text.trim().is_empty() { text.get(..1)? } else { text.trim() };
     if let Ok(character) = word.parse() {
         return Some(Symbol::Character(character));
@@ -154,6 +155,7 @@ fn symbol(text: &str) -> Option<Symbol> {
         Some(digits)
             if digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()) =>
         {
+            // Append full opacity to the three color bytes.
             (u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes()
         }
         _ => named.map(|(_, color)| *color).or_else(|| word.parse().ok().map(gray))?,
@@ -163,7 +165,8 @@ fn symbol(text: &str) -> Option<Symbol> {
 
 impl fmt::Display for Marks {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{},{}", self.symbols[0], self.symbols[1])
+        let [x, o] = self.symbols;
+        write!(formatter, "{x},{o}")
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads and writes map files. This module detects the format and enforces the limits, and its
-//! submodules handle the individual formats.
+//! submodules handle the individual formats. The parent module defines maps, their boxes and their
+//! marks.
 
 mod json;
 mod kind;
@@ -26,6 +27,19 @@ use crate::base::text::{AfterBlock, Source, decode};
 use crate::base::{Error, ErrorKind, Limit, Limits, Point, Result};
 use crate::format::io::grid::DETECTION_WINDOW_BYTES;
 use crate::format::io::{Warning, WarningKind, buffered, check_length, write_file};
+
+/// The first two bytes of every PNG file.
+const PNG_START: &[u8] = b"\x89P";
+
+/// The size estimate for an image, whose actual size is checked separately.
+const NO_SIZE_ESTIMATE: FileSize = FileSize { bytes_per_cell: 0, bytes_per_row: 0 };
+
+/// An estimate of the size of a file that lists every cell of a map.
+struct FileSize {
+    bytes_per_cell: u64,
+    /// The bytes that each row takes in addition to its cells.
+    bytes_per_row: u64,
+}
 
 impl Map {
     /// Reads the file at `path`, in any [`MapFormat`], under the default limits.
@@ -141,6 +155,7 @@ impl Map {
         format: MapFormat,
         limits: &Limits,
     ) -> Result<Vec<Warning>> {
+        // This fails if the save would replace a pattern file that has parts which cannot be read.
         crate::format::replaceable_document(path.as_ref(), limits)?;
         write_file(path.as_ref(), |output| write(self, output, format, limits))?;
         Ok(loss_warnings(self, format))
@@ -172,11 +187,13 @@ impl Map {
 
 /// Reads a map in any format.
 fn read(input: &mut dyn Read, marks: Option<Marks>, limits: &Limits) -> Result<Map> {
-    let mut file = decode(input, limits, 0)?;
+    let bytes_already_read = 0;
+    let mut file = decode(input, limits, bytes_already_read)?;
     let mut start = Vec::new();
     // Read only enough to detect an image. Text is left to the text reader, which gives any error
     // its line and column.
     file.by_ref().take(2).read_to_end(&mut start)?;
+    // A PBM image starts with `P1` or `P4`, and its whole header is needed to recognize it.
     if matches!(start[..], [b'P', b'1' | b'4']) {
         file.by_ref().take(DETECTION_WINDOW_BYTES as u64).read_to_end(&mut start)?;
     }
@@ -184,7 +201,7 @@ fn read(input: &mut dyn Read, marks: Option<Marks>, limits: &Limits) -> Result<M
     if let Some(header) = pbm::PbmHeader::parse(&start) {
         return pbm::read(&mut file, &header, marks, limits);
     }
-    if start == b"\x89P" {
+    if start == PNG_START {
         #[cfg(feature = "images")]
         return png::read(&mut file, marks, limits);
         #[cfg(not(feature = "images"))]
@@ -224,53 +241,54 @@ fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) 
         MapFormat::Json => json::write(map, output, limits),
         MapFormat::Rle => rle::write(map, output, limits),
         MapFormat::Pbm => {
-            let bitmap = bitmap_for_writing(map, "an image", [0, 0], limits)?;
+            let bitmap = bitmap_for_writing(map, "an image", NO_SIZE_ESTIMATE, limits)?;
             check_length(limits, |counter| pbm::write(&bitmap, map.marks, counter))?;
             pbm::write(&bitmap, map.marks, output)
         }
         #[cfg(feature = "images")]
         MapFormat::Png => {
-            let file =
-                png::encode(&*bitmap_for_writing(map, "an image", [0, 0], limits)?, map.marks)?;
+            let file = png::encode(
+                &*bitmap_for_writing(map, "an image", NO_SIZE_ESTIMATE, limits)?,
+                map.marks,
+            )?;
             limits.check(Limit::Bytes, file.len() as u64)?;
             Ok(output.write_all(&file)?)
         }
         #[cfg(not(feature = "images"))]
         MapFormat::Png => Err(needs_images()),
         _ => {
-            let cells = text::cells(map.marks.and_then(|marks| marks.characters()), format);
-            let longest = cells[0].len().max(cells[1].len()) as u64;
-            // The bytes per cell, and the extra bytes per row.
-            let bytes = match format {
-                MapFormat::Array => [longest + 1, 4],
-                MapFormat::Csv => [longest + 1, 0],
-                _ => [longest, 1],
+            let cell_texts =
+                text::cell_texts(map.marks.and_then(|marks| marks.characters()), format);
+            let [x_text, o_text] = &cell_texts;
+            let longest = x_text.len().max(o_text.len()) as u64;
+            // The extra bytes are for commas, brackets and line ends.
+            let size = match format {
+                MapFormat::Array => FileSize { bytes_per_cell: longest + 1, bytes_per_row: 4 },
+                MapFormat::Csv => FileSize { bytes_per_cell: longest + 1, bytes_per_row: 0 },
+                _ => FileSize { bytes_per_cell: longest, bytes_per_row: 1 },
             };
-            text::write(
-                &*bitmap_for_writing(map, "a text grid", bytes, limits)?,
-                &cells,
-                format,
-                output,
-            )
+            let bitmap = bitmap_for_writing(map, "a text grid", size, limits)?;
+            text::write(&bitmap, &cell_texts, format, output)
         }
     }
 }
 
-/// Returns `map` as a bitmap, for writing in a `format` that takes at least `each_cell` bytes per
-/// cell plus `each_row` bytes per row. Fails if a reader with the same limits would reject the
-/// file.
+/// Returns `map` as a bitmap, for writing to a file of the estimated size. Fails if a reader with
+/// the same limits would reject the file. `format_name` is for the error message.
 fn bitmap_for_writing<'a>(
     map: &'a Map,
-    format: &str,
-    [each_cell, each_row]: [u64; 2],
+    format_name: &str,
+    FileSize { bytes_per_cell, bytes_per_row }: FileSize,
     limits: &Limits,
 ) -> Result<Cow<'a, Bitmap>> {
     let cells = map.bounds().area().saturating_u64();
     let rows = map.bounds().height() as u64;
-    let bytes = cells.saturating_mul(each_cell).saturating_add(rows.saturating_mul(each_row));
-    let needs = [(Limit::Cells, cells), (Limit::Rects, rows), (Limit::Bytes, bytes)];
-    let fits = needs.into_iter().try_for_each(|(limit, needed)| limits.check(limit, needed));
-    fits.map_err(|error| suggest_json(format, map, error))?;
+    let bytes =
+        cells.saturating_mul(bytes_per_cell).saturating_add(rows.saturating_mul(bytes_per_row));
+    // A reader counts each row against the limit on rectangles.
+    for (limit, needed) in [(Limit::Cells, cells), (Limit::Rects, rows), (Limit::Bytes, bytes)] {
+        limits.check(limit, needed).map_err(|error| suggest_json(format_name, map, error))?;
+    }
     map.to_bitmap(limits)
 }
 

@@ -77,6 +77,7 @@ pub(super) fn read(
     let [width, height] = header.size;
     limits.check(Limit::Cells, width.saturating_mul(height))?;
     let mut cells = PbmCellReader { file: BufReader::new(file), is_packed: header.is_packed };
+    // Skip the header, which has already been parsed.
     for _ in 0..header.length {
         cells.byte()?;
     }
@@ -85,14 +86,16 @@ pub(super) fn read(
     }
     let mut rows = RowWriter::new(limits);
     // A set bit is black in the file and O in a bitmap, so the bits are inverted if X is black.
-    let flip = if colors[0] == BLACK { 0xff } else { 0 };
+    let [x_color, _] = colors;
+    let flip = if x_color == BLACK { 0xff } else { 0 };
+    // With a width of 0 there is nothing to read, however large the height.
     for row in (1..=height).take_while(|_| width > 0) {
         let mut remaining = width;
         while remaining > 0 {
-            let (black, length) = cells.next(remaining)?.ok_or_else(|| {
+            let (black_bits, length) = cells.next(remaining)?.ok_or_else(|| {
                 malformed(format!("the PBM image ends in row {row} of {height}: it is cut off"))
             })?;
-            rows.push_bits(u64::from(black ^ flip) & ((1 << length) - 1), length)?;
+            rows.push_bits(u64::from(black_bits ^ flip) & ((1 << length) - 1), length)?;
             remaining -= u64::from(length);
         }
         rows.end_row()?;
@@ -103,6 +106,7 @@ pub(super) fn read(
              second image follows"
         )));
     }
+    // The map remembers its marks only if the caller named them.
     let marks = Marks { colors: None, is_packed: header.is_packed, ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }
@@ -172,13 +176,16 @@ pub(super) fn write(bitmap: &Bitmap, marks: Option<Marks>, output: &mut dyn Writ
     writeln!(output, "{} {}", bounds.width(), bounds.height())?;
     let mut digits = vec![0; bounds.width() as usize];
     for y in bounds.top()..=bounds.bottom() {
-        bitmap.copy_row(y, &mut digits, |mark| b'0' + u8::from((mark == Mark::O) == is_o_black));
-        for digits in digits.chunks(if is_packed { 8 } else { MAX_LINE_LENGTH }) {
+        let is_black = |mark| (mark == Mark::O) == is_o_black;
+        bitmap.copy_row(y, &mut digits, |mark| b'0' + u8::from(is_black(mark)));
+        for chunk in digits.chunks(if is_packed { 8 } else { MAX_LINE_LENGTH }) {
             if is_packed {
-                let byte = digits.iter().fold(0, |byte, digit| byte << 1 | digit & 1);
-                output.write_all(&[byte << (8 - digits.len())])?;
+                // The lowest bit of an ASCII digit is its value. The first cell goes in the highest
+                // bit.
+                let byte = chunk.iter().fold(0, |byte, digit| byte << 1 | digit & 1);
+                output.write_all(&[byte << (8 - chunk.len())])?;
             } else {
-                output.write_all(digits)?;
+                output.write_all(chunk)?;
                 output.write_all(b"\n")?;
             }
         }

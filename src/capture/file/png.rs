@@ -37,6 +37,7 @@ pub(super) fn read(file: &mut dyn Read, given: Option<Marks>, limits: &Limits) -
         y += 1;
         rows.push_row(&is_x, |is_x| is_x)
     })?;
+    // The map remembers its marks only if the caller named them.
     let marks = Marks { colors: Some(classifier.colors), ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }
@@ -53,6 +54,7 @@ fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Reader<Cursor<&'a [u8]>>
     let pixels = u64::from(header.width) * u64::from(header.height);
     limits.check(Limit::Cells, pixels)?;
     let image = decoder.read_info().map_err(convert_error)?;
+    // An interlaced image is decoded whole, and not row by row.
     if image.info().interlaced {
         let size = image.output_buffer_size().map_or(u64::MAX, |size| size as u64);
         limits.check(Limit::Bytes, size)?;
@@ -63,10 +65,10 @@ fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<Reader<Cursor<&'a [u8]>>
     Ok(image)
 }
 
-/// Calls `take` with the bytes of each row of pixels, from the top.
+/// Calls `visit` with the bytes of each row of pixels, from the top.
 fn for_each_row(
     image: &mut Reader<Cursor<&[u8]>>,
-    take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    visit: &mut dyn FnMut(&[u8]) -> Result<()>,
 ) -> Result<()> {
     if image.info().interlaced {
         // No row of an interlaced image is complete until the last pass, so decode all of it first.
@@ -75,10 +77,10 @@ fn for_each_row(
         pixels.try_reserve_exact(size).map_err(out_of_memory)?;
         pixels.resize(size, 0);
         let frame = image.next_frame(&mut pixels).map_err(damaged_error)?;
-        pixels.chunks(frame.line_size).try_for_each(take)?;
+        pixels.chunks(frame.line_size).try_for_each(visit)?;
     } else {
         while let Some(row) = image.next_row().map_err(damaged_error)? {
-            take(row.data())?;
+            visit(row.data())?;
         }
     }
     image.finish().map_err(damaged_error)
@@ -87,6 +89,7 @@ fn for_each_row(
 /// Converts a decoder error. The decoder's own memory limit is reported as [`Limit::Bytes`].
 fn convert_error(error: DecodingError, limits: &Limits) -> Error {
     let is_too_large = matches!(error, DecodingError::LimitsExceeded);
+    // Checking an impossible size produces the usual error for this limit.
     let limit_error = limits.check(Limit::Bytes, u64::MAX).err().filter(|_| is_too_large);
     limit_error.unwrap_or_else(|| damaged_error(error))
 }
@@ -103,7 +106,7 @@ struct PixelClassifier {
     is_seen: [bool; 2],
     /// The raw samples of the latest pixel of each color. Most pixels repeat them, and so need no
     /// conversion to a color.
-    known: [Option<u64>; 2],
+    latest_samples: [Option<u64>; 2],
     /// The number of samples per pixel.
     channels: usize,
     /// The number of bytes per sample: 1 or 2.
@@ -111,7 +114,7 @@ struct PixelClassifier {
 }
 
 impl PixelClassifier {
-    fn new(marks: Marks, (kind, depth): (ColorType, BitDepth)) -> Result<Self> {
+    fn new(marks: Marks, (color_type, depth): (ColorType, BitDepth)) -> Result<Self> {
         let colors = marks.as_colors(color_of).ok_or_else(|| {
             let cause = format!(
                 "{marks} cannot be the marks of a PNG image: name two colors, such as black,white \
@@ -119,24 +122,35 @@ impl PixelClassifier {
             );
             Error::new(ErrorKind::Invalid, cause)
         })?;
-        let channels = kind.samples();
-        let sample_size = 1 + usize::from(depth == BitDepth::Sixteen);
-        Ok(Self { marks, colors, is_seen: [false; 2], known: [None; 2], channels, sample_size })
+        let channels = color_type.samples();
+        let sample_size = if depth == BitDepth::Sixteen { 2 } else { 1 };
+        Ok(Self {
+            marks,
+            colors,
+            is_seen: [false; 2],
+            latest_samples: [None; 2],
+            channels,
+            sample_size,
+        })
     }
 
     /// Replaces `is_x` with whether each pixel of row `y` is X.
     fn classify_row(&mut self, pixels: &[u8], y: u64, is_x: &mut Vec<bool>) -> Result<()> {
         is_x.clear();
         for pixel in pixels.chunks_exact(self.channels * self.sample_size) {
+            // All the bytes of the pixel, packed into one word.
             let samples =
                 Some(pixel.iter().fold(0, |samples, &byte| samples << 8 | u64::from(byte)));
-            if !self.known.contains(&samples) {
+            if !self.latest_samples.contains(&samples) {
                 let color = self.color(pixel);
-                let index = color.and_then(|color| self.index_of(color));
-                self.known[index.ok_or_else(|| self.stray_mark_error(color, is_x.len(), y))?] =
-                    samples;
+                let x = is_x.len();
+                let index = color
+                    .and_then(|color| self.index_of(color))
+                    .ok_or_else(|| self.stray_mark_error(color, x, y))?;
+                self.latest_samples[index] = samples;
             }
-            is_x.push(self.known[0] == samples);
+            let [x_samples, _] = &self.latest_samples;
+            is_x.push(*x_samples == samples);
         }
         Ok(())
     }
@@ -148,6 +162,7 @@ impl PixelClassifier {
         let mut samples = [0; 4];
         for (sample, bytes) in samples.iter_mut().zip(pixel.chunks(self.sample_size)) {
             *sample = match *bytes {
+                // An 8-bit value scaled to 16 bits has two equal bytes.
                 [high, low] if high != 0 && high != low => return None,
                 _ => *bytes.last()?,
             };
@@ -158,19 +173,20 @@ impl PixelClassifier {
             (3, [red, green, blue, _]) => [red, green, blue, 255],
             _ => samples,
         };
-        Some(if color[3] == 0 { TRANSPARENT } else { color })
+        let [.., opacity] = color;
+        Some(if opacity == 0 { TRANSPARENT } else { color })
     }
 
     /// Returns 0 if `color` is the color of X, 1 if it is the color of O, and otherwise `None`.
     fn index_of(&mut self, color: Color) -> Option<usize> {
         // A mask of 0 and 1 is often saved with 1 as white. So when the marks are 0 and 1, white
         // replaces gray level 1, unless that level has already been seen.
-        if let Some(one) = self.colors.iter().position(|&known| known == gray(1))
+        if let Some(index_of_one) = self.colors.iter().position(|&known| known == gray(1))
             && color == WHITE
-            && self.colors[1 - one] == BLACK
-            && !self.is_seen[one]
+            && self.colors[1 - index_of_one] == BLACK
+            && !self.is_seen[index_of_one]
         {
-            self.colors[one] = WHITE;
+            self.colors[index_of_one] = WHITE;
         }
         let index = self.colors.iter().position(|&known| known == color)?;
         self.is_seen[index] = true;
@@ -200,18 +216,21 @@ pub(super) fn encode(bitmap: &Bitmap, marks: Option<Marks>) -> Result<Vec<u8>> {
         return Err(Error::new(ErrorKind::OutOfRange, cause));
     }
     // Gray level 1 would look black, so the mark 1 is written as white.
-    let visible = |digit| if digit == 1 { Some(WHITE) } else { color_of(digit) };
-    let given = marks.and_then(|marks| marks.colors.or(marks.as_colors(visible)));
+    let visible_color_of = |digit| if digit == 1 { Some(WHITE) } else { color_of(digit) };
+    let given = marks.and_then(|marks| marks.colors.or(marks.as_colors(visible_color_of)));
     let colors = given.unwrap_or([BLACK, WHITE]);
     let mut file = Vec::new();
     let mut encoder = Encoder::new(&mut file, bounds.width() as u32, bounds.height() as u32);
-    let mut samples = colors.map(|color| color[0]);
-    if colors != samples.map(gray) {
+    // The byte to write for X and for O: a level of gray, or else an index into the palette.
+    let mut samples = colors.map(|[red, ..]| red);
+    let is_grayscale = colors == samples.map(gray);
+    if !is_grayscale {
         samples = [0, 1];
         encoder.set_color(ColorType::Indexed);
-        encoder.set_palette([&colors[0][..3], &colors[1][..3]].concat());
-        if colors.iter().any(|color| color[3] < 255) {
-            encoder.set_trns(colors.map(|color| color[3]).to_vec());
+        encoder.set_palette(colors.map(|[red, green, blue, _]| [red, green, blue]).concat());
+        let opacities = colors.map(|[.., opacity]| opacity);
+        if opacities.iter().any(|&opacity| opacity < 255) {
+            encoder.set_trns(opacities.to_vec());
         }
     }
     if given.is_none() {

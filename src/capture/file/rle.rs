@@ -31,8 +31,8 @@ impl Map {
         }
         // A pattern that was drawn as a grid of characters may have a box too, but those characters
         // do not say which of them is the wall.
-        let is_boxed = matches!(document.format(), Some(Format::Rle | Format::Json));
-        let Some(bounds) = document.declared_box().filter(|_| is_boxed) else {
+        let is_rle_or_json = matches!(document.format(), Some(Format::Rle | Format::Json));
+        let Some(bounds) = document.declared_box().filter(|_| is_rle_or_json) else {
             return Err(missing_box_error(document.format()));
         };
         Self::from_pattern_with(bounds, document.pattern(), limits)

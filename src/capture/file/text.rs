@@ -19,17 +19,20 @@ pub(super) fn read(
 ) -> Result<Map> {
     let text = source.rest_as_grid()?;
     let is_mark = |letter| marks.map_or("XxOo".contains(letter), |marks| marks.contains(&letter));
-    let mut grid = TextGrid::new(&text, &is_mark, |_| false, limits)?;
+    let is_extra_title = |_: &str| false;
+    let mut grid = TextGrid::new(&text, &is_mark, is_extra_title, limits)?;
     // A comment between rows may separate two maps. Reading those as one map would change their
     // regions, so such a comment is not allowed.
     grid.comments_start_boards = true;
-    if let Some(title) = grid.titles.first().filter(|_| grid.sample.is_empty()) {
-        return Err(title
-            .start
-            .attach_to(malformed("no map found: this is text, and no rows of marks follow it")));
+    let has_no_rows = grid.sample.is_empty();
+    if has_no_rows && let Some(title) = grid.titles.first() {
+        let error = malformed("no map found: this is text, and no rows of marks follow it");
+        return Err(title.start.attach_to(error));
     }
     let mut cells = MapCells { rows: RowWriter::new(limits), marks };
-    grid.read_cells(&mut cells, false, true)?;
+    let has_blocks = false;
+    let is_declared_grid = true;
+    grid.read_cells(&mut cells, has_blocks, is_declared_grid)?;
     Ok(Map::from_bitmap(cells.rows.finish()?, Mark::O))
 }
 
@@ -42,6 +45,7 @@ struct MapCells<'a> {
 impl CellSink for MapCells<'_> {
     const HAS_DEAD_CELLS: bool = false;
 
+    /// Returns true for O and false for X, as a bitmap stores them.
     fn bit_of(&mut self, mark: char) -> Result<bool> {
         match self.marks {
             Some([x, o]) if mark == x || mark == o => Ok(mark == o),
@@ -70,7 +74,7 @@ impl CellSink for MapCells<'_> {
 }
 
 /// Returns the text to write for an X cell and for an O cell, quoted if `format` needs that.
-pub(super) fn cells(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] {
+pub(super) fn cell_texts(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] {
     let marks = marks.unwrap_or(['X', 'O']);
     marks.map(|mark| match format {
         MapFormat::Array if !marks.iter().all(char::is_ascii_digit) => {
@@ -107,12 +111,16 @@ fn write_unseparated(bitmap: &Bitmap, marks: [&str; 2], output: &mut dyn Write) 
     for y in bounds.top()..=bounds.bottom() {
         for (word, start) in bitmap.row(y).iter().zip((0..).step_by(64)) {
             let length = (bounds.width() as usize - start).min(64);
-            let index = |bit: usize| (word >> bit & 1) as usize;
+            // A set bit is an O, which is the second mark.
+            let mark_index = |bit: usize| (word >> bit & 1) as usize;
+            // If each mark is one byte, the cells of a whole word are written at once.
             if let [&[x], &[o]] = marks {
-                let letters: [u8; 64] = std::array::from_fn(|bit| [x, o][index(bit)]);
+                let letters: [u8; 64] = std::array::from_fn(|bit| [x, o][mark_index(bit)]);
                 output.write_all(&letters[..length])?;
             } else {
-                (0..length).try_for_each(|bit| output.write_all(marks[index(bit)]))?;
+                for bit in 0..length {
+                    output.write_all(marks[mark_index(bit)])?;
+                }
             }
         }
         output.write_all(b"\n")?;

@@ -1,4 +1,5 @@
-//! Tracks which columns of the sweep's current row are covered by at least one rectangle.
+//! Tracks which columns are covered by at least one rectangle, in the current row of the sweep in
+//! `super::sweep`.
 //!
 //! Each rectangle covers a *run* of columns, and a column's *depth* is the number of runs that
 //! cover it. Only the changes in depth, called *deltas*, are stored: a run adds +1 at its first
@@ -57,6 +58,7 @@ impl Cover {
     fn add_depth(&mut self, run: RowRun, by: i64) {
         for (column, delta) in [(Some(run.left), by), (run.right.checked_add(1), -by)] {
             self.root = match (self.root, column) {
+                // A run that ends at `i64::MAX` has no column after it, and so no closing delta.
                 (root, None) => root,
                 (None, Some(column)) => Some(self.leaf(column, delta)),
                 (Some(root), Some(column)) => self.add_delta(root, column, delta),
@@ -76,6 +78,7 @@ impl Cover {
             let children = if column < first { [leaf, index] } else { [index, leaf] };
             return Some(self.store(self.branch(children)));
         }
+        // The subtree is a leaf, and it is for this very column.
         if first == last {
             self.nodes[index].delta += delta;
             if self.nodes[index].delta == 0 {
@@ -84,8 +87,11 @@ impl Cover {
             }
             return Some(index);
         }
+        // The first bit after the shared prefix is the same as in `first` for the west child (0),
+        // and differs for the east child (1).
         let side = usize::from((first ^ column).leading_zeros() == shared_bits);
         let Some(child) = self.add_delta(children[side], column, delta) else {
+            // That child has become empty, so the other child replaces this node.
             self.free_slots.push(index);
             return Some(children[1 - side]);
         };
@@ -119,7 +125,8 @@ impl Cover {
             (west.delta, east.first.abs_diff(west.last)),
             (west.delta + east.min_depth, east.min_depth_width),
         ];
-        let min_depth = parts[0].0.min(parts[1].0).min(parts[2].0);
+        let [in_west, between, in_east] = parts.map(|(depth, _)| depth);
+        let min_depth = in_west.min(between).min(in_east);
         let min_depth_width =
             parts.iter().map(|&(depth, width)| u64::from(depth == min_depth) * width).sum();
         let delta = west.delta + east.delta;
@@ -146,28 +153,29 @@ impl Cover {
     /// Returns the number of covered columns.
     pub(super) fn width(&self) -> u128 {
         let Some(root) = self.root.map(|index| &self.nodes[index]) else { return 0 };
-        let between =
-            root.last.abs_diff(root.first) - u64::from(root.min_depth == 0) * root.min_depth_width;
+        let uncovered = u64::from(root.min_depth == 0) * root.min_depth_width;
+        let between = root.last.abs_diff(root.first) - uncovered;
+        // The deltas sum to more than 0 only if a run extends to `i64::MAX`.
         let after = if root.delta > 0 { u128::from(i64::MAX.abs_diff(root.last)) + 1 } else { 0 };
         u128::from(between) + after
     }
 
     /// Visits the uncovered runs within `window`, from left to right.
     pub(super) fn gaps(&self, window: RowRun, mut visit: impl FnMut(RowRun)) {
-        let mut clip = |left: i64, right: i64| {
+        let mut visit_clipped = |left: i64, right: i64| {
             let run = RowRun { left: left.max(window.left), right: right.min(window.right) };
             if run.left <= run.right {
                 visit(run);
             }
         };
-        let Some(index) = self.root else { return clip(i64::MIN, i64::MAX) };
+        let Some(index) = self.root else { return visit_clipped(i64::MIN, i64::MAX) };
         let root = &self.nodes[index];
         if let Some(before) = root.first.checked_sub(1) {
-            clip(i64::MIN, before);
+            visit_clipped(i64::MIN, before);
         }
-        self.inner_gaps(root, 0, window, &mut clip);
+        self.inner_gaps(root, 0, window, &mut visit_clipped);
         if root.delta == 0 {
-            clip(root.last, i64::MAX);
+            visit_clipped(root.last, i64::MAX);
         }
     }
 
@@ -180,6 +188,7 @@ impl Cover {
         window: RowRun,
         visit: &mut impl FnMut(i64, i64),
     ) {
+        // A leaf always returns here, because of its large `min_depth`.
         if depth + node.min_depth > 0 || node.last <= window.left || node.first > window.right {
             return;
         }

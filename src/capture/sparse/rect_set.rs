@@ -14,6 +14,9 @@ use crate::base::{Point, Rect};
 /// Up to this many rectangles are quicker to scan than to search with a tree.
 const MAX_SCANNED_RECTS: usize = 8;
 
+/// The root node of a [`BoundingBoxTree`].
+const ROOT: usize = 1;
+
 /// A union of rectangles.
 #[derive(Clone, Default)]
 pub(in crate::capture) struct RectSet {
@@ -26,7 +29,7 @@ struct RectBatch {
     rects: Vec<Rect>,
     /// Whether each rectangle has been removed. It stays in `rects`, so that the tree stays valid.
     erased: Vec<bool>,
-    index: OnceLock<BoundingBoxTree>,
+    tree: OnceLock<BoundingBoxTree>,
 }
 
 /// A binary tree of bounding boxes over the rectangles of a batch.
@@ -64,18 +67,19 @@ impl RectSet {
         }
         if !rects.is_empty() {
             let erased = vec![false; rects.len()];
-            self.batches.push(RectBatch { rects, erased, index: OnceLock::new() });
+            self.batches.push(RectBatch { rects, erased, tree: OnceLock::new() });
         }
     }
 
     pub(in crate::capture) fn contains(&self, cell: Point) -> bool {
-        let stop = &mut |_| ControlFlow::Break(());
-        self.batches.iter().any(|batch| batch.search(cell.into(), stop).is_break())
+        let stop_at_first = &mut |_| ControlFlow::Break(());
+        self.batches.iter().any(|batch| batch.search(cell.into(), stop_at_first).is_break())
     }
 
     /// Cuts `hole` out of every rectangle.
     pub(in crate::capture) fn erase(&mut self, hole: Rect) {
-        let (mut hits, mut remains) = (Vec::new(), Vec::new());
+        let mut hits = Vec::new();
+        let mut remains = Vec::new();
         for batch in &mut self.batches {
             let _ = batch.search(hole, &mut |hit| {
                 hits.push(hit);
@@ -120,40 +124,42 @@ impl RectBatch {
         area: Rect,
         visit: &mut impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut test = |number: usize| match self.rects[number].intersection(area) {
-            Some(_) if !self.erased[number] => visit(number),
+        let mut test = |index: usize| match self.rects[index].intersection(area) {
+            Some(_) if !self.erased[index] => visit(index),
             _ => ControlFlow::Continue(()),
         };
         let mut all = 0..self.rects.len();
         if all.len() <= MAX_SCANNED_RECTS {
             return all.try_for_each(test);
         }
-        self.index.get_or_init(|| BoundingBoxTree::new(&self.rects)).search(1, all, area, &mut test)
+        let tree = self.tree.get_or_init(|| BoundingBoxTree::new(&self.rects));
+        tree.search(ROOT, all, area, &mut test)
     }
 }
 
 impl BoundingBoxTree {
     fn new(rects: &[Rect]) -> Self {
         let mut order: Vec<usize> = (0..rects.len()).collect();
-        let mut bounding_boxes =
-            vec![Rect::ALL; 2 * rects.len().div_ceil(MAX_SCANNED_RECTS).next_power_of_two()];
-        Self::split(rects, 1, &mut order, &mut bounding_boxes);
+        let max_leaves = rects.len().div_ceil(MAX_SCANNED_RECTS).next_power_of_two();
+        let mut bounding_boxes = vec![Rect::ALL; 2 * max_leaves];
+        Self::split(rects, ROOT, &mut order, &mut bounding_boxes);
         Self { order, bounding_boxes }
     }
 
     /// Builds the subtree at `node` for the rectangles in `order`, which it rearranges.
     fn split(rects: &[Rect], node: usize, order: &mut [usize], bounding_boxes: &mut [Rect]) {
         if order.len() <= MAX_SCANNED_RECTS {
-            let members = order.iter().map(|&number| rects[number]);
-            bounding_boxes[node] = members.fold(rects[order[0]], |hull, rect| hull.hull(rect));
+            let members = order.iter().map(|&index| rects[index]);
+            bounding_boxes[node] = members.fold(rects[order[0]], |all, rect| all.hull(rect));
             return;
         }
         // Each depth splits on a different side of the rectangles. That separates long walls from
         // short ones, as well as east from west.
-        let side = [Rect::left, Rect::top, Rect::right, Rect::bottom][node.ilog2() as usize % 4];
+        let depth = node.ilog2() as usize;
+        let side = [Rect::left, Rect::top, Rect::right, Rect::bottom][depth % 4];
         let middle = order.len() / 2;
-        order.select_nth_unstable_by_key(middle, |&number| {
-            (side(&rects[number]), rects[number].left(), rects[number].top())
+        order.select_nth_unstable_by_key(middle, |&index| {
+            (side(&rects[index]), rects[index].left(), rects[index].top())
         });
         let (low, high) = order.split_at_mut(middle);
         Self::split(rects, 2 * node, low, bounding_boxes);

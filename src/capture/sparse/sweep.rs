@@ -1,5 +1,5 @@
 //! A sweep line that moves down a list of rectangles, to measure their union or to cut it (or its
-//! complement) into disjoint rectangles. The parent's `pieces` module defines *run* and *piece*.
+//! complement) into disjoint rectangles. The module `capture::pieces` defines *run* and *piece*.
 //!
 //! The sweep stops only at rows where a rectangle starts or has just ended, and there it examines
 //! only the columns of those rectangles. Each such column is covered in this row or in the row
@@ -52,15 +52,17 @@ impl SweepLine {
         }
     }
 
-    /// Moves to the next row where the coverage may change. Returns the rows from there to just
-    /// before the following stop, as a rectangle as wide as the box.
+    /// Moves to the next row where the coverage may change. Returns a *slab*: the rows from there
+    /// to just before the following stop, as a rectangle as wide as the box.
     fn next_slab(&mut self) -> Option<Rect> {
         let y = self.next_row?;
         self.changed.clear();
         if y == self.bounds.top() {
             self.changed.push(RowRun::of(self.bounds));
         }
-        while let Some(&Reverse((_, run))) = self.ends.peek().filter(|end| end.0.0 == y) {
+        while let Some(&Reverse((end_row, run))) = self.ends.peek()
+            && end_row == y
+        {
             self.ends.pop();
             self.cover.remove(run);
             self.changed.push(run);
@@ -72,8 +74,10 @@ impl SweepLine {
                 self.ends.push(Reverse((rect.bottom() + 1, RowRun::of(rect))));
             }
         }
-        let next_end = self.ends.peek().map(|end| end.0.0);
-        self.next_row = self.waiting.peek().map(Rect::top).into_iter().chain(next_end).min();
+        let next_end = self.ends.peek().map(|&Reverse((end_row, _))| end_row);
+        let next_start = self.waiting.peek().map(Rect::top);
+        // The earlier of the two, or the only one that exists.
+        self.next_row = next_start.into_iter().chain(next_end).min();
         let bottom = self.next_row.map_or(self.bounds.bottom(), |next| next - 1);
         Some(RowRun::of(self.bounds).in_rows(y, bottom))
     }
@@ -83,11 +87,13 @@ impl SweepLine {
         if let Coverage::Uncovered = coverage {
             return self.cover.gaps(window, |gap| runs.push(gap));
         }
-        // The covered runs are the stretches between the gaps.
+        // The covered runs are the stretches between the gaps. `start` is the column after the
+        // latest gap, or `None` if that gap reached the end of the window.
         let mut start = Some(window.left);
         self.cover.gaps(window, |gap| {
-            let before = start.filter(|&left| left < gap.left);
-            if let Some(left) = before {
+            if let Some(left) = start
+                && left < gap.left
+            {
                 runs.push(RowRun { left, right: gap.left - 1 });
             }
             start = (gap.right < window.right).then(|| gap.right + 1);

@@ -8,6 +8,10 @@ use super::{BandMask, TOTAL_STRIPS};
 /// The first of the 64 bands in the middle of a strip.
 pub(super) const FIRST_MIDDLE_BAND: u32 = BandMask::BITS / 4;
 
+/// The indexes of the two halves of a [`BandSet`].
+pub(super) const MIDDLE_HALF: usize = 0;
+const OUTER_HALF: usize = 1;
+
 /// The length of the arrays that are indexed by strip. It is a power of two, so
 /// `strip % STRIP_SLOTS` is cheaper than a bounds check.
 const STRIP_SLOTS: usize = 64;
@@ -15,18 +19,18 @@ const _: () = assert!(TOTAL_STRIPS <= STRIP_SLOTS);
 
 /// A set of bands, with 128 bits for each strip.
 ///
-/// Nearly all activity is in the middle 64 bands of a strip. So those share one word (half 0), and
-/// the outer bands share another (half 1), which is usually zero.
+/// Nearly all activity is in the middle 64 bands of a strip. So those share one word (the *middle
+/// half*), and the other bands share another (the *outer half*), which is usually zero.
 pub(super) struct BandSet {
-    /// Indexed by half and then by strip. A word of half 1 has the 32 bands below the middle ones
-    /// in its low bits, and the 32 bands above them in its high bits.
+    /// Indexed by half and then by strip. A word of the outer half has the 32 bands below the
+    /// middle ones in its low bits, and the 32 bands above them in its high bits.
     words: [[u64; STRIP_SLOTS]; 2],
 }
 
 impl BandSet {
     pub(super) const EMPTY: Self = Self { words: [[0; STRIP_SLOTS]; 2] };
 
-    /// Returns the word for the middle bands (`half` 0) or the outer bands (`half` 1) of a strip.
+    /// Returns the word for one half of a strip: [`MIDDLE_HALF`] or [`OUTER_HALF`].
     #[inline(always)]
     pub(super) fn word(&mut self, half: usize, strip: usize) -> &mut u64 {
         &mut self.words[half][strip % STRIP_SLOTS]
@@ -69,8 +73,8 @@ impl BandSet {
     #[inline(always)]
     pub(super) fn add(&mut self, strip: usize, bands: BandMask) {
         let bands = bands.rotate_right(FIRST_MIDDLE_BAND);
-        *self.word(0, strip) |= bands as u64;
-        *self.word(1, strip) |= (bands >> u64::BITS) as u64;
+        *self.word(MIDDLE_HALF, strip) |= bands as u64;
+        *self.word(OUTER_HALF, strip) |= (bands >> u64::BITS) as u64;
     }
 
     #[inline(always)]
@@ -85,8 +89,8 @@ impl BandSet {
     #[inline(always)]
     pub(super) fn take(&mut self, strip: usize) -> BandMask {
         let bands = self.of(strip);
-        *self.word(0, strip) = 0;
-        *self.word(1, strip) = 0;
+        *self.word(MIDDLE_HALF, strip) = 0;
+        *self.word(OUTER_HALF, strip) = 0;
         bands
     }
 }

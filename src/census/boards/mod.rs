@@ -44,7 +44,7 @@ use std::ops::Range;
 use band_set::BandSet;
 pub(crate) use outline::Outline;
 use outline::{OutlineJob, StripSummary};
-use step::{PassJob, PassLists, copy_edge};
+use step::{EASTWARD, PassJob, PassLists, WESTWARD, copy_edge};
 
 use crate::base::{Meter, Point, Rect, Result, Work, set_bit_indexes};
 use crate::engine::instruction_set;
@@ -79,14 +79,18 @@ const STRIP_PITCH: usize = BandMask::BITS as usize + 2;
 
 const TOTAL_STRIPS: usize = SoupBoards::COUNT * STRIPS_PER_BOARD;
 
+/// The index of the row buffer that holds the current cells.
+const CURRENT: usize = 0;
+
 /// The boards of one worker. Methods identify a board by its index, below [`COUNT`](Self::COUNT).
 pub(crate) struct SoupBoards {
     /// The rule, compiled for the kernel.
     program: Program,
     /// The instruction set that the kernel uses.
     isa: Isa,
-    /// One array of row buffers. Buffer 0 holds the current cells, and buffers 1 to 3 hold the
-    /// intermediate generations of the last pass.
+    /// The row buffers. The slab has one element, so `buffers[0]` is the array of them. Buffer
+    /// [`CURRENT`] holds the current cells, and the others hold the intermediate generations of the
+    /// last pass.
     buffers: Slab<[Column; PASS_GENERATIONS]>,
     /// The bands whose own cells or margins changed in the last pass, or were edited since.
     changed: BandSet,
@@ -97,7 +101,7 @@ pub(crate) struct SoupBoards {
     /// For each strip, the bands that may have a live cell (if only in a margin), apart from those
     /// in `stale`.
     used: Vec<BandMask>,
-    /// Scratch space for a pass.
+    /// Scratch space for a pass. This slab also has one element.
     lists: Slab<PassLists>,
 }
 
@@ -141,14 +145,23 @@ impl SoupBoards {
         )
     }
 
-    /// Makes `cells` alive or dead. Cells that are made alive must be in the [safe
-    /// area](Self::safe_area).
-    pub(crate) fn set(&mut self, board: usize, cells: &[Point], alive: bool) {
+    /// Makes `cells` alive. They must be in the [safe area](Self::safe_area).
+    pub(crate) fn add_cells(&mut self, board: usize, cells: &[Point]) {
+        self.set(board, cells, true);
+    }
+
+    /// Makes `cells` dead.
+    pub(crate) fn remove_cells(&mut self, board: usize, cells: &[Point]) {
+        self.set(board, cells, false);
+    }
+
+    fn set(&mut self, board: usize, cells: &[Point], alive: bool) {
         let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else { return };
-        let rows = &mut self.buffers[0][0];
+        let rows = &mut self.buffers[0][CURRENT];
         for &Point { x, y } in cells {
             let (strip, bit) = strip_and_bit(board, x);
-            let row = &mut rows[strip * STRIP_PITCH * BAND_ROWS + (y - block_start(0)) as usize];
+            let row_in_strip = (y - block_start(0)) as usize;
+            let row = &mut rows[strip * STRIP_PITCH * BAND_ROWS + row_in_strip];
             *row = *row & !(1 << bit) | u64::from(alive) << bit;
         }
         let bands = bands_of(bounds);
@@ -160,8 +173,8 @@ impl SoupBoards {
         // Refresh the margins on both sides of each boundary between those strips.
         for strip in strips.skip(1) {
             for band in span(bands) {
-                let west_band = copy_edge(rows, strip * STRIP_PITCH + band, false);
-                copy_edge(rows, west_band, true);
+                let west_band = copy_edge(rows, strip * STRIP_PITCH + band, WESTWARD);
+                copy_edge(rows, west_band, EASTWARD);
             }
         }
     }
@@ -171,7 +184,7 @@ impl SoupBoards {
     pub(crate) fn set_center_square(&mut self, board: usize, rows: [u16; 16]) {
         let (strip, bit) = strip_and_bit(board, -8);
         let bands = bands_of(Rect::from_corners((-8, -8), (7, 7)));
-        for (row, cells) in self.buffers[0][0][rows_of(strip, bands)].iter_mut().zip(rows) {
+        for (row, cells) in self.buffers[0][CURRENT][rows_of(strip, bands)].iter_mut().zip(rows) {
             *row = u64::from(cells) << bit;
         }
         self.changed.add(strip, bands);
@@ -200,11 +213,11 @@ impl SoupBoards {
         let Self { program, isa, buffers, changed, stale, lists, .. } = self;
         let passes = Self::ROUND_GENERATIONS as usize / PASS_GENERATIONS;
         let buffers = &mut buffers[0];
-        let bands =
+        let stepped_bands =
             isa.run(PassJob { passes, program, buffers, changed, stale, lists: &mut lists[0] });
         // A pass over two bands costs about `program.work()`, the kernel's cost for one generation
-        // of a tile's window.
-        meter.spend((bands / 2 + Self::COUNT) as Work * program.work())
+        // of 64x64 cells. The same amount is added for each board, as overhead.
+        meter.spend((stepped_bands / 2 + Self::COUNT) as Work * program.work())
     }
 
     /// Returns whether no cell of a board changed in the last pass, which proves that the board
@@ -222,8 +235,9 @@ impl SoupBoards {
     /// changed since the last call are counted again.
     pub(crate) fn outline(&mut self, board: usize) -> Outline {
         let strips = strips_of(board);
+        let (all_bands, _) = self.buffers[0][CURRENT].as_chunks();
         self.isa.run(OutlineJob {
-            bands: &self.buffers[0][0].as_chunks().0[strips.start * STRIP_PITCH..],
+            bands: &all_bands[strips.start * STRIP_PITCH..],
             first_strip: strips.start,
             stale: &mut self.stale,
             used: &mut self.used[strips.clone()],
@@ -245,11 +259,13 @@ impl SoupBoards {
         for strip in strips_under(board, rect) {
             let bands = (self.summaries[strip].bands | self.stale.of(strip)) & bands_of(rect);
             if bands != 0 {
+                // Only the first and the last of these bands matter, so this adds one band at each
+                // end.
                 let bands = bands >> 1 | bands << 1;
                 let from_west_edge = (strip - strips_of(board).start) * STRIP_WIDTH;
                 let left = from_west_edge as i64 - Self::HALF_SIDE - MARGIN as i64;
                 let corner = Point::new(left, block_start(span(bands).start));
-                visit(corner, &self.buffers[0][0][rows_of(strip, bands)]);
+                visit(corner, &self.buffers[0][CURRENT][rows_of(strip, bands)]);
             }
         }
     }
@@ -258,7 +274,8 @@ impl SoupBoards {
     pub(crate) fn cells(&self, board: usize, rect: Rect) -> Vec<Point> {
         let mut cells = Vec::with_capacity(16);
         self.for_each_strip(board, rect, |corner, rows| {
-            let columns = rect.line_masks((corner.x.into(), 0)).0 & OWN_BITS;
+            let (rect_columns, _) = rect.line_masks((corner.x.into(), 0));
+            let columns = rect_columns & OWN_BITS;
             for (y, &row) in (corner.y..).zip(rows) {
                 if row & columns != 0 && (rect.top()..=rect.bottom()).contains(&y) {
                     cells.extend(
@@ -287,7 +304,9 @@ fn strips_of(board: usize) -> Range<usize> {
 /// Returns the indexes of the strips of a board that `rect` overlaps.
 fn strips_under(board: usize, rect: Rect) -> Range<usize> {
     let [first, last] = [rect.left(), rect.right()].map(|x| {
-        strip_and_bit(board, x.clamp(-SoupBoards::HALF_SIDE, SoupBoards::HALF_SIDE - 1)).0
+        let x = x.clamp(-SoupBoards::HALF_SIDE, SoupBoards::HALF_SIDE - 1);
+        let (strip, _) = strip_and_bit(board, x);
+        strip
     });
     first..last + 1
 }
@@ -299,7 +318,8 @@ fn strip_and_bit(board: usize, x: i64) -> (usize, usize) {
     (strips_of(board).start + from_west_edge / STRIP_WIDTH, from_west_edge % STRIP_WIDTH + MARGIN)
 }
 
-/// Returns the index within a strip of the band that contains row `y`.
+/// Returns the index within a strip of the band that contains row `y`. Row 0 is halfway down the
+/// strip.
 fn band_of(y: i64) -> usize {
     (y.div_euclid(BAND_ROWS as i64) + i64::from(BandMask::BITS / 2)) as usize
 }
@@ -313,6 +333,7 @@ fn block_start(index: usize) -> i64 {
 
 /// Returns the bands that the rows of `rect` overlap.
 fn bands_of(rect: Rect) -> BandMask {
+    // The subtraction sets every bit from the top band to the bottom band.
     (2 << band_of(rect.bottom())) - (1 << band_of(rect.top()))
 }
 

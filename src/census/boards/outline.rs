@@ -35,11 +35,13 @@ impl StripSummary {
     /// Recounts each section of `strip` that has a `stale` band. The caller updates `columns`.
     #[inline(always)]
     fn update(&mut self, strip: &[[u64; BAND_ROWS]], mut stale: BandMask) {
-        let sections: &[[_; SECTION_BANDS]] = &strip.as_chunks().0[..SECTIONS_PER_STRIP];
+        let (sections, _) = strip.as_chunks::<SECTION_BANDS>();
+        let sections = &sections[..SECTIONS_PER_STRIP];
         while stale != 0 {
+            // The `%` changes nothing, but lets the compiler omit bounds checks.
             let section = stale.trailing_zeros() as usize / SECTION_BANDS % SECTIONS_PER_STRIP;
-            let others = !(((1 << SECTION_BANDS) - 1) << (SECTION_BANDS * section));
-            stale &= others;
+            let outside_section = !(((1 << SECTION_BANDS) - 1) << (SECTION_BANDS * section));
+            stale &= outside_section;
 
             let mut population = 0;
             let mut columns = 0;
@@ -50,7 +52,8 @@ impl StripSummary {
                 columns |= a | b | c | d;
                 bands |= u8::from(a | b | c | d != 0) << index;
             }
-            self.bands = self.bands & others | BandMask::from(bands) << (SECTION_BANDS * section);
+            self.bands =
+                self.bands & outside_section | BandMask::from(bands) << (SECTION_BANDS * section);
             self.population -= u32::from(self.section_populations[section]);
             self.population += population;
             self.section_populations[section] = population as u16;
@@ -88,6 +91,7 @@ impl Outline {
         let groups_on_axis = move |axis: usize| {
             let lines = occupied[axis];
             // Extend each line over the next `MIN_GAP_BLOCKS - 1`, which closes all narrower gaps.
+            // The shifts add up to that number.
             let shifts = [1, 2, Self::MIN_GAP_BLOCKS - 4];
             let smeared = shifts.iter().fold(lines, |all, shift| all | all << shift);
             // The first line of each group, and of each group but the first.
@@ -95,10 +99,12 @@ impl Outline {
             let later_starts = starts & starts.wrapping_sub(1);
             // With fewer than two groups, nothing is outlying.
             let last_start = 1 << later_starts.checked_ilog2()?;
+            // The bits below the lowest bit of `later_starts`.
             let before_second_start = (later_starts ^ (later_starts - 1)) >> 1;
             let first_group = lines & before_second_start;
             let last_group = lines & !(last_start - 1);
             let outer = [(first_group, far_before_center), (last_group, far_after_center)];
+            // Keep a group only if all of its lines are far from the center.
             Some(outer.into_iter().filter(|(group, far)| group & !far == 0).map(
                 move |(group, _)| {
                     rect_of(if axis == 0 { [group, occupied[1]] } else { [occupied[0], group] })
@@ -117,7 +123,7 @@ fn rect_of(occupied: [BandMask; 2]) -> Rect {
 }
 
 /// Updates the summaries of one board's strips, and combines them into an [`Outline`]. It is a
-/// kernel [`KernelJob`] only so that it is compiled with the CPU's bit-counting instructions.
+/// [`KernelJob`] only so that it is compiled with the CPU's bit-counting instructions.
 pub(super) struct OutlineJob<'a> {
     /// The current cells, starting at the board's first strip.
     pub(super) bands: &'a [[u64; BAND_ROWS]],
@@ -135,18 +141,20 @@ impl KernelJob for OutlineJob<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> Outline {
         let Self { bands, first_strip, stale, used, summaries } = self;
+        // A mask with a bit for each strip that has a stale band.
         let mut stale_strips = (0..STRIPS_PER_BOARD)
             .fold(0, |all, strip| all | u64::from(stale.of(first_strip + strip) != 0) << strip);
         while stale_strips != 0 {
             let strip = stale_strips.trailing_zeros() as usize;
             stale_strips &= stale_strips - 1;
-            let stale = stale.take(first_strip + strip);
-            used[strip] |= stale;
+            let stale_bands = stale.take(first_strip + strip);
+            used[strip] |= stale_bands;
             let summary = &mut summaries[strip];
-            summary.update(&bands[strip * STRIP_PITCH..], stale);
+            summary.update(&bands[strip * STRIP_PITCH..], stale_bands);
             let columns = summary.section_columns.iter().fold(0, |all, columns| all | columns);
             // As with bands, column 0 lies outside the board.
-            summary.columns = BandMask::from(columns) << (1 + strip * STRIP_WIDTH / BAND_ROWS);
+            let first_column = 1 + strip * STRIP_WIDTH / BAND_ROWS;
+            summary.columns = BandMask::from(columns) << first_column;
         }
         summaries.iter().fold(Outline { population: 0, occupied: [0; 2] }, |all, strip| Outline {
             population: all.population + u64::from(strip.population),
@@ -159,6 +167,7 @@ impl KernelJob for OutlineJob<'_> {
 /// any of bits `4 * n` to `4 * n + 3` is.
 #[inline(always)]
 fn occupied_blocks(columns: u64) -> u16 {
+    // Reduce each block to its lowest bit. Then gather those bits into groups of 2, 4, 8 and 16.
     let bits = (columns | columns >> 1 | columns >> 2 | columns >> 3) & 0x1111_1111_1111_1111;
     let bits = (bits | bits >> 3) & 0x0303_0303_0303_0303;
     let bits = (bits | bits >> 6) & 0x000f_000f_000f_000f;

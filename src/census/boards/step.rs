@@ -14,7 +14,7 @@
 //! 4. Copies each strip edge that changed to the margin of the neighboring strip.
 //! 5. Marks the bands that changed, for the next pass.
 
-use super::band_set::{BandSet, FIRST_MIDDLE_BAND};
+use super::band_set::{BandSet, FIRST_MIDDLE_BAND, MIDDLE_HALF};
 use super::{BAND_ROWS, BandMask, MARGIN, OWN_BITS, PASS_GENERATIONS, STRIP_PITCH, STRIP_WIDTH};
 use crate::base::set_bit_indexes;
 use crate::engine::kernel::{
@@ -33,6 +33,10 @@ const LIST_CAPACITY: usize = 1 << 14;
 /// the four cells at the west edge, and the most significant byte holds the east edge.
 const WEST_EDGE: u8 = if cfg!(target_endian = "little") { 0x01 } else { 0x80 };
 const EAST_EDGE: u8 = WEST_EDGE.reverse_bits();
+
+/// The directions in which [`copy_edge`] copies.
+pub(super) const WESTWARD: bool = false;
+pub(super) const EASTWARD: bool = true;
 
 /// Consecutive awake bands of one strip.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
@@ -71,7 +75,8 @@ pub(super) struct PassJob<'a> {
     pub(super) buffers: &'a mut [Column; PASS_GENERATIONS],
     /// The bands whose own cells or margins changed in the last pass. Each pass replaces the set.
     pub(super) changed: &'a mut BandSet,
-    /// Accumulates the bands that were in `changed` before or after any pass.
+    /// Accumulates the bands that were in `changed` before or after any pass, so that the board's
+    /// outline can recount them.
     pub(super) stale: &'a mut BandSet,
     pub(super) lists: &'a mut PassLists,
 }
@@ -102,10 +107,11 @@ impl KernelJob for PassJob<'_> {
             }
             let [cells, .., latest] = buffers;
             let output = WriteBack { cells, row_changes: &mut lists.row_changes, bands: 0 };
+            // The last step of a pass starts from an odd generation.
             L::call(StepRows { program, odd: true, column: latest, rows_above: awake, output });
 
             // Combine the flags of each band's four rows. This is a separate loop so that the
-            // compiler can vectorize it.
+            // compiler can vectorize it. Its length is rounded up to whole chunks of 64 bands.
             let bands = awake.len() * bands_per_vector::<L>();
             let length = bands.next_multiple_of(2 * MAX_RUN_BANDS);
             for (changes, rows) in
@@ -130,8 +136,8 @@ const fn bands_per_vector<L: Lanes>() -> usize {
 }
 
 /// Moves the bands in `changed` to `stale`, and fills `lists` with the awake bands. `strips` must
-/// equal [`changed.strips()`](BandSet::strips). Returns the lengths of `lists.runs`, `lists.awake`
-/// and `lists.awake_early`.
+/// equal [`changed.strips()`](BandSet::strips): a mask of strips for each half of a [`BandSet`].
+/// Returns the lengths of `lists.runs`, `lists.awake` and `lists.awake_early`.
 #[inline(always)]
 fn take_runs<L: Lanes>(
     strips: [u64; 2],
@@ -139,7 +145,7 @@ fn take_runs<L: Lanes>(
     stale: &mut BandSet,
     lists: &mut PassLists,
 ) -> [usize; 3] {
-    let mut runs = 0;
+    let mut run_count = 0;
     for (half, mut strips) in strips.into_iter().enumerate() {
         // Each sweep takes one run from each strip that has any left. That leaves few branches for
         // the CPU to mispredict, and no run depends on the result of the one before it.
@@ -147,32 +153,35 @@ fn take_runs<L: Lanes>(
             for strip in set_bit_indexes(std::mem::take(&mut strips)) {
                 let bands = changed.word(half, strip as usize);
                 *stale.word(half, strip as usize) |= *bands;
-                let first = bands.trailing_zeros() % u64::BITS;
-                let near = *bands >> first & ((1 << (MAX_RUN_BANDS - 2)) - 1);
+                let first_bit = bands.trailing_zeros() % u64::BITS;
+                // The changed bands from the first one on, as many as fit in a run together with
+                // one band above and one below.
+                let candidates = *bands >> first_bit & ((1 << (MAX_RUN_BANDS - 2)) - 1);
                 // Widen each changed band by one band on each side, so that bit 0 is the band above
                 // the first that changed. The run ends at the first gap.
-                let length = (near | near << 1 | near << 2).trailing_ones();
-                *bands ^= (near & !(u64::MAX << length)) << first;
+                let length = (candidates | candidates << 1 | candidates << 2).trailing_ones();
+                // Remove the run's bands, and keep the strip for the next sweep if it has more.
+                *bands ^= (candidates & !(u64::MAX << length)) << first_bit;
                 strips |= u64::from(*bands != 0) << strip;
-                let first = BandSet::band_at(half, first) as u8 - 1;
-                lists.runs[runs % LIST_CAPACITY] =
+                let first = BandSet::band_at(half, first_bit) as u8 - 1;
+                lists.runs[run_count % LIST_CAPACITY] =
                     StripRun { strip: strip as u8, first, length: length as u8 };
-                runs += 1;
+                run_count += 1;
             }
         }
     }
-    let mut awake = 0;
-    let mut awake_early = 0;
-    for run in &lists.runs[..runs] {
+    let mut awake_count = 0;
+    let mut early_count = 0;
+    for run in &lists.runs[..run_count] {
         let first_band = usize::from(run.strip) * STRIP_PITCH + usize::from(run.first);
         let row_above = BAND_ROWS * first_band - 1;
         let length = usize::from(run.length);
-        list_vectors::<L>(&mut lists.awake, awake, row_above);
-        list_vectors::<L>(&mut lists.awake_early, awake_early, row_above + BAND_ROWS / 2);
-        awake += length.div_ceil(bands_per_vector::<L>());
-        awake_early += (length - 1).div_ceil(bands_per_vector::<L>());
+        list_vectors::<L>(&mut lists.awake, awake_count, row_above);
+        list_vectors::<L>(&mut lists.awake_early, early_count, row_above + BAND_ROWS / 2);
+        awake_count += length.div_ceil(bands_per_vector::<L>());
+        early_count += (length - 1).div_ceil(bands_per_vector::<L>());
     }
-    [runs, awake, awake_early]
+    [run_count, awake_count, early_count]
 }
 
 /// Writes the vectors of a run that starts below `row_above` into `list`, from index `start`. It
@@ -210,6 +219,7 @@ impl RowOutput for WriteBack<'_> {
         let old: L = rows_at(self.cells, row_above, 1);
         let changes = next.xor(old).and(L::splat(OWN_BITS));
         self.cells.put(row_above, old.xor(changes));
+        // One byte of change flags for each row of the vector.
         let bytes: [u8; MAX_LANES] = changes.nonzero_bytes().to_le_bytes();
         let row_changes =
             &mut self.row_changes[self.bands % LIST_CAPACITY..][..bands_per_vector::<L>()];
@@ -241,20 +251,22 @@ fn record_changes<L: Lanes>(runs: &[StripRun], changes: &[u8], changed: &mut Ban
         let changes = &changes[start % LIST_CAPACITY..];
         let west_strip = usize::from(strip).wrapping_sub(1);
         // The bands to mark in the strip to the west, in this strip, and in the strip to the east.
-        let found = three!(side => {
+        let changed_bands = three!(side => {
             bands_with_bits::<L>(changes, [WEST_EDGE, u8::MAX, EAST_EDGE][side]) & !(u64::MAX << length)
         });
-        // A run that lies within the middle bands needs only one word of each strip.
+        // A run that lies within the middle bands needs only one word of each strip. For a run that
+        // starts above them, the subtraction wraps and the test fails.
         let bit = u32::from(first).wrapping_sub(FIRST_MIDDLE_BAND);
         if bit <= u64::BITS - u32::from(length) {
-            let mut strips = 0u64;
-            for (side, bands) in found.into_iter().enumerate() {
-                *changed.word(0, west_strip.wrapping_add(side)) |= bands << bit;
-                strips |= u64::from(bands != 0) << side;
+            let mut changed_sides = 0u64;
+            for (side, bands) in changed_bands.into_iter().enumerate() {
+                *changed.word(MIDDLE_HALF, west_strip.wrapping_add(side)) |= bands << bit;
+                changed_sides |= u64::from(bands != 0) << side;
             }
-            middle_strips |= strips.rotate_left(west_strip as u32);
+            // This is a rotation and not a shift, because `west_strip` wraps to -1 for strip 0.
+            middle_strips |= changed_sides.rotate_left(west_strip as u32);
         } else {
-            for (side, bands) in found.into_iter().enumerate() {
+            for (side, bands) in changed_bands.into_iter().enumerate() {
                 changed.add(west_strip.wrapping_add(side), BandMask::from(bands) << first);
             }
             has_outer_bands = true;
@@ -274,6 +286,8 @@ fn copy_changed_edges<L: Lanes>(
     cells: &mut Column,
 ) {
     let per_vector = bands_per_vector::<L>();
+    // The bands are handled in chunks of 64, one for each bit of a mask. Clear the flags that
+    // follow the last band, since the last chunk includes them.
     changes[vectors * per_vector..][..2 * MAX_RUN_BANDS].fill(0);
     let chunks = awake
         .chunks_exact(2 * MAX_RUN_BANDS / per_vector)
@@ -282,18 +296,23 @@ fn copy_changed_edges<L: Lanes>(
         // Returns the index within `cells` of the first band in a mask of this chunk's bands.
         let first_band = |bands: u64| {
             let index = bands.trailing_zeros() as usize % (2 * MAX_RUN_BANDS);
+            // `awake` gives the row above each vector, which is in the band before the vector's
+            // first.
             usize::from(awake[index / per_vector]) / BAND_ROWS + 1 + index % per_vector
         };
-        for (edge, eastward) in [(WEST_EDGE, false), (EAST_EDGE, true)] {
+        for (edge, direction) in [(WEST_EDGE, WESTWARD), (EAST_EDGE, EASTWARD)] {
             let mut bands = bands_with_bits::<L>(changes, edge);
+            // A one-band vector holds the flags of only half of the chunk.
             if per_vector == 1 {
                 bands |= bands_with_bits::<L>(&changes[MAX_RUN_BANDS..], edge) << MAX_RUN_BANDS;
             }
+            // Each band's index is computed one iteration ahead. The index for an empty mask is
+            // never used.
             let mut band = first_band(bands);
             while bands != 0 {
                 bands &= bands - 1;
                 let next_band = first_band(bands);
-                copy_edge(cells, band, eastward);
+                copy_edge(cells, band, direction);
                 band = next_band;
             }
         }
@@ -305,8 +324,9 @@ fn copy_changed_edges<L: Lanes>(
 #[inline(always)]
 pub(super) fn copy_edge(cells: &mut Column, band: usize, eastward: bool) -> usize {
     let neighbor = if eastward { band + STRIP_PITCH } else { band - STRIP_PITCH };
-    let bands: &mut [[u64; BAND_ROWS]] = cells.as_chunks_mut().0;
+    let (bands, _) = cells.as_chunks_mut::<BAND_ROWS>();
     let [from, to] = [bands[band % LIST_CAPACITY], bands[neighbor % LIST_CAPACITY]];
+    // The mask of the neighbor's margin, and the source rows shifted so that their edge lies in it.
     let (margin, edge) = match eastward {
         true => (!(u64::MAX << MARGIN), four!(row => from[row] >> STRIP_WIDTH)),
         false => (!(u64::MAX >> MARGIN), four!(row => from[row] << STRIP_WIDTH)),

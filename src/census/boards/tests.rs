@@ -30,12 +30,12 @@ proptest! {
             for &cell in &cells {
                 _ = reference.insert(cell);
             }
-            boards.set(*board, &cells, true);
+            boards.add_cells(*board, &cells);
             let erased = Vec::from_iter(reference.iter().filter(|cell| cell.y % 64 == 1));
             for &cell in &erased {
                 _ = reference.remove(cell);
             }
-            boards.set(*board, &erased, false);
+            boards.remove_cells(*board, &erased);
 
             boards.advance(meter)?;
             for (board, reference) in &mut references {
@@ -58,8 +58,9 @@ proptest! {
 fn an_outlying_group_is_far_from_the_center_and_from_the_other_cells() -> Result<()> {
     let outlying_groups = |cells: &[(i64, i64)]| {
         let mut boards = SoupBoards::new(&Rule::LIFE, &Meter::new(&Budget::new()))?;
-        boards.set(3, &Vec::from_iter(cells.iter().map(|&cell| Point::from(cell))), true);
-        Ok::<_, crate::Error>(Vec::from_iter(boards.outline(3).outlying_groups()))
+        let board = 3;
+        boards.add_cells(board, &Vec::from_iter(cells.iter().map(|&cell| Point::from(cell))));
+        Ok::<_, crate::Error>(Vec::from_iter(boards.outline(board).outlying_groups()))
     };
     assert_eq!(outlying_groups(&[(0, 0), (23, 0)])?, []);
     assert_eq!(outlying_groups(&[(0, 0), (24, 0)])?, [Rect::new(24, 0, 4, 4)?]);
